@@ -1,0 +1,37 @@
+// Bundles the site and the extension: `node web/build.mjs OUT` writes OUT/site and OUT/extension.
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = resolve(dirname(fileURLToPath(import.meta.url)), "..");
+const out = resolve(process.argv[2] ?? "dist");
+
+/** Each file in a part's `entries` folder becomes a bundle; its `static` folder is copied as it is. */
+const parts = [
+  {
+    from: "web",
+    to: "site",
+    format: "esm",
+    splitting: true,
+    target: ["chrome111", "firefox115", "safari16.4"],
+  },
+  // Content scripts cannot be modules.
+  { from: "extension", to: "extension", format: "iife", target: "chrome125" },
+];
+
+for (const { from, to, ...options } of parts) {
+  const [entries, files, outdir] = [join(root, from, "entries"), join(root, from, "static"), join(out, to)];
+  rmSync(outdir, { recursive: true, force: true });
+  mkdirSync(outdir, { recursive: true });
+  if (existsSync(files)) cpSync(files, outdir, { recursive: true });
+  await build({
+    ...options,
+    absWorkingDir: root,
+    entryPoints: existsSync(entries) ? readdirSync(entries).map((name) => join(entries, name)) : [],
+    outdir,
+    bundle: true,
+    minify: true,
+    logLevel: "warning",
+  });
+}

@@ -1,0 +1,137 @@
+// The native binary frame: its header, and how a body is deflated and cut into fragments.
+import { deflateSync, Inflate } from "fflate";
+
+export const Kind = {
+  Keyframe: 1,
+  Delta: 2,
+  State: 3,
+  Reply: 4,
+  Asset: 5,
+  Request: 16,
+  Control: 17,
+  Resync: 18,
+} as const;
+export type Kind = (typeof Kind)[keyof typeof Kind];
+
+export const Flag = { Deflated: 1, More: 2, Encrypted: 4 } as const;
+
+const VERSION = 1;
+const HEADER_BYTES = 12;
+/** A quarter of the relay's limit, so that a large body never holds a socket for long. */
+const FRAGMENT_BYTES = 256 * 1024;
+/** The most that one body may hold, before or after inflating. */
+export const MAX_BODY_BYTES = 32 * 1024 * 1024;
+/** Below this, deflate's own overhead outweighs what it saves. */
+const MIN_DEFLATE_BYTES = 64;
+/** Deflate expands about 1,000 times at most, so one step overshoots a limit by 4 MiB at most. */
+const INFLATE_STEP_BYTES = 4096;
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export interface Frame {
+  kind: number;
+  flags: number;
+  sequence: number;
+  peer: number;
+  body: Uint8Array;
+}
+
+export class ProtocolError extends Error {}
+
+export function encodeFrame({ kind, flags, sequence, peer, body }: Frame): Bytes {
+  const bytes = new Uint8Array(HEADER_BYTES + body.length);
+  const header = new DataView(bytes.buffer);
+  header.setUint8(0, VERSION);
+  header.setUint8(1, kind);
+  header.setUint16(2, flags);
+  header.setUint32(4, sequence);
+  header.setUint32(8, peer);
+  bytes.set(body, HEADER_BYTES);
+  return bytes;
+}
+
+export function decodeFrame(bytes: Uint8Array): Frame {
+  if (bytes.length < HEADER_BYTES) throw new ProtocolError("the frame is shorter than its header");
+  const header = new DataView(bytes.buffer, bytes.byteOffset);
+  if (header.getUint8(0) !== VERSION) throw new ProtocolError(`unknown frame version ${header.getUint8(0)}`);
+  return {
+    kind: header.getUint8(1),
+    flags: header.getUint16(2),
+    sequence: header.getUint32(4),
+    peer: header.getUint32(8),
+    body: bytes.subarray(HEADER_BYTES),
+  };
+}
+
+export type Fragment = Pick<Frame, "flags" | "body">;
+
+/** Cuts a body into the parts that successive frames carry. Text is deflated when that helps. */
+export function fragments(content: string | Uint8Array): Fragment[] {
+  let body = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  let flags = 0;
+  if (typeof content === "string" && body.length >= MIN_DEFLATE_BYTES) {
+    const deflated = deflateSync(body);
+    if (deflated.length < body.length) [body, flags] = [deflated, Flag.Deflated];
+  }
+  const parts: Fragment[] = [];
+  for (let at = 0; at === 0 || at < body.length; at += FRAGMENT_BYTES) {
+    const more = at + FRAGMENT_BYTES < body.length ? Flag.More : 0;
+    parts.push({ flags: flags | more, body: body.subarray(at, at + FRAGMENT_BYTES) });
+  }
+  return parts;
+}
+
+export function concat(parts: Uint8Array[]): Bytes {
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    whole.set(part, at);
+    at += part.length;
+  }
+  return whole;
+}
+
+/** Inflates raw deflate, and gives up as soon as the output passes `limit`. */
+export function inflateBounded(deflated: Uint8Array, limit: number = MAX_BODY_BYTES): Bytes {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  const inflater = new Inflate((part) => {
+    size += part.length;
+    if (size > limit) throw new ProtocolError(`a frame inflates to more than ${limit} bytes`);
+    parts.push(part);
+  });
+  for (let at = 0; at < deflated.length; at += INFLATE_STEP_BYTES) {
+    const end = at + INFLATE_STEP_BYTES;
+    inflater.push(deflated.subarray(at, end), end >= deflated.length);
+  }
+  return concat(parts);
+}
+
+/** Joins the fragments of one ordered channel. */
+export class Reassembler {
+  #parts: Uint8Array[] = [];
+  #size = 0;
+
+  /** Returns the whole body once its last fragment has come. */
+  push({ flags, body }: Fragment): Uint8Array | undefined {
+    if (flags & Flag.Encrypted) throw new ProtocolError("encrypted frames are not supported");
+    this.#parts.push(body);
+    // An empty fragment still costs memory.
+    this.#size += body.length + HEADER_BYTES;
+    if (flags & Flag.More && this.#size <= MAX_BODY_BYTES) return undefined;
+    const [parts, size] = [this.#parts, this.#size];
+    this.reset();
+    if (size > MAX_BODY_BYTES) throw new ProtocolError(`a body is larger than ${MAX_BODY_BYTES} bytes`);
+    const whole = parts.length === 1 ? body : concat(parts);
+    return flags & Flag.Deflated ? inflateBounded(whole) : whole;
+  }
+
+  reset(): void {
+    this.#parts = [];
+    this.#size = 0;
+  }
+}
+
+export function parseJson(body: Uint8Array): unknown {
+  return JSON.parse(new TextDecoder().decode(body));
+}

@@ -1,0 +1,88 @@
+// JSON messages around the DOM stream: relay notices, the source's state, requests and replies.
+import * as z from "zod/mini";
+
+export const Scope = z.enum(["view", "control", "agent"]);
+export type Scope = z.infer<typeof Scope>;
+
+export const Dialect = z.enum(["native", "stock"]);
+export type Dialect = z.infer<typeof Dialect>;
+
+export const CloseCode = { Revoked: 4001, Expired: 4002, Replaced: 4004 } as const;
+
+/** Any text frame, once out of its envelope. */
+export const Message = z.object({ type: z.string(), payload: z.optional(z.unknown()) });
+export type Message = z.infer<typeof Message>;
+
+export const Watcher = z.object({
+  peer: z.number(),
+  grantId: z.nullable(z.string()),
+  name: z.string(),
+  scope: Scope,
+  dialect: Dialect,
+});
+export type Watcher = z.infer<typeof Watcher>;
+
+export const Welcome = z.object({
+  peer: z.number(),
+  scope: Scope,
+  browser: z.object({ id: z.string(), name: z.string() }),
+  mediaOrigins: z.array(z.string()),
+});
+export type Welcome = z.infer<typeof Welcome>;
+
+const notice = <T extends string, P extends z.ZodMiniType>(type: T, payload: P) =>
+  z.object({ type: z.literal(type), payload });
+
+/** What the relay itself says, in text frames. */
+export const Notice = z.discriminatedUnion("type", [
+  notice("relay:welcome", Welcome),
+  notice("ext:status", z.object({ online: z.boolean(), dialect: z.optional(Dialect) })),
+  notice("relay:watchers", z.object({ watchers: z.array(Watcher) })),
+  notice("relay:keyframe", z.object({ dialect: Dialect })),
+  notice("relay:command", z.object({ peer: z.number(), message: Message })),
+  notice("relay:error", z.object({ code: z.string(), message: z.string() })),
+]);
+export type Notice = z.infer<typeof Notice>;
+
+/** The body of a State frame: what the source is showing, or why it shows nothing. */
+export const SourceState = z.object({
+  status: z.enum([
+    "live",
+    /** Between two documents; the last picture is out of date. */
+    "loading",
+    /** A page that Chrome keeps from extensions. */
+    "restricted",
+    /** A site on the owner's never-share list. */
+    "private",
+    /** The owner stopped sharing. */
+    "paused",
+    /** No open tab can be shared. */
+    "no-tab",
+  ]),
+  url: z.string(),
+  title: z.string(),
+});
+export type SourceState = z.infer<typeof SourceState>;
+
+/** An element in a mirror: its stream, then its id within that stream. */
+export const NodeRef = z.object({ stream: z.number(), id: z.number() });
+export type NodeRef = z.infer<typeof NodeRef>;
+
+export const MAX_HASHES_PER_REQUEST = 256;
+export const HASH_LENGTH = 32;
+
+/** The body of a Request frame, which any viewer may send. */
+export const Request = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("assets"),
+    hashes: z.array(z.string()).check(z.maxLength(MAX_HASHES_PER_REQUEST)),
+  }),
+  /** Asks for the source's clock, so that media positions mean the same on both ends. */
+  z.object({ type: z.literal("clock"), sent: z.number() }),
+  /** The viewer cannot load this media element's URL and wants pictures of it instead. */
+  z.object({ type: z.literal("stills"), node: NodeRef }),
+]);
+export type Request = z.infer<typeof Request>;
+
+export const ClockReply = z.object({ type: z.literal("clock"), sent: z.number(), now: z.number() });
+export type ClockReply = z.infer<typeof ClockReply>;

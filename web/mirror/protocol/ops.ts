@@ -1,0 +1,157 @@
+// The mirror's model: the operations that build a tree of documents and keep it current.
+//
+// A stream is one capture: a document and every same-origin frame under it. Stream 0 is the tab's
+// top document, and a cross-origin frame is a stream of its own. Ids are unique within a stream
+// and are never reused. Comments are not mirrored.
+
+export const TOP_STREAM = 0;
+
+export const Op = {
+  Document: 1,
+  Add: 2,
+  Remove: 3,
+  Text: 4,
+  Attribute: 5,
+  Shadow: 6,
+  Frame: 7,
+  Sheet: 8,
+  Adopt: 9,
+  Value: 10,
+  State: 11,
+  Scroll: 12,
+  Viewport: 13,
+  Asset: 14,
+  Paint: 15,
+  Media: 16,
+  Pointer: 17,
+  Selection: 18,
+  Dialog: 19,
+  Animations: 20,
+  Slot: 21,
+} as const;
+type Codes = typeof Op;
+
+/** Ends the element that was opened last. */
+export const CLOSE = 0;
+/**
+ * Nodes in document order. A string is a text node; an array opens an element and holds its name,
+ * then attribute names and values in turn. Each takes the next id.
+ */
+export type Token = string | string[] | typeof CLOSE;
+
+/** An element outside HTML is named by its namespace's prefix here, a space and its local name. */
+export const NAMESPACES = {
+  svg: "http://www.w3.org/2000/svg",
+  math: "http://www.w3.org/1998/Math/MathML",
+  other: "urn:fsb:other",
+} as const;
+export const HTML = "http://www.w3.org/1999/xhtml";
+
+/** What selectors can see of an element and its attributes do not say. */
+export const STATES = [
+  "hover",
+  "active",
+  "focus",
+  "focus-visible",
+  "focus-within",
+  "target",
+  "autofill",
+  "user-invalid",
+  "user-valid",
+] as const;
+/** Beside those: `ring` is the browser's own focus outline, and `--name` is a custom state. */
+export type State =
+  | (typeof STATES)[number]
+  | "ring"
+  | "undefined"
+  | "checked"
+  | "indeterminate"
+  | "modal"
+  | "popover"
+  | `--${string}`;
+
+/** In attributes and CSS, a resource is `fsb:<number>`, which an Asset op binds to its content. */
+export const resourceUrl = (resource: number): string => `fsb:${resource}`;
+
+export interface Viewport {
+  width: number;
+  height: number;
+  /** The width that a classic scrollbar takes from the page. */
+  scrollbar: number;
+  dark: boolean;
+}
+
+/** Why a viewer gets pictures of a media element instead of playing it. */
+export type StillReason = "blob" | "stream" | "drm" | "unreachable";
+
+export interface MediaState {
+  /** An http(s) URL that the viewer may try, or "". */
+  src: string;
+  reason?: StillReason;
+  /** Position in seconds when the source's clock read `at` (epoch ms). */
+  time: number;
+  at: number;
+  paused: boolean;
+  rate: number;
+  loop: boolean;
+}
+
+export interface PageDialog {
+  type: "alert" | "confirm" | "prompt";
+  message: string;
+  defaultValue: string;
+}
+
+/** A running animation. One from CSS has a `name`; one from script has `keyframes` and `timing`. */
+export interface AnimationState {
+  name?: string;
+  keyframes?: Keyframe[];
+  timing?: EffectTiming;
+  pseudo?: string;
+  time: number;
+  rate: number;
+  paused: boolean;
+}
+
+/** Where an argument names a node that may be absent, 0 means none. */
+export interface OpArguments {
+  /** A new, empty document: the stream's own if `frame` is 0, else that iframe's. */
+  Document: [id: number, frame: number, quirks: boolean];
+  /** Inserts nodes after the sibling `after`, or first. */
+  Add: [parent: number, after: number, firstId: number, tokens: Token[]];
+  /** Drops nodes with all under them, and constructed sheets. Unknown ids are ignored. */
+  Remove: [...ids: number[]];
+  Text: [id: number, data: string];
+  Attribute: [id: number, name: string, value: string | null];
+  Shadow: [id: number, host: number];
+  /** The iframe now shows another stream. */
+  Frame: [id: number, stream: number];
+  /** Splices the top-level rules of a `style` or `link` element, or of a constructed sheet. */
+  Sheet: [id: number, media: string, start: number, remove: number, rules: string[]];
+  /** Sets the constructed sheets of a document or shadow root. It comes before their rules. */
+  Adopt: [root: number, sheets: number[]];
+  /** A field's text, or the indexes selected in a `select`. */
+  Value: [id: number, value: string | number[]];
+  /** All of an element's states, joined by spaces. */
+  State: [id: number, states: string];
+  /** Of an element or a document. */
+  Scroll: [id: number, x: number, y: number];
+  Viewport: [viewport: Viewport];
+  Asset: [resource: number, hash: string, type: string];
+  /** The resource that shows what a canvas or a video currently draws. */
+  Paint: [id: number, resource: number, scale: number];
+  Media: [id: number, state: MediaState];
+  /** The mouse, in the viewport of the document `id`. */
+  Pointer: [id: number, x: number, y: number, pressed: boolean];
+  /** In a text field, both ends name the field and the offsets are within its value. */
+  Selection: [anchor: number, anchorOffset: number, focus: number, focusOffset: number];
+  Dialog: [dialog: PageDialog | null];
+  Animations: [id: number, animations: AnimationState[]];
+  /** The nodes that script assigned to a slot by hand. */
+  Slot: [id: number, nodes: number[]];
+}
+
+export type Op = { [Name in keyof Codes]: [Codes[Name], ...OpArguments[Name]] }[keyof Codes];
+
+/** The body of a Keyframe or Delta frame, as JSON. */
+export type Batch = [stream: number, ...ops: Op[]];
