@@ -1,0 +1,17 @@
+// End-to-end tests: the built binary, Chromium with the extension, and a second Chromium that watches.
+import { defineConfig } from "@playwright/test";
+import { CHROMIUM_ARGS, chromiumPath } from "./tests/e2e/harness/chromium";
+
+export default defineConfig({
+  testDir: "tests/e2e",
+  // A worker runs a server and two browsers, which is enough to fill two cores.
+  workers: 1,
+  forbidOnly: true,
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    actionTimeout: 20_000,
+    launchOptions: { executablePath: chromiumPath(), args: CHROMIUM_ARGS },
+  },
+});

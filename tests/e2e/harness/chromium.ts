@@ -1,0 +1,65 @@
+// Finding Chromium, and the two ways to start it with an extension.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { type BrowserContext, chromium } from "@playwright/test";
+
+/** Every name under `.test` is loopback and no other name resolves, so a test cannot leave the machine. */
+export const CHROMIUM_ARGS = [
+  "--no-sandbox",
+  "--disable-background-networking",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+];
+
+/** `CHROMIUM`, else the one on the PATH, else Playwright's own. Branded Chrome ignores --load-extension. */
+export function chromiumPath(): string {
+  const onPath = (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
+    .find(existsSync);
+  return process.env.CHROMIUM ?? onPath ?? chromium.executablePath();
+}
+
+export interface Launched {
+  context: BrowserContext;
+  close(): Promise<void>;
+}
+
+const withExtension = (folder: string) => [
+  ...CHROMIUM_ARGS,
+  `--disable-extensions-except=${folder}`,
+  `--load-extension=${folder}`,
+];
+
+/** As Playwright likes it: a 1280 by 720 viewport, and every tab visible and focused. */
+export async function launchAutomated(profile: string, extension: string): Promise<Launched> {
+  const context = await chromium.launchPersistentContext(profile, {
+    executablePath: chromiumPath(),
+    args: withExtension(extension),
+  });
+  return { context, close: () => context.close() };
+}
+
+/** As people run it: background tabs are hidden and throttled, and the back/forward cache is on. */
+export async function launchNatural(profile: string, extension: string): Promise<Launched> {
+  const args = ["--headless", "--no-first-run", "--remote-debugging-port=0", `--user-data-dir=${profile}`];
+  const child = spawn(chromiumPath(), [...args, ...withExtension(extension), "about:blank"], {
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const exited = once(child, "exit");
+  for await (const line of createInterface(child.stderr)) {
+    const endpoint = line.match(/ws:\/\/\S+/)?.[0];
+    if (!endpoint) continue;
+    const browser = await chromium.connectOverCDP(endpoint, { noDefaults: true });
+    child.stderr.resume();
+    const close = async () => {
+      child.kill();
+      await exited;
+    };
+    return { context: browser.contexts()[0] as BrowserContext, close };
+  }
+  throw new Error("Chromium exited before it could be attached to");
+}

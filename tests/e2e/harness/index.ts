@@ -1,0 +1,110 @@
+// The fixtures of every end-to-end test. Playwright's own `page` is the viewer, in a browser of its own.
+//
+//   test("a heading is mirrored", async ({ owner, site, page, watch }) => {
+//     await owner.open(site.page("/", "<h1>Hello</h1>"));
+//     await watch();
+//     await expect(mirror(page).locator("h1")).toHaveText("Hello");
+//   });
+import { test as base, expect, type FrameLocator, type Page } from "@playwright/test";
+import { Owner, type OwnerOptions } from "./owner";
+import { Server } from "./server";
+import { Site } from "./site";
+
+export { expect, Owner, Server, Site };
+
+interface Shared {
+  /** Shared by a worker's tests. A test may stop or restart it. */
+  server: Server;
+  sharedOwner: Owner;
+}
+
+interface PerTest {
+  site: Site;
+  /** A browser with a freshly installed extension and one blank tab. */
+  owner: Owner;
+  /** Starts a further server, for a test that needs its own configuration. */
+  newServer(env?: Record<string, string>): Promise<Server>;
+  /** Starts a further browser with the extension. */
+  newOwner(options?: OwnerOptions): Promise<Owner>;
+  /** A page of another device: it shares no storage with `page`. */
+  newViewer(): Promise<Page>;
+  /** Pairs `viewer` (by default `page`) with `owner` by typed code, and waits until the mirror is live. */
+  watch(viewer?: Page): Promise<void>;
+  running: undefined;
+}
+
+/** Gives a test a function that starts things, and closes them all afterwards. */
+async function closing<Args extends unknown[], Thing extends { close(): Promise<void> }>(
+  use: (start: (...args: Args) => Promise<Thing>) => Promise<void>,
+  start: (...args: Args) => Promise<Thing>,
+): Promise<void> {
+  const things: Thing[] = [];
+  await use(async (...args) => {
+    const thing = await start(...args);
+    things.push(thing);
+    return thing;
+  });
+  await Promise.all(things.map((thing) => thing.close()));
+}
+
+export const test = base.extend<PerTest, Shared>({
+  server: [
+    async ({ browserName: _ }, use) => {
+      const server = await new Server().start();
+      await use(server);
+      await server.close();
+    },
+    { scope: "worker" },
+  ],
+  sharedOwner: [
+    async ({ server }, use) => {
+      const owner = await new Owner(server).start();
+      await use(owner);
+      await owner.close();
+    },
+    { scope: "worker" },
+  ],
+  running: [
+    async ({ server }, use) => {
+      await server.start();
+      await use(undefined);
+    },
+    { auto: true },
+  ],
+  site: async ({ browserName: _ }, use) => {
+    const site = await new Site().start();
+    await use(site);
+    await site.close();
+  },
+  owner: async ({ sharedOwner }, use) => {
+    await use(sharedOwner);
+    await sharedOwner.reset();
+  },
+  newServer: ({ browserName: _ }, use) => closing(use, (env) => new Server(env).start()),
+  newOwner: ({ server }, use) => closing(use, (options) => new Owner(server, options).start()),
+  newViewer: ({ browser }, use) => closing(use, () => browser.newPage()),
+  watch: ({ owner, server, page }, use) =>
+    use(async (viewer = page) => {
+      await enterCode(viewer, server, await owner.pair());
+      await expectState(viewer, "live");
+    }),
+});
+
+/** Opens the dashboard and types a pairing code into it. */
+export async function enterCode(viewer: Page, server: { url: string }, code: string): Promise<void> {
+  await viewer.goto(`${server.url}/dashboard`);
+  await viewer.getByLabel("Pairing code").fill(code);
+  await viewer.getByLabel("Pairing code").press("Enter");
+}
+
+/** The mirrored document on a dashboard or an embed. */
+export function mirror(viewer: Page): FrameLocator {
+  return viewer.getByTestId("mirror").frameLocator("iframe");
+}
+
+export async function expectState(
+  viewer: Page,
+  state: "connecting" | "live" | "stale" | "offline" | "revoked",
+): Promise<void> {
+  await expect(viewer.getByTestId("mirror")).toHaveAttribute("data-state", state);
+}

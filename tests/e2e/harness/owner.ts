@@ -1,0 +1,117 @@
+// The shared browser and the person at it: Chromium with the extension, driven through its own pages.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { BrowserContext, Page, Worker } from "@playwright/test";
+import { type Launched, launchAutomated, launchNatural } from "./chromium";
+import type { Server } from "./server";
+
+export interface OwnerOptions {
+  /** Keep Chromium's throttling, real tab visibility and back/forward cache. */
+  natural?: boolean;
+  /** The server that the extension points at, if not the one that writes it. */
+  serverUrl?: string;
+}
+
+export class Owner {
+  readonly #folder = mkdtempSync(join(tmpdir(), "fsb-owner-"));
+  readonly #launch: typeof launchAutomated;
+  #browser!: Launched;
+  #origin = "";
+
+  constructor(server: Server, { natural, serverUrl }: OwnerOptions = {}) {
+    this.#launch = natural ? launchNatural : launchAutomated;
+    server.writeExtension(join(this.#folder, "extension"), serverUrl);
+  }
+
+  get context(): BrowserContext {
+    return this.#browser.context;
+  }
+
+  async start(): Promise<this> {
+    this.#browser = await this.#launch(join(this.#folder, "profile"), join(this.#folder, "extension"));
+    this.#origin = `chrome-extension://${new URL((await this.worker()).url()).host}`;
+    return this;
+  }
+
+  /** Quits Chromium and starts it again with the same profile. */
+  async restart(): Promise<void> {
+    await this.#browser.close();
+    await this.start();
+  }
+
+  /** The extension's service worker, where `evaluate` can call `chrome.*`. */
+  async worker(): Promise<Worker> {
+    const ours = (worker: Worker) => worker.url().startsWith("chrome-extension:");
+    return this.context.serviceWorkers().find(ours) ?? this.context.waitForEvent("serviceworker", ours);
+  }
+
+  /** Opens `url` in a new tab, which becomes the active one. */
+  async open(url: string): Promise<Page> {
+    const tab = await this.context.newPage();
+    await tab.goto(url);
+    return tab;
+  }
+
+  popup(): Promise<Page> {
+    return this.open(`${this.#origin}/popup.html`);
+  }
+
+  options(): Promise<Page> {
+    return this.open(`${this.#origin}/options.html`);
+  }
+
+  /** Gets a pairing code from the popup, and closes the popup. */
+  async pair(scope: "view" | "control" = "control"): Promise<string> {
+    const popup = await this.popup();
+    if (scope === "view") await popup.getByRole("radio", { name: "Watch only" }).check();
+    await popup.getByRole("button", { name: "Pair a dashboard" }).click();
+    const code = await popup.getByTestId("pairing-code").innerText();
+    await popup.close();
+    return code;
+  }
+
+  /** Fills fields of the options page by label, and saves. */
+  async configure(fields: Record<string, string>): Promise<void> {
+    const options = await this.options();
+    for (const [label, value] of Object.entries(fields)) await options.getByLabel(label).fill(value);
+    await options.getByRole("button", { name: "Save" }).click();
+    await options.getByText("Saved").waitFor();
+    await options.close();
+  }
+
+  async badge(): Promise<string> {
+    return (await this.worker()).evaluate(() => chrome.action.getBadgeText({}));
+  }
+
+  /** Stops the service worker, as Chrome may at any time. The next event starts it again. */
+  async evictWorker(): Promise<void> {
+    const session = await this.context.newCDPSession(this.context.pages()[0] as Page);
+    await session.send("ServiceWorker.enable");
+    await session.send("ServiceWorker.stopAllWorkers");
+    await session.detach();
+  }
+
+  /** Back to a fresh install with one blank tab, which is much quicker than a new browser. */
+  async reset(): Promise<void> {
+    const [first, ...others] = this.context.pages() as [Page, ...Page[]];
+    await Promise.all(others.map((tab) => tab.close()));
+    await first.goto(`${this.#origin}/manifest.json`);
+    await this.evictWorker();
+    await first.evaluate(async () => {
+      for (const { name } of await indexedDB.databases()) {
+        await new Promise((done) =>
+          indexedDB.deleteDatabase(name as string).addEventListener("success", done),
+        );
+      }
+      await Promise.all([chrome.storage.local.clear(), chrome.storage.session.clear()]);
+    });
+    await first.goto("about:blank");
+    await this.context.clearCookies();
+  }
+
+  async close(): Promise<void> {
+    await this.#browser.close();
+    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

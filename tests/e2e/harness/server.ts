@@ -1,0 +1,85 @@
+// The real `fsb` binary, on a free loopback port with a temporary database.
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+const BINARY = resolve(process.env.FSB_BIN ?? "target/debug/fsb");
+
+export class Server {
+  /** Without a trailing slash. It stays the same across restarts. */
+  url = "";
+  readonly #data = mkdtempSync(join(tmpdir(), "fsb-server-"));
+  readonly #env: Record<string, string>;
+  #child: ChildProcess | undefined;
+
+  /** Rate limits are off unless `env` says otherwise, since all tests come from one address. */
+  constructor(env: Record<string, string> = {}) {
+    this.#env = env;
+  }
+
+  /** Does nothing if the server is running. */
+  async start(): Promise<this> {
+    if (this.#child) return this;
+    const child = spawn(BINARY, ["serve"], { env: this.#environment(), stdio: ["ignore", "pipe", "pipe"] });
+    this.#child = child;
+    let log = "";
+    child.stderr.on("data", (chunk) => {
+      log += chunk;
+    });
+    this.url = await new Promise((found, failed) => {
+      createInterface(child.stdout).on("line", (line) => {
+        const url = line.match(/http:\/\/[\w.]+:\d+/)?.[0];
+        if (url) found(url);
+      });
+      child.on("error", (cause) => failed(new Error(`Cannot run ${BINARY}: run cargo build`, { cause })));
+      child.on("close", (code) => failed(new Error(`fsb exited with code ${code}:\n${log}`)));
+    });
+    return this;
+  }
+
+  /** SIGKILL stands for a crash: sockets end without a close frame. */
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    if (child?.kill(signal)) await once(child, "exit");
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.start();
+  }
+
+  /** Restarts with an empty database. */
+  async wipe(): Promise<void> {
+    await this.stop();
+    rmSync(this.#data, { recursive: true });
+    await this.start();
+  }
+
+  /** Writes the unpacked extension, pointing at `serverUrl`. */
+  writeExtension(folder: string, serverUrl: string = this.url): void {
+    execFileSync(BINARY, ["extension", "--out", folder, "--server", serverUrl], { env: this.#environment() });
+  }
+
+  async close(): Promise<void> {
+    await this.stop("SIGKILL");
+    rmSync(this.#data, { recursive: true, force: true });
+  }
+
+  #environment(): NodeJS.ProcessEnv {
+    // The developer's own configuration must not reach a test's server.
+    const inherited = Object.entries(process.env).filter(
+      ([name]) => name === "FSB_WEB_DIR" || !/^(FSB_|DATABASE_URL|REDIS_URL)/.test(name),
+    );
+    return {
+      ...Object.fromEntries(inherited),
+      PORT: this.url ? new URL(this.url).port : "0",
+      FSB_DATA_DIR: this.#data,
+      FSB_RATE_LIMITS: "off",
+      ...this.#env,
+    };
+  }
+}
