@@ -1,0 +1,28 @@
+// Draws text as a QR code.
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { encode } from "uqr";
+
+/** The blank margin, in modules, that scanners need. */
+const QUIET_ZONE = 4;
+
+/** Always dark on white, whatever the theme: some cameras cannot read an inverted code. */
+export function Qr({ text, label = "QR code" }: { text: string; label?: string }): JSX.Element {
+  const { size, path } = useMemo(() => {
+    const { size, data } = encode(text, { ecc: "M", border: QUIET_ZONE });
+    const squares = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : "")));
+    return { size, path: squares.join("") };
+  }, [text]);
+  return (
+    <svg
+      class="qr"
+      viewBox={`0 0 ${size} ${size}`}
+      role="img"
+      aria-label={label}
+      shape-rendering="crispEdges"
+    >
+      <rect width={size} height={size} fill="#fff" />
+      <path d={path} fill="#000" />
+    </svg>
+  );
+}
