@@ -3,6 +3,8 @@ import * as z from "zod/mini";
 import { Scope } from "./mirror/protocol/messages";
 
 const TIMEOUT_MS = 10_000;
+/** A smaller gap between two clocks may be only the reply's delay and the Date header's rounding. */
+const CLOCK_TOLERANCE_MS = 5000;
 
 const DeviceKey = z.object({ hashKey: z.string() });
 const Validity = z.object({ valid: z.boolean() });
@@ -66,6 +68,8 @@ interface Call {
   /** A grant. */
   session?: string;
   body?: object;
+  /** The reply's `expiresAt` feeds a countdown, so it is moved onto this device's clock. */
+  countdown?: boolean;
 }
 
 export class Api {
@@ -87,7 +91,7 @@ export class Api {
   }
 
   generatePairing(key: string, scope?: Scope): Promise<Pairing> {
-    return this.#call("POST", "/api/pair/generate", Pairing, { key, body: { scope } });
+    return this.#call("POST", "/api/pair/generate", Pairing, { key, body: { scope }, countdown: true });
   }
 
   async cancelPairing(key: string): Promise<void> {
@@ -125,14 +129,14 @@ export class Api {
   }
 
   startTrial(): Promise<Trial> {
-    return this.#call("POST", "/api/try", Trial, {});
+    return this.#call("POST", "/api/try", Trial, { countdown: true });
   }
 
   async #call<T>(
     method: string,
     path: string,
     shape: z.ZodMiniType<T>,
-    { key, session, body }: Call,
+    { key, session, body, countdown }: Call,
   ): Promise<T> {
     const reply = await fetch(this.server + path, {
       method,
@@ -158,10 +162,17 @@ export class Api {
       const message = error ?? `${this.server} answered with status ${reply.status}.`;
       throw new ApiError(message, reply.status, code ?? "http_error", wait);
     }
-    const parsed = shape.safeParse(json);
+    const parsed = shape.safeParse(countdown ? onOurClock(json, reply.headers.get("Date")) : json);
     if (parsed.success) return parsed.data;
     throw new ApiError(`${this.server} did not answer like an FSB server.`, reply.status, "bad_reply");
   }
+}
+
+function onOurClock(json: unknown, serverDate: string | null): unknown {
+  const reply = z.looseObject({ expiresAt: z.iso.datetime() }).safeParse(json).data;
+  const aheadMs = Date.now() - Date.parse(serverDate ?? "") || 0;
+  if (!reply || Math.abs(aheadMs) < CLOCK_TOLERANCE_MS) return json;
+  return { ...reply, expiresAt: new Date(Date.parse(reply.expiresAt) + aheadMs).toISOString() };
 }
 
 /** A sentence to show for anything that a call threw. */

@@ -1,0 +1,124 @@
+// The list of paired browsers: switch to one, forget one, or add one.
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { errorMessage } from "../api";
+import { Icon } from "../ui/icon";
+import type { PairedBrowser } from "./browsers";
+import { IconButton } from "./view-controls";
+
+export interface BrowserActions {
+  select(browser: PairedBrowser): void;
+  add(): void;
+  /** Ends the grant on the server. */
+  revoke(browser: PairedBrowser): Promise<void>;
+  /** Drops the grant from this device. */
+  forget(browser: PairedBrowser): void;
+}
+
+const SCOPES = { view: "Watch only", control: "Watch and control", agent: "Agent" };
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+interface RowProps {
+  browser: PairedBrowser;
+  current: boolean;
+  actions: BrowserActions;
+  onChosen(): void;
+}
+
+function Row({ browser, current, actions, onChosen }: RowProps): JSX.Element {
+  const [asking, setAsking] = useState(false);
+  const [failure, setFailure] = useState<string>();
+  const forget = () => actions.forget(browser);
+  const revoke = () =>
+    actions.revoke(browser).then(forget, (error: unknown) => setFailure(errorMessage(error)));
+  const choose = () => {
+    onChosen();
+    actions.select(browser);
+  };
+  const toggle = () => {
+    setAsking(!asking);
+    setFailure(undefined);
+  };
+  return (
+    <li>
+      <button type="button" class="browser-choice" aria-current={current} onClick={choose}>
+        <b class="clip">{browser.name}</b>
+        <span class="hint">
+          {SCOPES[browser.scope]} · paired {DATE.format(new Date(browser.pairedAt))}
+        </span>
+      </button>
+      <button
+        type="button"
+        class="button quiet"
+        aria-label={`${asking ? "Keep" : "Forget"} ${browser.name}`}
+        onClick={toggle}
+      >
+        {asking ? "Keep" : "Forget"}
+      </button>
+      {asking && (
+        <div class="browser-confirm">
+          <p role="alert" class={failure ? "notice error" : "hint"}>
+            {failure
+              ? `Access was not revoked. ${failure} If you forget it anyway, revoke this device in the extension.`
+              : "This revokes this device’s access. To watch again, you need a new code."}
+          </p>
+          <button type="button" class="button danger" onClick={revoke}>
+            Revoke and forget
+          </button>
+          {failure && (
+            <button type="button" class="button" onClick={forget}>
+              Forget anyway
+            </button>
+          )}
+        </div>
+      )}
+    </li>
+  );
+}
+
+interface Props {
+  browsers: PairedBrowser[];
+  current: PairedBrowser;
+  actions: BrowserActions;
+}
+
+export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const close = () => dialog.current?.close();
+  return (
+    <>
+      <button
+        type="button"
+        class="button quiet browser-switch"
+        title="Paired browsers"
+        aria-haspopup="dialog"
+        onClick={() => dialog.current?.showModal()}
+      >
+        <img src="/assets/logo.svg" alt="" width="22" height="22" />
+        <span class="clip">{current.name}</span>
+        <Icon name="chevron" />
+      </button>
+      <dialog ref={dialog} class="browser-menu card" aria-labelledby="browser-menu-title" closedby="any">
+        <header>
+          <h2 id="browser-menu-title">Paired browsers</h2>
+          <IconButton icon="close" label="Close" onClick={close} />
+        </header>
+        <ul>
+          {browsers.map((browser) => (
+            <Row
+              key={browser.token}
+              browser={browser}
+              current={browser.id === current.id}
+              actions={actions}
+              onChosen={close}
+            />
+          ))}
+        </ul>
+        <button type="button" class="button" onClick={actions.add}>
+          <Icon name="plus" />
+          Add a browser
+        </button>
+      </dialog>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+// The browsers that this device is paired with, kept in localStorage.
+import * as z from "zod/mini";
+import { Scope } from "../mirror/protocol/messages";
+
+export const STORAGE_KEY = "fsb.browsers.v1";
+
+const PairedBrowser = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The grant. */
+  token: z.string(),
+  scope: Scope,
+  pairedAt: z.iso.datetime(),
+});
+export type PairedBrowser = z.infer<typeof PairedBrowser>;
+
+type Shelf = Pick<Storage, "getItem" | "setItem">;
+
+/** Keeps what is readable: one damaged entry does not cost the others. */
+function parse(text: string | null): PairedBrowser[] {
+  try {
+    const entries = z.array(z.unknown()).parse(JSON.parse(text ?? "[]"));
+    return entries.flatMap((entry) => PairedBrowser.safeParse(entry).data ?? []);
+  } catch {
+    return [];
+  }
+}
+
+/** Each change starts from what is stored now, so two tabs do not undo each other. */
+export class BrowserStore {
+  readonly #shelf: () => Shelf;
+  /** Stands in for storage once that has failed. */
+  #unsaved: PairedBrowser[] | undefined;
+
+  /** A function, because merely reading `localStorage` throws where storage is blocked. */
+  constructor(shelf: () => Shelf = () => localStorage) {
+    this.#shelf = shelf;
+  }
+
+  /** False when the list lasts only as long as this page. */
+  get persistent(): boolean {
+    return !this.#unsaved;
+  }
+
+  /** Most recently watched first. */
+  list(): PairedBrowser[] {
+    try {
+      return this.#unsaved ?? parse(this.#shelf().getItem(STORAGE_KEY));
+    } catch {
+      this.#unsaved = [];
+      return this.#unsaved;
+    }
+  }
+
+  /** Puts `browser` first, in place of any earlier pairing with it. */
+  remember(browser: PairedBrowser): void {
+    this.#save([browser, ...this.list().filter(({ id }) => id !== browser.id)]);
+  }
+
+  forget(browser: PairedBrowser): void {
+    this.#save(this.list().filter(({ token }) => token !== browser.token));
+  }
+
+  #save(browsers: PairedBrowser[]): void {
+    try {
+      this.#shelf().setItem(STORAGE_KEY, JSON.stringify(browsers));
+      this.#unsaved = undefined;
+    } catch {
+      this.#unsaved = browsers;
+    }
+  }
+}

@@ -1,0 +1,86 @@
+// Decides what the dashboard shows, and keeps its list of browsers in step with storage and the server.
+import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Api } from "../api";
+import { type BrowserActions, BrowserMenu } from "./browser-menu";
+import type { BrowserStore, PairedBrowser } from "./browsers";
+import { pairingToken } from "./fragment";
+import { PairForm } from "./pair-form";
+import { PairScreen } from "./pair-screen";
+import { Watch } from "./watch";
+
+interface Adding {
+  link?: string;
+}
+
+/** Takes a pairing link's token out of the address bar and this history entry. */
+function takeLink(): Adding | undefined {
+  const link = pairingToken(location.href);
+  if (!link) return undefined;
+  history.replaceState(null, "", location.pathname + location.search);
+  return { link };
+}
+
+export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JSX.Element {
+  const [adding, setAdding] = useState(takeLink);
+  const [browsers, setBrowsers] = useState(() => store.list());
+  // Each tab has its own choice, so two tabs can watch two browsers.
+  const [chosen, setChosen] = useState(browsers[0]?.id);
+  const current = browsers.find(({ id }) => id === chosen) ?? browsers[0];
+
+  useLayoutEffect(() => {
+    const stop = new AbortController();
+    addEventListener("storage", () => setBrowsers(store.list()), stop);
+    addEventListener("hashchange", () => setAdding(takeLink()), stop);
+    return () => stop.abort();
+  }, [store]);
+
+  function select(browser: PairedBrowser): void {
+    store.remember(browser);
+    setBrowsers(store.list());
+    setChosen(browser.id);
+    setAdding(undefined);
+  }
+
+  const actions: BrowserActions = {
+    select,
+    add: () => setAdding({}),
+    revoke: ({ token }) => api.revokeSession(token),
+    forget(browser) {
+      store.forget(browser);
+      setBrowsers(store.list());
+    },
+  };
+
+  async function pair(code: string): Promise<void> {
+    const { browser, sessionToken, scope } = await api.exchange(code);
+    const replaced = store.list().find(({ id }) => id === browser.id);
+    select({ ...browser, token: sessionToken, scope, pairedAt: new Date().toISOString() });
+    // Otherwise the owner's list would hold this device twice.
+    if (replaced)
+      actions.revoke(replaced).catch((error: unknown) => console.warn("FSB kept an old grant:", error));
+  }
+
+  if (adding || !current) {
+    return (
+      <PairScreen back={current && { name: current.name, go: () => setAdding(undefined) }}>
+        <PairForm key={adding?.link} link={adding?.link} pair={pair} />
+      </PairScreen>
+    );
+  }
+  return (
+    <Watch
+      key={current.token}
+      token={current.token}
+      menu={<BrowserMenu browsers={browsers} current={current} actions={actions} />}
+      notice={
+        !store.persistent && (
+          <p class="notice warn">
+            This device blocks storage, so the pairing lasts only until you leave this page.
+          </p>
+        )
+      }
+      whenEnded={<PairForm pair={pair} />}
+    />
+  );
+}

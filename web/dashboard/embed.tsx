@@ -1,0 +1,69 @@
+// The mirror alone. While it is live and untouched, nothing of ours is drawn over it.
+import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { BrowserStore } from "./browsers";
+import { grantToken } from "./fragment";
+import { Placard, Stage, StateBadge } from "./stage";
+import { useMirror } from "./use-mirror";
+import { ViewControls } from "./view-controls";
+
+const CONTROLS_LINGER_MS = 2500;
+
+/** True for a moment after the pointer moves or presses. */
+function useRecentPointer(): boolean {
+  const [recent, setRecent] = useState(false);
+  useLayoutEffect(() => {
+    const stop = new AbortController();
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const wake = () => {
+      setRecent(true);
+      clearTimeout(timer);
+      timer = setTimeout(() => setRecent(false), CONTROLS_LINGER_MS);
+    };
+    addEventListener("pointermove", wake, stop);
+    addEventListener("pointerdown", wake, stop);
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, []);
+  return recent;
+}
+
+function EmbeddedMirror({ token }: { token: string }): JSX.Element {
+  const mirror = useMirror(token);
+  const awake = useRecentPointer();
+  return (
+    <>
+      <Stage mirror={mirror} />
+      <div class={`embed-controls card ${awake ? "awake" : ""}`}>
+        <StateBadge status={mirror.status} />
+        <ViewControls mirror={mirror} />
+      </div>
+    </>
+  );
+}
+
+export function Embed({ store }: { store: BrowserStore }): JSX.Element {
+  // The grant stays in the fragment, so that a reload keeps working.
+  const find = () => grantToken(location.href) ?? store.list()[0]?.token;
+  const [token, setToken] = useState(find);
+  useLayoutEffect(() => {
+    const stop = new AbortController();
+    addEventListener("hashchange", () => setToken(find()), stop);
+    return () => stop.abort();
+  }, []);
+
+  if (token) return <EmbeddedMirror key={token} token={token} />;
+  return (
+    <Placard
+      icon="window"
+      title="Nothing is shared here"
+      detail="Open the whole link that you were given, with the part after #, or pair this device with a browser."
+    >
+      <a class="button" href="/dashboard" target="_blank" rel="noopener">
+        Open the dashboard
+      </a>
+    </Placard>
+  );
+}

@@ -1,0 +1,84 @@
+// The field that turns a pairing code, or a pairing link, into a grant.
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { pairingToken } from "./fragment";
+import { type PairFailure, pairFailure } from "./pair-failure";
+
+/** Leaves room for a whole pairing link to be pasted. */
+const MAX_TYPED_LENGTH = 512;
+
+interface Props {
+  /** The token of a link that the page was opened with. It is tried at once. */
+  link?: string;
+  pair(token: string): Promise<void>;
+}
+
+export function PairForm({ link, pair }: Props): JSX.Element {
+  const field = useRef<HTMLInputElement>(null);
+  const [busy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<PairFailure>();
+  // A code works once, and a second Enter can come before the next render.
+  const pending = useRef(false);
+
+  async function attempt(): Promise<void> {
+    if (pending.current) return;
+    const typed = field.current?.value.trim() ?? "";
+    const linked = typed ? pairingToken(typed) : link;
+    if (!typed && !linked) {
+      setFailure({ message: "Type the eight letters that the extension shows.", retry: false });
+      return;
+    }
+    pending.current = true;
+    setBusy(true);
+    setFailure(undefined);
+    await pair(linked ?? typed).catch((error: unknown) => {
+      setFailure(pairFailure(error, linked ? "link" : "code"));
+      field.current?.focus();
+    });
+    pending.current = false;
+    setBusy(false);
+  }
+
+  useLayoutEffect(() => {
+    if (!link) field.current?.focus();
+  }, [link]);
+  useEffect(() => {
+    if (link) void attempt();
+  }, [link]);
+
+  return (
+    <form
+      class="pair-form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void attempt();
+      }}
+    >
+      <div class="field">
+        <label for="code">Pairing code</label>
+        <input
+          id="code"
+          ref={field}
+          class="input"
+          placeholder="XXXX-XXXX"
+          maxLength={MAX_TYPED_LENGTH}
+          autocomplete="off"
+          autocapitalize="characters"
+          spellcheck={false}
+          enterkeyhint="go"
+          aria-invalid={failure && !failure.retry}
+          aria-describedby={failure && "code-failure"}
+          onInput={() => setFailure(undefined)}
+        />
+      </div>
+      {failure && (
+        <p id="code-failure" class="notice error" role="alert">
+          {failure.message}
+        </p>
+      )}
+      <button type="submit" class="button primary large" aria-busy={busy}>
+        {busy ? "Pairing…" : failure?.retry ? "Try again" : "Pair"}
+      </button>
+    </form>
+  );
+}

@@ -1,0 +1,72 @@
+// Ties a Viewer's life, status and zoom to a component.
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Viewer, type ViewerStatus } from "../mirror/viewer/viewer";
+import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
+
+export interface Mirror {
+  /** The element that the viewer fills. `Stage` renders it. */
+  container: RefObject<HTMLDivElement | null>;
+  viewer: RefObject<Viewer | null>;
+  status: ViewerStatus;
+  zoom: Zoom;
+  setZoom(zoom: Zoom): void;
+  zoomBy(factor: number): void;
+}
+
+const CONNECTING: ViewerStatus = {
+  state: "connecting",
+  reason: null,
+  title: "",
+  url: "",
+  hasPicture: false,
+  viewport: null,
+  dialog: null,
+  welcome: null,
+};
+
+/** Give the component `key={token}`, so that nothing of one browser is shown as another's. */
+export function useMirror(token: string): Mirror {
+  const container = useRef<HTMLDivElement>(null);
+  const viewer = useRef<Viewer>(null);
+  const viewport = useRef(CONNECTING.viewport);
+  const [status, setStatus] = useState(CONNECTING);
+  const [zoom, showZoom] = useState<Zoom>("fit");
+
+  /** Keeps the part of the page under `about` (by default the middle) where it is. */
+  function setZoom(next: Zoom, about?: Point): void {
+    const box = container.current;
+    if (!box) return;
+    const { left, top, width, height } = box.getBoundingClientRect();
+    const { x, y } = about ?? { x: left + width / 2, y: top + height / 2 };
+    const picture = () => box.querySelector("iframe")?.getBoundingClientRect();
+    const before = picture();
+    viewer.current?.setZoom(next);
+    showZoom(next);
+    const after = picture();
+    if (!before?.width || !after) return;
+    const growth = after.width / before.width;
+    box.scrollBy(after.left + (x - before.left) * growth - x, after.top + (y - before.top) * growth - y);
+  }
+
+  function zoomBy(factor: number, about?: Point): void {
+    const [box, page] = [container.current, viewport.current];
+    if (!box || !page || !viewer.current) return;
+    const fit = Math.min(1, box.offsetWidth / page.width, box.offsetHeight / page.height);
+    setZoom(limitZoom(viewer.current.scale * factor, fit), about);
+  }
+
+  useLayoutEffect(() => {
+    if (!container.current) return;
+    const stop = new AbortController();
+    const onChange = (next: ViewerStatus) => {
+      viewport.current = next.viewport;
+      setStatus({ ...next });
+    };
+    viewer.current = new Viewer(container.current, { server: location.origin, token, onChange }, stop.signal);
+    watchZoomGestures(container.current, zoomBy, stop.signal);
+    return () => stop.abort();
+  }, [token]);
+
+  return { container, viewer, status, zoom, setZoom, zoomBy };
+}

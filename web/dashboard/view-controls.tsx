@@ -1,0 +1,69 @@
+// The buttons for how a mirror is shown: zoom, fit or 1:1, and fullscreen.
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Icon, type IconName } from "../ui/icon";
+import type { Mirror } from "./use-mirror";
+
+const ZOOM_STEP = 1.25;
+
+interface IconButtonProps {
+  icon: IconName;
+  label: string;
+  disabled?: boolean;
+  onClick(): void;
+}
+
+export function IconButton({ icon, label, ...button }: IconButtonProps): JSX.Element {
+  return (
+    <button type="button" class="button quiet square" aria-label={label} title={label} {...button}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+/** Absent where it cannot work: on an iPhone, or in a frame that does not allow it. */
+function FullscreenButton(): JSX.Element | null {
+  const [full, setFull] = useState(Boolean(document.fullscreenElement));
+  useEffect(() => {
+    const update = () => setFull(Boolean(document.fullscreenElement));
+    document.addEventListener("fullscreenchange", update);
+    return () => document.removeEventListener("fullscreenchange", update);
+  }, []);
+  if (!document.fullscreenEnabled) return null;
+  return full ? (
+    <IconButton icon="shrink" label="Exit fullscreen" onClick={() => document.exitFullscreen()} />
+  ) : (
+    <IconButton
+      icon="expand"
+      label="Fullscreen"
+      onClick={() => document.documentElement.requestFullscreen()}
+    />
+  );
+}
+
+export function ViewControls({ mirror: { status, zoom, setZoom, zoomBy } }: { mirror: Mirror }): JSX.Element {
+  const disabled = !status.hasPicture;
+  const preset = (value: "fit" | 1, label: string, title: string) => (
+    <button
+      type="button"
+      class="button quiet"
+      title={title}
+      aria-pressed={zoom === value}
+      disabled={disabled}
+      onClick={() => setZoom(value)}
+    >
+      {label}
+    </button>
+  );
+  return (
+    <div class="view-controls">
+      <span class="zoom-steps">
+        <IconButton icon="minus" label="Zoom out" disabled={disabled} onClick={() => zoomBy(1 / ZOOM_STEP)} />
+        <IconButton icon="plus" label="Zoom in" disabled={disabled} onClick={() => zoomBy(ZOOM_STEP)} />
+      </span>
+      {preset("fit", "Fit", "Show the whole tab")}
+      {preset(1, "1:1", "Show the tab at its real size")}
+      <FullscreenButton />
+    </div>
+  );
+}

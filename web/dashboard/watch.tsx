@@ -1,0 +1,63 @@
+// The dashboard while it watches a browser: a toolbar above the mirror.
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import type { ViewerStatus } from "../mirror/viewer/viewer";
+import { Stage, StateBadge } from "./stage";
+import { useMirror } from "./use-mirror";
+import { ViewControls } from "./view-controls";
+
+/** Plain text, never a link: the source chooses what it says. */
+function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Element {
+  return (
+    <div class="address">
+      <h1 class="clip" dir="auto" title={title}>
+        {title || (url ? "Untitled page" : "No page")}
+      </h1>
+      {url && (
+        <p class="clip" title={url}>
+          {url}
+        </p>
+      )}
+    </div>
+  );
+}
+
+interface Props {
+  token: string;
+  menu: ComponentChildren;
+  /** Shown under the toolbar. */
+  notice: ComponentChildren;
+  whenEnded: ComponentChildren;
+}
+
+export function Watch({ token, menu, notice, whenEnded }: Props): JSX.Element {
+  const mirror = useMirror(token);
+  const { status } = mirror;
+
+  useEffect(() => {
+    const original = document.title;
+    if (status.title) document.title = `${status.title} · FSB`;
+    return () => {
+      document.title = original;
+    };
+  }, [status.title]);
+
+  return (
+    <div class="watch">
+      <header class="toolbar">
+        <div class="toolbar-browser">{menu}</div>
+        <div class="toolbar-page">
+          <StateBadge status={status} />
+          <Address status={status} />
+        </div>
+        <div class="toolbar-actions">
+          <ViewControls mirror={mirror} />
+        </div>
+      </header>
+      {notice}
+      <main>
+        <Stage mirror={mirror} whenEnded={whenEnded} />
+      </main>
+    </div>
+  );
+}

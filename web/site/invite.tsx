@@ -1,0 +1,98 @@
+// The demo's code and QR code, for watching from another device.
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { type Api, errorMessage, type Pairing } from "../api";
+import type { Watcher } from "../mirror/protocol/messages";
+import { formatCountdown, useCountdown } from "../ui/countdown";
+import { Qr } from "../ui/qr";
+
+const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/;
+
+function Offer({ pairing, onExpired }: { pairing: Pairing; onExpired(): void }): JSX.Element {
+  const seconds = useCountdown(pairing.expiresAt);
+  useEffect(() => {
+    if (seconds === 0) onExpired();
+  }, [seconds]);
+  const { host, hostname, pathname } = new URL(pairing.url);
+  return (
+    <>
+      <Qr text={pairing.url} label="QR code that opens this demo in the dashboard" />
+      <div>
+        <p>
+          Scan this, or open <b>{host + pathname}</b> and type
+        </p>
+        <p class="pairing-code" data-testid="pairing-code">
+          {pairing.code}
+        </p>
+        <p class="hint">
+          It works once, for another {formatCountdown(seconds)}.{" "}
+          <a href={pairing.url} target="_blank" rel="noopener">
+            Watch in a new tab
+          </a>
+        </p>
+        {LOOPBACK.test(hostname) && (
+          <p class="hint">
+            Only this computer can reach this address. For a phone, start the server with{" "}
+            <code>FSB_HOST</code> and <code>FSB_PUBLIC_URL</code> set.
+          </p>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function Invite({
+  api,
+  deviceKey,
+  guests,
+}: {
+  api: Api;
+  deviceKey: string;
+  guests: Watcher[];
+}): JSX.Element {
+  /** A pairing, or why there is none; undefined while one is on its way. */
+  const [offer, setOffer] = useState<Pairing | string>();
+  const renew = () => {
+    setOffer(undefined);
+    api.generatePairing(deviceKey, "view").then(setOffer, (error: unknown) => setOffer(errorMessage(error)));
+  };
+  useEffect(renew, [deviceKey]);
+
+  // A grant that is new to us can only have come from the code on show.
+  const known = useRef(new Set<string | null>());
+  useEffect(() => {
+    const before = known.current.size;
+    for (const { grantId } of guests) known.current.add(grantId);
+    if (known.current.size > before) setOffer("The code has been used.");
+  }, [guests]);
+
+  return (
+    <section class="invite card" aria-labelledby="invite-title">
+      <div>
+        <h2 id="invite-title">Watch from your phone</h2>
+        <p class="muted">This is how you pair with a real browser, too.</p>
+        <p aria-live="polite">
+          {guests.length > 0 && (
+            <span class="badge ok">
+              <span class="clip">Watching: {guests.map(({ name }) => name).join(", ")}</span>
+            </span>
+          )}
+        </p>
+      </div>
+      <div class="invite-offer">
+        {offer === undefined && <p class="muted">Getting a code…</p>}
+        {typeof offer === "object" && (
+          <Offer pairing={offer} onExpired={() => setOffer("The code has expired.")} />
+        )}
+        {typeof offer === "string" && (
+          <>
+            <p class="muted">{offer}</p>
+            <button type="button" class="button" onClick={renew}>
+              Get a new code
+            </button>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

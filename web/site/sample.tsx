@@ -1,0 +1,121 @@
+// The made-up shop that the demo mirrors. It knows nothing of FSB and sends nothing anywhere.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+const MAX_OF_EACH = 9;
+const GOODS = [
+  { name: "Croissant", picture: "🥐", cents: 280 },
+  { name: "Baguette", picture: "🥖", cents: 320 },
+  { name: "Pretzel", picture: "🥨", cents: 190 },
+];
+type Good = (typeof GOODS)[number];
+
+const price = (cents: number): string => `€${(cents / 100).toFixed(2)}`;
+
+function Shelf({
+  good,
+  count,
+  onCount,
+}: {
+  good: Good;
+  count: number;
+  onCount(count: number): void;
+}): JSX.Element {
+  return (
+    <li class={count > 0 ? "chosen" : ""}>
+      <span class="picture" aria-hidden="true">
+        {good.picture}
+      </span>
+      <b>{good.name}</b>
+      <span class="soft">{price(good.cents)}</span>
+      <span class="stepper">
+        <button
+          type="button"
+          aria-label={`Remove a ${good.name}`}
+          onClick={() => onCount(Math.max(0, count - 1))}
+        >
+          −
+        </button>
+        <span>{count}</span>
+        <button
+          type="button"
+          aria-label={`Add a ${good.name}`}
+          onClick={() => onCount(Math.min(MAX_OF_EACH, count + 1))}
+        >
+          +
+        </button>
+      </span>
+    </li>
+  );
+}
+
+export function Sample(): JSX.Element {
+  const [counts, setCounts] = useState<Record<string, number>>({ Croissant: 1 });
+  const [note, setNote] = useState("");
+  const [orders, setOrders] = useState<string[]>([]);
+  const count = ({ name }: Good) => counts[name] ?? 0;
+  const total = GOODS.reduce((sum, good) => sum + good.cents * count(good), 0);
+
+  function order(): void {
+    const bag = GOODS.map((good) => good.picture.repeat(count(good))).join("");
+    setOrders([...orders, `#${orders.length + 1} ${bag} ${note}`]);
+    setCounts({});
+    setNote("");
+  }
+
+  return (
+    <main>
+      <header>
+        <h1>Sample bakery</h1>
+        <p class="soft">Not a real shop</p>
+      </header>
+      <ul class="goods">
+        {GOODS.map((good) => (
+          <Shelf
+            key={good.name}
+            good={good}
+            count={count(good)}
+            onCount={(n) => setCounts({ ...counts, [good.name]: n })}
+          />
+        ))}
+      </ul>
+      <div class="fields">
+        <label>
+          Note on the bag
+          <input
+            value={note}
+            maxLength={80}
+            placeholder="Type anything"
+            autocomplete="off"
+            onInput={({ currentTarget }) => setNote(currentTarget.value)}
+          />
+          <small class="soft">The mirror shows this.</small>
+        </label>
+        <label>
+          Card number
+          <input
+            name="card-number"
+            defaultValue="4242 4242 4242 4242"
+            maxLength={23}
+            inputmode="numeric"
+            autocomplete="off"
+          />
+          <small class="soft">The mirror masks this. Make one up.</small>
+        </label>
+      </div>
+      <footer>
+        <p>
+          Total <output>{price(total)}</output>
+        </p>
+        <button type="button" class="order" disabled={total === 0} onClick={order}>
+          Place a pretend order
+        </button>
+      </footer>
+      <ul class="orders" aria-label="Orders" aria-live="polite">
+        {orders.map((line) => (
+          <li key={line}>{line}</li>
+        ))}
+      </ul>
+    </main>
+  );
+}

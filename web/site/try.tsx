@@ -1,0 +1,105 @@
+// The demo page: the sample on one side, its mirror on the other.
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Api } from "../api";
+import { Placard, Stage, StateBadge } from "../dashboard/stage";
+import { useMirror } from "../dashboard/use-mirror";
+import { formatCountdown, useCountdown } from "../ui/countdown";
+import { Invite } from "./invite";
+import { type Demo, useDemo } from "./use-demo";
+
+function Pane({
+  title,
+  aside,
+  children,
+}: {
+  title: string;
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <section class="pane" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      <div class="pane-body">{children}</div>
+    </section>
+  );
+}
+
+function TimeLeft({ deadline }: { deadline: string }): JSX.Element {
+  return <span class="hint">Demo ends in {formatCountdown(useCountdown(deadline))}</span>;
+}
+
+function LiveMirror({ grant, deadline }: { grant: string; deadline: string }): JSX.Element {
+  const mirror = useMirror(grant);
+  return (
+    <Pane
+      title="The mirror"
+      aside={
+        <>
+          <TimeLeft deadline={deadline} />
+          <StateBadge status={mirror.status} />
+        </>
+      }
+    >
+      <Stage mirror={mirror} />
+    </Pane>
+  );
+}
+
+function NoMirror({ demo }: { demo: Demo }): JSX.Element {
+  const again = (label: string) => (
+    <button type="button" class="button primary" onClick={() => location.reload()}>
+      {label}
+    </button>
+  );
+  return (
+    <Pane title="The mirror">
+      <div aria-live="polite">
+        {demo.phase === "starting" && (
+          <Placard icon="wait" title="Starting the demo" detail="Asking the server for a throwaway room." />
+        )}
+        {demo.phase === "failed" && (
+          <Placard icon="offline" title="The demo could not start" detail={demo.message}>
+            {again("Try again")}
+          </Placard>
+        )}
+        {demo.phase === "ended" && (
+          <Placard
+            icon="clock"
+            title="The demo has ended"
+            detail="Its throwaway room has expired. Nothing is captured now, and no device can watch."
+          >
+            {again("Start a new demo")}
+          </Placard>
+        )}
+      </div>
+    </Pane>
+  );
+}
+
+export function Try({ api }: { api: Api }): JSX.Element {
+  const [sample, setSample] = useState<Window>();
+  const demo = useDemo(api, sample);
+  return (
+    <>
+      <div class="panes">
+        <Pane title="The page" aside={<span class="hint">Click, type and scroll here</span>}>
+          <iframe
+            title="Sample bakery"
+            src="/try/sample"
+            onLoad={({ currentTarget }) => setSample(currentTarget.contentWindow ?? undefined)}
+          />
+        </Pane>
+        {demo.phase === "running" ? (
+          <LiveMirror grant={demo.grant} deadline={demo.trial.expiresAt} />
+        ) : (
+          <NoMirror demo={demo} />
+        )}
+      </div>
+      {demo.phase === "running" && <Invite api={api} deviceKey={demo.trial.hashKey} guests={demo.guests} />}
+    </>
+  );
+}

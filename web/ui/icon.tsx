@@ -1,0 +1,26 @@
+// Line icons on a 20 by 20 grid. They are decoration: the control around one carries the label.
+import type { JSX } from "preact";
+
+const PATHS = {
+  chevron: "m6 8 4 4 4-4",
+  close: "m5 5 10 10M15 5 5 15",
+  plus: "M10 4v12M4 10h12",
+  minus: "M4 10h12",
+  expand: "M3 7V3h4m6 0h4v4m0 6v4h-4m-6 0H3v-4",
+  shrink: "M7 3v4H3m14 0h-4V3m0 14v-4h4M3 13h4v4",
+  lock: "M4.5 9h11v8h-11zM7 9V6a3 3 0 0 1 6 0v3",
+  pause: "M7 4v12m6-12v12",
+  clock: "M10 2.5a7.5 7.5 0 1 0 0 15 7.5 7.5 0 0 0 0-15M10 6v4l2.5 2",
+  window: "M2.5 4h15v12h-15zm0 3.5h15",
+  offline: "M10 2.5v7M5.5 5a6.75 6.75 0 1 0 9 0",
+  wait: "M10 2.5a7.5 7.5 0 1 1-7.5 7.5",
+};
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
+  return (
+    <svg class={`icon icon-${name}`} viewBox="0 0 20 20" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
