@@ -6,10 +6,12 @@
 //     await expect(mirror(page).locator("h1")).toHaveText("Hello");
 //   });
 import { test as base, expect, type FrameLocator, type Page } from "@playwright/test";
+import { Gate } from "./gate";
 import { Owner, type OwnerOptions } from "./owner";
 import { Server } from "./server";
 import { Site } from "./site";
 
+export { tapWire } from "./wire";
 export { expect, Owner, Server, Site };
 
 interface Shared {
@@ -24,6 +26,8 @@ interface PerTest {
   owner: Owner;
   /** Starts a further server, for a test that needs its own configuration. */
   newServer(env?: Record<string, string>): Promise<Server>;
+  /** Starts a proxy in front of `server`, to give the extension as its server URL. */
+  newGate(): Promise<Gate>;
   /** Starts a further browser with the extension. */
   newOwner(options?: OwnerOptions): Promise<Owner>;
   /** A page of another device: it shares no storage with `page`. */
@@ -81,6 +85,7 @@ export const test = base.extend<PerTest, Shared>({
     await sharedOwner.reset();
   },
   newServer: ({ browserName: _ }, use) => closing(use, (env) => new Server(env).start()),
+  newGate: ({ server }, use) => closing(use, () => new Gate(server).start()),
   newOwner: ({ server }, use) => closing(use, (options) => new Owner(server, options).start()),
   newViewer: ({ browser }, use) => closing(use, () => browser.newPage()),
   watch: ({ owner, server, page }, use) =>

@@ -71,6 +71,16 @@ export class Owner {
     return code;
   }
 
+  /** Gets the URL of a view-only link from the popup, and closes the popup. */
+  async makeLink(): Promise<string> {
+    const popup = await this.popup();
+    await popup.getByText("Share a view-only link").click();
+    await popup.getByRole("button", { name: "Make link" }).click();
+    const url = await popup.getByRole("textbox", { name: "Link" }).inputValue();
+    await popup.close();
+    return url;
+  }
+
   /** Fills fields of the options page by label, and saves. */
   async configure(fields: Record<string, string>): Promise<void> {
     const options = await this.options();

@@ -1,0 +1,5 @@
+// Starts options.html.
+import { render } from "preact";
+import { Options } from "../ui/options";
+
+render(<Options />, document.body);

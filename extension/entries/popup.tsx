@@ -1,0 +1,5 @@
+// Starts popup.html.
+import { render } from "preact";
+import { Popup } from "../ui/popup";
+
+render(<Popup />, document.body);

@@ -1,0 +1,54 @@
+// What the popup and the options page ask of the worker, and what it tells them.
+import * as z from "zod/mini";
+import type { Grant, Pairing, ShareLink } from "../web/api";
+import type { LinkStatus } from "../web/mirror/protocol/link";
+import { Scope, type SourceState, type Watcher } from "../web/mirror/protocol/messages";
+import { Settings } from "./settings";
+
+/** The port on which the worker sends a `Status` after each change. */
+export const STATUS_PORT = "status";
+
+const command = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const Command = z.discriminatedUnion("type", [
+  command("pair", { scope: Scope }),
+  command("cancel-pairing", {}),
+  command("make-link", { ttlSeconds: z.number() }),
+  command("revoke", { grantId: z.string() }),
+  command("revoke-all", {}),
+  command("rotate-key", {}),
+  command("stop", {}),
+  command("resume", {}),
+  command("lock", { tabId: z.number() }),
+  command("unlock", {}),
+  command("never-share", { site: z.string() }),
+  command("save", { settings: Settings }),
+]);
+export type Command = z.infer<typeof Command>;
+
+export interface Reply {
+  error?: string;
+  link?: ShareLink;
+}
+
+/** The tab that watchers get, or why they get nothing. A private tab has no URL or title. */
+export interface Target extends Omit<SourceState, "status"> {
+  kind: "shareable" | "restricted" | "private" | "no-tab";
+  tabId: number | null;
+}
+
+export interface Status {
+  settings: Settings;
+  paused: boolean;
+  locked: boolean;
+  /** Null until the tabs have been read. */
+  target: Target | null;
+  /** "idle" when nobody has access, so that there is no connection. */
+  link: LinkStatus | "idle";
+  watchers: Watcher[];
+  /** Whether this browser has a device key for the server, and whether the server still knows it. */
+  key: "none" | "known" | "refused";
+  grants: Grant[];
+  pairing: Pairing | null;
+}

@@ -1,0 +1,68 @@
+// Every setting: its shape, its bounds, its default, and how typed text becomes its value.
+import * as z from "zod/mini";
+import { parseServerUrl, parseSite } from "./sites";
+
+export const DEFAULT_SERVER_URL = "http://127.0.0.1:3847";
+export const MAX_NAME_LENGTH = 60;
+export const MAX_LIST_LINES = 1000;
+const MAX_LINE_LENGTH = 1000;
+
+/** Text that `parse` turns into its plain form, or refuses. */
+const typed = (parse: (text: string) => string | undefined, expected: string) =>
+  z.pipe(
+    z.string().check(
+      z.maxLength(MAX_LINE_LENGTH, {
+        error: `The text is longer than ${MAX_LINE_LENGTH} characters`,
+        abort: true,
+      }),
+      z.refine((text) => parse(text) !== undefined, {
+        error: ({ input }) => `“${input}” is not ${expected}`,
+      }),
+    ),
+    z.transform((text) => parse(text) ?? text),
+  );
+
+/** One entry a line. Blank lines count when an error names a line, and are then dropped. */
+const lines = (parse: (text: string) => string | undefined, expected: string) =>
+  z.pipe(
+    z
+      .array(typed((line) => line.trim() && parse(line.trim()), expected))
+      .check(z.maxLength(MAX_LIST_LINES, `The list is longer than ${MAX_LIST_LINES} lines`)),
+    z.transform((entries) => [...new Set(entries.filter(Boolean))]),
+  );
+
+/** The worker has no CSS parser, so it relies on the options page, which checks before it saves. */
+function parseSelector(text: string): string | undefined {
+  if (typeof CSSStyleSheet === "undefined") return text;
+  // Unlike querySelector, a rule refuses an unclosed bracket, which would swallow the selectors after it.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`${text} {}`);
+  const isRule = sheet.cssRules.length === 1 && sheet.cssRules[0] instanceof CSSStyleRule;
+  return isRule && !/[{}]/.test(text.replace(/\\.|"[^"]*"|'[^']*'/g, "")) ? text : undefined;
+}
+
+export const Settings = z.object({
+  serverUrl: typed(parseServerUrl, "a server address such as https://fsb.example.com"),
+  browserName: z
+    .string()
+    .check(z.trim(), z.maxLength(MAX_NAME_LENGTH, `The name is longer than ${MAX_NAME_LENGTH} characters`)),
+  neverShare: lines(parseSite, "one site, such as bank.example"),
+  maskSelectors: lines(parseSelector, "a CSS selector"),
+  blockSelectors: lines(parseSelector, "a CSS selector"),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export function defaultSettings(serverUrl: string): Settings {
+  return { serverUrl, browserName: "", neverShare: [], maskSelectors: [], blockSelectors: [] };
+}
+
+export type Problems = Partial<Record<keyof Settings, string>>;
+
+/** The first problem of each field, as a sentence that names its line. */
+export function problemsOf(error: z.core.$ZodError): Problems {
+  const sentences = error.issues.map(({ path: [field, line], message }) => [
+    field,
+    typeof line === "number" ? `Line ${line + 1}: ${message}.` : `${message}.`,
+  ]);
+  return Object.fromEntries(sentences.reverse());
+}

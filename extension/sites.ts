@@ -1,0 +1,68 @@
+// Hosts and addresses as people type them, and which pages they stand for.
+
+/** Hosts that are the same machine by any name. */
+const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+/** A name, an IPv4 address or an IPv6 address, once URL parsing has made it ASCII. */
+const HOST = /^([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/;
+const SCHEME = /^[a-z*][a-z\d+.-]*:\/\//i;
+/** Schemes that stand in front of a site's own URL. */
+const WRAPPER = /^(view-source:|blob:|filesystem:)+/;
+/** The server's pages that show a mirror. Sharing one would show a mirror inside itself. */
+const MIRROR_PATH = /^\/(dashboard|embed|try)(\/|$)/;
+
+function parseUrl(text: string): URL | undefined {
+  return URL.canParse(text) ? new URL(text) : undefined;
+}
+
+const hostOf = (url: URL): string => url.hostname.replace(/\.$/, "");
+
+/** The host in an entry of the never-share list, whose scheme, port, path and `*.` mean nothing. */
+export function parseSite(entry: string): string | undefined {
+  const bare = entry
+    .normalize("NFKC")
+    .trim()
+    .replace(SCHEME, "")
+    .replace(/^\*?\./, "");
+  const url = parseUrl(`http://${bare}`);
+  if (!url || !HOST.test(hostOf(url))) return undefined;
+  // Whoever lists www.example.com means login.example.com too.
+  return hostOf(url).replace(/^(www\.)+(?=.+\..)/, "");
+}
+
+/** The listable site that a page belongs to, also behind `blob:` or `view-source:`. */
+export function siteOf(url: string): string | undefined {
+  const inner = url.replace(WRAPPER, "");
+  return /^https?:/.test(inner) ? parseSite(parseUrl(inner)?.host ?? "") : undefined;
+}
+
+/** Whether the page is on one of `sites`, which `parseSite` made, or on a subdomain of one. */
+export function isListed(url: string, sites: readonly string[]): boolean {
+  const parsed = parseUrl(url.replace(WRAPPER, ""));
+  if (!parsed) return false;
+  const host = hostOf(parsed);
+  return sites.some((site) => host === site || host.endsWith(`.${site}`));
+}
+
+export function isLoopback(url: string): boolean {
+  return LOOPBACK.test(parseUrl(url)?.hostname ?? "");
+}
+
+/** The server's origin, from any address on it. Without a scheme, only a public name gets https. */
+export function parseServerUrl(typed: string): string | undefined {
+  const text = typed.normalize("NFKC").trim();
+  let url = parseUrl(SCHEME.test(text) ? text : `http://${text}`);
+  if (!url || !/^https?:$/.test(url.protocol) || !HOST.test(hostOf(url)) || url.username) return undefined;
+  const isLocal = LOOPBACK.test(url.hostname) || /^([^.]+|[\d.]+|.+\.local)$/.test(url.hostname);
+  if (!SCHEME.test(text) && !isLocal) url = new URL(`https://${text}`);
+  return url.origin;
+}
+
+/** Whether the page is a dashboard, embed or demo of a server that goes by one of `origins`. */
+export function isMirrorPage(url: string, origins: readonly string[]): boolean {
+  const page = parseUrl(url);
+  if (!page || !MIRROR_PATH.test(page.pathname)) return false;
+  return origins.some(
+    (origin) =>
+      origin === page.origin || (isLoopback(origin) && isLoopback(url) && new URL(origin).port === page.port),
+  );
+}

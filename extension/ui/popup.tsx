@@ -1,0 +1,62 @@
+// The toolbar popup.
+import type { JSX } from "preact";
+import type { Status } from "../messages";
+import { Devices } from "./devices";
+import { PairingCard } from "./pairing";
+import { Brand } from "./parts";
+import { ShareLinkCard } from "./share-link";
+import { SharingCard } from "./sharing";
+import { useSender, useStatus } from "./worker";
+
+function standing({ paused, link, watchers }: Status): [tone: string, label: string] {
+  if (paused) return ["warn", "Stopped"];
+  if (link === "idle") return ["", "Not shared"];
+  if (link !== "open") return ["warn", link === "connecting" ? "Connecting" : "Offline"];
+  return watchers.length ? ["ok", `${watchers.length} watching`] : ["", "Nobody watching"];
+}
+
+export function Popup(): JSX.Element {
+  const status = useStatus();
+  const { send } = useSender();
+  const [tone, label] = status ? standing(status) : ["", "Starting"];
+  return (
+    <main class="stack">
+      <header>
+        <h1>
+          <Brand />
+        </h1>
+        <span class={`badge ${tone}`} role="status">
+          {label}
+        </span>
+        <button type="button" class="button quiet" onClick={() => chrome.runtime.openOptionsPage()}>
+          Settings
+        </button>
+      </header>
+      {status?.key === "refused" && (
+        <p class="notice warn">The server no longer knows this browser, so its devices need to pair again.</p>
+      )}
+      {status?.link === "replaced" && (
+        <div class="notice warn stack">
+          Another browser with the same device key has taken over.
+          <button type="button" class="button" onClick={() => send({ type: "resume" })}>
+            Share from this browser
+          </button>
+        </div>
+      )}
+      {status && (
+        <>
+          <SharingCard status={status} />
+          <PairingCard status={status} />
+          {status.grants.length > 0 && (
+            <section class="card stack">
+              <h2>Paired devices</h2>
+              <Devices status={status} />
+            </section>
+          )}
+          <ShareLinkCard status={status} />
+          <p class="hint clip server">Server: {status.settings.serverUrl}</p>
+        </>
+      )}
+    </main>
+  );
+}

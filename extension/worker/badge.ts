@@ -1,0 +1,17 @@
+// The toolbar icon's badge and tooltip, which show when someone is watching.
+import { effect } from "@preact/signals-core";
+import type { Choices } from "./choices";
+import type { Connection } from "./connection";
+
+const WATCHED_COLOR = "#c23a08";
+
+export function showBadge({ paused }: Choices, { watchers }: Connection): void {
+  void chrome.action.setBadgeBackgroundColor({ color: WATCHED_COLOR });
+  void chrome.action.setBadgeTextColor({ color: "#fff" });
+  effect(() => {
+    const names = paused.value ? [] : watchers.value.map(({ name }) => name);
+    const idle = paused.value ? "FSB: sharing is stopped" : "FSB";
+    void chrome.action.setBadgeText({ text: names.length ? String(names.length) : "" });
+    void chrome.action.setTitle({ title: names.length ? `FSB: watched by ${names.join(", ")}` : idle });
+  });
+}

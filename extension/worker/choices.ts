@@ -1,0 +1,37 @@
+// What the owner has chosen: the settings, Stop sharing and the tab lock. All outlive the worker.
+import * as z from "zod/mini";
+import { DEFAULT_SERVER_URL, defaultSettings, Settings } from "../settings";
+import { or, type Stored, stored } from "./stored";
+
+export interface Choices {
+  settings: Stored<Settings>;
+  paused: Stored<boolean>;
+  /** Outlives the browser, while tab ids do not: after a restart a lock shares nothing. */
+  locked: Stored<boolean>;
+  lockedTab: Stored<number | null>;
+}
+
+/** The server that packed this extension. A build straight from source has no config.json. */
+async function bundledServer(): Promise<string> {
+  const config: unknown = await fetch(chrome.runtime.getURL("config.json"))
+    .then((reply) => reply.json())
+    .catch(() => undefined);
+  return z.pick(Settings, { serverUrl: true }).safeParse(config).data?.serverUrl ?? DEFAULT_SERVER_URL;
+}
+
+export async function loadChoices(): Promise<Choices> {
+  const defaults = defaultSettings(await bundledServer());
+  const [settings, paused, locked, lockedTab] = await Promise.all([
+    // Field by field, so that a new or damaged setting does not empty the never-share list.
+    stored("local", "settings", (saved) => {
+      const sound = Object.entries(saved ?? {}).filter(
+        ([name, value]) => Settings.safeParse({ ...defaults, [name]: value }).success,
+      );
+      return Settings.parse({ ...defaults, ...Object.fromEntries(sound) });
+    }),
+    stored("local", "paused", or(z.boolean(), false)),
+    stored("local", "locked", or(z.boolean(), false)),
+    stored("session", "lockedTab", or(z.nullable(z.number()), null)),
+  ]);
+  return { settings, paused, locked, lockedTab };
+}

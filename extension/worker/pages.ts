@@ -1,0 +1,108 @@
+// Serves the popup and the options page: runs their commands and keeps them up to date.
+import { effect } from "@preact/signals-core";
+import * as z from "zod/mini";
+import { errorMessage } from "../../web/api";
+import { Command, type Reply, type Status } from "../messages";
+import { problemsOf, Settings } from "../settings";
+import type { App } from "./app";
+
+/** Content scripts share the extension's channels, but speak for a web page's origin. */
+export function isOwnPage(sender: chrome.runtime.MessageSender | undefined): boolean {
+  return sender?.origin === location.origin;
+}
+
+export async function answer(app: App, message: unknown): Promise<Reply> {
+  try {
+    return (await run(app, Command.parse(message))) ?? {};
+  } catch (error) {
+    const isInvalid = error instanceof z.core.$ZodError;
+    return { error: isInvalid ? Object.values(problemsOf(error)).join(" ") : errorMessage(error) };
+  }
+}
+
+async function run({ choices, account, connection }: App, command: Command): Promise<Reply | undefined> {
+  const { settings, paused, locked, lockedTab } = choices;
+  const resume = () => Promise.all([paused.save(false), connection.reclaim()]);
+  switch (command.type) {
+    case "pair": {
+      // Stop sharing, pressed while the server is answering, has the last word.
+      const wasPaused = paused.value;
+      await account.pair(command.scope);
+      if (wasPaused || !paused.value) await resume();
+      break;
+    }
+    case "cancel-pairing":
+      await account.cancelPairing();
+      break;
+    case "make-link":
+      return { link: await account.makeLink(command.ttlSeconds) };
+    case "revoke":
+      await account.revoke(command.grantId);
+      break;
+    case "revoke-all":
+      await account.revokeAll();
+      break;
+    case "rotate-key":
+      await account.rotateKey();
+      break;
+    case "stop":
+      await paused.save(true);
+      break;
+    case "resume":
+      await resume();
+      break;
+    case "lock":
+      await Promise.all([lockedTab.save(command.tabId), locked.save(true)]);
+      break;
+    case "unlock":
+      await locked.save(false);
+      break;
+    case "never-share":
+      await settings.save(
+        Settings.parse({ ...settings.value, neverShare: [...settings.value.neverShare, command.site] }),
+      );
+      break;
+    case "save": {
+      const isNewServer = command.settings.serverUrl !== settings.value.serverUrl;
+      await settings.save(command.settings);
+      if (isNewServer) await account.load();
+      break;
+    }
+  }
+  return undefined;
+}
+
+function status({ choices, account, connection, tabs, state }: App): Status {
+  const standing = account.standing.value;
+  const target = tabs.target.value;
+  const isRefusedByChrome = state.value.status === "restricted";
+  return {
+    settings: choices.settings.value,
+    paused: choices.paused.value,
+    locked: choices.locked.value,
+    target: target ? { ...target, kind: isRefusedByChrome ? "restricted" : target.kind } : null,
+    link: connection.link.value,
+    watchers: connection.watchers.value,
+    key: standing ? (standing.refused ? "refused" : "known") : "none",
+    grants: standing?.grants ?? [],
+    pairing: standing?.pairing ?? null,
+  };
+}
+
+/** Sends the status now and after each change, until `closed` aborts. */
+export function report(app: App, port: chrome.runtime.Port, closed: AbortSignal): void {
+  if (closed.aborted) return;
+  app.openPages.value++;
+  app.account.refresh();
+  const stop = effect(() => {
+    try {
+      port.postMessage(status(app));
+    } catch (error) {
+      console.debug("FSB page closed before its status arrived:", error);
+    }
+  });
+  closed.addEventListener("abort", () => {
+    stop();
+    app.openPages.value--;
+  });
+}

@@ -1,0 +1,26 @@
+// Joins signals to the AbortSignal way of stopping things.
+import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
+
+/** Calls `start` with each value other than null, false or undefined, and aborts it when the value changes. */
+export function whileSet<T>(
+  source: ReadonlySignal<T | null | false | undefined>,
+  start: (value: T, signal: AbortSignal) => void,
+): void {
+  effect(() => {
+    const value = source.value;
+    if (value === null || value === false || value === undefined) return undefined;
+    const life = new AbortController();
+    untracked(() => start(value, life.signal));
+    return () => life.abort();
+  });
+}
+
+/** Listens to a `chrome.*` event until `signal` aborts. */
+export function listen<Listener>(
+  event: { addListener(listener: Listener): void; removeListener(listener: Listener): void },
+  listener: NoInfer<Listener>,
+  signal: AbortSignal,
+): void {
+  event.addListener(listener);
+  signal.addEventListener("abort", () => event.removeListener(listener), { once: true });
+}

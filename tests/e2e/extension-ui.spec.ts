@@ -1,0 +1,128 @@
+// The popup and the options page.
+import { enterCode, expect, expectState, mirror, test } from "./harness";
+
+test("the popup offers a code, then lists the device that used it", async ({ owner, server, site, page }) => {
+  await owner.configure({ "Browser name": " Front desk " });
+  await owner.open(site.page("/", "<title>&lt;b&gt;Orders</title>"));
+  const popup = await owner.popup();
+  await expect(popup.getByRole("heading", { name: "<b>Orders" })).toBeVisible();
+  await expect(popup.getByRole("radio", { name: "Watch and control" })).toBeChecked();
+  await popup.getByRole("radio", { name: "Watch only" }).check();
+  await popup.getByRole("button", { name: "Pair a dashboard" }).press("Enter");
+  await expect(popup.getByTestId("pairing-code")).toBeFocused();
+  await expect(popup.getByRole("img", { name: "QR code" })).toBeVisible();
+  await expect(popup.getByRole("timer")).toHaveText(/^[45]:\d\d$/);
+  await expect(popup.getByText("Only this computer can open this address")).toBeVisible();
+
+  const code = await popup.getByTestId("pairing-code").innerText();
+  await popup.reload();
+  await expect(popup.getByTestId("pairing-code")).toHaveText(code);
+
+  await enterCode(page, server, code);
+  await expect(page.getByText("Front desk").first()).toBeAttached();
+  await expect(popup.getByRole("status")).toHaveText("1 watching");
+  await expect(popup.getByTestId("pairing-code")).toBeHidden();
+  await expect(popup.getByRole("listitem")).toContainText(/Watch only · Ends in 30 days\s*Watching now/);
+  await page.close();
+  await expect(popup.getByRole("listitem")).toContainText("Last seen just now");
+});
+
+test("a view-only link works inside another site, until all access is revoked", async ({
+  owner,
+  site,
+  page,
+}) => {
+  await owner.open(site.page("/", "<h1>Scores</h1>"));
+  await owner.makeLink();
+  const popup = await owner.popup();
+  await popup.getByText("Share a view-only link").click();
+  await popup.getByLabel("Link lifetime").selectOption("For 15 minutes");
+  await popup.getByRole("button", { name: "Make link" }).click();
+  await expect(popup.getByText("Watch only · Ends in 15 minutes")).toBeVisible();
+
+  await page.goto(site.page("/blog", await popup.getByLabel("Embed code").inputValue(), "localhost"));
+  const embed = page.frameLocator("iframe").getByTestId("mirror");
+  await expect(embed.frameLocator("iframe").locator("h1")).toHaveText("Scores");
+
+  const options = await owner.options();
+  await options.getByRole("button", { name: "Revoke all" }).click();
+  await expect(embed).toHaveAttribute("data-state", "revoked");
+  await expect(options.getByText("No device has access")).toBeVisible();
+  await expect(popup.getByRole("status")).toHaveText("Not shared");
+});
+
+test("a server that is down or is something else is named, and pairing then works", async ({
+  owner,
+  server,
+  site,
+  page,
+}) => {
+  await owner.open(site.page("/", "<h1>Work</h1>"));
+  const popup = await owner.popup();
+  const pair = popup.getByRole("button", { name: "Pair a dashboard" });
+  await server.stop();
+  await pair.click();
+  await expect(popup.getByRole("alert")).toContainText(`Cannot reach ${server.url}`);
+
+  site.page("*", "<h1>A blog</h1>");
+  await owner.configure({ "Server URL": site.url() });
+  await pair.click();
+  await expect(popup.getByRole("alert")).toContainText("did not answer like an FSB server");
+
+  await server.start();
+  await owner.configure({ "Server URL": `${server.url.replace("http://", " ")}/dashboard` });
+  await enterCode(page, server, await owner.pair());
+  await expectState(page, "live");
+  await expect(mirror(page).locator("h1")).toHaveText("Work");
+});
+
+test("bad settings are named by line, and nothing typed is lost", async ({ owner, server }) => {
+  const options = await owner.options();
+  const [url, sites] = [options.getByLabel("Server URL"), options.getByLabel("Never share these sites")];
+  const [mask, block] = [options.getByLabel("Mask text in"), options.getByLabel("Block elements")];
+  await expect(url).toHaveValue(server.url);
+  await url.fill("ftp://files");
+  await sites.fill("Bank.example/login\n\nmy bank");
+  await mask.fill(".sum\n[data-id");
+  await block.fill("p {} q");
+  await options.getByRole("button", { name: "Save" }).click();
+  await expect(options.getByRole("alert")).toHaveText([
+    "“ftp://files” is not a server address such as https://fsb.example.com.",
+    "Line 3: “my bank” is not one site, such as bank.example.",
+    "Line 2: “[data-id” is not a CSS selector.",
+    "Line 1: “p {} q” is not a CSS selector.",
+  ]);
+  await expect(url).toBeFocused();
+  await expect(mask).toHaveValue(".sum\n[data-id");
+
+  await sites.fill("Bank.example/login\n\n*.Bücher.example\n");
+  await mask.fill(' .sum, [title="{x}"] ');
+  await block.fill("");
+  await url.fill(server.url);
+  await url.press("Enter");
+  await expect(options.getByRole("status")).toHaveText("Saved");
+  await options.reload();
+  await expect(sites).toHaveValue("bank.example\nxn--bcher-kva.example");
+  await expect(mask).toHaveValue('.sum, [title="{x}"]');
+});
+
+test("a content script can neither command the worker nor read its storage", async ({ owner, site }) => {
+  const url = site.page("/", "<h1>Page</h1>");
+  await owner.open(url);
+  const options = await owner.options();
+  const outcome = await options.evaluate(async (url) => {
+    const [tab] = await chrome.tabs.query({ url });
+    const [injection] = await chrome.scripting.executeScript({
+      target: { tabId: tab?.id as number },
+      func: async () => ({
+        reply: await chrome.runtime
+          .sendMessage({ type: "make-link", ttlSeconds: 900 })
+          .catch(() => undefined),
+        storage: await Promise.try(() => chrome.storage.local.get()).catch(() => "refused"),
+      }),
+    });
+    return injection?.result;
+  }, url);
+  expect(outcome).toEqual({ storage: "refused" });
+  await expect(options.getByText("No device has access")).toBeVisible();
+});

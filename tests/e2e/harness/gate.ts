@@ -1,0 +1,66 @@
+// A loopback TCP proxy in front of a server: it records what passes, and can cut the network.
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+
+export class Gate {
+  url = "";
+  /** The request line and headers of each HTTP request that came, WebSocket upgrades included. */
+  readonly requests: string[] = [];
+  readonly #relaySockets = new Set<Socket>();
+  readonly #sockets = new Set<Socket>();
+  readonly #listener = createServer((socket) => this.#accept(socket));
+  readonly #port: number;
+  #isCut = false;
+
+  constructor(server: { url: string }) {
+    this.#port = Number(new URL(server.url).port);
+  }
+
+  async start(): Promise<this> {
+    await once(this.#listener.listen(0, "127.0.0.1"), "listening");
+    this.url = `http://127.0.0.1:${(this.#listener.address() as AddressInfo).port}`;
+    return this;
+  }
+
+  /** How many sockets to the relay are open. */
+  get relaySockets(): number {
+    return this.#relaySockets.size;
+  }
+
+  /** Drops every connection, and each new one until `mend`. */
+  cut(): void {
+    this.#isCut = true;
+    for (const socket of this.#sockets) socket.destroy();
+  }
+
+  mend(): void {
+    this.#isCut = false;
+  }
+
+  async close(): Promise<void> {
+    this.cut();
+    await once(this.#listener.close(), "close");
+  }
+
+  #accept(client: Socket): void {
+    if (this.#isCut) {
+      client.destroy();
+      return;
+    }
+    const upstream = connect(this.#port, "127.0.0.1");
+    this.#sockets.add(client);
+    client.on("data", (chunk) => {
+      const head = chunk.toString("latin1").match(/^[A-Z]+ \/\S* HTTP\/1.1\r\n.*?\r\n\r\n/s)?.[0];
+      if (head) this.requests.push(head);
+      if (head?.startsWith("GET /ws")) this.#relaySockets.add(client);
+    });
+    client.on("close", () => {
+      this.#sockets.delete(client);
+      this.#relaySockets.delete(client);
+      upstream.destroy();
+    });
+    client.on("error", () => upstream.destroy());
+    upstream.on("error", () => client.destroy());
+    client.pipe(upstream).pipe(client);
+  }
+}
