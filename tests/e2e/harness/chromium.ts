@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
-import { type BrowserContext, chromium } from "@playwright/test";
+import { type BrowserContext, type ConnectOverCDPTransport, chromium } from "@playwright/test";
+import WebSocket from "ws";
 
 /** Every name under `.test` is loopback and no other name resolves, so a test cannot leave the machine. */
 export const CHROMIUM_ARGS = [
@@ -43,6 +44,22 @@ export async function launchAutomated(profile: string, extension: string): Promi
   return { context, close: () => context.close() };
 }
 
+/** Playwright makes every page act focused and visible, and has no option against it. */
+async function withRealFocus(endpoint: string): Promise<ConnectOverCDPTransport> {
+  const socket = new WebSocket(endpoint);
+  await once(socket, "open");
+  const transport: ConnectOverCDPTransport = {
+    send(message: { method?: string }) {
+      const isFocusEmulation = message.method === "Emulation.setFocusEmulationEnabled";
+      socket.send(JSON.stringify(isFocusEmulation ? { ...message, params: { enabled: false } } : message));
+    },
+    close: () => socket.close(),
+  };
+  socket.on("message", (data) => transport.onmessage?.(JSON.parse(String(data))));
+  socket.on("close", () => transport.onclose?.());
+  return transport;
+}
+
 /** As people run it: background tabs are hidden and throttled, and the back/forward cache is on. */
 export async function launchNatural(profile: string, extension: string): Promise<Launched> {
   const args = ["--headless", "--no-first-run", "--remote-debugging-port=0", `--user-data-dir=${profile}`];
@@ -53,7 +70,7 @@ export async function launchNatural(profile: string, extension: string): Promise
   for await (const line of createInterface(child.stderr)) {
     const endpoint = line.match(/ws:\/\/\S+/)?.[0];
     if (!endpoint) continue;
-    const browser = await chromium.connectOverCDP(endpoint, { noDefaults: true });
+    const browser = await chromium.connectOverCDP(await withRealFocus(endpoint), { noDefaults: true });
     child.stderr.resume();
     const close = async () => {
       child.kill();
