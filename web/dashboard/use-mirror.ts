@@ -23,6 +23,7 @@ const CONNECTING: ViewerStatus = {
   viewport: null,
   dialog: null,
   welcome: null,
+  playing: false,
 };
 
 /** Give the component `key={token}`, so that nothing of one browser is shown as another's. */

@@ -1,4 +1,4 @@
-// The buttons for how a mirror is shown: zoom, fit or 1:1, and fullscreen.
+// The buttons for how a mirror is shown: sound, zoom, fit or 1:1, and fullscreen.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Icon, type IconName } from "../ui/icon";
@@ -41,7 +41,25 @@ function FullscreenButton(): JSX.Element | null {
   );
 }
 
-export function ViewControls({ mirror: { status, zoom, setZoom, zoomBy } }: { mirror: Mirror }): JSX.Element {
+/** Browsers allow sound only after a click, so a mirror starts silent. */
+function SoundButton({ mirror: { status, viewer } }: { mirror: Mirror }): JSX.Element | null {
+  const [muted, setMuted] = useState(true);
+  if (!status.playing) return null;
+  const toggle = () => {
+    viewer.current?.setMuted(!muted);
+    setMuted(!muted);
+  };
+  return (
+    <IconButton
+      icon={muted ? "muted" : "sound"}
+      label={muted ? "Turn sound on" : "Turn sound off"}
+      onClick={toggle}
+    />
+  );
+}
+
+export function ViewControls({ mirror }: { mirror: Mirror }): JSX.Element {
+  const { status, zoom, setZoom, zoomBy } = mirror;
   const disabled = !status.hasPicture;
   const preset = (value: "fit" | 1, label: string, title: string) => (
     <button
@@ -57,6 +75,7 @@ export function ViewControls({ mirror: { status, zoom, setZoom, zoomBy } }: { mi
   );
   return (
     <div class="view-controls">
+      <SoundButton mirror={mirror} />
       <span class="zoom-steps">
         <IconButton icon="minus" label="Zoom out" disabled={disabled} onClick={() => zoomBy(1 / ZOOM_STEP)} />
         <IconButton icon="plus" label="Zoom in" disabled={disabled} onClick={() => zoomBy(ZOOM_STEP)} />

@@ -8,6 +8,8 @@ const PATHS = {
   minus: "M4 10h12",
   expand: "M3 7V3h4m6 0h4v4m0 6v4h-4m-6 0H3v-4",
   shrink: "M7 3v4H3m14 0h-4V3m0 14v-4h4M3 13h4v4",
+  sound: "M3 8v4h3l4 4V4L6 8zm10-.5a3.5 3.5 0 0 1 0 5M15 5a7 7 0 0 1 0 10",
+  muted: "M3 8v4h3l4 4V4L6 8zm10 0 4 4m0-4-4 4",
   lock: "M4.5 9h11v8h-11zM7 9V6a3 3 0 0 1 6 0v3",
   pause: "M7 4v12m6-12v12",
   clock: "M10 2.5a7.5 7.5 0 1 0 0 15 7.5 7.5 0 0 0 0-15M10 6v4l2.5 2",

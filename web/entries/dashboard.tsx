@@ -1,0 +1,7 @@
+// Starts /dashboard.
+import { Api } from "../api";
+import { BrowserStore } from "../dashboard/browsers";
+import { Dashboard } from "../dashboard/dashboard";
+import { mount } from "../ui/mount";
+
+mount(<Dashboard api={new Api(location.origin)} store={new BrowserStore()} />);

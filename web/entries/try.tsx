@@ -1,0 +1,6 @@
+// Starts /try.
+import { Api } from "../api";
+import { Try } from "../site/try";
+import { mount } from "../ui/mount";
+
+mount(<Try api={new Api(location.origin)} />);
