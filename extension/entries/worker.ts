@@ -1,0 +1,32 @@
+// The service worker. Chrome wakes it only for listeners added before its first await, so they are all here.
+import { STATUS_PORT } from "../messages";
+import { onAlarm, startApp } from "../worker/app";
+import { answer, isOwnPage, report } from "../worker/pages";
+
+const app = startApp();
+
+chrome.runtime.onStartup.addListener(async () => (await app).tabs.noteSwitch());
+chrome.runtime.onInstalled.addListener(async () => (await app).tabs.noteSwitch());
+chrome.tabs.onActivated.addListener(async ({ tabId }) => (await app).tabs.noteSwitch(tabId));
+chrome.windows.onFocusChanged.addListener(async () => (await app).tabs.noteSwitch());
+chrome.alarms.onAlarm.addListener(async () => onAlarm(await app));
+
+chrome.runtime.onMessage.addListener((message, sender, reply) => {
+  if (!isOwnPage(sender)) return false;
+  void app.then((app) => answer(app, message)).then(reply);
+  return true;
+});
+
+chrome.runtime.onConnect.addListener(async (port) => {
+  if (port.name !== STATUS_PORT || !isOwnPage(port.sender)) return;
+  const life = new AbortController();
+  port.onDisconnect.addListener(() => life.abort());
+  report(await app, port, life.signal);
+});
+
+// The settings say what stays private, so a compromised page must not be able to edit them.
+chrome.storage.local
+  .setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" })
+  .catch((error: unknown) =>
+    console.info("This Chrome cannot hide local storage from content scripts:", error),
+  );
