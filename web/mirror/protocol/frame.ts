@@ -107,6 +107,13 @@ export function inflateBounded(deflated: Uint8Array, limit: number = MAX_BODY_BY
   return concat(parts);
 }
 
+/** The content of a body that came whole. */
+export function unpack({ flags, body }: Fragment, limit: number = MAX_BODY_BYTES): Uint8Array {
+  if (flags & Flag.Encrypted) throw new ProtocolError("encrypted frames are not supported");
+  if (body.length > limit) throw new ProtocolError(`a body is larger than ${limit} bytes`);
+  return flags & Flag.Deflated ? inflateBounded(body, limit) : body;
+}
+
 /** Joins the fragments of one ordered channel. */
 export class Reassembler {
   #parts: Uint8Array[] = [];
@@ -114,7 +121,6 @@ export class Reassembler {
 
   /** Returns the whole body once its last fragment has come. */
   push({ flags, body }: Fragment): Uint8Array | undefined {
-    if (flags & Flag.Encrypted) throw new ProtocolError("encrypted frames are not supported");
     this.#parts.push(body);
     // An empty fragment still costs memory.
     this.#size += body.length + HEADER_BYTES;
@@ -122,8 +128,7 @@ export class Reassembler {
     const [parts, size] = [this.#parts, this.#size];
     this.reset();
     if (size > MAX_BODY_BYTES) throw new ProtocolError(`a body is larger than ${MAX_BODY_BYTES} bytes`);
-    const whole = parts.length === 1 ? body : concat(parts);
-    return flags & Flag.Deflated ? inflateBounded(whole) : whole;
+    return unpack({ flags, body: parts.length === 1 ? body : concat(parts) });
   }
 
   reset(): void {

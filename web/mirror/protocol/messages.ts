@@ -75,7 +75,7 @@ export const HASH_LENGTH = 32;
 export const Request = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("assets"),
-    hashes: z.array(z.string()).check(z.maxLength(MAX_HASHES_PER_REQUEST)),
+    hashes: z.array(z.string().check(z.length(HASH_LENGTH))).check(z.maxLength(MAX_HASHES_PER_REQUEST)),
   }),
   /** Asks for the source's clock, so that media positions mean the same on both ends. */
   z.object({ type: z.literal("clock"), sent: z.number() }),

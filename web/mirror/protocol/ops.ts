@@ -28,6 +28,7 @@ export const Op = {
   Dialog: 19,
   Animations: 20,
   Slot: 21,
+  Ready: 22,
 } as const;
 type Codes = typeof Op;
 
@@ -108,7 +109,9 @@ export interface AnimationState {
   keyframes?: Keyframe[];
   timing?: EffectTiming;
   pseudo?: string;
+  /** Position in milliseconds when the source's clock read `at`. */
   time: number;
+  at: number;
   rate: number;
   paused: boolean;
 }
@@ -120,10 +123,10 @@ export interface OpArguments {
   /** Inserts nodes after the sibling `after`, or first. */
   Add: [parent: number, after: number, firstId: number, tokens: Token[]];
   /** Drops nodes with all under them, and constructed sheets. Unknown ids are ignored. */
-  Remove: [...ids: number[]];
+  Remove: [ids: number[]];
   Text: [id: number, data: string];
   Attribute: [id: number, name: string, value: string | null];
-  Shadow: [id: number, host: number];
+  Shadow: [id: number, host: number, manualSlots: boolean];
   /** The iframe now shows another stream. */
   Frame: [id: number, stream: number];
   /** Splices the top-level rules of a `style` or `link` element, or of a constructed sheet. */
@@ -138,8 +141,8 @@ export interface OpArguments {
   Scroll: [id: number, x: number, y: number];
   Viewport: [viewport: Viewport];
   Asset: [resource: number, hash: string, type: string];
-  /** The resource that shows what a canvas or a video currently draws. */
-  Paint: [id: number, resource: number, scale: number];
+  /** What an image, canvas or video shows, and its natural size. Resource 0 is a broken image. */
+  Paint: [id: number, resource: number, width: number, height: number];
   Media: [id: number, state: MediaState];
   /** The mouse, in the viewport of the document `id`. */
   Pointer: [id: number, x: number, y: number, pressed: boolean];
@@ -149,6 +152,8 @@ export interface OpArguments {
   Animations: [id: number, animations: AnimationState[]];
   /** The nodes that script assigned to a slot by hand. */
   Slot: [id: number, nodes: number[]];
+  /** The stream's tree has been sent whole, however many batches that took. */
+  Ready: [];
 }
 
 export type Op = { [Name in keyof Codes]: [Codes[Name], ...OpArguments[Name]] }[keyof Codes];

@@ -1,0 +1,94 @@
+// Canvases, sent as pictures when they are drawn on, at a bounded rate.
+import { Op } from "../protocol/ops";
+import type { Context, Feature } from "./context";
+import { encodePicture } from "./pictures";
+import { Signal } from "./signals";
+
+const MIN_GAP_MS = 100;
+/** All canvases together are paced to about 1 MB a second. */
+const BYTES_PER_MS = 1000;
+const MAX_PIXELS = 4096 * 4096;
+
+interface Entry {
+  resource: number;
+  size: string;
+  /** WebGL clears its buffer once shown, so each frame is copied as it is drawn. */
+  copy?: Promise<ImageBitmap | undefined>;
+}
+
+export function canvases(context: Context): Feature {
+  const entries = new Map<HTMLCanvasElement, Entry>();
+  const due = new Set<HTMLCanvasElement>();
+  let busy = false;
+
+  function mark(canvas: Node): void {
+    if (!entries.has(canvas as HTMLCanvasElement)) return;
+    due.add(canvas as HTMLCanvasElement);
+    if (!busy) context.wake();
+  }
+
+  async function paint(canvas: HTMLCanvasElement, entry: Entry): Promise<number> {
+    const { width, height } = canvas;
+    const { copy } = entry;
+    entry.copy = undefined;
+    // Text drawn on a canvas cannot be masked, so the canvas stays blank.
+    if (width * height > MAX_PIXELS || context.privacy.isMasked(canvas)) return 0;
+    const bitmap = await copy;
+    const picture = await encodePicture(bitmap ?? canvas, width, height);
+    bitmap?.close();
+    if (picture && !context.signal.aborted) context.host.supply(entry.resource, picture);
+    return picture?.size ?? 0;
+  }
+
+  async function paintAll(): Promise<void> {
+    const round = [...due];
+    due.clear();
+    let bytes = 0;
+    for (const canvas of round) {
+      const entry = entries.get(canvas);
+      if (entry) bytes += await paint(canvas, entry);
+    }
+    setTimeout(
+      () => {
+        busy = false;
+        if (due.size > 0) context.wake();
+      },
+      Math.max(MIN_GAP_MS, bytes / BYTES_PER_MS),
+    );
+  }
+
+  return {
+    tags: ["canvas"],
+    element(canvas) {
+      entries.set(canvas as HTMLCanvasElement, { resource: context.resources.reserve(), size: "" });
+      mark(canvas);
+    },
+    forget: (canvas) => entries.delete(canvas as HTMLCanvasElement),
+    signals: {
+      [Signal.Canvas]: mark,
+      [Signal.WebGl](canvas) {
+        const entry = entries.get(canvas as HTMLCanvasElement);
+        if (!entry) return;
+        void entry.copy?.then((former) => former?.close());
+        entry.copy = createImageBitmap(canvas as HTMLCanvasElement).catch(() => undefined);
+        mark(canvas);
+      },
+    },
+    changed(element) {
+      const canvas = element as HTMLCanvasElement;
+      if (entries.get(canvas)?.size !== `${canvas.width} ${canvas.height}`) mark(canvas);
+    },
+    flush() {
+      for (const canvas of due) {
+        const entry = entries.get(canvas);
+        const size = `${canvas.width} ${canvas.height}`;
+        if (!entry || entry.size === size) continue;
+        entry.size = size;
+        context.emit([Op.Paint, context.idOf(canvas), entry.resource, canvas.width, canvas.height]);
+      }
+      if (busy || due.size === 0) return;
+      busy = true;
+      context.afterSend(() => void paintAll());
+    },
+  };
+}

@@ -1,0 +1,81 @@
+// Frames. A same-origin document joins this stream; a cross-origin one has a recorder of its own,
+// which names its stream to us and starts only if its frame is mirrored here.
+import { isDocument } from "../dom";
+import { Op } from "../protocol/ops";
+import type { Context, Feature } from "./context";
+import type { Tree } from "./tree";
+
+const INTRODUCTION = /^\{"fsbMirrorStream":(\d{1,10})\}$/;
+
+/** Called in a cross-origin frame. Only a message lets the parent tell which iframe a window is in. */
+export function introduce(view: Window, stream: number): void {
+  view.parent.postMessage(JSON.stringify({ fsbMirrorStream: stream }), "*");
+}
+
+export function frames(context: Context, tree: Tree): Feature {
+  /** Each mirrored frame, with the stream that it shows, or 0. */
+  const shown = new Map<HTMLIFrameElement, number>();
+  const introduced = new WeakMap<object, number>();
+
+  function show(frame: HTMLIFrameElement, stream: number): void {
+    const former = shown.get(frame);
+    if (former === stream) return;
+    shown.set(frame, stream);
+    if (former) context.host.setEmbedded?.(former, false);
+    if (!stream) return;
+    context.emit([Op.Frame, context.idOf(frame), stream]);
+    context.afterSend(() => shown.get(frame) === stream && context.host.setEmbedded?.(stream, true));
+  }
+
+  function check(element: Element): void {
+    const frame = element as HTMLIFrameElement;
+    if (!shown.has(frame)) return;
+    const { contentDocument, contentWindow } = frame;
+    if (contentDocument) {
+      show(frame, 0);
+      if (tree.inner.get(frame) === contentDocument) return;
+      // An object becomes an iframe in the mirror only once it holds a document.
+      if (frame.localName === "object" && !tree.inner.has(frame) && objects.has(frame)) {
+        tree.resend(frame);
+        context.wake();
+      } else tree.addDocument(contentDocument, frame);
+    } else if (frame.localName === "object") {
+      objects.add(frame);
+    } else {
+      tree.dropInner(frame);
+      const stream = contentWindow && !context.privacy.isMasked(frame) && introduced.get(contentWindow);
+      show(frame, stream || 0);
+    }
+  }
+  const objects = new WeakSet<Element>();
+  const checkAll = () => {
+    for (const frame of [...shown.keys()]) check(frame);
+  };
+
+  function onMessage(event: MessageEvent): void {
+    const match = typeof event.data === "string" && INTRODUCTION.exec(event.data);
+    if (!match || !event.source) return;
+    event.stopImmediatePropagation();
+    introduced.set(event.source, Number(match[1]));
+    checkAll();
+  }
+
+  return {
+    tags: ["iframe", "frame", "object"],
+    element(frame) {
+      objects.delete(frame);
+      shown.set(frame as HTMLIFrameElement, 0);
+      check(frame);
+    },
+    forget(frame) {
+      if (shown.has(frame as HTMLIFrameElement)) show(frame as HTMLIFrameElement, 0);
+      shown.delete(frame as HTMLIFrameElement);
+    },
+    root(root, signal) {
+      if (isDocument(root))
+        root.defaultView?.addEventListener("message", onMessage, { capture: true, signal });
+    },
+    events: { load: check },
+    audit: checkAll,
+  };
+}

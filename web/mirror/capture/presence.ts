@@ -1,0 +1,83 @@
+// What the person at the page is doing: the pointer, the selection and any open dialog.
+import { attempt, isDocument, localName } from "../dom";
+import { Op, type OpArguments, type PageDialog } from "../protocol/ops";
+import type { Context, Feature } from "./context";
+import { isSecret } from "./privacy";
+import { DIALOG_EVENT } from "./signals";
+
+const MAX_DIALOG_CHARS = 4096;
+
+export function presence(context: Context, flushNow: () => void): Feature {
+  let pointer: OpArguments["Pointer"] | undefined;
+  let selecting: Document | undefined;
+  let sentSelection = "0,0,0,0";
+
+  function selectionIn(document: Document): OpArguments["Selection"] {
+    const { shadowRootOf = (host: Element) => host.shadowRoot } = context.host;
+    let focused = document.activeElement;
+    for (let inner = focused; inner; inner = shadowRootOf(inner)?.activeElement ?? null) focused = inner;
+    if (focused && /^(input|textarea)$/.test(localName(focused))) {
+      const { selectionStart, selectionEnd } = focused as HTMLInputElement;
+      // A caret's position would tell a secret's length.
+      const id = selectionStart === selectionEnd || isSecret(focused) ? 0 : context.idOf(focused);
+      return id ? [id, selectionStart ?? 0, id, selectionEnd ?? 0] : [0, 0, 0, 0];
+    }
+    const selection = document.getSelection();
+    if (!selection || selection.isCollapsed) return [0, 0, 0, 0];
+    const end = (node: Node | null, offset: number): [number, number] => {
+      // The mirror has no comments, so a child offset counts mirrored children only.
+      const before = node?.hasChildNodes() ? [...node.childNodes].slice(0, offset) : undefined;
+      return [context.idOf(node), before?.filter(context.idOf).length ?? offset];
+    };
+    return [
+      ...end(selection.anchorNode, selection.anchorOffset),
+      ...end(selection.focusNode, selection.focusOffset),
+    ];
+  }
+
+  function onDialog(event: Event): void {
+    const dialog = attempt(() => JSON.parse((event as CustomEvent<string>).detail) as PageDialog | null);
+    const cut = (text: unknown) => String(text).slice(0, MAX_DIALOG_CHARS);
+    context.emit([
+      Op.Dialog,
+      dialog
+        ? { type: dialog.type, message: cut(dialog.message), defaultValue: cut(dialog.defaultValue) }
+        : null,
+    ]);
+    flushNow();
+  }
+
+  return {
+    root(root, signal) {
+      if (!isDocument(root)) return;
+      const options = { capture: true, passive: true, signal };
+      const onPointer = ({ clientX, clientY, buttons, isTrusted }: PointerEvent) => {
+        if (!isTrusted) return;
+        pointer = [context.idOf(root), Math.round(clientX), Math.round(clientY), buttons !== 0];
+        context.wake();
+      };
+      const onSelection = () => {
+        selecting = root;
+        context.wake();
+      };
+      for (const type of ["pointermove", "pointerdown", "pointerup"] as const) {
+        root.addEventListener(type, onPointer, options);
+      }
+      root.addEventListener("selectionchange", onSelection, options);
+      root.addEventListener(DIALOG_EVENT, onDialog, options);
+    },
+    ready() {
+      selecting = context.window.document;
+      this.flush?.();
+    },
+    flush() {
+      if (pointer) context.emit([Op.Pointer, ...pointer]);
+      const selection = selecting && selectionIn(selecting);
+      if (selection && selection.join() !== sentSelection) {
+        sentSelection = selection.join();
+        context.emit([Op.Selection, ...selection]);
+      }
+      pointer = selecting = undefined;
+    },
+  };
+}

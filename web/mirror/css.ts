@@ -1,0 +1,90 @@
+// Reading CSS as text, for the few things that the CSSOM cannot tell or do.
+
+const STRING = String.raw`"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'`;
+const URL_TOKEN = String.raw`\burl\(\s*(${STRING}|(?:[^\s"'()\\]|\\[^])*)\s*\)`;
+const COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
+const URLS = new RegExp(`${URL_TOKEN}|${STRING}|${COMMENT}`, "gi");
+const STRUCTURE = new RegExp(String.raw`${URL_TOKEN}|${STRING}|${COMMENT}|\\[^]|[{};]`, "gi");
+const IMPORT = new RegExp(String.raw`^@import\s*(?:${URL_TOKEN}|(${STRING}))([^]*?);?$`, "i");
+
+function unquote(token: string): string {
+  return (/^["']/.test(token) ? token.slice(1, -1) : token).replace(
+    /\\(?:([\da-f]{1,6})\s?|(.))/gis,
+    (_, hex: string | undefined, plain: string) =>
+      hex ? String.fromCodePoint(Math.min(Number.parseInt(hex, 16), 0x10ffff)) : plain,
+  );
+}
+
+/** Passes each `url()` and its offset to `replace`, which returns another URL or leaves it be. */
+export function replaceUrls(css: string, replace: (url: string, at: number) => string | undefined): string {
+  return css.replace(URLS, (whole, token: string | undefined, at: number) => {
+    const next = token === undefined ? undefined : replace(unquote(token), at);
+    return next === undefined ? whole : `url(${JSON.stringify(next)})`;
+  });
+}
+
+/** A sheet's top-level rules as their author wrote them, without comments. */
+export function splitRules(css: string): string[] {
+  const rules: string[] = [];
+  let rule = "";
+  let from = 0;
+  let depth = 0;
+  for (const { 0: token, index } of css.matchAll(STRUCTURE)) {
+    if (token === "{") depth++;
+    if (token === "}") depth = Math.max(0, depth - 1);
+    const comment = token.startsWith("/*");
+    if (!comment && (depth > 0 || (token !== "}" && token !== ";"))) continue;
+    rule += css.slice(from, comment ? index : index + 1);
+    from = index + token.length;
+    if (comment) continue;
+    rules.push(rule.trim());
+    rule = "";
+  }
+  const unclosed = (rule + css.slice(from)).trim();
+  if (depth > 0) rules.push(unclosed + "}".repeat(depth));
+  else if (unclosed.startsWith("@")) rules.push(`${unclosed};`);
+  return rules;
+}
+
+export interface Import {
+  url: string;
+  /** Puts the imported rules under the import's layer, supports and media conditions. */
+  wrap(rules: string): string;
+}
+
+export function parseImport(rule: string): Import | undefined {
+  const match = IMPORT.exec(rule);
+  if (!match) return undefined;
+  const blocks: string[] = [];
+  let rest = (match[3] ?? "").trim();
+  const layer = /^layer(?:\(([^)]*)\)|\b)/i.exec(rest);
+  if (layer) rest = rest.slice(layer[0].length).trim();
+  if (/^supports\(/i.test(rest)) {
+    let end = "supports(".length;
+    for (let depth = 1; depth > 0 && end < rest.length; end++) {
+      if (rest[end] === "(") depth++;
+      if (rest[end] === ")") depth--;
+    }
+    blocks.push(`@supports ${rest.slice("supports".length, end)}`);
+    rest = rest.slice(end).trim();
+  }
+  if (rest) blocks.push(`@media ${rest}`);
+  if (layer) blocks.push(`@layer ${layer[1] ?? ""}`);
+  return {
+    url: unquote(match[1] ?? match[2] ?? ""),
+    wrap: (rules) => blocks.reduceRight((inner, block) => `${block}{${inner}}`, rules),
+  };
+}
+
+/** The declaration that holds offset `at`: its property, and its rule's prelude and body. */
+export function declarationAt(css: string, at: number): { prelude: string; property: string; body: string } {
+  const open = css.lastIndexOf("{", at);
+  const after = (marks: string, before: number) =>
+    Math.max(...[...marks].map((mark) => css.lastIndexOf(mark, before))) + 1;
+  const start = after("{;", at);
+  return {
+    prelude: css.slice(after("{};", open - 1), open).trim(),
+    property: css.slice(start, css.indexOf(":", start)).trim(),
+    body: css.slice(open + 1, css.indexOf("}", at)),
+  };
+}

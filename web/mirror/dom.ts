@@ -1,0 +1,48 @@
+// DOM access that a page cannot redirect: a form's fields shadow its properties by name.
+
+function getter<T, K extends keyof T>(prototype: T, name: K): (node: T) => T[K] {
+  const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: T) => T[K];
+  return (node) => get.call(node);
+}
+
+export const firstChild = getter(Node.prototype, "firstChild");
+export const nextSibling = getter(Node.prototype, "nextSibling");
+export const previousSibling = getter(Node.prototype, "previousSibling");
+export const parentNode = getter(Node.prototype, "parentNode");
+export const nodeType = getter(Node.prototype, "nodeType");
+export const localName = getter(Element.prototype, "localName");
+
+export const isElement = (node: Node): node is Element => nodeType(node) === Node.ELEMENT_NODE;
+export const isDocument = (node: Node): node is Document => nodeType(node) === Node.DOCUMENT_NODE;
+export const matches = (element: Element, selector: string): boolean =>
+  Element.prototype.matches.call(element, selector);
+
+/** The parent, crossing out of shadow roots and same-origin frames. */
+export function outerParent(node: Node): Node | null {
+  const parent = parentNode(node);
+  if (parent) return parent;
+  if (isDocument(node)) return node.defaultView?.frameElement ?? null;
+  return nodeType(node) === Node.DOCUMENT_FRAGMENT_NODE ? ((node as ShadowRoot).host ?? null) : null;
+}
+
+/** Visits `root` and all under it in document order, without recursion. */
+export function walk(root: Node, visit: (node: Node) => void): void {
+  for (let node: Node | null = root; node; ) {
+    visit(node);
+    let next: Node | null = firstChild(node);
+    while (!next && node && node !== root) {
+      next = nextSibling(node);
+      if (!next) node = parentNode(node);
+    }
+    node = next;
+  }
+}
+
+/** Runs something that the browser may refuse, where a refusal only means "no". */
+export function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}

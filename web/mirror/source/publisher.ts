@@ -1,0 +1,171 @@
+// The source's end of the relay: numbers the stream's frames, serves assets, and says when to capture.
+import { concat, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
+import { type LinkStatus, RelayLink } from "../protocol/link";
+import { type NodeRef, type Notice, Request, type SourceState, type Watcher } from "../protocol/messages";
+import { type Batch, Op, TOP_STREAM } from "../protocol/ops";
+import { AssetStore } from "./assets";
+
+/** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
+const MAX_BACKLOG_BYTES = 24 * 1024 * 1024;
+/** Assets wait while this much is unsent, so that they never hold up the page's changes for long. */
+const ASSET_BACKLOG_BYTES = 256 * 1024;
+const DRAIN_POLL_MS = 20;
+/** Asset requests past this are refused, and the viewer asks again later. */
+const MAX_QUEUED_ASSETS = 4096;
+const MAX_REQUEST_BYTES = 64 * 1024;
+
+export interface PublisherOptions {
+  server: string;
+  token: string;
+  /** Watchers need a fresh keyframe: stop any capture and start a new one. */
+  onStart(): void;
+  /** Nobody watches any more, or the link is down: stop capturing. */
+  onStop(): void;
+  onWatchers(watchers: Watcher[]): void;
+  onLink(status: LinkStatus): void;
+}
+
+/** One capture's way into the stream. It goes dead when the next one opens. */
+export interface Feed {
+  send(batch: string): void;
+  /** Binds a resource to its content, unless `signal` has aborted by the time that is hashed. */
+  supply(stream: number, resource: number, content: Blob, signal: AbortSignal): Promise<void>;
+}
+
+export class Publisher {
+  readonly link: RelayLink;
+  readonly #options: PublisherOptions;
+  readonly #signal: AbortSignal;
+  readonly #assets = new AssetStore();
+  #wanted: { peer: number; hash: string }[] = [];
+  #watchers: Watcher[] = [];
+  #state: SourceState | undefined;
+  #feed: Feed | undefined;
+  #onStills: ((node: NodeRef) => void) | undefined;
+  #sequence = 0;
+  #capturing = false;
+
+  constructor(options: PublisherOptions, signal: AbortSignal) {
+    this.#options = options;
+    this.#signal = signal;
+    this.link = new RelayLink(
+      {
+        server: options.server,
+        token: options.token,
+        role: "source",
+        onFrame: (frame) => this.#onFrame(frame),
+        onNotice: (notice) => this.#onNotice(notice),
+        onStatus: (status) => {
+          if (status !== "open") this.#setWatchers([]);
+          options.onLink(status);
+        },
+      },
+      signal,
+    );
+  }
+
+  /** Remembered and resent after a reconnect. Any status but live and loading also blanks the mirror. */
+  setState(state: SourceState): void {
+    const former = this.#state;
+    this.#state = state;
+    if (!this.#capturing || JSON.stringify(state) === JSON.stringify(former)) return;
+    this.#sendState();
+  }
+
+  /** Starts a new picture: the feed's first batch is a keyframe. */
+  open(onStills?: (node: NodeRef) => void): Feed {
+    let kind: Kind = Kind.Keyframe;
+    const feed: Feed = {
+      send: (batch) => {
+        if (this.#feed !== feed) return;
+        for (const part of fragments(batch)) {
+          this.#sequence = (this.#sequence + 1) >>> 0;
+          this.link.sendFragment(kind, part, this.#sequence);
+          kind = Kind.Delta;
+        }
+        if (this.link.backlog > MAX_BACKLOG_BYTES) void this.#restartWhenDrained();
+      },
+      supply: async (stream, resource, content, signal) => {
+        const asset = await this.#assets.add(content, `${stream} ${resource}`);
+        if (!asset || signal.aborted) return;
+        feed.send(JSON.stringify([stream, [Op.Asset, resource, asset.hash, asset.type]] satisfies Batch));
+      },
+    };
+    this.#assets.clear();
+    this.#feed = feed;
+    this.#onStills = onStills;
+    return feed;
+  }
+
+  #sendState(): void {
+    const state = this.#state;
+    if (!state) return;
+    this.link.send(Kind.State, state);
+    if (state.status === "live" || state.status === "loading") return;
+    // An empty keyframe also takes the last page out of the relay's log.
+    this.open().send(JSON.stringify([TOP_STREAM] satisfies Batch));
+    this.#feed = undefined;
+  }
+
+  #onNotice(notice: Notice): void {
+    if (notice.type === "relay:watchers") this.#setWatchers(notice.payload.watchers);
+    if (notice.type === "relay:error")
+      console.warn(`FSB: the relay refused a frame: ${notice.payload.message}`);
+    if (notice.type === "relay:keyframe" && this.#watchers.length > 0) {
+      this.#capturing = true;
+      const state = this.#state;
+      this.#options.onStart();
+      if (this.#state === state || JSON.stringify(this.#state) === JSON.stringify(state)) this.#sendState();
+    }
+  }
+
+  #setWatchers(watchers: Watcher[]): void {
+    this.#watchers = watchers;
+    this.#options.onWatchers(watchers);
+    if (watchers.length > 0 || !this.#capturing) return;
+    this.#capturing = false;
+    this.#stop();
+  }
+
+  #stop(): void {
+    this.#feed = undefined;
+    this.#wanted = [];
+    this.#assets.clear();
+    this.#options.onStop();
+  }
+
+  async #drainTo(bytes: number): Promise<void> {
+    while (this.link.backlog > bytes && !this.#signal.aborted && this.#capturing) {
+      await new Promise((resolve) => setTimeout(resolve, DRAIN_POLL_MS));
+    }
+  }
+
+  async #restartWhenDrained(): Promise<void> {
+    this.#stop();
+    await this.#drainTo(ASSET_BACKLOG_BYTES);
+    if (this.#capturing && !this.#feed && !this.#signal.aborted) this.#options.onStart();
+  }
+
+  #onFrame({ kind, flags, peer, body }: Frame): void {
+    if (kind !== Kind.Request) return;
+    const request = Request.parse(parseJson(unpack({ flags, body }, MAX_REQUEST_BYTES)));
+    if (request.type === "clock") this.link.send(Kind.Reply, { ...request, now: Date.now() }, peer);
+    if (request.type === "stills") this.#onStills?.(request.node);
+    if (request.type === "assets" && this.#wanted.length < MAX_QUEUED_ASSETS) {
+      const idle = this.#wanted.length === 0;
+      this.#wanted.push(...request.hashes.map((hash) => ({ peer, hash })));
+      if (idle) void this.#serveAssets();
+    }
+  }
+
+  /** An asset that is gone is answered with its hash alone. */
+  async #serveAssets(): Promise<void> {
+    const queue = this.#wanted;
+    for (let next = queue[0]; next && queue === this.#wanted; next = queue[0]) {
+      const bytes = this.#assets.get(next.hash)?.bytes ?? new Uint8Array();
+      this.link.send(Kind.Asset, concat([new TextEncoder().encode(next.hash), bytes]), next.peer);
+      if (this.link.backlog > ASSET_BACKLOG_BYTES) await this.#drainTo(ASSET_BACKLOG_BYTES);
+      queue.shift();
+    }
+  }
+}

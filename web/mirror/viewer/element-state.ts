@@ -1,0 +1,90 @@
+// Applies what an element has beside its attributes: values, states, the top layer and animations.
+import { attempt, localName, matches } from "../dom";
+import type { AnimationState } from "../protocol/ops";
+import { STATE_ATTRIBUTE } from "./styles";
+
+const MAX_ANIMATIONS_PER_ELEMENT = 64;
+
+export function setValue(element: Element, value: string | number[]): void {
+  const tag = localName(element);
+  if (tag === "select" && Array.isArray(value)) {
+    const select = element as HTMLSelectElement;
+    select.selectedIndex = -1;
+    for (const index of value) {
+      const option = select.options[index];
+      if (option) option.selected = true;
+    }
+  } else if (tag === "input" || tag === "textarea") {
+    (element as HTMLInputElement).value = String(value);
+  }
+}
+
+export function setStates(element: Element, text: string): void {
+  const states = text.split(" ");
+  if (text) element.setAttribute(STATE_ATTRIBUTE, text);
+  else element.removeAttribute(STATE_ATTRIBUTE);
+  if (localName(element) === "input") {
+    const input = element as HTMLInputElement;
+    input.checked = states.includes("checked");
+    input.indeterminate = states.includes("indeterminate");
+  }
+  if (localName(element) === "dialog" && states.includes("modal") !== matches(element, ":modal")) {
+    const dialog = element as HTMLDialogElement;
+    const { open } = dialog;
+    // A modal whose attribute is gone still blocks the page, and close() ignores it.
+    dialog.open = true;
+    dialog.close();
+    if (states.includes("modal")) keepingFocus(dialog, () => dialog.showModal());
+    else dialog.open = open;
+  }
+  if (element.hasAttribute("popover")) {
+    keepingFocus(element, () => (element as HTMLElement).togglePopover(states.includes("popover")));
+  }
+}
+
+/** Opening a dialog moves the focus into it, out of the dashboard. */
+function keepingFocus(element: Element, action: () => void): void {
+  const focused = document.activeElement as HTMLElement | null;
+  attempt(action);
+  (element.ownerDocument.activeElement as HTMLElement | null)?.blur();
+  if (document.activeElement === focused) return;
+  (document.activeElement as HTMLElement | null)?.blur();
+  focused?.focus({ preventScroll: true });
+}
+
+const placed = new WeakSet<Animation>();
+
+export function setAnimations(element: Element, states: AnimationState[], sourceNow: number): void {
+  const own = element
+    .getAnimations({ subtree: true })
+    .filter(({ effect }) => (effect as KeyframeEffect).target === element);
+  for (const animation of own)
+    if (!("animationName" in animation || "transitionProperty" in animation)) animation.cancel();
+  for (const state of states.slice(0, MAX_ANIMATIONS_PER_ELEMENT)) {
+    const { name, keyframes, timing, pseudo = null, time, at, rate, paused } = state;
+    // JSON has no Infinity, and writes null in its place.
+    const options = {
+      ...timing,
+      iterations: timing?.iterations ?? Number.POSITIVE_INFINITY,
+      pseudoElement: pseudo,
+    };
+    const animation = keyframes
+      ? element.animate(keyframes, options)
+      : own.find(
+          (one) =>
+            (one as CSSAnimation).animationName === name &&
+            (one.effect as KeyframeEffect).pseudoElement === pseudo,
+        );
+    if (!animation) continue;
+    placed.add(animation);
+    animation.playbackRate = rate;
+    // Pausing one from CSS by hand would cut it off from `animation-play-state` for good.
+    if (paused && keyframes) animation.pause();
+    animation.currentTime = time + (paused ? 0 : Math.max(0, sourceNow - at) * rate);
+  }
+}
+
+/** Building the mirror starts every CSS animation anew; those that the source did not list are over. */
+export function finishUnplaced(root: Document | ShadowRoot): void {
+  for (const animation of root.getAnimations()) if (!placed.has(animation)) attempt(() => animation.finish());
+}

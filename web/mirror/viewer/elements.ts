@@ -1,0 +1,147 @@
+// Makes a mirror's elements and sets their attributes, leaving out all that could run, navigate or load.
+// The sandbox and the CSP stop those too; this is the layer that does not depend on the browser.
+import { replaceUrls } from "../css";
+import { attempt, localName } from "../dom";
+import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";
+import type { Bindings, Resolve } from "./bindings";
+import { NOTHING } from "./policy";
+
+/** Each keeps its place among its siblings, so that selectors count the same. */
+const STAND_INS: Record<string, string> = {
+  script: "template",
+  noscript: "template",
+  base: "template",
+  link: "style",
+  portal: "span",
+  fencedframe: "span",
+  permission: "span",
+  geolocation: "span",
+};
+const NEVER =
+  /^(on.*|srcdoc|(image)?srcset|(form)?action|ping|http-equiv|manifest|codebase|archive|classid|lowsrc|attributionsrc|autofocus|autoplay|preload|crossorigin|loading|is|nonce|sandbox|csp|allow|credentialless|target|download|xml:base)$/i;
+const URL_ATTRIBUTE = /^(src|(.*:)?href|poster|background)$/i;
+const PICTURE = /^(img src|input src|video poster|(image|use|feImage) (xlink:)?href|\w+ background)$/;
+const PAINT_SERVER = /^(fill|stroke|filter|mask|clip-path|marker-\w+|cursor|to|from|by|values)$/;
+const ATTRIBUTE_NAMESPACES: Record<string, string> = {
+  xlink: "http://www.w3.org/1999/xlink",
+  xml: "http://www.w3.org/XML/1998/namespace",
+};
+
+export function createElement(document: Document, wireName: string): Element {
+  const space = wireName.indexOf(" ");
+  const name = wireName.slice(space + 1);
+  const prefix = wireName.slice(0, space) as keyof typeof NAMESPACES;
+  const make = (): Element => {
+    if (space < 0) {
+      // The DOM would lower the case itself, after our check.
+      const lower = name.toLowerCase();
+      return Document.prototype.createElement.call(
+        document,
+        Object.hasOwn(STAND_INS, lower) ? (STAND_INS[lower] as string) : lower,
+      );
+    }
+    const namespace = Object.hasOwn(NAMESPACES, prefix) ? NAMESPACES[prefix] : NAMESPACES.other;
+    // What stands before a colon would become a prefix, and the rest the element's real name.
+    const safe = /script$/i.test(name) ? "metadata" : name.replaceAll(":", "-");
+    return Document.prototype.createElementNS.call(document, namespace, safe);
+  };
+  return attempt(make) ?? Document.prototype.createElementNS.call(document, HTML, "span");
+}
+
+export function resolveCss(css: string, resolve: Resolve): string {
+  return /url\(/i.test(css) ? replaceUrls(css, (url) => resolve(url) ?? NOTHING) : css;
+}
+
+/** An invisible image that holds a picture's place until it arrives. */
+export function placeholder(width: number, height: number): string {
+  const size = `width='${Number(width) || 0}' height='${Number(height) || 0}'`;
+  return `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' ${size}/%3E`;
+}
+
+function write(element: Element, name: string, value: string | null): void {
+  const namespace = name.includes(":") ? ATTRIBUTE_NAMESPACES[name.slice(0, name.indexOf(":"))] : undefined;
+  // Names such as `@click` parse in HTML, but some browsers will not set them.
+  attempt(() => {
+    if (value === null) element.removeAttribute(name);
+    else if (typeof namespace === "string") element.setAttributeNS(namespace, name, value);
+    else element.setAttribute(name, value);
+  });
+}
+
+function isForbidden(tag: string, name: string, value: string): boolean {
+  if (NEVER.test(name)) return true;
+  if (tag === "style" || tag === "template") return name !== "id" && name !== "class";
+  if (tag === "meta") return !/^(id|class|content)$/.test(name) && value !== "color-scheme";
+  if (tag === "object") return /^data$/i.test(name);
+  // An SVG animation could set a link's or a picture's URL.
+  return /^attributeName$/i.test(name) && /href|^on/i.test(value.trim());
+}
+
+export function setAttribute(element: Element, name: string, value: string | null, bindings: Bindings): void {
+  if (name === "class" && value !== null) {
+    write(element, name, value);
+    return;
+  }
+  const tag = localName(element);
+  bindings.release(element, name);
+  if (value === null) {
+    if (tag !== "style") write(element, name, null);
+  } else if (isForbidden(tag, name, value)) {
+    return;
+  } else if (/^style$/i.test(name) || PAINT_SERVER.test(name)) {
+    bindings.bind(element, name, (resolve) => {
+      write(element, name, resolveCss(value, resolve));
+      if (tag === "canvas") repaint(element);
+    });
+  } else if (!URL_ATTRIBUTE.test(name)) {
+    write(element, name, value);
+  } else if (PICTURE.test(`${tag} ${name}`)) {
+    const pending = tag === "img" && value === resourceUrl(0) ? placeholder(0, 0) : null;
+    bindings.bind(element, name, (resolve) => write(element, name, pending ?? resolve(value) ?? null));
+  } else if (/href$/i.test(name)) {
+    // Selectors read a link's address. Nobody can follow it, since the mirror takes no input.
+    const scheme = attempt(() => new URL(value, "https://relative.invalid").protocol) ?? "";
+    const link = (tag === "a" || tag === "area") && /^(https?|mailto|tel):$/.test(scheme);
+    write(element, name, link || value.startsWith("#") ? value : "#");
+  }
+}
+
+const canvasPictures = new WeakMap<Element, string>();
+
+/** Without scripts a canvas draws nothing, so CSS replaces it by its picture. */
+function repaint(canvas: Element): void {
+  const url = canvasPictures.get(canvas);
+  if (url) (canvas as HTMLElement).style.setProperty("content", `url("${url}")`, "important");
+}
+
+/** Shows a resource in an image, a canvas or a video, at the natural size that it has in the page. */
+export function paint(
+  element: Element,
+  resource: number,
+  width: number,
+  height: number,
+  bindings: Bindings,
+): void {
+  const tag = localName(element);
+  bindings.bind(element, tag === "img" ? "src" : "paint", (resolve) => {
+    const arrived = resolve(resourceUrl(resource));
+    const url = arrived ?? placeholder(width, height);
+    if (tag === "video") write(element, "poster", url);
+    if (tag === "canvas") {
+      canvasPictures.set(element, url);
+      repaint(element);
+    }
+    if (tag !== "img") return;
+    const image = element as HTMLImageElement;
+    image.removeAttribute("srcset");
+    image.src = resource === 0 ? NOTHING : url;
+    if (!arrived) return;
+    // The page may have chosen a denser variant, which is drawn smaller than its pixels.
+    const measure = Object.assign(new Image(), { src: url });
+    measure.onload = () => {
+      const density = measure.naturalWidth / width;
+      if (image.src === url && Math.abs(density - 1) > 0.01 && density > 0)
+        image.srcset = `${url} ${density}x`;
+    };
+  });
+}

@@ -1,0 +1,301 @@
+// One stream's nodes in the mirror, and the ops that change them. Every op may be hostile or out of
+// place: it is checked here or by the DOM, and one that fails is skipped alone.
+import {
+  firstChild,
+  isDocument,
+  isElement,
+  localName,
+  nextSibling,
+  nodeType,
+  outerParent,
+  parentNode,
+  walk,
+} from "../dom";
+import { ProtocolError } from "../protocol/frame";
+import {
+  CLOSE,
+  type MediaState,
+  Op,
+  type OpArguments,
+  type PageDialog,
+  type Token,
+  type Viewport,
+} from "../protocol/ops";
+import type { Bindings } from "./bindings";
+import { finishUnplaced, setAnimations, setStates, setValue } from "./element-state";
+import { createElement, paint, setAttribute } from "./elements";
+import { adopt, constructSheet, MirrorSheet, SELECTION } from "./styles";
+
+/** Counted through shadow roots and frames. The HTML parser stops at 512 too, and layout recurses. */
+const MAX_DEPTH = 600;
+/** For all streams of a mirror together. What comes after is not shown. */
+const MAX_NODES = 600_000;
+const MAX_FRAMES = 256;
+const CHILDLESS = new Set(["style", "iframe", "frame", "template"]);
+
+const OP_NAMES = new Map(Object.entries(Op).map(([name, code]) => [code, name as keyof OpArguments]));
+
+type Root = Document | ShadowRoot;
+
+/** What a replica needs from the mirror that it is part of. */
+export interface ReplicaHost {
+  readonly totals: { nodes: number; frames: number };
+  /** Empties an iframe's document and returns it. */
+  openDocument(frame: HTMLIFrameElement, quirks: boolean): Document;
+  /** The iframe now shows this stream, or none. */
+  embed(frame: HTMLIFrameElement, stream: number | undefined): void;
+  sourceNow(): number;
+  scroll(node: Element | Document, x: number, y: number): void;
+  media(element: HTMLMediaElement, state: MediaState): void;
+  pointer(document: Document, x: number, y: number, pressed: boolean): void;
+  dialog(dialog: PageDialog | null): void;
+  viewport(replica: Replica, viewport: Viewport): void;
+  ready(replica: Replica): void;
+}
+
+const isFrame = (node: Node): node is HTMLIFrameElement =>
+  isElement(node) && /^i?frame$/.test(localName(node)) && "contentDocument" in node;
+
+export class Replica {
+  readonly ids = new Map<Node, number>();
+  readonly #nodes = new Map<number, Node>();
+  readonly #inner = new Map<Node, Root>();
+  readonly #sheets = new Map<number, MirrorSheet>();
+  readonly #frame: HTMLIFrameElement;
+  readonly #host: ReplicaHost;
+  readonly #bindings: Bindings;
+  #selected: Document | undefined;
+
+  constructor(frame: HTMLIFrameElement, host: ReplicaHost, bindings: Bindings) {
+    this.#frame = frame;
+    this.#host = host;
+    this.#bindings = bindings;
+  }
+
+  close(): void {
+    this.#dropInner(this.#frame);
+    this.#bindings.close();
+  }
+
+  apply([code, ...args]: Op): void {
+    const name = OP_NAMES.get(code);
+    if (name) Reflect.apply(this.#handlers[name], undefined, args);
+  }
+
+  readonly #handlers: { [Name in keyof OpArguments]: (...args: OpArguments[Name]) => unknown } = {
+    Document: (id, frame, quirks) => this.#document(id, frame ? this.#nodes.get(frame) : this.#frame, quirks),
+    Add: (...args) => this.#add(...args),
+    Remove: (ids) => this.#remove(ids),
+    Text: (id, data) => CharacterData.prototype.replaceData.call(this.#nodes.get(id), 0, -1, data),
+    Attribute: (id, name, value) =>
+      setAttribute(this.#element(id), String(name), value === null ? null : String(value), this.#bindings),
+    Shadow: (id, host, manual) => {
+      const root = this.#element(host).attachShadow({
+        mode: "open",
+        slotAssignment: manual ? "manual" : "named",
+      });
+      this.#addRoot(root, id, root.host);
+    },
+    Frame: (id, stream) => {
+      const frame = this.#element(id);
+      this.#dropInner(frame);
+      if (isFrame(frame)) this.#host.embed(frame, stream);
+    },
+    Sheet: (id, media, ...splice) => this.#sheet(id)?.splice(String(media), ...splice, this.#bindings),
+    Adopt: (root, sheets) => this.#adopt(this.#node(root) as Root, sheets),
+    Value: (id, value) => setValue(this.#element(id), value),
+    State: (id, states) => setStates(this.#element(id), states),
+    Scroll: (id, x, y) => this.#host.scroll(this.#node(id) as Element | Document, x, y),
+    Viewport: (viewport) => this.#host.viewport(this, viewport),
+    Asset: (resource, hash, type) => this.#bindings.setAsset(resource, String(hash), String(type)),
+    Paint: (id, ...picture) => paint(this.#element(id), ...picture, this.#bindings),
+    Media: (id, state) => {
+      const media = this.#element(id);
+      if ("play" in media && /^(audio|video)$/.test(localName(media))) {
+        this.#host.media(media as HTMLMediaElement, { ...state, src: String(state.src) });
+      }
+    },
+    Pointer: (id, ...at) => this.#host.pointer(this.#node(id) as Document, ...at),
+    Selection: (anchor, from, focus, to) =>
+      this.#select(this.#nodes.get(anchor), from, this.#nodes.get(focus), to),
+    Dialog: (dialog) => this.#host.dialog(dialog),
+    Animations: (id, animations) => setAnimations(this.#element(id), animations, this.#host.sourceNow()),
+    Slot: (id, ids) =>
+      (this.#element(id) as HTMLSlotElement).assign(
+        ...ids.flatMap((one) => (this.#nodes.get(one) as Text) ?? []),
+      ),
+    Ready: () => {
+      for (const root of this.#inner.values()) finishUnplaced(root);
+      this.#host.ready(this);
+    },
+  };
+
+  #node(id: number): Node {
+    const node = this.#nodes.get(id);
+    if (!node) throw new ProtocolError(`no node ${id}`);
+    return node;
+  }
+
+  #element(id: number): Element {
+    const node = this.#node(id);
+    if (!isElement(node)) throw new ProtocolError(`node ${id} is no element`);
+    return node;
+  }
+
+  #register(node: Node, id: number): void {
+    this.#nodes.set(id, node);
+    this.ids.set(node, id);
+    this.#host.totals.nodes++;
+  }
+
+  #document(id: number, frame: Node | undefined, quirks: boolean): void {
+    if (!frame || !isFrame(frame)) return;
+    this.#dropInner(frame);
+    if (frame !== this.#frame) this.#host.embed(frame, undefined);
+    this.#addRoot(this.#host.openDocument(frame, quirks), id, frame);
+  }
+
+  #addRoot(root: Root, id: number, holder: Element): void {
+    this.#register(root, id);
+    this.#inner.set(holder, root);
+    adopt(root, []);
+  }
+
+  #add(parentId: number, afterId: number, firstId: number, tokens: Token[]): void {
+    const parent = this.#nodes.get(parentId);
+    const after = this.#nodes.get(afterId);
+    if (!parent || (isElement(parent) && CHILDLESS.has(localName(parent)))) return;
+    const document = isDocument(parent) ? parent : (parent.ownerDocument as Document);
+    const { totals } = this.#host;
+    let depth = 0;
+    for (let at: Node | null = parent; at; at = outerParent(at)) depth++;
+
+    const fragment = Document.prototype.createDocumentFragment.call(document);
+    /** Null stands for an element that takes no children here. */
+    const open: (Node | null)[] = [fragment];
+    let id = firstId;
+    for (const token of tokens) {
+      if (token === CLOSE) {
+        if (open.length > 1) open.pop();
+        continue;
+      }
+      const into =
+        totals.nodes < MAX_NODES && depth + open.length <= MAX_DEPTH ? open[open.length - 1] : null;
+      const node = into && (typeof token === "string" ? new Text(token) : this.#create(document, token));
+      if (into && node) {
+        this.#register(node, id);
+        Node.prototype.appendChild.call(into, node);
+      }
+      id++;
+      if (typeof token !== "string")
+        open.push(node && !CHILDLESS.has(localName(node as Element)) ? node : null);
+    }
+    const nodes = [...fragment.childNodes];
+    try {
+      const before = after && parentNode(after) === parent ? nextSibling(after) : firstAfterDoctype(parent);
+      Node.prototype.insertBefore.call(parent, fragment, before);
+    } catch (error) {
+      for (const node of nodes) this.#forget(node);
+      throw error;
+    }
+  }
+
+  #create(document: Document, token: string[]): Element {
+    const { totals } = this.#host;
+    let element = createElement(document, String(token[0]));
+    if (isFrame(element) && totals.frames >= MAX_FRAMES) element = createElement(document, "span");
+    if (isFrame(element)) totals.frames++;
+    for (let i = 1; i + 1 < token.length; i += 2) {
+      setAttribute(element, String(token[i]), String(token[i + 1]), this.#bindings);
+    }
+    // From here on only State ops check a box, never its attribute.
+    if (token[0] === "input") (element as HTMLInputElement).checked = false;
+    return element;
+  }
+
+  #remove(ids: number[]): void {
+    for (const id of ids) {
+      const node = this.#nodes.get(id);
+      const parent = node && parentNode(node);
+      if (parent) {
+        this.#forget(node);
+        Node.prototype.removeChild.call(parent, node);
+      } else if (!node) this.#dropSheet(id);
+    }
+  }
+
+  #dropInner(holder: Node): void {
+    const root = this.#inner.get(holder);
+    if (root && this.#inner.delete(holder)) this.#forget(root);
+  }
+
+  #dropSheet(id: number): void {
+    const sheet = this.#sheets.get(id);
+    if (sheet && this.#sheets.delete(id)) this.#bindings.release(sheet.target);
+  }
+
+  #forget(top: Node): void {
+    const { totals } = this.#host;
+    walk(top, (node) => {
+      const id = this.ids.get(node);
+      if (id === undefined) return;
+      this.ids.delete(node);
+      if (this.#nodes.get(id) === node) this.#nodes.delete(id);
+      totals.nodes--;
+      if (!isElement(node)) return;
+      this.#sheets.delete(id);
+      this.#bindings.release(node);
+      this.#dropInner(node);
+      if (!isFrame(node)) return;
+      totals.frames--;
+      this.#host.embed(node, undefined);
+    });
+  }
+
+  #sheet(id: number): MirrorSheet | undefined {
+    const node = this.#nodes.get(id);
+    if (!this.#sheets.has(id) && node && isElement(node) && localName(node) === "style") {
+      this.#sheets.set(id, new MirrorSheet(node as HTMLStyleElement));
+    }
+    return this.#sheets.get(id);
+  }
+
+  #adopt(root: Root, ids: number[]): void {
+    const sheets = ids.map((id) => {
+      const known =
+        this.#sheets.get(id) ?? new MirrorSheet(constructSheet(root.ownerDocument ?? (root as Document)));
+      if (this.#sheets.size < MAX_NODES) this.#sheets.set(id, known);
+      return known.target as CSSStyleSheet;
+    });
+    adopt(root, sheets);
+  }
+
+  /** Drawn as a highlight: a real selection would show as inactive, and could take the focus. */
+  #select(
+    anchor: Node | undefined,
+    anchorOffset: number,
+    focus: Node | undefined,
+    focusOffset: number,
+  ): void {
+    const highlights = (document: Document | undefined) =>
+      (document?.defaultView as typeof window | null)?.CSS.highlights;
+    highlights(this.#selected)?.delete(SELECTION);
+    this.#selected = anchor?.ownerDocument ?? undefined;
+    if (!anchor || !focus || !this.#selected) return;
+    if (isElement(anchor) && /^(input|textarea)$/.test(localName(anchor))) {
+      (anchor as HTMLInputElement).setSelectionRange(anchorOffset, focusOffset);
+      return;
+    }
+    const range = this.#selected.createRange();
+    range.setStart(anchor, anchorOffset);
+    if (range.comparePoint(focus, focusOffset) < 0) {
+      range.setEnd(anchor, anchorOffset);
+      range.setStart(focus, focusOffset);
+    } else range.setEnd(focus, focusOffset);
+    highlights(this.#selected)?.set(SELECTION, new Highlight(range));
+  }
+}
+
+function firstAfterDoctype(parent: Node): Node | null {
+  return isDocument(parent) ? null : firstChild(parent);
+}

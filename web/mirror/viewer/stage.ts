@@ -1,0 +1,130 @@
+// Puts a mirror on screen: its size and zoom, and what is drawn over it.
+import type { StillReason, Viewport } from "../protocol/ops";
+import { type Mirror, pointIn } from "./mirror";
+
+const MAX_VIEWPORT_PX = 8192;
+const POINTER_REST_MS = 4000;
+const MAX_LABELS = 20;
+const POINTER = `url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 14 20'%3E%3Cpath d='M1 1v15l4-3.5 2.5 6 2.5-1-2.5-6H13z' stroke='white' stroke-linejoin='round'/%3E%3C/svg%3E")`;
+
+const STILL_LABELS: Record<StillReason, string> = {
+  blob: "Stills only: the page streams this itself",
+  stream: "Stills only: this is a live feed",
+  drm: "Not shown: this is copy-protected",
+  unreachable: "Stills only: this device cannot load it",
+};
+
+function box(parent: HTMLElement, css: string): HTMLElement {
+  const element = parent.appendChild(document.createElement("div"));
+  element.style.cssText = css;
+  return element;
+}
+
+export class Stage {
+  /** As large as the source's viewport, then scaled. The mirror's iframe goes in first. */
+  readonly page: HTMLElement;
+  /** Covers the page, so that no input ever reaches the mirror itself. */
+  readonly glass: HTMLElement;
+  readonly #container: HTMLElement;
+  readonly #sizer: HTMLElement;
+  readonly #pointer: HTMLElement;
+  readonly #labels: HTMLElement;
+  #viewport: Viewport | undefined;
+  #zoom: "fit" | number = "fit";
+  #scale = 1;
+  #fade: Animation | undefined;
+
+  constructor(container: HTMLElement, signal: AbortSignal) {
+    this.#container = container;
+    Object.assign(container.style, { display: "flex", overflow: "hidden" });
+    this.#sizer = box(container, "flex:none;margin:auto;overflow:clip;direction:ltr;width:0;height:0");
+    this.page = box(this.#sizer, "position:relative;transform-origin:0 0;overflow:clip");
+    this.#labels = box(this.page, "position:absolute;inset:0");
+    this.#pointer = box(
+      this.page,
+      `position:absolute;left:0;top:0;width:14px;height:20px;opacity:0;background:${POINTER}`,
+    );
+    this.glass = box(this.page, "position:absolute;inset:0");
+    const observer = new ResizeObserver(() => this.#layOut());
+    observer.observe(container, { box: "border-box" });
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      this.#sizer.remove();
+    });
+  }
+
+  get scale(): number {
+    return this.#scale;
+  }
+
+  get viewport(): Viewport | undefined {
+    return this.#viewport;
+  }
+
+  setZoom(zoom: "fit" | number): void {
+    this.#zoom = zoom;
+    this.#layOut();
+  }
+
+  setViewport({ width, height, scrollbar, dark }: Viewport): void {
+    const size = (value: number, least: number, most: number) =>
+      Math.min(most, Math.max(least, Number(value) || 0));
+    this.#viewport = {
+      width: size(width, 1, MAX_VIEWPORT_PX),
+      height: size(height, 1, MAX_VIEWPORT_PX),
+      scrollbar: size(scrollbar, 0, 50),
+      dark: dark === true,
+    };
+    this.#layOut();
+  }
+
+  showPointer(x: number, y: number, pressed: boolean): void {
+    this.#pointer.style.transform = `translate(${x - 1}px,${y - 1}px) scale(${pressed ? 0.85 : 1})`;
+    this.#fade?.cancel();
+    this.#fade = this.#pointer.animate(
+      [{ opacity: 1 }, { opacity: 1, offset: 0.9 }, { opacity: 0 }],
+      POINTER_REST_MS,
+    );
+  }
+
+  /** Fits the iframe to the viewport and labels the media that cannot play. */
+  dress(mirror: Mirror): void {
+    const viewport = this.#viewport;
+    if (!viewport) return;
+    const { frame, document: inner } = mirror;
+    // Text must wrap as it does at the source, whichever end has scrollbars that take room.
+    const own = frame.clientWidth - (inner.scrollingElement?.clientWidth || frame.clientWidth);
+    const width = viewport.width - viewport.scrollbar + own;
+    const scheme = viewport.dark ? "dark" : "light";
+    // Where the page's scheme differs from the iframe's, the browser paints its backdrop itself.
+    const backdrop = viewport.dark ? "#121212" : "#fff";
+    frame.style.cssText = `display:block;border:0;max-width:none;width:${width}px;height:${viewport.height}px;color-scheme:${scheme};background:${backdrop};pointer-events:none`;
+
+    this.#labels.replaceChildren();
+    for (const [media, reason] of mirror.playback.stills.slice(0, MAX_LABELS)) {
+      const rect = media.getBoundingClientRect();
+      if (rect.width === 0) continue;
+      const [x, y] = pointIn(inner, media.ownerDocument, rect.left + 6, rect.top + 6);
+      const look =
+        "padding:2px 8px;border-radius:4px;background:#000b;color:#fff;font:12px/18px system-ui,sans-serif";
+      const label = box(
+        this.#labels,
+        `position:absolute;left:${x}px;top:${y}px;max-width:${rect.width - 12}px;${look}`,
+      );
+      label.textContent = STILL_LABELS[reason] ?? STILL_LABELS.unreachable;
+    }
+  }
+
+  #layOut(): void {
+    if (!this.#viewport) return;
+    const { width, height } = this.#viewport;
+    const container = this.#container;
+    container.style.overflow = this.#zoom === "fit" ? "hidden" : "auto";
+    const fit = Math.min(1, container.clientWidth / width, container.clientHeight / height);
+    const scale = this.#zoom === "fit" ? fit : this.#zoom;
+    this.#scale = scale;
+    Object.assign(this.#sizer.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+    const transform = scale === 1 ? "" : `scale(${scale})`;
+    Object.assign(this.page.style, { width: `${width}px`, height: `${height}px`, transform });
+  }
+}

@@ -1,0 +1,92 @@
+// A mirror's style sheets. Selectors for states that only the source has are turned into attribute tests.
+import { attempt } from "../dom";
+import { STATES } from "../protocol/ops";
+import type { Bindings, Resolve } from "./bindings";
+import { resolveCss } from "./elements";
+
+export const STATE_ATTRIBUTE = "data-fsb-state";
+export const SELECTION = "fsb-selection";
+
+/** The most CSS that one sheet may hold. */
+const MAX_SHEET_CHARS = 32_000_000;
+
+const KEPT = [
+  String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\\.`,
+  String.raw`hover\s*:\s*hover\s*\)`,
+  // No attribute test may follow a pseudo-element.
+  String.raw`::(?!slotted|selection)[\w-]+(?:\([^)]*\))?(?::[\w-]+)*`,
+].join("|");
+const STATE_SELECTOR = new RegExp(
+  String.raw`${KEPT}|:(?:-webkit-)?(${STATES.join("|")}|defined|:selection)(?![\w-])|:state\(([\w-]+)\)`,
+  "gis",
+);
+const has = (state: string) => `[${STATE_ATTRIBUTE}~="${state}"]`;
+
+export function rewriteSelectors(css: string): string {
+  return css.replace(STATE_SELECTOR, (kept, state: string | undefined, custom: string | undefined) => {
+    if (custom) return has(`--${custom}`);
+    const name = state?.toLowerCase();
+    if (name === ":selection") return `::highlight(${SELECTION})`;
+    if (name === "defined") return `:not(${has("undefined")})`;
+    return name ? has(name) : kept;
+  });
+}
+
+/** What a browser does by itself in a page with scripts and focus. */
+const BASE = `
+:where(${has("ring")}) { outline: auto 1px -webkit-focus-ring-color }
+:where(:root)::highlight(${SELECTION}) { background: Highlight; color: HighlightText }
+video:not([controls])::-webkit-media-controls { display: none !important }
+audio:not([controls]) { display: none !important }`;
+const baseSheets = new WeakMap<Node, CSSStyleSheet>();
+
+export function constructSheet(document: Document): CSSStyleSheet {
+  return new (document.defaultView as typeof window).CSSStyleSheet();
+}
+
+export function adopt(root: Document | ShadowRoot, sheets: CSSStyleSheet[]): void {
+  const document = root.ownerDocument ?? (root as Document);
+  let base = baseSheets.get(document);
+  if (!base) {
+    base = constructSheet(document);
+    base.replaceSync(BASE);
+    baseSheets.set(document, base);
+  }
+  root.adoptedStyleSheets = [base, ...sheets];
+}
+
+export class MirrorSheet {
+  readonly target: HTMLStyleElement | CSSStyleSheet;
+  #rules: string[] = [];
+
+  constructor(target: HTMLStyleElement | CSSStyleSheet) {
+    this.target = target;
+  }
+
+  splice(media: string, start: number, remove: number, added: string[], bindings: Bindings): void {
+    const { target } = this;
+    const rules = added.map((rule) => rewriteSelectors(String(rule)));
+    const appended = start > 0 && start === this.#rules.length;
+    const next = this.#rules.slice(0, start).concat(rules, this.#rules.slice(start + remove));
+    if (next.reduce((sum, rule) => sum + rule.length, 0) > MAX_SHEET_CHARS) return;
+    this.#rules = next;
+    if (!("nodeType" in target)) target.media.mediaText = media;
+    else if ((target.getAttribute("media") ?? "") !== media) target.setAttribute("media", media);
+    if (remove === 0 && rules.length === 0) return;
+
+    // Style libraries append rule by rule, and parsing the whole sheet again for each would be slow.
+    const sheet = "nodeType" in target ? target.sheet : target;
+    const insert = (rule: string) =>
+      attempt(() => sheet?.insertRule(rule, sheet.cssRules.length)) !== undefined;
+    if (appended && !rules.some((rule) => /url\(|@import/i.test(rule)) && rules.every(insert)) return;
+    bindings.bind(target, "rules", (resolve) => this.#draw(resolve));
+  }
+
+  #draw(resolve: Resolve): void {
+    const css = this.#rules
+      .map((rule) => (rule.startsWith("@namespace") ? rule : resolveCss(rule, resolve)))
+      .join("\n");
+    if ("nodeType" in this.target) this.target.textContent = css;
+    else this.target.replaceSync(css);
+  }
+}
