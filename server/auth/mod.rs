@@ -1,0 +1,96 @@
+//! Who is calling: turns a device key or a grant token into an identity.
+
+mod grant_token;
+pub mod routes;
+mod secret;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+
+pub use self::grant_token::GrantTokens;
+pub use self::secret::{Digest, Secret};
+use crate::app::{App, Services};
+use crate::clock::Timestamp;
+use crate::error::{ApiError, ApiResult};
+use crate::extract::header;
+use crate::model::{Browser, Grant};
+
+const KEY_HEADER: &str = "x-fsb-hash-key";
+
+/// The holder of a browser's device key, or of one of its grants.
+pub struct Identity {
+    pub browser: Browser,
+    /// `None` for the device key.
+    pub grant: Option<Grant>,
+}
+
+impl Identity {
+    pub fn expires_at(&self) -> Option<Timestamp> {
+        match &self.grant {
+            Some(grant) => Some(self.browser.cap(grant.expires_at)),
+            None => self.browser.expires_at,
+        }
+    }
+}
+
+pub enum Credential {
+    Valid(Identity),
+    Expired,
+    /// Never issued, revoked, or rotated away.
+    Unknown,
+}
+
+impl Credential {
+    pub async fn check(app: &Services, text: &str) -> sqlx::Result<Self> {
+        let now = Timestamp::now();
+        let identity = if let Some(key) = Secret::parse(text) {
+            let browser = app.store.browser_by_key(&key.digest()).await?;
+            browser.map(|browser| Identity { browser, grant: None })
+        } else if let Some(claims) = app.tokens.verify(text) {
+            // The row may have been swept by now, and the holder should still learn why.
+            if claims.expired(now) {
+                return Ok(Self::Expired);
+            }
+            let grant = app.store.grant(&claims.browser, &claims.grant).await?;
+            let browser = app.store.browser(&claims.browser).await?;
+            browser.zip(grant).map(|(browser, grant)| Identity { browser, grant: Some(grant) })
+        } else {
+            None
+        };
+        Ok(match identity {
+            Some(identity) if identity.expires_at().is_some_and(|at| at <= now) => Self::Expired,
+            Some(identity) => Self::Valid(identity),
+            None => Self::Unknown,
+        })
+    }
+
+    pub fn require(self) -> ApiResult<Identity> {
+        match self {
+            Self::Valid(identity) => Ok(identity),
+            Self::Expired | Self::Unknown => Err(ApiError::Unauthorized),
+        }
+    }
+}
+
+/// Proof that the request carries a device key. Only the extractor can make one.
+pub struct Owner {
+    browser: Browser,
+    key: Digest,
+}
+
+impl Owner {
+    pub fn browser(&self) -> &Browser {
+        &self.browser
+    }
+}
+
+impl FromRequestParts<App> for Owner {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
+        let text = header(&parts.headers, KEY_HEADER).ok_or(ApiError::Unauthorized)?;
+        let Identity { browser, .. } = Credential::check(app, text).await?.require()?;
+        let key = Secret::parse(text).ok_or(ApiError::OwnerOnly)?;
+        Ok(Self { browser, key: key.digest() })
+    }
+}

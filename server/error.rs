@@ -1,0 +1,114 @@
+//! Every way an HTTP request can fail, with its status, stable code and readable message.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+
+pub type ApiResult<T> = Result<T, ApiError>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error("{0}")]
+    BadRequest(String),
+    #[error("The request body is not valid: {0}.")]
+    InvalidJson(serde_json::Error),
+    /// Stock clients expect this very text.
+    #[error("payload_too_large")]
+    TooLarge,
+    #[error("The request body did not arrive in time.")]
+    Timeout,
+    #[error("The key is missing, unknown, revoked or expired.")]
+    Unauthorized,
+    #[error("Only the browser itself may do this, not a paired device.")]
+    OwnerOnly,
+    #[error("There is no such {0}.")]
+    NotFound(&'static str),
+    #[error("This route does not take that method.")]
+    WrongMethod,
+    #[error("Too many requests from this address. Try again in {} s.", seconds(*.0))]
+    RateLimited(Duration),
+    #[error("Too many wrong codes. Scan the QR code, or try again in {} s.", seconds(*.0))]
+    TooManyGuesses(Duration),
+    #[error("This browser has too many paired devices and links. Remove some first.")]
+    TooManyGrants,
+    #[error("This browser has too many viewers.")]
+    RoomFull,
+    #[error("Enter the pairing code that the extension shows.")]
+    PairingRequired,
+    #[error("A pairing code has 8 letters and no vowels, such as BCDF-GHJK.")]
+    PairingMalformed,
+    #[error("That code is not right. Check it against the one that the extension shows.")]
+    PairingUnknown,
+    #[error("That code has already been used. Make a new one in the extension.")]
+    PairingUsed,
+    #[error("That code has expired. Make a new one in the extension.")]
+    PairingExpired,
+    #[error("The X-FSB-Session-Token header is missing.")]
+    SessionRequired,
+    #[error("Something went wrong on the server.")]
+    Internal(#[from] anyhow::Error),
+}
+
+impl From<sqlx::Error> for ApiError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Internal(error.into())
+    }
+}
+
+fn seconds(wait: Duration) -> u64 {
+    wait.as_secs() + 1
+}
+
+impl ApiError {
+    fn status(&self) -> StatusCode {
+        self.status_and_code().0
+    }
+
+    pub fn code(&self) -> &'static str {
+        self.status_and_code().1
+    }
+
+    fn status_and_code(&self) -> (StatusCode, &'static str) {
+        use StatusCode as S;
+        match self {
+            Self::BadRequest(_) => (S::BAD_REQUEST, "bad_request"),
+            Self::InvalidJson(_) => (S::BAD_REQUEST, "invalid_json"),
+            Self::TooLarge => (S::PAYLOAD_TOO_LARGE, "payload_too_large"),
+            Self::Timeout => (S::REQUEST_TIMEOUT, "timeout"),
+            Self::Unauthorized => (S::UNAUTHORIZED, "unauthorized"),
+            Self::OwnerOnly => (S::FORBIDDEN, "owner_only"),
+            Self::NotFound(_) => (S::NOT_FOUND, "not_found"),
+            Self::WrongMethod => (S::METHOD_NOT_ALLOWED, "method_not_allowed"),
+            Self::RateLimited(_) => (S::TOO_MANY_REQUESTS, "rate_limited"),
+            Self::TooManyGuesses(_) => (S::TOO_MANY_REQUESTS, "pair_rate_limited"),
+            Self::TooManyGrants => (S::CONFLICT, "too_many_grants"),
+            Self::RoomFull => (S::TOO_MANY_REQUESTS, "room_full"),
+            Self::PairingRequired => (S::BAD_REQUEST, "pair_token_required"),
+            Self::PairingMalformed | Self::PairingUnknown => {
+                (S::NOT_FOUND, "pair_token_invalid_or_expired")
+            }
+            Self::PairingUsed => (S::GONE, "pair_token_already_used"),
+            Self::PairingExpired => (S::GONE, "pair_token_expired"),
+            Self::SessionRequired => (S::BAD_REQUEST, "pair_session_token_required"),
+            Self::Internal(_) => (S::INTERNAL_SERVER_ERROR, "internal"),
+        }
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let body = Json(json!({ "error": self.to_string(), "code": self.code() }));
+        let mut response = (self.status(), body).into_response();
+        match self {
+            Self::RateLimited(wait) | Self::TooManyGuesses(wait) => {
+                response.headers_mut().insert(header::RETRY_AFTER, seconds(wait).into());
+            }
+            Self::Internal(cause) => tracing::error!("request failed: {cause:#}"),
+            _ => {}
+        }
+        response
+    }
+}

@@ -1,0 +1,95 @@
+//! What handlers take from a request, apart from credentials: body, address and server URL.
+
+use std::convert::Infallible;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, Request};
+use axum::http::header::{AsHeaderName, HOST};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
+use serde::de::{DeserializeOwned, Error};
+
+use crate::app::App;
+use crate::config::Origin;
+use crate::error::{ApiError, ApiResult};
+
+pub const LARGEST_BODY: usize = 1 << 20;
+const BODY_TIMEOUT: Duration = Duration::from_secs(15);
+/// A home connection usually holds a whole /56, so that is what counts as one IPv6 address.
+const IPV6_NETWORK_MASK: u128 = !0 << (128 - 56);
+
+/// A header's trimmed text, unless it is absent or blank.
+pub fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
+    Some(headers.get(name)?.to_str().ok()?.trim()).filter(|value| !value.is_empty())
+}
+
+/// A JSON object. Stock clients send neither body nor content type, so no body means `{}`.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+        let bytes = tokio::time::timeout(BODY_TIMEOUT, Bytes::from_request(request, app))
+            .await
+            .map_err(|_| ApiError::Timeout)?
+            .map_err(|rejection| match rejection.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => ApiError::TooLarge,
+                _ => ApiError::BadRequest(rejection.body_text()),
+            })?;
+        let parsed = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii()
+        {
+            [] => serde_json::from_slice(b"{}"),
+            json @ [b'{', ..] => serde_json::from_slice(json),
+            _ => Err(Error::custom("expected a JSON object")),
+        };
+        parsed.map(Self).map_err(ApiError::InvalidJson)
+    }
+}
+
+/// The address that limits are counted against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address(IpAddr);
+
+impl From<IpAddr> for Address {
+    fn from(ip: IpAddr) -> Self {
+        Self(match ip.to_canonical() {
+            IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() & IPV6_NETWORK_MASK).into(),
+            v4 => v4,
+        })
+    }
+}
+
+impl FromRequestParts<App> for Address {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
+        // A proxy appends what it saw; anything before that is the client's own claim.
+        let forwarded = app.config.client_ip_header.as_ref().and_then(|name| {
+            let value = parts.headers.get_all(name).iter().next_back()?.to_str().ok()?;
+            value.rsplit(',').next()?.trim().parse::<IpAddr>().ok()
+        });
+        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|info| info.0.ip());
+        let ip = forwarded.or(peer).ok_or_else(|| anyhow::anyhow!("request without an address"))?;
+        Ok(ip.into())
+    }
+}
+
+/// The URL to put in links: the configured one, else the one this request was sent to.
+pub struct ServerUrl(pub Origin);
+
+impl FromRequestParts<App> for ServerUrl {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
+        let requested = || {
+            let secure = header(&parts.headers, "x-forwarded-proto") == Some("https");
+            let scheme = if secure { "https" } else { "http" };
+            format!("{scheme}://{}", header(&parts.headers, HOST)?).parse().ok()
+        };
+        let origin = app.config.public_url.clone().or_else(requested);
+        Ok(Self(origin.unwrap_or_else(|| Origin::of_listener(app.config.address))))
+    }
+}

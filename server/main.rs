@@ -1,0 +1,81 @@
+//! The `fsb` command line.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{Parser, Subcommand};
+use fsb::config::{Config, Origin};
+use fsb::server::Server;
+use fsb::site::{Files, extension};
+
+/// Watch a logged-in browser live from anywhere, and step in.
+#[derive(Parser)]
+#[command(version, after_help = "Settings are environment variables: see docs/configuration.md.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server (the default)
+    Serve,
+    /// Write the unpacked Chrome extension, already pointing at a server
+    Extension {
+        /// The folder to write; only an earlier copy of the extension is overwritten
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// The server's URL [default: FSB_PUBLIC_URL, else this machine on PORT]
+        #[arg(long, value_name = "URL")]
+        server: Option<Origin>,
+    },
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse().command.unwrap_or(Command::Serve)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("fsb: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    let config = Config::from_env()?;
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(config.log_level).init();
+    match command {
+        Command::Serve => serve(config),
+        Command::Extension { out, server } => {
+            let server = server
+                .or_else(|| config.public_url.clone())
+                .unwrap_or_else(|| Origin::of_listener(config.address));
+            extension::write(&Files::new(config.web_dir), &server, &out)
+                .with_context(|| format!("cannot write the extension to {}", out.display()))?;
+            say(&format!(
+                "Wrote the extension for {server} to {}\n\
+                 Open chrome://extensions, turn on Developer mode, choose Load unpacked and pick \
+                 that folder.\n",
+                out.display()
+            ));
+            Ok(())
+        }
+    }
+}
+
+#[tokio::main]
+async fn serve(config: Config) -> anyhow::Result<()> {
+    let server = Server::start(config).await?;
+    say(&server.greeting());
+    server.run().await;
+    Ok(())
+}
+
+/// Unlike `print!`, survives a reader that has closed the pipe.
+fn say(text: &str) {
+    if let Err(error) = std::io::stdout().write_all(text.as_bytes()) {
+        tracing::debug!(%error, "stdout is closed");
+    }
+}

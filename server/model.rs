@@ -1,0 +1,96 @@
+//! The things the server knows about: browsers, grants, scopes and their names.
+
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Timestamp;
+
+macro_rules! id {
+    ($name:ident) => {
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub struct $name(pub String);
+
+        impl $name {
+            pub fn random() -> Self {
+                Self(hex::encode(rand::random::<[u8; 16]>()))
+            }
+        }
+    };
+}
+
+id!(TenantId);
+id!(BrowserId);
+id!(GrantId);
+
+/// What a viewer may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    View,
+    Control,
+}
+
+impl Scope {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::View => "view",
+            Self::Control => "control",
+        }
+    }
+
+    /// A scope that this version does not know gets the fewest rights.
+    pub fn from_stored(text: &str) -> Self {
+        if text == Self::Control.as_str() { Self::Control } else { Self::View }
+    }
+}
+
+/// A registered browser. Serialises as its viewers see it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Browser {
+    pub id: BrowserId,
+    pub name: String,
+    #[serde(skip)]
+    pub created_at: Timestamp,
+    /// When its throwaway tenant ends.
+    #[serde(skip)]
+    pub expires_at: Option<Timestamp>,
+}
+
+impl Browser {
+    /// `wanted`, or the end of this browser's tenant if that comes first.
+    pub fn cap(&self, wanted: Timestamp) -> Timestamp {
+        self.expires_at.map_or(wanted, |end| end.min(wanted))
+    }
+}
+
+/// Someone's right to enter a browser's room. Serialises as its owner sees it.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Grant {
+    pub id: GrantId,
+    pub name: String,
+    pub scope: Scope,
+    pub created_at: Timestamp,
+    pub last_seen_at: Option<Timestamp>,
+    pub expires_at: Timestamp,
+}
+
+impl Grant {
+    pub fn new(name: String, scope: Scope, now: Timestamp, expires_at: Timestamp) -> Self {
+        Self { id: GrantId::random(), name, scope, created_at: now, last_seen_at: None, expires_at }
+    }
+}
+
+const LONGEST_NAME: usize = 64;
+
+/// A name fit for one line of a list: no control or text-direction characters, single spaces.
+/// `None` if nothing is left.
+pub fn tidy_name(given: Option<&str>) -> Option<String> {
+    let is_hidden = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    };
+    let words = given?.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|w| !w.is_empty());
+    let name: String =
+        words.flat_map(|word| word.chars().chain([' '])).take(LONGEST_NAME).collect();
+    (!name.is_empty()).then(|| name.trim_end().to_owned())
+}

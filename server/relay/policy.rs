@@ -1,0 +1,161 @@
+//! What each frame means and who may send it. This is the relay's only check of role and scope:
+//! a room takes nothing but the actions made here.
+
+use bytes::Bytes;
+use serde::Deserialize;
+
+use super::envelope::{Message, Unreadable};
+use super::header::{self, Header, Kind};
+use super::notice::{self, Notice};
+use super::{Close, Dialect, Frame, PeerId, Role};
+use crate::clock::Timestamp;
+use crate::model::Scope;
+
+/// A frame that has been read but not yet authorised.
+pub enum Input {
+    Native(Header, Bytes),
+    Stock(Message),
+}
+
+#[derive(Debug)]
+pub enum Action {
+    /// Answer the sender.
+    Reply(Frame),
+
+    /// Start a dialect's log. Only native frames have a sequence.
+    Keyframe(Dialect, Option<u32>, Frame),
+    Delta(Dialect, Option<u32>, Frame),
+    State(Frame),
+    /// Pass to one viewer of a dialect, or to all of them, unlogged.
+    Deliver(Dialect, Option<PeerId>, Frame),
+
+    /// Pass to a native source.
+    Forward(Frame),
+    Command(Message),
+    Resync,
+    /// Start or resume the sender's stream; `fresh` if a replay of the log would not help it.
+    Start {
+        message: Message,
+        fresh: bool,
+    },
+    /// Pause or stop the sender's stream, and the source's too if a message is given.
+    Halt(Option<Message>),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Unreadable(Unreadable),
+    NeedsControl,
+    WrongSender,
+    SourceBusy,
+}
+
+impl Refusal {
+    pub fn frame(&self) -> Frame {
+        let (code, message) = match self {
+            Self::Unreadable(cause) => ("malformed", &*cause.to_string()),
+            Self::NeedsControl => ("forbidden", "This device may watch, but not control."),
+            Self::WrongSender => ("wrong_sender", "This socket may not send that kind of message."),
+            Self::SourceBusy => ("source_busy", "The browser is not keeping up with commands."),
+        };
+        Notice::Error { code, message }.frame()
+    }
+}
+
+impl Input {
+    /// Reads a native header, or a stock message of at most `limit` bytes once decompressed.
+    pub fn read(bytes: Bytes, is_native: bool, limit: usize) -> Result<Self, Rejected> {
+        if is_native {
+            let header = Header::parse(&bytes).ok_or(Rejected::Close(Close::Malformed))?;
+            return Ok(Self::Native(header, bytes));
+        }
+        Message::parse(bytes, limit).map(Self::Stock).map_err(|cause| match cause {
+            Unreadable::TooLarge => Rejected::Close(Close::TooLarge),
+            cause => Rejected::Refuse(Refusal::Unreadable(cause)),
+        })
+    }
+}
+
+pub enum Rejected {
+    Refuse(Refusal),
+    Close(Close),
+}
+
+pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<Action, Refusal> {
+    match (input, role) {
+        (Input::Stock(message), _) if message.kind == "ping" => {
+            Ok(Action::Reply(notice::pong(Timestamp::now())))
+        }
+        (Input::Native(header, bytes), Role::Source) => from_native_source(header, bytes),
+        (Input::Stock(message), Role::Source) => from_stock_source(message),
+        (Input::Native(header, bytes), Role::Viewer) => match (header.kind, scope) {
+            (Kind::Resync, _) => Ok(Action::Resync),
+            (Kind::Request, _) | (Kind::Control, Scope::Control) => {
+                Ok(Action::Forward(Frame::Binary(header::stamp(bytes, sender))))
+            }
+            (Kind::Control, Scope::View) => Err(Refusal::NeedsControl),
+            _ => Err(Refusal::WrongSender),
+        },
+        (Input::Stock(message), Role::Viewer) => from_stock_viewer(message, scope),
+    }
+}
+
+fn from_native_source(header: Header, bytes: Bytes) -> Result<Action, Refusal> {
+    let (sequence, frame) = (Some(header.sequence), Frame::Binary(bytes));
+    match header.kind {
+        Kind::Keyframe => Ok(Action::Keyframe(Dialect::Native, sequence, frame)),
+        Kind::Delta => Ok(Action::Delta(Dialect::Native, sequence, frame)),
+        Kind::State => Ok(Action::State(frame)),
+        Kind::Reply | Kind::Asset => {
+            Ok(Action::Deliver(Dialect::Native, (header.peer != 0).then_some(header.peer), frame))
+        }
+        Kind::Request | Kind::Control | Kind::Resync | Kind::Unknown => Err(Refusal::WrongSender),
+    }
+}
+
+fn from_stock_source(message: Message) -> Result<Action, Refusal> {
+    match message.kind.as_str() {
+        "ext:dom-snapshot" => Ok(Action::Keyframe(Dialect::Stock, None, message.into_frame())),
+        "ext:dom-mutations" | "ext:dom-scroll" | "ext:dom-overlay" | "ext:dom-dialog"
+        | "ext:dom-media" | "ext:dom-media-hint" => {
+            Ok(Action::Delta(Dialect::Stock, None, message.into_frame()))
+        }
+        "ext:status" => Err(Refusal::WrongSender),
+        kind if kind.starts_with("relay:") || kind.starts_with("dash:") => {
+            Err(Refusal::WrongSender)
+        }
+        _ => Ok(Action::Deliver(Dialect::Stock, None, message.into_frame())),
+    }
+}
+
+fn from_stock_viewer(message: Message, scope: Scope) -> Result<Action, Refusal> {
+    match (message.kind.as_str(), scope) {
+        ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => {
+            Ok(Action::Start { fresh: reports_divergence(&message), message })
+        }
+        ("dash:dom-stream-pause" | "dash:dom-stream-stop", _) => {
+            Ok(Action::Halt((scope == Scope::Control).then_some(message)))
+        }
+        ("dash:request-status" | "dash:ps-subtree-request", _) => Ok(Action::Command(message)),
+        (kind, _) if kind.starts_with("ext:") || kind.starts_with("relay:") => {
+            Err(Refusal::WrongSender)
+        }
+        (_, Scope::Control) => Ok(Action::Command(message)),
+        (_, Scope::View) => Err(Refusal::NeedsControl),
+    }
+}
+
+/// Whether a start comes from a viewer that failed to apply the stream.
+fn reports_divergence(message: &Message) -> bool {
+    #[derive(Deserialize)]
+    struct Start {
+        payload: Payload,
+    }
+    #[derive(Deserialize)]
+    struct Payload {
+        trigger: String,
+    }
+
+    serde_json::from_slice::<Start>(&message.plain)
+        .is_ok_and(|start| start.payload.trigger == "preview-resync")
+}

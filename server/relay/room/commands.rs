@@ -1,0 +1,103 @@
+//! The way from viewers to the source. Starting and pausing are the room's business, because a
+//! source has one stream for all its viewers.
+
+use std::time::Instant;
+
+use super::Room;
+use crate::relay::envelope::{Envelope, Message};
+use crate::relay::policy::Refusal;
+use crate::relay::{Dialect, Frame, PeerId, notice};
+
+/// Commands are refused while this many bytes wait for the source. It is well under the point at
+/// which the source would be closed as too slow, so that no viewer can bring that about.
+const COMMAND_BACKLOG: usize = 2 << 20;
+
+/// Plain JSON is the one form that every stock source reads.
+fn unwrapped(message: &Message) -> Frame {
+    Frame::Text(message.plain.clone(), Envelope::Plain).detached()
+}
+
+impl Room {
+    pub(super) fn forward(&mut self, from: PeerId, frame: Frame) {
+        if self.online == Some(Dialect::Native) {
+            self.pass_on(from, frame.detached());
+        }
+    }
+
+    pub(super) fn command(&mut self, from: PeerId, message: &Message) {
+        match self.online {
+            Some(Dialect::Native) => self.pass_on(from, notice::command(from, message)),
+            Some(Dialect::Stock) => self.pass_on(from, unwrapped(message)),
+            None => {}
+        }
+    }
+
+    fn pass_on(&mut self, from: PeerId, frame: Frame) {
+        let mut is_busy = !self.sources.is_empty();
+        for source in self.sources.values_mut().filter(|s| s.outbox.bytes() < COMMAND_BACKLOG) {
+            source.outbox.push(0, frame.clone(), &mut self.signals);
+            is_busy = false;
+        }
+        if is_busy {
+            self.send(from, Refusal::SourceBusy.frame());
+        }
+    }
+
+    pub(super) fn resync(&mut self, from: PeerId, now: Instant) {
+        if let Some(viewer) = self.viewers.get(&from).filter(|_| !self.sources.is_empty()) {
+            self.feeds[viewer.feed as usize].asks.demand(now);
+        }
+    }
+
+    /// A stock viewer expects a snapshot after each start. A native source keeps its log current,
+    /// so a replay will do. A stock source does not restart after a navigation, so it must hear.
+    pub(super) fn start(&mut self, from: PeerId, message: &Message, fresh: bool, now: Instant) {
+        let Some(viewer) = self.viewers.get_mut(&from) else { return };
+        let is_native = self.online == Some(Dialect::Native);
+        if std::mem::take(&mut viewer.paused) {
+            self.catch_up(from, now);
+        } else if is_native && !fresh {
+            viewer.wants_replay = true;
+            self.replays.request(now);
+        }
+        if !is_native && !self.sources.is_empty() {
+            // A start does all that a resume does, so a resume never takes its place.
+            if self.held_start.is_none() || message.kind.ends_with("start") {
+                self.held_start = Some(unwrapped(message));
+            }
+            self.resync(from, now);
+        } else if fresh {
+            self.resync(from, now);
+        }
+    }
+
+    pub(super) fn replay_if_due(&mut self, now: Instant) {
+        if !self.replays.fire(now) {
+            return;
+        }
+        let wanting = self.viewers.iter_mut().filter_map(|(id, viewer)| {
+            (std::mem::take(&mut viewer.wants_replay) && !viewer.paused).then_some(*id)
+        });
+        for id in wanting.collect::<Vec<_>>() {
+            self.catch_up(id, now);
+        }
+    }
+
+    /// Stops the stream for one viewer. A stock source hears of it only if nobody else watches.
+    pub(super) fn halt(&mut self, from: PeerId, message: Option<&Message>) {
+        let Some(viewer) = self.viewers.get_mut(&from) else { return };
+        (viewer.paused, viewer.cursor) = (true, None);
+        viewer.outbox.wake(&mut self.signals);
+        if let Some(message) = message
+            && self.online == Some(Dialect::Stock)
+            && self.viewers.values().all(|viewer| viewer.paused)
+        {
+            let feed = &mut self.feeds[Dialect::Stock as usize];
+            // Changes made while capture is halted are never sent.
+            feed.log.seal();
+            feed.asks.cancel();
+            self.held_start = None;
+            self.pass_on(from, unwrapped(message));
+        }
+    }
+}

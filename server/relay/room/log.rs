@@ -1,0 +1,95 @@
+//! One dialect's frames in order: the last keyframe, the deltas since, and any older frames that
+//! a viewer has yet to read. Positions count from the room's first frame and are never reused.
+
+use std::collections::VecDeque;
+
+use crate::relay::Frame;
+
+#[derive(Default)]
+pub struct Log {
+    frames: VecDeque<Frame>,
+    /// The position of `frames[0]`.
+    first: u64,
+    /// The position of the last keyframe, while a joiner may start from it.
+    keyframe: Option<u64>,
+    /// Whether deltas may follow: true from a keyframe until a gap.
+    open: bool,
+    sequence: Option<u32>,
+    bytes: usize,
+}
+
+impl Log {
+    pub fn first(&self) -> u64 {
+        self.first
+    }
+
+    pub fn end(&self) -> u64 {
+        self.first + self.frames.len() as u64
+    }
+
+    pub fn keyframe(&self) -> Option<u64> {
+        self.keyframe
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Whether reading from the keyframe leads to the live page.
+    pub fn is_usable(&self) -> bool {
+        self.open && self.keyframe.is_some()
+    }
+
+    pub fn get(&self, position: u64) -> Option<&Frame> {
+        self.frames.get(position.checked_sub(self.first)?.try_into().ok()?)
+    }
+
+    pub fn push_keyframe(&mut self, sequence: Option<u32>, frame: Frame) {
+        self.keyframe = Some(self.end());
+        self.open = true;
+        self.push(sequence, frame);
+    }
+
+    /// False if the delta follows a gap: applied, it would corrupt a mirror without a sign.
+    pub fn push_delta(&mut self, sequence: Option<u32>, frame: Frame) -> bool {
+        self.open &= sequence == self.sequence.map(|last| last.wrapping_add(1));
+        if self.open {
+            self.push(sequence, frame);
+        }
+        self.open
+    }
+
+    fn push(&mut self, sequence: Option<u32>, frame: Frame) {
+        self.sequence = sequence;
+        self.bytes += frame.weight();
+        self.frames.push_back(frame.detached());
+    }
+
+    /// Frames may have been lost, so no delta may follow until the next keyframe.
+    pub fn seal(&mut self) {
+        self.open = false;
+    }
+
+    /// Stops serving joiners. Viewers that are already reading carry on.
+    pub fn forget_keyframe(&mut self) {
+        self.keyframe = None;
+    }
+
+    /// Drops frames that neither a joiner nor the `slowest` reader needs, then the oldest others
+    /// until at most `limit` bytes are left.
+    pub fn trim(&mut self, slowest: Option<u64>, limit: usize) {
+        loop {
+            let is_needed = [slowest, self.keyframe].iter().flatten().any(|at| *at <= self.first);
+            if is_needed && self.bytes <= limit {
+                return;
+            }
+            let Some(frame) = self.frames.pop_front() else {
+                self.frames.shrink_to(super::IDLE_CAPACITY);
+                return;
+            };
+            self.bytes -= frame.weight();
+            self.first += 1;
+            self.keyframe = self.keyframe.filter(|at| *at >= self.first);
+        }
+    }
+}

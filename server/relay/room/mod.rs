@@ -1,0 +1,343 @@
+//! One browser's room: who is in it and what each of them is owed.
+//!
+//! A plain state machine with no socket, lock or clock. Callers pass the time in, pull each
+//! peer's output with [`Room::drain`], and call [`Room::settle`] after every change.
+
+mod asks;
+mod commands;
+mod log;
+mod outbox;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+use self::asks::{Asks, Throttle};
+use self::log::Log;
+use self::outbox::{Outbox, Signals};
+use super::notice::{Notice, Watcher};
+use super::policy::Action;
+use super::{Close, Dialect, Frame, Member, PeerId, Role};
+
+const MOST_VIEWERS: usize = 1000;
+/// Stock sources may overlap while they redial. Past this many, the oldest is closed.
+const MOST_SOURCES: usize = 4;
+/// The stock extension can redial several times a second, so its leaving is announced late.
+const OFFLINE_GRACE: Duration = Duration::from_millis(1500);
+/// The slots that an emptied queue keeps.
+pub const IDLE_CAPACITY: usize = 8;
+const DIALECTS: [Dialect; 2] = [Dialect::Native, Dialect::Stock];
+
+struct Source {
+    member: Member,
+    outbox: Outbox,
+    has_sent_keyframe: bool,
+}
+
+struct Viewer {
+    member: Member,
+    outbox: Outbox,
+    /// The log it reads: the stock one unless both it and the source are native.
+    feed: Dialect,
+    /// The next position to read. `None` while it is paused or waits for a keyframe.
+    cursor: Option<u64>,
+    has_had_keyframe: bool,
+    paused: bool,
+    wants_replay: bool,
+    /// How often it has fallen off the log since it last reached the end.
+    restarts: u8,
+}
+
+#[derive(Default)]
+struct Feed {
+    log: Log,
+    asks: Asks,
+}
+
+#[derive(Default)]
+pub struct Room {
+    last_peer: PeerId,
+    sources: BTreeMap<PeerId, Source>,
+    viewers: BTreeMap<PeerId, Viewer>,
+    /// Peers that the room has put out, until their sockets leave.
+    closed: HashMap<PeerId, Close>,
+    /// Indexed by dialect.
+    feeds: [Feed; 2],
+    /// The native source's latest State frame.
+    state: Option<Frame>,
+    /// The source's dialect as viewers were last told it.
+    online: Option<Dialect>,
+    offline_at: Option<Instant>,
+    /// A viewer's own start, kept for a stock source until an ask is due.
+    held_start: Option<Frame>,
+    replays: Throttle,
+    signals: Signals,
+}
+
+impl Room {
+    /// Seats a member. A native viewer first gets the frame that `welcome` makes for its id.
+    pub fn join(
+        &mut self,
+        member: Member,
+        welcome: impl FnOnce(PeerId) -> Frame,
+        now: Instant,
+    ) -> Result<PeerId, Close> {
+        if member.role == Role::Viewer && self.is_full() {
+            return Err(Close::TryLater);
+        }
+        let id = self.last_peer.checked_add(1).ok_or(Close::TryLater)?;
+        self.last_peer = id;
+        match member.role {
+            Role::Source => self.add_source(id, member, now),
+            Role::Viewer => self.add_viewer(id, member, welcome, now),
+        }
+        Ok(id)
+    }
+
+    fn add_source(&mut self, id: PeerId, member: Member, now: Instant) {
+        let dialect = member.dialect;
+        let is_stock_redial = dialect == Dialect::Stock && self.online == Some(Dialect::Stock);
+        let kept = if is_stock_redial { MOST_SOURCES - 1 } else { 0 };
+        while self.sources.len() > kept
+            && let Some((oldest, _)) = self.sources.pop_first()
+        {
+            self.put_out(oldest, Close::Replaced);
+        }
+        let outbox = Outbox::new(id, dialect);
+        self.sources.insert(id, Source { member, outbox, has_sent_keyframe: false });
+        self.offline_at = None;
+        if !is_stock_redial {
+            self.reset_source(Some(dialect));
+        }
+        self.announce_watchers();
+        for dialect in DIALECTS {
+            if !self.feeds[dialect as usize].log.is_usable() {
+                self.need_keyframe(dialect, now);
+            }
+        }
+    }
+
+    fn add_viewer(
+        &mut self,
+        id: PeerId,
+        member: Member,
+        welcome: impl FnOnce(PeerId) -> Frame,
+        now: Instant,
+    ) {
+        let feed = feed_for(member.dialect, self.online);
+        let is_native = member.dialect == Dialect::Native;
+        let mut outbox = Outbox::new(id, member.dialect);
+        let greeting = [
+            is_native.then(|| welcome(id)),
+            (is_native || self.online.is_some()).then(|| status(self.online)),
+            self.state.clone().filter(|_| is_native),
+        ];
+        for frame in greeting.into_iter().flatten() {
+            outbox.push(0, frame, &mut self.signals);
+        }
+        // A native source stopped this dialect when its last watcher left, so a keyframe that is
+        // still on its way from before then does not mean that the stream is running.
+        if self.online == Some(Dialect::Native) && !self.is_watched(feed) {
+            self.feeds[feed as usize].asks.demand(now);
+        }
+        let viewer = Viewer {
+            member,
+            outbox,
+            feed,
+            cursor: None,
+            has_had_keyframe: false,
+            paused: false,
+            wants_replay: false,
+            restarts: 0,
+        };
+        self.viewers.insert(id, viewer);
+        self.announce_watchers();
+        self.catch_up(id, now);
+    }
+
+    /// Forgets a peer whose socket has ended.
+    pub fn leave(&mut self, id: PeerId, now: Instant) {
+        self.closed.remove(&id);
+        self.remove(id, now);
+    }
+
+    /// Puts out every peer that `matches`. Nothing more is taken from them or given to them.
+    pub fn close_where(&mut self, matches: impl Fn(&Member) -> bool, reason: Close, now: Instant) {
+        let sources = self.sources.iter().map(|(id, source)| (*id, &source.member));
+        let viewers = self.viewers.iter().map(|(id, viewer)| (*id, &viewer.member));
+        let found: Vec<_> = viewers
+            .chain(sources)
+            .filter(|(_, member)| matches(member))
+            .map(|(id, _)| id)
+            .collect();
+        for id in found {
+            self.close(id, reason, now);
+        }
+    }
+
+    fn close(&mut self, id: PeerId, reason: Close, now: Instant) {
+        if self.remove(id, now) {
+            self.put_out(id, reason);
+        }
+    }
+
+    fn put_out(&mut self, id: PeerId, reason: Close) {
+        self.closed.insert(id, reason);
+        self.signals.woken.push(id);
+    }
+
+    fn remove(&mut self, id: PeerId, now: Instant) -> bool {
+        if let Some(Viewer { feed, .. }) = self.viewers.remove(&id) {
+            if self.online == Some(Dialect::Native) && !self.is_watched(feed) {
+                self.retire(feed);
+            }
+            self.trim(feed);
+            self.announce_watchers();
+            return true;
+        }
+        let Some(source) = self.sources.remove(&id) else { return false };
+        if source.member.dialect == Dialect::Native {
+            self.reset_source(None);
+        } else if self.sources.is_empty() {
+            let feed = &mut self.feeds[Dialect::Stock as usize];
+            feed.log.seal();
+            feed.asks.cancel();
+            self.held_start = None;
+            self.offline_at = Some(now + OFFLINE_GRACE);
+        }
+        true
+    }
+
+    /// Ends all that the previous source left, and tells viewers if the status has changed.
+    fn reset_source(&mut self, online: Option<Dialect>) {
+        (self.state, self.held_start) = (None, None);
+        for dialect in DIALECTS {
+            self.retire(dialect);
+            self.feeds[dialect as usize].asks = Asks::default();
+        }
+        if std::mem::replace(&mut self.online, online) == online {
+            return;
+        }
+        let frame = status(online);
+        for viewer in self.viewers.values_mut() {
+            let feed = online.map_or(viewer.feed, |_| feed_for(viewer.member.dialect, online));
+            if std::mem::replace(&mut viewer.feed, feed) != feed {
+                viewer.cursor = None;
+                viewer.outbox.release();
+            }
+            viewer.send(frame.clone(), &self.feeds, &mut self.signals);
+        }
+    }
+
+    fn announce_watchers(&mut self) {
+        if self.online != Some(Dialect::Native) {
+            return;
+        }
+        let watchers = self.viewers.iter().map(|(id, Viewer { member, .. })| Watcher {
+            peer: *id,
+            grant_id: member.grant.as_ref(),
+            name: &member.name,
+            scope: member.scope,
+            dialect: member.dialect,
+        });
+        self.send_to_sources(Notice::Watchers { watchers: watchers.collect() }.frame());
+    }
+
+    /// Applies what a peer has sent. A peer that has been put out is ignored.
+    pub fn apply(&mut self, from: PeerId, action: Action, now: Instant) {
+        if !self.sources.contains_key(&from) && !self.viewers.contains_key(&from) {
+            return;
+        }
+        match action {
+            Action::Reply(frame) => self.send(from, frame),
+            Action::Keyframe(dialect, sequence, frame) => {
+                self.keyframe(from, dialect, sequence, frame);
+            }
+            Action::Delta(dialect, sequence, frame) => {
+                self.delta(from, dialect, sequence, frame, now)
+            }
+            Action::State(frame) => {
+                let frame = self.state.insert(frame.detached()).clone();
+                self.deliver(frame, |_, viewer| viewer.feed == Dialect::Native);
+            }
+            Action::Deliver(dialect, to, frame) => self.deliver(frame.detached(), |id, viewer| {
+                viewer.feed == dialect && to.is_none_or(|to| to == id)
+            }),
+            Action::Forward(frame) => self.forward(from, frame),
+            Action::Command(message) => self.command(from, &message),
+            Action::Resync => self.resync(from, now),
+            Action::Start { message, fresh } => self.start(from, &message, fresh, now),
+            Action::Halt(message) => self.halt(from, message.as_ref()),
+        }
+    }
+
+    /// Does what has fallen due, and returns the peers whose sockets have something new to do.
+    pub fn settle(&mut self, now: Instant) -> std::vec::Drain<'_, PeerId> {
+        if self.offline_at.take_if(|at| *at <= now).is_some() {
+            self.reset_source(None);
+        }
+        self.replay_if_due(now);
+        self.ask_if_due(now);
+        while let Some(id) = self.signals.overflowed.pop() {
+            self.close(id, Close::TooSlow, now);
+        }
+        self.signals.woken.drain(..)
+    }
+
+    /// When [`Room::settle`] next has something to do.
+    pub fn deadline(&self) -> Option<Instant> {
+        let [native, stock] = self.feeds.each_ref().map(|feed| feed.asks.due());
+        [native, stock, self.replays.due(), self.offline_at].into_iter().flatten().min()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.viewers.len() >= MOST_VIEWERS
+    }
+
+    /// Whether the room can be forgotten.
+    pub fn is_vacant(&self) -> bool {
+        self.online.is_none() && self.viewers.is_empty() && self.closed.is_empty()
+    }
+
+    fn is_watched(&self, feed: Dialect) -> bool {
+        self.viewers.values().any(|viewer| viewer.feed == feed)
+    }
+
+    fn send(&mut self, to: PeerId, frame: Frame) {
+        if let Some(viewer) = self.viewers.get_mut(&to) {
+            viewer.send(frame, &self.feeds, &mut self.signals);
+        } else if let Some(source) = self.sources.get_mut(&to) {
+            source.outbox.push(0, frame, &mut self.signals);
+        }
+    }
+
+    fn deliver(&mut self, frame: Frame, to: impl Fn(PeerId, &Viewer) -> bool) {
+        for (_, viewer) in self.viewers.iter_mut().filter(|(id, viewer)| to(**id, viewer)) {
+            viewer.send(frame.clone(), &self.feeds, &mut self.signals);
+        }
+    }
+
+    fn send_to_sources(&mut self, frame: Frame) {
+        for source in self.sources.values_mut() {
+            source.outbox.push(0, frame.clone(), &mut self.signals);
+        }
+    }
+}
+
+impl Viewer {
+    /// Queues a frame behind everything that is now in this viewer's log.
+    fn send(&mut self, frame: Frame, feeds: &[Feed; 2], signals: &mut Signals) {
+        let after = self.cursor.map_or(0, |_| feeds[self.feed as usize].log.end());
+        self.outbox.push(after, frame, signals);
+    }
+}
+
+fn feed_for(viewer: Dialect, source: Option<Dialect>) -> Dialect {
+    if source == Some(Dialect::Stock) { Dialect::Stock } else { viewer }
+}
+
+fn status(dialect: Option<Dialect>) -> Frame {
+    Notice::Status { online: dialect.is_some(), dialect }.frame()
+}

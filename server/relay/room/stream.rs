@@ -1,0 +1,208 @@
+//! The page's way from source to viewers: logging it, reading it, and recovering a viewer that
+//! has no place in the log. No viewer is ever given a delta after a gap.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::{DIALECTS, Room};
+use crate::relay::notice::Notice;
+use crate::relay::{Close, Dialect, Frame, PeerId};
+
+/// The bytes that one log may hold.
+pub(super) const LOG_LIMIT: usize = 8 << 20;
+/// A viewer that falls off the log more often than this, without once catching up, is closed.
+const MOST_RESTARTS: u8 = 2;
+/// Stock viewers usually send a start of their own, which the relay's would only double.
+const STOCK_ASK_DELAY: Duration = Duration::from_millis(300);
+
+impl Room {
+    pub(super) fn keyframe(
+        &mut self,
+        from: PeerId,
+        dialect: Dialect,
+        sequence: Option<u32>,
+        frame: Frame,
+    ) {
+        // A native source does not keep an unwatched dialect up to date.
+        if self.online == Some(Dialect::Native) && !self.is_watched(dialect) {
+            return;
+        }
+        if let Some(source) = self.sources.get_mut(&from) {
+            source.has_sent_keyframe = true;
+        }
+        let feed = &mut self.feeds[dialect as usize];
+        feed.log.push_keyframe(sequence, frame);
+        feed.asks.answered();
+        for viewer in self.viewers.values_mut().filter(|v| v.feed == dialect && !v.paused) {
+            viewer.cursor = viewer.cursor.or(feed.log.keyframe());
+            (viewer.has_had_keyframe, viewer.wants_replay) = (true, false);
+            viewer.outbox.wake(&mut self.signals);
+        }
+        self.trim(dialect);
+    }
+
+    pub(super) fn delta(
+        &mut self,
+        from: PeerId,
+        dialect: Dialect,
+        sequence: Option<u32>,
+        frame: Frame,
+        now: Instant,
+    ) {
+        // Before a stock source's first snapshot there is no stream to have a gap in, and a
+        // viewer that holds no page has nothing to corrupt. Stock relays pass such frames on.
+        let is_before_stream = self.online == Some(Dialect::Stock)
+            && !self.feeds[dialect as usize].log.is_usable()
+            && self.sources.get(&from).is_some_and(|source| !source.has_sent_keyframe);
+        if is_before_stream {
+            self.deliver(frame.clone().detached(), |_, v| !v.has_had_keyframe && !v.paused);
+        }
+
+        let mut is_missed = !self.feeds[dialect as usize].log.push_delta(sequence, frame);
+        for viewer in self.viewers.values_mut().filter(|v| v.feed == dialect && !v.paused) {
+            match viewer.cursor {
+                Some(_) => viewer.outbox.wake(&mut self.signals),
+                None => is_missed = true,
+            }
+        }
+        if is_missed {
+            self.need_keyframe(dialect, now);
+        }
+        self.trim(dialect);
+    }
+
+    /// Moves what `id` is owed into `out`, stopping once that weighs `limit` or more.
+    /// With a limit of zero, this only reports whether the peer has been put out.
+    pub fn drain(
+        &mut self,
+        id: PeerId,
+        out: &mut VecDeque<Frame>,
+        limit: usize,
+        now: Instant,
+    ) -> Result<(), Close> {
+        if limit > 0 {
+            self.recover(id, now);
+        }
+        let (outbox, mut reader) = if let Some(viewer) = self.viewers.get_mut(&id) {
+            let log = &self.feeds[viewer.feed as usize].log;
+            let restarts = &mut viewer.restarts;
+            (&mut viewer.outbox, viewer.cursor.as_mut().map(|cursor| (log, cursor, restarts)))
+        } else if let Some(source) = self.sources.get_mut(&id) {
+            (&mut source.outbox, None)
+        } else {
+            return Err(self.closed.get(&id).copied().unwrap_or(Close::TryLater));
+        };
+        let mut taken = 0;
+        while taken < limit {
+            let position = reader.as_ref().map(|(_, cursor, _)| **cursor);
+            let next = outbox.pop(position).or_else(|| {
+                let (log, cursor, restarts) = reader.as_mut()?;
+                let frame = log.get(**cursor).cloned();
+                match frame {
+                    Some(_) => **cursor += 1,
+                    None => **restarts = 0,
+                }
+                frame
+            });
+            let Some(frame) = next else { break };
+            taken += frame.weight();
+            out.push_back(frame);
+        }
+        outbox.idle = taken < limit;
+        Ok(())
+    }
+
+    /// Restarts a viewer whose next frame is gone. This waits until it reads again, so that a
+    /// stalled viewer costs the source nothing.
+    fn recover(&mut self, id: PeerId, now: Instant) {
+        let Some(viewer) = self.viewers.get_mut(&id) else { return };
+        if viewer.cursor.is_none_or(|at| at >= self.feeds[viewer.feed as usize].log.first()) {
+            return;
+        }
+        viewer.restarts += 1;
+        if viewer.restarts > MOST_RESTARTS {
+            self.close(id, Close::TooSlow, now);
+        } else {
+            self.catch_up(id, now);
+        }
+    }
+
+    /// Puts a viewer at the last keyframe, and asks for a new one unless that leads to the present.
+    pub(super) fn catch_up(&mut self, id: PeerId, now: Instant) {
+        let Some(viewer) = self.viewers.get_mut(&id) else { return };
+        let dialect = viewer.feed;
+        let log = &self.feeds[dialect as usize].log;
+        viewer.cursor = log.keyframe();
+        viewer.has_had_keyframe |= viewer.cursor.is_some();
+        viewer.outbox.release();
+        viewer.outbox.wake(&mut self.signals);
+        if !log.is_usable() {
+            self.need_keyframe(dialect, now);
+        }
+    }
+
+    pub(super) fn need_keyframe(&mut self, dialect: Dialect, now: Instant) {
+        let is_wanted = self.viewers.values().any(|v| v.feed == dialect && !v.paused);
+        if is_wanted && !self.sources.is_empty() {
+            let is_stock = self.online == Some(Dialect::Stock);
+            let at = if is_stock { now + STOCK_ASK_DELAY } else { now };
+            self.feeds[dialect as usize].asks.need(at);
+        }
+    }
+
+    pub(super) fn ask_if_due(&mut self, now: Instant) {
+        for dialect in DIALECTS {
+            if !self.feeds[dialect as usize].asks.fire(now) {
+                continue;
+            }
+            let ask = if self.online == Some(Dialect::Native) {
+                Notice::Keyframe { dialect }.frame()
+            } else {
+                let own = || Notice::StreamStart { trigger: "relay" }.frame();
+                self.held_start.take().unwrap_or_else(own)
+            };
+            self.send_to_sources(ask);
+        }
+    }
+
+    /// Ends a dialect's stream. Viewers still get the frames that they have not read.
+    pub(super) fn retire(&mut self, dialect: Dialect) {
+        let feed = &mut self.feeds[dialect as usize];
+        feed.log.seal();
+        feed.log.forget_keyframe();
+        feed.asks.cancel();
+        self.trim(dialect);
+    }
+
+    pub(super) fn trim(&mut self, dialect: Dialect) {
+        self.trim_to(dialect, LOG_LIMIT);
+    }
+
+    fn trim_to(&mut self, dialect: Dialect, limit: usize) {
+        let log = &mut self.feeds[dialect as usize].log;
+        let first = log.first();
+        // The usual case, which needs no look at the viewers.
+        if log.keyframe() == Some(first) && log.bytes() <= limit {
+            return;
+        }
+        let readers = self.viewers.values().filter(|viewer| viewer.feed == dialect);
+        log.trim(readers.filter_map(|v| v.cursor).filter(|at| *at >= first).min(), limit);
+    }
+
+    /// The bytes in this room's logs.
+    pub fn log_bytes(&self) -> usize {
+        self.feeds.iter().map(|feed| feed.log.bytes()).sum()
+    }
+
+    /// Gives memory back: a log over `keep` bytes is cut down to that, and a smaller one keeps
+    /// only what its readers have yet to read.
+    pub fn shed(&mut self, keep: usize) {
+        for dialect in DIALECTS {
+            let log = &mut self.feeds[dialect as usize].log;
+            if log.bytes() <= keep {
+                log.forget_keyframe();
+            }
+            self.trim_to(dialect, keep);
+        }
+    }
+}

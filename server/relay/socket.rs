@@ -1,0 +1,274 @@
+//! Moves one socket's bytes, and watches its heartbeat, rate and expiry.
+//!
+//! Reading and writing never wait for each other, so a peer that has stopped reading is still
+//! closed on time. Everything that is ready is fed to the socket before one flush.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::num::NonZeroU32;
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use futures_util::{SinkExt, StreamExt};
+use governor::{DefaultDirectRateLimiter, Quota};
+use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
+use tokio::time::{Instant, Sleep, sleep, timeout};
+use tokio_websockets::{CloseCode, Config, Limits, Message, ServerBuilder, WebSocketStream};
+
+use super::envelope::{self, Envelope};
+use super::policy::{self, Action, Input, Rejected};
+use super::rooms::Seat;
+use super::{Close, Dialect, Frame, LARGEST_FRAME, Role};
+use crate::clock::Timestamp;
+use crate::model::Scope;
+
+/// The most that a source's compressed message may hold. Stock snapshots aim for under 1 MiB.
+const LARGEST_PAGE_MESSAGE: usize = 8 << 20;
+/// The most that a viewer's compressed command may hold.
+const LARGEST_COMMAND: usize = 256 << 10;
+/// The bytes read, or written, before other sockets get a turn.
+const BATCH: usize = 128 << 10;
+const HEARTBEAT: Duration = Duration::from_secs(20);
+/// Heartbeats that may pass with nothing heard, or with a write stuck, before the socket is closed.
+const PATIENCE: u8 = 3;
+/// Protocol pings that a peer may send while it reads nothing; each queues a pong.
+const MOST_UNREAD_PONGS: u16 = 4096;
+/// A viewer's allowance. A frame costs one, plus one for each [`BYTES_PER_COST`].
+const VIEWER_QUOTA: Quota =
+    Quota::per_second(NonZeroU32::new(500).unwrap()).allow_burst(NonZeroU32::new(5000).unwrap());
+const BYTES_PER_COST: usize = 4 << 10;
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+/// A slow peer has a backlog to read before it gets to the reason.
+const SLOW_CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
+
+pub type Socket = WebSocketStream<TcpStream>;
+
+/// Which software is at the other end, as told by how it joined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Client {
+    Native,
+    Fsb,
+    PhantomStream,
+}
+
+impl Client {
+    pub fn dialect(self) -> Dialect {
+        if self == Self::Native { Dialect::Native } else { Dialect::Stock }
+    }
+
+    /// The frame in a form that this client reads.
+    fn encode(self, frame: Frame) -> Result<Message, Close> {
+        match (frame, self) {
+            (Frame::Binary(bytes), _) => Ok(Message::binary(bytes)),
+            (Frame::Text(bytes, Envelope::Ps), Self::Fsb)
+            | (Frame::Text(bytes, Envelope::Lz), Self::PhantomStream) => {
+                let message = envelope::Message::parse(bytes, LARGEST_PAGE_MESSAGE);
+                message.map(|message| Message::text(message.plain)).map_err(|_| Close::TryLater)
+            }
+            (Frame::Text(bytes, _), _) => Ok(Message::text(bytes)),
+        }
+    }
+}
+
+/// What a socket was admitted as.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub client: Client,
+    pub role: Role,
+    pub scope: Scope,
+    pub expires_at: Option<Timestamp>,
+    pub rate_limited: bool,
+}
+
+/// How serving ends: with a reason to give, or with `None` if the peer or the socket ended it.
+type End = Option<Close>;
+
+struct Pump<'a> {
+    socket: &'a mut Socket,
+    seat: Seat,
+    terms: Terms,
+    allowance: Option<DefaultDirectRateLimiter>,
+    /// Frames taken from the room and not yet fed to the socket.
+    batch: VecDeque<Frame>,
+    is_flushing: bool,
+    silent_beats: u8,
+    stuck_beats: u8,
+    unread_pongs: u16,
+}
+
+pub fn open(stream: TcpStream) -> Socket {
+    ServerBuilder::new()
+        .config(Config::default().flush_threshold(BATCH))
+        .limits(Limits::default().max_payload_len(Some(LARGEST_FRAME)))
+        .serve(stream)
+}
+
+/// Serves the socket until it should end, and leaves the room.
+pub async fn serve(socket: &mut Socket, seat: Seat, terms: Terms) -> End {
+    let is_limited = terms.rate_limited && terms.role == Role::Viewer;
+    let mut pump = Pump {
+        socket,
+        seat,
+        terms,
+        allowance: is_limited.then(|| DefaultDirectRateLimiter::direct(VIEWER_QUOTA)),
+        batch: VecDeque::new(),
+        is_flushing: false,
+        silent_beats: 0,
+        stuck_beats: 0,
+        unread_pongs: 0,
+    };
+    let mut timer = pin!(sleep(pump.until_next_beat()));
+    poll_fn(|cx| match pump.turn(cx, timer.as_mut()) {
+        Ok(()) => Poll::Pending,
+        Err(end) => Poll::Ready(end),
+    })
+    .await
+}
+
+impl Pump<'_> {
+    fn turn(&mut self, cx: &mut Context, mut timer: Pin<&mut Sleep>) -> Result<(), End> {
+        while timer.as_mut().poll(cx).is_ready() {
+            self.beat()?;
+            timer.as_mut().reset(Instant::now() + self.until_next_beat());
+        }
+        let mut actions = Vec::new();
+        let read = self.read(cx, &mut actions);
+        if !actions.is_empty() {
+            self.seat.apply(actions.into_iter());
+        }
+        read?;
+        self.write(cx)
+    }
+
+    fn until_next_beat(&self) -> Duration {
+        self.terms.expires_at.map_or(HEARTBEAT, |at| at.since(Timestamp::now()).min(HEARTBEAT))
+    }
+
+    fn beat(&mut self) -> Result<(), End> {
+        if self.terms.expires_at.is_some_and(|at| at <= Timestamp::now()) {
+            return Err(Some(Close::Expired));
+        }
+        self.silent_beats += 1;
+        self.stuck_beats += u8::from(self.is_flushing);
+        if self.stuck_beats > PATIENCE {
+            return Err(Some(Close::TooSlow));
+        }
+        if self.silent_beats > PATIENCE {
+            return Err(Some(Close::Silent));
+        }
+        self.is_flushing = true;
+        self.socket.start_send_unpin(Message::ping("")).map_err(|_| None)
+    }
+
+    fn read(&mut self, cx: &mut Context, actions: &mut Vec<Action>) -> Result<(), End> {
+        let mut work = 0;
+        while work < BATCH {
+            let message = match self.socket.poll_next_unpin(cx) {
+                Poll::Pending => return Ok(()),
+                Poll::Ready(Some(Ok(message))) if !message.is_close() => message,
+                Poll::Ready(Some(Err(tokio_websockets::Error::PayloadTooLong { .. }))) => {
+                    return Err(Some(Close::TooLarge));
+                }
+                Poll::Ready(_) => return Err(None),
+            };
+            self.silent_beats = 0;
+            let size = self.interpret(message, actions)?;
+            work += size + Frame::OVERHEAD;
+            let cost = NonZeroU32::MIN.saturating_add((size / BYTES_PER_COST) as u32);
+            if self.allowance.as_ref().is_some_and(|left| !matches!(left.check_n(cost), Ok(Ok(()))))
+            {
+                return Err(Some(Close::RateLimited));
+            }
+        }
+        cx.waker().wake_by_ref();
+        Ok(())
+    }
+
+    /// Adds the message's action to `actions`, and returns how many bytes that took reading.
+    fn interpret(&mut self, message: Message, actions: &mut Vec<Action>) -> Result<usize, End> {
+        let Terms { client, role, scope, .. } = self.terms;
+        let mut size = message.as_payload().len();
+        if message.is_ping() {
+            self.unread_pongs += 1;
+            self.is_flushing = true;
+            if self.unread_pongs > MOST_UNREAD_PONGS {
+                return Err(Some(Close::RateLimited));
+            }
+        }
+        if message.is_ping() || message.is_pong() {
+            return Ok(size);
+        }
+        let is_native = message.is_binary() && client == Client::Native;
+        let limit = if role == Role::Source { LARGEST_PAGE_MESSAGE } else { LARGEST_COMMAND };
+        let decision = match Input::read(message.into_payload().into(), is_native, limit) {
+            Ok(input) => {
+                if let Input::Stock(message) = &input {
+                    size = size.max(message.plain.len());
+                }
+                policy::decide(self.seat.peer, role, scope, input)
+            }
+            Err(Rejected::Refuse(refusal)) => {
+                // It may have been decompressed at length before it proved unreadable.
+                size = size.max(BATCH);
+                Err(refusal)
+            }
+            Err(Rejected::Close(reason)) => return Err(Some(reason)),
+        };
+        actions.push(decision.unwrap_or_else(|refusal| Action::Reply(refusal.frame())));
+        Ok(size)
+    }
+
+    fn write(&mut self, cx: &mut Context) -> Result<(), End> {
+        // A stuck socket takes no more frames, but must still learn that it has been put out.
+        let limit = if self.flush(cx)? { BATCH } else { 0 };
+        self.seat.drain(cx.waker(), &mut self.batch, limit)?;
+        let is_full = self.batch.iter().map(Frame::weight).sum::<usize>() >= BATCH;
+        if limit > 0 && self.flush(cx)? && is_full {
+            cx.waker().wake_by_ref();
+        }
+        Ok(())
+    }
+
+    /// Feeds the batch to the socket and flushes it. False if the peer has yet to take some of it.
+    fn flush(&mut self, cx: &mut Context) -> Result<bool, End> {
+        while !self.batch.is_empty() {
+            if self.socket.poll_ready_unpin(cx).map_err(|_| None)?.is_pending() {
+                return Ok(false);
+            }
+            if let Some(frame) = self.batch.pop_front() {
+                self.socket.start_send_unpin(self.terms.client.encode(frame)?).map_err(|_| None)?;
+                self.is_flushing = true;
+            }
+        }
+        if self.is_flushing && self.socket.poll_flush_unpin(cx).map_err(|_| None)?.is_ready() {
+            (self.is_flushing, self.stuck_beats, self.unread_pongs) = (false, 0, 0);
+            self.batch.shrink_to(super::room::IDLE_CAPACITY);
+        }
+        Ok(!self.is_flushing)
+    }
+}
+
+/// Gives the reason and waits a moment for the peer to hang up. Closing with its data unread
+/// would reset the connection, and the reason could be lost.
+pub async fn close(mut socket: Socket, reason: End) {
+    let wait = if reason == Some(Close::TooSlow) { SLOW_CLOSE_TIMEOUT } else { CLOSE_TIMEOUT };
+    let farewell = async move {
+        if let Some((code, text)) = reason.map(Close::code_and_reason) {
+            match socket.start_send_unpin(Message::close(CloseCode::try_from(code).ok(), text)) {
+                // The library has queued a close frame of its own.
+                Ok(()) | Err(tokio_websockets::Error::AlreadyClosed) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        socket.flush().await?;
+        let mut stream = socket.into_inner();
+        stream.shutdown().await?;
+        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
+        Ok(())
+    };
+    if let Ok(Err(error)) = timeout(wait, farewell).await {
+        tracing::debug!(%error, "socket did not close cleanly");
+    }
+}

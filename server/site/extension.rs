@@ -1,0 +1,87 @@
+//! The extension, pointed at a server: as a zip to download or a folder to load.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use axum::extract::State;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use serde_json::json;
+use tokio::sync::Semaphore;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::Files;
+use crate::app::App;
+use crate::config::Origin;
+use crate::error::ApiResult;
+use crate::extract::ServerUrl;
+
+const PREFIX: &str = "extension/";
+const CONFIG: &str = "config.json";
+/// One zip is made at a time, so that downloads cannot take every core from the relay.
+static ZIPPING: Semaphore = Semaphore::const_new(1);
+
+/// The extension's files by name. The config comes first, as it marks a folder as ours.
+fn contents(files: &Files, server: &Origin) -> anyhow::Result<Vec<(String, Cow<'static, [u8]>)>> {
+    let config = json!({ "serverUrl": server }).to_string();
+    let mut contents = vec![(CONFIG.to_owned(), config.into_bytes().into())];
+    for path in files.list(PREFIX)? {
+        let file = files.get(&path).with_context(|| format!("cannot read {path}"))?;
+        if let Some(name) = path.strip_prefix(PREFIX).filter(|name| *name != CONFIG) {
+            contents.push((name.to_owned(), file.data));
+        }
+    }
+    Ok(contents)
+}
+
+/// Writes the unpacked extension, unless that would overwrite someone's other files.
+pub fn write(files: &Files, server: &Origin, out: &Path) -> anyhow::Result<()> {
+    let contents = contents(files, server)?;
+    fs::create_dir_all(out)?;
+    let is_ours = fs::read_to_string(out.join(CONFIG)).is_ok_and(|text| {
+        serde_json::from_str::<serde_json::Value>(&text).is_ok_and(|json| {
+            json.as_object().is_some_and(|keys| keys.len() == 1 && keys.contains_key("serverUrl"))
+        })
+    });
+    for (name, _) in &contents {
+        ensure!(
+            is_ours || !out.join(name).exists(),
+            "it already holds a {name} that is not from this extension; choose another folder"
+        );
+    }
+    for (name, data) in contents {
+        let path = out.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(out))?;
+        fs::write(path, data)?;
+    }
+    Ok(())
+}
+
+fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, data) in contents(files, server)? {
+        archive.start_file(name, SimpleFileOptions::default())?;
+        archive.write_all(&data)?;
+    }
+    Ok(archive.finish()?.into_inner())
+}
+
+pub(crate) async fn download(
+    State(app): State<App>,
+    ServerUrl(server): ServerUrl,
+) -> ApiResult<impl IntoResponse> {
+    let turn = ZIPPING.acquire().await.map_err(anyhow::Error::from)?;
+    let zipping = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        zip(&app.files, &server)
+    });
+    let headers = [
+        (CONTENT_TYPE, "application/zip"),
+        (CONTENT_DISPOSITION, "attachment; filename=\"fsb-extension.zip\""),
+    ];
+    Ok((headers, zipping.await.map_err(anyhow::Error::from)??))
+}

@@ -1,0 +1,82 @@
+//! Tenants, their browsers, and device keys.
+
+use super::Store;
+use crate::auth::Digest;
+use crate::clock::Timestamp;
+use crate::model::{Browser, BrowserId, TenantId};
+
+type Row = (String, String, i64, Option<i64>);
+
+fn browser((id, name, created_at, expires_at): Row) -> Browser {
+    Browser {
+        id: BrowserId(id),
+        name,
+        created_at: Timestamp(created_at),
+        expires_at: expires_at.map(Timestamp),
+    }
+}
+
+impl Store {
+    /// Stores `browser` under a new tenant.
+    pub async fn register(&self, browser: &Browser, key: &Digest) -> sqlx::Result<()> {
+        let tenant = TenantId::random();
+        let mut transaction = self.pool.begin().await?;
+        sqlx::query("INSERT INTO tenants (id, created_at, expires_at) VALUES ($1, $2, $3)")
+            .bind(&tenant.0)
+            .bind(browser.created_at.0)
+            .bind(browser.expires_at.map(|at| at.0))
+            .execute(&mut *transaction)
+            .await?;
+        sqlx::query(
+            "INSERT INTO browsers (id, tenant_id, name, key_hash, created_at)
+             VALUES ($1, $2, $3, $4, $5)",
+        )
+        .bind(&browser.id.0)
+        .bind(&tenant.0)
+        .bind(&browser.name)
+        .bind(key.as_str())
+        .bind(browser.created_at.0)
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await
+    }
+
+    pub async fn browser_by_key(&self, key: &Digest) -> sqlx::Result<Option<Browser>> {
+        let row = sqlx::query_as(
+            "SELECT b.id, b.name, b.created_at, t.expires_at
+             FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.key_hash = $1",
+        )
+        .bind(key.as_str())
+        .fetch_optional(&self.pool)
+        .await?;
+        Ok(row.map(browser))
+    }
+
+    pub async fn browser(&self, id: &BrowserId) -> sqlx::Result<Option<Browser>> {
+        browser_by_id(&self.pool, id).await
+    }
+
+    /// False if `old` is no longer the key, so that of two racing rotations only one hands out a key.
+    pub async fn replace_key(&self, old: &Digest, new: &Digest) -> sqlx::Result<bool> {
+        let done = sqlx::query("UPDATE browsers SET key_hash = $1 WHERE key_hash = $2")
+            .bind(new.as_str())
+            .bind(old.as_str())
+            .execute(&self.pool)
+            .await?;
+        Ok(done.rows_affected() == 1)
+    }
+}
+
+pub(super) async fn browser_by_id(
+    executor: impl sqlx::AnyExecutor<'_>,
+    id: &BrowserId,
+) -> sqlx::Result<Option<Browser>> {
+    let row = sqlx::query_as(
+        "SELECT b.id, b.name, b.created_at, t.expires_at
+         FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.id = $1",
+    )
+    .bind(&id.0)
+    .fetch_optional(executor)
+    .await?;
+    Ok(row.map(browser))
+}
