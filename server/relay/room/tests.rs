@@ -1,1 +1,280 @@
+//! The room's promises, under random histories and exact clocks.
 
+use std::collections::VecDeque;
+
+use bytes::Bytes;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::stream::LOG_LIMIT;
+use super::*;
+use crate::model::Scope;
+use crate::relay::envelope::{Envelope, Message};
+
+const SECOND: Duration = Duration::from_secs(1);
+
+/// A room with a source whose frames name themselves: `[is_keyframe, serial]`.
+struct World {
+    room: Room,
+    now: Instant,
+    dialect: Dialect,
+    source: PeerId,
+    serial: u32,
+    /// Each viewer with the serial of the last frame that it read.
+    viewers: Vec<(PeerId, Option<u32>)>,
+}
+
+impl World {
+    fn new(dialect: Dialect) -> Self {
+        let (room, now) = (Room::default(), Instant::now());
+        let mut world = Self { room, now, dialect, source: 0, serial: 0, viewers: Vec::new() };
+        world.source = world.join(Role::Source);
+        world
+    }
+
+    fn join(&mut self, role: Role) -> PeerId {
+        let (dialect, scope, name) = (self.dialect, Scope::Control, String::new());
+        let member = Member { role, dialect, scope, grant: None, name };
+        let id = self.room.join(member, |_| status(None), self.now).unwrap();
+        if role == Role::Viewer {
+            self.viewers.push((id, None));
+        }
+        self.wait(Duration::ZERO);
+        id
+    }
+
+    fn wait(&mut self, time: Duration) {
+        self.now += time;
+        self.room.settle(self.now);
+    }
+
+    fn apply(&mut self, from: PeerId, action: Action) {
+        self.room.apply(from, action, self.now);
+        self.wait(Duration::ZERO);
+    }
+
+    fn publish(&mut self, is_keyframe: bool, size: usize) {
+        self.serial += 1;
+        let mut body = vec![0; 5 + size];
+        body[0] = is_keyframe.into();
+        body[1..5].copy_from_slice(&self.serial.to_be_bytes());
+        let sequence = (self.dialect == Dialect::Native).then_some(self.serial);
+        let action = if is_keyframe { Action::Keyframe } else { Action::Delta };
+        self.apply(self.source, action(self.dialect, sequence, Frame::Binary(body.into())));
+    }
+
+    fn drain(&mut self, id: PeerId, limit: usize) -> Result<VecDeque<Frame>, Close> {
+        let mut out = VecDeque::new();
+        let result = self.room.drain(id, &mut out, limit, self.now);
+        self.wait(Duration::ZERO);
+        result.map(|()| out)
+    }
+
+    /// Reads as a viewer does, and fails on a delta that does not follow the frame before it.
+    fn read(&mut self, index: usize, limit: usize) {
+        let Ok(frames) = self.drain(self.viewers[index].0, limit) else { return };
+        let last = &mut self.viewers[index].1;
+        for frame in frames {
+            let Frame::Binary(body) = frame else { continue };
+            let serial = u32::from_be_bytes(body[1..5].try_into().unwrap());
+            match *last {
+                _ if body[0] == 1 => *last = Some(serial),
+                Some(previous) => {
+                    *last = Some(serial).inspect(|_| assert_eq!(serial, previous + 1))
+                }
+                None => {
+                    assert_eq!(self.dialect, Dialect::Stock, "a delta came before any keyframe")
+                }
+            }
+        }
+    }
+
+    /// How many keyframes the source has been asked for since the last call.
+    fn asks(&mut self) -> usize {
+        let is_ask = |frame: &&Frame| {
+            let Frame::Text(text, Envelope::Plain) = frame else { return false };
+            let kind = Message::parse(text.clone(), 0).unwrap().kind;
+            kind == "relay:keyframe" || kind == "dash:dom-stream-start"
+        };
+        self.drain(self.source, usize::MAX).unwrap().iter().filter(is_ask).count()
+    }
+}
+
+fn message(kind: &str) -> Message {
+    Message::parse(Bytes::from(format!(r#"{{"type":"{kind}"}}"#)), 0).unwrap()
+}
+
+fn start() -> Action {
+    Action::Start { message: message("dash:dom-stream-start"), fresh: false }
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Keyframe,
+    Delta,
+    LargeDelta,
+    LoseFrame,
+    Redial,
+    Join,
+    Leave(usize),
+    Read(usize, usize),
+    Pause(usize),
+    Start(usize),
+    Shed(usize),
+    Wait(u64),
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    prop_oneof![
+        2 => Just(Step::Keyframe),
+        8 => Just(Step::Delta),
+        2 => Just(Step::LargeDelta),
+        1 => Just(Step::LoseFrame),
+        1 => Just(Step::Redial),
+        3 => Just(Step::Join),
+        1 => (0..9usize).prop_map(Step::Leave),
+        8 => (0..9usize, 0..400usize).prop_map(|(viewer, limit)| Step::Read(viewer, limit)),
+        1 => (0..9usize).prop_map(Step::Pause),
+        2 => (0..9usize).prop_map(Step::Start),
+        1 => (0..600usize).prop_map(Step::Shed),
+        2 => (0..2000u64).prop_map(Step::Wait),
+    ]
+}
+
+fn play(world: &mut World, step: &Step) {
+    let pick = |n: usize| n.checked_rem(world.viewers.len()).map(|at| (at, world.viewers[at].0));
+    match *step {
+        Step::Keyframe => world.publish(true, 0),
+        Step::Delta => world.publish(false, 0),
+        Step::LargeDelta => world.publish(false, LOG_LIMIT / 3),
+        // Only a sequence can show a loss on a socket that stays open.
+        Step::LoseFrame => world.serial += u32::from(world.dialect == Dialect::Native),
+        Step::Redial => {
+            world.room.leave(world.source, world.now);
+            world.serial += 1;
+            world.source = world.join(Role::Source);
+        }
+        Step::Join => drop(world.join(Role::Viewer)),
+        Step::Leave(n) => pick(n).into_iter().for_each(|(at, id)| {
+            world.viewers.remove(at);
+            world.room.leave(id, world.now);
+        }),
+        Step::Read(n, limit) => pick(n).into_iter().for_each(|(at, _)| world.read(at, limit)),
+        Step::Pause(n) => pick(n).into_iter().for_each(|(_, id)| {
+            world.apply(id, Action::Halt(Some(message("dash:dom-stream-pause"))));
+        }),
+        Step::Start(n) => pick(n).into_iter().for_each(|(_, id)| world.apply(id, start())),
+        Step::Shed(keep) => world.room.shed(keep),
+        Step::Wait(ms) => world.wait(Duration::from_millis(ms)),
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::relay::testing::seeded())]
+
+    #[test]
+    fn no_history_gives_a_delta_after_a_gap_or_strands_a_viewer(
+        dialect in prop::sample::select(&DIALECTS[..]),
+        steps in vec(step(), 0..150),
+    ) {
+        let mut world = World::new(dialect);
+        for step in &steps {
+            play(&mut world, step);
+            prop_assert!(world.room.log_bytes() <= LOG_LIMIT);
+        }
+
+        // From here the source answers asks, and sends no keyframe unasked.
+        for _ in 0..4 {
+            world.wait(10 * SECOND);
+            if world.asks() > 0 {
+                world.publish(true, 0);
+            }
+            world.publish(false, 0);
+            (0..world.viewers.len()).for_each(|at| world.read(at, usize::MAX));
+        }
+        for (id, last) in &world.viewers {
+            if world.room.viewers.get(id).is_some_and(|viewer| !viewer.paused) {
+                prop_assert_eq!(*last, Some(world.serial));
+            }
+        }
+
+        let peers = world.viewers.iter().map(|(id, _)| *id).chain([world.source]);
+        peers.for_each(|id| world.room.leave(id, world.now));
+        world.wait(OFFLINE_GRACE);
+        prop_assert!(world.room.is_vacant());
+        prop_assert_eq!(world.room.log_bytes(), 0);
+    }
+}
+
+#[test]
+fn a_burst_of_asks_gives_one_at_once_and_one_a_second_later() {
+    for (dialect, ask) in
+        [(Dialect::Native, (|| Action::Resync) as fn() -> _), (Dialect::Stock, start)]
+    {
+        let mut world = World::new(dialect);
+        let viewer = world.join(Role::Viewer);
+        (0..50).for_each(|_| world.apply(viewer, ask()));
+        assert_eq!(world.asks(), 1);
+        world.publish(true, 0);
+        assert_eq!(world.room.deadline(), Some(world.now + SECOND));
+        world.wait(SECOND);
+        assert_eq!(world.asks(), 1);
+        assert_eq!(world.room.deadline(), None);
+    }
+}
+
+#[test]
+fn viewers_that_join_while_a_keyframe_is_on_its_way_share_it() {
+    let mut world = World::new(Dialect::Native);
+    (0..5).for_each(|_| _ = world.join(Role::Viewer));
+    world.wait(2 * SECOND);
+    assert_eq!(world.asks(), 1);
+}
+
+#[test]
+fn a_keyframe_meant_for_a_viewer_that_left_does_not_cancel_the_next_ask() {
+    let mut world = World::new(Dialect::Native);
+    let first = world.join(Role::Viewer);
+    assert_eq!(world.asks(), 1);
+    world.room.leave(first, world.now);
+    world.join(Role::Viewer);
+    world.publish(true, 0);
+    world.wait(SECOND);
+    assert_eq!(world.asks(), 1);
+}
+
+#[test]
+fn a_stalled_viewer_costs_no_keyframe_and_one_that_never_catches_up_is_closed() {
+    let mut world = World::new(Dialect::Native);
+    let viewer = world.join(Role::Viewer);
+    for round in 0..3 {
+        assert_eq!(world.asks(), 1);
+        world.publish(true, 0);
+        (0..4).for_each(|_| world.publish(false, LOG_LIMIT / 3));
+        world.wait(10 * SECOND);
+        assert_eq!(world.asks(), 0);
+        assert_eq!(world.drain(viewer, 1).err(), (round == 2).then_some(Close::TooSlow));
+    }
+}
+
+#[test]
+fn a_flood_of_commands_is_refused_and_never_closes_the_source() {
+    let mut world = World::new(Dialect::Native);
+    let viewer = world.join(Role::Viewer);
+    let command = Frame::Binary(vec![0; 1 << 20].into());
+    (0..40).for_each(|_| world.apply(viewer, Action::Forward(command.clone())));
+    assert!(world.drain(world.source, 0).is_ok());
+    let busy = crate::relay::policy::Refusal::SourceBusy.frame();
+    assert!(world.drain(viewer, usize::MAX).unwrap().contains(&busy));
+}
+
+#[test]
+fn a_viewer_that_reads_no_assets_is_closed() {
+    let mut world = World::new(Dialect::Native);
+    let viewer = world.join(Role::Viewer);
+    let asset = Frame::Binary(vec![0; 1 << 20].into());
+    for _ in 0..17 {
+        world.apply(world.source, Action::Deliver(Dialect::Native, Some(viewer), asset.clone()));
+    }
+    assert_eq!(world.drain(viewer, 0), Err(Close::TooSlow));
+}

@@ -1,0 +1,106 @@
+//! Starting, stopping and restarting the binary, and its commands.
+
+use std::fs;
+use std::process::Command;
+
+use crate::support::Client::*;
+use crate::support::*;
+
+/// What a command that must fail prints.
+fn complaint(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn a_bad_setting_is_named() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let dir = tempfile::tempdir().unwrap();
+    for (name, value) in [
+        ("PORT", "70000"),
+        ("FSB_HOST", "not an address"),
+        ("FSB_PUBLIC_URL", "https://example.test/path"),
+        ("FSB_DATA_DIR", file.path().to_str().unwrap()),
+        ("DATABASE_URL", "mysql://user:hunter2@example.test"),
+        ("FSB_SIGNING_KEY", "hunter2"),
+        ("FSB_WEB_DIR", dir.path().to_str().unwrap()),
+        ("FSB_MEDIA_ORIGINS", "http://a.lan,*"),
+        ("FSB_CLIENT_IP_HEADER", "a b"),
+        ("FSB_RATE_LIMITS", "maybe"),
+        ("FSB_LOG_BUDGET_MIB", "0"),
+        ("FSB_LOG", "loud"),
+    ] {
+        let said =
+            complaint(fsb().env("PORT", "0").env("FSB_DATA_DIR", dir.path()).env(name, value));
+        assert!(said.contains(name) && !said.contains("hunter2"), "{said}");
+    }
+}
+
+#[test]
+fn a_busy_port_is_named() {
+    let server = Server::start();
+    let (_, port) = server.process.url.rsplit_once(':').unwrap();
+    let said =
+        complaint(fsb().arg("serve").env("PORT", port).env("FSB_DATA_DIR", server.dir.path()));
+    assert!(said.contains(&format!("port {port} is already in use")), "{said}");
+}
+
+#[test]
+fn data_goes_to_the_users_folder_wherever_it_is_started() {
+    let (root, cwd) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let home = root.path().join("é 100%?#");
+    let _running = Process::spawn(fsb().env("HOME", &home).current_dir(&cwd));
+    let data =
+        if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+    assert!(home.join(data).join("fsb/fsb.db").is_file());
+    assert_eq!(fs::read_dir(&cwd).unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn a_signal_tells_sockets_to_return_and_a_restart_loses_nothing() {
+    let mut server = Server::start();
+    let key = server.register().await;
+    let (kept, revoked) = (server.pair(&key, "view").await, server.pair(&key, "view").await);
+    send(server.request("POST /api/pair/revoke").header(SESSION, &revoked.token)).await.ok();
+    let offer = server.generate(&key).await;
+
+    for signal in ["TERM", "INT"] {
+        let mut source = server.join(Source, &key).await;
+        let mut viewer = server.join(Dashboard, &kept.token).await;
+        assert!(server.process.signal(signal).success());
+        assert_eq!((source.closed().await, viewer.closed().await), (1012, 1012));
+        server.start_again();
+    }
+    server.process.signal("KILL");
+    server.start_again();
+
+    assert!(server.is_valid(&kept.token).await && !server.is_valid(&revoked.token).await);
+    assert_eq!(server.exchange(&text(&offer["code"])).await.status, 200);
+}
+
+#[test]
+fn the_extension_is_written_and_rewritten_but_never_over_other_files() {
+    let root = tempfile::tempdir().unwrap();
+    let out = root.path().join("new/extension");
+    let write = |out: &std::path::Path| {
+        let mut command = fsb();
+        command.args(["extension", "--out"]).arg(out);
+        command
+    };
+    for (arguments, url) in [
+        (&[][..], "http://127.0.0.1:3847"),
+        (&["--server", "https://fsb.example.test/"], "https://fsb.example.test"),
+    ] {
+        assert!(write(&out).args(arguments).output().unwrap().status.success());
+        let config = fs::read_to_string(out.join("config.json")).unwrap();
+        assert_eq!(config, format!(r#"{{"serverUrl":"{url}"}}"#));
+        assert!(out.join("manifest.json").is_file());
+    }
+    assert!(complaint(write(&out).args(["--server", "ftp://example.test"])).contains("--server"));
+
+    let theirs = root.path().join("manifest.json");
+    fs::write(&theirs, "theirs").unwrap();
+    assert!(complaint(&mut write(root.path())).contains("manifest.json"));
+    assert_eq!(fs::read_to_string(theirs).unwrap(), "theirs");
+}

@@ -1,0 +1,189 @@
+//! A real server for each test, and the users who talk to it.
+
+mod peer;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use reqwest::header::HeaderMap;
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+use sqlx::{Connection, SqliteConnection};
+use tempfile::TempDir;
+
+pub use self::peer::*;
+
+pub const KEY: &str = "X-FSB-Hash-Key";
+pub const SESSION: &str = "X-FSB-Session-Token";
+/// How long any wait may take before the test fails. It is not a speed target.
+pub const DEADLINE: Duration = Duration::from_secs(30);
+
+/// The binary, with none of the caller's settings.
+pub fn fsb() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_fsb"));
+    command.env_clear();
+    command
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("expected text, got {value}")).to_owned()
+}
+
+/// A running `fsb`, killed when dropped.
+pub struct Process {
+    child: Child,
+    pub url: String,
+}
+
+impl Process {
+    pub fn spawn(command: &mut Command) -> Self {
+        let mut child = command.env("PORT", "0").stdout(Stdio::piped()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let url = line.split_whitespace().last().unwrap_or_default().to_owned();
+        let process = Self { child, url };
+        assert!(process.url.starts_with("http://127.0.0.1:"), "the first line was {line:?}");
+        process
+    }
+
+    pub fn signal(&mut self, name: &str) -> ExitStatus {
+        let sent =
+            Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]).status();
+        assert!(sent.unwrap().success());
+        self.child.wait().unwrap()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+}
+
+pub struct Server {
+    pub process: Process,
+    pub dir: TempDir,
+    http: reqwest::Client,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub bytes: Vec<u8>,
+    pub json: Value,
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn ok(self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.json);
+        self.json
+    }
+
+    pub fn error(&self) -> (u16, &str) {
+        (self.status, self.json["code"].as_str().unwrap_or_default())
+    }
+
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+}
+
+pub async fn send(request: RequestBuilder) -> Reply {
+    let response = request.send().await.unwrap();
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let bytes = response.bytes().await.unwrap().to_vec();
+    Reply { status, headers, json: serde_json::from_slice(&bytes).unwrap_or_default(), bytes }
+}
+
+impl Server {
+    pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    pub fn with(settings: &[(&str, &str)]) -> Self {
+        let dir = TempDir::new().unwrap();
+        let process = Process::spawn(fsb().env("FSB_DATA_DIR", dir.path()).envs(settings.to_vec()));
+        let http = reqwest::Client::builder().no_proxy().timeout(DEADLINE).build().unwrap();
+        Self { process, dir, http }
+    }
+
+    /// Starts a new process on the same data.
+    pub fn start_again(&mut self) {
+        self.process = Process::spawn(fsb().env("FSB_DATA_DIR", self.dir.path()));
+    }
+
+    /// For moving an expiry into the past, and for seeing what is stored.
+    pub async fn database(&self) -> SqliteConnection {
+        let url = format!("sqlite:{}", self.dir.path().join("fsb.db").display());
+        SqliteConnection::connect(&url).await.unwrap()
+    }
+
+    /// `route` is "METHOD /path".
+    pub fn request(&self, route: &str) -> RequestBuilder {
+        let (method, path) = route.split_once(' ').unwrap();
+        self.http.request(method.parse::<Method>().unwrap(), format!("{}{path}", self.process.url))
+    }
+
+    pub async fn call(&self, route: &str, key: &str, body: Value) -> Reply {
+        send(self.request(route).header(KEY, key).json(&body)).await
+    }
+
+    pub async fn register(&self) -> String {
+        text(&send(self.request("POST /api/auth/register")).await.ok()["hashKey"])
+    }
+
+    pub async fn is_valid(&self, key: &str) -> bool {
+        send(self.request("GET /api/auth/validate").header(KEY, key)).await.ok()["valid"] == true
+    }
+
+    pub async fn session(&self, token: &str) -> Value {
+        send(self.request("GET /api/pair/validate").header(SESSION, token)).await.ok()
+    }
+
+    pub async fn generate(&self, key: &str) -> Value {
+        send(self.request("POST /api/pair/generate").header(KEY, key)).await.ok()
+    }
+
+    pub async fn exchange(&self, token: &str) -> Reply {
+        send(self.request("POST /api/pair/exchange").json(&json!({ "token": token }))).await
+    }
+
+    /// Pairs a device named "Phone" and returns its grant.
+    pub async fn pair(&self, key: &str, scope: &str) -> Grant {
+        let offer = self.call("POST /api/pair/generate", key, json!({ "scope": scope })).await.ok();
+        let body = json!({ "token": offer["token"], "name": "Phone" });
+        let session = send(self.request("POST /api/pair/exchange").json(&body)).await.ok();
+        Grant { id: text(&session["grantId"]), token: text(&session["sessionToken"]) }
+    }
+
+    /// The open socket, or the HTTP status of the refusal.
+    pub async fn dial(&self, client: Client, credential: &str) -> Result<Peer, u16> {
+        let (query, protocols) = client.offer(credential);
+        Peer::dial(&self.process.url, &query, protocols).await
+    }
+
+    /// A socket that is seated in its room, and has yet to look at what it was sent.
+    pub async fn join(&self, client: Client, credential: &str) -> Peer {
+        let mut peer = self.dial(client, credential).await.unwrap();
+        peer.sync().await;
+        peer
+    }
+
+    /// A new browser's key, with a source and a viewer in its room and their greetings discarded.
+    pub async fn room(&self, source: Client, viewer: Client) -> (String, Peer, Peer) {
+        let key = self.register().await;
+        let mut source = self.join(source, &key).await;
+        let mut viewer = self.join(viewer, &key).await;
+        source.rest().await;
+        viewer.rest().await;
+        (key, source, viewer)
+    }
+}
+
+pub struct Grant {
+    pub id: String,
+    pub token: String,
+}
