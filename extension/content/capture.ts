@@ -1,8 +1,9 @@
 // Runs the recorder in one document for the worker, and lends it an extension's powers.
+
+import { attempt } from "../../web/mirror/attempt";
 import type { RecorderHost, StyleText } from "../../web/mirror/capture/context";
 import { introduce } from "../../web/mirror/capture/frames";
 import { type Recorder, record } from "../../web/mirror/capture/recorder";
-import { attempt } from "../../web/mirror/dom";
 import { TOP_STREAM } from "../../web/mirror/protocol/ops";
 import { MAX_ASSET_BYTES } from "../../web/mirror/source/asset-limits";
 import type { FromPage, ToPage } from "./port";

@@ -1,6 +1,7 @@
 // Reads again, with the user's cookies, a resource that a page loaded but may not read itself.
+
+import { attempt } from "../../web/mirror/attempt";
 import type { StyleText } from "../../web/mirror/capture/context";
-import { attempt } from "../../web/mirror/dom";
 import { isPrivateHost } from "../../web/mirror/hosts";
 import { MAX_ASSET_BYTES } from "../../web/mirror/source/asset-limits";
 

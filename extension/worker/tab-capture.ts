@@ -1,6 +1,7 @@
 // Captures one tab: a content script in each of its documents, all feeding one publisher.
+
+import { attempt } from "../../web/mirror/attempt";
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
-import { attempt } from "../../web/mirror/dom";
 import { TOP_STREAM } from "../../web/mirror/protocol/ops";
 import type { Publisher } from "../../web/mirror/source/publisher";
 import { CAPTURE_PORT, type FromPage, type ToPage } from "../content/port";

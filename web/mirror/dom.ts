@@ -37,12 +37,3 @@ export function walk(root: Node, visit: (node: Node) => void): void {
     node = next;
   }
 }
-
-/** Runs something that the browser may refuse, where a refusal only means "no". */
-export function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}

@@ -1,7 +1,8 @@
 // Turns a sheet's rules into text that stands alone in a mirror: imports inlined, URLs numbered,
 // and media features that depend on the device settled here.
+
+import { attempt } from "../attempt";
 import { declarationAt, parseImport, replaceUrls, splitRules } from "../css";
-import { attempt } from "../dom";
 import type { Context, Root, StyleText } from "./context";
 import { fillFromMatches, hasLostLonghands, sourceRules } from "./shorthands";
 

@@ -1,5 +1,6 @@
 // What the person at the page is doing: the pointer, the selection and any open dialog.
-import { attempt, isDocument, localName } from "../dom";
+import { attempt } from "../attempt";
+import { isDocument, localName } from "../dom";
 import { Op, type OpArguments, type PageDialog } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 import { isSecret } from "./privacy";

@@ -1,5 +1,6 @@
 // What must not leave the page: secret fields always, and whatever the owner's selectors name.
-import { attempt, isElement, localName, matches, outerParent } from "../dom";
+import { attempt } from "../attempt";
+import { isElement, localName, matches, outerParent } from "../dom";
 
 export interface PrivacyOptions {
   /** Text and field values under these are replaced by asterisks. */

@@ -1,5 +1,5 @@
 // Style sheets of every kind, kept current as splices of their top-level rules.
-import { attempt } from "../dom";
+import { attempt } from "../attempt";
 import { Op } from "../protocol/ops";
 import type { Context, Feature, Root } from "./context";
 import { type Origin, RuleReader } from "./css-rules";

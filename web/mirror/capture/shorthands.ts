@@ -1,7 +1,8 @@
 // A shorthand with var() that is followed by one of its longhands cannot be read back: the CSSOM
 // prints the other longhands with no value. This restores them.
+
+import { attempt } from "../attempt";
 import { declarationAt, splitRules } from "../css";
-import { attempt } from "../dom";
 import type { Root } from "./context";
 
 const LOST = /(?<![\w-])([a-z][a-z-]*): (?=;| !important;)/g;

@@ -1,5 +1,6 @@
 // Applies what an element has beside its attributes: values, states, the top layer and animations.
-import { attempt, localName, matches } from "../dom";
+import { attempt } from "../attempt";
+import { localName, matches } from "../dom";
 import type { AnimationState } from "../protocol/ops";
 import { STATE_ATTRIBUTE } from "./styles";
 

@@ -1,5 +1,6 @@
 // A whole mirror in a script-less iframe: its streams, and what spans them. It knows no network.
-import { attempt, isDocument, isElement } from "../dom";
+import { attempt } from "../attempt";
+import { isDocument, isElement } from "../dom";
 import type { NodeRef } from "../protocol/messages";
 import { type Op, type PageDialog, TOP_STREAM, type Viewport } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";

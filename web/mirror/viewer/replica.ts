@@ -6,7 +6,6 @@ import {
   isElement,
   localName,
   nextSibling,
-  nodeType,
   outerParent,
   parentNode,
   walk,

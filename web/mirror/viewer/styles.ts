@@ -1,5 +1,5 @@
 // A mirror's style sheets. Selectors for states that only the source has are turned into attribute tests.
-import { attempt } from "../dom";
+import { attempt } from "../attempt";
 import { STATES } from "../protocol/ops";
 import type { Bindings, Resolve } from "./bindings";
 import { resolveCss } from "./elements";
