@@ -80,7 +80,14 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
           </p>
         )
       }
-      whenEnded={<PairForm pair={pair} />}
+      remedies={{
+        revoked: <PairForm pair={(code) => pair(code).then(() => actions.forget(current))} />,
+        offline: (
+          <button type="button" class="button" onClick={actions.add}>
+            Pair another browser
+          </button>
+        ),
+      }}
     />
   );
 }

@@ -61,8 +61,8 @@ function DialogCard({ dialog }: { dialog: PageDialog }): JSX.Element {
   );
 }
 
-/** `whenEnded` is the way forward once access is gone. */
-export function Stage({ mirror, whenEnded }: { mirror: Mirror; whenEnded?: ComponentChildren }): JSX.Element {
+/** `remedy` is what the viewer can do when there is no picture. */
+export function Stage({ mirror, remedy }: { mirror: Mirror; remedy?: ComponentChildren }): JSX.Element {
   const { state, hasPicture, dialog } = mirror.status;
   const { icon, title, detail } = explain(mirror.status);
   const showsPicture = state === "live" || (hasPicture && state !== "revoked");
@@ -71,7 +71,7 @@ export function Stage({ mirror, whenEnded }: { mirror: Mirror; whenEnded?: Compo
       <div class="stage-mirror" ref={mirror.container} />
       {!showsPicture && (
         <Placard icon={icon} title={title} detail={detail}>
-          {state === "revoked" && whenEnded}
+          {remedy}
         </Placard>
       )}
       {showsPicture && state !== "live" && (
@@ -79,7 +79,7 @@ export function Stage({ mirror, whenEnded }: { mirror: Mirror; whenEnded?: Compo
           <p class="stage-banner card">
             <Icon name={icon} />
             <span>
-              <b>{title}.</b> This is the last picture. {detail}
+              <b>{title}.</b> {detail} <span class="muted">This is the last picture.</span>
             </span>
           </p>
         </div>

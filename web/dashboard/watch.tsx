@@ -27,10 +27,10 @@ interface Props {
   menu: ComponentChildren;
   /** Shown under the toolbar. */
   notice: ComponentChildren;
-  whenEnded: ComponentChildren;
+  remedies: Partial<Record<ViewerStatus["state"], ComponentChildren>>;
 }
 
-export function Watch({ token, menu, notice, whenEnded }: Props): JSX.Element {
+export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
   const mirror = useMirror(token);
   const { status } = mirror;
 
@@ -56,7 +56,7 @@ export function Watch({ token, menu, notice, whenEnded }: Props): JSX.Element {
       </header>
       {notice}
       <main>
-        <Stage mirror={mirror} whenEnded={whenEnded} />
+        <Stage mirror={mirror} remedy={remedies[status.state]} />
       </main>
     </div>
   );

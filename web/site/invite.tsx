@@ -69,8 +69,8 @@ export function Invite({
   return (
     <section class="invite card" aria-labelledby="invite-title">
       <div>
-        <h2 id="invite-title">Watch from your phone</h2>
-        <p class="muted">This is how you pair with a real browser, too.</p>
+        <h2 id="invite-title">Watch from another device</h2>
+        <p class="muted">A real browser pairs in the same way.</p>
         <p aria-live="polite">
           {guests.length > 0 && (
             <span class="badge ok">
