@@ -22,7 +22,7 @@ const SECTIONS: Record<string, Field[]> = {
     {
       name: "browserName",
       label: "Browser name",
-      hint: "What dashboards call this browser.",
+      hint: "What dashboards call this browser. A new name applies when you next pair with no device listed.",
       placeholder: "Work laptop",
     },
   ],

@@ -155,7 +155,11 @@ export class Account {
     return this.#inTurn(async () => {
       const [api, name] = [new Api(server), browserName || defaultName()];
       const saved = Standing.safeParse(await get(server)).data;
-      if (saved && (await api.isKeyValid(saved.key))) return task(api, { ...saved, refused: false });
+      // The server takes a name only with a new key, which costs nothing while nobody has access.
+      const isRenamed = saved?.name !== name && !saved?.pairing && !saved?.grants.length;
+      if (saved && !isRenamed && (await api.isKeyValid(saved.key))) {
+        return task(api, { ...saved, refused: false });
+      }
       const key = await api.register(name);
       const standing = { server, key, name, refused: false, publicOrigin: server, grants: [], pairing: null };
       await this.#save(standing);

@@ -1,6 +1,6 @@
 // Serves the popup and the options page: runs their commands and keeps them up to date.
 import { effect } from "@preact/signals-core";
-import * as z from "zod/mini";
+import { $ZodError } from "zod/v4/core";
 import { errorMessage } from "../../web/api";
 import { Command, type Reply, type Status } from "../messages";
 import { problemsOf, Settings } from "../settings";
@@ -15,7 +15,7 @@ export async function answer(app: App, message: unknown): Promise<Reply> {
   try {
     return (await run(app, Command.parse(message))) ?? {};
   } catch (error) {
-    const isInvalid = error instanceof z.core.$ZodError;
+    const isInvalid = error instanceof $ZodError;
     return { error: isInvalid ? Object.values(problemsOf(error)).join(" ") : errorMessage(error) };
   }
 }

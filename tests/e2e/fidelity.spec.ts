@@ -1,0 +1,59 @@
+// The fidelity pages, through the real extension, relay and /embed, scored as their README says.
+import { readFileSync } from "node:fs";
+import type { Page } from "@playwright/test";
+import { listPages, serve } from "../fixtures/pages/serve.mjs";
+import { expect, expectState, tapWire, test } from "./harness";
+import { differingPercent, visibleText } from "./harness/pixels";
+
+const FOLDER = "tests/fixtures/pages";
+const SIZE = { width: 800, height: 600 };
+test.use({ viewport: SIZE });
+
+let pages: Awaited<ReturnType<typeof serve>>;
+test.beforeAll(async () => {
+  pages = await serve({ dir: FOLDER });
+});
+test.afterAll(() => pages.close());
+
+async function load(tab: Page, name: string) {
+  await tab.setViewportSize(SIZE);
+  await tab.goto(`${pages.origin}/${name}/`);
+  await tab.evaluate(() => document.fonts.ready);
+}
+
+async function drive(tab: Page, { focus, hover }) {
+  await tab.evaluate(() => window.act?.());
+  if (focus) await tab.focus(focus);
+  if (hover) await tab.hover(hover);
+}
+
+for (const name of await listPages(FOLDER)) {
+  const sample = JSON.parse(readFileSync(`${FOLDER}/${name}/case.json`, "utf8"));
+
+  test(`${name} is mirrored faithfully`, async ({ owner, page, newViewer }) => {
+    const plain = await newViewer();
+    await load(plain, name);
+    await drive(plain, sample);
+    const expected = await plain.screenshot();
+    const masks = sample.mask
+      ? await Promise.all((await plain.locator(sample.mask).all()).map((one) => one.boundingBox()))
+      : [];
+
+    const link = await owner.makeLink();
+    const tab = await owner.open("about:blank");
+    await load(tab, name);
+    const wire = tapWire(page);
+    await page.goto(link);
+    await expectState(page, "live");
+    await drive(tab, sample);
+
+    let percent = 100;
+    await expect
+      .poll(async () => (percent = differingPercent(expected, await page.screenshot(), masks)))
+      .toBeLessThanOrEqual(0.5);
+    test.info().annotations.push({ type: "differing pixels", description: `${percent.toFixed(2)}%` });
+    for (const text of sample.texts) await expect.poll(() => visibleText(page)).toContain(text);
+    for (const secret of sample.secrets) expect(wire.text).not.toContain(secret);
+    expect(wire.keyframes).toBe(1);
+  });
+}
