@@ -4,7 +4,7 @@ import { parseImport, replaceUrls, splitRules } from "../../web/mirror/css";
 import { isPrivateHost } from "../../web/mirror/hosts";
 
 const seeded = { seed: 1, numRuns: 300 };
-const tricky = fc.string({ unit: fc.constantFrom(..."ab{};()'\"\\/* ", "url(", "é") });
+const tricky = fc.string({ unit: fc.constantFrom(..."ab{};()'\"\\/* ", "url(", "é", "\n", "\t") });
 
 function urlsIn(css) {
   const found = [];
@@ -15,6 +15,10 @@ function urlsIn(css) {
 test("URLs are found in every spelling, and not in strings or comments", () => {
   const css = `a{b:URL( x.png );c:url('y\\'.png');d:url("\\7a .png");e:"url(no)"}/* url(no) */`;
   expect(urlsIn(css)).toEqual(["x.png", "y'.png", "z.png"]);
+});
+
+test("a URL may go on over several lines", () => {
+  expect(urlsIn("a{--b:url('x\\\ny\\\r\nz')}")).toEqual(["xyz"]);
 });
 
 test("any replacement reads back as that one URL", () => {

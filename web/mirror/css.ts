@@ -1,6 +1,9 @@
 // Reading CSS as text, for the few things that the CSSOM cannot tell or do.
 
-const STRING = String.raw`"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\[^])*'`;
+const ESCAPE = String.raw`\\(?:\r\n|[^])`;
+export const STRING = ['"', "'"]
+  .map((q) => String.raw`${q}[^${q}\\\n]*(?:${ESCAPE}[^${q}\\\n]*)*${q}`)
+  .join("|");
 const URL_TOKEN = String.raw`\burl\(\s*(${STRING}|(?:[^\s"'()\\]|\\[^])*)\s*\)`;
 const COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
 const URLS = new RegExp(`${URL_TOKEN}|${STRING}|${COMMENT}`, "gi");
@@ -9,17 +12,21 @@ const IMPORT = new RegExp(String.raw`^@import\s*(?:${URL_TOKEN}|(${STRING}))([^]
 
 function unquote(token: string): string {
   return (/^["']/.test(token) ? token.slice(1, -1) : token).replace(
-    /\\(?:([\da-f]{1,6})\s?|(.))/gis,
-    (_, hex: string | undefined, plain: string) =>
+    /\\(?:([\da-f]{1,6})\s?|\r\n|[\n\r\f]|(.))/gis,
+    (_, hex: string | undefined, plain = "") =>
       hex ? String.fromCodePoint(Math.min(Number.parseInt(hex, 16), 0x10ffff)) : plain,
   );
+}
+
+export function quote(text: string): string {
+  return `"${text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)}"`;
 }
 
 /** Passes each `url()` and its offset to `replace`, which returns another URL or leaves it be. */
 export function replaceUrls(css: string, replace: (url: string, at: number) => string | undefined): string {
   return css.replace(URLS, (whole, token: string | undefined, at: number) => {
     const next = token === undefined ? undefined : replace(unquote(token), at);
-    return next === undefined ? whole : `url(${JSON.stringify(next)})`;
+    return next === undefined ? whole : `url(${quote(next)})`;
   });
 }
 

@@ -1,5 +1,6 @@
 // A mirror's style sheets. Selectors for states that only the source has are turned into attribute tests.
 import { attempt } from "../attempt";
+import { STRING } from "../css";
 import { STATES } from "../protocol/ops";
 import type { Bindings, Resolve } from "./bindings";
 import { resolveCss } from "./elements";
@@ -11,7 +12,7 @@ export const SELECTION = "fsb-selection";
 const MAX_SHEET_CHARS = 32_000_000;
 
 const KEPT = [
-  String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\\.`,
+  String.raw`${STRING}|\\.`,
   String.raw`hover\s*:\s*hover\s*\)`,
   // No attribute test may follow a pseudo-element.
   String.raw`::(?!slotted|selection)[\w-]+(?:\([^)]*\))?(?::[\w-]+)*`,
