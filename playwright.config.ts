@@ -8,7 +8,7 @@ export default defineConfig({
   workers: 1,
   forbidOnly: true,
   timeout: 90_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: Number(process.env.EXPECT_MS ?? 20_000) },
   reporter: "list",
   use: {
     actionTimeout: 20_000,

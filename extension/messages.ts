@@ -20,6 +20,7 @@ export const Command = z.discriminatedUnion("type", [
   command("rotate-key", {}),
   command("stop", {}),
   command("resume", {}),
+  command("bar-control", { barred: z.boolean() }),
   command("lock", { tabId: z.number() }),
   command("unlock", {}),
   command("never-share", { site: z.string() }),
@@ -42,6 +43,9 @@ export interface Status {
   settings: Settings;
   paused: boolean;
   locked: boolean;
+  /** The name of whoever is in control. */
+  controller: string | null;
+  controlBarred: boolean;
   /** Null until the tabs have been read. */
   target: Target | null;
   /** "idle" when nobody has access, so that there is no connection. */

@@ -47,14 +47,23 @@ export function isLoopback(url: string): boolean {
   return LOOPBACK.test(parseUrl(url)?.hostname ?? "");
 }
 
-/** The server's origin, from any address on it. Without a scheme, only a public name gets https. */
-export function parseServerUrl(typed: string): string | undefined {
-  const text = typed.normalize("NFKC").trim();
-  let url = parseUrl(SCHEME.test(text) ? text : `http://${text}`);
-  if (!url || !/^https?:$/.test(url.protocol) || !HOST.test(hostOf(url)) || url.username) return undefined;
+/** An address as typed. Without a scheme, only a public name gets https. */
+export function parseAddress(typed: string): URL | undefined {
+  const text = typed.trim();
+  // What follows the colon tells a host with a port from a scheme.
+  if (/^(javascript:|data:|[a-z][a-z\d+.-]*:(?!\d+([/?#]|$)))/i.test(text)) return parseUrl(text);
+  const url = parseUrl(`http://${text}`);
+  if (!url || !HOST.test(hostOf(url))) return undefined;
   const isLocal = LOOPBACK.test(url.hostname) || /^([^.]+|[\d.]+|.+\.local)$/.test(url.hostname);
-  if (!SCHEME.test(text) && !isLocal) url = new URL(`https://${text}`);
-  return url.origin;
+  return isLocal ? url : parseUrl(`https://${text}`);
+}
+
+/** The server's origin, from any address on it. */
+export function parseServerUrl(typed: string): string | undefined {
+  const url = parseAddress(typed.normalize("NFKC"));
+  return url && /^https?:$/.test(url.protocol) && HOST.test(hostOf(url)) && !url.username
+    ? url.origin
+    : undefined;
 }
 
 /** Whether the page is a dashboard, embed or demo of a server that goes by one of `origins`. */

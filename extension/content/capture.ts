@@ -6,7 +6,9 @@ import { introduce } from "../../web/mirror/capture/frames";
 import { type Recorder, record } from "../../web/mirror/capture/recorder";
 import { TOP_STREAM } from "../../web/mirror/protocol/ops";
 import { MAX_ASSET_BYTES } from "../../web/mirror/source/asset-limits";
+import { Banner } from "./banner";
 import type { FromPage, ToPage } from "./port";
+import { answers, shadowRootOf } from "./targets";
 
 /** A frame's parent may not be listening yet, so the frame names itself again after these waits. */
 const INTRODUCE_AFTER_MS = [0, 100, 400, 1500, 5000];
@@ -24,7 +26,9 @@ export function serveCapture(port: chrome.runtime.Port): void {
   let recorder: Recorder | undefined;
 
   const post = (message: FromPage) => life.signal.aborted || port.postMessage(message);
+  const banner = new Banner(() => post({ type: "end-control" }));
   const end = () => {
+    banner.show(null);
     run.abort();
     life.abort();
     port.disconnect();
@@ -32,13 +36,13 @@ export function serveCapture(port: chrome.runtime.Port): void {
   port.onDisconnect.addListener(end);
   addEventListener("pagehide", (event) => event.isTrusted && end(), { signal: life.signal });
 
-  function supply(resource: number, content: Blob | string): void {
-    if (typeof content === "string") post({ type: "resource", resource, url: content });
+  function supply(resource: number, content: Blob | string, origin?: string): void {
+    if (typeof content === "string") post({ type: "resource", resource, url: content, origin });
     else if (content.size <= MAX_ASSET_BYTES) {
       // Ports carry only JSON. A FileReader encodes off the main thread.
       const { signal } = run;
       const reader = new FileReader();
-      reader.onload = () => signal.aborted || supply(resource, reader.result as string);
+      reader.onload = () => signal.aborted || supply(resource, reader.result as string, origin);
       reader.readAsDataURL(content);
     }
   }
@@ -51,7 +55,8 @@ export function serveCapture(port: chrome.runtime.Port): void {
         privacy,
         send: post,
         supply,
-        shadowRootOf: (element) => chrome.dom.openOrClosedShadowRoot(element as HTMLElement),
+        own: banner.element,
+        shadowRootOf,
         setEmbedded: (inner, embedded) => post({ type: "embedded", stream: inner, embedded }),
         fetchStyle: (url) =>
           new Promise((resolve) => {
@@ -68,6 +73,14 @@ export function serveCapture(port: chrome.runtime.Port): void {
       recorder = record(window, host, run.signal);
     } else if (message.type === "stop") {
       run.abort();
+    } else if (message.type === "controller") {
+      banner.show(message.name);
+    } else if (message.type === "ask") {
+      const questions = recorder && !run.signal.aborted ? answers(recorder, banner) : undefined;
+      const answer = attempt(
+        () => questions && Reflect.apply(questions[message.question], undefined, message.args),
+      );
+      post({ type: "answer", call: message.call, answer });
     } else if (message.type === "stills") {
       recorder?.sendStills(message.id);
     } else if (message.type === "style") {

@@ -43,6 +43,20 @@ export function Popup(): JSX.Element {
           </button>
         </div>
       )}
+      {status && (status.controller !== null || status.controlBarred) && (
+        <div class="notice warn stack" role="status">
+          {status.controlBarred
+            ? "You ended remote control. Paired devices can only watch."
+            : `${status.controller} is controlling this browser.`}
+          <button
+            type="button"
+            class="button"
+            onClick={() => send({ type: "bar-control", barred: !status.controlBarred })}
+          >
+            {status.controlBarred ? "Allow control again" : "End control"}
+          </button>
+        </div>
+      )}
       {status && (
         <>
           <SharingCard status={status} />

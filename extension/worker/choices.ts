@@ -1,4 +1,4 @@
-// What the owner has chosen: the settings, Stop sharing and the tab lock. All outlive the worker.
+// What the owner has chosen: the settings, Stop sharing, End control and the tab lock. All outlive the worker.
 import * as z from "zod/mini";
 import { DEFAULT_SERVER_URL, defaultSettings, Settings } from "../settings";
 import { or, type Stored, stored } from "./stored";
@@ -6,6 +6,8 @@ import { or, type Stored, stored } from "./stored";
 export interface Choices {
   settings: Stored<Settings>;
   paused: Stored<boolean>;
+  /** Set by End control, so that the controller cannot simply take it again. */
+  controlBarred: Stored<boolean>;
   /** Outlives the browser, while tab ids do not: after a restart a lock shares nothing. */
   locked: Stored<boolean>;
   lockedTab: Stored<number | null>;
@@ -21,7 +23,7 @@ async function bundledServer(): Promise<string> {
 
 export async function loadChoices(): Promise<Choices> {
   const defaults = defaultSettings(await bundledServer());
-  const [settings, paused, locked, lockedTab] = await Promise.all([
+  const [settings, paused, controlBarred, locked, lockedTab] = await Promise.all([
     // Field by field, so that a new or damaged setting does not empty the never-share list.
     stored("local", "settings", (saved) => {
       const sound = Object.entries(saved ?? {}).filter(
@@ -30,8 +32,9 @@ export async function loadChoices(): Promise<Choices> {
       return Settings.parse({ ...defaults, ...Object.fromEntries(sound) });
     }),
     stored("local", "paused", or(z.boolean(), false)),
+    stored("local", "controlBarred", or(z.boolean(), false)),
     stored("local", "locked", or(z.boolean(), false)),
     stored("session", "lockedTab", or(z.nullable(z.number()), null)),
   ]);
-  return { settings, paused, locked, lockedTab };
+  return { settings, paused, controlBarred, locked, lockedTab };
 }

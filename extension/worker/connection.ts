@@ -3,6 +3,7 @@ import { batch, computed, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { LinkStatus } from "../../web/mirror/protocol/link";
 import type { Watcher } from "../../web/mirror/protocol/messages";
+import type { ControlHandler } from "../../web/mirror/source/commands";
 import { Publisher } from "../../web/mirror/source/publisher";
 import type { Account } from "./account";
 import { whileSet } from "./scoped";
@@ -13,6 +14,7 @@ export class Connection {
   readonly watchers = signal<Watcher[]>([]);
   /** Set while watchers want the page, and to a new value each time they need a keyframe. */
   readonly demand = signal<symbol | undefined>();
+  onControl: ControlHandler = async () => "no-tab";
   readonly #link = signal<LinkStatus | "idle">("idle");
   readonly link = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
   /** A copy of this profile took the room. Dialling again unasked would make the two take turns. */
@@ -43,6 +45,7 @@ export class Connection {
           onStop: () => {
             this.demand.value = undefined;
           },
+          onControl: (sender, command) => this.onControl(sender, command),
           onWatchers: (watchers) => {
             this.watchers.value = watchers;
             account.refresh();

@@ -1,10 +1,10 @@
 // Keeps one capture running on the target tab while someone watches, and says what watchers are seeing.
-import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
+import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import type { SourceState } from "../../web/mirror/protocol/messages";
 import type { Choices } from "./choices";
 import type { Connection } from "./connection";
 import { whileSet } from "./scoped";
-import { captureTab } from "./tab-capture";
+import { captureTab, type TabCapture } from "./tab-capture";
 import { allows } from "./tab-policy";
 import type { Tabs } from "./tabs";
 
@@ -12,7 +12,13 @@ import type { Tabs } from "./tabs";
 const FIRST_RETRY_MS = 300;
 const LONGEST_RETRY_MS = 10_000;
 
-export function follow(choices: Choices, connection: Connection, tabs: Tabs): ReadonlySignal<SourceState> {
+export interface Following {
+  state: ReadonlySignal<SourceState>;
+  /** Set while the page is live. */
+  capture: ReadonlySignal<TabCapture | undefined>;
+}
+
+export function follow(choices: Choices, connection: Connection, tabs: Tabs): Following {
   const tabId = computed(() => (tabs.target.value?.kind === "shareable" ? tabs.target.value.tabId : null));
   // A change in anything read here ends the capture and starts another.
   const job = computed(() => {
@@ -25,7 +31,7 @@ export function follow(choices: Choices, connection: Connection, tabs: Tabs): Re
       rules: tabs.rules.value,
       privacy: { maskSelectors, blockSelectors },
       publisher,
-      progress: signal<"loading" | "live" | "restricted">("loading"),
+      progress: signal<"loading" | "restricted" | TabCapture>("loading"),
     };
   });
 
@@ -39,29 +45,28 @@ export function follow(choices: Choices, connection: Connection, tabs: Tabs): Re
         progress.value = status;
         setTimeout(() => life.aborted || attempt(Math.min(retryMs * 2, LONGEST_RETRY_MS)), retryMs);
       };
-      const onLive = () => {
-        if (!signal.aborted) progress.value = "live";
+      const onLive = (running: TabCapture) => {
+        if (!signal.aborted) progress.value = running;
       };
+      const onEndControl = () => void choices.controlBarred.save(true);
       const onGone = () => end("loading");
       // The first refusal may only mean that the document was replaced under the injection.
       captureTab(
         tabId,
-        { publisher, privacy, allows: (url) => allows(url, rules), onLive, onGone },
+        { publisher, privacy, allows: (url) => allows(url, rules), onLive, onGone, onEndControl },
         signal,
       ).catch(() => end(retryMs > FIRST_RETRY_MS ? "restricted" : "loading"));
     };
     attempt(FIRST_RETRY_MS);
   });
 
+  const progress = computed(() => job.value?.progress.value ?? "loading");
+  const capture = computed(() => (typeof progress.value === "string" ? undefined : progress.value));
   const state = computed((): SourceState => {
     if (choices.paused.value) return { status: "paused", url: "", title: "" };
     const { kind = "shareable", url = "", title = "" } = tabs.target.value ?? {};
-    return { status: kind === "shareable" ? (job.value?.progress.value ?? "loading") : kind, url, title };
+    const status = typeof progress.value === "string" ? progress.value : "live";
+    return { status: kind === "shareable" ? status : kind, url, title };
   });
-  // Tab events that change nothing must send nothing.
-  const digest = computed(() => JSON.stringify(state.value));
-  effect(() => {
-    if (digest.value) connection.publisher.value?.setState(state.peek());
-  });
-  return state;
+  return { state, capture };
 }

@@ -51,6 +51,9 @@ async function run({ choices, account, connection }: App, command: Command): Pro
     case "resume":
       await resume();
       break;
+    case "bar-control":
+      await choices.controlBarred.save(command.barred);
+      break;
     case "lock":
       await Promise.all([lockedTab.save(command.tabId), locked.save(true)]);
       break;
@@ -72,7 +75,7 @@ async function run({ choices, account, connection }: App, command: Command): Pro
   return undefined;
 }
 
-function status({ choices, account, connection, tabs, state }: App): Status {
+function status({ choices, account, connection, tabs, remote, state }: App): Status {
   const standing = account.standing.value;
   const target = tabs.target.value;
   const isRefusedByChrome = state.value.status === "restricted";
@@ -80,6 +83,8 @@ function status({ choices, account, connection, tabs, state }: App): Status {
     settings: choices.settings.value,
     paused: choices.paused.value,
     locked: choices.locked.value,
+    controller: remote.holder.value?.name ?? null,
+    controlBarred: choices.controlBarred.value,
     target: target ? { ...target, kind: isRefusedByChrome ? "restricted" : target.kind } : null,
     link: connection.link.value,
     watchers: connection.watchers.value,

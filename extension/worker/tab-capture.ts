@@ -3,12 +3,13 @@
 import { attempt } from "../../web/mirror/attempt";
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../web/mirror/protocol/ops";
-import type { Publisher } from "../../web/mirror/source/publisher";
-import { CAPTURE_PORT, type FromPage, type ToPage } from "../content/port";
+import type { Feed, Publisher } from "../../web/mirror/source/publisher";
+import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../content/port";
 import { refetch, refetchStyle } from "./refetch";
 
 /** Further frames stay blank. */
 const MAX_DOCUMENTS = 256;
+const ANSWER_TIMEOUT_MS = 3000;
 
 export interface CaptureOptions {
   publisher: Publisher;
@@ -16,9 +17,24 @@ export interface CaptureOptions {
   /** Asked for the top document and for each frame, before anything is read. */
   allows(url: string): boolean;
   /** The keyframe has been sent. */
-  onLive(): void;
+  onLive(capture: TabCapture): void;
+  /** The owner pressed the button on the banner. */
+  onEndControl(): void;
   /** The top document went away. */
   onGone(): void;
+}
+
+/** A running capture, as remote control uses it. */
+export interface TabCapture {
+  feed: Feed;
+  /** Resolves to nothing if that stream is not running, and rejects if its page does not answer. */
+  ask<Name extends keyof Questions>(
+    stream: number,
+    question: Name,
+    ...args: Parameters<Questions[Name]>
+  ): Promise<ReturnType<Questions[Name]> | undefined>;
+  parentOf(stream: number): number | undefined;
+  showController(name: string | null): void;
 }
 
 interface Stream {
@@ -41,7 +57,35 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
   const streams = new Map<number, Stream>();
   const attached = new Set<string>();
   const feed = publisher.open(({ stream, id }) => streams.get(stream)?.post({ type: "stills", id }));
+  const calls = new Map<number, (answer: unknown) => void>();
+  let lastCall = 0;
   let live = false;
+
+  const capture: TabCapture = {
+    feed,
+    parentOf: (number) => streams.get(number)?.parent,
+    showController: (name) => streams.get(TOP_STREAM)?.post({ type: "controller", name }),
+    ask: (number, question, ...args) =>
+      new Promise((resolve, reject) => {
+        const stream = streams.get(number);
+        if (stream?.parent === undefined || signal.aborted) return resolve(undefined);
+        const call = ++lastCall;
+        const over = AbortSignal.any([signal, stream.run.signal]);
+        const timer = setTimeout(
+          () => calls.delete(call) && reject(new Error("the page is busy")),
+          ANSWER_TIMEOUT_MS,
+        );
+        const finish = (answer?: unknown) => {
+          clearTimeout(timer);
+          calls.delete(call);
+          over.onabort = null;
+          resolve((answer ?? undefined) as never);
+        };
+        over.onabort = () => finish();
+        calls.set(call, finish);
+        stream.post({ type: "ask", call, question, args });
+      }),
+  };
 
   function setRunning(number: number, parent: number | undefined): void {
     const stream = streams.get(number);
@@ -60,14 +104,18 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     if (typeof message === "string") {
       // A renderer speaks for its own stream only.
       if (message.startsWith(`[${number},`)) feed.send(message);
-      if (!live) options.onLive();
+      if (!live) options.onLive(capture);
       live = true;
       return;
     }
     const reach = { page: top?.url ?? "", allows, signal: AbortSignal.any([signal, stream.run.signal]) };
     if (message.type === "resource") {
       const found = await refetch(message.url, reach);
-      if (found) await feed.supply(number, message.resource, found.content, reach.signal);
+      if (found) await feed.supply(number, message.resource, found.content, reach.signal, message.origin);
+    } else if (message.type === "answer") {
+      calls.get(message.call)?.(message.answer);
+    } else if (message.type === "end-control") {
+      options.onEndControl();
     } else if (message.type === "style") {
       stream.post({ ...message, sheet: await refetchStyle(message.url, reach) });
     } else if (message.stream !== TOP_STREAM) {

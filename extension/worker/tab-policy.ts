@@ -13,6 +13,8 @@ export interface Rules {
 
 export type Tab = Pick<chrome.tabs.Tab, "url" | "title" | "incognito" | "discarded"> & {
   id: number;
+  windowId?: number;
+  index?: number;
 };
 
 /** Where Chrome refuses scripts although the scheme is an ordinary one. */
@@ -28,7 +30,7 @@ export function allows(url: string, rules: Rules): boolean {
 }
 
 /** What watchers may learn of a tab, or undefined for one that is never mirrored. */
-export function describe(tab: Tab, rules: Rules): Target | undefined {
+export function describeTab(tab: Tab, rules: Rules): Target | undefined {
   const { id: tabId, url = "", title = "" } = tab;
   const hidden = (kind: Target["kind"]): Target => ({ kind, tabId, url: "", title: "" });
   if (isOurs(url, rules)) return undefined;
@@ -52,12 +54,12 @@ export interface Situation {
 export function chooseTarget({ tabs, lock, current }: Situation, rules: Rules): Target {
   if (lock !== undefined) {
     const tab = tabs.find(({ id }) => id === lock);
-    return (tab && describe(tab, rules)) ?? NO_TAB;
+    return (tab && describeTab(tab, rules)) ?? NO_TAB;
   }
   // A tab that has just opened is blank until it commits, and may be on its way to a dashboard.
   const targets = tabs.map((tab, rank) => {
     const isBlank = (!tab.url || tab.url === "about:blank") && tab.id !== current;
-    return isBlank || (tab.discarded && rank > 0) ? undefined : describe(tab, rules);
+    return isBlank || (tab.discarded && rank > 0) ? undefined : describeTab(tab, rules);
   });
   const others = targets.filter((target) => target !== undefined);
   return targets[0] ?? others.find(({ kind }) => kind !== "restricted") ?? others[0] ?? NO_TAB;

@@ -6,7 +6,7 @@ import type { Account } from "./account";
 import type { Choices } from "./choices";
 import { listen, whileSet } from "./scoped";
 import { or, type Stored, stored } from "./stored";
-import { chooseTarget, type Rules, type Tab } from "./tab-policy";
+import { chooseTarget, describeTab, type Rules, type Tab } from "./tab-policy";
 
 /** Tabs used longer ago than these are ordered by Chrome's own `lastAccessed`. */
 const MAX_RECENT_TABS = 50;
@@ -27,6 +27,13 @@ export class Tabs {
   readonly target: ReadonlySignal<Target | undefined>;
   /** Changes with each new top document in the target tab. */
   readonly commit: ReadonlySignal<number>;
+  /** The tabs that could be shared, in the browser's own order. */
+  readonly listed: ReadonlySignal<Target[]>;
+  readonly #pin = signal<number | undefined>();
+  /** The tab that a controller stays on while the owner uses others. */
+  readonly pinned: ReadonlySignal<number | undefined> = computed(() =>
+    this.#snapshot.value?.tabs.some(({ id }) => id === this.#pin.value) ? this.#pin.value : undefined,
+  );
   readonly #snapshot = signal<Snapshot | undefined>();
   /** `lastAccessed` alone would rank a tab opened in the background above the one in use. */
   readonly #recent: Stored<number[]>;
@@ -55,12 +62,22 @@ export class Tabs {
     let current: number | null = null;
     this.target = computed(() => {
       const tabs = this.#snapshot.value?.tabs;
-      const lock = locked.value ? lockedTab.value : undefined;
+      const lock = locked.value ? lockedTab.value : this.pinned.value;
       const target = tabs && chooseTarget({ tabs, lock, current }, this.rules.value);
       current = target?.tabId ?? null;
       return target;
     });
+    this.listed = computed(() =>
+      (this.#snapshot.value?.tabs ?? [])
+        .toSorted((a, b) => (a.windowId ?? 0) - (b.windowId ?? 0) || (a.index ?? 0) - (b.index ?? 0))
+        .flatMap((tab) => describeTab(tab, this.rules.value) ?? [])
+        .filter(({ kind }) => kind === "shareable"),
+    );
     this.commit = computed(() => this.#snapshot.value?.commits.get(this.target.value?.tabId ?? -1) ?? 0);
+  }
+
+  pin(tabId: number | undefined): void {
+    this.#pin.value = tabId;
   }
 
   /** Call whenever the owner switches tab or window, watched or not. */
@@ -94,6 +111,7 @@ export class Tabs {
     listen(chrome.webNavigation.onCommitted, committed, life);
     listen(chrome.tabs.onActivated, read, life);
     listen(chrome.tabs.onUpdated, read, life);
+    listen(chrome.tabs.onMoved, read, life);
     listen(chrome.windows.onFocusChanged, read, life);
     const removed = (id: number) => {
       commits.delete(id);

@@ -2,7 +2,6 @@
 //! a room takes nothing but the actions made here.
 
 use bytes::Bytes;
-use serde::Deserialize;
 
 use super::envelope::{Message, Unreadable};
 use super::header::{self, Header, Kind};
@@ -33,11 +32,8 @@ pub enum Action {
     Forward(Frame),
     Command(Message),
     Resync,
-    /// Start or resume the sender's stream; `fresh` if a replay of the log would not help it.
-    Start {
-        message: Message,
-        fresh: bool,
-    },
+    /// Start or resume the sender's stream.
+    Start(Message),
     /// Pause or stop the sender's stream, and the source's too if a message is given.
     Halt(Option<Message>),
 }
@@ -130,9 +126,7 @@ fn from_stock_source(message: Message) -> Result<Action, Refusal> {
 
 fn from_stock_viewer(message: Message, scope: Scope) -> Result<Action, Refusal> {
     match (message.kind.as_str(), scope) {
-        ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => {
-            Ok(Action::Start { fresh: reports_divergence(&message), message })
-        }
+        ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => Ok(Action::Start(message)),
         ("dash:dom-stream-pause" | "dash:dom-stream-stop", _) => {
             Ok(Action::Halt((scope == Scope::Control).then_some(message)))
         }
@@ -143,19 +137,4 @@ fn from_stock_viewer(message: Message, scope: Scope) -> Result<Action, Refusal> 
         (_, Scope::Control) => Ok(Action::Command(message)),
         (_, Scope::View) => Err(Refusal::NeedsControl),
     }
-}
-
-/// Whether a start comes from a viewer that failed to apply the stream.
-fn reports_divergence(message: &Message) -> bool {
-    #[derive(Deserialize)]
-    struct Start {
-        payload: Payload,
-    }
-    #[derive(Deserialize)]
-    struct Payload {
-        trigger: String,
-    }
-
-    serde_json::from_slice::<Start>(&message.plain)
-        .is_ok_and(|start| start.payload.trigger == "preview-resync")
 }

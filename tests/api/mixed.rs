@@ -36,20 +36,16 @@ async fn stock_commands_reach_a_native_source_unwrapped() {
 }
 
 #[tokio::test]
-async fn a_stock_start_is_answered_from_the_log_unless_the_viewer_has_diverged() {
+async fn a_stock_start_asks_a_native_source_for_a_stock_snapshot() {
     let server = Server::start();
     let (_, mut source, mut dashboard) = server.room(Source, Dashboard).await;
-    let page = [snapshot(""), mutation("a")];
-    source.publish(&page).await;
+    source.publish(&[snapshot(""), mutation("a")]).await;
     dashboard.rest().await;
-    let start = |trigger| stock("dash:dom-stream-start", json!({ "trigger": trigger }));
 
-    dashboard.publish(&[start("ws-open")]).await;
-    assert_eq!(dashboard.rest().await, page);
-    assert_eq!(source.rest().await, []);
+    dashboard.publish(&[stock("dash:dom-stream-start", json!({ "trigger": "ws-open" }))]).await;
 
-    dashboard.send(&start("preview-resync")).await;
     assert_eq!(source.expect("relay:keyframe").await["dialect"], "stock");
+    assert_eq!(dashboard.rest().await, []);
 }
 
 #[tokio::test]

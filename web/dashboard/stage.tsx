@@ -1,9 +1,9 @@
 // The mirror, with whatever has to be said over it: why it is not live, or the page's dialog.
 import type { ComponentChildren, JSX } from "preact";
-import type { PageDialog } from "../mirror/protocol/ops";
 import type { ViewerStatus } from "../mirror/viewer/viewer";
 import { Icon, type IconName } from "../ui/icon";
 import { explain } from "./explain";
+import { type Answer, DialogCard } from "./page-dialog";
 import type { Mirror } from "./use-mirror";
 
 export function StateBadge({ status }: { status: ViewerStatus }): JSX.Element {
@@ -38,31 +38,14 @@ export function Placard({ icon, title, detail, children }: PlacardProps): JSX.El
   );
 }
 
-const DIALOG_TITLES = {
-  alert: "The page shows an alert",
-  confirm: "The page asks for confirmation",
-  prompt: "The page asks for an answer",
-};
-
-function DialogCard({ dialog }: { dialog: PageDialog }): JSX.Element {
-  return (
-    <div class="page-dialog card" role="alert">
-      <h2>{DIALOG_TITLES[dialog.type]}</h2>
-      <p class="page-dialog-message" dir="auto">
-        {dialog.message}
-      </p>
-      {dialog.defaultValue && (
-        <p class="input clip" dir="auto">
-          {dialog.defaultValue}
-        </p>
-      )}
-      <p class="hint">The page waits until this is answered in the shared browser.</p>
-    </div>
-  );
+interface StageProps {
+  mirror: Mirror;
+  /** What the viewer can do when there is no picture. */
+  remedy?: ComponentChildren;
+  answer?: Answer;
 }
 
-/** `remedy` is what the viewer can do when there is no picture. */
-export function Stage({ mirror, remedy }: { mirror: Mirror; remedy?: ComponentChildren }): JSX.Element {
+export function Stage({ mirror, remedy, answer }: StageProps): JSX.Element {
   const { state, hasPicture, dialog } = mirror.status;
   const { icon, title, detail } = explain(mirror.status);
   const showsPicture = state === "live" || (hasPicture && state !== "revoked");
@@ -84,7 +67,7 @@ export function Stage({ mirror, remedy }: { mirror: Mirror; remedy?: ComponentCh
           </p>
         </div>
       )}
-      {state === "live" && dialog && <DialogCard dialog={dialog} />}
+      {state === "live" && dialog && <DialogCard dialog={dialog} answer={answer} />}
     </div>
   );
 }

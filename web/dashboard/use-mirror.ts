@@ -24,6 +24,10 @@ const CONNECTING: ViewerStatus = {
   dialog: null,
   welcome: null,
   playing: false,
+  control: "unavailable",
+  controller: "",
+  tabs: null,
+  refusal: null,
 };
 
 /** Give the component `key={token}`, so that nothing of one browser is shown as another's. */

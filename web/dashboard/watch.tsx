@@ -2,7 +2,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { ViewerStatus } from "../mirror/viewer/viewer";
+import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
 import { Stage, StateBadge } from "./stage";
+import { useControl } from "./use-control";
 import { useMirror } from "./use-mirror";
 import { ViewControls } from "./view-controls";
 
@@ -33,6 +35,9 @@ interface Props {
 export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
   const mirror = useMirror(token);
   const { status } = mirror;
+  const controls = useControl(mirror);
+  const isControlling = status.control === "mine";
+  const answer = (accept: boolean, text: string) => controls.send({ type: "answer", accept, text });
 
   useEffect(() => {
     const original = document.title;
@@ -43,20 +48,23 @@ export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
   }, [status.title]);
 
   return (
-    <div class="watch">
+    <div class={isControlling ? "watch controlling" : "watch"}>
       <header class="toolbar">
         <div class="toolbar-browser">{menu}</div>
         <div class="toolbar-page">
           <StateBadge status={status} />
-          <Address status={status} />
+          {isControlling ? <AddressBar status={status} controls={controls} /> : <Address status={status} />}
         </div>
         <div class="toolbar-actions">
           <ViewControls mirror={mirror} />
+          <ControlButton status={status} controls={controls} />
         </div>
       </header>
+      {status.tabs && <TabStrip list={status.tabs} controls={controls} />}
       {notice}
       <main>
-        <Stage mirror={mirror} remedy={remedies[status.state]} />
+        <Stage mirror={mirror} remedy={remedies[status.state]} answer={status.tabs ? answer : undefined} />
+        <RefusalToast refusal={status.refusal} />
       </main>
     </div>
   );

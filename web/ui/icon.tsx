@@ -15,6 +15,11 @@ const PATHS = {
   clock: "M10 2.5a7.5 7.5 0 1 0 0 15 7.5 7.5 0 0 0 0-15M10 6v4l2.5 2",
   window: "M2.5 4h15v12h-15zm0 3.5h15",
   offline: "M10 2.5v7M5.5 5a6.75 6.75 0 1 0 9 0",
+  back: "M16 10H4m5-5-5 5 5 5",
+  forward: "M4 10h12m-5-5 5 5-5 5",
+  reload: "M16 10a6 6 0 1 1-2-4.5L16 7.5m0-4v4h-4",
+  keyboard: "M2.5 5h15v10h-15zM6 8.5h.01M10 8.5h.01M14 8.5h.01M7 12h6",
+  pin: "M7 3h6m-5 0v5l-3 4h10l-3-4V3m-2 9v5",
   wait: "M10 2.5a7.5 7.5 0 1 1-7.5 7.5",
 };
 export type IconName = keyof typeof PATHS;

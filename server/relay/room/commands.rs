@@ -49,38 +49,22 @@ impl Room {
         }
     }
 
-    /// A stock viewer expects a snapshot after each start. A native source keeps its log current,
-    /// so a replay will do. A stock source does not restart after a navigation, so it must hear.
-    pub(super) fn start(&mut self, from: PeerId, message: &Message, fresh: bool, now: Instant) {
+    /// A stock viewer expects a snapshot after each start, and a replay would not do: it loses
+    /// the mutations that arrive while its snapshot loads. A stock source must hear the start too,
+    /// since it does not restart after a navigation.
+    pub(super) fn start(&mut self, from: PeerId, message: &Message, now: Instant) {
         let Some(viewer) = self.viewers.get_mut(&from) else { return };
-        let is_native = self.online == Some(Dialect::Native);
         if std::mem::take(&mut viewer.paused) {
             self.catch_up(from, now);
-        } else if is_native && !fresh {
-            viewer.wants_replay = true;
-            self.replays.request(now);
         }
-        if !is_native && !self.sources.is_empty() {
-            // A start does all that a resume does, so a resume never takes its place.
-            if self.held_start.is_none() || message.kind.ends_with("start") {
-                self.held_start = Some(unwrapped(message));
-            }
-            self.resync(from, now);
-        } else if fresh {
-            self.resync(from, now);
+        // A start does all that a resume does, so a resume never takes its place.
+        if self.online == Some(Dialect::Stock)
+            && !self.sources.is_empty()
+            && (self.held_start.is_none() || message.kind.ends_with("start"))
+        {
+            self.held_start = Some(unwrapped(message));
         }
-    }
-
-    pub(super) fn replay_if_due(&mut self, now: Instant) {
-        if !self.replays.fire(now) {
-            return;
-        }
-        let wanting = self.viewers.iter_mut().filter_map(|(id, viewer)| {
-            (std::mem::take(&mut viewer.wants_replay) && !viewer.paused).then_some(*id)
-        });
-        for id in wanting.collect::<Vec<_>>() {
-            self.catch_up(id, now);
-        }
+        self.resync(from, now);
     }
 
     /// Stops the stream for one viewer. A stock source hears of it only if nobody else watches.

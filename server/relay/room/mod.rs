@@ -14,7 +14,7 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use self::asks::{Asks, Throttle};
+use self::asks::Asks;
 use self::log::Log;
 use self::outbox::{Outbox, Signals};
 use super::notice::{Notice, Watcher};
@@ -45,7 +45,6 @@ struct Viewer {
     cursor: Option<u64>,
     has_had_keyframe: bool,
     paused: bool,
-    wants_replay: bool,
     /// How often it has fallen off the log since it last reached the end.
     restarts: u8,
 }
@@ -72,7 +71,6 @@ pub struct Room {
     offline_at: Option<Instant>,
     /// A viewer's own start, kept for a stock source until an ask is due.
     held_start: Option<Frame>,
-    replays: Throttle,
     signals: Signals,
 }
 
@@ -138,8 +136,9 @@ impl Room {
             outbox.push(0, frame, &mut self.signals);
         }
         // A native source stopped this dialect when its last watcher left, so a keyframe that is
-        // still on its way from before then does not mean that the stream is running.
-        if self.online == Some(Dialect::Native) && !self.is_watched(feed) {
+        // still on its way from before then does not mean that the stream is running. It
+        // makes a stock snapshot from its own copy of the page, and paces what follows one.
+        if self.online == Some(Dialect::Native) && (!is_native || !self.is_watched(feed)) {
             self.feeds[feed as usize].asks.demand(now);
         }
         let viewer = Viewer {
@@ -149,7 +148,6 @@ impl Room {
             cursor: None,
             has_had_keyframe: false,
             paused: false,
-            wants_replay: false,
             restarts: 0,
         };
         self.viewers.insert(id, viewer);
@@ -268,7 +266,7 @@ impl Room {
             Action::Forward(frame) => self.forward(from, frame),
             Action::Command(message) => self.command(from, &message),
             Action::Resync => self.resync(from, now),
-            Action::Start { message, fresh } => self.start(from, &message, fresh, now),
+            Action::Start(message) => self.start(from, &message, now),
             Action::Halt(message) => self.halt(from, message.as_ref()),
         }
     }
@@ -278,7 +276,6 @@ impl Room {
         if self.offline_at.take_if(|at| *at <= now).is_some() {
             self.reset_source(None);
         }
-        self.replay_if_due(now);
         self.ask_if_due(now);
         while let Some(id) = self.signals.overflowed.pop() {
             self.close(id, Close::TooSlow, now);
@@ -289,7 +286,7 @@ impl Room {
     /// When [`Room::settle`] next has something to do.
     pub fn deadline(&self) -> Option<Instant> {
         let [native, stock] = self.feeds.each_ref().map(|feed| feed.asks.due());
-        [native, stock, self.replays.due(), self.offline_at].into_iter().flatten().min()
+        [native, stock, self.offline_at].into_iter().flatten().min()
     }
 
     pub fn is_full(&self) -> bool {

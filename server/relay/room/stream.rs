@@ -35,7 +35,7 @@ impl Room {
         feed.asks.answered();
         for viewer in self.viewers.values_mut().filter(|v| v.feed == dialect && !v.paused) {
             viewer.cursor = viewer.cursor.or(feed.log.keyframe());
-            (viewer.has_had_keyframe, viewer.wants_replay) = (true, false);
+            viewer.has_had_keyframe = true;
             viewer.outbox.wake(&mut self.signals);
         }
         self.trim(dialect);

@@ -105,7 +105,7 @@ fn message(kind: &str) -> Message {
 }
 
 fn start() -> Action {
-    Action::Start { message: message("dash:dom-stream-start"), fresh: false }
+    Action::Start(message("dash:dom-stream-start"))
 }
 
 #[derive(Clone, Debug)]

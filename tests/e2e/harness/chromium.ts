@@ -40,6 +40,10 @@ export async function launchAutomated(profile: string, extension: string): Promi
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: chromiumPath(),
     args: withExtension(extension),
+    // Otherwise a test's options for its viewer would apply here too.
+    viewport: { width: 1280, height: 720 },
+    isMobile: false,
+    hasTouch: false,
   });
   return { context, close: () => context.close() };
 }

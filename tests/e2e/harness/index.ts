@@ -8,6 +8,7 @@
 import { test as base, expect, type FrameLocator, type Page } from "@playwright/test";
 import { Gate } from "./gate";
 import { Owner, type OwnerOptions } from "./owner";
+import { Peer } from "./peer";
 import { Server } from "./server";
 import { Site } from "./site";
 
@@ -30,6 +31,8 @@ interface PerTest {
   newGate(): Promise<Gate>;
   /** Starts a further browser with the extension. */
   newOwner(options?: OwnerOptions): Promise<Owner>;
+  /** Joins the relay as a scripted peer. */
+  newPeer(query: string, token?: string): Promise<Peer>;
   /** A page of another device: it shares no storage with `page`. */
   newViewer(): Promise<Page>;
   /** Pairs `viewer` (by default `page`) with `owner` by typed code, and waits until the mirror is live. */
@@ -87,6 +90,7 @@ export const test = base.extend<PerTest, Shared>({
   newServer: ({ browserName: _ }, use) => closing(use, (env) => new Server(env).start()),
   newGate: ({ server }, use) => closing(use, () => new Gate(server).start()),
   newOwner: ({ server }, use) => closing(use, (options) => new Owner(server, options).start()),
+  newPeer: ({ server }, use) => closing(use, (query, token) => new Peer(server, query, token).start()),
   newViewer: ({ browser }, use) => closing(use, () => browser.newPage()),
   watch: ({ owner, server, page }, use) =>
     use(async (viewer = page) => {

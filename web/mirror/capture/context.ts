@@ -18,7 +18,9 @@ export interface RecorderHost {
   /** Takes one batch, as JSON. */
   send(batch: string): void;
   /** Takes a resource's content, or its URL if the page's own `fetch` cannot read it. */
-  supply(resource: number, content: Blob | string): void;
+  supply(resource: number, content: Blob | string, url?: string): void;
+  /** An element that the host itself put in the page, which is left out. */
+  own?: Element;
   /** Reads a sheet that the page's own `fetch` cannot. */
   fetchStyle?(url: string): Promise<StyleText | undefined>;
   /** Sees closed roots too. Without it, only open ones are mirrored. */

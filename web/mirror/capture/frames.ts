@@ -12,12 +12,11 @@ export function introduce(view: Window, stream: number): void {
   view.parent.postMessage(JSON.stringify({ fsbMirrorStream: stream }), "*");
 }
 
-export function frames(context: Context, tree: Tree): Feature {
-  /** Each mirrored frame, with the stream that it shows, or 0. */
-  const shown = new Map<HTMLIFrameElement, number>();
+/** `shown` is filled with each mirrored frame and the stream that it shows, or 0. */
+export function frames(context: Context, tree: Tree, shown: Map<Element, number>): Feature {
   const introduced = new WeakMap<object, number>();
 
-  function show(frame: HTMLIFrameElement, stream: number): void {
+  function show(frame: Element, stream: number): void {
     const former = shown.get(frame);
     if (former === stream) return;
     shown.set(frame, stream);
@@ -64,12 +63,12 @@ export function frames(context: Context, tree: Tree): Feature {
     tags: ["iframe", "frame", "object"],
     element(frame) {
       objects.delete(frame);
-      shown.set(frame as HTMLIFrameElement, 0);
+      shown.set(frame, 0);
       check(frame);
     },
     forget(frame) {
-      if (shown.has(frame as HTMLIFrameElement)) show(frame as HTMLIFrameElement, 0);
-      shown.delete(frame as HTMLIFrameElement);
+      if (shown.has(frame)) show(frame, 0);
+      shown.delete(frame);
     },
     root(root, signal) {
       if (isDocument(root))

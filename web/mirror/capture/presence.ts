@@ -1,6 +1,7 @@
 // What the person at the page is doing: the pointer, the selection and any open dialog.
 import { attempt } from "../attempt";
 import { isDocument, localName } from "../dom";
+import { focusedIn } from "../geometry";
 import { Op, type OpArguments, type PageDialog } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 import { isSecret } from "./privacy";
@@ -15,8 +16,7 @@ export function presence(context: Context, flushNow: () => void): Feature {
 
   function selectionIn(document: Document): OpArguments["Selection"] {
     const { shadowRootOf = (host: Element) => host.shadowRoot } = context.host;
-    let focused = document.activeElement;
-    for (let inner = focused; inner; inner = shadowRootOf(inner)?.activeElement ?? null) focused = inner;
+    const focused = focusedIn(document, shadowRootOf);
     if (focused && /^(input|textarea)$/.test(localName(focused))) {
       const { selectionStart, selectionEnd } = focused as HTMLInputElement;
       // A caret's position would tell a secret's length.

@@ -83,6 +83,13 @@ export class Privacy {
     return this.#block && matches(element, this.#block) ? "block" : "mask";
   }
 
+  isBlocked(node: Node): boolean {
+    for (let at: Node | null = node; at && this.#block; at = outerParent(at)) {
+      if (isElement(at) && matches(at, this.#block)) return true;
+    }
+    return false;
+  }
+
   isMasked(node: Node): boolean {
     if (this.covered.size === 0) return false;
     for (let at: Node | null = node; at; at = outerParent(at)) {

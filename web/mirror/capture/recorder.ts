@@ -26,7 +26,10 @@ const AUDIT_MS = 500;
 export interface Recorder {
   /** The mirrored node with this id, unless it is blocked. */
   nodeOf(id: number): Node | undefined;
-  idOf(node: Node): number;
+  /** Whether the owner keeps this element, or one around it, from watchers. */
+  isBlocked(element: Element): boolean;
+  /** Each mirrored frame, with its stream if it has one of its own. */
+  frames: ReadonlyMap<Element, number>;
   /** A viewer cannot play this media element, so send pictures of it. */
   sendStills(id: number): void;
 }
@@ -98,10 +101,11 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
     },
     root: listen,
   });
+  const framed = new Map<Element, number>();
   const media = new MediaFeature(context);
   const features: Feature[] = [
     shadows(context, tree),
-    frames(context, tree),
+    frames(context, tree, framed),
     sheets(context),
     images(context),
     canvases(context),
@@ -186,7 +190,8 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
   }
   return {
     nodeOf,
-    idOf: context.idOf,
+    frames: framed,
+    isBlocked: (element) => privacy.isBlocked(element),
     sendStills(id) {
       const node = nodeOf(id);
       if (node && isElement(node)) media.sendStills(node);

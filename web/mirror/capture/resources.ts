@@ -129,7 +129,7 @@ export class Resources {
       const response = await this.#fetchOwn(url, false);
       const blob = await response?.blob().catch(() => undefined);
       const content = blob ?? (this.#isOwn(url) ? await fallback?.() : undefined) ?? url;
-      if (!signal.aborted) host.supply(resource, content);
+      if (!signal.aborted) host.supply(resource, content, url.startsWith("data:") ? undefined : url);
     });
     afterSend(() => this.#pump());
   }

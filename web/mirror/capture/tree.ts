@@ -324,7 +324,7 @@ export class Tree {
         break;
       }
       if (open.length <= maskedFrom) maskedFrom = Number.POSITIVE_INFINITY;
-      if (isElement(node)) {
+      if (isElement(node) && node !== context.host.own) {
         const cover = privacy.coverOf(node);
         const tag = localName(node);
         const id = this.#nextId++;

@@ -14,7 +14,7 @@ export interface LinkOptions {
   onFrame(frame: Frame): void;
   onNotice(notice: Notice): void;
   /** A text frame that is not the relay's own, parsed but still in its envelope. */
-  onStock?(frame: unknown): void;
+  onStock?(frame: unknown, size: number): void;
 }
 
 /** Often enough to keep an extension's worker alive and to notice a dead network soon. */
@@ -125,7 +125,7 @@ export class RelayLink {
     const frame: unknown = JSON.parse(data);
     const notice = Notice.safeParse(frame);
     if (notice.success) this.#options.onNotice(notice.data);
-    else this.#options.onStock?.(frame);
+    else this.#options.onStock?.(frame, data.length);
   }
 
   async #redial(neverOpened: boolean): Promise<void> {

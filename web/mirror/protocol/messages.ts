@@ -61,6 +61,8 @@ export const SourceState = z.object({
   ]),
   url: z.string(),
   title: z.string(),
+  /** Absent if the source cannot be controlled. */
+  control: z.optional(z.object({ holder: z.nullable(z.object({ peer: z.number(), name: z.string() })) })),
 });
 export type SourceState = z.infer<typeof SourceState>;
 
@@ -83,6 +85,3 @@ export const Request = z.discriminatedUnion("type", [
   z.object({ type: z.literal("stills"), node: NodeRef }),
 ]);
 export type Request = z.infer<typeof Request>;
-
-export const ClockReply = z.object({ type: z.literal("clock"), sent: z.number(), now: z.number() });
-export type ClockReply = z.infer<typeof ClockReply>;

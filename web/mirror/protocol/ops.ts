@@ -29,6 +29,7 @@ export const Op = {
   Animations: 20,
   Slot: 21,
   Ready: 22,
+  Overlay: 23,
 } as const;
 type Codes = typeof Op;
 
@@ -154,6 +155,8 @@ export interface OpArguments {
   Slot: [id: number, nodes: number[]];
   /** The stream's tree has been sent whole, however many batches that took. */
   Ready: [];
+  /** What an agent is doing: a box in the viewport to outline, and a caption or "". */
+  Overlay: [box: [x: number, y: number, width: number, height: number] | null, caption: string];
 }
 
 export type Op = { [Name in keyof Codes]: [Codes[Name], ...OpArguments[Name]] }[keyof Codes];

@@ -27,6 +27,8 @@ export interface Asset {
   hash: string;
   type: string;
   bytes: Uint8Array;
+  /** Where it came from, for stock viewers, which load what is not sent to them. */
+  url?: string;
 }
 
 export class AssetStore {
@@ -36,7 +38,7 @@ export class AssetStore {
   #size = 0;
 
   /** Keeps the content and returns its name, unless it is too large or no image or font. */
-  async add(content: Blob, owner: string): Promise<Asset | undefined> {
+  async add(content: Blob, owner: string, origin?: string): Promise<Asset | undefined> {
     if (content.size > MAX_ASSET_BYTES) return undefined;
     const bytes = new Uint8Array(await content.arrayBuffer());
     const start = bytesToHex(bytes.subarray(0, 12));
@@ -47,7 +49,12 @@ export class AssetStore {
     const digest = crypto.subtle
       ? new Uint8Array(await crypto.subtle.digest("SHA-256", bytes))
       : sha256(bytes);
-    const asset = { hash: bytesToHex(digest).slice(0, HASH_LENGTH), type, bytes };
+    const asset = {
+      hash: bytesToHex(digest).slice(0, HASH_LENGTH),
+      type,
+      bytes,
+      url: /^https?:/.test(origin ?? "") ? origin : undefined,
+    };
     this.#drop(asset.hash);
     this.#assets.set(asset.hash, asset);
     this.#size += bytes.length;

@@ -1,9 +1,19 @@
 // The source's end of the relay: numbers the stream's frames, serves assets, and says when to capture.
+import { noPageFrames } from "../phantom/status";
+import { StockWriter } from "../phantom/writer";
 import { concat, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
 import { type LinkStatus, RelayLink } from "../protocol/link";
-import { type NodeRef, type Notice, Request, type SourceState, type Watcher } from "../protocol/messages";
+import {
+  type Dialect,
+  type NodeRef,
+  type Notice,
+  Request,
+  type SourceState,
+  type Watcher,
+} from "../protocol/messages";
 import { type Batch, Op, TOP_STREAM } from "../protocol/ops";
 import { AssetStore } from "./assets";
+import { Commands, type ControlHandler } from "./commands";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
 const MAX_BACKLOG_BYTES = 24 * 1024 * 1024;
@@ -12,7 +22,7 @@ const ASSET_BACKLOG_BYTES = 256 * 1024;
 const DRAIN_POLL_MS = 20;
 /** Asset requests past this are refused, and the viewer asks again later. */
 const MAX_QUEUED_ASSETS = 4096;
-const MAX_REQUEST_BYTES = 64 * 1024;
+const MAX_REQUEST_BYTES = 128 * 1024;
 
 export interface PublisherOptions {
   server: string;
@@ -23,13 +33,17 @@ export interface PublisherOptions {
   onStop(): void;
   onWatchers(watchers: Watcher[]): void;
   onLink(status: LinkStatus): void;
+  /** Hears only from watchers with the `control` scope. */
+  onControl?: ControlHandler;
 }
 
 /** One capture's way into the stream. It goes dead when the next one opens. */
 export interface Feed {
+  /** The sequence of its keyframe. */
+  readonly picture: number;
   send(batch: string): void;
   /** Binds a resource to its content, unless `signal` has aborted by the time that is hashed. */
-  supply(stream: number, resource: number, content: Blob, signal: AbortSignal): Promise<void>;
+  supply(stream: number, resource: number, content: Blob, signal: AbortSignal, url?: string): Promise<void>;
 }
 
 export class Publisher {
@@ -40,7 +54,10 @@ export class Publisher {
   #wanted: { peer: number; hash: string }[] = [];
   #watchers: Watcher[] = [];
   #state: SourceState | undefined;
+  readonly #commands: Commands;
   #feed: Feed | undefined;
+  /** Kept only while a stock viewer watches. */
+  #stock: { writer: StockWriter; stop: AbortController } | undefined;
   #onStills: ((node: NodeRef) => void) | undefined;
   #sequence = 0;
   #capturing = false;
@@ -62,12 +79,14 @@ export class Publisher {
       },
       signal,
     );
+    this.#commands = new Commands(this.link, options.onControl);
   }
 
   /** Remembered and resent after a reconnect. Any status but live and loading also blanks the mirror. */
   setState(state: SourceState): void {
     const former = this.#state;
     this.#state = state;
+    this.#commands.noteState(state, this.#watchers);
     if (!this.#capturing || JSON.stringify(state) === JSON.stringify(former)) return;
     this.#sendState();
   }
@@ -76,17 +95,19 @@ export class Publisher {
   open(onStills?: (node: NodeRef) => void): Feed {
     let kind: Kind = Kind.Keyframe;
     const feed: Feed = {
+      picture: (this.#sequence + 1) >>> 0,
       send: (batch) => {
         if (this.#feed !== feed) return;
-        for (const part of fragments(batch)) {
+        this.#stock?.writer.take(JSON.parse(batch));
+        for (const part of this.#isWatchedIn("native") ? fragments(batch) : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
           this.link.sendFragment(kind, part, this.#sequence);
           kind = Kind.Delta;
         }
         if (this.link.backlog > MAX_BACKLOG_BYTES) void this.#restartWhenDrained();
       },
-      supply: async (stream, resource, content, signal) => {
-        const asset = await this.#assets.add(content, `${stream} ${resource}`);
+      supply: async (stream, resource, content, signal, url) => {
+        const asset = await this.#assets.add(content, `${stream} ${resource}`, url);
         if (!asset || signal.aborted) return;
         feed.send(JSON.stringify([stream, [Op.Asset, resource, asset.hash, asset.type]] satisfies Batch));
       },
@@ -94,7 +115,28 @@ export class Publisher {
     this.#assets.clear();
     this.#feed = feed;
     this.#onStills = onStills;
+    this.#stock?.stop.abort();
+    this.#stock = this.#isWatchedIn("stock") ? this.#openStock() : undefined;
     return feed;
+  }
+
+  #openStock(): { writer: StockWriter; stop: AbortController } {
+    const stop = new AbortController();
+    const host = {
+      send: (frame: string) => this.link.sendText(frame),
+      state: () => this.#state,
+      assetOf: (hash: string) => this.#assets.get(hash),
+    };
+    return { writer: new StockWriter(host, AbortSignal.any([this.#signal, stop.signal])), stop };
+  }
+
+  #closeStock(): void {
+    this.#stock?.stop.abort();
+    this.#stock = undefined;
+  }
+
+  #isWatchedIn(dialect: Dialect): boolean {
+    return this.#watchers.some((watcher) => watcher.dialect === dialect);
   }
 
   #sendState(): void {
@@ -105,13 +147,21 @@ export class Publisher {
     // An empty keyframe also takes the last page out of the relay's log.
     this.open().send(JSON.stringify([TOP_STREAM] satisfies Batch));
     this.#feed = undefined;
+    if (this.#stock) for (const frame of noPageFrames(state)) this.link.sendText(frame);
+    this.#closeStock();
   }
 
   #onNotice(notice: Notice): void {
     if (notice.type === "relay:watchers") this.#setWatchers(notice.payload.watchers);
     if (notice.type === "relay:error")
       console.warn(`FSB: the relay refused a frame: ${notice.payload.message}`);
-    if (notice.type === "relay:keyframe" && this.#watchers.length > 0) {
+    if (notice.type === "relay:command") {
+      const sender = this.#watchers.find(({ peer }) => peer === notice.payload.peer);
+      if (sender) void this.#commands.stock(sender, notice.payload.message);
+    }
+    if (notice.type !== "relay:keyframe" || this.#watchers.length === 0) return;
+    if (notice.payload.dialect === "stock" && this.#stock) this.#stock.writer.snapshot();
+    else {
       this.#capturing = true;
       const state = this.#state;
       this.#options.onStart();
@@ -121,6 +171,7 @@ export class Publisher {
 
   #setWatchers(watchers: Watcher[]): void {
     this.#watchers = watchers;
+    if (!this.#isWatchedIn("stock")) this.#closeStock();
     this.#options.onWatchers(watchers);
     if (watchers.length > 0 || !this.#capturing) return;
     this.#capturing = false;
@@ -129,6 +180,7 @@ export class Publisher {
 
   #stop(): void {
     this.#feed = undefined;
+    this.#closeStock();
     this.#wanted = [];
     this.#assets.clear();
     this.#options.onStop();
@@ -147,8 +199,11 @@ export class Publisher {
   }
 
   #onFrame({ kind, flags, peer, body }: Frame): void {
+    const content = parseJson(unpack({ flags, body }, MAX_REQUEST_BYTES));
+    const sender = this.#watchers.find((watcher) => watcher.peer === peer);
+    if (kind === Kind.Control && sender) void this.#commands.native(sender, content);
     if (kind !== Kind.Request) return;
-    const request = Request.parse(parseJson(unpack({ flags, body }, MAX_REQUEST_BYTES)));
+    const request = Request.parse(content);
     if (request.type === "clock") this.link.send(Kind.Reply, { ...request, now: Date.now() }, peer);
     if (request.type === "stills") this.#onStills?.(request.node);
     if (request.type === "assets" && this.#wanted.length < MAX_QUEUED_ASSETS) {

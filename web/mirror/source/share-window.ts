@@ -29,9 +29,9 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
         stream: TOP_STREAM,
         privacy: { maskSelectors: [], blockSelectors: [] },
         send: feed.send,
-        async supply(resource, content) {
+        async supply(resource, content, url) {
           const blob = typeof content === "string" ? await fetchWithCors(content, until) : content;
-          if (blob) await feed.supply(TOP_STREAM, resource, blob, until);
+          if (blob) await feed.supply(TOP_STREAM, resource, blob, until, url);
         },
       },
       until,

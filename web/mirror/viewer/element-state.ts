@@ -2,7 +2,7 @@
 import { attempt } from "../attempt";
 import { localName, matches } from "../dom";
 import type { AnimationState } from "../protocol/ops";
-import { STATE_ATTRIBUTE } from "./styles";
+import { STATE_ATTRIBUTE } from "../state-selectors";
 
 const MAX_ANIMATIONS_PER_ELEMENT = 64;
 

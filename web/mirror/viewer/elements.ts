@@ -23,7 +23,7 @@ const NEVER =
   /^(on.*|srcdoc|(image)?srcset|(form)?action|ping|http-equiv|manifest|codebase|archive|classid|lowsrc|attributionsrc|autofocus|autoplay|preload|crossorigin|loading|is|nonce|sandbox|csp|allow|credentialless|target|download|xml:base)$/i;
 const URL_ATTRIBUTE = /^(src|(.*:)?href|poster|background)$/i;
 const PICTURE = /^(img src|input src|video poster|(image|use|feImage) (xlink:)?href|\w+ background)$/;
-const PAINT_SERVER = /^(fill|stroke|filter|mask|clip-path|marker-\w+|cursor|to|from|by|values)$/;
+export const PAINT_SERVER = /^(fill|stroke|filter|mask|clip-path|marker-\w+|cursor|to|from|by|values)$/;
 const ATTRIBUTE_NAMESPACES: Record<string, string> = {
   xlink: "http://www.w3.org/1999/xlink",
   xml: "http://www.w3.org/XML/1998/namespace",

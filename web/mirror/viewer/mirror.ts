@@ -1,8 +1,9 @@
 // A whole mirror in a script-less iframe: its streams, and what spans them. It knows no network.
 import { attempt } from "../attempt";
 import { isDocument, isElement } from "../dom";
+import { pointIn } from "../geometry";
 import type { NodeRef } from "../protocol/messages";
-import { type Op, type PageDialog, TOP_STREAM, type Viewport } from "../protocol/ops";
+import { type Op, type OpArguments, type PageDialog, TOP_STREAM, type Viewport } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
 import { Bindings } from "./bindings";
 import { Playback } from "./playback";
@@ -22,22 +23,11 @@ export interface MirrorHost {
   /** In the mirror's own viewport. */
   onPointer(x: number, y: number, pressed: boolean): void;
   onDialog(dialog: PageDialog | null): void;
+  onOverlay(...overlay: OpArguments["Overlay"]): void;
   /** The top document has arrived whole. */
   onReady(): void;
   /** The layout or the media may have changed. */
   onSettled(): void;
-}
-
-/** Where a point in the viewport of `document` lies in the viewport of `top`, a document around it. */
-export function pointIn(top: Document, document: Document, x: number, y: number): [number, number] {
-  const frame = document === top ? null : document.defaultView?.frameElement;
-  if (!frame) return [x, y];
-  const box = frame.getBoundingClientRect();
-  const { paddingLeft, paddingTop } = getComputedStyle(frame);
-  const scale = box.width / ((frame as HTMLElement).offsetWidth || 1);
-  const left = box.left + (frame.clientLeft + Number.parseFloat(paddingLeft) + x) * scale;
-  const down = box.top + (frame.clientTop + Number.parseFloat(paddingTop) + y) * scale;
-  return pointIn(top, frame.ownerDocument, left, down);
 }
 
 export class Mirror {
@@ -48,6 +38,7 @@ export class Mirror {
   readonly #embedded = new Map<HTMLIFrameElement, number>();
   readonly #scrolls = new Map<Element | Document, [number, number]>();
   readonly #replicaHost: ReplicaHost;
+  #selected = (): string => "";
   #settling = false;
   #settleAgain: ReturnType<typeof setTimeout> | undefined;
 
@@ -80,8 +71,12 @@ export class Mirror {
       scroll: (node, x, y) => this.#scrolls.set(node, [x, y]),
       media: (element, state) => this.playback.set(element, state),
       pointer: (inner, x, y, pressed) =>
-        host.onPointer(...pointIn(this.document, inner, x, y), pressed === true),
+        host.onPointer(...pointIn(this.document, inner, [x, y]), pressed === true),
       dialog: (dialog) => host.onDialog(dialog && cleanDialog(dialog)),
+      overlay: host.onOverlay,
+      selected: (text) => {
+        this.#selected = text;
+      },
       viewport: (replica, viewport) => isTop(replica) && host.onViewport(viewport),
       ready: (replica) => isTop(replica) && host.onReady(),
     };
@@ -97,6 +92,10 @@ export class Mirror {
 
   get isEmpty(): boolean {
     return this.#replicaHost.totals.nodes === 0;
+  }
+
+  get selectedText(): string {
+    return this.#selected();
   }
 
   /** Starts a new picture. */
@@ -123,6 +122,10 @@ export class Mirror {
     }
   }
 
+  nodeOf({ stream, id }: NodeRef): Node | undefined {
+    return this.#replicas.get(stream)?.nodeOf(id);
+  }
+
   refOf(node: Node): NodeRef | undefined {
     for (const [stream, { ids }] of this.#replicas) {
       const id = ids.get(node);
@@ -137,7 +140,9 @@ export class Mirror {
     this.#replicas.get(TOP_STREAM)?.close();
     this.#replicas.clear();
     this.#scrolls.clear();
+    this.#selected = () => "";
     this.#host.onDialog(null);
+    this.#host.onOverlay(null, "");
   }
 
   #replica(frame: HTMLIFrameElement): Replica {

@@ -20,10 +20,11 @@ import {
   type Token,
   type Viewport,
 } from "../protocol/ops";
+import { SELECTION } from "../state-selectors";
 import type { Bindings } from "./bindings";
 import { finishUnplaced, setAnimations, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
-import { adopt, constructSheet, MirrorSheet, SELECTION } from "./styles";
+import { adopt, constructSheet, MirrorSheet } from "./styles";
 
 /** Counted through shadow roots and frames. The HTML parser stops at 512 too, and layout recurses. */
 const MAX_DEPTH = 600;
@@ -48,6 +49,9 @@ export interface ReplicaHost {
   media(element: HTMLMediaElement, state: MediaState): void;
   pointer(document: Document, x: number, y: number, pressed: boolean): void;
   dialog(dialog: PageDialog | null): void;
+  overlay(...overlay: OpArguments["Overlay"]): void;
+  /** The selection has changed, and this reads its text. */
+  selected(text: () => string): void;
   viewport(replica: Replica, viewport: Viewport): void;
   ready(replica: Replica): void;
 }
@@ -74,6 +78,10 @@ export class Replica {
   close(): void {
     this.#dropInner(this.#frame);
     this.#bindings.close();
+  }
+
+  nodeOf(id: number): Node | undefined {
+    return this.#nodes.get(id);
   }
 
   apply([code, ...args]: Op): void {
@@ -123,6 +131,7 @@ export class Replica {
       (this.#element(id) as HTMLSlotElement).assign(
         ...ids.flatMap((one) => (this.#nodes.get(one) as Text) ?? []),
       ),
+    Overlay: (box, caption) => this.#host.overlay(box, caption),
     Ready: () => {
       for (const root of this.#inner.values()) finishUnplaced(root);
       this.#host.ready(this);
@@ -280,9 +289,12 @@ export class Replica {
       (document?.defaultView as typeof window | null)?.CSS.highlights;
     highlights(this.#selected)?.delete(SELECTION);
     this.#selected = anchor?.ownerDocument ?? undefined;
+    this.#host.selected(() => "");
     if (!anchor || !focus || !this.#selected) return;
     if (isElement(anchor) && /^(input|textarea)$/.test(localName(anchor))) {
-      (anchor as HTMLInputElement).setSelectionRange(anchorOffset, focusOffset);
+      const field = anchor as HTMLInputElement;
+      this.#host.selected(() => field.value.slice(anchorOffset, focusOffset));
+      field.setSelectionRange(anchorOffset, focusOffset);
       return;
     }
     const range = this.#selected.createRange();
@@ -291,6 +303,7 @@ export class Replica {
       range.setEnd(anchor, anchorOffset);
       range.setStart(focus, focusOffset);
     } else range.setEnd(focus, focusOffset);
+    this.#host.selected(() => range.toString());
     highlights(this.#selected)?.set(SELECTION, new Highlight(range));
   }
 }

@@ -1,11 +1,17 @@
 // Puts a mirror on screen: its size and zoom, and what is drawn over it.
-import type { StillReason, Viewport } from "../protocol/ops";
-import { type Mirror, pointIn } from "./mirror";
+
+import { pointIn } from "../geometry";
+import type { OpArguments, StillReason, Viewport } from "../protocol/ops";
+import type { Mirror } from "./mirror";
 
 const MAX_VIEWPORT_PX = 8192;
 const POINTER_REST_MS = 4000;
 const MAX_LABELS = 20;
 const POINTER = `url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 14 20'%3E%3Cpath d='M1 1v15l4-3.5 2.5 6 2.5-1-2.5-6H13z' stroke='white' stroke-linejoin='round'/%3E%3C/svg%3E")`;
+
+const LABEL =
+  "padding:2px 8px;border-radius:4px;background:#000b;color:#fff;font:12px/18px system-ui,sans-serif";
+const MAX_CAPTION_CHARS = 200;
 
 const STILL_LABELS: Record<StillReason, string> = {
   blob: "Stills only: the page streams this itself",
@@ -29,6 +35,7 @@ export class Stage {
   readonly #sizer: HTMLElement;
   readonly #pointer: HTMLElement;
   readonly #labels: HTMLElement;
+  readonly #overlay: HTMLElement;
   #viewport: Viewport | undefined;
   #zoom: "fit" | number = "fit";
   #scale = 1;
@@ -40,10 +47,12 @@ export class Stage {
     this.#sizer = box(container, "flex:none;margin:auto;overflow:clip;direction:ltr;width:0;height:0");
     this.page = box(this.#sizer, "position:relative;transform-origin:0 0;overflow:clip");
     this.#labels = box(this.page, "position:absolute;inset:0");
+    this.#overlay = box(this.page, "position:absolute;inset:0");
     this.#pointer = box(
       this.page,
       `position:absolute;left:0;top:0;width:14px;height:20px;opacity:0;background:${POINTER}`,
     );
+    this.#pointer.dataset.testid = "pointer";
     this.glass = box(this.page, "position:absolute;inset:0");
     const observer = new ResizeObserver(() => this.#layOut());
     observer.observe(container, { box: "border-box" });
@@ -87,6 +96,24 @@ export class Stage {
     );
   }
 
+  showOverlay(...[outline, caption]: OpArguments["Overlay"]): void {
+    this.#overlay.replaceChildren();
+    if (outline) {
+      const [x, y, width, height] = outline.map(Number);
+      const glow = "border-radius:4px;box-shadow:0 0 0 2px #e8590c,0 0 16px 2px #e8590c99";
+      box(
+        this.#overlay,
+        `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;${glow}`,
+      );
+    }
+    if (!caption) return;
+    const label = box(
+      this.#overlay,
+      `position:absolute;top:12px;right:12px;${LABEL};font-size:14px;padding:6px 12px`,
+    );
+    label.textContent = String(caption).slice(0, MAX_CAPTION_CHARS);
+  }
+
   /** Fits the iframe to the viewport and labels the media that cannot play. */
   dress(mirror: Mirror): void {
     const viewport = this.#viewport;
@@ -104,12 +131,10 @@ export class Stage {
     for (const [media, reason] of mirror.playback.stills.slice(0, MAX_LABELS)) {
       const rect = media.getBoundingClientRect();
       if (rect.width === 0) continue;
-      const [x, y] = pointIn(inner, media.ownerDocument, rect.left + 6, rect.top + 6);
-      const look =
-        "padding:2px 8px;border-radius:4px;background:#000b;color:#fff;font:12px/18px system-ui,sans-serif";
+      const [x, y] = pointIn(inner, media.ownerDocument, [rect.left + 6, rect.top + 6]);
       const label = box(
         this.#labels,
-        `position:absolute;left:${x}px;top:${y}px;max-width:${rect.width - 12}px;${look}`,
+        `position:absolute;left:${x}px;top:${y}px;max-width:${rect.width - 12}px;${LABEL}`,
       );
       label.textContent = STILL_LABELS[reason] ?? STILL_LABELS.unreachable;
     }

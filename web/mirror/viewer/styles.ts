@@ -1,41 +1,15 @@
-// A mirror's style sheets. Selectors for states that only the source has are turned into attribute tests.
+// A mirror's style sheets.
 import { attempt } from "../attempt";
-import { STRING } from "../css";
-import { STATES } from "../protocol/ops";
+import { hasState, rewriteSelectors, SELECTION } from "../state-selectors";
 import type { Bindings, Resolve } from "./bindings";
 import { resolveCss } from "./elements";
-
-export const STATE_ATTRIBUTE = "data-fsb-state";
-export const SELECTION = "fsb-selection";
 
 /** The most CSS that one sheet may hold. */
 const MAX_SHEET_CHARS = 32_000_000;
 
-const KEPT = [
-  String.raw`${STRING}|\\.`,
-  String.raw`hover\s*:\s*hover\s*\)`,
-  // No attribute test may follow a pseudo-element.
-  String.raw`::(?!slotted|selection)[\w-]+(?:\([^)]*\))?(?::[\w-]+)*`,
-].join("|");
-const STATE_SELECTOR = new RegExp(
-  String.raw`${KEPT}|:(?:-webkit-)?(${STATES.join("|")}|defined|:selection)(?![\w-])|:state\(([\w-]+)\)`,
-  "gis",
-);
-const has = (state: string) => `[${STATE_ATTRIBUTE}~="${state}"]`;
-
-export function rewriteSelectors(css: string): string {
-  return css.replace(STATE_SELECTOR, (kept, state: string | undefined, custom: string | undefined) => {
-    if (custom) return has(`--${custom}`);
-    const name = state?.toLowerCase();
-    if (name === ":selection") return `::highlight(${SELECTION})`;
-    if (name === "defined") return `:not(${has("undefined")})`;
-    return name ? has(name) : kept;
-  });
-}
-
 /** What a browser does by itself in a page with scripts and focus. */
 const BASE = `
-:where(${has("ring")}) { outline: auto 1px -webkit-focus-ring-color }
+:where(${hasState("ring")}) { outline: auto 1px -webkit-focus-ring-color }
 :where(:root)::highlight(${SELECTION}) { background: Highlight; color: HighlightText }
 video:not([controls])::-webkit-media-controls { display: none !important }
 audio:not([controls]) { display: none !important }`;

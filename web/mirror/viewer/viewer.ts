@@ -1,14 +1,10 @@
 // Watches one room: takes the relay's frames to a mirror, and knows whether that mirror is live.
+import { StockFollower } from "../phantom/follower";
+import { openEnvelope } from "../phantom/wire";
+import { Control, type ControlDraft, Reply, type TabList } from "../protocol/control";
 import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
 import { type LinkStatus, RelayLink } from "../protocol/link";
-import {
-  ClockReply,
-  type Dialect,
-  type Notice,
-  type Request,
-  SourceState,
-  type Welcome,
-} from "../protocol/messages";
+import { type Dialect, type Notice, type Request, SourceState, type Welcome } from "../protocol/messages";
 import type { Batch, PageDialog } from "../protocol/ops";
 import { AssetCache } from "./asset-cache";
 import { Inbox } from "./inbox";
@@ -35,6 +31,14 @@ export interface ViewerStatus {
   welcome: Welcome | null;
   /** Audio or video is playing, silently unless `setMuted(false)` was called. */
   playing: boolean;
+  /** `unavailable` without a `control` grant, or with a source that cannot be controlled. */
+  control: "unavailable" | "free" | "mine" | "taken";
+  /** The name of whoever has taken it. */
+  controller: string;
+  /** Known only while in control. */
+  tabs: TabList | null;
+  /** The last command that was refused, numbered so that a repeat shows. */
+  refusal: { reason: string; count: number } | null;
 }
 
 export interface ViewerOptions {
@@ -65,6 +69,10 @@ export class Viewer {
   #synced = false;
   #resync: ReturnType<typeof setTimeout> | undefined;
   #clock = { offset: 0, checkedAt: 0 };
+  #picture = 0;
+  #stock: { follower: StockFollower; stop: AbortController } | undefined;
+  #tabs: TabList | null = null;
+  #refusal: ViewerStatus["refusal"] = null;
   #reported = "";
 
   constructor(container: HTMLElement, options: ViewerOptions, signal: AbortSignal) {
@@ -84,6 +92,7 @@ export class Viewer {
         onStatus: (status) => this.#onLink(status),
         onNotice: (notice) => this.#onNotice(notice),
         onFrame: (frame) => this.#onFrame(frame),
+        onStock: (frame, size) => this.#onStock(frame, size),
       },
       signal,
     );
@@ -99,6 +108,16 @@ export class Viewer {
 
   get scale(): number {
     return this.stage.scale;
+  }
+
+  /** Names the keyframe that the mirror's ids belong to. */
+  get picture(): number {
+    return this.#picture;
+  }
+
+  control(command: ControlDraft): void {
+    if (this.#stock) this.#stock.follower.control(Control.parse(command));
+    else this.link.send(Kind.Control, command);
   }
 
   /** "fit" never goes above 1:1. The container scrolls when the mirror is larger. */
@@ -123,6 +142,7 @@ export class Viewer {
   #onLink(status: LinkStatus): void {
     this.#linkStatus = status;
     this.#online = undefined;
+    this.#follow(undefined);
     this.#desync();
     this.#channels.asset.reset();
     if (status !== "open" && status !== "connecting") {
@@ -137,7 +157,41 @@ export class Viewer {
     if (notice.type === "ext:status") {
       this.#online = notice.payload.online;
       if (!this.#online) this.#desync();
+      this.#follow(notice.payload.dialect);
     }
+    this.#report();
+  }
+
+  /** A source has come or gone, and nobody controls the new one. */
+  #follow(dialect: Dialect | undefined): void {
+    this.#stock?.stop.abort();
+    this.#stock = undefined;
+    this.#source &&= { ...this.#source, control: undefined };
+    if (dialect !== "stock") return;
+    this.#desync();
+    const stop = new AbortController();
+    const host = {
+      peer: this.#welcome?.peer ?? 0,
+      mirror: () => this.#mirrorFor("stock"),
+      send: (frame: string) => this.link.sendText(frame),
+      onReply: (reply: Reply) => this.#onReply(reply),
+      onState: (state: SourceState) => {
+        this.#source = state;
+        this.#report();
+      },
+    };
+    this.#stock = { follower: new StockFollower(host, AbortSignal.any([this.#signal, stop.signal])), stop };
+  }
+
+  #onStock(frame: unknown, size: number): void {
+    const follower = this.#stock?.follower;
+    if (follower) this.#inbox.push(() => follower.take(openEnvelope(frame)), size);
+  }
+
+  #onReply(reply: Reply): void {
+    if (reply.type === "clock") this.#clock.offset = reply.now - (reply.sent + Date.now()) / 2;
+    else if (reply.type === "tabs") this.#tabs = reply;
+    else this.#refusal = { reason: reply.reason, count: (this.#refusal?.count ?? 0) + 1 };
     this.#report();
   }
 
@@ -150,8 +204,8 @@ export class Viewer {
       const body = this.#channels.asset.push(frame);
       if (body) this.#assets.receive(body);
     } else if (frame.kind === Kind.Reply) {
-      const { data } = ClockReply.safeParse(parseJson(unpack(frame, MAX_STATE_BYTES)));
-      if (data) this.#clock.offset = data.now - (data.sent + Date.now()) / 2;
+      const { data } = Reply.safeParse(parseJson(unpack(frame, MAX_STATE_BYTES)));
+      if (data) this.#onReply(data);
     }
   }
 
@@ -172,7 +226,10 @@ export class Viewer {
 
   *#take(frame: Frame, keyframe: boolean): Iterator<unknown> {
     const mirror = this.#mirrorFor("native");
-    if (keyframe) mirror.reset();
+    if (keyframe) {
+      mirror.reset();
+      this.#picture = frame.sequence;
+    }
     const body = this.#channels.log.push(frame);
     if (!body) return;
     const [stream, ...ops] = parseJson(body) as Batch;
@@ -187,7 +244,7 @@ export class Viewer {
     const mirror = new Mirror(this.stage.page, {
       policy: new Policy(dialect === "stock", this.#welcome?.mediaOrigins ?? []),
       assets: this.#assets,
-      sourceNow: () => this.#sourceNow(),
+      sourceNow: () => (dialect === "stock" ? Date.now() : this.#sourceNow()),
       wantStills: (node) => this.#request({ type: "stills", node }),
       onViewport: (viewport) => {
         this.stage.setViewport(viewport);
@@ -198,6 +255,7 @@ export class Viewer {
         this.#dialog = dialog;
         this.#report();
       },
+      onOverlay: (...overlay) => this.stage.showOverlay(...overlay),
       onReady: () => {
         this.#synced = true;
         this.#report();
@@ -245,6 +303,15 @@ export class Viewer {
     return this.#synced ? { state: "live", reason: null } : { state: waiting, reason: "syncing" };
   }
 
+  #control(): Pick<ViewerStatus, "control" | "controller" | "tabs"> {
+    const holder = this.#source?.control?.holder;
+    const isMine = holder?.peer === this.#welcome?.peer;
+    const isOffered = holder !== undefined && this.#welcome?.scope === "control";
+    const control = !isOffered ? "unavailable" : !holder ? "free" : isMine ? "mine" : "taken";
+    const tabs = control === "mine" && !this.#stock ? this.#tabs : null;
+    return { control, controller: holder?.name.slice(0, MAX_LABEL_CHARS) ?? "", tabs };
+  }
+
   #report(): void {
     if (this.#signal.aborted) return;
     const hasPicture = this.#mirror?.isEmpty === false;
@@ -258,6 +325,8 @@ export class Viewer {
       dialog: this.#dialog,
       welcome: this.#welcome,
       playing: this.#mirror?.playback.playing ?? false,
+      ...this.#control(),
+      refusal: this.#refusal,
     };
     const text = JSON.stringify(status);
     if (text === this.#reported) return;

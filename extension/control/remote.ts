@@ -1,0 +1,161 @@
+// Who controls this browser, and what each of their commands may do.
+import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
+import { type Control, MAX_LISTED_TABS, type Refusal, type TabList } from "../../web/mirror/protocol/control";
+import { Kind } from "../../web/mirror/protocol/frame";
+import type { Watcher } from "../../web/mirror/protocol/messages";
+import { type Batch, Op, TOP_STREAM } from "../../web/mirror/protocol/ops";
+import { parseAddress } from "../sites";
+import type { Choices } from "../worker/choices";
+import type { Connection } from "../worker/connection";
+import { whileSet } from "../worker/scoped";
+import type { TabCapture } from "../worker/tab-capture";
+import { allows } from "../worker/tab-policy";
+import type { Tabs } from "../worker/tabs";
+import { Debuggee } from "./debuggee";
+import { Hands } from "./hands";
+
+/** A controller who has done nothing for this long can be replaced, so a forgotten device blocks nobody. */
+const IDLE_MS = 60_000;
+const MAX_LABEL_CHARS = 300;
+
+type Outcome = Refusal | undefined;
+
+export class Remote {
+  /** Ends by itself when the controller leaves, or the owner stops sharing or ends control. */
+  readonly holder: ReadonlySignal<Watcher | undefined>;
+  readonly #claim = signal<Watcher | undefined>();
+  readonly #choices: Choices;
+  readonly #tabs: Tabs;
+  #grip: { tab: Debuggee; hands: Hands } | undefined;
+  #activeAt = 0;
+
+  constructor(
+    choices: Choices,
+    connection: Connection,
+    tabs: Tabs,
+    capture: ReadonlySignal<TabCapture | undefined>,
+  ) {
+    this.#choices = choices;
+    this.#tabs = tabs;
+    this.holder = this.#claim;
+    connection.onControl = (sender, command) => this.#run(sender, command);
+    effect(() => {
+      const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#claim.value?.peer);
+      if (!isPresent || choices.paused.value || choices.controlBarred.value) this.#claim.value = undefined;
+    });
+    whileSet(this.holder, (_, life) => life.addEventListener("abort", () => tabs.pin(undefined)));
+
+    const tabId = computed(
+      () => this.holder.value && tabs.target.value?.kind === "shareable" && tabs.target.value.tabId,
+    );
+    whileSet(tabId, (id, life) => {
+      const tab = new Debuggee(
+        id,
+        {
+          onCancelled: () => void choices.controlBarred.save(true),
+          onLeaveDialog: (dialog) =>
+            capture.value?.feed.send(JSON.stringify([TOP_STREAM, [Op.Dialog, dialog]] satisfies Batch)),
+        },
+        life,
+      );
+      void tab.attach();
+      this.#grip = { tab, hands: new Hands(tab, () => (life.aborted ? undefined : capture.value)) };
+      life.addEventListener("abort", () => {
+        this.#grip = undefined;
+      });
+    });
+    effect(() => capture.value?.showController(this.holder.value?.name ?? null));
+
+    const list = computed(() => this.holder.value && JSON.stringify(this.#list()));
+    effect(() => {
+      const { peer, dialect } = this.holder.value ?? {};
+      if (list.value && dialect === "native")
+        connection.publisher.peek()?.link.send(Kind.Reply, JSON.parse(list.value), peer);
+    });
+  }
+
+  #list(): TabList {
+    const { listed, target, pinned } = this.#tabs;
+    const isLocked = this.#choices.locked.value;
+    const tabs = listed.value.map(({ tabId, title, url }) => ({
+      id: tabId as number,
+      title: title.slice(0, MAX_LABEL_CHARS),
+      url: url.slice(0, MAX_LABEL_CHARS),
+      shown: tabId === target.value?.tabId,
+    }));
+    return {
+      type: "tabs",
+      tabs: tabs.filter(({ shown }) => shown || !isLocked).slice(0, MAX_LISTED_TABS),
+      mode: isLocked ? "locked" : pinned.value === undefined ? "follow" : "pinned",
+    };
+  }
+
+  async #run(sender: Watcher, command: Control): Promise<Outcome> {
+    const holder = this.holder.value;
+    const isHolder = holder?.peer === sender.peer;
+    if (command.type === "release") {
+      if (isHolder) this.#claim.value = undefined;
+      return undefined;
+    }
+    if (this.#choices.controlBarred.value) return "barred";
+    if (this.#choices.paused.value) return "no-tab";
+    if (isHolder) this.#activeAt = Date.now();
+    if (command.type === "take")
+      return holder && !isHolder && Date.now() - this.#activeAt < IDLE_MS ? "busy" : this.#take(sender);
+    // Stock dashboards navigate without taking control.
+    if (command.type === "navigate" || command.type === "history")
+      return holder && !isHolder ? "busy" : this.#navigate(command);
+    if (!isHolder) return "inactive";
+    if (command.type === "show-tab" || command.type === "pin") return this.#switchTab(command);
+    if (!this.#grip) return "no-tab";
+    if (command.type !== "answer") return this.#grip.hands.perform(command);
+    const answer = { accept: command.accept, promptText: command.text };
+    return this.#grip.tab.send("Page.handleJavaScriptDialog", answer).then(
+      () => undefined,
+      () => "no-dialog",
+    );
+  }
+
+  async #take(sender: Watcher): Promise<Outcome> {
+    this.#activeAt = Date.now();
+    if (this.holder.value?.peer !== sender.peer) this.#claim.value = sender;
+    // Control is kept even so, since another tab may allow it.
+    return (await this.#grip?.tab.attach()) === false ? "debugger-blocked" : undefined;
+  }
+
+  async #navigate(command: Extract<Control, { type: "navigate" | "history" }>): Promise<Outcome> {
+    const { kind, tabId = null } = this.#tabs.target.value ?? {};
+    if (kind === "private") return "private";
+    if (tabId === null) return "no-tab";
+    let going: Promise<unknown>;
+    if (command.type === "history") {
+      const step = ({ back: "goBack", forward: "goForward", reload: "reload" } as const)[command.direction];
+      going = step === "reload" ? chrome.tabs.reload(tabId) : chrome.tabs[step](tabId);
+    } else {
+      const url = parseAddress(command.url);
+      if (!url) return "invalid-url";
+      if (!/^https?:$/.test(url.protocol)) return "unsafe-scheme";
+      if (!allows(url.href, this.#tabs.rules.value)) return "private";
+      going = chrome.tabs.update(tabId, { url: url.href });
+    }
+    return going.then(
+      () => undefined,
+      () => "navigate-failed",
+    );
+  }
+
+  async #switchTab(command: Extract<Control, { type: "show-tab" | "pin" }>): Promise<Outcome> {
+    const tabs = this.#tabs;
+    if (this.#choices.locked.value) return "locked";
+    const wanted = command.type === "show-tab" ? command.tabId : tabs.target.value?.tabId;
+    const tabId = tabs.listed.value.find((tab) => tab.tabId === wanted)?.tabId ?? undefined;
+    if (command.type === "pin" && !command.pinned) tabs.pin(undefined);
+    else if (tabId === undefined) return "no-tab";
+    else if (command.type === "pin" || tabs.pinned.value !== undefined) tabs.pin(tabId);
+    else {
+      const tab = await chrome.tabs.update(tabId, { active: true }).catch(() => undefined);
+      if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,261 @@
+// Remote input, from a dashboard's real mouse, keyboard and touch screen to trusted events in the tab.
+import { expect, mirror, test } from "./harness";
+import { clickOn, logEvents, logOf, middleOf, takeControl } from "./harness/control";
+
+test.use({ viewport: { width: 900, height: 600 } });
+
+test("clicks of every kind, hover and the wheel, in a scaled mirror", async ({
+  owner,
+  site,
+  page,
+  watch,
+}) => {
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `<style>#menu:not(:hover) b{display:none}</style>${logEvents("click dblclick contextmenu auxclick")}
+      <button id=one style="margin:200px 0 0 1100px">One</button><p id=menu>Menu <b>open</b></p>
+      <div id=pane style="height:100px;overflow:auto"><p style="height:900px">Long</p></div>`,
+    ),
+  );
+  await watch();
+  await takeControl(page);
+  const view = mirror(page);
+  await clickOn(view.locator("#one"), { clickCount: 2 });
+  await clickOn(view.locator("#one"), { button: "right" });
+  await expect
+    .poll(logOf(tab))
+    .toEqual(["click one", "click one", "dblclick one", "contextmenu one", "auxclick one"]);
+
+  await page.mouse.move(...(await middleOf(view.locator("#menu"))));
+  await expect(view.locator("#menu b")).toBeVisible();
+  await page.mouse.move(...(await middleOf(view.locator("#pane"))));
+  await page.mouse.wheel(0, 150);
+  await expect.poll(() => view.locator("#pane").evaluate((pane) => pane.scrollTop)).toBe(150);
+});
+
+test("a click finds its node in frames and closed roots", async ({ owner, site, page, watch }) => {
+  const button = (id) => `${logEvents("click")}<button id=${id} style="margin:30px">${id}</button>`;
+  const deep = site.page("/deep", button("deep"), "c.test");
+  const far = site.page("/far", `${button("far")}<iframe src="${deep}"></iframe>`, "b.test");
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `<iframe id=near src="${site.page("/near", button("near"))}"></iframe>
+      <iframe id=far src="${far}" style="width:600px;height:300px;border:9px solid"></iframe><div id=host></div>
+      <script>host.attachShadow({mode:"closed"}).innerHTML = "<button onclick='document.title = event.isTrusted'>Shut</button>"</script>`,
+    ),
+  );
+  await watch();
+  await takeControl(page);
+  const inFar = mirror(page).frameLocator("#far");
+  const frames = { near: mirror(page).frameLocator("#near"), far: inFar, deep: inFar.frameLocator("iframe") };
+  for (const [id, frame] of Object.entries(frames)) {
+    await clickOn(frame.locator("button"));
+    await expect.poll(logOf(tab.frames().find((one) => one.url().endsWith(id)))).toEqual([`click ${id}`]);
+  }
+  await clickOn(mirror(page).getByText("Shut"));
+  await expect(tab).toHaveTitle("true");
+});
+
+test("a click lands on what the viewer saw when the page has just changed", async ({
+  owner,
+  site,
+  page,
+  watch,
+}) => {
+  // The viewer hears nothing while `isHeld`, as on a slow network.
+  let isHeld = false;
+  const held = [];
+  await page.routeWebSocket(/\/ws/, (socket) => {
+    socket
+      .connectToServer()
+      .onMessage((data) => (isHeld ? held.push(() => socket.send(data)) : socket.send(data)));
+  });
+  const behind = async (change) => {
+    isHeld = true;
+    await tab.evaluate(change);
+    await clickOn(mirror(page).locator("#keep"));
+    isHeld = false;
+    for (const send of held.splice(0)) send();
+  };
+  const tab = await owner.open(
+    site.page("/", `${logEvents("click")}<main><button id=keep style="display:block">Keep</button></main>`),
+  );
+  await watch();
+  await takeControl(page);
+
+  await behind(() =>
+    document
+      .querySelector("#keep")
+      .insertAdjacentHTML("beforebegin", "<button id=wipe style='display:block;height:2000px'>Wipe</button>"),
+  );
+  await expect.poll(logOf(tab)).toEqual(["click keep"]);
+  await tab.evaluate(() => document.querySelector("#wipe").remove());
+  await expect(mirror(page).locator("button")).toHaveCount(1);
+  await expect(mirror(page).locator("#keep")).toBeInViewport();
+
+  await behind(() =>
+    document.querySelector("#keep").replaceWith(document.querySelector("#keep").cloneNode(true)),
+  );
+  await expect.poll(logOf(tab)).toEqual(["click keep", "click keep"]);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  await behind(
+    () => Object.assign(document.querySelector("main"), { innerHTML: "<button id=wipe>Wipe</button>" }).id,
+  );
+  await expect(page.getByRole("alert")).toContainText("nothing was clicked");
+  expect(await logOf(tab)()).toHaveLength(2);
+});
+
+test("dragging a slider, over text, and by drag and drop", async ({ owner, site, page, watch }) => {
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `${logEvents("drop")}<input type=range value=50 style="width:400px"><p><b id=from>a</b> some words <b id=to>z</b></p>
+      <p id=card draggable=true>Card</p><p id=bin style="height:80px" ondragover="event.preventDefault()">Bin</p>`,
+    ),
+  );
+  await watch();
+  await takeControl(page);
+  const at = (selector) => middleOf(mirror(page).locator(selector));
+  const drag = async (from, to) => {
+    await page.mouse.move(...from);
+    await page.mouse.down();
+    await page.mouse.move(...to, { steps: 6 });
+    await page.mouse.up();
+  };
+  const [x, y] = await at("input");
+  await drag([x, y], [x + 300, y]);
+  await expect(tab.locator("input")).toHaveValue("100");
+  await drag(await at("#from"), await at("#to"));
+  await expect.poll(() => tab.evaluate(() => String(getSelection()))).toContain(" some words ");
+  await drag(await at("#card"), await at("#bin"));
+  await expect.poll(logOf(tab)).toEqual(["drop bin"]);
+});
+
+test("keys, shortcuts, the clipboard and an input method", async ({ owner, site, page, watch, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `${logEvents("submit compositionend")}<form id=form onsubmit="return false"><input id=a><textarea id=b></textarea></form>`,
+    ),
+  );
+  await watch();
+  await takeControl(page);
+  const { keyboard } = page;
+  await clickOn(mirror(page).locator("#a"));
+  await keyboard.type("wrong");
+  await keyboard.press("Control+a");
+  await keyboard.type("Hi, thre!");
+  for (const key of ["Backspace", "ArrowLeft", "ArrowLeft", "e", "Enter", "Tab"]) await keyboard.press(key);
+  await expect(tab.locator("#a")).toHaveValue("Hi, there");
+
+  await page.evaluate(() => navigator.clipboard.writeText("pasted 🦀\n"));
+  await keyboard.press("Control+v");
+  const session = await context.newCDPSession(page);
+  await session.send("Input.imeSetComposition", { text: "にほ", selectionStart: 2, selectionEnd: 2 });
+  await expect(tab.locator("#b")).toHaveValue("pasted 🦀\nにほ");
+  await session.send("Input.insertText", { text: "日本" });
+  await expect(mirror(page).locator("#b")).toHaveValue("pasted 🦀\n日本");
+  expect((await logOf(tab)()).map((entry) => entry.split(" ")[0])).toEqual(["submit", "compositionend"]);
+
+  await keyboard.press("Shift+Home");
+  await expect
+    .poll(async () => {
+      await keyboard.press("Control+c");
+      return page.evaluate(() => navigator.clipboard.readText());
+    })
+    .toBe("日本");
+  await keyboard.press("Shift+Escape");
+  await expect(page.getByRole("button", { name: "Release" })).toBeFocused();
+});
+
+test("a drop-down list opens on the viewer, and the page gets one trusted change", async ({
+  owner,
+  site,
+  page,
+  watch,
+}) => {
+  const options = "<option>A<optgroup label=G><option disabled>B<option>C</optgroup><option>D";
+  const tab = await owner.open(site.page("/", `${logEvents("change")}<select id=list>${options}</select>`));
+  await watch();
+  await takeControl(page);
+  for (const label of ["C", "A"]) {
+    await clickOn(mirror(page).locator("select"));
+    await page.getByLabel("Choices in the shared tab").selectOption({ label });
+    await expect(mirror(page).locator("select")).toHaveValue(label);
+  }
+  expect(await logOf(tab)()).toEqual(["change list", "change list"]);
+});
+
+test("dialogs are answered from the dashboard", async ({ owner, site, page, watch }) => {
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `<button onclick="this.textContent = [confirm('Sure?'), prompt('Name?', 'Kim')]; onbeforeunload = () => true">Ask</button>`,
+    ),
+  );
+  tab.on("dialog", () => undefined);
+  await watch();
+  await takeControl(page);
+  await clickOn(mirror(page).locator("button"));
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await expect(page.getByLabel("Answer")).toHaveValue("Kim");
+  await page.getByLabel("Answer").fill("Ada");
+  await page.keyboard.press("Enter");
+  await expect(mirror(page).locator("button")).toHaveText("false,Ada");
+
+  await page.getByRole("button", { name: "Reload" }).click();
+  await expect(page.getByRole("alert")).toContainText("Leave this page?");
+  await page.getByRole("button", { name: "OK" }).click();
+  await expect(mirror(page).locator("button")).toHaveText("Ask");
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true });
+
+  test("a tap clicks, its keyboard types, a hold right-clicks and a swipe scrolls", async ({
+    owner,
+    site,
+    page,
+    watch,
+    context,
+  }) => {
+    const tab = await owner.open(
+      site.page(
+        "/",
+        `${logEvents("contextmenu")}<input id=a style="font-size:60px"><p id=p style="height:600px">Text</p><p style="height:3000px">`,
+      ),
+    );
+    await watch();
+    await takeControl(page);
+    await page.touchscreen.tap(...(await middleOf(mirror(page).locator("input"))));
+    const keyboard = page.getByLabel("Keyboard for the shared tab");
+    await expect(keyboard).toBeFocused();
+    // A phone's keyboard names no keys.
+    await page.keyboard.insertText("hey");
+    await keyboard.evaluate((field) =>
+      field.dispatchEvent(new InputEvent("beforeinput", { inputType: "deleteContentBackward" })),
+    );
+    await expect(tab.locator("input")).toHaveValue("he");
+
+    const session = await context.newCDPSession(page);
+    const [x, y] = await middleOf(mirror(page).locator("#p"));
+    const touch = (type, touchPoints, after = 0) =>
+      session.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: start + after });
+    let start = Date.now() / 1000;
+    await touch("touchStart", [{ x, y }]);
+    await touch("touchEnd", [], 0.8);
+    await expect.poll(logOf(tab)).toEqual(["contextmenu p"]);
+
+    start += 1;
+    await touch("touchStart", [{ x, y }]);
+    for (const up of [30, 60, 90]) await touch("touchMove", [{ x, y: y - up }], up / 1000);
+    await touch("touchEnd", [], 0.4);
+    await expect
+      .poll(async () => Math.abs((await tab.evaluate(() => scrollY)) - (90 * 1280) / 390))
+      .toBeLessThan(5);
+  });
+});

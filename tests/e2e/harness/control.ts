@@ -1,0 +1,38 @@
+// Acting on a mirror as a person in control does: with the real mouse, over the glass.
+import type { Locator, Page } from "@playwright/test";
+
+export async function takeControl(viewer: Page): Promise<void> {
+  await viewer.getByRole("button", { name: "Take control" }).click();
+  await viewer.getByRole("button", { name: "Release" }).waitFor();
+  await viewer.getByRole("navigation", { name: "Tabs" }).waitFor();
+}
+
+/** The middle of a mirrored element on the viewer's screen, once it has stopped moving. */
+export async function middleOf(target: Locator): Promise<[number, number]> {
+  await target
+    .page()
+    .evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  return target.evaluate((element) => {
+    const box = element.getBoundingClientRect();
+    let [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    for (let frame = window.frameElement; frame; frame = frame.ownerDocument.defaultView.frameElement) {
+      const outer = frame.getBoundingClientRect();
+      const scale = outer.width / frame.offsetWidth;
+      [x, y] = [outer.x + (frame.clientLeft + x) * scale, outer.y + (frame.clientTop + y) * scale];
+    }
+    return [x, y];
+  });
+}
+
+export async function clickOn(target: Locator, options = {}): Promise<void> {
+  await target.page().mouse.click(...(await middleOf(target)), options);
+}
+
+/** A script that logs events as "type id", and marks any that is not trusted. */
+export const logEvents = (types: string) => `<script>window.log = [];
+  for (const type of "${types}".split(" ")) addEventListener(type, (event) => {
+    const target = event.composedPath()[0];
+    if (target.id) log.push(type + " " + target.id + (event.isTrusted ? "" : " untrusted"));
+  }, true);</script>`;
+
+export const logOf = (frame) => () => frame.evaluate(() => window.log);

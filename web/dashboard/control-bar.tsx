@@ -1,0 +1,141 @@
+// The controls of a viewer who may step in: taking control, the address bar, and the browser's tabs.
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { MAX_URL_CHARS, REFUSALS, type Refusal, type TabList } from "../mirror/protocol/control";
+import type { ViewerStatus } from "../mirror/viewer/viewer";
+import { Icon } from "../ui/icon";
+import type { Controls } from "./use-control";
+import { IconButton } from "./view-controls";
+
+const REFUSAL_SHOWN_MS = 6000;
+
+interface Props {
+  status: ViewerStatus;
+  controls: Controls;
+}
+
+export function ControlButton({ status: { control, controller }, controls }: Props): JSX.Element | null {
+  if (control === "unavailable") return null;
+  const isMine = control === "mine";
+  return (
+    <>
+      {control === "taken" && <span class="badge warn clip controller">{controller} is in control</span>}
+      <button
+        type="button"
+        class={isMine ? "button" : "button primary"}
+        ref={controls.exit}
+        onClick={() => controls.send({ type: isMine ? "release" : "take" })}
+      >
+        {isMine ? "Release" : "Take control"}
+      </button>
+    </>
+  );
+}
+
+export function AddressBar({ status: { url, title }, controls: { send, showKeyboard } }: Props): JSX.Element {
+  // While someone types, the page's own address must not overwrite it.
+  const [draft, setDraft] = useState<string>();
+  const submit = (event: Event) => {
+    event.preventDefault();
+    send({ type: "navigate", url: draft ?? url });
+    (document.activeElement as HTMLElement | null)?.blur();
+  };
+  return (
+    <form class="address-bar" onSubmit={submit}>
+      <h1 class="visually-hidden">{title || "Shared tab"}</h1>
+      <IconButton icon="back" label="Back" onClick={() => send({ type: "history", direction: "back" })} />
+      <IconButton
+        icon="forward"
+        label="Forward"
+        onClick={() => send({ type: "history", direction: "forward" })}
+      />
+      <IconButton
+        icon="reload"
+        label="Reload"
+        onClick={() => send({ type: "history", direction: "reload" })}
+      />
+      <input
+        class="input"
+        aria-label="Address"
+        placeholder="Type a web address"
+        inputMode="url"
+        enterKeyHint="go"
+        autocapitalize="off"
+        autocomplete="off"
+        spellcheck={false}
+        maxLength={MAX_URL_CHARS}
+        value={draft ?? url}
+        onFocus={({ currentTarget }) => currentTarget.select()}
+        onInput={({ currentTarget }) => setDraft(currentTarget.value)}
+        onBlur={() => setDraft(undefined)}
+      />
+      <span class="touch-only">
+        <IconButton icon="keyboard" label="Show the keyboard" onClick={showKeyboard} />
+      </span>
+    </form>
+  );
+}
+
+export function TabStrip({
+  list: { tabs, mode },
+  controls: { send },
+}: {
+  list: TabList;
+  controls: Controls;
+}): JSX.Element {
+  return (
+    <nav class="tab-strip" aria-label="Tabs">
+      <ul>
+        {tabs.map(({ id, title, url, shown }) => (
+          <li key={id}>
+            <button
+              type="button"
+              class="clip"
+              dir="auto"
+              title={url}
+              aria-current={shown}
+              onClick={() => send({ type: "show-tab", tabId: id })}
+            >
+              {title || url}
+            </button>
+          </li>
+        ))}
+        {tabs.length === 0 && <li class="hint">No open tab is shared.</li>}
+      </ul>
+      {mode === "locked" ? (
+        <span class="hint">Locked by the owner</span>
+      ) : (
+        <button
+          type="button"
+          class="button quiet"
+          aria-pressed={mode === "pinned"}
+          title={
+            mode === "pinned"
+              ? "Follow the owner's active tab again"
+              : "Stay on this tab when the owner switches"
+          }
+          onClick={() => send({ type: "pin", pinned: mode !== "pinned" })}
+        >
+          <Icon name="pin" />
+          Pin
+        </button>
+      )}
+    </nav>
+  );
+}
+
+export function RefusalToast({ refusal }: Pick<ViewerStatus, "refusal">): JSX.Element | null {
+  const [dismissed, setDismissed] = useState(0);
+  useEffect(() => {
+    const timer = setTimeout(() => setDismissed(refusal?.count ?? 0), REFUSAL_SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [refusal?.count]);
+  if (!refusal || refusal.count === dismissed) return null;
+  return (
+    <p class="notice warn toast" role="alert">
+      {Object.hasOwn(REFUSALS, refusal.reason)
+        ? REFUSALS[refusal.reason as Refusal]
+        : "The browser refused that."}
+    </p>
+  );
+}

@@ -1,0 +1,70 @@
+// The page's alert, confirm or prompt, which a viewer in control can answer.
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { MAX_TEXT_CHARS } from "../mirror/protocol/control";
+import type { PageDialog } from "../mirror/protocol/ops";
+
+const TITLES = {
+  alert: "The page shows an alert",
+  confirm: "The page asks for confirmation",
+  prompt: "The page asks for an answer",
+};
+
+export type Answer = (accept: boolean, text: string) => void;
+
+function AnswerForm({ dialog, answer }: { dialog: PageDialog; answer: Answer }): JSX.Element {
+  const form = useRef<HTMLFormElement>(null);
+  useLayoutEffect(() => {
+    const before = document.activeElement as HTMLElement | null;
+    form.current?.querySelector<HTMLElement>("input, [type=submit]")?.focus();
+    return () => before?.focus({ preventScroll: true });
+  }, []);
+  const submit = (event: Event) => {
+    event.preventDefault();
+    answer(true, form.current?.querySelector("input")?.value ?? "");
+  };
+  return (
+    <form ref={form} onSubmit={submit} onKeyDown={({ key }) => key === "Escape" && answer(false, "")}>
+      {dialog.type === "prompt" && (
+        <input
+          class="input"
+          aria-label="Answer"
+          dir="auto"
+          maxLength={MAX_TEXT_CHARS}
+          defaultValue={dialog.defaultValue}
+        />
+      )}
+      {dialog.type !== "alert" && (
+        <button type="button" class="button" onClick={() => answer(false, "")}>
+          Cancel
+        </button>
+      )}
+      <button type="submit" class="button primary">
+        OK
+      </button>
+    </form>
+  );
+}
+
+export function DialogCard({ dialog, answer }: { dialog: PageDialog; answer?: Answer }): JSX.Element {
+  return (
+    <div class="page-dialog card" role="alert">
+      <h2>{TITLES[dialog.type]}</h2>
+      <p class="page-dialog-message" dir="auto">
+        {dialog.message}
+      </p>
+      {answer ? (
+        <AnswerForm key={JSON.stringify(dialog)} dialog={dialog} answer={answer} />
+      ) : (
+        <>
+          {dialog.defaultValue && (
+            <p class="input clip" dir="auto">
+              {dialog.defaultValue}
+            </p>
+          )}
+          <p class="hint">The page waits until this is answered in the shared browser.</p>
+        </>
+      )}
+    </div>
+  );
+}

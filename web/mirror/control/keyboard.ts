@@ -1,0 +1,112 @@
+// Keys, pasted text, input methods and phone keyboards, all taken through one invisible text field.
+import { MAX_TEXT_CHARS } from "../protocol/control";
+import type { Viewer } from "../viewer/viewer";
+import { modifiersOf } from "./aim";
+
+/** A phone reports Backspace only when there is something to delete. */
+const FILLER = "  ";
+const MAX_PASTE_CHARS = 1_000_000;
+const NAMELESS_KEY = /^(Dead|Process|Unidentified|)$/;
+const EDITING_KEYS: Record<string, string> = {
+  deleteContentBackward: "Backspace",
+  deleteContentForward: "Delete",
+  insertLineBreak: "Enter",
+  insertParagraph: "Enter",
+};
+const apple = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+/** Shortcuts of the browser itself, which a page never gets. */
+function historyStep({
+  key,
+  altKey,
+  ctrlKey,
+  metaKey,
+}: KeyboardEvent): "back" | "forward" | "reload" | undefined {
+  if (key === "F5" || ((ctrlKey || metaKey) && key === "r")) return "reload";
+  if (apple ? metaKey && key === "[" : altKey && key === "ArrowLeft") return "back";
+  return (apple ? metaKey && key === "]" : altKey && key === "ArrowRight") ? "forward" : undefined;
+}
+
+/** Returns the field. `onLeave` is Shift+Escape, the one key that is not sent. */
+export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: AbortSignal): HTMLTextAreaElement {
+  const field = viewer.stage.page.appendChild(document.createElement("textarea"));
+  field.style.cssText =
+    "position:absolute;left:0;top:0;width:1px;height:1px;opacity:0;font-size:16px;pointer-events:none";
+  Object.assign(field, { value: FILLER, autocapitalize: "off", autocomplete: "off", spellcheck: false });
+  field.ariaLabel = "Keyboard for the shared tab. Shift+Escape leaves it.";
+  const pressed = new Map<string, string>();
+
+  function type(text: string): void {
+    const pieces = text.slice(0, MAX_PASTE_CHARS).match(new RegExp(`[^]{1,${MAX_TEXT_CHARS / 2}}`, "gu"));
+    for (const piece of pieces ?? []) viewer.control({ type: "text", text: piece });
+  }
+  function release(code: string, modifiers = 0): void {
+    const key = pressed.get(code);
+    if (key && pressed.delete(code))
+      viewer.control({ type: "key", action: "up", key, code, modifiers, apple });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const { key, code, shiftKey } = event;
+    const isShortcut = apple ? event.metaKey : event.ctrlKey && !event.altKey;
+    const isPaste =
+      (isShortcut && (code === "KeyV" || key.toLowerCase() === "v")) || (shiftKey && key === "Insert");
+    // Safari names the key that ends a composition, and marks it only by this code.
+    if (event.isComposing || event.keyCode === 229 || NAMELESS_KEY.test(key) || isPaste) return;
+    const direction = historyStep(event);
+    if (isShortcut && /^[cx]$/.test(key)) {
+      // Left to its default, the key copies this to the viewer's own clipboard.
+      field.value = viewer.mirror?.selectedText ?? "";
+      field.select();
+    } else event.preventDefault();
+    if (shiftKey && key === "Escape") onLeave();
+    else if (direction) viewer.control({ type: "history", direction });
+    // With AltGr, or Option on a Mac, the modifiers only chose the character.
+    else if (
+      [...key].length === 1 &&
+      (event.getModifierState("AltGraph") || (apple && event.altKey && !isShortcut))
+    )
+      type(key);
+    else {
+      pressed.set(code, key);
+      viewer.control({ type: "key", action: "down", key, code, modifiers: modifiersOf(event), apple });
+    }
+  }
+
+  function onBeforeInput(event: InputEvent): void {
+    if (event.isComposing || event.inputType === "insertCompositionText") return;
+    event.preventDefault();
+    const key = EDITING_KEYS[event.inputType];
+    if (key)
+      for (const action of ["down", "up"] as const) viewer.control({ type: "key", action, key, code: key });
+    else if (event.inputType === "insertText") type(event.data ?? "");
+  }
+
+  const on = <Type extends keyof HTMLElementEventMap>(
+    type: Type,
+    listener: (event: HTMLElementEventMap[Type]) => void,
+  ) => field.addEventListener(type, listener, { signal });
+  on("keydown", onKeyDown);
+  on("keyup", (event) => {
+    release(event.code, modifiersOf(event));
+    if (!event.isComposing && field.selectionStart !== field.selectionEnd) field.value = FILLER;
+  });
+  on("beforeinput", onBeforeInput);
+  on("paste", (event) => {
+    event.preventDefault();
+    type(event.clipboardData?.getData("text/plain") ?? "");
+  });
+  on("compositionupdate", ({ data }) =>
+    viewer.control({ type: "compose", text: data.slice(0, MAX_TEXT_CHARS) }),
+  );
+  on("compositionend", ({ data }) => {
+    if (data) type(data);
+    else viewer.control({ type: "compose", text: "" });
+    field.value = FILLER;
+  });
+  on("blur", () => {
+    for (const code of pressed.keys()) release(code);
+  });
+  signal.addEventListener("abort", () => field.remove());
+  return field;
+}

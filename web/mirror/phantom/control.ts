@@ -1,0 +1,103 @@
+// Remote control in the two stock families, FSB's and PhantomStream's, to and from ours.
+import { Control, Modifier } from "../protocol/control";
+import type { Message } from "../protocol/messages";
+
+export type Family = "fsb" | "ps";
+type Command = [type: string, payload: object];
+
+const MAX_STOCK_TEXT = 4096;
+
+/** Stock has no hover, drag, input method or dialog answer, so those give nothing. */
+export function toStockCommands(command: Control, family: Family): Command[] {
+  const isFsb = family === "fsb";
+  switch (command.type) {
+    case "take":
+      return [[isFsb ? "dash:remote-control-start" : "dash:ps-control-request", {}]];
+    case "release":
+      return [[isFsb ? "dash:remote-control-stop" : "dash:ps-control-stop", {}]];
+    case "navigate":
+      return [["dash:navigate", { url: command.url }]];
+    case "history":
+      return [["dash:navigate-history", { direction: command.direction }]];
+    case "pointer": {
+      const { action, button, clicks: clickCount, modifiers, deltaX, deltaY } = command;
+      const at = { x: Math.max(0, command.x), y: Math.max(0, command.y) };
+      const prefix = isFsb ? "dash:remote-" : "dash:ps-control-";
+      if (action === "wheel") return [[`${prefix}scroll`, { ...at, deltaX, deltaY }]];
+      // The end of a drag has no spot.
+      return action === "up" && command.spot
+        ? [[`${prefix}click`, { ...at, button, clickCount, modifiers }]]
+        : [];
+    }
+    case "key": {
+      const { action, key, code, modifiers } = command;
+      const isTyped = [...key].length === 1 && !(modifiers & (Modifier.Ctrl | Modifier.Meta));
+      if (isTyped) return action === "down" ? toStockCommands({ type: "text", text: key }, family) : [];
+      if (!isFsb) return [["dash:ps-control-key", { event: action, key }]];
+      const text = key === "Enter" ? "\r" : "";
+      return [
+        ["dash:remote-key", { type: action === "down" ? "keyDown" : "keyUp", key, code, text, modifiers }],
+      ];
+    }
+    case "text":
+      return (command.text.match(new RegExp(`[^]{1,${MAX_STOCK_TEXT / 2}}`, "gu")) ?? []).map((text) =>
+        isFsb
+          ? ["dash:remote-key", { type: "insertText", text, modifiers: 0 }]
+          : ["dash:ps-control-text", { text }],
+      );
+    default:
+      return [];
+  }
+}
+
+/** Our commands for a stock one; a PhantomStream error's name if it is invalid; undefined if it is none. */
+export function fromStockCommand({ type, payload }: Message): Control[] | string | undefined {
+  const fields: Record<string, unknown> = { ...(payload as object) };
+  const { x, y, button, clickCount: clicks, deltaX, deltaY, modifiers, key, code, text } = fields;
+  const parse = (error: string, ...drafts: object[]) => {
+    const commands = drafts.flatMap((draft) => Control.safeParse(draft).data ?? []);
+    return commands.length === drafts.length ? commands : error;
+  };
+  const pointer = { type: "pointer", x, y, modifiers } as const;
+  const isAimed = [x, y].every((one) => typeof one === "number" && one >= 0);
+  const typed = () =>
+    String(text).length > MAX_STOCK_TEXT
+      ? "remote-text-too-long"
+      : parse("remote-text-invalid", { type: "text", text });
+
+  switch (type) {
+    case "dash:remote-control-start":
+    case "dash:ps-control-request":
+      return [{ type: "take" }];
+    case "dash:remote-control-stop":
+    case "dash:ps-control-stop":
+      return [{ type: "release" }];
+    case "dash:navigate":
+      return parse("invalid-url", { type: "navigate", url: fields.url });
+    case "dash:navigate-history":
+      return parse("invalid-direction", { type: "history", direction: fields.direction });
+    case "dash:remote-click":
+    case "dash:ps-control-click":
+      if (!isAimed) return "remote-coordinate-invalid";
+      return parse(
+        "remote-button-invalid",
+        { ...pointer, action: "down", button, clicks },
+        { ...pointer, action: "up", button, clicks },
+      );
+    case "dash:remote-scroll":
+    case "dash:ps-control-scroll":
+      if (!isAimed) return "remote-coordinate-invalid";
+      return parse("remote-coordinate-invalid", { ...pointer, action: "wheel", deltaX, deltaY });
+    case "dash:ps-control-text":
+      return typed();
+    case "dash:remote-key":
+    case "dash:ps-control-key": {
+      const event = String(fields.type ?? fields.event);
+      if (event === "insertText") return typed();
+      const action = event.replace("key", "").toLowerCase();
+      return parse("remote-key-event-invalid", { type: "key", action, key, code, modifiers });
+    }
+    default:
+      return type.startsWith("dash:ps-control-") ? "remote-type-unsupported" : undefined;
+  }
+}

@@ -1,0 +1,237 @@
+// The page as plain objects, built from ops. An extension's worker has no DOM to keep it in.
+import { CLOSE, type MediaState, Op, TOP_STREAM, type Token, type Viewport } from "../protocol/ops";
+
+export const TEXT = "#text";
+export const DOCUMENT = "#document";
+export const SHADOW = "#shadow";
+
+export interface Sheet {
+  media: string;
+  rules: string[];
+}
+
+export class ModelNode {
+  readonly stream: Stream;
+  readonly id: number;
+  readonly name: string;
+  data = "";
+  attributes?: Map<string, string>;
+  /** For a shadow root or a frame's document, the element that holds it. */
+  parent?: ModelNode;
+  previous?: ModelNode;
+  next?: ModelNode;
+  first?: ModelNode;
+  inner?: ModelNode;
+  sheet?: Sheet;
+  adopted?: Sheet[];
+  value?: string | number[];
+  states?: string;
+  paint?: number;
+  media?: MediaState;
+  scroll?: [number, number];
+  isGone = false;
+
+  constructor(stream: Stream, id: number, name: string) {
+    this.stream = stream;
+    this.id = id;
+    this.name = name;
+    stream.nodes.set(id, this);
+  }
+
+  get children(): ModelNode[] {
+    const children = [];
+    for (let child = this.first; child; child = child.next) children.push(child);
+    return children;
+  }
+
+  /** The document or shadow root that it is in, or is. */
+  get root(): ModelNode {
+    let node: ModelNode = this;
+    while (node.name !== DOCUMENT && node.name !== SHADOW && node.parent) node = node.parent;
+    return node;
+  }
+
+  /** Visits it and all under it in document order, and with `deep` what they hold too. */
+  walk(visit: (node: ModelNode) => void, deep = false): void {
+    for (const stack: ModelNode[] = [this]; stack.length > 0; ) {
+      const node = stack.pop() as ModelNode;
+      visit(node);
+      if (node !== this && node.next) stack.push(node.next);
+      if (node.first) stack.push(node.first);
+      if (deep && node.inner) stack.push(node.inner);
+    }
+  }
+}
+
+export class Stream {
+  readonly nodes = new Map<number, ModelNode>();
+  readonly constructed = new Map<number, Sheet>();
+  /** Each resource's asset, by hash. */
+  readonly assets = new Map<number, string>();
+  /** The iframe that shows it. */
+  holder?: ModelNode;
+}
+
+export interface ModelListener {
+  added(node: ModelNode): void;
+  /** Called while it is still in the tree. */
+  removing(node: ModelNode): void;
+  /** Its text, attributes or picture. */
+  edited(node: ModelNode): void;
+  /** Its value, checkedness or playback. */
+  updated(node: ModelNode): void;
+  /** It holds a new shadow root or document. */
+  rooted(holder: ModelNode): void;
+  restyled(): void;
+  assetChanged(stream: Stream, resource: number): void;
+  /** An op about the top document as a whole. */
+  other(op: Op): void;
+}
+
+export class Model {
+  document: ModelNode | undefined;
+  viewport: Viewport | undefined;
+  readonly #streams = new Map([[TOP_STREAM, new Stream()]]);
+  readonly #listener: ModelListener;
+
+  constructor(listener: ModelListener) {
+    this.#listener = listener;
+  }
+
+  apply(number: number, op: Op): void {
+    const stream = this.#streams.get(number);
+    const listener = this.#listener;
+    if (!stream) return;
+    const node = typeof op[1] === "number" ? stream.nodes.get(op[1]) : undefined;
+    switch (op[0]) {
+      case Op.Document: {
+        const document = new ModelNode(stream, op[1], DOCUMENT);
+        const holder = op[2] ? stream.nodes.get(op[2]) : stream.holder;
+        if (holder) this.#hold(holder, document);
+        else if (number === TOP_STREAM && !op[2]) {
+          if (this.document) this.#forget(this.document);
+          this.document = document;
+          listener.other(op);
+        }
+        return;
+      }
+      case Op.Shadow: {
+        const host = stream.nodes.get(op[2]);
+        if (host) this.#hold(host, new ModelNode(stream, op[1], SHADOW));
+        return;
+      }
+      case Op.Frame:
+        for (const [key, { holder }] of this.#streams) {
+          if (holder && (holder === node || holder.isGone)) this.#streams.delete(key);
+        }
+        if (node) {
+          this.#streams.set(op[2], Object.assign(new Stream(), { holder: node }));
+          this.#hold(node, undefined);
+        }
+        return;
+      case Op.Remove:
+        for (const id of op[1]) this.#remove(stream, id);
+        return;
+      case Op.Sheet: {
+        if (node) node.sheet ??= { media: "", rules: [] };
+        const sheet = node?.sheet ?? stream.constructed.get(op[1]);
+        if (!sheet) return;
+        const [, , media, start, remove, added] = op;
+        sheet.media = media;
+        sheet.rules = sheet.rules.slice(0, start).concat(added, sheet.rules.slice(start + remove));
+        listener.restyled();
+        return;
+      }
+      case Op.Asset:
+        stream.assets.set(op[1], op[2]);
+        listener.assetChanged(stream, op[1]);
+        return;
+      case Op.Viewport:
+        this.viewport = op[1];
+        listener.other(op);
+        return;
+      case Op.Dialog:
+        listener.other(op);
+        return;
+      case Op.Ready:
+        if (number === TOP_STREAM) listener.other(op);
+        return;
+      default:
+        if (node) this.#edit(node, op);
+    }
+  }
+
+  #edit(node: ModelNode, op: Op): void {
+    const listener = this.#listener;
+    if (op[0] === Op.Add) this.#add(node, node.stream.nodes.get(op[2]), op[3], op[4]);
+    else if (op[0] === Op.Adopt) {
+      const { constructed } = node.stream;
+      for (const id of op[2]) if (!constructed.has(id)) constructed.set(id, { media: "", rules: [] });
+      node.adopted = op[2].map((id) => constructed.get(id) as Sheet);
+      listener.restyled();
+    } else if (op[0] === Op.Scroll) {
+      node.scroll = [op[2], op[3]];
+      if (node === this.document) listener.other(op);
+    } else {
+      if (op[0] === Op.Text) node.data = op[2];
+      else if (op[0] === Op.Attribute && op[3] === null) node.attributes?.delete(op[2]);
+      else if (op[0] === Op.Attribute) node.attributes?.set(op[2], op[3] as string);
+      else if (op[0] === Op.Value) node.value = op[2];
+      else if (op[0] === Op.State) node.states = op[2];
+      else if (op[0] === Op.Paint) node.paint = op[2];
+      else if (op[0] === Op.Media) node.media = op[2];
+      else return;
+      listener.edited(node);
+      if (op[0] === Op.Value || op[0] === Op.State || op[0] === Op.Media) listener.updated(node);
+    }
+  }
+
+  #hold(holder: ModelNode, root: ModelNode | undefined): void {
+    if (holder.inner) this.#forget(holder.inner);
+    holder.inner = root;
+    if (root) root.parent = holder;
+    this.#listener.rooted(holder);
+  }
+
+  #add(top: ModelNode, after: ModelNode | undefined, firstId: number, tokens: Token[]): void {
+    let [parent, previous, id] = [top, after?.parent === top ? after : undefined, firstId];
+    for (const token of tokens) {
+      if (token === CLOSE) {
+        if (parent !== top) [parent, previous] = [parent.parent as ModelNode, parent];
+        continue;
+      }
+      const node = new ModelNode(top.stream, id++, typeof token === "string" ? TEXT : String(token[0]));
+      Object.assign(node, { parent, previous, next: previous ? previous.next : parent.first });
+      if (node.next) node.next.previous = node;
+      if (previous) previous.next = node;
+      else parent.first = node;
+      if (parent === top) this.#listener.added(node);
+      if (typeof token === "string") [node.data, previous] = [token, node];
+      else {
+        node.attributes = new Map();
+        for (let i = 1; i + 1 < token.length; i += 2)
+          node.attributes.set(token[i] as string, token[i + 1] as string);
+        [parent, previous] = [node, undefined];
+      }
+    }
+  }
+
+  #remove(stream: Stream, id: number): void {
+    const node = stream.nodes.get(id);
+    stream.constructed.delete(id);
+    if (!node?.parent) return;
+    this.#listener.removing(node);
+    this.#forget(node);
+    if (node.next) node.next.previous = node.previous;
+    if (node.previous) node.previous.next = node.next;
+    else node.parent.first = node.next;
+  }
+
+  #forget(top: ModelNode): void {
+    top.walk((node) => {
+      node.isGone = true;
+      node.stream.nodes.delete(node.id);
+      if (node.sheet) this.#listener.restyled();
+    }, true);
+  }
+}

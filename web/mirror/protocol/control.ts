@@ -1,0 +1,118 @@
+// Remote control: what a viewer with a `control` grant sends, and what the source answers.
+import * as z from "zod/mini";
+import { NodeRef } from "./messages";
+
+/** Longer text is sent in several commands. */
+export const MAX_TEXT_CHARS = 16_384;
+export const MAX_URL_CHARS = 8192;
+export const Modifier = { Alt: 1, Ctrl: 2, Meta: 4, Shift: 8 } as const;
+export const BUTTONS = ["left", "middle", "right"] as const;
+
+const text = (most: number) => z.string().check(z.maxLength(most));
+const modifiers = z._default(z.int().check(z.gte(0), z.lte(15)), 0);
+const command = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+/** `picture` is the sequence of the keyframe that the id belongs to, since each one reuses ids. */
+export const Target = z.extend(NodeRef, { picture: z.number() });
+export type Target = z.infer<typeof Target>;
+
+/** A spot in an element: which of its boxes, and how far from that box's corner. */
+export const Spot = z.extend(Target, {
+  box: z.int(),
+  left: z.number(),
+  top: z.number(),
+  likeness: text(200),
+});
+export type Spot = z.infer<typeof Spot>;
+
+const Pointer = command("pointer", {
+  action: z.enum(["move", "down", "up", "wheel"]),
+  /** In the tab's viewport. They count only where there is no `spot`, or its node is gone. */
+  x: z.number(),
+  y: z.number(),
+  spot: z.optional(Spot),
+  button: z._default(z.enum(BUTTONS), "left"),
+  clicks: z._default(z.int().check(z.gte(1)), 1),
+  deltaX: z._default(z.number(), 0),
+  deltaY: z._default(z.number(), 0),
+  modifiers,
+});
+export type Pointer = z.infer<typeof Pointer>;
+
+const Key = command("key", {
+  action: z.enum(["down", "up"]),
+  key: text(40).check(z.minLength(1)),
+  code: z._default(text(40), ""),
+  modifiers,
+  /** Whether the sender's shortcuts use Meta. Given, it is swapped with Ctrl where the source differs. */
+  apple: z.optional(z.boolean()),
+});
+export type Key = z.infer<typeof Key>;
+
+/** What goes to the page itself. */
+const INPUT = [
+  Pointer,
+  Key,
+  /** Typed, pasted or committed by an input method. */
+  command("text", { text: text(MAX_TEXT_CHARS) }),
+  /** An input method's text so far. */
+  command("compose", { text: text(MAX_TEXT_CHARS) }),
+  command("choose", { select: Target, index: z.int().check(z.gte(0)) }),
+] as const;
+export type Input = z.infer<(typeof INPUT)[number]>;
+
+/** The body of a Control frame. */
+export const Control = z.discriminatedUnion("type", [
+  ...INPUT,
+  command("take", {}),
+  command("release", {}),
+  command("answer", { accept: z.boolean(), text: z._default(text(MAX_TEXT_CHARS), "") }),
+  command("navigate", { url: text(MAX_URL_CHARS) }),
+  command("history", { direction: z.enum(["back", "forward", "reload"]) }),
+  command("show-tab", { tabId: z.number() }),
+  command("pin", { pinned: z.boolean() }),
+]);
+export type Control = z.infer<typeof Control>;
+/** As a sender writes it, without the defaults. */
+export type ControlDraft = z.input<typeof Control>;
+
+export const REFUSALS = {
+  busy: "Someone else is in control.",
+  barred: "The owner ended remote control. They can allow it again in the extension.",
+  inactive: "Take control first.",
+  "no-tab": "There is no tab that can be controlled.",
+  "debugger-blocked": "Chrome does not let this tab be controlled.",
+  hidden: "The owner does not share that part of the page.",
+  moved: "The page changed before the click arrived, so nothing was clicked.",
+  paste: "The owner's clipboard cannot be pasted remotely.",
+  "invalid-url": "That is not a web address.",
+  "unsafe-scheme": "Only http and https addresses can be opened.",
+  private: "The owner does not share that site.",
+  locked: "The owner has locked sharing to this tab.",
+  "navigate-failed": "The tab cannot go there.",
+  "no-dialog": "This dialog opened before control began. Reload the page to dismiss it.",
+  "dispatch-failed": "The page did not take that input.",
+  flooded: "The page is not keeping up, so some input was dropped.",
+  invalid: "The browser did not understand that command.",
+} as const;
+export type Refusal = keyof typeof REFUSALS;
+
+export const MAX_LISTED_TABS = 200;
+
+export const TabList = command("tabs", {
+  tabs: z
+    .array(z.object({ id: z.number(), title: z.string(), url: z.string(), shown: z.boolean() }))
+    .check(z.maxLength(MAX_LISTED_TABS)),
+  /** `pinned` is the controller's choice and `locked` the owner's. */
+  mode: z.enum(["follow", "pinned", "locked"]),
+});
+export type TabList = z.infer<typeof TabList>;
+
+/** The body of a Reply frame. */
+export const Reply = z.discriminatedUnion("type", [
+  command("clock", { sent: z.number(), now: z.number() }),
+  command("refused", { reason: z.string() }),
+  TabList,
+]);
+export type Reply = z.infer<typeof Reply>;
