@@ -23,6 +23,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
   const styles = new Map<string, (sheet: StyleText | undefined) => void>();
   let run = new AbortController();
   let host: RecorderHost | undefined;
+  let onPhotographed: ((isTaken: boolean) => void) | undefined;
   let recorder: Recorder | undefined;
 
   const post = (message: FromPage) => life.signal.aborted || port.postMessage(message);
@@ -47,6 +48,12 @@ export function serveCapture(port: chrome.runtime.Port): void {
     }
   }
 
+  const photograph = (id: number, resource: number) =>
+    new Promise<boolean>((resolve) => {
+      onPhotographed = resolve;
+      post({ type: "photograph", id, resource });
+    });
+
   port.onMessage.addListener((message: ToPage) => {
     if (message.type === "assign") {
       const { stream, privacy } = message;
@@ -55,6 +62,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
         privacy,
         send: post,
         supply,
+        photograph: stream === TOP_STREAM ? photograph : undefined,
         own: banner.element,
         shadowRootOf,
         setEmbedded: (inner, embedded) => post({ type: "embedded", stream: inner, embedded }),
@@ -81,6 +89,8 @@ export function serveCapture(port: chrome.runtime.Port): void {
         () => questions && Reflect.apply(questions[message.question], undefined, message.args),
       );
       post({ type: "answer", call: message.call, answer });
+    } else if (message.type === "photographed") {
+      onPhotographed?.(message.isTaken);
     } else if (message.type === "stills") {
       recorder?.sendStills(message.id);
     } else if (message.type === "style") {

@@ -1,6 +1,6 @@
 // Finds where remote input should land in this document, and whether it may land there.
 import type { Recorder } from "../../web/mirror/capture/recorder";
-import { isElement, localName, outerParent } from "../../web/mirror/dom";
+import { documentIn, isElement, localName, outerParent } from "../../web/mirror/dom";
 import {
   focusedIn,
   hitTest,
@@ -44,8 +44,7 @@ export function answers(recorder: Recorder, banner: Banner): Questions {
   function admit(element: Element | undefined, point: Point): Admission {
     if (!element) return { likeness: "" };
     if (recorder.isBlocked(element)) return undefined;
-    if (!isFrameLike(element) || (element as HTMLIFrameElement).contentDocument)
-      return { likeness: likenessOf(element) };
+    if (!isFrameLike(element) || documentIn(element)) return { likeness: likenessOf(element) };
     // A frame with no stream is one that the owner keeps from watchers.
     const stream = recorder.frames.get(element);
     return stream ? { stream, point: intoFrame(element, point) } : undefined;
@@ -80,6 +79,8 @@ export function answers(recorder: Recorder, banner: Banner): Questions {
         );
       return admit(element, inner);
     },
+
+    exposure: recorder.exposureOf,
 
     admitKeys: () => admit(focusedIn(document, shadowRootOf), [0, 0]),
 

@@ -5,6 +5,7 @@ import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../web/mirror/protocol/ops";
 import type { Feed, Publisher } from "../../web/mirror/source/publisher";
 import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../content/port";
+import { photograph } from "./photograph";
 import { refetch, refetchStyle } from "./refetch";
 
 /** Further frames stay blank. */
@@ -112,6 +113,12 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     if (message.type === "resource") {
       const found = await refetch(message.url, reach);
       if (found) await feed.supply(number, message.resource, found.content, reach.signal, message.origin);
+    } else if (message.type === "photograph") {
+      const expose = async () =>
+        number === TOP_STREAM ? capture.ask(number, "exposure", message.id) : undefined;
+      const picture = await photograph(tabId, expose).catch(() => undefined);
+      if (picture) await feed.supply(number, message.resource, picture, reach.signal);
+      stream.post({ type: "photographed", isTaken: picture !== undefined });
     } else if (message.type === "answer") {
       calls.get(message.call)?.(message.answer);
     } else if (message.type === "end-control") {

@@ -175,7 +175,6 @@ for (const dialect of ["native", "stock"]) {
     }
     await expect(mirror(page).getByText("Styled").first()).toBeAttached();
     await page.mouse.click(640, 400);
-    await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     await page.screenshot();
     await expectUnharmed(page);

@@ -1,6 +1,7 @@
 // Further kinds of hard page. Each is compared with its mirror both when it changed under watch, and
 // when it had already changed before anyone watched.
 import { readFileSync } from "node:fs";
+import { PNG } from "pngjs";
 import { expect, expectState, tapWire, test } from "./harness";
 import { differingPercent } from "./harness/pixels";
 
@@ -150,6 +151,21 @@ test("the source's colour scheme holds on a viewer with the other", async ({ own
       .poll(async () => differingPercent(await tab.screenshot(), await page.screenshot()))
       .toBeLessThanOrEqual(0.5);
   }
+});
+
+test("a canvas is not photographed while a secret lies over it", async ({ owner, site, page }) => {
+  const link = await owner.makeLink();
+  const canvas = (id) => `<canvas id=${id} width=200 height=100 style="display:block"></canvas>`;
+  const draw =
+    "for (const c of [a, b]) { gl = c.getContext('webgl'); gl.clearColor(0, 0, 1, 1); gl.clear(16384) }";
+  const card = `<input autocomplete=cc-number value=4242424242424242 style="position:fixed;top:20px;width:30px">`;
+  await owner.open(site.page("/", `${canvas("a")}${canvas("b")}${card}<script>${draw}</script>`));
+  await page.goto(link);
+  const blueIn = async (y) =>
+    PNG.sync.read(await page.screenshot({ clip: { x: 30, y, width: 1, height: 1 } })).data[0] < 50;
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await expect.poll(() => blueIn(160)).toBe(true);
+  expect(await blueIn(90)).toBe(false);
 });
 
 test("masks and secrets hold inside closed roots and foreign frames", async ({ owner, site, page }) => {

@@ -53,6 +53,14 @@ export function splitRules(css: string): string[] {
   return rules;
 }
 
+/** Where CSS leaves the choice of colour scheme to the device, makes it. */
+export function settleScheme(css: string, isDark: () => boolean): string {
+  return css.replace(
+    /(^|color-scheme\s*:)\s*(?:light dark|dark light)\b/gi,
+    (_, start) => `${start}${isDark() ? "dark" : "light"}`,
+  );
+}
+
 export interface Import {
   url: string;
   /** Puts the imported rules under the import's layer, supports and media conditions. */

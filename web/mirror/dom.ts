@@ -1,4 +1,5 @@
 // DOM access that a page cannot redirect: a form's fields shadow its properties by name.
+import { attempt } from "./attempt";
 
 function getter<T, K extends keyof T>(prototype: T, name: K): (node: T) => T[K] {
   const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: T) => T[K];
@@ -36,4 +37,11 @@ export function walk(root: Node, visit: (node: Node) => void): void {
     }
     node = next;
   }
+}
+
+/** The same-origin document that a frame, an object or an embed shows. */
+export function documentIn(element: Element): Document | null {
+  const { contentDocument } = element as HTMLIFrameElement;
+  if (contentDocument !== undefined) return contentDocument;
+  return attempt(() => (element as HTMLEmbedElement).getSVGDocument()) ?? null;
 }

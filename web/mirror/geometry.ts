@@ -1,5 +1,5 @@
 // Points and hit tests across frames and shadow roots, for a page and for its mirror alike.
-import { localName } from "./dom";
+import { documentIn, localName } from "./dom";
 
 export type Point = [x: number, y: number];
 export type ShadowRootOf = (element: Element) => ShadowRoot | null;
@@ -44,7 +44,7 @@ function descend(
   const element = pick(root, point);
   // A shadow root answers with its host, or a slotted child, when nothing of its own is there.
   if (!element || element === (root as ShadowRoot).host) return undefined;
-  const framed = isFrameLike(element) && (element as HTMLIFrameElement).contentDocument;
+  const framed = isFrameLike(element) && documentIn(element);
   const inner = framed || shadowRootOf(element);
   const deeper = inner && descend(inner, framed ? intoFrame(element, point) : point, shadowRootOf, pick);
   return deeper || [element, point];

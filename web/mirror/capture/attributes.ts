@@ -1,7 +1,8 @@
 // Which attributes are sent, and in what form.
-import { replaceUrls } from "../css";
+import { replaceUrls, settleScheme } from "../css";
 import { resourceUrl } from "../protocol/ops";
 import type { Context } from "./context";
+import { DARK } from "./css-rules";
 import { isField, isSecret, maskText } from "./privacy";
 import { fillLostLonghands, hasLostLonghands } from "./shorthands";
 
@@ -31,6 +32,7 @@ export function attributeValue(
   if (value === null || value.length > MAX_VALUE_CHARS) return null;
   if (UNDRAWN.has(tag)) {
     const kept = tag === "meta" && element.getAttribute("name") === "color-scheme";
+    if (kept && name === "content") return withScheme(context, value);
     return kept || name === "id" || name === "class" ? value : null;
   }
   if (name === "class") return value;
@@ -52,7 +54,12 @@ function withResources({ resources }: Context, element: Element, css: string): s
   return /url\(/i.test(css) ? replaceUrls(css, (url) => resources.rewrite(url, element.baseURI)) : css;
 }
 
-function inlineStyle(context: Context, element: Element, css: string): string {
+function withScheme({ window: view }: Context, css: string): string {
+  return settleScheme(css, () => view.matchMedia(DARK).matches);
+}
+
+function inlineStyle(context: Context, element: Element, style: string): string {
+  const css = style.includes("color-scheme") ? withScheme(context, style) : style;
   return withResources(context, element, hasLostLonghands(css) ? fillLostLonghands(css, element) : css);
 }
 

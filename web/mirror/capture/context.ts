@@ -23,6 +23,8 @@ export interface RecorderHost {
   own?: Element;
   /** Reads a sheet that the page's own `fetch` cannot. */
   fetchStyle?(url: string): Promise<StyleText | undefined>;
+  /** Supplies a resource from a screenshot of a canvas, and resolves to whether it could. */
+  photograph?(id: number, resource: number): Promise<boolean>;
   /** Sees closed roots too. Without it, only open ones are mirrored. */
   shadowRootOf?(element: Element): ShadowRoot | null;
   /** Lets the recorder in a cross-origin frame start, or stops it. */
@@ -37,6 +39,8 @@ export interface Context {
   resources: Resources;
   /** The names that the page's sheets test with `:state()`. */
   customStates: Set<string>;
+  /** The families of the page's `@font-face` rules, in lower case. */
+  declaredFonts: Set<string>;
   /** The id of a mirrored node whose state may be sent, or 0. */
   idOf(node: Node | null | undefined): number;
   newId(): number;

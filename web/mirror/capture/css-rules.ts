@@ -2,7 +2,7 @@
 // and media features that depend on the device settled here.
 
 import { attempt } from "../attempt";
-import { declarationAt, parseImport, replaceUrls, splitRules } from "../css";
+import { declarationAt, parseImport, replaceUrls, settleScheme, splitRules } from "../css";
 import type { Context, Root, StyleText } from "./context";
 import { fillFromMatches, hasLostLonghands, sourceRules } from "./shorthands";
 
@@ -11,6 +11,7 @@ const MAX_IMPORT_DEPTH = 8;
 const MAX_FETCHED = 200;
 const DEVICE_FEATURE =
   /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:-webkit-)?(?:min-|max-)?(?:prefers-[\w-]+|forced-colors|inverted-colors|(?:any-)?(?:hover|pointer)|resolution|device-[\w-]+|color-gamut|dynamic-range|display-mode|scripting|update)\b[^()]*\)/gi;
+export const DARK = "(prefers-color-scheme: dark)";
 const PSEUDO_ELEMENT = /::?(before|after)\b|::[\w-]+(\([^)]*\))?/g;
 
 /** Where some rules come from, and whom to tell when they can be read better. */
@@ -78,15 +79,19 @@ export class RuleReader {
 
   /** Replaces each feature of the device, which the viewer's would answer otherwise, by its answer here. */
   settleMedia(query: string): string {
-    return query.replace(DEVICE_FEATURE, (feature) => {
-      let list = this.#features.get(feature);
-      if (!list) {
-        list = this.#context.window.matchMedia(feature);
-        list.addEventListener("change", this.#onFeatureChange, { signal: this.#context.signal });
-        this.#features.set(feature, list);
-      }
-      return list.matches ? "(width >= 0px)" : "(width < 0px)";
-    });
+    return query.replace(DEVICE_FEATURE, (feature) =>
+      this.#answer(feature) ? "(width >= 0px)" : "(width < 0px)",
+    );
+  }
+
+  #answer(feature: string): boolean {
+    let list = this.#features.get(feature);
+    if (!list) {
+      list = this.#context.window.matchMedia(feature);
+      list.addEventListener("change", this.#onFeatureChange, { signal: this.#context.signal });
+      this.#features.set(feature, list);
+    }
+    return list.matches;
   }
 
   /** `sheet` is null while the import loads or if it failed, and undefined under a foreign sheet. */
@@ -108,9 +113,15 @@ export class RuleReader {
       for (const [, name = ""] of rule.matchAll(/:state\(([a-z_][\w-]*)\)/gi))
         this.#context.customStates.add(name);
     }
-    const text = rule.includes("@media")
+    if (rule.includes("@font-face")) {
+      for (const [, family = ""] of rule.matchAll(/font-family\s*:\s*["']?([^;}"']+)/gi)) {
+        this.#context.declaredFonts.add(family.trim().toLowerCase());
+      }
+    }
+    let text = rule.includes("@media")
       ? rule.replace(/@media[^{]*/g, (query) => this.settleMedia(query))
       : rule;
+    if (text.includes("color-scheme")) text = settleScheme(text, () => this.#answer(DARK));
     if (!/url\(/i.test(text)) return text;
     return replaceUrls(text, (url, at) =>
       this.#context.resources.rewrite(url, base, () => isInUse(text, at, url, base, root)),

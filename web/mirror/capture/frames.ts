@@ -1,9 +1,9 @@
 // Frames. A same-origin document joins this stream; a cross-origin one has a recorder of its own,
 // which names its stream to us and starts only if its frame is mirrored here.
-import { isDocument } from "../dom";
+import { documentIn, isDocument } from "../dom";
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import type { Tree } from "./tree";
+import { PLUGINS, type Tree } from "./tree";
 
 const INTRODUCTION = /^\{"fsbMirrorStream":(\d{1,10})\}$/;
 
@@ -29,16 +29,16 @@ export function frames(context: Context, tree: Tree, shown: Map<Element, number>
   function check(element: Element): void {
     const frame = element as HTMLIFrameElement;
     if (!shown.has(frame)) return;
-    const { contentDocument, contentWindow } = frame;
+    const [contentDocument, { contentWindow }] = [documentIn(frame), frame];
     if (contentDocument) {
       show(frame, 0);
       if (tree.inner.get(frame) === contentDocument) return;
       // An object becomes an iframe in the mirror only once it holds a document.
-      if (frame.localName === "object" && !tree.inner.has(frame) && objects.has(frame)) {
+      if (PLUGINS.has(frame.localName) && !tree.inner.has(frame) && objects.has(frame)) {
         tree.resend(frame);
         context.wake();
       } else tree.addDocument(contentDocument, frame);
-    } else if (frame.localName === "object") {
+    } else if (PLUGINS.has(frame.localName)) {
       objects.add(frame);
     } else {
       tree.dropInner(frame);
@@ -60,7 +60,7 @@ export function frames(context: Context, tree: Tree, shown: Map<Element, number>
   }
 
   return {
-    tags: ["iframe", "frame", "object"],
+    tags: ["iframe", "frame", ...PLUGINS],
     element(frame) {
       objects.delete(frame);
       shown.set(frame, 0);

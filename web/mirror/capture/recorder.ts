@@ -5,7 +5,9 @@ import { type Batch, HTML, Op } from "../protocol/ops";
 import { animations } from "./animations";
 import { canvases } from "./canvases";
 import type { Context, Feature, RecorderHost, Root } from "./context";
+import { type Exposure, exposureOf } from "./exposure";
 import { fields } from "./fields";
+import { fonts } from "./fonts";
 import { frames } from "./frames";
 import { images } from "./images";
 import { MediaFeature } from "./media";
@@ -30,6 +32,7 @@ export interface Recorder {
   isBlocked(element: Element): boolean;
   /** Each mirrored frame, with its stream if it has one of its own. */
   frames: ReadonlyMap<Element, number>;
+  exposureOf(id: number): Exposure | undefined;
   /** A viewer cannot play this media element, so send pictures of it. */
   sendStills(id: number): void;
 }
@@ -68,6 +71,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
     privacy,
     resources: new Resources(shell),
     customStates: new Set(),
+    declaredFonts: new Set(),
     idOf: (node) => (node && privacy.covered.get(node as Element) !== "block" && tree.ids.get(node)) || 0,
     newId: () => tree.newId(),
     emit(op) {
@@ -106,9 +110,10 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
   const features: Feature[] = [
     shadows(context, tree),
     frames(context, tree, framed),
-    sheets(context),
+    sheets(context, tree),
     images(context),
-    canvases(context),
+    fonts(context),
+    canvases(context, tree),
     media,
     fields(context),
     states(context, tree),
@@ -192,6 +197,10 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
     nodeOf,
     frames: framed,
     isBlocked: (element) => privacy.isBlocked(element),
+    exposureOf(id) {
+      const node = nodeOf(id);
+      return node && isElement(node) ? exposureOf(node, context, tree.ids.keys()) : undefined;
+    },
     sendStills(id) {
       const node = nodeOf(id);
       if (node && isElement(node)) media.sendStills(node);

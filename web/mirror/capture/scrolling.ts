@@ -2,11 +2,12 @@
 import { isDocument, isElement, outerParent } from "../dom";
 import { Op, TOP_STREAM } from "../protocol/ops";
 import type { Context, Feature } from "./context";
+import { DARK } from "./css-rules";
 import { Signal } from "./signals";
 
 export function scrolling(context: Context): Feature {
   const view = context.window;
-  const dark = view.matchMedia("(prefers-color-scheme: dark)");
+  const dark = view.matchMedia(DARK);
   /** Documents, and elements that are scrolled away from their start, with the position last sent. */
   const sent = new Map<Node, string>();
   const due = new Set<Node>();

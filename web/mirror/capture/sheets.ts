@@ -2,8 +2,9 @@
 import { attempt } from "../attempt";
 import { Op } from "../protocol/ops";
 import type { Context, Feature, Root } from "./context";
-import { type Origin, RuleReader } from "./css-rules";
+import { DARK, type Origin, RuleReader } from "./css-rules";
 import { Signal } from "./signals";
+import type { Tree } from "./tree";
 
 /** Rules that one audit reads again, to catch edits through objects that a script already held. */
 const AUDIT_RULES = 100;
@@ -43,7 +44,7 @@ function mediaOf(owner: Owner, sheet: CSSStyleSheet | null): string {
   return sheet?.disabled || alternate ? "not all" : (sheet?.media.mediaText ?? "");
 }
 
-export function sheets(context: Context): Feature {
+export function sheets(context: Context, tree: Tree): Feature {
   const entries = new Map<Owner, Entry>();
   const adopted = new Map<Root, CSSStyleSheet[]>();
   /** True where rules that are still in place may have changed too. */
@@ -52,6 +53,15 @@ export function sheets(context: Context): Feature {
   const reader = new RuleReader(context, () => {
     for (const entry of entries.values()) entry.onStale();
   });
+  const onSchemeChange = () => {
+    for (const root of tree.roots) {
+      for (const meta of root.querySelectorAll("meta[name=color-scheme]")) tree.touch(meta, "content");
+      for (const element of root.querySelectorAll("[style*=color-scheme]")) tree.touch(element, "style");
+    }
+    context.wake();
+  };
+  const dark = context.window.matchMedia(DARK);
+  dark.addEventListener("change", onSchemeChange, { signal: context.signal });
   let auditing: Iterator<unknown> = auditRules();
 
   function mark(owner: unknown, deep: boolean): void {

@@ -4,6 +4,7 @@
 // and whatever is added, moved or not, is read afresh at the next flush. Mirrored siblings therefore
 // always stand in the page's order, and a large tree can be sent in slices while it keeps changing.
 import {
+  documentIn,
   firstChild,
   isDocument,
   isElement,
@@ -36,6 +37,9 @@ const OPAQUE = new Set([
   "textarea",
 ]);
 
+/** Mirrored as iframes once they hold a document. */
+export const PLUGINS = new Set(["object", "embed"]);
+
 export interface TreeListener {
   element(element: Element, tag: string, id: number): void;
   changed(element: Element): void;
@@ -48,8 +52,7 @@ const isText = (node: Node | null | undefined): node is Text =>
 
 function wireName(element: Element, tag: string): string {
   const namespace = element.namespaceURI;
-  if (namespace === HTML)
-    return tag === "object" && (element as HTMLObjectElement).contentDocument ? "iframe" : tag;
+  if (namespace === HTML) return PLUGINS.has(tag) && documentIn(element) ? "iframe" : tag;
   if (namespace === NAMESPACES.svg) return `svg ${tag}`;
   return `${namespace === NAMESPACES.math ? "math" : "other"} ${tag}`;
 }
@@ -356,7 +359,7 @@ export class Tree {
 
   #elementToken(element: Element, tag: string, masked: boolean): string[] {
     const token = [wireName(element, tag)];
-    if (token[0] !== tag && tag === "object") token.push("frameborder", "0");
+    if (token[0] !== tag && PLUGINS.has(tag)) token.push("frameborder", "0");
     for (const name of element.getAttributeNames()) {
       const value = attributeValue(this.#context, element, tag, name, masked);
       if (value === null) continue;

@@ -30,6 +30,7 @@ export const Op = {
   Slot: 21,
   Ready: 22,
   Overlay: 23,
+  Font: 24,
 } as const;
 type Codes = typeof Op;
 
@@ -157,6 +158,8 @@ export interface OpArguments {
   Ready: [];
   /** What an agent is doing: a box in the viewport to outline, and a caption or "". */
   Overlay: [box: [x: number, y: number, width: number, height: number] | null, caption: string];
+  /** A `@font-face` rule for a font that script added to the document. */
+  Font: [document: number, rule: string];
 }
 
 export type Op = { [Name in keyof Codes]: [Codes[Name], ...OpArguments[Name]] }[keyof Codes];

@@ -9,6 +9,7 @@ import { Bindings } from "./bindings";
 import { Playback } from "./playback";
 import type { Policy } from "./policy";
 import { Replica, type ReplicaHost } from "./replica";
+import { forgetFonts } from "./styles";
 
 /** Fonts and images shift the layout a little after they arrive, so positions are set once more. */
 const SETTLE_AGAIN_MS = 200;
@@ -171,6 +172,7 @@ export class Mirror {
     write.call(inner, `${start}<meta http-equiv="x-dns-prefetch-control" content="off">`);
     close.call(inner);
     querySelector.call(inner, ":root")?.remove();
+    forgetFonts(inner);
     return inner;
   }
 

@@ -24,7 +24,7 @@ import { SELECTION } from "../state-selectors";
 import type { Bindings } from "./bindings";
 import { finishUnplaced, setAnimations, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
-import { adopt, constructSheet, MirrorSheet } from "./styles";
+import { addFont, adopt, constructSheet, MirrorSheet } from "./styles";
 
 /** Counted through shadow roots and frames. The HTML parser stops at 512 too, and layout recurses. */
 const MAX_DEPTH = 600;
@@ -131,6 +131,7 @@ export class Replica {
       (this.#element(id) as HTMLSlotElement).assign(
         ...ids.flatMap((one) => (this.#nodes.get(one) as Text) ?? []),
       ),
+    Font: (id, rule) => addFont(this.#node(id) as Document, rule, this.#bindings),
     Overlay: (box, caption) => this.#host.overlay(box, caption),
     Ready: () => {
       for (const root of this.#inner.values()) finishUnplaced(root);

@@ -13,7 +13,7 @@ const BASE = `
 :where(:root)::highlight(${SELECTION}) { background: Highlight; color: HighlightText }
 video:not([controls])::-webkit-media-controls { display: none !important }
 audio:not([controls]) { display: none !important }`;
-const baseSheets = new WeakMap<Node, CSSStyleSheet>();
+const baseSheets = new WeakMap<Node, MirrorSheet>();
 
 export function constructSheet(document: Document): CSSStyleSheet {
   return new (document.defaultView as typeof window).CSSStyleSheet();
@@ -21,21 +21,36 @@ export function constructSheet(document: Document): CSSStyleSheet {
 
 export function adopt(root: Document | ShadowRoot, sheets: CSSStyleSheet[]): void {
   const document = root.ownerDocument ?? (root as Document);
+  root.adoptedStyleSheets = [baseOf(document).target as CSSStyleSheet, ...sheets];
+}
+
+function baseOf(document: Document): MirrorSheet {
   let base = baseSheets.get(document);
   if (!base) {
-    base = constructSheet(document);
-    base.replaceSync(BASE);
+    const sheet = constructSheet(document);
+    sheet.replaceSync(BASE);
+    base = new MirrorSheet(sheet, [BASE]);
     baseSheets.set(document, base);
   }
-  root.adoptedStyleSheets = [base, ...sheets];
+  return base;
+}
+
+/** A reopened document starts again without its fonts. */
+export function forgetFonts(document: Document): void {
+  baseSheets.delete(document);
+}
+
+export function addFont(document: Document, rule: string, bindings: Bindings): void {
+  baseOf(document).splice("", 0, 0, [rule], bindings);
 }
 
 export class MirrorSheet {
   readonly target: HTMLStyleElement | CSSStyleSheet;
-  #rules: string[] = [];
+  #rules: string[];
 
-  constructor(target: HTMLStyleElement | CSSStyleSheet) {
+  constructor(target: HTMLStyleElement | CSSStyleSheet, rules: string[] = []) {
     this.target = target;
+    this.#rules = rules;
   }
 
   splice(media: string, start: number, remove: number, added: string[], bindings: Bindings): void {
