@@ -60,7 +60,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
       host = {
         stream,
         privacy,
-        send: post,
+        send: (batch) => post(JSON.stringify(batch)),
         supply,
         photograph: stream === TOP_STREAM ? photograph : undefined,
         own: banner.element,

@@ -34,7 +34,7 @@ export type ToPage =
   | { type: "style"; url: string; sheet?: StyleText };
 
 export type FromPage =
-  /** A batch, as JSON. */
+  /** A batch as JSON, which a port takes faster than the arrays themselves. */
   | string
   /** `url` is a data URL if the page could read the content itself. */
   | { type: "resource"; resource: number; url: string; origin?: string }

@@ -16,8 +16,10 @@ import { HTML } from "../../web/mirror/protocol/ops";
 import type { Banner } from "./banner";
 import type { Admission, Questions } from "./port";
 
+const { openOrClosedShadowRoot } = chrome.dom;
+
 export const shadowRootOf = (element: Element): ShadowRoot | null =>
-  element.namespaceURI === HTML ? chrome.dom.openOrClosedShadowRoot(element as HTMLElement) : null;
+  element.namespaceURI === HTML ? openOrClosedShadowRoot(element as HTMLElement) : null;
 
 function isWithin(node: Node | null, ancestor: Element): boolean {
   let at = node;

@@ -3,7 +3,7 @@ import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-c
 import { type Control, MAX_LISTED_TABS, type Refusal, type TabList } from "../../web/mirror/protocol/control";
 import { Kind } from "../../web/mirror/protocol/frame";
 import type { Watcher } from "../../web/mirror/protocol/messages";
-import { type Batch, Op, TOP_STREAM } from "../../web/mirror/protocol/ops";
+import { Op, TOP_STREAM } from "../../web/mirror/protocol/ops";
 import { parseAddress } from "../sites";
 import type { Choices } from "../worker/choices";
 import type { Connection } from "../worker/connection";
@@ -53,8 +53,7 @@ export class Remote {
         id,
         {
           onCancelled: () => void choices.controlBarred.save(true),
-          onLeaveDialog: (dialog) =>
-            capture.value?.feed.send(JSON.stringify([TOP_STREAM, [Op.Dialog, dialog]] satisfies Batch)),
+          onLeaveDialog: (dialog) => capture.value?.feed.send([TOP_STREAM, [Op.Dialog, dialog]]),
         },
         life,
       );

@@ -104,7 +104,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     if (stream.parent === undefined) return;
     if (typeof message === "string") {
       // A renderer speaks for its own stream only.
-      if (message.startsWith(`[${number},`)) feed.send(message);
+      if (message.startsWith(`[${number},`)) feed.send(JSON.parse(message));
       if (!live) options.onLive(capture);
       live = true;
       return;

@@ -2,8 +2,7 @@
 import { attempt } from "./attempt";
 
 function getter<T, K extends keyof T>(prototype: T, name: K): (node: T) => T[K] {
-  const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: T) => T[K];
-  return (node) => get.call(node);
+  return Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get as () => T[K]);
 }
 
 export const firstChild = getter(Node.prototype, "firstChild");

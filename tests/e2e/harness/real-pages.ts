@@ -4,7 +4,13 @@ import { readFile } from "node:fs/promises";
 import { extname, join, normalize } from "node:path";
 import type { Site } from "./site";
 
-const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
+const TYPES = {
+  ".html": "text/html",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".cjs": "text/javascript",
+  ".svg": "image/svg+xml",
+};
 
 export const REAL_PAGES = {
   vec: "/rust/std/vec/struct.Vec.html",

@@ -1,5 +1,5 @@
 // What the parts of a recorder share, and what a recorder needs from the program that hosts it.
-import type { Op } from "../protocol/ops";
+import type { Batch, Op } from "../protocol/ops";
 import type { Privacy, PrivacyOptions } from "./privacy";
 import type { Resources } from "./resources";
 import type { Signal } from "./signals";
@@ -15,8 +15,7 @@ export interface StyleText {
 export interface RecorderHost {
   stream: number;
   privacy: PrivacyOptions;
-  /** Takes one batch, as JSON. */
-  send(batch: string): void;
+  send(batch: Batch): void;
   /** Takes a resource's content, or its URL if the page's own `fetch` cannot read it. */
   supply(resource: number, content: Blob | string, url?: string): void;
   /** An element that the host itself put in the page, which is left out. */
@@ -55,7 +54,7 @@ export interface Context {
 export interface Feature {
   /** The local names that `element`, `changed` and `forget` are called for, or "*"; "-" is any custom element. */
   tags?: string[];
-  element?(element: Element, id: number): void;
+  element?(element: Element, id: number, tag: string): void;
   /** One of its attributes or, for an element whose content is not mirrored, its content changed. */
   changed?(element: Element): void;
   forget?(element: Element): void;

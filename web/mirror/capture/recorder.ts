@@ -1,7 +1,7 @@
 // Records one window and its same-origin frames as a stream of batches: wires the tree to the
 // features, and decides when to flush.
 import { isDocument, isElement, localName } from "../dom";
-import { type Batch, HTML, Op } from "../protocol/ops";
+import { type Batch, Op } from "../protocol/ops";
 import { animations } from "./animations";
 import { canvases } from "./canvases";
 import type { Context, Feature, RecorderHost, Root } from "./context";
@@ -22,7 +22,7 @@ import { states } from "./states";
 import { Tree } from "./tree";
 
 /** Changes that follow a flush this closely wait and go together. */
-const FLUSH_GAP_MS = 20;
+const FLUSH_GAP_MS = 30;
 const AUDIT_MS = 500;
 
 export interface Recorder {
@@ -92,10 +92,10 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
     return found;
   }
   const tree = new Tree(context, {
-    element(element, tag, id) {
+    element(element, tag, id, isHtml) {
       // Of the names that features look for, only `style` means the same outside HTML.
-      if (element.namespaceURI !== HTML && tag !== "style") return;
-      for (const feature of featuresOf(tag)) feature.element?.(element, id);
+      if (!isHtml && tag !== "style") return;
+      for (const feature of featuresOf(tag)) feature.element?.(element, id, tag);
     },
     changed(element) {
       for (const feature of featuresOf(localName(element))) feature.changed?.(element);
@@ -162,7 +162,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
       [batch, afterSend, scheduled] = [[host.stream], [], false];
       if (ops.length > 1) {
         flushedAt = performance.now();
-        host.send(JSON.stringify(ops));
+        host.send(ops);
       }
       for (const action of actions) action();
       if (!caughtUp) schedule(0);

@@ -15,7 +15,11 @@ const PROOF_BUDGET_MS = 3;
 interface Unproven {
   resource: number;
   proofs: (() => boolean)[];
+  /** How many passes have found it unused. */
+  passes: number;
 }
+/** A URL that stays unused is tested in ever fewer passes, down to one in this many. */
+const SLOWEST_PROOF = 16;
 /** A URL that many rules name is tested through the first few. */
 const MAX_PROOFS = 8;
 
@@ -83,7 +87,7 @@ export class Resources {
     let resource = this.#numbers.get(href);
     if (!resource) {
       resource = this.#assign(href);
-      this.#unproven.set(href, { resource, proofs: [] });
+      this.#unproven.set(href, { resource, proofs: [], passes: 0 });
     }
     const proofs = this.#unproven.get(href)?.proofs;
     if (proofs && proofs.length < MAX_PROOFS) proofs.push(proof);
@@ -94,6 +98,8 @@ export class Resources {
   audit(): void {
     const deadline = performance.now() + PROOF_BUDGET_MS;
     for (const [url, entry] of [...this.#unproven]) {
+      const pass = entry.passes++;
+      if (pass % SLOWEST_PROOF !== 0 && (pass > SLOWEST_PROOF || pass & (pass - 1))) continue;
       if (entry.proofs.some((proof) => attempt(proof))) this.#prove(url);
       else if (this.#unproven.delete(url)) this.#unproven.set(url, entry);
       if (performance.now() > deadline) return;

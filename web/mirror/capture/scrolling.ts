@@ -5,6 +5,16 @@ import type { Context, Feature } from "./context";
 import { DARK } from "./css-rules";
 import { Signal } from "./signals";
 
+/**
+ * Reading a scroll position is the dearest thing that is done to an element, and most elements are of
+ * these kinds. One that is scrolled all the same is found when it next scrolls.
+ */
+const SELDOM_SCROLLED = new Set(
+  "a abbr b br button em h1 h2 h3 h4 h5 h6 hr i img label li option small span strong sub summary sup td th tr wbr".split(
+    " ",
+  ),
+);
+
 export function scrolling(context: Context): Feature {
   const view = context.window;
   const dark = view.matchMedia(DARK);
@@ -53,12 +63,18 @@ export function scrolling(context: Context): Feature {
     context.wake();
   }
   view.addEventListener("resize", onResize, { signal: context.signal });
+  // This one also hears a scrollbar come and go.
+  view.visualViewport?.addEventListener("resize", onResize, { signal: context.signal });
   dark.addEventListener("change", onResize, { signal: context.signal });
 
   return {
     tags: ["*"],
-    element(element) {
-      if (searching && (element.scrollTop || element.scrollLeft)) due.add(element);
+    element(element, _, tag) {
+      if (!searching || (SELDOM_SCROLLED.has(tag) && !element.hasAttribute("style"))) return;
+      if (tag === "code" && element.parentElement?.localName !== "pre") return;
+      // Asking inside content that the browser has skipped would lay all of it out.
+      if (!element.checkVisibility({ contentVisibilityAuto: true })) return;
+      if (element.scrollTop || element.scrollLeft) due.add(element);
     },
     root(root) {
       if (isDocument(root)) due.add(root);
@@ -82,6 +98,9 @@ export function scrolling(context: Context): Feature {
       searching = false;
     },
     audit() {
+      // Only a hidden tab fires no events, and looking forces a layout.
+      for (const node of sent.keys()) if (!context.idOf(node)) sent.delete(node);
+      if (!view.document.hidden) return;
       checkViewport();
       for (const node of new Set([view.document, ...sent.keys()])) check(node);
     },

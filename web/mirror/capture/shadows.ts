@@ -13,8 +13,10 @@ export function shadows(context: Context, tree: Tree): Feature {
   const manualSlots = new Map<HTMLSlotElement, string>();
   return {
     tags: [...HOSTS, "-", "slot"],
-    element(element) {
-      if (localName(element) !== "slot") tree.addShadow(element);
+    element(element, _, tag) {
+      // Asking for a closed root is slow, and highlighted code is made of thousands of plain spans.
+      if (tag === "span" && !element.shadowRoot && element.parentElement?.localName === "code") return;
+      if (tag !== "slot") tree.addShadow(element);
       else if ((element.getRootNode() as ShadowRoot).slotAssignment === "manual") {
         manualSlots.set(element as HTMLSlotElement, "");
       }

@@ -135,7 +135,8 @@ export function sheets(context: Context, tree: Tree): Feature {
 
   function* auditRules(): Generator<undefined> {
     for (const entry of entries.values()) {
-      for (const rule of entry.rules) {
+      // Scripts keep hold of rules that they made, and a linked sheet is too large to keep reading.
+      for (const rule of entry.sheet?.href ? [] : entry.rules) {
         const [text, former] = [rule.cssText, entry.audited.get(rule)];
         entry.audited.set(rule, text);
         // On the first pass there is only the sent text to compare with, which may have been rewritten.

@@ -41,7 +41,7 @@ const OPAQUE = new Set([
 export const PLUGINS = new Set(["object", "embed"]);
 
 export interface TreeListener {
-  element(element: Element, tag: string, id: number): void;
+  element(element: Element, tag: string, id: number, isHtml: boolean): void;
   changed(element: Element): void;
   forget(element: Element): void;
   root(root: Root, signal: AbortSignal): void;
@@ -71,6 +71,8 @@ export class Tree {
   /** Parents with children still to send, the most urgent last, and the child to resume at if known. */
   readonly #unfinished: Node[] = [];
   readonly #resumeAt = new Map<Node, Node | null>();
+  /** Kept until the flush: one pass over many costs less than many passes. */
+  readonly #records: MutationRecord[][] = [];
   #nextId = 1;
   #budget = 0;
 
@@ -78,7 +80,7 @@ export class Tree {
     this.#context = context;
     this.#listener = listener;
     this.#observer = new MutationObserver((records) => {
-      this.#note(records);
+      this.#records.push(records);
       context.wake();
     });
     context.signal.addEventListener("abort", () => {
@@ -97,7 +99,7 @@ export class Tree {
 
   /** Starts mirroring a document: the stream's own, or in place of what `frame` showed. */
   addDocument(document: Document, frame: Element | null): void {
-    this.#note(this.#observer.takeRecords());
+    this.#note();
     if (frame && !this.ids.has(frame)) return;
     this.dropInner(frame ?? document);
     if (this.ids.has(document)) this.#forget(document);
@@ -139,7 +141,7 @@ export class Tree {
 
   /** Emits one slice of what has changed, and says whether the mirror has now caught up. */
   flush(): boolean {
-    this.#note(this.#observer.takeRecords());
+    this.#note();
     this.#reviewCovers();
     this.#flushEdits();
     this.#budget = SLICE_NODES;
@@ -187,7 +189,8 @@ export class Tree {
     return this.#context.idOf(parent) !== 0 && !(isElement(parent) && OPAQUE.has(localName(parent)));
   }
 
-  #note(records: MutationRecord[]): void {
+  #note(): void {
+    const records = this.#records.splice(0).flat().concat(this.#observer.takeRecords());
     const removed: Node[] = [];
     const removedIds: number[] = [];
     const reopened = new Set<Document>();
@@ -309,7 +312,7 @@ export class Tree {
     const firstId = this.#nextId;
     const tokens: Token[] = [];
     const open: Node[] = [];
-    const sent: [Element, string, number][] = [];
+    const sent: Parameters<TreeListener["element"]>[] = [];
     /** Nodes at this depth or below are masked. */
     let maskedFrom = privacy.isMasked(parent) ? -1 : Number.POSITIVE_INFINITY;
 
@@ -327,25 +330,28 @@ export class Tree {
         break;
       }
       if (open.length <= maskedFrom) maskedFrom = Number.POSITIVE_INFINITY;
-      if (isElement(node) && node !== context.host.own) {
-        const cover = privacy.coverOf(node);
-        const tag = localName(node);
+      const type = nodeType(node);
+      if (type === Node.ELEMENT_NODE && node !== context.host.own) {
+        const element = node as Element;
+        const cover = privacy.coverOf(element);
+        const tag = localName(element);
         const id = this.#nextId++;
         this.ids.set(node, id);
         this.#budget--;
-        if (cover) privacy.covered.set(node, cover);
+        if (cover) privacy.covered.set(element, cover);
         if (cover === "block") {
-          tokens.push(["div", "style", blockedStyle(node)], CLOSE);
+          tokens.push(["div", "style", blockedStyle(element)], CLOSE);
         } else {
           if (cover) maskedFrom = Math.min(maskedFrom, open.length);
-          tokens.push(this.#elementToken(node, tag, maskedFrom <= open.length));
-          sent.push([node, tag, id]);
+          const token = this.#elementToken(element, tag, maskedFrom <= open.length);
+          tokens.push(token);
+          sent.push([element, tag, id, !token[0]?.includes(" ")]);
           open.push(node);
           node = OPAQUE.has(tag) ? null : firstChild(node);
           continue;
         }
-      } else if (isText(node)) {
-        const text = textOf(node, maskedFrom <= open.length);
+      } else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) {
+        const text = textOf(node as Text, maskedFrom <= open.length);
         this.ids.set(node, this.#nextId++);
         this.#budget -= 1 + text.length / CHARS_PER_NODE;
         tokens.push(text);
@@ -353,7 +359,7 @@ export class Tree {
       node = nextSibling(node);
     }
     if (tokens.length > 0) context.emit([Op.Add, this.ids.get(parent) ?? 0, after, firstId, tokens]);
-    for (const [element, tag, id] of sent) this.#listener.element(element, tag, id);
+    for (const one of sent) this.#listener.element(...one);
     return open.length > 0 ? null : node;
   }
 

@@ -14,6 +14,9 @@ const POLL_MS = 1500;
 const SHARED_POLL_MS = 30_000;
 /** A page may still be loading at the first restart, and stock never sends what is added to body. */
 const RESTART_AFTER_MS = [300, 3000];
+/** Stock FSB attaches its debugger for each command, and ends control when two overlap. */
+const COMMAND_GAP_MS = 60;
+const MAX_WAITING_COMMANDS = 500;
 const MISSES_BEFORE_RESYNC = 3;
 const RESYNC_GAP_MS = 5000;
 const MAX_SUBTREE_REQUESTS = 512;
@@ -58,6 +61,7 @@ export class StockFollower {
   #family: Family = "ps";
   #wantsControl = false;
   #tab: { id?: number; url?: string } = {};
+  readonly #commands: Control[] = [];
   #misses = 0;
   #awaited = 0;
   #polledAt = 0;
@@ -84,7 +88,32 @@ export class StockFollower {
 
   control(command: Control): void {
     if (command.type === "take" || command.type === "release") this.#wantsControl = command.type === "take";
-    for (const [type, payload] of toStockCommands(command, this.#family)) this.#send(type, payload);
+    const last = this.#commands.length > 1 ? this.#commands.at(-1) : undefined;
+    if (last?.type === "text" && command.type === "text") last.text += command.text;
+    else if (
+      last?.type === "pointer" &&
+      command.type === "pointer" &&
+      last.action === "wheel" &&
+      command.action === "wheel"
+    ) {
+      last.deltaX += command.deltaX;
+      last.deltaY += command.deltaY;
+    } else if (
+      this.#commands.length < MAX_WAITING_COMMANDS &&
+      toStockCommands(command, this.#family).length > 0
+    ) {
+      if (this.#commands.push(command) === 1) void this.#sendCommands();
+    }
+  }
+
+  async #sendCommands(): Promise<void> {
+    for (let next = this.#commands[0]; next; next = this.#commands[0]) {
+      for (const [type, payload] of toStockCommands(next, this.#family)) {
+        this.#send(type, payload);
+        await new Promise((resolve) => setTimeout(resolve, COMMAND_GAP_MS));
+      }
+      this.#commands.shift();
+    }
   }
 
   #send(type: string, payload?: object): void {

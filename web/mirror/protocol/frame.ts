@@ -1,5 +1,5 @@
 // The native binary frame: its header, and how a body is deflated and cut into fragments.
-import { deflateSync, Inflate } from "fflate";
+import { deflateSync, Inflate, inflateSync } from "fflate";
 
 export const Kind = {
   Keyframe: 1,
@@ -95,11 +95,17 @@ export function concat(parts: Uint8Array[]): Bytes {
 export function inflateBounded(deflated: Uint8Array, limit: number = MAX_BODY_BYTES): Bytes {
   const parts: Uint8Array[] = [];
   let size = 0;
-  const inflater = new Inflate((part) => {
+  const take = (part: Uint8Array) => {
     size += part.length;
     if (size > limit) throw new ProtocolError(`a frame inflates to more than ${limit} bytes`);
     parts.push(part);
-  });
+  };
+  // A streaming inflater's buffers cost more than a small body does.
+  if (deflated.length <= INFLATE_STEP_BYTES) {
+    take(inflateSync(deflated));
+    return concat(parts);
+  }
+  const inflater = new Inflate(take);
   for (let at = 0; at < deflated.length; at += INFLATE_STEP_BYTES) {
     const end = at + INFLATE_STEP_BYTES;
     inflater.push(deflated.subarray(at, end), end >= deflated.length);

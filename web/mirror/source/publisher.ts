@@ -41,7 +41,7 @@ export interface PublisherOptions {
 export interface Feed {
   /** The sequence of its keyframe. */
   readonly picture: number;
-  send(batch: string): void;
+  send(batch: Batch): void;
   /** Binds a resource to its content, unless `signal` has aborted by the time that is hashed. */
   supply(stream: number, resource: number, content: Blob, signal: AbortSignal, url?: string): Promise<void>;
 }
@@ -98,8 +98,8 @@ export class Publisher {
       picture: (this.#sequence + 1) >>> 0,
       send: (batch) => {
         if (this.#feed !== feed) return;
-        this.#stock?.writer.take(JSON.parse(batch));
-        for (const part of this.#isWatchedIn("native") ? fragments(batch) : []) {
+        this.#stock?.writer.take(batch);
+        for (const part of this.#isWatchedIn("native") ? fragments(JSON.stringify(batch)) : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
           this.link.sendFragment(kind, part, this.#sequence);
           kind = Kind.Delta;
@@ -109,7 +109,7 @@ export class Publisher {
       supply: async (stream, resource, content, signal, url) => {
         const asset = await this.#assets.add(content, `${stream} ${resource}`, url);
         if (!asset || signal.aborted) return;
-        feed.send(JSON.stringify([stream, [Op.Asset, resource, asset.hash, asset.type]] satisfies Batch));
+        feed.send([stream, [Op.Asset, resource, asset.hash, asset.type]]);
       },
     };
     this.#assets.clear();
@@ -145,7 +145,7 @@ export class Publisher {
     this.link.send(Kind.State, state);
     if (state.status === "live" || state.status === "loading") return;
     // An empty keyframe also takes the last page out of the relay's log.
-    this.open().send(JSON.stringify([TOP_STREAM] satisfies Batch));
+    this.open().send([TOP_STREAM]);
     this.#feed = undefined;
     if (this.#stock) for (const frame of noPageFrames(state)) this.link.sendText(frame);
     this.#closeStock();

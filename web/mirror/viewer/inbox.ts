@@ -1,7 +1,7 @@
 // Work that has come off the socket, done in order and in slices, so that no stream can freeze the page.
 
-/** After this long the page gets a turn. */
-const SLICE_MS = 25;
+/** After this long the page gets a turn. A slice grows to match what drawing the last one cost. */
+const SLICE_MS = { least: 50, most: 300 };
 /** A viewer this far behind gives up on the backlog. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 
@@ -16,6 +16,7 @@ export class Inbox {
   #running: Iterator<unknown> | undefined;
   #bytes = 0;
   #scheduled = false;
+  #pausedAt: number | undefined;
 
   constructor(onError: (error: unknown) => void, signal: AbortSignal) {
     this.#onError = onError;
@@ -50,7 +51,9 @@ export class Inbox {
 
   #work(): void {
     this.#scheduled = false;
-    const deadline = performance.now() + SLICE_MS;
+    const now = performance.now();
+    const deadline = now + Math.min(SLICE_MS.most, Math.max(SLICE_MS.least, now - (this.#pausedAt ?? now)));
+    this.#pausedAt = undefined;
     try {
       while (performance.now() < deadline) {
         if (!this.#running) {
@@ -66,6 +69,7 @@ export class Inbox {
       }
       this.#jobs = this.#jobs.slice(this.#next);
       this.#next = 0;
+      this.#pausedAt = performance.now();
       this.#schedule();
     } catch (error) {
       this.#fail(error);

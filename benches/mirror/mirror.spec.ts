@@ -1,0 +1,216 @@
+// Our capture, through the real extension and relay, beside rrweb in the same Chromium. See docs/mirror.md.
+import { once } from "node:events";
+import { deflateRawSync } from "node:zlib";
+import type { Page } from "@playwright/test";
+import { WebSocketServer } from "ws";
+import { expect, expectState, mirror, test } from "../../tests/e2e/harness";
+import { REAL_PAGES, serveRealPages } from "../../tests/e2e/harness/real-pages";
+import { decodeFrame, Kind, Reassembler } from "../../web/mirror/protocol/frame";
+import { median, percentile, traceMainThread } from "./trace";
+import { churn, recordWithRrweb, table } from "./workloads";
+
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const report = (label: string, figures: Record<string, number>) =>
+  console.log(
+    `${label}: ${Object.entries(figures)
+      .map(([name, value]) => `${name} ${Number(value.toPrecision(3))}`)
+      .join(", ")}`,
+  );
+
+/** A viewer that only listens, so that drawing a mirror takes no core from the page being measured. */
+async function listen(newPeer, link: string) {
+  const peer = await newPeer("role=viewer", link.split("grant=")[1]);
+  const reassembler = new Reassembler();
+  const heard = { bytes: 0, bodies: [], close: () => peer.close() };
+  peer.socket.on("message", (data, isBinary) => {
+    const frame = isBinary && decodeFrame(data);
+    if (!frame || frame.kind > Kind.Delta) return;
+    heard.bytes += data.length;
+    heard.bodies.push(reassembler.push(frame) ?? new Uint8Array());
+  });
+  return heard;
+}
+
+async function load(owner, url: string, isBusy: boolean): Promise<Page> {
+  const tab = await owner.open(url);
+  await tab.waitForTimeout(1200);
+  if (isBusy) await tab.evaluate(churn);
+  return tab;
+}
+
+/** How long each is traced. `busy` is the table page under churn, from before its keyframe. */
+const CASES = { vec: 2500, slides: 1500, admin: 1500, busy: 10_000 };
+/** By default rrweb sends no image, font or canvas, which ours always does. */
+const RRWEB = {
+  rrweb: {},
+  "rrweb with assets": { inlineImages: true, collectFonts: true, recordCanvas: true },
+};
+
+for (const [name, windowMs] of Object.entries(CASES)) {
+  test(`capture of ${name}`, async ({ owner, site, newPeer }) => {
+    serveRealPages(site);
+    const link = await owner.makeLink();
+    const sink = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+    await once(sink, "listening");
+    const runs = { none: [], ours: [], rrweb: [], "rrweb with assets": [] };
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const [recorder, results] of Object.entries(runs)) {
+        const tab = await load(owner, site.url(REAL_PAGES[name] ?? REAL_PAGES.table), name === "busy");
+        let heard = { bytes: 0, bodies: [], close: () => undefined };
+        const busy = await traceMainThread(tab, async () => {
+          if (recorder === "ours") heard = await listen(newPeer, link);
+          else if (recorder in RRWEB) {
+            sink.once("connection", (socket) => socket.on("message", (event) => heard.bodies.push(event)));
+            await tab.evaluate(recordWithRrweb, [`ws://127.0.0.1:${sink.address().port}`, RRWEB[recorder]]);
+          }
+          await new Promise((done) => setTimeout(done, windowMs));
+        });
+        await heard.close();
+        await tab.close();
+        heard.bytes ||= heard.bodies.reduce((sum, body) => sum + deflateRawSync(body).length, 0);
+        results.push({ ...busy, bytes: heard.bytes });
+      }
+    }
+    sink.close();
+    const of = (recorder, figure) => median(runs[recorder].map((run) => run[figure]));
+    for (const [figure, label] of Object.entries({
+      total: "main thread ms",
+      longest: "longest task ms",
+      bytes: "bytes",
+    })) {
+      const idle = figure === "total" ? of("none", figure) : 0;
+      const [ours, plain, rich] = ["ours", ...Object.keys(RRWEB)].map(
+        (recorder) => of(recorder, figure) - idle,
+      );
+      const withAssets = figure === "bytes" ? {} : { "rrweb with assets": rich, "its ratio": ours / rich };
+      report(`${name}, ${label}`, { ours, rrweb: plain, ratio: ours / plain, ...withAssets });
+    }
+  });
+}
+
+test("a still page", async ({ owner, site, newPeer }) => {
+  serveRealPages(site);
+  const link = await owner.makeLink();
+  const tab = await load(owner, site.url(REAL_PAGES.vec), false);
+  const heard = await listen(newPeer, link);
+  await tab.waitForTimeout(4000);
+  const before = heard.bytes;
+  const { total } = await traceMainThread(tab, () => new Promise((done) => setTimeout(done, 10_000)));
+  report("vec, still for 10 s", { bytes: heard.bytes - before, "main thread ms": total });
+});
+
+test("latency", async ({ owner, site, page }) => {
+  serveRealPages(site);
+  const link = await owner.makeLink();
+  await load(owner, site.url(REAL_PAGES.table), true);
+  await page.goto(link);
+  await expectState(page, "live");
+  await page.waitForTimeout(1000);
+  const delays = await page.evaluate(async () => {
+    const caption = document.querySelector("iframe").contentDocument.querySelector("h1");
+    const found = [];
+    let last = Number(caption.textContent);
+    const observer = new MutationObserver(() => {
+      const [stamp, now] = [Number(caption.textContent), performance.timeOrigin + performance.now()];
+      // Rounds that were merged into this one count too, from when they were due.
+      for (let at = stamp; at > last + 10; at -= 20) found.push(now - at);
+      last = stamp;
+    });
+    observer.observe(caption, { characterData: true, subtree: true });
+    await new Promise((done) => setTimeout(done, 10_000));
+    return found;
+  });
+  report("busy, change to viewer's DOM in ms", {
+    changes: delays.length,
+    p50: median(delays),
+    p95: percentile(delays, 0.95),
+  });
+});
+
+for (const name of ["admin", "vec"]) {
+  test(`a late viewer of ${name}`, async ({ owner, site, page, newViewer }) => {
+    serveRealPages(site);
+    const link = await owner.makeLink();
+    await load(owner, site.url(REAL_PAGES[name]), false);
+    await page.goto(link);
+    await expectState(page, "live");
+    const times = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      const late = await newViewer();
+      await late.addInitScript(() => {
+        const { WebSocket } = window;
+        window.WebSocket = new Proxy(WebSocket, {
+          construct(_, args) {
+            window.dialled = performance.now();
+            return new WebSocket(...args);
+          },
+        });
+        const check = () =>
+          document.querySelector("[data-state=live]") &&
+          Object.assign(window, { shown: window.shown ?? performance.now() });
+        new MutationObserver(check).observe(document, { subtree: true, attributeFilter: ["data-state"] });
+      });
+      await late.waitForTimeout(1000);
+      await late.goto(link);
+      await late.waitForTimeout(1500);
+      await expectState(late, "live");
+      times.push(await late.evaluate(() => [shown - dialled, shown]));
+      await late.close();
+    }
+    report(`${name}, late viewer in ms`, {
+      "from dialling": median(times.map(([one]) => one)),
+      "from a cold page load": median(times.map(([, one]) => one)),
+    });
+  });
+}
+
+test("scaling", async ({ owner, site, page, newPeer }) => {
+  const link = await owner.makeLink();
+  for (const elements of [1000, 10_000, 100_000]) {
+    const tab = await load(owner, site.page("/", table(elements)), false);
+    const totals = [];
+    let bytes = 0;
+    for (let round = 0; round < Math.min(3, ROUNDS); round++) {
+      const isWhole = (heard) => Buffer.concat(heard.bodies).includes("[22]");
+      const { total } = await traceMainThread(tab, async () => {
+        const heard = await listen(newPeer, link);
+        await expect.poll(() => isWhole(heard), { intervals: [50] }).toBe(true);
+        bytes = heard.bytes;
+        await heard.close();
+      });
+      totals.push(total);
+      await tab.waitForTimeout(1100);
+    }
+    await page.goto(link);
+    await mirror(page).locator("td").first().waitFor();
+    const first = await page.evaluate(() => performance.now());
+    await expect(page.getByTestId("mirror")).toHaveAttribute("data-state", "live", { timeout: 120_000 });
+    const whole = await page.evaluate(() => performance.now());
+    report(`${elements} elements`, {
+      "main thread ms": median(totals),
+      bytes,
+      "first screen ms": first,
+      "whole ms": whole,
+    });
+    await page.goto("about:blank");
+    await tab.close();
+  }
+});
+
+test("memory over a long stream", async ({ owner, site, page }) => {
+  serveRealPages(site);
+  const link = await owner.makeLink();
+  const tab = await load(owner, site.url(REAL_PAGES.table), true);
+  await page.goto(link);
+  const measure = async (one: Page) => {
+    const session = await one.context().newCDPSession(one);
+    for (let i = 0; i < 2; i++) await session.send("HeapProfiler.collectGarbage");
+    const { usedSize, embedderHeapUsedSize } = await session.send("Runtime.getHeapUsage");
+    return (usedSize + embedderHeapUsedSize) / 2 ** 20;
+  };
+  for (let sample = 1; sample <= ROUNDS; sample++) {
+    await page.waitForTimeout(30_000);
+    await expectState(page, "live");
+    report(`busy, heap MiB after ${sample * 30} s`, { tab: await measure(tab), viewer: await measure(page) });
+  }
+});
