@@ -46,6 +46,7 @@ export const Settings = z.object({
   browserName: z
     .string()
     .check(z.trim(), z.maxLength(MAX_NAME_LENGTH, `The name is longer than ${MAX_NAME_LENGTH} characters`)),
+  inviteCode: typed((text) => text.trim(), "an invite code"),
   neverShare: lines(parseSite, "one site, such as bank.example"),
   maskSelectors: lines(parseSelector, "a CSS selector"),
   blockSelectors: lines(parseSelector, "a CSS selector"),
@@ -53,7 +54,14 @@ export const Settings = z.object({
 export type Settings = z.infer<typeof Settings>;
 
 export function defaultSettings(serverUrl: string): Settings {
-  return { serverUrl, browserName: "", neverShare: [], maskSelectors: [], blockSelectors: [] };
+  return {
+    serverUrl,
+    browserName: "",
+    inviteCode: "",
+    neverShare: [],
+    maskSelectors: [],
+    blockSelectors: [],
+  };
 }
 
 export type Problems = Partial<Record<keyof Settings, string>>;

@@ -1,28 +1,37 @@
 //! The state that handlers share, and the one table of routes.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use anyhow::Context;
-use axum::extract::DefaultBodyLimit;
-use axum::http::{HeaderValue, header};
-use axum::middleware::{from_fn_with_state, map_response};
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::{from_fn, from_fn_with_state, map_response_with_state};
 use axum::response::Response;
-use axum::routing::{delete, get, post};
+use axum::routing::{any, get};
 use axum::{Json, Router};
-use serde_json::json;
+use governor::Quota;
 use tower_http::compression::CompressionLayer;
 use tower_http::cors::CorsLayer;
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
-use crate::auth::{self, GrantTokens};
+use crate::auth::{self, Digest, GrantTokens};
 use crate::clock::Timestamp;
 use crate::config::Config;
 use crate::error::ApiError;
-use crate::extract;
-use crate::limits::{self, Rate};
-use crate::pairing::{self, Guesses, grants};
+use crate::extract::Address;
+use crate::limits::{self, Rate, Sockets};
+use crate::model::BrowserId;
+use crate::pairing::{self, grants};
 use crate::relay::{self, Relay};
 use crate::site::{self, Files, pages};
 use crate::store::Store;
+use crate::{health, observe, openapi};
+
+/// A tenant may spend this many seconds of its traffic at once, as a page's images come together.
+const TRAFFIC_BURST_SECONDS: NonZeroU32 = NonZeroU32::new(16).unwrap();
 
 pub type App = Arc<Services>;
 
@@ -30,11 +39,16 @@ pub struct Services {
     pub config: Config,
     pub store: Store,
     pub tokens: GrantTokens,
+    /// Mixed into an address before it is stored, and the same on every node.
+    pub address_salt: Digest,
     pub relay: Arc<Relay>,
     pub files: Files,
-    pub requests: Rate,
-    pub registrations: Rate,
-    pub guesses: Guesses,
+    pub requests: Rate<Address>,
+    pub registrations: Rate<Address>,
+    /// In KiB. A tenant has one browser.
+    pub traffic: Rate<BrowserId>,
+    pub sockets: Sockets,
+    pub guessing: tokio::sync::Mutex<()>,
 }
 
 impl Services {
@@ -47,14 +61,22 @@ impl Services {
                 .await
                 .context("cannot store the signing key")?,
         };
+        let limits = &config.limits;
+        let burst = limits.tenant_kib_per_second.saturating_mul(TRAFFIC_BURST_SECONDS);
         Ok(Arc::new(Self {
             store,
             tokens: GrantTokens::new(&signing_key)?,
-            relay: Relay::new(config.log_budget),
+            address_salt: Digest::of(&format!("addresses {signing_key}")),
+            relay: Relay::start(&config).context("cannot start the relay's threads")?,
             files: Files::new(config.web_dir.clone()),
-            requests: Rate::per_minute(limits::REQUESTS_PER_MINUTE, config.rate_limits),
-            registrations: Rate::per_minute(limits::REGISTRATIONS_PER_MINUTE, config.rate_limits),
-            guesses: Guesses::new(config.rate_limits),
+            requests: Rate::new(Quota::per_minute(limits.requests_per_minute), limits),
+            registrations: Rate::new(Quota::per_minute(limits.registrations_per_minute), limits),
+            traffic: Rate::new(
+                Quota::per_second(limits.tenant_kib_per_second).allow_burst(burst),
+                limits,
+            ),
+            sockets: Sockets::default(),
+            guessing: tokio::sync::Mutex::default(),
             config,
         }))
     }
@@ -63,6 +85,7 @@ impl Services {
     pub async fn sweep(&self) {
         self.requests.sweep();
         self.registrations.sweep();
+        self.traffic.sweep();
         if let Err(error) = self.store.sweep(Timestamp::now()).await {
             tracing::warn!(%error, "cannot delete expired rows");
         }
@@ -70,26 +93,33 @@ impl Services {
 }
 
 pub fn router(app: App) -> Router {
-    let api = Router::new()
-        .route("/auth/register", post(auth::routes::register))
-        .route("/auth/validate", get(auth::routes::validate))
-        .route("/auth/rotate", post(auth::routes::rotate))
-        .route("/try", post(auth::routes::try_out))
-        .route("/pair/generate", post(pairing::generate))
-        .route("/pair/pending", delete(pairing::cancel))
-        .route("/pair/exchange", post(pairing::exchange))
-        .route("/pair/validate", get(pairing::validate))
-        .route("/pair/revoke", post(pairing::sign_out))
-        .route("/grants", get(grants::list).post(grants::make_link).delete(grants::revoke_all))
-        .route("/grants/{id}", delete(grants::revoke))
-        .method_not_allowed_fallback(async || ApiError::WrongMethod)
-        .fallback(async || ApiError::NotFound("route"))
-        .layer(DefaultBodyLimit::max(extract::LARGEST_BODY));
+    let (limited, mut api) = OpenApiRouter::with_openapi(openapi::Base::openapi())
+        .routes(routes!(auth::routes::register))
+        .routes(routes!(auth::routes::validate_key))
+        .routes(routes!(auth::routes::rotate))
+        .routes(routes!(auth::routes::try_out))
+        .routes(routes!(pairing::generate))
+        .routes(routes!(pairing::cancel))
+        .routes(routes!(pairing::exchange))
+        .routes(routes!(pairing::validate_grant))
+        .routes(routes!(pairing::sign_out))
+        .routes(routes!(grants::list, grants::make_link, grants::revoke_all))
+        .routes(routes!(grants::revoke))
+        .routes(routes!(relay::admission::admit))
+        .routes(routes!(site::extension::download))
+        .split_for_parts();
+    let (checks, described) = OpenApiRouter::new()
+        .routes(routes!(health::live))
+        .routes(routes!(health::ready))
+        .split_for_parts();
+    api.merge(described);
+    let api = Arc::new(openapi::finish(api));
 
-    let limited = Router::new()
-        .nest("/api", api)
-        .route("/ws", get(relay::admit))
-        .route("/extension.zip", get(site::extension::download))
+    let limited = limited
+        .route("/api/openapi.json", get(async move || Json(api)))
+        .method_not_allowed_fallback(async || ApiError::WrongMethod)
+        .route("/api/{*unknown}", any(async || ApiError::NotFound("route")))
+        .layer(DefaultBodyLimit::max(app.config.limits.body_bytes))
         .layer(from_fn_with_state(app.clone(), limits::limit_requests))
         // Credentials travel in headers, never in cookies, so another origin gains nothing.
         .layer(CorsLayer::permissive());
@@ -101,18 +131,26 @@ pub fn router(app: App) -> Router {
 
     limited
         .merge(site)
-        .route("/healthz", get(async || Json(json!({ "status": "ok" }))))
-        .layer(map_response(common_headers))
+        .merge(checks)
+        .layer(map_response_with_state(app.clone(), common_headers))
+        .layer(from_fn(observe::requests::record))
         .with_state(app)
 }
 
-async fn common_headers(mut response: Response) -> Response {
-    for (name, value) in [
+async fn common_headers(State(app): State<App>, mut response: Response) -> Response {
+    let is_secure = app.config.public_url.as_ref().is_some_and(|url| url.is_secure());
+    let always = [
         (header::CACHE_CONTROL, "no-store"),
         (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'self'"),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ] {
+        (
+            HeaderName::from_static("permissions-policy"),
+            "camera=(), microphone=(), geolocation=(), payment=()",
+        ),
+    ];
+    let over_tls = is_secure.then_some((header::STRICT_TRANSPORT_SECURITY, "max-age=31536000"));
+    for (name, value) in always.into_iter().chain(over_tls) {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response

@@ -2,19 +2,23 @@
 
 use std::env::{self, VarError};
 use std::fmt;
+use std::io::IsTerminal;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
-use anyhow::{anyhow, bail};
+use anyhow::{anyhow, bail, ensure};
 use axum::http::HeaderName;
 use serde::Serialize;
 use tracing::level_filters::LevelFilter;
 use url::Url;
 
 const DEFAULT_PORT: u16 = 3847;
-const DEFAULT_LOG_BUDGET_MIB: usize = 64;
-const LARGEST_LOG_BUDGET_MIB: usize = 1 << 20;
+const LARGEST_COUNT: u32 = 100_000_000;
+const MOST_THREADS: usize = 1024;
+const SHORTEST_INVITE: usize = 8;
 const SHORTEST_SIGNING_KEY: usize = 32;
 
 /// The settings; `docs/configuration.md` describes each.
@@ -24,14 +28,57 @@ pub struct Config {
     /// `None` when the system has no per-user data folder and none was given.
     pub data_dir: Option<PathBuf>,
     pub database_url: Option<String>,
+    pub database_connections: u32,
+    pub redis: Option<redis::Client>,
+    pub metrics_address: Option<SocketAddr>,
+    pub relay_threads: NonZeroUsize,
+    /// In lower case. With any, registration needs one.
+    pub invite_codes: Vec<String>,
     pub signing_key: Option<String>,
     pub web_dir: Option<PathBuf>,
     pub media_origins: Vec<Origin>,
     pub client_ip_header: Option<HeaderName>,
-    pub rate_limits: bool,
+    pub limits: Limits,
+    pub log_level: LevelFilter,
+    pub json_logs: bool,
+}
+
+/// Each node keeps to these by itself.
+pub struct Limits {
+    /// False lifts rates and quotas. Bounds on memory and time stay.
+    pub are_enforced: bool,
+    pub requests_per_minute: NonZeroU32,
+    pub registrations_per_minute: NonZeroU32,
+    pub tenant_kib_per_second: NonZeroU32,
+    pub sockets_per_address: usize,
+    pub sockets: usize,
+    pub room_viewers: usize,
+    pub body_bytes: usize,
+    pub request_time: Duration,
+    pub heartbeat: Duration,
     /// Bytes that all catch-up logs together may hold.
     pub log_budget: usize,
-    pub log_level: LevelFilter,
+}
+
+impl Limits {
+    fn from_env() -> anyhow::Result<Self> {
+        let seconds =
+            |name, default| count(name, default).map(|n| Duration::from_secs(n.get().into()));
+        let size = |name, default| count(name, default).map(|number| number.get() as usize);
+        Ok(Self {
+            are_enforced: var("FSB_RATE_LIMITS", "on or off", switch)?.unwrap_or(true),
+            requests_per_minute: count("FSB_REQUESTS_PER_MINUTE", 6000)?,
+            registrations_per_minute: count("FSB_REGISTRATIONS_PER_MINUTE", 300)?,
+            tenant_kib_per_second: count("FSB_TENANT_KIB_PER_SECOND", 8192)?,
+            sockets_per_address: size("FSB_SOCKETS_PER_ADDRESS", 2000)?,
+            sockets: size("FSB_MAX_SOCKETS", 50_000)?,
+            room_viewers: size("FSB_ROOM_VIEWERS", 1000)?,
+            body_bytes: size("FSB_MAX_BODY_KIB", 1024)?.saturating_mul(1 << 10),
+            request_time: seconds("FSB_REQUEST_SECONDS", 15)?,
+            heartbeat: seconds("FSB_HEARTBEAT_SECONDS", 20)?,
+            log_budget: size("FSB_LOG_BUDGET_MIB", 64)?.saturating_mul(1 << 20),
+        })
+    }
 }
 
 impl Config {
@@ -42,17 +89,44 @@ impl Config {
             let is_local = v.eq_ignore_ascii_case("localhost");
             if is_local { Some(localhost) } else { v.trim_matches(['[', ']']).parse().ok() }
         })?;
-        let budget = var("FSB_LOG_BUDGET_MIB", "a whole number of MiB, at least 1", |v| {
-            v.parse().ok().filter(|mib| (1..=LARGEST_LOG_BUDGET_MIB).contains(mib))
+        let threads = var("FSB_RELAY_THREADS", "a whole number from 1 to 1024", |v| {
+            v.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MOST_THREADS)
         })?;
-        Ok(Self {
+        let json_logs =
+            var("FSB_LOG_FORMAT", "json or text", |v| match &*v.to_ascii_lowercase() {
+                "json" => Some(true),
+                "text" => Some(false),
+                _ => None,
+            })?;
+        let invites =
+            var("FSB_INVITE_CODES", "codes of 8 or more characters, separated by commas", |v| {
+                let codes: Vec<_> =
+                    v.split(',').map(tidy_invite).filter(|code| !code.is_empty()).collect();
+                Some(codes)
+                    .filter(|codes| codes.iter().map(String::len).min() >= Some(SHORTEST_INVITE))
+            })?;
+        let config = Self {
             address: SocketAddr::new(host.unwrap_or(localhost), port.unwrap_or(DEFAULT_PORT)),
             public_url: var("FSB_PUBLIC_URL", Origin::EXPECTED, |v| v.parse().ok())?,
             data_dir: var("FSB_DATA_DIR", "a folder", |v| Some(v.into()))?
                 .or_else(|| Some(dirs::data_local_dir()?.join("fsb"))),
-            database_url: var("DATABASE_URL", "a URL that starts with sqlite:", |v| {
-                v.starts_with("sqlite:").then(|| v.to_owned())
+            database_url: var("DATABASE_URL", "a postgres:// or sqlite: URL", |v| {
+                let url = Url::parse(v).ok()?;
+                matches!(url.scheme(), "sqlite" | "postgres" | "postgresql").then(|| v.to_owned())
             })?,
+            database_connections: count("FSB_DATABASE_CONNECTIONS", 4)?.get(),
+            redis: var("REDIS_URL", "a redis:// or rediss:// URL", |v| {
+                redis::Client::open(v).ok()
+            })?,
+            metrics_address: var(
+                "FSB_METRICS_ADDR",
+                "an IP address and a port, such as 0.0.0.0:9091",
+                |v| v.replace("localhost", "127.0.0.1").parse().ok(),
+            )?,
+            relay_threads: threads
+                .or(std::thread::available_parallelism().ok())
+                .unwrap_or(NonZeroUsize::MIN),
+            invite_codes: invites.unwrap_or_default(),
             signing_key: var("FSB_SIGNING_KEY", "at least 32 characters long", |v| {
                 (v.len() >= SHORTEST_SIGNING_KEY).then(|| v.to_owned())
             })?,
@@ -66,16 +140,40 @@ impl Config {
             )?
             .unwrap_or_default(),
             client_ip_header: var("FSB_CLIENT_IP_HEADER", "a header name", |v| v.parse().ok())?,
-            rate_limits: var("FSB_RATE_LIMITS", "on or off", switch)?.unwrap_or(true),
-            log_budget: budget.unwrap_or(DEFAULT_LOG_BUDGET_MIB).saturating_mul(1 << 20),
+            limits: Limits::from_env()?,
+            json_logs: json_logs.unwrap_or(!std::io::stderr().is_terminal()),
             log_level: var("FSB_LOG", "off, error, warn, info or debug", |v| v.parse().ok())?
                 .unwrap_or(LevelFilter::INFO),
-        })
+        };
+        ensure!(
+            config.redis.is_none() || config.uses_postgres(),
+            "REDIS_URL needs DATABASE_URL to name Postgres: the nodes of a cluster must share one \
+             database, and a SQLite file belongs to one machine"
+        );
+        Ok(config)
+    }
+
+    pub fn uses_postgres(&self) -> bool {
+        self.database_url
+            .as_ref()
+            .is_some_and(|url| !url.to_ascii_lowercase().starts_with("sqlite:"))
     }
 }
 
+/// Case and spaces do not matter in an invite code.
+pub(crate) fn tidy_invite(typed: &str) -> String {
+    typed.split_whitespace().collect::<String>().to_lowercase()
+}
+
+fn count(name: &str, default: u32) -> anyhow::Result<NonZeroU32> {
+    let expected = format!("a whole number from 1 to {LARGEST_COUNT}");
+    let given =
+        var(name, &expected, |v| v.parse().ok().filter(|n: &NonZeroU32| n.get() <= LARGEST_COUNT))?;
+    Ok(given.or(NonZeroU32::new(default)).unwrap_or(NonZeroU32::MIN))
+}
+
 /// A blank variable counts as unset. The error leaves the value out, as it may be a secret.
-fn var<T>(
+pub(crate) fn var<T>(
     name: &str,
     expected: &str,
     parse: impl FnOnce(&str) -> Option<T>,
@@ -112,6 +210,10 @@ impl Origin {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
         Self(format!("http://{address}"))
+    }
+
+    pub fn is_secure(&self) -> bool {
+        self.0.starts_with("https:")
     }
 
     /// The same origin under the `ws` or `wss` scheme.

@@ -5,7 +5,18 @@ use std::time::Duration;
 use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+/// For refusals that end when somebody else leaves, or when the database is back.
+const RETRY_SOON: Duration = Duration::from_secs(4);
+
+#[derive(Serialize, ToSchema)]
+pub struct Problem {
+    /// A sentence to show to a person.
+    error: String,
+    code: &'static str,
+}
 
 pub type ApiResult<T> = Result<T, ApiError>;
 
@@ -36,6 +47,18 @@ pub enum ApiError {
     TooManyGrants,
     #[error("This browser has too many viewers.")]
     RoomFull,
+    #[error("{0} has too many open sockets.")]
+    TooManySockets(&'static str),
+    #[error("This browser is sending too much. Try again in {} s.", seconds(*.0))]
+    TooMuchTraffic(Duration),
+    #[error(
+        "This server takes new browsers by invitation. Enter a valid invite code in the extension's settings."
+    )]
+    InviteRequired,
+    #[error("The server's operator has suspended this browser.")]
+    Suspended,
+    #[error("The server cannot reach its database. Try again shortly.")]
+    Unavailable,
     #[error("Enter the pairing code that the extension shows.")]
     PairingRequired,
     #[error("A pairing code has 8 letters and no vowels, such as BCDF-GHJK.")]
@@ -54,7 +77,18 @@ pub enum ApiError {
 
 impl From<sqlx::Error> for ApiError {
     fn from(error: sqlx::Error) -> Self {
-        Self::Internal(error.into())
+        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
+        // Postgres's classes for a lost connection, a lack of resources and a shutdown; SQLite's "busy".
+        let is_outage = |code: &str| {
+            code == "5" || (code.len() == 5 && matches!(&code[..2], "08" | "53" | "57"))
+        };
+        match &error {
+            Io(_) | Tls(_) | PoolTimedOut | PoolClosed => Self::Unavailable,
+            Database(cause) if cause.code().is_some_and(|code| is_outage(&code)) => {
+                Self::Unavailable
+            }
+            _ => Self::Internal(error.into()),
+        }
     }
 }
 
@@ -86,6 +120,11 @@ impl ApiError {
             Self::TooManyGuesses(_) => (S::TOO_MANY_REQUESTS, "pair_rate_limited"),
             Self::TooManyGrants => (S::CONFLICT, "too_many_grants"),
             Self::RoomFull => (S::TOO_MANY_REQUESTS, "room_full"),
+            Self::TooManySockets(_) => (S::TOO_MANY_REQUESTS, "too_many_sockets"),
+            Self::TooMuchTraffic(_) => (S::TOO_MANY_REQUESTS, "too_much_traffic"),
+            Self::InviteRequired => (S::FORBIDDEN, "invite_required"),
+            Self::Suspended => (S::FORBIDDEN, "suspended"),
+            Self::Unavailable => (S::SERVICE_UNAVAILABLE, "unavailable"),
             Self::PairingRequired => (S::BAD_REQUEST, "pair_token_required"),
             Self::PairingMalformed | Self::PairingUnknown => {
                 (S::NOT_FOUND, "pair_token_invalid_or_expired")
@@ -100,11 +139,14 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let body = Json(json!({ "error": self.to_string(), "code": self.code() }));
+        let body = Json(Problem { error: self.to_string(), code: self.code() });
         let mut response = (self.status(), body).into_response();
         match self {
-            Self::RateLimited(wait) | Self::TooManyGuesses(wait) => {
+            Self::RateLimited(wait) | Self::TooManyGuesses(wait) | Self::TooMuchTraffic(wait) => {
                 response.headers_mut().insert(header::RETRY_AFTER, seconds(wait).into());
+            }
+            Self::RoomFull | Self::TooManySockets(_) | Self::Unavailable => {
+                response.headers_mut().insert(header::RETRY_AFTER, seconds(RETRY_SOON).into());
             }
             Self::Internal(cause) => tracing::error!("request failed: {cause:#}"),
             _ => {}

@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, Request};
@@ -15,8 +14,6 @@ use crate::app::App;
 use crate::config::Origin;
 use crate::error::{ApiError, ApiResult};
 
-pub const LARGEST_BODY: usize = 1 << 20;
-const BODY_TIMEOUT: Duration = Duration::from_secs(15);
 /// A home connection usually holds a whole /56, so that is what counts as one IPv6 address.
 const IPV6_NETWORK_MASK: u128 = !0 << (128 - 56);
 
@@ -32,13 +29,14 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
-        let bytes = tokio::time::timeout(BODY_TIMEOUT, Bytes::from_request(request, app))
-            .await
-            .map_err(|_| ApiError::Timeout)?
-            .map_err(|rejection| match rejection.status() {
-                StatusCode::PAYLOAD_TOO_LARGE => ApiError::TooLarge,
-                _ => ApiError::BadRequest(rejection.body_text()),
-            })?;
+        let bytes =
+            tokio::time::timeout(app.config.limits.request_time, Bytes::from_request(request, app))
+                .await
+                .map_err(|_| ApiError::Timeout)?
+                .map_err(|rejection| match rejection.status() {
+                    StatusCode::PAYLOAD_TOO_LARGE => ApiError::TooLarge,
+                    _ => ApiError::BadRequest(rejection.body_text()),
+                })?;
         let parsed = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii()
         {
             [] => serde_json::from_slice(b"{}"),

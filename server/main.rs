@@ -1,11 +1,12 @@
 //! The `fsb` command line.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{Parser, Subcommand};
+use fsb::admin::{self, Admin};
 use fsb::config::{Config, Origin};
 use fsb::server::Server;
 use fsb::site::{Files, extension};
@@ -31,11 +32,30 @@ enum Command {
         #[arg(long, value_name = "URL")]
         server: Option<Origin>,
     },
+    /// Copy the SQLite database as it is at one moment, also while the server runs
+    Backup {
+        /// The file to write, which must not exist
+        file: PathBuf,
+    },
+    /// Add the data of a SQLite file, from stock FSB or from this server, to the configured database
+    Import {
+        /// The file to read; it is not changed
+        file: PathBuf,
+    },
+    /// List, suspend and delete tenants
+    #[command(subcommand)]
+    Admin(Admin),
 }
 
 fn main() -> ExitCode {
     match run(Cli::parse().command.unwrap_or(Command::Serve)) {
         Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads the output has seen enough, as `head` does.
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             eprintln!("fsb: {error:#}");
             ExitCode::FAILURE
@@ -45,9 +65,14 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<()> {
     let config = Config::from_env()?;
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(config.log_level).init();
+    let _logs = fsb::observe::logs::init(&config)?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let out = &mut io::stdout();
     match command {
-        Command::Serve => serve(config),
+        Command::Serve => runtime.block_on(serve(config)),
+        Command::Backup { file } => runtime.block_on(admin::backup(&config, &file, out)),
+        Command::Import { file } => runtime.block_on(admin::import(&config, &file, out)),
+        Command::Admin(command) => runtime.block_on(admin::admin(&config, command, out)),
         Command::Extension { out, server } => {
             let server = server
                 .or_else(|| config.public_url.clone())
@@ -65,7 +90,6 @@ fn run(command: Command) -> anyhow::Result<()> {
     }
 }
 
-#[tokio::main]
 async fn serve(config: Config) -> anyhow::Result<()> {
     let server = Server::start(config).await?;
     say(&server.greeting());
@@ -75,7 +99,7 @@ async fn serve(config: Config) -> anyhow::Result<()> {
 
 /// Unlike `print!`, survives a reader that has closed the pipe.
 fn say(text: &str) {
-    if let Err(error) = std::io::stdout().write_all(text.as_bytes()) {
+    if let Err(error) = io::stdout().write_all(text.as_bytes()) {
         tracing::debug!(%error, "stdout is closed");
     }
 }

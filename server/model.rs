@@ -1,17 +1,22 @@
 //! The things the server knows about: browsers, grants, scopes and their names.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::clock::Timestamp;
 
+pub fn random_id() -> String {
+    hex::encode(rand::random::<[u8; 16]>())
+}
+
 macro_rules! id {
     ($name:ident) => {
-        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
         pub struct $name(pub String);
 
         impl $name {
             pub fn random() -> Self {
-                Self(hex::encode(rand::random::<[u8; 16]>()))
+                Self(random_id())
             }
         }
     };
@@ -22,7 +27,7 @@ id!(BrowserId);
 id!(GrantId);
 
 /// What a viewer may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     View,
@@ -44,7 +49,7 @@ impl Scope {
 }
 
 /// A registered browser. Serialises as its viewers see it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Browser {
     pub id: BrowserId,
     pub name: String,
@@ -53,6 +58,8 @@ pub struct Browser {
     /// When its throwaway tenant ends.
     #[serde(skip)]
     pub expires_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub is_suspended: bool,
 }
 
 impl Browser {
@@ -63,7 +70,7 @@ impl Browser {
 }
 
 /// Someone's right to enter a browser's room. Serialises as its owner sees it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
     pub id: GrantId,
@@ -78,6 +85,13 @@ impl Grant {
     pub fn new(name: String, scope: Scope, now: Timestamp, expires_at: Timestamp) -> Self {
         Self { id: GrantId::random(), name, scope, created_at: now, last_seen_at: None, expires_at }
     }
+}
+
+/// The end of the sockets that were opened with a credential.
+pub struct Revocation {
+    pub browser: BrowserId,
+    /// A grant's id or a device key's digest. `None` is all of the browser's.
+    pub credential: Option<String>,
 }
 
 const LONGEST_NAME: usize = 64;

@@ -18,6 +18,8 @@ use tokio::time::{interval, sleep, timeout};
 
 use crate::app::{self, App, Services};
 use crate::config::{Config, Origin};
+use crate::observe::metrics;
+use crate::revocations::Watch;
 
 /// How long a connection may take to send a request's headers, or sit idle between requests.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
@@ -30,6 +32,8 @@ const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 pub struct Server {
     app: App,
     listener: TcpListener,
+    metrics: Option<TcpListener>,
+    revocations: Watch,
     signals: Signals,
 }
 
@@ -46,7 +50,19 @@ impl Server {
             _ => anyhow!("cannot listen on {address} (FSB_HOST and PORT): {error}"),
         })?;
         config.address = listener.local_addr()?;
-        Ok(Self { app: Services::open(config).await?, listener, signals })
+        let mut metrics = None;
+        if let Some(address) = &mut config.metrics_address {
+            let bound = TcpListener::bind(*address).await;
+            let bound =
+                bound.with_context(|| format!("cannot listen on {address} (FSB_METRICS_ADDR)"))?;
+            *address = metrics.insert(bound).local_addr()?;
+        }
+        // The usual soft limit of 1,024 would be the limit on sockets.
+        if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+            tracing::warn!(%error, "cannot raise the limit on open files");
+        }
+        let app = Services::open(config).await?;
+        Ok(Self { revocations: Watch::start(app.clone()).await, app, listener, metrics, signals })
     }
 
     /// What to do next. Scripts read the local URL from the end of the first line.
@@ -60,6 +76,9 @@ impl Server {
         } else {
             ""
         };
+        let metrics = config.metrics_address.map(Origin::of_listener);
+        let metrics =
+            metrics.map_or(String::new(), |url| format!("Metrics are at {url}/metrics\n"));
         format!(
             "FSB is running at {local}\n\n  \
              1. Download {url}/extension.zip and unzip it. In chrome://extensions,\n     \
@@ -67,33 +86,29 @@ impl Server {
              2. Click the extension's icon, then \"Pair a dashboard\".\n  \
              3. Type the code at {url}/dashboard\n\n\
              To see it work with nothing installed, open {url}/try\n\
-             {reach}Data is in {}\n",
+             {reach}{metrics}Data is in {}\n",
             self.app.store.location()
         )
     }
 
     /// Serves until SIGINT or SIGTERM, then lets requests finish and tells sockets to come back.
     pub async fn run(self) {
-        let Self { app, listener, mut signals } = self;
-        let router = app::router(app.clone());
+        let Self { app, listener, metrics, revocations, mut signals } = self;
         let stopping = watch::Sender::new(());
-        let sweeper = tokio::spawn(sweep(app.clone()));
-        loop {
-            tokio::select! {
-                () = signals.next() => break,
-                accepted = listener.accept() => match accepted {
-                    Ok((stream, peer)) => {
-                        tokio::spawn(connection(stream, peer, router.clone(), stopping.subscribe()));
-                    }
-                    Err(error) => {
-                        tracing::warn!(%error, "cannot accept a connection");
-                        sleep(ACCEPT_BACKOFF).await;
-                    }
-                },
+        let serve_metrics = async {
+            match metrics {
+                Some(listener) => accept(listener, metrics::router(app.clone()), &stopping).await,
+                None => std::future::pending().await,
             }
+        };
+        tokio::select! {
+            () = signals.next() => {}
+            () = accept(listener, app::router(app.clone()), &stopping) => {}
+            () = serve_metrics => {}
+            () = revocations.run() => {}
+            () = sweep(app.clone()) => {}
         }
-        drop(listener);
-        sweeper.abort();
+        tracing::info!("stopping");
         stopping.send_replace(());
         let drained = async {
             tokio::join!(stopping.closed(), app.relay.shut_down());
@@ -101,6 +116,20 @@ impl Server {
         };
         if timeout(DRAIN_TIMEOUT, drained).await.is_err() {
             tracing::warn!("stopping with connections still open");
+        }
+    }
+}
+
+async fn accept(listener: TcpListener, router: Router, stopping: &watch::Sender<()>) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, peer)) => {
+                tokio::spawn(connection(stream, peer, router.clone(), stopping.subscribe()));
+            }
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                sleep(ACCEPT_BACKOFF).await;
+            }
         }
     }
 }

@@ -77,8 +77,8 @@ export class Api {
   constructor(readonly server: string) {}
 
   /** Returns the new browser's device key. */
-  async register(name?: string): Promise<string> {
-    return (await this.#call("POST", "/api/auth/register", DeviceKey, { body: { name } })).hashKey;
+  async register(name?: string, invite?: string): Promise<string> {
+    return (await this.#call("POST", "/api/auth/register", DeviceKey, { body: { name, invite } })).hashKey;
   }
 
   async isKeyValid(key: string): Promise<boolean> {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { deflateRawSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import { WebSocketServer } from "ws";
-import { expect, expectState, mirror, test } from "../../tests/e2e/harness";
+import { expect, expectState, test } from "../../tests/e2e/harness";
 import { REAL_PAGES, serveRealPages } from "../../tests/e2e/harness/real-pages";
 import { decodeFrame, Kind, Reassembler } from "../../web/mirror/protocol/frame";
 import { median, percentile, traceMainThread } from "./trace";
@@ -40,34 +40,29 @@ async function load(owner, url: string, isBusy: boolean): Promise<Page> {
 
 /** How long each is traced. `busy` is the table page under churn, from before its keyframe. */
 const CASES = { vec: 2500, slides: 1500, admin: 1500, busy: 10_000 };
-/** By default rrweb sends no image, font or canvas, which ours always does. */
-const RRWEB = {
-  rrweb: {},
-  "rrweb with assets": { inlineImages: true, collectFonts: true, recordCanvas: true },
-};
-
 for (const [name, windowMs] of Object.entries(CASES)) {
   test(`capture of ${name}`, async ({ owner, site, newPeer }) => {
     serveRealPages(site);
     const link = await owner.makeLink();
     const sink = new WebSocketServer({ host: "127.0.0.1", port: 0 });
     await once(sink, "listening");
-    const runs = { none: [], ours: [], rrweb: [], "rrweb with assets": [] };
+    const runs = { none: [], ours: [], rrweb: [] };
     for (let round = 0; round < ROUNDS; round++) {
       for (const [recorder, results] of Object.entries(runs)) {
         const tab = await load(owner, site.url(REAL_PAGES[name] ?? REAL_PAGES.table), name === "busy");
         let heard = { bytes: 0, bodies: [], close: () => undefined };
         const busy = await traceMainThread(tab, async () => {
           if (recorder === "ours") heard = await listen(newPeer, link);
-          else if (recorder in RRWEB) {
+          else if (recorder === "rrweb") {
             sink.once("connection", (socket) => socket.on("message", (event) => heard.bodies.push(event)));
-            await tab.evaluate(recordWithRrweb, [`ws://127.0.0.1:${sink.address().port}`, RRWEB[recorder]]);
+            await tab.evaluate(recordWithRrweb, `ws://127.0.0.1:${sink.address().port}`);
           }
           await new Promise((done) => setTimeout(done, windowMs));
         });
         await heard.close();
         await tab.close();
         heard.bytes ||= heard.bodies.reduce((sum, body) => sum + deflateRawSync(body).length, 0);
+        expect(heard.bytes > 0).toBe(recorder !== "none");
         results.push({ ...busy, bytes: heard.bytes });
       }
     }
@@ -79,11 +74,8 @@ for (const [name, windowMs] of Object.entries(CASES)) {
       bytes: "bytes",
     })) {
       const idle = figure === "total" ? of("none", figure) : 0;
-      const [ours, plain, rich] = ["ours", ...Object.keys(RRWEB)].map(
-        (recorder) => of(recorder, figure) - idle,
-      );
-      const withAssets = figure === "bytes" ? {} : { "rrweb with assets": rich, "its ratio": ours / rich };
-      report(`${name}, ${label}`, { ours, rrweb: plain, ratio: ours / plain, ...withAssets });
+      const [ours, theirs] = ["ours", "rrweb"].map((recorder) => of(recorder, figure) - idle);
+      report(`${name}, ${label}`, { ours, rrweb: theirs, ratio: ours / theirs });
     }
   });
 }
@@ -166,6 +158,16 @@ for (const name of ["admin", "vec"]) {
 
 test("scaling", async ({ owner, site, page, newPeer }) => {
   const link = await owner.makeLink();
+  await page.addInitScript(() => {
+    window.drawn = {};
+    (function look() {
+      const box = document.querySelector("[data-testid=mirror]");
+      if (box?.querySelector("iframe")?.contentDocument.querySelector("td"))
+        drawn.first ??= performance.now();
+      if (box?.dataset.state === "live") drawn.whole = performance.now();
+      else requestAnimationFrame(look);
+    })();
+  });
   for (const elements of [1000, 10_000, 100_000]) {
     const tab = await load(owner, site.page("/", table(elements)), false);
     const totals = [];
@@ -182,10 +184,8 @@ test("scaling", async ({ owner, site, page, newPeer }) => {
       await tab.waitForTimeout(1100);
     }
     await page.goto(link);
-    await mirror(page).locator("td").first().waitFor();
-    const first = await page.evaluate(() => performance.now());
-    await expect(page.getByTestId("mirror")).toHaveAttribute("data-state", "live", { timeout: 120_000 });
-    const whole = await page.evaluate(() => performance.now());
+    await page.waitForFunction(() => window.drawn.whole, null, { polling: 500, timeout: 120_000 });
+    const { first, whole } = await page.evaluate(() => window.drawn);
     report(`${elements} elements`, {
       "main thread ms": median(totals),
       bytes,

@@ -32,11 +32,11 @@ export function table(elements: number): string {
 }
 
 /** Runs in the page. Like ours, rrweb is loaded when it is needed and sends what it records. */
-export function recordWithRrweb([url, options]): void {
+export function recordWithRrweb(url): void {
   const socket = new WebSocket(url);
   const script = Object.assign(document.createElement("script"), {
     src: "/npm/rrweb/dist/rrweb.umd.min.cjs",
   });
-  script.onload = () => rrweb.record({ ...options, emit: (event) => socket.send(JSON.stringify(event)) });
+  script.onload = () => rrweb.record({ emit: (event) => socket.send(JSON.stringify(event)) });
   socket.onopen = () => document.head.append(script);
 }

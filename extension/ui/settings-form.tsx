@@ -25,6 +25,11 @@ const SECTIONS: Record<string, Field[]> = {
       hint: "What dashboards call this browser. A new name applies when you next pair with no device listed.",
       placeholder: "Work laptop",
     },
+    {
+      name: "inviteCode",
+      label: "Invite code",
+      hint: "Only for a server that takes new browsers by invitation. Its operator gives you one.",
+    },
   ],
   Privacy: [
     {

@@ -151,7 +151,7 @@ export class Account {
 
   /** Runs a task that gives access, first registering if the server does not know this browser. */
   #offer<T>(task: (api: Api, standing: Standing) => Promise<T>): Promise<T> {
-    const { serverUrl: server, browserName } = this.#settings.value;
+    const { serverUrl: server, browserName, inviteCode } = this.#settings.value;
     return this.#inTurn(async () => {
       const [api, name] = [new Api(server), browserName || defaultName()];
       const saved = Standing.safeParse(await get(server)).data;
@@ -160,7 +160,7 @@ export class Account {
       if (saved && !isRenamed && (await api.isKeyValid(saved.key))) {
         return task(api, { ...saved, refused: false });
       }
-      const key = await api.register(name);
+      const key = await api.register(name, inviteCode);
       const standing = { server, key, name, refused: false, publicOrigin: server, grants: [], pairing: null };
       await this.#save(standing);
       return task(api, standing);

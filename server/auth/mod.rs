@@ -15,7 +15,8 @@ use crate::error::{ApiError, ApiResult};
 use crate::extract::header;
 use crate::model::{Browser, Grant};
 
-const KEY_HEADER: &str = "x-fsb-hash-key";
+pub const KEY_HEADER: &str = "x-fsb-hash-key";
+pub const SESSION_HEADER: &str = "x-fsb-session-token";
 
 /// The holder of a browser's device key, or of one of its grants.
 pub struct Identity {
@@ -36,6 +37,7 @@ impl Identity {
 pub enum Credential {
     Valid(Identity),
     Expired,
+    Suspended,
     /// Never issued, revoked, or rotated away.
     Unknown,
 }
@@ -59,6 +61,7 @@ impl Credential {
         };
         Ok(match identity {
             Some(identity) if identity.expires_at().is_some_and(|at| at <= now) => Self::Expired,
+            Some(identity) if identity.browser.is_suspended => Self::Suspended,
             Some(identity) => Self::Valid(identity),
             None => Self::Unknown,
         })
@@ -67,6 +70,7 @@ impl Credential {
     pub fn require(self) -> ApiResult<Identity> {
         match self {
             Self::Valid(identity) => Ok(identity),
+            Self::Suspended => Err(ApiError::Suspended),
             Self::Expired | Self::Unknown => Err(ApiError::Unauthorized),
         }
     }

@@ -5,76 +5,114 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-use super::{Credential, KEY_HEADER, Owner, Secret};
+use super::{Credential, Digest, KEY_HEADER, Owner, Secret};
 use crate::app::App;
 use crate::clock::Timestamp;
+use crate::config::tidy_invite;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Address, Body, header};
 use crate::model::{Browser, BrowserId, tidy_name};
 
 const TRY_LIFETIME: Duration = Duration::from_secs(30 * 60);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 pub struct Registration {
     name: Option<String>,
+    /// Needed where registration is closed.
+    invite: Option<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeviceKey {
+    hash_key: Secret,
+    message: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_at: Option<Timestamp>,
+}
+
+impl DeviceKey {
+    fn new(hash_key: Secret, expires_at: Option<Timestamp>) -> Json<Self> {
+        Json(Self { hash_key, message: "Keep this key: it cannot be shown again.", expires_at })
+    }
+}
+
+/// Register a browser
+#[utoipa::path(post, path = "/api/auth/register", request_body = Option<Registration>, responses((status = OK, body = DeviceKey)))]
 pub async fn register(
     State(app): State<App>,
     address: Address,
     Body(body): Body<Registration>,
-) -> ApiResult<Json<Value>> {
-    let name = tidy_name(body.name.as_deref()).unwrap_or_else(|| "Browser".to_owned());
-    let key = add_browser(&app, address, name, None).await?;
-    Ok(Json(json!({ "hashKey": key, "message": "Keep this key: it cannot be shown again." })))
+) -> ApiResult<Json<DeviceKey>> {
+    add_browser(&app, address, body, None).await
 }
 
-pub async fn try_out(State(app): State<App>, address: Address) -> ApiResult<Json<Value>> {
-    let expires_at = Timestamp::now() + TRY_LIFETIME;
-    let key = add_browser(&app, address, "Demo".to_owned(), Some(expires_at)).await?;
-    Ok(Json(json!({ "hashKey": key, "expiresAt": expires_at })))
+/// Register a throwaway browser, for the demo
+#[utoipa::path(post, path = "/api/try", responses((status = OK, body = DeviceKey)))]
+pub async fn try_out(State(app): State<App>, address: Address) -> ApiResult<Json<DeviceKey>> {
+    let demo = Registration { name: Some("Demo".to_owned()), invite: None };
+    add_browser(&app, address, demo, Some(Timestamp::now() + TRY_LIFETIME)).await
 }
 
 async fn add_browser(
     app: &App,
     address: Address,
-    name: String,
+    Registration { name, invite }: Registration,
     expires_at: Option<Timestamp>,
-) -> ApiResult<Secret> {
-    app.registrations.check(address)?;
+) -> ApiResult<Json<DeviceKey>> {
+    // First, so that it also limits guessing an invite.
+    app.registrations.spend(&address, 1).map_err(ApiError::RateLimited)?;
+    let codes = &app.config.invite_codes;
+    // Digests are compared, so that timing says nothing about a code.
+    let given = Digest::of(&tidy_invite(&invite.unwrap_or_default()));
+    if !codes.is_empty() && !codes.iter().any(|code| Digest::of(code).as_str() == given.as_str()) {
+        return Err(ApiError::InviteRequired);
+    }
     let key = Secret::random();
-    let browser =
-        Browser { id: BrowserId::random(), name, created_at: Timestamp::now(), expires_at };
+    let browser = Browser {
+        id: BrowserId::random(),
+        name: tidy_name(name.as_deref()).unwrap_or_else(|| "Browser".to_owned()),
+        created_at: Timestamp::now(),
+        expires_at,
+        is_suspended: false,
+    };
     app.store.register(&browser, &key.digest()).await?;
-    Ok(key)
+    Ok(DeviceKey::new(key, expires_at))
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct KeyCheck {
+    valid: bool,
+    /// Such as `2026-01-02 03:04:05`.
+    created_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'static str>,
+}
+
+/// Check a device key or a grant
+///
 /// Says no with a 200, because the stock dashboard takes any other status for an outage.
-pub async fn validate(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<Value>> {
+#[utoipa::path(get, path = "/api/auth/validate", security(("deviceKey" = [])), responses((status = OK, body = KeyCheck)))]
+pub async fn validate_key(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<KeyCheck>> {
     let Some(key) = header(&headers, KEY_HEADER) else {
-        let error = "The X-FSB-Hash-Key header is missing.";
-        return Ok(Json(json!({ "valid": false, "error": error })));
+        let error = Some("The X-FSB-Hash-Key header is missing.");
+        return Ok(Json(KeyCheck { valid: false, created_at: None, error }));
     };
     let created_at = Credential::check(&app, key).await?.require().ok().map(|identity| {
         identity.grant.map_or(identity.browser.created_at, |grant| grant.created_at).to_sql_time()
     });
-    Ok(Json(json!({ "valid": created_at.is_some(), "createdAt": created_at })))
+    Ok(Json(KeyCheck { valid: created_at.is_some(), created_at, error: None }))
 }
 
-pub async fn rotate(State(app): State<App>, owner: Owner) -> ApiResult<Json<Value>> {
-    // Spawned so that a caller who hangs up cannot stop it between the database and the sockets.
-    let rotation = tokio::spawn(async move {
-        let key = Secret::random();
-        if !app.store.replace_key(&owner.key, &key.digest()).await? {
-            return Err(ApiError::Unauthorized);
-        }
-        app.relay.revoke(&owner.browser.id, |grant| grant.is_none());
-        // Whoever had the old key could have made the open pairing.
-        app.store.cancel_pairing(&owner.browser.id).await?;
-        Ok(Json(json!({ "hashKey": key })))
-    });
-    rotation.await.map_err(anyhow::Error::from)?
+/// Replace the device key
+#[utoipa::path(post, path = "/api/auth/rotate", security(("deviceKey" = [])), responses((status = OK, body = DeviceKey)))]
+pub async fn rotate(State(app): State<App>, owner: Owner) -> ApiResult<Json<DeviceKey>> {
+    let key = Secret::random();
+    let revocation = app.store.replace_key(&owner.key, &key.digest()).await?;
+    app.relay.revoke(&[revocation.ok_or(ApiError::Unauthorized)?]);
+    Ok(DeviceKey::new(key, owner.browser.expires_at))
 }

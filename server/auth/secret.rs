@@ -6,7 +6,8 @@ use sha2::{Digest as _, Sha256};
 const SECRET_BYTES: usize = 32;
 
 /// A device key or pairing token: 64 lowercase hex digits. It has no `Debug`, to stay out of logs.
-#[derive(Serialize)]
+#[derive(Serialize, utoipa::ToSchema)]
+#[schema(description = "64 hex digits.")]
 pub struct Secret(String);
 
 impl Secret {

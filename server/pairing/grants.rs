@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::{Path, State};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
 
 use super::GRANT_LIFETIME;
 use crate::app::App;
@@ -17,24 +18,42 @@ use crate::model::{Browser, BrowserId, Grant, GrantId, Scope, tidy_name};
 
 const GRANTS_PER_BROWSER: usize = 500;
 
-pub async fn list(State(app): State<App>, owner: Owner) -> ApiResult<Json<Value>> {
-    let grants = app.store.grants(&owner.browser().id, Timestamp::now()).await?;
-    Ok(Json(json!({ "grants": grants })))
+#[derive(Serialize, ToSchema)]
+pub struct Grants {
+    grants: Vec<Grant>,
 }
 
-#[derive(Deserialize)]
+/// List the browser's grants, oldest first
+#[utoipa::path(get, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = Grants)))]
+pub async fn list(State(app): State<App>, owner: Owner) -> ApiResult<Json<Grants>> {
+    Ok(Json(Grants { grants: app.store.grants(&owner.browser().id, Timestamp::now()).await? }))
+}
+
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Link {
     name: Option<String>,
+    #[schema(value_type = u64, minimum = 1, required = true)]
     ttl_seconds: Option<Value>,
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MadeLink {
+    id: GrantId,
+    url: String,
+    token: String,
+    expires_at: Timestamp,
+}
+
+/// Make a view-only link
+#[utoipa::path(post, path = "/api/grants", security(("deviceKey" = [])), request_body = Link, responses((status = OK, body = MadeLink)))]
 pub async fn make_link(
     State(app): State<App>,
     owner: Owner,
     ServerUrl(server): ServerUrl,
     Body(link): Body<Link>,
-) -> ApiResult<Json<Value>> {
+) -> ApiResult<Json<MadeLink>> {
     let longest = GRANT_LIFETIME.as_secs();
     let seconds = link.ttl_seconds.and_then(|value| value.as_u64());
     let seconds = seconds.filter(|seconds| (1..=longest).contains(seconds)).ok_or_else(|| {
@@ -47,47 +66,51 @@ pub async fn make_link(
     let grant = Grant::new(name, Scope::View, now, browser.cap(now + Duration::from_secs(seconds)));
     let token = app.tokens.sign(&browser.id, &grant)?;
     app.store.add_grant(&browser.id, &grant).await?;
-    Ok(Json(json!({
-        "id": grant.id,
-        "url": format!("{server}/embed#grant={token}"),
-        "token": token,
-        "expiresAt": grant.expires_at,
-    })))
+    let url = format!("{server}/embed#grant={token}");
+    Ok(Json(MadeLink { id: grant.id, url, token, expires_at: grant.expires_at }))
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Revoked {
+    revoked: bool,
+    count: usize,
+}
+
+/// Revoke a grant
+#[utoipa::path(delete, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), responses((status = OK, body = Revoked)))]
 pub async fn revoke(
     State(app): State<App>,
     owner: Owner,
     Path(id): Path<GrantId>,
-) -> ApiResult<Json<Value>> {
-    match end(app, owner.browser().id.clone(), Some(id)).await? {
-        0 => Err(ApiError::NotFound("grant")),
-        count => Ok(Json(json!({ "revoked": true, "count": count }))),
-    }
+) -> ApiResult<Json<Revoked>> {
+    // Postgres refuses some text, such as a NUL, that no id holds.
+    let is_id = id.0.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let count = if is_id { end(&app, &owner.browser().id, Some(&id)).await? } else { 0 };
+    (count > 0).then_some(Json(Revoked { revoked: true, count })).ok_or(ApiError::NotFound("grant"))
 }
 
+/// Revoke every grant
+///
 /// Also cancels the open pairing, which would otherwise let a new viewer in afterwards.
-pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<Value>> {
+#[utoipa::path(delete, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = Revoked)))]
+pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<Revoked>> {
     app.store.cancel_pairing(&owner.browser().id).await?;
-    let count = end(app, owner.browser().id.clone(), None).await?;
-    Ok(Json(json!({ "revoked": true, "count": count })))
+    Ok(Json(Revoked { revoked: true, count: end(&app, &owner.browser().id, None).await? }))
 }
 
 /// Deletes one grant or all, closes their sockets, and says how many there were.
-pub(super) async fn end(app: App, browser: BrowserId, only: Option<GrantId>) -> ApiResult<usize> {
-    // Spawned so that a caller who hangs up cannot stop it between the database and the sockets.
-    let ending = tokio::spawn(async move {
-        let ended = app.store.delete_grants(&browser, only.as_ref()).await?;
-        if !ended.is_empty() {
-            app.relay.revoke(&browser, |grant| grant.is_some_and(|id| ended.contains(id)));
-        }
-        Ok(ended.len())
-    });
-    ending.await.map_err(anyhow::Error::from)?
+pub(super) async fn end(
+    app: &App,
+    browser: &BrowserId,
+    only: Option<&GrantId>,
+) -> ApiResult<usize> {
+    let ended = app.store.delete_grants(browser, only).await?;
+    app.relay.revoke(&ended);
+    Ok(ended.len())
 }
 
 pub(super) async fn check_quota(app: &App, browser: &Browser) -> ApiResult<()> {
-    if app.config.rate_limits
+    if app.config.limits.are_enforced
         && app.store.grants(&browser.id, Timestamp::now()).await?.len() >= GRANTS_PER_BROWSER
     {
         return Err(ApiError::TooManyGrants);

@@ -1,113 +1,85 @@
 //! Limits on wrong pairing codes. A guess tries every open code at once, so there is a limit for
-//! the whole server as well as one per address.
+//! the whole service as well as one per address.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::app::App;
+use crate::auth::Digest;
+use crate::clock::Timestamp;
+use crate::error::{ApiError, ApiResult};
 use crate::extract::Address;
+use crate::model::random_id;
+use crate::store::Tally;
 
-const WINDOW: Duration = Duration::from_secs(5 * 60);
-const PER_ADDRESS: u32 = 15;
+pub const WINDOW: Duration = Duration::from_secs(5 * 60);
+const PER_ADDRESS: i64 = 15;
 /// Past this many in all, only addresses with no wrong guess in the window may try.
-const CROWDED: u32 = 300;
-/// Past this many nobody may, which also bounds the table of addresses.
-const OVERALL: u32 = 1000;
-
-pub struct Guesses {
-    enforced: bool,
-    window: Mutex<Window>,
-}
-
-struct Window {
-    start: Instant,
-    total: u32,
-    by_address: HashMap<Address, u32>,
-}
-
-impl Window {
-    fn new(start: Instant) -> Self {
-        Self { start, total: 0, by_address: HashMap::new() }
-    }
-}
+const CROWDED: i64 = 300;
+/// Past this many nobody may, which also bounds the table.
+const OVERALL: i64 = 1000;
 
 /// A guess that counts as wrong unless it is forgiven.
-pub struct Guess {
-    address: Address,
-    window: Instant,
+pub struct Guess(Option<String>);
+
+/// Whether an address may guess, given the wrong guesses before this one.
+fn allows(overall: i64, own: i64) -> bool {
+    own < match overall {
+        ..CROWDED => PER_ADDRESS,
+        CROWDED..OVERALL => 1,
+        OVERALL.. => 0,
+    }
 }
 
-impl Guesses {
-    pub fn new(enforced: bool) -> Self {
-        Self { enforced, window: Mutex::new(Window::new(Instant::now())) }
-    }
-
+impl Guess {
     /// Counts the guess before it is looked up, so that a burst cannot outrun the limit.
-    /// The error is how long to wait.
-    pub fn begin(&self, address: Address, now: Instant) -> Result<Guess, Duration> {
-        let mut window = self.window.lock().unwrap_or_else(PoisonError::into_inner);
-        if now >= window.start + WINDOW {
-            *window = Window::new(now);
+    pub async fn begin(app: &App, address: Address) -> ApiResult<Self> {
+        if !app.config.limits.are_enforced {
+            return Ok(Self(None));
         }
-        if self.enforced {
-            let allowed = match window.total {
-                ..CROWDED => PER_ADDRESS,
-                CROWDED..OVERALL => 1,
-                OVERALL.. => 0,
-            };
-            if window.by_address.get(&address).copied().unwrap_or(0) >= allowed {
-                return Err(window.start + WINDOW - now);
-            }
-            window.total += 1;
-            *window.by_address.entry(address).or_default() += 1;
+        let now = Timestamp::now();
+        let guesser = Digest::of(&format!("{address:?} {}", app.address_salt.as_str()));
+        let check = async |counted| {
+            let Tally { overall, own, oldest } =
+                app.store.tally_guesses(&guesser, now - WINDOW).await?;
+            let wait = (oldest + WINDOW).since(now);
+            allows(overall - counted, own - counted)
+                .then_some(())
+                .ok_or(ApiError::TooManyGuesses(wait))
+        };
+        // The first look spares the database a write for each refusal.
+        check(0).await?;
+        // Guesses that were counted together would all be refused, so each node takes them in turn.
+        let _turn = app.guessing.lock().await;
+        let id = random_id();
+        app.store.add_guess(&id, &guesser, now).await?;
+        let verdict = check(1).await;
+        if verdict.is_err() {
+            app.store.delete_guess(&id).await?;
         }
-        Ok(Guess { address, window: window.start })
+        verdict.map(|()| Self(Some(id)))
     }
 
-    pub fn forgive(&self, guess: Guess) {
-        let mut window = self.window.lock().unwrap_or_else(PoisonError::into_inner);
-        if window.start == guess.window
-            && let Some(count) = window.by_address.remove(&guess.address)
+    /// A failure here must not cost the caller the grant that it has been given.
+    pub async fn forgive(self, app: &App) {
+        if let Some(id) = self.0
+            && let Err(error) = app.store.delete_guess(&id).await
         {
-            window.total -= 1;
-            if count > 1 {
-                window.by_address.insert(guess.address, count - 1);
-            }
+            tracing::warn!(%error, "a right code stays counted as a guess");
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::net::{IpAddr, Ipv4Addr};
+    use std::net::IpAddr;
 
     use super::*;
 
-    fn address(number: u32) -> Address {
-        IpAddr::from(Ipv4Addr::from_bits(number)).into()
-    }
-
     #[test]
-    fn many_addresses_share_one_limit_until_the_window_ends() {
-        let guesses = Guesses::new(true);
-        let now = Instant::now();
-        let mut attempts = (0..2000).flat_map(|number| [address(number); 20]);
-        let allowed = attempts.by_ref().filter(|from| guesses.begin(*from, now).is_ok()).count();
-        assert_eq!(allowed, OVERALL as usize);
-        assert!(guesses.begin(address(0), now + WINDOW).is_ok());
-    }
-
-    #[test]
-    fn an_address_without_mistakes_may_try_in_a_crowd() {
-        let guesses = Guesses::new(true);
-        let now = Instant::now();
-        for number in 0..CROWDED {
-            assert!(guesses.begin(address(number), now).is_ok());
-        }
-        assert!(guesses.begin(address(0), now).is_err());
-        for _ in 0..3 {
-            guesses.forgive(guesses.begin(address(CROWDED), now).unwrap());
-        }
+    fn a_crowd_leaves_room_only_for_addresses_without_mistakes() {
+        assert!(allows(299, 14) && !allows(299, 15));
+        assert!(allows(300, 0) && !allows(300, 1));
+        assert!(allows(999, 0) && !allows(1000, 0));
     }
 
     #[test]

@@ -6,42 +6,55 @@ mod device_name;
 pub mod grants;
 mod guesses;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::http::header::USER_AGENT;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use self::code::{Code, Entry};
-pub use self::guesses::Guesses;
+use self::guesses::Guess;
+pub use self::guesses::WINDOW as GUESS_WINDOW;
 use crate::app::App;
-use crate::auth::{Credential, Identity, Owner, Secret};
+use crate::auth::{Credential, Identity, Owner, SESSION_HEADER, Secret};
 use crate::clock::Timestamp;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Address, Body, ServerUrl, header};
-use crate::model::{Browser, Grant, Scope, tidy_name};
+use crate::model::{Browser, Grant, GrantId, Scope, tidy_name};
 use crate::store::Redeemed;
 
 const PAIRING_LIFETIME: Duration = Duration::from_secs(5 * 60);
 const GRANT_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Draws of a code before giving up; a draw fails only if that code is already stored.
 const CODE_DRAWS: usize = 5;
-const SESSION_HEADER: &str = "x-fsb-session-token";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 pub struct Offer {
+    /// `control` unless given.
     scope: Option<Scope>,
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Pairing {
+    token: Secret,
+    code: String,
+    url: String,
+    scope: Scope,
+    expires_at: Timestamp,
+}
+
+/// Offer a grant, as a code and a link
+#[utoipa::path(post, path = "/api/pair/generate", security(("deviceKey" = [])), request_body = Option<Offer>, responses((status = OK, body = Pairing)))]
 pub async fn generate(
     State(app): State<App>,
     owner: Owner,
     ServerUrl(server): ServerUrl,
     Body(offer): Body<Offer>,
-) -> ApiResult<Json<Value>> {
+) -> ApiResult<Json<Pairing>> {
     let browser = owner.browser();
     grants::check_quota(&app, browser).await?;
     let scope = offer.scope.unwrap_or(Scope::Control);
@@ -50,44 +63,46 @@ pub async fn generate(
         let (token, code) = (Secret::random(), Code::random());
         let digests = [&token.digest(), &code.digest()];
         if app.store.offer_pairing(&browser.id, digests, scope, expires_at).await? {
-            return Ok(Json(json!({
-                "token": token,
-                "code": code.to_string(),
-                "url": format!("{server}/dashboard#pair={}", token.reveal()),
-                "scope": scope,
-                "expiresAt": expires_at,
-            })));
+            let url = format!("{server}/dashboard#pair={}", token.reveal());
+            return Ok(Json(Pairing { token, code: code.to_string(), url, scope, expires_at }));
         }
     }
     Err(anyhow::anyhow!("no free pairing code in {CODE_DRAWS} draws").into())
 }
 
-pub async fn cancel(State(app): State<App>, owner: Owner) -> ApiResult<Json<Value>> {
-    app.store.cancel_pairing(&owner.browser().id).await?;
-    Ok(Json(json!({ "cancelled": true })))
+#[derive(Serialize, ToSchema)]
+pub struct Cancelled {
+    cancelled: bool,
 }
 
-#[derive(Deserialize)]
+/// End the open pairing
+#[utoipa::path(delete, path = "/api/pair/pending", security(("deviceKey" = [])), responses((status = OK, body = Cancelled)))]
+pub async fn cancel(State(app): State<App>, owner: Owner) -> ApiResult<Json<Cancelled>> {
+    app.store.cancel_pairing(&owner.browser().id).await?;
+    Ok(Json(Cancelled { cancelled: true }))
+}
+
+#[derive(Deserialize, ToSchema)]
 pub struct Exchange {
+    /// The pairing's token, code or link.
     token: Option<String>,
     name: Option<String>,
 }
 
+/// Take a pairing's grant
+#[utoipa::path(post, path = "/api/pair/exchange", request_body = Exchange, responses((status = OK, body = Session)))]
 pub async fn exchange(
     State(app): State<App>,
     address: Address,
     headers: HeaderMap,
     Body(body): Body<Exchange>,
-) -> ApiResult<Json<Value>> {
+) -> ApiResult<Json<Session>> {
     let (digest, guess) = match Entry::parse(body.token.as_deref().unwrap_or_default()) {
         Entry::Blank => return Err(ApiError::PairingRequired),
         Entry::Malformed => return Err(ApiError::PairingMalformed),
         // A token cannot be guessed, so links and QR codes work while typed codes are refused.
         Entry::Token(token) => (token.digest(), None),
-        Entry::Code(code) => {
-            let guess = app.guesses.begin(address, Instant::now());
-            (code.digest(), Some(guess.map_err(ApiError::TooManyGuesses)?))
-        }
+        Entry::Code(code) => (code.digest(), Some(Guess::begin(&app, address).await?)),
     };
     let name = tidy_name(body.name.as_deref())
         .unwrap_or_else(|| device_name::of(header(&headers, USER_AGENT).unwrap_or_default()));
@@ -96,11 +111,11 @@ pub async fn exchange(
         |browser: &Browser, scope| Grant::new(name, scope, now, browser.cap(now + GRANT_LIFETIME));
     let redeemed = app.store.redeem_pairing(&digest, now, make).await?;
     if let Some(guess) = guess.filter(|_| !matches!(redeemed, Redeemed::Unknown)) {
-        app.guesses.forgive(guess);
+        guess.forgive(&app).await;
     }
     match redeemed {
         Redeemed::Granted(browser, grant) => {
-            Ok(session(&app.tokens.sign(&browser.id, &grant)?, &browser, &grant))
+            Ok(Json(Session::new(app.tokens.sign(&browser.id, &grant)?, browser, grant)))
         }
         Redeemed::Used => Err(ApiError::PairingUsed),
         Redeemed::Expired => Err(ApiError::PairingExpired),
@@ -109,40 +124,77 @@ pub async fn exchange(
 }
 
 /// Stock dashboards keep a key and a session token; the grant serves as both.
-fn session(token: &str, browser: &Browser, grant: &Grant) -> Json<Value> {
-    Json(json!({
-        "valid": true,
-        "hashKey": token,
-        "sessionToken": token,
-        "expiresAt": grant.expires_at,
-        "scope": grant.scope,
-        "grantId": grant.id,
-        "browser": browser,
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    valid: bool,
+    hash_key: String,
+    session_token: String,
+    expires_at: Timestamp,
+    scope: Scope,
+    grant_id: GrantId,
+    browser: Browser,
+}
+
+impl Session {
+    fn new(token: String, browser: Browser, Grant { id, scope, expires_at, .. }: Grant) -> Self {
+        Self {
+            valid: true,
+            hash_key: token.clone(),
+            session_token: token,
+            expires_at,
+            scope,
+            grant_id: id,
+            browser,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum GrantCheck {
+    Valid(Session),
+    Invalid {
+        valid: bool,
+        code: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<&'static str>,
+    },
+}
+
+/// Check a grant
+///
+/// Says no with a 200, because the stock dashboard takes any other status for an outage.
+#[utoipa::path(get, path = "/api/pair/validate", security(("grant" = [])), responses((status = OK, body = GrantCheck)))]
+pub async fn validate_grant(
+    State(app): State<App>,
+    headers: HeaderMap,
+) -> ApiResult<Json<GrantCheck>> {
+    let invalid = |code, reason| GrantCheck::Invalid { valid: false, code, reason };
+    let Some(token) = header(&headers, SESSION_HEADER) else {
+        return Ok(Json(invalid(ApiError::SessionRequired.code(), None)));
+    };
+    Ok(Json(match Credential::check(&app, token).await? {
+        Credential::Valid(Identity { browser, grant: Some(grant) }) => {
+            app.store.mark_seen(&grant.id, Timestamp::now()).await?;
+            GrantCheck::Valid(Session::new(token.to_owned(), browser, grant))
+        }
+        Credential::Expired => invalid("pair_session_expired", Some("expired")),
+        _ => invalid("pair_session_invalid", None),
     }))
 }
 
-/// Says no with a 200, because the stock dashboard takes any other status for an outage.
-pub async fn validate(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<Value>> {
-    let Some(token) = header(&headers, SESSION_HEADER) else {
-        return Ok(Json(json!({ "valid": false, "code": ApiError::SessionRequired.code() })));
-    };
-    Ok(match Credential::check(&app, token).await? {
-        Credential::Valid(Identity { browser, grant: Some(grant) }) => {
-            app.store.mark_seen(&grant.id, Timestamp::now()).await?;
-            session(token, &browser, &grant)
-        }
-        Credential::Expired => {
-            Json(json!({ "valid": false, "code": "pair_session_expired", "reason": "expired" }))
-        }
-        _ => Json(json!({ "valid": false, "code": "pair_session_invalid" })),
-    })
+#[derive(Serialize, ToSchema)]
+pub struct SignedOut {
+    revoked: bool,
 }
 
-/// A viewing device gives up its own grant.
-pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<Value>> {
+/// Give up one's own grant
+#[utoipa::path(post, path = "/api/pair/revoke", security(("grant" = [])), responses((status = OK, body = SignedOut)))]
+pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<SignedOut>> {
     let token = header(&headers, SESSION_HEADER).ok_or(ApiError::SessionRequired)?;
     if let Some(claims) = app.tokens.verify(token) {
-        grants::end(app, claims.browser, Some(claims.grant)).await?;
+        grants::end(&app, &claims.browser, Some(&claims.grant)).await?;
     }
-    Ok(Json(json!({ "revoked": true })))
+    Ok(Json(SignedOut { revoked: true }))
 }

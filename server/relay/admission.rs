@@ -1,6 +1,8 @@
 //! Lets a socket in. Refusals come before the upgrade, because stock clients redial without a
 //! pause after any socket that opened.
 
+use std::time::{Duration, Instant};
+
 use axum::extract::{Query, Request, State};
 use axum::http::header::{
     CONNECTION, SEC_WEBSOCKET_ACCEPT, SEC_WEBSOCKET_KEY, SEC_WEBSOCKET_PROTOCOL,
@@ -14,17 +16,20 @@ use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use serde::Deserialize;
 use tokio::net::TcpStream;
+use tokio::runtime::Handle;
 
 use super::notice::Notice;
 use super::rooms::{Epoch, NotJoined, Seat};
 use super::socket::{self, Client, Terms};
 use super::{Close, Member, Role};
 use crate::app::App;
-use crate::auth::{Credential, Identity};
+use crate::auth::{Credential, Identity, Secret};
 use crate::clock::Timestamp;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::header;
+use crate::extract::{Address, header};
+use crate::limits::Permit;
 use crate::model::{GrantId, Scope};
+use crate::observe::metrics::METRICS;
 
 const PROTOCOL: &str = "fsb.v1";
 const TOKEN_PREFIX: &str = "fsb.token.";
@@ -32,6 +37,10 @@ const TOKEN_PREFIX: &str = "fsb.token.";
 const HANDSHAKE_GUID: &str = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 /// How often a credential is checked again while revocations keep overtaking it.
 const MOST_RECHECKS: usize = 8;
+/// "Last seen" is written no more often, so that a storm of reconnects is not a storm of writes.
+const SEEN_GAP: Duration = Duration::from_secs(30);
+/// A source that was closed for its traffic comes back only once it could send this much.
+const ADMISSION_KIB: usize = 16;
 
 #[derive(Deserialize)]
 struct Params {
@@ -77,15 +86,35 @@ impl Application {
     }
 }
 
-pub async fn admit(State(app): State<App>, request: Request) -> ApiResult<Response> {
+/// Open a relay socket
+#[utoipa::path(
+    get,
+    path = "/ws",
+    params(
+        ("role" = Option<String>, Query, description = "`source` or `viewer`; with `key`, `extension` or `dashboard`"),
+        ("key" = Option<String>, Query, description = "A stock FSB client's credential"),
+        ("room" = Option<String>, Query, description = "A PhantomStream client's credential"),
+    ),
+    responses((status = SWITCHING_PROTOCOLS, description = "A WebSocket, as docs/relay.md describes"))
+)]
+pub async fn admit(
+    State(app): State<App>,
+    address: Address,
+    request: Request,
+) -> ApiResult<Response> {
     let (mut parts, _) = request.into_parts();
     let application = Application::read(&parts.uri, &parts.headers)?;
-    let epoch = app.relay.epoch();
+    let permit = app.sockets.permit(address, &app.config.limits)?;
+    let checked = app.relay.epoch();
     let identity = Credential::check(&app, &application.credential).await?.require()?;
     match application.role {
         Role::Source if identity.grant.is_some() => return Err(ApiError::OwnerOnly),
         Role::Viewer if app.relay.is_full(&identity.browser.id) => return Err(ApiError::RoomFull),
-        _ => {}
+        Role::Source => app
+            .traffic
+            .spend(&identity.browser.id, ADMISSION_KIB)
+            .map_err(ApiError::TooMuchTraffic)?,
+        Role::Viewer => {}
     }
     let (accept, upgrade) =
         accept_key(&parts.headers).zip(parts.extensions.remove()).ok_or_else(|| {
@@ -93,7 +122,11 @@ pub async fn admit(State(app): State<App>, request: Request) -> ApiResult<Respon
         })?;
     let protocol =
         (application.client == Client::Native).then_some((SEC_WEBSOCKET_PROTOCOL, PROTOCOL));
-    tokio::spawn(attend(app, upgrade, application, identity, epoch));
+    let mut epoch = 0;
+    if application.role == Role::Source && app.relay.reaches_cluster().is_some() {
+        epoch = app.store.next_epoch(&identity.browser.id).await?.ok_or(ApiError::Unauthorized)?;
+    }
+    tokio::spawn(attend(app, upgrade, Admitted { application, identity, checked, epoch }, permit));
     let headers =
         [(CONNECTION, "upgrade"), (UPGRADE, "websocket"), (SEC_WEBSOCKET_ACCEPT, &accept)];
     Ok((StatusCode::SWITCHING_PROTOCOLS, headers, AppendHeaders(protocol), ()).into_response())
@@ -106,66 +139,84 @@ fn accept_key(headers: &HeaderMap) -> Option<String> {
     is_websocket.then(|| STANDARD.encode(sha1_smol::Sha1::from(text).digest().bytes()))
 }
 
-/// The life of one socket. Steps that are over quickly are boxed, as the task keeps the size of
-/// its largest step for as long as it idles.
-async fn attend(
-    app: App,
-    upgrade: OnUpgrade,
+struct Admitted {
     application: Application,
     identity: Identity,
-    epoch: Epoch,
-) {
-    let _tracked = app.relay.track_socket();
+    checked: Epoch,
+    epoch: i64,
+}
+
+/// Seats a socket, then hands it to its room's thread, which does no database work.
+async fn attend(app: App, upgrade: OnUpgrade, admitted: Admitted, permit: Permit) {
+    let tracked = app.relay.track_socket();
     let Some(stream) = bare_stream(upgrade).await else { return };
-    let mut socket = socket::open(stream);
-    let terms = Terms {
-        client: application.client,
-        role: application.role,
-        scope: identity.grant.as_ref().map_or(Scope::Control, |grant| grant.scope),
-        expires_at: identity.expires_at(),
-        rate_limited: app.config.rate_limits,
-    };
-    let grant = identity.grant.as_ref().map(|grant| grant.id.clone());
-    // Not awaited: a write can queue behind others, and the page should not wait for it.
-    tokio::spawn(mark_seen(app.clone(), grant.clone()));
-    let reason = match Box::pin(seat(&app, application.credential, identity, terms, epoch)).await {
-        Ok(seat) => socket::serve(&mut socket, seat, terms).await,
-        Err(reason) => Some(reason),
-    };
-    tracing::debug!(role = ?terms.role, client = ?terms.client, ?reason, "socket ends");
-    Box::pin(socket::close(socket, reason)).await;
-    Box::pin(mark_seen(app.clone(), grant)).await;
+    let Admitted { application: Application { client, role, .. }, identity, .. } = &admitted;
+    let grant = identity.grant.as_ref();
+    let scope = grant.map_or(Scope::Control, |grant| grant.scope);
+    let terms = Terms { client: *client, role: *role, scope, expires_at: identity.expires_at() };
+    if let Some(grant) =
+        grant.filter(|g| g.last_seen_at.is_none_or(|at| at + SEEN_GAP < Timestamp::now()))
+    {
+        // Not awaited: a write can queue behind others, and the page should not wait for it.
+        tokio::spawn(mark_seen(app.clone(), grant.id.clone()));
+    }
+    let grant = grant.map(|grant| grant.id.clone());
+    let thread = app.relay.threads.of(&identity.browser.id).clone();
+    let seated = seat(&app, admitted, terms).await;
+    if let Ok(seat) = &seated {
+        seat.meet_cluster(terms.role).await;
+    }
+    let main = Handle::current();
+    thread.spawn(async move {
+        let (_held, opened_at) = ((tracked, permit), Instant::now());
+        let Ok(mut socket) = TcpStream::from_std(stream).map(socket::open) else { return };
+        let role = if terms.role == Role::Source { "source" } else { "viewer" };
+        let open = METRICS.sockets.with_label_values(&[role, terms.client.label()]);
+        open.inc();
+        let reason = match seated {
+            Ok(seat) => socket::serve(&app, &mut socket, seat, terms).await,
+            Err(reason) => Some(reason),
+        };
+        open.dec();
+        let label = reason.map_or("peer", |reason| reason.code_and_reason().1);
+        METRICS.closes.with_label_values(&[label]).inc();
+        tracing::debug!(role, client = terms.client.label(), reason = label, "socket ends");
+        if let Some(grant) = grant.filter(|_| opened_at.elapsed() > SEEN_GAP) {
+            main.spawn(mark_seen(app.clone(), grant));
+        }
+        // Boxed, as a task keeps the size of its largest step for as long as it idles.
+        Box::pin(socket::close(socket, reason)).await;
+    });
 }
 
 /// Takes the TCP stream back from hyper, which frees hyper's buffers. `None` if the client left,
 /// or sent frames before the handshake was answered, which RFC 6455 forbids.
-async fn bare_stream(upgrade: OnUpgrade) -> Option<TcpStream> {
+async fn bare_stream(upgrade: OnUpgrade) -> Option<std::net::TcpStream> {
     let parts = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
-    parts.read_buf.is_empty().then(|| parts.io.into_inner())
+    parts.read_buf.is_empty().then(|| parts.io.into_inner().into_std().ok())?
 }
 
-async fn seat(
-    app: &App,
-    credential: String,
-    Identity { browser, grant }: Identity,
-    terms: Terms,
-    mut epoch: Epoch,
-) -> Result<Seat, Close> {
+async fn seat(app: &App, admitted: Admitted, terms: Terms) -> Result<Seat, Close> {
+    let Admitted { application, identity: Identity { browser, grant }, mut checked, epoch } =
+        admitted;
     let Terms { role, scope, .. } = terms;
     let (grant, name) = grant.map_or((None, "Device key".to_owned()), |g| (Some(g.id), g.name));
-    let member = Member { role, dialect: terms.client.dialect(), scope, grant, name };
+    let key = Secret::parse(&application.credential).map(|key| key.digest().as_str().to_owned());
+    let credential = grant.clone().map(|id| id.0).or(key).unwrap_or_default();
+    let member =
+        Member { role, dialect: terms.client.dialect(), scope, grant, name, credential, epoch };
     let media_origins = &app.config.media_origins;
     let welcome = |peer| Notice::Welcome { peer, scope, browser: &browser, media_origins }.frame();
     for _ in 0..MOST_RECHECKS {
-        match app.relay.join(&browser.id, member.clone(), welcome, epoch) {
+        match app.relay.join(&browser.id, member.clone(), welcome, checked) {
             Ok(seat) => return Ok(seat),
             Err(NotJoined::Refused(reason)) => return Err(reason),
-            Err(NotJoined::Stale) => epoch = app.relay.epoch(),
+            Err(NotJoined::Stale) => checked = app.relay.epoch(),
         }
-        match Credential::check(app, &credential).await {
+        match Credential::check(app, &application.credential).await {
             Ok(Credential::Valid(_)) => {}
             Ok(Credential::Expired) => return Err(Close::Expired),
-            Ok(Credential::Unknown) => return Err(Close::Revoked),
+            Ok(Credential::Unknown | Credential::Suspended) => return Err(Close::Revoked),
             Err(error) => {
                 tracing::warn!(%error, "cannot check a credential again");
                 break;
@@ -175,10 +226,8 @@ async fn seat(
     Err(Close::TryLater)
 }
 
-async fn mark_seen(app: App, grant: Option<GrantId>) {
-    if let Some(grant) = grant
-        && let Err(error) = app.store.mark_seen(&grant, Timestamp::now()).await
-    {
+async fn mark_seen(app: App, grant: GrantId) {
+    if let Err(error) = app.store.mark_seen(&grant, Timestamp::now()).await {
         tracing::warn!(%error, "cannot record when a grant was last seen");
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The relay must see the type that the receiver will see. So the whole message is checked, and
 //! whatever two parsers could read differently is refused: a repeated key, a type beside an
-//! envelope, or one envelope inside another.
+//! envelope, or one envelope inside another. Only a source's page frames, which are most of the
+//! traffic and carry no authority, are told by their first bytes.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -11,14 +12,62 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
 use flate2::bufread::DeflateDecoder;
-use serde::Deserialize;
+use flate2::{Decompress, FlushDecompress};
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use super::{Frame, lz};
 
 const LONGEST_TYPE: usize = 128;
+/// Enough base64 for the longest page type, behind the largest table that DEFLATE can start with.
+const PREFIX_DIGITS: usize = 512;
+const PREFIX_BYTES: usize = 32;
 
+/// A source's frame that belongs to its page's stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Page {
+    Snapshot,
+    Change,
+}
+
+impl Page {
+    pub fn of_type(kind: &[u8]) -> Option<Self> {
+        match kind.strip_prefix(b"ext:dom-")? {
+            b"snapshot" => Some(Self::Snapshot),
+            b"mutations" | b"scroll" | b"overlay" | b"dialog" | b"media" | b"media-hint" => {
+                Some(Self::Change)
+            }
+            _ => None,
+        }
+    }
+
+    /// Knows a page frame as stock clients write it, with its type first. Others need a full parse.
+    pub fn sniff(wire: &[u8]) -> Option<(Self, Envelope)> {
+        let of_json = |json: &[u8]| {
+            let rest = json.strip_prefix(br#"{"type":""#)?;
+            Self::of_type(&rest[..rest.iter().take(PREFIX_BYTES).position(|byte| *byte == b'"')?])
+        };
+        let digits_after = |start: &[u8]| {
+            let digits = wire.strip_prefix(start)?.strip_suffix(br#""}"#)?;
+            // With no quote in it, the envelope has no further field.
+            memchr::memchr(b'"', digits)
+                .is_none()
+                .then(|| &digits[..digits.len().min(PREFIX_DIGITS)])
+        };
+        if let Some(digits) = digits_after(br#"{"_lz":true,"d":""#) {
+            Some((of_json(lz::prefix(digits, PREFIX_BYTES).as_bytes())?, Envelope::Lz))
+        } else if let Some(digits) = digits_after(br#"{"_ps":"deflate-raw","d":""#) {
+            let mut json = [0; PREFIX_BYTES];
+            let packed = STANDARD.decode(digits).ok()?;
+            Decompress::new(false).decompress(&packed, &mut json, FlushDecompress::None).ok()?;
+            Some((of_json(&json)?, Envelope::Ps))
+        } else {
+            Some((of_json(wire).filter(|_| wire.ends_with(b"}"))?, Envelope::Plain))
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Envelope {
     Plain,
     /// lz-string, from stock FSB.
@@ -200,6 +249,27 @@ mod tests {
             let message = Message::parse(wrap(&json, envelope).into(), 4096).unwrap();
             prop_assert_eq!((message.kind, message.envelope), (kind, envelope));
             prop_assert_eq!(message.plain, json);
+        }
+
+        #[test]
+        fn a_page_frame_is_known_by_its_start_in_every_envelope(
+            kind in "ext:dom-(snapshot|mutations|media|media-hint|ready|snapshots)",
+            text in ".{0,2000}",
+            envelope in select(ENVELOPES),
+        ) {
+            let json = format!(r#"{{"type":"{kind}","payload":{}}}"#, json!(text));
+            let expected = Page::of_type(kind.as_bytes()).map(|page| (page, envelope));
+            prop_assert_eq!(Page::sniff(wrap(&json, envelope).as_bytes()), expected);
+        }
+
+        #[test]
+        fn arbitrary_bytes_are_never_taken_for_a_message(
+            start in select(&["", r#"{"_lz":true,"d":""#, r#"{"_ps":"deflate-raw","d":""#][..]),
+            noise in prop_oneof![vec(any::<u8>(), 0..80), "[A-Za-z0-9+/]{0,80}".prop_map(String::into_bytes)],
+        ) {
+            let wire = [start.as_bytes(), &noise, br#""}"#].concat();
+            prop_assert_eq!(Page::sniff(&wire), None);
+            prop_assert!(Message::parse(wire.into(), 4096).is_err());
         }
 
         #[test]

@@ -45,9 +45,21 @@ impl Bits<'_> {
 
 /// The text, unless its UTF-8 would be longer than `limit` bytes.
 pub fn decode(base64: &str, limit: usize) -> Result<String, Unreadable> {
+    let mut units = Vec::new();
+    expand(base64.as_bytes(), limit, &mut units)?;
+    Some(String::from_utf16_lossy(&units)).filter(|t| t.len() <= limit).ok_or(Unreadable::TooLarge)
+}
+
+/// As much as can be read, stopping soon after `length` units.
+pub fn prefix(base64: &[u8], length: usize) -> String {
+    let mut units = Vec::new();
+    expand(base64, length, &mut units).ok();
+    String::from_utf16_lossy(&units)
+}
+
+fn expand(base64: &[u8], limit: usize, units: &mut Vec<u16>) -> Result<(), Unreadable> {
     let most_units = limit.min(u32::MAX as usize / 2);
-    let mut bits = Bits { digits: base64.as_bytes().iter(), buffer: 0, held: 0 };
-    let mut units: Vec<u16> = Vec::new();
+    let mut bits = Bits { digits: base64.iter(), buffer: 0, held: 0 };
     let mut entries: Vec<Span> = Vec::new();
     let mut previous: Option<Span> = None;
     loop {
@@ -61,7 +73,7 @@ pub fn decode(base64: &str, limit: usize) -> Result<String, Unreadable> {
                 units.push(bits.take(if code == 0 { 8 } else { 16 })? as u16);
                 entries.push(Span { start, length: 1 });
             }
-            2 => break,
+            2 => return Ok(()),
             code => {
                 let span = match entries.get(code - FIRST_ENTRY) {
                     Some(span) => *span,
@@ -80,7 +92,6 @@ pub fn decode(base64: &str, limit: usize) -> Result<String, Unreadable> {
         entries.extend(completed);
         previous = Some(Span { start, length: units.len() as u32 - start });
     }
-    Some(String::from_utf16_lossy(&units)).filter(|t| t.len() <= limit).ok_or(Unreadable::TooLarge)
 }
 
 #[cfg(test)]

@@ -2,8 +2,10 @@
 //!
 //! `admission` lets a socket in and `socket` moves its bytes. `policy` turns each frame into an
 //! action that the sender may take, a `room` applies it, and `rooms` wakes whoever has output.
+//! In a cluster, a `bridge` joins each room to its other nodes.
 
-mod admission;
+pub mod admission;
+mod bridge;
 mod envelope;
 mod header;
 mod lz;
@@ -14,11 +16,11 @@ mod rooms;
 mod socket;
 #[cfg(test)]
 mod testing;
+mod threads;
 
 use bytes::Bytes;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-pub use self::admission::admit;
 use self::envelope::Envelope;
 pub use self::rooms::Relay;
 use crate::model::{GrantId, Scope};
@@ -29,13 +31,13 @@ const LARGEST_FRAME: usize = 1 << 20;
 /// A socket's number within its room. Never zero.
 type PeerId = u32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Role {
     Source,
     Viewer,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Dialect {
     Native,
@@ -43,7 +45,7 @@ enum Dialect {
 }
 
 /// Who is behind a socket.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Member {
     role: Role,
     dialect: Dialect,
@@ -51,10 +53,14 @@ struct Member {
     /// `None` for the holder of the device key.
     grant: Option<GrantId>,
     name: String,
+    /// What a revocation names: the grant's id, or the device key's digest.
+    credential: String,
+    /// For a source in a cluster, the higher of two is the newer.
+    epoch: i64,
 }
 
 /// A message on its way out. Clones share the bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Frame {
     Binary(Bytes),
     Text(Bytes, Envelope),
@@ -65,10 +71,14 @@ impl Frame {
     const OVERHEAD: usize = 96;
     const COPIED_BELOW: usize = 64 << 10;
 
+    fn bytes(&self) -> &Bytes {
+        let (Self::Binary(bytes) | Self::Text(bytes, _)) = self;
+        bytes
+    }
+
     /// The memory that holding this frame takes.
     fn weight(&self) -> usize {
-        let (Self::Binary(bytes) | Self::Text(bytes, _)) = self;
-        bytes.len() + Self::OVERHEAD
+        self.bytes().len() + Self::OVERHEAD
     }
 
     /// A small frame is a slice of a socket's read buffer, and keeping it would keep all of that.
@@ -82,7 +92,7 @@ impl Frame {
 }
 
 /// Why the relay ends a socket.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Close {
     Revoked,
     Expired,

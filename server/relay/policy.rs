@@ -3,16 +3,22 @@
 
 use bytes::Bytes;
 
-use super::envelope::{Message, Unreadable};
+use super::envelope::{Message, Page, Unreadable};
 use super::header::{self, Header, Kind};
 use super::notice::{self, Notice};
 use super::{Close, Dialect, Frame, PeerId, Role};
 use crate::clock::Timestamp;
 use crate::model::Scope;
 
+/// The most that a source's compressed message may hold. Stock snapshots aim for under 1 MiB.
+pub const LARGEST_PAGE_MESSAGE: usize = 8 << 20;
+/// The most that a viewer's compressed command may hold.
+const LARGEST_COMMAND: usize = 256 << 10;
+
 /// A frame that has been read but not yet authorised.
 pub enum Input {
     Native(Header, Bytes),
+    Page(Page, Frame),
     Stock(Message),
 }
 
@@ -31,11 +37,24 @@ pub enum Action {
     /// Pass to a native source.
     Forward(Frame),
     Command(Message),
-    Resync,
+    Resync(Frame),
     /// Start or resume the sender's stream.
     Start(Message),
-    /// Pause or stop the sender's stream, and the source's too if a message is given.
-    Halt(Option<Message>),
+    /// Pause or stop the sender's stream, and the source's too if the flag is set.
+    Halt(Message, bool),
+}
+
+impl Action {
+    /// A viewer's action as a frame again, for the node that owns the room: native or not, and bytes.
+    pub fn into_input(self) -> Option<(bool, Bytes)> {
+        match self {
+            Self::Forward(frame) | Self::Resync(frame) => Some((true, frame.bytes().clone())),
+            Self::Command(message) | Self::Start(message) | Self::Halt(message, _) => {
+                Some((false, message.plain))
+            }
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -59,12 +78,18 @@ impl Refusal {
 }
 
 impl Input {
-    /// Reads a native header, or a stock message of at most `limit` bytes once decompressed.
-    pub fn read(bytes: Bytes, is_native: bool, limit: usize) -> Result<Self, Rejected> {
+    /// Reads a native header, or a stock message.
+    pub fn read(bytes: Bytes, is_native: bool, role: Role) -> Result<Self, Rejected> {
         if is_native {
             let header = Header::parse(&bytes).ok_or(Rejected::Close(Close::Malformed))?;
             return Ok(Self::Native(header, bytes));
         }
+        if role == Role::Source
+            && let Some((page, envelope)) = Page::sniff(&bytes)
+        {
+            return Ok(Self::Page(page, Frame::Text(bytes, envelope)));
+        }
+        let limit = if role == Role::Source { LARGEST_PAGE_MESSAGE } else { LARGEST_COMMAND };
         Message::parse(bytes, limit).map(Self::Stock).map_err(|cause| match cause {
             Unreadable::TooLarge => Rejected::Close(Close::TooLarge),
             cause => Rejected::Refuse(Refusal::Unreadable(cause)),
@@ -83,9 +108,11 @@ pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<
             Ok(Action::Reply(notice::pong(Timestamp::now())))
         }
         (Input::Native(header, bytes), Role::Source) => from_native_source(header, bytes),
+        (Input::Page(page, frame), Role::Source) => Ok(stock_page(page, frame)),
+        (Input::Page(..), Role::Viewer) => Err(Refusal::WrongSender),
         (Input::Stock(message), Role::Source) => from_stock_source(message),
         (Input::Native(header, bytes), Role::Viewer) => match (header.kind, scope) {
-            (Kind::Resync, _) => Ok(Action::Resync),
+            (Kind::Resync, _) => Ok(Action::Resync(Frame::Binary(bytes))),
             (Kind::Request, _) | (Kind::Control, Scope::Control) => {
                 Ok(Action::Forward(Frame::Binary(header::stamp(bytes, sender))))
             }
@@ -109,13 +136,18 @@ fn from_native_source(header: Header, bytes: Bytes) -> Result<Action, Refusal> {
     }
 }
 
+fn stock_page(page: Page, frame: Frame) -> Action {
+    match page {
+        Page::Snapshot => Action::Keyframe(Dialect::Stock, None, frame),
+        Page::Change => Action::Delta(Dialect::Stock, None, frame),
+    }
+}
+
 fn from_stock_source(message: Message) -> Result<Action, Refusal> {
+    if let Some(page) = Page::of_type(message.kind.as_bytes()) {
+        return Ok(stock_page(page, message.into_frame()));
+    }
     match message.kind.as_str() {
-        "ext:dom-snapshot" => Ok(Action::Keyframe(Dialect::Stock, None, message.into_frame())),
-        "ext:dom-mutations" | "ext:dom-scroll" | "ext:dom-overlay" | "ext:dom-dialog"
-        | "ext:dom-media" | "ext:dom-media-hint" => {
-            Ok(Action::Delta(Dialect::Stock, None, message.into_frame()))
-        }
         "ext:status" => Err(Refusal::WrongSender),
         kind if kind.starts_with("relay:") || kind.starts_with("dash:") => {
             Err(Refusal::WrongSender)
@@ -128,7 +160,7 @@ fn from_stock_viewer(message: Message, scope: Scope) -> Result<Action, Refusal> 
     match (message.kind.as_str(), scope) {
         ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => Ok(Action::Start(message)),
         ("dash:dom-stream-pause" | "dash:dom-stream-stop", _) => {
-            Ok(Action::Halt((scope == Scope::Control).then_some(message)))
+            Ok(Action::Halt(message, scope == Scope::Control))
         }
         ("dash:request-status" | "dash:ps-subtree-request", _) => Ok(Action::Command(message)),
         (kind, _) if kind.starts_with("ext:") || kind.starts_with("relay:") => {

@@ -2,25 +2,41 @@
 //! logs share. Locks are taken in one order: eviction, the table of rooms, a room.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::Waker;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
+use tokio::time::sleep;
 
+use super::bridge::{self, Event, Packet};
 use super::policy::Action;
-use super::room::Room;
-use super::{Close, Frame, LARGEST_FRAME, Member, PeerId};
-use crate::model::{BrowserId, GrantId};
+use super::room::{Backlog, Room, Rules};
+use super::threads::Threads;
+use super::{Close, Frame, LARGEST_FRAME, Member, PeerId, Role};
+use crate::cluster::{Bus, Channel, Heard};
+use crate::config::Config;
+use crate::model::{BrowserId, Revocation};
+use crate::observe::metrics::METRICS;
+use crate::sync::lock;
 
+/// The pauses in which a new viewer waits to hear of a source on another node: half a second in all.
+const SEEK_PAUSES_MS: [u64; 8] = [2, 4, 8, 16, 32, 64, 128, 256];
+/// A new source waits this long before it is read, for other nodes' viewers to come and hear it.
+const CLAIM_PAUSE: Duration = Duration::from_millis(100);
+const FAREWELL_TIMEOUT: Duration = Duration::from_millis(500);
 /// What a room may keep in each round of eviction. The first spares viewers that are keeping up.
 const EVICTION_ROUNDS: [usize; 2] = [2 * LARGEST_FRAME, 0];
 
 pub struct Relay {
     rooms: Mutex<HashMap<BrowserId, Arc<Slot>>>,
+    pub(super) threads: Threads,
+    rules: Rules,
+    bus: Option<Arc<Bus>>,
+    revoked_elsewhere: Notify,
     budget: usize,
     log_bytes: AtomicUsize,
     evicting: Mutex<()>,
@@ -31,15 +47,22 @@ pub struct Relay {
     sockets: watch::Sender<()>,
 }
 
-struct Slot {
-    browser: BrowserId,
+pub(super) struct Slot {
+    pub browser: BrowserId,
+    bridge: Option<bridge::Inbox>,
     inner: Mutex<Inner>,
 }
 
-#[derive(Default)]
+impl Slot {
+    fn tell(&self, event: Event) {
+        // It fails only once the room has been forgotten.
+        self.bridge.as_ref().map(|bridge| bridge.send(Box::new(event)));
+    }
+}
+
 struct Inner {
     room: Room,
-    wakers: HashMap<PeerId, Waker>,
+    wakers: BTreeMap<PeerId, Waker>,
     /// When the earliest timer task for this room fires.
     timer: Option<Instant>,
 }
@@ -54,21 +77,55 @@ pub(super) enum NotJoined {
     Refused(Close),
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Relay {
-    pub fn new(budget: usize) -> Arc<Self> {
-        Arc::new(Self {
+    pub fn start(config: &Config) -> std::io::Result<Arc<Self>> {
+        let bus = config.redis.clone().map(Bus::new);
+        let (most_viewers, is_clustered) = (config.limits.room_viewers, bus.is_some());
+        let relay = Arc::new(Self {
             rooms: Mutex::default(),
-            budget,
+            threads: Threads::start(config.relay_threads)?,
+            rules: Rules { most_viewers, is_clustered, backlog: Backlog::default() },
+            bus: bus.clone(),
+            revoked_elsewhere: Notify::new(),
+            budget: config.limits.log_budget,
             log_bytes: AtomicUsize::new(0),
             evicting: Mutex::default(),
             revocations: AtomicU64::new(0),
             stopping: AtomicBool::new(false),
             sockets: watch::Sender::new(()),
-        })
+        });
+        METRICS.redis_up.set(if is_clustered { 0 } else { -1 });
+        if let Some(bus) = bus {
+            let (relay, node) = (relay.clone(), bus.node);
+            tokio::spawn(bus.run(move |heard| relay.hear(heard, node)));
+        }
+        Ok(relay)
+    }
+
+    fn hear(&self, heard: Heard, own: u64) {
+        let Heard::Messages(bytes) = heard else {
+            return self.slots().iter().for_each(|slot| slot.tell(Event::Reconnected));
+        };
+        for packet in Packet::read_all(bytes) {
+            match packet {
+                Packet::Revoked => self.revoked_elsewhere.notify_one(),
+                Packet::Room { browser, from, note } => {
+                    if let Some(slot) = lock(&self.rooms).get(&browser).filter(|_| from != own) {
+                        slot.tell(Event::Heard(from, note));
+                    }
+                }
+            }
+        }
+    }
+
+    /// `None` outside a cluster.
+    pub fn reaches_cluster(&self) -> Option<bool> {
+        self.bus.as_ref().map(|bus| bus.is_up())
+    }
+
+    /// The number of rooms, and the bytes in their logs.
+    pub fn usage(&self) -> (usize, usize) {
+        (lock(&self.rooms).len(), self.log_bytes.load(Relaxed))
     }
 
     pub(super) fn epoch(&self) -> Epoch {
@@ -102,40 +159,82 @@ impl Relay {
         if checked != self.epoch() {
             return Err(NotJoined::Stale);
         }
-        let new_slot = || Arc::new(Slot { browser: browser.clone(), inner: Mutex::default() });
-        let slot = rooms.entry(browser.clone()).or_insert_with(new_slot).clone();
+        let slot = rooms.entry(browser.clone()).or_insert_with(|| self.open(browser)).clone();
         let joined = self.update(&slot, |inner, now| inner.room.join(member, welcome, now));
         let peer = joined.map_err(NotJoined::Refused)?;
         Ok(Seat { relay: self.clone(), slot, peer })
     }
 
-    /// Closes the sockets whose grant `matches` (`None` is the device key). Call it once the
-    /// database has been changed.
-    pub fn revoke(
+    fn open(self: &Arc<Self>, browser: &BrowserId) -> Arc<Slot> {
+        // A peer keeps its number on other nodes, so each node counts from a place of its own.
+        let last_peer = if self.bus.is_some() { rand::random::<u32>() / 2 } else { 0 };
+        let inner = Inner {
+            room: Room::new(self.rules.clone(), last_peer),
+            wakers: BTreeMap::new(),
+            timer: None,
+        };
+        let (bridge, events) = self.bus.as_ref().map(|_| bridge::inbox()).unzip();
+        let slot = Arc::new(Slot { browser: browser.clone(), bridge, inner: Mutex::new(inner) });
+        if let Some((bus, events)) = self.bus.clone().zip(events) {
+            bus.set_subscribed(Channel::Room(browser.0.clone()), true);
+            self.threads.of(browser).spawn(bridge::run(self.clone(), slot.clone(), bus, events));
+        }
+        slot
+    }
+
+    /// Seats another node's viewer.
+    pub(super) fn admit(
         self: &Arc<Self>,
-        browser: &BrowserId,
-        matches: impl Fn(Option<&GrantId>) -> bool,
-    ) {
+        slot: &Arc<Slot>,
+        peer: PeerId,
+        member: Member,
+    ) -> Result<Seat, Close> {
+        self.change(slot, |room, now| room.admit(peer, member, now))?;
+        Ok(Seat { relay: self.clone(), slot: slot.clone(), peer })
+    }
+
+    /// Acts on revocations that this node has just written to the database, and tells the others.
+    pub fn revoke(self: &Arc<Self>, revocations: &[Revocation]) {
+        revocations.iter().for_each(|revocation| self.enforce(revocation));
+        if let Some(bus) = self.bus.as_ref().filter(|_| !revocations.is_empty()) {
+            Packet::Revoked.publish(bus, Channel::Everyone);
+        }
+    }
+
+    pub fn enforce(self: &Arc<Self>, Revocation { browser, credential }: &Revocation) {
         self.revocations.fetch_add(1, SeqCst);
         let Some(slot) = lock(&self.rooms).get(browser).cloned() else { return };
-        self.update(&slot, |inner, now| {
-            inner.room.close_where(|member| matches(member.grant.as_ref()), Close::Revoked, now);
-        });
+        let matches =
+            |member: &Member| credential.as_ref().is_none_or(|one| *one == member.credential);
+        self.change(&slot, |room, now| room.close_where(matches, Close::Revoked, now));
+    }
+
+    pub async fn revoked_elsewhere(&self) {
+        self.revoked_elsewhere.notified().await;
     }
 
     /// Tells every socket to come back later, and waits until all have closed.
     pub async fn shut_down(self: &Arc<Self>) {
         self.stopping.store(true, SeqCst);
         for slot in self.slots() {
-            self.update(&slot, |inner, now| {
-                inner.room.close_where(|_| true, Close::Restarting, now)
-            });
+            self.change(&slot, |room, now| room.close_where(|_| true, Close::Restarting, now));
         }
         self.sockets.closed().await;
+        if let Some(bus) = &self.bus {
+            bus.flush(FAREWELL_TIMEOUT).await;
+        }
     }
 
     fn slots(&self) -> Vec<Arc<Slot>> {
         lock(&self.rooms).values().cloned().collect()
+    }
+
+    pub(super) fn change<T>(
+        self: &Arc<Self>,
+        slot: &Arc<Slot>,
+        change: impl FnOnce(&mut Room, Instant) -> T,
+    ) -> T {
+        self.update(slot, |inner, now| change(&mut inner.room, now))
     }
 
     /// Changes a room, then carries out what follows from that.
@@ -151,6 +250,7 @@ impl Relay {
         for peer in inner.room.settle(now) {
             inner.wakers.get(&peer).into_iter().for_each(Waker::wake_by_ref);
         }
+        inner.room.take_upward().for_each(|upward| slot.tell(Event::Room(upward)));
         let growth = inner.room.log_bytes().wrapping_sub(before);
         if growth != 0 {
             // Atomic addition wraps, so this also subtracts.
@@ -170,10 +270,13 @@ impl Relay {
         self.forget_if_vacant(&slot.browser);
     }
 
-    fn forget_if_vacant(&self, browser: &BrowserId) {
+    pub(super) fn forget_if_vacant(&self, browser: &BrowserId) {
         let mut rooms = lock(&self.rooms);
-        if rooms.get(browser).is_some_and(|slot| lock(&slot.inner).room.is_vacant()) {
-            rooms.remove(browser);
+        if rooms.get(browser).is_some_and(|slot| lock(&slot.inner).room.is_vacant())
+            && let Some((slot, bus)) = rooms.remove(browser).zip(self.bus.as_ref())
+        {
+            bus.set_subscribed(Channel::Room(browser.0.clone()), false);
+            slot.tell(Event::Forgotten);
         }
     }
 
@@ -208,6 +311,26 @@ pub(super) struct Seat {
 }
 
 impl Seat {
+    pub fn browser(&self) -> &BrowserId {
+        &self.slot.browser
+    }
+
+    /// In a cluster, gives the room's other nodes a moment to answer before the socket is read.
+    pub async fn meet_cluster(&self, role: Role) {
+        let Self { relay, slot, peer } = self;
+        let Some(is_reachable) = relay.reaches_cluster() else { return };
+        if role == Role::Source {
+            return sleep(CLAIM_PAUSE).await;
+        }
+        for pause in SEEK_PAUSES_MS {
+            if !is_reachable || relay.change(slot, |room, _| room.has_source()) {
+                break;
+            }
+            sleep(Duration::from_millis(pause)).await;
+        }
+        relay.change(slot, |room, _| room.confirm_absence(*peer));
+    }
+
     /// Applies a batch of actions under one lock.
     pub fn apply(&self, actions: impl Iterator<Item = Action>) {
         self.relay.update(&self.slot, |inner, now| {

@@ -18,19 +18,16 @@ use tokio::time::{Instant, Sleep, sleep, timeout};
 use tokio_websockets::{CloseCode, Config, Limits, Message, ServerBuilder, WebSocketStream};
 
 use super::envelope::{self, Envelope};
-use super::policy::{self, Action, Input, Rejected};
+use super::policy::{self, Action, Input, LARGEST_PAGE_MESSAGE, Refusal, Rejected};
 use super::rooms::Seat;
 use super::{Close, Dialect, Frame, LARGEST_FRAME, Role};
+use crate::app::App;
 use crate::clock::Timestamp;
 use crate::model::Scope;
+use crate::observe::metrics::METRICS;
 
-/// The most that a source's compressed message may hold. Stock snapshots aim for under 1 MiB.
-const LARGEST_PAGE_MESSAGE: usize = 8 << 20;
-/// The most that a viewer's compressed command may hold.
-const LARGEST_COMMAND: usize = 256 << 10;
 /// The bytes read, or written, before other sockets get a turn.
 const BATCH: usize = 128 << 10;
-const HEARTBEAT: Duration = Duration::from_secs(20);
 /// Heartbeats that may pass with nothing heard, or with a write stuck, before the socket is closed.
 const PATIENCE: u8 = 3;
 /// Protocol pings that a peer may send while it reads nothing; each queues a pong.
@@ -58,16 +55,28 @@ impl Client {
         if self == Self::Native { Dialect::Native } else { Dialect::Stock }
     }
 
-    /// The frame in a form that this client reads.
-    fn encode(self, frame: Frame) -> Result<Message, Close> {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Fsb => "fsb",
+            Self::PhantomStream => "phantomstream",
+        }
+    }
+
+    /// The frame in a form that this client reads. Our own viewer cannot bound what `_lz` expands
+    /// to, so that is checked for it here.
+    fn encode(self, frame: Frame) -> Message {
         match (frame, self) {
-            (Frame::Binary(bytes), _) => Ok(Message::binary(bytes)),
+            (Frame::Binary(bytes), _) => Message::binary(bytes),
             (Frame::Text(bytes, Envelope::Ps), Self::Fsb)
-            | (Frame::Text(bytes, Envelope::Lz), Self::PhantomStream) => {
-                let message = envelope::Message::parse(bytes, LARGEST_PAGE_MESSAGE);
-                message.map(|message| Message::text(message.plain)).map_err(|_| Close::TryLater)
+            | (Frame::Text(bytes, Envelope::Lz), Self::PhantomStream | Self::Native) => {
+                match envelope::Message::parse(bytes.clone(), LARGEST_PAGE_MESSAGE) {
+                    Ok(_) if self == Self::Native => Message::text(bytes),
+                    Ok(message) => Message::text(message.plain),
+                    Err(cause) => self.encode(Refusal::Unreadable(cause).frame()),
+                }
             }
-            (Frame::Text(bytes, _), _) => Ok(Message::text(bytes)),
+            (Frame::Text(bytes, _), _) => Message::text(bytes),
         }
     }
 }
@@ -79,13 +88,13 @@ pub struct Terms {
     pub role: Role,
     pub scope: Scope,
     pub expires_at: Option<Timestamp>,
-    pub rate_limited: bool,
 }
 
 /// How serving ends: with a reason to give, or with `None` if the peer or the socket ended it.
 type End = Option<Close>;
 
 struct Pump<'a> {
+    app: &'a App,
     socket: &'a mut Socket,
     seat: Seat,
     terms: Terms,
@@ -96,6 +105,8 @@ struct Pump<'a> {
     silent_beats: u8,
     stuck_beats: u8,
     unread_pongs: u16,
+    /// Bytes read that are less than the KiB in which a tenant is charged.
+    uncharged: usize,
 }
 
 pub fn open(stream: TcpStream) -> Socket {
@@ -106,9 +117,10 @@ pub fn open(stream: TcpStream) -> Socket {
 }
 
 /// Serves the socket until it should end, and leaves the room.
-pub async fn serve(socket: &mut Socket, seat: Seat, terms: Terms) -> End {
-    let is_limited = terms.rate_limited && terms.role == Role::Viewer;
+pub async fn serve(app: &App, socket: &mut Socket, seat: Seat, terms: Terms) -> End {
+    let is_limited = app.config.limits.are_enforced && terms.role == Role::Viewer;
     let mut pump = Pump {
+        app,
         socket,
         seat,
         terms,
@@ -118,6 +130,7 @@ pub async fn serve(socket: &mut Socket, seat: Seat, terms: Terms) -> End {
         silent_beats: 0,
         stuck_beats: 0,
         unread_pongs: 0,
+        uncharged: 0,
     };
     let mut timer = pin!(sleep(pump.until_next_beat()));
     poll_fn(|cx| match pump.turn(cx, timer.as_mut()) {
@@ -133,17 +146,27 @@ impl Pump<'_> {
             self.beat()?;
             timer.as_mut().reset(Instant::now() + self.until_next_beat());
         }
-        let mut actions = Vec::new();
-        let read = self.read(cx, &mut actions);
+        let (mut actions, mut bytes) = (Vec::new(), 0);
+        let read = self.read(cx, &mut actions, &mut bytes);
         if !actions.is_empty() {
+            METRICS.received.add(actions.len(), bytes);
             self.seat.apply(actions.into_iter());
         }
         read?;
+        // A viewer has an allowance of its own, so that it cannot spend its source's.
+        let kib = self.uncharged >> 10;
+        self.uncharged -= kib << 10;
+        if self.terms.role == Role::Source
+            && self.app.traffic.spend(self.seat.browser(), kib).is_err()
+        {
+            return Err(Some(Close::RateLimited));
+        }
         self.write(cx)
     }
 
     fn until_next_beat(&self) -> Duration {
-        self.terms.expires_at.map_or(HEARTBEAT, |at| at.since(Timestamp::now()).min(HEARTBEAT))
+        let heartbeat = self.app.config.limits.heartbeat;
+        self.terms.expires_at.map_or(heartbeat, |at| at.since(Timestamp::now()).min(heartbeat))
     }
 
     fn beat(&mut self) -> Result<(), End> {
@@ -162,7 +185,12 @@ impl Pump<'_> {
         self.socket.start_send_unpin(Message::ping("")).map_err(|_| None)
     }
 
-    fn read(&mut self, cx: &mut Context, actions: &mut Vec<Action>) -> Result<(), End> {
+    fn read(
+        &mut self,
+        cx: &mut Context,
+        actions: &mut Vec<Action>,
+        bytes: &mut usize,
+    ) -> Result<(), End> {
         let mut work = 0;
         while work < BATCH {
             let message = match self.socket.poll_next_unpin(cx) {
@@ -174,8 +202,10 @@ impl Pump<'_> {
                 Poll::Ready(_) => return Err(None),
             };
             self.silent_beats = 0;
+            *bytes += message.as_payload().len();
             let size = self.interpret(message, actions)?;
             work += size + Frame::OVERHEAD;
+            self.uncharged += size + Frame::OVERHEAD;
             let cost = NonZeroU32::MIN.saturating_add((size / BYTES_PER_COST) as u32);
             if self.allowance.as_ref().is_some_and(|left| !matches!(left.check_n(cost), Ok(Ok(()))))
             {
@@ -201,8 +231,7 @@ impl Pump<'_> {
             return Ok(size);
         }
         let is_native = message.is_binary() && client == Client::Native;
-        let limit = if role == Role::Source { LARGEST_PAGE_MESSAGE } else { LARGEST_COMMAND };
-        let decision = match Input::read(message.into_payload().into(), is_native, limit) {
+        let decision = match Input::read(message.into_payload().into(), is_native, role) {
             Ok(input) => {
                 if let Input::Stock(message) = &input {
                     size = size.max(message.plain.len());
@@ -224,8 +253,13 @@ impl Pump<'_> {
         // A stuck socket takes no more frames, but must still learn that it has been put out.
         let limit = if self.flush(cx)? { BATCH } else { 0 };
         self.seat.drain(cx.waker(), &mut self.batch, limit)?;
-        let is_full = self.batch.iter().map(Frame::weight).sum::<usize>() >= BATCH;
-        if limit > 0 && self.flush(cx)? && is_full {
+        if limit == 0 || self.batch.is_empty() {
+            return Ok(());
+        }
+        let (frames, weight) =
+            (self.batch.len(), self.batch.iter().map(Frame::weight).sum::<usize>());
+        METRICS.sent.add(frames, weight - frames * Frame::OVERHEAD);
+        if self.flush(cx)? && weight >= BATCH {
             cx.waker().wake_by_ref();
         }
         Ok(())
@@ -238,7 +272,7 @@ impl Pump<'_> {
                 return Ok(false);
             }
             if let Some(frame) = self.batch.pop_front() {
-                self.socket.start_send_unpin(self.terms.client.encode(frame)?).map_err(|_| None)?;
+                self.socket.start_send_unpin(self.terms.client.encode(frame)).map_err(|_| None)?;
                 self.is_flushing = true;
             }
         }

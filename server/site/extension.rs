@@ -70,6 +70,7 @@ fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
     Ok(archive.finish()?.into_inner())
 }
 
+#[utoipa::path(get, path = "/extension.zip", summary = "Download the extension", responses((status = OK, description = "A zip that points at this server", content_type = "application/zip")))]
 pub(crate) async fn download(
     State(app): State<App>,
     ServerUrl(server): ServerUrl,

@@ -1,18 +1,19 @@
 //! Tenants, their browsers, and device keys.
 
-use super::Store;
+use super::{Store, pairings, revocations};
 use crate::auth::Digest;
 use crate::clock::Timestamp;
-use crate::model::{Browser, BrowserId, TenantId};
+use crate::model::{Browser, BrowserId, Revocation, TenantId};
 
-type Row = (String, String, i64, Option<i64>);
+type Row = (String, String, i64, Option<i64>, Option<i64>);
 
-fn browser((id, name, created_at, expires_at): Row) -> Browser {
+fn browser((id, name, created_at, expires_at, suspended_at): Row) -> Browser {
     Browser {
         id: BrowserId(id),
         name,
         created_at: Timestamp(created_at),
         expires_at: expires_at.map(Timestamp),
+        is_suspended: suspended_at.is_some(),
     }
 }
 
@@ -43,7 +44,7 @@ impl Store {
 
     pub async fn browser_by_key(&self, key: &Digest) -> sqlx::Result<Option<Browser>> {
         let row = sqlx::query_as(
-            "SELECT b.id, b.name, b.created_at, t.expires_at
+            "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at
              FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.key_hash = $1",
         )
         .bind(key.as_str())
@@ -56,14 +57,33 @@ impl Store {
         browser_by_id(&self.pool, id).await
     }
 
-    /// False if `old` is no longer the key, so that of two racing rotations only one hands out a key.
-    pub async fn replace_key(&self, old: &Digest, new: &Digest) -> sqlx::Result<bool> {
-        let done = sqlx::query("UPDATE browsers SET key_hash = $1 WHERE key_hash = $2")
-            .bind(new.as_str())
-            .bind(old.as_str())
-            .execute(&self.pool)
-            .await?;
-        Ok(done.rows_affected() == 1)
+    /// `None` if `old` is no longer the key, so that of two racing rotations only one hands out a key.
+    pub async fn replace_key(
+        &self,
+        old: &Digest,
+        new: &Digest,
+    ) -> sqlx::Result<Option<Revocation>> {
+        let mut transaction = self.pool.begin().await?;
+        let found = sqlx::query_scalar(
+            "UPDATE browsers SET key_hash = $1 WHERE key_hash = $2 RETURNING id",
+        )
+        .bind(new.as_str())
+        .bind(old.as_str())
+        .fetch_optional(&mut *transaction)
+        .await?;
+        let Some(browser) = found.map(BrowserId) else { return Ok(None) };
+        // Whoever had the old key could have made the open pairing.
+        pairings::expire_open(&mut *transaction, &browser).await?;
+        let revocation =
+            revocations::record(&mut transaction, browser, Some(old.as_str().to_owned())).await?;
+        transaction.commit().await.map(|()| Some(revocation))
+    }
+
+    pub async fn next_epoch(&self, id: &BrowserId) -> sqlx::Result<Option<i64>> {
+        let raise = sqlx::query_scalar(
+            "UPDATE browsers SET epoch = epoch + 1 WHERE id = $1 RETURNING epoch",
+        );
+        raise.bind(&id.0).fetch_optional(&self.pool).await
     }
 }
 
@@ -72,7 +92,7 @@ pub(super) async fn browser_by_id(
     id: &BrowserId,
 ) -> sqlx::Result<Option<Browser>> {
     let row = sqlx::query_as(
-        "SELECT b.id, b.name, b.created_at, t.expires_at
+        "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at
          FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.id = $1",
     )
     .bind(&id.0)

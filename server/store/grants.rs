@@ -1,8 +1,8 @@
 //! Grants. Revoking one deletes its row, and a token without a row opens nothing.
 
-use super::Store;
+use super::{Store, revocations};
 use crate::clock::Timestamp;
-use crate::model::{BrowserId, Grant, GrantId, Scope};
+use crate::model::{BrowserId, Grant, GrantId, Revocation, Scope};
 
 type Row = (String, String, String, i64, Option<i64>, i64);
 
@@ -56,20 +56,25 @@ impl Store {
             .map(drop)
     }
 
-    /// Deletes one grant, or all of the browser's, and returns the ids of those deleted.
+    /// Deletes one grant, or all of the browser's.
     pub async fn delete_grants(
         &self,
         browser: &BrowserId,
         only: Option<&GrantId>,
-    ) -> sqlx::Result<Vec<GrantId>> {
+    ) -> sqlx::Result<Vec<Revocation>> {
+        let mut transaction = self.pool.begin().await?;
         let ids: Vec<String> = sqlx::query_scalar(
             "DELETE FROM grants WHERE browser_id = $1 AND id = COALESCE($2, id) RETURNING id",
         )
         .bind(&browser.0)
         .bind(only.map(|id| id.0.as_str()))
-        .fetch_all(&self.pool)
+        .fetch_all(&mut *transaction)
         .await?;
-        Ok(ids.into_iter().map(GrantId).collect())
+        let mut ended = Vec::new();
+        for id in ids {
+            ended.push(revocations::record(&mut transaction, browser.clone(), Some(id)).await?);
+        }
+        transaction.commit().await.map(|()| ended)
     }
 }
 

@@ -87,7 +87,7 @@ impl Store {
     }
 }
 
-async fn expire_open(
+pub(super) async fn expire_open(
     executor: impl sqlx::AnyExecutor<'_>,
     browser: &BrowserId,
 ) -> sqlx::Result<()> {

@@ -1,17 +1,9 @@
 //! Starting, stopping and restarting the binary, and its commands.
 
 use std::fs;
-use std::process::Command;
 
 use crate::support::Client::*;
 use crate::support::*;
-
-/// What a command that must fail prints.
-fn complaint(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(!output.status.success());
-    String::from_utf8(output.stderr).unwrap()
-}
 
 #[test]
 fn a_bad_setting_is_named() {
@@ -30,6 +22,17 @@ fn a_bad_setting_is_named() {
         ("FSB_RATE_LIMITS", "maybe"),
         ("FSB_LOG_BUDGET_MIB", "0"),
         ("FSB_LOG", "loud"),
+        ("FSB_LOG_FORMAT", "xml"),
+        ("DATABASE_URL", "sqlite:/hunter2/absent.db"),
+        ("REDIS_URL", "http://:hunter2@example.test"),
+        ("REDIS_URL", "redis+unix:///hunter2/with-sqlite"),
+        ("FSB_METRICS_ADDR", "9091"),
+        ("FSB_INVITE_CODES", "hunter2"),
+        ("FSB_INVITE_CODES", " , "),
+        ("FSB_RELAY_THREADS", "0"),
+        ("FSB_MAX_SOCKETS", "-1"),
+        ("FSB_TENANT_KIB_PER_SECOND", "1.5"),
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", "hunter2"),
     ] {
         let said =
             complaint(fsb().env("PORT", "0").env("FSB_DATA_DIR", dir.path()).env(name, value));

@@ -110,6 +110,7 @@ async fn a_token_signed_with_another_key_opens_nothing() {
     let (unsigned, _) = grant.token.rsplit_once('.').unwrap();
     assert!(server.is_valid(&grant.token).await);
     assert!(!server.is_valid(&format!("{unsigned}.")).await);
+    server.settings.remove("FSB_SIGNING_KEY");
     server.start_again();
     assert!(!server.is_valid(&grant.token).await);
 }

@@ -104,7 +104,7 @@ async fn a_throwaway_tenant_expires_with_all_that_it_made() {
 
 #[tokio::test]
 async fn secrets_are_not_stored() {
-    let server = Server::start();
+    let server = Server::with(&[("DATABASE_URL", "")]);
     let key = server.register().await;
     let offer = server.generate(&key).await;
     let files = std::fs::read_dir(server.dir.path()).unwrap();

@@ -1,11 +1,19 @@
 //! Black-box tests of the built binary, over HTTP, WebSockets and the command line.
+//! They use SQLite, or Postgres if `FSB_TEST_DATABASE=postgres`.
 
+mod admin;
 mod cli;
+mod cluster;
+mod deploy;
+mod faults;
 mod grants;
 mod keys;
+mod limits;
+mod matrix;
 mod memory;
 mod mixed;
 mod native;
+mod observe;
 mod pairing;
 mod scopes;
 mod site;

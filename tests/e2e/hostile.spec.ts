@@ -243,7 +243,7 @@ test("bombs and extreme depth from a stock source leave the dashboard usable", a
   newPeer,
 }) => {
   const room = await newRoom(server);
-  let source = await newPeer(`room=${room.key}&role=source`);
+  const source = await newPeer(`room=${room.key}&role=source`);
   await page.goto(room.dashboard);
 
   const shapes = {
@@ -265,9 +265,8 @@ test("bombs and extreme depth from a stock source leave the dashboard usable", a
     Buffer.from(JSON.stringify({ type: "ext:dom-snapshot", payload: { html: " ".repeat(100_000_000) } })),
   );
   source.socket.send(JSON.stringify({ _ps: "deflate-raw", d: Buffer.from(bomb).toString("base64") }));
-  expect(await new Promise((closed) => source.socket.on("close", closed))).toBe(1009);
+  await expectState(page, "stale");
 
-  source = await newPeer(`room=${room.key}&role=source`);
   source.send("ext:dom-snapshot", stockPage("<h1>Calm</h1>"));
   await expectUnharmed(page);
 });

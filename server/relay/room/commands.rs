@@ -8,9 +8,9 @@ use crate::relay::envelope::{Envelope, Message};
 use crate::relay::policy::Refusal;
 use crate::relay::{Dialect, Frame, PeerId, notice};
 
-/// Commands are refused while this many bytes wait for the source. It is well under the point at
+/// Commands are refused while this many bytes wait for the source. It is a frame under the point at
 /// which the source would be closed as too slow, so that no viewer can bring that about.
-const COMMAND_BACKLOG: usize = 2 << 20;
+const COMMAND_BACKLOG: usize = 2_000_000;
 
 /// Plain JSON is the one form that every stock source reads.
 fn unwrapped(message: &Message) -> Frame {

@@ -7,6 +7,7 @@ mod asks;
 mod commands;
 mod log;
 mod outbox;
+mod remote;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -16,12 +17,13 @@ use std::time::{Duration, Instant};
 
 use self::asks::Asks;
 use self::log::Log;
+pub use self::outbox::Backlog;
 use self::outbox::{Outbox, Signals};
+pub use self::remote::Upward;
 use super::notice::{Notice, Watcher};
 use super::policy::Action;
 use super::{Close, Dialect, Frame, Member, PeerId, Role};
 
-const MOST_VIEWERS: usize = 1000;
 /// Stock sources may overlap while they redial. Past this many, the oldest is closed.
 const MOST_SOURCES: usize = 4;
 /// The stock extension can redial several times a second, so its leaving is announced late.
@@ -47,6 +49,8 @@ struct Viewer {
     paused: bool,
     /// How often it has fallen off the log since it last reached the end.
     restarts: u8,
+    /// Bytes taken that the room's owner, on another node, has not been told of.
+    unacknowledged: usize,
 }
 
 #[derive(Default)]
@@ -55,8 +59,16 @@ struct Feed {
     asks: Asks,
 }
 
+#[derive(Clone, Default)]
+pub struct Rules {
+    pub most_viewers: usize,
+    pub is_clustered: bool,
+    pub backlog: Backlog,
+}
+
 #[derive(Default)]
 pub struct Room {
+    rules: Rules,
     last_peer: PeerId,
     sources: BTreeMap<PeerId, Source>,
     viewers: BTreeMap<PeerId, Viewer>,
@@ -72,9 +84,17 @@ pub struct Room {
     /// A viewer's own start, kept for a stock source until an ask is due.
     held_start: Option<Frame>,
     signals: Signals,
+    /// Whether another node has the source; see `remote`.
+    is_following: bool,
+    upward: Vec<Upward>,
 }
 
 impl Room {
+    /// Peers are numbered from after `last_peer`.
+    pub fn new(rules: Rules, last_peer: PeerId) -> Self {
+        Self { rules, last_peer, ..Self::default() }
+    }
+
     /// Seats a member. A native viewer first gets the frame that `welcome` makes for its id.
     pub fn join(
         &mut self,
@@ -87,9 +107,15 @@ impl Room {
         }
         let id = self.last_peer.checked_add(1).ok_or(Close::TryLater)?;
         self.last_peer = id;
+        if self.knows(id) {
+            return Err(Close::TryLater);
+        }
+        if self.rules.is_clustered && (member.role == Role::Source || !self.has_source()) {
+            self.upward.push(Upward::Changed);
+        }
         match member.role {
             Role::Source => self.add_source(id, member, now),
-            Role::Viewer => self.add_viewer(id, member, welcome, now),
+            Role::Viewer => self.add_viewer(id, member, Some(welcome(id)), now),
         }
         Ok(id)
     }
@@ -103,9 +129,9 @@ impl Room {
         {
             self.put_out(oldest, Close::Replaced);
         }
-        let outbox = Outbox::new(id, dialect);
+        let outbox = Outbox::new(id, dialect, self.rules.backlog.clone());
         self.sources.insert(id, Source { member, outbox, has_sent_keyframe: false });
-        self.offline_at = None;
+        (self.offline_at, self.is_following) = (None, false);
         if !is_stock_redial {
             self.reset_source(Some(dialect));
         }
@@ -117,19 +143,19 @@ impl Room {
         }
     }
 
-    fn add_viewer(
-        &mut self,
-        id: PeerId,
-        member: Member,
-        welcome: impl FnOnce(PeerId) -> Frame,
-        now: Instant,
-    ) {
+    /// Another node's viewer has been welcomed there.
+    fn add_viewer(&mut self, id: PeerId, member: Member, welcome: Option<Frame>, now: Instant) {
         let feed = feed_for(member.dialect, self.online);
         let is_native = member.dialect == Dialect::Native;
-        let mut outbox = Outbox::new(id, member.dialect);
+        let mut outbox = Outbox::new(id, member.dialect, self.rules.backlog.clone());
+        // In a cluster, that no source is here does not yet mean that there is none.
+        let is_sure = !self.rules.is_clustered || welcome.is_none();
+        if self.is_following {
+            self.upward.push(Upward::Join(id, member.clone()));
+        }
         let greeting = [
-            is_native.then(|| welcome(id)),
-            (is_native || self.online.is_some()).then(|| status(self.online)),
+            welcome.filter(|_| is_native),
+            ((is_native && is_sure) || self.online.is_some()).then(|| status(self.online)),
             self.state.clone().filter(|_| is_native),
         ];
         for frame in greeting.into_iter().flatten() {
@@ -149,6 +175,7 @@ impl Room {
             has_had_keyframe: false,
             paused: false,
             restarts: 0,
+            unacknowledged: 0,
         };
         self.viewers.insert(id, viewer);
         self.announce_watchers();
@@ -175,7 +202,7 @@ impl Room {
         }
     }
 
-    fn close(&mut self, id: PeerId, reason: Close, now: Instant) {
+    pub fn close(&mut self, id: PeerId, reason: Close, now: Instant) {
         if self.remove(id, now) {
             self.put_out(id, reason);
         }
@@ -188,6 +215,9 @@ impl Room {
 
     fn remove(&mut self, id: PeerId, now: Instant) -> bool {
         if let Some(Viewer { feed, .. }) = self.viewers.remove(&id) {
+            if self.is_following {
+                self.upward.push(Upward::Leave(id));
+            }
             if self.online == Some(Dialect::Native) && !self.is_watched(feed) {
                 self.retire(feed);
             }
@@ -240,7 +270,10 @@ impl Room {
             scope: member.scope,
             dialect: member.dialect,
         });
-        self.send_to_sources(Notice::Watchers { watchers: watchers.collect() }.frame());
+        let frame = Notice::Watchers { watchers: watchers.collect() }.frame();
+        for source in self.sources.values_mut() {
+            source.outbox.push_replaceable(frame.clone(), &mut self.signals);
+        }
     }
 
     /// Applies what a peer has sent. A peer that has been put out is ignored.
@@ -250,6 +283,7 @@ impl Room {
         }
         match action {
             Action::Reply(frame) => self.send(from, frame),
+            action if self.is_following => self.pass_up(from, action),
             Action::Keyframe(dialect, sequence, frame) => {
                 self.keyframe(from, dialect, sequence, frame);
             }
@@ -265,9 +299,11 @@ impl Room {
             }),
             Action::Forward(frame) => self.forward(from, frame),
             Action::Command(message) => self.command(from, &message),
-            Action::Resync => self.resync(from, now),
+            Action::Resync(_) => self.resync(from, now),
             Action::Start(message) => self.start(from, &message, now),
-            Action::Halt(message) => self.halt(from, message.as_ref()),
+            Action::Halt(message, reaches_source) => {
+                self.halt(from, reaches_source.then_some(&message))
+            }
         }
     }
 
@@ -290,12 +326,18 @@ impl Room {
     }
 
     pub fn is_full(&self) -> bool {
-        self.viewers.len() >= MOST_VIEWERS
+        self.viewers.len() >= self.rules.most_viewers
     }
 
     /// Whether the room can be forgotten.
     pub fn is_vacant(&self) -> bool {
         self.online.is_none() && self.viewers.is_empty() && self.closed.is_empty()
+    }
+
+    fn knows(&self, id: PeerId) -> bool {
+        self.sources.contains_key(&id)
+            || self.viewers.contains_key(&id)
+            || self.closed.contains_key(&id)
     }
 
     fn is_watched(&self, feed: Dialect) -> bool {

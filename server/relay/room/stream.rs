@@ -109,6 +109,9 @@ impl Room {
             out.push_back(frame);
         }
         outbox.idle = taken < limit;
+        if self.is_following {
+            self.acknowledge(id, taken);
+        }
         Ok(())
     }
 

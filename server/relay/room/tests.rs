@@ -26,7 +26,8 @@ struct World {
 
 impl World {
     fn new(dialect: Dialect) -> Self {
-        let (room, now) = (Room::default(), Instant::now());
+        let (room, now) =
+            (Room::new(Rules { most_viewers: 1000, ..Rules::default() }, 0), Instant::now());
         let mut world = Self { room, now, dialect, source: 0, serial: 0, viewers: Vec::new() };
         world.source = world.join(Role::Source);
         world
@@ -34,7 +35,8 @@ impl World {
 
     fn join(&mut self, role: Role) -> PeerId {
         let (dialect, scope, name) = (self.dialect, Scope::Control, String::new());
-        let member = Member { role, dialect, scope, grant: None, name };
+        let member =
+            Member { role, dialect, scope, grant: None, name, credential: String::new(), epoch: 0 };
         let id = self.room.join(member, |_| status(None), self.now).unwrap();
         if role == Role::Viewer {
             self.viewers.push((id, None));
@@ -161,7 +163,7 @@ fn play(world: &mut World, step: &Step) {
         }),
         Step::Read(n, limit) => pick(n).into_iter().for_each(|(at, _)| world.read(at, limit)),
         Step::Pause(n) => pick(n).into_iter().for_each(|(_, id)| {
-            world.apply(id, Action::Halt(Some(message("dash:dom-stream-pause"))));
+            world.apply(id, Action::Halt(message("dash:dom-stream-pause"), true));
         }),
         Step::Start(n) => pick(n).into_iter().for_each(|(_, id)| world.apply(id, start())),
         Step::Shed(keep) => world.room.shed(keep),
@@ -209,7 +211,7 @@ proptest! {
 #[test]
 fn a_burst_of_asks_gives_one_at_once_and_one_a_second_later() {
     for (dialect, ask) in
-        [(Dialect::Native, (|| Action::Resync) as fn() -> _), (Dialect::Stock, start)]
+        [(Dialect::Native, (|| Action::Resync(status(None))) as fn() -> _), (Dialect::Stock, start)]
     {
         let mut world = World::new(dialect);
         let viewer = world.join(Role::Viewer);

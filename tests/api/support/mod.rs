@@ -1,7 +1,12 @@
 //! A real server for each test, and the users who talk to it.
 
+mod cluster;
 mod peer;
+mod services;
+mod traffic;
 
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
@@ -9,13 +14,18 @@ use std::time::Duration;
 use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
-use sqlx::{Connection, SqliteConnection};
+use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
+pub use self::cluster::*;
 pub use self::peer::*;
+pub use self::services::*;
+pub use self::traffic::*;
 
 pub const KEY: &str = "X-FSB-Hash-Key";
 pub const SESSION: &str = "X-FSB-Session-Token";
+/// In the server's folder.
+pub const LOG_FILE: &str = "stderr.log";
 /// How long any wait may take before the test fails. It is not a speed target.
 pub const DEADLINE: Duration = Duration::from_secs(30);
 
@@ -26,6 +36,34 @@ pub fn fsb() -> Command {
     command
 }
 
+/// What a command that must succeed prints.
+pub fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// What a command that must fail prints.
+pub fn complaint(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// Waits for something that no event announces.
+pub async fn eventually(mut is_so: impl AsyncFnMut() -> bool) {
+    let wait = async {
+        while !is_so().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(DEADLINE, wait).await.expect("it never came to be");
+}
+
+fn signal(child: &Child, name: &str) {
+    output(Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]));
+}
+
 pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("expected text, got {value}")).to_owned()
 }
@@ -34,23 +72,28 @@ pub fn text(value: &Value) -> String {
 pub struct Process {
     child: Child,
     pub url: String,
+    pub metrics_url: String,
 }
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
         let mut child = command.env("PORT", "0").stdout(Stdio::piped()).spawn().unwrap();
-        let mut line = String::new();
-        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let url = line.split_whitespace().last().unwrap_or_default().to_owned();
-        let process = Self { child, url };
-        assert!(process.url.starts_with("http://127.0.0.1:"), "the first line was {line:?}");
-        process
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let greeting: Vec<_> = lines.take_while(|line| !line.starts_with("Data is in")).collect();
+        let url_after = |start: &str| {
+            greeting.iter().find_map(|line| line.strip_prefix(start)).map(str::to_owned)
+        };
+        let (url, metrics_url) = (url_after("FSB is running at "), url_after("Metrics are at "));
+        Self {
+            child,
+            url: url.expect("the server did not start"),
+            metrics_url: metrics_url.unwrap_or_default(),
+        }
     }
 
+    /// Sends a signal and waits for the process to end.
     pub fn signal(&mut self, name: &str) -> ExitStatus {
-        let sent =
-            Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]).status();
-        assert!(sent.unwrap().success());
+        signal(&self.child, name);
         self.child.wait().unwrap()
     }
 }
@@ -65,6 +108,7 @@ impl Drop for Process {
 pub struct Server {
     pub process: Process,
     pub dir: TempDir,
+    pub settings: BTreeMap<String, String>,
     http: reqwest::Client,
 }
 
@@ -103,22 +147,52 @@ impl Server {
         Self::with(&[])
     }
 
-    pub fn with(settings: &[(&str, &str)]) -> Self {
+    /// An empty `DATABASE_URL` keeps a test on SQLite.
+    pub fn with(given: &[(&str, &str)]) -> Self {
         let dir = TempDir::new().unwrap();
-        let process = Process::spawn(fsb().env("FSB_DATA_DIR", dir.path()).envs(settings.to_vec()));
+        let defaults =
+            [("FSB_DATA_DIR", dir.path().to_str().unwrap()), ("FSB_METRICS_ADDR", "127.0.0.1:0")];
+        let owned =
+            defaults.iter().chain(given).map(|(name, value)| (name.to_string(), value.to_string()));
+        let mut settings: BTreeMap<_, _> = owned.collect();
+        if std::env::var("FSB_TEST_DATABASE").is_ok_and(|name| name == "postgres") {
+            settings.entry("DATABASE_URL".into()).or_insert_with(|| POSTGRES.database());
+        }
+        let log = File::create(dir.path().join(LOG_FILE)).unwrap();
+        let process = Process::spawn(fsb().envs(&settings).stderr(log));
         let http = reqwest::Client::builder().no_proxy().timeout(DEADLINE).build().unwrap();
-        Self { process, dir, http }
+        Self { process, dir, settings, http }
+    }
+
+    /// The binary, with this server's settings.
+    pub fn command(&self) -> Command {
+        let mut command = fsb();
+        command.envs(&self.settings);
+        command
     }
 
     /// Starts a new process on the same data.
     pub fn start_again(&mut self) {
-        self.process = Process::spawn(fsb().env("FSB_DATA_DIR", self.dir.path()));
+        self.process = Process::spawn(self.command().stderr(Stdio::null()));
     }
 
     /// For moving an expiry into the past, and for seeing what is stored.
-    pub async fn database(&self) -> SqliteConnection {
-        let url = format!("sqlite:{}", self.dir.path().join("fsb.db").display());
-        SqliteConnection::connect(&url).await.unwrap()
+    pub async fn database(&self) -> AnyConnection {
+        sqlx::any::install_default_drivers();
+        let file = format!("sqlite:{}", self.dir.path().join("fsb.db").display());
+        let url = self.settings.get("DATABASE_URL").filter(|url| !url.is_empty());
+        AnyConnection::connect(url.unwrap_or(&file)).await.unwrap()
+    }
+
+    pub async fn metrics(&self) -> String {
+        String::from_utf8(send(self.http.get(&self.process.metrics_url)).await.bytes).unwrap()
+    }
+
+    /// `series` is a name, with its labels if it has any.
+    pub async fn metric(&self, series: &str) -> f64 {
+        let metrics = self.metrics().await;
+        let value = metrics.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        value.unwrap_or_else(|| panic!("no {series} in {metrics}")).parse().unwrap()
     }
 
     /// `route` is "METHOD /path".

@@ -108,6 +108,7 @@ pub struct Peer {
 }
 
 impl Peer {
+    /// The error is the HTTP status, or 0 if nobody answered.
     pub async fn dial(url: &str, query: &str, protocols: Option<String>) -> Result<Self, u16> {
         let url = format!("{}/ws?{query}", url.replacen("http", "ws", 1));
         let mut request = url.into_client_request().unwrap();
@@ -121,17 +122,21 @@ impl Peer {
                 Ok(Self { socket, unread: VecDeque::new() })
             }
             Err(Error::Http(response)) => Err(response.status().as_u16()),
-            Err(error) => panic!("cannot dial: {error}"),
+            Err(_) => Err(0),
         }
     }
 
     pub async fn send(&mut self, frame: &Frame) {
+        assert!(self.try_send(frame).await, "the socket has ended");
+    }
+
+    pub async fn try_send(&mut self, frame: &Frame) -> bool {
         let message = match frame.clone() {
             Frame::Binary(bytes) => Message::binary(bytes),
             Frame::Text(text) => Message::text(text),
             Frame::Close(_) => Message::Close(None),
         };
-        self.socket.send(message).await.unwrap();
+        self.socket.send(message).await.is_ok()
     }
 
     /// Sends the frames and waits until the relay has applied them.
@@ -142,20 +147,21 @@ impl Peer {
         self.sync().await;
     }
 
+    /// `None` once the socket has ended.
+    pub async fn try_receive(&mut self) -> Option<Frame> {
+        loop {
+            return Some(match self.socket.next().await?.ok()? {
+                Message::Text(text) => Frame::Text(text.to_string()),
+                Message::Binary(bytes) => Frame::Binary(bytes.into()),
+                Message::Close(close) => Frame::Close(close.map_or(1005, |c| c.code.into())),
+                Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => continue,
+            });
+        }
+    }
+
     async fn receive(&mut self) -> Frame {
-        let frame = async {
-            loop {
-                match self.socket.next().await.expect("the socket has ended").unwrap() {
-                    Message::Text(text) => return Frame::Text(text.to_string()),
-                    Message::Binary(bytes) => return Frame::Binary(bytes.into()),
-                    Message::Close(close) => {
-                        return Frame::Close(close.map_or(1005, |c| c.code.into()));
-                    }
-                    Message::Ping(_) | Message::Pong(_) | Message::Frame(_) => {}
-                }
-            }
-        };
-        tokio::time::timeout(DEADLINE, frame).await.expect("no frame arrived")
+        let frame = tokio::time::timeout(DEADLINE, self.try_receive()).await;
+        frame.expect("no frame arrived").expect("the socket has ended")
     }
 
     /// A ping round trip. The pong queues behind all that the relay holds for this peer, so

@@ -124,7 +124,9 @@ export class RelayLink {
     }
     const frame: unknown = JSON.parse(data);
     const notice = Notice.safeParse(frame);
-    if (notice.success) this.#options.onNotice(notice.data);
+    // The relay lets a source's page frames through by their first type, and a second must not count.
+    if (notice.success && data.startsWith(`{"type":"${notice.data.type}"`))
+      this.#options.onNotice(notice.data);
     else this.#options.onStock?.(frame, data.length);
   }
 

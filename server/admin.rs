@@ -1,0 +1,133 @@
+//! The operator's commands: backing up, importing, and managing tenants. Each works on the database
+//! directly, whether or not a server is running.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::Subcommand;
+
+use crate::config::Config;
+use crate::store::{self, Sanction, Store};
+
+#[derive(Subcommand)]
+pub enum Admin {
+    /// List tenants, one a line, with tabs between the columns
+    List,
+    /// Close a tenant's sockets and refuse its keys and grants, keeping its data
+    Suspend {
+        /// A tenant's id, or its browser's
+        id: String,
+    },
+    /// Undo a suspension
+    Resume {
+        /// A tenant's id, or its browser's
+        id: String,
+    },
+    /// Delete a tenant with all that it has, for good
+    Delete {
+        /// A tenant's id, or its browser's
+        id: String,
+        /// Confirm that this cannot be undone
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+pub async fn admin(config: &Config, command: Admin, out: &mut impl Write) -> anyhow::Result<()> {
+    // A mistyped folder must not become a new, empty database.
+    Store::connect(config, false).await?.close().await;
+    let store = Store::open(config).await?;
+    let (id, sanction, done) = match command {
+        Admin::List => return list(&store, out).await,
+        Admin::Suspend { id } => (id, Sanction::Suspend, "Suspended"),
+        Admin::Resume { id } => (id, Sanction::Resume, "Resumed"),
+        Admin::Delete { id, yes } => {
+            ensure!(yes, "deleting a tenant cannot be undone: add --yes, or suspend it instead");
+            (id, Sanction::Delete, "Deleted")
+        }
+    };
+    let id = id.trim().to_ascii_lowercase();
+    ensure!(
+        store.sanction(&id, sanction).await?,
+        "no tenant or browser has that id: see `fsb admin list`"
+    );
+    store.close().await;
+    Ok(writeln!(out, "{done} {id}")?)
+}
+
+async fn list(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
+    writeln!(out, "tenant\tbrowser\tcreated\tstatus\tgrants\tname")?;
+    let mut after = String::new();
+    loop {
+        let page = store.tenants_after(&after).await?;
+        let Some(last) = page.last() else { return Ok(()) };
+        after.clone_from(&last.id.0);
+        for tenant in page {
+            let status = match (tenant.is_suspended, tenant.is_throwaway) {
+                (true, _) => "suspended",
+                (false, true) => "demo",
+                (false, false) => "active",
+            };
+            let (id, browser, created) =
+                (tenant.id.0, tenant.browser.0, tenant.created_at.to_sql_time());
+            // A spreadsheet would run a name that starts like a formula.
+            let guard = if tenant.name.starts_with(['=', '+', '-', '@', '"']) { "'" } else { "" };
+            writeln!(
+                out,
+                "{id}\t{browser}\t{created}\t{status}\t{}\t{guard}{}",
+                tenant.grants, tenant.name
+            )?;
+        }
+    }
+}
+
+pub async fn backup(config: &Config, file: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    ensure!(!config.uses_postgres(), "DATABASE_URL names Postgres: back that up with pg_dump");
+    ensure!(!file.exists(), "{} exists already, and is never overwritten", file.display());
+    let store = Store::connect(config, false).await?;
+    let write = async {
+        // It is readable by this user alone, and gets its name only once it is whole.
+        let folder = std::path::absolute(file)?.parent().map(PathBuf::from).unwrap_or_default();
+        let partial = tempfile::NamedTempFile::new_in(folder)?;
+        store.copy_to(partial.path().to_str().context("the path is not valid UTF-8")?).await?;
+        partial.as_file().sync_all()?;
+        anyhow::Ok(partial.persist_noclobber(file)?)
+    };
+    write.await.with_context(|| format!("cannot write {}", file.display()))?;
+    store.close().await;
+    Ok(writeln!(out, "Backed up {} to {}", store.location(), file.display())?)
+}
+
+pub async fn import(config: &Config, file: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let work = async {
+        // Even reading a database in WAL mode writes beside it, so a copy is read.
+        let folder = tempfile::tempdir()?;
+        let copy = folder.path().join("source");
+        copy_content(file, &copy)?;
+        let with_wal = |path: &Path| {
+            PathBuf::from_iter([[path.as_os_str(), "-wal".as_ref()].join("".as_ref())])
+        };
+        match copy_content(&with_wal(&fs::canonicalize(file)?), &with_wal(&copy)) {
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+            _ => {}
+        }
+        let source = store::pool(&store::sqlite_url(&copy)?, 2)
+            .await
+            .context("it is not a SQLite database")?;
+        let store = Store::open(config).await?;
+        let counts = store.import(&source).await;
+        tokio::join!(source.close(), store.close());
+        counts
+    };
+    for count in work.await.with_context(|| format!("cannot import {}", file.display()))? {
+        writeln!(out, "{}: {} added, {} skipped", count.what, count.added, count.skipped)?;
+    }
+    Ok(())
+}
+
+/// Unlike `fs::copy`, leaves a read-only file's permissions behind.
+fn copy_content(from: &Path, to: &Path) -> std::io::Result<u64> {
+    std::io::copy(&mut fs::File::open(from)?, &mut fs::File::create(to)?)
+}

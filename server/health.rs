@@ -1,0 +1,47 @@
+//! Whether the process lives, and whether it can do its work.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::Serialize;
+use tokio::time::timeout;
+use utoipa::ToSchema;
+
+use crate::app::App;
+
+const CHECK_TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Serialize, ToSchema)]
+pub struct Health {
+    /// `ok` or `unavailable`.
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    database: Option<bool>,
+    /// In a cluster only. It never fails the check, since rooms on one node work without it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    redis: Option<bool>,
+}
+
+/// Check that the process serves
+#[utoipa::path(get, path = "/healthz", responses((status = OK, body = Health)))]
+pub async fn live() -> Json<Health> {
+    Json(Health { status: "ok", database: None, redis: None })
+}
+
+/// Check that the database answers
+#[utoipa::path(
+    get,
+    path = "/readyz",
+    responses((status = OK, body = Health), (status = SERVICE_UNAVAILABLE, body = Health))
+)]
+pub async fn ready(State(app): State<App>) -> (StatusCode, Json<Health>) {
+    let is_up = matches!(timeout(CHECK_TIMEOUT, app.store.ping()).await, Ok(Ok(())));
+    let (code, status) = if is_up {
+        (StatusCode::OK, "ok")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
+    };
+    (code, Json(Health { status, database: Some(is_up), redis: app.relay.reaches_cluster() }))
+}

@@ -1,0 +1,114 @@
+//! Prometheus metrics. Every label takes its values from a fixed set, never from a request.
+
+use std::sync::LazyLock;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::get;
+use prometheus::core::Collector;
+use prometheus::{
+    HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, TEXT_FORMAT, TextEncoder,
+    histogram_opts, opts,
+};
+
+use crate::app::App;
+use crate::error::ApiResult;
+
+const REQUEST_SECONDS: [f64; 8] = [0.001, 0.005, 0.02, 0.1, 0.25, 1.0, 5.0, 15.0];
+
+pub static METRICS: LazyLock<Metrics> =
+    LazyLock::new(|| Metrics::register().expect("the metrics' names are valid and distinct"));
+
+pub struct Metrics {
+    pub sockets: IntGaugeVec,
+    pub closes: IntCounterVec,
+    pub received: Traffic,
+    pub sent: Traffic,
+    pub requests: IntCounterVec,
+    pub request_seconds: HistogramVec,
+    pub database_up: IntGauge,
+    pub redis_up: IntGauge,
+    pub cluster_links: IntGauge,
+    pub cluster_bytes: IntCounter,
+    rooms: IntGauge,
+    log_bytes: IntGauge,
+    log_budget: IntGauge,
+    socket_limit: IntGauge,
+}
+
+pub struct Traffic {
+    frames: IntCounter,
+    bytes: IntCounter,
+}
+
+impl Traffic {
+    pub fn add(&self, frames: usize, bytes: usize) {
+        self.frames.inc_by(frames as u64);
+        self.bytes.inc_by(bytes as u64);
+    }
+}
+
+fn registered<T: Collector + Clone + 'static>(
+    made: prometheus::Result<T>,
+) -> prometheus::Result<T> {
+    let metric = made?;
+    prometheus::register(Box::new(metric.clone())).map(|()| metric)
+}
+
+impl Metrics {
+    fn register() -> prometheus::Result<Self> {
+        let gauge = |name, help| registered(IntGauge::new(name, help));
+        let counters = |name: &str, help: &str, labels: &[&str]| {
+            registered(IntCounterVec::new(opts!(name, help), labels))
+        };
+        let frames = counters("fsb_frames_total", "Frames on sockets.", &["direction"])?;
+        let bytes = counters("fsb_frame_bytes_total", "Bytes in those frames.", &["direction"])?;
+        let traffic = |direction| Traffic {
+            frames: frames.with_label_values(&[direction]),
+            bytes: bytes.with_label_values(&[direction]),
+        };
+        let seconds = histogram_opts!(
+            "fsb_http_request_seconds",
+            "Time to answer a request.",
+            REQUEST_SECONDS.to_vec()
+        );
+        let sockets = opts!("fsb_sockets", "Open sockets.");
+        Ok(Self {
+            sockets: registered(IntGaugeVec::new(sockets, &["role", "client"]))?,
+            closes: counters("fsb_socket_closes_total", "Ended sockets.", &["reason"])?,
+            received: traffic("in"),
+            sent: traffic("out"),
+            requests: counters("fsb_http_requests_total", "Requests.", &["route", "status"])?,
+            request_seconds: registered(HistogramVec::new(seconds, &["route"]))?,
+            database_up: gauge("fsb_database_up", "1 if the database last answered.")?,
+            redis_up: gauge("fsb_redis_up", "1 while Redis delivers, -1 without a cluster.")?,
+            cluster_links: gauge("fsb_cluster_links", "Links that carry a room between nodes.")?,
+            cluster_bytes: registered(IntCounter::new(
+                "fsb_cluster_bytes_total",
+                "Bytes published to Redis.",
+            ))?,
+            rooms: gauge("fsb_rooms", "Rooms with a peer on this node.")?,
+            log_bytes: gauge("fsb_log_bytes", "Memory in catch-up logs.")?,
+            log_budget: gauge("fsb_log_budget_bytes", "FSB_LOG_BUDGET_MIB, in bytes.")?,
+            socket_limit: gauge("fsb_socket_limit", "FSB_MAX_SOCKETS.")?,
+        })
+    }
+}
+
+pub fn router(app: App) -> Router {
+    let scrape = async |State(app): State<App>| {
+        let (rooms, log_bytes) = app.relay.usage();
+        for (gauge, value) in [
+            (&METRICS.rooms, rooms),
+            (&METRICS.log_bytes, log_bytes),
+            (&METRICS.log_budget, app.config.limits.log_budget),
+            (&METRICS.socket_limit, app.config.limits.sockets),
+        ] {
+            gauge.set(value.try_into().unwrap_or(i64::MAX));
+        }
+        let text = TextEncoder.encode_to_string(&prometheus::gather());
+        ApiResult::Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text.map_err(anyhow::Error::from)?))
+    };
+    Router::new().route("/metrics", get(scrape)).with_state(app)
+}

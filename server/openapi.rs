@@ -1,0 +1,28 @@
+//! The parts of the OpenAPI document that all routes share. The rest comes from the handlers.
+
+use utoipa::openapi::security::{ApiKey, ApiKeyValue, SecurityScheme};
+use utoipa::openapi::{ContentBuilder, OpenApi, Ref, ResponseBuilder};
+
+use crate::auth::{KEY_HEADER, SESSION_HEADER};
+use crate::error::Problem;
+
+#[derive(utoipa::OpenApi)]
+#[openapi(info(title = "FSB"), components(schemas(Problem)))]
+pub struct Base;
+
+pub fn finish(mut api: OpenApi) -> OpenApi {
+    let components = api.components.get_or_insert_default();
+    for (name, header) in [("deviceKey", KEY_HEADER), ("grant", SESSION_HEADER)] {
+        let scheme = SecurityScheme::ApiKey(ApiKey::Header(ApiKeyValue::new(header)));
+        components.add_security_scheme(name, scheme);
+    }
+    let content = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
+    let failure =
+        ResponseBuilder::new().description("An error").content("application/json", content).build();
+    for item in api.paths.paths.values_mut() {
+        for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
+            operation.responses.responses.insert("default".to_owned(), failure.clone().into());
+        }
+    }
+    api
+}

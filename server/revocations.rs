@@ -1,0 +1,61 @@
+//! Closes this node's sockets for revocations made anywhere: on another node, or by `fsb admin`.
+//! The database is the record. A word over Redis only makes the next look come sooner.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use crate::app::App;
+use crate::clock::Timestamp;
+use crate::observe::metrics::METRICS;
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const LOOK_TIMEOUT: Duration = Duration::from_secs(5);
+/// Each look reaches this far behind the last, for slow commits and for clocks that differ.
+const OVERLAP: Duration = Duration::from_secs(60);
+
+pub struct Watch {
+    app: App,
+    looked_at: Timestamp,
+    seen: HashSet<String>,
+    is_up: bool,
+}
+
+impl Watch {
+    /// Looks once before any socket is let in, so that an old suspension closes no new socket.
+    pub async fn start(app: App) -> Self {
+        let mut watch =
+            Self { app, looked_at: Timestamp::now(), seen: HashSet::new(), is_up: true };
+        watch.look().await;
+        watch
+    }
+
+    pub async fn run(mut self) {
+        loop {
+            timeout(LOOK_EVERY, self.app.relay.revoked_elsewhere()).await.ok();
+            self.look().await;
+        }
+    }
+
+    async fn look(&mut self) {
+        let now = Timestamp::now();
+        let found =
+            timeout(LOOK_TIMEOUT, self.app.store.revocations_since(self.looked_at - OVERLAP));
+        let found = found.await.unwrap_or(Err(sqlx::Error::PoolTimedOut));
+        METRICS.database_up.set(found.is_ok().into());
+        let was_up = std::mem::replace(&mut self.is_up, found.is_ok());
+        match found {
+            Ok(found) => {
+                for (_, revocation) in found.iter().filter(|(id, _)| !self.seen.contains(id)) {
+                    self.app.relay.enforce(revocation);
+                }
+                (self.looked_at, self.seen) = (now, found.into_iter().map(|(id, _)| id).collect());
+            }
+            Err(error) if was_up => {
+                tracing::warn!(%error, "the database is away; open sockets carry on")
+            }
+            Err(_) => {}
+        }
+    }
+}

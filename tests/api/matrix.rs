@@ -1,0 +1,136 @@
+//! Every route in the OpenAPI document and every kind of command, tried with every kind of credential.
+
+use serde_json::{Value, json};
+
+use crate::support::Client::*;
+use crate::support::*;
+
+/// What a route answers, in turn, to: nothing, a view grant, a control grant, another tenant's key,
+/// and the owner's key. `{id}` is one of the owner's grants.
+const ROUTES: [(&str, [u16; 5]); 17] = [
+    ("GET /healthz", [200; 5]),
+    ("GET /readyz", [200; 5]),
+    ("GET /extension.zip", [200; 5]),
+    ("GET /ws", [401, 403, 403, 101, 101]),
+    ("POST /api/try", [200; 5]),
+    ("POST /api/auth/register", [200; 5]),
+    ("GET /api/auth/validate", [200; 5]),
+    ("POST /api/auth/rotate", [401, 403, 403, 200, 200]),
+    ("POST /api/pair/generate", [401, 403, 403, 200, 200]),
+    ("DELETE /api/pair/pending", [401, 403, 403, 200, 200]),
+    ("POST /api/pair/exchange", [400, 404, 404, 404, 404]),
+    ("GET /api/pair/validate", [200; 5]),
+    ("POST /api/pair/revoke", [400, 200, 200, 200, 200]),
+    ("GET /api/grants", [401, 403, 403, 200, 200]),
+    ("POST /api/grants", [401, 403, 403, 200, 200]),
+    ("DELETE /api/grants", [401, 403, 403, 200, 200]),
+    ("DELETE /api/grants/{id}", [401, 403, 403, 404, 200]),
+];
+
+/// Whether a command reaches the source from: a view grant, a control grant, and the owner's key.
+/// From another tenant, none does.
+fn commands() -> Vec<(Frame, [bool; 3])> {
+    let control = "navigate navigate-history task-submit stop-task remote-control-start remote-control-stop \
+        remote-click remote-key remote-scroll ps-control-request ps-control-stop ps-control-click \
+        ps-control-text ps-control-key ps-control-scroll not-yet-invented";
+    let groups = [
+        ("dash:", "request-status ps-subtree-request", [true; 3]),
+        ("dash:", control, [false, true, true]),
+        ("ext:", "dom-snapshot dom-mutations status", [false; 3]),
+        ("relay:", "watchers command", [false; 3]),
+    ];
+    let text = groups.into_iter().flat_map(|(prefix, names, reaches)| {
+        let frames =
+            names.split_whitespace().map(move |name| stock(&format!("{prefix}{name}"), json!({})));
+        frames.flat_map(move |frame| ENVELOPES.map(|wrap| (wrap(&frame), reaches)))
+    });
+    let binary = (0..=20).filter(|kind| *kind != RESYNC).map(|kind| {
+        (
+            native(kind, 0, 0, ""),
+            [
+                kind == REQUEST,
+                [REQUEST, CONTROL].contains(&kind),
+                [REQUEST, CONTROL].contains(&kind),
+            ],
+        )
+    });
+    text.chain(binary).collect()
+}
+
+async fn credentials(server: &Server) -> [String; 5] {
+    let key = server.register().await;
+    let (view, control) = (server.pair(&key, "view").await, server.pair(&key, "control").await);
+    [String::new(), view.token, control.token, server.register().await, key]
+}
+
+#[tokio::test]
+async fn every_route_with_every_credential() {
+    let server = Server::with(&[("FSB_RATE_LIMITS", "off")]);
+    let api = send(server.request("GET /api/openapi.json")).await.ok();
+    let operations = |(path, item): (&String, &Value)| -> Vec<_> {
+        item.as_object()
+            .unwrap()
+            .keys()
+            .map(|method| format!("{} {path}", method.to_uppercase()))
+            .collect()
+    };
+    let mut documented: Vec<_> =
+        api["paths"].as_object().unwrap().iter().flat_map(operations).collect();
+    let mut listed = ROUTES.map(|(route, _)| route);
+    documented.sort();
+    listed.sort();
+    assert_eq!(documented, listed);
+    for reference in api.to_string().split(r##""$ref":"#"##).skip(1) {
+        assert!(api.pointer(reference.split('"').next().unwrap()).is_some(), "{reference:.60}");
+    }
+
+    for (route, statuses) in ROUTES {
+        let credentials = credentials(&server).await;
+        let owner = &credentials[4];
+        let bystander = server.pair(owner, "view").await;
+        let offer = text(&server.generate(owner).await["token"]);
+        for (index, (credential, expected)) in credentials.iter().zip(statuses).enumerate() {
+            if index == 4 {
+                // Nobody else has touched what is the owner's.
+                assert!(server.is_valid(&bystander.token).await, "{route}");
+                server.exchange(&offer).await.ok();
+            }
+            let request = server.request(&route.replace("{id}", &bystander.id));
+            let body = json!({ "ttlSeconds": 60, "token": credential });
+            let reply =
+                send(request.header(KEY, credential).header(SESSION, credential).json(&body)).await;
+            let status = match route {
+                "GET /ws" => server.dial(Extension, credential).await.err().unwrap_or(101),
+                _ => reply.status,
+            };
+            assert_eq!(status, expected, "{route} with credential {index}");
+            let said = String::from_utf8_lossy(&reply.bytes);
+            assert!(
+                index == 4 || !(said.contains(&bystander.id) || said.contains(owner)),
+                "{route}"
+            );
+        }
+    }
+    let odd = server.call("DELETE /api/grants/%00'", &server.register().await, json!({})).await;
+    assert_eq!(odd.error(), (404, "not_found"));
+}
+
+#[tokio::test]
+async fn every_command_with_every_credential() {
+    let server = Server::with(&[("FSB_RATE_LIMITS", "off")]);
+    let [nothing, view, control, other, key] = credentials(&server).await;
+    assert_eq!(server.dial(Dashboard, &nothing).await.err(), Some(401));
+    let mut source = server.join(Source, &key).await;
+    let mut senders = Vec::new();
+    for credential in [&view, &control, &key, &other] {
+        senders.push(server.join(Viewer, credential).await);
+    }
+    for (frame, [by_view, by_control, by_key]) in commands() {
+        for (sender, expected) in senders.iter_mut().zip([by_view, by_control, by_key, false]) {
+            sender.publish(std::slice::from_ref(&frame)).await;
+            let is_command =
+                |heard: &Frame| matches!(heard, Frame::Binary(_)) || heard.is("relay:command");
+            assert_eq!(source.rest().await.iter().any(is_command), expected, "{frame:?}");
+        }
+    }
+}
