@@ -7,7 +7,7 @@ import { Op, TOP_STREAM } from "../../web/mirror/protocol/ops";
 import { parseAddress } from "../sites";
 import type { Choices } from "../worker/choices";
 import type { Connection } from "../worker/connection";
-import { whileSet } from "../worker/scoped";
+import { until, whileSet } from "../worker/scoped";
 import type { TabCapture } from "../worker/tab-capture";
 import { allows } from "../worker/tab-policy";
 import type { Tabs } from "../worker/tabs";
@@ -16,6 +16,7 @@ import { Hands } from "./hands";
 
 /** A controller who has done nothing for this long can be replaced, so a forgotten device blocks nobody. */
 const IDLE_MS = 60_000;
+const CAPTURE_WAIT_MS = 3000;
 const MAX_LABEL_CHARS = 300;
 
 type Outcome = Refusal | undefined;
@@ -26,6 +27,7 @@ export class Remote {
   readonly #claim = signal<Watcher | undefined>();
   readonly #choices: Choices;
   readonly #tabs: Tabs;
+  readonly #capture: ReadonlySignal<TabCapture | undefined>;
   #grip: { tab: Debuggee; hands: Hands } | undefined;
   #activeAt = 0;
 
@@ -37,6 +39,7 @@ export class Remote {
   ) {
     this.#choices = choices;
     this.#tabs = tabs;
+    this.#capture = capture;
     this.holder = this.#claim;
     connection.onControl = (sender, command) => this.#run(sender, command);
     effect(() => {
@@ -118,6 +121,9 @@ export class Remote {
   async #take(sender: Watcher): Promise<Outcome> {
     this.#activeAt = Date.now();
     if (this.holder.value?.peer !== sender.peer) this.#claim.value = sender;
+    // A stock viewer sends input as soon as it is answered, and input needs the capture.
+    const isSettled = () => this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
+    await until(isSettled, AbortSignal.timeout(CAPTURE_WAIT_MS));
     // Control is kept even so, since another tab may allow it.
     return (await this.#grip?.tab.attach()) === false ? "debugger-blocked" : undefined;
   }

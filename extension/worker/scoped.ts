@@ -24,3 +24,18 @@ export function listen<Listener>(
   event.addListener(listener);
   signal.addEventListener("abort", () => event.removeListener(listener), { once: true });
 }
+
+/** Resolves to the first truthy value that `read` gives, or to undefined once `signal` aborts. */
+export function until<T>(read: () => T, signal: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve) => {
+    const finish = (value?: T) => {
+      resolve(value);
+      queueMicrotask(() => stop());
+    };
+    const stop = effect(() => {
+      const value = read();
+      if (value || signal.aborted) finish(value || undefined);
+    });
+    signal.addEventListener("abort", () => finish(), { once: true });
+  });
+}

@@ -14,6 +14,7 @@ mod policy;
 mod room;
 mod rooms;
 mod socket;
+mod tcp;
 #[cfg(test)]
 mod testing;
 mod threads;
@@ -81,7 +82,7 @@ impl Frame {
         self.bytes().len() + Self::OVERHEAD
     }
 
-    /// A small frame is a slice of a socket's read buffer, and keeping it would keep all of that.
+    /// A copy that does not keep the read buffer of which a small frame is a slice.
     fn detached(mut self) -> Self {
         let (Self::Binary(bytes) | Self::Text(bytes, _)) = &mut self;
         if bytes.len() < Self::COPIED_BELOW {

@@ -40,7 +40,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// A slow peer has a backlog to read before it gets to the reason.
 const SLOW_CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
 
-pub type Socket = WebSocketStream<TcpStream>;
+pub type Socket = WebSocketStream<super::tcp::Stream>;
 
 /// Which software is at the other end, as told by how it joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +113,7 @@ pub fn open(stream: TcpStream) -> Socket {
     ServerBuilder::new()
         .config(Config::default().flush_threshold(BATCH))
         .limits(Limits::default().max_payload_len(Some(LARGEST_FRAME)))
-        .serve(stream)
+        .serve(stream.into())
 }
 
 /// Serves the socket until it should end, and leaves the room.

@@ -106,7 +106,7 @@ test.beforeEach(({ site }) => {
   site.page("/outer", `<iframe src="${site.url("/inner")}"></iframe>`);
   site.page(
     "/inner",
-    `<p style="height:400px"></p><p style="height:400px;background:blue"></p><script>scrollTo(0, 400)</script>`,
+    `<p style="height:400px;background:red"></p><p style="height:400px;background:blue"></p><script>scrollTo(0, 400)</script>`,
   );
 });
 

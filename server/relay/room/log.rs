@@ -3,7 +3,14 @@
 
 use std::collections::VecDeque;
 
+use bytes::BytesMut;
+
 use crate::relay::Frame;
+
+/// Small frames share blocks of up to this size, which spares two allocations for each.
+const LARGEST_BLOCK: usize = 64 << 10;
+/// A block is at most this fraction of the log, which bounds the memory that goes uncounted.
+const BLOCKS_IN_LOG: usize = 16;
 
 #[derive(Default)]
 pub struct Log {
@@ -16,6 +23,8 @@ pub struct Log {
     open: bool,
     sequence: Option<u32>,
     bytes: usize,
+    /// The unused end of the newest block.
+    block: BytesMut,
 }
 
 impl Log {
@@ -59,10 +68,20 @@ impl Log {
         self.open
     }
 
-    fn push(&mut self, sequence: Option<u32>, frame: Frame) {
+    fn push(&mut self, sequence: Option<u32>, mut frame: Frame) {
         self.sequence = sequence;
         self.bytes += frame.weight();
-        self.frames.push_back(frame.detached());
+        // A small frame is a slice of a socket's read buffer, and keeping it would keep all of that.
+        let (Frame::Binary(bytes) | Frame::Text(bytes, _)) = &mut frame;
+        if bytes.len() < Frame::COPIED_BELOW {
+            if self.block.capacity() < bytes.len() {
+                let frames = (self.bytes / BLOCKS_IN_LOG).min(LARGEST_BLOCK) / bytes.len();
+                self.block = BytesMut::with_capacity(frames.max(1) * bytes.len());
+            }
+            self.block.extend_from_slice(bytes);
+            *bytes = self.block.split().freeze();
+        }
+        self.frames.push_back(frame);
     }
 
     /// Frames may have been lost, so no delta may follow until the next keyframe.
@@ -85,6 +104,7 @@ impl Log {
             }
             let Some(frame) = self.frames.pop_front() else {
                 self.frames.shrink_to(super::IDLE_CAPACITY);
+                self.block = BytesMut::new();
                 return;
             };
             self.bytes -= frame.weight();

@@ -25,8 +25,8 @@ impl Server {
         let data = TempDir::new().unwrap();
         let (program, argument) = match relay {
             Relay::Fsb => (env!("CARGO_BIN_EXE_fsb"), "serve"),
-            Relay::Bun => ("benches/relay/node_modules/.bin/bun", "benches/relay/bun.mjs"),
-            Relay::Node => ("node", "benches/relay/node.mjs"),
+            Relay::Bun => ("benches/server/node_modules/.bin/bun", "benches/server/bun.mjs"),
+            Relay::Node => ("node", "benches/server/node.mjs"),
         };
         let mut child = Command::new(program)
             .arg(argument)
@@ -36,7 +36,7 @@ impl Server {
             .env("FSB_DATA_DIR", data.path())
             .stdout(Stdio::piped())
             .spawn()
-            .expect("run `npm install --no-package-lock --prefix benches/relay` first");
+            .expect("run `npm install --no-package-lock --prefix benches/server` first");
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.split_whitespace().last().expect("the relay did not start").to_owned();
