@@ -28,7 +28,11 @@ export const Command = z.discriminatedUnion("type", [
 ]);
 export type Command = z.infer<typeof Command>;
 
+/** A call of a method of one of the worker's `Services`. */
+export const Call = z.object({ service: z.string(), method: z.string(), args: z.array(z.unknown()) });
+
 export interface Reply {
+  value?: unknown;
   error?: string;
   link?: ShareLink;
 }
@@ -48,6 +52,11 @@ export interface Status {
   controlBarred: boolean;
   /** Null until the tabs have been read. */
   target: Target | null;
+  /** The tab that the owner is in. */
+  current: Target | null;
+  isRecording: boolean;
+  /** Rises when anything changes that a service would say. */
+  revision: number;
   /** "idle" when nobody has access, so that there is no connection. */
   link: LinkStatus | "idle";
   watchers: Watcher[];

@@ -41,6 +41,15 @@ function parseSelector(text: string): string | undefined {
   return isRule && !/[{}]/.test(text.replace(/\\.|"[^"]*"|'[^']*'/g, "")) ? text : undefined;
 }
 
+/** A number, or one as typed. */
+const whole = (least: number, most: number) => {
+  const error = `Give a whole number from ${least} to ${most}`;
+  const typed = z.transform((value: unknown) =>
+    typeof value === "string" && value.trim() ? Number(value.normalize("NFKC")) : value,
+  );
+  return z.pipe(typed, z.int({ error }).check(z.gte(least, error), z.lte(most, error)));
+};
+
 export const Settings = z.object({
   serverUrl: typed(parseServerUrl, "a server address such as https://fsb.example.com"),
   browserName: z
@@ -50,6 +59,7 @@ export const Settings = z.object({
   neverShare: lines(parseSite, "one site, such as bank.example"),
   maskSelectors: lines(parseSelector, "a CSS selector"),
   blockSelectors: lines(parseSelector, "a CSS selector"),
+  recordingDays: whole(1, 3650),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -61,6 +71,7 @@ export function defaultSettings(serverUrl: string): Settings {
     neverShare: [],
     maskSelectors: [],
     blockSelectors: [],
+    recordingDays: 30,
   };
 }
 

@@ -13,7 +13,7 @@ use crate::store::{self, Sanction, Store};
 
 #[derive(Subcommand)]
 pub enum Admin {
-    /// List tenants, one a line, with tabs between the columns
+    /// List tenants, a line for each browser, with tabs between the columns
     List,
     /// Close a tenant's sockets and refuse its keys and grants, keeping its data
     Suspend {
@@ -33,6 +33,18 @@ pub enum Admin {
         #[arg(long)]
         yes: bool,
     },
+    /// List the hub's reported and hidden maps, with a line for each report
+    Maps,
+    /// Take a map off the hub, keeping it
+    Hide {
+        /// The map's id
+        id: String,
+    },
+    /// Show a map again, and dismiss its reports
+    Unhide {
+        /// The map's id
+        id: String,
+    },
 }
 
 pub async fn admin(config: &Config, command: Admin, out: &mut impl Write) -> anyhow::Result<()> {
@@ -41,6 +53,9 @@ pub async fn admin(config: &Config, command: Admin, out: &mut impl Write) -> any
     let store = Store::open(config).await?;
     let (id, sanction, done) = match command {
         Admin::List => return list(&store, out).await,
+        Admin::Maps => return list_maps(&store, out).await,
+        Admin::Hide { id } => return set_hidden(&store, &id, true, out).await,
+        Admin::Unhide { id } => return set_hidden(&store, &id, false, out).await,
         Admin::Suspend { id } => (id, Sanction::Suspend, "Suspended"),
         Admin::Resume { id } => (id, Sanction::Resume, "Resumed"),
         Admin::Delete { id, yes } => {
@@ -50,7 +65,7 @@ pub async fn admin(config: &Config, command: Admin, out: &mut impl Write) -> any
     };
     let id = id.trim().to_ascii_lowercase();
     ensure!(
-        store.sanction(&id, sanction).await?,
+        store.sanction(&id, sanction).await?.is_some(),
         "no tenant or browser has that id: see `fsb admin list`"
     );
     store.close().await;
@@ -72,15 +87,48 @@ async fn list(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
             };
             let (id, browser, created) =
                 (tenant.id.0, tenant.browser.0, tenant.created_at.to_sql_time());
-            // A spreadsheet would run a name that starts like a formula.
-            let guard = if tenant.name.starts_with(['=', '+', '-', '@', '"']) { "'" } else { "" };
             writeln!(
                 out,
-                "{id}\t{browser}\t{created}\t{status}\t{}\t{guard}{}",
-                tenant.grants, tenant.name
+                "{id}\t{browser}\t{created}\t{status}\t{}\t{}",
+                tenant.grants,
+                cell(&tenant.name)
             )?;
         }
     }
+}
+
+/// A spreadsheet would run text that starts like a formula.
+fn cell(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@', '"']) { "'" } else { "" };
+    format!("{guard}{text}")
+}
+
+async fn list_maps(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
+    writeln!(out, "map\tdomain\ttenant\tstatus\treport")?;
+    for (id, domain, tenant, status, reason) in store.moderated_maps().await? {
+        writeln!(
+            out,
+            "{id}\t{}\t{tenant}\t{status}\t{}",
+            cell(&domain),
+            cell(&reason.unwrap_or_default())
+        )?;
+    }
+    Ok(())
+}
+
+async fn set_hidden(
+    store: &Store,
+    id: &str,
+    is_hidden: bool,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let id = id.trim().to_ascii_lowercase();
+    ensure!(
+        store.set_map_hidden(&id, is_hidden).await?,
+        "no map has that id: its page on the hub shows it"
+    );
+    store.close().await;
+    Ok(writeln!(out, "{} {id}", if is_hidden { "Hid" } else { "Showing" })?)
 }
 
 pub async fn backup(config: &Config, file: &Path, out: &mut impl Write) -> anyhow::Result<()> {

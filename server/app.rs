@@ -11,6 +11,7 @@ use axum::response::Response;
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use governor::Quota;
+use tokio_util::sync::CancellationToken;
 use tower_http::compression::CompressionLayer;
 use tower_http::cors::CorsLayer;
 use utoipa::OpenApi;
@@ -22,16 +23,21 @@ use crate::clock::Timestamp;
 use crate::config::Config;
 use crate::error::ApiError;
 use crate::extract::Address;
+use crate::hub::{self, authoring};
 use crate::limits::{self, Rate, Sockets};
-use crate::model::BrowserId;
+use crate::model::{BrowserId, TenantId};
 use crate::pairing::{self, grants};
 use crate::relay::{self, Relay};
 use crate::site::{self, Files, pages};
+use crate::stats::{self, Stats, telemetry};
 use crate::store::Store;
+use crate::sync::{self, recordings, tenant};
 use crate::{health, observe, openapi};
 
-/// A tenant may spend this many seconds of its traffic at once, as a page's images come together.
+/// A browser may spend this many seconds of its traffic at once, as a page's images come together.
 const TRAFFIC_BURST_SECONDS: NonZeroU32 = NonZeroU32::new(16).unwrap();
+
+const PUBLICATIONS: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
 
 pub type App = Arc<Services>;
 
@@ -43,9 +49,13 @@ pub struct Services {
     pub address_salt: Digest,
     pub relay: Arc<Relay>,
     pub files: Files,
+    pub stats: Stats,
+    /// Ends replies that would otherwise stream for ever.
+    pub stopping: CancellationToken,
     pub requests: Rate<Address>,
     pub registrations: Rate<Address>,
-    /// In KiB. A tenant has one browser.
+    pub publications: Rate<TenantId>,
+    /// In KiB.
     pub traffic: Rate<BrowserId>,
     pub sockets: Sockets,
     pub guessing: tokio::sync::Mutex<()>,
@@ -63,12 +73,16 @@ impl Services {
         };
         let limits = &config.limits;
         let burst = limits.tenant_kib_per_second.saturating_mul(TRAFFIC_BURST_SECONDS);
+        let files = Files::new(config.web_dir.clone());
         Ok(Arc::new(Self {
             store,
             tokens: GrantTokens::new(&signing_key)?,
             address_salt: Digest::of(&format!("addresses {signing_key}")),
             relay: Relay::start(&config).context("cannot start the relay's threads")?,
-            files: Files::new(config.web_dir.clone()),
+            stats: Stats::new(&config, &files)?,
+            files,
+            stopping: CancellationToken::new(),
+            publications: Rate::new(PUBLICATIONS, limits),
             requests: Rate::new(Quota::per_minute(limits.requests_per_minute), limits),
             registrations: Rate::new(Quota::per_minute(limits.registrations_per_minute), limits),
             traffic: Rate::new(
@@ -86,6 +100,8 @@ impl Services {
         self.requests.sweep();
         self.registrations.sweep();
         self.traffic.sweep();
+        self.publications.sweep();
+        self.stats.requests.sweep();
         if let Err(error) = self.store.sweep(Timestamp::now()).await {
             tracing::warn!(%error, "cannot delete expired rows");
         }
@@ -104,7 +120,30 @@ pub fn router(app: App) -> Router {
         .routes(routes!(pairing::validate_grant))
         .routes(routes!(pairing::sign_out))
         .routes(routes!(grants::list, grants::make_link, grants::revoke_all))
-        .routes(routes!(grants::revoke))
+        .routes(routes!(grants::revoke, grants::set_rights))
+        .routes(routes!(auth::routes::rename))
+        .routes(routes!(hub::search, authoring::publish))
+        .routes(routes!(hub::show, authoring::withdraw))
+        .routes(routes!(hub::revisions))
+        .routes(routes!(hub::validate))
+        .routes(routes!(hub::schema))
+        .routes(routes!(authoring::author, authoring::set_handle))
+        .routes(routes!(authoring::check))
+        .routes(routes!(authoring::report))
+        .routes(routes!(telemetry::events))
+        .routes(routes!(telemetry::forget))
+        .routes(routes!(telemetry::opt_out))
+        .routes(routes!(stats::global))
+        .routes(routes!(stats::series))
+        .routes(routes!(stats::live))
+        .routes(routes!(sync::pull, sync::push))
+        .routes(routes!(recordings::put_part, recordings::get_part))
+        .routes(routes!(recordings::delete))
+        .routes(routes!(tenant::show, tenant::delete))
+        .routes(routes!(tenant::invite))
+        .routes(routes!(tenant::join))
+        .routes(routes!(tenant::remove))
+        .routes(routes!(tenant::export))
         .routes(routes!(relay::admission::admit))
         .routes(routes!(site::extension::download))
         .split_for_parts();
@@ -124,7 +163,7 @@ pub fn router(app: App) -> Router {
         // Credentials travel in headers, never in cookies, so another origin gains nothing.
         .layer(CorsLayer::permissive());
 
-    let site = pages::routes()
+    let site = pages::routes(&app)
         .route("/assets/{*path}", get(site::asset))
         .fallback(pages::not_found)
         .layer(CompressionLayer::new());

@@ -5,6 +5,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Serialize, Serializer};
 
+pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
 /// Milliseconds since the Unix epoch. Serialises as ISO 8601.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, utoipa::ToSchema)]
 #[schema(value_type = String, format = DateTime, description = "A time in UTC.")]
@@ -24,6 +26,16 @@ impl Timestamp {
     pub fn to_sql_time(self) -> String {
         let iso = humantime::format_rfc3339_seconds(self.system_time()).to_string();
         iso.trim_end_matches('Z').replace('T', " ")
+    }
+
+    /// `2026-01-02`, in UTC.
+    pub fn day(self) -> String {
+        self.to_sql_time().chars().take(10).collect()
+    }
+
+    /// The start of its day, in UTC.
+    pub fn midnight(self) -> Self {
+        Self(self.0 - self.0.rem_euclid(millis(DAY)))
     }
 
     fn system_time(self) -> SystemTime {

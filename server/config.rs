@@ -38,6 +38,10 @@ pub struct Config {
     pub web_dir: Option<PathBuf>,
     pub media_origins: Vec<Origin>,
     pub client_ip_header: Option<HeaderName>,
+    pub geo_database: Option<PathBuf>,
+    pub anonymity_floor: i64,
+    /// Who runs this server and how to reach them, as the site shows it.
+    pub operator: Option<String>,
     pub limits: Limits,
     pub log_level: LevelFilter,
     pub json_logs: bool,
@@ -58,6 +62,8 @@ pub struct Limits {
     pub heartbeat: Duration,
     /// Bytes that all catch-up logs together may hold.
     pub log_budget: usize,
+    /// A tenant's synced data, on all nodes together.
+    pub sync_bytes: i64,
 }
 
 impl Limits {
@@ -76,6 +82,7 @@ impl Limits {
             body_bytes: size("FSB_MAX_BODY_KIB", 1024)?.saturating_mul(1 << 10),
             request_time: seconds("FSB_REQUEST_SECONDS", 15)?,
             heartbeat: seconds("FSB_HEARTBEAT_SECONDS", 20)?,
+            sync_bytes: i64::from(count("FSB_SYNC_QUOTA_MIB", 200)?.get()) << 20,
             log_budget: size("FSB_LOG_BUDGET_MIB", 64)?.saturating_mul(1 << 20),
         })
     }
@@ -140,6 +147,9 @@ impl Config {
             )?
             .unwrap_or_default(),
             client_ip_header: var("FSB_CLIENT_IP_HEADER", "a header name", |v| v.parse().ok())?,
+            geo_database: var("FSB_GEO_DATABASE", "an .mmdb file", |v| Some(v.into()))?,
+            anonymity_floor: count("FSB_ANONYMITY_FLOOR", 5)?.get().into(),
+            operator: var("FSB_OPERATOR", "text", |v| Some(v.to_owned()))?,
             limits: Limits::from_env()?,
             json_logs: json_logs.unwrap_or(!std::io::stderr().is_terminal()),
             log_level: var("FSB_LOG", "off, error, warn, info or debug", |v| v.parse().ok())?

@@ -16,6 +16,25 @@ pub struct Problem {
     /// A sentence to show to a person.
     error: String,
     code: &'static str,
+    /// The part of a file that is at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<String>,
+}
+
+/// The reply of a route that has nothing more to say.
+#[derive(Serialize, ToSchema)]
+pub struct Done {
+    done: bool,
+}
+
+impl Done {
+    pub fn json() -> Json<Self> {
+        Json(Self { done: true })
+    }
+
+    pub fn unless_absent(is_found: bool, what: &'static str) -> ApiResult<Json<Self>> {
+        is_found.then(Self::json).ok_or(ApiError::NotFound(what))
+    }
 }
 
 pub type ApiResult<T> = Result<T, ApiError>;
@@ -26,6 +45,13 @@ pub enum ApiError {
     BadRequest(String),
     #[error("The request body is not valid: {0}.")]
     InvalidJson(serde_json::Error),
+    #[error("This is not a usable site map. {0}.")]
+    InvalidMap(#[from] crate::hub::map::Invalid),
+    /// With its code.
+    #[error("{1}")]
+    Forbidden(&'static str, &'static str),
+    #[error("{1}")]
+    Conflict(&'static str, String),
     /// Stock clients expect this very text.
     #[error("payload_too_large")]
     TooLarge,
@@ -39,7 +65,7 @@ pub enum ApiError {
     NotFound(&'static str),
     #[error("This route does not take that method.")]
     WrongMethod,
-    #[error("Too many requests from this address. Try again in {} s.", seconds(*.0))]
+    #[error("Too many requests. Try again in {} s.", seconds(*.0))]
     RateLimited(Duration),
     #[error("Too many wrong codes. Scan the QR code, or try again in {} s.", seconds(*.0))]
     TooManyGuesses(Duration),
@@ -97,7 +123,7 @@ fn seconds(wait: Duration) -> u64 {
 }
 
 impl ApiError {
-    fn status(&self) -> StatusCode {
+    pub fn status(&self) -> StatusCode {
         self.status_and_code().0
     }
 
@@ -110,6 +136,9 @@ impl ApiError {
         match self {
             Self::BadRequest(_) => (S::BAD_REQUEST, "bad_request"),
             Self::InvalidJson(_) => (S::BAD_REQUEST, "invalid_json"),
+            Self::InvalidMap(_) => (S::BAD_REQUEST, "invalid_map"),
+            Self::Forbidden(code, _) => (S::FORBIDDEN, code),
+            Self::Conflict(code, _) => (S::CONFLICT, code),
             Self::TooLarge => (S::PAYLOAD_TOO_LARGE, "payload_too_large"),
             Self::Timeout => (S::REQUEST_TIMEOUT, "timeout"),
             Self::Unauthorized => (S::UNAUTHORIZED, "unauthorized"),
@@ -139,7 +168,9 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let body = Json(Problem { error: self.to_string(), code: self.code() });
+        let field =
+            if let Self::InvalidMap(cause) = &self { Some(cause.field.clone()) } else { None };
+        let body = Json(Problem { error: self.to_string(), code: self.code(), field });
         let mut response = (self.status(), body).into_response();
         match self {
             Self::RateLimited(wait) | Self::TooManyGuesses(wait) | Self::TooMuchTraffic(wait) => {

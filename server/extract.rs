@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use axum::body::Bytes;
-use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, Request};
+use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, Query, Request};
 use axum::http::header::{AsHeaderName, HOST};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
@@ -22,6 +22,37 @@ pub fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     Some(headers.get(name)?.to_str().ok()?.trim()).filter(|value| !value.is_empty())
 }
 
+/// A body that has arrived within the limits on size and time.
+pub struct RawBody(pub Bytes);
+
+impl FromRequest<App> for RawBody {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
+        let read =
+            tokio::time::timeout(app.config.limits.request_time, Bytes::from_request(request, app));
+        read.await.map_err(|_| ApiError::Timeout)?.map(Self).map_err(|rejection| {
+            match rejection.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => ApiError::TooLarge,
+                _ => ApiError::BadRequest(rejection.body_text()),
+            }
+        })
+    }
+}
+
+/// A query string, refused in the API's own form.
+pub struct Params<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequestParts<App> for Params<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> ApiResult<Self> {
+        let query =
+            Query::try_from_uri(&parts.uri).map_err(|why| ApiError::BadRequest(why.body_text()));
+        query.map(|Query(params)| Self(params))
+    }
+}
+
 /// A JSON object. Stock clients send neither body nor content type, so no body means `{}`.
 pub struct Body<T>(pub T);
 
@@ -29,14 +60,7 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
-        let bytes =
-            tokio::time::timeout(app.config.limits.request_time, Bytes::from_request(request, app))
-                .await
-                .map_err(|_| ApiError::Timeout)?
-                .map_err(|rejection| match rejection.status() {
-                    StatusCode::PAYLOAD_TOO_LARGE => ApiError::TooLarge,
-                    _ => ApiError::BadRequest(rejection.body_text()),
-                })?;
+        let RawBody(bytes) = RawBody::from_request(request, app).await?;
         let parsed = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii()
         {
             [] => serde_json::from_slice(b"{}"),
@@ -64,6 +88,16 @@ impl FromRequestParts<App> for Address {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
+        ClientIp::from_request_parts(parts, app).await.map(|ClientIp(ip)| ip.into())
+    }
+}
+
+pub struct ClientIp(pub IpAddr);
+
+impl FromRequestParts<App> for ClientIp {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
         // A proxy appends what it saw; anything before that is the client's own claim.
         let forwarded = app.config.client_ip_header.as_ref().and_then(|name| {
             let value = parts.headers.get_all(name).iter().next_back()?.to_str().ok()?;
@@ -71,7 +105,7 @@ impl FromRequestParts<App> for Address {
         });
         let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|info| info.0.ip());
         let ip = forwarded.or(peer).ok_or_else(|| anyhow::anyhow!("request without an address"))?;
-        Ok(ip.into())
+        Ok(Self(ip))
     }
 }
 

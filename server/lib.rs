@@ -10,7 +10,9 @@ pub mod config;
 mod error;
 mod extract;
 mod health;
+mod hub;
 mod limits;
+mod lock;
 mod model;
 pub mod observe;
 mod openapi;
@@ -19,5 +21,8 @@ mod relay;
 mod revocations;
 pub mod server;
 pub mod site;
+mod stats;
 mod store;
 mod sync;
+#[cfg(test)]
+mod testing;

@@ -16,7 +16,7 @@ use crate::app::App;
 use crate::config::Limits;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::Address;
-use crate::sync::lock;
+use crate::lock::lock;
 
 /// A rate that each key gets.
 pub struct Rate<Key: Hash + Eq + Clone>(Option<DefaultKeyedRateLimiter<Key>>);

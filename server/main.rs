@@ -42,7 +42,7 @@ enum Command {
         /// The file to read; it is not changed
         file: PathBuf,
     },
-    /// List, suspend and delete tenants
+    /// Manage tenants and the hub's maps
     #[command(subcommand)]
     Admin(Admin),
 }

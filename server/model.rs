@@ -9,6 +9,11 @@ pub fn random_id() -> String {
     hex::encode(rand::random::<[u8; 16]>())
 }
 
+/// Checked before a lookup, as Postgres refuses some text, such as a NUL, that no id holds.
+pub fn is_id(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
 macro_rules! id {
     ($name:ident) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -52,6 +57,8 @@ impl Scope {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Browser {
     pub id: BrowserId,
+    #[serde(skip)]
+    pub tenant: TenantId,
     pub name: String,
     #[serde(skip)]
     pub created_at: Timestamp,
@@ -79,11 +86,21 @@ pub struct Grant {
     pub created_at: Timestamp,
     pub last_seen_at: Option<Timestamp>,
     pub expires_at: Timestamp,
+    /// Whether it may read the tenant's synced data.
+    pub reads_data: bool,
 }
 
 impl Grant {
     pub fn new(name: String, scope: Scope, now: Timestamp, expires_at: Timestamp) -> Self {
-        Self { id: GrantId::random(), name, scope, created_at: now, last_seen_at: None, expires_at }
+        Self {
+            id: GrantId::random(),
+            name,
+            scope,
+            created_at: now,
+            last_seen_at: None,
+            expires_at,
+            reads_data: false,
+        }
     }
 }
 
@@ -96,15 +113,18 @@ pub struct Revocation {
 
 const LONGEST_NAME: usize = 64;
 
-/// A name fit for one line of a list: no control or text-direction characters, single spaces.
 /// `None` if nothing is left.
 pub fn tidy_name(given: Option<&str>) -> Option<String> {
+    Some(tidy_line(given?, LONGEST_NAME)).filter(|name| !name.is_empty())
+}
+
+/// Text fit for one line of a list: no control or text-direction characters, single spaces.
+pub fn tidy_line(given: &str, longest: usize) -> String {
     let is_hidden = |c: char| {
         c.is_control()
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
     };
-    let words = given?.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|w| !w.is_empty());
-    let name: String =
-        words.flat_map(|word| word.chars().chain([' '])).take(LONGEST_NAME).collect();
-    (!name.is_empty()).then(|| name.trim_end().to_owned())
+    let words = given.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|w| !w.is_empty());
+    let line: String = words.flat_map(|word| word.chars().chain([' '])).take(longest).collect();
+    line.trim_end().to_owned()
 }

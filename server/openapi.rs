@@ -20,7 +20,9 @@ pub fn finish(mut api: OpenApi) -> OpenApi {
     let failure =
         ResponseBuilder::new().description("An error").content("application/json", content).build();
     for item in api.paths.paths.values_mut() {
-        for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
+        for operation in
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten()
+        {
             operation.responses.responses.insert("default".to_owned(), failure.clone().into());
         }
     }

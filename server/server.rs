@@ -17,9 +17,11 @@ use tokio::sync::watch;
 use tokio::time::{interval, sleep, timeout};
 
 use crate::app::{self, App, Services};
+use crate::clock::Timestamp;
 use crate::config::{Config, Origin};
 use crate::observe::metrics;
 use crate::revocations::Watch;
+use crate::stats;
 
 /// How long a connection may take to send a request's headers, or sit idle between requests.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
@@ -107,11 +109,14 @@ impl Server {
             () = serve_metrics => {}
             () = revocations.run() => {}
             () = sweep(app.clone()) => {}
+            () = stats::keep_reporting(app.clone()) => {}
         }
         tracing::info!("stopping");
         stopping.send_replace(());
+        app.stopping.cancel();
         let drained = async {
             tokio::join!(stopping.closed(), app.relay.shut_down());
+            stats::report(&app).await;
             app.store.close().await;
         };
         if timeout(DRAIN_TIMEOUT, drained).await.is_err() {
@@ -136,9 +141,14 @@ async fn accept(listener: TcpListener, router: Router, stopping: &watch::Sender<
 
 async fn sweep(app: App) {
     let mut ticks = interval(SWEEP_EVERY);
-    loop {
+    for minute in 0u64.. {
         ticks.tick().await;
         app.sweep().await;
+        if minute % 60 == 0
+            && let Err(error) = app.store.age_telemetry(Timestamp::now()).await
+        {
+            tracing::warn!(%error, "cannot age telemetry");
+        }
     }
 }
 

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { Scope } from "./mirror/protocol/messages";
 
 const TIMEOUT_MS = 10_000;
+const LONG_TIMEOUT_MS = 240_000;
 /** A smaller gap between two clocks may be only the reply's delay and the Date header's rounding. */
 const CLOCK_TOLERANCE_MS = 5000;
 
@@ -35,6 +36,7 @@ export const Grant = z.object({
   scope: Scope,
   createdAt: z.string(),
   lastSeenAt: z.nullable(z.string()),
+  readsData: z._default(z.boolean(), false),
   expiresAt: z.string(),
 });
 export type Grant = z.infer<typeof Grant>;
@@ -67,7 +69,9 @@ interface Call {
   key?: string;
   /** A grant. */
   session?: string;
+  /** Sent as JSON, unless it is a Blob. */
   body?: object;
+  isLong?: boolean;
   /** The reply's `expiresAt` feeds a countdown, so it is moved onto this device's clock. */
   countdown?: boolean;
 }
@@ -78,66 +82,69 @@ export class Api {
 
   /** Returns the new browser's device key. */
   async register(name?: string, invite?: string): Promise<string> {
-    return (await this.#call("POST", "/api/auth/register", DeviceKey, { body: { name, invite } })).hashKey;
+    return (await this.call("POST", "/api/auth/register", DeviceKey, { body: { name, invite } })).hashKey;
   }
 
   async isKeyValid(key: string): Promise<boolean> {
-    return (await this.#call("GET", "/api/auth/validate", Validity, { key })).valid;
+    return (await this.call("GET", "/api/auth/validate", Validity, { key })).valid;
   }
 
   /** Returns the key that replaces `key`. */
   async rotateKey(key: string): Promise<string> {
-    return (await this.#call("POST", "/api/auth/rotate", DeviceKey, { key })).hashKey;
+    return (await this.call("POST", "/api/auth/rotate", DeviceKey, { key })).hashKey;
   }
 
   generatePairing(key: string, scope?: Scope): Promise<Pairing> {
-    return this.#call("POST", "/api/pair/generate", Pairing, { key, body: { scope }, countdown: true });
+    return this.call("POST", "/api/pair/generate", Pairing, { key, body: { scope }, countdown: true });
   }
 
   async cancelPairing(key: string): Promise<void> {
-    await this.#call("DELETE", "/api/pair/pending", z.unknown(), { key });
+    await this.call("DELETE", "/api/pair/pending", z.unknown(), { key });
   }
 
   /** `token` is a pairing's token or its code as typed. */
   exchange(token: string, name?: string): Promise<Session> {
-    return this.#call("POST", "/api/pair/exchange", Session, { body: { token, name } });
+    return this.call("POST", "/api/pair/exchange", Session, { body: { token, name } });
   }
 
   async isSessionValid(session: string): Promise<boolean> {
-    return (await this.#call("GET", "/api/pair/validate", Validity, { session })).valid;
+    return (await this.call("GET", "/api/pair/validate", Validity, { session })).valid;
   }
 
   /** A viewer gives up its own grant. */
   async revokeSession(session: string): Promise<void> {
-    await this.#call("POST", "/api/pair/revoke", z.unknown(), { session });
+    await this.call("POST", "/api/pair/revoke", z.unknown(), { session });
   }
 
   async listGrants(key: string): Promise<Grant[]> {
-    return (await this.#call("GET", "/api/grants", z.object({ grants: z.array(Grant) }), { key })).grants;
+    return (await this.call("GET", "/api/grants", z.object({ grants: z.array(Grant) }), { key })).grants;
   }
 
   async revokeGrant(key: string, id: string): Promise<void> {
-    await this.#call("DELETE", `/api/grants/${encodeURIComponent(id)}`, z.unknown(), { key });
+    await this.call("DELETE", `/api/grants/${encodeURIComponent(id)}`, z.unknown(), { key });
   }
 
   async revokeAllGrants(key: string): Promise<void> {
-    await this.#call("DELETE", "/api/grants", z.unknown(), { key });
+    await this.call("DELETE", "/api/grants", z.unknown(), { key });
   }
 
   createShareLink(key: string, link: { name?: string; ttlSeconds: number }): Promise<ShareLink> {
-    return this.#call("POST", "/api/grants", ShareLink, { key, body: link });
+    return this.call("POST", "/api/grants", ShareLink, { key, body: link });
   }
 
   startTrial(): Promise<Trial> {
-    return this.#call("POST", "/api/try", Trial, { countdown: true });
+    return this.call("POST", "/api/try", Trial, { countdown: true });
   }
 
-  async #call<T>(
-    method: string,
-    path: string,
-    shape: z.ZodMiniType<T>,
-    { key, session, body, countdown }: Call,
-  ): Promise<T> {
+  async call<T>(method: string, path: string, shape: z.ZodMiniType<T>, call: Call = {}): Promise<T> {
+    const reply = await this.send(method, path, call);
+    const json = await jsonOf(reply);
+    const parsed = shape.safeParse(call.countdown ? onOurClock(json, reply.headers.get("Date")) : json);
+    if (parsed.success) return parsed.data;
+    throw new ApiError(`${this.server} did not answer like an FSB server.`, reply.status, "bad_reply");
+  }
+
+  async send(method: string, path: string, { key, session, body, isLong }: Call = {}): Promise<Response> {
     const reply = await fetch(this.server + path, {
       method,
       headers: {
@@ -145,8 +152,8 @@ export class Api {
         ...(session && { "X-FSB-Session-Token": session }),
         ...(body && { "Content-Type": "application/json" }),
       },
-      body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      body: body instanceof Blob ? body : body && JSON.stringify(body),
+      signal: AbortSignal.timeout(isLong ? LONG_TIMEOUT_MS : TIMEOUT_MS),
     }).catch(() => {
       throw new ApiError(
         `Cannot reach ${this.server}. Check your connection and that the server is running.`,
@@ -154,19 +161,21 @@ export class Api {
         "unreachable",
       );
     });
-    // Some replies have no body, and a proxy's error page is not JSON.
-    const json: unknown = await reply.json().catch(() => undefined);
-    if (!reply.ok) {
-      const { error, code } = Refusal.safeParse(json).data ?? {};
-      const wait = Number(reply.headers.get("Retry-After")) || undefined;
-      const message = error ?? `${this.server} answered with status ${reply.status}.`;
-      throw new ApiError(message, reply.status, code ?? "http_error", wait);
-    }
-    const parsed = shape.safeParse(countdown ? onOurClock(json, reply.headers.get("Date")) : json);
-    if (parsed.success) return parsed.data;
-    throw new ApiError(`${this.server} did not answer like an FSB server.`, reply.status, "bad_reply");
+    if (reply.ok) return reply;
+    const { error, code } = Refusal.safeParse(await jsonOf(reply)).data ?? {};
+    const wait = Number(reply.headers.get("Retry-After")) || undefined;
+    const message = reply.status === 413 ? "That is larger than the server takes." : error;
+    throw new ApiError(
+      message ?? `${this.server} answered with status ${reply.status}.`,
+      reply.status,
+      code ?? "http_error",
+      wait,
+    );
   }
 }
+
+/** Some replies have no body, and a proxy's error page is not JSON. */
+const jsonOf = (reply: Response): Promise<unknown> => reply.json().catch(() => undefined);
 
 function onOurClock(json: unknown, serverDate: string | null): unknown {
   const reply = z.looseObject({ expiresAt: z.iso.datetime() }).safeParse(json).data;

@@ -1,8 +1,11 @@
-// Bundles the site and the extension: `node web/build.mjs OUT` writes OUT/site and OUT/extension.
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+// Bundles the site and the extension: `node web/build.mjs OUT` writes OUT/site, OUT/extension,
+// and OUT/data for the server's own use.
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
+import { writePlaces } from "./places.mjs";
 
 const root = resolve(dirname(fileURLToPath(import.meta.url)), "..");
 const out = resolve(process.argv[2] ?? "dist");
@@ -34,4 +37,12 @@ for (const { from, to, ...options } of parts) {
     minify: true,
     logLevel: "warning",
   });
+}
+
+writePlaces(out);
+
+for (const name of readdirSync(join(out, "site")).filter((name) => /\.(js|css|json|svg)$/.test(name))) {
+  const file = join(out, "site", name);
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 9 };
+  writeFileSync(`${file}.br`, brotliCompressSync(readFileSync(file), { params }));
 }

@@ -1,6 +1,8 @@
-//! The relay beside Bun's pub/sub server and Node's `ws`, by each server's own CPU time and memory.
+//! The relay beside Bun's pub/sub server and Node's `ws`, by each server's own CPU time and memory;
+//! and the hub's search.
 //! `cargo bench -- WORD` runs the scenarios whose names hold WORD; see docs/performance.md.
 
+mod hub;
 mod room;
 mod server;
 
@@ -179,6 +181,9 @@ async fn main() {
     }
     if is_wanted("memory") {
         memory().await;
+    }
+    if is_wanted("hub") {
+        hub::search().await;
     }
     if is_wanted("stalled") {
         stalled().await;

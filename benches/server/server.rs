@@ -17,7 +17,7 @@ pub struct Server {
     pub relay: Relay,
     pub url: String,
     child: Child,
-    _data: TempDir,
+    pub data: TempDir,
 }
 
 impl Server {
@@ -40,7 +40,7 @@ impl Server {
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.split_whitespace().last().expect("the relay did not start").to_owned();
-        Self { relay, url, child, _data: data }
+        Self { relay, url, child, data }
     }
 
     /// User and system time of all its threads.

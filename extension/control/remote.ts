@@ -122,7 +122,8 @@ export class Remote {
     this.#activeAt = Date.now();
     if (this.holder.value?.peer !== sender.peer) this.#claim.value = sender;
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
-    const isSettled = () => this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
+    const isSettled = () =>
+      this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
     await until(isSettled, AbortSignal.timeout(CAPTURE_WAIT_MS));
     // Control is kept even so, since another tab may allow it.
     return (await this.#grip?.tab.attach()) === false ? "debugger-blocked" : undefined;

@@ -1,6 +1,7 @@
 // The service worker. Chrome wakes it only for listeners added before its first await, so they are all here.
 import { STATUS_PORT } from "../messages";
-import { onAlarm, startApp } from "../worker/app";
+import { onAlarm } from "../worker/alarms";
+import { startApp } from "../worker/app";
 import { answer, isOwnPage, report } from "../worker/pages";
 
 const app = startApp();
@@ -9,7 +10,7 @@ chrome.runtime.onStartup.addListener(async () => (await app).tabs.noteSwitch());
 chrome.runtime.onInstalled.addListener(async () => (await app).tabs.noteSwitch());
 chrome.tabs.onActivated.addListener(async ({ tabId }) => (await app).tabs.noteSwitch(tabId));
 chrome.windows.onFocusChanged.addListener(async () => (await app).tabs.noteSwitch());
-chrome.alarms.onAlarm.addListener(async () => onAlarm(await app));
+chrome.alarms.onAlarm.addListener(({ name }) => app.then(() => onAlarm(name)));
 
 chrome.runtime.onMessage.addListener((message, sender, reply) => {
   if (!isOwnPage(sender)) return false;

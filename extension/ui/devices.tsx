@@ -1,7 +1,10 @@
-// The devices and links that have access, each with a way to revoke it.
+// The devices and links that have access, each with a way to revoke it, and the device key.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { relativeTime } from "../../web/ui/format";
+import { Failure } from "../../web/ui/parts";
 import type { Status } from "../messages";
-import { Failure, relativeTime, SCOPE_NAMES } from "./parts";
+import { SCOPE_NAMES } from "./parts";
 import { useSender } from "./worker";
 
 export function Devices({ status: { grants, watchers, paused } }: { status: Status }): JSX.Element {
@@ -40,5 +43,54 @@ export function Devices({ status: { grants, watchers, paused } }: { status: Stat
       </ul>
       <Failure error={error} />
     </>
+  );
+}
+
+export function DevicesCard({ status }: { status: Status }): JSX.Element {
+  const { send, busy, error } = useSender();
+  return (
+    <section class="card stack">
+      <h2>Paired devices</h2>
+      {status.grants.length === 0 ? (
+        <p class="muted">No device has access. To add one, click the FSB icon in the toolbar.</p>
+      ) : (
+        <Devices status={status} />
+      )}
+      {status.grants.length > 1 && (
+        <button
+          type="button"
+          class="button danger"
+          disabled={busy}
+          onClick={() => send({ type: "revoke-all" })}
+        >
+          Revoke all
+        </button>
+      )}
+      <Failure error={error} />
+    </section>
+  );
+}
+
+export function KeyCard(): JSX.Element {
+  const { send, busy, error } = useSender();
+  const [isDone, setIsDone] = useState(false);
+  const rotate = async () => setIsDone(Boolean(await send({ type: "rotate-key" })));
+  return (
+    <section class="card stack">
+      <h2>Device key</h2>
+      <p class="muted">
+        This browser proves itself to the server with a secret key. Rotate it if this profile may have been
+        copied. Paired devices keep their access.
+      </p>
+      <button type="button" class="button" disabled={busy} onClick={rotate}>
+        Rotate key
+      </button>
+      {isDone && !busy && (
+        <p class="notice ok" role="status">
+          The key was replaced. The old one no longer works.
+        </p>
+      )}
+      <Failure error={error} />
+    </section>
   );
 }

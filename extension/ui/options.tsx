@@ -1,76 +1,53 @@
-// The options page.
+// The options page: a section at a time, named by the address's fragment.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Status } from "../messages";
-import { Devices } from "./devices";
-import { Brand, Failure } from "./parts";
+import { DevicesCard, KeyCard } from "./devices";
+import { MapsSection } from "./maps";
+import { Brand } from "./parts";
+import { RecordingsSection } from "./recordings";
 import { SettingsForm } from "./settings-form";
-import { useSender, useStatus } from "./worker";
+import { SyncSection } from "./sync";
+import { useStatus } from "./worker";
+
+function SettingsSection({ status }: { status: Status }): JSX.Element {
+  return (
+    <>
+      <SettingsForm settings={status.settings} />
+      <DevicesCard status={status} />
+      {status.key === "known" && <KeyCard />}
+    </>
+  );
+}
+
+const SECTIONS = [
+  ["#settings", "Settings", SettingsSection],
+  ["#maps", "Site maps", MapsSection],
+  ["#recordings", "Recordings", RecordingsSection],
+  ["#sync", "Sync", SyncSection],
+] as const;
 
 export function Options(): JSX.Element {
   const status = useStatus();
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  const [, title, Section] = SECTIONS.find(([name]) => name === hash) ?? SECTIONS[0];
   return (
-    <main class="stack">
-      <header>
+    <>
+      <header class="side">
         <Brand />
-        <h1>Settings</h1>
+        <nav aria-label="Sections">
+          {SECTIONS.map(([name, label]) => (
+            <a key={name} href={name} aria-current={label === title ? "page" : undefined}>
+              {label}
+            </a>
+          ))}
+        </nav>
       </header>
-      {status && (
-        <>
-          <SettingsForm settings={status.settings} />
-          <DevicesCard status={status} />
-          {status.key === "known" && <KeyCard />}
-        </>
-      )}
-    </main>
-  );
-}
-
-function DevicesCard({ status }: { status: Status }): JSX.Element {
-  const { send, busy, error } = useSender();
-  return (
-    <section class="card stack">
-      <h2>Paired devices</h2>
-      {status.grants.length === 0 ? (
-        <p class="muted">No device has access. To add one, click the FSB icon in the toolbar.</p>
-      ) : (
-        <Devices status={status} />
-      )}
-      {status.grants.length > 1 && (
-        <button
-          type="button"
-          class="button danger"
-          disabled={busy}
-          onClick={() => send({ type: "revoke-all" })}
-        >
-          Revoke all
-        </button>
-      )}
-      <Failure error={error} />
-    </section>
-  );
-}
-
-function KeyCard(): JSX.Element {
-  const { send, busy, error } = useSender();
-  const [isDone, setIsDone] = useState(false);
-  const rotate = async () => setIsDone(Boolean(await send({ type: "rotate-key" })));
-  return (
-    <section class="card stack">
-      <h2>Device key</h2>
-      <p class="muted">
-        This browser proves itself to the server with a secret key. Rotate it if this profile may have been
-        copied. Paired devices keep their access.
-      </p>
-      <button type="button" class="button" disabled={busy} onClick={rotate}>
-        Rotate key
-      </button>
-      {isDone && !busy && (
-        <p class="notice ok" role="status">
-          The key was replaced. The old one no longer works.
-        </p>
-      )}
-      <Failure error={error} />
-    </section>
+      <main class="stack">
+        <h1>{title}</h1>
+        {status && <Section status={status} />}
+      </main>
+    </>
   );
 }

@@ -3,9 +3,10 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Pairing } from "../../web/api";
 import { formatCountdown, useCountdown } from "../../web/ui/countdown";
+import { Failure } from "../../web/ui/parts";
 import { Qr } from "../../web/ui/qr";
 import type { Status } from "../messages";
-import { CopyButton, Failure, LoopbackHint, SCOPE_NAMES } from "./parts";
+import { CopyButton, LoopbackHint, SCOPE_NAMES } from "./parts";
 import { useSender } from "./worker";
 
 const SCOPES = [

@@ -1,28 +1,17 @@
 // Small pieces that the popup and the options page share.
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Scope } from "../../web/mirror/protocol/messages";
 import { isLoopback } from "../sites";
+
+/** How long the worker's new status may take to follow its answer. */
+const SETTLE_MS = 500;
 
 export const SCOPE_NAMES: Record<Scope, string> = {
   view: "Watch only",
   control: "Watch and control",
   agent: "Run tools",
 };
-
-const UNITS = [
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
-  ["minute", 60_000],
-] as const;
-
-/** An ISO time as "3 hours ago" or "in 2 days". */
-export function relativeTime(time: string): string {
-  const ms = Date.parse(time) - Date.now();
-  const unit = UNITS.find(([, size]) => Math.abs(ms) >= size * 0.99);
-  if (!unit) return ms > 0 ? "within a minute" : "just now";
-  return new Intl.RelativeTimeFormat("en").format(Math.round(ms / unit[1]), unit[0]);
-}
 
 export function Brand(): JSX.Element {
   return (
@@ -33,12 +22,41 @@ export function Brand(): JSX.Element {
   );
 }
 
-export function Failure({ error, id }: { error: string | undefined; id?: string }): JSX.Element | null {
-  return error ? (
-    <p class="notice error" role="alert" id={id}>
-      {error}
-    </p>
-  ) : null;
+export function Card({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <section class="card stack">
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+interface ToggleProps {
+  label: string;
+  hint?: string;
+  isOn: boolean;
+  onChange(isOn: boolean): Promise<unknown>;
+}
+
+/** Shows the new state at once, and goes back if the change fails. */
+export function Toggle({ label, hint, isOn, onChange }: ToggleProps): JSX.Element {
+  const [wanted, setWanted] = useState<boolean>();
+  const change = async ({ currentTarget: { checked } }: { currentTarget: HTMLInputElement }) => {
+    setWanted(checked);
+    await onChange(checked);
+    setTimeout(() => setWanted(undefined), SETTLE_MS);
+  };
+  return (
+    <div class="scopes">
+      <label>
+        <input type="checkbox" checked={wanted ?? isOn} onChange={change} />
+        <span>
+          <strong>{label}</strong>
+          <span class="hint">{hint}</span>
+        </span>
+      </label>
+    </div>
+  );
 }
 
 export function CopyButton({ text, label }: { text: string; label: string }): JSX.Element {

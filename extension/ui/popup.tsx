@@ -6,6 +6,7 @@ import { PairingCard } from "./pairing";
 import { Brand } from "./parts";
 import { ShareLinkCard } from "./share-link";
 import { SharingCard } from "./sharing";
+import { TabTools } from "./tab-tools";
 import { useSender, useStatus } from "./worker";
 
 function standing({ paused, link, watchers }: Status): [tone: string, label: string] {
@@ -61,6 +62,7 @@ export function Popup(): JSX.Element {
         <>
           <SharingCard status={status} />
           <PairingCard status={status} />
+          <TabTools status={status} />
           {status.grants.length > 0 && (
             <section class="card stack">
               <h2>Paired devices</h2>

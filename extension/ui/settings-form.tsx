@@ -1,8 +1,9 @@
 // The form that edits the settings.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Failure } from "../../web/ui/parts";
 import { type Problems, problemsOf, Settings } from "../settings";
-import { Failure } from "./parts";
+
 import { useSender } from "./worker";
 
 interface Field {
@@ -17,12 +18,12 @@ const SECTIONS: Record<string, Field[]> = {
     {
       name: "serverUrl",
       label: "Server URL",
-      hint: "Nothing is sent to it until you pair a dashboard or make a link. Each server has its own paired devices.",
+      hint: "Nothing is sent to it until you pair, use the hub or opt in to something. Each server has its own paired devices.",
     },
     {
       name: "browserName",
       label: "Browser name",
-      hint: "What dashboards call this browser. A new name applies when you next pair with no device listed.",
+      hint: "What dashboards and your other browsers call this one.",
       placeholder: "Work laptop",
     },
     {
@@ -49,6 +50,11 @@ const SECTIONS: Record<string, Field[]> = {
       label: "Block elements",
       hint: "One CSS selector a line. Watchers get an empty box of the same size.",
       placeholder: "#chat-panel",
+    },
+    {
+      name: "recordingDays",
+      label: "Days to keep recordings",
+      hint: "Older ones are deleted, here and on the server. A change applies to those that you already have.",
     },
   ],
 };

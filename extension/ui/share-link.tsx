@@ -2,8 +2,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../web/api";
+import { Failure } from "../../web/ui/parts";
 import type { Status } from "../messages";
-import { CopyButton, Failure, LoopbackHint } from "./parts";
+import { CopyButton, LoopbackHint } from "./parts";
 import { useSender } from "./worker";
 
 const LIFETIMES = [

@@ -1,8 +1,9 @@
 // What is being shared and with whom, and the ways to narrow or stop it.
 import type { JSX } from "preact";
+import { Failure } from "../../web/ui/parts";
 import type { Status } from "../messages";
 import { siteOf } from "../sites";
-import { Failure } from "./parts";
+
 import { useSender } from "./worker";
 
 /** The heading and the line under it. */

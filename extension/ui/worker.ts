@@ -1,7 +1,8 @@
 // The pages' end of the channel to the worker.
 import { useEffect, useState } from "preact/hooks";
-import { errorMessage } from "../../web/api";
+import { useAction } from "../../web/ui/parts";
 import { type Command, type Reply, STATUS_PORT, type Status } from "../messages";
+import type { Services } from "../worker/app";
 
 const RECONNECT_MS = 250;
 
@@ -27,15 +28,24 @@ export interface Sender {
   error: string | undefined;
 }
 
-export function useSender(): Sender {
-  const [state, setState] = useState<Omit<Sender, "send">>({ busy: false, error: undefined });
-  const send = async (command: Command) => {
-    setState({ busy: true, error: undefined });
-    const reply = await chrome.runtime
-      .sendMessage<Command, Reply>(command)
-      .catch((error: unknown): Reply => ({ error: errorMessage(error) }));
-    setState({ busy: false, error: reply.error });
-    return reply.error === undefined ? reply : undefined;
-  };
-  return { send, ...state };
+async function request(message: object): Promise<Reply> {
+  const reply = await chrome.runtime.sendMessage<object, Reply>(message);
+  if (reply.error !== undefined) throw new Error(reply.error);
+  return reply;
 }
+
+export function useSender(): Sender {
+  const { act, ...state } = useAction();
+  return { send: (command) => act(() => request(command)), ...state };
+}
+
+const proxy = (get: (name: string) => unknown) => new Proxy({}, { get: (_, name: string) => get(name) });
+
+/** The worker's services, as if they were here. Only their async methods can be used, with JSON. */
+export const worker = proxy((service) =>
+  proxy(
+    (method) =>
+      async (...args: unknown[]) =>
+        (await request({ service, method, args })).value,
+  ),
+) as Services;

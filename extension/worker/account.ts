@@ -3,7 +3,7 @@
 // It is kept in IndexedDB, which content scripts cannot open, under the server's URL. Every request
 // takes both key and address from one record, so a key cannot reach another server.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
-import { get, set } from "idb-keyval";
+import { del, get, set } from "idb-keyval";
 import * as z from "zod/mini";
 import { Api, ApiError, Grant, Pairing, type ShareLink } from "../../web/api";
 import type { Scope } from "../../web/mirror/protocol/messages";
@@ -12,7 +12,7 @@ import type { Settings } from "../settings";
 const Standing = z.object({
   server: z.string(),
   key: z.string(),
-  /** The name that the key was registered under. */
+  /** The name that the server has. */
   name: z.string(),
   /** The key is kept even so, since a server that ran on the wrong database may know it again. */
   refused: z.boolean(),
@@ -42,6 +42,7 @@ export class Account {
   readonly isShared: ReadonlySignal<boolean> = computed(() =>
     Boolean(this.standing.value?.pairing ?? this.standing.value?.grants.length),
   );
+  readonly isKnown: ReadonlySignal<boolean> = computed(() => this.standing.value?.refused === false);
   #isRefreshWaiting = false;
 
   constructor(settings: ReadonlySignal<Settings>) {
@@ -69,6 +70,35 @@ export class Account {
       const link = await api.createShareLink(standing.key, { name: "View-only link", ttlSeconds });
       await this.#sync(api, { ...standing, publicOrigin: new URL(link.url).origin }, link.id);
       return link;
+    });
+  }
+
+  /** Registers this browser, unless the server knows it. Only ever on the owner's say. */
+  enrol(): Promise<void> {
+    return this.#offer((_, standing) => this.#save(standing));
+  }
+
+  /** For the worker's other parts. The key must not be sent on to a page. */
+  credentials(): Promise<[Api, key: string]> {
+    return this.#inTurn(async () => {
+      const standing = this.standing.value;
+      if (!standing) throw new Error("This browser is not registered with that server.");
+      return [new Api(standing.server), standing.key];
+    });
+  }
+
+  shareData(grantId: string, readsData: boolean): Promise<void> {
+    return this.#change(async (api, standing) => {
+      await api.send("PUT", `/api/grants/${grantId}`, { key: standing.key, body: { readsData } });
+      await this.#sync(api, standing);
+    });
+  }
+
+  deleteTenant(): Promise<void> {
+    return this.#change(async (api, { key, server }) => {
+      await api.send("DELETE", "/api/tenant", { key });
+      await del(server);
+      await this.load();
     });
   }
 
@@ -155,10 +185,9 @@ export class Account {
     return this.#inTurn(async () => {
       const [api, name] = [new Api(server), browserName || defaultName()];
       const saved = Standing.safeParse(await get(server)).data;
-      // The server takes a name only with a new key, which costs nothing while nobody has access.
-      const isRenamed = saved?.name !== name && !saved?.pairing && !saved?.grants.length;
-      if (saved && !isRenamed && (await api.isKeyValid(saved.key))) {
-        return task(api, { ...saved, refused: false });
+      if (saved && (await api.isKeyValid(saved.key))) {
+        if (saved.name !== name) await api.send("PUT", "/api/auth/name", { key: saved.key, body: { name } });
+        return task(api, { ...saved, name, refused: false });
       }
       const key = await api.register(name, inviteCode);
       const standing = { server, key, name, refused: false, publicOrigin: server, grants: [], pairing: null };

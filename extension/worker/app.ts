@@ -2,18 +2,30 @@
 import { computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals-core";
 import type { SourceState } from "../../web/mirror/protocol/messages";
 import { Remote } from "../control/remote";
+import { Maps } from "../maps/maps";
+import { Recorder } from "../recording/recorder";
+import { settingsShelf } from "../sync/settings-shelf";
+import { Sync } from "../sync/sync";
+import { Telemetry } from "../sync/telemetry";
 import { Account } from "./account";
+import { repeat } from "./alarms";
 import { showBadge } from "./badge";
 import { type Choices, loadChoices } from "./choices";
 import { Connection } from "./connection";
 import { follow } from "./follow";
 import { Tabs } from "./tabs";
 
-const ALARM = "reconnect";
-/** The shortest period that Chrome allows. */
-const ALARM_MINUTES = 0.5;
+/** What the extension's own pages may call. */
+export interface Services {
+  maps: Maps;
+  sync: Sync;
+  recorder: Recorder;
+  telemetry: Telemetry;
+  account: Pick<Account, "shareData">;
+}
 
 export interface App {
+  services: Services;
   choices: Choices;
   account: Account;
   connection: Connection;
@@ -31,9 +43,15 @@ export async function startApp(): Promise<App> {
   await account.load();
   const connection = await Connection.open(account);
   const openPages = signal(0);
-  const needsTabs = computed(() => openPages.value > 0 || connection.demand.value !== undefined);
+  const [recorder, maps] = await Promise.all([
+    Recorder.start(choices, account),
+    Maps.start(choices, account),
+  ]);
+  const needsTabs = computed(() =>
+    Boolean(openPages.value || connection.demand.value || recorder.running.value),
+  );
   const tabs = await Tabs.track(choices, account, needsTabs);
-  const { state, capture } = follow(choices, connection, tabs);
+  const { state, capture } = follow(choices, connection, tabs, recorder);
   const remote = new Remote(choices, connection, tabs, capture);
   effect(() => {
     const { peer, name = "" } = remote.holder.value ?? {};
@@ -42,16 +60,29 @@ export async function startApp(): Promise<App> {
     const publisher = connection.publisher.value;
     untracked(() => publisher?.setState(told));
   });
-  showBadge(choices, connection);
+  showBadge(choices, connection, recorder);
   // Nothing else starts an evicted worker when a watcher arrives.
-  effect(() => {
-    if (account.isShared.value) void chrome.alarms.create(ALARM, { periodInMinutes: ALARM_MINUTES });
-    else void chrome.alarms.clear(ALARM);
+  repeat(
+    "reconnect",
+    0.5,
+    () => account.isShared.value,
+    () => {
+      account.refreshIfExpired();
+      connection.retry();
+    },
+  );
+  const sync = await Sync.start(choices, account, {
+    settings: { shelf: settingsShelf(choices.settings), changes: choices.settings },
+    maps: { shelf: maps.kept, changes: maps.kept.changes },
+    recordings: recorder.source,
   });
-  return { choices, account, connection, tabs, remote, state, openPages };
-}
-
-export function onAlarm({ account, connection }: App): void {
-  account.refreshIfExpired();
-  connection.retry();
+  const telemetry = await Telemetry.start(choices, () => []);
+  const services = {
+    maps,
+    sync,
+    recorder,
+    telemetry,
+    account: { shareData: account.shareData.bind(account) },
+  };
+  return { services, choices, account, connection, tabs, remote, state, openPages };
 }

@@ -1,6 +1,10 @@
-// Keeps one capture running on the target tab while someone watches, and says what watchers are seeing.
-import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
+// Keeps a capture running on the tab that is watched and on the tab that is recorded, one for both
+// when they are the same, and says what each is showing.
+import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
 import type { SourceState } from "../../web/mirror/protocol/messages";
+import type { Sink } from "../../web/mirror/source/publisher";
+import type { Target } from "../messages";
+import type { Recorder } from "../recording/recorder";
 import type { Choices } from "./choices";
 import type { Connection } from "./connection";
 import { whileSet } from "./scoped";
@@ -12,30 +16,51 @@ import type { Tabs } from "./tabs";
 const FIRST_RETRY_MS = 300;
 const LONGEST_RETRY_MS = 10_000;
 
+type Progress = "loading" | "restricted" | TabCapture;
+
 export interface Following {
   state: ReadonlySignal<SourceState>;
   /** Set while the page is live. */
   capture: ReadonlySignal<TabCapture | undefined>;
 }
 
-export function follow(choices: Choices, connection: Connection, tabs: Tabs): Following {
-  const tabId = computed(() => (tabs.target.value?.kind === "shareable" ? tabs.target.value.tabId : null));
-  // A change in anything read here ends the capture and starts another.
+function both(first: Sink, second: Sink): Sink {
+  return {
+    open(onStills) {
+      const feeds = [first.open(onStills), second.open()] as const;
+      return {
+        picture: feeds[0].picture,
+        send: (batch) => void feeds.map((feed) => feed.send(batch)),
+        supply: async (...resource) =>
+          void (await Promise.all(feeds.map((feed) => feed.supply(...resource)))),
+      };
+    },
+  };
+}
+
+/** A change in anything that `sinkOf` reads ends the capture and starts another. */
+function keepCapturing(
+  choices: Choices,
+  tabs: Tabs,
+  tab: ReadonlySignal<number | null>,
+  sinkOf: () => Sink | undefined,
+): ReadonlySignal<Progress> {
+  const commit = computed(() => tabs.commitOf(tab.value));
   const job = computed(() => {
-    const [publisher, demand] = [connection.publisher.value, connection.demand.value];
-    if (!publisher || !demand || choices.paused.value || tabId.value === null) return undefined;
+    const sink = sinkOf();
+    if (!sink || tab.value === null) return undefined;
     const { maskSelectors, blockSelectors } = choices.settings.value;
     return {
-      tabId: tabId.value,
-      commit: tabs.commit.value,
+      tabId: tab.value,
+      commit: commit.value,
       rules: tabs.rules.value,
       privacy: { maskSelectors, blockSelectors },
-      publisher,
-      progress: signal<"loading" | "restricted" | TabCapture>("loading"),
+      sink,
+      progress: signal<Progress>("loading"),
     };
   });
 
-  whileSet(job, ({ tabId, rules, privacy, publisher, progress }, life) => {
+  whileSet(job, ({ tabId, rules, privacy, sink, progress }, life) => {
     const attempt = (retryMs: number): void => {
       const capture = new AbortController();
       const signal = AbortSignal.any([life, capture.signal]);
@@ -53,20 +78,47 @@ export function follow(choices: Choices, connection: Connection, tabs: Tabs): Fo
       // The first refusal may only mean that the document was replaced under the injection.
       captureTab(
         tabId,
-        { publisher, privacy, allows: (url) => allows(url, rules), onLive, onGone, onEndControl },
+        { sink, privacy, allows: (url) => allows(url, rules), onLive, onGone, onEndControl },
         signal,
       ).catch(() => end(retryMs > FIRST_RETRY_MS ? "restricted" : "loading"));
     };
     attempt(FIRST_RETRY_MS);
   });
+  return computed(() => job.value?.progress.value ?? "loading");
+}
 
-  const progress = computed(() => job.value?.progress.value ?? "loading");
-  const capture = computed(() => (typeof progress.value === "string" ? undefined : progress.value));
-  const state = computed((): SourceState => {
-    if (choices.paused.value) return { status: "paused", url: "", title: "" };
-    const { kind = "shareable", url = "", title = "" } = tabs.target.value ?? {};
-    const status = typeof progress.value === "string" ? progress.value : "live";
-    return { status: kind === "shareable" ? status : kind, url, title };
+const idOf = (target: Target | undefined): number | null =>
+  target?.kind === "shareable" ? target.tabId : null;
+
+function stateOf(target: Target | undefined, progress: Progress): SourceState {
+  const { kind = "shareable", url = "", title = "" } = target ?? {};
+  const status = typeof progress === "string" ? progress : "live";
+  return { status: kind === "shareable" ? status : kind, url, title };
+}
+
+export function follow(choices: Choices, connection: Connection, tabs: Tabs, recorder: Recorder): Following {
+  const recorded = computed(() => recorder.running.value && tabs.describe(recorder.running.value.tabId));
+  const watchedTab = computed(() =>
+    connection.demand.value && !choices.paused.value ? idOf(tabs.target.value) : null,
+  );
+  const isSame = computed(() => watchedTab.value !== null && watchedTab.value === idOf(recorded.value));
+
+  const watching = keepCapturing(choices, tabs, watchedTab, () => {
+    const publisher = connection.demand.value && connection.publisher.value;
+    const writer = isSame.value && recorder.running.value?.writer;
+    return publisher && writer ? both(publisher, writer) : publisher;
   });
-  return { state, capture };
+  const recordedTab = computed(() => (isSame.value ? null : idOf(recorded.value)));
+  const recording = keepCapturing(choices, tabs, recordedTab, () => recorder.running.value?.writer);
+  effect(() => {
+    const state = stateOf(recorded.value, (isSame.value ? watching : recording).value);
+    const writer = recorded.value && recorder.running.value?.writer;
+    untracked(() => (state.status === "no-tab" ? recorder.stop() : writer?.setState(state)));
+  });
+
+  const paused: SourceState = { status: "paused", url: "", title: "" };
+  return {
+    state: computed(() => (choices.paused.value ? paused : stateOf(tabs.target.value, watching.value))),
+    capture: computed(() => (typeof watching.value === "string" ? undefined : watching.value)),
+  };
 }

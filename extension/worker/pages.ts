@@ -2,9 +2,10 @@
 import { effect } from "@preact/signals-core";
 import { $ZodError } from "zod/v4/core";
 import { errorMessage } from "../../web/api";
-import { Command, type Reply, type Status } from "../messages";
+import { Call, Command, type Reply, type Status } from "../messages";
 import { problemsOf, Settings } from "../settings";
 import type { App } from "./app";
+import { revision } from "./collection";
 
 /** Content scripts share the extension's channels, but speak for a web page's origin. */
 export function isOwnPage(sender: chrome.runtime.MessageSender | undefined): boolean {
@@ -13,6 +14,9 @@ export function isOwnPage(sender: chrome.runtime.MessageSender | undefined): boo
 
 export async function answer(app: App, message: unknown): Promise<Reply> {
   try {
+    const call = Call.safeParse(message).data;
+    const service = call && Reflect.get(app.services, call.service);
+    if (call) return { value: await service[call.method](...call.args) };
     return (await run(app, Command.parse(message))) ?? {};
   } catch (error) {
     const isInvalid = error instanceof $ZodError;
@@ -20,7 +24,10 @@ export async function answer(app: App, message: unknown): Promise<Reply> {
   }
 }
 
-async function run({ choices, account, connection }: App, command: Command): Promise<Reply | undefined> {
+async function run(
+  { choices, account, connection, services }: App,
+  command: Command,
+): Promise<Reply | undefined> {
   const { settings, paused, locked, lockedTab } = choices;
   const resume = () => Promise.all([paused.save(false), connection.reclaim()]);
   switch (command.type) {
@@ -66,16 +73,20 @@ async function run({ choices, account, connection }: App, command: Command): Pro
       );
       break;
     case "save": {
-      const isNewServer = command.settings.serverUrl !== settings.value.serverUrl;
+      const former = settings.value;
+      const isNew = (name: keyof Settings) => command.settings[name] !== former[name];
       await settings.save(command.settings);
-      if (isNewServer) await account.load();
+      if (isNew("serverUrl")) await account.load();
+      if (isNew("recordingDays")) await services.recorder.restamp();
+      // Out of reach, the server learns the name at the next pairing.
+      if (isNew("browserName") && account.isKnown.value) account.enrol().catch(console.info);
       break;
     }
   }
   return undefined;
 }
 
-function status({ choices, account, connection, tabs, remote, state }: App): Status {
+function status({ choices, account, connection, tabs, remote, state, services }: App): Status {
   const standing = account.standing.value;
   const target = tabs.target.value;
   const isRefusedByChrome = state.value.status === "restricted";
@@ -86,6 +97,9 @@ function status({ choices, account, connection, tabs, remote, state }: App): Sta
     controller: remote.holder.value?.name ?? null,
     controlBarred: choices.controlBarred.value,
     target: target ? { ...target, kind: isRefusedByChrome ? "restricted" : target.kind } : null,
+    current: tabs.current.value ?? null,
+    isRecording: services.recorder.running.value !== undefined,
+    revision: revision.value,
     link: connection.link.value,
     watchers: connection.watchers.value,
     key: standing ? (standing.refused ? "refused" : "known") : "none",

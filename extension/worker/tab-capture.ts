@@ -1,9 +1,9 @@
-// Captures one tab: a content script in each of its documents, all feeding one publisher.
+// Captures one tab: a content script in each of its documents, all feeding one sink.
 
 import { attempt } from "../../web/mirror/attempt";
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../web/mirror/protocol/ops";
-import type { Feed, Publisher } from "../../web/mirror/source/publisher";
+import type { Feed, Sink } from "../../web/mirror/source/publisher";
 import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../content/port";
 import { photograph } from "./photograph";
 import { refetch, refetchStyle } from "./refetch";
@@ -13,7 +13,7 @@ const MAX_DOCUMENTS = 256;
 const ANSWER_TIMEOUT_MS = 3000;
 
 export interface CaptureOptions {
-  publisher: Publisher;
+  sink: Sink;
   privacy: PrivacyOptions;
   /** Asked for the top document and for each frame, before anything is read. */
   allows(url: string): boolean;
@@ -51,13 +51,13 @@ interface Stream {
  * Rejects if Chrome refuses injection.
  */
 export async function captureTab(tabId: number, options: CaptureOptions, signal: AbortSignal): Promise<void> {
-  const { publisher, privacy, allows } = options;
+  const { sink, privacy, allows } = options;
   const top = await chrome.webNavigation.getFrame({ tabId, frameId: 0 });
   if (!top || !allows(top.url)) throw new Error("this page cannot be shared");
   signal.throwIfAborted();
   const streams = new Map<number, Stream>();
   const attached = new Set<string>();
-  const feed = publisher.open(({ stream, id }) => streams.get(stream)?.post({ type: "stills", id }));
+  const feed = sink.open(({ stream, id }) => streams.get(stream)?.post({ type: "stills", id }));
   const calls = new Map<number, (answer: unknown) => void>();
   let lastCall = 0;
   let live = false;

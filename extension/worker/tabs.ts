@@ -25,8 +25,11 @@ export class Tabs {
   readonly rules: ReadonlySignal<Rules>;
   /** Undefined while nothing needs it, and until the tabs have been read. */
   readonly target: ReadonlySignal<Target | undefined>;
-  /** Changes with each new top document in the target tab. */
-  readonly commit: ReadonlySignal<number>;
+  /** The tab that the owner is in, whatever is locked or pinned. */
+  readonly current: ReadonlySignal<Target | undefined> = computed(() => {
+    const tabs = this.#snapshot.value?.tabs;
+    return tabs && chooseTarget({ tabs, lock: undefined, current: null }, this.rules.value);
+  });
   /** The tabs that could be shared, in the browser's own order. */
   readonly listed: ReadonlySignal<Target[]>;
   readonly #pin = signal<number | undefined>();
@@ -73,7 +76,19 @@ export class Tabs {
         .flatMap((tab) => describeTab(tab, this.rules.value) ?? [])
         .filter(({ kind }) => kind === "shareable"),
     );
-    this.commit = computed(() => this.#snapshot.value?.commits.get(this.target.value?.tabId ?? -1) ?? 0);
+  }
+
+  /** Changes with each new top document in the tab. */
+  commitOf(tabId: number | null): number {
+    return this.#snapshot.value?.commits.get(tabId ?? -1) ?? 0;
+  }
+
+  /** Undefined until the tabs have been read. */
+  describe(tabId: number): Target | undefined {
+    const tabs = this.#snapshot.value?.tabs;
+    const target = tabs && chooseTarget({ tabs, lock: tabId, current: null }, this.rules.value);
+    const isOurs = target?.kind === "no-tab" && tabs?.some(({ id }) => id === tabId);
+    return isOurs ? { ...target, kind: "restricted" } : target;
   }
 
   pin(tabId: number | undefined): void {

@@ -13,7 +13,7 @@ use crate::app::{App, Services};
 use crate::clock::Timestamp;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::header;
-use crate::model::{Browser, Grant};
+use crate::model::{Browser, Grant, Scope, TenantId};
 
 pub const KEY_HEADER: &str = "x-fsb-hash-key";
 pub const SESSION_HEADER: &str = "x-fsb-session-token";
@@ -96,5 +96,61 @@ impl FromRequestParts<App> for Owner {
         let Identity { browser, .. } = Credential::check(app, text).await?.require()?;
         let key = Secret::parse(text).ok_or(ApiError::OwnerOnly)?;
         Ok(Self { browser, key: key.digest() })
+    }
+}
+
+/// An owner whose tenant is here to stay. A demo may neither publish nor store.
+pub struct Tenant(Owner);
+
+impl Tenant {
+    pub fn id(&self) -> &TenantId {
+        &self.browser().tenant
+    }
+
+    pub fn browser(&self) -> &Browser {
+        self.0.browser()
+    }
+}
+
+impl FromRequestParts<App> for Tenant {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
+        let owner = Owner::from_request_parts(parts, app).await?;
+        let refusal = ApiError::Forbidden("demo", "A demo browser cannot do this.");
+        owner.browser.expires_at.is_none().then_some(Self(owner)).ok_or(refusal)
+    }
+}
+
+/// Proof that the request may read a tenant's synced data: its device key, or a grant so allowed.
+pub struct Reader(Identity);
+
+impl Reader {
+    pub fn browser(&self) -> &Browser {
+        &self.0.browser
+    }
+
+    pub fn may_delete(&self) -> bool {
+        self.0.grant.as_ref().is_none_or(|grant| grant.scope == Scope::Control)
+    }
+}
+
+impl FromRequestParts<App> for Reader {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
+        let text = header(&parts.headers, KEY_HEADER).or(header(&parts.headers, SESSION_HEADER));
+        let identity =
+            Credential::check(app, text.ok_or(ApiError::Unauthorized)?).await?.require()?;
+        let refusal = ApiError::Forbidden(
+            "data_not_shared",
+            "The owner has not let this device read synced data.",
+        );
+        identity
+            .grant
+            .as_ref()
+            .is_none_or(|grant| grant.reads_data)
+            .then_some(Self(identity))
+            .ok_or(refusal)
     }
 }

@@ -12,9 +12,9 @@ use super::{Credential, Digest, KEY_HEADER, Owner, Secret};
 use crate::app::App;
 use crate::clock::Timestamp;
 use crate::config::tidy_invite;
-use crate::error::{ApiError, ApiResult};
+use crate::error::{ApiError, ApiResult, Done};
 use crate::extract::{Address, Body, header};
-use crate::model::{Browser, BrowserId, tidy_name};
+use crate::model::{Browser, BrowserId, TenantId, tidy_name};
 
 const TRY_LIFETIME: Duration = Duration::from_secs(30 * 60);
 
@@ -74,6 +74,7 @@ async fn add_browser(
     let key = Secret::random();
     let browser = Browser {
         id: BrowserId::random(),
+        tenant: TenantId::random(),
         name: tidy_name(name.as_deref()).unwrap_or_else(|| "Browser".to_owned()),
         created_at: Timestamp::now(),
         expires_at,
@@ -115,4 +116,22 @@ pub async fn rotate(State(app): State<App>, owner: Owner) -> ApiResult<Json<Devi
     let revocation = app.store.replace_key(&owner.key, &key.digest()).await?;
     app.relay.revoke(&[revocation.ok_or(ApiError::Unauthorized)?]);
     Ok(DeviceKey::new(key, owner.browser.expires_at))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Name {
+    name: String,
+}
+
+/// Rename the browser
+#[utoipa::path(put, path = "/api/auth/name", security(("deviceKey" = [])), request_body = Name, responses((status = OK, body = Done)))]
+pub async fn rename(
+    State(app): State<App>,
+    owner: Owner,
+    Body(body): Body<Name>,
+) -> ApiResult<Json<Done>> {
+    let name = tidy_name(Some(&body.name))
+        .ok_or_else(|| ApiError::BadRequest("name is blank.".to_owned()))?;
+    app.store.rename(&owner.browser.id, &name).await?;
+    Ok(Done::json())
 }

@@ -13,8 +13,8 @@ use redis::aio::{MultiplexedConnection, PubSubSink, PubSubStream};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
+use crate::lock::lock;
 use crate::observe::metrics::METRICS;
-use crate::sync::lock;
 
 /// Channels ignore the database number, so the prefix keeps ours apart. It names the format too.
 const PREFIX: &str = "fsb1:";

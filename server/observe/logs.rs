@@ -17,6 +17,12 @@ use crate::config::{Config, var};
 /// What is left of fly.io's 5 s once sockets have drained.
 const LAST_EXPORT_TIMEOUT: Duration = Duration::from_secs(1);
 
+static EXPORTS_TRACES: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
+
+pub fn exports_traces() -> bool {
+    EXPORTS_TRACES.get() == Some(&true)
+}
+
 /// Sends the last spans when it is dropped.
 pub struct Guard(Option<SdkTracerProvider>);
 
@@ -32,6 +38,7 @@ pub fn init(config: &Config) -> anyhow::Result<Guard> {
         false => lines.boxed(),
     };
     let provider = provider()?;
+    EXPORTS_TRACES.get_or_init(|| provider.is_some());
     let traces = provider.as_ref().map(|provider| {
         let layer = tracing_opentelemetry::layer().with_tracer(provider.tracer("fsb"));
         layer.with_filter(Targets::new().with_target("fsb", LevelFilter::INFO))

@@ -57,6 +57,18 @@ fn registered<T: Collector + Clone + 'static>(
 }
 
 impl Metrics {
+    /// This node's sources and viewers, and the frames that it has sent since it started.
+    pub fn activity(&self) -> [i64; 3] {
+        let families = self.sockets.collect();
+        let open = |role: &str| {
+            let series = families.iter().flat_map(|family| family.get_metric());
+            let of_role =
+                series.filter(|one| one.get_label().iter().any(|label| label.value() == role));
+            of_role.map(|one| one.get_gauge().get_value() as i64).sum()
+        };
+        [open("source"), open("viewer"), self.sent.frames.get() as i64]
+    }
+
     fn register() -> prometheus::Result<Self> {
         let gauge = |name, help| registered(IntGauge::new(name, help));
         let counters = |name: &str, help: &str, labels: &[&str]| {

@@ -12,9 +12,9 @@ use super::GRANT_LIFETIME;
 use crate::app::App;
 use crate::auth::Owner;
 use crate::clock::Timestamp;
-use crate::error::{ApiError, ApiResult};
+use crate::error::{ApiError, ApiResult, Done};
 use crate::extract::{Body, ServerUrl};
-use crate::model::{Browser, BrowserId, Grant, GrantId, Scope, tidy_name};
+use crate::model::{Browser, BrowserId, Grant, GrantId, Scope, is_id, tidy_name};
 
 const GRANTS_PER_BROWSER: usize = 500;
 
@@ -83,10 +83,27 @@ pub async fn revoke(
     owner: Owner,
     Path(id): Path<GrantId>,
 ) -> ApiResult<Json<Revoked>> {
-    // Postgres refuses some text, such as a NUL, that no id holds.
-    let is_id = id.0.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let count = if is_id { end(&app, &owner.browser().id, Some(&id)).await? } else { 0 };
+    let count = if is_id(&id.0) { end(&app, &owner.browser().id, Some(&id)).await? } else { 0 };
     (count > 0).then_some(Json(Revoked { revoked: true, count })).ok_or(ApiError::NotFound("grant"))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Rights {
+    reads_data: bool,
+}
+
+/// Let a grant read the tenant's synced data, or no longer
+#[utoipa::path(put, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), request_body = Rights, responses((status = OK, body = Done)))]
+pub async fn set_rights(
+    State(app): State<App>,
+    owner: Owner,
+    Path(id): Path<GrantId>,
+    Body(rights): Body<Rights>,
+) -> ApiResult<Json<Done>> {
+    let is_found = is_id(&id.0)
+        && app.store.set_reads_data(&owner.browser().id, &id, rights.reads_data).await?;
+    Done::unless_absent(is_found, "grant")
 }
 
 /// Revoke every grant

@@ -19,12 +19,12 @@ use self::code::{Code, Entry};
 use self::guesses::Guess;
 pub use self::guesses::WINDOW as GUESS_WINDOW;
 use crate::app::App;
-use crate::auth::{Credential, Identity, Owner, SESSION_HEADER, Secret};
+use crate::auth::{Credential, Digest, Identity, Owner, SESSION_HEADER, Secret};
 use crate::clock::Timestamp;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Address, Body, ServerUrl, header};
 use crate::model::{Browser, Grant, GrantId, Scope, tidy_name};
-use crate::store::Redeemed;
+use crate::store::{Miss, Purpose, Redeemed};
 
 const PAIRING_LIFETIME: Duration = Duration::from_secs(5 * 60);
 const GRANT_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -53,18 +53,28 @@ pub async fn generate(
     State(app): State<App>,
     owner: Owner,
     ServerUrl(server): ServerUrl,
-    Body(offer): Body<Offer>,
+    Body(wish): Body<Offer>,
 ) -> ApiResult<Json<Pairing>> {
     let browser = owner.browser();
     grants::check_quota(&app, browser).await?;
-    let scope = offer.scope.unwrap_or(Scope::Control);
+    let scope = wish.scope.unwrap_or(Scope::Control);
+    let (token, code, expires_at) = offer(&app, browser, Purpose::Grant(scope)).await?;
+    let url = format!("{server}/dashboard#pair={}", token.reveal());
+    Ok(Json(Pairing { token, code, url, scope, expires_at }))
+}
+
+/// Opens a pairing, and gives its token, its code and its end.
+pub async fn offer(
+    app: &App,
+    browser: &Browser,
+    purpose: Purpose,
+) -> ApiResult<(Secret, String, Timestamp)> {
     let expires_at = browser.cap(Timestamp::now() + PAIRING_LIFETIME);
     for _ in 0..CODE_DRAWS {
         let (token, code) = (Secret::random(), Code::random());
         let digests = [&token.digest(), &code.digest()];
-        if app.store.offer_pairing(&browser.id, digests, scope, expires_at).await? {
-            let url = format!("{server}/dashboard#pair={}", token.reveal());
-            return Ok(Json(Pairing { token, code: code.to_string(), url, scope, expires_at }));
+        if app.store.offer_pairing(&browser.id, digests, purpose, expires_at).await? {
+            return Ok((token, code.to_string(), expires_at));
         }
     }
     Err(anyhow::anyhow!("no free pairing code in {CODE_DRAWS} draws").into())
@@ -97,29 +107,48 @@ pub async fn exchange(
     headers: HeaderMap,
     Body(body): Body<Exchange>,
 ) -> ApiResult<Json<Session>> {
-    let (digest, guess) = match Entry::parse(body.token.as_deref().unwrap_or_default()) {
-        Entry::Blank => return Err(ApiError::PairingRequired),
-        Entry::Malformed => return Err(ApiError::PairingMalformed),
-        // A token cannot be guessed, so links and QR codes work while typed codes are refused.
-        Entry::Token(token) => (token.digest(), None),
-        Entry::Code(code) => (code.digest(), Some(Guess::begin(&app, address).await?)),
-    };
+    let attempt = Attempt::begin(&app, address, body.token.as_deref().unwrap_or_default()).await?;
     let name = tidy_name(body.name.as_deref())
         .unwrap_or_else(|| device_name::of(header(&headers, USER_AGENT).unwrap_or_default()));
     let now = Timestamp::now();
     let make =
         |browser: &Browser, scope| Grant::new(name, scope, now, browser.cap(now + GRANT_LIFETIME));
-    let redeemed = app.store.redeem_pairing(&digest, now, make).await?;
-    if let Some(guess) = guess.filter(|_| !matches!(redeemed, Redeemed::Unknown)) {
-        guess.forgive(&app).await;
+    let redeemed = app.store.redeem_pairing(&attempt.digest, make).await?;
+    let (browser, grant) = attempt.end(&app, redeemed).await?;
+    Ok(Json(Session::new(app.tokens.sign(&browser.id, &grant)?, browser, grant)))
+}
+
+/// One try at a typed code or a token, within the limits on guessing.
+pub struct Attempt {
+    pub digest: Digest,
+    guess: Option<Guess>,
+}
+
+impl Attempt {
+    pub async fn begin(app: &App, address: Address, typed: &str) -> ApiResult<Self> {
+        let (digest, guess) = match Entry::parse(typed) {
+            Entry::Blank => return Err(ApiError::PairingRequired),
+            Entry::Malformed => return Err(ApiError::PairingMalformed),
+            // A token cannot be guessed, so links and QR codes work while typed codes are refused.
+            Entry::Token(token) => (token.digest(), None),
+            Entry::Code(code) => (code.digest(), Some(Guess::begin(app, address).await?)),
+        };
+        Ok(Self { digest, guess })
     }
-    match redeemed {
-        Redeemed::Granted(browser, grant) => {
-            Ok(Json(Session::new(app.tokens.sign(&browser.id, &grant)?, browser, grant)))
+
+    pub async fn end<T>(self, app: &App, redeemed: Redeemed<T>) -> ApiResult<T> {
+        if let Some(guess) = self.guess.filter(|_| !matches!(redeemed, Err(Miss::Unknown))) {
+            guess.forgive(app).await;
         }
-        Redeemed::Used => Err(ApiError::PairingUsed),
-        Redeemed::Expired => Err(ApiError::PairingExpired),
-        Redeemed::Unknown => Err(ApiError::PairingUnknown),
+        redeemed.map_err(|miss| match miss {
+            Miss::Used => ApiError::PairingUsed,
+            Miss::Expired => ApiError::PairingExpired,
+            Miss::Unknown => ApiError::PairingUnknown,
+            Miss::OtherPurpose => ApiError::Conflict(
+                "wrong_kind_of_code",
+                "That code is of the other kind. A dashboard needs one from the popup, and a second browser one from Sync.".to_owned(),
+            ),
+        })
     }
 }
 

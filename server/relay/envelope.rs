@@ -232,7 +232,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::relay::testing::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn finds_the_type_wherever_it_stands(

@@ -70,7 +70,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::relay::testing::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn any_bytes_parse_exactly_when_long_enough_and_of_this_version(

@@ -108,7 +108,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::relay::testing::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn round_trips_up_to_the_limit_and_no_further(text in "[ab]{1,900}|(.{1,9}x{0,40}){1,30}") {

@@ -15,8 +15,6 @@ mod room;
 mod rooms;
 mod socket;
 mod tcp;
-#[cfg(test)]
-mod testing;
 mod threads;
 
 use bytes::Bytes;

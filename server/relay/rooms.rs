@@ -19,9 +19,9 @@ use super::threads::Threads;
 use super::{Close, Frame, LARGEST_FRAME, Member, PeerId, Role};
 use crate::cluster::{Bus, Channel, Heard};
 use crate::config::Config;
+use crate::lock::lock;
 use crate::model::{BrowserId, Revocation};
 use crate::observe::metrics::METRICS;
-use crate::sync::lock;
 
 /// The pauses in which a new viewer waits to hear of a source on another node: half a second in all.
 const SEEK_PAUSES_MS: [u64; 8] = [2, 4, 8, 16, 32, 64, 128, 256];

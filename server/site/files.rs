@@ -38,6 +38,10 @@ impl Files {
         Some(File { digest: Sha256::digest(&data).into(), data: data.into() })
     }
 
+    pub(crate) fn bytes(&self, path: &str) -> Option<Cow<'static, [u8]>> {
+        self.get(path).map(|file| file.data)
+    }
+
     /// The paths of all files under `prefix`, which ends in a slash.
     pub(super) fn list(&self, prefix: &str) -> io::Result<Vec<String>> {
         let Some(folder) = &self.folder else {

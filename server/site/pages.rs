@@ -1,94 +1,169 @@
-//! The HTML pages, each with its Content-Security-Policy.
+//! The site's routes, its pages of prose, and the files that crawlers read.
 
 use askama::Template;
 use axum::Router;
-use axum::extract::State;
-use axum::http::header::CONTENT_SECURITY_POLICY;
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::{Html, IntoResponse, Redirect, Response};
-use axum::routing::get;
-use sha2::{Digest, Sha256};
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, LOCATION, SET_COOKIE, VARY};
+use axum::middleware::from_fn_with_state;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{MethodRouter, get};
+use serde::Deserialize;
 
-use super::revalidated;
+use super::frame::{Frame, Policy};
+use super::words::{COOKIE_NAME, LANGUAGES, Language};
+use super::{hub_pages, stats_page};
 use crate::app::App;
-use crate::config::Origin;
-use crate::error::ApiResult;
-use crate::extract::ServerUrl;
+use crate::error::{ApiError, ApiResult};
+use crate::extract::Params;
+use crate::limits;
+use crate::store::MapFilter;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Policy {
-    /// Loads from this origin only.
-    Plain,
-    /// Holds a mirror, whose blank iframe inherits the policy and shows other sites' content.
-    Mirror,
-    /// A mirror that any site may frame.
-    Embedded,
-}
+/// Each is made of the messages `NAME-title`, `NAME-lead`, then `NAME-1-title`, `NAME-1` and so on.
+const ARTICLES: [&str; 8] =
+    ["about", "agents", "phantom-stream", "lattice", "prometheus", "support", "privacy", "legal"];
+const LISTED_MAPS: usize = 2000;
+const YEAR_SECONDS: u32 = 365 * 24 * 60 * 60;
 
-type Render = fn(&Origin) -> askama::Result<String>;
-
-macro_rules! template {
-    ($path:literal) => {{
+macro_rules! page {
+    ($path:literal, $policy:ident) => {{
         #[derive(Template)]
         #[template(path = $path)]
         struct Page<'a> {
-            #[allow(dead_code, reason = "not every page shows the URL")]
-            server_url: &'a Origin,
+            f: &'a Frame,
         }
-        |server_url| Page { server_url }.render()
+        |f: Frame| f.show(Policy::$policy, &Page { f: &f })
     }};
 }
 
-const PAGES: [(&str, Policy, Render); 5] = [
-    ("/", Policy::Plain, template!("home.html")),
-    ("/dashboard", Policy::Mirror, template!("dashboard.html")),
-    ("/embed", Policy::Embedded, template!("embed.html")),
-    ("/try", Policy::Mirror, template!("try.html")),
-    ("/try/sample", Policy::Mirror, template!("sample.html")),
-];
-const NOT_FOUND: Render = template!("not_found.html");
-
-pub fn routes() -> Router<App> {
-    PAGES.into_iter().fold(Router::new(), |router, (path, policy, render)| {
-        let show = async move |State(app): State<App>, ServerUrl(server), headers: HeaderMap| {
-            let html = render(&server).map_err(anyhow::Error::from)?;
-            let page =
-                revalidated(&headers, &Sha256::digest(&html), "text/html; charset=utf-8", html);
-            ApiResult::Ok(secured(&app, &server, policy, page))
-        };
-        let router = router.route(path, get(show));
-        match path {
-            "/" => router,
-            _ => router.route(&format!("{path}/"), get(async move || Redirect::permanent(path))),
-        }
-    })
+#[derive(Template)]
+#[template(path = "article.html")]
+struct Article<'a> {
+    f: &'a Frame,
+    name: &'a str,
+    /// Titles and bodies, in HTML.
+    sections: Vec<(String, String)>,
 }
 
-pub async fn not_found(
-    State(app): State<App>,
-    ServerUrl(server): ServerUrl,
-) -> ApiResult<Response> {
-    let html = NOT_FOUND(&server).map_err(anyhow::Error::from)?;
-    Ok(secured(&app, &server, Policy::Plain, (StatusCode::NOT_FOUND, Html(html))))
+fn article(f: &Frame, name: &str) -> Response {
+    let section =
+        |n| f.message(&format!("{name}-{n}-title"), 0).zip(f.message(&format!("{name}-{n}"), 0));
+    f.show(Policy::Plain, &Article { f, name, sections: (1..).map_while(section).collect() })
 }
 
-fn secured(app: &App, server: &Origin, policy: Policy, page: impl IntoResponse) -> Response {
-    let content = if policy == Policy::Plain {
-        "style-src 'self'; img-src 'self' data:; font-src 'self'; base-uri 'none'".to_owned()
-    } else {
-        let private: String = app.config.media_origins.iter().map(|o| format!(" {o}")).collect();
-        let media = format!("'self' blob: data: https:{private}");
-        format!(
-            "style-src 'self' 'unsafe-inline' blob: https:{private}; \
-             img-src {media}; font-src {media}; media-src {media}"
-        )
+fn moved(to: String) -> Response {
+    (StatusCode::FOUND, [(LOCATION, to), (VARY, "Accept-Language, Cookie".to_owned())])
+        .into_response()
+}
+
+async fn home(f: Frame) -> Response {
+    match f.prefix.is_empty() && f.language.code != LANGUAGES[0].code {
+        true => moved(format!("/{}/", f.language.code)),
+        false => page!("home.html", Plain)(f),
+    }
+}
+
+pub fn routes(app: &App) -> Router<App> {
+    let limited = |route: MethodRouter<App>| {
+        route.layer(from_fn_with_state(app.clone(), limits::limit_requests))
     };
-    let ancestors = if policy == Policy::Embedded { "" } else { "; frame-ancestors 'self'" };
-    // Older Safari does not count WebSockets as 'self'.
-    let csp = format!(
-        "default-src 'none'; script-src 'self'; connect-src 'self' blob: data: {}; \
-         frame-src 'self'; manifest-src 'self'; form-action 'self'; {content}{ancestors}",
-        server.websocket()
+    let mut pages = vec![
+        ("/dashboard".to_owned(), get(async |f| page!("dashboard.html", Mirror)(f))),
+        ("/embed".to_owned(), get(async |f| page!("embed.html", Embedded)(f))),
+        ("/try".to_owned(), get(async |f| page!("try.html", Mirror)(f))),
+        ("/try/sample".to_owned(), get(async |f| page!("sample.html", Mirror)(f))),
+        ("/stats".to_owned(), limited(get(stats_page::show))),
+        ("/sitemaps".to_owned(), limited(get(hub_pages::list))),
+        ("/sitemaps/{domain}".to_owned(), limited(get(hub_pages::show))),
+    ];
+    pages.extend(
+        ARTICLES.map(|name| (format!("/{name}"), get(async move |f: Frame| article(&f, name)))),
     );
-    ([(CONTENT_SECURITY_POLICY, csp)], page).into_response()
+    let unslash = async |f: Frame| {
+        Redirect::permanent(&format!("{}{}{}", f.prefix, f.path.trim_end_matches('/'), f.query))
+    };
+
+    let mut router = Router::new()
+        .route("/", get(home))
+        .route("/robots.txt", get(robots))
+        .route("/sitemap.xml", limited(get(sitemap)))
+        .route("/language/{code}", get(choose_language));
+    for language in LANGUAGES.iter() {
+        router = router
+            .route(&format!("/{}", language.code), get(home))
+            .route(&format!("/{}/", language.code), get(home));
+    }
+    for prefix in
+        LANGUAGES.iter().map(|language| format!("/{}", language.code)).chain([String::new()])
+    {
+        for (path, route) in &pages {
+            router = router
+                .route(&format!("{prefix}{path}"), route.clone())
+                .route(&format!("{prefix}{path}/"), get(unslash));
+        }
+    }
+    // Stock FSB's former addresses.
+    for name in ["index", "about", "dashboard", "privacy", "support"] {
+        router = router.route(
+            &format!("/{name}.html"),
+            get(async move || moved(format!("/{}", name.replace("index", "")))),
+        );
+    }
+    router
+}
+
+pub async fn not_found(f: Frame) -> Response {
+    f.refuse(ApiError::NotFound("page"))
+}
+
+#[derive(Deserialize)]
+struct Return {
+    #[serde(default)]
+    to: String,
+}
+
+async fn choose_language(
+    f: Frame,
+    Path(code): Path<String>,
+    Params(Return { to }): Params<Return>,
+) -> Response {
+    let Some(Language { code, .. }) = Language::named(&code) else { return not_found(f).await };
+    let cookie = format!("{COOKIE_NAME}={code}; Path=/; Max-Age={YEAR_SECONDS}; SameSite=Lax");
+    // Behind the prefix, `to` cannot name another site.
+    let to = if to.starts_with('/') && to.bytes().all(|byte| byte.is_ascii_graphic()) {
+        &to
+    } else {
+        "/"
+    };
+    ([(SET_COOKIE, cookie)], moved(format!("{}/{code}{to}", f.server))).into_response()
+}
+
+fn for_crawlers(kind: &'static str, body: String) -> impl IntoResponse {
+    ([(CONTENT_TYPE, kind), (CACHE_CONTROL, "public, max-age=3600")], body)
+}
+
+async fn robots(f: Frame) -> impl IntoResponse {
+    let rules = format!(
+        "User-agent: *\nDisallow: /api/\nDisallow: /language/\n\nSitemap: {}/sitemap.xml\n",
+        f.server
+    );
+    for_crawlers("text/plain; charset=utf-8", rules)
+}
+
+async fn sitemap(f: Frame) -> ApiResult<impl IntoResponse> {
+    let maps = f.app.store.maps(&MapFilter::default(), 0, LISTED_MAPS).await?;
+    let maps = std::collections::BTreeSet::from_iter(
+        maps.iter().map(|map| format!("sitemaps/{}", map.domain)),
+    );
+    let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n".to_owned();
+    for path in ["", "try", "stats", "sitemaps"]
+        .into_iter()
+        .chain(ARTICLES)
+        .chain(maps.iter().map(String::as_str))
+    {
+        for language in LANGUAGES.iter() {
+            xml += &format!("<url><loc>{}/{path}</loc></url>\n", f.root_in(language));
+        }
+    }
+    Ok(for_crawlers("application/xml", xml + "</urlset>\n"))
 }

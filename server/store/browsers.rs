@@ -5,11 +5,12 @@ use crate::auth::Digest;
 use crate::clock::Timestamp;
 use crate::model::{Browser, BrowserId, Revocation, TenantId};
 
-type Row = (String, String, i64, Option<i64>, Option<i64>);
+type Row = (String, String, i64, Option<i64>, Option<i64>, String);
 
-fn browser((id, name, created_at, expires_at, suspended_at): Row) -> Browser {
+fn browser((id, name, created_at, expires_at, suspended_at, tenant): Row) -> Browser {
     Browser {
         id: BrowserId(id),
+        tenant: TenantId(tenant),
         name,
         created_at: Timestamp(created_at),
         expires_at: expires_at.map(Timestamp),
@@ -20,7 +21,7 @@ fn browser((id, name, created_at, expires_at, suspended_at): Row) -> Browser {
 impl Store {
     /// Stores `browser` under a new tenant.
     pub async fn register(&self, browser: &Browser, key: &Digest) -> sqlx::Result<()> {
-        let tenant = TenantId::random();
+        let tenant = &browser.tenant;
         let mut transaction = self.pool.begin().await?;
         sqlx::query("INSERT INTO tenants (id, created_at, expires_at) VALUES ($1, $2, $3)")
             .bind(&tenant.0)
@@ -44,7 +45,7 @@ impl Store {
 
     pub async fn browser_by_key(&self, key: &Digest) -> sqlx::Result<Option<Browser>> {
         let row = sqlx::query_as(
-            "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at
+            "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at, t.id
              FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.key_hash = $1",
         )
         .bind(key.as_str())
@@ -73,10 +74,14 @@ impl Store {
         .await?;
         let Some(browser) = found.map(BrowserId) else { return Ok(None) };
         // Whoever had the old key could have made the open pairing.
-        pairings::expire_open(&mut *transaction, &browser).await?;
+        pairings::expire_open(&mut *transaction, &browser, None).await?;
         let revocation =
             revocations::record(&mut transaction, browser, Some(old.as_str().to_owned())).await?;
         transaction.commit().await.map(|()| Some(revocation))
+    }
+
+    pub async fn rename(&self, id: &BrowserId, name: &str) -> sqlx::Result<u64> {
+        run!(&self.pool, "UPDATE browsers SET name = $2 WHERE id = $1", &id.0, name)
     }
 
     pub async fn next_epoch(&self, id: &BrowserId) -> sqlx::Result<Option<i64>> {
@@ -92,7 +97,7 @@ pub(super) async fn browser_by_id(
     id: &BrowserId,
 ) -> sqlx::Result<Option<Browser>> {
     let row = sqlx::query_as(
-        "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at
+        "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at, t.id
          FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.id = $1",
     )
     .bind(&id.0)

@@ -4,9 +4,9 @@ use super::{Store, revocations};
 use crate::clock::Timestamp;
 use crate::model::{BrowserId, Grant, GrantId, Revocation, Scope};
 
-type Row = (String, String, String, i64, Option<i64>, i64);
+type Row = (String, String, String, i64, Option<i64>, i64, i64);
 
-fn grant((id, name, scope, created_at, last_seen_at, expires_at): Row) -> Grant {
+fn grant((id, name, scope, created_at, last_seen_at, expires_at, reads_data): Row) -> Grant {
     Grant {
         id: GrantId(id),
         name,
@@ -14,6 +14,7 @@ fn grant((id, name, scope, created_at, last_seen_at, expires_at): Row) -> Grant 
         created_at: Timestamp(created_at),
         last_seen_at: last_seen_at.map(Timestamp),
         expires_at: Timestamp(expires_at),
+        reads_data: reads_data != 0,
     }
 }
 
@@ -24,7 +25,7 @@ impl Store {
 
     pub async fn grant(&self, browser: &BrowserId, id: &GrantId) -> sqlx::Result<Option<Grant>> {
         let row = sqlx::query_as(
-            "SELECT id, name, scope, created_at, last_seen_at, expires_at
+            "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
              FROM grants WHERE browser_id = $1 AND id = $2",
         )
         .bind(&browser.0)
@@ -37,7 +38,7 @@ impl Store {
     /// The browser's unexpired grants, oldest first.
     pub async fn grants(&self, browser: &BrowserId, now: Timestamp) -> sqlx::Result<Vec<Grant>> {
         let rows = sqlx::query_as(
-            "SELECT id, name, scope, created_at, last_seen_at, expires_at
+            "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
              FROM grants WHERE browser_id = $1 AND expires_at > $2 ORDER BY created_at, id",
         )
         .bind(&browser.0)
@@ -54,6 +55,23 @@ impl Store {
             .execute(&self.pool)
             .await
             .map(drop)
+    }
+
+    /// False if the browser has no such grant.
+    pub async fn set_reads_data(
+        &self,
+        browser: &BrowserId,
+        id: &GrantId,
+        reads: bool,
+    ) -> sqlx::Result<bool> {
+        run!(
+            &self.pool,
+            "UPDATE grants SET reads_data = $3 WHERE browser_id = $1 AND id = $2",
+            &browser.0,
+            &id.0,
+            i64::from(reads)
+        )
+        .map(|found| found > 0)
     }
 
     /// Deletes one grant, or all of the browser's.

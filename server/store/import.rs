@@ -13,7 +13,8 @@ use crate::auth::{Digest, Secret};
 use crate::clock::Timestamp;
 
 /// These last minutes, and mean nothing on another server.
-const NOT_COPIED: [&str; 3] = ["_sqlx_migrations", "guesses", "revocations"];
+const NOT_COPIED: [&str; 6] =
+    ["_sqlx_migrations", "guesses", "revocations", "nodes", "live_installs", "telemetry_budgets"];
 
 pub struct Count {
     pub what: String,

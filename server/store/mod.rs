@@ -1,12 +1,35 @@
 //! The database: opening, migrating and sweeping it. All SQL lives in this folder and keeps to
 //! what both SQLite and Postgres run.
 
+/// A query that gives rows, with its values bound in turn.
+macro_rules! rows {
+    ($sql:expr $(, $value:expr)*) => { sqlx::query_as($sql)$(.bind($value))* };
+}
+
+/// The same, for rows of one column.
+macro_rules! value {
+    ($sql:expr $(, $value:expr)*) => { sqlx::query_scalar($sql)$(.bind($value))* };
+}
+
+/// Runs a statement, and gives the number of rows that it changed.
+macro_rules! run {
+    ($executor:expr, $sql:expr $(, $value:expr)*) => {
+        sqlx::query($sql)$(.bind($value))*.execute($executor).await.map(|done| done.rows_affected())
+    };
+}
+
 mod browsers;
+mod export;
+mod figures;
 mod grants;
 mod guesses;
 mod import;
+mod items;
+mod maps;
+mod members;
 mod pairings;
 mod revocations;
+mod telemetry;
 mod tenants;
 
 use std::fs::DirBuilder;
@@ -18,8 +41,13 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyPool, Executor};
 use url::Url;
 
+pub use self::figures::{DayTotals, Now};
 pub use self::guesses::Tally;
-pub use self::pairings::Redeemed;
+pub use self::items::Quota;
+pub use self::maps::{MapFilter, MapSummary};
+pub use self::members::Joined;
+pub use self::pairings::{Miss, Purpose, Redeemed};
+pub use self::telemetry::Batch;
 pub use self::tenants::Sanction;
 use crate::clock::Timestamp;
 use crate::config::Config;
@@ -109,6 +137,7 @@ impl Store {
     pub async fn sweep(&self, now: Timestamp) -> sqlx::Result<()> {
         for (statement, before) in [
             ("DELETE FROM tenants WHERE expires_at <= $1", now),
+            ("DELETE FROM recording_parts WHERE expires_at <= $1", now),
             ("DELETE FROM grants WHERE expires_at <= $1", now),
             ("DELETE FROM pairings WHERE expires_at <= $1", now - PAIRING_MEMORY),
             ("DELETE FROM guesses WHERE created_at <= $1", now - crate::pairing::GUESS_WINDOW),
@@ -116,7 +145,7 @@ impl Store {
         ] {
             sqlx::query(statement).bind(before.0).execute(&self.pool).await?;
         }
-        Ok(())
+        self.expire_items(now).await
     }
 }
 

@@ -6,8 +6,8 @@ use crate::support::Client::*;
 use crate::support::*;
 
 /// What a route answers, in turn, to: nothing, a view grant, a control grant, another tenant's key,
-/// and the owner's key. `{id}` is one of the owner's grants.
-const ROUTES: [(&str, [u16; 5]); 17] = [
+/// and the owner's key. `{id}` is one of the owner's grants, and one of its recordings.
+const ROUTES: &[(&str, [u16; 5])] = &[
     ("GET /healthz", [200; 5]),
     ("GET /readyz", [200; 5]),
     ("GET /extension.zip", [200; 5]),
@@ -25,6 +25,36 @@ const ROUTES: [(&str, [u16; 5]); 17] = [
     ("POST /api/grants", [401, 403, 403, 200, 200]),
     ("DELETE /api/grants", [401, 403, 403, 200, 200]),
     ("DELETE /api/grants/{id}", [401, 403, 403, 404, 200]),
+    ("PUT /api/grants/{id}", [401, 403, 403, 404, 200]),
+    ("PUT /api/auth/name", [401, 403, 403, 200, 200]),
+    ("GET /api/hub/maps", [200; 5]),
+    ("POST /api/hub/maps", [401, 403, 403, 200, 200]),
+    ("GET /api/hub/maps/{domain}", [200; 5]),
+    ("DELETE /api/hub/maps/{domain}", [401, 403, 403, 404, 200]),
+    ("GET /api/hub/maps/{domain}/revisions", [200; 5]),
+    ("POST /api/hub/maps/{domain}/checks", [401, 403, 403, 200, 200]),
+    ("POST /api/hub/maps/{domain}/reports", [401, 403, 403, 200, 200]),
+    ("POST /api/hub/validate", [200; 5]),
+    ("GET /api/hub/schema.json", [200; 5]),
+    ("GET /api/hub/author", [401, 403, 403, 200, 200]),
+    ("PUT /api/hub/author", [401, 403, 403, 200, 409]),
+    ("POST /api/telemetry/events", [400; 5]),
+    ("POST /api/telemetry/forget", [400; 5]),
+    ("POST /api/telemetry/optout", [400; 5]),
+    ("GET /api/public-stats/global", [200; 5]),
+    ("GET /api/public-stats/global/series", [200; 5]),
+    ("GET /api/public-stats/live", [200; 5]),
+    ("GET /api/sync", [401, 403, 403, 200, 200]),
+    ("POST /api/sync", [401, 403, 403, 200, 200]),
+    ("PUT /api/sync/recordings/{id}/{part}", [401, 403, 403, 200, 200]),
+    ("GET /api/sync/recordings/{id}/{part}", [401, 403, 403, 404, 200]),
+    ("DELETE /api/sync/recordings/{id}", [401, 403, 403, 404, 200]),
+    ("GET /api/tenant", [401, 403, 403, 200, 200]),
+    ("DELETE /api/tenant", [401, 403, 403, 200, 200]),
+    ("GET /api/tenant/export", [401, 403, 403, 200, 200]),
+    ("POST /api/tenant/invite", [401, 403, 403, 200, 200]),
+    ("POST /api/tenant/join", [401, 403, 403, 404, 404]),
+    ("DELETE /api/tenant/browsers/{id}", [401, 403, 403, 404, 404]),
 ];
 
 /// Whether a command reaches the source from: a view grant, a control grant, and the owner's key.
@@ -76,7 +106,7 @@ async fn every_route_with_every_credential() {
     };
     let mut documented: Vec<_> =
         api["paths"].as_object().unwrap().iter().flat_map(operations).collect();
-    let mut listed = ROUTES.map(|(route, _)| route);
+    let mut listed: Vec<_> = ROUTES.iter().map(|(route, _)| *route).collect();
     documented.sort();
     listed.sort();
     assert_eq!(documented, listed);
@@ -84,21 +114,48 @@ async fn every_route_with_every_credential() {
         assert!(api.pointer(reference.split('"').next().unwrap()).is_some(), "{reference:.60}");
     }
 
-    for (route, statuses) in ROUTES {
+    for &(route, statuses) in ROUTES {
         let credentials = credentials(&server).await;
         let owner = &credentials[4];
         let bystander = server.pair(owner, "view").await;
         let offer = text(&server.generate(owner).await["token"]);
+        let body = |credential: &str| {
+            let mut body = site_map("a.example", "Home");
+            body.as_object_mut().unwrap().extend(
+                json!({
+                    "ttlSeconds": 60, "token": credential, "readsData": true, "name": "Name", "matched": 1, "total": 1,
+                    "reason": "Spam", "handle": "taken", "code": "BCDF-GHJK",
+                    "changes": [{ "kind": "recordings", "id": bystander.id, "value": {} }],
+                })
+                .as_object()
+                .unwrap()
+                .clone(),
+            );
+            body
+        };
+        let fill = |route: &str| {
+            route
+                .replace("{id}", &bystander.id)
+                .replace("{domain}", "a.example")
+                .replace("{part}", "0")
+        };
+        for setup in ["POST /api/hub/maps", "PUT /api/sync/recordings/{id}/0", "POST /api/sync"] {
+            server.call(&fill(setup), owner, body("")).await.ok();
+        }
         for (index, (credential, expected)) in credentials.iter().zip(statuses).enumerate() {
             if index == 4 {
                 // Nobody else has touched what is the owner's.
                 assert!(server.is_valid(&bystander.token).await, "{route}");
                 server.exchange(&offer).await.ok();
             }
-            let request = server.request(&route.replace("{id}", &bystander.id));
-            let body = json!({ "ttlSeconds": 60, "token": credential });
-            let reply =
-                send(request.header(KEY, credential).header(SESSION, credential).json(&body)).await;
+            let request =
+                server.request(&fill(route)).header(KEY, credential).header(SESSION, credential);
+            let request = request.json(&body(credential));
+            if route.ends_with("/live") {
+                assert_eq!(request.send().await.unwrap().status(), expected);
+                continue;
+            }
+            let reply = send(request).await;
             let status = match route {
                 "GET /ws" => server.dial(Extension, credential).await.err().unwrap_or(101),
                 _ => reply.status,

@@ -77,3 +77,85 @@ async fn the_zip_points_at_the_server_that_it_came_from() {
         );
     }
 }
+
+#[tokio::test]
+async fn every_listed_page_is_whole_in_both_languages_and_its_assets_last() {
+    let server = Server::start();
+    server
+        .call("POST /api/hub/maps", &server.register().await, site_map("a.example", ""))
+        .await
+        .ok();
+    assert!(server.get("/robots.txt").await.text().ends_with("/sitemap.xml\n"));
+    let sitemap = server.get("/sitemap.xml").await.text();
+    let paths: Vec<_> = sitemap
+        .split(['<', '>'])
+        .filter_map(|part| part.strip_prefix(&server.process.url))
+        .collect();
+    assert_eq!(paths.len(), 26);
+    for pair in paths.chunks(2) {
+        let [english, spanish] =
+            [server.get(pair[0]).await.text(), server.get(pair[1]).await.text()];
+        assert!(
+            english.contains(r#"<html lang="en">"#) && spanish.contains(r#"<html lang="es">"#),
+            "{pair:?}"
+        );
+        assert_eq!(english.matches("<h2").count(), spanish.matches("<h2").count(), "{pair:?}");
+        for html in [&english, &spanish] {
+            assert!(
+                !html.contains('⟦') && !html.contains("{$") && html.contains("og:image"),
+                "{pair:?}"
+            );
+        }
+    }
+    let home = server.get("/").await.text();
+    let styles = home.split('"').find(|part| part.starts_with("/assets/site.")).unwrap();
+    let asset =
+        send(server.request(&format!("GET {styles}")).header("accept-encoding", "gzip, br")).await;
+    assert_eq!(
+        (asset.header("content-encoding"), asset.header("cache-control")),
+        ("br", "public, max-age=31536000, immutable")
+    );
+    assert_eq!(server.get("/assets/site.0000000000.css").await.header("cache-control"), "no-cache");
+}
+
+#[tokio::test]
+async fn the_language_goes_by_path_then_cookie_then_header() {
+    let server = Server::start();
+    for (path, cookie, accepted, expected) in [
+        ("/", "", "fr, es-MX;q=0.8, en;q=0.5", "es"),
+        ("/about", "", "en, es", "en"),
+        ("/about", "", "es;q=0, x;q=", "en"),
+        ("/about", "a=b; fsb-locale=ES", "en", "es"),
+        ("/en/about/", "fsb-locale=es", "es", "en"),
+        ("/es/nowhere", "", "", "es"),
+        ("/language/es?to=//elsewhere.invalid", "", "", "es"),
+    ] {
+        let request = server
+            .request(&format!("GET {path}"))
+            .header("cookie", cookie)
+            .header("accept-language", accepted);
+        assert_eq!(
+            send(request).await.header("content-language"),
+            expected,
+            "{path} {cookie} {accepted}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_privacy_page_follows_the_configuration() {
+    let plain = Server::start().get("/privacy").await.text();
+    assert!(
+        plain.contains("fewer than 5")
+            && plain.contains("up to 200 MiB")
+            && plain.contains("no contact details")
+    );
+    let settings =
+        [("FSB_ANONYMITY_FLOOR", "9"), ("FSB_LOG", "warn"), ("FSB_OPERATOR", "<ops@a.example>")];
+    let changed = Server::with(&settings).get("/privacy").await.text();
+    assert!(
+        changed.contains("fewer than 9")
+            && changed.contains("are not logged")
+            && changed.contains("&#60;ops@a.example")
+    );
+}

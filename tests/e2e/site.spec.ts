@@ -1,6 +1,7 @@
 // The pages that a first visitor meets.
 import { readFileSync } from "node:fs";
 import { expect, test } from "./harness";
+import { expectAccessible } from "./harness/audit";
 
 test("the home page gives three steps, and its download is a zip", async ({ page, server }) => {
   await page.goto(server.url);
@@ -21,20 +22,47 @@ test("an unknown address gets a page that leads back", async ({ page, server }) 
   await expect(page.getByLabel("Pairing code")).toBeFocused();
 });
 
-for (const path of ["/", "/dashboard", "/embed", "/try", "/try/sample"]) {
-  test(`${path} fits a small phone and loads cleanly from this server alone`, async ({ page, server }) => {
-    const faults: string[] = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (line) => line.type() === "error" && faults.push(line.text()));
-    page.on("request", (request) => {
-      if (new URL(request.url()).origin !== server.url) faults.push(request.url());
-    });
-    await page.setViewportSize({ width: 320, height: 640 });
-    await page.goto(server.url + path);
-    await expect(page.getByRole("heading").first()).toBeVisible();
-    if (path === "/try") await expect(page.getByTestId("pairing-code")).toBeVisible();
+const ARTICLES = "about agents phantom-stream lattice prometheus support privacy legal".split(" ");
 
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
-    expect(faults).toEqual([]);
-  });
-}
+test("every page fits a small phone, passes axe, and loads cleanly from this server alone", async ({
+  page,
+  server,
+}) => {
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on(
+    "console",
+    (line) => line.type() === "error" && !/status of 404/.test(line.text()) && faults.push(line.text()),
+  );
+  page.on(
+    "response",
+    (reply) => reply.status() === 404 && !/nowhere/.test(reply.url()) && faults.push(reply.url()),
+  );
+  page.on("request", (request) => new URL(request.url()).origin !== server.url && faults.push(request.url()));
+  await page.setViewportSize({ width: 320, height: 640 });
+  const paths = [
+    "",
+    "es/",
+    "dashboard",
+    "embed",
+    "try",
+    "try/sample",
+    "sitemaps",
+    "es/stats",
+    "nowhere",
+    ...ARTICLES,
+  ];
+  for (const [index, path] of paths.entries()) {
+    await page.emulateMedia({ colorScheme: index % 2 ? "dark" : "light" });
+    await page.goto(`${server.url}/${path}`);
+    await expect(page.getByRole("heading").first()).toBeVisible();
+    if (path === "try") await expect(page.getByTestId("pairing-code")).toBeVisible();
+    if (path === "about") await expect(page.getByRole("img", { name: /^Relay: / })).toBeVisible();
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(320);
+    await expectAccessible(page);
+  }
+  await page.getByRole("link", { name: "Español" }).click();
+  await page.goto(`${server.url}/support`);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Ayuda");
+  expect(faults).toEqual([]);
+});

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { errorMessage } from "../api";
+import { formatTime } from "../ui/format";
 import { Icon } from "../ui/icon";
 import type { PairedBrowser } from "./browsers";
 import { IconButton } from "./view-controls";
@@ -16,7 +17,6 @@ export interface BrowserActions {
 }
 
 const SCOPES = { view: "Watch only", control: "Watch and control", agent: "Agent" };
-const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 interface RowProps {
   browser: PairedBrowser;
@@ -44,7 +44,7 @@ function Row({ browser, current, actions, onChosen }: RowProps): JSX.Element {
       <button type="button" class="browser-choice" aria-current={current} onClick={choose}>
         <b class="clip">{browser.name}</b>
         <span class="hint">
-          {SCOPES[browser.scope]} · paired {DATE.format(new Date(browser.pairedAt))}
+          {SCOPES[browser.scope]} · paired {formatTime(browser.pairedAt)}
         </span>
       </button>
       <button

@@ -7,6 +7,7 @@ import type { BrowserStore, PairedBrowser } from "./browsers";
 import { pairingToken } from "./fragment";
 import { PairForm } from "./pair-form";
 import { PairScreen } from "./pair-screen";
+import { RecordingsButton } from "./recordings";
 import { Watch } from "./watch";
 
 interface Adding {
@@ -63,7 +64,10 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
 
   if (adding || !current) {
     return (
-      <PairScreen back={current && { name: current.name, go: () => setAdding(undefined) }}>
+      <PairScreen
+        tools={<RecordingsButton api={api} />}
+        back={current && { name: current.name, go: () => setAdding(undefined) }}
+      >
         <PairForm key={adding?.link} link={adding?.link} pair={pair} />
       </PairScreen>
     );
@@ -72,7 +76,12 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
     <Watch
       key={current.token}
       token={current.token}
-      menu={<BrowserMenu browsers={browsers} current={current} actions={actions} />}
+      menu={
+        <>
+          <BrowserMenu browsers={browsers} current={current} actions={actions} />
+          <RecordingsButton api={api} browser={current} />
+        </>
+      }
       notice={
         !store.persistent && (
           <p class="notice warn">

@@ -4,10 +4,11 @@ import type { ComponentChildren, JSX } from "preact";
 interface Props {
   /** Returns to the browser being watched, if there is one. */
   back?: { name: string; go(): void };
+  tools: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function PairScreen({ back, children }: Props): JSX.Element {
+export function PairScreen({ back, tools, children }: Props): JSX.Element {
   return (
     <div class="pair-screen">
       <header>
@@ -15,6 +16,7 @@ export function PairScreen({ back, children }: Props): JSX.Element {
           <img src="/assets/logo.svg" alt="" width="28" height="28" />
           FSB
         </a>
+        {tools}
         {back && (
           <button type="button" class="button" onClick={back.go}>
             <span class="clip">Back to {back.name}</span>

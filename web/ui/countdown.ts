@@ -1,5 +1,6 @@
 // Counts down to a deadline.
 import { useEffect, useState } from "preact/hooks";
+import { formatDuration } from "./format";
 
 /** Whole seconds left until the ISO time `deadline`, never below 0. Renders again as it changes. */
 export function useCountdown(deadline: string): number {
@@ -14,6 +15,4 @@ export function useCountdown(deadline: string): number {
 }
 
 /** 65 becomes "1:05". */
-export function formatCountdown(seconds: number): string {
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-}
+export const formatCountdown = (seconds: number): string => formatDuration(seconds * 1000);

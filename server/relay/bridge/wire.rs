@@ -130,7 +130,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::relay::testing::seeded())]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
         fn joined_packets_read_back_whatever_follows_them(

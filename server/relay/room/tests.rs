@@ -172,7 +172,7 @@ fn play(world: &mut World, step: &Step) {
 }
 
 proptest! {
-    #![proptest_config(crate::relay::testing::seeded())]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn no_history_gives_a_delta_after_a_gap_or_strands_a_viewer(

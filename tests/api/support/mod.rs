@@ -68,6 +68,11 @@ pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("expected text, got {value}")).to_owned()
 }
 
+/// A map of one page with one selector.
+pub fn site_map(domain: &str, title: &str) -> Value {
+    json!({ "domain": domain, "pages": { "/": { "title": title } }, "keySelectors": { "/": [{ "selector": "#a" }] } })
+}
+
 /// A running `fsb`, killed when dropped.
 pub struct Process {
     child: Child,
@@ -124,6 +129,10 @@ impl Reply {
     pub fn ok(self) -> Value {
         assert_eq!(self.status, 200, "{}", self.json);
         self.json
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8(self.bytes.clone()).unwrap()
     }
 
     pub fn error(&self) -> (u16, &str) {
@@ -203,6 +212,10 @@ impl Server {
 
     pub async fn call(&self, route: &str, key: &str, body: Value) -> Reply {
         send(self.request(route).header(KEY, key).json(&body)).await
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        send(self.request(&format!("GET {path}"))).await
     }
 
     pub async fn register(&self) -> String {

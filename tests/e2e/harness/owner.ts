@@ -57,8 +57,8 @@ export class Owner {
     return this.open(`${this.#origin}/popup.html`);
   }
 
-  options(): Promise<Page> {
-    return this.open(`${this.#origin}/options.html`);
+  options(section = "settings"): Promise<Page> {
+    return this.open(`${this.#origin}/options.html#${section}`);
   }
 
   /** Gets a pairing code from the popup, and closes the popup. */

@@ -46,7 +46,13 @@ export interface Feed {
   supply(stream: number, resource: number, content: Blob, signal: AbortSignal, url?: string): Promise<void>;
 }
 
-export class Publisher {
+/** Where a capture goes. */
+export interface Sink {
+  /** Starts a new picture: the feed's first batch is a keyframe. */
+  open(onStills?: (node: NodeRef) => void): Feed;
+}
+
+export class Publisher implements Sink {
   readonly link: RelayLink;
   readonly #options: PublisherOptions;
   readonly #signal: AbortSignal;
@@ -91,7 +97,6 @@ export class Publisher {
     this.#sendState();
   }
 
-  /** Starts a new picture: the feed's first batch is a keyframe. */
   open(onStills?: (node: NodeRef) => void): Feed {
     let kind: Kind = Kind.Keyframe;
     const feed: Feed = {

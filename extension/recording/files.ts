@@ -1,0 +1,18 @@
+// Recordings' content in IndexedDB, in the pieces in which it was written. Pages read it too.
+import { createStore, promisifyRequest, set } from "idb-keyval";
+
+const store = createStore("recording-files", "recording-files");
+const rangeOf = (id: string) => IDBKeyRange.bound([id, 0], [id, Number.POSITIVE_INFINITY]);
+
+/** `offset` is where the piece starts in the file. */
+export const writePiece = (id: string, offset: number, piece: Blob): Promise<void> =>
+  set([id, offset], piece, store);
+
+/** Empty if it is not in this browser. */
+export async function readFile(id: string): Promise<Blob> {
+  return new Blob(await store("readonly", (pieces) => promisifyRequest<Blob[]>(pieces.getAll(rangeOf(id)))));
+}
+
+export async function deleteFile(id: string): Promise<void> {
+  await store("readwrite", (pieces) => promisifyRequest(pieces.delete(rangeOf(id))));
+}

@@ -1,0 +1,95 @@
+//! The hub's pages: searching it, and reading a map.
+
+use askama::Template;
+use axum::extract::Path;
+use axum::response::Response;
+use serde_json::json;
+
+use super::frame::{Frame, Policy};
+use crate::error::ApiResult;
+use crate::extract::Params;
+use crate::hub::facts::unicode_domain;
+use crate::hub::{Choice, Found, History, PAGE_SIZE, Published, Search};
+use crate::store::{MapFilter, MapSummary};
+
+#[derive(Template)]
+#[template(path = "maps.html")]
+struct List<'a> {
+    f: &'a Frame,
+    search: &'a Search,
+    found: Found,
+    categories: Vec<String>,
+}
+
+impl List<'_> {
+    fn link(&self, page: usize) -> String {
+        let Search { q, domain, category, .. } = self.search;
+        let fields =
+            [("q", q), ("domain", domain), ("category", category), ("page", &page.to_string())];
+        let given = fields.into_iter().filter(|(_, value)| !value.is_empty());
+        format!(
+            "?{}",
+            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
+        )
+    }
+}
+
+pub async fn list(f: Frame, search: ApiResult<Params<Search>>) -> Response {
+    let page = async {
+        let Params(search) = search?;
+        let (found, mut categories) =
+            (search.run(&f.app).await?, f.app.store.map_categories().await?);
+        if !search.category.is_empty() && !categories.contains(&search.category) {
+            categories.push(search.category.clone());
+        }
+        Ok(f.show(Policy::Plain, &List { f: &f, search: &search, found, categories }))
+    };
+    page.await.unwrap_or_else(|error| f.refuse(error))
+}
+
+#[derive(Template)]
+#[template(path = "map.html")]
+struct One<'a> {
+    f: &'a Frame,
+    shown: Published,
+    history: History,
+    others: Vec<MapSummary>,
+}
+
+impl One<'_> {
+    fn advice(&self) -> [(&str, &[String]); 2] {
+        [("map-workflows", &self.shown.map.workflows), ("map-tips", &self.shown.map.tips)]
+    }
+
+    /// What the graph draws.
+    fn outline(&self) -> String {
+        let map = &self.shown.map;
+        json!({ "pages": map.pages, "navigation": map.navigation, "pageLinks": map.page_links })
+            .to_string()
+    }
+}
+
+pub async fn show(
+    f: Frame,
+    Path(domain): Path<String>,
+    choice: ApiResult<Params<Choice>>,
+) -> Response {
+    let page = async {
+        let shown = choice?.0.load(&f.app, &domain).await?;
+        let filter = MapFilter { domain: Some(shown.hub.domain.clone()), ..MapFilter::default() };
+        let mut others = f.app.store.maps(&filter, 0, PAGE_SIZE).await?;
+        others.retain(|other| other.id != shown.hub.id);
+        Ok(f.show(
+            Policy::Plain,
+            &One { f: &f, history: shown.history(&f.app).await?, shown, others },
+        ))
+    };
+    page.await.unwrap_or_else(|error| f.refuse(error))
+}
+
+impl MapSummary {
+    /// Shown beside the domain and never in its place, as it could pass for another.
+    fn spelling(&self) -> Option<String> {
+        Some(unicode_domain(&self.domain)).filter(|spelt| *spelt != self.domain)
+    }
+}

@@ -1,0 +1,170 @@
+//! Opt-in sync: a tenant's items, pulled by cursor and pushed against the version they were made from.
+//! The server never looks inside a value.
+
+pub mod recordings;
+pub mod tenant;
+
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::app::App;
+use crate::auth::Reader;
+use crate::auth::Tenant;
+use crate::error::{ApiError, ApiResult};
+use crate::extract::{Body, Params};
+use crate::model::{BrowserId, TenantId};
+use crate::store::Quota;
+
+const MOST_CHANGES: usize = 200;
+const LONGEST_ID: usize = 1200;
+const MOST_ITEMS: i64 = 100_000;
+
+/// Provider keys and the vault have no kind, so they cannot be stored.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Settings,
+    Maps,
+    Recordings,
+    History,
+    Memory,
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Settings => "settings",
+            Self::Maps => "maps",
+            Self::Recordings => "recordings",
+            Self::History => "history",
+            Self::Memory => "memory",
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Item {
+    pub kind: String,
+    pub id: String,
+    pub version: i64,
+    /// The browser that wrote it. Empty if it expired, or a dashboard deleted it.
+    pub writer: String,
+    /// Null once it is deleted.
+    #[schema(value_type = Option<Object>)]
+    pub value: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Position {
+    kind: Option<Kind>,
+    cursor: Option<i64>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Pulled {
+    /// A cursor means nothing in another tenant.
+    tenant: TenantId,
+    browser: BrowserId,
+    items: Vec<Item>,
+    cursor: i64,
+    has_more: bool,
+    /// The tenant's newest version. One below the cursor means that a backup was restored.
+    head: i64,
+}
+
+/// Get what changed after a cursor
+#[utoipa::path(get, path = "/api/sync", security(("deviceKey" = [])), params(Position), responses((status = OK, body = Pulled)))]
+pub async fn pull(
+    State(app): State<App>,
+    reader: Reader,
+    Params(Position { kind, cursor }): Params<Position>,
+) -> ApiResult<Json<Pulled>> {
+    let (browser, cursor) = (reader.browser(), cursor.unwrap_or(0));
+    let (items, has_more) = app.store.items_after(&browser.tenant, kind, cursor).await?;
+    Ok(Json(Pulled {
+        head: app.store.last_version(&browser.tenant).await?,
+        tenant: browser.tenant.clone(),
+        browser: browser.id.clone(),
+        cursor: items.last().map_or(cursor, |item| item.version),
+        items,
+        has_more,
+    }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub kind: Kind,
+    pub id: String,
+    /// The version that it was made from; 0 for a new item.
+    #[serde(default)]
+    pub base: i64,
+    /// Null deletes the item.
+    #[schema(value_type = Option<Object>)]
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub value: Option<Box<RawValue>>,
+    /// When the server is to delete it, in milliseconds since 1970.
+    pub expires_at: Option<i64>,
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct Push {
+    changes: Vec<Change>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Outcome {
+    /// Also for a change that leaves the item as it is, so a push can be repeated.
+    Applied { version: i64 },
+    /// The item has moved on from `base`, and was left alone. Pull, then decide.
+    Conflict { version: i64 },
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Pushed {
+    results: Vec<Outcome>,
+}
+
+fn quota(app: &App) -> Option<Quota> {
+    let limits = &app.config.limits;
+    limits.are_enforced.then_some(Quota { bytes: limits.sync_bytes, items: MOST_ITEMS })
+}
+
+fn over_quota(app: &App) -> ApiError {
+    let mib = app.config.limits.sync_bytes >> 20;
+    let message = format!(
+        "Synced data would pass this server's {mib} MiB or {MOST_ITEMS} items. Delete some first."
+    );
+    ApiError::Conflict("over_quota", message)
+}
+
+fn check_id(id: &str) -> ApiResult<()> {
+    let fits = (1..=LONGEST_ID).contains(&id.len()) && !id.contains(char::is_control);
+    fits.then_some(()).ok_or_else(|| {
+        ApiError::BadRequest(format!(
+            "An id has 1 to {LONGEST_ID} bytes, and no control character."
+        ))
+    })
+}
+
+/// Send changes
+#[utoipa::path(post, path = "/api/sync", security(("deviceKey" = [])), request_body = Push, responses((status = OK, body = Pushed)))]
+pub async fn push(
+    State(app): State<App>,
+    tenant: Tenant,
+    Body(Push { changes }): Body<Push>,
+) -> ApiResult<Json<Pushed>> {
+    if changes.len() > MOST_CHANGES {
+        return Err(ApiError::BadRequest(format!("Send at most {MOST_CHANGES} changes at once.")));
+    }
+    changes.iter().try_for_each(|change| check_id(&change.id))?;
+    let results =
+        app.store.change_items(tenant.id(), &tenant.browser().id, &changes, quota(&app)).await?;
+    Ok(Json(Pushed { results: results.ok_or_else(|| over_quota(&app))? }))
+}

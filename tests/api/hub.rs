@@ -1,0 +1,176 @@
+//! The site-map hub: files, authorship, search, ranking and moderation.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const MAPS: &str = "POST /api/hub/maps";
+
+async fn found(server: &Server, query: &str) -> Vec<String> {
+    let reply = server.get(&format!("/api/hub/maps?{query}")).await.ok();
+    reply["maps"].as_array().unwrap().iter().map(|map| text(&map["domain"])).collect()
+}
+
+#[tokio::test]
+async fn a_stock_file_imports_in_any_encoding_and_a_bad_one_names_its_field() {
+    let server = Server::start();
+    let key = server.register().await;
+    let upload =
+        async |bytes: Vec<u8>| send(server.request(MAPS).header(KEY, &key).body(bytes)).await;
+    let stock = r#"{ "_comment": "x", "domain": "HTTPS://WWW.Bücher.example/a", "source": "recon", "refinedAt": null,
+        "pages": { "/": { "title": "Café\u0000", "depth": 0 }, "/b": { "title": "", "depth": null, "discovered": true } },
+        "navigation": [{ "label": "B", "path": "/b" }], "forms": [{ "page": "/", "fields": ["q"], "action": null }] }"#;
+    let windows = format!("\u{feff}{}", stock.replace('\n', "\r\n"));
+    for bytes in [
+        stock.into(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.into_bytes(),
+    ] {
+        assert_eq!(upload(bytes).await.ok()["revision"], 1);
+    }
+    let map = server.get("/api/hub/maps/www.B%C3%9Ccher.example").await;
+    assert_eq!(upload(map.bytes.clone()).await.ok()["revision"], 1, "a download can be sent again");
+    assert_eq!(
+        (&map.json["domain"], &map.json["pages"]["/b"]["discovered"]),
+        (&json!("xn--bcher-kva.example"), &json!(true))
+    );
+
+    for (file, field) in [
+        ("", "file"),
+        ("[]", "file"),
+        (r#"{"domain": "a.example""#, "file"),
+        (r#"{"pages": {"/": {}}}"#, "domain"),
+        (r#"{"domain": "a.example"}"#, "pages"),
+        (r#"{"schemaVersion": 2}"#, "schemaVersion"),
+        (r#"{"domain": "a.example", "pages": {"/": {"title": 3}}}"#, "pages./.title"),
+        (r#"{"domain": "a.example", "forms": [{}, {"fields": "q"}]}"#, "forms[1].fields"),
+        (&json!({ "tips": ["", "a".repeat(4001)] }).to_string(), "tips[1]"),
+    ] {
+        let reply = upload(file.into()).await;
+        assert_eq!((reply.error(), &reply.json["field"]), ((400, "invalid_map"), &json!(field)));
+    }
+    let schema = server.get("/api/hub/schema.json").await.ok();
+    assert_eq!(
+        (&schema["required"], &schema["$defs"]["Page"]["type"]),
+        (&json!(["domain"]), &json!("object"))
+    );
+}
+
+#[tokio::test]
+async fn search_goes_by_words_domain_and_category_a_page_at_a_time() {
+    let server = Server::start();
+    let key = server.register().await;
+    for number in 0..21 {
+        server.call(MAPS, &key, site_map(&format!("shop{number}.example"), "Basket")).await.ok();
+    }
+    let mut map = site_map("libros.example", "Librería 書店案内 100%");
+    map["category"] = json!("  Reference ");
+    server.call(MAPS, &key, map).await.ok();
+    for query in [
+        "q=LIBRER",
+        "q=librer%C3%ADa+libros",
+        "q=書店",
+        "q=https://www.libros.example/a",
+        "domain=+LIBROS.example",
+        "category=REFERENCE&q=",
+        "q=100%25",
+    ] {
+        assert_eq!(found(&server, query).await, ["libros.example"], "{query}");
+    }
+    for query in
+        ["q=basket+libros", "q=%25", "q=%27%00", "q=basket&category=reference", "q=basket&page=3"]
+    {
+        assert!(found(&server, query).await.is_empty(), "{query}");
+    }
+    let mut all =
+        [found(&server, "q=basket").await, found(&server, "q=basket&page=2").await].concat();
+    all.sort();
+    all.dedup();
+    assert_eq!(all.len(), 21);
+    assert_eq!(server.get("/api/hub/maps?page=0").await.error(), (400, "bad_request"));
+    assert!(server.get("/sitemaps?q=basket").await.text().contains("?q=basket&#38;page=2"));
+}
+
+#[tokio::test]
+async fn checks_rank_maps_once_for_each_tenant_and_authors_touch_only_their_own() {
+    let server = Server::start();
+    let [first, second, checker] =
+        [server.register().await, server.register().await, server.register().await];
+    let publish = async |key: &str, map: Value| text(&server.call(MAPS, key, map).await.ok()["id"]);
+    let (older, newer) = (
+        publish(&first, site_map("a.example", "One")).await,
+        publish(&second, site_map("a.example", "Two")).await,
+    );
+    server.call("PUT /api/hub/author", &first, json!({ "handle": " @Ｍapper " })).await.ok();
+    assert_eq!(
+        server.call("PUT /api/hub/author", &second, json!({ "handle": "MAPPER" })).await.error(),
+        (409, "handle_taken")
+    );
+    let best = async || server.get("/api/hub/maps/a.example").await.ok()["hub"].take();
+    let check = async |id: &str, matched: u32| {
+        server
+            .call(
+                &format!("POST /api/hub/maps/a.example/checks?id={id}"),
+                &checker,
+                json!({ "matched": matched, "total": 1 }),
+            )
+            .await
+    };
+    check(&newer, 1).await.ok();
+    let stale = check(&newer, 0).await.ok();
+    assert_eq!((&stale["checks"], &stale["stale"]), (&json!(1), &json!(true)));
+    assert_eq!(check(&newer, 2).await.status, 400);
+    assert_eq!((&best().await["id"], &best().await["author"]), (&json!(older), &json!("mapper")));
+
+    let revised = server.call(MAPS, &second, site_map("a.example", "Three")).await.ok();
+    assert_eq!(
+        (&revised["revision"], &revised["stale"]),
+        (&json!(2), &json!(true)),
+        "its selectors are the same"
+    );
+    let history = server.get(&format!("/api/hub/maps/a.example/revisions?id={newer}")).await.ok();
+    assert_eq!(
+        history["changes"],
+        json!({ "added": [{ "kind": "page", "text": "/ Three" }], "removed": [{ "kind": "page", "text": "/ Two" }] })
+    );
+    assert_eq!(
+        server.get(&format!("/api/hub/maps/a.example?id={newer}&revision=1")).await.ok()["pages"]["/"]
+            ["title"],
+        "Two"
+    );
+
+    server.call("DELETE /api/tenant", &checker, json!({})).await.ok();
+    assert_eq!((&best().await["id"], &best().await["checks"]), (&json!(newer), &json!(0)));
+    server.call("DELETE /api/hub/maps/a.example", &second, json!({})).await.ok();
+    assert_eq!(best().await["id"], older);
+    let demo = text(&send(server.request("POST /api/try")).await.ok()["hashKey"]);
+    assert_eq!(server.call(MAPS, &demo, site_map("a.example", "")).await.error(), (403, "demo"));
+}
+
+#[tokio::test]
+async fn a_hidden_map_is_gone_and_cannot_be_brought_back_by_its_author() {
+    let server = Server::start();
+    let (author, reporter) = (server.register().await, server.register().await);
+    let id = text(&server.call(MAPS, &author, site_map("a.example", "Spam")).await.ok()["id"]);
+    server
+        .call(
+            "POST /api/hub/maps/a.example/reports",
+            &reporter,
+            json!({ "reason": "=Spam\n\u{1b}[2J" }),
+        )
+        .await
+        .ok();
+    assert!(output(server.command().args(["admin", "maps"])).ends_with("\tshown\t'=Spam [2J\n"));
+    output(server.command().args(["admin", "hide", &id]));
+    assert!(found(&server, "q=spam").await.is_empty());
+    for path in [format!("/api/hub/maps/a.example?id={id}"), "/sitemaps/a.example".into()] {
+        assert_eq!(server.get(&path).await.status, 404);
+    }
+    server.call("DELETE /api/hub/maps/a.example", &author, json!({})).await.ok();
+    assert_eq!(
+        server.call(MAPS, &author, site_map("a.example", "Again")).await.error(),
+        (403, "map_hidden")
+    );
+    output(server.command().args(["admin", "unhide", &id]));
+    server.call(MAPS, &author, site_map("a.example", "Again")).await.ok();
+}

@@ -1,0 +1,75 @@
+// The dashboard's list of the recordings that the browser has synced.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { type Api, ApiError } from "../api";
+import { RecordingInfo } from "../recording/format";
+import { Library, type Listed } from "../recording/library";
+import { SyncApi } from "../sync-api";
+import { Failure, useLoaded } from "../ui/parts";
+import type { PairedBrowser } from "./browsers";
+import { IconButton } from "./view-controls";
+
+const NOT_SHARED =
+  "To list them here, open Sync in the extension’s settings, turn on Recordings, and let this device read synced data.";
+
+async function list(sync: SyncApi): Promise<Listed[]> {
+  const found = new Map<string, unknown>();
+  for (let [cursor, hasMore] = [0, true]; hasMore; ) {
+    const page = await sync.pull("recordings", cursor).catch((error: unknown) => {
+      if (error instanceof ApiError && error.code === "data_not_shared") return undefined;
+      throw error;
+    });
+    for (const { id, value } of page?.items ?? []) found.set(id, value);
+    [cursor, hasMore] = [page?.cursor ?? 0, page?.hasMore ?? false];
+  }
+  return [...found].flatMap(([id, value]) => {
+    const info = RecordingInfo.safeParse(value).data;
+    return info && info.expiresAt > Date.now() ? { ...info, id } : [];
+  });
+}
+
+function Shelf({ api, browser }: { api: Api; browser?: PairedBrowser }): JSX.Element {
+  const sync = new SyncApi(api, browser?.token ?? "");
+  const [deletions, setDeletions] = useState(0);
+  const { value, error } = useLoaded(async () => (browser ? list(sync) : []), [deletions]);
+  const remove = ({ id }: Listed) => sync.deleteRecording(id).then(() => setDeletions(deletions + 1));
+  return (
+    <Library
+      recordings={value ?? []}
+      load={({ id, parts }) => sync.download(id, parts)}
+      remove={browser?.scope === "control" ? remove : undefined}
+    >
+      <Failure error={error} />
+      {!error && (
+        <p class="muted">
+          {value
+            ? `No recordings. The browser’s owner makes one with Record this tab. ${NOT_SHARED}`
+            : "Loading…"}
+        </p>
+      )}
+    </Library>
+  );
+}
+
+export function RecordingsButton(props: { api: Api; browser?: PairedBrowser }): JSX.Element {
+  const [isOpen, setIsOpen] = useState(false);
+  return (
+    <>
+      <IconButton icon="film" label="Recordings" onClick={() => setIsOpen(true)} />
+      {isOpen && (
+        <dialog
+          class="sheet card"
+          aria-labelledby="recordings-title"
+          ref={(dialog) => void (dialog && !dialog.open && queueMicrotask(() => dialog.showModal()))}
+          onClose={() => setIsOpen(false)}
+        >
+          <header>
+            <h2 id="recordings-title">Recordings</h2>
+            <IconButton icon="close" label="Close" onClick={() => setIsOpen(false)} />
+          </header>
+          <Shelf {...props} />
+        </dialog>
+      )}
+    </>
+  );
+}

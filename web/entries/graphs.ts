@@ -1,0 +1,27 @@
+// Draws the graph of a site map's page, or of the About page, from what that page already holds.
+import { graphOf, SiteMap } from "../site-map";
+import { drawGraph, type GraphData } from "../ui/graph";
+
+function partsOf(card: HTMLElement): GraphData {
+  const parts = [...card.querySelectorAll<HTMLElement>("[data-part]")];
+  const text = (part: Element, tag: string) => part.querySelector(tag)?.textContent ?? "";
+  return {
+    nodes: parts.map((part) => ({
+      id: part.dataset.part ?? "",
+      label: text(part, "dt"),
+      detail: text(part, "dd"),
+    })),
+    links: parts.flatMap(({ dataset: { part = "", links = "" } }) =>
+      links.split(" ").map((to): [string, string] => [part, to]),
+    ),
+  };
+}
+
+for (const card of document.querySelectorAll<HTMLElement>("#outline, #parts")) {
+  const { outline, label = "", hint = "" } = card.dataset;
+  const data = outline ? graphOf(SiteMap.parse(JSON.parse(outline))) : partsOf(card);
+  const holder = document.createElement("div");
+  card.hidden = false;
+  card.replaceChildren(holder);
+  drawGraph(holder, data, { label, hint });
+}

@@ -1,0 +1,269 @@
+# Messages are HTML. Those used in an attribute hold no tag and no straight quotation mark.
+# Every message may use the variables that server/site/frame.rs sets.
+
+skip = Skip to content
+nav-site = Site
+nav-more = More
+nav-try = Try it
+nav-agents = Agents
+nav-sitemaps = Site maps
+nav-stats = Stats
+nav-about = About
+nav-dashboard = Dashboard
+open-dashboard = Open the dashboard
+go-home = Go to the home page
+footer = This is an independent implementation of FSB, under the MIT licence. It speaks the protocols of the original FSB and of PhantomStream, and is not affiliated with either project.
+graph-hint = Choose a dot to see what it is. Drag to rearrange.
+
+lost-name = Page not found
+lost-title = There is no page here.
+lost-lead = Check the address. If you have a pairing code, type it into the dashboard.
+failed-name = Error
+failed-title = That did not work.
+
+try-name = Try FSB
+try-title = Use the page. Watch the mirror.
+try-lead = The sample is captured by the same code as in the extension, and travels through this server’s relay.
+try-noscript = The demo needs JavaScript.
+
+home-name = FSB: watch your browser live from another screen
+home-title = Your browser, live on another screen.
+home-lead = FSB mirrors the Chrome tab that you are signed in to. Type an eight-letter code on a phone or another computer, watch the page change as it happens, and step in.
+home-try = Try it, nothing to install
+home-set-up = Set it up
+home-sketch = Drawing of a browser window and a phone that show the same page.
+home-steps = Three steps
+home-download = Download the extension
+home-step-1 = <h3>Load the extension</h3><p>Download and unzip it. Open <code>chrome://extensions</code>, turn on Developer mode, choose <b>Load unpacked</b> and pick the folder. It already points at this server.</p>
+home-step-2 = <h3>Pair</h3><p>Click the FSB icon in Chrome’s toolbar, then <b>Pair a dashboard</b>. You get a code and a QR code, which work once and last five minutes.</p>
+home-step-3 = <h3>Watch</h3><p>On the other device, scan the QR code, or open <code>{ $server }/dashboard</code> and type the code. The mirror follows your active tab.</p>
+home-more = More than watching
+home-features =
+    <div><dt>Step in</dt><dd>With your leave, a viewer can click, type and navigate. You see who, and can end it at once.</dd></div>
+    <div><dt><a href="{ $site }/agents">Agents</a></dt><dd>An AI client works in your browser through MCP, while you follow its steps.</dd></div>
+    <div><dt>Recordings</dt><dd>Record a tab and play it back, with sharp text, a scrub bar and idle time skipped.</dd></div>
+    <div><dt><a href="{ $site }/sitemaps">Site maps</a></dt><dd>Share how a site is laid out, and check that others’ maps still fit.</dd></div>
+home-shared = What is shared, and when
+home-facts =
+    <div><dt>The page itself</dt><dd>The mirror is rebuilt from the page’s elements and styles, so text stays sharp at any zoom. None of the page’s scripts run on the device that watches.</dd></div>
+    <div><dt>Only while watched</dt><dd>With no viewer, nothing is sent. The extension’s badge shows when someone is watching, and its popup says who.</dd></div>
+    <div><dt>Secret fields stay behind</dt><dd>Passwords, card fields and one-time codes are masked before they leave the page. You can list sites that are never shared.</dd></div>
+    <div><dt>Until you say stop</dt><dd>Revoke a device and its connection closes. The page passes through this server on its way, so use one that you run or trust.</dd></div>
+
+about-title = About
+about-lead = One server and one Chrome extension. The browser does the work; the server passes it on.
+about-graph = How the parts fit
+part-tab = <dt>Your tab</dt><dd>The real page, with your logins. It is the only place where anything is clicked or typed.</dd>
+part-extension = <dt>Extension</dt><dd>Captures the tab, masks secrets, and carries out what viewers and agents may do.</dd>
+part-mcp = <dt>AI client</dt><dd>Calls the extension’s tools over MCP, on your computer or through the relay.</dd>
+part-relay = <dt>Relay</dt><dd>Checks who may join, passes frames on in order, and brings late viewers up to date.</dd>
+part-dashboard = <dt>Dashboard</dt><dd>Rebuilds the page in a frame that runs no script, and sends your input back.</dd>
+part-stock = <dt>Stock clients</dt><dd>The original FSB’s and PhantomStream’s viewers and sources can join the same rooms.</dd>
+part-hub = <dt>Hub and sync</dt><dd>Public site maps, and whatever you choose to keep in step between your browsers.</dd>
+part-database = <dt>Database</dt><dd>{ $database } on this server. It holds devices and grants, and never the live stream.</dd>
+about-1-title = Elements, not pixels
+about-1 = <p>A screen share sends pictures. FSB sends the page’s elements once and then only what changes. A still page sends nothing, text is sharp on any screen, and a password can be left out before it leaves the tab.</p>
+about-2-title = Run your own
+about-2 = <p>The server is a single program, <code>fsb</code>. It starts with no configuration on SQLite, and grows to several machines with Postgres and Redis. Its routes are described in <a href="/api/openapi.json">an OpenAPI document</a>.</p>
+
+agents-title = Agents
+agents-lead = Let an AI client use the browser that you are already signed in to, and watch what it does.
+agents-1-title = On your computer
+agents-1 =
+    <p><a href="{ $site }/#set-up">Load the extension</a>, install the <code>fsb</code> program, and add it to your MCP clients:</p>
+    <pre><code>fsb mcp install --all
+    fsb mcp doctor</code></pre>
+    <p>It knows Claude Code, Claude Desktop, Cursor, VS Code, Windsurf and Codex, among others. <code>fsb mcp setup</code> prints what to paste anywhere else. None of this passes through the server.</p>
+agents-2-title = From the cloud
+agents-2 =
+    <p>In the extension’s settings, open <b>Agents</b> and choose <b>Create access</b>. You may limit it to some sites. Give the client the token as a bearer token, with this address:</p>
+    <pre><code>{ $server }/mcp</code></pre>
+    <p>The extension shows when it is in use, asks you before a local file is uploaded, and can revoke it.</p>
+agents-3-title = Watch, and step in
+agents-3 = <p>A paired dashboard follows the tab in which an agent works, and lists each step with its reason. A device with control can pause the agent, take over, and hand back.</p>
+
+phantom-stream-title = PhantomStream
+phantom-stream-lead = The DOM-mirroring library of the original FSB. This server works with it in both directions.
+phantom-stream-1-title = Whose it is
+phantom-stream-1 = <p>PhantomStream is <a href="https://github.com/fullselfbrowsing/PhantomStream">a project of the original FSB’s authors</a>. This server contains none of its code.</p>
+phantom-stream-2-title = Connecting
+phantom-stream-2 =
+    <p>Point its WebSocket transport at <code>/ws</code> on this server. A source joins with a device key, and a viewer with a grant:</p>
+    <pre><code>/ws?role=source&amp;room=DEVICE_KEY
+    /ws?role=viewer&amp;room=GRANT</code></pre>
+    <p>Our dashboard shows its streams, plain or compressed, and its viewer shows our extension’s. There are no open rooms.</p>
+
+lattice-title = Lattice
+lattice-lead = An SDK for capability runtimes in AI applications. It is another team’s project.
+lattice-1-title = What it is
+lattice-1 = <p>By its authors’ account, an application hands Lattice a job with its inputs and limits, and gets back typed results with a plan that can be inspected. See <a href="https://github.com/fullselfbrowsing/Lattice">its repository</a>.</p>
+lattice-2-title = And this server
+lattice-2 = <p>Lattice comes from the authors of the original FSB. This server and its extension neither include it nor depend on it.</p>
+
+prometheus-title = Prometheus
+prometheus-lead = The browser build behind the original FSB. It is another team’s project.
+prometheus-1-title = What it is
+prometheus-1 = <p>Its authors describe a browser made for agents, still under development. See <a href="https://github.com/fullselfbrowsing/Prometheus">its repository</a>. It is not the monitoring system of the same name.</p>
+prometheus-2-title = And this server
+prometheus-2 = <p>You do not need it. Our extension runs in Chrome or Chromium 125 and later, and has not been tried in Prometheus.</p>
+
+operator =
+    { $named ->
+        [yes] This server is run by: { $operator }
+       *[no] This server’s operator has given no contact details. Ask whoever gave you its address.
+    }
+
+support-title = Support
+support-lead = What to try when something does not work.
+support-1-title = The code is refused
+support-1 = <p>A code works once, for five minutes, and only on the server that made it. Make a new one in the popup, and check that the popup’s last line names <code>{ $server }</code>.</p>
+support-2-title = The browser is offline
+support-2 = <p>Chrome must be running with the extension on. If Chrome has put the extension to sleep, it comes back within 30 seconds.</p>
+support-3-title = A tab is not shown
+support-3 = <p>Chrome keeps extensions out of its own pages and the Web Store. Incognito tabs and sites on your never-share list are not shown either.</p>
+support-4-title = An agent cannot connect
+support-4 = <p>Run <code>fsb mcp doctor</code>. It names the part that fails, and what to do.</p>
+support-5-title = Contact
+support-5 = <p>{ operator }</p>
+
+privacy-title = Privacy
+privacy-lead = What this server stores, as it is configured now.
+privacy-1-title = Pages that you share
+privacy-1 =
+    <p>They pass through the server’s memory and are not written to its database. They are not encrypted end to end, so the operator could read them. Passwords, card fields and one-time codes are masked in your browser first.</p>
+    <p>{ $cluster ->
+        [yes] This server is a cluster: pages also pass through Redis between its machines.
+       *[no] This server is a single machine.
+    }</p>
+privacy-2-title = Your browser and devices
+privacy-2 = <p>Once you pair or opt in to something, its { $database } database holds your browser’s name and a hash of its key. For each paired device it holds a name, its rights, and when it was paired and last seen, until it is revoked or expires.</p>
+privacy-3-title = Sync and site maps
+privacy-3 =
+    <p>Sync is off until you turn it on, kind by kind. What you sync is stored unencrypted, { $limited ->
+        [yes] up to { $quota } MiB
+       *[no] with no quota
+    }, and recordings until their retention ends. Provider keys and the vault are never synced.</p>
+    <p>Maps that you publish are public, with your handle. Your checks count towards a map’s rank, and your reports go to the operator.</p>
+privacy-4-title = Usage figures
+privacy-4 =
+    <p>The server counts its open connections and frames, without names. If you opt in, the extension also reports a random install id, token counts, the number of agents and the kind of MCP client. Events are kept for 7 days, an install’s daily sums for 365, and the server’s daily totals for good.</p>
+    <p>Your { $finer ->
+        [yes] country and state are
+       *[no] country is
+    } looked up on this server. No group of fewer than { $floor } is shown.</p>
+privacy-5-title = Addresses, logs and cookies
+privacy-5 =
+    <p>No IP address is stored or logged. To limit abuse, a keyed hash of it is kept for a few minutes after a wrong code, and until the day after a usage report.</p>
+    <p>{ $logged ->
+        [yes] Each request is logged by its route, status and duration.
+       *[no] Requests are not logged.
+    } { $traced ->
+        [yes] Route, status and duration also go to the operator’s tracing service.
+       *[no] No traces are exported.
+    } A proxy in front of the server may keep logs of its own.</p>
+    <p>One cookie is set, if you choose a language. The dashboard keeps its pairings in your browser. These pages load nothing from other sites; a mirror may load the media of the page that it shows.</p>
+privacy-6-title = Export and erase
+privacy-6 = <p>In the extension’s settings, under <b>Sync</b>, you can export everything, delete your account, and erase your usage figures. The operator’s backups may keep a copy.</p><p>{ operator }</p>
+
+legal-title = Legal
+legal-lead = Who runs this server, and the terms of the software and its data.
+legal-1-title = Operator
+legal-1 =
+    <p>{ operator }</p>
+    <p>{ $invited ->
+        [yes] New browsers need an invite code.
+       *[no] Any browser may register.
+    } The operator can hide maps, and suspend or delete accounts. <a href="{ $site }/privacy">Privacy</a> says what is stored.</p>
+legal-2-title = Software
+legal-2 = <p>It is under the MIT licence, and comes with no warranty. It is not affiliated with the original FSB, PhantomStream, Lattice or Prometheus, whose names belong to their owners.</p>
+legal-3-title = Site maps
+legal-3 = <p>Maps are their authors’ own words, and nobody reviews them before they appear. Publish only what you may share. You can report a map from the extension.</p>
+legal-4-title = Data
+legal-4 = <p><a href="https://db-ip.com">IP geolocation by DB-IP</a>, under <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>. The globe is drawn from Natural Earth, which is in the public domain.</p>
+
+maps-title = Site maps
+maps-lead = How sites are laid out: their pages, forms and selectors, shared so that an agent need not find them again.
+maps-words = Words
+maps-domain = Domain
+maps-category = Category
+maps-any = Any
+maps-search = Search
+maps-empty = Nobody has published a map on this server yet. Yours can be the first.
+maps-none = No map matches.
+maps-all = Show all maps
+maps-pages = Result pages
+maps-previous = Previous
+maps-next = Next
+maps-add-title = Add a map
+maps-add = <p>Open the site, click the FSB icon, and choose <b>Map this site</b>. You review the result before anything is shared. The same screen uploads a map file, from this hub or the original FSB. The format has <a href="/api/hub/schema.json">a JSON Schema</a>.</p>
+map-anonymous = No handle
+map-stale = Stale
+map-unchecked = Not checked yet
+map-matching = { $count }% of selectors match
+map-page-count = { $count } { $count ->
+        [one] page
+       *[other] pages
+    }
+map-check-count = { $count } { $count ->
+        [one] check
+       *[other] checks
+    }
+map-download = Download
+map-old = This is revision { $count }.
+map-newest = See the newest
+map-graph = Pages and the links between them
+map-workflows = Workflows
+map-tips = Tips
+map-pages = Pages
+map-navigation = Navigation
+map-forms = Forms
+map-selectors = Key selectors
+map-revisions = Revisions
+map-revision = Revision { $count }
+map-changes = What revision { $count } changed
+map-unchanged = Only details, such as counts and dates.
+map-others = Other maps of this site
+map-use-title = Use it
+map-use = <p>In the extension’s settings, open <b>Site maps</b> and search for this domain. There you can install the map, check it against the live site, or report it.</p>
+map-id = Map id
+fact-about = About
+fact-page = Page
+fact-link = Link
+fact-form = Form
+fact-selector = Selector
+fact-workflow = Workflow
+fact-tip = Tip
+
+stats-title = Live stats
+stats-lead = What this server carries now, and what installs that opted in have reported to it.
+stats-still = As of loading
+stats-live = Live
+stats-reconnecting = Reconnecting
+stats-globe = Globe of active regions. Drag it or use the arrow keys. The table below has the same figures.
+stats-spin = Rotate
+stats-other = Other
+stats-unknown = Unknown
+stats-too-few = Nothing to show yet: a group appears once it has { $floor } installs.
+stats-history = Day by day
+stats-days = { $count } days
+stats-table = As a table
+stats-day = Day (UTC)
+stats-no-days = Nothing has happened here yet.
+browsers_online = Browsers online
+viewers_online = Viewers
+active_users_now = Active installs
+active_agents_now = Agents at work
+relay_frames_lifetime = Frames relayed
+users_365d = Installs, 365 days
+tokens_24h = Tokens, 24 hours
+tokens_total_lifetime = Tokens, all time
+active_regions = Active installs by region
+popular_mcp_clients = Installs by MCP client, latest day
+unique_installs = Installs
+tokens = Tokens
+most_browsers_online = Most browsers online
+relay_frames = Frames relayed
+stats-how-title = How this is counted
+stats-how =
+    <p>Browsers, viewers and frames are counted by the relay. The rest is reported by installs that opted in, and is not verified. An install is active for ten minutes after it reports.</p>
+    <p>So that nobody can be picked out, a region or client is shown only with at least { $floor } installs. Smaller groups are pooled as “Other”, which needs { $floor } too. No address is stored. <a href="https://db-ip.com">IP geolocation by DB-IP</a>.</p>

@@ -1,0 +1,101 @@
+// A recording's file: a signature, then entries of a time, a length and a native frame.
+// The first frame is a Reply that describes the recording, and the rest are what a viewer would get.
+import * as z from "zod/mini";
+import {
+  type Bytes,
+  decodeFrame,
+  encodeFrame,
+  type Fragment,
+  type Frame,
+  Kind,
+  parseJson,
+  unpack,
+} from "../mirror/protocol/frame";
+
+export const EXTENSION = ".fsbrec";
+/** Recording stops by itself at either. */
+export const MAX_BYTES = 64 * 1024 * 1024;
+export const MAX_DURATION_MS = 4 * 60 * 60 * 1000;
+/** What the last page may add before the recorder stops. */
+export const MAX_FILE_BYTES = 2 * MAX_BYTES;
+const SIGNATURE = "FSBREC";
+const VERSION = 1;
+const ENTRY_HEADER_BYTES = 8;
+
+const Heading = z.object({
+  title: z.string(),
+  url: z.string(),
+  startedAt: z.number().check(z.gte(0), z.lte(8e15)),
+});
+type Heading = z.infer<typeof Heading>;
+
+/** What lists know of a recording. `parts` is how many pieces the server holds it in. */
+export const RecordingInfo = z.extend(Heading, {
+  durationMs: z.number(),
+  bytes: z.number(),
+  parts: z.int(),
+  expiresAt: z.number().check(z.gte(0), z.lte(8e15)),
+});
+export type RecordingInfo = z.infer<typeof RecordingInfo>;
+
+export interface Entry {
+  /** Milliseconds from the start. */
+  at: number;
+  frame: Frame;
+}
+
+export interface Recording extends Heading {
+  entries: Entry[];
+  durationMs: number;
+  /** The file ends, or stops making sense, in the middle of an entry. */
+  isCut: boolean;
+}
+
+export function encodeEntry(at: number, kind: Kind, part: Fragment): Bytes {
+  const frame = encodeFrame({ kind, sequence: 0, peer: 0, ...part });
+  const bytes = new Uint8Array(ENTRY_HEADER_BYTES + frame.length);
+  const header = new DataView(bytes.buffer);
+  header.setUint32(0, at);
+  header.setUint32(4, frame.length);
+  bytes.set(frame, ENTRY_HEADER_BYTES);
+  return bytes;
+}
+
+export function encodeStart(heading: Heading): Bytes[] {
+  const encoder = new TextEncoder();
+  const body = encoder.encode(JSON.stringify(heading));
+  return [
+    new Uint8Array([...encoder.encode(SIGNATURE), VERSION]),
+    encodeEntry(0, Kind.Reply, { flags: 0, body }),
+  ];
+}
+
+/** Throws a sentence for a file that cannot be played at all. */
+export async function readRecording(file: Blob): Promise<Recording> {
+  if (file.size > MAX_FILE_BYTES)
+    throw new Error(`This file is larger than any recording: ${MAX_FILE_BYTES >> 20} MiB.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  if (new TextDecoder().decode(bytes.subarray(0, SIGNATURE.length)) !== SIGNATURE)
+    throw new Error(`This is not a recording. Choose a ${EXTENSION} file.`);
+  if ((bytes[SIGNATURE.length] ?? 0) > VERSION)
+    throw new Error("This recording comes from a newer version of FSB.");
+  const [view, entries] = [new DataView(bytes.buffer), [] as Entry[]];
+  let [next, at] = [SIGNATURE.length + 1, 0];
+  let heading: Heading | undefined;
+  try {
+    while (next < bytes.length) {
+      const end = next + ENTRY_HEADER_BYTES + view.getUint32(next + 4);
+      if (end > bytes.length) break;
+      const frame = decodeFrame(bytes.subarray(next + ENTRY_HEADER_BYTES, end));
+      at = Math.min(MAX_DURATION_MS, Math.max(at, view.getUint32(next)));
+      if (heading) entries.push({ at, frame });
+      else heading = Heading.parse(parseJson(unpack(frame)));
+      next = end;
+    }
+  } catch (error) {
+    console.info("FSB stopped reading a damaged recording:", error);
+  }
+  if (!heading || !entries.some(({ frame }) => frame.kind === Kind.Keyframe))
+    throw new Error("This recording is damaged, or ends before its first picture.");
+  return { ...heading, entries, durationMs: at, isCut: next < bytes.length };
+}

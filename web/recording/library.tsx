@@ -1,0 +1,65 @@
+// A list of recordings to play, download or delete, and a way to open one from a file.
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { formatBytes, formatDuration, formatTime, relativeTime } from "../ui/format";
+import { Confirm, Failure, FileButton, Row, saveFile, useAction } from "../ui/parts";
+import { EXTENSION, type Recording, type RecordingInfo, readRecording } from "./format";
+import { Theatre } from "./theatre";
+
+export type Listed = RecordingInfo & { id: string };
+
+interface Props {
+  recordings: Listed[];
+  /** Shown in place of an empty list. */
+  children: ComponentChildren;
+  load(recording: Listed): Promise<Blob>;
+  remove?(recording: Listed): Promise<unknown>;
+}
+
+export function Library({ recordings, children, load, remove }: Props): JSX.Element {
+  const { act, busy, error } = useAction();
+  const [playing, setPlaying] = useState<Recording>();
+  const play = (file: Blob | Promise<Blob>) => act(async () => setPlaying(await readRecording(await file)));
+  const download = (one: Listed) =>
+    act(async () =>
+      saveFile(
+        await load(one),
+        `recording-${new Date(one.startedAt).toISOString().slice(0, 19).replace(/:/g, "-")}${EXTENSION}`,
+      ),
+    );
+  return (
+    <>
+      {recordings.length === 0 ? (
+        children
+      ) : (
+        <ul class="rows" aria-label="Recordings" aria-busy={busy}>
+          {recordings
+            .toSorted((a, b) => b.startedAt - a.startedAt)
+            .map((one) => (
+              <Row
+                key={one.id}
+                title={one.title || one.url}
+                detail={[
+                  formatTime(one.startedAt),
+                  formatDuration(one.durationMs),
+                  formatBytes(one.bytes),
+                  `expires ${relativeTime(one.expiresAt)}`,
+                ]}
+              >
+                <button type="button" class="button" onClick={() => play(load(one))}>
+                  Play
+                </button>
+                <button type="button" class="button quiet" onClick={() => download(one)}>
+                  Download
+                </button>
+                {remove && <Confirm label="Delete" onConfirm={() => act(() => remove(one))} />}
+              </Row>
+            ))}
+        </ul>
+      )}
+      <Failure error={error} />
+      <FileButton label="Open a recording file" accept={EXTENSION} onFile={play} />
+      {playing && <Theatre recording={playing} onClose={() => setPlaying(undefined)} />}
+    </>
+  );
+}

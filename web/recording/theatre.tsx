@@ -1,0 +1,87 @@
+// A recording on screen, with its scrub bar, speed and skipping.
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { DialogCard } from "../dashboard/page-dialog";
+import { IconButton } from "../dashboard/view-controls";
+import { formatDuration } from "../ui/format";
+import type { Recording } from "./format";
+import { Player, type PlayerStatus } from "./player";
+
+const SPEEDS = [0.5, 1, 2, 4, 8];
+
+export function Theatre({ recording, onClose }: { recording: Recording; onClose(): void }): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const container = useRef<HTMLDivElement>(null);
+  const player = useRef<Player>(null);
+  const [status, setStatus] = useState<PlayerStatus>();
+  const { isPlaying = true, positionMs = 0, speed = 1, skipsIdle = false, source } = status ?? {};
+  const isBlank = source && source.status !== "live" && source.status !== "loading";
+
+  useLayoutEffect(() => {
+    const stop = new AbortController();
+    dialog.current?.showModal();
+    if (container.current) player.current = new Player(container.current, recording, setStatus, stop.signal);
+    return () => stop.abort();
+  }, [recording]);
+
+  return (
+    <dialog ref={dialog} class="theatre" aria-label="Recording" onClose={onClose}>
+      <header>
+        <div>
+          <h2 class="clip" dir="auto">
+            {source?.title || recording.title || "Untitled page"}
+          </h2>
+          <p class="clip hint">{source?.url ?? recording.url}</p>
+        </div>
+        <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
+      </header>
+      {recording.isCut && <p class="notice warn">This file is cut short. What it holds is played.</p>}
+      <div class="stage">
+        <div class="stage-mirror" data-testid="replay" ref={container} />
+        {isBlank && <p class="notice toast">This page was private or restricted, so it was not recorded.</p>}
+        {status?.dialog && <DialogCard dialog={status.dialog} />}
+      </div>
+      <footer>
+        <IconButton
+          icon={isPlaying ? "pause" : "play"}
+          label={isPlaying ? "Pause" : "Play"}
+          onClick={() => player.current?.setPace({ isPlaying: !isPlaying })}
+        />
+        <input
+          type="range"
+          aria-label="Position"
+          aria-valuetext={formatDuration(positionMs)}
+          max={Math.ceil(recording.durationMs / 100) * 100}
+          step={100}
+          value={positionMs}
+          onInput={({ currentTarget }) =>
+            player.current?.seek(Math.min(recording.durationMs, currentTarget.valueAsNumber))
+          }
+        />
+        <span class="hint">
+          {formatDuration(positionMs)} / {formatDuration(recording.durationMs)}
+        </span>
+        <select
+          class="input"
+          aria-label="Speed"
+          value={speed}
+          onChange={({ currentTarget }) => player.current?.setPace({ speed: Number(currentTarget.value) })}
+        >
+          {SPEEDS.map((one) => (
+            <option key={one} value={one}>
+              {one}×
+            </option>
+          ))}
+        </select>
+        <button
+          type="button"
+          class="button quiet"
+          aria-pressed={skipsIdle}
+          onClick={() => player.current?.setPace({ skipsIdle: !skipsIdle })}
+        >
+          Skip idle
+        </button>
+      </footer>
+    </dialog>
+  );
+}

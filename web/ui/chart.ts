@@ -1,0 +1,52 @@
+// A bar for each day, with the value of the one under the pointer.
+import { svg } from "./graph";
+
+const DAY_MS = 86_400_000;
+
+/** `YYYY-MM-DD` in UTC, ending today. */
+export function lastDays(count: number): string[] {
+  return Array.from({ length: count }, (_, i) =>
+    new Date(Date.now() - (count - 1 - i) * DAY_MS).toISOString().slice(0, 10),
+  );
+}
+
+/** Replaces all of `figure` but its caption. A table is expected to hold the same values. */
+export function drawChart(
+  figure: Element,
+  points: [day: string, value: number][],
+  format: (value: number) => string,
+): void {
+  for (const old of figure.querySelectorAll(":scope > :not(figcaption)")) old.remove();
+  const add = (className: string) =>
+    figure.appendChild(Object.assign(document.createElement("p"), { className }));
+  const most = Math.max(...points.map(([, value]) => value));
+  const readout = add("chart-value");
+  const picture = svg(figure, "svg", {
+    class: "chart",
+    viewBox: `0 0 ${points.length} 100`,
+    preserveAspectRatio: "none",
+    "aria-hidden": "true",
+  });
+  for (const [x, [, value]] of points.entries()) {
+    const height = Math.max(2, (value / most) * 100);
+    if (value > 0) svg(picture, "rect", { x: x + 0.1, y: 100 - height, width: 0.8, height });
+  }
+  add("chart-axis hint").append(
+    ...[points[0], points.at(-1)].map((point) =>
+      Object.assign(document.createElement("span"), { textContent: point?.[0] }),
+    ),
+  );
+  const show = (index: number) => {
+    const [day = "", value = 0] = points.at(index) ?? [];
+    readout.replaceChildren(
+      format(value),
+      Object.assign(document.createElement("small"), { textContent: ` ${day}` }),
+    );
+  };
+  show(-1);
+  picture.onpointerleave = () => show(-1);
+  picture.onpointermove = ({ clientX }) => {
+    const { left, width } = picture.getBoundingClientRect();
+    show(Math.min(points.length - 1, Math.max(0, Math.floor(((clientX - left) / width) * points.length))));
+  };
+}

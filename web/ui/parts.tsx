@@ -1,0 +1,128 @@
+// Small pieces that the dashboard and the extension share.
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { errorMessage } from "../api";
+
+export function Failure({ error, id }: { error: string | undefined; id?: string }): JSX.Element | null {
+  return error ? (
+    <p class="notice error" role="alert" id={id}>
+      {error}
+    </p>
+  ) : null;
+}
+
+export interface Action {
+  /** Resolves to undefined if the task failed, and `error` then says why. */
+  act<T>(task: () => Promise<T>): Promise<T | undefined>;
+  busy: boolean;
+  error: string | undefined;
+}
+
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, "act">>({ busy: false, error: undefined });
+  async function act<T>(task: () => Promise<T>): Promise<T | undefined> {
+    setState({ busy: true, error: undefined });
+    try {
+      const result = await task();
+      setState({ busy: false, error: undefined });
+      return result;
+    } catch (error) {
+      setState({ busy: false, error: errorMessage(error) });
+      return undefined;
+    }
+  }
+  return { act, ...state };
+}
+
+/** Loads again whenever one of `causes` changes, and keeps the last value meanwhile. */
+export function useLoaded<T>(load: () => Promise<T>, causes: unknown[]): { value?: T; error?: string } {
+  const [state, setState] = useState<{ value?: T; error?: string }>({});
+  useEffect(() => {
+    let isCurrent = true;
+    load().then(
+      (value) => isCurrent && setState({ value }),
+      (error: unknown) => isCurrent && setState({ error: errorMessage(error) }),
+    );
+    return () => {
+      isCurrent = false;
+    };
+  }, causes);
+  return state;
+}
+
+interface RowProps {
+  title: ComponentChildren;
+  /** Joined by dots. */
+  detail?: (string | false | null | undefined)[];
+  /** Buttons. */
+  children?: ComponentChildren;
+  below?: ComponentChildren;
+}
+
+/** An entry of a `ul.rows`. */
+export function Row({ title, detail = [], children, below }: RowProps): JSX.Element {
+  return (
+    <li>
+      <div>
+        <strong dir="auto">{title}</strong>
+        <p class="hint">{detail.filter(Boolean).join(" · ")}</p>
+      </div>
+      <div class="buttons">{children}</div>
+      {below && <div class="below">{below}</div>}
+    </li>
+  );
+}
+
+/** A button for what cannot be undone: it must be pressed twice. */
+export function Confirm({ label, onConfirm }: { label: string; onConfirm(): void }): JSX.Element {
+  const [isAsking, setIsAsking] = useState(false);
+  const press = () => {
+    if (isAsking) onConfirm();
+    setIsAsking(!isAsking);
+  };
+  return (
+    <button
+      type="button"
+      class={isAsking ? "button danger" : "button quiet danger"}
+      aria-live="polite"
+      onClick={press}
+      onBlur={() => setIsAsking(false)}
+    >
+      {isAsking ? `${label} for good?` : label}
+    </button>
+  );
+}
+
+export function FileButton({
+  label,
+  accept,
+  onFile,
+}: {
+  label: string;
+  accept: string;
+  onFile(file: File): void;
+}): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  const take = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
+    const file = currentTarget.files?.[0];
+    if (file) onFile(file);
+    // So that the same file can be chosen again once it is mended.
+    currentTarget.value = "";
+  };
+  return (
+    <>
+      <button type="button" class="button" onClick={() => input.current?.click()}>
+        {label}
+      </button>
+      <input type="file" hidden accept={accept} ref={input} onChange={take} />
+    </>
+  );
+}
+
+export function saveFile(content: Blob | object, name: string): void {
+  const href = URL.createObjectURL(
+    content instanceof Blob ? content : new Blob([JSON.stringify(content, null, 2)]),
+  );
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
