@@ -13,6 +13,7 @@ mod health;
 mod hub;
 mod limits;
 mod lock;
+pub mod mcp;
 mod model;
 pub mod observe;
 mod openapi;

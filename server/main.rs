@@ -8,6 +8,7 @@ use anyhow::Context;
 use clap::{Parser, Subcommand};
 use fsb::admin::{self, Admin};
 use fsb::config::{Config, Origin};
+use fsb::mcp::cli::Mcp;
 use fsb::server::Server;
 use fsb::site::{Files, extension};
 
@@ -21,6 +22,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Service(Service),
+    /// Let an AI client drive this machine's browser, through the Model Context Protocol
+    Mcp(Mcp),
+}
+
+/// The commands that read the server's settings.
+#[derive(Subcommand)]
+enum Service {
     /// Run the server (the default)
     Serve,
     /// Write the unpacked Chrome extension, already pointing at a server
@@ -48,8 +58,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match run(Cli::parse().command.unwrap_or(Command::Serve)) {
-        Ok(()) => ExitCode::SUCCESS,
+    let outcome = match Cli::parse().command.unwrap_or(Command::Service(Service::Serve)) {
+        Command::Service(command) => run(command).map(|()| ExitCode::SUCCESS),
+        Command::Mcp(command) => command.run(),
+    };
+    match outcome {
+        Ok(code) => code,
         // Whoever reads the output has seen enough, as `head` does.
         Err(error)
             if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
@@ -63,17 +77,17 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
+fn run(command: Service) -> anyhow::Result<()> {
     let config = Config::from_env()?;
     let _logs = fsb::observe::logs::init(&config)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let out = &mut io::stdout();
     match command {
-        Command::Serve => runtime.block_on(serve(config)),
-        Command::Backup { file } => runtime.block_on(admin::backup(&config, &file, out)),
-        Command::Import { file } => runtime.block_on(admin::import(&config, &file, out)),
-        Command::Admin(command) => runtime.block_on(admin::admin(&config, command, out)),
-        Command::Extension { out, server } => {
+        Service::Serve => runtime.block_on(serve(config)),
+        Service::Backup { file } => runtime.block_on(admin::backup(&config, &file, out)),
+        Service::Import { file } => runtime.block_on(admin::import(&config, &file, out)),
+        Service::Admin(command) => runtime.block_on(admin::admin(&config, command, out)),
+        Service::Extension { out, server } => {
             let server = server
                 .or_else(|| config.public_url.clone())
                 .unwrap_or_else(|| Origin::of_listener(config.address));

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use tokio::sync::Semaphore;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -21,13 +21,19 @@ use crate::error::ApiResult;
 use crate::extract::ServerUrl;
 
 const PREFIX: &str = "extension/";
+const MANIFEST: &str = "manifest.json";
 const CONFIG: &str = "config.json";
 /// One zip is made at a time, so that downloads cannot take every core from the relay.
 static ZIPPING: Semaphore = Semaphore::const_new(1);
 
 /// The extension's files by name. The config comes first, as it marks a folder as ours.
-fn contents(files: &Files, server: &Origin) -> anyhow::Result<Vec<(String, Cow<'static, [u8]>)>> {
-    let config = json!({ "serverUrl": server }).to_string();
+fn contents(
+    files: &Files,
+    server: &Origin,
+    mut config: Map<String, Value>,
+) -> anyhow::Result<Vec<(String, Cow<'static, [u8]>)>> {
+    config.insert("serverUrl".to_owned(), json!(server));
+    let config = Value::from(config).to_string();
     let mut contents = vec![(CONFIG.to_owned(), config.into_bytes().into())];
     for path in files.list(PREFIX)? {
         let file = files.get(&path).with_context(|| format!("cannot read {path}"))?;
@@ -39,14 +45,16 @@ fn contents(files: &Files, server: &Origin) -> anyhow::Result<Vec<(String, Cow<'
 }
 
 /// Writes the unpacked extension, unless that would overwrite someone's other files.
+/// Further keys in an earlier copy's config, such as `bridgePort`, are kept.
 pub fn write(files: &Files, server: &Origin, out: &Path) -> anyhow::Result<()> {
-    let contents = contents(files, server)?;
     fs::create_dir_all(out)?;
-    let is_ours = fs::read_to_string(out.join(CONFIG)).is_ok_and(|text| {
-        serde_json::from_str::<serde_json::Value>(&text).is_ok_and(|json| {
-            json.as_object().is_some_and(|keys| keys.len() == 1 && keys.contains_key("serverUrl"))
-        })
-    });
+    let config = fs::read_to_string(out.join(CONFIG)).unwrap_or_default();
+    let config: Map<String, Value> =
+        serde_json::from_str(config.trim_start_matches('\u{feff}')).unwrap_or_default();
+    // Another program's config may name a server too, so further keys need our manifest as well.
+    let is_ours =
+        config.contains_key("serverUrl") && (config.len() == 1 || has_our_manifest(files, out));
+    let contents = contents(files, server, if is_ours { config } else { Map::new() })?;
     for (name, _) in &contents {
         ensure!(
             is_ours || !out.join(name).exists(),
@@ -61,9 +69,15 @@ pub fn write(files: &Files, server: &Origin, out: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
+fn has_our_manifest(files: &Files, folder: &Path) -> bool {
+    let name = |json: &[u8]| serde_json::from_slice::<Value>(json).ok()?.get("name").cloned();
+    let ours = files.bytes(&format!("{PREFIX}{MANIFEST}")).and_then(|json| name(&json));
+    fs::read(folder.join(MANIFEST)).is_ok_and(|json| ours.is_some() && name(&json) == ours)
+}
+
 fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, data) in contents(files, server)? {
+    for (name, data) in contents(files, server, Map::new())? {
         archive.start_file(name, SimpleFileOptions::default())?;
         archive.write_all(&data)?;
     }

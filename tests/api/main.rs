@@ -16,6 +16,7 @@ mod mixed;
 mod native;
 mod observe;
 mod pairing;
+mod remote;
 mod scopes;
 mod site;
 mod stats;

@@ -1,0 +1,48 @@
+//! The local MCP server's life on stdio, and what it shares with the HTTP server.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+use super::bridge::{Agent, Agents, Bridge};
+use super::catalog::{Catalog, Profile};
+use super::disk;
+use super::handler::Handler;
+use super::settings::Settings;
+
+#[derive(Clone)]
+pub(super) struct Local {
+    pub agents: Arc<Agents>,
+    catalog: Arc<Catalog>,
+    profile: Profile,
+}
+
+impl Local {
+    pub fn start(settings: Settings, idle_limit: Duration) -> anyhow::Result<Self> {
+        let catalog = Arc::new(Catalog::load(&settings.files)?);
+        tokio::spawn(disk::keep_sweeping());
+        let agents = Agents::start(Bridge::join(settings.bridge_port, settings.pin), idle_limit);
+        Ok(Self { agents, catalog, profile: settings.profile })
+    }
+
+    pub fn session(&self) -> Handler<Agent> {
+        let agent = self.agents.add();
+        Handler::new(self.catalog.clone(), self.profile, agent.id.clone(), agent)
+    }
+}
+
+/// Serves one client until it closes stdin.
+pub(super) async fn stdio(settings: Settings) -> anyhow::Result<()> {
+    let local = Local::start(settings, Duration::MAX)?;
+    // Held here too, so that `stop` releases the agent and waits for the answer.
+    let session = Arc::new(local.session());
+    let ended = match session.clone().serve(rmcp::transport::stdio()).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(anyhow::Error::from),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    };
+    local.agents.stop().await;
+    ended
+}

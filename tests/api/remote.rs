@@ -1,0 +1,1 @@
+//! The `/mcp` route of the relay.
