@@ -37,7 +37,7 @@ pub(super) async fn save_screenshot(base64: &str) -> anyhow::Result<PathBuf> {
     let folder = screenshots().context("this user has no home folder")?;
     let path = folder.join(format!("{NAME_PREFIX}{}-{}.png", Timestamp::now().0, Uuid::new_v4()));
     spawn_blocking(move || {
-        fs::create_dir_all(&folder)?;
+        create_private_folder(&folder)?;
         #[cfg(unix)]
         fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         sweep();
@@ -45,6 +45,13 @@ pub(super) async fn save_screenshot(base64: &str) -> anyhow::Result<PathBuf> {
         Ok(path)
     })
     .await?
+}
+
+pub(super) fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
 }
 
 /// A file beside `path` that only this user can read, to be renamed over it once it is whole.

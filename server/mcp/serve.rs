@@ -31,18 +31,32 @@ impl Local {
         let agent = self.agents.add();
         Handler::new(self.catalog.clone(), self.profile, agent.id.clone(), agent)
     }
+
+    /// Runs until `serving` ends or a signal comes, then frees the agents' tabs.
+    pub async fn run(
+        &self,
+        serving: impl Future<Output = anyhow::Result<()>>,
+    ) -> anyhow::Result<()> {
+        let ended = tokio::select! {
+            ended = serving => ended,
+            Ok(()) = tokio::signal::ctrl_c() => Ok(()),
+        };
+        self.agents.stop().await;
+        ended
+    }
 }
 
 /// Serves one client until it closes stdin.
 pub(super) async fn stdio(settings: Settings) -> anyhow::Result<()> {
     let local = Local::start(settings, Duration::MAX)?;
-    // Held here too, so that `stop` releases the agent and waits for the answer.
+    // Held here too, so that `run` releases the agent and waits for the answer.
     let session = Arc::new(local.session());
-    let ended = match session.clone().serve(rmcp::transport::stdio()).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(anyhow::Error::from),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(error.into()),
+    let serving = async {
+        match session.clone().serve(rmcp::transport::stdio()).await {
+            Ok(running) => Ok(running.waiting().await.map(drop)?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
     };
-    local.agents.stop().await;
-    ended
+    local.run(serving).await
 }

@@ -102,6 +102,13 @@ fn the_extension_is_written_and_rewritten_but_never_over_other_files() {
     }
     assert!(complaint(write(&out).args(["--server", "ftp://example.test"])).contains("--server"));
 
+    let edited = r#"{"bridgePort":7300,"serverUrl":"http://127.0.0.1:3847"}"#;
+    fs::write(out.join("config.json"), edited).unwrap();
+    output(&mut write(&out));
+    assert_eq!(fs::read_to_string(out.join("config.json")).unwrap(), edited);
+    fs::write(out.join("manifest.json"), r#"{"name":"Another"}"#).unwrap();
+    assert!(complaint(&mut write(&out)).contains("config.json"));
+
     let theirs = root.path().join("manifest.json");
     fs::write(&theirs, "theirs").unwrap();
     assert!(complaint(&mut write(root.path())).contains("manifest.json"));

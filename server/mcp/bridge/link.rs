@@ -98,6 +98,14 @@ impl Bridge {
         bridge
     }
 
+    pub fn mode(&self) -> &'static str {
+        match &self.status.borrow().hub {
+            Some(hub) if hub.hub_instance_id == self.instance_id => "hub",
+            Some(_) => "relay",
+            None => "disconnected",
+        }
+    }
+
     /// Whether the extension is attached, or attaches within `limit`.
     pub async fn attached_within(&self, limit: Duration) -> bool {
         timeout(limit, self.status.subscribe().wait_for(Status::is_attached)).await.is_ok()

@@ -13,3 +13,4 @@ mod wire;
 pub(super) use self::agent::{Agent, Agents};
 pub(super) use self::link::Bridge;
 pub(super) use self::pin::Pin;
+pub(super) use self::wire::HubState;

@@ -4,6 +4,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use tempfile::NamedTempFile;
+
 use crate::mcp::disk;
 
 /// It is read at each connection, so a reset reaches a running hub.
@@ -28,8 +30,21 @@ impl Pin {
     }
 
     pub fn write(&self, origin: &str) -> io::Result<()> {
-        fs::create_dir_all(self.0.parent().unwrap_or(&self.0))?;
-        disk::draft(&self.0, format!("{origin}\n").as_bytes())?.persist(&self.0)?;
+        self.draft(origin)?.persist(&self.0)?;
         Ok(())
+    }
+
+    /// Fails if the pin cannot be read, or if there is none and none could be written.
+    pub fn check(&self) -> io::Result<()> {
+        self.read()?.map_or_else(|| self.draft("").map(drop), |_| Ok(()))
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        if self.0.try_exists()? { fs::remove_file(&self.0) } else { Ok(()) }
+    }
+
+    fn draft(&self, origin: &str) -> io::Result<NamedTempFile> {
+        disk::create_private_folder(self.0.parent().unwrap_or(&self.0))?;
+        disk::draft(&self.0, format!("{origin}\n").as_bytes())
     }
 }

@@ -1,0 +1,66 @@
+//! The entry that tells a client how to start this binary.
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use crate::mcp::catalog::Profile;
+
+/// The entry's name in every client.
+pub const NAME: &str = "fsb";
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// `command` and `args`.
+    Plain,
+    /// The same, with `type`.
+    Typed,
+    /// `type`, and the arguments within `command`.
+    CommandList,
+}
+
+/// An entry's keys in the order that they are written. A value is a string or a list of strings.
+pub type Entry = Vec<(&'static str, Value)>;
+
+pub struct Launch {
+    pub command: String,
+    pub args: Vec<&'static str>,
+}
+
+impl Launch {
+    /// By its absolute path, since desktop clients do not get the shell's `PATH`.
+    pub fn of_this_binary(profile: Profile) -> anyhow::Result<Self> {
+        let path = std::env::current_exe().context("cannot find this program's path")?;
+        let command = path.to_str().context("this program's path is not valid UTF-8")?.to_owned();
+        let args = match profile {
+            Profile::Full => vec!["mcp"],
+            Profile::Slim => vec!["mcp", "--profile", "slim"],
+        };
+        Ok(Self { command, args })
+    }
+
+    pub fn words(&self) -> Vec<&str> {
+        [&[self.command.as_str()], &self.args[..]].concat()
+    }
+
+    pub fn entry(&self, shape: Shape) -> Entry {
+        let plain = vec![("command", json!(self.command)), ("args", json!(self.args))];
+        match shape {
+            Shape::Plain => plain,
+            Shape::Typed => [vec![("type", json!("stdio"))], plain].concat(),
+            Shape::CommandList => vec![("type", json!("local")), ("command", json!(self.words()))],
+        }
+    }
+
+    /// The entry as one line of JSON.
+    pub fn json(&self, shape: Shape) -> String {
+        let pairs = self.entry(shape).into_iter().map(|(key, value)| format!("\"{key}\": {value}"));
+        format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
+    }
+
+    pub fn fill(&self, words: &str) -> String {
+        words
+            .replace("{args}", &json!(self.args).to_string())
+            .replace("{command}", &json!(self.command).to_string())
+            .replace("{entry}", &self.json(Shape::Plain))
+    }
+}

@@ -1,0 +1,139 @@
+//! The clients that `install` knows, and where each keeps its list of servers.
+
+use super::entry::Shape::{self, CommandList, Plain, Typed};
+use Base::{App, Home, LocalApp, Moved};
+
+pub struct Target {
+    /// Its flag, without the dashes.
+    pub name: &'static str,
+    pub label: &'static str,
+    pub method: Method,
+}
+
+pub enum Method {
+    /// Where its file may be, the likeliest first.
+    Files(&'static [Place]),
+    /// Through its own command if that is on the path, as it rewrites its file while it runs.
+    ClaudeCode,
+    /// Words for a person. `{command}`, `{args}` and `{entry}` become JSON, which is also YAML.
+    Manual(&'static str),
+}
+
+pub struct Place {
+    pub base: Base,
+    /// A name that ends in `.toml` is TOML; any other is JSON, with or without comments.
+    pub path: &'static str,
+    pub key: &'static str,
+    pub shape: Shape,
+}
+
+pub enum Base {
+    Home,
+    /// `~/.config`, `~/Library/Application Support` or `%APPDATA%`.
+    App,
+    /// As `App`, but `%LOCALAPPDATA%` on Windows.
+    LocalApp,
+    /// The folder that this variable names, else this folder of the home folder.
+    Moved(&'static str, &'static str),
+}
+
+const fn at(base: Base, path: &'static str) -> Place {
+    Place { base, path, key: "mcpServers", shape: Plain }
+}
+
+const fn under(key: &'static str, shape: Shape, base: Base, path: &'static str) -> Place {
+    Place { base, path, key, shape }
+}
+
+const fn files(name: &'static str, label: &'static str, places: &'static [Place]) -> Target {
+    Target { name, label, method: Method::Files(places) }
+}
+
+const fn manual(name: &'static str, label: &'static str, words: &'static str) -> Target {
+    Target { name, label, method: Method::Manual(words) }
+}
+
+pub const CLAUDE_CODE: Place = at(Moved("CLAUDE_CONFIG_DIR", ""), ".claude.json");
+
+const CLOUD: &str = "It runs in the cloud and cannot start a program on this machine. Create an \
+                     agent grant in the FSB extension, and give the client your relay's /mcp \
+                     address: see docs/remote-agents.md.";
+
+#[rustfmt::skip]
+pub const TARGETS: &[Target] = &[
+    Target { name: "claude-code", label: "Claude Code", method: Method::ClaudeCode },
+    files("claude-desktop", "Claude Desktop", &[
+        at(App, "Claude/claude_desktop_config.json"),
+        at(App, "claude-desktop/claude_desktop_config.json"),
+    ]),
+    files("cursor", "Cursor", &[at(Home, ".cursor/mcp.json")]),
+    files("vscode", "VS Code", &[under("servers", Typed, App, "Code/User/mcp.json")]),
+    files("windsurf", "Windsurf", &[
+        at(Home, ".codeium/windsurf/mcp_config.json"),
+        at(Home, ".codeium/mcp_config.json"),
+    ]),
+    files("codex", "Codex", &[
+        under("mcp_servers", Plain, Moved("CODEX_HOME", ".codex"), "config.toml"),
+    ]),
+    files("gemini", "Gemini CLI", &[at(Home, ".gemini/settings.json")]),
+    files("zed", "Zed", &[
+        under("context_servers", Plain, Home, ".config/zed/settings.json"),
+        under("context_servers", Plain, App, "Zed/settings.json"),
+        under("context_servers", Plain, LocalApp, "Zed/settings.json"),
+        under("context_servers", Plain, Home, ".zed/settings.json"),
+    ]),
+    files("cline", "Cline", &[
+        at(App, "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
+    ]),
+    files("roo-code", "Roo Code", &[
+        at(App, "Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json"),
+    ]),
+    files("kilo-code", "Kilo Code", &[
+        at(App, "Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json"),
+    ]),
+    files("amazon-q", "Amazon Q", &[at(Home, ".aws/amazonq/mcp.json")]),
+    files("amp", "Amp", &[
+        under("amp.mcpServers", Plain, Home, ".config/amp/settings.json"),
+        at(Home, ".amp/settings.json"),
+    ]),
+    files("boltai", "BoltAI", &[at(App, "BoltAI/mcp.json")]),
+    files("opencode", "OpenCode", &[
+        under("mcp", CommandList, Home, ".config/opencode/opencode.json"),
+    ]),
+    manual("openclaw", "OpenClaw", "Add to ~/.openclaw/openclaw.json:
+
+  \"mcp\": {\"servers\": {\"fsb\": {entry}}}
+
+Save the output of `fsb mcp skill` as ~/.openclaw/skills/fsb/SKILL.md."),
+    manual("hermes", "Hermes", "Add to ~/.hermes/config.yaml:
+
+  mcp_servers:
+    fsb:
+      command: {command}
+      args: {args}
+
+Save the output of `fsb mcp skill` as ~/.hermes/skills/fsb/SKILL.md."),
+    manual("continue", "Continue", "Add to ~/.continue/config.yaml:
+
+  mcpServers:
+    - name: fsb
+      command: {command}
+      args: {args}"),
+    manual("goose", "Goose", "Add to ~/.config/goose/config.yaml:
+
+  extensions:
+    fsb:
+      name: fsb
+      type: stdio
+      enabled: true
+      cmd: {command}
+      args: {args}"),
+    manual("jetbrains", "JetBrains", "In the AI Assistant's MCP settings, add:
+
+  {\"mcpServers\": {\"fsb\": {entry}}}"),
+    manual("warp", "Warp", "In its MCP server settings, add:
+
+  {\"fsb\": {entry}}"),
+    manual("chatgpt", "ChatGPT", CLOUD),
+    manual("claude-ai", "Claude.ai", CLOUD),
+];
