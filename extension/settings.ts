@@ -60,6 +60,12 @@ export const Settings = z.object({
   maskSelectors: lines(parseSelector, "a CSS selector"),
   blockSelectors: lines(parseSelector, "a CSS selector"),
   recordingDays: whole(1, 3650),
+  /** Whether to look for an MCP server on this machine. */
+  bridge: z.boolean(),
+  bridgePort: whole(1, 65_535),
+  maxAgents: whole(1, 64),
+  maxTriggers: whole(1, 64),
+  changeReports: z.boolean(),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -72,6 +78,11 @@ export function defaultSettings(serverUrl: string): Settings {
     maskSelectors: [],
     blockSelectors: [],
     recordingDays: 30,
+    bridge: true,
+    bridgePort: 7225,
+    maxAgents: 8,
+    maxTriggers: 8,
+    changeReports: true,
   };
 }
 

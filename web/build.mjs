@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
 import { writePlaces } from "./places.mjs";
+import { loadTools } from "./tools.mjs";
 
 const root = resolve(dirname(fileURLToPath(import.meta.url)), "..");
 const out = resolve(process.argv[2] ?? "dist");
@@ -40,6 +41,7 @@ for (const { from, to, ...options } of parts) {
 }
 
 writePlaces(out);
+writeFileSync(join(out, "data", "tools.json"), JSON.stringify((await loadTools()).catalog));
 
 for (const name of readdirSync(join(out, "site")).filter((name) => /\.(js|css|json|svg)$/.test(name))) {
   const file = join(out, "site", name);

@@ -8,7 +8,8 @@ import { TOP_STREAM } from "../../web/mirror/protocol/ops";
 import { MAX_ASSET_BYTES } from "../../web/mirror/source/asset-limits";
 import { Banner } from "./banner";
 import type { FromPage, ToPage } from "./port";
-import { answers, shadowRootOf } from "./targets";
+import { shadowRootOf } from "./shadows";
+import { answers } from "./targets";
 
 /** A frame's parent may not be listening yet, so the frame names itself again after these waits. */
 const INTRODUCE_AFTER_MS = [0, 100, 400, 1500, 5000];

@@ -1,6 +1,6 @@
 // Finds where remote input should land in this document, and whether it may land there.
 import type { Recorder } from "../../web/mirror/capture/recorder";
-import { documentIn, isElement, localName, outerParent } from "../../web/mirror/dom";
+import { documentIn, isElement, localName } from "../../web/mirror/dom";
 import {
   focusedIn,
   hitTest,
@@ -12,20 +12,10 @@ import {
   pointIn,
 } from "../../web/mirror/geometry";
 import type { Spot } from "../../web/mirror/protocol/control";
-import { HTML } from "../../web/mirror/protocol/ops";
 import type { Banner } from "./banner";
+import { chooseOption } from "./choose";
 import type { Admission, Questions } from "./port";
-
-const { openOrClosedShadowRoot } = chrome.dom;
-
-export const shadowRootOf = (element: Element): ShadowRoot | null =>
-  element.namespaceURI === HTML ? openOrClosedShadowRoot(element as HTMLElement) : null;
-
-function isWithin(node: Node | null, ancestor: Element): boolean {
-  let at = node;
-  while (at && at !== ancestor) at = (at as Element).assignedSlot ?? outerParent(at);
-  return at !== null || ancestor.contains(node);
-}
+import { isWithin, shadowRootOf } from "./shadows";
 
 /** The first of a few points near the spot at which the element is on top. */
 function visiblePoint(element: Element, { box, left, top }: Spot): Point | undefined {
@@ -93,17 +83,7 @@ export function answers(recorder: Recorder, banner: Banner): Questions {
       if (!select || !isElement(select) || localName(select) !== "select" || select.matches(":disabled"))
         return "gone";
       if (!isUsable(select.options[index])) return "gone";
-      select.focus();
-      if (select.selectedIndex === index) return "done";
-      // From the entry beside it, one real arrow key makes the change, with trusted events.
-      if (byKey) {
-        select.selectedIndex = index - 1;
-        return "ArrowDown";
-      }
-      select.selectedIndex = index;
-      for (const type of ["input", "change"])
-        select.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
-      return "done";
+      return chooseOption(select, index, byKey);
     },
   };
 }

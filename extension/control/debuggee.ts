@@ -1,8 +1,12 @@
-// One tab under chrome.debugger, from attaching until `signal` aborts.
+// One tab under chrome.debugger, from attaching until `signal` aborts. Chrome allows an extension
+// one attachment to a tab, so all who hold the tab share it.
+import { type Signal, signal } from "@preact/signals-core";
 import type { PageDialog } from "../../web/mirror/protocol/ops";
-import { listen } from "../worker/scoped";
+import { Fault } from "../fault";
+import { within } from "../worker/page";
+import { listen, until } from "../worker/scoped";
 
-/** A page that takes longer over one event is hung, or is showing a dialog. */
+/** A page that takes longer over one event is hung. */
 const COMMAND_TIMEOUT_MS = 3000;
 const LEAVING: PageDialog = {
   type: "confirm",
@@ -14,71 +18,114 @@ export interface DebuggeeHost {
   /** The owner pressed Cancel in Chrome's own bar. */
   onCancelled(): void;
   /** The one dialog that a page's own world cannot announce. */
-  onLeaveDialog(dialog: PageDialog | null): void;
+  onLeaveDialog?(dialog: PageDialog | null): void;
 }
 
+export interface OpenDialog {
+  type: string;
+  message: string;
+  defaultPrompt?: string;
+}
+
+interface Attachment {
+  holders: number;
+  attached?: Promise<boolean>;
+  dialog: Signal<OpenDialog | undefined>;
+}
+
+const attachments = new Map<number, Attachment>();
 /** Attaching waits for the detaching before it, which may be of the same tab. */
 let turn: Promise<unknown> = Promise.resolve();
 
 export class Debuggee {
   /** Set by the page when a press turns into a native drag. */
   dragData: object | undefined;
-  #dialog: string | undefined;
   readonly #target: { tabId: number };
   readonly #signal: AbortSignal;
-  readonly #blocked = new Set<() => void>();
-  #attached: Promise<boolean> | undefined;
+  readonly #shared: Attachment;
 
-  constructor(tabId: number, host: DebuggeeHost, signal: AbortSignal) {
+  constructor(tabId: number, host: DebuggeeHost, life: AbortSignal) {
     this.#target = { tabId };
-    this.#signal = signal;
-    const onEvent = (source: chrome.debugger.Debuggee, method: string, details?: object) => {
-      const { data, type } = (details ?? {}) as { data?: object; type?: string };
-      if (source.tabId !== tabId) return;
-      if (method === "Input.dragIntercepted") this.dragData = data;
-      if (!method.startsWith("Page.javascriptDialog")) return;
-      if ((type ?? this.#dialog) === "beforeunload") host.onLeaveDialog(type ? LEAVING : null);
-      this.#dialog = type;
-      for (const release of this.#blocked) release();
-    };
+    this.#signal = life;
+    const shared = attachments.get(tabId) ?? { holders: 0, dialog: signal<OpenDialog | undefined>() };
+    attachments.set(tabId, shared);
+    shared.holders++;
+    this.#shared = shared;
+
+    this.on<{ data: object }>("Input.dragIntercepted", ({ data }) => {
+      this.dragData = data;
+    });
+    let isLeaving = false;
+    this.on<OpenDialog>("Page.javascriptDialogOpening", ({ type, message, defaultPrompt }) => {
+      isLeaving = type === "beforeunload";
+      if (isLeaving) host.onLeaveDialog?.(LEAVING);
+      shared.dialog.value = { type, message, defaultPrompt: defaultPrompt || undefined };
+    });
+    this.on("Page.javascriptDialogClosed", () => {
+      if (isLeaving) host.onLeaveDialog?.(null);
+      shared.dialog.value = undefined;
+    });
     const onDetach = (source: chrome.debugger.Debuggee, reason: string) => {
       if (source.tabId !== tabId) return;
-      this.#attached = undefined;
+      shared.attached = undefined;
+      shared.dialog.value = undefined;
       if (reason === "canceled_by_user") host.onCancelled();
     };
-    listen(chrome.debugger.onEvent, onEvent, signal);
-    listen(chrome.debugger.onDetach, onDetach, signal);
-    signal.addEventListener("abort", () => {
+    listen(chrome.debugger.onDetach, onDetach, life);
+    life.addEventListener("abort", () => {
+      if (--shared.holders > 0) return;
+      attachments.delete(tabId);
       turn = turn.then(() => chrome.debugger.detach(this.#target)).catch(() => undefined);
     });
   }
 
+  get dialog(): OpenDialog | undefined {
+    return this.#shared.dialog.value;
+  }
+
   get hasDialog(): boolean {
-    return this.#dialog !== undefined;
+    return this.#shared.dialog.peek() !== undefined;
+  }
+
+  /** Hears one kind of the protocol's events until `life`, or the hold on the tab, ends. */
+  on<Details>(method: string, hear: (details: Details) => void, life: AbortSignal = this.#signal): void {
+    const onEvent = (source: chrome.debugger.Debuggee, name: string, details?: object) => {
+      if (source.tabId === this.#target.tabId && name === method) hear(details as Details);
+    };
+    listen(chrome.debugger.onEvent, onEvent, life);
   }
 
   /** False if Chrome refuses. It tries again at the next call, as it does after Chrome has detached. */
   async attach(): Promise<boolean> {
-    this.#attached ??= this.#attachInTurn();
-    const isAttached = await this.#attached;
-    if (!isAttached) this.#attached = undefined;
+    this.#shared.attached ??= this.#attachInTurn();
+    const isAttached = await this.#shared.attached;
+    if (!isAttached) this.#shared.attached = undefined;
     return isAttached;
   }
 
+  /** Waits for the command's own answer. */
+  async call<T = unknown>(
+    method: string,
+    parameters: object = {},
+    timeoutMs: number = COMMAND_TIMEOUT_MS,
+  ): Promise<T> {
+    if (this.#signal.aborted) throw new Fault("CANCELLED", "The tab was let go.");
+    return (await within(
+      timeoutMs,
+      chrome.debugger.sendCommand(this.#target, method, { ...parameters }),
+    )) as T;
+  }
+
   /** Resolves once the page has handled it, or has opened a dialog in doing so. */
-  send(method: string, parameters: Record<string, unknown> = {}): Promise<void> {
-    return new Promise((resolve, reject) => {
-      this.#signal.throwIfAborted();
-      const timer = setTimeout(() => finish(new Error(`${method} timed out`)), COMMAND_TIMEOUT_MS);
-      const finish = (error?: unknown) => {
-        clearTimeout(timer);
-        this.#blocked.delete(finish);
-        if (error) reject(error);
-        else resolve();
-      };
-      this.#blocked.add(finish);
-      chrome.debugger.sendCommand(this.#target, method, parameters).then(() => finish(), finish);
-    });
+  async send(method: string, parameters: object = {}, timeoutMs?: number): Promise<void> {
+    await this.orDialog(this.call(method, parameters, timeoutMs));
+  }
+
+  /** A page answers nothing while it shows a dialog, so this gives undefined when one opens. */
+  async orDialog<T>(work: Promise<T>): Promise<T | undefined> {
+    const [over, before] = [new AbortController(), this.#shared.dialog.peek()];
+    const opened = until(() => this.dialog && this.dialog !== before, over.signal).then(() => undefined);
+    return await Promise.race([work, opened]).finally(() => over.abort());
   }
 
   #attachInTurn(): Promise<boolean> {

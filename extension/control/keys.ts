@@ -24,6 +24,7 @@ const KEY_CODES = new Map([
 const MAC_COMMANDS: Record<string, string> = {
   "Meta+a": "selectAll",
   "Meta+c": "copy",
+  "Meta+v": "paste",
   "Meta+x": "cut",
   "Meta+z": "undo",
   "Meta+Shift+z": "redo",
@@ -51,6 +52,7 @@ function keyCodeOf(key: string, code: string): number {
 export function keyEvent(
   { action, key, code, apple, modifiers: sent }: Key,
   isMac: boolean,
+  mayPaste = false,
 ): Record<string, unknown> | undefined {
   const { Alt, Ctrl, Meta, Shift } = Modifier;
   const [theirs, ours] = isMac ? [Ctrl, Meta] : [Meta, Ctrl];
@@ -58,8 +60,8 @@ export function keyEvent(
   const modifiers = isTranslated ? (sent & ~theirs) | ours : sent;
   const keyCode = keyCodeOf(key, code);
   const isShortcut = (modifiers & (Ctrl | Meta)) !== 0;
-  if ((isShortcut && keyCode === 86) || (modifiers & Shift && keyCode === 45) || key === "Paste")
-    return undefined;
+  const isPaste = (isShortcut && keyCode === 86) || (modifiers & Shift && keyCode === 45) || key === "Paste";
+  if (isPaste && !mayPaste) return undefined;
 
   const typed = key === "Enter" ? "\r" : [...key].length === 1 ? key : "";
   const text = action === "down" && !isShortcut && !(modifiers & Alt) ? typed : "";

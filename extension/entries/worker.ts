@@ -1,5 +1,6 @@
 // The service worker. Chrome wakes it only for listeners added before its first await, so they are all here.
 import { STATUS_PORT } from "../messages";
+import { lendRefs, RefRequest } from "../tools/ref-numbers";
 import { onAlarm } from "../worker/alarms";
 import { startApp } from "../worker/app";
 import { answer, isOwnPage, report } from "../worker/pages";
@@ -13,7 +14,9 @@ chrome.windows.onFocusChanged.addListener(async () => (await app).tabs.noteSwitc
 chrome.alarms.onAlarm.addListener(({ name }) => app.then(() => onAlarm(name)));
 
 chrome.runtime.onMessage.addListener((message, sender, reply) => {
-  if (!isOwnPage(sender)) return false;
+  const refs = RefRequest.safeParse(message).data;
+  if (refs) void lendRefs(refs.lendRefs).then(reply);
+  if (refs || !isOwnPage(sender)) return refs !== undefined;
   void app.then((app) => answer(app, message)).then(reply);
   return true;
 });

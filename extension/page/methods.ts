@@ -1,5 +1,18 @@
 // What the worker can ask of a document. Arguments and answers are JSON.
+import { aim, aimThrough, confirmAim, suppressNativeMenu } from "./aim";
+import { hasChanged, settle, takeChanges, watchChanges } from "./changes";
+import * as fields from "./fields";
+import { expectFrame, greetParent, isFrameCovered, liftPoints } from "./frames";
+import { showOverlay } from "./overlay";
+import * as reading from "./snapshot";
 import { countMatches, survey } from "./survey";
 
-export const METHODS = { survey, countMatches };
+export const METHODS = {
+  ...{ survey, countMatches, showOverlay },
+  ...{ aim, aimThrough, confirmAim, suppressNativeMenu },
+  ...{ hasChanged, settle, takeChanges, watchChanges },
+  ...{ expectFrame, greetParent, isFrameCovered, liftPoints },
+  ...fields,
+  ...reading,
+};
 export type Methods = typeof METHODS;

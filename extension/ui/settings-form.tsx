@@ -87,7 +87,7 @@ export function SettingsForm({ settings }: { settings: Settings }): JSX.Element 
       class: "input",
       placeholder,
       spellcheck: false,
-      value: isList ? value.join("\n") : value,
+      value: isList ? value.join("\n") : String(value),
       "aria-invalid": name in problems,
       "aria-describedby": `${name}-hint ${name}-problem`,
       onInput: (event: { currentTarget: { value: string } }) => {

@@ -7,6 +7,7 @@ import { Recorder } from "../recording/recorder";
 import { settingsShelf } from "../sync/settings-shelf";
 import { Sync } from "../sync/sync";
 import { Telemetry } from "../sync/telemetry";
+import { type Executor, loadExecutor } from "../tools/executor";
 import { Account } from "./account";
 import { repeat } from "./alarms";
 import { showBadge } from "./badge";
@@ -21,10 +22,12 @@ export interface Services {
   sync: Sync;
   recorder: Recorder;
   telemetry: Telemetry;
+  approvals: Pick<Executor["approvals"], "list" | "answer">;
+  audit: Pick<Executor["audit"], "list">;
   account: Pick<Account, "shareData">;
 }
 
-export interface App {
+export interface App extends Executor {
   services: Services;
   choices: Choices;
   account: Account;
@@ -47,6 +50,7 @@ export async function startApp(): Promise<App> {
     Recorder.start(choices, account),
     Maps.start(choices, account),
   ]);
+  const executor = await loadExecutor(choices, () => app);
   const needsTabs = computed(() =>
     Boolean(openPages.value || connection.demand.value || recorder.running.value),
   );
@@ -76,13 +80,19 @@ export async function startApp(): Promise<App> {
     maps: { shelf: maps.kept, changes: maps.kept.changes },
     recordings: recorder.source,
   });
-  const telemetry = await Telemetry.start(choices, () => []);
+  const telemetry = await Telemetry.start(choices, () =>
+    executor.dispatcher.agents.list.value.map(({ name }) => name),
+  );
   const services = {
     maps,
     sync,
     recorder,
     telemetry,
+    approvals: executor.approvals,
+    audit: executor.audit,
     account: { shareData: account.shareData.bind(account) },
   };
-  return { services, choices, account, connection, tabs, remote, state, openPages };
+  const app: App = { ...executor, services, choices, account, connection, tabs, remote, state, openPages };
+  executor.begin();
+  return app;
 }

@@ -13,16 +13,17 @@ export interface Choices {
   lockedTab: Stored<number | null>;
 }
 
-/** The server that packed this extension. A build straight from source has no config.json. */
-async function bundledServer(): Promise<string> {
+/** The defaults, with the server that packed this extension. A build straight from source has no config.json. */
+async function bundledDefaults(): Promise<Settings> {
   const config: unknown = await fetch(chrome.runtime.getURL("config.json"))
     .then((reply) => reply.json())
     .catch(() => undefined);
-  return z.pick(Settings, { serverUrl: true }).safeParse(config).data?.serverUrl ?? DEFAULT_SERVER_URL;
+  const bundled = z.partial(z.pick(Settings, { serverUrl: true, bridgePort: true })).safeParse(config).data;
+  return { ...defaultSettings(DEFAULT_SERVER_URL), ...bundled };
 }
 
 export async function loadChoices(): Promise<Choices> {
-  const defaults = defaultSettings(await bundledServer());
+  const defaults = await bundledDefaults();
   const [settings, paused, controlBarred, locked, lockedTab] = await Promise.all([
     // Field by field, so that a new or damaged setting does not empty the never-share list.
     stored("local", "settings", (saved) => {

@@ -1,5 +1,6 @@
 // Starts a navigation and waits for its end, without needing the old page to answer.
-import { Fault, pause } from "./page";
+import { Fault } from "../fault";
+import { pause } from "./page";
 import { listen } from "./scoped";
 
 const COMMIT_TIMEOUT_MS = 20_000;

@@ -6,6 +6,7 @@
 //     await expect(mirror(page).locator("h1")).toHaveText("Hello");
 //   });
 import { test as base, expect, type FrameLocator, type Page } from "@playwright/test";
+import { Agent } from "./agent";
 import { Gate } from "./gate";
 import { Owner, type OwnerOptions } from "./owner";
 import { Peer } from "./peer";
@@ -13,7 +14,7 @@ import { Server } from "./server";
 import { Site } from "./site";
 
 export { tapWire } from "./wire";
-export { expect, Owner, Server, Site };
+export { Agent, expect, Owner, Server, Site };
 
 interface Shared {
   /** Shared by a worker's tests. A test may stop or restart it. */
@@ -37,6 +38,9 @@ interface PerTest {
   newViewer(): Promise<Page>;
   /** Pairs `viewer` (by default `page`) with `owner` by typed code, and waits until the mirror is live. */
   watch(viewer?: Page): Promise<void>;
+  /** Starts `fsb mcp` on the bridge port of `owner`, or of another browser, with a client. */
+  newAgent(name?: string, browser?: Owner): Promise<Agent>;
+  agent: Agent;
   running: undefined;
 }
 
@@ -92,6 +96,8 @@ export const test = base.extend<PerTest, Shared>({
   newOwner: ({ server }, use) => closing(use, (options) => new Owner(server, options).start()),
   newPeer: ({ server }, use) => closing(use, (query, token) => new Peer(server, query, token).start()),
   newViewer: ({ browser }, use) => closing(use, () => browser.newPage()),
+  newAgent: ({ owner }, use) => closing(use, (name, browser = owner) => Agent.overStdio(browser, name)),
+  agent: async ({ newAgent }, use) => use(await newAgent()),
   watch: ({ owner, server, page }, use) =>
     use(async (viewer = page) => {
       await enterCode(viewer, server, await owner.pair());

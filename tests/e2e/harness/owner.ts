@@ -1,25 +1,29 @@
 // The shared browser and the person at it: Chromium with the extension, driven through its own pages.
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { BrowserContext, Page, Worker } from "@playwright/test";
 import { type Launched, launchAutomated, launchNatural } from "./chromium";
-import type { Server } from "./server";
+import { freePort, type Server } from "./server";
 
 export interface OwnerOptions {
   /** Keep Chromium's throttling, real tab visibility and back/forward cache. */
   natural?: boolean;
   /** The server that the extension points at, if not the one that writes it. */
   serverUrl?: string;
+  /** By default a free one, so that no test meets a real MCP server. */
+  bridgePort?: number;
 }
 
 export class Owner {
+  bridgePort: number | undefined;
   readonly #folder = mkdtempSync(join(tmpdir(), "fsb-owner-"));
   readonly #launch: typeof launchAutomated;
   #browser!: Launched;
   #origin = "";
 
-  constructor(server: Server, { natural, serverUrl }: OwnerOptions = {}) {
+  constructor(server: Server, { natural, serverUrl, bridgePort }: OwnerOptions = {}) {
+    this.bridgePort = bridgePort;
     this.#launch = natural ? launchNatural : launchAutomated;
     server.writeExtension(join(this.#folder, "extension"), serverUrl);
   }
@@ -29,6 +33,12 @@ export class Owner {
   }
 
   async start(): Promise<this> {
+    this.bridgePort ??= await freePort();
+    const config = join(this.#folder, "extension", "config.json");
+    writeFileSync(
+      config,
+      JSON.stringify({ ...JSON.parse(readFileSync(config, "utf8")), bridgePort: this.bridgePort }),
+    );
     this.#browser = await this.#launch(join(this.#folder, "profile"), join(this.#folder, "extension"));
     this.#origin = `chrome-extension://${new URL((await this.worker()).url()).host}`;
     return this;
@@ -88,6 +98,13 @@ export class Owner {
     await options.getByRole("button", { name: "Save" }).click();
     await options.getByText("Saved").waitFor();
     await options.close();
+  }
+
+  /** Starts the worker if Chrome has stopped it, as its alarm would within 30 s. */
+  async wake(): Promise<void> {
+    const tab = await this.open(`${this.#origin}/manifest.json`);
+    await tab.evaluate(() => chrome.runtime.sendMessage({}));
+    await tab.close();
   }
 
   async badge(): Promise<string> {

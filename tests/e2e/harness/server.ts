@@ -2,11 +2,26 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
-const BINARY = resolve(process.env.FSB_BIN ?? "target/debug/fsb");
+export const BINARY = resolve(process.env.FSB_BIN ?? "target/debug/fsb");
+
+let ports = 0;
+
+/** Below the range that the system hands out, and apart from other workers', so that it stays free. */
+export async function freePort(): Promise<number> {
+  const port = 10_000 + (process.pid % 400) * 50 + (ports++ % 50);
+  const probe = createServer().listen(port, "127.0.0.1");
+  const isFree = await once(probe, "listening").then(
+    () => true,
+    () => false,
+  );
+  await new Promise((closed) => probe.close(closed));
+  return isFree ? port : freePort();
+}
 
 export class Server {
   /** Without a trailing slash. It stays the same across restarts. */

@@ -1,0 +1,193 @@
+// Walks what a document renders, and gives it as lines of text with its controls in place.
+import { maskText } from "../../web/mirror/capture/privacy";
+import { isElement, localName, matches, nodeType } from "../../web/mirror/dom";
+import { shadowRootOf } from "../content/shadows";
+import { frameIdOf } from "./frames";
+import { coverOf, isEditor, isOurs, privacy } from "./shown";
+
+const MAX_DEPTH = 400;
+const MAX_NODES = 300_000;
+/** Longer text goes on in another line, so that a budget can cut it. */
+const MAX_LINE_CHARS = 800;
+/** A control with more text than a name holds is followed by its content. */
+const MAX_LEAF_CHARS = 60;
+
+export const REGIONS = {
+  Dialog: "dialog,[role=dialog],[role=alertdialog]",
+  Navigation: "nav,[role=navigation]",
+  Header: "header:not(main *,article *,section *),[role=banner]",
+  "Main Content": "main,[role=main]",
+  Sidebar: "aside:not(main *,article *),[role=complementary]",
+  Footer: "footer:not(main *,article *,section *),[role=contentinfo]",
+};
+export type Region = keyof typeof REGIONS;
+
+const ANY_REGION = Object.values(REGIONS).join();
+const ROLES =
+  "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem combobox textbox searchbox slider spinbutton";
+const CONTROLS = `a[href],area[href],button,input,select,textarea,summary,canvas,video,audio,${ROLES.split(" ").map((role) => `[role=${role}]`)}`;
+const CLICKABLE = "[onclick],[draggable=true],[tabindex]:not([tabindex^='-'])";
+const ACTIVE_CURSOR = /^(pointer|move|grab|.*-resize)$/;
+const UNRENDERED = /^(head|script|style|noscript|template|defs|title|desc|datalist)$/;
+
+export interface Control {
+  element: Element;
+  /** The role to show when the element has none. */
+  kind: string;
+  /** Whether its content follows it, in place of a name. */
+  isOpen: boolean;
+}
+
+export interface Line {
+  region: Region;
+  parts: (string | Control)[];
+  /** Pixels from the viewport; 0 within it. */
+  distance: number;
+  /** Set for a line that stands for a frame's content. */
+  frameId?: number;
+}
+
+interface Place {
+  region: Region;
+  parent: Element;
+  style: CSSStyleDeclaration | undefined;
+  isMasked: boolean;
+  /** Inside a table row, which stays on one line. */
+  isInRow: boolean;
+  isInControl: boolean;
+  depth: number;
+}
+
+function childrenOf(element: Element): Iterable<Node> {
+  if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
+  if (element instanceof HTMLDetailsElement && !element.open)
+    return element.querySelectorAll(":scope>summary");
+  return (shadowRootOf(element) ?? element).childNodes;
+}
+
+function distanceOf(element: Element): number {
+  let box = element.getBoundingClientRect();
+  for (let at = element.parentElement; at && !box.width && !box.height; at = at.parentElement)
+    box = at.getBoundingClientRect();
+  // What is above has likely been seen already.
+  return Math.max(0, box.top - innerHeight, -3 * box.bottom, box.left - innerWidth, -box.right);
+}
+
+function kindOf(element: Element, style: CSSStyleDeclaration, place: Place): string | undefined {
+  if (matches(element, CONTROLS) || isEditor(element)) return "control";
+  if (/^(html|body)$/.test(localName(element))) return undefined;
+  if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 4)
+    return "scrollable";
+  if (place.isInControl) return undefined;
+  if (element instanceof HTMLLabelElement && element.control)
+    return element.control.checkVisibility()
+      ? undefined
+      : (element.control.getAttribute("type") ?? "clickable");
+  const hasCursor = ACTIVE_CURSOR.test(style.cursor) && style.cursor !== place.style?.cursor;
+  if (!hasCursor && !matches(element, CLICKABLE)) return undefined;
+  return (hasCursor && style.cursor !== "pointer") || matches(element, "[draggable=true]")
+    ? "draggable"
+    : "clickable";
+}
+
+/** Without `withControls`, a control gives its text like any other element. */
+export function outline(root: Element, withControls: boolean): Line[] {
+  const lines: Line[] = [];
+  let line: Line | undefined;
+  let [prefix, length, visited] = ["", 0, 0];
+
+  function add(part: string | Control, { region, parent }: Place): void {
+    if (length > MAX_LINE_CHARS) line = undefined;
+    if (!line) {
+      length = 0;
+      if (typeof part === "string" && /^[\s|]*$/.test(part)) return;
+      line = {
+        region,
+        parts: [prefix],
+        distance: distanceOf(typeof part === "string" ? parent : part.element),
+      };
+      prefix = "";
+      lines.push(line);
+    }
+    line.parts.push(part);
+    length += typeof part === "string" ? part.length : 40;
+  }
+
+  function addText(text: string, place: Place): void {
+    if (place.style?.visibility !== "visible") return;
+    const keepsBreaks = !place.isInRow && place.style.getPropertyValue("white-space-collapse") !== "collapse";
+    const shown = place.isMasked ? maskText(text) : text;
+    for (const [index, row] of (keepsBreaks ? shown.split("\n") : [shown]).entries()) {
+      if (index > 0) line = undefined;
+      for (const piece of row.replace(/\s+/g, " ").match(/.{1,800}(?: |$)|.{1,800}/gsu) ?? [])
+        add(piece, place);
+    }
+  }
+
+  function visit(node: Node, around: Place): void {
+    if (++visited > MAX_NODES || around.depth > MAX_DEPTH) return;
+    if (nodeType(node) === Node.TEXT_NODE) addText((node as Text).data, around);
+    if (!isElement(node) || UNRENDERED.test(localName(node)) || isOurs(node)) return;
+    const [tag, style, cover] = [localName(node), getComputedStyle(node), privacy.coverOf(node)];
+    const { display } = style;
+    if (display === "none" || cover === "block") return;
+    const isFlat =
+      /hidden|clip/.test(style.overflowY) && !/^(inline|contents)$/.test(display) && !node.clientHeight;
+    if (isFlat && !/^(html|body|svg|input)$/.test(tag)) return;
+
+    const place: Place = {
+      ...around,
+      parent: node,
+      style,
+      isMasked: around.isMasked || !!cover,
+      depth: around.depth + 1,
+    };
+    if (place.region !== "Dialog" && matches(node, ANY_REGION))
+      place.region =
+        (Object.keys(REGIONS) as Region[]).find((name) => matches(node, REGIONS[name])) ?? place.region;
+    const isBlock = tag === "br" || !/^(inline|contents|ruby)/.test(display);
+    const edge = () => {
+      if (around.isInRow || display === "table-cell") add(" ", place);
+      else line = undefined;
+    };
+    if (isBlock) edge();
+    if (display === "table-cell" && node.previousElementSibling) add("| ", place);
+    if (display === "table-row") place.isInRow = !node.querySelector("table,p,li");
+    if (/^h[1-6]$/.test(tag) && withControls) prefix = `${"#".repeat(Math.max(3, Number(tag[1]) + 1))} `;
+    if (tag === "li" && isBlock && withControls) prefix = "- ";
+
+    let isLeaf = /^(select|textarea|input|i?frame|video|audio|canvas)$/.test(tag);
+    const isShown = style.visibility === "visible";
+    const frameId = isShown && !place.isMasked ? frameIdOf(node) : undefined;
+    if (frameId !== undefined && node.clientHeight > 1) {
+      lines.push({ region: place.region, parts: [], distance: distanceOf(node), frameId });
+      line = undefined;
+    }
+    const kind = withControls && isShown ? kindOf(node, style, around) : undefined;
+    if (kind) {
+      const isLong = () => node.textContent.replace(/\s+/g, " ").trim().length > MAX_LEAF_CHARS;
+      const isOpen =
+        !isLeaf &&
+        !isEditor(node) &&
+        (kind === "scrollable" || node.querySelector(CONTROLS) !== null || isLong());
+      add({ element: node, kind, isOpen }, place);
+      isLeaf = !isOpen;
+      place.isInControl ||= kind === "control" && !matches(node, "[role=treeitem],[role=combobox]");
+    } else if (tag === "img" && withControls && node.getAttribute("alt"))
+      addText(` ![${node.getAttribute("alt")}] `, place);
+    if (!isLeaf) for (const child of childrenOf(node)) visit(child, place);
+    if (isBlock) edge();
+    if (/^(h[1-6]|li)$/.test(tag)) prefix = "";
+  }
+
+  const start = {
+    region: "Main Content",
+    parent: root,
+    style: undefined,
+    isInRow: false,
+    isInControl: false,
+    depth: 0,
+  } as const;
+  visit(root, { ...start, isMasked: coverOf(root) !== undefined });
+  return lines;
+}

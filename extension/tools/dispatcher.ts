@@ -1,0 +1,296 @@
+// Every tool call passes here, whoever makes it: arguments, ownership, site rules, the queue, the
+// overlay, the change report, and the list of steps.
+import { type Signal, signal } from "@preact/signals-core";
+import { Fault, hasCode } from "../fault";
+import { redactUrl } from "../redact";
+import { stayAwake } from "../worker/alarms";
+import type { App } from "../worker/app";
+import { ask, unless } from "../worker/page";
+import type { Agents } from "./agents";
+import { parseArguments } from "./arguments";
+import { failure } from "./failure";
+import { Gate, isDistant } from "./gate";
+import { Grips } from "./grips";
+import { TOOLS } from "./index";
+import { observe } from "./observe";
+import { Page } from "./page";
+import { Queue } from "./queue";
+import { RESOURCES } from "./resources";
+import {
+  type Caller,
+  type CallOptions,
+  type Context,
+  DEFAULT_TIMEOUT_MS,
+  type Result,
+  type Target,
+  type Tool,
+} from "./tool";
+
+const MAX_STEPS = 50;
+const MAX_CALLS = 256;
+const MAX_LABEL_CHARS = 200;
+const FOCUS_MS = 60_000;
+const HEARTBEAT_MS = 5000;
+/** A tool that was told to stop gets this long to let go of buttons and keys. */
+const GRACE_MS = 1000;
+
+export interface Step {
+  id: string;
+  agent: string;
+  tool: string;
+  reason: string;
+  tabId: number | undefined;
+  url: string;
+  state: "running" | "done" | "failed";
+  result: string;
+  at: number;
+}
+
+/** A call that has ended. Its arguments and result may hold secrets. */
+export interface Call {
+  caller: Caller;
+  tool: Tool;
+  args: Result;
+  result: Result;
+  /** With the tab's address from before the call. */
+  step: Step;
+  page: Pick<Page, "aimed" | "tookSecret"> | undefined;
+}
+
+const label = (text: unknown): string =>
+  typeof text === "string" ? text.replace(/\s+/g, " ").trim().slice(0, MAX_LABEL_CHARS) : "";
+
+function summary({ errorCode, hadEffect, status }: Result): string {
+  if (errorCode ?? status)
+    return typeof (errorCode ?? status) === "object" ? "done" : String(errorCode ?? status);
+  return hadEffect === undefined ? "done" : hadEffect ? "the page changed" : "nothing changed";
+}
+
+export class Dispatcher {
+  readonly steps = signal<Step[]>([]);
+  /** The tab that an agent is working in. */
+  readonly focus = signal<number | undefined>();
+  readonly paused: Signal<boolean>;
+  readonly grips: Grips;
+  readonly listeners = new Set<(call: Call) => void>();
+  readonly #app: () => App;
+  readonly #queue = new Queue();
+  #running = 0;
+  #focusTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    app: () => App,
+    readonly agents: Agents,
+  ) {
+    this.#app = app;
+    this.paused = this.#queue.paused;
+    this.grips = new Grips(agents, () => {
+      this.paused.value = true;
+    });
+  }
+
+  gate(caller: Caller): Gate {
+    return new Gate(caller, this.#app().tabs.rules.peek());
+  }
+
+  async resource(caller: Caller, uri: string): Promise<Result> {
+    const resource = RESOURCES.find((one) => one.uri === uri);
+    if (!resource) return failure(new Fault("INVALID_ARGUMENTS", `There is no resource ${label(uri)}.`));
+    if ("tool" in resource) return this.call(caller, resource.tool, {}, { isPeek: true });
+    if (isDistant(caller))
+      return failure(new Fault("SITE_NOT_ALLOWED", "That resource is for clients on the owner's machine."));
+    return resource.read(this.#app()).then((result) => ({ success: true, ...result }), failure);
+  }
+
+  /** Never rejects: a failure is a result with an `errorCode`. */
+  async call(caller: Caller, name: string, raw: unknown, options: CallOptions = {}): Promise<Result> {
+    const tool = TOOLS.find((one) => one.name === name);
+    if (!tool) return failure(new Fault("UNKNOWN_TOOL", `There is no tool “${label(name)}”.`));
+    if (this.#running >= MAX_CALLS)
+      return failure(new Fault("QUEUE_FULL", `${MAX_CALLS} calls are already running.`));
+    const [stop, over] = [new AbortController(), new AbortController()];
+    const cancel = () =>
+      stop.abort(
+        options.signal?.reason instanceof Fault
+          ? options.signal.reason
+          : new Fault("CANCELLED", "The call was cancelled."),
+      );
+    if (options.signal?.aborted) cancel();
+    options.signal?.addEventListener("abort", cancel, { signal: over.signal });
+    stayAwake(over.signal);
+    const heartbeat = setInterval(
+      () =>
+        options.progress?.({ alive: true, message: this.paused.peek() ? "Paused by a person" : undefined }),
+      HEARTBEAT_MS,
+    );
+    this.#running++;
+
+    const call: Call = {
+      ...{ caller, tool, args: {}, result: {}, page: undefined },
+      step: {
+        id: crypto.randomUUID(),
+        agent: label(caller.name),
+        tool: name,
+        reason: "",
+        tabId: undefined,
+        url: "",
+        state: "running",
+        result: "",
+        at: Date.now(),
+      },
+    };
+    const pages: Page[] = [];
+    const open = async (target: Target, tabId?: number) => {
+      const page = await this.#open(call, target, tabId, stop.signal, options.isPeek);
+      pages.push(page);
+      return page;
+    };
+    try {
+      call.args = parseArguments(tool, raw);
+      call.step.reason = label(call.args.visual_reason);
+      if (!options.isPeek) this.agents.admit(caller);
+      const context: Context = { ...options, app: this.#app(), caller, signal: stop.signal, open };
+      this.#requireSharing(caller);
+      if (tool.approval && isDistant(caller)) {
+        const { url } = tool.target
+          ? await this.#tab(this.agents.choose(caller.id, call.args.tab_id as number | undefined))
+          : { url: "" };
+        const where = URL.canParse(url ?? "") ? `\nOn ${new URL(url ?? "").origin}` : "";
+        await context.app.approvals.require(
+          { title: `Let ${label(caller.name)} use ${name}?`, detail: tool.approval(call.args) + where },
+          stop.signal,
+        );
+      }
+      const run = () => this.#run(call, context, stop, pages);
+      call.result = {
+        success: true,
+        ...(await (tool.effect === "write" ? this.#queue.run(stop.signal, run) : run())),
+      };
+    } catch (error) {
+      const isKnown = hasCode(
+        error,
+        /^(NAVIGATION_FAILED|SCRIPT_ERROR|FORM_INCOMPLETE|ELEMENT_NOT_EDITABLE)$/,
+      );
+      call.result = failure(error, !isKnown && pages.some(({ isTouched }) => isTouched));
+    }
+    clearInterval(heartbeat);
+    over.abort();
+    this.#running--;
+    if (options.isPeek) return call.result;
+    call.page = pages[0];
+    this.#note(
+      Object.assign(call.step, {
+        state: call.result.success ? "done" : "failed",
+        result: summary(call.result),
+      }),
+    );
+    for (const listener of this.listeners) listener(call);
+    return call.result;
+  }
+
+  async #run(
+    { tool, args, caller, step }: Call,
+    context: Context,
+    stop: AbortController,
+    pages: Page[],
+  ): Promise<Result> {
+    const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const timer = setTimeout(
+      () =>
+        stop.abort(
+          new Fault("ACTION_RESPONSE_TIMEOUT", `The tool did not finish within ${timeoutMs / 1000} s.`),
+        ),
+      timeoutMs,
+    );
+    const giveUp = new AbortController();
+    stop.signal.addEventListener("abort", () => setTimeout(() => giveUp.abort(stop.signal.reason), GRACE_MS));
+    const isShown = tool.group === "manual";
+    const caption = {
+      client: label(args.client) || step.agent,
+      reason: step.reason || tool.name.replaceAll("_", " "),
+    };
+    const show = ({ tabId }: Page, isOn: boolean) =>
+      ask({ tabId, frameId: 0 }, "showOverlay", isOn ? caption : undefined).catch(() => undefined);
+    const work = async () => {
+      this.#requireSharing(caller);
+      const page = tool.target && (await context.open(tool.target, args.tab_id as number | undefined));
+      if (!context.isPeek) this.#note(step);
+      const act = async () => tool.run(args, { ...context, page });
+      if (!page || tool.target !== "page") return act();
+      if (isShown) void show(page, true);
+      if (tool.effect === "write") return tool.isUnreported ? act() : observe(page, act);
+      return tool.effect === "read"
+        ? act().catch((error: unknown) => (hasCode(error, /PAGE_CHANGED/) ? act() : Promise.reject(error)))
+        : act();
+    };
+    try {
+      const result = await unless(giveUp.signal, work());
+      this.#requireSharing(caller);
+      for (const page of pages) {
+        const tab = await chrome.tabs.get(page.tabId).catch(() => undefined);
+        // The call may have led somewhere that the caller must learn nothing of.
+        if (tab?.url?.startsWith("http")) page.gate.requireUrl(tab.url);
+        if (isShown && tab && page.gate.isReadable({ ...tab, id: page.tabId }))
+          void show(page, !args.is_final);
+      }
+      if (this.#app().choices.settings.peek().changeReports) return result;
+      return { ...result, change_report: undefined, change_report_hint: undefined };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #requireSharing(caller: Caller): void {
+    if (isDistant(caller) && this.#app().choices.paused.peek())
+      throw new Fault("SHARING_STOPPED", "The browser's owner has stopped sharing.");
+  }
+
+  async #tab(tabId: number): Promise<chrome.tabs.Tab & { id: number }> {
+    const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+    if (!tab) throw new Fault("INVALID_TAB_ID", `There is no tab ${tabId}.`);
+    if (tab.incognito) throw new Fault("TAB_INCOGNITO_NOT_SUPPORTED", "Tools do not work in incognito tabs.");
+    return { ...tab, id: tabId };
+  }
+
+  /** Makes a tab the caller's own, if it is free and the caller may use it. */
+  async claim(caller: Caller, tabId: number): Promise<void> {
+    const { url = "" } = await this.#tab(tabId);
+    if (this.agents.ownerOf(tabId)?.id !== caller.id && (isDistant(caller) || !url.startsWith("chrome")))
+      this.gate(caller).requireUrl(url);
+    this.agents.claim(caller.id, tabId);
+  }
+
+  async #open(
+    { caller, step }: Call,
+    target: Target,
+    wanted: number | undefined,
+    signal: AbortSignal,
+    isPeek = false,
+  ): Promise<Page> {
+    const isTabless = isPeek && !this.agents.get(caller.id)?.tabs.length;
+    const [front] = isTabless ? await chrome.tabs.query({ active: true, lastFocusedWindow: true }) : [];
+    if (wanted !== undefined) await this.#tab(wanted);
+    const tab = await this.#tab(front?.id ?? this.agents.choose(caller.id, wanted));
+    const gate = this.gate(caller);
+    if (target === "page") gate.requireReadable(tab);
+    const { maskSelectors, blockSelectors } = this.#app().choices.settings.peek();
+    const page = new Page(tab.id, this.grips.of(tab.id), gate, { maskSelectors, blockSelectors }, signal);
+    if (isPeek) return page;
+    await page.grip.hold();
+    Object.assign(step, { tabId: tab.id, url: redactUrl(tab.url ?? "") });
+    this.focus.value = tab.id;
+    clearTimeout(this.#focusTimer);
+    this.#focusTimer = setTimeout(() => {
+      this.focus.value = undefined;
+    }, FOCUS_MS);
+    return page;
+  }
+
+  #note(step: Step): void {
+    const steps = this.steps.peek();
+    const isListed = steps.some(({ id }) => id === step.id);
+    this.steps.value = isListed
+      ? steps.map((one) => (one.id === step.id ? { ...step } : one))
+      : [...steps, { ...step }].slice(-MAX_STEPS);
+  }
+}

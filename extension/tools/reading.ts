@@ -1,0 +1,239 @@
+// Tools that read a page, or wait for something on it.
+import * as z from "zod/mini";
+import { Fault, hasCode } from "../fault";
+import type { ElementRecord } from "../page/snapshot";
+import { redactUrl } from "../redact";
+import { pause, unless } from "../worker/page";
+import type { Found, Page } from "./page";
+import { about, defineTool, flag, number, selector, text } from "./tool";
+
+const READ = { group: "read", effect: "read", target: "page" } as const;
+const SNAPSHOT_CHARS = 12_000;
+const MAX_PAGE_CHARS = 50_000;
+/** A page with less text than this may still be drawing itself. */
+const SPARSE_CHARS = 200;
+const SPARSE_WAIT_MS = 3000;
+const POLL_MS = 100;
+const MAX_WAIT_MS = 120_000;
+
+const scopeOf = async (page: Page, selector?: string): Promise<Partial<Found>> =>
+  selector ? page.find(selector, true) : {};
+const textOf = (page: Page, isFull: boolean) =>
+  page.gather<string>((frameId, inner) => page.ask(frameId, "pageText", inner, isFull || frameId !== 0));
+const fold = (words: string): string => words.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
+
+export const READING = [
+  defineTool({
+    ...READ,
+    name: "get_page_snapshot",
+    description:
+      "Read the page as text with its controls inline, each with a ref such as e12 that works as a selector. Start here.",
+    slim: true,
+    input: {
+      selector: z.optional(about(selector, "Only this element")),
+      max_chars: z._default(number(1000, 2_000_000), SNAPSHOT_CHARS),
+    },
+    async run({ selector, max_chars }, { page }) {
+      const { frameId: root = 0, handle } = await scopeOf(page, selector);
+      const snapshot = await page.gather<string>(
+        (frameId, inner) =>
+          page.ask(
+            frameId,
+            "snapshot",
+            inner,
+            max_chars,
+            frameId === root,
+            frameId === root ? handle : undefined,
+          ),
+        root,
+      );
+      const { url } = await chrome.tabs.get(page.tabId);
+      return { snapshot, elementCount: snapshot.match(/`e\d+: /g)?.length ?? 0, url, tabId: page.tabId };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_dom_snapshot",
+    description:
+      "List the page's controls as JSON, with refs, positions and attributes. Larger than get_page_snapshot.",
+    input: {
+      maxElements: z._default(number(1, 10_000), 2000),
+      selector: z.optional(about(selector, "Only within this element")),
+    },
+    async run({ maxElements, selector }, { page }) {
+      const { frameId: root = 0, handle } = await scopeOf(page, selector);
+      const elements = await page.gather<ElementRecord[]>(
+        (frameId, inner) =>
+          page.ask(frameId, "elementList", inner, maxElements, frameId === root ? handle : undefined),
+        root,
+      );
+      return { structuredDOM: { ...(await page.ask(0, "pageFacts")), elements } };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "read_page",
+    description: "Read the text in the viewport, or with `full` that of the whole page.",
+    slim: true,
+    input: { full: flag },
+    async run({ full = false }, { page }) {
+      const start = Date.now();
+      const isBusy = async () =>
+        page.grip.isFetching(start - SPARSE_WAIT_MS) ||
+        (await chrome.tabs.get(page.tabId)).status === "loading";
+      let [text, stabilityWaited] = [await textOf(page, full), false];
+      for (
+        let former = "";
+        text.length < SPARSE_CHARS && Date.now() - start < SPARSE_WAIT_MS;
+        stabilityWaited = true
+      ) {
+        if (text && (!stabilityWaited || text === former) && !(await isBusy())) break;
+        await unless(page.signal, pause(POLL_MS));
+        [former, text] = [text, await textOf(page, full)];
+      }
+      return {
+        text: text.slice(0, MAX_PAGE_CHARS),
+        charCount: Math.min(text.length, MAX_PAGE_CHARS),
+        truncated: text.length > MAX_PAGE_CHARS,
+        stabilityWaited,
+      };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_text",
+    description: "Read one element's text, and its value if it is a field.",
+    slim: true,
+    input: { selector },
+    async run({ selector }, { page }) {
+      const { frameId, handle } = await page.find(selector);
+      return page.ask(frameId, "readText", handle);
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_attribute",
+    description: "Read one attribute of an element.",
+    input: { selector, attribute: text(200).check(z.trim()) },
+    async run({ selector, attribute }, { page }) {
+      const { frameId, handle } = await page.find(selector);
+      return { attribute, value: await page.ask(frameId, "readAttribute", handle, attribute) };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "wait_for",
+    description: "Wait until `text` or the element of `selector` is visible, or with `gone` until it is not.",
+    slim: true,
+    timeoutMs: MAX_WAIT_MS + 10_000,
+    input: {
+      text: z.optional(text().check(z.minLength(1))),
+      selector: z.optional(selector),
+      gone: flag,
+      timeout_ms: z._default(number(0, MAX_WAIT_MS), 10_000),
+    },
+    async run({ text, selector, gone = false, timeout_ms }, { page }) {
+      if (text === undefined && selector === undefined)
+        throw new Fault("INVALID_ARGUMENTS", "Give text or selector.");
+      const isThere = async () => {
+        page.gate.requireUrl((await chrome.tabs.get(page.tabId)).url ?? "");
+        const found = selector ? await page.find(selector, true) : undefined;
+        if (found && (!found.isVisible || text === undefined)) return found.isVisible;
+        return fold(
+          found ? (await page.ask(found.frameId, "readText", found.handle)).text : await textOf(page, true),
+        ).includes(fold(text ?? ""));
+      };
+      const absent = (error: unknown) =>
+        hasCode(error, /^(ELEMENT_NOT_FOUND|STALE_REF)$/)
+          ? false
+          : hasCode(error, /PAGE_CHANGED/)
+            ? gone
+            : Promise.reject(error);
+      const start = Date.now();
+      while ((await isThere().catch(absent)) === gone) {
+        if (Date.now() - start >= timeout_ms)
+          throw new Fault(
+            "WAIT_TIMEOUT",
+            `“${text ?? selector}” was ${gone ? "still" : "not"} there after ${timeout_ms} ms.`,
+          );
+        await unless(page.signal, pause(POLL_MS));
+      }
+      return { waited_ms: Date.now() - start };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_console_messages",
+    description: "Read the page's console messages and uncaught errors, oldest first.",
+    input: {
+      level: z.optional(about(z.enum(["error", "warning"]), "At least this severe")),
+      limit: z._default(number(1, 500), 50),
+    },
+    async run({ level, limit }, { page }) {
+      await page.requireDebugger();
+      page.requireNoDialog();
+      const [messages, over] = [
+        [] as { level: string; text: string; url?: string; at: number }[],
+        new AbortController(),
+      ];
+      const add = (level: string, text: string, at: number, url?: string) =>
+        messages.push({ level, text: text.slice(0, 1000), url: url && redactUrl(url), at: Math.round(at) });
+      type Value = {
+        value?: unknown;
+        description?: string;
+        preview?: { properties: { name: string; value?: string }[] };
+        subtype?: string;
+      };
+      const show = ({ value, description, preview, subtype }: Value) =>
+        preview && subtype !== "error"
+          ? `{${preview.properties.map((one) => `${one.name}: ${one.value}`).join(", ")}}`
+          : (description ?? String(value));
+      const { debuggee } = page;
+      debuggee.on<{ type: string; args: Value[]; timestamp: number }>(
+        "Runtime.consoleAPICalled",
+        ({ type, args, timestamp }) =>
+          add(type === "assert" ? "error" : type, args.map(show).join(" "), timestamp),
+        over.signal,
+      );
+      type Thrown = {
+        timestamp: number;
+        exceptionDetails: { text: string; url?: string; exception?: Value };
+      };
+      debuggee.on<Thrown>(
+        "Runtime.exceptionThrown",
+        ({ timestamp, exceptionDetails: { text, url, exception } }) =>
+          add("error", `${text} ${exception ? show(exception) : ""}`, timestamp, url),
+        over.signal,
+      );
+      debuggee.on<{ entry: { level: string; text: string; url?: string; timestamp: number } }>(
+        "Log.entryAdded",
+        ({ entry }) => add(entry.level, entry.text, entry.timestamp, entry.url),
+        over.signal,
+      );
+      // Enabling replays what the page has logged. It is not left on, since pages can tell.
+      await navigator.locks
+        .request(`console ${page.tabId}`, async () => {
+          for (const command of ["Runtime.enable", "Runtime.disable", "Log.enable", "Log.disable"])
+            await debuggee.call(command);
+        })
+        .finally(() => over.abort());
+      const unique = [...new Map(messages.map((one) => [JSON.stringify(one), one])).values()];
+      const wanted = unique
+        .filter((one) => !level || one.level === "error" || one.level === level)
+        .sort((a, b) => a.at - b.at);
+      return { messages: wanted.slice(-limit), total: wanted.length };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_network_requests",
+    description: "List the requests that the tab has made since you took it, without headers or bodies.",
+    input: { filter: z.optional(about(text(), "Part of the URL")), limit: z._default(number(1, 500), 50) },
+    run({ filter = "", limit }, { page }) {
+      const requests = [...page.grip.requests.values()].filter(
+        ({ url }) => url.toLowerCase().includes(filter.toLowerCase()) && page.gate.allows(url),
+      );
+      return { requests: requests.slice(-limit), total: requests.length };
+    },
+  }),
+];

@@ -1,0 +1,35 @@
+// The MCP resources. Each is a tool's answer without arguments, or is read from the extension's own state.
+import type { App } from "../worker/app";
+import type { Result } from "./tool";
+
+export type Resource = { name: string; uri: string; description: string } & (
+  | { tool: string }
+  | { read(app: App): Promise<Result> }
+);
+
+export const RESOURCES: Resource[] = [
+  {
+    name: "current-page-dom",
+    uri: "browser://dom/snapshot",
+    description: "The controls of your tab, or else of the tab in front.",
+    tool: "get_dom_snapshot",
+  },
+  { name: "open-tabs", uri: "browser://tabs", description: "The open tabs.", tool: "list_tabs" },
+  {
+    name: "site-guides",
+    uri: "fsb://site-guides",
+    description: "The sites that this browser has maps of.",
+    read: async ({ services }) => ({
+      guides: (await services.maps.state()).kept.map(({ domain, pages }) => ({ domain, pages })),
+    }),
+  },
+  {
+    name: "extension-config",
+    uri: "fsb://config",
+    description: "The extension's settings, without keys.",
+    async read({ choices }) {
+      const { maxAgents, maxTriggers, changeReports } = choices.settings.peek();
+      return { config: { modelProvider: "none", modelName: "none", maxAgents, maxTriggers, changeReports } };
+    },
+  },
+];
