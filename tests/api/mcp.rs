@@ -136,6 +136,7 @@ async fn screenshots_are_private_expire_and_alone_are_vouched_for() {
     let summary = shoot().await;
     let saved = std::path::PathBuf::from(text(&summary["file_path"]));
     assert_eq!((fs::read(&saved).unwrap(), &summary["mode"]), (png.to_vec(), &json!("viewport")));
+    assert_eq!(summary["delivery_status"], "mcp_image_and_file_delivered");
     let modes = [&saved, &folder].map(|path| path.metadata().unwrap().permissions().mode() & 0o777);
     assert_eq!((modes, old.exists(), theirs.exists()), ([0o600, 0o700], false, true));
 
