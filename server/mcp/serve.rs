@@ -1,5 +1,6 @@
 //! The local MCP server's life on stdio, and what it shares with the HTTP server.
 
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -49,6 +50,9 @@ impl Local {
 /// Serves one client until it closes stdin.
 pub(super) async fn stdio(settings: Settings) -> anyhow::Result<()> {
     let local = Local::start(settings, Duration::MAX)?;
+    if io::stdin().is_terminal() {
+        eprintln!("Waiting for an MCP client on stdin. `fsb mcp install --all` sets clients up.");
+    }
     // Held here too, so that `run` releases the agent and waits for the answer.
     let session = Arc::new(local.session());
     let serving = async {
