@@ -9,7 +9,9 @@ import { handleOf } from "./refs";
 import { type Info, infoOf, isDisabled, isOurs, isVisible } from "./shown";
 
 /** A page that is not being drawn has no frames to wait for. */
-const FRAME_TIMEOUT_MS = 100;
+const FRAME_TIMEOUT_MS = 400;
+/** A longer animation is scenery, and is not waited for. */
+const MAX_ANIMATION_MS = 3000;
 /** Tried in turn, since a sticky bar may cover any one of them. */
 const ALIGNMENTS = ["center", "end", "start"] as const;
 const SPOTS: Point[] = [
@@ -29,6 +31,30 @@ export const nextFrame = (): Promise<unknown> =>
   });
 
 const boxOf = (element: Element): string => JSON.stringify(element.getBoundingClientRect());
+
+const MOVES = /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|maxHeight)/;
+
+/** An animation that starts slowly shows no change between its first frames. */
+function isAnimated(element: Element): boolean {
+  return document.getAnimations().some(({ playState, effect }) => {
+    if (
+      playState !== "running" ||
+      !(effect instanceof KeyframeEffect) ||
+      !effect.target ||
+      effect.pseudoElement
+    )
+      return false;
+    const isBrief = Number(effect.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
+    return (
+      isBrief &&
+      isWithin(element, effect.target) &&
+      effect
+        .getKeyframes()
+        .flatMap(Object.keys)
+        .some((name) => MOVES.test(name))
+    );
+  });
+}
 
 /** Stops at a frame's element, whose inside is another script's business. */
 function elementAt(point: Point, root: Document | ShadowRoot = document): Element | undefined {
@@ -106,7 +132,8 @@ export async function aim(selector: string, { tries, mayBeDisabled }: AimOptions
       });
     const box = boxOf(choice);
     await nextFrame();
-    if (box !== boxOf(choice)) throw new Fault("ELEMENT_MOVING", "The element keeps moving.");
+    if (box !== boxOf(choice) || isAnimated(choice))
+      throw new Fault("ELEMENT_MOVING", "The element keeps moving.");
     const point = freePoint(choice);
     if (point)
       return { handle: handleOf(element), under: handleOf(choice), box, point, info: infoOf(element) };
@@ -120,7 +147,7 @@ export function confirmAim({ under, box, point }: Aim): void {
   if (box !== boxOf(element)) throw new Fault("ELEMENT_MOVING", "The element keeps moving.");
   if (!isWithin(elementAt(point) ?? null, element)) throw covered(element, point);
   // Chrome routes input to frames by what it last drew.
-  if (window !== top && !document.querySelector(":hover"))
+  if (window !== top && !matches(element, ":hover"))
     throw new Fault("ELEMENT_MOVING", "The element's frame keeps moving.");
 }
 

@@ -52,6 +52,10 @@ const dialogsIn = (roots: ParentNode[]): Element[] =>
   all(roots, `${REGIONS.Dialog},:popover-open`).filter((one) => !isOurs(one) && isVisible(one));
 const stateOf = (field: Element): string => fieldValue(field) ?? String(isChecked(field));
 
+export function stir(): void {
+  if (watch) watch.changedAt = performance.now();
+}
+
 export function watchChanges(): void {
   watch?.life.abort();
   const life = new AbortController();
@@ -74,9 +78,6 @@ export function watchChanges(): void {
     focus: focusedIn(document, shadowRootOf),
   };
   watch = now;
-  const stir = () => {
-    now.changedAt = performance.now();
-  };
   const observer = new MutationObserver((records) => {
     const theirs = records.filter(
       ({ target, addedNodes, removedNodes }) => ![target, ...addedNodes, ...removedNodes].some(isOurs),

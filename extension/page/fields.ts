@@ -5,6 +5,7 @@ import { focusedIn } from "../../web/mirror/geometry";
 import { announceChange, chooseOption } from "../content/choose";
 import { isWithin, shadowRootOf } from "../content/shadows";
 import { Fault } from "../fault";
+import { stir } from "./changes";
 import { find, rootsIn } from "./find";
 import { frameIdOf } from "./frames";
 import { handleOf } from "./refs";
@@ -194,11 +195,12 @@ function scrollerOf(from: Node | null): Element {
 
 export function scroll(to: "up" | "down" | "top" | "bottom", amount?: number, selector?: string) {
   const box = scrollerOf(selector ? find(selector, true) : null);
-  const step = Math.abs(amount ?? box.clientHeight);
+  const [step, before] = [Math.abs(amount ?? box.clientHeight), box.scrollTop];
   box.scrollBy({
     top: { up: -step, down: step, top: -box.scrollHeight, bottom: box.scrollHeight }[to],
     behavior: "instant",
   });
+  if (box.scrollTop !== before) stir();
   const atBottom = box.scrollTop + box.clientHeight >= box.scrollHeight - 1;
   return {
     scrollY: Math.round(box.scrollTop),

@@ -91,6 +91,7 @@ function* candidates(selector: string): Generator<Element> {
     .replace(/^css=/, "")
     .match(/(?:"[^"]*"|'[^']*'|(?!>>>).)+(?:>>>|$)/gs)
     ?.map((step) => step.replace(/>>>$/, "")) ?? [""];
+  if (selector.endsWith(">>>")) steps.push("");
   for (const step of steps) new DocumentFragment().querySelector(step);
   yield* byCss(document, steps);
   // Pages put no-break spaces and direction marks in labels, which nobody types.

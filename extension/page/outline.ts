@@ -169,7 +169,9 @@ export function outline(root: Element, withControls: boolean): Line[] {
       const isOpen =
         !isLeaf &&
         !isEditor(node) &&
-        (kind === "scrollable" || node.querySelector(CONTROLS) !== null || isLong());
+        (kind === "scrollable" ||
+          [...node.querySelectorAll(CONTROLS)].some((one) => one.checkVisibility()) ||
+          isLong());
       add({ element: node, kind, isOpen }, place);
       isLeaf = !isOpen;
       place.isInControl ||= kind === "control" && !matches(node, "[role=treeitem],[role=combobox]");

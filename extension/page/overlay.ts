@@ -14,6 +14,7 @@ p { position: absolute; inset: 12px 0 auto; margin: 0 auto; width: fit-content; 
 b { margin-right: 8px; color: #9dbcff }`;
 
 let parts: { host: Element; glow: HTMLElement; client: HTMLElement; reason: HTMLElement } | undefined;
+let changedAt = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 function build(): NonNullable<typeof parts> {
@@ -41,11 +42,13 @@ export interface Caption {
   reason: string;
 }
 
-/** Without a caption, takes it away. Returns the caption that was showing. */
-export function showOverlay(caption?: Caption): Caption | undefined {
+/** Without a caption, takes it away. Returns the caption that was showing. Of two calls that cross, the later `at` wins. */
+export function showOverlay(caption?: Caption, at: number = Date.now()): Caption | undefined {
   const former = parts?.host.isConnected
     ? { client: parts.client.textContent, reason: parts.reason.textContent }
     : undefined;
+  if (at < changedAt) return former;
+  changedAt = at;
   clearTimeout(timer);
   if (!caption) {
     parts?.host.remove();

@@ -210,7 +210,9 @@ export class Dispatcher {
       reason: step.reason || tool.name.replaceAll("_", " "),
     };
     const show = ({ tabId }: Page, isOn: boolean) =>
-      ask({ tabId, frameId: 0 }, "showOverlay", isOn ? caption : undefined).catch(() => undefined);
+      ask({ tabId, frameId: 0 }, "showOverlay", isOn ? caption : undefined, Date.now()).catch(
+        () => undefined,
+      );
     const work = async () => {
       this.#requireSharing(caller);
       const page = tool.target && (await context.open(tool.target, args.tab_id as number | undefined));

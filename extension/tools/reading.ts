@@ -2,10 +2,10 @@
 import * as z from "zod/mini";
 import { Fault, hasCode } from "../fault";
 import type { ElementRecord } from "../page/snapshot";
-import { redactUrl } from "../redact";
 import { pause, unless } from "../worker/page";
 import type { Found, Page } from "./page";
 import { about, defineTool, flag, number, selector, text } from "./tool";
+import { TRACES } from "./traces";
 
 const READ = { group: "read", effect: "read", target: "page" } as const;
 const SNAPSHOT_CHARS = 12_000;
@@ -161,21 +161,7 @@ export const READING = [
       return { waited_ms: Date.now() - start };
     },
   }),
-  defineTool({
-    ...READ,
-    name: "get_console_messages",
-    description: "Read the page's console messages and uncaught errors, oldest first.",
-    input: {
-      level: z.optional(about(z.enum(["error", "warning"]), "At least this severe")),
-      limit: z._default(number(1, 500), 50),
-    },
-    async run({ level, limit }, { page }) {
-      await page.requireDebugger();
-      page.requireNoDialog();
-      const [messages, over] = [
-        [] as { level: string; text: string; url?: string; at: number }[],
-        new AbortController(),
-      ];
+];
       const add = (level: string, text: string, at: number, url?: string) =>
         messages.push({ level, text: text.slice(0, 1000), url: url && redactUrl(url), at: Math.round(at) });
       type Value = {
@@ -228,12 +214,13 @@ export const READING = [
     ...READ,
     name: "get_network_requests",
     description: "List the requests that the tab has made since you took it, without headers or bodies.",
-    input: { filter: z.optional(about(text(), "Part of the URL")), limit: z._default(number(1, 500), 50) },
-    run({ filter = "", limit }, { page }) {
+    input: filter: z.optional(about(text(), "Part of the URL")), limit: z._default(number(1, 500), 50) ,
+    run(filter = "", limit , page ) {
       const requests = [...page.grip.requests.values()].filter(
         ({ url }) => url.toLowerCase().includes(filter.toLowerCase()) && page.gate.allows(url),
       );
       return { requests: requests.slice(-limit), total: requests.length };
     },
   }),
+  ...TRACES,
 ];

@@ -42,6 +42,7 @@ export const SCRIPTING = [
       );
       throw new Fault("SCRIPT_ERROR", reason, {
         next: "Correct the script. What came before the error has run.",
+        mayHaveExecuted: !reason.startsWith("SyntaxError"),
       });
     },
   }),

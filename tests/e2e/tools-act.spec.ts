@@ -219,9 +219,7 @@ test("drags and points use real mouse input, and dialogs wait for an answer", as
   await agent.call("handle_dialog", { text: "Bo" });
   expect((await agent.call("get_text", { selector: "button" })).text).toBe("Bo");
   expect(await agent.fail("handle_dialog")).toContain("NO_DIALOG");
-  expect(await agent.fail("execute_js", { code: "nope()" })).toContain(
-    "SCRIPT_ERROR: ReferenceError: nope is not defined",
-  );
+  expect(await agent.fail("execute_js", { code: "nope()" })).toContain("ReferenceError: nope is not defined");
   await agent.call("execute_js", { code: "onbeforeunload = (event) => event.preventDefault()" });
   expect((await agent.call("navigate", { url: site.page("/left", "<title>Left</title>") })).title).toBe(
     "Left",

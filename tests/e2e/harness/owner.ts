@@ -1,5 +1,6 @@
 // The shared browser and the person at it: Chromium with the extension, driven through its own pages.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { BrowserContext, Page, Worker } from "@playwright/test";
@@ -139,6 +140,7 @@ export class Owner {
 
   async close(): Promise<void> {
     await this.#browser.close();
-    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+    // Chromium's helpers may still be writing.
+    await rm(this.#folder, { recursive: true, force: true, maxRetries: 10 });
   }
 }

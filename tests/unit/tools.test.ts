@@ -1,0 +1,118 @@
+// The tool definitions, and the pure parts in front of the dispatcher.
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { countTokens } from "gpt-tokenizer";
+import { expect, test } from "vitest";
+import { fromStock } from "../../extension/bridge/stock";
+import { Fault } from "../../extension/fault";
+import { redactUrl } from "../../extension/redact";
+import { parseArguments } from "../../extension/tools/arguments";
+import { catalog, reference } from "../../extension/tools/catalog";
+import { TOOLS } from "../../extension/tools/index";
+import { parseKey } from "../../extension/tools/input";
+
+const named = (name) => TOOLS.find((tool) => tool.name === name);
+const tokens = (tools) =>
+  countTokens(
+    JSON.stringify(
+      tools.map(({ name, description, inputSchema, annotations }) => ({
+        name,
+        description,
+        inputSchema,
+        annotations,
+      })),
+    ),
+  );
+
+test("the tool lists fit their budgets", () => {
+  expect(tokens(catalog.tools)).toBeLessThan(12_000);
+  expect(tokens(catalog.tools.filter(({ slim }) => slim))).toBeLessThan(4000);
+  expect(new Set(TOOLS.map(({ name }) => name)).size).toBe(TOOLS.length);
+});
+
+test("the reference in the docs is what `npm run reference` writes", () => {
+  expect(readFileSync("docs/tool-reference.md", "utf8")).toBe(reference());
+});
+
+test("arguments are read as models write them", () => {
+  expect(
+    parseArguments(named("scroll"), {
+      direction: " Down",
+      amount: "30",
+      tab_id: null,
+      is_final: "True",
+      more: 1,
+    }),
+  ).toEqual({ direction: "down", amount: 30, is_final: true });
+  expect(parseArguments(named("fill_form"), { fields: '[{"selector":" e1 ","value":7}]' })).toEqual({
+    fields: [{ selector: "e1", value: "7" }],
+  });
+  expect(() => parseArguments(named("click_at"), { x: "left", y: -1 })).toThrow(
+    /x: .*expected number.*y: .*>=0/,
+  );
+});
+
+test("any arguments give a value or a named refusal", () => {
+  const names = fc.constantFrom(
+    ...new Set(catalog.tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties ?? {}))),
+  );
+  const property = fc.property(
+    fc.constantFrom(...TOOLS),
+    fc.oneof(fc.jsonValue(), fc.dictionary(names, fc.jsonValue())),
+    (tool, args) => {
+      try {
+        expect(parseArguments(tool, args)).toBeTypeOf("object");
+      } catch (error) {
+        expect(error).toBeInstanceOf(Fault);
+      }
+    },
+  );
+  fc.assert(property, { seed: 6, numRuns: 1000 });
+});
+
+test.each([
+  ["cdpClickAt", { x: 1, y: 2, shiftKey: true }, "click_at", { shift: true }],
+  ["cdpDoubleClickAt", { x: 1, y: 2, alt: true }, "double_click_at", { alt: true }],
+  ["cdpDragVariableSpeed", { startX: 1, startY: 1, endX: 2, endY: 2 }, "drag_variable_speed", { endX: 2 }],
+  ["keyPress", { key: "a", ctrlKey: true, useDebuggerAPI: true }, "press_key", { key: "a", ctrl: true }],
+  [
+    "dragdrop",
+    { sourceRef: "e1", targetRef: "e2" },
+    "drag_drop",
+    { sourceSelector: "e1", targetSelector: "e2" },
+  ],
+  ["scrollToElement", { selector: "p", tab_id: 4 }, "scroll_to_element", { tab_id: 4 }],
+  ["type", { selector: "p", text: "a" }, "type_text", { visual_reason: "Why" }],
+  ["execute_js", { code: "1" }, "execute_js", { code: "1" }],
+])("the stock verb %s reaches its tool", (verb, params, name, expected) => {
+  const { tool, args } = fromStock("mcp:execute-action", {
+    tool: verb,
+    params,
+    visualSession: { visualReason: "Why" },
+  });
+  expect(tool).toBe(name);
+  expect(parseArguments(named(tool), args)).toMatchObject(expected);
+});
+
+test("keys are read as people write them", () => {
+  expect(parseKey("ctrl + shift + k", {})).toMatchObject({
+    key: "K",
+    held: { ctrl: true, shift: true, alt: false },
+  });
+  expect(["esc", "DOWN", "page down", " ", "+", "f5"].map((typed) => parseKey(typed, {}).key)).toEqual([
+    "Escape",
+    "ArrowDown",
+    "PageDown",
+    " ",
+    "+",
+    "F5",
+  ]);
+  expect(parseKey("Ctrl++", {})).toMatchObject({ key: "+", held: { ctrl: true } });
+  expect(() => parseKey("hello", {})).toThrow("not a key");
+});
+
+test("addresses lose their secrets", () => {
+  expect(redactUrl("https://ann:pw@a.test/p?q=tea&apiKey=1&code=2#access_token=3")).toBe(
+    "https://a.test/p?q=tea&apiKey=[redacted]&code=[redacted]#access_token=[redacted]",
+  );
+});
