@@ -8,6 +8,7 @@ import { listen, until } from "../worker/scoped";
 
 /** A page that takes longer over one event is hung. */
 const COMMAND_TIMEOUT_MS = 3000;
+const DRAWN_MS = 15_000;
 const LEAVING: PageDialog = {
   type: "confirm",
   message: "Leave this page? Changes that you made may not be saved.",
@@ -30,6 +31,7 @@ export interface OpenDialog {
 interface Attachment {
   holders: number;
   attached?: Promise<boolean>;
+  drawn?: ReturnType<typeof setTimeout>;
   dialog: Signal<OpenDialog | undefined>;
 }
 
@@ -67,7 +69,8 @@ export class Debuggee {
     });
     const onDetach = (source: chrome.debugger.Debuggee, reason: string) => {
       if (source.tabId !== tabId) return;
-      shared.attached = undefined;
+      clearTimeout(shared.drawn);
+      shared.attached = shared.drawn = undefined;
       shared.dialog.value = undefined;
       if (reason === "canceled_by_user") host.onCancelled();
     };
@@ -103,6 +106,23 @@ export class Debuggee {
     return isAttached;
   }
 
+  /**
+   * Chrome gives a tab that nobody draws one frame a second, and each mouse move waits for a frame.
+   * A tiny screencast that nobody reads has it drawn for a while.
+   */
+  keepDrawn(): void {
+    const shared = this.#shared;
+    const tell = (method: string, parameters?: object) =>
+      void this.call(method, parameters).catch(() => undefined);
+    if (!shared.drawn)
+      tell("Page.startScreencast", { format: "jpeg", maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 });
+    clearTimeout(shared.drawn);
+    shared.drawn = setTimeout(() => {
+      shared.drawn = undefined;
+      tell("Page.stopScreencast");
+    }, DRAWN_MS);
+  }
+
   /** Waits for the command's own answer. */
   async call<T = unknown>(
     method: string,
@@ -118,6 +138,7 @@ export class Debuggee {
 
   /** Resolves once the page has handled it, or has opened a dialog in doing so. */
   async send(method: string, parameters: object = {}, timeoutMs?: number): Promise<void> {
+    if (method === "Input.dispatchMouseEvent") this.keepDrawn();
     await this.orDialog(this.call(method, parameters, timeoutMs));
   }
 

@@ -65,6 +65,7 @@ export class Grip {
     this.#timer = setTimeout(() => this.life.abort(), IDLE_MS);
     const isAttached = await this.debuggee.attach();
     this.debuggee.call("Network.enable", { maxTotalBufferSize: 1_000_000 }).catch(() => undefined);
+    this.debuggee.keepDrawn();
     return isAttached;
   }
 
