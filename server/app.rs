@@ -32,7 +32,7 @@ use crate::site::{self, Files, pages};
 use crate::stats::{self, Stats, telemetry};
 use crate::store::Store;
 use crate::sync::{self, recordings, tenant};
-use crate::{health, observe, openapi};
+use crate::{health, mcp, observe, openapi};
 
 /// A browser may spend this many seconds of its traffic at once, as a page's images come together.
 const TRAFFIC_BURST_SECONDS: NonZeroU32 = NonZeroU32::new(16).unwrap();
@@ -145,6 +145,7 @@ pub fn router(app: App) -> Router {
         .routes(routes!(tenant::remove))
         .routes(routes!(tenant::export))
         .routes(routes!(relay::admission::admit))
+        .routes(routes!(mcp::remote::serve))
         .routes(routes!(site::extension::download))
         .split_for_parts();
     let (checks, described) = OpenApiRouter::new()

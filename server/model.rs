@@ -31,12 +31,14 @@ id!(TenantId);
 id!(BrowserId);
 id!(GrantId);
 
-/// What a viewer may do.
+/// What the holder of a grant may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     View,
     Control,
+    /// Runs tools through `/mcp`, and nothing else.
+    Agent,
 }
 
 impl Scope {
@@ -44,12 +46,14 @@ impl Scope {
         match self {
             Self::View => "view",
             Self::Control => "control",
+            Self::Agent => "agent",
         }
     }
 
     /// A scope that this version does not know gets the fewest rights.
     pub fn from_stored(text: &str) -> Self {
-        if text == Self::Control.as_str() { Self::Control } else { Self::View }
+        let known = [Self::Control, Self::Agent].into_iter().find(|scope| scope.as_str() == text);
+        known.unwrap_or(Self::View)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The parts of the OpenAPI document that all routes share. The rest comes from the handlers.
 
-use utoipa::openapi::security::{ApiKey, ApiKeyValue, SecurityScheme};
+use utoipa::openapi::security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{ContentBuilder, OpenApi, Ref, ResponseBuilder};
 
 use crate::auth::{KEY_HEADER, SESSION_HEADER};
@@ -16,6 +16,8 @@ pub fn finish(mut api: OpenApi) -> OpenApi {
         let scheme = SecurityScheme::ApiKey(ApiKey::Header(ApiKeyValue::new(header)));
         components.add_security_scheme(name, scheme);
     }
+    components
+        .add_security_scheme("agent", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     let content = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
     let failure =
         ResponseBuilder::new().description("An error").content("application/json", content).build();

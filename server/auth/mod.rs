@@ -19,6 +19,7 @@ pub const KEY_HEADER: &str = "x-fsb-hash-key";
 pub const SESSION_HEADER: &str = "x-fsb-session-token";
 
 /// The holder of a browser's device key, or of one of its grants.
+#[derive(Clone)]
 pub struct Identity {
     pub browser: Browser,
     /// `None` for the device key.
@@ -36,6 +37,8 @@ impl Identity {
 
 pub enum Credential {
     Valid(Identity),
+    /// Kept apart from `Valid`, so that only a route that asks for an agent takes one.
+    Agent(Browser, Grant),
     Expired,
     Suspended,
     /// Never issued, revoked, or rotated away.
@@ -62,6 +65,9 @@ impl Credential {
         Ok(match identity {
             Some(identity) if identity.expires_at().is_some_and(|at| at <= now) => Self::Expired,
             Some(identity) if identity.browser.is_suspended => Self::Suspended,
+            Some(Identity { browser, grant: Some(grant) }) if grant.scope == Scope::Agent => {
+                Self::Agent(browser, grant)
+            }
             Some(identity) => Self::Valid(identity),
             None => Self::Unknown,
         })
@@ -70,6 +76,9 @@ impl Credential {
     pub fn require(self) -> ApiResult<Identity> {
         match self {
             Self::Valid(identity) => Ok(identity),
+            Self::Agent(..) => {
+                Err(ApiError::Forbidden("tools_only", "Agent access works on /mcp only."))
+            }
             Self::Suspended => Err(ApiError::Suspended),
             Self::Expired | Self::Unknown => Err(ApiError::Unauthorized),
         }

@@ -17,6 +17,7 @@ use crate::extract::{Body, ServerUrl};
 use crate::model::{Browser, BrowserId, Grant, GrantId, Scope, is_id, tidy_name};
 
 const GRANTS_PER_BROWSER: usize = 500;
+const AGENT_LIFETIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 #[derive(Serialize, ToSchema)]
 pub struct Grants {
@@ -33,6 +34,8 @@ pub async fn list(State(app): State<App>, owner: Owner) -> ApiResult<Json<Grants
 #[serde(rename_all = "camelCase")]
 pub struct Link {
     name: Option<String>,
+    /// `view` unless given, or `agent`.
+    scope: Option<Scope>,
     #[schema(value_type = u64, minimum = 1, required = true)]
     ttl_seconds: Option<Value>,
 }
@@ -46,7 +49,7 @@ pub struct MadeLink {
     expires_at: Timestamp,
 }
 
-/// Make a view-only link
+/// Make a view-only link, or access for an agent
 #[utoipa::path(post, path = "/api/grants", security(("deviceKey" = [])), request_body = Link, responses((status = OK, body = MadeLink)))]
 pub async fn make_link(
     State(app): State<App>,
@@ -54,7 +57,14 @@ pub async fn make_link(
     ServerUrl(server): ServerUrl,
     Body(link): Body<Link>,
 ) -> ApiResult<Json<MadeLink>> {
-    let longest = GRANT_LIFETIME.as_secs();
+    let scope = link.scope.unwrap_or(Scope::View);
+    let (longest, unnamed) = match scope {
+        Scope::View => (GRANT_LIFETIME.as_secs(), "View-only link"),
+        Scope::Agent => (AGENT_LIFETIME.as_secs(), "Agent"),
+        Scope::Control => {
+            return Err(ApiError::BadRequest("Control is given only by pairing.".to_owned()));
+        }
+    };
     let seconds = link.ttl_seconds.and_then(|value| value.as_u64());
     let seconds = seconds.filter(|seconds| (1..=longest).contains(seconds)).ok_or_else(|| {
         ApiError::BadRequest(format!("ttlSeconds must be a whole number from 1 to {longest}."))
@@ -62,11 +72,14 @@ pub async fn make_link(
     let browser = owner.browser();
     check_quota(&app, browser).await?;
     let now = Timestamp::now();
-    let name = tidy_name(link.name.as_deref()).unwrap_or_else(|| "View-only link".to_owned());
-    let grant = Grant::new(name, Scope::View, now, browser.cap(now + Duration::from_secs(seconds)));
+    let name = tidy_name(link.name.as_deref()).unwrap_or_else(|| unnamed.to_owned());
+    let grant = Grant::new(name, scope, now, browser.cap(now + Duration::from_secs(seconds)));
     let token = app.tokens.sign(&browser.id, &grant)?;
     app.store.add_grant(&browser.id, &grant).await?;
-    let url = format!("{server}/embed#grant={token}");
+    let url = match scope {
+        Scope::Agent => format!("{server}/mcp"),
+        _ => format!("{server}/embed#grant={token}"),
+    };
     Ok(Json(MadeLink { id: grant.id, url, token, expires_at: grant.expires_at }))
 }
 

@@ -58,6 +58,9 @@ pub async fn generate(
     let browser = owner.browser();
     grants::check_quota(&app, browser).await?;
     let scope = wish.scope.unwrap_or(Scope::Control);
+    if scope == Scope::Agent {
+        return Err(ApiError::BadRequest("A pairing's scope is view or control.".to_owned()));
+    }
     let (token, code, expires_at) = offer(&app, browser, Purpose::Grant(scope)).await?;
     let url = format!("{server}/dashboard#pair={}", token.reveal());
     Ok(Json(Pairing { token, code, url, scope, expires_at }))

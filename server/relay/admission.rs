@@ -28,7 +28,7 @@ use crate::clock::Timestamp;
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Address, header};
 use crate::limits::Permit;
-use crate::model::{GrantId, Scope};
+use crate::model::{Grant, GrantId, Scope};
 use crate::observe::metrics::METRICS;
 
 const PROTOCOL: &str = "fsb.v1";
@@ -50,10 +50,10 @@ struct Params {
 }
 
 /// What a client asks for.
-struct Application {
-    client: Client,
-    role: Role,
-    credential: String,
+pub(super) struct Application {
+    pub client: Client,
+    pub role: Role,
+    pub credential: String,
 }
 
 impl Application {
@@ -139,11 +139,11 @@ fn accept_key(headers: &HeaderMap) -> Option<String> {
     is_websocket.then(|| STANDARD.encode(sha1_smol::Sha1::from(text).digest().bytes()))
 }
 
-struct Admitted {
-    application: Application,
-    identity: Identity,
-    checked: Epoch,
-    epoch: i64,
+pub(super) struct Admitted {
+    pub application: Application,
+    pub identity: Identity,
+    pub checked: Epoch,
+    pub epoch: i64,
 }
 
 /// Seats a socket, then hands it to its room's thread, which does no database work.
@@ -154,15 +154,12 @@ async fn attend(app: App, upgrade: OnUpgrade, admitted: Admitted, permit: Permit
     let grant = identity.grant.as_ref();
     let scope = grant.map_or(Scope::Control, |grant| grant.scope);
     let terms = Terms { client: *client, role: *role, scope, expires_at: identity.expires_at() };
-    if let Some(grant) =
-        grant.filter(|g| g.last_seen_at.is_none_or(|at| at + SEEN_GAP < Timestamp::now()))
-    {
-        // Not awaited: a write can queue behind others, and the page should not wait for it.
-        tokio::spawn(mark_seen(app.clone(), grant.id.clone()));
+    if let Some(grant) = grant {
+        note_use(&app, grant);
     }
     let grant = grant.map(|grant| grant.id.clone());
     let thread = app.relay.threads.of(&identity.browser.id).clone();
-    let seated = seat(&app, admitted, terms).await;
+    let seated = seat(&app, admitted, scope).await;
     if let Ok(seat) = &seated {
         seat.meet_cluster(terms.role).await;
     }
@@ -196,15 +193,14 @@ async fn bare_stream(upgrade: OnUpgrade) -> Option<std::net::TcpStream> {
     parts.read_buf.is_empty().then(|| parts.io.into_inner().into_std().ok())?
 }
 
-async fn seat(app: &App, admitted: Admitted, terms: Terms) -> Result<Seat, Close> {
+pub(super) async fn seat(app: &App, admitted: Admitted, scope: Scope) -> Result<Seat, Close> {
     let Admitted { application, identity: Identity { browser, grant }, mut checked, epoch } =
         admitted;
-    let Terms { role, scope, .. } = terms;
+    let (role, dialect) = (application.role, application.client.dialect());
     let (grant, name) = grant.map_or((None, "Device key".to_owned()), |g| (Some(g.id), g.name));
     let key = Secret::parse(&application.credential).map(|key| key.digest().as_str().to_owned());
     let credential = grant.clone().map(|id| id.0).or(key).unwrap_or_default();
-    let member =
-        Member { role, dialect: terms.client.dialect(), scope, grant, name, credential, epoch };
+    let member = Member { role, dialect, scope, grant, name, credential, epoch };
     let media_origins = &app.config.media_origins;
     let welcome = |peer| Notice::Welcome { peer, scope, browser: &browser, media_origins }.frame();
     for _ in 0..MOST_RECHECKS {
@@ -214,7 +210,7 @@ async fn seat(app: &App, admitted: Admitted, terms: Terms) -> Result<Seat, Close
             Err(NotJoined::Stale) => checked = app.relay.epoch(),
         }
         match Credential::check(app, &application.credential).await {
-            Ok(Credential::Valid(_)) => {}
+            Ok(Credential::Valid(_) | Credential::Agent(..)) => {}
             Ok(Credential::Expired) => return Err(Close::Expired),
             Ok(Credential::Unknown | Credential::Suspended) => return Err(Close::Revoked),
             Err(error) => {
@@ -224,6 +220,13 @@ async fn seat(app: &App, admitted: Admitted, terms: Terms) -> Result<Seat, Close
         }
     }
     Err(Close::TryLater)
+}
+
+pub(super) fn note_use(app: &App, grant: &Grant) {
+    if grant.last_seen_at.is_none_or(|at| at + SEEN_GAP < Timestamp::now()) {
+        // Not awaited: a write can queue behind others, and the client should not wait for it.
+        tokio::spawn(mark_seen(app.clone(), grant.id.clone()));
+    }
 }
 
 async fn mark_seen(app: App, grant: GrantId) {

@@ -1,4 +1,4 @@
-//! The fixed header of a native frame, which is all of it that the relay reads.
+//! The fixed header of a native frame, which is all that the relay reads of one that it passes on.
 //!
 //! Big-endian: version u8, kind u8, flags u16, sequence u32, peer u32.
 
@@ -9,6 +9,9 @@ use super::PeerId;
 const VERSION: u8 = 1;
 const LENGTH: usize = 12;
 const PEER_AT: usize = 8;
+const CONTROL: u8 = 17;
+const DEFLATED: u8 = 1;
+const MORE: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -44,7 +47,7 @@ impl Header {
             4 => Kind::Reply,
             5 => Kind::Asset,
             16 => Kind::Request,
-            17 => Kind::Control,
+            CONTROL => Kind::Control,
             18 => Kind::Resync,
             _ => Kind::Unknown,
         };
@@ -60,6 +63,24 @@ pub fn stamp(frame: Bytes, sender: PeerId) -> Bytes {
         field.copy_from_slice(&sender.to_be_bytes());
     }
     frame.freeze()
+}
+
+/// A Control frame that holds `body` whole, and has yet to be stamped.
+pub fn control(body: &[u8]) -> (Header, Bytes) {
+    let frame = [&[VERSION, CONTROL][..], &[0; LENGTH - 2], body].concat();
+    (Header { kind: Kind::Control, sequence: 0, peer: 0 }, frame.into())
+}
+
+/// A frame's part of a body.
+pub struct Fragment<'a> {
+    pub body: &'a [u8],
+    pub is_deflated: bool,
+    pub is_last: bool,
+}
+
+pub fn fragment(frame: &[u8]) -> Option<Fragment<'_>> {
+    let ([_, _, _, flags, ..], body) = frame.split_first_chunk::<LENGTH>()?;
+    Some(Fragment { body, is_deflated: flags & DEFLATED != 0, is_last: flags & MORE == 0 })
 }
 
 #[cfg(test)]

@@ -2,10 +2,11 @@
 //!
 //! `admission` lets a socket in and `socket` moves its bytes. `policy` turns each frame into an
 //! action that the sender may take, a `room` applies it, and `rooms` wakes whoever has output.
-//! In a cluster, a `bridge` joins each room to its other nodes.
+//! In a cluster, a `bridge` joins each room to its other nodes. A `caller` is a remote agent.
 
 pub mod admission;
 mod bridge;
+pub mod caller;
 mod envelope;
 mod header;
 mod lz;
@@ -56,6 +57,13 @@ struct Member {
     credential: String,
     /// For a source in a cluster, the higher of two is the newer.
     epoch: i64,
+}
+
+impl Member {
+    /// An agent is seated as a viewer, but watches nothing: it gets only what is addressed to it.
+    fn is_agent(&self) -> bool {
+        self.scope == Scope::Agent
+    }
 }
 
 /// A message on its way out. Clones share the bytes.

@@ -21,7 +21,12 @@ pub enum Notice<'a> {
         dialect: Option<Dialect>,
     },
     #[serde(rename = "relay:watchers")]
-    Watchers { watchers: Vec<Watcher<'a>> },
+    Watchers {
+        watchers: Vec<Watcher<'a>>,
+        /// One for each remote call that is running.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        agents: Vec<Watcher<'a>>,
+    },
     #[serde(rename = "relay:keyframe")]
     Keyframe { dialect: Dialect },
     #[serde(rename = "relay:command")]

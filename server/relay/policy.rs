@@ -112,8 +112,9 @@ pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<
         (Input::Page(..), Role::Viewer) => Err(Refusal::WrongSender),
         (Input::Stock(message), Role::Source) => from_stock_source(message),
         (Input::Native(header, bytes), Role::Viewer) => match (header.kind, scope) {
+            (kind, Scope::Agent) if kind != Kind::Control => Err(Refusal::WrongSender),
             (Kind::Resync, _) => Ok(Action::Resync(Frame::Binary(bytes))),
-            (Kind::Request, _) | (Kind::Control, Scope::Control) => {
+            (Kind::Request, _) | (Kind::Control, Scope::Control | Scope::Agent) => {
                 Ok(Action::Forward(Frame::Binary(header::stamp(bytes, sender))))
             }
             (Kind::Control, Scope::View) => Err(Refusal::NeedsControl),
@@ -158,6 +159,7 @@ fn from_stock_source(message: Message) -> Result<Action, Refusal> {
 
 fn from_stock_viewer(message: Message, scope: Scope) -> Result<Action, Refusal> {
     match (message.kind.as_str(), scope) {
+        (_, Scope::Agent) => Err(Refusal::WrongSender),
         ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => Ok(Action::Start(message)),
         ("dash:dom-stream-pause" | "dash:dom-stream-stop", _) => {
             Ok(Action::Halt(message, scope == Scope::Control))

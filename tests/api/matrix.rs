@@ -5,56 +5,58 @@ use serde_json::{Value, json};
 use crate::support::Client::*;
 use crate::support::*;
 
-/// What a route answers, in turn, to: nothing, a view grant, a control grant, another tenant's key,
-/// and the owner's key. `{id}` is one of the owner's grants, and one of its recordings.
-const ROUTES: &[(&str, [u16; 5])] = &[
-    ("GET /healthz", [200; 5]),
-    ("GET /readyz", [200; 5]),
-    ("GET /extension.zip", [200; 5]),
-    ("GET /ws", [401, 403, 403, 101, 101]),
-    ("POST /api/try", [200; 5]),
-    ("POST /api/auth/register", [200; 5]),
-    ("GET /api/auth/validate", [200; 5]),
-    ("POST /api/auth/rotate", [401, 403, 403, 200, 200]),
-    ("POST /api/pair/generate", [401, 403, 403, 200, 200]),
-    ("DELETE /api/pair/pending", [401, 403, 403, 200, 200]),
-    ("POST /api/pair/exchange", [400, 404, 404, 404, 404]),
-    ("GET /api/pair/validate", [200; 5]),
-    ("POST /api/pair/revoke", [400, 200, 200, 200, 200]),
-    ("GET /api/grants", [401, 403, 403, 200, 200]),
-    ("POST /api/grants", [401, 403, 403, 200, 200]),
-    ("DELETE /api/grants", [401, 403, 403, 200, 200]),
-    ("DELETE /api/grants/{id}", [401, 403, 403, 404, 200]),
-    ("PUT /api/grants/{id}", [401, 403, 403, 404, 200]),
-    ("PUT /api/auth/name", [401, 403, 403, 200, 200]),
-    ("GET /api/hub/maps", [200; 5]),
-    ("POST /api/hub/maps", [401, 403, 403, 200, 200]),
-    ("GET /api/hub/maps/{domain}", [200; 5]),
-    ("DELETE /api/hub/maps/{domain}", [401, 403, 403, 404, 200]),
-    ("GET /api/hub/maps/{domain}/revisions", [200; 5]),
-    ("POST /api/hub/maps/{domain}/checks", [401, 403, 403, 200, 200]),
-    ("POST /api/hub/maps/{domain}/reports", [401, 403, 403, 200, 200]),
-    ("POST /api/hub/validate", [200; 5]),
-    ("GET /api/hub/schema.json", [200; 5]),
-    ("GET /api/hub/author", [401, 403, 403, 200, 200]),
-    ("PUT /api/hub/author", [401, 403, 403, 200, 409]),
-    ("POST /api/telemetry/events", [400; 5]),
-    ("POST /api/telemetry/forget", [400; 5]),
-    ("POST /api/telemetry/optout", [400; 5]),
-    ("GET /api/public-stats/global", [200; 5]),
-    ("GET /api/public-stats/global/series", [200; 5]),
-    ("GET /api/public-stats/live", [200; 5]),
-    ("GET /api/sync", [401, 403, 403, 200, 200]),
-    ("POST /api/sync", [401, 403, 403, 200, 200]),
-    ("PUT /api/sync/recordings/{id}/{part}", [401, 403, 403, 200, 200]),
-    ("GET /api/sync/recordings/{id}/{part}", [401, 403, 403, 404, 200]),
-    ("DELETE /api/sync/recordings/{id}", [401, 403, 403, 404, 200]),
-    ("GET /api/tenant", [401, 403, 403, 200, 200]),
-    ("DELETE /api/tenant", [401, 403, 403, 200, 200]),
-    ("GET /api/tenant/export", [401, 403, 403, 200, 200]),
-    ("POST /api/tenant/invite", [401, 403, 403, 200, 200]),
-    ("POST /api/tenant/join", [401, 403, 403, 404, 404]),
-    ("DELETE /api/tenant/browsers/{id}", [401, 403, 403, 404, 404]),
+/// What a route answers, in turn, to: nothing, a view grant, a control grant, an agent grant,
+/// another tenant's key, and the owner's key. `{id}` is one of the owner's grants, and one of its
+/// recordings.
+const ROUTES: &[(&str, [u16; 6])] = &[
+    ("GET /healthz", [200; 6]),
+    ("GET /readyz", [200; 6]),
+    ("GET /extension.zip", [200; 6]),
+    ("GET /ws", [401, 403, 403, 403, 101, 101]),
+    ("POST /mcp", [401, 403, 403, 200, 403, 403]),
+    ("POST /api/try", [200; 6]),
+    ("POST /api/auth/register", [200; 6]),
+    ("GET /api/auth/validate", [200; 6]),
+    ("POST /api/auth/rotate", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/pair/generate", [401, 403, 403, 403, 200, 200]),
+    ("DELETE /api/pair/pending", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/pair/exchange", [400, 404, 404, 404, 404, 404]),
+    ("GET /api/pair/validate", [200; 6]),
+    ("POST /api/pair/revoke", [400, 200, 200, 200, 200, 200]),
+    ("GET /api/grants", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/grants", [401, 403, 403, 403, 200, 200]),
+    ("DELETE /api/grants", [401, 403, 403, 403, 200, 200]),
+    ("DELETE /api/grants/{id}", [401, 403, 403, 403, 404, 200]),
+    ("PUT /api/grants/{id}", [401, 403, 403, 403, 404, 200]),
+    ("PUT /api/auth/name", [401, 403, 403, 403, 200, 200]),
+    ("GET /api/hub/maps", [200; 6]),
+    ("POST /api/hub/maps", [401, 403, 403, 403, 200, 200]),
+    ("GET /api/hub/maps/{domain}", [200; 6]),
+    ("DELETE /api/hub/maps/{domain}", [401, 403, 403, 403, 404, 200]),
+    ("GET /api/hub/maps/{domain}/revisions", [200; 6]),
+    ("POST /api/hub/maps/{domain}/checks", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/hub/maps/{domain}/reports", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/hub/validate", [200; 6]),
+    ("GET /api/hub/schema.json", [200; 6]),
+    ("GET /api/hub/author", [401, 403, 403, 403, 200, 200]),
+    ("PUT /api/hub/author", [401, 403, 403, 403, 200, 409]),
+    ("POST /api/telemetry/events", [400; 6]),
+    ("POST /api/telemetry/forget", [400; 6]),
+    ("POST /api/telemetry/optout", [400; 6]),
+    ("GET /api/public-stats/global", [200; 6]),
+    ("GET /api/public-stats/global/series", [200; 6]),
+    ("GET /api/public-stats/live", [200; 6]),
+    ("GET /api/sync", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/sync", [401, 403, 403, 403, 200, 200]),
+    ("PUT /api/sync/recordings/{id}/{part}", [401, 403, 403, 403, 200, 200]),
+    ("GET /api/sync/recordings/{id}/{part}", [401, 403, 403, 403, 404, 200]),
+    ("DELETE /api/sync/recordings/{id}", [401, 403, 403, 403, 404, 200]),
+    ("GET /api/tenant", [401, 403, 403, 403, 200, 200]),
+    ("DELETE /api/tenant", [401, 403, 403, 403, 200, 200]),
+    ("GET /api/tenant/export", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/tenant/invite", [401, 403, 403, 403, 200, 200]),
+    ("POST /api/tenant/join", [401, 403, 403, 403, 404, 404]),
+    ("DELETE /api/tenant/browsers/{id}", [401, 403, 403, 403, 404, 404]),
 ];
 
 /// Whether a command reaches the source from: a view grant, a control grant, and the owner's key.
@@ -87,10 +89,11 @@ fn commands() -> Vec<(Frame, [bool; 3])> {
     text.chain(binary).collect()
 }
 
-async fn credentials(server: &Server) -> [String; 5] {
+async fn credentials(server: &Server) -> [String; 6] {
     let key = server.register().await;
     let (view, control) = (server.pair(&key, "view").await, server.pair(&key, "control").await);
-    [String::new(), view.token, control.token, server.register().await, key]
+    let agent = server.agent(&key, 60).await;
+    [String::new(), view.token, control.token, agent.token, server.register().await, key]
 }
 
 #[tokio::test]
@@ -116,7 +119,7 @@ async fn every_route_with_every_credential() {
 
     for &(route, statuses) in ROUTES {
         let credentials = credentials(&server).await;
-        let owner = &credentials[4];
+        let owner = &credentials[5];
         let bystander = server.pair(owner, "view").await;
         let offer = text(&server.generate(owner).await["token"]);
         let body = |credential: &str| {
@@ -124,7 +127,7 @@ async fn every_route_with_every_credential() {
             body.as_object_mut().unwrap().extend(
                 json!({
                     "ttlSeconds": 60, "token": credential, "readsData": true, "name": "Name", "matched": 1, "total": 1,
-                    "reason": "Spam", "handle": "taken", "code": "BCDF-GHJK",
+                    "reason": "Spam", "handle": "taken", "code": "BCDF-GHJK", "jsonrpc": "2.0", "id": 1, "method": "ping",
                     "changes": [{ "kind": "recordings", "id": bystander.id, "value": {} }],
                 })
                 .as_object()
@@ -143,14 +146,15 @@ async fn every_route_with_every_credential() {
             server.call(&fill(setup), owner, body("")).await.ok();
         }
         for (index, (credential, expected)) in credentials.iter().zip(statuses).enumerate() {
-            if index == 4 {
+            if index == 5 {
                 // Nobody else has touched what is the owner's.
                 assert!(server.is_valid(&bystander.token).await, "{route}");
                 server.exchange(&offer).await.ok();
             }
             let request =
                 server.request(&fill(route)).header(KEY, credential).header(SESSION, credential);
-            let request = request.json(&body(credential));
+            let request = request.bearer_auth(credential).json(&body(credential));
+            let request = request.header("accept", "application/json, text/event-stream");
             if route.ends_with("/live") {
                 assert_eq!(request.send().await.unwrap().status(), expected);
                 continue;
@@ -163,7 +167,7 @@ async fn every_route_with_every_credential() {
             assert_eq!(status, expected, "{route} with credential {index}");
             let said = String::from_utf8_lossy(&reply.bytes);
             assert!(
-                index == 4 || !(said.contains(&bystander.id) || said.contains(owner)),
+                index == 5 || !(said.contains(&bystander.id) || said.contains(owner)),
                 "{route}"
             );
         }
@@ -175,8 +179,9 @@ async fn every_route_with_every_credential() {
 #[tokio::test]
 async fn every_command_with_every_credential() {
     let server = Server::with(&[("FSB_RATE_LIMITS", "off")]);
-    let [nothing, view, control, other, key] = credentials(&server).await;
+    let [nothing, view, control, agent, other, key] = credentials(&server).await;
     assert_eq!(server.dial(Dashboard, &nothing).await.err(), Some(401));
+    assert_eq!(server.dial(Viewer, &agent).await.err(), Some(403));
     let mut source = server.join(Source, &key).await;
     let mut senders = Vec::new();
     for credential in [&view, &control, &key, &other] {

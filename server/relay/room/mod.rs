@@ -7,6 +7,7 @@ mod asks;
 mod commands;
 mod log;
 mod outbox;
+mod presence;
 mod remote;
 mod stream;
 #[cfg(test)]
@@ -19,8 +20,9 @@ use self::asks::Asks;
 use self::log::Log;
 pub use self::outbox::Backlog;
 use self::outbox::{Outbox, Signals};
+pub use self::presence::MOST_CALLS;
 pub use self::remote::Upward;
-use super::notice::{Notice, Watcher};
+use super::notice::Notice;
 use super::policy::Action;
 use super::{Close, Dialect, Frame, Member, PeerId, Role};
 
@@ -102,7 +104,7 @@ impl Room {
         welcome: impl FnOnce(PeerId) -> Frame,
         now: Instant,
     ) -> Result<PeerId, Close> {
-        if member.role == Role::Viewer && self.is_full() {
+        if member.role == Role::Viewer && !self.has_seat_for(&member) {
             return Err(Close::TryLater);
         }
         let id = self.last_peer.checked_add(1).ok_or(Close::TryLater)?;
@@ -146,7 +148,7 @@ impl Room {
     /// Another node's viewer has been welcomed there.
     fn add_viewer(&mut self, id: PeerId, member: Member, welcome: Option<Frame>, now: Instant) {
         let feed = feed_for(member.dialect, self.online);
-        let is_native = member.dialect == Dialect::Native;
+        let (is_native, is_agent) = (member.dialect == Dialect::Native, member.is_agent());
         let mut outbox = Outbox::new(id, member.dialect, self.rules.backlog.clone());
         // In a cluster, that no source is here does not yet mean that there is none.
         let is_sure = !self.rules.is_clustered || welcome.is_none();
@@ -156,7 +158,7 @@ impl Room {
         let greeting = [
             welcome.filter(|_| is_native),
             ((is_native && is_sure) || self.online.is_some()).then(|| status(self.online)),
-            self.state.clone().filter(|_| is_native),
+            self.state.clone().filter(|_| is_native && !is_agent),
         ];
         for frame in greeting.into_iter().flatten() {
             outbox.push(0, frame, &mut self.signals);
@@ -164,7 +166,8 @@ impl Room {
         // A native source stopped this dialect when its last watcher left, so a keyframe that is
         // still on its way from before then does not mean that the stream is running. It
         // makes a stock snapshot from its own copy of the page, and paces what follows one.
-        if self.online == Some(Dialect::Native) && (!is_native || !self.is_watched(feed)) {
+        let is_first = !is_agent && !self.is_watched(feed);
+        if self.online == Some(Dialect::Native) && (!is_native || is_first) {
             self.feeds[feed as usize].asks.demand(now);
         }
         let viewer = Viewer {
@@ -173,13 +176,15 @@ impl Room {
             feed,
             cursor: None,
             has_had_keyframe: false,
-            paused: false,
+            paused: is_agent,
             restarts: 0,
             unacknowledged: 0,
         };
         self.viewers.insert(id, viewer);
         self.announce_watchers();
-        self.catch_up(id, now);
+        if !is_agent {
+            self.catch_up(id, now);
+        }
     }
 
     /// Forgets a peer whose socket has ended.
@@ -246,6 +251,10 @@ impl Room {
             self.feeds[dialect as usize].asks = Asks::default();
         }
         if std::mem::replace(&mut self.online, online) == online {
+            // A call that the former source took will never be answered.
+            if online.is_some() {
+                self.deliver(status(online), |_, viewer| viewer.member.is_agent());
+            }
             return;
         }
         let frame = status(online);
@@ -256,23 +265,6 @@ impl Room {
                 viewer.outbox.release();
             }
             viewer.send(frame.clone(), &self.feeds, &mut self.signals);
-        }
-    }
-
-    fn announce_watchers(&mut self) {
-        if self.online != Some(Dialect::Native) {
-            return;
-        }
-        let watchers = self.viewers.iter().map(|(id, Viewer { member, .. })| Watcher {
-            peer: *id,
-            grant_id: member.grant.as_ref(),
-            name: &member.name,
-            scope: member.scope,
-            dialect: member.dialect,
-        });
-        let frame = Notice::Watchers { watchers: watchers.collect() }.frame();
-        for source in self.sources.values_mut() {
-            source.outbox.push_replaceable(frame.clone(), &mut self.signals);
         }
     }
 
@@ -292,10 +284,10 @@ impl Room {
             }
             Action::State(frame) => {
                 let frame = self.state.insert(frame.detached()).clone();
-                self.deliver(frame, |_, viewer| viewer.feed == Dialect::Native);
+                self.deliver(frame, |_, viewer| viewer.watches(Dialect::Native));
             }
             Action::Deliver(dialect, to, frame) => self.deliver(frame.detached(), |id, viewer| {
-                viewer.feed == dialect && to.is_none_or(|to| to == id)
+                to.map_or(viewer.watches(dialect), |to| to == id && viewer.feed == dialect)
             }),
             Action::Forward(frame) => self.forward(from, frame),
             Action::Command(message) => self.command(from, &message),
@@ -325,10 +317,6 @@ impl Room {
         [native, stock, self.offline_at].into_iter().flatten().min()
     }
 
-    pub fn is_full(&self) -> bool {
-        self.viewers.len() >= self.rules.most_viewers
-    }
-
     /// Whether the room can be forgotten.
     pub fn is_vacant(&self) -> bool {
         self.online.is_none() && self.viewers.is_empty() && self.closed.is_empty()
@@ -338,10 +326,6 @@ impl Room {
         self.sources.contains_key(&id)
             || self.viewers.contains_key(&id)
             || self.closed.contains_key(&id)
-    }
-
-    fn is_watched(&self, feed: Dialect) -> bool {
-        self.viewers.values().any(|viewer| viewer.feed == feed)
     }
 
     fn send(&mut self, to: PeerId, frame: Frame) {
@@ -366,6 +350,10 @@ impl Room {
 }
 
 impl Viewer {
+    fn watches(&self, feed: Dialect) -> bool {
+        self.feed == feed && !self.member.is_agent()
+    }
+
     /// Queues a frame behind everything that is now in this viewer's log.
     fn send(&mut self, frame: Frame, feeds: &[Feed; 2], signals: &mut Signals) {
         let after = self.cursor.map_or(0, |_| feeds[self.feed as usize].log.end());

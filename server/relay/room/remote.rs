@@ -76,7 +76,11 @@ impl Room {
 
     /// Seats another node's viewer, under the id that it has there.
     pub fn admit(&mut self, id: PeerId, member: Member, now: Instant) -> Result<(), Close> {
-        if member.role != Role::Viewer || self.is_full() || self.is_following || self.knows(id) {
+        if member.role != Role::Viewer
+            || !self.has_seat_for(&member)
+            || self.is_following
+            || self.knows(id)
+        {
             return Err(Close::TryLater);
         }
         self.add_viewer(id, member, None, now);

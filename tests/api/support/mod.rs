@@ -246,6 +246,13 @@ impl Server {
         Grant { id: text(&session["grantId"]), token: text(&session["sessionToken"]) }
     }
 
+    /// Makes access for a remote agent.
+    pub async fn agent(&self, key: &str, seconds: u64) -> Grant {
+        let wish = json!({ "scope": "agent", "ttlSeconds": seconds });
+        let made = self.call("POST /api/grants", key, wish).await.ok();
+        Grant { id: text(&made["id"]), token: text(&made["token"]) }
+    }
+
     /// The open socket, or the HTTP status of the refusal.
     pub async fn dial(&self, client: Client, credential: &str) -> Result<Peer, u16> {
         let (query, protocols) = client.offer(credential);
