@@ -3,7 +3,9 @@ import * as z from "zod/mini";
 import type { Grant, Pairing, ShareLink } from "../web/api";
 import type { LinkStatus } from "../web/mirror/protocol/link";
 import { Scope, type SourceState, type Watcher } from "../web/mirror/protocol/messages";
+import type { Pause } from "../web/mirror/protocol/supervision";
 import { Settings } from "./settings";
+import type { Caller } from "./tools/tool";
 
 /** The port on which the worker sends a `Status` after each change. */
 export const STATUS_PORT = "status";
@@ -24,6 +26,7 @@ export const Command = z.discriminatedUnion("type", [
   command("lock", { tabId: z.number() }),
   command("unlock", {}),
   command("never-share", { site: z.string() }),
+  command("release-agent", { id: z.string() }),
   command("save", { settings: Settings }),
 ]);
 export type Command = z.infer<typeof Command>;
@@ -43,7 +46,20 @@ export interface Target extends Omit<SourceState, "status"> {
   tabId: number | null;
 }
 
+export interface AgentStatus {
+  /** The name of the agent that is at work. */
+  working: string | null;
+  pause: Pause | null;
+  /** Each with the titles of its tabs. */
+  live: (Pick<Caller, "id" | "name" | "kind"> & { tabs: string[]; lastAt: number })[];
+  /** The ids of the grants through which agents are calling. */
+  inUse: string[];
+  /** Whether the local bridge is connected. */
+  isBridged: boolean;
+}
+
 export interface Status {
+  agents: AgentStatus;
   settings: Settings;
   paused: boolean;
   locked: boolean;

@@ -49,6 +49,12 @@ export const ShareLink = z.object({
 });
 export type ShareLink = z.infer<typeof ShareLink>;
 
+export interface LinkWish {
+  name?: string;
+  ttlSeconds: number;
+  scope?: Exclude<Scope, "control">;
+}
+
 export const Trial = z.object({ hashKey: z.string(), expiresAt: z.string() });
 export type Trial = z.infer<typeof Trial>;
 
@@ -128,7 +134,7 @@ export class Api {
     await this.call("DELETE", "/api/grants", z.unknown(), { key });
   }
 
-  createShareLink(key: string, link: { name?: string; ttlSeconds: number }): Promise<ShareLink> {
+  createShareLink(key: string, link: LinkWish): Promise<ShareLink> {
     return this.call("POST", "/api/grants", ShareLink, { key, body: link });
   }
 

@@ -1,6 +1,12 @@
 // Who controls this browser, and what each of their commands may do.
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
-import { type Control, MAX_LISTED_TABS, type Refusal, type TabList } from "../../web/mirror/protocol/control";
+import {
+  type Control,
+  MAX_LISTED_TABS,
+  type Refusal,
+  type Supervise,
+  type TabList,
+} from "../../web/mirror/protocol/control";
 import { Kind } from "../../web/mirror/protocol/frame";
 import type { Watcher } from "../../web/mirror/protocol/messages";
 import { Op, TOP_STREAM } from "../../web/mirror/protocol/ops";
@@ -24,6 +30,7 @@ type Outcome = Refusal | undefined;
 export class Remote {
   /** Ends by itself when the controller leaves, or the owner stops sharing or ends control. */
   readonly holder: ReadonlySignal<Watcher | undefined>;
+  onSupervise: (sender: Watcher, command: Supervise) => Promise<Outcome> = async () => "invalid";
   readonly #claim = signal<Watcher | undefined>();
   readonly #choices: Choices;
   readonly #tabs: Tabs;
@@ -76,6 +83,10 @@ export class Remote {
     });
   }
 
+  release(): void {
+    this.#claim.value = undefined;
+  }
+
   #list(): TabList {
     const { listed, target, pinned } = this.#tabs;
     const isLocked = this.#choices.locked.value;
@@ -96,12 +107,14 @@ export class Remote {
     const holder = this.holder.value;
     const isHolder = holder?.peer === sender.peer;
     if (command.type === "release") {
-      if (isHolder) this.#claim.value = undefined;
+      if (isHolder) this.release();
       return undefined;
     }
     if (this.#choices.controlBarred.value) return "barred";
     if (this.#choices.paused.value) return "no-tab";
     if (isHolder) this.#activeAt = Date.now();
+    if (command.type === "pause-agents" || command.type === "decide")
+      return this.onSupervise(sender, command);
     if (command.type === "take")
       return holder && !isHolder && Date.now() - this.#activeAt < IDLE_MS ? "busy" : this.#take(sender);
     // Stock dashboards navigate without taking control.
@@ -120,6 +133,9 @@ export class Remote {
 
   async #take(sender: Watcher): Promise<Outcome> {
     this.#activeAt = Date.now();
+    // Whoever takes over from an agent stays in its tab.
+    const agentTab = this.#tabs.followed.value;
+    if (agentTab !== undefined) this.#tabs.pin(agentTab);
     if (this.holder.value?.peer !== sender.peer) this.#claim.value = sender;
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
     const isSettled = () =>

@@ -7,13 +7,14 @@ import type { Status } from "../messages";
 import { SCOPE_NAMES } from "./parts";
 import { useSender } from "./worker";
 
-export function Devices({ status: { grants, watchers, paused } }: { status: Status }): JSX.Element {
+export function Devices({ status: { grants, watchers, paused, agents } }: { status: Status }): JSX.Element {
   const { send, busy, error } = useSender();
   return (
     <>
       <ul class="devices" aria-label="Paired devices">
         {grants.map(({ id, name, scope, lastSeenAt, expiresAt }) => {
-          const isHere = watchers.some(({ grantId }) => grantId === id);
+          const isHere = agents.inUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
+          const here = scope === "agent" ? "In use" : paused ? "Connected, sees nothing" : "Watching now";
           const seen = lastSeenAt ? `Last seen ${relativeTime(lastSeenAt)}` : "Not used yet";
           return (
             <li key={id}>
@@ -24,9 +25,7 @@ export function Devices({ status: { grants, watchers, paused } }: { status: Stat
                 <p class="hint">
                   {SCOPE_NAMES[scope]} · Ends {relativeTime(expiresAt)}
                 </p>
-                <p class={isHere ? "hint here" : "hint"}>
-                  {isHere ? (paused ? "Connected, sees nothing" : "Watching now") : seen}
-                </p>
+                <p class={isHere ? "hint here" : "hint"}>{isHere ? here : seen}</p>
               </div>
               <button
                 type="button"

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Status } from "../messages";
+import { AgentsSection } from "./agents";
 import { DevicesCard, KeyCard } from "./devices";
 import { MapsSection } from "./maps";
 import { Brand } from "./parts";
@@ -22,6 +23,7 @@ function SettingsSection({ status }: { status: Status }): JSX.Element {
 
 const SECTIONS = [
   ["#settings", "Settings", SettingsSection],
+  ["#agents", "Agents", AgentsSection],
   ["#maps", "Site maps", MapsSection],
   ["#recordings", "Recordings", RecordingsSection],
   ["#sync", "Sync", SyncSection],

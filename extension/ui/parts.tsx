@@ -87,3 +87,39 @@ export function LoopbackHint({ url }: { url: string }): JSX.Element | null {
     </p>
   ) : null;
 }
+
+export function Copyable({ label, text }: { label: string; text: string }): JSX.Element {
+  return (
+    <div class="row copyable">
+      <label class="field">
+        <span>{label}</span>
+        <input class="input" readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
+      </label>
+      <CopyButton text={text} label="Copy" />
+    </div>
+  );
+}
+
+interface LifetimeProps {
+  label: string;
+  choices: readonly (readonly [name: string, seconds: number])[];
+  value: number;
+  onChange(seconds: number): void;
+}
+
+export function LifetimeSelect({ label, choices, value, onChange }: LifetimeProps): JSX.Element {
+  return (
+    <select
+      class="input"
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChange(Number(event.currentTarget.value))}
+    >
+      {choices.map(([name, seconds]) => (
+        <option key={name} value={seconds}>
+          For {name}
+        </option>
+      ))}
+    </select>
+  );
+}

@@ -1,6 +1,8 @@
 // The toolbar popup.
 import type { JSX } from "preact";
 import type { Status } from "../messages";
+import { AgentNotice } from "./agents";
+import { Approvals } from "./approvals";
 import { Devices } from "./devices";
 import { PairingCard } from "./pairing";
 import { Brand } from "./parts";
@@ -60,6 +62,8 @@ export function Popup(): JSX.Element {
       )}
       {status && (
         <>
+          <Approvals status={status} />
+          <AgentNotice agents={status.agents} />
           <SharingCard status={status} />
           <PairingCard status={status} />
           <TabTools status={status} />

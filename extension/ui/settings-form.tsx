@@ -6,7 +6,7 @@ import { type Problems, problemsOf, Settings } from "../settings";
 
 import { useSender } from "./worker";
 
-interface Field {
+export interface Field {
   name: keyof Settings;
   label: string;
   hint: string;
@@ -59,7 +59,12 @@ const SECTIONS: Record<string, Field[]> = {
   ],
 };
 
-export function SettingsForm({ settings }: { settings: Settings }): JSX.Element {
+interface Props {
+  settings: Settings;
+  sections?: Record<string, Field[]>;
+}
+
+export function SettingsForm({ settings, sections = SECTIONS }: Props): JSX.Element {
   const { send, busy, error } = useSender();
   // Only what was edited, so that saving does not undo a site listed from the popup meanwhile.
   const [edits, setEdits] = useState<Partial<Settings>>({});
@@ -110,7 +115,7 @@ export function SettingsForm({ settings }: { settings: Settings }): JSX.Element 
 
   return (
     <form class="stack" onSubmit={save}>
-      {Object.entries(SECTIONS).map(([title, fields]) => (
+      {Object.entries(sections).map(([title, fields]) => (
         <section class="card stack" key={title}>
           <h2>{title}</h2>
           {fields.map(field)}

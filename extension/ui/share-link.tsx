@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { ShareLink } from "../../web/api";
 import { Failure } from "../../web/ui/parts";
 import type { Status } from "../messages";
-import { CopyButton, LoopbackHint } from "./parts";
+import { Copyable, LifetimeSelect, LoopbackHint } from "./parts";
 import { useSender } from "./worker";
 
 const LIFETIMES = [
@@ -28,18 +28,12 @@ export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
       <form class="stack" onSubmit={make}>
         <p class="hint">Anyone who has the link can watch, with no code. It is shown only once.</p>
         <div class="row">
-          <select
-            class="input"
-            aria-label="Link lifetime"
+          <LifetimeSelect
+            label="Link lifetime"
+            choices={LIFETIMES}
             value={ttlSeconds}
-            onChange={(event) => setTtlSeconds(Number(event.currentTarget.value))}
-          >
-            {LIFETIMES.map(([label, seconds]) => (
-              <option key={label} value={seconds}>
-                For {label}
-              </option>
-            ))}
-          </select>
+            onChange={setTtlSeconds}
+          />
           <button type="submit" class="button" disabled={busy}>
             Make link
           </button>
@@ -57,17 +51,5 @@ export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
         <Failure error={error} />
       </form>
     </details>
-  );
-}
-
-function Copyable({ label, text }: { label: string; text: string }): JSX.Element {
-  return (
-    <div class="row copyable">
-      <label class="field">
-        <span>{label}</span>
-        <input class="input" readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
-      </label>
-      <CopyButton text={text} label="Copy" />
-    </div>
   );
 }

@@ -81,7 +81,7 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
         </Card>
       )}
       <Browsers status={status} />
-      {status.grants.length > 0 && <Readers status={status} />}
+      <Readers status={status} />
       <Usage status={status} />
       {status.key === "known" && <Leaving />}
     </>
@@ -159,8 +159,10 @@ function Browsers({ status }: { status: Status }): JSX.Element {
   );
 }
 
-function Readers({ status: { grants } }: { status: Status }): JSX.Element {
+function Readers({ status }: { status: Status }): JSX.Element | null {
   const { act, error } = useAction();
+  const grants = status.grants.filter(({ scope }) => scope !== "agent");
+  if (grants.length === 0) return null;
   return (
     <Card title="Devices that may read synced data">
       {grants.map(({ id, name, readsData }) => (

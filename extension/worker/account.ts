@@ -5,7 +5,7 @@
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { del, get, set } from "idb-keyval";
 import * as z from "zod/mini";
-import { Api, ApiError, Grant, Pairing, type ShareLink } from "../../web/api";
+import { Api, ApiError, Grant, type LinkWish, Pairing, type ShareLink } from "../../web/api";
 import type { Scope } from "../../web/mirror/protocol/messages";
 import type { Settings } from "../settings";
 
@@ -65,9 +65,9 @@ export class Account {
     });
   }
 
-  makeLink(ttlSeconds: number): Promise<ShareLink> {
+  makeLink(wish: LinkWish): Promise<ShareLink> {
     return this.#offer(async (api, standing) => {
-      const link = await api.createShareLink(standing.key, { name: "View-only link", ttlSeconds });
+      const link = await api.createShareLink(standing.key, wish);
       await this.#sync(api, { ...standing, publicOrigin: new URL(link.url).origin }, link.id);
       return link;
     });

@@ -4,6 +4,8 @@ import type { SourceState } from "../../web/mirror/protocol/messages";
 import { Remote } from "../control/remote";
 import { Maps } from "../maps/maps";
 import { Recorder } from "../recording/recorder";
+import { Access } from "../remote/access";
+import { Supervisor } from "../remote/supervisor";
 import { settingsShelf } from "../sync/settings-shelf";
 import { Sync } from "../sync/sync";
 import { Telemetry } from "../sync/telemetry";
@@ -22,6 +24,8 @@ export interface Services {
   sync: Sync;
   recorder: Recorder;
   telemetry: Telemetry;
+  access: Access;
+  supervisor: Supervisor;
   approvals: Pick<Executor["approvals"], "list" | "answer">;
   audit: Pick<Executor["audit"], "list">;
   account: Pick<Account, "shareData">;
@@ -64,7 +68,8 @@ export async function startApp(): Promise<App> {
     const publisher = connection.publisher.value;
     untracked(() => publisher?.setState(told));
   });
-  showBadge(choices, connection, recorder);
+  const supervisor = await Supervisor.start({ ...executor, choices, connection, tabs, remote });
+  showBadge(choices, connection, recorder, supervisor);
   // Nothing else starts an evicted worker when a watcher arrives.
   repeat(
     "reconnect",
@@ -88,6 +93,8 @@ export async function startApp(): Promise<App> {
     sync,
     recorder,
     telemetry,
+    access: new Access(account, connection, executor.dispatcher),
+    supervisor,
     approvals: executor.approvals,
     audit: executor.audit,
     account: { shareData: account.shareData.bind(account) },

@@ -3,10 +3,11 @@ import { batch, computed, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { LinkStatus } from "../../web/mirror/protocol/link";
 import type { Watcher } from "../../web/mirror/protocol/messages";
+import type { AgentCall } from "../../web/mirror/source/calls";
 import type { ControlHandler } from "../../web/mirror/source/commands";
 import { Publisher } from "../../web/mirror/source/publisher";
 import type { Account } from "./account";
-import { whileSet } from "./scoped";
+import { until, whileSet } from "./scoped";
 import { or, type Stored, stored } from "./stored";
 
 export class Connection {
@@ -15,6 +16,8 @@ export class Connection {
   /** Set while watchers want the page, and to a new value each time they need a keyframe. */
   readonly demand = signal<symbol | undefined>();
   onControl: ControlHandler = async () => "no-tab";
+  /** A call that comes while the worker is still starting waits for this. */
+  readonly onCall = signal<((call: AgentCall) => void) | undefined>();
   readonly #link = signal<LinkStatus | "idle">("idle");
   readonly link = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
   /** A copy of this profile took the room. Dialling again unasked would make the two take turns. */
@@ -46,6 +49,7 @@ export class Connection {
             this.demand.value = undefined;
           },
           onControl: (sender, command) => this.onControl(sender, command),
+          onCall: (call) => void until(() => this.onCall.value, call.signal).then((take) => take?.(call)),
           onWatchers: (watchers) => {
             this.watchers.value = watchers;
             account.refresh();

@@ -2,7 +2,7 @@
 import { effect } from "@preact/signals-core";
 import { $ZodError } from "zod/v4/core";
 import { errorMessage } from "../../web/api";
-import { Call, Command, type Reply, type Status } from "../messages";
+import { type AgentStatus, Call, Command, type Reply, type Status } from "../messages";
 import { problemsOf, Settings } from "../settings";
 import type { App } from "./app";
 import { revision } from "./collection";
@@ -25,7 +25,7 @@ export async function answer(app: App, message: unknown): Promise<Reply> {
 }
 
 async function run(
-  { choices, account, connection, services }: App,
+  { choices, account, connection, services, dispatcher }: App,
   command: Command,
 ): Promise<Reply | undefined> {
   const { settings, paused, locked, lockedTab } = choices;
@@ -42,7 +42,7 @@ async function run(
       await account.cancelPairing();
       break;
     case "make-link":
-      return { link: await account.makeLink(command.ttlSeconds) };
+      return { link: await account.makeLink({ ttlSeconds: command.ttlSeconds }) };
     case "revoke":
       await account.revoke(command.grantId);
       break;
@@ -72,6 +72,9 @@ async function run(
         Settings.parse({ ...settings.value, neverShare: [...settings.value.neverShare, command.site] }),
       );
       break;
+    case "release-agent":
+      dispatcher.agents.release(command.id);
+      break;
     case "save": {
       const former = settings.value;
       const isNew = (name: keyof Settings) => command.settings[name] !== former[name];
@@ -86,11 +89,27 @@ async function run(
   return undefined;
 }
 
-function status({ choices, account, connection, tabs, remote, state, services }: App): Status {
+function agentStatus({ services: { supervisor, access }, dispatcher, bridge, tabs }: App): AgentStatus {
+  const titleOf = (tabId: number) => {
+    const { title, url, kind } = tabs.describe(tabId) ?? {};
+    return title || url || (kind === "private" ? "A private tab" : `Tab ${tabId}`);
+  };
+  return {
+    working: supervisor.working.value,
+    pause: supervisor.pause.value,
+    live: dispatcher.agents.list.value.map((agent) => ({ ...agent, tabs: agent.tabs.map(titleOf) })),
+    inUse: access.inUse.value,
+    isBridged: bridge.connected.value,
+  };
+}
+
+function status(app: App): Status {
+  const { choices, account, connection, tabs, remote, state, services } = app;
   const standing = account.standing.value;
   const target = tabs.target.value;
   const isRefusedByChrome = state.value.status === "restricted";
   return {
+    agents: agentStatus(app),
     settings: choices.settings.value,
     paused: choices.paused.value,
     locked: choices.locked.value,

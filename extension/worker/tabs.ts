@@ -37,6 +37,12 @@ export class Tabs {
   readonly pinned: ReadonlySignal<number | undefined> = computed(() =>
     this.#snapshot.value?.tabs.some(({ id }) => id === this.#pin.value) ? this.#pin.value : undefined,
   );
+  readonly #agentTab = signal<number | undefined>();
+  /** The tab that an agent works in, which is shared in place of the owner's. */
+  readonly followed: ReadonlySignal<number | undefined> = computed(() => {
+    const tab = this.#snapshot.value?.tabs.find(({ id }) => id === this.#agentTab.value);
+    return tab && describeTab(tab, this.rules.value) && tab.id;
+  });
   readonly #snapshot = signal<Snapshot | undefined>();
   /** `lastAccessed` alone would rank a tab opened in the background above the one in use. */
   readonly #recent: Stored<number[]>;
@@ -65,7 +71,7 @@ export class Tabs {
     let current: number | null = null;
     this.target = computed(() => {
       const tabs = this.#snapshot.value?.tabs;
-      const lock = locked.value ? lockedTab.value : this.pinned.value;
+      const lock = locked.value ? lockedTab.value : (this.pinned.value ?? this.followed.value);
       const target = tabs && chooseTarget({ tabs, lock, current }, this.rules.value);
       current = target?.tabId ?? null;
       return target;
@@ -93,6 +99,10 @@ export class Tabs {
 
   pin(tabId: number | undefined): void {
     this.#pin.value = tabId;
+  }
+
+  follow(tabId: number | undefined): void {
+    this.#agentTab.value = tabId;
   }
 
   /** Call whenever the owner switches tab or window, watched or not. */

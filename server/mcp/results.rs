@@ -88,7 +88,8 @@ pub(super) async fn tool_result<B: Browser>(reply: Reply) -> CallToolResult {
             }
         }
     }
-    let status = if path.is_some() { "mcp_image_and_file_delivered" } else { "mcp_image_delivered" };
+    let status =
+        if path.is_some() { "mcp_image_and_file_delivered" } else { "mcp_image_delivered" };
     let summary =
         fields.with(&json!({ "file_path": path, "delivery_status": status, "warnings": warnings }));
     let blocks = vec![ContentBlock::text(summary), ContentBlock::image(image, mime_type)];

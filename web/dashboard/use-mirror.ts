@@ -1,6 +1,7 @@
 // Ties a Viewer's life, status and zoom to a component.
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { NO_AGENTS, type Supervision } from "../mirror/protocol/supervision";
 import { Viewer, type ViewerStatus } from "../mirror/viewer/viewer";
 import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
 
@@ -9,6 +10,7 @@ export interface Mirror {
   container: RefObject<HTMLDivElement | null>;
   viewer: RefObject<Viewer | null>;
   status: ViewerStatus;
+  supervision: Supervision;
   zoom: Zoom;
   setZoom(zoom: Zoom): void;
   zoomBy(factor: number): void;
@@ -36,6 +38,7 @@ export function useMirror(token: string): Mirror {
   const viewer = useRef<Viewer>(null);
   const viewport = useRef(CONNECTING.viewport);
   const [status, setStatus] = useState(CONNECTING);
+  const [supervision, onSupervision] = useState(NO_AGENTS);
   const [zoom, showZoom] = useState<Zoom>("fit");
 
   /** Keeps the part of the page under `about` (by default the middle) where it is. */
@@ -68,10 +71,11 @@ export function useMirror(token: string): Mirror {
       viewport.current = next.viewport;
       setStatus({ ...next });
     };
-    viewer.current = new Viewer(container.current, { server: location.origin, token, onChange }, stop.signal);
+    const options = { server: location.origin, token, onChange, onSupervision };
+    viewer.current = new Viewer(container.current, options, stop.signal);
     watchZoomGestures(container.current, zoomBy, stop.signal);
     return () => stop.abort();
   }, [token]);
 
-  return { container, viewer, status, zoom, setZoom, zoomBy };
+  return { container, viewer, status, supervision, zoom, setZoom, zoomBy };
 }

@@ -1,7 +1,9 @@
 // The dashboard while it watches a browser: a toolbar above the mirror.
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { ViewerStatus } from "../mirror/viewer/viewer";
+import { Icon } from "../ui/icon";
+import { AgentPanel, hasAgents } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
 import { Stage, StateBadge } from "./stage";
 import { useControl } from "./use-control";
@@ -34,7 +36,9 @@ interface Props {
 
 export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
   const mirror = useMirror(token);
-  const { status } = mirror;
+  const { status, supervision } = mirror;
+  const [isPanelWanted, setIsPanelWanted] = useState(true);
+  const showsPanel = hasAgents(supervision) && (isPanelWanted || supervision.questions.length > 0);
   const controls = useControl(mirror);
   const isControlling = status.control === "mine";
   const answer = (accept: boolean, text: string) => controls.send({ type: "answer", accept, text });
@@ -54,6 +58,18 @@ export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
         <div class="toolbar-page">
           <StateBadge status={status} />
           {isControlling ? <AddressBar status={status} controls={controls} /> : <Address status={status} />}
+          {hasAgents(supervision) && (
+            <button
+              type="button"
+              class="button quiet square"
+              aria-label="Agent steps"
+              title="Agent steps"
+              aria-pressed={showsPanel}
+              onClick={() => setIsPanelWanted(!showsPanel)}
+            >
+              <Icon name="steps" />
+            </button>
+          )}
         </div>
         <div class="toolbar-actions">
           <ViewControls mirror={mirror} />
@@ -64,6 +80,7 @@ export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
       {notice}
       <main>
         <Stage mirror={mirror} remedy={remedies[status.state]} answer={status.tabs ? answer : undefined} />
+        {showsPanel && <AgentPanel supervision={supervision} control={status.control} send={controls.send} />}
         <RefusalToast refusal={status.refusal} />
       </main>
     </div>

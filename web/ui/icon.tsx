@@ -4,6 +4,8 @@ import type { JSX } from "preact";
 const PATHS = {
   chevron: "m6 8 4 4 4-4",
   close: "m5 5 10 10M15 5 5 15",
+  check: "m4.5 10.5 3.5 3.5 7.5-8",
+  steps: "M3.5 5h.01M7.5 5h9M3.5 10h.01M7.5 10h9M3.5 15h.01M7.5 15h9",
   plus: "M10 4v12M4 10h12",
   minus: "M4 10h12",
   expand: "M3 7V3h4m6 0h4v4m0 6v4h-4m-6 0H3v-4",

@@ -1,6 +1,7 @@
 // Remote control: what a viewer with a `control` grant sends, and what the source answers.
 import * as z from "zod/mini";
 import { NodeRef } from "./messages";
+import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
 
 /** Longer text is sent in several commands. */
 export const MAX_TEXT_CHARS = 16_384;
@@ -62,9 +63,17 @@ const INPUT = [
 ] as const;
 export type Input = z.infer<(typeof INPUT)[number]>;
 
+/** What goes to the agents that work in the browser. */
+const SUPERVISE = [
+  command("pause-agents", { paused: z.boolean() }),
+  command("decide", { id: text(MAX_STEP_CHARS), answer: z.union([z.boolean(), text(MAX_TEXT_CHARS)]) }),
+] as const;
+export type Supervise = z.infer<(typeof SUPERVISE)[number]>;
+
 /** The body of a Control frame. */
 export const Control = z.discriminatedUnion("type", [
   ...INPUT,
+  ...SUPERVISE,
   command("take", {}),
   command("release", {}),
   command("answer", { accept: z.boolean(), text: z._default(text(MAX_TEXT_CHARS), "") }),
@@ -94,6 +103,8 @@ export const REFUSALS = {
   "no-dialog": "This dialog opened before control began. Reload the page to dismiss it.",
   "dispatch-failed": "The page did not take that input.",
   flooded: "The page is not keeping up, so some input was dropped.",
+  "owner-paused": "The owner paused agents, and only the owner can resume them.",
+  "not-asked": "That question is no longer open.",
   invalid: "The browser did not understand that command.",
 } as const;
 export type Refusal = keyof typeof REFUSALS;
@@ -114,5 +125,7 @@ export const Reply = z.discriminatedUnion("type", [
   command("clock", { sent: z.number(), now: z.number() }),
   command("refused", { reason: z.string() }),
   TabList,
+  Activity,
+  Questions,
 ]);
 export type Reply = z.infer<typeof Reply>;

@@ -37,7 +37,7 @@ const notice = <T extends string, P extends z.ZodMiniType>(type: T, payload: P) 
 export const Notice = z.discriminatedUnion("type", [
   notice("relay:welcome", Welcome),
   notice("ext:status", z.object({ online: z.boolean(), dialect: z.optional(Dialect) })),
-  notice("relay:watchers", z.object({ watchers: z.array(Watcher) })),
+  notice("relay:watchers", z.object({ watchers: z.array(Watcher), agents: z.optional(z.array(Watcher)) })),
   notice("relay:keyframe", z.object({ dialect: Dialect })),
   notice("relay:command", z.object({ peer: z.number(), message: Message })),
   notice("relay:error", z.object({ code: z.string(), message: z.string() })),

@@ -13,6 +13,7 @@ import {
 } from "../protocol/messages";
 import { type Batch, Op, TOP_STREAM } from "../protocol/ops";
 import { AssetStore } from "./assets";
+import { type AgentCall, Calls } from "./calls";
 import { Commands, type ControlHandler } from "./commands";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
@@ -35,6 +36,8 @@ export interface PublisherOptions {
   onLink(status: LinkStatus): void;
   /** Hears only from watchers with the `control` scope. */
   onControl?: ControlHandler;
+  /** Hears only from peers with the `agent` scope. */
+  onCall?(call: AgentCall): void;
 }
 
 /** One capture's way into the stream. It goes dead when the next one opens. */
@@ -61,6 +64,7 @@ export class Publisher implements Sink {
   #watchers: Watcher[] = [];
   #state: SourceState | undefined;
   readonly #commands: Commands;
+  readonly #calls: Calls;
   #feed: Feed | undefined;
   /** Kept only while a stock viewer watches. */
   #stock: { writer: StockWriter; stop: AbortController } | undefined;
@@ -79,13 +83,17 @@ export class Publisher implements Sink {
         onFrame: (frame) => this.#onFrame(frame),
         onNotice: (notice) => this.#onNotice(notice),
         onStatus: (status) => {
-          if (status !== "open") this.#setWatchers([]);
+          if (status !== "open") {
+            this.#calls.seat([]);
+            this.#setWatchers([]);
+          }
           options.onLink(status);
         },
       },
       signal,
     );
     this.#commands = new Commands(this.link, options.onControl);
+    this.#calls = new Calls(this.link, options.onCall, signal);
   }
 
   /** Remembered and resent after a reconnect. Any status but live and loading also blanks the mirror. */
@@ -157,7 +165,12 @@ export class Publisher implements Sink {
   }
 
   #onNotice(notice: Notice): void {
-    if (notice.type === "relay:watchers") this.#setWatchers(notice.payload.watchers);
+    if (notice.type === "relay:watchers") {
+      const { watchers, agents = [] } = notice.payload;
+      const isOnlyCalls =
+        this.#calls.seat(agents) && JSON.stringify(watchers) === JSON.stringify(this.#watchers);
+      if (!isOnlyCalls) this.#setWatchers(watchers);
+    }
     if (notice.type === "relay:error")
       console.warn(`FSB: the relay refused a frame: ${notice.payload.message}`);
     if (notice.type === "relay:command") {
@@ -203,7 +216,9 @@ export class Publisher implements Sink {
     if (this.#capturing && !this.#feed && !this.#signal.aborted) this.#options.onStart();
   }
 
-  #onFrame({ kind, flags, peer, body }: Frame): void {
+  #onFrame(frame: Frame): void {
+    if (this.#calls.take(frame)) return;
+    const { kind, flags, peer, body } = frame;
     const content = parseJson(unpack({ flags, body }, MAX_REQUEST_BYTES));
     const sender = this.#watchers.find((watcher) => watcher.peer === peer);
     if (kind === Kind.Control && sender) void this.#commands.native(sender, content);

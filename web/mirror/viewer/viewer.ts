@@ -6,6 +6,7 @@ import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from 
 import { type LinkStatus, RelayLink } from "../protocol/link";
 import { type Dialect, type Notice, type Request, SourceState, type Welcome } from "../protocol/messages";
 import type { Batch, PageDialog } from "../protocol/ops";
+import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import { AssetCache } from "./asset-cache";
 import { Inbox } from "./inbox";
 import { Mirror } from "./mirror";
@@ -45,6 +46,7 @@ export interface ViewerOptions {
   server: string;
   token: string;
   onChange(status: ViewerStatus): void;
+  onSupervision?(supervision: Supervision): void;
 }
 
 export class Viewer {
@@ -73,6 +75,7 @@ export class Viewer {
   #stock: { follower: StockFollower; stop: AbortController } | undefined;
   #tabs: TabList | null = null;
   #refusal: ViewerStatus["refusal"] = null;
+  #supervision = NO_AGENTS;
   #reported = "";
 
   constructor(container: HTMLElement, options: ViewerOptions, signal: AbortSignal) {
@@ -167,6 +170,7 @@ export class Viewer {
     this.#stock?.stop.abort();
     this.#stock = undefined;
     this.#source &&= { ...this.#source, control: undefined };
+    this.#supervise(NO_AGENTS);
     if (dialect !== "stock") return;
     this.#desync();
     const stop = new AbortController();
@@ -188,9 +192,15 @@ export class Viewer {
     if (follower) this.#inbox.push(() => follower.take(openEnvelope(frame)), size);
   }
 
+  #supervise(change: Partial<Supervision>): void {
+    this.#supervision = { ...this.#supervision, ...change };
+    if (!this.#signal.aborted) this.#options.onSupervision?.(this.#supervision);
+  }
+
   #onReply(reply: Reply): void {
     if (reply.type === "clock") this.#clock.offset = reply.now - (reply.sent + Date.now()) / 2;
     else if (reply.type === "tabs") this.#tabs = reply;
+    else if (reply.type === "activity" || reply.type === "questions") this.#supervise(reply);
     else this.#refusal = { reason: reply.reason, count: (this.#refusal?.count ?? 0) + 1 };
     this.#report();
   }

@@ -1,0 +1,114 @@
+// The panel beside the mirror: what agents are doing, and the means to hold them back.
+import type { ComponentChildren, JSX } from "preact";
+import type { SeenStep, Supervision } from "../mirror/protocol/supervision";
+import type { ViewerStatus } from "../mirror/viewer/viewer";
+import { Icon, type IconName } from "../ui/icon";
+import { QuestionList } from "../ui/questions";
+import type { Controls } from "./use-control";
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const STATES: Record<SeenStep["state"], [IconName, label: string]> = {
+  running: ["wait", "Running"],
+  done: ["check", "Done"],
+  failed: ["close", "Failed"],
+};
+
+export const hasAgents = ({ working, pause, steps, questions }: Supervision): boolean =>
+  working !== null || Boolean(pause?.byOwner) || steps.length + questions.length > 0;
+
+function standing({ working, pause, questions }: Supervision): [tone: string, label: string] {
+  if (pause) return ["warn", `Paused by ${pause.byOwner ? "the owner" : pause.name}`];
+  if (questions.length > 0) return ["warn", "Waiting for you"];
+  return working === null ? ["", "Idle"] : ["ok", `${working} is at work`];
+}
+
+function Step({ step: { agent, tool, state, at, detail } }: { step: SeenStep }): JSX.Element {
+  const [icon, label] = STATES[state];
+  return (
+    <li class={state}>
+      <Icon name={icon} />
+      <div>
+        <span class="visually-hidden">{label}: </span>
+        {detail?.reason && <strong dir="auto">{detail.reason}</strong>}
+        <p class="clip">
+          <code>{tool}</code>{" "}
+          <span class="hint">
+            {agent} · {CLOCK.format(at)}
+          </span>
+        </p>
+        {detail?.url && (
+          <p class="hint clip" title={detail.url}>
+            {detail.url}
+          </p>
+        )}
+        {detail?.result && (
+          <p class="result" dir="auto" title={detail.result}>
+            {detail.result}
+          </p>
+        )}
+        {!detail && <p class="hint">The owner does not share this page.</p>}
+      </div>
+    </li>
+  );
+}
+
+interface Props {
+  supervision: Supervision;
+  control: ViewerStatus["control"];
+  send: Controls["send"];
+  /** Goes at the foot of the panel. */
+  children?: ComponentChildren;
+}
+
+function Reins({ supervision: { pause }, control, send }: Props): JSX.Element | null {
+  if (control === "mine" && !pause?.byOwner) {
+    return (
+      <button type="button" class="button primary" onClick={() => send({ type: "release" })}>
+        Hand back
+      </button>
+    );
+  }
+  if (control !== "free" || pause?.byOwner) return null;
+  return (
+    <>
+      <button type="button" class="button" onClick={() => send({ type: "pause-agents", paused: !pause })}>
+        <Icon name={pause ? "play" : "pause"} />
+        {pause ? "Resume" : "Pause"}
+      </button>
+      <button type="button" class="button" onClick={() => send({ type: "take" })}>
+        Take over
+      </button>
+    </>
+  );
+}
+
+export function AgentPanel(props: Props): JSX.Element {
+  const { supervision, send, children } = props;
+  const [tone, label] = standing(supervision);
+  return (
+    <aside class="agent-panel" aria-label="Agent">
+      <header>
+        <span class={`badge ${tone}`} role="status" title={label}>
+          <span class="clip">{label}</span>
+        </span>
+        <div class="buttons">
+          <Reins {...props} />
+        </div>
+      </header>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
+      <section class="agent-log" aria-label="Steps, newest first" tabIndex={0}>
+        <QuestionList
+          questions={supervision.questions}
+          decide={(id, answer) => send({ type: "decide", id, answer })}
+        />
+        <ol class="steps">
+          {supervision.steps.toReversed().map((step) => (
+            <Step key={step.id} step={step} />
+          ))}
+        </ol>
+        {supervision.steps.length === 0 && <p class="hint">An agent's steps appear here as it takes them.</p>}
+      </section>
+      {children}
+    </aside>
+  );
+}

@@ -1,0 +1,57 @@
+// What viewers are told of the agents that work in a browser.
+import * as z from "zod/mini";
+
+export const MAX_STEPS = 50;
+export const MAX_QUESTIONS = 20;
+/** A source cuts a step's texts to this. */
+export const MAX_STEP_CHARS = 300;
+export const MAX_QUESTION_CHARS = 4000;
+
+const line = z.string().check(z.maxLength(MAX_STEP_CHARS));
+const time = z.number().check(z.gte(0), z.lte(8.64e15));
+
+/** Where the owner does not share the page, a step has no reason, address or result. */
+export const SeenStep = z.object({
+  id: line,
+  agent: line,
+  tool: line,
+  state: z.enum(["running", "done", "failed"]),
+  at: time,
+  detail: z.nullable(z.object({ reason: line, url: line, result: line })),
+});
+export type SeenStep = z.infer<typeof SeenStep>;
+
+/** Something that an agent waits for a person to approve or answer. */
+export const Question = z.object({
+  id: line,
+  kind: z.enum(["approve", "question"]),
+  title: line,
+  detail: z.string().check(z.maxLength(MAX_QUESTION_CHARS)),
+  expiresAt: time,
+});
+export type Question = z.infer<typeof Question>;
+
+/** Who holds agents back. Only the owner lifts the owner's pause. */
+export const Pause = z.object({ name: line, byOwner: z.boolean() });
+export type Pause = z.infer<typeof Pause>;
+
+/** To every native viewer. */
+export const Activity = z.object({
+  type: z.literal("activity"),
+  /** The name of the agent that is at work. */
+  working: z.nullable(line),
+  pause: z.nullable(Pause),
+  /** Oldest first. */
+  steps: z.array(SeenStep).check(z.maxLength(MAX_STEPS)),
+});
+export type Activity = z.infer<typeof Activity>;
+
+/** To viewers with `control` only. */
+export const Questions = z.object({
+  type: z.literal("questions"),
+  questions: z.array(Question).check(z.maxLength(MAX_QUESTIONS)),
+});
+export type Questions = z.infer<typeof Questions>;
+
+export type Supervision = Omit<Activity & Record<"questions", Question[]>, "type">;
+export const NO_AGENTS: Supervision = { working: null, pause: null, steps: [], questions: [] };

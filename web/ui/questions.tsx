@@ -1,0 +1,57 @@
+// What agents wait for a person to approve or answer. Whoever shows it says how an answer is sent.
+import type { JSX } from "preact";
+import { useId, useState } from "preact/hooks";
+import { MAX_TEXT_CHARS } from "../mirror/protocol/control";
+import type { Question } from "../mirror/protocol/supervision";
+import { formatCountdown, useCountdown } from "./countdown";
+
+export type Decide = (id: string, answer: boolean | string) => void;
+
+function Ask({ question, decide }: { question: Question; decide: Decide }): JSX.Element {
+  const { id, kind, title, detail, expiresAt } = question;
+  const heading = useId();
+  const [text, setText] = useState("");
+  const secondsLeft = useCountdown(new Date(expiresAt).toISOString());
+  const isQuestion = kind === "question";
+  const submit = (event: Event) => {
+    event.preventDefault();
+    decide(id, isQuestion ? text.trim() : true);
+  };
+  return (
+    <form class="question" aria-labelledby={heading} onSubmit={submit}>
+      <strong id={heading} dir="auto">
+        {title}
+      </strong>
+      {detail && <p dir="auto">{detail}</p>}
+      {isQuestion && (
+        <input
+          class="input"
+          aria-label="Your answer"
+          autocomplete="off"
+          maxLength={MAX_TEXT_CHARS}
+          value={text}
+          onInput={({ currentTarget }) => setText(currentTarget.value)}
+        />
+      )}
+      <div class="buttons">
+        <span class="hint">{secondsLeft > 0 && `Declines itself in ${formatCountdown(secondsLeft)}`}</span>
+        <button type="button" class="button" onClick={() => decide(id, false)}>
+          {isQuestion ? "Decline" : "Deny"}
+        </button>
+        <button type="submit" class="button primary" disabled={isQuestion && !text.trim()}>
+          {isQuestion ? "Answer" : "Approve"}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+export function QuestionList({ questions, decide }: { questions: Question[]; decide: Decide }): JSX.Element {
+  return (
+    <div class="questions" aria-live="polite">
+      {questions.map((question) => (
+        <Ask key={question.id} question={question} decide={decide} />
+      ))}
+    </div>
+  );
+}
