@@ -3,6 +3,7 @@
 import { type Signal, signal } from "@preact/signals-core";
 import { Fault, hasCode } from "../fault";
 import { redactUrl } from "../redact";
+import { parseAddress } from "../sites";
 import { stayAwake } from "../worker/alarms";
 import type { App } from "../worker/app";
 import { ask, unless } from "../worker/page";
@@ -41,6 +42,8 @@ export interface Step {
   reason: string;
   tabId: number | undefined;
   url: string;
+  /** Where the call is headed, then where it ended. */
+  to?: string;
   state: "running" | "done" | "failed";
   result: string;
   at: number;
@@ -74,7 +77,7 @@ export class Dispatcher {
   readonly grips: Grips;
   readonly listeners = new Set<(call: Call) => void>();
   readonly #app: () => App;
-  readonly #queue = new Queue();
+  readonly queue = new Queue();
   #running = 0;
   #focusTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -83,9 +86,9 @@ export class Dispatcher {
     readonly agents: Agents,
   ) {
     this.#app = app;
-    this.paused = this.#queue.paused;
+    this.paused = this.queue.paused;
     this.grips = new Grips(agents, () => {
-      this.paused.value = true;
+      void this.#app().services.supervisor.setPaused(true);
     });
   }
 
@@ -148,6 +151,8 @@ export class Dispatcher {
     try {
       call.args = parseArguments(tool, raw);
       call.step.reason = label(call.args.visual_reason);
+      if (typeof call.args.url === "string")
+        call.step.to = redactUrl(parseAddress(call.args.url)?.href ?? "");
       if (!options.isPeek) this.agents.admit(caller);
       const context: Context = { ...options, app: this.#app(), caller, signal: stop.signal, open };
       this.#requireSharing(caller);
@@ -164,7 +169,7 @@ export class Dispatcher {
       const run = () => this.#run(call, context, stop, pages);
       call.result = {
         success: true,
-        ...(await (tool.effect === "write" ? this.#queue.run(stop.signal, run) : run())),
+        ...(await (tool.effect === "write" ? this.queue.run(stop.signal, run) : run())),
       };
     } catch (error) {
       const isKnown = hasCode(
@@ -230,6 +235,7 @@ export class Dispatcher {
       this.#requireSharing(caller);
       for (const page of pages) {
         const tab = await chrome.tabs.get(page.tabId).catch(() => undefined);
+        if (tab?.url?.startsWith("http")) step.to = redactUrl(tab.url);
         // The call may have led somewhere that the caller must learn nothing of.
         if (tab?.url?.startsWith("http")) page.gate.requireUrl(tab.url);
         if (isShown && tab && page.gate.isReadable({ ...tab, id: page.tabId }))

@@ -44,7 +44,11 @@ const LIMITS: Field[] = [
 ];
 
 /** Shown while an agent is at work or held back. */
-export function AgentNotice({ agents: { working, pause, live } }: { agents: AgentStatus }): JSX.Element | null {
+export function AgentNotice({
+  agents: { working, pause, live },
+}: {
+  agents: AgentStatus;
+}): JSX.Element | null {
   const { act, error } = useAction();
   const isHeld = pause !== null && (pause.byOwner || live.length > 0);
   if (working === null && !isHeld) return null;
