@@ -2,6 +2,7 @@
 import { aim, aimThrough, confirmAim, suppressNativeMenu } from "./aim";
 import { hasChanged, settle, takeChanges, watchChanges } from "./changes";
 import * as fields from "./fields";
+import * as files from "./files";
 import { expectFrame, greetParent, isFrameCovered, liftPoints } from "./frames";
 import { showOverlay } from "./overlay";
 import * as reading from "./snapshot";
@@ -13,6 +14,7 @@ export const METHODS = {
   ...{ hasChanged, settle, takeChanges, watchChanges },
   ...{ expectFrame, greetParent, isFrameCovered, liftPoints },
   ...fields,
+  ...files,
   ...reading,
 };
 export type Methods = typeof METHODS;

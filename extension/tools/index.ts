@@ -6,5 +6,14 @@ import { POINTER } from "./pointer";
 import { READING } from "./reading";
 import { SCRIPTING } from "./scripting";
 import type { Tool } from "./tool";
+import { UPLOAD } from "./upload";
 
-export const TOOLS: Tool[] = [...READING, ...NAVIGATION, ...POINTER, ...KEYBOARD, ...SCRIPTING, ...LIFECYCLE];
+export const TOOLS: Tool[] = [
+  ...READING,
+  ...NAVIGATION,
+  ...POINTER,
+  ...KEYBOARD,
+  ...SCRIPTING,
+  ...UPLOAD,
+  ...LIFECYCLE,
+];

@@ -1,0 +1,80 @@
+// Files in and pictures out, through a real MCP client.
+import { createHash, randomBytes } from "node:crypto";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "./harness";
+
+const sha = (bytes) => createHash("sha256").update(bytes).digest("hex");
+
+test("a file reaches a hidden input in another site's frame, and secrets stay on the disk", async ({
+  agent,
+  owner,
+  site,
+}) => {
+  const bytes = randomBytes(2_500_000);
+  const path = (name) => join(agent.home, name);
+  mkdirSync(path(".ssh"));
+  mkdirSync(path("folder"));
+  writeFileSync(path("né #1 100%?.pdf"), bytes);
+  writeFileSync(path("empty.txt"), "");
+  writeFileSync(path(".ssh/notes.txt"), "made up");
+  symlinkSync(path(".ssh/notes.txt"), path("link.txt"));
+  const got: string[] = [];
+  site.route("/got", async (request, response) => {
+    got.push(`${decodeURIComponent(request.url.slice(5))} ${sha(Buffer.concat(await request.toArray()))}`);
+    response.end();
+  });
+  const send = `<script>send = ([file]) => fetch("/got?" + encodeURIComponent(file.name + " " + file.type), { method: "POST", body: file })</script>`;
+  const inner = site.page(
+    "/inner",
+    `${send}<div id=box>Attach<input type=file hidden onchange="send(files)"></div>`,
+    "other.test",
+  );
+  const url = site.page(
+    "/",
+    `${send}<iframe src=${inner}></iframe><label for=one>Pick</label><input id=one type=file onchange="send(files)">
+    <p id=zone ondrop="event.preventDefault(); send(event.dataTransfer.files)">Drop here</p>`,
+  );
+  await agent.call("navigate", { url });
+  expect(
+    await agent.call("upload_file", { selector: "#box", file_path: path("né #1 100%?.pdf") }),
+  ).toMatchObject({ file: "né #1 100%?.pdf", hadEffect: true });
+  await agent.call("upload_file", { selector: "label", file_path: ` ${path("empty.txt")} ` });
+  const drop = async (selector) =>
+    (await agent.call("drop_file", { selector, fileName: "a.csv", fileContent: "é,1", mimeType: "text/csv" }))
+      .inputPopulated;
+  expect([await drop("#zone"), await drop("#box")]).toEqual([false, true]);
+  const sent = [
+    `né #1 100%?.pdf application/pdf ${sha(bytes)}`,
+    `empty.txt text/plain ${sha("")}`,
+    ...Array(2).fill(`a.csv text/csv ${sha("é,1")}`),
+  ];
+  await expect.poll(() => got).toEqual(sent);
+
+  for (const [file_path, words, selector = "#one"] of [
+    [`${agent.home}/folder/../.ssh/notes.txt`, "sensitive-directory"],
+    [path("link.txt"), "sensitive-directory"],
+    [path("missing.txt"), "“missing.txt” is missing"],
+    [path("folder"), "is a folder"],
+    ["empty.txt", "absolute"],
+    [path("empty.txt"), "NO_FILE_INPUT", "#zone"],
+  ]) {
+    const failure = await agent.fail("upload_file", { selector, file_path });
+    expect(failure).toContain(words);
+    expect(failure).not.toContain(agent.home);
+  }
+  expect(got).toEqual(sent);
+  const audit = await (await owner.worker()).evaluate(async () => {
+    const result = (request) =>
+      new Promise((done) => request.addEventListener("success", () => done(request.result)));
+    const { name } = (await indexedDB.databases()).find(({ name }) => name.includes("audit"));
+    const database = await result(indexedDB.open(name));
+    const [store] = database.objectStoreNames;
+    const entries = await result(database.transaction(store).objectStore(store).getAll());
+    database.close();
+    return JSON.stringify(entries);
+  });
+  expect(audit.match(/"blocked"/g)).toHaveLength(2);
+  expect(audit.match(/"ok"/g)).toHaveLength(2);
+  expect(audit).not.toMatch(/\.txt|\.pdf|fsb-agent/);
+});
