@@ -6,8 +6,8 @@ use axum::Router;
 use axum::http::HeaderMap;
 use axum::http::header::HOST;
 use axum::http::uri::Authority;
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 
 /// `localhost` or a loopback address, with or without brackets.
 pub(super) fn address(host: &str) -> Option<IpAddr> {
@@ -24,7 +24,7 @@ pub(super) fn is_own_host(headers: &HeaderMap) -> bool {
     hosts.next().is_none() && host.is_some_and(|host| address(host.host()).is_some())
 }
 
+/// Serves until the process ends.
 pub(super) async fn serve(listener: TcpListener, router: Router) {
-    let listener = listener.tap_io(|stream| stream.set_nodelay(true).unwrap_or_default());
-    axum::serve(listener, router).await.unwrap_or_default();
+    crate::server::accept(listener, router, &watch::Sender::new(())).await;
 }

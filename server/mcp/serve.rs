@@ -12,6 +12,7 @@ use super::catalog::{Catalog, Profile};
 use super::disk;
 use super::handler::Handler;
 use super::settings::Settings;
+use crate::server::Signals;
 
 #[derive(Clone)]
 pub(super) struct Local {
@@ -38,9 +39,10 @@ impl Local {
         &self,
         serving: impl Future<Output = anyhow::Result<()>>,
     ) -> anyhow::Result<()> {
+        let mut signals = Signals::listen()?;
         let ended = tokio::select! {
             ended = serving => ended,
-            Ok(()) = tokio::signal::ctrl_c() => Ok(()),
+            () = signals.next() => Ok(()),
         };
         self.agents.stop().await;
         ended
