@@ -2,6 +2,7 @@
 import { maskText } from "../../web/mirror/capture/privacy";
 import { isElement, localName, matches, nodeType } from "../../web/mirror/dom";
 import { shadowRootOf } from "../content/shadows";
+import { ACTIVE_CURSOR, ownCursors } from "./cursors";
 import { frameIdOf } from "./frames";
 import { coverOf, isEditor, isOurs, privacy } from "./shown";
 
@@ -26,8 +27,9 @@ const ANY_REGION = Object.values(REGIONS).join();
 const ROLES =
   "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem combobox textbox searchbox slider spinbutton";
 const CONTROLS = `a[href],area[href],button,input,select,textarea,summary,canvas,video,audio,${ROLES.split(" ").map((role) => `[role=${role}]`)}`;
-const CLICKABLE = "[onclick],[draggable=true],[tabindex]:not([tabindex^='-'])";
-const ACTIVE_CURSOR = /^(pointer|move|grab|.*-resize)$/;
+const CLICKABLE = "a[title],[onclick],[draggable=true],[tabindex]:not([tabindex^='-'])";
+/** No other element can have a shadow root, and asking is slow. */
+const SHADOW_HOSTS = /-|^(div|span|p|h[1-6]|section|article|aside|blockquote|body|footer|header|main|nav)$/;
 const UNRENDERED = /^(head|script|style|noscript|template|defs|title|desc|datalist)$/;
 
 export interface Control {
@@ -50,7 +52,10 @@ export interface Line {
 interface Place {
   region: Region;
   parent: Element;
+  /** Of `parent`. Each is read once, since reading styles is most of a walk's time. */
   style: CSSStyleDeclaration | undefined;
+  isShown: boolean;
+  cursor: string;
   isMasked: boolean;
   /** Inside a table row, which stays on one line. */
   isInRow: boolean;
@@ -58,11 +63,11 @@ interface Place {
   depth: number;
 }
 
-function childrenOf(element: Element): Iterable<Node> {
-  if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
-  if (element instanceof HTMLDetailsElement && !element.open)
-    return element.querySelectorAll(":scope>summary");
-  return (shadowRootOf(element) ?? element).childNodes;
+function childrenOf(element: Element, tag: string): ArrayLike<Node> {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  if (assigned?.length) return assigned;
+  if (tag === "details" && !element.hasAttribute("open")) return element.querySelectorAll(":scope>summary");
+  return ((SHADOW_HOSTS.test(tag) && shadowRootOf(element)) || element).childNodes;
 }
 
 function distanceOf(element: Element): number {
@@ -73,21 +78,26 @@ function distanceOf(element: Element): number {
   return Math.max(0, box.top - innerHeight, -3 * box.bottom, box.left - innerWidth, -box.right);
 }
 
-function kindOf(element: Element, style: CSSStyleDeclaration, place: Place): string | undefined {
-  if (matches(element, CONTROLS) || isEditor(element)) return "control";
+/** `place` is the element's own, and `around` its parent's. */
+function kindOf(place: Place, around: Place, overflow: string, hasOwnCursor: boolean): string | undefined {
+  const { parent: element, cursor } = place;
+  if (matches(element, CONTROLS) || (matches(element, "[contenteditable],html") && isEditor(element)))
+    return "control";
   if (/^(html|body)$/.test(localName(element))) return undefined;
-  if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 4)
-    return "scrollable";
-  if (place.isInControl) return undefined;
+  if (/auto|scroll/.test(overflow) && element.scrollHeight > element.clientHeight + 4) return "scrollable";
+  if (around.isInControl) return undefined;
   if (element instanceof HTMLLabelElement && element.control)
     return element.control.checkVisibility()
       ? undefined
       : (element.control.getAttribute("type") ?? "clickable");
-  const hasCursor = ACTIVE_CURSOR.test(style.cursor) && style.cursor !== place.style?.cursor;
-  if (!hasCursor && !matches(element, CLICKABLE)) return undefined;
-  return (hasCursor && style.cursor !== "pointer") || matches(element, "[draggable=true]")
-    ? "draggable"
-    : "clickable";
+  const isActive = ACTIVE_CURSOR.test(cursor);
+  const hasCursor = hasOwnCursor || (isActive && cursor !== around.cursor);
+  // What a script drags must keep a finger from scrolling the page.
+  const isHandle = hasCursor
+    ? isActive && cursor !== "pointer"
+    : overflow !== "" && place.style?.touchAction === "none";
+  if (isHandle || matches(element, "[draggable=true]")) return "draggable";
+  return hasCursor || matches(element, CLICKABLE) ? "clickable" : undefined;
 }
 
 /** Without `withControls`, a control gives its text like any other element. */
@@ -95,6 +105,7 @@ export function outline(root: Element, withControls: boolean): Line[] {
   const lines: Line[] = [];
   let line: Line | undefined;
   let [prefix, length, visited] = ["", 0, 0];
+  const hasOwnCursor = withControls ? ownCursors() : () => false;
 
   function add(part: string | Control, { region, parent }: Place): void {
     if (length > MAX_LINE_CHARS) line = undefined;
@@ -114,32 +125,47 @@ export function outline(root: Element, withControls: boolean): Line[] {
   }
 
   function addText(text: string, place: Place): void {
-    if (place.style?.visibility !== "visible") return;
-    const keepsBreaks = !place.isInRow && place.style.getPropertyValue("white-space-collapse") !== "collapse";
+    if (!place.isShown) return;
+    const keepsBreaks =
+      !place.isInRow &&
+      text.includes("\n") &&
+      place.style?.getPropertyValue("white-space-collapse") !== "collapse";
     const shown = place.isMasked ? maskText(text) : text;
     for (const [index, row] of (keepsBreaks ? shown.split("\n") : [shown]).entries()) {
       if (index > 0) line = undefined;
-      for (const piece of row.replace(/\s+/g, " ").match(/.{1,800}(?: |$)|.{1,800}/gsu) ?? [])
-        add(piece, place);
+      const words = row.replace(/\s+/g, " ");
+      if (words.length > MAX_LINE_CHARS)
+        for (const piece of words.match(/.{1,800}(?: |$)|.{1,800}/gsu) ?? []) add(piece, place);
+      else if (words) add(words, place);
     }
   }
 
   function visit(node: Node, around: Place): void {
     if (++visited > MAX_NODES || around.depth > MAX_DEPTH) return;
-    if (nodeType(node) === Node.TEXT_NODE) addText((node as Text).data, around);
-    if (!isElement(node) || UNRENDERED.test(localName(node)) || isOurs(node)) return;
-    const [tag, style, cover] = [localName(node), getComputedStyle(node), privacy.coverOf(node)];
-    const { display } = style;
+    if (!isElement(node)) {
+      if (nodeType(node) === Node.TEXT_NODE) addText((node as Text).data, around);
+      return;
+    }
+    const tag = localName(node);
+    if (UNRENDERED.test(tag) || isOurs(node)) return;
+    const [style, cover] = [getComputedStyle(node), privacy.coverOf(node)];
+    const display = style.getPropertyValue("display");
     if (display === "none" || cover === "block") return;
-    const isFlat =
-      /hidden|clip/.test(style.overflowY) && !/^(inline|contents)$/.test(display) && !node.clientHeight;
-    if (isFlat && !/^(html|body|svg|input)$/.test(tag)) return;
+    // Empty for an element without a box of its own.
+    const overflow =
+      display === "inline" || display === "contents" ? "" : style.getPropertyValue("overflow-y");
+    if (/hidden|clip/.test(overflow) && !node.clientHeight && !/^(html|body|svg|input)$/.test(tag)) return;
 
+    const isShown = style.getPropertyValue("visibility") === "visible";
     const place: Place = {
-      ...around,
+      region: around.region,
       parent: node,
       style,
+      isShown,
+      cursor: withControls && !around.isInControl ? style.getPropertyValue("cursor") : "",
       isMasked: around.isMasked || !!cover,
+      isInRow: around.isInRow,
+      isInControl: around.isInControl,
       depth: around.depth + 1,
     };
     if (place.region !== "Dialog" && matches(node, ANY_REGION))
@@ -157,27 +183,32 @@ export function outline(root: Element, withControls: boolean): Line[] {
     if (tag === "li" && isBlock && withControls) prefix = "- ";
 
     let isLeaf = /^(select|textarea|input|i?frame|video|audio|canvas)$/.test(tag);
-    const isShown = style.visibility === "visible";
-    const frameId = isShown && !place.isMasked ? frameIdOf(node) : undefined;
+    const frameId =
+      isShown && !place.isMasked && /^(i?frame|object)$/.test(tag) ? frameIdOf(node) : undefined;
     if (frameId !== undefined && node.clientHeight > 1) {
       lines.push({ region: place.region, parts: [], distance: distanceOf(node), frameId });
       line = undefined;
     }
-    const kind = withControls && isShown ? kindOf(node, style, around) : undefined;
+    const kind = withControls && isShown ? kindOf(place, around, overflow, hasOwnCursor(node)) : undefined;
     if (kind) {
       const isLong = () => node.textContent.replace(/\s+/g, " ").trim().length > MAX_LEAF_CHARS;
       const isOpen =
         !isLeaf &&
         !isEditor(node) &&
         (kind === "scrollable" ||
-          [...node.querySelectorAll(CONTROLS)].some((one) => one.checkVisibility()) ||
-          isLong());
+          isLong() ||
+          (node.firstElementChild !== null &&
+            [...node.querySelectorAll(kind === "control" ? CONTROLS : "*")].some(
+              (one) => (matches(one, CONTROLS) || hasOwnCursor(one)) && one.checkVisibility(),
+            )));
       add({ element: node, kind, isOpen }, place);
       isLeaf = !isOpen;
       place.isInControl ||= kind === "control" && !matches(node, "[role=treeitem],[role=combobox]");
     } else if (tag === "img" && withControls && node.getAttribute("alt"))
       addText(` ![${node.getAttribute("alt")}] `, place);
-    if (!isLeaf) for (const child of childrenOf(node)) visit(child, place);
+    const children = isLeaf ? [] : childrenOf(node, tag);
+    for (let index = 0, count = children.length; index < count; index++)
+      visit(children[index] as Node, place);
     if (isBlock) edge();
     if (/^(h[1-6]|li)$/.test(tag)) prefix = "";
   }
@@ -186,6 +217,8 @@ export function outline(root: Element, withControls: boolean): Line[] {
     region: "Main Content",
     parent: root,
     style: undefined,
+    isShown: false,
+    cursor: "",
     isInRow: false,
     isInControl: false,
     depth: 0,

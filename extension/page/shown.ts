@@ -109,6 +109,7 @@ export function isChecked(element: Element): boolean {
 const FLAGS = {
   required: ":required,[aria-required=true]",
   readonly: "input[readonly],textarea[readonly]",
+  multiline: "textarea,[aria-multiline=true]",
   selected: "[aria-selected=true]",
   expanded: "[aria-expanded=true],details[open]>summary",
   collapsed: "[aria-expanded=false],details:not([open])>summary",

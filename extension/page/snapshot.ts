@@ -41,16 +41,26 @@ function hrefOf(element: Element): string {
   return /^(#?$|javascript:)/i.test(href) ? "" : href.replace(`${location.origin}/`, "/");
 }
 
-function describe({ element, kind, isOpen }: Control): string {
+/** An icon or a bare field has only its markup to go by. Its rarest classes say most, as in `fa fa-trash`. */
+function hintOf(element: Element, counts: Map<string, number>): string {
+  const classes = [...element.classList];
+  for (const name of classes)
+    if (!counts.has(name)) counts.set(name, document.getElementsByClassName(name).length);
+  const rarest = classes.toSorted((a, b) => (counts.get(a) ?? 0) - (counts.get(b) ?? 0)).slice(0, 2);
+  const hint =
+    element.getAttribute("id") ||
+    element.getAttribute("name") ||
+    classes.filter((name) => rarest.includes(name)).join(" ");
+  return hint && `[hint:${cut(squeeze(hint), 40).replace(/[`\]]/g, "")}]`;
+}
+
+function describe({ element, kind, isOpen }: Control, classCounts: Map<string, number>): string {
   const role = roleOf(element);
   const isNamedByContent = !element.hasAttribute("aria-label") && !element.hasAttribute("aria-labelledby");
   const isPlain = kind !== "control";
   const name = isOpen && isNamedByContent ? "" : nameOf(element) || (isPlain ? infoOf(element).text : "");
   const words = [isPlain || !role ? kind : role, name && quote(name, 60)];
-  // An icon or a bare field has only its markup to go by.
-  const [id, [style] = []] = [element.getAttribute("id") ?? element.getAttribute("name"), element.classList];
-  if (!name && !isOpen && (id || style))
-    words.push(`[hint:${cut(squeeze(id || style || ""), 30).replace(/[`\]]/g, "")}]`);
+  if (!name && !isOpen) words.push(hintOf(element, classCounts));
   words.push(...flagsOf(element).map((flag) => `[${flag}]`));
   const [value, href] = [fieldValue(element), hrefOf(element)];
   if (value) words.push(`= ${quote(value, /^(input|select)$/.test(localName(element)) ? 40 : 400)}`);
@@ -106,12 +116,13 @@ export async function snapshot(
   const lines = withFrames(outline(rootOf(selector), true), inner, (text) => `[frame]\n${text}\n[/frame]`);
   const rank = (line: Line) => (line.region === "Dialog" ? -1 : line.distance);
   const chosen = new Map<Line, (string | [Element, string])[]>();
+  const classCounts = new Map<string, number>();
   let room = budget - (isWhole ? FRAME_CHARS : 0);
   for (const line of lines.toSorted((a, b) => rank(a) - rank(b))) {
     // A page's own text cannot pass for a control.
     const text = (part: string) => (line.frameId === undefined ? part.replaceAll("`", "'") : part);
     const parts = line.parts.map((part): string | [Element, string] =>
-      typeof part === "string" ? text(part) : [part.element, describe(part)],
+      typeof part === "string" ? text(part) : [part.element, describe(part, classCounts)],
     );
     room -= parts.reduce(
       (sum, part) => sum + (typeof part === "string" ? part.length : part[1].length + REF_CHARS + 2),

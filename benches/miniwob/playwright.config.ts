@@ -1,0 +1,5 @@
+// npx playwright test -c benches/miniwob
+import { defineConfig } from "@playwright/test";
+import tests from "../../playwright.config";
+
+export default defineConfig({ ...tests, testDir: ".", timeout: 3_600_000, outputDir: "../../test-results" });
