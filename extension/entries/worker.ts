@@ -1,6 +1,8 @@
 // The service worker. Chrome wakes it only for listeners added before its first await, so they are all here.
 import { STATUS_PORT } from "../messages";
 import { lendRefs, RefRequest } from "../tools/ref-numbers";
+import { Stirred } from "../triggers/record";
+import { POLL_ALARM } from "../triggers/triggers";
 import { onAlarm } from "../worker/alarms";
 import { startApp } from "../worker/app";
 import { answer, isOwnPage, report } from "../worker/pages";
@@ -11,9 +13,14 @@ chrome.runtime.onStartup.addListener(async () => (await app).tabs.noteSwitch());
 chrome.runtime.onInstalled.addListener(async () => (await app).tabs.noteSwitch());
 chrome.tabs.onActivated.addListener(async ({ tabId }) => (await app).tabs.noteSwitch(tabId));
 chrome.windows.onFocusChanged.addListener(async () => (await app).tabs.noteSwitch());
-chrome.alarms.onAlarm.addListener(({ name }) => app.then(() => onAlarm(name)));
+chrome.alarms.onAlarm.addListener(({ name }) =>
+  app.then(({ triggers }) => (name === POLL_ALARM ? triggers.poll() : onAlarm(name))),
+);
 
 chrome.runtime.onMessage.addListener((message, sender, reply) => {
+  const tabId = sender.tab?.id;
+  if (tabId !== undefined && Stirred.safeParse(message).success)
+    void app.then(({ triggers }) => triggers.check(tabId));
   const refs = RefRequest.safeParse(message).data;
   if (refs) void lendRefs(refs.lendRefs).then(reply);
   if (refs || !isOwnPage(sender)) return refs !== undefined;

@@ -4,9 +4,12 @@ import { hasChanged, settle, takeChanges, watchChanges } from "./changes";
 import * as fields from "./fields";
 import * as files from "./files";
 import { expectFrame, greetParent, isFrameCovered, liftPoints } from "./frames";
+import * as grid from "./grid";
 import { showOverlay } from "./overlay";
 import * as reading from "./snapshot";
 import { countMatches, survey } from "./survey";
+import * as veiling from "./veil";
+import * as watching from "./watch";
 
 export const METHODS = {
   ...{ survey, countMatches, showOverlay },
@@ -15,6 +18,9 @@ export const METHODS = {
   ...{ expectFrame, greetParent, isFrameCovered, liftPoints },
   ...fields,
   ...files,
+  ...grid,
+  ...watching,
+  ...veiling,
   ...reading,
 };
 export type Methods = typeof METHODS;

@@ -1,5 +1,6 @@
 // Starts the parts that run tools.
 import { Bridge } from "../bridge/bridge";
+import { Triggers } from "../triggers/triggers";
 import type { App } from "../worker/app";
 import type { Choices } from "../worker/choices";
 import { Agents } from "./agents";
@@ -12,6 +13,7 @@ export interface Executor {
   approvals: Approvals;
   audit: Audit;
   bridge: Bridge;
+  triggers: Triggers;
   /** Call once `app` can be read. */
   begin(): void;
 }
@@ -19,5 +21,10 @@ export interface Executor {
 export async function loadExecutor(choices: Choices, app: () => App): Promise<Executor> {
   const dispatcher = new Dispatcher(app, await Agents.load(choices.settings));
   const bridge = new Bridge(app);
-  return { dispatcher, approvals: new Approvals(), audit: new Audit(), bridge, begin: () => bridge.start() };
+  const triggers = await Triggers.load(app);
+  const begin = () => {
+    triggers.start();
+    bridge.start();
+  };
+  return { dispatcher, approvals: new Approvals(), audit: new Audit(), bridge, triggers, begin };
 }

@@ -1,0 +1,108 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { advance, edgeAt, parseCondition } from "../../extension/triggers/conditions";
+import { parseNumber } from "../../extension/triggers/numbers";
+import { matchesPattern } from "../../extension/triggers/pattern";
+
+const SEEDED = { seed: 6, numRuns: 500 };
+
+test.each([
+  ["$1,299.00", 1299],
+  ["($45.10)", -45.1],
+  ["(3 left)", 3],
+  ["−$5", -5],
+  ["SKU-12", 12],
+  ["Price - 5", 5],
+  ["Rs. 12,34,567", 1234567],
+  [".5%", 0.5],
+  ["1,5", undefined],
+  ["sold out", undefined],
+])("%s is %s", (text, number) => expect(parseNumber(text)).toBe(number));
+
+test("a number is read back as its locale writes it", () => {
+  const locales = fc.constantFrom("en-US", "de-DE", "fr-FR", "de-CH", "en-IN", "sv-SE", "ar-EG");
+  fc.assert(
+    fc.property(fc.integer(), locales, (cents, locale) => {
+      expect(parseNumber((cents / 100).toLocaleString(locale), { locale })).toBe(cents / 100);
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  [{ kind: "changed" }, ["a", " a ", "b", "b", "c"], ["b", "c"]],
+  [
+    { kind: "Threshold", operator: ">", target: "10", hysteresis: 2 },
+    ["1", "11", "9", "12", "n/a", "13", "8", "14"],
+    ["11", "14"],
+  ],
+  [{ kind: "delta_percent", percent: 10 }, ["1.00", "1.09", "1.10", "1.2", "1", "0.9"], ["1.10", "0.9"]],
+  [{ kind: "equals", value: "5", tolerance: 0.1 }, ["1", "$5.10", "5.2", "5"], ["$5.10", "5"]],
+  [{ kind: "equals", value: "Done" }, ["done", "Done"], ["Done"]],
+  [{ kind: "contains", value: "stock" }, ["none", "In Stock", "stock"], ["In Stock"]],
+  [
+    {
+      combinator: "and",
+      conditions: [
+        { kind: "regex", pattern: "^a" },
+        { kind: "contains", value: "z" },
+      ],
+    },
+    ["a", "z", "az"],
+    ["az"],
+  ],
+  [
+    {
+      combinator: "OR",
+      conditions: [
+        { kind: "threshold", operator: "<", target: 1 },
+        { kind: "contains", value: "free" },
+      ],
+    },
+    ["2", "?", "free"],
+    ["free"],
+  ],
+])("%j fires on its edges", (typed, values, expected) => {
+  let edge = edgeAt(values[0]);
+  const fired = values.filter((value) => {
+    const next = advance(parseCondition(typed), edge, value);
+    edge = next.edge;
+    return next.fires;
+  });
+  expect(fired).toEqual(expected);
+});
+
+test.each([
+  undefined,
+  "{",
+  { kind: "threshold" },
+  ...["(", "(a)\\1", "a(?=b)", "(a{999}){999}"].map((pattern) => ({ kind: "regex", pattern })),
+])("%j is refused", (typed) => expect(() => parseCondition(typed)).toThrow(/condition|pattern/));
+
+test("patterns match as the engine's own do", () => {
+  const pieces = fc.constantFrom(
+    ..."a b . [ab] [^a] \\d \\b ^ $ ( (?: ) ) | * + ? *? {2} {1,2} {2,} (a|b) (a*)".split(" "),
+  );
+  const texts = fc.string({ unit: fc.constantFrom(..."ab1 "), maxLength: 6 });
+  const isValid = (pattern) => {
+    try {
+      return !!new RegExp(pattern);
+    } catch {
+      return false;
+    }
+  };
+  const patterns = fc
+    .array(pieces, { maxLength: 7 })
+    .map((all) => all.join(""))
+    .filter(isValid);
+  fc.assert(
+    fc.property(patterns, texts, (pattern, text) => {
+      expect(matchesPattern(pattern, text)).toBe(new RegExp(pattern).test(text));
+    }),
+    { ...SEEDED, numRuns: 3000 },
+  );
+});
+
+test.each(["(a+)+$", "(a|a)*$", "a*a*a*a*a*a*b"])("%s does not hang", (pattern) =>
+  expect(matchesPattern(`^${pattern}`, `${"a".repeat(9000)}!`)).toBe(false),
+);
