@@ -28,7 +28,7 @@ const isShared = (url: string, rules: Rules): boolean =>
   url === "about:blank" ||
   describeTab({ id: 0, url, incognito: false, discarded: false }, rules)?.kind === "shareable";
 
-export function seenStep(step: Step & { to?: string }, { rules, lock, isPrivateTab }: Discretion): SeenStep {
+export function seenStep(step: Step, { rules, lock, isPrivateTab }: Discretion): SeenStep {
   const { id, agent, tool, state, at, tabId, reason, url, to = url, result } = step;
   const isHidden =
     (lock !== undefined && tabId !== lock) ||

@@ -78,7 +78,9 @@ function LiveCard({ agents }: { agents: AgentStatus }): JSX.Element {
             key={id}
             title={name}
             detail={[KINDS[kind], plural(tabs.length, "tab"), `Last call ${relativeTime(lastAt)}`]}
-            below={tabs.length > 0 && <p class="hint">{tabs.join(" · ")}</p>}
+            below={
+              tabs.length > 0 && <p class="hint">Holds {tabs.map((title) => `“${title}”`).join(", ")}</p>
+            }
           >
             <button
               type="button"
@@ -114,7 +116,7 @@ function LocalCard({ status: { settings, agents } }: { status: Status }): JSX.El
       </div>
       <Toggle
         label="Let MCP clients on this computer use the browser"
-        hint="They connect through fsb mcp. Nothing passes through the server."
+        hint="They connect through fsb mcp, and need no server."
         isOn={settings.bridge}
         onChange={(bridge) => save({ bridge })}
       />

@@ -34,7 +34,7 @@ function Ask({ question, decide }: { question: Question; decide: Decide }): JSX.
         />
       )}
       <div class="buttons">
-        <span class="hint">{secondsLeft > 0 && `Declines itself in ${formatCountdown(secondsLeft)}`}</span>
+        <span class="hint">{secondsLeft > 0 && `${formatCountdown(secondsLeft)} left`}</span>
         <button type="button" class="button" onClick={() => decide(id, false)}>
           {isQuestion ? "Decline" : "Deny"}
         </button>

@@ -1,0 +1,150 @@
+// People watch an agent from a dashboard, hold it back, take over and answer it.
+import { enterCode, expect, mirror, tapWire } from "./harness";
+import { expectAccessible } from "./harness/audit";
+import { clickOn } from "./harness/control";
+import { test } from "./harness/remote";
+
+const COUNTER = `<title>Counter</title><h1>Agent's tab</h1><button id=add onclick="n.textContent++">Add</button> <b id=n>0</b>`;
+const panel = (viewer) => viewer.getByRole("complementary", { name: "Agent" });
+const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+
+/** Starts a click, and resolves once the browser has it: a read sent after it has come back. */
+async function heldClick(agent, options = {}) {
+  const clicking = agent.call("click", { selector: "#add", visual_reason: "Add one" }, options);
+  await agent.call("read_page");
+  return { clicking };
+}
+
+test("the dashboard follows an agent, and a controller pauses it, takes over and hands back", async ({
+  owner,
+  site,
+  server,
+  page,
+  watch,
+  admit,
+  newViewer,
+}) => {
+  const { agent, options } = await admit("Counter bot");
+  await options.close();
+  await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
+  await watch();
+  await expect(panel(page)).toHaveCount(0);
+  await agent.call("open_tab", { url: site.page("/", COUNTER), active: false });
+  await agent.call("click", { selector: "#add", visual_reason: "Count <b>once</b>" });
+  await agent.fail("click", { selector: "##", visual_reason: "Try a bad selector" });
+  const count = mirror(page).locator("#n");
+  await expect(count).toHaveText("1");
+  await expect(panel(page).getByRole("status")).toHaveText("Counter bot is at work");
+
+  const late = await newViewer();
+  await enterCode(late, server, await owner.pair("view"));
+  for (const viewer of [page, late]) {
+    await expect(panel(viewer).getByRole("listitem")).toContainText([
+      /Failed: Try a bad selector/,
+      /Done: Count <b>once<\/b>click.*the page changed/,
+      /Done: open_tab/,
+    ]);
+  }
+  await expect(panel(late).getByRole("button")).toHaveCount(0);
+  await expectAccessible(page);
+
+  await button(page, "Pause").click();
+  await expect(panel(late).getByRole("status")).toHaveText("Paused by Chrome on Linux");
+  const giveUp = new AbortController();
+  const abandoned = await heldClick(agent, { signal: giveUp.signal });
+  giveUp.abort();
+  await expect(abandoned.clicking).rejects.toThrow();
+  await expect(panel(page).getByRole("listitem").filter({ hasText: "Failed: Add one" })).toBeVisible();
+  const paused = await heldClick(agent);
+  await expect(count).toHaveText("1");
+  await button(page, "Resume").click();
+  await paused.clicking;
+  await expect(count).toHaveText("2");
+
+  await button(page, "Take over").click();
+  await expect(button(page, "Pin")).toHaveAttribute("aria-pressed", "true");
+  const overtaken = await heldClick(agent);
+  await clickOn(mirror(page).locator("#add"));
+  await expect(count).toHaveText("3");
+  await button(page, "Hand back").click();
+  await overtaken.clicking;
+  await expect(count).toHaveText("4");
+
+  const popup = await owner.popup();
+  await button(popup, "Pause agents").click();
+  await expect(panel(page).getByRole("status")).toHaveText("Paused by the owner");
+  await expect(button(page, "Resume")).toHaveCount(0);
+  await expectAccessible(popup);
+  await button(popup, "Resume agents").click();
+
+  await button(page, "Take over").click();
+  await button(page, "Hand back").waitFor();
+  const stranded = await heldClick(agent);
+  await page.close();
+  await stranded.clicking;
+  await expect(mirror(late).locator("#n")).toHaveText("5");
+});
+
+test("viewers learn nothing of private steps, and only a controller is asked questions", async ({
+  owner,
+  site,
+  server,
+  page,
+  agent,
+  watch,
+  newViewer,
+}) => {
+  await owner.configure({ "Never share these sites": "bank.test" });
+  await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
+  const onlooker = await newViewer();
+  const [wire, onlookerWire] = [tapWire(page), tapWire(onlooker)];
+  await watch();
+  await enterCode(onlooker, server, await owner.pair("view"));
+  const popup = await owner.popup();
+  await button(popup, "Lock to this tab").click();
+  await button(popup, "Unlock tab").waitFor();
+
+  await agent.call("open_tab", { url: site.page("/", COUNTER) });
+  await agent.call("click", { selector: "#add", visual_reason: "Outside the lock" });
+  const hidden = panel(page).getByText("The owner does not share this page.");
+  await expect(hidden).toHaveCount(2);
+  await expect(mirror(page).locator("h1")).toHaveText("Owner's tab");
+  expect(wire.text).not.toContain("Outside the lock");
+  await button(popup, "Unlock tab").click();
+  await expect(mirror(page).locator("h1")).toHaveText("Agent's tab");
+
+  await agent.call("open_tab", {
+    url: site.page("/vault", COUNTER, "bank.test"),
+    visual_reason: "See my savings",
+  });
+  await agent.call("click", { selector: "#add", visual_reason: "Move my savings" });
+  await agent.call("close_tab");
+  await expect(panel(page).getByRole("listitem")).toHaveCount(5);
+  await expect(hidden).toHaveCount(3);
+
+  const ask = (request) =>
+    popup.evaluate(
+      (one) => chrome.runtime.sendMessage({ service: "approvals", method: "ask", args: [one] }),
+      request,
+    );
+  const secret = ask({ title: "Upload the deeds?", detail: "" });
+  const size = ask({ title: "Which size?", detail: "S, M or L", kind: "question", ownerOnly: false });
+  const order = ask({ title: "Place the order?", detail: "It costs 12 €.", ownerOnly: false });
+  await panel(page).getByLabel("Your answer").fill(" M ");
+  await expectAccessible(page);
+  await panel(page).getByLabel("Your answer").press("Enter");
+  await button(panel(page), "Approve").click();
+  await button(popup.getByRole("form", { name: "Upload the deeds?" }), "Deny").click();
+  expect(await Promise.all([secret, size, order])).toEqual([
+    { value: false },
+    { value: "M" },
+    { value: true },
+  ]);
+  await expect(panel(page).getByRole("form")).toHaveCount(0);
+  expect(wire.text + onlookerWire.text).not.toMatch(/savings|bank\.test|deeds/);
+  expect(onlookerWire.text).toContain("close_tab");
+  expect(onlookerWire.text).not.toContain('"questions"');
+
+  await button(popup, "Stop sharing").click();
+  await expect(panel(page)).toHaveCount(0);
+});
