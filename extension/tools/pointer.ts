@@ -105,22 +105,27 @@ export const POINTER = [
     },
     async run({ sourceSelector, targetSelector, stepDelayMs, ...how }, { page }) {
       const target = await page.expect(targetSelector);
+      const { frameId, point: from } = await reach(page, sourceSelector);
       const centre = async (): Promise<Point | undefined> => {
         const { x, y, width, height } = (await page.ask(target.frameId, "locate", target.handle)).box;
-        const [point = [-1, -1]] = await page.lift(target.frameId, [[x + width / 2, y + height / 2]]);
+        const [middle = [-1, -1]] = await page.lift(target.frameId, [[x + width / 2, y + height / 2]]);
+        // A sortable list makes room only once the pointer has passed the middle of an item.
+        const past = (axis: 0 | 1, size: number) =>
+          (middle[axis] ?? 0) +
+          Math.sign(Math.round((middle[axis] ?? 0) - from[axis])) * Math.min(3, size / 4);
+        const point: Point = [past(0, width), past(1, height)];
         const { viewport } = await page.ask(0, "pageFacts");
         return Math.min(...point) >= 0 && point[0] < viewport.width && point[1] < viewport.height
           ? point
           : undefined;
       };
-      const { frameId, point } = await reach(page, sourceSelector);
       await page.touch(frameId);
       // The target is scrolled to once the drag has begun, or the source would move from under the pointer.
       const to = async (begin: () => Promise<void>) =>
         (await centre()) ??
         (await begin().then(() => page.retry((tries) => page.aim(target, tries, true)))).point;
       return {
-        method: (await drag(page, point, to, { ...how, delayMs: () => stepDelayMs })) ? "html5" : "pointer",
+        method: (await drag(page, from, to, { ...how, delayMs: () => stepDelayMs })) ? "html5" : "pointer",
       };
     },
   }),
