@@ -50,6 +50,17 @@ const whole = (least: number, most: number) => {
   return z.pipe(typed, z.int({ error }).check(z.gte(least, error), z.lte(most, error)));
 };
 
+/** A number that may have a fraction, as typed: `$2`, `0,50`. */
+const amount = (least: number, most: number) => {
+  const error = `Give a number from ${least} to ${most}`;
+  const typed = z.transform((value: unknown) =>
+    typeof value === "string" && value.trim()
+      ? Number(value.normalize("NFKC").replace("$", "").replace(",", "."))
+      : value,
+  );
+  return z.pipe(typed, z.number({ error }).check(z.gte(least, error), z.lte(most, error)));
+};
+
 export const Settings = z.object({
   serverUrl: typed(parseServerUrl, "a server address such as https://fsb.example.com"),
   browserName: z
@@ -66,6 +77,13 @@ export const Settings = z.object({
   maxAgents: whole(1, 64),
   maxTriggers: whole(1, 64),
   changeReports: z.boolean(),
+  maxIterations: whole(1, 1000),
+  maxMinutes: amount(0.01, 600),
+  maxCostUsd: amount(0.0001, 1000),
+  /** Whether the autopilot asks before it pays, sends or deletes. */
+  confirmRisky: z.boolean(),
+  /** Offers the autopilot's model the slim profile, which small models need. */
+  fewerTools: z.boolean(),
 });
 export type Settings = z.infer<typeof Settings>;
 
@@ -83,6 +101,11 @@ export function defaultSettings(serverUrl: string): Settings {
     maxAgents: 8,
     maxTriggers: 8,
     changeReports: true,
+    maxIterations: 100,
+    maxMinutes: 10,
+    maxCostUsd: 2,
+    confirmRisky: true,
+    fewerTools: false,
   };
 }
 

@@ -5,7 +5,11 @@ import * as fields from "./fields";
 import * as files from "./files";
 import { expectFrame, greetParent, isFrameCovered, liftPoints } from "./frames";
 import * as grid from "./grid";
+import * as intents from "./intent";
 import { showOverlay } from "./overlay";
+import * as refind from "./refind";
+import * as requests from "./requests";
+import * as secrets from "./secrets";
 import * as reading from "./snapshot";
 import { countMatches, survey } from "./survey";
 import * as veiling from "./veil";
@@ -22,5 +26,9 @@ export const METHODS = {
   ...watching,
   ...veiling,
   ...reading,
+  ...intents,
+  ...requests,
+  ...secrets,
+  ...refind,
 };
 export type Methods = typeof METHODS;

@@ -1,8 +1,10 @@
 // What the build writes for the MCP server, and the reference in the docs: both come from the definitions.
 import { type Schema, schemaOf } from "./arguments";
-import { TOOLS } from "./index";
+import { TOOLS as ALL } from "./index";
 import { RESOURCES } from "./resources";
 import { DEFAULT_TIMEOUT_MS, type Group, type Tool } from "./tool";
+
+const TOOLS = ALL.filter(({ isInternal }) => !isInternal);
 
 const INSTRUCTIONS = `These tools drive the user's own logged-in browser.
 Get a tab first: navigate or open_tab, or list_tabs and switch_tab for one that the user has open. Tools use your selected tab unless you pass tab_id.

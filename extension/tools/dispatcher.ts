@@ -76,6 +76,8 @@ export class Dispatcher {
   readonly paused: Signal<boolean>;
   readonly grips: Grips;
   readonly listeners = new Set<(call: Call) => void>();
+  /** Each may rewrite any result before anyone sees it. */
+  readonly censors = new Set<(result: Result) => Result>();
   readonly #app: () => App;
   readonly queue = new Queue();
   #running = 0;
@@ -107,7 +109,7 @@ export class Dispatcher {
 
   /** Never rejects: a failure is a result with an `errorCode`. */
   async call(caller: Caller, name: string, raw: unknown, options: CallOptions = {}): Promise<Result> {
-    const tool = TOOLS.find((one) => one.name === name);
+    const tool = TOOLS.find((one) => one.name === name && (!one.isInternal || caller.runId));
     if (!tool) return failure(new Fault("UNKNOWN_TOOL", `There is no tool “${label(name)}”.`));
     if (this.#running >= MAX_CALLS)
       return failure(new Fault("QUEUE_FULL", `${MAX_CALLS} calls are already running.`));
@@ -145,6 +147,7 @@ export class Dispatcher {
     const pages: Page[] = [];
     const open = async (target: Target, tabId?: number) => {
       const page = await this.#open(call, target, tabId, stop.signal, options.isPeek);
+      page.confirmed = options.confirmed;
       pages.push(page);
       return page;
     };
@@ -181,7 +184,8 @@ export class Dispatcher {
     clearInterval(heartbeat);
     over.abort();
     this.#running--;
-    if (options.isPeek) return call.result;
+    for (const censor of this.censors) call.result = censor(call.result);
+    if (options.isPeek || options.isQuiet) return call.result;
     call.page = pages[0];
     this.#note(
       Object.assign(call.step, {
@@ -221,7 +225,7 @@ export class Dispatcher {
     const work = async () => {
       this.#requireSharing(caller);
       const page = tool.target && (await context.open(tool.target, args.tab_id as number | undefined));
-      if (!context.isPeek) this.#note(step);
+      if (!context.isPeek && !context.isQuiet) this.#note(step);
       const act = async () => tool.run(args, { ...context, page });
       if (!page || tool.target !== "page") return act();
       if (isShown) void show(page, true);

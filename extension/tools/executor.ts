@@ -1,6 +1,12 @@
 // Starts the parts that run tools.
+import { Autopilot } from "../autopilot/autopilot";
+import { Providers } from "../autopilot/providers";
 import { Bridge } from "../bridge/bridge";
+import { Capabilities } from "../capabilities/capabilities";
+import { History } from "../history/history";
+import { Memory } from "../memory/memory";
 import { Triggers } from "../triggers/triggers";
+import { Vault } from "../vault/vault";
 import type { App } from "../worker/app";
 import type { Choices } from "../worker/choices";
 import { Agents } from "./agents";
@@ -14,6 +20,12 @@ export interface Executor {
   audit: Audit;
   bridge: Bridge;
   triggers: Triggers;
+  providers: Providers;
+  autopilot: Autopilot;
+  capabilities: Capabilities;
+  vault: Vault;
+  memory: Memory;
+  history: History;
   /** Call once `app` can be read. */
   begin(): void;
 }
@@ -21,10 +33,32 @@ export interface Executor {
 export async function loadExecutor(choices: Choices, app: () => App): Promise<Executor> {
   const dispatcher = new Dispatcher(app, await Agents.load(choices.settings));
   const bridge = new Bridge(app);
-  const triggers = await Triggers.load(app);
+  const [providers, triggers, history, memory, vault, capabilities, autopilot] = await Promise.all([
+    Providers.load(),
+    Triggers.load(app),
+    History.load(app),
+    Memory.load(app),
+    Vault.load(app),
+    Capabilities.load(app),
+    Autopilot.load(app),
+  ]);
   const begin = () => {
     triggers.start();
+    for (const part of [history, memory, vault, capabilities, autopilot]) part.begin();
     bridge.start();
   };
-  return { dispatcher, approvals: new Approvals(), audit: new Audit(), bridge, triggers, begin };
+  return {
+    dispatcher,
+    approvals: new Approvals(),
+    audit: new Audit(),
+    bridge,
+    triggers,
+    providers,
+    history,
+    memory,
+    vault,
+    capabilities,
+    autopilot,
+    begin,
+  };
 }

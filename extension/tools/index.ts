@@ -1,4 +1,10 @@
 // Every tool, in the order in which clients list them.
+
+import { AUTOPILOT } from "../autopilot/tools";
+import { CAPABILITIES } from "../capabilities/tools";
+import { HISTORY } from "../history/tools";
+import { MEMORY } from "../memory/tools";
+import { VAULT } from "../vault/tools";
 import { KEYBOARD } from "./keyboard";
 import { LIFECYCLE } from "./lifecycle";
 import { NAVIGATION } from "./navigation";
@@ -22,4 +28,9 @@ export const TOOLS: Tool[] = [
   ...SHEETS,
   ...TRIGGERS,
   ...LIFECYCLE,
+  ...AUTOPILOT,
+  ...HISTORY,
+  ...MEMORY,
+  ...VAULT,
+  ...CAPABILITIES,
 ];

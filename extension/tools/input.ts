@@ -6,6 +6,7 @@ import { Fault, hasCode } from "../fault";
 import type { Info } from "../page/shown";
 import { pause, unless } from "../worker/page";
 import type { Found, Page } from "./page";
+import { questionFor } from "./risk";
 
 /** Longer text, or text with line breaks, goes in at once, as a paste would. */
 const MAX_KEYED_CHARS = 200;
@@ -100,12 +101,22 @@ export async function clickAt(
   }
 }
 
+export function vetPoint(page: Page, point: Point): Promise<void> {
+  return page.vet(async () => {
+    await page.frames();
+    let intent = await page.ask(0, "intentAt", point);
+    while (typeof intent !== "string") intent = await page.ask(intent.frameId, "intentAt", intent.point);
+    return questionFor(intent);
+  });
+}
+
 export async function click(
   page: Page,
   target: string | Found,
   how?: Click,
 ): Promise<Found & { info: Info }> {
   const reached = await reach(page, target);
+  await vetPoint(page, reached.point);
   await page.touch(reached.frameId);
   await clickAt(page, reached.point, how);
   return reached;

@@ -7,6 +7,7 @@ import { choose, fill, inspect, toggle, write } from "./fill";
 import { isDistant } from "./gate";
 import { click, parseKey, press } from "./input";
 import type { Page } from "./page";
+import { questionFor } from "./risk";
 import { about, defineTool, flag, MAX_TEXT_CHARS, number, selector, text } from "./tool";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
@@ -21,7 +22,7 @@ async function focus(page: Page, target: string): Promise<{ frameId: number; isF
 }
 
 /** Readies the frame that has the focus for keys. */
-async function touchFocused(page: Page): Promise<number> {
+async function touchFocused(page: Page, key?: string): Promise<number> {
   await page.requireDebugger();
   const frames = await page.frames();
   let frameId = 0;
@@ -33,6 +34,10 @@ async function touchFocused(page: Page): Promise<number> {
     if (inner === undefined) break;
     frameId = inner;
   }
+  // A focus that was only moved has done nothing yet.
+  page.isTouched = false;
+  if (key === "Enter" || key === " ")
+    await page.vet(async () => questionFor(await page.ask(frameId, "intentOfKey", key)));
   await page.touch(frameId);
   return frameId;
 }
@@ -122,7 +127,7 @@ export const KEYBOARD = [
     async run({ selector }, { page }) {
       if (selector && !(await focus(page, selector)).isFocused)
         throw new Fault("ELEMENT_NOT_EDITABLE", "The element cannot take the focus.");
-      const [frameId, since] = [await touchFocused(page), Date.now()];
+      const [frameId, since] = [await touchFocused(page, "Enter"), Date.now()];
       const handle = await page.ask(frameId, "submitButton");
       await press(page, "Enter");
       if (!handle) return { usedSubmitFallback: false };
@@ -148,7 +153,7 @@ export const KEYBOARD = [
     },
     async run({ key: typed, ...flags }, { page, caller }) {
       const { key, held } = parseKey(typed, flags);
-      await touchFocused(page);
+      await touchFocused(page, key);
       await press(page, key, held, !isDistant(caller));
       return { key: page.tookSecret && key.length === 1 ? REDACTED : key, method: "debugger" };
     },

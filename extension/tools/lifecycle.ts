@@ -21,7 +21,7 @@ function hideOverlays({ app, caller }: Context): void {
 
 function end(context: Context, result: Result): Result {
   hideOverlays(context);
-  context.app.dispatcher.agents.finish(context.caller.id);
+  if (!context.caller.runId) context.app.dispatcher.agents.finish(context.caller.id);
   return result;
 }
 

@@ -40,6 +40,8 @@ export class Page {
   aimed: Aim["info"] | undefined;
   /** Called before each input, with the frame that it is meant for. */
   onTouch: (frameId: number) => Promise<void> = async () => undefined;
+  /** Set when risky steps need the user's word: the questions that they have said yes to. */
+  confirmed: string[] | undefined;
   #frames: Frame[] = [];
 
   constructor(
@@ -77,6 +79,13 @@ export class Page {
     if (answer) return answer.value;
     this.requireNoDialog();
     throw new Fault("PAGE_CHANGED", "A dialog came and went.");
+  }
+
+  /** Call before a step that the user may have to confirm. `question` is asked for only if so. */
+  async vet(question: () => Promise<string | undefined> | string | undefined): Promise<void> {
+    const asked = this.confirmed && (await question());
+    if (asked && !this.confirmed?.includes(asked))
+      throw new Fault("CONFIRMATION_REQUIRED", "The user has not confirmed this step.", { question: asked });
   }
 
   /** Call before anything that changes the page. */

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import type { Point } from "../../web/mirror/geometry";
 import { Fault } from "../fault";
-import { type Click, click, clickAt, drag, mouse, pointAt, reach } from "./input";
+import { type Click, click, clickAt, drag, mouse, pointAt, reach, vetPoint } from "./input";
 import type { Page } from "./page";
 import { about, defineTool, flag, number, type Result, selector, text } from "./tool";
 
@@ -20,6 +20,7 @@ async function clickOn(page: Page, target: string, field: string, how?: Click): 
 }
 
 async function clickPoint(page: Page, { x, y, ...how }: Click & { x: number; y: number }): Promise<Result> {
+  await vetPoint(page, [x, y]);
   await pointAt(page, [x, y]);
   await clickAt(page, [x, y], how);
   return { x, y };
@@ -29,6 +30,8 @@ async function dragAlong(
   page: Page,
   { startX, startY, endX, endY, ...how }: Record<keyof typeof line, number> & Parameters<typeof drag>[3],
 ): Promise<Result> {
+  // A drag that ends where it began is a click.
+  await vetPoint(page, [startX, startY]);
   await pointAt(page, [startX, startY]);
   const isNative = await drag(page, [startX, startY], async () => [endX, endY], how);
   return { method: isNative ? "html5" : "pointer" };

@@ -47,8 +47,18 @@ export const READING = [
           ),
         root,
       );
-      const { url } = await chrome.tabs.get(page.tabId);
-      return { snapshot, elementCount: snapshot.match(/`e\d+: /g)?.length ?? 0, url, tabId: page.tabId };
+      const { url, captchaPresent, pageContext } = await page.ask(0, "pageFacts");
+      const walls = {
+        captchaPresent: captchaPresent || undefined,
+        loginForm: pageContext.hasLogin || undefined,
+      };
+      return {
+        snapshot,
+        elementCount: snapshot.match(/`e\d+: /g)?.length ?? 0,
+        url,
+        tabId: page.tabId,
+        ...walls,
+      };
     },
   }),
   defineTool({

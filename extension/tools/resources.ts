@@ -27,9 +27,10 @@ export const RESOURCES: Resource[] = [
     name: "extension-config",
     uri: "fsb://config",
     description: "The extension's settings, without keys.",
-    async read({ choices }) {
+    async read({ choices, providers }) {
       const { maxAgents, maxTriggers, changeReports } = choices.settings.peek();
-      return { config: { modelProvider: "none", modelName: "none", maxAgents, maxTriggers, changeReports } };
+      const { provider: modelProvider, model } = providers.names();
+      return { config: { modelProvider, modelName: model || "none", maxAgents, maxTriggers, changeReports } };
     },
   },
 ];

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { Fault } from "../fault";
 import { unless } from "../worker/page";
 import { observe } from "./observe";
+import { questionFor, questionForScript } from "./risk";
 import { about, defineTool, MAX_TEXT_CHARS, selector, text } from "./tool";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
@@ -23,6 +24,7 @@ export const SCRIPTING = [
     slim: true,
     input: { code: about(text(MAX_TEXT_CHARS), "An async function's body: use return") },
     async run({ code }, { page }) {
+      await page.vet(() => questionForScript(code));
       await page.requireDebugger();
       await page.touch();
       const asText = `v => String(typeof v == "object" && !(v instanceof Error) ? JSON.stringify(v) : v).slice(0, ${MAX_RESULT_CHARS})`;
@@ -72,6 +74,7 @@ export const SCRIPTING = [
     async run({ accept, text }, { page }) {
       const { dialog } = page.debuggee;
       if (!dialog) throw new Fault("NO_DIALOG", "The page is showing no dialog.");
+      if (accept && dialog.type === "confirm") await page.vet(() => questionFor(dialog.message));
       return observe(page, async () => {
         await page.touch();
         await page.debuggee.call("Page.handleJavaScriptDialog", {

@@ -11,6 +11,8 @@ export interface Caller {
   sites?: string[];
   /** Works for someone who is not at this browser, so sharing's rules apply. Always so for `remote`. */
   isDistant?: boolean;
+  /** The autopilot's run that it acts for. */
+  runId?: string;
 }
 
 export type Result = Record<string, unknown>;
@@ -24,6 +26,10 @@ export interface CallOptions {
   attested?: boolean;
   /** A resource's read, which takes the tab in front if the caller has none. */
   isPeek?: boolean;
+  /** A read that is no step: it is neither shown nor recorded. */
+  isQuiet?: boolean;
+  /** If given, a step that may pay, send or delete fails before any input, unless its question is listed. */
+  confirmed?: string[];
 }
 
 export interface Context extends CallOptions {
@@ -58,6 +64,8 @@ interface Facts {
   effect: "read" | "write" | "control";
   /** Runs code, sends files or closes things. */
   isDestructive?: boolean;
+  /** For the autopilot's model alone. */
+  isInternal?: boolean;
   /** In the short tool list. */
   slim?: boolean;
   /** How long it may run once it has its turn. */

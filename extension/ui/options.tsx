@@ -3,12 +3,16 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Status } from "../messages";
 import { AgentsSection } from "./agents";
+import { CapabilitiesSection } from "./capabilities";
 import { DevicesCard, KeyCard } from "./devices";
+import { HistorySection } from "./history";
 import { MapsSection } from "./maps";
+import { MemorySection } from "./memory";
 import { Brand } from "./parts";
 import { RecordingsSection } from "./recordings";
 import { SettingsForm } from "./settings-form";
 import { SyncSection } from "./sync";
+import { VaultSection } from "./vault";
 import { useStatus } from "./worker";
 
 function SettingsSection({ status }: { status: Status }): JSX.Element {
@@ -24,6 +28,10 @@ function SettingsSection({ status }: { status: Status }): JSX.Element {
 const SECTIONS = [
   ["#settings", "Settings", SettingsSection],
   ["#agents", "Agents", AgentsSection],
+  ["#history", "History", HistorySection],
+  ["#memory", "Memory", MemorySection],
+  ["#vault", "Vault", VaultSection],
+  ["#capabilities", "Capabilities", CapabilitiesSection],
   ["#maps", "Site maps", MapsSection],
   ["#recordings", "Recordings", RecordingsSection],
   ["#sync", "Sync", SyncSection],

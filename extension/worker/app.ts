@@ -25,6 +25,12 @@ export interface Services {
   recorder: Recorder;
   telemetry: Telemetry;
   access: Access;
+  autopilot: Pick<Executor["autopilot"], "state" | "start" | "stop">;
+  providers: Pick<Executor["providers"], "state" | "save" | "models" | "test">;
+  capabilities: Executor["capabilities"];
+  vault: Executor["vault"];
+  memory: Executor["memory"];
+  history: Executor["history"];
   supervisor: Supervisor;
   approvals: Pick<Executor["approvals"], "list" | "answer">;
   audit: Pick<Executor["audit"], "list">;
@@ -95,6 +101,12 @@ export async function startApp(): Promise<App> {
     telemetry,
     access: new Access(account, connection, executor.dispatcher),
     supervisor,
+    history: executor.history,
+    memory: executor.memory,
+    vault: executor.vault,
+    capabilities: executor.capabilities,
+    autopilot: executor.autopilot,
+    providers: executor.providers,
     approvals: executor.approvals,
     audit: executor.audit,
     account: { shareData: account.shareData.bind(account) },

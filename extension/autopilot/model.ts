@@ -1,0 +1,178 @@
+// One request to a model, in its provider's wire format, and what to do when it fails.
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
+import { createOpenAI } from "@ai-sdk/openai";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import {
+  APICallError,
+  type AssistantModelMessage,
+  generateText,
+  type LanguageModel,
+  type ModelMessage,
+  streamText,
+  type ToolSet,
+} from "ai";
+import { errorMessage } from "../../web/api";
+import { Fault } from "../fault";
+import { PROVIDERS, type Price, type ProviderId } from "./provider-list";
+
+/** A model on a slow machine may read a long prompt for minutes before its first word. */
+const SILENCE_MS = 180_000;
+const MAX_OUTPUT_TOKENS = 8192;
+const FIRST_BACKOFF_MS = 1000;
+const MAX_ERROR_CHARS = 300;
+
+export interface Access {
+  provider: ProviderId;
+  endpoint: string;
+  model: string;
+  key: string;
+  /** Undefined when it is not known. */
+  price: Price | undefined;
+}
+
+export interface Request {
+  system?: string;
+  messages: ModelMessage[];
+  tools?: ToolSet;
+  maxOutputTokens?: number;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Undefined if the model wrote something that is not a JSON object. */
+  args: Record<string, unknown> | undefined;
+}
+
+export interface Reply {
+  text: string;
+  calls: ToolCall[];
+  /** To send back as it is, since some providers sign their turns. */
+  message: AssistantModelMessage | undefined;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+function modelOf(
+  { provider, endpoint: baseURL, model, key: apiKey }: Access,
+  fetch: typeof globalThis.fetch,
+): LanguageModel {
+  const settings = { baseURL, apiKey, fetch };
+  switch (PROVIDERS[provider].format) {
+    case "openai":
+      return createOpenAI(settings).chat(model);
+    case "anthropic":
+      return createAnthropic({
+        ...settings,
+        headers: { "anthropic-dangerous-direct-browser-access": "true" },
+      })(model);
+    case "gemini":
+      return createGoogleGenerativeAI(settings)(model);
+    case "compatible":
+      return createOpenAICompatible({ ...settings, name: provider, includeUsage: true })(model);
+  }
+}
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export async function askModel(access: Access, request: Request, cancel: AbortSignal): Promise<Reply> {
+  const silence = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const hear = () => {
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => silence.abort(new Error(`It sent nothing for ${SILENCE_MS / 1000} s`)),
+      SILENCE_MS,
+    );
+  };
+  const options = {
+    maxOutputTokens: MAX_OUTPUT_TOKENS,
+    ...request,
+    maxRetries: 0,
+    abortSignal: AbortSignal.any([cancel, silence.signal]),
+  };
+  // Some servers answer in one piece although they were asked to stream.
+  let whole: Response | undefined;
+  const streaming: typeof fetch = async (url, init) => {
+    const response = await fetch(url, { ...init, credentials: "omit" });
+    if (response.ok && response.headers.get("content-type")?.includes("json")) whole = response.clone();
+    return response;
+  };
+  const read = async () => {
+    const stream = streamText({ ...options, model: modelOf(access, streaming), onError: () => undefined });
+    let failure: unknown;
+    for await (const part of stream.fullStream) {
+      hear();
+      if (part.type === "error") failure ??= part.error;
+    }
+    options.abortSignal.throwIfAborted();
+    if (whole)
+      return (await generateText({ ...options, model: modelOf(access, async () => whole as Response) }))
+        .steps[0];
+    if (failure) throw failure;
+    const [step] = await stream.steps;
+    // Without its last event, a reply may lack half of a sentence or of a call.
+    return step?.rawFinishReason ? step : undefined;
+  };
+  hear();
+  const step = await read().finally(() => clearTimeout(timer));
+  if (!step) throw new Error("Its reply broke off");
+
+  const message = step.response.messages.find((one) => one.role === "assistant");
+  const content = Array.isArray(message?.content)
+    ? message.content.map((part) =>
+        part.type === "tool-call" && !isObject(part.input) ? { ...part, input: {} } : part,
+      )
+    : [];
+  const calls = step.toolCalls.map(({ toolCallId, toolName, input }) => ({
+    id: toolCallId,
+    name: toolName,
+    args: isObject(input) ? input : undefined,
+  }));
+  // A server that reports no usage must not slip under the cost limit.
+  const guess = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
+  return {
+    text: step.text,
+    calls,
+    message: content.length ? { role: "assistant", content } : undefined,
+    inputTokens: step.usage.inputTokens ?? guess(request),
+    outputTokens: step.usage.outputTokens ?? guess(content),
+  };
+}
+
+const statusOf = (error: unknown): number | undefined =>
+  APICallError.isInstance(error) && (error.statusCode ?? 0) >= 400 ? error.statusCode : undefined;
+
+/** Whether the provider says that the conversation is too long for the model. */
+export const isOverflow = (error: unknown): boolean =>
+  /^(400|413)$/.test(String(statusOf(error))) &&
+  /context|too (long|large)|too many tokens|token count/i.test(errorMessage(error));
+
+/** How long to wait before try number `tries + 1`, or undefined if trying again cannot help. */
+export function backoffMs(error: unknown, tries: number, now: number): number | undefined {
+  const status = statusOf(error);
+  if (status !== undefined && status < 500 && ![408, 409, 429].includes(status)) return undefined;
+  const { "retry-after-ms": ms, "retry-after": after = "" } =
+    (APICallError.isInstance(error) && error.responseHeaders) || {};
+  const asked = ms ? Number(ms) : /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now;
+  return Number.isNaN(asked) ? FIRST_BACKOFF_MS * 2 ** (tries - 1) : Math.max(0, asked);
+}
+
+/** In words for the user, and without the key, which providers like to quote. */
+export function explain(error: unknown, { provider, endpoint, key }: Access): Fault {
+  const [status, { label }] = [statusOf(error), PROVIDERS[provider]];
+  const message = error instanceof Error ? error.message : JSON.stringify(error);
+  const said = (key ? message.replaceAll(key, "[key]") : message).slice(0, MAX_ERROR_CHARS);
+  if (status === 401 || status === 403)
+    return new Fault("PROVIDER_AUTH", `${label} refused the API key (${status}): ${said}`);
+  if (status === 429) return new Fault("PROVIDER_RATE_LIMIT", `${label} is limiting requests (429): ${said}`);
+  if (status) return new Fault("PROVIDER_ERROR", `${label} answered ${status}: ${said}`);
+  return new Fault(
+    "PROVIDER_ERROR",
+    /failed to fetch/i.test(said)
+      ? `${new URL(endpoint).host} could not be reached.`
+      : `${label} failed: ${said}`,
+  );
+}

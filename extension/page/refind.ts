@@ -1,0 +1,2 @@
+// Finds a recorded element again.
+export {};

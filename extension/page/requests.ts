@@ -1,0 +1,2 @@
+// Makes a request with the page's own session.
+export {};

@@ -1,0 +1,2 @@
+// Finds and fills login and card fields.
+export {};
