@@ -120,6 +120,9 @@ export async function askModel(access: Access, request: Request, cancel: AbortSi
   const step = await read().finally(() => clearTimeout(timer));
   if (!step) throw new Error("Its reply broke off");
 
+  if (step.rawFinishReason === "MALFORMED_FUNCTION_CALL")
+    throw new Error("It wrote a tool call that cannot be read");
+
   const message = step.response.messages.find((one) => one.role === "assistant");
   const content = Array.isArray(message?.content)
     ? message.content.map((part) =>

@@ -261,7 +261,12 @@ export function pageFacts() {
 export function locate(selector: string, preferVisible = false) {
   const element = find(selector, preferVisible);
   const { x, y, width, height } = element.getBoundingClientRect();
-  return { handle: handleOf(element), isVisible: isVisible(element), box: { x, y, width, height } };
+  return {
+    handle: handleOf(element),
+    info: infoOf(element),
+    isVisible: isVisible(element),
+    box: { x, y, width, height },
+  };
 }
 
 export function readText(selector: string): { text: string; value?: string } {

@@ -57,7 +57,7 @@ export interface Call {
   result: Result;
   /** With the tab's address from before the call. */
   step: Step;
-  page: Pick<Page, "aimed" | "tookSecret"> | undefined;
+  page: Pick<Page, "aimed" | "described" | "tookSecret"> | undefined;
 }
 
 const label = (text: unknown): string =>

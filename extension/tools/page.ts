@@ -42,6 +42,8 @@ export class Page {
   onTouch: (frameId: number) => Promise<void> = async () => undefined;
   /** Set when risky steps need the user's word: the questions that they have said yes to. */
   confirmed: string[] | undefined;
+  /** What each selector of the call meant, so that a replay can find it again. */
+  readonly described = new Map<string, Aim["info"]>();
   #frames: Frame[] = [];
 
   constructor(
@@ -170,6 +172,12 @@ export class Page {
 
   /** Tries once: the top frame, then the others. */
   async find(selector: string, preferVisible = false): Promise<Found & Answer<"locate">> {
+    const found = await this.#search(selector, preferVisible);
+    this.described.set(selector, found.info);
+    return found;
+  }
+
+  async #search(selector: string, preferVisible: boolean): Promise<Found & Answer<"locate">> {
     const look = async (frameId: number) => ({
       ...(await this.ask(frameId, "locate", selector, preferVisible)),
       frameId,

@@ -103,9 +103,32 @@ export class Owner {
 
   /** Starts the worker if Chrome has stopped it, as its alarm would within 30 s. */
   async wake(): Promise<void> {
+    await this.#send({});
+  }
+
+  /** Calls one of the worker's services, as the extension's pages do. */
+  async service(service: string, method: string, ...args: unknown[]) {
+    const { value, error } = await this.#send({ service, method, args });
+    if (error) throw new Error(error);
+    return value;
+  }
+
+  /** Saves settings by name, without the form. */
+  async change(changes: object): Promise<void> {
+    const options = await this.options();
+    const { error } = await options.evaluate(async (changes) => {
+      const { settings } = await new Promise((told) =>
+        chrome.runtime.connect({ name: "status" }).onMessage.addListener(told),
+      );
+      return chrome.runtime.sendMessage({ type: "save", settings: { ...settings, ...changes } });
+    }, changes);
+    await options.close();
+    if (error) throw new Error(error);
+  }
+
+  async #send(message: object) {
     const tab = await this.open(`${this.#origin}/manifest.json`);
-    await tab.evaluate(() => chrome.runtime.sendMessage({}));
-    await tab.close();
+    return tab.evaluate((message) => chrome.runtime.sendMessage(message), message).finally(() => tab.close());
   }
 
   async badge(): Promise<string> {
