@@ -133,7 +133,7 @@ function LocalCard({ status: { settings, agents } }: { status: Status }): JSX.El
 
 function UploadsCard({ revision }: { revision: number }): JSX.Element {
   const { value, error } = useLoaded(() => worker.audit.list(), [revision]);
-  const entries = value?.slice(0, MAX_SHOWN_UPLOADS);
+  const entries = value?.filter(({ slug }) => slug === "upload_file").slice(0, MAX_SHOWN_UPLOADS);
   return (
     <Card title="Uploads">
       <p class="muted">

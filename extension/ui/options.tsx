@@ -1,4 +1,5 @@
 // The options page: a section at a time, named by the address's fragment.
+import "./options.css";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Status } from "../messages";
@@ -9,6 +10,7 @@ import { HistorySection } from "./history";
 import { MapsSection } from "./maps";
 import { MemorySection } from "./memory";
 import { Brand } from "./parts";
+import { useProviderForm } from "./provider-form";
 import { RecordingsSection } from "./recordings";
 import { SettingsForm } from "./settings-form";
 import { SyncSection } from "./sync";
@@ -18,7 +20,7 @@ import { useStatus } from "./worker";
 function SettingsSection({ status }: { status: Status }): JSX.Element {
   return (
     <>
-      <SettingsForm settings={status.settings} />
+      <SettingsForm settings={status.settings} extra={useProviderForm(status.revision)} />
       <DevicesCard status={status} />
       {status.key === "known" && <KeyCard />}
     </>

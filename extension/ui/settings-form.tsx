@@ -1,9 +1,9 @@
 // The form that edits the settings.
-import type { JSX } from "preact";
+import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Failure } from "../../web/ui/parts";
+import { Failure, useAction } from "../../web/ui/parts";
 import { type Problems, problemsOf, Settings } from "../settings";
-
+import { Card } from "./parts";
 import { useSender } from "./worker";
 
 export interface Field {
@@ -30,6 +30,21 @@ const SECTIONS: Record<string, Field[]> = {
       name: "inviteCode",
       label: "Invite code",
       hint: "Only for a server that takes new browsers by invitation. Its operator gives you one.",
+    },
+  ],
+  "Limits of a task": [
+    { name: "maxIterations", label: "Turns", hint: "How often a task may ask what to do next." },
+    { name: "maxMinutes", label: "Minutes", hint: "Time spent waiting for you does not count." },
+    { name: "maxCostUsd", label: "Cost in US dollars", hint: "A task ends once it has cost this much." },
+    {
+      name: "confirmRisky",
+      label: "Ask before risky steps",
+      hint: "The autopilot waits for your approval before it pays, sends or deletes.",
+    },
+    {
+      name: "fewerTools",
+      label: "Offer fewer tools",
+      hint: "Small local models choose better from a short list.",
     },
   ],
   Privacy: [
@@ -59,18 +74,29 @@ const SECTIONS: Record<string, Field[]> = {
   ],
 };
 
+/** Fields that are kept elsewhere, and saved with the same button. The card follows the first section. */
+export interface Extra {
+  card: JSX.Element;
+  isEdited: boolean;
+  save(): Promise<void>;
+}
+
 interface Props {
+  extra?: Extra;
   settings: Settings;
   sections?: Record<string, Field[]>;
 }
 
-export function SettingsForm({ settings, sections = SECTIONS }: Props): JSX.Element {
+export function SettingsForm({ settings, sections = SECTIONS, extra }: Props): JSX.Element {
   const { send, busy, error } = useSender();
+  const other = useAction();
   // Only what was edited, so that saving does not undo a site listed from the popup meanwhile.
   const [edits, setEdits] = useState<Partial<Settings>>({});
   const [problems, setProblems] = useState<Problems>({});
   const [isSaved, setIsSaved] = useState(false);
   const draft = { ...settings, ...edits };
+  const isEdited = Object.keys(edits).length > 0 || extra?.isEdited;
+  const failure = error ?? other.error;
 
   const save = async (event: Event) => {
     event.preventDefault();
@@ -81,11 +107,32 @@ export function SettingsForm({ settings, sections = SECTIONS }: Props): JSX.Elem
     if (first) document.getElementById(first)?.focus();
     if (!parsed.success || !(await send({ type: "save", settings: parsed.data }))) return;
     setEdits({});
-    setIsSaved(true);
+    setIsSaved((await other.act(async () => extra?.save().then(() => true) ?? true)) ?? false);
   };
 
   const field = ({ name, label, hint, placeholder }: Field) => {
     const value = draft[name];
+    const edit = (value: unknown) => {
+      setEdits((edits) => ({ ...edits, [name]: value }));
+      setIsSaved(false);
+    };
+    if (typeof value === "boolean") {
+      return (
+        <div class="field check" key={name}>
+          <input
+            type="checkbox"
+            id={name}
+            checked={value}
+            aria-describedby={`${name}-hint`}
+            onChange={({ currentTarget }) => edit(currentTarget.checked)}
+          />
+          <label for={name}>{label}</label>
+          <p class="hint" id={`${name}-hint`}>
+            {hint}
+          </p>
+        </div>
+      );
+    }
     const isList = Array.isArray(value);
     const props = {
       id: name,
@@ -97,8 +144,7 @@ export function SettingsForm({ settings, sections = SECTIONS }: Props): JSX.Elem
       "aria-describedby": `${name}-hint ${name}-problem`,
       onInput: (event: { currentTarget: { value: string } }) => {
         const text = event.currentTarget.value;
-        setEdits((edits) => ({ ...edits, [name]: isList ? text.split("\n") : text }));
-        setIsSaved(false);
+        edit(isList ? text.split("\n") : text);
       },
     };
     return (
@@ -115,21 +161,21 @@ export function SettingsForm({ settings, sections = SECTIONS }: Props): JSX.Elem
 
   return (
     <form class="stack" onSubmit={save}>
-      {Object.entries(sections).map(([title, fields]) => (
-        <section class="card stack" key={title}>
-          <h2>{title}</h2>
-          {fields.map(field)}
-        </section>
+      {Object.entries(sections).map(([title, fields], index) => (
+        <Fragment key={title}>
+          <Card title={title}>{fields.map(field)}</Card>
+          {index === 0 && extra?.card}
+        </Fragment>
       ))}
-      <Failure error={error} />
       <div class="save">
-        <button type="submit" class="button primary" disabled={busy}>
+        <button type="submit" class="button primary" disabled={busy || other.busy}>
           Save
         </button>
         <p role="status">
-          {isSaved && <span class="badge ok">Saved</span>}
-          {Object.keys(edits).length > 0 && <span class="hint">Your changes are not in effect yet.</span>}
+          {isSaved && !isEdited && <span class="badge ok">Saved</span>}
+          {isEdited && !failure && <span class="hint">Your changes are not in effect yet.</span>}
         </p>
+        <Failure error={failure} />
       </div>
     </form>
   );
