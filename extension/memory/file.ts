@@ -1,0 +1,35 @@
+// The file that memories are exported to and imported from.
+import { en } from "zod/locales";
+import * as z from "zod/mini";
+import { errorMessage } from "../../web/api";
+import { type Entry, MAX_FILE_BYTES, Memo, readSite } from "./record";
+
+const Saved = z.extend(Memo, { id: z.string().check(z.regex(/^[\w-]{1,64}$/)) });
+const Export = z.object({ version: z.literal(1), memories: z.array(Saved) });
+
+export const toFile = (entries: Entry[]): object => ({
+  version: 1,
+  memories: entries.map((entry) => Saved.parse(entry)),
+});
+
+/** Every memory in it, or an error that names the first fault. */
+export async function fromFile(file: Blob): Promise<Entry[]> {
+  const refusal = (cause: string) => new Error(`Nothing was imported. ${cause}`);
+  if (file.size > MAX_FILE_BYTES) throw refusal(`The file is over ${MAX_FILE_BYTES >> 20} MiB.`);
+  const bytes = await file.arrayBuffer();
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch (error) {
+    throw refusal(`The file is not JSON in UTF-8: ${errorMessage(error)}`);
+  }
+  const { data, error } = Export.safeParse(json, { error: en().localeError });
+  if (data)
+    return data.memories.map((entry) => ({
+      ...entry,
+      domain: readSite(entry.domain),
+      sites: entry.sites.map(readSite),
+    }));
+  const { path = [], message } = error.issues[0] ?? {};
+  throw refusal(`It is not an export of memories: ${path.join(".") || "the file"}: ${message}.`);
+}
