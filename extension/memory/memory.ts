@@ -5,7 +5,17 @@ import type { App } from "../worker/app";
 import { Collection, touch } from "../worker/collection";
 import { or, type Stored, stored } from "../worker/stored";
 import { consolidate, fits } from "./consolidate";
-import { bytesOf, type Entry, MAX_BYTES, MAX_MEMORIES, MAX_MEMORY_CHARS, Memo, readSite, tellsOf, Use } from "./record";
+import {
+  bytesOf,
+  type Entry,
+  MAX_BYTES,
+  MAX_MEMORIES,
+  MAX_MEMORY_CHARS,
+  Memo,
+  readSite,
+  tellsOf,
+  Use,
+} from "./record";
 
 const Uses = z.record(z.string(), Use);
 const FULL = `Memory holds up to ${MAX_MEMORIES} entries and ${MAX_BYTES >> 20} MiB. Delete some first.`;
@@ -125,9 +135,12 @@ export class Memory {
       const before = await this.#read();
       const after = decide(before);
       const ids = new Set(after.map(({ id }) => id));
-      for (const entry of after) if (!before.includes(entry)) await this.#kept.put(entry.id, Memo.parse(entry));
+      for (const entry of after)
+        if (!before.includes(entry)) await this.#kept.put(entry.id, Memo.parse(entry));
       await Promise.all(before.filter(({ id }) => !ids.has(id)).map(({ id }) => this.#kept.put(id, null)));
-      await this.#uses.save(Object.fromEntries(Object.entries(this.#uses.value).filter(([id]) => ids.has(id))));
+      await this.#uses.save(
+        Object.fromEntries(Object.entries(this.#uses.value).filter(([id]) => ids.has(id))),
+      );
     });
   }
 }

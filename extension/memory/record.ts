@@ -52,10 +52,10 @@ export const idleDays = ({ use, updatedAt }: Entry, now: number): number =>
 /** Whether it came from one of `sites`, or names one in its text. */
 export function tellsOf(memo: Memo, sites: readonly string[]): boolean {
   if (sites.length === 0) return false;
-  const named = (memo.text.match(/[\p{L}\p{N}.-]+/gu) ?? [])
-    // Text without spaces runs straight into a host's name.
-    .concat(memo.text.match(/[a-z\d.-]+/gi) ?? [])
-    .flatMap((word) => (word.includes(".") && parseSite(word.replace(/^\.+|\.+$/g, ""))) || []);
+  // The second pattern is for text without spaces, which runs straight into a host's name.
+  const named = [/[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)*/gu, /[a-z\d-]+(\.[a-z\d-]+)*/gi]
+    .flatMap((pattern) => memo.text.match(pattern) ?? [])
+    .flatMap((word) => (word.includes(".") && parseSite(word)) || []);
   return [memo.domain, ...memo.sites, ...named].some((site) => isListed(urlOf(site), sites));
 }
 
