@@ -18,3 +18,34 @@ export function redactUrl(url: string): string {
         : whole,
     );
 }
+
+const NAMED_SECRET =
+  /(?<![a-z])(pass(?:word|wd|phrase|code)|pwd|pin|secret|token|t?otp|cv[vc]|ssn|(?:api|access|private)[ _-]?key|(?:verification|security|2fa|one-time) code|passwort|contraseña|mot de passe|senha|пароль|密码|パスワード|비밀번호)(["']?\s{0,3}[:=：]\s{0,3}|\s{1,3}(?:is|ist|es|est)\s{1,3}|\s{1,3}(?=["'“]|\S{0,100}[\d!@#$%*_]))("[^"\n]{1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|(?!\[redacted\])[^\s&]+|)/giu;
+const TOKEN =
+  /\b(?:(?:sk|pk|xai|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\w-]{16,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*|(?<=Bearer )[\w.~+/=-]{12,})|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;
+const CARD = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
+
+function passesLuhn(number: string): boolean {
+  const digits = [...number.replace(/\D/g, "")].reverse().map(Number);
+  return digits.reduce((sum, n, at) => sum + (at % 2 ? 2 * n - (n > 4 ? 9 : 0) : n), 0) % 10 === 0;
+}
+
+/** Takes out what can be told to be a secret by its shape, or by the word before it. */
+export function redactText(text: string): string {
+  return text
+    .replace(/\bhttps?:\/\/[^\s"'<>]+/g, redactUrl)
+    .replace(TOKEN, REDACTED)
+    .replace(CARD, (number) => (passesLuhn(number) ? REDACTED : number))
+    .replace(NAMED_SECRET, (whole, name: string, link: string, value: string) =>
+      value ? name + link + REDACTED : whole,
+    );
+}
+
+/** Rewrites every string in a JSON value. `name` is the key that the string is under. */
+export function mapStrings<T>(value: T, change: (text: string, name: string) => string, name = ""): T {
+  if (typeof value === "string") return change(value, name) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, name)) as T;
+  if (typeof value !== "object" || value === null) return value;
+  const fields = Object.entries(value).map(([key, field]) => [key, mapStrings(field, change, key)]);
+  return Object.fromEntries(fields);
+}

@@ -1,0 +1,173 @@
+// The sessions that are still open: it adds calls to them, and closes them.
+import * as z from "zod/mini";
+import type { RunView } from "../autopilot/run";
+import type { Call } from "../tools/dispatcher";
+import { isDistant } from "../tools/gate";
+import type { Caller, Result } from "../tools/tool";
+import type { App } from "../worker/app";
+import { Collection } from "../worker/collection";
+import { or, type Stored, stored } from "../worker/stored";
+import { cleanText, cleanUrl, stepOf, without } from "./scrub";
+import { bounded, Session } from "./session";
+
+const IDLE_MS = 60_000;
+const MAX_SECRETS = 100;
+/** An agent that asks about the extension is not working in the browser. */
+const UNRECORDED = /^(run_task|stop_task|get_task_status|end_visual_session)$/;
+
+/** What an open session needs besides its record. It is never on disk, and goes when the browser closes. */
+const Live = z.object({
+  id: z.string(),
+  /** The run's id, or else the caller's. */
+  owner: z.string(),
+  tabs: z.array(z.number()),
+  secrets: z.array(z.string()),
+  lastAt: z.number(),
+});
+type Live = z.infer<typeof Live>;
+export type Ending = Pick<Session, "status" | "result">;
+
+const visit = (urls: string[], more: string[]): string[] =>
+  [...new Set([...urls, ...more.filter((url) => /^https?:/.test(url)).map(cleanUrl)].reverse())].reverse();
+
+export const resultOf = ({ summary, blocker, reason }: Result): string =>
+  [summary ?? reason, blocker && `Blocked by: ${blocker}`].filter(Boolean).join("\n\n");
+
+/** Its methods must be called one at a time. */
+export class Journal {
+  readonly open = new Collection("open-sessions", Session);
+
+  static async load(app: () => App, keep: (session: Session) => Promise<void>): Promise<Journal> {
+    return new Journal(app, keep, await stored("session", "journal", or(z.array(Live), [])));
+  }
+
+  private constructor(
+    readonly app: () => App,
+    readonly keep: (session: Session) => Promise<void>,
+    readonly live: Stored<Live[]>,
+  ) {}
+
+  /** Ends what cannot go on in a new worker. */
+  async recover(): Promise<void> {
+    for (const session of await this.open.list()) {
+      const isLive = this.live.peek().some(({ id }) => id === session.id);
+      const result = isLive ? "Chrome stopped the extension." : "The browser or the extension was restarted.";
+      if (!isLive || session.source === "replay")
+        await this.close(session, { status: "interrupted", result }, session.steps.at(-1)?.at);
+    }
+    const open = await this.open.all();
+    await this.live.save(this.live.peek().filter(({ id }) => open.has(id)));
+  }
+
+  /** Closes the sessions of clients that have gone quiet. */
+  async sweep(): Promise<void> {
+    const busy = this.app()
+      .dispatcher.steps.peek()
+      .filter(({ state }) => state === "running");
+    for (const { id, lastAt } of this.live.peek()) {
+      const session = Date.now() - lastAt > IDLE_MS ? await this.open.get(id) : undefined;
+      if (session?.source === "mcp" && !busy.some(({ agent }) => agent === session.agent))
+        await this.close(session, { status: "idle", result: "" }, lastAt);
+    }
+  }
+
+  async start(
+    caller: Caller,
+    facts: Pick<Session, "id" | "task" | "source" | "startTime">,
+  ): Promise<Session> {
+    const live = {
+      id: facts.id,
+      owner: caller.runId ?? caller.id,
+      tabs: [],
+      secrets: [],
+      lastAt: Date.now(),
+    };
+    await this.live.save([...this.live.peek(), live]);
+    return this.#save({
+      ...facts,
+      task: cleanText(facts.task),
+      agent: caller.name.slice(0, 200),
+      isDistant: isDistant(caller),
+      ...{ status: "running", result: "", urls: [], steps: [] },
+    });
+  }
+
+  async note(call: Call): Promise<void> {
+    const { caller, tool, result, args } = call;
+    if (UNRECORDED.test(tool.name) || (tool.group === "observability" && !caller.runId)) return;
+    const session = await this.#sessionFor(call);
+    const live = this.live.peek().find(({ id }) => id === session?.id);
+    if (!session || !live) return;
+    const { tabId, url, to = "" } = call.step;
+    const tabs = tabId === undefined ? live.tabs : [...new Set(live.tabs).add(tabId)];
+    const { step, secrets } = stepOf(call, tabId === undefined ? "" : `tab-${tabs.indexOf(tabId) + 1}`);
+    const known = [...new Set([...live.secrets, ...secrets])].slice(-MAX_SECRETS);
+    const next = { ...live, tabs, secrets: known, lastAt: Date.now() };
+    await this.live.save(this.live.peek().map((one) => (one === live ? next : one)));
+    // A later step that happens to fit must not hide the gap before it.
+    if (session.droppedSteps) session.droppedSteps++;
+    else session.steps.push(step);
+    session.urls = visit(session.urls, [url, to]);
+    if (session.source === "mcp" && tool.name === "start_visual_session" && typeof args.task === "string")
+      session.task = cleanText(args.task);
+    const status = Session.shape.status.safeParse(result.status).data;
+    if (session.source === "mcp" && tool.group === "lifecycle" && status)
+      await this.close(session, { status, result: resultOf(result) });
+    else await this.#save(session);
+  }
+
+  /** Brings a run's session up to date. Returns the session as it was. */
+  async follow(run: RunView, caller: Caller): Promise<Session | undefined> {
+    const { id, task, startedAt: startTime, entry, provider, model, usage, status, result } = run;
+    const before =
+      (await this.open.get(id)) ??
+      (status === "running"
+        ? await this.start(caller, { id, task, startTime, source: "autopilot" })
+        : undefined);
+    if (!before) return undefined;
+    const session = { ...before, entry, provider, model, usage, urls: visit(before.urls, run.urls) };
+    if (status !== "running")
+      await this.close(
+        session,
+        { status, result: resultOf({ summary: result, blocker: run.blocker }) },
+        run.endedAt,
+      );
+    else if (usage.requests !== before.usage?.requests) await this.#save(session);
+    return before;
+  }
+
+  async close(session: Session, { status, result }: Ending, endTime = Date.now()): Promise<void> {
+    await this.keep(this.#clean({ ...session, status, result: cleanText(result), endTime }));
+    await this.forget(session.id);
+  }
+
+  async forget(id: string): Promise<void> {
+    await this.open.put(id, null);
+    await this.live.save(this.live.peek().filter((one) => one.id !== id));
+  }
+
+  async #sessionFor({ caller, tool, step }: Call): Promise<Session | undefined> {
+    const live = this.live.peek().find(({ owner }) => owner === (caller.runId ?? caller.id));
+    const session = live && (await this.open.get(live.id));
+    if (caller.runId || caller.kind === "replay") return session;
+    if (session && step.at - live.lastAt <= IDLE_MS) return session;
+    if (session) await this.close(session, { status: "idle", result: "" }, live.lastAt);
+    if (tool.group === "lifecycle") return undefined;
+    const [id, task] = [`session_${crypto.randomUUID()}`, step.reason || `Work by ${step.agent}`];
+    return this.start(caller, { id, task, source: "mcp", startTime: step.at });
+  }
+
+  #clean(session: Session): Session {
+    const { secrets = [] } = this.live.peek().find(({ id }) => id === session.id) ?? {};
+    const censors = [...this.app().dispatcher.censors];
+    return bounded(
+      without(secrets, (value) => censors.reduce((rest, censor) => censor(rest), value), session),
+    );
+  }
+
+  async #save(session: Session): Promise<Session> {
+    const clean = this.#clean(session);
+    await this.open.put(clean.id, clean);
+    return clean;
+  }
+}
