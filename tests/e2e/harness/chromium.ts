@@ -31,17 +31,17 @@ export interface Launched {
   close(): Promise<void>;
 }
 
-const withExtension = (folder: string) => [
-  ...CHROMIUM_ARGS,
+const withExtension = (folder: string, reachable?: string) => [
+  ...CHROMIUM_ARGS.map((one) => (reachable && one.startsWith("--host-resolver") ? `${one}, EXCLUDE ${reachable}` : one)),
   `--disable-extensions-except=${folder}`,
   `--load-extension=${folder}`,
 ];
 
 /** As Playwright likes it: a 1280 by 720 viewport, and every tab visible and focused. */
-export async function launchAutomated(profile: string, extension: string): Promise<Launched> {
+export async function launchAutomated(profile: string, extension: string, reachable?: string): Promise<Launched> {
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: chromiumPath(),
-    args: withExtension(extension),
+    args: withExtension(extension, reachable),
     // Otherwise a test's options for its viewer would apply here too.
     viewport: { width: 1280, height: 720 },
     isMobile: false,

@@ -14,6 +14,8 @@ export interface OwnerOptions {
   serverUrl?: string;
   /** By default a free one, so that no test meets a real MCP server. */
   bridgePort?: number;
+  /** The one outside host that it may reach: a model's, when a user scores it. */
+  reachable?: string;
 }
 
 export class Owner {
@@ -23,9 +25,9 @@ export class Owner {
   #browser!: Launched;
   #origin = "";
 
-  constructor(server: Server, { natural, serverUrl, bridgePort }: OwnerOptions = {}) {
+  constructor(server: Server, { natural, serverUrl, bridgePort, reachable }: OwnerOptions = {}) {
     this.bridgePort = bridgePort;
-    this.#launch = natural ? launchNatural : launchAutomated;
+    this.#launch = natural ? launchNatural : (profile, extension) => launchAutomated(profile, extension, reachable);
     server.writeExtension(join(this.#folder, "extension"), serverUrl);
   }
 
