@@ -1,4 +1,4 @@
-// npx playwright test -c benches/miniwob
+// npx playwright test -c benches/miniwob solvers, or score
 import { defineConfig } from "@playwright/test";
 import tests from "../../playwright.config";
 

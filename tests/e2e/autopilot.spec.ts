@@ -157,7 +157,9 @@ test("a run goes on after the worker is stopped in the middle of an action, with
     },
     done("Went on"),
   ]);
-  await agent.call("navigate", { url: site.page("/", `${COUNTER}<script>onmousedown = () => fetch("/clicked")</script>`) });
+  await agent.call("navigate", {
+    url: site.page("/", `${COUNTER}<script>onmousedown = () => fetch("/clicked")</script>`),
+  });
   const running = agent.call("run_task", { task: "Add" });
   await expect.poll(() => clicks(site)).toBe(1);
   await owner.evictWorker();

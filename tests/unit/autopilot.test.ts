@@ -9,35 +9,78 @@ import { parseEndpoint } from "../../extension/autopilot/providers";
 import { judge } from "../../extension/autopilot/stuck";
 import { questionFor } from "../../extension/tools/risk";
 
-const traces = (count, make) => Array.from({ length: count }, (_, at) => ({ calls: "a", page: "p", url: "u", hadEffect: true, ...make(at) }));
+const traces = (count, make) =>
+  Array.from({ length: count }, (_, at) => ({
+    calls: "a",
+    page: "p",
+    url: "u",
+    hadEffect: true,
+    ...make(at),
+  }));
 
 test("a cycle is stuck, and paging through results is not", () => {
-  expect(judge(traces(10, (at) => ({ calls: at % 2, page: at % 2 })))).toMatchObject({ reason: "stuck_action_repetition", isFinal: true });
-  expect(judge(traces(8, (at) => ({ calls: at, hadEffect: false })))).toMatchObject({ reason: "stuck_dom_hash", isFinal: true });
-  expect(judge(traces(17, (at) => ({ page: at })))).toMatchObject({ reason: "stuck_no_goal_progress", isFinal: true });
+  expect(judge(traces(10, (at) => ({ calls: at % 2, page: at % 2 })))).toMatchObject({
+    reason: "stuck_action_repetition",
+    isFinal: true,
+  });
+  expect(judge(traces(8, (at) => ({ calls: at, hadEffect: false })))).toMatchObject({
+    reason: "stuck_dom_hash",
+    isFinal: true,
+  });
+  expect(judge(traces(17, (at) => ({ page: at })))).toMatchObject({
+    reason: "stuck_no_goal_progress",
+    isFinal: true,
+  });
   expect(judge(traces(50, (at) => ({ page: at, url: at })))).toBeUndefined();
   expect(judge(traces(50, (at) => ({ calls: at, page: at })))).toBeUndefined();
 });
 
 test("a retry waits as the provider asks", () => {
-  const wait = (statusCode, responseHeaders, tries = 1) => backoffMs(new APICallError({ message: "", url: "", statusCode, responseHeaders }), tries, 0);
-  expect([wait(429, { "retry-after": "7" }), wait(503, { "retry-after": "Thu, 01 Jan 1970 00:00:09 GMT" }), wait(429, { "retry-after-ms": "250" })]).toEqual([7000, 9000, 250]);
-  expect([wait(500, {}, 3), wait(401, {}), wait(400, { "retry-after": "1" })]).toEqual([4000, undefined, undefined]);
+  const wait = (statusCode, responseHeaders, tries = 1) =>
+    backoffMs(new APICallError({ message: "", url: "", statusCode, responseHeaders }), tries, 0);
+  expect([
+    wait(429, { "retry-after": "7" }),
+    wait(503, { "retry-after": "Thu, 01 Jan 1970 00:00:09 GMT" }),
+    wait(429, { "retry-after-ms": "250" }),
+  ]).toEqual([7000, 9000, 250]);
+  expect([wait(500, {}, 3), wait(401, {}), wait(400, { "retry-after": "1" })]).toEqual([
+    4000,
+    undefined,
+    undefined,
+  ]);
 });
 
 test("only a known model has a price", () => {
-  expect([listPrice("openai/GPT-4o-2024-11-20"), listPrice("gpt-4o-ultra"), listPrice("constructor")]).toEqual([[2.5, 10], undefined, undefined]);
+  expect([
+    listPrice("openai/GPT-4o-2024-11-20"),
+    listPrice("gpt-4o-ultra"),
+    listPrice("constructor"),
+  ]).toEqual([[2.5, 10], undefined, undefined]);
 });
 
 test("an endpoint is read as people paste it", () => {
-  for (const typed of [" localhost:8080 ", "http://localhost:8080/v1/", "HTTP://LOCALHOST:8080/v1/chat/completions"]) expect(parseEndpoint(typed)).toBe("http://localhost:8080/v1");
+  for (const typed of [
+    " localhost:8080 ",
+    "http://localhost:8080/v1/",
+    "HTTP://LOCALHOST:8080/v1/chat/completions",
+  ])
+    expect(parseEndpoint(typed)).toBe("http://localhost:8080/v1");
   expect(parseEndpoint("llm.example/chat/completions")).toBe("https://llm.example");
   expect(() => parseEndpoint("ftp://x")).toThrow("not an endpoint");
 });
 
 test("risky controls are told from harmless ones", () => {
-  for (const label of ["Pay €20", "Place your order", "SEND", "Konto löschen", "削除する", "Cancel subscription"]) expect(questionFor(label), label).toBeDefined();
-  for (const label of ["Payment methods", "Postcode", "Sender", "Cancel", "Search", "Add to basket"]) expect(questionFor(label), label).toBeUndefined();
+  for (const label of [
+    "Pay €20",
+    "Place your order",
+    "SEND",
+    "Konto löschen",
+    "削除する",
+    "Cancel subscription",
+  ])
+    expect(questionFor(label), label).toBeDefined();
+  for (const label of ["Payment methods", "Postcode", "Sender", "Cancel", "Search", "Add to basket"])
+    expect(questionFor(label), label).toBeUndefined();
 });
 
 test("a page cannot end its untrusted mark", () => {
@@ -45,18 +88,26 @@ test("a page cannot end its untrusted mark", () => {
 });
 
 test("a compacted history fits its budget, and keeps each call with its result", () => {
-  const property = fc.property(fc.array(fc.nat(20_000), { minLength: 1, maxLength: 80 }), fc.integer({ min: 30_000, max: 200_000 }), (sizes, budget) => {
-    const turns = sizes.map((size, id) => ({
-      message: { role: "assistant", content: [{ type: "tool-call", toolCallId: `${id}`, toolName: "read_page", input: {} }] },
-      calls: [{ id: `${id}`, name: "read_page", args: {}, output: "x".repeat(size), outcome: "done" }],
-    }));
-    const run = { view: { task: "Task", startedAt: 0 }, turns, digest: [], budget };
-    compact(run, 0);
-    const messages = compose(run, "Now");
-    const ids = (role) => messages.filter((one) => one.role === role).map(({ content }) => content[0].toolCallId);
-    expect(ids("tool")).toEqual(ids("assistant"));
-    expect(run.turns.at(-1).calls[0].output).toHaveLength(sizes.at(-1));
-    expect(JSON.stringify([run.turns, run.digest]).length).toBeLessThanOrEqual(budget);
-  });
+  const property = fc.property(
+    fc.array(fc.nat(20_000), { minLength: 1, maxLength: 80 }),
+    fc.integer({ min: 30_000, max: 200_000 }),
+    (sizes, budget) => {
+      const turns = sizes.map((size, id) => ({
+        message: {
+          role: "assistant",
+          content: [{ type: "tool-call", toolCallId: `${id}`, toolName: "read_page", input: {} }],
+        },
+        calls: [{ id: `${id}`, name: "read_page", args: {}, output: "x".repeat(size), outcome: "done" }],
+      }));
+      const run = { view: { task: "Task", startedAt: 0 }, turns, digest: [], budget };
+      compact(run, 0);
+      const messages = compose(run, "Now");
+      const ids = (role) =>
+        messages.filter((one) => one.role === role).map(({ content }) => content[0].toolCallId);
+      expect(ids("tool")).toEqual(ids("assistant"));
+      expect(run.turns.at(-1).calls[0].output).toHaveLength(sizes.at(-1));
+      expect(JSON.stringify([run.turns, run.digest]).length).toBeLessThanOrEqual(budget);
+    },
+  );
   fc.assert(property, { seed: 7, numRuns: 50 });
 });

@@ -32,13 +32,19 @@ export interface Launched {
 }
 
 const withExtension = (folder: string, reachable?: string) => [
-  ...CHROMIUM_ARGS.map((one) => (reachable && one.startsWith("--host-resolver") ? `${one}, EXCLUDE ${reachable}` : one)),
+  ...CHROMIUM_ARGS.map((one) =>
+    reachable && one.startsWith("--host-resolver") ? `${one}, EXCLUDE ${reachable}` : one,
+  ),
   `--disable-extensions-except=${folder}`,
   `--load-extension=${folder}`,
 ];
 
 /** As Playwright likes it: a 1280 by 720 viewport, and every tab visible and focused. */
-export async function launchAutomated(profile: string, extension: string, reachable?: string): Promise<Launched> {
+export async function launchAutomated(
+  profile: string,
+  extension: string,
+  reachable?: string,
+): Promise<Launched> {
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: chromiumPath(),
     args: withExtension(extension, reachable),

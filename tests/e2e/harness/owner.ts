@@ -27,7 +27,9 @@ export class Owner {
 
   constructor(server: Server, { natural, serverUrl, bridgePort, reachable }: OwnerOptions = {}) {
     this.bridgePort = bridgePort;
-    this.#launch = natural ? launchNatural : (profile, extension) => launchAutomated(profile, extension, reachable);
+    this.#launch = natural
+      ? launchNatural
+      : (profile, extension) => launchAutomated(profile, extension, reachable);
     server.writeExtension(join(this.#folder, "extension"), serverUrl);
   }
 

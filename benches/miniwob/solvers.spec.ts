@@ -1,22 +1,10 @@
 // Scripted solvers play MiniWoB++ through `fsb mcp`. This checks the tools, not a model.
-// TASKS=click-link,drag-box and SEEDS=1,4 narrow a run.
 import { expect, test } from "../../tests/e2e/harness";
-import { CLICKS } from "./clicks";
-import { DRAGS } from "./drags";
 import { MiniWob, VERSION } from "./environment";
-import { AUTOCOMPLETE, DATES, FORMS } from "./forms";
 import { Player } from "./player";
+import { SEEDS, SOLVERS, TASKS } from "./tasks";
 
 const AIM = 0.98;
-const KINDS = { clicks: CLICKS, forms: FORMS, drags: DRAGS, dates: DATES, autocomplete: AUTOCOMPLETE };
-const SOLVERS = new Map(
-  Object.entries(KINDS).flatMap(([kind, solvers]) =>
-    Object.entries(solvers).map(([task, solve]) => [task, { kind, solve }]),
-  ),
-);
-const listed = (name: string) => process.env[name]?.toLowerCase().match(/[^\s,]+/g);
-const TASKS = listed("TASKS") ?? [...SOLVERS.keys()];
-const SEEDS = listed("SEEDS")?.map(Number) ?? [1, 2, 3, 4, 5];
 
 test(`MiniWoB++ ${VERSION}`, async ({ agent, owner }) => {
   expect(
