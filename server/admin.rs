@@ -35,14 +35,14 @@ pub enum Admin {
     },
     /// List the hub's reported and hidden maps, with a line for each report
     Maps,
-    /// Take a map off the hub, keeping it
+    /// Take a map or a pack off the hub, keeping it
     Hide {
-        /// The map's id
+        /// Its id
         id: String,
     },
-    /// Show a map again, and dismiss its reports
+    /// Show a map or a pack again, and dismiss its reports
     Unhide {
-        /// The map's id
+        /// Its id
         id: String,
     },
 }
@@ -124,8 +124,9 @@ async fn set_hidden(
 ) -> anyhow::Result<()> {
     let id = id.trim().to_ascii_lowercase();
     ensure!(
-        store.set_map_hidden(&id, is_hidden).await?,
-        "no map has that id: its page on the hub shows it"
+        store.set_map_hidden(&id, is_hidden).await?
+            || store.set_pack_hidden(&id, is_hidden).await?,
+        "no map or pack has that id: a map's page on the hub shows its id"
     );
     store.close().await;
     Ok(writeln!(out, "{} {id}", if is_hidden { "Hid" } else { "Showing" })?)

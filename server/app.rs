@@ -124,6 +124,8 @@ pub fn router(app: App) -> Router {
         .routes(routes!(auth::routes::rename))
         .routes(routes!(hub::search, authoring::publish))
         .routes(routes!(hub::show, authoring::withdraw))
+        .routes(routes!(hub::packs::search, hub::packs::publish))
+        .routes(routes!(hub::packs::show, hub::packs::withdraw))
         .routes(routes!(hub::revisions))
         .routes(routes!(hub::validate))
         .routes(routes!(hub::schema))

@@ -3,6 +3,7 @@
 pub mod authoring;
 pub mod facts;
 pub mod map;
+pub mod packs;
 
 use axum::Json;
 use axum::extract::{Path, State};
@@ -44,17 +45,20 @@ pub struct Found {
     pub has_more: bool,
 }
 
+fn checked_page(page: Option<usize>, q: &str) -> ApiResult<usize> {
+    let page = page.unwrap_or(1);
+    if !(1..=LAST_PAGE).contains(&page) {
+        return Err(ApiError::BadRequest(format!("page must be from 1 to {LAST_PAGE}.")));
+    }
+    if q.chars().count() > LONGEST_QUERY {
+        return Err(ApiError::BadRequest(format!("q is longer than {LONGEST_QUERY} characters.")));
+    }
+    Ok(page)
+}
+
 impl Search {
     pub async fn run(&self, app: &App) -> ApiResult<Found> {
-        let page = self.page.unwrap_or(1);
-        if !(1..=LAST_PAGE).contains(&page) {
-            return Err(ApiError::BadRequest(format!("page must be from 1 to {LAST_PAGE}.")));
-        }
-        if self.q.chars().count() > LONGEST_QUERY {
-            return Err(ApiError::BadRequest(format!(
-                "q is longer than {LONGEST_QUERY} characters."
-            )));
-        }
+        let page = checked_page(self.page, &self.q)?;
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         // A pasted URL means its site, without its scheme and path.
         let site = parse_domain(&self.q)

@@ -9,7 +9,7 @@ use super::Store;
 use crate::model::TenantId;
 
 /// A name, how many rows to read at once, and a query. Keys and their hashes are left out.
-const SECTIONS: [(&str, usize, &str); 10] = [
+const SECTIONS: [(&str, usize, &str); 11] = [
     ("tenant", 1, "SELECT id, created_at FROM tenants WHERE id = $1"),
     ("browsers", 100, "SELECT id, name, created_at FROM browsers WHERE tenant_id = $1 ORDER BY id"),
     (
@@ -27,6 +27,11 @@ const SECTIONS: [(&str, usize, &str); 10] = [
         "mapRevisions",
         4,
         "SELECT r.* FROM map_revisions r JOIN maps m ON m.id = r.map_id WHERE m.tenant_id = $1 ORDER BY r.map_id, r.revision",
+    ),
+    (
+        "packs",
+        4,
+        "SELECT id, origin, revision, updated_at, hidden_at, body FROM packs WHERE tenant_id = $1 ORDER BY id",
     ),
     (
         "mapChecks",

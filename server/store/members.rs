@@ -75,7 +75,8 @@ impl Store {
         transfer(&mut transaction, &browser.id, from, to).await?;
         if count(&mut transaction, from).await? == 0 {
             let shared = value!(
-                "SELECT domain FROM maps WHERE tenant_id = $1 INTERSECT SELECT domain FROM maps WHERE tenant_id = $2",
+                "SELECT domain FROM maps WHERE tenant_id = $1 INTERSECT SELECT domain FROM maps WHERE tenant_id = $2
+                 UNION SELECT a.origin FROM packs a JOIN packs b ON a.origin = b.origin WHERE a.tenant_id = $1 AND b.tenant_id = $2",
                 from,
                 to
             );
@@ -84,6 +85,7 @@ impl Store {
             }
             for statement in [
                 "UPDATE maps SET tenant_id = $2 WHERE tenant_id = $1",
+                "UPDATE packs SET tenant_id = $2 WHERE tenant_id = $1",
                 "UPDATE authors SET tenant_id = $2 WHERE tenant_id = $1 AND NOT EXISTS (SELECT 1 FROM authors WHERE tenant_id = $2)",
                 "UPDATE recording_parts SET tenant_id = $2 WHERE tenant_id = $1
                  AND recording_id NOT IN (SELECT recording_id FROM recording_parts WHERE tenant_id = $2)",

@@ -92,7 +92,7 @@ pub async fn join(
         ),
         Joined::SameMap(domain) => refusal(
             "same_map",
-            format!("Both have published a map of {domain}. Withdraw one first."),
+            format!("Both have published a map or a pack for {domain}. Withdraw one first."),
         ),
     }
 }

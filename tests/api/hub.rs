@@ -174,3 +174,38 @@ async fn a_hidden_map_is_gone_and_cannot_be_brought_back_by_its_author() {
     output(server.command().args(["admin", "unhide", &id]));
     server.call(MAPS, &author, site_map("a.example", "Again")).await.ok();
 }
+
+#[tokio::test]
+async fn a_pack_is_found_replaced_and_hidden_and_a_bad_one_names_its_field() {
+    let server = Server::start();
+    let key = server.register().await;
+    let pack = |field: &str, value: Value| {
+        let mut pack = pack();
+        pack[field] = value;
+        pack
+    };
+    let publish =
+        async |field, value| server.call("POST /api/hub/packs", &key, pack(field, value)).await;
+    let id = text(&publish("description", json!("Old")).await.ok()["id"]);
+    let revised = publish("description", json!("100% new")).await.ok();
+    assert_eq!((text(&revised["id"]), &revised["revision"]), (id.clone(), &json!(2)));
+    let path = format!("/api/hub/packs/{id}");
+    assert_eq!(server.get(&path).await.ok(), pack("description", json!("100% new")));
+    for (query, count) in [("NOTIZ+new", 1), ("notes.example", 1), ("old", 0), ("n%25w", 0)] {
+        let found = server.get(&format!("/api/hub/packs?q={query}")).await.ok();
+        assert_eq!(found["packs"].as_array().unwrap().len(), count, "{query}");
+    }
+    for (field, value) in [
+        ("origin", json!("https://a.example/path")),
+        ("publicKey", json!("AA==")),
+        ("recipes", json!([1])),
+        ("schemaVersion", json!(2)),
+    ] {
+        let reply = publish(field, value).await;
+        assert!(reply.status == 400 && reply.text().contains(field), "{}", reply.text());
+    }
+    output(server.command().args(["admin", "hide", &id]));
+    assert_eq!(server.get(&path).await.status, 404);
+    assert_eq!(server.call(&format!("DELETE {path}"), &key, json!({})).await.status, 404);
+    assert_eq!(publish("name", json!("Again")).await.error(), (403, "pack_hidden"));
+}

@@ -29,6 +29,10 @@ const ROUTES: &[(&str, [u16; 6])] = &[
     ("DELETE /api/grants/{id}", [401, 403, 403, 403, 404, 200]),
     ("PUT /api/grants/{id}", [401, 403, 403, 403, 404, 200]),
     ("PUT /api/auth/name", [401, 403, 403, 403, 200, 200]),
+    ("GET /api/hub/packs", [200; 6]),
+    ("POST /api/hub/packs", [401, 403, 403, 403, 200, 200]),
+    ("GET /api/hub/packs/{id}", [200; 6]),
+    ("DELETE /api/hub/packs/{id}", [401, 403, 403, 403, 404, 200]),
     ("GET /api/hub/maps", [200; 6]),
     ("POST /api/hub/maps", [401, 403, 403, 403, 200, 200]),
     ("GET /api/hub/maps/{domain}", [200; 6]),
@@ -128,6 +132,7 @@ async fn every_route_with_every_credential() {
                 json!({
                     "ttlSeconds": 60, "token": credential, "readsData": true, "name": "Name", "matched": 1, "total": 1,
                     "reason": "Spam", "handle": "taken", "code": "BCDF-GHJK", "jsonrpc": "2.0", "id": 1, "method": "ping",
+                    "schemaVersion": 1, "origin": "https://a.example", "publicKey": "A".repeat(43) + "=", "recipes": [{}],
                     "changes": [{ "kind": "recordings", "id": bystander.id, "value": {} }],
                 })
                 .as_object()
@@ -136,8 +141,10 @@ async fn every_route_with_every_credential() {
             );
             body
         };
+        let pack = text(&server.call("POST /api/hub/packs", owner, pack()).await.ok()["id"]);
         let fill = |route: &str| {
             route
+                .replace("packs/{id}", &format!("packs/{pack}"))
                 .replace("{id}", &bystander.id)
                 .replace("{domain}", "a.example")
                 .replace("{part}", "0")

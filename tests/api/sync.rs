@@ -147,6 +147,7 @@ async fn the_export_has_everything_and_deletion_leaves_nothing() {
     let changes: Vec<_> = (0..32).map(|n| item(&n.to_string(), 0, json!({ "n": n }))).collect();
     for (route, body) in [
         ("POST /api/hub/maps", site_map("a.example", "Home")),
+        ("POST /api/hub/packs", pack()),
         ("PUT /api/hub/author", json!({ "handle": "mapper" })),
         ("POST /api/hub/maps/a.example/checks", json!({ "matched": 1, "total": 1 })),
         ("POST /api/hub/maps/a.example/reports", json!({ "reason": "Old" })),
@@ -170,7 +171,7 @@ async fn the_export_has_everything_and_deletion_leaves_nothing() {
     server.call("DELETE /api/tenant", &key, json!({})).await.ok();
     assert_eq!(viewer.closed().await, 4001);
     let mut database = server.database().await;
-    let tables = "tenants browsers grants pairings authors maps map_revisions map_words map_checks map_reports items recording_parts";
+    let tables = "tenants browsers grants pairings authors maps map_revisions map_words map_checks map_reports packs items recording_parts";
     for table in tables.split(' ') {
         let count = sqlx::query_scalar::<_, i64>(sqlx::AssertSqlSafe(format!(
             "SELECT COUNT(*) FROM {table}"

@@ -68,6 +68,13 @@ pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("expected text, got {value}")).to_owned()
 }
 
+pub fn pack() -> Value {
+    json!({
+        "schemaVersion": 1, "origin": "https://notes.example", "name": "Notizbücher\u{0}",
+        "publicKey": "A".repeat(43) + "=", "recipes": [{ "signature": "kept as sent" }],
+    })
+}
+
 /// A map of one page with one selector.
 pub fn site_map(domain: &str, title: &str) -> Value {
     json!({ "domain": domain, "pages": { "/": { "title": title } }, "keySelectors": { "/": [{ "selector": "#a" }] } })

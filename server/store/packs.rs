@@ -1,0 +1,115 @@
+//! The hub's capability packs.
+
+use serde::Serialize;
+use sqlx::AssertSqlSafe;
+use utoipa::ToSchema;
+
+use super::Store;
+use crate::clock::Timestamp;
+use crate::hub::facts::words;
+use crate::hub::packs::Pack;
+use crate::model::{TenantId, random_id};
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PackSummary {
+    pub id: String,
+    pub origin: String,
+    pub name: String,
+    pub description: String,
+    pub author: Option<String>,
+    pub public_key: String,
+    pub recipe_count: i64,
+    pub revision: i64,
+    pub updated_at: Timestamp,
+}
+
+impl Store {
+    /// Those that are shown, newest first. Each of `wanted` must begin one of a pack's words.
+    pub async fn packs(
+        &self,
+        id: Option<&str>,
+        wanted: &[String],
+        skip: usize,
+        take: usize,
+    ) -> sqlx::Result<Vec<PackSummary>> {
+        let terms: String =
+            (0..wanted.len()).map(|at| format!(" AND words LIKE ${}", at + 2)).collect();
+        let sql = format!(
+            "SELECT id, origin, name, description, (SELECT handle FROM authors WHERE tenant_id = p.tenant_id),
+                    public_key, recipes, revision, updated_at
+             FROM packs p WHERE hidden_at IS NULL AND ($1 = '' OR id = $1){terms}
+             ORDER BY updated_at DESC, id LIMIT {take} OFFSET {skip}"
+        );
+        let query = rows!(AssertSqlSafe(sql), id.unwrap_or_default());
+        // Words hold only letters and digits, so none is a pattern.
+        let query = wanted.iter().fold(query, |query, word| query.bind(format!("% {word}%")));
+        let read =
+            |(id, origin, name, description, author, public_key, recipe_count, revision, at)| {
+                PackSummary {
+                    id,
+                    origin,
+                    name,
+                    description,
+                    author,
+                    public_key,
+                    recipe_count,
+                    revision,
+                    updated_at: Timestamp(at),
+                }
+            };
+        Ok(query.fetch_all(&self.pool).await?.into_iter().map(read).collect())
+    }
+
+    pub async fn pack_body(&self, id: &str) -> sqlx::Result<Option<String>> {
+        value!("SELECT body FROM packs WHERE id = $1 AND hidden_at IS NULL", id)
+            .fetch_optional(&self.pool)
+            .await
+    }
+
+    pub async fn other_packs(&self, tenant: &TenantId, origin: &str) -> sqlx::Result<i64> {
+        value!(
+            "SELECT COUNT(*) FROM packs WHERE tenant_id = $1 AND origin <> $2",
+            &tenant.0,
+            origin
+        )
+        .fetch_one(&self.pool)
+        .await
+    }
+
+    /// Its id, or nothing if the operator has hidden the pack that it would replace.
+    pub async fn publish_pack(
+        &self,
+        tenant: &TenantId,
+        pack: &Pack,
+        body: &str,
+    ) -> sqlx::Result<Option<String>> {
+        let Pack { origin, name, description, public_key, recipes, .. } = pack;
+        let index = format!(" {}", words(&format!("{origin} {name} {description}")).join(" "));
+        value!(
+            "INSERT INTO packs (id, tenant_id, origin, name, description, public_key, recipes, revision, updated_at, words, body)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10)
+             ON CONFLICT (tenant_id, origin) DO UPDATE SET name = $4, description = $5, public_key = $6, recipes = $7,
+                 revision = packs.revision + 1, updated_at = $8, words = $9, body = $10
+             WHERE packs.hidden_at IS NULL RETURNING id",
+            random_id(), &tenant.0, origin, name, description, public_key, recipes.len() as i64, Timestamp::now().0, index, body
+        )
+        .fetch_optional(&self.pool)
+        .await
+    }
+
+    /// A hidden pack stays, or its author could publish it again.
+    pub async fn withdraw_pack(&self, tenant: &TenantId, id: &str) -> sqlx::Result<bool> {
+        Ok(run!(
+            &self.pool,
+            "DELETE FROM packs WHERE tenant_id = $1 AND id = $2 AND hidden_at IS NULL",
+            &tenant.0,
+            id
+        )? > 0)
+    }
+
+    pub async fn set_pack_hidden(&self, id: &str, is_hidden: bool) -> sqlx::Result<bool> {
+        let at = is_hidden.then(|| Timestamp::now().0);
+        Ok(run!(&self.pool, "UPDATE packs SET hidden_at = $2 WHERE id = $1", id, at)? > 0)
+    }
+}
