@@ -41,6 +41,8 @@ home-more = More than watching
 home-features =
     <div><dt>Step in</dt><dd>With your leave, a viewer can click, type and navigate. You see who, and can end it at once.</dd></div>
     <div><dt><a href="{ $site }/agents">Agents</a></dt><dd>An AI client works in your browser through MCP, while you follow its steps.</dd></div>
+    <div><dt><a href="{ $site }/agents">Autopilot</a></dt><dd>Type a task in plain language. A model of your choice does it, and asks before it pays, sends or deletes.</dd></div>
+    <div><dt>Vault</dt><dd>Agents sign in with your saved logins, on the matching site only, without being told them.</dd></div>
     <div><dt>Recordings</dt><dd>Record a tab and play it back, with sharp text, a scrub bar and idle time skipped.</dd></div>
     <div><dt><a href="{ $site }/sitemaps">Site maps</a></dt><dd>Share how a site is laid out, and check that others’ maps still fit.</dd></div>
 home-shared = What is shared, and when
@@ -79,8 +81,10 @@ agents-2 =
     <p>In the extension’s settings, open <b>Agents</b> and choose <b>Create access</b>. You may limit it to some sites. Give the client the token as a bearer token, with this address:</p>
     <pre><code>{ $server }/mcp</code></pre>
     <p>The extension shows when it is in use, asks you before a local file is uploaded, and can revoke it.</p>
-agents-3-title = Watch, and step in
-agents-3 = <p>A paired dashboard follows the tab in which an agent works, and lists each step with its reason. A device with control can pause the agent, take over, and hand back.</p>
+agents-3-title = With no client: the autopilot
+agents-3 = <p>In the extension’s settings, choose a provider and a model, hosted or on your own computer. Then type a task in the popup, the side panel or a dashboard with control. Your key stays in the browser, and the pages that the model reads go from there straight to the provider.</p>
+agents-4-title = Watch, and step in
+agents-4 = <p>A paired dashboard follows the tab in which an agent works, and lists each step with its reason. A device with control can pause the agent, take over, and hand back.</p>
 
 phantom-stream-title = PhantomStream
 phantom-stream-lead = The DOM-mirroring library of the original FSB. This server works with it in both directions.
@@ -130,7 +134,7 @@ privacy-title = Privacy
 privacy-lead = What this server stores, as it is configured now.
 privacy-1-title = Pages that you share
 privacy-1 =
-    <p>They pass through the server’s memory and are not written to its database. They are not encrypted end to end, so the operator could read them. Passwords, card fields and one-time codes are masked in your browser first.</p>
+    <p>They pass through the server’s memory, as do remote agents’ calls and the tasks that a dashboard shows, and are not written to its database. They are not encrypted end to end, so the operator could read them. Passwords, card fields and one-time codes are masked in your browser first.</p>
     <p>{ $cluster ->
         [yes] This server is a cluster: pages also pass through Redis between its machines.
        *[no] This server is a single machine.
@@ -143,7 +147,7 @@ privacy-3 =
         [yes] up to { $quota } MiB
        *[no] with no quota
     }, and recordings until their retention ends. Provider keys and the vault are never synced.</p>
-    <p>Maps that you publish are public, with your handle. Your checks count towards a map’s rank, and your reports go to the operator.</p>
+    <p>Maps and capability packs that you publish are public, with your handle. Your checks count towards a map’s rank, and your reports go to the operator.</p>
 privacy-4-title = Usage figures
 privacy-4 =
     <p>The server counts its open connections and frames, without names. If you opt in, the extension also reports a random install id, token counts, the number of agents and the kind of MCP client. Events are kept for 7 days, an install’s daily sums for 365, and the server’s daily totals for good.</p>

@@ -40,6 +40,8 @@ home-more = Más que mirar
 home-features =
     <div><dt>Interviene</dt><dd>Con tu permiso, quien mira puede hacer clic, escribir y navegar. Ves quién es y puedes cortarlo al instante.</dd></div>
     <div><dt><a href="{ $site }/agents">Agentes</a></dt><dd>Un cliente de IA trabaja en tu navegador mediante MCP mientras sigues sus pasos.</dd></div>
+    <div><dt><a href="{ $site }/agents">Piloto automático</a></dt><dd>Escribe una tarea con tus palabras. La hace el modelo que elijas, y pregunta antes de pagar, enviar o borrar.</dd></div>
+    <div><dt>Caja fuerte</dt><dd>Los agentes inician sesión con tus credenciales, solo en el sitio que corresponde y sin conocerlas.</dd></div>
     <div><dt>Grabaciones</dt><dd>Graba una pestaña y reprodúcela con texto nítido, barra de avance y sin tiempos muertos.</dd></div>
     <div><dt><a href="{ $site }/sitemaps">Mapas de sitios</a></dt><dd>Comparte cómo está organizado un sitio y comprueba si los mapas de otros siguen valiendo.</dd></div>
 home-shared = Qué se comparte y cuándo
@@ -78,8 +80,10 @@ agents-2 =
     <p>En los ajustes de la extensión, abre <b lang="en">Agents</b> y elige <b lang="en">Create access</b>. Puedes limitarlo a ciertos sitios. Da al cliente el token, como token de portador, con esta dirección:</p>
     <pre><code>{ $server }/mcp</code></pre>
     <p>La extensión indica cuándo está en uso, te pregunta antes de subir un archivo local y puede revocarlo.</p>
-agents-3-title = Mira e interviene
-agents-3 = <p>Un panel vinculado sigue la pestaña en la que trabaja el agente y muestra cada paso con su motivo. Un dispositivo con control puede pausar al agente, tomar el mando y devolverlo.</p>
+agents-3-title = Sin cliente: el piloto automático
+agents-3 = <p>En los ajustes de la extensión, elige un proveedor y un modelo, alojado o en tu propio equipo. Luego escribe una tarea en la ventana de la extensión, el panel lateral o un panel con control. Tu clave se queda en el navegador, y las páginas que lee el modelo van de ahí directamente al proveedor.</p>
+agents-4-title = Mira e interviene
+agents-4 = <p>Un panel vinculado sigue la pestaña en la que trabaja el agente y muestra cada paso con su motivo. Un dispositivo con control puede pausar al agente, tomar el mando y devolverlo.</p>
 
 phantom-stream-title = PhantomStream
 phantom-stream-lead = La biblioteca de reflejo del DOM del FSB original. Este servidor funciona con ella en ambos sentidos.
@@ -129,7 +133,7 @@ privacy-title = Privacidad
 privacy-lead = Lo que guarda este servidor, tal como está configurado ahora.
 privacy-1-title = Las páginas que compartes
 privacy-1 =
-    <p>Pasan por la memoria del servidor y no se escriben en su base de datos. No van cifradas de extremo a extremo, así que quien lo gestiona podría leerlas. Contraseñas, tarjetas y códigos de un solo uso se ocultan antes en tu navegador.</p>
+    <p>Pasan por la memoria del servidor, igual que las llamadas de agentes remotos y las tareas que muestra un panel, y no se escriben en su base de datos. No van cifradas de extremo a extremo, así que quien lo gestiona podría leerlas. Contraseñas, tarjetas y códigos de un solo uso se ocultan antes en tu navegador.</p>
     <p>{ $cluster ->
         [yes] Este servidor es un clúster: las páginas también pasan por Redis entre sus máquinas.
        *[no] Este servidor es una sola máquina.
@@ -142,7 +146,7 @@ privacy-3 =
         [yes] hasta { $quota } MiB
        *[no] sin cuota
     }, y las grabaciones hasta que acaba su plazo. Las claves de proveedores y la caja fuerte nunca se sincronizan.</p>
-    <p>Los mapas que publicas son públicos, con tu alias. Tus comprobaciones cuentan para el orden de los mapas, y tus denuncias llegan a quien gestiona el servidor.</p>
+    <p>Los mapas y paquetes de capacidades que publicas son públicos, con tu alias. Tus comprobaciones cuentan para el orden de los mapas, y tus denuncias llegan a quien gestiona el servidor.</p>
 privacy-4-title = Cifras de uso
 privacy-4 =
     <p>El servidor cuenta sus conexiones y tramas, sin nombres. Si lo aceptas, la extensión envía además un identificador aleatorio, recuentos de tokens, el número de agentes y el tipo de cliente MCP. Los eventos se guardan 7 días; las sumas diarias de cada instalación, 365; y los totales diarios del servidor, para siempre.</p>
