@@ -130,8 +130,10 @@ async fn bad_requests_get_an_error_that_names_the_cause() {
     assert_eq!(send(server.request("GET /api/try")).await.error(), (405, "method_not_allowed"));
 
     let key = server.register().await;
-    let reply = server.call("POST /api/pair/generate", &key, json!({ "scope": "root" })).await;
-    assert!(reply.status == 400 && text(&reply.json["error"]).contains("`view` or `control`"));
+    for (scope, advice) in [("root", "`view`, `control`"), ("agent", "view or control")] {
+        let reply = server.call("POST /api/pair/generate", &key, json!({ "scope": scope })).await;
+        assert!(reply.status == 400 && text(&reply.json["error"]).contains(advice), "{scope}");
+    }
 }
 
 #[tokio::test]
