@@ -1,5 +1,5 @@
 // Turns a call into a step that holds no secret. Values in, values out.
-import { SECRET_PLACEHOLDER } from "../../web/mirror/capture/privacy";
+import { SECRET_PLACEHOLDER } from "../../web/mirror/capture/secret-text";
 import { canonical } from "../canonical";
 import { isSecretName, mapStrings, REDACTED, redactText, redactUrl } from "../redact";
 import type { Call } from "../tools/dispatcher";

@@ -2,6 +2,8 @@
 import { attempt } from "../attempt";
 import { isElement, localName, matches, outerParent } from "../dom";
 
+export { SECRET_PLACEHOLDER } from "./secret-text";
+
 export interface PrivacyOptions {
   /** Text and field values under these are replaced by asterisks. */
   maskSelectors: string[];
@@ -10,9 +12,6 @@ export interface PrivacyOptions {
 }
 
 export type Cover = "mask" | "block";
-
-/** Shown for any secret that is not empty, so that its length stays secret too. */
-export const SECRET_PLACEHOLDER = "••••••••";
 
 const SECRET_AUTOCOMPLETE = /\b(cc-(?!type)|one-time-code|(current|new)-password)/i;
 /** For pages that set no autocomplete; tested against names with their words set apart. */
