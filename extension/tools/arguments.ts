@@ -27,7 +27,7 @@ export function schemaOf(tool: Tool): Schema {
   return schema;
 }
 
-function coerce(value: unknown, schema: Schema = {}): unknown {
+export function coerce(value: unknown, schema: Schema = {}): unknown {
   const { type, properties, items } = schema;
   if (type === "string" && /number|boolean/.test(typeof value)) return String(value);
   if (Array.isArray(value)) return value.map((one) => coerce(one, items));
