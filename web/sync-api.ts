@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import type { Api } from "./api";
 
-export const SYNC_KINDS = ["settings", "maps", "recordings"] as const;
+export const SYNC_KINDS = ["settings", "maps", "recordings", "history", "memory"] as const;
 export type SyncKind = (typeof SYNC_KINDS)[number];
 /** Under the server's default limit on a body. */
 export const PART_BYTES = 512 * 1024;

@@ -6,27 +6,28 @@ import { repeat } from "../worker/alarms";
 import type { App } from "../worker/app";
 import { touch } from "../worker/collection";
 import { or, type Stored, stored } from "../worker/stored";
-import { Journal } from "./journal";
+import { touches } from "./access";
+import { inTurn, Journal } from "./journal";
+import { type Manifest, manifestOf } from "./manifest";
+import { Replays } from "./replays";
 import { type Log, logsOf, MAX_LOGS, type Session, type Summary, summarise } from "./session";
 import { Store } from "./store";
 import { Ledger, NO_TOKENS, recent, since, spent, type Tokens, type UsageDay } from "./usage";
-
-/** Reads wait here too, so that each sees every call that ended before it. */
-const inTurn = <T>(task: () => Promise<T>): Promise<T> =>
-  navigator.locks.request("history", task) as Promise<T>;
 
 export class History {
   /** Changes whenever a session does. */
   readonly changes: ReadonlySignal<number>;
   /** The ended sessions, for sync. */
   readonly source: Source;
+  readonly replays: Replays;
   readonly #app: () => App;
   readonly #store: Store;
   readonly #journal: Journal;
   readonly #ledger: Stored<Ledger>;
 
   static async load(app: () => App): Promise<History> {
-    const [store, onEnd] = [new Store(), new Set<(session: Session) => void>()];
+    const store = new Store((session) => !touches(session, app().choices.settings.peek().neverShare));
+    const onEnd = new Set<(session: Session) => void>();
     const journal = await Journal.load(app, async (session) => {
       await store.add(session);
       for (const listener of onEnd) queueMicrotask(() => listener(session));
@@ -45,6 +46,7 @@ export class History {
   ) {
     [this.#app, this.#store, this.#journal, this.#ledger] = [app, store, journal, ledger];
     this.source = store.source;
+    this.replays = new Replays(app, journal);
     this.changes = computed(() => Number(store.source.changes.value) + journal.open.changes.value);
   }
 
@@ -53,6 +55,10 @@ export class History {
     const [{ dispatcher, autopilot }, journal] = [this.#app(), this.#journal];
     const later = (task: () => Promise<void>) => void inTurn(task).catch(console.warn);
     later(() => journal.recover());
+    this.replays.begin();
+    chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
+      if (dispatcher.agents.ownerOf(sourceTabId)) journal.opened(tabId);
+    });
     dispatcher.listeners.add((call) => later(() => journal.note(call)));
     effect(() => {
       const [run, caller] = [autopilot.current.value, untracked(() => autopilot.caller)];
@@ -99,7 +105,24 @@ export class History {
     const logs = sessions
       .flatMap((session) => (session && isShown(session) ? logsOf(session) : []))
       .sort((a, b) => a.timestamp - b.timestamp);
-    return logs.slice(Math.max(0, logs.length - Math.min(count, MAX_LOGS)));
+    return logs.slice(Math.max(0, logs.length - Math.min(Math.floor(count), MAX_LOGS)));
+  }
+
+  async manifest(
+    id: string,
+    isShown: (session: Session) => boolean = () => true,
+  ): Promise<Manifest | undefined> {
+    const session = await this.get(id);
+    return session && isShown(session) ? manifestOf(session, await this.#store.verify(session)) : undefined;
+  }
+
+  /** The owner has read the manifest with this hash, and approves. Returns the id of the replay's session. */
+  replay(id: string, manifestHash: string): Promise<string> {
+    return this.replays.start(id, manifestHash);
+  }
+
+  async stopReplay(): Promise<void> {
+    this.replays.stop();
   }
 
   /** Only a session that has ended can be deleted. */

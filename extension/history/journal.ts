@@ -8,10 +8,11 @@ import type { App } from "../worker/app";
 import { Collection } from "../worker/collection";
 import { or, type Stored, stored } from "../worker/stored";
 import { cleanText, cleanUrl, stepOf, without } from "./scrub";
-import { bounded, Session } from "./session";
+import { bounded, MAX_ORIGINS, originOf, Session } from "./session";
 
 const IDLE_MS = 60_000;
 const MAX_SECRETS = 100;
+const MAX_POPUPS = 100;
 /** An agent that asks about the extension is not working in the browser. */
 const UNRECORDED = /^(run_task|stop_task|get_task_status|end_visual_session)$/;
 
@@ -21,20 +22,38 @@ const Live = z.object({
   /** The run's id, or else the caller's. */
   owner: z.string(),
   tabs: z.array(z.number()),
+  /** The tabs that its pages opened. */
+  popups: z.array(z.number()),
   secrets: z.array(z.string()),
   lastAt: z.number(),
 });
 type Live = z.infer<typeof Live>;
 export type Ending = Pick<Session, "status" | "result">;
 
-const visit = (urls: string[], more: string[]): string[] =>
-  [...new Set([...urls, ...more.filter((url) => /^https?:/.test(url)).map(cleanUrl)].reverse())].reverse();
+/** Reads wait here too, so that each sees every call that ended before it. */
+export const inTurn = <T>(task: () => Promise<T>): Promise<T> =>
+  navigator.locks.request("history", task) as Promise<T>;
+
+function visit(
+  { urls, origins }: Session,
+  pages: string[],
+  frames: string[] = [],
+): Pick<Session, "urls" | "origins"> {
+  const all = [...urls, ...pages.filter((url) => /^https?:/.test(url)).map(cleanUrl)];
+  const touched = [...pages, ...frames].map(originOf).filter(Boolean);
+  return {
+    urls: [...new Set(all.reverse())].reverse(),
+    origins: [...new Set([...origins, ...touched])].slice(0, MAX_ORIGINS),
+  };
+}
 
 export const resultOf = ({ summary, blocker, reason }: Result): string =>
   [summary ?? reason, blocker && `Blocked by: ${blocker}`].filter(Boolean).join("\n\n");
 
-/** Its methods must be called one at a time. */
+/** Its methods must be called `inTurn`. */
 export class Journal {
+  /** Tabs that an agent's pages opened, until a session uses them. A click is noted only after its tab opens. */
+  #popups: { id: number; at: number }[] = [];
   readonly open = new Collection("open-sessions", Session);
 
   static async load(app: () => App, keep: (session: Session) => Promise<void>): Promise<Journal> {
@@ -51,7 +70,9 @@ export class Journal {
   async recover(): Promise<void> {
     for (const session of await this.open.list()) {
       const isLive = this.live.peek().some(({ id }) => id === session.id);
-      const result = isLive ? "Chrome stopped the extension." : "The browser or the extension was restarted.";
+      const result = isLive
+        ? "Chrome stopped the extension. A step that was under way may have run, and none was repeated."
+        : "The browser or the extension was restarted.";
       if (!isLive || session.source === "replay")
         await this.close(session, { status: "interrupted", result }, session.steps.at(-1)?.at);
     }
@@ -73,23 +94,29 @@ export class Journal {
 
   async start(
     caller: Caller,
-    facts: Pick<Session, "id" | "task" | "source" | "startTime">,
+    facts: Pick<Session, "id" | "task" | "source" | "startTime"> & { origins?: string[] },
   ): Promise<Session> {
     const live = {
       id: facts.id,
       owner: caller.runId ?? caller.id,
       tabs: [],
+      popups: [],
       secrets: [],
       lastAt: Date.now(),
     };
     await this.live.save([...this.live.peek(), live]);
     return this.#save({
+      origins: [],
       ...facts,
       task: cleanText(facts.task),
       agent: caller.name.slice(0, 200),
       isDistant: isDistant(caller),
       ...{ status: "running", result: "", urls: [], steps: [] },
     });
+  }
+
+  opened(tabId: number): void {
+    this.#popups = [...this.#popups, { id: tabId, at: Date.now() }].slice(-MAX_POPUPS);
   }
 
   async note(call: Call): Promise<void> {
@@ -102,12 +129,22 @@ export class Journal {
     const tabs = tabId === undefined ? live.tabs : [...new Set(live.tabs).add(tabId)];
     const { step, secrets } = stepOf(call, tabId === undefined ? "" : `tab-${tabs.indexOf(tabId) + 1}`);
     const known = [...new Set([...live.secrets, ...secrets])].slice(-MAX_SECRETS);
-    const next = { ...live, tabs, secrets: known, lastAt: Date.now() };
+    const fresh = this.#popups.flatMap(({ id, at }) => (at >= session.startTime ? id : []));
+    const popups = [...new Set([...live.popups, ...fresh])].slice(-MAX_POPUPS);
+    step.isPopup = popups.includes(tabId ?? -1) || undefined;
+    const next = { ...live, tabs, popups, secrets: known, lastAt: Date.now() };
     await this.live.save(this.live.peek().map((one) => (one === live ? next : one)));
     // A later step that happens to fit must not hide the gap before it.
     if (session.droppedSteps) session.droppedSteps++;
     else session.steps.push(step);
-    session.urls = visit(session.urls, [url, to]);
+    Object.assign(
+      session,
+      visit(
+        session,
+        [url, to],
+        step.elements?.map((marks) => marks?.origin ?? ""),
+      ),
+    );
     if (session.source === "mcp" && tool.name === "start_visual_session" && typeof args.task === "string")
       session.task = cleanText(args.task);
     const status = Session.shape.status.safeParse(result.status).data;
@@ -125,7 +162,7 @@ export class Journal {
         ? await this.start(caller, { id, task, startTime, source: "autopilot" })
         : undefined);
     if (!before) return undefined;
-    const session = { ...before, entry, provider, model, usage, urls: visit(before.urls, run.urls) };
+    const session = { ...before, entry, provider, model, usage, ...visit(before, run.urls) };
     if (status !== "running")
       await this.close(
         session,

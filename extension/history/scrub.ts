@@ -9,7 +9,7 @@ import { bytesOf, MAX_CHARS, MAX_SESSION_BYTES, type Session, type SessionStep }
 
 /** A shorter secret is too likely to be part of ordinary text. */
 const MIN_SECRET_CHARS = 4;
-const MAX_URL_CHARS = 2000;
+export const MAX_URL_CHARS = 2000;
 const MAX_DEPTH = 20;
 /** These say who called and in which tab, not what was done. */
 const INCIDENTAL = /^(visual_reason|client|is_final|tab_id|target_tab_id|session_token)$/;
@@ -20,6 +20,7 @@ const TYPED: Record<string, string> = {
   press_key: "key",
   select_option: "value",
   set_attribute: "value",
+  handle_dialog: "text",
 };
 
 export const cleanText = (text: string): string =>
@@ -45,7 +46,7 @@ export function stepOf(call: Call, logicalTab: string): { step: SessionStep; sec
   const { tool, result, page } = call;
   const given = Object.fromEntries(Object.entries(call.args).filter(([name]) => !INCIDENTAL.test(name)));
   const [args, secrets] = [{ ...given }, [] as string[]];
-  const selectors = selectorsOf(given);
+  const selectors = selectorsOf(given, tool.name);
   const elements = selectors.map((selector) => page?.described.get(selector) ?? null);
   const isNamed = (at: number) => isSecretName(`${selectors[at] ?? ""} ${elements[at]?.text ?? ""}`);
   const hide = (value: string, isSecret: boolean) => {
@@ -56,8 +57,9 @@ export function stepOf(call: Call, logicalTab: string): { step: SessionStep; sec
 
   const name = TYPED[tool.name] ?? "";
   const typed = args[name];
+  const asked = (result.handled as { message?: string } | undefined)?.message ?? "";
   if (typeof typed === "string" && (name !== "key" || [...typed.replace(/^shift\+/i, "")].length === 1))
-    args[name] = hide(typed, page?.tookSecret === true || isNamed(0));
+    args[name] = hide(typed, page?.tookSecret === true || isNamed(0) || isSecretName(asked));
   if (tool.name === "fill_form" && Array.isArray(args.fields)) {
     const filled = (Array.isArray(result.filled) ? result.filled : []) as Result[];
     const isMasked = (at: number) => filled[at]?.value === SECRET_PLACEHOLDER;
@@ -81,10 +83,11 @@ export function stepOf(call: Call, logicalTab: string): { step: SessionStep; sec
     reason: cleanText(call.step.reason),
     success: result.success === true,
     errorCode: typeof result.errorCode === "string" ? result.errorCode : undefined,
+    mayHaveExecuted: result.mayHaveExecuted === true || undefined,
     hadEffect: typeof result.hadEffect === "boolean" ? result.hadEffect : undefined,
     url: cleanUrl(call.step.url),
     logicalTab,
-    element: page?.aimed,
+    element: page?.aimed && { ...page.aimed, text: cleanText(page.aimed.text) },
     elements: elements.some(Boolean) ? elements : undefined,
     at: call.step.at,
   };

@@ -4,14 +4,12 @@ import type { Result } from "../tools/tool";
 
 export const isSelectorName = (name: string): boolean => /^(s|sourceS|targetS)elector$/.test(name);
 
-/** Gives the arguments with each selector replaced. */
-export function mapSelectors(args: Result, change: (selector: string, index: number) => string): Result {
-  let index = 0;
-  return mapStrings(args, (text, name) => (isSelectorName(name) ? change(text, index++) : text));
-}
-
-export function selectorsOf(args: Result): string[] {
+/** Each as the page is asked for it. With `tool`, also the one that a click makes of its text. */
+export function selectorsOf(args: Result, tool?: string): string[] {
   const found: string[] = [];
-  mapSelectors(args, (selector) => String(found.push(selector)));
-  return found;
+  mapStrings(args, (text, name) => {
+    if (isSelectorName(name) && text.trim()) found.push(text.trim());
+    return text;
+  });
+  return tool === "click" && found.length === 0 ? [`text=${args.text}`] : found;
 }

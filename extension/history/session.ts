@@ -8,10 +8,27 @@ export const MAX_SESSION_BYTES = 250_000;
 /** Of a task, a result, and each string in a step. */
 export const MAX_CHARS = 10_000;
 export const MAX_URLS = 100;
+export const MAX_ORIGINS = 100;
 export const MAX_LOGS = 200;
 
 const time = z.number().check(z.gte(0), z.lte(8.64e15));
 const Element = z.object({ tag: z.string(), role: z.string(), text: z.string(), selector: z.string() });
+
+/** What a replay finds an element by. `text` is its name. */
+const Marks = z.extend(Element, {
+  /** Of its frame. */
+  origin: z.string(),
+  /** Attributes that it alone had, such as `id=pay`. */
+  keys: z.array(z.string()),
+  /** The markup of an element without a name. */
+  look: z.string(),
+  /** The texts of its row, card or section. */
+  near: z.array(z.string()),
+  /** Others on the page had its kind and name. */
+  hasTwins: z.boolean(),
+  isHidden: z.boolean(),
+});
+export type Marks = z.infer<typeof Marks>;
 
 export const SessionStep = z.object({
   tool: z.string(),
@@ -21,14 +38,17 @@ export const SessionStep = z.object({
   reason: z.string(),
   success: z.boolean(),
   errorCode: z.optional(z.string()),
+  mayHaveExecuted: z.optional(z.boolean()),
   hadEffect: z.optional(z.boolean()),
   /** The tab's address before the step. */
   url: z.string(),
   /** `tab-1`, `tab-2` and so on, in order of first use. Empty for a step without a tab. */
   logicalTab: z.string(),
+  /** A page of this session opened the tab. */
+  isPopup: z.optional(z.boolean()),
   element: z.optional(Element),
   /** What each selector in `arguments` meant, in their order. */
-  elements: z.optional(z.array(z.nullable(Element))),
+  elements: z.optional(z.array(z.nullable(Marks))),
   at: time,
 });
 export type SessionStep = z.infer<typeof SessionStep>;
@@ -58,6 +78,8 @@ export const Session = z.object({
   ),
   /** Where it worked, the latest last. */
   urls: z.array(z.string()),
+  /** Every site that it touched, which decides who may read it. Unlike in `urls`, none is struck or dropped. */
+  origins: z.array(z.string()).check(z.maxLength(MAX_ORIGINS)),
   steps: z.array(SessionStep).check(z.maxLength(MAX_STEPS)),
   /** How many steps came after the session was full. */
   droppedSteps: z.optional(z.number()),
@@ -69,6 +91,9 @@ export const summarise = ({ steps, ...rest }: Session): Summary => ({
   ...rest,
   stepCount: steps.length + (rest.droppedSteps ?? 0),
 });
+
+export const originOf = (url: string): string =>
+  /^(blob:)?https?:/.test(url) && URL.canParse(url) ? new URL(url).origin : "";
 
 export const bytesOf = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;
 

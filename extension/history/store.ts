@@ -10,8 +10,6 @@ import { bytesOf, MAX_SESSION_BYTES, MAX_SESSIONS, Session, type Summary, summar
 const Kept = z.object({ session: Session, signature: z.optional(z.string()) });
 type Kept = z.infer<typeof Kept>;
 
-const portable = (kept: Kept | undefined) => kept && { ...kept.session, isSynced: undefined };
-
 async function loadKey(): Promise<CryptoKey> {
   const keys = createStore("replay-key", "replay-key");
   const known = await get<CryptoKey>("key", keys);
@@ -30,17 +28,23 @@ export class Store {
   readonly source: Source = {
     changes: this.#kept.changes,
     shelf: {
-      all: async () => new Map([...(await this.#kept.all())].map(([id, kept]) => [id, portable(kept)])),
-      get: async (id) => portable(await this.#kept.get(id)),
+      all: async () => {
+        const all = (await this.#kept.list()).map((kept) => [kept.id, this.#portable(kept)] as const);
+        return new Map(all.filter(([, session]) => session));
+      },
+      get: async (id) => this.#portable(await this.#kept.get(id)),
       accept: async (id, value) => {
         const session = Session.safeParse(value).data;
         if (value === null) await this.remove(id);
         else if (session?.id === id && session.status !== "running" && bytesOf(session) <= MAX_SESSION_BYTES)
           await this.#put({ session: { ...session, isSynced: true } });
-        return portable(await this.#kept.get(id));
+        return this.#portable(await this.#kept.get(id));
       },
     },
   };
+
+  /** To sync, a session that is not shared does not exist. */
+  constructor(readonly isShared: (session: Session) => boolean) {}
 
   /** Newest first. */
   async list(): Promise<Summary[]> {
@@ -66,6 +70,10 @@ export class Store {
   async remove(id: string): Promise<void> {
     (await this.#index()).delete(id);
     await this.#kept.put(id, null);
+  }
+
+  #portable(kept: Kept | undefined): Session | undefined {
+    return kept && this.isShared(kept.session) ? { ...kept.session, isSynced: undefined } : undefined;
   }
 
   async #toSign(session: Session): Promise<[CryptoKey, BufferSource]> {

@@ -32,7 +32,7 @@ const dayOf = (at: number): string =>
 export const recent = (days: UsageDay[], now: number): UsageDay[] =>
   days.filter(({ day }) => day > dayOf(now - KEEP_DAYS * 86_400_000));
 
-const plus = (a: Tokens | undefined, b: Tokens): Tokens => ({
+export const plus = (a: Tokens | undefined, b: Tokens): Tokens => ({
   inputTokens: (a?.inputTokens ?? 0) + b.inputTokens,
   outputTokens: (a?.outputTokens ?? 0) + b.outputTokens,
 });

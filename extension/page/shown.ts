@@ -159,13 +159,18 @@ export interface Info {
   selector: string;
 }
 
-export function infoOf(element: Element): Info {
+/** Its name, or else its text. */
+export function labelOf(element: Element): string {
   const own = () =>
     isField(localName(element)) || isEditor(element) ? "" : guarded(squeeze(drawnText(element)), element);
+  return cut(nameOf(element) || own(), 100);
+}
+
+export function infoOf(element: Element): Info {
   return {
     tag: localName(element),
     role: roleOf(element),
-    text: cut(nameOf(element) || own(), 100),
+    text: labelOf(element),
     selector: selectorOf(element),
   };
 }

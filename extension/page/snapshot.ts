@@ -4,6 +4,7 @@ import { focusedIn, outOfFrame } from "../../web/mirror/geometry";
 import { shadowRootOf } from "../content/shadows";
 import { find } from "./find";
 import { frameElement } from "./frames";
+import { marksOf } from "./marks";
 import { type Control, type Line, outline, REGIONS } from "./outline";
 import { giveRefs, handleOf, refOf } from "./refs";
 import {
@@ -263,7 +264,7 @@ export function locate(selector: string, preferVisible = false) {
   const { x, y, width, height } = element.getBoundingClientRect();
   return {
     handle: handleOf(element),
-    info: infoOf(element),
+    marks: marksOf(element),
     isVisible: isVisible(element),
     box: { x, y, width, height },
   };

@@ -2,6 +2,7 @@
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { Api } from "../../web/api";
+import { NO_TOKENS, plus, Tokens } from "../history/usage";
 import { repeat } from "../worker/alarms";
 import type { Choices } from "../worker/choices";
 import { touch } from "../worker/collection";
@@ -9,6 +10,8 @@ import { or, type Stored, stored } from "../worker/stored";
 
 const EVERY_MINUTES = 5;
 const MOST_AGENTS = 64;
+/** In one event, each way. The rest goes with the next. */
+const MOST_TOKENS = 10_000_000;
 /** The clients that the server counts by name. */
 const CLIENTS =
   "Claude Codex ChatGPT Perplexity Windsurf Cursor Antigravity OpenCode OpenClaw Grok Gemini Hermes".split(
@@ -16,21 +19,38 @@ const CLIENTS =
   );
 
 /** By server. An id stays after opting out, so that what it sent can still be erased. */
-const Installs = z.record(z.string(), z.object({ id: z.string(), isOn: z.boolean() }));
+const Installs = z.record(
+  z.string(),
+  z.object({
+    id: z.string(),
+    isOn: z.boolean(),
+    /** The ledger's total, as far as it has been reported or came before opting in. */
+    counted: z.optional(Tokens),
+    /** Sent, but not answered. It goes again under the same id, which the server counts once. */
+    due: z.optional(z.extend(Tokens, { id: z.string() })),
+  }),
+);
 type Installs = z.infer<typeof Installs>;
+type Due = NonNullable<Installs[string]["due"]>;
 
 export class Telemetry {
   readonly #installs: Stored<Installs>;
   readonly #server: ReadonlySignal<string>;
   readonly #agents: () => string[];
+  readonly #tokens: () => Tokens;
 
-  /** `agents` gives the client's name for each agent at work. */
-  static async start(choices: Choices, agents: () => string[]): Promise<Telemetry> {
-    return new Telemetry(choices, agents, await stored("local", "telemetry", or(Installs, {})));
+  /** `agents` gives the client's name for each agent at work, and `tokens` the total ever used. */
+  static async start(choices: Choices, agents: () => string[], tokens: () => Tokens): Promise<Telemetry> {
+    return new Telemetry(choices, agents, tokens, await stored("local", "telemetry", or(Installs, {})));
   }
 
-  private constructor({ settings }: Choices, agents: () => string[], installs: Stored<Installs>) {
-    [this.#installs, this.#agents] = [installs, agents];
+  private constructor(
+    { settings }: Choices,
+    agents: () => string[],
+    tokens: () => Tokens,
+    installs: Stored<Installs>,
+  ) {
+    [this.#installs, this.#agents, this.#tokens] = [installs, agents, tokens];
     this.#server = computed(() => settings.value.serverUrl);
     repeat(
       "telemetry",
@@ -48,12 +68,12 @@ export class Telemetry {
     return {
       isOn: this.#install?.isOn ?? false,
       hasSent: this.#install !== undefined,
-      next: this.#events("periodic"),
+      next: this.#events("periodic", this.#due()),
     };
   }
 
   async enable(isOn: boolean): Promise<void> {
-    await this.#save({ id: this.#install?.id ?? crypto.randomUUID(), isOn });
+    await this.#save({ id: this.#install?.id ?? crypto.randomUUID(), isOn, counted: this.#tokens() });
     await this.#send("install_announce");
   }
 
@@ -73,18 +93,33 @@ export class Telemetry {
     touch();
   }
 
-  #events(type: string): object[] {
+  #due(): Due {
+    const [install, total] = [this.#install, this.#tokens()];
+    const fresh = (way: keyof Tokens) =>
+      Math.max(0, Math.min(MOST_TOKENS, Math.floor(total[way] - (install?.counted ?? total)[way])));
+    if (!install?.isOn) return { id: crypto.randomUUID(), ...NO_TOKENS };
+    return (
+      install.due ?? {
+        id: crypto.randomUUID(),
+        inputTokens: fresh("inputTokens"),
+        outputTokens: fresh("outputTokens"),
+      }
+    );
+  }
+
+  /** One for each client. The first carries the tokens. */
+  #events(type: string, due: Due): object[] {
     const agents = this.#agents();
     const named = CLIENTS.filter((client) =>
       agents.some((name) => name.toLowerCase().includes(client.toLowerCase())),
     );
-    return (named.length > 0 ? named : ["unknown"]).map((client) => ({
-      event_id: crypto.randomUUID(),
+    return (named.length > 0 ? named : ["unknown"]).map((client, index) => ({
+      event_id: index === 0 ? due.id : crypto.randomUUID(),
       install_uuid: this.#install?.id ?? "(made when you turn this on)",
       ts_minute: Math.floor(Date.now() / 60_000) * 60_000,
       mcp_client: client,
-      tokens_in: 0,
-      tokens_out: 0,
+      tokens_in: index === 0 ? due.inputTokens : 0,
+      tokens_out: index === 0 ? due.outputTokens : 0,
       active_count_version: 2,
       active_agent_count: Math.min(MOST_AGENTS, agents.length),
       event_type: type,
@@ -94,9 +129,14 @@ export class Telemetry {
   async #send(type: string): Promise<void> {
     await navigator.locks.request("telemetry", async () => {
       if (!this.#install?.isOn) return;
-      await new Api(this.#server.value).send("POST", "/api/telemetry/events", {
-        body: { events: this.#events(type) },
-      });
+      const { counted = this.#tokens(), ...install } = this.#install;
+      const [api, due] = [new Api(this.#server.value), this.#due()];
+      const events = this.#events(type, due);
+      await this.#save({ ...install, counted, due });
+      await api.send("POST", "/api/telemetry/events", { body: { events } });
+      // The owner may have opted out, or chosen another server, meanwhile.
+      if (this.#install?.due?.id === due.id)
+        await this.#save({ ...this.#install, counted: plus(counted, due), due: undefined });
     });
   }
 }

@@ -148,6 +148,7 @@ export class Dispatcher {
     const open = async (target: Target, tabId?: number) => {
       const page = await this.#open(call, target, tabId, stop.signal, options.isPeek);
       page.confirmed = options.confirmed;
+      page.refind = options.refind;
       pages.push(page);
       return page;
     };

@@ -3,12 +3,14 @@ import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import type { Point } from "../../web/mirror/geometry";
 import type { Debuggee } from "../control/debuggee";
 import { Fault, hasCode } from "../fault";
+import type { Marks } from "../history/session";
 import type { Aim } from "../page/aim";
 import type { Methods } from "../page/methods";
 import type { Inner } from "../page/snapshot";
 import { type Answer, ask, pause, unless } from "../worker/page";
 import type { Gate } from "./gate";
 import type { Grip } from "./grips";
+import type { CallOptions } from "./tool";
 
 /** How long an action waits for its element to be there, visible, enabled, still and on top. */
 const READY_TIMEOUT_MS = 5000;
@@ -43,7 +45,8 @@ export class Page {
   /** Set when risky steps need the user's word: the questions that they have said yes to. */
   confirmed: string[] | undefined;
   /** What each selector of the call meant, so that a replay can find it again. */
-  readonly described = new Map<string, Aim["info"]>();
+  readonly described = new Map<string, Marks>();
+  refind: CallOptions["refind"];
   #frames: Frame[] = [];
 
   constructor(
@@ -172,8 +175,14 @@ export class Page {
 
   /** Tries once: the top frame, then the others. */
   async find(selector: string, preferVisible = false): Promise<Found & Answer<"locate">> {
-    const found = await this.#search(selector, preferVisible);
-    this.described.set(selector, found.info);
+    const found = await this.#search((await this.refind?.(this, selector)) ?? selector, preferVisible).catch(
+      (error: unknown) => {
+        throw this.refind && hasCode(error, /STALE_REF/)
+          ? new Fault("ELEMENT_NOT_FOUND", "The element is not on the page any more.")
+          : error;
+      },
+    );
+    this.described.set(selector, found.marks);
     return found;
   }
 

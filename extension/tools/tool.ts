@@ -30,6 +30,8 @@ export interface CallOptions {
   isQuiet?: boolean;
   /** If given, a step that may pay, send or delete fails before any input, unless its question is listed. */
   confirmed?: string[];
+  /** For a replay: gives the selector to use in place of a recorded one. */
+  refind?(page: Page, selector: string): Promise<string>;
 }
 
 export interface Context extends CallOptions {

@@ -17,6 +17,11 @@ const KINDS: Record<SyncKind, [label: string, hint: string]> = {
     "Recordings",
     "Whatever the recorded pages showed. Dashboards can then play them, if you allow it below.",
   ],
+  history: [
+    "Task history",
+    "Agents’ tasks, steps and results, without secrets. Never-share sites stay here.",
+  ],
+  memory: ["Memory", "What the autopilot has learned and what you wrote. Never-share sites stay here."],
 };
 
 export function SyncSection({ status }: { status: Status }): JSX.Element {
@@ -31,7 +36,7 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
       <Card title="What to sync">
         <p class="muted">
           It is stored unencrypted on {status.settings.serverUrl}. Turning a kind off leaves what is there
-          already.
+          already. Provider keys and the vault are never synced.
         </p>
         {SYNC_KINDS.map((kind) => (
           <Toggle

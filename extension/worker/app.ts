@@ -90,9 +90,13 @@ export async function startApp(): Promise<App> {
     settings: { shelf: settingsShelf(choices.settings), changes: choices.settings },
     maps: { shelf: maps.kept, changes: maps.kept.changes },
     recordings: recorder.source,
+    history: executor.history.source,
+    memory: executor.memory.source,
   });
-  const telemetry = await Telemetry.start(choices, () =>
-    executor.dispatcher.agents.list.value.map(({ name }) => name),
+  const telemetry = await Telemetry.start(
+    choices,
+    () => executor.dispatcher.agents.list.value.map(({ name }) => name),
+    () => executor.history.tokens,
   );
   const services = {
     maps,

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./harness";
 import { expectAccessible } from "./harness/audit";
+import { call, done, scriptModel, TOKENS } from "./harness/model";
 
 const go = (panel: Page, section: string) => panel.getByRole("link", { name: section, exact: true }).click();
 
@@ -70,4 +71,72 @@ test("two browsers sync, settle a conflict, part, and the account is exported an
   await go(a, "Settings");
   await expect(a.getByLabel("Never share these sites")).toHaveValue("bank.example");
   await expectAccessible(a);
+});
+
+test("task history and memory reach a second browser once turned on, and provider keys never do", async ({
+  agent,
+  owner,
+  newOwner,
+  server,
+  site,
+}) => {
+  const second = await newOwner();
+  const model = await scriptModel(owner, site, []);
+  const run = async (task: string, host: string) => {
+    model.play([call("click", { text: "Go" }), done("It went.")]);
+    await agent.call("navigate", { url: site.page("/", "<button>Go</button>", host) });
+    return (await agent.call("run_task", { task })).sessionId;
+  };
+  await owner.change({ neverShare: ["bank.test"] });
+  await run("Go first", "shop.test");
+  const [a, b] = [await owner.options("sync"), await second.options("sync")];
+  await a.getByLabel("Count this install").check();
+  await expect.poll(() => owner.service("telemetry", "state")).toMatchObject({ isOn: true });
+  const id = await run("Go shopping", "shop.test");
+  await run("Check my savings", "bank.test");
+  await owner.service("memory", "save", { type: "semantic", text: "Pears are cheap", domain: "shop.test" });
+
+  const tokens = async () => (await (await fetch(`${server.url}/api/public-stats/global`)).json()).tokens_24h;
+  const next = async () => (await owner.service("telemetry", "state")).next[0];
+  expect(await next()).toMatchObject({ tokens_in: 4 * TOKENS.input, tokens_out: 4 * TOKENS.output });
+  await a.evaluate(() => chrome.alarms.create("telemetry", { when: Date.now() }));
+  await expect.poll(tokens).toBe(4 * (TOKENS.input + TOKENS.output));
+  await expect.poll(next).toMatchObject({ tokens_in: 0, tokens_out: 0 });
+
+  await second.service("sync", "join", (await owner.service("sync", "invite")).code);
+  const arrived = async () => {
+    for (const who of [owner, second]) await who.service("sync", "now");
+    const [sessions, memories] = [
+      await second.service("history", "list"),
+      await second.service("memory", "list"),
+    ];
+    return [...sessions.map(({ task }) => task), ...memories.map(({ text }) => text)];
+  };
+  for (const kind of [/^Settings/, /^Task history/, /^Memory/])
+    await b.getByRole("checkbox", { name: kind }).check();
+  await a.getByRole("checkbox", { name: /^Settings/ }).check();
+  expect(await arrived()).toEqual([]);
+  await a.getByRole("checkbox", { name: /^Task history/ }).check();
+  await expect.poll(arrived).toEqual(["Go shopping", "Go first"]);
+  await a.getByRole("checkbox", { name: /^Memory/ }).check();
+  await expect.poll(arrived).toContain("Pears are cheap");
+  await expectAccessible(a);
+
+  const download = a.waitForEvent("download");
+  await a.getByRole("button", { name: "Export everything" }).click();
+  const onServer = readFileSync(await (await download).path(), "utf8");
+  expect(onServer).toContain("Go shopping");
+  expect(onServer).not.toMatch(/sk-scripted|savings/);
+  expect(await second.service("providers", "state")).toMatchObject({ isReady: false });
+
+  await go(b, "History");
+  await b.getByRole("button", { name: "Go shopping" }).click();
+  await b.getByRole("button", { name: "Replay…" }).click();
+  await expect(b.getByText("cannot vouch for it")).toBeVisible();
+  await b.getByRole("button", { name: "Approve and replay" }).click();
+  await expect(b.getByRole("main").getByRole("status")).toHaveText("Completed");
+  await second.service("history", "remove", id);
+  await arrived();
+  await arrived();
+  expect(await owner.service("history", "get", id)).toBeUndefined();
 });
