@@ -16,28 +16,41 @@ const parts = [
   {
     from: "web",
     to: "site",
-    format: "esm",
-    splitting: true,
     target: ["chrome111", "firefox115", "safari16.4"],
+    // The server lets browsers keep files of this name for good.
+    chunkNames: "chunk-[hash]",
+    isModule: () => true,
   },
-  // Content scripts cannot be modules.
-  { from: "extension", to: "extension", format: "iife", target: "chrome125" },
+  {
+    from: "extension",
+    to: "extension",
+    target: "chrome125",
+    chunkNames: "chunks/[hash]",
+    // Only pages: content scripts cannot be modules, and the worker cannot import on demand.
+    isModule: (name) => name.endsWith(".tsx"),
+  },
 ];
 
-for (const { from, to, ...options } of parts) {
+for (const { from, to, isModule, ...options } of parts) {
   const [entries, files, outdir] = [join(root, from, "entries"), join(root, from, "static"), join(out, to)];
   rmSync(outdir, { recursive: true, force: true });
   mkdirSync(outdir, { recursive: true });
   if (existsSync(files)) cpSync(files, outdir, { recursive: true });
-  await build({
-    ...options,
-    absWorkingDir: root,
-    entryPoints: existsSync(entries) ? readdirSync(entries).map((name) => join(entries, name)) : [],
-    outdir,
-    bundle: true,
-    minify: true,
-    logLevel: "warning",
-  });
+  const bundle = (splitting) =>
+    build({
+      ...options,
+      absWorkingDir: root,
+      entryPoints: readdirSync(entries)
+        .filter((name) => isModule(name) === splitting)
+        .map((name) => join(entries, name)),
+      outdir,
+      format: splitting ? "esm" : "iife",
+      splitting,
+      bundle: true,
+      minify: true,
+      logLevel: "warning",
+    });
+  await Promise.all([bundle(true), bundle(false)]);
 }
 
 writePlaces(out);

@@ -1,6 +1,7 @@
 // Starts, stops and resumes runs, one at a time, and says how the latest is going.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { errorMessage } from "../../web/api";
+import { MAX_TASK_CHARS } from "../../web/mirror/protocol/tasks";
 import { Fault } from "../fault";
 import type { Caller } from "../tools/tool";
 import { repeat, stayAwake } from "../worker/alarms";
@@ -11,7 +12,7 @@ import { until } from "../worker/scoped";
 import { allows } from "../worker/tab-policy";
 import { type End, Loop } from "./loop";
 import { FIRST_BUDGET_CHARS } from "./prompt";
-import { type Entry, MAX_TASK_CHARS, type Run, type RunView } from "./run";
+import type { Entry, Run, RunView } from "./run";
 
 /** A run that the worker's stopping has cut this often is given up. */
 const MAX_RESUMES = 3;

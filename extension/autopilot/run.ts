@@ -4,8 +4,6 @@ import type { Caller } from "../tools/tool";
 import type { ToolCall } from "./model";
 import type { Trace } from "./stuck";
 
-export const MAX_TASK_CHARS = 10_000;
-
 export type Entry = "popup" | "panel" | "dashboard" | "mcp";
 export type Ending = "completed" | "partial" | "failed" | "stopped";
 

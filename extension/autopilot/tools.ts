@@ -1,11 +1,12 @@
 // The tools that start and stop the autopilot, and those with which it turns to the user.
 import { effect } from "@preact/signals-core";
 import * as z from "zod/mini";
+import { MAX_TASK_CHARS } from "../../web/mirror/protocol/tasks";
 import { Fault } from "../fault";
 import { isDistant } from "../tools/gate";
 import { type Context, defineTool, type Result, text } from "../tools/tool";
 import { until } from "../worker/scoped";
-import { MAX_TASK_CHARS, type RunView } from "./run";
+import type { RunView } from "./run";
 
 /** A client waits this long for a run. The run itself goes on. */
 const WAIT_MS = 590_000;

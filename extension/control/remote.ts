@@ -6,6 +6,7 @@ import {
   type Refusal,
   type Supervise,
   type TabList,
+  type TaskCommand,
 } from "../../web/mirror/protocol/control";
 import { Kind } from "../../web/mirror/protocol/frame";
 import type { Watcher } from "../../web/mirror/protocol/messages";
@@ -31,6 +32,7 @@ export class Remote {
   /** Ends by itself when the controller leaves, or the owner stops sharing or ends control. */
   readonly holder: ReadonlySignal<Watcher | undefined>;
   onSupervise: (sender: Watcher, command: Supervise) => Promise<Outcome> = async () => "invalid";
+  onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
   readonly #claim = signal<Watcher | undefined>();
   readonly #choices: Choices;
   readonly #tabs: Tabs;
@@ -115,6 +117,7 @@ export class Remote {
     if (isHolder) this.#activeAt = Date.now();
     if (command.type === "pause-agents" || command.type === "decide")
       return this.onSupervise(sender, command);
+    if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
     if (command.type === "take")
       return holder && !isHolder && Date.now() - this.#activeAt < IDLE_MS ? "busy" : this.#take(sender);
     // Stock dashboards navigate without taking control.

@@ -28,13 +28,15 @@ const isShared = (url: string, rules: Rules): boolean =>
   url === "about:blank" ||
   describeTab({ id: 0, url, incognito: false, discarded: false }, rules)?.kind === "shareable";
 
+export const concernsPrivateSite = (urls: string[], texts: string[], rules: Rules): boolean =>
+  !urls.every((url) => isShared(url, rules)) || namesPrivateSite([...urls, ...texts], rules);
+
 export function seenStep(step: Step, { rules, lock, isPrivateTab }: Discretion): SeenStep {
   const { id, agent, tool, state, at, tabId, reason, url, to = url, result } = step;
   const isHidden =
     (lock !== undefined && tabId !== lock) ||
     (tabId !== undefined && isPrivateTab(tabId)) ||
-    ![url, to].every((address) => isShared(address, rules)) ||
-    namesPrivateSite([reason, url, to, result], rules);
+    concernsPrivateSite([url, to], [reason, result], rules);
   const detail = isHidden ? null : { reason: cut(reason), url: cut(to), result: cut(result) };
   return { id, agent: cut(agent), tool: cut(tool), state, at, detail };
 }

@@ -12,6 +12,7 @@ import {
   type Pause,
   type Question,
 } from "../../web/mirror/protocol/supervision";
+import type { Autopilot } from "../autopilot/autopilot";
 import type { Remote } from "../control/remote";
 import type { Approvals } from "../tools/approvals";
 import type { Dispatcher } from "../tools/dispatcher";
@@ -20,7 +21,7 @@ import type { Connection } from "../worker/connection";
 import { whileSet } from "../worker/scoped";
 import { or, type Stored, stored } from "../worker/stored";
 import type { Tabs } from "../worker/tabs";
-import { cut, seenQuestion, seenStep } from "./discretion";
+import { concernsPrivateSite, cut, seenQuestion, seenStep } from "./discretion";
 
 /** A device's pause outlasts its socket by this much, which covers a reload or a redial. */
 const ABSENCE_MS = 5000;
@@ -34,6 +35,7 @@ interface Parts {
   remote: Remote;
   dispatcher: Dispatcher;
   approvals: Approvals;
+  autopilot: Autopilot;
 }
 
 export class Supervisor {
@@ -52,8 +54,11 @@ export class Supervisor {
     return (running ?? (focus.value === undefined ? undefined : steps.value.at(-1)))?.agent ?? null;
   });
   readonly #questions: ReadonlySignal<Question[]> = computed(() => {
-    const { approvals, choices, tabs } = this.#parts;
+    const { approvals, autopilot, choices, tabs } = this.#parts;
     if (choices.paused.value || choices.controlBarred.value) return [];
+    // A question about a never-shared site need not name it.
+    const run = autopilot.isRunning.value && autopilot.current.value;
+    if (run && concernsPrivateSite(run.urls, [run.task], tabs.rules.value)) return [];
     const seen = approvals.pending.value.flatMap((one) => seenQuestion(one, tabs.rules.value) ?? []);
     return seen.slice(0, MAX_QUESTIONS);
   });

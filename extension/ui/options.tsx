@@ -9,6 +9,7 @@ import { DevicesCard, KeyCard } from "./devices";
 import { HistorySection } from "./history";
 import { MapsSection } from "./maps";
 import { MemorySection } from "./memory";
+import { ChecklistLink, OverviewSection } from "./overview";
 import { Brand } from "./parts";
 import { useProviderForm } from "./provider-form";
 import { RecordingsSection } from "./recordings";
@@ -20,6 +21,7 @@ import { useStatus } from "./worker";
 function SettingsSection({ status }: { status: Status }): JSX.Element {
   return (
     <>
+      <ChecklistLink status={status} />
       <SettingsForm settings={status.settings} extra={useProviderForm(status.revision)} />
       <DevicesCard status={status} />
       {status.key === "known" && <KeyCard />}
@@ -27,8 +29,11 @@ function SettingsSection({ status }: { status: Status }): JSX.Element {
   );
 }
 
+/** Shown where the address names no section. */
+const SETTINGS = ["#settings", "Settings", SettingsSection] as const;
 const SECTIONS = [
-  ["#settings", "Settings", SettingsSection],
+  ["#overview", "Overview", OverviewSection],
+  SETTINGS,
   ["#agents", "Agents", AgentsSection],
   ["#history", "History", HistorySection],
   ["#memory", "Memory", MemorySection],
@@ -43,7 +48,7 @@ export function Options(): JSX.Element {
   const status = useStatus();
   const [hash, setHash] = useState(location.hash);
   useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
-  const [, title, Section] = SECTIONS.find(([name]) => name === hash) ?? SECTIONS[0];
+  const [, title, Section] = SECTIONS.find(([name]) => name === hash) ?? SETTINGS;
   return (
     <>
       <header class="side">

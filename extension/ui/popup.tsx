@@ -5,10 +5,12 @@ import { AgentNotice } from "./agents";
 import { Approvals } from "./approvals";
 import { Devices } from "./devices";
 import { PairingCard } from "./pairing";
+import { PanelButton } from "./panel";
 import { Brand } from "./parts";
 import { ShareLinkCard } from "./share-link";
 import { SharingCard } from "./sharing";
 import { TabTools } from "./tab-tools";
+import { TaskBox } from "./task-box";
 import { useSender, useStatus } from "./worker";
 
 function standing({ paused, link, watchers }: Status): [tone: string, label: string] {
@@ -64,6 +66,7 @@ export function Popup(): JSX.Element {
         <>
           <Approvals status={status} />
           <AgentNotice agents={status.agents} />
+          <TaskBox status={status} entry="popup" tools={<PanelButton />} />
           <SharingCard status={status} />
           <PairingCard status={status} />
           <TabTools status={status} />

@@ -6,6 +6,7 @@ import { Maps } from "../maps/maps";
 import { Recorder } from "../recording/recorder";
 import { Access } from "../remote/access";
 import { Supervisor } from "../remote/supervisor";
+import { Tasks } from "../remote/tasks";
 import { settingsShelf } from "../sync/settings-shelf";
 import { Sync } from "../sync/sync";
 import { Telemetry } from "../sync/telemetry";
@@ -32,6 +33,7 @@ export interface Services {
   memory: Executor["memory"];
   history: Executor["history"];
   supervisor: Supervisor;
+  tasks: Pick<Tasks, "board">;
   approvals: Pick<Executor["approvals"], "list" | "answer">;
   audit: Pick<Executor["audit"], "list">;
   account: Pick<Account, "shareData">;
@@ -98,6 +100,7 @@ export async function startApp(): Promise<App> {
     () => executor.dispatcher.agents.list.value.map(({ name }) => name),
     () => executor.history.tokens,
   );
+  const tasks = await Tasks.load(() => app);
   const services = {
     maps,
     sync,
@@ -105,6 +108,7 @@ export async function startApp(): Promise<App> {
     telemetry,
     access: new Access(account, connection, executor.dispatcher),
     supervisor,
+    tasks,
     history: executor.history,
     memory: executor.memory,
     vault: executor.vault,
@@ -117,5 +121,6 @@ export async function startApp(): Promise<App> {
   };
   const app: App = { ...executor, services, choices, account, connection, tabs, remote, state, openPages };
   executor.begin();
+  tasks.begin();
   return app;
 }

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import type { LinkStatus } from "../../web/mirror/protocol/link";
 import type { Watcher } from "../../web/mirror/protocol/messages";
 import type { AgentCall } from "../../web/mirror/source/calls";
-import type { ControlHandler } from "../../web/mirror/source/commands";
+import type { ControlHandler, Reporter } from "../../web/mirror/source/commands";
 import { Publisher } from "../../web/mirror/source/publisher";
 import type { Account } from "./account";
 import { until, whileSet } from "./scoped";
@@ -18,6 +18,8 @@ export class Connection {
   onControl: ControlHandler = async () => "no-tab";
   /** A call that comes while the worker is still starting waits for this. */
   readonly onCall = signal<((call: AgentCall) => void) | undefined>();
+  /** So does a request for the status, which would otherwise say that no task is running. */
+  readonly onReport = signal<Reporter | undefined>();
   readonly #link = signal<LinkStatus | "idle">("idle");
   readonly link = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
   /** A copy of this profile took the room. Dialling again unasked would make the two take turns. */
@@ -50,6 +52,7 @@ export class Connection {
           },
           onControl: (sender, command) => this.onControl(sender, command),
           onCall: (call) => void until(() => this.onCall.value, call.signal).then((take) => take?.(call)),
+          onReport: async () => (await until(() => this.onReport.value, life))?.(),
           onWatchers: (watchers) => {
             this.watchers.value = watchers;
             account.refresh();

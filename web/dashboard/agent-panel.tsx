@@ -1,29 +1,30 @@
 // The panel beside the mirror: what agents are doing, and the means to hold them back.
 import type { ComponentChildren, JSX } from "preact";
 import type { SeenStep, Supervision } from "../mirror/protocol/supervision";
+import type { Task } from "../mirror/protocol/tasks";
 import type { ViewerStatus } from "../mirror/viewer/viewer";
-import { Icon, type IconName } from "../ui/icon";
+import { STEP_STATES } from "../tasks/task-card";
+import { Icon } from "../ui/icon";
 import { QuestionList } from "../ui/questions";
 import type { Controls } from "./use-control";
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
-const STATES: Record<SeenStep["state"], [IconName, label: string]> = {
-  running: ["wait", "Running"],
-  done: ["check", "Done"],
-  failed: ["close", "Failed"],
-};
 
 export const hasAgents = ({ working, pause, steps, questions }: Supervision): boolean =>
   working !== null || Boolean(pause?.byOwner) || steps.length + questions.length > 0;
 
-function standing({ working, pause, questions }: Supervision): [tone: string, label: string] {
+function standing(
+  { working, pause, questions }: Supervision,
+  isTaskRunning: boolean,
+): [tone: string, label: string] {
   if (pause) return ["warn", `Paused by ${pause.byOwner ? "the owner" : pause.name}`];
   if (questions.length > 0) return ["warn", "Waiting for you"];
-  return working === null ? ["", "Idle"] : ["ok", `${working} is at work`];
+  const name = isTaskRunning ? "Autopilot" : working;
+  return name === null ? ["", "Idle"] : ["ok", `${name} is at work`];
 }
 
 function Step({ step: { agent, tool, state, at, detail } }: { step: SeenStep }): JSX.Element {
-  const [icon, label] = STATES[state];
+  const [icon, label] = STEP_STATES[state];
   return (
     <li class={state}>
       <Icon name={icon} />
@@ -56,7 +57,10 @@ interface Props {
   supervision: Supervision;
   control: ViewerStatus["control"];
   send: Controls["send"];
-  /** Goes at the foot of the panel. */
+  /** It is hidden rather than removed, which keeps a task that is half typed. */
+  isHidden: boolean;
+  latest: Task | null | undefined;
+  /** The task box. */
   children?: ComponentChildren;
 }
 
@@ -83,10 +87,14 @@ function Reins({ supervision: { pause }, control, send }: Props): JSX.Element | 
 }
 
 export function AgentPanel(props: Props): JSX.Element {
-  const { supervision, send, children } = props;
-  const [tone, label] = standing(supervision);
+  const { supervision, send, isHidden, latest, children } = props;
+  const [tone, label] = standing(supervision, latest?.status === "running");
+  const lastAt = supervision.steps.at(-1)?.at;
+  // The latest task lists its own steps.
+  const isTaskLast =
+    latest && !latest.isHidden && (lastAt ?? 0) <= (latest.endedAt ?? Number.POSITIVE_INFINITY);
   return (
-    <aside class="agent-panel" aria-label="Agent">
+    <aside class="agent-panel" aria-label="Agent" hidden={isHidden}>
       <header>
         <span class={`badge ${tone}`} role="status" title={label}>
           <span class="clip">{label}</span>
@@ -96,19 +104,25 @@ export function AgentPanel(props: Props): JSX.Element {
         </div>
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
-      <section class="agent-log" aria-label="Steps, newest first" tabIndex={0}>
+      <section class="agent-log" aria-label="Questions, tasks and steps" tabIndex={0}>
         <QuestionList
           questions={supervision.questions}
           decide={(id, answer) => send({ type: "decide", id, answer })}
         />
-        <ol class="steps">
-          {supervision.steps.toReversed().map((step) => (
-            <Step key={step.id} step={step} />
-          ))}
-        </ol>
-        {supervision.steps.length === 0 && <p class="hint">An agent's steps appear here as it takes them.</p>}
+        {children}
+        {lastAt === undefined ? (
+          !children && <p class="hint">An agent's steps appear here as it takes them.</p>
+        ) : (
+          <details class="figures" open={!isTaskLast}>
+            <summary>Every agent's steps, newest first</summary>
+            <ol class="steps">
+              {supervision.steps.toReversed().map((step) => (
+                <Step key={step.id} step={step} />
+              ))}
+            </ol>
+          </details>
+        )}
       </section>
-      {children}
     </aside>
   );
 }

@@ -2,6 +2,7 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { NO_AGENTS, type Supervision } from "../mirror/protocol/supervision";
+import type { Board } from "../mirror/protocol/tasks";
 import { Viewer, type ViewerStatus } from "../mirror/viewer/viewer";
 import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
 
@@ -11,6 +12,8 @@ export interface Mirror {
   viewer: RefObject<Viewer | null>;
   status: ViewerStatus;
   supervision: Supervision;
+  /** Undefined without a `control` grant, or with a source that runs no tasks. */
+  board: Board | undefined;
   zoom: Zoom;
   setZoom(zoom: Zoom): void;
   zoomBy(factor: number): void;
@@ -39,6 +42,7 @@ export function useMirror(token: string): Mirror {
   const viewport = useRef(CONNECTING.viewport);
   const [status, setStatus] = useState(CONNECTING);
   const [supervision, onSupervision] = useState(NO_AGENTS);
+  const [board, onTasks] = useState<Board>();
   const [zoom, showZoom] = useState<Zoom>("fit");
 
   /** Keeps the part of the page under `about` (by default the middle) where it is. */
@@ -71,11 +75,11 @@ export function useMirror(token: string): Mirror {
       viewport.current = next.viewport;
       setStatus({ ...next });
     };
-    const options = { server: location.origin, token, onChange, onSupervision };
+    const options = { server: location.origin, token, onChange, onSupervision, onTasks };
     viewer.current = new Viewer(container.current, options, stop.signal);
     watchZoomGestures(container.current, zoomBy, stop.signal);
     return () => stop.abort();
   }, [token]);
 
-  return { container, viewer, status, supervision, zoom, setZoom, zoomBy };
+  return { container, viewer, status, supervision, board, zoom, setZoom, zoomBy };
 }

@@ -6,9 +6,13 @@ import { Icon } from "../ui/icon";
 import { AgentPanel, hasAgents } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
 import { Stage, StateBadge } from "./stage";
+import { TaskPanel } from "./task-panel";
 import { useControl } from "./use-control";
 import { useMirror } from "./use-mirror";
 import { ViewControls } from "./view-controls";
+
+/** Where the panel goes under the mirror. */
+const NARROW = "(max-width: 820px)";
 
 /** Plain text, never a link: the source chooses what it says. */
 function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Element {
@@ -37,8 +41,13 @@ interface Props {
 export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
   const mirror = useMirror(token);
   const { status, supervision } = mirror;
-  const [isPanelWanted, setIsPanelWanted] = useState(true);
-  const showsPanel = hasAgents(supervision) && (isPanelWanted || supervision.questions.length > 0);
+  const board = status.state === "revoked" ? undefined : mirror.board;
+  const [isPanelWanted, setIsPanelWanted] = useState<boolean>();
+  const hasPanel = board !== undefined || hasAgents(supervision);
+  // On a phone, an empty task box is not worth its share of the screen.
+  const isInviting = board?.readiness === "ready" && !matchMedia(NARROW).matches;
+  const isPanelOffered = hasAgents(supervision) || Boolean(board?.latest) || isInviting;
+  const showsPanel = hasPanel && ((isPanelWanted ?? isPanelOffered) || supervision.questions.length > 0);
   const controls = useControl(mirror);
   const isControlling = status.control === "mine";
   const answer = (accept: boolean, text: string) => controls.send({ type: "answer", accept, text });
@@ -58,16 +67,15 @@ export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
         <div class="toolbar-page">
           <StateBadge status={status} />
           {isControlling ? <AddressBar status={status} controls={controls} /> : <Address status={status} />}
-          {hasAgents(supervision) && (
+          {hasPanel && (
             <button
               type="button"
-              class="button quiet square"
-              aria-label="Agent steps"
-              title="Agent steps"
+              class="button quiet"
               aria-pressed={showsPanel}
               onClick={() => setIsPanelWanted(!showsPanel)}
             >
               <Icon name="steps" />
+              {board ? "Tasks" : "Agent steps"}
             </button>
           )}
         </div>
@@ -80,7 +88,17 @@ export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
       {notice}
       <main>
         <Stage mirror={mirror} remedy={remedies[status.state]} answer={status.tabs ? answer : undefined} />
-        {showsPanel && <AgentPanel supervision={supervision} control={status.control} send={controls.send} />}
+        {hasPanel && (
+          <AgentPanel
+            supervision={supervision}
+            control={status.control}
+            send={controls.send}
+            isHidden={!showsPanel}
+            latest={board?.latest}
+          >
+            {board && <TaskPanel board={board} status={status} send={controls.send} />}
+          </AgentPanel>
+        )}
         <RefusalToast refusal={status.refusal} />
       </main>
     </div>

@@ -72,6 +72,10 @@ export class Owner {
     return this.open(`${this.#origin}/popup.html`);
   }
 
+  panel(): Promise<Page> {
+    return this.open(`${this.#origin}/panel.html`);
+  }
+
   options(section = "settings"): Promise<Page> {
     return this.open(`${this.#origin}/options.html#${section}`);
   }

@@ -19,6 +19,10 @@ export function toStockCommands(command: Control, family: Family): Command[] {
       return [["dash:navigate", { url: command.url }]];
     case "history":
       return [["dash:navigate-history", { direction: command.direction }]];
+    case "start-task":
+      return [["dash:task-submit", { task: command.task }]];
+    case "stop-task":
+      return [["dash:stop-task", {}]];
     case "pointer": {
       const { action, button, clicks: clickCount, modifiers, deltaX, deltaY } = command;
       const at = { x: Math.max(0, command.x), y: Math.max(0, command.y) };
@@ -76,6 +80,10 @@ export function fromStockCommand({ type, payload }: Message): Control[] | string
       return parse("invalid-url", { type: "navigate", url: fields.url });
     case "dash:navigate-history":
       return parse("invalid-direction", { type: "history", direction: fields.direction });
+    case "dash:task-submit":
+      return parse("invalid-task", { type: "start-task", task: fields.task });
+    case "dash:stop-task":
+      return [{ type: "stop-task" }];
     case "dash:remote-click":
     case "dash:ps-control-click":
       if (!isAimed) return "remote-coordinate-invalid";

@@ -6,6 +6,7 @@ import { Op, type PageDialog, TOP_STREAM } from "../protocol/ops";
 import type { Mirror } from "../viewer/mirror";
 import { type Family, toStockCommands } from "./control";
 import { StockReader } from "./reader";
+import type { StockTasks } from "./tasks";
 import { type Identity, type Markup, type MediaSync, type Mutation, plainFrame, type Snapshot } from "./wire";
 
 /** Stock FSB reports a navigation only when asked for its status. */
@@ -25,6 +26,8 @@ export interface FollowerHost {
   /** The viewer's own number in the room. */
   peer: number;
   mirror(): Mirror;
+  /** It outlasts a follower, so that a task which ends while the source is away is seen to end. */
+  tasks: StockTasks;
   send(frame: string): void;
   onState(state: SourceState): void;
   onReply(reply: Reply): void;
@@ -88,6 +91,7 @@ export class StockFollower {
 
   control(command: Control): void {
     if (command.type === "take" || command.type === "release") this.#wantsControl = command.type === "take";
+    if (command.type === "start-task") this.#host.tasks.submitted = command.task;
     const last = this.#commands.length > 1 ? this.#commands.at(-1) : undefined;
     if (last?.type === "text" && command.type === "text") last.text += command.text;
     else if (
@@ -175,6 +179,7 @@ export class StockFollower {
   }
 
   #onStatus(type: string, payload: Payload): void {
+    for (const reply of this.#host.tasks.take(type, payload)) this.#host.onReply(reply);
     if (type === "ext:snapshot" || type === "ext:remote-control-state") this.#family = "fsb";
     if (type === "ext:request-snapshot") this.#start("sw-watchdog");
     else if (type === "ext:page-ready") {

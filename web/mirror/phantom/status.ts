@@ -1,5 +1,6 @@
 // What a source tells stock viewers beside the page: whether there is one, and who controls it.
 import type { SourceState } from "../protocol/messages";
+import { type StockTask, snapshotFields } from "./tasks";
 import { plainFrame } from "./wire";
 
 const NOT_READY: Partial<Record<SourceState["status"], string>> = {
@@ -32,14 +33,12 @@ export function noPageFrames(state: SourceState): string[] {
 }
 
 /** The answer to `dash:request-status`. It has no `ext:page-ready`, which would draw another start. */
-export function statusFrame(state: SourceState, isControlled: boolean): string {
+export function statusFrame(state: SourceState, isControlled: boolean, task?: StockTask): string {
   const { status, reason, url } = streamState(state);
   return plainFrame("ext:snapshot", {
     timestamp: Date.now(),
     snapshotSource: "dash:request-status",
-    taskRunId: "",
-    taskStatus: "idle",
-    taskRunning: false,
+    ...snapshotFields(task),
     streamIntentActive: true,
     streamTabUrl: url,
     streamStatus: status,

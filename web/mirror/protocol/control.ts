@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { NodeRef } from "./messages";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
+import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
 
 /** Longer text is sent in several commands. */
 export const MAX_TEXT_CHARS = 16_384;
@@ -70,10 +71,15 @@ const SUPERVISE = [
 ] as const;
 export type Supervise = z.infer<(typeof SUPERVISE)[number]>;
 
+/** What goes to the autopilot. */
+const TASK = [command("start-task", { task: text(MAX_TASK_CHARS) }), command("stop-task", {})] as const;
+export type TaskCommand = z.infer<(typeof TASK)[number]>;
+
 /** The body of a Control frame. */
 export const Control = z.discriminatedUnion("type", [
   ...INPUT,
   ...SUPERVISE,
+  ...TASK,
   command("take", {}),
   command("release", {}),
   command("answer", { accept: z.boolean(), text: z._default(text(MAX_TEXT_CHARS), "") }),
@@ -105,6 +111,11 @@ export const REFUSALS = {
   flooded: "The page is not keeping up, so some input was dropped.",
   "owner-paused": "The owner paused agents, and only the owner can resume them.",
   "not-asked": "That question is no longer open.",
+  "invalid-task": `A task has from 1 to ${MAX_TASK_CHARS} characters.`,
+  "task-running": "Another task is running. Wait for it, or stop it.",
+  "no-provider": "The browser has no model yet. Its owner can choose one in the extension's settings.",
+  "task-failed": "The browser could not start the task.",
+  "no-task": "No task is running.",
   invalid: "The browser did not understand that command.",
 } as const;
 export type Refusal = keyof typeof REFUSALS;
@@ -127,5 +138,7 @@ export const Reply = z.discriminatedUnion("type", [
   TabList,
   Activity,
   Questions,
+  LatestTask,
+  EarlierTasks,
 ]);
 export type Reply = z.infer<typeof Reply>;

@@ -7,8 +7,8 @@ export const MAX_QUESTIONS = 20;
 export const MAX_STEP_CHARS = 300;
 export const MAX_QUESTION_CHARS = 4000;
 
-const line = z.string().check(z.maxLength(MAX_STEP_CHARS));
-const time = z.number().check(z.gte(0), z.lte(8.64e15));
+export const line = z.string().check(z.maxLength(MAX_STEP_CHARS));
+export const time = z.number().check(z.gte(0), z.lte(8.64e15));
 
 /** Where the owner does not share the page, a step has no reason, address or result. */
 export const SeenStep = z.object({

@@ -1,6 +1,8 @@
 // The source's side of remote control, in every dialect. This is its one check of a sender's scope.
 import { fromStockCommand } from "../phantom/control";
 import { controlFrames, navigateResult, statusFrame } from "../phantom/status";
+import { refusedTaskFrame, type StockReport } from "../phantom/tasks";
+import { plainFrame } from "../phantom/wire";
 import { Control, type Refusal } from "../protocol/control";
 import { Kind } from "../protocol/frame";
 import type { RelayLink } from "../protocol/link";
@@ -8,14 +10,18 @@ import type { Message, SourceState, Watcher } from "../protocol/messages";
 
 export type ControlHandler = (sender: Watcher, command: Control) => Promise<Refusal | undefined>;
 
+export type Reporter = () => Promise<StockReport | undefined>;
+
 export class Commands {
   readonly #link: RelayLink;
   readonly #handler: ControlHandler | undefined;
+  readonly #report: Reporter | undefined;
   #state: SourceState | undefined;
   #isHeldByStock = false;
 
-  constructor(link: RelayLink, handler: ControlHandler | undefined) {
+  constructor(link: RelayLink, handler: ControlHandler | undefined, report: Reporter | undefined) {
     this.#link = link;
+    this.#report = report;
     this.#handler = handler;
   }
 
@@ -33,10 +39,14 @@ export class Commands {
     if (reason) this.#link.send(Kind.Reply, { type: "refused", reason }, sender.peer);
   }
 
+  async tellStatus(): Promise<void> {
+    const { task, metrics } = (await this.#report?.()) ?? {};
+    if (metrics) this.#post([plainFrame("ext:metrics", metrics)]);
+    if (this.#state) this.#post([statusFrame(this.#state, this.#isHeldByStock, task)]);
+  }
+
   async stock(sender: Watcher, message: Message): Promise<void> {
-    if (message.type === "dash:request-status" && this.#state) {
-      this.#post([statusFrame(this.#state, this.#isHeldByStock)]);
-    }
+    if (message.type === "dash:request-status") await this.tellStatus();
     const commands = fromStockCommand(message);
     if (commands === undefined) return;
     const refusals =
@@ -45,7 +55,9 @@ export class Commands {
         : await Promise.all(commands.map((one) => this.#run(sender, one)));
     const reason = refusals.find(Boolean);
     if (message.type.startsWith("dash:navigate")) this.#post([navigateResult(reason)]);
-    else if (typeof commands !== "string" && commands[0]?.type === "take") {
+    else if (/^dash:(task-submit|stop-task)$/.test(message.type)) {
+      if (reason) this.#post([refusedTaskFrame(reason as Refusal)]);
+    } else if (typeof commands !== "string" && commands[0]?.type === "take") {
       if (!reason) this.#post(controlFrames("active", "ready"));
       else if (!this.#isHeldByStock) this.#post(controlFrames("denied", reason));
     } else if (reason) {

@@ -14,7 +14,7 @@ import {
 import { type Batch, Op, TOP_STREAM } from "../protocol/ops";
 import { AssetStore } from "./assets";
 import { type AgentCall, Calls } from "./calls";
-import { Commands, type ControlHandler } from "./commands";
+import { Commands, type ControlHandler, type Reporter } from "./commands";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
 const MAX_BACKLOG_BYTES = 24 * 1024 * 1024;
@@ -36,6 +36,8 @@ export interface PublisherOptions {
   onLink(status: LinkStatus): void;
   /** Hears only from watchers with the `control` scope. */
   onControl?: ControlHandler;
+  /** Gives what stock viewers are told of tasks with each status. */
+  onReport?: Reporter;
   /** Hears only from peers with the `agent` scope. */
   onCall?(call: AgentCall): void;
 }
@@ -92,7 +94,7 @@ export class Publisher implements Sink {
       },
       signal,
     );
-    this.#commands = new Commands(this.link, options.onControl);
+    this.#commands = new Commands(this.link, options.onControl, options.onReport);
     this.#calls = new Calls(this.link, options.onCall, signal);
   }
 
@@ -103,6 +105,11 @@ export class Publisher implements Sink {
     this.#commands.noteState(state, this.#watchers);
     if (!this.#capturing || JSON.stringify(state) === JSON.stringify(former)) return;
     this.#sendState();
+  }
+
+  /** Sends stock viewers the status unasked. */
+  tellStatus(): void {
+    this.#commands.tellStatus().catch(console.warn);
   }
 
   open(onStills?: (node: NodeRef) => void): Feed {

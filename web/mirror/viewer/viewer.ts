@@ -1,5 +1,6 @@
 // Watches one room: takes the relay's frames to a mirror, and knows whether that mirror is live.
 import { StockFollower } from "../phantom/follower";
+import { StockTasks } from "../phantom/tasks";
 import { openEnvelope } from "../phantom/wire";
 import { Control, type ControlDraft, Reply, type TabList } from "../protocol/control";
 import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
@@ -7,6 +8,7 @@ import { type LinkStatus, RelayLink } from "../protocol/link";
 import { type Dialect, type Notice, type Request, SourceState, type Welcome } from "../protocol/messages";
 import type { Batch, PageDialog } from "../protocol/ops";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
+import type { Board } from "../protocol/tasks";
 import { AssetCache } from "./asset-cache";
 import { Inbox } from "./inbox";
 import { Mirror } from "./mirror";
@@ -47,6 +49,8 @@ export interface ViewerOptions {
   token: string;
   onChange(status: ViewerStatus): void;
   onSupervision?(supervision: Supervision): void;
+  /** Called only with a `control` grant and a source that runs tasks. */
+  onTasks?(board: Board): void;
 }
 
 export class Viewer {
@@ -76,6 +80,8 @@ export class Viewer {
   #tabs: TabList | null = null;
   #refusal: ViewerStatus["refusal"] = null;
   #supervision = NO_AGENTS;
+  #board: Board = { readiness: "ready", latest: null, earlier: [] };
+  readonly #stockTasks = new StockTasks();
   #reported = "";
 
   constructor(container: HTMLElement, options: ViewerOptions, signal: AbortSignal) {
@@ -177,6 +183,7 @@ export class Viewer {
     const host = {
       peer: this.#welcome?.peer ?? 0,
       mirror: () => this.#mirrorFor("stock"),
+      tasks: this.#stockTasks,
       send: (frame: string) => this.link.sendText(frame),
       onReply: (reply: Reply) => this.#onReply(reply),
       onState: (state: SourceState) => {
@@ -201,7 +208,10 @@ export class Viewer {
     if (reply.type === "clock") this.#clock.offset = reply.now - (reply.sent + Date.now()) / 2;
     else if (reply.type === "tabs") this.#tabs = reply;
     else if (reply.type === "activity" || reply.type === "questions") this.#supervise(reply);
-    else this.#refusal = { reason: reply.reason, count: (this.#refusal?.count ?? 0) + 1 };
+    else if (reply.type === "task" || reply.type === "earlier-tasks") {
+      this.#board = { ...this.#board, ...reply };
+      if (this.#welcome?.scope === "control" && !this.#signal.aborted) this.#options.onTasks?.(this.#board);
+    } else this.#refusal = { reason: reply.reason, count: (this.#refusal?.count ?? 0) + 1 };
     this.#report();
   }
 

@@ -1,0 +1,5 @@
+// Starts panel.html.
+import { render } from "preact";
+import { Panel } from "../ui/panel";
+
+render(<Panel />, document.body);
