@@ -1,7 +1,7 @@
 // Which memories answer a query, best first. Values in, values out.
 import { isListed } from "../sites";
 import { type Entry, idleDays, type MemoryType, successRate, titleOf, urlOf, usesOf } from "./record";
-import { match, wordsOf } from "./words";
+import { fold, match, wordsOf } from "./words";
 
 const MAX_QUERY_WORDS = 64;
 const FADE_DAYS = 30;
@@ -46,4 +46,11 @@ export function recall(entries: Entry[], { query, site, type }: Query, now: numb
     .map(({ entry, share }) => ({ entry, score: 0.6 * share + 0.4 * standing(entry, now) }))
     .sort((a, b) => b.score - a.score)
     .map(({ entry }) => entry);
+}
+
+/** For a person who is typing: what `recall` finds, then whatever holds the letters so far. */
+export function search(entries: Entry[], query: string, now: number): Entry[] {
+  const letters = fold(query).trim();
+  const partial = entries.filter(({ text, domain }) => letters && fold(`${text} ${domain}`).includes(letters));
+  return [...new Set([...recall(entries, { query }, now), ...partial])];
 }

@@ -10,6 +10,7 @@ export const MAX_FILE_BYTES = 2 * MAX_BYTES;
 export const DAY_MS = 86_400_000;
 export const TYPES = ["task", "semantic", "procedural"] as const;
 export type MemoryType = (typeof TYPES)[number];
+export const TYPE_NAMES: Record<MemoryType, string> = { task: "Task", semantic: "Fact", procedural: "Procedure" };
 
 const LATEST_DATE = 8.64e15;
 const count = z._default(z.int().check(z.gte(0), z.lte(LATEST_DATE)), 0);
@@ -49,15 +50,15 @@ export const usesOf = ({ use, runs }: Entry): number => (use?.count ?? 0) + Math
 export const idleDays = ({ use, updatedAt }: Entry, now: number): number =>
   Math.max(0, now - Math.max(use?.at ?? 0, updatedAt)) / DAY_MS;
 
-/** Whether it came from one of `sites`, or names one in its text. */
-export function tellsOf(memo: Memo, sites: readonly string[]): boolean {
-  if (sites.length === 0) return false;
-  // The second pattern is for text without spaces, which runs straight into a host's name.
-  const named = [/[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)*/gu, /[a-z\d-]+(\.[a-z\d-]+)*/gi]
-    .flatMap((pattern) => memo.text.match(pattern) ?? [])
+/** What looks like a host in `text`. The second pattern is for scripts that put no space before one. */
+export const hostsIn = (text: string): string[] =>
+  [/[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)*/gu, /[a-z\d-]+(\.[a-z\d-]+)*/gi]
+    .flatMap((pattern) => text.match(pattern) ?? [])
     .flatMap((word) => (word.includes(".") && parseSite(word)) || []);
-  return [memo.domain, ...memo.sites, ...named].some((site) => isListed(urlOf(site), sites));
-}
+
+/** Whether it came from one of `listed`, or names one in its text. */
+export const tellsOf = ({ domain, sites, text }: Memo, listed: readonly string[]): boolean =>
+  listed.length > 0 && [domain, ...sites, ...hostsIn(text)].some((site) => isListed(urlOf(site), listed));
 
 /** A site as typed, or "" for none. */
 export function readSite(typed: string): string {

@@ -20,8 +20,8 @@ const PLAIN: Record<string, string> = {
 const SHORTEST_STEM = 4;
 const LONGEST_ENDING = 3;
 
-function split(text: string): string[] {
-  const folded = text
+export function fold(text: string): string {
+  return text
     .normalize("NFKC")
     .toLowerCase()
     .normalize("NFD")
@@ -29,7 +29,10 @@ function split(text: string): string[] {
     .normalize("NFC")
     .replace(/\P{ASCII}/gu, (letter) => PLAIN[letter] ?? letter)
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ");
-  return [...SEGMENTER.segment(folded)].flatMap(({ segment, isWordLike }) =>
+}
+
+function split(text: string): string[] {
+  return [...SEGMENTER.segment(fold(text))].flatMap(({ segment, isWordLike }) =>
     // Arabic joins its article to the word.
     isWordLike ? segment.replace(/^(?:[وبف]?ال|لل)(?=...)/, "") : [],
   );
@@ -73,4 +76,10 @@ export function match(word: string, words: Set<string>): number {
 export function similarity(a: Set<string>, b: Set<string>): number {
   const shared = [...a].filter((word) => b.has(word)).length;
   return shared / (a.size + b.size - shared || 1);
+}
+
+/** One line of at most `most` characters. Half a surrogate pair would be refused by sync. */
+export function clip(text: string, most: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return (line.length > most ? `${line.slice(0, most - 1)}…` : line).replace(/\p{Cs}/gu, "");
 }

@@ -1,4 +1,6 @@
 // The MCP resources. Each is a tool's answer without arguments, or is read from the extension's own state.
+import { generalGuides } from "../memory/guide";
+import { resultOf } from "../memory/tools";
 import type { App } from "../worker/app";
 import type { Result } from "./tool";
 
@@ -18,10 +20,17 @@ export const RESOURCES: Resource[] = [
   {
     name: "site-guides",
     uri: "fsb://site-guides",
-    description: "The sites that this browser has maps of.",
+    description: "The general guides, and the sites that this browser has maps of.",
     read: async ({ services }) => ({
       guides: (await services.maps.state()).kept.map(({ domain, pages }) => ({ domain, pages })),
+      categories: generalGuides(),
     }),
+  },
+  {
+    name: "memory",
+    uri: "fsb://memory",
+    description: "Everything that is remembered, newest first.",
+    read: async ({ memory }) => ({ memories: (await memory.state()).entries.map(resultOf) }),
   },
   {
     name: "extension-config",
