@@ -149,18 +149,20 @@ export class Loop {
     const { nonce, view } = this.run;
     const site = (typeof url === "string" && siteOf(url)) || "";
     if (this.#known?.site === site) return this.#known.text;
-    const [{ guide }, { results }] = await Promise.all([
+    const [{ guide }, ...searches] = await Promise.all([
       this.#call("get_site_guide", { domain: site, task: view.task }, { isQuiet: true }),
       this.#call("search_memory", { query: view.task, domain: site || undefined }, { isQuiet: true }),
+      // What was learned of a site helps a task that shares no word with it.
+      site ? this.#call("search_memory", { query: "", domain: site }, { isQuiet: true }) : undefined,
     ]);
+    const found = searches.flatMap((one) => (one?.results ?? []) as Result[]);
+    const results = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
     const most = Math.min(MAX_KNOWLEDGE_CHARS, this.run.budget / 10);
     const part = (source: string, value: unknown) =>
       value ? `${untrusted(nonce, source, JSON.stringify(value).slice(0, most))}\n` : "";
     this.#known = {
       site,
-      text:
-        part("site guide and map", guide) +
-        part("memory", Array.isArray(results) && results.length > 0 && results),
+      text: part("site guide and map", guide) + part("memory", results.length > 0 && results),
     };
     return this.#known.text;
   }

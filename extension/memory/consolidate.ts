@@ -1,5 +1,14 @@
 // Which memories merge and which go. Values in, values out. What the user wrote is left as it is.
-import { bytesOf, type Entry, idleDays, MAX_BYTES, MAX_MEMORIES, titleOf, usesOf } from "./record";
+import {
+  bytesOf,
+  type Entry,
+  idleDays,
+  MAX_BYTES,
+  MAX_MEMORIES,
+  successRate,
+  titleOf,
+  usesOf,
+} from "./record";
 import { similarity, wordsOf } from "./words";
 
 const ALIKE = { task: 0.7, procedural: 0.85, semantic: 0.85 };
@@ -46,7 +55,7 @@ export function consolidate(entries: Entry[], now: number): Entry[] {
   const own = entries.filter(({ isOwn }) => isOwn);
   const neglect = (entry: Entry) => idleDays(entry, now) / (usesOf(entry) + 1);
   const learned = mergeAlike(entries.filter(({ isOwn }) => !isOwn))
-    .filter((entry) => entry.type !== "procedural" || entry.successes > 0)
+    .filter((entry) => entry.type === "task" || successRate(entry) !== 0)
     .filter((entry) => idleDays(entry, now) <= STALE.days || usesOf(entry) >= STALE.uses)
     .sort((a, b) => neglect(a) - neglect(b));
   // Where the user's own leave little room, a whole batch would take the newest too.

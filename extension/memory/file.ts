@@ -4,6 +4,8 @@ import * as z from "zod/mini";
 import { errorMessage } from "../../web/api";
 import { type Entry, MAX_FILE_BYTES, Memo, readSite } from "./record";
 
+/** Windows saves "Unicode" text with a byte order mark. */
+const BY_FIRST_BYTE: Record<number, string> = { 255: "utf-16le", 254: "utf-16be" };
 const Saved = z.extend(Memo, { id: z.string().check(z.regex(/^[\w-]{1,64}$/)) });
 const Export = z.object({ version: z.literal(1), memories: z.array(Saved) });
 
@@ -16,20 +18,26 @@ export const toFile = (entries: Entry[]): object => ({
 export async function fromFile(file: Blob): Promise<Entry[]> {
   const refusal = (cause: string) => new Error(`Nothing was imported. ${cause}`);
   if (file.size > MAX_FILE_BYTES) throw refusal(`The file is over ${MAX_FILE_BYTES >> 20} MiB.`);
-  const bytes = await file.arrayBuffer();
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = BY_FIRST_BYTE[bytes[0] ?? 0] ?? "utf-8";
   let json: unknown;
   try {
-    json = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    json = JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(bytes));
   } catch (error) {
-    throw refusal(`The file is not JSON in UTF-8: ${errorMessage(error)}`);
+    throw refusal(`The file is not JSON in UTF-8 or UTF-16: ${errorMessage(error)}`);
   }
   const { data, error } = Export.safeParse(json, { error: en().localeError });
-  if (data)
+  if (!data) {
+    const { path = [], message } = error.issues[0] ?? {};
+    throw refusal(`It is not an export of memories: ${path.join(".") || "the file"}: ${message}.`);
+  }
+  try {
     return data.memories.map((entry) => ({
       ...entry,
       domain: readSite(entry.domain),
       sites: entry.sites.map(readSite),
     }));
-  const { path = [], message } = error.issues[0] ?? {};
-  throw refusal(`It is not an export of memories: ${path.join(".") || "the file"}: ${message}.`);
+  } catch (error) {
+    throw refusal(errorMessage(error));
+  }
 }

@@ -17,7 +17,11 @@ export function siteGraph(site: string, entries: Entry[], map: SiteMap | undefin
     for (const entry of ofType.slice(0, MOST_OF_A_TYPE)) {
       const id = `memory ${entry.id}`;
       const [label, rest] = [titleOf(entry), entry.text.slice(titleOf(entry).length)];
-      graph.nodes.push({ id, label: clip(label, DETAIL_CHARS), detail: clip(rest, DETAIL_CHARS) || TYPE_NAMES[type] });
+      graph.nodes.push({
+        id,
+        label: clip(label, DETAIL_CHARS),
+        detail: clip(rest, DETAIL_CHARS) || TYPE_NAMES[type],
+      });
       graph.links.push([type, id]);
     }
   }

@@ -36,7 +36,10 @@ function overlap(wanted: Set<string>, text: string): number {
 
 /** The longest host wins: music.youtube.com is not about videos. */
 const byHost = (site: string): Guide | undefined =>
-  ranked(GUIDES, ({ hosts }) => hosts.split(" ").find((host) => isListed(urlOf(site), [host]))?.length ?? 0)[0];
+  ranked(
+    GUIDES,
+    ({ hosts }) => hosts.split(" ").find((host) => isListed(urlOf(site), [host]))?.length ?? 0,
+  )[0];
 
 const byWords = (words: Set<string>): Guide | undefined =>
   ranked(GUIDES, ({ category, keywords }) => overlap(words, `${category} ${keywords}`))[0];
@@ -52,7 +55,9 @@ function brief({ map, hub }: Kept, wanted: Set<string>): object {
   };
   const selectors = Object.entries(map.keySelectors).flatMap(([path, entries]) =>
     entries.map(({ selector, elementType }) =>
-      [`On ${path}:`, selector, typeof elementType === "string" && `(${elementType})`].filter(Boolean).join(" "),
+      [`On ${path}:`, selector, typeof elementType === "string" && `(${elementType})`]
+        .filter(Boolean)
+        .join(" "),
     ),
   );
   const forms = map.forms.map(({ page, fields }) => `On ${page}: ${fields.join(", ")}`);
@@ -65,7 +70,10 @@ function brief({ map, hub }: Kept, wanted: Set<string>): object {
     workflows: within(ROOM.workflows, map.workflows),
     forms: within(ROOM.forms, forms),
     // Half a selector would find nothing.
-    selectors: within(ROOM.selectors, selectors.filter(({ length }) => length <= MAX_LINE_CHARS)),
+    selectors: within(
+      ROOM.selectors,
+      selectors.filter(({ length }) => length <= MAX_LINE_CHARS),
+    ),
     pageCount: pages.length,
     pages: within(ROOM.pages, pages),
   };

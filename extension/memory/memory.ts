@@ -5,6 +5,7 @@ import type { App } from "../worker/app";
 import { Collection, touch } from "../worker/collection";
 import { or, type Stored, stored } from "../worker/stored";
 import { consolidate, fits } from "./consolidate";
+import { extract } from "./extract";
 import {
   bytesOf,
   type Entry,
@@ -55,10 +56,19 @@ export class Memory {
   }
 
   /** Called once `app` can be read. */
-  begin(): void {}
+  begin(): void {
+    this.#app().history.onEnd.add((session) => {
+      const now = Date.now();
+      const learned = this.#isOn.value ? extract(session, now).map((memo) => ({ ...memo, id: newId() })) : [];
+      if (learned.length > 0)
+        this.#change((entries) => consolidate([...entries, ...learned], now)).catch(console.warn);
+    });
+  }
 
   /** Waits for changes that are under way, so that a run finds what the one before it learned. */
-  list(): Promise<Entry[]> {
+  async list(): Promise<Entry[]> {
+    // History answers any read only after it has closed the sessions that have ended.
+    await this.#app().history.get("");
     return navigator.locks.request("memory", () => this.#read());
   }
 
@@ -79,7 +89,8 @@ export class Memory {
   }
 
   /** Adds or edits one, which is then the user's own. */
-  async save({ id = newId(), type, text, domain }: Draft): Promise<void> {
+  async save({ id = newId(), type, text: typed, domain }: Draft): Promise<void> {
+    const text = typed.toWellFormed();
     if (!text.trim()) throw new Error("Write what to remember.");
     if (text.trim().length > MAX_MEMORY_CHARS)
       throw new Error(`A memory holds up to ${MAX_MEMORY_CHARS} characters.`);

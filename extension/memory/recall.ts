@@ -8,7 +8,7 @@ const FADE_DAYS = 30;
 
 export interface Query {
   query: string;
-  /** Keeps this site, its parents and subdomains, and what holds for every site. */
+  /** Keeps what touched this site, its parents or its subdomains, and what holds for every site. */
   site?: string;
   type?: MemoryType;
 }
@@ -40,7 +40,9 @@ export function recall(entries: Entry[], { query, site, type }: Query, now: numb
   const wanted = [...wordsOf(query)].slice(0, MAX_QUERY_WORDS);
   return entries
     .filter((entry) => !type || entry.type === type)
-    .filter(({ domain }) => !site || !domain || areRelated(domain, site))
+    .filter(
+      ({ domain, sites }) => !site || !domain || [domain, ...sites].some((one) => areRelated(one, site)),
+    )
     .map((entry) => ({ entry, share: query.trim() ? relevance(entry, wanted) : 1 }))
     .filter(({ share }) => share > 0)
     .map(({ entry, share }) => ({ entry, score: 0.6 * share + 0.4 * standing(entry, now) }))
@@ -51,6 +53,8 @@ export function recall(entries: Entry[], { query, site, type }: Query, now: numb
 /** For a person who is typing: what `recall` finds, then whatever holds the letters so far. */
 export function search(entries: Entry[], query: string, now: number): Entry[] {
   const letters = fold(query).trim();
-  const partial = entries.filter(({ text, domain }) => letters && fold(`${text} ${domain}`).includes(letters));
+  const partial = entries.filter(
+    ({ text, domain }) => letters && fold(`${text} ${domain}`).includes(letters),
+  );
   return [...new Set([...recall(entries, { query }, now), ...partial])];
 }

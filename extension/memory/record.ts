@@ -10,7 +10,11 @@ export const MAX_FILE_BYTES = 2 * MAX_BYTES;
 export const DAY_MS = 86_400_000;
 export const TYPES = ["task", "semantic", "procedural"] as const;
 export type MemoryType = (typeof TYPES)[number];
-export const TYPE_NAMES: Record<MemoryType, string> = { task: "Task", semantic: "Fact", procedural: "Procedure" };
+export const TYPE_NAMES: Record<MemoryType, string> = {
+  task: "Task",
+  semantic: "Fact",
+  procedural: "Procedure",
+};
 
 const LATEST_DATE = 8.64e15;
 const count = z._default(z.int().check(z.gte(0), z.lte(LATEST_DATE)), 0);

@@ -13,7 +13,8 @@ const domain = about(text(), "A host or a URL.");
 
 function siteIn(typed = ""): string {
   const site = typed.trim() && parseSite(typed);
-  if (site === undefined) throw new Fault("INVALID_ARGUMENTS", "domain: expected a host, such as example.com, or a URL.");
+  if (site === undefined)
+    throw new Fault("INVALID_ARGUMENTS", "domain: expected a host, such as example.com, or a URL.");
   return site;
 }
 
@@ -66,11 +67,16 @@ export const MEMORY: Tool[] = [
       query: text(100_000),
       domain: z.optional(domain),
       type: z.optional(z.enum([...TYPES, "episodic"])),
-      topN: z.optional(about(z.int().check(z.positive()), `${RESULTS.usual} by default, at most ${RESULTS.most}.`)),
+      topN: z.optional(
+        about(z.int().check(z.positive()), `${RESULTS.usual} by default, at most ${RESULTS.most}.`),
+      ),
     },
     async run({ query, domain, type, topN = RESULTS.usual }, context) {
       const wanted = { query, site: siteIn(domain), type: type === "episodic" ? "task" : type } as const;
-      const found = recall(await visibleTo(context), wanted, Date.now()).slice(0, Math.min(topN, RESULTS.most));
+      const found = recall(await visibleTo(context), wanted, Date.now()).slice(
+        0,
+        Math.min(topN, RESULTS.most),
+      );
       await context.app.memory.markUsed(found.map(({ id }) => id));
       return { results: found.map(resultOf) };
     },

@@ -8,7 +8,15 @@ import { fromFile, toFile } from "../memory/file";
 import { siteGraph } from "../memory/graph";
 import type { Draft } from "../memory/memory";
 import { search } from "../memory/recall";
-import { type Entry, MAX_MEMORIES, type MemoryType, TYPE_NAMES, TYPES, titleOf, urlOf } from "../memory/record";
+import {
+  type Entry,
+  MAX_MEMORIES,
+  type MemoryType,
+  TYPE_NAMES,
+  TYPES,
+  titleOf,
+  urlOf,
+} from "../memory/record";
 import type { Status } from "../messages";
 import { Card, Toggle } from "./parts";
 import { worker } from "./worker";
@@ -110,7 +118,15 @@ function MemoryRow({ entry }: { entry: Entry }): JSX.Element {
   );
 }
 
-function SiteGraph({ site, entries, revision }: { site: string; entries: Entry[]; revision: number }): JSX.Element {
+function SiteGraph({
+  site,
+  entries,
+  revision,
+}: {
+  site: string;
+  entries: Entry[];
+  revision: number;
+}): JSX.Element {
   const container = useRef<HTMLDivElement>(null);
   const map = useLoaded(() => worker.maps.of(urlOf(site)), [revision]).value?.map;
   const data = siteGraph(site, entries, map);
@@ -192,7 +208,9 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
   const load = async (file: File) => {
     const incoming = await fromFile(file);
     const taken = await worker.memory.import(incoming);
-    setNotice(`Imported ${taken} of ${incoming.length}.${taken < incoming.length ? " The rest were here already." : ""}`);
+    setNotice(
+      `Imported ${taken} of ${incoming.length}.${taken < incoming.length ? " The rest were here already." : ""}`,
+    );
   };
   return (
     <>
@@ -209,13 +227,22 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
             : `${entries.length} of ${MAX_MEMORIES} memories, ${formatBytes(bytes)}. Those that you write or edit stay until you delete them.`}
         </p>
         <div class="buttons">
-          <button type="button" class="button" aria-expanded={isAdding} onClick={() => setIsAdding(!isAdding)}>
+          <button
+            type="button"
+            class="button"
+            aria-expanded={isAdding}
+            onClick={() => setIsAdding(!isAdding)}
+          >
             Add a memory
           </button>
           <FileButton label="Import" accept=".json" onFile={(file) => run(() => load(file))} />
           {entries.length > 0 && (
             <>
-              <button type="button" class="button" onClick={() => saveFile(toFile(entries), "fsb-memory.json")}>
+              <button
+                type="button"
+                class="button"
+                onClick={() => saveFile(toFile(entries), "fsb-memory.json")}
+              >
                 Export
               </button>
               <Confirm label="Delete all" onConfirm={() => run(() => worker.memory.clear())} />
@@ -228,7 +255,9 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
             {notice}
           </p>
         )}
-        {isAdding && <Editor draft={{ type: "semantic", text: "", domain: "" }} onClose={() => setIsAdding(false)} />}
+        {isAdding && (
+          <Editor draft={{ type: "semantic", text: "", domain: "" }} onClose={() => setIsAdding(false)} />
+        )}
       </Card>
       {entries.length > 0 && <Finder entries={entries} revision={revision} />}
     </>

@@ -1,0 +1,163 @@
+// What is learned from a session, what is kept, and what is found again.
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { consolidate } from "../../extension/memory/consolidate";
+import { extract } from "../../extension/memory/extract";
+import { fromFile, toFile } from "../../extension/memory/file";
+import { generalGuides, guideTo } from "../../extension/memory/guide";
+import { recall } from "../../extension/memory/recall";
+import { DAY_MS, MAX_MEMORIES, MAX_MEMORY_CHARS, Memo, tellsOf } from "../../extension/memory/record";
+import { SiteMap } from "../../web/site-map";
+
+const NOW = 1000 * DAY_MS;
+let ids = 0;
+const withId = (memo) => ({ ...memo, id: `m${ids++}` });
+const entry = (text, more = {}) => withId(Memo.parse({ type: "semantic", text, updatedAt: NOW, ...more }));
+const ADD = { tag: "button", role: "button", text: "Add", selector: "#add" };
+const step = (more = {}) => ({
+  ...{ tool: "click", arguments: { selector: "e7" }, success: true, hadEffect: true },
+  ...{ url: "https://www.shop.example/socks?size=9", elements: [ADD], ...more },
+});
+const missed = (selector) =>
+  step({ arguments: { selector }, success: false, errorCode: "ELEMENT_NOT_FOUND", elements: undefined });
+const session = (more = {}) => ({
+  ...{ id: "s", source: "autopilot", task: "Buy socks", status: "completed", result: "Bought." },
+  ...{ urls: [], steps: [step()], ...more },
+});
+const learn = (entries, more, at = NOW) =>
+  consolidate([...entries, ...extract(session(more), at).map(withId)], at);
+const texts = (entries) => entries.map(({ text }) => text);
+
+test("a run leaves its task, its steps and its selectors, filed under the site it worked on", () => {
+  const steps = [
+    step({
+      tool: "navigate",
+      arguments: { url: "shop.example" },
+      url: "https://news.example/",
+      elements: [],
+    }),
+    missed(".buy"),
+    step({ tool: "read_page", arguments: {}, elements: [] }),
+    step(),
+  ];
+  const learned = learn([], { steps, urls: ["https://pay.example/"] });
+  expect(texts(learned)).toEqual([
+    "Buy socks\nEnded as completed: Bought.\nFailed with ELEMENT_NOT_FOUND: click",
+    "Buy socks\nStart at https://news.example/\n1. navigate url: shop.example\n2. click button “Add” (#add)",
+    "The button “Add” on /socks\nSelector: #add",
+  ]);
+  expect(learned.map(({ domain }) => domain)).toEqual(Array(3).fill("shop.example"));
+  expect(recall(learned, { query: "socks", site: "news.example" }, NOW)).toHaveLength(2);
+  expect(learned.map((one) => tellsOf(one, ["pay.example"]))).toEqual([true, true, false]);
+});
+
+test.each([
+  { source: "replay" },
+  { source: "mcp", status: "idle" },
+  { status: "failed", steps: [], urls: ["https://shop.example/"] },
+  { steps: [] },
+])("nothing is learned from %j", (more) => expect(extract(session(more), NOW)).toEqual([]));
+
+test("whatever a page or a task says, every memory is within bounds and can be synced", () => {
+  const text = fc.string({ unit: "binary", maxLength: 400, size: "max" });
+  fc.assert(
+    fc.property(text, text, fc.integer({ min: 1, max: 60 }), (task, name, count) => {
+      const steps = Array(count).fill(
+        step({ arguments: { text: name }, elements: [{ ...ADD, text: name }] }),
+      );
+      const learned = extract(session({ task: `Do ${task}`, result: name, steps }), NOW);
+      expect(learned.map(({ type }) => type)).toEqual(["task", "procedural", "semantic"]);
+      for (const { text } of learned)
+        expect(text.isWellFormed() && text.length <= MAX_MEMORY_CHARS).toBe(true);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test("repeats merge, and a failure counts against what worked without replacing it", () => {
+  const first = learn([], {});
+  const second = learn(first, { task: "buy SOCKS!" }, NOW + 1);
+  const third = learn(second, { status: "failed", steps: [step({ elements: [] }), missed("#add")] }, NOW + 2);
+  const byType = Object.fromEntries(third.map((one) => [one.type, one]));
+  expect(third.map(({ id }) => id).sort()).toEqual(first.map(({ id }) => id).sort());
+  expect(byType.task).toMatchObject({ runs: 3, successes: 2, outcome: "failed" });
+  expect(byType.procedural).toMatchObject({ runs: 3, successes: 2, text: expect.stringContaining("#add") });
+  expect(byType.semantic).toMatchObject({ runs: 3, successes: 2, outcome: "not found", text: first[2].text });
+  expect(learn([], { status: "failed", steps: [missed("#add")] }).map(({ type }) => type)).toEqual(["task"]);
+});
+
+test("the old and unused go, then the most neglected, but never the user's own", () => {
+  const updatedAt = NOW - 91 * DAY_MS;
+  const used = { ...entry("used", { updatedAt }), use: { count: 2, at: updatedAt } };
+  const own = entry("own", { updatedAt, isOwn: true });
+  expect(consolidate([entry("stale", { updatedAt }), used, own], NOW)).toEqual([own, used]);
+  const many = Array.from({ length: MAX_MEMORIES }, (_, at) => entry(`fact ${at}`, { updatedAt: NOW - at }));
+  expect(consolidate([own, ...many], NOW)).toEqual([own, ...many.slice(0, -50)]);
+});
+
+const SCRIPTS = {
+  "cafe CREME": "Commander un café crème",
+  ｆｌｉｇｈｔｓ: "Book a flight",
+  билеты: "Купить билет на поезд",
+  机票: "预订去北京的机票",
+  ホテル: "東京のホテルを予約する",
+  항공권: "항공권을 예약하기",
+  فندق: "احجز الفُندق",
+  टिकट: "रेल टिकट खरीदें",
+  โรงแรม: "จองโรงแรมในกรุงเทพ",
+};
+test.each(Object.entries(SCRIPTS))("%s finds only %s", (query, text) => {
+  const entries = Object.values(SCRIPTS).map((one) => entry(one));
+  expect(texts(recall(entries, { query }, NOW))).toEqual([text]);
+});
+
+test("relevance comes before recency, and other sites' memories stay out", () => {
+  const entries = [
+    entry("old socks", { updatedAt: NOW - 60 * DAY_MS }),
+    entry("new socks", { domain: "eu.shop.example" }),
+    entry("red socks", { domain: "shop.example", updatedAt: NOW - 60 * DAY_MS }),
+    entry("red socks elsewhere", { domain: "myshop.example" }),
+    entry("the hat"),
+  ];
+  const found = recall(entries, { query: "the red socks", site: "shop.example" }, NOW);
+  expect(texts(found)).toEqual(["red socks", "new socks", "old socks"]);
+});
+
+test("there are 17 general guides, and selectors come only from a map", () => {
+  expect(new Set(generalGuides().map(({ category }) => category)).size).toBe(17);
+  const categoryOf = (site, task = "") => guideTo(site, task, undefined)?.category;
+  expect(categoryOf("music.youtube.com")).toBe("music");
+  expect(categoryOf("unknown.example", "Find a hotel")).toBe("travel");
+  expect(categoryOf("", "Look at www.GitHub.com")).toBe("coding");
+  expect(categoryOf("notamazon.com")).toBeUndefined();
+  expect(guideTo("amazon.com", "", undefined).map).toBeUndefined();
+
+  const keySelectors = { "/": Array.from({ length: 900 }, (_, at) => ({ selector: `#field-${at}` })) };
+  keySelectors["/"].push({ selector: "#coupon" });
+  const map = SiteMap.parse({ domain: "a.example", keySelectors, tips: Array(99).fill("tip ".repeat(99)) });
+  const guide = guideTo("a.example", "Use my coupon", { map, hub: { id: "1" } });
+  expect(guide.map.selectors[0]).toBe("On /: #coupon");
+  expect(guide.map.untrusted).toContain("stranger");
+  expect(JSON.stringify(guide).length).toBeLessThan(6000);
+});
+
+test("an export is read back however an editor saved it, and a bad file says what is wrong", async () => {
+  const entries = [...learn([], {}), entry("机票 ✈️", { domain: "shop.example" })];
+  const json = JSON.stringify(toFile(entries), null, 2);
+  const marked = `\ufeff${json.replaceAll("\n", "\r\n").replace('"shop.example"', '" WWW.Shop.example "')}`;
+  for (const saved of [json, marked, Buffer.from(marked, "utf16le"), Buffer.from(marked, "utf16le").swap16()])
+    expect(await fromFile(new Blob([saved]))).toEqual(entries);
+  for (const [saved, cause] of [
+    [json.slice(0, -9), "not JSON"],
+    [json.replace('"task"', '"dream"'), "memories.0.type"],
+    [json.replace('"shop.example"', '"my shop"'), "“my shop” is not a site"],
+    [" ".repeat(17 << 20), "over 16 MiB"],
+  ])
+    await expect(fromFile(new Blob([saved]))).rejects.toThrow(new RegExp(`^Nothing was imported.*${cause}`));
+  await fc.assert(
+    fc.asyncProperty(fc.json(), async (any) => {
+      await expect(fromFile(new Blob([any]))).rejects.toThrow("Nothing was");
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
