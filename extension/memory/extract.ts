@@ -50,10 +50,12 @@ function factsOf(steps: SessionStep[]): Partial<Memo>[] {
   const facts = new Map<string, Partial<Memo>>();
   for (const step of steps) {
     const domain = siteOf(step.url);
+    const frames = step.elements?.flatMap((one) => siteOf(one?.origin ?? "") ?? []) ?? [];
+    const sites = [...new Set([domain ?? [], frames].flat())];
     const note = (selector: string, text: string, outcome: string) => {
       const successes = Number(step.success);
       if (domain && isShort(selector))
-        facts.set(`${domain} ${selector}`, { domain, sites: [domain], selector, text, outcome, successes });
+        facts.set(`${domain} ${selector}`, { domain, sites, selector, text, outcome, successes });
     };
     if (step.success && step.hadEffect !== false)
       for (const one of elementsOf(step))
@@ -66,9 +68,9 @@ function factsOf(steps: SessionStep[]): Partial<Memo>[] {
 
 /** An MCP client states no task, so its work counts only once it has summed it up as done. */
 export function extract(session: Session, now: number): Memo[] {
-  const { source, status, steps, result, urls } = session;
+  const { source, status, steps, result, origins } = session;
   const [actions, isDone] = [steps.filter(isAction), status === "completed"];
-  const sites = [...new Set([...steps.map(({ url }) => url), ...urls].flatMap((url) => siteOf(url) ?? []))];
+  const sites = [...new Set(origins.flatMap((origin) => siteOf(origin) ?? []))];
   const isTelling = source === "mcp" ? isDone : source === "autopilot" && (isDone || steps.length > 0);
   const title = clip(source === "mcp" ? result : session.task, CHARS.title);
   if (!isTelling || sites.length === 0 || !title) return [];

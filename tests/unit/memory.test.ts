@@ -22,7 +22,7 @@ const missed = (selector) =>
   step({ arguments: { selector }, success: false, errorCode: "ELEMENT_NOT_FOUND", elements: undefined });
 const session = (more = {}) => ({
   ...{ id: "s", source: "autopilot", task: "Buy socks", status: "completed", result: "Bought." },
-  ...{ urls: [], steps: [step()], ...more },
+  ...{ origins: ["https://www.shop.example"], steps: [step()], ...more },
 });
 const learn = (entries, more, at = NOW) =>
   consolidate([...entries, ...extract(session(more), at).map(withId)], at);
@@ -40,7 +40,10 @@ test("a run leaves its task, its steps and its selectors, filed under the site i
     step({ tool: "read_page", arguments: {}, elements: [] }),
     step(),
   ];
-  const learned = learn([], { steps, urls: ["https://pay.example/"] });
+  const learned = learn([], {
+    steps,
+    origins: ["news", "www.shop", "pay"].map((name) => `https://${name}.example`),
+  });
   expect(texts(learned)).toEqual([
     "Buy socks\nEnded as completed: Bought.\nFailed with ELEMENT_NOT_FOUND: click",
     "Buy socks\nStart at https://news.example/\n1. navigate url: shop.example\n2. click button “Add” (#add)",
@@ -54,8 +57,8 @@ test("a run leaves its task, its steps and its selectors, filed under the site i
 test.each([
   { source: "replay" },
   { source: "mcp", status: "idle" },
-  { status: "failed", steps: [], urls: ["https://shop.example/"] },
-  { steps: [] },
+  { status: "failed", steps: [] },
+  { origins: [] },
 ])("nothing is learned from %j", (more) => expect(extract(session(more), NOW)).toEqual([]));
 
 test("whatever a page or a task says, every memory is within bounds and can be synced", () => {
