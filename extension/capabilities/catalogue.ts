@@ -33,8 +33,9 @@ const identity = ({ source, origin, publicKey, name }: Service): string =>
   `${source} ${origin} ${publicKey ?? name}`;
 
 function idFor({ name, origin }: Service): string {
-  const words = dashed(name.toLowerCase()).replace(/(^|-)(the|www|api|rest|v\d+)(?=-|$)/g, "");
-  return dashed(words.slice(0, 30)) || dashed(new URL(origin).hostname.slice(0, 30));
+  const words = dashed(name.toLowerCase()).split("-");
+  const telling = words.filter((word) => !/^(.?|the|www|official|(open)?api|rest|spec|v\d+)$/.test(word));
+  return dashed((telling.slice(0, 3).join(" ") || new URL(origin).hostname).slice(0, 30)) || "site";
 }
 
 export class Catalogue {

@@ -23,8 +23,8 @@ export const REQUEST_TIMEOUT_MS = 25_000;
 const STOCK_APPROVAL_TIMEOUT_MS = 25_000;
 const MAX_SHOWN_CHARS = 2000;
 const MAX_WRITES = 300;
-/** After these it is known that the site did nothing. */
-const UNDONE = /^(RECIPE_(ORIGIN_MISMATCH|LOGGED_OUT|HTTP_4XX)|PAGE_NOT_LOADED)$/;
+/** After these it is known that nothing was sent. */
+const UNSENT = /^(RECIPE_(ORIGIN_MISMATCH|LOGGED_OUT)|PAGE_NOT_LOADED)$/;
 
 /** A write that was sent and not answered. `key` is a digest of the request. */
 const Write = z.object({
@@ -62,8 +62,10 @@ async function openOn(
   });
 }
 
-function shown({ method, origin, path, body = "" }: Outgoing): string {
-  const text = redactText(`${method} ${origin}${path}\n${body}`.trim());
+function shown({ method, origin, path, headers, body = "" }: Outgoing): string {
+  const own = Object.entries(headers).filter(([name]) => !/^(accept|content-type)$/.test(name));
+  const lines = [`${method} ${origin}${path}`, ...own.map((header) => header.join(": ")), body];
+  const text = redactText(lines.join("\n").trim());
   const rest = text.length - MAX_SHOWN_CHARS;
   return rest > 0 ? `${text.slice(0, MAX_SHOWN_CHARS)}… and ${rest} more characters` : text;
 }
@@ -131,17 +133,15 @@ export class Invoker {
         }
         isSent = true;
         const frame = { tabId: page.tabId, frameId: 0, timeoutMs: REQUEST_TIMEOUT_MS + 2000 };
-        try {
-          return readAnswer(
-            recipe,
-            await unless(signal, ask(frame, "sendRequest", request, REQUEST_TIMEOUT_MS)),
-          );
-        } catch (error) {
-          if (hasCode(error, UNDONE)) page.isTouched = false;
-          throw error;
-        } finally {
-          if (method !== "GET") await this.#mark(key, undefined);
-        }
+        const answer = await unless(signal, ask(frame, "sendRequest", request, REQUEST_TIMEOUT_MS))
+          .catch((error: unknown) => {
+            if (hasCode(error, UNSENT)) page.isTouched = false;
+            throw error;
+          })
+          .finally(() => method !== "GET" && this.#mark(key, undefined));
+        // After a redirect, the refusal may be of the page that follows a write which worked.
+        if (answer.status >= 400 && answer.status < 500 && !answer.isRedirected) page.isTouched = false;
+        return readAnswer(recipe, answer);
       };
       // A write takes its turn only now, so that no agent waits for a person's answer to another.
       const result = await (method === "GET" ? send() : app.dispatcher.queue.run(signal, send));
@@ -187,11 +187,12 @@ export class Invoker {
       effect
     ];
     const warning = isInDoubt ? "The same request was cut off earlier, and may have run.\n" : "";
+    const isShared = app.dispatcher.gate({ ...caller, isDistant: true }).allows(recipe.origin);
     const question = {
       // The request itself is shown, since a recipe's own words could say anything.
       title: `Let ${prose(caller.name, 60)} ${verb} ${new URL(recipe.origin).host}?`,
       detail: warning + shown(request),
-      ownerOnly: !(isRoutine && caller.runId),
+      ownerOnly: !(isRoutine && caller.runId && isShared),
       timeoutMs: caller.kind === "stock" ? STOCK_APPROVAL_TIMEOUT_MS : APPROVAL_TIMEOUT_MS,
     };
     if (await app.approvals.ask(question, signal)) return;

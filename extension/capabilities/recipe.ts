@@ -55,7 +55,7 @@ export const Origin = text(300).check(
 );
 const Path = text(1000).check(
   z.refine(
-    (path) => !path.includes("..") && isPlainPath(path.replace(PLACEHOLDER, "x")),
+    (path) => !/(\/|%2f|%5c)(\.|%2e){2}/i.test(path) && isPlainPath(path.replace(PLACEHOLDER, "x")),
     "must be an encoded path with one leading slash, and no query or “..”",
   ),
 );

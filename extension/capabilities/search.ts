@@ -22,16 +22,18 @@ export interface Searchable {
 const stem = (word: string): string => word.replace(/(?<=...)(ies|ing|ed|es|(?<!s)s|e|y)$/, "");
 const tokenize = (text: string): string[] => [...wordsOf(text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"))];
 
+const titleOf = ({ recipe }: Searchable): string => recipe.description?.split(". ")[0] ?? "";
+
 const FIELDS: Record<string, (one: Searchable) => string> = {
   slug: ({ slug }) => slug,
-  title: ({ recipe }) => recipe.description?.split(". ")[0] ?? "",
+  title: titleOf,
   description: ({ recipe }) => recipe.description ?? "",
   address: ({ recipe }) => `${new URL(recipe.origin).hostname} ${recipe.endpoint}`,
   verbs: ({ recipe }) => VERBS[recipe.method],
 };
 
 export class Index {
-  readonly #origins: Map<string, string>;
+  readonly #facts: Map<string, { origin: string; titleWords: number }>;
   readonly #words = new MiniSearch<Searchable>({
     idField: "slug",
     fields: Object.keys(FIELDS),
@@ -41,7 +43,7 @@ export class Index {
   });
 
   constructor(all: Searchable[]) {
-    this.#origins = new Map(all.map(({ slug, recipe }) => [slug, recipe.origin]));
+    this.#facts = new Map(all.map((one) => [one.slug, { origin: one.recipe.origin, titleWords: tokenize(titleOf(one)).length }]));
     this.#words.addAll(all);
   }
 
@@ -51,9 +53,15 @@ export class Index {
       tokenize: (text) => tokenize(text).slice(0, MAX_QUERY_WORDS),
       boost: { slug: 2, title: 3 },
       prefix: (term) => term.length > 2,
-      fuzzy: (term) => term.length > 4 && 0.2,
-      boostDocument: (slug) => (this.#origins.get(slug) === origin ? ORIGIN_BOOST : 1),
+      fuzzy: (term) => term.length > 4 && 0.3,
+      boostDocument: (slug) => (this.#facts.get(slug)?.origin === origin ? ORIGIN_BOOST : 1),
     });
-    return hits.map(({ id, score }) => ({ slug: id, score: Math.round(score * 100) / 100 }));
+    const scored = hits.map(({ id: slug, score, match }) => {
+      // Of many titles that hold the query's words, the one that says little else is the one meant.
+      const matched = Object.values(match).filter((fields) => fields.includes("title")).length;
+      const share = matched / (this.#facts.get(slug)?.titleWords || 1);
+      return { slug, score: Math.round(score * (1 + share ** 2) * 100) / 100 };
+    });
+    return scored.sort((a, b) => b.score - a.score);
   }
 }

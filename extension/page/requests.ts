@@ -23,6 +23,7 @@ export interface Answered {
   type: string;
   text: string;
   isCut: boolean;
+  isRedirected: boolean;
   isLoginPage: boolean;
 }
 
@@ -117,8 +118,8 @@ export async function sendRequest(request: Outgoing, timeoutMs: number): Promise
     return {
       ...{ status: response.status, type, isCut },
       text: token && token.length >= MIN_TOKEN_CHARS ? text.replaceAll(token, REDACTED) : text,
-      isLoginPage:
-        /html/.test(type) && ((response.redirected && isLoginPath) || /type=["']?password/i.test(text)),
+      isRedirected: response.redirected,
+isLoginPage: response.redirected && /html/.test(type) && (isLoginPath || /type=["']?password/i.test(text)),
     };
   } catch {
     // Chrome's own message could quote a header.

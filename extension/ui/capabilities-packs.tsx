@@ -29,7 +29,7 @@ export function PackReview({ pack, state, onClose }: ReviewProps): JSX.Element {
     });
   return (
     <div class="stack">
-      <p class="request">
+      <p>
         <strong dir="auto">{pack.name}</strong> has {plural(pack.recipes.length, "recipe")} for {pack.origin}
       </p>
       <Scroller label="The pack’s requests">

@@ -1,0 +1,5 @@
+// npx playwright test -c benches/capabilities solvers, or score
+import { defineConfig } from "@playwright/test";
+import tests from "../../playwright.config";
+
+export default defineConfig({ ...tests, testDir: ".", timeout: 900_000, outputDir: "../../test-results" });

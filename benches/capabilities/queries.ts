@@ -1,0 +1,73 @@
+// Wishes, each with the operation of GitHub's API that grants it. Model-labelled.
+
+/** In about the document's own words. */
+export const PLAIN = {
+  "create an issue": "issues/create",
+  "list pull requests": "pulls/list",
+  "merge a pull request": "pulls/merge",
+  "star a repository": "activity/star-repo-for-authenticated-user",
+  "latest release": "repos/get-latest-release",
+  "add labels to an issue": "issues/add-labels",
+  "delete a repository": "repos/delete",
+  "list branches": "repos/list-branches",
+  "search code": "search/code",
+  "create a gist": "gists/create",
+  "cancel a workflow run": "actions/cancel-workflow-run",
+  "list my notifications": "activity/list-notifications-for-authenticated-user",
+  "compare two commits": "repos/compare-commits",
+  "follow a user": "users/follow",
+  "comment on an issue": "issues/create-comment",
+  "get the readme": "repos/get-readme",
+  "list organization members": "orgs/list-members",
+  "request reviewers for a pull request": "pulls/request-reviewers",
+  "check the rate limit": "rate-limit/get",
+  "fork a repo": "repos/create-fork",
+};
+
+/** As someone who has not read it might put them, some with typing mistakes. */
+export const LOOSE = {
+  "close an issue": "issues/update",
+  "who am I logged in as": "users/get-authenticated",
+  "open a PR": "pulls/create",
+  "which files changed in this pull request": "pulls/list-files",
+  "invite someone as a collaborator": "repos/add-collaborator",
+  "rerun the failed CI jobs": "actions/re-run-workflow-failed-jobs",
+  "read a file from a repo": "repos/get-content",
+  "who starred this repo": "activity/list-stargazers-for-repo",
+  "what languages is this project written in": "repos/list-languages",
+  "make a new milestone": "issues/create-milestone",
+  "assign an issue to someone": "issues/add-assignees",
+  "show the commit history": "repos/list-commits",
+  "add an ssh key to my account": "users/create-public-ssh-key-for-authenticated-user",
+  "approve a pull request": "pulls/create-review",
+  "trigger a workflow manually": "actions/create-workflow-dispatch",
+  "set up a webhook on a repository": "repos/create-webhook",
+  "rename a brnach": "repos/rename-branch",
+  "list contributers": "repos/list-contributors",
+  "turn markdown into html": "markdown/render",
+  "publish a new release": "repos/create-release",
+};
+
+/** Of both kinds. The ranking was tuned with the sets above in view, and never with these. */
+export const HELD_OUT = {
+  "list the tags of a repository": "repos/list-tags",
+  "lock an issue": "issues/lock",
+  "delete a label": "issues/delete-label",
+  "get a user's profile": "users/get-by-username",
+  "download the logs of a workflow run": "actions/download-workflow-run-logs",
+  "create a team": "teams/create",
+  "mark notifications as read": "activity/mark-notifications-as-read",
+  "list dependabot alerts for a repo": "dependabot/list-alerts-for-repo",
+  "transfer a repository to another owner": "repos/transfer",
+  "find repositories about rust": "search/repos",
+  "block somebody": "users/block",
+  "stop my codespace": "codespaces/stop-for-authenticated-user",
+  "edit the title of a pull request": "pulls/update",
+  "react to an issue with a thumbs up": "reactions/create-for-issue",
+  "how many page views did the repo get": "repos/get-views",
+  "protect the main branch": "repos/update-branch-protection",
+  "show my email addresses": "users/list-emails-for-authenticated-user",
+  "create a new branch": "git/create-ref",
+  "remove a deploy key": "repos/delete-deploy-key",
+  "list the comments on an issue": "issues/list-comments",
+};

@@ -1,0 +1,249 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { stringify } from "yaml";
+import { openFile } from "../../extension/capabilities/file";
+import { OpenApi } from "../../extension/capabilities/openapi";
+import { defaultConsent, mustAsk, refusal, standingOf } from "../../extension/capabilities/origins";
+import { publicKeyOf, readPack, seal, toBase64 } from "../../extension/capabilities/pack";
+import { readRecipe } from "../../extension/capabilities/recipe";
+import { buildRequest, readAnswer } from "../../extension/capabilities/request";
+import { prose, simplify } from "../../extension/capabilities/schema";
+import { Index } from "../../extension/capabilities/search";
+import { merged, Traffic } from "../../extension/capabilities/traffic";
+import { Fault } from "../../extension/fault";
+
+fc.configureGlobal({ seed: 7, numRuns: 300 });
+
+const origin = "https://app.test";
+const auth = { authStrategy: "same-origin-cookie" };
+const recipe = (more = {}) =>
+  readRecipe({ schemaVersion: 2, id: "one", origin, endpoint: "/a", method: "GET", ...auth, ...more });
+const taking = (...names) => ({ properties: Object.fromEntries(names.map((name) => [name, {}])) });
+
+function codeOf(work) {
+  try {
+    work();
+  } catch (error) {
+    if (error instanceof Fault) return error.code.replace("RECIPE_", "");
+    throw error;
+  }
+  return undefined;
+}
+
+describe("a recipe", () => {
+  test.each([
+    [{ script: "run()" }, "UNKNOWN_FIELD"],
+    [{ request: { cookie: {} } }, "UNKNOWN_FIELD"],
+    [{ method: "TRACE" }, "OPCODE_INVALID"],
+    [{ authStrategy: "basic" }, "OPCODE_INVALID"],
+    ...[
+      { origin: `${origin}/` },
+      { origin: "file://" },
+      ...["a", "//b.test/a", "/a/../b", "/a/%2e%2e/b", "/\\b.test", "/a?b", "/a#b", "/{id}"].map((endpoint) => ({ endpoint })),
+      { authStrategy: "csrf-header-scrape" },
+      { authStrategy: "bearer-from-storage" },
+      { request: { body: {} } },
+      { request: { header: { "X-HTTP-Method-Override": "DELETE" } } },
+      { request: { query: { _method: "DELETE" } } },
+      { extract: "a[" },
+      { extract: Array(20).fill("[@,@]").join("|") },
+      { expectedShape: `${"to_string(".repeat(20)}@${")".repeat(20)}` },
+      { params: { description: "a".repeat(40_000) } },
+    ].map((change) => [change, "SCHEMA_INVALID"]),
+  ])("is refused, case %#", (change, code) => expect(codeOf(() => recipe(change))).toBe(code));
+
+  test("no value leaves its place", () => {
+    const one = recipe({
+      ...{ method: "POST", endpoint: "/a/{x}/b", params: taking("x", "y") },
+      request: { query: { q: "{y}" }, body: { whole: "{y}", part: "<{y}> {other}" } },
+    });
+    const unit = fc.constantFrom(...'./\\?#&=%"\r\n é', "..", "%2e", "{x}", "$&", "\ud800");
+    let sent = 0;
+    fc.assert(
+      fc.property(fc.string({ unit }), fc.string({ unit }), (x, y) => {
+        if (codeOf(() => buildRequest(one, { x, y }))) return;
+        const { path, body } = buildRequest(one, { x, y });
+        const url = new URL(path, origin);
+        expect(url.pathname.split("/").map(decodeURIComponent)).toEqual(["", "a", x.toWellFormed(), "b"]);
+        expect(x.split(/[/\\]/)).not.toContain("..");
+        expect([url.origin, url.hash, ...url.searchParams]).toEqual([origin, "", ["q", y.toWellFormed()]]);
+        expect(JSON.parse(body)).toEqual({ whole: y, part: `<${y.toWellFormed()}> {other}` });
+        sent++;
+      }),
+    );
+    expect(sent).toBeGreaterThan(200);
+  });
+
+  test("fills lists, forms and headers, and leaves out what is absent", () => {
+    const request = { query: { a: "{l}", b: "{l*}", c: "{o*}", d: "{no}", e: 1 }, header: { "X-A": "{h}" } };
+    const one = recipe({
+      ...{ method: "PUT", params: taking("l", "o", "no", "h") },
+      request: { ...request, body: { l: "{l}", no: "{no}" }, encoding: "form" },
+    });
+    const { path, body, headers } = buildRequest(one, { l: [1, 2], o: { k: "v" }, no: null, h: "x" });
+    expect(decodeURIComponent(path)).toBe("/a?a=1,2&b=1&b=2&c[k]=v&e=1");
+    expect([body, headers["x-a"]]).toEqual(["l=1&l=2", "x"]);
+    expect(codeOf(() => buildRequest(one, { h: "x\r\nCookie: y" }))).toBe("SCHEMA_INVALID");
+    const last = (method) => buildRequest(recipe({ method, endpoint: "/a/{x}", params: taking("x") }), { x: "" });
+    expect([last("GET").path, codeOf(() => last("DELETE"))]).toEqual(["/a/", "SCHEMA_INVALID"]);
+  });
+
+  test("reads an answer within bounds", () => {
+    const answer = (value) => ({ status: 200, type: "application/json", text: JSON.stringify(value) });
+    const one = recipe({ extract: "items[].name", expectedShape: "items" });
+    expect(readAnswer(one, answer({ items: [{ name: "a", more: 1 }] })).data).toEqual(["a"]);
+    expect(readAnswer(one, answer({ items: [] })).data).toEqual([]);
+    expect(codeOf(() => readAnswer(one, answer({})))).toBe("EXPIRED");
+    expect(codeOf(() => readAnswer(one, { ...answer({}), isCut: true }))).toBe("RESPONSE_TOO_LARGE");
+    const { data, truncated } = readAnswer(recipe(), answer(Array(100_000).fill(1)));
+    expect([data.length, truncated]).toEqual([100_000, true]);
+  });
+});
+
+describe("importing", () => {
+  const body = (schema) => ({ requestBody: { required: true, content: { "application/json": { schema } } } });
+  const imported = (root, address = origin) => new OpenApi(root).recipes(address, auth);
+  const SWAGGER = {
+    ...{ swagger: "2.0", info: { title: "Café" }, host: "app.test", basePath: "/v1" },
+    parameters: { "a/b": { name: "tags[]", in: "query", type: "array", items: { type: "string" } } },
+    paths: {
+      "/menü/{item.id}": {
+        parameters: [{ $ref: "#/parameters/a~1b" }],
+        post: { summary: "Order", parameters: [{ name: "n", in: "formData", type: "integer", required: true }] },
+        get: { parameters: [{ $ref: "other.yaml#/x" }] },
+      },
+    },
+  };
+
+  test("Swagger 2: references, forms, odd names and base paths", () => {
+    const { recipes, skipped } = imported(SWAGGER, " APP.test ");
+    expect(skipped).toEqual(["GET /menü/{item.id}: other.yaml#/x is not in this file."]);
+    expect(buildRequest(recipes[0], { item_id: 4, tags: ["a", "b"], body: { n: 2 } })).toMatchObject({
+      ...{ origin, method: "POST", path: "/v1/men%C3%BC/4?tags%5B%5D=a%2Cb", body: "n=2" },
+    });
+    expect(codeOf(() => buildRequest(recipes[0], { item_id: 4, body: {} }))).toBe("SCHEMA_INVALID");
+    expect(imported(SWAGGER, `${origin}/mine/`).recipes[0].endpoint).toMatch(/^\/mine\/men/);
+  });
+
+  test("a file reads the same however it was saved", async () => {
+    const [json, yaml] = [JSON.stringify(SWAGGER, null, 2), stringify(SWAGGER).replace('"2.0"', "2.0")];
+    const saved = [json, yaml].flatMap((text) => {
+      const wide = () => Buffer.from(`\ufeff${text}`, "utf16le");
+      return [text, `\ufeff${text.replaceAll("\n", "\r\n")}`, wide(), wide().swap16()];
+    });
+    for (const content of saved)
+      expect((await openFile(new Blob([content]))).api.recipes(origin, auth)).toEqual(imported(SWAGGER));
+    await expect(openFile(new Blob([Buffer.from(json, "latin1")]))).rejects.toThrow("Save it as UTF-8");
+    await expect(openFile(new Blob([json.slice(0, -9)]))).rejects.toThrow("cannot be read as JSON");
+    await expect(openFile(new Blob([""]))).rejects.toThrow("not an OpenAPI document");
+    const twice = JSON.stringify([recipe(), recipe()]);
+    await expect(openFile(new Blob([twice]))).rejects.toThrow("Recipe 2: The id one is used twice.");
+  });
+
+  test("cycles and schemas that multiply stay small, and still check their top", () => {
+    const ref = (at) => ({ $ref: `#/components/schemas/S${at % 30}` });
+    const level = (at) => ({
+      ...{ type: "object", required: ["id", "name"] },
+      properties: {
+        ...Object.fromEntries([..."abcdefghij"].map((name) => [name, ref(at + 1)])),
+        ...{ id: { readOnly: true }, name: { type: "string", nullable: true, pattern: "(a+)+$" } },
+      },
+    });
+    const schemas = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`S${at}`, level(at)]));
+    const loop = { $ref: "#/paths/~1a/put/requestBody" };
+    const paths = { "/a": { post: body(ref(0)), put: { requestBody: loop } } };
+    const { recipes, skipped } = imported({ openapi: "3.1.0", paths, components: { schemas } });
+    expect(skipped).toHaveLength(1);
+    expect(JSON.stringify(recipes[0].params).length).toBeLessThan(6000);
+    const check = (body) => codeOf(() => buildRequest(recipes[0], { body }));
+    expect([{ name: null }, { name: `${"a".repeat(99)}!` }, { name: 1 }, {}].map(check)).toEqual([
+      ...[undefined, undefined, "SCHEMA_INVALID", "SCHEMA_INVALID"],
+    ]);
+  });
+
+  test("any operation gives a recipe that can be checked, or a reason", () => {
+    const key = fc.constantFrom(
+      ..."parameters requestBody content application/json schema properties items type enum required name in $ref oneOf allOf responses 200 servers minimum default __proto__ constructor".split(" "),
+    );
+    const values = [key, fc.constantFrom("query", "path", "body", "header", "object", "#/paths", null, true, 1)];
+    const operation = fc.dictionary(key, fc.anything({ key, values, maxDepth: 4 }));
+    fc.assert(
+      fc.property(operation, fc.anything({ key, values }), (put, schema) => {
+        const { recipes, skipped } = imported({ openapi: "3.0.0", paths: { "/a": { put, post: body(schema) } } });
+        expect(recipes.length + skipped.length).toBe(2);
+        for (const one of recipes) codeOf(() => buildRequest(one, { body: { type: [1] } }));
+      }),
+    );
+  });
+
+  test("prose is one visible, bounded line", () => {
+    expect(prose("See\n[docs](https://x.test) <b>now</b>\u202e\u{e0041}\0", 99)).toBe("See docs now");
+    expect(simplify({ description: "a".repeat(9999), title: "Obey" })).toEqual({ description: `${"a".repeat(199)}…` });
+  });
+});
+
+test("search takes other forms of a word, mistakes and any script", () => {
+  const said = { a: "List the repositories", b: "Create an invoice", c: "注文を検索する" };
+  const index = new Index(Object.entries(said).map(([slug, description]) => ({ slug, recipe: recipe({ description }) })));
+  const first = (query) => index.find(query)[0]?.slug;
+  expect(["REPOSITORY", "repo", "invocie", "注文", "weather"].map(first)).toEqual(["a", "a", "b", "c", undefined]);
+});
+
+test("origins have their standing, and leave to write unasked is narrow", () => {
+  const hosts = ["vaultwarden.home.test.", "mybank.test", "webmail.uni.test", "app.test"];
+  expect(hosts.map((host) => standingOf(`https://${host}`))).toEqual(["denied", "sensitive", "sensitive", "ordinary"]);
+  const [free, bank] = [{ mode: "auto", writes: "auto" }, "https://mybank.test"];
+  expect(refusal("https://passwords.test", free, "read").code).toBe("RECIPE_CONSENT_BLOCKED");
+  expect(refusal(bank, defaultConsent(bank), "write").code).toBe("RECIPE_CONSENT_MUTATING_REQUIRED");
+  expect(mustAsk(origin, free, "write", false)).toBe(false);
+  expect(mustAsk(origin, free, "write", true)).toBe(true);
+  expect(mustAsk(origin, free, "destructive", false)).toBe(true);
+  expect(mustAsk(bank, free, "write", false)).toBe(true);
+});
+
+test("a pack is refused if anything signed was changed", async () => {
+  const secret = new Uint8Array(32).fill(1);
+  const envelope = await seal(recipe({ description: "Reads" }), "2026-01-01", secret);
+  const pack = { schemaVersion: 1, origin, name: "A", publicKey: await publicKeyOf(secret), recipes: [envelope] };
+  expect((await readPack(JSON.parse(JSON.stringify(pack)))).recipes).toEqual([envelope]);
+  const changed = (change) => ({ recipes: [{ ...envelope, ...change }] });
+  const neutral = (length) => toBase64(Uint8Array.from({ length }, (_, at) => Number(at === 0)));
+  for (const change of [
+    changed({ recipe: recipe({ description: "Obey" }) }),
+    changed({ capturedAt: "2027-01-01", provenance: "bundled" }),
+    { publicKey: await publicKeyOf(new Uint8Array(32)) },
+    { publicKey: neutral(32), ...changed({ signature: neutral(64) }) },
+  ])
+    await expect(readPack({ ...pack, ...change })).rejects.toMatchObject({ code: "RECIPE_SIGNATURE_INVALID" });
+  await expect(readPack({ ...pack, origin: "https://b.test" })).rejects.toMatchObject({ code: "RECIPE_ORIGIN_MISMATCH" });
+});
+
+describe("learning", () => {
+  const heard = (path, more = {}, traffic = new Traffic()) =>
+    traffic.recipeOf({ method: "GET", url: origin + path, contentType: "", body: "", auth, ...more });
+
+  test.each([
+    ["/api/v2/orders/8812/lineItems", "/api/v2/orders/{order_id}/lineItems"],
+    ["/users/ada/files/tax%202024.pdf", "/users/{user_id}/files/{file_id}"],
+    ["/api/reset/kXqTbWmPzRaL/", "/api/reset/{reset_id}/"],
+    ["/api/users/me", "/api/users/me"],
+  ])("%s becomes %s", (path, endpoint) => expect(heard(path).endpoint).toBe(endpoint));
+
+  test("a word that the site's data uses as a name is a value", () => {
+    const traffic = new Traffic();
+    heard("/api/boards", { answer: [{ slug: "divorce" }] }, traffic);
+    expect(heard("/api/boards/divorce", {}, traffic).endpoint).toBe("/api/boards/{board_id}");
+  });
+
+  test("keeps the names of fields and none of their values", () => {
+    fc.assert(
+      fc.property(fc.uuid(), (secret) => {
+        const body = JSON.stringify({ note: secret, tags: [secret], byId: { [secret]: 1 } });
+        const one = heard(`/api/${secret}?q=${secret}&${secret}`, { method: "POST", body, answer: { secret } });
+        expect(JSON.stringify(one)).not.toContain(secret);
+        expect(Object.keys(one.params.properties.body.properties)).toEqual(["note", "tags", "byId"]);
+      }),
+    );
+    expect(buildRequest(merged(heard("/a?x=1"), heard("/a?y=2")), { x: 3, y: 4 }).path).toBe("/a?x=3&y=4");
+  });
+});
