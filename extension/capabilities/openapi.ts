@@ -16,6 +16,7 @@ import {
 import { type Fields, fieldsOf, listOf, MAX_PROPERTIES, prose, simplify } from "./schema";
 
 const MAX_REF_HOPS = 20;
+const PLACES = ["path", "query", "header", "cookie", "body", "formData"];
 const ENCODINGS = [
   ["json", /^application\/([\w.+-]*\+)?json|^\*\/\*/],
   ["form", /^application\/x-www-form-urlencoded/],
@@ -133,7 +134,12 @@ export class OpenApi {
   #parameters({ item, fields }: Operation): Fields[] {
     const all = [...listOf(item.parameters), ...listOf(fields.parameters)];
     if (all.length >= MAX_PROPERTIES) throw new Error(`It has ${MAX_PROPERTIES} parameters or more.`);
-    const resolved = all.map((one) => this.#require(one));
+    const resolved = all.map((node): Fields => {
+      const one = this.#require(node);
+      const place = PLACES.find((place) => place.toLowerCase() === String(one.in).trim().toLowerCase());
+      if (!place) throw new Error(`The parameter ${one.name} is in “${one.in}”, which is not supported.`);
+      return { ...one, in: place };
+    });
     return [...new Map(resolved.map((one) => [`${one.in} ${one.name}`, one])).values()];
   }
 

@@ -43,7 +43,9 @@ export class Index {
   });
 
   constructor(all: Searchable[]) {
-    this.#facts = new Map(all.map((one) => [one.slug, { origin: one.recipe.origin, titleWords: tokenize(titleOf(one)).length }]));
+    this.#facts = new Map(
+      all.map((one) => [one.slug, { origin: one.recipe.origin, titleWords: tokenize(titleOf(one)).length }]),
+    );
     this.#words.addAll(all);
   }
 

@@ -119,7 +119,8 @@ export async function sendRequest(request: Outgoing, timeoutMs: number): Promise
       ...{ status: response.status, type, isCut },
       text: token && token.length >= MIN_TOKEN_CHARS ? text.replaceAll(token, REDACTED) : text,
       isRedirected: response.redirected,
-isLoginPage: response.redirected && /html/.test(type) && (isLoginPath || /type=["']?password/i.test(text)),
+      isLoginPage:
+        response.redirected && /html/.test(type) && (isLoginPath || /type=["']?password/i.test(text)),
     };
   } catch {
     // Chrome's own message could quote a header.

@@ -39,7 +39,9 @@ describe("a recipe", () => {
     ...[
       { origin: `${origin}/` },
       { origin: "file://" },
-      ...["a", "//b.test/a", "/a/../b", "/a/%2e%2e/b", "/\\b.test", "/a?b", "/a#b", "/{id}"].map((endpoint) => ({ endpoint })),
+      ...["a", "//b.test/a", "/a/../b", "/a/%2e%2e/b", "/\\b.test", "/a?b", "/a#b", "/{id}"].map(
+        (endpoint) => ({ endpoint }),
+      ),
       { authStrategy: "csrf-header-scrape" },
       { authStrategy: "bearer-from-storage" },
       { request: { body: {} } },
@@ -84,7 +86,8 @@ describe("a recipe", () => {
     expect(decodeURIComponent(path)).toBe("/a?a=1,2&b=1&b=2&c[k]=v&e=1");
     expect([body, headers["x-a"]]).toEqual(["l=1&l=2", "x"]);
     expect(codeOf(() => buildRequest(one, { h: "x\r\nCookie: y" }))).toBe("SCHEMA_INVALID");
-    const last = (method) => buildRequest(recipe({ method, endpoint: "/a/{x}", params: taking("x") }), { x: "" });
+    const last = (method) =>
+      buildRequest(recipe({ method, endpoint: "/a/{x}", params: taking("x") }), { x: "" });
     expect([last("GET").path, codeOf(() => last("DELETE"))]).toEqual(["/a/", "SCHEMA_INVALID"]);
   });
 
@@ -105,11 +108,14 @@ describe("importing", () => {
   const imported = (root, address = origin) => new OpenApi(root).recipes(address, auth);
   const SWAGGER = {
     ...{ swagger: "2.0", info: { title: "Café" }, host: "app.test", basePath: "/v1" },
-    parameters: { "a/b": { name: "tags[]", in: "query", type: "array", items: { type: "string" } } },
+    parameters: { "a/b": { name: "tags[]", in: "Query ", type: "array", items: { type: "string" } } },
     paths: {
       "/menü/{item.id}": {
         parameters: [{ $ref: "#/parameters/a~1b" }],
-        post: { summary: "Order", parameters: [{ name: "n", in: "formData", type: "integer", required: true }] },
+        post: {
+          summary: "Order",
+          parameters: [{ name: "n", in: "formData", type: "integer", required: true }],
+        },
         get: { parameters: [{ $ref: "other.yaml#/x" }] },
       },
     },
@@ -163,13 +169,21 @@ describe("importing", () => {
 
   test("any operation gives a recipe that can be checked, or a reason", () => {
     const key = fc.constantFrom(
-      ..."parameters requestBody content application/json schema properties items type enum required name in $ref oneOf allOf responses 200 servers minimum default __proto__ constructor".split(" "),
+      ..."parameters requestBody content application/json schema properties items type enum required name in $ref oneOf allOf responses 200 servers minimum default __proto__ constructor".split(
+        " ",
+      ),
     );
-    const values = [key, fc.constantFrom("query", "path", "body", "header", "object", "#/paths", null, true, 1)];
+    const values = [
+      key,
+      fc.constantFrom("query", "path", "body", "header", "object", "#/paths", null, true, 1),
+    ];
     const operation = fc.dictionary(key, fc.anything({ key, values, maxDepth: 4 }));
     fc.assert(
       fc.property(operation, fc.anything({ key, values }), (put, schema) => {
-        const { recipes, skipped } = imported({ openapi: "3.0.0", paths: { "/a": { put, post: body(schema) } } });
+        const { recipes, skipped } = imported({
+          openapi: "3.0.0",
+          paths: { "/a": { put, post: body(schema) } },
+        });
         expect(recipes.length + skipped.length).toBe(2);
         for (const one of recipes) codeOf(() => buildRequest(one, { body: { type: [1] } }));
       }),
@@ -178,20 +192,35 @@ describe("importing", () => {
 
   test("prose is one visible, bounded line", () => {
     expect(prose("See\n[docs](https://x.test) <b>now</b>\u202e\u{e0041}\0", 99)).toBe("See docs now");
-    expect(simplify({ description: "a".repeat(9999), title: "Obey" })).toEqual({ description: `${"a".repeat(199)}…` });
+    expect(simplify({ description: "a".repeat(9999), title: "Obey" })).toEqual({
+      description: `${"a".repeat(199)}…`,
+    });
   });
 });
 
 test("search takes other forms of a word, mistakes and any script", () => {
   const said = { a: "List the repositories", b: "Create an invoice", c: "注文を検索する" };
-  const index = new Index(Object.entries(said).map(([slug, description]) => ({ slug, recipe: recipe({ description }) })));
+  const index = new Index(
+    Object.entries(said).map(([slug, description]) => ({ slug, recipe: recipe({ description }) })),
+  );
   const first = (query) => index.find(query)[0]?.slug;
-  expect(["REPOSITORY", "repo", "invocie", "注文", "weather"].map(first)).toEqual(["a", "a", "b", "c", undefined]);
+  expect(["REPOSITORY", "repo", "invocie", "注文", "weather"].map(first)).toEqual([
+    "a",
+    "a",
+    "b",
+    "c",
+    undefined,
+  ]);
 });
 
 test("origins have their standing, and leave to write unasked is narrow", () => {
   const hosts = ["vaultwarden.home.test.", "mybank.test", "webmail.uni.test", "app.test"];
-  expect(hosts.map((host) => standingOf(`https://${host}`))).toEqual(["denied", "sensitive", "sensitive", "ordinary"]);
+  expect(hosts.map((host) => standingOf(`https://${host}`))).toEqual([
+    "denied",
+    "sensitive",
+    "sensitive",
+    "ordinary",
+  ]);
   const [free, bank] = [{ mode: "auto", writes: "auto" }, "https://mybank.test"];
   expect(refusal("https://passwords.test", free, "read").code).toBe("RECIPE_CONSENT_BLOCKED");
   expect(refusal(bank, defaultConsent(bank), "write").code).toBe("RECIPE_CONSENT_MUTATING_REQUIRED");
@@ -204,7 +233,13 @@ test("origins have their standing, and leave to write unasked is narrow", () => 
 test("a pack is refused if anything signed was changed", async () => {
   const secret = new Uint8Array(32).fill(1);
   const envelope = await seal(recipe({ description: "Reads" }), "2026-01-01", secret);
-  const pack = { schemaVersion: 1, origin, name: "A", publicKey: await publicKeyOf(secret), recipes: [envelope] };
+  const pack = {
+    schemaVersion: 1,
+    origin,
+    name: "A",
+    publicKey: await publicKeyOf(secret),
+    recipes: [envelope],
+  };
   expect((await readPack(JSON.parse(JSON.stringify(pack)))).recipes).toEqual([envelope]);
   const changed = (change) => ({ recipes: [{ ...envelope, ...change }] });
   const neutral = (length) => toBase64(Uint8Array.from({ length }, (_, at) => Number(at === 0)));
@@ -214,8 +249,12 @@ test("a pack is refused if anything signed was changed", async () => {
     { publicKey: await publicKeyOf(new Uint8Array(32)) },
     { publicKey: neutral(32), ...changed({ signature: neutral(64) }) },
   ])
-    await expect(readPack({ ...pack, ...change })).rejects.toMatchObject({ code: "RECIPE_SIGNATURE_INVALID" });
-  await expect(readPack({ ...pack, origin: "https://b.test" })).rejects.toMatchObject({ code: "RECIPE_ORIGIN_MISMATCH" });
+    await expect(readPack({ ...pack, ...change })).rejects.toMatchObject({
+      code: "RECIPE_SIGNATURE_INVALID",
+    });
+  await expect(readPack({ ...pack, origin: "https://b.test" })).rejects.toMatchObject({
+    code: "RECIPE_ORIGIN_MISMATCH",
+  });
 });
 
 describe("learning", () => {
@@ -239,7 +278,11 @@ describe("learning", () => {
     fc.assert(
       fc.property(fc.uuid(), (secret) => {
         const body = JSON.stringify({ note: secret, tags: [secret], byId: { [secret]: 1 } });
-        const one = heard(`/api/${secret}?q=${secret}&${secret}`, { method: "POST", body, answer: { secret } });
+        const one = heard(`/api/${secret}?q=${secret}&${secret}`, {
+          method: "POST",
+          body,
+          answer: { secret },
+        });
         expect(JSON.stringify(one)).not.toContain(secret);
         expect(Object.keys(one.params.properties.body.properties)).toEqual(["note", "tags", "byId"]);
       }),
