@@ -6,6 +6,7 @@ import { Confirm, Failure, Row, useAction } from "../../web/ui/parts";
 import type { PackSummary } from "../capabilities/capabilities";
 import type { Pack } from "../capabilities/pack";
 import { Request, Scroller, type State, submitted, TextField } from "./capabilities-parts";
+import { HubSearch } from "./hub-search";
 import { Card, Copyable } from "./parts";
 import { worker } from "./worker";
 
@@ -87,40 +88,11 @@ function Hit({ summary, state }: { summary: PackSummary; state: State }): JSX.El
 }
 
 export function HubCard({ state }: { state: State }): JSX.Element {
-  const { act, busy, error } = useAction();
-  const [found, setFound] = useState<{ packs: PackSummary[]; more?: () => void }>();
-  const search = (q: string, page: number, before: PackSummary[]) =>
-    act(async () => {
-      const next = await worker.capabilities.searchHub(q, page);
-      const packs = [...before, ...next.packs];
-      setFound({ packs, more: next.hasMore ? () => search(q, page + 1, packs) : undefined });
-    });
+  const find = (q: string, page: number) =>
+    worker.capabilities.searchHub(q, page).then(({ packs, hasMore }) => ({ hits: packs, hasMore }));
   return (
     <Card title="Packs on the hub">
-      <form class="row inline" onSubmit={submitted((read) => search(read("q"), 1, []))}>
-        <input
-          class="input"
-          type="search"
-          name="q"
-          aria-label="Search the hub"
-          placeholder="A site, or words"
-        />
-        <button type="submit" class="button" disabled={busy}>
-          Search
-        </button>
-      </form>
-      <Failure error={error} />
-      {found?.packs.length === 0 && <p class="muted">No pack matches.</p>}
-      <ul class="rows" aria-label="Hub results">
-        {found?.packs.map((summary) => (
-          <Hit key={summary.id} summary={summary} state={state} />
-        ))}
-      </ul>
-      {found?.more && (
-        <button type="button" class="button" onClick={found.more}>
-          More
-        </button>
-      )}
+      <HubSearch noun="pack" find={find} row={(one) => <Hit key={one.id} summary={one} state={state} />} />
     </Card>
   );
 }
