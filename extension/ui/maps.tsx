@@ -6,6 +6,7 @@ import { type MapSummary, SiteMap } from "../../web/site-map";
 import { plural, relativeTime } from "../../web/ui/format";
 import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../web/ui/parts";
 import type { Status } from "../messages";
+import { HubSearch } from "./hub-search";
 import { MapReview } from "./map-review";
 import { Card } from "./parts";
 import { worker } from "./worker";
@@ -88,7 +89,15 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
         </p>
         <FileButton label="Upload a map file" accept=".json" onFile={upload} />
       </Card>
-      <Hub server={settings.serverUrl} />
+      <Card title="On the hub">
+        <HubSearch
+          noun="map"
+          find={(q, page) =>
+            worker.maps.search(q, page).then(({ maps, hasMore }) => ({ hits: maps, hasMore }))
+          }
+          row={(map) => <Result key={map.id} map={map} server={settings.serverUrl} />}
+        />
+      </Card>
       {author && author.maps.length > 0 && (
         <Card title="Published by you">
           <ul class="rows" aria-label="Published maps">
@@ -174,50 +183,5 @@ function Result({ map, server }: { map: MapSummary; server: string }): JSX.Eleme
         Report
       </button>
     </HubRow>
-  );
-}
-
-function Hub({ server }: { server: string }): JSX.Element {
-  const { act, busy, error } = useAction();
-  const [q, setQ] = useState("");
-  const [found, setFound] = useState<{ maps: MapSummary[]; more?: () => void }>();
-  const search = (page: number, before: MapSummary[]) =>
-    act(async () => {
-      const next = await worker.maps.search(q, page);
-      const maps = [...before, ...next.maps];
-      setFound({ maps, more: next.hasMore ? () => search(page + 1, maps) : undefined });
-    });
-  const submit = (event: Event) => {
-    event.preventDefault();
-    void search(1, []);
-  };
-  return (
-    <Card title="On the hub">
-      <form class="row inline" onSubmit={submit}>
-        <input
-          class="input"
-          type="search"
-          aria-label="Search the hub"
-          placeholder="A domain, or words"
-          value={q}
-          onInput={({ currentTarget }) => setQ(currentTarget.value)}
-        />
-        <button type="submit" class="button" disabled={busy}>
-          Search
-        </button>
-      </form>
-      <Failure error={error} />
-      {found?.maps.length === 0 && <p class="muted">No map matches.</p>}
-      <ul class="rows" aria-label="Hub results">
-        {found?.maps.map((map) => (
-          <Result key={map.id} map={map} server={server} />
-        ))}
-      </ul>
-      {found?.more && (
-        <button type="button" class="button" onClick={found.more}>
-          More
-        </button>
-      )}
-    </Card>
   );
 }
