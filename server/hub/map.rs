@@ -117,6 +117,14 @@ fn prune(value: &mut Value, path: &str) -> Result<(), Invalid> {
         Value::String(text) if text.chars().count() > LONGEST_TEXT => {
             return invalid(path, format!("it is longer than {LONGEST_TEXT} characters"));
         }
+        // JSON has one kind of number, so 12.0 is as whole as 12.
+        Value::Number(number) => {
+            if let Some(whole) = number.to_string().strip_suffix(".0").and_then(|n| n.parse().ok())
+            {
+                *number = whole;
+            }
+            0
+        }
         Value::Array(items) => {
             items.retain(|item| !item.is_null());
             for (index, item) in items.iter_mut().enumerate() {

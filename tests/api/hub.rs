@@ -18,7 +18,7 @@ async fn a_stock_file_imports_in_any_encoding_and_a_bad_one_names_its_field() {
     let upload =
         async |bytes: Vec<u8>| send(server.request(MAPS).header(KEY, &key).body(bytes)).await;
     let stock = r#"{ "_comment": "x", "domain": "HTTPS://WWW.Bücher.example/a", "source": "recon", "refinedAt": null,
-        "pages": { "/": { "title": "Café\u0000", "depth": 0 }, "/b": { "title": "", "depth": null, "discovered": true } },
+        "pages": { "/": { "title": "Café\u0000", "depth": 0.0 }, "/b": { "title": "", "depth": null, "discovered": true } },
         "navigation": [{ "label": "B", "path": "/b" }], "forms": [{ "page": "/", "fields": ["q"], "action": null }] }"#;
     let windows = format!("\u{feff}{}", stock.replace('\n', "\r\n"));
     for bytes in [
