@@ -1,7 +1,7 @@
 // Bundles the site and the extension: `node web/build.mjs OUT` writes OUT/site, OUT/extension,
 // and OUT/data for the server's own use.
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { brotliCompressSync, constants } from "node:zlib";
 import { build } from "esbuild";
@@ -26,7 +26,7 @@ const parts = [
     to: "extension",
     target: "chrome125",
     chunkNames: "chunks/[hash]",
-    // Only pages: content scripts cannot be modules, and the worker cannot import on demand.
+    // Content scripts cannot be modules, and the service worker cannot import on demand.
     isModule: (name) => name.endsWith(".tsx"),
   },
 ];
@@ -52,6 +52,21 @@ for (const { from, to, isModule, ...options } of parts) {
     });
   await Promise.all([bundle(true), bundle(false)]);
 }
+
+// A worker's CSP lets it import nothing, so each is one file. Mermaid is slow to bundle, so it is done once.
+const workers = join(root, "web/tasks/workers");
+const { outputFiles } = await build({
+  entryPoints: readdirSync(workers).map((name) => join(workers, name)),
+  entryNames: "[name]-worker",
+  outdir: out,
+  target: parts[0].target,
+  bundle: true,
+  minify: true,
+  write: false,
+  logLevel: "warning",
+});
+for (const { path, contents } of outputFiles)
+  for (const { to } of parts) writeFileSync(join(out, to, basename(path)), contents);
 
 writePlaces(out);
 writeFileSync(join(out, "data", "tools.json"), JSON.stringify((await loadTools()).catalog));

@@ -51,7 +51,12 @@ export class Supervisor {
   readonly working: ReadonlySignal<string | null> = computed(() => {
     const { steps, focus } = this.#parts.dispatcher;
     const running = steps.value.findLast(({ state }) => state === "running");
-    return (running ?? (focus.value === undefined ? undefined : steps.value.at(-1)))?.agent ?? null;
+    const last = focus.value === undefined ? undefined : steps.value.at(-1);
+    // Other agents do not say when they have finished, so they count as at work for a while.
+    const { autopilot } = this.#parts;
+    const { entry, endedAt = 0 } = autopilot.current.value ?? {};
+    const isOver = entry !== "mcp" && last?.agent === autopilot.caller?.name && (last?.at ?? 0) <= endedAt;
+    return (running ?? (isOver ? undefined : last))?.agent ?? null;
   });
   readonly #questions: ReadonlySignal<Question[]> = computed(() => {
     const { approvals, autopilot, choices, tabs } = this.#parts;

@@ -9,7 +9,7 @@ import {
   type Task,
 } from "../../web/mirror/protocol/tasks";
 import type { RunView, Usage } from "../autopilot/run";
-import { bytesOf, type Summary } from "../history/session";
+import { bytesOf, MAX_ORIGINS, type Summary } from "../history/session";
 import { mapStrings, redactText } from "../redact";
 import type { Rules } from "../worker/tab-policy";
 import { concernsPrivateSite, cut } from "./discretion";
@@ -22,11 +22,18 @@ const DAY_MS = 86_400_000;
 export interface Known extends StockTask {
   isFromDashboard: boolean;
   urls: string[];
+  /** It was on more sites than its record lists. */
+  hasMoreSites: boolean;
 }
 
 const spending = (usage: Usage | undefined) => ({
   tokens: usage ? usage.inputTokens + usage.outputTokens : null,
   costUsd: usage?.costUsd ?? null,
+});
+
+const sitesOf = ({ urls = [], origins = [] }: Partial<Summary> = {}, more: string[] = []) => ({
+  urls: [...more, ...urls, ...origins],
+  hasMoreSites: origins.length >= MAX_ORIGINS,
 });
 
 function fromRun(run: RunView, recorded: Summary | undefined): Known {
@@ -44,14 +51,14 @@ function fromRun(run: RunView, recorded: Summary | undefined): Known {
     finalUrl: run.urls.at(-1) ?? "",
     isFromDashboard: run.entry === "dashboard",
     // The record also has the pages that the run passed through between two looks.
-    urls: [...run.urls, ...(recorded?.urls ?? [])],
+    ...sitesOf(recorded, run.urls),
   };
 }
 
 function fromSession(session: Summary): Known {
   const { id, task: text, status, stepCount, result, model = "", urls } = session;
   return {
-    ...{ ...BLANK_TASK, id, text, stepCount, result, model, urls, ...spending(session.usage) },
+    ...{ ...BLANK_TASK, id, text, stepCount, result, model, ...sitesOf(session), ...spending(session.usage) },
     // Only the current run is running, though the record of the one before may lag.
     status: status === "running" || status === "idle" ? "interrupted" : status,
     startedAt: session.startTime,
@@ -90,7 +97,7 @@ export function seenTask(task: Known, { rules, isLocked, resumedAt }: Sharing): 
   if (concernsPrivateSite(task.urls, texts, rules)) return hidden(task);
   if (task.isFromDashboard) return task;
   // Unlike a dashboard's, this task may yet go to a never-shared site, and what was sent cannot be taken back.
-  const mayTurnPrivate = task.status === "running" && rules.neverShare.length > 0;
+  const mayTurnPrivate = (task.status === "running" || task.hasMoreSites) && rules.neverShare.length > 0;
   return mayTurnPrivate || isLocked || task.startedAt < resumedAt
     ? hidden(task)
     : mapStrings(task, redactText);

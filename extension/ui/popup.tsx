@@ -66,8 +66,8 @@ export function Popup(): JSX.Element {
         <>
           <Approvals status={status} />
           <AgentNotice agents={status.agents} />
-          <TaskBox status={status} entry="popup" tools={<PanelButton />} />
           <SharingCard status={status} />
+          <TaskBox status={status} entry="popup" tools={<PanelButton />} />
           <PairingCard status={status} />
           <TabTools status={status} />
           {status.grants.length > 0 && (

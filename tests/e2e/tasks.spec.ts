@@ -75,6 +75,7 @@ test("the popup and the side panel run tasks in a real app, and the Overview cou
   await expect(latest(popup)).toContainText(/Completed.*<b>Tiger<\/b>.*3 steps.*3,150 tokens · \$0.0075/s);
   await expect(tab.locator("#dataTable tbody tr")).toHaveCount(1);
   await expect(box(popup)).toHaveValue("");
+  await expect(popup.getByText("is working in this browser")).toBeHidden();
   await expectAccessible(popup);
 
   await tab.goto(site.url(REAL_PAGES.admin));
@@ -83,7 +84,7 @@ test("the popup and the side panel run tasks in a real app, and the Overview cou
   const panel = await owner.panel();
   await run(panel, "Look up a salary");
   await panel.getByRole("form", { name: "Whose salary?" }).getByLabel("Your answer").fill("Airi");
-  await expect(latest(panel).getByRole("listitem")).toHaveText(["Done: Open the table", "Running: ask user"]);
+  await expect(latest(panel).getByRole("listitem")).toHaveText(["Done: Open the table", "Running: Ask user"]);
   await expectAccessible(panel);
   await button(panel, "Answer").click();
   await expect(latest(panel)).toContainText(/\$162,700.*4,200 tokens · Cost unknown/s);
@@ -130,6 +131,12 @@ test("the popup and the side panel run tasks in a real app, and the Overview cou
     sessions: [{ status: "stopped" }, { entry: "panel" }, { entry: "popup" }],
   });
   expect(report).not.toMatch(/sk-scripted|let-me-in|bank\.test|Ada|Tiger|salary|127\.0\.0\.1/);
+
+  await options.goto(options.url().split("#")[0]);
+  await expect(options.getByText("the checklist: 2 of 4 done")).toBeVisible();
+  for (const label of ["Server URL", "Provider", "Endpoint URL", "Model", "API key"])
+    await expect(options.getByLabel(label)).toBeVisible();
+  await expect(options.getByRole("button", { name: "Save" })).toBeVisible();
 });
 
 test("a reply draws its diagrams and charts, and runs and fetches nothing", async ({
@@ -152,7 +159,7 @@ test("a reply draws its diagrams and charts, and runs and fetches nothing", asyn
     fence("chart", "{type: bar}"),
   ].join("\n\n");
   await owner.open(site.page("/", "<h1>Work</h1>"));
-  await scriptModel(owner, site, [done(RICH + hostile)]);
+  const model = await scriptModel(owner, site, [done(RICH + hostile)]);
   await watch();
   await run(page, "Report");
   for (const viewer of [page, await owner.panel()]) {
@@ -174,6 +181,10 @@ test("a reply draws its diagrams and charts, and runs and fetches nothing", asyn
     await expectAccessible(viewer);
   }
   expect(site.requests).not.toContain("/leak");
+
+  model.play([done(`${">".repeat(9000)} Too deep`)]);
+  await run(page, "Nest");
+  await expect(latest(page)).toContainText(/The reply cannot be drawn.*Too deep/s);
 });
 
 test("a dashboard with control runs a task and answers it, and nothing private reaches the wrong viewer", async ({
@@ -183,6 +194,7 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   page,
   watch,
   newViewer,
+  newAgent,
 }) => {
   serveRealPages(site);
   await owner.change({ neverShare: ["bank.test"] });
@@ -229,6 +241,10 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   await expect(page.getByRole("region", { name: "Earlier tasks" })).toContainText("Look up a wage");
   await expectAccessible(page);
   expect(wire.text + onlookerWire.text).not.toMatch(/savings|bank\.test/);
+
+  await newAgent();
+  const checklist = (await owner.options("overview")).getByText("4 of 4 done");
+  await expect(checklist).toBeVisible();
 });
 
 test("a dashboard learns how its task ended, whatever ends it", async ({ newOwner, site, server, page }) => {
@@ -262,6 +278,11 @@ test("a dashboard learns how its task ended, whatever ends it", async ({ newOwne
   await expect(latest(page)).toContainText(/Stopped.*does not share/);
   await expect(page.getByText("Tasks are off until")).toBeVisible();
   await button(popup, "Resume sharing").click();
+  await owner.open(site.url("/"));
+  await begin("Meet a lock");
+  await button(popup, "Lock to this tab").click();
+  await expect(latest(page)).toContainText(/Stopped.*Meet a lock/);
+  await button(popup, "Unlock tab").click();
 
   await begin("Lose access");
   await popup.getByRole("button", { name: "Revoke" }).click();

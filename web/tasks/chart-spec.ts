@@ -12,7 +12,7 @@ const label = z.pipe(
 );
 const figure = z.pipe(
   z.transform((value: unknown) => (typeof value === "string" && value.trim() ? Number(value) : value)),
-  z.number().check(z.gte(-1e100), z.lte(1e100)),
+  z.number().check(z.refine((value) => Math.abs(value) < 1e100, "is not a number that can be drawn")),
 );
 const Point = z.union(
   [z.null(), figure, z.object({ x: z.union([figure, label]), y: figure, r: z.optional(figure) })],

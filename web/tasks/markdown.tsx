@@ -1,18 +1,18 @@
 // A model's reply, which any page may have dictated: Markdown that runs nothing and fetches nothing.
 import DOMPurify from "dompurify";
-import { Marked, type Token } from "marked";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { errorMessage } from "../api";
 import { useLoaded } from "../ui/parts";
 import { Chart, Figures, tableOf } from "./chart";
 import { parseChart } from "./chart-spec";
+import { inWorker } from "./jobs";
 import { useDark } from "./use-dark";
+import type { layOut } from "./workers/diagram";
+import type { Part, parse } from "./workers/markdown";
 
-/** Further diagrams and charts show as their code. */
-const MAX_FIGURES = 8;
-const MAX_DIAGRAM_CHARS = 8000;
-const MAX_EDGES = 200;
+const parseReply = inWorker<typeof parse>("markdown");
+const layOutDiagram = inWorker<typeof layOut>("diagram");
 const CLEAN = {
   ALLOWED_TAGS:
     "p br hr h3 h4 h5 h6 strong em del code pre blockquote ul ol li a table thead tbody tr th td".split(" "),
@@ -20,23 +20,6 @@ const CLEAN = {
   ALLOW_DATA_ATTR: false,
   ALLOW_ARIA_ATTR: false,
 };
-
-const asText = (text: string) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-
-const marked = new Marked({
-  breaks: true,
-  renderer: {
-    // A reply that quotes a tag means it as text.
-    html: ({ text }) => (/^<br ?\/?>$/i.test(text) ? text : asText(text)),
-    // Loading an image would tell its host whatever the model put in the address.
-    image: ({ href, text }) => `<a href="${asText(href)}">${asText(text || "Image")}</a>`,
-    checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
-    heading({ tokens, depth }) {
-      const tag = `h${Math.min(6, depth + 2)}`;
-      return `<${tag}>${this.parser.parseInline(tokens)}</${tag}>`;
-    },
-  },
-});
 
 const purifier = DOMPurify();
 purifier.addHook("afterSanitizeAttributes", (element) => {
@@ -63,17 +46,7 @@ function Undrawn({ kind, code, reason }: { kind: string; code: string; reason: s
 function Diagram({ code }: { code: string }): JSX.Element {
   const isDark = useDark();
   const [isBroken, setIsBroken] = useState(false);
-  const { value, error } = useLoaded(async () => {
-    if (code.length > MAX_DIAGRAM_CHARS)
-      throw new Error(`It is longer than ${MAX_DIAGRAM_CHARS} characters.`);
-    const { render } = await import("mermaid");
-    const config = {
-      securityLevel: "strict",
-      maxEdges: MAX_EDGES,
-      theme: isDark ? "dark" : "default",
-    } as const;
-    return render("diagram", code, { config });
-  }, [code, isDark]);
+  const { value, error } = useLoaded(() => layOutDiagram(code, isDark), [code, isDark]);
   if (error || isBroken)
     return <Undrawn kind="diagram" code={code} reason={error ?? "It is not a valid image."} />;
   if (!value) return <p class="hint">Drawing a diagram…</p>;
@@ -113,36 +86,20 @@ function chartOf(code: string): JSX.Element {
   }
 }
 
-function partsOf(text: string): JSX.Element[] {
-  const parts: JSX.Element[] = [];
-  let [prose, figures]: [Token[], number] = [[], 0];
-  const endProse = () => {
-    const __html = purifier.sanitize(marked.parser(prose), CLEAN);
-    if (__html) parts.push(<div class="prose" dir="auto" dangerouslySetInnerHTML={{ __html }} />);
-    prose = [];
-  };
-  for (const token of marked.lexer(text)) {
-    const kind =
-      token.type === "code" && /^(mermaid|chart)(\.?js)?\b/.exec(token.lang?.toLowerCase() ?? "")?.[1];
-    if (!kind || figures++ >= MAX_FIGURES) {
-      prose.push(token);
-      continue;
-    }
-    endProse();
-    parts.push(kind === "chart" ? chartOf(token.text) : <Diagram key={token.text} code={token.text} />);
-  }
-  endProse();
-  return parts;
+function draw({ kind, code }: Part): JSX.Element {
+  if (kind === "chart") return chartOf(code);
+  if (kind === "mermaid") return <Diagram key={code} code={code} />;
+  return (
+    <div class="prose" dir="auto" dangerouslySetInnerHTML={{ __html: purifier.sanitize(code, CLEAN) }} />
+  );
 }
 
 export function Markdown({ text }: { text: string }): JSX.Element {
-  const parts = useMemo(() => {
-    try {
-      return partsOf(text);
-    } catch (error) {
-      // Nesting thousands deep overflows the parser's stack.
-      return <Undrawn kind="reply" code={text} reason={errorMessage(error)} />;
-    }
-  }, [text]);
-  return <div class="markdown">{parts}</div>;
+  const { value, error } = useLoaded(() => parseReply(text), [text]);
+  const parts = useMemo(() => value?.map(draw), [value]);
+  return (
+    <div class="markdown">
+      {error ? <Undrawn kind="reply" code={text} reason={error} /> : (parts ?? <p class="hint">Loading…</p>)}
+    </div>
+  );
 }

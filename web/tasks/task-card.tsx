@@ -45,7 +45,7 @@ function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
           <Icon name={STEP_STATES[state][0]} />
           <span dir="auto">
             <span class="visually-hidden">{STEP_STATES[state][1]}: </span>
-            {name}
+            {name.replace(/^[a-z]/, (letter) => letter.toUpperCase())}
           </span>
         </li>
       ))}
