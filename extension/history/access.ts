@@ -4,16 +4,19 @@ import { type Gate, isDistant } from "../tools/gate";
 import type { Caller } from "../tools/tool";
 import { MAX_ORIGINS, type Session } from "./session";
 
-const isListFull = ({ origins }: Session): boolean => origins.length >= MAX_ORIGINS;
+type Sited = Omit<Session, "steps">;
+
+const isListFull = ({ origins }: Sited): boolean => origins.length >= MAX_ORIGINS;
 
 /** Whether it was on one of `sites`, or names one anywhere. */
-export function touches(session: Session, sites: readonly string[]): boolean {
+export function touches(session: Sited, sites: readonly string[]): boolean {
   if (sites.length === 0) return false;
-  const text = JSON.stringify(session).toLowerCase();
+  const text = JSON.stringify(session).toLowerCase().replace(/\\[nrt]|%[\da-f]{2}/g, " ");
+  const isNamed = (site: string) => text.split(site).slice(0, -1).some((before) => !/[a-z\d]/.test(before.slice(-1)));
   return (
     isListFull(session) ||
     session.origins.some((origin) => isListed(origin, sites)) ||
-    sites.some((site) => text.includes(site))
+    sites.some(isNamed)
   );
 }
 

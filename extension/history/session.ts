@@ -21,11 +21,11 @@ const Marks = z.extend(Element, {
   /** Attributes that it alone had, such as `id=pay`. */
   keys: z.array(z.string()),
   /** The markup of an element without a name. */
-  look: z.string(),
+  look: z.array(z.string()),
   /** The texts of its row, card or section. */
   near: z.array(z.string()),
-  /** Others on the page had its kind and name. */
-  hasTwins: z.boolean(),
+  /** Others on the page had its kind and name. A `close` one had all of its texts too. */
+  twins: z.enum(["none", "distinct", "close"]),
   isHidden: z.boolean(),
 });
 export type Marks = z.infer<typeof Marks>;

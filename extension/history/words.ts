@@ -6,9 +6,9 @@ import type { Marks } from "./session";
 export const SYNCED_WARNING =
   "This session came by sync, so this browser cannot vouch for it. Read every step before you approve.";
 
-function nameOf({ role, tag, text, near }: Marks): string {
+function nameOf({ role, tag, text, near, look }: Marks): string {
   const place = near.length > 0 ? ` near “${near.slice(0, 3).join(", ")}”` : "";
-  return `${role || tag}${text && ` “${text}”`}${place}`;
+  return `${role || tag}${text ? ` “${text}”` : look.length > 0 ? ` (${look.slice(0, 3).join(" ")})` : ""}${place}`;
 }
 
 /** Every argument in full and on one line, with what each selector meant in its place. */

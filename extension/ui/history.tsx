@@ -109,7 +109,9 @@ function Sessions({ revision, last, onOpen }: SessionsProps): JSX.Element {
           </p>
         )
       )}
-      <p class="hint">The last {MAX_SESSIONS} are kept, without passwords, card numbers or page contents.</p>
+      <p class="hint">
+        The last {MAX_SESSIONS} are kept, without the passwords and card numbers that were typed.
+      </p>
       <Failure error={error ?? unread} />
     </Card>
   );

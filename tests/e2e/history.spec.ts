@@ -229,7 +229,7 @@ test("a replay stops rather than guess at an element or a secret, and never resu
     status: "failed",
     result: expect.stringMatching(/step 2 of 3, click button “Remove” near “Milk”.*2 elements/),
   });
-  list("Oat Milk", "Eggs");
+  site.page("/", `${DID}<ul><li>Milk<li>Oat Milk <button id="b02" onclick="did('oat')">Remove</button></ul>`);
   expect((await replay(owner, agent, id)).result).toContain("No element on the page fits");
   expect(did.splice(0)).toEqual(["Milk"]);
 
@@ -280,6 +280,16 @@ test("a replay stops rather than guess at an element or a secret, and never resu
   }
   const agents = await options.evaluate(async () => (await chrome.storage.session.get("agents")).agents);
   expect(agents.map(({ kind }) => kind)).not.toContain("replay");
+
+  const latest = async () => (await owner.service("history", "list"))[0];
+  await agent.call("navigate", { url: site.url("/login") });
+  expect(await latest()).toMatchObject({ status: "running", stepCount: 1 });
+  await options.evaluate(async () => {
+    const { journal } = await chrome.storage.session.get("journal");
+    await chrome.storage.session.set({ journal: [{ ...journal[0], lastAt: Date.now() - 61_000 }] });
+  });
+  await owner.evictWorker();
+  expect(await latest()).toMatchObject({ status: "idle", stepCount: 1 });
 });
 
 test("remote agents read and replay only sessions on sites that are open to them", async ({
@@ -319,4 +329,98 @@ test("remote agents read and replay only sessions on sites that are open to them
   const { requestId } = await limited.call("replay_session", { sessionId: shop });
   await answer(await question(owner, "Let Limited replay these steps?"), "Approve");
   expect((await ended(agent, requestId)).result).toContain("SITE_NOT_ALLOWED");
+});
+
+/** Gives every element new ids and classes, wraps the controls, and reverses every list and table. */
+function remodel() {
+  for (const element of document.querySelectorAll("body [id]")) {
+    const label = element.labels?.[0];
+    element.id += "-v2";
+    if (label?.htmlFor) label.htmlFor = element.id;
+  }
+  for (const element of document.querySelectorAll("body [class]")) element.classList.add("v2");
+  for (const control of document.querySelectorAll("[data-n]")) {
+    const wrapper = Object.assign(document.createElement("span"), { style: "display: contents" });
+    control.replaceWith(wrapper);
+    wrapper.append(control);
+  }
+  for (const list of document.querySelectorAll("ul,ol,tbody")) list.append(...[...list.children].reverse());
+}
+
+test("the controls of real pages are found again after a remodelling, and none is mistaken for another", async ({
+  agent,
+  owner,
+  site,
+}) => {
+  serveRealPages(site);
+  const admin = ["index", "tables", "register", "buttons"].map((name) =>
+    REAL_PAGES.admin.replace("index", name),
+  );
+  const tally = { controls: 0, found: 0, mistaken: [] };
+  for (const path of [...admin, REAL_PAGES.editor]) {
+    const { tabId } = await agent.call("navigate", { url: site.url(path) });
+    await agent.snapshot();
+    const tab = owner.context.pages().find((page) => page.url().endsWith(path));
+    const worker = await owner.worker();
+    const ask = (method: string, calls: unknown[][]) =>
+      worker.evaluate(
+        ([tabId, method, calls]) =>
+          Promise.all(
+            calls.map(async (args) => (await chrome.tabs.sendMessage(tabId, { method, args })).value),
+          ),
+        [tabId, method, calls],
+      );
+    // Links to one address are the same control.
+    const meanings = await tab.evaluate(() =>
+      [...document.querySelectorAll("a,button,input,select,summary")]
+        .filter((control) => control.checkVisibility({ visibilityProperty: true }) && control.offsetWidth)
+        .map((control, n) => {
+          control.dataset.n = n;
+          return /^[^#]/.test(control.getAttribute("href") ?? "") ? control.getAttribute("href") : undefined;
+        }),
+    );
+    const marks = (
+      await ask(
+        "locate",
+        meanings.map((_, n) => [`[data-n="${n}"]`]),
+      )
+    ).map(({ marks }) => marks);
+    const look = async (wanted: number[]) => {
+      const answers = await ask(
+        "refind",
+        wanted.map((n) => [marks[n], false]),
+      );
+      const read = (name) =>
+        ask(
+          "readAttribute",
+          answers.map(({ handle }) => [handle ?? "html", name]),
+        );
+      const [numbers, links] = [await read("data-n"), await read("href")];
+      return wanted.filter((n, at) => {
+        const isRight = numbers[at] === String(n) || (meanings[n] && links[at] === meanings[n]);
+        if (answers[at].count === 1 && !isRight) tally.mistaken.push(marks[n]);
+        return answers[at].count === 1 && isRight;
+      });
+    };
+    const all = [...marks.keys()];
+    console.log(
+      path,
+      all.length,
+      "unchanged",
+      (await look(all)).length,
+      "ms",
+      t1,
+      (Date.now() - t) / marks.length,
+    );
+    await tab.evaluate(remodel);
+    tally.controls += all.length;
+    tally.found += (await look(all)).length;
+    await tab.evaluate(() => {
+      for (const control of document.querySelectorAll("[data-n]"))
+        if (control.dataset.n % 2) control.remove();
+    });
+    await look(all.filter((n) => n % 2));
+  }
+  expect(tally.controls).toBeGreaterThan(100);
+  expect(tally).toEqual({ controls: tally.found, found: tally.controls, mistaken: [] });
 });

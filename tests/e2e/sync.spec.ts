@@ -99,8 +99,9 @@ test("task history and memory reach a second browser once turned on, and provide
   const tokens = async () => (await (await fetch(`${server.url}/api/public-stats/global`)).json()).tokens_24h;
   const next = async () => (await owner.service("telemetry", "state")).next[0];
   expect(await next()).toMatchObject({ tokens_in: 4 * TOKENS.input, tokens_out: 4 * TOKENS.output });
+  const before = await tokens();
   await a.evaluate(() => chrome.alarms.create("telemetry", { when: Date.now() }));
-  await expect.poll(tokens).toBe(4 * (TOKENS.input + TOKENS.output));
+  await expect.poll(tokens).toBe(before + 4 * (TOKENS.input + TOKENS.output));
   await expect.poll(next).toMatchObject({ tokens_in: 0, tokens_out: 0 });
 
   await second.service("sync", "join", (await owner.service("sync", "invite")).code);

@@ -1,0 +1,136 @@
+// What a session keeps, who may read it, and how its steps are classed for a replay.
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { isOpenTo, touches } from "../../extension/history/access";
+import { hashOf, manifestOf } from "../../extension/history/manifest";
+import { stepOf, without } from "../../extension/history/scrub";
+import { bounded, bytesOf, MAX_SESSION_BYTES, MAX_STEPS, Session } from "../../extension/history/session";
+import { NO_TOKENS, since, spent } from "../../extension/history/usage";
+import { stepInWords } from "../../extension/history/words";
+import { Gate } from "../../extension/tools/gate";
+import { TOOLS } from "../../extension/tools/index";
+
+const SEEDED = { seed: 7, numRuns: 100 };
+const URL = "https://shop.example/";
+
+const made = (name: string, args = {}, result = {}, tookSecret = false) =>
+  stepOf(
+    {
+      tool: TOOLS.find((tool) => tool.name === name),
+      args,
+      result: { success: true, ...result },
+      step: { reason: "", url: URL, at: 1 },
+      page: { described: new Map(), tookSecret },
+    },
+    "tab-1",
+  );
+const step = (...args) => made(...args).step;
+const session = (steps = [], more = {}) =>
+  Session.parse({
+    ...{ id: "s", task: "Shop", source: "mcp", agent: "A", isDistant: false, startTime: 1 },
+    ...{ status: "completed", result: "", urls: [URL], origins: ["https://shop.example"], steps, ...more },
+  });
+
+test.each([
+  ["type_text", { selector: "e1", text: "hush" }, {}, true],
+  ["type_text", { selector: "#password", text: "hush" }],
+  ["type_text", { selector: "e1", text: "hush" }, { success: false }],
+  ["insert_text", { text: "hush" }, {}, true],
+  ["fill_form", { fields: [{ selector: "e1", value: "hush" }] }, { filled: [{ value: "••••••••" }] }],
+  ["handle_dialog", { text: "hush" }, { handled: { message: "Your password?" } }],
+  ["navigate", { url: "https://me:hush@shop.example/?access_token=hush#code=hush" }],
+  ["execute_js", { code: "form.password.value = 'hush'" }],
+  ["upload_file", { selector: "e1", file_path: "/home/hush/cv.pdf" }],
+  ["invoke_capability", { slug: "a.b", params: { deep: [{ apiKey: "hush" }] } }],
+])("%s keeps no secret of %j, and is not replayed", (...call) => {
+  const kept = step(...call);
+  expect(JSON.stringify(kept)).not.toContain("hush");
+  expect(manifestOf(session([kept]), true).isRunnable).toBe(false);
+});
+
+test("a typed secret is struck from the whole session, also where it is encoded", () => {
+  const secrets = fc.tuple(fc.string({ unit: "grapheme" }), fc.string()).map((ends) => ends.join("Zq9x"));
+  const property = fc.property(secrets, (secret) => {
+    const typed = made("type_text", { selector: "e1", text: secret }, {}, true);
+    const url = `${URL}?${new URLSearchParams({ q: secret })}`;
+    const steps = [step("navigate", { url }), typed.step, step("search", { query: secret })];
+    const whole = session(steps, { task: `Use ${secret}`, result: secret, urls: [url] });
+    const clean = without(typed.secrets, (value) => value, whole);
+    expect(JSON.stringify(clean)).not.toContain("Zq9x");
+    expect(clean.steps.map(({ isRedacted }) => isRedacted)).toEqual([true, true, true]);
+  });
+  fc.assert(property, SEEDED);
+});
+
+test("a full session keeps its first steps, and counts the rest", () => {
+  for (const [count, chars] of [
+    [MAX_STEPS + 5, 1],
+    [60, 9000],
+  ]) {
+    const steps = Array.from({ length: count }, (_, at) => step("insert_text", { text: `${at}`.padEnd(chars, "é") }));
+    const kept = bounded({ ...session(), steps });
+    expect(bytesOf(Session.parse(kept))).toBeLessThanOrEqual(MAX_SESSION_BYTES);
+    expect(kept.droppedSteps).toBeGreaterThan(0);
+    expect(kept.steps).toEqual(steps.slice(0, count - kept.droppedSteps));
+  }
+});
+
+test.each([
+  ["read ready", "read_page"],
+  ["navigation ready", "navigate", { url: URL }],
+  ["write approval-once", "press_key", { key: "Enter" }, {}, true],
+  ["write approval-per-step", "click_at", { x: 1, y: 1 }],
+  ["arbitrary-code approval-per-step", "execute_js", { code: "return 1" }],
+  ["destructive approval-per-step", "close_tab"],
+  ["destructive approval-per-step", "invoke_capability", { slug: "a.b" }],
+  ["inspect-only unsupported", "click", { text: "Go" }, { success: false }],
+  ["inspect-only unsupported", "complete_task", { summary: "Done" }],
+  ["inspect-only needs-input", "click", { text: "Go" }, { success: false, mayHaveExecuted: true }],
+  ["inspect-only needs-input", "insert_text", { text: "a".repeat(10_001) }],
+  ["inspect-only needs-input", "hand_over", { reason: "Log in" }],
+])("%s: %s", (expected, ...call) => {
+  const [{ replay }] = manifestOf(session([step(...call)]), true).steps;
+  expect(`${replay.risk} ${replay.availability}`).toBe(expected);
+});
+
+test("the hash covers everything that a replay acts on", () => {
+  const [first, second] = [step("click", { text: "A" }), step("click", { text: "B" })];
+  const changes = [{}, { tool: "hover" }, { url: "https://b.example/" }, { logicalTab: "tab-2" }, { isPopup: true }, { success: false }, { elements: [null] }, { isRedacted: true }];
+  const hashes = [[second, first], [first], ...changes.map((change) => [first, { ...second, ...change }])].map((steps) => hashOf(session(steps)));
+  expect(new Set(hashes).size).toBe(hashes.length);
+  expect(hashOf(JSON.parse(JSON.stringify(session([first]))))).toBe(hashes[1]);
+});
+
+test("any arguments read as one line, so none can pass for another step", () => {
+  const names = fc.constantFrom("url", "selector", "fields", "text", "a\n2. b");
+  const values = fc.oneof(fc.jsonValue(), fc.constant("a\n2. b"), fc.constant([{ "a\nb": 1 }, null]));
+  const property = fc.property(fc.dictionary(names, values), (args) => !stepInWords("click", args).includes("\n"));
+  fc.assert(property, SEEDED);
+});
+
+test("a session is closed if any of its sites is, or if it names a never-share site", () => {
+  const rules = { neverShare: ["x.example"], origins: [], files: false };
+  const isOpen = (caller, more) => isOpenTo(caller, new Gate(caller, rules), rules.neverShare, session([], more));
+  const [local, remote, limited] = [{ kind: "local" }, { kind: "remote" }, { kind: "remote", sites: ["shop.example"] }];
+  const who = (more) => [local, remote, limited].map((caller) => isOpen(caller, more));
+  expect(who({})).toEqual([true, true, true]);
+  expect(who({ origins: ["https://shop.example", "https://box.example"] })).toEqual([true, true, false]);
+  expect(who({ origins: [] })).toEqual([true, true, false]);
+  expect(who({ origins: ["https://a.x.example"] })).toEqual([true, false, false]);
+  for (const result of ["See\nX.example", "?to=https%3A%2F%2Fx.example", "打开x.example"])
+    expect(who({ result })).toEqual([true, false, false]);
+  const many = Array.from({ length: 100 }, (_, at) => `https://${at}.shop.example`);
+  expect(touches(session([], { origins: many }), rules.neverShare)).toBe(true);
+});
+
+test("usage adds up by day and model, keeps unknown prices apart, and forgets old days but not their total", () => {
+  const [day, now] = [86_400_000, new Date(2026, 5, 1, 12).getTime()];
+  const used = (requests: number, costUsd) => ({ requests, inputTokens: 10 * requests, outputTokens: requests, costUsd });
+  let ledger = spent({ days: [], total: NO_TOKENS }, "p", "old", used(1, 1), now - 400 * day);
+  ledger = spent(ledger, "p", "m", since(used(3, 3), used(1, 1)), now);
+  ledger = spent(ledger, "p", "m", used(1, null), now);
+  expect(ledger).toMatchObject({
+    days: [{ day: "2026-06-01", model: "m", requests: 3, costUsd: 2, unpricedTokens: 11 }],
+    total: { inputTokens: 40, outputTokens: 4 },
+  });
+});
