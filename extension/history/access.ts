@@ -11,12 +11,16 @@ const isListFull = ({ origins }: Sited): boolean => origins.length >= MAX_ORIGIN
 /** Whether it was on one of `sites`, or names one anywhere. */
 export function touches(session: Sited, sites: readonly string[]): boolean {
   if (sites.length === 0) return false;
-  const text = JSON.stringify(session).toLowerCase().replace(/\\[nrt]|%[\da-f]{2}/g, " ");
-  const isNamed = (site: string) => text.split(site).slice(0, -1).some((before) => !/[a-z\d]/.test(before.slice(-1)));
+  const text = JSON.stringify(session)
+    .toLowerCase()
+    .replace(/\\[nrt]|%[\da-f]{2}/g, " ");
+  const isNamed = (site: string) =>
+    text
+      .split(site)
+      .slice(0, -1)
+      .some((before) => !/[a-z\d]/.test(before.slice(-1)));
   return (
-    isListFull(session) ||
-    session.origins.some((origin) => isListed(origin, sites)) ||
-    sites.some(isNamed)
+    isListFull(session) || session.origins.some((origin) => isListed(origin, sites)) || sites.some(isNamed)
   );
 }
 

@@ -9,7 +9,7 @@ import { ask } from "../worker/page";
 import { type Ending, inTurn, type Journal } from "./journal";
 import type { Manifest } from "./manifest";
 import { Player } from "./player";
-import { SYNCED_WARNING, stepInWords } from "./words";
+import { oneLine, SYNCED_WARNING, stepInWords } from "./words";
 
 /** Every step that would act, in full. */
 function inWords({ task, steps, provenance, manifestHash }: Manifest): string {
@@ -23,9 +23,9 @@ function inWords({ task, steps, provenance, manifestHash }: Manifest): string {
     return `${index + 1}. ${stepInWords(tool, step.arguments, target.elements)}${place && ` on ${place}`}${again}`;
   });
   return [
-    `“${task.replace(/\s+/g, " ").slice(0, 200)}”`,
+    `“${oneLine(task).slice(0, 200)}”`,
     provenance === "synced" && SYNCED_WARNING,
-    lines.join("\n"),
+    lines.map(oneLine).join("\n"),
     `Manifest ${manifestHash.slice(0, 12)}`,
   ]
     .filter(Boolean)

@@ -6,6 +6,9 @@ import type { Marks } from "./session";
 export const SYNCED_WARNING =
   "This session came by sync, so this browser cannot vouch for it. Read every step before you approve.";
 
+/** So that no text can pass for a step of its own. */
+export const oneLine = (text: string): string => text.replace(/[\n\r\v\f\x85\u2028\u2029]+/g, " ");
+
 function nameOf({ role, tag, text, near, look }: Marks): string {
   const place = near.length > 0 ? ` near “${near.slice(0, 3).join(", ")}”` : "";
   return `${role || tag}${text ? ` “${text}”` : look.length > 0 ? ` (${look.slice(0, 3).join(" ")})` : ""}${place}`;
@@ -17,7 +20,7 @@ export function argumentsInWords(tool: string, args: Result, elements: (Marks | 
   const say = (value: unknown, name: string): string => {
     const isTarget = isSelectorName(name) || (tool === "click" && !args.selector);
     const marks = isTarget && value ? elements[next++] : undefined;
-    if (marks) return nameOf(marks).replace(/\s+/g, " ");
+    if (marks) return nameOf(marks);
     if (name === "fields" && Array.isArray(value)) return value.map(all).join("; ");
     return name === "url" && /^\S+$/.test(String(value))
       ? String(value)
@@ -28,7 +31,7 @@ export function argumentsInWords(tool: string, args: Result, elements: (Marks | 
       .filter(([name, value]) => name !== "tabId" && !(value === false && /active$/.test(name)))
       .map(([name, value]) => say(value, name))
       .join(", ");
-  return all(args);
+  return oneLine(all(args));
 }
 
 export const stepInWords = (tool: string, args: Result, elements?: (Marks | null)[]): string =>

@@ -1,6 +1,8 @@
 // One session on the options page: what it did, and the manifest that the owner approves for a replay.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Markdown } from "../../web/tasks/markdown";
+import { formatCost } from "../../web/tasks/words";
 import { formatDuration, formatTime } from "../../web/ui/format";
 import { Confirm, Failure, saveFile, useAction, useLoaded } from "../../web/ui/parts";
 import type { Manifest, ManifestStep } from "../history/manifest";
@@ -39,7 +41,7 @@ export const exportSessions = (sessions: Session[], name: string): void =>
   saveFile({ kind: "fsb-history", version: 1, sessions }, `${name}.json`);
 
 function costOf({ costUsd, inputTokens, outputTokens }: NonNullable<Session["usage"]>): string {
-  const cost = costUsd === null ? "price unknown" : `$${costUsd.toFixed(costUsd > 0 && costUsd < 1 ? 4 : 2)}`;
+  const cost = costUsd === null ? "price unknown" : formatCost(costUsd);
   return `${inputTokens.toLocaleString()} tokens in, ${outputTokens.toLocaleString()} out, ${cost}`;
 }
 
@@ -138,6 +140,7 @@ export function SessionView({ id, revision, onOpen, onClose }: ViewProps): JSX.E
 function Details({ session, children }: { session: Session; children: ComponentChildren }): JSX.Element {
   const { task, status, agent, startTime, endTime, model, usage, result, steps, droppedSteps } = session;
   const tabs = steps.map(({ logicalTab }) => logicalTab);
+  const isAnswer = session.source !== "replay" && /completed|partial/.test(status);
   const facts = Object.entries({
     Agent: `${agent}${session.isSynced ? ", in another browser" : ""}`,
     Started: formatTime(startTime),
@@ -162,8 +165,9 @@ function Details({ session, children }: { session: Session; children: ComponentC
           </div>
         ))}
       </dl>
-      {result && (
-        <p class={`notice outcome ${status === "completed" ? "" : STATUSES[status][1]}`} dir="auto">
+      {isAnswer && <Markdown text={result} />}
+      {result && !isAnswer && (
+        <p class={`notice outcome ${STATUSES[status][1]}`} dir="auto">
           {result}
         </p>
       )}

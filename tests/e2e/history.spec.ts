@@ -403,15 +403,6 @@ test("the controls of real pages are found again after a remodelling, and none i
       });
     };
     const all = [...marks.keys()];
-    console.log(
-      path,
-      all.length,
-      "unchanged",
-      (await look(all)).length,
-      "ms",
-      t1,
-      (Date.now() - t) / marks.length,
-    );
     await tab.evaluate(remodel);
     tally.controls += all.length;
     tally.found += (await look(all)).length;

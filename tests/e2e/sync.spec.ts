@@ -6,6 +6,9 @@ import { expectAccessible } from "./harness/audit";
 import { call, done, scriptModel, TOKENS } from "./harness/model";
 
 const go = (panel: Page, section: string) => panel.getByRole("link", { name: section, exact: true }).click();
+/** Calls one of the worker's services from a page that is already open. */
+const ask = (panel: Page, service: string, method: string, ...args: unknown[]) =>
+  panel.evaluate(async (call) => (await chrome.runtime.sendMessage(call)).value, { service, method, args });
 
 test("two browsers sync, settle a conflict, part, and the account is exported and deleted", async ({
   owner,
@@ -88,29 +91,25 @@ test("task history and memory reach a second browser once turned on, and provide
     return (await agent.call("run_task", { task })).sessionId;
   };
   await owner.change({ neverShare: ["bank.test"] });
-  await run("Go first", "shop.test");
+  await run("Check my savings", "bank.test");
   const [a, b] = [await owner.options("sync"), await second.options("sync")];
   await a.getByLabel("Count this install").check();
-  await expect.poll(() => owner.service("telemetry", "state")).toMatchObject({ isOn: true });
+  await expect.poll(() => ask(a, "telemetry", "state")).toMatchObject({ isOn: true });
   const id = await run("Go shopping", "shop.test");
-  await run("Check my savings", "bank.test");
-  await owner.service("memory", "save", { type: "semantic", text: "Pears are cheap", domain: "shop.test" });
+  await ask(a, "memory", "save", { type: "semantic", text: "Pears are cheap", domain: "shop.test" });
 
   const tokens = async () => (await (await fetch(`${server.url}/api/public-stats/global`)).json()).tokens_24h;
-  const next = async () => (await owner.service("telemetry", "state")).next[0];
-  expect(await next()).toMatchObject({ tokens_in: 4 * TOKENS.input, tokens_out: 4 * TOKENS.output });
+  const next = async () => (await ask(a, "telemetry", "state")).next[0];
+  expect(await next()).toMatchObject({ tokens_in: 2 * TOKENS.input, tokens_out: 2 * TOKENS.output });
   const before = await tokens();
   await a.evaluate(() => chrome.alarms.create("telemetry", { when: Date.now() }));
-  await expect.poll(tokens).toBe(before + 4 * (TOKENS.input + TOKENS.output));
+  await expect.poll(tokens).toBe(before + 2 * (TOKENS.input + TOKENS.output));
   await expect.poll(next).toMatchObject({ tokens_in: 0, tokens_out: 0 });
 
-  await second.service("sync", "join", (await owner.service("sync", "invite")).code);
+  await ask(b, "sync", "join", (await ask(a, "sync", "invite")).code);
   const arrived = async () => {
-    for (const who of [owner, second]) await who.service("sync", "now");
-    const [sessions, memories] = [
-      await second.service("history", "list"),
-      await second.service("memory", "list"),
-    ];
+    for (const panel of [a, b]) await ask(panel, "sync", "now");
+    const [sessions, memories] = [await ask(b, "history", "list"), await ask(b, "memory", "list")];
     return [...sessions.map(({ task }) => task), ...memories.map(({ text }) => text)];
   };
   for (const kind of [/^Settings/, /^Task history/, /^Memory/])
@@ -118,7 +117,7 @@ test("task history and memory reach a second browser once turned on, and provide
   await a.getByRole("checkbox", { name: /^Settings/ }).check();
   expect(await arrived()).toEqual([]);
   await a.getByRole("checkbox", { name: /^Task history/ }).check();
-  await expect.poll(arrived).toEqual(["Go shopping", "Go first"]);
+  await expect.poll(arrived).toEqual(["Go shopping"]);
   await a.getByRole("checkbox", { name: /^Memory/ }).check();
   await expect.poll(arrived).toContain("Pears are cheap");
   await expectAccessible(a);
@@ -128,7 +127,7 @@ test("task history and memory reach a second browser once turned on, and provide
   const onServer = readFileSync(await (await download).path(), "utf8");
   expect(onServer).toContain("Go shopping");
   expect(onServer).not.toMatch(/sk-scripted|savings/);
-  expect(await second.service("providers", "state")).toMatchObject({ isReady: false });
+  expect(await ask(b, "providers", "state")).toMatchObject({ isReady: false });
 
   await go(b, "History");
   await b.getByRole("button", { name: "Go shopping" }).click();
@@ -136,8 +135,11 @@ test("task history and memory reach a second browser once turned on, and provide
   await expect(b.getByText("cannot vouch for it")).toBeVisible();
   await b.getByRole("button", { name: "Approve and replay" }).click();
   await expect(b.getByRole("main").getByRole("status")).toHaveText("Completed");
-  await second.service("history", "remove", id);
-  await arrived();
-  await arrived();
-  expect(await owner.service("history", "get", id)).toBeUndefined();
+  await ask(b, "history", "remove", id);
+  await ask(b, "sync", "now");
+  await ask(a, "sync", "now");
+  expect(await ask(a, "history", "list")).toMatchObject([
+    { task: "Go shopping", source: "replay" },
+    { task: "Check my savings" },
+  ]);
 });

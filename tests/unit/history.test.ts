@@ -67,7 +67,9 @@ test("a full session keeps its first steps, and counts the rest", () => {
     [MAX_STEPS + 5, 1],
     [60, 9000],
   ]) {
-    const steps = Array.from({ length: count }, (_, at) => step("insert_text", { text: `${at}`.padEnd(chars, "é") }));
+    const steps = Array.from({ length: count }, (_, at) =>
+      step("insert_text", { text: `${at}`.padEnd(chars, "é") }),
+    );
     const kept = bounded({ ...session(), steps });
     expect(bytesOf(Session.parse(kept))).toBeLessThanOrEqual(MAX_SESSION_BYTES);
     expect(kept.droppedSteps).toBeGreaterThan(0);
@@ -95,8 +97,21 @@ test.each([
 
 test("the hash covers everything that a replay acts on", () => {
   const [first, second] = [step("click", { text: "A" }), step("click", { text: "B" })];
-  const changes = [{}, { tool: "hover" }, { url: "https://b.example/" }, { logicalTab: "tab-2" }, { isPopup: true }, { success: false }, { elements: [null] }, { isRedacted: true }];
-  const hashes = [[second, first], [first], ...changes.map((change) => [first, { ...second, ...change }])].map((steps) => hashOf(session(steps)));
+  const changes = [
+    {},
+    { tool: "hover" },
+    { url: "https://b.example/" },
+    { logicalTab: "tab-2" },
+    { isPopup: true },
+    { success: false },
+    { elements: [null] },
+    { isRedacted: true },
+  ];
+  const hashes = [
+    [second, first],
+    [first],
+    ...changes.map((change) => [first, { ...second, ...change }]),
+  ].map((steps) => hashOf(session(steps)));
   expect(new Set(hashes).size).toBe(hashes.length);
   expect(hashOf(JSON.parse(JSON.stringify(session([first]))))).toBe(hashes[1]);
 });
@@ -104,14 +119,22 @@ test("the hash covers everything that a replay acts on", () => {
 test("any arguments read as one line, so none can pass for another step", () => {
   const names = fc.constantFrom("url", "selector", "fields", "text", "a\n2. b");
   const values = fc.oneof(fc.jsonValue(), fc.constant("a\n2. b"), fc.constant([{ "a\nb": 1 }, null]));
-  const property = fc.property(fc.dictionary(names, values), (args) => !stepInWords("click", args).includes("\n"));
+  const property = fc.property(
+    fc.dictionary(names, values),
+    (args) => !stepInWords("click", args).includes("\n"),
+  );
   fc.assert(property, SEEDED);
 });
 
 test("a session is closed if any of its sites is, or if it names a never-share site", () => {
   const rules = { neverShare: ["x.example"], origins: [], files: false };
-  const isOpen = (caller, more) => isOpenTo(caller, new Gate(caller, rules), rules.neverShare, session([], more));
-  const [local, remote, limited] = [{ kind: "local" }, { kind: "remote" }, { kind: "remote", sites: ["shop.example"] }];
+  const isOpen = (caller, more) =>
+    isOpenTo(caller, new Gate(caller, rules), rules.neverShare, session([], more));
+  const [local, remote, limited] = [
+    { kind: "local" },
+    { kind: "remote" },
+    { kind: "remote", sites: ["shop.example"] },
+  ];
   const who = (more) => [local, remote, limited].map((caller) => isOpen(caller, more));
   expect(who({})).toEqual([true, true, true]);
   expect(who({ origins: ["https://shop.example", "https://box.example"] })).toEqual([true, true, false]);
@@ -125,7 +148,12 @@ test("a session is closed if any of its sites is, or if it names a never-share s
 
 test("usage adds up by day and model, keeps unknown prices apart, and forgets old days but not their total", () => {
   const [day, now] = [86_400_000, new Date(2026, 5, 1, 12).getTime()];
-  const used = (requests: number, costUsd) => ({ requests, inputTokens: 10 * requests, outputTokens: requests, costUsd });
+  const used = (requests: number, costUsd) => ({
+    requests,
+    inputTokens: 10 * requests,
+    outputTokens: requests,
+    costUsd,
+  });
   let ledger = spent({ days: [], total: NO_TOKENS }, "p", "old", used(1, 1), now - 400 * day);
   ledger = spent(ledger, "p", "m", since(used(3, 3), used(1, 1)), now);
   ledger = spent(ledger, "p", "m", used(1, null), now);
