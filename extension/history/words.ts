@@ -11,7 +11,7 @@ export const oneLine = (text: string): string => text.replace(/[\n\r\v\f\x85\u20
 
 function nameOf({ role, tag, text, near, look }: Marks): string {
   const place = near.length > 0 ? ` near “${near.slice(0, 3).join(", ")}”` : "";
-  return `${role || tag}${text ? ` “${text}”` : look.length > 0 ? ` (${look.slice(0, 3).join(" ")})` : ""}${place}`;
+  return `${role || tag}${text ? ` “${text}”` : look.length > 0 && look[0] !== "text" ? ` (${look.slice(0, 3).join(" ")})` : ""}${place}`;
 }
 
 /** Every argument in full and on one line, with what each selector meant in its place. */

@@ -141,5 +141,6 @@ test("task history and memory reach a second browser once turned on, and provide
   expect(await ask(a, "history", "list")).toMatchObject([
     { task: "Go shopping", source: "replay" },
     { task: "Check my savings" },
+    { source: "mcp" },
   ]);
 });
