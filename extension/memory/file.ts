@@ -3,10 +3,15 @@ import { en } from "zod/locales";
 import * as z from "zod/mini";
 import { errorMessage } from "../../web/api";
 import { type Entry, MAX_FILE_BYTES, Memo, readSite } from "./record";
+import { fold } from "./words";
 
 /** Windows saves "Unicode" text with a byte order mark. */
 const BY_FIRST_BYTE: Record<number, string> = { 255: "utf-16le", 254: "utf-16be" };
-const Saved = z.extend(Memo, { id: z.string().check(z.regex(/^[\w-]{1,64}$/)) });
+const typeName = z.transform((typed: string) => fold(typed).trim().replace("episodic", "task"));
+const Saved = z.extend(Memo, {
+  type: z.pipe(z.pipe(z.string(), typeName), Memo.shape.type),
+  id: z.string().check(z.regex(/^[\w-]{1,64}$/)),
+});
 const Export = z.object({ version: z.literal(1), memories: z.array(Saved) });
 
 export const toFile = (entries: Entry[]): object => ({

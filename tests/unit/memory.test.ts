@@ -147,7 +147,7 @@ test("there are 17 general guides, and selectors come only from a map", () => {
 test("an export is read back however an editor saved it, and a bad file says what is wrong", async () => {
   const entries = [...learn([], {}), entry("机票 ✈️", { domain: "shop.example" })];
   const json = JSON.stringify(toFile(entries), null, 2);
-  const marked = `\ufeff${json.replaceAll("\n", "\r\n").replace('"shop.example"', '" WWW.Shop.example "')}`;
+  const marked = `\ufeff${json.replaceAll("\n", "\r\n").replace('"task"', '" Episodic "').replace('"shop.example"', '" WWW.Shop.example "')}`;
   for (const saved of [json, marked, Buffer.from(marked, "utf16le"), Buffer.from(marked, "utf16le").swap16()])
     expect(await fromFile(new Blob([saved]))).toEqual(entries);
   for (const [saved, cause] of [
