@@ -1,6 +1,14 @@
 // Takes secrets out of addresses and data before they are shown, logged or stored.
+import { passesLuhn, Secrets } from "../web/mirror/capture/secret-text";
 
 export const REDACTED = "[redacted]";
+
+/** What the vault has filled into pages since the browser started. Only the worker's copy has any. */
+export const filled = new Secrets();
+
+/** The origin stays as it is, since it decides who may be told of a page. */
+export const hideFilledInUrl = (url: string): string =>
+  url.replace(/^([^/]*\/\/[^/?#]*)(.*)$/s, (_, origin: string, rest: string) => origin + filled.hide(rest));
 
 const SECRET_WORD =
   /\b(pass(word|wd|phrase|code)?|pwd|pin|secret|token|jwt|t?otp|cv[vc]|ssn|signature|sig|credentials?|auth(orization)?|cookie|[cx]srf|(api|access|private) ?key|card ?number)\b/i;
@@ -10,7 +18,7 @@ export const isSecretName = (name: string): boolean =>
 
 /** Drops a login, and the values of parameters that are named like secrets, in the query or the fragment. */
 export function redactUrl(url: string): string {
-  return url
+  return hideFilledInUrl(url)
     .replace(/^(\w+:\/\/)[^/?#]*@/, "$1")
     .replace(/([?&#;])([^=&#?;]+)=([^&#;]+)/g, (whole, mark: string, name: string) =>
       isSecretName(name) || /^(key|code|session(_?id)?|sid)$/i.test(name)
@@ -25,17 +33,12 @@ const TOKEN =
   /\b(?:(?:sk|pk|xai|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\w-]{16,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*|(?<=Bearer )[\w.~+/=-]{12,})|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;
 const CARD = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
 
-function passesLuhn(number: string): boolean {
-  const digits = [...number.replace(/\D/g, "")].reverse().map(Number);
-  return digits.reduce((sum, n, at) => sum + (at % 2 ? 2 * n - (n > 4 ? 9 : 0) : n), 0) % 10 === 0;
-}
-
 /** Takes out what can be told to be a secret by its shape, or by the word before it. */
 export function redactText(text: string): string {
   return text
     .replace(/\bhttps?:\/\/[^\s"'<>]+/g, redactUrl)
     .replace(TOKEN, REDACTED)
-    .replace(CARD, (number) => (passesLuhn(number) ? REDACTED : number))
+    .replace(CARD, (number) => (passesLuhn(number.replace(/\D/g, "")) ? REDACTED : number))
     .replace(NAMED_SECRET, (whole, name: string, link: string, value: string) =>
       value ? name + link + REDACTED : whole,
     );

@@ -1,10 +1,12 @@
 // The texts around an element, which say whose "Delete" it is.
 /// <reference lib="esnext.iterator" />
 /// <reference lib="esnext.collection" />
+
 import { isField } from "../../web/mirror/capture/privacy";
 import { isElement, localName, matches, outerParent } from "../../web/mirror/dom";
 import { shadowRootOf } from "../content/shadows";
 import { redactText } from "../redact";
+import { safeData } from "../vault/echoes";
 import { coverOf, cut, isOurs, squeeze } from "./shown";
 
 /** How many runs of text are kept of an element's row, card or section. */
@@ -36,7 +38,7 @@ export function innermost(elements: Element[]): Element[] {
 
 function* textsIn(node: Node, except: Node): Generator<string> {
   if (node instanceof Text) {
-    const text = node.data.trim() && !coverOf(node) && plain(node.data.replace(AGE, ""));
+    const text = node.data.trim() && !coverOf(node) && plain(safeData(node).replace(AGE, ""));
     if (text) yield text;
   }
   if (!isElement(node) || node === except || isOurs(node)) return;

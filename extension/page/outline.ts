@@ -1,7 +1,9 @@
 // Walks what a document renders, and gives it as lines of text with its controls in place.
+
 import { maskText } from "../../web/mirror/capture/privacy";
 import { isElement, localName, matches, nodeType } from "../../web/mirror/dom";
 import { shadowRootOf } from "../content/shadows";
+import { safeData } from "../vault/echoes";
 import { ACTIVE_CURSOR, ownCursors } from "./cursors";
 import { frameIdOf } from "./frames";
 import { coverOf, isEditor, isOurs, privacy } from "./shown";
@@ -143,7 +145,7 @@ export function outline(root: Element, withControls: boolean): Line[] {
   function visit(node: Node, around: Place): void {
     if (++visited > MAX_NODES || around.depth > MAX_DEPTH) return;
     if (!isElement(node)) {
-      if (nodeType(node) === Node.TEXT_NODE) addText((node as Text).data, around);
+      if (nodeType(node) === Node.TEXT_NODE) addText(safeData(node as Text), around);
       return;
     }
     const tag = localName(node);

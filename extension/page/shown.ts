@@ -3,6 +3,7 @@ import { computeAccessibleName, getRole } from "dom-accessibility-api";
 import { attempt } from "../../web/mirror/attempt";
 import {
   type Cover,
+  filled,
   isField,
   isSecret,
   maskText,
@@ -11,6 +12,7 @@ import {
   SECRET_PLACEHOLDER,
 } from "../../web/mirror/capture/privacy";
 import { isElement, localName, matches, outerParent } from "../../web/mirror/dom";
+import { withoutEchoes } from "../vault/echoes";
 
 export let privacy = new Privacy({ maskSelectors: [], blockSelectors: [] });
 
@@ -19,8 +21,11 @@ export function setPrivacy(options: PrivacyOptions): void {
 }
 
 export const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
-export const cut = (text: string, most: number): string =>
-  text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+/** Hides filled secrets first, since half of one would not be recognised later. */
+export function cut(whole: string, most: number): string {
+  const text = whole.length > most ? filled.hide(whole) : whole;
+  return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
 
 export const drawnText = (element: Element): string =>
   // biome-ignore lint/performance/useDomNodeTextContent: hidden text and scripts must stay out
@@ -47,7 +52,7 @@ export function guarded(text: string, ...sources: Element[]): string {
   ]) as HTMLInputElement[];
   return fields
     .filter((field) => field.type !== "hidden" && isSecret(field) && field.value.length > 2)
-    .reduce((rest, { value }) => rest.replaceAll(value, SECRET_PLACEHOLDER), text);
+    .reduce((rest, { value }) => rest.replaceAll(value, SECRET_PLACEHOLDER), withoutEchoes(text, sources));
 }
 
 export function isVisible(element: Element): boolean {

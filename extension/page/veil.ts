@@ -4,6 +4,7 @@ import { isSecret } from "../../web/mirror/capture/privacy";
 import { matches } from "../../web/mirror/dom";
 import { shadowRootOf } from "../content/shadows";
 import { Fault } from "../fault";
+import { echoersIn } from "../vault/echoes";
 import { nextFrame } from "./aim";
 import { find, rootsIn } from "./find";
 import { frameIdOf } from "./frames";
@@ -47,11 +48,13 @@ class Veil {
   /** Paints whatever is private and not yet painted. */
   spread(): void {
     for (const root of rootsIn(document)) {
-      this.#observer.observe(root, { subtree: true, childList: true, attributes: true });
-      for (const element of root.querySelectorAll(
+      this.#observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+      const echoes = echoersIn(root);
+      const suspects = root.querySelectorAll(
         ["input,textarea,select,iframe,frame,object,embed", privacy.selector].filter(Boolean).join(),
-      )) {
-        if (this.painted.has(element) || !this.#isPrivate(element)) continue;
+      );
+      for (const element of [...suspects, ...echoes]) {
+        if (this.painted.has(element) || !(echoes.has(element) || this.#isPrivate(element))) continue;
         this.painted.add(element);
         this.#paint(element, { color: "transparent", textShadow: "none" });
         if (!(element instanceof HTMLElement && this.#paint(element, GREY))) this.#hide(element);

@@ -5,6 +5,7 @@ import type { Bytes } from "../../web/mirror/protocol/frame";
 import { encodeStart, MAX_BYTES, MAX_DURATION_MS, RecordingInfo } from "../../web/recording/format";
 import { RecordingWriter } from "../../web/recording/writer";
 import { PART_BYTES, SyncApi } from "../../web/sync-api";
+import { filled, hideFilledInUrl } from "../redact";
 import type { Source } from "../sync/sync";
 import type { Account } from "../worker/account";
 import { repeat, stayAwake } from "../worker/alarms";
@@ -104,8 +105,10 @@ export class Recorder {
     await this.stop();
     const { title = "", url = "" } = await chrome.tabs.get(tabId);
     const heading = {
-      title: title.slice(0, MAX_LABEL_CHARS),
-      url: url.replace(/[?#].*/s, "").slice(0, MAX_LABEL_CHARS),
+      title: filled.hide(title).slice(0, MAX_LABEL_CHARS),
+      url: hideFilledInUrl(url)
+        .replace(/[?#].*/s, "")
+        .slice(0, MAX_LABEL_CHARS),
       startedAt: Date.now(),
     };
     this.#pending = encodeStart(heading);

@@ -164,7 +164,8 @@ export class Dispatcher {
         const { url } = tool.target
           ? await this.#tab(this.agents.choose(caller.id, call.args.tab_id as number | undefined))
           : { url: "" };
-        const where = URL.canParse(url ?? "") ? `\nOn ${new URL(url ?? "").origin}` : "";
+        context.approvedOrigin = URL.canParse(url ?? "") ? new URL(url ?? "").origin : "";
+        const where = context.approvedOrigin && `\nOn ${context.approvedOrigin}`;
         await context.app.approvals.require(
           { title: `Let ${label(caller.name)} use ${name}?`, detail: tool.approval(call.args) + where },
           stop.signal,

@@ -7,7 +7,8 @@ import type { Marks } from "../history/session";
 import type { Aim } from "../page/aim";
 import type { Methods } from "../page/methods";
 import type { Inner } from "../page/snapshot";
-import { type Answer, ask, pause, unless } from "../worker/page";
+import { filled } from "../redact";
+import { type Answer, ask, type FrameRef, pause, unless } from "../worker/page";
 import type { Gate } from "./gate";
 import type { Grip } from "./grips";
 import type { CallOptions } from "./tool";
@@ -48,6 +49,7 @@ export class Page {
   readonly described = new Map<string, Marks>();
   refind: CallOptions["refind"];
   #frames: Frame[] = [];
+  readonly #warned = new Map<number, Promise<void>>();
 
   constructor(
     readonly tabId: number,
@@ -79,11 +81,28 @@ export class Page {
       privacy: this.privacy,
       timeoutMs: frameId ? FRAME_TIMEOUT_MS : undefined,
     };
-    const asking = ask(frame, method, ...args).then((value) => ({ value }));
+    const send = async () => {
+      if (filled.list.length > 0) await this.#warn(frame, method === "takeChanges");
+      this.signal.throwIfAborted();
+      return { value: await ask(frame, method, ...args) };
+    };
+    const asking = send();
     const answer = await unless(this.signal, this.debuggee.orDialog(asking));
     if (answer) return answer.value;
     this.requireNoDialog();
     throw new Fault("PAGE_CHANGED", "A dialog came and went.");
+  }
+
+  /** Tells a frame which of the vault's secrets it repeats, so that it hides them before it cuts or draws them. */
+  #warn(frame: FrameRef, isAgain: boolean): Promise<void> {
+    const warn = async () => {
+      const echoes = filled.foundIn(await ask(frame, "listTexts"));
+      if (echoes.length > 0) await ask(frame, "noteFilled", echoes);
+    };
+    const warning = (isAgain ? undefined : this.#warned.get(frame.frameId)) ?? warn();
+    this.#warned.set(frame.frameId, warning);
+    warning.catch(() => this.#warned.delete(frame.frameId));
+    return warning;
   }
 
   /** Call before a step that the user may have to confirm. `question` is asked for only if so. */

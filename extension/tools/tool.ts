@@ -39,6 +39,8 @@ export interface Context extends CallOptions {
   caller: Caller;
   /** Aborts when the caller cancels or the tool's time is up. */
   signal: AbortSignal;
+  /** Where the tab was when the owner approved the call. It may have moved on since. */
+  approvedOrigin?: string;
   /** The tab to work in, for a tool without a `target`. It passes the same gate. */
   open(target: Target, tabId?: number): Promise<Page>;
 }

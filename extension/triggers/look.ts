@@ -1,5 +1,6 @@
 // One look at a trigger's element, under the same rules as any read by its agent.
 import { Fault } from "../fault";
+import { filled } from "../redact";
 import { isDistant } from "../tools/gate";
 import { Page } from "../tools/page";
 import type { App } from "../worker/app";
@@ -45,7 +46,7 @@ export async function look(app: App, trigger: Trigger): Promise<{ value: string;
   for (const { frameId } of frames) {
     const value = await page.ask(frameId, "readValue", { selector, fallback, attribute }, key);
     // The tab may have moved on while the page was answering.
-    if (value !== undefined) return { value, url: (await pageOf(app, trigger)).url };
+    if (value !== undefined) return { value: filled.hide(value), url: (await pageOf(app, trigger)).url };
   }
   throw new Fault("ELEMENT_NOT_FOUND", `Nothing matches “${selector}”.`);
 }

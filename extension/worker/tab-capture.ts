@@ -5,6 +5,8 @@ import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../web/mirror/protocol/ops";
 import type { Feed, Sink } from "../../web/mirror/source/publisher";
 import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../content/port";
+import { hideFilledInUrl } from "../redact";
+import { censorBatch } from "../vault/censor";
 import { photograph } from "./photograph";
 import { refetch, refetchStyle } from "./refetch";
 
@@ -104,7 +106,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     if (stream.parent === undefined) return;
     if (typeof message === "string") {
       // A renderer speaks for its own stream only.
-      if (message.startsWith(`[${number},`)) feed.send(JSON.parse(message));
+      if (message.startsWith(`[${number},`)) feed.send(censorBatch(JSON.parse(message)));
       if (!live) options.onLive(capture);
       live = true;
       return;
@@ -112,7 +114,14 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     const reach = { page: top?.url ?? "", allows, signal: AbortSignal.any([signal, stream.run.signal]) };
     if (message.type === "resource") {
       const found = await refetch(message.url, reach);
-      if (found) await feed.supply(number, message.resource, found.content, reach.signal, message.origin);
+      if (found)
+        await feed.supply(
+          number,
+          message.resource,
+          found.content,
+          reach.signal,
+          message.origin && hideFilledInUrl(message.origin),
+        );
     } else if (message.type === "photograph") {
       const expose = async () =>
         number === TOP_STREAM ? capture.ask(number, "exposure", message.id) : undefined;

@@ -1,5 +1,6 @@
 // Decides which tab is shared and what may be said about it. Values in, a decision out.
 import type { Target } from "../messages";
+import { filled, hideFilledInUrl } from "../redact";
 import { isListed, isMirrorPage } from "../sites";
 
 export interface Rules {
@@ -36,7 +37,8 @@ export function describeTab(tab: Tab, rules: Rules): Target | undefined {
   if (isOurs(url, rules)) return undefined;
   if (tab.incognito || isListed(url, rules.neverShare)) return hidden("private");
   const isReadable = /^(blob:)?https?:/.test(url) || (rules.files && url.startsWith("file:"));
-  if (isReadable) return { kind: WEB_STORE.test(url) ? "restricted" : "shareable", tabId, url, title };
+  const kind = WEB_STORE.test(url) ? "restricted" : "shareable";
+  if (isReadable) return { kind, tabId, url: hideFilledInUrl(url), title: filled.hide(title) };
   // A query can name a private site, as in chrome://settings/content/siteDetails?site=…
   const page = url.match(/^chrome:\/\/[\w-]+/)?.[0];
   return page ? { ...hidden("restricted"), url: page } : hidden("restricted");

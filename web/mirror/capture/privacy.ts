@@ -1,6 +1,7 @@
 // What must not leave the page: secret fields always, and whatever the owner's selectors name.
 import { attempt } from "../attempt";
 import { isElement, localName, matches, outerParent } from "../dom";
+import { passesLuhn, Secrets } from "./secret-text";
 
 export { SECRET_PLACEHOLDER } from "./secret-text";
 
@@ -19,20 +20,38 @@ const SECRET_NAME =
   /\b(pass(word|wd|phrase|code)|pwd|pin|t?otp|2fa|mfa|cv[vcn]2?|csc|(cc|card|credit ?card) ?(num(ber)?|no|code|exp\w*)|(security|verification|one time|auth\w*) ?code)\b/i;
 const NEVER_SECRET_TYPE = /^(checkbox|radio|submit|button|reset|image|range|color)$/;
 
-/** Once secret, always secret, across recorders too: "show password" only changes a field's type. */
-const secrets = new WeakSet<Element>();
+interface Known {
+  /** Once secret, always secret, across recorders too: "show password" only changes a field's type. */
+  secrets: WeakSet<Element>;
+  filled: Secrets;
+}
+
+/**
+ * Each bundle in each frame has its own copy of this module, and a recorder reads same-origin frames, so
+ * they meet on the outermost such window. The key is a symbol because an element's id can pose as a global.
+ */
+function shared(): Known {
+  let view = globalThis as unknown as Window & Record<symbol, Known | undefined>;
+  while (attempt(() => view.frameElement)) view = view.parent as typeof view;
+  const key = Symbol.for("fsb.secrets");
+  view[key] ??= { secrets: new WeakSet(), filled: new Secrets() };
+  return view[key];
+}
+
+const { secrets } = shared();
+/** What the vault has filled in, as far as this document holds it. */
+export const filled: Secrets = shared().filled;
+
+export function markSecret(field: Element): void {
+  secrets.add(field);
+}
 
 export const maskText = (text: string): string => text.replace(/\S/gu, "*");
 
 function isCardNumber(value: string): boolean {
   if (value.length > 25) return false;
   const digits = value.replace(/[ -]/g, "");
-  if (!/^[2-6]\d{13,18}$/.test(digits)) return false;
-  const luhn = [...digits].reverse().reduce((sum, char, i) => {
-    const digit = Number(char) * (1 + (i % 2));
-    return sum + (digit > 9 ? digit - 9 : digit);
-  }, 0);
-  return luhn % 10 === 0;
+  return /^[2-6]\d{13,18}$/.test(digits) && passesLuhn(digits);
 }
 
 function looksSecret(field: HTMLInputElement): boolean {
@@ -42,6 +61,7 @@ function looksSecret(field: HTMLInputElement): boolean {
   const words = `${field.name} | ${field.id}`.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[-_.[\]]/g, " ");
   if (SECRET_NAME.test(words)) return true;
   if (!field.value) return false;
+  if (filled.hide(field.value) !== field.value) return true;
   return isCardNumber(field.value) || /^(disc|circle|square)$/.test(textSecurity(field));
 }
 

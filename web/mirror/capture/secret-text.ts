@@ -5,9 +5,13 @@ export const SECRET_PLACEHOLDER = "••••••••";
 
 /** A shorter secret, or a number as short as a security code, occurs by chance all over a page. */
 const MIN_DISTINCT_CHARS = 4;
+/** Past this, the secret that was added longest ago is forgotten. */
+const MAX_SECRETS = 200;
+/** Between two digits of a card number. Markup puts a line's indent there. */
+const MAX_GAP_CHARS = 80;
 const BLANK = "\\s|\\+|%20|%C2%A0|&nbsp;";
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
-const LABEL = "(?:[Cc][Vv][VvCcNn]2?|[Cc][Ss][Cc]|[Cc]ode|[Pp]ass(?:word)?|pwd|PIN|pin)\\W{1,6}";
+const LABEL = "(?:cv[vcn]2?|csc|code|pass(?:word)?|pwd|pin)\\W{1,6}";
 
 export function passesLuhn(digits: string): boolean {
   const sum = [...digits].reverse().reduce((sum, char, i) => {
@@ -22,29 +26,64 @@ const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "
 /** One character or run of blanks, as it may stand in text, a URL, JSON or HTML. */
 function spellings(char: string): string {
   if (/^[a-z\d]$/i.test(char)) return char;
-  if (!char.trim()) return `(?:${BLANK})+`;
+  if (!char.trim()) return `(?:${[BLANK, ...[...char].map(encodeURIComponent)].join("|")})+`;
   const bytes = [...new TextEncoder().encode(char)];
   const percent = bytes.map((byte) => `%${byte.toString(16).padStart(2, "0")}`).join("");
   const escaped = char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   const entities = [ENTITIES[char] ?? [], `#${char.codePointAt(0)}`].flat().map((name) => `&${name};`);
-  const all = [percent.toUpperCase(), percent, escaped, ...entities, `\\${char}`, char];
+  const all = [percent, escaped, ...entities, `\\${char}`, char];
   return `(?:${[...new Set(all)].map(literal).join("|")})`;
 }
 
+const isShort = (secret: string): boolean =>
+  secret.trim().length < MIN_DISTINCT_CHARS || /^\d{4}$/.test(secret);
+
+/** Never a part of a secret: whoever sees what is hidden could then guess it a character at a time. */
 function sourceOf(secret: string): string {
-  if (/^\d{12,19}$/.test(secret)) return [...secret].join(`(?:${BLANK}|[-.–]){0,3}`);
-  const spelt = ((secret.trim() || secret).match(/\s+|./gsu) ?? []).map(spellings).join("");
-  if (secret.trim().length >= MIN_DISTINCT_CHARS && !/^\d{4}$/.test(secret)) return spelt;
-  return `(?<=^|")${spelt}(?=$|")|(?<=${LABEL})${spelt}(?!\\w)`;
+  if (/^\d{12,19}$/.test(secret)) return [...secret].join(`(?:${BLANK}|[-.–]){0,${MAX_GAP_CHARS}}`);
+  const spelt = (secret.trim().match(/\s+|./gsu) ?? []).map(spellings).join("");
+  if (!isShort(secret)) return spelt;
+  return `${spelt}(?<=(?:^\\s*|")${spelt})(?=\\s*$|")|${spelt}(?<=${LABEL}${spelt})(?!\\w)`;
 }
 
-/** Gives a function that replaces each of `secrets` in a text. */
-export function hiderOf(secrets: readonly string[]): (text: string) => string {
-  // The longest first, as one secret may begin with another.
-  const sources = secrets
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length)
-    .map(sourceOf);
-  const pattern = new RegExp(sources.join("|"), "g");
-  return sources.length ? (text) => text.replace(pattern, SECRET_PLACEHOLDER) : (text) => text;
+/** Secrets, and where a text repeats them. */
+export class Secrets {
+  #list: string[] = [];
+  #pattern: RegExp | undefined;
+
+  get list(): readonly string[] {
+    return this.#list;
+  }
+
+  add(secrets: readonly string[]): void {
+    const fresh = new Set(secrets.filter((one) => one.trim()));
+    this.#list = [...this.#list.filter((one) => !fresh.has(one)), ...fresh].slice(-MAX_SECRETS);
+    // The longest first, as one secret may begin with another.
+    const sources = this.#list.toSorted((a, b) => b.length - a.length).map(sourceOf);
+    // In any case, since a style can draw text in capitals.
+    this.#pattern = sources.length > 0 ? new RegExp(sources.join("|"), "gim") : undefined;
+  }
+
+  hide(text: string): string {
+    return this.#pattern ? text.replace(this.#pattern, SECRET_PLACEHOLDER) : text;
+  }
+
+  /** Each as it is spelt in `pieces`, within one or across several. Not a short one, which a page could guess. */
+  foundIn(pieces: string[]): string[] {
+    const pattern = this.#pattern;
+    const found = pattern ? [...pieces, pieces.join("")].flatMap((text) => text.match(pattern) ?? []) : [];
+    return [...new Set(found)].filter((one) => !isShort(one));
+  }
+
+  /** For texts that are read as one, such as the groups of a card number, each in a node of its own. */
+  hideAcross(pieces: string[]): string[] {
+    if (!this.#pattern) return pieces;
+    const hidden = pieces.map((piece) => this.hide(piece));
+    const rest = hidden.join("").replace(this.#pattern, (found) => found.replace(/\S/g, "•"));
+    let end = 0;
+    return hidden.map(({ length }) => {
+      end += length;
+      return rest.slice(end - length, end);
+    });
+  }
 }
