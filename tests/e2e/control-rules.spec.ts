@@ -164,7 +164,8 @@ test("a view grant controls nothing, and nobody pastes the owner's clipboard", a
   newPeer,
   page,
 }) => {
-  const tab = await owner.open(site.page("/", "<input autofocus value=secret>"));
+  const tab = await owner.open(site.page("/", "<input value=secret>"));
+  await tab.locator("input").focus();
   await tab.keyboard.press("Control+a");
   await tab.keyboard.press("Control+x");
   const link = await owner.makeLink();
