@@ -9,7 +9,8 @@ import type { CallOptions, Result, Tool } from "../tools/tool";
 import type { App } from "../worker/app";
 import { pause, unless } from "../worker/page";
 import { until } from "../worker/scoped";
-import { type Access, askModel, backoffMs, explain, isOverflow, type Reply } from "./model";
+import { backoffMs, explain, isOverflow } from "./errors";
+import type { Access, Reply } from "./model";
 import { compact, compose, MAX_OUTPUT_CHARS, rules, toolSet, untrusted } from "./prompt";
 import type { Ending, Run, RunStep, RunView, Turn } from "./run";
 import { judge } from "./stuck";
@@ -191,6 +192,7 @@ export class Loop {
           ]
         : text;
       const messages = compose(run, content);
+      const { askModel } = await import("./model");
       try {
         const reply = await askModel(
           access,

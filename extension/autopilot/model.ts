@@ -1,26 +1,23 @@
-// One request to a model, in its provider's wire format, and what to do when it fails.
+// One request to a model, in its provider's wire format.
+// Load it with `import()`: the SDK takes longer to start than all the rest of the worker.
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import {
-  APICallError,
   type AssistantModelMessage,
   generateText,
+  type JSONSchema7,
+  jsonSchema,
   type LanguageModel,
   type ModelMessage,
   streamText,
-  type ToolSet,
 } from "ai";
-import { errorMessage } from "../../web/api";
-import { Fault } from "../fault";
 import { PROVIDERS, type Price, type ProviderId } from "./provider-list";
 
 /** A model on a slow machine may read a long prompt for minutes before its first word. */
 const SILENCE_MS = 180_000;
 const MAX_OUTPUT_TOKENS = 8192;
-const FIRST_BACKOFF_MS = 1000;
-const MAX_ERROR_CHARS = 300;
 
 export interface Access {
   provider: ProviderId;
@@ -34,7 +31,7 @@ export interface Access {
 export interface Request {
   system?: string;
   messages: ModelMessage[];
-  tools?: ToolSet;
+  tools?: Record<string, { description: string; schema: JSONSchema7 }>;
   maxOutputTokens?: number;
 }
 
@@ -90,6 +87,14 @@ export async function askModel(access: Access, request: Request, cancel: AbortSi
   const options = {
     maxOutputTokens: MAX_OUTPUT_TOKENS,
     ...request,
+    tools:
+      request.tools &&
+      Object.fromEntries(
+        Object.entries(request.tools).map(([name, { description, schema }]) => [
+          name,
+          { description, inputSchema: jsonSchema(schema) },
+        ]),
+      ),
     maxRetries: 0,
     abortSignal: AbortSignal.any([cancel, silence.signal]),
   };
@@ -143,39 +148,4 @@ export async function askModel(access: Access, request: Request, cancel: AbortSi
     inputTokens: step.usage.inputTokens ?? guess(request),
     outputTokens: step.usage.outputTokens ?? guess(content),
   };
-}
-
-const statusOf = (error: unknown): number | undefined =>
-  APICallError.isInstance(error) && (error.statusCode ?? 0) >= 400 ? error.statusCode : undefined;
-
-/** Whether the provider says that the conversation is too long for the model. */
-export const isOverflow = (error: unknown): boolean =>
-  /^(400|413)$/.test(String(statusOf(error))) &&
-  /context|too (long|large)|too many tokens|token count/i.test(errorMessage(error));
-
-/** How long to wait before try number `tries + 1`, or undefined if trying again cannot help. */
-export function backoffMs(error: unknown, tries: number, now: number): number | undefined {
-  const status = statusOf(error);
-  if (status !== undefined && status < 500 && ![408, 409, 429].includes(status)) return undefined;
-  const { "retry-after-ms": ms, "retry-after": after = "" } =
-    (APICallError.isInstance(error) && error.responseHeaders) || {};
-  const asked = ms ? Number(ms) : /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now;
-  return Number.isNaN(asked) ? FIRST_BACKOFF_MS * 2 ** (tries - 1) : Math.max(0, asked);
-}
-
-/** In words for the user, and without the key, which providers like to quote. */
-export function explain(error: unknown, { provider, endpoint, key }: Access): Fault {
-  const [status, { label }] = [statusOf(error), PROVIDERS[provider]];
-  const message = error instanceof Error ? error.message : JSON.stringify(error);
-  const said = (key ? message.replaceAll(key, "[key]") : message).slice(0, MAX_ERROR_CHARS);
-  if (status === 401 || status === 403)
-    return new Fault("PROVIDER_AUTH", `${label} refused the API key (${status}): ${said}`);
-  if (status === 429) return new Fault("PROVIDER_RATE_LIMIT", `${label} is limiting requests (429): ${said}`);
-  if (status) return new Fault("PROVIDER_ERROR", `${label} answered ${status}: ${said}`);
-  return new Fault(
-    "PROVIDER_ERROR",
-    /failed to fetch/i.test(said)
-      ? `${new URL(endpoint).host} could not be reached.`
-      : `${label} failed: ${said}`,
-  );
 }

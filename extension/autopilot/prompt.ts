@@ -1,7 +1,8 @@
 // What the model is told: its rules, its tools, and a history that fits its budget.
-import { jsonSchema, type ModelMessage, type ToolSet, type UserContent } from "ai";
+import type { ModelMessage, UserContent } from "ai";
 import { schemaOf } from "../tools/arguments";
 import type { Tool } from "../tools/tool";
+import type { Request } from "./model";
 import type { Run } from "./run";
 
 /** About 100,000 tokens. */
@@ -29,7 +30,7 @@ export const untrusted = (nonce: string, source: string, text: string): string =
   `<untrusted-${nonce} source="${source}">\n${text.replaceAll(nonce, "")}\n</untrusted-${nonce}>`;
 
 /** Without a validator, since the dispatcher reads arguments more kindly than a schema would. */
-export function toolSet(tools: Tool[]): ToolSet {
+export function toolSet(tools: Tool[]): Request["tools"] {
   const entry = (tool: Tool) => {
     const { properties = {}, ...schema } = schemaOf(tool);
     const wanted = Object.entries(properties).filter(
@@ -39,7 +40,7 @@ export function toolSet(tools: Tool[]): ToolSet {
       tool.name,
       {
         description: tool.description,
-        inputSchema: jsonSchema({ ...schema, properties: Object.fromEntries(wanted) } as object),
+        schema: { ...schema, properties: Object.fromEntries(wanted) } as object,
       },
     ];
   };

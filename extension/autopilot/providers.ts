@@ -5,8 +5,9 @@ import { Fault } from "../fault";
 import { parseAddress } from "../sites";
 import { touch } from "../worker/collection";
 import { or, type Stored, stored } from "../worker/stored";
+import { explain } from "./errors";
 import { Keys } from "./keys";
-import { type Access, askModel, explain } from "./model";
+import type { Access } from "./model";
 import {
   listPrice,
   PROVIDER_IDS,
@@ -179,6 +180,7 @@ export class Providers {
       messages: [{ role: "user" as const, content: "Reply with the word OK." }],
       maxOutputTokens: 256,
     };
+    const { askModel } = await import("./model");
     const { text } = await askModel(access, request, AbortSignal.timeout(TEST_TIMEOUT_MS)).catch(
       (error: unknown) => Promise.reject(explain(error, access)),
     );

@@ -2,7 +2,7 @@
 import { APICallError } from "ai";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { backoffMs } from "../../extension/autopilot/model";
+import { backoffMs } from "../../extension/autopilot/errors";
 import { compact, compose, untrusted } from "../../extension/autopilot/prompt";
 import { listPrice } from "../../extension/autopilot/provider-list";
 import { parseEndpoint } from "../../extension/autopilot/providers";
