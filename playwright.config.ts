@@ -4,8 +4,8 @@ import { CHROMIUM_ARGS, chromiumPath } from "./tests/e2e/harness/chromium";
 
 export default defineConfig({
   testDir: "tests/e2e",
-  // A worker runs a server and two browsers, which is enough to fill two cores.
-  workers: 1,
+  // Each runs a server and two browsers.
+  workers: 2,
   forbidOnly: true,
   timeout: 90_000,
   expect: { timeout: Number(process.env.EXPECT_MS ?? 20_000) },

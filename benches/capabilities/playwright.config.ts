@@ -2,4 +2,10 @@
 import { defineConfig } from "@playwright/test";
 import tests from "../../playwright.config";
 
-export default defineConfig({ ...tests, testDir: ".", timeout: 900_000, outputDir: "../../test-results" });
+export default defineConfig({
+  ...tests,
+  workers: 1,
+  testDir: ".",
+  timeout: 900_000,
+  outputDir: "../../test-results",
+});

@@ -90,8 +90,7 @@ test("the server hears nothing before pairing, and keeps no socket after", async
 
   await popup.getByRole("button", { name: "Cancel" }).click();
   await expect.poll(() => gate.relaySockets).toBe(0);
-  // What is left looks for `fsb mcp` on this machine.
-  await expect.poll(() => popup.evaluate(() => chrome.alarms.getAll())).toMatchObject([{ name: "bridge" }]);
+  await expect.poll(() => owner.serverAlarms()).toEqual([]);
 });
 
 test("a device key goes to its own server only, and stays out of storage", async ({ owner, newGate }) => {

@@ -110,7 +110,7 @@ test("a key that the server has lost is given up, and pairing starts afresh", as
   const popup = await owner.popup();
   await expect(popup.getByText("no longer knows this browser")).toBeVisible();
   await expect(popup.getByRole("status")).toHaveText("Not shared");
-  expect(await popup.evaluate(() => chrome.alarms.getAll())).toEqual([]);
+  await expect.poll(() => owner.serverAlarms()).toEqual([]);
 
   await page.evaluate(() => localStorage.clear());
   await watch();

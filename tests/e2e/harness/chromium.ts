@@ -12,6 +12,8 @@ export const CHROMIUM_ARGS = [
   "--no-sandbox",
   "--disable-background-networking",
   "--no-proxy-server",
+  // With no GPU, drawing in software is quicker than emulating one.
+  "--disable-gpu-compositing",
   // Each window would otherwise load the address bar's pop-ups, which takes a third of a test's time.
   "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,AimEnabled,HttpsUpgrades,PaintHolding,OptimizationHints,MediaRouter",
   "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",

@@ -139,6 +139,12 @@ export class Owner {
     return tab.evaluate((message) => chrome.runtime.sendMessage(message), message).finally(() => tab.close());
   }
 
+  /** The worker's alarms, but for the one that looks for `fsb mcp` on this machine. */
+  async serverAlarms(): Promise<string[]> {
+    const alarms = await (await this.worker()).evaluate(() => chrome.alarms.getAll());
+    return alarms.map(({ name }) => name).filter((name) => name !== "bridge");
+  }
+
   async badge(): Promise<string> {
     return (await this.worker()).evaluate(() => chrome.action.getBadgeText({}));
   }
