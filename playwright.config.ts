@@ -1,6 +1,6 @@
 // End-to-end tests: the built binary, Chromium with the extension, and a second Chromium that watches.
 import { defineConfig } from "@playwright/test";
-import { CHROMIUM_ARGS, chromiumPath } from "./tests/e2e/harness/chromium";
+import { CHROMIUM_ARGS, viewerPath } from "./tests/e2e/harness/chromium";
 
 export default defineConfig({
   testDir: "tests/e2e",
@@ -12,6 +12,6 @@ export default defineConfig({
   reporter: "list",
   use: {
     actionTimeout: 20_000,
-    launchOptions: { executablePath: chromiumPath(), args: CHROMIUM_ARGS },
+    launchOptions: { executablePath: viewerPath(), args: CHROMIUM_ARGS },
   },
 });

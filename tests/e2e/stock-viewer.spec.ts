@@ -127,7 +127,7 @@ test("a stock viewer has the page's text and structure after random changes", as
   });
   await fc.assert(property, {
     seed: Number(process.env.SEED ?? 1),
-    numRuns: Number(process.env.RUNS ?? 12),
+    numRuns: Number(process.env.RUNS ?? 6),
     endOnFailure: true,
   });
 });

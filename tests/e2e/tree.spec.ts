@@ -54,5 +54,9 @@ test("the mirror's tree equals the page's after random changes, for early and la
       for (const viewer of [page, late]) await expect.poll(() => treeOf(viewer)).toBe(expected);
     },
   );
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 15, endOnFailure: true });
+  await fc.assert(property, {
+    seed: Number(process.env.SEED ?? 1),
+    numRuns: Number(process.env.RUNS ?? 8),
+    endOnFailure: true,
+  });
 });

@@ -15,18 +15,23 @@ export const CHROMIUM_ARGS = [
   // With no GPU, drawing in software is quicker than emulating one.
   "--disable-gpu-compositing",
   // Each window would otherwise load the address bar's pop-ups, which takes a third of a test's time.
-  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,AimEnabled,HttpsUpgrades,PaintHolding,OptimizationHints,MediaRouter",
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,AimEnabled,HttpsUpgrades,PaintHolding,OptimizationHints,MediaRouter,SpareRendererForSitePerProcess",
   "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ];
 
-/** `CHROMIUM`, else the one on the PATH, else Playwright's own. Branded Chrome ignores --load-extension. */
-export function chromiumPath(): string {
-  const onPath = (process.env.PATH ?? "")
+const onPath = (...names: string[]) =>
+  (process.env.PATH ?? "")
     .split(delimiter)
-    .flatMap((folder) => [join(folder, "chromium"), join(folder, "chromium-browser")])
+    .flatMap((folder) => names.map((name) => join(folder, name)))
     .find(existsSync);
-  return process.env.CHROMIUM ?? onPath ?? chromium.executablePath();
-}
+
+/** `CHROMIUM`, else the one on the PATH, else Playwright's own. Branded Chrome ignores --load-extension. */
+export const chromiumPath = (): string =>
+  process.env.CHROMIUM ?? onPath("chromium", "chromium-browser") ?? chromium.executablePath();
+
+/** A viewer needs no extension, and Chromium's shell opens a context in far less time. */
+export const viewerPath = (): string =>
+  process.env.CHROMIUM ?? onPath("chromium-headless-shell") ?? chromiumPath();
 
 export interface Launched {
   context: BrowserContext;
