@@ -74,7 +74,8 @@ export const CLICKS: Record<string, Solver> = {
     const icon = (name) => view.all(new RegExp(`hint:${name}`, "i")).find(isTheirs);
     if (icon(action)) return player.click(icon(action).ref);
     await player.click(icon("more").ref);
-    await player.click(`text=${/Mute|Block/.test(action) ? `${action} ${user}` : `"${action}"`}`);
+    // By its text alone, the instruction would match first.
+    await player.click((await player.look()).ref(new RegExp(`"${action}`)));
   },
   async "email-inbox"(player, view) {
     const [sender, wish] = view.asked(/email by (\S+) and (.*)/);

@@ -62,6 +62,8 @@ interface Place {
   /** Inside a table row, which stays on one line. */
   isInRow: boolean;
   isInControl: boolean;
+  /** A list that is clickable as a whole. It is its items that get refs. */
+  isMenu?: boolean;
   depth: number;
 }
 
@@ -99,7 +101,7 @@ function kindOf(place: Place, around: Place, overflow: string, hasOwnCursor: boo
     ? isActive && cursor !== "pointer"
     : overflow !== "" && place.style?.touchAction === "none";
   if (isHandle || matches(element, "[draggable=true]")) return "draggable";
-  return hasCursor || matches(element, CLICKABLE) ? "clickable" : undefined;
+  return hasCursor || around.isMenu || matches(element, CLICKABLE) ? "clickable" : undefined;
 }
 
 /** Without `withControls`, a control gives its text like any other element. */
@@ -192,7 +194,9 @@ export function outline(root: Element, withControls: boolean): Line[] {
       line = undefined;
     }
     const kind = withControls && isShown ? kindOf(place, around, overflow, hasOwnCursor(node)) : undefined;
-    if (kind) {
+    if (kind === "clickable" && /^(ul|ol|menu|tbody)$/.test(tag) && node.childElementCount > 1)
+      place.isMenu = true;
+    else if (kind) {
       const isLong = () => node.textContent.replace(/\s+/g, " ").trim().length > MAX_LEAF_CHARS;
       const isOpen =
         !isLeaf &&

@@ -13,6 +13,7 @@ test("icons in a row, icons with a cursor on hover and drag handles get refs", a
     <div class=row>Letter <i class="icon small trash red"></i></div>
     <div class=card><b>One</b> <b>card</b></div>
     <p><i class=like></i><i class="icon small plain"></i><i class=off></i></p>
+    <ul class=row><li>Copy<li>Move</ul>
     <div style="touch-action: none">Handle</div><textarea name=note></textarea>`,
   );
   await agent.call("navigate", { url });
@@ -21,6 +22,8 @@ test("icons in a row, icons with a cursor on hover and drag handles get refs", a
     "`clickable` Letter `clickable [hint:trash red]`",
     '`clickable "One"` `clickable "card"`',
     "`clickable [hint:like]`",
+    '- `clickable "Copy"`',
+    '- `clickable "Move"`',
     '`draggable "Handle"`',
     "`textbox [hint:note] [multiline]`",
   ]);
