@@ -19,8 +19,9 @@ function useTabs(): { id: string; origin: string; title: string }[] {
     };
   }, []);
   const { value = [] } = useLoaded(() => chrome.tabs.query({ url: "*://*/*" }), [changes]);
+  // The query also matches a blank tab that is on its way to a site.
   return value.flatMap(({ id, url = "", title = "", incognito }) =>
-    incognito || !URL.canParse(url) ? [] : { id: String(id), origin: new URL(url).origin, title },
+    incognito || !url.startsWith("http") ? [] : { id: String(id), origin: new URL(url).origin, title },
   );
 }
 

@@ -83,10 +83,12 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
             </Row>
           ))}
         </ul>
-        <p class="hint">
-          Check opens a map’s pages in a background tab, with your logins. For a map from the hub, it reports
-          how many selectors matched.
-        </p>
+        {state && state.kept.length > 0 && (
+          <p class="hint">
+            Check opens a map’s pages in a background tab, with your logins. For a map from the hub, it
+            reports how many selectors matched.
+          </p>
+        )}
         <FileButton label="Upload a map file" accept=".json" onFile={upload} />
       </Card>
       <Card title="On the hub">

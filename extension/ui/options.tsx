@@ -1,7 +1,9 @@
 // The options page: a section at a time, named by the address's fragment.
 import "./options.css";
-import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { errorMessage } from "../../web/api";
+import { Failure } from "../../web/ui/parts";
 import type { Status } from "../messages";
 import { AgentsSection } from "./agents";
 import { CapabilitiesSection } from "./capabilities";
@@ -44,10 +46,27 @@ const SECTIONS = [
   ["#sync", "Sync", SyncSection],
 ] as const;
 
+/** Without this, a section that fails to draw would stay on the screen in place of every other. */
+function Contained({ children }: { children: ComponentChildren }): JSX.Element {
+  const [error, retry] = useErrorBoundary(console.error);
+  if (!error) return <>{children}</>;
+  return (
+    <>
+      <Failure error={`This section cannot be shown: ${errorMessage(error)}`} />
+      <div class="buttons">
+        <button type="button" class="button" onClick={retry}>
+          Try again
+        </button>
+      </div>
+    </>
+  );
+}
+
 export function Options(): JSX.Element {
   const status = useStatus();
   const [hash, setHash] = useState(location.hash);
   useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  useEffect(() => void scrollTo(0, 0), [hash]);
   const [, title, Section] = SECTIONS.find(([name]) => name === hash) ?? SETTINGS;
   return (
     <>
@@ -63,7 +82,7 @@ export function Options(): JSX.Element {
       </header>
       <main class="stack">
         <h1>{title}</h1>
-        {status && <Section status={status} />}
+        <Contained key={title}>{status && <Section status={status} />}</Contained>
       </main>
     </>
   );

@@ -48,7 +48,7 @@ function useSteps({ revision, grants, agents }: Status): { steps?: Step[]; error
       [
         "Connect an MCP client",
         hasClient,
-        "Run “fsb mcp install” for a client on this computer, or create access from the cloud.",
+        "Run “fsb mcp install --all” for the clients on this computer, or create access from the cloud.",
         link("#agents", "Open Agents"),
       ],
       [
@@ -65,8 +65,9 @@ const progressOf = (steps: Step[]) =>
   `${steps.filter(([, isDone]) => isDone).length} of ${steps.length} done`;
 
 /** Leads a new user from the page's first section to the checklist. It holds its place while loading. */
-export function ChecklistLink({ status }: { status: Status }): JSX.Element {
+export function ChecklistLink({ status }: { status: Status }): JSX.Element | null {
   const { steps } = useSteps(status);
+  if (steps?.every(([, isDone]) => isDone)) return null;
   return (
     <p class="notice">
       New here? Follow <a href="#overview">the checklist</a>
