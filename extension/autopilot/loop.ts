@@ -1,4 +1,5 @@
 // One run, from its first look at the page to its end: look, ask the model, act, check.
+import { computed } from "@preact/signals-core";
 import type { UserContent } from "ai";
 import { Fault } from "../fault";
 import { redactUrl } from "../redact";
@@ -8,7 +9,7 @@ import { TOOLS } from "../tools/index";
 import type { CallOptions, Result, Tool } from "../tools/tool";
 import type { App } from "../worker/app";
 import { pause, unless } from "../worker/page";
-import { until } from "../worker/scoped";
+import { until, whileSet } from "../worker/scoped";
 import { backoffMs, explain, isOverflow } from "./errors";
 import type { Access, Reply } from "./model";
 import { compact, compose, MAX_OUTPUT_CHARS, rules, toolSet, untrusted } from "./prompt";
@@ -29,7 +30,6 @@ const ENDINGS: Record<string, Ending> = {
   fail_task: "failed",
 };
 const FOR_CLIENTS = /^(visual|autopilot|trigger)$/;
-const WAITS_FOR_A_PERSON = /^(ask_user|hand_over|use_payment_method)$/;
 
 export type End = Pick<RunView, "result" | "reason" | "blocker" | "nextStep"> & { status: Ending };
 
@@ -44,6 +44,7 @@ export class Loop {
   readonly #tools: Tool[];
   #known: { site: string; text: string } | undefined;
   #picture: string | undefined;
+  #phase: RunView["phase"] = "thinking";
   #waitingSince: number | undefined;
 
   constructor(
@@ -69,11 +70,21 @@ export class Loop {
   }
 
   async go(): Promise<End> {
+    const { dispatcher, approvals } = this.app;
+    const isHeld = computed(
+      () =>
+        dispatcher.paused.value || approvals.pending.value.some(({ runId }) => runId === this.run.view.id),
+    );
+    const stopWatching = whileSet(isHeld, (_, life) => this.#hold(life));
+    return await this.#steps().finally(stopWatching);
+  }
+
+  async #steps(): Promise<End> {
     const { run, app } = this;
     const { view } = run;
     for (;;) {
-      if (app.dispatcher.paused.peek())
-        await this.#waitFor(() => until(() => !app.dispatcher.paused.value, this.signal));
+      await until(() => !app.dispatcher.paused.value, this.signal);
+      this.signal.throwIfAborted();
       const page = await this.#look();
       const last = run.turns.at(-1);
       if (last && run.traces.length < view.iteration) run.traces.push(await this.#trace(last, page));
@@ -85,7 +96,7 @@ export class Loop {
         return {
           status: "failed",
           reason: "step_limit",
-          result: `The run reached its limit of ${view.maxIterations} steps.`,
+          result: `The run reached its limit of ${view.maxIterations} turns.`,
         };
       if ((view.usage.costUsd ?? 0) >= maxCostUsd)
         return {
@@ -117,16 +128,24 @@ export class Loop {
     );
   }
 
-  async #waitFor<T>(answer: () => Promise<T>): Promise<T> {
+  #enter(phase: RunView["phase"]): void {
+    this.#phase = phase;
+    this.run.view.phase = this.#waitingSince === undefined ? phase : "waiting";
+  }
+
+  /** Stops the clock until `life` aborts. */
+  #hold(life: AbortSignal): void {
     const since = Date.now();
-    [this.run.view.phase, this.#waitingSince] = ["waiting", since];
-    await this.save();
-    try {
-      return await unless(this.signal, answer());
-    } finally {
+    const show = (waitingSince?: number) => {
+      this.#waitingSince = waitingSince;
+      this.#enter(this.#phase);
+      this.save().catch(console.warn);
+    };
+    show(since);
+    life.addEventListener("abort", () => {
       this.run.waitedMs += Date.now() - since;
-      this.#waitingSince = undefined;
-    }
+      show();
+    });
   }
 
   /** The page's snapshot, or why there is none. A CAPTCHA goes to the user first. */
@@ -141,7 +160,7 @@ export class Loop {
     run.view.urls = [...run.view.urls.filter((one) => one !== url), url].slice(-MAX_URLS);
     if (!page.captchaPresent || run.handedOver.includes(url)) return page;
     run.handedOver.push(url);
-    await this.#waitFor(() => this.#call("hand_over", { reason: "The page shows a CAPTCHA." }));
+    await this.#call("hand_over", { reason: "The page shows a CAPTCHA." });
     return this.#look();
   }
 
@@ -170,10 +189,10 @@ export class Loop {
 
   async #think(page: Result, warning: string | undefined): Promise<Reply> {
     const { run, access, signal } = this;
-    const { view, nonce } = run;
+    const { nonce } = run;
     let seen = page;
     for (let tries = 1; ; tries++) {
-      view.phase = "thinking";
+      this.#enter("thinking");
       const hint = seen.loginForm
         ? "The page has a login form. If the task needs it, try fill_credential, or else hand_over."
         : "";
@@ -212,7 +231,7 @@ export class Loop {
         else if (wait === undefined || wait > MAX_BACKOFF_MS || tries >= MAX_TRIES)
           throw explain(error, access);
         else {
-          view.phase = "retrying";
+          this.#enter("retrying");
           await this.save();
           await unless(signal, pause(wait));
         }
@@ -250,7 +269,8 @@ export class Loop {
         state: "running",
       };
       view.steps.push(step);
-      [view.phase, call.isSent] = ["acting", true];
+      this.#enter("acting");
+      call.isSent = true;
       await this.save();
       const { image_data, ...result } = await this.#perform(call.name, call.args);
       if (typeof image_data === "string") this.#picture = image_data;
@@ -277,7 +297,6 @@ export class Loop {
     if (!this.#tools.some((tool) => tool.name === name))
       return failure(new Fault("UNKNOWN_TOOL", `There is no tool “${name}”.`));
     if (!args) return failure(new Fault("INVALID_ARGUMENTS", "The arguments are not a JSON object."));
-    if (WAITS_FOR_A_PERSON.test(name)) return this.#waitFor(() => this.#call(name, args));
     const confirmed: string[] = [];
     for (;;) {
       const result = await this.#call(name, args, {
@@ -288,11 +307,11 @@ export class Loop {
         title: String(result.question),
         detail: `On ${this.run.view.urls.at(-1) ?? "the page"}\nTask: ${this.run.view.task.slice(0, 500)}`,
         ownerOnly: false,
+        runId: this.run.view.id,
         timeoutMs: CONFIRM_TIMEOUT_MS,
       };
-      if (!(await this.#waitFor(() => this.app.approvals.ask(request, this.signal))))
+      if (!(await unless(this.signal, this.app.approvals.ask(request, this.signal))))
         return failure(new Fault("APPROVAL_DENIED", "The user did not approve this step."));
-      this.run.view.phase = "acting";
       confirmed.push(String(result.question));
     }
   }

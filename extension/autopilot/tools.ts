@@ -118,10 +118,11 @@ export const AUTOPILOT = [
     name: "ask_user",
     description: "Ask the user a question and wait for the answer.",
     input: { question: text(2000).check(z.trim(), z.minLength(1)) },
-    async run({ question }, { app, signal }) {
+    async run({ question }, { app, signal, caller }) {
       const answer = await app.approvals.ask(
         {
           kind: "question",
+          runId: caller.runId,
           title: question,
           detail: "The autopilot is waiting for your answer.",
           ownerOnly: false,
@@ -146,9 +147,16 @@ export const AUTOPILOT = [
     async run({ reason }, { app, signal, page, caller }) {
       if (!isDistant(caller)) await chrome.tabs.update(page.tabId, { active: true });
       const { url = "" } = await chrome.tabs.get(page.tabId);
-      const detail = `${reason}\nDo it on ${url.split(/[?#]/)[0]}, then approve to let the autopilot go on.`;
+      const detail = `${reason}\nDo it on ${url.split(/[?#]/)[0]}, then press Done.`;
       await app.approvals.require(
-        { title: "Your turn", detail, ownerOnly: false, timeoutMs: PERSON_TIMEOUT_MS },
+        {
+          kind: "turn",
+          runId: caller.runId,
+          title: "Your turn",
+          detail,
+          ownerOnly: false,
+          timeoutMs: PERSON_TIMEOUT_MS,
+        },
         signal,
       );
       return { resumed: true };

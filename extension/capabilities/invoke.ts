@@ -19,7 +19,7 @@ import { type Fields, prose } from "./schema";
 import type { Trust } from "./trust";
 
 export const REQUEST_TIMEOUT_MS = 25_000;
-/** A stock server stops waiting after 30 s, and a write must not follow its giving up. */
+/** A stock server stops waiting after 30 s, except for a run, and a write must not follow its giving up. */
 const STOCK_APPROVAL_TIMEOUT_MS = 25_000;
 const MAX_SHOWN_CHARS = 2000;
 const MAX_WRITES = 300;
@@ -133,12 +133,18 @@ export class Invoker {
         }
         isSent = true;
         const frame = { tabId: page.tabId, frameId: 0, timeoutMs: REQUEST_TIMEOUT_MS + 2000 };
+        let isLost = false;
         const answer = await unless(signal, ask(frame, "sendRequest", request, REQUEST_TIMEOUT_MS))
           .catch((error: unknown) => {
             if (hasCode(error, UNSENT)) page.isTouched = false;
+            // Unless the page itself reports the failure, its request may still be under way.
+            else isLost = !hasCode(error, /^RECIPE_/);
             throw error;
           })
-          .finally(() => method !== "GET" && this.#mark(key, undefined));
+          .finally(
+            () =>
+              method !== "GET" && this.#mark(key, isLost ? { key, state: "lost", entry: note } : undefined),
+          );
         // After a redirect, the refusal may be of the page that follows a write which worked.
         if (answer.status >= 400 && answer.status < 500 && !answer.isRedirected) page.isTouched = false;
         return readAnswer(recipe, answer);
@@ -192,8 +198,9 @@ export class Invoker {
       // The request itself is shown, since a recipe's own words could say anything.
       title: `Let ${prose(caller.name, 60)} ${verb} ${new URL(recipe.origin).host}?`,
       detail: warning + shown(request),
+      runId: caller.runId,
       ownerOnly: !(isRoutine && caller.runId && isShared),
-      timeoutMs: caller.kind === "stock" ? STOCK_APPROVAL_TIMEOUT_MS : APPROVAL_TIMEOUT_MS,
+      timeoutMs: caller.kind === "stock" && !caller.runId ? STOCK_APPROVAL_TIMEOUT_MS : APPROVAL_TIMEOUT_MS,
     };
     if (await app.approvals.ask(question, signal)) return;
     signal.throwIfAborted();

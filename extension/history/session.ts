@@ -131,9 +131,10 @@ export function logsOf({ id: sessionId, steps, startTime, endTime, status, ...se
   const ending = `Ended as ${status}${session.result && `: ${session.result}`}`;
   return [
     line(startTime, "info", `${session.agent} started: ${session.task}`),
-    ...steps.map((step) =>
-      line(step.at, step.success ? "info" : "warn", `${step.tool}: ${outcomeOf(step)} ${step.url}`.trim()),
-    ),
+    ...steps.map((step) => {
+      const where = originOf(step.url) && ` on ${step.url}`;
+      return line(step.at, step.success ? "info" : "warn", `${step.tool}: ${outcomeOf(step)}${where}`);
+    }),
     ...(endTime === undefined ? [] : [line(endTime, level, ending)]),
   ];
 }

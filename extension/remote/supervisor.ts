@@ -99,6 +99,8 @@ export class Supervisor {
       if (!kind) return "not-asked";
       const fits = command.answer === false || (typeof command.answer === "string") === (kind === "question");
       if (!fits) return "invalid";
+      // Whoever took control for their turn would otherwise go on holding the agent back.
+      if (kind === "turn" && remote.holder.value?.peer === sender.peer) remote.release();
       await approvals.answer(command.id, command.answer);
       return undefined;
     }

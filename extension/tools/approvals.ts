@@ -1,5 +1,6 @@
 // Questions and requests for approval that wait for a person.
 import { signal } from "@preact/signals-core";
+import type { Question } from "../../web/mirror/protocol/supervision";
 import { Fault } from "../fault";
 import { stayAwake } from "../worker/alarms";
 import { touch } from "../worker/collection";
@@ -11,14 +12,16 @@ export interface Pending {
   id: string;
   title: string;
   detail: string;
-  kind: "approve" | "question";
+  kind: Question["kind"];
+  /** The autopilot's run that it holds up. */
+  runId?: string;
   /** Only the extension's own pages may show and answer it. */
   ownerOnly: boolean;
   expiresAt: number;
 }
 
 export type Request = Pick<Pending, "title" | "detail"> &
-  Partial<Pick<Pending, "kind" | "ownerOnly">> & { timeoutMs?: number };
+  Partial<Pick<Pending, "kind" | "ownerOnly" | "runId">> & { timeoutMs?: number };
 
 export class Approvals {
   readonly pending = signal<Pending[]>([]);
@@ -46,7 +49,7 @@ export class Approvals {
         clearTimeout(timer);
         this.#waiting.delete(id);
         this.#show(this.pending.peek().filter((one) => one.id !== id));
-        resolve(kind === "approve" ? answer === true : answer);
+        resolve(kind === "question" ? answer : answer === true);
       };
       const timer = setTimeout(end, timeoutMs, false);
       cancel?.addEventListener("abort", () => end(false), { signal: life.signal });

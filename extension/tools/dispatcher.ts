@@ -167,7 +167,11 @@ export class Dispatcher {
         context.approvedOrigin = URL.canParse(url ?? "") ? new URL(url ?? "").origin : "";
         const where = context.approvedOrigin && `\nOn ${context.approvedOrigin}`;
         await context.app.approvals.require(
-          { title: `Let ${label(caller.name)} use ${name}?`, detail: tool.approval(call.args) + where },
+          {
+            title: `Let ${label(caller.name)} use ${name}?`,
+            detail: tool.approval(call.args) + where,
+            runId: caller.runId,
+          },
           stop.signal,
         );
       }

@@ -170,7 +170,10 @@ export const VAULT: Tool[] = [
         }, FORM_TIMEOUT_MS);
       const [shown, asked] = [await cardOf(app, id), await plan(page)];
       const detail = describePayment(shown, asked.merchant, asked.forms);
-      await app.approvals.require({ title: `Let ${brief(caller.name)} fill in this card?`, detail }, signal);
+      await app.approvals.require(
+        { title: `Let ${brief(caller.name)} fill in this card?`, detail, runId: caller.runId },
+        signal,
+      );
       page.tookSecret = true;
       return app.dispatcher.queue.run(signal, async () => {
         // Whatever held before the wait is checked again.

@@ -1,12 +1,15 @@
 // Joins signals to the AbortSignal way of stopping things.
 import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
 
-/** Calls `start` with each value other than null, false or undefined, and aborts it when the value changes. */
+/**
+ * Calls `start` with each value other than null, false or undefined, and aborts it when the value changes.
+ * Returns a function that ends this.
+ */
 export function whileSet<T>(
   source: ReadonlySignal<T | null | false | undefined>,
   start: (value: T, signal: AbortSignal) => void,
-): void {
-  effect(() => {
+): () => void {
+  return effect(() => {
     const value = source.value;
     if (value === null || value === false || value === undefined) return undefined;
     const life = new AbortController();

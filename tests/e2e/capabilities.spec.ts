@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { expect, Site } from "./harness";
 import { expectAccessible } from "./harness/audit";
 import { decide, importApi } from "./harness/capabilities";
+import { done, scriptModel } from "./harness/model";
 import { test } from "./harness/remote";
 
 const [CSRF, BEARER] = ["csrf-1f3a9c77d2", "bearer-77aa01bc9e"];
@@ -48,6 +49,8 @@ function notesApp(site) {
         <script>localStorage.auth = JSON.stringify({ user: { token: "${BEARER}" } })</script>`),
   );
   site.page("/login", "<h1>Log in</h1>");
+  // Chromium asks for it at any time, which must not pass for a call.
+  site.page("/favicon.ico", "");
   site.route("*", async (request, response) => {
     const { method, url, headers } = request;
     const send = (status, value) =>
@@ -139,6 +142,24 @@ test("an imported document is searched, read and written behind the gates", asyn
   expect(app.notes).toHaveLength(1);
   const [created] = await Promise.all([call("notes.create-note", note), decide(owner, true)]);
   expect(created).toMatchObject({ status: 201, data: { id: "n1", title: "Call the dentist" } });
+
+  await scriptModel(owner, site, [
+    { calls: [["search_capabilities", { query: "add note" }]] },
+    ({ text }) => ({
+      calls: [["invoke_capability", { slug: text.match(/"slug":"(.*?)"/)[1], params: note }]],
+    }),
+    done("Added"),
+  ]);
+  const panel = await owner.panel();
+  const approve = (name) =>
+    panel.getByRole("form", { name }).getByRole("button", { name: "Approve" }).click();
+  const running = agent.call("run_task", { task: "Add a note" });
+  await expect(panel.getByRole("article", { name: "Latest task" })).toContainText("Waiting");
+  await approve("change something");
+  await agent.call("replay_session", { sessionId: (await running).sessionId });
+  for (const name of ["replay these steps", "Replay step 2", "Let Replay change"]) await approve(name);
+  await expect.poll(() => app.notes).toHaveLength(4);
+  app.notes.length = 2;
 
   const choose = async (label, choice, saved) => {
     await options.getByLabel(label).selectOption({ label: choice });
@@ -232,7 +253,11 @@ test("each login works, tokens stay on their origin, and site rules hold", async
   expect(await caller(remote).fail("app.me")).toContain("SITE_NOT_ALLOWED");
 });
 
-test("a write that is cut off with the worker is not sent again", async ({ owner, agent, site }) => {
+test("a write that is cut off with the worker, or cancelled, is not sent again", async ({
+  owner,
+  agent,
+  site,
+}) => {
   const [app, origin, { call, fail }] = [notesApp(site), site.url(""), caller(agent)];
   await owner.service("capabilities", "add", "App", "", [create(origin)]);
   await owner.service("capabilities", "setConsent", origin, { writes: "auto" });
@@ -250,6 +275,13 @@ test("a write that is cut off with the worker is not sent again", async ({ owner
   expect(site.requests.filter((path) => path === "/api/notes")).toHaveLength(1);
   const [, question] = await Promise.all([call("app.create", { title: "Once" }), decide(owner, true)]);
   expect(question.detail).toContain("may have run");
+
+  const stop = new AbortController();
+  app.answer = () => stop.abort(new Error("Changed my mind"));
+  const args = { slug: "app.create", params: { title: "Cancelled" } };
+  await expect(agent.raw("invoke_capability", args, { signal: stop.signal })).rejects.toThrow("my mind");
+  await expect.poll(async () => JSON.stringify(await owner.service("audit", "list"))).toContain("CANCELLED");
+  expect(await agent.fail("invoke_capability", args)).toContain("RECOVERY_AMBIGUOUS");
 });
 
 test("recipes are learned without values, and shared as a signed pack", async ({
@@ -260,7 +292,13 @@ test("recipes are learned without values, and shared as a signed pack", async ({
 }) => {
   const [app, origin] = [notesApp(site), site.url("", "mail.test")];
   const tab = await owner.open(`${origin}/`);
+  const [blank, asked] = [await owner.open("about:blank"), site.hold("/slow")];
+  const loading = blank.goto(site.url("/slow"));
+  const response = await asked;
   const options = await owner.options("capabilities");
+  await expect(options.getByRole("combobox", { name: "Tab" }).locator("option")).toHaveText([/^mail\.test/]);
+  response.end("Loaded");
+  await loading;
   const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
   await press(options, "Start learning");
   await expect(options.getByRole("alert")).toContainText("sensitive");

@@ -6,12 +6,9 @@ import { join, resolve } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { Agent, expect, test } from "./harness";
-import { fsbMcp, placeOrder, serveMcp } from "./harness/mcp-flow";
+import { delegate, fsbMcp, placeOrder, serveMcp } from "./harness/mcp-flow";
 
 const STOCK_PORT = 7225;
-
-/** The response to the next request for `path`, for the test to finish. */
-const hold = (site, path) => new Promise((asked) => site.route(path, (_, response) => asked(response)));
 
 test("over stdio a client does an errand, sees progress and cancels a call", async ({ agent, site }) => {
   const { client } = agent;
@@ -30,7 +27,7 @@ test("over stdio a client does an errand, sees progress and cancels a call", asy
   }
 
   // The first call holds the queue until the site answers, so the second waits and reports progress.
-  const held = hold(site, "/slow");
+  const held = site.hold("/slow");
   const first = agent.call("navigate", { url: site.url("/slow") });
   const response = await held;
   const stop = new AbortController();
@@ -84,7 +81,7 @@ test("doctor follows a wrong pin, its reset and a hung page", async ({ owner, si
   mkdirSync(env.FSB_DATA_DIR, { recursive: true });
   writeFileSync(join(env.FSB_DATA_DIR, "bridge-pin"), "chrome-extension://another");
   const server = await serveMcp(env);
-  const held = hold(site, "/hold");
+  const held = site.hold("/hold");
   try {
     await owner.wake();
     await expect
@@ -136,6 +133,8 @@ test("the stock server drives the extension, as our hub and as our relay", async
     const owner = await newOwner({ bridgePort: STOCK_PORT });
     await expect(() => stock.call("list_tabs")).toPass();
     await placeOrder(stock, site);
+    await delegate(stock, owner, site);
+    expect(await stock.fail("list_credentials")).toContain("VAULT_NOT_SET_UP");
 
     const ours = await newAgent("Ours", owner);
     await ours.call("open_tab", { url: site.url("/shop") });

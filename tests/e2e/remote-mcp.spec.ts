@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { Kind } from "../../web/mirror/protocol/frame";
 import { expect } from "./harness";
 import { expectAccessible } from "./harness/audit";
+import { delegate } from "./harness/mcp-flow";
 import { post } from "./harness/peer";
 import { connectRemotely, test } from "./harness/remote";
 
@@ -52,6 +53,9 @@ test("a remote agent fills a form, is seen at work, asks before an upload, and i
     expect((await upload).content[0].text).toContain(files ? '"success":true' : "APPROVAL_DENIED");
     expect(await tab.locator("#file").evaluate((input) => input.files.length)).toBe(files);
   }
+  const { tabId } = await agent.call("open_tab", { url: "about:blank" });
+  await delegate(agent, owner, site);
+  await agent.call("close_tab", { tab_id: tabId, allow_active: true });
   await expect(options.getByRole("list", { name: "Uploads" })).toContainText(new URL(site.url()).origin);
   await options.bringToFront();
   await expectAccessible(options);

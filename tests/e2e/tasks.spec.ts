@@ -210,15 +210,19 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   const model = await scriptModel(
     owner,
     site,
-    salary(undefined, call("ask_user", { question: "Whose pay?" })),
+    salary(undefined, call("hand_over", { reason: "Log in" }), call("ask_user", { question: "Whose pay?" })),
   );
   await button(page, "Take control").click();
   await run(page, "Look up a wage");
+  await page.getByRole("form", { name: "Your turn" }).waitFor();
+  await button(page, "Take over").click();
+  await button(page, "Hand back").waitFor();
+  await button(page, "Done").click();
   await page.getByRole("form", { name: "Whose pay?" }).getByLabel("Your answer").fill("Tiger");
   await expect(latest(page).getByRole("listitem").first()).toHaveText("Done: Open the table");
   await expectAccessible(page);
   await button(page, "Answer").click();
-  await expect(latest(page)).toContainText(/Completed.*\$320,800.*4,200 tokens · Cost unknown/s);
+  await expect(latest(page)).toContainText(/Completed.*\$320,800.*5,250 tokens · Cost unknown/s);
   await expect(mirror(page).locator("#dataTable tbody tr")).toHaveCount(1);
   await expect(onlooker.getByText("complete_task")).toBeVisible();
   await expect(box(onlooker)).toHaveCount(0);
@@ -234,6 +238,7 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   await run(panel, "Check my savings");
   await panel.getByLabel("Your answer").fill("All");
   await expect(latest(page)).toContainText(/Waiting.*does not share/);
+  await expect(page.getByText("Waiting for the owner")).toBeVisible();
   await button(panel, "Answer").click();
   await expect(latest(panel)).toContainText("Your savings are low");
   await expect(latest(page)).toContainText(/Completed.*does not share/);
@@ -243,8 +248,11 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   expect(wire.text + onlookerWire.text).not.toMatch(/savings|bank\.test/);
 
   await newAgent();
-  const checklist = (await owner.options("overview")).getByText("4 of 4 done");
-  await expect(checklist).toBeVisible();
+  const options = await owner.options("overview");
+  await expect(options.getByText("4 of 4 done")).toBeVisible();
+  await options.getByRole("navigation").getByText("Settings").click();
+  await options.getByLabel("Provider").waitFor();
+  await expect(options.getByText("New here?")).toBeHidden();
 });
 
 test("a dashboard learns how its task ended, whatever ends it", async ({ newOwner, site, server, page }) => {

@@ -15,10 +15,12 @@ export const hasAgents = ({ working, pause, steps, questions }: Supervision): bo
 
 function standing(
   { working, pause, questions }: Supervision,
-  isTaskRunning: boolean,
+  latest: Task | null | undefined,
 ): [tone: string, label: string] {
   if (pause) return ["warn", `Paused by ${pause.byOwner ? "the owner" : pause.name}`];
   if (questions.length > 0) return ["warn", "Waiting for you"];
+  const isTaskRunning = latest?.status === "running";
+  if (isTaskRunning && latest.phase === "waiting") return ["warn", "Waiting for the owner"];
   const name = isTaskRunning ? "Autopilot" : working;
   return name === null ? ["", "Idle"] : ["ok", `${name} is at work`];
 }
@@ -88,7 +90,7 @@ function Reins({ supervision: { pause }, control, send }: Props): JSX.Element | 
 
 export function AgentPanel(props: Props): JSX.Element {
   const { supervision, send, isHidden, latest, children } = props;
-  const [tone, label] = standing(supervision, latest?.status === "running");
+  const [tone, label] = standing(supervision, latest);
   const lastAt = supervision.steps.at(-1)?.at;
   // The latest task lists its own steps.
   const isTaskLast =

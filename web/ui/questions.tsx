@@ -7,12 +7,19 @@ import { formatCountdown, useCountdown } from "./countdown";
 
 export type Decide = (id: string, answer: boolean | string) => void;
 
+const CHOICES: Record<Question["kind"], [no: string, yes: string]> = {
+  approve: ["Deny", "Approve"],
+  question: ["Decline", "Answer"],
+  turn: ["Skip", "Done"],
+};
+
 function Ask({ question, decide }: { question: Question; decide: Decide }): JSX.Element {
   const { id, kind, title, detail, expiresAt } = question;
   const heading = useId();
   const [text, setText] = useState("");
   const secondsLeft = useCountdown(new Date(expiresAt).toISOString());
   const isQuestion = kind === "question";
+  const [no, yes] = CHOICES[kind];
   const submit = (event: Event) => {
     event.preventDefault();
     decide(id, isQuestion ? text.trim() : true);
@@ -36,10 +43,10 @@ function Ask({ question, decide }: { question: Question; decide: Decide }): JSX.
       <div class="buttons">
         <span class="hint">{secondsLeft > 0 && `${formatCountdown(secondsLeft)} left`}</span>
         <button type="button" class="button" onClick={() => decide(id, false)}>
-          {isQuestion ? "Decline" : "Deny"}
+          {no}
         </button>
         <button type="submit" class="button primary" disabled={isQuestion && !text.trim()}>
-          {isQuestion ? "Answer" : "Approve"}
+          {yes}
         </button>
       </div>
     </form>

@@ -1,10 +1,12 @@
-// One errand that every transport must carry, in stock FSB's arguments, and the `fsb mcp` commands.
+// The errands that every transport must carry, in stock FSB's arguments, and the `fsb mcp` commands.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { expect } from "@playwright/test";
 import type { Agent } from "./agent";
+import { call, done, scriptModel } from "./model";
+import type { Owner } from "./owner";
 import { BINARY } from "./server";
 import type { Site } from "./site";
 
@@ -36,6 +38,18 @@ export async function placeOrder(agent: Agent, site: Site): Promise<void> {
   const { contents } = await agent.client.readResource({ uri: "browser://tabs" });
   expect(JSON.parse(contents[0].text).tabs.map((tab) => tab.id)).toContain(tabId);
   await act("close_tab", { tab_id: tabId, allow_active: true });
+}
+
+/** Gives the autopilot a task, and finds it again in the history and the memory. */
+export async function delegate(agent: Agent, owner: Owner, site: Site): Promise<void> {
+  const [task, url] = ["Find the opening hours", site.page("/hours", "<h1>Nine to five</h1>")];
+  await scriptModel(owner, site, [call("navigate", { url }), done("Nine to five")]);
+  const { sessionId: id, result } = await agent.call("run_task", { task });
+  expect(result).toBe("Nine to five");
+  expect((await agent.call("list_sessions")).sessions).toContainEqual(expect.objectContaining({ id, task }));
+  const recall = async () => JSON.stringify(await agent.call("search_memory", { query: "hours" }));
+  await expect.poll(recall).toContain(task);
+  expect((await agent.call("get_site_guide", { domain: "github.com" })).guide.category).toBe("coding");
 }
 
 /** Runs `fsb mcp` with these words to its end. */

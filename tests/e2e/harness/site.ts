@@ -1,6 +1,6 @@
 // A loopback web server for the pages that tests mirror.
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
+import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 
 export class Site {
@@ -29,6 +29,11 @@ export class Site {
   route(path: string, handler: RequestListener, host?: string): string {
     this.#routes.set(path, handler);
     return this.url(path, host);
+  }
+
+  /** The response to the next request for `path`, for the test to finish. */
+  hold(path: string): Promise<ServerResponse> {
+    return new Promise((asked) => this.route(path, (_, response) => asked(response)));
   }
 
   /** Serves `html`, after a doctype, at `path` and returns its URL. */

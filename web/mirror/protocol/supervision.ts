@@ -24,7 +24,8 @@ export type SeenStep = z.infer<typeof SeenStep>;
 /** Something that an agent waits for a person to approve or answer. */
 export const Question = z.object({
   id: line,
-  kind: z.enum(["approve", "question"]),
+  /** In a `turn`, the person does something in the page. */
+  kind: z.enum(["approve", "question", "turn"]),
   title: line,
   detail: z.string().check(z.maxLength(MAX_QUESTION_CHARS)),
   expiresAt: time,
