@@ -132,7 +132,7 @@ impl Doctor {
                 "extension",
                 "EXTENSION_NOT_CONNECTED",
                 "no extension is attached to the bridge",
-                "Open Chrome with the FSB extension on and local MCP allowed in its settings. An \
+                "Open Chrome with the FSB extension on and local MCP allowed under Agents. An \
                  idle one looks every 30 s: click its icon, or run `fsb mcp wait-for-extension`.",
             )),
         }
