@@ -150,7 +150,8 @@ export class Journal {
     const status = Session.shape.status.safeParse(result.status).data;
     if (session.source === "mcp" && tool.group === "lifecycle" && status)
       await this.close(session, { status, result: resultOf(result) });
-    else await this.#save(session);
+    // A read reveals no secret that the earlier steps could hold, and scrubbing them all would slow the next call.
+    else await this.#save(session, tool.effect === "read" && secrets.length === 0 ? -1 : 0);
   }
 
   /** Brings a run's session up to date. Returns the session as it was. */
@@ -194,16 +195,17 @@ export class Journal {
     return this.start(caller, { id, task, source: "mcp", startTime: step.at });
   }
 
-  #clean(session: Session): Session {
+  /** Steps before `from` are taken as clean. */
+  #clean(session: Session, from = 0): Session {
     const { secrets = [] } = this.live.peek().find(({ id }) => id === session.id) ?? {};
     const censors = [...this.app().dispatcher.censors];
-    return bounded(
-      without(secrets, (value) => censors.reduce((rest, censor) => censor(rest), value), session),
-    );
+    const rest = { ...session, steps: session.steps.slice(from) };
+    const clean = without(secrets, (value) => censors.reduce((left, censor) => censor(left), value), rest);
+    return bounded({ ...clean, steps: [...session.steps.slice(0, from), ...clean.steps] });
   }
 
-  async #save(session: Session): Promise<Session> {
-    const clean = this.#clean(session);
+  async #save(session: Session, from = 0): Promise<Session> {
+    const clean = this.#clean(session, from);
     await this.open.put(clean.id, clean);
     return clean;
   }

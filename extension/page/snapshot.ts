@@ -238,25 +238,34 @@ const CAPTCHAS =
   "iframe:is([src*='recaptcha'],[src*='hcaptcha'],[src*='challenges.cloudflare'],[src*='arkoselabs'],[title*='captcha' i]):not([src*='size=invisible']),.g-recaptcha:not(button),.h-captcha,.cf-turnstile";
 
 export function pageFacts() {
-  const shown = (selector: string) => [...document.querySelectorAll(selector)].filter(isVisible);
+  const { url, captchaPresent, hasLogin } = walls();
   const headings = shown("h1,h2,h3")
     .slice(0, 30)
     .map((heading) => infoOf(heading).text);
   const forms = shown("form").slice(0, 30).map(selectorOf);
   return {
-    url: location.href,
+    url,
     title: document.title,
     htmlContext: { language: document.documentElement.lang, headings, forms },
     pageContext: {
       readyState: document.readyState,
       hasDialog: shown(REGIONS.Dialog).length > 0,
-      hasLogin: shown("input[type=password]").length > 0,
+      hasLogin,
     },
     viewport: { width: innerWidth, height: innerHeight },
     scrollInfo: scrollInfo(),
-    captchaPresent: shown(CAPTCHAS).length > 0,
+    captchaPresent,
   };
 }
+
+const shown = (selector: string) => [...document.querySelectorAll(selector)].filter(isVisible);
+
+/** What may need a person. */
+export const walls = () => ({
+  url: location.href,
+  captchaPresent: shown(CAPTCHAS).length > 0,
+  hasLogin: shown("input[type=password]").length > 0,
+});
 
 /** Finds an element for later calls. */
 export function locate(selector: string, preferVisible = false) {

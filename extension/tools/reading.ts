@@ -35,7 +35,7 @@ export const READING = [
     },
     async run({ selector, max_chars }, { page }) {
       const { frameId: root = 0, handle } = await scopeOf(page, selector);
-      const snapshot = await page.gather<string>(
+      const reading = page.gather<string>(
         (frameId, inner) =>
           page.ask(
             frameId,
@@ -47,10 +47,13 @@ export const READING = [
           ),
         root,
       );
-      const { url, captchaPresent, pageContext } = await page.ask(0, "pageFacts");
+      const [snapshot, { url, captchaPresent, hasLogin }] = await Promise.all([
+        reading,
+        page.ask(0, "walls"),
+      ]);
       const walls = {
         captchaPresent: captchaPresent || undefined,
-        loginForm: pageContext.hasLogin || undefined,
+        loginForm: hasLogin || undefined,
       };
       return {
         snapshot,
