@@ -2,8 +2,12 @@
 import { writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, expectState, test } from "./harness";
+import { CHROMIUM_ARGS, chromiumPath } from "./harness/chromium";
 import { differingPercent } from "./harness/pixels";
 import { REAL_PAGES, serveRealPages } from "./harness/real-pages";
+
+// The headless shell draws text differently from the browser that these pictures are compared with.
+test.use({ launchOptions: { executablePath: chromiumPath(), args: CHROMIUM_ARGS } });
 
 const STEPS: Record<keyof typeof REAL_PAGES, ((tab: Page) => Promise<unknown>)[]> = {
   vec: [
