@@ -1,6 +1,7 @@
 // Reads a file that a user imports, and tells which kind it is.
 import { parse } from "yaml";
 import { errorMessage } from "../../web/api";
+import { decodeSaved } from "../saved-text";
 import { OpenApi } from "./openapi";
 import { type Recipe, readRecipes } from "./recipe";
 import { fieldsOf } from "./schema";
@@ -33,10 +34,9 @@ function parseText(text: string): unknown {
 export async function openFile(file: Blob): Promise<Opened> {
   if (file.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`The file is over ${MAX_FILE_MIB} MiB.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0] ?? 0] ?? "utf-8";
   let text: string;
   try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    text = decodeSaved(bytes);
   } catch {
     throw new Error("The file is not text in UTF-8 or UTF-16. Save it as UTF-8.");
   }

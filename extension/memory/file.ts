@@ -2,11 +2,10 @@
 import { en } from "zod/locales";
 import * as z from "zod/mini";
 import { errorMessage } from "../../web/api";
+import { decodeSaved } from "../saved-text";
 import { type Entry, MAX_FILE_BYTES, Memo, readSite } from "./record";
 import { fold } from "./words";
 
-/** Windows saves "Unicode" text with a byte order mark. */
-const BY_FIRST_BYTE: Record<number, string> = { 255: "utf-16le", 254: "utf-16be" };
 const typeName = z.transform((typed: string) => fold(typed).trim().replace("episodic", "task"));
 const Saved = z.extend(Memo, {
   type: z.pipe(z.pipe(z.string(), typeName), Memo.shape.type),
@@ -24,10 +23,9 @@ export async function fromFile(file: Blob): Promise<Entry[]> {
   const refusal = (cause: string) => new Error(`Nothing was imported. ${cause}`);
   if (file.size > MAX_FILE_BYTES) throw refusal(`The file is over ${MAX_FILE_BYTES >> 20} MiB.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = BY_FIRST_BYTE[bytes[0] ?? 0] ?? "utf-8";
   let json: unknown;
   try {
-    json = JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    json = JSON.parse(decodeSaved(bytes));
   } catch (error) {
     throw refusal(`The file is not JSON in UTF-8 or UTF-16: ${errorMessage(error)}`);
   }
