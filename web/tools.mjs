@@ -7,7 +7,7 @@ import { build } from "esbuild";
 const near = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export async function loadTools() {
-  const entryPoints = [near("../extension/tools/catalog.ts")];
+  const entryPoints = [near("../extension/background/tool-catalog.ts")];
   const { outputFiles } = await build({ entryPoints, bundle: true, globalName: "tools", write: false });
   return runInThisContext(`${outputFiles[0].text}; tools`, { filename: "tools.js", displayErrors: false });
 }

@@ -1,6 +1,6 @@
 // Scores a model on MiniWoB++: the autopilot gets each task's own instruction, and the page decides.
 // PROVIDER, MODEL, ENDPOINT and API_KEY choose the model. TASKS, SEEDS, STEPS and FEWER_TOOLS=1 shape the run.
-import { PROVIDERS } from "../../extension/autopilot/provider-list";
+import { PROVIDERS } from "../../extension/background/features/autopilot/provider-list";
 import { expect, test } from "../../tests/e2e/harness";
 import { MiniWob, VERSION } from "./environment";
 import { SEEDS, TASKS } from "./tasks";

@@ -1,6 +1,6 @@
 // The content script. It is injected for each capture, and does nothing until the worker connects.
-import { serveCapture } from "../content/capture";
-import { CAPTURE_PORT } from "../content/port";
+import { serveCapture } from "../content/mirror/capture";
+import { CAPTURE_PORT } from "../shared/capture-port";
 
 // This world's globals are the extension's own: the page cannot see them.
 const world = globalThis as { fsbListening?: boolean };

@@ -1,9 +1,10 @@
 // The content script that answers the worker's questions. It is injected at the first one.
-import { errorMessage } from "../../web/api";
+
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
-import type { Fault } from "../fault";
-import { METHODS, type Methods } from "../page/methods";
-import { setPrivacy } from "../page/shown";
+import { errorMessage } from "../../web/util/errors";
+import { setPrivacy } from "../content/automation/describe-element";
+import { METHODS, type Methods } from "../content/automation/methods";
+import type { ToolError } from "../shared/errors";
 
 interface Question {
   method: keyof Methods;
@@ -24,7 +25,7 @@ if (!world.fsbAnswering) {
       );
     run().then(
       (value) => reply({ value }),
-      (error: Partial<Fault>) =>
+      (error: Partial<ToolError>) =>
         reply({ error: errorMessage(error), code: error.code, details: error.details }),
     );
     return true;

@@ -1,11 +1,12 @@
 // The service worker. Chrome wakes it only for listeners added before its first await, so they are all here.
-import { STATUS_PORT } from "../messages";
-import { lendRefs, RefRequest } from "../tools/ref-numbers";
-import { Stirred } from "../triggers/record";
-import { POLL_ALARM } from "../triggers/triggers";
-import { onAlarm } from "../worker/alarms";
-import { startApp } from "../worker/app";
-import { answer, isOwnPage, report } from "../worker/pages";
+
+import { startApp } from "../background/app";
+import { TriggerChanged } from "../background/features/triggers/record";
+import { POLL_ALARM } from "../background/features/triggers/triggers";
+import { onAlarm } from "../background/platform/alarms";
+import { lendRefs, RefRequest } from "../background/platform/ref-numbers";
+import { answer, isOwnPage, report } from "../background/ui-rpc";
+import { STATUS_PORT } from "../shared/status";
 
 const app = startApp();
 
@@ -19,7 +20,7 @@ chrome.alarms.onAlarm.addListener(({ name }) =>
 
 chrome.runtime.onMessage.addListener((message, sender, reply) => {
   const tabId = sender.tab?.id;
-  if (tabId !== undefined && Stirred.safeParse(message).success)
+  if (tabId !== undefined && TriggerChanged.safeParse(message).success)
     void app.then(({ triggers }) => triggers.check(tabId));
   const refs = RefRequest.safeParse(message).data;
   if (refs) void lendRefs(refs.lendRefs).then(reply);

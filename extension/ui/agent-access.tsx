@@ -1,12 +1,12 @@
 // Access for agents in the cloud: making it, handing it over once, and revoking it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ShareLink } from "../../web/api";
+import type { ShareLink } from "../../web/api/client";
 import { relativeTime } from "../../web/ui/format";
 import { Failure, Row, useAction, useLoaded } from "../../web/ui/parts";
-import type { Status } from "../messages";
-import { MAX_NAME_LENGTH } from "../settings";
-import { isLoopback } from "../sites";
+import { MAX_NAME_LENGTH } from "../shared/settings";
+import { isLoopback } from "../shared/sites";
+import type { Status } from "../shared/status";
 import { Card, Copyable, CopyButton, LifetimeSelect } from "./parts";
 import { useSender, worker } from "./worker";
 

@@ -2,8 +2,8 @@
 import type { JSX } from "preact";
 import { formatTime, plural, relativeTime } from "../../web/ui/format";
 import { Failure, Row, useAction, useLoaded } from "../../web/ui/parts";
-import type { AgentStatus, Status } from "../messages";
-import type { Settings } from "../settings";
+import type { Settings } from "../shared/settings";
+import type { AgentStatus, Status } from "../shared/status";
 import { AccessCard } from "./agent-access";
 import { Card, Toggle } from "./parts";
 import { type Field, SettingsForm } from "./settings-form";

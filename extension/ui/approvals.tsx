@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { Failure, useAction, useLoaded } from "../../web/ui/parts";
 import { QuestionList } from "../../web/ui/questions";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { Brand } from "./parts";
 import { useStatus, worker } from "./worker";
 

@@ -3,9 +3,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../web/ui/format";
 import { Failure, FileButton, useAction } from "../../web/ui/parts";
-import type { OpenApi } from "../capabilities/openapi";
-import type { Pack } from "../capabilities/pack";
-import type { Auth, Recipe } from "../capabilities/recipe";
+import type { OpenApi } from "../background/features/capabilities/openapi";
+import type { Pack } from "../background/features/capabilities/pack";
+import type { Auth, Recipe } from "../background/features/capabilities/recipe";
 import { PackReview } from "./capabilities-packs";
 import { Scroller, Select, type State, submitted, TextField } from "./capabilities-parts";
 import { Card } from "./parts";
@@ -119,7 +119,7 @@ export function ImportCard({ state }: { state: State }): JSX.Element {
   const open = (file: File) =>
     act(async () => {
       show({});
-      const opened = await (await import("../capabilities/file")).openFile(file);
+      const opened = await (await import("../background/features/capabilities/file")).openFile(file);
       if ("api" in opened) show(opened);
       else if ("pack" in opened) show({ pack: await worker.capabilities.inspect(opened.pack) });
       else await keep(file.name.replace(/\.\w+$/, ""), "", opened.recipes);

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatTime, plural } from "../../web/ui/format";
 import { Failure, useAction, useLoaded } from "../../web/ui/parts";
-import { standingOf } from "../capabilities/origins";
+import { standingOf } from "../background/features/capabilities/origins";
 import { Request, Scroller, Select, type State, submitted } from "./capabilities-parts";
 import { Card } from "./parts";
 import { worker } from "./worker";

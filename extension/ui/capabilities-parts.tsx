@@ -1,7 +1,7 @@
 // Small pieces that the cards of the Capabilities section share.
 import type { ComponentChildren, JSX } from "preact";
-import type { Capabilities } from "../capabilities/capabilities";
-import { classOf, type Recipe } from "../capabilities/recipe";
+import type { Capabilities } from "../background/features/capabilities/capabilities";
+import { classOf, type Recipe } from "../background/features/capabilities/recipe";
 
 export type State = Awaited<ReturnType<Capabilities["state"]>>;
 

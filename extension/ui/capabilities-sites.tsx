@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../web/ui/format";
 import { Confirm, Failure, Row, saveFile, useAction } from "../../web/ui/parts";
-import type { Consent } from "../capabilities/origins";
+import type { Consent } from "../background/features/capabilities/origins";
 import { Select, type State } from "./capabilities-parts";
 import { Card } from "./parts";
 import { worker } from "./worker";

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { formatTime, plural } from "../../web/ui/format";
 import { Confirm, Failure, Row, useAction, useLoaded } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { ImportCard } from "./capabilities-import";
 import { LearnCard } from "./capabilities-learn";
 import { HubCard, KeysCard, PublishedCard } from "./capabilities-packs";

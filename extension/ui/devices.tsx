@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { relativeTime } from "../../web/ui/format";
 import { Failure } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { SCOPE_NAMES } from "./parts";
 import { useSender } from "./worker";
 

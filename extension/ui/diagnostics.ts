@@ -1,7 +1,8 @@
 // A report for whoever looks into a fault. It takes numbers, flags and fixed words, and no text that anyone typed.
-import type { Status } from "../messages";
-import { redactText } from "../redact";
-import { isLoopback } from "../sites";
+
+import { redactText } from "../shared/redact";
+import { isLoopback } from "../shared/sites";
+import type { Status } from "../shared/status";
 import { worker } from "./worker";
 
 const MAX_SESSIONS = 20;

@@ -1,13 +1,13 @@
 // One session on the options page: what it did, and the manifest that the owner approves for a replay.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { formatCost } from "../../web/tasks/format-usage";
 import { Markdown } from "../../web/tasks/markdown";
-import { formatCost } from "../../web/tasks/words";
 import { formatDuration, formatTime } from "../../web/ui/format";
 import { Confirm, Failure, saveFile, useAction, useLoaded } from "../../web/ui/parts";
-import type { Manifest, ManifestStep } from "../history/manifest";
-import { outcomeOf, type Session, type SessionStep } from "../history/session";
-import { argumentsInWords, SYNCED_WARNING } from "../history/words";
+import { argumentsInWords, SYNCED_WARNING } from "../background/features/history/describe-step";
+import type { Manifest, ManifestStep } from "../background/features/history/manifest";
+import { outcomeOf, type Session, type SessionStep } from "../background/features/history/session";
 import { worker } from "./worker";
 
 type Badge = [label: string, tone: string];

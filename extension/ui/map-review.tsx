@@ -1,7 +1,7 @@
 // A map before it is kept or published: everything in it, with a way to leave pages out.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { graphOf, type SiteMap } from "../../web/site-map";
+import { graphOf, type SiteMap } from "../../web/api/site-map";
 import { drawGraph } from "../../web/ui/graph";
 import { Failure, useAction } from "../../web/ui/parts";
 import { Card } from "./parts";

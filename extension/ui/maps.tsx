@@ -1,11 +1,11 @@
 // The site maps in this browser, and on the hub.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Api } from "../../web/api";
-import { type MapSummary, SiteMap } from "../../web/site-map";
+import { Api } from "../../web/api/client";
+import { type MapSummary, SiteMap } from "../../web/api/site-map";
 import { plural, relativeTime } from "../../web/ui/format";
 import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { HubSearch } from "./hub-search";
 import { MapReview } from "./map-review";
 import { Card } from "./parts";

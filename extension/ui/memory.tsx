@@ -4,10 +4,10 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatBytes, plural, relativeTime } from "../../web/ui/format";
 import { drawGraph } from "../../web/ui/graph";
 import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../web/ui/parts";
-import { fromFile, toFile } from "../memory/file";
-import { siteGraph } from "../memory/graph";
-import type { Draft } from "../memory/memory";
-import { search } from "../memory/recall";
+import { fromFile, toFile } from "../background/features/memory/file";
+import { siteGraph } from "../background/features/memory/graph";
+import type { Draft } from "../background/features/memory/memory";
+import { search } from "../background/features/memory/recall";
 import {
   type Entry,
   MAX_MEMORIES,
@@ -16,8 +16,8 @@ import {
   TYPES,
   titleOf,
   urlOf,
-} from "../memory/record";
-import type { Status } from "../messages";
+} from "../background/features/memory/record";
+import type { Status } from "../shared/status";
 import { Card, Toggle } from "./parts";
 import { worker } from "./worker";
 

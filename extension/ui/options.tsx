@@ -2,9 +2,9 @@
 import "./options.css";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
-import { errorMessage } from "../../web/api";
 import { Failure } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import { errorMessage } from "../../web/util/errors";
+import type { Status } from "../shared/status";
 import { AgentsSection } from "./agents";
 import { CapabilitiesSection } from "./capabilities";
 import { DevicesCard, KeyCard } from "./devices";

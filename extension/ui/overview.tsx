@@ -3,7 +3,7 @@ import "./overview.css";
 import type { ComponentChildren, JSX } from "preact";
 import { Icon } from "../../web/ui/icon";
 import { Failure, Row, saveFile, useAction, useLoaded } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { diagnose } from "./diagnostics";
 import { PanelButton } from "./panel";
 import { Card } from "./parts";

@@ -1,11 +1,11 @@
 // Pairing a dashboard: the choice of scope, then the code and its QR.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Pairing } from "../../web/api";
+import type { Pairing } from "../../web/api/client";
 import { formatCountdown, useCountdown } from "../../web/ui/countdown";
 import { Failure } from "../../web/ui/parts";
 import { Qr } from "../../web/ui/qr";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { CopyButton, LoopbackHint, SCOPE_NAMES } from "./parts";
 import { useSender } from "./worker";
 

@@ -1,8 +1,8 @@
 // Small pieces that the popup and the options page share.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Scope } from "../../web/mirror/protocol/messages";
-import { isLoopback } from "../sites";
+import type { Scope } from "../../web/relay/protocol/messages";
+import { isLoopback } from "../shared/sites";
 
 /** How long the worker's new status may take to follow its answer. */
 const SETTLE_MS = 500;

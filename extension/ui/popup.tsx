@@ -1,6 +1,6 @@
 // The toolbar popup.
 import type { JSX } from "preact";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { AgentNotice } from "./agents";
 import { Approvals } from "./approvals";
 import { Devices } from "./devices";

@@ -3,8 +3,14 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { plural } from "../../web/ui/format";
 import { Failure, useAction, useLoaded } from "../../web/ui/parts";
-import { listPrice, PROVIDER_IDS, PROVIDERS, type Price, type ProviderId } from "../autopilot/provider-list";
-import type { Draft, Providers } from "../autopilot/providers";
+import {
+  listPrice,
+  PROVIDER_IDS,
+  PROVIDERS,
+  type Price,
+  type ProviderId,
+} from "../background/features/autopilot/provider-list";
+import type { Draft, Providers } from "../background/features/autopilot/providers";
 import type { Extra } from "./settings-form";
 import { worker } from "./worker";
 

@@ -2,8 +2,8 @@
 import type { JSX } from "preact";
 import { Library } from "../../web/recording/library";
 import { useLoaded } from "../../web/ui/parts";
-import type { Status } from "../messages";
-import { readFile } from "../recording/files";
+import { readFile } from "../background/features/recording/files";
+import type { Status } from "../shared/status";
 import { worker } from "./worker";
 
 export function RecordingsSection({ status }: { status: Status }): JSX.Element {

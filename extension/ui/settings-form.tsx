@@ -2,7 +2,7 @@
 import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Failure, useAction } from "../../web/ui/parts";
-import { type Problems, problemsOf, Settings } from "../settings";
+import { type Problems, problemsOf, Settings } from "../shared/settings";
 import { Card } from "./parts";
 import { useSender } from "./worker";
 

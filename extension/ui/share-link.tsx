@@ -1,9 +1,9 @@
 // Making an expiring view-only link, and the HTML that embeds it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ShareLink } from "../../web/api";
+import type { ShareLink } from "../../web/api/client";
 import { Failure } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { Copyable, LifetimeSelect, LoopbackHint } from "./parts";
 import { useSender } from "./worker";
 

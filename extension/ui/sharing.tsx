@@ -1,8 +1,8 @@
 // What is being shared and with whom, and the ways to narrow or stop it.
 import type { JSX } from "preact";
 import { Failure } from "../../web/ui/parts";
-import type { Status } from "../messages";
-import { siteOf } from "../sites";
+import { siteOf } from "../shared/sites";
+import type { Status } from "../shared/status";
 
 import { useSender } from "./worker";
 

@@ -2,11 +2,11 @@
 import { del, get } from "idb-keyval";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { SYNC_KINDS, type SyncKind } from "../../web/sync-api";
+import { SYNC_KINDS, type SyncKind } from "../../web/api/sync";
 import { formatCountdown, useCountdown } from "../../web/ui/countdown";
 import { formatBytes, relativeTime } from "../../web/ui/format";
 import { Confirm, Failure, Row, saveFile, useAction, useLoaded } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { Card, Toggle } from "./parts";
 import { worker } from "./worker";
 

@@ -1,7 +1,7 @@
 // What the popup offers for the current tab beside sharing it: recording it, and mapping its site.
 import type { JSX } from "preact";
 import { Failure, useAction } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { worker } from "./worker";
 
 export const openSection = (name: string): Promise<unknown> =>

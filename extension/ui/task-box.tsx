@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { TaskView } from "../../web/tasks/task-view";
 import { Failure, useAction, useLoaded } from "../../web/ui/parts";
-import type { Status } from "../messages";
+import type { Status } from "../shared/status";
 import { openSection } from "./tab-tools";
 import { worker } from "./worker";
 

@@ -3,9 +3,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Chart, Figures } from "../../web/tasks/chart";
 import type { ChartSpec } from "../../web/tasks/chart-spec";
-import { formatCost, formatCount } from "../../web/tasks/words";
+import { formatCost, formatCount } from "../../web/tasks/format-usage";
 import { Failure, useLoaded } from "../../web/ui/parts";
-import type { UsageDay } from "../history/usage";
+import type { UsageDay } from "../background/features/history/usage";
 import { worker } from "./worker";
 
 const PERIODS = [7, 30, 90, 365];

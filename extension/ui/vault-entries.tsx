@@ -2,8 +2,8 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Confirm, Failure, Row, useAction } from "../../web/ui/parts";
-import { Entry } from "../vault/entries";
-import type { Summary } from "../vault/vault";
+import { Entry } from "../background/features/vault/entries";
+import type { Summary } from "../background/features/vault/vault";
 import { Card, Copyable } from "./parts";
 import { Cancel, type Input, Opener, VaultForm } from "./vault-form";
 import { worker } from "./worker";

@@ -1,8 +1,8 @@
 // The pages' end of the channel to the worker.
 import { useEffect, useState } from "preact/hooks";
 import { useAction } from "../../web/ui/parts";
-import { type Command, type Reply, STATUS_PORT, type Status } from "../messages";
-import type { Services } from "../worker/app";
+import type { Services } from "../background/app";
+import { type Command, type Reply, STATUS_PORT, type Status } from "../shared/status";
 
 const RECONNECT_MS = 250;
 

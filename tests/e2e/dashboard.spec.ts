@@ -1,6 +1,6 @@
 // The dashboard: pairing, remembered browsers, what it says about the mirror, and zoom.
 import type { Page } from "@playwright/test";
-import { Api } from "../../web/api";
+import { Api } from "../../web/api/client";
 import { STORAGE_KEY } from "../../web/dashboard/browsers";
 import { enterCode, expect, expectState, mirror, type Server, test } from "./harness";
 

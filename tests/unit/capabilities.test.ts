@@ -1,16 +1,21 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { openFile } from "../../extension/capabilities/file";
-import { OpenApi } from "../../extension/capabilities/openapi";
-import { defaultConsent, mustAsk, refusal, standingOf } from "../../extension/capabilities/origins";
-import { publicKeyOf, readPack, seal, toBase64 } from "../../extension/capabilities/pack";
-import { readRecipe } from "../../extension/capabilities/recipe";
-import { buildRequest, readAnswer } from "../../extension/capabilities/request";
-import { prose, simplify } from "../../extension/capabilities/schema";
-import { Index } from "../../extension/capabilities/search";
-import { merged, Traffic } from "../../extension/capabilities/traffic";
-import { Fault } from "../../extension/fault";
+import { openFile } from "../../extension/background/features/capabilities/file";
+import { OpenApi } from "../../extension/background/features/capabilities/openapi";
+import {
+  defaultConsent,
+  mustAsk,
+  refusal,
+  standingOf,
+} from "../../extension/background/features/capabilities/origins";
+import { publicKeyOf, readPack, seal, toBase64 } from "../../extension/background/features/capabilities/pack";
+import { readRecipe } from "../../extension/background/features/capabilities/recipe";
+import { buildRequest, readAnswer } from "../../extension/background/features/capabilities/request";
+import { prose, simplify } from "../../extension/background/features/capabilities/schema";
+import { Index } from "../../extension/background/features/capabilities/search";
+import { merged, Traffic } from "../../extension/background/features/capabilities/traffic";
+import { ToolError } from "../../extension/shared/errors";
 
 fc.configureGlobal({ seed: 7, numRuns: 300 });
 
@@ -24,7 +29,7 @@ function codeOf(work) {
   try {
     work();
   } catch (error) {
-    if (error instanceof Fault) return error.code.replace("RECIPE_", "");
+    if (error instanceof ToolError) return error.code.replace("RECIPE_", "");
     throw error;
   }
   return undefined;

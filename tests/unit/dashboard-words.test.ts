@@ -1,10 +1,10 @@
 // What the dashboard reads from links, and what it says about failures and states.
 import { expect, test } from "vitest";
-import { ApiError } from "../../web/api";
+import { ApiError } from "../../web/api/client";
 import { explain } from "../../web/dashboard/explain";
 import { grantToken, pairingToken } from "../../web/dashboard/fragment";
 import { pairFailure } from "../../web/dashboard/pair-failure";
-import { SourceState } from "../../web/mirror/protocol/messages";
+import { SourceState } from "../../web/relay/protocol/messages";
 import { formatCountdown } from "../../web/ui/countdown";
 
 test.each([

@@ -1,8 +1,8 @@
 // Sites, server addresses and lists, as people type them into the extension's settings.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { defaultSettings, MAX_LIST_LINES, problemsOf, Settings } from "../../extension/settings";
-import { isListed, isMirrorPage, parseServerUrl, parseSite } from "../../extension/sites";
+import { defaultSettings, MAX_LIST_LINES, problemsOf, Settings } from "../../extension/shared/settings";
+import { isListed, isMirrorPage, parseServerUrl, parseSite } from "../../extension/shared/sites";
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const defaults = defaultSettings("http://127.0.0.1:3847");

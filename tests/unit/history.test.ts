@@ -1,14 +1,20 @@
 // What a session keeps, who may read it, and how its steps are classed for a replay.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isOpenTo, touches } from "../../extension/history/access";
-import { hashOf, manifestOf } from "../../extension/history/manifest";
-import { stepOf, without } from "../../extension/history/scrub";
-import { bounded, bytesOf, MAX_SESSION_BYTES, MAX_STEPS, Session } from "../../extension/history/session";
-import { NO_TOKENS, since, spent } from "../../extension/history/usage";
-import { stepInWords } from "../../extension/history/words";
-import { Gate } from "../../extension/tools/gate";
-import { TOOLS } from "../../extension/tools/index";
+import { SitePolicy } from "../../extension/background/dispatch/site-policy";
+import { isOpenTo, touches } from "../../extension/background/features/history/access";
+import { stepInWords } from "../../extension/background/features/history/describe-step";
+import { hashOf, manifestOf } from "../../extension/background/features/history/manifest";
+import { stepOf, without } from "../../extension/background/features/history/scrub";
+import {
+  bounded,
+  bytesOf,
+  MAX_SESSION_BYTES,
+  MAX_STEPS,
+  Session,
+} from "../../extension/background/features/history/session";
+import { NO_TOKENS, since, spent } from "../../extension/background/features/history/usage";
+import { TOOLS } from "../../extension/background/tool-registry";
 
 const SEEDED = { seed: 7, numRuns: 100 };
 const URL = "https://shop.example/";
@@ -129,7 +135,7 @@ test("any arguments read as one line, so none can pass for another step", () => 
 test("a session is closed if any of its sites is, or if it names a never-share site", () => {
   const rules = { neverShare: ["x.example"], origins: [], files: false };
   const isOpen = (caller, more) =>
-    isOpenTo(caller, new Gate(caller, rules), rules.neverShare, session([], more));
+    isOpenTo(caller, new SitePolicy(caller, rules), rules.neverShare, session([], more));
   const [local, remote, limited] = [
     { kind: "local" },
     { kind: "remote" },

@@ -1,13 +1,19 @@
 // What is learned from a session, what is kept, and what is found again.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { consolidate } from "../../extension/memory/consolidate";
-import { extract } from "../../extension/memory/extract";
-import { fromFile, toFile } from "../../extension/memory/file";
-import { generalGuides, guideTo } from "../../extension/memory/guide";
-import { recall } from "../../extension/memory/recall";
-import { DAY_MS, MAX_MEMORIES, MAX_MEMORY_CHARS, Memo, tellsOf } from "../../extension/memory/record";
-import { SiteMap } from "../../web/site-map";
+import { consolidate } from "../../extension/background/features/memory/consolidate";
+import { extract } from "../../extension/background/features/memory/extract";
+import { fromFile, toFile } from "../../extension/background/features/memory/file";
+import { generalGuides, guideTo } from "../../extension/background/features/memory/guide";
+import { recall } from "../../extension/background/features/memory/recall";
+import {
+  DAY_MS,
+  MAX_MEMORIES,
+  MAX_MEMORY_CHARS,
+  Memo,
+  tellsOf,
+} from "../../extension/background/features/memory/record";
+import { SiteMap } from "../../web/api/site-map";
 
 const NOW = 1000 * DAY_MS;
 let ids = 0;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isRisky, scrubPath, scrubText } from "../../extension/maps/scrub";
+import { isRisky, scrubPath, scrubText } from "../../extension/background/features/site-maps/scrub";
 
 const url = (path) => new URL(path, "https://a.example");
 

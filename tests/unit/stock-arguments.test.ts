@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { fromStock } from "../../extension/bridge/stock";
-import { TOOLS } from "../../extension/tools";
-import { parseArguments } from "../../extension/tools/arguments";
+import { parseArguments } from "../../extension/background/dispatch/arguments";
+import { fromStock } from "../../extension/background/mcp/stock-messages";
+import { TOOLS } from "../../extension/background/tool-registry";
 
 const action = (tool, params) => ["mcp:execute-action", { tool, params }];
 

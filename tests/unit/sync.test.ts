@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { emptyLedger, synchronise } from "../../extension/sync/replica";
-import { Api } from "../../web/api";
-import { SyncApi } from "../../web/sync-api";
+import { emptyLedger, synchronise } from "../../extension/background/features/sync/replica";
+import { Api } from "../../web/api/client";
+import { SyncApi } from "../../web/api/sync";
 import { Server } from "../e2e/harness/server";
 
 const server = new Server();

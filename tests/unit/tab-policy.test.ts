@@ -1,9 +1,14 @@
 // Which tab the extension shares, and what it says about the others.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { allows, chooseTarget, type Rules, type Situation } from "../../extension/worker/tab-policy";
+import {
+  chooseTarget,
+  isUrlShareable,
+  type SharingRules,
+  type Situation,
+} from "../../extension/shared/tab-policy";
 
-const rules: Rules = {
+const rules: SharingRules = {
   neverShare: ["bank.example"],
   serverOrigins: ["http://127.0.0.1:3847"],
   extensionOrigin: "chrome-extension://ours",
@@ -57,7 +62,7 @@ test("an incognito tab is private", () => {
 
 test("frames of listed sites and of mirrors are not read", () => {
   const frames = [NEWS, "about:srcdoc", BANK, "http://127.0.0.1:3847/embed", POPUP];
-  expect(frames.filter((url) => allows(url, rules))).toEqual([NEWS, "about:srcdoc"]);
+  expect(frames.filter((url) => isUrlShareable(url, rules))).toEqual([NEWS, "about:srcdoc"]);
 });
 
 test("whatever is open, a listed site is never named and a lock is never left", () => {

@@ -3,13 +3,13 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
-import { fromStock } from "../../extension/bridge/stock";
-import { Fault } from "../../extension/fault";
-import { redactUrl } from "../../extension/redact";
-import { parseArguments } from "../../extension/tools/arguments";
-import { catalog, reference } from "../../extension/tools/catalog";
-import { TOOLS } from "../../extension/tools/index";
-import { parseKey } from "../../extension/tools/input";
+import { parseArguments } from "../../extension/background/dispatch/arguments";
+import { parseKey } from "../../extension/background/features/browser-tools/input";
+import { fromStock } from "../../extension/background/mcp/stock-messages";
+import { catalog, reference } from "../../extension/background/tool-catalog";
+import { TOOLS } from "../../extension/background/tool-registry";
+import { ToolError } from "../../extension/shared/errors";
+import { redactUrl } from "../../extension/shared/redact";
 
 const named = (name) => TOOLS.find((tool) => tool.name === name);
 const tokens = (tools) =>
@@ -63,7 +63,7 @@ test("any arguments give a value or a named refusal", () => {
       try {
         expect(parseArguments(tool, args)).toBeTypeOf("object");
       } catch (error) {
-        expect(error).toBeInstanceOf(Fault);
+        expect(error).toBeInstanceOf(ToolError);
       }
     },
   );

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance, edgeAt, parseCondition } from "../../extension/triggers/conditions";
-import { parseNumber } from "../../extension/triggers/numbers";
-import { matchesPattern } from "../../extension/triggers/pattern";
+import { advance, edgeAt, parseCondition } from "../../extension/background/features/triggers/conditions";
+import { parseNumber } from "../../extension/background/features/triggers/numbers";
+import { matchesPattern } from "../../extension/background/features/triggers/pattern";
 
 const SEEDED = { seed: 6, numRuns: 500 };
 

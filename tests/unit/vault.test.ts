@@ -1,11 +1,24 @@
 // The vault's cipher, what it takes as typed, where a login applies, and how a filled secret is hidden.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { filled, redactUrl } from "../../extension/redact";
-import { censorBatch } from "../../extension/vault/censor";
-import { importKey, newKey, seal, unseal, unwrapKey, wrapKey } from "../../extension/vault/cipher";
-import { appliesTo, Card, isExpired, Login, loginsFor } from "../../extension/vault/entries";
-import { planCard } from "../../extension/vault/fill";
+import {
+  importKey,
+  newKey,
+  seal,
+  unseal,
+  unwrapKey,
+  wrapKey,
+} from "../../extension/background/features/vault/cipher";
+import {
+  appliesTo,
+  Card,
+  isExpired,
+  Login,
+  loginsFor,
+} from "../../extension/background/features/vault/entries";
+import { planCard } from "../../extension/background/features/vault/fill";
+import { censorBatch } from "../../extension/background/features/vault/secret-redactor";
+import { filled, redactUrl } from "../../extension/shared/redact";
 import { SECRET_PLACEHOLDER as DOTS, Secrets } from "../../web/mirror/capture/secret-text";
 import { CLOSE, Op } from "../../web/mirror/protocol/ops";
 

@@ -1,8 +1,8 @@
 // The panel beside the mirror: what agents are doing, and the means to hold them back.
 import type { ComponentChildren, JSX } from "preact";
-import type { SeenStep, Supervision } from "../mirror/protocol/supervision";
-import type { Task } from "../mirror/protocol/tasks";
-import type { ViewerStatus } from "../mirror/viewer/viewer";
+import type { SeenStep, Supervision } from "../relay/protocol/supervision";
+import type { Task } from "../relay/protocol/tasks";
+import type { ViewerStatus } from "../relay/viewer/viewer";
 import { STEP_STATES } from "../tasks/task-card";
 import { Icon } from "../ui/icon";
 import { QuestionList } from "../ui/questions";

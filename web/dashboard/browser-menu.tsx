@@ -1,9 +1,9 @@
 // The list of paired browsers: switch to one, forget one, or add one.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { errorMessage } from "../api";
 import { formatTime } from "../ui/format";
 import { Icon } from "../ui/icon";
+import { errorMessage } from "../util/errors";
 import type { PairedBrowser } from "./browsers";
 import { IconButton } from "./view-controls";
 

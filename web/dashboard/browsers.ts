@@ -1,6 +1,6 @@
 // The browsers that this device is paired with, kept in localStorage.
 import * as z from "zod/mini";
-import { Scope } from "../mirror/protocol/messages";
+import { Scope } from "../relay/protocol/messages";
 
 export const STORAGE_KEY = "fsb.browsers.v1";
 

@@ -1,8 +1,8 @@
 // The controls of a viewer who may step in: taking control, the address bar, and the browser's tabs.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { MAX_URL_CHARS, REFUSALS, type Refusal, type TabList } from "../mirror/protocol/control";
-import type { ViewerStatus } from "../mirror/viewer/viewer";
+import { MAX_URL_CHARS, REFUSALS, type Refusal, type TabList } from "../relay/protocol/control";
+import type { ViewerStatus } from "../relay/viewer/viewer";
 import { Icon } from "../ui/icon";
 import type { Controls } from "./use-control";
 import { IconButton } from "./view-controls";

@@ -1,7 +1,7 @@
 // Decides what the dashboard shows, and keeps its list of browsers in step with storage and the server.
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Api } from "../api";
+import type { Api } from "../api/client";
 import { type BrowserActions, BrowserMenu } from "./browser-menu";
 import type { BrowserStore, PairedBrowser } from "./browsers";
 import { pairingToken } from "./fragment";

@@ -1,5 +1,5 @@
 // Puts a viewer's status into words.
-import type { ViewerStatus } from "../mirror/viewer/viewer";
+import type { ViewerStatus } from "../relay/viewer/viewer";
 import type { IconName } from "../ui/icon";
 
 export interface Explanation {

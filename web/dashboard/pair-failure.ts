@@ -1,5 +1,6 @@
 // Says why a pairing failed, and what to do about it.
-import { ApiError, errorMessage } from "../api";
+import { ApiError } from "../api/client";
+import { errorMessage } from "../util/errors";
 
 const NEW_CODE = "Choose “Pair a dashboard” in the extension for a new one.";
 

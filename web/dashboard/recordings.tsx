@@ -1,10 +1,10 @@
 // The dashboard's list of the recordings that the browser has synced.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Api, ApiError } from "../api";
+import { type Api, ApiError } from "../api/client";
+import { SyncApi } from "../api/sync";
 import { RecordingInfo } from "../recording/format";
 import { Library, type Listed } from "../recording/library";
-import { SyncApi } from "../sync-api";
 import { Failure, useLoaded } from "../ui/parts";
 import type { PairedBrowser } from "./browsers";
 import { IconButton } from "./view-controls";

@@ -1,6 +1,6 @@
 // The mirror, with whatever has to be said over it: why it is not live, or the page's dialog.
 import type { ComponentChildren, JSX } from "preact";
-import type { ViewerStatus } from "../mirror/viewer/viewer";
+import type { ViewerStatus } from "../relay/viewer/viewer";
 import { Icon, type IconName } from "../ui/icon";
 import { explain } from "./explain";
 import { type Answer, DialogCard } from "./page-dialog";

@@ -1,8 +1,8 @@
 // The task box as a dashboard with control has it.
 import type { JSX } from "preact";
-import { REFUSALS } from "../mirror/protocol/control";
-import type { Board, Readiness } from "../mirror/protocol/tasks";
-import type { ViewerStatus } from "../mirror/viewer/viewer";
+import { REFUSALS } from "../relay/protocol/control";
+import type { Board, Readiness } from "../relay/protocol/tasks";
+import type { ViewerStatus } from "../relay/viewer/viewer";
 import { TaskView } from "../tasks/task-view";
 import type { Controls } from "./use-control";
 

@@ -1,8 +1,8 @@
 // Ties the viewer's input to the shared tab for as long as it holds control.
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { forwardInput } from "../mirror/control/inputs";
-import type { ControlDraft } from "../mirror/protocol/control";
+import { forwardInput } from "../relay/control/inputs";
+import type { ControlDraft } from "../relay/protocol/control";
 import type { Mirror } from "./use-mirror";
 
 export interface Controls {

@@ -1,7 +1,7 @@
 // The dashboard while it watches a browser: a toolbar above the mirror.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { ViewerStatus } from "../mirror/viewer/viewer";
+import type { ViewerStatus } from "../relay/viewer/viewer";
 import { Icon } from "../ui/icon";
 import { AgentPanel, hasAgents } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";

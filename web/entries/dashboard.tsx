@@ -1,5 +1,5 @@
 // Starts /dashboard.
-import { Api } from "../api";
+import { Api } from "../api/client";
 import { BrowserStore } from "../dashboard/browsers";
 import { Dashboard } from "../dashboard/dashboard";
 import { mount } from "../ui/mount";

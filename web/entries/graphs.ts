@@ -1,5 +1,5 @@
 // Draws the graph of a site map's page, or of the About page, from what that page already holds.
-import { graphOf, SiteMap } from "../site-map";
+import { graphOf, SiteMap } from "../api/site-map";
 import { drawGraph, type GraphData } from "../ui/graph";
 
 function partsOf(card: HTMLElement): GraphData {

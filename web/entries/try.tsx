@@ -1,5 +1,5 @@
 // Starts /try.
-import { Api } from "../api";
+import { Api } from "../api/client";
 import { Try } from "../site/try";
 import { mount } from "../ui/mount";
 

@@ -1,5 +1,5 @@
 // DOM access that a page cannot redirect: a form's fields shadow its properties by name.
-import { attempt } from "./attempt";
+import { attempt } from "../util/attempt";
 
 function getter<T, K extends keyof T>(prototype: T, name: K): (node: T) => T[K] {
   return Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get as () => T[K]);

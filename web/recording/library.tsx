@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { formatBytes, formatDuration, formatTime, relativeTime } from "../ui/format";
 import { Confirm, Failure, FileButton, Row, saveFile, useAction } from "../ui/parts";
 import { EXTENSION, type Recording, type RecordingInfo, readRecording } from "./format";
-import { Theatre } from "./theatre";
+import { Theatre } from "./player-view";
 
 export type Listed = RecordingInfo & { id: string };
 

@@ -1,9 +1,9 @@
 // Takes a capture as a publisher does, and turns it into a recording's entries.
 import { type Bytes, concat, fragments, Kind } from "../mirror/protocol/frame";
-import type { SourceState } from "../mirror/protocol/messages";
 import { Op, TOP_STREAM } from "../mirror/protocol/ops";
-import { AssetStore } from "../mirror/source/assets";
-import type { Feed, Sink } from "../mirror/source/publisher";
+import type { SourceState } from "../relay/protocol/messages";
+import { AssetStore } from "../relay/source/assets";
+import type { Feed, Sink } from "../relay/source/publisher";
 import { encodeEntry } from "./format";
 
 export class RecordingWriter implements Sink {

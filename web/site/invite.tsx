@@ -1,10 +1,11 @@
 // The demo's code and QR code, for watching from another device.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Api, errorMessage, type Pairing } from "../api";
-import type { Watcher } from "../mirror/protocol/messages";
+import type { Api, Pairing } from "../api/client";
+import type { Watcher } from "../relay/protocol/messages";
 import { formatCountdown, useCountdown } from "../ui/countdown";
 import { Qr } from "../ui/qr";
+import { errorMessage } from "../util/errors";
 
 const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/;
 

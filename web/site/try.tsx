@@ -1,7 +1,7 @@
 // The demo page: the sample on one side, its mirror on the other.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Api } from "../api";
+import type { Api } from "../api/client";
 import { Placard, Stage, StateBadge } from "../dashboard/stage";
 import { useMirror } from "../dashboard/use-mirror";
 import { formatCountdown, useCountdown } from "../ui/countdown";

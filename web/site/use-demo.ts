@@ -1,8 +1,9 @@
 // The demo's life: a throwaway tenant, the sample shared as its browser, and a grant to watch it with.
 import { useEffect, useState } from "preact/hooks";
-import { type Api, errorMessage, type Trial } from "../api";
-import type { Watcher } from "../mirror/protocol/messages";
-import { shareWindow } from "../mirror/source/share-window";
+import type { Api, Trial } from "../api/client";
+import type { Watcher } from "../relay/protocol/messages";
+import { shareWindow } from "../relay/source/share-window";
+import { errorMessage } from "../util/errors";
 
 /** At least the tenant's life. The grant ends with the tenant in any case. */
 const GRANT_SECONDS = 30 * 60;

@@ -2,8 +2,8 @@
 import DOMPurify from "dompurify";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { errorMessage } from "../api";
 import { useLoaded } from "../ui/parts";
+import { errorMessage } from "../util/errors";
 import { Chart, Figures, tableOf } from "./chart";
 import { parseChart } from "./chart-spec";
 import { inWorker } from "./jobs";

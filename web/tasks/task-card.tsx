@@ -1,11 +1,11 @@
 // One task: how it is going or how it ended, its steps, its result and what it cost.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Task } from "../mirror/protocol/tasks";
+import type { Task } from "../relay/protocol/tasks";
 import { formatDuration, plural, relativeTime } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
+import { formatCost, formatCount } from "./format-usage";
 import { Markdown } from "./markdown";
-import { formatCost, formatCount } from "./words";
 
 /** A running task shows this many of its last steps. */
 const LIVE_STEPS = 5;

@@ -1,10 +1,10 @@
 // The task box of the popup, the side panel and the dashboard. Its host says how a task is started and stopped.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Board, MAX_TASK_CHARS, type Task } from "../mirror/protocol/tasks";
+import { type Board, MAX_TASK_CHARS, type Task } from "../relay/protocol/tasks";
 import { Failure } from "../ui/parts";
+import { formatCount } from "./format-usage";
 import { EarlierTask, TaskCard } from "./task-card";
-import { formatCount } from "./words";
 
 interface Props extends Pick<Board, "latest" | "earlier"> {
   start(task: string): void;

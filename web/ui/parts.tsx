@@ -1,7 +1,7 @@
 // Small pieces that the dashboard and the extension share.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { errorMessage } from "../api";
+import { errorMessage } from "../util/errors";
 
 export function Failure({ error, id }: { error: string | undefined; id?: string }): JSX.Element | null {
   return error ? (

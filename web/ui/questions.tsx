@@ -1,8 +1,8 @@
 // What agents wait for a person to approve or answer. Whoever shows it says how an answer is sent.
 import type { JSX } from "preact";
 import { useId, useState } from "preact/hooks";
-import { MAX_TEXT_CHARS } from "../mirror/protocol/control";
-import type { Question } from "../mirror/protocol/supervision";
+import { MAX_TEXT_CHARS } from "../relay/protocol/control";
+import type { Question } from "../relay/protocol/supervision";
 import { formatCountdown, useCountdown } from "./countdown";
 
 export type Decide = (id: string, answer: boolean | string) => void;

@@ -1,7 +1,7 @@
 // An agent in the cloud, let in as its owner would: through the options page.
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { test as base } from ".";
 import { Agent } from "./agent";
-import { test as base } from "./index";
 
 export function connectRemotely({ url, headers }): Promise<Agent> {
   return new Agent().connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));

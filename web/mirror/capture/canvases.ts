@@ -1,8 +1,8 @@
 // Canvases, sent as pictures when they are drawn on, at a bounded rate. Those that no hook hears
 // about, such as a worker's, are looked at in turn, and those that cannot be read are photographed.
 import { Op } from "../protocol/ops";
+import { exposureOf } from "./canvas-visibility";
 import type { Context, Feature } from "./context";
-import { exposureOf } from "./exposure";
 import { encodePicture, glance } from "./pictures";
 import { Signal } from "./signals";
 import type { Tree } from "./tree";

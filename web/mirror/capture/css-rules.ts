@@ -1,7 +1,7 @@
 // Turns a sheet's rules into text that stands alone in a mirror: imports inlined, URLs numbered,
 // and media features that depend on the device settled here.
 
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { declarationAt, parseImport, replaceUrls, settleScheme, splitRules } from "../css";
 import type { Context, Root, StyleText } from "./context";
 import { fillFromMatches, hasLostLonghands, sourceRules } from "./shorthands";

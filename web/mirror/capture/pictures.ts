@@ -1,5 +1,5 @@
 // Encodes what an element draws, for things that have no URL to read again.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 
 /** Small pictures stay lossless, since they tend to be charts and text. */
 const LOSSLESS_PIXELS = 400_000;

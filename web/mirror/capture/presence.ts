@@ -1,5 +1,5 @@
 // What the person at the page is doing: the pointer, the selection and any open dialog.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { isDocument, localName } from "../dom";
 import { focusedIn } from "../geometry";
 import { Op, type OpArguments, type PageDialog } from "../protocol/ops";

@@ -1,5 +1,5 @@
 // What must not leave the page: secret fields always, and whatever the owner's selectors name.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { isElement, localName, matches, outerParent } from "../dom";
 import { passesLuhn, Secrets } from "./secret-text";
 

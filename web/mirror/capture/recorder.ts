@@ -3,9 +3,9 @@
 import { isDocument, isElement, localName } from "../dom";
 import { type Batch, Op } from "../protocol/ops";
 import { animations } from "./animations";
+import { type Exposure, exposureOf } from "./canvas-visibility";
 import { canvases } from "./canvases";
 import type { Context, Feature, RecorderHost, Root } from "./context";
-import { type Exposure, exposureOf } from "./exposure";
 import { fields } from "./fields";
 import { fonts } from "./fonts";
 import { frames } from "./frames";

@@ -1,5 +1,5 @@
 // Images and fonts: numbers them, and hands over the content of those that the page really loaded.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { resourceUrl } from "../protocol/ops";
 import type { Context, StyleText } from "./context";
 

@@ -1,5 +1,5 @@
 // Style sheets of every kind, kept current as splices of their top-level rules.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { Op } from "../protocol/ops";
 import type { Context, Feature, Root } from "./context";
 import { DARK, type Origin, RuleReader } from "./css-rules";

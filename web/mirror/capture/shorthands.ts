@@ -1,7 +1,7 @@
 // A shorthand with var() that is followed by one of its longhands cannot be read back: the CSSOM
 // prints the other longhands with no value. This restores them.
 
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { declarationAt, splitRules } from "../css";
 import type { Root } from "./context";
 

@@ -1,5 +1,5 @@
 // Applies what an element has beside its attributes: values, states, the top layer and animations.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { localName, matches } from "../dom";
 import type { AnimationState } from "../protocol/ops";
 import { STATE_ATTRIBUTE } from "../state-selectors";

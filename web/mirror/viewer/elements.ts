@@ -1,7 +1,7 @@
 // Makes a mirror's elements and sets their attributes, leaving out all that could run, navigate or load.
 // The sandbox and the CSP stop those too; this is the layer that does not depend on the browser.
 
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { replaceUrls } from "../css";
 import { localName } from "../dom";
 import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";

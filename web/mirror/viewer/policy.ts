@@ -1,5 +1,5 @@
 // What a mirror may load. Its CSP enforces the outline, and these checks narrow it to public hosts.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { isPrivateHost } from "../hosts";
 
 /** Loads nothing, and fails at once. */

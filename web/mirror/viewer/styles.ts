@@ -1,5 +1,5 @@
 // A mirror's style sheets.
-import { attempt } from "../attempt";
+import { attempt } from "../../util/attempt";
 import { hasState, rewriteSelectors, SELECTION } from "../state-selectors";
 import type { Bindings, Resolve } from "./bindings";
 import { resolveCss } from "./elements";

@@ -1,0 +1,126 @@
+// The agents at work in this browser, and the tabs that each owns. It outlives the worker.
+import type { ReadonlySignal } from "@preact/signals-core";
+import * as z from "zod/mini";
+import { ToolError } from "../../shared/errors";
+import type { Settings } from "../../shared/settings";
+import { or, type Stored, stored } from "../platform/stored";
+import type { Caller } from "./tool";
+
+/** Stock and remote clients never say that they have left. After this long, others may have their place. */
+const IDLE_MS = 120_000;
+/** `lastAt` is saved no more often than this. */
+const STAMP_MS = 2000;
+
+const Agent = z.object({
+  id: z.string(),
+  name: z.string(),
+  kind: z.enum(["local", "stock", "remote", "autopilot", "replay"]),
+  tabs: z.array(z.number()),
+  selected: z.optional(z.number()),
+  lastAt: z.number(),
+  /** It has ended its task. It can go on in its tabs unless another agent claims them. */
+  isDone: z.boolean(),
+});
+export type Agent = z.infer<typeof Agent>;
+
+export class Agents {
+  readonly list: Stored<Agent[]>;
+  /** Says whether an agent is waiting for something, such as a trigger, and so is not idle. */
+  isBusy: (id: string) => boolean = () => false;
+  readonly #settings: ReadonlySignal<Settings>;
+
+  static async load(settings: ReadonlySignal<Settings>): Promise<Agents> {
+    return new Agents(settings, await stored("session", "agents", or(z.array(Agent), [])));
+  }
+
+  private constructor(settings: ReadonlySignal<Settings>, list: Stored<Agent[]>) {
+    [this.#settings, this.list] = [settings, list];
+    const forget = (tabId: number) => {
+      const owner = this.ownerOf(tabId);
+      if (owner) this.#change(owner.id, { tabs: owner.tabs.filter((id) => id !== tabId) });
+    };
+    chrome.tabs.onRemoved.addListener(forget);
+    chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
+      const owner = this.ownerOf(sourceTabId);
+      if (owner && !owner.isDone) this.#change(owner.id, { tabs: [...owner.tabs, tabId] });
+    });
+    // Tabs may have closed while the worker was stopped.
+    for (const id of list.peek().flatMap(({ tabs }) => tabs)) chrome.tabs.get(id).catch(() => forget(id));
+  }
+
+  get(id: string): Agent | undefined {
+    return this.list.peek().find((agent) => agent.id === id);
+  }
+
+  ownerOf(tabId: number): Agent | undefined {
+    return this.list.peek().find(({ tabs }) => tabs.includes(tabId));
+  }
+
+  /** Notes a call, making room for a new agent if it can. */
+  admit({ id, name, kind }: Caller): void {
+    const known = this.get(id);
+    if (known) {
+      if (known.isDone || Date.now() - known.lastAt > STAMP_MS)
+        this.#change(id, { lastAt: Date.now(), isDone: false });
+      return;
+    }
+    const [cap, agents] = [this.#settings.peek().maxAgents, this.list.peek()];
+    const idlest = agents.filter((agent) => this.#isAway(agent)).sort((a, b) => a.lastAt - b.lastAt)[0];
+    if (agents.length >= cap && !idlest)
+      throw new ToolError(
+        "AGENT_CAP_REACHED",
+        `${agents.length} agents are connected, and the limit is ${cap}.`,
+        { cap, active: agents.length },
+      );
+    const staying = agents.filter((agent) => agents.length < cap || agent !== idlest);
+    void this.list.save([...staying, { id, name, kind, tabs: [], lastAt: Date.now(), isDone: false }]);
+  }
+
+  /** Makes a free tab, or one of its own, the agent's selected tab. */
+  claim(id: string, tabId: number): void {
+    const owner = this.ownerOf(tabId);
+    if (owner && owner.id !== id) {
+      if (!this.#isAway(owner)) throw this.#notOwned(tabId);
+      this.#change(owner.id, { tabs: owner.tabs.filter((one) => one !== tabId) });
+    }
+    this.#change(id, { tabs: [...new Set(this.get(id)?.tabs).add(tabId)], selected: tabId });
+  }
+
+  /** The tab that a call means. */
+  choose(id: string, tabId?: number): number {
+    const { tabs = [], selected = -1 } = this.get(id) ?? {};
+    if (tabId !== undefined && !tabs.includes(tabId)) throw this.#notOwned(tabId);
+    const chosen = tabId ?? (tabs.length === 1 ? tabs[0] : tabs.find((one) => one === selected));
+    if (chosen !== undefined) return chosen;
+    if (tabs.length === 0) throw new ToolError("NO_OWNED_TAB", "This agent has no tab yet.");
+    throw new ToolError("AMBIGUOUS_TAB", "This agent has several tabs and has selected none.", {
+      tabIds: tabs,
+    });
+  }
+
+  finish(id: string): void {
+    this.#change(id, { isDone: true });
+  }
+
+  release(id: string): void {
+    if (this.get(id)) void this.list.save(this.list.peek().filter((agent) => agent.id !== id));
+  }
+
+  #isAway({ id, kind, lastAt, isDone }: Agent): boolean {
+    return !this.isBusy(id) && (isDone || (/stock|remote/.test(kind) && Date.now() - lastAt > IDLE_MS));
+  }
+
+  #notOwned(requestedTabId: number): ToolError {
+    const owner = this.ownerOf(requestedTabId);
+    const whose = owner ? `belongs to ${owner.name}` : "is not this agent's";
+    // A whole id would let its reader pass for that agent.
+    return new ToolError("TAB_NOT_OWNED", `Tab ${requestedTabId} ${whose}.`, {
+      requestedTabId,
+      ownerAgentId: owner?.id.slice(0, 12) ?? null,
+    });
+  }
+
+  #change(id: string, change: Partial<Agent>): void {
+    void this.list.save(this.list.peek().map((agent) => (agent.id === id ? { ...agent, ...change } : agent)));
+  }
+}

@@ -1,0 +1,63 @@
+// A tool's arguments: their JSON Schema, and reading them as models really write them.
+
+import { en } from "zod/locales";
+import * as z from "zod/mini";
+import { ToolError } from "../../shared/errors";
+import type { Result, Tool } from "./tool";
+
+export interface Schema {
+  type?: string;
+  description?: string;
+  enum?: string[];
+  default?: unknown;
+  properties?: Record<string, Schema>;
+  required?: string[];
+  items?: Schema;
+}
+
+const schemas = new WeakMap<Tool, Schema>();
+/** They would cost every model tokens. A call past a bound is told which. */
+const UNLISTED = /^(\$schema|m(in|ax)(imum|Length|Items)|propertyNames)$/;
+
+export function schemaOf(tool: Tool): Schema {
+  const full = () => JSON.stringify(z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" }));
+  const schema =
+    schemas.get(tool) ?? JSON.parse(full(), (key, value) => (UNLISTED.test(key) ? undefined : value));
+  schemas.set(tool, schema);
+  return schema;
+}
+
+export function coerce(value: unknown, schema: Schema = {}): unknown {
+  const { type, properties, items } = schema;
+  if (type === "string" && /number|boolean/.test(typeof value)) return String(value);
+  if (Array.isArray(value)) return value.map((one) => coerce(one, items));
+  if (value && typeof value === "object" && properties)
+    return Object.fromEntries(
+      Object.entries(value).flatMap(([key, one]) =>
+        one === null ? [] : [[key, coerce(one, properties[key])]],
+      ),
+    );
+  if (typeof value !== "string") return value;
+  const word = value.trim().toLowerCase();
+  if (schema.enum) return schema.enum.find((one) => one.toLowerCase() === word) ?? value;
+  if (type === undefined || type === "string") return value;
+  try {
+    const parsed: unknown = JSON.parse(type === "boolean" ? word : value);
+    return typeof parsed === "string" ? value : coerce(parsed, schema);
+  } catch {
+    return value;
+  }
+}
+
+/** Unknown arguments are dropped, null is absent, and a number, flag or list may come as text. */
+export function parseArguments(tool: Tool, args: unknown): Result {
+  const { data, error } = tool.input.safeParse(coerce(args ?? {}, schemaOf(tool)), {
+    error: en().localeError,
+  });
+  if (data) return data;
+  const problems = error.issues.map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`);
+  throw new ToolError(
+    tool.group === "screenshot" ? "INVALID_SCREENSHOT_ARGUMENTS" : "INVALID_ARGUMENTS",
+    `${problems.slice(0, 5).join("; ")}.`,
+  );
+}

@@ -1,0 +1,32 @@
+// A short record of sensitive calls. It holds no arguments, paths or bodies.
+import * as z from "zod/mini";
+import { Collection } from "../platform/collection";
+
+const MAX_ENTRIES = 200;
+
+const Entry = z.object({
+  ts: z.number(),
+  origin: z.string(),
+  slug: z.string(),
+  method: z.optional(z.string()),
+  sideEffectClass: z.optional(z.string()),
+  consentDecision: z.optional(z.string()),
+  outcome: z.enum(["ok", "error", "blocked"]),
+  /** A code, never a message. */
+  error: z.optional(z.string()),
+});
+export type AuditEntry = z.infer<typeof Entry>;
+
+export class Audit {
+  readonly #entries = new Collection("audit", Entry);
+
+  /** Newest first. */
+  async list(): Promise<(AuditEntry & { id: string })[]> {
+    return (await this.#entries.list()).sort((a, b) => b.ts - a.ts);
+  }
+
+  async note(entry: Omit<AuditEntry, "ts">): Promise<void> {
+    await this.#entries.put(crypto.randomUUID(), Entry.parse({ ...entry, ts: Date.now() }));
+    for (const { id } of (await this.list()).slice(MAX_ENTRIES)) await this.#entries.put(id, null);
+  }
+}

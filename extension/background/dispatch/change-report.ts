@@ -1,0 +1,160 @@
+// Runs an action, waits for the page to settle, and says what the action changed.
+
+import { abortable, sleep } from "../../../web/util/async";
+import type { Changes } from "../../content/automation/changes";
+import { navigated } from "../platform/navigation";
+import { listen } from "../platform/scoped";
+import type { TabHandle } from "./tab-handle";
+import type { Result } from "./tool";
+
+/** How long requests that an action began may keep it waiting. */
+const FETCH_TIMEOUT_MS = 3000;
+const LOAD_TIMEOUT_MS = 10_000;
+const MAX_REPORT_BYTES = 2400;
+const NOTHING: Changes = {
+  isStirred: false,
+  title_changed: false,
+  dialogs_opened: [],
+  nodes_added: [],
+  nodes_removed: [],
+  attrs_changed: [],
+  inputs_changed: {},
+  focus_shift: null,
+  mutation_count: 0,
+};
+
+function merge(a: Changes, b: Changes): Changes {
+  return {
+    isStirred: a.isStirred || b.isStirred,
+    title_changed: a.title_changed,
+    dialogs_opened: [...a.dialogs_opened, ...b.dialogs_opened],
+    nodes_added: [...a.nodes_added, ...b.nodes_added],
+    nodes_removed: [...a.nodes_removed, ...b.nodes_removed],
+    attrs_changed: [...a.attrs_changed, ...b.attrs_changed],
+    inputs_changed: { ...a.inputs_changed, ...b.inputs_changed },
+    focus_shift: b.focus_shift ?? a.focus_shift,
+    mutation_count: a.mutation_count + b.mutation_count,
+  };
+}
+
+export function changeReport(
+  before: string,
+  after: string,
+  { isStirred: _, ...changes }: Changes = NOTHING,
+  settle_ms = 0,
+): Result {
+  const report = {
+    url: { before, after, changed: before !== after },
+    ...changes,
+    settle_ms,
+    truncated: false,
+  };
+  if (JSON.stringify(report).length <= MAX_REPORT_BYTES) return { change_report: report };
+  const { dialogs_opened, nodes_added, nodes_removed, attrs_changed } = changes;
+  const lists = {
+    dialogs_opened: dialogs_opened.slice(0, 3),
+    nodes_added: nodes_added.slice(0, 5),
+    nodes_removed: nodes_removed.slice(0, 5),
+    attrs_changed: attrs_changed.slice(0, 8),
+  };
+  return {
+    change_report: { ...report, ...lists, truncated: true },
+    change_report_hint: "Much changed. Call get_page_snapshot to see the page.",
+  };
+}
+
+export async function observe(page: TabHandle, act: () => Promise<Result>): Promise<Result> {
+  const { tabId, debuggee } = page;
+  const over = new AbortController();
+  const signal = AbortSignal.any([page.signal, over.signal]);
+  const watched = new Set<number>();
+  let [touchedAt, newTabId, isFrameLoaded]: [number, number | undefined, boolean] = [0, undefined, false];
+  let arrival: Promise<unknown> | undefined;
+  page.onTouch = async (frameId) => {
+    touchedAt ||= Date.now();
+    const fresh = [...new Set([0, frameId])].filter((id) => !watched.has(id));
+    for (const id of fresh) watched.add(id);
+    if (!debuggee.hasDialog) await Promise.all(fresh.map((id) => page.ask(id, "watchChanges")));
+  };
+  const { onBeforeNavigate, onCreatedNavigationTarget } = chrome.webNavigation;
+  const onLeave = (details: { tabId: number; frameId: number }) => {
+    if (details.tabId !== tabId || !touchedAt) return;
+    if (details.frameId === 0)
+      arrival ??= navigated(tabId, async () => undefined, signal).catch((error: unknown) => error);
+    isFrameLoaded ||= watched.has(details.frameId);
+  };
+  listen<typeof onLeave>(onBeforeNavigate, onLeave, signal);
+  const onOpen = (details: { sourceTabId: number; tabId: number }) => {
+    if (details.sourceTabId === tabId) newTabId = details.tabId;
+  };
+  listen<typeof onOpen>(onCreatedNavigationTarget, onOpen, signal);
+
+  // A page that goes away, or asks something, has given its answer. One that hangs has not.
+  const each = <T>(question: (frameId: number) => Promise<T>) =>
+    Promise.all(
+      [...watched].map((id) =>
+        question(id).catch((error: { code?: string }) =>
+          id || /PAGE_(CHANGED|NOT_LOADED)|DIALOG_OPEN/.test(error.code ?? "")
+            ? undefined
+            : Promise.reject(error),
+        ),
+      ),
+    );
+  const settle = () => each((id) => page.ask(id, "settle", id === [...watched].at(-1)));
+  try {
+    const { url: before = "", title } = await chrome.tabs.get(tabId);
+    const result = await act().catch((error: { code?: string }) =>
+      page.isTouched && error.code === "DIALOG_OPEN" ? {} : Promise.reject(error),
+    );
+    const actedAt = Date.now();
+    await settle();
+    const isWaiting = () =>
+      !arrival &&
+      !debuggee.hasDialog &&
+      page.session.isFetching(touchedAt || actedAt) &&
+      Date.now() - actedAt < FETCH_TIMEOUT_MS;
+    while (isWaiting()) {
+      while (isWaiting()) await abortable(signal, sleep(20));
+      await settle();
+    }
+    if (arrival && !debuggee.hasDialog)
+      await debuggee.orDialog(Promise.race([arrival, sleep(LOAD_TIMEOUT_MS)]));
+    const [first, ...others] = (await each((id) => page.ask(id, "takeChanges"))).filter((one) => !!one);
+    const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+    const [changes, after] = [
+      others.reduce(merge, first ?? { ...NOTHING, title_changed: tab?.title !== title }),
+      tab?.url ?? "",
+    ];
+    const effects = {
+      navigation: isFrameLoaded || before !== after,
+      dialog: debuggee.hasDialog,
+      newTab: newTabId !== undefined,
+      page: changes.isStirred || Object.keys(changes.inputs_changed).length > 0,
+      request: [...page.session.requests.values()].some(
+        ({ at, method }) => touchedAt && at >= touchedAt && method !== "GET",
+      ),
+    };
+    const kinds = Object.entries(effects).flatMap(([kind, is]) => (is ? kind : []));
+    const hadEffect = kinds.length > 0;
+    return {
+      ...result,
+      hadEffect,
+      verification: {
+        verified: hadEffect,
+        reason: hadEffect ? "The page changed." : "Nothing on the page changed.",
+        changes: kinds,
+      },
+      dialog: debuggee.dialog,
+      newTabId,
+      stillLoading: (arrival && tab?.status === "loading") || undefined,
+      ...changeReport(before, after, changes, Date.now() - actedAt),
+    };
+  } catch (error) {
+    // The action closed its own tab, as a pop-up's last button does.
+    const isClosed = page.isTouched && !(await chrome.tabs.get(tabId).catch(() => undefined));
+    if (isClosed) return { hadEffect: true, tabClosed: true };
+    throw error;
+  } finally {
+    over.abort();
+  }
+}

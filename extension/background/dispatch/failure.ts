@@ -1,0 +1,60 @@
+// How a failed call is told: its code, what to do next, and whether anything may have happened.
+import { errorMessage } from "../../../web/util/errors";
+import { ToolError } from "../../shared/errors";
+import type { Result } from "./tool";
+
+const LOOK = "Call get_page_snapshot and use a ref from it.";
+const GET_A_TAB = "Call open_tab, or list_tabs and then switch_tab on a free tab.";
+const LOAD = "Call navigate, open_tab or switch_tab to reach a web page.";
+
+const ADVICE: Record<string, string> = {
+  INVALID_ARGUMENTS: "Correct the arguments and call again.",
+  UNKNOWN_TOOL: "List the tools and use one of their names.",
+  INVALID_SELECTOR: "Use a ref from get_page_snapshot, standard CSS, an XPath or text=Words.",
+  ELEMENT_NOT_FOUND: LOOK,
+  STALE_REF: LOOK,
+  ELEMENT_NOT_VISIBLE: "Open the menu, tab or section that holds it, then try again.",
+  ELEMENT_COVERED: "Close or answer what covers it, then try again.",
+  ELEMENT_DISABLED: "Do what the page needs first, such as filling required fields.",
+  ELEMENT_MOVING: "Wait for the animation to end, or use click_at.",
+  ELEMENT_NOT_EDITABLE: "Aim at the field itself, or click it if it opens a picker.",
+  OPTION_NOT_FOUND: "Use one of the choices.",
+  DIALOG_OPEN: "Call handle_dialog.",
+  PAGE_UNRESPONSIVE: "Wait and read again. navigate and close_tab still work.",
+  PAGE_NOT_LOADED: LOAD,
+  restricted_active_tab: LOAD,
+  NAVIGATION_FAILED: "Check the address and the network.",
+  NO_OWNED_TAB: GET_A_TAB,
+  TAB_NOT_OWNED: GET_A_TAB,
+  INVALID_TAB_ID: GET_A_TAB,
+  AMBIGUOUS_TAB: "Pass tab_id, or call switch_tab.",
+  AGENT_CAP_REACHED: "Close another client, or raise the limit in the extension's Agents section.",
+  SITE_NOT_ALLOWED: "Stay on the allowed sites, or ask the browser's owner.",
+  SHARING_STOPPED: "Ask the browser's owner to resume sharing.",
+  APPROVAL_DENIED: "Do not try again unless the browser's owner asks for it.",
+  AGENT_PAUSED: "A person has taken over. Try again later, and read the page first.",
+  DEBUGGER_BLOCKED: "Close other extensions' frames in the tab, or check the browser's policy.",
+};
+const UNKNOWN_OUTCOME = "Do not repeat the action. Read the page to see whether it happened.";
+const PASSING =
+  /^(ELEMENT_(NOT_FOUND|NOT_VISIBLE|COVERED|DISABLED|MOVING)|PAGE_(UNRESPONSIVE|CHANGED)|AGENT_(PAUSED|CAP_REACHED)|QUEUE_FULL|WAIT_TIMEOUT|NAVIGATION_FAILED)$/;
+
+export function failure(error: unknown, mayHaveExecuted = false): Result {
+  const { code, message, details } =
+    error instanceof ToolError ? error : new ToolError("TOOL_FAILED", errorMessage(error));
+  // A stock server shows nothing but `error`, so the warning is in there too.
+  const warning = mayHaveExecuted
+    ? ` The action may have run. ${UNKNOWN_OUTCOME} {"outcome":"unknown","mayHaveExecuted":true}`
+    : "";
+  return {
+    success: false,
+    errorCode: code,
+    error: `${code}: ${message}${warning}`,
+    next: ADVICE[code] ?? "Read the page again before the next step.",
+    outcome: mayHaveExecuted ? "unknown" : "failed",
+    mayHaveExecuted,
+    retryable: !mayHaveExecuted && PASSING.test(code),
+    ...details,
+    ...(mayHaveExecuted && { next: UNKNOWN_OUTCOME }),
+  };
+}

@@ -1,0 +1,58 @@
+// Which pages a caller may use. Values in, a decision out.
+import { ToolError } from "../../shared/errors";
+import { isListed } from "../../shared/sites";
+import { describeTab, isUrlShareable, type SharingRules, type Tab } from "../../shared/tab-policy";
+import type { Caller } from "./tool";
+
+const RECOVERY_TOOLS = ["navigate", "open_tab", "switch_tab", "list_tabs"];
+
+export const isRemote = (caller: Caller): boolean => caller.kind === "remote" || caller.isDistant === true;
+
+export class SitePolicy {
+  readonly #rules: SharingRules;
+  readonly #sites: string[];
+
+  constructor(caller: Caller, rules: SharingRules) {
+    // The never-share list is about what leaves through the relay. Files are for upload_file alone.
+    this.#rules = { ...rules, files: false, neverShare: isRemote(caller) ? rules.neverShare : [] };
+    this.#sites = caller.sites ?? [];
+  }
+
+  /** Whether the caller may know anything of a page or frame at `url`. */
+  allows(url: string): boolean {
+    const isBlank = url === "" || /^about:(blank|srcdoc)/.test(url);
+    return (
+      isUrlShareable(url, this.#rules) && (isBlank || this.#sites.length === 0 || isListed(url, this.#sites))
+    );
+  }
+
+  requireUrl(url: string): void {
+    if (!this.allows(url))
+      throw new ToolError("SITE_NOT_ALLOWED", "This agent may not use that site.", {
+        allowedSites: this.#sites.length ? this.#sites : undefined,
+      });
+  }
+
+  isReadable(tab: Tab): boolean {
+    return describeTab(tab, this.#rules)?.kind === "shareable" && this.allows(tab.url ?? "");
+  }
+
+  requireReadable(tab: Tab): void {
+    const { url = "" } = tab;
+    if (/^(blob:)?https?:/.test(url)) this.requireUrl(url);
+    if (this.isReadable(tab)) return;
+    const currentUrl = url.match(/^(about:\w+|[\w-]+:\/\/[\w.-]*)/)?.[0] ?? "";
+    throw new ToolError(
+      "restricted_active_tab",
+      `Tools cannot read or act on this page (${currentUrl || "a blank tab"}).`,
+      {
+        currentUrl,
+        pageType: pageTypeOf(url),
+        validRecoveryTools: RECOVERY_TOOLS,
+      },
+    );
+  }
+}
+
+export const pageTypeOf = (url: string): string =>
+  url.startsWith("http") ? "web" : url.split(":")[0] || "blank";

@@ -1,0 +1,287 @@
+// A tab as one tool call sees it: its frames, its elements, and whether any input has reached it.
+import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
+import type { Point } from "../../../web/mirror/geometry";
+import { abortable, sleep } from "../../../web/util/async";
+import type { Aim } from "../../content/automation/actionability";
+import type { Methods } from "../../content/automation/methods";
+import type { Inner } from "../../content/automation/snapshot";
+import { hasCode, ToolError } from "../../shared/errors";
+import { filled } from "../../shared/redact";
+import type { ElementFingerprint } from "../features/history/session";
+import { type Answer, ask, type FrameRef } from "../platform/content-rpc";
+import type { Debuggee } from "../platform/debuggee";
+import type { DebuggerSession } from "./debugger-sessions";
+import type { SitePolicy } from "./site-policy";
+import type { CallOptions } from "./tool";
+
+/** How long an action waits for its element to be there, visible, enabled, still and on top. */
+const READY_TIMEOUT_MS = 5000;
+const RETRY_MS = 60;
+const MAX_FRAMES = 50;
+/** A hung frame must not keep the rest of the page from being read. */
+const FRAME_TIMEOUT_MS = 2500;
+const INPUT_TIMEOUT_MS = 8000;
+const NOT_YET = /^(ELEMENT_(NOT_FOUND|NOT_VISIBLE|COVERED|DISABLED|MOVING)|PAGE_CHANGED)$/;
+
+export interface Frame {
+  frameId: number;
+  parentFrameId: number;
+  url: string;
+}
+
+/** An element. `handle` is a selector that means it alone, within its frame. */
+export interface Found {
+  frameId: number;
+  handle: string;
+}
+
+export class TabHandle {
+  /** Once set, a failure cannot promise that nothing happened. */
+  isTouched = false;
+  /** Set by a tool that put a secret into the page, so that its arguments are not kept. */
+  tookSecret = false;
+  /** The element that the call was aimed at first. */
+  aimed: Aim["info"] | undefined;
+  /** Called before each input, with the frame that it is meant for. */
+  onTouch: (frameId: number) => Promise<void> = async () => undefined;
+  /** Set when risky steps need the user's word: the questions that they have said yes to. */
+  confirmed: string[] | undefined;
+  /** What each selector of the call meant, so that a replay can find it again. */
+  readonly described = new Map<string, ElementFingerprint>();
+  refind: CallOptions["refind"];
+  #frames: Frame[] = [];
+  readonly #warned = new Map<number, Promise<void>>();
+
+  constructor(
+    readonly tabId: number,
+    readonly session: DebuggerSession,
+    readonly policy: SitePolicy,
+    readonly privacy: PrivacyOptions,
+    readonly signal: AbortSignal,
+  ) {}
+
+  get debuggee(): Debuggee {
+    return this.session.debuggee;
+  }
+
+  requireNoDialog(): void {
+    const { dialog } = this.debuggee;
+    if (dialog)
+      throw new ToolError("DIALOG_OPEN", `The page is showing a dialog (${dialog.type}).`, { dialog });
+  }
+
+  async ask<Name extends keyof Methods>(
+    frameId: number,
+    method: Name,
+    ...args: Parameters<Methods[Name]>
+  ): Promise<Answer<Name>> {
+    this.signal.throwIfAborted();
+    this.requireNoDialog();
+    const frame = {
+      tabId: this.tabId,
+      frameId,
+      privacy: this.privacy,
+      timeoutMs: frameId ? FRAME_TIMEOUT_MS : undefined,
+    };
+    const send = async () => {
+      if (filled.list.length > 0) await this.#warn(frame, method === "takeChanges");
+      this.signal.throwIfAborted();
+      return { value: await ask(frame, method, ...args) };
+    };
+    const asking = send();
+    const answer = await abortable(this.signal, this.debuggee.orDialog(asking));
+    if (answer) return answer.value;
+    this.requireNoDialog();
+    throw new ToolError("PAGE_CHANGED", "A dialog came and went.");
+  }
+
+  /** Tells a frame which of the vault's secrets it repeats, so that it hides them before it cuts or draws them. */
+  #warn(frame: FrameRef, isAgain: boolean): Promise<void> {
+    const warn = async () => {
+      const echoes = filled.foundIn(await ask(frame, "listTexts"));
+      if (echoes.length > 0) await ask(frame, "noteFilled", echoes);
+    };
+    const warning = (isAgain ? undefined : this.#warned.get(frame.frameId)) ?? warn();
+    this.#warned.set(frame.frameId, warning);
+    warning.catch(() => this.#warned.delete(frame.frameId));
+    return warning;
+  }
+
+  /** Call before a step that the user may have to confirm. `question` is asked for only if so. */
+  async vet(question: () => Promise<string | undefined> | string | undefined): Promise<void> {
+    const asked = this.confirmed && (await question());
+    if (asked && !this.confirmed?.includes(asked))
+      throw new ToolError("CONFIRMATION_REQUIRED", "The user has not confirmed this step.", {
+        question: asked,
+      });
+  }
+
+  /** Call before anything that changes the page. */
+  async touch(frameId = 0): Promise<void> {
+    await this.onTouch(frameId);
+    this.signal.throwIfAborted();
+    this.isTouched = true;
+  }
+
+  /** Asks something that changes the page. A refusal with a code of its own means that nothing was changed. */
+  async change<Name extends keyof Methods>(
+    frameId: number,
+    method: Name,
+    ...args: Parameters<Methods[Name]>
+  ): Promise<Answer<Name>> {
+    const wasTouched = this.isTouched;
+    await this.touch(frameId);
+    return this.ask(frameId, method, ...args).catch((error: unknown) => {
+      if (hasCode(error, /^(ELEMENT|INVALID|OPTION|STALE)_/)) this.isTouched = wasTouched;
+      throw error;
+    });
+  }
+
+  /** Sends trusted input. What follows a dialog's opening is dropped. */
+  async input(method: string, parameters: object): Promise<void> {
+    if (!this.debuggee.hasDialog) await this.debuggee.send(`Input.${method}`, parameters, INPUT_TIMEOUT_MS);
+  }
+
+  async requireDebugger(): Promise<void> {
+    if (!(await this.debuggee.attach()))
+      throw new ToolError("DEBUGGER_BLOCKED", "Chrome does not let this tab be controlled.");
+  }
+
+  /** The frames that the caller may use, parents first, each known to its parent. */
+  async frames(): Promise<Frame[]> {
+    const all = (await chrome.webNavigation.getAllFrames({ tabId: this.tabId })) ?? [];
+    const usable = all.filter(
+      ({ documentLifecycle, errorOccurred, url }) =>
+        documentLifecycle === "active" && !errorOccurred && this.policy.allows(url),
+    );
+    const frames: Frame[] = [
+      { frameId: 0, parentFrameId: -1, url: all.find(({ frameId }) => frameId === 0)?.url ?? "" },
+    ];
+    for (const parent of frames) {
+      const children = usable
+        .filter(({ parentFrameId }) => parentFrameId === parent.frameId)
+        .slice(0, MAX_FRAMES - frames.length);
+      const link = async ({ frameId, parentDocumentId }: (typeof children)[number]) => {
+        const [key, token] = [`${parentDocumentId} ${frameId}`, `fsb-${crypto.randomUUID()}`];
+        if (!this.session.linked.has(key)) {
+          // Both scripts must be in place before the token is posted.
+          await Promise.all([this.ask(parent.frameId, "hasChanged"), this.ask(frameId, "hasChanged")]);
+          const heard = this.ask(parent.frameId, "expectFrame", token, frameId);
+          const greeted = this.ask(parent.frameId, "hasChanged").then(() =>
+            this.ask(frameId, "greetParent", token),
+          );
+          if (!(await Promise.all([heard, greeted]))[0]) return false;
+          this.session.linked.add(key);
+        }
+        const hasSelectors = this.privacy.maskSelectors.length + this.privacy.blockSelectors.length > 0;
+        return !(hasSelectors && (await this.ask(parent.frameId, "isFrameCovered", frameId)));
+      };
+      const linked = await Promise.all(children.map((child) => link(child).catch(() => false)));
+      frames.push(...children.filter((_, index) => linked[index]));
+    }
+    this.#frames = frames;
+    return frames;
+  }
+
+  /** Reads `from` and every frame in it, the innermost first, so that each can place what its frames gave. */
+  async gather<T>(read: (frameId: number, inner: Inner<T>) => Promise<T>, from = 0): Promise<T> {
+    const frames = await this.frames();
+    const descend = async (frameId: number): Promise<T> => {
+      const children = frames.filter(({ parentFrameId }) => parentFrameId === frameId);
+      const inner = await Promise.all(
+        children.map(async (child) => [child.frameId, await descend(child.frameId).catch(() => undefined)]),
+      );
+      return read(frameId, Object.fromEntries(inner));
+    };
+    return descend(from);
+  }
+
+  /** Tries once: the top frame, then the others. */
+  async find(selector: string, preferVisible = false): Promise<Found & Answer<"locate">> {
+    const found = await this.#search((await this.refind?.(this, selector)) ?? selector, preferVisible).catch(
+      (error: unknown) => {
+        throw this.refind && hasCode(error, /STALE_REF/)
+          ? new ToolError("ELEMENT_NOT_FOUND", "The element is not on the page any more.")
+          : error;
+      },
+    );
+    this.described.set(selector, found.marks);
+    return found;
+  }
+
+  async #search(selector: string, preferVisible: boolean): Promise<Found & Answer<"locate">> {
+    const look = async (frameId: number) => ({
+      ...(await this.ask(frameId, "locate", selector, preferVisible)),
+      frameId,
+    });
+    const top = await look(0).catch((error: unknown) => {
+      if (hasCode(error, /^(ELEMENT_NOT_FOUND|STALE_REF)$/)) return error;
+      throw error;
+    });
+    if (!(top instanceof ToolError) && (top.isVisible || !preferVisible)) return top;
+    const inner = await Promise.all(
+      (await this.frames()).slice(1).map(({ frameId }) => look(frameId).catch(() => undefined)),
+    );
+    const found = [top instanceof ToolError ? undefined : top, ...inner].filter((one) => one !== undefined);
+    const best = (preferVisible && found.find(({ isVisible }) => isVisible)) || found[0];
+    if (best) return best;
+    throw top;
+  }
+
+  /** Tries again while the element is not ready, and never after input was sent. */
+  async retry<T>(attempt: (tries: number) => Promise<T>, timeoutMs: number = READY_TIMEOUT_MS): Promise<T> {
+    const deadline = Date.now() + timeoutMs;
+    for (let tries = 0; ; tries++) {
+      try {
+        return await attempt(tries);
+      } catch (error) {
+        if (!hasCode(error, NOT_YET) || Date.now() > deadline) throw error;
+        await abortable(this.signal, sleep(Math.min(tries * 20, RETRY_MS)));
+      }
+    }
+  }
+
+  /** Waits for an element to be there. */
+  expect(selector: string | Found): Promise<Found> {
+    return typeof selector === "string"
+      ? this.retry(() => this.find(selector, true))
+      : Promise.resolve(selector);
+  }
+
+  /** Where points of a frame's viewport are in the tab's. */
+  async lift(frameId: number, points: Point[]): Promise<Point[]> {
+    const parent = this.#parentOf(frameId);
+    return parent === undefined
+      ? points
+      : this.lift(parent, await this.ask(parent, "liftPoints", frameId, points));
+  }
+
+  /** One try at the point of the tab's viewport at which an element takes input. */
+  async aim(
+    target: string | Found,
+    tries: number,
+    mayBeDisabled = false,
+  ): Promise<Found & { aim: Aim; point: Point }> {
+    const { frameId, handle } = typeof target === "string" ? await this.find(target, true) : target;
+    const aim = await this.ask(frameId, "aim", handle, { tries, mayBeDisabled }).catch((error: unknown) => {
+      // A page that redraws may replace the element between the two questions.
+      throw typeof target === "string" && hasCode(error, /STALE_REF/)
+        ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
+        : error;
+    });
+    let { point } = aim;
+    for (
+      let inner = frameId, parent = this.#parentOf(inner);
+      parent !== undefined;
+      inner = parent, parent = this.#parentOf(inner)
+    )
+      point = await this.ask(parent, "aimThrough", inner, point);
+    return { frameId, handle: aim.handle, aim, point };
+  }
+
+  #parentOf(frameId: number): number | undefined {
+    return frameId === 0
+      ? undefined
+      : (this.#frames.find((frame) => frame.frameId === frameId)?.parentFrameId ?? 0);
+  }
+}

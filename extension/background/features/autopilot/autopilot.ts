@@ -1,0 +1,189 @@
+// Starts, stops and resumes runs, one at a time, and says how the latest is going.
+import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
+import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
+import { errorMessage } from "../../../../web/util/errors";
+import { ToolError } from "../../../shared/errors";
+import { isUrlShareable } from "../../../shared/tab-policy";
+import type { App } from "../../app";
+import type { Caller } from "../../dispatch/tool";
+import { repeat, stayAwake } from "../../platform/alarms";
+import { notifyUi } from "../../platform/collection";
+import { ask } from "../../platform/content-rpc";
+import { until } from "../../platform/scoped";
+import { type End, Loop } from "./loop";
+import { FIRST_BUDGET_CHARS } from "./prompt";
+import type { Entry, Run, RunView } from "./run";
+
+/** A run that the worker's stopping has cut this often is given up. */
+const MAX_RESUMES = 3;
+const CLOCK_MS = 500;
+const UNKNOWN =
+  "The extension restarted during this call, so it may or may not have run. Do not repeat it unless the page shows that it did not happen.";
+
+export class Autopilot {
+  readonly #view = signal<RunView | undefined>();
+  /** The run that is going, or else the last one since the browser started. */
+  readonly current: ReadonlySignal<RunView | undefined> = this.#view;
+  readonly isRunning = computed(() => this.#view.value?.status === "running");
+  readonly #app: () => App;
+  #run: Run | undefined;
+  #stop: AbortController | undefined;
+
+  static async load(app: () => App): Promise<Autopilot> {
+    return new Autopilot(app, (await chrome.storage.session.get<{ run?: Run }>("run")).run);
+  }
+
+  private constructor(app: () => App, run: Run | undefined) {
+    [this.#app, this.#run, this.#view.value] = [app, run, structuredClone(run?.view)];
+  }
+
+  /** Goes on with a run that the worker's stopping cut. */
+  begin(): void {
+    repeat(
+      "autopilot",
+      0.5,
+      () => this.isRunning.value,
+      () => undefined,
+    );
+    const run = this.#run;
+    if (run?.view.status !== "running") return;
+    for (const call of run.turns.at(-1)?.calls.filter(({ output }) => output === undefined) ?? [])
+      Object.assign(
+        call,
+        call.isSent
+          ? { output: UNKNOWN, outcome: "outcome unknown" }
+          : { output: "Not run.", outcome: "not run" },
+      );
+    for (const step of run.view.steps.filter(({ state }) => state === "running"))
+      Object.assign(step, { state: "failed", error: "OUTCOME_UNKNOWN" });
+    run.resumes++;
+    void this.#drive(run);
+  }
+
+  /** Who started the current run. */
+  get caller(): Caller | undefined {
+    return this.#run?.caller;
+  }
+
+  async state(): Promise<RunView | null> {
+    return this.current.value ?? null;
+  }
+
+  /** Returns the run's id once it has begun. It works in `tabId`, else the client's own tab, else the tab in front if that is free. */
+  async start(typed: string, entry: Entry, tabId?: number | null, client?: Caller): Promise<string> {
+    const app = this.#app();
+    const task = typed.trim();
+    if (!task || task.length > MAX_TASK_CHARS)
+      throw new ToolError("INVALID_ARGUMENTS", `A task has from 1 to ${MAX_TASK_CHARS} characters.`);
+    return await navigator.locks.request("autopilot", async () => {
+      if (this.isRunning.peek())
+        throw new ToolError("TASK_RUNNING", "Another task is running.", { next: "Wait for it, or stop it." });
+      const { provider, model, price } = await app.providers.access();
+      const id = `session_${crypto.randomUUID()}`;
+      const own: Caller = { id, name: "Autopilot", kind: "autopilot", isDistant: entry === "dashboard" };
+      const caller = { ...(client ?? own), runId: id };
+      app.dispatcher.agents.admit(caller);
+      await this.#takeTab(caller, tabId ?? undefined);
+      const usage = { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null };
+      const { maxIterations } = app.choices.settings.peek();
+      const view: RunView = {
+        id,
+        task,
+        entry,
+        status: "running",
+        phase: "thinking",
+        startedAt: Date.now(),
+        iteration: 0,
+        maxIterations,
+        steps: [],
+        result: "",
+        provider,
+        model,
+        usage,
+        urls: [],
+      };
+      const nonce = crypto.randomUUID().slice(0, 8);
+      this.#run = {
+        view,
+        caller,
+        nonce,
+        turns: [],
+        digest: [],
+        traces: [],
+        budget: FIRST_BUDGET_CHARS,
+        waitedMs: 0,
+        resumes: 0,
+        handedOver: [],
+      };
+      void this.#drive(this.#run);
+      return id;
+    });
+  }
+
+  /** False if nothing was running. */
+  async stop(): Promise<boolean> {
+    if (!this.isRunning.peek()) return false;
+    this.#stop?.abort(new ToolError("stopped", "The run was stopped."));
+    await until(() => !this.isRunning.value, AbortSignal.timeout(5000));
+    return true;
+  }
+
+  async #takeTab(caller: Caller, wanted: number | undefined): Promise<void> {
+    const { dispatcher, tabs } = this.#app();
+    if (wanted === undefined && dispatcher.agents.get(caller.id)?.tabs.length) return;
+    // The task box may itself be open in a tab, or the dashboard may be.
+    const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
+    const isOurs = (url = "") => !isUrlShareable(url, { ...tabs.rules.peek(), neverShare: [] });
+    const recent = (await chrome.tabs.query({}))
+      .filter(({ url }) => !isOurs(url))
+      .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0));
+    const tab =
+      wanted !== undefined
+        ? await chrome.tabs.get(wanted).catch(() => undefined)
+        : front && !isOurs(front.url)
+          ? front
+          : recent[0];
+    const isUsable = tab?.id !== undefined && dispatcher.policyFor(caller).isReadable({ ...tab, id: tab.id });
+    // Without a tab, the model opens one.
+    if (isUsable) await dispatcher.claim(caller, tab.id as number).catch(() => undefined);
+  }
+
+  async #drive(run: Run): Promise<void> {
+    const [app, stop, over] = [this.#app(), new AbortController(), new AbortController()];
+    this.#stop = stop;
+    const save = () => {
+      this.#view.value = structuredClone(run.view);
+      notifyUi();
+      return chrome.storage.session.set({ run });
+    };
+    stayAwake(over.signal);
+    const go = async (): Promise<End> => {
+      await save();
+      if (run.resumes > MAX_RESUMES)
+        throw new ToolError(
+          "interrupted",
+          `Chrome stopped the extension ${run.resumes} times during the run.`,
+        );
+      const loop = new Loop(app, run, await app.providers.access(), stop.signal, save);
+      const clock = setInterval(() => {
+        const { maxMinutes } = app.choices.settings.peek();
+        if (loop.elapsedMs >= maxMinutes * 60_000)
+          stop.abort(new ToolError("time_limit", `The run reached its limit of ${maxMinutes} minutes.`));
+      }, CLOCK_MS);
+      return loop.go().finally(() => clearInterval(clock));
+    };
+    const end = await go().catch((error: unknown): End => {
+      const reason = error instanceof ToolError ? error.code : "error";
+      return { status: reason === "stopped" ? "stopped" : "failed", reason, result: errorMessage(error) };
+    });
+    for (const step of run.view.steps.filter(({ state }) => state === "running"))
+      Object.assign(step, { state: "failed", error: "CANCELLED" });
+    const { agents } = app.dispatcher;
+    for (const tabId of agents.get(run.caller.id)?.tabs ?? [])
+      ask({ tabId, frameId: 0 }, "showOverlay").catch(() => undefined);
+    if (run.caller.kind === "autopilot") agents.release(run.caller.id);
+    Object.assign(run, { turns: [], digest: [], view: { ...run.view, ...end, endedAt: Date.now() } });
+    await save().catch(console.warn);
+    over.abort();
+  }
+}

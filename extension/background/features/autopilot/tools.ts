@@ -1,0 +1,165 @@
+// The tools that start and stop the autopilot, and those with which it turns to the user.
+import { effect } from "@preact/signals-core";
+import * as z from "zod/mini";
+import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
+import { ToolError } from "../../../shared/errors";
+import { isRemote } from "../../dispatch/site-policy";
+import { type Context, defineTool, type Result, text } from "../../dispatch/tool";
+import { until } from "../../platform/scoped";
+import type { RunView } from "./run";
+
+/** A client waits this long for a run. The run itself goes on. */
+const WAIT_MS = 590_000;
+const PERSON_TIMEOUT_MS = 600_000;
+const ASKING = {
+  group: "autopilot",
+  effect: "control",
+  isInternal: true,
+  timeoutMs: PERSON_TIMEOUT_MS + 5000,
+} as const;
+
+/** A distant caller learns only of the runs that it started. */
+function visibleRun({ app: { autopilot }, caller }: Context): RunView | undefined {
+  return isRemote(caller) && autopilot.caller?.id !== caller.id ? undefined : autopilot.current.value;
+}
+
+function outcome({ id, status, result, reason, blocker, nextStep, usage, steps, urls }: RunView): Result {
+  const { costUsd: totalCost, inputTokens, outputTokens } = usage;
+  return {
+    sessionId: id,
+    status,
+    result,
+    reason,
+    blocker,
+    nextStep,
+    actionCount: steps.length,
+    finalUrl: urls.at(-1),
+    totalCost,
+    inputTokens,
+    outputTokens,
+  };
+}
+
+export const AUTOPILOT = [
+  defineTool({
+    name: "run_task",
+    group: "autopilot",
+    description:
+      "Have the extension's own model do a whole task, in your tab or the one in front, and wait for its result.",
+    effect: "control",
+    timeoutMs: WAIT_MS + 5000,
+    recover: { tool: "get_task_status" },
+    input: { task: text(MAX_TASK_CHARS) },
+    async run({ task }, { app: { autopilot }, caller, signal, progress }) {
+      const id = await autopilot.start(task, "mcp", undefined, caller);
+      const stopTelling = effect(() => {
+        const { iteration = 0, maxIterations = 1, phase, steps = [] } = autopilot.current.value ?? {};
+        progress?.({
+          taskId: id,
+          progress: Math.round((100 * iteration) / maxIterations),
+          phase,
+          action: steps.at(-1)?.name,
+          message: steps.at(-1)?.name,
+        });
+      });
+      const ended = await until(
+        () => !autopilot.isRunning.value && autopilot.current.value,
+        AbortSignal.any([signal, AbortSignal.timeout(WAIT_MS)]),
+      );
+      stopTelling();
+      if (signal.aborted) await autopilot.stop();
+      signal.throwIfAborted();
+      if (!ended) return { sessionId: id, status: "running", partial_outcome: "timeout" };
+      if (ended.status === "failed")
+        throw new ToolError("TASK_FAILED", ended.result, {
+          ...outcome(ended),
+          mayHaveExecuted: ended.steps.length > 0,
+          next: "Read the page, then do the rest yourself or reword the task.",
+        });
+      return outcome(ended);
+    },
+  }),
+  defineTool({
+    name: "stop_task",
+    group: "autopilot",
+    description: "Stop the autopilot's run.",
+    effect: "control",
+    input: {},
+    async run(_, context) {
+      const run = visibleRun(context);
+      if (!run || !(await context.app.autopilot.stop()))
+        throw new ToolError("session_not_found", "No task is running.");
+      return { sessionId: run.id, stopped: true };
+    },
+  }),
+  defineTool({
+    name: "get_task_status",
+    group: "autopilot",
+    description: "How the autopilot's run is going, or how the last one ended.",
+    effect: "read",
+    input: {},
+    run(_, context) {
+      const run = visibleRun(context);
+      const now = run?.status === "running" ? run : undefined;
+      return {
+        activeSessions: now ? 1 : 0,
+        currentSessionId: now?.id ?? null,
+        currentTask: now?.task ?? null,
+        currentIterationCount: now?.iteration ?? 0,
+        currentMaxIterations: now?.maxIterations ?? 0,
+        currentActionCount: now?.steps.length ?? 0,
+        phase: now?.phase,
+        lastRun: run && !now ? outcome(run) : undefined,
+      };
+    },
+  }),
+  defineTool({
+    ...ASKING,
+    name: "ask_user",
+    description: "Ask the user a question and wait for the answer.",
+    input: { question: text(2000).check(z.trim(), z.minLength(1)) },
+    async run({ question }, { app, signal, caller }) {
+      const answer = await app.approvals.ask(
+        {
+          kind: "question",
+          runId: caller.runId,
+          title: question,
+          detail: "The autopilot is waiting for your answer.",
+          ownerOnly: false,
+          timeoutMs: PERSON_TIMEOUT_MS,
+        },
+        signal,
+      );
+      if (answer === false)
+        throw new ToolError("NO_ANSWER", "The user did not answer.", {
+          next: "Go on without it, or call partial_task.",
+        });
+      return { answer };
+    },
+  }),
+  defineTool({
+    ...ASKING,
+    name: "hand_over",
+    description:
+      "Let the user do something in the page that only they can, such as a CAPTCHA or a login, and wait until they have.",
+    target: "tab",
+    input: { reason: text(2000) },
+    async run({ reason }, { app, signal, page, caller }) {
+      if (!isRemote(caller)) await chrome.tabs.update(page.tabId, { active: true });
+      const { url = "" } = await chrome.tabs.get(page.tabId);
+      const detail = `${reason}\nDo it on ${url.split(/[?#]/)[0]}, then press Done.`;
+      await app.approvals.require(
+        {
+          kind: "turn",
+          runId: caller.runId,
+          title: "Your turn",
+          detail,
+          ownerOnly: false,
+          timeoutMs: PERSON_TIMEOUT_MS,
+        },
+        signal,
+      );
+      return { resumed: true };
+    },
+  }),
+];

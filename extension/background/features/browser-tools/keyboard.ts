@@ -1,0 +1,185 @@
+// Tools that type, press keys and fill in forms.
+import * as z from "zod/mini";
+import { sleep } from "../../../../web/util/async";
+import { hasCode, ToolError } from "../../../shared/errors";
+import { REDACTED } from "../../../shared/redact";
+import { questionFor } from "../../dispatch/risk";
+import { isRemote } from "../../dispatch/site-policy";
+import type { TabHandle } from "../../dispatch/tab-handle";
+import { about, defineTool, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
+import { choose, fill, inspect, toggle, write } from "./fill";
+import { click, parseKey, press } from "./input";
+
+const ACTION = { group: "manual", effect: "write", target: "page" } as const;
+const MAX_FORM_FIELDS = 100;
+/** How long Enter gets to do something, before the form's button is clicked in its place. */
+const ENTER_MS = 300;
+
+async function focus(page: TabHandle, target: string): Promise<{ frameId: number; isFocused: boolean }> {
+  const { frameId, handle } = await page.expect(target);
+  page.aimed ??= await page.ask(frameId, "describeElement", handle);
+  return { frameId, isFocused: await page.change(frameId, "focus", handle) };
+}
+
+/** Readies the frame that has the focus for keys. */
+async function touchFocused(page: TabHandle, key?: string): Promise<number> {
+  await page.requireDebugger();
+  const frames = await page.frames();
+  let frameId = 0;
+  for (;;) {
+    const { inner, isSecret, isBlocked } = await page.ask(frameId, "describeFocus");
+    page.tookSecret ||= isSecret;
+    if (isBlocked || (inner !== undefined && !frames.some((frame) => frame.frameId === inner)))
+      throw new ToolError(
+        "SITE_NOT_ALLOWED",
+        "The focus is in a part of the page that this agent may not use.",
+      );
+    if (inner === undefined) break;
+    frameId = inner;
+  }
+  // A focus that was only moved has done nothing yet.
+  page.isTouched = false;
+  if (key === "Enter" || key === " ")
+    await page.vet(async () => questionFor(await page.ask(frameId, "intentOfKey", key)));
+  await page.touch(frameId);
+  return frameId;
+}
+
+export const KEYBOARD = [
+  defineTool({
+    ...ACTION,
+    name: "type_text",
+    description: "Replace the text of a field or editor, with real keys. Date fields take 2026-01-31.",
+    slim: true,
+    input: { selector, text: text(MAX_TEXT_CHARS) },
+    async run({ selector, text }, { page }) {
+      const written = await write(page, await inspect(page, selector), text);
+      return { typed: page.tookSecret ? REDACTED : text.slice(0, 200), ...written };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "fill_form",
+    description:
+      "Fill several fields in order: text, lists by label or value, and checkboxes or radios by true or false. Does not submit.",
+    slim: true,
+    timeoutMs: 120_000,
+    input: {
+      fields: z
+        .array(z.object({ selector, value: text(MAX_TEXT_CHARS) }))
+        .check(z.minLength(1), z.maxLength(MAX_FORM_FIELDS)),
+    },
+    async run({ fields }, { page }) {
+      const filled: object[] = [];
+      for (const { selector, value } of fields) {
+        const now = await fill(page, selector, value).catch((error: unknown) => {
+          if (!filled.length || !hasCode(error, /^(ELEMENT|INVALID|OPTION|STALE|DIALOG)_/)) throw error;
+          const details = { ...error.details, filled, cause: error.code, next: "Fill the remaining fields." };
+          throw new ToolError(
+            "FORM_INCOMPLETE",
+            `Filled ${filled.length} of ${fields.length} fields, then “${selector}” failed: ${error.message}`,
+            details,
+          );
+        });
+        filled.push({ selector, value: now });
+      }
+      return { filled };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "clear_input",
+    description: "Empty a field or editor.",
+    input: { selector },
+    run: async ({ selector }, { page }) => ({
+      cleared: !(await write(page, await inspect(page, selector), "")).value,
+    }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "select_option",
+    description: "Pick an entry of a native list by its value or label.",
+    slim: true,
+    input: { selector, value: text() },
+    run: async ({ selector, value }, { page }) => ({
+      selected: (await choose(page, await inspect(page, selector), value)) ?? value,
+    }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "check_box",
+    description: "Toggle a checkbox, switch or radio button, or set it to `checked`.",
+    input: { selector, checked: flag },
+    run: async ({ selector, checked }, { page }) => ({
+      checked: await toggle(page, await inspect(page, selector), checked),
+    }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "focus",
+    description: "Give an element the keyboard focus.",
+    input: { selector },
+    run: async ({ selector }, { page }) => ({ focused: (await focus(page, selector)).isFocused }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "press_enter",
+    description:
+      "Press Enter in a field, or where the focus is. If the form ignores it, clicks its submit button.",
+    input: { selector: z.optional(selector) },
+    async run({ selector }, { page }) {
+      if (selector && !(await focus(page, selector)).isFocused)
+        throw new ToolError("ELEMENT_NOT_EDITABLE", "The element cannot take the focus.");
+      const [frameId, since] = [await touchFocused(page, "Enter"), Date.now()];
+      const handle = await page.ask(frameId, "submitButton");
+      await press(page, "Enter");
+      if (!handle) return { usedSubmitFallback: false };
+      const isIgnored = async () => {
+        const hasSent = [...page.session.requests.values()].some(({ at }) => at >= since);
+        return !hasSent && !(await page.ask(frameId, "hasChanged").catch(() => true));
+      };
+      const usedSubmitFallback = (await isIgnored()) && (await sleep(ENTER_MS).then(isIgnored));
+      if (usedSubmitFallback) await click(page, { frameId, handle });
+      return { usedSubmitFallback };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "press_key",
+    description: "Press a key where the focus is.",
+    slim: true,
+    input: {
+      key: about(text(100).check(z.minLength(1)), "Such as Enter, Escape, ArrowDown, a or Ctrl+A"),
+      ctrl: flag,
+      shift: flag,
+      alt: flag,
+    },
+    async run({ key: typed, ...flags }, { page, caller }) {
+      const { key, held } = parseKey(typed, flags);
+      await touchFocused(page, key);
+      await press(page, key, held, !isRemote(caller));
+      return { key: page.tookSecret && key.length === 1 ? REDACTED : key, method: "debugger" };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "insert_text",
+    description: "Insert text at the caret, replacing the selection. For editors that draw their own text.",
+    input: { text: text(MAX_TEXT_CHARS) },
+    async run({ text }, { page }) {
+      await touchFocused(page);
+      await page.input("insertText", { text });
+      return { inserted: true };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "select_text_range",
+    description: "Select an element's characters from startOffset up to, not including, endOffset.",
+    input: { selector, startOffset: number(0, 1e9), endOffset: number(0, 1e9) },
+    async run({ selector, startOffset, endOffset }, { page }) {
+      const { frameId, handle } = await page.expect(selector);
+      return page.change(frameId, "selectRange", handle, startOffset, endOffset);
+    },
+  }),
+];

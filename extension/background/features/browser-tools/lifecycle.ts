@@ -1,0 +1,95 @@
+// Tools that mark the start and the end of an agent's work.
+import * as z from "zod/mini";
+import { type Context, defineTool, type Result, tabId, text } from "../../dispatch/tool";
+import { ask } from "../../platform/content-rpc";
+
+const ENDING = { group: "lifecycle", effect: "control" } as const;
+const common = { tab_id: tabId, session_token: z.optional(text()) };
+const BLOCKERS = [
+  "blocked",
+  "auth_required",
+  "credentials_missing",
+  "user_skipped_login",
+  "credentials_failed",
+  "manual_approval",
+] as const;
+
+function hideOverlays({ app, caller }: Context): void {
+  for (const tabId of app.dispatcher.agents.get(caller.id)?.tabs ?? [])
+    ask({ tabId, frameId: 0 }, "showOverlay").catch(() => undefined);
+}
+
+function end(context: Context, result: Result): Result {
+  hideOverlays(context);
+  if (!context.caller.runId) context.app.dispatcher.agents.finish(context.caller.id);
+  return result;
+}
+
+export const LIFECYCLE = [
+  defineTool({
+    ...ENDING,
+    name: "complete_task",
+    description: "Say that the task is done. Other agents may then take your tabs.",
+    input: { summary: text(100_000), ...common },
+    run: ({ summary }, context) => end(context, { tool: "complete_task", status: "completed", summary }),
+  }),
+  defineTool({
+    ...ENDING,
+    name: "partial_task",
+    description: "Say that the task is partly done, and what blocks the rest.",
+    input: {
+      summary: text(100_000),
+      blocker: text(),
+      next_step: z.optional(text()),
+      reason: z.optional(z.enum(BLOCKERS)),
+      ...common,
+    },
+    run: ({ summary, blocker, next_step, reason = "blocked" }, context) =>
+      end(context, {
+        tool: "partial_task",
+        status: "partial",
+        summary,
+        blocker,
+        nextStep: next_step,
+        reason,
+      }),
+  }),
+  defineTool({
+    ...ENDING,
+    name: "fail_task",
+    description: "Say that the task cannot be done, and why.",
+    input: { reason: text(), ...common },
+    run: ({ reason }, context) =>
+      end(context, { success: false, tool: "fail_task", status: "failed", reason }),
+  }),
+  defineTool({
+    name: "start_visual_session",
+    group: "visual",
+    description: "Show the overlay before your first action. Actions show it by themselves.",
+    effect: "control",
+    target: "page",
+    input: { client: z.optional(text()), task: text(), detail: z.optional(text()) },
+    async run({ client, task, detail }, { page, caller }) {
+      await page.ask(0, "showOverlay", {
+        client: client?.trim() || caller.name,
+        reason: detail ? `${task}: ${detail}` : task,
+      });
+      return {
+        sessionToken: `visual-${page.tabId}`,
+        session_token: `visual-${page.tabId}`,
+        tabId: page.tabId,
+      };
+    },
+  }),
+  defineTool({
+    name: "end_visual_session",
+    group: "visual",
+    description: "Take the overlay off your tabs.",
+    effect: "control",
+    input: { session_token: z.optional(text()), reason: z.optional(z.enum(["cancelled", "ended"])) },
+    run(_, context) {
+      hideOverlays(context);
+      return { ended: true };
+    },
+  }),
+];

@@ -1,0 +1,226 @@
+// Tools that click, hover, drag and scroll.
+import * as z from "zod/mini";
+import type { Point } from "../../../../web/mirror/geometry";
+import { ToolError } from "../../../shared/errors";
+import type { TabHandle } from "../../dispatch/tab-handle";
+import { about, defineTool, flag, number, type Result, selector, text } from "../../dispatch/tool";
+import { type Click, click, clickAt, drag, mouse, pointAt, reach, vetPoint } from "./input";
+
+const ACTION = { group: "manual", effect: "write", target: "page" } as const;
+const pixel = number(0, 100_000);
+const at = { x: pixel, y: pixel };
+const held = { shift: flag, ctrl: flag, alt: flag };
+const line = { startX: pixel, startY: pixel, endX: pixel, endY: pixel };
+const steps = (usual: number) => z._default(number(1, 200), usual);
+const wait = (usual: number, most = 500) => z._default(number(0, most), usual);
+
+async function clickOn(page: TabHandle, target: string, field: string, how?: Click): Promise<Result> {
+  const { info } = await click(page, target, how);
+  return { [field]: target, elementInfo: info };
+}
+
+async function clickPoint(
+  page: TabHandle,
+  { x, y, ...how }: Click & { x: number; y: number },
+): Promise<Result> {
+  await vetPoint(page, [x, y]);
+  await pointAt(page, [x, y]);
+  await clickAt(page, [x, y], how);
+  return { x, y };
+}
+
+async function dragAlong(
+  page: TabHandle,
+  { startX, startY, endX, endY, ...how }: Record<keyof typeof line, number> & Parameters<typeof drag>[3],
+): Promise<Result> {
+  // A drag that ends where it began is a click.
+  await vetPoint(page, [startX, startY]);
+  await pointAt(page, [startX, startY]);
+  const isNative = await drag(page, [startX, startY], async () => [endX, endY], how);
+  return { method: isNative ? "html5" : "pointer" };
+}
+
+async function scroll(
+  page: TabHandle,
+  to: "up" | "down" | "top" | "bottom",
+  amount?: number,
+  within?: string,
+): Promise<Result> {
+  const box = within ? await page.expect(within) : undefined;
+  return page.change(box?.frameId ?? 0, "scroll", to, amount, box?.handle);
+}
+
+export const POINTER = [
+  defineTool({
+    ...ACTION,
+    name: "click",
+    description:
+      "Click an element by `selector`, or by its visible `text`. Waits until it can be clicked, and reports what changed.",
+    slim: true,
+    input: { selector: z.optional(text(4000)), text: z.optional(text(4000)) },
+    run({ selector, text }, { page }) {
+      const target = selector?.trim() || (text?.trim() && `text=${text}`);
+      if (!target) throw new ToolError("INVALID_ARGUMENTS", "Give selector or text.");
+      return clickOn(page, target, "clicked");
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "double_click",
+    description: "Double-click an element.",
+    input: { selector },
+    run: ({ selector }, { page }) => clickOn(page, selector, "doubleClicked", { count: 2 }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "right_click",
+    description: "Right-click an element, to open the page's own context menu.",
+    input: { selector },
+    async run({ selector }, { page }) {
+      const { frameId, point, info } = await reach(page, selector);
+      await page.change(frameId, "suppressNativeMenu");
+      await clickAt(page, point, { button: "right" });
+      return { rightClicked: selector, elementInfo: info };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "hover",
+    description: "Move the pointer onto an element, to show its menu or tooltip.",
+    slim: true,
+    input: { selector },
+    async run({ selector }, { page }) {
+      await page.requireDebugger();
+      const { frameId, point, aim } = await page.retry((tries) => page.aim(selector, tries, true));
+      page.aimed = aim.info;
+      await page.touch(frameId);
+      await mouse(page, "mouseMoved", point);
+      return { hovering: selector };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "drag_drop",
+    description: "Drag one element onto another.",
+    input: {
+      sourceSelector: selector,
+      targetSelector: selector,
+      steps: steps(10),
+      holdMs: wait(150, 5000),
+      stepDelayMs: wait(20),
+    },
+    async run({ sourceSelector, targetSelector, stepDelayMs, ...how }, { page }) {
+      const target = await page.expect(targetSelector);
+      const { frameId, point: from } = await reach(page, sourceSelector);
+      const centre = async (): Promise<Point | undefined> => {
+        const { x, y, width, height } = (await page.ask(target.frameId, "locate", target.handle)).box;
+        const [middle = [-1, -1]] = await page.lift(target.frameId, [[x + width / 2, y + height / 2]]);
+        // A sortable list makes room only once the pointer has passed the middle of an item.
+        const past = (axis: 0 | 1, size: number) =>
+          (middle[axis] ?? 0) +
+          Math.sign(Math.round((middle[axis] ?? 0) - from[axis])) * Math.min(3, size / 4);
+        const point: Point = [past(0, width), past(1, height)];
+        const { viewport } = await page.ask(0, "pageFacts");
+        return Math.min(...point) >= 0 && point[0] < viewport.width && point[1] < viewport.height
+          ? point
+          : undefined;
+      };
+      await page.touch(frameId);
+      // The target is scrolled to once the drag has begun, or the source would move from under the pointer.
+      const to = async (begin: () => Promise<void>) =>
+        (await centre()) ??
+        (await begin().then(() => page.retry((tries) => page.aim(target, tries, true)))).point;
+      return {
+        method: (await drag(page, from, to, { ...how, delayMs: () => stepDelayMs })) ? "html5" : "pointer",
+      };
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "click_at",
+    description: "Click at a point of the viewport, in CSS pixels. For canvases and maps.",
+    input: { ...at, ...held },
+    run: (args, { page }) => clickPoint(page, args),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "double_click_at",
+    description: "Double-click at a point of the viewport.",
+    input: { ...at, ...held },
+    run: (args, { page }) => clickPoint(page, { ...args, count: 2 }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "click_and_hold",
+    description: "Hold the button down at a point of the viewport.",
+    timeoutMs: 75_000,
+    input: { ...at, holdMs: wait(5000, 60_000) },
+    run: (args, { page }) => clickPoint(page, args),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "drag",
+    description: "Drag from one point of the viewport to another.",
+    input: { ...line, steps: steps(10), stepDelayMs: wait(20), ...held },
+    run: (args, { page }) => dragAlong(page, { ...args, delayMs: () => args.stepDelayMs }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "drag_variable_speed",
+    description: "Drag between two points, slowly at both ends and fast between.",
+    input: { ...line, steps: steps(20), minDelayMs: wait(5), maxDelayMs: wait(40) },
+    run: ({ minDelayMs, maxDelayMs, ...args }, { page }) =>
+      dragAlong(page, {
+        ...args,
+        delayMs: (along) => minDelayMs + (maxDelayMs - minDelayMs) * (2 * along - 1) ** 2,
+      }),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "scroll",
+    description: "Scroll the page, or the box that holds `selector`.",
+    slim: true,
+    input: {
+      direction: z.enum(["up", "down"]),
+      amount: z.optional(about(z.number(), "Pixels; default one screen")),
+      selector: z.optional(selector),
+    },
+    run: ({ direction, amount, selector }, { page }) => scroll(page, direction, amount, selector),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "scroll_to_top",
+    description: "Scroll to the start of the page.",
+    input: {},
+    run: (_, { page }) => scroll(page, "top"),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "scroll_to_bottom",
+    description: "Scroll to the end of the page.",
+    input: {},
+    run: (_, { page }) => scroll(page, "bottom"),
+  }),
+  defineTool({
+    ...ACTION,
+    name: "scroll_to_element",
+    description: "Scroll an element to the middle of the viewport.",
+    input: { selector },
+    async run({ selector }, { page }) {
+      const { frameId, handle } = await page.expect(selector);
+      return page.change(frameId, "scrollTo", handle);
+    },
+  }),
+  defineTool({
+    ...ACTION,
+    name: "scroll_at",
+    description:
+      "Turn the mouse wheel at a point of the viewport. A notch is 120; negative is up, or zooms in.",
+    input: { ...at, deltaY: z.optional(z.number()), deltaX: z._default(z.number(), 0) },
+    async run({ x, y, deltaX, deltaY = deltaX ? 0 : -120 }, { page }) {
+      await pointAt(page, [x, y]);
+      await mouse(page, "mouseWheel", [x, y], { deltaX, deltaY });
+      return { x, y, deltaX, deltaY };
+    },
+  }),
+];

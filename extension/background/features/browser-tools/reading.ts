@@ -1,0 +1,178 @@
+// Tools that read a page, or wait for something on it.
+import * as z from "zod/mini";
+import { abortable, sleep } from "../../../../web/util/async";
+import type { ElementRecord } from "../../../content/automation/snapshot";
+import { hasCode, ToolError } from "../../../shared/errors";
+import type { Found, TabHandle } from "../../dispatch/tab-handle";
+import { about, defineTool, flag, number, selector, text } from "../../dispatch/tool";
+import { TRACES } from "../../dispatch/traces";
+
+const READ = { group: "read", effect: "read", target: "page" } as const;
+const SNAPSHOT_CHARS = 12_000;
+const MAX_PAGE_CHARS = 50_000;
+/** A page with less text than this may still be drawing itself. */
+const SPARSE_CHARS = 200;
+const SPARSE_WAIT_MS = 3000;
+const POLL_MS = 100;
+const MAX_WAIT_MS = 120_000;
+
+const scopeOf = async (page: TabHandle, selector?: string): Promise<Partial<Found>> =>
+  selector ? page.find(selector, true) : {};
+const textOf = (page: TabHandle, isFull: boolean) =>
+  page.gather<string>((frameId, inner) => page.ask(frameId, "pageText", inner, isFull || frameId !== 0));
+const fold = (words: string): string => words.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
+
+export const READING = [
+  defineTool({
+    ...READ,
+    name: "get_page_snapshot",
+    description:
+      "Read the page as text with its controls inline, each with a ref such as e12 that works as a selector. Start here.",
+    slim: true,
+    input: {
+      selector: z.optional(about(selector, "Only this element")),
+      max_chars: z._default(number(1000, 2_000_000), SNAPSHOT_CHARS),
+    },
+    async run({ selector, max_chars }, { page }) {
+      const { frameId: root = 0, handle } = await scopeOf(page, selector);
+      const reading = page.gather<string>(
+        (frameId, inner) =>
+          page.ask(
+            frameId,
+            "snapshot",
+            inner,
+            max_chars,
+            frameId === root,
+            frameId === root ? handle : undefined,
+          ),
+        root,
+      );
+      const [snapshot, { url, captchaPresent, hasLogin }] = await Promise.all([
+        reading,
+        page.ask(0, "walls"),
+      ]);
+      const walls = {
+        captchaPresent: captchaPresent || undefined,
+        loginForm: hasLogin || undefined,
+      };
+      return {
+        snapshot,
+        elementCount: snapshot.match(/`e\d+: /g)?.length ?? 0,
+        url,
+        tabId: page.tabId,
+        ...walls,
+      };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_dom_snapshot",
+    description:
+      "List the page's controls as JSON, with refs, positions and attributes. Larger than get_page_snapshot.",
+    input: {
+      maxElements: z._default(number(1, 10_000), 2000),
+      selector: z.optional(about(selector, "Only within this element")),
+    },
+    async run({ maxElements, selector }, { page }) {
+      const { frameId: root = 0, handle } = await scopeOf(page, selector);
+      const elements = await page.gather<ElementRecord[]>(
+        (frameId, inner) =>
+          page.ask(frameId, "elementList", inner, maxElements, frameId === root ? handle : undefined),
+        root,
+      );
+      return { structuredDOM: { ...(await page.ask(0, "pageFacts")), elements } };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "read_page",
+    description: "Read the text in the viewport, or with `full` that of the whole page.",
+    slim: true,
+    input: { full: flag },
+    async run({ full = false }, { page }) {
+      const start = Date.now();
+      const isBusy = async () =>
+        page.session.isFetching(start - SPARSE_WAIT_MS) ||
+        (await chrome.tabs.get(page.tabId)).status === "loading";
+      let [text, stabilityWaited] = [await textOf(page, full), false];
+      for (
+        let former = "";
+        text.length < SPARSE_CHARS && Date.now() - start < SPARSE_WAIT_MS;
+        stabilityWaited = true
+      ) {
+        if (text && (!stabilityWaited || text === former) && !(await isBusy())) break;
+        await abortable(page.signal, sleep(POLL_MS));
+        [former, text] = [text, await textOf(page, full)];
+      }
+      return {
+        text: text.slice(0, MAX_PAGE_CHARS),
+        charCount: Math.min(text.length, MAX_PAGE_CHARS),
+        truncated: text.length > MAX_PAGE_CHARS,
+        stabilityWaited,
+      };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_text",
+    description: "Read one element's text, and its value if it is a field.",
+    slim: true,
+    input: { selector },
+    async run({ selector }, { page }) {
+      const { frameId, handle } = await page.find(selector);
+      return page.ask(frameId, "readText", handle);
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "get_attribute",
+    description: "Read one attribute of an element.",
+    input: { selector, attribute: text(200).check(z.trim()) },
+    async run({ selector, attribute }, { page }) {
+      const { frameId, handle } = await page.find(selector);
+      return { attribute, value: await page.ask(frameId, "readAttribute", handle, attribute) };
+    },
+  }),
+  defineTool({
+    ...READ,
+    name: "wait_for",
+    description: "Wait until `text` or the element of `selector` is visible, or with `gone` until it is not.",
+    slim: true,
+    timeoutMs: MAX_WAIT_MS + 10_000,
+    input: {
+      text: z.optional(text().check(z.minLength(1))),
+      selector: z.optional(selector),
+      gone: flag,
+      timeout_ms: z._default(number(0, MAX_WAIT_MS), 10_000),
+    },
+    async run({ text, selector, gone = false, timeout_ms }, { page }) {
+      if (text === undefined && selector === undefined)
+        throw new ToolError("INVALID_ARGUMENTS", "Give text or selector.");
+      const isThere = async () => {
+        page.policy.requireUrl((await chrome.tabs.get(page.tabId)).url ?? "");
+        const found = selector ? await page.find(selector, true) : undefined;
+        if (found && (!found.isVisible || text === undefined)) return found.isVisible;
+        return fold(
+          found ? (await page.ask(found.frameId, "readText", found.handle)).text : await textOf(page, true),
+        ).includes(fold(text ?? ""));
+      };
+      const absent = (error: unknown) =>
+        hasCode(error, /^(ELEMENT_NOT_FOUND|STALE_REF)$/)
+          ? false
+          : hasCode(error, /PAGE_CHANGED/)
+            ? gone
+            : Promise.reject(error);
+      const start = Date.now();
+      while ((await isThere().catch(absent)) === gone) {
+        if (Date.now() - start >= timeout_ms)
+          throw new ToolError(
+            "WAIT_TIMEOUT",
+            `“${text ?? selector}” was ${gone ? "still" : "not"} there after ${timeout_ms} ms.`,
+          );
+        await abortable(page.signal, sleep(POLL_MS));
+      }
+      return { waited_ms: Date.now() - start };
+    },
+  }),
+  ...TRACES,
+];

@@ -1,0 +1,231 @@
+// Sites' own APIs: what the tools and the options page can ask for, and the hub's packs.
+import * as z from "zod/mini";
+import { Api, ApiError } from "../../../../web/api/client";
+import { formatBytes } from "../../../../web/ui/format";
+import type { App } from "../../app";
+import { stayAwake } from "../../platform/alarms";
+import { Collection } from "../../platform/collection";
+import { Catalogue, type Entry } from "./catalogue";
+import { Invoker } from "./invoke";
+import { Learner } from "./learner";
+import { type Consent, standingOf } from "./origins";
+import { type Pack, readPack, seal } from "./pack";
+import { classOf, MAX_DESCRIPTION_CHARS, readRecipes } from "./recipe";
+import { prose } from "./schema";
+import { Trust } from "./trust";
+
+const HUB = "/api/hub/packs";
+const MAX_HUB_BYTES = 2 ** 20;
+
+const PackSummary = z.object({
+  id: z.string(),
+  origin: z.string(),
+  name: z.string(),
+  description: z.string(),
+  author: z.nullable(z.string()),
+  publicKey: z.string(),
+  recipeCount: z.number(),
+  revision: z.number(),
+});
+export type PackSummary = z.infer<typeof PackSummary>;
+const Found = z.object({ packs: z.array(PackSummary), hasMore: z.boolean() });
+
+/** A large pack takes longer to sign or check than Chrome lets a quiet worker live. */
+function awake<T>(work: Promise<T>): Promise<T> {
+  const life = new AbortController();
+  stayAwake(life.signal);
+  return work.finally(() => life.abort());
+}
+
+export class Capabilities {
+  readonly #published = new Collection("published-packs", PackSummary);
+
+  static async load(app: () => App): Promise<Capabilities> {
+    const [catalogue, trust] = [new Catalogue(), new Trust()];
+    const [invoker, learner] = await Promise.all([Invoker.load(catalogue, trust), Learner.load()]);
+    return new Capabilities(app, catalogue, trust, invoker, learner);
+  }
+
+  private constructor(
+    private readonly app: () => App,
+    readonly catalogue: Catalogue,
+    private readonly trust: Trust,
+    readonly invoker: Invoker,
+    private readonly learner: Learner,
+  ) {}
+
+  /** Called once `app` can be read. */
+  begin(): void {
+    this.invoker.recover(this.app()).catch(console.warn);
+  }
+
+  /** Entries as agents and the owner see them. */
+  async describe<T extends Entry>(entries: T[]) {
+    const ready = await this.catalogue.ready();
+    const describe = async (entry: T) => {
+      const { slug, serviceId, recipe } = entry;
+      const objection = await this.trust.objection(entry);
+      const readinessStatus = objection ? "blocked" : ready.has(slug) ? "ready" : "pending";
+      return {
+        ...{
+          slug,
+          service: serviceId,
+          origin: recipe.origin,
+          method: recipe.method,
+          endpoint: recipe.endpoint,
+        },
+        sideEffectClass: classOf(recipe),
+        description: prose(recipe.description, MAX_DESCRIPTION_CHARS),
+        ...({ readinessStatus, invocable: !objection, blockedBecause: objection?.message } as const),
+      };
+    };
+    return Promise.all(entries.map(describe));
+  }
+
+  async state() {
+    const [all, ready] = await Promise.all([this.catalogue.services(), this.catalogue.ready()]);
+    const services = [...all].map(([id, { entries, ...service }]) => ({
+      ...{ id, ...service, count: entries.length },
+      ready: [...ready].filter((slug) => slug.startsWith(`${id}.`)).length,
+    }));
+    const consent = async (origin: string) => ({
+      ...{ origin, standing: standingOf(origin) },
+      ...(await this.trust.consentOf(origin)),
+    });
+    return {
+      services,
+      origins: await Promise.all([...new Set(services.map(({ origin }) => origin))].map(consent)),
+      ownKey: (await this.trust.own()).publicKey,
+      keys: [...(await this.trust.keys.all())].map(([key, name]) => ({ key, name })),
+      published: await this.#published.list(),
+      draft: this.learner.draft.value,
+      isListening: this.learner.isListening,
+    };
+  }
+
+  /** Without a query, all of them, with the ready ones first. */
+  async list(query: string, most: number) {
+    const ready = await this.catalogue.ready();
+    const entries = query.trim()
+      ? await this.catalogue.search(query)
+      : [...(await this.catalogue.entries()).values()].sort(
+          (a, b) => Number(ready.has(b.slug)) - Number(ready.has(a.slug)),
+        );
+    return { total: entries.length, recipes: await this.describe(entries.slice(0, most)) };
+  }
+
+  /** Keeps recipes that the owner imported. Returns their service's id. */
+  async add(name: string, description: string, values: unknown[]): Promise<string> {
+    const entries = readRecipes(values).map((recipe) => ({ recipe }));
+    const origin = entries[0]?.recipe.origin ?? "";
+    return this.catalogue.add({ name, description, origin, source: "import", entries });
+  }
+
+  remove(serviceOrSlug: string): Promise<void> {
+    return this.catalogue.remove(serviceOrSlug);
+  }
+
+  setConsent(origin: string, change: Partial<Consent>): Promise<void> {
+    return this.trust.setConsent(origin, change);
+  }
+
+  trustKey(key: string, name: string): Promise<void> {
+    return this.trust.trust(key, name);
+  }
+
+  distrustKey(key: string): Promise<void> {
+    return this.trust.keys.put(key, null);
+  }
+
+  learn(tabId: number, origin: string, isConfirmed: boolean): Promise<void> {
+    return this.learner.start(tabId, origin, isConfirmed);
+  }
+
+  async stopLearning(): Promise<void> {
+    this.learner.stop();
+  }
+
+  /** Keeps the drafts with these ids, and drops the rest. */
+  async keepLearned(ids: string[]): Promise<void> {
+    const { origin = "", recipes = [] } = this.learner.draft.value ?? {};
+    const entries = recipes.filter(({ id }) => ids.includes(id)).map((recipe) => ({ recipe }));
+    if (entries.length > 0)
+      await this.catalogue.add({
+        name: new URL(origin).hostname,
+        description: "",
+        origin,
+        source: "learned",
+        entries,
+      });
+    await this.learner.discard();
+  }
+
+  /** Someone else's pack keeps their signatures. Anything else is signed with this browser's key. */
+  async pack(id: string, isReadyOnly: boolean): Promise<Pack> {
+    const [service, ready] = [(await this.catalogue.services()).get(id), await this.catalogue.ready()];
+    if (!service) throw new Error("That service is no longer in this browser.");
+    const entries = service.entries.filter(({ recipe }) => !isReadyOnly || ready.has(`${id}.${recipe.id}`));
+    if (entries.length === 0) throw new Error("None of its recipes has worked yet.");
+    const [own, now] = [await this.trust.own(), new Date().toISOString()];
+    const { origin, name, description, publicKey = own.publicKey } = service;
+    const sealing = entries.map((one) => ("signature" in one ? one : seal(one.recipe, now, own.secret)));
+    return {
+      schemaVersion: 1,
+      origin,
+      name,
+      description,
+      publicKey,
+      recipes: await awake(Promise.all(sealing)),
+    };
+  }
+
+  /** A pack whose signatures hold, for the owner to look at. */
+  inspect(value: unknown): Promise<Pack> {
+    return awake(readPack(value));
+  }
+
+  async install(value: unknown): Promise<string> {
+    const { recipes: entries, name, description, origin, publicKey } = await this.inspect(value);
+    if (!(await this.trust.isTrusted(publicKey)))
+      throw new Error("You do not trust the key that signed this pack.");
+    return this.catalogue.add({ name, description, origin, publicKey, source: "pack", entries });
+  }
+
+  searchHub(q: string, page: number): Promise<z.infer<typeof Found>> {
+    return this.#hub.call("GET", `${HUB}?${new URLSearchParams({ q, page: String(page) })}`, Found);
+  }
+
+  async fetchPack(id: string): Promise<Pack> {
+    return this.inspect(await this.#hub.call("GET", `${HUB}/${encodeURIComponent(id)}`, z.unknown()));
+  }
+
+  async publish(id: string, isReadyOnly: boolean): Promise<void> {
+    const body = new Blob([JSON.stringify(await this.pack(id, isReadyOnly))]);
+    if (body.size > MAX_HUB_BYTES)
+      throw new Error(
+        `The pack is ${formatBytes(body.size)}, and the hub takes 1 MiB. Publish only the ready recipes, or share it as a file.`,
+      );
+    const summary = await this.#asAuthor("POST", HUB, PackSummary, body);
+    await this.#published.put(summary.id, summary);
+  }
+
+  async withdraw(id: string): Promise<void> {
+    await this.#asAuthor("DELETE", `${HUB}/${encodeURIComponent(id)}`, z.unknown()).catch(
+      (error: unknown) => {
+        if (!(error instanceof ApiError && error.status === 404)) throw error;
+      },
+    );
+    await this.#published.put(id, null);
+  }
+
+  get #hub(): Api {
+    return new Api(this.app().choices.settings.value.serverUrl);
+  }
+
+  async #asAuthor<T>(method: string, path: string, shape: z.ZodMiniType<T>, body?: Blob): Promise<T> {
+    const { account } = this.app();
+    await account.enrol();
+    const [api, key] = await account.credentials();
+    return api.call(method, path, shape, { key, body });
+  }
+}

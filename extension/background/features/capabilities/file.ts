@@ -1,0 +1,49 @@
+// Reads a file that a user imports, and tells which kind it is.
+import { parse } from "yaml";
+import { errorMessage } from "../../../../web/util/errors";
+import { decodeSaved } from "../../../shared/saved-text";
+import { OpenApi } from "./openapi";
+import { type Recipe, readRecipes } from "./recipe";
+import { fieldsOf } from "./schema";
+
+const MAX_FILE_MIB = 100;
+/** YAML takes some fifty times as long to read as JSON. */
+const MAX_YAML_MIB = 20;
+const MAX_ALIASES = 10_000;
+
+export type Opened = { api: OpenApi } | { pack: unknown } | { recipes: Recipe[] };
+
+function parseText(text: string): unknown {
+  let cause: unknown;
+  try {
+    if (/^\s*[[{]/.test(text)) return JSON.parse(text);
+  } catch (error) {
+    // YAML may start with a brace too, and forgives a trailing comma.
+    cause = error;
+  }
+  try {
+    if (text.length > MAX_YAML_MIB * 2 ** 20) throw new Error(`YAML may be at most ${MAX_YAML_MIB} MiB.`);
+    return parse(text, { merge: true, uniqueKeys: false, maxAliasCount: MAX_ALIASES, logLevel: "error" });
+  } catch (error) {
+    throw new Error(
+      `The file cannot be read as JSON or YAML: ${errorMessage(cause ?? error).split(":\n")[0]}`,
+    );
+  }
+}
+
+export async function openFile(file: Blob): Promise<Opened> {
+  if (file.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`The file is over ${MAX_FILE_MIB} MiB.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  let text: string;
+  try {
+    text = decodeSaved(bytes);
+  } catch {
+    throw new Error("The file is not text in UTF-8 or UTF-16. Save it as UTF-8.");
+  }
+  const value = parseText(text);
+  const fields = fieldsOf(value);
+  if (fields.openapi ?? fields.swagger) return { api: new OpenApi(fields) };
+  if (fields.publicKey ?? fields.recipes) return { pack: value };
+  if (Array.isArray(value) || fields.endpoint) return { recipes: readRecipes([value].flat()) };
+  throw new Error("The file is not an OpenAPI document, a pack or a list of recipes.");
+}

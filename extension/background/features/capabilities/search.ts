@@ -1,0 +1,69 @@
+// Finds recipes by the words of a wish.
+import MiniSearch from "minisearch";
+import { wordsOf } from "../memory/tokenize";
+import type { Recipe } from "./recipe";
+
+const MAX_QUERY_WORDS = 30;
+const ORIGIN_BOOST = 2;
+/** What people say when they want each method. */
+const VERBS: Record<Recipe["method"], string> = {
+  GET: "get list show read view fetch see find",
+  POST: "create add new make start",
+  PUT: "set save replace update",
+  PATCH: "update edit change rename",
+  DELETE: "delete remove",
+};
+
+export interface Searchable {
+  slug: string;
+  recipe: Recipe;
+}
+
+const stem = (word: string): string => word.replace(/(?<=...)(ies|ing|ed|es|(?<!s)s|e|y)$/, "");
+const tokenize = (text: string): string[] => [...wordsOf(text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"))];
+
+const titleOf = ({ recipe }: Searchable): string => recipe.description?.split(". ")[0] ?? "";
+
+const FIELDS: Record<string, (one: Searchable) => string> = {
+  slug: ({ slug }) => slug,
+  title: titleOf,
+  description: ({ recipe }) => recipe.description ?? "",
+  address: ({ recipe }) => `${new URL(recipe.origin).hostname} ${recipe.endpoint}`,
+  verbs: ({ recipe }) => VERBS[recipe.method],
+};
+
+export class Index {
+  readonly #facts: Map<string, { origin: string; titleWords: number }>;
+  readonly #words = new MiniSearch<Searchable>({
+    idField: "slug",
+    fields: Object.keys(FIELDS),
+    extractField: (one, field) => FIELDS[field]?.(one) ?? "",
+    tokenize,
+    processTerm: stem,
+  });
+
+  constructor(all: Searchable[]) {
+    this.#facts = new Map(
+      all.map((one) => [one.slug, { origin: one.recipe.origin, titleWords: tokenize(titleOf(one)).length }]),
+    );
+    this.#words.addAll(all);
+  }
+
+  /** Best first. Recipes of `origin` are favoured. */
+  find(query: string, origin?: string): { slug: string; score: number }[] {
+    const hits = this.#words.search(query, {
+      tokenize: (text) => tokenize(text).slice(0, MAX_QUERY_WORDS),
+      boost: { slug: 2, title: 3 },
+      prefix: (term) => term.length > 2,
+      fuzzy: (term) => term.length > 4 && 0.3,
+      boostDocument: (slug) => (this.#facts.get(slug)?.origin === origin ? ORIGIN_BOOST : 1),
+    });
+    const scored = hits.map(({ id: slug, score, match }) => {
+      // Of many titles that hold the query's words, the one that says little else is the one meant.
+      const matched = Object.values(match).filter((fields) => fields.includes("title")).length;
+      const share = matched / (this.#facts.get(slug)?.titleWords || 1);
+      return { slug, score: Math.round(score * (1 + share ** 2) * 100) / 100 };
+    });
+    return scored.sort((a, b) => b.score - a.score);
+  }
+}

@@ -1,0 +1,108 @@
+// A session as a list of steps to replay, and what each step needs before it may run.
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { canonicalJson } from "../../../shared/canonical-json";
+import { TOOLS } from "../../tool-registry";
+import { originOf, outcomeOf, type Session } from "./session";
+
+const NAVIGATION = /^(navigate|open_tab|switch_tab|go_back|go_forward|back|refresh)$/;
+const RUNS_CODE = /^(execute_js|set_attribute)$/;
+/** These put a secret into the page, or had a person do part of the work. */
+const NEEDS_A_PERSON = /^(fill_credential|use_payment_method|hand_over)$/;
+const AT_A_POINT = /^(click_at|double_click_at|click_and_hold|drag|drag_variable_speed)$/;
+
+/** The part that is hashed and signed. How steps are classed is decided afresh at each use. */
+export function recordOf(session: Session) {
+  return {
+    kind: "fsb-browser-replay-manifest",
+    version: 1,
+    provenance: session.isSynced ? "synced" : "local",
+    sessionId: session.id,
+    task: session.task,
+    recordedAt: session.startTime,
+    source: session.source,
+    startUrl: session.steps.find(({ url }) => originOf(url))?.url ?? session.urls[0] ?? "",
+    origins: session.origins,
+    outcome: session.status,
+    droppedSteps: session.droppedSteps ?? 0,
+    steps: session.steps.map((step, index) => {
+      const { tool, success, logicalTab, url, elements, isPopup, isRedacted = false } = step;
+      return {
+        ...{ id: `step-${index + 1}`, index, tool, arguments: step.arguments, isRedacted },
+        ...{ result: outcomeOf(step), success, mayHaveExecuted: step.mayHaveExecuted },
+        target: { logicalTab, url, origin: originOf(url), isPopup, elements },
+      };
+    }),
+  };
+}
+type Recorded = ReturnType<typeof recordOf>;
+
+export const hashOf = (session: Session): string =>
+  bytesToHex(sha256(new TextEncoder().encode(canonicalJson(recordOf(session)))));
+
+interface Class {
+  risk: "read" | "navigation" | "write" | "destructive" | "arbitrary-code" | "inspect-only";
+  /** A replay stops at `needs-input`, and passes over `unsupported`. */
+  availability: "ready" | "approval-once" | "approval-per-step" | "needs-input" | "unsupported";
+  reason: string;
+}
+
+function classify(step: Recorded["steps"][number]): Class {
+  const { tool: name, success, mayHaveExecuted, isRedacted, result } = step;
+  const tool = TOOLS.find((one) => one.name === name);
+  const skip = (reason: string): Class => ({ risk: "inspect-only", availability: "unsupported", reason });
+  const stop = (reason: string): Class => ({ risk: "inspect-only", availability: "needs-input", reason });
+  const ask = (risk: Class["risk"], reason: string): Class => ({
+    risk,
+    availability: "approval-per-step",
+    reason,
+  });
+  if (!tool) return stop("This version has no such tool.");
+  if (/^(lifecycle|visual)$/.test(tool.group)) return skip("It only marks the task's start or end.");
+  if (result === "FORM_INCOMPLETE") return stop("It filled only part of a form.");
+  if (mayHaveExecuted) return stop("Nobody knows whether it ran when it was recorded.");
+  if (!success) return skip("It failed when it was recorded.");
+  if (NEEDS_A_PERSON.test(name)) return stop("It needs a person or the vault.");
+  if (tool.isInternal || /^(stop_trigger|get_trigger_status)$/.test(name))
+    return skip("It means nothing outside its own run.");
+  if (tool.effect === "read" || /^(capture_screenshot|read_sheet)$/.test(name))
+    return isRedacted
+      ? skip("It only reads, and part of it was not kept.")
+      : { risk: "read", availability: "ready", reason: "It only reads." };
+  if (isRedacted) return stop("A secret, a file's path or a long text in it was not kept.");
+  if (NAVIGATION.test(name)) return { risk: "navigation", availability: "ready", reason: "It loads a page." };
+  if (RUNS_CODE.test(name)) return ask("arbitrary-code", "It can run code in the page.");
+  if (AT_A_POINT.test(name)) return ask("write", "It acts at a point, whatever is there now.");
+  // A recipe may have changed since the recording, so none is taken to be harmless.
+  if (tool.isDestructive || tool.group !== "manual") return ask("destructive", "It may be hard to undo.");
+  return { risk: "write", availability: "approval-once", reason: "It acts on the page." };
+}
+
+export type ManifestStep = Recorded["steps"][number] & {
+  replay: Class;
+  /** The replay opens a tab at `target.url` for it. */
+  opensTab: boolean;
+};
+export type Manifest = Omit<Recorded, "steps"> & {
+  steps: ManifestStep[];
+  manifestHash: string;
+  /** This browser signed exactly this. */
+  verified: boolean;
+  /** A replay would do something before it stops. */
+  isRunnable: boolean;
+};
+
+export function manifestOf(session: Session, verified: boolean): Manifest {
+  const record = recordOf(session);
+  const known = new Set([""]);
+  const steps = record.steps.map((step) => {
+    const [replay, { logicalTab, isPopup }] = [classify(step), step.target];
+    const isRun = replay.availability !== "unsupported";
+    const opensTab = isRun && !known.has(logicalTab) && !isPopup && !/^(navigate|open_tab)$/.test(step.tool);
+    if (isRun) known.add(logicalTab);
+    return { ...step, replay, opensTab };
+  });
+  const first = steps.find(({ replay }) => replay.availability !== "unsupported");
+  const isRunnable = first !== undefined && first.replay.availability !== "needs-input";
+  return { ...record, steps, manifestHash: hashOf(session), verified, isRunnable };
+}

@@ -1,0 +1,191 @@
+// This browser's site maps: making one, its review, and the hub.
+import * as z from "zod/mini";
+import { Api } from "../../../../web/api/client";
+import { MapSummary, SiteMap } from "../../../../web/api/site-map";
+import { errorMessage } from "../../../../web/util/errors";
+import { isListed, siteOf } from "../../../shared/sites";
+import { stayAwake } from "../../platform/alarms";
+import { Collection, notifyUi } from "../../platform/collection";
+import { or, type Stored, stored } from "../../platform/stored";
+import type { Account } from "../../sharing/account";
+import type { Preferences } from "../../sharing/preferences";
+import { check, crawl, type Trip } from "./crawl";
+
+/** Kept under `own:DOMAIN`, or under `hub:ID` with `hub` set. */
+const Kept = z.object({
+  map: SiteMap,
+  hub: z.optional(z.object({ id: z.string(), revision: z.number(), author: z.nullable(z.string()) })),
+  check: z.optional(z.object({ matched: z.number(), total: z.number(), at: z.number() })),
+});
+export type Kept = z.infer<typeof Kept>;
+
+const Found = z.object({ maps: z.array(MapSummary), hasMore: z.boolean() });
+const Author = z.object({ handle: z.nullable(z.string()), maps: z.array(MapSummary) });
+const Published = z.extend(SiteMap, { revision: z.number(), hub: MapSummary });
+
+const pathOf = (domain: string): string => `/api/hub/maps/${encodeURIComponent(domain)}`;
+
+export class Maps {
+  readonly kept = new Collection("maps", Kept);
+  readonly #choices: Preferences;
+  readonly #account: Account;
+  /** The map under review. It is neither kept nor synced until the owner says so. */
+  readonly #draft: Stored<SiteMap | null>;
+  #trip: { what: string; done: number; total: number; path: string } | undefined;
+  #stop: AbortController | undefined;
+  #error: string | undefined;
+
+  static async start(choices: Preferences, account: Account): Promise<Maps> {
+    return new Maps(choices, account, await stored("session", "draftMap", or(z.nullable(SiteMap), null)));
+  }
+
+  private constructor(choices: Preferences, account: Account, draft: Stored<SiteMap | null>) {
+    [this.#choices, this.#account, this.#draft] = [choices, account, draft];
+  }
+
+  async state() {
+    const brief = ({ id, map, hub, check }: Kept & { id: string }) => ({
+      id,
+      hub,
+      check,
+      domain: map.domain,
+      pages: Object.keys(map.pages).length,
+    });
+    return {
+      trip: this.#trip,
+      error: this.#error,
+      draft: this.#draft.value,
+      kept: (await this.kept.list()).map(brief),
+    };
+  }
+
+  async read(id: string): Promise<SiteMap> {
+    return (await this.#find(id)).map;
+  }
+
+  /** The owner's own map of a site or of its parent domain, else an installed one. */
+  async of(url: string): Promise<Kept | undefined> {
+    const fitting = (await this.kept.list()).filter(({ map }) => isListed(url, [map.domain]));
+    return fitting.sort(
+      (a, b) => b.map.domain.length - a.map.domain.length || Number(!b.hub) - Number(!a.hub),
+    )[0];
+  }
+
+  /** Returns once the crawl has begun. */
+  async crawl(url: string): Promise<void> {
+    const { maskSelectors, blockSelectors } = this.#choices.settings.value;
+    void this.#travel(`Mapping ${siteOf(url)}`, url, async (trip) =>
+      this.review(await crawl(new URL(url), { maskSelectors, blockSelectors }, trip)),
+    );
+  }
+
+  async check(id: string): Promise<void> {
+    const kept = await this.#find(id);
+    const { domain } = kept.map;
+    // An open tab knows the scheme and port, which a map does not.
+    const open = (await chrome.tabs.query({})).find(
+      ({ url = "" }) => url.startsWith("http") && siteOf(url) === domain,
+    );
+    const { origin } = new URL(open?.url ?? `https://${domain}`);
+    await this.#travel(`Checking ${domain}`, origin, async (trip) => {
+      const result = await check(kept.map, origin, trip);
+      if (await this.kept.get(id)) await this.kept.put(id, { ...kept, check: { ...result, at: Date.now() } });
+      if (kept.hub)
+        await this.#call(
+          "POST",
+          `${pathOf(domain)}/checks?id=${kept.hub.id}&revision=${kept.hub.revision}`,
+          z.unknown(),
+          result,
+        );
+    });
+  }
+
+  async cancel(): Promise<void> {
+    this.#stop?.abort();
+  }
+
+  /** Null discards the draft. */
+  async review(map: SiteMap | null): Promise<void> {
+    await this.#draft.save(map);
+    notifyUi();
+  }
+
+  async keep(map: SiteMap): Promise<void> {
+    await this.kept.put(`own:${map.domain}`, { map });
+    await this.review(null);
+  }
+
+  async publish(map: SiteMap, handle: string): Promise<void> {
+    if (handle.trim()) await this.#call("PUT", "/api/hub/author", z.unknown(), { handle });
+    await this.#call("POST", "/api/hub/maps", MapSummary, map);
+    await this.keep(map);
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.kept.put(id, null);
+  }
+
+  async author(): Promise<z.infer<typeof Author>> {
+    if (!this.#account.isKnown.value) return { handle: null, maps: [] };
+    const [api, key] = await this.#account.credentials();
+    return api.call("GET", "/api/hub/author", Author, { key });
+  }
+
+  search(q: string, page: number): Promise<z.infer<typeof Found>> {
+    return this.#api.call("GET", `/api/hub/maps?${new URLSearchParams({ q, page: String(page) })}`, Found);
+  }
+
+  async install({ id, domain }: MapSummary): Promise<void> {
+    const { hub, revision, ...map } = await this.#api.call("GET", `${pathOf(domain)}?id=${id}`, Published);
+    await this.kept.put(`hub:${id}`, { map: SiteMap.parse(map), hub: { id, revision, author: hub.author } });
+  }
+
+  async withdraw(domain: string): Promise<void> {
+    await this.#call("DELETE", pathOf(domain), z.unknown());
+    notifyUi();
+  }
+
+  async report({ id, domain }: MapSummary, reason: string): Promise<void> {
+    await this.#call("POST", `${pathOf(domain)}/reports?id=${id}`, z.unknown(), { reason });
+  }
+
+  get #api(): Api {
+    return new Api(this.#choices.settings.value.serverUrl);
+  }
+
+  async #call<T>(method: string, path: string, shape: z.ZodMiniType<T>, body?: object): Promise<T> {
+    await this.#account.enrol();
+    const [api, key] = await this.#account.credentials();
+    return api.call(method, path, shape, { key, body });
+  }
+
+  async #find(id: string): Promise<Kept> {
+    const kept = await this.kept.get(id);
+    if (!kept) throw new Error("That map is no longer in this browser.");
+    return kept;
+  }
+
+  /** Its failure shows in the state. */
+  #travel(what: string, url: string, work: (trip: Trip) => Promise<void>): Promise<void> {
+    if (this.#trip) throw new Error(`${this.#trip.what} is still under way. Cancel it first.`);
+    if (isListed(url, this.#choices.settings.value.neverShare))
+      throw new Error("That site is on your never-share list.");
+    const stop = new AbortController();
+    const onProgress = (done: number, total: number, path: string) => {
+      this.#trip = { what, done, total, path };
+      notifyUi();
+    };
+    [this.#stop, this.#error] = [stop, undefined];
+    stayAwake(stop.signal);
+    onProgress(0, 1, "");
+    return work({ signal: stop.signal, onProgress })
+      .catch((error: unknown) => {
+        if (!stop.signal.aborted) this.#error = errorMessage(error);
+      })
+      .finally(() => {
+        stop.abort();
+        this.#trip = undefined;
+        notifyUi();
+      });
+  }
+}

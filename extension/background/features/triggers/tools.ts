@@ -1,0 +1,232 @@
+// Tools that arm, stop and ask about triggers.
+import * as z from "zod/mini";
+import { hasCode, ToolError } from "../../../shared/errors";
+import type { TabHandle } from "../../dispatch/tab-handle";
+import {
+  about,
+  type Context,
+  defineTool,
+  flag,
+  number,
+  type Result,
+  selector,
+  tabId,
+  text,
+} from "../../dispatch/tool";
+import { until } from "../../platform/scoped";
+import { edgeAt, NUMBER_STYLE, parseCondition } from "./conditions";
+import { isLive, Status, statusOf, type Trigger, Watch } from "./record";
+
+const LIFETIME_MS = 6 * 3_600_000;
+const DEFAULT_WAIT_MS = 120_000;
+const MAX_WAIT_MS = 240_000;
+const MIN_POLL_MS = 30_000;
+const PROGRESS_MS = 10_000;
+
+const trigger_id = text(200).check(z.trim(), z.minLength(1));
+
+/** Values read from a site stay hidden once the caller may no longer use it. */
+function told(trigger: Trigger, { app, caller }: Context): Result {
+  const isAllowed = [trigger.url, trigger.frameUrl ?? ""].every((url) =>
+    app.dispatcher.policyFor(caller).allows(url),
+  );
+  const hidden = { initial_value: null, current_value: null, last_event: null };
+  return { ...statusOf(trigger, Date.now()), ...(!isAllowed && hidden) };
+}
+
+/** How to find the element again. */
+async function placeOf(
+  page: TabHandle,
+  selector: string,
+): Promise<Pick<Trigger, "url" | "frameUrl" | "fallback">> {
+  const { frameId, handle } = await page.find(selector).catch((error: unknown) => {
+    if (!hasCode(error, /^INVALID_SELECTOR$/)) throw error;
+    throw new ToolError("TRIGGER_SELECTOR_INVALID", error.message, {
+      next: "Correct the selector and call again.",
+    });
+  });
+  const frames = await page.frames();
+  const isRef = /^\W?(ref\W+)?e\d+\W?$/i.test(selector);
+  return {
+    url: frames[0]?.url ?? "",
+    frameUrl: frameId ? frames.find((frame) => frame.frameId === frameId)?.url : undefined,
+    fallback: isRef ? (await page.ask(frameId, "describeElement", handle)).selector : undefined,
+  };
+}
+
+/** Waits for the first firing or the end, at most until `ceiling`. */
+async function block(armed: Trigger, ceiling: number, context: Context): Promise<void> {
+  const { app, signal, progress } = context;
+  const report = () => {
+    const now = app.triggers.get(armed) ?? armed;
+    const { trigger_id, status, current_value, elapsed_ms, target_tab_id } = told(now, context);
+    progress?.({
+      alive: true,
+      message: `Watching: ${status}`,
+      trigger_id,
+      status,
+      current_value,
+      elapsed_ms,
+      target_tab_id,
+    });
+  };
+  const isOver = () => {
+    const now = app.triggers.get(armed);
+    return !now || !isLive(now) || now.fireCount > 0;
+  };
+  const [reports, limit] = [setInterval(report, PROGRESS_MS), Math.min(ceiling, armed.deadline)];
+  report();
+  await until(isOver, AbortSignal.any([signal, AbortSignal.timeout(Math.max(0, limit - Date.now()))]));
+  clearInterval(reports);
+  // A client that lost its link will ask again. One that cancelled will not.
+  if (hasCode(signal.reason, /^CANCELLED$/)) app.triggers.end(armed, "stopped", "cancelled");
+  signal.throwIfAborted();
+  if (!isOver() && armed.deadline <= ceiling) app.triggers.end(armed, "timed_out");
+}
+
+function outcomeOf(trigger: Trigger, context: Context, reason?: string): Result {
+  const status = told(trigger, context);
+  const reply = { trigger_id: trigger.id, status };
+  if (trigger.fireCount)
+    return { ...reply, outcome: "fired", event: status.last_event, still_armed: isLive(trigger) };
+  return isLive(trigger)
+    ? { ...reply, outcome: "detached", reason }
+    : { ...reply, outcome: trigger.status, reason: trigger.reason };
+}
+
+function own({ app, caller }: Context): Trigger[] {
+  app.triggers.expire();
+  return app.triggers.list.peek().filter((one) => one.caller.id === caller.id);
+}
+
+export const TRIGGERS = [
+  defineTool({
+    name: "trigger",
+    group: "trigger",
+    description:
+      "Watch an element until a condition holds. Waits for that, unless detached. refresh-poll reloads a page that does not update itself.",
+    effect: "control",
+    timeoutMs: MAX_WAIT_MS + 20_000,
+    recover: { tool: "get_trigger_status", idArgument: "trigger_id" },
+    input: {
+      selector,
+      condition: z.optional(
+        about(
+          z.unknown(),
+          "Required. {kind, ...}: changed; threshold {operator: > >= < <=, target, hysteresis?}; percent_change {percent, hysteresis?}; equals {value, numeric?, tolerance?}; contains {value, case_sensitive?}; regex {pattern}. Or {combinator: AND or OR, conditions}",
+        ),
+      ),
+      trigger_id: z.optional(trigger_id),
+      detached: flag,
+      timeout_ms: z.optional(number(1, Number.MAX_SAFE_INTEGER)),
+      safety_ceiling_ms: z.optional(about(number(1, Number.MAX_SAFE_INTEGER), "Detach after this")),
+      rearm_on_fire: flag,
+      watch: z._default(Watch, "live-observe"),
+      poll_interval_ms: z._default(number(0, LIFETIME_MS), 60_000),
+      extract: z.optional(z.enum(["text", "number", "attribute"])),
+      attribute: z.optional(text(200).check(z.trim())),
+      attrName: z.optional(text(200).check(z.trim())),
+      ...NUMBER_STYLE,
+      tab_id: tabId,
+      target_tab_id: tabId,
+    },
+    async run(args, context) {
+      const {
+        selector,
+        watch,
+        detached,
+        extract,
+        locale,
+        decimal_separator,
+        poll_interval_ms: pollMs,
+      } = args;
+      const [{ app, caller }, style] = [context, { locale, decimal_separator }];
+      const condition = parseCondition(args.condition, style);
+      const attribute = extract === "text" ? undefined : args.attribute || args.attrName;
+      if (extract === "attribute" && !attribute)
+        throw new ToolError("INVALID_ARGUMENTS", "Give the attribute to extract.");
+      if (watch === "refresh-poll" && pollMs < MIN_POLL_MS)
+        throw new ToolError(
+          "REFRESH_POLL_INTERVAL_TOO_LOW",
+          `poll_interval_ms must be at least ${MIN_POLL_MS}.`,
+          {
+            next: "Poll less often, or use live-observe.",
+          },
+        );
+      const page = await context.open("page", args.tab_id ?? args.target_tab_id);
+      const [place, armedAt] = [await placeOf(page, selector), Date.now()];
+      const ceilingMs = Math.min(args.safety_ceiling_ms ?? MAX_WAIT_MS, MAX_WAIT_MS);
+      const timeoutMs =
+        args.timeout_ms ?? (detached || ceilingMs < DEFAULT_WAIT_MS ? LIFETIME_MS : DEFAULT_WAIT_MS);
+      const armed: Trigger = {
+        ...{ id: args.trigger_id ?? crypto.randomUUID(), caller, tabId: page.tabId, selector, ...place },
+        ...{
+          attribute,
+          isNumber: extract === "number",
+          style,
+          condition,
+          rearms: args.rearm_on_fire === true,
+        },
+        ...{
+          watch,
+          pollMs,
+          pollAt: armedAt + pollMs,
+          armedAt,
+          deadline: armedAt + Math.min(timeoutMs, LIFETIME_MS),
+        },
+        ...{ status: "armed", edge: edgeAt(""), value: "", fireCount: 0 },
+      };
+      await app.triggers.arm(armed);
+      if (!detached) await block(armed, armedAt + ceilingMs, context);
+      // The timeout was for the first firing, which has come.
+      if (!detached && app.triggers.get(armed)?.fireCount)
+        app.triggers.change(armed, { deadline: armedAt + LIFETIME_MS });
+      return outcomeOf(app.triggers.get(armed) ?? armed, context, detached ? undefined : "safety_ceiling");
+    },
+  }),
+  defineTool({
+    name: "stop_trigger",
+    group: "trigger",
+    description: "End one of your triggers. Safe to repeat.",
+    effect: "control",
+    input: { trigger_id, tab_id: tabId },
+    run({ trigger_id }, context) {
+      const trigger = own(context).find(({ id }) => id === trigger_id);
+      const stopped = trigger !== undefined && isLive(trigger);
+      if (stopped) context.app.triggers.end(trigger, "stopped");
+      return {
+        trigger_id,
+        stopped,
+        idempotent: !stopped,
+        status: stopped ? "stopped" : (trigger?.status ?? "not_found"),
+      };
+    },
+  }),
+  defineTool({
+    name: "get_trigger_status",
+    group: "trigger",
+    description: "Read a trigger's state, values and last firing.",
+    effect: "read",
+    input: { trigger_id, tab_id: tabId },
+    run({ trigger_id }, context) {
+      const trigger = own(context).find(({ id }) => id === trigger_id);
+      if (trigger) return outcomeOf(trigger, context);
+      throw new ToolError("TRIGGER_NOT_FOUND", "This agent has no trigger with that id.", {
+        next: "Call list_triggers with include_terminal.",
+      });
+    },
+  }),
+  defineTool({
+    name: "list_triggers",
+    group: "trigger",
+    description: "List your unfinished triggers, or with include_terminal all of them.",
+    effect: "read",
+    input: { status: z.optional(Status), include_terminal: flag, tab_id: tabId },
+    run: ({ status, include_terminal, tab_id }, context) => ({
+      triggers: own(context)
+        .filter((one) => (status ? one.status === status : include_terminal || isLive(one)))
+        .filter((one) => (tab_id ?? one.tabId) === one.tabId)
+        .map((one) => told(one, context)),
+    }),
+  }),
+];

@@ -1,0 +1,206 @@
+// The link to an MCP server on this machine, ours or the stock one. The extension finds it by itself.
+import { computed, signal } from "@preact/signals-core";
+import * as z from "zod/mini";
+import { sleep } from "../../../web/util/async";
+import { attempt } from "../../../web/util/attempt";
+import { ToolError } from "../../shared/errors";
+import type { App } from "../app";
+import { failure } from "../dispatch/failure";
+import { pageTypeOf } from "../dispatch/site-policy";
+import type { Caller, CallOptions, Result } from "../dispatch/tool";
+import { repeat } from "../platform/alarms";
+import { ask } from "../platform/content-rpc";
+import { whileSet } from "../platform/scoped";
+import { fromStock } from "./stock-messages";
+
+const REDIAL_MS = 1500;
+/** Also keeps the worker alive. */
+const PING_MS = 20_000;
+/** An agent of our server that is not vouched for in this time has gone. So has any agent while the link is down. */
+const LEASE_MS = 15_000;
+/** The stock server gives up on most calls after 30 s without saying so. Nothing may start after that. */
+const STOCK_TIMEOUT_MS = 28_000;
+const STOCK_LONG_CALLS = /^(run_task|trigger|fill_sheet|use_payment_method)$/;
+const TIMED_OUT = new ToolError("ACTION_RESPONSE_TIMEOUT", "The client's time for this call ran out.");
+
+const id = z.string().check(z.maxLength(200));
+const Frame = z.object({ id, type: z.string(), payload: z._default(z.record(z.string(), z.unknown()), {}) });
+const Agent = z.object({ id, name: z._default(z.string(), "") });
+const Registration = z.object({ clientInfo: z.object({ name: z.string() }) });
+const UNNAMED = "MCP client";
+
+export class LocalBridge {
+  readonly connected = signal(false);
+  readonly #app: () => App;
+  readonly #calls = new Map<string, AbortController>();
+  /** When each agent was last known to be there. */
+  readonly #heard = new Map<string, number>();
+
+  constructor(app: () => App) {
+    this.#app = app;
+  }
+
+  start(): void {
+    const { settings } = this.#app().choices;
+    const port = computed(() => settings.value.bridge && settings.value.bridgePort);
+    // Waking the worker is enough: it dials when it starts.
+    repeat(
+      "bridge",
+      0.5,
+      () => port.value !== false,
+      () => undefined,
+    );
+    whileSet(port, async (port, life) => {
+      while (!life.aborted) {
+        // Chrome logs each refused socket as an error, and delays the next. A fetch fails quietly.
+        const probe = fetch(`http://127.0.0.1:${port}/`, {
+          method: "HEAD",
+          signal: AbortSignal.timeout(REDIAL_MS),
+        });
+        const isThere = await probe.then(
+          () => true,
+          (error: Error) => error.name === "TimeoutError",
+        );
+        if (isThere && !life.aborted) await this.#serve(new WebSocket(`ws://127.0.0.1:${port}`), life);
+        await sleep(REDIAL_MS);
+      }
+    });
+    setInterval(() => this.#sweep(), LEASE_MS / 5);
+  }
+
+  #sweep(): void {
+    const { agents } = this.#app().dispatcher;
+    for (const { id, kind } of agents.list
+      .peek()
+      .filter(({ kind }) => kind === "local" || kind === "stock")) {
+      if (!this.#heard.has(id) || (kind === "stock" && this.connected.peek()))
+        this.#heard.set(id, Date.now());
+      if (Date.now() - (this.#heard.get(id) ?? 0) > LEASE_MS) agents.release(id);
+    }
+    for (const id of this.#heard.keys()) if (!agents.get(id)) this.#heard.delete(id);
+  }
+
+  /** Resolves when the socket has closed. */
+  #serve(socket: WebSocket, life: AbortSignal): Promise<void> {
+    const send = (frame: object) =>
+      socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(frame));
+    const over = new AbortController();
+    const pings = setInterval(() => send({ type: "mcp:ping", ts: Date.now() }), PING_MS);
+    life.addEventListener("abort", () => socket.close(), { signal: over.signal });
+    socket.onopen = () => {
+      this.connected.value = true;
+      send({
+        type: "mcp:extension-state",
+        extensionId: chrome.runtime.id,
+        extensionVersion: chrome.runtime.getManifest().version,
+        connectedAt: Date.now(),
+      });
+      send({ type: "mcp:ping", ts: Date.now() });
+    };
+    socket.onmessage = async ({ data }) => {
+      const frame = Frame.safeParse(attempt(() => JSON.parse(data))).data;
+      if (!frame) return;
+      const [{ id, type, payload }, stop] = [frame, new AbortController()];
+      this.#calls.set(id, stop);
+      const options: CallOptions = {
+        signal: AbortSignal.any([stop.signal, over.signal]),
+        progress: (payload) => send({ id, type: "mcp:progress", payload }),
+      };
+      const reply = await this.#answer(type, payload, options).catch(failure);
+      this.#calls.delete(id);
+      send({ id, type: "mcp:result", payload: reply });
+    };
+    return new Promise((resolve) => {
+      socket.onclose = () => {
+        clearInterval(pings);
+        this.connected.value = false;
+        // Nobody could learn the outcome of what has not started yet.
+        over.abort(new ToolError("BRIDGE_LOST", "The MCP server went away."));
+        resolve();
+      };
+    });
+  }
+
+  async #answer(type: string, payload: Result, options: CallOptions): Promise<Result> {
+    const { dispatcher } = this.#app();
+    const { agents } = dispatcher;
+    const agentId = id.safeParse(payload.agentId).data;
+    switch (type) {
+      case "mcp:call":
+      case "mcp:resource": {
+        const agent = Agent.parse(payload.agent);
+        const caller: Caller = { id: agent.id, name: agent.name.slice(0, 60) || UNNAMED, kind: "local" };
+        this.#heard.set(caller.id, Date.now());
+        if (type === "mcp:resource") return dispatcher.resource(caller, String(payload.uri));
+        const resolvedPath = z.string().safeParse(payload.resolvedPath).data;
+        return dispatcher.call(caller, String(payload.tool), payload.args, {
+          ...options,
+          resolvedPath,
+          attested: payload.attested === true,
+        });
+      }
+      case "mcp:cancel":
+        this.#calls.get(String(payload.id))?.abort();
+        return { success: true };
+      case "agent:alive":
+        for (const one of z.array(id).parse(payload.agentIds)) this.#heard.set(one, Date.now());
+        return { success: true };
+      case "agent:release":
+        agents.release(agentId ?? "");
+        return { success: true };
+      case "agent:register": {
+        const name = Registration.safeParse(payload).data?.clientInfo.name.slice(0, 60) || UNNAMED;
+        const agentId = `agent_${crypto.randomUUID()}`;
+        agents.admit({ id: agentId, name, kind: "stock" });
+        return {
+          success: true,
+          agentId,
+          agentIdShort: agentId.slice(0, 12),
+          ownershipTokens: {},
+          connectionId: crypto.randomUUID(),
+        };
+      }
+      case "system:client-inventory":
+        return { success: true };
+      case "mcp:get-diagnostics":
+        return this.#diagnose();
+    }
+    const request = fromStock(type, payload);
+    const caller: Caller = {
+      id: agentId ?? "stock",
+      name: agents.get(agentId ?? "")?.name ?? UNNAMED,
+      kind: "stock",
+    };
+    if ("uri" in request) return dispatcher.resource(caller, request.uri);
+    const limit = new AbortController();
+    const timer = STOCK_LONG_CALLS.test(request.tool)
+      ? undefined
+      : setTimeout(() => limit.abort(TIMED_OUT), STOCK_TIMEOUT_MS);
+    const signal = AbortSignal.any([limit.signal, options.signal ?? limit.signal]);
+    const attested = payload.managedScreenshotAttested === true;
+    return dispatcher
+      .call(caller, request.tool, request.args, { ...options, signal, attested, isResourceRead: !agentId })
+      .finally(() => clearTimeout(timer));
+  }
+
+  async #diagnose(): Promise<Result> {
+    const [{ id = -1, url = "", title, windowId } = {}] = await chrome.tabs.query({
+      active: true,
+      lastFocusedWindow: true,
+    });
+    const restricted = !this.#app()
+      .dispatcher.policyFor({ id: "", name: "", kind: "local" })
+      .isReadable({ id, url, incognito: false, discarded: false });
+    const ready =
+      !restricted &&
+      (await ask({ tabId: id, frameId: 0, timeoutMs: 1000 }, "hasChanged").then(
+        () => true,
+        () => false,
+      ));
+    return {
+      success: true,
+      activeTab: { id, url, title, windowId, restricted, pageType: pageTypeOf(url) },
+      contentScript: { ready, lastHeartbeatAgeMs: null },
+    };
+  }
+}

@@ -1,0 +1,128 @@
+// Remote agents: the access that the owner gives them, and their calls on the way to the dispatcher.
+import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
+import * as z from "zod/mini";
+import type { ShareLink } from "../../../web/api/client";
+import type { AgentCall } from "../../../web/relay/source/calls";
+import { ToolError } from "../../shared/errors";
+import { Settings } from "../../shared/settings";
+import type { Dispatcher } from "../dispatch/dispatcher";
+import { failure } from "../dispatch/failure";
+import { Collection } from "../platform/collection";
+import type { Account } from "../sharing/account";
+import type { Connection } from "../sharing/connection";
+
+/** An agent thinks between calls, so its access counts as in use for this long after one. */
+const IN_USE_MS = 60_000;
+
+const AccessWish = z.object({
+  name: z.string(),
+  /** Empty for every site. */
+  sites: Settings.shape.neverShare,
+  ttlSeconds: z.number(),
+});
+
+const Terms = z.object({ sites: z.array(z.string()), expiresAt: z.string() });
+
+/** `id` is the MCP request's, by which its client may cancel it. */
+const request = <Type extends string, Payload extends z.ZodMiniType>(type: Type, payload: Payload) =>
+  z.object({ type: z.literal(type), id: z.optional(z.unknown()), payload });
+const Request = z.discriminatedUnion("type", [
+  request("mcp:call", z.object({ tool: z.string(), args: z.optional(z.unknown()) })),
+  request("mcp:resource", z.object({ uri: z.string() })),
+  request("mcp:cancel", z.unknown()),
+]);
+
+const refusal = (code: string, why: string, next: string) => failure(new ToolError(code, why, { next }));
+
+export class RemoteAgents {
+  readonly #running = signal<{ grantId: string; id: unknown; stop: AbortController }[]>([]);
+  readonly #cooling = signal<ReadonlyMap<string, ReturnType<typeof setTimeout>>>(new Map());
+  /** Grant ids. */
+  readonly inUse: ReadonlySignal<string[]> = computed(() => [
+    ...new Set([...this.#running.value.map(({ grantId }) => grantId), ...this.#cooling.value.keys()]),
+  ]);
+  /** By grant id. They are kept here, where the server cannot widen them. */
+  readonly #terms = new Collection("agent-access", Terms);
+  readonly #account: Account;
+  readonly #dispatcher: Dispatcher;
+
+  constructor(account: Account, connection: Connection, dispatcher: Dispatcher) {
+    this.#account = account;
+    this.#dispatcher = dispatcher;
+    connection.onCall.value = (call) =>
+      void this.#run(call)
+        .catch(failure)
+        .then((payload) => call.reply({ type: "mcp:result", payload }));
+    // An agent whose access has ended gives up its tabs.
+    effect(() => {
+      const grants = account.registration.value?.grants ?? [];
+      const ended = dispatcher.agents.list.value.filter(
+        ({ id, kind }) => kind === "remote" && !grants.some((grant) => grant.id === id),
+      );
+      untracked(() => {
+        for (const { id } of ended) dispatcher.agents.release(id);
+      });
+    });
+  }
+
+  async create(wish: z.input<typeof AccessWish>): Promise<ShareLink> {
+    const { name, sites, ttlSeconds } = AccessWish.parse(wish);
+    const link = await this.#account.makeLink({ name, ttlSeconds, scope: "agent" });
+    await this.#terms.put(link.id, { sites, expiresAt: link.expiresAt });
+    for (const { id, expiresAt } of await this.#terms.list())
+      if (Date.parse(expiresAt) < Date.now()) await this.#terms.put(id, null);
+    return link;
+  }
+
+  /** The sites of each access that was made here. */
+  async sites(): Promise<Record<string, string[]>> {
+    return Object.fromEntries((await this.#terms.list()).map(({ id, sites }) => [id, sites]));
+  }
+
+  async #run({ grantId, name, body, reply, signal }: AgentCall): Promise<unknown> {
+    const { data } = Request.safeParse(body);
+    if (!data)
+      return refusal(
+        "INVALID_ARGUMENTS",
+        "The extension does not understand that request.",
+        "Ask its owner to update the extension.",
+      );
+    if (data.type === "mcp:cancel") {
+      for (const { stop, id, grantId: owner } of this.#running.value)
+        if (owner === grantId && id === data.id) stop.abort();
+      return { success: true };
+    }
+    const running = { grantId, id: data.id, stop: new AbortController() };
+    this.#running.value = [...this.#running.value, running];
+    try {
+      const terms = await this.#terms.get(grantId);
+      if (!terms) {
+        return refusal(
+          "ACCESS_UNKNOWN",
+          "This access was not created in this browser.",
+          "Ask its owner to create one under Agents in the extension's settings.",
+        );
+      }
+      const sites = terms.sites.length > 0 ? terms.sites : undefined;
+      const caller = { id: grantId, name, kind: "remote", sites } as const;
+      if (data.type === "mcp:resource") return await this.#dispatcher.resource(caller, data.payload.uri);
+      return await this.#dispatcher.call(caller, data.payload.tool, data.payload.args ?? {}, {
+        signal: AbortSignal.any([signal, running.stop.signal]),
+        progress: (payload) => reply({ type: "mcp:progress", payload }),
+      });
+    } finally {
+      this.#cool(grantId);
+      this.#running.value = this.#running.value.filter((other) => other !== running);
+    }
+  }
+
+  #cool(grantId: string): void {
+    clearTimeout(this.#cooling.value.get(grantId));
+    const timer = setTimeout(() => {
+      this.#cooling.value = new Map([...this.#cooling.value].filter(([id]) => id !== grantId));
+      // For the time of the last use.
+      this.#account.refresh();
+    }, IN_USE_MS);
+    this.#cooling.value = new Map(this.#cooling.value).set(grantId, timer);
+  }
+}

@@ -1,0 +1,61 @@
+// Asks a document's content script, injecting it if need be.
+import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
+import type { Methods } from "../../content/automation/methods";
+import { ToolError } from "../../shared/errors";
+
+/** A page that takes longer than this is hung, or is showing a dialog. */
+const ANSWER_TIMEOUT_MS = 8000;
+
+export interface FrameRef {
+  tabId: number;
+  frameId: number;
+  /** The owner's selectors, which the page applies to this answer and later ones. */
+  privacy?: PrivacyOptions;
+  timeoutMs?: number;
+}
+
+export type Answer<Name extends keyof Methods> = Awaited<ReturnType<Methods[Name]>>;
+
+export function withTimeout<T>(ms: number, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => reject(new ToolError("PAGE_UNRESPONSIVE", `The page did not answer within ${ms / 1000} s.`)),
+      ms,
+    );
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+function explain(error: unknown): never {
+  const text = String(error);
+  if (/showing error page/.test(text)) throw new ToolError("PAGE_NOT_LOADED", "The tab shows an error page.");
+  if (/No tab with id/.test(text)) throw new ToolError("INVALID_TAB_ID", "The tab was closed.");
+  if (/channel.* closed|port closed|was removed|No frame with|Receiving end/.test(text))
+    throw new ToolError("PAGE_CHANGED", "The page was replaced before it answered.");
+  throw error;
+}
+
+export async function ask<Name extends keyof Methods>(
+  { tabId, frameId, privacy, timeoutMs = ANSWER_TIMEOUT_MS }: FrameRef,
+  method: Name,
+  ...args: Parameters<Methods[Name]>
+): Promise<Answer<Name>> {
+  const send = () => chrome.tabs.sendMessage(tabId, { method, args, privacy }, { frameId });
+  const answered = async () => {
+    const reply = await send().catch((error: unknown) => {
+      // Any other failure may have come after the method ran.
+      if (!/Receiving end does not exist/.test(String(error))) throw error;
+    });
+    if (reply) return reply;
+    await chrome.scripting.executeScript({
+      target: { tabId, frameIds: [frameId] },
+      files: ["page.js"],
+      injectImmediately: true,
+    });
+    return send();
+  };
+  const { value, error, code, details } = await withTimeout(timeoutMs, answered().catch(explain));
+  if (error !== undefined)
+    throw new ToolError(typeof code === "string" ? code : "PAGE_ERROR", error, details);
+  return value;
+}

@@ -1,0 +1,94 @@
+// The socket to the relay, open only while someone has access, and who is on the other end.
+import { batch, computed, signal } from "@preact/signals-core";
+import * as z from "zod/mini";
+import type { LinkStatus } from "../../../web/relay/protocol/link";
+import type { Watcher } from "../../../web/relay/protocol/messages";
+import type { AgentCall } from "../../../web/relay/source/calls";
+import type { ControlHandler, Reporter } from "../../../web/relay/source/commands";
+import { Publisher } from "../../../web/relay/source/publisher";
+import { until, whileSet } from "../platform/scoped";
+import { or, type Stored, stored } from "../platform/stored";
+import type { Account } from "./account";
+
+export class Connection {
+  readonly publisher = signal<Publisher | undefined>();
+  readonly watchers = signal<Watcher[]>([]);
+  /** Set while watchers want the page, and to a new value each time they need a keyframe. */
+  readonly demand = signal<symbol | undefined>();
+  onControl: ControlHandler = async () => "no-tab";
+  /** A call that comes while the worker is still starting waits for this. */
+  readonly onCall = signal<((call: AgentCall) => void) | undefined>();
+  /** So does a request for the status, which would otherwise say that no task is running. */
+  readonly onReport = signal<Reporter | undefined>();
+  readonly #link = signal<LinkStatus | "idle">("idle");
+  readonly link = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
+  /** A copy of this profile took the room. Dialling again unasked would make the two take turns. */
+  readonly #replaced: Stored<boolean>;
+  readonly #attempt = signal(0);
+
+  static async open(account: Account): Promise<Connection> {
+    return new Connection(account, await stored("session", "replaced", or(z.boolean(), false)));
+  }
+
+  private constructor(account: Account, replaced: Stored<boolean>) {
+    this.#replaced = replaced;
+    const server = computed(() => account.registration.value?.server);
+    const key = computed(() => account.registration.value?.key);
+    const dial = computed(() => {
+      if (!account.isShared.value || replaced.value || !server.value || !key.value) return undefined;
+      return { server: server.value, token: key.value, attempt: this.#attempt.value };
+    });
+    whileSet(dial, ({ server, token }, life) => {
+      this.#link.value = "connecting";
+      this.publisher.value = new Publisher(
+        {
+          server,
+          token,
+          onStart: () => {
+            this.demand.value = Symbol();
+          },
+          onStop: () => {
+            this.demand.value = undefined;
+          },
+          onControl: (sender, command) => this.onControl(sender, command),
+          onCall: (call) => void until(() => this.onCall.value, call.signal).then((take) => take?.(call)),
+          onReport: async () => (await until(() => this.onReport.value, life))?.(),
+          onWatchers: (watchers) => {
+            this.watchers.value = watchers;
+            account.refresh();
+          },
+          onLink: (status) => {
+            if (life.aborted) return;
+            this.#link.value = status;
+            if (status !== "open") this.watchers.value = [];
+            if (status === "replaced") void replaced.save(true);
+            // The refresh finds out whether the key was rotated here or is unknown to the server.
+            if (status === "revoked" || status === "expired") account.refresh();
+          },
+        },
+        life,
+      );
+      life.addEventListener("abort", () => this.#reset());
+    });
+  }
+
+  /** Dials again if the link gave up although the server has not refused the key. */
+  retry(): void {
+    if (this.#link.value === "revoked" || this.#link.value === "expired") this.#attempt.value++;
+  }
+
+  /** Takes the room back from whichever browser replaced this one. */
+  async reclaim(): Promise<void> {
+    await this.#replaced.save(false);
+    this.retry();
+  }
+
+  #reset(): void {
+    batch(() => {
+      this.publisher.value = undefined;
+      this.demand.value = undefined;
+      this.watchers.value = [];
+      this.#link.value = "idle";
+    });
+  }
+}

@@ -1,0 +1,129 @@
+// Keeps a capture running on the tab that is watched and on the tab that is recorded, one for both
+// when they are the same, and says what each is showing.
+import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
+import type { SourceState } from "../../../web/relay/protocol/messages";
+import type { Sink } from "../../../web/relay/source/publisher";
+import type { Target } from "../../shared/status";
+import { isUrlShareable } from "../../shared/tab-policy";
+import type { Recorder } from "../features/recording/recorder";
+import { whileSet } from "../platform/scoped";
+import type { Connection } from "./connection";
+import type { Preferences } from "./preferences";
+import { captureTab, type TabCapture } from "./tab-capture";
+import type { Tabs } from "./tabs";
+
+/** A document can go away with no commit to follow (an error page, a crash), so look again after this. */
+const FIRST_RETRY_MS = 300;
+const LONGEST_RETRY_MS = 10_000;
+
+type Progress = "loading" | "restricted" | TabCapture;
+
+export interface Following {
+  state: ReadonlySignal<SourceState>;
+  /** Set while the page is live. */
+  capture: ReadonlySignal<TabCapture | undefined>;
+}
+
+function both(first: Sink, second: Sink): Sink {
+  return {
+    open(onStills) {
+      const feeds = [first.open(onStills), second.open()] as const;
+      return {
+        picture: feeds[0].picture,
+        send: (batch) => void feeds.map((feed) => feed.send(batch)),
+        supply: async (...resource) =>
+          void (await Promise.all(feeds.map((feed) => feed.supply(...resource)))),
+      };
+    },
+  };
+}
+
+/** A change in anything that `sinkOf` reads ends the capture and starts another. */
+function keepCapturing(
+  choices: Preferences,
+  tabs: Tabs,
+  tab: ReadonlySignal<number | null>,
+  sinkOf: () => Sink | undefined,
+): ReadonlySignal<Progress> {
+  const commit = computed(() => tabs.commitOf(tab.value));
+  const job = computed(() => {
+    const sink = sinkOf();
+    if (!sink || tab.value === null) return undefined;
+    const { maskSelectors, blockSelectors } = choices.settings.value;
+    return {
+      tabId: tab.value,
+      commit: commit.value,
+      rules: tabs.rules.value,
+      privacy: { maskSelectors, blockSelectors },
+      sink,
+      progress: signal<Progress>("loading"),
+    };
+  });
+
+  whileSet(job, ({ tabId, rules, privacy, sink, progress }, life) => {
+    const attempt = (retryMs: number): void => {
+      const capture = new AbortController();
+      const signal = AbortSignal.any([life, capture.signal]);
+      const end = (status: "loading" | "restricted") => {
+        if (signal.aborted) return;
+        capture.abort();
+        progress.value = status;
+        setTimeout(() => life.aborted || attempt(Math.min(retryMs * 2, LONGEST_RETRY_MS)), retryMs);
+      };
+      const onLive = (running: TabCapture) => {
+        if (!signal.aborted) progress.value = running;
+      };
+      const onEndControl = () => void choices.controlBarred.save(true);
+      const onGone = () => end("loading");
+      // The first refusal may only mean that the document was replaced under the injection.
+      captureTab(
+        tabId,
+        { sink, privacy, allows: (url) => isUrlShareable(url, rules), onLive, onGone, onEndControl },
+        signal,
+      ).catch(() => end(retryMs > FIRST_RETRY_MS ? "restricted" : "loading"));
+    };
+    attempt(FIRST_RETRY_MS);
+  });
+  return computed(() => job.value?.progress.value ?? "loading");
+}
+
+const idOf = (target: Target | undefined): number | null =>
+  target?.kind === "shareable" ? target.tabId : null;
+
+function stateOf(target: Target | undefined, progress: Progress): SourceState {
+  const { kind = "shareable", url = "", title = "" } = target ?? {};
+  const status = typeof progress === "string" ? progress : "live";
+  return { status: kind === "shareable" ? status : kind, url, title };
+}
+
+export function follow(
+  choices: Preferences,
+  connection: Connection,
+  tabs: Tabs,
+  recorder: Recorder,
+): Following {
+  const recorded = computed(() => recorder.running.value && tabs.describe(recorder.running.value.tabId));
+  const watchedTab = computed(() =>
+    connection.demand.value && !choices.paused.value ? idOf(tabs.target.value) : null,
+  );
+  const isSame = computed(() => watchedTab.value !== null && watchedTab.value === idOf(recorded.value));
+
+  const watching = keepCapturing(choices, tabs, watchedTab, () => {
+    const publisher = connection.demand.value && connection.publisher.value;
+    const writer = isSame.value && recorder.running.value?.writer;
+    return publisher && writer ? both(publisher, writer) : publisher;
+  });
+  const recordedTab = computed(() => (isSame.value ? null : idOf(recorded.value)));
+  const recording = keepCapturing(choices, tabs, recordedTab, () => recorder.running.value?.writer);
+  effect(() => {
+    const state = stateOf(recorded.value, (isSame.value ? watching : recording).value);
+    const writer = recorded.value && recorder.running.value?.writer;
+    untracked(() => (state.status === "no-tab" ? recorder.stop() : writer?.setState(state)));
+  });
+
+  const paused: SourceState = { status: "paused", url: "", title: "" };
+  return {
+    state: computed(() => (choices.paused.value ? paused : stateOf(tabs.target.value, watching.value))),
+    capture: computed(() => (typeof watching.value === "string" ? undefined : watching.value)),
+  };
+}

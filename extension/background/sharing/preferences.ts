@@ -1,0 +1,41 @@
+// What the owner has chosen: the settings, Stop sharing, End control and the tab lock. All outlive the worker.
+import * as z from "zod/mini";
+import { DEFAULT_SERVER_URL, defaultSettings, Settings } from "../../shared/settings";
+import { or, type Stored, stored } from "../platform/stored";
+
+export interface Preferences {
+  settings: Stored<Settings>;
+  paused: Stored<boolean>;
+  /** Set by End control, so that the controller cannot simply take it again. */
+  controlBarred: Stored<boolean>;
+  /** Outlives the browser, while tab ids do not: after a restart a lock shares nothing. */
+  locked: Stored<boolean>;
+  lockedTab: Stored<number | null>;
+}
+
+/** The defaults, with the server that packed this extension. A build straight from source has no config.json. */
+async function bundledDefaults(): Promise<Settings> {
+  const config: unknown = await fetch(chrome.runtime.getURL("config.json"))
+    .then((reply) => reply.json())
+    .catch(() => undefined);
+  const bundled = z.partial(z.pick(Settings, { serverUrl: true, bridgePort: true })).safeParse(config).data;
+  return { ...defaultSettings(DEFAULT_SERVER_URL), ...bundled };
+}
+
+export async function loadPreferences(): Promise<Preferences> {
+  const defaults = await bundledDefaults();
+  const [settings, paused, controlBarred, locked, lockedTab] = await Promise.all([
+    // Field by field, so that a new or damaged setting does not empty the never-share list.
+    stored("local", "settings", (saved) => {
+      const sound = Object.entries(saved ?? {}).filter(
+        ([name, value]) => Settings.safeParse({ ...defaults, [name]: value }).success,
+      );
+      return Settings.parse({ ...defaults, ...Object.fromEntries(sound) });
+    }),
+    stored("local", "paused", or(z.boolean(), false)),
+    stored("local", "controlBarred", or(z.boolean(), false)),
+    stored("local", "locked", or(z.boolean(), false)),
+    stored("session", "lockedTab", or(z.nullable(z.number()), null)),
+  ]);
+  return { settings, paused, controlBarred, locked, lockedTab };
+}

@@ -1,0 +1,186 @@
+// Who controls this browser, and what each of their commands may do.
+import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
+import { Kind } from "../../../web/mirror/protocol/frame";
+import { Op, TOP_STREAM } from "../../../web/mirror/protocol/ops";
+import {
+  type Control,
+  MAX_LISTED_TABS,
+  type Refusal,
+  type Supervise,
+  type TabList,
+  type TaskCommand,
+} from "../../../web/relay/protocol/control";
+import type { Watcher } from "../../../web/relay/protocol/messages";
+import { parseAddress } from "../../shared/sites";
+import { isUrlShareable } from "../../shared/tab-policy";
+import { Debuggee } from "../platform/debuggee";
+import { until, whileSet } from "../platform/scoped";
+import type { Connection } from "./connection";
+import { InputInjector } from "./input-injector";
+import type { Preferences } from "./preferences";
+import type { TabCapture } from "./tab-capture";
+import type { Tabs } from "./tabs";
+
+/** A controller who has done nothing for this long can be replaced, so a forgotten device blocks nobody. */
+const IDLE_MS = 60_000;
+const CAPTURE_WAIT_MS = 3000;
+const MAX_LABEL_CHARS = 300;
+
+type Outcome = Refusal | undefined;
+
+export class RemoteControl {
+  /** Ends by itself when the controller leaves, or the owner stops sharing or ends control. */
+  readonly holder: ReadonlySignal<Watcher | undefined>;
+  onSupervise: (sender: Watcher, command: Supervise) => Promise<Outcome> = async () => "invalid";
+  onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
+  readonly #claim = signal<Watcher | undefined>();
+  readonly #choices: Preferences;
+  readonly #tabs: Tabs;
+  readonly #capture: ReadonlySignal<TabCapture | undefined>;
+  #grip: { tab: Debuggee; hands: InputInjector } | undefined;
+  #activeAt = 0;
+
+  constructor(
+    choices: Preferences,
+    connection: Connection,
+    tabs: Tabs,
+    capture: ReadonlySignal<TabCapture | undefined>,
+  ) {
+    this.#choices = choices;
+    this.#tabs = tabs;
+    this.#capture = capture;
+    this.holder = this.#claim;
+    connection.onControl = (sender, command) => this.#run(sender, command);
+    effect(() => {
+      const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#claim.value?.peer);
+      if (!isPresent || choices.paused.value || choices.controlBarred.value) this.#claim.value = undefined;
+    });
+    whileSet(this.holder, (_, life) => life.addEventListener("abort", () => tabs.pin(undefined)));
+
+    const tabId = computed(
+      () => this.holder.value && tabs.target.value?.kind === "shareable" && tabs.target.value.tabId,
+    );
+    whileSet(tabId, (id, life) => {
+      const tab = new Debuggee(
+        id,
+        {
+          onCancelled: () => void choices.controlBarred.save(true),
+          onLeaveDialog: (dialog) => capture.value?.feed.send([TOP_STREAM, [Op.Dialog, dialog]]),
+        },
+        life,
+      );
+      void tab.attach();
+      this.#grip = { tab, hands: new InputInjector(tab, () => (life.aborted ? undefined : capture.value)) };
+      life.addEventListener("abort", () => {
+        this.#grip = undefined;
+      });
+    });
+    effect(() => capture.value?.showController(this.holder.value?.name ?? null));
+
+    const list = computed(() => this.holder.value && JSON.stringify(this.#list()));
+    effect(() => {
+      const { peer, dialect } = this.holder.value ?? {};
+      if (list.value && dialect === "native")
+        connection.publisher.peek()?.link.send(Kind.Reply, JSON.parse(list.value), peer);
+    });
+  }
+
+  release(): void {
+    this.#claim.value = undefined;
+  }
+
+  #list(): TabList {
+    const { listed, target, pinned } = this.#tabs;
+    const isLocked = this.#choices.locked.value;
+    const tabs = listed.value.map(({ tabId, title, url }) => ({
+      id: tabId as number,
+      title: title.slice(0, MAX_LABEL_CHARS),
+      url: url.slice(0, MAX_LABEL_CHARS),
+      shown: tabId === target.value?.tabId,
+    }));
+    return {
+      type: "tabs",
+      tabs: tabs.filter(({ shown }) => shown || !isLocked).slice(0, MAX_LISTED_TABS),
+      mode: isLocked ? "locked" : pinned.value === undefined ? "follow" : "pinned",
+    };
+  }
+
+  async #run(sender: Watcher, command: Control): Promise<Outcome> {
+    const holder = this.holder.value;
+    const isHolder = holder?.peer === sender.peer;
+    if (command.type === "release") {
+      if (isHolder) this.release();
+      return undefined;
+    }
+    if (this.#choices.controlBarred.value) return "barred";
+    if (this.#choices.paused.value) return "no-tab";
+    if (isHolder) this.#activeAt = Date.now();
+    if (command.type === "pause-agents" || command.type === "decide")
+      return this.onSupervise(sender, command);
+    if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
+    if (command.type === "take")
+      return holder && !isHolder && Date.now() - this.#activeAt < IDLE_MS ? "busy" : this.#take(sender);
+    // Stock dashboards navigate without taking control.
+    if (command.type === "navigate" || command.type === "history")
+      return holder && !isHolder ? "busy" : this.#navigate(command);
+    if (!isHolder) return "inactive";
+    if (command.type === "show-tab" || command.type === "pin") return this.#switchTab(command);
+    if (!this.#grip) return "no-tab";
+    if (command.type !== "answer") return this.#grip.hands.perform(command);
+    const answer = { accept: command.accept, promptText: command.text };
+    return this.#grip.tab.send("Page.handleJavaScriptDialog", answer).then(
+      () => undefined,
+      () => "no-dialog",
+    );
+  }
+
+  async #take(sender: Watcher): Promise<Outcome> {
+    this.#activeAt = Date.now();
+    // Whoever takes over from an agent stays in its tab.
+    const agentTab = this.#tabs.followed.value;
+    if (agentTab !== undefined) this.#tabs.pin(agentTab);
+    if (this.holder.value?.peer !== sender.peer) this.#claim.value = sender;
+    // A stock viewer sends input as soon as it is answered, and input needs the capture.
+    const isSettled = () =>
+      this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
+    await until(isSettled, AbortSignal.timeout(CAPTURE_WAIT_MS));
+    // Control is kept even so, since another tab may allow it.
+    return (await this.#grip?.tab.attach()) === false ? "debugger-blocked" : undefined;
+  }
+
+  async #navigate(command: Extract<Control, { type: "navigate" | "history" }>): Promise<Outcome> {
+    const { kind, tabId = null } = this.#tabs.target.value ?? {};
+    if (kind === "private") return "private";
+    if (tabId === null) return "no-tab";
+    let going: Promise<unknown>;
+    if (command.type === "history") {
+      const step = ({ back: "goBack", forward: "goForward", reload: "reload" } as const)[command.direction];
+      going = step === "reload" ? chrome.tabs.reload(tabId) : chrome.tabs[step](tabId);
+    } else {
+      const url = parseAddress(command.url);
+      if (!url) return "invalid-url";
+      if (!/^https?:$/.test(url.protocol)) return "unsafe-scheme";
+      if (!isUrlShareable(url.href, this.#tabs.rules.value)) return "private";
+      going = chrome.tabs.update(tabId, { url: url.href });
+    }
+    return going.then(
+      () => undefined,
+      () => "navigate-failed",
+    );
+  }
+
+  async #switchTab(command: Extract<Control, { type: "show-tab" | "pin" }>): Promise<Outcome> {
+    const tabs = this.#tabs;
+    if (this.#choices.locked.value) return "locked";
+    const wanted = command.type === "show-tab" ? command.tabId : tabs.target.value?.tabId;
+    const tabId = tabs.listed.value.find((tab) => tab.tabId === wanted)?.tabId ?? undefined;
+    if (command.type === "pin" && !command.pinned) tabs.pin(undefined);
+    else if (tabId === undefined) return "no-tab";
+    else if (command.type === "pin" || tabs.pinned.value !== undefined) tabs.pin(tabId);
+    else {
+      const tab = await chrome.tabs.update(tabId, { active: true }).catch(() => undefined);
+      if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,149 @@
+// Turns the current run and the history into the tasks that people are shown. Values in, values out.
+import type { StockTask } from "../../../web/relay/compat/tasks";
+import { MAX_STEPS } from "../../../web/relay/protocol/supervision";
+import {
+  BLANK_TASK,
+  MAX_EARLIER_TASKS,
+  MAX_RESULT_CHARS,
+  MAX_TASK_CHARS,
+  type Task,
+} from "../../../web/relay/protocol/tasks";
+import { mapStrings, redactText } from "../../shared/redact";
+import type { SharingRules } from "../../shared/tab-policy";
+import type { RunView, Usage } from "../features/autopilot/run";
+import { bytesOf, MAX_ORIGINS, type Summary } from "../features/history/session";
+import { concernsPrivateSite, cut } from "./viewer-privacy";
+
+/** A reply is one frame, of 256 KiB at most. */
+const MAX_EARLIER_BYTES = 200_000;
+const DAY_MS = 86_400_000;
+
+/** A task, with what decides who may see it. */
+export interface Known extends StockTask {
+  isFromDashboard: boolean;
+  urls: string[];
+  /** It was on more sites than its record lists. */
+  hasMoreSites: boolean;
+}
+
+const spending = (usage: Usage | undefined) => ({
+  tokens: usage ? usage.inputTokens + usage.outputTokens : null,
+  costUsd: usage?.costUsd ?? null,
+});
+
+const sitesOf = ({ urls = [], origins = [] }: Partial<Summary> = {}, more: string[] = []) => ({
+  urls: [...more, ...urls, ...origins],
+  hasMoreSites: origins.length >= MAX_ORIGINS,
+});
+
+function fromRun(run: RunView, recorded: Summary | undefined): Known {
+  const { id, status, phase, startedAt, iteration, maxIterations, steps, blocker, nextStep } = run;
+  const result = [run.result, blocker && `Blocked by: ${blocker}`, nextStep && `Next: ${nextStep}`];
+  return {
+    ...{ id, status, phase, startedAt, iteration, maxIterations, blocker, nextStep, ...spending(run.usage) },
+    isHidden: false,
+    text: run.task,
+    endedAt: run.endedAt ?? null,
+    steps: steps.slice(-MAX_STEPS).map(({ name, state }) => ({ name, state })),
+    stepCount: steps.length,
+    result: result.filter(Boolean).join("\n\n"),
+    model: run.model,
+    finalUrl: run.urls.at(-1) ?? "",
+    isFromDashboard: run.entry === "dashboard",
+    // The record also has the pages that the run passed through between two looks.
+    ...sitesOf(recorded, run.urls),
+  };
+}
+
+function fromSession(session: Summary): Known {
+  const { id, task: text, status, stepCount, result, model = "", urls } = session;
+  return {
+    ...{ ...BLANK_TASK, id, text, stepCount, result, model, ...sitesOf(session), ...spending(session.usage) },
+    // Only the current run is running, though the record of the one before may lag.
+    status: status === "running" || status === "idle" ? "interrupted" : status,
+    startedAt: session.startTime,
+    endedAt: session.endTime ?? session.startTime,
+    iteration: 0,
+    maxIterations: 0,
+    finalUrl: urls.at(-1) ?? "",
+    isFromDashboard: session.entry === "dashboard",
+  };
+}
+
+/** This browser's tasks, newest first. */
+export function knownTasks(run: RunView | undefined, sessions: Summary[]): Known[] {
+  const past = sessions.filter(
+    ({ source, isSynced, id }) => source === "autopilot" && !isSynced && id !== run?.id,
+  );
+  const recorded = sessions.find(({ id }) => id === run?.id);
+  return [...(run ? [fromRun(run, recorded)] : []), ...past.map(fromSession)];
+}
+
+export function hidden(task: Known): Known {
+  const texts = { text: "", result: "", model: "", finalUrl: "", blocker: undefined, nextStep: undefined };
+  return { ...task, ...texts, isHidden: true, steps: [], urls: [] };
+}
+
+export interface Sharing {
+  rules: SharingRules;
+  isLocked: boolean;
+  /** When the owner last resumed sharing. */
+  resumedAt: number;
+}
+
+/** The task as a device with control may know it. */
+export function seenTask(task: Known, { rules, isLocked, resumedAt }: Sharing): Known {
+  const texts = [task.text, task.result, ...task.steps.map(({ name }) => name)];
+  if (concernsPrivateSite(task.urls, texts, rules)) return hidden(task);
+  if (task.isFromDashboard) return task;
+  // Unlike a dashboard's, this task may yet go to a never-shared site, and what was sent cannot be taken back.
+  const mayTurnPrivate = (task.status === "running" || task.hasMoreSites) && rules.neverShare.length > 0;
+  return mayTurnPrivate || isLocked || task.startedAt < resumedAt
+    ? hidden(task)
+    : mapStrings(task, redactText);
+}
+
+/** Within the protocol's bounds, and without the fields that it lacks. */
+export function shown(task: Known): Task {
+  const { id, isHidden, status, phase, startedAt, endedAt, stepCount, tokens, costUsd } = task;
+  return {
+    ...{ id, isHidden, status, phase, startedAt, endedAt, stepCount, tokens, costUsd },
+    text: cut(task.text, MAX_TASK_CHARS),
+    result: cut(task.result, MAX_RESULT_CHARS),
+    model: cut(task.model),
+    steps: task.steps.map(({ name, state }) => ({ name: cut(name), state })),
+  };
+}
+
+/** All but the latest, as many as fit. */
+export function earlierOf(tasks: Known[]): Task[] {
+  const earlier = tasks.slice(1, 1 + MAX_EARLIER_TASKS).map(shown);
+  while (bytesOf(earlier) > MAX_EARLIER_BYTES) earlier.pop();
+  return earlier;
+}
+
+/** The last day's tasks, as `ext:metrics` has them. Only answered requests are counted, so the rate is of tasks. */
+export function metricsOf(tasks: Known[], sessions: Summary[], now: number): object {
+  const recent = tasks.filter(({ startedAt }) => now - startedAt < DAY_MS);
+  const sum = (of: (task: Known) => number | boolean | null | undefined) =>
+    recent.reduce((total, task) => total + Number(of(task) ?? 0), 0);
+  const [totalCost, totalTokens] = [sum(({ costUsd }) => costUsd), sum(({ tokens }) => tokens)];
+  const totalRequests = sum(({ id }) => sessions.find((session) => session.id === id)?.usage?.requests);
+  const activeSessions = sum(({ status }) => status === "running");
+  const completedTasks = sum(({ status }) => status === "completed");
+  const errorCount = sum(({ status }) => status === "failed" || status === "interrupted");
+  const successRate = Math.round((100 * completedTasks) / (recent.length - activeSessions || 1));
+  return {
+    connection: { connected: true },
+    sessions: { activeSessions, completedTasks, errorCount },
+    cost: { totalCost, totalTokens },
+    usage: {
+      timeRange: "24h",
+      totalTokens,
+      totalCost,
+      totalRequests,
+      successfulRequests: totalRequests,
+      successRate,
+    },
+  };
+}

@@ -1,0 +1,207 @@
+// Tasks for people: what the task boxes show, and the tasks that dashboards start, stop and are told of.
+import { computed, effect, untracked } from "@preact/signals-core";
+import * as z from "zod/mini";
+import { plainFrame } from "../../../web/mirror/compat/wire";
+import { Kind } from "../../../web/mirror/protocol/frame";
+import { type StockReport, taskFrame } from "../../../web/relay/compat/tasks";
+import type { Refusal, TaskCommand } from "../../../web/relay/protocol/control";
+import type { Watcher } from "../../../web/relay/protocol/messages";
+import type { Board, Readiness } from "../../../web/relay/protocol/tasks";
+import { ToolError } from "../../shared/errors";
+import type { App } from "../app";
+import { whileSet } from "../platform/scoped";
+import { or, type Stored, stored } from "../platform/stored";
+import { earlierOf, hidden, type Known, knownTasks, metricsOf, seenTask, shown } from "./task-board";
+
+/** Changes within this time reach viewers as one message. */
+const TELL_GAP_MS = 50;
+const REFUSED: Record<string, Refusal> = {
+  INVALID_ARGUMENTS: "invalid-task",
+  TASK_RUNNING: "task-running",
+  PROVIDER_NOT_SET: "no-provider",
+};
+
+/** A null grant is the device key itself, which stock dashboards may hold. */
+const Starter = z.nullable(z.object({ runId: z.string(), grantId: z.nullable(z.string()) }));
+type Starter = z.infer<typeof Starter>;
+
+export class Tasks {
+  readonly #app: () => App;
+  readonly #starter: Stored<Starter>;
+  readonly #resumedAt: Stored<number>;
+  /** Why no dashboard may have a task. A lock counts, since a task could read the other tabs. */
+  readonly #bar = computed((): Readiness | undefined => {
+    const { paused, controlBarred, locked } = this.#app().choices;
+    return paused.value ? "paused" : controlBarred.value ? "barred" : locked.value ? "locked" : undefined;
+  });
+  /** The last body of each type that the present audience was sent. */
+  readonly #told = new Map<string, string>();
+  /** The dashboard's task whose end stock viewers have yet to hear. */
+  #awaited: string | undefined;
+
+  static async load(app: () => App): Promise<Tasks> {
+    return new Tasks(
+      app,
+      await stored("session", "taskStarter", or(Starter, null)),
+      await stored("local", "sharingResumedAt", or(z.number(), 0)),
+    );
+  }
+
+  private constructor(app: () => App, starter: Stored<Starter>, resumedAt: Stored<number>) {
+    [this.#app, this.#starter, this.#resumedAt] = [app, starter, resumedAt];
+  }
+
+  /** Called once the history has begun, so that a task cut by a restart is read as ended. */
+  begin(): void {
+    const { remote, connection, choices } = this.#app();
+    remote.onTask = (sender, command) => this.#run(sender, command);
+    connection.onReport.value = async () => this.#report(await this.#read());
+    whileSet(choices.paused, (_, life) =>
+      life.addEventListener("abort", () => void this.#resumedAt.save(Date.now())),
+    );
+    this.#endWithAccess();
+    this.#keepTelling();
+  }
+
+  /** For the extension's own pages. */
+  async board(): Promise<Board> {
+    const { readiness, tasks } = await this.#read();
+    return { readiness, latest: tasks[0] ? shown(tasks[0]) : null, earlier: earlierOf(tasks) };
+  }
+
+  async #read(): Promise<{ readiness: Readiness; tasks: Known[]; metrics: object }> {
+    const { autopilot, history, providers } = this.#app();
+    // The run is read first, so that the record is at least as new.
+    const run = autopilot.current.peek();
+    const [sessions, { isReady }] = await Promise.all([history.list(), providers.state()]);
+    const tasks = knownTasks(run, sessions);
+    const metrics = metricsOf(tasks, sessions, Date.now());
+    return { readiness: isReady ? "ready" : "no-provider", tasks, metrics };
+  }
+
+  async #run(sender: Watcher, command: TaskCommand): Promise<Refusal | undefined> {
+    const { autopilot, remote, tabs } = this.#app();
+    if (command.type === "stop-task") {
+      // A stock dashboard is told of no other tasks.
+      const isKnown = sender.dialect === "native" || autopilot.current.value?.entry === "dashboard";
+      return isKnown && (await autopilot.stop()) ? undefined : "no-task";
+    }
+    if (this.#bar.value) return "locked";
+    if ((remote.holder.value ?? sender).peer !== sender.peer) return "busy";
+    const { kind, tabId } = tabs.target.value ?? {};
+    try {
+      const runId = await autopilot.start(
+        command.task,
+        "dashboard",
+        kind === "shareable" ? tabId : undefined,
+      );
+      this.#awaited = runId;
+      // The task would wait for as long as its sender kept control.
+      remote.release();
+      await this.#starter.save({ runId, grantId: sender.grantId });
+      return undefined;
+    } catch (error) {
+      console.info("FSB did not start a dashboard's task:", error);
+      return (error instanceof ToolError && REFUSED[error.code]) || "task-failed";
+    }
+  }
+
+  #endWithAccess(): void {
+    const { autopilot, account, connection } = this.#app();
+    effect(() => {
+      const [run, starter] = [autopilot.current.value, this.#starter.value];
+      if (run?.status !== "running" || run.entry !== "dashboard") return;
+      const grantId = starter?.runId === run.id ? starter.grantId : null;
+      // A device that has just paired is in the room before it is in the list of grants.
+      const hasAccess =
+        grantId === null
+          ? account.isKnown.value
+          : account.registration.value?.grants.some(({ id }) => id === grantId) ||
+            connection.watchers.value.some((watcher) => watcher.grantId === grantId);
+      if (this.#bar.value || !hasAccess) untracked(() => void autopilot.stop());
+    });
+  }
+
+  /** While the owner shares nothing, a dashboard still learns that its task is over. */
+  #seen(tasks: Known[]): Known[] {
+    const bar = this.#bar.peek();
+    if (bar === "paused" || bar === "barred")
+      return tasks
+        .filter((task) => task.isFromDashboard)
+        .slice(0, 1)
+        .map(hidden);
+    const rules = this.#app().tabs.rules.peek();
+    const sharing = { rules, isLocked: bar === "locked", resumedAt: this.#resumedAt.peek() };
+    return tasks.map((task) => seenTask(task, sharing));
+  }
+
+  /** A stock frame reaches every stock viewer, so one that may only watch leaves all without the words. */
+  #report({ tasks, metrics }: { tasks: Known[]; metrics: object }): StockReport {
+    const stock = this.#app()
+      .connection.watchers.peek()
+      .filter(({ dialect }) => dialect === "stock");
+    if (!stock.some(({ scope }) => scope === "control")) return {};
+    const [task] = this.#seen(tasks.filter(({ isFromDashboard }) => isFromDashboard).slice(0, 1));
+    if (stock.every(({ scope }) => scope === "control") && !this.#bar.peek()) return { task, metrics };
+    return { task: task && { ...hidden(task), costUsd: null } };
+  }
+
+  #keepTelling(): void {
+    const { autopilot, history, providers, connection, tabs } = this.#app();
+    const audience = computed(() =>
+      JSON.stringify(connection.watchers.value.filter(({ scope }) => scope === "control")),
+    );
+    let isDue = false;
+    const tell = async () => {
+      isDue = false;
+      await this.#tell();
+    };
+    const schedule = () => {
+      if (!isDue) setTimeout(() => navigator.locks.request("tasks", tell).catch(console.warn), TELL_GAP_MS);
+      isDue = true;
+    };
+    // Nothing is assumed of what reached anyone before a viewer came or the link was lost.
+    whileSet(audience, () => this.#told.clear());
+    effect(() => {
+      if (audience.value === "[]") return;
+      for (const cause of [autopilot.current, history.source.changes, providers.saved, tabs.rules, this.#bar])
+        void cause.value;
+      schedule();
+    });
+  }
+
+  async #tell(): Promise<void> {
+    const { connection } = this.#app();
+    const read = await this.#read();
+    const publisher = connection.publisher.peek();
+    const audience = connection.watchers.peek().filter(({ scope }) => scope === "control");
+    const isNews = (name: string, value: unknown) => {
+      const [before, now] = [this.#told.get(name), JSON.stringify(value)];
+      this.#told.set(name, now);
+      return before !== now;
+    };
+
+    const tasks = this.#seen(read.tasks);
+    const replies = [
+      {
+        type: "task",
+        readiness: this.#bar.peek() ?? read.readiness,
+        latest: tasks[0] ? shown(tasks[0]) : null,
+      },
+      { type: "earlier-tasks", earlier: earlierOf(tasks) },
+    ];
+    for (const reply of replies.filter((reply) => isNews(reply.type, reply)))
+      for (const { peer, dialect } of audience)
+        if (dialect === "native") publisher?.link.send(Kind.Reply, reply, peer);
+
+    if (!audience.some(({ dialect }) => dialect === "stock")) return;
+    const { task, metrics } = this.#report(read);
+    if (isNews("status", true)) publisher?.tellStatus();
+    // An end is sent once, since it freezes a stock dashboard's preview. Late viewers find it in the status.
+    if (task && isNews("stock-task", task) && (task.status === "running" || task.id === this.#awaited)) {
+      this.#awaited = task.status === "running" ? task.id : undefined;
+      publisher?.link.sendText(taskFrame(task));
+    }
+    if (metrics && isNews("metrics", metrics)) publisher?.link.sendText(plainFrame("ext:metrics", metrics));
+  }
+}

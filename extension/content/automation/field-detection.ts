@@ -1,0 +1,175 @@
+// Runs in a page: which of its fields are which part of a login or a card.
+import { matches } from "../../../web/mirror/dom";
+import type { CardPart, Part } from "../../shared/vault-form";
+import { coverOf, isDisabled, nameOf } from "./describe-element";
+import { rootsIn } from "./find";
+import { sightOf } from "./visibility";
+
+export type Field = HTMLInputElement | HTMLSelectElement;
+/** A part has several fields only if a card number is split over short boxes. */
+export type Fields = Map<Part, Field[]>;
+
+const MAX_FIELDS = 300;
+const MAX_BOX_DIGITS = 6;
+const TYPES = /^(text|email|tel|number|password|month|select-one)$/;
+
+const USER = /\b(user|login|logon|e ?mail|account|identifi|usuario|correo|benutzer|courriel|phone|mobile)/;
+const NOT_LOGIN =
+  /\b(search|captcha|t?otp|2fa|one time|verification|coupon|promo|newsletter|subscri|cv[vc]|cc )/;
+const SIGN_UP = /sign ?up|regist|create|\bjoin/;
+const NOT_CARD =
+  /\b(gift|loyalty|reward|member|coupon|promo|voucher|birth|dob|bday|phone|passport|postal|zip|otp|one time)/;
+const ABOUT_CARD = /\b(card|cc|exp|valid|mm ?(yy|aa|jj))/;
+
+/** A part's autocomplete token, then the words that pages use for it. The first match counts. */
+const CARD_PARTS: [CardPart, string, RegExp][] = [
+  [
+    "cvv",
+    "cc-csc",
+    /\b(cv[vcn]|csc|cid\b|ccv|security code|card (code|verification)|prüf|cryptogramme|código de seguridad)/,
+  ],
+  ["givenName", "cc-given-name", /\b(card|cc).*\b(first|given) ?name/],
+  ["familyName", "cc-family-name", /\b(card|cc).*\b(last|family|sur) ?name/],
+  ["holder", "cc-name", /holder|name on (the |your )?card|\b(cc|card) ?(name|owner)|karteninhaber|titula/],
+  ["brand", "cc-type", /\b(card|cc) ?(type|brand)/],
+  ["expiry", "cc-exp", /\bmm ?(yy|aa|jj)|month (and )?year/],
+  ["month", "cc-exp-month", /month|\b(mm|mo|monat|mes|mois)\b/],
+  ["year", "cc-exp-year", /year|\b(yy(yy)?|yr|jahr|año|année)\b/],
+  [
+    "expiry",
+    "cc-exp",
+    /\b(cc)?exp(ir|\b| ?date)|valid (thru|through|until)|ablauf|gültig|caducidad|vencimiento/,
+  ],
+  [
+    "number",
+    "cc-number",
+    /\b(card|cc) ?(num|no\b|nr\b)|\b(credit|debit) ?card|\bpan\b|kartennummer|n[uú]m[eé]ro de (la )?(tarjeta|carte)/,
+  ],
+];
+
+const plain = (texts: (string | null | undefined)[]): string =>
+  texts
+    .map((text) => (text ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^\p{L}\d]+/gu, " "))
+    .join(" | ")
+    .toLowerCase();
+const wordsOf = (field: Field): string =>
+  plain([...["name", "id", "placeholder"].map((name) => field.getAttribute(name)), nameOf(field)]);
+const hasToken = (field: Field, token: string): boolean => matches(field, `[autocomplete~="${token}" i]`);
+
+function formWords({ form }: Field): string {
+  if (!form) return "";
+  const button = form.querySelector("button:not([type=button]),input[type=submit]");
+  return plain([form.getAttribute("id"), form.getAttribute("action"), button && nameOf(button)]);
+}
+
+function usableFields(): Field[] {
+  return (
+    [...rootsIn(document)]
+      .flatMap((root) => [...root.querySelectorAll<Field>("input,select")])
+      .filter(
+        (field) => TYPES.test(field.type) && !isDisabled(field) && !matches(field, "[aria-hidden=true]"),
+      )
+      .filter((field) => coverOf(field) !== "block" && sightOf(field))
+      // Some pages keep an empty field read-only until it has the focus.
+      .filter((field) => !(matches(field, "[readonly]") && field.value))
+      .slice(0, MAX_FIELDS)
+  );
+}
+
+/** The first of the fields that pass the most tests, the earlier tests counting for more. */
+function best(fields: Field[], ...tests: ((field: Field) => boolean)[]): Field | undefined {
+  return tests.reduce((rest, test) => (rest.some(test) ? rest.filter(test) : rest), fields)[0];
+}
+
+const isClear = (field: Field): boolean => sightOf(field) === "clear";
+const isSignUp = (field: Field): boolean => SIGN_UP.test(formWords(field));
+
+export function loginFields(): Fields {
+  const fields = usableFields().filter(
+    (field) => matches(field, "input") && !NOT_LOGIN.test(plain([wordsOf(field), field.autocomplete])),
+  );
+  const isCurrent = (field: Field) => hasToken(field, "current-password");
+  const passwords = fields.filter((field) => field.type === "password" || isCurrent(field));
+  const isAlone = (field: Field) => !passwords.some((one) => one !== field && one.form === field.form);
+  const isNew = (field: Field) => hasToken(field, "new-password");
+  // Login pages also say `new-password`, to keep a browser from filling them.
+  const password = best(
+    passwords.filter((field) => !isNew(field) || (isAlone(field) && !isSignUp(field))),
+    isCurrent,
+    (field) => !isSignUp(field),
+    isAlone,
+    (field) => !isNew(field),
+    isClear,
+  );
+  const isMarked = (field: Field) => hasToken(field, "username");
+  const isNamed = (field: Field) => isMarked(field) || field.type === "email" || USER.test(wordsOf(field));
+  const isBefore = (field: Field) => !!password && fields.indexOf(field) < fields.indexOf(password);
+  const texts = fields.filter((field) => !passwords.includes(field));
+  const username = password
+    ? best(
+        texts
+          .filter((field) => field.form === password.form && (isNamed(field) || isBefore(field)))
+          .sort(
+            (a, b) =>
+              Math.abs(fields.indexOf(a) - fields.indexOf(password)) -
+              Math.abs(fields.indexOf(b) - fields.indexOf(password)),
+          ),
+        isMarked,
+        isNamed,
+        isBefore,
+      )
+    : best(
+        texts.filter(
+          (field) =>
+            isNamed(field) &&
+            !NOT_LOGIN.test(formWords(field)) &&
+            !passwords.some(({ form }) => form === field.form),
+        ),
+        isMarked,
+        (field) => !isSignUp(field),
+        isClear,
+      );
+  const found: Fields = new Map();
+  if (username) found.set("username", [username]);
+  if (password) found.set("password", [password]);
+  return found;
+}
+
+function cardPartOf(field: Field): CardPart | undefined {
+  const marked = CARD_PARTS.find(([, token]) => hasToken(field, token));
+  const words = wordsOf(field);
+  if (marked || NOT_CARD.test(words)) return marked?.[0];
+  const part = CARD_PARTS.find(([, , pattern]) => pattern.test(words))?.[0];
+  if (!(field instanceof HTMLSelectElement)) return part;
+  // Two lists often share the one label "Expiry".
+  if (part === "expiry")
+    return [...field.options].some(({ label }) => /^(20\d\d|[2-9]\d)$/.test(label)) ? "year" : "month";
+  return part && /month|year|brand/.test(part) ? part : undefined;
+}
+
+export function cardFields(): Fields {
+  const fields = usableFields();
+  const parts = new Map(fields.map((field) => [field, cardPartOf(field)]));
+  const being = (part: CardPart) => fields.filter((field) => parts.get(field) === part);
+  const isMarked = (field: Field) => matches(field, '[autocomplete*="cc-" i]');
+  const isAboutCard = (field: Field) => isMarked(field) || ABOUT_CARD.test(wordsOf(field));
+  const number = best(being("number"), isMarked, isClear);
+  const isBeside = (field: Field) => !!number && field.form === number.form;
+  const found: Fields = new Map();
+  for (const [part] of CARD_PARTS.toReversed()) {
+    // "Month" alone means the card's only next to its number.
+    const fitting = being(part).filter(
+      (field) => !/month|year/.test(part) || isBeside(field) || isAboutCard(field),
+    );
+    const field = part === "number" ? number : best(fitting, isBeside, isMarked, isAboutCard);
+    if (field) found.set(part, [field]);
+  }
+  const isBox = (field: Field) =>
+    "maxLength" in field && field.maxLength > 0 && field.maxLength <= MAX_BOX_DIGITS;
+  if (number && isBox(number)) {
+    const rest = fields.slice(fields.indexOf(number));
+    const end = rest.findIndex((field) => !isBox(field) || (parts.get(field) ?? "number") !== "number");
+    found.set("number", end < 0 ? rest : rest.slice(0, end));
+  }
+  return found;
+}

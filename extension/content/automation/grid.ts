@@ -1,0 +1,48 @@
+// Talks to a spreadsheet's grid through clipboard events of our own, so the real clipboard is never used.
+import { maskText } from "../../../web/mirror/capture/privacy";
+import { matches } from "../../../web/mirror/dom";
+import { ToolError } from "../../shared/errors";
+import { coverOf, guarded, privacy, squeeze } from "./describe-element";
+import { handleOf } from "./refs";
+
+const GRID = "#waffle-grid-container";
+const SHEET_TAB = ".docs-sheet-tab-name";
+
+/** Returns whether the grid took the event. */
+function send(kind: "copy" | "paste", clipboardData: DataTransfer): boolean {
+  const target = document.activeElement;
+  if (!target || matches(target, "#t-name-box"))
+    throw new ToolError("ELEMENT_NOT_FOUND", "The sheet did not go to that range.", {
+      next: "Check that the range is within the sheet.",
+    });
+  if (coverOf(document.querySelector(GRID) ?? target) === "block")
+    throw new ToolError("SITE_NOT_ALLOWED", "The browser's owner has blocked this grid.");
+  return !target.dispatchEvent(new ClipboardEvent(kind, { clipboardData, bubbles: true, cancelable: true }));
+}
+
+export function pasteCells(text: string): void {
+  const data = new DataTransfer();
+  data.setData("text/plain", text);
+  send("paste", data);
+}
+
+/** The selection as tab-separated text, or undefined if the grid does not answer. */
+export function copyCells(): string | undefined {
+  const data = new DataTransfer();
+  if (!send("copy", data) && !data.types.length) return undefined;
+  const [text, grid] = [data.getData("text/plain"), document.querySelector(GRID) ?? document.documentElement];
+  // Copied text does not say which element it came from, so anything masked in the grid masks it all.
+  const isMasked = privacy.selector && (coverOf(grid) || grid.querySelector(privacy.selector));
+  return isMasked ? text.replace(/[^"]+/g, maskText) : text;
+}
+
+export function sheetTab(name: string): string {
+  const tabs = [...document.querySelectorAll(SHEET_TAB)];
+  const tab = tabs.find(
+    ({ textContent }) => squeeze(textContent).toLowerCase() === squeeze(name).toLowerCase(),
+  );
+  if (tab) return handleOf(tab);
+  throw new ToolError("OPTION_NOT_FOUND", `There is no sheet “${name}”.`, {
+    choices: tabs.slice(0, 50).map((one) => guarded(squeeze(one.textContent), one)),
+  });
+}

@@ -1,0 +1,64 @@
+// Shows that an agent works in this tab, and why. It is part of the page, so the mirror shows it too.
+import { HTML } from "../../../web/mirror/protocol/ops";
+
+/** Each action renews it. */
+const LIFETIME_MS = 60_000;
+
+const STYLE = `
+:host { all: initial !important }
+div { position: fixed; inset: 0; width: auto; height: auto; margin: 0; padding: 0; border: 0; overflow: hidden; background: none;
+  box-shadow: inset 0 0 0 2px #5b8cff, inset 0 0 24px #5b8cff55; pointer-events: none }
+p { position: absolute; inset: 12px 0 auto; margin: 0 auto; width: fit-content; max-width: calc(100vw - 64px); padding: 6px 14px;
+  overflow: hidden; text-overflow: ellipsis; white-space: nowrap; border: 1px solid #fff4; border-radius: 99px;
+  background: #14171ce6; color: #fff; font: 13px/20px system-ui, sans-serif }
+b { margin-right: 8px; color: #9dbcff }`;
+
+let parts: { host: Element; glow: HTMLElement; client: HTMLElement; reason: HTMLElement } | undefined;
+let changedAt = 0;
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+function build(): NonNullable<typeof parts> {
+  const make = (tag: string) => document.createElementNS(HTML, tag) as HTMLElement;
+  const [host, glow, label, client, reason] = [
+    make("fsb-overlay"),
+    make("div"),
+    make("p"),
+    make("b"),
+    make("span"),
+  ];
+  label.append(client, reason);
+  Object.assign(glow, { popover: "manual" }).append(label);
+  // A constructed sheet is exempt from the page's CSP.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(STYLE);
+  const root = host.attachShadow({ mode: "closed" });
+  root.adoptedStyleSheets = [sheet];
+  root.append(glow);
+  return { host, glow, client, reason };
+}
+
+export interface Caption {
+  client: string;
+  reason: string;
+}
+
+/** Without a caption, takes it away. Returns the caption that was showing. Of two calls that cross, the later `at` wins. */
+export function showOverlay(caption?: Caption, at: number = Date.now()): Caption | undefined {
+  const former = parts?.host.isConnected
+    ? { client: parts.client.textContent, reason: parts.reason.textContent }
+    : undefined;
+  if (at < changedAt) return former;
+  changedAt = at;
+  clearTimeout(timer);
+  if (!caption) {
+    parts?.host.remove();
+    return former;
+  }
+  parts ??= build();
+  if (former?.client !== caption.client) parts.client.textContent = caption.client;
+  if (former?.reason !== caption.reason) parts.reason.textContent = caption.reason;
+  if (!former) document.documentElement?.append(parts.host);
+  if (parts.glow.isConnected) parts.glow.togglePopover(true);
+  timer = setTimeout(() => showOverlay(), LIFETIME_MS);
+  return former;
+}

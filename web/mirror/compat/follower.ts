@@ -1,0 +1,249 @@
+// A viewer's dealings with a stock source: its messages, its status, and restarting its stream, which
+// it does not do by itself after a navigation.
+
+import { type Family, toStockCommands } from "../../relay/compat/control";
+import type { StockTasks } from "../../relay/compat/tasks";
+import type { Control, Reply } from "../../relay/protocol/control";
+import type { Message, SourceState } from "../../relay/protocol/messages";
+import { Op, type PageDialog, TOP_STREAM } from "../protocol/ops";
+import type { Mirror } from "../viewer/mirror";
+import { StockReader } from "./reader";
+import { type Identity, type Markup, type MediaSync, type Mutation, plainFrame, type Snapshot } from "./wire";
+
+/** Stock FSB reports a navigation only when asked for its status. */
+const POLL_MS = 1500;
+/** A stock dashboard answers each status by restarting the stream, so beside one we ask seldom. */
+const SHARED_POLL_MS = 30_000;
+/** A page may still be loading at the first restart, and stock never sends what is added to body. */
+const RESTART_AFTER_MS = [300, 3000];
+/** Stock FSB attaches its debugger for each command, and ends control when two overlap. */
+const COMMAND_GAP_MS = 60;
+const MAX_WAITING_COMMANDS = 500;
+const MISSES_BEFORE_RESYNC = 3;
+const RESYNC_GAP_MS = 5000;
+const MAX_SUBTREE_REQUESTS = 512;
+
+export interface FollowerHost {
+  /** The viewer's own number in the room. */
+  peer: number;
+  mirror(): Mirror;
+  /** It outlasts a follower, so that a task which ends while the source is away is seen to end. */
+  tasks: StockTasks;
+  send(frame: string): void;
+  onState(state: SourceState): void;
+  onReply(reply: Reply): void;
+}
+
+interface Overlay {
+  glow?: { state?: string; nid?: string; x: number; y: number; w: number; h: number } | null;
+  progress?: { mode?: string; percent?: number; label?: string; phase?: string } | null;
+}
+
+interface Payload extends Identity, Overlay {
+  mutations?: Mutation[];
+  scrollX?: number;
+  scrollY?: number;
+  dialog?: PageDialog & { state?: string };
+  nid?: string;
+  url?: string;
+  tabId?: number;
+  status?: string;
+  state?: string;
+  reason?: string;
+  enabled?: boolean;
+  ok?: boolean;
+  error?: string;
+}
+
+export class StockFollower {
+  readonly #host: FollowerHost;
+  readonly #signal: AbortSignal;
+  #reader: StockReader | undefined;
+  #snapshot: Identity & { at: number; truncated?: boolean } = { at: 0 };
+  #state: SourceState = { status: "live", url: "", title: "", control: { holder: null } };
+  #overlay: Overlay = {};
+  #family: Family = "ps";
+  #wantsControl = false;
+  #tab: { id?: number; url?: string } = {};
+  readonly #commands: Control[] = [];
+  #misses = 0;
+  #awaited = 0;
+  #polledAt = 0;
+  #startedAt = Date.now();
+  #pollMs = POLL_MS;
+  #restarts: ReturnType<typeof setTimeout>[] = [];
+
+  constructor(host: FollowerHost, signal: AbortSignal) {
+    this.#host = host;
+    this.#signal = signal;
+    const poll = setInterval(() => this.#poll(), POLL_MS);
+    signal.addEventListener("abort", () => clearInterval(poll));
+    host.onState(this.#state);
+  }
+
+  /** Yields between mutations, where the work may pause. */
+  *take({ type, payload: given }: Message): Generator<undefined> {
+    const payload = (given ?? {}) as Payload;
+    if (type === "ext:dom-snapshot") this.#onSnapshot(payload as Snapshot);
+    else if (!/^ext:(dom-|ps-subtree)/.test(type)) this.#onStatus(type, payload);
+    else if (this.#reader && this.#isCurrent(payload)) yield* this.#onPage(this.#reader, type, payload);
+    this.#fetchCut();
+  }
+
+  control(command: Control): void {
+    if (command.type === "take" || command.type === "release") this.#wantsControl = command.type === "take";
+    if (command.type === "start-task") this.#host.tasks.submitted = command.task;
+    const last = this.#commands.length > 1 ? this.#commands.at(-1) : undefined;
+    if (last?.type === "text" && command.type === "text") last.text += command.text;
+    else if (
+      last?.type === "pointer" &&
+      command.type === "pointer" &&
+      last.action === "wheel" &&
+      command.action === "wheel"
+    ) {
+      last.deltaX += command.deltaX;
+      last.deltaY += command.deltaY;
+    } else if (
+      this.#commands.length < MAX_WAITING_COMMANDS &&
+      toStockCommands(command, this.#family).length > 0
+    ) {
+      if (this.#commands.push(command) === 1) void this.#sendCommands();
+    }
+  }
+
+  async #sendCommands(): Promise<void> {
+    for (let next = this.#commands[0]; next; next = this.#commands[0]) {
+      for (const [type, payload] of toStockCommands(next, this.#family)) {
+        this.#send(type, payload);
+        await new Promise((resolve) => setTimeout(resolve, COMMAND_GAP_MS));
+      }
+      this.#commands.shift();
+    }
+  }
+
+  #send(type: string, payload?: object): void {
+    if (!this.#signal.aborted) this.#host.send(plainFrame(type, payload));
+  }
+
+  #set(change: Partial<SourceState>): void {
+    this.#state = { ...this.#state, ...change };
+    this.#host.onState(this.#state);
+  }
+
+  #isCurrent(payload: Identity): boolean {
+    const differs = (key: keyof Identity) =>
+      payload[key] && this.#snapshot[key] && payload[key] !== this.#snapshot[key];
+    return !differs("streamSessionId") && !differs("snapshotId");
+  }
+
+  #onSnapshot(snapshot: Snapshot): void {
+    const at = Date.now();
+    const isDrawnByPoll = at - this.#polledAt < POLL_MS && at - this.#startedAt > RESYNC_GAP_MS;
+    if (isDrawnByPoll) this.#pollMs = SHARED_POLL_MS;
+    const { streamSessionId, snapshotId, truncated, url = "", title = "" } = snapshot;
+    this.#snapshot = { streamSessionId, snapshotId, truncated, at };
+    [this.#misses, this.#awaited, this.#overlay, this.#reader] = [0, 0, {}, undefined];
+    this.#reader = new StockReader(this.#host.mirror(), snapshot);
+    this.#tab.url ??= String(url);
+    this.#set({ status: "live", url: String(url), title: String(title) });
+  }
+
+  *#onPage(reader: StockReader, type: string, payload: Payload): Generator<undefined> {
+    const apply = (op: Op) => this.#host.mirror().apply(TOP_STREAM, op);
+    if (type === "ext:dom-mutations") {
+      for (const change of payload.mutations ?? []) {
+        if (!mutate(reader, change) && !this.#snapshot.truncated) this.#misses++;
+        yield;
+      }
+    } else if (type === "ext:dom-scroll") reader.scroll(payload.scrollX ?? 0, payload.scrollY ?? 0);
+    else if (type === "ext:dom-media") reader.media(payload as MediaSync);
+    else if (type === "ext:dom-dialog")
+      apply([Op.Dialog, payload.dialog?.state === "open" ? payload.dialog : null]);
+    else if (type === "ext:ps-subtree-response") {
+      this.#awaited = Math.max(0, this.#awaited - 1);
+      // Answers go to every viewer, and any of them fills a placeholder as well as our own.
+      if (payload.status === "ok") reader.fill(String(payload.nid), payload as Markup);
+    } else if (type === "ext:dom-overlay") {
+      const { glow, progress } = Object.assign(this.#overlay, payload);
+      const box = glow && reader.nodeOf(glow.nid)?.getBoundingClientRect();
+      const {
+        x = 0,
+        y = 0,
+        w = 0,
+        h = 0,
+      } = box ? { x: box.x, y: box.y, w: box.width, h: box.height } : (glow ?? {});
+      const step =
+        progress?.mode === "determinate" ? `${Math.round(progress.percent ?? 0)}%` : progress?.label;
+      const label = [step, progress?.phase].filter(Boolean).join(" · ");
+      apply([Op.Overlay, glow?.state === "active" ? [x, y, w, h] : null, label]);
+    }
+  }
+
+  #onStatus(type: string, payload: Payload): void {
+    for (const reply of this.#host.tasks.take(type, payload)) this.#host.onReply(reply);
+    if (type === "ext:snapshot" || type === "ext:remote-control-state") this.#family = "fsb";
+    if (type === "ext:request-snapshot") this.#start("sw-watchdog");
+    else if (type === "ext:page-ready") {
+      const { id = payload.tabId, url } = this.#tab;
+      const isIdle = this.#state.status !== "live" && this.#state.status !== "loading";
+      this.#tab = { id: payload.tabId, url: payload.url };
+      if (isIdle || id !== payload.tabId || (url !== undefined && url !== payload.url)) this.#restart();
+    } else if (type === "ext:stream-state" && payload.status === "not-ready") {
+      this.#set({ status: payload.reason === "restricted-tab" ? "restricted" : "no-tab" });
+    } else if (type === "ext:navigate-result") {
+      if (payload.ok) this.#restart();
+      else this.#host.onReply({ type: "refused", reason: String(payload.error) });
+    } else if (type === (this.#family === "fsb" ? "ext:remote-control-state" : "ext:ps-control-state")) {
+      if (payload.state === "requesting") return;
+      const isActive = payload.enabled === true || payload.state === "active";
+      if (!isActive && this.#wantsControl) {
+        this.#host.onReply({
+          type: "refused",
+          reason: payload.state === "denied" ? "barred" : String(payload.reason),
+        });
+      }
+      this.#wantsControl &&= isActive;
+      // Stock lets every dashboard act, so nobody else is ever shown as holding control.
+      this.#set({ control: { holder: this.#wantsControl ? { peer: this.#host.peer, name: "" } : null } });
+    }
+  }
+
+  #start(trigger: string): void {
+    this.#startedAt = Date.now();
+    this.#send("dash:dom-stream-start", { trigger });
+  }
+
+  #restart(): void {
+    this.#set({ status: "loading" });
+    for (const timer of this.#restarts) clearTimeout(timer);
+    this.#restarts = RESTART_AFTER_MS.map((wait) => setTimeout(() => this.#start("navigation"), wait));
+  }
+
+  #poll(): void {
+    const now = Date.now();
+    const isLost = this.#misses >= MISSES_BEFORE_RESYNC || this.#state.status === "loading";
+    if (isLost && now - Math.max(this.#startedAt, this.#snapshot.at) > RESYNC_GAP_MS)
+      this.#start("preview-resync");
+    if (now - this.#polledAt < this.#pollMs - POLL_MS / 2) return;
+    [this.#polledAt, this.#pollMs] = [now, POLL_MS];
+    this.#send("dash:request-status", { trigger: "poll" });
+  }
+
+  #fetchCut(): void {
+    const { streamSessionId, snapshotId } = this.#snapshot;
+    for (const nid of this.#reader?.cut.splice(0, MAX_SUBTREE_REQUESTS - this.#awaited) ?? []) {
+      this.#awaited++;
+      const request = { requestId: `fsb-${nid}`, nid, reason: "truncated-region" };
+      this.#send("dash:ps-subtree-request", { ...request, streamSessionId, snapshotId });
+    }
+  }
+}
+
+/** A malformed mutation fails alone. */
+function mutate(reader: StockReader, change: Mutation): boolean {
+  try {
+    return reader.mutate(change);
+  } catch {
+    return false;
+  }
+}

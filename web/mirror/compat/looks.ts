@@ -1,0 +1,97 @@
+// How the model's attributes and sheets are put for a stock viewer, which has no assets or states.
+
+import type { Asset } from "../../relay/source/assets";
+import { replaceUrls } from "../css";
+import { hasState, rewriteSelectors, STATE_ATTRIBUTE } from "../state-selectors";
+import { DOCUMENT, type ModelNode, type Stream } from "./model";
+import { toBase64 } from "./wire";
+
+/** A larger picture goes by its URL if it has one. */
+const INLINE_BYTES = { element: 200_000, sheet: 32_000 };
+/** As much as fits in a frame. */
+const MAX_INLINE_BYTES = 700_000;
+const SOURCE_CHARS = 300_000;
+const NOTHING = "about:blank";
+const PAINTED = /^(img|canvas|video)$/;
+
+/** The page's own rules sit in a layer, so that this can undo the stock viewer's rule for body. */
+const DOCUMENT_BASE = `html body{margin:revert-layer;overflow:revert-layer}
+@layer base{${hasState("modal")},[popover]${hasState("popover")}{display:block;position:fixed;inset:0;z-index:2147483647}
+${hasState("modal")}{box-shadow:0 0 0 100vmax #0000001a}}`;
+
+export class Looks {
+  readonly #assetOf: (hash: string) => Asset | undefined;
+  readonly #users = new WeakMap<Stream, Map<number, Set<ModelNode>>>();
+  readonly #dataUrls = new WeakMap<Asset, string>();
+
+  constructor(assetOf: (hash: string) => Asset | undefined) {
+    this.#assetOf = assetOf;
+  }
+
+  /** The elements and roots that have drawn on a resource since this was last asked. */
+  takeUsers(stream: Stream, resource: number): Iterable<ModelNode> {
+    const users = this.#users.get(stream)?.get(resource);
+    this.#users.get(stream)?.delete(resource);
+    return users ?? [];
+  }
+
+  attributesOf(node: ModelNode): Map<string, string> {
+    const attributes = new Map<string, string>();
+    const resolve = (url: string) => this.#resolve(url, node, INLINE_BYTES.element);
+    for (const [name, value] of node.attributes ?? []) {
+      if (/^on|[\s"'<>/=\0]/i.test(name) || (PAINTED.test(node.name) && name === "src")) continue;
+      attributes.set(name, value.includes("url(") ? replaceUrls(value, resolve) : (resolve(value) ?? value));
+    }
+    if (node.states) attributes.set(STATE_ATTRIBUTE, node.states);
+    if (node.media?.src && !node.media.reason) attributes.set("src", node.media.src);
+    const poster = node.name === "video" && attributes.get("poster");
+    const picture = node.paint ? resolve(`fsb:${node.paint}`) : poster;
+    if (!picture || picture === NOTHING) return attributes;
+    // Stock blocks a data URL in `src` and `poster`, but not in CSS.
+    attributes.delete("poster");
+    const look =
+      node.name === "video"
+        ? `background:url("${picture}") center/contain no-repeat`
+        : `content:url("${picture}")`;
+    return attributes.set("style", `${attributes.get("style") ?? ""};${look}`);
+  }
+
+  /** The CSS of a document or shadow root, in order, in pieces that each fit a frame. */
+  sourcesOf(root: ModelNode): string[] {
+    const sheets = root.adopted?.slice() ?? [];
+    let owned = 0;
+    root.walk(({ sheet }) => sheet && sheets.splice(owned++, 0, sheet));
+    const pieces = root.name === DOCUMENT ? [DOCUMENT_BASE] : [];
+    for (const { media, rules } of sheets) {
+      let css = "";
+      for (const [i, rule] of rules.entries()) {
+        const text = rule.includes("fsb:")
+          ? replaceUrls(rule, (url) => this.#resolve(url, root, INLINE_BYTES.sheet))
+          : rule;
+        css += `${text}\n`;
+        if (css.length < SOURCE_CHARS && i < rules.length - 1) continue;
+        css = rewriteSelectors(media ? `@media ${media}{${css}}` : css);
+        pieces.push(root.name === DOCUMENT ? `@layer page{${css}}` : css);
+        css = "";
+      }
+    }
+    return pieces;
+  }
+
+  #resolve(url: string, user: ModelNode, inlineBytes: number): string | undefined {
+    const [, number, fragment = ""] = /^fsb:(\d+)(#.*)?$/s.exec(url) ?? [];
+    if (!number) return undefined;
+    const { stream } = user;
+    const users = this.#users.get(stream) ?? new Map<number, Set<ModelNode>>();
+    this.#users.set(stream, users.set(Number(number), (users.get(Number(number)) ?? new Set()).add(user)));
+    const asset = this.#assetOf(stream.assets.get(Number(number)) ?? "");
+    if (!asset) return NOTHING;
+    // Stock admits no font as a data URL.
+    const isImage = asset.type.startsWith("image/");
+    if (asset.url && (!isImage || asset.bytes.length > inlineBytes)) return asset.url + fragment;
+    if (!isImage || asset.bytes.length > MAX_INLINE_BYTES) return NOTHING;
+    const data = this.#dataUrls.get(asset) ?? `data:${asset.type};base64,${toBase64(asset.bytes)}`;
+    this.#dataUrls.set(asset, data);
+    return data + fragment;
+  }
+}

@@ -1,0 +1,54 @@
+// A drop-down list opens outside the page, where no mirror sees it. The viewer opens a copy of its own.
+
+import { localName } from "../../mirror/dom";
+import { pointIn } from "../../mirror/geometry";
+import { attempt } from "../../util/attempt";
+import type { Viewer } from "../viewer/viewer";
+import { targetOf } from "./aim";
+
+const MAX_OPTIONS = 10_000;
+
+export function dropDownAt(element: Element): HTMLSelectElement | undefined {
+  const select = element as HTMLSelectElement;
+  const isNative = localName(element) === "select" && getComputedStyle(element).appearance !== "base-select";
+  return isNative && !select.multiple && select.size <= 1 && !select.matches(":disabled")
+    ? select
+    : undefined;
+}
+
+export function openPicker(viewer: Viewer, select: HTMLSelectElement, onClose: () => void): void {
+  const target = targetOf(viewer, select);
+  if (!target || !viewer.mirror) return;
+  const picker = document.createElement("select");
+  picker.ariaLabel = "Choices in the shared tab";
+  let group: { from: Element | null; copy: HTMLElement } = { from: select, copy: picker };
+  for (const option of [...select.options].slice(0, MAX_OPTIONS)) {
+    const from = option.closest("optgroup, select");
+    if (from !== group.from) {
+      const copy = Object.assign(document.createElement("optgroup"), {
+        label: from?.getAttribute("label") ?? "",
+      });
+      group = { from, copy: from === select ? picker : picker.appendChild(copy) };
+    }
+    const { label, selected, hidden } = option;
+    group.copy.append(
+      Object.assign(new Option(label, "", false, selected), {
+        disabled: option.matches(":disabled"),
+        hidden,
+      }),
+    );
+  }
+  const { left, top, width, height } = select.getBoundingClientRect();
+  const [x, y] = pointIn(viewer.mirror.document, select.ownerDocument, [left, top]);
+  picker.style.cssText = `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
+  viewer.stage.page.append(picker);
+  picker.onblur = () => queueMicrotask(() => picker.remove());
+  picker.onchange = () => {
+    viewer.control({ type: "choose", select: target, index: picker.selectedIndex });
+    picker.blur();
+    onClose();
+  };
+  picker.focus({ preventScroll: true });
+  // Where a script may not open it, the copy is there to be tapped.
+  attempt(() => picker.showPicker());
+}

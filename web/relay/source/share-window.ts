@@ -1,0 +1,59 @@
+// Shares a same-origin window with no extension: the page itself is the source.
+import { offerHooks } from "../../mirror/capture/hooks";
+import { type Recorder, record } from "../../mirror/capture/recorder";
+import { TOP_STREAM } from "../../mirror/protocol/ops";
+import type { LinkStatus } from "../protocol/link";
+import type { Watcher } from "../protocol/messages";
+import { Publisher } from "./publisher";
+
+export interface ShareOptions {
+  server: string;
+  token: string;
+  onWatchers?(watchers: Watcher[]): void;
+  onLink?(status: LinkStatus): void;
+}
+
+/** Captures `target` whenever someone watches, until `signal` aborts. */
+export function shareWindow(target: Window, options: ShareOptions, signal: AbortSignal): void {
+  let capture = new AbortController();
+
+  function start(): void {
+    capture.abort();
+    capture = new AbortController();
+    const until = AbortSignal.any([signal, capture.signal]);
+    const feed = publisher.open(({ id }) => recorder.sendStills(id));
+    offerHooks(target);
+    const recorder: Recorder = record(
+      target,
+      {
+        stream: TOP_STREAM,
+        privacy: { maskSelectors: [], blockSelectors: [] },
+        send: feed.send,
+        async supply(resource, content, url) {
+          const blob = typeof content === "string" ? await fetchWithCors(content, until) : content;
+          if (blob) await feed.supply(TOP_STREAM, resource, blob, until, url);
+        },
+      },
+      until,
+    );
+    publisher.setState({ status: "live", url: target.location.href, title: target.document.title });
+  }
+
+  const publisher = new Publisher(
+    {
+      server: options.server,
+      token: options.token,
+      onStart: start,
+      onStop: () => capture.abort(),
+      onWatchers: (watchers) => options.onWatchers?.(watchers),
+      onLink: (status) => options.onLink?.(status),
+    },
+    signal,
+  );
+}
+
+function fetchWithCors(url: string, signal: AbortSignal): Promise<Blob | undefined> {
+  return fetch(url, { cache: "force-cache", signal })
+    .then((response) => (response.ok ? response.blob() : undefined))
+    .catch(() => undefined);
+}

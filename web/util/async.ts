@@ -1,0 +1,26 @@
+// Waiting, cancelling and batching.
+
+export const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** Settles as `work` does, or rejects with the signal's reason once it aborts. The work itself goes on. */
+export function abortable<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(signal.reason);
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+  });
+}
+
+/** Returns a function that runs `task` after `delayMs`. Further calls during that delay share the one run. */
+export function coalesce(task: () => unknown, delayMs: number): () => void {
+  let isScheduled = false;
+  return () => {
+    if (isScheduled) return;
+    isScheduled = true;
+    setTimeout(() => {
+      isScheduled = false;
+      task();
+    }, delayMs);
+  };
+}

@@ -1,0 +1,32 @@
+// Reads response bodies within a bound, and turns bytes into text.
+
+/** Reads a body up to `maxBytes`, and cancels the rest. The blob has the response's content type. */
+export async function readBounded(
+  response: Response,
+  maxBytes: number,
+): Promise<{ blob: Blob; isTruncated: boolean }> {
+  let size = 0;
+  const bounded = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output) {
+      output.enqueue(chunk.subarray(0, maxBytes - size));
+      size += chunk.length;
+      if (size > maxBytes) output.terminate();
+    },
+  });
+  const blob = await new Response(response.body?.pipeThrough(bounded), { headers: response.headers }).blob();
+  return { blob, isTruncated: size > maxBytes };
+}
+
+function readBlob(blob: Blob, method: "readAsText" | "readAsDataURL"): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error);
+    reader[method](blob);
+  });
+}
+
+/** Decodes by the byte order mark, else by the charset in the blob's type, else as UTF-8. */
+export const readText = (blob: Blob): Promise<string> => readBlob(blob, "readAsText");
+
+export const readDataUrl = (blob: Blob): Promise<string> => readBlob(blob, "readAsDataURL");
