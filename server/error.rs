@@ -12,12 +12,13 @@ use utoipa::ToSchema;
 const RETRY_SOON: Duration = Duration::from_secs(4);
 
 #[derive(Serialize, ToSchema)]
-pub struct Problem {
+pub struct ErrorBody {
     /// A sentence to show to a person.
     error: String,
     code: &'static str,
     /// The part of a file that is at fault.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     field: Option<String>,
 }
 
@@ -170,7 +171,7 @@ impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let field =
             if let Self::InvalidMap(cause) = &self { Some(cause.field.clone()) } else { None };
-        let body = Json(Problem { error: self.to_string(), code: self.code(), field });
+        let body = Json(ErrorBody { error: self.to_string(), code: self.code(), field });
         let mut response = (self.status(), body).into_response();
         match self {
             Self::RateLimited(wait) | Self::TooManyGuesses(wait) | Self::TooMuchTraffic(wait) => {

@@ -18,9 +18,11 @@ pub struct Health {
     /// `ok` or `unavailable`.
     status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     database: Option<bool>,
     /// In a cluster only. It never fails the check, since rooms on one node work without it.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     redis: Option<bool>,
 }
 

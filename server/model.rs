@@ -88,6 +88,7 @@ pub struct Grant {
     pub name: String,
     pub scope: Scope,
     pub created_at: Timestamp,
+    #[schema(required)]
     pub last_seen_at: Option<Timestamp>,
     pub expires_at: Timestamp,
     /// Whether it may read the tenant's synced data.

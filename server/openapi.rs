@@ -4,10 +4,10 @@ use utoipa::openapi::security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, Secur
 use utoipa::openapi::{ContentBuilder, OpenApi, Ref, ResponseBuilder};
 
 use crate::auth::{KEY_HEADER, SESSION_HEADER};
-use crate::error::Problem;
+use crate::error::ErrorBody;
 
 #[derive(utoipa::OpenApi)]
-#[openapi(info(title = "FSB"), components(schemas(Problem)))]
+#[openapi(info(title = "FSB"), components(schemas(ErrorBody)))]
 pub struct Base;
 
 pub fn finish(mut api: OpenApi) -> OpenApi {
@@ -18,13 +18,19 @@ pub fn finish(mut api: OpenApi) -> OpenApi {
     }
     components
         .add_security_scheme("agent", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
-    let content = ContentBuilder::new().schema(Some(Ref::from_schema_name("Problem"))).build();
+    let content = ContentBuilder::new().schema(Some(Ref::from_schema_name("ErrorBody"))).build();
     let failure =
         ResponseBuilder::new().description("An error").content("application/json", content).build();
     for item in api.paths.paths.values_mut() {
         for operation in
             [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten()
         {
+            // An absent body counts as `{}`, so it is optional wherever that is valid.
+            if matches!(operation.operation_id.as_deref(), Some("register" | "generate"))
+                && let Some(utoipa::openapi::RefOr::T(body)) = &mut operation.request_body
+            {
+                body.required = None;
+            }
             operation.responses.responses.insert("default".to_owned(), failure.clone().into());
         }
     }

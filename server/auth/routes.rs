@@ -19,7 +19,7 @@ use crate::model::{Browser, BrowserId, TenantId, tidy_name};
 const TRY_LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Deserialize, ToSchema)]
-pub struct Registration {
+pub struct RegisterRequest {
     name: Option<String>,
     /// Needed where registration is closed.
     invite: Option<String>,
@@ -31,6 +31,7 @@ pub struct DeviceKey {
     hash_key: Secret,
     message: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     expires_at: Option<Timestamp>,
 }
 
@@ -41,26 +42,37 @@ impl DeviceKey {
 }
 
 /// Register a browser
-#[utoipa::path(post, path = "/api/auth/register", request_body = Option<Registration>, responses((status = OK, body = DeviceKey)))]
+#[utoipa::path(post, path = "/api/auth/register", request_body = RegisterRequest, responses((status = OK, body = DeviceKey)))]
 pub async fn register(
     State(app): State<App>,
     address: Address,
-    Body(body): Body<Registration>,
+    Body(body): Body<RegisterRequest>,
 ) -> ApiResult<Json<DeviceKey>> {
     add_browser(&app, address, body, None).await
 }
 
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DemoKey {
+    hash_key: Secret,
+    message: &'static str,
+    expires_at: Timestamp,
+}
+
 /// Register a throwaway browser, for the demo
-#[utoipa::path(post, path = "/api/try", responses((status = OK, body = DeviceKey)))]
-pub async fn try_out(State(app): State<App>, address: Address) -> ApiResult<Json<DeviceKey>> {
-    let demo = Registration { name: Some("Demo".to_owned()), invite: None };
-    add_browser(&app, address, demo, Some(Timestamp::now() + TRY_LIFETIME)).await
+#[utoipa::path(post, path = "/api/try", responses((status = OK, body = DemoKey)))]
+pub async fn try_out(State(app): State<App>, address: Address) -> ApiResult<Json<DemoKey>> {
+    let demo = RegisterRequest { name: Some("Demo".to_owned()), invite: None };
+    let expires_at = Timestamp::now() + TRY_LIFETIME;
+    let Json(DeviceKey { hash_key, message, .. }) =
+        add_browser(&app, address, demo, Some(expires_at)).await?;
+    Ok(Json(DemoKey { hash_key, message, expires_at }))
 }
 
 async fn add_browser(
     app: &App,
     address: Address,
-    Registration { name, invite }: Registration,
+    RegisterRequest { name, invite }: RegisterRequest,
     expires_at: Option<Timestamp>,
 ) -> ApiResult<Json<DeviceKey>> {
     // First, so that it also limits guessing an invite.
@@ -86,27 +98,32 @@ async fn add_browser(
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct KeyCheck {
+pub struct KeyValidity {
     valid: bool,
     /// Such as `2026-01-02 03:04:05`.
+    #[schema(required)]
     created_at: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     error: Option<&'static str>,
 }
 
 /// Check a device key or a grant
 ///
 /// Says no with a 200, because the stock dashboard takes any other status for an outage.
-#[utoipa::path(get, path = "/api/auth/validate", security(("deviceKey" = [])), responses((status = OK, body = KeyCheck)))]
-pub async fn validate_key(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<KeyCheck>> {
+#[utoipa::path(get, path = "/api/auth/validate", security(("deviceKey" = [])), responses((status = OK, body = KeyValidity)))]
+pub async fn validate_key(
+    State(app): State<App>,
+    headers: HeaderMap,
+) -> ApiResult<Json<KeyValidity>> {
     let Some(key) = header(&headers, KEY_HEADER) else {
         let error = Some("The X-FSB-Hash-Key header is missing.");
-        return Ok(Json(KeyCheck { valid: false, created_at: None, error }));
+        return Ok(Json(KeyValidity { valid: false, created_at: None, error }));
     };
     let created_at = Credential::check(&app, key).await?.require().ok().map(|identity| {
         identity.grant.map_or(identity.browser.created_at, |grant| grant.created_at).to_sql_time()
     });
-    Ok(Json(KeyCheck { valid: created_at.is_some(), created_at, error: None }))
+    Ok(Json(KeyValidity { valid: created_at.is_some(), created_at, error: None }))
 }
 
 /// Replace the device key
@@ -119,16 +136,16 @@ pub async fn rotate(State(app): State<App>, owner: Owner) -> ApiResult<Json<Devi
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Name {
+pub struct RenameRequest {
     name: String,
 }
 
 /// Rename the browser
-#[utoipa::path(put, path = "/api/auth/name", security(("deviceKey" = [])), request_body = Name, responses((status = OK, body = Done)))]
+#[utoipa::path(put, path = "/api/auth/name", security(("deviceKey" = [])), request_body = RenameRequest, responses((status = OK, body = Done)))]
 pub async fn rename(
     State(app): State<App>,
     owner: Owner,
-    Body(body): Body<Name>,
+    Body(body): Body<RenameRequest>,
 ) -> ApiResult<Json<Done>> {
     let name = tidy_name(Some(&body.name))
         .ok_or_else(|| ApiError::BadRequest("name is blank.".to_owned()))?;

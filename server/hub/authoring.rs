@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::map::SiteMap;
-use super::{Choice, domain_of};
+use super::{MapQuery, domain_of};
 use crate::app::App;
 use crate::auth::Tenant;
 use crate::error::{ApiError, ApiResult, Done};
@@ -75,6 +75,7 @@ pub async fn withdraw(
 
 #[derive(Serialize, ToSchema)]
 pub struct Author {
+    #[schema(required)]
     handle: Option<String>,
     maps: Vec<MapSummary>,
 }
@@ -87,16 +88,16 @@ pub async fn author(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Au
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Handle {
+pub struct SetHandleRequest {
     handle: String,
 }
 
 /// Choose the handle that one's maps show
-#[utoipa::path(put, path = "/api/hub/author", security(("deviceKey" = [])), request_body = Handle, responses((status = OK, body = Done)))]
+#[utoipa::path(put, path = "/api/hub/author", security(("deviceKey" = [])), request_body = SetHandleRequest, responses((status = OK, body = Done)))]
 pub async fn set_handle(
     State(app): State<App>,
     tenant: Tenant,
-    Body(Handle { handle }): Body<Handle>,
+    Body(SetHandleRequest { handle }): Body<SetHandleRequest>,
 ) -> ApiResult<Json<Done>> {
     let handle = handle.nfkc().collect::<String>().to_lowercase();
     let handle = handle.trim().trim_start_matches('@');
@@ -115,20 +116,20 @@ pub async fn set_handle(
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Check {
+pub struct MapCheckRequest {
     /// How many of the selectors that were tried still match.
     matched: u32,
     total: u32,
 }
 
 /// Say how well a map fits the live site, in place of one's earlier word
-#[utoipa::path(post, path = "/api/hub/maps/{domain}/checks", security(("deviceKey" = [])), params(("domain" = String, Path), Choice), request_body = Check, responses((status = OK, body = MapSummary)))]
+#[utoipa::path(post, path = "/api/hub/maps/{domain}/checks", security(("deviceKey" = [])), params(("domain" = String, Path), MapQuery), request_body = MapCheckRequest, responses((status = OK, body = MapSummary)))]
 pub async fn check(
     State(app): State<App>,
     tenant: Tenant,
     Path(domain): Path<String>,
-    Params(choice): Params<Choice>,
-    Body(Check { matched, total }): Body<Check>,
+    Params(choice): Params<MapQuery>,
+    Body(MapCheckRequest { matched, total }): Body<MapCheckRequest>,
 ) -> ApiResult<Json<MapSummary>> {
     let checked = choice.load(&app, &domain).await?;
     let most = checked.map.selector_count();
@@ -147,22 +148,22 @@ pub async fn check(
         let message = "The map's selectors have changed since that revision. Install it again.";
         return Err(ApiError::Conflict("map_revised", message.to_owned()));
     }
-    Choice { id: Some(checked.hub.id), revision: None }.summary(&app, &domain).await.map(Json)
+    MapQuery { id: Some(checked.hub.id), revision: None }.summary(&app, &domain).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Report {
+pub struct MapReportRequest {
     reason: String,
 }
 
 /// Report a map to the operator
-#[utoipa::path(post, path = "/api/hub/maps/{domain}/reports", security(("deviceKey" = [])), params(("domain" = String, Path), Choice), request_body = Report, responses((status = OK, body = Done)))]
+#[utoipa::path(post, path = "/api/hub/maps/{domain}/reports", security(("deviceKey" = [])), params(("domain" = String, Path), MapQuery), request_body = MapReportRequest, responses((status = OK, body = Done)))]
 pub async fn report(
     State(app): State<App>,
     tenant: Tenant,
     Path(domain): Path<String>,
-    Params(choice): Params<Choice>,
-    Body(report): Body<Report>,
+    Params(choice): Params<MapQuery>,
+    Body(report): Body<MapReportRequest>,
 ) -> ApiResult<Json<Done>> {
     let reason = tidy_line(&report.reason, LONGEST_REASON + 1);
     if !(1..=LONGEST_REASON).contains(&reason.chars().count()) {

@@ -31,23 +31,23 @@ pub fn unicode_domain(domain: &str) -> String {
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
-pub struct Fact {
+pub struct MapFact {
     /// `about`, `page`, `link`, `form`, `selector`, `workflow` or `tip`.
     pub kind: &'static str,
     pub text: String,
 }
 
 #[derive(Default, Serialize, ToSchema)]
-pub struct Changes {
-    pub added: Vec<Fact>,
-    pub removed: Vec<Fact>,
+pub struct MapChanges {
+    pub added: Vec<MapFact>,
+    pub removed: Vec<MapFact>,
 }
 
 impl SiteMap {
     /// The most telling come first.
-    fn facts(&self) -> Vec<Fact> {
+    fn facts(&self) -> Vec<MapFact> {
         let mut facts = Vec::new();
-        let mut add = |kind, text: String| facts.push(Fact { kind, text });
+        let mut add = |kind, text: String| facts.push(MapFact { kind, text });
         for text in [&self.category, &self.description, &self.navigation_strategy] {
             add("about", text.clone());
         }
@@ -88,9 +88,9 @@ impl SiteMap {
         Digest::of(&format!("{:?}", selectors.map(|fact| fact.text).collect::<BTreeSet<_>>()))
     }
 
-    pub fn changes_since(&self, former: &Self) -> Changes {
+    pub fn changes_since(&self, former: &Self) -> MapChanges {
         let [now, before] = [self, former].map(|map| BTreeSet::from_iter(map.facts()));
-        Changes {
+        MapChanges {
             added: now.difference(&before).cloned().collect(),
             removed: before.difference(&now).cloned().collect(),
         }

@@ -30,23 +30,25 @@ pub struct SiteMap {
     pub description: String,
     /// By path.
     pub pages: BTreeMap<String, Page>,
-    pub navigation: Vec<Entry>,
-    pub page_links: Vec<Link>,
+    pub navigation: Vec<NavigationItem>,
+    pub page_links: Vec<PageLink>,
     pub forms: Vec<Form>,
     /// By path.
-    pub key_selectors: BTreeMap<String, Vec<Selector>>,
+    pub key_selectors: BTreeMap<String, Vec<KeySelector>>,
     pub workflows: Vec<String>,
     pub tips: Vec<String>,
     pub page_purposes: BTreeMap<String, String>,
-    pub page_elements: BTreeMap<String, Vec<Element>>,
+    pub page_elements: BTreeMap<String, Vec<PageElement>>,
     pub selector_preferences: BTreeMap<String, String>,
     pub navigation_strategy: String,
     pub source: String,
     pub refined: bool,
     /// Milliseconds since 1970.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub crawled_at: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
     pub refined_at: Option<i64>,
 }
 
@@ -60,11 +62,11 @@ macro_rules! parts {
 
 parts! {
     Page { title: String, element_count: u32, form_count: u32, link_count: u32, depth: Option<u32>, discovered: bool }
-    Entry { label: String, path: String }
-    Link { from: String, to: String, label: String }
+    NavigationItem { label: String, path: String }
+    PageLink { from: String, to: String, label: String }
     Form { page: String, fields: Vec<String>, action: String }
-    Selector { selector: String, element_type: String, purpose: String, reliability: String }
-    Element { r#type: String, text: String, selector: String, id: String, input_type: String }
+    KeySelector { selector: String, element_type: String, purpose: String, reliability: String }
+    PageElement { r#type: String, text: String, selector: String, id: String, input_type: String }
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]

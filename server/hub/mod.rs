@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 
-use self::facts::{Changes, words};
+use self::facts::{MapChanges, words};
 use self::map::{SiteMap, parse_domain, tidy_category};
 use crate::app::App;
 use crate::clock::Timestamp;
@@ -28,7 +28,7 @@ const MOST_QUERY_WORDS: usize = 12;
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default)]
-pub struct Search {
+pub struct MapSearch {
     /// Words, each of which must begin a word of the map; or a domain or a URL.
     pub q: String,
     pub domain: String,
@@ -39,7 +39,7 @@ pub struct Search {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Found {
+pub struct MapSearchResults {
     pub maps: Vec<MapSummary>,
     pub page: usize,
     pub has_more: bool,
@@ -56,8 +56,8 @@ fn checked_page(page: Option<usize>, q: &str) -> ApiResult<usize> {
     Ok(page)
 }
 
-impl Search {
-    pub async fn run(&self, app: &App) -> ApiResult<Found> {
+impl MapSearch {
+    pub async fn run(&self, app: &App) -> ApiResult<MapSearchResults> {
         let page = checked_page(self.page, &self.q)?;
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         // A pasted URL means its site, without its scheme and path.
@@ -78,7 +78,7 @@ impl Search {
         };
         let has_more = maps.len() > PAGE_SIZE;
         maps.truncate(PAGE_SIZE);
-        Ok(Found { maps, page, has_more })
+        Ok(MapSearchResults { maps, page, has_more })
     }
 }
 
@@ -88,25 +88,25 @@ pub fn domain_of(typed: &str) -> ApiResult<String> {
 }
 
 /// Search the hub, best maps first
-#[utoipa::path(get, path = "/api/hub/maps", params(Search), responses((status = OK, body = Found)))]
+#[utoipa::path(get, path = "/api/hub/maps", params(MapSearch), responses((status = OK, body = MapSearchResults)))]
 pub async fn search(
     State(app): State<App>,
-    Params(search): Params<Search>,
-) -> ApiResult<Json<Found>> {
+    Params(search): Params<MapSearch>,
+) -> ApiResult<Json<MapSearchResults>> {
     search.run(&app).await.map(Json)
 }
 
 /// Which of a domain's maps: by default the best, as it is now.
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Choice {
+pub struct MapQuery {
     pub id: Option<String>,
     pub revision: Option<i64>,
 }
 
 /// A map, which can be published again as it is.
 #[derive(Serialize, ToSchema)]
-pub struct Published {
+pub struct PublishedMap {
     #[serde(flatten)]
     pub map: SiteMap,
     /// `hub.revision` is the newest, and this the one at hand.
@@ -114,7 +114,7 @@ pub struct Published {
     pub hub: MapSummary,
 }
 
-impl Choice {
+impl MapQuery {
     pub async fn summary(&self, app: &App, domain: &str) -> ApiResult<MapSummary> {
         let domain = parse_domain(domain).filter(|_| self.id.as_deref().is_none_or(is_id));
         let domain = Some(domain.ok_or(ApiError::NotFound("map"))?);
@@ -122,46 +122,47 @@ impl Choice {
         app.store.maps(&filter, 0, 1).await?.pop().ok_or(ApiError::NotFound("map"))
     }
 
-    pub async fn load(&self, app: &App, domain: &str) -> ApiResult<Published> {
+    pub async fn load(&self, app: &App, domain: &str) -> ApiResult<PublishedMap> {
         let hub = self.summary(app, domain).await?;
         let revision = self.revision.unwrap_or(hub.revision);
         let map = app.store.map_revision(&hub.id, revision).await?;
-        Ok(Published { map: map.ok_or(ApiError::NotFound("revision"))?, revision, hub })
+        Ok(PublishedMap { map: map.ok_or(ApiError::NotFound("revision"))?, revision, hub })
     }
 }
 
 /// Get a domain's best map
-#[utoipa::path(get, path = "/api/hub/maps/{domain}", params(("domain" = String, Path), Choice), responses((status = OK, body = Published)))]
+#[utoipa::path(get, path = "/api/hub/maps/{domain}", params(("domain" = String, Path), MapQuery), responses((status = OK, body = PublishedMap)))]
 pub async fn show(
     State(app): State<App>,
     Path(domain): Path<String>,
-    Params(choice): Params<Choice>,
-) -> ApiResult<Json<Published>> {
+    Params(choice): Params<MapQuery>,
+) -> ApiResult<Json<PublishedMap>> {
     choice.load(&app, &domain).await.map(Json)
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Revision {
+pub struct MapRevision {
     pub revision: i64,
     pub created_at: Timestamp,
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct History {
+pub struct MapHistory {
     /// Those that are kept, newest first.
-    pub revisions: Vec<Revision>,
+    pub revisions: Vec<MapRevision>,
     /// What the chosen revision changed. Absent for the oldest that is kept.
-    pub changes: Option<Changes>,
+    #[schema(required)]
+    pub changes: Option<MapChanges>,
 }
 
-impl Published {
-    pub async fn history(&self, app: &App) -> ApiResult<History> {
+impl PublishedMap {
+    pub async fn history(&self, app: &App) -> ApiResult<MapHistory> {
         let former = app.store.map_revision(&self.hub.id, self.revision - 1).await?;
         let times = app.store.map_revisions(&self.hub.id).await?.into_iter();
-        Ok(History {
+        Ok(MapHistory {
             revisions: times
-                .map(|(revision, at)| Revision { revision, created_at: Timestamp(at) })
+                .map(|(revision, at)| MapRevision { revision, created_at: Timestamp(at) })
                 .collect(),
             changes: former.map(|former| self.map.changes_since(&former)),
         })
@@ -169,12 +170,12 @@ impl Published {
 }
 
 /// List a map's revisions, with what one changed
-#[utoipa::path(get, path = "/api/hub/maps/{domain}/revisions", params(("domain" = String, Path), Choice), responses((status = OK, body = History)))]
+#[utoipa::path(get, path = "/api/hub/maps/{domain}/revisions", params(("domain" = String, Path), MapQuery), responses((status = OK, body = MapHistory)))]
 pub async fn revisions(
     State(app): State<App>,
     Path(domain): Path<String>,
-    Params(choice): Params<Choice>,
-) -> ApiResult<Json<History>> {
+    Params(choice): Params<MapQuery>,
+) -> ApiResult<Json<MapHistory>> {
     choice.load(&app, &domain).await?.history(&app).await.map(Json)
 }
 
@@ -185,7 +186,7 @@ pub async fn validate(RawBody(bytes): RawBody) -> ApiResult<Json<SiteMap>> {
 }
 
 /// Get the JSON Schema of a site map
-#[utoipa::path(get, path = "/api/hub/schema.json", responses((status = OK, body = Object)))]
+#[utoipa::path(get, path = "/api/hub/schema.json", responses((status = OK, body = Value)))]
 pub async fn schema() -> ApiResult<Json<Value>> {
     let mut parts = Vec::new();
     SiteMap::schemas(&mut parts);

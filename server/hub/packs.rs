@@ -37,7 +37,7 @@ pub struct Pack {
     /// An Ed25519 key, in base64.
     pub public_key: String,
     /// Signed envelopes.
-    #[schema(value_type = Vec<Object>)]
+    #[schema(value_type = Vec<Value>)]
     pub recipes: Vec<Map<String, Value>>,
 }
 
@@ -81,24 +81,24 @@ pub struct PackSearch {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct FoundPacks {
+pub struct PackSearchResults {
     packs: Vec<PackSummary>,
     has_more: bool,
 }
 
 /// Search the hub's capability packs, newest first
-#[utoipa::path(get, path = "/api/hub/packs", operation_id = "search_packs", params(PackSearch), responses((status = OK, body = FoundPacks)))]
+#[utoipa::path(get, path = "/api/hub/packs", operation_id = "search_packs", params(PackSearch), responses((status = OK, body = PackSearchResults)))]
 pub async fn search(
     State(app): State<App>,
     Params(PackSearch { q, page }): Params<PackSearch>,
-) -> ApiResult<Json<FoundPacks>> {
+) -> ApiResult<Json<PackSearchResults>> {
     let skip = (checked_page(page, &q)? - 1) * PAGE_SIZE;
     let mut wanted = words(&q);
     wanted.truncate(MOST_QUERY_WORDS);
     let mut packs = app.store.packs(None, &wanted, skip, PAGE_SIZE + 1).await?;
     let has_more = packs.len() > PAGE_SIZE;
     packs.truncate(PAGE_SIZE);
-    Ok(Json(FoundPacks { packs, has_more }))
+    Ok(Json(PackSearchResults { packs, has_more }))
 }
 
 /// Publish a pack, or replace one's own for that origin

@@ -73,7 +73,7 @@ struct Cancellation {
     path = "/mcp",
     security(("agent" = [])),
     params(("profile" = Option<String>, Query, description = "`slim` lists only the tools that most tasks need")),
-    request_body(content = Object, description = "A JSON-RPC message"),
+    request_body(content = Value, description = "A JSON-RPC message"),
     responses(
         (status = OK, description = "Progress, then the answer", content_type = "text/event-stream"),
         (status = ACCEPTED, description = "For a notification"),

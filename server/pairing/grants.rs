@@ -20,19 +20,19 @@ const GRANTS_PER_BROWSER: usize = 500;
 const AGENT_LIFETIME: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 #[derive(Serialize, ToSchema)]
-pub struct Grants {
+pub struct GrantList {
     grants: Vec<Grant>,
 }
 
 /// List the browser's grants, oldest first
-#[utoipa::path(get, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = Grants)))]
-pub async fn list(State(app): State<App>, owner: Owner) -> ApiResult<Json<Grants>> {
-    Ok(Json(Grants { grants: app.store.grants(&owner.browser().id, Timestamp::now()).await? }))
+#[utoipa::path(get, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = GrantList)))]
+pub async fn list(State(app): State<App>, owner: Owner) -> ApiResult<Json<GrantList>> {
+    Ok(Json(GrantList { grants: app.store.grants(&owner.browser().id, Timestamp::now()).await? }))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Link {
+pub struct CreateLinkRequest {
     name: Option<String>,
     /// `view` unless given, or `agent`.
     scope: Option<Scope>,
@@ -42,7 +42,7 @@ pub struct Link {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct MadeLink {
+pub struct ShareLink {
     id: GrantId,
     url: String,
     token: String,
@@ -50,13 +50,13 @@ pub struct MadeLink {
 }
 
 /// Make a view-only link, or access for an agent
-#[utoipa::path(post, path = "/api/grants", security(("deviceKey" = [])), request_body = Link, responses((status = OK, body = MadeLink)))]
+#[utoipa::path(post, path = "/api/grants", security(("deviceKey" = [])), request_body = CreateLinkRequest, responses((status = OK, body = ShareLink)))]
 pub async fn make_link(
     State(app): State<App>,
     owner: Owner,
     ServerUrl(server): ServerUrl,
-    Body(link): Body<Link>,
-) -> ApiResult<Json<MadeLink>> {
+    Body(link): Body<CreateLinkRequest>,
+) -> ApiResult<Json<ShareLink>> {
     let scope = link.scope.unwrap_or(Scope::View);
     let (longest, unnamed) = match scope {
         Scope::View => (GRANT_LIFETIME.as_secs(), "View-only link"),
@@ -80,39 +80,41 @@ pub async fn make_link(
         Scope::Agent => format!("{server}/mcp"),
         _ => format!("{server}/embed#grant={token}"),
     };
-    Ok(Json(MadeLink { id: grant.id, url, token, expires_at: grant.expires_at }))
+    Ok(Json(ShareLink { id: grant.id, url, token, expires_at: grant.expires_at }))
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Revoked {
+pub struct RevokedGrants {
     revoked: bool,
     count: usize,
 }
 
 /// Revoke a grant
-#[utoipa::path(delete, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), responses((status = OK, body = Revoked)))]
+#[utoipa::path(delete, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), responses((status = OK, body = RevokedGrants)))]
 pub async fn revoke(
     State(app): State<App>,
     owner: Owner,
     Path(id): Path<GrantId>,
-) -> ApiResult<Json<Revoked>> {
+) -> ApiResult<Json<RevokedGrants>> {
     let count = if is_id(&id.0) { end(&app, &owner.browser().id, Some(&id)).await? } else { 0 };
-    (count > 0).then_some(Json(Revoked { revoked: true, count })).ok_or(ApiError::NotFound("grant"))
+    (count > 0)
+        .then_some(Json(RevokedGrants { revoked: true, count }))
+        .ok_or(ApiError::NotFound("grant"))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Rights {
+pub struct UpdateGrantRequest {
     reads_data: bool,
 }
 
 /// Let a grant read the tenant's synced data, or no longer
-#[utoipa::path(put, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), request_body = Rights, responses((status = OK, body = Done)))]
+#[utoipa::path(put, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), request_body = UpdateGrantRequest, responses((status = OK, body = Done)))]
 pub async fn set_rights(
     State(app): State<App>,
     owner: Owner,
     Path(id): Path<GrantId>,
-    Body(rights): Body<Rights>,
+    Body(rights): Body<UpdateGrantRequest>,
 ) -> ApiResult<Json<Done>> {
     let is_found = is_id(&id.0)
         && app.store.set_reads_data(&owner.browser().id, &id, rights.reads_data).await?;
@@ -122,10 +124,10 @@ pub async fn set_rights(
 /// Revoke every grant
 ///
 /// Also cancels the open pairing, which would otherwise let a new viewer in afterwards.
-#[utoipa::path(delete, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = Revoked)))]
-pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<Revoked>> {
+#[utoipa::path(delete, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = RevokedGrants)))]
+pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<RevokedGrants>> {
     app.store.cancel_pairing(&owner.browser().id).await?;
-    Ok(Json(Revoked { revoked: true, count: end(&app, &owner.browser().id, None).await? }))
+    Ok(Json(RevokedGrants { revoked: true, count: end(&app, &owner.browser().id, None).await? }))
 }
 
 /// Deletes one grant or all, closes their sockets, and says how many there were.

@@ -32,7 +32,7 @@ const GRANT_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const CODE_DRAWS: usize = 5;
 
 #[derive(Deserialize, ToSchema)]
-pub struct Offer {
+pub struct CreatePairingRequest {
     /// `control` unless given.
     scope: Option<Scope>,
 }
@@ -48,12 +48,12 @@ pub struct Pairing {
 }
 
 /// Offer a grant, as a code and a link
-#[utoipa::path(post, path = "/api/pair/generate", security(("deviceKey" = [])), request_body = Option<Offer>, responses((status = OK, body = Pairing)))]
+#[utoipa::path(post, path = "/api/pair/generate", security(("deviceKey" = [])), request_body = CreatePairingRequest, responses((status = OK, body = Pairing)))]
 pub async fn generate(
     State(app): State<App>,
     owner: Owner,
     ServerUrl(server): ServerUrl,
-    Body(wish): Body<Offer>,
+    Body(wish): Body<CreatePairingRequest>,
 ) -> ApiResult<Json<Pairing>> {
     let browser = owner.browser();
     grants::check_quota(&app, browser).await?;
@@ -84,31 +84,31 @@ pub async fn offer(
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Cancelled {
+pub struct PairingCancelled {
     cancelled: bool,
 }
 
 /// End the open pairing
-#[utoipa::path(delete, path = "/api/pair/pending", security(("deviceKey" = [])), responses((status = OK, body = Cancelled)))]
-pub async fn cancel(State(app): State<App>, owner: Owner) -> ApiResult<Json<Cancelled>> {
+#[utoipa::path(delete, path = "/api/pair/pending", security(("deviceKey" = [])), responses((status = OK, body = PairingCancelled)))]
+pub async fn cancel(State(app): State<App>, owner: Owner) -> ApiResult<Json<PairingCancelled>> {
     app.store.cancel_pairing(&owner.browser().id).await?;
-    Ok(Json(Cancelled { cancelled: true }))
+    Ok(Json(PairingCancelled { cancelled: true }))
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Exchange {
+pub struct ExchangeRequest {
     /// The pairing's token, code or link.
     token: Option<String>,
     name: Option<String>,
 }
 
 /// Take a pairing's grant
-#[utoipa::path(post, path = "/api/pair/exchange", request_body = Exchange, responses((status = OK, body = Session)))]
+#[utoipa::path(post, path = "/api/pair/exchange", request_body = ExchangeRequest, responses((status = OK, body = Session)))]
 pub async fn exchange(
     State(app): State<App>,
     address: Address,
     headers: HeaderMap,
-    Body(body): Body<Exchange>,
+    Body(body): Body<ExchangeRequest>,
 ) -> ApiResult<Json<Session>> {
     let attempt = Attempt::begin(&app, address, body.token.as_deref().unwrap_or_default()).await?;
     let name = tidy_name(body.name.as_deref())
@@ -184,12 +184,13 @@ impl Session {
 
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
-pub enum GrantCheck {
+pub enum GrantValidity {
     Valid(Session),
     Invalid {
         valid: bool,
         code: &'static str,
         #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
         reason: Option<&'static str>,
     },
 }
@@ -197,19 +198,19 @@ pub enum GrantCheck {
 /// Check a grant
 ///
 /// Says no with a 200, because the stock dashboard takes any other status for an outage.
-#[utoipa::path(get, path = "/api/pair/validate", security(("grant" = [])), responses((status = OK, body = GrantCheck)))]
+#[utoipa::path(get, path = "/api/pair/validate", security(("grant" = [])), responses((status = OK, body = GrantValidity)))]
 pub async fn validate_grant(
     State(app): State<App>,
     headers: HeaderMap,
-) -> ApiResult<Json<GrantCheck>> {
-    let invalid = |code, reason| GrantCheck::Invalid { valid: false, code, reason };
+) -> ApiResult<Json<GrantValidity>> {
+    let invalid = |code, reason| GrantValidity::Invalid { valid: false, code, reason };
     let Some(token) = header(&headers, SESSION_HEADER) else {
         return Ok(Json(invalid(ApiError::SessionRequired.code(), None)));
     };
     Ok(Json(match Credential::check(&app, token).await? {
         Credential::Valid(Identity { browser, grant: Some(grant) }) => {
             app.store.mark_seen(&grant.id, Timestamp::now()).await?;
-            GrantCheck::Valid(Session::new(token.to_owned(), browser, grant))
+            GrantValidity::Valid(Session::new(token.to_owned(), browser, grant))
         }
         Credential::Expired => invalid("pair_session_expired", Some("expired")),
         _ => invalid("pair_session_invalid", None),

@@ -9,21 +9,21 @@ use super::frame::{Frame, Policy};
 use crate::error::ApiResult;
 use crate::extract::Params;
 use crate::hub::facts::unicode_domain;
-use crate::hub::{Choice, Found, History, PAGE_SIZE, Published, Search};
+use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PAGE_SIZE, PublishedMap};
 use crate::store::{MapFilter, MapSummary};
 
 #[derive(Template)]
 #[template(path = "maps.html")]
 struct List<'a> {
     f: &'a Frame,
-    search: &'a Search,
-    found: Found,
+    search: &'a MapSearch,
+    found: MapSearchResults,
     categories: Vec<String>,
 }
 
 impl List<'_> {
     fn link(&self, page: usize) -> String {
-        let Search { q, domain, category, .. } = self.search;
+        let MapSearch { q, domain, category, .. } = self.search;
         let fields =
             [("q", q), ("domain", domain), ("category", category), ("page", &page.to_string())];
         let given = fields.into_iter().filter(|(_, value)| !value.is_empty());
@@ -34,7 +34,7 @@ impl List<'_> {
     }
 }
 
-pub async fn list(f: Frame, search: ApiResult<Params<Search>>) -> Response {
+pub async fn list(f: Frame, search: ApiResult<Params<MapSearch>>) -> Response {
     let page = async {
         let Params(search) = search?;
         let (found, mut categories) =
@@ -51,8 +51,8 @@ pub async fn list(f: Frame, search: ApiResult<Params<Search>>) -> Response {
 #[template(path = "map.html")]
 struct One<'a> {
     f: &'a Frame,
-    shown: Published,
-    history: History,
+    shown: PublishedMap,
+    history: MapHistory,
     others: Vec<MapSummary>,
 }
 
@@ -72,7 +72,7 @@ impl One<'_> {
 pub async fn show(
     f: Frame,
     Path(domain): Path<String>,
-    choice: ApiResult<Params<Choice>>,
+    choice: ApiResult<Params<MapQuery>>,
 ) -> Response {
     let page = async {
         let shown = choice?.0.load(&f.app, &domain).await?;

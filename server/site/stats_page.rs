@@ -5,7 +5,7 @@ use axum::response::Response;
 
 use super::frame::{Frame, Policy};
 use crate::stats;
-use crate::stats::figures::{Day, Figures, OTHER, Share};
+use crate::stats::figures::{DailyStats, Figures, GroupCount, OTHER};
 
 #[derive(Template)]
 #[template(path = "stats.html")]
@@ -30,16 +30,16 @@ impl Page<'_> {
         ]
     }
 
-    fn breakdowns(&self) -> [(&str, &[Share]); 2] {
+    fn breakdowns(&self) -> [(&str, &[GroupCount]); 2] {
         let now = &self.figures.global;
         [("active_regions", &now.active_regions), ("popular_mcp_clients", &now.popular_mcp_clients)]
     }
 
-    fn columns(day: &Day) -> [i64; 4] {
+    fn columns(day: &DailyStats) -> [i64; 4] {
         [day.unique_installs, day.tokens, day.most_browsers_online, day.relay_frames]
     }
 
-    fn label(&self, share: &Share) -> String {
+    fn label(&self, share: &GroupCount) -> String {
         match share.label.as_str() {
             OTHER => self.f.t("stats-other").0,
             stats::event::UNKNOWN => self.f.t("stats-unknown").0,

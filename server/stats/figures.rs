@@ -14,19 +14,19 @@ pub const ACTIVE: Duration = Duration::from_secs(10 * 60);
 pub const OTHER: &str = "Other";
 
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-pub struct Share {
+pub struct GroupCount {
     pub label: String,
     pub uniq: i64,
 }
 
 /// Groups under `floor` are pooled, and the pool is shown only if it reaches the floor too.
-fn anonymised(groups: Vec<(String, i64)>, floor: i64) -> Vec<Share> {
+fn anonymised(groups: Vec<(String, i64)>, floor: i64) -> Vec<GroupCount> {
     let (mut shown, pooled): (Vec<_>, Vec<_>) =
         groups.into_iter().partition(|(label, count)| *count >= floor && label != OTHER);
     shown.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
     let rest = pooled.iter().map(|(_, count)| count).sum();
     shown.extend((rest >= floor).then(|| (OTHER.to_owned(), rest)));
-    shown.into_iter().map(|(label, uniq)| Share { label, uniq }).collect()
+    shown.into_iter().map(|(label, uniq)| GroupCount { label, uniq }).collect()
 }
 
 fn ratio(part: i64, whole: i64, if_none: f64) -> f64 {
@@ -34,11 +34,13 @@ fn ratio(part: i64, whole: i64, if_none: f64) -> f64 {
 }
 
 #[derive(Clone, PartialEq, Serialize, ToSchema)]
-pub struct Day {
+pub struct DailyStats {
     pub day_utc: String,
     pub unique_installs: i64,
     pub tokens: i64,
+    #[schema(required)]
     agents_active: Option<i64>,
+    #[schema(required)]
     reported_agent_daily_peak_sum: Option<i64>,
     active_reporting_installs: i64,
     active_coverage: f64,
@@ -47,7 +49,7 @@ pub struct Day {
     pub most_browsers_online: i64,
 }
 
-impl From<DayTotals> for Day {
+impl From<DayTotals> for DailyStats {
     fn from(day: DayTotals) -> Self {
         let active_coverage = ratio(day.reporting, day.installs, 1.0);
         Self {
@@ -71,17 +73,19 @@ impl From<DayTotals> for Day {
 
 /// What both replies begin with.
 #[derive(Clone, PartialEq, Serialize, ToSchema)]
-pub struct Heading {
+pub struct StatsMetadata {
+    #[schema(required)]
     aggregate_as_of_day: Option<String>,
+    #[schema(required)]
     active_history_since: Option<String>,
     active_count_version: u8,
     active_history_complete: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, ToSchema)]
-pub struct Global {
+pub struct GlobalStats {
     #[serde(flatten)]
-    heading: Heading,
+    heading: StatsMetadata,
     pub active_users_now: i64,
     pub active_agents_now: i64,
     active_agents_reporting_users_now: i64,
@@ -97,13 +101,15 @@ pub struct Global {
     agent_days_since_active_v2: i64,
     aggregate_active_reporting_installs: i64,
     aggregate_active_coverage: f64,
-    pub popular_mcp_clients: Vec<Share>,
-    popular_regions: Vec<Share>,
-    popular_agents: Vec<Share>,
+    pub popular_mcp_clients: Vec<GroupCount>,
+    popular_regions: Vec<GroupCount>,
+    popular_agents: Vec<GroupCount>,
+    #[schema(required)]
     agent_days_lifetime: Option<i64>,
+    #[schema(required)]
     total_agents_lifetime: Option<i64>,
     /// Of the installs that are active now.
-    pub active_regions: Vec<Share>,
+    pub active_regions: Vec<GroupCount>,
     pub anonymity_floor: i64,
     pub browsers_online: i64,
     pub viewers_online: i64,
@@ -111,26 +117,27 @@ pub struct Global {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Series<'a> {
+pub struct StatsSeries<'a> {
     #[serde(flatten)]
-    heading: &'a Heading,
+    heading: &'a StatsMetadata,
     active_metric_semantics: &'static str,
-    d30: &'a [Day],
-    d90: &'a [Day],
-    d365: &'a [Day],
+    d30: &'a [DailyStats],
+    d90: &'a [DailyStats],
+    d365: &'a [DailyStats],
 }
 
 #[derive(PartialEq)]
 pub struct Figures {
-    pub global: Global,
+    pub global: GlobalStats,
     /// Oldest first, without the days on which nothing happened.
-    pub days: Vec<Day>,
+    pub days: Vec<DailyStats>,
 }
 
 impl Figures {
     pub async fn gather(app: &Services) -> sqlx::Result<Self> {
         let (now, floor) = (Timestamp::now(), app.config.anonymity_floor);
-        let days: Vec<Day> = app.store.day_totals(now).await?.into_iter().map(Day::from).collect();
+        let days: Vec<DailyStats> =
+            app.store.day_totals(now).await?.into_iter().map(DailyStats::from).collect();
         let latest = days.iter().rfind(|day| day.unique_installs > 0);
         let [clients, regions] = match latest {
             Some(day) => app.store.breakdowns(&day.day_utc).await?,
@@ -141,8 +148,8 @@ impl Figures {
         let users = active.iter().map(|(_, count)| count).sum();
         let mean_agents = (ratio(agents, reporting, 0.0) * 10.0).round() / 10.0;
         let counted = || days.iter().filter(|day| day.reported_agent_daily_peak_sum.is_some());
-        let global = Global {
-            heading: Heading {
+        let global = GlobalStats {
+            heading: StatsMetadata {
                 aggregate_as_of_day: latest.map(|day| day.day_utc.clone()),
                 active_history_since: counted().next().map(|day| day.day_utc.clone()),
                 active_count_version: 2,
@@ -189,15 +196,15 @@ impl Figures {
     }
 
     /// Today included.
-    pub fn last_days(&self, count: u32) -> &[Day] {
+    pub fn last_days(&self, count: u32) -> &[DailyStats] {
         let before = (Timestamp::now() - DAY * count).day();
         &self.days[self.days.partition_point(|day| day.day_utc <= before)..]
     }
 
-    pub fn series(&self) -> Series<'_> {
+    pub fn series(&self) -> StatsSeries<'_> {
         let [d30, d90, d365] = [30, 90, 365].map(|count| self.last_days(count));
         let active_metric_semantics = "sum_of_per_install_daily_peaks";
-        Series { heading: &self.global.heading, active_metric_semantics, d30, d90, d365 }
+        StatsSeries { heading: &self.global.heading, active_metric_semantics, d30, d90, d365 }
     }
 }
 

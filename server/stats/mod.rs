@@ -22,7 +22,7 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::sleep;
 
-use self::figures::{Figures, Global, Series};
+use self::figures::{Figures, GlobalStats, StatsSeries};
 use self::geo::Geo;
 use crate::app::App;
 use crate::auth::Digest;
@@ -119,13 +119,13 @@ fn cacheable(request: &HeaderMap, at: Timestamp, body: impl Serialize) -> Respon
 }
 
 /// Get the headline figures
-#[utoipa::path(get, path = "/api/public-stats/global", responses((status = OK, body = Global)))]
+#[utoipa::path(get, path = "/api/public-stats/global", responses((status = OK, body = GlobalStats)))]
 pub async fn global(State(app): State<App>, headers: HeaderMap) -> ApiResult<Response> {
     snapshot(&app).await.map(|now| cacheable(&headers, now.at, &now.figures.global))
 }
 
 /// Get daily figures for 30, 90 and 365 days
-#[utoipa::path(get, path = "/api/public-stats/global/series", responses((status = OK, body = Series)))]
+#[utoipa::path(get, path = "/api/public-stats/global/series", responses((status = OK, body = StatsSeries)))]
 pub async fn series(State(app): State<App>, headers: HeaderMap) -> ApiResult<Response> {
     snapshot(&app).await.map(|now| cacheable(&headers, now.at, now.figures.series()))
 }
@@ -133,7 +133,7 @@ pub async fn series(State(app): State<App>, headers: HeaderMap) -> ApiResult<Res
 /// Follow the figures
 ///
 /// Each event is `{global, days}`. The first has the last 365 days, and later ones the last two.
-#[utoipa::path(get, path = "/api/public-stats/live", responses((status = OK, content_type = "text/event-stream")))]
+#[utoipa::path(get, path = "/api/public-stats/live", operation_id = "live_stats", responses((status = OK, content_type = "text/event-stream")))]
 pub async fn live(State(app): State<App>, address: Address) -> ApiResult<impl IntoResponse> {
     let permit = app.sockets.permit(address, &app.config.limits)?;
     let stopping = app.stopping.clone().cancelled_owned();

@@ -29,7 +29,7 @@ const REASON_HEADER: &str = "x-fsb-reason";
 /// Report usage
 ///
 /// docs/stats.md has the fields and the budgets.
-#[utoipa::path(post, path = "/api/telemetry/events", request_body = Object, responses((status = OK, body = Object), (status = NO_CONTENT)))]
+#[utoipa::path(post, path = "/api/telemetry/events", request_body = Value, responses((status = OK, body = Value), (status = NO_CONTENT)))]
 pub async fn events(
     State(app): State<App>,
     ip: ClientIp,
@@ -137,7 +137,7 @@ fn over_budget(reason: &str, name: &'static str, limit: i64, now: Timestamp) -> 
 }
 
 /// Erase what an install has reported
-#[utoipa::path(post, path = "/api/telemetry/forget", request_body = Object, responses((status = NO_CONTENT)))]
+#[utoipa::path(post, path = "/api/telemetry/forget", request_body = Value, responses((status = NO_CONTENT)))]
 pub async fn forget(State(app): State<App>, RawBody(bytes): RawBody) -> ApiResult<Response> {
     let Ok(body) = serde_json::from_slice::<Value>(&bytes) else {
         return Ok(Refused::because("invalid_json").into_response());
@@ -150,7 +150,7 @@ pub async fn forget(State(app): State<App>, RawBody(bytes): RawBody) -> ApiResul
 }
 
 /// The same as `forget`
-#[utoipa::path(post, path = "/api/telemetry/optout", request_body = Object, responses((status = NO_CONTENT)))]
+#[utoipa::path(post, path = "/api/telemetry/optout", request_body = Value, responses((status = NO_CONTENT)))]
 pub async fn opt_out(app: State<App>, body: RawBody) -> ApiResult<Response> {
     forget(app, body).await
 }

@@ -9,7 +9,7 @@ use sqlx::AnyConnection;
 use super::Store;
 use crate::clock::{DAY, Timestamp};
 use crate::model::{BrowserId, TenantId};
-use crate::sync::{Change, Item, Kind, Outcome};
+use crate::sync::{PushOutcome, SyncChange, SyncItem, SyncKind};
 
 const PAGE_ITEMS: usize = 500;
 /// A page ends with the item that passes this.
@@ -92,10 +92,10 @@ impl Store {
     pub async fn items_after(
         &self,
         tenant: &TenantId,
-        kind: Option<Kind>,
+        kind: Option<SyncKind>,
         cursor: i64,
-    ) -> sqlx::Result<(Vec<Item>, bool)> {
-        let kind = kind.map(Kind::as_str);
+    ) -> sqlx::Result<(Vec<SyncItem>, bool)> {
+        let kind = kind.map(SyncKind::as_str);
         let sizes: Vec<(i64, i64)> = rows!(
             "SELECT version, size FROM items WHERE tenant_id = $1 AND version > $2 AND kind = COALESCE($3, kind)
              ORDER BY version LIMIT $4",
@@ -121,7 +121,7 @@ impl Store {
                 .map(RawValue::from_string)
                 .transpose()
                 .map_err(|error| sqlx::Error::Decode(error.into()))?;
-            Ok(Item { kind, id, version, writer, value })
+            Ok(SyncItem { kind, id, version, writer, value })
         };
         let items = rows.into_iter().map(read).collect::<sqlx::Result<_>>()?;
         Ok((items, sizes.last().is_some_and(|(version, _)| *version > last)))
@@ -132,13 +132,13 @@ impl Store {
         &self,
         tenant: &TenantId,
         writer: &BrowserId,
-        changes: &[Change],
+        changes: &[SyncChange],
         quota: Option<Quota>,
-    ) -> sqlx::Result<Option<Vec<Outcome>>> {
+    ) -> sqlx::Result<Option<Vec<PushOutcome>>> {
         let mut transaction = self.pool.begin().await?;
         let mut version = reserve(&mut transaction, &tenant.0, changes.len() as i64).await?;
         let (mut outcomes, mut grows) = (Vec::new(), false);
-        for Change { kind, id, base, value, expires_at } in changes {
+        for SyncChange { kind, id, base, value, expires_at } in changes {
             let body = value.as_ref().map(|value| value.get());
             let (current, former): (i64, Option<String>) = rows!(
                 "SELECT version, body FROM items WHERE tenant_id = $1 AND kind = $2 AND id = $3",
@@ -150,11 +150,11 @@ impl Store {
             .await?
             .unwrap_or_default();
             if former.as_deref() == body {
-                outcomes.push(Outcome::Applied { version: current });
+                outcomes.push(PushOutcome::Applied { version: current });
                 continue;
             }
             if current != *base {
-                outcomes.push(Outcome::Conflict { version: current });
+                outcomes.push(PushOutcome::Conflict { version: current });
                 continue;
             }
             version += 1;
@@ -166,10 +166,10 @@ impl Store {
                 &tenant.0, kind.as_str(), id, version, &writer.0, (id.len() + body.map_or(0, str::len)) as i64,
                 expires_at.filter(|_| body.is_some()), body
             )?;
-            if *kind == Kind::Recordings {
+            if *kind == SyncKind::Recordings {
                 settle_parts(&mut transaction, &tenant.0, id, body.is_some()).await?;
             }
-            outcomes.push(Outcome::Applied { version });
+            outcomes.push(PushOutcome::Applied { version });
         }
         if grows && !fits(&mut transaction, tenant, quota).await? {
             return Ok(None);
@@ -193,7 +193,7 @@ impl Store {
              WHERE tenant_id = $1 AND kind = $2 AND id = $3 AND body IS NOT NULL AND COALESCE(expires_at, $7) <= $6",
             &tenant.0, kind, id, version, id.len() as i64, due.map_or(i64::MAX, |at| at.0), i64::MAX
         )?;
-        if ended > 0 && kind == Kind::Recordings.as_str() {
+        if ended > 0 && kind == SyncKind::Recordings.as_str() {
             settle_parts(&mut transaction, &tenant.0, id, false).await?;
         }
         transaction.commit().await.map(|()| ended > 0)

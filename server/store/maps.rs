@@ -26,12 +26,14 @@ pub struct MapSummary {
     pub category: String,
     pub description: String,
     /// Absent until its tenant has chosen a handle.
+    #[schema(required)]
     pub author: Option<String>,
     pub revision: i64,
     pub page_count: i64,
     pub updated_at: Timestamp,
     pub checks: i64,
     /// Of its selectors, in the latest checks.
+    #[schema(required)]
     pub matching_percent: Option<i64>,
     pub stale: bool,
     /// Only its author ever sees this as true.

@@ -17,6 +17,7 @@ pub struct PackSummary {
     pub origin: String,
     pub name: String,
     pub description: String,
+    #[schema(required)]
     pub author: Option<String>,
     pub public_key: String,
     pub recipe_count: i64,

@@ -25,7 +25,7 @@ const MOST_ITEMS: i64 = 100_000;
 /// Provider keys and the vault have no kind, so they cannot be stored.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum SyncKind {
     Settings,
     Maps,
     Recordings,
@@ -33,7 +33,7 @@ pub enum Kind {
     Memory,
 }
 
-impl Kind {
+impl SyncKind {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Settings => "settings",
@@ -46,31 +46,32 @@ impl Kind {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Item {
+pub struct SyncItem {
+    #[schema(value_type = SyncKind)]
     pub kind: String,
     pub id: String,
     pub version: i64,
     /// The browser that wrote it. Empty if it expired, or a dashboard deleted it.
     pub writer: String,
     /// Null once it is deleted.
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Value, required)]
     pub value: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Position {
-    kind: Option<Kind>,
+pub struct PullQuery {
+    kind: Option<SyncKind>,
     cursor: Option<i64>,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Pulled {
+pub struct PullResponse {
     /// A cursor means nothing in another tenant.
     tenant: TenantId,
     browser: BrowserId,
-    items: Vec<Item>,
+    items: Vec<SyncItem>,
     cursor: i64,
     has_more: bool,
     /// The tenant's newest version. One below the cursor means that a backup was restored.
@@ -78,15 +79,15 @@ pub struct Pulled {
 }
 
 /// Get what changed after a cursor
-#[utoipa::path(get, path = "/api/sync", security(("deviceKey" = [])), params(Position), responses((status = OK, body = Pulled)))]
+#[utoipa::path(get, path = "/api/sync", security(("deviceKey" = []), ("grant" = [])), params(PullQuery), responses((status = OK, body = PullResponse)))]
 pub async fn pull(
     State(app): State<App>,
     reader: Reader,
-    Params(Position { kind, cursor }): Params<Position>,
-) -> ApiResult<Json<Pulled>> {
+    Params(PullQuery { kind, cursor }): Params<PullQuery>,
+) -> ApiResult<Json<PullResponse>> {
     let (browser, cursor) = (reader.browser(), cursor.unwrap_or(0));
     let (items, has_more) = app.store.items_after(&browser.tenant, kind, cursor).await?;
-    Ok(Json(Pulled {
+    Ok(Json(PullResponse {
         head: app.store.last_version(&browser.tenant).await?,
         tenant: browser.tenant.clone(),
         browser: browser.id.clone(),
@@ -98,14 +99,14 @@ pub async fn pull(
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Change {
-    pub kind: Kind,
+pub struct SyncChange {
+    pub kind: SyncKind,
     pub id: String,
     /// The version that it was made from; 0 for a new item.
     #[serde(default)]
     pub base: i64,
     /// Null deletes the item.
-    #[schema(value_type = Option<Object>)]
+    #[schema(value_type = Value, required)]
     #[serde(deserialize_with = "Option::deserialize")]
     pub value: Option<Box<RawValue>>,
     /// When the server is to delete it, in milliseconds since 1970.
@@ -113,13 +114,13 @@ pub struct Change {
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Push {
-    changes: Vec<Change>,
+pub struct PushRequest {
+    changes: Vec<SyncChange>,
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(tag = "status", rename_all = "lowercase")]
-pub enum Outcome {
+pub enum PushOutcome {
     /// Also for a change that leaves the item as it is, so a push can be repeated.
     Applied { version: i64 },
     /// The item has moved on from `base`, and was left alone. Pull, then decide.
@@ -127,8 +128,8 @@ pub enum Outcome {
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Pushed {
-    results: Vec<Outcome>,
+pub struct PushResponse {
+    results: Vec<PushOutcome>,
 }
 
 fn quota(app: &App) -> Option<Quota> {
@@ -154,17 +155,17 @@ fn check_id(id: &str) -> ApiResult<()> {
 }
 
 /// Send changes
-#[utoipa::path(post, path = "/api/sync", security(("deviceKey" = [])), request_body = Push, responses((status = OK, body = Pushed)))]
+#[utoipa::path(post, path = "/api/sync", security(("deviceKey" = [])), request_body = PushRequest, responses((status = OK, body = PushResponse)))]
 pub async fn push(
     State(app): State<App>,
     tenant: Tenant,
-    Body(Push { changes }): Body<Push>,
-) -> ApiResult<Json<Pushed>> {
+    Body(PushRequest { changes }): Body<PushRequest>,
+) -> ApiResult<Json<PushResponse>> {
     if changes.len() > MOST_CHANGES {
         return Err(ApiError::BadRequest(format!("Send at most {MOST_CHANGES} changes at once.")));
     }
     changes.iter().try_for_each(|change| check_id(&change.id))?;
     let results =
         app.store.change_items(tenant.id(), &tenant.browser().id, &changes, quota(&app)).await?;
-    Ok(Json(Pushed { results: results.ok_or_else(|| over_quota(&app))? }))
+    Ok(Json(PushResponse { results: results.ok_or_else(|| over_quota(&app))? }))
 }

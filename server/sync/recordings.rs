@@ -13,6 +13,11 @@ use crate::extract::RawBody;
 
 const MOST_PARTS: i64 = 1024;
 
+/// Raw bytes.
+#[derive(utoipa::ToSchema)]
+#[schema(value_type = String, format = Binary)]
+pub struct Binary(Vec<u8>);
+
 fn number(id: &str, part: &str) -> ApiResult<i64> {
     check_id(id)?;
     let part = part.parse().ok().filter(|part| (0..MOST_PARTS).contains(part));
@@ -22,7 +27,7 @@ fn number(id: &str, part: &str) -> ApiResult<i64> {
 }
 
 /// Store a part of a recording
-#[utoipa::path(put, path = "/api/sync/recordings/{id}/{part}", security(("deviceKey" = [])), params(("id" = String, Path), ("part" = i64, Path)), request_body(content_type = "application/octet-stream"), responses((status = OK, body = Done)))]
+#[utoipa::path(put, path = "/api/sync/recordings/{id}/{part}", security(("deviceKey" = [])), params(("id" = String, Path), ("part" = i64, Path)), request_body(content = Binary, content_type = "application/octet-stream"), responses((status = OK, body = Done)))]
 pub async fn put_part(
     State(app): State<App>,
     tenant: Tenant,
@@ -35,7 +40,7 @@ pub async fn put_part(
 }
 
 /// Get a part of a recording
-#[utoipa::path(get, path = "/api/sync/recordings/{id}/{part}", security(("deviceKey" = [])), params(("id" = String, Path), ("part" = i64, Path)), responses((status = OK, content_type = "application/octet-stream")))]
+#[utoipa::path(get, path = "/api/sync/recordings/{id}/{part}", security(("deviceKey" = []), ("grant" = [])), params(("id" = String, Path), ("part" = i64, Path)), responses((status = OK, body = Binary, content_type = "application/octet-stream")))]
 pub async fn get_part(
     State(app): State<App>,
     reader: Reader,
@@ -44,12 +49,12 @@ pub async fn get_part(
     let bytes = app.store.part(&reader.browser().tenant, &id, number(&id, &part)?).await?;
     Ok((
         [(CONTENT_TYPE, "application/octet-stream")],
-        bytes.ok_or(ApiError::NotFound("recording"))?,
+        bytes.map(Binary).ok_or(ApiError::NotFound("recording"))?.0,
     ))
 }
 
 /// Delete a recording, in every browser that syncs it
-#[utoipa::path(delete, path = "/api/sync/recordings/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), responses((status = OK, body = Done)))]
+#[utoipa::path(delete, path = "/api/sync/recordings/{id}", operation_id = "delete_recording", security(("deviceKey" = []), ("grant" = [])), params(("id" = String, Path)), responses((status = OK, body = Done)))]
 pub async fn delete(
     State(app): State<App>,
     reader: Reader,

@@ -19,7 +19,7 @@ use crate::store::{Joined, Purpose, Sanction};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Member {
+pub struct TenantBrowser {
     id: String,
     name: String,
     is_this: bool,
@@ -27,19 +27,22 @@ pub struct Member {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Summary {
+pub struct TenantInfo {
     id: TenantId,
-    browsers: Vec<Member>,
+    browsers: Vec<TenantBrowser>,
     used_bytes: i64,
     quota_bytes: i64,
 }
 
 /// Get one's tenant, with its browsers
-#[utoipa::path(get, path = "/api/tenant", security(("deviceKey" = [])), responses((status = OK, body = Summary)))]
-pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Summary>> {
-    let member =
-        |(id, name): (String, String)| Member { is_this: id == tenant.browser().id.0, id, name };
-    Ok(Json(Summary {
+#[utoipa::path(get, path = "/api/tenant", operation_id = "show_tenant", security(("deviceKey" = [])), responses((status = OK, body = TenantInfo)))]
+pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<TenantInfo>> {
+    let member = |(id, name): (String, String)| TenantBrowser {
+        is_this: id == tenant.browser().id.0,
+        id,
+        name,
+    };
+    Ok(Json(TenantInfo {
         browsers: app.store.browsers_of(tenant.id()).await?.into_iter().map(member).collect(),
         used_bytes: app.store.synced_bytes(tenant.id()).await?,
         quota_bytes: app.config.limits.sync_bytes,
@@ -49,32 +52,32 @@ pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Summ
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Invitation {
+pub struct JoinCode {
     code: String,
     expires_at: Timestamp,
 }
 
 /// Make a code with which another browser can join
-#[utoipa::path(post, path = "/api/tenant/invite", security(("deviceKey" = [])), responses((status = OK, body = Invitation)))]
-pub async fn invite(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Invitation>> {
+#[utoipa::path(post, path = "/api/tenant/invite", security(("deviceKey" = [])), responses((status = OK, body = JoinCode)))]
+pub async fn invite(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<JoinCode>> {
     let (_, code, expires_at) = pairing::offer(&app, tenant.browser(), Purpose::Join).await?;
-    Ok(Json(Invitation { code, expires_at }))
+    Ok(Json(JoinCode { code, expires_at }))
 }
 
 #[derive(Deserialize, ToSchema)]
-pub struct Join {
+pub struct JoinTenantRequest {
     code: String,
 }
 
 /// Move this browser into the tenant that made a code
 ///
 /// The last browser to leave a tenant brings its maps and synced data along.
-#[utoipa::path(post, path = "/api/tenant/join", security(("deviceKey" = [])), request_body = Join, responses((status = OK, body = Done)))]
+#[utoipa::path(post, path = "/api/tenant/join", security(("deviceKey" = [])), request_body = JoinTenantRequest, responses((status = OK, body = Done)))]
 pub async fn join(
     State(app): State<App>,
     tenant: Tenant,
     address: Address,
-    Body(Join { code }): Body<Join>,
+    Body(JoinTenantRequest { code }): Body<JoinTenantRequest>,
 ) -> ApiResult<Json<Done>> {
     let attempt = Attempt::begin(&app, address, &code).await?;
     let joined = app.store.join_tenant(tenant.browser(), &attempt.digest).await?;
@@ -109,7 +112,7 @@ pub async fn remove(
 }
 
 /// Download everything that is stored about one's tenant
-#[utoipa::path(get, path = "/api/tenant/export", security(("deviceKey" = [])), responses((status = OK, body = Object)))]
+#[utoipa::path(get, path = "/api/tenant/export", security(("deviceKey" = [])), responses((status = OK, body = Value)))]
 pub async fn export(State(app): State<App>, tenant: Tenant) -> impl IntoResponse {
     let headers = [
         (CONTENT_TYPE, "application/json"),

@@ -19,6 +19,7 @@ mod memory;
 mod mixed;
 mod native;
 mod observe;
+mod openapi;
 mod pairing;
 mod remote;
 mod scopes;
