@@ -1,5 +1,5 @@
 // Starts approve.html.
 import { render } from "preact";
-import { ApprovalWindow } from "../ui/approvals";
+import { ApprovalWindow } from "../ui/components/approvals";
 
 render(<ApprovalWindow />, document.body);

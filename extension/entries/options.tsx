@@ -1,5 +1,5 @@
 // Starts options.html.
 import { render } from "preact";
-import { Options } from "../ui/options";
+import { Options } from "../ui/options/options";
 
 render(<Options />, document.body);

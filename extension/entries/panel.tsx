@@ -1,5 +1,5 @@
 // Starts panel.html.
 import { render } from "preact";
-import { Panel } from "../ui/panel";
+import { Panel } from "../ui/panel/panel";
 
 render(<Panel />, document.body);

@@ -1,5 +1,5 @@
 // Starts popup.html.
 import { render } from "preact";
-import { Popup } from "../ui/popup";
+import { Popup } from "../ui/popup/popup";
 
 render(<Popup />, document.body);

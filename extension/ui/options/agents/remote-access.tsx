@@ -1,0 +1,154 @@
+// Access for agents in the cloud: making it, handing it over once, and revoking it.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { ShareLink } from "../../../../web/api/client";
+import { relativeTime } from "../../../../web/ui/format";
+import { Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
+import { MAX_NAME_LENGTH } from "../../../shared/settings";
+import { isLoopback } from "../../../shared/sites";
+import type { Status } from "../../../shared/status";
+import { Card, Copyable, CopyButton, LifetimeSelect } from "../../components/form";
+import { useSender, worker } from "../../components/worker-client";
+
+const DAY = 86_400;
+const LIFETIMES = [
+  ["1 hour", 3600],
+  ["1 day", DAY],
+  ["7 days", 7 * DAY],
+  ["30 days", 30 * DAY],
+  ["1 year", 365 * DAY],
+] as const;
+
+function Handover({ link: { url, token }, onDone }: { link: ShareLink; onDone(): void }): JSX.Element {
+  const fsb = { type: "http", url, headers: { Authorization: `Bearer ${token}` } };
+  const snippet = JSON.stringify({ mcpServers: { fsb } }, null, 2);
+  return (
+    <section class="stack" aria-label="New access">
+      <p class="notice ok" role="status">
+        Give this to the agent's MCP client now. The token is shown only once, and whoever has it can act as
+        you.
+      </p>
+      <Copyable label="URL" text={url} />
+      <Copyable label="Authorization header" text={`Bearer ${token}`} />
+      <div class="field">
+        <span>Client configuration</span>
+        <pre>{snippet}</pre>
+      </div>
+      {isLoopback(url) && (
+        <p class="notice warn">
+          Only this computer can open this address. An agent in the cloud needs a server with a public{" "}
+          <code>FSB_PUBLIC_URL</code>.
+        </p>
+      )}
+      <div class="buttons">
+        <CopyButton text={snippet} label="Copy configuration" />
+        <button type="button" class="button primary" onClick={onDone}>
+          Done
+        </button>
+      </div>
+    </section>
+  );
+}
+
+function AccessForm({ onMade }: { onMade(link: ShareLink): void }): JSX.Element {
+  const { act, busy, error } = useAction();
+  const [ttlSeconds, setTtlSeconds] = useState(30 * DAY);
+  const create = async (event: SubmitEvent) => {
+    event.preventDefault();
+    const fields = new FormData(event.currentTarget as HTMLFormElement);
+    const [name, sites] = [String(fields.get("name")), String(fields.get("sites")).split(/[\n,]/)];
+    const link = await act(() => worker.access.create({ name, sites, ttlSeconds }));
+    if (link) onMade(link);
+  };
+  return (
+    <form class="stack" onSubmit={create}>
+      <div class="row inline">
+        <label class="field">
+          <span>Name</span>
+          <input class="input" name="name" placeholder="Research agent" maxLength={MAX_NAME_LENGTH} />
+        </label>
+        <LifetimeSelect
+          label="Access lifetime"
+          choices={LIFETIMES}
+          value={ttlSeconds}
+          onChange={setTtlSeconds}
+        />
+      </div>
+      <div class="field">
+        <label for="sites">Only these sites</label>
+        <textarea
+          id="sites"
+          name="sites"
+          class="input"
+          placeholder="shop.example"
+          spellcheck={false}
+          aria-describedby="sites-hint"
+        />
+        <p class="hint" id="sites-hint">
+          One site a line, subdomains included. Leave it empty for every site but those that you never share.
+        </p>
+      </div>
+      <Failure error={error} />
+      <div class="buttons">
+        <button type="submit" class="button primary" disabled={busy}>
+          Create access
+        </button>
+      </div>
+    </form>
+  );
+}
+
+function reach(sites: string[] | undefined): string {
+  if (!sites) return "Not created in this browser, so its calls are refused";
+  return sites.length > 0 ? `Only ${sites.join(", ")}` : "Every site";
+}
+
+export function AccessCard({ status }: { status: Status }): JSX.Element {
+  const { send, busy, error } = useSender();
+  const [link, setLink] = useState<ShareLink>();
+  const { value: sites } = useLoaded(() => worker.access.sites(), [status.revision]);
+  const grants = status.grants.filter(({ scope }) => scope === "agent");
+  return (
+    <Card title="From the cloud">
+      <p class="muted">
+        An MCP client anywhere can work in this browser through your server. You are asked each time before it
+        touches a local file.
+      </p>
+      {status.paused && grants.length > 0 && (
+        <p class="notice warn">
+          Sharing is stopped, so their calls are refused until you resume in the popup.
+        </p>
+      )}
+      <ul class="rows access" aria-label="Agent access">
+        {grants.map(({ id, name, lastSeenAt, expiresAt }) => {
+          const isInUse = status.agents.inUse.includes(id);
+          const used = lastSeenAt ? `Last used ${relativeTime(lastSeenAt)}` : "Not used yet";
+          return (
+            <Row
+              key={id}
+              title={name}
+              detail={[sites && reach(sites[id]), !isInUse && used, `Ends ${relativeTime(expiresAt)}`]}
+            >
+              {isInUse && <span class="badge ok">In use</span>}
+              <button
+                type="button"
+                class="button danger"
+                aria-label={`Revoke ${name}`}
+                disabled={busy}
+                onClick={() => send({ type: "revoke", grantId: id })}
+              >
+                Revoke
+              </button>
+            </Row>
+          );
+        })}
+      </ul>
+      <Failure error={error} />
+      {link && grants.some(({ id }) => id === link.id) ? (
+        <Handover link={link} onDone={() => setLink(undefined)} />
+      ) : (
+        <AccessForm onMade={setLink} />
+      )}
+    </Card>
+  );
+}

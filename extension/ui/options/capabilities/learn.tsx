@@ -1,0 +1,141 @@
+// Learning from a tab: choosing it, and reviewing what was heard.
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { formatTime, plural } from "../../../../web/ui/format";
+import { Failure, useAction, useLoaded } from "../../../../web/ui/parts";
+import { standingOf } from "../../../background/features/capabilities/origins";
+import { Card } from "../../components/form";
+import { worker } from "../../components/worker-client";
+import { Request, Scroller, Select, type State, submitted } from "./common";
+
+function useTabs(): { id: string; origin: string; title: string }[] {
+  const [changes, setChanges] = useState(0);
+  useEffect(() => {
+    const note = () => setChanges((count) => count + 1);
+    const events = [chrome.tabs.onUpdated, chrome.tabs.onRemoved];
+    for (const event of events) event.addListener(note);
+    return () => {
+      for (const event of events) event.removeListener(note);
+    };
+  }, []);
+  const { value = [] } = useLoaded(() => chrome.tabs.query({ url: "*://*/*" }), [changes]);
+  // The query also matches a blank tab that is on its way to a site.
+  return value.flatMap(({ id, url = "", title = "", incognito }) =>
+    incognito || !url.startsWith("http") ? [] : { id: String(id), origin: new URL(url).origin, title },
+  );
+}
+
+function Start(): JSX.Element {
+  const { act, busy, error } = useAction();
+  const [tabs, [chosen, choose]] = [useTabs(), useState("")];
+  const tab = tabs.find(({ id }) => id === chosen) ?? tabs[0];
+  if (!tab) return <p class="notice">Open the site in another tab first.</p>;
+  const start = submitted((read) =>
+    act(() => worker.capabilities.learn(Number(tab.id), tab.origin, read("confirmed") !== "")),
+  );
+  const choices = tabs.map(({ id, origin, title }) => [
+    id,
+    `${new URL(origin).host} · ${title.slice(0, 60)}`,
+  ]);
+  return (
+    <form class="stack" onSubmit={start}>
+      <div class="row inline">
+        <Select label="Tab" choices={Object.fromEntries(choices)} value={tab.id} onChange={choose} />
+        <button type="submit" class="button" disabled={busy}>
+          Start learning
+        </button>
+      </div>
+      {standingOf(tab.origin) === "sensitive" && (
+        <label class="notice warn" key={tab.origin}>
+          <input type="checkbox" name="confirmed" /> This site may hold money, mail or health records. Let FSB
+          listen to it all the same.
+        </label>
+      )}
+      <Failure error={error} />
+    </form>
+  );
+}
+
+function Review({
+  draft,
+  isListening,
+}: {
+  draft: NonNullable<State["draft"]>;
+  isListening: boolean;
+}): JSX.Element {
+  const { act, error } = useAction();
+  const [dropped, setDropped] = useState<string[]>([]);
+  const kept = draft.recipes.map(({ id }) => id).filter((id) => !dropped.includes(id));
+  const flip = (id: string) =>
+    setDropped(kept.includes(id) ? [...dropped, id] : dropped.filter((one) => one !== id));
+  return (
+    <>
+      <p class={isListening ? "notice ok" : "notice"} role="status">
+        {isListening
+          ? `Listening to ${draft.origin} until ${formatTime(draft.endsAt)}. Go to its tab and do what an agent should be able to do.`
+          : `No longer listening to ${draft.origin}.`}
+      </p>
+      {draft.recipes.length > 0 && (
+        <>
+          <Scroller label="Requests heard">
+            {draft.recipes.map((recipe) => (
+              <li key={recipe.id}>
+                <label>
+                  <input
+                    type="checkbox"
+                    checked={kept.includes(recipe.id)}
+                    onChange={() => flip(recipe.id)}
+                  />
+                  <Request {...recipe} />
+                </label>
+              </li>
+            ))}
+          </Scroller>
+          <p class="hint">
+            A name can look like a word. Untick any path that still holds something personal.
+          </p>
+        </>
+      )}
+      {draft.skipped > 0 && (
+        <p class="hint">
+          {plural(draft.skipped, "request")} left out, for a body or a token that a recipe cannot reproduce.
+        </p>
+      )}
+      <div class="buttons">
+        <button
+          type="button"
+          class="button primary"
+          disabled={kept.length === 0}
+          onClick={() => act(() => worker.capabilities.keepLearned(kept))}
+        >
+          Keep {plural(kept.length, "recipe")}
+        </button>
+        {isListening && (
+          <button type="button" class="button" onClick={() => act(() => worker.capabilities.stopLearning())}>
+            Stop listening
+          </button>
+        )}
+        <button
+          type="button"
+          class="button quiet"
+          onClick={() => act(() => worker.capabilities.keepLearned([]))}
+        >
+          Discard
+        </button>
+      </div>
+      <Failure error={error} />
+    </>
+  );
+}
+
+export function LearnCard({ state: { draft, isListening } }: { state: State }): JSX.Element {
+  return (
+    <Card title="Learn from a tab">
+      <p class="muted">
+        FSB listens to the requests that a page makes to its own site. It keeps their paths and the names of
+        their fields, without values or tokens.
+      </p>
+      {draft ? <Review draft={draft} isListening={isListening} /> : <Start />}
+    </Card>
+  );
+}

@@ -1,0 +1,189 @@
+// The site maps in this browser, and on the hub.
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Api } from "../../../../web/api/client";
+import { type MapSummary, SiteMap } from "../../../../web/api/site-map";
+import { plural, relativeTime } from "../../../../web/ui/format";
+import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../../../web/ui/parts";
+import type { Status } from "../../../shared/status";
+import { Card } from "../../components/form";
+import { HubSearch } from "../../components/hub-search";
+import { worker } from "../../components/worker-client";
+import { MapReview } from "./map-review";
+
+export function MapsSection({ status: { revision, settings } }: { status: Status }): JSX.Element {
+  const { act, error } = useAction();
+  const state = useLoaded(() => worker.maps.state(), [revision]).value;
+  const isQuiet = !state?.trip;
+  const author = useLoaded(() => worker.maps.author(), [isQuiet && revision]).value;
+  const upload = (body: File) =>
+    act(async () =>
+      worker.maps.review(
+        await new Api(settings.serverUrl).call("POST", "/api/hub/validate", SiteMap, { body }),
+      ),
+    );
+  return (
+    <>
+      {state?.trip && (
+        <Card title={state.trip.what}>
+          <progress aria-label="Pages visited" max={state.trip.total} value={state.trip.done} />
+          <p class="hint clip" role="status">
+            Page {state.trip.done + 1} of {state.trip.total} found so far: {state.trip.path}
+          </p>
+          <button type="button" class="button" onClick={() => worker.maps.cancel()}>
+            Cancel
+          </button>
+        </Card>
+      )}
+      <Failure error={error ?? state?.error} />
+      {state?.draft && (
+        <MapReview key={JSON.stringify(state.draft)} draft={state.draft} handle={author?.handle ?? ""} />
+      )}
+      <Card title="In this browser">
+        {state?.kept.length === 0 && (
+          <p class="muted">
+            No maps yet. Open a site, click the FSB icon and choose Map this site, or install one from the
+            hub.
+          </p>
+        )}
+        <ul class="rows" aria-label="Maps in this browser">
+          {state?.kept.map(({ id, domain, pages, hub, check }) => (
+            <Row
+              key={id}
+              title={domain}
+              detail={[
+                hub ? `From the hub, revision ${hub.revision}` : "Yours",
+                plural(pages, "page"),
+                check && `${check.matched} of ${check.total} selectors matched ${relativeTime(check.at)}`,
+              ]}
+            >
+              <button
+                type="button"
+                class="button"
+                disabled={!isQuiet}
+                onClick={() => act(() => worker.maps.check(id))}
+              >
+                Check
+              </button>
+              <button
+                type="button"
+                class="button quiet"
+                onClick={() => act(async () => worker.maps.review(await worker.maps.read(id)))}
+              >
+                Edit
+              </button>
+              <button
+                type="button"
+                class="button quiet"
+                onClick={() => act(async () => saveFile(await worker.maps.read(id), `${domain}.json`))}
+              >
+                Download
+              </button>
+              <Confirm label="Remove" onConfirm={() => act(() => worker.maps.remove(id))} />
+            </Row>
+          ))}
+        </ul>
+        {state && state.kept.length > 0 && (
+          <p class="hint">
+            Check opens a map’s pages in a background tab, with your logins. For a map from the hub, it
+            reports how many selectors matched.
+          </p>
+        )}
+        <FileButton label="Upload a map file" accept=".json" onFile={upload} />
+      </Card>
+      <Card title="On the hub">
+        <HubSearch
+          noun="map"
+          find={(q, page) =>
+            worker.maps.search(q, page).then(({ maps, hasMore }) => ({ hits: maps, hasMore }))
+          }
+          row={(map) => <Result key={map.id} map={map} server={settings.serverUrl} />}
+        />
+      </Card>
+      {author && author.maps.length > 0 && (
+        <Card title="Published by you">
+          <ul class="rows" aria-label="Published maps">
+            {author.maps.map((map) => (
+              <HubRow key={map.id} map={map} server={settings.serverUrl}>
+                <Confirm label="Withdraw" onConfirm={() => act(() => worker.maps.withdraw(map.domain))} />
+              </HubRow>
+            ))}
+          </ul>
+        </Card>
+      )}
+    </>
+  );
+}
+
+function HubRow({
+  map,
+  server,
+  ...row
+}: {
+  map: MapSummary;
+  server: string;
+  children: ComponentChildren;
+  below?: JSX.Element | false;
+}): JSX.Element {
+  const title = (
+    <a href={`${server}/sitemaps/${map.domain}?id=${map.id}`} target="_blank" rel="noreferrer">
+      {map.domain}
+    </a>
+  );
+  const standing =
+    map.matchingPercent === null ? "not checked yet" : `${map.matchingPercent}% of selectors match`;
+  const detail = [
+    map.hidden && "Hidden by the operator",
+    map.stale && "Stale",
+    map.author && `@${map.author}`,
+    plural(map.pageCount, "page"),
+    standing,
+    map.description,
+  ];
+  return <Row title={title} detail={detail} {...row} />;
+}
+
+function Result({ map, server }: { map: MapSummary; server: string }): JSX.Element {
+  const { act, error } = useAction();
+  const [step, setStep] = useState<"reporting" | "Installed" | "Reported">();
+  const report = (event: Event & { currentTarget: HTMLFormElement }) => {
+    event.preventDefault();
+    const reason = String(new FormData(event.currentTarget).get("reason"));
+    void act(() => worker.maps.report(map, reason).then(() => setStep("Reported")));
+  };
+  const below = (step === "reporting" || error !== undefined) && (
+    <form class="stack" onSubmit={report}>
+      {step === "reporting" && (
+        <div class="row inline">
+          <input
+            class="input"
+            name="reason"
+            aria-label="What is wrong with it"
+            placeholder="What is wrong with it?"
+            required
+            maxLength={500}
+          />
+          <button type="submit" class="button">
+            Send
+          </button>
+        </div>
+      )}
+      <Failure error={error} />
+    </form>
+  );
+  return (
+    <HubRow map={map} server={server} below={below}>
+      <span role="status">{step && step !== "reporting" && <span class="badge ok">{step}</span>}</span>
+      <button
+        type="button"
+        class="button"
+        onClick={() => act(() => worker.maps.install(map).then(() => setStep("Installed")))}
+      >
+        Install
+      </button>
+      <button type="button" class="button quiet" onClick={() => setStep("reporting")}>
+        Report
+      </button>
+    </HubRow>
+  );
+}

@@ -1,0 +1,265 @@
+// The Memory section: finding, editing and moving memories, and a site's graph.
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { formatBytes, plural, relativeTime } from "../../../web/ui/format";
+import { drawGraph } from "../../../web/ui/graph";
+import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../../web/ui/parts";
+import { fromFile, toFile } from "../../background/features/memory/file";
+import { siteGraph } from "../../background/features/memory/graph";
+import type { Draft } from "../../background/features/memory/memory";
+import { search } from "../../background/features/memory/recall";
+import {
+  type Entry,
+  MAX_MEMORIES,
+  type MemoryType,
+  TYPE_NAMES,
+  TYPES,
+  titleOf,
+  urlOf,
+} from "../../background/features/memory/record";
+import type { Status } from "../../shared/status";
+import { Card, Toggle } from "../components/form";
+import { worker } from "../components/worker-client";
+
+const PAGE_ROWS = 25;
+
+const typeOptions = (): JSX.Element[] =>
+  TYPES.map((type) => (
+    <option key={type} value={type}>
+      {TYPE_NAMES[type]}
+    </option>
+  ));
+
+function Editor({ draft, onClose }: { draft: Draft; onClose(): void }): JSX.Element {
+  const { act, busy, error } = useAction();
+  const [typed, setTyped] = useState(draft);
+  const first = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    const opener = document.activeElement;
+    first.current?.focus();
+    return () => (opener instanceof HTMLElement ? opener.focus() : undefined);
+  }, []);
+  const bind = (name: "text" | "domain" | "type") => ({
+    class: "input",
+    value: typed[name],
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
+      setTyped({ ...typed, [name]: currentTarget.value }),
+  });
+  const submit = (event: Event) => {
+    event.preventDefault();
+    void act(() => worker.memory.save(typed).then(onClose));
+  };
+  return (
+    <form class="stack" aria-label={draft.id ? "Edit the memory" : "New memory"} onSubmit={submit}>
+      <label class="field">
+        <span>What to remember</span>
+        <textarea {...bind("text")} ref={first} dir="auto" />
+        <span class="hint">Agents find it by its words. Keep passwords in the vault, not here.</span>
+      </label>
+      <div class="row inline">
+        <label class="field">
+          <span>Site</span>
+          <input {...bind("domain")} placeholder="Every site" />
+        </label>
+        <label class="field">
+          <span>Type</span>
+          <select {...bind("type")}>{typeOptions()}</select>
+        </label>
+      </div>
+      <Failure error={error} />
+      <div class="buttons">
+        <button type="submit" class="button primary" disabled={busy}>
+          Save
+        </button>
+        <button type="button" class="button quiet" onClick={onClose}>
+          Cancel
+        </button>
+      </div>
+    </form>
+  );
+}
+
+function MemoryRow({ entry }: { entry: Entry }): JSX.Element {
+  const { act, error } = useAction();
+  const [open, setOpen] = useState<"View" | "Edit">();
+  const { id, type, text, domain, isOwn, runs, successes, use, updatedAt } = entry;
+  const rest = text.slice(titleOf(entry).length).trim();
+  const detail = [
+    TYPE_NAMES[type],
+    domain || "Every site",
+    isOwn && "Yours",
+    runs > 0 && `Worked ${successes} of ${plural(runs, "time")}`,
+    use && `Used ${plural(use.count, "time")}`,
+    relativeTime(updatedAt),
+  ];
+  const below = (open || error) && (
+    <>
+      {open === "View" && <pre dir="auto">{rest}</pre>}
+      {open === "Edit" && <Editor draft={{ id, type, text, domain }} onClose={() => setOpen(undefined)} />}
+      <Failure error={error} />
+    </>
+  );
+  const opener = (name: "View" | "Edit") => (
+    <button
+      type="button"
+      class="button quiet"
+      aria-expanded={open === name}
+      onClick={() => setOpen(open === name ? undefined : name)}
+    >
+      {name}
+    </button>
+  );
+  return (
+    <Row title={titleOf(entry)} detail={detail} below={below}>
+      {rest && opener("View")}
+      {opener("Edit")}
+      <Confirm label="Delete" onConfirm={() => act(() => worker.memory.remove(id))} />
+    </Row>
+  );
+}
+
+function SiteGraph({
+  site,
+  entries,
+  revision,
+}: {
+  site: string;
+  entries: Entry[];
+  revision: number;
+}): JSX.Element {
+  const container = useRef<HTMLDivElement>(null);
+  const map = useLoaded(() => worker.maps.of(urlOf(site)), [revision]).value?.map;
+  const data = siteGraph(site, entries, map);
+  useLayoutEffect(() => {
+    const hint = `Choose a dot to read it.${map ? " Grey dots are pages of the site’s map." : ""}`;
+    if (container.current) drawGraph(container.current, data, { label: `What is known of ${site}`, hint });
+  }, [JSON.stringify(data)]);
+  return (
+    <Card title={`Graph of ${site}`}>
+      <div ref={container} />
+    </Card>
+  );
+}
+
+function Finder({ entries, revision }: { entries: Entry[]; revision: number }): JSX.Element {
+  const [filter, setFilter] = useState({ query: "", site: "", type: "" as MemoryType | "" });
+  const [shown, setShown] = useState(PAGE_ROWS);
+  const sites = [...new Set(entries.flatMap(({ domain }) => domain || []))].sort();
+  // The chosen site's last memory may have been deleted.
+  const chosen = { ...filter, site: sites.includes(filter.site) ? filter.site : "" };
+  const { query, site, type } = chosen;
+  const ofSite = entries.filter(({ domain }) => !site || domain === site);
+  const ofType = ofSite.filter((entry) => !type || entry.type === type);
+  const found = query.trim() ? search(ofType, query, Date.now()) : ofType;
+  const bind = (name: keyof typeof filter, label: string) => ({
+    class: "input",
+    "aria-label": label,
+    value: chosen[name],
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
+      setFilter({ ...chosen, [name]: currentTarget.value }),
+  });
+  return (
+    <>
+      <Card title="Memories">
+        <input {...bind("query", "Search memories")} type="search" placeholder="Search, in any language" />
+        <div class="row">
+          <select {...bind("site", "Show site")}>
+            <option value="">All sites</option>
+            {sites.map((one) => (
+              <option key={one}>{one}</option>
+            ))}
+          </select>
+          <select {...bind("type", "Show type")}>
+            <option value="">All types</option>
+            {typeOptions()}
+          </select>
+        </div>
+        <p class="hint" role="status">
+          {found.length === 0 ? "No memory matches." : `${found.length} of ${entries.length}.`}
+          {!site && sites.length > 0 && " Choose a site to see its graph."}
+        </p>
+        <ul class="rows" aria-label="Memories">
+          {found.slice(0, shown).map((entry) => (
+            <MemoryRow key={entry.id} entry={entry} />
+          ))}
+        </ul>
+        {found.length > shown && (
+          <button type="button" class="button" onClick={() => setShown(shown + PAGE_ROWS)}>
+            More
+          </button>
+        )}
+      </Card>
+      {site && <SiteGraph key={site} site={site} entries={ofSite} revision={revision} />}
+    </>
+  );
+}
+
+export function MemorySection({ status: { revision } }: { status: Status }): JSX.Element {
+  const { act, error } = useAction();
+  const { value: state, error: unloaded } = useLoaded(() => worker.memory.state(), [revision]);
+  const [isAdding, setIsAdding] = useState(false);
+  const [notice, setNotice] = useState<string>();
+  if (!state) return unloaded ? <Failure error={unloaded} /> : <p class="muted">Loading…</p>;
+  const { isOn, entries, bytes } = state;
+  const run = (task: () => Promise<unknown>) => {
+    setNotice(undefined);
+    return act(task);
+  };
+  const load = async (file: File) => {
+    const incoming = await fromFile(file);
+    const taken = await worker.memory.import(incoming);
+    setNotice(
+      `Imported ${taken} of ${incoming.length}.${taken < incoming.length ? " The rest were here already." : ""}`,
+    );
+  };
+  return (
+    <>
+      <Card title="Remembering">
+        <Toggle
+          label="Learn from runs"
+          hint="Keeps what was asked, how it ended, and the steps and selectors that worked. The autopilot sends matching memories to your model."
+          isOn={isOn}
+          onChange={(wanted) => run(() => worker.memory.enable(wanted))}
+        />
+        <p class="muted">
+          {entries.length === 0
+            ? "Nothing is remembered yet. Give the autopilot a task, or add a note for it."
+            : `${entries.length} of ${MAX_MEMORIES} memories, ${formatBytes(bytes)}. Those that you write or edit stay until you delete them.`}
+        </p>
+        <div class="buttons">
+          <button
+            type="button"
+            class="button"
+            aria-expanded={isAdding}
+            onClick={() => setIsAdding(!isAdding)}
+          >
+            Add a memory
+          </button>
+          <FileButton label="Import" accept=".json" onFile={(file) => run(() => load(file))} />
+          {entries.length > 0 && (
+            <>
+              <button
+                type="button"
+                class="button"
+                onClick={() => saveFile(toFile(entries), "fsb-memory.json")}
+              >
+                Export
+              </button>
+              <Confirm label="Delete all" onConfirm={() => run(() => worker.memory.clear())} />
+            </>
+          )}
+        </div>
+        <Failure error={error} />
+        {notice && (
+          <p class="notice ok" role="status">
+            {notice}
+          </p>
+        )}
+        {isAdding && (
+          <Editor draft={{ type: "semantic", text: "", domain: "" }} onClose={() => setIsAdding(false)} />
+        )}
+      </Card>
+      {entries.length > 0 && <Finder entries={entries} revision={revision} />}
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+// The recordings that this browser has made or synced.
+import type { JSX } from "preact";
+import { Library } from "../../../web/recording/library";
+import { useLoaded } from "../../../web/ui/parts";
+import { readFile } from "../../background/features/recording/files";
+import type { Status } from "../../shared/status";
+import { worker } from "../components/worker-client";
+
+export function RecordingsSection({ status }: { status: Status }): JSX.Element {
+  const { value } = useLoaded(() => worker.recorder.list(), [status.revision]);
+  return (
+    <section class="card stack">
+      <Library
+        recordings={value ?? []}
+        load={({ id }) => worker.recorder.fetch(id).then(() => readFile(id))}
+        remove={({ id }) => worker.recorder.remove(id)}
+      >
+        <p class="muted">
+          {value ? "No recordings yet. Click the FSB icon and choose Record this tab." : "Loading…"}
+        </p>
+      </Library>
+    </section>
+  );
+}

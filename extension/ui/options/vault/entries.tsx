@@ -1,0 +1,131 @@
+// The vault's lists of logins and cards.
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { Confirm, Failure, Row, useAction } from "../../../../web/ui/parts";
+import { Entry } from "../../../background/features/vault/entries";
+import type { Summary } from "../../../background/features/vault/vault";
+import { Card, Copyable } from "../../components/form";
+import { worker } from "../../components/worker-client";
+import { Cancel, type Input, Opener, VaultForm } from "./vault-form";
+
+const KINDS: Record<Entry["kind"], { title: string; empty: string; inputs: Input[] }> = {
+  login: {
+    title: "Logins",
+    empty: "No login is saved. An agent can fill one in on its own site, without being told the password.",
+    inputs: [
+      {
+        name: "site",
+        label: "Site",
+        placeholder: "https://accounts.example.com",
+        hint: "Paste the sign-in page's address. The login is filled only at this scheme, host and port.",
+      },
+      { name: "username", label: "User name" },
+      { name: "password", label: "Password", type: "password" },
+      {
+        name: "allowSubdomains",
+        label: "Also fill on subdomains",
+        type: "checkbox",
+        hint: "Such as www. Leave it off if other people can publish pages under this name.",
+      },
+    ],
+  },
+  card: {
+    title: "Cards",
+    empty: "No card is saved. You approve each use of one, and see which shop gets it.",
+    inputs: [
+      { name: "number", label: "Card number" },
+      { name: "holder", label: "Name on card" },
+      { name: "expiry", label: "Expiry", placeholder: "MM/YY" },
+      {
+        name: "keepsCvv",
+        label: "Keep the security code too",
+        type: "checkbox",
+        hint: "Otherwise you type it yourself at each checkout.",
+      },
+      { name: "cvv", label: "Security code", type: "password", needs: "keepsCvv" },
+    ],
+  },
+};
+
+function Secrets({ entry }: { entry: Entry }): JSX.Element {
+  if (entry.kind === "login") return <Copyable label="Saved password" text={entry.password} />;
+  return (
+    <div class="stack">
+      <Copyable label="Saved number" text={entry.number.replace(/\d{4}(?=\d)/g, "$& ")} />
+      {entry.cvv && <Copyable label="Saved security code" text={entry.cvv} />}
+    </div>
+  );
+}
+
+function EntryRow({ summary: { id, kind, title, detail } }: { summary: Summary }): JSX.Element {
+  const { act, error } = useAction();
+  const [open, setOpen] = useState<{ mode: "reveal" | "edit"; entry: Entry }>();
+  const editButton = useRef<HTMLButtonElement>(null);
+  const toggle = (mode: "reveal" | "edit") =>
+    act(async () =>
+      setOpen(open?.mode === mode ? undefined : { mode, entry: await worker.vault.reveal(id) }),
+    );
+  const close = () => {
+    setOpen(undefined);
+    editButton.current?.focus();
+  };
+  const opened =
+    open?.mode === "edit" ? (
+      <VaultForm
+        action="Save changes"
+        inputs={KINDS[kind].inputs}
+        shape={Entry}
+        initial={{ ...open.entry, keepsCvv: open.entry.kind === "card" && open.entry.cvv !== "" }}
+        onSubmit={(entry) => worker.vault.save(entry, id).then(close)}
+      >
+        <Cancel onClick={close} />
+      </VaultForm>
+    ) : (
+      open && <Secrets entry={open.entry} />
+    );
+  return (
+    <Row title={title} detail={detail} below={error ? <Failure error={error} /> : opened}>
+      <button type="button" class="button" onClick={() => toggle("reveal")}>
+        {open?.mode === "reveal" ? "Hide" : "Reveal"}
+      </button>
+      <button
+        type="button"
+        class="button"
+        ref={editButton}
+        aria-expanded={open?.mode === "edit"}
+        onClick={() => toggle("edit")}
+      >
+        Edit
+      </button>
+      <Confirm label="Delete" onConfirm={() => act(() => worker.vault.remove(id))} />
+    </Row>
+  );
+}
+
+export function EntriesCard({ kind, entries }: { kind: Entry["kind"]; entries: Summary[] }): JSX.Element {
+  const { title, empty, inputs } = KINDS[kind];
+  const own = entries.filter((entry) => entry.kind === kind);
+  return (
+    <Card title={title}>
+      {own.length === 0 && <p class="muted">{empty}</p>}
+      <ul class="rows" aria-label={title}>
+        {own.map((summary) => (
+          <EntryRow key={summary.id} summary={summary} />
+        ))}
+      </ul>
+      <Opener label={`Add a ${kind}`}>
+        {(close, cancel) => (
+          <VaultForm
+            action={`Save ${kind}`}
+            inputs={inputs}
+            shape={Entry}
+            initial={{ kind }}
+            onSubmit={(entry) => worker.vault.save(entry).then(close)}
+          >
+            {cancel}
+          </VaultForm>
+        )}
+      </Opener>
+    </Card>
+  );
+}

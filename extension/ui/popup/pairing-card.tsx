@@ -1,0 +1,96 @@
+// Pairing a dashboard: the choice of scope, then the code and its QR.
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Pairing } from "../../../web/api/client";
+import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
+import { Failure } from "../../../web/ui/parts";
+import { Qr } from "../../../web/ui/qr";
+import type { Status } from "../../shared/status";
+import { CopyButton, LoopbackHint, SCOPE_NAMES } from "../components/form";
+import { useSender } from "../components/worker-client";
+
+const SCOPES = [
+  ["control", "Sees your tabs, and can click, type and navigate as you."],
+  ["view", "Sees the shared tab, and cannot touch it."],
+] as const;
+
+export function PairingCard({ status }: { status: Status }): JSX.Element {
+  const { send, busy, error } = useSender();
+  const [scope, setScope] = useState<"control" | "view">("control");
+  const [isNew, setIsNew] = useState(false);
+  const pairing = busy ? null : status.pairing;
+  const isOver = useCountdown(pairing?.expiresAt ?? "") === 0;
+  const pair = async (event: Event) => {
+    event.preventDefault();
+    setIsNew(Boolean(await send({ type: "pair", scope })));
+  };
+  return (
+    <section class="card stack" aria-label="Pairing">
+      {pairing && !isOver && <Offer pairing={pairing} focus={isNew} />}
+      {pairing && isOver && <p class="notice warn">The code has expired. Pair again for a new one.</p>}
+      {(isOver || !isNew) && (
+        <form class="stack" onSubmit={pair}>
+          <fieldset class="scopes">
+            <legend class="visually-hidden">What the dashboard may do</legend>
+            {SCOPES.map(([value, grants]) => (
+              <label key={value}>
+                <input type="radio" name="scope" checked={scope === value} onChange={() => setScope(value)} />
+                <span>
+                  <strong>{SCOPE_NAMES[value]}</strong>
+                  <span class="hint">{grants}</span>
+                </span>
+              </label>
+            ))}
+          </fieldset>
+          <button type="submit" class="button primary" disabled={busy}>
+            Pair a dashboard
+          </button>
+          {status.paused && <p class="hint">Pairing also resumes sharing with every paired device.</p>}
+        </form>
+      )}
+      <Failure error={error} />
+    </section>
+  );
+}
+
+function Offer({ pairing, focus }: { pairing: Pairing; focus: boolean }): JSX.Element {
+  const { send, busy, error } = useSender();
+  const left = useCountdown(pairing.expiresAt);
+  const { origin, host, pathname } = new URL(pairing.url);
+  const code = useRef<HTMLParagraphElement>(null);
+  // The button that had the focus is gone.
+  useEffect(() => {
+    if (focus) code.current?.focus();
+  }, [focus]);
+  return (
+    <>
+      <div class="offer">
+        <Qr text={pairing.url} label="QR code that opens the dashboard and pairs it" />
+        <div class="stack">
+          <p class="pairing-code" data-testid="pairing-code" tabIndex={-1} ref={code}>
+            {pairing.code}
+          </p>
+          <p class="hint">
+            {SCOPE_NAMES[pairing.scope]}
+            <br />
+            Works once, for <span role="timer">{formatCountdown(left)}</span>
+          </p>
+        </div>
+      </div>
+      <p>
+        Scan it, or type the code at{" "}
+        <a href={origin + pathname} target="_blank" rel="noreferrer">
+          {host + pathname}
+        </a>
+      </p>
+      <LoopbackHint url={pairing.url} />
+      <div class="row">
+        <CopyButton text={pairing.url} label="Copy link" />
+        <button type="button" class="button" disabled={busy} onClick={() => send({ type: "cancel-pairing" })}>
+          Cancel
+        </button>
+      </div>
+      <Failure error={error} />
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+// The toolbar popup.
+import type { JSX } from "preact";
+import type { Status } from "../../shared/status";
+import { Approvals } from "../components/approvals";
+import { Devices } from "../components/device-list";
+import { Brand } from "../components/form";
+import { TaskBox } from "../components/task-box";
+import { useSender, useStatus } from "../components/worker-client";
+import { AgentNotice } from "../options/agents/agents";
+import { PanelButton } from "../panel/panel";
+import { PairingCard } from "./pairing-card";
+import { ShareLinkCard } from "./share-link-card";
+import { SharingCard } from "./sharing-card";
+import { TabTools } from "./tab-actions";
+
+function standing({ paused, link, watchers }: Status): [tone: string, label: string] {
+  if (paused) return ["warn", "Stopped"];
+  if (link === "idle") return ["", "Not shared"];
+  if (link !== "open") return ["warn", link === "connecting" ? "Connecting" : "Offline"];
+  return watchers.length ? ["ok", `${watchers.length} watching`] : ["", "Nobody watching"];
+}
+
+export function Popup(): JSX.Element {
+  const status = useStatus();
+  const { send } = useSender();
+  const [tone, label] = status ? standing(status) : ["", "Starting"];
+  return (
+    <main class="stack">
+      <header>
+        <h1>
+          <Brand />
+        </h1>
+        <span class={`badge ${tone}`} role="status">
+          {label}
+        </span>
+        <button type="button" class="button quiet" onClick={() => chrome.runtime.openOptionsPage()}>
+          Settings
+        </button>
+      </header>
+      {status?.key === "refused" && (
+        <p class="notice warn">The server no longer knows this browser, so its devices need to pair again.</p>
+      )}
+      {status?.link === "replaced" && (
+        <div class="notice warn stack">
+          Another browser with the same device key has taken over.
+          <button type="button" class="button" onClick={() => send({ type: "resume" })}>
+            Share from this browser
+          </button>
+        </div>
+      )}
+      {status && (status.controller !== null || status.controlBarred) && (
+        <div class="notice warn stack" role="status">
+          {status.controlBarred
+            ? "You ended remote control. Paired devices can only watch."
+            : `${status.controller} is controlling this browser.`}
+          <button
+            type="button"
+            class="button"
+            onClick={() => send({ type: "bar-control", barred: !status.controlBarred })}
+          >
+            {status.controlBarred ? "Allow control again" : "End control"}
+          </button>
+        </div>
+      )}
+      {status && (
+        <>
+          <Approvals status={status} />
+          <AgentNotice agents={status.agents} />
+          <SharingCard status={status} />
+          <TaskBox status={status} entry="popup" tools={<PanelButton />} />
+          <PairingCard status={status} />
+          <TabTools status={status} />
+          {status.grants.length > 0 && (
+            <section class="card stack">
+              <h2>Paired devices</h2>
+              <Devices status={status} />
+            </section>
+          )}
+          <ShareLinkCard status={status} />
+          <p class="hint clip server">Server: {status.settings.serverUrl}</p>
+        </>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,55 @@
+// Making an expiring view-only link, and the HTML that embeds it.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { ShareLink } from "../../../web/api/client";
+import { Failure } from "../../../web/ui/parts";
+import type { Status } from "../../shared/status";
+import { Copyable, LifetimeSelect, LoopbackHint } from "../components/form";
+import { useSender } from "../components/worker-client";
+
+const LIFETIMES = [
+  ["15 minutes", 900],
+  ["1 hour", 3600],
+  ["1 day", 86_400],
+  ["7 days", 604_800],
+] as const;
+
+export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
+  const { send, busy, error } = useSender();
+  const [ttlSeconds, setTtlSeconds] = useState(3600);
+  const [link, setLink] = useState<ShareLink>();
+  const make = async (event: Event) => {
+    event.preventDefault();
+    setLink((await send({ type: "make-link", ttlSeconds }))?.link);
+  };
+  return (
+    <details class="card">
+      <summary>Share a view-only link</summary>
+      <form class="stack" onSubmit={make}>
+        <p class="hint">Anyone who has the link can watch, with no code. It is shown only once.</p>
+        <div class="row">
+          <LifetimeSelect
+            label="Link lifetime"
+            choices={LIFETIMES}
+            value={ttlSeconds}
+            onChange={setTtlSeconds}
+          />
+          <button type="submit" class="button" disabled={busy}>
+            Make link
+          </button>
+        </div>
+        {link && status.grants.some(({ id }) => id === link.id) && (
+          <>
+            <Copyable label="Link" text={link.url} />
+            <Copyable
+              label="Embed code"
+              text={`<iframe src="${link.url}" title="Live browser" width="960" height="600" allow="fullscreen"></iframe>`}
+            />
+            <LoopbackHint url={link.url} />
+          </>
+        )}
+        <Failure error={error} />
+      </form>
+    </details>
+  );
+}

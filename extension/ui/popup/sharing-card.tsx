@@ -1,0 +1,73 @@
+// What is being shared and with whom, and the ways to narrow or stop it.
+import type { JSX } from "preact";
+import { Failure } from "../../../web/ui/parts";
+import { siteOf } from "../../shared/sites";
+import type { Status } from "../../shared/status";
+
+import { useSender } from "../components/worker-client";
+
+/** The heading and the line under it. */
+function summary({ target, paused, locked }: Status): [string, string] {
+  if (paused) return ["Sharing is stopped", "Paired devices see nothing until you resume."];
+  switch (target?.kind) {
+    case undefined:
+      return ["Looking at your tabs…", ""];
+    case "shareable":
+      return [target.title || target.url, siteOf(target.url) ?? target.url];
+    case "restricted":
+      return ["This page cannot be shared", "Chrome keeps extensions out of it."];
+    case "private":
+      return ["This tab is private", "Watchers see neither the page nor its address."];
+    case "no-tab":
+      return locked
+        ? ["The locked tab is gone", "Nothing is shared until you unlock."]
+        : ["No tab to share", "Open a web page. Dashboards are never shared."];
+  }
+}
+
+export function SharingCard({ status }: { status: Status }): JSX.Element {
+  const { send, error } = useSender();
+  const { target, paused, locked, watchers } = status;
+  const [heading, detail] = summary(status);
+  const tabId = target?.kind === "shareable" ? target.tabId : null;
+  const site = target?.kind === "shareable" ? siteOf(target.url) : undefined;
+  const canStop = status.grants.length > 0 || status.pairing !== null;
+  const names = watchers.map(({ name }) => name).join(", ");
+  return (
+    <section class="card stack" aria-label="Shared tab">
+      <div>
+        {!paused && <p class="eyebrow clip">{names ? `Watched by ${names}` : "A watcher would see"}</p>}
+        <h2 class="clip" title={heading}>
+          {heading}
+        </h2>
+        <p class="hint">{detail}</p>
+      </div>
+      {!paused && (locked || tabId !== null) && (
+        <div class="row">
+          <button
+            type="button"
+            class="button"
+            onClick={() => send(locked || tabId === null ? { type: "unlock" } : { type: "lock", tabId })}
+          >
+            {locked ? "Unlock tab" : "Lock to this tab"}
+          </button>
+          {site && (
+            <button type="button" class="button" onClick={() => send({ type: "never-share", site })}>
+              Never share this site
+            </button>
+          )}
+        </div>
+      )}
+      {(paused || canStop) && (
+        <button
+          type="button"
+          class={paused ? "button primary" : "button stop"}
+          onClick={() => send({ type: paused ? "resume" : "stop" })}
+        >
+          {paused ? "Resume sharing" : "Stop sharing"}
+        </button>
+      )}
+      <Failure error={error} />
+    </section>
+  );
+}

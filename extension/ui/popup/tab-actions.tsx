@@ -1,0 +1,37 @@
+// What the popup offers for the current tab beside sharing it: recording it, and mapping its site.
+import type { JSX } from "preact";
+import { Failure, useAction } from "../../../web/ui/parts";
+import type { Status } from "../../shared/status";
+import { worker } from "../components/worker-client";
+
+export const openSection = (name: string): Promise<unknown> =>
+  chrome.tabs.create({ url: `options.html#${name}` });
+
+export function TabTools({ status: { current, isRecording } }: { status: Status }): JSX.Element | null {
+  const { act, error } = useAction();
+  const tabId = current?.kind === "shareable" ? current.tabId : null;
+  if (tabId === null && !isRecording) return null;
+  const toggle = () =>
+    isRecording || tabId === null
+      ? worker.recorder.stop().then(() => openSection("recordings"))
+      : worker.recorder.record(tabId);
+  return (
+    <>
+      <div class="row">
+        <button type="button" class={isRecording ? "button stop" : "button"} onClick={() => act(toggle)}>
+          {isRecording ? "Stop recording" : "Record this tab"}
+        </button>
+        {tabId !== null && current?.url.startsWith("http") && (
+          <button
+            type="button"
+            class="button"
+            onClick={() => act(() => worker.maps.crawl(current.url).then(() => openSection("maps")))}
+          >
+            Map this site
+          </button>
+        )}
+      </div>
+      <Failure error={error} />
+    </>
+  );
+}
