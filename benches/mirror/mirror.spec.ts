@@ -5,7 +5,7 @@ import type { Page } from "@playwright/test";
 import { WebSocketServer } from "ws";
 import { expect, expectState, test } from "../../tests/e2e/harness";
 import { REAL_PAGES, serveRealPages } from "../../tests/e2e/harness/real-pages";
-import { decodeFrame, Kind, Reassembler } from "../../web/mirror/protocol/frame";
+import { decodeFrame, Kind, Reassembler } from "../../web/relay/protocol/frame";
 import { median, percentile, traceMainThread } from "./trace";
 import { churn, recordWithRrweb, table } from "./workloads";
 

@@ -4,7 +4,7 @@ import type { Exposure } from "../../web/mirror/capture/canvas-visibility";
 import type { StyleText } from "../../web/mirror/capture/context";
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import type { Point } from "../../web/mirror/geometry";
-import type { Spot } from "../../web/relay/protocol/control";
+import type { Spot } from "../../web/mirror/protocol/node-ref";
 
 export const CAPTURE_PORT = "capture";
 

@@ -1,5 +1,5 @@
 // Who may control the browser, where they may go, and how the owner ends it.
-import { Kind } from "../../web/mirror/protocol/frame";
+import { Kind } from "../../web/relay/protocol/frame";
 import { enterCode, expect, expectState, mirror, tapWire, test } from "./harness";
 import { clickOn, logEvents, logOf, takeControl } from "./harness/control";
 import { post } from "./harness/peer";

@@ -2,8 +2,8 @@
 import type { Page } from "@playwright/test";
 import fc from "fast-check";
 import { deflateSync } from "fflate";
-import { Flag, Kind } from "../../web/mirror/protocol/frame";
 import { Op } from "../../web/mirror/protocol/ops";
+import { Flag, Kind } from "../../web/relay/protocol/frame";
 import { expect, expectState, mirror, test } from "./harness";
 import { newRoom } from "./harness/peer";
 

@@ -1,6 +1,6 @@
 // An agent in the cloud drives the browser through the relay, within what the owner allows.
 import { writeFileSync } from "node:fs";
-import { Kind } from "../../web/mirror/protocol/frame";
+import { Kind } from "../../web/relay/protocol/frame";
 import { expect } from "./harness";
 import { expectAccessible } from "./harness/audit";
 import { delegate } from "./harness/mcp-flow";

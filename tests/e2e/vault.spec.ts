@@ -1,8 +1,8 @@
 // The vault: its screen and lock, where it fills, and that nothing which leaves the browser holds a secret.
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
-import { Reassembler } from "../../web/mirror/protocol/frame";
 import { readRecording } from "../../web/recording/format";
+import { Reassembler } from "../../web/relay/protocol/frame";
 import { expect, mirror, tapWire } from "./harness";
 import { expectAccessible } from "./harness/audit";
 import { call, done, scriptModel } from "./harness/model";

@@ -11,7 +11,7 @@ import {
   ProtocolError,
   Reassembler,
   unpack,
-} from "../../web/mirror/protocol/frame";
+} from "../../web/relay/protocol/frame";
 
 const seeded = { seed: 1, numRuns: 200 };
 const u32 = fc.nat(2 ** 32 - 1);

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { earlierOf, knownTasks, seenTask, shown } from "../../extension/background/supervision/task-board";
-import { fragments } from "../../web/mirror/protocol/frame";
 import { StockTasks, snapshotFields } from "../../web/relay/compat/tasks";
 import { Reply } from "../../web/relay/protocol/control";
+import { fragments } from "../../web/relay/protocol/frame";
 import { parseChart } from "../../web/tasks/chart-spec";
 
 const SEEDED = { seed: 7, numRuns: 200 };

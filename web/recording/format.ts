@@ -10,7 +10,7 @@ import {
   Kind,
   parseJson,
   unpack,
-} from "../mirror/protocol/frame";
+} from "../relay/protocol/frame";
 
 export const EXTENSION = ".fsbrec";
 /** Recording stops by itself at either. */

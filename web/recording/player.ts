@@ -1,13 +1,14 @@
 // Plays a recording in the live viewer's own mirror, on a clock that can be paused, moved and sped up.
 
-import { Kind, parseJson, Reassembler, unpack } from "../mirror/protocol/frame";
+import { HASH_LENGTH } from "../mirror/protocol/assets";
 import { type Batch, type MediaState, Op, type PageDialog } from "../mirror/protocol/ops";
 import { AssetCache } from "../mirror/viewer/asset-cache";
 import { Inbox } from "../mirror/viewer/inbox";
 import { Mirror } from "../mirror/viewer/mirror";
 import { Policy } from "../mirror/viewer/policy";
 import { Stage } from "../mirror/viewer/stage";
-import { HASH_LENGTH, SourceState } from "../relay/protocol/messages";
+import { Kind, parseJson, Reassembler, unpack } from "../relay/protocol/frame";
+import { SourceState } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";
 import type { Entry, Recording } from "./format";
 

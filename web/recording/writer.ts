@@ -1,6 +1,7 @@
 // Takes a capture as a publisher does, and turns it into a recording's entries.
-import { type Bytes, concat, fragments, Kind } from "../mirror/protocol/frame";
+
 import { Op, TOP_STREAM } from "../mirror/protocol/ops";
+import { type Bytes, concat, fragments, Kind } from "../relay/protocol/frame";
 import type { SourceState } from "../relay/protocol/messages";
 import { AssetStore } from "../relay/source/assets";
 import type { Feed, Sink } from "../relay/source/publisher";

@@ -30,3 +30,11 @@ function readBlob(blob: Blob, method: "readAsText" | "readAsDataURL"): Promise<s
 export const readText = (blob: Blob): Promise<string> => readBlob(blob, "readAsText");
 
 export const readDataUrl = (blob: Blob): Promise<string> => readBlob(blob, "readAsDataURL");
+
+export function toBase64(bytes: Uint8Array): string {
+  let binary = "";
+  // In slices, since a call takes a limited number of arguments.
+  for (let at = 0; at < bytes.length; at += 8192)
+    binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return btoa(binary);
+}

@@ -1,7 +1,8 @@
 // Performs a controller's input in one tab, in order, as trusted events aimed at the node that was meant.
 import type { Point } from "../../../web/mirror/geometry";
+import type { Spot, Target } from "../../../web/mirror/protocol/node-ref";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
-import type { Input, Key, Pointer, Refusal, Spot, Target } from "../../../web/relay/protocol/control";
+import type { Input, Key, Pointer, Refusal } from "../../../web/relay/protocol/control";
 import type { Debuggee } from "../platform/debuggee";
 import { keyEvent } from "../platform/key-events";
 import type { TabCapture } from "./tab-capture";

@@ -2,7 +2,7 @@
 
 import type { StyleText } from "../../../web/mirror/capture/context";
 import { isPrivateHost } from "../../../web/mirror/hosts";
-import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/asset-limits";
+import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/assets";
 import { attempt } from "../../../web/util/attempt";
 
 const TIMEOUT_MS = 25_000;

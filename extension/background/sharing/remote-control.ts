@@ -1,6 +1,5 @@
 // Who controls this browser, and what each of their commands may do.
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
-import { Kind } from "../../../web/mirror/protocol/frame";
 import { Op, TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import {
   type Control,
@@ -10,6 +9,7 @@ import {
   type TabList,
   type TaskCommand,
 } from "../../../web/relay/protocol/control";
+import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import { parseAddress } from "../../shared/sites";
 import { isUrlShareable } from "../../shared/tab-policy";

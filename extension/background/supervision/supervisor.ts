@@ -1,8 +1,8 @@
 // People's hold over agents: who has paused them, which tab viewers follow, and what viewers are told.
 import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
-import { Kind } from "../../../web/mirror/protocol/frame";
 import type { Refusal, Supervise } from "../../../web/relay/protocol/control";
+import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import {
   type Activity,

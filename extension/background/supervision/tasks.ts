@@ -1,10 +1,10 @@
 // Tasks for people: what the task boxes show, and the tasks that dashboards start, stop and are told of.
 import { computed, effect, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
-import { plainFrame } from "../../../web/mirror/compat/wire";
-import { Kind } from "../../../web/mirror/protocol/frame";
+import { plainFrame } from "../../../web/relay/compat/envelope";
 import { type StockReport, taskFrame } from "../../../web/relay/compat/tasks";
 import type { Refusal, TaskCommand } from "../../../web/relay/protocol/control";
+import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { Board, Readiness } from "../../../web/relay/protocol/tasks";
 import { ToolError } from "../../shared/errors";

@@ -3,7 +3,7 @@
 import type { RecorderHost, StyleText } from "../../../web/mirror/capture/context";
 import { introduce } from "../../../web/mirror/capture/frames";
 import { type Recorder, record } from "../../../web/mirror/capture/recorder";
-import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/asset-limits";
+import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/assets";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import { attempt } from "../../../web/util/attempt";
 import type { FromPage, ToPage } from "../../shared/capture-port";

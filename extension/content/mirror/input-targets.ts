@@ -11,7 +11,7 @@ import {
   type Point,
   pointIn,
 } from "../../../web/mirror/geometry";
-import type { Spot } from "../../../web/relay/protocol/control";
+import type { Spot } from "../../../web/mirror/protocol/node-ref";
 import type { Admission, Questions } from "../../shared/capture-port";
 import { chooseOption } from "../dom/select-option";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";

@@ -1,7 +1,7 @@
 // A scripted peer on the relay, in any dialect.
 import { once } from "node:events";
 import WebSocket from "ws";
-import { encodeFrame, fragments, Kind } from "../../../web/mirror/protocol/frame";
+import { encodeFrame, fragments, Kind } from "../../../web/relay/protocol/frame";
 import type { Server } from "./server";
 
 export async function post(server: Server, path: string, body = {}, key = "") {

@@ -1,6 +1,6 @@
 // What a viewer's browser receives from the relay, for tests of what is and is not sent.
 import type { Page } from "@playwright/test";
-import { decodeFrame, Kind, Reassembler } from "../../../web/mirror/protocol/frame";
+import { decodeFrame, Kind, Reassembler } from "../../../web/relay/protocol/frame";
 
 export interface Wire {
   keyframes: number;

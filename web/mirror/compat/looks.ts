@@ -1,10 +1,10 @@
 // How the model's attributes and sheets are put for a stock viewer, which has no assets or states.
 
-import type { Asset } from "../../relay/source/assets";
+import { toBase64 } from "../../util/bytes";
 import { replaceUrls } from "../css";
+import type { Asset } from "../protocol/assets";
 import { hasState, rewriteSelectors, STATE_ATTRIBUTE } from "../state-selectors";
 import { DOCUMENT, type ModelNode, type Stream } from "./model";
-import { toBase64 } from "./wire";
 
 /** A larger picture goes by its URL if it has one. */
 const INLINE_BYTES = { element: 200_000, sheet: 32_000 };

@@ -1,13 +1,4 @@
-// PhantomStream's messages and envelopes. What arrives is untrusted, so readers check each field as they use it.
-import { deflateSync } from "fflate";
-import lz from "lz-string";
-import { Message } from "../../relay/protocol/messages";
-import { inflateBounded, ProtocolError, parseJson } from "../protocol/frame";
-
-/** The relay's limits on a text frame, as sent and once decompressed. */
-const MAX_FRAME_BYTES = 1024 * 1024;
-const MAX_PLAIN_BYTES = 8 * 1024 * 1024;
-const MIN_PACKED_BYTES = 1024;
+// PhantomStream's DOM messages. What arrives is untrusted, so readers check each field as they use it.
 
 export type Nid = string;
 
@@ -108,34 +99,3 @@ export const VOID =
   /^(area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr)$/;
 /** The SVG and MathML elements inside which a parser reads HTML again. */
 export const HOLDS_HTML = /^(svg (foreignObject|desc|title)|math (m[ions]|mtext|annotation-xml))$/;
-
-export function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += 8192)
-    binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  return btoa(binary);
-}
-
-export function openEnvelope(frame: unknown): Message {
-  const { _lz, _ps, d } = frame as { _lz?: unknown; _ps?: unknown; d?: unknown };
-  // The relay has checked the size of this one, which lz-string cannot.
-  if (_lz) return Message.parse(JSON.parse(lz.decompressFromBase64(String(d))));
-  if (_ps === undefined) return Message.parse(frame);
-  if (_ps !== "deflate-raw") throw new ProtocolError("unknown envelope");
-  const deflated = Uint8Array.from(atob(String(d)), (char) => char.charCodeAt(0));
-  return Message.parse(parseJson(inflateBounded(deflated, MAX_PLAIN_BYTES)));
-}
-
-export function plainFrame(type: string, payload: object = {}): string {
-  return JSON.stringify({ type, payload, ts: Date.now() });
-}
-
-/** Undefined if the relay would refuse it. The relay unpacks it for viewers that cannot. */
-export function packedFrame(type: string, payload: object): string | undefined {
-  const plain = plainFrame(type, payload);
-  if (plain.length < MIN_PACKED_BYTES) return plain;
-  const bytes = new TextEncoder().encode(plain);
-  if (bytes.length > MAX_PLAIN_BYTES) return undefined;
-  const packed = JSON.stringify({ _ps: "deflate-raw", d: toBase64(deflateSync(bytes)) });
-  return packed.length <= MAX_FRAME_BYTES ? packed : undefined;
-}

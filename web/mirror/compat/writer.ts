@@ -1,12 +1,12 @@
 // One picture as a stream for stock viewers: takes the model's batches, and decides what to send when.
-import type { SourceState } from "../../relay/protocol/messages";
-import type { Asset } from "../../relay/source/assets";
+
+import type { Asset } from "../protocol/assets";
 import { type Batch, Op } from "../protocol/ops";
 import { Differ } from "./differ";
 import { Looks } from "./looks";
 import { Model, type ModelNode } from "./model";
 import { Printer } from "./printer";
-import { type Identity, type Mutation, packedFrame } from "./wire";
+import type { Identity, Mutation } from "./wire";
 
 const FLUSH_MS = 30;
 /** A stock viewer loses what arrives while a snapshot or a frame loads, so nothing follows one for a while. */
@@ -20,8 +20,9 @@ const MEDIA_SYNC_MS = 1000;
 const SNAPSHOT_BUDGETS = [5_000_000, 2_000_000, 600_000, 100_000];
 
 export interface WriterHost {
-  send(frame: string): void;
-  state(): SourceState | undefined;
+  /** Sends a message to stock viewers. Returns false if it is too large to send. */
+  send(type: string, payload: object): boolean;
+  state(): { url: string; title: string } | undefined;
   assetOf(hash: string): Asset | undefined;
 }
 
@@ -114,9 +115,7 @@ export class StockWriter {
   }
 
   #post(type: string, payload: object): boolean {
-    const frame = packedFrame(type, { ...payload, ...this.#shown?.identity });
-    if (frame) this.#host.send(frame);
-    return frame !== undefined;
+    return this.#host.send(type, { ...payload, ...this.#shown?.identity });
   }
 
   #hold(chars: number): void {

@@ -1,6 +1,6 @@
 // Assets that a viewer has or is waiting for, by content hash. It outlives pages, so a site's fonts
 // and images are fetched once.
-import { HASH_LENGTH } from "../../relay/protocol/messages";
+import { HASH_LENGTH } from "../protocol/assets";
 
 const MAX_IN_FLIGHT = 16;
 const RETRY_MS = 15_000;

@@ -1,9 +1,9 @@
 // A whole mirror in a script-less iframe: its streams, and what spans them. It knows no network.
 
-import type { NodeRef } from "../../relay/protocol/messages";
 import { attempt } from "../../util/attempt";
 import { isDocument, isElement } from "../dom";
 import { pointIn } from "../geometry";
+import type { NodeRef } from "../protocol/node-ref";
 import { type Op, type OpArguments, type PageDialog, TOP_STREAM, type Viewport } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
 import { Bindings } from "./bindings";

@@ -10,7 +10,7 @@ import {
   parentNode,
   walk,
 } from "../dom";
-import { ProtocolError } from "../protocol/frame";
+
 import {
   CLOSE,
   type MediaState,
@@ -141,13 +141,13 @@ export class Replica {
 
   #node(id: number): Node {
     const node = this.#nodes.get(id);
-    if (!node) throw new ProtocolError(`no node ${id}`);
+    if (!node) throw new Error(`no node ${id}`);
     return node;
   }
 
   #element(id: number): Element {
     const node = this.#node(id);
-    if (!isElement(node)) throw new ProtocolError(`node ${id} is no element`);
+    if (!isElement(node)) throw new Error(`node ${id} is no element`);
     return node;
   }
 

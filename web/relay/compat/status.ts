@@ -1,7 +1,7 @@
 // What a source tells stock viewers beside the page: whether there is one, and who controls it.
 
-import { plainFrame } from "../../mirror/compat/wire";
 import type { SourceState } from "../protocol/messages";
+import { plainFrame } from "./envelope";
 import { type StockTask, snapshotFields } from "./tasks";
 
 const NOT_READY: Partial<Record<SourceState["status"], string>> = {

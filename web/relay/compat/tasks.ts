@@ -1,6 +1,5 @@
 // Tasks in stock FSB's messages: ours as a stock dashboard reads them, and a stock source's as ours.
 import * as z from "zod/mini";
-import { plainFrame } from "../../mirror/compat/wire";
 import { REFUSALS, type Refusal, type Reply } from "../protocol/control";
 import { MAX_STEP_CHARS, MAX_STEPS, time } from "../protocol/supervision";
 import {
@@ -10,6 +9,7 @@ import {
   MAX_TASK_CHARS,
   type Task,
 } from "../protocol/tasks";
+import { plainFrame } from "./envelope";
 
 /** A stock dashboard gives up on a task after this long, so an older end is no news to it. */
 const NEWS_MS = 600_000;

@@ -1,6 +1,6 @@
 // Says what a viewer is pointing at: a spot in a mirrored element, with plain coordinates to fall back on.
 import { hitTest, likenessOf } from "../../mirror/geometry";
-import type { Spot, Target } from "../protocol/control";
+import type { Spot, Target } from "../../mirror/protocol/node-ref";
 import type { Viewer } from "../viewer/viewer";
 
 export interface Aim {

@@ -1,6 +1,6 @@
 // Remote control: what a viewer with a `control` grant sends, and what the source answers.
 import * as z from "zod/mini";
-import { NodeRef } from "./messages";
+import { Spot, Target } from "../../mirror/protocol/node-ref";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
 import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
 
@@ -14,19 +14,6 @@ const text = (most: number) => z.string().check(z.maxLength(most));
 const modifiers = z._default(z.int().check(z.gte(0), z.lte(15)), 0);
 const command = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
-
-/** `picture` is the sequence of the keyframe that the id belongs to, since each one reuses ids. */
-export const Target = z.extend(NodeRef, { picture: z.number() });
-export type Target = z.infer<typeof Target>;
-
-/** A spot in an element: which of its boxes, and how far from that box's corner. */
-export const Spot = z.extend(Target, {
-  box: z.int(),
-  left: z.number(),
-  top: z.number(),
-  likeness: text(200),
-});
-export type Spot = z.infer<typeof Spot>;
 
 const Pointer = command("pointer", {
   action: z.enum(["move", "down", "up", "wheel"]),

@@ -1,12 +1,5 @@
 // One native socket to the relay, kept open: heartbeats, backoff, and knowing when to give up.
-import {
-  decodeFrame,
-  encodeFrame,
-  type Fragment,
-  type Frame,
-  fragments,
-  type Kind,
-} from "../../mirror/protocol/frame";
+import { decodeFrame, encodeFrame, type Fragment, type Frame, fragments, type Kind } from "./frame";
 import { CloseCode, Notice } from "./messages";
 
 /** The last three are final: the link does not dial again. */

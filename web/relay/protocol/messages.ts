@@ -1,5 +1,7 @@
 // JSON messages around the DOM stream: relay notices, the source's state, requests and replies.
 import * as z from "zod/mini";
+import { HASH_LENGTH } from "../../mirror/protocol/assets";
+import { NodeRef } from "../../mirror/protocol/node-ref";
 
 export const Scope = z.enum(["view", "control", "agent"]);
 export type Scope = z.infer<typeof Scope>;
@@ -66,12 +68,7 @@ export const SourceState = z.object({
 });
 export type SourceState = z.infer<typeof SourceState>;
 
-/** An element in a mirror: its stream, then its id within that stream. */
-export const NodeRef = z.object({ stream: z.number(), id: z.number() });
-export type NodeRef = z.infer<typeof NodeRef>;
-
 export const MAX_HASHES_PER_REQUEST = 256;
-export const HASH_LENGTH = 32;
 
 /** The body of a Request frame, which any viewer may send. */
 export const Request = z.discriminatedUnion("type", [

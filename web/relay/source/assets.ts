@@ -1,8 +1,7 @@
 // The source's store of images and fonts, named by content hash. Nothing else gets in.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { MAX_ASSET_BYTES } from "../../mirror/protocol/asset-limits";
-import { HASH_LENGTH } from "../protocol/messages";
+import { type Asset, HASH_LENGTH, MAX_ASSET_BYTES } from "../../mirror/protocol/assets";
 
 /** Past this, the assets that were used longest ago are dropped. */
 const MAX_STORE_BYTES = 128 * 1024 * 1024;
@@ -22,14 +21,6 @@ const SIGNATURES: [RegExp, string][] = [
   [/^(00010000|74727565|74746366)/, "font/ttf"],
   [/^4f54544f/, "font/otf"],
 ];
-
-export interface Asset {
-  hash: string;
-  type: string;
-  bytes: Uint8Array;
-  /** Where it came from, for stock viewers, which load what is not sent to them. */
-  url?: string;
-}
 
 export class AssetStore {
   readonly #assets = new Map<string, Asset>();

@@ -1,5 +1,5 @@
 // The source's side of remote agents' calls. The relay seats a peer for each, which cancels it by leaving.
-import { type Frame, Kind, parseJson, unpack } from "../../mirror/protocol/frame";
+import { type Frame, Kind, parseJson, unpack } from "../protocol/frame";
 import type { RelayLink } from "../protocol/link";
 import type { Watcher } from "../protocol/messages";
 

@@ -1,11 +1,11 @@
 // The source's side of remote control, in every dialect. This is its one check of a sender's scope.
 
-import { plainFrame } from "../../mirror/compat/wire";
-import { Kind } from "../../mirror/protocol/frame";
 import { fromStockCommand } from "../compat/control";
+import { plainFrame } from "../compat/envelope";
 import { controlFrames, navigateResult, statusFrame } from "../compat/status";
 import { refusedTaskFrame, type StockReport } from "../compat/tasks";
 import { Control, type Refusal } from "../protocol/control";
+import { Kind } from "../protocol/frame";
 import type { RelayLink } from "../protocol/link";
 import type { Message, SourceState, Watcher } from "../protocol/messages";
 

@@ -1,18 +1,13 @@
 // The source's end of the relay: numbers the stream's frames, serves assets, and says when to capture.
 
 import { StockWriter } from "../../mirror/compat/writer";
-import { concat, type Frame, fragments, Kind, parseJson, unpack } from "../../mirror/protocol/frame";
+import type { NodeRef } from "../../mirror/protocol/node-ref";
 import { type Batch, Op, TOP_STREAM } from "../../mirror/protocol/ops";
+import { packedFrame } from "../compat/envelope";
 import { noPageFrames } from "../compat/status";
+import { concat, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
 import { type LinkStatus, RelayLink } from "../protocol/link";
-import {
-  type Dialect,
-  type NodeRef,
-  type Notice,
-  Request,
-  type SourceState,
-  type Watcher,
-} from "../protocol/messages";
+import { type Dialect, type Notice, Request, type SourceState, type Watcher } from "../protocol/messages";
 import { AssetStore } from "./assets";
 import { type AgentCall, Calls } from "./calls";
 import { Commands, type ControlHandler, type Reporter } from "./commands";
@@ -144,7 +139,11 @@ export class Publisher implements Sink {
   #openStock(): { writer: StockWriter; stop: AbortController } {
     const stop = new AbortController();
     const host = {
-      send: (frame: string) => this.link.sendText(frame),
+      send: (type: string, payload: object) => {
+        const frame = packedFrame(type, payload);
+        if (frame) this.link.sendText(frame);
+        return frame !== undefined;
+      },
       state: () => this.#state,
       assetOf: (hash: string) => this.#assets.get(hash),
     };

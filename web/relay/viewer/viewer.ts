@@ -1,15 +1,16 @@
 // Watches one room: takes the relay's frames to a mirror, and knows whether that mirror is live.
-import { StockFollower } from "../../mirror/compat/follower";
-import { openEnvelope } from "../../mirror/compat/wire";
-import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../../mirror/protocol/frame";
+
 import type { Batch, PageDialog } from "../../mirror/protocol/ops";
 import { AssetCache } from "../../mirror/viewer/asset-cache";
 import { Inbox } from "../../mirror/viewer/inbox";
 import { Mirror } from "../../mirror/viewer/mirror";
 import { Policy } from "../../mirror/viewer/policy";
 import { Stage } from "../../mirror/viewer/stage";
+import { openEnvelope } from "../compat/envelope";
+import { StockFollower } from "../compat/stock-source";
 import { StockTasks } from "../compat/tasks";
 import { Control, type ControlDraft, Reply, type TabList } from "../protocol/control";
+import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
 import { type LinkStatus, RelayLink } from "../protocol/link";
 import { type Dialect, type Notice, type Request, SourceState, type Welcome } from "../protocol/messages";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";

@@ -2,9 +2,9 @@
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { PART_BYTES, SyncApi } from "../../../../web/api/sync";
-import type { Bytes } from "../../../../web/mirror/protocol/frame";
 import { encodeStart, MAX_BYTES, MAX_DURATION_MS, RecordingInfo } from "../../../../web/recording/format";
 import { RecordingWriter } from "../../../../web/recording/writer";
+import type { Bytes } from "../../../../web/relay/protocol/frame";
 import { filled, hideFilledInUrl } from "../../../shared/redact";
 import { repeat, stayAwake } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";

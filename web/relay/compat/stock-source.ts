@@ -1,14 +1,15 @@
 // A viewer's dealings with a stock source: its messages, its status, and restarting its stream, which
 // it does not do by itself after a navigation.
 
-import { type Family, toStockCommands } from "../../relay/compat/control";
-import type { StockTasks } from "../../relay/compat/tasks";
-import type { Control, Reply } from "../../relay/protocol/control";
-import type { Message, SourceState } from "../../relay/protocol/messages";
-import { Op, type PageDialog, TOP_STREAM } from "../protocol/ops";
-import type { Mirror } from "../viewer/mirror";
-import { StockReader } from "./reader";
-import { type Identity, type Markup, type MediaSync, type Mutation, plainFrame, type Snapshot } from "./wire";
+import { StockReader } from "../../mirror/compat/reader";
+import type { Identity, Markup, MediaSync, Mutation, Snapshot } from "../../mirror/compat/wire";
+import { Op, type PageDialog, TOP_STREAM } from "../../mirror/protocol/ops";
+import type { Mirror } from "../../mirror/viewer/mirror";
+import type { Control, Reply } from "../protocol/control";
+import type { Message, SourceState } from "../protocol/messages";
+import { type Family, toStockCommands } from "./control";
+import { plainFrame } from "./envelope";
+import type { StockTasks } from "./tasks";
 
 /** Stock FSB reports a navigation only when asked for its status. */
 const POLL_MS = 1500;
