@@ -1,0 +1,40 @@
+// The layers of the extension, the web code and the server, each from top to bottom.
+//
+// A row imports only from rows below it, and the entries of one row do not import each other. An entry
+// is a file, a folder (`ui/`), a folder's own files (`background/*`), or a list of those that may
+// import each other as long as they form no circle.
+export const LAYERS = {
+  "extension/": [
+    ["entries/", "static/"],
+    ["ui/"],
+    ["background/*"],
+    [["background/mcp/", "background/supervision/"]],
+    ["background/features/"],
+    ["background/dispatch/"],
+    ["background/sharing/"],
+    ["background/platform/"],
+    [["content/mirror/", "content/automation/"]],
+    ["content/dom/"],
+    ["shared/"],
+  ],
+  "web/": [
+    ["entries/"],
+    ["dashboard/", "site/"],
+    ["tasks/", "recording/"],
+    ["ui/", "api/"],
+    ["relay/"],
+    ["mirror/"],
+    ["util/", "styles.d.ts"],
+  ],
+  "server/": [
+    ["main.rs", "build.rs"],
+    ["lib.rs"],
+    ["server.rs", "admin.rs"],
+    ["api/", "site/", "mcp/"],
+    ["state.rs"],
+    ["relay/", "auth/"],
+    ["store/"],
+    ["domain/", "config.rs", "observe/"],
+    ["testing.rs"],
+  ],
+};
