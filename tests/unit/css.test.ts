@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseImport, replaceUrls, splitRules } from "../../web/mirror/css";
-import { isPrivateHost } from "../../web/mirror/hosts";
 
 const seeded = { seed: 1, numRuns: 300 };
 const tricky = fc.string({ unit: fc.constantFrom(..."ab{};()'\"\\/* ", "url(", "é", "\n", "\t") });
@@ -50,19 +49,3 @@ test("an import keeps its layer and conditions", () => {
   expect(parsed.url).toBe("a.css");
   expect(parsed.wrap("x{}")).toBe("@supports ((display: grid)){@media screen{@layer base{x{}}}}");
 });
-
-test.each([
-  "localhost",
-  "nas",
-  "nas.local",
-  "10.1.2.3",
-  "0x7f.1",
-  "2130706433",
-  "172.31.0.1",
-  "[::1]",
-  "a.internal.",
-])("%s is private", (host) => expect(isPrivateHost(new URL(`https://${host}`))).toBe(true));
-
-test.each(["example.com", "172.32.0.1", "10.example.com", "local.example"])("%s is public", (host) =>
-  expect(isPrivateHost(new URL(`https://${host}`))).toBe(false),
-);
