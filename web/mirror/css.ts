@@ -1,6 +1,7 @@
-// Reading CSS as text, for the few things that the CSSOM cannot tell or do.
+// Parses and rewrites CSS as text, for the few things that the CSSOM cannot do.
 
 const ESCAPE = String.raw`\\(?:\r\n|[^])`;
+/** The regular expression source of a quoted CSS string. */
 export const STRING = ['"', "'"]
   .map((q) => String.raw`${q}[^${q}\\\n]*(?:${ESCAPE}[^${q}\\\n]*)*${q}`)
   .join("|");
@@ -22,7 +23,7 @@ export function quote(text: string): string {
   return `"${text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)}"`;
 }
 
-/** Passes each `url()` and its offset to `replace`, which returns another URL or leaves it be. */
+/** Rewrites each `url()`. `replace` gets the URL and its offset, and returns undefined to keep it. */
 export function replaceUrls(css: string, replace: (url: string, at: number) => string | undefined): string {
   return css.replace(URLS, (whole, token: string | undefined, at: number) => {
     const next = token === undefined ? undefined : replace(unquote(token), at);
@@ -30,7 +31,7 @@ export function replaceUrls(css: string, replace: (url: string, at: number) => s
   });
 }
 
-/** A sheet's top-level rules as their author wrote them, without comments. */
+/** Splits a sheet into its top-level rules, as their author wrote them but without comments. */
 export function splitRules(css: string): string[] {
   const rules: string[] = [];
   let rule = "";
@@ -53,21 +54,23 @@ export function splitRules(css: string): string[] {
   return rules;
 }
 
-/** Where CSS leaves the choice of colour scheme to the device, makes it. */
-export function settleScheme(css: string, isDark: () => boolean): string {
+/**
+ * Replaces a `color-scheme` of "light dark" by the one in use, so that the viewer's device does not choose.
+ */
+export function resolveColorScheme(css: string, isDark: () => boolean): string {
   return css.replace(
     /(^|color-scheme\s*:)\s*(?:light dark|dark light)\b/gi,
     (_, start) => `${start}${isDark() ? "dark" : "light"}`,
   );
 }
 
-export interface Import {
+export interface ImportRule {
   url: string;
-  /** Puts the imported rules under the import's layer, supports and media conditions. */
+  /** Wraps the imported rules in the import's layer, supports and media conditions. */
   wrap(rules: string): string;
 }
 
-export function parseImport(rule: string): Import | undefined {
+export function parseImport(rule: string): ImportRule | undefined {
   const match = IMPORT.exec(rule);
   if (!match) return undefined;
   const blocks: string[] = [];
@@ -91,11 +94,11 @@ export function parseImport(rule: string): Import | undefined {
   };
 }
 
-/** The declaration that holds offset `at`: its property, and its rule's prelude and body. */
+/** Finds the declaration at offset `at`. Returns its property, and its rule's prelude and body. */
 export function declarationAt(css: string, at: number): { prelude: string; property: string; body: string } {
   const open = css.lastIndexOf("{", at);
-  const after = (marks: string, before: number) =>
-    Math.max(...[...marks].map((mark) => css.lastIndexOf(mark, before))) + 1;
+  const after = (delimiters: string, before: number) =>
+    Math.max(...[...delimiters].map((delimiter) => css.lastIndexOf(delimiter, before))) + 1;
   const start = after("{;", at);
   return {
     prelude: css.slice(after("{};", open - 1), open).trim(),

@@ -1,4 +1,4 @@
-// DOM access that a page cannot redirect: a form's fields shadow its properties by name.
+// DOM accessors that read from the prototypes, because a form's named fields shadow its own properties.
 import { attempt } from "../util/attempt";
 
 function getter<T, K extends keyof T>(prototype: T, name: K): (node: T) => T[K] {
@@ -17,7 +17,7 @@ export const isDocument = (node: Node): node is Document => nodeType(node) === N
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
 
-/** The parent, crossing out of shadow roots and same-origin frames. */
+/** Returns the parent, crossing out of shadow roots and same-origin frames. */
 export function outerParent(node: Node): Node | null {
   const parent = parentNode(node);
   if (parent) return parent;
@@ -25,7 +25,7 @@ export function outerParent(node: Node): Node | null {
   return nodeType(node) === Node.DOCUMENT_FRAGMENT_NODE ? ((node as ShadowRoot).host ?? null) : null;
 }
 
-/** Visits `root` and all under it in document order, without recursion. */
+/** Visits `root` and its descendants in document order, without recursion. */
 export function walk(root: Node, visit: (node: Node) => void): void {
   for (let node: Node | null = root; node; ) {
     visit(node);
@@ -38,7 +38,7 @@ export function walk(root: Node, visit: (node: Node) => void): void {
   }
 }
 
-/** The same-origin document that a frame, an object or an embed shows. */
+/** Returns the same-origin document inside a frame, an object or an embed. */
 export function documentIn(element: Element): Document | null {
   const { contentDocument } = element as HTMLIFrameElement;
   if (contentDocument !== undefined) return contentDocument;

@@ -1,11 +1,12 @@
 // Watches a document while an action runs, waits for it to settle, and reports what changed.
-import { isSecret, SECRET_PLACEHOLDER } from "../../../web/mirror/capture/privacy";
+
+import { isSecret } from "../../../web/mirror/capture/secret-fields";
+import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
 import { isElement, localName } from "../../../web/mirror/dom";
 import { focusedIn } from "../../../web/mirror/geometry";
 import { shadowRootOf } from "../dom/shadow-roots";
 import {
   attributeOf,
-  coverOf,
   cut,
   drawnText,
   fieldValue,
@@ -14,6 +15,7 @@ import {
   isChecked,
   isOurs,
   isVisible,
+  privacyModeOf,
   selectorOf,
   squeeze,
 } from "./describe-element";
@@ -71,7 +73,7 @@ export function watchChanges(): void {
     changedAt: 0,
     roots,
     fields: new Map(
-      fields.filter((field) => coverOf(field) !== "block").map((field) => [field, stateOf(field)]),
+      fields.filter((field) => privacyModeOf(field) !== "block").map((field) => [field, stateOf(field)]),
     ),
     dialogs: new Set(dialogsIn(roots)),
     title: document.title,
@@ -133,7 +135,7 @@ export function takeChanges() {
   const attributes = new Map<Element, Map<string, string | null>>();
   for (const { type, target, addedNodes, removedNodes, attributeName, oldValue } of records) {
     const parent = isElement(target) ? target : target.parentElement;
-    if (parent && coverOf(parent)) continue;
+    if (parent && privacyModeOf(parent)) continue;
     // New text is reported as the element that holds it.
     for (const node of type === "characterData" ? [target] : addedNodes) {
       const element = isElement(node) ? node : node.textContent?.trim() && parent;
@@ -145,7 +147,7 @@ export function takeChanges() {
     if (!before.has(attributeName)) attributes.set(parent, before.set(attributeName, oldValue));
   }
   const isTold = (element: Element) =>
-    !/^(script|style|link|meta)$/.test(localName(element)) && coverOf(element) !== "block";
+    !/^(script|style|link|meta)$/.test(localName(element)) && privacyModeOf(element) !== "block";
   const changed = [...attributes]
     .filter(([element]) => element.isConnected && !added.has(element))
     .slice(0, MAX_LISTED)

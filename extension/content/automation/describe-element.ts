@@ -1,15 +1,13 @@
 // What a tool may say about an element: its name, value and state, under the mirror's privacy rules.
 import { computeAccessibleName, getRole } from "dom-accessibility-api";
 import {
-  type Cover,
-  filled,
-  isField,
-  isSecret,
   maskText,
   Privacy,
+  type PrivacyMode,
   type PrivacyOptions,
-  SECRET_PLACEHOLDER,
 } from "../../../web/mirror/capture/privacy";
+import { filledSecrets, isField, isSecret } from "../../../web/mirror/capture/secret-fields";
+import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
 import { isElement, localName, matches, outerParent } from "../../../web/mirror/dom";
 import { attempt } from "../../../web/util/attempt";
 import { withoutEchoes } from "./secret-occurrences";
@@ -23,7 +21,7 @@ export function setPrivacy(options: PrivacyOptions): void {
 export const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
 /** Hides filled secrets first, since half of one would not be recognised later. */
 export function cut(whole: string, most: number): string {
-  const text = whole.length > most ? filled.hide(whole) : whole;
+  const text = whole.length > most ? filledSecrets.hide(whole) : whole;
   return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
@@ -35,17 +33,18 @@ export const drawnText = (element: Element): string =>
 export const isOurs = (node: Node): boolean =>
   isElement(node) && /^fsb-(banner|overlay)$/.test(localName(node));
 
-export function coverOf(node: Node): Cover | undefined {
-  let cover: Cover | undefined;
+export function privacyModeOf(node: Node): PrivacyMode | undefined {
+  let cover: PrivacyMode | undefined;
   for (let at: Node | null = node; at && privacy.selector && cover !== "block"; at = outerParent(at))
-    cover = (isElement(at) && privacy.coverOf(at)) || cover;
+    cover = (isElement(at) && privacy.privacyModeOf(at)) || cover;
   return cover;
 }
 
 /** `text`, which was drawn from `sources` or from anything in them. */
 export function guarded(text: string, ...sources: Element[]): string {
   const { selector } = privacy;
-  if (selector && sources.some((one) => coverOf(one) || one.querySelector(selector))) return maskText(text);
+  if (selector && sources.some((one) => privacyModeOf(one) || one.querySelector(selector)))
+    return maskText(text);
   const fields = sources.flatMap((one) => [
     one,
     ...one.querySelectorAll("input,textarea"),
@@ -130,7 +129,7 @@ export function attributeOf(element: Element, name: string): string | null {
   const value = element.getAttribute(name);
   if (!value) return value;
   if (name.toLowerCase() === "value" && isSecret(element)) return SECRET_PLACEHOLDER;
-  return coverOf(element) && !/^(id|class|type|role)$/i.test(name) ? maskText(value) : value;
+  return privacyModeOf(element) && !/^(id|class|type|role)$/i.test(name) ? maskText(value) : value;
 }
 
 /** A selector that finds this element again, and only it. */

@@ -1,7 +1,7 @@
 // Runs in a page: which of its fields are which part of a login or a card.
 import { matches } from "../../../web/mirror/dom";
 import type { CardPart, Part } from "../../shared/vault-form";
-import { coverOf, isDisabled, nameOf } from "./describe-element";
+import { isDisabled, nameOf, privacyModeOf } from "./describe-element";
 import { rootsIn } from "./find";
 import { sightOf } from "./visibility";
 
@@ -69,7 +69,7 @@ function usableFields(): Field[] {
       .filter(
         (field) => TYPES.test(field.type) && !isDisabled(field) && !matches(field, "[aria-hidden=true]"),
       )
-      .filter((field) => coverOf(field) !== "block" && sightOf(field))
+      .filter((field) => privacyModeOf(field) !== "block" && sightOf(field))
       // Some pages keep an empty field read-only until it has the focus.
       .filter((field) => !(matches(field, "[readonly]") && field.value))
       .slice(0, MAX_FIELDS)

@@ -1,12 +1,20 @@
 // The page's part in actions on fields, selections and scroll positions.
-import { isSecret } from "../../../web/mirror/capture/privacy";
+import { isSecret } from "../../../web/mirror/capture/secret-fields";
 import { matches, outerParent } from "../../../web/mirror/dom";
 import { focusedIn } from "../../../web/mirror/geometry";
 import { ToolError } from "../../shared/errors";
 import { announceChange, chooseOption } from "../dom/select-option";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";
 import { stir } from "./changes";
-import { coverOf, fieldValue, guarded, isChecked, isDisabled, isVisible, squeeze } from "./describe-element";
+import {
+  fieldValue,
+  guarded,
+  isChecked,
+  isDisabled,
+  isVisible,
+  privacyModeOf,
+  squeeze,
+} from "./describe-element";
 import { find, rootsIn } from "./find";
 import { frameIdOf } from "./frames";
 import { handleOf } from "./refs";
@@ -129,7 +137,7 @@ export function describeFocus(): { inner?: number; isSecret: boolean; isBlocked:
   for (let inner = element; inner; inner = shadowRootOf(inner)?.activeElement ?? null) element = inner;
   if (!element) return { isSecret: false, isBlocked: false };
   const inner = matches(element, "iframe,frame") ? (frameIdOf(element) ?? -1) : undefined;
-  return { inner, isSecret: isSecret(element), isBlocked: coverOf(element) === "block" };
+  return { inner, isSecret: isSecret(element), isBlocked: privacyModeOf(element) === "block" };
 }
 
 /** The button that would submit the focused field's form. */

@@ -2,7 +2,7 @@
 import { matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { announceChange } from "../dom/select-option";
-import { coverOf, isDisabled } from "./describe-element";
+import { isDisabled, privacyModeOf } from "./describe-element";
 import { find, rootsIn } from "./find";
 import { handleOf } from "./refs";
 
@@ -14,7 +14,7 @@ let parts: Uint8Array<ArrayBuffer>[] = [];
 function inputOf(element: Element): HTMLInputElement | undefined {
   const inner = [...rootsIn(element)].flatMap((root) => [...root.querySelectorAll(INPUT)]);
   const inputs = [element.closest("label")?.control ?? element, ...inner].filter(
-    (one) => matches(one, INPUT) && coverOf(one) !== "block",
+    (one) => matches(one, INPUT) && privacyModeOf(one) !== "block",
   );
   return (inputs.find((one) => !isDisabled(one)) ?? inputs[0]) as HTMLInputElement | undefined;
 }

@@ -2,7 +2,7 @@
 import { isElement, localName, matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { shadowRootOf } from "../dom/shadow-roots";
-import { coverOf, drawnText, isOurs, isVisible, squeeze } from "./describe-element";
+import { drawnText, isOurs, isVisible, privacyModeOf, squeeze } from "./describe-element";
 import { referredTo } from "./refs";
 
 type Root = Document | ShadowRoot | Element;
@@ -42,7 +42,7 @@ function byText(typed: string): Element[] {
     const isWhole = fold(text) === wanted;
     const rank =
       (squeeze(text) === (quoted ?? typed) ? 0 : isWhole ? 2 : 4) + (element.closest(CONTROLS) ? 0 : 1);
-    if ((isWhole || quoted === undefined) && !coverOf(element)) found.push([rank, element]);
+    if ((isWhole || quoted === undefined) && !privacyModeOf(element)) found.push([rank, element]);
   };
   const descend = (parent: ParentNode): boolean => {
     const holders = [...parent.children].filter(
@@ -108,7 +108,7 @@ export function find(typed: string, preferVisible = false): Element {
   let first: Element | undefined;
   try {
     for (const element of referred ? [referred] : candidates(selector)) {
-      if (isOurs(element) || coverOf(element) === "block") continue;
+      if (isOurs(element) || privacyModeOf(element) === "block") continue;
       if ((!preferVisible && !/^text ?=/i.test(selector)) || isVisible(element)) return element;
       first ??= element;
     }

@@ -1,9 +1,9 @@
 // What tells an element from the others on its page, in terms that outlast a change of markup.
-import { isField } from "../../../web/mirror/capture/privacy";
+import { isField } from "../../../web/mirror/capture/secret-fields";
 import { localName } from "../../../web/mirror/dom";
 import type { ElementFingerprint } from "../../background/features/history/session";
 import { REDACTED } from "../../shared/redact";
-import { coverOf, infoOf, isEditor, isVisible, labelOf } from "./describe-element";
+import { infoOf, isEditor, isVisible, labelOf, privacyModeOf } from "./describe-element";
 import { rootsIn } from "./find";
 import { above, innermost, isSameSet, plain, rowTexts, Twins } from "./nearby-text";
 
@@ -14,7 +14,7 @@ const MAX_LOOK_WORDS = 12;
 export const everywhere = (selector: string, inShadow: boolean): Element[] =>
   (inShadow ? [...rootsIn(document)].slice(1) : [document])
     .flatMap((root) => [...root.querySelectorAll(selector)])
-    .filter((element) => coverOf(element) !== "block");
+    .filter((element) => privacyModeOf(element) !== "block");
 
 /** A link's count, as in "Inbox (3)", is no part of its name. */
 export const fold = (name: string, role: string): string =>
@@ -88,7 +88,7 @@ export function marksOf(element: Element): ElementFingerprint {
   return {
     ...info,
     ...{ text: plain(info.text), origin: window.origin, look, isHidden },
-    keys: coverOf(element) ? [] : keysOf(element).filter(isOwn),
+    keys: privacyModeOf(element) ? [] : keysOf(element).filter(isOwn),
     near: resembling.some((other) => isSameSet(twins.textsOf(other), near)) ? [] : near,
     twins: others.length === 0 ? "none" : resembling.length > 0 ? "close" : "distinct",
   };

@@ -1,7 +1,7 @@
 // Which element shows which of Chrome's frames. A frame proves it by posting a token from the worker.
 import { outOfFrame, type Point } from "../../../web/mirror/geometry";
 import { ToolError } from "../../shared/errors";
-import { coverOf } from "./describe-element";
+import { privacyModeOf } from "./describe-element";
 import { rootsIn } from "./find";
 
 const GREETING_TIMEOUT_MS = 1000;
@@ -37,7 +37,8 @@ export function frameElement(frameId: number): Element {
 }
 
 /** Whether the owner's selectors keep a frame's content from tools. */
-export const isFrameCovered = (frameId: number): boolean => coverOf(frameElement(frameId)) !== undefined;
+export const isFrameCovered = (frameId: number): boolean =>
+  privacyModeOf(frameElement(frameId)) !== undefined;
 
 /** Where points of a frame's viewport are in this one. */
 export const liftPoints = (frameId: number, points: Point[]): Point[] =>

@@ -2,7 +2,7 @@
 import { maskText } from "../../../web/mirror/capture/privacy";
 import { matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
-import { coverOf, guarded, privacy, squeeze } from "./describe-element";
+import { guarded, privacy, privacyModeOf, squeeze } from "./describe-element";
 import { handleOf } from "./refs";
 
 const GRID = "#waffle-grid-container";
@@ -15,7 +15,7 @@ function send(kind: "copy" | "paste", clipboardData: DataTransfer): boolean {
     throw new ToolError("ELEMENT_NOT_FOUND", "The sheet did not go to that range.", {
       next: "Check that the range is within the sheet.",
     });
-  if (coverOf(document.querySelector(GRID) ?? target) === "block")
+  if (privacyModeOf(document.querySelector(GRID) ?? target) === "block")
     throw new ToolError("SITE_NOT_ALLOWED", "The browser's owner has blocked this grid.");
   return !target.dispatchEvent(new ClipboardEvent(kind, { clipboardData, bubbles: true, cancelable: true }));
 }
@@ -32,7 +32,7 @@ export function copyCells(): string | undefined {
   if (!send("copy", data) && !data.types.length) return undefined;
   const [text, grid] = [data.getData("text/plain"), document.querySelector(GRID) ?? document.documentElement];
   // Copied text does not say which element it came from, so anything masked in the grid masks it all.
-  const isMasked = privacy.selector && (coverOf(grid) || grid.querySelector(privacy.selector));
+  const isMasked = privacy.selector && (privacyModeOf(grid) || grid.querySelector(privacy.selector));
   return isMasked ? text.replace(/[^"]+/g, maskText) : text;
 }
 

@@ -2,11 +2,11 @@
 /// <reference lib="esnext.iterator" />
 /// <reference lib="esnext.collection" />
 
-import { isField } from "../../../web/mirror/capture/privacy";
+import { isField } from "../../../web/mirror/capture/secret-fields";
 import { isElement, localName, matches, outerParent } from "../../../web/mirror/dom";
 import { redactText } from "../../shared/redact";
 import { shadowRootOf } from "../dom/shadow-roots";
-import { coverOf, cut, isOurs, squeeze } from "./describe-element";
+import { cut, isOurs, privacyModeOf, squeeze } from "./describe-element";
 import { safeData } from "./secret-occurrences";
 
 /** How many runs of text are kept of an element's row, card or section. */
@@ -38,7 +38,7 @@ export function innermost(elements: Element[]): Element[] {
 
 function* textsIn(node: Node, except: Node): Generator<string> {
   if (node instanceof Text) {
-    const text = node.data.trim() && !coverOf(node) && plain(safeData(node).replace(AGE, ""));
+    const text = node.data.trim() && !privacyModeOf(node) && plain(safeData(node).replace(AGE, ""));
     if (text) yield text;
   }
   if (!isElement(node) || node === except || isOurs(node)) return;

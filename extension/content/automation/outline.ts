@@ -4,7 +4,7 @@ import { maskText } from "../../../web/mirror/capture/privacy";
 import { isElement, localName, matches, nodeType } from "../../../web/mirror/dom";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { ACTIVE_CURSOR, ownCursors } from "./cursors";
-import { coverOf, isEditor, isOurs, privacy } from "./describe-element";
+import { isEditor, isOurs, privacy, privacyModeOf } from "./describe-element";
 import { frameIdOf } from "./frames";
 import { safeData } from "./secret-occurrences";
 
@@ -152,7 +152,7 @@ export function outline(root: Element, withControls: boolean): Line[] {
     }
     const tag = localName(node);
     if (UNRENDERED.test(tag) || isOurs(node)) return;
-    const [style, cover] = [getComputedStyle(node), privacy.coverOf(node)];
+    const [style, cover] = [getComputedStyle(node), privacy.privacyModeOf(node)];
     const display = style.getPropertyValue("display");
     if (display === "none" || cover === "block") return;
     // Empty for an element without a box of its own.
@@ -229,6 +229,6 @@ export function outline(root: Element, withControls: boolean): Line[] {
     isInControl: false,
     depth: 0,
   } as const;
-  visit(root, { ...start, isMasked: coverOf(root) !== undefined });
+  visit(root, { ...start, isMasked: privacyModeOf(root) !== undefined });
   return lines;
 }

@@ -1,6 +1,6 @@
 // Keeps out of a screenshot what a snapshot keeps out. It paints with animations, which follow their
 // element wherever it moves and change nothing in the DOM.
-import { isSecret } from "../../../web/mirror/capture/privacy";
+import { isSecret } from "../../../web/mirror/capture/secret-fields";
 import { matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { shadowRootOf } from "../dom/shadow-roots";
@@ -66,7 +66,7 @@ class Veil {
   }
 
   #isPrivate(element: Element): boolean {
-    if (privacy.coverOf(element)) return true;
+    if (privacy.privacyModeOf(element)) return true;
     if (matches(element, "embed") || (element as HTMLIFrameElement).contentWindow)
       return !this.#frames[frameIdOf(element) ?? -1];
     const { type, value } = element as HTMLInputElement;

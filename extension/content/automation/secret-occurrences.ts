@@ -1,5 +1,5 @@
 // Runs in a page: the texts that repeat a secret which the vault has filled in, or a piece of one.
-import { filled } from "../../../web/mirror/capture/privacy";
+import { filledSecrets } from "../../../web/mirror/capture/secret-fields";
 import { outerParent } from "../../../web/mirror/dom";
 
 /** Kept after a node leaves the page, since a change report tells of removed ones too. */
@@ -18,7 +18,7 @@ function search(root: Node): void {
   if (searched.size === 0) queueMicrotask(() => searched.clear());
   searched.add(root);
   const texts = textsIn(root);
-  const all = filled.hideAcross(texts.map(({ data }) => data));
+  const all = filledSecrets.hideAcross(texts.map(({ data }) => data));
   for (const [at, text] of texts.entries()) {
     const { data } = text;
     if (all[at] !== data) echoes.set(text, { data, hidden: all[at] ?? "" });
@@ -27,13 +27,13 @@ function search(root: Node): void {
 
 /** A text node's data, without any secret. */
 export function safeData(text: Text): string {
-  if (filled.list.length > 0) search(text.getRootNode());
+  if (filledSecrets.list.length > 0) search(text.getRootNode());
   const echo = echoes.get(text);
   return echo?.data === text.data ? echo.hidden : text.data;
 }
 
 const echoesIn = (root: Node): Text[] =>
-  filled.list.length > 0 ? textsIn(root).filter((text) => safeData(text) !== text.data) : [];
+  filledSecrets.list.length > 0 ? textsIn(root).filter((text) => safeData(text) !== text.data) : [];
 
 /** `text`, which was drawn from `sources`, without the pieces of secrets in them. */
 export const withoutEchoes = (text: string, sources: Element[]): string =>
@@ -41,7 +41,7 @@ export const withoutEchoes = (text: string, sources: Element[]): string =>
     .flatMap(echoesIn)
     .reduce(
       (rest, echo) => rest.replaceAll(echo.data.trim(), () => safeData(echo).trim()),
-      filled.hide(text),
+      filledSecrets.hide(text),
     );
 
 /** The elements that draw them. A list draws its entries, and a host its shadow root's text. */

@@ -1,5 +1,5 @@
 // Finds and fills login and card fields, and finds where the page repeats what was filled.
-import { filled, markSecret } from "../../../web/mirror/capture/privacy";
+import { filledSecrets, markSecret } from "../../../web/mirror/capture/secret-fields";
 import type { Entry } from "../../background/features/vault/entries";
 import { ToolError } from "../../shared/errors";
 import type { Part, Values } from "../../shared/vault-form";
@@ -71,7 +71,7 @@ export function fillVaultFields(
 ): Part[] {
   if (window.origin !== origin)
     throw new ToolError("INVALID_ORIGIN", "The page went to another site before it was filled.");
-  filled.add(secrets);
+  filledSecrets.add(secrets);
   let fields = FINDERS[kind]();
   return [...fields.keys()].filter((part) => {
     // A page may redraw its form after each field.
@@ -98,4 +98,4 @@ export const listTexts = (): string[] =>
     location.href,
   ]);
 
-export const noteFilled = (secrets: string[]): void => filled.add(secrets);
+export const noteFilled = (secrets: string[]): void => filledSecrets.add(secrets);

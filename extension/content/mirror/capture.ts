@@ -1,7 +1,7 @@
 // Runs the recorder in one document for the worker, and lends it an extension's powers.
 
 import type { RecorderHost, StyleText } from "../../../web/mirror/capture/context";
-import { introduce } from "../../../web/mirror/capture/frames";
+import { announceStream } from "../../../web/mirror/capture/frames";
 import { type Recorder, record } from "../../../web/mirror/capture/recorder";
 import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/assets";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
@@ -63,8 +63,8 @@ export function serveCapture(port: chrome.runtime.Port): void {
         privacy,
         send: (batch) => post(JSON.stringify(batch)),
         supply,
-        photograph: stream === TOP_STREAM ? photograph : undefined,
-        own: banner.element,
+        screenshotCanvas: stream === TOP_STREAM ? photograph : undefined,
+        ignoredElement: banner.element,
         shadowRootOf,
         setEmbedded: (inner, embedded) => post({ type: "embedded", stream: inner, embedded }),
         fetchStyle: (url) =>
@@ -74,7 +74,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
           }),
       };
       for (const wait of stream === TOP_STREAM ? [] : INTRODUCE_AFTER_MS) {
-        setTimeout(() => recorder || life.signal.aborted || introduce(window, stream), wait);
+        setTimeout(() => recorder || life.signal.aborted || announceStream(window, stream), wait);
       }
     } else if (message.type === "start" && host) {
       run.abort();
@@ -93,7 +93,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
     } else if (message.type === "photographed") {
       onPhotographed?.(message.isTaken);
     } else if (message.type === "stills") {
-      recorder?.sendStills(message.id);
+      recorder?.sendVideoSnapshots(message.id);
     } else if (message.type === "style") {
       styles.get(message.url)?.(message.sheet);
       styles.delete(message.url);

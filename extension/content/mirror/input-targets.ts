@@ -2,11 +2,11 @@
 import type { Recorder } from "../../../web/mirror/capture/recorder";
 import { documentIn, isElement, localName } from "../../../web/mirror/dom";
 import {
+  elementSignature,
   focusedIn,
   hitTest,
   intoFrame,
   isFrameLike,
-  likenessOf,
   outOfFrame,
   type Point,
   pointIn,
@@ -36,7 +36,7 @@ export function answers(recorder: Recorder, banner: Banner): Questions {
   function admit(element: Element | undefined, point: Point): Admission {
     if (!element) return { likeness: "" };
     if (recorder.isBlocked(element)) return undefined;
-    if (!isFrameLike(element) || documentIn(element)) return { likeness: likenessOf(element) };
+    if (!isFrameLike(element) || documentIn(element)) return { likeness: elementSignature(element) };
     // A frame with no stream is one that the owner keeps from watchers.
     const stream = recorder.frames.get(element);
     return stream ? { stream, point: intoFrame(element, point) } : undefined;
@@ -72,7 +72,7 @@ export function answers(recorder: Recorder, banner: Banner): Questions {
       return admit(element, inner);
     },
 
-    exposure: recorder.exposureOf,
+    exposure: recorder.canvasVisibility,
 
     admitKeys: () => admit(focusedIn(document, shadowRootOf), [0, 0]),
 

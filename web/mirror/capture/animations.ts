@@ -1,20 +1,20 @@
-// Animations: those that scripts make, and how far along those from CSS already are.
+// Tracks animations: the keyframes of those that scripts make, and the progress of those from CSS.
 import { isElement } from "../dom";
 import { type AnimationState, Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { Signal } from "./signals";
+import { HookEvent } from "./hook-events";
 import type { Tree } from "./tree";
 
-function describe(animation: Animation): AnimationState | undefined {
-  // A transition is over in a moment, and the mirror starts its own when a style changes.
+function serializeAnimation(animation: Animation): AnimationState | undefined {
+  // Transitions are skipped: they are brief, and the mirror starts its own when a style changes.
   if ("transitionProperty" in animation || typeof animation.currentTime !== "number") return undefined;
   const effect = animation.effect as KeyframeEffect;
-  const made =
+  const definition =
     "animationName" in animation
       ? { name: String(animation.animationName) }
       : { keyframes: effect.getKeyframes(), timing: effect.getTiming() };
   return {
-    ...made,
+    ...definition,
     pseudo: effect.pseudoElement ?? undefined,
     time: animation.currentTime,
     at: Date.now(),
@@ -23,24 +23,25 @@ function describe(animation: Animation): AnimationState | undefined {
   };
 }
 
-export function animations(context: Context, tree: Tree): Feature {
-  const due = new Set<Element>();
+export function trackAnimations(context: Context, tree: Tree): Feature {
+  const dirty = new Set<Element>();
   const targetOf = (animation: Animation) => (animation.effect as KeyframeEffect | null)?.target;
 
   function send(element: Element, running: Animation[]): void {
     const id = context.idOf(element);
-    if (id) context.emit([Op.Animations, id, running.flatMap((animation) => describe(animation) ?? [])]);
+    if (id)
+      context.emit([Op.Animations, id, running.flatMap((animation) => serializeAnimation(animation) ?? [])]);
   }
 
   return {
-    signals: {
-      [Signal.Animation](target) {
-        if (isElement(target)) due.add(target);
-        context.wake();
+    hookEvents: {
+      [HookEvent.Animation](target) {
+        if (isElement(target)) dirty.add(target);
+        context.requestFlush();
       },
     },
     flush() {
-      for (const element of due) {
+      for (const element of dirty) {
         // Only the subtree form includes the element's own pseudo-elements.
         const all = element.getAnimations({ subtree: true });
         send(
@@ -48,7 +49,7 @@ export function animations(context: Context, tree: Tree): Feature {
           all.filter((animation) => targetOf(animation) === element),
         );
       }
-      due.clear();
+      dirty.clear();
     },
     ready() {
       for (const root of tree.roots) {

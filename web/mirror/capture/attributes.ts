@@ -1,26 +1,30 @@
-// Which attributes are sent, and in what form.
-import { replaceUrls, settleScheme } from "../css";
+// Decides which attributes are mirrored, and rewrites or masks their values.
+import { replaceUrls, resolveColorScheme } from "../css";
 import { resourceUrl } from "../protocol/ops";
 import type { Context } from "./context";
-import { DARK } from "./css-rules";
-import { isField, isSecret, maskText } from "./privacy";
+import { DARK_QUERY } from "./css-rules";
+import { maskText } from "./privacy";
+import { isField, isSecret } from "./secret-fields";
 import { fillLostLonghands, hasLostLonghands } from "./shorthands";
 
-/** A longer value is left out. */
+/** An attribute with a longer value is left out. */
 const MAX_VALUE_CHARS = 4_000_000;
 
-/** These draw nothing and often hold tokens, so only what a selector might count is kept. */
-const UNDRAWN = new Set(["script", "link", "base", "meta", "param"]);
+/** Elements that draw nothing and often hold tokens. They keep only attributes that a selector might test. */
+const METADATA_TAGS = new Set(["script", "link", "base", "meta", "param"]);
 const NEVER_SENT = new Set(["srcdoc", "srcset", "sizes", "nonce", "ping", "action", "formaction", "is"]);
 const URL_ATTRIBUTES = new Set(["src", "href", "xlink:href", "poster", "background", "data"]);
-const PICTURES = new Set(["input src", "video poster", "image href", "use href", "feImage href"]);
-const PAINT_SERVERS = new Set(["fill", "stroke", "filter", "mask", "clip-path"]);
-/** What a secret field or a masked element keeps: frameworks copy values into all sorts of attributes. */
+const IMAGE_ATTRIBUTES = new Set(["input src", "video poster", "image href", "use href", "feImage href"]);
+const SVG_URL_ATTRIBUTES = new Set(["fill", "stroke", "filter", "mask", "clip-path"]);
+/**
+ * The only attributes kept on a secret field or masked element: frameworks copy values into all sorts of
+ * others.
+ */
 const LAYOUT_ATTRIBUTES =
   /^(id|class|style|type|name|slot|part|role|dir|lang|hidden|open|size|rows|cols|(col|row)span|width|height|disabled|readonly|required|multiple|checked|for|popover|aria-(hidden|invalid|expanded|selected)|data-(state|v-\w+)|_ng.*)$/;
-const LABELS = /^(alt|title|placeholder|label|value)$/;
+const LABEL_ATTRIBUTES = /^(alt|title|placeholder|label|value)$/;
 
-/** The value to send, or null to leave the attribute out. */
+/** Returns the value to send, or null to leave the attribute out. */
 export function attributeValue(
   context: Context,
   element: Element,
@@ -30,10 +34,10 @@ export function attributeValue(
 ): string | null {
   const value = element.getAttribute(name);
   if (value === null || value.length > MAX_VALUE_CHARS) return null;
-  if (UNDRAWN.has(tag)) {
-    const kept = tag === "meta" && element.getAttribute("name") === "color-scheme";
-    if (kept && name === "content") return withScheme(context, value);
-    return kept || name === "id" || name === "class" ? value : null;
+  if (METADATA_TAGS.has(tag)) {
+    const isColorScheme = tag === "meta" && element.getAttribute("name") === "color-scheme";
+    if (isColorScheme && name === "content") return rewriteColorScheme(context, value);
+    return isColorScheme || name === "id" || name === "class" ? value : null;
   }
   if (name === "class") return value;
   if (name === "style") return inlineStyle(context, element, value);
@@ -42,25 +46,25 @@ export function attributeValue(
     return LAYOUT_ATTRIBUTES.test(name) || name === "placeholder" ? value : null;
   }
   if (URL_ATTRIBUTES.has(name)) return urlValue(context, element, tag, name, value, masked);
-  if (masked && LABELS.test(name)) return maskText(value);
-  // Shapes keep their geometry: a mask hides text.
+  if (masked && LABEL_ATTRIBUTES.test(name)) return maskText(value);
+  // SVG shapes keep their geometry, because masking hides only text.
   if (masked && !LAYOUT_ATTRIBUTES.test(name) && (!("ownerSVGElement" in element) || name.includes("-l"))) {
     return null;
   }
-  return PAINT_SERVERS.has(name) ? withResources(context, element, value) : value;
+  return SVG_URL_ATTRIBUTES.has(name) ? rewriteUrls(context, element, value) : value;
 }
 
-function withResources({ resources }: Context, element: Element, css: string): string {
+function rewriteUrls({ resources }: Context, element: Element, css: string): string {
   return /url\(/i.test(css) ? replaceUrls(css, (url) => resources.rewrite(url, element.baseURI)) : css;
 }
 
-function withScheme({ window: view }: Context, css: string): string {
-  return settleScheme(css, () => view.matchMedia(DARK).matches);
+function rewriteColorScheme({ window: view }: Context, css: string): string {
+  return resolveColorScheme(css, () => view.matchMedia(DARK_QUERY).matches);
 }
 
 function inlineStyle(context: Context, element: Element, style: string): string {
-  const css = style.includes("color-scheme") ? withScheme(context, style) : style;
-  return withResources(context, element, hasLostLonghands(css) ? fillLostLonghands(css, element) : css);
+  const css = style.includes("color-scheme") ? rewriteColorScheme(context, style) : style;
+  return rewriteUrls(context, element, hasLostLonghands(css) ? fillLostLonghands(css, element) : css);
 }
 
 function urlValue(
@@ -73,10 +77,10 @@ function urlValue(
 ): string | null {
   // An image's content comes by a Paint op once the page has chosen and loaded it.
   if (tag === "img") return name === "src" ? resourceUrl(0) : null;
-  const plain = name.replace("xlink:", "");
-  if (name === "background" || PICTURES.has(`${tag} ${plain}`)) {
+  const unprefixed = name.replace("xlink:", "");
+  if (name === "background" || IMAGE_ATTRIBUTES.has(`${tag} ${unprefixed}`)) {
     return resources.rewrite(value.trim(), element.baseURI) ?? value;
   }
-  if (plain !== "href") return name === "data" && tag !== "object" && !masked ? value : null;
+  if (unprefixed !== "href") return name === "data" && tag !== "object" && !masked ? value : null;
   return masked && !value.startsWith("#") ? "#" : value;
 }

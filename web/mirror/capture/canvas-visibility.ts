@@ -1,21 +1,25 @@
-// Whether a screenshot may stand in for a canvas that scripts cannot read, and which part of it.
+// Decides whether a screenshot may replace a canvas that scripts cannot read, and how much of it is visible.
 import { isElement, localName } from "../dom";
 import { isFrameLike, pointIn } from "../geometry";
 import type { Context } from "./context";
-import { isField, isSecret } from "./privacy";
+import { isField, isSecret } from "./secret-fields";
 
+/** Where to hit-test, as fractions of the visible width and height. */
 const SAMPLES = [0.1, 0.5, 0.9];
 
-/** In the viewport's CSS pixels. */
+/** Where a canvas is, in the viewport's CSS pixels. */
 export interface Exposure {
   box: [x: number, y: number, width: number, height: number];
   viewportWidth: number;
-  /** The share of the box that is on screen. */
-  share: number;
+  /** The fraction of the box that is on screen, from 0 to 1. */
+  visibleFraction: number;
 }
 
-/** Nothing if anything private overlaps the canvas, or anything that lies under it could show through. */
-export function exposureOf(
+/**
+ * Measures a canvas for a screenshot. Returns undefined if it is off screen, if anything private overlaps it,
+ * or if anything under it could show through.
+ */
+export function canvasVisibility(
   canvas: Element,
   { window: view, privacy }: Context,
   mirrored: Iterable<Node>,
@@ -24,17 +28,20 @@ export function exposureOf(
   if (document.hidden || canvas.ownerDocument !== document || privacy.isMasked(canvas)) return undefined;
   const { x, y, width, height, right, bottom } = canvas.getBoundingClientRect();
   const [left, top] = [Math.max(0, x), Math.max(0, y)];
-  const seen = [Math.min(right, view.innerWidth) - left, Math.min(bottom, view.innerHeight) - top] as const;
-  if (seen[0] < 1 || seen[1] < 1) return undefined;
+  const visibleSize = [
+    Math.min(right, view.innerWidth) - left,
+    Math.min(bottom, view.innerHeight) - top,
+  ] as const;
+  if (visibleSize[0] < 1 || visibleSize[1] < 1) return undefined;
 
   const root = canvas.getRootNode() as Document | ShadowRoot;
   const stacks = SAMPLES.flatMap((a) =>
-    SAMPLES.map((b) => root.elementsFromPoint(left + a * seen[0], top + b * seen[1])),
+    SAMPLES.map((b) => root.elementsFromPoint(left + a * visibleSize[0], top + b * visibleSize[1])),
   );
-  const isAlone = (stack: Element[]) =>
+  const hasNothingBehind = (stack: Element[]) =>
     stack.includes(canvas) &&
     stack.slice(stack.indexOf(canvas)).every((under) => under.contains(canvas) || !root.contains(under));
-  if (!stacks.every(isAlone)) return undefined;
+  if (!stacks.every(hasNothingBehind)) return undefined;
 
   for (const node of mirrored) {
     const isPrivate =
@@ -49,6 +56,6 @@ export function exposureOf(
   return {
     box: [x, y, width, height],
     viewportWidth: view.innerWidth,
-    share: (seen[0] * seen[1]) / (width * height),
+    visibleFraction: (visibleSize[0] * visibleSize[1]) / (width * height),
   };
 }

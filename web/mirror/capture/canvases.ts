@@ -1,92 +1,106 @@
-// Canvases, sent as pictures when they are drawn on, at a bounded rate. Those that no hook hears
-// about, such as a worker's, are looked at in turn, and those that cannot be read are photographed.
+// Tracks canvases, and sends each as an image when it is drawn on, at a bounded rate. A canvas whose drawing
+// no hook reports, such as a worker's, is polled. One that cannot be read is taken from a screenshot.
 import { Op } from "../protocol/ops";
-import { exposureOf } from "./canvas-visibility";
+import { canvasVisibility } from "./canvas-visibility";
 import type { Context, Feature } from "./context";
-import { encodePicture, glance } from "./pictures";
-import { Signal } from "./signals";
+import { canvasThumbnail, encodeImage } from "./encode-image";
+import { HookEvent } from "./hook-events";
 import type { Tree } from "./tree";
 
-const MIN_GAP_MS = 100;
+const MIN_INTERVAL_MS = 100;
 /** All canvases together are paced to about 1 MB a second. */
 const BYTES_PER_MS = 1000;
-const GLANCES_PER_AUDIT = 4;
+const MAX_CANVASES_PER_POLL = 4;
 const MAX_PIXELS = 4096 * 4096;
 
-interface Entry {
+interface TrackedCanvas {
   resource: number;
   size: string;
-  /** WebGL clears its buffer once shown, so each frame is copied as it is drawn. */
+  /**
+   * A copy of the latest frame. WebGL clears its buffer once shown, so each frame is copied as it is drawn.
+   */
   copy?: Promise<ImageBitmap | undefined>;
-  isHeard?: boolean;
-  glanced?: string;
-  /** For one that cannot be read, the share of it that the latest photograph shows. */
-  photographed?: number;
+  /** Whether a hook has reported drawing on it. Until then it is polled. */
+  isHooked?: boolean;
+  /** Its thumbnail when it was last sent, to compare with when polling. */
+  thumbnail?: string;
+  /** Set for a canvas that cannot be read: the fraction of it that the latest screenshot shows. */
+  screenshotFraction?: number;
 }
 
-export function canvases(context: Context, tree: Tree): Feature {
-  const entries = new Map<HTMLCanvasElement, Entry>();
-  const due = new Set<HTMLCanvasElement>();
-  let busy = false;
-  let isPhotographing = false;
+export function trackCanvases(context: Context, tree: Tree): Feature {
+  const entries = new Map<HTMLCanvasElement, TrackedCanvas>();
+  const dirty = new Set<HTMLCanvasElement>();
+  let isSending = false;
+  let isTakingScreenshot = false;
 
-  function mark(canvas: Node): void {
+  function markDirty(canvas: Node): void {
     if (!entries.has(canvas as HTMLCanvasElement)) return;
-    due.add(canvas as HTMLCanvasElement);
-    if (!busy) context.wake();
+    dirty.add(canvas as HTMLCanvasElement);
+    if (!isSending) context.requestFlush();
   }
 
-  async function paint(canvas: HTMLCanvasElement, entry: Entry): Promise<number> {
+  /** Sends the canvas as an image, and returns the image's size in bytes. */
+  async function sendImage(canvas: HTMLCanvasElement, entry: TrackedCanvas): Promise<number> {
     const { width, height } = canvas;
     const { copy } = entry;
     entry.copy = undefined;
     // Text drawn on a canvas cannot be masked, so the canvas stays blank.
     if (width * height > MAX_PIXELS || context.privacy.isMasked(canvas)) return 0;
     const bitmap = await copy;
-    const picture = await encodePicture(bitmap ?? canvas, width, height);
+    const image = await encodeImage(bitmap ?? canvas, width, height);
     bitmap?.close();
-    // WebGL that was drawn before we listened reads as blank.
-    if (!entry.isHeard) entry.glanced = glance(canvas);
-    entry.photographed = !picture || (!entry.isHeard && entry.glanced === "") ? 0 : undefined;
-    if (picture && !context.signal.aborted) context.host.supply(entry.resource, picture);
-    return picture?.size ?? 0;
+    // WebGL that was drawn before the hooks were installed reads as blank.
+    if (!entry.isHooked) entry.thumbnail = canvasThumbnail(canvas);
+    entry.screenshotFraction = !image || (!entry.isHooked && entry.thumbnail === "") ? 0 : undefined;
+    if (image && !context.signal.aborted) context.host.supply(entry.resource, image);
+    return image?.size ?? 0;
   }
 
-  function heard(canvas: Node): void {
+  function onDraw(canvas: Node): void {
     const entry = entries.get(canvas as HTMLCanvasElement);
-    if (entry) entry.isHeard = true;
-    mark(canvas);
+    if (entry) entry.isHooked = true;
+    markDirty(canvas);
   }
 
-  async function look(canvas: HTMLCanvasElement, entry: Entry): Promise<void> {
-    if (!entry.isHeard && entry.glanced !== undefined && entry.glanced !== glance(canvas)) mark(canvas);
-    const { photographed } = entry;
-    if (photographed === undefined || photographed === 1 || isPhotographing || !context.host.photograph)
+  /**
+   * Checks a canvas for unreported changes, and takes a screenshot if more of an unreadable one is visible.
+   */
+  async function pollCanvas(canvas: HTMLCanvasElement, entry: TrackedCanvas): Promise<void> {
+    if (!entry.isHooked && entry.thumbnail !== undefined && entry.thumbnail !== canvasThumbnail(canvas))
+      markDirty(canvas);
+    const { screenshotFraction } = entry;
+    if (
+      screenshotFraction === undefined ||
+      screenshotFraction === 1 ||
+      isTakingScreenshot ||
+      !context.host.screenshotCanvas
+    )
       return;
-    const share = exposureOf(canvas, context, tree.ids.keys())?.share ?? 0;
-    if (share <= photographed) return;
-    [isPhotographing, entry.photographed] = [true, share];
-    const isTaken = await context.host.photograph(context.idOf(canvas), entry.resource);
-    isPhotographing = false;
-    // It may have been drawn on meanwhile, and then the photograph must not be the last word.
-    if (entry.photographed === undefined) mark(canvas);
-    else if (!isTaken) entry.photographed = photographed;
+    const visibleFraction = canvasVisibility(canvas, context, tree.ids.keys())?.visibleFraction ?? 0;
+    if (visibleFraction <= screenshotFraction) return;
+    [isTakingScreenshot, entry.screenshotFraction] = [true, visibleFraction];
+    const isTaken = await context.host.screenshotCanvas(context.idOf(canvas), entry.resource);
+    isTakingScreenshot = false;
+    // If it was drawn on meanwhile, a fresh image must replace the screenshot.
+    if (entry.screenshotFraction === undefined) markDirty(canvas);
+    else if (!isTaken) entry.screenshotFraction = screenshotFraction;
   }
 
-  async function paintAll(): Promise<void> {
-    const round = [...due];
-    due.clear();
+  async function sendDirty(): Promise<void> {
+    const batch = [...dirty];
+    dirty.clear();
     let bytes = 0;
-    for (const canvas of round) {
+    for (const canvas of batch) {
       const entry = entries.get(canvas);
-      if (entry) bytes += await paint(canvas, entry);
+      if (entry) bytes += await sendImage(canvas, entry);
     }
     setTimeout(
       () => {
-        busy = false;
-        if (due.size > 0) context.wake();
+        isSending = false;
+        if (dirty.size > 0) context.requestFlush();
       },
-      Math.max(MIN_GAP_MS, bytes / BYTES_PER_MS),
+      Math.max(MIN_INTERVAL_MS, bytes / BYTES_PER_MS),
     );
   }
 
@@ -94,42 +108,44 @@ export function canvases(context: Context, tree: Tree): Feature {
     tags: ["canvas"],
     element(canvas) {
       entries.set(canvas as HTMLCanvasElement, { resource: context.resources.reserve(), size: "" });
-      mark(canvas);
+      markDirty(canvas);
     },
-    forget: (canvas) => entries.delete(canvas as HTMLCanvasElement),
-    signals: {
-      [Signal.Canvas]: heard,
-      [Signal.WebGl](canvas) {
+    removed: (canvas) => entries.delete(canvas as HTMLCanvasElement),
+    hookEvents: {
+      [HookEvent.Canvas]: onDraw,
+      [HookEvent.WebGl](canvas) {
         const entry = entries.get(canvas as HTMLCanvasElement);
         if (!entry) return;
-        void entry.copy?.then((former) => former?.close());
+        void entry.copy?.then((previous) => previous?.close());
         entry.copy = createImageBitmap(canvas as HTMLCanvasElement).catch(() => undefined);
-        heard(canvas);
+        onDraw(canvas);
       },
     },
     changed(element) {
       const canvas = element as HTMLCanvasElement;
-      if (entries.get(canvas)?.size !== `${canvas.width} ${canvas.height}`) mark(canvas);
+      if (entries.get(canvas)?.size !== `${canvas.width} ${canvas.height}`) markDirty(canvas);
     },
-    audit() {
-      const unsure = [...entries].filter(([, entry]) => !entry.isHeard || entry.photographed !== undefined);
-      for (const [canvas, entry] of unsure.slice(0, GLANCES_PER_AUDIT)) {
+    poll() {
+      const polled = [...entries].filter(
+        ([, entry]) => !entry.isHooked || entry.screenshotFraction !== undefined,
+      );
+      for (const [canvas, entry] of polled.slice(0, MAX_CANVASES_PER_POLL)) {
         entries.delete(canvas);
         entries.set(canvas, entry);
-        void look(canvas, entry);
+        void pollCanvas(canvas, entry);
       }
     },
     flush() {
-      for (const canvas of due) {
+      for (const canvas of dirty) {
         const entry = entries.get(canvas);
         const size = `${canvas.width} ${canvas.height}`;
         if (!entry || entry.size === size) continue;
         entry.size = size;
         context.emit([Op.Paint, context.idOf(canvas), entry.resource, canvas.width, canvas.height]);
       }
-      if (busy || due.size === 0) return;
-      busy = true;
-      context.afterSend(() => void paintAll());
+      if (isSending || dirty.size === 0) return;
+      isSending = true;
+      context.afterSend(() => void sendDirty());
     },
   };
 }

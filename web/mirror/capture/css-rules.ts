@@ -1,31 +1,32 @@
-// Turns a sheet's rules into text that stands alone in a mirror: imports inlined, URLs numbered,
-// and media features that depend on the device settled here.
+// Turns a sheet's rules into self-contained text for a mirror. Imports are inlined, URLs become resource
+// numbers, and media features that depend on the device are replaced by their values here.
 
 import { attempt } from "../../util/attempt";
-import { declarationAt, parseImport, replaceUrls, settleScheme, splitRules } from "../css";
+import { declarationAt, parseImport, replaceUrls, resolveColorScheme, splitRules } from "../css";
 import type { Context, Root, StyleText } from "./context";
 import { fillFromMatches, hasLostLonghands, sourceRules } from "./shorthands";
 
 const MAX_IMPORT_DEPTH = 8;
-/** Sheets whose text is kept. Past this the oldest is fetched again when it is needed. */
-const MAX_FETCHED = 200;
+/** How many fetched sheets are cached. Past this the oldest is dropped, and fetched again when needed. */
+const MAX_CACHED_SHEETS = 200;
 const DEVICE_FEATURE =
   /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:-webkit-)?(?:min-|max-)?(?:prefers-[\w-]+|forced-colors|inverted-colors|(?:any-)?(?:hover|pointer)|resolution|device-[\w-]+|color-gamut|dynamic-range|display-mode|scripting|update)\b[^()]*\)/gi;
-export const DARK = "(prefers-color-scheme: dark)";
+export const DARK_QUERY = "(prefers-color-scheme: dark)";
 const PSEUDO_ELEMENT = /::?(before|after)\b|::[\w-]+(\([^)]*\))?/g;
 
-/** Where some rules come from, and whom to tell when they can be read better. */
-export interface Origin {
+/** Where some rules come from. */
+export interface RuleOrigin {
   root: Root;
   base: string;
-  /** The author's text, if there is any. */
+  /** Returns the text that the author wrote, if it is available. */
   source(): string | undefined;
+  /** Called when the rules should be read again, such as when a fetched text arrives. */
   onStale(): void;
 }
 
 export class RuleReader {
   readonly #context: Context;
-  readonly #fetched = new Map<string, { sheet?: StyleText; waiting?: Set<() => void> }>();
+  readonly #cache = new Map<string, { sheet?: StyleText; waiting?: Set<() => void> }>();
   readonly #features = new Map<string, MediaQueryList>();
   readonly #onFeatureChange: () => void;
 
@@ -34,57 +35,60 @@ export class RuleReader {
     this.#onFeatureChange = onFeatureChange;
   }
 
-  /** The text of each rule. */
-  read(rules: CSSRule[], origin: Origin, depth = 0): string[] {
+  /** Returns the text to send for each rule. */
+  read(rules: CSSRule[], origin: RuleOrigin, depth = 0): string[] {
     let sources: Map<string, string[]> | undefined;
     return rules.map((rule) => {
       let text = rule.cssText;
       if (text.startsWith("@import")) {
-        return this.#inline(text, (rule as CSSImportRule).styleSheet, origin, depth);
+        return this.#inlineImport(text, (rule as CSSImportRule).styleSheet, origin, depth);
       }
       if (hasLostLonghands(text)) {
         sources ??= sourceRules(origin.source() ?? "");
         text = sources.get(text)?.shift() ?? fillFromMatches(text, origin.root);
       }
-      return this.#finish(text, origin);
+      return this.#rewrite(text, origin);
     });
   }
 
-  /** The rules of a sheet that the CSSOM keeps from us. Empty until its text has been fetched. */
-  readForeign(url: string, origin: Origin, depth = 0): string[] {
-    const sheet = this.fetched(url, origin.onStale);
+  /**
+   * Reads the rules of a cross-origin sheet, which the CSSOM hides. Empty until its text has been fetched.
+   */
+  readCrossOrigin(url: string, origin: RuleOrigin, depth = 0): string[] {
+    const sheet = this.cachedText(url, origin.onStale);
     if (!sheet) return [];
     const own = { ...origin, base: sheet.url };
     return splitRules(sheet.text).map((text) =>
-      /^@import/i.test(text) ? this.#inline(text, undefined, own, depth) : this.#finish(text, own),
+      /^@import/i.test(text) ? this.#inlineImport(text, undefined, own, depth) : this.#rewrite(text, own),
     );
   }
 
-  fetched(url: string, onArrival: () => void): StyleText | undefined {
-    const known = this.#fetched.get(url);
-    known?.waiting?.add(onArrival);
-    if (known) return known.sheet;
+  /** Returns a sheet's cached text. Otherwise starts to fetch it, and calls `onArrival` when it comes. */
+  cachedText(url: string, onArrival: () => void): StyleText | undefined {
+    const cached = this.#cache.get(url);
+    cached?.waiting?.add(onArrival);
+    if (cached) return cached.sheet;
     const waiting = new Set([onArrival]);
-    if (this.#fetched.size >= MAX_FETCHED) this.#fetched.delete(this.#fetched.keys().next().value ?? "");
-    this.#fetched.set(url, { waiting });
+    if (this.#cache.size >= MAX_CACHED_SHEETS) this.#cache.delete(this.#cache.keys().next().value ?? "");
+    this.#cache.set(url, { waiting });
     void this.#context.resources
       .styleText(url)
       .catch(() => undefined)
       .then((sheet) => {
-        this.#fetched.set(url, { sheet });
+        this.#cache.set(url, { sheet });
         if (sheet) for (const notify of waiting) notify();
       });
     return undefined;
   }
 
-  /** Replaces each feature of the device, which the viewer's would answer otherwise, by its answer here. */
-  settleMedia(query: string): string {
+  /** Replaces each device-dependent media feature by its value here, since the viewer's device may differ. */
+  resolveMedia(query: string): string {
     return query.replace(DEVICE_FEATURE, (feature) =>
-      this.#answer(feature) ? "(width >= 0px)" : "(width < 0px)",
+      this.#evaluate(feature) ? "(width >= 0px)" : "(width < 0px)",
     );
   }
 
-  #answer(feature: string): boolean {
+  #evaluate(feature: string): boolean {
     let list = this.#features.get(feature);
     if (!list) {
       list = this.#context.window.matchMedia(feature);
@@ -94,20 +98,28 @@ export class RuleReader {
     return list.matches;
   }
 
-  /** `sheet` is null while the import loads or if it failed, and undefined under a foreign sheet. */
-  #inline(text: string, sheet: CSSStyleSheet | null | undefined, origin: Origin, depth: number): string {
-    const parsed = parseImport(this.settleMedia(text));
+  /**
+   * Returns the rules of an `@import`. `sheet` is null while the import loads or if it failed, and undefined
+   * inside a cross-origin sheet.
+   */
+  #inlineImport(
+    text: string,
+    sheet: CSSStyleSheet | null | undefined,
+    origin: RuleOrigin,
+    depth: number,
+  ): string {
+    const parsed = parseImport(this.resolveMedia(text));
     const url = parsed && attempt(() => new URL(parsed.url, origin.base).href);
     if (!url || sheet === null || depth >= MAX_IMPORT_DEPTH) return "";
     const rules = sheet && attempt(() => [...sheet.cssRules]);
-    const source = () => this.fetched(url, origin.onStale)?.text;
+    const source = () => this.cachedText(url, origin.onStale)?.text;
     const texts = rules
       ? this.read(rules, { ...origin, base: sheet.href ?? url, source }, depth + 1)
-      : this.readForeign(url, origin, depth + 1);
+      : this.readCrossOrigin(url, origin, depth + 1);
     return parsed.wrap(texts.join("\n"));
   }
 
-  #finish(rule: string, { root, base }: Origin): string {
+  #rewrite(rule: string, { root, base }: RuleOrigin): string {
     if (rule.startsWith("@namespace")) return rule;
     if (rule.includes(":state(")) {
       for (const [, name = ""] of rule.matchAll(/:state\(([a-z_][\w-]*)\)/gi))
@@ -119,9 +131,9 @@ export class RuleReader {
       }
     }
     let text = rule.includes("@media")
-      ? rule.replace(/@media[^{]*/g, (query) => this.settleMedia(query))
+      ? rule.replace(/@media[^{]*/g, (query) => this.resolveMedia(query))
       : rule;
-    if (text.includes("color-scheme")) text = settleScheme(text, () => this.#answer(DARK));
+    if (text.includes("color-scheme")) text = resolveColorScheme(text, () => this.#evaluate(DARK_QUERY));
     if (!/url\(/i.test(text)) return text;
     return replaceUrls(text, (url, at) =>
       this.#context.resources.rewrite(url, base, () => isInUse(text, at, url, base, root)),
@@ -129,7 +141,7 @@ export class RuleReader {
   }
 }
 
-/** Whether the URL at offset `at` of a rule is one that the page has had to load. */
+/** Whether the page has had to load the URL at offset `at` of a rule. */
 function isInUse(rule: string, at: number, url: string, base: string, root: Root): boolean {
   const { prelude, property, body } = declarationAt(rule, at);
   if (prelude === "@font-face") return isFontInUse(body, url, root);

@@ -1,35 +1,37 @@
-// The current values of form fields, which attributes do not show.
+// Tracks the current values of form fields, which attributes do not show.
 import { localName } from "../dom";
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { isSecret, maskText, SECRET_PLACEHOLDER } from "./privacy";
-import { Signal } from "./signals";
+import { HookEvent } from "./hook-events";
+import { maskText } from "./privacy";
+import { isSecret } from "./secret-fields";
+import { SECRET_PLACEHOLDER } from "./secret-text";
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
-/** For these, `value` only reflects the attribute, or cannot be set. */
+/** Input types whose `value` only reflects the attribute, or cannot be set. */
 const NO_VALUE = /^(checkbox|radio|submit|button|reset|image|file|hidden)$/;
 const MAX_VALUE_CHARS = 1_000_000;
 
-export function fields(context: Context): Feature {
-  /** What each field held when it was last looked at; null forces a send. */
-  const seen = new Map<Field, string | null>();
-  const due = new Set<Field>();
+export function trackFields(context: Context): Feature {
+  /** Each field's value when it was last checked. Null forces a send. */
+  const lastValues = new Map<Field, string | null>();
+  const dirty = new Set<Field>();
 
-  function mark(node: Node): void {
-    if (!seen.has(node as Field)) return;
-    due.add(node as Field);
-    context.wake();
+  function markDirty(node: Node): void {
+    if (!lastValues.has(node as Field)) return;
+    dirty.add(node as Field);
+    context.requestFlush();
   }
 
   function check(field: Field): void {
-    if (!seen.has(field) || NO_VALUE.test(field.type)) return;
+    if (!lastValues.has(field) || NO_VALUE.test(field.type)) return;
     const options =
       localName(field) === "select" ? [...(field as HTMLSelectElement).selectedOptions] : undefined;
-    // Options are named by id too: the mirror chooses anew whenever they are replaced.
+    // The options' ids are compared too, because the mirror resets its selection when they are replaced.
     const current = options?.map((option) => `${option.index}:${context.idOf(option)}`).join() ?? field.value;
-    if (current === seen.get(field)) return;
-    seen.set(field, current);
+    if (current === lastValues.get(field)) return;
+    lastValues.set(field, current);
     const secret = isSecret(field);
     const masked = context.privacy.isMasked(field);
     let value: string | number[] = current.slice(0, MAX_VALUE_CHARS);
@@ -44,29 +46,29 @@ export function fields(context: Context): Feature {
     element(element) {
       const field = element as Field;
       const blank = localName(field) !== "select" && !field.value && !field.hasAttribute("value");
-      seen.set(field, blank ? "" : null);
-      due.add(field);
+      lastValues.set(field, blank ? "" : null);
+      dirty.add(field);
     },
     changed(field) {
       // The mirror's field may have reset itself on a new type or default value.
-      if (seen.has(field as Field)) seen.set(field as Field, null);
-      mark(field);
+      if (lastValues.has(field as Field)) lastValues.set(field as Field, null);
+      markDirty(field);
     },
-    forget: (field) => seen.delete(field as Field),
+    removed: (field) => lastValues.delete(field as Field),
     events: {
-      input: mark,
-      change: mark,
+      input: markDirty,
+      change: markDirty,
       reset() {
-        for (const field of seen.keys()) mark(field);
+        for (const field of lastValues.keys()) markDirty(field);
       },
     },
-    signals: { [Signal.Field]: mark },
+    hookEvents: { [HookEvent.Field]: markDirty },
     flush() {
-      for (const field of due) check(field);
-      due.clear();
+      for (const field of dirty) check(field);
+      dirty.clear();
     },
-    audit() {
-      for (const field of seen.keys()) check(field);
+    poll() {
+      for (const field of lastValues.keys()) check(field);
     },
   };
 }

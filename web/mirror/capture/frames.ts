@@ -1,80 +1,83 @@
-// Frames. A same-origin document joins this stream; a cross-origin one has a recorder of its own,
-// which names its stream to us and starts only if its frame is mirrored here.
+// Tracks frames. A same-origin document joins this stream. A cross-origin one has its own recorder, which
+// announces its stream id to the parent and starts only if its frame is mirrored here.
 import { documentIn, isDocument } from "../dom";
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { PLUGINS, type Tree } from "./tree";
+import { PLUGIN_TAGS, type Tree } from "./tree";
 
-const INTRODUCTION = /^\{"fsbMirrorStream":(\d{1,10})\}$/;
+const ANNOUNCEMENT = /^\{"fsbMirrorStream":(\d{1,10})\}$/;
 
-/** Called in a cross-origin frame. Only a message lets the parent tell which iframe a window is in. */
-export function introduce(view: Window, stream: number): void {
+/**
+ * Tells the parent this cross-origin frame's stream id. Only a message lets the parent tell which iframe a
+ * window is in.
+ */
+export function announceStream(view: Window, stream: number): void {
   view.parent.postMessage(JSON.stringify({ fsbMirrorStream: stream }), "*");
 }
 
-/** `shown` is filled with each mirrored frame and the stream that it shows, or 0. */
-export function frames(context: Context, tree: Tree, shown: Map<Element, number>): Feature {
-  const introduced = new WeakMap<object, number>();
+/** Keeps `streams` filled with each mirrored frame and its stream id, or 0 if it has no stream of its own. */
+export function trackFrames(context: Context, tree: Tree, streams: Map<Element, number>): Feature {
+  const announced = new WeakMap<object, number>();
 
-  function show(frame: Element, stream: number): void {
-    const former = shown.get(frame);
-    if (former === stream) return;
-    shown.set(frame, stream);
-    if (former) context.host.setEmbedded?.(former, false);
+  function setStream(frame: Element, stream: number): void {
+    const previous = streams.get(frame);
+    if (previous === stream) return;
+    streams.set(frame, stream);
+    if (previous) context.host.setEmbedded?.(previous, false);
     if (!stream) return;
     context.emit([Op.Frame, context.idOf(frame), stream]);
-    context.afterSend(() => shown.get(frame) === stream && context.host.setEmbedded?.(stream, true));
+    context.afterSend(() => streams.get(frame) === stream && context.host.setEmbedded?.(stream, true));
   }
 
   function check(element: Element): void {
     const frame = element as HTMLIFrameElement;
-    if (!shown.has(frame)) return;
+    if (!streams.has(frame)) return;
     const [contentDocument, { contentWindow }] = [documentIn(frame), frame];
     if (contentDocument) {
-      show(frame, 0);
+      setStream(frame, 0);
       if (tree.inner.get(frame) === contentDocument) return;
       // An object becomes an iframe in the mirror only once it holds a document.
-      if (PLUGINS.has(frame.localName) && !tree.inner.has(frame) && objects.has(frame)) {
+      if (PLUGIN_TAGS.has(frame.localName) && !tree.inner.has(frame) && emptyPlugins.has(frame)) {
         tree.resend(frame);
-        context.wake();
+        context.requestFlush();
       } else tree.addDocument(contentDocument, frame);
-    } else if (PLUGINS.has(frame.localName)) {
-      objects.add(frame);
+    } else if (PLUGIN_TAGS.has(frame.localName)) {
+      emptyPlugins.add(frame);
     } else {
       tree.dropInner(frame);
-      const stream = contentWindow && !context.privacy.isMasked(frame) && introduced.get(contentWindow);
-      show(frame, stream || 0);
+      const stream = contentWindow && !context.privacy.isMasked(frame) && announced.get(contentWindow);
+      setStream(frame, stream || 0);
     }
   }
-  const objects = new WeakSet<Element>();
+  const emptyPlugins = new WeakSet<Element>();
   const checkAll = () => {
-    for (const frame of [...shown.keys()]) check(frame);
+    for (const frame of [...streams.keys()]) check(frame);
   };
 
   function onMessage(event: MessageEvent): void {
-    const match = typeof event.data === "string" && INTRODUCTION.exec(event.data);
+    const match = typeof event.data === "string" && ANNOUNCEMENT.exec(event.data);
     if (!match || !event.source) return;
     event.stopImmediatePropagation();
-    introduced.set(event.source, Number(match[1]));
+    announced.set(event.source, Number(match[1]));
     checkAll();
   }
 
   return {
-    tags: ["iframe", "frame", ...PLUGINS],
+    tags: ["iframe", "frame", ...PLUGIN_TAGS],
     element(frame) {
-      objects.delete(frame);
-      shown.set(frame, 0);
+      emptyPlugins.delete(frame);
+      streams.set(frame, 0);
       check(frame);
     },
-    forget(frame) {
-      if (shown.has(frame)) show(frame, 0);
-      shown.delete(frame);
+    removed(frame) {
+      if (streams.has(frame)) setStream(frame, 0);
+      streams.delete(frame);
     },
     root(root, signal) {
       if (isDocument(root))
         root.defaultView?.addEventListener("message", onMessage, { capture: true, signal });
     },
     events: { load: check },
-    audit: checkAll,
+    poll: checkAll,
   };
 }

@@ -1,9 +1,9 @@
-// Images: the variant that the page chose and loaded, at the size that the page sees.
+// Tracks images: the variant that the page chose and loaded, and its natural size.
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { encodePicture } from "./pictures";
+import { encodeImage } from "./encode-image";
 
-export function images(context: Context): Feature {
+export function trackImages(context: Context): Feature {
   const sent = new Map<Element, string>();
 
   function check(element: Element): void {
@@ -15,7 +15,7 @@ export function images(context: Context): Feature {
     sent.set(image, key);
     if (!currentSrc) return;
     // A blob URL is often revoked as soon as its image has loaded.
-    const redraw = () => encodePicture(image, width, height);
+    const redraw = () => encodeImage(image, width, height);
     const resource = width > 0 ? context.resources.number(currentSrc, redraw) : 0;
     context.emit([Op.Paint, context.idOf(image), resource, width, height]);
   }
@@ -27,7 +27,7 @@ export function images(context: Context): Feature {
       check(image);
     },
     changed: check,
-    forget: (image) => sent.delete(image),
+    removed: (image) => sent.delete(image),
     events: { load: check, error: check },
   };
 }

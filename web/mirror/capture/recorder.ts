@@ -1,43 +1,43 @@
-// Records one window and its same-origin frames as a stream of batches: wires the tree to the
-// features, and decides when to flush.
+// Records one window and its same-origin frames as a stream of batches. It connects the tree to the features,
+// and decides when to flush.
 import { isDocument, isElement, localName } from "../dom";
 import { type Batch, Op } from "../protocol/ops";
-import { animations } from "./animations";
-import { type Exposure, exposureOf } from "./canvas-visibility";
-import { canvases } from "./canvases";
+import { trackAnimations } from "./animations";
+import { canvasVisibility, type Exposure } from "./canvas-visibility";
+import { trackCanvases } from "./canvases";
 import type { Context, Feature, RecorderHost, Root } from "./context";
-import { fields } from "./fields";
-import { fonts } from "./fonts";
-import { frames } from "./frames";
-import { images } from "./images";
+import { trackFields } from "./fields";
+import { trackFonts } from "./fonts";
+import { trackFrames } from "./frames";
+import { HOOK_CONTROL_EVENT, HOOK_EVENT, HookControl, type HookEvent } from "./hook-events";
+import { trackImages } from "./images";
 import { MediaFeature } from "./media";
-import { presence } from "./presence";
 import { blockedStyle, Privacy } from "./privacy";
 import { Resources } from "./resources";
-import { scrolling } from "./scrolling";
-import { shadows } from "./shadows";
-import { sheets } from "./sheets";
-import { SIGNAL_EVENT, type Signal, SWITCH_EVENT, Switch } from "./signals";
-import { states } from "./states";
+import { trackScrolling } from "./scrolling";
+import { trackShadowRoots } from "./shadow-roots";
+import { trackSheets } from "./sheets";
+import { trackStates } from "./states";
 import { Tree } from "./tree";
+import { trackUserActivity } from "./user-activity";
 
-/** Changes that follow a flush this closely wait and go together. */
-const FLUSH_GAP_MS = 30;
-const AUDIT_MS = 500;
+/** Changes that come sooner than this after a flush wait, and are sent together. */
+const MIN_FLUSH_INTERVAL_MS = 30;
+const POLL_INTERVAL_MS = 500;
 
 export interface Recorder {
-  /** The mirrored node with this id, unless it is blocked. */
+  /** Returns the mirrored node with this id, unless it is blocked. */
   nodeOf(id: number): Node | undefined;
-  /** Whether the owner keeps this element, or one around it, from watchers. */
+  /** Whether the element or an ancestor matches a block selector. */
   isBlocked(element: Element): boolean;
   /** Each mirrored frame, with its stream if it has one of its own. */
   frames: ReadonlyMap<Element, number>;
-  exposureOf(id: number): Exposure | undefined;
-  /** A viewer cannot play this media element, so send pictures of it. */
-  sendStills(id: number): void;
+  canvasVisibility(id: number): Exposure | undefined;
+  /** Sends snapshots of a media element that a viewer cannot play. */
+  sendVideoSnapshots(id: number): void;
 }
 
-/** Sends the first batch before it returns, and stops for good when `signal` aborts. */
+/** Starts recording. Sends the first batch before it returns, and stops for good when `signal` aborts. */
 export function record(view: Window, host: RecorderHost, signal: AbortSignal): Recorder {
   let batch: Batch = [host.stream];
   let afterSend: (() => void)[] = [];
@@ -54,31 +54,31 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
     if (wait > 0 && !view.document.hidden) setTimeout(flush, wait);
     else channel.port2.postMessage(0);
   }
-  const wake = () => scheduled || schedule(flushedAt + FLUSH_GAP_MS - performance.now());
+  const requestFlush = () => scheduled || schedule(flushedAt + MIN_FLUSH_INTERVAL_MS - performance.now());
 
   const privacy = new Privacy(host.privacy);
-  const shell = {
+  const baseContext = {
     host,
     window: view,
     signal,
     afterSend(action: () => void): void {
       afterSend.push(action);
-      wake();
+      requestFlush();
     },
   };
   const context: Context = {
-    ...shell,
+    ...baseContext,
     privacy,
-    resources: new Resources(shell),
+    resources: new Resources(baseContext),
     customStates: new Set(),
     declaredFonts: new Set(),
-    idOf: (node) => (node && privacy.covered.get(node as Element) !== "block" && tree.ids.get(node)) || 0,
+    idOf: (node) => (node && privacy.matched.get(node as Element) !== "block" && tree.ids.get(node)) || 0,
     newId: () => tree.newId(),
     emit(op) {
       batch.push(op);
-      wake();
+      requestFlush();
     },
-    wake,
+    requestFlush,
   };
 
   const byTag = new Map<string, Feature[]>();
@@ -93,53 +93,55 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
   }
   const tree = new Tree(context, {
     element(element, tag, id, isHtml) {
-      // Of the names that features look for, only `style` means the same outside HTML.
+      // Of the tags that features track, only `style` means the same outside HTML.
       if (!isHtml && tag !== "style") return;
       for (const feature of featuresOf(tag)) feature.element?.(element, id, tag);
     },
     changed(element) {
       for (const feature of featuresOf(localName(element))) feature.changed?.(element);
     },
-    forget(element) {
-      for (const feature of featuresOf(localName(element))) feature.forget?.(element);
+    removed(element) {
+      for (const feature of featuresOf(localName(element))) feature.removed?.(element);
     },
     root: listen,
   });
-  const framed = new Map<Element, number>();
+  const frameStreams = new Map<Element, number>();
   const media = new MediaFeature(context);
   const features: Feature[] = [
-    shadows(context, tree),
-    frames(context, tree, framed),
-    sheets(context, tree),
-    images(context),
-    fonts(context),
-    canvases(context, tree),
+    trackShadowRoots(context, tree),
+    trackFrames(context, tree, frameStreams),
+    trackSheets(context, tree),
+    trackImages(context),
+    trackFonts(context),
+    trackCanvases(context, tree),
     media,
-    fields(context),
-    states(context, tree),
-    animations(context, tree),
-    presence(context, flush),
-    scrolling(context),
+    trackFields(context),
+    trackStates(context, tree),
+    trackAnimations(context, tree),
+    trackUserActivity(context, flush),
+    trackScrolling(context),
   ];
   const eventTypes = new Set(features.flatMap(({ events }) => Object.keys(events ?? {})));
 
   function onEvent(event: Event): void {
     for (const { events } of features) events?.[event.type]?.(event.target as Element, event);
   }
-  function onSignal(event: Event): void {
+  function onHookEvent(event: Event): void {
     const { target, detail } = event as FocusEvent;
-    for (const { signals } of features) signals?.[detail as Signal]?.(target as Node, event as FocusEvent);
+    for (const { hookEvents } of features)
+      hookEvents?.[detail as HookEvent]?.(target as Node, event as FocusEvent);
   }
   function listen(root: Root, until: AbortSignal): void {
     const options = { capture: true, passive: true, signal: until };
-    root.addEventListener(SIGNAL_EVENT, onSignal, options);
+    root.addEventListener(HOOK_EVENT, onHookEvent, options);
     for (const type of eventTypes) root.addEventListener(type, onEvent, options);
     const realm = isDocument(root) && root.defaultView;
     if (realm) {
       context.resources.observe(realm, until);
-      const turn = (detail: number) => view.dispatchEvent(new UIEvent(SWITCH_EVENT, { detail, view: realm }));
-      turn(Switch.On);
-      until.addEventListener("abort", () => turn(Switch.Off));
+      const setHooks = (detail: number) =>
+        view.dispatchEvent(new UIEvent(HOOK_CONTROL_EVENT, { detail, view: realm }));
+      setHooks(HookControl.On);
+      until.addEventListener("abort", () => setHooks(HookControl.Off));
     }
     for (const feature of features) feature.root?.(root, until);
   }
@@ -154,7 +156,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
       if (caughtUp && !ready) {
         ready = true;
         for (const feature of features) feature.ready?.();
-        context.resources.audit();
+        context.resources.poll();
         batch.push([Op.Ready]);
       }
     } finally {
@@ -170,18 +172,18 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
   }
 
   const blockedStyles = new WeakMap<Element, string>();
-  const audit = setInterval(() => {
-    for (const feature of features) feature.audit?.();
-    context.resources.audit();
-    for (const [element, cover] of privacy.covered) {
-      const style = cover === "block" ? blockedStyle(element) : undefined;
+  const pollTimer = setInterval(() => {
+    for (const feature of features) feature.poll?.();
+    context.resources.poll();
+    for (const [element, mode] of privacy.matched) {
+      const style = mode === "block" ? blockedStyle(element) : undefined;
       if (style === undefined || style === blockedStyles.get(element)) continue;
       blockedStyles.set(element, style);
       context.emit([Op.Attribute, tree.ids.get(element) ?? 0, "style", style]);
     }
-  }, AUDIT_MS);
+  }, POLL_INTERVAL_MS);
   signal.addEventListener("abort", () => {
-    clearInterval(audit);
+    clearInterval(pollTimer);
     channel.port1.close();
   });
 
@@ -195,15 +197,15 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
   }
   return {
     nodeOf,
-    frames: framed,
+    frames: frameStreams,
     isBlocked: (element) => privacy.isBlocked(element),
-    exposureOf(id) {
+    canvasVisibility(id) {
       const node = nodeOf(id);
-      return node && isElement(node) ? exposureOf(node, context, tree.ids.keys()) : undefined;
+      return node && isElement(node) ? canvasVisibility(node, context, tree.ids.keys()) : undefined;
     },
-    sendStills(id) {
+    sendVideoSnapshots(id) {
       const node = nodeOf(id);
-      if (node && isElement(node)) media.sendStills(node);
+      if (node && isElement(node)) media.sendVideoSnapshots(node);
     },
   };
 }

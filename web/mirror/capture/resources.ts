@@ -1,35 +1,35 @@
-// Images and fonts: numbers them, and hands over the content of those that the page really loaded.
+// Numbers the images and fonts that a page names, and gives the host the content of those that it loaded.
 import { attempt } from "../../util/attempt";
 import { resourceUrl } from "../protocol/ops";
 import type { Context, StyleText } from "./context";
 
 /** Smaller data URLs travel inline; larger ones become assets, which a viewer fetches once. */
-const INLINE_DATA_CHARS = 4096;
-/** URLs that keep their number. Past this the oldest is forgotten, and numbered anew if it returns. */
+const MAX_INLINE_DATA_CHARS = 4096;
+/** How many URLs keep their number. Past this the oldest is dropped, and gets a new number if it returns. */
 const MAX_URLS = 10_000;
 const MAX_PARALLEL_FETCHES = 6;
 const FETCH_TIMEOUT_MS = 30_000;
-/** Time that one pass may spend on asking whether CSS URLs are in use. */
-const PROOF_BUDGET_MS = 3;
+/** Time that one poll may spend on checking whether CSS URLs are in use. */
+const POLL_BUDGET_MS = 3;
 
-interface Unproven {
+interface PendingUrl {
   resource: number;
-  proofs: (() => boolean)[];
-  /** How many passes have found it unused. */
-  passes: number;
+  usageChecks: (() => boolean)[];
+  /** How many polls have found it unused. */
+  polls: number;
 }
-/** A URL that stays unused is tested in ever fewer passes, down to one in this many. */
-const SLOWEST_PROOF = 16;
-/** A URL that many rules name is tested through the first few. */
-const MAX_PROOFS = 8;
+/** A URL that stays unused is checked ever less often, down to once in this many polls. */
+const MAX_POLL_BACKOFF = 16;
+/** A URL that many rules name is checked only through this many of them. */
+const MAX_USAGE_CHECKS = 8;
 
 export class Resources {
   readonly #context: Pick<Context, "host" | "window" | "signal" | "afterSend">;
   readonly #numbers = new Map<string, number>();
-  /** URLs named by CSS, which a browser loads only when a rule applies. */
-  readonly #unproven = new Map<string, Unproven>();
-  readonly #timed = new Set<string>();
-  readonly #waiting: (() => Promise<void>)[] = [];
+  /** URLs named by CSS and not yet seen in use. A browser loads one only when its rule applies. */
+  readonly #pending = new Map<string, PendingUrl>();
+  readonly #loadedUrls = new Set<string>();
+  readonly #queue: (() => Promise<void>)[] = [];
   #fetching = 0;
   #next = 1;
 
@@ -37,31 +37,34 @@ export class Resources {
     this.#context = context;
   }
 
-  /** Learns from the window's resource timing which URLs it loads. */
+  /** Watches the window's resource timing, to learn which URLs it loads. */
   observe(view: Window, signal: AbortSignal): void {
-    const note = (entries: PerformanceEntry[]) => {
+    const onEntries = (entries: PerformanceEntry[]) => {
       for (const { name, initiatorType } of entries as PerformanceResourceTiming[]) {
         if (initiatorType === "fetch" || initiatorType === "xmlhttprequest") continue;
-        if (this.#timed.size < MAX_URLS) this.#timed.add(name);
-        this.#prove(name);
+        if (this.#loadedUrls.size < MAX_URLS) this.#loadedUrls.add(name);
+        this.#loadIfPending(name);
       }
     };
-    note(view.performance.getEntriesByType("resource"));
-    const observer = new (view as typeof window).PerformanceObserver((list) => note(list.getEntries()));
+    onEntries(view.performance.getEntriesByType("resource"));
+    const observer = new (view as typeof window).PerformanceObserver((list) => onEntries(list.getEntries()));
     observer.observe({ type: "resource" });
     signal.addEventListener("abort", () => observer.disconnect());
   }
 
-  /** A number with no URL, for pictures that the recorder makes itself. */
+  /** Returns a new resource number with no URL, for images that the recorder makes itself. */
   reserve(): number {
     return this.#next++;
   }
 
-  /** The number of a URL that the page has loaded. `fallback` is tried if it cannot be read again. */
+  /**
+   * Returns the number of a URL that the page has loaded, and sends its content the first time. `fallback` is
+   * tried if the URL cannot be fetched again.
+   */
   number(url: string, fallback?: () => Promise<Blob | undefined>): number {
     const known = this.#numbers.get(url);
     if (known) {
-      this.#prove(url);
+      this.#loadIfPending(url);
       return known;
     }
     const resource = this.#assign(url);
@@ -69,11 +72,14 @@ export class Resources {
     return resource;
   }
 
-  /** What stands for `url` in the mirror. With `proof`, content follows only once it is seen in use. */
-  rewrite(url: string, base: string, proof?: () => boolean): string | undefined {
+  /**
+   * Returns the URL to use in the mirror, or undefined to keep `url`. With `isInUse`, the content is sent
+   * only once the URL is seen in use.
+   */
+  rewrite(url: string, base: string, isInUse?: () => boolean): string | undefined {
     if (url === "" || url.startsWith("#")) return undefined;
     if (url.startsWith("data:")) {
-      return url.length <= INLINE_DATA_CHARS ? undefined : resourceUrl(this.number(url));
+      return url.length <= MAX_INLINE_DATA_CHARS ? undefined : resourceUrl(this.number(url));
     }
     const parsed = attempt(() => new URL(url, base));
     if (!parsed || !/^(https?|blob|file):$/.test(parsed.protocol)) return resourceUrl(0);
@@ -81,35 +87,38 @@ export class Resources {
     parsed.hash = "";
     const { href } = parsed;
     if (hash && href === this.#context.window.location.href.split("#")[0]) return hash;
-    if (!proof || this.#timed.has(href) || this.#timed.has(withHash)) {
+    if (!isInUse || this.#loadedUrls.has(href) || this.#loadedUrls.has(withHash)) {
       return resourceUrl(this.number(href)) + hash;
     }
     let resource = this.#numbers.get(href);
     if (!resource) {
       resource = this.#assign(href);
-      this.#unproven.set(href, { resource, proofs: [], passes: 0 });
+      this.#pending.set(href, { resource, usageChecks: [], polls: 0 });
     }
-    const proofs = this.#unproven.get(href)?.proofs;
-    if (proofs && proofs.length < MAX_PROOFS) proofs.push(proof);
+    const usageChecks = this.#pending.get(href)?.usageChecks;
+    if (usageChecks && usageChecks.length < MAX_USAGE_CHECKS) usageChecks.push(isInUse);
     return resourceUrl(resource) + hash;
   }
 
-  /** Resource timing misses some loads (a full buffer, a foreign sheet), so the rest are tested in turn. */
-  audit(): void {
-    const deadline = performance.now() + PROOF_BUDGET_MS;
-    for (const [url, entry] of [...this.#unproven]) {
-      const pass = entry.passes++;
-      if (pass % SLOWEST_PROOF !== 0 && (pass > SLOWEST_PROOF || pass & (pass - 1))) continue;
-      if (entry.proofs.some((proof) => attempt(proof))) this.#prove(url);
-      else if (this.#unproven.delete(url)) this.#unproven.set(url, entry);
+  /**
+   * Checks whether pending URLs are now in use. Resource timing misses some loads, such as those after its
+   * buffer is full or from a cross-origin sheet.
+   */
+  poll(): void {
+    const deadline = performance.now() + POLL_BUDGET_MS;
+    for (const [url, entry] of [...this.#pending]) {
+      const count = entry.polls++;
+      if (count % MAX_POLL_BACKOFF !== 0 && (count > MAX_POLL_BACKOFF || count & (count - 1))) continue;
+      if (entry.usageChecks.some((isInUse) => attempt(isInUse))) this.#loadIfPending(url);
+      else if (this.#pending.delete(url)) this.#pending.set(url, entry);
       if (performance.now() > deadline) return;
     }
   }
 
-  /** The text of a sheet that the page links or imports. */
+  /** Fetches the text of a sheet that the page links or imports. */
   async styleText(url: string): Promise<StyleText | undefined> {
     const { host } = this.#context;
-    const response = await this.#fetchOwn(url, !host.fetchStyle);
+    const response = await this.#fetchAsPage(url, !host.fetchStyle);
     return response ? { text: await response.text(), url: response.url || url } : host.fetchStyle?.(url);
   }
 
@@ -117,48 +126,51 @@ export class Resources {
     if (this.#numbers.size >= MAX_URLS) {
       const [oldest = ""] = this.#numbers.keys();
       this.#numbers.delete(oldest);
-      this.#unproven.delete(oldest);
+      this.#pending.delete(oldest);
     }
     this.#numbers.set(url, this.#next);
     return this.#next++;
   }
 
-  #prove(timedUrl: string): void {
-    const [url = ""] = timedUrl.split("#");
-    const entry = this.#unproven.get(url);
-    if (entry && this.#unproven.delete(url)) this.#load(entry.resource, url);
+  #loadIfPending(loadedUrl: string): void {
+    const [url = ""] = loadedUrl.split("#");
+    const entry = this.#pending.get(url);
+    if (entry && this.#pending.delete(url)) this.#load(entry.resource, url);
   }
 
   #load(resource: number, url: string, fallback?: () => Promise<Blob | undefined>): void {
     const { host, signal, afterSend } = this.#context;
-    this.#waiting.push(async () => {
-      const response = await this.#fetchOwn(url, false);
+    this.#queue.push(async () => {
+      const response = await this.#fetchAsPage(url, false);
       const blob = await response?.blob().catch(() => undefined);
-      const content = blob ?? (this.#isOwn(url) ? await fallback?.() : undefined) ?? url;
+      const content = blob ?? (this.#isSameOrigin(url) ? await fallback?.() : undefined) ?? url;
       if (!signal.aborted) host.supply(resource, content, url.startsWith("data:") ? undefined : url);
     });
-    afterSend(() => this.#pump());
+    afterSend(() => this.#runQueue());
   }
 
-  #pump(): void {
+  #runQueue(): void {
     while (this.#fetching < MAX_PARALLEL_FETCHES && !this.#context.signal.aborted) {
-      const job = this.#waiting.shift();
+      const job = this.#queue.shift();
       if (!job) return;
       this.#fetching++;
       void job().finally(() => {
         this.#fetching--;
-        this.#pump();
+        this.#runQueue();
       });
     }
   }
 
-  #isOwn(url: string): boolean {
+  #isSameOrigin(url: string): boolean {
     return /^(blob|data):/.test(url) || url.startsWith(`${this.#context.window.origin}/`);
   }
 
-  /** The page's own fetch has its cache, cookies and service worker, but reads only its own origin. */
-  async #fetchOwn(url: string, tryCors: boolean): Promise<Response | undefined> {
-    if (!tryCors && !this.#isOwn(url)) return undefined;
+  /**
+   * Fetches as the page, with its cache, cookies and service worker. That reads only its own origin, unless
+   * `tryCors` is set and the server allows it.
+   */
+  async #fetchAsPage(url: string, tryCors: boolean): Promise<Response | undefined> {
+    if (!tryCors && !this.#isSameOrigin(url)) return undefined;
     const signal = AbortSignal.any([this.#context.signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]);
     const response = await fetch(url, { cache: "force-cache", signal }).catch(() => undefined);
     return response?.ok ? response : undefined;

@@ -1,13 +1,13 @@
-// Scroll positions of windows and elements, and the size of the top window.
+// Tracks the scroll positions of windows and elements, and the size of the top window.
 import { isDocument, isElement, outerParent } from "../dom";
 import { Op, TOP_STREAM } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { DARK } from "./css-rules";
-import { Signal } from "./signals";
+import { DARK_QUERY } from "./css-rules";
+import { HookEvent } from "./hook-events";
 
 /**
- * Reading a scroll position is the dearest thing that is done to an element, and most elements are of
- * these kinds. One that is scrolled all the same is found when it next scrolls.
+ * Tags that the first scan skips. Reading a scroll position is the costliest thing done to an element, and
+ * most elements have these tags. One that is scrolled anyway is found when it next scrolls.
  */
 const SELDOM_SCROLLED = new Set(
   "a abbr b br button em h1 h2 h3 h4 h5 h6 hr i img label li option small span strong sub summary sup td th tr wbr".split(
@@ -15,16 +15,16 @@ const SELDOM_SCROLLED = new Set(
   ),
 );
 
-export function scrolling(context: Context): Feature {
+export function trackScrolling(context: Context): Feature {
   const view = context.window;
-  const dark = view.matchMedia(DARK);
-  /** Documents, and elements that are scrolled away from their start, with the position last sent. */
+  const dark = view.matchMedia(DARK_QUERY);
+  /** The position last sent for each document or element that is scrolled away from its start. */
   const sent = new Map<Node, string>();
-  const due = new Set<Node>();
+  const dirty = new Set<Node>();
   let sentViewport = "";
   let resized = true;
-  /** Roots that existed before we listened. What is added later announces its scrolling. */
-  let searching = true;
+  /** True during the first scan. Elements that are added later fire an event when they scroll. */
+  let isFirstScan = true;
 
   function check(node: Node): void {
     const id = context.idOf(node);
@@ -54,51 +54,51 @@ export function scrolling(context: Context): Feature {
     context.emit([Op.Viewport, viewport]);
   }
 
-  function mark(node: Node): void {
-    due.add(node);
-    context.wake();
+  function markDirty(node: Node): void {
+    dirty.add(node);
+    context.requestFlush();
   }
   function onResize(): void {
     resized = true;
-    context.wake();
+    context.requestFlush();
   }
   view.addEventListener("resize", onResize, { signal: context.signal });
-  // This one also hears a scrollbar come and go.
+  // The visual viewport also resizes when a scrollbar comes or goes.
   view.visualViewport?.addEventListener("resize", onResize, { signal: context.signal });
   dark.addEventListener("change", onResize, { signal: context.signal });
 
   return {
     tags: ["*"],
     element(element, _, tag) {
-      if (!searching || (SELDOM_SCROLLED.has(tag) && !element.hasAttribute("style"))) return;
+      if (!isFirstScan || (SELDOM_SCROLLED.has(tag) && !element.hasAttribute("style"))) return;
       if (tag === "code" && element.parentElement?.localName !== "pre") return;
-      // Asking inside content that the browser has skipped would lay all of it out.
+      // Reading inside content that `content-visibility` has skipped would lay all of it out.
       if (!element.checkVisibility({ contentVisibilityAuto: true })) return;
-      if (element.scrollTop || element.scrollLeft) due.add(element);
+      if (element.scrollTop || element.scrollLeft) dirty.add(element);
     },
     root(root) {
-      if (isDocument(root)) due.add(root);
+      if (isDocument(root)) dirty.add(root);
       resized ||= root === view.document;
       if (root === view.document) sentViewport = "";
     },
-    events: { scroll: mark },
-    signals: {
-      [Signal.Scroll](target) {
+    events: { scroll: markDirty },
+    hookEvents: {
+      [HookEvent.Scroll](target) {
         for (let node: Node | null = target; node && view.document.hidden; node = outerParent(node))
-          mark(node);
+          markDirty(node);
       },
     },
     flush() {
       if (resized) checkViewport();
       resized = false;
-      for (const node of due) check(node);
-      due.clear();
+      for (const node of dirty) check(node);
+      dirty.clear();
     },
     ready() {
-      searching = false;
+      isFirstScan = false;
     },
-    audit() {
-      // Only a hidden tab fires no events, and looking forces a layout.
+    poll() {
+      // Positions are polled only in a hidden tab, which fires no events, because reading forces a layout.
       for (const node of sent.keys()) if (!context.idOf(node)) sent.delete(node);
       if (!view.document.hidden) return;
       checkViewport();

@@ -1,4 +1,4 @@
-// Recognises secrets in text. It touches no DOM, so a worker can use it too.
+// Finds and hides known secrets in text. It uses no DOM, so a service worker can use it too.
 
 /** Shown for any secret that is not empty, so that its length stays secret too. */
 export const SECRET_PLACEHOLDER = "••••••••";
@@ -7,7 +7,7 @@ export const SECRET_PLACEHOLDER = "••••••••";
 const MIN_DISTINCT_CHARS = 4;
 /** Past this, the secret that was added longest ago is forgotten. */
 const MAX_SECRETS = 200;
-/** Between two digits of a card number. Markup puts a line's indent there. */
+/** The longest gap between two digits of a card number. Markup can put a line's indent there. */
 const MAX_GAP_CHARS = 80;
 const BLANK = "\\s|\\+|%20|%C2%A0|&nbsp;";
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
@@ -21,10 +21,10 @@ export function passesLuhn(digits: string): boolean {
   return sum % 10 === 0;
 }
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
-/** One character or run of blanks, as it may stand in text, a URL, JSON or HTML. */
-function spellings(char: string): string {
+/** Returns a pattern for one character or run of blanks, however text, a URL, JSON or HTML encodes it. */
+function encodingsPattern(char: string): string {
   if (/^[a-z\d]$/i.test(char)) return char;
   if (!char.trim()) return `(?:${[BLANK, ...[...char].map(encodeURIComponent)].join("|")})+`;
   const bytes = [...new TextEncoder().encode(char)];
@@ -32,21 +32,24 @@ function spellings(char: string): string {
   const escaped = char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   const entities = [ENTITIES[char] ?? [], `#${char.codePointAt(0)}`].flat().map((name) => `&${name};`);
   const all = [percent, escaped, ...entities, `\\${char}`, char];
-  return `(?:${[...new Set(all)].map(literal).join("|")})`;
+  return `(?:${[...new Set(all)].map(escapeRegExp).join("|")})`;
 }
 
 const isShort = (secret: string): boolean =>
   secret.trim().length < MIN_DISTINCT_CHARS || /^\d{4}$/.test(secret);
 
-/** Never a part of a secret: whoever sees what is hidden could then guess it a character at a time. */
-function sourceOf(secret: string): string {
+/**
+ * Returns the pattern for a secret. It never matches only a part: whoever sees what is hidden could then
+ * guess the secret a character at a time.
+ */
+function secretPattern(secret: string): string {
   if (/^\d{12,19}$/.test(secret)) return [...secret].join(`(?:${BLANK}|[-.–]){0,${MAX_GAP_CHARS}}`);
-  const spelt = (secret.trim().match(/\s+|./gsu) ?? []).map(spellings).join("");
+  const spelt = (secret.trim().match(/\s+|./gsu) ?? []).map(encodingsPattern).join("");
   if (!isShort(secret)) return spelt;
   return `${spelt}(?<=(?:^\\s*|")${spelt})(?=\\s*$|")|${spelt}(?<=${LABEL}${spelt})(?!\\w)`;
 }
 
-/** Secrets, and where a text repeats them. */
+/** A bounded list of secrets, which can be found or hidden in text. */
 export class Secrets {
   #list: string[] = [];
   #pattern: RegExp | undefined;
@@ -56,10 +59,10 @@ export class Secrets {
   }
 
   add(secrets: readonly string[]): void {
-    const fresh = new Set(secrets.filter((one) => one.trim()));
-    this.#list = [...this.#list.filter((one) => !fresh.has(one)), ...fresh].slice(-MAX_SECRETS);
+    const added = new Set(secrets.filter((one) => one.trim()));
+    this.#list = [...this.#list.filter((one) => !added.has(one)), ...added].slice(-MAX_SECRETS);
     // The longest first, as one secret may begin with another.
-    const sources = this.#list.toSorted((a, b) => b.length - a.length).map(sourceOf);
+    const sources = this.#list.toSorted((a, b) => b.length - a.length).map(secretPattern);
     // In any case, since a style can draw text in capitals.
     this.#pattern = sources.length > 0 ? new RegExp(sources.join("|"), "gim") : undefined;
   }
@@ -68,14 +71,17 @@ export class Secrets {
     return this.#pattern ? text.replace(this.#pattern, SECRET_PLACEHOLDER) : text;
   }
 
-  /** Each as it is spelt in `pieces`, within one or across several. Not a short one, which a page could guess. */
+  /**
+   * Returns the secrets as they are spelt in `pieces`, within one or across several. Short ones are left out,
+   * because a page could guess them.
+   */
   foundIn(pieces: string[]): string[] {
     const pattern = this.#pattern;
     const found = pattern ? [...pieces, pieces.join("")].flatMap((text) => text.match(pattern) ?? []) : [];
     return [...new Set(found)].filter((one) => !isShort(one));
   }
 
-  /** For texts that are read as one, such as the groups of a card number, each in a node of its own. */
+  /** Hides secrets in texts that read as one, such as the groups of a card number, each in its own node. */
   hideAcross(pieces: string[]): string[] {
     if (!this.#pattern) return pieces;
     const hidden = pieces.map((piece) => this.hide(piece));

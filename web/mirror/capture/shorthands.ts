@@ -1,31 +1,31 @@
-// A shorthand with var() that is followed by one of its longhands cannot be read back: the CSSOM
-// prints the other longhands with no value. This restores them.
+// Restores longhands that the CSSOM loses. When a shorthand with var() is followed by one of its longhands,
+// the CSSOM prints the other longhands with no value.
 
 import { attempt } from "../../util/attempt";
 import { declarationAt, splitRules } from "../css";
 import type { Root } from "./context";
 
-const LOST = /(?<![\w-])([a-z][a-z-]*): (?=;| !important;)/g;
+const EMPTY_LONGHAND = /(?<![\w-])([a-z][a-z-]*): (?=;| !important;)/g;
 
 export function hasLostLonghands(css: string): boolean {
-  return (css.includes(": ;") || css.includes(":  !")) && css.search(LOST) >= 0;
+  return (css.includes(": ;") || css.includes(":  !")) && css.search(EMPTY_LONGHAND) >= 0;
 }
 
-/** Fills the gaps in a declaration list with what they come to on `element`. */
+/** Fills the empty values in a declaration list with the computed values of `element`. */
 export function fillLostLonghands(css: string, element: Element): string {
   const style = getComputedStyle(element);
-  return css.replace(LOST, (gap, property: string) => gap + style.getPropertyValue(property));
+  return css.replace(EMPTY_LONGHAND, (gap, property: string) => gap + style.getPropertyValue(property));
 }
 
-/** For a rule with no source text: fills each gap from the first element that its selector matches. */
+/** Fills the empty values in a rule from the first element that it matches. For rules with no source text. */
 export function fillFromMatches(rule: string, root: Root): string {
-  return rule.replace(LOST, (gap, property: string, at: number) => {
+  return rule.replace(EMPTY_LONGHAND, (gap, property: string, at: number) => {
     const element = attempt(() => root.querySelector(declarationAt(rule, at).prelude));
     return element ? gap + getComputedStyle(element).getPropertyValue(property) : gap;
   });
 }
 
-/** Maps each rule that reads back with gaps to its source text; a list, as two may read back alike. */
+/** Maps the CSSOM's text of each rule with empty values to its source texts. Two rules may print alike. */
 export function sourceRules(source: string): Map<string, string[]> {
   const found = new Map<string, string[]>();
   const scratch = new CSSStyleSheet();

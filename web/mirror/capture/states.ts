@@ -1,22 +1,24 @@
-// States that selectors see and the DOM does not show: hover, focus, checkedness, the top layer and more.
+// Tracks states that selectors see and the DOM does not show: hover, focus, checked, the top layer and more.
 import { isDocument, localName, matches } from "../dom";
 import { Op, STATES, type State } from "../protocol/ops";
 import type { Context, Feature, Root } from "./context";
-import { Signal } from "./signals";
+import { HookEvent } from "./hook-events";
 import type { Tree } from "./tree";
 
-/** States that pass from element to element, so that their holders have to be searched for. */
-const ROAMING = ":hover,:active,:focus-within,:target,:popover-open";
-const ROAMING_EVENTS = "pointerover pointerout pointerdown pointerup focusin focusout toggle".split(" ");
+/** States that move from element to element, so that the elements have to be searched for. */
+const MOVING_STATES = ":hover,:active,:focus-within,:target,:popover-open";
+const MOVING_STATE_EVENTS = "pointerover pointerout pointerdown pointerup focusin focusout toggle".split(" ");
 const ANY_STATE = `${STATES.map((state) => `:${state}`).join()},:not(:defined),:modal,:popover-open`;
 
-export function states(context: Context, tree: Tree): Feature {
-  /** With the id that it was sent under: an element that is sent again has lost its state. */
+export function trackStates(context: Context, tree: Tree): Feature {
+  /**
+   * The states last sent for each element, with its id then. An element that is sent again loses its states.
+   */
   const sent = new Map<Element, { id: number; states: string }>();
   /** Elements whose state can change with no event: fields, dialogs and custom elements. */
   const watched = new Set<Element>();
-  const due = new Set<Element>();
-  let roamed = true;
+  const dirty = new Set<Element>();
+  let needsSearch = true;
 
   function statesOf(element: Element): State[] {
     const found: State[] = [];
@@ -42,74 +44,77 @@ export function states(context: Context, tree: Tree): Feature {
   function check(element: Element): void {
     const id = context.idOf(element);
     const now = id ? statesOf(element).join(" ") : "";
-    const former = sent.get(element);
+    const previous = sent.get(element);
     if (now) sent.set(element, { id, states: now });
     else sent.delete(element);
-    if (now !== (former?.id === id ? former.states : "")) context.emit([Op.State, id, now]);
+    if (now !== (previous?.id === id ? previous.states : "")) context.emit([Op.State, id, now]);
   }
 
-  /** A root is entered only through a holder that has a roaming state itself. */
+  /**
+   * Finds the elements with a moving state. It enters a shadow root only if the host has such a state too.
+   */
   function search(root: Root): void {
-    for (const element of root.querySelectorAll(ROAMING)) {
-      due.add(element);
+    for (const element of root.querySelectorAll(MOVING_STATES)) {
+      dirty.add(element);
       const inner = tree.inner.get(element);
       if (inner && !isDocument(inner)) search(inner);
     }
   }
 
-  function roam(): void {
-    roamed = true;
-    context.wake();
+  function requestSearch(): void {
+    needsSearch = true;
+    context.requestFlush();
   }
-  function mark(node: Node): void {
-    due.add(node as Element);
+  function markDirty(node: Node): void {
+    dirty.add(node as Element);
     // Checking one radio button silently clears another.
-    if ((node as HTMLInputElement).type === "radio") markAll();
-    context.wake();
+    if ((node as HTMLInputElement).type === "radio") markAllDirty();
+    context.requestFlush();
   }
-  function markAll(): void {
-    for (const element of watched) due.add(element);
-    context.wake();
+  function markAllDirty(): void {
+    for (const element of watched) dirty.add(element);
+    context.requestFlush();
   }
 
   return {
     tags: ["input", "textarea", "select", "dialog", "-"],
     element(element) {
       watched.add(element);
-      due.add(element);
+      dirty.add(element);
     },
-    changed: mark,
-    forget: (element) => watched.delete(element),
+    changed: markDirty,
+    removed: (element) => watched.delete(element),
     root(root, signal) {
-      for (const element of root.querySelectorAll(":popover-open")) due.add(element);
-      roamed = true;
-      if (isDocument(root)) root.defaultView?.addEventListener("hashchange", roam, { signal });
+      for (const element of root.querySelectorAll(":popover-open")) dirty.add(element);
+      needsSearch = true;
+      if (isDocument(root)) root.defaultView?.addEventListener("hashchange", requestSearch, { signal });
     },
     events: {
       ...Object.fromEntries(
-        ROAMING_EVENTS.map((type) => [
+        MOVING_STATE_EVENTS.map((type) => [
           type,
           (target: Element) => {
-            if (target.nodeType === Node.ELEMENT_NODE) due.add(target);
-            roam();
+            if (target.nodeType === Node.ELEMENT_NODE) dirty.add(target);
+            requestSearch();
           },
         ]),
       ),
-      change: mark,
-      reset: markAll,
+      change: markDirty,
+      reset: markAllDirty,
     },
-    signals: { [Signal.Field]: mark, [Signal.Defined]: markAll },
+    hookEvents: { [HookEvent.Field]: markDirty, [HookEvent.Defined]: markAllDirty },
     flush() {
-      if (roamed) for (const element of sent.keys()) due.add(element);
-      if (roamed) for (const root of tree.roots) if (isDocument(root)) search(root);
-      roamed = false;
-      for (const element of due) check(element);
-      due.clear();
+      if (needsSearch) for (const element of sent.keys()) dirty.add(element);
+      if (needsSearch) for (const root of tree.roots) if (isDocument(root)) search(root);
+      needsSearch = false;
+      for (const element of dirty) check(element);
+      dirty.clear();
     },
     ready() {
-      for (const root of tree.roots) for (const element of root.querySelectorAll(ROAMING)) check(element);
+      for (const root of tree.roots)
+        for (const element of root.querySelectorAll(MOVING_STATES)) check(element);
     },
-    audit() {
+    poll() {
       for (const element of new Set([...watched, ...sent.keys()])) check(element);
     },
   };

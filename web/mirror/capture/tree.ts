@@ -1,8 +1,8 @@
-// The tree: gives nodes their ids, and turns mutations into ops.
+// Gives nodes their ids, and turns DOM mutations into ops.
 //
-// A node is mirrored exactly while it has an id. Removal takes the ids of a whole subtree at once,
-// and whatever is added, moved or not, is read afresh at the next flush. Mirrored siblings therefore
-// always stand in the page's order, and a large tree can be sent in slices while it keeps changing.
+// A node is mirrored exactly while it has an id. Removal takes the ids of a whole subtree at once, and
+// whatever is added, moved or not, is read again at the next flush. Mirrored siblings are therefore always in
+// the page's order, and a large tree can be sent in slices while it keeps changing.
 import {
   documentIn,
   firstChild,
@@ -18,15 +18,16 @@ import {
 import { CLOSE, HTML, NAMESPACES, Op, type Token } from "../protocol/ops";
 import { attributeValue } from "./attributes";
 import type { Context, Root } from "./context";
-import { blockedStyle, maskText, noteFormerType } from "./privacy";
+import { blockedStyle, maskText } from "./privacy";
+import { noteFormerType } from "./secret-fields";
 
-/** Work per flush, in nodes, so that the page stays responsive. Text counts too. */
-const SLICE_NODES = 3000;
+/** The work limit of one flush, so that the page stays responsive. Text counts by `CHARS_PER_NODE`. */
+const MAX_NODES_PER_FLUSH = 3000;
 const CHARS_PER_NODE = 256;
 /** A longer text node is cut. */
 const MAX_TEXT_CHARS = 4_000_000;
-/** Their content is code, or reaches the mirror by another op. */
-const OPAQUE = new Set([
+/** Tags whose children are not mirrored: their content is code, or reaches the mirror by another op. */
+const LEAF_TAGS = new Set([
   "script",
   "noscript",
   "style",
@@ -37,13 +38,13 @@ const OPAQUE = new Set([
   "textarea",
 ]);
 
-/** Mirrored as iframes once they hold a document. */
-export const PLUGINS = new Set(["object", "embed"]);
+/** Tags that are mirrored as iframes once they hold a document. */
+export const PLUGIN_TAGS = new Set(["object", "embed"]);
 
 export interface TreeListener {
   element(element: Element, tag: string, id: number, isHtml: boolean): void;
   changed(element: Element): void;
-  forget(element: Element): void;
+  removed(element: Element): void;
   root(root: Root, signal: AbortSignal): void;
 }
 
@@ -52,7 +53,7 @@ const isText = (node: Node | null | undefined): node is Text =>
 
 function wireName(element: Element, tag: string): string {
   const namespace = element.namespaceURI;
-  if (namespace === HTML) return PLUGINS.has(tag) && documentIn(element) ? "iframe" : tag;
+  if (namespace === HTML) return PLUGIN_TAGS.has(tag) && documentIn(element) ? "iframe" : tag;
   if (namespace === NAMESPACES.svg) return `svg ${tag}`;
   return `${namespace === NAMESPACES.math ? "math" : "other"} ${tag}`;
 }
@@ -61,7 +62,7 @@ export class Tree {
   readonly ids = new Map<Node, number>();
   /** The shadow root or document that each mirrored element holds. */
   readonly inner = new Map<Node, Root>();
-  readonly #roots = new Map<Root, { frame: Element | null; stop: AbortController }>();
+  readonly #roots = new Map<Root, { frame: Element | null; controller: AbortController }>();
   readonly #context: Context;
   readonly #listener: TreeListener;
   readonly #observer: MutationObserver;
@@ -71,7 +72,7 @@ export class Tree {
   /** Parents with children still to send, the most urgent last, and the child to resume at if known. */
   readonly #unfinished: Node[] = [];
   readonly #resumeAt = new Map<Node, Node | null>();
-  /** Kept until the flush: one pass over many costs less than many passes. */
+  /** Mutations are queued until the flush, because one pass over many costs less than many passes. */
   readonly #records: MutationRecord[][] = [];
   #nextId = 1;
   #budget = 0;
@@ -81,11 +82,11 @@ export class Tree {
     this.#listener = listener;
     this.#observer = new MutationObserver((records) => {
       this.#records.push(records);
-      context.wake();
+      context.requestFlush();
     });
     context.signal.addEventListener("abort", () => {
       this.#observer.disconnect();
-      for (const { stop } of this.#roots.values()) stop.abort();
+      for (const { controller } of this.#roots.values()) controller.abort();
     });
   }
 
@@ -97,12 +98,12 @@ export class Tree {
     return this.#roots.keys();
   }
 
-  /** Starts mirroring a document: the stream's own, or in place of what `frame` showed. */
+  /** Starts mirroring a document: the stream's own, or the new content of `frame`. */
   addDocument(document: Document, frame: Element | null): void {
-    this.#note();
+    this.#processMutations();
     if (frame && !this.ids.has(frame)) return;
     this.dropInner(frame ?? document);
-    if (this.ids.has(document)) this.#forget(document);
+    if (this.ids.has(document)) this.#untrack(document);
     const id = this.newId();
     const quirks = document.compatMode === "BackCompat";
     this.#context.emit([Op.Document, id, (frame && this.ids.get(frame)) ?? 0, quirks]);
@@ -119,9 +120,10 @@ export class Tree {
     this.#addRoot(root, id, host);
   }
 
+  /** Stops mirroring the shadow root or document that an element holds. */
   dropInner(element: Node): void {
     const root = this.inner.get(element);
-    if (this.inner.delete(element) && root) this.#forget(root);
+    if (this.inner.delete(element) && root) this.#untrack(root);
   }
 
   /** Takes a node out of the mirror and sends it again. */
@@ -129,27 +131,28 @@ export class Tree {
     const id = this.ids.get(node);
     if (!id) return;
     this.#context.emit([Op.Remove, [id]]);
-    this.#forget(node);
+    this.#untrack(node);
     this.#added.add(node);
   }
 
-  touch(element: Element, attribute: string): void {
+  /** Queues an attribute to be sent at the next flush. */
+  markAttributeDirty(element: Element, attribute: string): void {
     const names = this.#attributes.get(element);
     if (names) names.add(attribute);
     else this.#attributes.set(element, new Set([attribute]));
   }
 
-  /** Emits one slice of what has changed, and says whether the mirror has now caught up. */
+  /** Emits one slice of the pending changes. Returns whether the mirror has now caught up. */
   flush(): boolean {
-    this.#note();
-    this.#reviewCovers();
+    this.#processMutations();
+    this.#recheckPrivacy();
     this.#flushEdits();
-    this.#budget = SLICE_NODES;
+    this.#budget = MAX_NODES_PER_FLUSH;
     for (const node of this.#added) {
       if (this.#budget <= 0) return false;
       this.#added.delete(node);
       const parent = parentNode(node);
-      if (parent && !this.ids.has(node) && this.#hasMirroredChildren(parent)) this.#addRun(parent, node);
+      if (parent && !this.ids.has(node) && this.#hasMirroredChildren(parent)) this.#addSiblings(parent, node);
     }
     while (this.#budget > 0) {
       const parent = this.#unfinished.pop();
@@ -157,17 +160,17 @@ export class Tree {
       let child = this.#resumeAt.get(parent) ?? firstChild(parent);
       if (!this.#resumeAt.delete(parent) || !this.ids.has(parent)) continue;
       while (child && !this.#resumeAt.has(parent)) {
-        child = this.ids.has(child) ? nextSibling(child) : this.#addRun(parent, child);
+        child = this.ids.has(child) ? nextSibling(child) : this.#addSiblings(parent, child);
       }
     }
     return this.#unfinished.length === 0 && this.#added.size === 0;
   }
 
-  #addRoot(root: Root, id: number, holder: Element | null): void {
-    const stop = new AbortController();
+  #addRoot(root: Root, id: number, owner: Element | null): void {
+    const controller = new AbortController();
     this.ids.set(root, id);
-    this.#roots.set(root, { frame: holder, stop });
-    if (holder) this.inner.set(holder, root);
+    this.#roots.set(root, { frame: owner, controller });
+    if (owner) this.inner.set(owner, root);
     this.#observer.observe(root, {
       subtree: true,
       childList: true,
@@ -176,8 +179,8 @@ export class Tree {
       attributeOldValue: true,
     });
     this.#postpone(root, null);
-    this.#listener.root(root, stop.signal);
-    this.#context.wake();
+    this.#listener.root(root, controller.signal);
+    this.#context.requestFlush();
   }
 
   #postpone(parent: Node, resumeAt: Node | null): void {
@@ -186,10 +189,10 @@ export class Tree {
   }
 
   #hasMirroredChildren(parent: Node): boolean {
-    return this.#context.idOf(parent) !== 0 && !(isElement(parent) && OPAQUE.has(localName(parent)));
+    return this.#context.idOf(parent) !== 0 && !(isElement(parent) && LEAF_TAGS.has(localName(parent)));
   }
 
-  #note(): void {
+  #processMutations(): void {
     const records = this.#records.splice(0).flat().concat(this.#observer.takeRecords());
     const removed: Node[] = [];
     const removedIds: number[] = [];
@@ -199,7 +202,8 @@ export class Tree {
       if (type === "attributes") {
         const name = record.attributeName ?? "";
         if (name === "type") noteFormerType(target as Element, record.oldValue);
-        if (this.ids.has(target)) this.touch(target as Element, qualifiedName(target as Element, record));
+        if (this.ids.has(target))
+          this.markAttributeDirty(target as Element, qualifiedName(target as Element, record));
       } else if (type === "characterData") {
         if (this.ids.has(target)) this.#texts.add(target as Text);
         else this.#contentChanged(parentNode(target));
@@ -220,17 +224,20 @@ export class Tree {
         this.#contentChanged(target);
       }
     }
-    // Only now: a subtree may have gained a node whose own removal came in a later record.
-    for (const node of removed) this.#forget(node);
+    // This waits for all records, as a subtree may have gained a node whose own removal came in a later one.
+    for (const node of removed) this.#untrack(node);
     if (removedIds.length > 0) this.#context.emit([Op.Remove, removedIds]);
-    // document.open() drops all listeners and may change the mode, and a new root element gives it away.
+    // document.open() drops all listeners and may change the mode. A new root element is the sign of it.
     for (const document of reopened) {
       const root = this.#roots.get(document);
       if (root) this.addDocument(document, root.frame);
     }
   }
 
-  /** Setting `textContent` swaps one text node for another; the new one takes over the id. */
+  /**
+   * Handles a record that swaps one text node for another, as setting `textContent` does. The new node takes
+   * over the id. Returns whether the record was of that kind.
+   */
   #replacedText({ addedNodes, removedNodes }: MutationRecord): boolean {
     if (addedNodes.length !== 1 || removedNodes.length !== 1) return false;
     const before = removedNodes[0] as Node;
@@ -247,33 +254,33 @@ export class Tree {
     if (parent && isElement(parent) && this.#context.idOf(parent)) this.#listener.changed(parent);
   }
 
-  #forget(top: Node): void {
+  #untrack(top: Node): void {
     const tops = [top];
     const visit = (node: Node) => {
       this.ids.delete(node);
       if (!isElement(node)) return;
-      this.#context.privacy.covered.delete(node);
-      this.#listener.forget(node);
+      this.#context.privacy.matched.delete(node);
+      this.#listener.removed(node);
       const root = this.inner.get(node);
       if (root && this.inner.delete(node)) tops.push(root);
     };
     for (let node = tops.pop(); node; node = tops.pop()) {
-      this.#roots.get(node as Root)?.stop.abort();
+      this.#roots.get(node as Root)?.controller.abort();
       this.#roots.delete(node as Root);
       walk(node, visit);
     }
   }
 
-  /** Any change can make a selector match or stop matching, anywhere. */
-  #reviewCovers(): void {
+  /** Resends elements whose privacy mode changed. Any change can make a selector match or stop matching. */
+  #recheckPrivacy(): void {
     const { privacy } = this.#context;
     if (!privacy.selector) return;
-    const suspects = [...privacy.covered.keys()];
+    const candidates = [...privacy.matched.keys()];
     for (const root of this.#roots.keys()) {
-      for (const element of root.querySelectorAll(privacy.selector)) suspects.push(element);
+      for (const element of root.querySelectorAll(privacy.selector)) candidates.push(element);
     }
-    for (const element of suspects) {
-      if (privacy.coverOf(element) !== privacy.covered.get(element)) this.resend(element);
+    for (const element of candidates) {
+      if (privacy.privacyModeOf(element) !== privacy.matched.get(element)) this.resend(element);
     }
   }
 
@@ -290,7 +297,7 @@ export class Tree {
       const tag = localName(element);
       const masked = context.privacy.isMasked(element);
       for (const name of names) {
-        // A stand-in's source attribute never changes, and resetting it would blank the picture.
+        // A mirrored image's `src` is a fixed placeholder, and setting it again would blank the image.
         if (tag === "img" && name === "src" && element.hasAttribute(name)) continue;
         context.emit([Op.Attribute, id, name, attributeValue(context, element, tag, name, masked)]);
       }
@@ -300,7 +307,7 @@ export class Tree {
   }
 
   /** Sends the run of unsent siblings around `start`, and returns the node after it. */
-  #addRun(parent: Node, start: Node): Node | null {
+  #addSiblings(parent: Node, start: Node): Node | null {
     const context = this.#context;
     const { privacy } = context;
     let node: Node | null = start;
@@ -331,23 +338,23 @@ export class Tree {
       }
       if (open.length <= maskedFrom) maskedFrom = Number.POSITIVE_INFINITY;
       const type = nodeType(node);
-      if (type === Node.ELEMENT_NODE && node !== context.host.own) {
+      if (type === Node.ELEMENT_NODE && node !== context.host.ignoredElement) {
         const element = node as Element;
-        const cover = privacy.coverOf(element);
+        const mode = privacy.privacyModeOf(element);
         const tag = localName(element);
         const id = this.#nextId++;
         this.ids.set(node, id);
         this.#budget--;
-        if (cover) privacy.covered.set(element, cover);
-        if (cover === "block") {
+        if (mode) privacy.matched.set(element, mode);
+        if (mode === "block") {
           tokens.push(["div", "style", blockedStyle(element)], CLOSE);
         } else {
-          if (cover) maskedFrom = Math.min(maskedFrom, open.length);
+          if (mode) maskedFrom = Math.min(maskedFrom, open.length);
           const token = this.#elementToken(element, tag, maskedFrom <= open.length);
           tokens.push(token);
           sent.push([element, tag, id, !token[0]?.includes(" ")]);
           open.push(node);
-          node = OPAQUE.has(tag) ? null : firstChild(node);
+          node = LEAF_TAGS.has(tag) ? null : firstChild(node);
           continue;
         }
       } else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) {
@@ -365,7 +372,7 @@ export class Tree {
 
   #elementToken(element: Element, tag: string, masked: boolean): string[] {
     const token = [wireName(element, tag)];
-    if (token[0] !== tag && PLUGINS.has(tag)) token.push("frameborder", "0");
+    if (token[0] !== tag && PLUGIN_TAGS.has(tag)) token.push("frameborder", "0");
     for (const name of element.getAttributeNames()) {
       const value = attributeValue(this.#context, element, tag, name, masked);
       if (value === null) continue;
@@ -381,7 +388,7 @@ function textOf(text: Text, masked: boolean): string {
   return masked ? maskText(data) : data;
 }
 
-/** A record names an attribute without its prefix. */
+/** Returns the changed attribute's name with its prefix, which a mutation record leaves out. */
 function qualifiedName(element: Element, { attributeName, attributeNamespace }: MutationRecord): string {
   const name = attributeName ?? "";
   if (!attributeNamespace) return name;

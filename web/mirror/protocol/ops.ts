@@ -85,12 +85,12 @@ export interface Viewport {
 }
 
 /** Why a viewer gets pictures of a media element instead of playing it. */
-export type StillReason = "blob" | "stream" | "drm" | "unreachable";
+export type VideoFallbackReason = "blob" | "stream" | "drm" | "unreachable";
 
 export interface MediaState {
   /** An http(s) URL that the viewer may try, or "". */
   src: string;
-  reason?: StillReason;
+  reason?: VideoFallbackReason;
   /** Position in seconds when the source's clock read `at` (epoch ms). */
   time: number;
   at: number;

@@ -1,5 +1,5 @@
 // Keeps a mirror's audio and video in step with the source's, playing them from their own URLs.
-import type { MediaState, StillReason } from "../protocol/ops";
+import type { MediaState, VideoFallbackReason } from "../protocol/ops";
 import type { Policy } from "./policy";
 
 const CHECK_MS = 100;
@@ -29,8 +29,8 @@ export class Playback {
   }
 
   /** The elements that cannot play here, and why. */
-  get stills(): [Element, StillReason][] {
-    return [...this.#entries].flatMap(([media, { state, failed }]): [Element, StillReason][] => {
+  get stills(): [Element, VideoFallbackReason][] {
+    return [...this.#entries].flatMap(([media, { state, failed }]): [Element, VideoFallbackReason][] => {
       const reason = state.src ? failed === state.src && "unreachable" : state.reason;
       return reason ? [[media, reason]] : [];
     });

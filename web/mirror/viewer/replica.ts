@@ -20,7 +20,7 @@ import {
   type Token,
   type Viewport,
 } from "../protocol/ops";
-import { SELECTION } from "../state-selectors";
+import { SELECTION_HIGHLIGHT } from "../state-selectors";
 import type { Bindings } from "./bindings";
 import { finishUnplaced, setAnimations, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
@@ -288,7 +288,7 @@ export class Replica {
   ): void {
     const highlights = (document: Document | undefined) =>
       (document?.defaultView as typeof window | null)?.CSS.highlights;
-    highlights(this.#selected)?.delete(SELECTION);
+    highlights(this.#selected)?.delete(SELECTION_HIGHLIGHT);
     this.#selected = anchor?.ownerDocument ?? undefined;
     this.#host.selected(() => "");
     if (!anchor || !focus || !this.#selected) return;
@@ -305,7 +305,7 @@ export class Replica {
       range.setStart(focus, focusOffset);
     } else range.setEnd(focus, focusOffset);
     this.#host.selected(() => range.toString());
-    highlights(this.#selected)?.set(SELECTION, new Highlight(range));
+    highlights(this.#selected)?.set(SELECTION_HIGHLIGHT, new Highlight(range));
   }
 }
 

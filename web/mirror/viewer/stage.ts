@@ -1,7 +1,7 @@
 // Puts a mirror on screen: its size and zoom, and what is drawn over it.
 
 import { pointIn } from "../geometry";
-import type { OpArguments, StillReason, Viewport } from "../protocol/ops";
+import type { OpArguments, VideoFallbackReason, Viewport } from "../protocol/ops";
 import type { Mirror } from "./mirror";
 
 const MAX_VIEWPORT_PX = 8192;
@@ -13,7 +13,7 @@ const LABEL =
   "padding:2px 8px;border-radius:4px;background:#000b;color:#fff;font:12px/18px system-ui,sans-serif";
 const MAX_CAPTION_CHARS = 200;
 
-const STILL_LABELS: Record<StillReason, string> = {
+const STILL_LABELS: Record<VideoFallbackReason, string> = {
   blob: "Stills only: the page streams this itself",
   stream: "Stills only: this is a live feed",
   drm: "Not shown: this is copy-protected",

@@ -1,6 +1,6 @@
 // A mirror's style sheets.
 import { attempt } from "../../util/attempt";
-import { hasState, rewriteSelectors, SELECTION } from "../state-selectors";
+import { hasState, rewriteSelectors, SELECTION_HIGHLIGHT } from "../state-selectors";
 import type { Bindings, Resolve } from "./bindings";
 import { resolveCss } from "./elements";
 
@@ -10,7 +10,7 @@ const MAX_SHEET_CHARS = 32_000_000;
 /** What a browser does by itself in a page with scripts and focus. */
 const BASE = `
 :where(${hasState("ring")}) { outline: auto 1px -webkit-focus-ring-color }
-:where(:root)::highlight(${SELECTION}) { background: Highlight; color: HighlightText }
+:where(:root)::highlight(${SELECTION_HIGHLIGHT}) { background: Highlight; color: HighlightText }
 video:not([controls])::-webkit-media-controls { display: none !important }
 audio:not([controls]) { display: none !important }`;
 const baseSheets = new WeakMap<Node, MirrorSheet>();

@@ -1,5 +1,5 @@
 // Says what a viewer is pointing at: a spot in a mirrored element, with plain coordinates to fall back on.
-import { hitTest, likenessOf } from "../../mirror/geometry";
+import { elementSignature, hitTest } from "../../mirror/geometry";
 import type { Spot, Target } from "../../mirror/protocol/node-ref";
 import type { Viewer } from "../viewer/viewer";
 
@@ -32,7 +32,7 @@ export function aimAt(viewer: Viewer, at: { clientX: number; clientY: number }):
     box,
     left: innerX - corner.left,
     top: innerY - corner.top,
-    likeness: likenessOf(element),
+    likeness: elementSignature(element),
   };
   return [{ x, y, spot }, element];
 }

@@ -1,5 +1,5 @@
 // Shares a same-origin window with no extension: the page itself is the source.
-import { offerHooks } from "../../mirror/capture/hooks";
+import { listenForHookControl } from "../../mirror/capture/hooks";
 import { type Recorder, record } from "../../mirror/capture/recorder";
 import { TOP_STREAM } from "../../mirror/protocol/ops";
 import type { LinkStatus } from "../protocol/link";
@@ -21,8 +21,8 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
     capture.abort();
     capture = new AbortController();
     const until = AbortSignal.any([signal, capture.signal]);
-    const feed = publisher.open(({ id }) => recorder.sendStills(id));
-    offerHooks(target);
+    const feed = publisher.open(({ id }) => recorder.sendVideoSnapshots(id));
+    listenForHookControl(target);
     const recorder: Recorder = record(
       target,
       {

@@ -1,17 +1,17 @@
-// What the person at the page is doing: the pointer, the selection and any open dialog.
+// Tracks what the user is doing: the pointer, the text selection and any open dialog.
 import { attempt } from "../../util/attempt";
 import { isDocument, localName } from "../dom";
 import { focusedIn } from "../geometry";
 import { Op, type OpArguments, type PageDialog } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { isSecret } from "./privacy";
-import { DIALOG_EVENT } from "./signals";
+import { DIALOG_EVENT } from "./hook-events";
+import { isSecret } from "./secret-fields";
 
 const MAX_DIALOG_CHARS = 4096;
 
-export function presence(context: Context, flushNow: () => void): Feature {
+export function trackUserActivity(context: Context, flushNow: () => void): Feature {
   let pointer: OpArguments["Pointer"] | undefined;
-  let selecting: Document | undefined;
+  let selectionDocument: Document | undefined;
   let sentSelection = "0,0,0,0";
 
   function selectionIn(document: Document): OpArguments["Selection"] {
@@ -25,24 +25,24 @@ export function presence(context: Context, flushNow: () => void): Feature {
     }
     const selection = document.getSelection();
     if (!selection || selection.isCollapsed) return [0, 0, 0, 0];
-    const end = (node: Node | null, offset: number): [number, number] => {
+    const endpoint = (node: Node | null, offset: number): [number, number] => {
       // The mirror has no comments, so a child offset counts mirrored children only.
       const before = node?.hasChildNodes() ? [...node.childNodes].slice(0, offset) : undefined;
       return [context.idOf(node), before?.filter(context.idOf).length ?? offset];
     };
     return [
-      ...end(selection.anchorNode, selection.anchorOffset),
-      ...end(selection.focusNode, selection.focusOffset),
+      ...endpoint(selection.anchorNode, selection.anchorOffset),
+      ...endpoint(selection.focusNode, selection.focusOffset),
     ];
   }
 
   function onDialog(event: Event): void {
     const dialog = attempt(() => JSON.parse((event as CustomEvent<string>).detail) as PageDialog | null);
-    const cut = (text: unknown) => String(text).slice(0, MAX_DIALOG_CHARS);
+    const limit = (text: unknown) => String(text).slice(0, MAX_DIALOG_CHARS);
     context.emit([
       Op.Dialog,
       dialog
-        ? { type: dialog.type, message: cut(dialog.message), defaultValue: cut(dialog.defaultValue) }
+        ? { type: dialog.type, message: limit(dialog.message), defaultValue: limit(dialog.defaultValue) }
         : null,
     ]);
     flushNow();
@@ -55,11 +55,11 @@ export function presence(context: Context, flushNow: () => void): Feature {
       const onPointer = ({ clientX, clientY, buttons, isTrusted }: PointerEvent) => {
         if (!isTrusted) return;
         pointer = [context.idOf(root), Math.round(clientX), Math.round(clientY), buttons !== 0];
-        context.wake();
+        context.requestFlush();
       };
       const onSelection = () => {
-        selecting = root;
-        context.wake();
+        selectionDocument = root;
+        context.requestFlush();
       };
       for (const type of ["pointermove", "pointerdown", "pointerup"] as const) {
         root.addEventListener(type, onPointer, options);
@@ -68,17 +68,17 @@ export function presence(context: Context, flushNow: () => void): Feature {
       root.addEventListener(DIALOG_EVENT, onDialog, options);
     },
     ready() {
-      selecting = context.window.document;
+      selectionDocument = context.window.document;
       this.flush?.();
     },
     flush() {
       if (pointer) context.emit([Op.Pointer, ...pointer]);
-      const selection = selecting && selectionIn(selecting);
+      const selection = selectionDocument && selectionIn(selectionDocument);
       if (selection && selection.join() !== sentSelection) {
         sentSelection = selection.join();
         context.emit([Op.Selection, ...selection]);
       }
-      pointer = selecting = undefined;
+      pointer = selectionDocument = undefined;
     },
   };
 }
