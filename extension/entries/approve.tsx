@@ -1,5 +1,5 @@
 // Starts approve.html.
 import { render } from "preact";
-import { ApprovalWindow } from "../ui/components/approvals";
+import { ApprovalWindow } from "../ui/panel/approval-window";
 
 render(<ApprovalWindow />, document.body);

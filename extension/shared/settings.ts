@@ -1,4 +1,4 @@
-// Every setting: its shape, its bounds, its default, and how typed text becomes its value.
+// Defines every setting: its type, bounds and default, and how typed text is parsed into its value.
 import * as z from "zod/mini";
 import { parseServerUrl, parseSite } from "./sites";
 
@@ -7,8 +7,8 @@ export const MAX_NAME_LENGTH = 60;
 export const MAX_LIST_LINES = 1000;
 const MAX_LINE_LENGTH = 1000;
 
-/** Text that `parse` turns into its plain form, or refuses. */
-const typed = (parse: (text: string) => string | undefined, expected: string) =>
+/** A text setting that `parse` normalises. If that gives undefined, the error says what was `expected`. */
+const parsedText = (parse: (text: string) => string | undefined, expected: string) =>
   z.pipe(
     z.string().check(
       z.maxLength(MAX_LINE_LENGTH, {
@@ -22,16 +22,22 @@ const typed = (parse: (text: string) => string | undefined, expected: string) =>
     z.transform((text) => parse(text) ?? text),
   );
 
-/** One entry a line. Blank lines count when an error names a line, and are then dropped. */
-const lines = (parse: (text: string) => string | undefined, expected: string) =>
+/**
+ * A list with one entry a line, without repeats. Blank lines count in an error's line number, and are then
+ * dropped.
+ */
+const parsedLines = (parse: (text: string) => string | undefined, expected: string) =>
   z.pipe(
     z
-      .array(typed((line) => line.trim() && parse(line.trim()), expected))
+      .array(parsedText((line) => line.trim() && parse(line.trim()), expected))
       .check(z.maxLength(MAX_LIST_LINES, `The list is longer than ${MAX_LIST_LINES} lines`)),
     z.transform((entries) => [...new Set(entries.filter(Boolean))]),
   );
 
-/** The worker has no CSS parser, so it relies on the options page, which checks before it saves. */
+/**
+ * Returns `text` if it is a valid CSS selector. The worker has no CSS parser and accepts any text, relying
+ * on the options page to check before it saves.
+ */
 function parseSelector(text: string): string | undefined {
   if (typeof CSSStyleSheet === "undefined") return text;
   // Unlike querySelector, a rule refuses an unclosed bracket, which would swallow the selectors after it.
@@ -41,48 +47,50 @@ function parseSelector(text: string): string | undefined {
   return isRule && !/[{}]/.test(text.replace(/\\.|"[^"]*"|'[^']*'/g, "")) ? text : undefined;
 }
 
-/** A number, or one as typed. */
-const whole = (least: number, most: number) => {
-  const error = `Give a whole number from ${least} to ${most}`;
-  const typed = z.transform((value: unknown) =>
+/** An integer in a range, given as a number or as typed text. */
+const wholeNumber = (min: number, max: number) => {
+  const error = `Give a whole number from ${min} to ${max}`;
+  const toNumber = z.transform((value: unknown) =>
     typeof value === "string" && value.trim() ? Number(value.normalize("NFKC")) : value,
   );
-  return z.pipe(typed, z.int({ error }).check(z.gte(least, error), z.lte(most, error)));
+  return z.pipe(toNumber, z.int({ error }).check(z.gte(min, error), z.lte(max, error)));
 };
 
-/** A number that may have a fraction, as typed: `$2`, `0,50`. */
-const amount = (least: number, most: number) => {
-  const error = `Give a number from ${least} to ${most}`;
-  const typed = z.transform((value: unknown) =>
-    typeof value === "string" && value.trim()
-      ? Number(value.normalize("NFKC").replace("$", "").replace(",", "."))
-      : value,
+/** Rewrites a typed amount, such as `$2` or `0,50`, in the form that `Number` reads. */
+export const normalizeAmount = (text: string): string =>
+  text.normalize("NFKC").replace("$", "").replace(",", ".").trim();
+
+/** A decimal number in a range, given as a number or as typed text. */
+const amount = (min: number, max: number) => {
+  const error = `Give a number from ${min} to ${max}`;
+  const toNumber = z.transform((value: unknown) =>
+    typeof value === "string" && value.trim() ? Number(normalizeAmount(value)) : value,
   );
-  return z.pipe(typed, z.number({ error }).check(z.gte(least, error), z.lte(most, error)));
+  return z.pipe(toNumber, z.number({ error }).check(z.gte(min, error), z.lte(max, error)));
 };
 
 export const Settings = z.object({
-  serverUrl: typed(parseServerUrl, "a server address such as https://fsb.example.com"),
+  serverUrl: parsedText(parseServerUrl, "a server address such as https://fsb.example.com"),
   browserName: z
     .string()
     .check(z.trim(), z.maxLength(MAX_NAME_LENGTH, `The name is longer than ${MAX_NAME_LENGTH} characters`)),
-  inviteCode: typed((text) => text.trim(), "an invite code"),
-  neverShare: lines(parseSite, "one site, such as bank.example"),
-  maskSelectors: lines(parseSelector, "a CSS selector"),
-  blockSelectors: lines(parseSelector, "a CSS selector"),
-  recordingDays: whole(1, 3650),
+  inviteCode: parsedText((text) => text.trim(), "an invite code"),
+  neverShare: parsedLines(parseSite, "one site, such as bank.example"),
+  maskSelectors: parsedLines(parseSelector, "a CSS selector"),
+  blockSelectors: parsedLines(parseSelector, "a CSS selector"),
+  recordingDays: wholeNumber(1, 3650),
   /** Whether to look for an MCP server on this machine. */
   bridge: z.boolean(),
-  bridgePort: whole(1, 65_535),
-  maxAgents: whole(1, 64),
-  maxTriggers: whole(1, 64),
+  bridgePort: wholeNumber(1, 65_535),
+  maxAgents: wholeNumber(1, 64),
+  maxTriggers: wholeNumber(1, 64),
   changeReports: z.boolean(),
-  maxIterations: whole(1, 1000),
+  maxIterations: wholeNumber(1, 1000),
   maxMinutes: amount(0.01, 600),
   maxCostUsd: amount(0.0001, 1000),
   /** Whether the autopilot asks before it pays, sends or deletes. */
   confirmRisky: z.boolean(),
-  /** Offers the autopilot's model the slim profile, which small models need. */
+  /** Whether the autopilot's model gets only the slim tool profile, which small models need. */
   fewerTools: z.boolean(),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -1,35 +1,9 @@
-// Small pieces that the popup and the options page share.
-import type { ComponentChildren, JSX } from "preact";
+// Form controls that several screens use.
+import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Scope } from "../../../web/relay/protocol/messages";
-import { isLoopback } from "../../shared/sites";
 
-/** How long the worker's new status may take to follow its answer. */
-const SETTLE_MS = 500;
-
-export const SCOPE_NAMES: Record<Scope, string> = {
-  view: "Watch only",
-  control: "Watch and control",
-  agent: "Run tools",
-};
-
-export function Brand(): JSX.Element {
-  return (
-    <span class="brand">
-      <img src="icons/48.png" alt="" width="24" height="24" />
-      FSB
-    </span>
-  );
-}
-
-export function Card({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
-  return (
-    <section class="card stack">
-      <h2>{title}</h2>
-      {children}
-    </section>
-  );
-}
+/** How long after the worker's reply its new status may take to arrive. */
+const STATUS_DELAY_MS = 500;
 
 interface ToggleProps {
   label: string;
@@ -38,18 +12,18 @@ interface ToggleProps {
   onChange(isOn: boolean): Promise<unknown>;
 }
 
-/** Shows the new state at once, and goes back if the change fails. */
+/** A checkbox that saves on change. It shows the new state at once, and reverts if the save fails. */
 export function Toggle({ label, hint, isOn, onChange }: ToggleProps): JSX.Element {
-  const [wanted, setWanted] = useState<boolean>();
+  const [pending, setPending] = useState<boolean>();
   const change = async ({ currentTarget: { checked } }: { currentTarget: HTMLInputElement }) => {
-    setWanted(checked);
+    setPending(checked);
     await onChange(checked);
-    setTimeout(() => setWanted(undefined), SETTLE_MS);
+    setTimeout(() => setPending(undefined), STATUS_DELAY_MS);
   };
   return (
-    <div class="scopes">
+    <div class="option-list">
       <label>
-        <input type="checkbox" checked={wanted ?? isOn} onChange={change} />
+        <input type="checkbox" checked={pending ?? isOn} onChange={change} />
         <span>
           <strong>{label}</strong>
           <span class="hint">{hint}</span>
@@ -59,55 +33,15 @@ export function Toggle({ label, hint, isOn, onChange }: ToggleProps): JSX.Elemen
   );
 }
 
-export function CopyButton({ text, label }: { text: string; label: string }): JSX.Element {
-  const [outcome, setOutcome] = useState<string>();
-  const copy = () =>
-    navigator.clipboard.writeText(text).then(
-      () => setOutcome("Copied"),
-      () => setOutcome("Copy failed"),
-    );
-  return (
-    <button
-      type="button"
-      class="button"
-      aria-live="polite"
-      onClick={copy}
-      onBlur={() => setOutcome(undefined)}
-    >
-      {outcome ?? label}
-    </button>
-  );
-}
-
-export function LoopbackHint({ url }: { url: string }): JSX.Element | null {
-  return isLoopback(url) ? (
-    <p class="notice warn">
-      Only this computer can open this address. For a phone, start the server with <code>FSB_HOST</code> and{" "}
-      <code>FSB_PUBLIC_URL</code> set to an address on your network.
-    </p>
-  ) : null;
-}
-
-export function Copyable({ label, text }: { label: string; text: string }): JSX.Element {
-  return (
-    <div class="row copyable">
-      <label class="field">
-        <span>{label}</span>
-        <input class="input" readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
-      </label>
-      <CopyButton text={text} label="Copy" />
-    </div>
-  );
-}
-
-interface LifetimeProps {
+interface LifetimeSelectProps {
   label: string;
-  choices: readonly (readonly [name: string, seconds: number])[];
+  options: readonly (readonly [name: string, seconds: number])[];
   value: number;
   onChange(seconds: number): void;
 }
 
-export function LifetimeSelect({ label, choices, value, onChange }: LifetimeProps): JSX.Element {
+/** Chooses how long a link or token stays valid, in seconds. */
+export function LifetimeSelect({ label, options, value, onChange }: LifetimeSelectProps): JSX.Element {
   return (
     <select
       class="input"
@@ -115,7 +49,7 @@ export function LifetimeSelect({ label, choices, value, onChange }: LifetimeProp
       value={value}
       onChange={(event) => onChange(Number(event.currentTarget.value))}
     >
-      {choices.map(([name, seconds]) => (
+      {options.map(([name, seconds]) => (
         <option key={name} value={seconds}>
           For {name}
         </option>
@@ -123,3 +57,68 @@ export function LifetimeSelect({ label, choices, value, onChange }: LifetimeProp
     </select>
   );
 }
+
+export function TextField({
+  label,
+  ...input
+}: {
+  label: string;
+  name: string;
+  defaultValue?: string;
+  placeholder?: string;
+  required?: boolean;
+}): JSX.Element {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <input class="input" autocomplete="off" spellcheck={false} {...input} />
+    </label>
+  );
+}
+
+/** A labelled dropdown. `options` maps each value to its text. */
+export function Select<Value extends string>({
+  label,
+  options,
+  value,
+  onChange,
+}: {
+  label: string;
+  options: Partial<Record<Value, string>>;
+  value: Value;
+  onChange(value: NoInfer<Value>): void;
+}): JSX.Element {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <select
+        class="input"
+        value={value}
+        onChange={({ currentTarget }) => onChange(currentTarget.value as Value)}
+      >
+        {Object.entries<string | undefined>(options).map(([option, text]) => (
+          <option key={option} value={option}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+export function CancelButton({ onClick }: { onClick(): void }): JSX.Element {
+  return (
+    <button type="button" class="button quiet" onClick={onClick}>
+      Cancel
+    </button>
+  );
+}
+
+/** Makes a form's submit handler. `handle` gets a function that reads a field's trimmed text by name. */
+export const submitHandler =
+  (handle: (read: (name: string) => string, form: HTMLFormElement) => void) =>
+  (event: Event & { currentTarget: HTMLFormElement }): void => {
+    event.preventDefault();
+    const data = new FormData(event.currentTarget);
+    handle((name) => String(data.get(name) ?? "").trim(), event.currentTarget);
+  };

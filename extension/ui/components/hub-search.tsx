@@ -1,27 +1,26 @@
-// A search of the hub, with its results a page at a time.
+// A form that searches the hub for maps or packs, and lists the results a page at a time.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Failure, useAction } from "../../../web/ui/parts";
+import { submitHandler } from "./form";
 
-interface Props<Hit> {
+interface HubSearchProps<Hit> {
+  /** What is searched for, in the singular. */
   noun: string;
-  find(q: string, page: number): Promise<{ hits: Hit[]; hasMore: boolean }>;
-  row(hit: Hit): JSX.Element;
+  fetchPage(query: string, page: number): Promise<{ hits: Hit[]; hasMore: boolean }>;
+  renderHit(hit: Hit): JSX.Element;
 }
 
-export function HubSearch<Hit>({ noun, find, row }: Props<Hit>): JSX.Element {
+export function HubSearch<Hit>({ noun, fetchPage, renderHit }: HubSearchProps<Hit>): JSX.Element {
   const { act, busy, error } = useAction();
-  const [{ hits, more }, show] = useState<{ hits?: Hit[]; more?: () => void }>({});
-  const search = (q: string, page: number, before: Hit[]) =>
+  const [{ hits, loadMore }, setResults] = useState<{ hits?: Hit[]; loadMore?: () => void }>({});
+  const search = (query: string, page: number, earlierHits: Hit[]) =>
     act(async () => {
-      const next = await find(q, page);
-      const hits = [...before, ...next.hits];
-      show({ hits, more: next.hasMore ? () => search(q, page + 1, hits) : undefined });
+      const next = await fetchPage(query, page);
+      const hits = [...earlierHits, ...next.hits];
+      setResults({ hits, loadMore: next.hasMore ? () => search(query, page + 1, hits) : undefined });
     });
-  const submit = (event: Event & { currentTarget: HTMLFormElement }) => {
-    event.preventDefault();
-    void search(String(new FormData(event.currentTarget).get("q")), 1, []);
-  };
+  const submit = submitHandler((read) => search(read("q"), 1, []));
   return (
     <>
       <form class="row inline" onSubmit={submit}>
@@ -39,10 +38,10 @@ export function HubSearch<Hit>({ noun, find, row }: Props<Hit>): JSX.Element {
       <Failure error={error} />
       {hits?.length === 0 && <p class="muted">No {noun} matches.</p>}
       <ul class="rows" aria-label="Hub results">
-        {hits?.map(row)}
+        {hits?.map(renderHit)}
       </ul>
-      {more && (
-        <button type="button" class="button" disabled={busy} onClick={more}>
+      {loadMore && (
+        <button type="button" class="button" disabled={busy} onClick={loadMore}>
           More
         </button>
       )}

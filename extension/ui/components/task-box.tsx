@@ -1,27 +1,29 @@
-// The task box as the popup and the side panel have it.
+// Starts, shows and stops autopilot tasks, in the popup and the side panel.
 import type { ComponentChildren, JSX } from "preact";
 import { TaskView } from "../../../web/tasks/task-view";
 import { Failure, useAction, useLoaded } from "../../../web/ui/parts";
 import type { Status } from "../../shared/status";
-import { openSection } from "../popup/tab-actions";
+import { openSection } from "./navigation";
 import { worker } from "./worker-client";
 
-/** The popup has little room, so it drops a task this long after its end. */
-const POPUP_KEEPS_MS = 15 * 60_000;
+/** How long the popup, which has little room, shows a task after it ends. */
+const MAX_POPUP_TASK_AGE_MS = 15 * 60_000;
 
-interface Props {
+interface TaskBoxProps {
   status: Status;
+  /** The page that this is on, which history records with each task. */
   entry: "popup" | "panel";
+  /** Extra buttons beside the task's field. */
   tools?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-export function TaskBox({ status, entry, tools, children }: Props): JSX.Element {
-  const { value: board, error: unread } = useLoaded(() => worker.tasks.board(), [status.revision]);
+export function TaskBox({ status, entry, tools, children }: TaskBoxProps): JSX.Element {
+  const { value: board, error: loadError } = useLoaded(() => worker.tasks.board(), [status.revision]);
   const { act, error } = useAction();
   const { latest = null, earlier = [], readiness } = board ?? {};
   const isPanel = entry === "panel";
-  const isRecent = Date.now() - (latest?.endedAt ?? Date.now()) < POPUP_KEEPS_MS;
+  const isRecent = Date.now() - (latest?.endedAt ?? Date.now()) < MAX_POPUP_TASK_AGE_MS;
   return (
     <TaskView
       latest={isPanel || isRecent ? latest : null}
@@ -40,7 +42,7 @@ export function TaskBox({ status, entry, tools, children }: Props): JSX.Element 
         )
       }
     >
-      <Failure error={error ?? unread} />
+      <Failure error={error ?? loadError} />
       {children}
       {isPanel && readiness === "ready" && !latest && (
         <p class="muted">

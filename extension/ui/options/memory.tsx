@@ -1,4 +1,4 @@
-// The Memory section: finding, editing and moving memories, and a site's graph.
+// The Memory section: searching, editing, importing and exporting memories, and a site's graph.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatBytes, plural, relativeTime } from "../../../web/ui/format";
@@ -18,7 +18,8 @@ import {
   urlOf,
 } from "../../background/features/memory/record";
 import type { Status } from "../../shared/status";
-import { Card, Toggle } from "../components/form";
+import { CancelButton, Toggle } from "../components/form";
+import { Card, Loading } from "../components/layout";
 import { worker } from "../components/worker-client";
 
 const PAGE_ROWS = 25;
@@ -30,40 +31,40 @@ const typeOptions = (): JSX.Element[] =>
     </option>
   ));
 
-function Editor({ draft, onClose }: { draft: Draft; onClose(): void }): JSX.Element {
+function MemoryEditor({ draft, onClose }: { draft: Draft; onClose(): void }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [typed, setTyped] = useState(draft);
-  const first = useRef<HTMLTextAreaElement>(null);
+  const [edited, setEdited] = useState(draft);
+  const textField = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
-    const opener = document.activeElement;
-    first.current?.focus();
-    return () => (opener instanceof HTMLElement ? opener.focus() : undefined);
+    const lastFocused = document.activeElement;
+    textField.current?.focus();
+    return () => (lastFocused instanceof HTMLElement ? lastFocused.focus() : undefined);
   }, []);
-  const bind = (name: "text" | "domain" | "type") => ({
+  const inputProps = (name: "text" | "domain" | "type") => ({
     class: "input",
-    value: typed[name],
+    value: edited[name],
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      setTyped({ ...typed, [name]: currentTarget.value }),
+      setEdited({ ...edited, [name]: currentTarget.value }),
   });
   const submit = (event: Event) => {
     event.preventDefault();
-    void act(() => worker.memory.save(typed).then(onClose));
+    void act(() => worker.memory.save(edited).then(onClose));
   };
   return (
     <form class="stack" aria-label={draft.id ? "Edit the memory" : "New memory"} onSubmit={submit}>
       <label class="field">
         <span>What to remember</span>
-        <textarea {...bind("text")} ref={first} dir="auto" />
+        <textarea {...inputProps("text")} ref={textField} dir="auto" />
         <span class="hint">Agents find it by its words. Keep passwords in the vault, not here.</span>
       </label>
       <div class="row inline">
         <label class="field">
           <span>Site</span>
-          <input {...bind("domain")} placeholder="Every site" />
+          <input {...inputProps("domain")} placeholder="Every site" />
         </label>
         <label class="field">
           <span>Type</span>
-          <select {...bind("type")}>{typeOptions()}</select>
+          <select {...inputProps("type")}>{typeOptions()}</select>
         </label>
       </div>
       <Failure error={error} />
@@ -71,9 +72,7 @@ function Editor({ draft, onClose }: { draft: Draft; onClose(): void }): JSX.Elem
         <button type="submit" class="button primary" disabled={busy}>
           Save
         </button>
-        <button type="button" class="button quiet" onClick={onClose}>
-          Cancel
-        </button>
+        <CancelButton onClick={onClose} />
       </div>
     </form>
   );
@@ -81,9 +80,9 @@ function Editor({ draft, onClose }: { draft: Draft; onClose(): void }): JSX.Elem
 
 function MemoryRow({ entry }: { entry: Entry }): JSX.Element {
   const { act, error } = useAction();
-  const [open, setOpen] = useState<"View" | "Edit">();
+  const [mode, setMode] = useState<"View" | "Edit">();
   const { id, type, text, domain, isOwn, runs, successes, use, updatedAt } = entry;
-  const rest = text.slice(titleOf(entry).length).trim();
+  const body = text.slice(titleOf(entry).length).trim();
   const detail = [
     TYPE_NAMES[type],
     domain || "Every site",
@@ -92,27 +91,29 @@ function MemoryRow({ entry }: { entry: Entry }): JSX.Element {
     use && `Used ${plural(use.count, "time")}`,
     relativeTime(updatedAt),
   ];
-  const below = (open || error) && (
+  const below = (mode || error) && (
     <>
-      {open === "View" && <pre dir="auto">{rest}</pre>}
-      {open === "Edit" && <Editor draft={{ id, type, text, domain }} onClose={() => setOpen(undefined)} />}
+      {mode === "View" && <pre dir="auto">{body}</pre>}
+      {mode === "Edit" && (
+        <MemoryEditor draft={{ id, type, text, domain }} onClose={() => setMode(undefined)} />
+      )}
       <Failure error={error} />
     </>
   );
-  const opener = (name: "View" | "Edit") => (
+  const toggleButton = (name: "View" | "Edit") => (
     <button
       type="button"
       class="button quiet"
-      aria-expanded={open === name}
-      onClick={() => setOpen(open === name ? undefined : name)}
+      aria-expanded={mode === name}
+      onClick={() => setMode(mode === name ? undefined : name)}
     >
       {name}
     </button>
   );
   return (
     <Row title={titleOf(entry)} detail={detail} below={below}>
-      {rest && opener("View")}
-      {opener("Edit")}
+      {body && toggleButton("View")}
+      {toggleButton("Edit")}
       <Confirm label="Delete" onConfirm={() => act(() => worker.memory.remove(id))} />
     </Row>
   );
@@ -141,50 +142,54 @@ function SiteGraph({
   );
 }
 
-function Finder({ entries, revision }: { entries: Entry[]; revision: number }): JSX.Element {
+function MemorySearch({ entries, revision }: { entries: Entry[]; revision: number }): JSX.Element {
   const [filter, setFilter] = useState({ query: "", site: "", type: "" as MemoryType | "" });
-  const [shown, setShown] = useState(PAGE_ROWS);
+  const [limit, setLimit] = useState(PAGE_ROWS);
   const sites = [...new Set(entries.flatMap(({ domain }) => domain || []))].sort();
   // The chosen site's last memory may have been deleted.
-  const chosen = { ...filter, site: sites.includes(filter.site) ? filter.site : "" };
-  const { query, site, type } = chosen;
+  const activeFilter = { ...filter, site: sites.includes(filter.site) ? filter.site : "" };
+  const { query, site, type } = activeFilter;
   const ofSite = entries.filter(({ domain }) => !site || domain === site);
   const ofType = ofSite.filter((entry) => !type || entry.type === type);
-  const found = query.trim() ? search(ofType, query, Date.now()) : ofType;
-  const bind = (name: keyof typeof filter, label: string) => ({
+  const matches = query.trim() ? search(ofType, query, Date.now()) : ofType;
+  const inputProps = (name: keyof typeof filter, label: string) => ({
     class: "input",
     "aria-label": label,
-    value: chosen[name],
+    value: activeFilter[name],
     onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      setFilter({ ...chosen, [name]: currentTarget.value }),
+      setFilter({ ...activeFilter, [name]: currentTarget.value }),
   });
   return (
     <>
       <Card title="Memories">
-        <input {...bind("query", "Search memories")} type="search" placeholder="Search, in any language" />
+        <input
+          {...inputProps("query", "Search memories")}
+          type="search"
+          placeholder="Search, in any language"
+        />
         <div class="row">
-          <select {...bind("site", "Show site")}>
+          <select {...inputProps("site", "Show site")}>
             <option value="">All sites</option>
-            {sites.map((one) => (
-              <option key={one}>{one}</option>
+            {sites.map((domain) => (
+              <option key={domain}>{domain}</option>
             ))}
           </select>
-          <select {...bind("type", "Show type")}>
+          <select {...inputProps("type", "Show type")}>
             <option value="">All types</option>
             {typeOptions()}
           </select>
         </div>
         <p class="hint" role="status">
-          {found.length === 0 ? "No memory matches." : `${found.length} of ${entries.length}.`}
+          {matches.length === 0 ? "No memory matches." : `${matches.length} of ${entries.length}.`}
           {!site && sites.length > 0 && " Choose a site to see its graph."}
         </p>
         <ul class="rows" aria-label="Memories">
-          {found.slice(0, shown).map((entry) => (
+          {matches.slice(0, limit).map((entry) => (
             <MemoryRow key={entry.id} entry={entry} />
           ))}
         </ul>
-        {found.length > shown && (
-          <button type="button" class="button" onClick={() => setShown(shown + PAGE_ROWS)}>
+        {matches.length > limit && (
+          <button type="button" class="button" onClick={() => setLimit(limit + PAGE_ROWS)}>
             More
           </button>
         )}
@@ -196,20 +201,20 @@ function Finder({ entries, revision }: { entries: Entry[]; revision: number }): 
 
 export function MemorySection({ status: { revision } }: { status: Status }): JSX.Element {
   const { act, error } = useAction();
-  const { value: state, error: unloaded } = useLoaded(() => worker.memory.state(), [revision]);
+  const { value: state, error: loadError } = useLoaded(() => worker.memory.state(), [revision]);
   const [isAdding, setIsAdding] = useState(false);
   const [notice, setNotice] = useState<string>();
-  if (!state) return unloaded ? <Failure error={unloaded} /> : <p class="muted">Loading…</p>;
+  if (!state) return <Loading error={loadError} />;
   const { isOn, entries, bytes } = state;
   const run = (task: () => Promise<unknown>) => {
     setNotice(undefined);
     return act(task);
   };
-  const load = async (file: File) => {
+  const importFile = async (file: File) => {
     const incoming = await fromFile(file);
-    const taken = await worker.memory.import(incoming);
+    const importedCount = await worker.memory.import(incoming);
     setNotice(
-      `Imported ${taken} of ${incoming.length}.${taken < incoming.length ? " The rest were here already." : ""}`,
+      `Imported ${importedCount} of ${incoming.length}.${importedCount < incoming.length ? " The rest were here already." : ""}`,
     );
   };
   return (
@@ -219,7 +224,7 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
           label="Learn from runs"
           hint="Keeps what was asked, how it ended, and the steps and selectors that worked. The autopilot sends matching memories to your model."
           isOn={isOn}
-          onChange={(wanted) => run(() => worker.memory.enable(wanted))}
+          onChange={(isEnabled) => run(() => worker.memory.enable(isEnabled))}
         />
         <p class="muted">
           {entries.length === 0
@@ -235,7 +240,7 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
           >
             Add a memory
           </button>
-          <FileButton label="Import" accept=".json" onFile={(file) => run(() => load(file))} />
+          <FileButton label="Import" accept=".json" onFile={(file) => run(() => importFile(file))} />
           {entries.length > 0 && (
             <>
               <button
@@ -256,10 +261,13 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
           </p>
         )}
         {isAdding && (
-          <Editor draft={{ type: "semantic", text: "", domain: "" }} onClose={() => setIsAdding(false)} />
+          <MemoryEditor
+            draft={{ type: "semantic", text: "", domain: "" }}
+            onClose={() => setIsAdding(false)}
+          />
         )}
       </Card>
-      {entries.length > 0 && <Finder entries={entries} revision={revision} />}
+      {entries.length > 0 && <MemorySearch entries={entries} revision={revision} />}
     </>
   );
 }

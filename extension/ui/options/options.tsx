@@ -1,41 +1,26 @@
-// The options page: a section at a time, named by the address's fragment.
+// The options page. It shows one section at a time, chosen by the URL's fragment.
 import "./options.css";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { Failure } from "../../../web/ui/parts";
 import { errorMessage } from "../../../web/util/errors";
-import type { Status } from "../../shared/status";
-import { DevicesCard, KeyCard } from "../components/device-list";
-import { Brand } from "../components/form";
+import { Brand } from "../components/layout";
 import { useStatus } from "../components/worker-client";
 import { AgentsSection } from "./agents/agents";
 import { CapabilitiesSection } from "./capabilities/capabilities";
 import { HistorySection } from "./history/history";
 import { MapsSection } from "./maps/maps";
 import { MemorySection } from "./memory";
-import { ChecklistLink, OverviewSection } from "./overview/overview";
+import { OverviewSection } from "./overview/overview";
 import { RecordingsSection } from "./recordings";
-import { useProviderForm } from "./settings/provider-form";
-import { SettingsForm } from "./settings/settings-form";
+import { SettingsSection } from "./settings/settings";
 import { SyncSection } from "./sync";
 import { VaultSection } from "./vault/vault";
 
-function SettingsSection({ status }: { status: Status }): JSX.Element {
-  return (
-    <>
-      <ChecklistLink status={status} />
-      <SettingsForm settings={status.settings} extra={useProviderForm(status.revision)} />
-      <DevicesCard status={status} />
-      {status.key === "known" && <KeyCard />}
-    </>
-  );
-}
-
-/** Shown where the address names no section. */
-const SETTINGS = ["#settings", "Settings", SettingsSection] as const;
+const DEFAULT_SECTION = ["#settings", "Settings", SettingsSection] as const;
 const SECTIONS = [
   ["#overview", "Overview", OverviewSection],
-  SETTINGS,
+  DEFAULT_SECTION,
   ["#agents", "Agents", AgentsSection],
   ["#history", "History", HistorySection],
   ["#memory", "Memory", MemorySection],
@@ -46,8 +31,8 @@ const SECTIONS = [
   ["#sync", "Sync", SyncSection],
 ] as const;
 
-/** Without this, a section that fails to draw would stay on the screen in place of every other. */
-function Contained({ children }: { children: ComponentChildren }): JSX.Element {
+/** Shows an error if a section throws while rendering. Otherwise it would block every other section. */
+function ErrorBoundary({ children }: { children: ComponentChildren }): JSX.Element {
   const [error, retry] = useErrorBoundary(console.error);
   if (!error) return <>{children}</>;
   return (
@@ -67,14 +52,14 @@ export function Options(): JSX.Element {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
   useEffect(() => void scrollTo(0, 0), [hash]);
-  const [, title, Section] = SECTIONS.find(([name]) => name === hash) ?? SETTINGS;
+  const [, title, Section] = SECTIONS.find(([fragment]) => fragment === hash) ?? DEFAULT_SECTION;
   return (
     <>
-      <header class="side">
+      <header class="sidebar">
         <Brand />
         <nav aria-label="Sections">
-          {SECTIONS.map(([name, label]) => (
-            <a key={name} href={name} aria-current={label === title ? "page" : undefined}>
+          {SECTIONS.map(([fragment, label]) => (
+            <a key={fragment} href={fragment} aria-current={label === title ? "page" : undefined}>
               {label}
             </a>
           ))}
@@ -82,7 +67,7 @@ export function Options(): JSX.Element {
       </header>
       <main class="stack">
         <h1>{title}</h1>
-        <Contained key={title}>{status && <Section status={status} />}</Contained>
+        <ErrorBoundary key={title}>{status && <Section status={status} />}</ErrorBoundary>
       </main>
     </>
   );

@@ -1,4 +1,4 @@
-// The recordings that this browser has made or synced.
+// The Recordings section: plays and deletes the recordings that this browser has made or synced.
 import type { JSX } from "preact";
 import { Library } from "../../../web/recording/library";
 import { useLoaded } from "../../../web/ui/parts";

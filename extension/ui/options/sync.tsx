@@ -1,4 +1,4 @@
-// What is synced, the browsers that share it, usage figures, and leaving.
+// The Sync section: what is synced, conflicts, the account's browsers, telemetry, and deleting the account.
 import { del, get } from "idb-keyval";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
@@ -7,10 +7,11 @@ import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { formatBytes, relativeTime } from "../../../web/ui/format";
 import { Confirm, Failure, Row, saveFile, useAction, useLoaded } from "../../../web/ui/parts";
 import type { Status } from "../../shared/status";
-import { Card, Toggle } from "../components/form";
+import { submitHandler, Toggle } from "../components/form";
+import { Card } from "../components/layout";
 import { worker } from "../components/worker-client";
 
-const KINDS: Record<SyncKind, [label: string, hint: string]> = {
+const KIND_LABELS: Record<SyncKind, [label: string, hint: string]> = {
   settings: ["Settings", "The privacy lists, and how long recordings are kept."],
   maps: ["Site maps", "Your own and installed maps. This does not publish them."],
   recordings: [
@@ -41,8 +42,8 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
         {SYNC_KINDS.map((kind) => (
           <Toggle
             key={kind}
-            label={KINDS[kind][0]}
-            hint={KINDS[kind][1]}
+            label={KIND_LABELS[kind][0]}
+            hint={KIND_LABELS[kind][1]}
             isOn={kinds.includes(kind)}
             onChange={(isOn) => act(() => worker.sync.enable(kind, isOn))}
           />
@@ -71,7 +72,7 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
                 key={id}
                 title={item}
                 detail={[
-                  KINDS[kind][0],
+                  KIND_LABELS[kind][0],
                   relativeTime(at),
                   mine === null ? "you deleted it" : `yours: ${JSON.stringify(mine).slice(0, 160)}`,
                 ]}
@@ -85,25 +86,23 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
           </ul>
         </Card>
       )}
-      <Browsers status={status} />
-      <Readers status={status} />
-      <Usage status={status} />
-      {status.key === "known" && <Leaving />}
+      <BrowsersCard status={status} />
+      <DataAccessCard status={status} />
+      <TelemetryCard status={status} />
+      {status.key === "known" && <AccountCard />}
     </>
   );
 }
 
-function Browsers({ status }: { status: Status }): JSX.Element {
+function BrowsersCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [offer, setOffer] = useState<{ code: string; expiresAt: string }>();
-  const left = useCountdown(offer?.expiresAt ?? "");
-  // While a code is open, this looks every few seconds for whoever uses it.
-  const tenant = useLoaded(() => worker.sync.tenant(), [status.revision, status.key, left >> 2]);
-  const join = (event: Event & { currentTarget: HTMLFormElement }) => {
-    const form = event.currentTarget;
-    event.preventDefault();
-    void act(() => worker.sync.join(String(new FormData(form).get("code"))).then(() => form.reset()));
-  };
+  const [invitation, setInvitation] = useState<{ code: string; expiresAt: string }>();
+  const timeLeft = useCountdown(invitation?.expiresAt ?? "");
+  // While a join code is valid, the countdown reloads this every 4 s, to show the browser that uses it.
+  const tenant = useLoaded(() => worker.sync.tenant(), [status.revision, status.key, timeLeft >> 2]);
+  const join = submitHandler((read, form) =>
+    act(() => worker.sync.join(read("code")).then(() => form.reset())),
+  );
   const browsers = tenant.value?.browsers ?? [];
   return (
     <Card title="Your browsers">
@@ -127,13 +126,13 @@ function Browsers({ status }: { status: Status }): JSX.Element {
           {formatBytes(tenant.value.usedBytes)} of {formatBytes(tenant.value.quotaBytes)} used.
         </p>
       )}
-      {offer && left > 0 ? (
+      {invitation && timeLeft > 0 ? (
         <div>
           <p class="pairing-code" data-testid="join-code">
-            {offer.code}
+            {invitation.code}
           </p>
           <p class="hint">
-            Type it into Sync in your other browser, within {formatCountdown(left)}. That browser can then
+            Type it into Sync in your other browser, within {formatCountdown(timeLeft)}. That browser can then
             read and delete all synced data and manage your maps.
           </p>
         </div>
@@ -142,7 +141,7 @@ function Browsers({ status }: { status: Status }): JSX.Element {
           type="button"
           class="button"
           disabled={busy}
-          onClick={() => act(async () => setOffer(await worker.sync.invite()))}
+          onClick={() => act(async () => setInvitation(await worker.sync.invite()))}
         >
           Add a browser
         </button>
@@ -164,7 +163,7 @@ function Browsers({ status }: { status: Status }): JSX.Element {
   );
 }
 
-function Readers({ status }: { status: Status }): JSX.Element | null {
+function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
   const { act, error } = useAction();
   const grants = status.grants.filter(({ scope }) => scope !== "agent");
   if (grants.length === 0) return null;
@@ -184,7 +183,7 @@ function Readers({ status }: { status: Status }): JSX.Element | null {
   );
 }
 
-function Usage({ status }: { status: Status }): JSX.Element {
+function TelemetryCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
   const state = useLoaded(() => worker.telemetry.state(), [status.revision]).value;
   return (
@@ -214,7 +213,7 @@ function Usage({ status }: { status: Status }): JSX.Element {
   );
 }
 
-function Leaving(): JSX.Element {
+function AccountCard(): JSX.Element {
   const { act, busy, error } = useAction();
   const download = async () => {
     await worker.sync.export();

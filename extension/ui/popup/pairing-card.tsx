@@ -1,4 +1,4 @@
-// Pairing a dashboard: the choice of scope, then the code and its QR.
+// Pairs a dashboard: the owner chooses a scope, and gets a code and its QR code.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Pairing } from "../../../web/api/client";
@@ -6,7 +6,8 @@ import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { Failure } from "../../../web/ui/parts";
 import { Qr } from "../../../web/ui/qr";
 import type { Status } from "../../shared/status";
-import { CopyButton, LoopbackHint, SCOPE_NAMES } from "../components/form";
+import { CopyButton, LoopbackHint } from "../components/copy";
+import { SCOPE_NAMES } from "../components/device-list";
 import { useSender } from "../components/worker-client";
 
 const SCOPES = [
@@ -17,27 +18,27 @@ const SCOPES = [
 export function PairingCard({ status }: { status: Status }): JSX.Element {
   const { send, busy, error } = useSender();
   const [scope, setScope] = useState<"control" | "view">("control");
-  const [isNew, setIsNew] = useState(false);
+  const [isJustCreated, setIsJustCreated] = useState(false);
   const pairing = busy ? null : status.pairing;
-  const isOver = useCountdown(pairing?.expiresAt ?? "") === 0;
+  const isExpired = useCountdown(pairing?.expiresAt ?? "") === 0;
   const pair = async (event: Event) => {
     event.preventDefault();
-    setIsNew(Boolean(await send({ type: "pair", scope })));
+    setIsJustCreated(Boolean(await send({ type: "pair", scope })));
   };
   return (
     <section class="card stack" aria-label="Pairing">
-      {pairing && !isOver && <Offer pairing={pairing} focus={isNew} />}
-      {pairing && isOver && <p class="notice warn">The code has expired. Pair again for a new one.</p>}
-      {(isOver || !isNew) && (
+      {pairing && !isExpired && <PairingCode pairing={pairing} focus={isJustCreated} />}
+      {pairing && isExpired && <p class="notice warn">The code has expired. Pair again for a new one.</p>}
+      {(isExpired || !isJustCreated) && (
         <form class="stack" onSubmit={pair}>
-          <fieldset class="scopes">
+          <fieldset class="option-list">
             <legend class="visually-hidden">What the dashboard may do</legend>
-            {SCOPES.map(([value, grants]) => (
+            {SCOPES.map(([value, description]) => (
               <label key={value}>
                 <input type="radio" name="scope" checked={scope === value} onChange={() => setScope(value)} />
                 <span>
                   <strong>{SCOPE_NAMES[value]}</strong>
-                  <span class="hint">{grants}</span>
+                  <span class="hint">{description}</span>
                 </span>
               </label>
             ))}
@@ -53,27 +54,27 @@ export function PairingCard({ status }: { status: Status }): JSX.Element {
   );
 }
 
-function Offer({ pairing, focus }: { pairing: Pairing; focus: boolean }): JSX.Element {
+function PairingCode({ pairing, focus }: { pairing: Pairing; focus: boolean }): JSX.Element {
   const { send, busy, error } = useSender();
-  const left = useCountdown(pairing.expiresAt);
+  const timeLeft = useCountdown(pairing.expiresAt);
   const { origin, host, pathname } = new URL(pairing.url);
-  const code = useRef<HTMLParagraphElement>(null);
-  // The button that had the focus is gone.
+  const codeElement = useRef<HTMLParagraphElement>(null);
+  // Takes the focus, since the button that had it has just been removed.
   useEffect(() => {
-    if (focus) code.current?.focus();
+    if (focus) codeElement.current?.focus();
   }, [focus]);
   return (
     <>
-      <div class="offer">
+      <div class="pairing-offer">
         <Qr text={pairing.url} label="QR code that opens the dashboard and pairs it" />
         <div class="stack">
-          <p class="pairing-code" data-testid="pairing-code" tabIndex={-1} ref={code}>
+          <p class="pairing-code" data-testid="pairing-code" tabIndex={-1} ref={codeElement}>
             {pairing.code}
           </p>
           <p class="hint">
             {SCOPE_NAMES[pairing.scope]}
             <br />
-            Works once, for <span role="timer">{formatCountdown(left)}</span>
+            Works once, for <span role="timer">{formatCountdown(timeLeft)}</span>
           </p>
         </div>
       </div>

@@ -1,19 +1,19 @@
-// The toolbar popup.
+// The toolbar popup: what is shared and with whom, pairing, tasks and approvals.
 import type { JSX } from "preact";
 import type { Status } from "../../shared/status";
+import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
-import { Devices } from "../components/device-list";
-import { Brand } from "../components/form";
+import { DeviceList } from "../components/device-list";
+import { Card, Header } from "../components/layout";
+import { PanelButton } from "../components/navigation";
 import { TaskBox } from "../components/task-box";
 import { useSender, useStatus } from "../components/worker-client";
-import { AgentNotice } from "../options/agents/agents";
-import { PanelButton } from "../panel/panel";
 import { PairingCard } from "./pairing-card";
 import { ShareLinkCard } from "./share-link-card";
 import { SharingCard } from "./sharing-card";
-import { TabTools } from "./tab-actions";
+import { TabActions } from "./tab-actions";
 
-function standing({ paused, link, watchers }: Status): [tone: string, label: string] {
+function connectionBadge({ paused, link, watchers }: Status): [tone: string, label: string] {
   if (paused) return ["warn", "Stopped"];
   if (link === "idle") return ["", "Not shared"];
   if (link !== "open") return ["warn", link === "connecting" ? "Connecting" : "Offline"];
@@ -23,20 +23,17 @@ function standing({ paused, link, watchers }: Status): [tone: string, label: str
 export function Popup(): JSX.Element {
   const status = useStatus();
   const { send } = useSender();
-  const [tone, label] = status ? standing(status) : ["", "Starting"];
+  const [tone, label] = status ? connectionBadge(status) : ["", "Starting"];
   return (
     <main class="stack">
-      <header>
-        <h1>
-          <Brand />
-        </h1>
+      <Header>
         <span class={`badge ${tone}`} role="status">
           {label}
         </span>
         <button type="button" class="button quiet" onClick={() => chrome.runtime.openOptionsPage()}>
           Settings
         </button>
-      </header>
+      </Header>
       {status?.key === "refused" && (
         <p class="notice warn">The server no longer knows this browser, so its devices need to pair again.</p>
       )}
@@ -69,15 +66,14 @@ export function Popup(): JSX.Element {
           <SharingCard status={status} />
           <TaskBox status={status} entry="popup" tools={<PanelButton />} />
           <PairingCard status={status} />
-          <TabTools status={status} />
+          <TabActions status={status} />
           {status.grants.length > 0 && (
-            <section class="card stack">
-              <h2>Paired devices</h2>
-              <Devices status={status} />
-            </section>
+            <Card title="Paired devices">
+              <DeviceList status={status} />
+            </Card>
           )}
           <ShareLinkCard status={status} />
-          <p class="hint clip server">Server: {status.settings.serverUrl}</p>
+          <p class="hint clip server-url">Server: {status.settings.serverUrl}</p>
         </>
       )}
     </main>

@@ -1,10 +1,11 @@
-// Making an expiring view-only link, and the HTML that embeds it.
+// Creates an expiring view-only link, and shows it with the HTML that embeds it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../web/api/client";
 import { Failure } from "../../../web/ui/parts";
 import type { Status } from "../../shared/status";
-import { Copyable, LifetimeSelect, LoopbackHint } from "../components/form";
+import { Copyable, LoopbackHint } from "../components/copy";
+import { LifetimeSelect } from "../components/form";
 import { useSender } from "../components/worker-client";
 
 const LIFETIMES = [
@@ -18,19 +19,19 @@ export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
   const { send, busy, error } = useSender();
   const [ttlSeconds, setTtlSeconds] = useState(3600);
   const [link, setLink] = useState<ShareLink>();
-  const make = async (event: Event) => {
+  const createLink = async (event: Event) => {
     event.preventDefault();
     setLink((await send({ type: "make-link", ttlSeconds }))?.link);
   };
   return (
     <details class="card">
       <summary>Share a view-only link</summary>
-      <form class="stack" onSubmit={make}>
+      <form class="stack" onSubmit={createLink}>
         <p class="hint">Anyone who has the link can watch, with no code. It is shown only once.</p>
         <div class="row">
           <LifetimeSelect
             label="Link lifetime"
-            choices={LIFETIMES}
+            options={LIFETIMES}
             value={ttlSeconds}
             onChange={setTtlSeconds}
           />

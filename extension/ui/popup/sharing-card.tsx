@@ -1,13 +1,11 @@
-// What is being shared and with whom, and the ways to narrow or stop it.
+// Shows which tab is shared and with whom, with buttons that lock, exclude or stop it.
 import type { JSX } from "preact";
 import { Failure } from "../../../web/ui/parts";
 import { siteOf } from "../../shared/sites";
 import type { Status } from "../../shared/status";
-
 import { useSender } from "../components/worker-client";
 
-/** The heading and the line under it. */
-function summary({ target, paused, locked }: Status): [string, string] {
+function describeSharing({ target, paused, locked }: Status): [heading: string, detail: string] {
   if (paused) return ["Sharing is stopped", "Paired devices see nothing until you resume."];
   switch (target?.kind) {
     case undefined:
@@ -28,15 +26,17 @@ function summary({ target, paused, locked }: Status): [string, string] {
 export function SharingCard({ status }: { status: Status }): JSX.Element {
   const { send, error } = useSender();
   const { target, paused, locked, watchers } = status;
-  const [heading, detail] = summary(status);
+  const [heading, detail] = describeSharing(status);
   const tabId = target?.kind === "shareable" ? target.tabId : null;
   const site = target?.kind === "shareable" ? siteOf(target.url) : undefined;
   const canStop = status.grants.length > 0 || status.pairing !== null;
-  const names = watchers.map(({ name }) => name).join(", ");
+  const watcherNames = watchers.map(({ name }) => name).join(", ");
   return (
     <section class="card stack" aria-label="Shared tab">
       <div>
-        {!paused && <p class="eyebrow clip">{names ? `Watched by ${names}` : "A watcher would see"}</p>}
+        {!paused && (
+          <p class="eyebrow clip">{watcherNames ? `Watched by ${watcherNames}` : "A watcher would see"}</p>
+        )}
         <h2 class="clip" title={heading}>
           {heading}
         </h2>

@@ -1,24 +1,26 @@
-// What the popup offers for the current tab beside sharing it: recording it, and mapping its site.
+// The popup's buttons that record the current tab and map its site.
 import type { JSX } from "preact";
 import { Failure, useAction } from "../../../web/ui/parts";
 import type { Status } from "../../shared/status";
+import { openSection } from "../components/navigation";
 import { worker } from "../components/worker-client";
 
-export const openSection = (name: string): Promise<unknown> =>
-  chrome.tabs.create({ url: `options.html#${name}` });
-
-export function TabTools({ status: { current, isRecording } }: { status: Status }): JSX.Element | null {
+export function TabActions({ status: { current, isRecording } }: { status: Status }): JSX.Element | null {
   const { act, error } = useAction();
   const tabId = current?.kind === "shareable" ? current.tabId : null;
   if (tabId === null && !isRecording) return null;
-  const toggle = () =>
+  const toggleRecording = () =>
     isRecording || tabId === null
       ? worker.recorder.stop().then(() => openSection("recordings"))
       : worker.recorder.record(tabId);
   return (
     <>
       <div class="row">
-        <button type="button" class={isRecording ? "button stop" : "button"} onClick={() => act(toggle)}>
+        <button
+          type="button"
+          class={isRecording ? "button stop" : "button"}
+          onClick={() => act(toggleRecording)}
+        >
           {isRecording ? "Stop recording" : "Record this tab"}
         </button>
         {tabId !== null && current?.url.startsWith("http") && (

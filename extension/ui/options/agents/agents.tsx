@@ -1,17 +1,19 @@
-// The Agents section of the options page, and the popup's word on agents at work.
+// The Agents section: connected agents, local and remote MCP access, uploads and limits.
 import type { JSX } from "preact";
 import { formatTime, plural, relativeTime } from "../../../../web/ui/format";
-import { Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
+import { Failure, Row, useLoaded } from "../../../../web/ui/parts";
 import type { Settings } from "../../../shared/settings";
 import type { AgentStatus, Status } from "../../../shared/status";
-import { Card, Toggle } from "../../components/form";
+import { AgentNotice } from "../../components/agent-notice";
+import { Toggle } from "../../components/form";
+import { Badge, Card } from "../../components/layout";
 import { useSender, worker } from "../../components/worker-client";
-import { type Field, SettingsForm } from "../settings/settings-form";
-import { AccessCard } from "./remote-access";
+import { type SettingField, SettingsForm } from "../settings/settings-form";
+import { RemoteAccessCard } from "./remote-access";
 
 const MAX_SHOWN_UPLOADS = 50;
 
-const KINDS: Record<AgentStatus["live"][number]["kind"], string> = {
+const AGENT_KIND_LABELS: Record<AgentStatus["live"][number]["kind"], string> = {
   local: "On this computer",
   stock: "Through the stock server",
   remote: "From the cloud",
@@ -19,13 +21,13 @@ const KINDS: Record<AgentStatus["live"][number]["kind"], string> = {
   replay: "Replay",
 };
 
-const OUTCOMES = {
-  ok: ["ok", "Uploaded"],
-  blocked: ["warn", "Blocked"],
-  error: ["error", "Failed"],
+const UPLOAD_BADGES = {
+  ok: { label: "Uploaded", tone: "ok" },
+  blocked: { label: "Blocked", tone: "warn" },
+  error: { label: "Failed", tone: "error" },
 } as const;
 
-const LIMITS: Field[] = [
+const LIMIT_FIELDS: SettingField[] = [
   {
     name: "bridgePort",
     label: "Bridge port",
@@ -43,30 +45,7 @@ const LIMITS: Field[] = [
   },
 ];
 
-/** Shown while an agent is at work or held back. */
-export function AgentNotice({
-  agents: { working, pause, live },
-}: {
-  agents: AgentStatus;
-}): JSX.Element | null {
-  const { act, error } = useAction();
-  const isHeld = pause !== null && (pause.byOwner || live.length > 0);
-  if (working === null && !isHeld) return null;
-  const paused = pause?.byOwner ? "You paused agents." : `${pause?.name} paused agents.`;
-  return (
-    <div class={pause ? "notice warn stack" : "notice ok stack"} role="status">
-      {pause
-        ? `${paused} They can read pages, and their actions wait.`
-        : `${working} is working in this browser.`}
-      <button type="button" class="button" onClick={() => act(() => worker.supervisor.setPaused(!pause))}>
-        {pause ? "Resume agents" : "Pause agents"}
-      </button>
-      <Failure error={error} />
-    </div>
-  );
-}
-
-function LiveCard({ agents }: { agents: AgentStatus }): JSX.Element {
+function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
   const { send, error } = useSender();
   return (
     <Card title="At work">
@@ -77,7 +56,11 @@ function LiveCard({ agents }: { agents: AgentStatus }): JSX.Element {
           <Row
             key={id}
             title={name}
-            detail={[KINDS[kind], plural(tabs.length, "tab"), `Last call ${relativeTime(lastAt)}`]}
+            detail={[
+              AGENT_KIND_LABELS[kind],
+              plural(tabs.length, "tab"),
+              `Last call ${relativeTime(lastAt)}`,
+            ]}
             below={
               tabs.length > 0 && <p class="hint">Holds {tabs.map((title) => `“${title}”`).join(", ")}</p>
             }
@@ -99,7 +82,7 @@ function LiveCard({ agents }: { agents: AgentStatus }): JSX.Element {
   );
 }
 
-function LocalCard({ status: { settings, agents } }: { status: Status }): JSX.Element {
+function LocalAccessCard({ status: { settings, agents } }: { status: Status }): JSX.Element {
   const { send, error } = useSender();
   const save = (change: Partial<Settings>) => send({ type: "save", settings: { ...settings, ...change } });
   return (
@@ -144,7 +127,7 @@ function UploadsCard({ revision }: { revision: number }): JSX.Element {
       <ul class="rows" aria-label="Uploads">
         {entries?.map(({ id, ts, origin, outcome, error }) => (
           <Row key={id} title={origin || "Unknown site"} detail={[formatTime(ts), error]}>
-            <span class={`badge ${OUTCOMES[outcome][0]}`}>{OUTCOMES[outcome][1]}</span>
+            <Badge {...UPLOAD_BADGES[outcome]} />
           </Row>
         ))}
       </ul>
@@ -156,11 +139,11 @@ function UploadsCard({ revision }: { revision: number }): JSX.Element {
 export function AgentsSection({ status }: { status: Status }): JSX.Element {
   return (
     <>
-      <LiveCard agents={status.agents} />
-      <LocalCard status={status} />
-      <AccessCard status={status} />
+      <ConnectedAgentsCard agents={status.agents} />
+      <LocalAccessCard status={status} />
+      <RemoteAccessCard status={status} />
       <UploadsCard revision={status.revision} />
-      <SettingsForm settings={status.settings} sections={{ Limits: LIMITS }} />
+      <SettingsForm settings={status.settings} groups={{ Limits: LIMIT_FIELDS }} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-// Access for agents in the cloud: making it, handing it over once, and revoking it.
+// Creates, lists and revokes the tokens with which remote MCP clients use this browser.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../../web/api/client";
@@ -7,21 +7,25 @@ import { Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
 import { MAX_NAME_LENGTH } from "../../../shared/settings";
 import { isLoopback } from "../../../shared/sites";
 import type { Status } from "../../../shared/status";
-import { Card, Copyable, CopyButton, LifetimeSelect } from "../../components/form";
+import { Copyable, CopyButton } from "../../components/copy";
+import { RevokeButton } from "../../components/device-list";
+import { LifetimeSelect } from "../../components/form";
+import { Card } from "../../components/layout";
 import { useSender, worker } from "../../components/worker-client";
 
-const DAY = 86_400;
+const DAY_SECONDS = 86_400;
 const LIFETIMES = [
   ["1 hour", 3600],
-  ["1 day", DAY],
-  ["7 days", 7 * DAY],
-  ["30 days", 30 * DAY],
-  ["1 year", 365 * DAY],
+  ["1 day", DAY_SECONDS],
+  ["7 days", 7 * DAY_SECONDS],
+  ["30 days", 30 * DAY_SECONDS],
+  ["1 year", 365 * DAY_SECONDS],
 ] as const;
 
-function Handover({ link: { url, token }, onDone }: { link: ShareLink; onDone(): void }): JSX.Element {
+/** Shows a new token and the client configuration that uses it. It cannot be shown again. */
+function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone(): void }): JSX.Element {
   const fsb = { type: "http", url, headers: { Authorization: `Bearer ${token}` } };
-  const snippet = JSON.stringify({ mcpServers: { fsb } }, null, 2);
+  const clientConfig = JSON.stringify({ mcpServers: { fsb } }, null, 2);
   return (
     <section class="stack" aria-label="New access">
       <p class="notice ok" role="status">
@@ -32,7 +36,7 @@ function Handover({ link: { url, token }, onDone }: { link: ShareLink; onDone():
       <Copyable label="Authorization header" text={`Bearer ${token}`} />
       <div class="field">
         <span>Client configuration</span>
-        <pre>{snippet}</pre>
+        <pre>{clientConfig}</pre>
       </div>
       {isLoopback(url) && (
         <p class="notice warn">
@@ -41,7 +45,7 @@ function Handover({ link: { url, token }, onDone }: { link: ShareLink; onDone():
         </p>
       )}
       <div class="buttons">
-        <CopyButton text={snippet} label="Copy configuration" />
+        <CopyButton text={clientConfig} label="Copy configuration" />
         <button type="button" class="button primary" onClick={onDone}>
           Done
         </button>
@@ -50,15 +54,15 @@ function Handover({ link: { url, token }, onDone }: { link: ShareLink; onDone():
   );
 }
 
-function AccessForm({ onMade }: { onMade(link: ShareLink): void }): JSX.Element {
+function CreateAccessForm({ onCreated }: { onCreated(link: ShareLink): void }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [ttlSeconds, setTtlSeconds] = useState(30 * DAY);
+  const [ttlSeconds, setTtlSeconds] = useState(30 * DAY_SECONDS);
   const create = async (event: SubmitEvent) => {
     event.preventDefault();
     const fields = new FormData(event.currentTarget as HTMLFormElement);
     const [name, sites] = [String(fields.get("name")), String(fields.get("sites")).split(/[\n,]/)];
     const link = await act(() => worker.access.create({ name, sites, ttlSeconds }));
-    if (link) onMade(link);
+    if (link) onCreated(link);
   };
   return (
     <form class="stack" onSubmit={create}>
@@ -69,7 +73,7 @@ function AccessForm({ onMade }: { onMade(link: ShareLink): void }): JSX.Element 
         </label>
         <LifetimeSelect
           label="Access lifetime"
-          choices={LIFETIMES}
+          options={LIFETIMES}
           value={ttlSeconds}
           onChange={setTtlSeconds}
         />
@@ -98,12 +102,12 @@ function AccessForm({ onMade }: { onMade(link: ShareLink): void }): JSX.Element 
   );
 }
 
-function reach(sites: string[] | undefined): string {
+function describeAllowedSites(sites: string[] | undefined): string {
   if (!sites) return "Not created in this browser, so its calls are refused";
   return sites.length > 0 ? `Only ${sites.join(", ")}` : "Every site";
 }
 
-export function AccessCard({ status }: { status: Status }): JSX.Element {
+export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
   const { send, busy, error } = useSender();
   const [link, setLink] = useState<ShareLink>();
   const { value: sites } = useLoaded(() => worker.access.sites(), [status.revision]);
@@ -119,35 +123,31 @@ export function AccessCard({ status }: { status: Status }): JSX.Element {
           Sharing is stopped, so their calls are refused until you resume in the popup.
         </p>
       )}
-      <ul class="rows access" aria-label="Agent access">
+      <ul class="rows access-list" aria-label="Agent access">
         {grants.map(({ id, name, lastSeenAt, expiresAt }) => {
           const isInUse = status.agents.inUse.includes(id);
-          const used = lastSeenAt ? `Last used ${relativeTime(lastSeenAt)}` : "Not used yet";
+          const lastUsed = lastSeenAt ? `Last used ${relativeTime(lastSeenAt)}` : "Not used yet";
           return (
             <Row
               key={id}
               title={name}
-              detail={[sites && reach(sites[id]), !isInUse && used, `Ends ${relativeTime(expiresAt)}`]}
+              detail={[
+                sites && describeAllowedSites(sites[id]),
+                !isInUse && lastUsed,
+                `Ends ${relativeTime(expiresAt)}`,
+              ]}
             >
               {isInUse && <span class="badge ok">In use</span>}
-              <button
-                type="button"
-                class="button danger"
-                aria-label={`Revoke ${name}`}
-                disabled={busy}
-                onClick={() => send({ type: "revoke", grantId: id })}
-              >
-                Revoke
-              </button>
+              <RevokeButton name={name} busy={busy} onClick={() => send({ type: "revoke", grantId: id })} />
             </Row>
           );
         })}
       </ul>
       <Failure error={error} />
       {link && grants.some(({ id }) => id === link.id) ? (
-        <Handover link={link} onDone={() => setLink(undefined)} />
+        <NewToken link={link} onDone={() => setLink(undefined)} />
       ) : (
-        <AccessForm onMade={setLink} />
+        <CreateAccessForm onCreated={setLink} />
       )}
     </Card>
   );

@@ -1,47 +1,43 @@
-// Sites' own APIs on the options page: the catalogue, the audit log, and the order of the other cards.
+// The Capabilities section, for calling sites' own APIs. It owns the recipe list and the audit log.
 import "./capabilities.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { formatTime, plural } from "../../../../web/ui/format";
 import { Confirm, Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
 import type { Status } from "../../../shared/status";
-import { Card } from "../../components/form";
+import { Badge, Card, Loading } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { Request } from "./common";
+import { RequestLine } from "./common";
 import { ImportCard } from "./import";
 import { LearnCard } from "./learn";
-import { HubCard, KeysCard, PublishedCard } from "./packs";
+import { HubCard, PublishedCard, TrustedKeysCard } from "./packs";
 import { SitesCard } from "./sites";
 
-const FIRST_ROWS = 5;
-const MORE_ROWS = 25;
+const INITIAL_ROWS = 5;
+const PAGE_ROWS = 25;
 const BADGES = {
-  ready: ["ok", "Ready"],
-  pending: ["", "Pending"],
-  blocked: ["warn", "Blocked"],
-  ok: ["ok", "Worked"],
-  error: ["error", "Failed"],
+  ready: { label: "Ready", tone: "ok" },
+  pending: { label: "Pending" },
+  blocked: { label: "Blocked", tone: "warn" },
+  ok: { label: "Worked", tone: "ok" },
+  error: { label: "Failed", tone: "error" },
 } as const;
-const DECISIONS: Record<string, string> = { approved: "You approved it", refused: "Not approved" };
+const CONSENT_LABELS: Record<string, string> = { approved: "You approved it", refused: "Not approved" };
 
-function Badge({ kind }: { kind: keyof typeof BADGES }): JSX.Element {
-  return <span class={`badge ${BADGES[kind][0]}`}>{BADGES[kind][1]}</span>;
-}
-
-function More({ left, onClick }: { left: number; onClick(): void }): JSX.Element | null {
-  return left > 0 ? (
+function ShowMoreButton({ remaining, onClick }: { remaining: number; onClick(): void }): JSX.Element | null {
+  return remaining > 0 ? (
     <button type="button" class="button" onClick={onClick}>
-      Show {Math.min(left, MORE_ROWS)} more
+      Show {Math.min(remaining, PAGE_ROWS)} more
     </button>
   ) : null;
 }
 
-function CatalogueCard({ revision }: { revision: number }): JSX.Element {
+function RecipesCard({ revision }: { revision: number }): JSX.Element {
   const { act, error } = useAction();
-  const [{ query, most }, show] = useState({ query: "", most: FIRST_ROWS });
-  const { value, error: unread } = useLoaded(
-    () => worker.capabilities.list(query, most),
-    [query, most, revision],
+  const [{ query, limit }, setSearch] = useState({ query: "", limit: INITIAL_ROWS });
+  const { value, error: loadError } = useLoaded(
+    () => worker.capabilities.list(query, limit),
+    [query, limit, revision],
   );
   return (
     <Card title="Recipes">
@@ -51,7 +47,7 @@ function CatalogueCard({ revision }: { revision: number }): JSX.Element {
         aria-label="Search recipes"
         placeholder="What do you want done?"
         maxLength={1000}
-        onInput={({ currentTarget }) => show({ query: currentTarget.value, most: FIRST_ROWS })}
+        onInput={({ currentTarget }) => setSearch({ query: currentTarget.value, limit: INITIAL_ROWS })}
       />
       <p class="hint" role="status">
         {value &&
@@ -63,27 +59,30 @@ function CatalogueCard({ revision }: { revision: number }): JSX.Element {
             <div>
               <strong>{slug}</strong>
               <p>
-                <Request {...recipe} />
+                <RequestLine {...recipe} />
               </p>
               <p class="hint clip" dir="auto" title={description}>
                 {blockedBecause ?? description}
               </p>
             </div>
             <div class="buttons">
-              <Badge kind={readinessStatus} />
+              <Badge {...BADGES[readinessStatus]} />
               <Confirm label="Remove" onConfirm={() => act(() => worker.capabilities.remove(slug))} />
             </div>
           </li>
         ))}
       </ul>
-      <More left={(value?.total ?? 0) - most} onClick={() => show({ query, most: most + MORE_ROWS })} />
-      <Failure error={error ?? unread} />
+      <ShowMoreButton
+        remaining={(value?.total ?? 0) - limit}
+        onClick={() => setSearch({ query, limit: limit + PAGE_ROWS })}
+      />
+      <Failure error={error ?? loadError} />
     </Card>
   );
 }
 
 function AuditCard({ revision }: { revision: number }): JSX.Element {
-  const [most, setMost] = useState(FIRST_ROWS);
+  const [limit, setLimit] = useState(INITIAL_ROWS);
   const { value, error } = useLoaded(() => worker.audit.list(), [revision]);
   const entries = value?.filter(({ method }) => method);
   return (
@@ -95,18 +94,21 @@ function AuditCard({ revision }: { revision: number }): JSX.Element {
       </p>
       <ul class="rows" aria-label="Audit log">
         {entries
-          ?.slice(0, most)
+          ?.slice(0, limit)
           .map(({ id, ts, slug, origin, method, consentDecision = "", outcome, error }) => (
             <Row
               key={id}
               title={slug}
-              detail={[formatTime(ts), `${method} on ${origin}`, DECISIONS[consentDecision], error]}
+              detail={[formatTime(ts), `${method} on ${origin}`, CONSENT_LABELS[consentDecision], error]}
             >
-              <Badge kind={outcome} />
+              <Badge {...BADGES[outcome]} />
             </Row>
           ))}
       </ul>
-      <More left={(entries?.length ?? 0) - most} onClick={() => setMost(most + MORE_ROWS)} />
+      <ShowMoreButton
+        remaining={(entries?.length ?? 0) - limit}
+        onClick={() => setLimit(limit + PAGE_ROWS)}
+      />
       <Failure error={error} />
     </Card>
   );
@@ -114,7 +116,7 @@ function AuditCard({ revision }: { revision: number }): JSX.Element {
 
 export function CapabilitiesSection({ status: { revision } }: { status: Status }): JSX.Element {
   const { value: state, error } = useLoaded(() => worker.capabilities.state(), [revision]);
-  if (!state) return error ? <Failure error={error} /> : <p class="muted">Loading…</p>;
+  if (!state) return <Loading error={error} />;
   return (
     <>
       <p class="muted">
@@ -122,13 +124,13 @@ export function CapabilitiesSection({ status: { revision } }: { status: Status }
         {state.services.length === 0 &&
           " There are none yet. Import a file, learn from a tab, or find a pack."}
       </p>
-      {state.services.length > 0 && <CatalogueCard revision={revision} />}
+      {state.services.length > 0 && <RecipesCard revision={revision} />}
       <ImportCard state={state} />
       <LearnCard state={state} />
       <SitesCard state={state} />
       <HubCard state={state} />
       <PublishedCard state={state} />
-      <KeysCard state={state} />
+      <TrustedKeysCard state={state} />
       <AuditCard revision={revision} />
     </>
   );

@@ -1,4 +1,4 @@
-// Adds recipes from a file: an OpenAPI document, a pack, or recipes written by hand.
+// Imports recipes from a file: an OpenAPI document, a pack, or hand-written recipes.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../../web/ui/format";
@@ -6,12 +6,13 @@ import { Failure, FileButton, useAction } from "../../../../web/ui/parts";
 import type { OpenApi } from "../../../background/features/capabilities/openapi";
 import type { Pack } from "../../../background/features/capabilities/pack";
 import type { Auth, Recipe } from "../../../background/features/capabilities/recipe";
-import { Card } from "../../components/form";
+import { CancelButton, Select, submitHandler, TextField } from "../../components/form";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { Scroller, Select, type State, submitted, TextField } from "./common";
+import { type CapabilitiesState, ScrollList } from "./common";
 import { PackReview } from "./packs";
 
-const LOGINS = {
+const LOGIN_LABELS = {
   cookies: "Cookies",
   cookie: "Cookies, and a CSRF token from a cookie",
   meta: "Cookies, and a CSRF token in the page",
@@ -19,10 +20,10 @@ const LOGINS = {
   bearer: "A bearer token in the page’s storage",
   none: "No login",
 };
-type Login = keyof typeof LOGINS;
+type LoginKind = keyof typeof LOGIN_LABELS;
 
-/** What each login asks for: a field's name, its label and an example. */
-const DETAILS: Partial<Record<Login, [name: string, label: string, example: string][]>> = {
+/** The fields that each kind of login needs. A field with an example is required. */
+const LOGIN_FIELDS: Partial<Record<LoginKind, [name: string, label: string, example: string][]>> = {
   cookie: [
     ["selector", "Cookie name", "XSRF-TOKEN"],
     ["header", "Header name", "X-XSRF-TOKEN"],
@@ -42,26 +43,29 @@ const DETAILS: Partial<Record<Login, [name: string, label: string, example: stri
   ],
 };
 
-function authOf(login: Login, read: (name: string) => string): Auth {
-  const details = Object.fromEntries((DETAILS[login] ?? []).map(([name]) => [name, read(name) || undefined]));
+function toAuth(login: LoginKind, read: (name: string) => string): Auth {
+  const details = Object.fromEntries(
+    (LOGIN_FIELDS[login] ?? []).map(([name]) => [name, read(name) || undefined]),
+  );
   if (login === "bearer") return { authStrategy: "bearer-from-storage", bearer: details as Auth["bearer"] };
-  if (!DETAILS[login]) return { authStrategy: login === "none" ? "none" : "same-origin-cookie" };
+  if (!LOGIN_FIELDS[login]) return { authStrategy: login === "none" ? "none" : "same-origin-cookie" };
   return { authStrategy: "csrf-header-scrape", csrf: { from: login, ...details } as Auth["csrf"] };
 }
 
-interface FormProps {
+interface OpenApiFormProps {
   api: OpenApi;
   busy: boolean;
   onImport(name: string, address: string, auth: Auth): void;
   onCancel(): void;
 }
 
-function ApiForm({ api, busy, onImport, onCancel }: FormProps): JSX.Element {
-  const [login, setLogin] = useState<Login>("cookies");
+/** Asks for what an OpenAPI document leaves open: the API's address, and how to log in. */
+function OpenApiForm({ api, busy, onImport, onCancel }: OpenApiFormProps): JSX.Element {
+  const [login, setLogin] = useState<LoginKind>("cookies");
   return (
     <form
       class="stack"
-      onSubmit={submitted((read) => onImport(read("name"), read("address"), authOf(login, read)))}
+      onSubmit={submitHandler((read) => onImport(read("name"), read("address"), toAuth(login, read)))}
     >
       <p>
         The document has {plural(api.operations.length, "operation")}. Say where they run, and how the site
@@ -77,10 +81,10 @@ function ApiForm({ api, busy, onImport, onCancel }: FormProps): JSX.Element {
           required
         />
       </div>
-      <Select label="Login" choices={LOGINS} value={login} onChange={setLogin} />
-      {DETAILS[login] && (
+      <Select label="Login" options={LOGIN_LABELS} value={login} onChange={setLogin} />
+      {LOGIN_FIELDS[login] && (
         <div class="side-by-side" key={login}>
-          {DETAILS[login].map(([name, label, example]) => (
+          {LOGIN_FIELDS[login].map(([name, label, example]) => (
             <TextField
               key={name}
               label={label}
@@ -95,67 +99,67 @@ function ApiForm({ api, busy, onImport, onCancel }: FormProps): JSX.Element {
         <button type="submit" class="button primary" disabled={busy}>
           Import
         </button>
-        <button type="button" class="button quiet" onClick={onCancel}>
-          Cancel
-        </button>
+        <CancelButton onClick={onCancel} />
       </div>
     </form>
   );
 }
 
-export function ImportCard({ state }: { state: State }): JSX.Element {
+export function ImportCard({ state }: { state: CapabilitiesState }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [{ api, pack, done, skipped = [] }, show] = useState<{
+  const [{ api, pack, message, skipped = [] }, setResult] = useState<{
     api?: OpenApi;
     pack?: Pack;
-    done?: string;
+    message?: string;
     skipped?: string[];
   }>({});
-  const keep = async (name: string, description: string, recipes: Recipe[], skipped: string[] = []) => {
+  const addRecipes = async (name: string, description: string, recipes: Recipe[], skipped: string[] = []) => {
     if (recipes.length === 0) throw new Error(`No operation can be imported. ${skipped[0]}`);
     const id = await worker.capabilities.add(name, description, recipes);
-    show({ done: `Imported ${plural(recipes.length, "recipe")} as ${id}.`, skipped });
+    setResult({ message: `Imported ${plural(recipes.length, "recipe")} as ${id}.`, skipped });
   };
-  const open = (file: File) =>
+  const importFile = (file: File) =>
     act(async () => {
-      show({});
+      setResult({});
       const opened = await (await import("../../../background/features/capabilities/file")).openFile(file);
-      if ("api" in opened) show(opened);
-      else if ("pack" in opened) show({ pack: await worker.capabilities.inspect(opened.pack) });
-      else await keep(file.name.replace(/\.\w+$/, ""), "", opened.recipes);
+      if ("api" in opened) setResult(opened);
+      else if ("pack" in opened) setResult({ pack: await worker.capabilities.inspect(opened.pack) });
+      else await addRecipes(file.name.replace(/\.\w+$/, ""), "", opened.recipes);
     });
-  const finish = (from: OpenApi) => (name: string, address: string, auth: Auth) =>
+  const importOpenApi = (source: OpenApi) => (name: string, address: string, auth: Auth) =>
     act(() => {
-      const { recipes, skipped } = from.recipes(address, auth);
-      return keep(name, from.description, recipes, skipped);
+      const { recipes, skipped } = source.recipes(address, auth);
+      return addRecipes(name, source.description, recipes, skipped);
     });
   return (
     <Card title="Import">
-      {api && <ApiForm api={api} busy={busy} onImport={finish(api)} onCancel={() => show({})} />}
-      {pack && <PackReview pack={pack} state={state} onClose={(done) => show({ done })} />}
+      {api && (
+        <OpenApiForm api={api} busy={busy} onImport={importOpenApi(api)} onCancel={() => setResult({})} />
+      )}
+      {pack && <PackReview pack={pack} state={state} onClose={(message) => setResult({ message })} />}
       {!api && !pack && (
         <>
           <p class="muted">
             An OpenAPI 3 or Swagger 2 document in JSON or YAML, a signed pack, or your own recipes.
           </p>
-          <FileButton label="Choose a file" accept=".json,.yaml,.yml" onFile={open} />
+          <FileButton label="Choose a file" accept=".json,.yaml,.yml" onFile={importFile} />
         </>
       )}
-      {(busy || done) && (
+      {(busy || message) && (
         <p class={busy ? "notice" : "notice ok"} role="status">
-          {busy ? "Reading…" : done}
+          {busy ? "Reading…" : message}
         </p>
       )}
       {skipped.length > 0 && (
         <details>
           <summary>{plural(skipped.length, "operation")} left out</summary>
-          <Scroller label="Operations left out">
-            {skipped.map((why) => (
-              <li key={why} class="request">
-                {why}
+          <ScrollList label="Operations left out">
+            {skipped.map((reason) => (
+              <li key={reason} class="request">
+                {reason}
               </li>
             ))}
-          </Scroller>
+          </ScrollList>
         </details>
       )}
       <Failure error={error} />

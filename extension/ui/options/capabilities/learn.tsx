@@ -1,21 +1,23 @@
-// Learning from a tab: choosing it, and reviewing what was heard.
+// Learns recipes from a tab's requests: the owner chooses the tab, then reviews what was captured.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatTime, plural } from "../../../../web/ui/format";
 import { Failure, useAction, useLoaded } from "../../../../web/ui/parts";
 import { standingOf } from "../../../background/features/capabilities/origins";
-import { Card } from "../../components/form";
+import { Select, submitHandler } from "../../components/form";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { Request, Scroller, Select, type State, submitted } from "./common";
+import { type CapabilitiesState, RequestLine, ScrollList } from "./common";
 
-function useTabs(): { id: string; origin: string; title: string }[] {
+/** The open http and https tabs, except incognito ones, kept up to date. */
+function useWebTabs(): { id: string; origin: string; title: string }[] {
   const [changes, setChanges] = useState(0);
   useEffect(() => {
-    const note = () => setChanges((count) => count + 1);
+    const onChange = () => setChanges((count) => count + 1);
     const events = [chrome.tabs.onUpdated, chrome.tabs.onRemoved];
-    for (const event of events) event.addListener(note);
+    for (const event of events) event.addListener(onChange);
     return () => {
-      for (const event of events) event.removeListener(note);
+      for (const event of events) event.removeListener(onChange);
     };
   }, []);
   const { value = [] } = useLoaded(() => chrome.tabs.query({ url: "*://*/*" }), [changes]);
@@ -25,22 +27,23 @@ function useTabs(): { id: string; origin: string; title: string }[] {
   );
 }
 
-function Start(): JSX.Element {
+function StartForm(): JSX.Element {
   const { act, busy, error } = useAction();
-  const [tabs, [chosen, choose]] = [useTabs(), useState("")];
-  const tab = tabs.find(({ id }) => id === chosen) ?? tabs[0];
+  const tabs = useWebTabs();
+  const [selectedId, setSelectedId] = useState("");
+  const tab = tabs.find(({ id }) => id === selectedId) ?? tabs[0];
   if (!tab) return <p class="notice">Open the site in another tab first.</p>;
-  const start = submitted((read) =>
+  const start = submitHandler((read) =>
     act(() => worker.capabilities.learn(Number(tab.id), tab.origin, read("confirmed") !== "")),
   );
-  const choices = tabs.map(({ id, origin, title }) => [
+  const options = tabs.map(({ id, origin, title }) => [
     id,
     `${new URL(origin).host} · ${title.slice(0, 60)}`,
   ]);
   return (
     <form class="stack" onSubmit={start}>
       <div class="row inline">
-        <Select label="Tab" choices={Object.fromEntries(choices)} value={tab.id} onChange={choose} />
+        <Select label="Tab" options={Object.fromEntries(options)} value={tab.id} onChange={setSelectedId} />
         <button type="submit" class="button" disabled={busy}>
           Start learning
         </button>
@@ -56,18 +59,18 @@ function Start(): JSX.Element {
   );
 }
 
-function Review({
+function DraftReview({
   draft,
   isListening,
 }: {
-  draft: NonNullable<State["draft"]>;
+  draft: NonNullable<CapabilitiesState["draft"]>;
   isListening: boolean;
 }): JSX.Element {
   const { act, error } = useAction();
-  const [dropped, setDropped] = useState<string[]>([]);
-  const kept = draft.recipes.map(({ id }) => id).filter((id) => !dropped.includes(id));
-  const flip = (id: string) =>
-    setDropped(kept.includes(id) ? [...dropped, id] : dropped.filter((one) => one !== id));
+  const [excluded, setExcluded] = useState<string[]>([]);
+  const included = draft.recipes.map(({ id }) => id).filter((id) => !excluded.includes(id));
+  const toggle = (id: string) =>
+    setExcluded(included.includes(id) ? [...excluded, id] : excluded.filter((other) => other !== id));
   return (
     <>
       <p class={isListening ? "notice ok" : "notice"} role="status">
@@ -77,20 +80,20 @@ function Review({
       </p>
       {draft.recipes.length > 0 && (
         <>
-          <Scroller label="Requests heard">
+          <ScrollList label="Requests heard">
             {draft.recipes.map((recipe) => (
               <li key={recipe.id}>
                 <label>
                   <input
                     type="checkbox"
-                    checked={kept.includes(recipe.id)}
-                    onChange={() => flip(recipe.id)}
+                    checked={included.includes(recipe.id)}
+                    onChange={() => toggle(recipe.id)}
                   />
-                  <Request {...recipe} />
+                  <RequestLine {...recipe} />
                 </label>
               </li>
             ))}
-          </Scroller>
+          </ScrollList>
           <p class="hint">
             A name can look like a word. Untick any path that still holds something personal.
           </p>
@@ -105,10 +108,10 @@ function Review({
         <button
           type="button"
           class="button primary"
-          disabled={kept.length === 0}
-          onClick={() => act(() => worker.capabilities.keepLearned(kept))}
+          disabled={included.length === 0}
+          onClick={() => act(() => worker.capabilities.keepLearned(included))}
         >
-          Keep {plural(kept.length, "recipe")}
+          Keep {plural(included.length, "recipe")}
         </button>
         {isListening && (
           <button type="button" class="button" onClick={() => act(() => worker.capabilities.stopLearning())}>
@@ -128,14 +131,14 @@ function Review({
   );
 }
 
-export function LearnCard({ state: { draft, isListening } }: { state: State }): JSX.Element {
+export function LearnCard({ state: { draft, isListening } }: { state: CapabilitiesState }): JSX.Element {
   return (
     <Card title="Learn from a tab">
       <p class="muted">
         FSB listens to the requests that a page makes to its own site. It keeps their paths and the names of
         their fields, without values or tokens.
       </p>
-      {draft ? <Review draft={draft} isListening={isListening} /> : <Start />}
+      {draft ? <DraftReview draft={draft} isListening={isListening} /> : <StartForm />}
     </Card>
   );
 }

@@ -1,27 +1,31 @@
-// Others' packs: reviewing one, finding one on the hub, and the keys whose signatures count.
+// Signed packs of recipes: reviewing one, searching the hub, withdrawing one, and trusted keys.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../../web/ui/format";
 import { Confirm, Failure, Row, useAction } from "../../../../web/ui/parts";
 import type { PackSummary } from "../../../background/features/capabilities/capabilities";
 import type { Pack } from "../../../background/features/capabilities/pack";
-import { Card, Copyable } from "../../components/form";
+import { Copyable } from "../../components/copy";
+import { CancelButton, submitHandler, TextField } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { Request, Scroller, type State, submitted, TextField } from "./common";
+import { type CapabilitiesState, RequestLine, ScrollList } from "./common";
 
-const signerOf = (publicKey: string, { ownKey, keys }: State): string | undefined =>
+/** The name of a key's owner, or undefined if the key is not trusted. */
+const trustedSigner = (publicKey: string, { ownKey, keys }: CapabilitiesState): string | undefined =>
   publicKey === ownKey ? "this browser" : keys.find(({ key }) => key === publicKey)?.name;
 
-interface ReviewProps {
+interface PackReviewProps {
   pack: Pack;
-  state: State;
-  onClose(done?: string): void;
+  state: CapabilitiesState;
+  /** `message` is given if the pack was installed. */
+  onClose(message?: string): void;
 }
 
-export function PackReview({ pack, state, onClose }: ReviewProps): JSX.Element {
+export function PackReview({ pack, state, onClose }: PackReviewProps): JSX.Element {
   const { act, busy, error } = useAction();
-  const signer = signerOf(pack.publicKey, state);
+  const signer = trustedSigner(pack.publicKey, state);
   const install = () =>
     act(async () => {
       if (!signer) await worker.capabilities.trustKey(pack.publicKey, `The author of ${pack.name}`);
@@ -33,13 +37,13 @@ export function PackReview({ pack, state, onClose }: ReviewProps): JSX.Element {
       <p>
         <strong dir="auto">{pack.name}</strong> has {plural(pack.recipes.length, "recipe")} for {pack.origin}
       </p>
-      <Scroller label="The pack’s requests">
+      <ScrollList label="The pack’s requests">
         {pack.recipes.map(({ recipe }) => (
           <li key={recipe.id}>
-            <Request {...recipe} />
+            <RequestLine {...recipe} />
           </li>
         ))}
-      </Scroller>
+      </ScrollList>
       {signer ? (
         <p class="notice ok">Its signatures hold, and you trust its key: {signer}.</p>
       ) : (
@@ -52,34 +56,32 @@ export function PackReview({ pack, state, onClose }: ReviewProps): JSX.Element {
         <button type="button" class="button primary" disabled={busy} onClick={install}>
           {signer ? "Install" : "Trust the key and install"}
         </button>
-        <button type="button" class="button quiet" onClick={() => onClose()}>
-          Cancel
-        </button>
+        <CancelButton onClick={() => onClose()} />
       </div>
       <Failure error={error} />
     </div>
   );
 }
 
-const detailOf = ({ origin, recipeCount, revision, author }: PackSummary) => [
+const packDetails = ({ origin, recipeCount, revision, author }: PackSummary) => [
   origin,
   plural(recipeCount, "recipe"),
   `Revision ${revision}`,
   author && `@${author}`,
 ];
 
-function Hit({ summary, state }: { summary: PackSummary; state: State }): JSX.Element {
+function HubPackRow({ summary, state }: { summary: PackSummary; state: CapabilitiesState }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [{ pack, done }, show] = useState<{ pack?: Pack; done?: string }>({});
+  const [{ pack, message }, setReview] = useState<{ pack?: Pack; message?: string }>({});
   const below = pack ? (
-    <PackReview pack={pack} state={state} onClose={(done) => show({ done })} />
+    <PackReview pack={pack} state={state} onClose={(message) => setReview({ message })} />
   ) : (
     error && <Failure error={error} />
   );
-  const review = () => act(async () => show({ pack: await worker.capabilities.fetchPack(summary.id) }));
+  const review = () => act(async () => setReview({ pack: await worker.capabilities.fetchPack(summary.id) }));
   return (
-    <Row title={summary.name} detail={[...detailOf(summary), summary.description]} below={below}>
-      <span role="status">{done && <span class="badge ok">Installed</span>}</span>
+    <Row title={summary.name} detail={[...packDetails(summary), summary.description]} below={below}>
+      <span role="status">{message && <span class="badge ok">Installed</span>}</span>
       <button type="button" class="button" disabled={busy || pack !== undefined} onClick={review}>
         Review
       </button>
@@ -87,23 +89,27 @@ function Hit({ summary, state }: { summary: PackSummary; state: State }): JSX.El
   );
 }
 
-export function HubCard({ state }: { state: State }): JSX.Element {
-  const find = (q: string, page: number) =>
-    worker.capabilities.searchHub(q, page).then(({ packs, hasMore }) => ({ hits: packs, hasMore }));
+export function HubCard({ state }: { state: CapabilitiesState }): JSX.Element {
+  const fetchPage = (query: string, page: number) =>
+    worker.capabilities.searchHub(query, page).then(({ packs, hasMore }) => ({ hits: packs, hasMore }));
   return (
     <Card title="Packs on the hub">
-      <HubSearch noun="pack" find={find} row={(one) => <Hit key={one.id} summary={one} state={state} />} />
+      <HubSearch
+        noun="pack"
+        fetchPage={fetchPage}
+        renderHit={(summary) => <HubPackRow key={summary.id} summary={summary} state={state} />}
+      />
     </Card>
   );
 }
 
-export function PublishedCard({ state }: { state: State }): JSX.Element | null {
+export function PublishedCard({ state }: { state: CapabilitiesState }): JSX.Element | null {
   const { act, error } = useAction();
   return state.published.length === 0 ? null : (
     <Card title="Published by you">
       <ul class="rows" aria-label="Published packs">
         {state.published.map((summary) => (
-          <Row key={summary.id} title={summary.name} detail={detailOf(summary)}>
+          <Row key={summary.id} title={summary.name} detail={packDetails(summary)}>
             <Confirm label="Withdraw" onConfirm={() => act(() => worker.capabilities.withdraw(summary.id))} />
           </Row>
         ))}
@@ -113,9 +119,9 @@ export function PublishedCard({ state }: { state: State }): JSX.Element | null {
   );
 }
 
-export function KeysCard({ state }: { state: State }): JSX.Element {
+export function TrustedKeysCard({ state }: { state: CapabilitiesState }): JSX.Element {
   const { act, error } = useAction();
-  const add = submitted((read, form) =>
+  const add = submitHandler((read, form) =>
     act(() => worker.capabilities.trustKey(read("key"), read("name")).then(() => form.reset())),
   );
   return (

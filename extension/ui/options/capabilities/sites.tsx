@@ -1,38 +1,41 @@
-// Each origin that has recipes: what agents may do there, and sharing or removing its services.
+// Lists the origins that have recipes, with each one's consent settings and services.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../../../web/ui/format";
 import { Confirm, Failure, Row, saveFile, useAction } from "../../../../web/ui/parts";
 import type { Consent } from "../../../background/features/capabilities/origins";
-import { Card } from "../../components/form";
+import { Select } from "../../components/form";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { Select, type State } from "./common";
+import type { CapabilitiesState } from "./common";
 
-const SOURCES = { import: "Imported", learned: "Learned", pack: "From a pack" };
-const CALLS = { auto: "Allowed", ask: "Ask me each time", off: "Off" };
-const WRITES = { off: "Off", ask: "Ask me each time" };
+const SOURCE_LABELS = { import: "Imported", learned: "Learned", pack: "From a pack" };
+const CALL_MODES = { auto: "Allowed", ask: "Ask me each time", off: "Off" };
+const WRITE_MODES = { off: "Off", ask: "Ask me each time" };
 
-function Share({
+/** Downloads or publishes a service's recipes as a signed pack. */
+function ShareService({
   service: { id, source, origin, count, ready },
 }: {
-  service: State["services"][number];
+  service: CapabilitiesState["services"][number];
 }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [which, setWhich] = useState<"all" | "ready">("all");
+  const [selection, setSelection] = useState<"all" | "ready">("all");
   const [isPublished, setIsPublished] = useState(false);
-  const choices = { all: `All ${count}`, ...(ready > 0 && { ready: `The ${ready} that worked` }) };
-  const save = async () =>
+  const options = { all: `All ${count}`, ...(ready > 0 && { ready: `The ${ready} that worked` }) };
+  const download = async () =>
     saveFile(
-      new Blob([JSON.stringify(await worker.capabilities.pack(id, which === "ready"))]),
+      new Blob([JSON.stringify(await worker.capabilities.pack(id, selection === "ready"))]),
       `${id}.pack.json`,
     );
-  const publish = () => worker.capabilities.publish(id, which === "ready").then(() => setIsPublished(true));
+  const publish = () =>
+    worker.capabilities.publish(id, selection === "ready").then(() => setIsPublished(true));
   return (
     <div class="stack">
       <div class="side-by-side">
-        <Select label="Recipes to share" choices={choices} value={which} onChange={setWhich} />
+        <Select label="Recipes to share" options={options} value={selection} onChange={setSelection} />
         <div class="buttons">
-          <button type="button" class="button" disabled={busy} onClick={() => act(save)}>
+          <button type="button" class="button" disabled={busy} onClick={() => act(download)}>
             Download pack
           </button>
           {source !== "pack" && (
@@ -55,11 +58,17 @@ function Share({
   );
 }
 
-function Site({ site, state }: { site: State["origins"][number]; state: State }): JSX.Element {
+function SiteSettings({
+  site,
+  state,
+}: {
+  site: CapabilitiesState["origins"][number];
+  state: CapabilitiesState;
+}): JSX.Element {
   const { act, error } = useAction();
-  const [sharing, setSharing] = useState<string>();
+  const [sharedServiceId, setSharedServiceId] = useState<string>();
   const { origin, standing, mode, writes } = site;
-  const set = (change: Partial<Consent>) => act(() => worker.capabilities.setConsent(origin, change));
+  const setConsent = (change: Partial<Consent>) => act(() => worker.capabilities.setConsent(origin, change));
   return (
     <section class="origin stack" aria-label={origin}>
       <div class="buttons">
@@ -70,12 +79,14 @@ function Site({ site, state }: { site: State["origins"][number]; state: State })
         <p class="notice error">This site holds passwords or accounts, so its API is never called.</p>
       ) : (
         <div class="side-by-side">
-          <Select label="Calls" choices={CALLS} value={mode} onChange={(mode) => set({ mode })} />
+          <Select label="Calls" options={CALL_MODES} value={mode} onChange={(mode) => setConsent({ mode })} />
           <Select
             label="Writes"
-            choices={standing === "sensitive" ? WRITES : { ...WRITES, auto: "Ask only before deleting" }}
+            options={
+              standing === "sensitive" ? WRITE_MODES : { ...WRITE_MODES, auto: "Ask only before deleting" }
+            }
             value={writes}
-            onChange={(writes) => set({ writes })}
+            onChange={(writes) => setConsent({ writes })}
           />
         </div>
       )}
@@ -86,14 +97,18 @@ function Site({ site, state }: { site: State["origins"][number]; state: State })
             <Row
               key={service.id}
               title={service.name}
-              detail={[SOURCES[service.source], plural(service.count, "recipe"), `${service.ready} ready`]}
-              below={sharing === service.id && <Share service={service} />}
+              detail={[
+                SOURCE_LABELS[service.source],
+                plural(service.count, "recipe"),
+                `${service.ready} ready`,
+              ]}
+              below={sharedServiceId === service.id && <ShareService service={service} />}
             >
               <button
                 type="button"
                 class="button"
-                aria-expanded={sharing === service.id}
-                onClick={() => setSharing(sharing === service.id ? undefined : service.id)}
+                aria-expanded={sharedServiceId === service.id}
+                onClick={() => setSharedServiceId(sharedServiceId === service.id ? undefined : service.id)}
               >
                 Share
               </button>
@@ -106,11 +121,11 @@ function Site({ site, state }: { site: State["origins"][number]; state: State })
   );
 }
 
-export function SitesCard({ state }: { state: State }): JSX.Element | null {
+export function SitesCard({ state }: { state: CapabilitiesState }): JSX.Element | null {
   return state.origins.length === 0 ? null : (
     <Card title="Sites and consent">
       {state.origins.map((site) => (
-        <Site key={site.origin} site={site} state={state} />
+        <SiteSettings key={site.origin} site={site} state={state} />
       ))}
     </Card>
   );

@@ -1,4 +1,4 @@
-// The History section of the options page: the list of sessions, and the log.
+// The History section: a searchable list of sessions, and the log.
 import "./history.css";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
@@ -6,49 +6,49 @@ import { plural, relativeTime } from "../../../../web/ui/format";
 import { Confirm, Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
 import { MAX_LOGS, MAX_SESSIONS, type Summary } from "../../../background/features/history/session";
 import type { Status } from "../../../shared/status";
-import { Card } from "../../components/form";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { exportSessions, hostsOf, SessionView, StatusBadge } from "./session-view";
+import { exportSessions, formatHosts, SessionView, StatusBadge } from "./session-view";
 
-const FIRST_SHOWN = 10;
-const CLOCK = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "medium" });
-const fold = (text: string): string => text.normalize("NFKC").toLowerCase();
+const INITIAL_ROWS = 10;
+const LOG_TIME_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "medium" });
+const normalize = (text: string): string => text.normalize("NFKC").toLowerCase();
 
 export function HistorySection({ status: { revision } }: { status: Status }): JSX.Element {
-  const [{ id, isOpen }, setChosen] = useState({ id: "", isOpen: false });
-  const open = (id: string) => setChosen({ id, isOpen: true });
-  const close = () => setChosen({ id, isOpen: false });
+  const [{ id, isOpen }, setSelection] = useState({ id: "", isOpen: false });
+  const open = (id: string) => setSelection({ id, isOpen: true });
+  const close = () => setSelection({ id, isOpen: false });
   return isOpen ? (
     <SessionView key={id} id={id} revision={revision} onOpen={open} onClose={close} />
   ) : (
     <>
-      <Sessions revision={revision} last={id} onOpen={open} />
-      <Logs revision={revision} />
+      <SessionsCard revision={revision} lastOpenedId={id} onOpen={open} />
+      <LogCard revision={revision} />
     </>
   );
 }
 
-interface SessionsProps {
+interface SessionsCardProps {
   revision: number;
   /** The session that was open before, which gets the focus back. */
-  last: string;
+  lastOpenedId: string;
   onOpen(id: string): void;
 }
 
-function Sessions({ revision, last, onOpen }: SessionsProps): JSX.Element {
-  const { value: all, error: unread } = useLoaded(() => worker.history.list(), [revision]);
+function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JSX.Element {
+  const { value: sessions, error: loadError } = useLoaded(() => worker.history.list(), [revision]);
   const { act, busy, error } = useAction();
   const [query, setQuery] = useState("");
   const [showsAll, setShowsAll] = useState(false);
-  useEffect(() => document.getElementById(last)?.focus(), [all === undefined]);
-  const words = fold(query).split(/\s+/);
-  const isFound = ({ task, agent, status, result, origins }: Summary) =>
-    words.every((word) => fold([task, agent, status, result, ...origins].join(" ")).includes(word));
-  const found = all?.filter(isFound) ?? [];
-  const shown = showsAll ? found : found.slice(0, FIRST_SHOWN);
+  useEffect(() => document.getElementById(lastOpenedId)?.focus(), [sessions === undefined]);
+  const words = normalize(query).split(/\s+/);
+  const matchesQuery = ({ task, agent, status, result, origins }: Summary) =>
+    words.every((word) => normalize([task, agent, status, result, ...origins].join(" ")).includes(word));
+  const matches = sessions?.filter(matchesQuery) ?? [];
+  const shown = showsAll ? matches : matches.slice(0, INITIAL_ROWS);
   return (
     <Card title="Sessions">
-      {all?.length ? (
+      {sessions?.length ? (
         <>
           <div class="history-bar">
             <input
@@ -87,7 +87,7 @@ function Sessions({ revision, last, onOpen }: SessionsProps): JSX.Element {
                   session.agent,
                   relativeTime(session.startTime),
                   plural(session.stepCount, "step"),
-                  hostsOf(session),
+                  formatHosts(session),
                   session.isSynced && "from another browser",
                 ]}
               >
@@ -95,29 +95,29 @@ function Sessions({ revision, last, onOpen }: SessionsProps): JSX.Element {
               </Row>
             ))}
           </ul>
-          {found.length === 0 && <p class="muted">No session matches “{query.trim()}”.</p>}
-          {shown.length < found.length && (
+          {matches.length === 0 && <p class="muted">No session matches “{query.trim()}”.</p>}
+          {shown.length < matches.length && (
             <button type="button" class="button" onClick={() => setShowsAll(true)}>
-              Show all {found.length}
+              Show all {matches.length}
             </button>
           )}
         </>
       ) : (
-        !unread && (
+        !loadError && (
           <p class="muted">
-            {all ? "No sessions yet. Give the autopilot a task, or connect an MCP client." : "Loading…"}
+            {sessions ? "No sessions yet. Give the autopilot a task, or connect an MCP client." : "Loading…"}
           </p>
         )
       )}
       <p class="hint">
         The last {MAX_SESSIONS} are kept, without the passwords and card numbers that were typed.
       </p>
-      <Failure error={error ?? unread} />
+      <Failure error={error ?? loadError} />
     </Card>
   );
 }
 
-function Logs({ revision }: { revision: number }): JSX.Element | null {
+function LogCard({ revision }: { revision: number }): JSX.Element | null {
   const { value = [], error } = useLoaded(() => worker.history.logs({ count: MAX_LOGS }), [revision]);
   const [onlyProblems, setOnlyProblems] = useState(false);
   if (value.length === 0 && !error) return null;
@@ -132,7 +132,7 @@ function Logs({ revision }: { revision: number }): JSX.Element | null {
       <ol class="log" aria-label="Log" tabIndex={0}>
         {lines.map(({ timestamp, level, message }, index) => (
           <li key={index} class={level}>
-            <time>{CLOCK.format(timestamp)}</time>
+            <time>{LOG_TIME_FORMAT.format(timestamp)}</time>
             <b>{level}</b>
             <span dir="auto">{message}</span>
           </li>

@@ -1,4 +1,4 @@
-// One session on the options page: what it did, and the manifest that the owner approves for a replay.
+// Shows one session and its steps, and the manifest that the owner approves before a replay.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { formatCost } from "../../../../web/tasks/format-usage";
@@ -8,45 +8,48 @@ import { Confirm, Failure, saveFile, useAction, useLoaded } from "../../../../we
 import { argumentsInWords, SYNCED_WARNING } from "../../../background/features/history/describe-step";
 import type { Manifest, ManifestStep } from "../../../background/features/history/manifest";
 import { outcomeOf, type Session, type SessionStep } from "../../../background/features/history/session";
+import { Badge, type BadgeProps } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
-type Badge = [label: string, tone: string];
-
-const STATUSES: Record<Session["status"], Badge> = {
-  running: ["Running", ""],
-  completed: ["Completed", "ok"],
-  partial: ["Partly done", "warn"],
-  failed: ["Failed", "error"],
-  stopped: ["Stopped", "warn"],
-  interrupted: ["Interrupted", "warn"],
-  idle: ["Went quiet", ""],
+const STATUS_BADGES: Record<Session["status"], BadgeProps> = {
+  running: { label: "Running" },
+  completed: { label: "Completed", tone: "ok" },
+  partial: { label: "Partly done", tone: "warn" },
+  failed: { label: "Failed", tone: "error" },
+  stopped: { label: "Stopped", tone: "warn" },
+  interrupted: { label: "Interrupted", tone: "warn" },
+  idle: { label: "Went quiet" },
 };
-const PLANS: Record<ManifestStep["replay"]["availability"], Badge> = {
-  ready: ["Runs", "ok"],
-  "approval-once": ["Runs", "ok"],
-  "approval-per-step": ["Asks first", "warn"],
-  "needs-input": ["Stops here", "error"],
-  unsupported: ["Left out", ""],
+const REPLAY_BADGES: Record<ManifestStep["replay"]["availability"], BadgeProps> = {
+  ready: { label: "Runs", tone: "ok" },
+  "approval-once": { label: "Runs", tone: "ok" },
+  "approval-per-step": { label: "Asks first", tone: "warn" },
+  "needs-input": { label: "Stops here", tone: "error" },
+  unsupported: { label: "Left out" },
 };
 
-const badge = ([label, tone]: Badge) => <span class={`badge ${tone}`}>{label}</span>;
-export const StatusBadge = ({ status }: Pick<Session, "status">): JSX.Element => badge(STATUSES[status]);
+export const StatusBadge = ({ status }: Pick<Session, "status">): JSX.Element => (
+  <Badge {...STATUS_BADGES[status]} />
+);
 
-export function hostsOf({ origins }: Pick<Session, "origins">, most = 2): string {
+export function formatHosts({ origins }: Pick<Session, "origins">, maxHosts = 2): string {
   const hosts = origins.map((origin) => origin.replace(/^https?:\/\//, ""));
-  return hosts.slice(0, most).join(", ") + (hosts.length > most ? ` and ${hosts.length - most} more` : "");
+  return (
+    hosts.slice(0, maxHosts).join(", ") +
+    (hosts.length > maxHosts ? ` and ${hosts.length - maxHosts} more` : "")
+  );
 }
 
 export const exportSessions = (sessions: Session[], name: string): void =>
   saveFile({ kind: "fsb-history", version: 1, sessions }, `${name}.json`);
 
-function costOf({ costUsd, inputTokens, outputTokens }: NonNullable<Session["usage"]>): string {
+function formatUsage({ costUsd, inputTokens, outputTokens }: NonNullable<Session["usage"]>): string {
   const cost = costUsd === null ? "price unknown" : formatCost(costUsd);
   return `${inputTokens.toLocaleString()} tokens in, ${outputTokens.toLocaleString()} out, ${cost}`;
 }
 
-/** It takes the focus, since the control that led to it is gone. */
-function Heading({ children }: { children: ComponentChildren }): JSX.Element {
+/** A heading that takes the focus when it appears, since the control that led to it has been removed. */
+function FocusedHeading({ children }: { children: ComponentChildren }): JSX.Element {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), []);
   return (
@@ -58,46 +61,47 @@ function Heading({ children }: { children: ComponentChildren }): JSX.Element {
 
 interface StepProps extends Pick<SessionStep, "tool" | "arguments" | "elements"> {
   notes: (string | false)[];
-  mark: Badge | false;
+  badge: BadgeProps | false;
 }
 
-function Step({ tool, arguments: args, elements, notes, mark }: StepProps): JSX.Element {
+function Step({ tool, arguments: args, elements, notes, badge }: StepProps): JSX.Element {
   return (
     <li>
       <div>
         <code>{tool}</code> <span dir="auto">{argumentsInWords(tool, args, elements)}</span>
         <p class="hint">{notes.filter(Boolean).join(" · ")}</p>
       </div>
-      {mark && badge(mark)}
+      {badge && <Badge {...badge} />}
     </li>
   );
 }
 
-const tabOf = (logicalTab: string, all: string[]) =>
-  all.some((other) => other && other !== "tab-1") && logicalTab.replace("tab-", "Tab ");
+/** Names a step's tab, or gives false if the session used only one. */
+const tabLabel = (logicalTab: string, allTabs: string[]) =>
+  allTabs.some((other) => other && other !== "tab-1") && logicalTab.replace("tab-", "Tab ");
 
-interface ViewProps {
+interface SessionViewProps {
   id: string;
   revision: number;
   onOpen(id: string): void;
   onClose(): void;
 }
 
-export function SessionView({ id, revision, onOpen, onClose }: ViewProps): JSX.Element {
+export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps): JSX.Element {
   const loaded = useLoaded(async () => (await worker.history.get(id)) ?? null, [id, revision]);
   const { act, busy, error } = useAction();
-  // Held as it was shown, so that what is approved is what was read.
+  // Not reloaded with the session, so that the owner approves exactly what was shown.
   const [manifest, setManifest] = useState<Manifest>();
   const session = loaded.value;
   if (manifest)
-    return <Review manifest={manifest} onStart={onOpen} onCancel={() => setManifest(undefined)} />;
+    return <ReplayReview manifest={manifest} onStart={onOpen} onCancel={() => setManifest(undefined)} />;
   return (
     <section class="card stack session">
       <button type="button" class="button quiet back" onClick={onClose}>
         ← All sessions
       </button>
       {session ? (
-        <Details session={session}>
+        <SessionDetails session={session}>
           <div class="buttons">
             {session.status !== "running" && (
               <button
@@ -126,7 +130,7 @@ export function SessionView({ id, revision, onOpen, onClose }: ViewProps): JSX.E
             )}
           </div>
           <Failure error={error} />
-        </Details>
+        </SessionDetails>
       ) : (
         !loaded.error && (
           <p class="muted">{session === null ? "This session has been deleted." : "Loading…"}</p>
@@ -137,7 +141,13 @@ export function SessionView({ id, revision, onOpen, onClose }: ViewProps): JSX.E
   );
 }
 
-function Details({ session, children }: { session: Session; children: ComponentChildren }): JSX.Element {
+function SessionDetails({
+  session,
+  children,
+}: {
+  session: Session;
+  children: ComponentChildren;
+}): JSX.Element {
   const { task, status, agent, startTime, endTime, model, usage, result, steps, droppedSteps } = session;
   const tabs = steps.map(({ logicalTab }) => logicalTab);
   const isAnswer = session.source !== "replay" && /completed|partial/.test(status);
@@ -145,14 +155,14 @@ function Details({ session, children }: { session: Session; children: ComponentC
     Agent: `${agent}${session.isSynced ? ", in another browser" : ""}`,
     Started: formatTime(startTime),
     Took: endTime && formatDuration(endTime - startTime),
-    Sites: hostsOf(session, 10),
+    Sites: formatHosts(session, 10),
     Model: model,
-    Usage: usage && costOf(usage),
+    Usage: usage && formatUsage(usage),
   }).filter(([, value]) => value);
   return (
     <>
       <header>
-        <Heading>{task}</Heading>
+        <FocusedHeading>{task}</FocusedHeading>
         <span role="status">
           <StatusBadge status={status} />
         </span>
@@ -167,7 +177,7 @@ function Details({ session, children }: { session: Session; children: ComponentC
       </dl>
       {isAnswer && <Markdown text={result} />}
       {result && !isAnswer && (
-        <p class={`notice outcome ${STATUSES[status][1]}`} dir="auto">
+        <p class={`notice outcome ${STATUS_BADGES[status].tone ?? ""}`} dir="auto">
           {result}
         </p>
       )}
@@ -177,8 +187,13 @@ function Details({ session, children }: { session: Session; children: ComponentC
           <Step
             key={index}
             {...step}
-            notes={[step.reason, tabOf(step.logicalTab, tabs), step.url !== "about:blank" && step.url]}
-            mark={outcomeOf(step) !== "done" && [outcomeOf(step), step.success ? "" : "error"]}
+            notes={[step.reason, tabLabel(step.logicalTab, tabs), step.url !== "about:blank" && step.url]}
+            badge={
+              outcomeOf(step) !== "done" && {
+                label: outcomeOf(step),
+                tone: step.success ? undefined : "error",
+              }
+            }
           />
         ))}
       </ol>
@@ -190,20 +205,20 @@ function Details({ session, children }: { session: Session; children: ComponentC
   );
 }
 
-interface ReviewProps {
+interface ReplayReviewProps {
   manifest: Manifest;
   onStart(id: string): void;
   onCancel(): void;
 }
 
-function Review({ manifest, onStart, onCancel }: ReviewProps): JSX.Element {
+function ReplayReview({ manifest, onStart, onCancel }: ReplayReviewProps): JSX.Element {
   const { sessionId, manifestHash, steps, provenance, isRunnable } = manifest;
   const { act, busy, error } = useAction();
-  const end = steps.findIndex(({ replay }) => replay.availability === "needs-input");
+  const stopIndex = steps.findIndex(({ replay }) => replay.availability === "needs-input");
   const tabs = steps.map(({ target }) => target.logicalTab);
   return (
     <section class="card stack session">
-      <Heading>Replay these steps?</Heading>
+      <FocusedHeading>Replay these steps?</FocusedHeading>
       <p class="muted">
         They run in new tabs, with your logins and without a model. Whatever they paid, sent or deleted is
         done again. The replay stops if it is not sure of an element.
@@ -211,17 +226,17 @@ function Review({ manifest, onStart, onCancel }: ReviewProps): JSX.Element {
       {provenance === "synced" && <p class="notice warn">{SYNCED_WARNING}</p>}
       <ol class="session-steps" aria-label="Steps to replay">
         {steps.map(({ id, index, tool, arguments: args, target, replay, opensTab }) => {
-          const isReached = end < 0 || index <= end;
+          const isReached = stopIndex < 0 || index <= stopIndex;
           return (
             <Step
               key={id}
               {...{ tool, arguments: args, elements: target.elements }}
               notes={[
-                tabOf(target.logicalTab, tabs),
+                tabLabel(target.logicalTab, tabs),
                 opensTab ? `Opens ${target.url}` : target.origin,
-                isReached && PLANS[replay.availability][1] !== "ok" && replay.reason,
+                isReached && REPLAY_BADGES[replay.availability].tone !== "ok" && replay.reason,
               ]}
-              mark={isReached ? PLANS[replay.availability] : ["Not reached", ""]}
+              badge={isReached ? REPLAY_BADGES[replay.availability] : { label: "Not reached" }}
             />
           );
         })}

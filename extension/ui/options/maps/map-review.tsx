@@ -1,30 +1,33 @@
-// A map before it is kept or published: everything in it, with a way to leave pages out.
+// Lets the owner read and edit a site map, and leave pages out, before it is saved or published.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { graphOf, type SiteMap } from "../../../../web/api/site-map";
 import { drawGraph } from "../../../../web/ui/graph";
 import { Failure, useAction } from "../../../../web/ui/parts";
-import { Card } from "../../components/form";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
-const BY_PATH = ["pages", "keySelectors", "pageElements", "pagePurposes"];
+const FIELDS_KEYED_BY_PATH = ["pages", "keySelectors", "pageElements", "pagePurposes"];
 
-function without(map: SiteMap, paths: string[]): SiteMap {
-  const kept = (path: string) => !paths.includes(path);
-  const filtered = (name: string) =>
-    Object.fromEntries(Object.entries(map[name] ?? {}).filter(([path]) => kept(path)));
+/** Removes the pages at `paths` from a map, with every link and form that names them. */
+function withoutPages(map: SiteMap, paths: string[]): SiteMap {
+  const isIncluded = (path: string) => !paths.includes(path);
+  const filterField = (name: string) =>
+    Object.fromEntries(Object.entries(map[name] ?? {}).filter(([path]) => isIncluded(path)));
   return {
     ...map,
-    ...Object.fromEntries(BY_PATH.filter((name) => name in map).map((name) => [name, filtered(name)])),
-    navigation: map.navigation.filter(({ path }) => kept(path)),
-    pageLinks: map.pageLinks.filter(({ from, to }) => kept(from) && kept(to)),
+    ...Object.fromEntries(
+      FIELDS_KEYED_BY_PATH.filter((name) => name in map).map((name) => [name, filterField(name)]),
+    ),
+    navigation: map.navigation.filter(({ path }) => isIncluded(path)),
+    pageLinks: map.pageLinks.filter(({ from, to }) => isIncluded(from) && isIncluded(to)),
     forms: map.forms
-      .filter(({ page }) => kept(page))
-      .map((form) => (kept(form.action) ? form : { ...form, action: "" })),
+      .filter(({ page }) => isIncluded(page))
+      .map((form) => (isIncluded(form.action) ? form : { ...form, action: "" })),
   };
 }
 
-const linesOf = (text: string): string[] =>
+const nonEmptyLines = (text: string): string[] =>
   text
     .split("\n")
     .map((line) => line.trim())
@@ -33,41 +36,41 @@ const linesOf = (text: string): string[] =>
 export function MapReview({ draft, handle }: { draft: SiteMap; handle: string }): JSX.Element {
   const { act, busy, error } = useAction();
   const graph = useRef<HTMLDivElement>(null);
-  const [left, setLeft] = useState<string[]>([]);
-  const [typed, setTyped] = useState<Record<string, string>>({});
+  const [excluded, setExcluded] = useState<string[]>([]);
+  const [edits, setEdits] = useState<Record<string, string>>({});
   const {
     description = draft.description,
     category = draft.category,
     workflows = draft.workflows.join("\n"),
     tips = draft.tips.join("\n"),
-  } = typed;
+  } = edits;
   const map = {
-    ...without(draft, left),
+    ...withoutPages(draft, excluded),
     description,
     category,
-    workflows: linesOf(workflows),
-    tips: linesOf(tips),
+    workflows: nonEmptyLines(workflows),
+    tips: nonEmptyLines(tips),
   };
 
   useLayoutEffect(() => {
-    const words = {
+    const labels = {
       label: "Pages and the links between them",
       hint: "Grey pages were linked to, but not visited.",
     };
-    if (graph.current) drawGraph(graph.current, graphOf(map), words);
-  }, [left]);
+    if (graph.current) drawGraph(graph.current, graphOf(map), labels);
+  }, [excluded]);
 
-  const field = (name: string, label: string, value: string, isLong = false) => {
+  const renderField = (name: string, label: string, value: string, isMultiline = false) => {
     const props = {
       class: "input",
       value,
       onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-        setTyped({ ...typed, [name]: currentTarget.value }),
+        setEdits({ ...edits, [name]: currentTarget.value }),
     };
     return (
       <div class="field">
         <label for={name}>{label}</label>
-        {isLong ? <textarea id={name} {...props} /> : <input id={name} {...props} />}
+        {isMultiline ? <textarea id={name} {...props} /> : <input id={name} {...props} />}
       </div>
     );
   };
@@ -79,15 +82,17 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
         name: read this first.
       </p>
       <div ref={graph} />
-      <fieldset class="scopes pages">
+      <fieldset class="option-list page-list">
         <legend>Pages to include</legend>
         {Object.entries(draft.pages).map(([path, { title }]) => (
           <label key={path}>
             <input
               type="checkbox"
-              checked={!left.includes(path)}
+              checked={!excluded.includes(path)}
               onChange={() =>
-                setLeft(left.includes(path) ? left.filter((one) => one !== path) : [...left, path])
+                setExcluded(
+                  excluded.includes(path) ? excluded.filter((other) => other !== path) : [...excluded, path],
+                )
               }
             />
             <span>
@@ -97,11 +102,11 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
           </label>
         ))}
       </fieldset>
-      {field("description", "Description", description)}
-      {field("category", "Category", category)}
-      {field("workflows", "Workflows, one a line", workflows, true)}
-      {field("tips", "Tips, one a line", tips, true)}
-      {field("handle", "Your handle on the hub", typed.handle ?? handle)}
+      {renderField("description", "Description", description)}
+      {renderField("category", "Category", category)}
+      {renderField("workflows", "Workflows, one a line", workflows, true)}
+      {renderField("tips", "Tips, one a line", tips, true)}
+      {renderField("handle", "Your handle on the hub", edits.handle ?? handle)}
       <details>
         <summary>Exactly what would be published</summary>
         <pre>{JSON.stringify(map, null, 2)}</pre>
@@ -112,7 +117,7 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
           type="button"
           class="button primary"
           disabled={busy}
-          onClick={() => act(() => worker.maps.publish(map, typed.handle ?? ""))}
+          onClick={() => act(() => worker.maps.publish(map, edits.handle ?? ""))}
         >
           Publish
         </button>

@@ -1,4 +1,4 @@
-// The site maps in this browser, and on the hub.
+// The Site maps section: a crawl's progress, the maps in this browser, and those on the hub.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Api } from "../../../../web/api/client";
@@ -6,16 +6,17 @@ import { type MapSummary, SiteMap } from "../../../../web/api/site-map";
 import { plural, relativeTime } from "../../../../web/ui/format";
 import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../../../web/ui/parts";
 import type { Status } from "../../../shared/status";
-import { Card } from "../../components/form";
+import { submitHandler } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { MapReview } from "./map-review";
 
 export function MapsSection({ status: { revision, settings } }: { status: Status }): JSX.Element {
   const { act, error } = useAction();
   const state = useLoaded(() => worker.maps.state(), [revision]).value;
-  const isQuiet = !state?.trip;
-  const author = useLoaded(() => worker.maps.author(), [isQuiet && revision]).value;
+  const isIdle = !state?.trip;
+  const author = useLoaded(() => worker.maps.author(), [isIdle && revision]).value;
   const upload = (body: File) =>
     act(async () =>
       worker.maps.review(
@@ -60,7 +61,7 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
               <button
                 type="button"
                 class="button"
-                disabled={!isQuiet}
+                disabled={!isIdle}
                 onClick={() => act(() => worker.maps.check(id))}
               >
                 Check
@@ -94,10 +95,10 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
       <Card title="On the hub">
         <HubSearch
           noun="map"
-          find={(q, page) =>
-            worker.maps.search(q, page).then(({ maps, hasMore }) => ({ hits: maps, hasMore }))
+          fetchPage={(query, page) =>
+            worker.maps.search(query, page).then(({ maps, hasMore }) => ({ hits: maps, hasMore }))
           }
-          row={(map) => <Result key={map.id} map={map} server={settings.serverUrl} />}
+          renderHit={(map) => <SearchResult key={map.id} map={map} server={settings.serverUrl} />}
         />
       </Card>
       {author && author.maps.length > 0 && (
@@ -130,30 +131,28 @@ function HubRow({
       {map.domain}
     </a>
   );
-  const standing =
+  const checkResult =
     map.matchingPercent === null ? "not checked yet" : `${map.matchingPercent}% of selectors match`;
   const detail = [
     map.hidden && "Hidden by the operator",
     map.stale && "Stale",
     map.author && `@${map.author}`,
     plural(map.pageCount, "page"),
-    standing,
+    checkResult,
     map.description,
   ];
   return <Row title={title} detail={detail} {...row} />;
 }
 
-function Result({ map, server }: { map: MapSummary; server: string }): JSX.Element {
+function SearchResult({ map, server }: { map: MapSummary; server: string }): JSX.Element {
   const { act, error } = useAction();
-  const [step, setStep] = useState<"reporting" | "Installed" | "Reported">();
-  const report = (event: Event & { currentTarget: HTMLFormElement }) => {
-    event.preventDefault();
-    const reason = String(new FormData(event.currentTarget).get("reason"));
-    void act(() => worker.maps.report(map, reason).then(() => setStep("Reported")));
-  };
-  const below = (step === "reporting" || error !== undefined) && (
+  const [stage, setStage] = useState<"reporting" | "Installed" | "Reported">();
+  const report = submitHandler((read) =>
+    act(() => worker.maps.report(map, read("reason")).then(() => setStage("Reported"))),
+  );
+  const below = (stage === "reporting" || error !== undefined) && (
     <form class="stack" onSubmit={report}>
-      {step === "reporting" && (
+      {stage === "reporting" && (
         <div class="row inline">
           <input
             class="input"
@@ -173,15 +172,15 @@ function Result({ map, server }: { map: MapSummary; server: string }): JSX.Eleme
   );
   return (
     <HubRow map={map} server={server} below={below}>
-      <span role="status">{step && step !== "reporting" && <span class="badge ok">{step}</span>}</span>
+      <span role="status">{stage && stage !== "reporting" && <span class="badge ok">{stage}</span>}</span>
       <button
         type="button"
         class="button"
-        onClick={() => act(() => worker.maps.install(map).then(() => setStep("Installed")))}
+        onClick={() => act(() => worker.maps.install(map).then(() => setStage("Installed")))}
       >
         Install
       </button>
-      <button type="button" class="button quiet" onClick={() => setStep("reporting")}>
+      <button type="button" class="button quiet" onClick={() => setStage("reporting")}>
         Report
       </button>
     </HubRow>

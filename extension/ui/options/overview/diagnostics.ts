@@ -1,4 +1,4 @@
-// A report for whoever looks into a fault. It takes numbers, flags and fixed words, and no text that anyone typed.
+// Builds the diagnostics file for bug reports. It holds numbers, flags and fixed words, never typed text.
 
 import { redactText } from "../../../shared/redact";
 import { isLoopback } from "../../../shared/sites";
@@ -7,15 +7,15 @@ import { worker } from "../../components/worker-client";
 
 const MAX_SESSIONS = 20;
 
-const kindOf = (url: string) => ({ isLoopback: isLoopback(url), isHttps: /^https:/i.test(url) });
+const describeUrl = (url: string) => ({ isLoopback: isLoopback(url), isHttps: /^https:/i.test(url) });
 
-/** Whatever a later setting holds, its text stays out. */
-function outline(value: unknown): unknown {
+/** Describes a setting without its text. It goes by type, so a new setting cannot leak either. */
+function summarizeSetting(value: unknown): unknown {
   if (Array.isArray(value)) return { entries: value.length };
   return typeof value === "number" || typeof value === "boolean" ? value : { isSet: Boolean(value) };
 }
 
-export async function diagnose(status: Status): Promise<object> {
+export async function collectDiagnostics(status: Status): Promise<object> {
   const { settings, agents, link, key, paused, locked, controlBarred, grants, watchers, target } = status;
   const [{ provider, choices, isReady }, summaries] = await Promise.all([
     worker.providers.state(),
@@ -33,8 +33,10 @@ export async function diagnose(status: Status): Promise<object> {
     version: chrome.runtime.getManifest().version,
     browser: navigator.userAgent,
     storageBytes: (await navigator.storage.estimate()).usage,
-    settings: Object.fromEntries(Object.entries(settings).map(([name, value]) => [name, outline(value)])),
-    server: { ...kindOf(settings.serverUrl), link, key },
+    settings: Object.fromEntries(
+      Object.entries(settings).map(([name, value]) => [name, summarizeSetting(value)]),
+    ),
+    server: { ...describeUrl(settings.serverUrl), link, key },
     sharing: {
       ...{ paused, locked, controlBarred, tab: target?.kind },
       grants: grants.map(({ scope, expiresAt }) => ({ scope, expiresAt })),
@@ -51,7 +53,7 @@ export async function diagnose(status: Status): Promise<object> {
       model: redactText(model),
       hasKey,
       isReady,
-      endpoint: endpoint ? kindOf(endpoint) : "default",
+      endpoint: endpoint ? describeUrl(endpoint) : "default",
     },
     sessions: await Promise.all(sessions),
   };

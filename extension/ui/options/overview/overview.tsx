@@ -1,59 +1,59 @@
-// The options page's Overview: what is left to set up, what models have used, and diagnostics.
+// The Overview section: a setup checklist, model usage, and the diagnostics export.
 import "./overview.css";
 import type { ComponentChildren, JSX } from "preact";
 import { Icon } from "../../../../web/ui/icon";
 import { Failure, Row, saveFile, useAction, useLoaded } from "../../../../web/ui/parts";
 import type { Status } from "../../../shared/status";
-import { Card } from "../../components/form";
+import { Card } from "../../components/layout";
+import { PanelButton } from "../../components/navigation";
 import { worker } from "../../components/worker-client";
-import { PanelButton } from "../../panel/panel";
-import { diagnose } from "./diagnostics";
+import { collectDiagnostics } from "./diagnostics";
 import { UsageCard } from "./usage";
 
-type Step = [name: string, isDone: boolean, hint: string, action: ComponentChildren];
+type ChecklistStep = [name: string, isDone: boolean, hint: string, action: ComponentChildren];
 
-const link = (href: string, label: string) => (
+const linkButton = (href: string, label: string) => (
   <a class="button" href={href}>
     {label}
   </a>
 );
 
-function useSteps({ revision, grants, agents }: Status): { steps?: Step[]; error?: string } {
+function useChecklist({ revision, grants, agents }: Status): { steps?: ChecklistStep[]; error?: string } {
   const { value, error } = useLoaded(
     () => Promise.all([worker.providers.state(), worker.history.list()]),
     [revision],
   );
   if (!value) return { error };
   const [{ isReady }, sessions] = value;
-  const own = sessions.filter(({ isSynced }) => !isSynced);
-  const used = grants.filter(({ lastSeenAt }) => lastSeenAt !== null);
+  const localSessions = sessions.filter(({ isSynced }) => !isSynced);
+  const usedGrants = grants.filter(({ lastSeenAt }) => lastSeenAt !== null);
   const hasClient =
     agents.isBridged ||
-    used.some(({ scope }) => scope === "agent") ||
-    own.some(({ source, entry }) => source === "mcp" || entry === "mcp");
+    usedGrants.some(({ scope }) => scope === "agent") ||
+    localSessions.some(({ source, entry }) => source === "mcp" || entry === "mcp");
   return {
     steps: [
       [
         "Choose a model",
         isReady,
         "The autopilot uses a provider of your choice, hosted or on this computer.",
-        link("#settings", "Open Settings"),
+        linkButton("#settings", "Open Settings"),
       ],
       [
         "Pair a dashboard",
-        used.some(({ scope }) => scope !== "agent"),
+        usedGrants.some(({ scope }) => scope !== "agent"),
         "Watch this browser from another device, and give it tasks from there.",
-        link("popup.html", "Get a code"),
+        linkButton("popup.html", "Get a code"),
       ],
       [
         "Connect an MCP client",
         hasClient,
         "Run “fsb mcp install --all” for the clients on this computer, or create access from the cloud.",
-        link("#agents", "Open Agents"),
+        linkButton("#agents", "Open Agents"),
       ],
       [
         "Complete a first task",
-        own.some(({ source, status }) => source === "autopilot" && status === "completed"),
+        localSessions.some(({ source, status }) => source === "autopilot" && status === "completed"),
         "Open a page, then say what you want in the side panel or the popup.",
         <PanelButton key="panel" />,
       ],
@@ -61,31 +61,35 @@ function useSteps({ revision, grants, agents }: Status): { steps?: Step[]; error
   };
 }
 
-const progressOf = (steps: Step[]) =>
+const formatProgress = (steps: ChecklistStep[]) =>
   `${steps.filter(([, isDone]) => isDone).length} of ${steps.length} done`;
 
-/** Leads a new user from the page's first section to the checklist. It holds its place while loading. */
+/**
+ * Links to the checklist until every step is done. It also shows while loading, so the page does not jump.
+ */
 export function ChecklistLink({ status }: { status: Status }): JSX.Element | null {
-  const { steps } = useSteps(status);
+  const { steps } = useChecklist(status);
   if (steps?.every(([, isDone]) => isDone)) return null;
   return (
     <p class="notice">
       New here? Follow <a href="#overview">the checklist</a>
-      {steps && `: ${progressOf(steps)}`}.
+      {steps && `: ${formatProgress(steps)}`}.
     </p>
   );
 }
 
 export function OverviewSection({ status }: { status: Status }): JSX.Element {
-  const { steps, error: unread } = useSteps(status);
+  const { steps, error: loadError } = useChecklist(status);
   const { act, busy, error } = useAction();
-  const download = async () => saveFile(await diagnose(status), "fsb-diagnostics.json");
+  const download = async () => saveFile(await collectDiagnostics(status), "fsb-diagnostics.json");
   return (
     <>
       <Card title="Getting started">
-        <Failure error={unread} />
-        {!unread && (
-          <p class="muted">{steps ? `${progressOf(steps)}. Skip any that you do not need.` : "Loading…"}</p>
+        <Failure error={loadError} />
+        {!loadError && (
+          <p class="muted">
+            {steps ? `${formatProgress(steps)}. Skip any that you do not need.` : "Loading…"}
+          </p>
         )}
         <ol class="rows checklist">
           {steps?.map(([name, isDone, hint, action]) => (
@@ -94,7 +98,9 @@ export function OverviewSection({ status }: { status: Status }): JSX.Element {
               detail={[hint]}
               title={
                 <>
-                  <span class={isDone ? "mark done" : "mark"}>{isDone && <Icon name="check" />}</span>
+                  <span class={isDone ? "checkmark done" : "checkmark"}>
+                    {isDone && <Icon name="check" />}
+                  </span>
                   <span class="visually-hidden">{isDone ? "Done" : "To do"}: </span>
                   {name}
                 </>

@@ -1,4 +1,4 @@
-// What models have used, by day and model, as charts and as a table.
+// Shows the tokens and cost of model calls by day and model, as charts and a table.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Chart, Figures } from "../../../../web/tasks/chart";
@@ -8,41 +8,48 @@ import { Failure, useLoaded } from "../../../../web/ui/parts";
 import type { UsageDay } from "../../../background/features/history/usage";
 import { worker } from "../../components/worker-client";
 
-const PERIODS = [7, 30, 90, 365];
-/** The models after the most used ones share a colour. */
+const PERIOD_DAYS = [7, 30, 90, 365];
+/** How many models get their own colour. The less used ones are charted together as Others. */
 const MAX_MODELS = 7;
-const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
+const DAY_FORMAT = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 
-const tokensOf = (row: UsageDay) => row.inputTokens + row.outputTokens;
-const sum = (rows: UsageDay[], of: (row: UsageDay) => number) =>
-  rows.reduce((total, row) => total + of(row), 0);
+const totalTokens = (row: UsageDay) => row.inputTokens + row.outputTokens;
+const sum = (rows: UsageDay[], metric: (row: UsageDay) => number) =>
+  rows.reduce((total, row) => total + metric(row), 0);
 
-/** Ending today in the browser's time zone, as the ledger's days do. */
+/** The last `length` dates as YYYY-MM-DD, ending today in the browser's time zone, as stored usage does. */
 function lastDays(length: number): string[] {
   const now = new Date();
-  const dayAt = (at: number) => Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - length + 1 + at);
-  return Array.from({ length }, (_, at) => new Date(dayAt(at)).toISOString().slice(0, 10));
+  const dayAt = (index: number) =>
+    Date.UTC(now.getFullYear(), now.getMonth(), now.getDate() - length + 1 + index);
+  return Array.from({ length }, (_, index) => new Date(dayAt(index)).toISOString().slice(0, 10));
 }
 
-function costOf(rows: UsageDay[]): string {
+function formatTotalCost(rows: UsageDay[]): string {
   const [cost, unpriced] = [sum(rows, ({ costUsd }) => costUsd), sum(rows, (row) => row.unpricedTokens)];
   if (unpriced === 0) return formatCost(cost);
-  return unpriced === sum(rows, tokensOf) ? "Unknown" : `At least ${formatCost(cost)}`;
+  return unpriced === sum(rows, totalTokens) ? "Unknown" : `At least ${formatCost(cost)}`;
 }
 
-function chartOf(text: string, days: string[], rows: UsageDay[], of: (row: UsageDay) => number): ChartSpec {
+/** A bar chart of `metric` for each day, stacked by model. */
+function dailyChart(
+  text: string,
+  days: string[],
+  rows: UsageDay[],
+  metric: (row: UsageDay) => number,
+): ChartSpec {
   const byModel = [...Map.groupBy(rows, ({ model }) => model)].sort(
-    ([, a], [, b]) => sum(b, tokensOf) - sum(a, tokensOf),
+    ([, a], [, b]) => sum(b, totalTokens) - sum(a, totalTokens),
   );
   const others = byModel.splice(MAX_MODELS).flatMap(([, rows]) => rows);
   if (others.length > 0) byModel.push(["Others", others]);
   const datasets = byModel.map(([label, rows]) => ({
     label,
-    data: days.map((day) => sum(rows, (row) => (row.day === day ? of(row) : 0))),
+    data: days.map((day) => sum(rows, (row) => (row.day === day ? metric(row) : 0))),
   }));
   return {
     type: "bar",
-    data: { labels: days.map((day) => DAY.format(new Date(day))), datasets },
+    data: { labels: days.map((day) => DAY_FORMAT.format(new Date(day))), datasets },
     options: { plugins: { title: { text } }, scales: { x: { stacked: true }, y: { stacked: true } } },
   };
 }
@@ -54,8 +61,8 @@ export function UsageCard({ revision }: { revision: number }): JSX.Element {
   const rows = value?.filter(({ day }) => days.includes(day)) ?? [];
   const unpriced = sum(rows, (row) => row.unpricedTokens);
   const totals = [
-    ["Tokens", formatCount(sum(rows, tokensOf))],
-    ["Cost", costOf(rows)],
+    ["Tokens", formatCount(sum(rows, totalTokens))],
+    ["Cost", formatTotalCost(rows)],
     ["Requests", formatCount(sum(rows, ({ requests }) => requests))],
   ];
   return (
@@ -68,7 +75,7 @@ export function UsageCard({ revision }: { revision: number }): JSX.Element {
           value={period}
           onChange={({ currentTarget }) => setPeriod(Number(currentTarget.value))}
         >
-          {PERIODS.map((days) => (
+          {PERIOD_DAYS.map((days) => (
             <option key={days} value={days}>
               Last {days} days
             </option>
@@ -91,9 +98,9 @@ export function UsageCard({ revision }: { revision: number }): JSX.Element {
               </div>
             ))}
           </dl>
-          <Chart spec={chartOf("Tokens a day", days, rows, tokensOf)} />
+          <Chart spec={dailyChart("Tokens a day", days, rows, totalTokens)} />
           {rows.some(({ costUsd }) => costUsd > 0) && (
-            <Chart spec={chartOf("US dollars a day", days, rows, ({ costUsd }) => costUsd)} />
+            <Chart spec={dailyChart("US dollars a day", days, rows, ({ costUsd }) => costUsd)} />
           )}
           {unpriced > 0 && (
             <p class="hint">
@@ -109,7 +116,7 @@ export function UsageCard({ revision }: { revision: number }): JSX.Element {
                 row.day,
                 `${row.model} (${row.provider})`,
                 ...[row.requests, row.inputTokens, row.outputTokens].map(formatCount),
-                costOf([row]),
+                formatTotalCost([row]),
               ])}
           />
         </>

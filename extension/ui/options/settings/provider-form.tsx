@@ -1,4 +1,4 @@
-// The part of the settings form that chooses the autopilot's provider and model.
+// The part of the settings form that chooses and tests the autopilot's provider and model.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { plural } from "../../../../web/ui/format";
@@ -11,38 +11,38 @@ import {
   type ProviderId,
 } from "../../../background/features/autopilot/provider-list";
 import type { Draft, Providers } from "../../../background/features/autopilot/providers";
+import { normalizeAmount } from "../../../shared/settings";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import type { Extra } from "./settings-form";
+import type { Subform } from "./settings-form";
 
-/** A provider's fields as typed. Without `key`, the stored one stays. */
-interface Typed {
+/** A provider's fields as typed. An undefined `key` keeps the stored one. `input` and `output` are prices. */
+interface FormValues {
   endpoint: string;
   model: string;
   key?: string;
   input: string;
   output: string;
 }
-type Known = Awaited<ReturnType<Providers["state"]>>;
+type ProvidersState = Awaited<ReturnType<Providers["state"]>>;
 
-function parsePrice({ input, output }: Typed): Price | undefined {
-  const texts = [input, output].map((text) =>
-    text.normalize("NFKC").replace("$", "").replace(",", ".").trim(),
-  );
+function parsePrice({ input, output }: FormValues): Price | undefined {
+  const texts = [input, output].map(normalizeAmount);
   if (texts.every((text) => text === "")) return undefined;
   if (!texts.every((text) => /^(\d+\.?\d*|\.\d+)$/.test(text)))
     throw new Error("Give both prices as numbers, such as 2.50 and 10, or leave both empty.");
   return [Number(texts[0]), Number(texts[1])];
 }
 
-const toDraft = (provider: ProviderId, typed: Typed): Draft => ({
+const toDraft = (provider: ProviderId, values: FormValues): Draft => ({
   provider,
-  endpoint: typed.endpoint,
-  model: typed.model,
-  key: typed.key,
-  price: parsePrice(typed),
+  endpoint: values.endpoint,
+  model: values.model,
+  key: values.key,
+  price: parsePrice(values),
 });
 
-interface InputProps {
+interface LabelledInputProps {
   id: string;
   value: string;
   placeholder?: string;
@@ -55,7 +55,7 @@ interface InputProps {
   onText(text: string): void;
 }
 
-function Input({ label, hint, isSecret, onText, list, ...input }: InputProps): JSX.Element {
+function LabelledInput({ label, hint, isSecret, onText, list, ...input }: LabelledInputProps): JSX.Element {
   return (
     <div class="field">
       <label for={input.id}>{label}</label>
@@ -77,82 +77,84 @@ function Input({ label, hint, isSecret, onText, list, ...input }: InputProps): J
   );
 }
 
-interface Props {
+interface ProviderFieldsProps {
   provider: ProviderId;
-  typed: Typed;
-  known: Known;
-  edit(change: Partial<Typed>): void;
+  values: FormValues;
+  stored: ProvidersState;
+  edit(change: Partial<FormValues>): void;
 }
 
-function Fields({ provider, typed, known, edit }: Props): JSX.Element {
-  const { endpoint, needsKey, models: bundled } = PROVIDERS[provider];
-  const { hasKey, quoted, model: former } = known.choices[provider] ?? {};
-  // A key goes to an endpoint only once both are typed in full.
-  const [asked, setAsked] = useState<Pick<Typed, "endpoint" | "key">>();
-  const discover = () => setAsked({ endpoint: typed.endpoint, key: typed.key });
-  const { value: found } = useLoaded(
-    async () => asked && worker.providers.models({ provider, model: "", ...asked }),
-    [asked?.endpoint, asked?.key],
+function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps): JSX.Element {
+  const { endpoint, needsKey, models: defaultModels } = PROVIDERS[provider];
+  const { hasKey, quoted, model: storedModel } = stored.choices[provider] ?? {};
+  // Set only when a field is left, so that a key is never sent to a half-typed endpoint.
+  const [modelQuery, setModelQuery] = useState<Pick<FormValues, "endpoint" | "key">>();
+  const loadModels = () => setModelQuery({ endpoint: values.endpoint, key: values.key });
+  const { value: modelList } = useLoaded(
+    async () => modelQuery && worker.providers.models({ provider, model: "", ...modelQuery }),
+    [modelQuery?.endpoint, modelQuery?.key],
   );
   const { act, busy, error } = useAction();
-  const [passed, setPassed] = useState<{ ms: number; reply: string }>();
-  useEffect(() => setPassed(undefined), [typed.endpoint, typed.model, typed.key]);
-  const test = async () => setPassed(await act(async () => worker.providers.test(toDraft(provider, typed))));
-  const price = (typed.model === former && quoted) || listPrice(typed.model.trim() || bundled[0] || "");
-  const keepsKey = hasKey && typed.key === undefined;
+  const [testResult, setTestResult] = useState<{ ms: number; reply: string }>();
+  useEffect(() => setTestResult(undefined), [values.endpoint, values.model, values.key]);
+  const test = async () =>
+    setTestResult(await act(async () => worker.providers.test(toDraft(provider, values))));
+  const price =
+    (values.model === storedModel && quoted) || listPrice(values.model.trim() || defaultModels[0] || "");
+  const keepsKey = hasKey && values.key === undefined;
   return (
     <>
-      <Input
+      <LabelledInput
         id="endpoint"
         label="Endpoint URL"
         hint={
           endpoint ? "Leave it empty for the usual address." : "The base of an API with chat completions."
         }
         placeholder={endpoint || "http://localhost:8080/v1"}
-        value={typed.endpoint}
+        value={values.endpoint}
         onText={(endpoint) => edit({ endpoint })}
-        onChange={discover}
+        onChange={loadModels}
       />
-      <Input
+      <LabelledInput
         id="key"
         isSecret
         label="API key"
         hint={`${needsKey ? "" : "Optional. "}It stays in this browser, and is never shown again.`}
         placeholder={keepsKey ? "A key is stored. Type to replace it." : ""}
-        value={typed.key ?? ""}
+        value={values.key ?? ""}
         onText={(key) => edit({ key: key.trim() ? key : undefined })}
-        onChange={discover}
+        onChange={loadModels}
       />
-      <Input
+      <LabelledInput
         id="model"
         label="Model"
         hint={
-          found?.isLive
-            ? `Choose from ${plural(found.models.length, "model")} on offer, or type any name.`
-            : `${found?.error ?? ""} Type any name${bundled.length ? ", or choose a common one" : ""}.`
+          modelList?.isLive
+            ? `Choose from ${plural(modelList.models.length, "model")} on offer, or type any name.`
+            : `${modelList?.error ?? ""} Type any name${defaultModels.length ? ", or choose a common one" : ""}.`
         }
         list="models"
-        placeholder={bundled[0]}
-        value={typed.model}
+        placeholder={defaultModels[0]}
+        value={values.model}
         onText={(model) => edit({ model })}
-        onFocus={discover}
+        onFocus={loadModels}
       />
       <datalist id="models">
-        {(found?.models ?? bundled).map((name) => (
+        {(modelList?.models ?? defaultModels).map((name) => (
           <option key={name} value={name} />
         ))}
       </datalist>
       <details>
         <summary>Prices</summary>
         <p class="hint">US dollars for a million tokens. The cost limit works only where they are known.</p>
-        <div class="pair">
+        <div class="price-fields">
           {(["input", "output"] as const).map((side, index) => (
-            <Input
+            <LabelledInput
               key={side}
               id={`price-${side}`}
               label={`Price of ${side}`}
               placeholder={String(price?.[index] ?? "Unknown")}
-              value={typed[side]}
+              value={values[side]}
               onText={(text) => edit({ [side]: text })}
             />
           ))}
@@ -167,21 +169,22 @@ function Fields({ provider, typed, known, edit }: Props): JSX.Element {
             Remove key
           </button>
         )}
-        {passed && !busy && <span class="badge ok">Answered in {passed.ms} ms</span>}
+        {testResult && !busy && <span class="badge ok">Answered in {testResult.ms} ms</span>}
       </div>
       <Failure error={error} />
     </>
   );
 }
 
-export function useProviderForm(revision: number): Extra {
-  const { value: known, error } = useLoaded(() => worker.providers.state(), [revision]);
-  const [chosen, setChosen] = useState<ProviderId>();
-  const [edits, setEdits] = useState<Partial<Record<ProviderId, Partial<Typed>>>>({});
-  if (!known) return { card: <Failure error={error} />, isEdited: false, save: async () => undefined };
-  const provider = chosen ?? known.provider;
-  const typedOf = (id: ProviderId): Typed => {
-    const { endpoint = "", model = "", price } = known.choices[id] ?? {};
+/** Holds the edits to every provider until they are saved, and renders the Autopilot card. */
+export function useProviderForm(revision: number): Subform {
+  const { value: stored, error } = useLoaded(() => worker.providers.state(), [revision]);
+  const [selected, setSelected] = useState<ProviderId>();
+  const [edits, setEdits] = useState<Partial<Record<ProviderId, Partial<FormValues>>>>({});
+  if (!stored) return { card: <Failure error={error} />, isEdited: false, save: async () => undefined };
+  const provider = selected ?? stored.provider;
+  const valuesOf = (id: ProviderId): FormValues => {
+    const { endpoint = "", model = "", price } = stored.choices[id] ?? {};
     return {
       endpoint,
       model,
@@ -190,18 +193,17 @@ export function useProviderForm(revision: number): Extra {
       ...edits[id],
     };
   };
-  const isEdited = chosen !== undefined || Object.keys(edits).length > 0;
+  const isEdited = selected !== undefined || Object.keys(edits).length > 0;
   const save = async () => {
     if (!isEdited) return;
     // The last one saved is the one in use.
     const ids = [...PROVIDER_IDS.filter((id) => id in edits && id !== provider), provider];
-    for (const draft of ids.map((id) => toDraft(id, typedOf(id)))) await worker.providers.save(draft);
+    for (const draft of ids.map((id) => toDraft(id, valuesOf(id)))) await worker.providers.save(draft);
     setEdits({});
-    setChosen(undefined);
+    setSelected(undefined);
   };
   const card = (
-    <section class="card stack">
-      <h2>Autopilot</h2>
+    <Card title="Autopilot">
       <div class="field">
         <label for="provider">Provider</label>
         <select
@@ -209,7 +211,7 @@ export function useProviderForm(revision: number): Extra {
           class="input"
           aria-describedby="provider-hint"
           value={provider}
-          onChange={({ currentTarget }) => setChosen(currentTarget.value as ProviderId)}
+          onChange={({ currentTarget }) => setSelected(currentTarget.value as ProviderId)}
         >
           {PROVIDER_IDS.map((id) => (
             <option key={id} value={id}>
@@ -221,14 +223,14 @@ export function useProviderForm(revision: number): Extra {
           It receives your tasks, and the text of the pages that they work on.
         </p>
       </div>
-      <Fields
+      <ProviderFields
         key={provider}
         provider={provider}
-        typed={typedOf(provider)}
-        known={known}
+        values={valuesOf(provider)}
+        stored={stored}
         edit={(change) => setEdits((edits) => ({ ...edits, [provider]: { ...edits[provider], ...change } }))}
       />
-    </section>
+    </Card>
   );
   return { card, isEdited, save };
 }

@@ -1,19 +1,19 @@
-// The form that edits the settings.
+// The form that edits, validates and saves settings.
 import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Failure, useAction } from "../../../../web/ui/parts";
 import { type Problems, problemsOf, Settings } from "../../../shared/settings";
-import { Card } from "../../components/form";
+import { Card } from "../../components/layout";
 import { useSender } from "../../components/worker-client";
 
-export interface Field {
+export interface SettingField {
   name: keyof Settings;
   label: string;
   hint: string;
   placeholder?: string;
 }
 
-const SECTIONS: Record<string, Field[]> = {
+const GENERAL_GROUPS: Record<string, SettingField[]> = {
   Connection: [
     {
       name: "serverUrl",
@@ -74,43 +74,44 @@ const SECTIONS: Record<string, Field[]> = {
   ],
 };
 
-/** Fields that are kept elsewhere, and saved with the same button. The card follows the first section. */
-export interface Extra {
+/** A card whose fields are not settings, but share the Save button. It is shown after the first group. */
+export interface Subform {
   card: JSX.Element;
   isEdited: boolean;
   save(): Promise<void>;
 }
 
-interface Props {
-  extra?: Extra;
+interface SettingsFormProps {
+  subform?: Subform;
   settings: Settings;
-  sections?: Record<string, Field[]>;
+  /** The fields to show, by the title of their card. */
+  groups?: Record<string, SettingField[]>;
 }
 
-export function SettingsForm({ settings, sections = SECTIONS, extra }: Props): JSX.Element {
+export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: SettingsFormProps): JSX.Element {
   const { send, busy, error } = useSender();
-  const other = useAction();
-  // Only what was edited, so that saving does not undo a site listed from the popup meanwhile.
+  const subformAction = useAction();
+  // Holds only the edited fields, so that saving does not undo a change made in the popup meanwhile.
   const [edits, setEdits] = useState<Partial<Settings>>({});
-  const [problems, setProblems] = useState<Problems>({});
+  const [fieldErrors, setFieldErrors] = useState<Problems>({});
   const [isSaved, setIsSaved] = useState(false);
   const draft = { ...settings, ...edits };
-  const isEdited = Object.keys(edits).length > 0 || extra?.isEdited;
-  const failure = error ?? other.error;
+  const isEdited = Object.keys(edits).length > 0 || subform?.isEdited;
+  const failure = error ?? subformAction.error;
 
   const save = async (event: Event) => {
     event.preventDefault();
     const parsed = Settings.safeParse(draft);
-    const found = parsed.error ? problemsOf(parsed.error) : {};
-    setProblems(found);
-    const first = Object.keys(draft).find((name) => name in found);
-    if (first) document.getElementById(first)?.focus();
+    const errors = parsed.error ? problemsOf(parsed.error) : {};
+    setFieldErrors(errors);
+    const firstInvalid = Object.keys(draft).find((name) => name in errors);
+    if (firstInvalid) document.getElementById(firstInvalid)?.focus();
     if (!parsed.success || !(await send({ type: "save", settings: parsed.data }))) return;
     setEdits({});
-    setIsSaved((await other.act(async () => extra?.save().then(() => true) ?? true)) ?? false);
+    setIsSaved((await subformAction.act(async () => subform?.save().then(() => true) ?? true)) ?? false);
   };
 
-  const field = ({ name, label, hint, placeholder }: Field) => {
+  const renderField = ({ name, label, hint, placeholder }: SettingField) => {
     const value = draft[name];
     const edit = (value: unknown) => {
       setEdits((edits) => ({ ...edits, [name]: value }));
@@ -140,8 +141,8 @@ export function SettingsForm({ settings, sections = SECTIONS, extra }: Props): J
       placeholder,
       spellcheck: false,
       value: isList ? value.join("\n") : String(value),
-      "aria-invalid": name in problems,
-      "aria-describedby": `${name}-hint ${name}-problem`,
+      "aria-invalid": name in fieldErrors,
+      "aria-describedby": `${name}-hint ${name}-error`,
       onInput: (event: { currentTarget: { value: string } }) => {
         const text = event.currentTarget.value;
         edit(isList ? text.split("\n") : text);
@@ -151,7 +152,7 @@ export function SettingsForm({ settings, sections = SECTIONS, extra }: Props): J
       <div class="field" key={name}>
         <label for={name}>{label}</label>
         {isList ? <textarea {...props} /> : <input type="text" {...props} />}
-        <Failure id={`${name}-problem`} error={problems[name]} />
+        <Failure id={`${name}-error`} error={fieldErrors[name]} />
         <p class="hint" id={`${name}-hint`}>
           {hint}
         </p>
@@ -161,14 +162,14 @@ export function SettingsForm({ settings, sections = SECTIONS, extra }: Props): J
 
   return (
     <form class="stack" onSubmit={save}>
-      {Object.entries(sections).map(([title, fields], index) => (
+      {Object.entries(groups).map(([title, fields], index) => (
         <Fragment key={title}>
-          <Card title={title}>{fields.map(field)}</Card>
-          {index === 0 && extra?.card}
+          <Card title={title}>{fields.map(renderField)}</Card>
+          {index === 0 && subform?.card}
         </Fragment>
       ))}
-      <div class="save">
-        <button type="submit" class="button primary" disabled={busy || other.busy}>
+      <div class="save-bar">
+        <button type="submit" class="button primary" disabled={busy || subformAction.busy}>
           Save
         </button>
         <p role="status">

@@ -1,18 +1,21 @@
-// The vault's lists of logins and cards.
+// Lists the vault's logins and cards, with the forms that add and edit them.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Confirm, Failure, Row, useAction } from "../../../../web/ui/parts";
 import { Entry } from "../../../background/features/vault/entries";
 import type { Summary } from "../../../background/features/vault/vault";
-import { Card, Copyable } from "../../components/form";
+import { Copyable } from "../../components/copy";
+import { CancelButton } from "../../components/form";
+import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { Cancel, type Input, Opener, VaultForm } from "./vault-form";
+import { FormDisclosure, type VaultField, VaultForm } from "./vault-form";
 
-const KINDS: Record<Entry["kind"], { title: string; empty: string; inputs: Input[] }> = {
+const ENTRY_KINDS: Record<Entry["kind"], { title: string; emptyText: string; fields: VaultField[] }> = {
   login: {
     title: "Logins",
-    empty: "No login is saved. An agent can fill one in on its own site, without being told the password.",
-    inputs: [
+    emptyText:
+      "No login is saved. An agent can fill one in on its own site, without being told the password.",
+    fields: [
       {
         name: "site",
         label: "Site",
@@ -31,8 +34,8 @@ const KINDS: Record<Entry["kind"], { title: string; empty: string; inputs: Input
   },
   card: {
     title: "Cards",
-    empty: "No card is saved. You approve each use of one, and see which shop gets it.",
-    inputs: [
+    emptyText: "No card is saved. You approve each use of one, and see which shop gets it.",
+    fields: [
       { name: "number", label: "Card number" },
       { name: "holder", label: "Name on card" },
       { name: "expiry", label: "Expiry", placeholder: "MM/YY" },
@@ -42,12 +45,12 @@ const KINDS: Record<Entry["kind"], { title: string; empty: string; inputs: Input
         type: "checkbox",
         hint: "Otherwise you type it yourself at each checkout.",
       },
-      { name: "cvv", label: "Security code", type: "password", needs: "keepsCvv" },
+      { name: "cvv", label: "Security code", type: "password", shownIf: "keepsCvv" },
     ],
   },
 };
 
-function Secrets({ entry }: { entry: Entry }): JSX.Element {
+function RevealedSecrets({ entry }: { entry: Entry }): JSX.Element {
   if (entry.kind === "login") return <Copyable label="Saved password" text={entry.password} />;
   return (
     <div class="stack">
@@ -69,22 +72,22 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: Summary }
     setOpen(undefined);
     editButton.current?.focus();
   };
-  const opened =
+  const expanded =
     open?.mode === "edit" ? (
       <VaultForm
-        action="Save changes"
-        inputs={KINDS[kind].inputs}
-        shape={Entry}
+        submitLabel="Save changes"
+        fields={ENTRY_KINDS[kind].fields}
+        schema={Entry}
         initial={{ ...open.entry, keepsCvv: open.entry.kind === "card" && open.entry.cvv !== "" }}
         onSubmit={(entry) => worker.vault.save(entry, id).then(close)}
       >
-        <Cancel onClick={close} />
+        <CancelButton onClick={close} />
       </VaultForm>
     ) : (
-      open && <Secrets entry={open.entry} />
+      open && <RevealedSecrets entry={open.entry} />
     );
   return (
-    <Row title={title} detail={detail} below={error ? <Failure error={error} /> : opened}>
+    <Row title={title} detail={detail} below={error ? <Failure error={error} /> : expanded}>
       <button type="button" class="button" onClick={() => toggle("reveal")}>
         {open?.mode === "reveal" ? "Hide" : "Reveal"}
       </button>
@@ -103,29 +106,29 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: Summary }
 }
 
 export function EntriesCard({ kind, entries }: { kind: Entry["kind"]; entries: Summary[] }): JSX.Element {
-  const { title, empty, inputs } = KINDS[kind];
-  const own = entries.filter((entry) => entry.kind === kind);
+  const { title, emptyText, fields } = ENTRY_KINDS[kind];
+  const entriesOfKind = entries.filter((entry) => entry.kind === kind);
   return (
     <Card title={title}>
-      {own.length === 0 && <p class="muted">{empty}</p>}
+      {entriesOfKind.length === 0 && <p class="muted">{emptyText}</p>}
       <ul class="rows" aria-label={title}>
-        {own.map((summary) => (
+        {entriesOfKind.map((summary) => (
           <EntryRow key={summary.id} summary={summary} />
         ))}
       </ul>
-      <Opener label={`Add a ${kind}`}>
+      <FormDisclosure label={`Add a ${kind}`}>
         {(close, cancel) => (
           <VaultForm
-            action={`Save ${kind}`}
-            inputs={inputs}
-            shape={Entry}
+            submitLabel={`Save ${kind}`}
+            fields={fields}
+            schema={Entry}
             initial={{ kind }}
             onSubmit={(entry) => worker.vault.save(entry).then(close)}
           >
             {cancel}
           </VaultForm>
         )}
-      </Opener>
+      </FormDisclosure>
     </Card>
   );
 }

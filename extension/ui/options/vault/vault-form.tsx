@@ -3,57 +3,65 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import type * as z from "zod/mini";
 import { Failure, useAction } from "../../../../web/ui/parts";
-import { Toggle } from "../../components/form";
+import { CancelButton, Toggle } from "../../components/form";
 
-export type Draft = Record<string, string | boolean>;
+type FormValues = Record<string, string | boolean>;
 
-export interface Input {
+export interface VaultField {
   name: string;
   label: string;
   type?: "password" | "checkbox";
   hint?: string;
   placeholder?: string;
-  /** The checkbox without which it is neither shown nor sent. */
-  needs?: string;
+  /** The name of a checkbox. While that is off, this field is hidden and is submitted empty. */
+  shownIf?: string;
 }
 
-interface Props<T> {
-  /** The submit button's words, which also name the form. */
-  action: string;
-  inputs: Input[];
-  shape: z.ZodMiniType<T>;
-  initial?: Draft;
+interface VaultFormProps<T> {
+  /** The submit button's text, which also labels the form. */
+  submitLabel: string;
+  fields: VaultField[];
+  schema: z.ZodMiniType<T>;
+  initial?: FormValues;
   onSubmit(value: T): Promise<unknown>;
-  /** Further buttons. */
+  /** More buttons, shown after the submit button. */
   children?: ComponentChildren;
 }
 
-export function VaultForm<T>({ action, inputs, shape, initial, onSubmit, children }: Props<T>): JSX.Element {
-  const [id, form] = [useId(), useRef<HTMLFormElement>(null)];
+export function VaultForm<T>({
+  submitLabel,
+  fields,
+  schema,
+  initial,
+  onSubmit,
+  children,
+}: VaultFormProps<T>): JSX.Element {
+  const id = useId();
+  const form = useRef<HTMLFormElement>(null);
   const { act, busy, error } = useAction();
-  const blank = Object.fromEntries(inputs.map(({ name, type }) => [name, type === "checkbox" ? false : ""]));
-  const [draft, setDraft] = useState<Draft>({ ...blank, ...initial });
-  const [problems, setProblems] = useState<Record<string, string | undefined>>({});
-  const isShown = ({ needs }: Input) => !needs || draft[needs];
+  const blank = Object.fromEntries(fields.map(({ name, type }) => [name, type === "checkbox" ? false : ""]));
+  const [draft, setDraft] = useState<FormValues>({ ...blank, ...initial });
+  const [fieldErrors, setFieldErrors] = useState<Record<string, string | undefined>>({});
+  const isShown = ({ shownIf }: VaultField) => !shownIf || draft[shownIf];
   useEffect(() => form.current?.querySelector("input")?.focus(), []);
 
   const submit = (event: Event) => {
     event.preventDefault();
-    const hidden = inputs.filter((input) => !isShown(input)).map(({ name }) => [name, ""]);
-    const parsed = shape.safeParse({ ...draft, ...Object.fromEntries(hidden) });
-    const found = Object.fromEntries(
+    const hidden = fields.filter((field) => !isShown(field)).map(({ name }) => [name, ""]);
+    const parsed = schema.safeParse({ ...draft, ...Object.fromEntries(hidden) });
+    const errors = Object.fromEntries(
       parsed.error?.issues.map(({ path, message }) => [path[0], message]) ?? [],
     );
-    setProblems(found);
+    setFieldErrors(errors);
     if (parsed.success) void act(() => onSubmit(parsed.data));
-    else document.getElementById(`${id}-${inputs.find(({ name }) => name in found)?.name}`)?.focus();
+    else document.getElementById(`${id}-${fields.find(({ name }) => name in errors)?.name}`)?.focus();
   };
 
-  const field = ({ name, label, type, hint, placeholder }: Input) => {
-    const own = `${id}-${name}`;
+  const renderField = ({ name, label, type, hint, placeholder }: VaultField) => {
+    const fieldId = `${id}-${name}`;
     const change = (value: string | boolean) => {
       setDraft((draft) => ({ ...draft, [name]: value }));
-      setProblems((problems) => ({ ...problems, [name]: undefined }));
+      setFieldErrors((fieldErrors) => ({ ...fieldErrors, [name]: undefined }));
     };
     return type === "checkbox" ? (
       <Toggle
@@ -65,22 +73,22 @@ export function VaultForm<T>({ action, inputs, shape, initial, onSubmit, childre
       />
     ) : (
       <div class="field" key={name}>
-        <label for={own}>{label}</label>
+        <label for={fieldId}>{label}</label>
         <input
           {...(type ? { type } : { type: "text" })}
-          id={own}
+          id={fieldId}
           class="input"
           autocomplete="off"
           spellcheck={false}
           placeholder={placeholder}
           value={String(draft[name])}
-          aria-invalid={problems[name] !== undefined}
-          aria-describedby={`${own}-problem ${own}-hint`}
+          aria-invalid={fieldErrors[name] !== undefined}
+          aria-describedby={`${fieldId}-error ${fieldId}-hint`}
           onInput={({ currentTarget }) => change(currentTarget.value)}
         />
-        <Failure id={`${own}-problem`} error={problems[name]} />
+        <Failure id={`${fieldId}-error`} error={fieldErrors[name]} />
         {hint && (
-          <p class="hint" id={`${own}-hint`}>
+          <p class="hint" id={`${fieldId}-hint`}>
             {hint}
           </p>
         )}
@@ -89,12 +97,12 @@ export function VaultForm<T>({ action, inputs, shape, initial, onSubmit, childre
   };
 
   return (
-    <form class="stack" aria-label={action} ref={form} onSubmit={submit}>
-      {inputs.filter(isShown).map(field)}
+    <form class="stack" aria-label={submitLabel} ref={form} onSubmit={submit}>
+      {fields.filter(isShown).map(renderField)}
       <Failure error={error} />
       <div class="buttons">
         <button type="submit" class="button primary" disabled={busy}>
-          {action}
+          {submitLabel}
         </button>
         {children}
       </div>
@@ -102,22 +110,14 @@ export function VaultForm<T>({ action, inputs, shape, initial, onSubmit, childre
   );
 }
 
-interface OpenerProps {
+interface FormDisclosureProps {
   label: string;
-  /** Draws the form, given a function that closes it and a button that does the same. */
+  /** Renders the form, given a function that closes it and a Cancel button that calls it. */
   children(close: () => void, cancel: JSX.Element): JSX.Element;
 }
 
-export function Cancel({ onClick }: { onClick(): void }): JSX.Element {
-  return (
-    <button type="button" class="button quiet" onClick={onClick}>
-      Cancel
-    </button>
-  );
-}
-
-/** A button that gives way to a form, and takes the focus back afterwards. */
-export function Opener({ label, children }: OpenerProps): JSX.Element {
+/** A button that is replaced by a form when pressed. It gets the focus back when the form closes. */
+export function FormDisclosure({ label, children }: FormDisclosureProps): JSX.Element {
   const [isOpen, setIsOpen] = useState<boolean>();
   const button = useRef<HTMLButtonElement>(null);
   const close = () => setIsOpen(false);
@@ -125,7 +125,7 @@ export function Opener({ label, children }: OpenerProps): JSX.Element {
     if (isOpen === false) button.current?.focus();
   }, [isOpen]);
   return isOpen ? (
-    children(close, <Cancel onClick={close} />)
+    children(close, <CancelButton onClick={close} />)
   ) : (
     <button type="button" class="button" ref={button} onClick={() => setIsOpen(true)}>
       {label}

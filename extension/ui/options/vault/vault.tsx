@@ -1,4 +1,4 @@
-// Logins and cards under a passphrase, on the options page: setting up, the lock and erasing.
+// The Vault section: creating, unlocking, locking and erasing the vault, and changing its passphrase.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import * as z from "zod/mini";
@@ -6,20 +6,22 @@ import { plural } from "../../../../web/ui/format";
 import { Confirm, Failure, useAction, useLoaded } from "../../../../web/ui/parts";
 import { IDLE_MINUTES, MIN_PASSPHRASE_CHARS, Passphrase } from "../../../background/features/vault/entries";
 import type { Status } from "../../../shared/status";
-import { Card } from "../../components/form";
+import { Card, Loading } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { EntriesCard } from "./entries";
-import { type Input, Opener, VaultForm } from "./vault-form";
+import { FormDisclosure, type VaultField, VaultForm } from "./vault-form";
 
-const Current = z.object({ current: z.string().check(z.minLength(1, "Enter the passphrase.")) });
-const Chosen = z.object({ current: z._default(z.string(), ""), next: Passphrase, again: z.string() }).check(
-  z.refine(({ next, again }) => next.normalize("NFKC") === again.normalize("NFKC"), {
-    path: ["again"],
-    error: "The two passphrases differ.",
-  }),
-);
+const UnlockValues = z.object({ current: z.string().check(z.minLength(1, "Enter the passphrase.")) });
+const NewPassphraseValues = z
+  .object({ current: z._default(z.string(), ""), next: Passphrase, again: z.string() })
+  .check(
+    z.refine(({ next, again }) => next.normalize("NFKC") === again.normalize("NFKC"), {
+      path: ["again"],
+      error: "The two passphrases differ.",
+    }),
+  );
 
-const CHOOSE: Input[] = [
+const NEW_PASSPHRASE_FIELDS: VaultField[] = [
   {
     name: "next",
     label: "New passphrase",
@@ -37,9 +39,9 @@ function SetUpCard(): JSX.Element {
         this browser and are never synced.
       </p>
       <VaultForm
-        action="Create vault"
-        inputs={CHOOSE}
-        shape={Chosen}
+        submitLabel="Create vault"
+        fields={NEW_PASSPHRASE_FIELDS}
+        schema={NewPassphraseValues}
         onSubmit={({ next }) => worker.vault.setUp(next)}
       />
     </Card>
@@ -51,9 +53,9 @@ function UnlockCard(): JSX.Element {
     <Card title="The vault is locked">
       <p class="muted">Agents can neither list nor fill anything until you unlock it.</p>
       <VaultForm
-        action="Unlock"
-        inputs={[{ name: "current", label: "Passphrase", type: "password" }]}
-        shape={Current}
+        submitLabel="Unlock"
+        fields={[{ name: "current", label: "Passphrase", type: "password" }]}
+        schema={UnlockValues}
         onSubmit={({ current }) => worker.vault.unlock(current)}
       />
     </Card>
@@ -98,12 +100,15 @@ function PassphraseCard(): JSX.Element {
           The passphrase was changed.
         </p>
       )}
-      <Opener label="Change passphrase">
+      <FormDisclosure label="Change passphrase">
         {(close, cancel) => (
           <VaultForm
-            action="Save passphrase"
-            inputs={[{ name: "current", label: "Current passphrase", type: "password" }, ...CHOOSE]}
-            shape={Chosen}
+            submitLabel="Save passphrase"
+            fields={[
+              { name: "current", label: "Current passphrase", type: "password" },
+              ...NEW_PASSPHRASE_FIELDS,
+            ]}
+            schema={NewPassphraseValues}
             onSubmit={async ({ current, next }) => {
               setIsChanged(false);
               await worker.vault.changePassphrase(current, next);
@@ -114,7 +119,7 @@ function PassphraseCard(): JSX.Element {
             {cancel}
           </VaultForm>
         )}
-      </Opener>
+      </FormDisclosure>
     </Card>
   );
 }
@@ -132,7 +137,7 @@ function EraseCard({ title }: { title: string }): JSX.Element {
 
 export function VaultSection({ status }: { status: Status }): JSX.Element {
   const { value, error } = useLoaded(() => worker.vault.state(), [status.revision]);
-  if (!value) return error ? <Failure error={error} /> : <p class="muted">Loading…</p>;
+  if (!value) return <Loading error={error} />;
   const { stage, entries, damaged, idleMinutes } = value;
   if (stage === "new") return <SetUpCard />;
   if (stage === "locked")

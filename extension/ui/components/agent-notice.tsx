@@ -1,0 +1,27 @@
+// Says that an agent is working or paused, with a button to pause or resume agents.
+import type { JSX } from "preact";
+import { Failure, useAction } from "../../../web/ui/parts";
+import type { AgentStatus } from "../../shared/status";
+import { worker } from "./worker-client";
+
+export function AgentNotice({
+  agents: { working, pause, live },
+}: {
+  agents: AgentStatus;
+}): JSX.Element | null {
+  const { act, error } = useAction();
+  const showsPause = pause !== null && (pause.byOwner || live.length > 0);
+  if (working === null && !showsPause) return null;
+  const pausedBy = pause?.byOwner ? "You paused agents." : `${pause?.name} paused agents.`;
+  return (
+    <div class={pause ? "notice warn stack" : "notice ok stack"} role="status">
+      {pause
+        ? `${pausedBy} They can read pages, and their actions wait.`
+        : `${working} is working in this browser.`}
+      <button type="button" class="button" onClick={() => act(() => worker.supervisor.setPaused(!pause))}>
+        {pause ? "Resume agents" : "Pause agents"}
+      </button>
+      <Failure error={error} />
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+// Shows links and secrets for the user to copy.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { isLoopback } from "../../shared/sites";
+
+export function CopyButton({ text, label }: { text: string; label: string }): JSX.Element {
+  const [feedback, setFeedback] = useState<string>();
+  const copy = () =>
+    navigator.clipboard.writeText(text).then(
+      () => setFeedback("Copied"),
+      () => setFeedback("Copy failed"),
+    );
+  return (
+    <button
+      type="button"
+      class="button"
+      aria-live="polite"
+      onClick={copy}
+      onBlur={() => setFeedback(undefined)}
+    >
+      {feedback ?? label}
+    </button>
+  );
+}
+
+/** A read-only text field with a Copy button. */
+export function Copyable({ label, text }: { label: string; text: string }): JSX.Element {
+  return (
+    <div class="row copyable">
+      <label class="field">
+        <span>{label}</span>
+        <input class="input" readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
+      </label>
+      <CopyButton text={text} label="Copy" />
+    </div>
+  );
+}
+
+/** Warns that other devices cannot open `url`, if it is a loopback address. */
+export function LoopbackHint({ url }: { url: string }): JSX.Element | null {
+  return isLoopback(url) ? (
+    <p class="notice warn">
+      Only this computer can open this address. For a phone, start the server with <code>FSB_HOST</code> and{" "}
+      <code>FSB_PUBLIC_URL</code> set to an address on your network.
+    </p>
+  ) : null;
+}

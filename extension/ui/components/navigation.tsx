@@ -1,0 +1,27 @@
+// Opens the extension's other pages.
+import type { JSX } from "preact";
+import { useLoaded } from "../../../web/ui/parts";
+
+/** Opens a section of the options page in a new tab. */
+export const openSection = (name: string): Promise<unknown> =>
+  chrome.tabs.create({ url: `options.html#${name}` });
+
+/** Opens the side panel, and closes the popup if it is pressed there. */
+export function PanelButton(): JSX.Element {
+  // Chrome opens a panel only during the click itself, so the window must be known by then.
+  const { value: windowId } = useLoaded(async () => (await chrome.windows.getCurrent()).id, []);
+  const open = async (windowId: number) => {
+    try {
+      await chrome.sidePanel.open({ windowId });
+    } catch (error) {
+      console.info("This browser has no side panel, so it opens in a tab:", error);
+      await chrome.tabs.create({ url: "panel.html" });
+    }
+    if (!(await chrome.tabs.getCurrent())) window.close();
+  };
+  return (
+    <button type="button" class="button" disabled={!windowId} onClick={() => windowId && open(windowId)}>
+      Open side panel
+    </button>
+  );
+}

@@ -1,0 +1,18 @@
+// The small window that shows pending approvals when no side panel is open. It closes when none is left.
+import type { JSX } from "preact";
+import { Approvals } from "../components/approvals";
+import { Brand, Loading } from "../components/layout";
+import { useStatus } from "../components/worker-client";
+
+export function ApprovalWindow(): JSX.Element {
+  const status = useStatus();
+  return (
+    <main class="stack">
+      <header>
+        <Brand />
+        <h1>An agent is waiting for you</h1>
+      </header>
+      {status ? <Approvals status={status} onEmpty={() => window.close()} /> : <Loading />}
+    </main>
+  );
+}
