@@ -7,7 +7,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
-export const BINARY = resolve(process.env.FSB_BIN ?? "target/debug/fsb");
+export const BINARY = resolve(
+  process.env.FSB_BIN ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug/fsb"),
+);
 
 let ports = 0;
 
