@@ -1,15 +1,22 @@
-// The typed client for the server's HTTP routes.
+// The HTTP client: sends requests typed by the OpenAPI document, and turns every failure into an ApiError.
+// It has the routes for registering, pairing, grants and telemetry. See also sync.ts and hub.ts.
+import createClient, { type Client } from "openapi-fetch";
 import * as z from "zod/mini";
 import { Scope } from "../relay/protocol/messages";
+import type { components, paths } from "./schema";
+
+/** The server's request and response types. `npm run generate` writes them. */
+export type Schemas = components["schemas"];
+export type CreateLinkRequest = Schemas["CreateLinkRequest"];
+export type ShareLink = Schemas["ShareLink"];
 
 const TIMEOUT_MS = 10_000;
 const LONG_TIMEOUT_MS = 240_000;
 /** A smaller gap between two clocks may be only the reply's delay and the Date header's rounding. */
 const CLOCK_TOLERANCE_MS = 5000;
 
-const DeviceKey = z.object({ hashKey: z.string() });
-const Validity = z.object({ valid: z.boolean() });
-const Refusal = z.object({ error: z.string(), code: z.optional(z.string()) });
+// The extension stores these three, so they are also checked at run time.
+const DeviceKey = z.string() satisfies z.ZodMiniType<Schemas["DeviceKey"]["hashKey"]>;
 
 export const Pairing = z.object({
   token: z.string(),
@@ -17,18 +24,8 @@ export const Pairing = z.object({
   url: z.string(),
   scope: Scope,
   expiresAt: z.string(),
-});
-export type Pairing = z.infer<typeof Pairing>;
-
-/** What a viewer gets for a pairing. `sessionToken` is the grant. */
-export const Session = z.object({
-  sessionToken: z.string(),
-  grantId: z.string(),
-  scope: Scope,
-  expiresAt: z.string(),
-  browser: z.object({ id: z.string(), name: z.string() }),
-});
-export type Session = z.infer<typeof Session>;
+}) satisfies z.ZodMiniType<Schemas["Pairing"]>;
+export type Pairing = Schemas["Pairing"];
 
 export const Grant = z.object({
   id: z.string(),
@@ -38,27 +35,10 @@ export const Grant = z.object({
   lastSeenAt: z.nullable(z.string()),
   readsData: z._default(z.boolean(), false),
   expiresAt: z.string(),
-});
-export type Grant = z.infer<typeof Grant>;
+}) satisfies z.ZodMiniType<Schemas["Grant"]>;
+export type Grant = Schemas["Grant"];
 
-export const ShareLink = z.object({
-  id: z.string(),
-  token: z.string(),
-  url: z.string(),
-  expiresAt: z.string(),
-});
-export type ShareLink = z.infer<typeof ShareLink>;
-
-export interface CreateLinkRequest {
-  name?: string;
-  ttlSeconds: number;
-  scope?: Exclude<Scope, "control">;
-}
-
-export const Trial = z.object({ hashKey: z.string(), expiresAt: z.string() });
-export type Trial = z.infer<typeof Trial>;
-
-/** Every failure of a call. `status` is 0, with code "unreachable", when no answer came. */
+/** A failed call. `status` is 0, with code "unreachable", when no answer came. */
 export class ApiError extends Error {
   constructor(
     message: string,
@@ -70,122 +50,158 @@ export class ApiError extends Error {
   }
 }
 
-interface Call {
-  /** A device key. */
+/** Makes one request with the typed client, as in `(http) => http.GET("/api/tenant")`. */
+export type ApiRequest<T> = (
+  http: Client<paths>,
+) => Promise<{ data?: T; error?: unknown; response: Response }>;
+
+interface CallOptions {
+  /** Authenticates with a device key. */
   key?: string;
-  /** A grant. */
+  /** Authenticates with a grant's token. */
   session?: string;
-  /** Sent as JSON, unless it is a Blob. */
-  body?: object;
+  /** Allows minutes instead of seconds, for large transfers. */
   isLong?: boolean;
-  /** The reply's `expiresAt` feeds a countdown, so it is moved onto this device's clock. */
+  /** Converts the reply's `expiresAt` to this device's clock, so that a countdown to it is right. */
   countdown?: boolean;
 }
+
+/** Request options that send a blob's bytes as they are, whatever body the route is typed with. */
+export const rawBody = (blob: Blob) => ({ body: blob as never, bodySerializer: () => blob });
 
 export class Api {
   /** `server` is the base URL, with no trailing slash. */
   constructor(readonly server: string) {}
 
-  /** Returns the new browser's device key. */
+  /** Registers a new browser, and returns its device key. */
   async register(name?: string, invite?: string): Promise<string> {
-    return (await this.call("POST", "/api/auth/register", DeviceKey, { body: { name, invite } })).hashKey;
+    const { hashKey } = await this.call((http) =>
+      http.POST("/api/auth/register", { body: { name, invite } }),
+    );
+    return this.parse(DeviceKey, hashKey);
   }
 
   async isKeyValid(key: string): Promise<boolean> {
-    return (await this.call("GET", "/api/auth/validate", Validity, { key })).valid;
+    const { valid } = await this.call((http) => http.GET("/api/auth/validate"), { key });
+    // A wrong "no" would make the extension replace its stored key.
+    return this.parse(z.boolean(), valid);
   }
 
-  /** Returns the key that replaces `key`. */
+  /** Replaces the device key, and returns the new one. */
   async rotateKey(key: string): Promise<string> {
-    return (await this.call("POST", "/api/auth/rotate", DeviceKey, { key })).hashKey;
+    const { hashKey } = await this.call((http) => http.POST("/api/auth/rotate"), { key });
+    return this.parse(DeviceKey, hashKey);
   }
 
-  generatePairing(key: string, scope?: Scope): Promise<Pairing> {
-    return this.call("POST", "/api/pair/generate", Pairing, { key, body: { scope }, countdown: true });
+  async renameBrowser(key: string, name: string): Promise<void> {
+    await this.call((http) => http.PUT("/api/auth/name", { body: { name } }), { key });
+  }
+
+  async deleteTenant(key: string): Promise<void> {
+    await this.call((http) => http.DELETE("/api/tenant"), { key });
+  }
+
+  async generatePairing(key: string, scope?: Scope): Promise<Pairing> {
+    const options = { key, countdown: true };
+    const pairing = await this.call((http) => http.POST("/api/pair/generate", { body: { scope } }), options);
+    return this.parse(Pairing, pairing);
   }
 
   async cancelPairing(key: string): Promise<void> {
-    await this.call("DELETE", "/api/pair/pending", z.unknown(), { key });
+    await this.call((http) => http.DELETE("/api/pair/pending"), { key });
   }
 
-  /** `token` is a pairing's token or its code as typed. */
-  exchange(token: string, name?: string): Promise<Session> {
-    return this.call("POST", "/api/pair/exchange", Session, { body: { token, name } });
+  /** Trades a pairing's token, or its code as typed, for a grant. `sessionToken` is the grant's token. */
+  exchange(token: string, name?: string): Promise<Schemas["Session"]> {
+    return this.call((http) => http.POST("/api/pair/exchange", { body: { token, name } }));
   }
 
-  async isSessionValid(session: string): Promise<boolean> {
-    return (await this.call("GET", "/api/pair/validate", Validity, { session })).valid;
-  }
-
-  /** A viewer gives up its own grant. */
+  /** Revokes the caller's own grant. */
   async revokeSession(session: string): Promise<void> {
-    await this.call("POST", "/api/pair/revoke", z.unknown(), { session });
+    await this.call((http) => http.POST("/api/pair/revoke"), { session });
   }
 
   async listGrants(key: string): Promise<Grant[]> {
-    return (await this.call("GET", "/api/grants", z.object({ grants: z.array(Grant) }), { key })).grants;
+    const { grants } = await this.call((http) => http.GET("/api/grants"), { key });
+    return this.parse(z.array(Grant), grants);
+  }
+
+  async updateGrant(key: string, id: string, body: Schemas["UpdateGrantRequest"]): Promise<void> {
+    await this.call((http) => http.PUT("/api/grants/{id}", { params: { path: { id } }, body }), { key });
   }
 
   async revokeGrant(key: string, id: string): Promise<void> {
-    await this.call("DELETE", `/api/grants/${encodeURIComponent(id)}`, z.unknown(), { key });
+    await this.call((http) => http.DELETE("/api/grants/{id}", { params: { path: { id } } }), { key });
   }
 
   async revokeAllGrants(key: string): Promise<void> {
-    await this.call("DELETE", "/api/grants", z.unknown(), { key });
+    await this.call((http) => http.DELETE("/api/grants"), { key });
   }
 
-  createShareLink(key: string, link: CreateLinkRequest): Promise<ShareLink> {
-    return this.call("POST", "/api/grants", ShareLink, { key, body: link });
+  createShareLink(key: string, body: CreateLinkRequest): Promise<ShareLink> {
+    return this.call((http) => http.POST("/api/grants", { body }), { key });
   }
 
-  startTrial(): Promise<Trial> {
-    return this.call("POST", "/api/try", Trial, { countdown: true });
+  /** Creates a short-lived tenant for the demo page. */
+  startDemo(): Promise<Schemas["DemoKey"]> {
+    return this.call((http) => http.POST("/api/try"), { countdown: true });
   }
 
-  async call<T>(method: string, path: string, shape: z.ZodMiniType<T>, call: Call = {}): Promise<T> {
-    const reply = await this.send(method, path, call);
-    const json = await jsonOf(reply);
-    const parsed = shape.safeParse(call.countdown ? onOurClock(json, reply.headers.get("Date")) : json);
-    if (parsed.success) return parsed.data;
-    throw new ApiError(`${this.server} did not answer like an FSB server.`, reply.status, "bad_reply");
+  async sendTelemetry(events: object[]): Promise<void> {
+    await this.call((http) => http.POST("/api/telemetry/events", { body: { events } }));
   }
 
-  async send(method: string, path: string, { key, session, body, isLong }: Call = {}): Promise<Response> {
-    const reply = await fetch(this.server + path, {
-      method,
-      headers: {
-        ...(key && { "X-FSB-Hash-Key": key }),
-        ...(session && { "X-FSB-Session-Token": session }),
-        ...(body && { "Content-Type": "application/json" }),
-      },
-      body: body instanceof Blob ? body : body && JSON.stringify(body),
+  /** Erases the telemetry that one install has sent. */
+  async forgetTelemetry(installId: string): Promise<void> {
+    await this.call((http) => http.POST("/api/telemetry/forget", { body: { install_uuid: installId } }));
+  }
+
+  /** Sends a request, and returns the reply's body. Throws an ApiError for any failure. */
+  async call<T>(request: ApiRequest<T>, { key, session, isLong, countdown }: CallOptions = {}): Promise<T> {
+    const http = createClient<paths>({
+      baseUrl: this.server,
+      headers: { "X-FSB-Hash-Key": key || undefined, "X-FSB-Session-Token": session || undefined },
       signal: AbortSignal.timeout(isLong ? LONG_TIMEOUT_MS : TIMEOUT_MS),
-    }).catch(() => {
-      throw new ApiError(
-        `Cannot reach ${this.server}. Check your connection and that the server is running.`,
-        0,
-        "unreachable",
-      );
     });
-    if (reply.ok) return reply;
-    const { error, code } = Refusal.safeParse(await jsonOf(reply)).data ?? {};
-    const wait = Number(reply.headers.get("Retry-After")) || undefined;
-    const message = reply.status === 413 ? "That is larger than the server takes." : error;
-    throw new ApiError(
-      message ?? `${this.server} answered with status ${reply.status}.`,
-      reply.status,
+    const { data, error, response } = await request(http).catch((failure: Error) => {
+      if (failure.name === "SyntaxError") throw this.#badReply();
+      const message = `Cannot reach ${this.server}. Check your connection and that the server is running.`;
+      throw new ApiError(message, 0, "unreachable");
+    });
+    if (!response.ok) throw this.#httpError(response, error);
+    if (response.status !== 204 && !(data && typeof data === "object")) throw this.#badReply();
+    return (countdown ? withLocalExpiry(data as { expiresAt: string }, response) : data) as T;
+  }
+
+  /** Checks part of a reply before it is stored. */
+  parse<T>(schema: z.ZodMiniType<T>, value: unknown): T {
+    const parsed = schema.safeParse(value);
+    if (!parsed.success) throw this.#badReply();
+    return parsed.data;
+  }
+
+  #badReply(): ApiError {
+    return new ApiError(`${this.server} did not answer like an FSB server.`, 200, "bad_reply");
+  }
+
+  #httpError({ status, headers }: Response, body: unknown): ApiError {
+    // A proxy's error page may hold anything.
+    const { error, code }: Partial<Schemas["ErrorBody"]> =
+      z.object({ error: z.string(), code: z.optional(z.string()) }).safeParse(body).data ?? {};
+    const message = status === 413 ? "That is larger than the server takes." : error;
+    return new ApiError(
+      message ?? `${this.server} answered with status ${status}.`,
+      status,
       code ?? "http_error",
-      wait,
+      Number(headers.get("Retry-After")) || undefined,
     );
   }
 }
 
-/** Some replies have no body, and a proxy's error page is not JSON. */
-const jsonOf = (reply: Response): Promise<unknown> => reply.json().catch(() => undefined);
-
-function onOurClock(json: unknown, serverDate: string | null): unknown {
-  const reply = z.looseObject({ expiresAt: z.iso.datetime() }).safeParse(json).data;
-  const aheadMs = Date.now() - Date.parse(serverDate ?? "") || 0;
-  if (!reply || Math.abs(aheadMs) < CLOCK_TOLERANCE_MS) return json;
-  return { ...reply, expiresAt: new Date(Date.parse(reply.expiresAt) + aheadMs).toISOString() };
+/** Shifts `expiresAt` by how far this device's clock is ahead of the response's Date header. */
+function withLocalExpiry(reply: { expiresAt: string }, { headers }: Response): object {
+  const aheadMs = Date.now() - Date.parse(headers.get("Date") ?? "");
+  const expiresAt = Date.parse(reply.expiresAt) + aheadMs;
+  if (Number.isNaN(expiresAt) || Math.abs(aheadMs) < CLOCK_TOLERANCE_MS) return reply;
+  return { ...reply, expiresAt: new Date(expiresAt).toISOString() };
 }

@@ -1,10 +1,7 @@
-// A site map as browser code reads it. The server owns the format: see /api/hub/schema.json.
+// Parses a stored or imported site map: fills in defaults, and keeps the fields that it does not name.
+// The server owns the format: see /api/hub/schema.json.
 import * as z from "zod/mini";
-import type { GraphData } from "../ui/graph";
-
-/** Beyond these, a graph shows the first ones. */
-const MOST_NODES = 150;
-const MOST_LINKS = 600;
+import type { Schemas } from "./client";
 
 const text = z._default(z.string(), "");
 const list = <T extends z.ZodMiniType>(item: T) => z.prefault(z.array(item), []);
@@ -21,37 +18,5 @@ export const SiteMap = z.looseObject({
   keySelectors: byPath(z.array(z.looseObject({ selector: z.string() }))),
   workflows: list(z.string()),
   tips: list(z.string()),
-});
+}) satisfies z.ZodMiniType<Schemas["SiteMap"]>;
 export type SiteMap = z.infer<typeof SiteMap>;
-
-export const MapSummary = z.object({
-  id: z.string(),
-  domain: z.string(),
-  description: z.string(),
-  author: z.nullable(z.string()),
-  revision: z.number(),
-  pageCount: z.number(),
-  checks: z.number(),
-  matchingPercent: z.nullable(z.number()),
-  stale: z.boolean(),
-  hidden: z.boolean(),
-});
-export type MapSummary = z.infer<typeof MapSummary>;
-
-export function graphOf({ pages, navigation, pageLinks }: SiteMap): GraphData {
-  const paths = Object.keys(pages).sort((a, b) => a.length - b.length);
-  const inMenu = new Set(navigation.map(({ path }) => path));
-  // A menu links every page to every other, which would hide the rest.
-  const links = new Map<string, [string, string]>();
-  const add = (from: string, to: string) => links.set([from, to].sort().join("\n"), [from, to]);
-  for (const { from, to } of pageLinks) if (!inMenu.has(to) && to !== paths[0]) add(from, to);
-  const linked = new Set([...links.values()].map(([, to]) => to));
-  for (const path of paths.slice(1)) if (!linked.has(path)) add(paths[0] ?? "", path);
-  return {
-    nodes: paths.slice(0, MOST_NODES).map((path) => {
-      const { title = "", discovered } = pages[path] ?? {};
-      return { id: path, label: path, detail: title, faint: discovered };
-    }),
-    links: [...links.values()].slice(0, MOST_LINKS),
-  };
-}

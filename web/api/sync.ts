@@ -1,101 +1,95 @@
-// The typed client for sync, recordings and the tenant.
-import * as z from "zod/mini";
-import type { Api } from "./client";
+// The HTTP routes for sync, recordings and the tenant.
+import { type Api, type ApiRequest, rawBody, type Schemas } from "./client";
 
-export const SYNC_KINDS = ["settings", "maps", "recordings", "history", "memory"] as const;
-export type SyncKind = (typeof SYNC_KINDS)[number];
-/** Under the server's default limit on a body. */
+export type SyncKind = Schemas["SyncKind"];
+export type Pulled = Schemas["PullResponse"];
+export type Outcome = Schemas["PushOutcome"];
+/** A write to one item, based on its version `base`. A null `value` deletes it. */
+export type Change = Omit<Schemas["SyncChange"], "kind"> & { base: number };
+
+export const SYNC_KINDS = [
+  "settings",
+  "maps",
+  "recordings",
+  "history",
+  "memory",
+] as const satisfies SyncKind[];
+/** A recording is uploaded in parts of this size, which is under the server's default limit on a body. */
 export const PART_BYTES = 512 * 1024;
 
-const Pulled = z.object({
-  tenant: z.string(),
-  browser: z.string(),
-  items: z.array(z.object({ id: z.string(), version: z.number(), writer: z.string(), value: z.unknown() })),
-  cursor: z.number(),
-  hasMore: z.boolean(),
-  head: z.number(),
-});
-export type Pulled = z.infer<typeof Pulled>;
-
-const Pushed = z.object({
-  results: z.array(z.object({ status: z.enum(["applied", "conflict"]), version: z.number() })),
-});
-export type Outcome = z.infer<typeof Pushed>["results"][number];
-
-const Tenant = z.object({
-  browsers: z.array(z.object({ id: z.string(), name: z.string(), isThis: z.boolean() })),
-  usedBytes: z.number(),
-  quotaBytes: z.number(),
-});
-const Invitation = z.object({ code: z.string(), expiresAt: z.string() });
-
-export interface Change {
-  id: string;
-  base: number;
-  /** Null deletes. */
-  value: unknown;
-  expiresAt?: number;
-}
-
 export class SyncApi {
-  /** `key` is a device key, or for reading a grant. */
+  /** `key` is a device key, or the token of a grant that may read synced data. */
   constructor(
     readonly api: Api,
     readonly key: string,
   ) {}
 
+  /** Fetches one page of the items that changed after `cursor`. */
   pull(kind: SyncKind, cursor: number): Promise<Pulled> {
-    return this.api.call("GET", `/api/sync?kind=${kind}&cursor=${cursor}`, Pulled, { key: this.key });
+    return this.#call((http) => http.GET("/api/sync", { params: { query: { kind, cursor } } }));
   }
 
+  /** Writes items, and returns an outcome for each, in order. */
   async push(kind: SyncKind, changes: Change[]): Promise<Outcome[]> {
     const body = { changes: changes.map((change) => ({ kind, ...change })) };
-    return (await this.api.call("POST", "/api/sync", Pushed, { key: this.key, body })).results;
+    return (await this.#call((http) => http.POST("/api/sync", { body }))).results;
   }
 
+  /** Uploads a recording's file. */
   async upload(id: string, content: Blob): Promise<void> {
-    for (let part = 0; part * PART_BYTES < content.size; part++)
-      await this.#do(
-        "PUT",
-        `${recording(id)}/${part}`,
-        content.slice(part * PART_BYTES, (part + 1) * PART_BYTES),
+    for (let part = 0; part * PART_BYTES < content.size; part++) {
+      await this.#callLong((http) =>
+        http.PUT("/api/sync/recordings/{id}/{part}", {
+          params: { path: { id, part } },
+          headers: { "Content-Type": "application/octet-stream" },
+          ...rawBody(content.slice(part * PART_BYTES, (part + 1) * PART_BYTES)),
+        }),
       );
+    }
   }
 
+  /** Downloads a recording's file. */
   async download(id: string, parts: number): Promise<Blob> {
     const blobs: Blob[] = [];
-    for (let part = 0; part < parts; part++)
-      blobs.push(await (await this.#do("GET", `${recording(id)}/${part}`)).blob());
+    for (let part = 0; part < parts; part++) {
+      const options = { params: { path: { id, part } }, parseAs: "blob" } as const;
+      blobs.push(await this.#callLong((http) => http.GET("/api/sync/recordings/{id}/{part}", options)));
+    }
     return new Blob(blobs);
   }
 
   async deleteRecording(id: string): Promise<void> {
-    await this.#do("DELETE", recording(id));
+    await this.#callLong((http) => http.DELETE("/api/sync/recordings/{id}", { params: { path: { id } } }));
   }
 
-  tenant(): Promise<z.infer<typeof Tenant>> {
-    return this.api.call("GET", "/api/tenant", Tenant, { key: this.key });
+  tenant(): Promise<Schemas["TenantInfo"]> {
+    return this.#call((http) => http.GET("/api/tenant"));
   }
 
-  invite(): Promise<z.infer<typeof Invitation>> {
-    return this.api.call("POST", "/api/tenant/invite", Invitation, { key: this.key, countdown: true });
+  /** Creates a code with which another browser can join this tenant. */
+  invite(): Promise<Schemas["JoinCode"]> {
+    return this.api.call((http) => http.POST("/api/tenant/invite"), { key: this.key, countdown: true });
   }
 
+  /** Moves this browser to the tenant that made `code`. */
   async join(code: string): Promise<void> {
-    await this.#do("POST", "/api/tenant/join", { code });
+    await this.#callLong((http) => http.POST("/api/tenant/join", { body: { code } }));
   }
 
   async removeBrowser(id: string): Promise<void> {
-    await this.#do("DELETE", `/api/tenant/browsers/${encodeURIComponent(id)}`);
+    await this.#callLong((http) => http.DELETE("/api/tenant/browsers/{id}", { params: { path: { id } } }));
   }
 
-  async export(): Promise<Blob> {
-    return (await this.#do("GET", "/api/tenant/export")).blob();
+  /** Downloads all that the server holds for this tenant. */
+  export(): Promise<Blob> {
+    return this.#callLong((http) => http.GET("/api/tenant/export", { parseAs: "blob" }));
   }
 
-  #do(method: string, path: string, body?: object): Promise<Response> {
-    return this.api.send(method, path, { key: this.key, body, isLong: true });
+  #call<T>(request: ApiRequest<T>): Promise<T> {
+    return this.api.call(request, { key: this.key });
+  }
+
+  #callLong<T>(request: ApiRequest<T>): Promise<T> {
+    return this.api.call(request, { key: this.key, isLong: true });
   }
 }
-
-const recording = (id: string): string => `/api/sync/recordings/${encodeURIComponent(id)}`;

@@ -1,6 +1,7 @@
 // Draws the graph of a site map's page, or of the About page, from what that page already holds.
-import { graphOf, SiteMap } from "../api/site-map";
+import { SiteMap } from "../api/site-map";
 import { drawGraph, type GraphData } from "../ui/graph";
+import { graphOf } from "../ui/site-map-graph";
 
 function partsOf(card: HTMLElement): GraphData {
   const parts = [...card.querySelectorAll<HTMLElement>("[data-part]")];

@@ -1,6 +1,6 @@
 // The demo's life: a throwaway tenant, the sample shared as its browser, and a grant to watch it with.
 import { useEffect, useState } from "preact/hooks";
-import type { Api, Trial } from "../api/client";
+import type { Api, Schemas } from "../api/client";
 import type { Watcher } from "../relay/protocol/messages";
 import { shareWindow } from "../relay/source/share-window";
 import { errorMessage } from "../util/errors";
@@ -12,7 +12,7 @@ export type Demo =
   | { phase: "starting" | "ended" }
   | { phase: "failed"; message: string }
   /** `guests` are the watchers other than this page. */
-  | { phase: "running"; trial: Trial; grant: string; guests: Watcher[] };
+  | { phase: "running"; trial: Schemas["DemoKey"]; grant: string; guests: Watcher[] };
 
 /** Starts once `sample` is there. */
 export function useDemo(api: Api, sample: Window | undefined): Demo {
@@ -28,7 +28,7 @@ export function useDemo(api: Api, sample: Window | undefined): Demo {
     };
 
     async function start(target: Window): Promise<void> {
-      const trial = await api.startTrial();
+      const trial = await api.startDemo();
       const link = await api.createShareLink(trial.hashKey, { name: "Demo page", ttlSeconds: GRANT_SECONDS });
       if (stop.signal.aborted) return;
       const onWatchers = (watchers: Watcher[]) => {

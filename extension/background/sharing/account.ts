@@ -96,14 +96,14 @@ export class Account {
 
   shareData(grantId: string, readsData: boolean): Promise<void> {
     return this.#change(async (api, standing) => {
-      await api.send("PUT", `/api/grants/${grantId}`, { key: standing.key, body: { readsData } });
+      await api.updateGrant(standing.key, grantId, { readsData });
       await this.#sync(api, standing);
     });
   }
 
   deleteTenant(): Promise<void> {
     return this.#change(async (api, { key, server }) => {
-      await api.send("DELETE", "/api/tenant", { key });
+      await api.deleteTenant(key);
       await del(server);
       await this.load();
     });
@@ -193,7 +193,7 @@ export class Account {
       const [api, name] = [new Api(server), browserName || defaultName()];
       const saved = Registration.safeParse(await get(server)).data;
       if (saved && (await api.isKeyValid(saved.key))) {
-        if (saved.name !== name) await api.send("PUT", "/api/auth/name", { key: saved.key, body: { name } });
+        if (saved.name !== name) await api.renameBrowser(saved.key, name);
         return task(api, { ...saved, name, refused: false });
       }
       const key = await api.register(name, inviteCode);

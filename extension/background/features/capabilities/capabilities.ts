@@ -1,6 +1,6 @@
 // Sites' own APIs: what the tools and the options page can ask for, and the hub's packs.
-import * as z from "zod/mini";
 import { Api, ApiError } from "../../../../web/api/client";
+import { HubApi, PackSummary } from "../../../../web/api/hub";
 import { formatBytes } from "../../../../web/ui/format";
 import type { App } from "../../app";
 import { stayAwake } from "../../platform/alarms";
@@ -14,21 +14,7 @@ import { classOf, MAX_DESCRIPTION_CHARS, readRecipes } from "./recipe";
 import { prose } from "./schema";
 import { Trust } from "./trust";
 
-const HUB = "/api/hub/packs";
 const MAX_HUB_BYTES = 2 ** 20;
-
-const PackSummary = z.object({
-  id: z.string(),
-  origin: z.string(),
-  name: z.string(),
-  description: z.string(),
-  author: z.nullable(z.string()),
-  publicKey: z.string(),
-  recipeCount: z.number(),
-  revision: z.number(),
-});
-export type PackSummary = z.infer<typeof PackSummary>;
-const Found = z.object({ packs: z.array(PackSummary), hasMore: z.boolean() });
 
 /** A large pack takes longer to sign or check than Chrome lets a quiet worker live. */
 function awake<T>(work: Promise<T>): Promise<T> {
@@ -191,12 +177,12 @@ export class Capabilities {
     return this.catalogue.add({ name, description, origin, publicKey, source: "pack", entries });
   }
 
-  searchHub(q: string, page: number): Promise<z.infer<typeof Found>> {
-    return this.#hub.call("GET", `${HUB}?${new URLSearchParams({ q, page: String(page) })}`, Found);
+  searchHub(q: string, page: number): Promise<{ packs: PackSummary[]; hasMore: boolean }> {
+    return this.#hub.searchPacks(q, page);
   }
 
   async fetchPack(id: string): Promise<Pack> {
-    return this.inspect(await this.#hub.call("GET", `${HUB}/${encodeURIComponent(id)}`, z.unknown()));
+    return this.inspect(await this.#hub.getPack(id));
   }
 
   async publish(id: string, isReadyOnly: boolean): Promise<void> {
@@ -205,27 +191,24 @@ export class Capabilities {
       throw new Error(
         `The pack is ${formatBytes(body.size)}, and the hub takes 1 MiB. Publish only the ready recipes, or share it as a file.`,
       );
-    const summary = await this.#asAuthor("POST", HUB, PackSummary, body);
+    const summary = await (await this.#asAuthor()).publishPack(body);
     await this.#published.put(summary.id, summary);
   }
 
   async withdraw(id: string): Promise<void> {
-    await this.#asAuthor("DELETE", `${HUB}/${encodeURIComponent(id)}`, z.unknown()).catch(
-      (error: unknown) => {
-        if (!(error instanceof ApiError && error.status === 404)) throw error;
-      },
-    );
+    await (await this.#asAuthor()).withdrawPack(id).catch((error: unknown) => {
+      if (!(error instanceof ApiError && error.status === 404)) throw error;
+    });
     await this.#published.put(id, null);
   }
 
-  get #hub(): Api {
-    return new Api(this.app().choices.settings.value.serverUrl);
+  get #hub(): HubApi {
+    return new HubApi(new Api(this.app().choices.settings.value.serverUrl));
   }
 
-  async #asAuthor<T>(method: string, path: string, shape: z.ZodMiniType<T>, body?: Blob): Promise<T> {
+  async #asAuthor(): Promise<HubApi> {
     const { account } = this.app();
     await account.enrol();
-    const [api, key] = await account.credentials();
-    return api.call(method, path, shape, { key, body });
+    return new HubApi(...(await account.credentials()));
   }
 }

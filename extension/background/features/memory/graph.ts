@@ -1,6 +1,7 @@
 // A site's memories and its map's pages, as a graph.
-import { graphOf, type SiteMap } from "../../../../web/api/site-map";
+import type { SiteMap } from "../../../../web/api/site-map";
 import type { GraphData } from "../../../../web/ui/graph";
+import { graphOf } from "../../../../web/ui/site-map-graph";
 import { type Entry, TYPE_NAMES, TYPES, titleOf } from "./record";
 import { clip } from "./tokenize";
 

@@ -1,7 +1,8 @@
 // This browser's site maps: making one, its review, and the hub.
 import * as z from "zod/mini";
-import { Api } from "../../../../web/api/client";
-import { MapSummary, SiteMap } from "../../../../web/api/site-map";
+import { Api, type Schemas } from "../../../../web/api/client";
+import { HubApi, type MapSummary } from "../../../../web/api/hub";
+import { SiteMap } from "../../../../web/api/site-map";
 import { errorMessage } from "../../../../web/util/errors";
 import { isListed, siteOf } from "../../../shared/sites";
 import { stayAwake } from "../../platform/alarms";
@@ -18,12 +19,6 @@ const Kept = z.object({
   check: z.optional(z.object({ matched: z.number(), total: z.number(), at: z.number() })),
 });
 export type Kept = z.infer<typeof Kept>;
-
-const Found = z.object({ maps: z.array(MapSummary), hasMore: z.boolean() });
-const Author = z.object({ handle: z.nullable(z.string()), maps: z.array(MapSummary) });
-const Published = z.extend(SiteMap, { revision: z.number(), hub: MapSummary });
-
-const pathOf = (domain: string): string => `/api/hub/maps/${encodeURIComponent(domain)}`;
 
 export class Maps {
   readonly kept = new Collection("maps", Kept);
@@ -91,12 +86,7 @@ export class Maps {
       const result = await check(kept.map, origin, trip);
       if (await this.kept.get(id)) await this.kept.put(id, { ...kept, check: { ...result, at: Date.now() } });
       if (kept.hub)
-        await this.#call(
-          "POST",
-          `${pathOf(domain)}/checks?id=${kept.hub.id}&revision=${kept.hub.revision}`,
-          z.unknown(),
-          result,
-        );
+        await (await this.#asAuthor()).submitCheck(domain, kept.hub.id, kept.hub.revision, result);
     });
   }
 
@@ -116,8 +106,9 @@ export class Maps {
   }
 
   async publish(map: SiteMap, handle: string): Promise<void> {
-    if (handle.trim()) await this.#call("PUT", "/api/hub/author", z.unknown(), { handle });
-    await this.#call("POST", "/api/hub/maps", MapSummary, map);
+    const hub = await this.#asAuthor();
+    if (handle.trim()) await hub.setHandle(handle);
+    await hub.publishMap(map);
     await this.keep(map);
   }
 
@@ -125,38 +116,36 @@ export class Maps {
     await this.kept.put(id, null);
   }
 
-  async author(): Promise<z.infer<typeof Author>> {
+  async author(): Promise<Schemas["Author"]> {
     if (!this.#account.isKnown.value) return { handle: null, maps: [] };
-    const [api, key] = await this.#account.credentials();
-    return api.call("GET", "/api/hub/author", Author, { key });
+    return new HubApi(...(await this.#account.credentials())).author();
   }
 
-  search(q: string, page: number): Promise<z.infer<typeof Found>> {
-    return this.#api.call("GET", `/api/hub/maps?${new URLSearchParams({ q, page: String(page) })}`, Found);
+  search(q: string, page: number): Promise<Schemas["MapSearchResults"]> {
+    return this.#hub.searchMaps(q, page);
   }
 
   async install({ id, domain }: MapSummary): Promise<void> {
-    const { hub, revision, ...map } = await this.#api.call("GET", `${pathOf(domain)}?id=${id}`, Published);
+    const { hub, revision, ...map } = await this.#hub.getMap(domain, id);
     await this.kept.put(`hub:${id}`, { map: SiteMap.parse(map), hub: { id, revision, author: hub.author } });
   }
 
   async withdraw(domain: string): Promise<void> {
-    await this.#call("DELETE", pathOf(domain), z.unknown());
+    await (await this.#asAuthor()).withdrawMap(domain);
     notifyUi();
   }
 
   async report({ id, domain }: MapSummary, reason: string): Promise<void> {
-    await this.#call("POST", `${pathOf(domain)}/reports?id=${id}`, z.unknown(), { reason });
+    await (await this.#asAuthor()).reportMap(domain, id, reason);
   }
 
-  get #api(): Api {
-    return new Api(this.#choices.settings.value.serverUrl);
+  get #hub(): HubApi {
+    return new HubApi(new Api(this.#choices.settings.value.serverUrl));
   }
 
-  async #call<T>(method: string, path: string, shape: z.ZodMiniType<T>, body?: object): Promise<T> {
+  async #asAuthor(): Promise<HubApi> {
     await this.#account.enrol();
-    const [api, key] = await this.#account.credentials();
-    return api.call(method, path, shape, { key, body });
+    return new HubApi(...(await this.#account.credentials()));
   }
 
   async #find(id: string): Promise<Kept> {

@@ -81,9 +81,7 @@ export class Telemetry {
     const [install, api] = [this.#install, new Api(this.#server.value)];
     if (!install) return;
     await this.#save({ ...install, isOn: false });
-    await navigator.locks.request("telemetry", () =>
-      api.send("POST", "/api/telemetry/forget", { body: { install_uuid: install.id } }),
-    );
+    await navigator.locks.request("telemetry", () => api.forgetTelemetry(install.id));
     await this.#save(undefined);
   }
 
@@ -133,7 +131,7 @@ export class Telemetry {
       const [api, due] = [new Api(this.#server.value), this.#due()];
       const events = this.#events(type, due);
       await this.#save({ ...install, counted, due });
-      await api.send("POST", "/api/telemetry/events", { body: { events } });
+      await api.sendTelemetry(events);
       // The owner may have opted out, or chosen another server, meanwhile.
       if (this.#install?.due?.id === due.id)
         await this.#save({ ...this.#install, counted: plus(counted, due), due: undefined });

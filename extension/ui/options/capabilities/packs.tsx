@@ -1,9 +1,9 @@
 // Signed packs of recipes: reviewing one, searching the hub, withdrawing one, and trusted keys.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { PackSummary } from "../../../../web/api/hub";
 import { plural } from "../../../../web/ui/format";
 import { Confirm, Failure, Row, useAction } from "../../../../web/ui/parts";
-import type { PackSummary } from "../../../background/features/capabilities/capabilities";
 import type { Pack } from "../../../background/features/capabilities/pack";
 import { Copyable } from "../../components/copy";
 import { CancelButton, submitHandler, TextField } from "../../components/form";

@@ -1,9 +1,10 @@
 // Lets the owner read and edit a site map, and leave pages out, before it is saved or published.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { graphOf, type SiteMap } from "../../../../web/api/site-map";
+import type { SiteMap } from "../../../../web/api/site-map";
 import { drawGraph } from "../../../../web/ui/graph";
 import { Failure, useAction } from "../../../../web/ui/parts";
+import { graphOf } from "../../../../web/ui/site-map-graph";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 

@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Api } from "../../../../web/api/client";
-import { type MapSummary, SiteMap } from "../../../../web/api/site-map";
+import { HubApi, type MapSummary } from "../../../../web/api/hub";
 import { plural, relativeTime } from "../../../../web/ui/format";
 import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../../../web/ui/parts";
 import type { Status } from "../../../shared/status";
@@ -18,11 +18,7 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
   const isIdle = !state?.trip;
   const author = useLoaded(() => worker.maps.author(), [isIdle && revision]).value;
   const upload = (body: File) =>
-    act(async () =>
-      worker.maps.review(
-        await new Api(settings.serverUrl).call("POST", "/api/hub/validate", SiteMap, { body }),
-      ),
-    );
+    act(async () => worker.maps.review(await new HubApi(new Api(settings.serverUrl)).validateMap(body)));
   return (
     <>
       {state?.trip && (
