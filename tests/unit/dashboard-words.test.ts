@@ -1,7 +1,7 @@
 // What the dashboard reads from links, and what it says about failures and states.
 import { expect, test } from "vitest";
 import { ApiError } from "../../web/api/client";
-import { explain } from "../../web/dashboard/explain";
+import { describeStatus } from "../../web/dashboard/explain";
 import { grantToken, pairingToken } from "../../web/dashboard/fragment";
 import { pairFailure } from "../../web/dashboard/pair-failure";
 import { SourceState } from "../../web/relay/protocol/messages";
@@ -37,7 +37,7 @@ test.each([
 test("each reason for not being live has its own words, and none says live", () => {
   const fromSource = SourceState.shape.status.options.filter((status) => status !== "live");
   const reasons = [...fromSource, "reconnecting", "syncing", "expired", null] as const;
-  const labels = reasons.map((reason) => explain({ state: "stale", reason }).label);
+  const labels = reasons.map((reason) => describeStatus({ state: "stale", reason }).label);
   expect(new Set(labels).size).toBe(reasons.length);
   expect(labels).not.toContain("Live");
 });

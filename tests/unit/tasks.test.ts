@@ -88,7 +88,7 @@ test("whatever a stock source says of tasks, at most one runs and the replies ar
   );
   const holds = (messages) => {
     const tasks = new StockTasks();
-    for (const reply of messages.flatMap(([type, payload]) => tasks.take(type, payload)))
+    for (const reply of messages.flatMap(([type, payload]) => tasks.receive(type, payload)))
       expect(Reply.parse(reply).earlier?.map(({ status }) => status) ?? []).not.toContain("running");
   };
   fc.assert(fc.property(fc.array(message), holds), SEEDED);

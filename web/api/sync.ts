@@ -2,10 +2,10 @@
 import { type Api, type ApiRequest, rawBody, type Schemas } from "./client";
 
 export type SyncKind = Schemas["SyncKind"];
-export type Pulled = Schemas["PullResponse"];
-export type Outcome = Schemas["PushOutcome"];
+export type PullResponse = Schemas["PullResponse"];
+export type PushOutcome = Schemas["PushOutcome"];
 /** A write to one item, based on its version `base`. A null `value` deletes it. */
-export type Change = Omit<Schemas["SyncChange"], "kind"> & { base: number };
+export type SyncChange = Omit<Schemas["SyncChange"], "kind"> & { base: number };
 
 export const SYNC_KINDS = [
   "settings",
@@ -25,12 +25,12 @@ export class SyncApi {
   ) {}
 
   /** Fetches one page of the items that changed after `cursor`. */
-  pull(kind: SyncKind, cursor: number): Promise<Pulled> {
+  pull(kind: SyncKind, cursor: number): Promise<PullResponse> {
     return this.#call((http) => http.GET("/api/sync", { params: { query: { kind, cursor } } }));
   }
 
   /** Writes items, and returns an outcome for each, in order. */
-  async push(kind: SyncKind, changes: Change[]): Promise<Outcome[]> {
+  async push(kind: SyncKind, changes: SyncChange[]): Promise<PushOutcome[]> {
     const body = { changes: changes.map((change) => ({ kind, ...change })) };
     return (await this.#call((http) => http.POST("/api/sync", { body }))).results;
   }

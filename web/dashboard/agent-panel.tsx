@@ -1,6 +1,6 @@
 // The panel beside the mirror: what agents are doing, and the means to hold them back.
 import type { ComponentChildren, JSX } from "preact";
-import type { SeenStep, Supervision } from "../relay/protocol/supervision";
+import type { AgentStep, Supervision } from "../relay/protocol/supervision";
 import type { Task } from "../relay/protocol/tasks";
 import type { ViewerStatus } from "../relay/viewer/viewer";
 import { STEP_STATES } from "../tasks/task-card";
@@ -25,7 +25,7 @@ function standing(
   return name === null ? ["", "Idle"] : ["ok", `${name} is at work`];
 }
 
-function Step({ step: { agent, tool, state, at, detail } }: { step: SeenStep }): JSX.Element {
+function Step({ step: { agent, tool, state, at, detail } }: { step: AgentStep }): JSX.Element {
   const [icon, label] = STEP_STATES[state];
   return (
     <li class={state}>

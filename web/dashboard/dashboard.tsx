@@ -8,7 +8,7 @@ import { pairingToken } from "./fragment";
 import { PairForm } from "./pair-form";
 import { PairScreen } from "./pair-screen";
 import { RecordingsButton } from "./recordings";
-import { Watch } from "./watch";
+import { WatchScreen } from "./watch";
 
 interface Adding {
   link?: string;
@@ -73,7 +73,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
     );
   }
   return (
-    <Watch
+    <WatchScreen
       key={current.token}
       token={current.token}
       menu={

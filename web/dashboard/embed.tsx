@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { BrowserStore } from "./browsers";
 import { grantToken } from "./fragment";
-import { Placard, Stage, StateBadge } from "./stage";
+import { StatusOverlay, MirrorView, StateBadge } from "./stage";
 import { useMirror } from "./use-mirror";
 import { ViewControls } from "./view-controls";
 
@@ -35,7 +35,7 @@ function EmbeddedMirror({ token }: { token: string }): JSX.Element {
   const awake = useRecentPointer();
   return (
     <>
-      <Stage mirror={mirror} />
+      <MirrorView mirror={mirror} />
       <div class={`embed-controls card ${awake ? "awake" : ""}`}>
         <StateBadge status={mirror.status} />
         <ViewControls mirror={mirror} />
@@ -56,7 +56,7 @@ export function Embed({ store }: { store: BrowserStore }): JSX.Element {
 
   if (token) return <EmbeddedMirror key={token} token={token} />;
   return (
-    <Placard
+    <StatusOverlay
       icon="window"
       title="Nothing is shared here"
       detail="Open the whole link that you were given, with the part after #, or pair this device with a browser."
@@ -64,6 +64,6 @@ export function Embed({ store }: { store: BrowserStore }): JSX.Element {
       <a class="button" href="/dashboard" target="_blank" rel="noopener">
         Open the dashboard
       </a>
-    </Placard>
+    </StatusOverlay>
   );
 }

@@ -2,7 +2,7 @@
 import type { ViewerStatus } from "../relay/viewer/viewer";
 import type { IconName } from "../ui/icon";
 
-export interface Explanation {
+export interface StatusDescription {
   /** A word or two, for the badge. */
   label: string;
   tone: "ok" | "warn" | "error" | "neutral";
@@ -13,7 +13,7 @@ export interface Explanation {
 
 type Cause = NonNullable<ViewerStatus["reason"]> | ViewerStatus["state"];
 
-const EXPLANATIONS: Record<Cause, Explanation> = {
+const DESCRIPTIONS: Record<Cause, StatusDescription> = {
   live: { label: "Live", tone: "ok", icon: "window", title: "Live", detail: "The mirror is up to date." },
   connecting: {
     label: "Connecting",
@@ -102,6 +102,6 @@ const EXPLANATIONS: Record<Cause, Explanation> = {
   },
 };
 
-export function explain({ state, reason }: Pick<ViewerStatus, "state" | "reason">): Explanation {
-  return EXPLANATIONS[reason ?? state];
+export function describeStatus({ state, reason }: Pick<ViewerStatus, "state" | "reason">): StatusDescription {
+  return DESCRIPTIONS[reason ?? state];
 }

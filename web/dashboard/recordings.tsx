@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { type Api, ApiError } from "../api/client";
 import { SyncApi } from "../api/sync";
 import { RecordingInfo } from "../recording/format";
-import { Library, type Listed } from "../recording/library";
+import { RecordingList, type ListedRecording } from "../recording/library";
 import { Failure, useLoaded } from "../ui/parts";
 import type { PairedBrowser } from "./browsers";
 import { IconButton } from "./view-controls";
@@ -12,7 +12,7 @@ import { IconButton } from "./view-controls";
 const NOT_SHARED =
   "To list them here, open Sync in the extension’s settings, turn on Recordings, and let this device read synced data.";
 
-async function list(sync: SyncApi): Promise<Listed[]> {
+async function list(sync: SyncApi): Promise<ListedRecording[]> {
   const found = new Map<string, unknown>();
   for (let [cursor, hasMore] = [0, true]; hasMore; ) {
     const page = await sync.pull("recordings", cursor).catch((error: unknown) => {
@@ -32,9 +32,9 @@ function Shelf({ api, browser }: { api: Api; browser?: PairedBrowser }): JSX.Ele
   const sync = new SyncApi(api, browser?.token ?? "");
   const [deletions, setDeletions] = useState(0);
   const { value, error } = useLoaded(async () => (browser ? list(sync) : []), [deletions]);
-  const remove = ({ id }: Listed) => sync.deleteRecording(id).then(() => setDeletions(deletions + 1));
+  const remove = ({ id }: ListedRecording) => sync.deleteRecording(id).then(() => setDeletions(deletions + 1));
   return (
-    <Library
+    <RecordingList
       recordings={value ?? []}
       load={({ id, parts }) => sync.download(id, parts)}
       remove={browser?.scope === "control" ? remove : undefined}
@@ -47,7 +47,7 @@ function Shelf({ api, browser }: { api: Api; browser?: PairedBrowser }): JSX.Ele
             : "Loading…"}
         </p>
       )}
-    </Library>
+    </RecordingList>
   );
 }
 

@@ -2,12 +2,12 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { ViewerStatus } from "../relay/viewer/viewer";
 import { Icon, type IconName } from "../ui/icon";
-import { explain } from "./explain";
+import { describeStatus } from "./explain";
 import { type Answer, DialogCard } from "./page-dialog";
-import type { Mirror } from "./use-mirror";
+import type { MirrorHandle } from "./use-mirror";
 
 export function StateBadge({ status }: { status: ViewerStatus }): JSX.Element {
-  const { label, tone, detail } = explain(status);
+  const { label, tone, detail } = describeStatus(status);
   return (
     <span class={`badge ${tone}`} role="status" title={detail}>
       {label}
@@ -15,7 +15,7 @@ export function StateBadge({ status }: { status: ViewerStatus }): JSX.Element {
   );
 }
 
-interface PlacardProps {
+interface StatusOverlayProps {
   icon: IconName;
   title: string;
   detail: string;
@@ -23,7 +23,7 @@ interface PlacardProps {
 }
 
 /** Takes the place of a picture. */
-export function Placard({ icon, title, detail, children }: PlacardProps): JSX.Element {
+export function StatusOverlay({ icon, title, detail, children }: StatusOverlayProps): JSX.Element {
   return (
     <div class="placard">
       <div>
@@ -38,24 +38,24 @@ export function Placard({ icon, title, detail, children }: PlacardProps): JSX.El
   );
 }
 
-interface StageProps {
-  mirror: Mirror;
+interface MirrorViewProps {
+  mirror: MirrorHandle;
   /** What the viewer can do when there is no picture. */
   remedy?: ComponentChildren;
   answer?: Answer;
 }
 
-export function Stage({ mirror, remedy, answer }: StageProps): JSX.Element {
-  const { state, hasPicture, dialog } = mirror.status;
-  const { icon, title, detail } = explain(mirror.status);
+export function MirrorView({ mirror, remedy, answer }: MirrorViewProps): JSX.Element {
+  const { state, hasContent: hasPicture, dialog } = mirror.status;
+  const { icon, title, detail } = describeStatus(mirror.status);
   const showsPicture = state === "live" || (hasPicture && state !== "revoked");
   return (
     <div class="stage">
       <div class="stage-mirror" ref={mirror.container} />
       {!showsPicture && (
-        <Placard icon={icon} title={title} detail={detail}>
+        <StatusOverlay icon={icon} title={title} detail={detail}>
           {remedy}
-        </Placard>
+        </StatusOverlay>
       )}
       {showsPicture && state !== "live" && (
         <div class="stage-veil">

@@ -1,7 +1,7 @@
 // The task box as a dashboard with control has it.
 import type { JSX } from "preact";
 import { REFUSALS } from "../relay/protocol/control";
-import type { Board, Readiness } from "../relay/protocol/tasks";
+import type { TaskBoard, Readiness } from "../relay/protocol/tasks";
 import type { ViewerStatus } from "../relay/viewer/viewer";
 import { TaskView } from "../tasks/task-view";
 import type { Controls } from "./use-control";
@@ -15,7 +15,7 @@ const OBSTACLES: Record<Readiness, string> = {
 };
 
 interface Props {
-  board: Board;
+  board: TaskBoard;
   status: ViewerStatus;
   send: Controls["send"];
 }

@@ -2,17 +2,17 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { forwardInput } from "../relay/control/inputs";
-import type { ControlDraft } from "../relay/protocol/control";
-import type { Mirror } from "./use-mirror";
+import type { ControlInit } from "../relay/protocol/control";
+import type { MirrorHandle } from "./use-mirror";
 
 export interface Controls {
-  send(command: ControlDraft): void;
+  send(command: ControlInit): void;
   showKeyboard(): void;
   /** Where Shift+Escape puts the focus. */
   exit: RefObject<HTMLButtonElement | null>;
 }
 
-export function useControl({ viewer, status }: Mirror): Controls {
+export function useControl({ viewer, status }: MirrorHandle): Controls {
   const exit = useRef<HTMLButtonElement>(null);
   const focus = useRef<() => void>(null);
   const isMine = status.control === "mine";
@@ -25,5 +25,5 @@ export function useControl({ viewer, status }: Mirror): Controls {
     return () => stop.abort();
   }, [isMine]);
 
-  return { exit, send: (command) => viewer.current?.control(command), showKeyboard: () => focus.current?.() };
+  return { exit, send: (command) => viewer.current?.sendCommand(command), showKeyboard: () => focus.current?.() };
 }

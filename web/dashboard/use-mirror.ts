@@ -2,18 +2,18 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { NO_AGENTS, type Supervision } from "../relay/protocol/supervision";
-import type { Board } from "../relay/protocol/tasks";
+import type { TaskBoard } from "../relay/protocol/tasks";
 import { Viewer, type ViewerStatus } from "../relay/viewer/viewer";
 import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
 
-export interface Mirror {
+export interface MirrorHandle {
   /** The element that the viewer fills. `Stage` renders it. */
   container: RefObject<HTMLDivElement | null>;
   viewer: RefObject<Viewer | null>;
   status: ViewerStatus;
   supervision: Supervision;
   /** Undefined without a `control` grant, or with a source that runs no tasks. */
-  board: Board | undefined;
+  board: TaskBoard | undefined;
   zoom: Zoom;
   setZoom(zoom: Zoom): void;
   zoomBy(factor: number): void;
@@ -24,7 +24,7 @@ const CONNECTING: ViewerStatus = {
   reason: null,
   title: "",
   url: "",
-  hasPicture: false,
+  hasContent: false,
   viewport: null,
   dialog: null,
   welcome: null,
@@ -36,13 +36,13 @@ const CONNECTING: ViewerStatus = {
 };
 
 /** Give the component `key={token}`, so that nothing of one browser is shown as another's. */
-export function useMirror(token: string): Mirror {
+export function useMirror(token: string): MirrorHandle {
   const container = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer>(null);
   const viewport = useRef(CONNECTING.viewport);
   const [status, setStatus] = useState(CONNECTING);
   const [supervision, onSupervision] = useState(NO_AGENTS);
-  const [board, onTasks] = useState<Board>();
+  const [board, onTasks] = useState<TaskBoard>();
   const [zoom, showZoom] = useState<Zoom>("fit");
 
   /** Keeps the part of the page under `about` (by default the middle) where it is. */

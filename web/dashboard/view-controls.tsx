@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Icon, type IconName } from "../ui/icon";
-import type { Mirror } from "./use-mirror";
+import type { MirrorHandle } from "./use-mirror";
 
 const ZOOM_STEP = 1.25;
 
@@ -42,7 +42,7 @@ function FullscreenButton(): JSX.Element | null {
 }
 
 /** Browsers allow sound only after a click, so a mirror starts silent. */
-function SoundButton({ mirror: { status, viewer } }: { mirror: Mirror }): JSX.Element | null {
+function SoundButton({ mirror: { status, viewer } }: { mirror: MirrorHandle }): JSX.Element | null {
   const [muted, setMuted] = useState(true);
   if (!status.playing) return null;
   const toggle = () => {
@@ -58,9 +58,9 @@ function SoundButton({ mirror: { status, viewer } }: { mirror: Mirror }): JSX.El
   );
 }
 
-export function ViewControls({ mirror }: { mirror: Mirror }): JSX.Element {
+export function ViewControls({ mirror }: { mirror: MirrorHandle }): JSX.Element {
   const { status, zoom, setZoom, zoomBy } = mirror;
-  const disabled = !status.hasPicture;
+  const disabled = !status.hasContent;
   const preset = (value: "fit" | 1, label: string, title: string) => (
     <button
       type="button"

@@ -5,7 +5,7 @@ import type { ViewerStatus } from "../relay/viewer/viewer";
 import { Icon } from "../ui/icon";
 import { AgentPanel, hasAgents } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
-import { Stage, StateBadge } from "./stage";
+import { MirrorView, StateBadge } from "./stage";
 import { TaskPanel } from "./task-panel";
 import { useControl } from "./use-control";
 import { useMirror } from "./use-mirror";
@@ -38,7 +38,7 @@ interface Props {
   remedies: Partial<Record<ViewerStatus["state"], ComponentChildren>>;
 }
 
-export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
+export function WatchScreen({ token, menu, notice, remedies }: Props): JSX.Element {
   const mirror = useMirror(token);
   const { status, supervision } = mirror;
   const board = status.state === "revoked" ? undefined : mirror.board;
@@ -87,7 +87,7 @@ export function Watch({ token, menu, notice, remedies }: Props): JSX.Element {
       {status.tabs && <TabStrip list={status.tabs} controls={controls} />}
       {notice}
       <main>
-        <Stage mirror={mirror} remedy={remedies[status.state]} answer={status.tabs ? answer : undefined} />
+        <MirrorView mirror={mirror} remedy={remedies[status.state]} answer={status.tabs ? answer : undefined} />
         {hasPanel && (
           <AgentPanel
             supervision={supervision}

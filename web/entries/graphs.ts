@@ -1,7 +1,7 @@
 // Draws the graph of a site map's page, or of the About page, from what that page already holds.
 import { SiteMap } from "../api/site-map";
 import { drawGraph, type GraphData } from "../ui/graph";
-import { graphOf } from "../ui/site-map-graph";
+import { siteMapGraph } from "../ui/site-map-graph";
 
 function partsOf(card: HTMLElement): GraphData {
   const parts = [...card.querySelectorAll<HTMLElement>("[data-part]")];
@@ -20,7 +20,7 @@ function partsOf(card: HTMLElement): GraphData {
 
 for (const card of document.querySelectorAll<HTMLElement>("#outline, #parts")) {
   const { outline, label = "", hint = "" } = card.dataset;
-  const data = outline ? graphOf(SiteMap.parse(JSON.parse(outline))) : partsOf(card);
+  const data = outline ? siteMapGraph(SiteMap.parse(JSON.parse(outline))) : partsOf(card);
   const holder = document.createElement("div");
   card.hidden = false;
   card.replaceChildren(holder);

@@ -1,6 +1,6 @@
 // Keeps /stats current from the server's event stream, and adds the globe and the charts.
 import { type Places, startGlobe } from "../site/globe";
-import { drawChart, lastDays } from "../ui/chart";
+import { drawBarChart, lastDays } from "../ui/chart";
 
 const REDIAL_MS = 5000;
 
@@ -40,7 +40,7 @@ function showHistory(): void {
   const [charts, shown] = [all("[data-chart]"), lastDays(range)];
   const figureOf = (day: string, chart: HTMLElement) => days.get(day)?.[chart.dataset.chart ?? ""] ?? 0;
   for (const chart of charts)
-    drawChart(
+    drawBarChart(
       chart,
       shown.map((day) => [day, figureOf(day, chart)]),
       format,

@@ -12,25 +12,25 @@ import {
   unpack,
 } from "../relay/protocol/frame";
 
-export const EXTENSION = ".fsbrec";
+export const FILE_EXTENSION = ".fsbrec";
 /** Recording stops by itself at either. */
-export const MAX_BYTES = 64 * 1024 * 1024;
+export const MAX_RECORDING_BYTES = 64 * 1024 * 1024;
 export const MAX_DURATION_MS = 4 * 60 * 60 * 1000;
 /** What the last page may add before the recorder stops. */
-export const MAX_FILE_BYTES = 2 * MAX_BYTES;
+export const MAX_FILE_BYTES = 2 * MAX_RECORDING_BYTES;
 const SIGNATURE = "FSBREC";
 const VERSION = 1;
 const ENTRY_HEADER_BYTES = 8;
 
-const Heading = z.object({
+const RecordingHeader = z.object({
   title: z.string(),
   url: z.string(),
   startedAt: z.number().check(z.gte(0), z.lte(8e15)),
 });
-type Heading = z.infer<typeof Heading>;
+type RecordingHeader = z.infer<typeof RecordingHeader>;
 
 /** What lists know of a recording. `parts` is how many pieces the server holds it in. */
-export const RecordingInfo = z.extend(Heading, {
+export const RecordingInfo = z.extend(RecordingHeader, {
   durationMs: z.number(),
   bytes: z.number(),
   parts: z.int(),
@@ -38,17 +38,17 @@ export const RecordingInfo = z.extend(Heading, {
 });
 export type RecordingInfo = z.infer<typeof RecordingInfo>;
 
-export interface Entry {
+export interface TimedFrame {
   /** Milliseconds from the start. */
   at: number;
   frame: Frame;
 }
 
-export interface Recording extends Heading {
-  entries: Entry[];
+export interface Recording extends RecordingHeader {
+  entries: TimedFrame[];
   durationMs: number;
   /** The file ends, or stops making sense, in the middle of an entry. */
-  isCut: boolean;
+  isTruncated: boolean;
 }
 
 export function encodeEntry(at: number, kind: Kind, part: Fragment): Bytes {
@@ -61,7 +61,7 @@ export function encodeEntry(at: number, kind: Kind, part: Fragment): Bytes {
   return bytes;
 }
 
-export function encodeStart(heading: Heading): Bytes[] {
+export function encodeStart(heading: RecordingHeader): Bytes[] {
   const encoder = new TextEncoder();
   const body = encoder.encode(JSON.stringify(heading));
   return [
@@ -76,12 +76,12 @@ export async function readRecording(file: Blob): Promise<Recording> {
     throw new Error(`This file is larger than any recording: ${MAX_FILE_BYTES >> 20} MiB.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   if (new TextDecoder().decode(bytes.subarray(0, SIGNATURE.length)) !== SIGNATURE)
-    throw new Error(`This is not a recording. Choose a ${EXTENSION} file.`);
+    throw new Error(`This is not a recording. Choose a ${FILE_EXTENSION} file.`);
   if ((bytes[SIGNATURE.length] ?? 0) > VERSION)
     throw new Error("This recording comes from a newer version of FSB.");
-  const [view, entries] = [new DataView(bytes.buffer), [] as Entry[]];
+  const [view, entries] = [new DataView(bytes.buffer), [] as TimedFrame[]];
   let [next, at] = [SIGNATURE.length + 1, 0];
-  let heading: Heading | undefined;
+  let heading: RecordingHeader | undefined;
   try {
     while (next < bytes.length) {
       const end = next + ENTRY_HEADER_BYTES + view.getUint32(next + 4);
@@ -89,7 +89,7 @@ export async function readRecording(file: Blob): Promise<Recording> {
       const frame = decodeFrame(bytes.subarray(next + ENTRY_HEADER_BYTES, end));
       at = Math.min(MAX_DURATION_MS, Math.max(at, view.getUint32(next)));
       if (heading) entries.push({ at, frame });
-      else heading = Heading.parse(parseJson(unpack(frame)));
+      else heading = RecordingHeader.parse(parseJson(unpack(frame)));
       next = end;
     }
   } catch (error) {
@@ -97,5 +97,5 @@ export async function readRecording(file: Blob): Promise<Recording> {
   }
   if (!heading || !entries.some(({ frame }) => frame.kind === Kind.Keyframe))
     throw new Error("This recording is damaged, or ends before its first picture.");
-  return { ...heading, entries, durationMs: at, isCut: next < bytes.length };
+  return { ...heading, entries, durationMs: at, isTruncated: next < bytes.length };
 }

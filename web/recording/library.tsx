@@ -3,28 +3,28 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { formatBytes, formatDuration, formatTime, relativeTime } from "../ui/format";
 import { Confirm, Failure, FileButton, Row, saveFile, useAction } from "../ui/parts";
-import { EXTENSION, type Recording, type RecordingInfo, readRecording } from "./format";
-import { Theatre } from "./player-view";
+import { FILE_EXTENSION, type Recording, type RecordingInfo, readRecording } from "./format";
+import { PlayerView } from "./player-view";
 
-export type Listed = RecordingInfo & { id: string };
+export type ListedRecording = RecordingInfo & { id: string };
 
 interface Props {
-  recordings: Listed[];
+  recordings: ListedRecording[];
   /** Shown in place of an empty list. */
   children: ComponentChildren;
-  load(recording: Listed): Promise<Blob>;
-  remove?(recording: Listed): Promise<unknown>;
+  load(recording: ListedRecording): Promise<Blob>;
+  remove?(recording: ListedRecording): Promise<unknown>;
 }
 
-export function Library({ recordings, children, load, remove }: Props): JSX.Element {
+export function RecordingList({ recordings, children, load, remove }: Props): JSX.Element {
   const { act, busy, error } = useAction();
   const [playing, setPlaying] = useState<Recording>();
   const play = (file: Blob | Promise<Blob>) => act(async () => setPlaying(await readRecording(await file)));
-  const download = (one: Listed) =>
+  const download = (one: ListedRecording) =>
     act(async () =>
       saveFile(
         await load(one),
-        `recording-${new Date(one.startedAt).toISOString().slice(0, 19).replace(/:/g, "-")}${EXTENSION}`,
+        `recording-${new Date(one.startedAt).toISOString().slice(0, 19).replace(/:/g, "-")}${FILE_EXTENSION}`,
       ),
     );
   return (
@@ -58,8 +58,8 @@ export function Library({ recordings, children, load, remove }: Props): JSX.Elem
         </ul>
       )}
       <Failure error={error} />
-      <FileButton label="Open a recording file" accept={EXTENSION} onFile={play} />
-      {playing && <Theatre recording={playing} onClose={() => setPlaying(undefined)} />}
+      <FileButton label="Open a recording file" accept={FILE_EXTENSION} onFile={play} />
+      {playing && <PlayerView recording={playing} onClose={() => setPlaying(undefined)} />}
     </>
   );
 }

@@ -9,7 +9,7 @@ import { Player, type PlayerStatus } from "./player";
 
 const SPEEDS = [0.5, 1, 2, 4, 8];
 
-export function Theatre({ recording, onClose }: { recording: Recording; onClose(): void }): JSX.Element {
+export function PlayerView({ recording, onClose }: { recording: Recording; onClose(): void }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const container = useRef<HTMLDivElement>(null);
   const player = useRef<Player>(null);
@@ -35,7 +35,7 @@ export function Theatre({ recording, onClose }: { recording: Recording; onClose(
         </div>
         <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
       </header>
-      {recording.isCut && <p class="notice warn">This file is cut short. What it holds is played.</p>}
+      {recording.isTruncated && <p class="notice warn">This file is cut short. What it holds is played.</p>}
       <div class="stage">
         <div class="stage-mirror" data-testid="replay" ref={container} />
         {isBlank && <p class="notice toast">This page was private or restricted, so it was not recorded.</p>}

@@ -10,7 +10,7 @@ import { Stage } from "../mirror/viewer/stage";
 import { Kind, parseJson, Reassembler, unpack } from "../relay/protocol/frame";
 import { SourceState } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";
-import type { Entry, Recording } from "./format";
+import type { TimedFrame, Recording } from "./format";
 
 const TICK_MS = 30;
 /** With skipping on, a wait longer than twice this is cut to it. */
@@ -132,7 +132,7 @@ export class Player {
     this.#update({ positionMs });
   }
 
-  *#take({ frame }: Entry): Iterator<unknown> {
+  *#take({ frame }: TimedFrame): Iterator<unknown> {
     if (frame.kind === Kind.State)
       return this.#update({ source: SourceState.parse(parseJson(unpack(frame))) });
     if (frame.kind === Kind.Keyframe) {
@@ -174,7 +174,7 @@ export class Player {
 }
 
 /** The body of each Asset frame, by its hash. */
-function assetsOf(entries: Entry[]): Map<string, Uint8Array> {
+function assetsOf(entries: TimedFrame[]): Map<string, Uint8Array> {
   const [assets, parts] = [new Map<string, Uint8Array>(), new Reassembler()];
   for (const { frame } of entries) {
     const body = frame.kind === Kind.Asset && attempt(() => parts.push(frame));

@@ -38,13 +38,13 @@ export class RecordingWriter implements Sink {
   open(): Feed {
     let kind: Kind = Kind.Keyframe;
     const feed: Feed = {
-      picture: 0,
+      keyframeId: 0,
       send: (batch) => {
         if (this.#feed !== feed) return;
         this.#write(kind, JSON.stringify(batch));
         kind = Kind.Delta;
       },
-      supply: async (stream, resource, content, signal) => {
+      addAsset: async (stream, resource, content, signal) => {
         const asset = await this.#assets.add(content, "");
         this.#assets.clear();
         if (!asset || signal.aborted) return;

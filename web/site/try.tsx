@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Api } from "../api/client";
-import { Placard, Stage, StateBadge } from "../dashboard/stage";
+import { StatusOverlay, MirrorView, StateBadge } from "../dashboard/stage";
 import { useMirror } from "../dashboard/use-mirror";
 import { formatCountdown, useCountdown } from "../ui/countdown";
 import { Invite } from "./invite";
@@ -44,7 +44,7 @@ function LiveMirror({ grant, deadline }: { grant: string; deadline: string }): J
         </>
       }
     >
-      <Stage mirror={mirror} />
+      <MirrorView mirror={mirror} />
     </Pane>
   );
 }
@@ -59,21 +59,21 @@ function NoMirror({ demo }: { demo: Demo }): JSX.Element {
     <Pane title="The mirror">
       <div aria-live="polite">
         {demo.phase === "starting" && (
-          <Placard icon="wait" title="Starting the demo" detail="Asking the server for a throwaway room." />
+          <StatusOverlay icon="wait" title="Starting the demo" detail="Asking the server for a throwaway room." />
         )}
         {demo.phase === "failed" && (
-          <Placard icon="offline" title="The demo could not start" detail={demo.message}>
+          <StatusOverlay icon="offline" title="The demo could not start" detail={demo.message}>
             {again("Try again")}
-          </Placard>
+          </StatusOverlay>
         )}
         {demo.phase === "ended" && (
-          <Placard
+          <StatusOverlay
             icon="clock"
             title="The demo has ended"
             detail="Its throwaway room has expired. Nothing is captured now, and no device can watch."
           >
             {again("Start a new demo")}
-          </Placard>
+          </StatusOverlay>
         )}
       </div>
     </Pane>

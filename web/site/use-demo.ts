@@ -44,7 +44,7 @@ export function useDemo(api: Api, sample: Window | undefined): Demo {
           server: api.server,
           token: trial.hashKey,
           onWatchers,
-          onLink: (status) => {
+          onLinkStatus: (status) => {
             if (status !== "open" && status !== "connecting") end();
           },
         },

@@ -34,7 +34,7 @@ interface TableProps {
   rows: string[][];
 }
 
-export function Figures({ head, rows }: TableProps): JSX.Element {
+export function DataTable({ head, rows }: TableProps): JSX.Element {
   return (
     <details class="figures">
       <summary>Show as a table</summary>

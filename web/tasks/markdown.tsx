@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { useLoaded } from "../ui/parts";
 import { errorMessage } from "../util/errors";
-import { Chart, Figures, tableOf } from "./chart";
+import { Chart, DataTable, tableOf } from "./chart";
 import { parseChart } from "./chart-spec";
 import { inWorker } from "./jobs";
 import { useDark } from "./use-dark";
@@ -78,7 +78,7 @@ function chartOf(code: string): JSX.Element {
     return (
       <div>
         <Chart spec={spec} />
-        <Figures {...tableOf(spec)} />
+        <DataTable {...tableOf(spec)} />
       </div>
     );
   } catch (error) {

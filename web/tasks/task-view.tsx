@@ -1,12 +1,12 @@
 // The task box of the popup, the side panel and the dashboard. Its host says how a task is started and stopped.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Board, MAX_TASK_CHARS, type Task } from "../relay/protocol/tasks";
+import { type TaskBoard, MAX_TASK_CHARS, type Task } from "../relay/protocol/tasks";
 import { Failure } from "../ui/parts";
 import { formatCount } from "./format-usage";
 import { EarlierTask, TaskCard } from "./task-card";
 
-interface Props extends Pick<Board, "latest" | "earlier"> {
+interface Props extends Pick<TaskBoard, "latest" | "earlier"> {
   start(task: string): void;
   /** Undefined while the browser cannot be reached. */
   stop: (() => void) | undefined;

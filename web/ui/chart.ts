@@ -11,7 +11,7 @@ export function lastDays(count: number): string[] {
 }
 
 /** Replaces all of `figure` but its caption. A table is expected to hold the same values. */
-export function drawChart(
+export function drawBarChart(
   figure: Element,
   points: [day: string, value: number][],
   format: (value: number) => string,

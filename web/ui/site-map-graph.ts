@@ -13,7 +13,7 @@ interface SiteLinks {
 }
 
 /** Builds the graph. A page that nothing links to is joined to the home page, which has the shortest path. */
-export function graphOf({ pages, navigation, pageLinks }: SiteLinks): GraphData {
+export function siteMapGraph({ pages, navigation, pageLinks }: SiteLinks): GraphData {
   const paths = Object.keys(pages).sort((a, b) => a.length - b.length);
   const inMenu = new Set(navigation.map(({ path }) => path));
   // A menu links every page to every other, which would hide the rest, so its links are left out.

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import type { LinkStatus } from "../../../web/relay/protocol/link";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { AgentCall } from "../../../web/relay/source/calls";
-import type { ControlHandler, Reporter } from "../../../web/relay/source/commands";
+import type { ControlHandler, StockReporter } from "../../../web/relay/source/commands";
 import { Publisher } from "../../../web/relay/source/publisher";
 import { until, whileSet } from "../platform/scoped";
 import { or, type Stored, stored } from "../platform/stored";
@@ -19,7 +19,7 @@ export class Connection {
   /** A call that comes while the worker is still starting waits for this. */
   readonly onCall = signal<((call: AgentCall) => void) | undefined>();
   /** So does a request for the status, which would otherwise say that no task is running. */
-  readonly onReport = signal<Reporter | undefined>();
+  readonly onReport = signal<StockReporter | undefined>();
   readonly #link = signal<LinkStatus | "idle">("idle");
   readonly link = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
   /** A copy of this profile took the room. Dialling again unasked would make the two take turns. */
@@ -52,12 +52,12 @@ export class Connection {
           },
           onControl: (sender, command) => this.onControl(sender, command),
           onCall: (call) => void until(() => this.onCall.value, call.signal).then((take) => take?.(call)),
-          onReport: async () => (await until(() => this.onReport.value, life))?.(),
+          getStockReport: async () => (await until(() => this.onReport.value, life))?.(),
           onWatchers: (watchers) => {
             this.watchers.value = watchers;
             account.refresh();
           },
-          onLink: (status) => {
+          onLinkStatus: (status) => {
             if (life.aborted) return;
             this.#link.value = status;
             if (status !== "open") this.watchers.value = [];

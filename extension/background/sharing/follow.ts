@@ -29,10 +29,10 @@ function both(first: Sink, second: Sink): Sink {
     open(onStills) {
       const feeds = [first.open(onStills), second.open()] as const;
       return {
-        picture: feeds[0].picture,
+        keyframeId: feeds[0].keyframeId,
         send: (batch) => void feeds.map((feed) => feed.send(batch)),
-        supply: async (...resource) =>
-          void (await Promise.all(feeds.map((feed) => feed.supply(...resource)))),
+        addAsset: async (...resource) =>
+          void (await Promise.all(feeds.map((feed) => feed.addAsset(...resource)))),
       };
     },
   };

@@ -2,7 +2,7 @@
 import type { Point } from "../../../web/mirror/geometry";
 import type { Spot, Target } from "../../../web/mirror/protocol/node-ref";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
-import type { Input, Key, Pointer, Refusal } from "../../../web/relay/protocol/control";
+import type { InputCommand, Key, Pointer, Refusal } from "../../../web/relay/protocol/control";
 import type { Debuggee } from "../platform/debuggee";
 import { keyEvent } from "../platform/key-events";
 import type { TabCapture } from "./tab-capture";
@@ -26,7 +26,7 @@ interface Press {
 export class InputInjector {
   readonly #tab: Debuggee;
   readonly #capture: () => TabCapture | undefined;
-  readonly #waiting: { input: Input; done(outcome: Outcome): void }[] = [];
+  readonly #waiting: { input: InputCommand; done(outcome: Outcome): void }[] = [];
   #press: Press | undefined;
 
   constructor(tab: Debuggee, capture: () => TabCapture | undefined) {
@@ -34,7 +34,7 @@ export class InputInjector {
     this.#capture = capture;
   }
 
-  perform(input: Input): Promise<Outcome> {
+  perform(input: InputCommand): Promise<Outcome> {
     // The first in the queue is under way.
     const last = this.#waiting.length > 1 ? this.#waiting.at(-1) : undefined;
     const before = last?.input.type === "pointer" ? last.input : undefined;
@@ -62,7 +62,7 @@ export class InputInjector {
     }
   }
 
-  async #perform(input: Input): Promise<Outcome> {
+  async #perform(input: InputCommand): Promise<Outcome> {
     const capture = this.#capture();
     if (!capture || this.#tab.hasDialog) {
       this.#press = undefined;
@@ -93,7 +93,7 @@ export class InputInjector {
 
   async #choose(capture: TabCapture, { stream, id, picture }: Target, index: number): Promise<Outcome> {
     // On a Mac an arrow key opens the list.
-    const step = picture === capture.feed.picture && (await capture.ask(stream, "choose", id, index, !isMac));
+    const step = picture === capture.feed.keyframeId && (await capture.ask(stream, "choose", id, index, !isMac));
     if (!step || step === "gone") return "moved";
     if (step === "done") return undefined;
     for (const action of ["down", "up"] as const)
@@ -117,7 +117,7 @@ export class InputInjector {
   /** Where a spot is now, in the tab's viewport. */
   async #locate(capture: TabCapture, spot: Spot, isPress: boolean): Promise<Point | "gone" | "covered"> {
     let point =
-      spot.picture === capture.feed.picture
+      spot.picture === capture.feed.keyframeId
         ? await capture.ask(spot.stream, "locate", spot, isPress)
         : undefined;
     for (let { stream } = spot, depth = 0; stream !== TOP_STREAM && Array.isArray(point); depth++) {

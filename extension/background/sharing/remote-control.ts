@@ -5,7 +5,7 @@ import {
   type Control,
   MAX_LISTED_TABS,
   type Refusal,
-  type Supervise,
+  type SupervisionCommand,
   type TabList,
   type TaskCommand,
 } from "../../../web/relay/protocol/control";
@@ -31,7 +31,7 @@ type Outcome = Refusal | undefined;
 export class RemoteControl {
   /** Ends by itself when the controller leaves, or the owner stops sharing or ends control. */
   readonly holder: ReadonlySignal<Watcher | undefined>;
-  onSupervise: (sender: Watcher, command: Supervise) => Promise<Outcome> = async () => "invalid";
+  onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
   readonly #claim = signal<Watcher | undefined>();
   readonly #choices: Preferences;

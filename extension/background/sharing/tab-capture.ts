@@ -115,7 +115,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     if (message.type === "resource") {
       const found = await refetch(message.url, reach);
       if (found)
-        await feed.supply(
+        await feed.addAsset(
           number,
           message.resource,
           found.content,
@@ -126,7 +126,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
       const expose = async () =>
         number === TOP_STREAM ? capture.ask(number, "exposure", message.id) : undefined;
       const picture = await photograph(tabId, expose).catch(() => undefined);
-      if (picture) await feed.supply(number, message.resource, picture, reach.signal);
+      if (picture) await feed.addAsset(number, message.resource, picture, reach.signal);
       stream.post({ type: "photographed", isTaken: picture !== undefined });
     } else if (message.type === "answer") {
       calls.get(message.call)?.(message.answer);

@@ -1,7 +1,7 @@
 // People's hold over agents: who has paused them, which tab viewers follow, and what viewers are told.
 import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
-import type { Refusal, Supervise } from "../../../web/relay/protocol/control";
+import type { Refusal, SupervisionCommand } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import {
@@ -92,7 +92,7 @@ export class Supervisor {
     });
   }
 
-  async #run(sender: Watcher, command: Supervise): Promise<Refusal | undefined> {
+  async #run(sender: Watcher, command: SupervisionCommand): Promise<Refusal | undefined> {
     const { remote, approvals } = this.#parts;
     if (command.type === "decide") {
       const { kind } = this.#questions.value.find(({ id }) => id === command.id) ?? {};

@@ -6,7 +6,7 @@ import { type StockReport, taskFrame } from "../../../web/relay/compat/tasks";
 import type { Refusal, TaskCommand } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
-import type { Board, Readiness } from "../../../web/relay/protocol/tasks";
+import type { TaskBoard, Readiness } from "../../../web/relay/protocol/tasks";
 import { ToolError } from "../../shared/errors";
 import type { App } from "../app";
 import { whileSet } from "../platform/scoped";
@@ -64,7 +64,7 @@ export class Tasks {
   }
 
   /** For the extension's own pages. */
-  async board(): Promise<Board> {
+  async board(): Promise<TaskBoard> {
     const { readiness, tasks } = await this.#read();
     return { readiness, latest: tasks[0] ? shown(tasks[0]) : null, earlier: earlierOf(tasks) };
   }
@@ -196,7 +196,7 @@ export class Tasks {
 
     if (!audience.some(({ dialect }) => dialect === "stock")) return;
     const { task, metrics } = this.#report(read);
-    if (isNews("status", true)) publisher?.tellStatus();
+    if (isNews("status", true)) publisher?.sendStockStatus();
     // An end is sent once, since it freezes a stock dashboard's preview. Late viewers find it in the status.
     if (task && isNews("stock-task", task) && (task.status === "running" || task.id === this.#awaited)) {
       this.#awaited = task.status === "running" ? task.id : undefined;

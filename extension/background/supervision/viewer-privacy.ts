@@ -3,7 +3,7 @@ import {
   MAX_QUESTION_CHARS,
   MAX_STEP_CHARS,
   type Question,
-  type SeenStep,
+  type AgentStep,
 } from "../../../web/relay/protocol/supervision";
 import { describeTab, type SharingRules } from "../../shared/tab-policy";
 import type { Pending } from "../dispatch/approvals";
@@ -31,7 +31,7 @@ const isShared = (url: string, rules: SharingRules): boolean =>
 export const concernsPrivateSite = (urls: string[], texts: string[], rules: SharingRules): boolean =>
   !urls.every((url) => isShared(url, rules)) || namesPrivateSite([...urls, ...texts], rules);
 
-export function seenStep(step: Step, { rules, lock, isPrivateTab }: Discretion): SeenStep {
+export function seenStep(step: Step, { rules, lock, isPrivateTab }: Discretion): AgentStep {
   const { id, agent, tool, state, at, tabId, reason, url, to = url, result } = step;
   const isHidden =
     (lock !== undefined && tabId !== lock) ||

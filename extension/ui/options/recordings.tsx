@@ -1,6 +1,6 @@
 // The Recordings section: plays and deletes the recordings that this browser has made or synced.
 import type { JSX } from "preact";
-import { Library } from "../../../web/recording/library";
+import { RecordingList } from "../../../web/recording/library";
 import { useLoaded } from "../../../web/ui/parts";
 import { readFile } from "../../background/features/recording/files";
 import type { Status } from "../../shared/status";
@@ -10,7 +10,7 @@ export function RecordingsSection({ status }: { status: Status }): JSX.Element {
   const { value } = useLoaded(() => worker.recorder.list(), [status.revision]);
   return (
     <section class="card stack">
-      <Library
+      <RecordingList
         recordings={value ?? []}
         load={({ id }) => worker.recorder.fetch(id).then(() => readFile(id))}
         remove={({ id }) => worker.recorder.remove(id)}
@@ -18,7 +18,7 @@ export function RecordingsSection({ status }: { status: Status }): JSX.Element {
         <p class="muted">
           {value ? "No recordings yet. Click the FSB icon and choose Record this tab." : "Loading…"}
         </p>
-      </Library>
+      </RecordingList>
     </section>
   );
 }

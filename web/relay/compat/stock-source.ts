@@ -24,7 +24,7 @@ const MISSES_BEFORE_RESYNC = 3;
 const RESYNC_GAP_MS = 5000;
 const MAX_SUBTREE_REQUESTS = 512;
 
-export interface FollowerHost {
+export interface StockSourceHost {
   /** The viewer's own number in the room. */
   peer: number;
   mirror(): Mirror;
@@ -56,8 +56,8 @@ interface Payload extends Identity, Overlay {
   error?: string;
 }
 
-export class StockFollower {
-  readonly #host: FollowerHost;
+export class StockSource {
+  readonly #host: StockSourceHost;
   readonly #signal: AbortSignal;
   #reader: StockReader | undefined;
   #snapshot: Identity & { at: number; truncated?: boolean } = { at: 0 };
@@ -74,7 +74,7 @@ export class StockFollower {
   #pollMs = POLL_MS;
   #restarts: ReturnType<typeof setTimeout>[] = [];
 
-  constructor(host: FollowerHost, signal: AbortSignal) {
+  constructor(host: StockSourceHost, signal: AbortSignal) {
     this.#host = host;
     this.#signal = signal;
     const poll = setInterval(() => this.#poll(), POLL_MS);
@@ -181,7 +181,7 @@ export class StockFollower {
   }
 
   #onStatus(type: string, payload: Payload): void {
-    for (const reply of this.#host.tasks.take(type, payload)) this.#host.onReply(reply);
+    for (const reply of this.#host.tasks.receive(type, payload)) this.#host.onReply(reply);
     if (type === "ext:snapshot" || type === "ext:remote-control-state") this.#family = "fsb";
     if (type === "ext:request-snapshot") this.#start("sw-watchdog");
     else if (type === "ext:page-ready") {

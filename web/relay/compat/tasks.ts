@@ -1,7 +1,7 @@
 // Tasks in stock FSB's messages: ours as a stock dashboard reads them, and a stock source's as ours.
 import * as z from "zod/mini";
 import { REFUSALS, type Refusal, type Reply } from "../protocol/control";
-import { MAX_STEP_CHARS, MAX_STEPS, time } from "../protocol/supervision";
+import { MAX_STEP_CHARS, MAX_STEPS, EpochMs } from "../protocol/supervision";
 import {
   BLANK_TASK,
   MAX_EARLIER_TASKS,
@@ -111,7 +111,7 @@ const words = (most: number) =>
     z.catch(z.string(), ""),
     z.transform((text) => text.slice(0, most)),
   );
-const amount = z.catch(z.optional(time), undefined);
+const amount = z.catch(z.optional(EpochMs), undefined);
 
 const Heard = z.object({
   taskRunId: words(MAX_STEP_CHARS),
@@ -136,7 +136,7 @@ export class StockTasks {
   #tasks: Task[] = [];
 
   /** What a native source would have sent in this message's place. */
-  take(type: string, payload: unknown): Reply[] {
+  receive(type: string, payload: unknown): Reply[] {
     const heard = /^ext:(snapshot|task-(progress|complete))$/.test(type) && Heard.safeParse(payload).data;
     if (!heard) return [];
     if (heard.errorCode.endsWith("already_running")) return [{ type: "refused", reason: "task-running" }];

@@ -11,7 +11,7 @@ export interface Aim {
 
 export function targetOf(viewer: Viewer, element: Element): Target | undefined {
   const node = viewer.mirror?.refOf(element);
-  return node && { ...node, picture: viewer.picture };
+  return node && { ...node, picture: viewer.keyframeId };
 }
 
 export function aimAt(viewer: Viewer, at: { clientX: number; clientY: number }): [Aim, Element | undefined] {

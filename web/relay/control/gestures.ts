@@ -48,7 +48,7 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
   function send(action: Pointer["action"], aim: Aim, event: MouseEvent, more: Partial<Pointer> = {}): void {
     const button = BUTTONS[press?.event.button ?? 0];
     const state = { button, clicks: Math.max(1, clicks.count), modifiers: modifiersOf(event) };
-    viewer.control({ type: "pointer", action, ...aim, ...state, ...more });
+    viewer.sendCommand({ type: "pointer", action, ...aim, ...state, ...more });
   }
   /** What is under a drag moves with it, so a drag is aimed from where it began. */
   const dragged = (event: PointerEvent): Aim => ({ ...aimAt(viewer, event)[0], spot: undefined });

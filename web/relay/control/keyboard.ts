@@ -38,12 +38,12 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
 
   function type(text: string): void {
     const pieces = text.slice(0, MAX_PASTE_CHARS).match(new RegExp(`[^]{1,${MAX_TEXT_CHARS / 2}}`, "gu"));
-    for (const piece of pieces ?? []) viewer.control({ type: "text", text: piece });
+    for (const piece of pieces ?? []) viewer.sendCommand({ type: "text", text: piece });
   }
   function release(code: string, modifiers = 0): void {
     const key = pressed.get(code);
     if (key && pressed.delete(code))
-      viewer.control({ type: "key", action: "up", key, code, modifiers, apple });
+      viewer.sendCommand({ type: "key", action: "up", key, code, modifiers, apple });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -60,7 +60,7 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
       field.select();
     } else event.preventDefault();
     if (shiftKey && key === "Escape") onLeave();
-    else if (direction) viewer.control({ type: "history", direction });
+    else if (direction) viewer.sendCommand({ type: "history", direction });
     // With AltGr, or Option on a Mac, the modifiers only chose the character.
     else if (
       [...key].length === 1 &&
@@ -69,7 +69,7 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
       type(key);
     else {
       pressed.set(code, key);
-      viewer.control({ type: "key", action: "down", key, code, modifiers: modifiersOf(event), apple });
+      viewer.sendCommand({ type: "key", action: "down", key, code, modifiers: modifiersOf(event), apple });
     }
   }
 
@@ -78,7 +78,7 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     event.preventDefault();
     const key = EDITING_KEYS[event.inputType];
     if (key)
-      for (const action of ["down", "up"] as const) viewer.control({ type: "key", action, key, code: key });
+      for (const action of ["down", "up"] as const) viewer.sendCommand({ type: "key", action, key, code: key });
     else if (event.inputType === "insertText") type(event.data ?? "");
   }
 
@@ -97,11 +97,11 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     type(event.clipboardData?.getData("text/plain") ?? "");
   });
   on("compositionupdate", ({ data }) =>
-    viewer.control({ type: "compose", text: data.slice(0, MAX_TEXT_CHARS) }),
+    viewer.sendCommand({ type: "compose", text: data.slice(0, MAX_TEXT_CHARS) }),
   );
   on("compositionend", ({ data }) => {
     if (data) type(data);
-    else viewer.control({ type: "compose", text: "" });
+    else viewer.sendCommand({ type: "compose", text: "" });
     field.value = FILLER;
   });
   on("blur", () => {

@@ -44,7 +44,7 @@ export function openPicker(viewer: Viewer, select: HTMLSelectElement, onClose: (
   viewer.stage.page.append(picker);
   picker.onblur = () => queueMicrotask(() => picker.remove());
   picker.onchange = () => {
-    viewer.control({ type: "choose", select: target, index: picker.selectedIndex });
+    viewer.sendCommand({ type: "choose", select: target, index: picker.selectedIndex });
     picker.blur();
     onClose();
   };

@@ -49,14 +49,14 @@ const INPUT = [
   command("compose", { text: text(MAX_TEXT_CHARS) }),
   command("choose", { select: Target, index: z.int().check(z.gte(0)) }),
 ] as const;
-export type Input = z.infer<(typeof INPUT)[number]>;
+export type InputCommand = z.infer<(typeof INPUT)[number]>;
 
 /** What goes to the agents that work in the browser. */
 const SUPERVISE = [
   command("pause-agents", { paused: z.boolean() }),
   command("decide", { id: text(MAX_STEP_CHARS), answer: z.union([z.boolean(), text(MAX_TEXT_CHARS)]) }),
 ] as const;
-export type Supervise = z.infer<(typeof SUPERVISE)[number]>;
+export type SupervisionCommand = z.infer<(typeof SUPERVISE)[number]>;
 
 /** What goes to the autopilot. */
 const TASK = [command("start-task", { task: text(MAX_TASK_CHARS) }), command("stop-task", {})] as const;
@@ -77,7 +77,7 @@ export const Control = z.discriminatedUnion("type", [
 ]);
 export type Control = z.infer<typeof Control>;
 /** As a sender writes it, without the defaults. */
-export type ControlDraft = z.input<typeof Control>;
+export type ControlInit = z.input<typeof Control>;
 
 export const REFUSALS = {
   busy: "Someone else is in control.",

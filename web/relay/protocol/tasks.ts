@@ -1,6 +1,6 @@
 // The autopilot's tasks, as people are shown them.
 import * as z from "zod/mini";
-import { line, MAX_STEPS, time } from "./supervision";
+import { ShortText, MAX_STEPS, EpochMs } from "./supervision";
 
 export const MAX_TASK_CHARS = 10_000;
 /** With the other bounds, this keeps a task within one frame. */
@@ -10,7 +10,7 @@ export const MAX_EARLIER_TASKS = 20;
 const count = z.number().check(z.gte(0));
 
 export const Task = z.object({
-  id: line,
+  id: ShortText,
   /** The owner does not share it, so all its texts are empty. */
   isHidden: z.boolean(),
   text: z.string().check(z.maxLength(MAX_TASK_CHARS)),
@@ -18,16 +18,16 @@ export const Task = z.object({
   status: z.enum(["running", "completed", "partial", "failed", "stopped", "interrupted"]),
   /** `waiting` is for a person, and `retrying` for the provider. */
   phase: z.enum(["thinking", "acting", "waiting", "retrying"]),
-  startedAt: time,
-  endedAt: z.nullable(time),
+  startedAt: EpochMs,
+  endedAt: z.nullable(EpochMs),
   /** The last of `stepCount`, oldest first. Only the latest task has them. */
   steps: z
-    .array(z.object({ name: line, state: z.enum(["running", "done", "failed"]) }))
+    .array(z.object({ name: ShortText, state: z.enum(["running", "done", "failed"]) }))
     .check(z.maxLength(MAX_STEPS)),
   stepCount: count,
   /** Markdown. */
   result: z.string().check(z.maxLength(MAX_RESULT_CHARS)),
-  model: line,
+  model: ShortText,
   /** Each is null when it is not known. */
   tokens: z.nullable(count),
   costUsd: z.nullable(count),
@@ -51,7 +51,7 @@ export const EarlierTasks = z.object({
   earlier: z.array(Task).check(z.maxLength(MAX_EARLIER_TASKS)),
 });
 
-export interface Board {
+export interface TaskBoard {
   readiness: Readiness;
   latest: Task | null;
   earlier: Task[];

@@ -14,7 +14,7 @@ export interface AgentCall {
   signal: AbortSignal;
 }
 
-export class Calls {
+export class AgentCalls {
   readonly #link: RelayLink;
   readonly #handler: ((call: AgentCall) => void) | undefined;
   readonly #seats = new Map<number, { agent: Watcher; life: AbortController }>();

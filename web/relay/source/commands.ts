@@ -11,16 +11,16 @@ import type { Message, SourceState, Watcher } from "../protocol/messages";
 
 export type ControlHandler = (sender: Watcher, command: Control) => Promise<Refusal | undefined>;
 
-export type Reporter = () => Promise<StockReport | undefined>;
+export type StockReporter = () => Promise<StockReport | undefined>;
 
-export class Commands {
+export class CommandReceiver {
   readonly #link: RelayLink;
   readonly #handler: ControlHandler | undefined;
-  readonly #report: Reporter | undefined;
+  readonly #report: StockReporter | undefined;
   #state: SourceState | undefined;
   #isHeldByStock = false;
 
-  constructor(link: RelayLink, handler: ControlHandler | undefined, report: Reporter | undefined) {
+  constructor(link: RelayLink, handler: ControlHandler | undefined, report: StockReporter | undefined) {
     this.#link = link;
     this.#report = report;
     this.#handler = handler;

@@ -9,8 +9,8 @@ import { concat, type Frame, fragments, Kind, parseJson, unpack } from "../proto
 import { type LinkStatus, RelayLink } from "../protocol/link";
 import { type Dialect, type Notice, Request, type SourceState, type Watcher } from "../protocol/messages";
 import { AssetStore } from "./assets";
-import { type AgentCall, Calls } from "./calls";
-import { Commands, type ControlHandler, type Reporter } from "./commands";
+import { type AgentCall, AgentCalls } from "./calls";
+import { CommandReceiver, type ControlHandler, type StockReporter } from "./commands";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
 const MAX_BACKLOG_BYTES = 24 * 1024 * 1024;
@@ -29,11 +29,11 @@ export interface PublisherOptions {
   /** Nobody watches any more, or the link is down: stop capturing. */
   onStop(): void;
   onWatchers(watchers: Watcher[]): void;
-  onLink(status: LinkStatus): void;
+  onLinkStatus(status: LinkStatus): void;
   /** Hears only from watchers with the `control` scope. */
   onControl?: ControlHandler;
   /** Gives what stock viewers are told of tasks with each status. */
-  onReport?: Reporter;
+  getStockReport?: StockReporter;
   /** Hears only from peers with the `agent` scope. */
   onCall?(call: AgentCall): void;
 }
@@ -41,10 +41,10 @@ export interface PublisherOptions {
 /** One capture's way into the stream. It goes dead when the next one opens. */
 export interface Feed {
   /** The sequence of its keyframe. */
-  readonly picture: number;
+  readonly keyframeId: number;
   send(batch: Batch): void;
   /** Binds a resource to its content, unless `signal` has aborted by the time that is hashed. */
-  supply(stream: number, resource: number, content: Blob, signal: AbortSignal, url?: string): Promise<void>;
+  addAsset(stream: number, resource: number, content: Blob, signal: AbortSignal, url?: string): Promise<void>;
 }
 
 /** Where a capture goes. */
@@ -61,8 +61,8 @@ export class Publisher implements Sink {
   #wanted: { peer: number; hash: string }[] = [];
   #watchers: Watcher[] = [];
   #state: SourceState | undefined;
-  readonly #commands: Commands;
-  readonly #calls: Calls;
+  readonly #commands: CommandReceiver;
+  readonly #calls: AgentCalls;
   #feed: Feed | undefined;
   /** Kept only while a stock viewer watches. */
   #stock: { writer: StockWriter; stop: AbortController } | undefined;
@@ -85,13 +85,13 @@ export class Publisher implements Sink {
             this.#calls.seat([]);
             this.#setWatchers([]);
           }
-          options.onLink(status);
+          options.onLinkStatus(status);
         },
       },
       signal,
     );
-    this.#commands = new Commands(this.link, options.onControl, options.onReport);
-    this.#calls = new Calls(this.link, options.onCall, signal);
+    this.#commands = new CommandReceiver(this.link, options.onControl, options.getStockReport);
+    this.#calls = new AgentCalls(this.link, options.onCall, signal);
   }
 
   /** Remembered and resent after a reconnect. Any status but live and loading also blanks the mirror. */
@@ -104,14 +104,14 @@ export class Publisher implements Sink {
   }
 
   /** Sends stock viewers the status unasked. */
-  tellStatus(): void {
+  sendStockStatus(): void {
     this.#commands.tellStatus().catch(console.warn);
   }
 
   open(onStills?: (node: NodeRef) => void): Feed {
     let kind: Kind = Kind.Keyframe;
     const feed: Feed = {
-      picture: (this.#sequence + 1) >>> 0,
+      keyframeId: (this.#sequence + 1) >>> 0,
       send: (batch) => {
         if (this.#feed !== feed) return;
         this.#stock?.writer.take(batch);
@@ -122,7 +122,7 @@ export class Publisher implements Sink {
         }
         if (this.link.backlog > MAX_BACKLOG_BYTES) void this.#restartWhenDrained();
       },
-      supply: async (stream, resource, content, signal, url) => {
+      addAsset: async (stream, resource, content, signal, url) => {
         const asset = await this.#assets.add(content, `${stream} ${resource}`, url);
         if (!asset || signal.aborted) return;
         feed.send([stream, [Op.Asset, resource, asset.hash, asset.type]]);

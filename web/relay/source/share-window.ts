@@ -10,7 +10,7 @@ export interface ShareOptions {
   server: string;
   token: string;
   onWatchers?(watchers: Watcher[]): void;
-  onLink?(status: LinkStatus): void;
+  onLinkStatus?(status: LinkStatus): void;
 }
 
 /** Captures `target` whenever someone watches, until `signal` aborts. */
@@ -31,7 +31,7 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
         send: feed.send,
         async supply(resource, content, url) {
           const blob = typeof content === "string" ? await fetchWithCors(content, until) : content;
-          if (blob) await feed.supply(TOP_STREAM, resource, blob, until, url);
+          if (blob) await feed.addAsset(TOP_STREAM, resource, blob, until, url);
         },
       },
       until,
@@ -46,7 +46,7 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
       onStart: start,
       onStop: () => capture.abort(),
       onWatchers: (watchers) => options.onWatchers?.(watchers),
-      onLink: (status) => options.onLink?.(status),
+      onLinkStatus: (status) => options.onLinkStatus?.(status),
     },
     signal,
   );

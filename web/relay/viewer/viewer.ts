@@ -7,14 +7,14 @@ import { Mirror } from "../../mirror/viewer/mirror";
 import { Policy } from "../../mirror/viewer/policy";
 import { Stage } from "../../mirror/viewer/stage";
 import { openEnvelope } from "../compat/envelope";
-import { StockFollower } from "../compat/stock-source";
+import { StockSource } from "../compat/stock-source";
 import { StockTasks } from "../compat/tasks";
-import { Control, type ControlDraft, Reply, type TabList } from "../protocol/control";
+import { Control, type ControlInit, Reply, type TabList } from "../protocol/control";
 import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
 import { type LinkStatus, RelayLink } from "../protocol/link";
 import { type Dialect, type Notice, type Request, SourceState, type Welcome } from "../protocol/messages";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
-import type { Board } from "../protocol/tasks";
+import type { TaskBoard } from "../protocol/tasks";
 
 /** A broken stream is asked to start over no more often than this. */
 const RESYNC_GAP_MS = 2000;
@@ -29,7 +29,7 @@ export interface ViewerStatus {
   title: string;
   url: string;
   /** Something is drawn, though it may be out of date. */
-  hasPicture: boolean;
+  hasContent: boolean;
   viewport: { width: number; height: number } | null;
   dialog: PageDialog | null;
   welcome: Welcome | null;
@@ -51,7 +51,7 @@ export interface ViewerOptions {
   onChange(status: ViewerStatus): void;
   onSupervision?(supervision: Supervision): void;
   /** Called only with a `control` grant and a source that runs tasks. */
-  onTasks?(board: Board): void;
+  onTasks?(board: TaskBoard): void;
 }
 
 export class Viewer {
@@ -77,11 +77,11 @@ export class Viewer {
   #resync: ReturnType<typeof setTimeout> | undefined;
   #clock = { offset: 0, checkedAt: 0 };
   #picture = 0;
-  #stock: { follower: StockFollower; stop: AbortController } | undefined;
+  #stock: { follower: StockSource; stop: AbortController } | undefined;
   #tabs: TabList | null = null;
   #refusal: ViewerStatus["refusal"] = null;
   #supervision = NO_AGENTS;
-  #board: Board = { readiness: "ready", latest: null, earlier: [] };
+  #board: TaskBoard = { readiness: "ready", latest: null, earlier: [] };
   readonly #stockTasks = new StockTasks();
   #reported = "";
 
@@ -121,11 +121,11 @@ export class Viewer {
   }
 
   /** Names the keyframe that the mirror's ids belong to. */
-  get picture(): number {
+  get keyframeId(): number {
     return this.#picture;
   }
 
-  control(command: ControlDraft): void {
+  sendCommand(command: ControlInit): void {
     if (this.#stock) this.#stock.follower.control(Control.parse(command));
     else this.link.send(Kind.Control, command);
   }
@@ -192,7 +192,7 @@ export class Viewer {
         this.#report();
       },
     };
-    this.#stock = { follower: new StockFollower(host, AbortSignal.any([this.#signal, stop.signal])), stop };
+    this.#stock = { follower: new StockSource(host, AbortSignal.any([this.#signal, stop.signal])), stop };
   }
 
   #onStock(frame: unknown, size: number): void {
@@ -341,7 +341,7 @@ export class Viewer {
       ...this.#condition(hasPicture),
       title: this.#source?.title.slice(0, MAX_LABEL_CHARS) ?? "",
       url: this.#source?.url.slice(0, MAX_LABEL_CHARS) ?? "",
-      hasPicture,
+      hasContent: hasPicture,
       viewport: viewport ? { width: viewport.width, height: viewport.height } : null,
       dialog: this.#dialog,
       welcome: this.#welcome,

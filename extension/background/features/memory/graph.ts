@@ -1,7 +1,7 @@
 // A site's memories and its map's pages, as a graph.
 import type { SiteMap } from "../../../../web/api/site-map";
 import type { GraphData } from "../../../../web/ui/graph";
-import { graphOf } from "../../../../web/ui/site-map-graph";
+import { siteMapGraph } from "../../../../web/ui/site-map-graph";
 import { type Entry, TYPE_NAMES, TYPES, titleOf } from "./record";
 import { clip } from "./tokenize";
 
@@ -27,7 +27,7 @@ export function siteGraph(site: string, entries: Entry[], map: SiteMap | undefin
     }
   }
   if (!map) return graph;
-  const { nodes, links } = graphOf(map);
+  const { nodes, links } = siteMapGraph(map);
   graph.nodes.push(...nodes.map((node) => ({ ...node, faint: true })));
   graph.links.push(["site", nodes[0]?.id ?? ""], ...links);
   return graph;

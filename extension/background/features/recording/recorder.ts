@@ -2,7 +2,7 @@
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { PART_BYTES, SyncApi } from "../../../../web/api/sync";
-import { encodeStart, MAX_BYTES, MAX_DURATION_MS, RecordingInfo } from "../../../../web/recording/format";
+import { encodeStart, MAX_RECORDING_BYTES, MAX_DURATION_MS, RecordingInfo } from "../../../../web/recording/format";
 import { RecordingWriter } from "../../../../web/recording/writer";
 import type { Bytes } from "../../../../web/relay/protocol/frame";
 import { filled, hideFilledInUrl } from "../../../shared/redact";
@@ -178,7 +178,7 @@ export class Recorder {
       });
     });
     const { bytes = 0, startedAt = Date.now() } = this.#current.value ?? {};
-    if (this.running.value && (bytes > MAX_BYTES || Date.now() - startedAt > MAX_DURATION_MS))
+    if (this.running.value && (bytes > MAX_RECORDING_BYTES || Date.now() - startedAt > MAX_DURATION_MS))
       await this.stop();
   }
 }

@@ -4,7 +4,7 @@
 // from that. When both sides changed, the server's value wins and ours is handed over as a conflict.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
-import type { Change, Outcome, Pulled } from "../../../../web/api/sync";
+import type { SyncChange, PushOutcome, PullResponse } from "../../../../web/api/sync";
 import { canonicalJson } from "../../../shared/canonical-json";
 
 const BATCH = { changes: 200, chars: 250_000 };
@@ -17,8 +17,8 @@ export interface Shelf {
 }
 
 export interface Remote {
-  pull(cursor: number): Promise<Pulled>;
-  push(changes: Change[]): Promise<Outcome[]>;
+  pull(cursor: number): Promise<PullResponse>;
+  push(changes: SyncChange[]): Promise<PushOutcome[]>;
 }
 
 export interface Ledger {
@@ -75,7 +75,7 @@ async function push({ shelf, remote, ledger, save }: Replica): Promise<boolean> 
     return hashOf(value) === (known?.hash ?? ABSENT) ? [] : { id, base: known?.version ?? 0, value };
   });
   // Deletions go first and apart, as they may be what makes room.
-  const batches: Change[][] = [];
+  const batches: SyncChange[][] = [];
   for (const group of [
     changes.filter(({ value }) => value === null),
     changes.filter(({ value }) => value !== null),

@@ -2,7 +2,7 @@
 import { computed, effect, type ReadonlySignal } from "@preact/signals-core";
 import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
-import { type Change, SYNC_KINDS, SyncApi, type SyncKind } from "../../../../web/api/sync";
+import { type SyncChange, SYNC_KINDS, SyncApi, type SyncKind } from "../../../../web/api/sync";
 import { errorMessage } from "../../../../web/util/errors";
 import { repeat } from "../../platform/alarms";
 import { Collection, notifyUi } from "../../platform/collection";
@@ -24,7 +24,7 @@ export interface Source {
   /** Changes whenever the shelf does. */
   changes: ReadonlySignal<unknown>;
   /** Runs before a change is sent, and may add to it. */
-  prepare?(change: Change, api: SyncApi): Promise<Change>;
+  prepare?(change: SyncChange, api: SyncApi): Promise<SyncChange>;
 }
 
 export class Sync {
@@ -146,8 +146,8 @@ export class Sync {
     if (!this.#enabled.value[api.api.server]?.includes(kind)) return;
     const name = `${kind} ${api.api.server}`;
     const ledger = (await get<Ledger>(name, this.#ledgers)) ?? emptyLedger();
-    const push = async (changes: Change[]) => {
-      const prepared: Change[] = [];
+    const push = async (changes: SyncChange[]) => {
+      const prepared: SyncChange[] = [];
       for (const change of changes) prepared.push((await prepare?.(change, api)) ?? change);
       return api.push(kind, prepared);
     };

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SiteMap } from "../../../../web/api/site-map";
 import { drawGraph } from "../../../../web/ui/graph";
 import { Failure, useAction } from "../../../../web/ui/parts";
-import { graphOf } from "../../../../web/ui/site-map-graph";
+import { siteMapGraph } from "../../../../web/ui/site-map-graph";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
@@ -58,7 +58,7 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
       label: "Pages and the links between them",
       hint: "Grey pages were linked to, but not visited.",
     };
-    if (graph.current) drawGraph(graph.current, graphOf(map), labels);
+    if (graph.current) drawGraph(graph.current, siteMapGraph(map), labels);
   }, [excluded]);
 
   const renderField = (name: string, label: string, value: string, isMultiline = false) => {

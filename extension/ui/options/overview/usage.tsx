@@ -1,7 +1,7 @@
 // Shows the tokens and cost of model calls by day and model, as charts and a table.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Chart, Figures } from "../../../../web/tasks/chart";
+import { Chart, DataTable } from "../../../../web/tasks/chart";
 import type { ChartSpec } from "../../../../web/tasks/chart-spec";
 import { formatCost, formatCount } from "../../../../web/tasks/format-usage";
 import { Failure, useLoaded } from "../../../../web/ui/parts";
@@ -108,7 +108,7 @@ export function UsageCard({ revision }: { revision: number }): JSX.Element {
               <a href="#settings">Settings</a>.
             </p>
           )}
-          <Figures
+          <DataTable
             head={["Day", "Model", "Requests", "Tokens in", "Tokens out", "Cost"]}
             rows={rows
               .toReversed()
