@@ -1,7 +1,7 @@
 // What the popup and the options page ask of the worker, and what it tells them.
 import * as z from "zod/mini";
 import type { Grant, Pairing, ShareLink } from "../../web/api/client";
-import type { LinkStatus } from "../../web/relay/protocol/link";
+import type { LinkStatus } from "../../web/relay/link";
 import { Scope, type SourceState, type Watcher } from "../../web/relay/protocol/messages";
 import type { Pause } from "../../web/relay/protocol/supervision";
 import type { Caller } from "../background/dispatch/tool";

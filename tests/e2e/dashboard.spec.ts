@@ -1,7 +1,7 @@
 // The dashboard: pairing, remembered browsers, what it says about the mirror, and zoom.
 import type { Page } from "@playwright/test";
 import { Api } from "../../web/api/client";
-import { STORAGE_KEY } from "../../web/dashboard/browsers";
+import { STORAGE_KEY } from "../../web/dashboard/paired-browsers";
 import { enterCode, expect, expectState, mirror, type Server, test } from "./harness";
 
 const NOTES = "<title>Notes &lt;b&gt;</title><h1>Hello</h1>";

@@ -1,7 +1,7 @@
 // The dashboard's memory of paired browsers, over good, damaged and blocked storage.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BrowserStore, type PairedBrowser } from "../../web/dashboard/browsers";
+import { BrowserStore, type PairedBrowser } from "../../web/dashboard/paired-browsers";
 
 const browser = (id: string, token = `grant-${id}`): PairedBrowser => ({
   id,

@@ -2,10 +2,9 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { formatTime } from "../ui/format";
-import { Icon } from "../ui/icon";
+import { Icon, IconButton } from "../ui/icon";
 import { errorMessage } from "../util/errors";
-import type { PairedBrowser } from "./browsers";
-import { IconButton } from "./view-controls";
+import type { PairedBrowser } from "./paired-browsers";
 
 export interface BrowserActions {
   select(browser: PairedBrowser): void;

@@ -3,9 +3,8 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { MAX_URL_CHARS, REFUSALS, type Refusal, type TabList } from "../relay/protocol/control";
 import type { ViewerStatus } from "../relay/viewer/viewer";
-import { Icon } from "../ui/icon";
+import { Icon, IconButton } from "../ui/icon";
 import type { Controls } from "./use-control";
-import { IconButton } from "./view-controls";
 
 const REFUSAL_SHOWN_MS = 6000;
 

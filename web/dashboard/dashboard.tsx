@@ -3,12 +3,12 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Api } from "../api/client";
 import { type BrowserActions, BrowserMenu } from "./browser-menu";
-import type { BrowserStore, PairedBrowser } from "./browsers";
-import { pairingToken } from "./fragment";
+import { pairingToken } from "./link-tokens";
 import { PairForm } from "./pair-form";
 import { PairScreen } from "./pair-screen";
+import type { BrowserStore, PairedBrowser } from "./paired-browsers";
 import { RecordingsButton } from "./recordings";
-import { WatchScreen } from "./watch";
+import { WatchScreen } from "./watch-screen";
 
 interface Adding {
   link?: string;

@@ -1,11 +1,11 @@
 // The mirror alone. While it is live and untouched, nothing of ours is drawn over it.
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { BrowserStore } from "./browsers";
-import { grantToken } from "./fragment";
-import { StatusOverlay, MirrorView, StateBadge } from "./stage";
-import { useMirror } from "./use-mirror";
-import { ViewControls } from "./view-controls";
+import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
+import { useMirror } from "../ui/mirror/use-mirror";
+import { ViewControls } from "../ui/mirror/view-controls";
+import { grantToken } from "./link-tokens";
+import type { BrowserStore } from "./paired-browsers";
 
 const CONTROLS_LINGER_MS = 2500;
 

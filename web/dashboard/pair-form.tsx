@@ -1,7 +1,7 @@
 // The field that turns a pairing code, or a pairing link, into a grant.
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { pairingToken } from "./fragment";
+import { pairingToken } from "./link-tokens";
 import { type PairFailure, pairFailure } from "./pair-failure";
 
 /** Leaves room for a whole pairing link to be pasted. */

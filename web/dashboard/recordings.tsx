@@ -4,10 +4,11 @@ import { useState } from "preact/hooks";
 import { type Api, ApiError } from "../api/client";
 import { SyncApi } from "../api/sync";
 import { RecordingInfo } from "../recording/format";
-import { RecordingList, type ListedRecording } from "../recording/library";
-import { Failure, useLoaded } from "../ui/parts";
-import type { PairedBrowser } from "./browsers";
-import { IconButton } from "./view-controls";
+import { type ListedRecording, RecordingList } from "../recording/recording-list";
+import { Failure } from "../ui/components";
+import { IconButton } from "../ui/icon";
+import { useLoaded } from "../ui/use-async";
+import type { PairedBrowser } from "./paired-browsers";
 
 const NOT_SHARED =
   "To list them here, open Sync in the extension’s settings, turn on Recordings, and let this device read synced data.";
@@ -32,7 +33,8 @@ function Shelf({ api, browser }: { api: Api; browser?: PairedBrowser }): JSX.Ele
   const sync = new SyncApi(api, browser?.token ?? "");
   const [deletions, setDeletions] = useState(0);
   const { value, error } = useLoaded(async () => (browser ? list(sync) : []), [deletions]);
-  const remove = ({ id }: ListedRecording) => sync.deleteRecording(id).then(() => setDeletions(deletions + 1));
+  const remove = ({ id }: ListedRecording) =>
+    sync.deleteRecording(id).then(() => setDeletions(deletions + 1));
   return (
     <RecordingList
       recordings={value ?? []}

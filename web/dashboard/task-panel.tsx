@@ -1,7 +1,7 @@
 // The task box as a dashboard with control has it.
 import type { JSX } from "preact";
 import { REFUSALS } from "../relay/protocol/control";
-import type { TaskBoard, Readiness } from "../relay/protocol/tasks";
+import type { Readiness, TaskBoard } from "../relay/protocol/tasks";
 import type { ViewerStatus } from "../relay/viewer/viewer";
 import { TaskView } from "../tasks/task-view";
 import type { Controls } from "./use-control";

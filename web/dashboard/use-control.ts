@@ -1,9 +1,9 @@
 // Ties the viewer's input to the shared tab for as long as it holds control.
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { forwardInput } from "../relay/control/inputs";
+import { forwardInput } from "../relay/input/forward-input";
 import type { ControlInit } from "../relay/protocol/control";
-import type { MirrorHandle } from "./use-mirror";
+import type { MirrorHandle } from "../ui/mirror/use-mirror";
 
 export interface Controls {
   send(command: ControlInit): void;
@@ -25,5 +25,9 @@ export function useControl({ viewer, status }: MirrorHandle): Controls {
     return () => stop.abort();
   }, [isMine]);
 
-  return { exit, send: (command) => viewer.current?.sendCommand(command), showKeyboard: () => focus.current?.() };
+  return {
+    exit,
+    send: (command) => viewer.current?.sendCommand(command),
+    showKeyboard: () => focus.current?.(),
+  };
 }

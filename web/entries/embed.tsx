@@ -1,6 +1,7 @@
 // Starts /embed.
-import { BrowserStore } from "../dashboard/browsers";
+
 import { Embed } from "../dashboard/embed";
+import { BrowserStore } from "../dashboard/paired-browsers";
 import { mount } from "../ui/mount";
 
 mount(<Embed store={new BrowserStore()} />);

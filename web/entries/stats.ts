@@ -1,6 +1,6 @@
 // Keeps /stats current from the server's event stream, and adds the globe and the charts.
 import { type Places, startGlobe } from "../site/globe";
-import { drawBarChart, lastDays } from "../ui/chart";
+import { drawBarChart, lastDays } from "../ui/bar-chart";
 
 const REDIAL_MS = 5000;
 

@@ -1,9 +1,9 @@
 // A recording on screen, with its scrub bar, speed and skipping.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { DialogCard } from "../dashboard/page-dialog";
-import { IconButton } from "../dashboard/view-controls";
 import { formatDuration } from "../ui/format";
+import { IconButton } from "../ui/icon";
+import { DialogCard } from "../ui/mirror/page-dialog";
 import type { Recording } from "./format";
 import { Player, type PlayerStatus } from "./player";
 

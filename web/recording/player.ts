@@ -10,7 +10,7 @@ import { Stage } from "../mirror/viewer/stage";
 import { Kind, parseJson, Reassembler, unpack } from "../relay/protocol/frame";
 import { SourceState } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";
-import type { TimedFrame, Recording } from "./format";
+import type { Recording, TimedFrame } from "./format";
 
 const TICK_MS = 30;
 /** With skipping on, a wait longer than twice this is cut to it. */

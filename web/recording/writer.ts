@@ -3,7 +3,7 @@
 import { Op, TOP_STREAM } from "../mirror/protocol/ops";
 import { type Bytes, concat, fragments, Kind } from "../relay/protocol/frame";
 import type { SourceState } from "../relay/protocol/messages";
-import { AssetStore } from "../relay/source/assets";
+import { AssetStore } from "../relay/source/asset-store";
 import type { Feed, Sink } from "../relay/source/publisher";
 import { encodeEntry } from "./format";
 

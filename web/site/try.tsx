@@ -2,9 +2,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Api } from "../api/client";
-import { StatusOverlay, MirrorView, StateBadge } from "../dashboard/stage";
-import { useMirror } from "../dashboard/use-mirror";
 import { formatCountdown, useCountdown } from "../ui/countdown";
+import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
+import { useMirror } from "../ui/mirror/use-mirror";
 import { Invite } from "./invite";
 import { type Demo, useDemo } from "./use-demo";
 
@@ -59,7 +59,11 @@ function NoMirror({ demo }: { demo: Demo }): JSX.Element {
     <Pane title="The mirror">
       <div aria-live="polite">
         {demo.phase === "starting" && (
-          <StatusOverlay icon="wait" title="Starting the demo" detail="Asking the server for a throwaway room." />
+          <StatusOverlay
+            icon="wait"
+            title="Starting the demo"
+            detail="Asking the server for a throwaway room."
+          />
         )}
         {demo.phase === "failed" && (
           <StatusOverlay icon="offline" title="The demo could not start" detail={demo.message}>

@@ -1,7 +1,8 @@
 // A chart, and the same figures as a table.
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { Failure, useAction, useLoaded } from "../ui/parts";
+import { Failure } from "../ui/components";
+import { useAction, useLoaded } from "../ui/use-async";
 import type { ChartSpec } from "./chart-spec";
 import { useDark } from "./use-dark";
 

@@ -2,11 +2,11 @@
 import DOMPurify from "dompurify";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { useLoaded } from "../ui/parts";
+import { useLoaded } from "../ui/use-async";
 import { errorMessage } from "../util/errors";
+import { inWorker } from "../util/worker-rpc";
 import { Chart, DataTable, tableOf } from "./chart";
 import { parseChart } from "./chart-spec";
-import { inWorker } from "./jobs";
 import { useDark } from "./use-dark";
 import type { layOut } from "./workers/diagram";
 import type { Part, parse } from "./workers/markdown";

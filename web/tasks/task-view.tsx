@@ -1,8 +1,8 @@
 // The task box of the popup, the side panel and the dashboard. Its host says how a task is started and stopped.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type TaskBoard, MAX_TASK_CHARS, type Task } from "../relay/protocol/tasks";
-import { Failure } from "../ui/parts";
+import { MAX_TASK_CHARS, type Task, type TaskBoard } from "../relay/protocol/tasks";
+import { Failure } from "../ui/components";
 import { formatCount } from "./format-usage";
 import { EarlierTask, TaskCard } from "./task-card";
 

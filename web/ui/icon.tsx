@@ -35,3 +35,19 @@ export function Icon({ name }: { name: IconName }): JSX.Element {
     </svg>
   );
 }
+
+interface IconButtonProps {
+  icon: IconName;
+  label: string;
+  disabled?: boolean;
+  onClick(): void;
+}
+
+/** A button that shows only an icon. `label` is its accessible name and its tooltip. */
+export function IconButton({ icon, label, ...button }: IconButtonProps): JSX.Element {
+  return (
+    <button type="button" class="button quiet square" aria-label={label} title={label} {...button}>
+      <Icon name={icon} />
+    </button>
+  );
+}

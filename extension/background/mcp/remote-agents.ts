@@ -2,7 +2,7 @@
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { ShareLink } from "../../../web/api/client";
-import type { AgentCall } from "../../../web/relay/source/calls";
+import type { AgentCall } from "../../../web/relay/source/agent-calls";
 import { ToolError } from "../../shared/errors";
 import { Settings } from "../../shared/settings";
 import type { Dispatcher } from "../dispatch/dispatcher";

@@ -1,9 +1,9 @@
 // The socket to the relay, open only while someone has access, and who is on the other end.
 import { batch, computed, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
-import type { LinkStatus } from "../../../web/relay/protocol/link";
+import type { LinkStatus } from "../../../web/relay/link";
 import type { Watcher } from "../../../web/relay/protocol/messages";
-import type { AgentCall } from "../../../web/relay/source/calls";
+import type { AgentCall } from "../../../web/relay/source/agent-calls";
 import type { ControlHandler, StockReporter } from "../../../web/relay/source/commands";
 import { Publisher } from "../../../web/relay/source/publisher";
 import { until, whileSet } from "../platform/scoped";

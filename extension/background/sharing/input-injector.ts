@@ -93,7 +93,8 @@ export class InputInjector {
 
   async #choose(capture: TabCapture, { stream, id, picture }: Target, index: number): Promise<Outcome> {
     // On a Mac an arrow key opens the list.
-    const step = picture === capture.feed.keyframeId && (await capture.ask(stream, "choose", id, index, !isMac));
+    const step =
+      picture === capture.feed.keyframeId && (await capture.ask(stream, "choose", id, index, !isMac));
     if (!step || step === "gone") return "moved";
     if (step === "done") return undefined;
     for (const action of ["down", "up"] as const)

@@ -6,7 +6,7 @@ import { type StockReport, taskFrame } from "../../../web/relay/compat/tasks";
 import type { Refusal, TaskCommand } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
-import type { TaskBoard, Readiness } from "../../../web/relay/protocol/tasks";
+import type { Readiness, TaskBoard } from "../../../web/relay/protocol/tasks";
 import { ToolError } from "../../shared/errors";
 import type { App } from "../app";
 import { whileSet } from "../platform/scoped";

@@ -1,9 +1,9 @@
 // Decides what viewers may learn of an agent's steps and questions. Values in, a decision out.
 import {
+  type AgentStep,
   MAX_QUESTION_CHARS,
   MAX_STEP_CHARS,
   type Question,
-  type AgentStep,
 } from "../../../web/relay/protocol/supervision";
 import { describeTab, type SharingRules } from "../../shared/tab-policy";
 import type { Pending } from "../dispatch/approvals";

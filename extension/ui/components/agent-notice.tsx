@@ -1,6 +1,7 @@
 // Says that an agent is working or paused, with a button to pause or resume agents.
 import type { JSX } from "preact";
-import { Failure, useAction } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
+import { useAction } from "../../../web/ui/use-async";
 import type { AgentStatus } from "../../shared/status";
 import { worker } from "./worker-client";
 

@@ -1,8 +1,9 @@
 // Lists the approvals and questions that agents are waiting on, for the owner to answer.
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { Failure, useAction, useLoaded } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
 import { QuestionList } from "../../../web/ui/questions";
+import { useAction, useLoaded } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
 import { worker } from "./worker-client";
 

@@ -1,8 +1,8 @@
 // Lists the devices, links and agents that have access, each with a button that revokes it.
 import type { JSX } from "preact";
 import type { Scope } from "../../../web/relay/protocol/messages";
+import { Failure } from "../../../web/ui/components";
 import { relativeTime } from "../../../web/ui/format";
-import { Failure } from "../../../web/ui/parts";
 import type { Status } from "../../shared/status";
 import { useSender } from "./worker-client";
 

@@ -1,7 +1,8 @@
 // A form that searches the hub for maps or packs, and lists the results a page at a time.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Failure, useAction } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
+import { useAction } from "../../../web/ui/use-async";
 import { submitHandler } from "./form";
 
 interface HubSearchProps<Hit> {

@@ -1,6 +1,6 @@
 // The building blocks of every screen: its header, cards, badges and the loading state.
 import type { ComponentChildren, JSX } from "preact";
-import { Failure } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
 
 export function Brand(): JSX.Element {
   return (

@@ -1,6 +1,6 @@
 // Opens the extension's other pages.
 import type { JSX } from "preact";
-import { useLoaded } from "../../../web/ui/parts";
+import { useLoaded } from "../../../web/ui/use-async";
 
 /** Opens a section of the options page in a new tab. */
 export const openSection = (name: string): Promise<unknown> =>

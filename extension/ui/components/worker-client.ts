@@ -1,6 +1,6 @@
 // The pages' end of the channel to the worker.
 import { useEffect, useState } from "preact/hooks";
-import { useAction } from "../../../web/ui/parts";
+import { useAction } from "../../../web/ui/use-async";
 import type { Services } from "../../background/app";
 import { type Command, type Reply, STATUS_PORT, type Status } from "../../shared/status";
 

@@ -1,9 +1,10 @@
 // The Memory section: searching, editing, importing and exporting memories, and a site's graph.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Confirm, Failure, FileButton, Row, saveFile } from "../../../web/ui/components";
 import { formatBytes, plural, relativeTime } from "../../../web/ui/format";
 import { drawGraph } from "../../../web/ui/graph";
-import { Confirm, Failure, FileButton, Row, saveFile, useAction, useLoaded } from "../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../web/ui/use-async";
 import { fromFile, toFile } from "../../background/features/memory/file";
 import { siteGraph } from "../../background/features/memory/graph";
 import type { Draft } from "../../background/features/memory/memory";

@@ -2,7 +2,7 @@
 import "./options.css";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
-import { Failure } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
 import { errorMessage } from "../../../web/util/errors";
 import { Brand } from "../components/layout";
 import { useStatus } from "../components/worker-client";

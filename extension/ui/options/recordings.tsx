@@ -1,7 +1,7 @@
 // The Recordings section: plays and deletes the recordings that this browser has made or synced.
 import type { JSX } from "preact";
-import { RecordingList } from "../../../web/recording/library";
-import { useLoaded } from "../../../web/ui/parts";
+import { RecordingList } from "../../../web/recording/recording-list";
+import { useLoaded } from "../../../web/ui/use-async";
 import { readFile } from "../../background/features/recording/files";
 import type { Status } from "../../shared/status";
 import { worker } from "../components/worker-client";

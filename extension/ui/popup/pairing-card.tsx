@@ -2,8 +2,8 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Pairing } from "../../../web/api/client";
+import { Failure } from "../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
-import { Failure } from "../../../web/ui/parts";
 import { Qr } from "../../../web/ui/qr";
 import type { Status } from "../../shared/status";
 import { CopyButton, LoopbackHint } from "../components/copy";

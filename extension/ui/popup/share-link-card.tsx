@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../web/api/client";
-import { Failure } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
 import type { Status } from "../../shared/status";
 import { Copyable, LoopbackHint } from "../components/copy";
 import { LifetimeSelect } from "../components/form";

@@ -1,6 +1,6 @@
 // Shows which tab is shared and with whom, with buttons that lock, exclude or stop it.
 import type { JSX } from "preact";
-import { Failure } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
 import { siteOf } from "../../shared/sites";
 import type { Status } from "../../shared/status";
 import { useSender } from "../components/worker-client";

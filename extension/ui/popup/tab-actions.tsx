@@ -1,6 +1,7 @@
 // The popup's buttons that record the current tab and map its site.
 import type { JSX } from "preact";
-import { Failure, useAction } from "../../../web/ui/parts";
+import { Failure } from "../../../web/ui/components";
+import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
 import { openSection } from "../components/navigation";
 import { worker } from "../components/worker-client";

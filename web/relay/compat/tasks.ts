@@ -1,7 +1,7 @@
 // Tasks in stock FSB's messages: ours as a stock dashboard reads them, and a stock source's as ours.
 import * as z from "zod/mini";
 import { REFUSALS, type Refusal, type Reply } from "../protocol/control";
-import { MAX_STEP_CHARS, MAX_STEPS, EpochMs } from "../protocol/supervision";
+import { EpochMs, MAX_STEP_CHARS, MAX_STEPS } from "../protocol/supervision";
 import {
   BLANK_TASK,
   MAX_EARLIER_TASKS,

@@ -1,6 +1,6 @@
 // The autopilot's tasks, as people are shown them.
 import * as z from "zod/mini";
-import { ShortText, MAX_STEPS, EpochMs } from "./supervision";
+import { EpochMs, MAX_STEPS, ShortText } from "./supervision";
 
 export const MAX_TASK_CHARS = 10_000;
 /** With the other bounds, this keeps a task within one frame. */

@@ -4,9 +4,9 @@ import { fromStockCommand } from "../compat/control";
 import { plainFrame } from "../compat/envelope";
 import { controlFrames, navigateResult, statusFrame } from "../compat/status";
 import { refusedTaskFrame, type StockReport } from "../compat/tasks";
+import type { RelayLink } from "../link";
 import { Control, type Refusal } from "../protocol/control";
 import { Kind } from "../protocol/frame";
-import type { RelayLink } from "../protocol/link";
 import type { Message, SourceState, Watcher } from "../protocol/messages";
 
 export type ControlHandler = (sender: Watcher, command: Control) => Promise<Refusal | undefined>;

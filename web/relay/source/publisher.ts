@@ -5,11 +5,11 @@ import type { NodeRef } from "../../mirror/protocol/node-ref";
 import { type Batch, Op, TOP_STREAM } from "../../mirror/protocol/ops";
 import { packedFrame } from "../compat/envelope";
 import { noPageFrames } from "../compat/status";
+import { type LinkStatus, RelayLink } from "../link";
 import { concat, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
-import { type LinkStatus, RelayLink } from "../protocol/link";
 import { type Dialect, type Notice, Request, type SourceState, type Watcher } from "../protocol/messages";
-import { AssetStore } from "./assets";
-import { type AgentCall, AgentCalls } from "./calls";
+import { type AgentCall, AgentCalls } from "./agent-calls";
+import { AssetStore } from "./asset-store";
 import { CommandReceiver, type ControlHandler, type StockReporter } from "./commands";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */

@@ -2,7 +2,7 @@
 import { listenForHookControl } from "../../mirror/capture/hooks";
 import { type Recorder, record } from "../../mirror/capture/recorder";
 import { TOP_STREAM } from "../../mirror/protocol/ops";
-import type { LinkStatus } from "../protocol/link";
+import type { LinkStatus } from "../link";
 import type { Watcher } from "../protocol/messages";
 import { Publisher } from "./publisher";
 

@@ -1,6 +1,6 @@
 // The worker that lays out a Mermaid diagram as SVG.
 import { type RenderResult, render } from "mermaid";
-import { serve } from "../jobs";
+import { serve } from "../../util/worker-rpc";
 
 const MAX_EDGES = 200;
 

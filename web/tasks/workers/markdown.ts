@@ -1,6 +1,6 @@
 // The worker that parses a reply into prose, diagrams and charts.
 import { Marked, type Token } from "marked";
-import { serve } from "../jobs";
+import { serve } from "../../util/worker-rpc";
 
 /** Further diagrams and charts show as their code. */
 const MAX_FIGURES = 8;

@@ -2,7 +2,12 @@
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { PART_BYTES, SyncApi } from "../../../../web/api/sync";
-import { encodeStart, MAX_RECORDING_BYTES, MAX_DURATION_MS, RecordingInfo } from "../../../../web/recording/format";
+import {
+  encodeStart,
+  MAX_DURATION_MS,
+  MAX_RECORDING_BYTES,
+  RecordingInfo,
+} from "../../../../web/recording/format";
 import { RecordingWriter } from "../../../../web/recording/writer";
 import type { Bytes } from "../../../../web/relay/protocol/frame";
 import { filled, hideFilledInUrl } from "../../../shared/redact";

@@ -4,7 +4,7 @@
 // from that. When both sides changed, the server's value wins and ours is handed over as a conflict.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
-import type { SyncChange, PushOutcome, PullResponse } from "../../../../web/api/sync";
+import type { PullResponse, PushOutcome, SyncChange } from "../../../../web/api/sync";
 import { canonicalJson } from "../../../shared/canonical-json";
 
 const BATCH = { changes: 200, chars: 250_000 };

@@ -2,7 +2,7 @@
 import { computed, effect, type ReadonlySignal } from "@preact/signals-core";
 import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
-import { type SyncChange, SYNC_KINDS, SyncApi, type SyncKind } from "../../../../web/api/sync";
+import { SYNC_KINDS, SyncApi, type SyncChange, type SyncKind } from "../../../../web/api/sync";
 import { errorMessage } from "../../../../web/util/errors";
 import { repeat } from "../../platform/alarms";
 import { Collection, notifyUi } from "../../platform/collection";

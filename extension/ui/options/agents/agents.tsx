@@ -1,7 +1,8 @@
 // The Agents section: connected agents, local and remote MCP access, uploads and limits.
 import type { JSX } from "preact";
+import { Failure, Row } from "../../../../web/ui/components";
 import { formatTime, plural, relativeTime } from "../../../../web/ui/format";
-import { Failure, Row, useLoaded } from "../../../../web/ui/parts";
+import { useLoaded } from "../../../../web/ui/use-async";
 import type { Settings } from "../../../shared/settings";
 import type { AgentStatus, Status } from "../../../shared/status";
 import { AgentNotice } from "../../components/agent-notice";

@@ -2,8 +2,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../../web/api/client";
+import { Failure, Row } from "../../../../web/ui/components";
 import { relativeTime } from "../../../../web/ui/format";
-import { Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_NAME_LENGTH } from "../../../shared/settings";
 import { isLoopback } from "../../../shared/sites";
 import type { Status } from "../../../shared/status";

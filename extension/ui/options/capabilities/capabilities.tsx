@@ -2,8 +2,9 @@
 import "./capabilities.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { formatTime, plural } from "../../../../web/ui/format";
-import { Confirm, Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
 import { Badge, Card, Loading } from "../../components/layout";
 import { worker } from "../../components/worker-client";

@@ -1,8 +1,9 @@
 // Imports recipes from a file: an OpenAPI document, a pack, or hand-written recipes.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Failure, FileButton } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
-import { Failure, FileButton, useAction } from "../../../../web/ui/parts";
+import { useAction } from "../../../../web/ui/use-async";
 import type { OpenApi } from "../../../background/features/capabilities/openapi";
 import type { Pack } from "../../../background/features/capabilities/pack";
 import type { Auth, Recipe } from "../../../background/features/capabilities/recipe";

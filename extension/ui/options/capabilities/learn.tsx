@@ -1,8 +1,9 @@
 // Learns recipes from a tab's requests: the owner chooses the tab, then reviews what was captured.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Failure } from "../../../../web/ui/components";
 import { formatTime, plural } from "../../../../web/ui/format";
-import { Failure, useAction, useLoaded } from "../../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { standingOf } from "../../../background/features/capabilities/origins";
 import { Select, submitHandler } from "../../components/form";
 import { Card } from "../../components/layout";

@@ -2,8 +2,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { PackSummary } from "../../../../web/api/hub";
+import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
-import { Confirm, Failure, Row, useAction } from "../../../../web/ui/parts";
+import { useAction } from "../../../../web/ui/use-async";
 import type { Pack } from "../../../background/features/capabilities/pack";
 import { Copyable } from "../../components/copy";
 import { CancelButton, submitHandler, TextField } from "../../components/form";

@@ -1,8 +1,9 @@
 // Lists the origins that have recipes, with each one's consent settings and services.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Confirm, Failure, Row, saveFile } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
-import { Confirm, Failure, Row, saveFile, useAction } from "../../../../web/ui/parts";
+import { useAction } from "../../../../web/ui/use-async";
 import type { Consent } from "../../../background/features/capabilities/origins";
 import { Select } from "../../components/form";
 import { Card } from "../../components/layout";

@@ -2,8 +2,9 @@
 import "./history.css";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { plural, relativeTime } from "../../../../web/ui/format";
-import { Confirm, Failure, Row, useAction, useLoaded } from "../../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_LOGS, MAX_SESSIONS, type Summary } from "../../../background/features/history/session";
 import type { Status } from "../../../shared/status";
 import { Card } from "../../components/layout";

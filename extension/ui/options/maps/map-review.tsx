@@ -2,9 +2,10 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SiteMap } from "../../../../web/api/site-map";
+import { Failure } from "../../../../web/ui/components";
 import { drawGraph } from "../../../../web/ui/graph";
-import { Failure, useAction } from "../../../../web/ui/parts";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
+import { useAction } from "../../../../web/ui/use-async";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 

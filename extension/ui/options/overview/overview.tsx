@@ -1,8 +1,9 @@
 // The Overview section: a setup checklist, model usage, and the diagnostics export.
 import "./overview.css";
 import type { ComponentChildren, JSX } from "preact";
+import { Failure, Row, saveFile } from "../../../../web/ui/components";
 import { Icon } from "../../../../web/ui/icon";
-import { Failure, Row, saveFile, useAction, useLoaded } from "../../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
 import { Card } from "../../components/layout";
 import { PanelButton } from "../../components/navigation";

@@ -4,7 +4,8 @@ import { useState } from "preact/hooks";
 import { Chart, DataTable } from "../../../../web/tasks/chart";
 import type { ChartSpec } from "../../../../web/tasks/chart-spec";
 import { formatCost, formatCount } from "../../../../web/tasks/format-usage";
-import { Failure, useLoaded } from "../../../../web/ui/parts";
+import { Failure } from "../../../../web/ui/components";
+import { useLoaded } from "../../../../web/ui/use-async";
 import type { UsageDay } from "../../../background/features/history/usage";
 import { worker } from "../../components/worker-client";
 

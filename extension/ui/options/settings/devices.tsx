@@ -1,7 +1,7 @@
 // The Settings section's cards for paired devices and for this browser's device key.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Failure } from "../../../../web/ui/parts";
+import { Failure } from "../../../../web/ui/components";
 import type { Status } from "../../../shared/status";
 import { DeviceList } from "../../components/device-list";
 import { Card } from "../../components/layout";

@@ -1,8 +1,9 @@
 // The part of the settings form that chooses and tests the autopilot's provider and model.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Failure } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
-import { Failure, useAction, useLoaded } from "../../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import {
   listPrice,
   PROVIDER_IDS,

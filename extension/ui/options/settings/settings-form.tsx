@@ -1,7 +1,8 @@
 // The form that edits, validates and saves settings.
 import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Failure, useAction } from "../../../../web/ui/parts";
+import { Failure } from "../../../../web/ui/components";
+import { useAction } from "../../../../web/ui/use-async";
 import { type Problems, problemsOf, Settings } from "../../../shared/settings";
 import { Card } from "../../components/layout";
 import { useSender } from "../../components/worker-client";

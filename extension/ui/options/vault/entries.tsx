@@ -1,7 +1,8 @@
 // Lists the vault's logins and cards, with the forms that add and edit them.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { Confirm, Failure, Row, useAction } from "../../../../web/ui/parts";
+import { Confirm, Failure, Row } from "../../../../web/ui/components";
+import { useAction } from "../../../../web/ui/use-async";
 import { Entry } from "../../../background/features/vault/entries";
 import type { Summary } from "../../../background/features/vault/vault";
 import { Copyable } from "../../components/copy";

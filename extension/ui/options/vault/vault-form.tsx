@@ -2,7 +2,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import type * as z from "zod/mini";
-import { Failure, useAction } from "../../../../web/ui/parts";
+import { Failure } from "../../../../web/ui/components";
+import { useAction } from "../../../../web/ui/use-async";
 import { CancelButton, Toggle } from "../../components/form";
 
 type FormValues = Record<string, string | boolean>;

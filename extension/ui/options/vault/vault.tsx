@@ -2,8 +2,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import * as z from "zod/mini";
+import { Confirm, Failure } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
-import { Confirm, Failure, useAction, useLoaded } from "../../../../web/ui/parts";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { IDLE_MINUTES, MIN_PASSPHRASE_CHARS, Passphrase } from "../../../background/features/vault/entries";
 import type { Status } from "../../../shared/status";
 import { Card, Loading } from "../../components/layout";

@@ -1,9 +1,9 @@
 // Ties a Viewer's life, status and zoom to a component.
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { NO_AGENTS, type Supervision } from "../relay/protocol/supervision";
-import type { TaskBoard } from "../relay/protocol/tasks";
-import { Viewer, type ViewerStatus } from "../relay/viewer/viewer";
+import { NO_AGENTS, type Supervision } from "../../relay/protocol/supervision";
+import type { TaskBoard } from "../../relay/protocol/tasks";
+import { Viewer, type ViewerStatus } from "../../relay/viewer/viewer";
 import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
 
 export interface MirrorHandle {

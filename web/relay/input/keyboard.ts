@@ -1,7 +1,7 @@
 // Keys, pasted text, input methods and phone keyboards, all taken through one invisible text field.
 import { MAX_TEXT_CHARS } from "../protocol/control";
 import type { Viewer } from "../viewer/viewer";
-import { modifiersOf } from "./aim";
+import { modifiersOf } from "./pointer-position";
 
 /** A phone reports Backspace only when there is something to delete. */
 const FILLER = "  ";
@@ -78,7 +78,8 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     event.preventDefault();
     const key = EDITING_KEYS[event.inputType];
     if (key)
-      for (const action of ["down", "up"] as const) viewer.sendCommand({ type: "key", action, key, code: key });
+      for (const action of ["down", "up"] as const)
+        viewer.sendCommand({ type: "key", action, key, code: key });
     else if (event.inputType === "insertText") type(event.data ?? "");
   }
 

@@ -1,6 +1,6 @@
 // Puts a viewer's status into words.
-import type { ViewerStatus } from "../relay/viewer/viewer";
-import type { IconName } from "../ui/icon";
+import type { ViewerStatus } from "../../relay/viewer/viewer";
+import type { IconName } from "../icon";
 
 export interface StatusDescription {
   /** A word or two, for the badge. */

@@ -3,7 +3,7 @@
 import type { Point } from "../../mirror/geometry";
 import { BUTTONS, type Pointer } from "../protocol/control";
 import type { Viewer } from "../viewer/viewer";
-import { type Aim, aimAt, modifiersOf } from "./aim";
+import { type Aim, aimAt, modifiersOf } from "./pointer-position";
 
 /** A press that moves less than this, in the viewer's pixels, is a click on what was pressed. */
 const SLOP = { mouse: 4, touch: 10 };

@@ -4,7 +4,7 @@ import { localName } from "../../mirror/dom";
 import { pointIn } from "../../mirror/geometry";
 import { attempt } from "../../util/attempt";
 import type { Viewer } from "../viewer/viewer";
-import { targetOf } from "./aim";
+import { targetOf } from "./pointer-position";
 
 const MAX_OPTIONS = 10_000;
 

@@ -1,6 +1,7 @@
 // The source's side of remote agents' calls. The relay seats a peer for each, which cancels it by leaving.
+
+import type { RelayLink } from "../link";
 import { type Frame, Kind, parseJson, unpack } from "../protocol/frame";
-import type { RelayLink } from "../protocol/link";
 import type { Watcher } from "../protocol/messages";
 
 const MAX_CALL_BYTES = 1 << 20;

@@ -3,7 +3,7 @@ import { matches } from "../../mirror/dom";
 import type { Viewer } from "../viewer/viewer";
 import { watchGestures } from "./gestures";
 import { watchKeyboard } from "./keyboard";
-import { dropDownAt, openPicker } from "./picker";
+import { dropDownAt, openPicker } from "./select-picker";
 
 /** Returns a function that focuses the keyboard, which on a phone brings it up. */
 export function forwardInput(viewer: Viewer, onLeave: () => void, signal: AbortSignal): () => void {

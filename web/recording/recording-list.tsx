@@ -1,8 +1,9 @@
 // A list of recordings to play, download or delete, and a way to open one from a file.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Confirm, Failure, FileButton, Row, saveFile } from "../ui/components";
 import { formatBytes, formatDuration, formatTime, relativeTime } from "../ui/format";
-import { Confirm, Failure, FileButton, Row, saveFile, useAction } from "../ui/parts";
+import { useAction } from "../ui/use-async";
 import { FILE_EXTENSION, type Recording, type RecordingInfo, readRecording } from "./format";
 import { PlayerView } from "./player-view";
 

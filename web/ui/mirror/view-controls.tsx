@@ -1,25 +1,10 @@
 // The buttons for how a mirror is shown: sound, zoom, fit or 1:1, and fullscreen.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { Icon, type IconName } from "../ui/icon";
+import { IconButton } from "../icon";
 import type { MirrorHandle } from "./use-mirror";
 
 const ZOOM_STEP = 1.25;
-
-interface IconButtonProps {
-  icon: IconName;
-  label: string;
-  disabled?: boolean;
-  onClick(): void;
-}
-
-export function IconButton({ icon, label, ...button }: IconButtonProps): JSX.Element {
-  return (
-    <button type="button" class="button quiet square" aria-label={label} title={label} {...button}>
-      <Icon name={icon} />
-    </button>
-  );
-}
 
 /** Absent where it cannot work: on an iPhone, or in a frame that does not allow it. */
 function FullscreenButton(): JSX.Element | null {

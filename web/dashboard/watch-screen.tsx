@@ -3,13 +3,13 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ViewerStatus } from "../relay/viewer/viewer";
 import { Icon } from "../ui/icon";
+import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
+import { useMirror } from "../ui/mirror/use-mirror";
+import { ViewControls } from "../ui/mirror/view-controls";
 import { AgentPanel, hasAgents } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
-import { MirrorView, StateBadge } from "./stage";
 import { TaskPanel } from "./task-panel";
 import { useControl } from "./use-control";
-import { useMirror } from "./use-mirror";
-import { ViewControls } from "./view-controls";
 
 /** Where the panel goes under the mirror. */
 const NARROW = "(max-width: 820px)";
@@ -87,7 +87,11 @@ export function WatchScreen({ token, menu, notice, remedies }: Props): JSX.Eleme
       {status.tabs && <TabStrip list={status.tabs} controls={controls} />}
       {notice}
       <main>
-        <MirrorView mirror={mirror} remedy={remedies[status.state]} answer={status.tabs ? answer : undefined} />
+        <MirrorView
+          mirror={mirror}
+          remedy={remedies[status.state]}
+          answer={status.tabs ? answer : undefined}
+        />
         {hasPanel && (
           <AgentPanel
             supervision={supervision}

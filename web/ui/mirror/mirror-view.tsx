@@ -1,8 +1,8 @@
 // The mirror, with whatever has to be said over it: why it is not live, or the page's dialog.
 import type { ComponentChildren, JSX } from "preact";
-import type { ViewerStatus } from "../relay/viewer/viewer";
-import { Icon, type IconName } from "../ui/icon";
-import { describeStatus } from "./explain";
+import type { ViewerStatus } from "../../relay/viewer/viewer";
+import { Icon, type IconName } from "../icon";
+import { describeStatus } from "./describe-status";
 import { type Answer, DialogCard } from "./page-dialog";
 import type { MirrorHandle } from "./use-mirror";
 

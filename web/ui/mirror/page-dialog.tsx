@@ -1,8 +1,8 @@
 // The page's alert, confirm or prompt, which a viewer in control can answer.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { PageDialog } from "../mirror/protocol/ops";
-import { MAX_TEXT_CHARS } from "../relay/protocol/control";
+import type { PageDialog } from "../../mirror/protocol/ops";
+import { MAX_TEXT_CHARS } from "../../relay/protocol/control";
 
 const TITLES = {
   alert: "The page shows an alert",

@@ -1,7 +1,6 @@
 // Small pieces that the dashboard and the extension share.
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { errorMessage } from "../util/errors";
+import { useRef, useState } from "preact/hooks";
 
 export function Failure({ error, id }: { error: string | undefined; id?: string }): JSX.Element | null {
   return error ? (
@@ -9,45 +8,6 @@ export function Failure({ error, id }: { error: string | undefined; id?: string 
       {error}
     </p>
   ) : null;
-}
-
-export interface Action {
-  /** Resolves to undefined if the task failed, and `error` then says why. */
-  act<T>(task: () => Promise<T>): Promise<T | undefined>;
-  busy: boolean;
-  error: string | undefined;
-}
-
-export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, "act">>({ busy: false, error: undefined });
-  async function act<T>(task: () => Promise<T>): Promise<T | undefined> {
-    setState({ busy: true, error: undefined });
-    try {
-      const result = await task();
-      setState({ busy: false, error: undefined });
-      return result;
-    } catch (error) {
-      setState({ busy: false, error: errorMessage(error) });
-      return undefined;
-    }
-  }
-  return { act, ...state };
-}
-
-/** Loads again whenever one of `causes` changes, and keeps the last value meanwhile. */
-export function useLoaded<T>(load: () => Promise<T>, causes: unknown[]): { value?: T; error?: string } {
-  const [state, setState] = useState<{ value?: T; error?: string }>({});
-  useEffect(() => {
-    let isCurrent = true;
-    load().then(
-      (value) => isCurrent && setState({ value }),
-      (error: unknown) => isCurrent && setState({ error: errorMessage(error) }),
-    );
-    return () => {
-      isCurrent = false;
-    };
-  }, causes);
-  return state;
 }
 
 interface RowProps {

@@ -1,5 +1,5 @@
 // Runs a function in a worker, which can be stopped: some texts keep a parser busy for minutes.
-import { errorMessage } from "../util/errors";
+import { errorMessage } from "./errors";
 
 const LOAD_SECONDS = 60;
 const WORK_SECONDS = 10;

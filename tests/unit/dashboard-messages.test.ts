@@ -1,11 +1,11 @@
 // What the dashboard reads from links, and what it says about failures and states.
 import { expect, test } from "vitest";
 import { ApiError } from "../../web/api/client";
-import { describeStatus } from "../../web/dashboard/explain";
-import { grantToken, pairingToken } from "../../web/dashboard/fragment";
+import { grantToken, pairingToken } from "../../web/dashboard/link-tokens";
 import { pairFailure } from "../../web/dashboard/pair-failure";
 import { SourceState } from "../../web/relay/protocol/messages";
 import { formatCountdown } from "../../web/ui/countdown";
+import { describeStatus } from "../../web/ui/mirror/describe-status";
 
 test.each([
   ["https://fsb.test/dashboard#pair=abc", "abc"],

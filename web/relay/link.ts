@@ -1,6 +1,6 @@
 // One native socket to the relay, kept open: heartbeats, backoff, and knowing when to give up.
-import { decodeFrame, encodeFrame, type Fragment, type Frame, fragments, type Kind } from "./frame";
-import { CloseCode, Notice } from "./messages";
+import { decodeFrame, encodeFrame, type Fragment, type Frame, fragments, type Kind } from "./protocol/frame";
+import { CloseCode, Notice } from "./protocol/messages";
 
 /** The last three are final: the link does not dial again. */
 export type LinkStatus = "connecting" | "open" | "revoked" | "expired" | "replaced";
