@@ -1,68 +1,57 @@
-// Puts the worker's parts together. It runs afresh each time Chrome starts the worker.
-import { computed, effect, type ReadonlySignal, type Signal, signal, untracked } from "@preact/signals-core";
-import type { SourceState } from "../../web/relay/protocol/messages";
+// The composition root: it constructs every part of the worker, and passes each what it needs.
+// It runs afresh each time Chrome starts the worker.
+
+import { computed, effect, signal, untracked } from "@preact/signals-core";
 import { showBadge } from "./badge";
-import { type Executor, loadExecutor } from "./executor";
+import { Agents } from "./dispatch/agents";
+import { Approvals } from "./dispatch/approvals";
+import { Audit } from "./dispatch/audit";
+import { DebuggerSessions } from "./dispatch/debugger-sessions";
+import { Dispatcher } from "./dispatch/dispatcher";
+import { StepLog } from "./dispatch/step-log";
+import { TabAccess } from "./dispatch/tab-access";
+import type { Tool } from "./dispatch/tool";
+import { WriteQueue } from "./dispatch/write-queue";
+import { Autopilot } from "./features/autopilot/autopilot";
+import { Providers } from "./features/autopilot/providers";
+import { Capabilities } from "./features/capabilities/capabilities";
+import { History } from "./features/history/history";
+import { Memory } from "./features/memory/memory";
 import { Recorder } from "./features/recording/recorder";
 import { Maps } from "./features/site-maps/maps";
 import { settingsShelf } from "./features/sync/settings-store";
 import { Sync } from "./features/sync/sync";
 import { Telemetry } from "./features/telemetry/telemetry";
+import { Triggers } from "./features/triggers/triggers";
+import { Vault } from "./features/vault/vault";
+import { LocalBridge } from "./mcp/local-bridge";
 import { RemoteAgents } from "./mcp/remote-agents";
+import { Resources } from "./mcp/resources";
 import { repeat } from "./platform/alarms";
 import { Account } from "./sharing/account";
 import { Connection } from "./sharing/connection";
 import { follow } from "./sharing/follow";
-import { loadPreferences, type Preferences } from "./sharing/preferences";
+import { loadPreferences } from "./sharing/preferences";
 import { RemoteControl } from "./sharing/remote-control";
 import { Tabs } from "./sharing/tabs";
 import { Supervisor } from "./supervision/supervisor";
 import { Tasks } from "./supervision/tasks";
+import { createTools } from "./tool-registry";
 
-/** What the extension's own pages may call. */
-export interface Services {
-  maps: Maps;
-  sync: Sync;
-  recorder: Recorder;
-  telemetry: Telemetry;
-  access: RemoteAgents;
-  autopilot: Pick<Executor["autopilot"], "state" | "start" | "stop">;
-  providers: Pick<Executor["providers"], "state" | "save" | "models" | "test">;
-  capabilities: Executor["capabilities"];
-  vault: Executor["vault"];
-  memory: Executor["memory"];
-  history: Executor["history"];
-  supervisor: Supervisor;
-  tasks: Pick<Tasks, "board">;
-  approvals: Pick<Executor["approvals"], "list" | "answer">;
-  audit: Pick<Executor["audit"], "list">;
-  account: Pick<Account, "shareData">;
-}
+export type App = Awaited<ReturnType<typeof startApp>>;
+export type Services = App["services"];
 
-export interface App extends Executor {
-  services: Services;
-  choices: Preferences;
-  account: Account;
-  connection: Connection;
-  tabs: Tabs;
-  remote: RemoteControl;
-  /** What watchers are told about the shared tab. */
-  state: ReadonlySignal<SourceState>;
-  /** How many popups and options pages are open. */
-  openPages: Signal<number>;
-}
-
-export async function startApp(): Promise<App> {
+/** Everything about showing the browser to viewers, and letting one of them control it. */
+async function startSharing() {
   const choices = await loadPreferences();
   const account = new Account(choices.settings);
   await account.load();
-  const connection = await Connection.open(account);
-  const openPages = signal(0);
-  const [recorder, maps] = await Promise.all([
+  const [connection, recorder] = await Promise.all([
+    Connection.open(account),
     Recorder.start(choices, account),
-    Maps.start(choices, account),
   ]);
-  const executor = await loadExecutor(choices, () => app);
+  /** How many popups and options pages are open. */
+  const openPages = signal(0);
   const needsTabs = computed(() =>
     Boolean(openPages.value || connection.demand.value || recorder.running.value),
   );
@@ -72,12 +61,9 @@ export async function startApp(): Promise<App> {
   effect(() => {
     const { peer, name = "" } = remote.holder.value ?? {};
     const control = { holder: peer === undefined ? null : { peer, name } };
-    const told = { ...state.value, control };
-    const publisher = connection.publisher.value;
-    untracked(() => publisher?.setState(told));
+    const [published, publisher] = [{ ...state.value, control }, connection.publisher.value];
+    untracked(() => publisher?.setState(published));
   });
-  const supervisor = await Supervisor.start({ ...executor, choices, connection, tabs, remote });
-  showBadge(choices, connection, recorder, supervisor);
   // Nothing else starts an evicted worker when a watcher arrives.
   repeat(
     "reconnect",
@@ -88,39 +74,82 @@ export async function startApp(): Promise<App> {
       connection.retry();
     },
   );
-  const sync = await Sync.start(choices, account, {
-    settings: { shelf: settingsShelf(choices.settings), changes: choices.settings },
-    maps: { shelf: maps.kept, changes: maps.kept.changes },
-    recordings: recorder.source,
-    history: executor.history.source,
-    memory: executor.memory.source,
-  });
-  const telemetry = await Telemetry.start(
+  return {
     choices,
-    () => executor.dispatcher.agents.list.value.map(({ name }) => name),
-    () => executor.history.tokens,
-  );
-  const tasks = await Tasks.load(() => app);
-  const services = {
-    maps,
-    sync,
+    settings: choices.settings,
+    rules: tabs.rules,
+    account,
+    connection,
     recorder,
-    telemetry,
-    access: new RemoteAgents(account, connection, executor.dispatcher),
-    supervisor,
-    tasks,
-    history: executor.history,
-    memory: executor.memory,
-    vault: executor.vault,
-    capabilities: executor.capabilities,
-    autopilot: executor.autopilot,
-    providers: executor.providers,
-    approvals: executor.approvals,
-    audit: executor.audit,
+    openPages,
+    tabs,
+    state,
+    remote,
+  };
+}
+
+/** The dispatcher and its parts. Its registry is filled once the features, which also call it, exist. */
+async function startDispatch({ choices, settings, rules }: Awaited<ReturnType<typeof startSharing>>) {
+  const agents = await Agents.load(settings);
+  const sessions = new DebuggerSessions(agents);
+  const parts = {
+    agents,
+    sessions,
+    settings,
+    approvals: new Approvals(),
+    audit: new Audit(),
+    queue: new WriteQueue(),
+    stepLog: new StepLog(),
+    tabAccess: new TabAccess(choices, rules, agents, sessions),
+    tools: new Map<string, Tool>(),
+  };
+  return { ...parts, dispatcher: new Dispatcher(parts) };
+}
+
+export async function startApp() {
+  // The vault knows which secrets were filled into pages, so nothing may capture or read a page before it.
+  const [vault, providers] = await Promise.all([Vault.load(), Providers.load()]);
+  const sharing = await startSharing();
+  const core = { ...sharing, ...(await startDispatch(sharing)), vault, providers };
+  const { account, agents, choices, connection, recorder, settings } = core;
+
+  const [autopilot, capabilities, maps] = await Promise.all([
+    Autopilot.load(core),
+    Capabilities.load(core),
+    Maps.start(choices, account),
+  ]);
+  // It restores the owner's pause, so it comes before anything that writes to a page.
+  const supervisor = await Supervisor.start({ ...core, autopilot });
+  const [history, triggers] = await Promise.all([History.load({ ...core, autopilot }), Triggers.load(core)]);
+  const memory = await Memory.load({ ...core, history });
+  const features = { ...core, autopilot, capabilities, history, maps, memory, triggers };
+  for (const tool of createTools(features)) core.tools.set(tool.name, tool);
+  autopilot.resume();
+
+  const resources = new Resources(features);
+  const bridge = new LocalBridge({ ...core, resources });
+  const access = new RemoteAgents({ ...core, resources });
+  const [tasks, sync, telemetry] = await Promise.all([
+    Tasks.load(features),
+    Sync.start(choices, account, {
+      settings: { shelf: settingsShelf(settings), changes: settings },
+      maps: { shelf: maps.kept, changes: maps.kept.changes },
+      recordings: recorder.source,
+      history: history.source,
+      memory: memory.source,
+    }),
+    Telemetry.start(
+      choices,
+      () => agents.list.value.map(({ name }) => name),
+      () => history.tokens,
+    ),
+  ]);
+  showBadge(choices, connection, recorder, supervisor);
+
+  const services = {
+    ...{ maps, sync, recorder, telemetry, access, supervisor, tasks, history, memory, vault, capabilities },
+    ...{ autopilot, providers, approvals: core.approvals, audit: core.audit },
     account: { shareData: account.shareData.bind(account) },
   };
-  const app: App = { ...executor, services, choices, account, connection, tabs, remote, state, openPages };
-  executor.begin();
-  tasks.begin();
-  return app;
+  return { ...features, bridge, services };
 }

@@ -1,10 +1,15 @@
 // What the build writes for the MCP server, and the reference in the docs: both come from the definitions.
-import { type Schema, schemaOf } from "./dispatch/arguments";
-import { DEFAULT_TIMEOUT_MS, type Group, type Tool } from "./dispatch/tool";
-import { RESOURCES } from "./resources";
-import { TOOLS as ALL } from "./tool-registry";
 
-const TOOLS = ALL.filter(({ isInternal }) => !isInternal);
+import { type Schema, schemaOf } from "./dispatch/arguments";
+import { DEFAULT_TIMEOUT_MS, type Group, type Tool, type ToolRegistry } from "./dispatch/tool";
+import { RESOURCES } from "./mcp/resources";
+import { createTools, type ToolDependencies } from "./tool-registry";
+
+/** Every tool, with handlers that cannot run: only the worker has their dependencies. */
+export const TOOL_DEFINITIONS: ToolRegistry = new Map(
+  createTools({} as ToolDependencies).map((tool) => [tool.name, tool]),
+);
+const TOOLS = [...TOOL_DEFINITIONS.values()].filter(({ audience }) => audience !== "autopilot");
 
 const INSTRUCTIONS = `These tools drive the user's own logged-in browser.
 Get a tab first: navigate or open_tab, or list_tabs and switch_tab for one that the user has open. Tools use your selected tab unless you pass tab_id.

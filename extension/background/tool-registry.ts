@@ -1,36 +1,59 @@
-// Every tool, in the order in which clients list them.
-
+// The list of all tools. Each feature's tools are given the parts that they need.
+import type { Approvals } from "./dispatch/approvals";
+import type { Audit } from "./dispatch/audit";
 import type { Tool } from "./dispatch/tool";
-import { AUTOPILOT } from "./features/autopilot/tools";
-import { KEYBOARD } from "./features/browser-tools/keyboard";
-import { LIFECYCLE } from "./features/browser-tools/lifecycle";
-import { NAVIGATION } from "./features/browser-tools/navigation";
-import { POINTER } from "./features/browser-tools/pointer";
-import { READING } from "./features/browser-tools/reading";
-import { SCREENSHOT } from "./features/browser-tools/screenshot";
-import { SCRIPTING } from "./features/browser-tools/scripting";
-import { SHEETS } from "./features/browser-tools/sheets";
-import { UPLOAD } from "./features/browser-tools/upload";
-import { CAPABILITIES } from "./features/capabilities/tools";
-import { HISTORY } from "./features/history/tools";
-import { MEMORY } from "./features/memory/tools";
-import { TRIGGERS } from "./features/triggers/tools";
-import { VAULT } from "./features/vault/tools";
+import type { Autopilot } from "./features/autopilot/autopilot";
+import { autopilotTools } from "./features/autopilot/tools";
+import { keyboardTools } from "./features/browser-tools/keyboard";
+import { lifecycleTools } from "./features/browser-tools/lifecycle";
+import { navigationTools } from "./features/browser-tools/navigation";
+import { pointerTools } from "./features/browser-tools/pointer";
+import { readingTools } from "./features/browser-tools/reading";
+import { screenshotTool } from "./features/browser-tools/screenshot";
+import { scriptingTools } from "./features/browser-tools/scripting";
+import { sheetTools } from "./features/browser-tools/sheets";
+import { traceTools } from "./features/browser-tools/traces";
+import { uploadTools } from "./features/browser-tools/upload";
+import type { Capabilities } from "./features/capabilities/capabilities";
+import { capabilityTools } from "./features/capabilities/tools";
+import type { History } from "./features/history/history";
+import { historyTools } from "./features/history/tools";
+import type { Memory } from "./features/memory/memory";
+import { memoryTools } from "./features/memory/tools";
+import type { Maps } from "./features/site-maps/maps";
+import { triggerTools } from "./features/triggers/tools";
+import type { Triggers } from "./features/triggers/triggers";
+import { vaultTools } from "./features/vault/tools";
+import type { Vault } from "./features/vault/vault";
 
-export const TOOLS: Tool[] = [
-  ...READING,
-  SCREENSHOT,
-  ...NAVIGATION,
-  ...POINTER,
-  ...KEYBOARD,
-  ...SCRIPTING,
-  ...UPLOAD,
-  ...SHEETS,
-  ...TRIGGERS,
-  ...LIFECYCLE,
-  ...AUTOPILOT,
-  ...HISTORY,
-  ...MEMORY,
-  ...VAULT,
-  ...CAPABILITIES,
+export interface ToolDependencies {
+  approvals: Approvals;
+  audit: Audit;
+  autopilot: Autopilot;
+  capabilities: Capabilities;
+  history: History;
+  maps: Maps;
+  memory: Memory;
+  triggers: Triggers;
+  vault: Vault;
+}
+
+/** Every tool, in the order in which clients list them. Only handlers may use `deps`: the build passes none. */
+export const createTools = (deps: ToolDependencies): Tool[] => [
+  ...readingTools,
+  ...traceTools,
+  screenshotTool,
+  ...navigationTools,
+  ...pointerTools,
+  ...keyboardTools,
+  ...scriptingTools,
+  ...uploadTools(deps.audit),
+  ...sheetTools,
+  ...triggerTools(deps.triggers),
+  ...lifecycleTools,
+  ...autopilotTools(deps.autopilot, deps.approvals),
+  ...historyTools(deps.history),
+  ...memoryTools(deps.memory, deps.maps),
+  ...vaultTools(deps.vault),
+  ...capabilityTools(deps.capabilities),
 ];

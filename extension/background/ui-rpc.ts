@@ -25,7 +25,7 @@ export async function answer(app: App, message: unknown): Promise<Reply> {
 }
 
 async function run(
-  { choices, account, connection, services, dispatcher }: App,
+  { choices, account, connection, services, agents }: App,
   command: Command,
 ): Promise<Reply | undefined> {
   const { settings, paused, locked, lockedTab } = choices;
@@ -73,7 +73,7 @@ async function run(
       );
       break;
     case "release-agent":
-      dispatcher.agents.release(command.id);
+      agents.release(command.id);
       break;
     case "save": {
       const former = settings.value;
@@ -89,7 +89,7 @@ async function run(
   return undefined;
 }
 
-function agentStatus({ services: { supervisor, access }, dispatcher, bridge, tabs }: App): AgentStatus {
+function agentStatus({ services: { supervisor, access }, agents, bridge, tabs }: App): AgentStatus {
   const titleOf = (tabId: number) => {
     const { title, url, kind } = tabs.describe(tabId) ?? {};
     return title || url || (kind === "private" ? "A private tab" : `Tab ${tabId}`);
@@ -97,7 +97,7 @@ function agentStatus({ services: { supervisor, access }, dispatcher, bridge, tab
   return {
     working: supervisor.working.value,
     pause: supervisor.pause.value,
-    live: dispatcher.agents.list.value.map((agent) => ({ ...agent, tabs: agent.tabs.map(titleOf) })),
+    live: agents.list.value.map((agent) => ({ ...agent, tabs: agent.tabs.map(titleOf) })),
     inUse: access.inUse.value,
     isBridged: bridge.connected.value,
   };

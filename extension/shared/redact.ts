@@ -52,3 +52,9 @@ export function mapStrings<T>(value: T, change: (text: string, name: string) => 
   const fields = Object.entries(value).map(([key, field]) => [key, mapStrings(field, change, key)]);
   return Object.fromEntries(fields);
 }
+
+/** Replaces the vault's filled secrets in every string of a value, except in a screenshot's data. */
+export function hideFilledInResult<T>(value: T): T {
+  if (filled.list.length === 0) return value;
+  return mapStrings(value, (text, name) => (name === "image_data" ? text : filled.hide(text)));
+}

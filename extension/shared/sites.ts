@@ -35,12 +35,50 @@ export function siteOf(url: string): string | undefined {
   return /^https?:/.test(inner) ? parseSite(parseUrl(inner)?.host ?? "") : undefined;
 }
 
+const isHostListed = (host: string, sites: readonly string[]): boolean =>
+  sites.some((site) => host === site || host.endsWith(`.${site}`));
+
 /** Whether the page is on one of `sites`, which `parseSite` made, or on a subdomain of one. */
 export function isListed(url: string, sites: readonly string[]): boolean {
   const parsed = parseUrl(url.replace(WRAPPER, ""));
-  if (!parsed) return false;
-  const host = hostOf(parsed);
-  return sites.some((site) => host === site || host.endsWith(`.${site}`));
+  return parsed !== undefined && isHostListed(hostOf(parsed), sites);
+}
+
+/** The origin of a web page, or "" for any other address. */
+export const originOf = (url: string): string =>
+  /^(blob:)?https?:/.test(url) && URL.canParse(url) ? new URL(url).origin : "";
+
+/** Runs of the characters of a host: in any script, in Latin beside a script without spaces, and IPv6. */
+const HOST_PATTERNS = [/[\p{L}\p{M}\p{N}.-]+/gu, /[\p{sc=Latin}\d.-]+/gu, /\[[\da-f:]+\]/g];
+
+function decodePercentEscapes(text: string): string {
+  return text.replace(/%(?:25)+(?=[\da-f]{2})/gi, "%").replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
+    return new URLSearchParams(`text=${escapes}`).get("text") ?? "";
+  });
+}
+
+/** Every word of a text that could be a host, as URL parsing would spell it. */
+export function hostsIn(text: string): string[] {
+  const plain = decodePercentEscapes(text).normalize("NFKC").toLowerCase();
+  const words = new Set(HOST_PATTERNS.flatMap((pattern) => plain.match(pattern) ?? []));
+  return [...words]
+    .flatMap((word) => [word, ...word.split(/-{2,}/)])
+    .flatMap((word) => word.split(/\.{2,}/))
+    .flatMap((word) => {
+      const labels = word
+        .replace(/^[.-]+/, "")
+        .split(".")
+        .filter(Boolean);
+      const last = labels.pop() ?? "";
+      // A host ends before a hyphen in prose such as "an example.com-style page".
+      return [last, last.split("-")[0]].map((end) => [...labels, end].join("."));
+    })
+    .map((host) => (/\P{ASCII}/u.test(host) ? (parseUrl(`http://${host}`)?.hostname ?? "") : host));
+}
+
+/** Whether a text names one of `sites`, or a subdomain of one, as a whole host: `x.com` is not in `dropbox.com`. */
+export function mentionsSite(text: string, sites: readonly string[]): boolean {
+  return sites.length > 0 && hostsIn(text).some((host) => isHostListed(host, sites));
 }
 
 export function isLoopback(url: string): boolean {

@@ -4,7 +4,7 @@ import type { Grant, Pairing, ShareLink } from "../../web/api/client";
 import type { LinkStatus } from "../../web/relay/link";
 import { Scope, type SourceState, type Watcher } from "../../web/relay/protocol/messages";
 import type { Pause } from "../../web/relay/protocol/supervision";
-import type { Caller } from "../background/dispatch/tool";
+import type { Caller } from "./caller";
 import { Settings } from "./settings";
 
 /** The port on which the worker sends a `Status` after each change. */

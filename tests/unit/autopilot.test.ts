@@ -2,12 +2,12 @@
 import { APICallError } from "ai";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { questionFor } from "../../extension/background/dispatch/risk";
 import { backoffMs } from "../../extension/background/features/autopilot/errors";
 import { compact, compose, untrusted } from "../../extension/background/features/autopilot/prompt";
 import { listPrice } from "../../extension/background/features/autopilot/provider-list";
 import { parseEndpoint } from "../../extension/background/features/autopilot/providers";
 import { judge } from "../../extension/background/features/autopilot/stuck";
+import { questionFor } from "../../extension/background/features/browser-tools/risk";
 
 const traces = (count, make) =>
   Array.from({ length: count }, (_, at) => ({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { denial, plainPath } from "../../extension/background/dispatch/denylist";
+import { denial, plainPath } from "../../extension/background/features/browser-tools/denylist";
 
 test.each([
   ["/tmp/../etc//shadow", "system-secret-store"],

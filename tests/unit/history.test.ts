@@ -14,7 +14,7 @@ import {
   Session,
 } from "../../extension/background/features/history/session";
 import { NO_TOKENS, since, spent } from "../../extension/background/features/history/usage";
-import { TOOLS } from "../../extension/background/tool-registry";
+import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 
 const SEEDED = { seed: 7, numRuns: 100 };
 const URL = "https://shop.example/";
@@ -22,11 +22,11 @@ const URL = "https://shop.example/";
 const made = (name: string, args = {}, result = {}, tookSecret = false) =>
   stepOf(
     {
-      tool: TOOLS.find((tool) => tool.name === name),
+      tool: TOOL_DEFINITIONS.get(name),
       args,
       result: { success: true, ...result },
       step: { reason: "", url: URL, at: 1 },
-      page: { described: new Map(), tookSecret },
+      page: { fingerprints: new Map(), tookSecret },
     },
     "tab-1",
   );
@@ -51,7 +51,7 @@ test.each([
 ])("%s keeps no secret of %j, and is not replayed", (...call) => {
   const kept = step(...call);
   expect(JSON.stringify(kept)).not.toContain("hush");
-  expect(manifestOf(session([kept]), true).isRunnable).toBe(false);
+  expect(manifestOf(session([kept]), true, TOOL_DEFINITIONS).isRunnable).toBe(false);
 });
 
 test("a typed secret is struck from the whole session, also where it is encoded", () => {
@@ -97,7 +97,7 @@ test.each([
   ["inspect-only needs-input", "insert_text", { text: "a".repeat(10_001) }],
   ["inspect-only needs-input", "hand_over", { reason: "Log in" }],
 ])("%s: %s", (expected, ...call) => {
-  const [{ replay }] = manifestOf(session([step(...call)]), true).steps;
+  const [{ replay }] = manifestOf(session([step(...call)]), true, TOOL_DEFINITIONS).steps;
   expect(`${replay.risk} ${replay.availability}`).toBe(expected);
 });
 
@@ -134,8 +134,7 @@ test("any arguments read as one line, so none can pass for another step", () => 
 
 test("a session is closed if any of its sites is, or if it names a never-share site", () => {
   const rules = { neverShare: ["x.example"], origins: [], files: false };
-  const isOpen = (caller, more) =>
-    isOpenTo(caller, new SitePolicy(caller, rules), rules.neverShare, session([], more));
+  const isOpen = (caller, more) => isOpenTo(caller, new SitePolicy(caller, rules), session([], more));
   const [local, remote, limited] = [
     { kind: "local" },
     { kind: "remote" },

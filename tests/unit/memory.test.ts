@@ -1,4 +1,5 @@
 // What is learned from a session, what is kept, and what is found again.
+
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { consolidate } from "../../extension/background/features/memory/consolidate";
@@ -13,6 +14,7 @@ import {
   Memo,
   tellsOf,
 } from "../../extension/background/features/memory/record";
+import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 import { SiteMap } from "../../web/api/site-map";
 
 const NOW = 1000 * DAY_MS;
@@ -31,7 +33,7 @@ const session = (more = {}) => ({
   ...{ origins: ["https://www.shop.example"], steps: [step()], ...more },
 });
 const learn = (entries, more, at = NOW) =>
-  consolidate([...entries, ...extract(session(more), at).map(withId)], at);
+  consolidate([...entries, ...extract(session(more), at, TOOL_DEFINITIONS).map(withId)], at);
 const texts = (entries) => entries.map(({ text }) => text);
 
 test("a run leaves its task, its steps and its selectors, filed under the site it worked on", () => {
@@ -65,7 +67,7 @@ test.each([
   { source: "mcp", status: "idle" },
   { status: "failed", steps: [] },
   { origins: [] },
-])("nothing is learned from %j", (more) => expect(extract(session(more), NOW)).toEqual([]));
+])("nothing is learned from %j", (more) => expect(extract(session(more), NOW, TOOL_DEFINITIONS)).toEqual([]));
 
 test("whatever a page or a task says, every memory is within bounds and can be synced", () => {
   const text = fc.string({ unit: "binary", maxLength: 400, size: "max" });
@@ -74,7 +76,7 @@ test("whatever a page or a task says, every memory is within bounds and can be s
       const steps = Array(count).fill(
         step({ arguments: { text: name }, elements: [{ ...ADD, text: name }] }),
       );
-      const learned = extract(session({ task: `Do ${task}`, result: name, steps }), NOW);
+      const learned = extract(session({ task: `Do ${task}`, result: name, steps }), NOW, TOOL_DEFINITIONS);
       expect(learned.map(({ type }) => type)).toEqual(["task", "procedural", "semantic"]);
       for (const { text } of learned)
         expect(text.isWellFormed() && text.length <= MAX_MEMORY_CHARS).toBe(true);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { parseArguments } from "../../extension/background/dispatch/arguments";
 import { fromStock } from "../../extension/background/mcp/stock-messages";
-import { TOOLS } from "../../extension/background/tool-registry";
+import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 
 const action = (tool, params) => ["mcp:execute-action", { tool, params }];
 
@@ -28,10 +28,5 @@ test.each([
 ])("the stock server's %s %j reaches %s", (type, payload, name, expected) => {
   const { tool, args } = fromStock(type, { ...payload, agentId: "a" });
   expect(tool).toBe(name);
-  expect(
-    parseArguments(
-      TOOLS.find((one) => one.name === name),
-      args,
-    ),
-  ).toMatchObject(expected);
+  expect(parseArguments(TOOL_DEFINITIONS.get(name), args)).toMatchObject(expected);
 });

@@ -1,4 +1,5 @@
 // The tool definitions, and the pure parts in front of the dispatcher.
+
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
@@ -6,12 +7,12 @@ import { expect, test } from "vitest";
 import { parseArguments } from "../../extension/background/dispatch/arguments";
 import { parseKey } from "../../extension/background/features/browser-tools/input";
 import { fromStock } from "../../extension/background/mcp/stock-messages";
-import { catalog, reference } from "../../extension/background/tool-catalog";
-import { TOOLS } from "../../extension/background/tool-registry";
+import { catalog, reference, TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
+import { createTools } from "../../extension/background/tool-registry";
 import { ToolError } from "../../extension/shared/errors";
 import { redactUrl } from "../../extension/shared/redact";
 
-const named = (name) => TOOLS.find((tool) => tool.name === name);
+const named = (name) => TOOL_DEFINITIONS.get(name);
 const tokens = (tools) =>
   countTokens(
     JSON.stringify(
@@ -27,7 +28,7 @@ const tokens = (tools) =>
 test("the tool lists fit their budgets", () => {
   expect(tokens(catalog.tools)).toBeLessThan(12_000);
   expect(tokens(catalog.tools.filter(({ slim }) => slim))).toBeLessThan(4000);
-  expect(new Set(TOOLS.map(({ name }) => name)).size).toBe(TOOLS.length);
+  expect(TOOL_DEFINITIONS.size).toBe(createTools({}).length);
 });
 
 test("the reference in the docs is what `npm run reference` writes", () => {
@@ -57,7 +58,7 @@ test("any arguments give a value or a named refusal", () => {
     ...new Set(catalog.tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties ?? {}))),
   );
   const property = fc.property(
-    fc.constantFrom(...TOOLS),
+    fc.constantFrom(...TOOL_DEFINITIONS.values()),
     fc.oneof(fc.jsonValue(), fc.dictionary(names, fc.jsonValue())),
     (tool, args) => {
       try {

@@ -17,7 +17,7 @@ import {
   loginsFor,
 } from "../../extension/background/features/vault/entries";
 import { planCard } from "../../extension/background/features/vault/fill";
-import { censorBatch } from "../../extension/background/features/vault/secret-redactor";
+import { redactBatch } from "../../extension/background/sharing/redact-batch";
 import { filled, redactUrl } from "../../extension/shared/redact";
 import { SECRET_PLACEHOLDER as DOTS, Secrets } from "../../web/mirror/capture/secret-text";
 import { CLOSE, Op } from "../../web/mirror/protocol/ops";
@@ -141,7 +141,7 @@ test("the mirror loses a secret across nodes, and keeps its names and its site",
     [Op.Attribute, 2, "title", NUMBER],
     [Op.Dialog, { message: NUMBER }],
   ];
-  expect(censorBatch(batch)).toEqual([
+  expect(redactBatch(batch)).toEqual([
     0,
     [
       Op.Add,

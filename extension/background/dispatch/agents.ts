@@ -1,10 +1,10 @@
 // The agents at work in this browser, and the tabs that each owns. It outlives the worker.
 import type { ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
+import { CALLER_KINDS, type Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import type { Settings } from "../../shared/settings";
 import { or, type Stored, stored } from "../platform/stored";
-import type { Caller } from "./tool";
 
 /** Stock and remote clients never say that they have left. After this long, others may have their place. */
 const IDLE_MS = 120_000;
@@ -14,7 +14,7 @@ const STAMP_MS = 2000;
 const Agent = z.object({
   id: z.string(),
   name: z.string(),
-  kind: z.enum(["local", "stock", "remote", "autopilot", "replay"]),
+  kind: z.enum(CALLER_KINDS),
   tabs: z.array(z.number()),
   selected: z.optional(z.number()),
   lastAt: z.number(),
@@ -87,7 +87,7 @@ export class Agents {
   }
 
   /** The tab that a call means. */
-  choose(id: string, tabId?: number): number {
+  resolveTab(id: string, tabId?: number): number {
     const { tabs = [], selected = -1 } = this.get(id) ?? {};
     if (tabId !== undefined && !tabs.includes(tabId)) throw this.#notOwned(tabId);
     const chosen = tabId ?? (tabs.length === 1 ? tabs[0] : tabs.find((one) => one === selected));

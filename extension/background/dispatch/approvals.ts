@@ -1,4 +1,4 @@
-// Questions and requests for approval that wait for a person.
+// The list of questions and requests for approval that wait for a person. Tools ask through `context.approve`.
 import { signal } from "@preact/signals-core";
 import type { Question } from "../../../web/relay/protocol/supervision";
 import { ToolError } from "../../shared/errors";
@@ -8,76 +8,69 @@ import { notifyUi } from "../platform/collection";
 const MAX_PENDING = 20;
 export const APPROVAL_TIMEOUT_MS = 120_000;
 
-export interface Pending {
-  id: string;
-  title: string;
-  detail: string;
-  kind: Question["kind"];
+export interface PendingQuestion extends Question {
   /** The autopilot's run that it holds up. */
   runId?: string;
   /** Only the extension's own pages may show and answer it. */
   ownerOnly: boolean;
-  expiresAt: number;
 }
 
-export type Request = Pick<Pending, "title" | "detail"> &
-  Partial<Pick<Pending, "kind" | "ownerOnly" | "runId">> & { timeoutMs?: number };
+export type QuestionRequest = Pick<PendingQuestion, "title" | "detail"> &
+  Partial<Pick<PendingQuestion, "kind" | "ownerOnly" | "runId">> & { timeoutMs?: number };
+
+/** Opens the approval window, unless a side panel is open, which shows the same list. */
+async function openApprovalWindow(): Promise<void> {
+  const open = await chrome.runtime.getContexts({});
+  if (open.some(({ documentUrl }) => documentUrl?.endsWith("/panel.html"))) return;
+  await chrome.windows.create({ url: "approve.html", type: "popup", width: 440, height: 480 });
+}
 
 export class Approvals {
-  readonly pending = signal<Pending[]>([]);
-  readonly #waiting = new Map<string, (answer: boolean | string) => void>();
+  readonly pending = signal<PendingQuestion[]>([]);
+  readonly #resolvers = new Map<string, (answer: boolean | string) => void>();
 
-  async list(): Promise<Pending[]> {
+  async list(): Promise<PendingQuestion[]> {
     return this.pending.value;
   }
 
   async answer(id: string, answer: boolean | string): Promise<void> {
-    this.#waiting.get(id)?.(answer);
+    this.#resolvers.get(id)?.(answer);
   }
 
-  /** False if it is refused, its time runs out, or `cancel` aborts. */
+  /** Waits for the answer. Gives false if it is refused, its time runs out, or `cancel` aborts. */
   ask(
-    { timeoutMs = APPROVAL_TIMEOUT_MS, kind = "approve", ownerOnly = true, ...words }: Request,
+    { timeoutMs = APPROVAL_TIMEOUT_MS, kind = "approve", ownerOnly = true, ...text }: QuestionRequest,
     cancel?: AbortSignal,
   ): Promise<boolean | string> {
-    if (cancel?.aborted || this.#waiting.size >= MAX_PENDING) return Promise.resolve(false);
-    const [id, life] = [crypto.randomUUID(), new AbortController()];
-    stayAwake(life.signal);
+    if (cancel?.aborted || this.#resolvers.size >= MAX_PENDING) return Promise.resolve(false);
+    const [id, waiting] = [crypto.randomUUID(), new AbortController()];
+    stayAwake(waiting.signal);
     return new Promise((resolve) => {
-      const end = (answer: boolean | string) => {
-        life.abort();
+      const settle = (answer: boolean | string) => {
+        waiting.abort();
         clearTimeout(timer);
-        this.#waiting.delete(id);
-        this.#show(this.pending.peek().filter((one) => one.id !== id));
+        this.#resolvers.delete(id);
+        this.#setPending(this.pending.peek().filter((one) => one.id !== id));
         resolve(kind === "question" ? answer : answer === true);
       };
-      const timer = setTimeout(end, timeoutMs, false);
-      cancel?.addEventListener("abort", () => end(false), { signal: life.signal });
-      this.#waiting.set(id, end);
-      this.#show([
-        ...this.pending.peek(),
-        { ...words, id, kind, ownerOnly, expiresAt: Date.now() + timeoutMs },
-      ]);
-      if (this.#waiting.size === 1) this.#raise().catch(console.warn);
+      const timer = setTimeout(settle, timeoutMs, false);
+      cancel?.addEventListener("abort", () => settle(false), { signal: waiting.signal });
+      this.#resolvers.set(id, settle);
+      const question = { ...text, id, kind, ownerOnly, expiresAt: Date.now() + timeoutMs };
+      this.#setPending([...this.pending.peek(), question]);
+      if (this.#resolvers.size === 1) openApprovalWindow().catch(console.warn);
     });
   }
 
-  /** Throws unless it is approved. */
-  async require(request: Request, cancel?: AbortSignal): Promise<void> {
+  /** Waits for the answer, and throws unless it is a yes. */
+  async require(request: QuestionRequest, cancel?: AbortSignal): Promise<void> {
     if (await this.ask(request, cancel)) return;
     cancel?.throwIfAborted();
     throw new ToolError("APPROVAL_DENIED", "The browser's owner did not approve this.");
   }
 
-  #show(pending: Pending[]): void {
+  #setPending(pending: PendingQuestion[]): void {
     this.pending.value = pending;
     notifyUi();
-  }
-
-  /** A side panel that is open shows the same list. */
-  async #raise(): Promise<void> {
-    const open = await chrome.runtime.getContexts({});
-    if (open.some(({ documentUrl }) => documentUrl?.endsWith("/panel.html"))) return;
-    await chrome.windows.create({ url: "approve.html", type: "popup", width: 440, height: 480 });
   }
 }

@@ -2,6 +2,7 @@
 
 import { abortable, sleep } from "../../../web/util/async";
 import type { Changes } from "../../content/automation/changes";
+import { hasCode } from "../../shared/errors";
 import { navigated } from "../platform/navigation";
 import { listen } from "../platform/scoped";
 import type { TabHandle } from "./tab-handle";
@@ -63,7 +64,7 @@ export function changeReport(
   };
 }
 
-export async function observe(page: TabHandle, act: () => Promise<Result>): Promise<Result> {
+export async function withChangeReport(page: TabHandle, act: () => Promise<Result>): Promise<Result> {
   const { tabId, debuggee } = page;
   const over = new AbortController();
   const signal = AbortSignal.any([page.signal, over.signal]);
@@ -93,8 +94,8 @@ export async function observe(page: TabHandle, act: () => Promise<Result>): Prom
   const each = <T>(question: (frameId: number) => Promise<T>) =>
     Promise.all(
       [...watched].map((id) =>
-        question(id).catch((error: { code?: string }) =>
-          id || /PAGE_(CHANGED|NOT_LOADED)|DIALOG_OPEN/.test(error.code ?? "")
+        question(id).catch((error: unknown) =>
+          id || hasCode(error, "PAGE_CHANGED", "PAGE_NOT_LOADED", "DIALOG_OPEN")
             ? undefined
             : Promise.reject(error),
         ),
@@ -103,8 +104,8 @@ export async function observe(page: TabHandle, act: () => Promise<Result>): Prom
   const settle = () => each((id) => page.ask(id, "settle", id === [...watched].at(-1)));
   try {
     const { url: before = "", title } = await chrome.tabs.get(tabId);
-    const result = await act().catch((error: { code?: string }) =>
-      page.isTouched && error.code === "DIALOG_OPEN" ? {} : Promise.reject(error),
+    const result = await act().catch((error: unknown) =>
+      page.hasInput && hasCode(error, "DIALOG_OPEN") ? {} : Promise.reject(error),
     );
     const actedAt = Date.now();
     await settle();
@@ -151,7 +152,7 @@ export async function observe(page: TabHandle, act: () => Promise<Result>): Prom
     };
   } catch (error) {
     // The action closed its own tab, as a pop-up's last button does.
-    const isClosed = page.isTouched && !(await chrome.tabs.get(tabId).catch(() => undefined));
+    const isClosed = page.hasInput && !(await chrome.tabs.get(tabId).catch(() => undefined));
     if (isClosed) return { hadEffect: true, tabClosed: true };
     throw error;
   } finally {

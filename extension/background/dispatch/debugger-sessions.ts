@@ -59,10 +59,15 @@ export class DebuggerSession {
     });
   }
 
-  /** False if Chrome refuses the debugger. */
-  async hold(): Promise<boolean> {
+  /** Puts off the detaching of an idle tab. */
+  keepAlive(): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.life.abort(), IDLE_MS);
+  }
+
+  /** Attaches the debugger and starts listing requests. False if Chrome refuses. */
+  async attach(): Promise<boolean> {
+    this.keepAlive();
     const isAttached = await this.debuggee.attach();
     this.debuggee.call("Network.enable", { maxTotalBufferSize: 1_000_000 }).catch(() => undefined);
     this.debuggee.keepDrawn();
@@ -79,20 +84,20 @@ export class DebuggerSession {
 
 export class DebuggerSessions {
   readonly #held = new Map<number, DebuggerSession>();
-  readonly #onCancelled: () => void;
+  /** Called when the owner presses Cancel in Chrome's debugging bar. */
+  onCancelled: () => void = () => undefined;
 
-  constructor(agents: Agents, onCancelled: () => void) {
-    this.#onCancelled = onCancelled;
+  constructor(agents: Agents) {
     effect(() => {
       const owned = agents.list.value.flatMap(({ tabs }) => tabs);
       for (const [tabId, grip] of this.#held) if (!owned.includes(tabId)) grip.life.abort();
     });
   }
 
-  of(tabId: number): DebuggerSession {
+  get(tabId: number): DebuggerSession {
     const held = this.#held.get(tabId);
     if (held) return held;
-    const grip = new DebuggerSession(tabId, this.#onCancelled);
+    const grip = new DebuggerSession(tabId, () => this.onCancelled());
     this.#held.set(tabId, grip);
     grip.life.signal.addEventListener("abort", () => this.#held.delete(tabId));
     return grip;

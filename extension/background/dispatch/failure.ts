@@ -1,13 +1,13 @@
 // How a failed call is told: its code, what to do next, and whether anything may have happened.
 import { errorMessage } from "../../../web/util/errors";
-import { ToolError } from "../../shared/errors";
+import { type ErrorCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
 import type { Result } from "./tool";
 
 const LOOK = "Call get_page_snapshot and use a ref from it.";
 const GET_A_TAB = "Call open_tab, or list_tabs and then switch_tab on a free tab.";
 const LOAD = "Call navigate, open_tab or switch_tab to reach a web page.";
 
-const ADVICE: Record<string, string> = {
+const ADVICE: Partial<Record<ErrorCode, string>> = {
   INVALID_ARGUMENTS: "Correct the arguments and call again.",
   UNKNOWN_TOOL: "List the tools and use one of their names.",
   INVALID_SELECTOR: "Use a ref from get_page_snapshot, standard CSS, an XPath or text=Words.",
@@ -32,12 +32,21 @@ const ADVICE: Record<string, string> = {
   SITE_NOT_ALLOWED: "Stay on the allowed sites, or ask the browser's owner.",
   SHARING_STOPPED: "Ask the browser's owner to resume sharing.",
   APPROVAL_DENIED: "Do not try again unless the browser's owner asks for it.",
+  APPROVAL_OUTDATED: "Read the page. If the step is still wanted, call again and the user is asked again.",
   AGENT_PAUSED: "A person has taken over. Try again later, and read the page first.",
   DEBUGGER_BLOCKED: "Close other extensions' frames in the tab, or check the browser's policy.",
 };
 const UNKNOWN_OUTCOME = "Do not repeat the action. Read the page to see whether it happened.";
-const PASSING =
-  /^(ELEMENT_(NOT_FOUND|NOT_VISIBLE|COVERED|DISABLED|MOVING)|PAGE_(UNRESPONSIVE|CHANGED)|AGENT_(PAUSED|CAP_REACHED)|QUEUE_FULL|WAIT_TIMEOUT|NAVIGATION_FAILED)$/;
+/** The same call may well work a little later. */
+const RETRYABLE_CODES: ErrorCode[] = [
+  ...NOT_READY_CODES,
+  "AGENT_CAP_REACHED",
+  "AGENT_PAUSED",
+  "NAVIGATION_FAILED",
+  "PAGE_UNRESPONSIVE",
+  "QUEUE_FULL",
+  "WAIT_TIMEOUT",
+];
 
 export function failure(error: unknown, mayHaveExecuted = false): Result {
   const { code, message, details } =
@@ -53,7 +62,7 @@ export function failure(error: unknown, mayHaveExecuted = false): Result {
     next: ADVICE[code] ?? "Read the page again before the next step.",
     outcome: mayHaveExecuted ? "unknown" : "failed",
     mayHaveExecuted,
-    retryable: !mayHaveExecuted && PASSING.test(code),
+    retryable: !mayHaveExecuted && RETRYABLE_CODES.includes(code),
     ...details,
     ...(mayHaveExecuted && { next: UNKNOWN_OUTCOME }),
   };

@@ -1,12 +1,11 @@
 // Which pages a caller may use. Values in, a decision out.
+
+import { type Caller, isRemote } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import { isListed } from "../../shared/sites";
 import { describeTab, isUrlShareable, type SharingRules, type Tab } from "../../shared/tab-policy";
-import type { Caller } from "./tool";
 
 const RECOVERY_TOOLS = ["navigate", "open_tab", "switch_tab", "list_tabs"];
-
-export const isRemote = (caller: Caller): boolean => caller.kind === "remote" || caller.isDistant === true;
 
 export class SitePolicy {
   readonly #rules: SharingRules;
@@ -16,6 +15,11 @@ export class SitePolicy {
     // The never-share list is about what leaves through the relay. Files are for upload_file alone.
     this.#rules = { ...rules, files: false, neverShare: isRemote(caller) ? rules.neverShare : [] };
     this.#sites = caller.sites ?? [];
+  }
+
+  /** The sites that the caller must not hear of, even by name. Empty for a caller at this browser. */
+  get neverShare(): readonly string[] {
+    return this.#rules.neverShare;
   }
 
   /** Whether the caller may know anything of a page or frame at `url`. */

@@ -5,14 +5,14 @@ import { abortable, sleep } from "../../../web/util/async";
 import type { Aim } from "../../content/automation/actionability";
 import type { Methods } from "../../content/automation/methods";
 import type { Inner } from "../../content/automation/snapshot";
-import { hasCode, ToolError } from "../../shared/errors";
+import { ELEMENT_CODES, hasCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
 import { filled } from "../../shared/redact";
 import type { ElementFingerprint } from "../features/history/session";
 import { type Answer, ask, type FrameRef } from "../platform/content-rpc";
 import type { Debuggee } from "../platform/debuggee";
+import type { BoundElement } from "./approval-binding";
 import type { DebuggerSession } from "./debugger-sessions";
 import type { SitePolicy } from "./site-policy";
-import type { CallOptions } from "./tool";
 
 /** How long an action waits for its element to be there, visible, enabled, still and on top. */
 const READY_TIMEOUT_MS = 5000;
@@ -21,7 +21,6 @@ const MAX_FRAMES = 50;
 /** A hung frame must not keep the rest of the page from being read. */
 const FRAME_TIMEOUT_MS = 2500;
 const INPUT_TIMEOUT_MS = 8000;
-const NOT_YET = /^(ELEMENT_(NOT_FOUND|NOT_VISIBLE|COVERED|DISABLED|MOVING)|PAGE_CHANGED)$/;
 
 export interface Frame {
   frameId: number;
@@ -35,20 +34,26 @@ export interface Found {
   handle: string;
 }
 
+/** What a call lends to the tabs that it opens. */
+export interface TabHooks {
+  /** For a replay: gives the selector to use in place of a recorded one. */
+  relocate?(page: TabHandle, selector: string): Promise<string>;
+  /** Present if input that may pay, send or delete needs approval. It asks through `context.approve`. */
+  approveRiskyStep?(question: string, element?: BoundElement): Promise<void>;
+}
+
 export class TabHandle {
   /** Once set, a failure cannot promise that nothing happened. */
-  isTouched = false;
+  hasInput = false;
   /** Set by a tool that put a secret into the page, so that its arguments are not kept. */
   tookSecret = false;
   /** The element that the call was aimed at first. */
-  aimed: Aim["info"] | undefined;
+  targetInfo: Aim["info"] | undefined;
   /** Called before each input, with the frame that it is meant for. */
   onTouch: (frameId: number) => Promise<void> = async () => undefined;
-  /** Set when risky steps need the user's word: the questions that they have said yes to. */
-  confirmed: string[] | undefined;
   /** What each selector of the call meant, so that a replay can find it again. */
-  readonly described = new Map<string, ElementFingerprint>();
-  refind: CallOptions["refind"];
+  readonly fingerprints = new Map<string, ElementFingerprint>();
+  readonly #checks: (() => Promise<void>)[] = [];
   #frames: Frame[] = [];
   readonly #warned = new Map<number, Promise<void>>();
 
@@ -58,6 +63,7 @@ export class TabHandle {
     readonly policy: SitePolicy,
     readonly privacy: PrivacyOptions,
     readonly signal: AbortSignal,
+    readonly hooks: TabHooks,
   ) {}
 
   get debuggee(): Debuggee {
@@ -107,20 +113,17 @@ export class TabHandle {
     return warning;
   }
 
-  /** Call before a step that the user may have to confirm. `question` is asked for only if so. */
-  async vet(question: () => Promise<string | undefined> | string | undefined): Promise<void> {
-    const asked = this.confirmed && (await question());
-    if (asked && !this.confirmed?.includes(asked))
-      throw new ToolError("CONFIRMATION_REQUIRED", "The user has not confirmed this step.", {
-        question: asked,
-      });
+  /** Runs `check` just before the next input, which is not sent if it throws. */
+  checkBeforeInput(check: () => Promise<void>): void {
+    this.#checks.push(check);
   }
 
   /** Call before anything that changes the page. */
   async touch(frameId = 0): Promise<void> {
     await this.onTouch(frameId);
+    for (const check of this.#checks.splice(0)) await check();
     this.signal.throwIfAborted();
-    this.isTouched = true;
+    this.hasInput = true;
   }
 
   /** Asks something that changes the page. A refusal with a code of its own means that nothing was changed. */
@@ -129,10 +132,10 @@ export class TabHandle {
     method: Name,
     ...args: Parameters<Methods[Name]>
   ): Promise<Answer<Name>> {
-    const wasTouched = this.isTouched;
+    const wasTouched = this.hasInput;
     await this.touch(frameId);
     return this.ask(frameId, method, ...args).catch((error: unknown) => {
-      if (hasCode(error, /^(ELEMENT|INVALID|OPTION|STALE)_/)) this.isTouched = wasTouched;
+      if (hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "INVALID_ORIGIN")) this.hasInput = wasTouched;
       throw error;
     });
   }
@@ -198,14 +201,15 @@ export class TabHandle {
 
   /** Tries once: the top frame, then the others. */
   async find(selector: string, preferVisible = false): Promise<Found & Answer<"locate">> {
-    const found = await this.#search((await this.refind?.(this, selector)) ?? selector, preferVisible).catch(
-      (error: unknown) => {
-        throw this.refind && hasCode(error, /STALE_REF/)
-          ? new ToolError("ELEMENT_NOT_FOUND", "The element is not on the page any more.")
-          : error;
-      },
-    );
-    this.described.set(selector, found.marks);
+    const found = await this.#search(
+      (await this.hooks.relocate?.(this, selector)) ?? selector,
+      preferVisible,
+    ).catch((error: unknown) => {
+      throw this.hooks.relocate && hasCode(error, "STALE_REF")
+        ? new ToolError("ELEMENT_NOT_FOUND", "The element is not on the page any more.")
+        : error;
+    });
+    this.fingerprints.set(selector, found.marks);
     return found;
   }
 
@@ -215,7 +219,7 @@ export class TabHandle {
       frameId,
     });
     const top = await look(0).catch((error: unknown) => {
-      if (hasCode(error, /^(ELEMENT_NOT_FOUND|STALE_REF)$/)) return error;
+      if (hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")) return error;
       throw error;
     });
     if (!(top instanceof ToolError) && (top.isVisible || !preferVisible)) return top;
@@ -235,7 +239,7 @@ export class TabHandle {
       try {
         return await attempt(tries);
       } catch (error) {
-        if (!hasCode(error, NOT_YET) || Date.now() > deadline) throw error;
+        if (!hasCode(error, ...NOT_READY_CODES) || Date.now() > deadline) throw error;
         await abortable(this.signal, sleep(Math.min(tries * 20, RETRY_MS)));
       }
     }
@@ -265,7 +269,7 @@ export class TabHandle {
     const { frameId, handle } = typeof target === "string" ? await this.find(target, true) : target;
     const aim = await this.ask(frameId, "aim", handle, { tries, mayBeDisabled }).catch((error: unknown) => {
       // A page that redraws may replace the element between the two questions.
-      throw typeof target === "string" && hasCode(error, /STALE_REF/)
+      throw typeof target === "string" && hasCode(error, "STALE_REF")
         ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
         : error;
     });

@@ -1,48 +1,59 @@
-// What a tool is. Definitions touch neither Chrome nor a DOM when imported, so the build can read them.
+// What a tool is, and what its handler is given. Defining one touches neither Chrome nor a DOM, so the
+// build can read the definitions.
 import * as z from "zod/mini";
-import type { App } from "../app";
-import type { TabHandle } from "./tab-handle";
-
-export interface Caller {
-  id: string;
-  name: string;
-  kind: "local" | "stock" | "remote" | "autopilot" | "replay";
-  /** If not empty, the only sites that it may use. */
-  sites?: string[];
-  /** Works for someone who is not at this browser, so sharing's rules apply. Always so for `remote`. */
-  isDistant?: boolean;
-  /** The autopilot's run that it acts for. */
-  runId?: string;
-}
+import type { Caller } from "../../shared/caller";
+import type { Agents } from "./agents";
+import type { BoundElement } from "./approval-binding";
+import type { QuestionRequest } from "./approvals";
+import type { SitePolicy } from "./site-policy";
+import type { TabHandle, TabHooks } from "./tab-handle";
 
 export type Result = Record<string, unknown>;
 
-export interface CallOptions {
+export interface ApprovalRequest extends Pick<QuestionRequest, "title" | "ownerOnly" | "timeoutMs"> {
+  /** Gives the text under the title, from the address of `page` as the approval is bound to it. */
+  detail(url: string): string;
+  /** The tab in which the call will act. */
+  page?: TabHandle;
+  element?: BoundElement;
+}
+
+export interface CallOptions extends Pick<TabHooks, "relocate"> {
   signal?: AbortSignal;
   progress?(report: { progress?: number; message?: string } & Result): void;
   /** From the MCP server on this machine: `pathArgument` with its links resolved. */
   resolvedPath?: string;
   /** The MCP server vouches that the path is one of its own screenshots. */
   attested?: boolean;
-  /** A resource's read, which takes the tab in front if the caller has none. */
+  /** Set for a read of an MCP resource, which is quiet, and uses the tab in front if the caller has none. */
   isResourceRead?: boolean;
-  /** A read that is no step: it is neither shown nor recorded. */
+  /** Set for a read that is neither shown nor recorded as a step. */
   isQuiet?: boolean;
-  /** If given, a step that may pay, send or delete fails before any input, unless its question is listed. */
-  confirmed?: string[];
-  /** For a replay: gives the selector to use in place of a recorded one. */
-  refind?(page: TabHandle, selector: string): Promise<string>;
+  /** A question that the user must approve before the tool runs. */
+  approval?: Pick<ApprovalRequest, "title" | "detail">;
+  /** If given, the user must approve any input that may pay, send or delete. The title names the control. */
+  riskyStepApproval?: Pick<ApprovalRequest, "detail" | "ownerOnly" | "timeoutMs">;
 }
 
 export interface Context extends CallOptions {
-  app: App;
   caller: Caller;
   /** Aborts when the caller cancels or the tool's time is up. */
   signal: AbortSignal;
-  /** Where the tab was when the owner approved the call. It may have moved on since. */
-  approvedOrigin?: string;
-  /** The tab to work in, for a tool without a `target`. It passes the same gate. */
+  agents: Agents;
+  /** The caller's site rules as they are now. */
+  policy(): SitePolicy;
+  /** Makes a free tab the caller's own. */
+  claim(tabId: number): Promise<void>;
+  /** Opens one of the caller's tabs, for a tool without a `target`. It passes the same checks. */
   open(target: Target, tabId?: number): Promise<TabHandle>;
+  /**
+   * Asks the user, and throws unless they approve. The approval is bound to the tab, origin, document and
+   * element of the request: these are checked after the answer, and again just before the next input.
+   * Meanwhile the time limit is stopped and other callers' writes go ahead, so the page may have scrolled.
+   */
+  approve(request: ApprovalRequest): Promise<void>;
+  /** Waits for a turn among the writes, for a `control` tool that turns out to write. */
+  takeWriteTurn(): Promise<void>;
 }
 
 /** `page` is an owned tab that can be read; `tab` is an owned tab showing anything. */
@@ -60,56 +71,84 @@ export type Group =
   | "vault"
   | "capability";
 
-interface Facts {
+/** How a replay treats a recorded call. By default a read runs, and a write is covered by the replay's one approval. */
+interface ReplayTraits {
+  /**
+   * `read` and `navigation` just run. `script` and `coordinates` are approved one by one. The replay stops
+   * at `needs-person`, and leaves out `skip`, which means nothing outside its own run.
+   */
+  kind?: "read" | "navigation" | "script" | "coordinates" | "needs-person" | "skip";
+  /** It opens a tab: each time, or if the caller has none. */
+  opensTab?: "always" | "if-needed";
+  /** It does not depend on the page that the tab is showing. */
+  worksOnAnyPage?: boolean;
+  /** It only fills or reveals its element, whose label may therefore have changed. */
+  ignoresLabel?: boolean;
+  /** A read on which the later steps depend. */
+  isPrecondition?: boolean;
+}
+
+/** Everything about a tool except its arguments and its handler. */
+interface ToolMetadata {
   name: string;
   group: Group;
   description: string;
   /** A `write` waits its turn among all clients' writes. A `control` changes state, but does not wait. */
   effect: "read" | "write" | "control";
-  /** Runs code, sends files or closes things. */
-  isDestructive?: boolean;
-  /** For the autopilot's model alone. */
-  isInternal?: boolean;
+  /** Offered only to MCP clients, or only to the autopilot's model. By default both get it. */
+  audience?: "clients" | "autopilot";
   /** In the short tool list. */
   slim?: boolean;
+  /** Runs code, sends files or closes things. */
+  isDestructive?: boolean;
   /** How long it may run once it has its turn. */
   timeoutMs?: number;
-  /** The argument that names a file on this machine. */
-  pathArgument?: string;
+  /** The stock MCP server waits longer than its usual 30 s for it. */
+  hasLongStockTimeout?: boolean;
   /** What the MCP server asks if it loses the extension during this call. */
   recover?: { tool: string; idArgument?: string };
-  /** Its reply needs no change report, as it says itself what happened. */
-  isUnreported?: boolean;
+  /** The argument that names a file on this machine. */
+  pathArgument?: string;
+  /** The argument that goes into a field, and so may be a secret. */
+  typedArgument?: string;
+  /** It ends the caller's task with this status. */
+  endsTask?: "completed" | "partial" | "failed";
+  /** Its reply says itself what happened, so it gets no change report. */
+  skipsChangeReport?: boolean;
+  /** It is no work in the browser, so the history leaves it out. */
+  skipsHistory?: boolean;
+  replay?: ReplayTraits;
 }
 
-export interface Tool extends Facts {
+export interface Tool extends ToolMetadata {
   target?: Target;
   input: z.ZodMiniObject;
-  approval?(args: Result): string;
   run(args: Result, context: Context & { page?: TabHandle }): Promise<Result> | Result;
 }
+
+/** Every tool by its name, in the order in which clients list them. */
+export type ToolRegistry = ReadonlyMap<string, Tool>;
 
 export const DEFAULT_TIMEOUT_MS = 25_000;
 export const MAX_TEXT_CHARS = 1_000_000;
 
-export const about = <T extends z.ZodMiniType>(shape: T, description: string): T =>
+/** Adds a description to an argument. */
+export const described = <T extends z.ZodMiniType>(shape: T, description: string): T =>
   shape.check(z.describe(description));
-export const text = (most = 10_000): z.ZodMiniString<string> => z.string().check(z.maxLength(most));
-export const number = (least: number, most: number): z.ZodMiniNumber<number> =>
-  z.number().check(z.gte(least), z.lte(most));
+export const text = (maxLength = 10_000): z.ZodMiniString<string> => z.string().check(z.maxLength(maxLength));
+export const number = (min: number, max: number): z.ZodMiniNumber<number> =>
+  z.number().check(z.gte(min), z.lte(max));
 export const flag = z.optional(z.boolean());
 export const selector = text(4000).check(z.trim(), z.minLength(1));
 export const tabId = z.optional(z.number());
 
-const VISUAL = { visual_reason: z.optional(text()), client: z.optional(text()), is_final: flag };
+const OVERLAY_ARGUMENTS = { visual_reason: z.optional(text()), client: z.optional(text()), is_final: flag };
 
-/** A tool with a `target` also takes `tab_id`, and a manual one the overlay's arguments. */
+/** Defines a tool. One with a `target` also takes `tab_id`, and one in the `manual` group the overlay's arguments. */
 export function defineTool<Shape extends z.core.$ZodLooseShape, On extends Target | undefined = undefined>(
-  tool: Facts & {
+  tool: ToolMetadata & {
     target?: On;
     input: Shape;
-    /** What a distant caller's call would do, for the owner to approve each time. */
-    approval?(args: z.output<z.ZodMiniObject<Shape>>): string;
     run(
       args: z.output<z.ZodMiniObject<Shape>>,
       context: Context & (On extends Target ? { page: TabHandle } : unknown),
@@ -119,7 +158,7 @@ export function defineTool<Shape extends z.core.$ZodLooseShape, On extends Targe
   const input = z.object({
     ...tool.input,
     ...(tool.target && { tab_id: tabId }),
-    ...(tool.group === "manual" && VISUAL),
+    ...(tool.group === "manual" && OVERLAY_ARGUMENTS),
   });
   return { ...tool, input } as unknown as Tool;
 }

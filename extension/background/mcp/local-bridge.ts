@@ -1,16 +1,21 @@
 // The link to an MCP server on this machine, ours or the stock one. The extension finds it by itself.
-import { computed, signal } from "@preact/signals-core";
+import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { sleep } from "../../../web/util/async";
 import { attempt } from "../../../web/util/attempt";
+import type { Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
-import type { App } from "../app";
+import type { Settings } from "../../shared/settings";
+import type { Agents } from "../dispatch/agents";
+import type { Dispatcher } from "../dispatch/dispatcher";
 import { failure } from "../dispatch/failure";
 import { pageTypeOf } from "../dispatch/site-policy";
-import type { Caller, CallOptions, Result } from "../dispatch/tool";
+import type { TabAccess } from "../dispatch/tab-access";
+import type { CallOptions, Result, ToolRegistry } from "../dispatch/tool";
 import { repeat } from "../platform/alarms";
 import { ask } from "../platform/content-rpc";
 import { whileSet } from "../platform/scoped";
+import type { Resources } from "./resources";
 import { fromStock } from "./stock-messages";
 
 const REDIAL_MS = 1500;
@@ -20,7 +25,6 @@ const PING_MS = 20_000;
 const LEASE_MS = 15_000;
 /** The stock server gives up on most calls after 30 s without saying so. Nothing may start after that. */
 const STOCK_TIMEOUT_MS = 28_000;
-const STOCK_LONG_CALLS = /^(run_task|trigger|fill_sheet|use_payment_method)$/;
 const TIMED_OUT = new ToolError("ACTION_RESPONSE_TIMEOUT", "The client's time for this call ran out.");
 
 const id = z.string().check(z.maxLength(200));
@@ -29,19 +33,23 @@ const Agent = z.object({ id, name: z._default(z.string(), "") });
 const Registration = z.object({ clientInfo: z.object({ name: z.string() }) });
 const UNNAMED = "MCP client";
 
+interface LocalBridgeDependencies {
+  agents: Agents;
+  dispatcher: Dispatcher;
+  resources: Resources;
+  settings: ReadonlySignal<Settings>;
+  tabAccess: TabAccess;
+  tools: ToolRegistry;
+}
+
 export class LocalBridge {
   readonly connected = signal(false);
-  readonly #app: () => App;
   readonly #calls = new Map<string, AbortController>();
   /** When each agent was last known to be there. */
   readonly #heard = new Map<string, number>();
 
-  constructor(app: () => App) {
-    this.#app = app;
-  }
-
-  start(): void {
-    const { settings } = this.#app().choices;
+  constructor(private readonly deps: LocalBridgeDependencies) {
+    const { settings } = deps;
     const port = computed(() => settings.value.bridge && settings.value.bridgePort);
     // Waking the worker is enough: it dials when it starts.
     repeat(
@@ -69,7 +77,7 @@ export class LocalBridge {
   }
 
   #sweep(): void {
-    const { agents } = this.#app().dispatcher;
+    const { agents } = this.deps;
     for (const { id, kind } of agents.list
       .peek()
       .filter(({ kind }) => kind === "local" || kind === "stock")) {
@@ -122,8 +130,7 @@ export class LocalBridge {
   }
 
   async #answer(type: string, payload: Result, options: CallOptions): Promise<Result> {
-    const { dispatcher } = this.#app();
-    const { agents } = dispatcher;
+    const { agents, dispatcher, resources, tools } = this.deps;
     const agentId = id.safeParse(payload.agentId).data;
     switch (type) {
       case "mcp:call":
@@ -131,7 +138,7 @@ export class LocalBridge {
         const agent = Agent.parse(payload.agent);
         const caller: Caller = { id: agent.id, name: agent.name.slice(0, 60) || UNNAMED, kind: "local" };
         this.#heard.set(caller.id, Date.now());
-        if (type === "mcp:resource") return dispatcher.resource(caller, String(payload.uri));
+        if (type === "mcp:resource") return resources.read(caller, String(payload.uri));
         const resolvedPath = z.string().safeParse(payload.resolvedPath).data;
         return dispatcher.call(caller, String(payload.tool), payload.args, {
           ...options,
@@ -171,9 +178,9 @@ export class LocalBridge {
       name: agents.get(agentId ?? "")?.name ?? UNNAMED,
       kind: "stock",
     };
-    if ("uri" in request) return dispatcher.resource(caller, request.uri);
+    if ("uri" in request) return resources.read(caller, request.uri);
     const limit = new AbortController();
-    const timer = STOCK_LONG_CALLS.test(request.tool)
+    const timer = tools.get(request.tool)?.hasLongStockTimeout
       ? undefined
       : setTimeout(() => limit.abort(TIMED_OUT), STOCK_TIMEOUT_MS);
     const signal = AbortSignal.any([limit.signal, options.signal ?? limit.signal]);
@@ -188,8 +195,8 @@ export class LocalBridge {
       active: true,
       lastFocusedWindow: true,
     });
-    const restricted = !this.#app()
-      .dispatcher.policyFor({ id: "", name: "", kind: "local" })
+    const restricted = !this.deps.tabAccess
+      .policyFor({ id: "", name: "", kind: "local" })
       .isReadable({ id, url, incognito: false, discarded: false });
     const ready =
       !restricted &&

@@ -1,15 +1,18 @@
 // Remote agents: the access that the owner gives them, and their calls on the way to the dispatcher.
+
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { ShareLink } from "../../../web/api/client";
 import type { AgentCall } from "../../../web/relay/source/agent-calls";
-import { ToolError } from "../../shared/errors";
+import { type ErrorCode, ToolError } from "../../shared/errors";
 import { Settings } from "../../shared/settings";
+import type { Agents } from "../dispatch/agents";
 import type { Dispatcher } from "../dispatch/dispatcher";
 import { failure } from "../dispatch/failure";
 import { Collection } from "../platform/collection";
 import type { Account } from "../sharing/account";
 import type { Connection } from "../sharing/connection";
+import type { Resources } from "./resources";
 
 /** An agent thinks between calls, so its access counts as in use for this long after one. */
 const IN_USE_MS = 60_000;
@@ -32,7 +35,15 @@ const Request = z.discriminatedUnion("type", [
   request("mcp:cancel", z.unknown()),
 ]);
 
-const refusal = (code: string, why: string, next: string) => failure(new ToolError(code, why, { next }));
+const refusal = (code: ErrorCode, why: string, next: string) => failure(new ToolError(code, why, { next }));
+
+interface RemoteAgentDependencies {
+  account: Account;
+  agents: Agents;
+  connection: Connection;
+  dispatcher: Dispatcher;
+  resources: Resources;
+}
 
 export class RemoteAgents {
   readonly #running = signal<{ grantId: string; id: unknown; stop: AbortController }[]>([]);
@@ -43,12 +54,9 @@ export class RemoteAgents {
   ]);
   /** By grant id. They are kept here, where the server cannot widen them. */
   readonly #terms = new Collection("agent-access", Terms);
-  readonly #account: Account;
-  readonly #dispatcher: Dispatcher;
 
-  constructor(account: Account, connection: Connection, dispatcher: Dispatcher) {
-    this.#account = account;
-    this.#dispatcher = dispatcher;
+  constructor(private readonly deps: RemoteAgentDependencies) {
+    const { account, agents, connection } = deps;
     connection.onCall.value = (call) =>
       void this.#run(call)
         .catch(failure)
@@ -56,18 +64,18 @@ export class RemoteAgents {
     // An agent whose access has ended gives up its tabs.
     effect(() => {
       const grants = account.registration.value?.grants ?? [];
-      const ended = dispatcher.agents.list.value.filter(
+      const ended = agents.list.value.filter(
         ({ id, kind }) => kind === "remote" && !grants.some((grant) => grant.id === id),
       );
       untracked(() => {
-        for (const { id } of ended) dispatcher.agents.release(id);
+        for (const { id } of ended) agents.release(id);
       });
     });
   }
 
   async create(wish: z.input<typeof AccessWish>): Promise<ShareLink> {
     const { name, sites, ttlSeconds } = AccessWish.parse(wish);
-    const link = await this.#account.makeLink({ name, ttlSeconds, scope: "agent" });
+    const link = await this.deps.account.makeLink({ name, ttlSeconds, scope: "agent" });
     await this.#terms.put(link.id, { sites, expiresAt: link.expiresAt });
     for (const { id, expiresAt } of await this.#terms.list())
       if (Date.parse(expiresAt) < Date.now()) await this.#terms.put(id, null);
@@ -105,8 +113,8 @@ export class RemoteAgents {
       }
       const sites = terms.sites.length > 0 ? terms.sites : undefined;
       const caller = { id: grantId, name, kind: "remote", sites } as const;
-      if (data.type === "mcp:resource") return await this.#dispatcher.resource(caller, data.payload.uri);
-      return await this.#dispatcher.call(caller, data.payload.tool, data.payload.args ?? {}, {
+      if (data.type === "mcp:resource") return await this.deps.resources.read(caller, data.payload.uri);
+      return await this.deps.dispatcher.call(caller, data.payload.tool, data.payload.args ?? {}, {
         signal: AbortSignal.any([signal, running.stop.signal]),
         progress: (payload) => reply({ type: "mcp:progress", payload }),
       });
@@ -121,7 +129,7 @@ export class RemoteAgents {
     const timer = setTimeout(() => {
       this.#cooling.value = new Map([...this.#cooling.value].filter(([id]) => id !== grantId));
       // For the time of the last use.
-      this.#account.refresh();
+      this.deps.account.refresh();
     }, IN_USE_MS);
     this.#cooling.value = new Map(this.#cooling.value).set(grantId, timer);
   }

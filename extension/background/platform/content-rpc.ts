@@ -1,7 +1,7 @@
 // Asks a document's content script, injecting it if need be.
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import type { Methods } from "../../content/automation/methods";
-import { ToolError } from "../../shared/errors";
+import { type ErrorCode, ToolError } from "../../shared/errors";
 
 /** A page that takes longer than this is hung, or is showing a dialog. */
 const ANSWER_TIMEOUT_MS = 8000;
@@ -56,6 +56,6 @@ export async function ask<Name extends keyof Methods>(
   };
   const { value, error, code, details } = await withTimeout(timeoutMs, answered().catch(explain));
   if (error !== undefined)
-    throw new ToolError(typeof code === "string" ? code : "PAGE_ERROR", error, details);
+    throw new ToolError(typeof code === "string" ? (code as ErrorCode) : "PAGE_ERROR", error, details);
   return value;
 }

@@ -1,11 +1,12 @@
 // Keeps a capture running on the tab that is watched and on the tab that is recorded, one for both
 // when they are the same, and says what each is showing.
+
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
+import type { RecordingWriter } from "../../../web/recording/writer";
 import type { SourceState } from "../../../web/relay/protocol/messages";
 import type { Sink } from "../../../web/relay/source/publisher";
 import type { Target } from "../../shared/status";
 import { isUrlShareable } from "../../shared/tab-policy";
-import type { Recorder } from "../features/recording/recorder";
 import { whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
 import type { Preferences } from "./preferences";
@@ -17,6 +18,12 @@ const FIRST_RETRY_MS = 300;
 const LONGEST_RETRY_MS = 10_000;
 
 type Progress = "loading" | "restricted" | TabCapture;
+
+/** Where the capture of a recorded tab goes. */
+interface RecordingSink {
+  running: ReadonlySignal<{ tabId: number; writer: RecordingWriter } | undefined>;
+  stop(): unknown;
+}
 
 export interface Following {
   state: ReadonlySignal<SourceState>;
@@ -100,7 +107,7 @@ export function follow(
   choices: Preferences,
   connection: Connection,
   tabs: Tabs,
-  recorder: Recorder,
+  recorder: RecordingSink,
 ): Following {
   const recorded = computed(() => recorder.running.value && tabs.describe(recorder.running.value.tabId));
   const watchedTab = computed(() =>

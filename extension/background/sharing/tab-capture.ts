@@ -6,8 +6,8 @@ import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../../shared/capture-port";
 import { hideFilledInUrl } from "../../shared/redact";
-import { censorBatch } from "../features/vault/secret-redactor";
 import { photograph } from "./canvas-screenshot";
+import { redactBatch } from "./redact-batch";
 import { refetch, refetchStyle } from "./refetch";
 
 /** Further frames stay blank. */
@@ -106,7 +106,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     if (stream.parent === undefined) return;
     if (typeof message === "string") {
       // A renderer speaks for its own stream only.
-      if (message.startsWith(`[${number},`)) feed.send(censorBatch(JSON.parse(message)));
+      if (message.startsWith(`[${number},`)) feed.send(redactBatch(JSON.parse(message)));
       if (!live) options.onLive(capture);
       live = true;
       return;

@@ -1,4 +1,5 @@
 // People's hold over agents: who has paused them, which tab viewers follow, and what viewers are told.
+
 import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { Refusal, SupervisionCommand } from "../../../web/relay/protocol/control";
@@ -13,7 +14,9 @@ import {
   type Question,
 } from "../../../web/relay/protocol/supervision";
 import type { Approvals } from "../dispatch/approvals";
-import type { Dispatcher } from "../dispatch/dispatcher";
+import type { DebuggerSessions } from "../dispatch/debugger-sessions";
+import type { StepLog } from "../dispatch/step-log";
+import type { WriteQueue } from "../dispatch/write-queue";
 import type { Autopilot } from "../features/autopilot/autopilot";
 import { whileSet } from "../platform/scoped";
 import { or, type Stored, stored } from "../platform/stored";
@@ -33,7 +36,9 @@ interface Parts {
   connection: Connection;
   tabs: Tabs;
   remote: RemoteControl;
-  dispatcher: Dispatcher;
+  queue: WriteQueue;
+  sessions: DebuggerSessions;
+  stepLog: StepLog;
   approvals: Approvals;
   autopilot: Autopilot;
 }
@@ -49,9 +54,9 @@ export class Supervisor {
   });
   /** The name of the agent that is at work. */
   readonly working: ReadonlySignal<string | null> = computed(() => {
-    const { steps, focus } = this.#parts.dispatcher;
+    const { steps, activeTab } = this.#parts.stepLog;
     const running = steps.value.findLast(({ state }) => state === "running");
-    const last = focus.value === undefined ? undefined : steps.value.at(-1);
+    const last = activeTab.value === undefined ? undefined : steps.value.at(-1);
     // Other agents do not say when they have finished, so they count as at work for a while.
     const { autopilot } = this.#parts;
     const { entry, endedAt = 0 } = autopilot.current.value ?? {};
@@ -76,6 +81,7 @@ export class Supervisor {
     this.#parts = parts;
     this.#ownerPause = ownerPause;
     parts.remote.onSupervise = (sender, command) => this.#run(sender, command);
+    parts.sessions.onCancelled = () => void this.setPaused(true);
     this.#keepPause();
     this.#followAgent();
     this.#keepTelling();
@@ -113,7 +119,7 @@ export class Supervisor {
   }
 
   #keepPause(): void {
-    const { choices, connection, remote, dispatcher } = this.#parts;
+    const { choices, connection, remote, queue } = this.#parts;
     whileSet(remote.holder, (holder, life) => {
       this.#pauser.value = holder;
       life.addEventListener("abort", () => {
@@ -136,22 +142,22 @@ export class Supervisor {
       if (choices.paused.value || choices.controlBarred.value) this.#pauser.value = undefined;
     });
     effect(() => {
-      dispatcher.paused.value = this.pause.value !== null;
+      queue.paused.value = this.pause.value !== null;
     });
   }
 
   #followAgent(): void {
-    const { tabs, remote, dispatcher } = this.#parts;
+    const { tabs, remote, stepLog } = this.#parts;
     let tabId: number | undefined;
     effect(() => {
       // Whoever has paused an agent is still looking at its tab, however long that takes.
-      tabId = dispatcher.focus.value ?? (this.#pauser.value && tabId);
+      tabId = stepLog.activeTab.value ?? (this.#pauser.value && tabId);
       tabs.follow(remote.holder.value ? undefined : tabId);
     });
   }
 
   #keepTelling(): void {
-    const { choices, connection, tabs, dispatcher } = this.#parts;
+    const { choices, connection, tabs, stepLog } = this.#parts;
     // What was done while sharing was stopped stays unshared.
     let resumedAt = 0;
     whileSet(choices.paused, (_, life) =>
@@ -167,7 +173,7 @@ export class Supervisor {
         lock: choices.locked.value ? choices.lockedTab.value : undefined,
         isPrivateTab: (tabId: number) => tabs.describe(tabId)?.kind === "private",
       };
-      const steps = dispatcher.steps.value.filter(({ at }) => at >= resumedAt).slice(-MAX_STEPS);
+      const steps = stepLog.steps.value.filter(({ at }) => at >= resumedAt).slice(-MAX_STEPS);
       return {
         type: "activity",
         working: this.working.value && cut(this.working.value),

@@ -1,4 +1,5 @@
 // Tasks for people: what the task boxes show, and the tasks that dashboards start, stop and are told of.
+
 import { computed, effect, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { plainFrame } from "../../../web/relay/compat/envelope";
@@ -7,15 +8,22 @@ import type { Refusal, TaskCommand } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { Readiness, TaskBoard } from "../../../web/relay/protocol/tasks";
-import { ToolError } from "../../shared/errors";
-import type { App } from "../app";
+import { codeOf, type ErrorCode } from "../../shared/errors";
+import type { Autopilot } from "../features/autopilot/autopilot";
+import type { Providers } from "../features/autopilot/providers";
+import type { History } from "../features/history/history";
 import { whileSet } from "../platform/scoped";
 import { or, type Stored, stored } from "../platform/stored";
+import type { Account } from "../sharing/account";
+import type { Connection } from "../sharing/connection";
+import type { Preferences } from "../sharing/preferences";
+import type { RemoteControl } from "../sharing/remote-control";
+import type { Tabs } from "../sharing/tabs";
 import { earlierOf, hidden, type Known, knownTasks, metricsOf, seenTask, shown } from "./task-board";
 
 /** Changes within this time reach viewers as one message. */
 const TELL_GAP_MS = 50;
-const REFUSED: Record<string, Refusal> = {
+const REFUSED: Partial<Record<ErrorCode, Refusal>> = {
   INVALID_ARGUMENTS: "invalid-task",
   TASK_RUNNING: "task-running",
   PROVIDER_NOT_SET: "no-provider",
@@ -25,13 +33,23 @@ const REFUSED: Record<string, Refusal> = {
 const Starter = z.nullable(z.object({ runId: z.string(), grantId: z.nullable(z.string()) }));
 type Starter = z.infer<typeof Starter>;
 
+interface TaskDependencies {
+  account: Account;
+  autopilot: Autopilot;
+  choices: Preferences;
+  connection: Connection;
+  history: History;
+  providers: Providers;
+  remote: RemoteControl;
+  tabs: Tabs;
+}
+
 export class Tasks {
-  readonly #app: () => App;
   readonly #starter: Stored<Starter>;
   readonly #resumedAt: Stored<number>;
   /** Why no dashboard may have a task. A lock counts, since a task could read the other tabs. */
   readonly #bar = computed((): Readiness | undefined => {
-    const { paused, controlBarred, locked } = this.#app().choices;
+    const { paused, controlBarred, locked } = this.deps.choices;
     return paused.value ? "paused" : controlBarred.value ? "barred" : locked.value ? "locked" : undefined;
   });
   /** The last body of each type that the present audience was sent. */
@@ -39,21 +57,21 @@ export class Tasks {
   /** The dashboard's task whose end stock viewers have yet to hear. */
   #awaited: string | undefined;
 
-  static async load(app: () => App): Promise<Tasks> {
+  static async load(deps: TaskDependencies): Promise<Tasks> {
     return new Tasks(
-      app,
+      deps,
       await stored("session", "taskStarter", or(Starter, null)),
       await stored("local", "sharingResumedAt", or(z.number(), 0)),
     );
   }
 
-  private constructor(app: () => App, starter: Stored<Starter>, resumedAt: Stored<number>) {
-    [this.#app, this.#starter, this.#resumedAt] = [app, starter, resumedAt];
-  }
-
-  /** Called once the history has begun, so that a task cut by a restart is read as ended. */
-  begin(): void {
-    const { remote, connection, choices } = this.#app();
+  private constructor(
+    private readonly deps: TaskDependencies,
+    starter: Stored<Starter>,
+    resumedAt: Stored<number>,
+  ) {
+    [this.#starter, this.#resumedAt] = [starter, resumedAt];
+    const { remote, connection, choices } = this.deps;
     remote.onTask = (sender, command) => this.#run(sender, command);
     connection.onReport.value = async () => this.#report(await this.#read());
     whileSet(choices.paused, (_, life) =>
@@ -70,7 +88,7 @@ export class Tasks {
   }
 
   async #read(): Promise<{ readiness: Readiness; tasks: Known[]; metrics: object }> {
-    const { autopilot, history, providers } = this.#app();
+    const { autopilot, history, providers } = this.deps;
     // The run is read first, so that the record is at least as new.
     const run = autopilot.current.peek();
     const [sessions, { isReady }] = await Promise.all([history.list(), providers.state()]);
@@ -80,7 +98,7 @@ export class Tasks {
   }
 
   async #run(sender: Watcher, command: TaskCommand): Promise<Refusal | undefined> {
-    const { autopilot, remote, tabs } = this.#app();
+    const { autopilot, remote, tabs } = this.deps;
     if (command.type === "stop-task") {
       // A stock dashboard is told of no other tasks.
       const isKnown = sender.dialect === "native" || autopilot.current.value?.entry === "dashboard";
@@ -102,12 +120,12 @@ export class Tasks {
       return undefined;
     } catch (error) {
       console.info("FSB did not start a dashboard's task:", error);
-      return (error instanceof ToolError && REFUSED[error.code]) || "task-failed";
+      return REFUSED[codeOf(error)] ?? "task-failed";
     }
   }
 
   #endWithAccess(): void {
-    const { autopilot, account, connection } = this.#app();
+    const { autopilot, account, connection } = this.deps;
     effect(() => {
       const [run, starter] = [autopilot.current.value, this.#starter.value];
       if (run?.status !== "running" || run.entry !== "dashboard") return;
@@ -130,16 +148,14 @@ export class Tasks {
         .filter((task) => task.isFromDashboard)
         .slice(0, 1)
         .map(hidden);
-    const rules = this.#app().tabs.rules.peek();
+    const rules = this.deps.tabs.rules.peek();
     const sharing = { rules, isLocked: bar === "locked", resumedAt: this.#resumedAt.peek() };
     return tasks.map((task) => seenTask(task, sharing));
   }
 
   /** A stock frame reaches every stock viewer, so one that may only watch leaves all without the words. */
   #report({ tasks, metrics }: { tasks: Known[]; metrics: object }): StockReport {
-    const stock = this.#app()
-      .connection.watchers.peek()
-      .filter(({ dialect }) => dialect === "stock");
+    const stock = this.deps.connection.watchers.peek().filter(({ dialect }) => dialect === "stock");
     if (!stock.some(({ scope }) => scope === "control")) return {};
     const [task] = this.#seen(tasks.filter(({ isFromDashboard }) => isFromDashboard).slice(0, 1));
     if (stock.every(({ scope }) => scope === "control") && !this.#bar.peek()) return { task, metrics };
@@ -147,7 +163,7 @@ export class Tasks {
   }
 
   #keepTelling(): void {
-    const { autopilot, history, providers, connection, tabs } = this.#app();
+    const { autopilot, history, providers, connection, tabs } = this.deps;
     const audience = computed(() =>
       JSON.stringify(connection.watchers.value.filter(({ scope }) => scope === "control")),
     );
@@ -171,7 +187,7 @@ export class Tasks {
   }
 
   async #tell(): Promise<void> {
-    const { connection } = this.#app();
+    const { connection } = this.deps;
     const read = await this.#read();
     const publisher = connection.publisher.peek();
     const audience = connection.watchers.peek().filter(({ scope }) => scope === "control");

@@ -1,13 +1,15 @@
 // Decides what viewers may learn of an agent's steps and questions. Values in, a decision out.
+
 import {
   type AgentStep,
   MAX_QUESTION_CHARS,
   MAX_STEP_CHARS,
   type Question,
 } from "../../../web/relay/protocol/supervision";
+import { mentionsSite } from "../../shared/sites";
 import { describeTab, type SharingRules } from "../../shared/tab-policy";
-import type { Pending } from "../dispatch/approvals";
-import type { Step } from "../dispatch/dispatcher";
+import type { PendingQuestion } from "../dispatch/approvals";
+import type { Step } from "../dispatch/step-log";
 
 export interface Discretion {
   rules: SharingRules;
@@ -21,7 +23,7 @@ export const cut = (text: string, most: number = MAX_STEP_CHARS): string =>
 
 /** A step on a shared page can still name a private site, as a search for it does. */
 const namesPrivateSite = (texts: string[], { neverShare }: SharingRules): boolean =>
-  texts.some((text) => neverShare.some((site) => text.toLowerCase().includes(site)));
+  texts.some((text) => mentionsSite(text, neverShare));
 
 const isShared = (url: string, rules: SharingRules): boolean =>
   url === "" ||
@@ -42,7 +44,7 @@ export function seenStep(step: Step, { rules, lock, isPrivateTab }: Discretion):
 }
 
 /** Undefined for one that only the owner may answer. */
-export function seenQuestion(pending: Pending, rules: SharingRules): Question | undefined {
+export function seenQuestion(pending: PendingQuestion, rules: SharingRules): Question | undefined {
   const { id, kind, title, detail, expiresAt, ownerOnly } = pending;
   // Nobody approves what they could read only in part.
   const isWhole = title.length <= MAX_STEP_CHARS && detail.length <= MAX_QUESTION_CHARS;

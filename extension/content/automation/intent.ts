@@ -1,44 +1,73 @@
-// What a click or the Enter key would set off, in the page's own words.
+// Finds the control that a click or a key would activate, and its label, so that risky ones can be approved first.
+
 import { matches } from "../../../web/mirror/dom";
 import { focusedIn, hitTest, intoFrame, type Point } from "../../../web/mirror/geometry";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { infoOf, isEditor } from "./describe-element";
+import { find } from "./find";
+import { marksOf } from "./fingerprint";
 import { frameIdOf } from "./frames";
+import { handleOf } from "./refs";
 
 const COMMANDS =
   "button,a,summary,input[type=submit],input[type=button],input[type=image],[role=button],[role=menuitem],[role=link],[onclick]";
 const MESSAGE_BOX = /message|reply|comment|chat/i;
 
-function commandOf(element: Element): string {
+/** A time that counts up or down by itself, such as 4:59. */
+const CLOCK = /\d+(:\d\d)+/g;
+
+const elementIds = new WeakMap<Element, string>();
+
+export interface Intent {
+  /** The control's words, or "" if nothing would be activated. */
+  label: string;
+  handle: string;
+}
+
+const NO_INTENT: Intent = { label: "", handle: "" };
+
+function intentOf(element: Element): Intent {
   const command =
     element.closest(COMMANDS) ??
     (getComputedStyle(element).cursor === "pointer" && !element.closest("label,input,select")
       ? element
       : undefined);
+  if (!command) return NO_INTENT;
   // An icon has only its markup to go by.
-  return command
-    ? infoOf(command).text ||
-        `${command.getAttribute("id") ?? ""} ${command.getAttribute("class") ?? ""}`.trim()
-    : "";
+  const markup = `${command.getAttribute("id") ?? ""} ${command.getAttribute("class") ?? ""}`.trim();
+  return { label: infoOf(command).text || markup, handle: handleOf(command) };
 }
 
-/** Or the frame to ask next, with the point in its viewport. */
-export function intentAt(point: Point): string | { frameId: number; point: Point } {
+/** What a click at a point would activate, or else the frame to ask next, with the point in its viewport. */
+export function intentAt(point: Point): Intent | { frameId: number; point: Point } {
   const outer = document.elementFromPoint(...point);
   const [element, inner = point] = hitTest(document, point, shadowRootOf) ?? [];
   const frameId = element && element.ownerDocument === outer?.ownerDocument ? frameIdOf(element) : undefined;
   if (element && frameId !== undefined) return { frameId, point: intoFrame(element, inner) };
-  return element ? commandOf(element) : "";
+  return element ? intentOf(element) : NO_INTENT;
 }
 
-export function intentOfKey(key: "Enter" | " "): string {
+/** What a key would activate where the focus is. */
+export function intentOfKey(key: "Enter" | " "): Intent {
   const element = focusedIn(document, shadowRootOf);
-  if (!element || matches(element, COMMANDS)) return element ? commandOf(element) : "";
-  if (key !== "Enter") return "";
+  if (element && matches(element, COMMANDS)) return intentOf(element);
+  if (!element || key !== "Enter") return NO_INTENT;
   const submit =
     matches(element, "input") &&
     element.closest("form")?.querySelector("button:not([type=button],[type=reset]),input[type=submit]");
-  if (submit) return commandOf(submit);
+  if (submit) return intentOf(submit);
   const name = matches(element, "input,textarea") || isEditor(element) ? infoOf(element).text : "";
-  return MESSAGE_BOX.test(name) && !/search/i.test(name) ? `Send: ${name}` : "";
+  const isMessageBox = MESSAGE_BOX.test(name) && !/search/i.test(name);
+  return isMessageBox ? { label: `Send: ${name}`, handle: handleOf(element) } : NO_INTENT;
+}
+
+/**
+ * A key that stays the same only while a handle means the same element, of the same document, in the same row.
+ * The row's text counts because a list may reuse one button for another item.
+ */
+export function identifyElement(handle: string): string {
+  const element = find(handle);
+  const id = elementIds.get(element) ?? crypto.getRandomValues(new Uint32Array(4)).join();
+  elementIds.set(element, id);
+  return [id, ...marksOf(element).near].join("\n").replace(CLOCK, "");
 }

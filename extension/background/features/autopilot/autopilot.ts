@@ -1,17 +1,20 @@
 // Starts, stops and resumes runs, one at a time, and says how the latest is going.
+
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
 import { errorMessage } from "../../../../web/util/errors";
+import type { Caller } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
-import { isUrlShareable } from "../../../shared/tab-policy";
-import type { App } from "../../app";
-import type { Caller } from "../../dispatch/tool";
+import { isUrlShareable, type SharingRules } from "../../../shared/tab-policy";
+import type { Agents } from "../../dispatch/agents";
+import { hideOverlays } from "../../dispatch/overlay";
+import type { TabAccess } from "../../dispatch/tab-access";
 import { repeat, stayAwake } from "../../platform/alarms";
 import { notifyUi } from "../../platform/collection";
-import { ask } from "../../platform/content-rpc";
 import { until } from "../../platform/scoped";
-import { type End, Loop } from "./loop";
+import { type End, Loop, type LoopDependencies } from "./loop";
 import { FIRST_BUDGET_CHARS } from "./prompt";
+import type { Providers } from "./providers";
 import type { Entry, Run, RunView } from "./run";
 
 /** A run that the worker's stopping has cut this often is given up. */
@@ -20,31 +23,41 @@ const CLOCK_MS = 500;
 const UNKNOWN =
   "The extension restarted during this call, so it may or may not have run. Do not repeat it unless the page shows that it did not happen.";
 
+interface AutopilotDependencies extends LoopDependencies {
+  agents: Agents;
+  providers: Providers;
+  rules: ReadonlySignal<SharingRules>;
+  tabAccess: TabAccess;
+}
+
 export class Autopilot {
   readonly #view = signal<RunView | undefined>();
   /** The run that is going, or else the last one since the browser started. */
   readonly current: ReadonlySignal<RunView | undefined> = this.#view;
   readonly isRunning = computed(() => this.#view.value?.status === "running");
-  readonly #app: () => App;
   #run: Run | undefined;
   #stop: AbortController | undefined;
 
-  static async load(app: () => App): Promise<Autopilot> {
-    return new Autopilot(app, (await chrome.storage.session.get<{ run?: Run }>("run")).run);
+  static async load(deps: AutopilotDependencies): Promise<Autopilot> {
+    return new Autopilot(deps, (await chrome.storage.session.get<{ run?: Run }>("run")).run);
   }
 
-  private constructor(app: () => App, run: Run | undefined) {
-    [this.#app, this.#run, this.#view.value] = [app, run, structuredClone(run?.view)];
-  }
-
-  /** Goes on with a run that the worker's stopping cut. */
-  begin(): void {
+  private constructor(
+    private readonly deps: AutopilotDependencies,
+    run: Run | undefined,
+  ) {
+    [this.#run, this.#view.value] = [run, structuredClone(run?.view)];
+    // Waking the worker is enough: it resumes the run when it starts.
     repeat(
       "autopilot",
       0.5,
       () => this.isRunning.value,
       () => undefined,
     );
+  }
+
+  /** Goes on with a run that was cut off when Chrome stopped the worker. The tools must be registered. */
+  resume(): void {
     const run = this.#run;
     if (run?.view.status !== "running") return;
     for (const call of run.turns.at(-1)?.calls.filter(({ output }) => output === undefined) ?? [])
@@ -71,21 +84,21 @@ export class Autopilot {
 
   /** Returns the run's id once it has begun. It works in `tabId`, else the client's own tab, else the tab in front if that is free. */
   async start(typed: string, entry: Entry, tabId?: number | null, client?: Caller): Promise<string> {
-    const app = this.#app();
+    const { agents, providers, settings } = this.deps;
     const task = typed.trim();
     if (!task || task.length > MAX_TASK_CHARS)
       throw new ToolError("INVALID_ARGUMENTS", `A task has from 1 to ${MAX_TASK_CHARS} characters.`);
     return await navigator.locks.request("autopilot", async () => {
       if (this.isRunning.peek())
         throw new ToolError("TASK_RUNNING", "Another task is running.", { next: "Wait for it, or stop it." });
-      const { provider, model, price } = await app.providers.access();
+      const { provider, model, price } = await providers.access();
       const id = `session_${crypto.randomUUID()}`;
-      const own: Caller = { id, name: "Autopilot", kind: "autopilot", isDistant: entry === "dashboard" };
+      const own: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote: entry === "dashboard" };
       const caller = { ...(client ?? own), runId: id };
-      app.dispatcher.agents.admit(caller);
+      agents.admit(caller);
       await this.#takeTab(caller, tabId ?? undefined);
       const usage = { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null };
-      const { maxIterations } = app.choices.settings.peek();
+      const { maxIterations } = settings.peek();
       const view: RunView = {
         id,
         task,
@@ -129,11 +142,11 @@ export class Autopilot {
   }
 
   async #takeTab(caller: Caller, wanted: number | undefined): Promise<void> {
-    const { dispatcher, tabs } = this.#app();
-    if (wanted === undefined && dispatcher.agents.get(caller.id)?.tabs.length) return;
+    const { agents, rules, tabAccess } = this.deps;
+    if (wanted === undefined && agents.get(caller.id)?.tabs.length) return;
     // The task box may itself be open in a tab, or the dashboard may be.
     const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
-    const isOurs = (url = "") => !isUrlShareable(url, { ...tabs.rules.peek(), neverShare: [] });
+    const isOurs = (url = "") => !isUrlShareable(url, { ...rules.peek(), neverShare: [] });
     const recent = (await chrome.tabs.query({}))
       .filter(({ url }) => !isOurs(url))
       .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0));
@@ -143,13 +156,14 @@ export class Autopilot {
         : front && !isOurs(front.url)
           ? front
           : recent[0];
-    const isUsable = tab?.id !== undefined && dispatcher.policyFor(caller).isReadable({ ...tab, id: tab.id });
+    const isUsable = tab?.id !== undefined && tabAccess.policyFor(caller).isReadable({ ...tab, id: tab.id });
     // Without a tab, the model opens one.
-    if (isUsable) await dispatcher.claim(caller, tab.id as number).catch(() => undefined);
+    if (isUsable) await tabAccess.claim(caller, tab.id as number).catch(() => undefined);
   }
 
   async #drive(run: Run): Promise<void> {
-    const [app, stop, over] = [this.#app(), new AbortController(), new AbortController()];
+    const { agents, providers, settings } = this.deps;
+    const [stop, over] = [new AbortController(), new AbortController()];
     this.#stop = stop;
     const save = () => {
       this.#view.value = structuredClone(run.view);
@@ -164,9 +178,9 @@ export class Autopilot {
           "interrupted",
           `Chrome stopped the extension ${run.resumes} times during the run.`,
         );
-      const loop = new Loop(app, run, await app.providers.access(), stop.signal, save);
+      const loop = new Loop(this.deps, run, await providers.access(), stop.signal, save);
       const clock = setInterval(() => {
-        const { maxMinutes } = app.choices.settings.peek();
+        const { maxMinutes } = settings.peek();
         if (loop.elapsedMs >= maxMinutes * 60_000)
           stop.abort(new ToolError("time_limit", `The run reached its limit of ${maxMinutes} minutes.`));
       }, CLOCK_MS);
@@ -178,9 +192,7 @@ export class Autopilot {
     });
     for (const step of run.view.steps.filter(({ state }) => state === "running"))
       Object.assign(step, { state: "failed", error: "CANCELLED" });
-    const { agents } = app.dispatcher;
-    for (const tabId of agents.get(run.caller.id)?.tabs ?? [])
-      ask({ tabId, frameId: 0 }, "showOverlay").catch(() => undefined);
+    hideOverlays(agents.get(run.caller.id)?.tabs);
     if (run.caller.kind === "autopilot") agents.release(run.caller.id);
     Object.assign(run, { turns: [], digest: [], view: { ...run.view, ...end, endedAt: Date.now() } });
     await save().catch(console.warn);

@@ -1,15 +1,18 @@
 // One run, from its first look at the page to its end: look, ask the model, act, check.
-import { computed } from "@preact/signals-core";
+import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { UserContent } from "ai";
 import { abortable, sleep } from "../../../../web/util/async";
+import { hashJson } from "../../../shared/canonical-json";
 import { ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
+import type { Settings } from "../../../shared/settings";
 import { siteOf } from "../../../shared/sites";
-import type { App } from "../../app";
+import type { Approvals } from "../../dispatch/approvals";
+import type { Dispatcher } from "../../dispatch/dispatcher";
 import { failure } from "../../dispatch/failure";
-import type { CallOptions, Result, Tool } from "../../dispatch/tool";
+import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
+import type { WriteQueue } from "../../dispatch/write-queue";
 import { until, whileSet } from "../../platform/scoped";
-import { TOOLS } from "../../tool-registry";
 import { backoffMs, explain, isOverflow } from "./errors";
 import type { Access, Reply } from "./model";
 import { compact, compose, MAX_OUTPUT_CHARS, rules, toolSet, untrusted } from "./prompt";
@@ -24,21 +27,18 @@ const MAX_CALLS_PER_TURN = 20;
 const MAX_KNOWLEDGE_CHARS = 6000;
 const MAX_URLS = 100;
 const CONFIRM_TIMEOUT_MS = 300_000;
-const ENDINGS: Record<string, Ending> = {
-  complete_task: "completed",
-  partial_task: "partial",
-  fail_task: "failed",
-};
-const FOR_CLIENTS = /^(visual|autopilot|trigger)$/;
+
+export interface LoopDependencies {
+  approvals: Approvals;
+  dispatcher: Dispatcher;
+  queue: WriteQueue;
+  settings: ReadonlySignal<Settings>;
+  tools: ToolRegistry;
+}
 
 export type End = Pick<RunView, "result" | "reason" | "blocker" | "nextStep"> & { status: Ending };
 
-const hash = async (value: unknown): Promise<string> =>
-  String(
-    new BigUint64Array(
-      await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(value))),
-    )[0],
-  );
+const hash = (value: unknown): string => hashJson(value).slice(0, 16);
 
 export class Loop {
   readonly #tools: Tool[];
@@ -48,20 +48,18 @@ export class Loop {
   #waitingSince: number | undefined;
 
   constructor(
-    readonly app: App,
+    private readonly deps: LoopDependencies,
     readonly run: Run,
     readonly access: Access,
     readonly signal: AbortSignal,
     /** Shows the run as it is now, and resolves once that would survive the worker. */
     readonly save: () => Promise<void>,
   ) {
-    const { fewerTools } = app.choices.settings.peek();
-    this.#tools = TOOLS.filter(({ name, group, slim, isInternal }) => {
-      if (isInternal || group === "lifecycle") return true;
-      return fewerTools
-        ? slim && !FOR_CLIENTS.test(group)
-        : !FOR_CLIENTS.test(group) && (group !== "observability" || name === "search_memory");
-    });
+    const { fewerTools } = deps.settings.peek();
+    this.#tools = [...deps.tools.values()].filter(
+      ({ audience, slim, endsTask }) =>
+        audience === "autopilot" || (!audience && (slim || endsTask || !fewerTools)),
+    );
   }
 
   /** The time that counts against the limit. */
@@ -70,28 +68,27 @@ export class Loop {
   }
 
   async go(): Promise<End> {
-    const { dispatcher, approvals } = this.app;
+    const { queue, approvals } = this.deps;
     const isHeld = computed(
-      () =>
-        dispatcher.paused.value || approvals.pending.value.some(({ runId }) => runId === this.run.view.id),
+      () => queue.paused.value || approvals.pending.value.some(({ runId }) => runId === this.run.view.id),
     );
     const stopWatching = whileSet(isHeld, (_, life) => this.#hold(life));
     return await this.#steps().finally(stopWatching);
   }
 
   async #steps(): Promise<End> {
-    const { run, app } = this;
+    const { run, deps } = this;
     const { view } = run;
     for (;;) {
-      await until(() => !app.dispatcher.paused.value, this.signal);
+      await until(() => !deps.queue.paused.value, this.signal);
       this.signal.throwIfAborted();
       const page = await this.#look();
       const last = run.turns.at(-1);
-      if (last && run.traces.length < view.iteration) run.traces.push(await this.#trace(last, page));
+      if (last && run.traces.length < view.iteration) run.traces.push(this.#trace(last, page));
       const verdict = judge(run.traces);
       if (verdict?.isFinal)
         return { status: "failed", reason: verdict.reason, result: `The run is stuck. ${verdict.advice}` };
-      const { maxCostUsd } = app.choices.settings.peek();
+      const { maxCostUsd } = deps.settings.peek();
       if (view.iteration >= view.maxIterations)
         return {
           status: "failed",
@@ -124,7 +121,7 @@ export class Loop {
   #call(name: string, args: unknown, options: CallOptions = {}): Promise<Result> {
     return abortable(
       this.signal,
-      this.app.dispatcher.call(this.run.caller, name, args, { ...options, signal: this.signal }),
+      this.deps.dispatcher.call(this.run.caller, name, args, { ...options, signal: this.signal }),
     );
   }
 
@@ -285,7 +282,7 @@ export class Loop {
             : "done";
       const output = JSON.stringify(result).slice(0, Math.min(MAX_OUTPUT_CHARS, this.run.budget / 3));
       call.output = call.name === "ask_user" ? output : untrusted(nonce, "tool", output);
-      const status = hasFailed ? undefined : ENDINGS[call.name];
+      const status = hasFailed ? undefined : this.deps.tools.get(call.name)?.endsTask;
       const { summary, reason: why, blocker, nextStep } = result as Record<string, string | undefined>;
       if (status) return { status, result: summary ?? why ?? "", blocker, nextStep };
       await this.save();
@@ -297,33 +294,22 @@ export class Loop {
     if (!this.#tools.some((tool) => tool.name === name))
       return failure(new ToolError("UNKNOWN_TOOL", `There is no tool “${name}”.`));
     if (!args) return failure(new ToolError("INVALID_ARGUMENTS", "The arguments are not a JSON object."));
-    const confirmed: string[] = [];
-    for (;;) {
-      const result = await this.#call(name, args, {
-        confirmed: this.app.choices.settings.peek().confirmRisky ? confirmed : undefined,
-      });
-      if (result.errorCode !== "CONFIRMATION_REQUIRED") return result;
-      const request = {
-        title: String(result.question),
-        detail: `On ${this.run.view.urls.at(-1) ?? "the page"}\nTask: ${this.run.view.task.slice(0, 500)}`,
-        ownerOnly: false,
-        runId: this.run.view.id,
-        timeoutMs: CONFIRM_TIMEOUT_MS,
-      };
-      if (!(await abortable(this.signal, this.app.approvals.ask(request, this.signal))))
-        return failure(new ToolError("APPROVAL_DENIED", "The user did not approve this step."));
-      confirmed.push(String(result.question));
-    }
+    const riskyStepApproval = {
+      detail: (url: string) => `On ${redactUrl(url)}\nTask: ${this.run.view.task.slice(0, 500)}`,
+      ownerOnly: false,
+      timeoutMs: CONFIRM_TIMEOUT_MS,
+    };
+    return this.#call(name, args, this.deps.settings.peek().confirmRisky ? { riskyStepApproval } : {});
   }
 
-  async #trace({ calls }: Turn, page: Result): Promise<Run["traces"][number]> {
+  #trace({ calls }: Turn, page: Result): Run["traces"][number] {
     const acted = calls.filter(({ outcome }) => outcome !== "done");
     // Refs differ after each reload.
     const text = String(page.snapshot ?? page.errorCode).replace(/\be\d+\b/g, "");
     return {
-      calls: await hash(calls.map(({ name, args }) => [name, { ...args, visual_reason: undefined }])),
-      page: await hash(text),
-      url: await hash(page.url ?? ""),
+      calls: hash(calls.map(({ name, args }) => [name, { ...args, visual_reason: undefined }])),
+      page: hash(text),
+      url: hash(page.url ?? ""),
       hadEffect: acted.length ? acted.some(({ outcome }) => outcome === "worked") : undefined,
     };
   }

@@ -1,6 +1,6 @@
 // A run of the autopilot: what people are shown of it, and what it needs to go on after the worker stops.
 import type { AssistantModelMessage } from "ai";
-import type { Caller } from "../../dispatch/tool";
+import type { Caller } from "../../../shared/caller";
 import type { ToolCall } from "./model";
 import type { Trace } from "./stuck";
 

@@ -1,11 +1,14 @@
 // The tools that start and stop the autopilot, and those with which it turns to the user.
+
 import { effect } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
+import { isRemote } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
-import { isRemote } from "../../dispatch/site-policy";
-import { type Context, defineTool, type Result, text } from "../../dispatch/tool";
+import type { Approvals } from "../../dispatch/approvals";
+import { type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
 import { until } from "../../platform/scoped";
+import type { Autopilot } from "./autopilot";
 import type { RunView } from "./run";
 
 /** A client waits this long for a run. The run itself goes on. */
@@ -14,12 +17,12 @@ const PERSON_TIMEOUT_MS = 600_000;
 const ASKING = {
   group: "autopilot",
   effect: "control",
-  isInternal: true,
+  audience: "autopilot",
   timeoutMs: PERSON_TIMEOUT_MS + 5000,
 } as const;
 
 /** A distant caller learns only of the runs that it started. */
-function visibleRun({ app: { autopilot }, caller }: Context): RunView | undefined {
+function visibleRun(autopilot: Autopilot, { caller }: Context): RunView | undefined {
   return isRemote(caller) && autopilot.caller?.id !== caller.id ? undefined : autopilot.current.value;
 }
 
@@ -40,9 +43,12 @@ function outcome({ id, status, result, reason, blocker, nextStep, usage, steps, 
   };
 }
 
-export const AUTOPILOT = [
+export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool[] => [
   defineTool({
     name: "run_task",
+    hasLongStockTimeout: true,
+    audience: "clients",
+    skipsHistory: true,
     group: "autopilot",
     description:
       "Have the extension's own model do a whole task, in your tab or the one in front, and wait for its result.",
@@ -50,7 +56,7 @@ export const AUTOPILOT = [
     timeoutMs: WAIT_MS + 5000,
     recover: { tool: "get_task_status" },
     input: { task: text(MAX_TASK_CHARS) },
-    async run({ task }, { app: { autopilot }, caller, signal, progress }) {
+    async run({ task }, { caller, signal, progress }) {
       const id = await autopilot.start(task, "mcp", undefined, caller);
       const stopTelling = effect(() => {
         const { iteration = 0, maxIterations = 1, phase, steps = [] } = autopilot.current.value ?? {};
@@ -81,25 +87,28 @@ export const AUTOPILOT = [
   }),
   defineTool({
     name: "stop_task",
+    audience: "clients",
+    skipsHistory: true,
     group: "autopilot",
     description: "Stop the autopilot's run.",
     effect: "control",
     input: {},
     async run(_, context) {
-      const run = visibleRun(context);
-      if (!run || !(await context.app.autopilot.stop()))
-        throw new ToolError("session_not_found", "No task is running.");
+      const run = visibleRun(autopilot, context);
+      if (!run || !(await autopilot.stop())) throw new ToolError("session_not_found", "No task is running.");
       return { sessionId: run.id, stopped: true };
     },
   }),
   defineTool({
     name: "get_task_status",
+    audience: "clients",
+    skipsHistory: true,
     group: "autopilot",
     description: "How the autopilot's run is going, or how the last one ended.",
     effect: "read",
     input: {},
     run(_, context) {
-      const run = visibleRun(context);
+      const run = visibleRun(autopilot, context);
       const now = run?.status === "running" ? run : undefined;
       return {
         activeSessions: now ? 1 : 0,
@@ -116,10 +125,11 @@ export const AUTOPILOT = [
   defineTool({
     ...ASKING,
     name: "ask_user",
+    replay: { kind: "skip" },
     description: "Ask the user a question and wait for the answer.",
     input: { question: text(2000).check(z.trim(), z.minLength(1)) },
-    async run({ question }, { app, signal, caller }) {
-      const answer = await app.approvals.ask(
+    async run({ question }, { signal, caller }) {
+      const answer = await approvals.ask(
         {
           kind: "question",
           runId: caller.runId,
@@ -140,15 +150,16 @@ export const AUTOPILOT = [
   defineTool({
     ...ASKING,
     name: "hand_over",
+    replay: { kind: "needs-person" },
     description:
       "Let the user do something in the page that only they can, such as a CAPTCHA or a login, and wait until they have.",
     target: "tab",
     input: { reason: text(2000) },
-    async run({ reason }, { app, signal, page, caller }) {
+    async run({ reason }, { signal, page, caller }) {
       if (!isRemote(caller)) await chrome.tabs.update(page.tabId, { active: true });
       const { url = "" } = await chrome.tabs.get(page.tabId);
       const detail = `${reason}\nDo it on ${url.split(/[?#]/)[0]}, then press Done.`;
-      await app.approvals.require(
+      await approvals.require(
         {
           kind: "turn",
           runId: caller.runId,

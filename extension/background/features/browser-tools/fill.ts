@@ -14,7 +14,7 @@ export async function inspect(page: TabHandle, target: string | Found): Promise<
 /** What the field holds now, unless the page has taken it away or is asking something. */
 const reread = (page: TabHandle, field: Found): Promise<Field | undefined> =>
   inspect(page, field).catch((error: unknown) => {
-    if (hasCode(error, /^(STALE_REF|PAGE_CHANGED|DIALOG_OPEN)$/)) return undefined;
+    if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
     throw error;
   });
 
@@ -33,7 +33,7 @@ export async function write(
   page.tookSecret ||= field.isSecret;
   let { handle } = field;
   if (field.kind === "valued") {
-    page.aimed ??= (await page.retry((tries) => page.aim(field, tries))).aim.info;
+    page.targetInfo ??= (await page.retry((tries) => page.aim(field, tries))).aim.info;
     await page.change(frameId, "setValue", handle, text.trim());
   } else {
     await click(page, field);
@@ -53,7 +53,7 @@ export async function choose(page: TabHandle, field: Field, value: string): Prom
       next: "Click it, then click the entry.",
     });
   await page.requireDebugger();
-  page.aimed ??= await page.ask(field.frameId, "describeElement", field.handle);
+  page.targetInfo ??= await page.ask(field.frameId, "describeElement", field.handle);
   // On a Mac an arrow key opens the list.
   const step = await page.retry(() =>
     page.change(field.frameId, "pickOption", field.handle, value, !isMac()),

@@ -4,9 +4,9 @@ import { Modifier } from "../../../../web/relay/protocol/control";
 import { abortable, sleep } from "../../../../web/util/async";
 import type { Info } from "../../../content/automation/describe-element";
 import { hasCode, ToolError } from "../../../shared/errors";
-import { questionFor } from "../../dispatch/risk";
 import type { Found, TabHandle } from "../../dispatch/tab-handle";
 import { keyEvent } from "../../platform/key-events";
+import { approveClick } from "./risk";
 
 /** Longer text, or text with line breaks, goes in at once, as a paste would. */
 const MAX_KEYED_CHARS = 200;
@@ -70,11 +70,11 @@ export async function reach(
     const { aim, ...found } = await page.aim(target, tries, mayBeDisabled);
     await mouse(page, "mouseMoved", found.point);
     await page.ask(found.frameId, "confirmAim", aim).catch((error: unknown) => {
-      throw hasCode(error, /STALE_REF/) && typeof target === "string"
+      throw hasCode(error, "STALE_REF") && typeof target === "string"
         ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
         : error;
     });
-    page.aimed ??= aim.info;
+    page.targetInfo ??= aim.info;
     return { ...found, info: aim.info };
   });
 }
@@ -101,22 +101,14 @@ export async function clickAt(
   }
 }
 
-export function vetPoint(page: TabHandle, point: Point): Promise<void> {
-  return page.vet(async () => {
-    await page.frames();
-    let intent = await page.ask(0, "intentAt", point);
-    while (typeof intent !== "string") intent = await page.ask(intent.frameId, "intentAt", intent.point);
-    return questionFor(intent);
-  });
-}
-
 export async function click(
   page: TabHandle,
   target: string | Found,
   how?: Click,
 ): Promise<Found & { info: Info }> {
-  const reached = await reach(page, target);
-  await vetPoint(page, reached.point);
+  let reached = await reach(page, target);
+  // The user may have scrolled, or moved the mouse, before answering.
+  if (await approveClick(page, () => reached.point)) reached = await reach(page, reached);
   await page.touch(reached.frameId);
   await clickAt(page, reached.point, how);
   return reached;

@@ -1,14 +1,14 @@
 // Tools that type, press keys and fill in forms.
 import * as z from "zod/mini";
 import { sleep } from "../../../../web/util/async";
-import { hasCode, ToolError } from "../../../shared/errors";
+import { isRemote } from "../../../shared/caller";
+import { ELEMENT_CODES, hasCode, ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
-import { questionFor } from "../../dispatch/risk";
-import { isRemote } from "../../dispatch/site-policy";
 import type { TabHandle } from "../../dispatch/tab-handle";
-import { about, defineTool, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
+import { defineTool, described, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
 import { choose, fill, inspect, toggle, write } from "./fill";
 import { click, parseKey, press } from "./input";
+import { approveKey } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const MAX_FORM_FIELDS = 100;
@@ -17,13 +17,12 @@ const ENTER_MS = 300;
 
 async function focus(page: TabHandle, target: string): Promise<{ frameId: number; isFocused: boolean }> {
   const { frameId, handle } = await page.expect(target);
-  page.aimed ??= await page.ask(frameId, "describeElement", handle);
+  page.targetInfo ??= await page.ask(frameId, "describeElement", handle);
   return { frameId, isFocused: await page.change(frameId, "focus", handle) };
 }
 
-/** Readies the frame that has the focus for keys. */
-async function touchFocused(page: TabHandle, key?: string): Promise<number> {
-  await page.requireDebugger();
+/** Finds the frame that has the focus, and throws if the caller may not use it. */
+async function focusedFrame(page: TabHandle): Promise<number> {
   const frames = await page.frames();
   let frameId = 0;
   for (;;) {
@@ -34,21 +33,28 @@ async function touchFocused(page: TabHandle, key?: string): Promise<number> {
         "SITE_NOT_ALLOWED",
         "The focus is in a part of the page that this agent may not use.",
       );
-    if (inner === undefined) break;
+    if (inner === undefined) return frameId;
     frameId = inner;
   }
+}
+
+/** Readies the frame that has the focus for keys, and returns it. */
+async function touchFocused(page: TabHandle, key?: string): Promise<number> {
+  await page.requireDebugger();
+  const frameId = await focusedFrame(page);
   // A focus that was only moved has done nothing yet.
-  page.isTouched = false;
-  if (key === "Enter" || key === " ")
-    await page.vet(async () => questionFor(await page.ask(frameId, "intentOfKey", key)));
+  page.hasInput = false;
+  if (key === "Enter" || key === " ") await approveKey(page, key, () => focusedFrame(page));
   await page.touch(frameId);
   return frameId;
 }
 
-export const KEYBOARD = [
+export const keyboardTools = [
   defineTool({
     ...ACTION,
     name: "type_text",
+    typedArgument: "text",
+    replay: { ignoresLabel: true },
     description: "Replace the text of a field or editor, with real keys. Date fields take 2026-01-31.",
     slim: true,
     input: { selector, text: text(MAX_TEXT_CHARS) },
@@ -60,6 +66,8 @@ export const KEYBOARD = [
   defineTool({
     ...ACTION,
     name: "fill_form",
+    typedArgument: "fields",
+    replay: { ignoresLabel: true },
     description:
       "Fill several fields in order: text, lists by label or value, and checkboxes or radios by true or false. Does not submit.",
     slim: true,
@@ -73,7 +81,8 @@ export const KEYBOARD = [
       const filled: object[] = [];
       for (const { selector, value } of fields) {
         const now = await fill(page, selector, value).catch((error: unknown) => {
-          if (!filled.length || !hasCode(error, /^(ELEMENT|INVALID|OPTION|STALE|DIALOG)_/)) throw error;
+          if (!filled.length || !hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "DIALOG_OPEN"))
+            throw error;
           const details = { ...error.details, filled, cause: error.code, next: "Fill the remaining fields." };
           throw new ToolError(
             "FORM_INCOMPLETE",
@@ -89,6 +98,7 @@ export const KEYBOARD = [
   defineTool({
     ...ACTION,
     name: "clear_input",
+    replay: { ignoresLabel: true },
     description: "Empty a field or editor.",
     input: { selector },
     run: async ({ selector }, { page }) => ({
@@ -98,6 +108,8 @@ export const KEYBOARD = [
   defineTool({
     ...ACTION,
     name: "select_option",
+    typedArgument: "value",
+    replay: { ignoresLabel: true },
     description: "Pick an entry of a native list by its value or label.",
     slim: true,
     input: { selector, value: text() },
@@ -117,6 +129,7 @@ export const KEYBOARD = [
   defineTool({
     ...ACTION,
     name: "focus",
+    replay: { ignoresLabel: true },
     description: "Give an element the keyboard focus.",
     input: { selector },
     run: async ({ selector }, { page }) => ({ focused: (await focus(page, selector)).isFocused }),
@@ -146,10 +159,11 @@ export const KEYBOARD = [
   defineTool({
     ...ACTION,
     name: "press_key",
+    typedArgument: "key",
     description: "Press a key where the focus is.",
     slim: true,
     input: {
-      key: about(text(100).check(z.minLength(1)), "Such as Enter, Escape, ArrowDown, a or Ctrl+A"),
+      key: described(text(100).check(z.minLength(1)), "Such as Enter, Escape, ArrowDown, a or Ctrl+A"),
       ctrl: flag,
       shift: flag,
       alt: flag,
@@ -164,6 +178,7 @@ export const KEYBOARD = [
   defineTool({
     ...ACTION,
     name: "insert_text",
+    typedArgument: "text",
     description: "Insert text at the caret, replacing the selection. For editors that draw their own text.",
     input: { text: text(MAX_TEXT_CHARS) },
     async run({ text }, { page }) {

@@ -1,7 +1,7 @@
 // Tools that mark the start and the end of an agent's work.
 import * as z from "zod/mini";
+import { hideOverlays } from "../../dispatch/overlay";
 import { type Context, defineTool, type Result, tabId, text } from "../../dispatch/tool";
-import { ask } from "../../platform/content-rpc";
 
 const ENDING = { group: "lifecycle", effect: "control" } as const;
 const common = { tab_id: tabId, session_token: z.optional(text()) };
@@ -14,21 +14,17 @@ const BLOCKERS = [
   "manual_approval",
 ] as const;
 
-function hideOverlays({ app, caller }: Context): void {
-  for (const tabId of app.dispatcher.agents.get(caller.id)?.tabs ?? [])
-    ask({ tabId, frameId: 0 }, "showOverlay").catch(() => undefined);
-}
-
-function end(context: Context, result: Result): Result {
-  hideOverlays(context);
-  if (!context.caller.runId) context.app.dispatcher.agents.finish(context.caller.id);
+function end({ agents, caller }: Context, result: Result): Result {
+  hideOverlays(agents.get(caller.id)?.tabs);
+  if (!caller.runId) agents.finish(caller.id);
   return result;
 }
 
-export const LIFECYCLE = [
+export const lifecycleTools = [
   defineTool({
     ...ENDING,
     name: "complete_task",
+    endsTask: "completed",
     description: "Say that the task is done. Other agents may then take your tabs.",
     input: { summary: text(100_000), ...common },
     run: ({ summary }, context) => end(context, { tool: "complete_task", status: "completed", summary }),
@@ -36,6 +32,7 @@ export const LIFECYCLE = [
   defineTool({
     ...ENDING,
     name: "partial_task",
+    endsTask: "partial",
     description: "Say that the task is partly done, and what blocks the rest.",
     input: {
       summary: text(100_000),
@@ -57,6 +54,7 @@ export const LIFECYCLE = [
   defineTool({
     ...ENDING,
     name: "fail_task",
+    endsTask: "failed",
     description: "Say that the task cannot be done, and why.",
     input: { reason: text(), ...common },
     run: ({ reason }, context) =>
@@ -65,6 +63,7 @@ export const LIFECYCLE = [
   defineTool({
     name: "start_visual_session",
     group: "visual",
+    audience: "clients",
     description: "Show the overlay before your first action. Actions show it by themselves.",
     effect: "control",
     target: "page",
@@ -83,12 +82,14 @@ export const LIFECYCLE = [
   }),
   defineTool({
     name: "end_visual_session",
+    skipsHistory: true,
     group: "visual",
+    audience: "clients",
     description: "Take the overlay off your tabs.",
     effect: "control",
     input: { session_token: z.optional(text()), reason: z.optional(z.enum(["cancelled", "ended"])) },
-    run(_, context) {
-      hideOverlays(context);
+    run(_, { agents, caller }) {
+      hideOverlays(agents.get(caller.id)?.tabs);
       return { ended: true };
     },
   }),

@@ -1,11 +1,11 @@
 // Tools that load pages and manage tabs. None of them needs the page to answer.
 import * as z from "zod/mini";
+import { isRemote } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
 import { parseAddress } from "../../../shared/sites";
-import { changeReport, observe } from "../../dispatch/change-report";
-import { isRemote } from "../../dispatch/site-policy";
+import { changeReport, withChangeReport } from "../../dispatch/change-report";
 import type { TabHandle } from "../../dispatch/tab-handle";
-import { about, type Context, defineTool, type Result, tabId, text } from "../../dispatch/tool";
+import { type Context, defineTool, described, type Result, tabId, text } from "../../dispatch/tool";
 import { withTimeout } from "../../platform/content-rpc";
 import { type Arrival, blankTab, navigated } from "../../platform/navigation";
 import { fill } from "./fill";
@@ -13,14 +13,14 @@ import { press } from "./input";
 
 /** A page that does not answer a trivial question in this time is stopped before it is left. */
 const HUNG_MS = 1000;
-const url = about(text(100_000), "http(s) address");
+const url = described(text(100_000), "http(s) address");
 const hostOf = (address = ""): string => (URL.canParse(address) ? new URL(address).hostname : "");
 
-function parseUrl(typed: string, { app, caller }: Context): string {
+function parseUrl(typed: string, { policy }: Context): string {
   const address = parseAddress(typed);
   if (!address || !(/^https?:$/.test(address.protocol) || address.href === "about:blank"))
     throw new ToolError("INVALID_ARGUMENTS", "Only http and https addresses can be opened.");
-  app.dispatcher.policyFor(caller).requireUrl(address.href);
+  policy().requireUrl(address.href);
   return address.href;
 }
 
@@ -94,7 +94,7 @@ const load = (page: TabHandle, context: Context, url: string) =>
 async function openTab(url: string, active: boolean, context: Context): Promise<Result> {
   // Blank first, so that the debugger sees the page's first requests and dialogs.
   const id = await blankTab(active);
-  await context.app.dispatcher.claim(context.caller, id);
+  await context.claim(id);
   const page = await context.open("tab", id);
   return url === "about:blank" ? describe(page, context) : load(page, context, url);
 }
@@ -123,6 +123,7 @@ const history = (name: string, description: string, by: number) =>
     target: "tab",
     input: {},
     slim: by < 0,
+    replay: { kind: "navigation", worksOnAnyPage: true },
     async run(_, context) {
       const moved = await step(context.page, context, by);
       if (!moved)
@@ -133,18 +134,19 @@ const history = (name: string, description: string, by: number) =>
     },
   });
 
-export const NAVIGATION = [
+export const navigationTools = [
   defineTool({
     name: "navigate",
+    replay: { kind: "navigation", worksOnAnyPage: true, opensTab: "if-needed" },
     group: "manual",
     description: "Load a URL in your tab and wait for it. Opens a background tab if you have none.",
     effect: "write",
     slim: true,
     input: { url, tab_id: tabId },
     async run({ url, tab_id }, context) {
-      const [{ app, caller }, address] = [context, parseUrl(url, context)];
-      if (tab_id !== undefined) await app.dispatcher.claim(caller, tab_id);
-      if (!app.dispatcher.agents.get(caller.id)?.tabs.length) return openTab(address, false, context);
+      const [{ agents, caller }, address] = [context, parseUrl(url, context)];
+      if (tab_id !== undefined) await context.claim(tab_id);
+      if (!agents.get(caller.id)?.tabs.length) return openTab(address, false, context);
       return load(await context.open("tab", tab_id), context, address);
     },
   }),
@@ -157,13 +159,13 @@ export const NAVIGATION = [
     async run({ query, tab_id }, context) {
       const google = () =>
         parseUrl(`https://www.google.com/search?${new URLSearchParams({ q: query })}`, context);
-      if (tab_id === undefined && !context.app.dispatcher.agents.get(context.caller.id)?.tabs.length)
+      if (tab_id === undefined && !context.agents.get(context.caller.id)?.tabs.length)
         return { ...(await openTab(google(), false, context)), query, method: "google" };
       const page = await context.open("tab", tab_id);
       const tab = { ...(await chrome.tabs.get(page.tabId)), id: page.tabId };
       const handle = page.policy.isReadable(tab) && (await page.ask(0, "searchBox"));
       if (!handle) return { ...(await load(page, context, google())), query, method: "google" };
-      const report = await observe(page, async () => {
+      const report = await withChangeReport(page, async () => {
         await fill(page, { frameId: 0, handle }, query);
         await press(page, "Enter");
         return {};
@@ -175,6 +177,8 @@ export const NAVIGATION = [
   history("go_forward", "Go forward one page in the tab's history.", 1),
   defineTool({
     name: "back",
+    audience: "clients",
+    replay: { kind: "navigation", worksOnAnyPage: true },
     group: "autopilot",
     description: "Go back one page. `status` says whether there was one, and whether it is on another site.",
     effect: "write",
@@ -195,6 +199,7 @@ export const NAVIGATION = [
   }),
   defineTool({
     name: "refresh",
+    replay: { kind: "navigation" },
     group: "manual",
     description: "Reload the page and wait for it.",
     effect: "write",
@@ -204,6 +209,7 @@ export const NAVIGATION = [
   }),
   defineTool({
     name: "open_tab",
+    replay: { kind: "navigation", opensTab: "always" },
     group: "manual",
     description:
       "Open a URL in a new tab of your own, in the background unless `active`. It becomes your selected tab.",
@@ -214,20 +220,22 @@ export const NAVIGATION = [
   }),
   defineTool({
     name: "switch_tab",
+    replay: { kind: "navigation", worksOnAnyPage: true },
     group: "manual",
     description: "Select one of your tabs, or claim a free one from list_tabs. Raises it only with `active`.",
     effect: "write",
     slim: true,
     input: { tabId: z.number(), active: z._default(z.boolean(), false) },
     async run({ tabId, active }, context) {
-      const previousTabId = context.app.dispatcher.agents.get(context.caller.id)?.selected ?? null;
-      await context.app.dispatcher.claim(context.caller, tabId);
+      const previousTabId = context.agents.get(context.caller.id)?.selected ?? null;
+      await context.claim(tabId);
       if (active) await chrome.tabs.update(tabId, { active });
       return { ...(await describe(await context.open("tab", tabId), context)), previousTabId };
     },
   }),
   defineTool({
     name: "close_tab",
+    replay: { worksOnAnyPage: true },
     group: "manual",
     description: "Close one of your tabs. The tab that the user is looking at needs `allow_active`.",
     effect: "write",
@@ -252,8 +260,8 @@ export const NAVIGATION = [
     effect: "read",
     slim: true,
     input: {},
-    async run(_, { app: { dispatcher }, caller }) {
-      const gate = dispatcher.policyFor(caller);
+    async run(_, { agents, caller, policy }) {
+      const gate = policy();
       const [all, [front]] = await Promise.all([
         chrome.tabs.query({}),
         chrome.tabs.query({ active: true, lastFocusedWindow: true }),
@@ -264,7 +272,7 @@ export const NAVIGATION = [
             !incognito && (!isRemote(caller) || (gate.allows(url) && /^(http|about:)/.test(url))),
         )
         .map(({ id = -1, title, url, active, windowId }) => {
-          const owner = dispatcher.agents.ownerOf(id);
+          const owner = agents.ownerOf(id);
           return {
             id,
             title,

@@ -1,10 +1,12 @@
 // Tools that click, hover, drag and scroll.
+
 import * as z from "zod/mini";
 import type { Point } from "../../../../web/mirror/geometry";
 import { ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
-import { about, defineTool, flag, number, type Result, selector, text } from "../../dispatch/tool";
-import { type Click, click, clickAt, drag, mouse, pointAt, reach, vetPoint } from "./input";
+import { defineTool, described, flag, number, type Result, selector, text } from "../../dispatch/tool";
+import { type Click, click, clickAt, drag, mouse, pointAt, reach } from "./input";
+import { approveClick } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const pixel = number(0, 100_000);
@@ -23,7 +25,7 @@ async function clickPoint(
   page: TabHandle,
   { x, y, ...how }: Click & { x: number; y: number },
 ): Promise<Result> {
-  await vetPoint(page, [x, y]);
+  await approveClick(page, () => [x, y]);
   await pointAt(page, [x, y]);
   await clickAt(page, [x, y], how);
   return { x, y };
@@ -34,7 +36,7 @@ async function dragAlong(
   { startX, startY, endX, endY, ...how }: Record<keyof typeof line, number> & Parameters<typeof drag>[3],
 ): Promise<Result> {
   // A drag that ends where it began is a click.
-  await vetPoint(page, [startX, startY]);
+  await approveClick(page, () => [startX, startY]);
   await pointAt(page, [startX, startY]);
   const isNative = await drag(page, [startX, startY], async () => [endX, endY], how);
   return { method: isNative ? "html5" : "pointer" };
@@ -50,7 +52,7 @@ async function scroll(
   return page.change(box?.frameId ?? 0, "scroll", to, amount, box?.handle);
 }
 
-export const POINTER = [
+export const pointerTools = [
   defineTool({
     ...ACTION,
     name: "click",
@@ -92,7 +94,7 @@ export const POINTER = [
     async run({ selector }, { page }) {
       await page.requireDebugger();
       const { frameId, point, aim } = await page.retry((tries) => page.aim(selector, tries, true));
-      page.aimed = aim.info;
+      page.targetInfo = aim.info;
       await page.touch(frameId);
       await mouse(page, "mouseMoved", point);
       return { hovering: selector };
@@ -138,6 +140,7 @@ export const POINTER = [
   defineTool({
     ...ACTION,
     name: "click_at",
+    replay: { kind: "coordinates" },
     description: "Click at a point of the viewport, in CSS pixels. For canvases and maps.",
     input: { ...at, ...held },
     run: (args, { page }) => clickPoint(page, args),
@@ -145,6 +148,7 @@ export const POINTER = [
   defineTool({
     ...ACTION,
     name: "double_click_at",
+    replay: { kind: "coordinates" },
     description: "Double-click at a point of the viewport.",
     input: { ...at, ...held },
     run: (args, { page }) => clickPoint(page, { ...args, count: 2 }),
@@ -152,6 +156,7 @@ export const POINTER = [
   defineTool({
     ...ACTION,
     name: "click_and_hold",
+    replay: { kind: "coordinates" },
     description: "Hold the button down at a point of the viewport.",
     timeoutMs: 75_000,
     input: { ...at, holdMs: wait(5000, 60_000) },
@@ -160,6 +165,7 @@ export const POINTER = [
   defineTool({
     ...ACTION,
     name: "drag",
+    replay: { kind: "coordinates" },
     description: "Drag from one point of the viewport to another.",
     input: { ...line, steps: steps(10), stepDelayMs: wait(20), ...held },
     run: (args, { page }) => dragAlong(page, { ...args, delayMs: () => args.stepDelayMs }),
@@ -167,6 +173,7 @@ export const POINTER = [
   defineTool({
     ...ACTION,
     name: "drag_variable_speed",
+    replay: { kind: "coordinates" },
     description: "Drag between two points, slowly at both ends and fast between.",
     input: { ...line, steps: steps(20), minDelayMs: wait(5), maxDelayMs: wait(40) },
     run: ({ minDelayMs, maxDelayMs, ...args }, { page }) =>
@@ -178,11 +185,12 @@ export const POINTER = [
   defineTool({
     ...ACTION,
     name: "scroll",
+    replay: { ignoresLabel: true },
     description: "Scroll the page, or the box that holds `selector`.",
     slim: true,
     input: {
       direction: z.enum(["up", "down"]),
-      amount: z.optional(about(z.number(), "Pixels; default one screen")),
+      amount: z.optional(described(z.number(), "Pixels; default one screen")),
       selector: z.optional(selector),
     },
     run: ({ direction, amount, selector }, { page }) => scroll(page, direction, amount, selector),
@@ -204,6 +212,7 @@ export const POINTER = [
   defineTool({
     ...ACTION,
     name: "scroll_to_element",
+    replay: { ignoresLabel: true },
     description: "Scroll an element to the middle of the viewport.",
     input: { selector },
     async run({ selector }, { page }) {

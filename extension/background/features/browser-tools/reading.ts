@@ -4,8 +4,7 @@ import { abortable, sleep } from "../../../../web/util/async";
 import type { ElementRecord } from "../../../content/automation/snapshot";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { Found, TabHandle } from "../../dispatch/tab-handle";
-import { about, defineTool, flag, number, selector, text } from "../../dispatch/tool";
-import { TRACES } from "../../dispatch/traces";
+import { defineTool, described, flag, number, selector, text } from "../../dispatch/tool";
 
 const READ = { group: "read", effect: "read", target: "page" } as const;
 const SNAPSHOT_CHARS = 12_000;
@@ -22,7 +21,7 @@ const textOf = (page: TabHandle, isFull: boolean) =>
   page.gather<string>((frameId, inner) => page.ask(frameId, "pageText", inner, isFull || frameId !== 0));
 const fold = (words: string): string => words.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
 
-export const READING = [
+export const readingTools = [
   defineTool({
     ...READ,
     name: "get_page_snapshot",
@@ -30,7 +29,7 @@ export const READING = [
       "Read the page as text with its controls inline, each with a ref such as e12 that works as a selector. Start here.",
     slim: true,
     input: {
-      selector: z.optional(about(selector, "Only this element")),
+      selector: z.optional(described(selector, "Only this element")),
       max_chars: z._default(number(1000, 2_000_000), SNAPSHOT_CHARS),
     },
     async run({ selector, max_chars }, { page }) {
@@ -71,7 +70,7 @@ export const READING = [
       "List the page's controls as JSON, with refs, positions and attributes. Larger than get_page_snapshot.",
     input: {
       maxElements: z._default(number(1, 10_000), 2000),
-      selector: z.optional(about(selector, "Only within this element")),
+      selector: z.optional(described(selector, "Only within this element")),
     },
     async run({ maxElements, selector }, { page }) {
       const { frameId: root = 0, handle } = await scopeOf(page, selector);
@@ -136,6 +135,7 @@ export const READING = [
   defineTool({
     ...READ,
     name: "wait_for",
+    replay: { isPrecondition: true },
     description: "Wait until `text` or the element of `selector` is visible, or with `gone` until it is not.",
     slim: true,
     timeoutMs: MAX_WAIT_MS + 10_000,
@@ -157,9 +157,9 @@ export const READING = [
         ).includes(fold(text ?? ""));
       };
       const absent = (error: unknown) =>
-        hasCode(error, /^(ELEMENT_NOT_FOUND|STALE_REF)$/)
+        hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")
           ? false
-          : hasCode(error, /PAGE_CHANGED/)
+          : hasCode(error, "PAGE_CHANGED")
             ? gone
             : Promise.reject(error);
       const start = Date.now();
@@ -174,5 +174,4 @@ export const READING = [
       return { waited_ms: Date.now() - start };
     },
   }),
-  ...TRACES,
 ];

@@ -4,10 +4,10 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
 import { errorMessage } from "../../../../web/util/errors";
-import { hasCode, ToolError } from "../../../shared/errors";
+import { ELEMENT_CODES, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { Found, TabHandle } from "../../dispatch/tab-handle";
-import { about, defineTool, flag, number, type Result, selector } from "../../dispatch/tool";
+import { defineTool, described, flag, number, type Result, selector } from "../../dispatch/tool";
 import { ask } from "../../platform/content-rpc";
 
 const MAX_SIDE = 16_384;
@@ -25,7 +25,7 @@ const INPUT = {
   width: z.optional(number(1, 1e9)),
   height: z.optional(number(1, 1e9)),
   device_mode: z.optional(
-    about(z.enum(["current", "desktop", "mobile"]), "Emulation needs both viewport sizes"),
+    described(z.enum(["current", "desktop", "mobile"]), "Emulation needs both viewport sizes"),
   ),
   viewport_width: side,
   viewport_height: side,
@@ -54,11 +54,11 @@ interface Layout {
   cssContentSize: Rect;
 }
 
-const refusal = (code: string, message: string, next: string, retryable = false): ToolError =>
-  new ToolError(`SCREENSHOT_${code}`, message, { next, retryable });
+const refusal = (code: ErrorCode, message: string, next: string, retryable = false): ToolError =>
+  new ToolError(code, message, { next, retryable });
 const tooLarge = (what: string): ToolError =>
   refusal(
-    "TOO_LARGE",
+    "SCREENSHOT_TOO_LARGE",
     `The picture would be ${what}. The limits are ${MAX_SIDE} pixels a side, 25 megapixels and 25 MiB.`,
     "Capture a region, or lower the scale.",
   );
@@ -145,7 +145,7 @@ async function rectOf(page: TabHandle, args: Args, view: Rect, whole: Rect, foun
   const rect = { x: space.x + x, y: space.y + y, width, height };
   if (holds(space, rect)) return rect;
   throw refusal(
-    "REGION_OUT_OF_BOUNDS",
+    "SCREENSHOT_REGION_OUT_OF_BOUNDS",
     `The region is not within the ${name} of ${space.width} by ${space.height}.`,
     "Choose a region within those bounds.",
   );
@@ -217,21 +217,32 @@ function measure(base64: string): Result {
 }
 
 function explain(error: unknown): never {
-  if (hasCode(error, /^(ELEMENT_|STALE_REF|INVALID_SELECTOR)/))
-    throw refusal("TARGET_NOT_FOUND", error.message, "Call get_page_snapshot and use a ref from it.", true);
-  if (error instanceof ToolError && !hasCode(error, /^PAGE_(CHANGED|ERROR)$/)) throw error;
-  throw refusal("CAPTURE_FAILED", `No picture was taken: ${errorMessage(error)}`, "Try again.", true);
+  if (hasCode(error, ...ELEMENT_CODES))
+    throw refusal(
+      "SCREENSHOT_TARGET_NOT_FOUND",
+      error.message,
+      "Call get_page_snapshot and use a ref from it.",
+      true,
+    );
+  if (error instanceof ToolError && !hasCode(error, "PAGE_CHANGED", "PAGE_ERROR")) throw error;
+  throw refusal(
+    "SCREENSHOT_CAPTURE_FAILED",
+    `No picture was taken: ${errorMessage(error)}`,
+    "Try again.",
+    true,
+  );
 }
 
-export const SCREENSHOT = defineTool({
+export const screenshotTool = defineTool({
   name: "capture_screenshot",
+  replay: { kind: "read" },
   group: "screenshot",
   description:
     "Take a PNG of the viewport, the full page, a region (x, y, width, height) or an element (selector). Secrets are painted grey.",
   // Emulation and scrolling would move another action's target.
   effect: "write",
   target: "page",
-  isUnreported: true,
+  skipsChangeReport: true,
   slim: true,
   timeoutMs: 40_000,
   input: INPUT,
@@ -239,7 +250,7 @@ export const SCREENSHOT = defineTool({
     const [device, { debuggee, tabId }] = [deviceOf(args), page];
     if (!(await debuggee.attach()))
       throw refusal(
-        "DEBUGGER_BUSY",
+        "SCREENSHOT_DEBUGGER_BUSY",
         "Chrome does not let this tab be captured.",
         "Close other extensions' frames in the tab.",
         true,

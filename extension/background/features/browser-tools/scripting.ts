@@ -2,9 +2,9 @@
 import * as z from "zod/mini";
 import { abortable } from "../../../../web/util/async";
 import { ToolError } from "../../../shared/errors";
-import { observe } from "../../dispatch/change-report";
-import { questionFor, questionForScript } from "../../dispatch/risk";
-import { about, defineTool, MAX_TEXT_CHARS, selector, text } from "../../dispatch/tool";
+import { withChangeReport } from "../../dispatch/change-report";
+import { defineTool, described, MAX_TEXT_CHARS, selector, text } from "../../dispatch/tool";
+import { questionFor, questionForScript } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const SCRIPT_TIMEOUT_MS = 10_000;
@@ -15,16 +15,18 @@ interface Evaluated {
   exceptionDetails?: { text: string; exception?: { description?: string; value?: unknown } };
 }
 
-export const SCRIPTING = [
+export const scriptingTools = [
   defineTool({
     ...ACTION,
     name: "execute_js",
+    replay: { kind: "script" },
     description: "Run JavaScript in the page. Its result comes back as text, objects as JSON.",
     isDestructive: true,
     slim: true,
-    input: { code: about(text(MAX_TEXT_CHARS), "An async function's body: use return") },
+    input: { code: described(text(MAX_TEXT_CHARS), "An async function's body: use return") },
     async run({ code }, { page }) {
-      await page.vet(() => questionForScript(code));
+      const question = questionForScript(code);
+      if (question) await page.hooks.approveRiskyStep?.(question);
       await page.requireDebugger();
       await page.touch();
       const asText = `v => String(typeof v == "object" && !(v instanceof Error) ? JSON.stringify(v) : v).slice(0, ${MAX_RESULT_CHARS})`;
@@ -51,6 +53,8 @@ export const SCRIPTING = [
   defineTool({
     ...ACTION,
     name: "set_attribute",
+    typedArgument: "value",
+    replay: { kind: "script" },
     description: "Write one attribute of an element.",
     isDestructive: true,
     input: {
@@ -67,15 +71,18 @@ export const SCRIPTING = [
   defineTool({
     ...ACTION,
     name: "handle_dialog",
+    typedArgument: "text",
     description: "Answer the alert, confirm or prompt that the page is showing.",
     slim: true,
-    isUnreported: true,
-    input: { accept: z._default(z.boolean(), true), text: z.optional(about(text(), "For a prompt")) },
+    skipsChangeReport: true,
+    input: { accept: z._default(z.boolean(), true), text: z.optional(described(text(), "For a prompt")) },
     async run({ accept, text }, { page }) {
       const { dialog } = page.debuggee;
       if (!dialog) throw new ToolError("NO_DIALOG", "The page is showing no dialog.");
-      if (accept && dialog.type === "confirm") await page.vet(() => questionFor(dialog.message));
-      return observe(page, async () => {
+      const question = accept && dialog.type === "confirm" && questionFor(dialog.message);
+      const currentKey = async () => (page.debuggee.dialog === dialog ? dialog.message : "");
+      if (question) await page.hooks.approveRiskyStep?.(question, { key: dialog.message, currentKey });
+      return withChangeReport(page, async () => {
         await page.touch();
         await page.debuggee.call("Page.handleJavaScriptDialog", {
           accept,

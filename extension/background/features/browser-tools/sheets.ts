@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
-import { about, defineTool, MAX_TEXT_CHARS, text } from "../../dispatch/tool";
+import { defineTool, described, MAX_TEXT_CHARS, text } from "../../dispatch/tool";
 import { fill } from "./fill";
 import { click, press } from "./input";
 
@@ -58,7 +58,7 @@ async function openSheet(page: TabHandle, { sheet, rows, cols }: Range): Promise
   await page
     .retry(() => page.ask(0, "locate", NAME_BOX), 1000)
     .catch((error: unknown) => {
-      if (!hasCode(error, /ELEMENT_NOT_FOUND/)) throw error;
+      if (!hasCode(error, "ELEMENT_NOT_FOUND")) throw error;
       throw new ToolError("NOT_A_SHEET", "The page has no spreadsheet's name box.", {
         next: "Navigate to a Google Sheet.",
       });
@@ -79,9 +79,10 @@ async function copy(page: TabHandle, { rows, cols }: Range): Promise<string[][]>
   return Array.from({ length: rows }, (_, y) => Array.from({ length: cols }, (_, x) => cells[y]?.[x] ?? ""));
 }
 
-export const SHEETS = [
+export const sheetTools = [
   defineTool({
     name: "fill_sheet",
+    hasLongStockTimeout: true,
     group: "manual",
     description: "Paste CSV into the open Google Sheet, from a cell such as A1.",
     effect: "write",
@@ -90,7 +91,7 @@ export const SHEETS = [
     input: {
       startCell: text(200),
       csvData: text(MAX_TEXT_CHARS),
-      sheetName: z.optional(about(text(200), "The sheet tab to fill")),
+      sheetName: z.optional(described(text(200), "The sheet tab to fill")),
     },
     async run({ startCell, csvData, sheetName }, { page }) {
       const cells = csvParseRows(csvData.replace(/^\ufeff|(?<![\r\n])[\r\n]+$/g, ""));
@@ -125,12 +126,13 @@ export const SHEETS = [
   }),
   defineTool({
     name: "read_sheet",
+    replay: { kind: "read" },
     group: "read",
     description: "Read a range of the open Google Sheet as CSV, such as A1:C9 or Costs!A1:C9.",
     // It types in the name box and moves the selection.
     effect: "write",
     target: "page",
-    isUnreported: true,
+    skipsChangeReport: true,
     input: { range: text(200) },
     async run(args, { page }) {
       const range = parseRange(args.range);

@@ -1,17 +1,22 @@
 // Tools that hand a page a file: one from this machine's disk, or one made of the caller's text.
+
 import * as z from "zod/mini";
-import { ToolError } from "../../../shared/errors";
-import { denial, plainPath } from "../../dispatch/denylist";
+import { readBounded, readDataUrl } from "../../../../web/util/bytes";
+import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
+import type { Audit } from "../../dispatch/audit";
+import { approveIfRemote } from "../../dispatch/remote-approval";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import {
-  about,
   type Context,
   defineTool,
+  described,
   MAX_TEXT_CHARS,
   type Result,
   selector,
+  type Tool,
   text,
 } from "../../dispatch/tool";
+import { denial, plainPath } from "./denylist";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const MAX_FILE_MIB = 100;
@@ -39,32 +44,18 @@ async function readFile(path: string, name: string, signal: AbortSignal): Promis
       { next: "Ask the browser's owner to do that." },
     );
   const url = `file:///${encodeURI(path.replace(/^\//, "")).replace(/[?#]/g, encodeURIComponent)}`;
-  const refuse = (code: string, why: string) =>
+  const refuse = (code: ErrorCode, why: string) =>
     new ToolError(code, `“${name}” ${why}.`, { next: "Give the path of another file." });
   const response = await fetch(url, { signal }).catch(() => undefined);
   // Chrome answers for a folder with a redirect to its listing.
   if (!response?.body || response.url.endsWith("/"))
     throw refuse("FILE_NOT_FOUND", "is missing, cannot be read, or is a folder");
-  let size = 0;
-  const bounded = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      size += chunk.length;
-      if (size > MAX_FILE_MIB * 2 ** 20) stream.terminate();
-      else stream.enqueue(chunk);
-    },
-  });
-  const file = await new Response(response.body.pipeThrough(bounded), { headers: response.headers }).blob();
-  if (file.size < size) throw refuse("FILE_TOO_LARGE", `is larger than ${MAX_FILE_MIB} MiB`);
-  return file;
+  const { blob, isTruncated } = await readBounded(response, MAX_FILE_MIB * 2 ** 20);
+  if (isTruncated) throw refuse("FILE_TOO_LARGE", `is larger than ${MAX_FILE_MIB} MiB`);
+  return blob;
 }
 
-const base64Of = (part: Blob): Promise<string> =>
-  new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^[^,]*,/, ""));
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(part);
-  });
+const base64Of = async (part: Blob): Promise<string> => (await readDataUrl(part)).replace(/^[^,]*,/, "");
 
 async function upload(
   target: string,
@@ -73,19 +64,25 @@ async function upload(
 ): Promise<Result> {
   const { page } = context;
   const [path, name] = [permitted(given, context), baseName(plainPath(given) ?? "")];
-  const file = await readFile(path, name, page.signal);
   const { frameId, handle } = await page.retry(async () => {
     const found = await page.find(target);
     return { ...found, handle: await page.ask(found.frameId, "fileInput", found.handle) };
   });
-  page.aimed = await page.ask(frameId, "describeElement", handle);
+  const currentKey = () => page.ask(frameId, "identifyElement", handle);
+  // The file is read only afterwards, so a caller who is refused does not learn whether it exists.
+  await approveIfRemote(context, "upload_file", `Upload ${plainPath(given)}`, {
+    key: await currentKey(),
+    currentKey,
+  });
+  const file = await readFile(path, name, page.signal);
+  page.targetInfo = await page.ask(frameId, "describeElement", handle);
   for (let at = 0; at < file.size; at += PART_BYTES)
     await page.ask(frameId, "takeFilePart", await base64Of(file.slice(at, at + PART_BYTES)));
   await page.change(frameId, "attachFile", handle, name, file.type);
   return { file: name, size: file.size, method: "file-input" };
 }
 
-export const UPLOAD = [
+export const uploadTools = (audit: Audit): Tool[] => [
   defineTool({
     ...ACTION,
     name: "upload_file",
@@ -94,24 +91,30 @@ export const UPLOAD = [
     isDestructive: true,
     timeoutMs: 60_000,
     pathArgument: "file_path",
-    input: { selector, file_path: about(text(4096), "Absolute") },
-    approval: ({ file_path }) => `Upload ${plainPath(file_path) ?? file_path}`,
+    input: { selector, file_path: described(text(4096), "Absolute") },
     async run({ selector, file_path }, context) {
       const { origin } = new URL((await chrome.tabs.get(context.page.tabId)).url ?? "");
       const entry = { origin, slug: "upload_file", sideEffectClass: "write" };
       const result = await upload(selector, file_path, context).catch(async (cause: unknown) => {
         const error = cause instanceof ToolError ? String(cause.details.reason ?? cause.code) : "TOOL_FAILED";
-        const isBlocked = cause instanceof ToolError && cause.code === "UPLOAD_BLOCKED";
-        await context.app.audit.note({ ...entry, outcome: isBlocked ? "blocked" : "error", error });
+        const isBlocked = hasCode(
+          cause,
+          "UPLOAD_BLOCKED",
+          "APPROVAL_DENIED",
+          "APPROVAL_OUTDATED",
+          "INVALID_ORIGIN",
+        );
+        await audit.note({ ...entry, outcome: isBlocked ? "blocked" : "error", error });
         throw cause;
       });
-      await context.app.audit.note({ ...entry, outcome: "ok" });
+      await audit.note({ ...entry, outcome: "ok" });
       return result;
     },
   }),
   defineTool({
     ...ACTION,
     name: "drop_file",
+    replay: { ignoresLabel: true },
     description: "Drop a file made of your text on a drop zone.",
     input: {
       selector,

@@ -1,12 +1,14 @@
 // Sites' own APIs: what the tools and the options page can ask for, and the hub's packs.
+import type { ReadonlySignal } from "@preact/signals-core";
 import { Api, ApiError } from "../../../../web/api/client";
 import { HubApi, PackSummary } from "../../../../web/api/hub";
 import { formatBytes } from "../../../../web/ui/format";
-import type { App } from "../../app";
+import type { Settings } from "../../../shared/settings";
 import { stayAwake } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
+import type { Account } from "../../sharing/account";
 import { Catalogue, type Entry } from "./catalogue";
-import { Invoker } from "./invoke";
+import { Invoker, type InvokerDependencies } from "./invoke";
 import { Learner } from "./learner";
 import { type Consent, standingOf } from "./origins";
 import { type Pack, readPack, seal } from "./pack";
@@ -23,27 +25,27 @@ function awake<T>(work: Promise<T>): Promise<T> {
   return work.finally(() => life.abort());
 }
 
+interface CapabilityDependencies extends InvokerDependencies {
+  account: Account;
+  settings: ReadonlySignal<Settings>;
+}
+
 export class Capabilities {
   readonly #published = new Collection("published-packs", PackSummary);
 
-  static async load(app: () => App): Promise<Capabilities> {
+  static async load(deps: CapabilityDependencies): Promise<Capabilities> {
     const [catalogue, trust] = [new Catalogue(), new Trust()];
-    const [invoker, learner] = await Promise.all([Invoker.load(catalogue, trust), Learner.load()]);
-    return new Capabilities(app, catalogue, trust, invoker, learner);
+    const [invoker, learner] = await Promise.all([Invoker.load(deps, catalogue, trust), Learner.load()]);
+    return new Capabilities(deps, catalogue, trust, invoker, learner);
   }
 
   private constructor(
-    private readonly app: () => App,
+    private readonly deps: CapabilityDependencies,
     readonly catalogue: Catalogue,
     private readonly trust: Trust,
     readonly invoker: Invoker,
     private readonly learner: Learner,
   ) {}
-
-  /** Called once `app` can be read. */
-  begin(): void {
-    this.invoker.recover(this.app()).catch(console.warn);
-  }
 
   /** Entries as agents and the owner see them. */
   async describe<T extends Entry>(entries: T[]) {
@@ -203,11 +205,11 @@ export class Capabilities {
   }
 
   get #hub(): HubApi {
-    return new HubApi(new Api(this.app().choices.settings.value.serverUrl));
+    return new HubApi(new Api(this.deps.settings.value.serverUrl));
   }
 
   async #asAuthor(): Promise<HubApi> {
-    const { account } = this.app();
+    const { account } = this.deps;
     await account.enrol();
     return new HubApi(...(await account.credentials()));
   }

@@ -1,12 +1,14 @@
 // One call of a recipe: its gates, the owner's word, the request, and the audit entry.
+
 import * as z from "zod/mini";
 import { abortable } from "../../../../web/util/async";
 import type { Outgoing } from "../../../content/automation/requests";
-import { hasCode, ToolError } from "../../../shared/errors";
+import { isRemote } from "../../../shared/caller";
+import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { redactText } from "../../../shared/redact";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
-import type { AuditEntry } from "../../dispatch/audit";
-import { isRemote } from "../../dispatch/site-policy";
+import type { Audit, AuditEntry } from "../../dispatch/audit";
+import type { TabAccess } from "../../dispatch/tab-access";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import type { Context, Result } from "../../dispatch/tool";
 import { ask } from "../../platform/content-rpc";
@@ -25,7 +27,7 @@ const STOCK_APPROVAL_TIMEOUT_MS = 25_000;
 const MAX_SHOWN_CHARS = 2000;
 const MAX_WRITES = 300;
 /** After these it is known that nothing was sent. */
-const UNSENT = /^(RECIPE_(ORIGIN_MISMATCH|LOGGED_OUT)|PAGE_NOT_LOADED)$/;
+const UNSENT_CODES: ErrorCode[] = ["RECIPE_ORIGIN_MISMATCH", "RECIPE_LOGGED_OUT", "PAGE_NOT_LOADED"];
 
 /** A write that was sent and not answered. `key` is a digest of the request. */
 const Write = z.object({
@@ -46,21 +48,23 @@ export async function originOfTab(tabId: number | undefined): Promise<string | u
   return tab?.url?.startsWith("http") ? new URL(tab.url).origin : undefined;
 }
 
+const originMismatch = (origin: string): ToolError =>
+  new ToolError("RECIPE_ORIGIN_MISMATCH", `This recipe runs in a tab of yours on ${origin}.`, {
+    origin,
+    next: "Call open_tab or navigate with that origin, then call again.",
+  });
+
 /** The tab that was asked for, or else any of the caller's that is on `origin`. */
 async function openOn(
   origin: string,
   wanted: number | undefined,
-  { app, caller, open }: Context,
+  { agents, caller, open }: Context,
 ): Promise<TabHandle> {
-  const { agents } = app.dispatcher;
   const { tabs = [], selected } = agents.get(caller.id) ?? {};
   const own = tabs.toSorted((a, b) => Number(b === selected) - Number(a === selected));
-  for (const tabId of wanted === undefined ? own : [agents.choose(caller.id, wanted)])
+  for (const tabId of wanted === undefined ? own : [agents.resolveTab(caller.id, wanted)])
     if ((await originOfTab(tabId)) === origin) return open("page", tabId);
-  throw new ToolError("RECIPE_ORIGIN_MISMATCH", `This recipe runs in a tab of yours on ${origin}.`, {
-    origin,
-    next: "Call open_tab or navigate with that origin, then call again.",
-  });
+  throw originMismatch(origin);
 }
 
 function shown({ method, origin, path, headers, body = "" }: Outgoing): string {
@@ -71,27 +75,36 @@ function shown({ method, origin, path, headers, body = "" }: Outgoing): string {
   return rest > 0 ? `${text.slice(0, MAX_SHOWN_CHARS)}… and ${rest} more characters` : text;
 }
 
+export interface InvokerDependencies {
+  audit: Audit;
+  tabAccess: TabAccess;
+}
+
 export class Invoker {
-  static async load(catalogue: Catalogue, trust: Trust): Promise<Invoker> {
-    return new Invoker(catalogue, trust, await stored("session", "capabilityWrites", or(z.array(Write), [])));
+  static async load(deps: InvokerDependencies, catalogue: Catalogue, trust: Trust): Promise<Invoker> {
+    const writes = await stored("session", "capabilityWrites", or(z.array(Write), []));
+    const invoker = new Invoker(deps, catalogue, trust, writes);
+    invoker.#recover().catch(console.warn);
+    return invoker;
   }
 
   private constructor(
+    private readonly deps: InvokerDependencies,
     private readonly catalogue: Catalogue,
     private readonly trust: Trust,
     private readonly writes: Stored<Write[]>,
   ) {}
 
   /** A write that is still marked as sent when the worker starts was cut off with it. */
-  async recover({ audit }: Context["app"]): Promise<void> {
+  async #recover(): Promise<void> {
     const lost = this.writes.peek().filter(({ state }) => state === "sent");
     await Promise.all(lost.map((write) => this.#mark(write.key, { ...write, state: "lost" })));
     for (const { entry } of lost)
-      await audit.note({ ...entry, outcome: "error", error: "RECOVERY_AMBIGUOUS" });
+      await this.deps.audit.note({ ...entry, outcome: "error", error: "RECOVERY_AMBIGUOUS" });
   }
 
   async invoke(call: Call, context: Context): Promise<Result> {
-    const { app, caller, signal } = context;
+    const { caller, signal } = context;
     const entry = await this.#find(call.slug);
     const { recipe, slug } = entry;
     const { origin, method } = recipe;
@@ -120,7 +133,7 @@ export class Invoker {
       const isRoutine = consent.mode === "auto" && standingOf(origin) === "ordinary";
       note.consentDecision = isAsked ? "refused" : "auto";
       if (isAsked)
-        await this.#confirm(entry, request, context, { isRoutine, isInDoubt: doubt !== undefined });
+        await this.#confirm(entry, request, page, context, { isRoutine, isInDoubt: doubt !== undefined });
       if (isAsked) note.consentDecision = "approved";
 
       const send = async () => {
@@ -137,9 +150,9 @@ export class Invoker {
         let isLost = false;
         const answer = await abortable(signal, ask(frame, "sendRequest", request, REQUEST_TIMEOUT_MS))
           .catch((error: unknown) => {
-            if (hasCode(error, UNSENT)) page.isTouched = false;
+            if (hasCode(error, ...UNSENT_CODES)) page.hasInput = false;
             // Unless the page itself reports the failure, its request may still be under way.
-            else isLost = !hasCode(error, /^RECIPE_/);
+            else isLost = !codeOf(error).startsWith("RECIPE_");
             throw error;
           })
           .finally(
@@ -147,18 +160,19 @@ export class Invoker {
               method !== "GET" && this.#mark(key, isLost ? { key, state: "lost", entry: note } : undefined),
           );
         // After a redirect, the refusal may be of the page that follows a write which worked.
-        if (answer.status >= 400 && answer.status < 500 && !answer.isRedirected) page.isTouched = false;
+        if (answer.status >= 400 && answer.status < 500 && !answer.isRedirected) page.hasInput = false;
         return readAnswer(recipe, answer);
       };
       // A write takes its turn only now, so that no agent waits for a person's answer to another.
-      const result = await (method === "GET" ? send() : app.dispatcher.queue.run(signal, send));
+      if (method !== "GET") await context.takeWriteTurn();
+      const result = await send();
       await this.catalogue.noteOutcome(entry, true);
-      await app.audit.note({ ...note, outcome: "ok" });
+      await this.deps.audit.note({ ...note, outcome: "ok" });
       return { slug, sideEffectClass, ...result };
     } catch (cause) {
-      const error = cause instanceof ToolError ? cause.code : "TOOL_FAILED";
+      const error = codeOf(cause);
       if (error === "RECIPE_EXPIRED") await this.catalogue.noteOutcome(entry, false);
-      await app.audit.note({ ...note, outcome: isSent ? "error" : "blocked", error });
+      await this.deps.audit.note({ ...note, outcome: isSent ? "error" : "blocked", error });
       throw cause;
     }
   }
@@ -172,9 +186,9 @@ export class Invoker {
     });
   }
 
-  async #admit(entry: Entry, { app, caller }: Context): Promise<void> {
+  async #admit(entry: Entry, { policy }: Context): Promise<void> {
     const { recipe, service, envelope } = entry;
-    app.dispatcher.policyFor(caller).requireUrl(recipe.origin);
+    policy().requireUrl(recipe.origin);
     const objection = await this.trust.objection(entry);
     if (objection) throw objection;
     if (service.source === "pack" && !(envelope && (await isSignedBy(envelope, service.publicKey ?? ""))))
@@ -186,7 +200,8 @@ export class Invoker {
   async #confirm(
     { recipe }: Entry,
     request: Outgoing,
-    { app, caller, signal }: Context,
+    page: TabHandle,
+    { approve, caller }: Context,
     { isRoutine, isInDoubt }: { isRoutine: boolean; isInDoubt: boolean },
   ): Promise<void> {
     const effect = classOf(recipe);
@@ -194,22 +209,24 @@ export class Invoker {
       effect
     ];
     const warning = isInDoubt ? "The same request was cut off earlier, and may have run.\n" : "";
-    const isShared = app.dispatcher.policyFor({ ...caller, isDistant: true }).allows(recipe.origin);
+    const isShared = this.deps.tabAccess.policyFor({ ...caller, actsForRemote: true }).allows(recipe.origin);
     const question = {
       // The request itself is shown, since a recipe's own words could say anything.
       title: `Let ${prose(caller.name, 60)} ${verb} ${new URL(recipe.origin).host}?`,
-      detail: warning + shown(request),
-      runId: caller.runId,
+      detail: () => warning + shown(request),
+      page,
       ownerOnly: !(isRoutine && caller.runId && isShared),
       timeoutMs: caller.kind === "stock" && !caller.runId ? STOCK_APPROVAL_TIMEOUT_MS : APPROVAL_TIMEOUT_MS,
     };
-    if (await app.approvals.ask(question, signal)) return;
-    signal.throwIfAborted();
-    throw new ToolError(
-      effect === "read" ? "RECIPE_CONSENT_REQUIRED" : "RECIPE_CONSENT_MUTATING_REQUIRED",
-      "The browser's owner did not approve this call.",
-      { next: "Do not try again unless the browser's owner asks for it." },
-    );
+    await approve(question).catch((error: unknown) => {
+      if (hasCode(error, "INVALID_ORIGIN")) throw originMismatch(recipe.origin);
+      if (!hasCode(error, "APPROVAL_DENIED")) throw error;
+      throw new ToolError(
+        effect === "read" ? "RECIPE_CONSENT_REQUIRED" : "RECIPE_CONSENT_MUTATING_REQUIRED",
+        "The browser's owner did not approve this call.",
+        { next: "Do not try again unless the browser's owner asks for it." },
+      );
+    });
   }
 
   #mark(key: string, write: Write | undefined): Promise<void> {

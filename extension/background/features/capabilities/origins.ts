@@ -1,6 +1,6 @@
 // Which origins' APIs may be called, and when a person must say so first. Values in, a decision out.
 import * as z from "zod/mini";
-import { ToolError } from "../../../shared/errors";
+import { type ErrorCode, ToolError } from "../../../shared/errors";
 import { isListed } from "../../../shared/sites";
 import type { SideEffect } from "./recipe";
 
@@ -42,17 +42,18 @@ export const defaultConsent = (origin: string): Consent =>
   standingOf(origin) === "ordinary" ? { mode: "auto", writes: "ask" } : { mode: "ask", writes: "off" };
 
 export function refusal(origin: string, consent: Consent, effect: SideEffect): ToolError | undefined {
-  const refuse = (code: string, message: string, next = "The owner can change that under Capabilities.") =>
-    new ToolError(`RECIPE_CONSENT_${code}`, message, { next });
+  const refuse = (code: ErrorCode, message: string, next = "The owner can change that under Capabilities.") =>
+    new ToolError(code, message, { next });
   if (standingOf(origin) === "denied")
     return refuse(
-      "BLOCKED",
+      "RECIPE_CONSENT_BLOCKED",
       `${origin} holds passwords or accounts, so its API is never called.`,
       "Do not try again.",
     );
-  if (consent.mode === "off") return refuse("REQUIRED", `Calls to ${origin} are switched off.`);
+  if (consent.mode === "off")
+    return refuse("RECIPE_CONSENT_REQUIRED", `Calls to ${origin} are switched off.`);
   if (effect !== "read" && consent.writes === "off")
-    return refuse("MUTATING_REQUIRED", `Writes to ${origin} are switched off.`);
+    return refuse("RECIPE_CONSENT_MUTATING_REQUIRED", `Writes to ${origin} are switched off.`);
   return undefined;
 }
 

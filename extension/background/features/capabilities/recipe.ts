@@ -115,9 +115,11 @@ export function readAs<T>(shape: z.ZodMiniType<T>, value: unknown): T {
   const [issue] = error.issues;
   const where = issue?.path.join(".") ?? "";
   const cause = issue?.code === "invalid_key" ? issue.issues[0] : issue;
-  const kind = /^(method|authStrategy|csrf\.from)$/.test(where) ? "OPCODE_INVALID" : "SCHEMA_INVALID";
+  const kind = /^(method|authStrategy|csrf\.from)$/.test(where)
+    ? "RECIPE_OPCODE_INVALID"
+    : "RECIPE_SCHEMA_INVALID";
   throw new ToolError(
-    `RECIPE_${issue?.code === "unrecognized_keys" ? "UNKNOWN_FIELD" : kind}`,
+    issue?.code === "unrecognized_keys" ? "RECIPE_UNKNOWN_FIELD" : kind,
     `${where && `${where}: `}${cause?.message}.`.slice(0, 300),
   );
 }

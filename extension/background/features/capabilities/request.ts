@@ -3,7 +3,7 @@ import { Validator } from "@cfworker/json-schema";
 import { search } from "jmespath";
 import { errorMessage } from "../../../../web/util/errors";
 import type { Answered, Outgoing } from "../../../content/automation/requests";
-import { ToolError } from "../../../shared/errors";
+import { type ErrorCode, ToolError } from "../../../shared/errors";
 import { redactText } from "../../../shared/redact";
 import { coerce } from "../../dispatch/arguments";
 import { MAX_TEXT_CHARS, type Result } from "../../dispatch/tool";
@@ -20,7 +20,7 @@ const CONTENT_TYPES = {
   text: "text/plain; charset=utf-8",
 };
 
-const invalid = (message: string, code = "RECIPE_SCHEMA_INVALID") =>
+const invalid = (message: string, code: ErrorCode = "RECIPE_SCHEMA_INVALID") =>
   new ToolError(code, message, { next: "Correct params to fit the schema from search_capabilities." });
 
 /** What a model is shown, and what its arguments are checked against. */

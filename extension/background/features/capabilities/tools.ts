@@ -1,14 +1,16 @@
 // Sites' own APIs, called from their tabs: the tools.
+
 import * as z from "zod/mini";
 import { parseServerUrl } from "../../../shared/sites";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
-import { about, defineTool, type Tool, tabId, text } from "../../dispatch/tool";
+import { defineTool, described, type Tool, tabId, text } from "../../dispatch/tool";
+import type { Capabilities } from "./capabilities";
 import { originOfTab, REQUEST_TIMEOUT_MS } from "./invoke";
 import { paramsOf } from "./request";
 
 const MAX_RESULTS = 5;
 
-export const CAPABILITIES: Tool[] = [
+export const capabilityTools = (capabilities: Capabilities): Tool[] => [
   defineTool({
     name: "search_capabilities",
     group: "capability",
@@ -16,13 +18,14 @@ export const CAPABILITIES: Tool[] = [
     description: "Find calls of sites' own APIs by what you want done. A ready one has worked here before.",
     input: {
       query: text(1000).check(z.trim(), z.minLength(1)),
-      origin: z.optional(about(text(2000), "Site to favour, by default the tab's")),
+      origin: z.optional(described(text(2000), "Site to favour, by default the tab's")),
       tab_id: tabId,
-      topN: z.optional(about(z.number().check(z.gte(1)), "At most 5")),
+      topN: z.optional(described(z.number().check(z.gte(1)), "At most 5")),
     },
-    async run({ query, origin, tab_id, topN = MAX_RESULTS }, { app: { capabilities, dispatcher }, caller }) {
-      const [gate, { agents }] = [dispatcher.policyFor(caller), dispatcher];
-      const tab = tab_id === undefined ? agents.get(caller.id)?.selected : agents.choose(caller.id, tab_id);
+    async run({ query, origin, tab_id, topN = MAX_RESULTS }, { agents, caller, policy }) {
+      const gate = policy();
+      const tab =
+        tab_id === undefined ? agents.get(caller.id)?.selected : agents.resolveTab(caller.id, tab_id);
       const favoured = origin ? parseServerUrl(origin) : await originOfTab(tab);
       const hits = (await capabilities.catalogue.search(query, favoured))
         .filter(({ recipe }) => gate.allows(recipe.origin))
@@ -53,7 +56,6 @@ export const CAPABILITIES: Tool[] = [
       params: z.optional(z.record(z.string(), z.unknown())),
       tab_id: tabId,
     },
-    run: ({ params = {}, ...call }, context) =>
-      context.app.capabilities.invoker.invoke({ ...call, params }, context),
+    run: ({ params = {}, ...call }, context) => capabilities.invoker.invoke({ ...call, params }, context),
   }),
 ];

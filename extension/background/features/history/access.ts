@@ -1,7 +1,8 @@
 // Who may learn of a session. It is all or nothing, since its task and result draw on every site in it.
-import { isListed } from "../../../shared/sites";
-import { isRemote, type SitePolicy } from "../../dispatch/site-policy";
-import type { Caller } from "../../dispatch/tool";
+
+import type { Caller } from "../../../shared/caller";
+import { isListed, mentionsSite } from "../../../shared/sites";
+import type { SitePolicy } from "../../dispatch/site-policy";
 import { MAX_ORIGINS, type Session } from "./session";
 
 type Sited = Omit<Session, "steps">;
@@ -11,28 +12,19 @@ const isListFull = ({ origins }: Sited): boolean => origins.length >= MAX_ORIGIN
 /** Whether it was on one of `sites`, or names one anywhere. */
 export function touches(session: Sited, sites: readonly string[]): boolean {
   if (sites.length === 0) return false;
-  const text = JSON.stringify(session)
-    .toLowerCase()
-    .replace(/\\[nrt]|%[\da-f]{2}/g, " ");
-  const isNamed = (site: string) =>
-    text
-      .split(site)
-      .slice(0, -1)
-      .some((before) => !/[a-z\d]/.test(before.slice(-1)));
+  // JSON's escapes for white space would run into the next word.
+  const text = JSON.stringify(session).replace(/\\[nrt]/g, " ");
   return (
-    isListFull(session) || session.origins.some((origin) => isListed(origin, sites)) || sites.some(isNamed)
+    isListFull(session) ||
+    session.origins.some((origin) => isListed(origin, sites)) ||
+    mentionsSite(text, sites)
   );
 }
 
-export function isOpenTo(
-  caller: Caller,
-  gate: SitePolicy,
-  neverShare: readonly string[],
-  session: Session,
-): boolean {
-  if (isRemote(caller) && touches(session, neverShare)) return false;
+export function isOpenTo(caller: Caller, policy: SitePolicy, session: Session): boolean {
+  if (touches(session, policy.neverShare)) return false;
   if (!caller.sites?.length) return true;
   return (
-    session.origins.length > 0 && !isListFull(session) && session.origins.every((one) => gate.allows(one))
+    session.origins.length > 0 && !isListFull(session) && session.origins.every((one) => policy.allows(one))
   );
 }

@@ -1,18 +1,27 @@
 // The record of agents' sessions, as the rest of the extension sees it.
+
 import { computed, effect, type ReadonlySignal, untracked } from "@preact/signals-core";
-import type { App } from "../../app";
+import type { Settings } from "../../../shared/settings";
+import type { StepLog } from "../../dispatch/step-log";
 import { repeat } from "../../platform/alarms";
 import { notifyUi } from "../../platform/collection";
 import { or, type Stored, stored } from "../../platform/stored";
+import type { Autopilot } from "../autopilot/autopilot";
 import type { Usage } from "../autopilot/run";
 import type { Source } from "../sync/sync";
 import { touches } from "./access";
 import { inTurn, Journal } from "./journal";
 import { type Manifest, manifestOf } from "./manifest";
-import { Replays } from "./replays";
+import { type ReplayDependencies, Replays } from "./replays";
 import { type Log, logsOf, MAX_LOGS, type Session, type Summary, summarise } from "./session";
 import { Store } from "./store";
 import { Ledger, NO_TOKENS, recent, since, spent, type Tokens, type UsageDay } from "./usage";
+
+interface HistoryDependencies extends ReplayDependencies {
+  autopilot: Autopilot;
+  settings: ReadonlySignal<Settings>;
+  stepLog: StepLog;
+}
 
 export class History {
   /** Changes whenever a session does. */
@@ -20,44 +29,43 @@ export class History {
   /** The ended sessions, for sync. */
   readonly source: Source;
   readonly replays: Replays;
-  readonly #app: () => App;
   readonly #store: Store;
   readonly #journal: Journal;
   readonly #ledger: Stored<Ledger>;
 
-  static async load(app: () => App): Promise<History> {
-    const store = new Store((session) => !touches(session, app().choices.settings.peek().neverShare));
+  static async load(deps: HistoryDependencies): Promise<History> {
+    const store = new Store((session) => !touches(session, deps.settings.peek().neverShare));
     const onEnd = new Set<(session: Session) => void>();
-    const journal = await Journal.load(app, async (session) => {
+    const journal = await Journal.load(deps.stepLog, async (session) => {
       await store.add(session);
       for (const listener of onEnd) queueMicrotask(() => listener(session));
     });
     const ledger = await stored("local", "usage", or(Ledger, { days: [], total: NO_TOKENS }));
-    return new History(app, store, journal, ledger, onEnd);
+    return new History(deps, store, journal, ledger, onEnd);
   }
 
   private constructor(
-    app: () => App,
+    private readonly deps: HistoryDependencies,
     store: Store,
     journal: Journal,
     ledger: Stored<Ledger>,
     /** Told of each session that ends in this browser, never of one that comes by sync. */
     readonly onEnd: Set<(session: Session) => void>,
   ) {
-    [this.#app, this.#store, this.#journal, this.#ledger] = [app, store, journal, ledger];
+    [this.#store, this.#journal, this.#ledger] = [store, journal, ledger];
     this.source = store.source;
-    this.replays = new Replays(app, journal);
+    this.replays = new Replays(deps, journal, (id) => this.manifest(id));
     this.changes = computed(() => Number(store.source.changes.value) + journal.open.changes.value);
+    this.#recordWork();
   }
 
-  /** Called once `app` can be read. */
-  begin(): void {
-    const [{ dispatcher, autopilot }, journal] = [this.#app(), this.#journal];
+  /** Feeds the journal with tool calls, the autopilot's runs and the tabs that pages open. */
+  #recordWork(): void {
+    const [{ agents, autopilot, dispatcher }, journal] = [this.deps, this.#journal];
     const later = (task: () => Promise<void>) => void inTurn(task).catch(console.warn);
     later(() => journal.recover());
-    this.replays.begin();
     chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
-      if (dispatcher.agents.ownerOf(sourceTabId)) journal.opened(tabId);
+      if (agents.ownerOf(sourceTabId)) journal.opened(tabId);
     });
     dispatcher.listeners.add((call) => later(() => journal.note(call)));
     effect(() => {
@@ -113,7 +121,9 @@ export class History {
     isShown: (session: Session) => boolean = () => true,
   ): Promise<Manifest | undefined> {
     const session = await this.get(id);
-    return session && isShown(session) ? manifestOf(session, await this.#store.verify(session)) : undefined;
+    return session && isShown(session)
+      ? manifestOf(session, await this.#store.verify(session), this.deps.tools)
+      : undefined;
   }
 
   /** The owner has read the manifest with this hash, and approves. Returns the id of the replay's session. */

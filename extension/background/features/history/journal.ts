@@ -1,20 +1,22 @@
 // The sessions that are still open: it adds calls to them, and closes them.
+
 import * as z from "zod/mini";
-import type { App } from "../../app";
-import type { Call } from "../../dispatch/dispatcher";
-import { isRemote } from "../../dispatch/site-policy";
-import type { Caller, Result } from "../../dispatch/tool";
+import type { Caller } from "../../../shared/caller";
+import { isRemote } from "../../../shared/caller";
+import { hideFilledInResult } from "../../../shared/redact";
+import { originOf } from "../../../shared/sites";
+import type { FinishedCall } from "../../dispatch/dispatcher";
+import type { StepLog } from "../../dispatch/step-log";
+import type { Result } from "../../dispatch/tool";
 import { Collection } from "../../platform/collection";
 import { or, type Stored, stored } from "../../platform/stored";
 import type { RunView } from "../autopilot/run";
 import { cleanText, cleanUrl, stepOf, without } from "./scrub";
-import { bounded, MAX_ORIGINS, originOf, Session } from "./session";
+import { bounded, MAX_ORIGINS, Session } from "./session";
 
 const IDLE_MS = 60_000;
 const MAX_SECRETS = 100;
 const MAX_POPUPS = 100;
-/** An agent that asks about the extension is not working in the browser. */
-const UNRECORDED = /^(run_task|stop_task|get_task_status|end_visual_session)$/;
 
 /** What an open session needs besides its record. It is never on disk, and goes when the browser closes. */
 const Live = z.object({
@@ -56,12 +58,12 @@ export class Journal {
   #popups: { id: number; at: number }[] = [];
   readonly open = new Collection("open-sessions", Session);
 
-  static async load(app: () => App, keep: (session: Session) => Promise<void>): Promise<Journal> {
-    return new Journal(app, keep, await stored("session", "journal", or(z.array(Live), [])));
+  static async load(stepLog: StepLog, keep: (session: Session) => Promise<void>): Promise<Journal> {
+    return new Journal(stepLog, keep, await stored("session", "journal", or(z.array(Live), [])));
   }
 
   private constructor(
-    readonly app: () => App,
+    private readonly stepLog: StepLog,
     readonly keep: (session: Session) => Promise<void>,
     readonly live: Stored<Live[]>,
   ) {}
@@ -82,9 +84,7 @@ export class Journal {
 
   /** Closes the sessions of clients that have gone quiet. */
   async sweep(): Promise<void> {
-    const busy = this.app()
-      .dispatcher.steps.peek()
-      .filter(({ state }) => state === "running");
+    const busy = this.stepLog.steps.peek().filter(({ state }) => state === "running");
     for (const { id, lastAt } of this.live.peek()) {
       const session = Date.now() - lastAt > IDLE_MS ? await this.open.get(id) : undefined;
       if (session?.source === "mcp" && !busy.some(({ agent }) => agent === session.agent))
@@ -119,9 +119,9 @@ export class Journal {
     this.#popups = [...this.#popups, { id: tabId, at: Date.now() }].slice(-MAX_POPUPS);
   }
 
-  async note(call: Call): Promise<void> {
+  async note(call: FinishedCall): Promise<void> {
     const { caller, tool, result, args } = call;
-    if (UNRECORDED.test(tool.name) || (tool.group === "observability" && !caller.runId)) return;
+    if (tool.skipsHistory || (tool.group === "observability" && !caller.runId)) return;
     const session = await this.#sessionFor(call);
     const live = this.live.peek().find(({ id }) => id === session?.id);
     if (!session || !live) return;
@@ -145,11 +145,10 @@ export class Journal {
         step.elements?.map((marks) => marks?.origin ?? ""),
       ),
     );
-    if (session.source === "mcp" && tool.name === "start_visual_session" && typeof args.task === "string")
+    if (session.source === "mcp" && tool.group === "visual" && typeof args.task === "string")
       session.task = cleanText(args.task);
-    const status = Session.shape.status.safeParse(result.status).data;
-    if (session.source === "mcp" && tool.group === "lifecycle" && status)
-      await this.close(session, { status, result: resultOf(result) });
+    const status = result.errorCode ? undefined : tool.endsTask;
+    if (session.source === "mcp" && status) await this.close(session, { status, result: resultOf(result) });
     // A read reveals no secret that the earlier steps could hold, and scrubbing them all would slow the next call.
     else await this.#save(session, tool.effect === "read" && secrets.length === 0 ? -1 : 0);
   }
@@ -184,13 +183,13 @@ export class Journal {
     await this.live.save(this.live.peek().filter((one) => one.id !== id));
   }
 
-  async #sessionFor({ caller, tool, step }: Call): Promise<Session | undefined> {
+  async #sessionFor({ caller, tool, step }: FinishedCall): Promise<Session | undefined> {
     const live = this.live.peek().find(({ owner }) => owner === (caller.runId ?? caller.id));
     const session = live && (await this.open.get(live.id));
     if (caller.runId || caller.kind === "replay") return session;
     if (session && step.at - live.lastAt <= IDLE_MS) return session;
     if (session) await this.close(session, { status: "idle", result: "" }, live.lastAt);
-    if (tool.group === "lifecycle") return undefined;
+    if (tool.endsTask) return undefined;
     const [id, task] = [`session_${crypto.randomUUID()}`, step.reason || `Work by ${step.agent}`];
     return this.start(caller, { id, task, source: "mcp", startTime: step.at });
   }
@@ -198,9 +197,8 @@ export class Journal {
   /** Steps before `from` are taken as clean. */
   #clean(session: Session, from = 0): Session {
     const { secrets = [] } = this.live.peek().find(({ id }) => id === session.id) ?? {};
-    const censors = [...this.app().dispatcher.censors];
     const rest = { ...session, steps: session.steps.slice(from) };
-    const clean = without(secrets, (value) => censors.reduce((left, censor) => censor(left), value), rest);
+    const clean = without(secrets, hideFilledInResult, rest);
     return bounded({ ...clean, steps: [...session.steps.slice(0, from), ...clean.steps] });
   }
 

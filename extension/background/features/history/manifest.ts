@@ -1,15 +1,9 @@
 // A session as a list of steps to replay, and what each step needs before it may run.
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex } from "@noble/hashes/utils.js";
-import { canonicalJson } from "../../../shared/canonical-json";
-import { TOOLS } from "../../tool-registry";
-import { originOf, outcomeOf, type Session } from "./session";
 
-const NAVIGATION = /^(navigate|open_tab|switch_tab|go_back|go_forward|back|refresh)$/;
-const RUNS_CODE = /^(execute_js|set_attribute)$/;
-/** These put a secret into the page, or had a person do part of the work. */
-const NEEDS_A_PERSON = /^(fill_credential|use_payment_method|hand_over)$/;
-const AT_A_POINT = /^(click_at|double_click_at|click_and_hold|drag|drag_variable_speed)$/;
+import { hashJson } from "../../../shared/canonical-json";
+import { originOf } from "../../../shared/sites";
+import type { Tool, ToolRegistry } from "../../dispatch/tool";
+import { outcomeOf, type Session } from "./session";
 
 /** The part that is hashed and signed. How steps are classed is decided afresh at each use. */
 export function recordOf(session: Session) {
@@ -37,8 +31,7 @@ export function recordOf(session: Session) {
 }
 type Recorded = ReturnType<typeof recordOf>;
 
-export const hashOf = (session: Session): string =>
-  bytesToHex(sha256(new TextEncoder().encode(canonicalJson(recordOf(session)))));
+export const hashOf = (session: Session): string => hashJson(recordOf(session));
 
 interface Class {
   risk: "read" | "navigation" | "write" | "destructive" | "arbitrary-code" | "inspect-only";
@@ -47,9 +40,9 @@ interface Class {
   reason: string;
 }
 
-function classify(step: Recorded["steps"][number]): Class {
-  const { tool: name, success, mayHaveExecuted, isRedacted, result } = step;
-  const tool = TOOLS.find((one) => one.name === name);
+function classify(step: Recorded["steps"][number], tool: Tool | undefined): Class {
+  const { success, mayHaveExecuted, isRedacted, result } = step;
+  const kind = tool?.replay?.kind;
   const skip = (reason: string): Class => ({ risk: "inspect-only", availability: "unsupported", reason });
   const stop = (reason: string): Class => ({ risk: "inspect-only", availability: "needs-input", reason });
   const ask = (risk: Class["risk"], reason: string): Class => ({
@@ -58,21 +51,21 @@ function classify(step: Recorded["steps"][number]): Class {
     reason,
   });
   if (!tool) return stop("This version has no such tool.");
-  if (/^(lifecycle|visual)$/.test(tool.group)) return skip("It only marks the task's start or end.");
+  if (tool.group === "lifecycle" || tool.group === "visual")
+    return skip("It only marks the task's start or end.");
   if (result === "FORM_INCOMPLETE") return stop("It filled only part of a form.");
   if (mayHaveExecuted) return stop("Nobody knows whether it ran when it was recorded.");
   if (!success) return skip("It failed when it was recorded.");
-  if (NEEDS_A_PERSON.test(name)) return stop("It needs a person or the vault.");
-  if (tool.isInternal || /^(stop_trigger|get_trigger_status)$/.test(name))
-    return skip("It means nothing outside its own run.");
-  if (tool.effect === "read" || /^(capture_screenshot|read_sheet)$/.test(name))
+  if (kind === "needs-person") return stop("It needs a person or the vault.");
+  if (kind === "skip") return skip("It means nothing outside its own run.");
+  if (tool.effect === "read" || kind === "read")
     return isRedacted
       ? skip("It only reads, and part of it was not kept.")
       : { risk: "read", availability: "ready", reason: "It only reads." };
   if (isRedacted) return stop("A secret, a file's path or a long text in it was not kept.");
-  if (NAVIGATION.test(name)) return { risk: "navigation", availability: "ready", reason: "It loads a page." };
-  if (RUNS_CODE.test(name)) return ask("arbitrary-code", "It can run code in the page.");
-  if (AT_A_POINT.test(name)) return ask("write", "It acts at a point, whatever is there now.");
+  if (kind === "navigation") return { risk: "navigation", availability: "ready", reason: "It loads a page." };
+  if (kind === "script") return ask("arbitrary-code", "It can run code in the page.");
+  if (kind === "coordinates") return ask("write", "It acts at a point, whatever is there now.");
   // A recipe may have changed since the recording, so none is taken to be harmless.
   if (tool.isDestructive || tool.group !== "manual") return ask("destructive", "It may be hard to undo.");
   return { risk: "write", availability: "approval-once", reason: "It acts on the page." };
@@ -92,13 +85,14 @@ export type Manifest = Omit<Recorded, "steps"> & {
   isRunnable: boolean;
 };
 
-export function manifestOf(session: Session, verified: boolean): Manifest {
+export function manifestOf(session: Session, verified: boolean, tools: ToolRegistry): Manifest {
   const record = recordOf(session);
   const known = new Set([""]);
   const steps = record.steps.map((step) => {
-    const [replay, { logicalTab, isPopup }] = [classify(step), step.target];
+    const tool = tools.get(step.tool);
+    const [replay, { logicalTab, isPopup }] = [classify(step, tool), step.target];
     const isRun = replay.availability !== "unsupported";
-    const opensTab = isRun && !known.has(logicalTab) && !isPopup && !/^(navigate|open_tab)$/.test(step.tool);
+    const opensTab = isRun && !known.has(logicalTab) && !isPopup && !tool?.replay?.opensTab;
     if (isRun) known.add(logicalTab);
     return { ...step, replay, opensTab };
   });

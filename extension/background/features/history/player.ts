@@ -2,37 +2,45 @@
 
 import { abortable, sleep } from "../../../../web/util/async";
 import { errorMessage } from "../../../../web/util/errors";
-import { ToolError } from "../../../shared/errors";
+import type { Caller } from "../../../shared/caller";
+import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
-import type { App } from "../../app";
+import { originOf } from "../../../shared/sites";
+import type { Agents } from "../../dispatch/agents";
+import type { Dispatcher } from "../../dispatch/dispatcher";
 import type { TabHandle } from "../../dispatch/tab-handle";
-import type { Caller, Result } from "../../dispatch/tool";
+import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import { stepInWords } from "./describe-step";
 import type { Ending } from "./journal";
 import type { Manifest, ManifestStep } from "./manifest";
 import { MAX_URL_CHARS } from "./scrub";
 import { selectorsOf } from "./selectors";
-import { originOf } from "./session";
 
 /** How long a tab may take to open, or to reach the site that a step was recorded on. */
 const TAB_TIMEOUT_MS = 5000;
 const POLL_MS = 50;
-/** These put something into an element or only look at it, so its label may have changed. */
-const DOES_NOT_PRESS = /^(type_text|clear_input|select_option|fill_form|focus|scroll.*|drop_file)$/;
-/** These do not depend on the page that the tab is showing. */
-const ANYWHERE = /^(navigate|switch_tab|close_tab|go_back|go_forward|back)$/;
+
+export interface PlayerDependencies {
+  agents: Agents;
+  dispatcher: Dispatcher;
+  tools: ToolRegistry;
+}
 
 const wordsOf = ({ tool, arguments: args, target }: ManifestStep): string =>
   stepInWords(tool, args, target.elements);
 
 /** The handle of the one element that fits what `selector` meant. */
-async function refind(step: ManifestStep, page: TabHandle, selector: string): Promise<string> {
+async function relocate(
+  step: ManifestStep,
+  page: TabHandle,
+  selector: string,
+  ignoresLabel: boolean,
+): Promise<string> {
   const index = selectorsOf(step.arguments, step.tool).indexOf(selector);
   const [marks, isRead] = [step.target.elements?.[index], step.replay.risk === "read"];
   if (index < 0 || (!marks && isRead)) return selector;
   if (!marks) throw new ToolError("ELEMENT_UNKNOWN", "The record does not say which element this was.");
-  const look = (frameId: number) =>
-    page.ask(frameId, "refind", marks, isRead || DOES_NOT_PRESS.test(step.tool));
+  const look = (frameId: number) => page.ask(frameId, "refind", marks, isRead || ignoresLabel);
   const answers = await Promise.all(
     (await page.frames()).map(({ frameId }) => (frameId ? look(frameId).catch(() => undefined) : look(0))),
   );
@@ -50,7 +58,7 @@ export class Player {
   readonly #tabs = new Map<string, number>();
 
   constructor(
-    readonly app: App,
+    private readonly deps: PlayerDependencies,
     readonly caller: Caller,
     readonly signal: AbortSignal,
   ) {}
@@ -58,7 +66,7 @@ export class Player {
   async play({ steps, droppedSteps }: Manifest): Promise<Ending> {
     let ran = 0;
     for (const step of steps.filter(({ replay }) => replay.availability !== "unsupported")) {
-      const { replay, tool, index } = step;
+      const { replay, index } = step;
       const where = `Stopped at step ${index + 1} of ${steps.length}, ${wordsOf(step).slice(0, 300)}.`;
       if (replay.availability === "needs-input")
         return { status: "partial", result: `${where} ${replay.reason}` };
@@ -67,9 +75,8 @@ export class Player {
         ran++;
       } catch (error) {
         // Nothing that follows depends on a read.
-        if (replay.risk === "read" && tool !== "wait_for" && !this.signal.aborted) continue;
-        const isRefused =
-          this.signal.aborted || (error instanceof ToolError && error.code === "APPROVAL_DENIED");
+        if (replay.risk === "read" && !this.#traits(step).isPrecondition && !this.signal.aborted) continue;
+        const isRefused = this.signal.aborted || hasCode(error, "APPROVAL_DENIED");
         return { status: isRefused ? "stopped" : "failed", result: `${where} ${errorMessage(error)}` };
       }
     }
@@ -82,31 +89,30 @@ export class Player {
   async #run(step: ManifestStep): Promise<void> {
     this.signal.throwIfAborted();
     const { tool, target, replay } = step;
-    if (
-      tool === "open_tab" ||
-      (tool === "navigate" && !this.#tabs.has(target.logicalTab) && !target.isPopup)
-    ) {
+    const { opensTab, worksOnAnyPage, isPrecondition } = this.#traits(step);
+    if (opensTab === "always" || (opensTab && !this.#tabs.has(target.logicalTab) && !target.isPopup)) {
       await this.#open(step, step.arguments);
       return;
     }
     const id = target.logicalTab ? await this.#tabFor(step) : undefined;
-    if (replay.availability === "approval-per-step") {
-      const detail = `${wordsOf(step)}\n${target.origin && `On ${target.origin}. `}${replay.reason}`;
-      await this.app.approvals.require({ title: `Replay step ${step.index + 1}?`, detail }, this.signal);
-    }
-    if (
-      id !== undefined &&
-      target.origin &&
-      !ANYWHERE.test(tool) &&
-      (replay.risk !== "read" || tool === "wait_for")
-    )
+    if (id !== undefined && target.origin && !worksOnAnyPage && (replay.risk !== "read" || isPrecondition))
       await this.#wait(`The tab is not on ${target.origin}.`, async () => {
         const { url = "" } = await chrome.tabs.get(id);
         return originOf(url) === target.origin;
       });
     // Tools have three names for their tab, and each drops those that it does not know.
     const tab = { tab_id: id, tabId: id, target_tab_id: id, allow_active: true };
-    await this.#call(step, tool, { ...step.arguments, ...tab });
+    const approval = {
+      title: `Replay step ${step.index + 1}?`,
+      detail: (url: string) =>
+        `${wordsOf(step)}\n${originOf(url) && `On ${originOf(url)}. `}${replay.reason}`,
+    };
+    const options = replay.availability === "approval-per-step" ? { approval } : {};
+    await this.#call(step, tool, { ...step.arguments, ...tab }, options);
+  }
+
+  #traits({ tool }: ManifestStep): NonNullable<Tool["replay"]> {
+    return this.deps.tools.get(tool)?.replay ?? {};
   }
 
   async #tabFor(step: ManifestStep): Promise<number> {
@@ -120,7 +126,7 @@ export class Player {
     }
     const id = await this.#wait("The page did not open the one tab that it opened before.", async () => {
       const taken = [...this.#tabs.values()];
-      const { tabs: own = [] } = this.app.dispatcher.agents.get(this.caller.id) ?? {};
+      const { tabs: own = [] } = this.deps.agents.get(this.caller.id) ?? {};
       const fresh = (await chrome.tabs.query({})).filter(
         ({ id = -1, url = "" }) => own.includes(id) && !taken.includes(id) && originOf(url) === origin,
       );
@@ -137,17 +143,22 @@ export class Player {
     return tabId;
   }
 
-  async #call(step: ManifestStep, tool: string, args: Result): Promise<Result> {
-    const result = await this.app.dispatcher.call(
+  async #call(step: ManifestStep, tool: string, args: Result, options: CallOptions = {}): Promise<Result> {
+    const { ignoresLabel = false } = this.#traits(step);
+    const result = await this.deps.dispatcher.call(
       this.caller,
       tool,
       { ...args, visual_reason: `Step ${step.index + 1}` },
-      { signal: this.signal, refind: (page, selector) => refind(step, page, selector) },
+      {
+        ...options,
+        signal: this.signal,
+        relocate: (page, selector) => relocate(step, page, selector, ignoresLabel),
+      },
     );
     if (result.success) return result;
     const [cause] = String(result.error).split(" The action may have run.");
     throw new ToolError(
-      String(result.errorCode),
+      result.errorCode as ErrorCode,
       `${cause}${result.mayHaveExecuted ? " It may have run." : ""}`,
     );
   }

@@ -1,15 +1,16 @@
 // Starts and stops replays, one at a time, and holds each to the manifest that was approved.
+
 import { errorMessage } from "../../../../web/util/errors";
-import { ToolError } from "../../../shared/errors";
-import type { App } from "../../app";
-import { isRemote } from "../../dispatch/site-policy";
-import type { Caller } from "../../dispatch/tool";
+import type { Caller } from "../../../shared/caller";
+import { isRemote } from "../../../shared/caller";
+import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
+import type { Approvals } from "../../dispatch/approvals";
+import { hideOverlays } from "../../dispatch/overlay";
 import { stayAwake } from "../../platform/alarms";
-import { ask } from "../../platform/content-rpc";
 import { oneLine, SYNCED_WARNING, stepInWords } from "./describe-step";
 import { type Ending, inTurn, type Journal } from "./journal";
 import type { Manifest } from "./manifest";
-import { Player } from "./player";
+import { Player, type PlayerDependencies } from "./player";
 
 /** Every step that would act, in full. */
 function inWords({ task, steps, provenance, manifestHash }: Manifest): string {
@@ -32,17 +33,20 @@ function inWords({ task, steps, provenance, manifestHash }: Manifest): string {
     .join("\n\n");
 }
 
+export interface ReplayDependencies extends PlayerDependencies {
+  approvals: Approvals;
+}
+
 export class Replays {
   #stop: AbortController | undefined;
 
   constructor(
-    readonly app: () => App,
-    readonly journal: Journal,
-  ) {}
-
-  /** A replay that the worker's stopping cut never goes on. */
-  begin(): void {
-    const { agents } = this.app().dispatcher;
+    private readonly deps: ReplayDependencies,
+    private readonly journal: Journal,
+    private readonly manifestOf: (sessionId: string) => Promise<Manifest | undefined>,
+  ) {
+    // A replay that was cut off when Chrome stopped the worker never goes on.
+    const { agents } = deps;
     for (const { id, kind } of agents.list.peek()) if (kind === "replay") agents.release(id);
   }
 
@@ -60,7 +64,7 @@ export class Replays {
     this.#stop = stop;
     const caller: Caller = {
       ...{ id, name: "Replay", kind: "replay" },
-      ...(client && { sites: client.sites, isDistant: isRemote(client) }),
+      ...(client && { sites: client.sites, actsForRemote: isRemote(client) }),
     };
     const { task, origins } = manifest;
     const starting = inTurn(() =>
@@ -70,10 +74,10 @@ export class Replays {
       await starting;
       if (client) {
         const title = `Let ${client.name.slice(0, 100)} replay these steps?`;
-        await this.app().approvals.require({ title, detail: inWords(manifest) }, stop.signal);
+        await this.deps.approvals.require({ title, detail: inWords(manifest) }, stop.signal);
         await this.#checked(sessionId, hash);
       }
-      return new Player(this.app(), caller, stop.signal).play(manifest);
+      return new Player(this.deps, caller, stop.signal).play(manifest);
     }).catch(console.warn);
     await starting;
     return id;
@@ -84,8 +88,8 @@ export class Replays {
   }
 
   async #checked(sessionId: string, hash: string): Promise<Manifest> {
-    const manifest = await this.app().history.manifest(sessionId);
-    const refuse = (code: string, message: string, next = "Record the task again.") =>
+    const manifest = await this.manifestOf(sessionId);
+    const refuse = (code: ErrorCode, message: string, next = "Record the task again.") =>
       new ToolError(code, message, { next });
     if (!manifest) throw refuse("session_not_found", "The session has been deleted.");
     if (manifest.outcome === "running")
@@ -107,14 +111,13 @@ export class Replays {
   }
 
   async #drive({ id }: Caller, stop: AbortController, play: () => Promise<Ending>): Promise<void> {
-    const { agents } = this.app().dispatcher;
+    const { agents } = this.deps;
     stayAwake(stop.signal);
     const ending = await play().catch((error: unknown): Ending => {
-      const isRefused = error instanceof ToolError && /^(APPROVAL_DENIED|CANCELLED)$/.test(error.code);
+      const isRefused = hasCode(error, "APPROVAL_DENIED", "CANCELLED");
       return { status: isRefused ? "stopped" : "failed", result: errorMessage(error) };
     });
-    for (const tabId of agents.get(id)?.tabs ?? [])
-      ask({ tabId, frameId: 0 }, "showOverlay").catch(() => undefined);
+    hideOverlays(agents.get(id)?.tabs);
     agents.release(id);
     this.#stop = undefined;
     await inTurn(async () => {

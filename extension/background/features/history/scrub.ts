@@ -2,7 +2,7 @@
 import { SECRET_PLACEHOLDER } from "../../../../web/mirror/capture/secret-text";
 import { canonicalJson } from "../../../shared/canonical-json";
 import { isSecretName, mapStrings, REDACTED, redactText, redactUrl } from "../../../shared/redact";
-import type { Call } from "../../dispatch/dispatcher";
+import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { Result } from "../../dispatch/tool";
 import { isSelectorName, selectorsOf } from "./selectors";
 import { bytesOf, MAX_CHARS, MAX_SESSION_BYTES, type Session, type SessionStep } from "./session";
@@ -13,15 +13,6 @@ export const MAX_URL_CHARS = 2000;
 const MAX_DEPTH = 20;
 /** These say who called and in which tab, not what was done. */
 const INCIDENTAL = /^(visual_reason|client|is_final|tab_id|target_tab_id|session_token)$/;
-/** By tool, the argument that goes into a field. */
-const TYPED: Record<string, string> = {
-  type_text: "text",
-  insert_text: "text",
-  press_key: "key",
-  select_option: "value",
-  set_attribute: "value",
-  handle_dialog: "text",
-};
 
 export const cleanText = (text: string): string =>
   redactText(text.slice(0, 2 * MAX_CHARS))
@@ -42,12 +33,12 @@ function byName(value: unknown, name: string, secrets: string[], depth = 0): unk
 }
 
 /** `secrets` is what the call is known to have put into secret fields. */
-export function stepOf(call: Call, logicalTab: string): { step: SessionStep; secrets: string[] } {
+export function stepOf(call: FinishedCall, logicalTab: string): { step: SessionStep; secrets: string[] } {
   const { tool, result, page } = call;
   const given = Object.fromEntries(Object.entries(call.args).filter(([name]) => !INCIDENTAL.test(name)));
   const [args, secrets] = [{ ...given }, [] as string[]];
   const selectors = selectorsOf(given, tool.name);
-  const elements = selectors.map((selector) => page?.described.get(selector) ?? null);
+  const elements = selectors.map((selector) => page?.fingerprints.get(selector) ?? null);
   const isNamed = (at: number) => isSecretName(`${selectors[at] ?? ""} ${elements[at]?.text ?? ""}`);
   const hide = (value: string, isSecret: boolean) => {
     if (isSecret) secrets.push(value);
@@ -55,16 +46,16 @@ export function stepOf(call: Call, logicalTab: string): { step: SessionStep; sec
     return isSecret || !result.success ? REDACTED : value;
   };
 
-  const name = TYPED[tool.name] ?? "";
+  const name = tool.typedArgument ?? "";
   const typed = args[name];
   const asked = (result.handled as { message?: string } | undefined)?.message ?? "";
   if (typeof typed === "string" && (name !== "key" || [...typed.replace(/^shift\+/i, "")].length === 1))
     args[name] = hide(typed, page?.tookSecret === true || isNamed(0) || isSecretName(asked));
-  if (tool.name === "fill_form" && Array.isArray(args.fields)) {
+  if (Array.isArray(typed)) {
     const filled = (Array.isArray(result.filled) ? result.filled : []) as Result[];
     const isMasked = (at: number) => filled[at]?.value === SECRET_PLACEHOLDER;
     const isUnplaced = page?.tookSecret === true && !filled.some((_, at) => isMasked(at));
-    args.fields = (args.fields as Result[]).map((field, at) => ({
+    args[name] = (typed as Result[]).map((field, at) => ({
       ...field,
       value: hide(String(field.value), isUnplaced || isMasked(at) || isNamed(at)),
     }));
@@ -87,7 +78,7 @@ export function stepOf(call: Call, logicalTab: string): { step: SessionStep; sec
     hadEffect: typeof result.hadEffect === "boolean" ? result.hadEffect : undefined,
     url: cleanUrl(call.step.url),
     logicalTab,
-    element: page?.aimed && { ...page.aimed, text: cleanText(page.aimed.text) },
+    element: page?.targetInfo && { ...page.targetInfo, text: cleanText(page.targetInfo.text) },
     elements: elements.some(Boolean) ? elements : undefined,
     at: call.step.at,
   };

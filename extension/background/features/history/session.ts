@@ -1,5 +1,7 @@
 // What is kept of an agent's work, and its bounds. Everything in it has had its secrets removed.
+
 import * as z from "zod/mini";
+import { originOf } from "../../../shared/sites";
 
 export const MAX_SESSIONS = 50;
 export const MAX_STEPS = 500;
@@ -91,9 +93,6 @@ export const summarise = ({ steps, ...rest }: Session): Summary => ({
   ...rest,
   stepCount: steps.length + (rest.droppedSteps ?? 0),
 });
-
-export const originOf = (url: string): string =>
-  /^(blob:)?https?:/.test(url) && URL.canParse(url) ? new URL(url).origin : "";
 
 export const bytesOf = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;
 

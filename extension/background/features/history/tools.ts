@@ -1,21 +1,23 @@
 // The tools that read the record of agents' sessions, and ask for a replay.
+
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
-import { type Context, defineTool, type Result, text } from "../../dispatch/tool";
+import { type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
 import { isOpenTo } from "./access";
 import { stepInWords } from "./describe-step";
+import type { History } from "./history";
 import { logsOf, MAX_LOGS, MAX_SESSIONS, outcomeOf, type Session } from "./session";
 
 const MAX_ACTIONS = 100;
-const READ = { group: "observability", effect: "read" } as const;
+const READ = { group: "observability", effect: "read", audience: "clients" } as const;
 const OUTCOMES: Partial<Record<Session["status"], string>> = { completed: "success", failed: "failure" };
 const sessionId = text(200).check(z.trim());
 const amount = (usual: number) => z._default(z.number().check(z.gte(0)), usual);
 
 const openTo =
-  ({ app, caller }: Context) =>
+  ({ caller, policy }: Context) =>
   (session: Session): boolean =>
-    isOpenTo(caller, app.dispatcher.policyFor(caller), app.choices.settings.peek().neverShare, session);
+    isOpenTo(caller, policy(), session);
 
 /** A session that is closed to the caller looks like one that does not exist. */
 function found<T>(value: T | undefined | false): T {
@@ -23,13 +25,13 @@ function found<T>(value: T | undefined | false): T {
   throw new ToolError("session_not_found", "There is no such session.", { next: "Call list_sessions." });
 }
 
-async function sessionOf(id: string, context: Context): Promise<Session> {
-  const session = found(await context.app.history.get(id));
+async function sessionOf(history: History, id: string, context: Context): Promise<Session> {
+  const session = found(await history.get(id));
   return found(openTo(context)(session) && session);
 }
 
-const manifestOf = async (id: string, context: Context) =>
-  found(await context.app.history.manifest(id, openTo(context)));
+const manifestOf = async (history: History, id: string, context: Context) =>
+  found(await history.manifest(id, openTo(context)));
 
 function headOf({
   id,
@@ -60,14 +62,14 @@ function asText({ id, task, status, startTime, agent, steps, result }: Session):
   return [head, `Task: ${task}`, ...lines.slice(-MAX_ACTIONS), result].join("\n").trim();
 }
 
-export const HISTORY = [
+export const historyTools = (history: History): Tool[] => [
   defineTool({
     ...READ,
     name: "list_sessions",
     description: "List recorded runs, newest first.",
     input: { limit: amount(MAX_SESSIONS) },
     async run({ limit }, context) {
-      const all = (await context.app.history.all()).filter(openTo(context));
+      const all = (await history.all()).filter(openTo(context));
       const sessions = all.slice(0, Math.min(limit, MAX_SESSIONS)).map(headOf);
       return { sessions, count: sessions.length };
     },
@@ -78,7 +80,7 @@ export const HISTORY = [
     description: "One recorded run's steps, logs and result.",
     input: { sessionId, format: z.optional(z.enum(["json", "text"])) },
     async run({ sessionId, format }, context) {
-      const session = await sessionOf(sessionId, context);
+      const session = await sessionOf(history, sessionId, context);
       const { status, result, provider, model, usage, urls, steps } = session;
       const inFlight = status === "running";
       if (format === "text") return { inFlight, text: asText(session) };
@@ -98,18 +100,19 @@ export const HISTORY = [
     name: "get_session_replay",
     description: "The steps that a replay of a run would take, each with its risk.",
     input: { sessionId },
-    run: async ({ sessionId }, context) => ({ replay: await manifestOf(sessionId, context) }),
+    run: async ({ sessionId }, context) => ({ replay: await manifestOf(history, sessionId, context) }),
   }),
   defineTool({
     name: "replay_session",
+    audience: "clients",
     group: "observability",
     effect: "control",
     description:
       "Ask the user to approve replaying a run without a model. Does not wait: follow requestId with get_session_detail.",
     input: { sessionId },
     async run({ sessionId }, context) {
-      const { manifestHash } = await manifestOf(sessionId, context);
-      const requestId = await context.app.history.replays.start(sessionId, manifestHash, context.caller);
+      const { manifestHash } = await manifestOf(history, sessionId, context);
+      const requestId = await history.replays.start(sessionId, manifestHash, context.caller);
       return { status: "approval_required", requestId, sessionId, manifestHash };
     },
   }),
@@ -119,8 +122,8 @@ export const HISTORY = [
     description: "The latest log lines, of one run or of all.",
     input: { sessionId: z.optional(sessionId), count: amount(50) },
     async run({ sessionId, count }, context) {
-      if (sessionId) await sessionOf(sessionId, context);
-      const logs = await context.app.history.logs({ sessionId, count }, openTo(context));
+      if (sessionId) await sessionOf(history, sessionId, context);
+      const logs = await history.logs({ sessionId, count }, openTo(context));
       return { logs, count: logs.length };
     },
   }),

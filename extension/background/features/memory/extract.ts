@@ -1,7 +1,7 @@
 // What a session that has ended teaches. Values in, values out: no model is asked, so nothing is invented.
 
 import { siteOf } from "../../../shared/sites";
-import { TOOLS } from "../../tool-registry";
+import type { Tool, ToolRegistry } from "../../dispatch/tool";
 import { isSelectorName, selectorsOf } from "../history/selectors";
 import type { Session, SessionStep } from "../history/session";
 import { MAX_MEMORY_CHARS, Memo } from "./record";
@@ -20,10 +20,8 @@ const nameOf = ({ role, tag, text }: Element): string =>
 /** Half a selector would find nothing. */
 const isShort = (selector: string): boolean => selector.length <= CHARS.selector;
 const pathOf = (url: string): string => clip(URL.canParse(url) ? new URL(url).pathname : "", CHARS.value);
-const isAction = ({ tool }: SessionStep): boolean =>
-  TOOLS.some(
-    ({ name, effect, target }) => name === tool && (effect === "write" || (effect === "control" && target)),
-  );
+const isAction = (tool: Tool | undefined): boolean =>
+  tool?.effect === "write" || (tool?.effect === "control" && tool.target !== undefined);
 
 /** A ref means nothing on another visit, so a step names its elements by selector. Code is left out. */
 function lineOf(step: SessionStep): string {
@@ -68,9 +66,9 @@ function factsOf(steps: SessionStep[]): Partial<Memo>[] {
 }
 
 /** An MCP client states no task, so its work counts only once it has summed it up as done. */
-export function extract(session: Session, now: number): Memo[] {
+export function extract(session: Session, now: number, tools: ToolRegistry): Memo[] {
   const { source, status, steps, result, origins } = session;
-  const [actions, isDone] = [steps.filter(isAction), status === "completed"];
+  const [actions, isDone] = [steps.filter(({ tool }) => isAction(tools.get(tool))), status === "completed"];
   const sites = [...new Set(origins.flatMap((origin) => siteOf(origin) ?? []))];
   const isTelling = source === "mcp" ? isDone : source === "autopilot" && (isDone || steps.length > 0);
   const title = clip(source === "mcp" ? result : session.task, CHARS.title);

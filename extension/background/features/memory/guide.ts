@@ -1,9 +1,9 @@
 // The guide to a site: its category's general advice, and its own map in brief. Values in, values out.
 
-import { isListed } from "../../../shared/sites";
+import { hostsIn, isListed } from "../../../shared/sites";
 import type { Kept } from "../site-maps/maps";
 import GUIDES from "./guides.json";
-import { hostsIn, urlOf } from "./record";
+import { urlOf } from "./record";
 import { clip, match, wordsOf } from "./tokenize";
 
 /** Characters of JSON for each part of a map. With the general guide, all fit the autopilot's 6,000. */

@@ -1,8 +1,12 @@
 // The store of memories: every change to it, and what of it is synced.
+
+import type { ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
-import type { App } from "../../app";
+import type { Settings } from "../../../shared/settings";
+import type { ToolRegistry } from "../../dispatch/tool";
 import { Collection, notifyUi } from "../../platform/collection";
 import { or, type Stored, stored } from "../../platform/stored";
+import type { History } from "../history/history";
 import type { Source } from "../sync/sync";
 import { consolidate, fits } from "./consolidate";
 import { extract } from "./extract";
@@ -25,9 +29,14 @@ export type Draft = Pick<Memo, "type" | "text" | "domain"> & { id?: string };
 
 const newId = (): string => `mem_${Date.now()}_${crypto.randomUUID().slice(0, 8)}`;
 
+interface MemoryDependencies {
+  history: History;
+  settings: ReadonlySignal<Settings>;
+  tools: ToolRegistry;
+}
+
 export class Memory {
   readonly #kept = new Collection("memory", Memo);
-  readonly #app: () => App;
   readonly #isOn: Stored<boolean>;
   /** Apart from the memories, so that reading one syncs nothing. */
   readonly #uses: Stored<z.infer<typeof Uses>>;
@@ -43,23 +52,25 @@ export class Memory {
     },
   };
 
-  static async load(app: () => App): Promise<Memory> {
+  static async load(deps: MemoryDependencies): Promise<Memory> {
     const [isOn, uses] = await Promise.all([
       stored("local", "remembers", or(z.boolean(), true)),
       stored("local", "memoryUses", or(Uses, {})),
     ]);
-    return new Memory(app, isOn, uses);
+    return new Memory(deps, isOn, uses);
   }
 
-  private constructor(app: () => App, isOn: Stored<boolean>, uses: Stored<z.infer<typeof Uses>>) {
-    [this.#app, this.#isOn, this.#uses] = [app, isOn, uses];
-  }
-
-  /** Called once `app` can be read. */
-  begin(): void {
-    this.#app().history.onEnd.add((session) => {
+  private constructor(
+    private readonly deps: MemoryDependencies,
+    isOn: Stored<boolean>,
+    uses: Stored<z.infer<typeof Uses>>,
+  ) {
+    [this.#isOn, this.#uses] = [isOn, uses];
+    deps.history.onEnd.add((session) => {
       const now = Date.now();
-      const learned = this.#isOn.value ? extract(session, now).map((memo) => ({ ...memo, id: newId() })) : [];
+      const learned = this.#isOn.value
+        ? extract(session, now, deps.tools).map((memo) => ({ ...memo, id: newId() }))
+        : [];
       if (learned.length > 0)
         this.#change((entries) => consolidate([...entries, ...learned], now)).catch(console.warn);
     });
@@ -68,7 +79,7 @@ export class Memory {
   /** Waits for changes that are under way, so that a run finds what the one before it learned. */
   async list(): Promise<Entry[]> {
     // History answers any read only after it has closed the sessions that have ended.
-    await this.#app().history.get("");
+    await this.deps.history.get("");
     return navigator.locks.request("memory", () => this.#read());
   }
 
@@ -132,7 +143,7 @@ export class Memory {
   }
 
   #shared(memo: Memo | undefined): Memo | undefined {
-    return memo && !tellsOf(memo, this.#app().choices.settings.peek().neverShare) ? memo : undefined;
+    return memo && !tellsOf(memo, this.deps.settings.peek().neverShare) ? memo : undefined;
   }
 
   async #read(): Promise<Entry[]> {

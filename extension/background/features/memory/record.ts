@@ -1,6 +1,6 @@
 // What a memory is, its bounds, and the file that holds memories.
 import * as z from "zod/mini";
-import { isListed, parseSite } from "../../../shared/sites";
+import { mentionsSite, parseSite } from "../../../shared/sites";
 
 export const MAX_MEMORIES = 500;
 export const MAX_BYTES = 8 << 20;
@@ -54,15 +54,9 @@ export const usesOf = ({ use, runs }: Entry): number => (use?.count ?? 0) + Math
 export const idleDays = ({ use, updatedAt }: Entry, now: number): number =>
   Math.max(0, now - Math.max(use?.at ?? 0, updatedAt)) / DAY_MS;
 
-/** What looks like a host in `text`. The second pattern is for scripts that put no space before one. */
-export const hostsIn = (text: string): string[] =>
-  [/[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)*/gu, /[a-z\d-]+(\.[a-z\d-]+)*/gi]
-    .flatMap((pattern) => text.match(pattern) ?? [])
-    .flatMap((word) => (word.includes(".") && parseSite(word)) || []);
-
 /** Whether it came from one of `listed`, or names one in its text. */
 export const tellsOf = ({ domain, sites, text }: Memo, listed: readonly string[]): boolean =>
-  listed.length > 0 && [domain, ...sites, ...hostsIn(text)].some((site) => isListed(urlOf(site), listed));
+  mentionsSite([domain, ...sites, text].join(" "), listed);
 
 /** A site as typed, or "" for none. */
 export function readSite(typed: string): string {

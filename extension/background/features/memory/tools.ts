@@ -1,15 +1,17 @@
 // The tools that read memories and guides, and what each caller may see of them.
+
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
-import { parseSite } from "../../../shared/sites";
-import { isRemote } from "../../dispatch/site-policy";
-import { about, type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
+import { mentionsSite, parseSite } from "../../../shared/sites";
+import { type Context, defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
+import type { Maps } from "../site-maps/maps";
 import { guideTo } from "./guide";
+import type { Memory } from "./memory";
 import { recall } from "./recall";
-import { bytesOf, type Entry, hostsIn, successRate, TYPES, urlOf } from "./record";
+import { bytesOf, type Entry, successRate, TYPES, urlOf } from "./record";
 
 const RESULTS = { usual: 5, most: 25 };
-const domain = about(text(), "A host or a URL.");
+const domain = described(text(), "A host or a URL.");
 
 function siteIn(typed = ""): string {
   const site = typed.trim() && parseSite(typed);
@@ -18,15 +20,13 @@ function siteIn(typed = ""): string {
   return site;
 }
 
-async function visibleTo({ app, caller }: Context): Promise<Entry[]> {
-  const gate = app.dispatcher.policyFor(caller);
-  // A selector such as a.next looks like a host, so a caller's own list cannot judge names in the text.
-  const owners = app.dispatcher.policyFor({ ...caller, sites: undefined });
-  return (await app.memory.list()).filter(
+async function visibleTo(memory: Memory, { caller, policy }: Context): Promise<Entry[]> {
+  const gate = policy();
+  return (await memory.list()).filter(
     ({ domain, sites, text }) =>
       (domain ? gate.allows(urlOf(domain)) : !caller.sites?.length) &&
       sites.every((site) => gate.allows(urlOf(site))) &&
-      (!isRemote(caller) || hostsIn(text).every((site) => owners.allows(urlOf(site)))),
+      !mentionsSite(text, gate.neverShare),
   );
 }
 
@@ -44,16 +44,16 @@ export function resultOf(entry: Entry): Result {
   return { id, type, text, metadata };
 }
 
-export const MEMORY: Tool[] = [
+export const memoryTools = (memory: Memory, maps: Maps): Tool[] => [
   defineTool({
     name: "get_site_guide",
     group: "read",
     description: "Advice for a kind of site, and the site's own map if this browser has one.",
     effect: "read",
-    input: { domain, task: z.optional(about(text(100_000), "Picks the advice if the domain does not.")) },
-    async run({ domain, task = "" }, { app, caller }) {
-      const [site, gate] = [siteIn(domain), app.dispatcher.policyFor(caller)];
-      const kept = site ? await app.services.maps.of(urlOf(site)) : undefined;
+    input: { domain, task: z.optional(described(text(100_000), "Picks the advice if the domain does not.")) },
+    async run({ domain, task = "" }, { policy }) {
+      const [site, gate] = [siteIn(domain), policy()];
+      const kept = site ? await maps.of(urlOf(site)) : undefined;
       const isOpen = kept && [site, kept.map.domain].every((one) => gate.allows(urlOf(one)));
       return { guide: guideTo(site, task, isOpen ? kept : undefined) };
     },
@@ -68,27 +68,28 @@ export const MEMORY: Tool[] = [
       domain: z.optional(domain),
       type: z.optional(z.enum([...TYPES, "episodic"])),
       topN: z.optional(
-        about(z.int().check(z.positive()), `${RESULTS.usual} by default, at most ${RESULTS.most}.`),
+        described(z.int().check(z.positive()), `${RESULTS.usual} by default, at most ${RESULTS.most}.`),
       ),
     },
     async run({ query, domain, type, topN = RESULTS.usual }, context) {
       const wanted = { query, site: siteIn(domain), type: type === "episodic" ? "task" : type } as const;
-      const found = recall(await visibleTo(context), wanted, Date.now()).slice(
+      const found = recall(await visibleTo(memory, context), wanted, Date.now()).slice(
         0,
         Math.min(topN, RESULTS.most),
       );
-      await context.app.memory.markUsed(found.map(({ id }) => id));
+      await memory.markUsed(found.map(({ id }) => id));
       return { results: found.map(resultOf) };
     },
   }),
   defineTool({
     name: "get_memory_stats",
+    audience: "clients",
     group: "observability",
     description: "How many memories there are, by type, and their size.",
     effect: "read",
     input: {},
     async run(_, context) {
-      const entries = await visibleTo(context);
+      const entries = await visibleTo(memory, context);
       const counts = TYPES.map((type) => [type, entries.filter((entry) => entry.type === type).length]);
       const storageUsageBytes = entries.reduce((sum, entry) => sum + bytesOf(entry), 0);
       return { stats: { total: entries.length, byType: Object.fromEntries(counts), storageUsageBytes } };

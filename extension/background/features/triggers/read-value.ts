@@ -1,9 +1,9 @@
 // One look at a trigger's element, under the same rules as any read by its agent.
+
 import { ToolError } from "../../../shared/errors";
 import { filled } from "../../../shared/redact";
-import type { App } from "../../app";
-import { isRemote } from "../../dispatch/site-policy";
-import { TabHandle } from "../../dispatch/tab-handle";
+import type { TabAccess } from "../../dispatch/tab-access";
+import type { TabHandle } from "../../dispatch/tab-handle";
 import { parseNumber } from "./numbers";
 import type { Trigger } from "./record";
 
@@ -19,23 +19,23 @@ function isSamePlace({ watch }: Trigger, first: string, second: string): boolean
 }
 
 /** Throws unless the trigger's tab is still where it was armed, and its agent may read it. */
-export async function pageOf(app: App, trigger: Trigger): Promise<{ page: TabHandle; url: string }> {
+export async function pageOf(
+  tabAccess: TabAccess,
+  trigger: Trigger,
+): Promise<{ page: TabHandle; url: string }> {
   const { caller, tabId } = trigger;
-  const [tab, gate] = [await chrome.tabs.get(tabId), app.dispatcher.policyFor(caller)];
-  if (isRemote(caller) && app.choices.paused.peek())
-    throw new ToolError("SHARING_STOPPED", "Sharing has stopped.");
+  const [tab, gate] = [await chrome.tabs.get(tabId), tabAccess.policyFor(caller)];
+  tabAccess.requireSharing(caller);
   gate.requireReadable({ ...tab, id: tabId });
   const { url = "" } = tab;
   if (!isSamePlace(trigger, url, trigger.url))
     throw new ToolError("NAVIGATED_AWAY", "The tab shows another page.");
-  const { maskSelectors, blockSelectors } = app.choices.settings.peek();
-  const [grip, signal] = [app.dispatcher.grips.of(tabId), AbortSignal.timeout(LOOK_TIMEOUT_MS)];
-  return { page: new TabHandle(tabId, grip, gate, { maskSelectors, blockSelectors }, signal), url };
+  return { page: tabAccess.handle(caller, tabId, AbortSignal.timeout(LOOK_TIMEOUT_MS)), url };
 }
 
 /** Reads the value, and leaves a live trigger's observer in the page. */
-export async function look(app: App, trigger: Trigger): Promise<{ value: string; url: string }> {
-  const { page } = await pageOf(app, trigger);
+export async function look(tabAccess: TabAccess, trigger: Trigger): Promise<{ value: string; url: string }> {
+  const { page } = await pageOf(tabAccess, trigger);
   const { selector, fallback, attribute, frameUrl, watch } = trigger;
   const frames = frameUrl
     ? (await page.frames()).slice(1).filter(({ url }) => isSamePlace(trigger, url, frameUrl))
@@ -46,7 +46,8 @@ export async function look(app: App, trigger: Trigger): Promise<{ value: string;
   for (const { frameId } of frames) {
     const value = await page.ask(frameId, "readValue", { selector, fallback, attribute }, key);
     // The tab may have moved on while the page was answering.
-    if (value !== undefined) return { value: filled.hide(value), url: (await pageOf(app, trigger)).url };
+    if (value !== undefined)
+      return { value: filled.hide(value), url: (await pageOf(tabAccess, trigger)).url };
   }
   throw new ToolError("ELEMENT_NOT_FOUND", `Nothing matches “${selector}”.`);
 }

@@ -1,6 +1,7 @@
 // What is kept of a trigger, and what its agent is told of it.
 import * as z from "zod/mini";
-import type { Caller, Result } from "../../dispatch/tool";
+import type { Caller } from "../../../shared/caller";
+import type { Result } from "../../dispatch/tool";
 import { Condition, Edge, NUMBER_STYLE } from "./conditions";
 
 export const Status = z.enum(["armed", "needs_attention", "blocked", "fired", "timed_out", "stopped"]);

@@ -1,21 +1,24 @@
 // Tools that arm, stop and ask about triggers.
+
 import * as z from "zod/mini";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import {
-  about,
   type Context,
   defineTool,
+  described,
   flag,
   number,
   type Result,
   selector,
+  type Tool,
   tabId,
   text,
 } from "../../dispatch/tool";
 import { until } from "../../platform/scoped";
 import { edgeAt, NUMBER_STYLE, parseCondition } from "./conditions";
 import { isLive, Status, statusOf, type Trigger, Watch } from "./record";
+import type { Triggers } from "./triggers";
 
 const LIFETIME_MS = 6 * 3_600_000;
 const DEFAULT_WAIT_MS = 120_000;
@@ -26,10 +29,8 @@ const PROGRESS_MS = 10_000;
 const trigger_id = text(200).check(z.trim(), z.minLength(1));
 
 /** Values read from a site stay hidden once the caller may no longer use it. */
-function told(trigger: Trigger, { app, caller }: Context): Result {
-  const isAllowed = [trigger.url, trigger.frameUrl ?? ""].every((url) =>
-    app.dispatcher.policyFor(caller).allows(url),
-  );
+function told(trigger: Trigger, { policy }: Context): Result {
+  const isAllowed = [trigger.url, trigger.frameUrl ?? ""].every((url) => policy().allows(url));
   const hidden = { initial_value: null, current_value: null, last_event: null };
   return { ...statusOf(trigger, Date.now()), ...(!isAllowed && hidden) };
 }
@@ -40,7 +41,7 @@ async function placeOf(
   selector: string,
 ): Promise<Pick<Trigger, "url" | "frameUrl" | "fallback">> {
   const { frameId, handle } = await page.find(selector).catch((error: unknown) => {
-    if (!hasCode(error, /^INVALID_SELECTOR$/)) throw error;
+    if (!hasCode(error, "INVALID_SELECTOR")) throw error;
     throw new ToolError("TRIGGER_SELECTOR_INVALID", error.message, {
       next: "Correct the selector and call again.",
     });
@@ -55,10 +56,10 @@ async function placeOf(
 }
 
 /** Waits for the first firing or the end, at most until `ceiling`. */
-async function block(armed: Trigger, ceiling: number, context: Context): Promise<void> {
-  const { app, signal, progress } = context;
+async function block(triggers: Triggers, armed: Trigger, ceiling: number, context: Context): Promise<void> {
+  const { signal, progress } = context;
   const report = () => {
-    const now = app.triggers.get(armed) ?? armed;
+    const now = triggers.get(armed) ?? armed;
     const { trigger_id, status, current_value, elapsed_ms, target_tab_id } = told(now, context);
     progress?.({
       alive: true,
@@ -71,7 +72,7 @@ async function block(armed: Trigger, ceiling: number, context: Context): Promise
     });
   };
   const isOver = () => {
-    const now = app.triggers.get(armed);
+    const now = triggers.get(armed);
     return !now || !isLive(now) || now.fireCount > 0;
   };
   const [reports, limit] = [setInterval(report, PROGRESS_MS), Math.min(ceiling, armed.deadline)];
@@ -79,9 +80,9 @@ async function block(armed: Trigger, ceiling: number, context: Context): Promise
   await until(isOver, AbortSignal.any([signal, AbortSignal.timeout(Math.max(0, limit - Date.now()))]));
   clearInterval(reports);
   // A client that lost its link will ask again. One that cancelled will not.
-  if (hasCode(signal.reason, /^CANCELLED$/)) app.triggers.end(armed, "stopped", "cancelled");
+  if (hasCode(signal.reason, "CANCELLED")) triggers.end(armed, "stopped", "cancelled");
   signal.throwIfAborted();
-  if (!isOver() && armed.deadline <= ceiling) app.triggers.end(armed, "timed_out");
+  if (!isOver() && armed.deadline <= ceiling) triggers.end(armed, "timed_out");
 }
 
 function outcomeOf(trigger: Trigger, context: Context, reason?: string): Result {
@@ -94,15 +95,17 @@ function outcomeOf(trigger: Trigger, context: Context, reason?: string): Result 
     : { ...reply, outcome: trigger.status, reason: trigger.reason };
 }
 
-function own({ app, caller }: Context): Trigger[] {
-  app.triggers.expire();
-  return app.triggers.list.peek().filter((one) => one.caller.id === caller.id);
+function own(triggers: Triggers, { caller }: Context): Trigger[] {
+  triggers.expire();
+  return triggers.list.peek().filter((one) => one.caller.id === caller.id);
 }
 
-export const TRIGGERS = [
+export const triggerTools = (triggers: Triggers): Tool[] => [
   defineTool({
     name: "trigger",
+    hasLongStockTimeout: true,
     group: "trigger",
+    audience: "clients",
     description:
       "Watch an element until a condition holds. Waits for that, unless detached. refresh-poll reloads a page that does not update itself.",
     effect: "control",
@@ -111,7 +114,7 @@ export const TRIGGERS = [
     input: {
       selector,
       condition: z.optional(
-        about(
+        described(
           z.unknown(),
           "Required. {kind, ...}: changed; threshold {operator: > >= < <=, target, hysteresis?}; percent_change {percent, hysteresis?}; equals {value, numeric?, tolerance?}; contains {value, case_sensitive?}; regex {pattern}. Or {combinator: AND or OR, conditions}",
         ),
@@ -119,7 +122,7 @@ export const TRIGGERS = [
       trigger_id: z.optional(trigger_id),
       detached: flag,
       timeout_ms: z.optional(number(1, Number.MAX_SAFE_INTEGER)),
-      safety_ceiling_ms: z.optional(about(number(1, Number.MAX_SAFE_INTEGER), "Detach after this")),
+      safety_ceiling_ms: z.optional(described(number(1, Number.MAX_SAFE_INTEGER), "Detach after this")),
       rearm_on_fire: flag,
       watch: z._default(Watch, "live-observe"),
       poll_interval_ms: z._default(number(0, LIFETIME_MS), 60_000),
@@ -140,7 +143,7 @@ export const TRIGGERS = [
         decimal_separator,
         poll_interval_ms: pollMs,
       } = args;
-      const [{ app, caller }, style] = [context, { locale, decimal_separator }];
+      const [{ caller }, style] = [context, { locale, decimal_separator }];
       const condition = parseCondition(args.condition, style);
       const attribute = extract === "text" ? undefined : args.attribute || args.attrName;
       if (extract === "attribute" && !attribute)
@@ -176,24 +179,26 @@ export const TRIGGERS = [
         },
         ...{ status: "armed", edge: edgeAt(""), value: "", fireCount: 0 },
       };
-      await app.triggers.arm(armed);
-      if (!detached) await block(armed, armedAt + ceilingMs, context);
+      await triggers.arm(armed);
+      if (!detached) await block(triggers, armed, armedAt + ceilingMs, context);
       // The timeout was for the first firing, which has come.
-      if (!detached && app.triggers.get(armed)?.fireCount)
-        app.triggers.change(armed, { deadline: armedAt + LIFETIME_MS });
-      return outcomeOf(app.triggers.get(armed) ?? armed, context, detached ? undefined : "safety_ceiling");
+      if (!detached && triggers.get(armed)?.fireCount)
+        triggers.change(armed, { deadline: armedAt + LIFETIME_MS });
+      return outcomeOf(triggers.get(armed) ?? armed, context, detached ? undefined : "safety_ceiling");
     },
   }),
   defineTool({
     name: "stop_trigger",
+    replay: { kind: "skip" },
     group: "trigger",
+    audience: "clients",
     description: "End one of your triggers. Safe to repeat.",
     effect: "control",
     input: { trigger_id, tab_id: tabId },
     run({ trigger_id }, context) {
-      const trigger = own(context).find(({ id }) => id === trigger_id);
+      const trigger = own(triggers, context).find(({ id }) => id === trigger_id);
       const stopped = trigger !== undefined && isLive(trigger);
-      if (stopped) context.app.triggers.end(trigger, "stopped");
+      if (stopped) triggers.end(trigger, "stopped");
       return {
         trigger_id,
         stopped,
@@ -204,12 +209,14 @@ export const TRIGGERS = [
   }),
   defineTool({
     name: "get_trigger_status",
+    replay: { kind: "skip" },
     group: "trigger",
+    audience: "clients",
     description: "Read a trigger's state, values and last firing.",
     effect: "read",
     input: { trigger_id, tab_id: tabId },
     run({ trigger_id }, context) {
-      const trigger = own(context).find(({ id }) => id === trigger_id);
+      const trigger = own(triggers, context).find(({ id }) => id === trigger_id);
       if (trigger) return outcomeOf(trigger, context);
       throw new ToolError("TRIGGER_NOT_FOUND", "This agent has no trigger with that id.", {
         next: "Call list_triggers with include_terminal.",
@@ -219,11 +226,12 @@ export const TRIGGERS = [
   defineTool({
     name: "list_triggers",
     group: "trigger",
+    audience: "clients",
     description: "List your unfinished triggers, or with include_terminal all of them.",
     effect: "read",
     input: { status: z.optional(Status), include_terminal: flag, tab_id: tabId },
     run: ({ status, include_terminal, tab_id }, context) => ({
-      triggers: own(context)
+      triggers: own(triggers, context)
         .filter((one) => (status ? one.status === status : include_terminal || isLive(one)))
         .filter((one) => (tab_id ?? one.tabId) === one.tabId)
         .map((one) => told(one, context)),

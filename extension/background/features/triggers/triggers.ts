@@ -1,10 +1,13 @@
 // The triggers of all agents, from arming to their end. They outlive the worker, but not the browser.
-import { effect, untracked } from "@preact/signals-core";
+import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { sleep } from "../../../../web/util/async";
-import { hasCode, ToolError } from "../../../shared/errors";
+import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
-import type { App } from "../../app";
+import type { Settings } from "../../../shared/settings";
+import type { Agents } from "../../dispatch/agents";
+import type { TabAccess } from "../../dispatch/tab-access";
+import type { WriteQueue } from "../../dispatch/write-queue";
 import { repeat } from "../../platform/alarms";
 import { navigated } from "../../platform/navigation";
 import { or, type Stored, stored } from "../../platform/stored";
@@ -21,25 +24,29 @@ const TOGETHER_MS = 5000;
 const RELOAD_TIMEOUT_MS = 20_000;
 /** A reloaded page gets this long to fetch its data, so that a placeholder is not taken for a change. */
 const DRAW_MS = 500;
-const BLOCKED = /^(SITE_NOT_ALLOWED|SHARING_STOPPED|restricted_active_tab)$/;
+const BLOCKED_CODES: ErrorCode[] = ["SITE_NOT_ALLOWED", "SHARING_STOPPED", "restricted_active_tab"];
+
+interface TriggerDependencies {
+  agents: Agents;
+  queue: WriteQueue;
+  settings: ReadonlySignal<Settings>;
+  tabAccess: TabAccess;
+}
 
 export class Triggers {
-  readonly list: Stored<Trigger[]>;
-  readonly #app: () => App;
   /** Tabs with a further look already waiting behind the one under way. */
   readonly #waiting = new Set<number>();
   readonly #polling = new Set<number>();
 
-  static async load(app: () => App): Promise<Triggers> {
-    return new Triggers(app, await stored("session", "triggers", or(z.array(Trigger), [])));
+  static async load(deps: TriggerDependencies): Promise<Triggers> {
+    return new Triggers(deps, await stored("session", "triggers", or(z.array(Trigger), [])));
   }
 
-  private constructor(app: () => App, list: Stored<Trigger[]>) {
-    [this.#app, this.list] = [app, list];
-  }
-
-  start(): void {
-    const { agents } = this.#app().dispatcher;
+  private constructor(
+    private readonly deps: TriggerDependencies,
+    readonly list: Stored<Trigger[]>,
+  ) {
+    const { agents } = deps;
     agents.isBusy = (id) => this.#live().some(({ caller }) => caller.id === id);
     effect(() => {
       const owners = agents.list.value;
@@ -66,7 +73,7 @@ export class Triggers {
   /** Takes the element's value as the baseline. A condition that already holds fires at once. */
   async arm(draft: Trigger): Promise<void> {
     this.#requireRoom(draft);
-    const { value: text, url } = await look(this.#app(), draft);
+    const { value: text, url } = await look(this.deps.tabAccess, draft);
     const value = extracted(draft, text) ?? text;
     this.#requireRoom(draft);
     const others = this.list.peek().filter((one) => keyOf(one) !== keyOf(draft));
@@ -124,13 +131,13 @@ export class Triggers {
   }
 
   async #reload(trigger: Trigger): Promise<void> {
-    const [app, { tabId }] = [this.#app(), trigger];
+    const [{ queue, tabAccess }, { tabId }] = [this.deps, trigger];
     if (this.#polling.has(tabId)) return;
     this.#polling.add(tabId);
     const signal = AbortSignal.timeout(RELOAD_TIMEOUT_MS);
     try {
-      const page = await app.dispatcher.queue.run(signal, async () => {
-        const { page } = await pageOf(app, trigger);
+      const page = await queue.run(signal, async () => {
+        const { page } = await pageOf(tabAccess, trigger);
         page.requireNoDialog();
         if (this.#live(tabId).length) await navigated(tabId, () => chrome.tabs.reload(tabId), signal);
         return page;
@@ -147,7 +154,7 @@ export class Triggers {
 
   async #read(trigger: Trigger): Promise<void> {
     try {
-      const { value, url } = await look(this.#app(), trigger);
+      const { value, url } = await look(this.deps.tabAccess, trigger);
       this.#take(trigger, value, url);
     } catch (error) {
       this.#flag(trigger, error);
@@ -156,7 +163,10 @@ export class Triggers {
 
   #flag(trigger: Trigger, error: unknown): void {
     const reason = error instanceof ToolError ? error.code.toLowerCase() : "read_failed";
-    this.change(trigger, { status: hasCode(error, BLOCKED) ? "blocked" : "needs_attention", reason });
+    this.change(trigger, {
+      status: hasCode(error, ...BLOCKED_CODES) ? "blocked" : "needs_attention",
+      reason,
+    });
   }
 
   #take(trigger: Trigger, text: string, url: string): void {
@@ -187,7 +197,7 @@ export class Triggers {
 
   #requireRoom(draft: Trigger): void {
     this.expire();
-    const [live, cap] = [this.#live(), this.#app().choices.settings.peek().maxTriggers];
+    const [live, cap] = [this.#live(), this.deps.settings.peek().maxTriggers];
     const next = "Call list_triggers, and stop_trigger on one that you do not need.";
     if (live.some((one) => keyOf(one) === keyOf(draft)))
       throw new ToolError("INVALID_TRIGGER_ID", "A trigger with that id is still armed.", { next });

@@ -1,12 +1,10 @@
 // Logins and cards under a passphrase: the tools. None gives a secret back.
+
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
 import type { Part } from "../../../shared/vault-form";
-import type { App } from "../../app";
-import { observe } from "../../dispatch/change-report";
-import { isRemote } from "../../dispatch/site-policy";
-import type { TabHandle } from "../../dispatch/tab-handle";
-import { about, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
+import { approveIfRemote } from "../../dispatch/remote-approval";
+import { defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
 import {
   appliesTo,
   brandOf,
@@ -18,6 +16,7 @@ import {
   titleOf,
 } from "./entries";
 import { cardValues, type Form, fill, planCard, survey } from "./fill";
+import type { Vault } from "./vault";
 
 /** The owner has 120 s to answer. */
 const CARD_TIMEOUT_MS = 125_000;
@@ -25,12 +24,12 @@ const CARD_TIMEOUT_MS = 125_000;
 const FORM_TIMEOUT_MS = 2000;
 const MAX_NAME_CHARS = 80;
 
-const loginsOf = async ({ vault }: App) => (await vault.entries()).filter((entry) => entry.kind === "login");
-const cardsOf = async ({ vault }: App) => (await vault.entries()).filter((entry) => entry.kind === "card");
+const loginsOf = async (vault: Vault) => (await vault.entries()).filter((entry) => entry.kind === "login");
+const cardsOf = async (vault: Vault) => (await vault.entries()).filter((entry) => entry.kind === "card");
 const brief = (name: string): string => name.replace(/\s+/g, " ").slice(0, MAX_NAME_CHARS);
 
-async function cardOf(app: App, id: string): Promise<Card> {
-  const card = (await cardsOf(app)).find((one) => one.id === id.toLowerCase());
+async function cardOf(vault: Vault, id: string): Promise<Card> {
+  const card = (await cardsOf(vault)).find((one) => one.id === id.toLowerCase());
   if (!card)
     throw new ToolError("PAYMENT_METHOD_NOT_FOUND", "No saved card has that id.", {
       next: "Use an id from list_payment_methods.",
@@ -41,9 +40,6 @@ async function cardOf(app: App, id: string): Promise<Card> {
     });
   return card;
 }
-
-const movedOn = (): ToolError =>
-  new ToolError("INVALID_ORIGIN", "The form is no longer on the site that the user approved.");
 
 function findLogin(forms: [Form, ...Form[]], logins: Login[], username?: string): [Form, Login] {
   const known = forms.filter(({ origin }) => logins.some((login) => appliesTo(login, origin)));
@@ -84,17 +80,21 @@ function describePayment(card: Card, merchant: string, forms: Form[]): string {
   return [titleOf(card), ...lines].join("\n");
 }
 
-export const VAULT: Tool[] = [
+export const vaultTools = (vault: Vault): Tool[] => [
   defineTool({
     name: "list_credentials",
     group: "vault",
     effect: "read",
     description: "List the saved logins' sites and user names.",
     input: {},
-    approval: () => "See the sites and user names of your saved logins.",
-    async run(_, { app, caller }) {
-      const gate = app.dispatcher.policyFor(caller);
-      const credentials = (await loginsOf(app))
+    async run(_, context) {
+      await approveIfRemote(
+        context,
+        "list_credentials",
+        "See the sites and user names of your saved logins.",
+      );
+      const gate = context.policy();
+      const credentials = (await loginsOf(vault))
         .filter(({ site }) => gate.allows(site))
         .map(({ site, username, allowSubdomains }) => ({
           domain: new URL(site).hostname,
@@ -107,24 +107,29 @@ export const VAULT: Tool[] = [
   }),
   defineTool({
     name: "fill_credential",
+    replay: { kind: "needs-person" },
     group: "vault",
     effect: "write",
     target: "page",
     slim: true,
     description: "Fill the page's login form from the user's vault, without submitting it.",
     input: {
-      domain: z.optional(about(text(), "Ignored")),
-      username: z.optional(about(text(1000).check(z.trim()), "If the site has several logins")),
+      domain: z.optional(described(text(), "Ignored")),
+      username: z.optional(described(text(1000).check(z.trim()), "If the site has several logins")),
     },
-    approval: ({ username }) => `Fill in your saved login${username ? ` “${brief(username)}”` : ""}.`,
-    async run({ username }, { app, page, approvedOrigin }) {
-      const logins = await loginsOf(app);
-      const [form, login] = await page.retry(async () => {
-        const forms = await survey(page, "login");
-        if (approvedOrigin !== undefined && forms[0].origin !== approvedOrigin) throw movedOn();
-        return findLogin(forms, logins, username);
-      }, FORM_TIMEOUT_MS);
-      const filled = await fill(page, app.vault.censor, "login", [form], login);
+    async run({ username }, context) {
+      const { page } = context;
+      await approveIfRemote(
+        context,
+        "fill_credential",
+        `Fill in your saved login${username ? ` “${brief(username)}”` : ""}.`,
+      );
+      const logins = await loginsOf(vault);
+      const [form, login] = await page.retry(
+        async () => findLogin(await survey(page, "login"), logins, username),
+        FORM_TIMEOUT_MS,
+      );
+      const filled = await fill(page, vault.redactor, "login", [form], login);
       return {
         ...(!form.parts.includes("password") && { next: "Go on to the password step, then call again." }),
         ...outcome(form.parts, filled),
@@ -139,9 +144,13 @@ export const VAULT: Tool[] = [
     effect: "read",
     description: "List the saved cards, by brand and last four digits.",
     input: {},
-    approval: () => "See the brand, last four digits, holder and expiry of your saved cards.",
-    async run(_, { app }) {
-      const paymentMethods = (await cardsOf(app)).map(({ id, number, holder, expiry }) => ({
+    async run(_, context) {
+      await approveIfRemote(
+        context,
+        "list_payment_methods",
+        "See the brand, last four digits, holder and expiry of your saved cards.",
+      );
+      const paymentMethods = (await cardsOf(vault)).map(({ id, number, holder, expiry }) => ({
         id,
         cardBrand: brandOf(number),
         last4: number.slice(-4),
@@ -152,44 +161,35 @@ export const VAULT: Tool[] = [
       return { paymentMethods };
     },
   }),
-  // It asks the owner whoever calls, so an `approval` would ask a second time, and with fewer facts.
   defineTool({
     name: "use_payment_method",
+    hasLongStockTimeout: true,
+    replay: { kind: "needs-person" },
     group: "vault",
-    effect: "control",
+    effect: "write",
     target: "page",
     timeoutMs: CARD_TIMEOUT_MS,
     description:
       "Fill the page's card form once the user approves, without submitting it. Waits up to 2 minutes.",
     input: { payment_method_id: text(100).check(z.trim()) },
-    async run({ payment_method_id: id }, { app, caller, page, signal, open }) {
-      const plan = (tab: TabHandle) =>
-        tab.retry(async () => {
-          const all = await survey(tab, "card");
+    async run({ payment_method_id: id }, { caller, page, approve }) {
+      const plan = () =>
+        page.retry(async () => {
+          const all = await survey(page, "card");
           return { merchant: all[0].origin, forms: planCard(all) };
         }, FORM_TIMEOUT_MS);
-      const [shown, asked] = [await cardOf(app, id), await plan(page)];
-      const detail = describePayment(shown, asked.merchant, asked.forms);
-      await app.approvals.require(
-        { title: `Let ${brief(caller.name)} fill in this card?`, detail, runId: caller.runId },
-        signal,
-      );
+      const [shown, asked] = [await cardOf(vault, id), await plan()];
+      const detail = () => describePayment(shown, asked.merchant, asked.forms);
+      await approve({ title: `Let ${brief(caller.name)} fill in this card?`, detail, page });
       page.tookSecret = true;
-      return app.dispatcher.queue.run(signal, async () => {
-        // Whatever held before the wait is checked again.
-        if (isRemote(caller) && app.choices.paused.peek())
-          throw new ToolError("SHARING_STOPPED", "Sharing was stopped before the card was filled.");
-        const [card, tab] = [await cardOf(app, id), await open("page", page.tabId)];
-        const { merchant, forms } = await plan(tab);
-        const approved = [asked.merchant, ...asked.forms.map(({ origin }) => origin)];
-        if (merchant !== asked.merchant || forms.some(({ origin }) => !approved.includes(origin)))
-          throw movedOn();
-        const found = forms.flatMap(({ parts }) => parts);
-        return observe(tab, async () => ({
-          ...outcome(found, await fill(tab, app.vault.censor, "card", forms, cardValues(card))),
-          totalFieldsDetected: found.length,
-        }));
-      });
+      // The vault may have locked during the wait, and a payment frame may have loaded another site.
+      const [card, { merchant, forms }] = [await cardOf(vault, id), await plan()];
+      const approved = [asked.merchant, ...asked.forms.map(({ origin }) => origin)];
+      if (merchant !== asked.merchant || forms.some(({ origin }) => !approved.includes(origin)))
+        throw new ToolError("INVALID_ORIGIN", "The form is no longer on the site that the user approved.");
+      const found = forms.flatMap(({ parts }) => parts);
+      const filled = await fill(page, vault.redactor, "card", forms, cardValues(card));
+      return { ...outcome(found, filled), totalFieldsDetected: found.length };
     },
   }),
 ];

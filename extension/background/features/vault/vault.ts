@@ -1,13 +1,12 @@
 // Logins and cards under a passphrase: their storage, and the lock.
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
-import type { App } from "../../app";
 import { repeat } from "../../platform/alarms";
 import { Collection, notifyUi } from "../../platform/collection";
 import { or, type Stored, stored } from "../../platform/stored";
 import { importKey, newKey, Sealed, seal, unseal, unwrapKey, wrapKey } from "./cipher";
 import { Entry, IDLE_MINUTES, Passphrase, titleOf } from "./entries";
-import { Censor, censorResult } from "./secret-redactor";
+import { SecretRedactor } from "./secret-redactor";
 
 const MAX_ENTRIES = 1000;
 const DEFAULT_IDLE_MINUTES = 15;
@@ -51,28 +50,22 @@ export class Vault {
   readonly #unlocked: Stored<Unlocked>;
   readonly #idleMinutes: Stored<number>;
 
-  static async load(app: () => App): Promise<Vault> {
+  static async load(): Promise<Vault> {
     const parts = await Promise.all([
-      Censor.load(),
+      SecretRedactor.load(),
       stored("session", "vault-unlocked", or(Unlocked, null)),
       stored("local", "vault-idle-minutes", or<number>(IdleMinutes, DEFAULT_IDLE_MINUTES)),
     ]);
-    return new Vault(app, ...parts);
+    return new Vault(...parts);
   }
 
   private constructor(
-    readonly app: () => App,
-    readonly censor: Censor,
+    readonly redactor: SecretRedactor,
     unlocked: Stored<Unlocked>,
     idleMinutes: Stored<number>,
   ) {
     this.#unlocked = unlocked;
     this.#idleMinutes = idleMinutes;
-  }
-
-  /** Called once `app` can be read. */
-  begin(): void {
-    this.app().dispatcher.censors.add(censorResult);
     repeat(
       "vault-lock",
       0.5,
@@ -211,8 +204,8 @@ export class Vault {
       return importKey(unlocked.key);
     }
     const [code, message, verb] = (await this.#records.get(KEY_ID))
-      ? ["VAULT_LOCKED", "The vault is locked.", "unlock it"]
-      : ["VAULT_NOT_SET_UP", "There is no vault yet.", "set it up"];
+      ? (["VAULT_LOCKED", "The vault is locked.", "unlock it"] as const)
+      : (["VAULT_NOT_SET_UP", "There is no vault yet.", "set it up"] as const);
     throw new ToolError(code, message, {
       next: `Ask the user to ${verb} under Vault in the extension's options. Never ask for the passphrase.`,
     });

@@ -1,8 +1,8 @@
 // Tools that say what a page has logged and requested.
 import * as z from "zod/mini";
-import { redactUrl } from "../../shared/redact";
-import type { Debuggee } from "../platform/debuggee";
-import { about, defineTool, number, text } from "./tool";
+import { redactUrl } from "../../../shared/redact";
+import { defineTool, described, number, text } from "../../dispatch/tool";
+import type { Debuggee } from "../../platform/debuggee";
 
 const READ = { group: "read", effect: "read", target: "page" } as const;
 const MAX_MESSAGE_CHARS = 1000;
@@ -72,12 +72,12 @@ async function replay(debuggee: Debuggee): Promise<Logged[]> {
   return logged.sort((a, b) => a.at - b.at);
 }
 
-export const TRACES = [
+export const traceTools = [
   defineTool({
     ...READ,
     name: "get_console_messages",
     description: "Read the page's console messages and uncaught errors, oldest first.",
-    input: { level: z.optional(about(z.enum(["error", "warning"]), "At least this severe")), limit },
+    input: { level: z.optional(described(z.enum(["error", "warning"]), "At least this severe")), limit },
     async run({ level, limit }, { page }) {
       await page.requireDebugger();
       page.requireNoDialog();
@@ -108,7 +108,7 @@ export const TRACES = [
     ...READ,
     name: "get_network_requests",
     description: "List the requests that the tab has made since you took it, without headers or bodies.",
-    input: { filter: z.optional(about(text(), "Part of the URL")), limit },
+    input: { filter: z.optional(described(text(), "Part of the URL")), limit },
     run({ filter = "", limit }, { page }) {
       const requests = [...page.session.requests.values()].filter(
         ({ url }) => url.toLowerCase().includes(filter.toLowerCase()) && page.policy.allows(url),

@@ -1,0 +1,185 @@
+// One running tool call: its cancellation, its time limit, its turn among the writes, its tabs and its approvals.
+import { abortable } from "../../../web/util/async";
+import { toLine } from "../../../web/util/text";
+import type { Caller } from "../../shared/caller";
+import { ToolError } from "../../shared/errors";
+import { redactUrl } from "../../shared/redact";
+import { stayAwake } from "../platform/alarms";
+import type { Agents } from "./agents";
+import { documentIn, requireUnchanged } from "./approval-binding";
+import type { Approvals } from "./approvals";
+import type { Step, StepLog } from "./step-log";
+import type { TabAccess } from "./tab-access";
+import type { TabHandle, TabHooks } from "./tab-handle";
+import {
+  type ApprovalRequest,
+  type CallOptions,
+  type Context,
+  DEFAULT_TIMEOUT_MS,
+  type Result,
+  type Target,
+  type Tool,
+} from "./tool";
+import type { WriteQueue } from "./write-queue";
+
+export const MAX_LABEL_CHARS = 200;
+const HEARTBEAT_MS = 5000;
+/** A tool that was told to stop gets this long to let go of buttons and keys. */
+const GRACE_MS = 1000;
+
+export interface CallDependencies {
+  agents: Agents;
+  approvals: Approvals;
+  queue: WriteQueue;
+  stepLog: StepLog;
+  tabAccess: TabAccess;
+}
+
+export class ToolCall {
+  args: Result = {};
+  readonly step: Step;
+  /** The tabs that it has opened, in order. */
+  readonly pages: TabHandle[] = [];
+  /** Aborts when the caller cancels, or the time limit is reached. */
+  readonly #cancelled = new AbortController();
+  readonly #ended = new AbortController();
+  readonly #heartbeat: ReturnType<typeof setInterval>;
+  /** The questions that were approved during this call, each with what it is bound to. */
+  readonly #approved = new Set<string>();
+  #timeLimit: ReturnType<typeof setTimeout> | undefined;
+  #releaseTurn: (() => void) | undefined;
+
+  constructor(
+    private readonly deps: CallDependencies,
+    readonly caller: Caller,
+    readonly tool: Tool,
+    readonly options: CallOptions,
+  ) {
+    this.step = {
+      id: crypto.randomUUID(),
+      agent: toLine(caller.name, MAX_LABEL_CHARS),
+      tool: tool.name,
+      reason: "",
+      tabId: undefined,
+      url: "",
+      state: "running",
+      result: "",
+      at: Date.now(),
+    };
+    const { signal, progress } = options;
+    const cancel = () =>
+      this.#cancelled.abort(
+        signal?.reason instanceof ToolError
+          ? signal.reason
+          : new ToolError("CANCELLED", "The call was cancelled."),
+      );
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel, { signal: this.#ended.signal });
+    stayAwake(this.#ended.signal);
+    this.#heartbeat = setInterval(() => {
+      progress?.({ alive: true, message: deps.queue.paused.peek() ? "Paused by a person" : undefined });
+      for (const page of this.pages) page.session.keepAlive();
+    }, HEARTBEAT_MS);
+  }
+
+  /** What the tool's handler is given. */
+  get context(): Context {
+    const { caller, deps } = this;
+    return {
+      ...this.options,
+      caller,
+      signal: this.#cancelled.signal,
+      agents: deps.agents,
+      policy: () => deps.tabAccess.policyFor(caller),
+      claim: (tabId) => deps.tabAccess.claim(caller, tabId),
+      open: (target, tabId) => this.open(target, tabId),
+      approve: (request) => this.approve(request),
+      takeWriteTurn: () => this.takeWriteTurn(),
+    };
+  }
+
+  /** Waits for a turn among all callers' writes, and keeps it until the call ends. */
+  async takeWriteTurn(): Promise<void> {
+    this.#releaseTurn ??= await this.deps.queue.acquire(this.#cancelled.signal);
+    this.deps.tabAccess.requireSharing(this.caller);
+  }
+
+  /** Runs `work` within the tool's time limit. Work that ignores a cancellation is abandoned. */
+  withTimeLimit(work: () => Promise<Result>): Promise<Result> {
+    const [{ signal }, abandoned] = [this.#cancelled, new AbortController()];
+    signal.addEventListener("abort", () => setTimeout(() => abandoned.abort(signal.reason), GRACE_MS));
+    this.#startTimeLimit();
+    return abortable(abandoned.signal, work());
+  }
+
+  /** Opens one of the caller's tabs, and notes it on the step. */
+  async open(target: Target, tabId?: number): Promise<TabHandle> {
+    const { caller, options } = this;
+    const { tabAccess, stepLog } = this.deps;
+    const tab = await (options.isResourceRead
+      ? tabAccess.resourceTab(caller, tabId)
+      : tabAccess.ownedTab(caller, tabId));
+    if (target === "page") tabAccess.policyFor(caller).requireReadable(tab);
+    const { relocate, riskyStepApproval } = options;
+    const hooks: TabHooks = {
+      relocate,
+      approveRiskyStep:
+        riskyStepApproval &&
+        ((title, element) => this.approve({ ...riskyStepApproval, title, page, element })),
+    };
+    const page = tabAccess.handle(caller, tab.id, this.#cancelled.signal, hooks);
+    this.pages.push(page);
+    if (options.isResourceRead) return page;
+    await page.session.attach();
+    Object.assign(this.step, { tabId: tab.id, url: redactUrl(tab.url ?? "") });
+    stepLog.setActiveTab(tab.id);
+    return page;
+  }
+
+  /** See `Context.approve`. */
+  async approve({ page, element, detail, ...question }: ApprovalRequest): Promise<void> {
+    const { caller } = this;
+    const { approvals, tabAccess, stepLog } = this.deps;
+    const approved = page && (await documentIn(page.tabId));
+    const request = { ...question, detail: detail(approved?.url ?? ""), runId: caller.runId };
+    const key = JSON.stringify([request, approved, element?.key]);
+    if (!this.#approved.has(key))
+      await this.#suspend(() => approvals.require(request, this.#cancelled.signal));
+    this.#approved.add(key);
+
+    tabAccess.requireSharing(caller);
+    if (!approved) return;
+    await requireUnchanged(approved);
+    await tabAccess.ownedTab(caller, page.tabId);
+    tabAccess.policyFor(caller).requireUrl(approved.url);
+    stepLog.setActiveTab(page.tabId);
+    page.checkBeforeInput(() => requireUnchanged(approved, element));
+  }
+
+  end(): void {
+    clearInterval(this.#heartbeat);
+    clearTimeout(this.#timeLimit);
+    this.#releaseTurn?.();
+    this.#ended.abort();
+  }
+
+  /** Waits for a person with the time limit stopped, and without holding up other callers' writes. */
+  async #suspend(wait: () => Promise<void>): Promise<void> {
+    const hadTurn = this.#releaseTurn !== undefined;
+    clearTimeout(this.#timeLimit);
+    this.#releaseTurn?.();
+    this.#releaseTurn = undefined;
+    await wait();
+    if (hadTurn) await this.takeWriteTurn();
+    this.#startTimeLimit();
+  }
+
+  #startTimeLimit(): void {
+    const { timeoutMs = DEFAULT_TIMEOUT_MS } = this.tool;
+    const message = `The tool did not finish within ${timeoutMs / 1000} s.`;
+    this.#timeLimit = setTimeout(
+      () => this.#cancelled.abort(new ToolError("ACTION_RESPONSE_TIMEOUT", message)),
+      timeoutMs,
+    );
+  }
+}

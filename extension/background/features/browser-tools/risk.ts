@@ -1,0 +1,77 @@
+// Recognises steps that pay, send or delete from the words on their control, and has them approved.
+import type { Point } from "../../../../web/mirror/geometry";
+import type { Intent } from "../../../content/automation/intent";
+import type { TabHandle } from "../../dispatch/tab-handle";
+
+/** Whole words, in English, Spanish, German, French and Portuguese, and then parts of text in scripts without spaces. */
+const RISKS: [verb: string, words: string, parts: string][] = [
+  [
+    "pay",
+    "pay|buy|purchase|donate|transfer|subscribe|(place|confirm|complete|submit) (\\p{L}+ )?(order|payment|booking)|(order|book) now|pagar|comprar|kaufen|bezahlen|zahlungspflichtig|payer|acheter|commander|оплатить|купить",
+    "支付|付款|购买|購入|支払|결제|구매",
+  ],
+  [
+    "send",
+    "send|post|publish|tweet|enviar|publicar|(ab)?senden|envoyer|publier|отправить",
+    "发送|发布|送信|投稿|보내기|전송",
+  ],
+  [
+    "delete",
+    "delete|remove|erase|destroy|discard|trash|deactivate|(cancel|close) (\\p{L}+ )?(order|account|subscription|booking)|eliminar|borrar|excluir|löschen|entfernen|supprimer|удалить",
+    "删除|削除|삭제",
+  ],
+];
+const PATTERNS = RISKS.map(
+  ([verb, words, parts]) => [verb, new RegExp(`(?<!\\p{L})(${words})(?!\\p{L})|${parts}`, "iu")] as const,
+);
+/** Longer text is a headline or a paragraph, not a command. */
+const MAX_COMMAND_CHARS = 60;
+const ACTING_CODE = /click|submit|fetch|XMLHttpRequest|sendBeacon|dispatchEvent|WebSocket|eval|Function/i;
+
+/** The question to put to the user before a control with this label is used, if any. */
+export function questionFor(label: string): string | undefined {
+  const [verb] = PATTERNS.find(([, pattern]) => pattern.test(label.slice(0, MAX_COMMAND_CHARS))) ?? [];
+  return verb && `Use “${label.slice(0, 100)}”? It may ${verb} something.`;
+}
+
+export const questionForScript = (code: string): string | undefined =>
+  ACTING_CODE.test(code) ? `Run a script that may act on the page? ${code.slice(0, 300)}` : undefined;
+
+/** Asks the user if `readIntent` finds a risky control and the call needs such steps approved. True if it asked. */
+async function approveIfRisky(
+  page: TabHandle,
+  readIntent: () => Promise<Intent & { frameId: number }>,
+): Promise<boolean> {
+  const { approveRiskyStep } = page.hooks;
+  if (!approveRiskyStep) return false;
+  const intent = await readIntent();
+  const question = questionFor(intent.label);
+  if (!question) return false;
+  const keyOf = async ({ label, frameId, handle }: typeof intent) =>
+    `${label}\n${await page.ask(frameId, "identifyElement", handle)}`;
+  await approveRiskyStep(question, { key: await keyOf(intent), currentKey: () => readIntent().then(keyOf) });
+  return true;
+}
+
+/** `point` is read again just before the click, since the caller may have aimed afresh after the wait. */
+export function approveClick(page: TabHandle, point: () => Point): Promise<boolean> {
+  return approveIfRisky(page, async () => {
+    await page.frames();
+    let [frameId, found] = [0, await page.ask(0, "intentAt", point())];
+    while ("point" in found)
+      [frameId, found] = [found.frameId, await page.ask(found.frameId, "intentAt", found.point)];
+    return { ...found, frameId };
+  });
+}
+
+/** `focusedFrame` gives the frame that has the focus. */
+export function approveKey(
+  page: TabHandle,
+  key: "Enter" | " ",
+  focusedFrame: () => Promise<number>,
+): Promise<boolean> {
+  return approveIfRisky(page, async () => {
+    const frameId = await focusedFrame();
+    return { ...(await page.ask(frameId, "intentOfKey", key)), frameId };
+  });
+}

@@ -1,0 +1,101 @@
+// An approval holds only for the tab, origin, document and element that its question was about.
+import { writeFileSync } from "node:fs";
+import { expect } from "./harness";
+import { call, done, scriptModel } from "./harness/model";
+import { test } from "./harness/remote";
+
+const SHOP = `<ul><li><span>Teapot</span> <button onclick="fetch('/order/' + location.hostname)">Buy now</button></li></ul>
+  <input type=file><form action=/order/form><input aria-label=Note><button>Send</button></form><p style="height: 3000px">`;
+
+/** Ways in which the page changes while a question is open, each with the refusal that it must cause. */
+const CHANGES = {
+  "goes to another shop": ["INVALID_ORIGIN", (tab, site) => tab.goto(site.url("/", "other.test"))],
+  "is reloaded": ["APPROVAL_OUTDATED", (tab) => tab.reload()],
+  "changes its route": [
+    "APPROVAL_OUTDATED",
+    (tab) => tab.evaluate(() => history.pushState(0, "", "/kettle")),
+  ],
+  "draws new controls": [
+    "STALE_REF|APPROVAL_OUTDATED",
+    (tab) => tab.evaluate(() => document.body.replaceWith(document.body.cloneNode(true))),
+  ],
+};
+
+const orders = (site) => site.requests.filter((path) => path.startsWith("/order/"));
+
+async function openShop(agent, owner, site) {
+  await agent.call("navigate", { url: site.page("/", SHOP, "shop.test") });
+  return owner.context.pages().find((page) => page.url() === site.url("/", "shop.test"));
+}
+
+/** Waits for the one question, lets `meanwhile` happen, and approves. */
+async function approveAfter(owner, meanwhile) {
+  await expect.poll(() => owner.service("approvals", "list")).toHaveLength(1);
+  const [question] = await owner.service("approvals", "list");
+  await meanwhile();
+  await owner.service("approvals", "answer", question.id, true);
+  return question;
+}
+
+/** Has the autopilot take one risky step in the shop. Returns what its model was told of the step. */
+async function riskyStep({ agent, owner, site }, step, meanwhile) {
+  const model = await scriptModel(owner, site, [step, done("Done")]);
+  const tab = await openShop(agent, owner, site);
+  const running = agent.call("run_task", { task: "Buy the teapot" });
+  const question = await approveAfter(owner, () => meanwhile(tab, site));
+  expect(question.detail).toContain(site.url("/", "shop.test"));
+  await running;
+  return model.requests[1].text;
+}
+
+const BUY = call("click", { text: "Buy now" });
+
+for (const [change, [refusal, meanwhile]] of Object.entries(CHANGES)) {
+  test(`an approved click is refused if the tab ${change}`, async ({ agent, owner, site }) => {
+    expect(await riskyStep({ agent, owner, site }, BUY, meanwhile)).toMatch(new RegExp(refusal));
+    expect(orders(site)).toEqual([]);
+  });
+
+  test(`an approved upload is refused if the tab ${change}`, async ({ admit, owner, site }, info) => {
+    const { agent } = await admit("Shopper");
+    const [tab, file_path] = [await openShop(agent, owner, site), info.outputPath("deeds.txt")];
+    writeFileSync(file_path, "Deeds");
+    const upload = agent.fail("upload_file", { selector: "[type=file]", file_path });
+    await approveAfter(owner, () => meanwhile(tab, site));
+    expect(await upload).toMatch(new RegExp(refusal));
+    expect(await tab.locator("[type=file]").evaluate((input) => input.files.length)).toBe(0);
+  });
+}
+
+test("an approved click is refused if its button now stands for another item", async ({
+  agent,
+  owner,
+  site,
+}) => {
+  const swap = (tab) => tab.getByText("Teapot").evaluate((name) => name.replaceChildren("Yacht"));
+  expect(await riskyStep({ agent, owner, site }, BUY, swap)).toContain("APPROVAL_OUTDATED");
+  expect(orders(site)).toEqual([]);
+});
+
+test("an approved key is refused if the focus has moved", async ({ agent, owner, site }) => {
+  const [enter, refocus] = [
+    call("press_enter", { selector: "form input" }),
+    (tab) => tab.getByText("Buy now").focus(),
+  ];
+  expect(await riskyStep({ agent, owner, site }, enter, refocus)).toContain("APPROVAL_OUTDATED");
+  expect(orders(site)).toEqual([]);
+});
+
+test("an approved click follows its button if the user has only scrolled, and others work meanwhile", async ({
+  agent,
+  newAgent,
+  owner,
+  site,
+}) => {
+  const other = await newAgent("Other");
+  await riskyStep({ agent, owner, site }, BUY, async (tab) => {
+    await other.call("navigate", { url: site.page("/news", "News") });
+    await tab.evaluate(() => scrollTo(0, 2000));
+  });
+  await expect.poll(() => orders(site)).toEqual(["/order/shop.test"]);
+});
