@@ -1,10 +1,10 @@
+// What the checks share: assertions, an HTTP client, and peers that speak the stock dialect.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import LZString from "lz-string";
 import WebSocket from "ws";
 
-export { sleep };
 export const EXTENSION_ORIGIN = `chrome-extension://${"a".repeat(32)}`;
 export const UNKNOWN_SECRET = "0".repeat(64);
 
@@ -146,7 +146,7 @@ class Peer {
 const peers = [];
 export const closeSockets = () => Promise.all(peers.splice(0).map((peer) => peer.close()));
 
-function dial(key, role) {
+function connect(key, role) {
   const query = new URLSearchParams({ ...(key && { key }), role });
   const origin = role === "extension" ? EXTENSION_ORIGIN : base;
   const ws = new WebSocket(`${base.replace(/^http/, "ws")}/ws?${query}`, { origin, handshakeTimeout: 3000 });
@@ -160,7 +160,7 @@ function dial(key, role) {
 }
 
 export async function join(key, role) {
-  const { peer, status } = await dial(key, role);
+  const { peer, status } = await connect(key, role);
   ensure(peer, `upgrade as ${role} gave ${status}`);
   await peer.ping();
   return peer;
@@ -168,7 +168,7 @@ export async function join(key, role) {
 
 /** Refusal must come before the upgrade: stock clients reset their backoff whenever a socket opens. */
 export async function refused(key, role) {
-  const { peer, status } = await dial(key, role);
+  const { peer, status } = await connect(key, role);
   ensure(!peer, `the key was admitted as ${role}`);
   ensure(status === 401 || status === 403, `upgrade as ${role} gave ${status}, expected 401 or 403`);
 }

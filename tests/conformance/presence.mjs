@@ -1,11 +1,26 @@
-import { ensure, join, register, sleep, talk } from "./lib.mjs";
+// What dashboards are told as extensions come and go.
+import { ensure, join, lazy, register, talk } from "./lib.mjs";
 
 // Long enough for a server that waits a moment before it announces a departure.
 const OFFLINE_WAIT_MS = 4000;
+const device = lazy(register);
+
+/**
+ * Closes the only extension of another room, and waits until that is announced. However long the server
+ * delays such a notice, one for any earlier departure is due by then.
+ */
+async function departureIsAnnounced() {
+  const extension = await join(await device(), "extension");
+  const dashboard = await join(await device(), "dashboard");
+  await dashboard.receive("ext:status", { online: true });
+  dashboard.frames.length = 0;
+  await extension.close();
+  await dashboard.receive("ext:status", { online: false }, OFFLINE_WAIT_MS);
+}
 
 export const compat = {
   async "dashboards hear the extension arrive, be present and leave"() {
-    const key = await register();
+    const key = await device();
     const early = await join(key, "dashboard");
     ensure(!early.seen("ext:status", { online: true }).length, "online was announced in an empty room");
     const extension = await join(key, "extension");
@@ -27,8 +42,10 @@ export const hardening = {
     const dashboard = await join(key, "dashboard");
     await dashboard.receive("ext:status", { online: true });
     await older.close();
-    await sleep(1000);
-    ensure(!dashboard.seen("ext:status", { online: false }).length, "offline was announced");
+    await departureIsAnnounced();
+    // These replies queue behind any notice that is due in this room.
     await talk(newer, dashboard);
+    await dashboard.ping();
+    ensure(!dashboard.seen("ext:status", { online: false }).length, "offline was announced");
   },
 };

@@ -1,4 +1,5 @@
-import { ensure, join, lazy, matches, mutation, register, sleep, snapshot, talk, until } from "./lib.mjs";
+// What the relay passes between an extension and its dashboards, and to whom.
+import { ensure, join, lazy, matches, mutation, register, snapshot, talk, until } from "./lib.mjs";
 
 const FRAME_LIMIT = 1024 * 1024;
 const device = lazy(register);
@@ -6,6 +7,16 @@ const device = lazy(register);
 async function room(key) {
   key ??= await device();
   return { key, extension: await join(key, "extension"), dashboard: await join(key, "dashboard") };
+}
+
+/** Passes new frames through a room to each peer. Whatever was wrongly sent to them earlier comes first. */
+async function flush(extension, ...dashboards) {
+  const page = snapshot();
+  extension.send("ext:dom-snapshot", page);
+  for (const dashboard of dashboards) await dashboard.receive("ext:dom-snapshot", page);
+  const command = { trigger: page.streamSessionId };
+  dashboards[0].send("dash:request-status", command);
+  await extension.receive("dash:request-status", command);
 }
 
 /** A snapshot frame of exactly `bytes` bytes. */
@@ -93,7 +104,7 @@ export const compat = {
     const { key, extension, dashboard } = await room();
     const second = await join(key, "dashboard");
     await talk(extension, dashboard);
-    await sleep(150);
+    await flush(extension, dashboard, second);
     ensure(
       !dashboard.seen("dash:navigate").length && !second.seen("dash:navigate").length,
       "a dashboard got a command",
@@ -109,9 +120,9 @@ export const compat = {
     await b.dashboard.receive("ext:dom-snapshot", page);
     await b.extension.receive("dash:task-submit");
     const late = await join(a.key, "dashboard");
-    await sleep(200);
-    const heard = JSON.stringify([a.extension.frames, a.dashboard.frames, late.frames]);
-    ensure(!heard.includes(page.streamSessionId), "a frame crossed rooms");
+    await flush(a.extension, a.dashboard, late);
+    const received = JSON.stringify([a.extension.frames, a.dashboard.frames, late.frames]);
+    ensure(!received.includes(page.streamSessionId), "a frame crossed rooms");
   },
   async "a frame that is not JSON leaves the socket usable"() {
     const { extension, dashboard } = await room();
@@ -131,7 +142,8 @@ export const hardening = {
   async "an over-limit frame gets an error frame or close code 1009"() {
     const { extension } = await room();
     extension.ws.send(JSON.stringify(frameOfSize(FRAME_LIMIT + 512)));
-    const told = () => extension.closeCode === 1009 || extension.frames.some((f) => /error/.test(f.type));
-    await until(told, 'no frame with "error" in its type, and no close 1009', 2000);
+    const wasRefused = () =>
+      extension.closeCode === 1009 || extension.frames.some((f) => /error/.test(f.type));
+    await until(wasRefused, 'no frame with "error" in its type, and no close 1009', 2000);
   },
 };
