@@ -20,7 +20,7 @@ for (const [provider, header] of Object.entries({
     const add = call("click", { text: "Add" });
     const script = [
       { status: 429, headers: { "Retry-After": "1.2" } },
-      { ...add, isCut: true },
+      { ...add, isTruncated: true },
       call("click", '{"text": "Ad'),
       add,
       done("It is **1**."),
@@ -64,11 +64,11 @@ test("run_task does a task in a real app, in the tab in front, and reports its s
   serveRealPages(site);
   const tab = await owner.open(site.url(REAL_PAGES.admin));
   await scriptModel(owner, site, [
-    (heard) => ({
-      isWhole: true,
-      ...call("click", { selector: refIn(heard, 'link "Tables"'), visual_reason: "Open the table" }),
+    (request) => ({
+      isUnstreamed: true,
+      ...call("click", { selector: refIn(request, 'link "Tables"'), visual_reason: "Open the table" }),
     }),
-    (heard) => call("type_text", { selector: refIn(heard, 'searchbox "Search:"'), text: "Tiger" }),
+    (request) => call("type_text", { selector: refIn(request, 'searchbox "Search:"'), text: "Tiger" }),
     ({ text }) => ({ text: text.match(/Tiger Nixon \|.*?(\$[\d,]+)/)[1] }),
   ]);
   const messages = [];

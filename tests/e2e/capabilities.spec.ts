@@ -2,10 +2,10 @@
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { expect, Site } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 import { decide, importApi } from "./harness/capabilities";
 import { done, scriptModel } from "./harness/model";
-import { test } from "./harness/remote";
+import { test } from "./harness/remote-agent";
 
 const [CSRF, BEARER] = ["csrf-1f3a9c77d2", "bearer-77aa01bc9e"];
 const DOCUMENT = `openapi: 3.0.3
@@ -204,7 +204,7 @@ test("an imported document is searched, read and written behind the gates", asyn
 });
 
 test("each login works, tokens stay on their origin, and site rules hold", async ({
-  admit,
+  newRemoteAgent,
   owner,
   agent,
   site,
@@ -248,7 +248,7 @@ test("each login works, tokens stay on their origin, and site rules hold", async
   expect((await search("echo"))[0].slug).toBe("bank.me");
   expect((await search("echo", { origin }))[0].service).toBe("app");
 
-  const { agent: remote } = await admit("Cloud", "bank.test");
+  const { agent: remote } = await newRemoteAgent("Cloud", "bank.test");
   expect((await caller(remote).search("echo")).map(({ slug }) => slug)).toEqual(["bank.me"]);
   expect(await caller(remote).fail("app.me")).toContain("SITE_NOT_ALLOWED");
 });

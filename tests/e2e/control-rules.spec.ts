@@ -1,6 +1,6 @@
 // Who may control the browser, where they may go, and how the owner ends it.
 import { Kind } from "../../web/relay/protocol/frame";
-import { enterCode, expect, expectState, mirror, tapWire, test } from "./harness";
+import { enterCode, expect, expectState, mirror, recordTraffic, test } from "./harness";
 import { clickOn, logEvents, logOf, takeControl } from "./harness/control";
 import { post } from "./harness/peer";
 
@@ -16,7 +16,7 @@ test("one named controller at a time, whom the owner sees and can stop", async (
   newViewer,
 }) => {
   const tab = await owner.open(site.page("/", BUTTON));
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
   const [second, onlooker] = [await newViewer(), await newViewer()];
   await watch(second);
@@ -33,7 +33,7 @@ test("one named controller at a time, whom the owner sees and can stop", async (
     0,
   );
   await takeControl(second);
-  expect(wire.text).not.toContain("fsb-banner");
+  expect(traffic.text).not.toContain("fsb-banner");
 
   // The banner's root is closed, so the owner reaches its button as anyone would.
   await expect(tab.locator("fsb-banner")).toBeAttached();
@@ -103,7 +103,7 @@ test("tabs can be switched, followed and pinned, also in the background", async 
   const first = await owner.open(titled("First"));
   const bank = await owner.open(titled("Bank", "bank.test"));
   const second = await owner.open(titled("Second"));
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await enterCode(page, server, await owner.pair());
   await takeControl(page);
   const tabs = page.getByRole("navigation", { name: "Tabs" });
@@ -123,7 +123,7 @@ test("tabs can be switched, followed and pinned, also in the background", async 
   await expect(page.getByRole("status")).toHaveText("Private");
   await page.getByRole("button", { name: "Reload" }).click();
   await expect(page.getByRole("alert")).toHaveText("The owner does not share that site.");
-  expect(wire.text.toLowerCase()).not.toContain("bank");
+  expect(traffic.text.toLowerCase()).not.toContain("bank");
 });
 
 test("what the owner hides takes no input", async ({ owner, site, server, newPeer }) => {
@@ -142,7 +142,7 @@ test("what the owner hides takes no input", async ({ owner, site, server, newPee
   );
   const { sessionToken } = await post(server, "/api/pair/exchange", { token: await owner.pair() });
   const viewer = await newPeer(`key=${sessionToken}`);
-  await expect.poll(() => viewer.heard.some((one) => one.type === "ext:dom-snapshot")).toBe(true);
+  await expect.poll(() => viewer.messages.some((one) => one.type === "ext:dom-snapshot")).toBe(true);
   viewer.send("dash:remote-control-start");
   await tab.frames()[1].focus("input");
   viewer.send("dash:remote-key", { type: "keyDown", key: "x" });

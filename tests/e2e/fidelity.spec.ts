@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { listPages, serve } from "../fixtures/pages/serve.mjs";
-import { expect, expectState, tapWire, test } from "./harness";
+import { expect, expectState, recordTraffic, test } from "./harness";
 import { differingPercent, visibleText } from "./harness/pixels";
 
 const FOLDER = "tests/fixtures/pages";
@@ -42,7 +42,7 @@ for (const name of await listPages(FOLDER)) {
     const link = await owner.makeLink();
     const tab = await owner.open("about:blank");
     await load(tab, name);
-    const wire = tapWire(page);
+    const traffic = recordTraffic(page);
     await page.goto(link);
     await expectState(page, "live");
     await drive(tab, sample);
@@ -53,7 +53,7 @@ for (const name of await listPages(FOLDER)) {
       .toBeLessThanOrEqual(0.5);
     test.info().annotations.push({ type: "differing pixels", description: `${percent.toFixed(2)}%` });
     for (const text of sample.texts) await expect.poll(() => visibleText(page)).toContain(text);
-    for (const secret of sample.secrets) expect(wire.text).not.toContain(secret);
-    expect(wire.keyframes).toBe(1);
+    for (const secret of sample.secrets) expect(traffic.text).not.toContain(secret);
+    expect(traffic.keyframes).toBe(1);
   });
 }

@@ -1,7 +1,7 @@
 // Which page the mirror shows as the owner moves about, and which pages it never shows.
 import type { ServerResponse } from "node:http";
 import type { Page } from "@playwright/test";
-import { enterCode, expect, expectState, mirror, tapWire, test } from "./harness";
+import { enterCode, expect, expectState, mirror, recordTraffic, test } from "./harness";
 
 const titled = (name: string, more = "") => `<title>${name} title</title><h1>${name}</h1>${more}`;
 
@@ -17,8 +17,8 @@ async function expectFollowed(viewer: Page, tab: Page): Promise<void> {
   await expectShown(viewer, mark);
 }
 
-async function expectWithheld(viewer: Page, wire: { text: string }, status: string): Promise<void> {
-  await expect.poll(() => wire.text.match(/"status":"[\w-]+"/g)?.at(-1)).toBe(`"status":"${status}"`);
+async function expectWithheld(viewer: Page, traffic: { text: string }, status: string): Promise<void> {
+  await expect.poll(() => traffic.text.match(/"status":"[\w-]+"/g)?.at(-1)).toBe(`"status":"${status}"`);
   await expect(viewer.getByTestId("mirror")).not.toHaveAttribute("data-state", "live");
   await expect(mirror(viewer).locator("h1")).toHaveCount(0);
 }
@@ -79,7 +79,7 @@ test("dashboards and the extension's pages are passed over", async ({ owner, ser
   const tab = await owner.open(site.page("/", titled("Work")));
   const unseen = site.page("/unseen", titled("Unseen"));
   await (await owner.worker()).evaluate((url) => chrome.tabs.create({ url, active: false }), unseen);
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
   await owner.options();
   await expectFollowed(page, tab);
@@ -88,21 +88,21 @@ test("dashboards and the extension's pages are passed over", async ({ owner, ser
     await owner.open(url);
     await expectFollowed(page, tab);
   }
-  expect(wire.text).not.toMatch(/Unseen|Pairing code|options\.html|\/dashboard|\/embed/);
+  expect(traffic.text).not.toMatch(/Unseen|Pairing code|options\.html|\/dashboard|\/embed/);
 });
 
 test("a page that Chrome forbids, or that fails to load, says so", async ({ owner, site, page, watch }) => {
   const home = site.page("/", titled("Work"));
   const tab = await owner.open(home);
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
   await tab.goto("chrome://version");
-  await expectWithheld(page, wire, "restricted");
+  await expectWithheld(page, traffic, "restricted");
   await tab.goto(home);
   await expectShown(page, "Work");
 
   await expect(tab.goto(site.route("/down", (request) => request.destroy()))).rejects.toThrow();
-  await expectWithheld(page, wire, "restricted");
+  await expectWithheld(page, traffic, "restricted");
   await tab.goto(site.page("/down", titled("Back up")));
   await expectShown(page, "Back up");
 });
@@ -112,22 +112,22 @@ test("a never-share site leaks nothing, as a tab or as a frame", async ({ owner,
   const bank = site.page("/statement", titled("Savings"), "my.bank.test");
   const home = site.page("/", titled("Work"));
   const tab = await owner.open(home);
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
 
   await tab.goto(bank);
-  await expectWithheld(page, wire, "private");
+  await expectWithheld(page, traffic, "private");
   await tab.goto(home);
   await expectShown(page, "Work");
   await owner.open(bank);
-  await expectWithheld(page, wire, "private");
+  await expectWithheld(page, traffic, "private");
   await tab.bringToFront();
   await expectFollowed(page, tab);
-  expect(wire.text).not.toMatch(/Savings|bank\.test|statement/);
+  expect(traffic.text).not.toMatch(/Savings|bank\.test|statement/);
 
   await tab.goto(site.page("/framing", titled("Framing", `<iframe src="${bank}"></iframe>`)));
   await expectFollowed(page, tab);
-  expect(wire.text).not.toContain("Savings");
+  expect(traffic.text).not.toContain("Savings");
 });
 
 test("listing the shared site blanks it at once, for late viewers too", async ({
@@ -138,14 +138,14 @@ test("listing the shared site blanks it at once, for late viewers too", async ({
   newViewer,
 }) => {
   await owner.open(site.page("/", titled("Diary"), "diary.test"));
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
   const popup = await owner.popup();
   await popup.getByRole("button", { name: "Never share this site" }).click();
-  await expectWithheld(page, wire, "private");
+  await expectWithheld(page, traffic, "private");
 
   const late = await newViewer();
-  const lateWire = tapWire(late);
+  const lateWire = recordTraffic(late);
   await late.goto(await owner.makeLink());
   await expectWithheld(late, lateWire, "private");
   expect(lateWire.text).not.toMatch(/diary/i);
@@ -169,7 +169,7 @@ test("a lock holds to its tab, and shares nothing once the tab is gone", async (
   watch,
 }) => {
   const tab = await owner.open(site.page("/", titled("Slides")));
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
   const popup = await owner.popup();
   await popup.getByRole("button", { name: "Lock to this tab" }).click();
@@ -178,8 +178,8 @@ test("a lock holds to its tab, and shares nothing once the tab is gone", async (
   await expectFollowed(page, tab);
 
   await tab.close();
-  await expectWithheld(page, wire, "no-tab");
-  expect(wire.text).not.toMatch(/notes/i);
+  await expectWithheld(page, traffic, "no-tab");
+  expect(traffic.text).not.toMatch(/notes/i);
   await popup.getByRole("button", { name: "Unlock tab" }).click();
   await expectShown(page, "Notes");
 });

@@ -2,10 +2,10 @@
 import { readFileSync } from "node:fs";
 import { text as readText } from "node:stream/consumers";
 import { expect } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 import { call, done, refIn, scriptModel, TOKENS } from "./harness/model";
 import { REAL_PAGES, serveRealPages } from "./harness/real-pages";
-import { test } from "./harness/remote";
+import { test } from "./harness/remote-agent";
 
 /** Pages report what was done to them with `did`. */
 const DID = `<script>did = (what) => fetch("/did", { method: "POST", body: what })</script>`;
@@ -188,9 +188,9 @@ test("an autopilot's run in a real app is replayed without its model", async ({ 
   serveRealPages(site);
   const tab = await owner.open(site.url(REAL_PAGES.admin));
   const model = await scriptModel(owner, site, [
-    (heard) => call("click", { selector: refIn(heard, 'link "Tables"') }),
-    (heard) => call("select_option", { selector: refIn(heard, 'combobox "Show'), value: "25" }),
-    (heard) => call("type_text", { selector: refIn(heard, 'searchbox "Search:"'), text: "Tiger" }),
+    (request) => call("click", { selector: refIn(request, 'link "Tables"') }),
+    (request) => call("select_option", { selector: refIn(request, 'combobox "Show'), value: "25" }),
+    (request) => call("type_text", { selector: refIn(request, 'searchbox "Search:"'), text: "Tiger" }),
     done("Found."),
   ]);
   const { sessionId } = await agent.call("run_task", { task: "Find Tiger. My password is hunter22" });
@@ -293,7 +293,7 @@ test("a replay stops rather than guess at an element or a secret, and never resu
 });
 
 test("remote agents read and replay only sessions on sites that are open to them", async ({
-  admit,
+  newRemoteAgent,
   agent,
   owner,
   site,
@@ -309,7 +309,10 @@ test("remote agents read and replay only sessions on sites that are open to them
     await visit("my.bank.test", "shop.test"),
   ];
   await owner.change({ neverShare: ["bank.test"] });
-  const [{ agent: limited }, { agent: free }] = [await admit("Limited", "shop.test"), await admit("Free")];
+  const [{ agent: limited }, { agent: free }] = [
+    await newRemoteAgent("Limited", "shop.test"),
+    await newRemoteAgent("Free"),
+  ];
   for (const [caller, open] of [
     [agent, [bank, mixed, shop]],
     [free, [mixed, shop]],

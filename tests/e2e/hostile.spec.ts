@@ -113,9 +113,9 @@ for (const dialect of ["native", "stock"]) {
     site,
     page,
     newPeer,
-    newGate,
+    newProxy,
   }) => {
-    const gate = await newGate();
+    const proxy = await newProxy();
     const room = await newRoom(server);
     // The page's own policy admits any https address, so only the mirror's checks stand before these.
     const secure: string[] = [];
@@ -123,11 +123,11 @@ for (const dialect of ["native", "stock"]) {
       secure.push(route.request().url());
       return route.abort();
     });
-    await page.goto(room.dashboard.replace(server.url, gate.url));
+    await page.goto(room.dashboard.replace(server.url, proxy.url));
     await expectState(page, "offline");
     const urls = [
       site.url("/stolen"),
-      `${gate.url}/stolen`,
+      `${proxy.url}/stolen`,
       "/stolen",
       "//127.0.0.1/stolen",
       "https://localhost/stolen",
@@ -156,7 +156,7 @@ for (const dialect of ["native", "stock"]) {
       const source = await newPeer(`room=${room.key}&role=source`);
       const inner = { html: html(nodes), nodeIds: [] };
       const more = {
-        url: `${gate.url}/`,
+        url: `${proxy.url}/`,
         nodeIds: ["1", "2", "3"],
         stylesheets: urls,
         inlineStyles: css,
@@ -183,7 +183,7 @@ for (const dialect of ["native", "stock"]) {
     await (await page.context().newPage()).goto(site.url("/last"));
     await page.evaluate(() => fetch("/healthz"));
     expect(site.requests.filter((path) => path !== "/favicon.ico")).toEqual(["/last"]);
-    expect(gate.requests.filter((request) => /stolen/.test(request))).toEqual([]);
+    expect(proxy.requests.filter((request) => /stolen/.test(request))).toEqual([]);
     expect(secure).toEqual([]);
   });
 }

@@ -1,7 +1,7 @@
 // Site maps from end to end, on SB Admin 2, a real site served locally.
 import { readFileSync } from "node:fs";
 import { expect, test } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 
 const ADMIN = "node_modules/startbootstrap-sb-admin-2";
 const MARKUP = `<img src=x onerror="document.title='ran'"></script>'"`;

@@ -2,7 +2,7 @@
 // when it had already changed before anyone watched.
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
-import { expect, expectState, tapWire, test } from "./harness";
+import { expect, expectState, recordTraffic, test } from "./harness";
 import { differingPercent } from "./harness/pixels";
 
 const SIZE = { width: 400, height: 300 };
@@ -176,13 +176,13 @@ test("masks and secrets hold inside closed roots and foreign frames", async ({ o
   const tab = await owner.open(
     site.page("/", `${shadow}<iframe src="${site.page("/far", parts + shadow, "other.test")}"></iframe>`),
   );
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await page.goto(link);
-  await expect.poll(() => wire.text.split("Plain").length - 1).toBe(3);
+  await expect.poll(() => traffic.text.split("Plain").length - 1).toBe(3);
   await tab.frames()[1].evaluate(() => {
     for (const part of document.querySelectorAll(".pii, .vault")) part.append("Hidden6");
     document.body.append("Done");
   });
-  await expect.poll(() => wire.text).toContain("Done");
-  expect(wire.text).not.toContain("Hidden");
+  await expect.poll(() => traffic.text).toContain("Done");
+  expect(traffic.text).not.toContain("Hidden");
 });

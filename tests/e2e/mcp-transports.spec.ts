@@ -75,8 +75,8 @@ test("clients keep their tabs when the first one, the hub, exits", async ({ agen
 test("doctor follows a wrong pin, its reset and a hung page", async ({ owner, site }, info) => {
   const env = Agent.environment(owner, info.outputPath("home"));
   const doctor = async (words = "") => {
-    const { said, code } = await fsbMcp(env, `doctor --json ${words}`.trim());
-    return { ...JSON.parse(said), exit: code };
+    const { output, code } = await fsbMcp(env, `doctor --json ${words}`.trim());
+    return { ...JSON.parse(output), exit: code };
   };
   mkdirSync(env.FSB_DATA_DIR, { recursive: true });
   writeFileSync(join(env.FSB_DATA_DIR, "bridge-pin"), "chrome-extension://another");

@@ -1,6 +1,6 @@
 // Audio and video by reference, stills where that cannot be, and the owner's pointer and selection.
 import type { Page } from "@playwright/test";
-import { expect, expectState, mirror, type Site, tapWire, test } from "./harness";
+import { expect, expectState, mirror, recordTraffic, type Site, test } from "./harness";
 
 const SECONDS = 60;
 
@@ -64,7 +64,7 @@ for (const tag of ["audio", "video"]) {
       const { now } = Date;
       Date.now = () => now() + 3_600_000;
     });
-    const wire = tapWire(page);
+    const traffic = recordTraffic(page);
     await page.goto(link);
     const media = tab.locator(tag);
 
@@ -78,7 +78,7 @@ for (const tag of ["audio", "video"]) {
     await expectInStep(tab, page, true);
     await media.evaluate((one) => void Object.assign(one, { currentTime: 5 }));
     await expectInStep(tab, page, true);
-    expect(wire.text.length).toBeLessThan(10_000);
+    expect(traffic.text.length).toBeLessThan(10_000);
   });
 }
 

@@ -1,9 +1,9 @@
 // What runs leave behind, who gets to read it, and the Memory section.
 import { readFileSync } from "node:fs";
 import { expect } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 import { call, done, refIn, scriptModel } from "./harness/model";
-import { test } from "./harness/remote";
+import { test } from "./harness/remote-agent";
 
 const SHOP = `<title>Shop</title><input id=q aria-label=Item><input type=password aria-label=Key>
   <button id=add onclick="out.textContent++">Add</button><p id=out>0</p>`;
@@ -30,9 +30,9 @@ test("a second run on a site is told the first one's memories, the map and the g
   site,
 }) => {
   const script = [
-    (heard) => call("type_text", { selector: refIn(heard, 'textbox "Item"'), text: "靴下" }),
+    (request) => call("type_text", { selector: refIn(request, 'textbox "Item"'), text: "靴下" }),
     call("type_text", { selector: "[type=password]", text: "opal-7-tundra" }),
-    (heard) => call("click", { selector: refIn(heard, 'button "Add"') }),
+    (request) => call("click", { selector: refIn(request, 'button "Add"') }),
     done("One pair is in the basket, with opal-7-tundra."),
   ];
   const model = await scriptModel(owner, site, script);
@@ -73,7 +73,7 @@ test("a second run on a site is told the first one's memories, the map and the g
 });
 
 test("a remote agent reads nothing of the sites that are closed to it", async ({
-  admit,
+  newRemoteAgent,
   agent,
   owner,
   site,
@@ -89,7 +89,10 @@ test("a remote agent reads nothing of the sites that are closed to it", async ({
   await note(owner, "Note for everywhere");
   for (const domain of ["shop.test", "bank.test"]) await owner.service("maps", "keep", { ...MAP, domain });
   await owner.change({ neverShare: ["bank.test"] });
-  const [free, limited] = [(await admit("Free")).agent, (await admit("Limited", "shop.test")).agent];
+  const [free, limited] = [
+    (await newRemoteAgent("Free")).agent,
+    (await newRemoteAgent("Limited", "shop.test")).agent,
+  ];
 
   const query = { query: "note", topN: 25 };
   expect(await found(agent, query)).toHaveLength(7);

@@ -1,5 +1,5 @@
 // Giving access and taking it away, through the real extension, server and dashboard.
-import { enterCode, expect, expectState, mirror, tapWire, test } from "./harness";
+import { enterCode, expect, expectState, mirror, recordTraffic, test } from "./harness";
 
 test("a typed code shows the tab, and changes arrive live", async ({ owner, server, site, page }) => {
   const tab = await owner.open(site.page("/", "<title>Orders</title><h1>3 open</h1><input>"));
@@ -29,11 +29,11 @@ test("a late viewer sees the current page with no new snapshot", async ({
   newViewer,
 }) => {
   const tab = await owner.open(site.page("/", "<h1>Before</h1>"));
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
   await tab.locator("h1").evaluate((heading) => heading.replaceChildren("After"));
   await expect(mirror(page).locator("h1")).toHaveText("After");
-  const keyframes = wire.keyframes;
+  const keyframes = traffic.keyframes;
   expect(keyframes).toBeGreaterThan(0);
 
   const late = await newViewer();
@@ -41,7 +41,7 @@ test("a late viewer sees the current page with no new snapshot", async ({
   await expect(mirror(late).locator("h1")).toHaveText("After");
   await tab.locator("h1").evaluate((heading) => heading.replaceChildren("Both"));
   for (const viewer of [page, late]) await expect(mirror(viewer).locator("h1")).toHaveText("Both");
-  expect(wire.keyframes).toBe(keyframes);
+  expect(traffic.keyframes).toBe(keyframes);
   expect(await owner.badge()).toBe("2");
 });
 
@@ -53,7 +53,7 @@ test("a revoked device stops seeing, while another goes on", async ({
   newViewer,
 }) => {
   const tab = await owner.open(site.page("/", "<h1>Shared</h1>"));
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
   const other = await newViewer();
   await other.goto(await owner.makeLink());
@@ -68,33 +68,33 @@ test("a revoked device stops seeing, while another goes on", async ({
 
   await tab.locator("h1").evaluate((heading) => heading.replaceChildren("Afterwards"));
   await expect(mirror(other).locator("h1")).toHaveText("Afterwards");
-  expect(wire.text).not.toContain("Afterwards");
+  expect(traffic.text).not.toContain("Afterwards");
 });
 
 test("the server hears nothing before pairing, and keeps no socket after", async ({
-  newGate,
+  newProxy,
   newOwner,
   site,
 }) => {
-  const gate = await newGate();
-  const owner = await newOwner({ serverUrl: gate.url });
+  const proxy = await newProxy();
+  const owner = await newOwner({ serverUrl: proxy.url });
   await owner.open(site.page("/", "<h1>Browsing</h1>"));
   await owner.configure({ "Browser name": "Desk" });
   const popup = await owner.popup();
   await expect(popup.getByRole("status")).toHaveText("Not shared");
-  expect(gate.requests).toEqual([]);
+  expect(proxy.requests).toEqual([]);
 
   await popup.getByRole("button", { name: "Pair a dashboard" }).click();
   await expect(popup.getByRole("status")).toHaveText("Nobody watching");
-  expect(gate.relaySockets).toBe(1);
+  expect(proxy.relaySockets).toBe(1);
 
   await popup.getByRole("button", { name: "Cancel" }).click();
-  await expect.poll(() => gate.relaySockets).toBe(0);
+  await expect.poll(() => proxy.relaySockets).toBe(0);
   await expect.poll(() => owner.serverAlarms()).toEqual([]);
 });
 
-test("a device key goes to its own server only, and stays out of storage", async ({ owner, newGate }) => {
-  const [first, second] = [await newGate(), await newGate()];
+test("a device key goes to its own server only, and stays out of storage", async ({ owner, newProxy }) => {
+  const [first, second] = [await newProxy(), await newProxy()];
   const keyOf = (requests: string[]) => requests.join().match(/x-fsb-hash-key: (\w+)/i)?.[1];
   await owner.configure({ "Server URL": first.url });
   await owner.pair();
@@ -117,17 +117,17 @@ test("a device key goes to its own server only, and stays out of storage", async
 
 test("rotating the key ends the old one and keeps watchers", async ({
   owner,
-  newGate,
+  newProxy,
   server,
   site,
   page,
   watch,
 }) => {
-  const gate = await newGate();
-  await owner.configure({ "Server URL": gate.url });
+  const proxy = await newProxy();
+  await owner.configure({ "Server URL": proxy.url });
   const tab = await owner.open(site.page("/", "<h1>Before</h1>"));
   await watch();
-  const headers = { "X-FSB-Hash-Key": gate.requests.join().match(/x-fsb-hash-key: (\w+)/i)?.[1] as string };
+  const headers = { "X-FSB-Hash-Key": proxy.requests.join().match(/x-fsb-hash-key: (\w+)/i)?.[1] as string };
   const validity = async () => (await fetch(`${server.url}/api/auth/validate`, { headers })).json();
   expect(await validity()).toMatchObject({ valid: true });
 

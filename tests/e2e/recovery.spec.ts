@@ -1,6 +1,6 @@
 // The mirror comes back by itself after each kind of outage, and what the owner stopped stays stopped.
 import type { Page } from "@playwright/test";
-import { enterCode, expect, expectState, mirror, tapWire, test } from "./harness";
+import { enterCode, expect, expectState, mirror, recordTraffic, test } from "./harness";
 
 const setHeading = (tab: Page, text: string) =>
   tab.locator("h1").evaluate((heading, text) => heading.replaceChildren(text), text);
@@ -25,26 +25,26 @@ for (const [outage, signal] of [
 
 test("network loss, with Stop sharing pressed while offline", async ({
   owner,
-  newGate,
+  newProxy,
   site,
   page,
   watch,
 }) => {
-  const gate = await newGate();
-  await owner.configure({ "Server URL": gate.url });
+  const proxy = await newProxy();
+  await owner.configure({ "Server URL": proxy.url });
   const tab = await owner.open(site.page("/", "<h1>Before</h1>"));
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await watch();
-  gate.cut();
+  proxy.goOffline();
   await expectState(page, "offline");
 
   const popup = await owner.popup();
   await popup.getByRole("button", { name: "Stop sharing" }).click();
   await expect(popup.getByRole("status")).toHaveText("Stopped");
   await setHeading(tab, "Meanwhile");
-  gate.mend();
-  await expect.poll(() => wire.text).toContain('"paused"');
-  expect(wire.text).not.toContain("Meanwhile");
+  proxy.goOnline();
+  await expect.poll(() => traffic.text).toContain('"paused"');
+  expect(traffic.text).not.toContain("Meanwhile");
 
   await popup.getByRole("button", { name: "Resume sharing" }).click();
   await expect(mirror(page).locator("h1")).toHaveText("Meanwhile");
@@ -63,11 +63,11 @@ test("an evicted worker is woken by its alarm", async ({ owner, site, page, watc
     alarm?.name as string,
   );
 
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await page.reload();
   await expectState(page, "live");
   await owner.evictWorker();
-  await expect.poll(() => wire.text).toContain('"online":false');
+  await expect.poll(() => traffic.text).toContain('"online":false');
   await setHeading(tab, "Meanwhile");
   await expect(mirror(page).locator("h1")).toHaveText("Meanwhile");
   await expectState(page, "live");
@@ -82,17 +82,17 @@ test("a restarted browser reconnects, still stopped, until it pairs again", asyn
   const owner = await newOwner();
   const url = site.page("/", "<h1>Work</h1>");
   await owner.open(url);
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await enterCode(page, server, await owner.pair());
   await expectState(page, "live");
   await (await owner.popup()).getByRole("button", { name: "Stop sharing" }).click();
   await expect(mirror(page).locator("h1")).toHaveCount(0);
 
-  wire.text = "";
+  traffic.text = "";
   await owner.restart();
   await owner.open(url);
-  await expect.poll(() => wire.text).toMatch(/"online":true.*"paused"/s);
-  expect(wire.text).not.toContain("Work");
+  await expect.poll(() => traffic.text).toMatch(/"online":true.*"paused"/s);
+  expect(traffic.text).not.toContain("Work");
   await owner.pair();
   await expect(mirror(page).locator("h1")).toHaveText("Work");
 });

@@ -2,10 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { Kind } from "../../web/relay/protocol/frame";
 import { expect } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 import { delegate } from "./harness/mcp-flow";
 import { post } from "./harness/peer";
-import { connectRemotely, test } from "./harness/remote";
+import { connectRemotely, test } from "./harness/remote-agent";
 
 const FORM = `<title>Order</title><label>Name <input id=name></label><input id=file type=file>
   <button onclick="out.textContent = 'Thanks, ' + document.querySelector('#name').value">Send</button><p id=out></p>`;
@@ -13,9 +13,9 @@ const FORM = `<title>Order</title><label>Name <input id=name></label><input id=f
 test("a remote agent fills a form, is seen at work, asks before an upload, and is revoked", async ({
   owner,
   site,
-  admit,
+  newRemoteAgent,
 }, info) => {
-  const { agent, options } = await admit("Shopper");
+  const { agent, options } = await newRemoteAgent("Shopper");
   await agent.call("open_tab", { url: site.page("/", FORM) });
   await agent.call("type_text", { selector: await agent.ref('textbox "Name"'), text: "Zoë" });
   await agent.call("click", { selector: await agent.ref('button "Send"') });
@@ -76,7 +76,7 @@ test("access holds to its sites and to Stop sharing, and no other credential run
   owner,
   site,
   server,
-  admit,
+  newRemoteAgent,
   newPeer,
 }) => {
   const mistaken = await owner.options("agents");
@@ -84,7 +84,7 @@ test("access holds to its sites and to Stop sharing, and no other credential run
   await mistaken.getByRole("button", { name: "Create access" }).click();
   await expect(mistaken.getByRole("alert")).toContainText("Line 2: “not a site” is not one site");
 
-  const { agent, options } = await admit("Limited", " HTTPS://Shop.test/cart \r\n");
+  const { agent, options } = await newRemoteAgent("Limited", " HTTPS://Shop.test/cart \r\n");
   await expect(options.getByText("Only shop.test")).toBeVisible();
   const elsewhere = site.page("/mail", "<title>Inbox</title>", "mail.test");
   await owner.open(elsewhere);

@@ -1,7 +1,7 @@
 // The pages that a first visitor meets.
 import { readFileSync } from "node:fs";
 import { expect, test } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 
 test("the home page gives three steps, and its download is a zip", async ({ page, server }) => {
   await page.goto(server.url);

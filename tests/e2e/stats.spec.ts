@@ -1,7 +1,7 @@
 // The live stats page, and the extension's part in it.
 import { randomUUID } from "node:crypto";
 import { expect, test } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 
 test("the globe and the figures change as installs report", async ({ newServer, page, browser, owner }) => {
   const server = await newServer({ FSB_CLIENT_IP_HEADER: "X-Forwarded-For" });

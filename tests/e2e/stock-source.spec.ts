@@ -91,7 +91,7 @@ test("a stock FSB source is controlled, and restarted after a navigation", async
   const source = await newPeer(`key=${room.key}&role=extension`);
   let url = "https://one.example/";
   source.socket.on("message", () => {
-    const { type, payload } = source.heard.at(-1);
+    const { type, payload } = source.messages.at(-1);
     const html = `<p style="margin:0;height:600px">${url}</p>`;
     if (type === "dash:dom-stream-start") source.send("ext:dom-snapshot", snapshot(url, html));
     if (type === "dash:request-status") {

@@ -1,7 +1,7 @@
 // Our extension with stock viewers in the room.
 import type { Page } from "@playwright/test";
 import fc from "fast-check";
-import { expect, expectState, mirror, tapWire, test } from "./harness";
+import { expect, expectState, mirror, recordTraffic, test } from "./harness";
 import { differingPercent } from "./harness/pixels";
 import { perform, step } from "./harness/random-changes";
 import { REAL_PAGES, serveRealPages } from "./harness/real-pages";
@@ -23,7 +23,7 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
       `<p id=total>Total <b>7</b> apples</p><ol><li>C</ol><div><svg></svg></div><input><input type=password>`,
     ),
   );
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await page.goto(link);
   await expectState(page, "live");
   const stock = await newViewer();
@@ -51,11 +51,11 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
   expect(await faultsOf(stock)).toEqual([]);
 
   // A further stock viewer is served from the extension's own copy of the page.
-  const keyframes = wire.keyframes;
+  const keyframes = traffic.keyframes;
   const late = await newViewer();
   await watchAsStock(late, link);
   await expect(stockMirror(late).locator("aside")).toHaveText("Saved");
-  expect(wire.keyframes).toBe(keyframes);
+  expect(traffic.keyframes).toBe(keyframes);
 
   await owner.configure({ "Never share these sites": "127.0.0.1" });
   await expect(stockMirror(stock).locator("body")).toHaveText("");

@@ -1,8 +1,8 @@
 // People watch an agent from a dashboard, hold it back, take over and answer it.
-import { enterCode, expect, mirror, tapWire } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { enterCode, expect, mirror, recordTraffic } from "./harness";
+import { expectAccessible } from "./harness/accessibility";
 import { clickOn } from "./harness/control";
-import { test } from "./harness/remote";
+import { test } from "./harness/remote-agent";
 
 const COUNTER = `<title>Counter</title><h1>Agent's tab</h1><button id=add onclick="n.textContent++">Add</button> <b id=n>0</b>`;
 const panel = (viewer) => viewer.getByRole("complementary", { name: "Agent" });
@@ -21,10 +21,10 @@ test("the dashboard follows an agent, and a controller pauses it, takes over and
   server,
   page,
   watch,
-  admit,
+  newRemoteAgent,
   newViewer,
 }) => {
-  const { agent, options } = await admit("Counter bot");
+  const { agent, options } = await newRemoteAgent("Counter bot");
   await options.close();
   await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
   await watch();
@@ -97,7 +97,7 @@ test("viewers learn nothing of private steps, and only a controller is asked que
   await owner.configure({ "Never share these sites": "bank.test" });
   await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
   const onlooker = await newViewer();
-  const [wire, onlookerWire] = [tapWire(page), tapWire(onlooker)];
+  const [traffic, onlookerTraffic] = [recordTraffic(page), recordTraffic(onlooker)];
   await watch();
   await enterCode(onlooker, server, await owner.pair("view"));
   const popup = await owner.popup();
@@ -109,7 +109,7 @@ test("viewers learn nothing of private steps, and only a controller is asked que
   const hidden = panel(page).getByText("The owner does not share this page.");
   await expect(hidden).toHaveCount(2);
   await expect(mirror(page).locator("h1")).toHaveText("Owner's tab");
-  expect(wire.text).not.toContain("Outside the lock");
+  expect(traffic.text).not.toContain("Outside the lock");
   await button(popup, "Unlock tab").click();
   await expect(mirror(page).locator("h1")).toHaveText("Agent's tab");
 
@@ -141,9 +141,9 @@ test("viewers learn nothing of private steps, and only a controller is asked que
     { value: true },
   ]);
   await expect(panel(page).getByRole("form")).toHaveCount(0);
-  expect(wire.text + onlookerWire.text).not.toMatch(/savings|bank\.test|deeds/);
-  expect(onlookerWire.text).toContain("close_tab");
-  expect(onlookerWire.text).not.toContain('"questions"');
+  expect(traffic.text + onlookerTraffic.text).not.toMatch(/savings|bank\.test|deeds/);
+  expect(onlookerTraffic.text).toContain("close_tab");
+  expect(onlookerTraffic.text).not.toContain('"questions"');
 
   await button(popup, "Stop sharing").click();
   await expect(panel(page)).toHaveCount(0);

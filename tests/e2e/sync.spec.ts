@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expectAccessible } from "./harness/accessibility";
 import { call, done, scriptModel, TOKENS } from "./harness/model";
 
 const go = (panel: Page, section: string) => panel.getByRole("link", { name: section, exact: true }).click();
@@ -13,10 +13,10 @@ const ask = (panel: Page, service: string, method: string, ...args: unknown[]) =
 test("two browsers sync, settle a conflict, part, and the account is exported and deleted", async ({
   owner,
   newOwner,
-  newGate,
+  newProxy,
 }) => {
-  const gate = await newGate();
-  const second = await newOwner({ serverUrl: gate.url });
+  const proxy = await newProxy();
+  const second = await newOwner({ serverUrl: proxy.url });
   await owner.configure({ "Never share these sites": "bank.example" });
   await second.configure({
     "Never share these sites": "clinic.example",
@@ -44,13 +44,13 @@ test("two browsers sync, settle a conflict, part, and the account is exported an
     .poll(synced(a, owner))
     .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 7, browserName: "" });
 
-  gate.cut();
+  proxy.goOffline();
   await second.configure({ "Days to keep": "9" });
   await expect(b.getByRole("alert").first()).toContainText("Cannot reach");
   await owner.configure({ "Days to keep": "8", "Never share these sites": "bank.example" });
   await synced(a, owner)();
   await expect(a.getByRole("button", { name: "Sync now" })).toBeEnabled();
-  gate.mend();
+  proxy.goOnline();
   await expect.poll(synced(b, second)).toMatchObject({ neverShare: ["bank.example"], recordingDays: 8 });
   await expect(b.getByRole("list", { name: "Conflicts" })).toContainText("yours: 9");
   await expectAccessible(b);

@@ -1,7 +1,7 @@
 // Tasks from each place that a person types one, and what is shown of them.
 import { readFileSync } from "node:fs";
-import { enterCode, expect, expectState, mirror, tapWire, test } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { enterCode, expect, expectState, mirror, recordTraffic, test } from "./harness";
+import { expectAccessible } from "./harness/accessibility";
 import { call, done, refIn, scriptModel } from "./harness/model";
 import { newRoom, post } from "./harness/peer";
 import { REAL_PAGES, serveRealPages } from "./harness/real-pages";
@@ -20,12 +20,12 @@ async function run(page, task) {
 
 /** Looks someone up in the admin app. `between` comes before the search, and may answer with the name. */
 const salary = (name, ...between) => [
-  (heard) => call("click", { selector: refIn(heard, 'link "Tables"'), visual_reason: "Open the table" }),
+  (request) => call("click", { selector: refIn(request, 'link "Tables"'), visual_reason: "Open the table" }),
   ...between,
-  (heard) =>
+  (request) =>
     call("type_text", {
-      selector: refIn(heard, 'searchbox "Search:"'),
-      text: name ?? heard.text.match(/"answer":"(\w+)"/)[1],
+      selector: refIn(request, 'searchbox "Search:"'),
+      text: name ?? request.text.match(/"answer":"(\w+)"/)[1],
       visual_reason: "Search by name",
     }),
   ({ text }) => done(`The salary is **${text.match(/\| (\$[\d,]+)/)[1]}**.`),
@@ -200,7 +200,7 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   await owner.change({ neverShare: ["bank.test"] });
   await owner.open(site.url(REAL_PAGES.admin));
   const onlooker = await newViewer();
-  const [wire, onlookerWire] = [tapWire(page), tapWire(onlooker)];
+  const [traffic, onlookerTraffic] = [recordTraffic(page), recordTraffic(onlooker)];
   await watch();
   await enterCode(onlooker, server, await owner.pair("view"));
   await expectState(onlooker, "live");
@@ -226,7 +226,7 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   await expect(mirror(page).locator("#dataTable tbody tr")).toHaveCount(1);
   await expect(onlooker.getByText("complete_task")).toBeVisible();
   await expect(box(onlooker)).toHaveCount(0);
-  expect(onlookerWire.text).not.toMatch(/a wage|Whose pay|salary is/);
+  expect(onlookerTraffic.text).not.toMatch(/a wage|Whose pay|salary is/);
 
   model.play([
     call("navigate", { url: site.page("/mine", "<h1>Account</h1>", "bank.test") }),
@@ -245,7 +245,7 @@ test("a dashboard with control runs a task and answers it, and nothing private r
   await page.reload();
   await expect(page.getByRole("region", { name: "Earlier tasks" })).toContainText("Look up a wage");
   await expectAccessible(page);
-  expect(wire.text + onlookerWire.text).not.toMatch(/savings|bank\.test/);
+  expect(traffic.text + onlookerTraffic.text).not.toMatch(/savings|bank\.test/);
 
   await newAgent();
   const options = await owner.options("overview");
@@ -343,7 +343,7 @@ test("a stock dashboard submits and stops tasks", async ({ owner, site, server, 
   expect(model.requests[0].text).toContain("Wait for Tiger");
   expect(await submit("More")).toMatchObject({ errorCode: "dashboard_task_already_running" });
   expect(await ask(stock, "dash:stop-task")).toMatchObject({ stopped: true, taskStatus: "stopped" });
-  const told = onlooker.heard.filter(({ type }) => !type.startsWith("ext:dom-"));
+  const told = onlooker.messages.filter(({ type }) => !type.startsWith("ext:dom-"));
   expect(JSON.stringify(told)).not.toMatch(/Tiger|320,800|totalCost/);
 });
 

@@ -3,11 +3,11 @@ import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { readRecording } from "../../web/recording/format";
 import { Reassembler } from "../../web/relay/protocol/frame";
-import { expect, mirror, tapWire } from "./harness";
-import { expectAccessible } from "./harness/audit";
+import { expect, mirror, recordTraffic } from "./harness";
+import { expectAccessible } from "./harness/accessibility";
 import { call, done, scriptModel } from "./harness/model";
 import { REAL_PAGES, serveRealPages } from "./harness/real-pages";
-import { test } from "./harness/remote";
+import { test } from "./harness/remote-agent";
 
 const PASSPHRASE = "four unrelated plain words";
 const PASSWORD = "Kq7zephyr &<é>+ 9Walnut";
@@ -127,7 +127,7 @@ test("the vault is set up, filled, locked, given a new passphrase and erased", a
 });
 
 test("a login is filled only on its own origin, and for a remote agent only when approved", async ({
-  admit,
+  newRemoteAgent,
   agent,
   owner,
   site,
@@ -174,7 +174,7 @@ test("a login is filled only on its own origin, and for a remote agent only when
   await agent.call("fill_credential");
   expect(await valuesIn(real)).toEqual(["ada", PASSWORD, "on"]);
 
-  const { agent: remote } = await admit("Cloud", "id.test, bank.test");
+  const { agent: remote } = await newRemoteAgent("Cloud", "id.test, bank.test");
   await remote.call("open_tab", { url: own });
   const tab = tabAt(owner, own);
   const fill = () => remote.raw("fill_credential", { username: "ada" });
@@ -274,7 +274,7 @@ test("nothing that leaves holds a filled secret, though the page shows it and th
     done("Signed in."),
   ]);
   const panel = await owner.options("recordings");
-  const wire = tapWire(page);
+  const traffic = recordTraffic(page);
   await agent.call("open_tab", { url });
   await watch();
   const tab = tabAt(owner, url);
@@ -340,7 +340,7 @@ test("nothing that leaves holds a filled secret, though the page shows it and th
   await panel.goto(panel.url().replace("recordings", "sync"));
   const frames = new Reassembler();
   Object.assign(left, {
-    mirror: wire.text,
+    mirror: traffic.text,
     prompts: model.requests.map(({ text }) => text).join(),
     recording: entries.map(({ frame }) => new TextDecoder().decode(frames.push(frame))).join(),
     synced: String(await saved("Export everything")),

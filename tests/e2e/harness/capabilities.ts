@@ -2,8 +2,8 @@
 import { expect, type Page } from "@playwright/test";
 import type { Owner } from "./owner";
 
-/** `csrf` names the cookie that holds a token and the header that takes it. `look` sees the filled form. */
-export async function importApi(options: Page, file, address: string, csrf?, look?): Promise<void> {
+/** `csrf` names the cookie that holds a token and the header that takes it. `beforeImport` sees the filled form. */
+export async function importApi(options: Page, file, address: string, csrf?, beforeImport?): Promise<void> {
   await options.locator("input[type=file]").setInputFiles(file);
   await options.getByLabel("Address of the API").fill(address);
   if (csrf) {
@@ -11,7 +11,7 @@ export async function importApi(options: Page, file, address: string, csrf?, loo
     await options.getByLabel("Cookie name").fill(csrf.cookie);
     await options.getByLabel("Header name").fill(csrf.header);
   }
-  await look?.(options);
+  await beforeImport?.(options);
   await options.getByRole("button", { name: "Import", exact: true }).click();
 }
 

@@ -1,4 +1,4 @@
-// Acting on a mirror as a person in control does: with the real mouse, over the glass.
+// Acting on a mirror as a person in control does: with the real mouse, on the layer that covers the mirror.
 import type { Locator, Page } from "@playwright/test";
 
 export async function takeControl(viewer: Page): Promise<void> {

@@ -7,29 +7,29 @@
 //   });
 import { test as base, expect, type FrameLocator, type Page } from "@playwright/test";
 import { Agent } from "./agent";
-import { Gate } from "./gate";
 import { Owner, type OwnerOptions } from "./owner";
 import { Peer } from "./peer";
+import { TcpProxy } from "./proxy";
 import { Server } from "./server";
 import { Site } from "./site";
 
-export { tapWire } from "./wire";
+export { recordTraffic } from "./traffic";
 export { Agent, expect, Owner, Server, Site };
 
-interface Shared {
+interface WorkerFixtures {
   /** Shared by a worker's tests. A test may stop or restart it. */
   server: Server;
   sharedOwner: Owner;
 }
 
-interface PerTest {
+interface TestFixtures {
   site: Site;
   /** A browser with a freshly installed extension and one blank tab. */
   owner: Owner;
   /** Starts a further server, for a test that needs its own configuration. */
   newServer(env?: Record<string, string>): Promise<Server>;
   /** Starts a proxy in front of `server`, to give the extension as its server URL. */
-  newGate(): Promise<Gate>;
+  newProxy(): Promise<TcpProxy>;
   /** Starts a further browser with the extension. */
   newOwner(options?: OwnerOptions): Promise<Owner>;
   /** Joins the relay as a scripted peer. */
@@ -41,24 +41,25 @@ interface PerTest {
   /** Starts `fsb mcp` on the bridge port of `owner`, or of another browser, with a client. */
   newAgent(name?: string, browser?: Owner): Promise<Agent>;
   agent: Agent;
-  running: undefined;
+  /** Starts the shared server again if the last test stopped it. */
+  serverIsRunning: undefined;
 }
 
-/** Gives a test a function that starts things, and closes them all afterwards. */
-async function closing<Args extends unknown[], Thing extends { close(): Promise<void> }>(
-  use: (start: (...args: Args) => Promise<Thing>) => Promise<void>,
-  start: (...args: Args) => Promise<Thing>,
+/** Gives a test a function that starts resources, and closes them all afterwards. */
+async function closedAfterTest<Args extends unknown[], Resource extends { close(): Promise<void> }>(
+  use: (start: (...args: Args) => Promise<Resource>) => Promise<void>,
+  start: (...args: Args) => Promise<Resource>,
 ): Promise<void> {
-  const things: Thing[] = [];
+  const resources: Resource[] = [];
   await use(async (...args) => {
-    const thing = await start(...args);
-    things.push(thing);
-    return thing;
+    const resource = await start(...args);
+    resources.push(resource);
+    return resource;
   });
-  await Promise.all(things.map((thing) => thing.close()));
+  await Promise.all(resources.map((resource) => resource.close()));
 }
 
-export const test = base.extend<PerTest, Shared>({
+export const test = base.extend<TestFixtures, WorkerFixtures>({
   server: [
     async ({ browserName: _ }, use) => {
       const server = await new Server().start();
@@ -75,7 +76,7 @@ export const test = base.extend<PerTest, Shared>({
     },
     { scope: "worker" },
   ],
-  running: [
+  serverIsRunning: [
     async ({ server }, use) => {
       await server.start();
       await use(undefined);
@@ -91,12 +92,14 @@ export const test = base.extend<PerTest, Shared>({
     await use(sharedOwner);
     await sharedOwner.reset();
   },
-  newServer: ({ browserName: _ }, use) => closing(use, (env) => new Server(env).start()),
-  newGate: ({ server }, use) => closing(use, () => new Gate(server).start()),
-  newOwner: ({ server }, use) => closing(use, (options) => new Owner(server, options).start()),
-  newPeer: ({ server }, use) => closing(use, (query, token) => new Peer(server, query, token).start()),
-  newViewer: ({ browser }, use) => closing(use, () => browser.newPage()),
-  newAgent: ({ owner }, use) => closing(use, (name, browser = owner) => Agent.overStdio(browser, name)),
+  newServer: ({ browserName: _ }, use) => closedAfterTest(use, (env) => new Server(env).start()),
+  newProxy: ({ server }, use) => closedAfterTest(use, () => new TcpProxy(server).start()),
+  newOwner: ({ server }, use) => closedAfterTest(use, (options) => new Owner(server, options).start()),
+  newPeer: ({ server }, use) =>
+    closedAfterTest(use, (query, token) => new Peer(server, query, token).start()),
+  newViewer: ({ browser }, use) => closedAfterTest(use, () => browser.newPage()),
+  newAgent: ({ owner }, use) =>
+    closedAfterTest(use, (name, browser = owner) => Agent.overStdio(browser, name)),
   agent: async ({ newAgent }, use) => use(await newAgent()),
   watch: ({ owner, server, page }, use) =>
     use(async (viewer = page) => {

@@ -1,4 +1,4 @@
-// The errands that every transport must carry, in stock FSB's arguments, and the `fsb mcp` commands.
+// The calls that every transport must carry, in stock FSB's arguments, and the `fsb mcp` commands.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
@@ -52,11 +52,11 @@ export async function delegate(agent: Agent, owner: Owner, site: Site): Promise<
   expect((await agent.call("get_site_guide", { domain: "github.com" })).guide.category).toBe("coding");
 }
 
-/** Runs `fsb mcp` with these words to its end. */
-export async function fsbMcp(env: Record<string, string>, words: string) {
-  const child = spawn(BINARY, ["mcp", ...words.split(" ")], { env, stdio: ["ignore", "pipe", "ignore"] });
-  const [said, [code]] = await Promise.all([text(child.stdout), once(child, "exit")]);
-  return { said, code };
+/** Runs `fsb mcp` with these space-separated arguments until it exits. */
+export async function fsbMcp(env: Record<string, string>, args: string) {
+  const child = spawn(BINARY, ["mcp", ...args.split(" ")], { env, stdio: ["ignore", "pipe", "ignore"] });
+  const [output, [code]] = await Promise.all([text(child.stdout), once(child, "exit")]);
+  return { output, code };
 }
 
 /** `fsb mcp serve` on a free port. */

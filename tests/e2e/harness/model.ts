@@ -6,19 +6,19 @@ import { text as readText } from "node:stream/consumers";
 import type { Owner } from "./owner";
 import type { Site } from "./site";
 
-export interface Answer {
+export interface ModelResponse {
   text?: string;
   /** A string is sent as the arguments' JSON, whatever it holds. */
   calls?: [name: string, args: object | string][];
   status?: number;
   headers?: Record<string, string>;
   /** Ends the stream before its last events. */
-  isCut?: boolean;
+  isTruncated?: boolean;
   /** Answers in one piece, in the OpenAI format. */
-  isWhole?: boolean;
+  isUnstreamed?: boolean;
 }
 
-export interface Heard {
+export interface ModelRequest {
   /** Every string in the request, so that a test need not know the format. */
   text: string;
   headers: IncomingHttpHeaders;
@@ -26,14 +26,14 @@ export interface Heard {
 }
 
 /** The last entry answers all further requests. */
-export type Script = (Answer | ((request: Heard) => Answer | Promise<Answer>))[];
+export type Script = (ModelResponse | ((request: ModelRequest) => ModelResponse | Promise<ModelResponse>))[];
 
 export const TOKENS = { input: 1000, output: 50 };
-export const call = (name: string, args: object | string = {}): Answer => ({ calls: [[name, args]] });
-export const done = (summary: string): Answer => call("complete_task", { summary });
+export const call = (name: string, args: object | string = {}): ModelResponse => ({ calls: [[name, args]] });
+export const done = (summary: string): ModelResponse => call("complete_task", { summary });
 
 /** The ref of a control in the latest snapshot that the model was sent. */
-export function refIn({ text }: Heard, control: string): string {
+export function refIn({ text }: ModelRequest, control: string): string {
   const ref = [...text.matchAll(/`(e\d+): ([^`]*)`/g)].findLast(([, , words]) =>
     words.startsWith(control),
   )?.[1];
@@ -44,9 +44,9 @@ export function refIn({ text }: Heard, control: string): string {
 let ids = 0;
 const json = (args) => (typeof args === "string" ? args : JSON.stringify(args));
 
-/** Each gives its stream's events: those that a cut stream has too, then the rest. */
+/** Each gives its stream's events: those that a truncated stream has too, then the rest. */
 const FORMATS = {
-  "/chat/completions": ({ text, calls = [], isWhole }: Answer) => {
+  "/chat/completions": ({ text, calls = [], isUnstreamed }: ModelResponse) => {
     const tool_calls = calls.map(([name, args], index) => ({
       index,
       id: `call_${ids++}`,
@@ -58,13 +58,13 @@ const FORMATS = {
       calls.length ? "tool_calls" : "stop",
     ];
     const usage = { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output };
-    if (isWhole) return [[{ choices: [{ index: 0, message: delta, finish_reason }], usage }], []];
+    if (isUnstreamed) return [[{ choices: [{ index: 0, message: delta, finish_reason }], usage }], []];
     return [
       [{ choices: [{ index: 0, delta }] }],
       [{ choices: [{ index: 0, delta: {}, finish_reason }], usage }, "[DONE]"],
     ];
   },
-  "/messages": ({ text, calls = [] }: Answer) => {
+  "/messages": ({ text, calls = [] }: ModelResponse) => {
     const blocks = [
       ...(text
         ? [
@@ -97,7 +97,7 @@ const FORMATS = {
       [end, { type: "message_stop" }],
     ];
   },
-  ":streamGenerateContent": ({ text, calls = [] }: Answer) => {
+  ":streamGenerateContent": ({ text, calls = [] }: ModelResponse) => {
     // Gemini parses arguments itself, and reports a call that it could not parse in place of the call.
     const isMalformed = calls.some(([, args]) => typeof args === "string");
     const parts = [
@@ -113,7 +113,7 @@ const FORMATS = {
   },
 };
 
-function reply(path: string, answer: Answer, response: ServerResponse): void {
+function reply(path: string, answer: ModelResponse, response: ServerResponse): void {
   const type = (type: string) => ({ "Content-Type": type, ...answer.headers });
   if (answer.status) {
     const error = { code: answer.status, type: "error", status: "ERROR", message: answer.text ?? "Refused" };
@@ -121,8 +121,8 @@ function reply(path: string, answer: Answer, response: ServerResponse): void {
     return;
   }
   const [first, last] = Object.entries(FORMATS).find(([end]) => path.endsWith(end))[1](answer);
-  const events = [...first, ...(answer.isCut ? [] : last)];
-  if (answer.isWhole) response.writeHead(200, type("application/json")).end(json(first[0]));
+  const events = [...first, ...(answer.isTruncated ? [] : last)];
+  if (answer.isUnstreamed) response.writeHead(200, type("application/json")).end(json(first[0]));
   else
     response
       .writeHead(200, type("text/event-stream"))
@@ -130,7 +130,7 @@ function reply(path: string, answer: Answer, response: ServerResponse): void {
 }
 
 export class Model {
-  readonly requests: Heard[] = [];
+  readonly requests: ModelRequest[] = [];
   readonly endpoint: string;
   #script: Script = [];
 
@@ -144,10 +144,10 @@ export class Model {
       site.route(path, async (request, response) => {
         const strings: string[] = [];
         JSON.parse(await readText(request), (_, value) => typeof value === "string" && strings.push(value));
-        const heard = { text: strings.join("\n"), headers: request.headers, at: Date.now() };
-        this.requests.push(heard);
+        const received = { text: strings.join("\n"), headers: request.headers, at: Date.now() };
+        this.requests.push(received);
         const next = this.#script.length > 1 ? this.#script.shift() : this.#script[0];
-        const answer = await (async () => (typeof next === "function" ? next(heard) : next))().catch(
+        const answer = await (async () => (typeof next === "function" ? next(received) : next))().catch(
           (error) => ({ status: 400, text: String(error) }),
         );
         reply(path, answer, response);

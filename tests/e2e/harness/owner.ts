@@ -1,4 +1,4 @@
-// The shared browser and the person at it: Chromium with the extension, driven through its own pages.
+// The browser that is shared, as its owner uses it: Chromium with the extension, driven through its own pages.
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -125,8 +125,8 @@ export class Owner {
   async change(changes: object): Promise<void> {
     const options = await this.options();
     const { error } = await options.evaluate(async (changes) => {
-      const { settings } = await new Promise((told) =>
-        chrome.runtime.connect({ name: "status" }).onMessage.addListener(told),
+      const { settings } = await new Promise((resolve) =>
+        chrome.runtime.connect({ name: "status" }).onMessage.addListener(resolve),
       );
       return chrome.runtime.sendMessage({ type: "save", settings: { ...settings, ...changes } });
     }, changes);

@@ -17,8 +17,8 @@ export async function newRoom(server: Server) {
 }
 
 export class Peer {
-  /** The text messages so far. */
-  readonly heard = [];
+  /** The text messages received so far. */
+  readonly messages = [];
   readonly socket: WebSocket;
   #sequence = 0;
 
@@ -26,7 +26,7 @@ export class Peer {
   constructor(server: Server, query: string, token?: string) {
     const protocols = token ? ["fsb.v1", `fsb.token.${token}`] : [];
     this.socket = new WebSocket(`${server.url.replace("http", "ws")}/ws?${query}`, protocols);
-    this.socket.on("message", (data, isBinary) => isBinary || this.heard.push(JSON.parse(String(data))));
+    this.socket.on("message", (data, isBinary) => isBinary || this.messages.push(JSON.parse(String(data))));
   }
 
   async start(): Promise<this> {
@@ -35,7 +35,7 @@ export class Peer {
   }
 
   payloads(type: string) {
-    return this.heard.filter((message) => message.type === type).map(({ payload }) => payload);
+    return this.messages.filter((message) => message.type === type).map(({ payload }) => payload);
   }
 
   send(type: string, payload = {}): void {

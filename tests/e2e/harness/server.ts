@@ -51,7 +51,7 @@ export class Server {
         const url = line.match(/http:\/\/[\w.]+:\d+/)?.[0];
         if (url) found(url);
       });
-      child.on("error", (cause) => failed(new Error(`Cannot run ${BINARY}: run cargo build`, { cause })));
+      child.on("error", (cause) => failed(new Error(`Cannot run ${BINARY}: use tests/run e2e`, { cause })));
       child.on("close", (code) => failed(new Error(`fsb exited with code ${code}:\n${log}`)));
     });
     return this;

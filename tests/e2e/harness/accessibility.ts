@@ -1,4 +1,4 @@
-// What must hold for every page of ours.
+// The accessibility check that every page of ours must pass.
 import { expect, type Page } from "@playwright/test";
 import axe from "axe-core";
 
@@ -14,16 +14,16 @@ export async function expectAccessible(page: Page): Promise<void> {
     return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
   });
   expect(found, page.url()).toEqual([]);
-  if (process.env.SHOTS) await shoot(page);
+  if (process.env.SHOTS) await saveScreenshots(page);
 }
 
-let shots = 0;
+let screenshotCount = 0;
 
 /** With `SHOTS=folder`, each audited page is also saved, wide and light, then narrow and dark. */
-async function shoot(page: Page): Promise<void> {
+async function saveScreenshots(page: Page): Promise<void> {
   const [size, name] = [
     page.viewportSize(),
-    `${process.pid}-${shots++}${page
+    `${process.pid}-${screenshotCount++}${page
       .url()
       .replace(/.*?\/\/[^/]*|\W+/g, "-")
       .slice(0, 30)}`,

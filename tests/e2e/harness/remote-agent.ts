@@ -1,4 +1,4 @@
-// An agent in the cloud, let in as its owner would: through the options page.
+// A remote MCP agent, given access as its owner would give it: through the options page.
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { test as base } from ".";
 import { Agent } from "./agent";
@@ -9,7 +9,7 @@ export function connectRemotely({ url, headers }): Promise<Agent> {
 
 export const test = base.extend({
   /** Gives the connected agent, and the options page, which still shows its token. */
-  admit: async ({ owner }, use) => {
+  newRemoteAgent: async ({ owner }, use) => {
     const agents = [];
     await use(async (name: string, sites = "") => {
       const options = await owner.options("agents");

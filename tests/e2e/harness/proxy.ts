@@ -1,8 +1,8 @@
-// A loopback TCP proxy in front of a server: it records what passes, and can cut the network.
+// A loopback TCP proxy in front of a server: it records what passes, and can go offline.
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
-export class Gate {
+export class TcpProxy {
   url = "";
   /** The request line and headers of each HTTP request that came, WebSocket upgrades included. */
   readonly requests: string[] = [];
@@ -10,7 +10,7 @@ export class Gate {
   readonly #sockets = new Set<Socket>();
   readonly #listener = createServer((socket) => this.#accept(socket));
   readonly #port: number;
-  #isCut = false;
+  #isOffline = false;
 
   constructor(server: { url: string }) {
     this.#port = Number(new URL(server.url).port);
@@ -27,23 +27,23 @@ export class Gate {
     return this.#relaySockets.size;
   }
 
-  /** Drops every connection, and each new one until `mend`. */
-  cut(): void {
-    this.#isCut = true;
+  /** Drops every connection, and each new one until `goOnline`. */
+  goOffline(): void {
+    this.#isOffline = true;
     for (const socket of this.#sockets) socket.destroy();
   }
 
-  mend(): void {
-    this.#isCut = false;
+  goOnline(): void {
+    this.#isOffline = false;
   }
 
   async close(): Promise<void> {
-    this.cut();
+    this.goOffline();
     await once(this.#listener.close(), "close");
   }
 
   #accept(client: Socket): void {
-    if (this.#isCut) {
+    if (this.#isOffline) {
       client.destroy();
       return;
     }
