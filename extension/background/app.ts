@@ -5,7 +5,7 @@ import { computed, effect, signal, untracked } from "@preact/signals-core";
 import { showBadge } from "./badge";
 import { Agents } from "./dispatch/agents";
 import { Approvals } from "./dispatch/approvals";
-import { Audit } from "./dispatch/audit";
+import { AuditLog } from "./dispatch/audit";
 import { DebuggerSessions } from "./dispatch/debugger-sessions";
 import { Dispatcher } from "./dispatch/dispatcher";
 import { StepLog } from "./dispatch/step-log";
@@ -97,7 +97,7 @@ async function startDispatch({ choices, settings, rules }: Awaited<ReturnType<ty
     sessions,
     settings,
     approvals: new Approvals(),
-    audit: new Audit(),
+    audit: new AuditLog(),
     queue: new WriteQueue(),
     stepLog: new StepLog(),
     tabAccess: new TabAccess(choices, rules, agents, sessions),

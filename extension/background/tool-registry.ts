@@ -1,6 +1,6 @@
 // The list of all tools. Each feature's tools are given the parts that they need.
 import type { Approvals } from "./dispatch/approvals";
-import type { Audit } from "./dispatch/audit";
+import type { AuditLog } from "./dispatch/audit";
 import type { Tool } from "./dispatch/tool";
 import type { Autopilot } from "./features/autopilot/autopilot";
 import { autopilotTools } from "./features/autopilot/tools";
@@ -28,7 +28,7 @@ import type { Vault } from "./features/vault/vault";
 
 export interface ToolDependencies {
   approvals: Approvals;
-  audit: Audit;
+  audit: AuditLog;
   autopilot: Autopilot;
   capabilities: Capabilities;
   history: History;

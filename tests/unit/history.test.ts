@@ -19,14 +19,14 @@ import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 const SEEDED = { seed: 7, numRuns: 100 };
 const URL = "https://shop.example/";
 
-const made = (name: string, args = {}, result = {}, tookSecret = false) =>
+const made = (name: string, args = {}, result = {}, receivedSecret = false) =>
   stepOf(
     {
       tool: TOOL_DEFINITIONS.get(name),
       args,
       result: { success: true, ...result },
       step: { reason: "", url: URL, at: 1 },
-      page: { fingerprints: new Map(), tookSecret },
+      page: { fingerprints: new Map(), receivedSecret: receivedSecret },
     },
     "tab-1",
   );

@@ -1,7 +1,7 @@
 // The one rule for whether a text names a never-share site, and what viewers are shown under it.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { seenQuestion, seenStep } from "../../extension/background/supervision/viewer-privacy";
+import { questionForViewers, stepForViewers } from "../../extension/background/supervision/viewer-privacy";
 import { mentionsSite, parseSite } from "../../extension/shared/sites";
 
 test.each([
@@ -70,7 +70,10 @@ test("listing x.com hides steps and questions on x.com, and not those on dropbox
       result: "",
     };
     const question = { id: "1", kind: "approve", title: "Send?", detail: `On ${url}`, ownerOnly: false };
-    return [seenStep(step, { rules }).detail !== null, seenQuestion(question, rules) !== undefined];
+    return [
+      stepForViewers(step, { rules }).detail !== null,
+      questionForViewers(question, rules) !== undefined,
+    ];
   };
   expect(shown("dropbox.com")).toEqual([true, true]);
   expect(shown("x.com")).toEqual([false, false]);

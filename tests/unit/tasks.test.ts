@@ -1,6 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { earlierOf, knownTasks, seenTask, shown } from "../../extension/background/supervision/task-board";
+import {
+  earlierTasks,
+  taskForViewers,
+  taskRecords,
+  toWireTask,
+} from "../../extension/background/supervision/task-board";
 import { StockTasks, snapshotFields } from "../../web/relay/compat/tasks";
 import { Reply } from "../../web/relay/protocol/control";
 import { fragments } from "../../web/relay/protocol/frame";
@@ -18,7 +23,12 @@ const session = (more = {}) => ({
   ...{ startTime: 100, endTime: 200, stepCount: 1, urls: [], origins: [], ...more },
 });
 const seen = (more, sharing = {}) =>
-  seenTask(knownTasks(undefined, [session(more)])[0], { rules, isLocked: false, resumedAt: 0, ...sharing });
+  taskForViewers(taskRecords(undefined, [session(more)])[0], {
+    rules,
+    isLocked: false,
+    resumedAt: 0,
+    ...sharing,
+  });
 
 test.each([
   [{ origins: ["https://my.bank.test"] }, {}],
@@ -28,7 +38,7 @@ test.each([
   [{}, { isLocked: true }],
   [{}, { resumedAt: 150 }],
 ])("case %#: a private task has no words", (more, sharing) => {
-  expect(shown(seen(more, sharing))).toMatchObject({
+  expect(toWireTask(seen(more, sharing))).toMatchObject({
     isHidden: true,
     text: "",
     result: "",
@@ -38,7 +48,7 @@ test.each([
 
 test("an owner's task is shared without its secrets, and another browser's not at all", () => {
   expect(seen({ task: "Log in, password: hunter22" }).text).toBe("Log in, password: [redacted]");
-  expect(knownTasks(undefined, [session({ isSynced: true }), session({ source: "mcp" })])).toEqual([]);
+  expect(taskRecords(undefined, [session({ isSynced: true }), session({ source: "mcp" })])).toEqual([]);
 });
 
 test("the longest tasks still fit one frame each", () => {
@@ -50,17 +60,17 @@ test("the longest tasks still fit one frame each", () => {
   const sessions = Array.from({ length: 30 }, (_, at) =>
     session({ id: `${at}`, task: text(at + 1), result: text(at + 99) }),
   );
-  const tasks = knownTasks(undefined, sessions);
+  const tasks = taskRecords(undefined, sessions);
   const replies = [
-    { type: "task", readiness: "ready", latest: shown(tasks[0]) },
-    { type: "earlier-tasks", earlier: earlierOf(tasks) },
+    { type: "task", readiness: "ready", latest: toWireTask(tasks[0]) },
+    { type: "earlier-tasks", earlier: earlierTasks(tasks) },
   ];
   for (const reply of replies) expect(fragments(JSON.stringify(Reply.parse(reply)))).toHaveLength(1);
 });
 
 test("a stock dashboard is told that a restart ended its task, later than its last progress", () => {
   const endTime = Date.now() - 60_000;
-  const [task] = knownTasks(undefined, [session({ status: "interrupted", result: "Restarted", endTime })]);
+  const [task] = taskRecords(undefined, [session({ status: "interrupted", result: "Restarted", endTime })]);
   const fields = snapshotFields(task);
   expect(fields).toMatchObject({
     taskRunId: "s",

@@ -57,7 +57,7 @@ export class Agents {
   }
 
   /** Notes a call, making room for a new agent if it can. */
-  admit({ id, name, kind }: Caller): void {
+  register({ id, name, kind }: Caller): void {
     const known = this.get(id);
     if (known) {
       if (known.isDone || Date.now() - known.lastAt > STAMP_MS)

@@ -17,7 +17,7 @@ const Entry = z.object({
 });
 export type AuditEntry = z.infer<typeof Entry>;
 
-export class Audit {
+export class AuditLog {
   readonly #entries = new Collection("audit", Entry);
 
   /** Newest first. */
@@ -25,7 +25,7 @@ export class Audit {
     return (await this.#entries.list()).sort((a, b) => b.ts - a.ts);
   }
 
-  async note(entry: Omit<AuditEntry, "ts">): Promise<void> {
+  async record(entry: Omit<AuditEntry, "ts">): Promise<void> {
     await this.#entries.put(crypto.randomUUID(), Entry.parse({ ...entry, ts: Date.now() }));
     for (const { id } of (await this.list()).slice(MAX_ENTRIES)) await this.#entries.put(id, null);
   }

@@ -71,7 +71,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
   const watched = new Set<number>();
   let [touchedAt, newTabId, isFrameLoaded]: [number, number | undefined, boolean] = [0, undefined, false];
   let arrival: Promise<unknown> | undefined;
-  page.onTouch = async (frameId) => {
+  page.onBeforeInput = async (frameId) => {
     touchedAt ||= Date.now();
     const fresh = [...new Set([0, frameId])].filter((id) => !watched.has(id));
     for (const id of fresh) watched.add(id);

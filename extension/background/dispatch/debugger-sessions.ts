@@ -9,7 +9,7 @@ const IDLE_MS = 300_000;
 const MAX_REQUESTS = 500;
 const MAX_URL_CHARS = 500;
 
-export interface SeenRequest {
+export interface NetworkRequest {
   method: string;
   url: string;
   type: string;
@@ -22,9 +22,9 @@ export interface SeenRequest {
 
 export class DebuggerSession {
   readonly debuggee: Debuggee;
-  readonly requests = new Map<string, SeenRequest>();
+  readonly requests = new Map<string, NetworkRequest>();
   /** The frames that their parents know, as `parent's document id, frame id`. */
-  readonly linked = new Set<string>();
+  readonly linkedFrames = new Set<string>();
   readonly life = new AbortController();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -32,7 +32,7 @@ export class DebuggerSession {
     this.debuggee = new Debuggee(tabId, { onCancelled }, this.life.signal);
     type Event = { requestId: string; type: string; errorText?: string };
     const { requests, debuggee } = this;
-    debuggee.on<Event & { request: SeenRequest }>(
+    debuggee.on<Event & { request: NetworkRequest }>(
       "Network.requestWillBeSent",
       ({ requestId, type, request: { method, url } }) => {
         if (!/^(http|ws)/.test(url)) return;
@@ -45,7 +45,7 @@ export class DebuggerSession {
         if (requests.size > MAX_REQUESTS) requests.delete(requests.keys().next().value as string);
       },
     );
-    debuggee.on<Event & { response: SeenRequest }>(
+    debuggee.on<Event & { response: NetworkRequest }>(
       "Network.responseReceived",
       ({ requestId, response: { status } }) => {
         const request = requests.get(requestId);

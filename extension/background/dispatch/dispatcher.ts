@@ -8,7 +8,7 @@ import type { Settings } from "../../shared/settings";
 import { parseAddress } from "../../shared/sites";
 import { parseArguments } from "./arguments";
 import { withChangeReport } from "./change-report";
-import { failure } from "./failure";
+import { failureResult } from "./failure";
 import { setOverlay } from "./overlay";
 import type { Step } from "./step-log";
 import type { TabHandle } from "./tab-handle";
@@ -24,7 +24,7 @@ export interface FinishedCall {
   args: Result;
   result: Result;
   step: Step;
-  page: Pick<TabHandle, "targetInfo" | "fingerprints" | "tookSecret"> | undefined;
+  page: Pick<TabHandle, "targetInfo" | "fingerprints" | "receivedSecret"> | undefined;
 }
 
 export interface DispatcherDependencies extends CallDependencies {
@@ -43,13 +43,15 @@ export class Dispatcher {
   async call(caller: Caller, name: string, args: unknown, options: CallOptions = {}): Promise<Result> {
     const tool = this.deps.tools.get(name);
     if (!tool || (tool.audience === "autopilot" && !caller.runId))
-      return failure(new ToolError("UNKNOWN_TOOL", `There is no tool “${label(name)}”.`));
+      return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${label(name)}”.`));
     if (this.#runningCalls >= MAX_RUNNING_CALLS)
-      return failure(new ToolError("QUEUE_FULL", `${MAX_RUNNING_CALLS} calls are already running.`));
+      return failureResult(new ToolError("QUEUE_FULL", `${MAX_RUNNING_CALLS} calls are already running.`));
 
     const call = new ToolCall(this.deps, caller, tool, options);
     this.#runningCalls++;
-    const result = await this.#run(call, args).catch((error) => failure(error, mayHaveExecuted(call, error)));
+    const result = await this.#run(call, args).catch((error) =>
+      failureResult(error, mayHaveExecuted(call, error)),
+    );
     this.#runningCalls--;
     call.end();
     return this.#record(call, hideFilledInResult(result));
@@ -69,7 +71,7 @@ export class Dispatcher {
   }
 
   #admitCaller({ caller, options }: ToolCall): void {
-    if (!options.isResourceRead) this.deps.agents.admit(caller);
+    if (!options.isResourceRead) this.deps.agents.register(caller);
     this.deps.tabAccess.requireSharing(caller);
   }
 

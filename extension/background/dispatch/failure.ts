@@ -48,7 +48,7 @@ const RETRYABLE_CODES: ErrorCode[] = [
   "WAIT_TIMEOUT",
 ];
 
-export function failure(error: unknown, mayHaveExecuted = false): Result {
+export function failureResult(error: unknown, mayHaveExecuted = false): Result {
   const { code, message, details } =
     error instanceof ToolError ? error : new ToolError("TOOL_FAILED", errorMessage(error));
   // A stock server shows nothing but `error`, so the warning is in there too.

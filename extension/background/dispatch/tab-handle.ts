@@ -29,7 +29,7 @@ export interface Frame {
 }
 
 /** An element. `handle` is a selector that means it alone, within its frame. */
-export interface Found {
+export interface ElementHandle {
   frameId: number;
   handle: string;
 }
@@ -46,11 +46,11 @@ export class TabHandle {
   /** Once set, a failure cannot promise that nothing happened. */
   hasInput = false;
   /** Set by a tool that put a secret into the page, so that its arguments are not kept. */
-  tookSecret = false;
+  receivedSecret = false;
   /** The element that the call was aimed at first. */
   targetInfo: Aim["info"] | undefined;
   /** Called before each input, with the frame that it is meant for. */
-  onTouch: (frameId: number) => Promise<void> = async () => undefined;
+  onBeforeInput: (frameId: number) => Promise<void> = async () => undefined;
   /** What each selector of the call meant, so that a replay can find it again. */
   readonly fingerprints = new Map<string, ElementFingerprint>();
   readonly #checks: (() => Promise<void>)[] = [];
@@ -119,21 +119,21 @@ export class TabHandle {
   }
 
   /** Call before anything that changes the page. */
-  async touch(frameId = 0): Promise<void> {
-    await this.onTouch(frameId);
+  async beforeInput(frameId = 0): Promise<void> {
+    await this.onBeforeInput(frameId);
     for (const check of this.#checks.splice(0)) await check();
     this.signal.throwIfAborted();
     this.hasInput = true;
   }
 
   /** Asks something that changes the page. A refusal with a code of its own means that nothing was changed. */
-  async change<Name extends keyof Methods>(
+  async mutate<Name extends keyof Methods>(
     frameId: number,
     method: Name,
     ...args: Parameters<Methods[Name]>
   ): Promise<Answer<Name>> {
     const wasTouched = this.hasInput;
-    await this.touch(frameId);
+    await this.beforeInput(frameId);
     return this.ask(frameId, method, ...args).catch((error: unknown) => {
       if (hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "INVALID_ORIGIN")) this.hasInput = wasTouched;
       throw error;
@@ -166,7 +166,7 @@ export class TabHandle {
         .slice(0, MAX_FRAMES - frames.length);
       const link = async ({ frameId, parentDocumentId }: (typeof children)[number]) => {
         const [key, token] = [`${parentDocumentId} ${frameId}`, `fsb-${crypto.randomUUID()}`];
-        if (!this.session.linked.has(key)) {
+        if (!this.session.linkedFrames.has(key)) {
           // Both scripts must be in place before the token is posted.
           await Promise.all([this.ask(parent.frameId, "hasChanged"), this.ask(frameId, "hasChanged")]);
           const heard = this.ask(parent.frameId, "expectFrame", token, frameId);
@@ -174,7 +174,7 @@ export class TabHandle {
             this.ask(frameId, "greetParent", token),
           );
           if (!(await Promise.all([heard, greeted]))[0]) return false;
-          this.session.linked.add(key);
+          this.session.linkedFrames.add(key);
         }
         const hasSelectors = this.privacy.maskSelectors.length + this.privacy.blockSelectors.length > 0;
         return !(hasSelectors && (await this.ask(parent.frameId, "isFrameCovered", frameId)));
@@ -187,7 +187,7 @@ export class TabHandle {
   }
 
   /** Reads `from` and every frame in it, the innermost first, so that each can place what its frames gave. */
-  async gather<T>(read: (frameId: number, inner: Inner<T>) => Promise<T>, from = 0): Promise<T> {
+  async readFrames<T>(read: (frameId: number, inner: Inner<T>) => Promise<T>, from = 0): Promise<T> {
     const frames = await this.frames();
     const descend = async (frameId: number): Promise<T> => {
       const children = frames.filter(({ parentFrameId }) => parentFrameId === frameId);
@@ -200,7 +200,7 @@ export class TabHandle {
   }
 
   /** Tries once: the top frame, then the others. */
-  async find(selector: string, preferVisible = false): Promise<Found & Answer<"locate">> {
+  async find(selector: string, preferVisible = false): Promise<ElementHandle & Answer<"locate">> {
     const found = await this.#search(
       (await this.hooks.relocate?.(this, selector)) ?? selector,
       preferVisible,
@@ -213,7 +213,7 @@ export class TabHandle {
     return found;
   }
 
-  async #search(selector: string, preferVisible: boolean): Promise<Found & Answer<"locate">> {
+  async #search(selector: string, preferVisible: boolean): Promise<ElementHandle & Answer<"locate">> {
     const look = async (frameId: number) => ({
       ...(await this.ask(frameId, "locate", selector, preferVisible)),
       frameId,
@@ -246,26 +246,26 @@ export class TabHandle {
   }
 
   /** Waits for an element to be there. */
-  expect(selector: string | Found): Promise<Found> {
+  waitForElement(selector: string | ElementHandle): Promise<ElementHandle> {
     return typeof selector === "string"
       ? this.retry(() => this.find(selector, true))
       : Promise.resolve(selector);
   }
 
   /** Where points of a frame's viewport are in the tab's. */
-  async lift(frameId: number, points: Point[]): Promise<Point[]> {
+  async toTabPoints(frameId: number, points: Point[]): Promise<Point[]> {
     const parent = this.#parentOf(frameId);
     return parent === undefined
       ? points
-      : this.lift(parent, await this.ask(parent, "liftPoints", frameId, points));
+      : this.toTabPoints(parent, await this.ask(parent, "liftPoints", frameId, points));
   }
 
   /** One try at the point of the tab's viewport at which an element takes input. */
-  async aim(
-    target: string | Found,
+  async findInputPoint(
+    target: string | ElementHandle,
     tries: number,
     mayBeDisabled = false,
-  ): Promise<Found & { aim: Aim; point: Point }> {
+  ): Promise<ElementHandle & { aim: Aim; point: Point }> {
     const { frameId, handle } = typeof target === "string" ? await this.find(target, true) : target;
     const aim = await this.ask(frameId, "aim", handle, { tries, mayBeDisabled }).catch((error: unknown) => {
       // A page that redraws may replace the element between the two questions.

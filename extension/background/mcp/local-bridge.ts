@@ -8,7 +8,7 @@ import { ToolError } from "../../shared/errors";
 import type { Settings } from "../../shared/settings";
 import type { Agents } from "../dispatch/agents";
 import type { Dispatcher } from "../dispatch/dispatcher";
-import { failure } from "../dispatch/failure";
+import { failureResult } from "../dispatch/failure";
 import { pageTypeOf } from "../dispatch/site-policy";
 import type { TabAccess } from "../dispatch/tab-access";
 import type { CallOptions, Result, ToolRegistry } from "../dispatch/tool";
@@ -114,7 +114,7 @@ export class LocalBridge {
         signal: AbortSignal.any([stop.signal, over.signal]),
         progress: (payload) => send({ id, type: "mcp:progress", payload }),
       };
-      const reply = await this.#answer(type, payload, options).catch(failure);
+      const reply = await this.#answer(type, payload, options).catch(failureResult);
       this.#calls.delete(id);
       send({ id, type: "mcp:result", payload: reply });
     };
@@ -158,7 +158,7 @@ export class LocalBridge {
       case "agent:register": {
         const name = Registration.safeParse(payload).data?.clientInfo.name.slice(0, 60) || UNNAMED;
         const agentId = `agent_${crypto.randomUUID()}`;
-        agents.admit({ id: agentId, name, kind: "stock" });
+        agents.register({ id: agentId, name, kind: "stock" });
         return {
           success: true,
           agentId,

@@ -8,7 +8,7 @@ import { type ErrorCode, ToolError } from "../../shared/errors";
 import { Settings } from "../../shared/settings";
 import type { Agents } from "../dispatch/agents";
 import type { Dispatcher } from "../dispatch/dispatcher";
-import { failure } from "../dispatch/failure";
+import { failureResult } from "../dispatch/failure";
 import { Collection } from "../platform/collection";
 import type { Account } from "../sharing/account";
 import type { Connection } from "../sharing/connection";
@@ -35,7 +35,8 @@ const Request = z.discriminatedUnion("type", [
   request("mcp:cancel", z.unknown()),
 ]);
 
-const refusal = (code: ErrorCode, why: string, next: string) => failure(new ToolError(code, why, { next }));
+const refusal = (code: ErrorCode, why: string, next: string) =>
+  failureResult(new ToolError(code, why, { next }));
 
 interface RemoteAgentDependencies {
   account: Account;
@@ -59,7 +60,7 @@ export class RemoteAgents {
     const { account, agents, connection } = deps;
     connection.onCall.value = (call) =>
       void this.#run(call)
-        .catch(failure)
+        .catch(failureResult)
         .then((payload) => call.reply({ type: "mcp:result", payload }));
     // An agent whose access has ended gives up its tabs.
     effect(() => {

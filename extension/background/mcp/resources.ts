@@ -5,7 +5,7 @@ import { type Caller, isRemote } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import type { Settings } from "../../shared/settings";
 import type { Dispatcher } from "../dispatch/dispatcher";
-import { failure } from "../dispatch/failure";
+import { failureResult } from "../dispatch/failure";
 import type { Result } from "../dispatch/tool";
 import type { Providers } from "../features/autopilot/providers";
 import { generalGuides } from "../features/memory/guide";
@@ -68,13 +68,13 @@ export class Resources {
   async read(caller: Caller, uri: string): Promise<Result> {
     const resource = RESOURCES.find((one) => one.uri === uri);
     if (!resource)
-      return failure(new ToolError("INVALID_ARGUMENTS", `There is no resource ${toLine(uri, 200)}.`));
+      return failureResult(new ToolError("INVALID_ARGUMENTS", `There is no resource ${toLine(uri, 200)}.`));
     if ("tool" in resource)
       return this.deps.dispatcher.call(caller, resource.tool, {}, { isResourceRead: true });
     if (isRemote(caller))
-      return failure(
+      return failureResult(
         new ToolError("SITE_NOT_ALLOWED", "That resource is for clients on the owner's machine."),
       );
-    return resource.read(this.deps).then((result) => ({ success: true, ...result }), failure);
+    return resource.read(this.deps).then((result) => ({ success: true, ...result }), failureResult);
   }
 }

@@ -24,7 +24,7 @@ import type { Connection } from "../sharing/connection";
 import type { Preferences } from "../sharing/preferences";
 import type { RemoteControl } from "../sharing/remote-control";
 import type { Tabs } from "../sharing/tabs";
-import { concernsPrivateSite, cut, seenQuestion, seenStep } from "./viewer-privacy";
+import { cut, involvesPrivateSite, questionForViewers, stepForViewers } from "./viewer-privacy";
 
 /** A device's pause outlasts its socket by this much, which covers a reload or a redial. */
 const ABSENCE_MS = 5000;
@@ -68,8 +68,8 @@ export class Supervisor {
     if (choices.paused.value || choices.controlBarred.value) return [];
     // A question about a never-shared site need not name it.
     const run = autopilot.isRunning.value && autopilot.current.value;
-    if (run && concernsPrivateSite(run.urls, [run.task], tabs.rules.value)) return [];
-    const seen = approvals.pending.value.flatMap((one) => seenQuestion(one, tabs.rules.value) ?? []);
+    if (run && involvesPrivateSite(run.urls, [run.task], tabs.rules.value)) return [];
+    const seen = approvals.pending.value.flatMap((one) => questionForViewers(one, tabs.rules.value) ?? []);
     return seen.slice(0, MAX_QUESTIONS);
   });
 
@@ -178,7 +178,7 @@ export class Supervisor {
         type: "activity",
         working: this.working.value && cut(this.working.value),
         pause: this.pause.value,
-        steps: steps.map((step) => seenStep(step, discretion)),
+        steps: steps.map((step) => stepForViewers(step, discretion)),
       };
     };
     const audience = computed(() => connection.watchers.value.filter(({ dialect }) => dialect === "native"));

@@ -12,14 +12,14 @@ import { mapStrings, redactText } from "../../shared/redact";
 import type { SharingRules } from "../../shared/tab-policy";
 import type { RunView, Usage } from "../features/autopilot/run";
 import { bytesOf, MAX_ORIGINS, type Summary } from "../features/history/session";
-import { concernsPrivateSite, cut } from "./viewer-privacy";
+import { cut, involvesPrivateSite } from "./viewer-privacy";
 
 /** A reply is one frame, of 256 KiB at most. */
 const MAX_EARLIER_BYTES = 200_000;
 const DAY_MS = 86_400_000;
 
 /** A task, with what decides who may see it. */
-export interface Known extends StockTask {
+export interface TaskRecord extends StockTask {
   isFromDashboard: boolean;
   urls: string[];
   /** It was on more sites than its record lists. */
@@ -36,7 +36,7 @@ const sitesOf = ({ urls = [], origins = [] }: Partial<Summary> = {}, more: strin
   hasMoreSites: origins.length >= MAX_ORIGINS,
 });
 
-function fromRun(run: RunView, recorded: Summary | undefined): Known {
+function fromRun(run: RunView, recorded: Summary | undefined): TaskRecord {
   const { id, status, phase, startedAt, iteration, maxIterations, steps, blocker, nextStep } = run;
   const result = [run.result, blocker && `Blocked by: ${blocker}`, nextStep && `Next: ${nextStep}`];
   return {
@@ -55,7 +55,7 @@ function fromRun(run: RunView, recorded: Summary | undefined): Known {
   };
 }
 
-function fromSession(session: Summary): Known {
+function fromSession(session: Summary): TaskRecord {
   const { id, task: text, status, stepCount, result, model = "", urls } = session;
   return {
     ...{ ...BLANK_TASK, id, text, stepCount, result, model, ...sitesOf(session), ...spending(session.usage) },
@@ -71,7 +71,7 @@ function fromSession(session: Summary): Known {
 }
 
 /** This browser's tasks, newest first. */
-export function knownTasks(run: RunView | undefined, sessions: Summary[]): Known[] {
+export function taskRecords(run: RunView | undefined, sessions: Summary[]): TaskRecord[] {
   const past = sessions.filter(
     ({ source, isSynced, id }) => source === "autopilot" && !isSynced && id !== run?.id,
   );
@@ -79,12 +79,12 @@ export function knownTasks(run: RunView | undefined, sessions: Summary[]): Known
   return [...(run ? [fromRun(run, recorded)] : []), ...past.map(fromSession)];
 }
 
-export function hidden(task: Known): Known {
+export function withoutText(task: TaskRecord): TaskRecord {
   const texts = { text: "", result: "", model: "", finalUrl: "", blocker: undefined, nextStep: undefined };
   return { ...task, ...texts, isHidden: true, steps: [], urls: [] };
 }
 
-export interface Sharing {
+export interface TaskSharingState {
   rules: SharingRules;
   isLocked: boolean;
   /** When the owner last resumed sharing. */
@@ -92,19 +92,22 @@ export interface Sharing {
 }
 
 /** The task as a device with control may know it. */
-export function seenTask(task: Known, { rules, isLocked, resumedAt }: Sharing): Known {
+export function taskForViewers(
+  task: TaskRecord,
+  { rules, isLocked, resumedAt }: TaskSharingState,
+): TaskRecord {
   const texts = [task.text, task.result, ...task.steps.map(({ name }) => name)];
-  if (concernsPrivateSite(task.urls, texts, rules)) return hidden(task);
+  if (involvesPrivateSite(task.urls, texts, rules)) return withoutText(task);
   if (task.isFromDashboard) return task;
   // Unlike a dashboard's, this task may yet go to a never-shared site, and what was sent cannot be taken back.
   const mayTurnPrivate = (task.status === "running" || task.hasMoreSites) && rules.neverShare.length > 0;
   return mayTurnPrivate || isLocked || task.startedAt < resumedAt
-    ? hidden(task)
+    ? withoutText(task)
     : mapStrings(task, redactText);
 }
 
 /** Within the protocol's bounds, and without the fields that it lacks. */
-export function shown(task: Known): Task {
+export function toWireTask(task: TaskRecord): Task {
   const { id, isHidden, status, phase, startedAt, endedAt, stepCount, tokens, costUsd } = task;
   return {
     ...{ id, isHidden, status, phase, startedAt, endedAt, stepCount, tokens, costUsd },
@@ -116,16 +119,16 @@ export function shown(task: Known): Task {
 }
 
 /** All but the latest, as many as fit. */
-export function earlierOf(tasks: Known[]): Task[] {
-  const earlier = tasks.slice(1, 1 + MAX_EARLIER_TASKS).map(shown);
+export function earlierTasks(tasks: TaskRecord[]): Task[] {
+  const earlier = tasks.slice(1, 1 + MAX_EARLIER_TASKS).map(toWireTask);
   while (bytesOf(earlier) > MAX_EARLIER_BYTES) earlier.pop();
   return earlier;
 }
 
 /** The last day's tasks, as `ext:metrics` has them. Only answered requests are counted, so the rate is of tasks. */
-export function metricsOf(tasks: Known[], sessions: Summary[], now: number): object {
+export function metricsOf(tasks: TaskRecord[], sessions: Summary[], now: number): object {
   const recent = tasks.filter(({ startedAt }) => now - startedAt < DAY_MS);
-  const sum = (of: (task: Known) => number | boolean | null | undefined) =>
+  const sum = (of: (task: TaskRecord) => number | boolean | null | undefined) =>
     recent.reduce((total, task) => total + Number(of(task) ?? 0), 0);
   const [totalCost, totalTokens] = [sum(({ costUsd }) => costUsd), sum(({ tokens }) => tokens)];
   const totalRequests = sum(({ id }) => sessions.find((session) => session.id === id)?.usage?.requests);

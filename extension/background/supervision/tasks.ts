@@ -19,7 +19,15 @@ import type { Connection } from "../sharing/connection";
 import type { Preferences } from "../sharing/preferences";
 import type { RemoteControl } from "../sharing/remote-control";
 import type { Tabs } from "../sharing/tabs";
-import { earlierOf, hidden, type Known, knownTasks, metricsOf, seenTask, shown } from "./task-board";
+import {
+  earlierTasks,
+  metricsOf,
+  type TaskRecord,
+  taskForViewers,
+  taskRecords,
+  toWireTask,
+  withoutText,
+} from "./task-board";
 
 /** Changes within this time reach viewers as one message. */
 const TELL_GAP_MS = 50;
@@ -84,15 +92,15 @@ export class Tasks {
   /** For the extension's own pages. */
   async board(): Promise<TaskBoard> {
     const { readiness, tasks } = await this.#read();
-    return { readiness, latest: tasks[0] ? shown(tasks[0]) : null, earlier: earlierOf(tasks) };
+    return { readiness, latest: tasks[0] ? toWireTask(tasks[0]) : null, earlier: earlierTasks(tasks) };
   }
 
-  async #read(): Promise<{ readiness: Readiness; tasks: Known[]; metrics: object }> {
+  async #read(): Promise<{ readiness: Readiness; tasks: TaskRecord[]; metrics: object }> {
     const { autopilot, history, providers } = this.deps;
     // The run is read first, so that the record is at least as new.
     const run = autopilot.current.peek();
     const [sessions, { isReady }] = await Promise.all([history.list(), providers.state()]);
-    const tasks = knownTasks(run, sessions);
+    const tasks = taskRecords(run, sessions);
     const metrics = metricsOf(tasks, sessions, Date.now());
     return { readiness: isReady ? "ready" : "no-provider", tasks, metrics };
   }
@@ -141,25 +149,25 @@ export class Tasks {
   }
 
   /** While the owner shares nothing, a dashboard still learns that its task is over. */
-  #seen(tasks: Known[]): Known[] {
+  #seen(tasks: TaskRecord[]): TaskRecord[] {
     const bar = this.#bar.peek();
     if (bar === "paused" || bar === "barred")
       return tasks
         .filter((task) => task.isFromDashboard)
         .slice(0, 1)
-        .map(hidden);
+        .map(withoutText);
     const rules = this.deps.tabs.rules.peek();
     const sharing = { rules, isLocked: bar === "locked", resumedAt: this.#resumedAt.peek() };
-    return tasks.map((task) => seenTask(task, sharing));
+    return tasks.map((task) => taskForViewers(task, sharing));
   }
 
   /** A stock frame reaches every stock viewer, so one that may only watch leaves all without the words. */
-  #report({ tasks, metrics }: { tasks: Known[]; metrics: object }): StockReport {
+  #report({ tasks, metrics }: { tasks: TaskRecord[]; metrics: object }): StockReport {
     const stock = this.deps.connection.watchers.peek().filter(({ dialect }) => dialect === "stock");
     if (!stock.some(({ scope }) => scope === "control")) return {};
     const [task] = this.#seen(tasks.filter(({ isFromDashboard }) => isFromDashboard).slice(0, 1));
     if (stock.every(({ scope }) => scope === "control") && !this.#bar.peek()) return { task, metrics };
-    return { task: task && { ...hidden(task), costUsd: null } };
+    return { task: task && { ...withoutText(task), costUsd: null } };
   }
 
   #keepTelling(): void {
@@ -202,9 +210,9 @@ export class Tasks {
       {
         type: "task",
         readiness: this.#bar.peek() ?? read.readiness,
-        latest: tasks[0] ? shown(tasks[0]) : null,
+        latest: tasks[0] ? toWireTask(tasks[0]) : null,
       },
-      { type: "earlier-tasks", earlier: earlierOf(tasks) },
+      { type: "earlier-tasks", earlier: earlierTasks(tasks) },
     ];
     for (const reply of replies.filter((reply) => isNews(reply.type, reply)))
       for (const { peer, dialect } of audience)

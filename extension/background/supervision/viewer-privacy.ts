@@ -11,7 +11,7 @@ import { describeTab, type SharingRules } from "../../shared/tab-policy";
 import type { PendingQuestion } from "../dispatch/approvals";
 import type { Step } from "../dispatch/step-log";
 
-export interface Discretion {
+export interface StepPrivacy {
   rules: SharingRules;
   /** The only tab that is shared; null if it is gone. Undefined without a lock. */
   lock: number | null | undefined;
@@ -30,21 +30,21 @@ const isShared = (url: string, rules: SharingRules): boolean =>
   url === "about:blank" ||
   describeTab({ id: 0, url, incognito: false, discarded: false }, rules)?.kind === "shareable";
 
-export const concernsPrivateSite = (urls: string[], texts: string[], rules: SharingRules): boolean =>
+export const involvesPrivateSite = (urls: string[], texts: string[], rules: SharingRules): boolean =>
   !urls.every((url) => isShared(url, rules)) || namesPrivateSite([...urls, ...texts], rules);
 
-export function seenStep(step: Step, { rules, lock, isPrivateTab }: Discretion): AgentStep {
+export function stepForViewers(step: Step, { rules, lock, isPrivateTab }: StepPrivacy): AgentStep {
   const { id, agent, tool, state, at, tabId, reason, url, to = url, result } = step;
   const isHidden =
     (lock !== undefined && tabId !== lock) ||
     (tabId !== undefined && isPrivateTab(tabId)) ||
-    concernsPrivateSite([url, to], [reason, result], rules);
+    involvesPrivateSite([url, to], [reason, result], rules);
   const detail = isHidden ? null : { reason: cut(reason), url: cut(to), result: cut(result) };
   return { id, agent: cut(agent), tool: cut(tool), state, at, detail };
 }
 
 /** Undefined for one that only the owner may answer. */
-export function seenQuestion(pending: PendingQuestion, rules: SharingRules): Question | undefined {
+export function questionForViewers(pending: PendingQuestion, rules: SharingRules): Question | undefined {
   const { id, kind, title, detail, expiresAt, ownerOnly } = pending;
   // Nobody approves what they could read only in part.
   const isWhole = title.length <= MAX_STEP_CHARS && detail.length <= MAX_QUESTION_CHARS;

@@ -95,7 +95,7 @@ export class Autopilot {
       const id = `session_${crypto.randomUUID()}`;
       const own: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote: entry === "dashboard" };
       const caller = { ...(client ?? own), runId: id };
-      agents.admit(caller);
+      agents.register(caller);
       await this.#takeTab(caller, tabId ?? undefined);
       const usage = { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null };
       const { maxIterations } = settings.peek();

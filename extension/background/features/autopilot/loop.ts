@@ -9,7 +9,7 @@ import type { Settings } from "../../../shared/settings";
 import { siteOf } from "../../../shared/sites";
 import type { Approvals } from "../../dispatch/approvals";
 import type { Dispatcher } from "../../dispatch/dispatcher";
-import { failure } from "../../dispatch/failure";
+import { failureResult } from "../../dispatch/failure";
 import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import type { WriteQueue } from "../../dispatch/write-queue";
 import { until, whileSet } from "../../platform/scoped";
@@ -292,8 +292,9 @@ export class Loop {
 
   async #perform(name: string, args: Result | undefined): Promise<Result> {
     if (!this.#tools.some((tool) => tool.name === name))
-      return failure(new ToolError("UNKNOWN_TOOL", `There is no tool “${name}”.`));
-    if (!args) return failure(new ToolError("INVALID_ARGUMENTS", "The arguments are not a JSON object."));
+      return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${name}”.`));
+    if (!args)
+      return failureResult(new ToolError("INVALID_ARGUMENTS", "The arguments are not a JSON object."));
     const riskyStepApproval = {
       detail: (url: string) => `On ${redactUrl(url)}\nTask: ${this.run.view.task.slice(0, 500)}`,
       ownerOnly: false,

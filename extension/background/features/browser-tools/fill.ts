@@ -1,18 +1,18 @@
 // Gives a field a value, whatever kind of field it is.
 import { hasCode, ToolError } from "../../../shared/errors";
-import type { Found, TabHandle } from "../../dispatch/tab-handle";
+import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { Answer } from "../../platform/content-rpc";
 import { click, isMac, press, type } from "./input";
 
-type Field = Found & Answer<"inspectField">;
+type Field = ElementHandle & Answer<"inspectField">;
 
-export async function inspect(page: TabHandle, target: string | Found): Promise<Field> {
-  const { frameId, handle } = await page.expect(target);
+export async function inspect(page: TabHandle, target: string | ElementHandle): Promise<Field> {
+  const { frameId, handle } = await page.waitForElement(target);
   return { ...(await page.ask(frameId, "inspectField", handle)), frameId };
 }
 
 /** What the field holds now, unless the page has taken it away or is asking something. */
-const reread = (page: TabHandle, field: Found): Promise<Field | undefined> =>
+const reread = (page: TabHandle, field: ElementHandle): Promise<Field | undefined> =>
   inspect(page, field).catch((error: unknown) => {
     if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
     throw error;
@@ -30,11 +30,11 @@ export async function write(
       field.isReadOnly ? "The field is read-only." : `The element is a ${field.kind}, which takes no text.`,
     );
   const { frameId } = field;
-  page.tookSecret ||= field.isSecret;
+  page.receivedSecret ||= field.isSecret;
   let { handle } = field;
   if (field.kind === "valued") {
-    page.targetInfo ??= (await page.retry((tries) => page.aim(field, tries))).aim.info;
-    await page.change(frameId, "setValue", handle, text.trim());
+    page.targetInfo ??= (await page.retry((tries) => page.findInputPoint(field, tries))).aim.info;
+    await page.mutate(frameId, "setValue", handle, text.trim());
   } else {
     await click(page, field);
     const selected = await page.ask(frameId, "selectAll", handle);
@@ -43,7 +43,7 @@ export async function write(
     else if (!selected.isEmpty) await press(page, "Backspace");
   }
   const after = await reread(page, { frameId, handle });
-  page.tookSecret ||= after?.isSecret === true;
+  page.receivedSecret ||= after?.isSecret === true;
   return { value: after?.value?.slice(0, 200), method: field.kind === "valued" ? "value" : "keyboard" };
 }
 
@@ -56,7 +56,7 @@ export async function choose(page: TabHandle, field: Field, value: string): Prom
   page.targetInfo ??= await page.ask(field.frameId, "describeElement", field.handle);
   // On a Mac an arrow key opens the list.
   const step = await page.retry(() =>
-    page.change(field.frameId, "pickOption", field.handle, value, !isMac()),
+    page.mutate(field.frameId, "pickOption", field.handle, value, !isMac()),
   );
   if (step !== "done") await press(page, step);
   return (await reread(page, field))?.value;
@@ -70,7 +70,7 @@ export async function toggle(page: TabHandle, field: Field, checked?: boolean): 
 
 export async function fill(
   page: TabHandle,
-  target: string | Found,
+  target: string | ElementHandle,
   value: string,
 ): Promise<string | boolean | undefined> {
   const field = await inspect(page, target);

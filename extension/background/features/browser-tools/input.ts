@@ -4,7 +4,7 @@ import { Modifier } from "../../../../web/relay/protocol/control";
 import { abortable, sleep } from "../../../../web/util/async";
 import type { Info } from "../../../content/automation/describe-element";
 import { hasCode, ToolError } from "../../../shared/errors";
-import type { Found, TabHandle } from "../../dispatch/tab-handle";
+import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { keyEvent } from "../../platform/key-events";
 import { approveClick } from "./risk";
 
@@ -62,12 +62,12 @@ export function mouse(page: TabHandle, type: string, [x, y]: Point, more: object
 /** Moves the pointer onto an element, once that is ready, and makes sure that it is still there. */
 export async function reach(
   page: TabHandle,
-  target: string | Found,
+  target: string | ElementHandle,
   mayBeDisabled = false,
-): Promise<Found & { point: Point; info: Info }> {
+): Promise<ElementHandle & { point: Point; info: Info }> {
   await page.requireDebugger();
   return page.retry(async (tries) => {
-    const { aim, ...found } = await page.aim(target, tries, mayBeDisabled);
+    const { aim, ...found } = await page.findInputPoint(target, tries, mayBeDisabled);
     await mouse(page, "mouseMoved", found.point);
     await page.ask(found.frameId, "confirmAim", aim).catch((error: unknown) => {
       throw hasCode(error, "STALE_REF") && typeof target === "string"
@@ -103,13 +103,13 @@ export async function clickAt(
 
 export async function click(
   page: TabHandle,
-  target: string | Found,
+  target: string | ElementHandle,
   how?: Click,
-): Promise<Found & { info: Info }> {
+): Promise<ElementHandle & { info: Info }> {
   let reached = await reach(page, target);
   // The user may have scrolled, or moved the mouse, before answering.
   if (await approveClick(page, () => reached.point)) reached = await reach(page, reached);
-  await page.touch(reached.frameId);
+  await page.beforeInput(reached.frameId);
   await clickAt(page, reached.point, how);
   return reached;
 }
@@ -123,7 +123,7 @@ export async function pointAt(page: TabHandle, point: Point): Promise<void> {
       "INVALID_ARGUMENTS",
       `${point.join(", ")} is outside the viewport of ${width} by ${height}.`,
     );
-  await page.touch();
+  await page.beforeInput();
   await mouse(page, "mouseMoved", point);
 }
 

@@ -16,9 +16,9 @@ const MAX_FORM_FIELDS = 100;
 const ENTER_MS = 300;
 
 async function focus(page: TabHandle, target: string): Promise<{ frameId: number; isFocused: boolean }> {
-  const { frameId, handle } = await page.expect(target);
+  const { frameId, handle } = await page.waitForElement(target);
   page.targetInfo ??= await page.ask(frameId, "describeElement", handle);
-  return { frameId, isFocused: await page.change(frameId, "focus", handle) };
+  return { frameId, isFocused: await page.mutate(frameId, "focus", handle) };
 }
 
 /** Finds the frame that has the focus, and throws if the caller may not use it. */
@@ -27,7 +27,7 @@ async function focusedFrame(page: TabHandle): Promise<number> {
   let frameId = 0;
   for (;;) {
     const { inner, isSecret, isBlocked } = await page.ask(frameId, "describeFocus");
-    page.tookSecret ||= isSecret;
+    page.receivedSecret ||= isSecret;
     if (isBlocked || (inner !== undefined && !frames.some((frame) => frame.frameId === inner)))
       throw new ToolError(
         "SITE_NOT_ALLOWED",
@@ -45,7 +45,7 @@ async function touchFocused(page: TabHandle, key?: string): Promise<number> {
   // A focus that was only moved has done nothing yet.
   page.hasInput = false;
   if (key === "Enter" || key === " ") await approveKey(page, key, () => focusedFrame(page));
-  await page.touch(frameId);
+  await page.beforeInput(frameId);
   return frameId;
 }
 
@@ -60,7 +60,7 @@ export const keyboardTools = [
     input: { selector, text: text(MAX_TEXT_CHARS) },
     async run({ selector, text }, { page }) {
       const written = await write(page, await inspect(page, selector), text);
-      return { typed: page.tookSecret ? REDACTED : text.slice(0, 200), ...written };
+      return { typed: page.receivedSecret ? REDACTED : text.slice(0, 200), ...written };
     },
   }),
   defineTool({
@@ -172,7 +172,7 @@ export const keyboardTools = [
       const { key, held } = parseKey(typed, flags);
       await touchFocused(page, key);
       await press(page, key, held, !isRemote(caller));
-      return { key: page.tookSecret && key.length === 1 ? REDACTED : key, method: "debugger" };
+      return { key: page.receivedSecret && key.length === 1 ? REDACTED : key, method: "debugger" };
     },
   }),
   defineTool({
@@ -193,8 +193,8 @@ export const keyboardTools = [
     description: "Select an element's characters from startOffset up to, not including, endOffset.",
     input: { selector, startOffset: number(0, 1e9), endOffset: number(0, 1e9) },
     async run({ selector, startOffset, endOffset }, { page }) {
-      const { frameId, handle } = await page.expect(selector);
-      return page.change(frameId, "selectRange", handle, startOffset, endOffset);
+      const { frameId, handle } = await page.waitForElement(selector);
+      return page.mutate(frameId, "selectRange", handle, startOffset, endOffset);
     },
   }),
 ];

@@ -48,7 +48,7 @@ async function leave<T>(page: TabHandle, go: () => Promise<T>): Promise<T> {
     type === "beforeunload" &&
     page.debuggee.call("Page.handleJavaScriptDialog", { accept: true }).catch(() => undefined);
   page.debuggee.on("Page.javascriptDialogOpening", accept, over.signal);
-  await page.touch();
+  await page.beforeInput();
   return go().finally(() => over.abort());
 }
 

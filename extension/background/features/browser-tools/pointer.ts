@@ -48,8 +48,8 @@ async function scroll(
   amount?: number,
   within?: string,
 ): Promise<Result> {
-  const box = within ? await page.expect(within) : undefined;
-  return page.change(box?.frameId ?? 0, "scroll", to, amount, box?.handle);
+  const box = within ? await page.waitForElement(within) : undefined;
+  return page.mutate(box?.frameId ?? 0, "scroll", to, amount, box?.handle);
 }
 
 export const pointerTools = [
@@ -80,7 +80,7 @@ export const pointerTools = [
     input: { selector },
     async run({ selector }, { page }) {
       const { frameId, point, info } = await reach(page, selector);
-      await page.change(frameId, "suppressNativeMenu");
+      await page.mutate(frameId, "suppressNativeMenu");
       await clickAt(page, point, { button: "right" });
       return { rightClicked: selector, elementInfo: info };
     },
@@ -93,9 +93,9 @@ export const pointerTools = [
     input: { selector },
     async run({ selector }, { page }) {
       await page.requireDebugger();
-      const { frameId, point, aim } = await page.retry((tries) => page.aim(selector, tries, true));
+      const { frameId, point, aim } = await page.retry((tries) => page.findInputPoint(selector, tries, true));
       page.targetInfo = aim.info;
-      await page.touch(frameId);
+      await page.beforeInput(frameId);
       await mouse(page, "mouseMoved", point);
       return { hovering: selector };
     },
@@ -112,11 +112,11 @@ export const pointerTools = [
       stepDelayMs: wait(20),
     },
     async run({ sourceSelector, targetSelector, stepDelayMs, ...how }, { page }) {
-      const target = await page.expect(targetSelector);
+      const target = await page.waitForElement(targetSelector);
       const { frameId, point: from } = await reach(page, sourceSelector);
       const centre = async (): Promise<Point | undefined> => {
         const { x, y, width, height } = (await page.ask(target.frameId, "locate", target.handle)).box;
-        const [middle = [-1, -1]] = await page.lift(target.frameId, [[x + width / 2, y + height / 2]]);
+        const [middle = [-1, -1]] = await page.toTabPoints(target.frameId, [[x + width / 2, y + height / 2]]);
         // A sortable list makes room only once the pointer has passed the middle of an item.
         const past = (axis: 0 | 1, size: number) =>
           (middle[axis] ?? 0) +
@@ -127,11 +127,11 @@ export const pointerTools = [
           ? point
           : undefined;
       };
-      await page.touch(frameId);
+      await page.beforeInput(frameId);
       // The target is scrolled to once the drag has begun, or the source would move from under the pointer.
       const to = async (begin: () => Promise<void>) =>
         (await centre()) ??
-        (await begin().then(() => page.retry((tries) => page.aim(target, tries, true)))).point;
+        (await begin().then(() => page.retry((tries) => page.findInputPoint(target, tries, true)))).point;
       return {
         method: (await drag(page, from, to, { ...how, delayMs: () => stepDelayMs })) ? "html5" : "pointer",
       };
@@ -216,8 +216,8 @@ export const pointerTools = [
     description: "Scroll an element to the middle of the viewport.",
     input: { selector },
     async run({ selector }, { page }) {
-      const { frameId, handle } = await page.expect(selector);
-      return page.change(frameId, "scrollTo", handle);
+      const { frameId, handle } = await page.waitForElement(selector);
+      return page.mutate(frameId, "scrollTo", handle);
     },
   }),
   defineTool({

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
 import type { ElementRecord } from "../../../content/automation/snapshot";
 import { hasCode, ToolError } from "../../../shared/errors";
-import type { Found, TabHandle } from "../../dispatch/tab-handle";
+import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, selector, text } from "../../dispatch/tool";
 
 const READ = { group: "read", effect: "read", target: "page" } as const;
@@ -15,10 +15,10 @@ const SPARSE_WAIT_MS = 3000;
 const POLL_MS = 100;
 const MAX_WAIT_MS = 120_000;
 
-const scopeOf = async (page: TabHandle, selector?: string): Promise<Partial<Found>> =>
+const scopeOf = async (page: TabHandle, selector?: string): Promise<Partial<ElementHandle>> =>
   selector ? page.find(selector, true) : {};
 const textOf = (page: TabHandle, isFull: boolean) =>
-  page.gather<string>((frameId, inner) => page.ask(frameId, "pageText", inner, isFull || frameId !== 0));
+  page.readFrames<string>((frameId, inner) => page.ask(frameId, "pageText", inner, isFull || frameId !== 0));
 const fold = (words: string): string => words.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
 
 export const readingTools = [
@@ -34,7 +34,7 @@ export const readingTools = [
     },
     async run({ selector, max_chars }, { page }) {
       const { frameId: root = 0, handle } = await scopeOf(page, selector);
-      const reading = page.gather<string>(
+      const reading = page.readFrames<string>(
         (frameId, inner) =>
           page.ask(
             frameId,
@@ -74,7 +74,7 @@ export const readingTools = [
     },
     async run({ maxElements, selector }, { page }) {
       const { frameId: root = 0, handle } = await scopeOf(page, selector);
-      const elements = await page.gather<ElementRecord[]>(
+      const elements = await page.readFrames<ElementRecord[]>(
         (frameId, inner) =>
           page.ask(frameId, "elementList", inner, maxElements, frameId === root ? handle : undefined),
         root,

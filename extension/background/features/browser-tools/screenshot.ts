@@ -6,7 +6,7 @@ import { abortable, sleep } from "../../../../web/util/async";
 import { errorMessage } from "../../../../web/util/errors";
 import { ELEMENT_CODES, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
-import type { Found, TabHandle } from "../../dispatch/tab-handle";
+import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, type Result, selector } from "../../dispatch/tool";
 import { ask } from "../../platform/content-rpc";
 
@@ -120,10 +120,16 @@ const holds = (outer: Rect, { x, y, width, height }: Rect): boolean =>
   y + height <= Math.ceil(outer.y + outer.height);
 
 /** What to capture, in the page's CSS pixels. */
-async function rectOf(page: TabHandle, args: Args, view: Rect, whole: Rect, found?: Found): Promise<Rect> {
+async function rectOf(
+  page: TabHandle,
+  args: Args,
+  view: Rect,
+  whole: Rect,
+  found?: ElementHandle,
+): Promise<Rect> {
   if (found) {
     const { x, y, width, height } = (await page.ask(found.frameId, "locate", found.handle)).box;
-    const [[left, top] = [0, 0], [right, bottom] = [0, 0]] = await page.lift(found.frameId, [
+    const [[left, top] = [0, 0], [right, bottom] = [0, 0]] = await page.toTabPoints(found.frameId, [
       [x, y],
       [x + width, y + height],
     ]);
@@ -159,7 +165,7 @@ async function veiled<T>(page: TabHandle, shoot: () => Promise<T>): Promise<T> {
     !shown.has(frameId);
   const liftAll = async () => (await Promise.all([...asked].map(lift))).every(Boolean);
   const attempt = async () => {
-    const isSafe = await page.gather<boolean>(async (frameId, inner) => {
+    const isSafe = await page.readFrames<boolean>(async (frameId, inner) => {
       asked.add(frameId);
       if (await page.ask(frameId, "veil", inner)) shown.add(frameId);
       return shown.has(frameId);

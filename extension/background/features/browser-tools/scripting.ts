@@ -28,7 +28,7 @@ export const scriptingTools = [
       const question = questionForScript(code);
       if (question) await page.hooks.approveRiskyStep?.(question);
       await page.requireDebugger();
-      await page.touch();
+      await page.beforeInput();
       const asText = `v => String(typeof v == "object" && !(v instanceof Error) ? JSON.stringify(v) : v).slice(0, ${MAX_RESULT_CHARS})`;
       const script = {
         expression: `(async function () {\n${code}\n})().then(${asText})`,
@@ -64,7 +64,7 @@ export const scriptingTools = [
     },
     async run({ selector, attribute, value }, { page }) {
       const { frameId, handle } = await page.retry(() => page.find(selector));
-      await page.change(frameId, "writeAttribute", handle, attribute, value);
+      await page.mutate(frameId, "writeAttribute", handle, attribute, value);
       return { attribute, value };
     },
   }),
@@ -83,7 +83,7 @@ export const scriptingTools = [
       const currentKey = async () => (page.debuggee.dialog === dialog ? dialog.message : "");
       if (question) await page.hooks.approveRiskyStep?.(question, { key: dialog.message, currentKey });
       return withChangeReport(page, async () => {
-        await page.touch();
+        await page.beforeInput();
         await page.debuggee.call("Page.handleJavaScriptDialog", {
           accept,
           promptText: text ?? dialog.defaultPrompt,

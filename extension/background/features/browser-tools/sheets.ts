@@ -101,7 +101,7 @@ export const sheetTools = [
       const range = { ...start, sheet: sheetName?.trim() || start.sheet, rows, cols };
       await openSheet(page, range);
       await goTo(page, cellOf(range));
-      await page.retry(() => page.change(0, "pasteCells", tsvFormatRows(cells)), PASTE_WAIT_MS);
+      await page.retry(() => page.mutate(0, "pasteCells", tsvFormatRows(cells)), PASTE_WAIT_MS);
       await goTo(page, nameOf(range));
       // A sheet reformats what it is given, so only a cell that stays empty is known to have failed.
       const wanted = cells.flatMap((row, y) => row.flatMap((cell, x) => (cell.trim() ? { x, y, cell } : [])));

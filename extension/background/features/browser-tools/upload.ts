@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { readBounded, readDataUrl } from "../../../../web/util/bytes";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
-import type { Audit } from "../../dispatch/audit";
+import type { AuditLog } from "../../dispatch/audit";
 import { approveIfRemote } from "../../dispatch/remote-approval";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import {
@@ -78,11 +78,11 @@ async function upload(
   page.targetInfo = await page.ask(frameId, "describeElement", handle);
   for (let at = 0; at < file.size; at += PART_BYTES)
     await page.ask(frameId, "takeFilePart", await base64Of(file.slice(at, at + PART_BYTES)));
-  await page.change(frameId, "attachFile", handle, name, file.type);
+  await page.mutate(frameId, "attachFile", handle, name, file.type);
   return { file: name, size: file.size, method: "file-input" };
 }
 
-export const uploadTools = (audit: Audit): Tool[] => [
+export const uploadTools = (audit: AuditLog): Tool[] => [
   defineTool({
     ...ACTION,
     name: "upload_file",
@@ -104,10 +104,10 @@ export const uploadTools = (audit: Audit): Tool[] => [
           "APPROVAL_OUTDATED",
           "INVALID_ORIGIN",
         );
-        await audit.note({ ...entry, outcome: isBlocked ? "blocked" : "error", error });
+        await audit.record({ ...entry, outcome: isBlocked ? "blocked" : "error", error });
         throw cause;
       });
-      await audit.note({ ...entry, outcome: "ok" });
+      await audit.record({ ...entry, outcome: "ok" });
       return result;
     },
   }),
@@ -123,8 +123,8 @@ export const uploadTools = (audit: Audit): Tool[] => [
       mimeType: z._default(text(255).check(z.trim()), "text/plain"),
     },
     async run({ selector, fileName, fileContent, mimeType }, { page }) {
-      const { frameId, handle } = await page.expect(selector);
-      const inputPopulated = await page.change(frameId, "dropFile", handle, fileName, mimeType, fileContent);
+      const { frameId, handle } = await page.waitForElement(selector);
+      const inputPopulated = await page.mutate(frameId, "dropFile", handle, fileName, mimeType, fileContent);
       return { fileName, mimeType, inputPopulated };
     },
   }),

@@ -7,7 +7,7 @@ import { isRemote } from "../../../shared/caller";
 import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { redactText } from "../../../shared/redact";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
-import type { Audit, AuditEntry } from "../../dispatch/audit";
+import type { AuditEntry, AuditLog } from "../../dispatch/audit";
 import type { TabAccess } from "../../dispatch/tab-access";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import type { Context, Result } from "../../dispatch/tool";
@@ -76,7 +76,7 @@ function shown({ method, origin, path, headers, body = "" }: Outgoing): string {
 }
 
 export interface InvokerDependencies {
-  audit: Audit;
+  audit: AuditLog;
   tabAccess: TabAccess;
 }
 
@@ -100,7 +100,7 @@ export class Invoker {
     const lost = this.writes.peek().filter(({ state }) => state === "sent");
     await Promise.all(lost.map((write) => this.#mark(write.key, { ...write, state: "lost" })));
     for (const { entry } of lost)
-      await this.deps.audit.note({ ...entry, outcome: "error", error: "RECOVERY_AMBIGUOUS" });
+      await this.deps.audit.record({ ...entry, outcome: "error", error: "RECOVERY_AMBIGUOUS" });
   }
 
   async invoke(call: Call, context: Context): Promise<Result> {
@@ -142,7 +142,7 @@ export class Invoker {
         page.requireNoDialog();
         signal.throwIfAborted();
         if (method !== "GET") {
-          await page.touch();
+          await page.beforeInput();
           await this.#mark(key, { key, state: "sent", entry: note });
         }
         isSent = true;
@@ -167,12 +167,12 @@ export class Invoker {
       if (method !== "GET") await context.takeWriteTurn();
       const result = await send();
       await this.catalogue.noteOutcome(entry, true);
-      await this.deps.audit.note({ ...note, outcome: "ok" });
+      await this.deps.audit.record({ ...note, outcome: "ok" });
       return { slug, sideEffectClass, ...result };
     } catch (cause) {
       const error = codeOf(cause);
       if (error === "RECIPE_EXPIRED") await this.catalogue.noteOutcome(entry, false);
-      await this.deps.audit.note({ ...note, outcome: isSent ? "error" : "blocked", error });
+      await this.deps.audit.record({ ...note, outcome: isSent ? "error" : "blocked", error });
       throw cause;
     }
   }

@@ -50,11 +50,11 @@ export function stepOf(call: FinishedCall, logicalTab: string): { step: SessionS
   const typed = args[name];
   const asked = (result.handled as { message?: string } | undefined)?.message ?? "";
   if (typeof typed === "string" && (name !== "key" || [...typed.replace(/^shift\+/i, "")].length === 1))
-    args[name] = hide(typed, page?.tookSecret === true || isNamed(0) || isSecretName(asked));
+    args[name] = hide(typed, page?.receivedSecret === true || isNamed(0) || isSecretName(asked));
   if (Array.isArray(typed)) {
     const filled = (Array.isArray(result.filled) ? result.filled : []) as Result[];
     const isMasked = (at: number) => filled[at]?.value === SECRET_PLACEHOLDER;
-    const isUnplaced = page?.tookSecret === true && !filled.some((_, at) => isMasked(at));
+    const isUnplaced = page?.receivedSecret === true && !filled.some((_, at) => isMasked(at));
     args[name] = (typed as Result[]).map((field, at) => ({
       ...field,
       value: hide(String(field.value), isUnplaced || isMasked(at) || isNamed(at)),

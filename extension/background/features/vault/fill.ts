@@ -70,12 +70,12 @@ export async function fill(
   values: Values,
 ): Promise<Part[]> {
   const filled: Part[] = [];
-  page.tookSecret = true;
+  page.receivedSecret = true;
   for (const { frameId, origin, parts } of forms) {
     const own: Values = Object.fromEntries(parts.map((part) => [part, values[part]]));
     const secrets = [own.password, own.number, own.cvv].flatMap((secret) => secret || []);
     await redactor.learn(secrets);
-    filled.push(...(await page.change(frameId, "fillVaultFields", kind, origin, own, secrets)));
+    filled.push(...(await page.mutate(frameId, "fillVaultFields", kind, origin, own, secrets)));
   }
   return filled;
 }

@@ -181,7 +181,7 @@ export const vaultTools = (vault: Vault): Tool[] => [
       const [shown, asked] = [await cardOf(vault, id), await plan()];
       const detail = () => describePayment(shown, asked.merchant, asked.forms);
       await approve({ title: `Let ${brief(caller.name)} fill in this card?`, detail, page });
-      page.tookSecret = true;
+      page.receivedSecret = true;
       // The vault may have locked during the wait, and a payment frame may have loaded another site.
       const [card, { merchant, forms }] = [await cardOf(vault, id), await plan()];
       const approved = [asked.merchant, ...asked.forms.map(({ origin }) => origin)];
