@@ -29,8 +29,8 @@ import { RemoteAgents } from "./mcp/remote-agents";
 import { Resources } from "./mcp/resources";
 import { repeat } from "./platform/alarms";
 import { Account } from "./sharing/account";
+import { manageCaptures } from "./sharing/capture-manager";
 import { Connection } from "./sharing/connection";
-import { follow } from "./sharing/follow";
 import { loadPreferences } from "./sharing/preferences";
 import { RemoteControl } from "./sharing/remote-control";
 import { Tabs } from "./sharing/tabs";
@@ -43,23 +43,23 @@ export type Services = App["services"];
 
 /** Everything about showing the browser to viewers, and letting one of them control it. */
 async function startSharing() {
-  const choices = await loadPreferences();
-  const account = new Account(choices.settings);
+  const preferences = await loadPreferences();
+  const account = new Account(preferences.settings);
   await account.load();
   const [connection, recorder] = await Promise.all([
     Connection.open(account),
-    Recorder.start(choices, account),
+    Recorder.start(preferences, account),
   ]);
   /** How many popups and options pages are open. */
   const openPages = signal(0);
   const needsTabs = computed(() =>
-    Boolean(openPages.value || connection.demand.value || recorder.running.value),
+    Boolean(openPages.value || connection.captureRequest.value || recorder.running.value),
   );
-  const tabs = await Tabs.track(choices, account, needsTabs);
-  const { state, capture } = follow(choices, connection, tabs, recorder);
-  const remote = new RemoteControl(choices, connection, tabs, capture);
+  const tabs = await Tabs.track(preferences, account, needsTabs);
+  const { state, capture } = manageCaptures(preferences, connection, tabs, recorder);
+  const remote = new RemoteControl(preferences, connection, tabs, capture);
   effect(() => {
-    const { peer, name = "" } = remote.holder.value ?? {};
+    const { peer, name = "" } = remote.controller.value ?? {};
     const control = { holder: peer === undefined ? null : { peer, name } };
     const [published, publisher] = [{ ...state.value, control }, connection.publisher.value];
     untracked(() => publisher?.setState(published));
@@ -75,8 +75,8 @@ async function startSharing() {
     },
   );
   return {
-    choices,
-    settings: choices.settings,
+    preferences,
+    settings: preferences.settings,
     rules: tabs.rules,
     account,
     connection,
@@ -89,7 +89,7 @@ async function startSharing() {
 }
 
 /** The dispatcher and its parts. Its registry is filled once the features, which also call it, exist. */
-async function startDispatch({ choices, settings, rules }: Awaited<ReturnType<typeof startSharing>>) {
+async function startDispatch({ preferences, settings, rules }: Awaited<ReturnType<typeof startSharing>>) {
   const agents = await Agents.load(settings);
   const sessions = new DebuggerSessions(agents);
   const parts = {
@@ -100,7 +100,7 @@ async function startDispatch({ choices, settings, rules }: Awaited<ReturnType<ty
     audit: new AuditLog(),
     queue: new WriteQueue(),
     stepLog: new StepLog(),
-    tabAccess: new TabAccess(choices, rules, agents, sessions),
+    tabAccess: new TabAccess(preferences, rules, agents, sessions),
     tools: new Map<string, Tool>(),
   };
   return { ...parts, dispatcher: new Dispatcher(parts) };
@@ -111,12 +111,12 @@ export async function startApp() {
   const [vault, providers] = await Promise.all([Vault.load(), Providers.load()]);
   const sharing = await startSharing();
   const core = { ...sharing, ...(await startDispatch(sharing)), vault, providers };
-  const { account, agents, choices, connection, recorder, settings } = core;
+  const { account, agents, preferences, connection, recorder, settings } = core;
 
   const [autopilot, capabilities, maps] = await Promise.all([
     Autopilot.load(core),
     Capabilities.load(core),
-    Maps.start(choices, account),
+    Maps.start(preferences, account),
   ]);
   // It restores the owner's pause, so it comes before anything that writes to a page.
   const supervisor = await Supervisor.start({ ...core, autopilot });
@@ -131,7 +131,7 @@ export async function startApp() {
   const access = new RemoteAgents({ ...core, resources });
   const [tasks, sync, telemetry] = await Promise.all([
     Tasks.load(features),
-    Sync.start(choices, account, {
+    Sync.start(preferences, account, {
       settings: { shelf: settingsShelf(settings), changes: settings },
       maps: { shelf: maps.kept, changes: maps.kept.changes },
       recordings: recorder.source,
@@ -139,17 +139,17 @@ export async function startApp() {
       memory: memory.source,
     }),
     Telemetry.start(
-      choices,
+      preferences,
       () => agents.list.value.map(({ name }) => name),
       () => history.tokens,
     ),
   ]);
-  showBadge(choices, connection, recorder, supervisor);
+  showBadge(preferences, connection, recorder, supervisor);
 
   const services = {
     ...{ maps, sync, recorder, telemetry, access, supervisor, tasks, history, memory, vault, capabilities },
     ...{ autopilot, providers, approvals: core.approvals, audit: core.audit },
-    account: { shareData: account.shareData.bind(account) },
+    account: { setReadsData: account.setReadsData.bind(account) },
   };
   return { ...features, bridge, services };
 }

@@ -2,7 +2,7 @@
 import { effect } from "@preact/signals-core";
 import { $ZodError } from "zod/v4/core";
 import { errorMessage } from "../../web/util/errors";
-import { problemsOf, Settings } from "../shared/settings";
+import { errorsByField, Settings } from "../shared/settings";
 import { type AgentStatus, Call, Command, type Reply, type Status } from "../shared/status";
 import type { App } from "./app";
 import { revision } from "./platform/collection";
@@ -20,15 +20,15 @@ export async function answer(app: App, message: unknown): Promise<Reply> {
     return (await run(app, Command.parse(message))) ?? {};
   } catch (error) {
     const isInvalid = error instanceof $ZodError;
-    return { error: isInvalid ? Object.values(problemsOf(error)).join(" ") : errorMessage(error) };
+    return { error: isInvalid ? Object.values(errorsByField(error)).join(" ") : errorMessage(error) };
   }
 }
 
 async function run(
-  { choices, account, connection, services, agents }: App,
+  { preferences, account, connection, services, agents }: App,
   command: Command,
 ): Promise<Reply | undefined> {
-  const { settings, paused, locked, lockedTab } = choices;
+  const { settings, paused, locked, lockedTab } = preferences;
   const resume = () => Promise.all([paused.save(false), connection.reclaim()]);
   switch (command.type) {
     case "pair": {
@@ -42,7 +42,7 @@ async function run(
       await account.cancelPairing();
       break;
     case "make-link":
-      return { link: await account.makeLink({ ttlSeconds: command.ttlSeconds }) };
+      return { link: await account.createLink({ ttlSeconds: command.ttlSeconds }) };
     case "revoke":
       await account.revoke(command.grantId);
       break;
@@ -59,7 +59,7 @@ async function run(
       await resume();
       break;
     case "bar-control":
-      await choices.controlBarred.save(command.barred);
+      await preferences.controlBlocked.save(command.barred);
       break;
     case "lock":
       await Promise.all([lockedTab.save(command.tabId), locked.save(true)]);
@@ -82,7 +82,7 @@ async function run(
       if (isNew("serverUrl")) await account.load();
       if (isNew("recordingDays")) await services.recorder.restamp();
       // Out of reach, the server learns the name at the next pairing.
-      if (isNew("browserName") && account.isKnown.value) account.enrol().catch(console.info);
+      if (isNew("browserName") && account.isRegistered.value) account.ensureRegistered().catch(console.info);
       break;
     }
   }
@@ -95,33 +95,33 @@ function agentStatus({ services: { supervisor, access }, agents, bridge, tabs }:
     return title || url || (kind === "private" ? "A private tab" : `Tab ${tabId}`);
   };
   return {
-    working: supervisor.working.value,
+    workingName: supervisor.working.value,
     pause: supervisor.pause.value,
-    live: agents.list.value.map((agent) => ({ ...agent, tabs: agent.tabs.map(titleOf) })),
-    inUse: access.inUse.value,
-    isBridged: bridge.connected.value,
+    connected: agents.list.value.map((agent) => ({ ...agent, tabs: agent.tabs.map(titleOf) })),
+    grantsInUse: access.inUse.value,
+    isLocalMcpConnected: bridge.connected.value,
   };
 }
 
 function status(app: App): Status {
-  const { choices, account, connection, tabs, remote, state, services } = app;
+  const { preferences, account, connection, tabs, remote, state, services } = app;
   const standing = account.registration.value;
   const target = tabs.target.value;
   const isRefusedByChrome = state.value.status === "restricted";
   return {
     agents: agentStatus(app),
-    settings: choices.settings.value,
-    paused: choices.paused.value,
-    locked: choices.locked.value,
-    controller: remote.holder.value?.name ?? null,
-    controlBarred: choices.controlBarred.value,
+    settings: preferences.settings.value,
+    paused: preferences.paused.value,
+    locked: preferences.locked.value,
+    controller: remote.controller.value?.name ?? null,
+    controlBlocked: preferences.controlBlocked.value,
     target: target ? { ...target, kind: isRefusedByChrome ? "restricted" : target.kind } : null,
-    current: tabs.current.value ?? null,
+    currentTab: tabs.current.value ?? null,
     isRecording: services.recorder.running.value !== undefined,
     revision: revision.value,
-    link: connection.link.value,
+    connection: connection.status.value,
     watchers: connection.watchers.value,
-    key: standing ? (standing.refused ? "refused" : "known") : "none",
+    deviceKey: standing ? (standing.refused ? "refused" : "known") : "none",
     grants: standing?.grants ?? [],
     pairing: standing?.pairing ?? null,
   };

@@ -10,10 +10,10 @@ import { STATUS_PORT } from "../shared/status";
 
 const app = startApp();
 
-chrome.runtime.onStartup.addListener(async () => (await app).tabs.noteSwitch());
-chrome.runtime.onInstalled.addListener(async () => (await app).tabs.noteSwitch());
-chrome.tabs.onActivated.addListener(async ({ tabId }) => (await app).tabs.noteSwitch(tabId));
-chrome.windows.onFocusChanged.addListener(async () => (await app).tabs.noteSwitch());
+chrome.runtime.onStartup.addListener(async () => (await app).tabs.recordSwitch());
+chrome.runtime.onInstalled.addListener(async () => (await app).tabs.recordSwitch());
+chrome.tabs.onActivated.addListener(async ({ tabId }) => (await app).tabs.recordSwitch(tabId));
+chrome.windows.onFocusChanged.addListener(async () => (await app).tabs.recordSwitch());
 chrome.alarms.onAlarm.addListener(({ name }) =>
   app.then(({ triggers }) => (name === POLL_ALARM ? triggers.poll() : onAlarm(name))),
 );

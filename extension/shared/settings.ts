@@ -117,10 +117,10 @@ export function defaultSettings(serverUrl: string): Settings {
   };
 }
 
-export type Problems = Partial<Record<keyof Settings, string>>;
+export type FieldErrors = Partial<Record<keyof Settings, string>>;
 
 /** The first problem of each field, as a sentence that names its line. */
-export function problemsOf(error: z.core.$ZodError): Problems {
+export function errorsByField(error: z.core.$ZodError): FieldErrors {
   const sentences = error.issues.map(({ path: [field, line], message }) => [
     field,
     typeof line === "number" ? `Line ${line + 1}: ${message}.` : `${message}.`,

@@ -41,21 +41,21 @@ export interface Reply {
 }
 
 /** The tab that watchers get, or why they get nothing. A private tab has no URL or title. */
-export interface Target extends Omit<SourceState, "status"> {
+export interface TargetTab extends Omit<SourceState, "status"> {
   kind: "shareable" | "restricted" | "private" | "no-tab";
   tabId: number | null;
 }
 
 export interface AgentStatus {
   /** The name of the agent that is at work. */
-  working: string | null;
+  workingName: string | null;
   pause: Pause | null;
   /** Each with the titles of its tabs. */
-  live: (Pick<Caller, "id" | "name" | "kind"> & { tabs: string[]; lastAt: number })[];
+  connected: (Pick<Caller, "id" | "name" | "kind"> & { tabs: string[]; lastAt: number })[];
   /** The ids of the grants through which agents are calling. */
-  inUse: string[];
+  grantsInUse: string[];
   /** Whether the local bridge is connected. */
-  isBridged: boolean;
+  isLocalMcpConnected: boolean;
 }
 
 export interface Status {
@@ -65,19 +65,19 @@ export interface Status {
   locked: boolean;
   /** The name of whoever is in control. */
   controller: string | null;
-  controlBarred: boolean;
+  controlBlocked: boolean;
   /** Null until the tabs have been read. */
-  target: Target | null;
+  target: TargetTab | null;
   /** The tab that the owner is in. */
-  current: Target | null;
+  currentTab: TargetTab | null;
   isRecording: boolean;
   /** Rises when anything changes that a service would say. */
   revision: number;
   /** "idle" when nobody has access, so that there is no connection. */
-  link: LinkStatus | "idle";
+  connection: LinkStatus | "idle";
   watchers: Watcher[];
   /** Whether this browser has a device key for the server, and whether the server still knows it. */
-  key: "none" | "known" | "refused";
+  deviceKey: "none" | "known" | "refused";
   grants: Grant[];
   pairing: Pairing | null;
 }

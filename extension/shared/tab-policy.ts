@@ -2,7 +2,7 @@
 
 import { filled, hideFilledInUrl } from "./redact";
 import { isListed, isMirrorPage } from "./sites";
-import type { Target } from "./status";
+import type { TargetTab } from "./status";
 
 export interface SharingRules {
   neverShare: readonly string[];
@@ -21,7 +21,7 @@ export type Tab = Pick<chrome.tabs.Tab, "url" | "title" | "incognito" | "discard
 
 /** Where Chrome refuses scripts although the scheme is an ordinary one. */
 const WEB_STORE = /^https:\/\/(chromewebstore\.google\.com|chrome\.google\.com\/webstore)(\/|$)/;
-const NO_TAB: Target = { kind: "no-tab", tabId: null, url: "", title: "" };
+const NO_TAB: TargetTab = { kind: "no-tab", tabId: null, url: "", title: "" };
 
 const isOurs = (url: string, rules: SharingRules): boolean =>
   url.startsWith(`${rules.extensionOrigin}/`) || isMirrorPage(url, rules.serverOrigins);
@@ -32,9 +32,9 @@ export function isUrlShareable(url: string, rules: SharingRules): boolean {
 }
 
 /** What watchers may learn of a tab, or undefined for one that is never mirrored. */
-export function describeTab(tab: Tab, rules: SharingRules): Target | undefined {
+export function describeTab(tab: Tab, rules: SharingRules): TargetTab | undefined {
   const { id: tabId, url = "", title = "" } = tab;
-  const hidden = (kind: Target["kind"]): Target => ({ kind, tabId, url: "", title: "" });
+  const hidden = (kind: TargetTab["kind"]): TargetTab => ({ kind, tabId, url: "", title: "" });
   if (isOurs(url, rules)) return undefined;
   if (tab.incognito || isListed(url, rules.neverShare)) return hidden("private");
   const isReadable = /^(blob:)?https?:/.test(url) || (rules.files && url.startsWith("file:"));
@@ -54,7 +54,7 @@ export interface Situation {
   current: number | null;
 }
 
-export function chooseTarget({ tabs, lock, current }: Situation, rules: SharingRules): Target {
+export function chooseTarget({ tabs, lock, current }: Situation, rules: SharingRules): TargetTab {
   if (lock !== undefined) {
     const tab = tabs.find(({ id }) => id === lock);
     return (tab && describeTab(tab, rules)) ?? NO_TAB;

@@ -1,7 +1,7 @@
 // Sites, server addresses and lists, as people type them into the extension's settings.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { defaultSettings, MAX_LIST_LINES, problemsOf, Settings } from "../../extension/shared/settings";
+import { defaultSettings, errorsByField, MAX_LIST_LINES, Settings } from "../../extension/shared/settings";
 import { isListed, isMirrorPage, parseServerUrl, parseSite } from "../../extension/shared/sites";
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -92,7 +92,7 @@ test("each field's first problem is named, with its line", () => {
     neverShare: ["a.example", "", "my bank", "*"],
     maskSelectors: Array(MAX_LIST_LINES + 1).fill("p"),
   });
-  expect(error && problemsOf(error)).toEqual({
+  expect(error && errorsByField(error)).toEqual({
     neverShare: "Line 3: “my bank” is not one site, such as bank.example.",
     maskSelectors: "The list is longer than 1000 lines.",
   });

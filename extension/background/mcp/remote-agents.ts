@@ -76,7 +76,7 @@ export class RemoteAgents {
 
   async create(wish: z.input<typeof AccessWish>): Promise<ShareLink> {
     const { name, sites, ttlSeconds } = AccessWish.parse(wish);
-    const link = await this.deps.account.makeLink({ name, ttlSeconds, scope: "agent" });
+    const link = await this.deps.account.createLink({ name, ttlSeconds, scope: "agent" });
     await this.#terms.put(link.id, { sites, expiresAt: link.expiresAt });
     for (const { id, expiresAt } of await this.#terms.list())
       if (Date.parse(expiresAt) < Date.now()) await this.#terms.put(id, null);

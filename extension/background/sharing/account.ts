@@ -49,7 +49,7 @@ export class Account {
   readonly isShared: ReadonlySignal<boolean> = computed(() =>
     Boolean(this.registration.value?.pairing ?? this.registration.value?.grants.length),
   );
-  readonly isKnown: ReadonlySignal<boolean> = computed(() => this.registration.value?.refused === false);
+  readonly isRegistered: ReadonlySignal<boolean> = computed(() => this.registration.value?.refused === false);
   #isRefreshWaiting = false;
 
   constructor(settings: ReadonlySignal<Settings>) {
@@ -72,7 +72,7 @@ export class Account {
     });
   }
 
-  makeLink(wish: CreateLinkRequest): Promise<ShareLink> {
+  createLink(wish: CreateLinkRequest): Promise<ShareLink> {
     return this.#offer(async (api, standing) => {
       const link = await api.createShareLink(standing.key, wish);
       await this.#sync(api, { ...standing, publicOrigin: new URL(link.url).origin }, link.id);
@@ -81,7 +81,7 @@ export class Account {
   }
 
   /** Registers this browser, unless the server knows it. Only ever on the owner's say. */
-  enrol(): Promise<void> {
+  ensureRegistered(): Promise<void> {
     return this.#offer((_, standing) => this.#save(standing));
   }
 
@@ -94,7 +94,7 @@ export class Account {
     });
   }
 
-  shareData(grantId: string, readsData: boolean): Promise<void> {
+  setReadsData(grantId: string, readsData: boolean): Promise<void> {
     return this.#change(async (api, standing) => {
       await api.updateGrant(standing.key, grantId, { readsData });
       await this.#sync(api, standing);

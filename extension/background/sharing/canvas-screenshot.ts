@@ -13,7 +13,7 @@ async function isShown(tabId: number): Promise<number | undefined> {
 }
 
 /** `expose` is asked before and after, so that a page that moved meanwhile gives nothing. */
-export async function photograph(
+export async function screenshotCanvas(
   tabId: number,
   expose: () => Promise<Exposure | undefined>,
 ): Promise<Blob | undefined> {

@@ -14,14 +14,14 @@ export class Connection {
   readonly publisher = signal<Publisher | undefined>();
   readonly watchers = signal<Watcher[]>([]);
   /** Set while watchers want the page, and to a new value each time they need a keyframe. */
-  readonly demand = signal<symbol | undefined>();
+  readonly captureRequest = signal<symbol | undefined>();
   onControl: ControlHandler = async () => "no-tab";
   /** A call that comes while the worker is still starting waits for this. */
   readonly onCall = signal<((call: AgentCall) => void) | undefined>();
   /** So does a request for the status, which would otherwise say that no task is running. */
   readonly onReport = signal<StockReporter | undefined>();
   readonly #link = signal<LinkStatus | "idle">("idle");
-  readonly link = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
+  readonly status = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
   /** A copy of this profile took the room. Dialling again unasked would make the two take turns. */
   readonly #replaced: Stored<boolean>;
   readonly #attempt = signal(0);
@@ -45,10 +45,10 @@ export class Connection {
           server,
           token,
           onStart: () => {
-            this.demand.value = Symbol();
+            this.captureRequest.value = Symbol();
           },
           onStop: () => {
-            this.demand.value = undefined;
+            this.captureRequest.value = undefined;
           },
           onControl: (sender, command) => this.onControl(sender, command),
           onCall: (call) => void until(() => this.onCall.value, call.signal).then((take) => take?.(call)),
@@ -86,7 +86,7 @@ export class Connection {
   #reset(): void {
     batch(() => {
       this.publisher.value = undefined;
-      this.demand.value = undefined;
+      this.captureRequest.value = undefined;
       this.watchers.value = [];
       this.#link.value = "idle";
     });

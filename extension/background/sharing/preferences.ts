@@ -7,7 +7,7 @@ export interface Preferences {
   settings: Stored<Settings>;
   paused: Stored<boolean>;
   /** Set by End control, so that the controller cannot simply take it again. */
-  controlBarred: Stored<boolean>;
+  controlBlocked: Stored<boolean>;
   /** Outlives the browser, while tab ids do not: after a restart a lock shares nothing. */
   locked: Stored<boolean>;
   lockedTab: Stored<number | null>;
@@ -24,7 +24,7 @@ async function bundledDefaults(): Promise<Settings> {
 
 export async function loadPreferences(): Promise<Preferences> {
   const defaults = await bundledDefaults();
-  const [settings, paused, controlBarred, locked, lockedTab] = await Promise.all([
+  const [settings, paused, controlBlocked, locked, lockedTab] = await Promise.all([
     // Field by field, so that a new or damaged setting does not empty the never-share list.
     stored("local", "settings", (saved) => {
       const sound = Object.entries(saved ?? {}).filter(
@@ -37,5 +37,5 @@ export async function loadPreferences(): Promise<Preferences> {
     stored("local", "locked", or(z.boolean(), false)),
     stored("session", "lockedTab", or(z.nullable(z.number()), null)),
   ]);
-  return { settings, paused, controlBarred, locked, lockedTab };
+  return { settings, paused, controlBlocked, locked, lockedTab };
 }

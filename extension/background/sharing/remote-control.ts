@@ -30,41 +30,42 @@ type Outcome = Refusal | undefined;
 
 export class RemoteControl {
   /** Ends by itself when the controller leaves, or the owner stops sharing or ends control. */
-  readonly holder: ReadonlySignal<Watcher | undefined>;
+  readonly controller: ReadonlySignal<Watcher | undefined>;
   onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
   readonly #claim = signal<Watcher | undefined>();
-  readonly #choices: Preferences;
+  readonly #preferences: Preferences;
   readonly #tabs: Tabs;
   readonly #capture: ReadonlySignal<TabCapture | undefined>;
   #grip: { tab: Debuggee; hands: InputInjector } | undefined;
   #activeAt = 0;
 
   constructor(
-    choices: Preferences,
+    preferences: Preferences,
     connection: Connection,
     tabs: Tabs,
     capture: ReadonlySignal<TabCapture | undefined>,
   ) {
-    this.#choices = choices;
+    this.#preferences = preferences;
     this.#tabs = tabs;
     this.#capture = capture;
-    this.holder = this.#claim;
+    this.controller = this.#claim;
     connection.onControl = (sender, command) => this.#run(sender, command);
     effect(() => {
       const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#claim.value?.peer);
-      if (!isPresent || choices.paused.value || choices.controlBarred.value) this.#claim.value = undefined;
+      if (!isPresent || preferences.paused.value || preferences.controlBlocked.value)
+        this.#claim.value = undefined;
     });
-    whileSet(this.holder, (_, life) => life.addEventListener("abort", () => tabs.pin(undefined)));
+    whileSet(this.controller, (_, life) => life.addEventListener("abort", () => tabs.pin(undefined)));
 
     const tabId = computed(
-      () => this.holder.value && tabs.target.value?.kind === "shareable" && tabs.target.value.tabId,
+      () => this.controller.value && tabs.target.value?.kind === "shareable" && tabs.target.value.tabId,
     );
     whileSet(tabId, (id, life) => {
       const tab = new Debuggee(
         id,
         {
-          onCancelled: () => void choices.controlBarred.save(true),
+          onCancelled: () => void preferences.controlBlocked.save(true),
           onLeaveDialog: (dialog) => capture.value?.feed.send([TOP_STREAM, [Op.Dialog, dialog]]),
         },
         life,
@@ -75,11 +76,11 @@ export class RemoteControl {
         this.#grip = undefined;
       });
     });
-    effect(() => capture.value?.showController(this.holder.value?.name ?? null));
+    effect(() => capture.value?.showController(this.controller.value?.name ?? null));
 
-    const list = computed(() => this.holder.value && JSON.stringify(this.#list()));
+    const list = computed(() => this.controller.value && JSON.stringify(this.#list()));
     effect(() => {
-      const { peer, dialect } = this.holder.value ?? {};
+      const { peer, dialect } = this.controller.value ?? {};
       if (list.value && dialect === "native")
         connection.publisher.peek()?.link.send(Kind.Reply, JSON.parse(list.value), peer);
     });
@@ -90,8 +91,8 @@ export class RemoteControl {
   }
 
   #list(): TabList {
-    const { listed, target, pinned } = this.#tabs;
-    const isLocked = this.#choices.locked.value;
+    const { shareable: listed, target, pinned } = this.#tabs;
+    const isLocked = this.#preferences.locked.value;
     const tabs = listed.value.map(({ tabId, title, url }) => ({
       id: tabId as number,
       title: title.slice(0, MAX_LABEL_CHARS),
@@ -106,14 +107,14 @@ export class RemoteControl {
   }
 
   async #run(sender: Watcher, command: Control): Promise<Outcome> {
-    const holder = this.holder.value;
+    const holder = this.controller.value;
     const isHolder = holder?.peer === sender.peer;
     if (command.type === "release") {
       if (isHolder) this.release();
       return undefined;
     }
-    if (this.#choices.controlBarred.value) return "barred";
-    if (this.#choices.paused.value) return "no-tab";
+    if (this.#preferences.controlBlocked.value) return "barred";
+    if (this.#preferences.paused.value) return "no-tab";
     if (isHolder) this.#activeAt = Date.now();
     if (command.type === "pause-agents" || command.type === "decide")
       return this.onSupervise(sender, command);
@@ -137,9 +138,9 @@ export class RemoteControl {
   async #take(sender: Watcher): Promise<Outcome> {
     this.#activeAt = Date.now();
     // Whoever takes over from an agent stays in its tab.
-    const agentTab = this.#tabs.followed.value;
+    const agentTab = this.#tabs.agentTab.value;
     if (agentTab !== undefined) this.#tabs.pin(agentTab);
-    if (this.holder.value?.peer !== sender.peer) this.#claim.value = sender;
+    if (this.controller.value?.peer !== sender.peer) this.#claim.value = sender;
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
     const isSettled = () =>
       this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
@@ -171,9 +172,9 @@ export class RemoteControl {
 
   async #switchTab(command: Extract<Control, { type: "show-tab" | "pin" }>): Promise<Outcome> {
     const tabs = this.#tabs;
-    if (this.#choices.locked.value) return "locked";
+    if (this.#preferences.locked.value) return "locked";
     const wanted = command.type === "show-tab" ? command.tabId : tabs.target.value?.tabId;
-    const tabId = tabs.listed.value.find((tab) => tab.tabId === wanted)?.tabId ?? undefined;
+    const tabId = tabs.shareable.value.find((tab) => tab.tabId === wanted)?.tabId ?? undefined;
     if (command.type === "pin" && !command.pinned) tabs.pin(undefined);
     else if (tabId === undefined) return "no-tab";
     else if (command.type === "pin" || tabs.pinned.value !== undefined) tabs.pin(tabId);

@@ -6,7 +6,7 @@ import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../../shared/capture-port";
 import { hideFilledInUrl } from "../../shared/redact";
-import { photograph } from "./canvas-screenshot";
+import { screenshotCanvas } from "./canvas-screenshot";
 import { redactBatch } from "./redact-batch";
 import { refetch, refetchStyle } from "./refetch";
 
@@ -125,7 +125,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     } else if (message.type === "photograph") {
       const expose = async () =>
         number === TOP_STREAM ? capture.ask(number, "exposure", message.id) : undefined;
-      const picture = await photograph(tabId, expose).catch(() => undefined);
+      const picture = await screenshotCanvas(tabId, expose).catch(() => undefined);
       if (picture) await feed.addAsset(number, message.resource, picture, reach.signal);
       stream.post({ type: "photographed", isTaken: picture !== undefined });
     } else if (message.type === "answer") {

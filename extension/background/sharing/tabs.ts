@@ -1,7 +1,7 @@
 // Keeps track of the browser's tabs, and from them of the tab to share.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
-import type { Target } from "../../shared/status";
+import type { TargetTab } from "../../shared/status";
 import { chooseTarget, describeTab, type SharingRules, type Tab } from "../../shared/tab-policy";
 import { listen, whileSet } from "../platform/scoped";
 import { or, type Stored, stored } from "../platform/stored";
@@ -24,14 +24,14 @@ const activeTab = async (): Promise<number | undefined> =>
 export class Tabs {
   readonly rules: ReadonlySignal<SharingRules>;
   /** Undefined while nothing needs it, and until the tabs have been read. */
-  readonly target: ReadonlySignal<Target | undefined>;
+  readonly target: ReadonlySignal<TargetTab | undefined>;
   /** The tab that the owner is in, whatever is locked or pinned. */
-  readonly current: ReadonlySignal<Target | undefined> = computed(() => {
+  readonly current: ReadonlySignal<TargetTab | undefined> = computed(() => {
     const tabs = this.#snapshot.value?.tabs;
     return tabs && chooseTarget({ tabs, lock: undefined, current: null }, this.rules.value);
   });
   /** The tabs that could be shared, in the browser's own order. */
-  readonly listed: ReadonlySignal<Target[]>;
+  readonly shareable: ReadonlySignal<TargetTab[]>;
   readonly #pin = signal<number | undefined>();
   /** The tab that a controller stays on while the owner uses others. */
   readonly pinned: ReadonlySignal<number | undefined> = computed(() =>
@@ -39,7 +39,7 @@ export class Tabs {
   );
   readonly #agentTab = signal<number | undefined>();
   /** The tab that an agent works in, which is shared in place of the owner's. */
-  readonly followed: ReadonlySignal<number | undefined> = computed(() => {
+  readonly agentTab: ReadonlySignal<number | undefined> = computed(() => {
     const tab = this.#snapshot.value?.tabs.find(({ id }) => id === this.#agentTab.value);
     return tab && describeTab(tab, this.rules.value) && tab.id;
   });
@@ -48,13 +48,17 @@ export class Tabs {
   readonly #recent: Stored<number[]>;
 
   /** Tabs are read only while `needed`, so that browsing unwatched costs nothing. */
-  static async track(choices: Preferences, account: Account, needed: ReadonlySignal<boolean>): Promise<Tabs> {
+  static async track(
+    preferences: Preferences,
+    account: Account,
+    needed: ReadonlySignal<boolean>,
+  ): Promise<Tabs> {
     const tabs = new Tabs(
-      choices,
+      preferences,
       account,
       await stored("session", "recentTabs", or(z.array(z.number()), [])),
     );
-    whileSet(needed, (_, life) => tabs.#watch(choices, life));
+    whileSet(needed, (_, life) => tabs.#watch(preferences, life));
     return tabs;
   }
 
@@ -75,12 +79,12 @@ export class Tabs {
     let current: number | null = null;
     this.target = computed(() => {
       const tabs = this.#snapshot.value?.tabs;
-      const lock = locked.value ? lockedTab.value : (this.pinned.value ?? this.followed.value);
+      const lock = locked.value ? lockedTab.value : (this.pinned.value ?? this.agentTab.value);
       const target = tabs && chooseTarget({ tabs, lock, current }, this.rules.value);
       current = target?.tabId ?? null;
       return target;
     });
-    this.listed = computed(() =>
+    this.shareable = computed(() =>
       (this.#snapshot.value?.tabs ?? [])
         .toSorted((a, b) => (a.windowId ?? 0) - (b.windowId ?? 0) || (a.index ?? 0) - (b.index ?? 0))
         .flatMap((tab) => describeTab(tab, this.rules.value) ?? [])
@@ -89,12 +93,12 @@ export class Tabs {
   }
 
   /** Changes with each new top document in the tab. */
-  commitOf(tabId: number | null): number {
+  commitCount(tabId: number | null): number {
     return this.#snapshot.value?.commits.get(tabId ?? -1) ?? 0;
   }
 
   /** Undefined until the tabs have been read. */
-  describe(tabId: number): Target | undefined {
+  describe(tabId: number): TargetTab | undefined {
     const tabs = this.#snapshot.value?.tabs;
     const target = tabs && chooseTarget({ tabs, lock: tabId, current: null }, this.rules.value);
     const isOurs = target?.kind === "no-tab" && tabs?.some(({ id }) => id === tabId);
@@ -105,12 +109,12 @@ export class Tabs {
     this.#pin.value = tabId;
   }
 
-  follow(tabId: number | undefined): void {
+  setAgentTab(tabId: number | undefined): void {
     this.#agentTab.value = tabId;
   }
 
   /** Call whenever the owner switches tab or window, watched or not. */
-  async noteSwitch(tabId?: number): Promise<void> {
+  async recordSwitch(tabId?: number): Promise<void> {
     const id = tabId ?? (await activeTab());
     if (id === undefined) return;
     await this.#recent.save([...new Set([id, ...this.#recent.value])].slice(0, MAX_RECENT_TABS));

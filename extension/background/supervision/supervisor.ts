@@ -32,7 +32,7 @@ const ABSENCE_MS = 5000;
 const TELL_GAP_MS = 50;
 
 interface Parts {
-  choices: Preferences;
+  preferences: Preferences;
   connection: Connection;
   tabs: Tabs;
   remote: RemoteControl;
@@ -64,8 +64,8 @@ export class Supervisor {
     return (running ?? (isOver ? undefined : last))?.agent ?? null;
   });
   readonly #questions: ReadonlySignal<Question[]> = computed(() => {
-    const { approvals, autopilot, choices, tabs } = this.#parts;
-    if (choices.paused.value || choices.controlBarred.value) return [];
+    const { approvals, autopilot, preferences, tabs } = this.#parts;
+    if (preferences.paused.value || preferences.controlBlocked.value) return [];
     // A question about a never-shared site need not name it.
     const run = autopilot.isRunning.value && autopilot.current.value;
     if (run && involvesPrivateSite(run.urls, [run.task], tabs.rules.value)) return [];
@@ -106,11 +106,11 @@ export class Supervisor {
       const fits = command.answer === false || (typeof command.answer === "string") === (kind === "question");
       if (!fits) return "invalid";
       // Whoever took control for their turn would otherwise go on holding the agent back.
-      if (kind === "turn" && remote.holder.value?.peer === sender.peer) remote.release();
+      if (kind === "turn" && remote.controller.value?.peer === sender.peer) remote.release();
       await approvals.answer(command.id, command.answer);
       return undefined;
     }
-    const holder = remote.holder.value;
+    const holder = remote.controller.value;
     if (holder && holder.peer !== sender.peer) return "busy";
     if (!command.paused && this.#ownerPause.value) return "owner-paused";
     if (!command.paused) remote.release();
@@ -119,8 +119,8 @@ export class Supervisor {
   }
 
   #keepPause(): void {
-    const { choices, connection, remote, queue } = this.#parts;
-    whileSet(remote.holder, (holder, life) => {
+    const { preferences, connection, remote, queue } = this.#parts;
+    whileSet(remote.controller, (holder, life) => {
       this.#pauser.value = holder;
       life.addEventListener("abort", () => {
         const hasHandedBack = connection.watchers.peek().some(({ peer }) => peer === holder.peer);
@@ -139,7 +139,7 @@ export class Supervisor {
     });
     // A device that can no longer resume must not go on holding agents back.
     effect(() => {
-      if (choices.paused.value || choices.controlBarred.value) this.#pauser.value = undefined;
+      if (preferences.paused.value || preferences.controlBlocked.value) this.#pauser.value = undefined;
     });
     effect(() => {
       queue.paused.value = this.pause.value !== null;
@@ -152,25 +152,25 @@ export class Supervisor {
     effect(() => {
       // Whoever has paused an agent is still looking at its tab, however long that takes.
       tabId = stepLog.activeTab.value ?? (this.#pauser.value && tabId);
-      tabs.follow(remote.holder.value ? undefined : tabId);
+      tabs.setAgentTab(remote.controller.value ? undefined : tabId);
     });
   }
 
   #keepTelling(): void {
-    const { choices, connection, tabs, stepLog } = this.#parts;
+    const { preferences, connection, tabs, stepLog } = this.#parts;
     // What was done while sharing was stopped stays unshared.
     let resumedAt = 0;
-    whileSet(choices.paused, (_, life) =>
+    whileSet(preferences.paused, (_, life) =>
       life.addEventListener("abort", () => {
         resumedAt = Date.now();
       }),
     );
     const activity = (): Activity => {
       const { questions: _, ...nothing } = NO_AGENTS;
-      if (choices.paused.value || !tabs.target.value) return { type: "activity", ...nothing };
+      if (preferences.paused.value || !tabs.target.value) return { type: "activity", ...nothing };
       const discretion = {
         rules: tabs.rules.value,
-        lock: choices.locked.value ? choices.lockedTab.value : undefined,
+        lock: preferences.locked.value ? preferences.lockedTab.value : undefined,
         isPrivateTab: (tabId: number) => tabs.describe(tabId)?.kind === "private",
       };
       const steps = stepLog.steps.value.filter(({ at }) => at >= resumedAt).slice(-MAX_STEPS);

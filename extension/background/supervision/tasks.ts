@@ -44,7 +44,7 @@ type Starter = z.infer<typeof Starter>;
 interface TaskDependencies {
   account: Account;
   autopilot: Autopilot;
-  choices: Preferences;
+  preferences: Preferences;
   connection: Connection;
   history: History;
   providers: Providers;
@@ -57,8 +57,8 @@ export class Tasks {
   readonly #resumedAt: Stored<number>;
   /** Why no dashboard may have a task. A lock counts, since a task could read the other tabs. */
   readonly #bar = computed((): Readiness | undefined => {
-    const { paused, controlBarred, locked } = this.deps.choices;
-    return paused.value ? "paused" : controlBarred.value ? "barred" : locked.value ? "locked" : undefined;
+    const { paused, controlBlocked, locked } = this.deps.preferences;
+    return paused.value ? "paused" : controlBlocked.value ? "barred" : locked.value ? "locked" : undefined;
   });
   /** The last body of each type that the present audience was sent. */
   readonly #told = new Map<string, string>();
@@ -79,10 +79,10 @@ export class Tasks {
     resumedAt: Stored<number>,
   ) {
     [this.#starter, this.#resumedAt] = [starter, resumedAt];
-    const { remote, connection, choices } = this.deps;
+    const { remote, connection, preferences } = this.deps;
     remote.onTask = (sender, command) => this.#run(sender, command);
     connection.onReport.value = async () => this.#report(await this.#read());
-    whileSet(choices.paused, (_, life) =>
+    whileSet(preferences.paused, (_, life) =>
       life.addEventListener("abort", () => void this.#resumedAt.save(Date.now())),
     );
     this.#endWithAccess();
@@ -113,7 +113,7 @@ export class Tasks {
       return isKnown && (await autopilot.stop()) ? undefined : "no-task";
     }
     if (this.#bar.value) return "locked";
-    if ((remote.holder.value ?? sender).peer !== sender.peer) return "busy";
+    if ((remote.controller.value ?? sender).peer !== sender.peer) return "busy";
     const { kind, tabId } = tabs.target.value ?? {};
     try {
       const runId = await autopilot.start(
@@ -141,7 +141,7 @@ export class Tasks {
       // A device that has just paired is in the room before it is in the list of grants.
       const hasAccess =
         grantId === null
-          ? account.isKnown.value
+          ? account.isRegistered.value
           : account.registration.value?.grants.some(({ id }) => id === grantId) ||
             connection.watchers.value.some((watcher) => watcher.grantId === grantId);
       if (this.#bar.value || !hasAccess) untracked(() => void autopilot.stop());

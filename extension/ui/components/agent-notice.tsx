@@ -6,19 +6,19 @@ import type { AgentStatus } from "../../shared/status";
 import { worker } from "./worker-client";
 
 export function AgentNotice({
-  agents: { working, pause, live },
+  agents: { workingName, pause, connected },
 }: {
   agents: AgentStatus;
 }): JSX.Element | null {
   const { act, error } = useAction();
-  const showsPause = pause !== null && (pause.byOwner || live.length > 0);
-  if (working === null && !showsPause) return null;
+  const showsPause = pause !== null && (pause.byOwner || connected.length > 0);
+  if (workingName === null && !showsPause) return null;
   const pausedBy = pause?.byOwner ? "You paused agents." : `${pause?.name} paused agents.`;
   return (
     <div class={pause ? "notice warn stack" : "notice ok stack"} role="status">
       {pause
         ? `${pausedBy} They can read pages, and their actions wait.`
-        : `${working} is working in this browser.`}
+        : `${workingName} is working in this browser.`}
       <button type="button" class="button" onClick={() => act(() => worker.supervisor.setPaused(!pause))}>
         {pause ? "Resume agents" : "Pause agents"}
       </button>

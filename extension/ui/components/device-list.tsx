@@ -44,7 +44,7 @@ export function DeviceList({
     <>
       <ul class="devices" aria-label="Paired devices">
         {grants.map(({ id, name, scope, lastSeenAt, expiresAt }) => {
-          const isActive = agents.inUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
+          const isActive = agents.grantsInUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
           const activity = scope === "agent" ? "In use" : paused ? "Connected, sees nothing" : "Watching now";
           const lastSeen = lastSeenAt ? `Last seen ${relativeTime(lastSeenAt)}` : "Not used yet";
           return (

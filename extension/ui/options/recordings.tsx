@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { RecordingList } from "../../../web/recording/recording-list";
 import { useLoaded } from "../../../web/ui/use-async";
-import { readFile } from "../../background/features/recording/files";
+import { readFile } from "../../shared/recording-files";
 import type { Status } from "../../shared/status";
 import { worker } from "../components/worker-client";
 

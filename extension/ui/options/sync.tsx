@@ -90,7 +90,7 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
       <BrowsersCard status={status} />
       <DataAccessCard status={status} />
       <TelemetryCard status={status} />
-      {status.key === "known" && <AccountCard />}
+      {status.deviceKey === "known" && <AccountCard />}
     </>
   );
 }
@@ -100,7 +100,7 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
   const [invitation, setInvitation] = useState<{ code: string; expiresAt: string }>();
   const timeLeft = useCountdown(invitation?.expiresAt ?? "");
   // While a join code is valid, the countdown reloads this every 4 s, to show the browser that uses it.
-  const tenant = useLoaded(() => worker.sync.tenant(), [status.revision, status.key, timeLeft >> 2]);
+  const tenant = useLoaded(() => worker.sync.tenant(), [status.revision, status.deviceKey, timeLeft >> 2]);
   const join = submitHandler((read, form) =>
     act(() => worker.sync.join(read("code")).then(() => form.reset())),
   );
@@ -175,7 +175,7 @@ function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
           key={id}
           label={name}
           isOn={readsData}
-          onChange={(isOn) => act(() => worker.account.shareData(id, isOn))}
+          onChange={(isOn) => act(() => worker.account.setReadsData(id, isOn))}
         />
       ))}
       <p class="hint">One that may control this browser can then delete recordings too.</p>

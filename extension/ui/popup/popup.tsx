@@ -13,10 +13,10 @@ import { ShareLinkCard } from "./share-link-card";
 import { SharingCard } from "./sharing-card";
 import { TabActions } from "./tab-actions";
 
-function connectionBadge({ paused, link, watchers }: Status): [tone: string, label: string] {
+function connectionBadge({ paused, connection, watchers }: Status): [tone: string, label: string] {
   if (paused) return ["warn", "Stopped"];
-  if (link === "idle") return ["", "Not shared"];
-  if (link !== "open") return ["warn", link === "connecting" ? "Connecting" : "Offline"];
+  if (connection === "idle") return ["", "Not shared"];
+  if (connection !== "open") return ["warn", connection === "connecting" ? "Connecting" : "Offline"];
   return watchers.length ? ["ok", `${watchers.length} watching`] : ["", "Nobody watching"];
 }
 
@@ -34,10 +34,10 @@ export function Popup(): JSX.Element {
           Settings
         </button>
       </Header>
-      {status?.key === "refused" && (
+      {status?.deviceKey === "refused" && (
         <p class="notice warn">The server no longer knows this browser, so its devices need to pair again.</p>
       )}
-      {status?.link === "replaced" && (
+      {status?.connection === "replaced" && (
         <div class="notice warn stack">
           Another browser with the same device key has taken over.
           <button type="button" class="button" onClick={() => send({ type: "resume" })}>
@@ -45,17 +45,17 @@ export function Popup(): JSX.Element {
           </button>
         </div>
       )}
-      {status && (status.controller !== null || status.controlBarred) && (
+      {status && (status.controller !== null || status.controlBlocked) && (
         <div class="notice warn stack" role="status">
-          {status.controlBarred
+          {status.controlBlocked
             ? "You ended remote control. Paired devices can only watch."
             : `${status.controller} is controlling this browser.`}
           <button
             type="button"
             class="button"
-            onClick={() => send({ type: "bar-control", barred: !status.controlBarred })}
+            onClick={() => send({ type: "bar-control", barred: !status.controlBlocked })}
           >
-            {status.controlBarred ? "Allow control again" : "End control"}
+            {status.controlBlocked ? "Allow control again" : "End control"}
           </button>
         </div>
       )}

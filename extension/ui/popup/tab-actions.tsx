@@ -6,9 +6,9 @@ import type { Status } from "../../shared/status";
 import { openSection } from "../components/navigation";
 import { worker } from "../components/worker-client";
 
-export function TabActions({ status: { current, isRecording } }: { status: Status }): JSX.Element | null {
+export function TabActions({ status: { currentTab, isRecording } }: { status: Status }): JSX.Element | null {
   const { act, error } = useAction();
-  const tabId = current?.kind === "shareable" ? current.tabId : null;
+  const tabId = currentTab?.kind === "shareable" ? currentTab.tabId : null;
   if (tabId === null && !isRecording) return null;
   const toggleRecording = () =>
     isRecording || tabId === null
@@ -24,11 +24,11 @@ export function TabActions({ status: { current, isRecording } }: { status: Statu
         >
           {isRecording ? "Stop recording" : "Record this tab"}
         </button>
-        {tabId !== null && current?.url.startsWith("http") && (
+        {tabId !== null && currentTab?.url.startsWith("http") && (
           <button
             type="button"
             class="button"
-            onClick={() => act(() => worker.maps.crawl(current.url).then(() => openSection("maps")))}
+            onClick={() => act(() => worker.maps.crawl(currentTab.url).then(() => openSection("maps")))}
           >
             Map this site
           </button>

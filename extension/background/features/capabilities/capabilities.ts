@@ -210,7 +210,7 @@ export class Capabilities {
 
   async #asAuthor(): Promise<HubApi> {
     const { account } = this.deps;
-    await account.enrol();
+    await account.ensureRegistered();
     return new HubApi(...(await account.credentials()));
   }
 }

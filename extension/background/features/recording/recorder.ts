@@ -10,6 +10,7 @@ import {
 } from "../../../../web/recording/format";
 import { RecordingWriter } from "../../../../web/recording/writer";
 import type { Bytes } from "../../../../web/relay/protocol/frame";
+import { deleteFile, readFile, writePiece } from "../../../shared/recording-files";
 import { filled, hideFilledInUrl } from "../../../shared/redact";
 import { repeat, stayAwake } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
@@ -18,7 +19,6 @@ import { or, type Stored, stored } from "../../platform/stored";
 import type { Account } from "../../sharing/account";
 import type { Preferences } from "../../sharing/preferences";
 import type { Source } from "../sync/sync";
-import { deleteFile, readFile, writePiece } from "./files";
 
 const DAY_MS = 86_400_000;
 /** At most this much is lost if the browser crashes. */
@@ -43,10 +43,10 @@ export class Recorder {
   readonly #hasAny = signal(false);
   #pending: Bytes[] = [];
 
-  static async start(choices: Preferences, account: Account): Promise<Recorder> {
+  static async start(preferences: Preferences, account: Account): Promise<Recorder> {
     const current = await stored("local", "recording", or(Current, null));
     return new Recorder(
-      choices,
+      preferences,
       account,
       current,
       await stored("session", "recordedTab", or(z.nullable(z.number()), null)),

@@ -22,7 +22,7 @@ export type Kept = z.infer<typeof Kept>;
 
 export class Maps {
   readonly kept = new Collection("maps", Kept);
-  readonly #choices: Preferences;
+  readonly #preferences: Preferences;
   readonly #account: Account;
   /** The map under review. It is neither kept nor synced until the owner says so. */
   readonly #draft: Stored<SiteMap | null>;
@@ -30,12 +30,12 @@ export class Maps {
   #stop: AbortController | undefined;
   #error: string | undefined;
 
-  static async start(choices: Preferences, account: Account): Promise<Maps> {
-    return new Maps(choices, account, await stored("session", "draftMap", or(z.nullable(SiteMap), null)));
+  static async start(preferences: Preferences, account: Account): Promise<Maps> {
+    return new Maps(preferences, account, await stored("session", "draftMap", or(z.nullable(SiteMap), null)));
   }
 
-  private constructor(choices: Preferences, account: Account, draft: Stored<SiteMap | null>) {
-    [this.#choices, this.#account, this.#draft] = [choices, account, draft];
+  private constructor(preferences: Preferences, account: Account, draft: Stored<SiteMap | null>) {
+    [this.#preferences, this.#account, this.#draft] = [preferences, account, draft];
   }
 
   async state() {
@@ -68,7 +68,7 @@ export class Maps {
 
   /** Returns once the crawl has begun. */
   async crawl(url: string): Promise<void> {
-    const { maskSelectors, blockSelectors } = this.#choices.settings.value;
+    const { maskSelectors, blockSelectors } = this.#preferences.settings.value;
     void this.#travel(`Mapping ${siteOf(url)}`, url, async (trip) =>
       this.review(await crawl(new URL(url), { maskSelectors, blockSelectors }, trip)),
     );
@@ -117,7 +117,7 @@ export class Maps {
   }
 
   async author(): Promise<Schemas["Author"]> {
-    if (!this.#account.isKnown.value) return { handle: null, maps: [] };
+    if (!this.#account.isRegistered.value) return { handle: null, maps: [] };
     return new HubApi(...(await this.#account.credentials())).author();
   }
 
@@ -140,11 +140,11 @@ export class Maps {
   }
 
   get #hub(): HubApi {
-    return new HubApi(new Api(this.#choices.settings.value.serverUrl));
+    return new HubApi(new Api(this.#preferences.settings.value.serverUrl));
   }
 
   async #asAuthor(): Promise<HubApi> {
-    await this.#account.enrol();
+    await this.#account.ensureRegistered();
     return new HubApi(...(await this.#account.credentials()));
   }
 
@@ -157,7 +157,7 @@ export class Maps {
   /** Its failure shows in the state. */
   #travel(what: string, url: string, work: (trip: Trip) => Promise<void>): Promise<void> {
     if (this.#trip) throw new Error(`${this.#trip.what} is still under way. Cancel it first.`);
-    if (isListed(url, this.#choices.settings.value.neverShare))
+    if (isListed(url, this.#preferences.settings.value.neverShare))
       throw new Error("That site is on your never-share list.");
     const stop = new AbortController();
     const onProgress = (done: number, total: number, path: string) => {

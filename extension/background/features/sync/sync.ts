@@ -39,11 +39,11 @@ export class Sync {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   static async start(
-    choices: Preferences,
+    preferences: Preferences,
     account: Account,
     sources: Record<SyncKind, Source>,
   ): Promise<Sync> {
-    return new Sync(choices, account, sources, await stored("local", "sync", or(Enabled, {})));
+    return new Sync(preferences, account, sources, await stored("local", "sync", or(Enabled, {})));
   }
 
   private constructor(
@@ -74,7 +74,7 @@ export class Sync {
 
   async enable(kind: SyncKind, isOn: boolean): Promise<void> {
     const server = this.#server.value;
-    if (isOn) await this.#account.enrol();
+    if (isOn) await this.#account.ensureRegistered();
     const others = (this.#enabled.value[server] ?? []).filter((one) => one !== kind);
     await this.#enabled.save({ ...this.#enabled.value, [server]: isOn ? [...others, kind] : others });
     notifyUi();
@@ -99,16 +99,16 @@ export class Sync {
 
   /** Undefined until this browser has registered. */
   async tenant() {
-    return this.#account.isKnown.value ? (await this.#api()).tenant() : undefined;
+    return this.#account.isRegistered.value ? (await this.#api()).tenant() : undefined;
   }
 
   async invite() {
-    await this.#account.enrol();
+    await this.#account.ensureRegistered();
     return (await this.#api()).invite();
   }
 
   async join(code: string): Promise<void> {
-    await this.#account.enrol();
+    await this.#account.ensureRegistered();
     await navigator.locks.request("sync", async () => (await this.#api()).join(code));
     await this.#moved();
   }

@@ -40,8 +40,12 @@ export class Telemetry {
   readonly #tokens: () => Tokens;
 
   /** `agents` gives the client's name for each agent at work, and `tokens` the total ever used. */
-  static async start(choices: Preferences, agents: () => string[], tokens: () => Tokens): Promise<Telemetry> {
-    return new Telemetry(choices, agents, tokens, await stored("local", "telemetry", or(Installs, {})));
+  static async start(
+    preferences: Preferences,
+    agents: () => string[],
+    tokens: () => Tokens,
+  ): Promise<Telemetry> {
+    return new Telemetry(preferences, agents, tokens, await stored("local", "telemetry", or(Installs, {})));
   }
 
   private constructor(

@@ -14,7 +14,7 @@ import { RemoteAccessCard } from "./remote-access";
 
 const MAX_SHOWN_UPLOADS = 50;
 
-const AGENT_KIND_LABELS: Record<AgentStatus["live"][number]["kind"], string> = {
+const AGENT_KIND_LABELS: Record<AgentStatus["connected"][number]["kind"], string> = {
   local: "On this computer",
   stock: "Through the stock server",
   remote: "From the cloud",
@@ -51,9 +51,9 @@ function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
   return (
     <Card title="At work">
       <AgentNotice agents={agents} />
-      {agents.live.length === 0 && <p class="muted">No agent is using this browser.</p>}
+      {agents.connected.length === 0 && <p class="muted">No agent is using this browser.</p>}
       <ul class="rows" aria-label="Agents at work">
-        {agents.live.map(({ id, name, kind, tabs, lastAt }) => (
+        {agents.connected.map(({ id, name, kind, tabs, lastAt }) => (
           <Row
             key={id}
             title={name}
@@ -89,10 +89,10 @@ function LocalAccessCard({ status: { settings, agents } }: { status: Status }): 
   return (
     <Card title="On this computer">
       <div class="buttons" role="status">
-        <span class={agents.isBridged ? "badge ok" : "badge"}>
-          {agents.isBridged ? "Connected" : settings.bridge ? "No client is running" : "Off"}
+        <span class={agents.isLocalMcpConnected ? "badge ok" : "badge"}>
+          {agents.isLocalMcpConnected ? "Connected" : settings.bridge ? "No client is running" : "Off"}
         </span>
-        {settings.bridge && !agents.isBridged && (
+        {settings.bridge && !agents.isLocalMcpConnected && (
           <span class="hint">
             Run <code>fsb mcp install</code> to set one up, or <code>fsb mcp doctor</code> to find a fault.
           </span>

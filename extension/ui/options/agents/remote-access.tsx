@@ -126,7 +126,7 @@ export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
       )}
       <ul class="rows access-list" aria-label="Agent access">
         {grants.map(({ id, name, lastSeenAt, expiresAt }) => {
-          const isInUse = status.agents.inUse.includes(id);
+          const isInUse = status.agents.grantsInUse.includes(id);
           const lastUsed = lastSeenAt ? `Last used ${relativeTime(lastSeenAt)}` : "Not used yet";
           return (
             <Row

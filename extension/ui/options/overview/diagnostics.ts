@@ -16,7 +16,18 @@ function summarizeSetting(value: unknown): unknown {
 }
 
 export async function collectDiagnostics(status: Status): Promise<object> {
-  const { settings, agents, link, key, paused, locked, controlBarred, grants, watchers, target } = status;
+  const {
+    settings,
+    agents,
+    connection: link,
+    deviceKey: key,
+    paused,
+    locked,
+    controlBlocked: controlBarred,
+    grants,
+    watchers,
+    target,
+  } = status;
   const [{ provider, choices, isReady }, summaries] = await Promise.all([
     worker.providers.state(),
     worker.history.list(),
@@ -43,9 +54,9 @@ export async function collectDiagnostics(status: Status): Promise<object> {
       watchers: watchers.map(({ scope, dialect }) => ({ scope, dialect })),
     },
     agents: {
-      isBridged: agents.isBridged,
+      isBridged: agents.isLocalMcpConnected,
       isPaused: agents.pause !== null,
-      live: agents.live.map(({ kind }) => kind),
+      live: agents.connected.map(({ kind }) => kind),
     },
     // The model's name is the one exception, and a key may have been pasted in its place.
     autopilot: {

@@ -29,7 +29,7 @@ function useChecklist({ revision, grants, agents }: Status): { steps?: Checklist
   const localSessions = sessions.filter(({ isSynced }) => !isSynced);
   const usedGrants = grants.filter(({ lastSeenAt }) => lastSeenAt !== null);
   const hasClient =
-    agents.isBridged ||
+    agents.isLocalMcpConnected ||
     usedGrants.some(({ scope }) => scope === "agent") ||
     localSessions.some(({ source, entry }) => source === "mcp" || entry === "mcp");
   return {

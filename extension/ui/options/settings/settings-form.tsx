@@ -3,7 +3,7 @@ import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
-import { type Problems, problemsOf, Settings } from "../../../shared/settings";
+import { errorsByField, type FieldErrors, Settings } from "../../../shared/settings";
 import { Card } from "../../components/layout";
 import { useSender } from "../../components/worker-client";
 
@@ -94,7 +94,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
   const subformAction = useAction();
   // Holds only the edited fields, so that saving does not undo a change made in the popup meanwhile.
   const [edits, setEdits] = useState<Partial<Settings>>({});
-  const [fieldErrors, setFieldErrors] = useState<Problems>({});
+  const [fieldErrors, setFieldErrors] = useState<FieldErrors>({});
   const [isSaved, setIsSaved] = useState(false);
   const draft = { ...settings, ...edits };
   const isEdited = Object.keys(edits).length > 0 || subform?.isEdited;
@@ -103,7 +103,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
   const save = async (event: Event) => {
     event.preventDefault();
     const parsed = Settings.safeParse(draft);
-    const errors = parsed.error ? problemsOf(parsed.error) : {};
+    const errors = parsed.error ? errorsByField(parsed.error) : {};
     setFieldErrors(errors);
     const firstInvalid = Object.keys(draft).find((name) => name in errors);
     if (firstInvalid) document.getElementById(firstInvalid)?.focus();

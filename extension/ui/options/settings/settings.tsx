@@ -12,7 +12,7 @@ export function SettingsSection({ status }: { status: Status }): JSX.Element {
       <ChecklistLink status={status} />
       <SettingsForm settings={status.settings} subform={useProviderForm(status.revision)} />
       <DevicesCard status={status} />
-      {status.key === "known" && <DeviceKeyCard />}
+      {status.deviceKey === "known" && <DeviceKeyCard />}
     </>
   );
 }

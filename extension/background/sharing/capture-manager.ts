@@ -5,7 +5,7 @@ import { computed, effect, type ReadonlySignal, signal, untracked } from "@preac
 import type { RecordingWriter } from "../../../web/recording/writer";
 import type { SourceState } from "../../../web/relay/protocol/messages";
 import type { Sink } from "../../../web/relay/source/publisher";
-import type { Target } from "../../shared/status";
+import type { TargetTab } from "../../shared/status";
 import { isUrlShareable } from "../../shared/tab-policy";
 import { whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
@@ -47,16 +47,16 @@ function both(first: Sink, second: Sink): Sink {
 
 /** A change in anything that `sinkOf` reads ends the capture and starts another. */
 function keepCapturing(
-  choices: Preferences,
+  preferences: Preferences,
   tabs: Tabs,
   tab: ReadonlySignal<number | null>,
   sinkOf: () => Sink | undefined,
 ): ReadonlySignal<Progress> {
-  const commit = computed(() => tabs.commitOf(tab.value));
+  const commit = computed(() => tabs.commitCount(tab.value));
   const job = computed(() => {
     const sink = sinkOf();
     if (!sink || tab.value === null) return undefined;
-    const { maskSelectors, blockSelectors } = choices.settings.value;
+    const { maskSelectors, blockSelectors } = preferences.settings.value;
     return {
       tabId: tab.value,
       commit: commit.value,
@@ -80,7 +80,7 @@ function keepCapturing(
       const onLive = (running: TabCapture) => {
         if (!signal.aborted) progress.value = running;
       };
-      const onEndControl = () => void choices.controlBarred.save(true);
+      const onEndControl = () => void preferences.controlBlocked.save(true);
       const onGone = () => end("loading");
       // The first refusal may only mean that the document was replaced under the injection.
       captureTab(
@@ -94,34 +94,34 @@ function keepCapturing(
   return computed(() => job.value?.progress.value ?? "loading");
 }
 
-const idOf = (target: Target | undefined): number | null =>
+const idOf = (target: TargetTab | undefined): number | null =>
   target?.kind === "shareable" ? target.tabId : null;
 
-function stateOf(target: Target | undefined, progress: Progress): SourceState {
+function stateOf(target: TargetTab | undefined, progress: Progress): SourceState {
   const { kind = "shareable", url = "", title = "" } = target ?? {};
   const status = typeof progress === "string" ? progress : "live";
   return { status: kind === "shareable" ? status : kind, url, title };
 }
 
-export function follow(
-  choices: Preferences,
+export function manageCaptures(
+  preferences: Preferences,
   connection: Connection,
   tabs: Tabs,
   recorder: RecordingSink,
 ): Following {
   const recorded = computed(() => recorder.running.value && tabs.describe(recorder.running.value.tabId));
   const watchedTab = computed(() =>
-    connection.demand.value && !choices.paused.value ? idOf(tabs.target.value) : null,
+    connection.captureRequest.value && !preferences.paused.value ? idOf(tabs.target.value) : null,
   );
   const isSame = computed(() => watchedTab.value !== null && watchedTab.value === idOf(recorded.value));
 
-  const watching = keepCapturing(choices, tabs, watchedTab, () => {
-    const publisher = connection.demand.value && connection.publisher.value;
+  const watching = keepCapturing(preferences, tabs, watchedTab, () => {
+    const publisher = connection.captureRequest.value && connection.publisher.value;
     const writer = isSame.value && recorder.running.value?.writer;
     return publisher && writer ? both(publisher, writer) : publisher;
   });
   const recordedTab = computed(() => (isSame.value ? null : idOf(recorded.value)));
-  const recording = keepCapturing(choices, tabs, recordedTab, () => recorder.running.value?.writer);
+  const recording = keepCapturing(preferences, tabs, recordedTab, () => recorder.running.value?.writer);
   effect(() => {
     const state = stateOf(recorded.value, (isSame.value ? watching : recording).value);
     const writer = recorded.value && recorder.running.value?.writer;
@@ -130,7 +130,7 @@ export function follow(
 
   const paused: SourceState = { status: "paused", url: "", title: "" };
   return {
-    state: computed(() => (choices.paused.value ? paused : stateOf(tabs.target.value, watching.value))),
+    state: computed(() => (preferences.paused.value ? paused : stateOf(tabs.target.value, watching.value))),
     capture: computed(() => (typeof watching.value === "string" ? undefined : watching.value)),
   };
 }
