@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { expect } from "./harness";
 import { call, done, scriptModel } from "./harness/model";
-import { test } from "./harness/remote";
+import { test } from "./harness/remote-agent";
 
 const SHOP = `<ul><li><span>Teapot</span> <button onclick="fetch('/order/' + location.hostname)">Buy now</button></li></ul>
   <input type=file><form action=/order/form><input aria-label=Note><button>Send</button></form><p style="height: 3000px">`;
@@ -56,8 +56,12 @@ for (const [change, [refusal, meanwhile]] of Object.entries(CHANGES)) {
     expect(orders(site)).toEqual([]);
   });
 
-  test(`an approved upload is refused if the tab ${change}`, async ({ admit, owner, site }, info) => {
-    const { agent } = await admit("Shopper");
+  test(`an approved upload is refused if the tab ${change}`, async ({
+    newRemoteAgent,
+    owner,
+    site,
+  }, info) => {
+    const { agent } = await newRemoteAgent("Shopper");
     const [tab, file_path] = [await openShop(agent, owner, site), info.outputPath("deeds.txt")];
     writeFileSync(file_path, "Deeds");
     const upload = agent.fail("upload_file", { selector: "[type=file]", file_path });
