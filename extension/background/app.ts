@@ -27,7 +27,7 @@ import { Vault } from "./features/vault/vault";
 import { LocalBridge } from "./mcp/local-bridge";
 import { RemoteAgents } from "./mcp/remote-agents";
 import { Resources } from "./mcp/resources";
-import { repeat } from "./platform/alarms";
+import { scheduleRepeating } from "./platform/alarms";
 import { Account } from "./sharing/account";
 import { manageCaptures } from "./sharing/capture-manager";
 import { Connection } from "./sharing/connection";
@@ -65,7 +65,7 @@ async function startSharing() {
     untracked(() => publisher?.setState(published));
   });
   // Nothing else starts an evicted worker when a watcher arrives.
-  repeat(
+  scheduleRepeating(
     "reconnect",
     0.5,
     () => account.isShared.value,

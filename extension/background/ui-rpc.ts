@@ -5,7 +5,7 @@ import { errorMessage } from "../../web/util/errors";
 import { errorsByField, Settings } from "../shared/settings";
 import { type AgentStatus, Call, Command, type Reply, type Status } from "../shared/status";
 import type { App } from "./app";
-import { revision } from "./platform/collection";
+import { uiRevision } from "./platform/ui-revision";
 
 /** Content scripts share the extension's channels, but speak for a web page's origin. */
 export function isOwnPage(sender: chrome.runtime.MessageSender | undefined): boolean {
@@ -118,7 +118,7 @@ function status(app: App): Status {
     target: target ? { ...target, kind: isRefusedByChrome ? "restricted" : target.kind } : null,
     currentTab: tabs.current.value ?? null,
     isRecording: services.recorder.running.value !== undefined,
-    revision: revision.value,
+    revision: uiRevision.value,
     connection: connection.status.value,
     watchers: connection.watchers.value,
     deviceKey: standing ? (standing.refused ? "refused" : "known") : "none",

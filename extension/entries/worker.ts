@@ -4,7 +4,7 @@ import { startApp } from "../background/app";
 import { TriggerChanged } from "../background/features/triggers/record";
 import { POLL_ALARM } from "../background/features/triggers/triggers";
 import { onAlarm } from "../background/platform/alarms";
-import { lendRefs, RefRequest } from "../background/platform/ref-numbers";
+import { allocateRefs, RefRequest } from "../background/platform/ref-numbers";
 import { answer, isOwnPage, report } from "../background/ui-rpc";
 import { STATUS_PORT } from "../shared/status";
 
@@ -23,7 +23,7 @@ chrome.runtime.onMessage.addListener((message, sender, reply) => {
   if (tabId !== undefined && TriggerChanged.safeParse(message).success)
     void app.then(({ triggers }) => triggers.check(tabId));
   const refs = RefRequest.safeParse(message).data;
-  if (refs) void lendRefs(refs.lendRefs).then(reply);
+  if (refs) void allocateRefs(refs.lendRefs).then(reply);
   if (refs || !isOwnPage(sender)) return refs !== undefined;
   void app.then((app) => answer(app, message)).then(reply);
   return true;

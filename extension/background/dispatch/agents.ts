@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { CALLER_KINDS, type Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import type { Settings } from "../../shared/settings";
-import { or, type Stored, stored } from "../platform/stored";
+import { loadStored, type Stored, withDefault } from "../platform/stored";
 
 /** Stock and remote clients never say that they have left. After this long, others may have their place. */
 const IDLE_MS = 120_000;
@@ -30,7 +30,7 @@ export class Agents {
   readonly #settings: ReadonlySignal<Settings>;
 
   static async load(settings: ReadonlySignal<Settings>): Promise<Agents> {
-    return new Agents(settings, await stored("session", "agents", or(z.array(Agent), [])));
+    return new Agents(settings, await loadStored("session", "agents", withDefault(z.array(Agent), [])));
   }
 
   private constructor(settings: ReadonlySignal<Settings>, list: Stored<Agent[]>) {

@@ -2,8 +2,8 @@
 import { signal } from "@preact/signals-core";
 import type { Question } from "../../../web/relay/protocol/supervision";
 import { ToolError } from "../../shared/errors";
-import { stayAwake } from "../platform/alarms";
-import { notifyUi } from "../platform/collection";
+import { keepWorkerAlive } from "../platform/alarms";
+import { notifyUi } from "../platform/ui-revision";
 
 const MAX_PENDING = 20;
 export const APPROVAL_TIMEOUT_MS = 120_000;
@@ -44,7 +44,7 @@ export class Approvals {
   ): Promise<boolean | string> {
     if (cancel?.aborted || this.#resolvers.size >= MAX_PENDING) return Promise.resolve(false);
     const [id, waiting] = [crypto.randomUUID(), new AbortController()];
-    stayAwake(waiting.signal);
+    keepWorkerAlive(waiting.signal);
     return new Promise((resolve) => {
       const settle = (answer: boolean | string) => {
         waiting.abort();

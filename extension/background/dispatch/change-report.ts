@@ -3,7 +3,7 @@
 import { abortable, sleep } from "../../../web/util/async";
 import type { Changes } from "../../content/automation/changes";
 import { hasCode } from "../../shared/errors";
-import { navigated } from "../platform/navigation";
+import { navigateAndWait } from "../platform/navigation";
 import { listen } from "../platform/scoped";
 import type { TabHandle } from "./tab-handle";
 import type { Result } from "./tool";
@@ -81,7 +81,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
   const onLeave = (details: { tabId: number; frameId: number }) => {
     if (details.tabId !== tabId || !touchedAt) return;
     if (details.frameId === 0)
-      arrival ??= navigated(tabId, async () => undefined, signal).catch((error: unknown) => error);
+      arrival ??= navigateAndWait(tabId, async () => undefined, signal).catch((error: unknown) => error);
     isFrameLoaded ||= watched.has(details.frameId);
   };
   listen<typeof onLeave>(onBeforeNavigate, onLeave, signal);
@@ -119,7 +119,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
       await settle();
     }
     if (arrival && !debuggee.hasDialog)
-      await debuggee.orDialog(Promise.race([arrival, sleep(LOAD_TIMEOUT_MS)]));
+      await debuggee.unlessDialogOpens(Promise.race([arrival, sleep(LOAD_TIMEOUT_MS)]));
     const [first, ...others] = (await each((id) => page.ask(id, "takeChanges"))).filter((one) => !!one);
     const tab = await chrome.tabs.get(tabId).catch(() => undefined);
     const [changes, after] = [

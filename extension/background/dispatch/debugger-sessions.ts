@@ -70,7 +70,7 @@ export class DebuggerSession {
     this.keepAlive();
     const isAttached = await this.debuggee.attach();
     this.debuggee.call("Network.enable", { maxTotalBufferSize: 1_000_000 }).catch(() => undefined);
-    this.debuggee.keepDrawn();
+    this.debuggee.keepRendering();
     return isAttached;
   }
 

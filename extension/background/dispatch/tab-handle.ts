@@ -8,7 +8,7 @@ import type { Inner } from "../../content/automation/snapshot";
 import { ELEMENT_CODES, hasCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
 import { filled } from "../../shared/redact";
 import type { ElementFingerprint } from "../features/history/session";
-import { type Answer, ask, type FrameRef } from "../platform/content-rpc";
+import { type ContentResult, callContentScript, type FrameRef } from "../platform/content-rpc";
 import type { Debuggee } from "../platform/debuggee";
 import type { BoundElement } from "./approval-binding";
 import type { DebuggerSession } from "./debugger-sessions";
@@ -80,7 +80,7 @@ export class TabHandle {
     frameId: number,
     method: Name,
     ...args: Parameters<Methods[Name]>
-  ): Promise<Answer<Name>> {
+  ): Promise<ContentResult<Name>> {
     this.signal.throwIfAborted();
     this.requireNoDialog();
     const frame = {
@@ -92,10 +92,10 @@ export class TabHandle {
     const send = async () => {
       if (filled.list.length > 0) await this.#warn(frame, method === "takeChanges");
       this.signal.throwIfAborted();
-      return { value: await ask(frame, method, ...args) };
+      return { value: await callContentScript(frame, method, ...args) };
     };
     const asking = send();
-    const answer = await abortable(this.signal, this.debuggee.orDialog(asking));
+    const answer = await abortable(this.signal, this.debuggee.unlessDialogOpens(asking));
     if (answer) return answer.value;
     this.requireNoDialog();
     throw new ToolError("PAGE_CHANGED", "A dialog came and went.");
@@ -104,8 +104,8 @@ export class TabHandle {
   /** Tells a frame which of the vault's secrets it repeats, so that it hides them before it cuts or draws them. */
   #warn(frame: FrameRef, isAgain: boolean): Promise<void> {
     const warn = async () => {
-      const echoes = filled.foundIn(await ask(frame, "listTexts"));
-      if (echoes.length > 0) await ask(frame, "noteFilled", echoes);
+      const echoes = filled.foundIn(await callContentScript(frame, "listTexts"));
+      if (echoes.length > 0) await callContentScript(frame, "noteFilled", echoes);
     };
     const warning = (isAgain ? undefined : this.#warned.get(frame.frameId)) ?? warn();
     this.#warned.set(frame.frameId, warning);
@@ -131,7 +131,7 @@ export class TabHandle {
     frameId: number,
     method: Name,
     ...args: Parameters<Methods[Name]>
-  ): Promise<Answer<Name>> {
+  ): Promise<ContentResult<Name>> {
     const wasTouched = this.hasInput;
     await this.beforeInput(frameId);
     return this.ask(frameId, method, ...args).catch((error: unknown) => {
@@ -200,7 +200,7 @@ export class TabHandle {
   }
 
   /** Tries once: the top frame, then the others. */
-  async find(selector: string, preferVisible = false): Promise<ElementHandle & Answer<"locate">> {
+  async find(selector: string, preferVisible = false): Promise<ElementHandle & ContentResult<"locate">> {
     const found = await this.#search(
       (await this.hooks.relocate?.(this, selector)) ?? selector,
       preferVisible,
@@ -213,7 +213,7 @@ export class TabHandle {
     return found;
   }
 
-  async #search(selector: string, preferVisible: boolean): Promise<ElementHandle & Answer<"locate">> {
+  async #search(selector: string, preferVisible: boolean): Promise<ElementHandle & ContentResult<"locate">> {
     const look = async (frameId: number) => ({
       ...(await this.ask(frameId, "locate", selector, preferVisible)),
       frameId,

@@ -4,7 +4,7 @@ import { toLine } from "../../../web/util/text";
 import type { Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import { redactUrl } from "../../shared/redact";
-import { stayAwake } from "../platform/alarms";
+import { keepWorkerAlive } from "../platform/alarms";
 import type { Agents } from "./agents";
 import { documentIn, requireUnchanged } from "./approval-binding";
 import type { Approvals } from "./approvals";
@@ -75,7 +75,7 @@ export class ToolCall {
       );
     if (signal?.aborted) cancel();
     signal?.addEventListener("abort", cancel, { signal: this.#ended.signal });
-    stayAwake(this.#ended.signal);
+    keepWorkerAlive(this.#ended.signal);
     this.#heartbeat = setInterval(() => {
       progress?.({ alive: true, message: deps.queue.paused.peek() ? "Paused by a person" : undefined });
       for (const page of this.pages) page.session.keepAlive();

@@ -1,7 +1,7 @@
 // Runs one write at a time, in the order in which they came, whoever sent them.
 import { type Signal, signal } from "@preact/signals-core";
 import { ToolError } from "../../shared/errors";
-import { until } from "../platform/scoped";
+import { waitUntil } from "../platform/scoped";
 
 const MAX_WAITING = 64;
 /** Long enough for a person who has taken over to finish. */
@@ -23,7 +23,7 @@ export class WriteQueue {
     };
     const isTurn = () => this.#tickets.value[0] === ticket && !this.paused.value;
     const hasTurn =
-      isTurn() || (await until(isTurn, AbortSignal.any([cancel, AbortSignal.timeout(MAX_WAIT_MS)])));
+      isTurn() || (await waitUntil(isTurn, AbortSignal.any([cancel, AbortSignal.timeout(MAX_WAIT_MS)])));
     if (hasTurn && !cancel.aborted) return release;
     release();
     if (hasTurn) throw cancel.reason;

@@ -12,8 +12,8 @@ import { failureResult } from "../dispatch/failure";
 import { pageTypeOf } from "../dispatch/site-policy";
 import type { TabAccess } from "../dispatch/tab-access";
 import type { CallOptions, Result, ToolRegistry } from "../dispatch/tool";
-import { repeat } from "../platform/alarms";
-import { ask } from "../platform/content-rpc";
+import { scheduleRepeating } from "../platform/alarms";
+import { callContentScript } from "../platform/content-rpc";
 import { whileSet } from "../platform/scoped";
 import type { Resources } from "./resources";
 import { fromStock } from "./stock-messages";
@@ -52,7 +52,7 @@ export class LocalBridge {
     const { settings } = deps;
     const port = computed(() => settings.value.bridge && settings.value.bridgePort);
     // Waking the worker is enough: it dials when it starts.
-    repeat(
+    scheduleRepeating(
       "bridge",
       0.5,
       () => port.value !== false,
@@ -200,7 +200,7 @@ export class LocalBridge {
       .isReadable({ id, url, incognito: false, discarded: false });
     const ready =
       !restricted &&
-      (await ask({ tabId: id, frameId: 0, timeoutMs: 1000 }, "hasChanged").then(
+      (await callContentScript({ tabId: id, frameId: 0, timeoutMs: 1000 }, "hasChanged").then(
         () => true,
         () => false,
       ));

@@ -6,7 +6,7 @@ const handlers = new Map<string, () => unknown>();
 const KEEP_ALIVE_MS = 20_000;
 
 /** Runs `task` every so many minutes, at least 0.5, for as long as `isWanted` gives true. */
-export function repeat(
+export function scheduleRepeating(
   name: string,
   periodInMinutes: number,
   isWanted: () => boolean,
@@ -28,7 +28,7 @@ export async function onAlarm(name: string): Promise<void> {
   await handlers.get(name)?.();
 }
 
-export function stayAwake(signal: AbortSignal): void {
+export function keepWorkerAlive(signal: AbortSignal): void {
   const timer = setInterval(() => chrome.runtime.getPlatformInfo(), KEEP_ALIVE_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
 }

@@ -2,13 +2,7 @@
 import { signal } from "@preact/signals-core";
 import { createStore, del, entries, get, set, type UseStore } from "idb-keyval";
 import type * as z from "zod/mini";
-
-/** Rises whenever something changes that the extension's pages may be showing. */
-export const revision = signal(0);
-
-export function notifyUi(): void {
-  revision.value = revision.peek() + 1;
-}
+import { notifyUi } from "./ui-revision";
 
 export class Collection<T> {
   readonly changes = signal(0);

@@ -2,6 +2,7 @@
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import type { Methods } from "../../content/automation/methods";
 import { type ErrorCode, ToolError } from "../../shared/errors";
+import { withTimeout } from "./timeout";
 
 /** A page that takes longer than this is hung, or is showing a dialog. */
 const ANSWER_TIMEOUT_MS = 8000;
@@ -14,17 +15,7 @@ export interface FrameRef {
   timeoutMs?: number;
 }
 
-export type Answer<Name extends keyof Methods> = Awaited<ReturnType<Methods[Name]>>;
-
-export function withTimeout<T>(ms: number, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(
-      () => reject(new ToolError("PAGE_UNRESPONSIVE", `The page did not answer within ${ms / 1000} s.`)),
-      ms,
-    );
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}
+export type ContentResult<Name extends keyof Methods> = Awaited<ReturnType<Methods[Name]>>;
 
 function explain(error: unknown): never {
   const text = String(error);
@@ -35,11 +26,11 @@ function explain(error: unknown): never {
   throw error;
 }
 
-export async function ask<Name extends keyof Methods>(
+export async function callContentScript<Name extends keyof Methods>(
   { tabId, frameId, privacy, timeoutMs = ANSWER_TIMEOUT_MS }: FrameRef,
   method: Name,
   ...args: Parameters<Methods[Name]>
-): Promise<Answer<Name>> {
+): Promise<ContentResult<Name>> {
   const send = () => chrome.tabs.sendMessage(tabId, { method, args, privacy }, { frameId });
   const answered = async () => {
     const reply = await send().catch((error: unknown) => {

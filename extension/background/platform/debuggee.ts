@@ -3,8 +3,8 @@
 import { type Signal, signal } from "@preact/signals-core";
 import type { PageDialog } from "../../../web/mirror/protocol/ops";
 import { ToolError } from "../../shared/errors";
-import { withTimeout } from "./content-rpc";
-import { listen, until } from "./scoped";
+import { listen, waitUntil } from "./scoped";
+import { withTimeout } from "./timeout";
 
 /** A page that takes longer over one event is hung. */
 const COMMAND_TIMEOUT_MS = 3000;
@@ -15,7 +15,7 @@ const LEAVING: PageDialog = {
   defaultValue: "",
 };
 
-export interface DebuggeeHost {
+export interface DebuggeeHooks {
   /** The owner pressed Cancel in Chrome's own bar. */
   onCancelled(): void;
   /** The one dialog that a page's own world cannot announce. */
@@ -46,7 +46,7 @@ export class Debuggee {
   readonly #signal: AbortSignal;
   readonly #shared: Attachment;
 
-  constructor(tabId: number, host: DebuggeeHost, life: AbortSignal) {
+  constructor(tabId: number, host: DebuggeeHooks, life: AbortSignal) {
     this.#target = { tabId };
     this.#signal = life;
     const shared = attachments.get(tabId) ?? { holders: 0, dialog: signal<OpenDialog | undefined>() };
@@ -110,7 +110,7 @@ export class Debuggee {
    * Chrome gives a tab that nobody draws one frame a second, and each mouse move waits for a frame.
    * A tiny screencast that nobody reads has it drawn for a while.
    */
-  keepDrawn(): void {
+  keepRendering(): void {
     const shared = this.#shared;
     const tell = (method: string, parameters?: object) =>
       void this.call(method, parameters).catch(() => undefined);
@@ -138,14 +138,14 @@ export class Debuggee {
 
   /** Resolves once the page has handled it, or has opened a dialog in doing so. */
   async send(method: string, parameters: object = {}, timeoutMs?: number): Promise<void> {
-    if (method === "Input.dispatchMouseEvent") this.keepDrawn();
-    await this.orDialog(this.call(method, parameters, timeoutMs));
+    if (method === "Input.dispatchMouseEvent") this.keepRendering();
+    await this.unlessDialogOpens(this.call(method, parameters, timeoutMs));
   }
 
   /** A page answers nothing while it shows a dialog, so this gives undefined when one opens. */
-  async orDialog<T>(work: Promise<T>): Promise<T | undefined> {
+  async unlessDialogOpens<T>(work: Promise<T>): Promise<T | undefined> {
     const [over, before] = [new AbortController(), this.#shared.dialog.peek()];
-    const opened = until(() => this.dialog && this.dialog !== before, over.signal).then(() => undefined);
+    const opened = waitUntil(() => this.dialog && this.dialog !== before, over.signal).then(() => undefined);
     return await Promise.race([work, opened]).finally(() => over.abort());
   }
 

@@ -8,16 +8,16 @@ const COMMIT_TIMEOUT_MS = 20_000;
 /** Once a document is parsed, its images and frames get this long. */
 const LOAD_TIMEOUT_MS = 3000;
 
-export type Arrival = "loaded" | "same-document" | "slow";
+export type NavigationResult = "loaded" | "same-document" | "slow";
 
 /** Rejects if the page cannot be loaded, or none has come within the limit. */
-export function navigated(
+export function navigateAndWait(
   tabId: number,
   start: () => Promise<unknown>,
   signal?: AbortSignal,
-): Promise<Arrival> {
+): Promise<NavigationResult> {
   const life = new AbortController();
-  const arrival = new Promise<Arrival>((resolve, reject) => {
+  const arrival = new Promise<NavigationResult>((resolve, reject) => {
     const fail = (reason: string) =>
       reject(new ToolError("NAVIGATION_FAILED", `The page did not load: ${reason}.`));
     const after = (ms: number, act: () => void) => {
@@ -87,7 +87,7 @@ export function navigated(
 }
 
 /** A new tab whose own first load is over, so that it cannot be taken for the next. */
-export async function blankTab(active: boolean): Promise<number> {
+export async function createBlankTab(active: boolean): Promise<number> {
   const { id = -1 } = await chrome.tabs.create({ url: "about:blank", active });
   for (let look = 0; look < 500 && (await chrome.tabs.get(id)).status !== "complete"; look++) await sleep(10);
   return id;

@@ -29,7 +29,7 @@ export function listen<Listener>(
 }
 
 /** Resolves to the first truthy value that `read` gives, or to undefined once `signal` aborts. */
-export function until<T>(read: () => T, signal: AbortSignal): Promise<T | undefined> {
+export function waitUntil<T>(read: () => T, signal: AbortSignal): Promise<T | undefined> {
   return new Promise((resolve) => {
     const finish = (value?: T) => {
       resolve(value);

@@ -7,7 +7,7 @@ export interface Stored<T> extends ReadonlySignal<T> {
   save(value: T): Promise<void>;
 }
 
-export async function stored<T>(
+export async function loadStored<T>(
   area: "local" | "session",
   name: string,
   parse: (saved: unknown) => T,
@@ -23,6 +23,6 @@ export async function stored<T>(
 }
 
 /** A parser that gives `fallback` for anything missing or malformed. */
-export function or<T>(shape: z.ZodMiniType<T>, fallback: T): (saved: unknown) => T {
+export function withDefault<T>(shape: z.ZodMiniType<T>, fallback: T): (saved: unknown) => T {
   return (saved) => shape.safeParse(saved).data ?? fallback;
 }

@@ -6,8 +6,8 @@ import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { AgentCall } from "../../../web/relay/source/agent-calls";
 import type { ControlHandler, StockReporter } from "../../../web/relay/source/commands";
 import { Publisher } from "../../../web/relay/source/publisher";
-import { until, whileSet } from "../platform/scoped";
-import { or, type Stored, stored } from "../platform/stored";
+import { waitUntil, whileSet } from "../platform/scoped";
+import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "./account";
 
 export class Connection {
@@ -27,7 +27,7 @@ export class Connection {
   readonly #attempt = signal(0);
 
   static async open(account: Account): Promise<Connection> {
-    return new Connection(account, await stored("session", "replaced", or(z.boolean(), false)));
+    return new Connection(account, await loadStored("session", "replaced", withDefault(z.boolean(), false)));
   }
 
   private constructor(account: Account, replaced: Stored<boolean>) {
@@ -51,8 +51,8 @@ export class Connection {
             this.captureRequest.value = undefined;
           },
           onControl: (sender, command) => this.onControl(sender, command),
-          onCall: (call) => void until(() => this.onCall.value, call.signal).then((take) => take?.(call)),
-          getStockReport: async () => (await until(() => this.onReport.value, life))?.(),
+          onCall: (call) => void waitUntil(() => this.onCall.value, call.signal).then((take) => take?.(call)),
+          getStockReport: async () => (await waitUntil(() => this.onReport.value, life))?.(),
           onWatchers: (watchers) => {
             this.watchers.value = watchers;
             account.refresh();

@@ -1,7 +1,7 @@
 // What the owner has chosen: the settings, Stop sharing, End control and the tab lock. All outlive the worker.
 import * as z from "zod/mini";
 import { DEFAULT_SERVER_URL, defaultSettings, Settings } from "../../shared/settings";
-import { or, type Stored, stored } from "../platform/stored";
+import { loadStored, type Stored, withDefault } from "../platform/stored";
 
 export interface Preferences {
   settings: Stored<Settings>;
@@ -26,16 +26,16 @@ export async function loadPreferences(): Promise<Preferences> {
   const defaults = await bundledDefaults();
   const [settings, paused, controlBlocked, locked, lockedTab] = await Promise.all([
     // Field by field, so that a new or damaged setting does not empty the never-share list.
-    stored("local", "settings", (saved) => {
+    loadStored("local", "settings", (saved) => {
       const sound = Object.entries(saved ?? {}).filter(
         ([name, value]) => Settings.safeParse({ ...defaults, [name]: value }).success,
       );
       return Settings.parse({ ...defaults, ...Object.fromEntries(sound) });
     }),
-    stored("local", "paused", or(z.boolean(), false)),
-    stored("local", "controlBarred", or(z.boolean(), false)),
-    stored("local", "locked", or(z.boolean(), false)),
-    stored("session", "lockedTab", or(z.nullable(z.number()), null)),
+    loadStored("local", "paused", withDefault(z.boolean(), false)),
+    loadStored("local", "controlBarred", withDefault(z.boolean(), false)),
+    loadStored("local", "locked", withDefault(z.boolean(), false)),
+    loadStored("session", "lockedTab", withDefault(z.nullable(z.number()), null)),
   ]);
   return { settings, paused, controlBlocked, locked, lockedTab };
 }

@@ -14,7 +14,7 @@ import type { Watcher } from "../../../web/relay/protocol/messages";
 import { parseAddress } from "../../shared/sites";
 import { isUrlShareable } from "../../shared/tab-policy";
 import { Debuggee } from "../platform/debuggee";
-import { until, whileSet } from "../platform/scoped";
+import { waitUntil, whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
 import { InputInjector } from "./input-injector";
 import type { Preferences } from "./preferences";
@@ -144,7 +144,7 @@ export class RemoteControl {
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
     const isSettled = () =>
       this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
-    await until(isSettled, AbortSignal.timeout(CAPTURE_WAIT_MS));
+    await waitUntil(isSettled, AbortSignal.timeout(CAPTURE_WAIT_MS));
     // Control is kept even so, since another tab may allow it.
     return (await this.#grip?.tab.attach()) === false ? "debugger-blocked" : undefined;
   }

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import type { TargetTab } from "../../shared/status";
 import { chooseTarget, describeTab, type SharingRules, type Tab } from "../../shared/tab-policy";
 import { listen, whileSet } from "../platform/scoped";
-import { or, type Stored, stored } from "../platform/stored";
+import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "./account";
 import type { Preferences } from "./preferences";
 
@@ -56,7 +56,7 @@ export class Tabs {
     const tabs = new Tabs(
       preferences,
       account,
-      await stored("session", "recentTabs", or(z.array(z.number()), [])),
+      await loadStored("session", "recentTabs", withDefault(z.array(z.number()), [])),
     );
     whileSet(needed, (_, life) => tabs.#watch(preferences, life));
     return tabs;

@@ -19,7 +19,7 @@ import type { StepLog } from "../dispatch/step-log";
 import type { WriteQueue } from "../dispatch/write-queue";
 import type { Autopilot } from "../features/autopilot/autopilot";
 import { whileSet } from "../platform/scoped";
-import { or, type Stored, stored } from "../platform/stored";
+import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Connection } from "../sharing/connection";
 import type { Preferences } from "../sharing/preferences";
 import type { RemoteControl } from "../sharing/remote-control";
@@ -74,7 +74,7 @@ export class Supervisor {
   });
 
   static async start(parts: Parts): Promise<Supervisor> {
-    return new Supervisor(parts, await stored("local", "agentsPaused", or(z.boolean(), false)));
+    return new Supervisor(parts, await loadStored("local", "agentsPaused", withDefault(z.boolean(), false)));
   }
 
   private constructor(parts: Parts, ownerPause: Stored<boolean>) {

@@ -13,7 +13,7 @@ import type { Autopilot } from "../features/autopilot/autopilot";
 import type { Providers } from "../features/autopilot/providers";
 import type { History } from "../features/history/history";
 import { whileSet } from "../platform/scoped";
-import { or, type Stored, stored } from "../platform/stored";
+import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "../sharing/account";
 import type { Connection } from "../sharing/connection";
 import type { Preferences } from "../sharing/preferences";
@@ -68,8 +68,8 @@ export class Tasks {
   static async load(deps: TaskDependencies): Promise<Tasks> {
     return new Tasks(
       deps,
-      await stored("session", "taskStarter", or(Starter, null)),
-      await stored("local", "sharingResumedAt", or(z.number(), 0)),
+      await loadStored("session", "taskStarter", withDefault(Starter, null)),
+      await loadStored("local", "sharingResumedAt", withDefault(z.number(), 0)),
     );
   }
 

@@ -9,9 +9,9 @@ import { isUrlShareable, type SharingRules } from "../../../shared/tab-policy";
 import type { Agents } from "../../dispatch/agents";
 import { hideOverlays } from "../../dispatch/overlay";
 import type { TabAccess } from "../../dispatch/tab-access";
-import { repeat, stayAwake } from "../../platform/alarms";
-import { notifyUi } from "../../platform/collection";
-import { until } from "../../platform/scoped";
+import { keepWorkerAlive, scheduleRepeating } from "../../platform/alarms";
+import { waitUntil } from "../../platform/scoped";
+import { notifyUi } from "../../platform/ui-revision";
 import { type End, Loop, type LoopDependencies } from "./loop";
 import { FIRST_BUDGET_CHARS } from "./prompt";
 import type { Providers } from "./providers";
@@ -48,7 +48,7 @@ export class Autopilot {
   ) {
     [this.#run, this.#view.value] = [run, structuredClone(run?.view)];
     // Waking the worker is enough: it resumes the run when it starts.
-    repeat(
+    scheduleRepeating(
       "autopilot",
       0.5,
       () => this.isRunning.value,
@@ -137,7 +137,7 @@ export class Autopilot {
   async stop(): Promise<boolean> {
     if (!this.isRunning.peek()) return false;
     this.#stop?.abort(new ToolError("stopped", "The run was stopped."));
-    await until(() => !this.isRunning.value, AbortSignal.timeout(5000));
+    await waitUntil(() => !this.isRunning.value, AbortSignal.timeout(5000));
     return true;
   }
 
@@ -170,7 +170,7 @@ export class Autopilot {
       notifyUi();
       return chrome.storage.session.set({ run });
     };
-    stayAwake(over.signal);
+    keepWorkerAlive(over.signal);
     const go = async (): Promise<End> => {
       await save();
       if (run.resumes > MAX_RESUMES)

@@ -12,7 +12,7 @@ import type { Dispatcher } from "../../dispatch/dispatcher";
 import { failureResult } from "../../dispatch/failure";
 import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import type { WriteQueue } from "../../dispatch/write-queue";
-import { until, whileSet } from "../../platform/scoped";
+import { waitUntil, whileSet } from "../../platform/scoped";
 import { backoffMs, explain, isOverflow } from "./errors";
 import type { Access, Reply } from "./model";
 import { compact, compose, MAX_OUTPUT_CHARS, rules, toolSet, untrusted } from "./prompt";
@@ -80,7 +80,7 @@ export class Loop {
     const { run, deps } = this;
     const { view } = run;
     for (;;) {
-      await until(() => !deps.queue.paused.value, this.signal);
+      await waitUntil(() => !deps.queue.paused.value, this.signal);
       this.signal.throwIfAborted();
       const page = await this.#look();
       const last = run.turns.at(-1);

@@ -3,8 +3,8 @@ import * as z from "zod/mini";
 import { errorMessage } from "../../../../web/util/errors";
 import { ToolError } from "../../../shared/errors";
 import { parseAddress } from "../../../shared/sites";
-import { notifyUi } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import { explain } from "./errors";
 import { Keys } from "./keys";
 import type { Access } from "./model";
@@ -83,7 +83,9 @@ export class Providers {
   #quotes = new Map<string, Price>();
 
   static async load(): Promise<Providers> {
-    return new Providers(await stored("local", "providers", or(Saved, { provider: "xai", choices: {} })));
+    return new Providers(
+      await loadStored("local", "providers", withDefault(Saved, { provider: "xai", choices: {} })),
+    );
   }
 
   private constructor(saved: Stored<Saved>) {

@@ -7,7 +7,7 @@ import { isRemote } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
 import type { Approvals } from "../../dispatch/approvals";
 import { type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
-import { until } from "../../platform/scoped";
+import { waitUntil } from "../../platform/scoped";
 import type { Autopilot } from "./autopilot";
 import type { RunView } from "./run";
 
@@ -68,7 +68,7 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
           message: steps.at(-1)?.name,
         });
       });
-      const ended = await until(
+      const ended = await waitUntil(
         () => !autopilot.isRunning.value && autopilot.current.value,
         AbortSignal.any([signal, AbortSignal.timeout(WAIT_MS)]),
       );

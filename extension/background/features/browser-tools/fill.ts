@@ -1,10 +1,10 @@
 // Gives a field a value, whatever kind of field it is.
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
-import type { Answer } from "../../platform/content-rpc";
+import type { ContentResult } from "../../platform/content-rpc";
 import { click, isMac, press, type } from "./input";
 
-type Field = ElementHandle & Answer<"inspectField">;
+type Field = ElementHandle & ContentResult<"inspectField">;
 
 export async function inspect(page: TabHandle, target: string | ElementHandle): Promise<Field> {
   const { frameId, handle } = await page.waitForElement(target);

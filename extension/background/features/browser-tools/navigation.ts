@@ -6,8 +6,8 @@ import { parseAddress } from "../../../shared/sites";
 import { changeReport, withChangeReport } from "../../dispatch/change-report";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { type Context, defineTool, described, type Result, tabId, text } from "../../dispatch/tool";
-import { withTimeout } from "../../platform/content-rpc";
-import { type Arrival, blankTab, navigated } from "../../platform/navigation";
+import { createBlankTab, type NavigationResult, navigateAndWait } from "../../platform/navigation";
+import { withTimeout } from "../../platform/timeout";
 import { fill } from "./fill";
 import { press } from "./input";
 
@@ -68,12 +68,12 @@ async function travel(
   page: TabHandle,
   context: Context,
   start: () => Promise<unknown>,
-): Promise<Result & { arrival?: Arrival }> {
+): Promise<Result & { arrival?: NavigationResult }> {
   const [{ url: before = "" }, since] = [await chrome.tabs.get(page.tabId), Date.now()];
   const arrival = await leave(page, async () => {
-    const going = navigated(page.tabId, start, page.signal);
+    const going = navigateAndWait(page.tabId, start, page.signal);
     // A page that opens a dialog while it loads does not finish.
-    const first = await page.debuggee.orDialog(going);
+    const first = await page.debuggee.unlessDialogOpens(going);
     return first ?? (page.debuggee.dialog?.type === "beforeunload" ? going : undefined);
   });
   const now = await describe(page, context);
@@ -93,7 +93,7 @@ const load = (page: TabHandle, context: Context, url: string) =>
 
 async function openTab(url: string, active: boolean, context: Context): Promise<Result> {
   // Blank first, so that the debugger sees the page's first requests and dialogs.
-  const id = await blankTab(active);
+  const id = await createBlankTab(active);
   await context.claim(id);
   const page = await context.open("tab", id);
   return url === "about:blank" ? describe(page, context) : load(page, context, url);

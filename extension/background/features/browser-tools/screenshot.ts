@@ -8,7 +8,7 @@ import { ELEMENT_CODES, type ErrorCode, hasCode, ToolError } from "../../../shar
 import { redactUrl } from "../../../shared/redact";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, type Result, selector } from "../../dispatch/tool";
-import { ask } from "../../platform/content-rpc";
+import { callContentScript } from "../../platform/content-rpc";
 
 const MAX_SIDE = 16_384;
 const MAX_PIXELS = 25_000_000;
@@ -161,7 +161,7 @@ async function rectOf(
 async function veiled<T>(page: TabHandle, shoot: () => Promise<T>): Promise<T> {
   const [asked, shown] = [new Set<number>(), new Set<number>()];
   const lift = async (frameId: number) =>
-    (await ask({ tabId: page.tabId, frameId, timeoutMs: 2000 }, "unveil").catch(() => false)) ||
+    (await callContentScript({ tabId: page.tabId, frameId, timeoutMs: 2000 }, "unveil").catch(() => false)) ||
     !shown.has(frameId);
   const liftAll = async () => (await Promise.all([...asked].map(lift))).every(Boolean);
   const attempt = async () => {
@@ -279,7 +279,7 @@ export const screenshotTool = defineTool({
     } finally {
       await Promise.allSettled([
         device && debuggee.call("Emulation.clearDeviceMetricsOverride"),
-        caption && ask({ tabId, frameId: 0 }, "showOverlay", caption),
+        caption && callContentScript({ tabId, frameId: 0 }, "showOverlay", caption),
       ]);
     }
   },

@@ -38,7 +38,7 @@ export const scriptingTools = [
       };
       const running = page.debuggee.call<Evaluated>("Runtime.evaluate", script, SCRIPT_TIMEOUT_MS);
       const { result, exceptionDetails: thrown } =
-        (await abortable(page.signal, page.debuggee.orDialog(running))) ?? {};
+        (await abortable(page.signal, page.debuggee.unlessDialogOpens(running))) ?? {};
       if (!thrown) return { result: result?.value ?? "undefined" };
       const reason = String(thrown.exception?.description ?? thrown.exception?.value ?? thrown.text).slice(
         0,

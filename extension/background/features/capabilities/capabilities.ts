@@ -4,7 +4,7 @@ import { Api, ApiError } from "../../../../web/api/client";
 import { HubApi, PackSummary } from "../../../../web/api/hub";
 import { formatBytes } from "../../../../web/ui/format";
 import type { Settings } from "../../../shared/settings";
-import { stayAwake } from "../../platform/alarms";
+import { keepWorkerAlive } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import type { Account } from "../../sharing/account";
 import { Catalogue, type Entry } from "./catalogue";
@@ -21,7 +21,7 @@ const MAX_HUB_BYTES = 2 ** 20;
 /** A large pack takes longer to sign or check than Chrome lets a quiet worker live. */
 function awake<T>(work: Promise<T>): Promise<T> {
   const life = new AbortController();
-  stayAwake(life.signal);
+  keepWorkerAlive(life.signal);
   return work.finally(() => life.abort());
 }
 

@@ -11,8 +11,8 @@ import type { AuditEntry, AuditLog } from "../../dispatch/audit";
 import type { TabAccess } from "../../dispatch/tab-access";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import type { Context, Result } from "../../dispatch/tool";
-import { ask } from "../../platform/content-rpc";
-import { or, type Stored, stored } from "../../platform/stored";
+import { callContentScript } from "../../platform/content-rpc";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import type { Catalogue, Entry } from "./catalogue";
 import { mustAsk, standingOf } from "./origins";
 import { isSignedBy } from "./pack";
@@ -82,7 +82,7 @@ export interface InvokerDependencies {
 
 export class Invoker {
   static async load(deps: InvokerDependencies, catalogue: Catalogue, trust: Trust): Promise<Invoker> {
-    const writes = await stored("session", "capabilityWrites", or(z.array(Write), []));
+    const writes = await loadStored("session", "capabilityWrites", withDefault(z.array(Write), []));
     const invoker = new Invoker(deps, catalogue, trust, writes);
     invoker.#recover().catch(console.warn);
     return invoker;
@@ -148,7 +148,10 @@ export class Invoker {
         isSent = true;
         const frame = { tabId: page.tabId, frameId: 0, timeoutMs: REQUEST_TIMEOUT_MS + 2000 };
         let isLost = false;
-        const answer = await abortable(signal, ask(frame, "sendRequest", request, REQUEST_TIMEOUT_MS))
+        const answer = await abortable(
+          signal,
+          callContentScript(frame, "sendRequest", request, REQUEST_TIMEOUT_MS),
+        )
           .catch((error: unknown) => {
             if (hasCode(error, ...UNSENT_CODES)) page.hasInput = false;
             // Unless the page itself reports the failure, its request may still be under way.

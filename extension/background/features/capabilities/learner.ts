@@ -1,11 +1,11 @@
 // Listens to one tab's requests while the owner wants it to, and drafts recipes for their review.
 import * as z from "zod/mini";
-import { stayAwake } from "../../platform/alarms";
-import { notifyUi } from "../../platform/collection";
-import { ask } from "../../platform/content-rpc";
+import { keepWorkerAlive } from "../../platform/alarms";
+import { callContentScript } from "../../platform/content-rpc";
 import { Debuggee } from "../../platform/debuggee";
 import { listen } from "../../platform/scoped";
-import { or, type Stored, stored } from "../../platform/stored";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import { originOfTab } from "./invoke";
 import { standingOf } from "./origins";
 import { type Auth, Recipe } from "./recipe";
@@ -43,7 +43,12 @@ async function authOf(tabId: number, headers: Sent["headers"]): Promise<Auth> {
     entries.find(([name]) => /[cx]srf|verification-?token/i.test(name)) ??
     [];
   if (!header || !value) return { authStrategy: "same-origin-cookie" };
-  const auth = await ask({ tabId, frameId: 0 }, "locateToken", header, value.replace(/^Bearer /i, ""));
+  const auth = await callContentScript(
+    { tabId, frameId: 0 },
+    "locateToken",
+    header,
+    value.replace(/^Bearer /i, ""),
+  );
   if (!auth) throw new Error("Its token is not where a recipe can read it.");
   return auth;
 }
@@ -52,7 +57,7 @@ export class Learner {
   #life: AbortController | undefined;
 
   static async load(): Promise<Learner> {
-    return new Learner(await stored("session", "draftRecipes", or(z.nullable(Draft), null)));
+    return new Learner(await loadStored("session", "draftRecipes", withDefault(z.nullable(Draft), null)));
   }
 
   private constructor(readonly draft: Stored<Draft | null>) {}
@@ -78,7 +83,7 @@ export class Learner {
       clearTimeout(timer);
       notifyUi();
     });
-    stayAwake(life.signal);
+    keepWorkerAlive(life.signal);
     listen(chrome.tabs.onRemoved, (closed) => closed === tabId && end(), life.signal);
     const debuggee = new Debuggee(tabId, { onCancelled: end }, life.signal);
     this.#hear(tabId, origin, debuggee, life.signal);

@@ -3,9 +3,9 @@
 import { computed, effect, type ReadonlySignal, untracked } from "@preact/signals-core";
 import type { Settings } from "../../../shared/settings";
 import type { StepLog } from "../../dispatch/step-log";
-import { repeat } from "../../platform/alarms";
-import { notifyUi } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { scheduleRepeating } from "../../platform/alarms";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import type { Autopilot } from "../autopilot/autopilot";
 import type { Usage } from "../autopilot/run";
 import type { Source } from "../sync/sync";
@@ -40,7 +40,7 @@ export class History {
       await store.add(session);
       for (const listener of onEnd) queueMicrotask(() => listener(session));
     });
-    const ledger = await stored("local", "usage", or(Ledger, { days: [], total: NO_TOKENS }));
+    const ledger = await loadStored("local", "usage", withDefault(Ledger, { days: [], total: NO_TOKENS }));
     return new History(deps, store, journal, ledger, onEnd);
   }
 
@@ -76,7 +76,7 @@ export class History {
         if (before) await this.spend(run.provider, run.model, since(run.usage, before.usage));
       });
     });
-    repeat(
+    scheduleRepeating(
       "history",
       0.5,
       () => journal.live.value.length > 0,

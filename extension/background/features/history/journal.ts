@@ -9,7 +9,7 @@ import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { StepLog } from "../../dispatch/step-log";
 import type { Result } from "../../dispatch/tool";
 import { Collection } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import type { RunView } from "../autopilot/run";
 import { cleanText, cleanUrl, stepOf, without } from "./scrub";
 import { bounded, MAX_ORIGINS, Session } from "./session";
@@ -59,7 +59,7 @@ export class Journal {
   readonly open = new Collection("open-sessions", Session);
 
   static async load(stepLog: StepLog, keep: (session: Session) => Promise<void>): Promise<Journal> {
-    return new Journal(stepLog, keep, await stored("session", "journal", or(z.array(Live), [])));
+    return new Journal(stepLog, keep, await loadStored("session", "journal", withDefault(z.array(Live), [])));
   }
 
   private constructor(

@@ -6,7 +6,7 @@ import { isRemote } from "../../../shared/caller";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import type { Approvals } from "../../dispatch/approvals";
 import { hideOverlays } from "../../dispatch/overlay";
-import { stayAwake } from "../../platform/alarms";
+import { keepWorkerAlive } from "../../platform/alarms";
 import { oneLine, SYNCED_WARNING, stepInWords } from "./describe-step";
 import { type Ending, inTurn, type Journal } from "./journal";
 import type { Manifest } from "./manifest";
@@ -112,7 +112,7 @@ export class Replays {
 
   async #drive({ id }: Caller, stop: AbortController, play: () => Promise<Ending>): Promise<void> {
     const { agents } = this.deps;
-    stayAwake(stop.signal);
+    keepWorkerAlive(stop.signal);
     const ending = await play().catch((error: unknown): Ending => {
       const isRefused = hasCode(error, "APPROVAL_DENIED", "CANCELLED");
       return { status: isRefused ? "stopped" : "failed", result: errorMessage(error) };

@@ -4,8 +4,9 @@ import type { ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { Settings } from "../../../shared/settings";
 import type { ToolRegistry } from "../../dispatch/tool";
-import { Collection, notifyUi } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { Collection } from "../../platform/collection";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import type { History } from "../history/history";
 import type { Source } from "../sync/sync";
 import { consolidate, fits } from "./consolidate";
@@ -54,8 +55,8 @@ export class Memory {
 
   static async load(deps: MemoryDependencies): Promise<Memory> {
     const [isOn, uses] = await Promise.all([
-      stored("local", "remembers", or(z.boolean(), true)),
-      stored("local", "memoryUses", or(Uses, {})),
+      loadStored("local", "remembers", withDefault(z.boolean(), true)),
+      loadStored("local", "memoryUses", withDefault(Uses, {})),
     ]);
     return new Memory(deps, isOn, uses);
   }

@@ -12,10 +12,10 @@ import { RecordingWriter } from "../../../../web/recording/writer";
 import type { Bytes } from "../../../../web/relay/protocol/frame";
 import { deleteFile, readFile, writePiece } from "../../../shared/recording-files";
 import { filled, hideFilledInUrl } from "../../../shared/redact";
-import { repeat, stayAwake } from "../../platform/alarms";
+import { keepWorkerAlive, scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import { whileSet } from "../../platform/scoped";
-import { or, type Stored, stored } from "../../platform/stored";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import type { Account } from "../../sharing/account";
 import type { Preferences } from "../../sharing/preferences";
 import type { Source } from "../sync/sync";
@@ -44,12 +44,12 @@ export class Recorder {
   #pending: Bytes[] = [];
 
   static async start(preferences: Preferences, account: Account): Promise<Recorder> {
-    const current = await stored("local", "recording", or(Current, null));
+    const current = await loadStored("local", "recording", withDefault(Current, null));
     return new Recorder(
       preferences,
       account,
       current,
-      await stored("session", "recordedTab", or(z.nullable(z.number()), null)),
+      await loadStored("session", "recordedTab", withDefault(z.nullable(z.number()), null)),
     );
   }
 
@@ -79,20 +79,20 @@ export class Recorder {
       const append = (entry: Bytes) => void (life.aborted || this.#pending.push(entry));
       this.running.value = { tabId, writer: new RecordingWriter(current.value?.startedAt ?? 0, append) };
       const saver = setInterval(() => this.#save(), SAVE_EVERY_MS);
-      stayAwake(life);
+      keepWorkerAlive(life);
       life.addEventListener("abort", () => {
         clearInterval(saver);
         this.running.value = undefined;
       });
     });
     if (tab.value === null) void this.stop();
-    repeat(
+    scheduleRepeating(
       "recording",
       0.5,
       () => tab.value !== null,
       () => this.#save(),
     );
-    repeat(
+    scheduleRepeating(
       "retention",
       60,
       () => this.#hasAny.value,

@@ -4,8 +4,8 @@ import { SiteMap } from "../../../../web/api/site-map";
 import type { PrivacyOptions } from "../../../../web/mirror/capture/privacy";
 import { sleep } from "../../../../web/util/async";
 import type { Survey } from "../../../content/automation/page-inventory";
-import { ask, type FrameRef } from "../../platform/content-rpc";
-import { blankTab, navigated } from "../../platform/navigation";
+import { callContentScript, type FrameRef } from "../../platform/content-rpc";
+import { createBlankTab, navigateAndWait } from "../../platform/navigation";
 import { isPersonal, isRisky, PLACEHOLDER, scrubPath, scrubText } from "./scrub";
 
 const MOST = { depth: 3, visits: 25, checks: 50, pages: 300, links: 2000, menu: 60 };
@@ -23,12 +23,12 @@ async function inTab<T>(
   signal: AbortSignal,
   work: (visit: (url: URL) => Promise<FrameRef | undefined>) => Promise<T>,
 ): Promise<T> {
-  const tabId = await blankTab(false);
+  const tabId = await createBlankTab(false);
   await chrome.tabs.update(tabId, { muted: true });
   const site = (url: string) => new URL(url).host.replace(/^www\./, "");
   try {
     return await work(async (url) => {
-      const arrival = await navigated(
+      const arrival = await navigateAndWait(
         tabId,
         () => chrome.tabs.update(tabId, { url: url.href }),
         signal,
@@ -45,7 +45,7 @@ async function inTab<T>(
 }
 
 async function steadySurvey(frame: FrameRef, privacy: PrivacyOptions): Promise<Survey> {
-  let found = await ask(frame, "survey", privacy);
+  let found = await callContentScript(frame, "survey", privacy);
   for (
     let look = 1, count = -1;
     look < LOOKS && found.status < 400 && (found.elementCount !== count || count === 0);
@@ -53,7 +53,7 @@ async function steadySurvey(frame: FrameRef, privacy: PrivacyOptions): Promise<S
   ) {
     count = found.elementCount;
     await sleep(LOOK_GAP_MS);
-    found = await ask(frame, "survey", privacy);
+    found = await callContentScript(frame, "survey", privacy);
   }
   return found;
 }
@@ -142,7 +142,7 @@ export function check(
       let found = 0;
       for (let look = 0; look < LOOKS && found < selectors.length; look++) {
         if (look > 0) await sleep(LOOK_GAP_MS);
-        found = await ask(frame, "countMatches", selectors).catch(() => found);
+        found = await callContentScript(frame, "countMatches", selectors).catch(() => found);
       }
       [matched, total] = [matched + found, total + selectors.length];
     }

@@ -5,9 +5,10 @@ import { HubApi, type MapSummary } from "../../../../web/api/hub";
 import { SiteMap } from "../../../../web/api/site-map";
 import { errorMessage } from "../../../../web/util/errors";
 import { isListed, siteOf } from "../../../shared/sites";
-import { stayAwake } from "../../platform/alarms";
-import { Collection, notifyUi } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { keepWorkerAlive } from "../../platform/alarms";
+import { Collection } from "../../platform/collection";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import type { Account } from "../../sharing/account";
 import type { Preferences } from "../../sharing/preferences";
 import { check, crawl, type Trip } from "./crawl";
@@ -31,7 +32,11 @@ export class Maps {
   #error: string | undefined;
 
   static async start(preferences: Preferences, account: Account): Promise<Maps> {
-    return new Maps(preferences, account, await stored("session", "draftMap", or(z.nullable(SiteMap), null)));
+    return new Maps(
+      preferences,
+      account,
+      await loadStored("session", "draftMap", withDefault(z.nullable(SiteMap), null)),
+    );
   }
 
   private constructor(preferences: Preferences, account: Account, draft: Stored<SiteMap | null>) {
@@ -165,7 +170,7 @@ export class Maps {
       notifyUi();
     };
     [this.#stop, this.#error] = [stop, undefined];
-    stayAwake(stop.signal);
+    keepWorkerAlive(stop.signal);
     onProgress(0, 1, "");
     return work({ signal: stop.signal, onProgress })
       .catch((error: unknown) => {

@@ -4,9 +4,10 @@ import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
 import { SYNC_KINDS, SyncApi, type SyncChange, type SyncKind } from "../../../../web/api/sync";
 import { errorMessage } from "../../../../web/util/errors";
-import { repeat } from "../../platform/alarms";
-import { Collection, notifyUi } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { scheduleRepeating } from "../../platform/alarms";
+import { Collection } from "../../platform/collection";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import type { Account } from "../../sharing/account";
 import type { Preferences } from "../../sharing/preferences";
 import { emptyLedger, type Ledger, type Shelf, synchronise } from "./replica";
@@ -43,7 +44,12 @@ export class Sync {
     account: Account,
     sources: Record<SyncKind, Source>,
   ): Promise<Sync> {
-    return new Sync(preferences, account, sources, await stored("local", "sync", or(Enabled, {})));
+    return new Sync(
+      preferences,
+      account,
+      sources,
+      await loadStored("local", "sync", withDefault(Enabled, {})),
+    );
   }
 
   private constructor(
@@ -55,7 +61,7 @@ export class Sync {
     [this.#account, this.#sources, this.#enabled] = [account, sources, enabled];
     this.#server = computed(() => settings.value.serverUrl);
     this.#kinds = computed(() => enabled.value[this.#server.value] ?? []);
-    repeat(
+    scheduleRepeating(
       "sync",
       EVERY_MINUTES,
       () => this.#kinds.value.length > 0,

@@ -2,9 +2,9 @@
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { Api } from "../../../../web/api/client";
-import { repeat } from "../../platform/alarms";
-import { notifyUi } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { scheduleRepeating } from "../../platform/alarms";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import type { Preferences } from "../../sharing/preferences";
 import { NO_TOKENS, plus, Tokens } from "../history/usage";
 
@@ -45,7 +45,12 @@ export class Telemetry {
     agents: () => string[],
     tokens: () => Tokens,
   ): Promise<Telemetry> {
-    return new Telemetry(preferences, agents, tokens, await stored("local", "telemetry", or(Installs, {})));
+    return new Telemetry(
+      preferences,
+      agents,
+      tokens,
+      await loadStored("local", "telemetry", withDefault(Installs, {})),
+    );
   }
 
   private constructor(
@@ -56,7 +61,7 @@ export class Telemetry {
   ) {
     [this.#installs, this.#agents, this.#tokens] = [installs, agents, tokens];
     this.#server = computed(() => settings.value.serverUrl);
-    repeat(
+    scheduleRepeating(
       "telemetry",
       EVERY_MINUTES,
       () => this.#install?.isOn === true,

@@ -15,7 +15,7 @@ import {
   tabId,
   text,
 } from "../../dispatch/tool";
-import { until } from "../../platform/scoped";
+import { waitUntil } from "../../platform/scoped";
 import { edgeAt, NUMBER_STYLE, parseCondition } from "./conditions";
 import { isLive, Status, statusOf, type Trigger, Watch } from "./record";
 import type { Triggers } from "./triggers";
@@ -77,7 +77,7 @@ async function block(triggers: Triggers, armed: Trigger, ceiling: number, contex
   };
   const [reports, limit] = [setInterval(report, PROGRESS_MS), Math.min(ceiling, armed.deadline)];
   report();
-  await until(isOver, AbortSignal.any([signal, AbortSignal.timeout(Math.max(0, limit - Date.now()))]));
+  await waitUntil(isOver, AbortSignal.any([signal, AbortSignal.timeout(Math.max(0, limit - Date.now()))]));
   clearInterval(reports);
   // A client that lost its link will ask again. One that cancelled will not.
   if (hasCode(signal.reason, "CANCELLED")) triggers.end(armed, "stopped", "cancelled");

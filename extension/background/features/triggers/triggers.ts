@@ -8,9 +8,9 @@ import type { Settings } from "../../../shared/settings";
 import type { Agents } from "../../dispatch/agents";
 import type { TabAccess } from "../../dispatch/tab-access";
 import type { WriteQueue } from "../../dispatch/write-queue";
-import { repeat } from "../../platform/alarms";
-import { navigated } from "../../platform/navigation";
-import { or, type Stored, stored } from "../../platform/stored";
+import { scheduleRepeating } from "../../platform/alarms";
+import { navigateAndWait } from "../../platform/navigation";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { advance, edgeAt } from "./conditions";
 import { extracted, keyOf, look, pageOf } from "./read-value";
 import { isLive, Trigger } from "./record";
@@ -39,7 +39,7 @@ export class Triggers {
   readonly #polling = new Set<number>();
 
   static async load(deps: TriggerDependencies): Promise<Triggers> {
-    return new Triggers(deps, await stored("session", "triggers", or(z.array(Trigger), [])));
+    return new Triggers(deps, await loadStored("session", "triggers", withDefault(z.array(Trigger), [])));
   }
 
   private constructor(
@@ -58,7 +58,7 @@ export class Triggers {
     });
     const lookAtAll = () => Promise.all(this.#live().map(({ tabId }) => this.check(tabId)));
     const watchdog = () => Promise.all([lookAtAll(), this.#schedule()]);
-    repeat("trigger-watchdog", 1, () => this.list.value.some(isLive), watchdog);
+    scheduleRepeating("trigger-watchdog", 1, () => this.list.value.some(isLive), watchdog);
     const { onCompleted, onHistoryStateUpdated } = chrome.webNavigation;
     for (const event of [onCompleted, onHistoryStateUpdated])
       event.addListener(({ tabId }) => void this.check(tabId));
@@ -139,7 +139,7 @@ export class Triggers {
       const page = await queue.run(signal, async () => {
         const { page } = await pageOf(tabAccess, trigger);
         page.requireNoDialog();
-        if (this.#live(tabId).length) await navigated(tabId, () => chrome.tabs.reload(tabId), signal);
+        if (this.#live(tabId).length) await navigateAndWait(tabId, () => chrome.tabs.reload(tabId), signal);
         return page;
       });
       do await sleep(DRAW_MS);

@@ -2,7 +2,7 @@
 import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
 import { filled } from "../../../shared/redact";
-import { or, type Stored, stored } from "../../platform/stored";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { importKey, newKey, Sealed, seal, unseal } from "./cipher";
 
 const NAME = "vault-filled";
@@ -20,7 +20,7 @@ async function listKey(): Promise<CryptoKey> {
 /** Keeps the list of filled secrets across restarts of the worker. */
 export class SecretRedactor {
   static async load(): Promise<SecretRedactor> {
-    const saved = await stored("session", NAME, or(z.nullable(Sealed), null));
+    const saved = await loadStored("session", NAME, withDefault(z.nullable(Sealed), null));
     if (saved.value) filled.add((await unseal<string[]>(await listKey(), NAME, saved.value)) ?? []);
     return new SecretRedactor(saved);
   }

@@ -1,9 +1,10 @@
 // Logins and cards under a passphrase: their storage, and the lock.
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
-import { repeat } from "../../platform/alarms";
-import { Collection, notifyUi } from "../../platform/collection";
-import { or, type Stored, stored } from "../../platform/stored";
+import { scheduleRepeating } from "../../platform/alarms";
+import { Collection } from "../../platform/collection";
+import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { notifyUi } from "../../platform/ui-revision";
 import { importKey, newKey, Sealed, seal, unseal, unwrapKey, wrapKey } from "./cipher";
 import { Entry, IDLE_MINUTES, Passphrase, titleOf } from "./entries";
 import { SecretRedactor } from "./secret-redactor";
@@ -53,8 +54,8 @@ export class Vault {
   static async load(): Promise<Vault> {
     const parts = await Promise.all([
       SecretRedactor.load(),
-      stored("session", "vault-unlocked", or(Unlocked, null)),
-      stored("local", "vault-idle-minutes", or<number>(IdleMinutes, DEFAULT_IDLE_MINUTES)),
+      loadStored("session", "vault-unlocked", withDefault(Unlocked, null)),
+      loadStored("local", "vault-idle-minutes", withDefault<number>(IdleMinutes, DEFAULT_IDLE_MINUTES)),
     ]);
     return new Vault(...parts);
   }
@@ -66,7 +67,7 @@ export class Vault {
   ) {
     this.#unlocked = unlocked;
     this.#idleMinutes = idleMinutes;
-    repeat(
+    scheduleRepeating(
       "vault-lock",
       0.5,
       () => this.#unlocked.value !== null,
