@@ -1,4 +1,4 @@
-// What the build writes for the MCP server, and the reference in the docs: both come from the definitions.
+// Derives the MCP server's catalog of tools, resources and prompts from their definitions, at build time.
 
 import { type Schema, schemaOf } from "./dispatch/arguments";
 import { DEFAULT_TIMEOUT_MS, type Group, type Tool, type ToolRegistry } from "./dispatch/tool";
@@ -58,7 +58,7 @@ const PROMPTS = [
   ),
 ];
 
-/** Hints that hold by default are left out, since every model pays for them. */
+/** Gives a tool's MCP annotations. Those that hold by default are left out, since every model pays for them. */
 function annotationsOf({ effect, isDestructive }: Tool): object {
   return effect === "read" ? { readOnlyHint: true } : { destructiveHint: isDestructive === true };
 }
@@ -104,13 +104,13 @@ function argumentsOf({ properties = {}, required = [] }: Schema): string {
   const own = Object.entries(properties).filter(
     ([name]) => !/^(visual_reason|client|is_final|tab_id)$/.test(name),
   );
-  const one = ([name, { type = "any", enum: choices, default: usual, description, items }]: [
+  const one = ([name, { type = "any", enum: choices, default: fallback, description, items }]: [
     string,
     Schema,
   ]) => {
     const notes = [
       choices?.join(", ") ?? (items?.properties ? `list of ${argumentsOf(items)}` : type),
-      usual !== undefined && `default ${usual}`,
+      fallback !== undefined && `default ${fallback}`,
       description,
     ];
     return `${required.includes(name) ? `**\`${name}\`**` : `\`${name}\``} (${notes.filter(Boolean).join("; ")})`;

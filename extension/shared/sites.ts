@@ -1,4 +1,4 @@
-// Hosts and addresses as people type them, and which pages they stand for.
+// Parses hosts and addresses as people type them, and matches pages and texts against lists of sites.
 
 /** Hosts that are the same machine by any name. */
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
@@ -16,7 +16,7 @@ function parseUrl(text: string): URL | undefined {
 
 const hostOf = (url: URL): string => url.hostname.replace(/\.$/, "");
 
-/** The host in an entry of the never-share list, whose scheme, port, path and `*.` mean nothing. */
+/** Gives the host in an entry of the never-share list, whose scheme, port, path and `*.` mean nothing. */
 export function parseSite(entry: string): string | undefined {
   const bare = entry
     .normalize("NFKC")
@@ -29,7 +29,7 @@ export function parseSite(entry: string): string | undefined {
   return hostOf(url).replace(/^(www\.)+(?=.+\..)/, "");
 }
 
-/** The listable site that a page belongs to, also behind `blob:` or `view-source:`. */
+/** Gives the site that a page belongs to, as `parseSite` spells it, also behind `blob:` or `view-source:`. */
 export function siteOf(url: string): string | undefined {
   const inner = url.replace(WRAPPER, "");
   return /^https?:/.test(inner) ? parseSite(parseUrl(inner)?.host ?? "") : undefined;
@@ -85,7 +85,7 @@ export function isLoopback(url: string): boolean {
   return LOOPBACK.test(parseUrl(url)?.hostname ?? "");
 }
 
-/** An address as typed. Without a scheme, only a public name gets https. */
+/** Parses an address as typed. Without a scheme, only a public name gets https. */
 export function parseAddress(typed: string): URL | undefined {
   const text = typed.trim();
   // What follows the colon tells a host with a port from a scheme.
@@ -96,7 +96,7 @@ export function parseAddress(typed: string): URL | undefined {
   return isLocal ? url : parseUrl(`https://${text}`);
 }
 
-/** The server's origin, from any address on it. */
+/** Gives the server's origin, from any address on it. */
 export function parseServerUrl(typed: string): string | undefined {
   const url = parseAddress(typed.normalize("NFKC"));
   return url && /^https?:$/.test(url.protocol) && HOST.test(hostOf(url)) && !url.username

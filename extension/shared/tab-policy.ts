@@ -1,4 +1,4 @@
-// Decides which tab is shared and what may be said about it. Values in, a decision out.
+// Decides which tab is shared, and what viewers may learn about a tab.
 
 import { filled, hideFilledInUrl } from "./redact";
 import { isListed, isMirrorPage } from "./sites";
@@ -45,7 +45,7 @@ export function describeTab(tab: Tab, rules: SharingRules): TargetTab | undefine
   return page ? { ...hidden("restricted"), url: page } : hidden("restricted");
 }
 
-export interface Situation {
+export interface TabSelection {
   /** The active tab of the focused window first, then by last use. */
   tabs: readonly Tab[];
   /** The only tab to share; null if that tab is gone. Undefined without a lock. */
@@ -54,7 +54,7 @@ export interface Situation {
   current: number | null;
 }
 
-export function chooseTarget({ tabs, lock, current }: Situation, rules: SharingRules): TargetTab {
+export function chooseTarget({ tabs, lock, current }: TabSelection, rules: SharingRules): TargetTab {
   if (lock !== undefined) {
     const tab = tabs.find(({ id }) => id === lock);
     return (tab && describeTab(tab, rules)) ?? NO_TAB;

@@ -1,4 +1,4 @@
-// The agents at work in this browser, and the tabs that each owns. It outlives the worker.
+// The agents at work in this browser, and the tabs that each owns. The list survives a restart of the worker.
 import type { ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { CALLER_KINDS, type Caller } from "../../shared/caller";
@@ -9,7 +9,7 @@ import { loadStored, type Stored, withDefault } from "../platform/stored";
 /** Stock and remote clients never say that they have left. After this long, others may have their place. */
 const IDLE_MS = 120_000;
 /** `lastAt` is saved no more often than this. */
-const STAMP_MS = 2000;
+const SAVE_INTERVAL_MS = 2000;
 
 const Agent = z.object({
   id: z.string(),
@@ -37,12 +37,12 @@ export class Agents {
     [this.#settings, this.list] = [settings, list];
     const forget = (tabId: number) => {
       const owner = this.ownerOf(tabId);
-      if (owner) this.#change(owner.id, { tabs: owner.tabs.filter((id) => id !== tabId) });
+      if (owner) this.#update(owner.id, { tabs: owner.tabs.filter((id) => id !== tabId) });
     };
     chrome.tabs.onRemoved.addListener(forget);
     chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
       const owner = this.ownerOf(sourceTabId);
-      if (owner && !owner.isDone) this.#change(owner.id, { tabs: [...owner.tabs, tabId] });
+      if (owner && !owner.isDone) this.#update(owner.id, { tabs: [...owner.tabs, tabId] });
     });
     // Tabs may have closed while the worker was stopped.
     for (const id of list.peek().flatMap(({ tabs }) => tabs)) chrome.tabs.get(id).catch(() => forget(id));
@@ -56,23 +56,23 @@ export class Agents {
     return this.list.peek().find(({ tabs }) => tabs.includes(tabId));
   }
 
-  /** Notes a call, making room for a new agent if it can. */
+  /** Notes a call by an agent. If a new one exceeds the limit, it replaces an idle one, or is refused. */
   register({ id, name, kind }: Caller): void {
     const known = this.get(id);
     if (known) {
-      if (known.isDone || Date.now() - known.lastAt > STAMP_MS)
-        this.#change(id, { lastAt: Date.now(), isDone: false });
+      if (known.isDone || Date.now() - known.lastAt > SAVE_INTERVAL_MS)
+        this.#update(id, { lastAt: Date.now(), isDone: false });
       return;
     }
     const [cap, agents] = [this.#settings.peek().maxAgents, this.list.peek()];
-    const idlest = agents.filter((agent) => this.#isAway(agent)).sort((a, b) => a.lastAt - b.lastAt)[0];
-    if (agents.length >= cap && !idlest)
+    const longestIdle = agents.filter((agent) => this.#isIdle(agent)).sort((a, b) => a.lastAt - b.lastAt)[0];
+    if (agents.length >= cap && !longestIdle)
       throw new ToolError(
         "AGENT_CAP_REACHED",
         `${agents.length} agents are connected, and the limit is ${cap}.`,
         { cap, active: agents.length },
       );
-    const staying = agents.filter((agent) => agents.length < cap || agent !== idlest);
+    const staying = agents.filter((agent) => agents.length < cap || agent !== longestIdle);
     void this.list.save([...staying, { id, name, kind, tabs: [], lastAt: Date.now(), isDone: false }]);
   }
 
@@ -80,13 +80,13 @@ export class Agents {
   claim(id: string, tabId: number): void {
     const owner = this.ownerOf(tabId);
     if (owner && owner.id !== id) {
-      if (!this.#isAway(owner)) throw this.#notOwned(tabId);
-      this.#change(owner.id, { tabs: owner.tabs.filter((one) => one !== tabId) });
+      if (!this.#isIdle(owner)) throw this.#notOwned(tabId);
+      this.#update(owner.id, { tabs: owner.tabs.filter((one) => one !== tabId) });
     }
-    this.#change(id, { tabs: [...new Set(this.get(id)?.tabs).add(tabId)], selected: tabId });
+    this.#update(id, { tabs: [...new Set(this.get(id)?.tabs).add(tabId)], selected: tabId });
   }
 
-  /** The tab that a call means. */
+  /** Gives the tab that a call means: `tabId` if the agent owns it, or else its selected or only tab. */
   resolveTab(id: string, tabId?: number): number {
     const { tabs = [], selected = -1 } = this.get(id) ?? {};
     if (tabId !== undefined && !tabs.includes(tabId)) throw this.#notOwned(tabId);
@@ -98,15 +98,17 @@ export class Agents {
     });
   }
 
+  /** Marks the agent's task as ended, so that others may claim its tabs. */
   finish(id: string): void {
-    this.#change(id, { isDone: true });
+    this.#update(id, { isDone: true });
   }
 
+  /** Removes the agent, which frees its tabs. */
   release(id: string): void {
     if (this.get(id)) void this.list.save(this.list.peek().filter((agent) => agent.id !== id));
   }
 
-  #isAway({ id, kind, lastAt, isDone }: Agent): boolean {
+  #isIdle({ id, kind, lastAt, isDone }: Agent): boolean {
     return !this.isBusy(id) && (isDone || (/stock|remote/.test(kind) && Date.now() - lastAt > IDLE_MS));
   }
 
@@ -120,7 +122,7 @@ export class Agents {
     });
   }
 
-  #change(id: string, change: Partial<Agent>): void {
+  #update(id: string, change: Partial<Agent>): void {
     void this.list.save(this.list.peek().map((agent) => (agent.id === id ? { ...agent, ...change } : agent)));
   }
 }

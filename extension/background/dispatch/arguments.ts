@@ -16,17 +16,19 @@ export interface Schema {
 }
 
 const schemas = new WeakMap<Tool, Schema>();
-/** They would cost every model tokens. A call past a bound is told which. */
-const UNLISTED = /^(\$schema|m(in|ax)(imum|Length|Items)|propertyNames)$/;
+/** Schema keywords that are left out to save tokens. A call past a bound is told of it in the error. */
+const OMITTED_KEYWORDS = /^(\$schema|m(in|ax)(imum|Length|Items)|propertyNames)$/;
 
+/** The JSON Schema of a tool's arguments, as models are shown it. */
 export function schemaOf(tool: Tool): Schema {
   const full = () => JSON.stringify(z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" }));
   const schema =
-    schemas.get(tool) ?? JSON.parse(full(), (key, value) => (UNLISTED.test(key) ? undefined : value));
+    schemas.get(tool) ?? JSON.parse(full(), (key, value) => (OMITTED_KEYWORDS.test(key) ? undefined : value));
   schemas.set(tool, schema);
   return schema;
 }
 
+/** Converts a value to the type that its schema asks for, where a model sent it in another form. */
 export function coerce(value: unknown, schema: Schema = {}): unknown {
   const { type, properties, items } = schema;
   if (type === "string" && /number|boolean/.test(typeof value)) return String(value);
@@ -49,7 +51,7 @@ export function coerce(value: unknown, schema: Schema = {}): unknown {
   }
 }
 
-/** Unknown arguments are dropped, null is absent, and a number, flag or list may come as text. */
+/** Validates a call's arguments. Unknown ones are dropped, null is absent, and a number, flag or list may come as text. */
 export function parseArguments(tool: Tool, args: unknown): Result {
   const { data, error } = tool.input.safeParse(coerce(args ?? {}, schemaOf(tool)), {
     error: en().localeError,

@@ -1,10 +1,10 @@
-// A short record of sensitive calls. It holds no arguments, paths or bodies.
+// The audit log of uploads and capability calls. It holds no arguments, paths or bodies.
 import * as z from "zod/mini";
 import { Collection } from "../platform/collection";
 
 const MAX_ENTRIES = 200;
 
-const Entry = z.object({
+const AuditRecord = z.object({
   ts: z.number(),
   origin: z.string(),
   slug: z.string(),
@@ -15,10 +15,10 @@ const Entry = z.object({
   /** A code, never a message. */
   error: z.optional(z.string()),
 });
-export type AuditEntry = z.infer<typeof Entry>;
+export type AuditEntry = z.infer<typeof AuditRecord>;
 
 export class AuditLog {
-  readonly #entries = new Collection("audit", Entry);
+  readonly #entries = new Collection("audit", AuditRecord);
 
   /** Newest first. */
   async list(): Promise<(AuditEntry & { id: string })[]> {
@@ -26,7 +26,7 @@ export class AuditLog {
   }
 
   async record(entry: Omit<AuditEntry, "ts">): Promise<void> {
-    await this.#entries.put(crypto.randomUUID(), Entry.parse({ ...entry, ts: Date.now() }));
+    await this.#entries.put(crypto.randomUUID(), AuditRecord.parse({ ...entry, ts: Date.now() }));
     for (const { id } of (await this.list()).slice(MAX_ENTRIES)) await this.#entries.put(id, null);
   }
 }

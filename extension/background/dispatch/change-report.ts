@@ -12,7 +12,7 @@ import type { Result } from "./tool";
 const FETCH_TIMEOUT_MS = 3000;
 const LOAD_TIMEOUT_MS = 10_000;
 const MAX_REPORT_BYTES = 2400;
-const NOTHING: Changes = {
+const NO_CHANGES: Changes = {
   isStirred: false,
   title_changed: false,
   dialogs_opened: [],
@@ -38,10 +38,11 @@ function merge(a: Changes, b: Changes): Changes {
   };
 }
 
+/** Builds the `change_report` of a reply, cutting its lists if it is too long. */
 export function changeReport(
   before: string,
   after: string,
-  { isStirred: _, ...changes }: Changes = NOTHING,
+  { isStirred: _, ...changes }: Changes = NO_CHANGES,
   settle_ms = 0,
 ): Result {
   const report = {
@@ -64,34 +65,35 @@ export function changeReport(
   };
 }
 
+/** Runs `act`, waits for the requests and the navigation that it began, and adds what changed to its result. */
 export async function withChangeReport(page: TabHandle, act: () => Promise<Result>): Promise<Result> {
   const { tabId, debuggee } = page;
-  const over = new AbortController();
-  const signal = AbortSignal.any([page.signal, over.signal]);
+  const finished = new AbortController();
+  const signal = AbortSignal.any([page.signal, finished.signal]);
   const watched = new Set<number>();
-  let [touchedAt, newTabId, isFrameLoaded]: [number, number | undefined, boolean] = [0, undefined, false];
-  let arrival: Promise<unknown> | undefined;
+  let [inputAt, newTabId, isFrameLoaded]: [number, number | undefined, boolean] = [0, undefined, false];
+  let navigation: Promise<unknown> | undefined;
   page.onBeforeInput = async (frameId) => {
-    touchedAt ||= Date.now();
+    inputAt ||= Date.now();
     const fresh = [...new Set([0, frameId])].filter((id) => !watched.has(id));
     for (const id of fresh) watched.add(id);
     if (!debuggee.hasDialog) await Promise.all(fresh.map((id) => page.ask(id, "watchChanges")));
   };
   const { onBeforeNavigate, onCreatedNavigationTarget } = chrome.webNavigation;
-  const onLeave = (details: { tabId: number; frameId: number }) => {
-    if (details.tabId !== tabId || !touchedAt) return;
+  const onNavigate = (details: { tabId: number; frameId: number }) => {
+    if (details.tabId !== tabId || !inputAt) return;
     if (details.frameId === 0)
-      arrival ??= navigateAndWait(tabId, async () => undefined, signal).catch((error: unknown) => error);
+      navigation ??= navigateAndWait(tabId, async () => undefined, signal).catch((error: unknown) => error);
     isFrameLoaded ||= watched.has(details.frameId);
   };
-  listen<typeof onLeave>(onBeforeNavigate, onLeave, signal);
+  listen<typeof onNavigate>(onBeforeNavigate, onNavigate, signal);
   const onOpen = (details: { sourceTabId: number; tabId: number }) => {
     if (details.sourceTabId === tabId) newTabId = details.tabId;
   };
   listen<typeof onOpen>(onCreatedNavigationTarget, onOpen, signal);
 
-  // A page that goes away, or asks something, has given its answer. One that hangs has not.
-  const each = <T>(question: (frameId: number) => Promise<T>) =>
+  // A page that navigates or opens a dialog cannot answer, which is no error. One that hangs is an error.
+  const askWatched = <T>(question: (frameId: number) => Promise<T>) =>
     Promise.all(
       [...watched].map((id) =>
         question(id).catch((error: unknown) =>
@@ -101,7 +103,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
         ),
       ),
     );
-  const settle = () => each((id) => page.ask(id, "settle", id === [...watched].at(-1)));
+  const settle = () => askWatched((id) => page.ask(id, "settle", id === [...watched].at(-1)));
   try {
     const { url: before = "", title } = await chrome.tabs.get(tabId);
     const result = await act().catch((error: unknown) =>
@@ -110,20 +112,20 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
     const actedAt = Date.now();
     await settle();
     const isWaiting = () =>
-      !arrival &&
+      !navigation &&
       !debuggee.hasDialog &&
-      page.session.isFetching(touchedAt || actedAt) &&
+      page.session.isFetching(inputAt || actedAt) &&
       Date.now() - actedAt < FETCH_TIMEOUT_MS;
     while (isWaiting()) {
       while (isWaiting()) await abortable(signal, sleep(20));
       await settle();
     }
-    if (arrival && !debuggee.hasDialog)
-      await debuggee.unlessDialogOpens(Promise.race([arrival, sleep(LOAD_TIMEOUT_MS)]));
-    const [first, ...others] = (await each((id) => page.ask(id, "takeChanges"))).filter((one) => !!one);
+    if (navigation && !debuggee.hasDialog)
+      await debuggee.unlessDialogOpens(Promise.race([navigation, sleep(LOAD_TIMEOUT_MS)]));
+    const [first, ...others] = (await askWatched((id) => page.ask(id, "takeChanges"))).filter((one) => !!one);
     const tab = await chrome.tabs.get(tabId).catch(() => undefined);
     const [changes, after] = [
-      others.reduce(merge, first ?? { ...NOTHING, title_changed: tab?.title !== title }),
+      others.reduce(merge, first ?? { ...NO_CHANGES, title_changed: tab?.title !== title }),
       tab?.url ?? "",
     ];
     const effects = {
@@ -132,10 +134,10 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
       newTab: newTabId !== undefined,
       page: changes.isStirred || Object.keys(changes.inputs_changed).length > 0,
       request: [...page.session.requests.values()].some(
-        ({ at, method }) => touchedAt && at >= touchedAt && method !== "GET",
+        ({ at, method }) => inputAt && at >= inputAt && method !== "GET",
       ),
     };
-    const kinds = Object.entries(effects).flatMap(([kind, is]) => (is ? kind : []));
+    const kinds = Object.entries(effects).flatMap(([kind, happened]) => (happened ? kind : []));
     const hadEffect = kinds.length > 0;
     return {
       ...result,
@@ -147,7 +149,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
       },
       dialog: debuggee.dialog,
       newTabId,
-      stillLoading: (arrival && tab?.status === "loading") || undefined,
+      stillLoading: (navigation && tab?.status === "loading") || undefined,
       ...changeReport(before, after, changes, Date.now() - actedAt),
     };
   } catch (error) {
@@ -156,6 +158,6 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
     if (isClosed) return { hadEffect: true, tabClosed: true };
     throw error;
   } finally {
-    over.abort();
+    finished.abort();
   }
 }

@@ -1,10 +1,10 @@
-// Keeps the debugger on the tabs that agents work in, and a list of each one's requests.
+// Keeps the debugger attached to the tabs that agents work in, and lists each tab's network requests.
 import { effect } from "@preact/signals-core";
 import { redactUrl } from "../../shared/redact";
 import { Debuggee } from "../platform/debuggee";
 import type { Agents } from "./agents";
 
-/** Chrome shows a bar while the debugger is attached, so a tab is let go after this long unused. */
+/** Chrome shows a bar while the debugger is attached, so it is detached from a tab that is idle for this long. */
 const IDLE_MS = 300_000;
 const MAX_REQUESTS = 500;
 const MAX_URL_CHARS = 500;
@@ -23,13 +23,13 @@ export interface NetworkRequest {
 export class DebuggerSession {
   readonly debuggee: Debuggee;
   readonly requests = new Map<string, NetworkRequest>();
-  /** The frames that their parents know, as `parent's document id, frame id`. */
+  /** The frames whose elements their parents have identified, as `parent's document id, frame id`. */
   readonly linkedFrames = new Set<string>();
-  readonly life = new AbortController();
+  readonly controller = new AbortController();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(tabId: number, onCancelled: () => void) {
-    this.debuggee = new Debuggee(tabId, { onCancelled }, this.life.signal);
+    this.debuggee = new Debuggee(tabId, { onCancelled }, this.controller.signal);
     type Event = { requestId: string; type: string; errorText?: string };
     const { requests, debuggee } = this;
     debuggee.on<Event & { request: NetworkRequest }>(
@@ -62,7 +62,7 @@ export class DebuggerSession {
   /** Puts off the detaching of an idle tab. */
   keepAlive(): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.life.abort(), IDLE_MS);
+    this.#timer = setTimeout(() => this.controller.abort(), IDLE_MS);
   }
 
   /** Attaches the debugger and starts listing requests. False if Chrome refuses. */
@@ -83,23 +83,23 @@ export class DebuggerSession {
 }
 
 export class DebuggerSessions {
-  readonly #held = new Map<number, DebuggerSession>();
+  readonly #sessions = new Map<number, DebuggerSession>();
   /** Called when the owner presses Cancel in Chrome's debugging bar. */
   onCancelled: () => void = () => undefined;
 
   constructor(agents: Agents) {
     effect(() => {
       const owned = agents.list.value.flatMap(({ tabs }) => tabs);
-      for (const [tabId, grip] of this.#held) if (!owned.includes(tabId)) grip.life.abort();
+      for (const [tabId, session] of this.#sessions) if (!owned.includes(tabId)) session.controller.abort();
     });
   }
 
   get(tabId: number): DebuggerSession {
-    const held = this.#held.get(tabId);
-    if (held) return held;
-    const grip = new DebuggerSession(tabId, () => this.onCancelled());
-    this.#held.set(tabId, grip);
-    grip.life.signal.addEventListener("abort", () => this.#held.delete(tabId));
-    return grip;
+    const existing = this.#sessions.get(tabId);
+    if (existing) return existing;
+    const session = new DebuggerSession(tabId, () => this.onCancelled());
+    this.#sessions.set(tabId, session);
+    session.controller.signal.addEventListener("abort", () => this.#sessions.delete(tabId));
+    return session;
   }
 }

@@ -1,18 +1,18 @@
-// How a failed call is told: its code, what to do next, and whether anything may have happened.
+// Turns an error into a tool's reply: its code, what to do next, and whether the action may have run.
 import { errorMessage } from "../../../web/util/errors";
 import { type ErrorCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
 import type { Result } from "./tool";
 
-const LOOK = "Call get_page_snapshot and use a ref from it.";
+const TAKE_SNAPSHOT = "Call get_page_snapshot and use a ref from it.";
 const GET_A_TAB = "Call open_tab, or list_tabs and then switch_tab on a free tab.";
-const LOAD = "Call navigate, open_tab or switch_tab to reach a web page.";
+const OPEN_A_PAGE = "Call navigate, open_tab or switch_tab to reach a web page.";
 
 const ADVICE: Partial<Record<ErrorCode, string>> = {
   INVALID_ARGUMENTS: "Correct the arguments and call again.",
   UNKNOWN_TOOL: "List the tools and use one of their names.",
   INVALID_SELECTOR: "Use a ref from get_page_snapshot, standard CSS, an XPath or text=Words.",
-  ELEMENT_NOT_FOUND: LOOK,
-  STALE_REF: LOOK,
+  ELEMENT_NOT_FOUND: TAKE_SNAPSHOT,
+  STALE_REF: TAKE_SNAPSHOT,
   ELEMENT_NOT_VISIBLE: "Open the menu, tab or section that holds it, then try again.",
   ELEMENT_COVERED: "Close or answer what covers it, then try again.",
   ELEMENT_DISABLED: "Do what the page needs first, such as filling required fields.",
@@ -21,8 +21,8 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   OPTION_NOT_FOUND: "Use one of the choices.",
   DIALOG_OPEN: "Call handle_dialog.",
   PAGE_UNRESPONSIVE: "Wait and read again. navigate and close_tab still work.",
-  PAGE_NOT_LOADED: LOAD,
-  restricted_active_tab: LOAD,
+  PAGE_NOT_LOADED: OPEN_A_PAGE,
+  restricted_active_tab: OPEN_A_PAGE,
   NAVIGATION_FAILED: "Check the address and the network.",
   NO_OWNED_TAB: GET_A_TAB,
   TAB_NOT_OWNED: GET_A_TAB,

@@ -1,4 +1,4 @@
-// Which pages a caller may use. Values in, a decision out.
+// Decides which pages a caller may use, from its own list of sites and the owner's never-share list.
 
 import { type Caller, isRemote } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
@@ -37,6 +37,7 @@ export class SitePolicy {
       });
   }
 
+  /** Whether tools can read the tab: it shows a web page that the caller may use. */
   isReadable(tab: Tab): boolean {
     return describeTab(tab, this.#rules)?.kind === "shareable" && this.allows(tab.url ?? "");
   }

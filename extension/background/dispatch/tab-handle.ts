@@ -1,4 +1,4 @@
-// A tab as one tool call sees it: its frames, its elements, and whether any input has reached it.
+// One tool call's access to a tab: it finds frames and elements, sends input, and notes whether any was sent.
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import type { Point } from "../../../web/mirror/geometry";
 import { abortable, sleep } from "../../../web/util/async";
@@ -43,11 +43,11 @@ export interface TabHooks {
 }
 
 export class TabHandle {
-  /** Once set, a failure cannot promise that nothing happened. */
+  /** Whether any input was sent. Once it is set, a failure cannot promise that nothing happened. */
   hasInput = false;
   /** Set by a tool that put a secret into the page, so that its arguments are not kept. */
   receivedSecret = false;
-  /** The element that the call was aimed at first. */
+  /** Describes the first element that the call acted on. */
   targetInfo: Aim["info"] | undefined;
   /** Called before each input, with the frame that it is meant for. */
   onBeforeInput: (frameId: number) => Promise<void> = async () => undefined;
@@ -55,7 +55,7 @@ export class TabHandle {
   readonly fingerprints = new Map<string, ElementFingerprint>();
   readonly #checks: (() => Promise<void>)[] = [];
   #frames: Frame[] = [];
-  readonly #warned = new Map<number, Promise<void>>();
+  readonly #secretsSent = new Map<number, Promise<void>>();
 
   constructor(
     readonly tabId: number,
@@ -76,6 +76,7 @@ export class TabHandle {
       throw new ToolError("DIALOG_OPEN", `The page is showing a dialog (${dialog.type}).`, { dialog });
   }
 
+  /** Calls a method of a frame's content script. Throws if the page shows a dialog, or opens one meanwhile. */
   async ask<Name extends keyof Methods>(
     frameId: number,
     method: Name,
@@ -90,7 +91,7 @@ export class TabHandle {
       timeoutMs: frameId ? FRAME_TIMEOUT_MS : undefined,
     };
     const send = async () => {
-      if (filled.list.length > 0) await this.#warn(frame, method === "takeChanges");
+      if (filled.list.length > 0) await this.#sendSecrets(frame, method === "takeChanges");
       this.signal.throwIfAborted();
       return { value: await callContentScript(frame, method, ...args) };
     };
@@ -102,15 +103,15 @@ export class TabHandle {
   }
 
   /** Tells a frame which of the vault's secrets it repeats, so that it hides them before it cuts or draws them. */
-  #warn(frame: FrameRef, isAgain: boolean): Promise<void> {
-    const warn = async () => {
-      const echoes = filled.foundIn(await callContentScript(frame, "listTexts"));
-      if (echoes.length > 0) await callContentScript(frame, "noteFilled", echoes);
+  #sendSecrets(frame: FrameRef, isRefresh: boolean): Promise<void> {
+    const send = async () => {
+      const secrets = filled.foundIn(await callContentScript(frame, "listTexts"));
+      if (secrets.length > 0) await callContentScript(frame, "noteFilled", secrets);
     };
-    const warning = (isAgain ? undefined : this.#warned.get(frame.frameId)) ?? warn();
-    this.#warned.set(frame.frameId, warning);
-    warning.catch(() => this.#warned.delete(frame.frameId));
-    return warning;
+    const sending = (isRefresh ? undefined : this.#secretsSent.get(frame.frameId)) ?? send();
+    this.#secretsSent.set(frame.frameId, sending);
+    sending.catch(() => this.#secretsSent.delete(frame.frameId));
+    return sending;
   }
 
   /** Runs `check` just before the next input, which is not sent if it throws. */
@@ -118,7 +119,7 @@ export class TabHandle {
     this.#checks.push(check);
   }
 
-  /** Call before anything that changes the page. */
+  /** Runs the pending checks and notes that input follows. Call it before anything that changes the page. */
   async beforeInput(frameId = 0): Promise<void> {
     await this.onBeforeInput(frameId);
     for (const check of this.#checks.splice(0)) await check();
@@ -126,16 +127,16 @@ export class TabHandle {
     this.hasInput = true;
   }
 
-  /** Asks something that changes the page. A refusal with a code of its own means that nothing was changed. */
+  /** Calls a method that changes the page. If that refuses the element or an argument, nothing was changed. */
   async mutate<Name extends keyof Methods>(
     frameId: number,
     method: Name,
     ...args: Parameters<Methods[Name]>
   ): Promise<ContentResult<Name>> {
-    const wasTouched = this.hasInput;
+    const hadInput = this.hasInput;
     await this.beforeInput(frameId);
     return this.ask(frameId, method, ...args).catch((error: unknown) => {
-      if (hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "INVALID_ORIGIN")) this.hasInput = wasTouched;
+      if (hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "INVALID_ORIGIN")) this.hasInput = hadInput;
       throw error;
     });
   }
@@ -150,7 +151,7 @@ export class TabHandle {
       throw new ToolError("DEBUGGER_BLOCKED", "Chrome does not let this tab be controlled.");
   }
 
-  /** The frames that the caller may use, parents first, each known to its parent. */
+  /** Lists the frames that the caller may use, parents first, and has each parent learn which element shows which. */
   async frames(): Promise<Frame[]> {
     const all = (await chrome.webNavigation.getAllFrames({ tabId: this.tabId })) ?? [];
     const usable = all.filter(
@@ -199,7 +200,7 @@ export class TabHandle {
     return descend(from);
   }
 
-  /** Tries once: the top frame, then the others. */
+  /** Finds an element without waiting: in the top frame, or else in the others. */
   async find(selector: string, preferVisible = false): Promise<ElementHandle & ContentResult<"locate">> {
     const found = await this.#search(
       (await this.hooks.relocate?.(this, selector)) ?? selector,
@@ -214,17 +215,17 @@ export class TabHandle {
   }
 
   async #search(selector: string, preferVisible: boolean): Promise<ElementHandle & ContentResult<"locate">> {
-    const look = async (frameId: number) => ({
+    const findIn = async (frameId: number) => ({
       ...(await this.ask(frameId, "locate", selector, preferVisible)),
       frameId,
     });
-    const top = await look(0).catch((error: unknown) => {
+    const top = await findIn(0).catch((error: unknown) => {
       if (hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")) return error;
       throw error;
     });
     if (!(top instanceof ToolError) && (top.isVisible || !preferVisible)) return top;
     const inner = await Promise.all(
-      (await this.frames()).slice(1).map(({ frameId }) => look(frameId).catch(() => undefined)),
+      (await this.frames()).slice(1).map(({ frameId }) => findIn(frameId).catch(() => undefined)),
     );
     const found = [top instanceof ToolError ? undefined : top, ...inner].filter((one) => one !== undefined);
     const best = (preferVisible && found.find(({ isVisible }) => isVisible)) || found[0];
@@ -232,7 +233,7 @@ export class TabHandle {
     throw top;
   }
 
-  /** Tries again while the element is not ready, and never after input was sent. */
+  /** Repeats `attempt` while it fails because an element is not ready. */
   async retry<T>(attempt: (tries: number) => Promise<T>, timeoutMs: number = READY_TIMEOUT_MS): Promise<T> {
     const deadline = Date.now() + timeoutMs;
     for (let tries = 0; ; tries++) {
@@ -252,7 +253,7 @@ export class TabHandle {
       : Promise.resolve(selector);
   }
 
-  /** Where points of a frame's viewport are in the tab's. */
+  /** Converts points from a frame's viewport to the tab's. */
   async toTabPoints(frameId: number, points: Point[]): Promise<Point[]> {
     const parent = this.#parentOf(frameId);
     return parent === undefined
@@ -260,7 +261,7 @@ export class TabHandle {
       : this.toTabPoints(parent, await this.ask(parent, "liftPoints", frameId, points));
   }
 
-  /** One try at the point of the tab's viewport at which an element takes input. */
+  /** Finds the point of the tab's viewport at which an element takes input. Throws if it is not ready. */
   async findInputPoint(
     target: string | ElementHandle,
     tries: number,
@@ -268,7 +269,7 @@ export class TabHandle {
   ): Promise<ElementHandle & { aim: Aim; point: Point }> {
     const { frameId, handle } = typeof target === "string" ? await this.find(target, true) : target;
     const aim = await this.ask(frameId, "aim", handle, { tries, mayBeDisabled }).catch((error: unknown) => {
-      // A page that redraws may replace the element between the two questions.
+      // A page that redraws may replace the element between the two calls.
       throw typeof target === "string" && hasCode(error, "STALE_REF")
         ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
         : error;

@@ -1,4 +1,4 @@
-// The link to an MCP server on this machine, ours or the stock one. The extension finds it by itself.
+// Connects to an MCP server on this machine, `fsb mcp` or the stock one, and answers its messages.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { sleep } from "../../../web/util/async";
@@ -18,17 +18,21 @@ import { whileSet } from "../platform/scoped";
 import type { Resources } from "./resources";
 import { fromStock } from "./stock-messages";
 
-const REDIAL_MS = 1500;
-/** Also keeps the worker alive. */
+const RECONNECT_MS = 1500;
+/** Pinging also keeps the worker alive. */
 const PING_MS = 20_000;
-/** An agent of our server that is not vouched for in this time has gone. So has any agent while the link is down. */
+/** An agent is released if `fsb mcp` has not named it for this long, or the socket has been closed for this long. */
 const LEASE_MS = 15_000;
 /** The stock server gives up on most calls after 30 s without saying so. Nothing may start after that. */
 const STOCK_TIMEOUT_MS = 28_000;
 const TIMED_OUT = new ToolError("ACTION_RESPONSE_TIMEOUT", "The client's time for this call ran out.");
 
 const id = z.string().check(z.maxLength(200));
-const Frame = z.object({ id, type: z.string(), payload: z._default(z.record(z.string(), z.unknown()), {}) });
+const BridgeMessage = z.object({
+  id,
+  type: z.string(),
+  payload: z._default(z.record(z.string(), z.unknown()), {}),
+});
 const Agent = z.object({ id, name: z._default(z.string(), "") });
 const Registration = z.object({ clientInfo: z.object({ name: z.string() }) });
 const UNNAMED = "MCP client";
@@ -46,55 +50,56 @@ export class LocalBridge {
   readonly connected = signal(false);
   readonly #calls = new Map<string, AbortController>();
   /** When each agent was last known to be there. */
-  readonly #heard = new Map<string, number>();
+  readonly #lastSeenAt = new Map<string, number>();
 
   constructor(private readonly deps: LocalBridgeDependencies) {
     const { settings } = deps;
     const port = computed(() => settings.value.bridge && settings.value.bridgePort);
-    // Waking the worker is enough: it dials when it starts.
+    // Waking the worker is enough: it connects when it starts.
     scheduleRepeating(
       "bridge",
       0.5,
       () => port.value !== false,
       () => undefined,
     );
-    whileSet(port, async (port, life) => {
-      while (!life.aborted) {
+    whileSet(port, async (port, enabled) => {
+      while (!enabled.aborted) {
         // Chrome logs each refused socket as an error, and delays the next. A fetch fails quietly.
         const probe = fetch(`http://127.0.0.1:${port}/`, {
           method: "HEAD",
-          signal: AbortSignal.timeout(REDIAL_MS),
+          signal: AbortSignal.timeout(RECONNECT_MS),
         });
-        const isThere = await probe.then(
+        const isListening = await probe.then(
           () => true,
           (error: Error) => error.name === "TimeoutError",
         );
-        if (isThere && !life.aborted) await this.#serve(new WebSocket(`ws://127.0.0.1:${port}`), life);
-        await sleep(REDIAL_MS);
+        if (isListening && !enabled.aborted)
+          await this.#serve(new WebSocket(`ws://127.0.0.1:${port}`), enabled);
+        await sleep(RECONNECT_MS);
       }
     });
-    setInterval(() => this.#sweep(), LEASE_MS / 5);
+    setInterval(() => this.#releaseExpiredAgents(), LEASE_MS / 5);
   }
 
-  #sweep(): void {
+  #releaseExpiredAgents(): void {
     const { agents } = this.deps;
     for (const { id, kind } of agents.list
       .peek()
       .filter(({ kind }) => kind === "local" || kind === "stock")) {
-      if (!this.#heard.has(id) || (kind === "stock" && this.connected.peek()))
-        this.#heard.set(id, Date.now());
-      if (Date.now() - (this.#heard.get(id) ?? 0) > LEASE_MS) agents.release(id);
+      if (!this.#lastSeenAt.has(id) || (kind === "stock" && this.connected.peek()))
+        this.#lastSeenAt.set(id, Date.now());
+      if (Date.now() - (this.#lastSeenAt.get(id) ?? 0) > LEASE_MS) agents.release(id);
     }
-    for (const id of this.#heard.keys()) if (!agents.get(id)) this.#heard.delete(id);
+    for (const id of this.#lastSeenAt.keys()) if (!agents.get(id)) this.#lastSeenAt.delete(id);
   }
 
-  /** Resolves when the socket has closed. */
-  #serve(socket: WebSocket, life: AbortSignal): Promise<void> {
+  /** Answers the socket's messages, and resolves when it has closed. */
+  #serve(socket: WebSocket, enabled: AbortSignal): Promise<void> {
     const send = (frame: object) =>
       socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(frame));
-    const over = new AbortController();
+    const closed = new AbortController();
     const pings = setInterval(() => send({ type: "mcp:ping", ts: Date.now() }), PING_MS);
-    life.addEventListener("abort", () => socket.close(), { signal: over.signal });
+    enabled.addEventListener("abort", () => socket.close(), { signal: closed.signal });
     socket.onopen = () => {
       this.connected.value = true;
       send({
@@ -106,12 +111,12 @@ export class LocalBridge {
       send({ type: "mcp:ping", ts: Date.now() });
     };
     socket.onmessage = async ({ data }) => {
-      const frame = Frame.safeParse(attempt(() => JSON.parse(data))).data;
+      const frame = BridgeMessage.safeParse(attempt(() => JSON.parse(data))).data;
       if (!frame) return;
       const [{ id, type, payload }, stop] = [frame, new AbortController()];
       this.#calls.set(id, stop);
       const options: CallOptions = {
-        signal: AbortSignal.any([stop.signal, over.signal]),
+        signal: AbortSignal.any([stop.signal, closed.signal]),
         progress: (payload) => send({ id, type: "mcp:progress", payload }),
       };
       const reply = await this.#answer(type, payload, options).catch(failureResult);
@@ -123,7 +128,7 @@ export class LocalBridge {
         clearInterval(pings);
         this.connected.value = false;
         // Nobody could learn the outcome of what has not started yet.
-        over.abort(new ToolError("BRIDGE_LOST", "The MCP server went away."));
+        closed.abort(new ToolError("BRIDGE_LOST", "The MCP server went away."));
         resolve();
       };
     });
@@ -137,7 +142,7 @@ export class LocalBridge {
       case "mcp:resource": {
         const agent = Agent.parse(payload.agent);
         const caller: Caller = { id: agent.id, name: agent.name.slice(0, 60) || UNNAMED, kind: "local" };
-        this.#heard.set(caller.id, Date.now());
+        this.#lastSeenAt.set(caller.id, Date.now());
         if (type === "mcp:resource") return resources.read(caller, String(payload.uri));
         const resolvedPath = z.string().safeParse(payload.resolvedPath).data;
         return dispatcher.call(caller, String(payload.tool), payload.args, {
@@ -150,7 +155,7 @@ export class LocalBridge {
         this.#calls.get(String(payload.id))?.abort();
         return { success: true };
       case "agent:alive":
-        for (const one of z.array(id).parse(payload.agentIds)) this.#heard.set(one, Date.now());
+        for (const one of z.array(id).parse(payload.agentIds)) this.#lastSeenAt.set(one, Date.now());
         return { success: true };
       case "agent:release":
         agents.release(agentId ?? "");
@@ -190,6 +195,7 @@ export class LocalBridge {
       .finally(() => clearTimeout(timer));
   }
 
+  /** Describes the tab in front, for `fsb mcp doctor`. */
   async #diagnose(): Promise<Result> {
     const [{ id = -1, url = "", title, windowId } = {}] = await chrome.tabs.query({
       active: true,

@@ -1,4 +1,4 @@
-// Remote agents: the access that the owner gives them, and their calls on the way to the dispatcher.
+// Creates access for remote agents, and passes their calls from the relay to the dispatcher.
 
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
@@ -17,22 +17,22 @@ import type { Resources } from "./resources";
 /** An agent thinks between calls, so its access counts as in use for this long after one. */
 const IN_USE_MS = 60_000;
 
-const AccessWish = z.object({
+const CreateAccessRequest = z.object({
   name: z.string(),
   /** Empty for every site. */
   sites: Settings.shape.neverShare,
   ttlSeconds: z.number(),
 });
 
-const Terms = z.object({ sites: z.array(z.string()), expiresAt: z.string() });
+const AccessLimits = z.object({ sites: z.array(z.string()), expiresAt: z.string() });
 
 /** `id` is the MCP request's, by which its client may cancel it. */
-const request = <Type extends string, Payload extends z.ZodMiniType>(type: Type, payload: Payload) =>
+const message = <Type extends string, Payload extends z.ZodMiniType>(type: Type, payload: Payload) =>
   z.object({ type: z.literal(type), id: z.optional(z.unknown()), payload });
 const Request = z.discriminatedUnion("type", [
-  request("mcp:call", z.object({ tool: z.string(), args: z.optional(z.unknown()) })),
-  request("mcp:resource", z.object({ uri: z.string() })),
-  request("mcp:cancel", z.unknown()),
+  message("mcp:call", z.object({ tool: z.string(), args: z.optional(z.unknown()) })),
+  message("mcp:resource", z.object({ uri: z.string() })),
+  message("mcp:cancel", z.unknown()),
 ]);
 
 const refusal = (code: ErrorCode, why: string, next: string) =>
@@ -48,13 +48,13 @@ interface RemoteAgentDependencies {
 
 export class RemoteAgents {
   readonly #running = signal<{ grantId: string; id: unknown; stop: AbortController }[]>([]);
-  readonly #cooling = signal<ReadonlyMap<string, ReturnType<typeof setTimeout>>>(new Map());
-  /** Grant ids. */
+  readonly #recentlyUsed = signal<ReadonlyMap<string, ReturnType<typeof setTimeout>>>(new Map());
+  /** The ids of the grants through which agents are calling. */
   readonly inUse: ReadonlySignal<string[]> = computed(() => [
-    ...new Set([...this.#running.value.map(({ grantId }) => grantId), ...this.#cooling.value.keys()]),
+    ...new Set([...this.#running.value.map(({ grantId }) => grantId), ...this.#recentlyUsed.value.keys()]),
   ]);
-  /** By grant id. They are kept here, where the server cannot widen them. */
-  readonly #terms = new Collection("agent-access", Terms);
+  /** Each grant's sites and expiry, by its id. They are kept here, where the server cannot widen them. */
+  readonly #limits = new Collection("agent-access", AccessLimits);
 
   constructor(private readonly deps: RemoteAgentDependencies) {
     const { account, agents, connection } = deps;
@@ -74,18 +74,18 @@ export class RemoteAgents {
     });
   }
 
-  async create(wish: z.input<typeof AccessWish>): Promise<ShareLink> {
-    const { name, sites, ttlSeconds } = AccessWish.parse(wish);
+  async create(request: z.input<typeof CreateAccessRequest>): Promise<ShareLink> {
+    const { name, sites, ttlSeconds } = CreateAccessRequest.parse(request);
     const link = await this.deps.account.createLink({ name, ttlSeconds, scope: "agent" });
-    await this.#terms.put(link.id, { sites, expiresAt: link.expiresAt });
-    for (const { id, expiresAt } of await this.#terms.list())
-      if (Date.parse(expiresAt) < Date.now()) await this.#terms.put(id, null);
+    await this.#limits.put(link.id, { sites, expiresAt: link.expiresAt });
+    for (const { id, expiresAt } of await this.#limits.list())
+      if (Date.parse(expiresAt) < Date.now()) await this.#limits.put(id, null);
     return link;
   }
 
   /** The sites of each access that was made here. */
   async sites(): Promise<Record<string, string[]>> {
-    return Object.fromEntries((await this.#terms.list()).map(({ id, sites }) => [id, sites]));
+    return Object.fromEntries((await this.#limits.list()).map(({ id, sites }) => [id, sites]));
   }
 
   async #run({ grantId, name, body, reply, signal }: AgentCall): Promise<unknown> {
@@ -104,15 +104,15 @@ export class RemoteAgents {
     const running = { grantId, id: data.id, stop: new AbortController() };
     this.#running.value = [...this.#running.value, running];
     try {
-      const terms = await this.#terms.get(grantId);
-      if (!terms) {
+      const limits = await this.#limits.get(grantId);
+      if (!limits) {
         return refusal(
           "ACCESS_UNKNOWN",
           "This access was not created in this browser.",
           "Ask its owner to create one under Agents in the extension's settings.",
         );
       }
-      const sites = terms.sites.length > 0 ? terms.sites : undefined;
+      const sites = limits.sites.length > 0 ? limits.sites : undefined;
       const caller = { id: grantId, name, kind: "remote", sites } as const;
       if (data.type === "mcp:resource") return await this.deps.resources.read(caller, data.payload.uri);
       return await this.deps.dispatcher.call(caller, data.payload.tool, data.payload.args ?? {}, {
@@ -120,18 +120,18 @@ export class RemoteAgents {
         progress: (payload) => reply({ type: "mcp:progress", payload }),
       });
     } finally {
-      this.#cool(grantId);
+      this.#noteUse(grantId);
       this.#running.value = this.#running.value.filter((other) => other !== running);
     }
   }
 
-  #cool(grantId: string): void {
-    clearTimeout(this.#cooling.value.get(grantId));
+  #noteUse(grantId: string): void {
+    clearTimeout(this.#recentlyUsed.value.get(grantId));
     const timer = setTimeout(() => {
-      this.#cooling.value = new Map([...this.#cooling.value].filter(([id]) => id !== grantId));
-      // For the time of the last use.
+      this.#recentlyUsed.value = new Map([...this.#recentlyUsed.value].filter(([id]) => id !== grantId));
+      // Fetches the grant's time of last use.
       this.deps.account.refresh();
     }, IN_USE_MS);
-    this.#cooling.value = new Map(this.#cooling.value).set(grantId, timer);
+    this.#recentlyUsed.value = new Map(this.#recentlyUsed.value).set(grantId, timer);
   }
 }

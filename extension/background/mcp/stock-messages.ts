@@ -1,4 +1,4 @@
-// The stock MCP server's messages, as calls of our tools.
+// Translates the stock MCP server's messages into tool calls and resource reads.
 import type { Result } from "../dispatch/tool";
 
 /** The verbs of `mcp:execute-action` that are not a tool's name in camelCase. */

@@ -1,4 +1,4 @@
-// People's hold over agents: who has paused them, which tab viewers follow, and what viewers are told.
+// Pauses and resumes agents, makes viewers follow their tab, and sends their activity to viewers.
 
 import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
@@ -13,6 +13,7 @@ import {
   type Pause,
   type Question,
 } from "../../../web/relay/protocol/supervision";
+import { coalesce } from "../../../web/util/async";
 import type { Approvals } from "../dispatch/approvals";
 import type { DebuggerSessions } from "../dispatch/debugger-sessions";
 import type { StepLog } from "../dispatch/step-log";
@@ -24,14 +25,14 @@ import type { Connection } from "../sharing/connection";
 import type { Preferences } from "../sharing/preferences";
 import type { RemoteControl } from "../sharing/remote-control";
 import type { Tabs } from "../sharing/tabs";
-import { cut, involvesPrivateSite, questionForViewers, stepForViewers } from "./viewer-privacy";
+import { involvesPrivateSite, questionForViewers, shorten, stepForViewers } from "./viewer-privacy";
 
-/** A device's pause outlasts its socket by this much, which covers a reload or a redial. */
-const ABSENCE_MS = 5000;
+/** A device's pause outlasts its socket by this much, which covers a reload or a reconnection. */
+const RECONNECT_GRACE_MS = 5000;
 /** Changes within this time reach viewers as one message. */
-const TELL_GAP_MS = 50;
+const SEND_DELAY_MS = 50;
 
-interface Parts {
+export interface SupervisorDependencies {
   preferences: Preferences;
   connection: Connection;
   tabs: Tabs;
@@ -44,62 +45,66 @@ interface Parts {
 }
 
 export class Supervisor {
-  readonly #parts: Parts;
+  readonly #deps: SupervisorDependencies;
   readonly #ownerPause: Stored<boolean>;
-  readonly #pauser = signal<Watcher | undefined>();
+  readonly #pausedBy = signal<Watcher | undefined>();
   readonly pause: ReadonlySignal<Pause | null> = computed(() => {
-    const name = this.#pauser.value?.name;
+    const name = this.#pausedBy.value?.name;
     if (this.#ownerPause.value) return { name: "", byOwner: true };
     return name === undefined ? null : { name, byOwner: false };
   });
   /** The name of the agent that is at work. */
   readonly working: ReadonlySignal<string | null> = computed(() => {
-    const { steps, activeTab } = this.#parts.stepLog;
+    const { steps, activeTab } = this.#deps.stepLog;
     const running = steps.value.findLast(({ state }) => state === "running");
     const last = activeTab.value === undefined ? undefined : steps.value.at(-1);
     // Other agents do not say when they have finished, so they count as at work for a while.
-    const { autopilot } = this.#parts;
+    const { autopilot } = this.#deps;
     const { entry, endedAt = 0 } = autopilot.current.value ?? {};
     const isOver = entry !== "mcp" && last?.agent === autopilot.caller?.name && (last?.at ?? 0) <= endedAt;
     return (running ?? (isOver ? undefined : last))?.agent ?? null;
   });
+  /** The open questions that viewers with control may see and answer. */
   readonly #questions: ReadonlySignal<Question[]> = computed(() => {
-    const { approvals, autopilot, preferences, tabs } = this.#parts;
+    const { approvals, autopilot, preferences, tabs } = this.#deps;
     if (preferences.paused.value || preferences.controlBlocked.value) return [];
     // A question about a never-shared site need not name it.
     const run = autopilot.isRunning.value && autopilot.current.value;
     if (run && involvesPrivateSite(run.urls, [run.task], tabs.rules.value)) return [];
-    const seen = approvals.pending.value.flatMap((one) => questionForViewers(one, tabs.rules.value) ?? []);
-    return seen.slice(0, MAX_QUESTIONS);
+    const visible = approvals.pending.value.flatMap((one) => questionForViewers(one, tabs.rules.value) ?? []);
+    return visible.slice(0, MAX_QUESTIONS);
   });
 
-  static async start(parts: Parts): Promise<Supervisor> {
-    return new Supervisor(parts, await loadStored("local", "agentsPaused", withDefault(z.boolean(), false)));
+  static async start(deps: SupervisorDependencies): Promise<Supervisor> {
+    return new Supervisor(deps, await loadStored("local", "agentsPaused", withDefault(z.boolean(), false)));
   }
 
-  private constructor(parts: Parts, ownerPause: Stored<boolean>) {
-    this.#parts = parts;
+  private constructor(deps: SupervisorDependencies, ownerPause: Stored<boolean>) {
+    this.#deps = deps;
     this.#ownerPause = ownerPause;
-    parts.remote.onSupervise = (sender, command) => this.#run(sender, command);
-    parts.sessions.onCancelled = () => void this.setPaused(true);
-    this.#keepPause();
+    deps.remote.onSupervise = (sender, command) => this.#handleCommand(sender, command);
+    deps.sessions.onCancelled = () => void this.setPaused(true);
+    this.#trackPause();
     this.#followAgent();
-    this.#keepTelling();
+    this.#sendActivity();
   }
 
-  /** The owner's word. Resuming also lifts a device's pause, and ends its control. */
+  /**
+   * Pauses or resumes from the popup. Viewers cannot undo this pause. Resuming when the owner had not
+   * paused lifts a viewer's pause, and ends their control.
+   */
   async setPaused(paused: boolean): Promise<void> {
     await batch(() => {
       if (!paused && !this.#ownerPause.value) {
-        this.#parts.remote.release();
-        this.#pauser.value = undefined;
+        this.#deps.remote.release();
+        this.#pausedBy.value = undefined;
       }
       return this.#ownerPause.save(paused);
     });
   }
 
-  async #run(sender: Watcher, command: SupervisionCommand): Promise<Refusal | undefined> {
-    const { remote, approvals } = this.#parts;
+  async #handleCommand(sender: Watcher, command: SupervisionCommand): Promise<Refusal | undefined> {
+    const { remote, approvals } = this.#deps;
     if (command.type === "decide") {
       const { kind } = this.#questions.value.find(({ id }) => id === command.id) ?? {};
       if (!kind) return "not-asked";
@@ -114,32 +119,33 @@ export class Supervisor {
     if (holder && holder.peer !== sender.peer) return "busy";
     if (!command.paused && this.#ownerPause.value) return "owner-paused";
     if (!command.paused) remote.release();
-    this.#pauser.value = command.paused ? sender : undefined;
+    this.#pausedBy.value = command.paused ? sender : undefined;
     return undefined;
   }
 
-  #keepPause(): void {
-    const { preferences, connection, remote, queue } = this.#parts;
-    whileSet(remote.controller, (holder, life) => {
-      this.#pauser.value = holder;
-      life.addEventListener("abort", () => {
+  /** Pauses while a viewer has control, and lifts the pause of a viewer who has left. */
+  #trackPause(): void {
+    const { preferences, connection, remote, queue } = this.#deps;
+    whileSet(remote.controller, (holder, ended) => {
+      this.#pausedBy.value = holder;
+      ended.addEventListener("abort", () => {
         const hasHandedBack = connection.watchers.peek().some(({ peer }) => peer === holder.peer);
-        if (hasHandedBack) this.#pauser.value = undefined;
+        if (hasHandedBack) this.#pausedBy.value = undefined;
       });
     });
     const isAway = computed(() => {
-      const pauser = this.#pauser.value;
-      return pauser && !connection.watchers.value.some(({ grantId }) => grantId === pauser.grantId);
+      const pausedBy = this.#pausedBy.value;
+      return pausedBy && !connection.watchers.value.some(({ grantId }) => grantId === pausedBy.grantId);
     });
-    whileSet(isAway, (_, life) => {
+    whileSet(isAway, (_, ended) => {
       const timer = setTimeout(() => {
-        this.#pauser.value = undefined;
-      }, ABSENCE_MS);
-      life.addEventListener("abort", () => clearTimeout(timer));
+        this.#pausedBy.value = undefined;
+      }, RECONNECT_GRACE_MS);
+      ended.addEventListener("abort", () => clearTimeout(timer));
     });
     // A device that can no longer resume must not go on holding agents back.
     effect(() => {
-      if (preferences.paused.value || preferences.controlBlocked.value) this.#pauser.value = undefined;
+      if (preferences.paused.value || preferences.controlBlocked.value) this.#pausedBy.value = undefined;
     });
     effect(() => {
       queue.paused.value = this.pause.value !== null;
@@ -147,28 +153,28 @@ export class Supervisor {
   }
 
   #followAgent(): void {
-    const { tabs, remote, stepLog } = this.#parts;
+    const { tabs, remote, stepLog } = this.#deps;
     let tabId: number | undefined;
     effect(() => {
       // Whoever has paused an agent is still looking at its tab, however long that takes.
-      tabId = stepLog.activeTab.value ?? (this.#pauser.value && tabId);
+      tabId = stepLog.activeTab.value ?? (this.#pausedBy.value && tabId);
       tabs.setAgentTab(remote.controller.value ? undefined : tabId);
     });
   }
 
-  #keepTelling(): void {
-    const { preferences, connection, tabs, stepLog } = this.#parts;
+  #sendActivity(): void {
+    const { preferences, connection, tabs, stepLog } = this.#deps;
     // What was done while sharing was stopped stays unshared.
     let resumedAt = 0;
-    whileSet(preferences.paused, (_, life) =>
-      life.addEventListener("abort", () => {
+    whileSet(preferences.paused, (_, ended) =>
+      ended.addEventListener("abort", () => {
         resumedAt = Date.now();
       }),
     );
     const activity = (): Activity => {
       const { questions: _, ...nothing } = NO_AGENTS;
       if (preferences.paused.value || !tabs.target.value) return { type: "activity", ...nothing };
-      const discretion = {
+      const privacy = {
         rules: tabs.rules.value,
         lock: preferences.locked.value ? preferences.lockedTab.value : undefined,
         isPrivateTab: (tabId: number) => tabs.describe(tabId)?.kind === "private",
@@ -176,31 +182,27 @@ export class Supervisor {
       const steps = stepLog.steps.value.filter(({ at }) => at >= resumedAt).slice(-MAX_STEPS);
       return {
         type: "activity",
-        working: this.working.value && cut(this.working.value),
+        working: this.working.value && shorten(this.working.value),
         pause: this.pause.value,
-        steps: steps.map((step) => stepForViewers(step, discretion)),
+        steps: steps.map((step) => stepForViewers(step, privacy)),
       };
     };
-    const audience = computed(() => connection.watchers.value.filter(({ dialect }) => dialect === "native"));
-    const told = computed(() => audience.value.length > 0 && JSON.stringify(activity()));
+    const viewers = computed(() => connection.watchers.value.filter(({ dialect }) => dialect === "native"));
+    const activityJson = computed(() => viewers.value.length > 0 && JSON.stringify(activity()));
 
-    let isDue = false;
-    const tell = () => {
-      isDue = false;
-      const link = connection.publisher.value?.link;
-      if (told.value) link?.send(Kind.Reply, JSON.parse(told.value));
-    };
+    const send = coalesce(() => {
+      if (activityJson.value)
+        connection.publisher.value?.link.send(Kind.Reply, JSON.parse(activityJson.value));
+    }, SEND_DELAY_MS);
     effect(() => {
-      // Reading the audience makes a new viewer a reason to tell again.
-      if (audience.value.length === 0 || !told.value || isDue) return;
-      isDue = true;
-      setTimeout(tell, TELL_GAP_MS);
+      // Reading the viewers makes a new one a reason to send again.
+      if (viewers.value.length > 0 && activityJson.value) send();
     });
 
-    const asked = computed(() => JSON.stringify(this.#questions.value));
+    const questionsJson = computed(() => JSON.stringify(this.#questions.value));
     effect(() => {
-      const body = { type: "questions", questions: JSON.parse(asked.value) };
-      for (const { peer, scope } of audience.value)
+      const body = { type: "questions", questions: JSON.parse(questionsJson.value) };
+      for (const { peer, scope } of viewers.value)
         if (scope === "control") connection.publisher.peek()?.link.send(Kind.Reply, body, peer);
     });
   }

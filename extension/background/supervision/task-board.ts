@@ -1,4 +1,5 @@
-// Turns the current run and the history into the tasks that people are shown. Values in, values out.
+// Turns the current run and the history into the tasks that people are shown.
+
 import type { StockTask } from "../../../web/relay/compat/tasks";
 import { MAX_STEPS } from "../../../web/relay/protocol/supervision";
 import {
@@ -8,17 +9,18 @@ import {
   MAX_TASK_CHARS,
   type Task,
 } from "../../../web/relay/protocol/tasks";
+import { truncate } from "../../../web/util/text";
 import { mapStrings, redactText } from "../../shared/redact";
 import type { SharingRules } from "../../shared/tab-policy";
 import type { RunView, Usage } from "../features/autopilot/run";
 import { bytesOf, MAX_ORIGINS, type Summary } from "../features/history/session";
-import { cut, involvesPrivateSite } from "./viewer-privacy";
+import { involvesPrivateSite, shorten } from "./viewer-privacy";
 
 /** A reply is one frame, of 256 KiB at most. */
 const MAX_EARLIER_BYTES = 200_000;
 const DAY_MS = 86_400_000;
 
-/** A task, with what decides who may see it. */
+/** A task with the addresses that decide who may see it. */
 export interface TaskRecord extends StockTask {
   isFromDashboard: boolean;
   urls: string[];
@@ -26,7 +28,7 @@ export interface TaskRecord extends StockTask {
   hasMoreSites: boolean;
 }
 
-const spending = (usage: Usage | undefined) => ({
+const usageOf = (usage: Usage | undefined) => ({
   tokens: usage ? usage.inputTokens + usage.outputTokens : null,
   costUsd: usage?.costUsd ?? null,
 });
@@ -40,7 +42,7 @@ function fromRun(run: RunView, recorded: Summary | undefined): TaskRecord {
   const { id, status, phase, startedAt, iteration, maxIterations, steps, blocker, nextStep } = run;
   const result = [run.result, blocker && `Blocked by: ${blocker}`, nextStep && `Next: ${nextStep}`];
   return {
-    ...{ id, status, phase, startedAt, iteration, maxIterations, blocker, nextStep, ...spending(run.usage) },
+    ...{ id, status, phase, startedAt, iteration, maxIterations, blocker, nextStep, ...usageOf(run.usage) },
     isHidden: false,
     text: run.task,
     endedAt: run.endedAt ?? null,
@@ -58,7 +60,7 @@ function fromRun(run: RunView, recorded: Summary | undefined): TaskRecord {
 function fromSession(session: Summary): TaskRecord {
   const { id, task: text, status, stepCount, result, model = "", urls } = session;
   return {
-    ...{ ...BLANK_TASK, id, text, stepCount, result, model, ...sitesOf(session), ...spending(session.usage) },
+    ...{ ...BLANK_TASK, id, text, stepCount, result, model, ...sitesOf(session), ...usageOf(session.usage) },
     // Only the current run is running, though the record of the one before may lag.
     status: status === "running" || status === "idle" ? "interrupted" : status,
     startedAt: session.startTime,
@@ -79,6 +81,7 @@ export function taskRecords(run: RunView | undefined, sessions: Summary[]): Task
   return [...(run ? [fromRun(run, recorded)] : []), ...past.map(fromSession)];
 }
 
+/** Gives a task with its status and times, and none of its words or addresses. */
 export function withoutText(task: TaskRecord): TaskRecord {
   const texts = { text: "", result: "", model: "", finalUrl: "", blocker: undefined, nextStep: undefined };
   return { ...task, ...texts, isHidden: true, steps: [], urls: [] };
@@ -91,7 +94,7 @@ export interface TaskSharingState {
   resumedAt: number;
 }
 
-/** The task as a device with control may know it. */
+/** Gives a task as a viewer with control may see it. */
 export function taskForViewers(
   task: TaskRecord,
   { rules, isLocked, resumedAt }: TaskSharingState,
@@ -106,26 +109,26 @@ export function taskForViewers(
     : mapStrings(task, redactText);
 }
 
-/** Within the protocol's bounds, and without the fields that it lacks. */
+/** Converts a task to the relay's message, within that message's bounds. */
 export function toWireTask(task: TaskRecord): Task {
   const { id, isHidden, status, phase, startedAt, endedAt, stepCount, tokens, costUsd } = task;
   return {
     ...{ id, isHidden, status, phase, startedAt, endedAt, stepCount, tokens, costUsd },
-    text: cut(task.text, MAX_TASK_CHARS),
-    result: cut(task.result, MAX_RESULT_CHARS),
-    model: cut(task.model),
-    steps: task.steps.map(({ name, state }) => ({ name: cut(name), state })),
+    text: truncate(task.text, MAX_TASK_CHARS),
+    result: truncate(task.result, MAX_RESULT_CHARS),
+    model: shorten(task.model),
+    steps: task.steps.map(({ name, state }) => ({ name: shorten(name), state })),
   };
 }
 
-/** All but the latest, as many as fit. */
+/** Gives the tasks before the latest, as many as fit in one frame. */
 export function earlierTasks(tasks: TaskRecord[]): Task[] {
   const earlier = tasks.slice(1, 1 + MAX_EARLIER_TASKS).map(toWireTask);
   while (bytesOf(earlier) > MAX_EARLIER_BYTES) earlier.pop();
   return earlier;
 }
 
-/** The last day's tasks, as `ext:metrics` has them. Only answered requests are counted, so the rate is of tasks. */
+/** Sums up the last day's tasks for the stock `ext:metrics` message. Only answered requests are counted, so the rate is of tasks. */
 export function metricsOf(tasks: TaskRecord[], sessions: Summary[], now: number): object {
   const recent = tasks.filter(({ startedAt }) => now - startedAt < DAY_MS);
   const sum = (of: (task: TaskRecord) => number | boolean | null | undefined) =>

@@ -1,4 +1,4 @@
-// Decides what viewers may learn of an agent's steps and questions. Values in, a decision out.
+// Decides what viewers may learn of an agent's steps and questions.
 
 import {
   type AgentStep,
@@ -6,6 +6,7 @@ import {
   MAX_STEP_CHARS,
   type Question,
 } from "../../../web/relay/protocol/supervision";
+import { truncate } from "../../../web/util/text";
 import { mentionsSite } from "../../shared/sites";
 import { describeTab, type SharingRules } from "../../shared/tab-policy";
 import type { PendingQuestion } from "../dispatch/approvals";
@@ -18,10 +19,9 @@ export interface StepPrivacy {
   isPrivateTab(tabId: number): boolean;
 }
 
-export const cut = (text: string, most: number = MAX_STEP_CHARS): string =>
-  text.length > most ? `${text.slice(0, most - 1)}…` : text;
+export const shorten = (text: string): string => truncate(text, MAX_STEP_CHARS);
 
-/** A step on a shared page can still name a private site, as a search for it does. */
+/** Whether any of the texts names a never-share site, as a search for it on a shared page does. */
 const namesPrivateSite = (texts: string[], { neverShare }: SharingRules): boolean =>
   texts.some((text) => mentionsSite(text, neverShare));
 
@@ -30,20 +30,22 @@ const isShared = (url: string, rules: SharingRules): boolean =>
   url === "about:blank" ||
   describeTab({ id: 0, url, incognito: false, discarded: false }, rules)?.kind === "shareable";
 
+/** Whether any of the addresses is not shared, or any address or text names a never-share site. */
 export const involvesPrivateSite = (urls: string[], texts: string[], rules: SharingRules): boolean =>
   !urls.every((url) => isShared(url, rules)) || namesPrivateSite([...urls, ...texts], rules);
 
+/** Gives a step as viewers see it: without its details if they concern a tab or site that is not shared. */
 export function stepForViewers(step: Step, { rules, lock, isPrivateTab }: StepPrivacy): AgentStep {
   const { id, agent, tool, state, at, tabId, reason, url, to = url, result } = step;
   const isHidden =
     (lock !== undefined && tabId !== lock) ||
     (tabId !== undefined && isPrivateTab(tabId)) ||
     involvesPrivateSite([url, to], [reason, result], rules);
-  const detail = isHidden ? null : { reason: cut(reason), url: cut(to), result: cut(result) };
-  return { id, agent: cut(agent), tool: cut(tool), state, at, detail };
+  const detail = isHidden ? null : { reason: shorten(reason), url: shorten(to), result: shorten(result) };
+  return { id, agent: shorten(agent), tool: shorten(tool), state, at, detail };
 }
 
-/** Undefined for one that only the owner may answer. */
+/** Gives a question as viewers see it, or undefined if only the owner may answer it. */
 export function questionForViewers(pending: PendingQuestion, rules: SharingRules): Question | undefined {
   const { id, kind, title, detail, expiresAt, ownerOnly } = pending;
   // Nobody approves what they could read only in part.
