@@ -1,8 +1,8 @@
-// The content script. It is injected for each capture, and does nothing until the worker connects.
+// The content script for mirroring. It is injected for each capture, and waits for the service worker's port.
 import { serveCapture } from "../content/mirror/capture";
 import { CAPTURE_PORT } from "../shared/capture-port";
 
-// This world's globals are the extension's own: the page cannot see them.
+// The flag stops a second injection from listening twice. The page cannot see this world's globals.
 const world = globalThis as { fsbListening?: boolean };
 if (!world.fsbListening) {
   world.fsbListening = true;

@@ -1,12 +1,12 @@
-// The content script that answers the worker's questions. It is injected at the first one.
+// The content script for automation, which runs the service worker's calls. It is injected at the first call.
 
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import { errorMessage } from "../../web/util/errors";
-import { setPrivacy } from "../content/automation/describe-element";
 import { METHODS, type Methods } from "../content/automation/methods";
+import { setPrivacy } from "../content/automation/privacy";
 import type { ToolError } from "../shared/errors";
 
-interface Question {
+interface MethodCall {
   method: keyof Methods;
   args: unknown[];
   privacy?: PrivacyOptions;
@@ -15,7 +15,7 @@ interface Question {
 const world = globalThis as { fsbAnswering?: boolean };
 if (!world.fsbAnswering) {
   world.fsbAnswering = true;
-  chrome.runtime.onMessage.addListener(({ method, args, privacy }: Question, _, reply) => {
+  chrome.runtime.onMessage.addListener(({ method, args, privacy }: MethodCall, _, reply) => {
     if (privacy) setPrivacy(privacy);
     const run = async () =>
       Reflect.apply(

@@ -1,7 +1,7 @@
 // The messages between the worker and the content script of one document.
 
 import type { Exposure } from "../../web/mirror/capture/canvas-visibility";
-import type { StyleText } from "../../web/mirror/capture/context";
+import type { StyleText } from "../../web/mirror/capture/host";
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import type { Point } from "../../web/mirror/geometry";
 import type { Spot } from "../../web/mirror/protocol/node-ref";

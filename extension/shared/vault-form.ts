@@ -1,6 +1,7 @@
-// What the worker and a page say to each other about a login or card form.
+// The types that the service worker and a page share about a login or card form.
 
-export type LoginPart = "username" | "password";
+export type FormKind = "login" | "card";
+type LoginPart = "username" | "password";
 export type CardPart =
   "number" | "holder" | "givenName" | "familyName" | "expiry" | "month" | "year" | "cvv" | "brand";
 export type Part = LoginPart | CardPart;

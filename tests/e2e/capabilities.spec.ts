@@ -378,3 +378,37 @@ test("recipes are learned without values, and shared as a signed pack", async ({
   await expect(options.getByText("Published by you")).toBeHidden();
   expect((await friend.service("capabilities", "searchHub", "mail", 1)).packs).toEqual([]);
 });
+
+test("a response is decoded by its BOM or its charset, and a large one is reported as cut", async ({
+  owner,
+  agent,
+  site,
+}) => {
+  const [app, { call, fail }] = [notesApp(site), caller(agent)];
+  await owner.service("capabilities", "add", "App", "", [
+    recipe(site.url(""), "text"),
+    recipe(site.url(""), "name", { extract: "name" }),
+  ]);
+  await agent.call("navigate", { url: site.url("/") });
+  const serve = (type, body) => {
+    app.answer = (response) => response.writeHead(200, { "Content-Type": type }).end(body);
+  };
+
+  const json = JSON.stringify({ name: "Zoë" });
+  for (const [type, body] of [
+    ["application/json", Buffer.from(json)],
+    ["application/json", Buffer.from(`\ufeff${json}`)],
+    ["application/json", Buffer.from(`\ufeff${json}`, "utf16le")],
+    ["application/json; charset=iso-8859-1", Buffer.from(json, "latin1")],
+    ['application/json; Charset="Windows-1252"', Buffer.from(json, "latin1")],
+    ["application/json; charset=iso-8859-1", Buffer.from(`\ufeff${json}`)],
+    ["application/json; charset=unheard-of", Buffer.from(json)],
+  ]) {
+    serve(type, body);
+    expect((await call("app.name")).data, `${type}: ${body.toString("hex", 0, 3)}`).toBe("Zoë");
+  }
+
+  serve("application/json", JSON.stringify({ name: "x".repeat(5 * 2 ** 20) }));
+  expect((await call("app.text")).truncated).toBe(true);
+  expect(await fail("app.name")).toContain("RECIPE_RESPONSE_TOO_LARGE");
+});

@@ -17,6 +17,14 @@ export const isDocument = (node: Node): node is Document => nodeType(node) === N
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
 
+/** The built-in elements that can hold a shadow root. */
+export const SHADOW_HOST_TAGS = new Set(
+  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "),
+);
+
+/** Whether an element with this tag can hold a shadow root. Asking an element for a closed root is slow. */
+export const canHostShadowRoot = (tag: string): boolean => SHADOW_HOST_TAGS.has(tag) || tag.includes("-");
+
 /** Returns the parent, crossing out of shadow roots and same-origin frames. */
 export function outerParent(node: Node): Node | null {
   const parent = parentNode(node);

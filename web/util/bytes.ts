@@ -17,19 +17,21 @@ export async function readBounded(
   return { blob, isTruncated: size > maxBytes };
 }
 
-function readBlob(blob: Blob, method: "readAsText" | "readAsDataURL"): Promise<string> {
+function withReader(start: (reader: FileReader) => void): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result as string);
     reader.onerror = () => reject(reader.error);
-    reader[method](blob);
+    start(reader);
   });
 }
 
-/** Decodes by the byte order mark, else by the charset in the blob's type, else as UTF-8. */
-export const readText = (blob: Blob): Promise<string> => readBlob(blob, "readAsText");
+/** Decodes by the byte order mark, else by `charset`, else as UTF-8. Chrome ignores the blob's own type. */
+export const readText = (blob: Blob, charset?: string): Promise<string> =>
+  withReader((reader) => reader.readAsText(blob, charset));
 
-export const readDataUrl = (blob: Blob): Promise<string> => readBlob(blob, "readAsDataURL");
+export const readDataUrl = (blob: Blob): Promise<string> =>
+  withReader((reader) => reader.readAsDataURL(blob));
 
 export function toBase64(bytes: Uint8Array): string {
   let binary = "";

@@ -1,6 +1,6 @@
 // Reads again, with the user's cookies, a resource that a page loaded but may not read itself.
 
-import type { StyleText } from "../../../web/mirror/capture/context";
+import type { StyleText } from "../../../web/mirror/capture/host";
 import { isPrivateHost } from "../../../web/mirror/hosts";
 import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/assets";
 import { attempt } from "../../../web/util/attempt";

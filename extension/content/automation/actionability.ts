@@ -1,20 +1,24 @@
-// Finds the point at which real input reaches an element, once it is visible, enabled, still and on top.
+// Waits for an element to be actionable (visible, enabled, still and on top), and finds the point at which
+// real input reaches it.
 import { localName, matches } from "../../../web/mirror/dom";
 import { outOfFrame, type Point } from "../../../web/mirror/geometry";
 import { ToolError } from "../../shared/errors";
+import { suppressContextMenu } from "../dom/context-menu";
+import { isInjectedUi } from "../dom/injected-ui";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";
-import { type Info, infoOf, isDisabled, isOurs, isVisible } from "./describe-element";
+import { type Info, infoOf, isDisabled, isVisible } from "./describe-element";
 import { find } from "./find";
 import { frameElement } from "./frames";
 import { handleOf } from "./refs";
 
-/** A page that is not being drawn has no frames to wait for. */
+/** The longest wait for an animation frame. A page that is not being drawn gets none. */
 const FRAME_TIMEOUT_MS = 400;
-/** A longer animation is scenery, and is not waited for. */
+/** A longer animation is taken to be decoration, and is not waited for. */
 const MAX_ANIMATION_MS = 3000;
-/** Tried in turn, since a sticky bar may cover any one of them. */
+/** Scroll alignments, tried in turn, since a sticky bar may cover any one of them. */
 const ALIGNMENTS = ["center", "end", "start"] as const;
-const SPOTS: Point[] = [
+/** Points to try in a box, as fractions of its width and height. */
+const SAMPLE_POINTS: Point[] = [
   [0.5, 0.5],
   [0.5, 0.15],
   [0.5, 0.85],
@@ -30,11 +34,12 @@ export const nextFrame = (): Promise<unknown> =>
     setTimeout(resolve, FRAME_TIMEOUT_MS);
   });
 
-const boxOf = (element: Element): string => JSON.stringify(element.getBoundingClientRect());
+const serializedBox = (element: Element): string => JSON.stringify(element.getBoundingClientRect());
 
-const MOVES = /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|maxHeight)/;
+const MOTION_PROPERTIES =
+  /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|maxHeight)/;
 
-/** An animation that starts slowly shows no change between its first frames. */
+/** Whether a brief animation is moving the element. One that starts slowly shows no change between frames. */
 function isAnimated(element: Element): boolean {
   return document.getAnimations().some(({ playState, effect }) => {
     if (
@@ -51,31 +56,36 @@ function isAnimated(element: Element): boolean {
       effect
         .getKeyframes()
         .flatMap(Object.keys)
-        .some((name) => MOVES.test(name))
+        .some((name) => MOTION_PROPERTIES.test(name))
     );
   });
 }
 
-/** Stops at a frame's element, whose inside is another script's business. */
+/** Returns the deepest element at a point. It stops at a frame, whose content has its own script. */
 function elementAt(point: Point, root: Document | ShadowRoot = document): Element | undefined {
   const element = root.elementFromPoint(...point);
   if (!element || element === (root as ShadowRoot).host) return undefined;
-  const inner = !isOurs(element) && shadowRootOf(element);
+  const inner = !isInjectedUi(element) && shadowRootOf(element);
   return (inner && elementAt(point, inner)) || element;
 }
 
-function pointsOf(element: Element): Point[] {
+function candidatePoints(element: Element): Point[] {
   const boxes = [element, ...element.children].flatMap((one) => [...one.getClientRects()]).slice(0, 8);
   return boxes.flatMap(({ left, top, right, bottom }) => {
     const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
     const [width, height] = [Math.min(right, innerWidth) - x, Math.min(bottom, innerHeight) - y];
-    return width >= 1 && height >= 1 ? SPOTS.map(([u, v]): Point => [x + u * width, y + v * height]) : [];
+    return width >= 1 && height >= 1
+      ? SAMPLE_POINTS.map(([u, v]): Point => [x + u * width, y + v * height])
+      : [];
   });
 }
 
-/** Avoids a control inside the element, such as a link in a label, which would take the click. */
-function freePoint(element: Element): Point | undefined {
-  const hits = pointsOf(element).flatMap((point) => {
+/**
+ * Returns a point at which the element is on top. It avoids a control inside the element, such as a link in a
+ * label, which would take the click.
+ */
+function uncoveredPoint(element: Element): Point | undefined {
+  const hits = candidatePoints(element).flatMap((point) => {
     const hit = elementAt(point);
     return hit && isWithin(hit, element) ? [{ point, control: hit.closest("a[href],button") }] : [];
   });
@@ -83,26 +93,29 @@ function freePoint(element: Element): Point | undefined {
   return ((matches(element, "label,a,button") && hits.find(isOwn)) || hits[0])?.point;
 }
 
-function covered(element: Element, point = pointsOf(element)[0]): ToolError {
-  const cover = point && elementAt(point);
-  if (!cover) return new ToolError("ELEMENT_NOT_VISIBLE", "The element cannot be scrolled into view.");
-  const { tag, text, selector } = infoOf(cover);
+function coveredError(element: Element, point = candidatePoints(element)[0]): ToolError {
+  const covering = point && elementAt(point);
+  if (!covering) return new ToolError("ELEMENT_NOT_VISIBLE", "The element cannot be scrolled into view.");
+  const { tag, text, selector } = infoOf(covering);
   return new ToolError("ELEMENT_COVERED", `The element is covered by ${tag}${text && ` “${text}”`}.`, {
     coveredBy: selector,
   });
 }
 
-/** The element, then whatever a person would click in its place. */
-function standIns(element: Element): Element[] {
+/**
+ * Returns the visible ones among the element and what a person would click in its place, such as its label.
+ */
+function clickableFor(element: Element): Element[] {
   const isInert = getComputedStyle(element).pointerEvents === "none";
-  const around = isInert ? element.parentElement?.closest("button,a,label,[role=button]") : undefined;
+  const ancestor = isInert ? element.parentElement?.closest("button,a,label,[role=button]") : undefined;
   const labels = localName(element) === "input" ? ((element as HTMLInputElement).labels ?? []) : [];
-  return [element, ...labels, ...(around ? [around] : [])].filter(isVisible);
+  return [element, ...labels, ...(ancestor ? [ancestor] : [])].filter(isVisible);
 }
 
+/** Where to send input for an element. */
 export interface Aim {
   handle: string;
-  /** What is under the point: the element or its stand-in. */
+  /** The handle of what is under the point: the element, or what is clicked in its place. */
   under: string;
   box: string;
   point: Point;
@@ -110,59 +123,59 @@ export interface Aim {
 }
 
 export interface AimOptions {
-  /** How many tries came before. Each scrolls another way. */
+  /** How many tries came before. Each try scrolls with another alignment. */
   tries: number;
   mayBeDisabled?: boolean;
 }
 
+/** Scrolls an element into view and returns where to click it. Throws if it is not actionable. */
 export async function aim(selector: string, { tries, mayBeDisabled }: AimOptions): Promise<Aim> {
   const element = find(selector, true);
-  const choices = standIns(element);
-  if (choices.length === 0) throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is not visible.");
+  const candidates = clickableFor(element);
+  if (candidates.length === 0) throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is not visible.");
   const control = element.closest("button,label,select") ?? element;
   if (!mayBeDisabled && isDisabled((control as HTMLLabelElement).control ?? control))
     throw new ToolError("ELEMENT_DISABLED", "The element is disabled.");
-  for (const choice of choices) {
+  for (const candidate of candidates) {
     // A frame cannot tell whether the page around it has scrolled it away.
-    if (!freePoint(choice) || (tries > 0 && window !== top))
-      choice.scrollIntoView({
+    if (!uncoveredPoint(candidate) || (tries > 0 && window !== top))
+      candidate.scrollIntoView({
         block: ALIGNMENTS[tries % ALIGNMENTS.length],
         inline: "center",
         behavior: "instant",
       });
-    const box = boxOf(choice);
+    const box = serializedBox(candidate);
     await nextFrame();
-    if (box !== boxOf(choice) || isAnimated(choice))
+    if (box !== serializedBox(candidate) || isAnimated(candidate))
       throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
-    const point = freePoint(choice);
+    const point = uncoveredPoint(candidate);
     if (point)
-      return { handle: handleOf(element), under: handleOf(choice), box, point, info: infoOf(element) };
+      return { handle: handleOf(element), under: handleOf(candidate), box, point, info: infoOf(element) };
   }
-  throw covered(choices[0] as Element);
+  throw coveredError(candidates[0] as Element);
 }
 
-/** Called with the pointer on the point, since hovering may itself move or cover the element. */
+/**
+ * Throws if the target has moved or is covered. Call it with the pointer there, as hovering may do either.
+ */
 export function confirmAim({ under, box, point }: Aim): void {
   const element = find(under);
-  if (box !== boxOf(element)) throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
-  if (!isWithin(elementAt(point) ?? null, element)) throw covered(element, point);
+  if (box !== serializedBox(element)) throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
+  if (!isWithin(elementAt(point) ?? null, element)) throw coveredError(element, point);
   // Chrome routes input to frames by what it last drew.
   if (window !== top && !matches(element, ":hover"))
     throw new ToolError("ELEMENT_MOVING", "The element's frame keeps moving.");
 }
 
-/** Where a point of a frame is in this viewport, if the frame is on top there. */
+/** Converts a point in a child frame to this viewport. Throws if the frame is covered there. */
 export function aimThrough(frameId: number, inner: Point): Point {
   const frame = frameElement(frameId);
   const point = outOfFrame(frame, inner);
-  if (elementAt(point) !== frame) throw covered(frame, point);
+  if (elementAt(point) !== frame) throw coveredError(frame, point);
   return point;
 }
 
-/** Chrome's own menu would open on the owner's screen, where no tool can close it. */
+/** Stops the next right click from opening Chrome's own menu, which no tool can close. */
 export function suppressNativeMenu(): void {
-  addEventListener("contextmenu", (event) => event.preventDefault(), {
-    once: true,
-    signal: AbortSignal.timeout(1000),
-  });
+  suppressContextMenu(window);
 }

@@ -4,38 +4,30 @@ import { isSecret } from "../../../web/mirror/capture/secret-fields";
 import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
 import { isElement, localName } from "../../../web/mirror/dom";
 import { focusedIn } from "../../../web/mirror/geometry";
+import { sleep } from "../../../web/util/async";
+import { toLine } from "../../../web/util/text";
+import { isInjectedUi } from "../dom/injected-ui";
 import { shadowRootOf } from "../dom/shadow-roots";
-import {
-  attributeOf,
-  cut,
-  drawnText,
-  fieldValue,
-  guarded,
-  infoOf,
-  isChecked,
-  isOurs,
-  isVisible,
-  privacyModeOf,
-  selectorOf,
-  squeeze,
-} from "./describe-element";
+import { attributeOf, fieldValue, infoOf, isChecked, isVisible, renderedText } from "./describe-element";
 import { rootsIn } from "./find";
 import { REGIONS } from "./outline";
+import { hidePrivateText, privacyModeOf, safeTruncate } from "./privacy";
+import { selectorOf } from "./unique-selector";
 
 /** A page has settled after this long without a change. */
 const QUIET_MS = 100;
-/** A page that has not changed at all gets this long to begin. */
-const PATIENCE_MS = 300;
+/** How long a page that has not changed at all gets to begin. */
+const FIRST_CHANGE_WAIT_MS = 300;
 const MAX_SETTLE_MS = 600;
 const POLL_MS = 20;
 const MAX_RECORDS = 2000;
 const MAX_FIELDS = 500;
 const MAX_LISTED = 20;
-/** If nobody asks for the report, watching ends by itself. */
+/** Watching ends by itself after this long, in case nobody asks for the report. */
 const MAX_WATCH_MS = 150_000;
 
 interface Watch {
-  life: AbortController;
+  controller: AbortController;
   records: MutationRecord[];
   count: number;
   changedAt: number;
@@ -48,26 +40,28 @@ interface Watch {
 
 let watch: Watch | undefined;
 
-const all = (roots: ParentNode[], selector: string): Element[] =>
+const queryAll = (roots: ParentNode[], selector: string): Element[] =>
   roots.flatMap((root) => [...root.querySelectorAll(selector)]);
 const dialogsIn = (roots: ParentNode[]): Element[] =>
-  all(roots, `${REGIONS.Dialog},:popover-open`).filter((one) => !isOurs(one) && isVisible(one));
+  queryAll(roots, `${REGIONS.Dialog},:popover-open`).filter((one) => !isInjectedUi(one) && isVisible(one));
 const stateOf = (field: Element): string => fieldValue(field) ?? String(isChecked(field));
 
-export function stir(): void {
+/** Records that the page has just changed. */
+export function noteChange(): void {
   if (watch) watch.changedAt = performance.now();
 }
 
+/** Starts watching the document, in place of any earlier watch. */
 export function watchChanges(): void {
-  watch?.life.abort();
-  const life = new AbortController();
+  watch?.controller.abort();
+  const controller = new AbortController();
   const roots = [...rootsIn(document)];
-  const fields = all(roots, "input:not([type=hidden]),textarea,select,[contenteditable]").slice(
+  const fields = queryAll(roots, "input:not([type=hidden]),textarea,select,[contenteditable]").slice(
     0,
     MAX_FIELDS,
   );
   const now: Watch = {
-    life,
+    controller,
     records: [],
     count: 0,
     changedAt: 0,
@@ -81,12 +75,12 @@ export function watchChanges(): void {
   };
   watch = now;
   const observer = new MutationObserver((records) => {
-    const theirs = records.filter(
-      ({ target, addedNodes, removedNodes }) => ![target, ...addedNodes, ...removedNodes].some(isOurs),
+    const pageRecords = records.filter(
+      ({ target, addedNodes, removedNodes }) => ![target, ...addedNodes, ...removedNodes].some(isInjectedUi),
     );
-    if (theirs.length) stir();
-    now.count += theirs.length;
-    now.records.push(...theirs.slice(0, MAX_RECORDS - now.records.length));
+    if (pageRecords.length) noteChange();
+    now.count += pageRecords.length;
+    now.records.push(...pageRecords.slice(0, MAX_RECORDS - now.records.length));
   });
   for (const root of roots) {
     observer.observe(root, {
@@ -97,39 +91,39 @@ export function watchChanges(): void {
       attributeOldValue: true,
     });
     for (const type of ["input", "scroll", "toggle", "play", "pause", "submit", "invalid"])
-      root.addEventListener(type, stir, { capture: true, signal: life.signal });
+      root.addEventListener(type, noteChange, { capture: true, signal: controller.signal });
   }
-  const timer = setTimeout(() => life.abort(), MAX_WATCH_MS);
-  life.signal.onabort = () => {
+  const timer = setTimeout(() => controller.abort(), MAX_WATCH_MS);
+  controller.signal.onabort = () => {
     observer.disconnect();
     clearTimeout(timer);
   };
 }
 
-/** `isPatient` waits a little for a page that has not changed yet. */
-export async function settle(isPatient: boolean): Promise<void> {
+/** Waits until the page stops changing. With `expectsChange`, it waits a little for a first change too. */
+export async function settle(expectsChange: boolean): Promise<void> {
   const start = performance.now();
   for (let now = start; watch && now - start < MAX_SETTLE_MS; now = performance.now()) {
-    const quiet = watch.changedAt || !isPatient ? QUIET_MS : PATIENCE_MS;
+    const quiet = watch.changedAt || !expectsChange ? QUIET_MS : FIRST_CHANGE_WAIT_MS;
     if (now - Math.max(watch.changedAt, start) >= quiet) return;
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await sleep(POLL_MS);
   }
 }
 
-/** True also in a document that came after the action. */
+/** Whether the page has changed since `watchChanges`. Also true in a document that loaded after it. */
 export const hasChanged = (): boolean => watch?.changedAt !== 0;
 
-const brief = (element: Element) => ({
+const summarize = (element: Element) => ({
   tag: localName(element),
-  text: cut(guarded(squeeze(drawnText(element)), element), 100),
+  text: safeTruncate(hidePrivateText(toLine(renderedText(element)), element), 100),
   selector: element.isConnected ? selectorOf(element) : localName(element),
 });
 
-/** Undefined in a document that came after the action. */
+/** Stops watching, and returns what changed. Undefined in a document that loaded after `watchChanges`. */
 export function takeChanges() {
   if (!watch) return undefined;
-  const { life, records, count, changedAt, roots, fields, dialogs, title, focus } = watch;
-  life.abort();
+  const { controller, records, count, changedAt, roots, fields, dialogs, title, focus } = watch;
+  controller.abort();
   watch = undefined;
   const [added, removed] = [new Set<Element>(), new Set<Element>()];
   const attributes = new Map<Element, Map<string, string | null>>();
@@ -146,26 +140,28 @@ export function takeChanges() {
     const before = attributes.get(parent) ?? new Map();
     if (!before.has(attributeName)) attributes.set(parent, before.set(attributeName, oldValue));
   }
-  const isTold = (element: Element) =>
+  const isReportable = (element: Element) =>
     !/^(script|style|link|meta)$/.test(localName(element)) && privacyModeOf(element) !== "block";
   const changed = [...attributes]
     .filter(([element]) => element.isConnected && !added.has(element))
     .slice(0, MAX_LISTED)
     .flatMap(([element, before]) =>
       [...before]
-        .filter(([attr, was]) => was !== element.getAttribute(attr))
-        .map(([attr, was]) => ({
+        .filter(([attr, oldValue]) => oldValue !== element.getAttribute(attr))
+        .map(([attr, oldValue]) => ({
           selector: selectorOf(element),
           attr,
-          before: was && (attr === "value" && isSecret(element) ? SECRET_PLACEHOLDER : cut(was, 80)),
-          after: element.hasAttribute(attr) ? cut(attributeOf(element, attr) ?? "", 80) : null,
+          before:
+            oldValue &&
+            (attr === "value" && isSecret(element) ? SECRET_PLACEHOLDER : safeTruncate(oldValue, 80)),
+          after: element.hasAttribute(attr) ? safeTruncate(attributeOf(element, attr) ?? "", 80) : null,
         })),
     );
   const inputs = [...fields]
     .filter(([field, before]) => field.isConnected && stateOf(field) !== before)
     .slice(0, MAX_LISTED);
   const focused = focusedIn(document, shadowRootOf);
-  const nameFocus = (element?: Element) =>
+  const focusSelector = (element?: Element) =>
     element?.isConnected && element !== document.body ? selectorOf(element) : null;
   return {
     isStirred:
@@ -175,21 +171,21 @@ export function takeChanges() {
       .filter((one) => !dialogs.has(one))
       .map((one) => ({ selector: selectorOf(one), text: infoOf(one).text })),
     nodes_added: [...added]
-      .filter((one) => one.isConnected && isTold(one) && !added.has(one.parentElement as Element))
+      .filter((one) => one.isConnected && isReportable(one) && !added.has(one.parentElement as Element))
       .slice(0, MAX_LISTED)
-      .map(brief),
+      .map(summarize),
     nodes_removed: [...removed]
-      .filter((one) => !one.isConnected && isTold(one))
+      .filter((one) => !one.isConnected && isReportable(one))
       .slice(0, MAX_LISTED)
-      .map(brief),
+      .map(summarize),
     attrs_changed: changed.slice(0, MAX_LISTED),
     inputs_changed: Object.fromEntries(
       inputs.map(([field, before]) => [
         selectorOf(field),
-        { before: cut(before, 100), after: cut(stateOf(field), 100) },
+        { before: safeTruncate(before, 100), after: safeTruncate(stateOf(field), 100) },
       ]),
     ),
-    focus_shift: focused === focus ? null : { from: nameFocus(focus), to: nameFocus(focused) },
+    focus_shift: focused === focus ? null : { from: focusSelector(focus), to: focusSelector(focused) },
     mutation_count: count,
   };
 }

@@ -1,17 +1,17 @@
-// Reads from the style sheets which elements ask for a cursor of their own. The computed style cannot tell
-// that of an icon inside a clickable row, which inherits the same, nor one that shows only on hover.
+// Finds the elements that a style rule gives an interactive cursor. The computed style cannot tell that for
+// an icon inside a clickable row, which inherits the same cursor, nor for one that shows only on hover.
 import { attempt } from "../../../web/util/attempt";
 
-export const ACTIVE_CURSOR = /^(pointer|move|grab|.*-resize)$/;
+export const INTERACTIVE_CURSOR = /^(pointer|move|grab|.*-resize)$/;
 
-const known = new WeakMap<CSSStyleSheet, { length: number; selectors: string[] }>();
+const cache = new WeakMap<CSSStyleSheet, { length: number; selectors: string[] }>();
 
 function selectorsIn(rules: CSSRuleList, found: string[] = []): string[] {
   for (let index = 0, count = rules.length; index < count; index++) {
     const rule = rules[index];
     if (rule instanceof CSSStyleRule) {
-      // A selector for everything in a box singles nothing out.
-      if (ACTIVE_CURSOR.test(rule.style.getPropertyValue("cursor")))
+      // A selector that ends in `*` matches everything in a box, so it singles nothing out.
+      if (INTERACTIVE_CURSOR.test(rule.style.getPropertyValue("cursor")))
         found.push(rule.selectorText.replace(/\*(:hover)?(?=,|$)/g, ":not(*)"));
     } else if (
       rule instanceof CSSMediaRule ? matchMedia(rule.conditionText).matches : rule instanceof CSSGroupingRule
@@ -21,17 +21,20 @@ function selectorsIn(rules: CSSRuleList, found: string[] = []): string[] {
   return found;
 }
 
-/** Nothing for a sheet of another origin, which cannot be read. */
+/**
+ * Returns the selectors of a sheet's cursor rules, cached. None for a cross-origin sheet, which is
+ * unreadable.
+ */
 function selectorsOf(sheet: CSSStyleSheet): string[] {
   const rules = attempt(() => sheet.cssRules);
   if (!rules || sheet.disabled) return [];
-  if (known.get(sheet)?.length !== rules.length)
-    known.set(sheet, { length: rules.length, selectors: selectorsIn(rules) });
-  return known.get(sheet)?.selectors ?? [];
+  if (cache.get(sheet)?.length !== rules.length)
+    cache.set(sheet, { length: rules.length, selectors: selectorsIn(rules) });
+  return cache.get(sheet)?.selectors ?? [];
 }
 
-/** Gives a test of whether an element has an active cursor by a rule of its own, now or once hovered. */
-export function ownCursors(): (element: Element) => boolean {
+/** Returns a test of whether a rule gives an element itself an interactive cursor, now or on hover. */
+export function createCursorTest(): (element: Element) => boolean {
   const selectors = [...document.styleSheets].flatMap(selectorsOf);
   // `:is` skips what it cannot match, such as a pseudo-element.
   const matching = (some: string[]) =>
@@ -41,5 +44,6 @@ export function ownCursors(): (element: Element) => boolean {
     selectors.filter((one) => one.includes(":hover")).map((one) => one.replaceAll(":hover", ":is(*)")),
   );
   return (element) =>
-    hovered.has(element) || (always.has(element) && ACTIVE_CURSOR.test(getComputedStyle(element).cursor));
+    hovered.has(element) ||
+    (always.has(element) && INTERACTIVE_CURSOR.test(getComputedStyle(element).cursor));
 }

@@ -1,58 +1,17 @@
-// What a tool may say about an element: its name, value and state, under the mirror's privacy rules.
+// Describes an element for a tool: its role, name, value and state, with private text removed.
 import { computeAccessibleName, getRole } from "dom-accessibility-api";
-import {
-  maskText,
-  Privacy,
-  type PrivacyMode,
-  type PrivacyOptions,
-} from "../../../web/mirror/capture/privacy";
-import { filledSecrets, isField, isSecret } from "../../../web/mirror/capture/secret-fields";
+import { maskText } from "../../../web/mirror/capture/privacy";
+import { isField, isSecret } from "../../../web/mirror/capture/secret-fields";
 import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
-import { isElement, localName, matches, outerParent } from "../../../web/mirror/dom";
+import { localName, matches } from "../../../web/mirror/dom";
 import { attempt } from "../../../web/util/attempt";
-import { withoutEchoes } from "./secret-occurrences";
+import { toLine } from "../../../web/util/text";
+import { hidePrivateText, privacyModeOf, safeTruncate } from "./privacy";
+import { selectorOf } from "./unique-selector";
 
-export let privacy = new Privacy({ maskSelectors: [], blockSelectors: [] });
-
-export function setPrivacy(options: PrivacyOptions): void {
-  privacy = new Privacy(options);
-}
-
-export const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
-/** Hides filled secrets first, since half of one would not be recognised later. */
-export function cut(whole: string, most: number): string {
-  const text = whole.length > most ? filledSecrets.hide(whole) : whole;
-  return text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
-}
-
-export const drawnText = (element: Element): string =>
+export const renderedText = (element: Element): string =>
   // biome-ignore lint/performance/useDomNodeTextContent: hidden text and scripts must stay out
   (element as HTMLElement).innerText ?? element.textContent;
-
-/** The banner and the overlay. */
-export const isOurs = (node: Node): boolean =>
-  isElement(node) && /^fsb-(banner|overlay)$/.test(localName(node));
-
-export function privacyModeOf(node: Node): PrivacyMode | undefined {
-  let cover: PrivacyMode | undefined;
-  for (let at: Node | null = node; at && privacy.selector && cover !== "block"; at = outerParent(at))
-    cover = (isElement(at) && privacy.privacyModeOf(at)) || cover;
-  return cover;
-}
-
-/** `text`, which was drawn from `sources` or from anything in them. */
-export function guarded(text: string, ...sources: Element[]): string {
-  const { selector } = privacy;
-  if (selector && sources.some((one) => privacyModeOf(one) || one.querySelector(selector)))
-    return maskText(text);
-  const fields = sources.flatMap((one) => [
-    one,
-    ...one.querySelectorAll("input,textarea"),
-  ]) as HTMLInputElement[];
-  return fields
-    .filter((field) => field.type !== "hidden" && isSecret(field) && field.value.length > 2)
-    .reduce((rest, { value }) => rest.replaceAll(value, SECRET_PLACEHOLDER), withoutEchoes(text, sources));
-}
 
 export function isVisible(element: Element): boolean {
   const { width, height } = element.getBoundingClientRect();
@@ -65,6 +24,7 @@ export function isVisible(element: Element): boolean {
 export const isDisabled = (element: Element): boolean =>
   matches(element, ":disabled") || element.closest("[aria-disabled=true]") !== null;
 
+/** Whether the element is the root of a `contenteditable` region. */
 export const isEditor = (element: Element): boolean =>
   (element as HTMLElement).isContentEditable === true && !element.parentElement?.isContentEditable;
 
@@ -77,9 +37,10 @@ export function roleOf(element: Element): string {
   return /^(canvas|video|audio)$/.test(localName(element)) ? localName(element) : "";
 }
 
+/** Returns the element's accessible name, or else its placeholder. */
 export function nameOf(element: Element): string {
   const root = element.getRootNode() as Document;
-  const namers = (element.getAttribute("aria-labelledby") ?? "")
+  const labelledBy = (element.getAttribute("aria-labelledby") ?? "")
     .split(/\s+/)
     .flatMap((id) => root.getElementById?.(id) ?? []);
   const name =
@@ -87,22 +48,27 @@ export function nameOf(element: Element): string {
     element.getAttribute("placeholder") ||
     "";
   // Icon fonts draw with private characters.
-  const plain = squeeze(name.replace(/\p{Co}/gu, ""));
-  return guarded(plain, element, ...namers, ...((element as HTMLInputElement).labels ?? []));
+  const withoutIcons = toLine(name.replace(/\p{Co}/gu, ""));
+  return hidePrivateText(
+    withoutIcons,
+    element,
+    ...labelledBy,
+    ...((element as HTMLInputElement).labels ?? []),
+  );
 }
 
-/** Undefined for an element that takes no value. */
+/** Returns a field's value with secrets hidden, or undefined for an element that takes no value. */
 export function fieldValue(element: Element): string | undefined {
   const field = element as HTMLInputElement;
-  const isValued =
+  const hasValue =
     isField(localName(element)) && !/^(checkbox|radio|submit|button|reset|image)$/.test(field.type);
-  if (isValued && isSecret(element)) return field.value && SECRET_PLACEHOLDER;
+  if (hasValue && isSecret(element)) return field.value && SECRET_PLACEHOLDER;
   let value = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
-  if (isValued) value = field.value;
-  if (isEditor(element)) value = drawnText(field).trim();
+  if (hasValue) value = field.value;
+  if (isEditor(element)) value = renderedText(field).trim();
   if (element instanceof HTMLSelectElement)
     value = [...element.selectedOptions].map(({ label }) => label).join(", ");
-  return value && guarded(value, element);
+  return value && hidePrivateText(value, element);
 }
 
 export function isChecked(element: Element): boolean {
@@ -120,40 +86,18 @@ const FLAGS = {
   invalid: ":user-invalid,[aria-invalid=true]",
 };
 
+/** Returns the element's states as words, such as "disabled" and "expanded". */
 export function flagsOf(element: Element): string[] {
   const flags = Object.entries(FLAGS).flatMap(([flag, selector]) => (matches(element, selector) ? flag : []));
   return [...(isDisabled(element) ? ["disabled"] : []), ...(isChecked(element) ? ["checked"] : []), ...flags];
 }
 
+/** Returns an attribute's value, hidden if it is secret or masked. */
 export function attributeOf(element: Element, name: string): string | null {
   const value = element.getAttribute(name);
   if (!value) return value;
   if (name.toLowerCase() === "value" && isSecret(element)) return SECRET_PLACEHOLDER;
   return privacyModeOf(element) && !/^(id|class|type|role)$/i.test(name) ? maskText(value) : value;
-}
-
-/** A selector that finds this element again, and only it. */
-export function selectorOf(element: Element): string {
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const isUnique = (selector: string) => root.querySelectorAll(selector).length === 1;
-  const steps: string[] = [];
-  for (let at: Element | null = element; at; at = at.parentElement) {
-    const [tag, id] = [CSS.escape(localName(at)), at.getAttribute("id")];
-    const named = ["data-testid", "name"]
-      .map((name) => [name, at?.getAttribute(name)])
-      .filter(([, value]) => value);
-    const own = [
-      ...(id ? [`#${CSS.escape(id)}`] : []),
-      ...named.map(([name, value]) => `${tag}[${name}=${JSON.stringify(value)}]`),
-    ];
-    const anchor = /^(body|html)$/.test(tag) ? tag : own.find((one) => attempt(() => isUnique(one)));
-    const twins = [...(at.parentNode?.children ?? [])].filter(
-      (one) => localName(one) === localName(at as Element),
-    );
-    steps.unshift(anchor ?? (twins.length > 1 ? `${tag}:nth-of-type(${twins.indexOf(at) + 1})` : tag));
-    if (anchor) break;
-  }
-  return root instanceof ShadowRoot ? `${selectorOf(root.host)} >>> ${steps.join(">")}` : steps.join(">");
 }
 
 export interface Info {
@@ -163,11 +107,13 @@ export interface Info {
   selector: string;
 }
 
-/** Its name, or else its text. */
+/** Returns the element's accessible name, or else its text, truncated. */
 export function labelOf(element: Element): string {
   const own = () =>
-    isField(localName(element)) || isEditor(element) ? "" : guarded(squeeze(drawnText(element)), element);
-  return cut(nameOf(element) || own(), 100);
+    isField(localName(element)) || isEditor(element)
+      ? ""
+      : hidePrivateText(toLine(renderedText(element)), element);
+  return safeTruncate(nameOf(element) || own(), 100);
 }
 
 export function infoOf(element: Element): Info {

@@ -1,19 +1,21 @@
-// Runs in a page: which of its fields are which part of a login or a card.
+// Detects which of a page's fields hold which part of a login or a card.
 import { matches } from "../../../web/mirror/dom";
 import type { CardPart, Part } from "../../shared/vault-form";
-import { isDisabled, nameOf, privacyModeOf } from "./describe-element";
+import { isDisabled, nameOf } from "./describe-element";
 import { rootsIn } from "./find";
-import { sightOf } from "./visibility";
+import { privacyModeOf } from "./privacy";
+import { visibilityOf } from "./visibility";
 
 export type Field = HTMLInputElement | HTMLSelectElement;
-/** A part has several fields only if a card number is split over short boxes. */
+/** The fields found for each part. There are several only if a card number is split over short boxes. */
 export type Fields = Map<Part, Field[]>;
 
 const MAX_FIELDS = 300;
 const MAX_BOX_DIGITS = 6;
-const TYPES = /^(text|email|tel|number|password|month|select-one)$/;
+const FILLABLE_TYPES = /^(text|email|tel|number|password|month|select-one)$/;
 
-const USER = /\b(user|login|logon|e ?mail|account|identifi|usuario|correo|benutzer|courriel|phone|mobile)/;
+const USERNAME_WORDS =
+  /\b(user|login|logon|e ?mail|account|identifi|usuario|correo|benutzer|courriel|phone|mobile)/;
 const NOT_LOGIN =
   /\b(search|captcha|t?otp|2fa|one time|verification|coupon|promo|newsletter|subscri|cv[vc]|cc )/;
 const SIGN_UP = /sign ?up|regist|create|\bjoin/;
@@ -21,7 +23,7 @@ const NOT_CARD =
   /\b(gift|loyalty|reward|member|coupon|promo|voucher|birth|dob|bday|phone|passport|postal|zip|otp|one time)/;
 const ABOUT_CARD = /\b(card|cc|exp|valid|mm ?(yy|aa|jj))/;
 
-/** A part's autocomplete token, then the words that pages use for it. The first match counts. */
+/** Each card part, with its autocomplete token and the words that pages use for it. The first match wins. */
 const CARD_PARTS: [CardPart, string, RegExp][] = [
   [
     "cvv",
@@ -47,19 +49,20 @@ const CARD_PARTS: [CardPart, string, RegExp][] = [
   ],
 ];
 
-const plain = (texts: (string | null | undefined)[]): string =>
+/** Joins texts into lower-case words, splitting camel case and punctuation. */
+const toWords = (texts: (string | null | undefined)[]): string =>
   texts
     .map((text) => (text ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^\p{L}\d]+/gu, " "))
     .join(" | ")
     .toLowerCase();
 const wordsOf = (field: Field): string =>
-  plain([...["name", "id", "placeholder"].map((name) => field.getAttribute(name)), nameOf(field)]);
+  toWords([...["name", "id", "placeholder"].map((name) => field.getAttribute(name)), nameOf(field)]);
 const hasToken = (field: Field, token: string): boolean => matches(field, `[autocomplete~="${token}" i]`);
 
 function formWords({ form }: Field): string {
   if (!form) return "";
   const button = form.querySelector("button:not([type=button]),input[type=submit]");
-  return plain([form.getAttribute("id"), form.getAttribute("action"), button && nameOf(button)]);
+  return toWords([form.getAttribute("id"), form.getAttribute("action"), button && nameOf(button)]);
 }
 
 function usableFields(): Field[] {
@@ -67,46 +70,48 @@ function usableFields(): Field[] {
     [...rootsIn(document)]
       .flatMap((root) => [...root.querySelectorAll<Field>("input,select")])
       .filter(
-        (field) => TYPES.test(field.type) && !isDisabled(field) && !matches(field, "[aria-hidden=true]"),
+        (field) =>
+          FILLABLE_TYPES.test(field.type) && !isDisabled(field) && !matches(field, "[aria-hidden=true]"),
       )
-      .filter((field) => privacyModeOf(field) !== "block" && sightOf(field))
+      .filter((field) => privacyModeOf(field) !== "block" && visibilityOf(field))
       // Some pages keep an empty field read-only until it has the focus.
       .filter((field) => !(matches(field, "[readonly]") && field.value))
       .slice(0, MAX_FIELDS)
   );
 }
 
-/** The first of the fields that pass the most tests, the earlier tests counting for more. */
-function best(fields: Field[], ...tests: ((field: Field) => boolean)[]): Field | undefined {
+/** Returns the first of the fields that pass the most tests. Earlier tests count for more. */
+function bestMatch(fields: Field[], ...tests: ((field: Field) => boolean)[]): Field | undefined {
   return tests.reduce((rest, test) => (rest.some(test) ? rest.filter(test) : rest), fields)[0];
 }
 
-const isClear = (field: Field): boolean => sightOf(field) === "clear";
+const isOnTop = (field: Field): boolean => visibilityOf(field) === "on-top";
 const isSignUp = (field: Field): boolean => SIGN_UP.test(formWords(field));
 
 export function loginFields(): Fields {
   const fields = usableFields().filter(
-    (field) => matches(field, "input") && !NOT_LOGIN.test(plain([wordsOf(field), field.autocomplete])),
+    (field) => matches(field, "input") && !NOT_LOGIN.test(toWords([wordsOf(field), field.autocomplete])),
   );
   const isCurrent = (field: Field) => hasToken(field, "current-password");
   const passwords = fields.filter((field) => field.type === "password" || isCurrent(field));
-  const isAlone = (field: Field) => !passwords.some((one) => one !== field && one.form === field.form);
+  const isOnlyPassword = (field: Field) => !passwords.some((one) => one !== field && one.form === field.form);
   const isNew = (field: Field) => hasToken(field, "new-password");
   // Login pages also say `new-password`, to keep a browser from filling them.
-  const password = best(
-    passwords.filter((field) => !isNew(field) || (isAlone(field) && !isSignUp(field))),
+  const password = bestMatch(
+    passwords.filter((field) => !isNew(field) || (isOnlyPassword(field) && !isSignUp(field))),
     isCurrent,
     (field) => !isSignUp(field),
-    isAlone,
+    isOnlyPassword,
     (field) => !isNew(field),
-    isClear,
+    isOnTop,
   );
-  const isMarked = (field: Field) => hasToken(field, "username");
-  const isNamed = (field: Field) => isMarked(field) || field.type === "email" || USER.test(wordsOf(field));
+  const hasAutocomplete = (field: Field) => hasToken(field, "username");
+  const isNamed = (field: Field) =>
+    hasAutocomplete(field) || field.type === "email" || USERNAME_WORDS.test(wordsOf(field));
   const isBefore = (field: Field) => !!password && fields.indexOf(field) < fields.indexOf(password);
   const texts = fields.filter((field) => !passwords.includes(field));
   const username = password
-    ? best(
+    ? bestMatch(
         texts
           .filter((field) => field.form === password.form && (isNamed(field) || isBefore(field)))
           .sort(
@@ -114,20 +119,20 @@ export function loginFields(): Fields {
               Math.abs(fields.indexOf(a) - fields.indexOf(password)) -
               Math.abs(fields.indexOf(b) - fields.indexOf(password)),
           ),
-        isMarked,
+        hasAutocomplete,
         isNamed,
         isBefore,
       )
-    : best(
+    : bestMatch(
         texts.filter(
           (field) =>
             isNamed(field) &&
             !NOT_LOGIN.test(formWords(field)) &&
             !passwords.some(({ form }) => form === field.form),
         ),
-        isMarked,
+        hasAutocomplete,
         (field) => !isSignUp(field),
-        isClear,
+        isOnTop,
       );
   const found: Fields = new Map();
   if (username) found.set("username", [username]);
@@ -136,9 +141,9 @@ export function loginFields(): Fields {
 }
 
 function cardPartOf(field: Field): CardPart | undefined {
-  const marked = CARD_PARTS.find(([, token]) => hasToken(field, token));
+  const byAutocomplete = CARD_PARTS.find(([, token]) => hasToken(field, token));
   const words = wordsOf(field);
-  if (marked || NOT_CARD.test(words)) return marked?.[0];
+  if (byAutocomplete || NOT_CARD.test(words)) return byAutocomplete?.[0];
   const part = CARD_PARTS.find(([, , pattern]) => pattern.test(words))?.[0];
   if (!(field instanceof HTMLSelectElement)) return part;
   // Two lists often share the one label "Expiry".
@@ -150,18 +155,19 @@ function cardPartOf(field: Field): CardPart | undefined {
 export function cardFields(): Fields {
   const fields = usableFields();
   const parts = new Map(fields.map((field) => [field, cardPartOf(field)]));
-  const being = (part: CardPart) => fields.filter((field) => parts.get(field) === part);
-  const isMarked = (field: Field) => matches(field, '[autocomplete*="cc-" i]');
-  const isAboutCard = (field: Field) => isMarked(field) || ABOUT_CARD.test(wordsOf(field));
-  const number = best(being("number"), isMarked, isClear);
-  const isBeside = (field: Field) => !!number && field.form === number.form;
+  const fieldsFor = (part: CardPart) => fields.filter((field) => parts.get(field) === part);
+  const hasAutocomplete = (field: Field) => matches(field, '[autocomplete*="cc-" i]');
+  const isAboutCard = (field: Field) => hasAutocomplete(field) || ABOUT_CARD.test(wordsOf(field));
+  const number = bestMatch(fieldsFor("number"), hasAutocomplete, isOnTop);
+  const isInCardForm = (field: Field) => !!number && field.form === number.form;
   const found: Fields = new Map();
   for (const [part] of CARD_PARTS.toReversed()) {
     // "Month" alone means the card's only next to its number.
-    const fitting = being(part).filter(
-      (field) => !/month|year/.test(part) || isBeside(field) || isAboutCard(field),
+    const candidates = fieldsFor(part).filter(
+      (field) => !/month|year/.test(part) || isInCardForm(field) || isAboutCard(field),
     );
-    const field = part === "number" ? number : best(fitting, isBeside, isMarked, isAboutCard);
+    const field =
+      part === "number" ? number : bestMatch(candidates, isInCardForm, hasAutocomplete, isAboutCard);
     if (field) found.set(part, [field]);
   }
   const isBox = (field: Field) =>

@@ -1,29 +1,23 @@
-// The page's part in actions on fields, selections and scroll positions.
+// The page's side of actions on form fields, the focus and the text selection.
 import { isSecret } from "../../../web/mirror/capture/secret-fields";
-import { matches, outerParent } from "../../../web/mirror/dom";
+import { matches } from "../../../web/mirror/dom";
 import { focusedIn } from "../../../web/mirror/geometry";
+import { toLine } from "../../../web/util/text";
 import { ToolError } from "../../shared/errors";
-import { announceChange, chooseOption } from "../dom/select-option";
+import { chooseOption, dispatchChange } from "../dom/select-option";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";
-import { stir } from "./changes";
-import {
-  fieldValue,
-  guarded,
-  isChecked,
-  isDisabled,
-  isVisible,
-  privacyModeOf,
-  squeeze,
-} from "./describe-element";
+import { fieldValue, isChecked, isDisabled, isVisible } from "./describe-element";
 import { find, rootsIn } from "./find";
 import { frameIdOf } from "./frames";
+import { hidePrivateText, privacyModeOf } from "./privacy";
 import { handleOf } from "./refs";
-import { scrollInfo } from "./snapshot";
 
-const TYPED =
+const TEXT_FIELDS =
   "textarea,input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button],[type=reset],[type=image])";
-/** Their text depends on the locale, so they take a value in its standard form. */
-const FORMATS: Record<string, string> = {
+/**
+ * Input types that are set to a value in standard form, as their text depends on the locale, with examples.
+ */
+const VALUE_EXAMPLES: Record<string, string> = {
   date: "2026-01-31",
   time: "14:30",
   "datetime-local": "2026-01-31T14:30",
@@ -34,25 +28,26 @@ const FORMATS: Record<string, string> = {
 };
 const TOGGLES = "input[type=checkbox],input[type=radio],[role=checkbox],[role=radio],[role=switch]";
 
-const isTyped = (element: Element): boolean =>
-  matches(element, TYPED) || (element as HTMLElement).isContentEditable;
+const isTextField = (element: Element): boolean =>
+  matches(element, TEXT_FIELDS) || (element as HTMLElement).isContentEditable;
 
-/** The field that an element is, labels or wraps. */
+/** Returns the field that an element is, labels or wraps, or else the element itself. */
 function fieldOf(element: Element): Element {
   if (element instanceof HTMLLabelElement) return element.control ?? element;
-  const fields = `${TYPED},${TOGGLES},select,[contenteditable]:not([contenteditable=false])`;
-  if (matches(element, fields) || isTyped(element)) return element;
+  const fields = `${TEXT_FIELDS},${TOGGLES},select,[contenteditable]:not([contenteditable=false])`;
+  if (matches(element, fields) || isTextField(element)) return element;
   const inner = [...rootsIn(element)].flatMap((root) => [...root.querySelectorAll(fields)]);
   const usable = inner.length > 1 ? inner.filter(isVisible) : inner;
   return (usable.length === 1 && usable[0]) || element;
 }
 
+/** Returns the kind and state of a field, from which a tool decides how to fill it. */
 export function inspectField(selector: string) {
   const field = fieldOf(find(selector, true));
   const kinds = {
     select: matches(field, "select"),
     toggle: matches(field, TOGGLES),
-    valued: matches(field, "input") && (field as HTMLInputElement).type in FORMATS,
+    valued: matches(field, "input") && (field as HTMLInputElement).type in VALUE_EXAMPLES,
   };
   return {
     handle: handleOf(field),
@@ -64,11 +59,16 @@ export function inspectField(selector: string) {
   };
 }
 
-/** Selects all of a field, after a click on it. Editors often move the focus to a field of their own. */
+/**
+ * Selects all the text of a field that was just clicked. Editors often move the focus to a field of their
+ * own, and then that one is used.
+ */
 export function selectAll(selector: string): { handle: string; isEmpty: boolean } {
   const [wanted, focused] = [find(selector), focusedIn(document, shadowRootOf)];
-  const field = (isTyped(wanted) || !focused || !isTyped(focused) ? wanted : focused) as HTMLInputElement;
-  if (!isTyped(field)) throw new ToolError("ELEMENT_NOT_EDITABLE", "The element takes no text.");
+  const field = (
+    isTextField(wanted) || !focused || !isTextField(focused) ? wanted : focused
+  ) as HTMLInputElement;
+  if (!isTextField(field)) throw new ToolError("ELEMENT_NOT_EDITABLE", "The element takes no text.");
   if (!focused || !isWithin(field, focused)) field.focus();
   if (field.isContentEditable) getSelection()?.selectAllChildren(field);
   else field.select();
@@ -78,49 +78,52 @@ export function selectAll(selector: string): { handle: string; isEmpty: boolean 
   };
 }
 
+/** Sets a date, time, colour or range input. Throws if the browser would not accept the value. */
 export function setValue(selector: string, value: string): void {
   const field = find(selector) as HTMLInputElement;
-  const trial = Object.assign(field.cloneNode() as HTMLInputElement, { value });
-  const isTaken =
+  const probe = Object.assign(field.cloneNode() as HTMLInputElement, { value });
+  const isAccepted =
     field.type === "range"
-      ? Number(trial.value) === Number(value)
-      : trial.value.toLowerCase() === value.toLowerCase().replace(" ", "t");
-  if (!isTaken)
+      ? Number(probe.value) === Number(value)
+      : probe.value.toLowerCase() === value.toLowerCase().replace(" ", "t");
+  if (!isAccepted)
     throw new ToolError(
       "INVALID_ARGUMENTS",
-      `A ${field.type} field takes a value like ${FORMATS[field.type]}.`,
+      `A ${field.type} field takes a value like ${VALUE_EXAMPLES[field.type]}.`,
     );
   field.focus();
   field.value = value;
-  announceChange(field);
+  dispatchChange(field);
 }
 
+/** Chooses an option by value or label. Returns "done", or the key that completes the choice. */
 export function pickOption(selector: string, wanted: string, byKey: boolean) {
   const select = find(selector) as HTMLSelectElement;
   const options = [...select.options];
-  const fold = (text: string) => squeeze(text).toLowerCase();
+  const normalize = (text: string) => toLine(text).toLowerCase();
   const option =
     options.find(({ value }) => value === wanted) ??
-    options.find(({ label }) => squeeze(label) === wanted) ??
-    options.find(({ label, value }) => [label, value].map(fold).includes(fold(wanted)));
-  const choices = options.slice(0, 50).map(({ label }) => guarded(label, select));
+    options.find(({ label }) => toLine(label) === wanted) ??
+    options.find(({ label, value }) => [label, value].map(normalize).includes(normalize(wanted)));
+  const choices = options.slice(0, 50).map(({ label }) => hidePrivateText(label, select));
   if (!option) throw new ToolError("OPTION_NOT_FOUND", `The list has no “${wanted}”.`, { choices });
   if (isDisabled(select) || isDisabled(option))
     throw new ToolError("ELEMENT_DISABLED", `“${wanted}” is disabled.`);
   if (!select.multiple) {
-    const isKeyed =
+    const canUseKey =
       byKey &&
       select.size <= 1 &&
       isVisible(select) &&
       getComputedStyle(option).display !== "none" &&
       getComputedStyle(select).appearance !== "base-select";
-    return chooseOption(select, option.index, isKeyed);
+    return chooseOption(select, option.index, canUseKey);
   }
   option.selected = true;
-  announceChange(select);
+  dispatchChange(select);
   return "done";
 }
 
+/** Focuses an element, and returns whether it took the focus. */
 export function focus(selector: string): boolean {
   const element = fieldOf(find(selector, true)) as HTMLElement;
   element.focus();
@@ -131,7 +134,7 @@ export function focus(selector: string): boolean {
   );
 }
 
-/** The focused element, or the frame that holds it. A frame that the worker has not linked is -1. */
+/** Describes the focused element. If it is a frame, `inner` is its id, or -1 if the id is not known yet. */
 export function describeFocus(): { inner?: number; isSecret: boolean; isBlocked: boolean } {
   let element = document.activeElement;
   for (let inner = element; inner; inner = shadowRootOf(inner)?.activeElement ?? null) element = inner;
@@ -140,7 +143,7 @@ export function describeFocus(): { inner?: number; isSecret: boolean; isBlocked:
   return { inner, isSecret: isSecret(element), isBlocked: privacyModeOf(element) === "block" };
 }
 
-/** The button that would submit the focused field's form. */
+/** Returns a handle for the button that would submit the focused field's form. */
 export function submitButton(): string | undefined {
   const field = focusedIn(document, shadowRootOf);
   const buttons =
@@ -151,15 +154,17 @@ export function submitButton(): string | undefined {
   return button ? handleOf(button) : undefined;
 }
 
+/** Returns a handle for the page's search field. */
 export function searchBox(): string | undefined {
   const boxes =
     "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
   const box = [...rootsIn(document)]
     .flatMap((root) => [...root.querySelectorAll(boxes)])
-    .find((one) => isTyped(one) && isVisible(one) && !isDisabled(one));
+    .find((one) => isTextField(one) && isVisible(one) && !isDisabled(one));
   return box && handleOf(box);
 }
 
+/** Selects the characters from `start` to `end` in an element or field. */
 export function selectRange(selector: string, start: number, end: number) {
   const element = find(selector, true);
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -170,7 +175,7 @@ export function selectRange(selector: string, start: number, end: number) {
     element.focus();
     element.setSelectionRange(start, end);
   } else {
-    const place = (offset: number): [Node, number] => {
+    const positionAt = (offset: number): [Node, number] => {
       const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
       let left = offset;
       for (let text = texts.nextNode() as Text | null; text; text = texts.nextNode() as Text | null) {
@@ -179,55 +184,17 @@ export function selectRange(selector: string, start: number, end: number) {
       }
       return [element, 0];
     };
-    getSelection()?.setBaseAndExtent(...place(start), ...place(end));
+    getSelection()?.setBaseAndExtent(...positionAt(start), ...positionAt(end));
   }
-  const selectedText = isSecret(element) ? fieldValue(element) : guarded(whole.slice(start, end), element);
+  const selectedText = isSecret(element)
+    ? fieldValue(element)
+    : hidePrivateText(whole.slice(start, end), element);
   return { selectedText, totalLength: isSecret(element) ? undefined : whole.length };
 }
 
 export function writeAttribute(selector: string, name: string, value: string): void {
   const element = find(selector);
-  // Once known as a secret, a field stays one whatever its type becomes.
+  // This call marks a secret field for good, before the attribute can change its type.
   isSecret(element);
   element.setAttribute(name, value);
-}
-
-/** The window, or the box that an app scrolls in its place. */
-function scrollerOf(from: Node | null): Element {
-  const page = document.scrollingElement ?? document.documentElement;
-  const scrolls = (one: Element) =>
-    one.scrollHeight > one.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(one).overflowY);
-  for (let at = from; at && at !== page && at !== document; at = outerParent(at))
-    if (at instanceof Element && scrolls(at)) return at;
-  if (from || page.scrollHeight > page.clientHeight + 1) return page;
-  const boxes = [...rootsIn(document)].flatMap((root) => [...root.querySelectorAll("*")]).filter(scrolls);
-  return boxes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? page;
-}
-
-export function scroll(to: "up" | "down" | "top" | "bottom", amount?: number, selector?: string) {
-  const box = scrollerOf(selector ? find(selector, true) : null);
-  const [step, before] = [Math.abs(amount ?? box.clientHeight), box.scrollTop];
-  box.scrollBy({
-    top: { up: -step, down: step, top: -box.scrollHeight, bottom: box.scrollHeight }[to],
-    behavior: "instant",
-  });
-  if (box.scrollTop !== before) stir();
-  const atBottom = box.scrollTop + box.clientHeight >= box.scrollHeight - 1;
-  return {
-    scrollY: Math.round(box.scrollTop),
-    pageHeight: box.scrollHeight,
-    atTop: box.scrollTop < 1,
-    atBottom,
-    hasMoreBelow: !atBottom,
-  };
-}
-
-export function scrollTo(selector: string) {
-  const element = find(selector, true);
-  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-  const { top, bottom } = element.getBoundingClientRect();
-  return {
-    scrollY: scrollInfo().scrollY,
-    elementInViewport: isVisible(element) && top < innerHeight && bottom > 0,
-  };
 }

@@ -1,15 +1,18 @@
-// Turns a selector into an element: a ref, `text=`, XPath, or CSS with `>>>`, through shadow roots.
+// Finds an element by a selector: a ref, `text=`, XPath, or CSS with `>>>`. It searches shadow roots too.
 import { isElement, localName, matches } from "../../../web/mirror/dom";
+import { toLine } from "../../../web/util/text";
 import { ToolError } from "../../shared/errors";
+import { isInjectedUi } from "../dom/injected-ui";
 import { shadowRootOf } from "../dom/shadow-roots";
-import { drawnText, isOurs, isVisible, privacyModeOf, squeeze } from "./describe-element";
-import { referredTo } from "./refs";
+import { isVisible, renderedText } from "./describe-element";
+import { privacyModeOf } from "./privacy";
+import { resolveRef } from "./refs";
 
 type Root = Document | ShadowRoot | Element;
 
 const CONTROLS = "a,button,summary,label,input,option,[role],[onclick],[tabindex]";
-const fold = (text: string): string =>
-  squeeze(
+const normalize = (text: string): string =>
+  toLine(
     text
       .normalize("NFKC")
       .replace(/\p{Cf}/gu, "")
@@ -17,11 +20,11 @@ const fold = (text: string): string =>
       .replace(/[“”]/g, '"'),
   ).toLowerCase();
 
-/** `root`, then each shadow root in it. Lazy, since most selectors match in the first. */
+/** Yields `root`, then each shadow root in it. It is lazy, since most selectors match in the first. */
 export function* rootsIn(root: Root): Generator<Root> {
   yield root;
   for (const element of [...(isElement(root) ? [root] : []), ...root.querySelectorAll("*")]) {
-    const inner = !isOurs(element) && shadowRootOf(element);
+    const inner = !isInjectedUi(element) && shadowRootOf(element);
     if (inner) yield* rootsIn(inner);
   }
 }
@@ -32,32 +35,35 @@ function* byCss(root: Root, [first = "", ...rest]: string[]): Generator<Element>
       yield* rest.length ? byCss(shadowRootOf(element) ?? element, rest) : [element];
 }
 
-/** Whole matches before partial ones, and controls before other elements. */
-function byText(typed: string): Element[] {
-  const quoted = /^(["'])(.*)\1$/s.exec(typed)?.[2];
-  const wanted = fold(quoted ?? typed);
+/**
+ * Finds elements by their text. Whole matches come before partial ones, and controls before other elements.
+ */
+function byText(input: string): Element[] {
+  const quoted = /^(["'])(.*)\1$/s.exec(input)?.[2];
+  const wanted = normalize(quoted ?? input);
   if (!wanted) throw new Error("there is no text to look for");
   const found: [rank: number, Element][] = [];
-  const note = (element: Element, text: string) => {
-    const isWhole = fold(text) === wanted;
+  const addMatch = (element: Element, text: string) => {
+    const isWhole = normalize(text) === wanted;
     const rank =
-      (squeeze(text) === (quoted ?? typed) ? 0 : isWhole ? 2 : 4) + (element.closest(CONTROLS) ? 0 : 1);
+      (toLine(text) === (quoted ?? input) ? 0 : isWhole ? 2 : 4) + (element.closest(CONTROLS) ? 0 : 1);
     if ((isWhole || quoted === undefined) && !privacyModeOf(element)) found.push([rank, element]);
   };
   const descend = (parent: ParentNode): boolean => {
-    const holders = [...parent.children].filter(
+    const containers = [...parent.children].filter(
       (child) =>
-        !matches(child, "head,script,style,noscript,textarea") && fold(child.textContent).includes(wanted),
+        !matches(child, "head,script,style,noscript,textarea") &&
+        normalize(child.textContent).includes(wanted),
     );
-    const hasOnlyHidden = (holder: Element) =>
-      holder.querySelector("script,style") && !fold(drawnText(holder)).includes(wanted);
-    for (const holder of holders)
-      if (!descend(holder) && !hasOnlyHidden(holder)) note(holder, holder.textContent);
-    return holders.length > 0;
+    const hasOnlyHidden = (container: Element) =>
+      container.querySelector("script,style") && !normalize(renderedText(container)).includes(wanted);
+    for (const container of containers)
+      if (!descend(container) && !hasOnlyHidden(container)) addMatch(container, container.textContent);
+    return containers.length > 0;
   };
   for (const root of rootsIn(document)) {
-    if (!descend(root) && root instanceof ShadowRoot && fold(root.textContent).includes(wanted))
-      note(root.host, root.textContent);
+    if (!descend(root) && root instanceof ShadowRoot && normalize(root.textContent).includes(wanted))
+      addMatch(root.host, root.textContent);
     for (const element of root.querySelectorAll(
       "[aria-label],img[alt],input:is([type=submit],[type=button],[type=reset])",
     )) {
@@ -65,7 +71,7 @@ function byText(typed: string): Element[] {
         element.getAttribute("aria-label") ??
         element.getAttribute(localName(element) === "img" ? "alt" : "value") ??
         "";
-      if (fold(label).includes(wanted)) note(element, label);
+      if (normalize(label).includes(wanted)) addMatch(element, label);
     }
   }
   return found.sort(([a], [b]) => a - b).map(([, element]) => element);
@@ -98,17 +104,19 @@ function* candidates(selector: string): Generator<Element> {
   const [, before, , label] = /^([\w.#-]*)\[aria-label=(["'])([^"']*)\2\]$/.exec(selector) ?? [];
   if (label)
     for (const element of byCss(document, [`${before}[aria-label]`]))
-      if (fold(element.getAttribute("aria-label") ?? "") === fold(label)) yield element;
+      if (normalize(element.getAttribute("aria-label") ?? "") === normalize(label)) yield element;
 }
 
-/** The first match. An action asks for the first visible one, if there is any. */
-export function find(typed: string, preferVisible = false): Element {
-  const selector = typed.trim();
-  const referred = referredTo(selector);
+/**
+ * Returns the first match, or throws. With `preferVisible`, a visible match wins over earlier hidden ones.
+ */
+export function find(input: string, preferVisible = false): Element {
+  const selector = input.trim();
+  const referenced = resolveRef(selector);
   let first: Element | undefined;
   try {
-    for (const element of referred ? [referred] : candidates(selector)) {
-      if (isOurs(element) || privacyModeOf(element) === "block") continue;
+    for (const element of referenced ? [referenced] : candidates(selector)) {
+      if (isInjectedUi(element) || privacyModeOf(element) === "block") continue;
       if ((!preferVisible && !/^text ?=/i.test(selector)) || isVisible(element)) return element;
       first ??= element;
     }
@@ -118,3 +126,6 @@ export function find(typed: string, preferVisible = false): Element {
   if (first) return first;
   throw new ToolError("ELEMENT_NOT_FOUND", `Nothing matches “${selector}”.`);
 }
+
+/** Returns the element that a selector names, or the root element if there is no selector. */
+export const scopeOf = (selector?: string): Element => (selector ? find(selector) : document.documentElement);

@@ -1,27 +1,30 @@
-// Which element shows which of Chrome's frames. A frame proves it by posting a token from the worker.
+// Maps Chrome's frame ids to frame elements. A frame identifies itself by posting its parent a token that the
+// service worker gave to both.
 import { outOfFrame, type Point } from "../../../web/mirror/geometry";
 import { ToolError } from "../../shared/errors";
-import { privacyModeOf } from "./describe-element";
 import { rootsIn } from "./find";
+import { privacyModeOf } from "./privacy";
 
-const GREETING_TIMEOUT_MS = 1000;
+const HANDSHAKE_TIMEOUT_MS = 1000;
 const frameIds = new WeakMap<object, number>();
 
+/** Waits for a child frame to post `token`, and records its id. Resolves to false on a timeout. */
 export function expectFrame(token: string, frameId: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const signal = AbortSignal.timeout(GREETING_TIMEOUT_MS);
+    const signal = AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS);
     signal.onabort = () => resolve(false);
-    const hear = (event: MessageEvent) => {
+    const onMessage = (event: MessageEvent) => {
       if (event.data !== token || !event.source || !event.isTrusted) return;
       event.stopImmediatePropagation();
-      removeEventListener("message", hear, true);
+      removeEventListener("message", onMessage, true);
       frameIds.set(event.source, frameId);
       resolve(true);
     };
-    addEventListener("message", hear, { capture: true, signal });
+    addEventListener("message", onMessage, { capture: true, signal });
   });
 }
 
+/** Posts the token that `expectFrame` waits for in the parent. */
 export const greetParent = (token: string): void => parent.postMessage(token, "*");
 
 export function frameIdOf(element: Element): number | undefined {
@@ -36,10 +39,10 @@ export function frameElement(frameId: number): Element {
   throw new ToolError("ELEMENT_NOT_VISIBLE", "The element's frame is not on the page.");
 }
 
-/** Whether the owner's selectors keep a frame's content from tools. */
+/** Whether the owner's privacy selectors mask or block a child frame. */
 export const isFrameCovered = (frameId: number): boolean =>
   privacyModeOf(frameElement(frameId)) !== undefined;
 
-/** Where points of a frame's viewport are in this one. */
+/** Converts points from a child frame's viewport to this one. */
 export const liftPoints = (frameId: number, points: Point[]): Point[] =>
   points.map((point) => outOfFrame(frameElement(frameId), point));

@@ -1,15 +1,17 @@
-// Talks to a spreadsheet's grid through clipboard events of our own, so the real clipboard is never used.
+// Reads and writes a spreadsheet's cells through synthetic clipboard events, so the real clipboard is never
+// used.
 import { maskText } from "../../../web/mirror/capture/privacy";
 import { matches } from "../../../web/mirror/dom";
+import { toLine } from "../../../web/util/text";
 import { ToolError } from "../../shared/errors";
-import { guarded, privacy, privacyModeOf, squeeze } from "./describe-element";
+import { hidePrivateText, privacy, privacyModeOf } from "./privacy";
 import { handleOf } from "./refs";
 
 const GRID = "#waffle-grid-container";
 const SHEET_TAB = ".docs-sheet-tab-name";
 
-/** Returns whether the grid took the event. */
-function send(kind: "copy" | "paste", clipboardData: DataTransfer): boolean {
+/** Sends a clipboard event to the grid, and returns whether the grid handled it. */
+function sendClipboardEvent(kind: "copy" | "paste", clipboardData: DataTransfer): boolean {
   const target = document.activeElement;
   if (!target || matches(target, "#t-name-box"))
     throw new ToolError("ELEMENT_NOT_FOUND", "The sheet did not go to that range.", {
@@ -23,26 +25,27 @@ function send(kind: "copy" | "paste", clipboardData: DataTransfer): boolean {
 export function pasteCells(text: string): void {
   const data = new DataTransfer();
   data.setData("text/plain", text);
-  send("paste", data);
+  sendClipboardEvent("paste", data);
 }
 
-/** The selection as tab-separated text, or undefined if the grid does not answer. */
+/** Returns the selected cells as tab-separated text, or undefined if the grid does not answer. */
 export function copyCells(): string | undefined {
   const data = new DataTransfer();
-  if (!send("copy", data) && !data.types.length) return undefined;
+  if (!sendClipboardEvent("copy", data) && !data.types.length) return undefined;
   const [text, grid] = [data.getData("text/plain"), document.querySelector(GRID) ?? document.documentElement];
   // Copied text does not say which element it came from, so anything masked in the grid masks it all.
   const isMasked = privacy.selector && (privacyModeOf(grid) || grid.querySelector(privacy.selector));
   return isMasked ? text.replace(/[^"]+/g, maskText) : text;
 }
 
+/** Returns a handle for the tab of the sheet with this name. */
 export function sheetTab(name: string): string {
   const tabs = [...document.querySelectorAll(SHEET_TAB)];
   const tab = tabs.find(
-    ({ textContent }) => squeeze(textContent).toLowerCase() === squeeze(name).toLowerCase(),
+    ({ textContent }) => toLine(textContent).toLowerCase() === toLine(name).toLowerCase(),
   );
   if (tab) return handleOf(tab);
   throw new ToolError("OPTION_NOT_FOUND", `There is no sheet “${name}”.`, {
-    choices: tabs.slice(0, 50).map((one) => guarded(squeeze(one.textContent), one)),
+    choices: tabs.slice(0, 50).map((one) => hidePrivateText(toLine(one.textContent), one)),
   });
 }

@@ -5,7 +5,7 @@ import { focusedIn, hitTest, intoFrame, type Point } from "../../../web/mirror/g
 import { shadowRootOf } from "../dom/shadow-roots";
 import { infoOf, isEditor } from "./describe-element";
 import { find } from "./find";
-import { marksOf } from "./fingerprint";
+import { fingerprintOf } from "./fingerprint";
 import { frameIdOf } from "./frames";
 import { handleOf } from "./refs";
 
@@ -69,5 +69,5 @@ export function identifyElement(handle: string): string {
   const element = find(handle);
   const id = elementIds.get(element) ?? crypto.getRandomValues(new Uint32Array(4)).join();
   elementIds.set(element, id);
-  return [id, ...marksOf(element).near].join("\n").replace(CLOCK, "");
+  return [id, ...fingerprintOf(element).near].join("\n").replace(CLOCK, "");
 }

@@ -1,21 +1,27 @@
-// What the worker can ask of a document. Arguments and answers are JSON.
+// The methods that the service worker can call in a document. Arguments and results are JSON.
 import { aim, aimThrough, confirmAim, suppressNativeMenu } from "./actionability";
 import { hasChanged, settle, takeChanges, watchChanges } from "./changes";
+import { elementList } from "./element-list";
 import * as fields from "./fields";
 import * as files from "./files";
 import { expectFrame, greetParent, isFrameCovered, liftPoints } from "./frames";
 import * as grid from "./grid";
 import * as intents from "./intent";
 import { showOverlay } from "./overlay";
+import * as pageFacts from "./page-facts";
 import { countMatches, survey } from "./page-inventory";
-import * as refind from "./relocate";
+import * as readElement from "./read-element";
+import * as relocate from "./relocate";
 import * as requests from "./requests";
-import * as veiling from "./screenshot-mask";
-import * as secrets from "./secrets";
-import * as reading from "./snapshot";
-import * as watching from "./watch";
+import * as screenshotMask from "./screenshot-mask";
+import { scroll, scrollTo } from "./scroll";
+import { pageText, snapshot } from "./snapshot";
+import * as vaultFill from "./vault-fill";
+import * as watchValue from "./watch-value";
 
 export const METHODS = {
+  ...{ snapshot, pageText, elementList },
+  ...{ scroll, scrollTo },
   ...{ survey, countMatches, showOverlay },
   ...{ aim, aimThrough, confirmAim, suppressNativeMenu },
   ...{ hasChanged, settle, takeChanges, watchChanges },
@@ -23,12 +29,13 @@ export const METHODS = {
   ...fields,
   ...files,
   ...grid,
-  ...watching,
-  ...veiling,
-  ...reading,
+  ...watchValue,
+  ...screenshotMask,
+  ...pageFacts,
+  ...readElement,
   ...intents,
   ...requests,
-  ...secrets,
-  ...refind,
+  ...vaultFill,
+  ...relocate,
 };
 export type Methods = typeof METHODS;

@@ -1,47 +1,52 @@
-// The texts around an element, which say whose "Delete" it is.
+// Collects the texts around an element, which tell one row's "Delete" button from another's.
 /// <reference lib="esnext.iterator" />
 /// <reference lib="esnext.collection" />
 
 import { isField } from "../../../web/mirror/capture/secret-fields";
 import { isElement, localName, matches, outerParent } from "../../../web/mirror/dom";
 import { redactText } from "../../shared/redact";
+import { isInjectedUi } from "../dom/injected-ui";
 import { shadowRootOf } from "../dom/shadow-roots";
-import { cut, isOurs, privacyModeOf, squeeze } from "./describe-element";
-import { safeData } from "./secret-occurrences";
+import { privacyModeOf, safeTruncate } from "./privacy";
+import { safeTextOf } from "./secret-occurrences";
 
-/** How many runs of text are kept of an element's row, card or section. */
-const MAX_NEAR = 12;
-/** A row may have gained this many, such as a badge. */
-const MAX_GAINED = 2;
-const MAX_MARK_CHARS = 100;
+/** How many runs of text are kept from an element's row, card or section. */
+const MAX_NEARBY_TEXTS = 12;
+/** How many texts a row may have gained since it was recorded, such as a badge. */
+const MAX_ADDED_TEXTS = 2;
+const MAX_TEXT_CHARS = 100;
 const ROWS = "tr,li,[role=row],[role=listitem]";
-const AGE = /\b(just now|(\d+|an?) ?[a-z]+ ago)\b/gi;
+const RELATIVE_TIME = /\b(just now|(\d+|an?) ?[a-z]+ ago)\b/gi;
 
-export const plain = (text: string): string =>
-  cut(
-    squeeze(redactText(text.slice(0, 10 * MAX_MARK_CHARS).normalize("NFKC"))),
-    MAX_MARK_CHARS,
+/** Puts text in the form that fingerprints store: redacted, normalised and truncated. */
+export const toStoredText = (text: string): string =>
+  safeTruncate(
+    redactText(text.slice(0, 10 * MAX_TEXT_CHARS).normalize("NFKC"))
+      .replace(/\s+/g, " ")
+      .trim(),
+    MAX_TEXT_CHARS,
   ).toWellFormed();
 
 export const isSameSet = (a: string[], b: string[]): boolean =>
   new Set(a).symmetricDifference(new Set(b)).size === 0;
 
-export function* above(node: Node): Generator<Node> {
+export function* ancestorsOf(node: Node): Generator<Node> {
   for (let at = outerParent(node); at; at = outerParent(at)) yield at;
 }
 
-/** Leaves out each element that only wraps another of them. */
+/** Drops each element that contains another of the list. */
 export function innermost(elements: Element[]): Element[] {
-  const wrappers = new Set(elements.flatMap((element) => [...above(element)]));
+  const wrappers = new Set(elements.flatMap((element) => [...ancestorsOf(element)]));
   return elements.filter((element) => !wrappers.has(element));
 }
 
 function* textsIn(node: Node, except: Node): Generator<string> {
   if (node instanceof Text) {
-    const text = node.data.trim() && !privacyModeOf(node) && plain(safeData(node).replace(AGE, ""));
+    const text =
+      node.data.trim() && !privacyModeOf(node) && toStoredText(safeTextOf(node).replace(RELATIVE_TIME, ""));
     if (text) yield text;
   }
-  if (!isElement(node) || node === except || isOurs(node)) return;
+  if (!isElement(node) || node === except || isInjectedUi(node)) return;
   if (matches(node, "head,script,style,noscript,textarea,select")) return;
   for (const parent of [shadowRootOf(node), node])
     for (let child = parent?.firstChild; child; child = child.nextSibling) yield* textsIn(child, except);
@@ -56,53 +61,55 @@ function textBeside(start: Node, side: "previousSibling" | "nextSibling"): strin
 }
 
 /**
- * For an element without a twin. The only row of a list may be another one next time, and a field without a
- * name has only the text beside it. A long row is layout, not an item.
+ * Returns the texts of the row around an element that has no lookalike. They are needed because a list's only
+ * row may be another one next time, and a field without a name has only the text beside it. A long row is
+ * layout, not an item, and gives none.
  */
 export function rowTexts(element: Element, isNameless: boolean): string[] {
-  const texts = (box: Node) => [...textsIn(box, element).take(MAX_NEAR)];
-  const isBare = isNameless && isField(localName(element));
-  const row = above(element).find(
-    (box) => isElement(box) && (isBare ? texts(box).length > 0 : matches(box, ROWS)),
+  const texts = (box: Node) => [...textsIn(box, element).take(MAX_NEARBY_TEXTS)];
+  const isUnlabelledField = isNameless && isField(localName(element));
+  const row = ancestorsOf(element).find(
+    (box) => isElement(box) && (isUnlabelledField ? texts(box).length > 0 : matches(box, ROWS)),
   );
   const found = row ? texts(row) : [];
-  return found.length < MAX_NEAR ? found : [];
+  return found.length < MAX_NEARBY_TEXTS ? found : [];
 }
 
-/** Elements that are alike, and the part of the page that each has to itself. */
-export class Twins {
+/** A set of elements that look alike. Finds the texts in the part of the page that each has to itself. */
+export class Lookalikes {
   readonly #counts = new Map<Node, number>();
 
   constructor(all: Element[]) {
-    for (const twin of all)
-      for (const node of above(twin)) this.#counts.set(node, (this.#counts.get(node) ?? 0) + 1);
+    for (const element of all)
+      for (const node of ancestorsOf(element)) this.#counts.set(node, (this.#counts.get(node) ?? 0) + 1);
   }
 
-  /** The nearest first. */
+  /** Returns the texts around one of the elements, the nearest first. */
   textsOf(element: Element): string[] {
-    return [...this.#rings(element, MAX_NEAR)].at(-1) ?? [];
+    return [...this.#textsByAncestor(element, MAX_NEARBY_TEXTS)].at(-1) ?? [];
   }
 
   /**
-   * Whether it stands among `near`. A box that has a strange text before it has them all is another row:
-   * the recorded row may be next to it, having lost its button.
+   * Whether the element is surrounded by the recorded texts. A box that shows an unknown text before it has
+   * shown them all is another row: the recorded row may be next to it, having lost its button.
    */
-  isAmong(element: Element, near: string[]): boolean {
-    for (const texts of this.#rings(element, near.length + MAX_GAINED + 1)) {
-      const gained = texts.filter((text) => !near.includes(text)).length;
-      if (near.every((text) => texts.includes(text))) return gained <= MAX_GAINED || near.length === MAX_NEAR;
-      if (gained > 0) return false;
+  isSurroundedBy(element: Element, recorded: string[]): boolean {
+    for (const texts of this.#textsByAncestor(element, recorded.length + MAX_ADDED_TEXTS + 1)) {
+      const added = texts.filter((text) => !recorded.includes(text)).length;
+      if (recorded.every((text) => texts.includes(text)))
+        return added <= MAX_ADDED_TEXTS || recorded.length === MAX_NEARBY_TEXTS;
+      if (added > 0) return false;
     }
     return false;
   }
 
-  /** Up to `most` texts of ever wider boxes that hold no other twin. */
-  *#rings(element: Element, most: number): Generator<string[]> {
+  /** Yields up to `limit` texts for each ever wider box around the element that holds no other lookalike. */
+  *#textsByAncestor(element: Element, limit: number): Generator<string[]> {
     const texts: string[] = [];
     let inner: Node = element;
-    for (const box of above(element).filter(isElement)) {
-      if (this.#counts.get(box) !== 1 || texts.length === most) break;
-      texts.push(...textsIn(box, inner).take(most - texts.length));
+    for (const box of ancestorsOf(element).filter(isElement)) {
+      if (this.#counts.get(box) !== 1 || texts.length === limit) break;
+      texts.push(...textsIn(box, inner).take(limit - texts.length));
       inner = box;
       if (texts.length > 0) yield texts;
     }

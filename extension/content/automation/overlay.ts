@@ -1,7 +1,7 @@
-// Shows that an agent works in this tab, and why. It is part of the page, so the mirror shows it too.
-import { HTML } from "../../../web/mirror/protocol/ops";
+// Shows that an agent is working in this tab, and why. It is part of the page, so the mirror shows it too.
+import { attachStyledShadow, createHtmlElement } from "../dom/injected-ui";
 
-/** Each action renews it. */
+/** The overlay goes away this long after the last action. */
 const LIFETIME_MS = 60_000;
 
 const STYLE = `
@@ -18,22 +18,16 @@ let changedAt = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 function build(): NonNullable<typeof parts> {
-  const make = (tag: string) => document.createElementNS(HTML, tag) as HTMLElement;
   const [host, glow, label, client, reason] = [
-    make("fsb-overlay"),
-    make("div"),
-    make("p"),
-    make("b"),
-    make("span"),
+    createHtmlElement("fsb-overlay"),
+    createHtmlElement("div"),
+    createHtmlElement("p"),
+    createHtmlElement("b"),
+    createHtmlElement("span"),
   ];
   label.append(client, reason);
   Object.assign(glow, { popover: "manual" }).append(label);
-  // A constructed sheet is exempt from the page's CSP.
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(STYLE);
-  const root = host.attachShadow({ mode: "closed" });
-  root.adoptedStyleSheets = [sheet];
-  root.append(glow);
+  attachStyledShadow(host, STYLE).append(glow);
   return { host, glow, client, reason };
 }
 
@@ -42,23 +36,26 @@ export interface Caption {
   reason: string;
 }
 
-/** Without a caption, takes it away. Returns the caption that was showing. Of two calls that cross, the later `at` wins. */
+/**
+ * Shows the overlay, or removes it if there is no caption. Returns the caption that was showing. If two calls
+ * arrive out of order, the later `at` wins.
+ */
 export function showOverlay(caption?: Caption, at: number = Date.now()): Caption | undefined {
-  const former = parts?.host.isConnected
+  const previous = parts?.host.isConnected
     ? { client: parts.client.textContent, reason: parts.reason.textContent }
     : undefined;
-  if (at < changedAt) return former;
+  if (at < changedAt) return previous;
   changedAt = at;
   clearTimeout(timer);
   if (!caption) {
     parts?.host.remove();
-    return former;
+    return previous;
   }
   parts ??= build();
-  if (former?.client !== caption.client) parts.client.textContent = caption.client;
-  if (former?.reason !== caption.reason) parts.reason.textContent = caption.reason;
-  if (!former) document.documentElement?.append(parts.host);
+  if (previous?.client !== caption.client) parts.client.textContent = caption.client;
+  if (previous?.reason !== caption.reason) parts.reason.textContent = caption.reason;
+  if (!previous) document.documentElement?.append(parts.host);
   if (parts.glow.isConnected) parts.glow.togglePopover(true);
   timer = setTimeout(() => showOverlay(), LIFETIME_MS);
-  return former;
+  return previous;
 }

@@ -1,21 +1,24 @@
-// What a site map wants of a page: its links, forms and steadiest selectors. It reads no field's value.
+// Lists a page's links, forms and most stable selectors, for a site map. It reads no field's value.
 
 import { Privacy, type PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import { attempt } from "../../../web/util/attempt";
 
-const MOST = { links: 500, forms: 20, fields: 50, selectors: 50 };
+const MAX_LINKS = 500;
+const MAX_FORMS = 20;
+const MAX_FORM_FIELDS = 50;
+const MAX_SELECTORS = 50;
 const CONTROLS =
   "a[href], button, input:not([type=hidden]), select, textarea, form, [role=button], [role=tab]";
-/** Frameworks turn a click on such a link into a request that changes something. */
-const ACTING =
+/** Links whose click a framework turns into a request that changes something. */
+const SIDE_EFFECT_LINKS =
   "[download], [data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-post], [hx-delete]";
-const HOOKS = [
+const STABLE_ATTRIBUTES = [
   ["data-testid", "test-id", "high"],
   ["id", "unique-id", "high"],
   ["aria-label", "aria-label", "medium"],
 ] as const;
-/** Ids that a framework makes anew for each build or load. */
-const GENERATED = /[:«]|\d{3}|^(ember|react|radix|mui|headlessui)/i;
+/** Ids that a framework generates again for each build or load. */
+const GENERATED_ID = /[:«]|\d{3}|^(ember|react|radix|mui|headlessui)/i;
 
 export interface Survey {
   url: string;
@@ -27,10 +30,10 @@ export interface Survey {
   selectors: { selector: string; elementType: string; purpose: string; reliability: string }[];
 }
 
-function selectorOf(element: Element): Survey["selectors"] {
-  for (const [name, purpose, reliability] of HOOKS) {
+function stableSelector(element: Element): Survey["selectors"] {
+  for (const [name, purpose, reliability] of STABLE_ATTRIBUTES) {
     const value = element.getAttribute(name);
-    if (!value || value.length > 80 || (name === "id" && GENERATED.test(value))) continue;
+    if (!value || value.length > 80 || (name === "id" && GENERATED_ID.test(value))) continue;
     const selector = name === "id" ? `#${CSS.escape(value)}` : `[${name}=${JSON.stringify(value)}]`;
     if (attempt(() => document.querySelectorAll(selector).length) === 1)
       return [{ selector, elementType: element.localName, purpose, reliability }];
@@ -39,15 +42,17 @@ function selectorOf(element: Element): Survey["selectors"] {
 }
 
 export function survey(options: PrivacyOptions): Survey {
-  const { selector: hidden } = new Privacy(options);
-  const all = <T extends Element>(selector: string, root: ParentNode = document) =>
-    [...root.querySelectorAll<T>(selector)].filter((element) => !hidden || !element.closest(hidden));
+  const { selector: privateSelector } = new Privacy(options);
+  const queryPublic = <T extends Element>(selector: string, root: ParentNode = document) =>
+    [...root.querySelectorAll<T>(selector)].filter(
+      (element) => !privateSelector || !element.closest(privateSelector),
+    );
   const labelOf = (link: HTMLElement) =>
-    hidden && link.querySelector(hidden)
+    privateSelector && link.querySelector(privateSelector)
       ? ""
       : link.textContent?.trim() || link.ariaLabel || link.title || link.querySelector("img")?.alt || "";
   const urlOf = (text: string | null) => attempt(() => new URL(text ?? "", document.baseURI).href) ?? "";
-  const controls = all(CONTROLS);
+  const controls = queryPublic(CONTROLS);
   return {
     url: location.href,
     status:
@@ -55,28 +60,32 @@ export function survey(options: PrivacyOptions): Survey {
         ?.responseStatus ?? 0,
     title: document.title,
     elementCount: controls.length,
-    links: all<HTMLElement>("a[href]")
-      .slice(0, MOST.links)
+    links: queryPublic<HTMLElement>("a[href]")
+      .slice(0, MAX_LINKS)
       .map((link) => ({
         url: urlOf(link.getAttribute("href")),
         label: labelOf(link),
         isMenu: link.closest("nav, header, [role=navigation]") !== null,
-        acts: link.matches(ACTING),
+        acts: link.matches(SIDE_EFFECT_LINKS),
       })),
-    forms: all("form")
-      .slice(0, MOST.forms)
+    forms: queryPublic("form")
+      .slice(0, MAX_FORMS)
       .map((form) => ({
         action: urlOf(form.getAttribute("action")),
-        fields: all<HTMLInputElement>("input:not([type=hidden], [type=submit]), select, textarea", form)
+        fields: queryPublic<HTMLInputElement>(
+          "input:not([type=hidden], [type=submit]), select, textarea",
+          form,
+        )
           .map((field) => field.name || field.id || field.type)
-          .slice(0, MOST.fields),
+          .slice(0, MAX_FORM_FIELDS),
       })),
     selectors: controls
-      .slice(0, 10 * MOST.selectors)
-      .flatMap(selectorOf)
-      .slice(0, MOST.selectors),
+      .slice(0, 10 * MAX_SELECTORS)
+      .flatMap(stableSelector)
+      .slice(0, MAX_SELECTORS),
   };
 }
 
+/** Counts the selectors that match something in the document. */
 export const countMatches = (selectors: string[]): number =>
   selectors.filter((selector) => attempt(() => document.querySelector(selector))).length;

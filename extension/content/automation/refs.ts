@@ -1,29 +1,31 @@
-// Refs such as e12. The worker lends out the numbers, so none ever means two elements, in any tab.
+// Names for elements: refs such as e12 for agents, and handles for the service worker. The worker allocates
+// the refs' numbers, so none ever means two elements, in any tab.
 import { ToolError } from "../../shared/errors";
 
-/** Elements that tools are working on. Older ones are forgotten. */
+/** How many handles are kept. Older ones are dropped. */
 const MAX_HANDLES = 100;
 
 const refs = new WeakMap<Element, string>();
 const elements = new Map<string, WeakRef<Element>>();
-const collected = new FinalizationRegistry((ref: string) => elements.delete(ref));
+const finalizer = new FinalizationRegistry((ref: string) => elements.delete(ref));
 const handles = new Map<string, Element>();
 
-export async function giveRefs(wanted: Element[]): Promise<void> {
-  const fresh = [...new Set(wanted)].filter((element) => !refs.has(element));
-  if (fresh.length === 0) return;
-  const first: number = await chrome.runtime.sendMessage({ lendRefs: fresh.length });
-  for (const [index, element] of fresh.entries()) {
+/** Gives a ref to each of the elements that has none yet. */
+export async function assignRefs(wanted: Element[]): Promise<void> {
+  const withoutRef = [...new Set(wanted)].filter((element) => !refs.has(element));
+  if (withoutRef.length === 0) return;
+  const first: number = await chrome.runtime.sendMessage({ lendRefs: withoutRef.length });
+  for (const [index, element] of withoutRef.entries()) {
     const ref = refs.get(element) ?? `e${first + index}`;
     refs.set(element, ref);
     elements.set(ref, new WeakRef(element));
-    collected.register(element, ref);
+    finalizer.register(element, ref);
   }
 }
 
 export const refOf = (element: Element): string | undefined => refs.get(element);
 
-/** A selector for the worker's own use, which means this very element. */
+/** Returns a new handle: a selector for the service worker's own use, which means this very element. */
 export function handleOf(element: Element): string {
   const handle = `@${Math.random().toString(36).slice(2)}`;
   handles.set(handle, element);
@@ -31,8 +33,8 @@ export function handleOf(element: Element): string {
   return handle;
 }
 
-/** Undefined if `selector` is neither a ref nor a handle. */
-export function referredTo(selector: string): Element | undefined {
+/** Returns the element of a ref or handle, and throws if it is gone. Undefined for any other selector. */
+export function resolveRef(selector: string): Element | undefined {
   const ref = /^[`[@]?(?:ref[=:] ?)?(e\d+)[`\]]?$/i.exec(selector)?.[1]?.toLowerCase();
   if (!ref && !/^@[a-z\d]+$/.test(selector)) return undefined;
   const element = ref ? elements.get(ref)?.deref() : handles.get(selector);

@@ -1,55 +1,76 @@
-// Finds a recorded element again by its marks, never by its position.
-import type { ElementFingerprint } from "../../background/features/history/session";
+// Finds a recorded element again by its fingerprint, never by its position.
+import type { ElementFingerprint } from "../../shared/element-fingerprint";
 import { isVisible, labelOf, roleOf } from "./describe-element";
-import { everywhere, fold, hasLook, isSameLink, keysOf } from "./fingerprint";
-import { innermost, isSameSet, plain, Twins } from "./nearby-text";
+import { hasMarkupHints, isSameLink, keysOf, normalizeName, queryUnblocked } from "./fingerprint";
+import { innermost, isSameSet, Lookalikes, toStoredText } from "./nearby-text";
 import { handleOf } from "./refs";
 
 const hasKey = (keys: string[]) => (element: Element) => keysOf(element).some((key) => keys.includes(key));
-/** A class may stand for a state, and a number for a place in a list. */
-const isLasting = (key: string): boolean => key.startsWith("href=") || !/^class=|\d/.test(key);
+/**
+ * Whether a key is likely to stay the same. A class may stand for a state, and a number for a list position.
+ */
+const isStableKey = (key: string): boolean => key.startsWith("href=") || !/^class=|\d/.test(key);
 
+/** Keeps the elements that pass the test, or all of them if none does. */
 function preferring(elements: Element[], isBetter: (element: Element) => boolean): Element[] {
   const better = elements.filter(isBetter);
   return better.length > 0 ? better : elements;
 }
 
-/** Those of `elements` that stand among the recorded texts. */
-function placed(elements: Element[], { near, twins: were }: ElementFingerprint): Element[] {
-  if (near.length === 0) return were === "none" ? elements : [];
-  const twins = new Twins(elements);
-  const among = elements.filter((element) => twins.isAmong(element, near));
-  const isExact = (element: Element) => isSameSet(twins.textsOf(element), near);
-  return were === "close" ? among.filter(isExact) : preferring(among, isExact);
+/** Keeps the elements that are surrounded by the recorded texts. */
+function matchingNearbyText(
+  elements: Element[],
+  { near: nearbyTexts, twins: recordedLookalikes }: ElementFingerprint,
+): Element[] {
+  if (nearbyTexts.length === 0) return recordedLookalikes === "none" ? elements : [];
+  const lookalikes = new Lookalikes(elements);
+  const surrounded = elements.filter((element) => lookalikes.isSurroundedBy(element, nearbyTexts));
+  const isExact = (element: Element) => isSameSet(lookalikes.textsOf(element), nearbyTexts);
+  return recordedLookalikes === "close" ? surrounded.filter(isExact) : preferring(surrounded, isExact);
 }
 
-function candidates(marks: ElementFingerprint, mayBeRenamed: boolean): Element[] {
-  const { tag, role, text, selector, look, keys, near, twins, isHidden } = marks;
+function candidates(fingerprint: ElementFingerprint, mayBeRenamed: boolean): Element[] {
+  const {
+    tag,
+    role,
+    text,
+    selector,
+    look: markupHints,
+    keys,
+    near: nearbyTexts,
+    twins,
+    isHidden,
+  } = fingerprint;
   const kinds = `${CSS.escape(tag)}${role && ",[role],button,input,select,textarea"}`;
-  const pool = everywhere(kinds, selector.includes(" >>> ")).filter(
+  const pool = queryUnblocked(kinds, selector.includes(" >>> ")).filter(
     (element) => roleOf(element) === role && (isHidden || isVisible(element)),
   );
-  const named = pool.filter((element) => fold(plain(labelOf(element)), role) === fold(text, role));
-  const kin = innermost(named.filter((element) => text || hasLook(element, look)));
-  const lasting = hasKey(keys.filter(isLasting));
-  if (kin.length === 0) {
-    const renamed = (mayBeRenamed ? pool : named).filter(lasting);
-    return twins === "none" ? placed(renamed, marks) : renamed;
+  const named = pool.filter(
+    (element) => normalizeName(toStoredText(labelOf(element)), role) === normalizeName(text, role),
+  );
+  const sameName = innermost(named.filter((element) => text || hasMarkupHints(element, markupHints)));
+  const hasStableKey = hasKey(keys.filter(isStableKey));
+  if (sameName.length === 0) {
+    const renamed = (mayBeRenamed ? pool : named).filter(hasStableKey);
+    return twins === "none" ? matchingNearbyText(renamed, fingerprint) : renamed;
   }
-  const found = placed(kin, marks);
+  const found = matchingNearbyText(sameName, fingerprint);
   if (found.length > 0 || twins === "none") return found;
-  if (near.length > 0) return kin.filter(lasting);
-  // Only its attributes told it from its twins.
-  return kin.length > 1 ? preferring(kin, hasKey(keys)) : kin.filter(hasKey(keys));
+  if (nearbyTexts.length > 0) return sameName.filter(hasStableKey);
+  // Only its attributes told it from its lookalikes.
+  return sameName.length > 1 ? preferring(sameName, hasKey(keys)) : sameName.filter(hasKey(keys));
 }
 
 /**
- * The handle of an element in this frame that fits, and how many fit as well as it does.
- * What is pressed must have kept its name: "Follow" may have become "Unfollow".
+ * Returns the handle of an element in this frame that fits the fingerprint, and how many fit equally well.
+ * Pass `mayBeRenamed` as false for an element to press: "Follow" may have become "Unfollow".
  */
-export function refind(marks: ElementFingerprint, mayBeRenamed: boolean): { handle?: string; count: number } {
-  const all = window.origin === marks.origin ? candidates(marks, mayBeRenamed) : [];
-  const [first, ...others] = preferring(all, hasKey(marks.keys.filter(isLasting)));
+export function refind(
+  fingerprint: ElementFingerprint,
+  mayBeRenamed: boolean,
+): { handle?: string; count: number } {
+  const all = window.origin === fingerprint.origin ? candidates(fingerprint, mayBeRenamed) : [];
+  const [first, ...others] = preferring(all, hasKey(fingerprint.keys.filter(isStableKey)));
   if (!first) return { count: 0 };
   return { handle: handleOf(first), count: 1 + others.filter((other) => !isSameLink(first, other)).length };
 }

@@ -1,42 +1,18 @@
-// Makes a request with the page's own session. Tokens are read here, and go nowhere but to their site.
-import type { Auth } from "../../background/features/capabilities/recipe";
+// Sends an HTTP request with the page's own session. Tokens are read here, and go only to their own site.
+import { attempt } from "../../../web/util/attempt";
+import { readBounded, readText } from "../../../web/util/bytes";
 import { ToolError } from "../../shared/errors";
+import type { Answered, Auth, Outgoing } from "../../shared/page-request";
 import { REDACTED } from "../../shared/redact";
 
-const MAX_ANSWER_BYTES = 4 * 2 ** 20;
-/** Anything shorter would be found in ordinary text. */
+const MAX_RESPONSE_BYTES = 4 * 2 ** 20;
+/** A shorter token is not redacted from the response, because it would match ordinary text. */
 const MIN_TOKEN_CHARS = 8;
 const MAX_STORED_DEPTH = 4;
-const HOLDERS = 'meta[name], input[type="hidden"][name]';
+const TOKEN_ELEMENTS = 'meta[name], input[type="hidden"][name]';
 
-export interface Outgoing extends Auth {
-  origin: string;
-  /** With its query. */
-  path: string;
-  method: string;
-  headers: Record<string, string>;
-  body?: string;
-}
-
-export interface Answered {
-  status: number;
-  type: string;
-  text: string;
-  isCut: boolean;
-  isRedirected: boolean;
-  isLoginPage: boolean;
-}
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-/** The string at a dotted path of JSON text. */
-function within(text: string | null | undefined, path?: string): string | undefined {
+/** Returns the string at a dotted path in JSON text. Without a path, returns the text itself, unquoted. */
+function stringAtPath(text: string | null | undefined, path?: string): string | undefined {
   const whole: unknown = attempt(() => JSON.parse(text ?? ""));
   if (!path) return typeof whole === "string" ? whole : (text ?? undefined);
   const found = path.split(".").reduce((inner, key) => Reflect.get(Object(inner), key), whole);
@@ -48,43 +24,35 @@ function cookies(): Map<string, string> {
     const [name = "", value = ""] = pair.split(/=(.*)/s);
     return [name, attempt(() => decodeURIComponent(value)) ?? value];
   };
-  // Of two with one name, the first has the longer path.
+  // Reversed so that, of two cookies with one name, the first wins: it has the longer path.
   return new Map(document.cookie.split("; ").map(entry).reverse());
 }
 
-const held = (element: Element | null | undefined): string | undefined =>
-  element?.matches(HOLDERS)
+const tokenIn = (element: Element | null | undefined): string | undefined =>
+  element?.matches(TOKEN_ELEMENTS)
     ? (element.getAttribute("content") ?? element.getAttribute("value") ?? "")
     : undefined;
 
 async function csrfToken(csrf: NonNullable<Auth["csrf"]>, init: RequestInit): Promise<string | undefined> {
   if (csrf.from === "cookie") return cookies().get(csrf.selector);
   if (csrf.from === "meta")
-    return held(attempt(() => document.querySelector(csrf.selector ?? 'meta[name="csrf-token"]')));
+    return tokenIn(attempt(() => document.querySelector(csrf.selector ?? 'meta[name="csrf-token"]')));
   const response = await fetch(location.origin + csrf.endpoint, init).catch(() => undefined);
-  return response?.ok ? within((await readText(response)).text, csrf.selector) : undefined;
+  return response?.ok ? stringAtPath((await readBody(response)).text, csrf.selector) : undefined;
 }
 
-async function readText({ body, headers }: Response): Promise<{ text: string; isCut: boolean }> {
-  const charset = headers.get("content-type")?.match(/charset="?([\w-]+)/i)?.[1];
-  const decoder = attempt(() => new TextDecoder(charset)) ?? new TextDecoder();
-  const reader = body?.getReader();
-  let [text, size] = ["", 0];
-  for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
-    text += decoder.decode(part.value, { stream: true });
-    size += part.value.length;
-    if (size > MAX_ANSWER_BYTES) {
-      await reader?.cancel();
-      return { text, isCut: true };
-    }
-  }
-  return { text: text + decoder.decode(), isCut: false };
+async function readBody(response: Response): Promise<{ text: string; isCut: boolean }> {
+  const { blob, isTruncated } = await readBounded(response, MAX_RESPONSE_BYTES);
+  const charset = response.headers.get("content-type")?.match(/charset="?([\w-]+)/i)?.[1];
+  return { text: await readText(blob, charset), isCut: isTruncated };
 }
 
-/** Any fault but RECIPE_NETWORK_ERROR means that the request was not sent. */
+/**
+ * Sends the request and reads its response. Any error but RECIPE_NETWORK_ERROR means that it was not sent.
+ */
 export async function sendRequest(request: Outgoing, timeoutMs: number): Promise<Answered> {
   const { origin, path, method, body, authStrategy, csrf, bearer } = request;
-  // The tab may have moved since the worker looked.
+  // The tab may have navigated since the service worker checked.
   if (self.origin !== origin) throw new ToolError("RECIPE_ORIGIN_MISMATCH", `The tab is not on ${origin}.`);
   const init: RequestInit = {
     // This also stops a redirect from taking a token to another origin.
@@ -101,7 +69,7 @@ export async function sendRequest(request: Outgoing, timeoutMs: number): Promise
   }
   if (authStrategy === "bearer-from-storage" && bearer) {
     const stored = localStorage.getItem(bearer.key) ?? sessionStorage.getItem(bearer.key);
-    token = within(stored, bearer.path)?.replace(/^Bearer /i, "");
+    token = stringAtPath(stored, bearer.path)?.replace(/^Bearer /i, "");
     if (token) headers.authorization = `Bearer ${token}`;
   }
   const isNeeded =
@@ -112,7 +80,7 @@ export async function sendRequest(request: Outgoing, timeoutMs: number): Promise
     });
   try {
     const response = await fetch(origin + path, { ...init, method, headers, body });
-    const { text, isCut } = await readText(response);
+    const { text, isCut } = await readBody(response);
     const type = response.headers.get("content-type") ?? "";
     const isLoginPath = /\b(log|sign)[_-]?(in|on)\b|\b(auth|sso)\b/i.test(new URL(response.url).pathname);
     return {
@@ -144,7 +112,7 @@ function pathTo(token: string, value: unknown, depth: number): string[] | undefi
   return undefined;
 }
 
-/** Where the page keeps a token that it sent in `header`. */
+/** Finds where the page keeps a token that it sent in `header`: in storage, a cookie or an element. */
 export function locateToken(header: string, token: string): Auth | undefined {
   if (header.toLowerCase() === "authorization") {
     for (const [key, text] of [localStorage, sessionStorage].flatMap((area) =>
@@ -165,7 +133,7 @@ export function locateToken(header: string, token: string): Auth | undefined {
   const authStrategy = "csrf-header-scrape";
   const [cookie] = [...cookies()].find(([, value]) => value === token) ?? [];
   if (cookie) return { authStrategy, csrf: { from: "cookie", header, selector: cookie } };
-  const holder = [...document.querySelectorAll(HOLDERS)].find((one) => held(one) === token);
-  const selector = `${holder?.localName}[name="${CSS.escape(holder?.getAttribute("name") ?? "")}"]`;
-  return holder && { authStrategy, csrf: { from: "meta", header, selector } };
+  const element = [...document.querySelectorAll(TOKEN_ELEMENTS)].find((one) => tokenIn(one) === token);
+  const selector = `${element?.localName}[name="${CSS.escape(element?.getAttribute("name") ?? "")}"]`;
+  return element && { authStrategy, csrf: { from: "meta", header, selector } };
 }

@@ -1,10 +1,16 @@
-// Runs in a page: the texts that repeat a secret which the vault has filled in, or a piece of one.
+// Finds the text nodes that repeat a secret which the vault has filled in, or a piece of one.
 import { filledSecrets } from "../../../web/mirror/capture/secret-fields";
 import { outerParent } from "../../../web/mirror/dom";
 
-/** Kept after a node leaves the page, since a change report tells of removed ones too. */
-const echoes = new WeakMap<Text, { data: string; hidden: string }>();
-/** A page cannot change while we run, so one search serves until we yield. */
+/**
+ * Text nodes that hold a secret. An entry outlives its node's removal, as a change report lists removed
+ * nodes.
+ */
+const occurrences = new WeakMap<Text, { data: string; hidden: string }>();
+/**
+ * Roots searched in this task. A page cannot change while a script runs, so one search serves until it
+ * yields.
+ */
 const searched = new Set<Node>();
 
 export function textsIn(root: Node): Text[] {
@@ -21,33 +27,35 @@ function search(root: Node): void {
   const all = filledSecrets.hideAcross(texts.map(({ data }) => data));
   for (const [at, text] of texts.entries()) {
     const { data } = text;
-    if (all[at] !== data) echoes.set(text, { data, hidden: all[at] ?? "" });
+    if (all[at] !== data) occurrences.set(text, { data, hidden: all[at] ?? "" });
   }
 }
 
-/** A text node's data, without any secret. */
-export function safeData(text: Text): string {
+/** Returns a text node's data with any secret hidden. */
+export function safeTextOf(text: Text): string {
   if (filledSecrets.list.length > 0) search(text.getRootNode());
-  const echo = echoes.get(text);
-  return echo?.data === text.data ? echo.hidden : text.data;
+  const occurrence = occurrences.get(text);
+  return occurrence?.data === text.data ? occurrence.hidden : text.data;
 }
 
-const echoesIn = (root: Node): Text[] =>
-  filledSecrets.list.length > 0 ? textsIn(root).filter((text) => safeData(text) !== text.data) : [];
+const occurrencesIn = (root: Node): Text[] =>
+  filledSecrets.list.length > 0 ? textsIn(root).filter((text) => safeTextOf(text) !== text.data) : [];
 
-/** `text`, which was drawn from `sources`, without the pieces of secrets in them. */
-export const withoutEchoes = (text: string, sources: Element[]): string =>
+/**
+ * Hides secrets in `text`, including the pieces of them that occur in `sources`, the elements it came from.
+ */
+export const hideOccurrences = (text: string, sources: Element[]): string =>
   sources
-    .flatMap(echoesIn)
+    .flatMap(occurrencesIn)
     .reduce(
-      (rest, echo) => rest.replaceAll(echo.data.trim(), () => safeData(echo).trim()),
+      (rest, occurrence) => rest.replaceAll(occurrence.data.trim(), () => safeTextOf(occurrence).trim()),
       filledSecrets.hide(text),
     );
 
-/** The elements that draw them. A list draws its entries, and a host its shadow root's text. */
-export const echoersIn = (root: Node): Set<Element> =>
+/** Returns the elements that draw a secret. A select draws its options, and a host its shadow root's text. */
+export const elementsShowingSecrets = (root: Node): Set<Element> =>
   new Set(
-    echoesIn(root).map(
+    occurrencesIn(root).map(
       ({ parentElement, parentNode }) =>
         parentElement?.closest("select") ?? parentElement ?? (outerParent(parentNode as Node) as Element),
     ),

@@ -1,48 +1,33 @@
-// The three ways to read a document: a text snapshot with refs, a list of elements, and plain text.
+// Renders a document for an agent, as a text snapshot with refs or as plain text.
 import { localName } from "../../../web/mirror/dom";
-import { focusedIn, outOfFrame } from "../../../web/mirror/geometry";
+import { focusedIn } from "../../../web/mirror/geometry";
+import { toLine } from "../../../web/util/text";
 import { shadowRootOf } from "../dom/shadow-roots";
-import {
-  attributeOf,
-  cut,
-  fieldValue,
-  flagsOf,
-  guarded,
-  type Info,
-  infoOf,
-  isChecked,
-  isDisabled,
-  isVisible,
-  nameOf,
-  roleOf,
-  selectorOf,
-  squeeze,
-} from "./describe-element";
-import { find } from "./find";
-import { marksOf } from "./fingerprint";
-import { frameElement } from "./frames";
-import { type Control, type Line, outline, REGIONS } from "./outline";
-import { giveRefs, handleOf, refOf } from "./refs";
+import { attributeOf, fieldValue, flagsOf, infoOf, nameOf, roleOf } from "./describe-element";
+import { scopeOf } from "./find";
+import { type Control, type Line, lineText, outline, REGIONS } from "./outline";
+import { hidePrivateText, safeTruncate } from "./privacy";
+import { assignRefs, refOf } from "./refs";
+import { scrollInfo } from "./scroll";
 
 const MAX_OPTIONS = 30;
-/** Room for the header, the section titles and the marks of what was left out. */
-const FRAME_CHARS = 600;
+/** Characters reserved for the header, the section titles and the markers of what was left out. */
+const RESERVED_CHARS = 600;
 const REF_CHARS = 10;
 const GAP = "[…]";
 
-/** What each frame in this document gave, by its id. */
+/** A result from each child frame, by frame id. */
 export type Inner<T> = Record<number, T | undefined>;
 
-const rootOf = (selector?: string): Element => (selector ? find(selector) : document.documentElement);
-const quote = (text: string, most: number): string => JSON.stringify(cut(text, most).replaceAll("`", "'"));
-const textOf = ({ parts }: Line): string => squeeze(parts.join(""));
+const quote = (text: string, maxLength: number): string =>
+  JSON.stringify(safeTruncate(text, maxLength).replaceAll("`", "'"));
 
 function hrefOf(element: Element): string {
   const href = attributeOf(element, "href") ?? "";
   return /^(#?$|javascript:)/i.test(href) ? "" : href.replace(`${location.origin}/`, "/");
 }
 
-/** An icon or a bare field has only its markup to go by. Its rarest classes say most, as in `fa fa-trash`. */
+/** Returns a hint for an icon or unlabelled field: its id, name or rarest classes, as in `fa fa-trash`. */
 function hintOf(element: Element, counts: Map<string, number>): string {
   const classes = [...element.classList];
   for (const name of classes)
@@ -52,16 +37,17 @@ function hintOf(element: Element, counts: Map<string, number>): string {
     element.getAttribute("id") ||
     element.getAttribute("name") ||
     classes.filter((name) => rarest.includes(name)).join(" ");
-  return hint && `[hint:${cut(squeeze(hint), 40).replace(/[`\]]/g, "")}]`;
+  return hint && `[hint:${safeTruncate(toLine(hint), 40).replace(/[`\]]/g, "")}]`;
 }
 
-function describe({ element, kind, isOpen }: Control, classCounts: Map<string, number>): string {
+function describeControl({ element, kind, showsContent }: Control, classCounts: Map<string, number>): string {
   const role = roleOf(element);
   const isNamedByContent = !element.hasAttribute("aria-label") && !element.hasAttribute("aria-labelledby");
   const isPlain = kind !== "control";
-  const name = isOpen && isNamedByContent ? "" : nameOf(element) || (isPlain ? infoOf(element).text : "");
+  const name =
+    showsContent && isNamedByContent ? "" : nameOf(element) || (isPlain ? infoOf(element).text : "");
   const words = [isPlain || !role ? kind : role, name && quote(name, 60)];
-  if (!name && !isOpen) words.push(hintOf(element, classCounts));
+  if (!name && !showsContent) words.push(hintOf(element, classCounts));
   words.push(...flagsOf(element).map((flag) => `[${flag}]`));
   const [value, href] = [fieldValue(element), hrefOf(element)];
   if (value) words.push(`= ${quote(value, /^(input|select)$/.test(localName(element)) ? 40 : 400)}`);
@@ -69,27 +55,22 @@ function describe({ element, kind, isOpen }: Control, classCounts: Map<string, n
   if (element instanceof HTMLSelectElement) {
     const labels = [...element.options]
       .slice(0, MAX_OPTIONS)
-      .map(({ label }) => quote(guarded(label, element), 40));
+      .map(({ label }) => quote(hidePrivateText(label, element), 40));
     words.push(`options=[${labels}${element.length > MAX_OPTIONS ? ",…" : ""}]`);
   }
   return words.filter(Boolean).join(" ");
 }
 
-function withFrames(lines: Line[], inner: Inner<string>, mark: (text: string) => string): Line[] {
+/** Replaces each frame's placeholder line by that frame's text. */
+function withFrames(lines: Line[], frames: Inner<string>, wrap: (text: string) => string): Line[] {
   return lines.flatMap((line) =>
     line.frameId === undefined
       ? line
-      : (inner[line.frameId] ? mark(inner[line.frameId] ?? "").split("\n") : []).map((row) => ({
+      : (frames[line.frameId] ? wrap(frames[line.frameId] ?? "").split("\n") : []).map((row) => ({
           ...line,
           parts: [row],
         })),
   );
-}
-
-export function scrollInfo() {
-  const { scrollHeight: pageHeight, clientHeight } = document.scrollingElement ?? document.documentElement;
-  const atBottom = scrollY + clientHeight >= pageHeight - 1;
-  return { scrollY: Math.round(scrollY), pageHeight, atTop: scrollY < 1, atBottom, hasMoreBelow: !atBottom };
 }
 
 function header(): string {
@@ -97,42 +78,45 @@ function header(): string {
   const percent = (pixels: number, of = innerHeight) => `${Math.round((100 * pixels) / Math.max(1, of))}%`;
   const focused = focusedIn(document, shadowRootOf);
   const facts = [
-    `URL: ${cut(location.href, 200)}`,
+    `URL: ${safeTruncate(location.href, 200)}`,
     `Scroll: ${percent(scrollY, pageHeight - innerHeight)}`,
     atTop ? "atTop" : `Above: ${percent(scrollY)} content above`,
     atBottom ? "atBottom" : `Below: ${percent(pageHeight - innerHeight - scrollY)} content below`,
     `Viewport: ${innerWidth}x${innerHeight}`,
     ...(focused && refOf(focused) ? [`Focus: ${refOf(focused)}`] : []),
   ];
-  return `# ${cut(squeeze(document.title), 100)}\n> ${facts.join(" | ")}`;
+  return `# ${safeTruncate(toLine(document.title), 100)}\n> ${facts.join(" | ")}`;
 }
 
-/** Within `budget` characters, the lines nearest the viewport. `isWhole` adds the header and sections. */
+/**
+ * Returns the lines nearest the viewport that fit in `budget` characters. `isWhole` adds the header and
+ * groups the lines by region.
+ */
 export async function snapshot(
-  inner: Inner<string>,
+  frames: Inner<string>,
   budget: number,
   isWhole: boolean,
   selector?: string,
 ): Promise<string> {
-  const lines = withFrames(outline(rootOf(selector), true), inner, (text) => `[frame]\n${text}\n[/frame]`);
+  const lines = withFrames(outline(scopeOf(selector), true), frames, (text) => `[frame]\n${text}\n[/frame]`);
   const rank = (line: Line) => (line.region === "Dialog" ? -1 : line.distance);
   const chosen = new Map<Line, (string | [Element, string])[]>();
   const classCounts = new Map<string, number>();
-  let room = budget - (isWhole ? FRAME_CHARS : 0);
+  let remaining = budget - (isWhole ? RESERVED_CHARS : 0);
   for (const line of lines.toSorted((a, b) => rank(a) - rank(b))) {
-    // A page's own text cannot pass for a control.
+    // Backticks mark controls, so a page's own text must not contain any.
     const text = (part: string) => (line.frameId === undefined ? part.replaceAll("`", "'") : part);
     const parts = line.parts.map((part): string | [Element, string] =>
-      typeof part === "string" ? text(part) : [part.element, describe(part, classCounts)],
+      typeof part === "string" ? text(part) : [part.element, describeControl(part, classCounts)],
     );
-    room -= parts.reduce(
+    remaining -= parts.reduce(
       (sum, part) => sum + (typeof part === "string" ? part.length : part[1].length + REF_CHARS + 2),
       2,
     );
-    if (room < 0) break;
+    if (remaining < 0) break;
     chosen.set(line, parts);
   }
-  await giveRefs(
+  await assignRefs(
     lines
       .flatMap((line) => chosen.get(line) ?? [])
       .flatMap((part) => (typeof part === "string" ? [] : [part[0]])),
@@ -147,7 +131,7 @@ export async function snapshot(
             ?.map((part) => (typeof part === "string" ? part : ` \`${refOf(part[0])}: ${part[1]}\` `))
             .join("") ?? GAP,
       )
-      .map(squeeze)
+      .map((row) => toLine(row))
       .filter((row, index, rows) => row !== GAP || rows[index - 1] !== GAP)
       .join("\n");
   if (!isWhole) return write(lines);
@@ -163,133 +147,11 @@ export async function snapshot(
   ].join("\n\n");
 }
 
-export function pageText(inner: Inner<string>, isFull: boolean, selector?: string): string {
-  const lines = withFrames(outline(rootOf(selector), false), inner, (text) => text);
+/** Returns the text in the viewport, or all of it with `isFull`. */
+export function pageText(frames: Inner<string>, isFull: boolean, selector?: string): string {
+  const lines = withFrames(outline(scopeOf(selector), false), frames, (text) => text);
   return lines
     .filter(({ distance }) => isFull || distance === 0)
-    .map(textOf)
+    .map(lineText)
     .join("\n");
 }
-
-const ATTRIBUTES = "href src name type role placeholder title alt aria-label data-testid".split(" ");
-
-function record(element: Element, kind: string) {
-  const { x, y, width, height } = element.getBoundingClientRect();
-  const inViewport = x < innerWidth && y < innerHeight && x + width > 0 && y + height > 0;
-  const { tag, role, text, selector } = infoOf(element);
-  const attributes = ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [
-    name,
-    cut(attributeOf(element, name) ?? "", 200),
-  ]);
-  return {
-    elementId: refOf(element),
-    type: tag,
-    text,
-    value: fieldValue(element),
-    id: element.getAttribute("id") ?? "",
-    class: cut(element.getAttribute("class") ?? "", 200),
-    position: {
-      x: Math.round(x),
-      y: Math.round(y),
-      width: Math.round(width),
-      height: Math.round(height),
-      inViewport,
-    },
-    attributes: Object.fromEntries(attributes),
-    interactionState: {
-      disabled: isDisabled(element),
-      checked: isChecked(element),
-      focused: element.matches(":focus"),
-    },
-    accessibilityName: nameOf(element),
-    implicitRole: role || kind,
-    selectors: [selector],
-  };
-}
-export type ElementRecord = ReturnType<typeof record>;
-
-/** The controls, those nearest the viewport first if there are more than `most`. */
-export async function elementList(
-  inner: Inner<ElementRecord[]>,
-  most: number,
-  selector?: string,
-): Promise<ElementRecord[]> {
-  const lines = outline(rootOf(selector), true);
-  const controlsOf = (some: Line[]) =>
-    some.flatMap(({ parts }) => parts.filter((part) => typeof part !== "string"));
-  const nearest = new Set(controlsOf(lines.toSorted((a, b) => a.distance - b.distance)).slice(0, most));
-  const controls = controlsOf(lines).filter((control) => nearest.has(control));
-  await giveRefs(controls.map(({ element }) => element));
-  const framed = lines.flatMap(({ frameId, distance }) =>
-    (inner[frameId ?? -1] ?? []).map((one) => {
-      const [x, y] = outOfFrame(frameElement(frameId ?? -1), [one.position.x, one.position.y]).map(
-        Math.round,
-      ) as [number, number];
-      return {
-        ...one,
-        position: { ...one.position, x, y, inViewport: one.position.inViewport && distance === 0 },
-      };
-    }),
-  );
-  return [...controls.map(({ element, kind }) => record(element, kind)), ...framed].slice(0, most);
-}
-
-const CAPTCHAS =
-  "iframe:is([src*='recaptcha'],[src*='hcaptcha'],[src*='challenges.cloudflare'],[src*='arkoselabs'],[title*='captcha' i]):not([src*='size=invisible']),.g-recaptcha:not(button),.h-captcha,.cf-turnstile";
-
-export function pageFacts() {
-  const { url, captchaPresent, hasLogin } = walls();
-  const headings = shown("h1,h2,h3")
-    .slice(0, 30)
-    .map((heading) => infoOf(heading).text);
-  const forms = shown("form").slice(0, 30).map(selectorOf);
-  return {
-    url,
-    title: document.title,
-    htmlContext: { language: document.documentElement.lang, headings, forms },
-    pageContext: {
-      readyState: document.readyState,
-      hasDialog: shown(REGIONS.Dialog).length > 0,
-      hasLogin,
-    },
-    viewport: { width: innerWidth, height: innerHeight },
-    scrollInfo: scrollInfo(),
-    captchaPresent,
-  };
-}
-
-const shown = (selector: string) => [...document.querySelectorAll(selector)].filter(isVisible);
-
-/** What may need a person. */
-export const walls = () => ({
-  url: location.href,
-  captchaPresent: shown(CAPTCHAS).length > 0,
-  hasLogin: shown("input[type=password]").length > 0,
-});
-
-/** Finds an element for later calls. */
-export function locate(selector: string, preferVisible = false) {
-  const element = find(selector, preferVisible);
-  const { x, y, width, height } = element.getBoundingClientRect();
-  return {
-    handle: handleOf(element),
-    marks: marksOf(element),
-    isVisible: isVisible(element),
-    box: { x, y, width, height },
-  };
-}
-
-export function readText(selector: string): { text: string; value?: string } {
-  const element = find(selector);
-  const value = element instanceof HTMLSelectElement ? guarded(element.value, element) : fieldValue(element);
-  const isRead = isVisible(element) && !element.matches("select,input,textarea");
-  const text = isRead
-    ? outline(element, false).map(textOf).join("\n")
-    : (fieldValue(element) ?? guarded(element.textContent.trim(), element));
-  return { text: cut(text, 50_000), value };
-}
-
-export const readAttribute = (selector: string, name: string): string | null =>
-  attributeOf(find(selector), name);
-
-export const describeElement = (selector: string): Info => infoOf(find(selector));

@@ -1,4 +1,4 @@
-// Runs in a page: whether a person could see an element, which a decoy field is built to avoid.
+// Decides whether a person could see an element, to tell real fields from hidden decoys.
 import { isElement, matches, outerParent } from "../../../web/mirror/dom";
 
 const MIN_SIDE_PX = 5;
@@ -6,24 +6,24 @@ const MIN_OPACITY = 0.1;
 
 type Box = Pick<DOMRect, "left" | "top" | "right" | "bottom">;
 
-/** The element, then those that it is drawn in, within its document. */
-function lineage(element: Element): Element[] {
-  const line: Element[] = [];
+/** Returns the element and the ancestors that it is drawn in, within its document. */
+function selfAndAncestors(element: Element): Element[] {
+  const chain: Element[] = [];
   for (
     let at: Node | null = element;
     at && at !== document;
     at = (at as Element).assignedSlot ?? outerParent(at)
   )
-    if (isElement(at)) line.push(at);
-  return line;
+    if (isElement(at)) chain.push(at);
+  return chain;
 }
 
 const overlaps = (a: Box, b: Box): boolean =>
   Math.min(a.right, b.right) - Math.max(a.left, b.left) >= MIN_SIDE_PX &&
   Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) >= MIN_SIDE_PX;
 
-/** Everything that scrolling `box` can bring into view, given where its top left corner is. */
-function extentOf(box: Element, { left, top }: Pick<Box, "left" | "top">): Box {
+/** Returns the area that scrolling `box` can bring into view, given where its top left corner is. */
+function scrollableArea(box: Element, { left, top }: Pick<Box, "left" | "top">): Box {
   const isRtl = getComputedStyle(box).direction === "rtl";
   const [x, y] = [
     left - box.scrollLeft - (isRtl ? box.scrollWidth - box.clientWidth : 0),
@@ -32,37 +32,43 @@ function extentOf(box: Element, { left, top }: Pick<Box, "left" | "top">): Box {
   return { left: x, top: y, right: x + box.scrollWidth, bottom: y + box.scrollHeight };
 }
 
-/** For an element that is out of view: whether scrolling would show it. */
+/** Whether scrolling would show an element that is out of view. */
 function isReachable(element: Element): boolean {
   let box: Box = element.getBoundingClientRect();
-  for (const around of lineage(element).filter((one) => !matches(one, "html,body"))) {
-    const { overflow, clip, clipPath, display } = getComputedStyle(around);
+  for (const ancestor of selfAndAncestors(element).filter((one) => !matches(one, "html,body"))) {
+    const { overflow, clip, clipPath, display } = getComputedStyle(ancestor);
     if (clip !== "auto" || /^(inset\((50|100)%|circle\(0(px|%))/.test(clipPath)) return false;
-    if (around === element || overflow === "visible" || /^(inline|contents)$/.test(display)) continue;
-    const own = around.getBoundingClientRect();
+    if (ancestor === element || overflow === "visible" || /^(inline|contents)$/.test(display)) continue;
+    const own = ancestor.getBoundingClientRect();
     const scrolls = /auto|scroll/.test(overflow);
-    if (!overlaps(box, scrolls ? extentOf(around, own) : own)) return false;
+    if (!overlaps(box, scrolls ? scrollableArea(ancestor, own) : own)) return false;
     if (scrolls) box = own;
   }
-  return overlaps(box, extentOf(document.scrollingElement ?? document.documentElement, { left: 0, top: 0 }));
+  return overlaps(
+    box,
+    scrollableArea(document.scrollingElement ?? document.documentElement, { left: 0, top: 0 }),
+  );
 }
 
 const isPinned = (element: Element): boolean =>
-  lineage(element).some((one) => /fixed|sticky/.test(getComputedStyle(one).position));
+  selfAndAncestors(element).some((one) => /fixed|sticky/.test(getComputedStyle(one).position));
 
-/** `near` is scrolled away, or under a label, a banner or a dialog. */
-export function sightOf(element: Element): "clear" | "near" | undefined {
+/**
+ * Returns "on-top", or "reachable" for an element that is scrolled away or under a label, a banner or a
+ * dialog. Undefined if a person could not see it.
+ */
+export function visibilityOf(element: Element): "on-top" | "reachable" | undefined {
   const box = element.getBoundingClientRect();
-  const line = lineage(element);
-  const opacity = line.reduce((rest, one) => rest * Number(getComputedStyle(one).opacity), 1);
+  const chain = selfAndAncestors(element);
+  const opacity = chain.reduce((rest, one) => rest * Number(getComputedStyle(one).opacity), 1);
   const isDrawn = element.checkVisibility({ visibilityProperty: true }) && opacity >= MIN_OPACITY;
-  if (!isDrawn || !overlaps(box, box) || line.some((one) => matches(one, "[inert]"))) return undefined;
+  if (!isDrawn || !overlaps(box, box) || chain.some((one) => matches(one, "[inert]"))) return undefined;
   const root = element.getRootNode() as Document | ShadowRoot;
   const stack = root.elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2);
   const depth = stack.indexOf(element);
-  if (depth === 0) return "clear";
-  if (depth < 0) return isReachable(element) ? "near" : undefined;
+  if (depth === 0) return "on-top";
+  if (depth < 0) return isReachable(element) ? "reachable" : undefined;
   const hides = (cover: Element) =>
     getComputedStyle(cover).backgroundColor.startsWith("rgb(") && !cover.closest("label") && !isPinned(cover);
-  return stack.slice(0, depth).some(hides) ? undefined : "near";
+  return stack.slice(0, depth).some(hides) ? undefined : "reachable";
 }

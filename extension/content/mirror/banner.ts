@@ -1,8 +1,10 @@
-// The strip that tells the owner who is controlling this tab. It is never mirrored.
-import { HTML } from "../../../web/mirror/protocol/ops";
+// The banner that tells the owner who is controlling this tab. It is never mirrored.
+import { attachStyledShadow, createHtmlElement } from "../dom/injected-ui";
 
-/** Remote input passes through the strip for this long after each command, so it can reach what is under it. */
-const STEP_ASIDE_MS = 120;
+/**
+ * How long input passes through the banner after each remote command, so that it can reach what is under it.
+ */
+const CLICK_THROUGH_MS = 120;
 
 const STYLE = `
 :host { all: initial !important }
@@ -16,52 +18,51 @@ button { flex: none; padding: 6px 14px; border: 0; border-radius: 99px; backgrou
 button:focus-visible { outline: 2px solid #7fabff; outline-offset: 2px }`;
 
 export class Banner {
-  readonly element = document.createElementNS(HTML, "fsb-banner");
+  readonly element = createHtmlElement("fsb-banner");
   readonly #onEnd: () => void;
-  #parts: { strip: HTMLElement; label: HTMLElement; button: HTMLElement } | undefined;
-  #keeper: ReturnType<typeof setInterval> | undefined;
-  #aside: ReturnType<typeof setTimeout> | undefined;
+  #parts: { bar: HTMLElement; label: HTMLElement; button: HTMLElement } | undefined;
+  #reattachTimer: ReturnType<typeof setInterval> | undefined;
+  #clickThroughTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(onEnd: () => void) {
     this.#onEnd = onEnd;
   }
 
-  /** Null takes it away. */
+  /** Shows the banner with the controller's name, or removes it for null. */
   show(controller: string | null): void {
-    clearInterval(this.#keeper);
+    clearInterval(this.#reattachTimer);
     this.element.remove();
     if (controller === null) return;
     this.#parts ??= this.#build();
-    const { strip, label } = this.#parts;
+    const { bar, label } = this.#parts;
     label.textContent = `${controller} is controlling this tab`;
-    // A page that redraws its root would drop it.
-    const place = () => {
+    // It is put back periodically, since a page that redraws its root would drop it.
+    const attach = () => {
       if (this.element.isConnected) return;
       document.documentElement?.append(this.element);
-      if (strip.isConnected) strip.showPopover();
+      if (bar.isConnected) bar.showPopover();
     };
-    place();
-    this.#keeper = setInterval(place, 500);
+    attach();
+    this.#reattachTimer = setInterval(attach, 500);
   }
 
-  stepAside(): void {
+  /** Lets input pass through the banner's button for a moment. */
+  allowClickThrough(): void {
     const style = this.#parts?.button.style;
     style?.setProperty("pointer-events", "none");
-    clearTimeout(this.#aside);
-    this.#aside = setTimeout(() => style?.removeProperty("pointer-events"), STEP_ASIDE_MS);
+    clearTimeout(this.#clickThroughTimer);
+    this.#clickThroughTimer = setTimeout(() => style?.removeProperty("pointer-events"), CLICK_THROUGH_MS);
   }
 
-  #build(): { strip: HTMLElement; label: HTMLElement; button: HTMLElement } {
-    const make = (tag: string) => document.createElementNS(HTML, tag) as HTMLElement;
-    const [strip, label, button] = [make("div"), make("span"), make("button")];
-    Object.assign(strip, { popover: "manual", role: "status" }).append(label, button);
+  #build(): { bar: HTMLElement; label: HTMLElement; button: HTMLElement } {
+    const [bar, label, button] = [
+      createHtmlElement("div"),
+      createHtmlElement("span"),
+      createHtmlElement("button"),
+    ];
+    Object.assign(bar, { popover: "manual", role: "status" }).append(label, button);
     Object.assign(button, { textContent: "End control", onclick: this.#onEnd });
-    // A constructed sheet is exempt from the page's CSP.
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(STYLE);
-    const root = this.element.attachShadow({ mode: "closed" });
-    root.adoptedStyleSheets = [sheet];
-    root.append(strip);
-    return { strip, label, button };
+    attachStyledShadow(this.element, STYLE).append(bar);
+    return { bar, label, button };
   }
 }

@@ -13,11 +13,12 @@ import {
 } from "../../../web/mirror/geometry";
 import type { Spot } from "../../../web/mirror/protocol/node-ref";
 import type { Admission, Questions } from "../../shared/capture-port";
+import { suppressContextMenu } from "../dom/context-menu";
 import { chooseOption } from "../dom/select-option";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";
 import type { Banner } from "./banner";
 
-/** The first of a few points near the spot at which the element is on top. */
+/** Returns the first of a few points near the spot at which the element is on top. */
 function visiblePoint(element: Element, { box, left, top }: Spot): Point | undefined {
   const rect = element.getClientRects()[box] ?? element.getBoundingClientRect();
   const inside = (offset: number, size: number) =>
@@ -32,12 +33,13 @@ function visiblePoint(element: Element, { box, left, top }: Spot): Point | undef
     .find((point) => isWithin(hitTest(document, point, shadowRootOf)?.[0] ?? null, element));
 }
 
-export function answers(recorder: Recorder, banner: Banner): Questions {
-  function admit(element: Element | undefined, point: Point): Admission {
+/** Returns the handlers for the service worker's queries about a recorded document. */
+export function createQueryHandlers(recorder: Recorder, banner: Banner): Questions {
+  function inputTarget(element: Element | undefined, point: Point): Admission {
     if (!element) return { likeness: "" };
     if (recorder.isBlocked(element)) return undefined;
     if (!isFrameLike(element) || documentIn(element)) return { likeness: elementSignature(element) };
-    // A frame with no stream is one that the owner keeps from watchers.
+    // A frame with no stream is one that the owner hides from viewers.
     const stream = recorder.frames.get(element);
     return stream ? { stream, point: intoFrame(element, point) } : undefined;
   }
@@ -46,7 +48,7 @@ export function answers(recorder: Recorder, banner: Banner): Questions {
     locate(spot, isPress) {
       const element = recorder.nodeOf(spot.id);
       if (!element || !isElement(element) || !element.isConnected) return "gone";
-      banner.stepAside();
+      banner.allowClickThrough();
       const point = visiblePoint(element, spot);
       if (point || !isPress) return point ?? "gone";
       element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -54,27 +56,21 @@ export function answers(recorder: Recorder, banner: Banner): Questions {
     },
 
     lift(stream, point) {
-      const frame = [...recorder.frames].find(([, shown]) => shown === stream)?.[0];
+      const frame = [...recorder.frames].find(([, frameStream]) => frameStream === stream)?.[0];
       return frame && pointIn(document, frame.ownerDocument, outOfFrame(frame, point));
     },
 
     admitPoint(point, isRightClick) {
-      banner.stepAside();
+      banner.allowClickThrough();
       const [element, inner = point] = hitTest(document, point, shadowRootOf) ?? [];
-      // Chrome's own menu would open on the owner's screen, where the viewer cannot close it.
-      const suppress = { once: true, signal: AbortSignal.timeout(1000) };
-      if (isRightClick)
-        element?.ownerDocument.defaultView?.addEventListener(
-          "contextmenu",
-          (event) => event.preventDefault(),
-          suppress,
-        );
-      return admit(element, inner);
+      const view = element?.ownerDocument.defaultView;
+      if (isRightClick && view) suppressContextMenu(view);
+      return inputTarget(element, inner);
     },
 
     exposure: recorder.canvasVisibility,
 
-    admitKeys: () => admit(focusedIn(document, shadowRootOf), [0, 0]),
+    admitKeys: () => inputTarget(focusedIn(document, shadowRootOf), [0, 0]),
 
     choose(id, index, byKey) {
       const select = recorder.nodeOf(id) as HTMLSelectElement | undefined;

@@ -1,41 +1,13 @@
-// The interfaces between a recorder, its features and the program that hosts it.
-import type { Batch, Op } from "../protocol/ops";
+// The interfaces between a recorder and its features.
+import type { Op } from "../protocol/ops";
 import type { HookEvent } from "./hook-events";
-import type { Privacy, PrivacyOptions } from "./privacy";
-import type { Resources } from "./resources";
+import type { Privacy } from "./privacy";
+import type { ResourceContext, Resources } from "./resources";
 
 export type Root = Document | ShadowRoot;
 
-export interface StyleText {
-  text: string;
-  /** The sheet's URL after redirects, which is the base of its relative URLs. */
-  url: string;
-}
-
-/** What a recorder needs from the program that runs it. */
-export interface RecorderHost {
-  stream: number;
-  privacy: PrivacyOptions;
-  send(batch: Batch): void;
-  /** Receives a resource's content, or its URL if the page's own `fetch` cannot read it. */
-  supply(resource: number, content: Blob | string, url?: string): void;
-  /** An element that the host itself put in the page. It is not mirrored. */
-  ignoredElement?: Element;
-  /** Fetches a style sheet that the page's own `fetch` cannot read. */
-  fetchStyle?(url: string): Promise<StyleText | undefined>;
-  /** Supplies a resource from a screenshot of a canvas. Resolves to whether that worked. */
-  screenshotCanvas?(id: number, resource: number): Promise<boolean>;
-  /** Returns an element's shadow root, even a closed one. Without it, only open roots are mirrored. */
-  shadowRootOf?(element: Element): ShadowRoot | null;
-  /** Starts or stops the recorder of a cross-origin frame. */
-  setEmbedded?(stream: number, embedded: boolean): void;
-}
-
 /** What a recorder gives to its features. */
-export interface Context {
-  host: RecorderHost;
-  window: Window;
-  signal: AbortSignal;
+export interface Context extends ResourceContext {
   privacy: Privacy;
   resources: Resources;
   /** The names that the page's sheets test with `:state()`. */
@@ -48,8 +20,6 @@ export interface Context {
   emit(op: Op): void;
   /** Schedules a flush. */
   requestFlush(): void;
-  /** Runs `action` once the ops emitted so far have gone to the host. */
-  afterSend(action: () => void): void;
 }
 
 /** Tracks one aspect of a page beside its tree, such as field values or scrolling. */

@@ -3,7 +3,8 @@
 
 import { attempt } from "../../util/attempt";
 import { declarationAt, parseImport, replaceUrls, resolveColorScheme, splitRules } from "../css";
-import type { Context, Root, StyleText } from "./context";
+import type { Context, Root } from "./context";
+import type { StyleText } from "./host";
 import { fillFromMatches, hasLostLonghands, sourceRules } from "./shorthands";
 
 const MAX_IMPORT_DEPTH = 8;

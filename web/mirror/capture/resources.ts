@@ -1,7 +1,7 @@
 // Numbers the images and fonts that a page names, and gives the host the content of those that it loaded.
 import { attempt } from "../../util/attempt";
 import { resourceUrl } from "../protocol/ops";
-import type { Context, StyleText } from "./context";
+import type { RecorderHost, StyleText } from "./host";
 
 /** Smaller data URLs travel inline; larger ones become assets, which a viewer fetches once. */
 const MAX_INLINE_DATA_CHARS = 4096;
@@ -23,8 +23,18 @@ const MAX_POLL_BACKOFF = 16;
 /** A URL that many rules name is checked only through this many of them. */
 const MAX_USAGE_CHECKS = 8;
 
+/** The part of a recorder's context that loading resources needs. */
+export interface ResourceContext {
+  host: RecorderHost;
+  window: Window;
+  /** Aborts when recording stops. */
+  signal: AbortSignal;
+  /** Runs `action` once the ops emitted so far have gone to the host. */
+  afterSend(action: () => void): void;
+}
+
 export class Resources {
-  readonly #context: Pick<Context, "host" | "window" | "signal" | "afterSend">;
+  readonly #context: ResourceContext;
   readonly #numbers = new Map<string, number>();
   /** URLs named by CSS and not yet seen in use. A browser loads one only when its rule applies. */
   readonly #pending = new Map<string, PendingUrl>();
@@ -33,7 +43,7 @@ export class Resources {
   #fetching = 0;
   #next = 1;
 
-  constructor(context: Pick<Context, "host" | "window" | "signal" | "afterSend">) {
+  constructor(context: ResourceContext) {
     this.#context = context;
   }
 

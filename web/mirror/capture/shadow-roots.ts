@@ -1,13 +1,9 @@
 // Tracks shadow roots, however and whenever they are attached, and manually assigned slots.
-import { isDocument, isElement, localName } from "../dom";
+import { canHostShadowRoot, isDocument, isElement, localName, SHADOW_HOST_TAGS } from "../dom";
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 import { HookEvent } from "./hook-events";
 import type { Tree } from "./tree";
-
-/** The built-in elements that can hold a shadow root. */
-const SHADOW_HOST_TAGS =
-  "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" ");
 
 export function trackShadowRoots(context: Context, tree: Tree): Feature {
   const manualSlots = new Map<HTMLSlotElement, string>();
@@ -28,7 +24,7 @@ export function trackShadowRoots(context: Context, tree: Tree): Feature {
       const scan = () => {
         for (const node of [...tree.ids.keys()]) {
           const tag = isElement(node) ? localName(node) : "";
-          if (SHADOW_HOST_TAGS.includes(tag) || tag.includes("-")) tree.addShadow(node as Element);
+          if (canHostShadowRoot(tag)) tree.addShadow(node as Element);
         }
       };
       root.addEventListener("DOMContentLoaded", scan, { signal });

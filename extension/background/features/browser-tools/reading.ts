@@ -1,7 +1,7 @@
 // Tools that read a page, or wait for something on it.
 import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
-import type { ElementRecord } from "../../../content/automation/snapshot";
+import type { ElementRecord } from "../../../content/automation/element-list";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, selector, text } from "../../dispatch/tool";

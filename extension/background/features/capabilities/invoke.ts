@@ -2,9 +2,9 @@
 
 import * as z from "zod/mini";
 import { abortable } from "../../../../web/util/async";
-import type { Outgoing } from "../../../content/automation/requests";
 import { isRemote } from "../../../shared/caller";
 import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
+import type { Outgoing } from "../../../shared/page-request";
 import { redactText } from "../../../shared/redact";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
 import type { AuditEntry, AuditLog } from "../../dispatch/audit";

@@ -1,5 +1,6 @@
 // Listens to one tab's requests while the owner wants it to, and drafts recipes for their review.
 import * as z from "zod/mini";
+import type { Auth } from "../../../shared/page-request";
 import { keepWorkerAlive } from "../../platform/alarms";
 import { callContentScript } from "../../platform/content-rpc";
 import { Debuggee } from "../../platform/debuggee";
@@ -8,7 +9,7 @@ import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import { originOfTab } from "./invoke";
 import { standingOf } from "./origins";
-import { type Auth, Recipe } from "./recipe";
+import { Recipe } from "./recipe";
 import { jsonOf, merged, Traffic } from "./traffic";
 
 const LEARNING_MINUTES = 15;

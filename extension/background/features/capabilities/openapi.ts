@@ -1,8 +1,8 @@
 // Makes recipes of an OpenAPI 3 or Swagger 2 document. It fetches nothing.
 import { errorMessage } from "../../../../web/util/errors";
+import type { Auth } from "../../../shared/page-request";
 import { parseAddress } from "../../../shared/sites";
 import {
-  type Auth,
   dashed,
   MAX_DESCRIPTION_CHARS,
   MAX_ID_CHARS,

@@ -97,7 +97,6 @@ export const Recipe = z.strictObject({
   capturedAt: z.optional(text(40)),
 });
 export type Recipe = z.infer<typeof Recipe>;
-export type Auth = Pick<Recipe, "authStrategy" | "csrf" | "bearer">;
 
 export type SideEffect = "read" | "write" | "destructive";
 

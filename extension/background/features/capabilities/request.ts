@@ -2,8 +2,8 @@
 import { Validator } from "@cfworker/json-schema";
 import { search } from "jmespath";
 import { errorMessage } from "../../../../web/util/errors";
-import type { Answered, Outgoing } from "../../../content/automation/requests";
 import { type ErrorCode, ToolError } from "../../../shared/errors";
+import type { Answered, Outgoing } from "../../../shared/page-request";
 import { redactText } from "../../../shared/redact";
 import { coerce } from "../../dispatch/arguments";
 import { MAX_TEXT_CHARS, type Result } from "../../dispatch/tool";

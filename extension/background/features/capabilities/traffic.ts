@@ -1,5 +1,7 @@
 // Makes a recipe of a request that a page made. It keeps names and types, and no value.
-import { type Auth, dashed, MAX_ID_CHARS, type Recipe, readRecipe, unique } from "./recipe";
+
+import type { Auth } from "../../../shared/page-request";
+import { dashed, MAX_ID_CHARS, type Recipe, readRecipe, unique } from "./recipe";
 import { type Fields, fieldsOf, isFields, simplify } from "./schema";
 
 const MAX_NAMES = 20_000;

@@ -1,7 +1,8 @@
 // Steps as people read them.
+
+import type { ElementFingerprint } from "../../../shared/element-fingerprint";
 import type { Result } from "../../dispatch/tool";
 import { isSelectorName } from "./selectors";
-import type { ElementFingerprint } from "./session";
 
 export const SYNCED_WARNING =
   "This session came by sync, so this browser cannot vouch for it. Read every step before you approve.";

@@ -1,6 +1,7 @@
 // What is kept of an agent's work, and its bounds. Everything in it has had its secrets removed.
 
 import * as z from "zod/mini";
+import { ElementFingerprint, ElementInfo } from "../../../shared/element-fingerprint";
 import { originOf } from "../../../shared/sites";
 
 export const MAX_SESSIONS = 50;
@@ -14,23 +15,6 @@ export const MAX_ORIGINS = 100;
 export const MAX_LOGS = 200;
 
 const time = z.number().check(z.gte(0), z.lte(8.64e15));
-const Element = z.object({ tag: z.string(), role: z.string(), text: z.string(), selector: z.string() });
-
-/** What a replay finds an element by. `text` is its name. */
-const ElementFingerprint = z.extend(Element, {
-  /** Of its frame. */
-  origin: z.string(),
-  /** Attributes that it alone had, such as `id=pay`. */
-  keys: z.array(z.string()),
-  /** The markup of an element without a name. */
-  look: z.array(z.string()),
-  /** The texts of its row, card or section. */
-  near: z.array(z.string()),
-  /** Others on the page had its kind and name. A `close` one had all of its texts too. */
-  twins: z.enum(["none", "distinct", "close"]),
-  isHidden: z.boolean(),
-});
-export type ElementFingerprint = z.infer<typeof ElementFingerprint>;
 
 export const SessionStep = z.object({
   tool: z.string(),
@@ -48,7 +32,7 @@ export const SessionStep = z.object({
   logicalTab: z.string(),
   /** A page of this session opened the tab. */
   isPopup: z.optional(z.boolean()),
-  element: z.optional(Element),
+  element: z.optional(ElementInfo),
   /** What each selector in `arguments` meant, in their order. */
   elements: z.optional(z.array(z.nullable(ElementFingerprint))),
   at: time,

@@ -1,38 +1,43 @@
-// Finds and fills login and card fields, and finds where the page repeats what was filled.
+// Fills login and card fields from the vault, and lists the page's texts so that repeats can be found.
 import { filledSecrets, markSecret } from "../../../web/mirror/capture/secret-fields";
-import type { Entry } from "../../background/features/vault/entries";
+
 import { ToolError } from "../../shared/errors";
-import type { Part, Values } from "../../shared/vault-form";
-import { announceChange } from "../dom/select-option";
+import type { FormKind, Part, Values } from "../../shared/vault-form";
+import { dispatchChange } from "../dom/select-option";
 import { nameOf } from "./describe-element";
 import { cardFields, type Field, loginFields } from "./field-detection";
 import { rootsIn } from "./find";
 import { frameElement } from "./frames";
 import { textsIn } from "./secret-occurrences";
-import { sightOf } from "./visibility";
+import { visibilityOf } from "./visibility";
 
 const FINDERS = { login: loginFields, card: cardFields };
 
-export const isFrameSeen = (frameId: number): boolean => sightOf(frameElement(frameId)) !== undefined;
+/** Whether a person could see a child frame. */
+export const isFrameSeen = (frameId: number): boolean => visibilityOf(frameElement(frameId)) !== undefined;
 
-export const findVaultFields = (kind: Entry["kind"]): { origin: string; parts: Part[] } => ({
+export const findVaultFields = (kind: FormKind): { origin: string; parts: Part[] } => ({
   origin: window.origin,
   parts: [...FINDERS[kind]().keys()],
 });
 
 function optionFor(select: HTMLSelectElement, part: Part, wanted: string): HTMLOptionElement | undefined {
   const options = [...select.options].filter(({ disabled }) => !disabled);
-  const fold = (text: string) => text.toLowerCase().replace(/\W/g, "").replace("americanexpress", "amex");
+  const normalize = (text: string) =>
+    text.toLowerCase().replace(/\W/g, "").replace("americanexpress", "amex");
   const isWanted = (text: string) =>
-    part === "brand" ? fold(text) === fold(wanted) : Number.parseInt(text, 10) % 100 === Number(wanted) % 100;
+    part === "brand"
+      ? normalize(text) === normalize(wanted)
+      : Number.parseInt(text, 10) % 100 === Number(wanted) % 100;
   // Months in words, in any language, are the last twelve entries, whose values may count from 0.
-  const isWorded = part === "month" && options.length >= 12 && !options.some(({ label }) => /\d/.test(label));
-  if (isWorded) return options.at(Number(wanted) - 13);
+  const hasMonthNames =
+    part === "month" && options.length >= 12 && !options.some(({ label }) => /\d/.test(label));
+  if (hasMonthNames) return options.at(Number(wanted) - 13);
   return options.find(({ label }) => isWanted(label)) ?? options.find(({ value }) => isWanted(value));
 }
 
-/** A date as the field's hint or length asks for it. `value` is YYYY or MM/YYYY. */
-function formatted(field: HTMLInputElement, part: Part, value: string): string {
+/** Formats a date as the field's hint or length asks. `value` is YYYY or MM/YYYY. */
+function formatValue(field: HTMLInputElement, part: Part, value: string): string {
   const { maxLength, placeholder, type } = field;
   const hint = `${placeholder} | ${nameOf(field)}`;
   if (part === "year") return maxLength === 2 || /\b(yy|aa|jj)\b/i.test(hint) ? value.slice(2) : value;
@@ -41,13 +46,15 @@ function formatted(field: HTMLInputElement, part: Part, value: string): string {
   if (type === "month") return `${year}-${month}`;
   const [, gap, digits] = /mm( ?[/.-]? ?)(y{2,4}|a{2,4}|j{2,4})/i.exec(hint) ?? [];
   const isLong = digits ? digits.length > 2 : maxLength === 6 || maxLength === 7;
-  const spelt = `${month}${gap ?? "/"}${isLong ? year : year.slice(2)}`;
+  const formatted = `${month}${gap ?? "/"}${isLong ? year : year.slice(2)}`;
   const fits = (text: string) => maxLength < 0 || text.length <= maxLength;
-  return [spelt, spelt.replaceAll(" ", "")].find(fits) ?? spelt.replace(/\D/g, "");
+  return [formatted, formatted.replaceAll(" ", "")].find(fits) ?? formatted.replace(/\D/g, "");
 }
 
-/** Sets the value on the element itself: typing would go wherever the page moves the focus. */
-function put(field: Field, part: Part, value: string): boolean {
+/**
+ * Sets a field's value directly, since typing would go wherever the page moves the focus. Returns success.
+ */
+function setFieldValue(field: Field, part: Part, value: string): boolean {
   field.focus();
   if (field instanceof HTMLSelectElement) {
     const option = optionFor(field, part, value);
@@ -55,20 +62,18 @@ function put(field: Field, part: Part, value: string): boolean {
     option.selected = true;
   } else {
     // This world's setter bypasses a framework's own, so the framework sees the event as a change.
-    field.value = formatted(field, part, value);
+    field.value = formatValue(field, part, value);
   }
-  announceChange(field);
+  dispatchChange(field);
   field.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
   return field.value !== "";
 }
 
-/** Nothing is awaited between the check of the origin and the last field, so no navigation comes between. */
-export function fillVaultFields(
-  kind: Entry["kind"],
-  origin: string,
-  values: Values,
-  secrets: string[],
-): Part[] {
+/**
+ * Fills the form, and returns the parts that were filled. Nothing is awaited between the check of the origin
+ * and the last field, so no navigation can come between them.
+ */
+export function fillVaultFields(kind: FormKind, origin: string, values: Values, secrets: string[]): Part[] {
   if (window.origin !== origin)
     throw new ToolError("INVALID_ORIGIN", "The page went to another site before it was filled.");
   filledSecrets.add(secrets);
@@ -82,14 +87,17 @@ export function fillVaultFields(
     for (const box of boxes) {
       const piece = boxes.length > 1 ? rest.slice(0, (box as HTMLInputElement).maxLength) : rest;
       markSecret(box);
-      if (piece && !put(box, part, piece)) return false;
+      if (piece && !setFieldValue(box, part, piece)) return false;
       rest = rest.slice(piece.length);
     }
     return rest === "";
   });
 }
 
-/** For the worker to search: a document is never told a secret that it does not already hold. */
+/**
+ * Returns the page's texts, for the service worker to search for secrets. That way a document is never told a
+ * secret that it does not already hold.
+ */
 export const listTexts = (): string[] =>
   [...rootsIn(document)].flatMap((root) => [
     ...textsIn(root).map(({ data }) => data),
@@ -98,4 +106,5 @@ export const listTexts = (): string[] =>
     location.href,
   ]);
 
+/** Adds secrets that this document holds to those that are hidden in its text. */
 export const noteFilled = (secrets: string[]): void => filledSecrets.add(secrets);

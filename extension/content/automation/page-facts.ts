@@ -1,0 +1,39 @@
+// Summarises a page, and tells whether it needs a person.
+import { infoOf, isVisible } from "./describe-element";
+import { REGIONS } from "./outline";
+import { scrollInfo } from "./scroll";
+import { selectorOf } from "./unique-selector";
+
+const CAPTCHAS =
+  "iframe:is([src*='recaptcha'],[src*='hcaptcha'],[src*='challenges.cloudflare'],[src*='arkoselabs'],[title*='captcha' i]):not([src*='size=invisible']),.g-recaptcha:not(button),.h-captcha,.cf-turnstile";
+
+/** Summarises the page: its title, headings, forms and state. */
+export function pageFacts() {
+  const { url, captchaPresent, hasLogin } = walls();
+  const headings = queryVisible("h1,h2,h3")
+    .slice(0, 30)
+    .map((heading) => infoOf(heading).text);
+  const forms = queryVisible("form").slice(0, 30).map(selectorOf);
+  return {
+    url,
+    title: document.title,
+    htmlContext: { language: document.documentElement.lang, headings, forms },
+    pageContext: {
+      readyState: document.readyState,
+      hasDialog: queryVisible(REGIONS.Dialog).length > 0,
+      hasLogin,
+    },
+    viewport: { width: innerWidth, height: innerHeight },
+    scrollInfo: scrollInfo(),
+    captchaPresent,
+  };
+}
+
+const queryVisible = (selector: string) => [...document.querySelectorAll(selector)].filter(isVisible);
+
+/** Reports what may need a person: a CAPTCHA or a login form. */
+export const walls = () => ({
+  url: location.href,
+  captchaPresent: queryVisible(CAPTCHAS).length > 0,
+  hasLogin: queryVisible("input[type=password]").length > 0,
+});

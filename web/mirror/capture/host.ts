@@ -1,0 +1,27 @@
+// What a recorder needs from the program that runs it: the extension, or a page that shares itself.
+import type { Batch } from "../protocol/ops";
+import type { PrivacyOptions } from "./privacy";
+
+export interface StyleText {
+  text: string;
+  /** The sheet's URL after redirects, which is the base of its relative URLs. */
+  url: string;
+}
+
+export interface RecorderHost {
+  stream: number;
+  privacy: PrivacyOptions;
+  send(batch: Batch): void;
+  /** Receives a resource's content, or its URL if the page's own `fetch` cannot read it. */
+  supply(resource: number, content: Blob | string, url?: string): void;
+  /** An element that the host itself put in the page. It is not mirrored. */
+  ignoredElement?: Element;
+  /** Fetches a style sheet that the page's own `fetch` cannot read. */
+  fetchStyle?(url: string): Promise<StyleText | undefined>;
+  /** Supplies a resource from a screenshot of a canvas. Resolves to whether that worked. */
+  screenshotCanvas?(id: number, resource: number): Promise<boolean>;
+  /** Returns an element's shadow root, even a closed one. Without it, only open roots are mirrored. */
+  shadowRootOf?(element: Element): ShadowRoot | null;
+  /** Starts or stops the recorder of a cross-origin frame. */
+  setEmbedded?(stream: number, embedded: boolean): void;
+}
