@@ -1,60 +1,120 @@
-// Takes secrets out of addresses and data before they are shown, logged or stored.
-import { passesLuhn, Secrets } from "../../web/mirror/capture/secret-text";
+// Removes secrets and personal details from text, addresses and JSON before they are shown, logged or stored.
+import { secretNamePattern } from "../../web/mirror/capture/secret-names";
+import { passesLuhn, SecretRedactor } from "../../web/mirror/capture/secret-text";
 
+/** Stands for a secret. */
 export const REDACTED = "[redacted]";
+/** Stands for a personal detail. */
+const REMOVED = "[removed]";
+/** How deep `redactByKey` looks. Anything deeper is redacted whole. */
+const MAX_DEPTH = 20;
 
-/** What the vault has filled into pages since the browser started. Only the worker's copy has any. */
-export const filled = new Secrets();
+const SECRET_KEY = new RegExp(`\\b${secretNamePattern("key")}\\b`, "i");
+const SECRET_PARAMETER = new RegExp(`^${secretNamePattern("parameter")}$`, "i");
+/** What stands between a name and its value: a colon, "is", or a space before something that is no plain word. */
+const SEPARATOR =
+  /["']?\s{0,3}[:=：]\s{0,3}|\s{1,3}(?:is|ist|es|est)\s{1,3}|\s{1,3}(?=["'“]|\S{0,100}[\d!@#$%*_])/;
+const VALUE = /"[^"\n]{1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|(?!\[redacted\])[^\s&]+/;
+const NAMED_SECRET = new RegExp(
+  `(?<![a-z])(${secretNamePattern("prose")})(${SEPARATOR.source})(${VALUE.source}|)`,
+  "giu",
+);
+const TOKEN =
+  /\b(?:(?:sk|pk|xai|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\w-]{16,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*|(?<=Bearer )[\w.~+/=-]{12,})|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;
+const CARD_NUMBER = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
 
-/** The origin stays as it is, since it decides who may be told of a page. */
-export const hideFilledInUrl = (url: string): string =>
-  url.replace(/^([^/]*\/\/[^/?#]*)(.*)$/s, (_, origin: string, rest: string) => origin + filled.hide(rest));
+const EMAIL = /[\p{L}\d._%+-]+@[\p{L}\d-]+(\.[\p{L}\d-]+)+/gu;
+/** Phone, order, card and account numbers, and tokens with both letters and several digits. */
+const IDENTIFIER = /\+?\d([\s().-]{0,2}\d){4,}|\b(?=(?:[a-z_-]*\d){3})[\w-]{16,}/gi;
+const GREETING =
+  /\b(hi|hello|hey|welcome back|welcome(?! to\b)|good (?:morning|afternoon|evening)|(?:signed|logged) in as|hola|hallo|bonjour|account (?:of|for))([,:]?\s+)[^|·—!]+/giu;
+const HANDLE = /(?<=^|\s)@[\w.-]+/g;
+const MONEY = /[$€£¥₹]\s?\d[\d.,]*|\d[\d.,]*\s?[€£]/g;
 
-const SECRET_WORD =
-  /\b(pass(word|wd|phrase|code)?|pwd|pin|secret|token|jwt|t?otp|cv[vc]|ssn|signature|sig|credentials?|auth(orization)?|cookie|[cx]srf|(api|access|private) ?key|card ?number)\b/i;
+/** The secrets that the vault has filled into pages since the browser started. Only the worker's copy has any. */
+export const vaultSecrets = new SecretRedactor();
 
+/** Rewrites every string in a JSON value. `key` is the key that the string is under. */
+export function mapStrings<T>(value: T, change: (text: string, key: string) => string, key = ""): T {
+  if (typeof value === "string") return change(value, key) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, key)) as T;
+  if (typeof value !== "object" || value === null) return value;
+  const fields = Object.entries(value).map(([name, field]) => [name, mapStrings(field, change, name)]);
+  return Object.fromEntries(fields);
+}
+
+/** Hides the vault's secrets in every string of a JSON value, except in a screenshot's data. */
+export function hideVaultSecrets<T>(value: T): T {
+  if (vaultSecrets.list.length === 0) return value;
+  return mapStrings(value, (text, key) => (key === "image_data" ? text : vaultSecrets.hide(text)));
+}
+
+/** Hides the vault's secrets in an address. The origin stays, since it decides who may be told of a page. */
+export const hideVaultSecretsInUrl = (url: string): string =>
+  url.replace(
+    /^([^/]*\/\/[^/?#]*)(.*)$/s,
+    (_, origin: string, rest: string) => origin + vaultSecrets.hide(rest),
+  );
+
+/** Whether a key, selector or label has a word that marks its value as secret, as `apiKey` and `#user-pin` do. */
 export const isSecretName = (name: string): boolean =>
-  SECRET_WORD.test(name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[\W_]+/g, " "));
+  SECRET_KEY.test(name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[\W_]+/g, " "));
 
-/** Drops a login, and the values of parameters that are named like secrets, in the query or the fragment. */
+/** Removes an address's login, the vault's secrets, and the values of secret parameters in its query or fragment. */
 export function redactUrl(url: string): string {
-  return hideFilledInUrl(url)
+  return hideVaultSecretsInUrl(url)
     .replace(/^(\w+:\/\/)[^/?#]*@/, "$1")
-    .replace(/([?&#;])([^=&#?;]+)=([^&#;]+)/g, (whole, mark: string, name: string) =>
-      isSecretName(name) || /^(key|code|session(_?id)?|sid)$/i.test(name)
-        ? `${mark}${name}=${REDACTED}`
-        : whole,
+    .replace(/([?&#;])([^=&#?;]+)=([^&#;]+)/g, (whole, delimiter: string, name: string) =>
+      isSecretName(name) || SECRET_PARAMETER.test(name) ? `${delimiter}${name}=${REDACTED}` : whole,
     );
 }
 
-const NAMED_SECRET =
-  /(?<![a-z])(pass(?:word|wd|phrase|code)|pwd|pin|secret|token|t?otp|cv[vc]|ssn|(?:api|access|private)[ _-]?key|(?:verification|security|2fa|one-time) code|passwort|contraseña|mot de passe|senha|пароль|密码|パスワード|비밀번호)(["']?\s{0,3}[:=：]\s{0,3}|\s{1,3}(?:is|ist|es|est)\s{1,3}|\s{1,3}(?=["'“]|\S{0,100}[\d!@#$%*_]))("[^"\n]{1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|(?!\[redacted\])[^\s&]+|)/giu;
-const TOKEN =
-  /\b(?:(?:sk|pk|xai|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\w-]{16,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*|(?<=Bearer )[\w.~+/=-]{12,})|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;
-const CARD = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
-
-/** Takes out what can be told to be a secret by its shape, or by the word before it. */
+/** Redacts whatever in free text looks like a secret, by its shape or by the word before it. */
 export function redactText(text: string): string {
   return text
     .replace(/\bhttps?:\/\/[^\s"'<>]+/g, redactUrl)
     .replace(TOKEN, REDACTED)
-    .replace(CARD, (number) => (passesLuhn(number.replace(/\D/g, "")) ? REDACTED : number))
-    .replace(NAMED_SECRET, (whole, name: string, link: string, value: string) =>
-      value ? name + link + REDACTED : whole,
+    .replace(CARD_NUMBER, (number) => (passesLuhn(number.replace(/\D/g, "")) ? REDACTED : number))
+    .replace(NAMED_SECRET, (whole, name: string, separator: string, value: string) =>
+      value ? name + separator + REDACTED : whole,
     );
 }
 
-/** Rewrites every string in a JSON value. `name` is the key that the string is under. */
-export function mapStrings<T>(value: T, change: (text: string, name: string) => string, name = ""): T {
-  if (typeof value === "string") return change(value, name) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, name)) as T;
-  if (typeof value !== "object" || value === null) return value;
-  const fields = Object.entries(value).map(([key, field]) => [key, mapStrings(field, change, key)]);
-  return Object.fromEntries(fields);
+/** Redacts every part of a JSON value that is under a secret key. Also returns the strings that it removed. */
+export function redactByKey(json: unknown): { redacted: unknown; secrets: string[] } {
+  const secrets: string[] = [];
+  const redact = (value: unknown, key: string, depth: number): unknown => {
+    if (isSecretName(key) && typeof value === "string") secrets.push(value);
+    if (isSecretName(key) || depth > MAX_DEPTH) return REDACTED;
+    if (Array.isArray(value)) return value.map((item) => redact(item, key, depth + 1));
+    if (typeof value !== "object" || value === null) return value;
+    const fields = Object.entries(value).map(([name, field]) => [name, redact(field, name, depth + 1)]);
+    return Object.fromEntries(fields);
+  };
+  return { redacted: redact(json, "", 0), secrets };
 }
 
-/** Replaces the vault's filled secrets in every string of a value, except in a screenshot's data. */
-export function hideFilledInResult<T>(value: T): T {
-  if (filled.list.length === 0) return value;
-  return mapStrings(value, (text, name) => (name === "image_data" ? text : filled.hide(text)));
+/** Redacts the given secrets in every string of a JSON value, as they are and as an address encodes them. */
+export function redactSecrets<T>(value: T, secrets: readonly string[]): T {
+  const spellings = secrets
+    .flatMap((secret) => [
+      secret,
+      encodeURIComponent(secret.toWellFormed()),
+      new URLSearchParams({ s: secret }).toString().slice("s=".length),
+    ])
+    // Replacing a part of the placeholder would change the text again on every pass.
+    .filter((spelling) => !REDACTED.includes(spelling))
+    .sort((a, b) => b.length - a.length);
+  return mapStrings(value, (text) => spellings.reduce((rest, one) => rest.replaceAll(one, REDACTED), text));
+}
+
+/** Whether a text seems to name a person or one of their records. */
+export const hasPersonalData = (text: string): boolean =>
+  [EMAIL, IDENTIFIER, HANDLE, GREETING].some((pattern) => text.search(pattern) >= 0);
+
+/** Removes email addresses, long numbers, handles, amounts of money and greeted names from one line of text. */
+export function removePersonalData(line: string): string {
+  return [EMAIL, IDENTIFIER, HANDLE, MONEY]
+    .reduce((rest, pattern) => rest.replace(pattern, REMOVED), line)
+    .replace(GREETING, `$1$2${REMOVED} `);
 }

@@ -18,8 +18,8 @@ import {
 } from "../../extension/background/features/vault/entries";
 import { planCard } from "../../extension/background/features/vault/fill";
 import { redactBatch } from "../../extension/background/sharing/redact-batch";
-import { filled, redactUrl } from "../../extension/shared/redact";
-import { SECRET_PLACEHOLDER as DOTS, Secrets } from "../../web/mirror/capture/secret-text";
+import { redactUrl, vaultSecrets } from "../../extension/shared/redact";
+import { SECRET_PLACEHOLDER as DOTS, SecretRedactor } from "../../web/mirror/capture/secret-text";
 import { CLOSE, Op } from "../../web/mirror/protocol/ops";
 
 const YEAR = new Date().getFullYear() + 2;
@@ -27,7 +27,7 @@ const NUMBER = "4111111111111111";
 const login = (site, more = {}) => Login.parse({ kind: "login", site, password: "x", ...more });
 const card = (more) => Card.safeParse({ kind: "card", number: NUMBER, expiry: `03/${YEAR}`, ...more });
 const knowing = (...list) => {
-  const secrets = new Secrets();
+  const secrets = new SecretRedactor();
   secrets.add(list);
   return secrets;
 };
@@ -132,7 +132,7 @@ test("a secret is hidden when grouped, and a short one only alone or after its l
 });
 
 test("the mirror loses a secret across nodes, and keeps its names and its site", () => {
-  filled.add([NUMBER, "title"]);
+  vaultSecrets.add([NUMBER, "title"]);
   const groups = NUMBER.match(/.{4}/g).flatMap((group) => [["b"], group, CLOSE]);
   const batch = [
     0,

@@ -3,7 +3,7 @@ import type { ReadonlySignal } from "@preact/signals-core";
 import { toLine } from "../../../web/util/text";
 import type { Caller } from "../../shared/caller";
 import { hasCode, ToolError } from "../../shared/errors";
-import { hideFilledInResult, redactUrl } from "../../shared/redact";
+import { hideVaultSecrets, redactUrl } from "../../shared/redact";
 import type { Settings } from "../../shared/settings";
 import { parseAddress } from "../../shared/sites";
 import { parseArguments } from "./arguments";
@@ -54,7 +54,7 @@ export class Dispatcher {
     );
     this.#runningCalls--;
     call.end();
-    return this.#record(call, hideFilledInResult(result));
+    return this.#record(call, hideVaultSecrets(result));
   }
 
   async #run(call: ToolCall, args: unknown): Promise<Result> {

@@ -7,7 +7,7 @@ import type { Methods } from "../../content/automation/methods";
 import type { Inner } from "../../content/automation/snapshot";
 import type { ElementFingerprint } from "../../shared/element-fingerprint";
 import { ELEMENT_CODES, hasCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
-import { filled } from "../../shared/redact";
+import { vaultSecrets } from "../../shared/redact";
 import { type ContentResult, callContentScript, type FrameRef } from "../platform/content-rpc";
 import type { Debuggee } from "../platform/debuggee";
 import type { BoundElement } from "./approval-binding";
@@ -91,7 +91,7 @@ export class TabHandle {
       timeoutMs: frameId ? FRAME_TIMEOUT_MS : undefined,
     };
     const send = async () => {
-      if (filled.list.length > 0) await this.#sendSecrets(frame, method === "takeChanges");
+      if (vaultSecrets.list.length > 0) await this.#sendSecrets(frame, method === "takeChanges");
       this.signal.throwIfAborted();
       return { value: await callContentScript(frame, method, ...args) };
     };
@@ -105,7 +105,7 @@ export class TabHandle {
   /** Tells a frame which of the vault's secrets it repeats, so that it hides them before it cuts or draws them. */
   #sendSecrets(frame: FrameRef, isRefresh: boolean): Promise<void> {
     const send = async () => {
-      const secrets = filled.foundIn(await callContentScript(frame, "listTexts"));
+      const secrets = vaultSecrets.foundIn(await callContentScript(frame, "listTexts"));
       if (secrets.length > 0) await callContentScript(frame, "noteFilled", secrets);
     };
     const sending = (isRefresh ? undefined : this.#secretsSent.get(frame.frameId)) ?? send();

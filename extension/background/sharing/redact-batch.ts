@@ -1,27 +1,27 @@
 // Takes the secrets that the vault has filled into pages out of the mirror's ops.
 import { type Batch, CLOSE, Op } from "../../../web/mirror/protocol/ops";
-import { filled, hideFilledInResult } from "../../shared/redact";
+import { hideVaultSecrets, vaultSecrets } from "../../shared/redact";
 
 /** Redacts a batch. The worker does this and not the recorder, since a page that comes later may repeat a secret too. */
 export function redactBatch(batch: Batch): Batch {
-  if (filled.list.length === 0) return batch;
+  if (vaultSecrets.list.length === 0) return batch;
   const [stream, ...ops] = batch;
   const textsOf = (op: Op): string[] => {
     if (op[0] === Op.Add) return op[4].filter((token) => typeof token === "string");
     return op[0] === Op.Text ? [op[2]] : [];
   };
-  const texts = filled.hideAcross(ops.flatMap(textsOf)).values();
+  const texts = vaultSecrets.hideAcross(ops.flatMap(textsOf)).values();
   const nextText = () => texts.next().value ?? "";
   const redact = (op: Op): Op => {
     if (op[0] === Op.Text) return [op[0], op[1], nextText()];
-    if (op[0] === Op.Attribute) return [op[0], op[1], op[2], hideFilledInResult(op[3])];
-    if (op[0] !== Op.Add) return op[0] === Op.Asset ? op : hideFilledInResult(op);
+    if (op[0] === Op.Attribute) return [op[0], op[1], op[2], hideVaultSecrets(op[3])];
+    if (op[0] !== Op.Add) return op[0] === Op.Asset ? op : hideVaultSecrets(op);
     // An element is its name, then attribute names and values in turn. A viewer would refuse a changed name.
     const tokens = op[4].map((token) => {
       if (typeof token === "string") return nextText();
       return token === CLOSE
         ? token
-        : token.map((part, at) => (at > 0 && at % 2 === 0 ? filled.hide(part) : part));
+        : token.map((part, at) => (at > 0 && at % 2 === 0 ? vaultSecrets.hide(part) : part));
     });
     return [op[0], op[1], op[2], op[3], tokens];
   };

@@ -5,7 +5,7 @@ import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../../shared/capture-port";
-import { hideFilledInUrl } from "../../shared/redact";
+import { hideVaultSecretsInUrl } from "../../shared/redact";
 import { screenshotCanvas } from "./canvas-screenshot";
 import { redactBatch } from "./redact-batch";
 import { refetch, refetchStyle } from "./refetch";
@@ -120,7 +120,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
           message.resource,
           found.content,
           reach.signal,
-          message.origin && hideFilledInUrl(message.origin),
+          message.origin && hideVaultSecretsInUrl(message.origin),
         );
     } else if (message.type === "photograph") {
       const expose = async () =>

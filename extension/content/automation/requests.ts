@@ -3,7 +3,7 @@ import { attempt } from "../../../web/util/attempt";
 import { readBounded, readText } from "../../../web/util/bytes";
 import { ToolError } from "../../shared/errors";
 import type { Answered, Auth, Outgoing } from "../../shared/page-request";
-import { REDACTED } from "../../shared/redact";
+import { redactSecrets } from "../../shared/redact";
 
 const MAX_RESPONSE_BYTES = 4 * 2 ** 20;
 /** A shorter token is not redacted from the response, because it would match ordinary text. */
@@ -85,7 +85,7 @@ export async function sendRequest(request: Outgoing, timeoutMs: number): Promise
     const isLoginPath = /\b(log|sign)[_-]?(in|on)\b|\b(auth|sso)\b/i.test(new URL(response.url).pathname);
     return {
       ...{ status: response.status, type, isCut },
-      text: token && token.length >= MIN_TOKEN_CHARS ? text.replaceAll(token, REDACTED) : text,
+      text: token && token.length >= MIN_TOKEN_CHARS ? redactSecrets(text, [token]) : text,
       isRedirected: response.redirected,
       isLoginPage:
         response.redirected && /html/.test(type) && (isLoginPath || /type=["']?password/i.test(text)),

@@ -1,12 +1,12 @@
 // Detects the fields whose values must never leave the page: passwords, card details and one-time codes.
 import { attempt } from "../../util/attempt";
 import { localName } from "../dom";
-import { passesLuhn, Secrets } from "./secret-text";
+import { secretNamePattern } from "./secret-names";
+import { passesLuhn, SecretRedactor } from "./secret-text";
 
 const SECRET_AUTOCOMPLETE = /\b(cc-(?!type)|one-time-code|(current|new)-password)/i;
 /** Names of secret fields, for pages that set no autocomplete. Tested after a name is split into words. */
-const SECRET_NAME =
-  /\b(pass(word|wd|phrase|code)|pwd|pin|t?otp|2fa|mfa|cv[vcn]2?|csc|(cc|card|credit ?card) ?(num(ber)?|no|code|exp\w*)|(security|verification|one time|auth\w*) ?code)\b/i;
+const SECRET_NAME = new RegExp(`\\b${secretNamePattern("field")}\\b`, "i");
 const NEVER_SECRET_TYPE = /^(checkbox|radio|submit|button|reset|image|range|color)$/;
 
 interface SharedState {
@@ -14,7 +14,7 @@ interface SharedState {
    * Fields found to be secret. They stay so across recorders: "show password" only changes a field's type.
    */
   fields: WeakSet<Element>;
-  filled: Secrets;
+  filled: SecretRedactor;
 }
 
 /**
@@ -26,13 +26,13 @@ function sharedState(): SharedState {
   let view = globalThis as unknown as Window & Record<symbol, SharedState | undefined>;
   while (attempt(() => view.frameElement)) view = view.parent as typeof view;
   const key = Symbol.for("fsb.secrets");
-  view[key] ??= { fields: new WeakSet(), filled: new Secrets() };
+  view[key] ??= { fields: new WeakSet(), filled: new SecretRedactor() };
   return view[key];
 }
 
 const { fields: secretFields } = sharedState();
 /** The secrets that the vault has filled in, as far as this document holds them. */
-export const filledSecrets: Secrets = sharedState().filled;
+export const filledSecrets: SecretRedactor = sharedState().filled;
 
 export function markSecret(field: Element): void {
   secretFields.add(field);

@@ -1,4 +1,5 @@
 // Finds and hides known secrets in text. It uses no DOM, so a service worker can use it too.
+import { secretNamePattern } from "./secret-names";
 
 /** Shown for any secret that is not empty, so that its length stays secret too. */
 export const SECRET_PLACEHOLDER = "••••••••";
@@ -11,7 +12,7 @@ const MAX_SECRETS = 200;
 const MAX_GAP_CHARS = 80;
 const BLANK = "\\s|\\+|%20|%C2%A0|&nbsp;";
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
-const LABEL = "(?:cv[vcn]2?|csc|code|pass(?:word)?|pwd|pin)\\W{1,6}";
+const LABEL = `${secretNamePattern("label")}\\W{1,6}`;
 
 export function passesLuhn(digits: string): boolean {
   const sum = [...digits].reverse().reduce((sum, char, i) => {
@@ -50,7 +51,7 @@ function secretPattern(secret: string): string {
 }
 
 /** A bounded list of secrets, which can be found or hidden in text. */
-export class Secrets {
+export class SecretRedactor {
   #list: string[] = [];
   #pattern: RegExp | undefined;
 

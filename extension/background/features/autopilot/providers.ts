@@ -3,10 +3,10 @@ import * as z from "zod/mini";
 import { errorMessage } from "../../../../web/util/errors";
 import { ToolError } from "../../../shared/errors";
 import { parseAddress } from "../../../shared/sites";
+import { loadSecret, saveSecret } from "../../platform/key-store";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import { explain } from "./errors";
-import { Keys } from "./keys";
 import type { Access } from "./model";
 import {
   listPrice,
@@ -78,7 +78,6 @@ export function parseEndpoint(typed: string): string {
 
 export class Providers {
   readonly saved: Stored<Saved>;
-  readonly #keys = new Keys();
   /** Prices from the last list that was read. */
   #quotes = new Map<string, Price>();
 
@@ -113,7 +112,7 @@ export class Providers {
     const { provider, endpoint, model, key, price } = Draft.parse(form);
     if (endpoint) parseEndpoint(endpoint);
     const former = this.saved.peek().choices[provider];
-    if (key !== undefined) await this.#keys.put(provider, cleanKey(key));
+    if (key !== undefined) await saveSecret(provider, cleanKey(key));
     const quoted = this.#quotes.get(model) ?? (former?.model === model ? former.quoted : undefined);
     const choice = {
       endpoint,
@@ -201,7 +200,7 @@ export class Providers {
     ];
     const { endpoint: typed = "", model: named = "", price: own } = form ?? saved;
     const [address, model] = [typed.trim() || known.endpoint, named.trim() || known.models[0]];
-    const key = form?.key === undefined ? await this.#keys.get(provider) : cleanKey(form.key);
+    const key = form?.key === undefined ? await loadSecret(provider) : cleanKey(form.key);
     const missing = !address ? "endpoint" : known.needsKey && !key ? "API key" : !model ? "model" : undefined;
     if (missing || !model)
       throw new ToolError("PROVIDER_NOT_SET", `${known.label} has no ${missing} yet.`, {

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
 import { Collection } from "../../platform/collection";
-import { Keys } from "../autopilot/keys";
+import { loadSecret, saveSecret } from "../../platform/key-store";
 import type { Entry } from "./catalogue";
 import { Consent, defaultConsent, refusal } from "./origins";
 import { fromBase64, PublicKey, publicKeyOf, toBase64 } from "./pack";
@@ -21,10 +21,9 @@ export class Trust {
   /** This browser's signing key, made at first use. */
   own(): Promise<{ secret: Uint8Array; publicKey: string }> {
     this.#own ??= (async () => {
-      const keys = new Keys();
-      const held = await keys.get(SIGNING_KEY);
+      const held = await loadSecret(SIGNING_KEY);
       const secret = held ? fromBase64(held) : crypto.getRandomValues(new Uint8Array(32));
-      if (!held) await keys.put(SIGNING_KEY, toBase64(secret));
+      if (!held) await saveSecret(SIGNING_KEY, toBase64(secret));
       return { secret, publicKey: await publicKeyOf(secret) };
     })();
     return this.#own;

@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import type { Caller } from "../../../shared/caller";
 import { isRemote } from "../../../shared/caller";
-import { hideFilledInResult } from "../../../shared/redact";
+import { hideVaultSecrets } from "../../../shared/redact";
 import { originOf } from "../../../shared/sites";
 import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { StepLog } from "../../dispatch/step-log";
@@ -198,7 +198,7 @@ export class Journal {
   #clean(session: Session, from = 0): Session {
     const { secrets = [] } = this.live.peek().find(({ id }) => id === session.id) ?? {};
     const rest = { ...session, steps: session.steps.slice(from) };
-    const clean = without(secrets, hideFilledInResult, rest);
+    const clean = without(secrets, hideVaultSecrets, rest);
     return bounded({ ...clean, steps: [...session.steps.slice(0, from), ...clean.steps] });
   }
 

@@ -1,7 +1,15 @@
 // Turns a call into a step that holds no secret. Values in, values out.
 import { SECRET_PLACEHOLDER } from "../../../../web/mirror/capture/secret-text";
 import { canonicalJson } from "../../../shared/canonical-json";
-import { isSecretName, mapStrings, REDACTED, redactText, redactUrl } from "../../../shared/redact";
+import {
+  isSecretName,
+  mapStrings,
+  REDACTED,
+  redactByKey,
+  redactSecrets,
+  redactText,
+  redactUrl,
+} from "../../../shared/redact";
 import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { Result } from "../../dispatch/tool";
 import { isSelectorName, selectorsOf } from "./selectors";
@@ -10,7 +18,6 @@ import { bytesOf, MAX_CHARS, MAX_SESSION_BYTES, type Session, type SessionStep }
 /** A shorter secret is too likely to be part of ordinary text. */
 const MIN_SECRET_CHARS = 4;
 export const MAX_URL_CHARS = 2000;
-const MAX_DEPTH = 20;
 /** These say who called and in which tab, not what was done. */
 const INCIDENTAL = /^(visual_reason|client|is_final|tab_id|target_tab_id|session_token)$/;
 
@@ -19,18 +26,6 @@ export const cleanText = (text: string): string =>
     .slice(0, MAX_CHARS)
     .toWellFormed();
 export const cleanUrl = (url: string): string => cleanText(redactUrl(url)).slice(0, MAX_URL_CHARS);
-
-function byName(value: unknown, name: string, secrets: string[], depth = 0): unknown {
-  if (isSecretName(name) && typeof value === "string") secrets.push(value);
-  if (isSecretName(name) || depth > MAX_DEPTH) return REDACTED;
-  if (typeof value === "string")
-    return isSelectorName(name) ? value : cleanText(name === "url" ? redactUrl(value) : value);
-  if (Array.isArray(value)) return value.map((item) => byName(item, name, secrets, depth + 1));
-  if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, field]) => [key, byName(field, key, secrets, depth + 1)]),
-  );
-}
 
 /** `secrets` is what the call is known to have put into secret fields. */
 export function stepOf(call: FinishedCall, logicalTab: string): { step: SessionStep; secrets: string[] } {
@@ -65,7 +60,11 @@ export function stepOf(call: FinishedCall, logicalTab: string): { step: SessionS
   const path = tool.pathArgument ?? "";
   if (typeof args[path] === "string") args[path] = `${REDACTED}/${args[path].split(/[\\/]/).at(-1)}`;
 
-  const clean = byName(args, "", secrets) as Result;
+  const byKey = redactByKey(args);
+  secrets.push(...byKey.secrets);
+  const clean = mapStrings(byKey.redacted as Result, (text, key) =>
+    isSelectorName(key) ? text : cleanText(key === "url" ? redactUrl(text) : text),
+  );
   const kept = bytesOf(clean) > MAX_SESSION_BYTES / 5 ? {} : clean;
   const step: SessionStep = {
     tool: tool.name,
@@ -87,16 +86,7 @@ export function stepOf(call: FinishedCall, logicalTab: string): { step: SessionS
 
 /** Takes known secrets out of all of a session's free text, also from before they were known. */
 export function without(secrets: string[], censor: (value: Result) => Result, session: Session): Session {
-  const forms = secrets
-    .flatMap((secret) => [
-      secret,
-      encodeURIComponent(secret.toWellFormed()),
-      new URLSearchParams({ s: secret }).toString().slice(2),
-    ])
-    .sort((a, b) => b.length - a.length);
-  const strike = (text: string) =>
-    forms.reduce((rest, form) => (REDACTED.includes(form) ? rest : rest.replaceAll(form, REDACTED)), text);
-  const clean = <T extends Result>(value: T) => mapStrings(censor(value), strike) as T;
+  const clean = <T extends Result>(value: T) => redactSecrets(censor(value), secrets) as T;
   const { task, result, urls } = session;
   const steps = session.steps.map(({ arguments: args, reason, url, element, elements, ...rest }) => {
     const free = clean({ arguments: args, reason, url, element, elements });

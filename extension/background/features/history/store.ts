@@ -1,8 +1,8 @@
 // The sessions that have ended, each signed by this browser unless it came by sync.
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
-import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
 import { Collection } from "../../platform/collection";
+import { loadKey } from "../../platform/key-store";
 import type { Source } from "../sync/sync";
 import { hashOf } from "./manifest";
 import { bytesOf, MAX_SESSION_BYTES, MAX_SESSIONS, Session, type Summary, summarise } from "./session";
@@ -10,18 +10,8 @@ import { bytesOf, MAX_SESSION_BYTES, MAX_SESSIONS, Session, type Summary, summar
 const Kept = z.object({ session: Session, signature: z.optional(z.string()) });
 type Kept = z.infer<typeof Kept>;
 
-async function loadKey(): Promise<CryptoKey> {
-  const keys = createStore("replay-key", "replay-key");
-  const known = await get<CryptoKey>("key", keys);
-  if (known) return known;
-  const key = await crypto.subtle.generateKey({ name: "HMAC", hash: "SHA-256" }, false, ["sign", "verify"]);
-  await set("key", key, keys);
-  return key;
-}
-
 export class Store {
   readonly #kept = new Collection("history", Kept);
-  #key: Promise<CryptoKey> | undefined;
   /** Read once, since whole sessions are large. */
   #summaries: Promise<Map<string, Summary>> | undefined;
 
@@ -77,8 +67,7 @@ export class Store {
   }
 
   async #toSign(session: Session): Promise<[CryptoKey, BufferSource]> {
-    this.#key ??= loadKey();
-    return [await this.#key, new TextEncoder().encode(hashOf(session))];
+    return [await loadKey("sessions"), new TextEncoder().encode(hashOf(session))];
   }
 
   #index(): Promise<Map<string, Summary>> {

@@ -11,7 +11,7 @@ import {
 import { RecordingWriter } from "../../../../web/recording/writer";
 import type { Bytes } from "../../../../web/relay/protocol/frame";
 import { deleteFile, readFile, writePiece } from "../../../shared/recording-files";
-import { filled, hideFilledInUrl } from "../../../shared/redact";
+import { hideVaultSecretsInUrl, vaultSecrets } from "../../../shared/redact";
 import { keepWorkerAlive, scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import { whileSet } from "../../platform/scoped";
@@ -110,8 +110,8 @@ export class Recorder {
     await this.stop();
     const { title = "", url = "" } = await chrome.tabs.get(tabId);
     const heading = {
-      title: filled.hide(title).slice(0, MAX_LABEL_CHARS),
-      url: hideFilledInUrl(url)
+      title: vaultSecrets.hide(title).slice(0, MAX_LABEL_CHARS),
+      url: hideVaultSecretsInUrl(url)
         .replace(/[?#].*/s, "")
         .slice(0, MAX_LABEL_CHARS),
       startedAt: Date.now(),

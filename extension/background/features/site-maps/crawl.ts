@@ -4,9 +4,10 @@ import { SiteMap } from "../../../../web/api/site-map";
 import type { PrivacyOptions } from "../../../../web/mirror/capture/privacy";
 import { sleep } from "../../../../web/util/async";
 import type { Survey } from "../../../content/automation/page-inventory";
+import { hasPersonalData } from "../../../shared/redact";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { createBlankTab, navigateAndWait } from "../../platform/navigation";
-import { isPersonal, isRisky, PLACEHOLDER, scrubPath, scrubText } from "./scrub";
+import { isRisky, PLACEHOLDER, scrubPath, scrubText } from "./scrub";
 
 const MOST = { depth: 3, visits: 25, checks: 50, pages: 300, links: 2000, menu: 60 };
 /** A page that draws itself by script gets this many looks. */
@@ -80,7 +81,7 @@ export function crawl(start: URL, privacy: PrivacyOptions, { signal, onProgress 
     if (map.pages[from] && !map.pages[from].discovered) return;
     const named = from.includes(PLACEHOLDER) ? "" : scrubText(title);
     map.pages[from] = { title: named, elementCount, formCount: forms.length, linkCount: links.length, depth };
-    map.keySelectors[from] = selectors.filter(({ selector }) => !isPersonal(selector));
+    map.keySelectors[from] = selectors.filter(({ selector }) => !hasPersonalData(selector));
     for (const { action, fields } of forms) {
       const to =
         URL.canParse(action) && new URL(action).origin === start.origin ? scrubPath(new URL(action)) : "";

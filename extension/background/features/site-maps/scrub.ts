@@ -1,7 +1,7 @@
 // What a crawl must not follow, and what a map must not carry. Both are guesses, so the owner reviews.
+import { hasPersonalData, removePersonalData } from "../../../shared/redact";
 
 const MAX_LABEL_CHARS = 60;
-export const REMOVED = "[removed]";
 export const PLACEHOLDER = ":id";
 
 /** Words in a link that would end a session or change something, in the larger languages. */
@@ -10,13 +10,6 @@ const RISKY =
 const RUN_TOGETHER = /logout|logoff|signout|delete|destroy|unsubscribe/;
 const FILE = /\.(?!html?$|php$|aspx?$|jsp$|cgi$|do$)[a-z][a-z\d]{1,4}$/i;
 
-const EMAIL = /[\p{L}\d._%+-]+@[\p{L}\d-]+(\.[\p{L}\d-]+)+/gu;
-/** Phone, order, card and account numbers, and tokens with both letters and several digits. */
-const NUMBER = /\+?\d([\s().-]{0,2}\d){4,}|\b(?=(?:[a-z_-]*\d){3})[\w-]{16,}/gi;
-const GREETING =
-  /\b(hi|hello|hey|welcome back|welcome(?! to\b)|good (?:morning|afternoon|evening)|(?:signed|logged) in as|hola|hallo|bonjour|account (?:of|for))([,:]?\s+)[^|·—!]+/giu;
-const HANDLE = /(?<=^|\s)@[\w.-]+/g;
-const MONEY = /[$€£¥₹]\s?\d[\d.,]*|\d[\d.,]*\s?[€£]/g;
 const PEOPLE = /^(users?|u|profiles?|people|members?)$/i;
 
 function decoded(text: string): string {
@@ -38,24 +31,15 @@ export function scrubText(text: string): string {
     .slice(0, 10 * MAX_LABEL_CHARS)
     .replace(/\s+/g, " ")
     .trim();
-  const scrubbed = [EMAIL, NUMBER, HANDLE, MONEY].reduce(
-    (rest, pattern) => rest.replace(pattern, REMOVED),
-    line,
-  );
-  return [...scrubbed.replace(GREETING, `$1$2${REMOVED} `).replace(/ +/g, " ").trim()]
-    .slice(0, MAX_LABEL_CHARS)
-    .join("");
+  return [...removePersonalData(line).replace(/ +/g, " ").trim()].slice(0, MAX_LABEL_CHARS).join("");
 }
-
-export const isPersonal = (text: string): boolean =>
-  [EMAIL, NUMBER, HANDLE, GREETING].some((pattern) => text.search(pattern) >= 0);
 
 /** The path alone, with whatever names a person or a record replaced. */
 export function scrubPath({ pathname }: URL): string {
   const segments = pathname.replace(/;[^/]*/g, "").split("/");
   const isNamed = (segment: string, index: number) =>
     /^(\d+|[@~].+)$/.test(segment) ||
-    isPersonal(segment) ||
+    hasPersonalData(segment) ||
     (segment !== "" && PEOPLE.test(segments[index - 1] ?? ""));
   return segments
     .map((segment, index) => (isNamed(decoded(segment), index) ? PLACEHOLDER : segment))

@@ -1,7 +1,7 @@
 // One look at a trigger's element, under the same rules as any read by its agent.
 
 import { ToolError } from "../../../shared/errors";
-import { filled } from "../../../shared/redact";
+import { vaultSecrets } from "../../../shared/redact";
 import type { TabAccess } from "../../dispatch/tab-access";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { parseNumber } from "./numbers";
@@ -47,7 +47,7 @@ export async function look(tabAccess: TabAccess, trigger: Trigger): Promise<{ va
     const value = await page.ask(frameId, "readValue", { selector, fallback, attribute }, key);
     // The tab may have moved on while the page was answering.
     if (value !== undefined)
-      return { value: filled.hide(value), url: (await pageOf(tabAccess, trigger)).url };
+      return { value: vaultSecrets.hide(value), url: (await pageOf(tabAccess, trigger)).url };
   }
   throw new ToolError("ELEMENT_NOT_FOUND", `Nothing matches “${selector}”.`);
 }

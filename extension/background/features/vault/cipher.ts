@@ -1,11 +1,12 @@
-// The vault's cryptography. A random data key seals the records, and the passphrase seals that key.
-import { bytesToHex, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+// The vault's encryption. A random data key encrypts the records, and the passphrase encrypts that key.
+import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
+import { decrypt, encrypt } from "../../platform/key-store";
 
-const ROUNDS = 600_000;
+const PBKDF2_ROUNDS = 600_000;
 const DATA_KEY_ID = "data key";
 
-/** Bytes are in hex. Only the sealed data key has `kdf`. */
+/** Encrypted JSON as it is stored, with its bytes in hex. Only the data key's record has `kdf`. */
 export const Sealed = z.object({
   iv: z.string(),
   data: z.string(),
@@ -13,49 +14,51 @@ export const Sealed = z.object({
 });
 export type Sealed = z.infer<typeof Sealed>;
 
-const bytes = (hex: string) => new Uint8Array(hexToBytes(hex));
-const utf8 = (text: string) => new Uint8Array(utf8ToBytes(text));
-const random = (length: number): string => bytesToHex(crypto.getRandomValues(new Uint8Array(length)));
-const gcm = (iv: string, id: string) => ({ name: "AES-GCM", iv: bytes(iv), additionalData: utf8(id) });
+const fromHex = (hex: string) => new Uint8Array(hexToBytes(hex));
+const randomHex = (bytes: number): string => bytesToHex(crypto.getRandomValues(new Uint8Array(bytes)));
 
-export const newKey = (): string => random(32);
+/** Makes a data key, in hex. */
+export const newKey = (): string => randomHex(32);
 
 export const importKey = (key: string): Promise<CryptoKey> =>
-  crypto.subtle.importKey("raw", bytes(key), "AES-GCM", false, ["encrypt", "decrypt"]);
+  crypto.subtle.importKey("raw", fromHex(key), "AES-GCM", false, ["encrypt", "decrypt"]);
 
-/** The result opens only under the same `id`, so records cannot be swapped. */
+/** Encrypts a JSON value as the record `id`. */
 export async function seal(key: CryptoKey, id: string, value: unknown): Promise<Sealed> {
-  const iv = random(12);
-  const data = await crypto.subtle.encrypt(gcm(iv, id), key, utf8(JSON.stringify(value)));
-  return { iv, data: bytesToHex(new Uint8Array(data)) };
+  const { iv, data } = await encrypt(key, id, JSON.stringify(value));
+  return { iv: bytesToHex(iv), data: bytesToHex(new Uint8Array(data)) };
 }
 
-/** Undefined if the key or the id is wrong, or the record was altered. */
+/** Decrypts the record `id`. Returns undefined if the key or the id is wrong, or the record was altered. */
 export async function unseal<T>(key: CryptoKey, id: string, { iv, data }: Sealed): Promise<T | undefined> {
   try {
-    return JSON.parse(new TextDecoder().decode(await crypto.subtle.decrypt(gcm(iv, id), key, bytes(data))));
+    return JSON.parse(await decrypt(key, id, { iv: fromHex(iv), data: fromHex(data) }));
   } catch {
     return undefined;
   }
 }
 
-async function derive(passphrase: string, { salt, rounds }: NonNullable<Sealed["kdf"]>): Promise<CryptoKey> {
-  const typed = utf8(passphrase.normalize("NFKC"));
+async function deriveKey(
+  passphrase: string,
+  { salt, rounds }: NonNullable<Sealed["kdf"]>,
+): Promise<CryptoKey> {
+  const bytes = new TextEncoder().encode(passphrase.normalize("NFKC"));
   return crypto.subtle.deriveKey(
-    { name: "PBKDF2", hash: "SHA-256", salt: bytes(salt), iterations: rounds },
-    await crypto.subtle.importKey("raw", typed, "PBKDF2", false, ["deriveKey"]),
+    { name: "PBKDF2", hash: "SHA-256", salt: fromHex(salt), iterations: rounds },
+    await crypto.subtle.importKey("raw", bytes, "PBKDF2", false, ["deriveKey"]),
     { name: "AES-GCM", length: 256 },
     false,
     ["encrypt", "decrypt"],
   );
 }
 
+/** Encrypts the data key under a passphrase. */
 export async function wrapKey(key: string, passphrase: string): Promise<Sealed> {
-  const kdf = { salt: random(32), rounds: ROUNDS };
-  return { ...(await seal(await derive(passphrase, kdf), DATA_KEY_ID, key)), kdf };
+  const kdf = { salt: randomHex(32), rounds: PBKDF2_ROUNDS };
+  return { ...(await seal(await deriveKey(passphrase, kdf), DATA_KEY_ID, key)), kdf };
 }
 
-/** Undefined if the passphrase is wrong. */
+/** Decrypts the data key. Returns undefined if the passphrase is wrong. */
 export async function unwrapKey(wrapped: Sealed, passphrase: string): Promise<string | undefined> {
-  return wrapped.kdf && unseal(await derive(passphrase, wrapped.kdf), DATA_KEY_ID, wrapped);
+  return wrapped.kdf && unseal(await deriveKey(passphrase, wrapped.kdf), DATA_KEY_ID, wrapped);
 }

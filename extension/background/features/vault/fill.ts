@@ -3,7 +3,7 @@ import { ToolError } from "../../../shared/errors";
 import type { Part, Values } from "../../../shared/vault-form";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { brandOf, type Card, type Entry, expiryOf } from "./entries";
-import type { SecretRedactor } from "./secret-redactor";
+import type { FilledSecretStore } from "./filled-secrets";
 
 /** The fields that one frame shows. */
 export interface Form {
@@ -64,7 +64,7 @@ export function cardValues({ number, holder, expiry, cvv }: Card): Values {
 /** Returns the parts that took their value. A frame is sent only the values that it has fields for. */
 export async function fill(
   page: TabHandle,
-  redactor: SecretRedactor,
+  filledSecrets: FilledSecretStore,
   kind: Entry["kind"],
   forms: Form[],
   values: Values,
@@ -74,7 +74,7 @@ export async function fill(
   for (const { frameId, origin, parts } of forms) {
     const own: Values = Object.fromEntries(parts.map((part) => [part, values[part]]));
     const secrets = [own.password, own.number, own.cvv].flatMap((secret) => secret || []);
-    await redactor.learn(secrets);
+    await filledSecrets.add(secrets);
     filled.push(...(await page.mutate(frameId, "fillVaultFields", kind, origin, own, secrets)));
   }
   return filled;

@@ -129,7 +129,7 @@ export const vaultTools = (vault: Vault): Tool[] => [
         async () => findLogin(await survey(page, "login"), logins, username),
         FORM_TIMEOUT_MS,
       );
-      const filled = await fill(page, vault.redactor, "login", [form], login);
+      const filled = await fill(page, vault.filledSecrets, "login", [form], login);
       return {
         ...(!form.parts.includes("password") && { next: "Go on to the password step, then call again." }),
         ...outcome(form.parts, filled),
@@ -188,7 +188,7 @@ export const vaultTools = (vault: Vault): Tool[] => [
       if (merchant !== asked.merchant || forms.some(({ origin }) => !approved.includes(origin)))
         throw new ToolError("INVALID_ORIGIN", "The form is no longer on the site that the user approved.");
       const found = forms.flatMap(({ parts }) => parts);
-      const filled = await fill(page, vault.redactor, "card", forms, cardValues(card));
+      const filled = await fill(page, vault.filledSecrets, "card", forms, cardValues(card));
       return { ...outcome(found, filled), totalFieldsDetected: found.length };
     },
   }),

@@ -7,7 +7,7 @@ import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import { importKey, newKey, Sealed, seal, unseal, unwrapKey, wrapKey } from "./cipher";
 import { Entry, IDLE_MINUTES, Passphrase, titleOf } from "./entries";
-import { SecretRedactor } from "./secret-redactor";
+import { FilledSecretStore } from "./filled-secrets";
 
 const MAX_ENTRIES = 1000;
 const DEFAULT_IDLE_MINUTES = 15;
@@ -53,7 +53,7 @@ export class Vault {
 
   static async load(): Promise<Vault> {
     const parts = await Promise.all([
-      SecretRedactor.load(),
+      FilledSecretStore.load(),
       loadStored("session", "vault-unlocked", withDefault(Unlocked, null)),
       loadStored("local", "vault-idle-minutes", withDefault<number>(IdleMinutes, DEFAULT_IDLE_MINUTES)),
     ]);
@@ -61,7 +61,7 @@ export class Vault {
   }
 
   private constructor(
-    readonly redactor: SecretRedactor,
+    readonly filledSecrets: FilledSecretStore,
     unlocked: Stored<Unlocked>,
     idleMinutes: Stored<number>,
   ) {
