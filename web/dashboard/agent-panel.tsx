@@ -1,19 +1,19 @@
-// The panel beside the mirror: what agents are doing, and the means to hold them back.
+// The panel beside the mirror that shows what agents are doing, with buttons to pause them or take over.
 import type { ComponentChildren, JSX } from "preact";
 import type { AgentStep, Supervision } from "../relay/protocol/supervision";
 import type { Task } from "../relay/protocol/tasks";
-import type { ViewerStatus } from "../relay/viewer/viewer";
+import type { ViewerStatus } from "../relay/viewer/status";
 import { STEP_STATES } from "../tasks/task-card";
 import { Icon } from "../ui/icon";
 import { QuestionList } from "../ui/questions";
 import type { Controls } from "./use-control";
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 
-export const hasAgents = ({ working, pause, steps, questions }: Supervision): boolean =>
+export const hasAgentActivity = ({ working, pause, steps, questions }: Supervision): boolean =>
   working !== null || Boolean(pause?.byOwner) || steps.length + questions.length > 0;
 
-function standing(
+function statusBadge(
   { working, pause, questions }: Supervision,
   latest: Task | null | undefined,
 ): [tone: string, label: string] {
@@ -36,7 +36,7 @@ function Step({ step: { agent, tool, state, at, detail } }: { step: AgentStep })
         <p class="clip">
           <code>{tool}</code>{" "}
           <span class="hint">
-            {agent} · {CLOCK.format(at)}
+            {agent} · {TIME_FORMAT.format(at)}
           </span>
         </p>
         {detail?.url && (
@@ -59,14 +59,14 @@ interface Props {
   supervision: Supervision;
   control: ViewerStatus["control"];
   send: Controls["send"];
-  /** It is hidden rather than removed, which keeps a task that is half typed. */
+  /** Hides the panel without unmounting it, which keeps a task that is half typed. */
   isHidden: boolean;
   latest: Task | null | undefined;
-  /** The task box. */
+  /** The task form and list. */
   children?: ComponentChildren;
 }
 
-function Reins({ supervision: { pause }, control, send }: Props): JSX.Element | null {
+function AgentButtons({ supervision: { pause }, control, send }: Props): JSX.Element | null {
   if (control === "mine" && !pause?.byOwner) {
     return (
       <button type="button" class="button primary" onClick={() => send({ type: "release" })}>
@@ -90,7 +90,7 @@ function Reins({ supervision: { pause }, control, send }: Props): JSX.Element | 
 
 export function AgentPanel(props: Props): JSX.Element {
   const { supervision, send, isHidden, latest, children } = props;
-  const [tone, label] = standing(supervision, latest);
+  const [tone, label] = statusBadge(supervision, latest);
   const lastAt = supervision.steps.at(-1)?.at;
   // The latest task lists its own steps.
   const isTaskLast =
@@ -102,7 +102,7 @@ export function AgentPanel(props: Props): JSX.Element {
           <span class="clip">{label}</span>
         </span>
         <div class="buttons">
-          <Reins {...props} />
+          <AgentButtons {...props} />
         </div>
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}

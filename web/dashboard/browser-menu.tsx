@@ -15,7 +15,7 @@ export interface BrowserActions {
   forget(browser: PairedBrowser): void;
 }
 
-const SCOPES = { view: "Watch only", control: "Watch and control", agent: "Agent" };
+const SCOPE_LABELS = { view: "Watch only", control: "Watch and control", agent: "Agent" };
 
 interface RowProps {
   browser: PairedBrowser;
@@ -24,8 +24,8 @@ interface RowProps {
   onChosen(): void;
 }
 
-function Row({ browser, current, actions, onChosen }: RowProps): JSX.Element {
-  const [asking, setAsking] = useState(false);
+function BrowserRow({ browser, current, actions, onChosen }: RowProps): JSX.Element {
+  const [isConfirming, setIsConfirming] = useState(false);
   const [failure, setFailure] = useState<string>();
   const forget = () => actions.forget(browser);
   const revoke = () =>
@@ -35,7 +35,7 @@ function Row({ browser, current, actions, onChosen }: RowProps): JSX.Element {
     actions.select(browser);
   };
   const toggle = () => {
-    setAsking(!asking);
+    setIsConfirming(!isConfirming);
     setFailure(undefined);
   };
   return (
@@ -43,18 +43,18 @@ function Row({ browser, current, actions, onChosen }: RowProps): JSX.Element {
       <button type="button" class="browser-choice" aria-current={current} onClick={choose}>
         <b class="clip">{browser.name}</b>
         <span class="hint">
-          {SCOPES[browser.scope]} · paired {formatTime(browser.pairedAt)}
+          {SCOPE_LABELS[browser.scope]} · paired {formatTime(browser.pairedAt)}
         </span>
       </button>
       <button
         type="button"
         class="button quiet"
-        aria-label={`${asking ? "Keep" : "Forget"} ${browser.name}`}
+        aria-label={`${isConfirming ? "Keep" : "Forget"} ${browser.name}`}
         onClick={toggle}
       >
-        {asking ? "Keep" : "Forget"}
+        {isConfirming ? "Keep" : "Forget"}
       </button>
-      {asking && (
+      {isConfirming && (
         <div class="browser-confirm">
           <p role="alert" class={failure ? "notice error" : "hint"}>
             {failure
@@ -104,7 +104,7 @@ export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element 
         </header>
         <ul>
           {browsers.map((browser) => (
-            <Row
+            <BrowserRow
               key={browser.token}
               browser={browser}
               current={browser.id === current.id}

@@ -1,12 +1,12 @@
-// The controls of a viewer who may step in: taking control, the address bar, and the browser's tabs.
+// The controls of a viewer with a `control` grant: taking control, the address bar, and the browser's tabs.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { MAX_URL_CHARS, REFUSALS, type Refusal, type TabList } from "../relay/protocol/control";
-import type { ViewerStatus } from "../relay/viewer/viewer";
+import type { ViewerStatus } from "../relay/viewer/status";
 import { Icon, IconButton } from "../ui/icon";
 import type { Controls } from "./use-control";
 
-const REFUSAL_SHOWN_MS = 6000;
+const TOAST_MS = 6000;
 
 interface Props {
   status: ViewerStatus;
@@ -22,7 +22,7 @@ export function ControlButton({ status: { control, controller }, controls }: Pro
       <button
         type="button"
         class={isMine ? "button" : "button primary"}
-        ref={controls.exit}
+        ref={controls.controlButton}
         onClick={() => controls.send({ type: isMine ? "release" : "take" })}
       >
         {isMine ? "Release" : "Take control"}
@@ -123,10 +123,11 @@ export function TabStrip({
   );
 }
 
+/** Shows for a few seconds why the browser refused the last command. */
 export function RefusalToast({ refusal }: Pick<ViewerStatus, "refusal">): JSX.Element | null {
   const [dismissed, setDismissed] = useState(0);
   useEffect(() => {
-    const timer = setTimeout(() => setDismissed(refusal?.count ?? 0), REFUSAL_SHOWN_MS);
+    const timer = setTimeout(() => setDismissed(refusal?.count ?? 0), TOAST_MS);
     return () => clearTimeout(timer);
   }, [refusal?.count]);
   if (!refusal || refusal.count === dismissed) return null;

@@ -10,12 +10,13 @@ import type { BrowserStore, PairedBrowser } from "./paired-browsers";
 import { RecordingsButton } from "./recordings";
 import { WatchScreen } from "./watch-screen";
 
-interface Adding {
+/** Set while the user adds a browser. `link` is the token of a pairing link, if they came by one. */
+interface PairingDraft {
   link?: string;
 }
 
-/** Takes a pairing link's token out of the address bar and this history entry. */
-function takeLink(): Adding | undefined {
+/** Reads a pairing link's token, and removes it from the address bar and this history entry. */
+function takePairingLink(): PairingDraft | undefined {
   const link = pairingToken(location.href);
   if (!link) return undefined;
   history.replaceState(null, "", location.pathname + location.search);
@@ -23,29 +24,29 @@ function takeLink(): Adding | undefined {
 }
 
 export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JSX.Element {
-  const [adding, setAdding] = useState(takeLink);
+  const [draft, setDraft] = useState(takePairingLink);
   const [browsers, setBrowsers] = useState(() => store.list());
   // Each tab has its own choice, so two tabs can watch two browsers.
-  const [chosen, setChosen] = useState(browsers[0]?.id);
-  const current = browsers.find(({ id }) => id === chosen) ?? browsers[0];
+  const [selectedId, setSelectedId] = useState(browsers[0]?.id);
+  const current = browsers.find(({ id }) => id === selectedId) ?? browsers[0];
 
   useLayoutEffect(() => {
-    const stop = new AbortController();
-    addEventListener("storage", () => setBrowsers(store.list()), stop);
-    addEventListener("hashchange", () => setAdding(takeLink()), stop);
-    return () => stop.abort();
+    const controller = new AbortController();
+    addEventListener("storage", () => setBrowsers(store.list()), controller);
+    addEventListener("hashchange", () => setDraft(takePairingLink()), controller);
+    return () => controller.abort();
   }, [store]);
 
   function select(browser: PairedBrowser): void {
     store.remember(browser);
     setBrowsers(store.list());
-    setChosen(browser.id);
-    setAdding(undefined);
+    setSelectedId(browser.id);
+    setDraft(undefined);
   }
 
   const actions: BrowserActions = {
     select,
-    add: () => setAdding({}),
+    add: () => setDraft({}),
     revoke: ({ token }) => api.revokeSession(token),
     forget(browser) {
       store.forget(browser);
@@ -62,13 +63,13 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
       actions.revoke(replaced).catch((error: unknown) => console.warn("FSB kept an old grant:", error));
   }
 
-  if (adding || !current) {
+  if (draft || !current) {
     return (
       <PairScreen
         tools={<RecordingsButton api={api} />}
-        back={current && { name: current.name, go: () => setAdding(undefined) }}
+        back={current && { name: current.name, onClick: () => setDraft(undefined) }}
       >
-        <PairForm key={adding?.link} link={adding?.link} pair={pair} />
+        <PairForm key={draft?.link} link={draft?.link} pair={pair} />
       </PairScreen>
     );
   }
@@ -89,7 +90,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
           </p>
         )
       }
-      remedies={{
+      stateActions={{
         revoked: <PairForm pair={(code) => pair(code).then(() => actions.forget(current))} />,
         offline: (
           <button type="button" class="button" onClick={actions.add}>

@@ -1,4 +1,4 @@
-// The mirror alone. While it is live and untouched, nothing of ours is drawn over it.
+// The embed page: the mirror alone. While it is live and the pointer is still, nothing is drawn over it.
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
@@ -7,23 +7,23 @@ import { ViewControls } from "../ui/mirror/view-controls";
 import { grantToken } from "./link-tokens";
 import type { BrowserStore } from "./paired-browsers";
 
-const CONTROLS_LINGER_MS = 2500;
+const HIDE_CONTROLS_MS = 2500;
 
 /** True for a moment after the pointer moves or presses. */
 function useRecentPointer(): boolean {
   const [recent, setRecent] = useState(false);
   useLayoutEffect(() => {
-    const stop = new AbortController();
+    const controller = new AbortController();
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const wake = () => {
+    const onPointer = () => {
       setRecent(true);
       clearTimeout(timer);
-      timer = setTimeout(() => setRecent(false), CONTROLS_LINGER_MS);
+      timer = setTimeout(() => setRecent(false), HIDE_CONTROLS_MS);
     };
-    addEventListener("pointermove", wake, stop);
-    addEventListener("pointerdown", wake, stop);
+    addEventListener("pointermove", onPointer, controller);
+    addEventListener("pointerdown", onPointer, controller);
     return () => {
-      stop.abort();
+      controller.abort();
       clearTimeout(timer);
     };
   }, []);
@@ -32,11 +32,11 @@ function useRecentPointer(): boolean {
 
 function EmbeddedMirror({ token }: { token: string }): JSX.Element {
   const mirror = useMirror(token);
-  const awake = useRecentPointer();
+  const showsControls = useRecentPointer();
   return (
     <>
       <MirrorView mirror={mirror} />
-      <div class={`embed-controls card ${awake ? "awake" : ""}`}>
+      <div class={`embed-controls card ${showsControls ? "visible" : ""}`}>
         <StateBadge status={mirror.status} />
         <ViewControls mirror={mirror} />
       </div>
@@ -46,12 +46,12 @@ function EmbeddedMirror({ token }: { token: string }): JSX.Element {
 
 export function Embed({ store }: { store: BrowserStore }): JSX.Element {
   // The grant stays in the fragment, so that a reload keeps working.
-  const find = () => grantToken(location.href) ?? store.list()[0]?.token;
-  const [token, setToken] = useState(find);
+  const findToken = () => grantToken(location.href) ?? store.list()[0]?.token;
+  const [token, setToken] = useState(findToken);
   useLayoutEffect(() => {
-    const stop = new AbortController();
-    addEventListener("hashchange", () => setToken(find()), stop);
-    return () => stop.abort();
+    const controller = new AbortController();
+    addEventListener("hashchange", () => setToken(findToken()), controller);
+    return () => controller.abort();
   }, []);
 
   if (token) return <EmbeddedMirror key={token} token={token} />;

@@ -1,4 +1,4 @@
-// Reads the secrets that links carry in their fragment.
+// Reads the tokens that pairing and embed links carry in their URL fragment.
 
 const fragmentOf = (link: string): string => /#(.*)/s.exec(link)?.[1]?.trim() ?? "";
 

@@ -4,7 +4,7 @@ import { errorMessage } from "../util/errors";
 
 const NEW_CODE = "Choose “Pair a dashboard” in the extension for a new one.";
 
-function wait(seconds: number | undefined): string {
+function formatWait(seconds: number | undefined): string {
   if (seconds === undefined) return "in a minute";
   const format = new Intl.RelativeTimeFormat("en");
   return seconds < 90 ? format.format(seconds, "second") : format.format(Math.ceil(seconds / 60), "minute");
@@ -12,23 +12,23 @@ function wait(seconds: number | undefined): string {
 
 export interface PairFailure {
   message: string;
-  /** The server did not judge the code, so the same one may still work. */
+  /** True if the server did not check the code, so that the same one may still work. */
   retry: boolean;
 }
 
-export function pairFailure(error: unknown, what: "code" | "link"): PairFailure {
+export function pairFailure(error: unknown, kind: "code" | "link"): PairFailure {
   if (!(error instanceof ApiError)) return { message: errorMessage(error), retry: true };
   if (error.status === 429) {
-    return { message: `Too many attempts. Try again ${wait(error.retryAfterSeconds)}.`, retry: true };
+    return { message: `Too many attempts. Try again ${formatWait(error.retryAfterSeconds)}.`, retry: true };
   }
-  const verdicts: Record<string, string> = {
+  const messages: Record<string, string> = {
     pair_token_invalid_or_expired:
-      what === "code"
+      kind === "code"
         ? "That code is not right. Check it against the eight letters in the extension."
         : `That link is not right. ${NEW_CODE}`,
-    pair_token_expired: `That ${what} has expired. ${NEW_CODE}`,
-    pair_token_already_used: `That ${what} was already used or replaced. ${NEW_CODE}`,
+    pair_token_expired: `That ${kind} has expired. ${NEW_CODE}`,
+    pair_token_already_used: `That ${kind} was already used or replaced. ${NEW_CODE}`,
   };
-  const verdict = verdicts[error.code];
-  return { message: verdict ?? error.message, retry: !verdict };
+  const message = messages[error.code];
+  return { message: message ?? error.message, retry: !message };
 }

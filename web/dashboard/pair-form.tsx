@@ -18,24 +18,24 @@ export function PairForm({ link, pair }: Props): JSX.Element {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<PairFailure>();
   // A code works once, and a second Enter can come before the next render.
-  const pending = useRef(false);
+  const isPending = useRef(false);
 
-  async function attempt(): Promise<void> {
-    if (pending.current) return;
+  async function submit(): Promise<void> {
+    if (isPending.current) return;
     const typed = field.current?.value.trim() ?? "";
-    const linked = typed ? pairingToken(typed) : link;
-    if (!typed && !linked) {
+    const linkToken = typed ? pairingToken(typed) : link;
+    if (!typed && !linkToken) {
       setFailure({ message: "Type the eight letters that the extension shows.", retry: false });
       return;
     }
-    pending.current = true;
+    isPending.current = true;
     setBusy(true);
     setFailure(undefined);
-    await pair(linked ?? typed).catch((error: unknown) => {
-      setFailure(pairFailure(error, linked ? "link" : "code"));
+    await pair(linkToken ?? typed).catch((error: unknown) => {
+      setFailure(pairFailure(error, linkToken ? "link" : "code"));
       field.current?.focus();
     });
-    pending.current = false;
+    isPending.current = false;
     setBusy(false);
   }
 
@@ -43,7 +43,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
     if (!link) field.current?.focus();
   }, [link]);
   useEffect(() => {
-    if (link) void attempt();
+    if (link) void submit();
   }, [link]);
 
   return (
@@ -51,7 +51,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
       class="pair-form"
       onSubmit={(event) => {
         event.preventDefault();
-        void attempt();
+        void submit();
       }}
     >
       <div class="field">

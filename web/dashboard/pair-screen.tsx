@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 
 interface Props {
   /** Returns to the browser being watched, if there is one. */
-  back?: { name: string; go(): void };
+  back?: { name: string; onClick(): void };
   tools: ComponentChildren;
   children: ComponentChildren;
 }
@@ -18,7 +18,7 @@ export function PairScreen({ back, tools, children }: Props): JSX.Element {
         </a>
         {tools}
         {back && (
-          <button type="button" class="button" onClick={back.go}>
+          <button type="button" class="button" onClick={back.onClick}>
             <span class="clip">Back to {back.name}</span>
           </button>
         )}

@@ -7,16 +7,16 @@ export const STORAGE_KEY = "fsb.browsers.v1";
 const PairedBrowser = z.object({
   id: z.string(),
   name: z.string(),
-  /** The grant. */
+  /** The grant's token. */
   token: z.string(),
   scope: Scope,
   pairedAt: z.iso.datetime(),
 });
 export type PairedBrowser = z.infer<typeof PairedBrowser>;
 
-type Shelf = Pick<Storage, "getItem" | "setItem">;
+type KeyValueStorage = Pick<Storage, "getItem" | "setItem">;
 
-/** Keeps what is readable: one damaged entry does not cost the others. */
+/** Parses the stored list, skipping any damaged entry. */
 function parse(text: string | null): PairedBrowser[] {
   try {
     const entries = z.array(z.unknown()).parse(JSON.parse(text ?? "[]"));
@@ -26,15 +26,17 @@ function parse(text: string | null): PairedBrowser[] {
   }
 }
 
-/** Each change starts from what is stored now, so two tabs do not undo each other. */
+/**
+ * Reads and writes the list. Each change starts from what is stored now, so two tabs do not undo each other.
+ */
 export class BrowserStore {
-  readonly #shelf: () => Shelf;
-  /** Stands in for storage once that has failed. */
+  readonly #storage: () => KeyValueStorage;
+  /** Holds the list in memory once storage has failed. */
   #unsaved: PairedBrowser[] | undefined;
 
-  /** A function, because merely reading `localStorage` throws where storage is blocked. */
-  constructor(shelf: () => Shelf = () => localStorage) {
-    this.#shelf = shelf;
+  /** `storage` is a function, because merely reading `localStorage` throws where storage is blocked. */
+  constructor(storage: () => KeyValueStorage = () => localStorage) {
+    this.#storage = storage;
   }
 
   /** False when the list lasts only as long as this page. */
@@ -42,10 +44,10 @@ export class BrowserStore {
     return !this.#unsaved;
   }
 
-  /** Most recently watched first. */
+  /** Lists the browsers, most recently watched first. */
   list(): PairedBrowser[] {
     try {
-      return this.#unsaved ?? parse(this.#shelf().getItem(STORAGE_KEY));
+      return this.#unsaved ?? parse(this.#storage().getItem(STORAGE_KEY));
     } catch {
       this.#unsaved = [];
       return this.#unsaved;
@@ -63,7 +65,7 @@ export class BrowserStore {
 
   #save(browsers: PairedBrowser[]): void {
     try {
-      this.#shelf().setItem(STORAGE_KEY, JSON.stringify(browsers));
+      this.#storage().setItem(STORAGE_KEY, JSON.stringify(browsers));
       this.#unsaved = undefined;
     } catch {
       this.#unsaved = browsers;

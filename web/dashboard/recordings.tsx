@@ -10,29 +10,32 @@ import { IconButton } from "../ui/icon";
 import { useLoaded } from "../ui/use-async";
 import type { PairedBrowser } from "./paired-browsers";
 
-const NOT_SHARED =
+const SYNC_HINT =
   "To list them here, open Sync in the extension’s settings, turn on Recordings, and let this device read synced data.";
 
-async function list(sync: SyncApi): Promise<ListedRecording[]> {
-  const found = new Map<string, unknown>();
+/**
+ * Fetches the recordings that have not expired. The list is empty if this device may not read synced data.
+ */
+async function listRecordings(sync: SyncApi): Promise<ListedRecording[]> {
+  const items = new Map<string, unknown>();
   for (let [cursor, hasMore] = [0, true]; hasMore; ) {
     const page = await sync.pull("recordings", cursor).catch((error: unknown) => {
       if (error instanceof ApiError && error.code === "data_not_shared") return undefined;
       throw error;
     });
-    for (const { id, value } of page?.items ?? []) found.set(id, value);
+    for (const { id, value } of page?.items ?? []) items.set(id, value);
     [cursor, hasMore] = [page?.cursor ?? 0, page?.hasMore ?? false];
   }
-  return [...found].flatMap(([id, value]) => {
+  return [...items].flatMap(([id, value]) => {
     const info = RecordingInfo.safeParse(value).data;
     return info && info.expiresAt > Date.now() ? { ...info, id } : [];
   });
 }
 
-function Shelf({ api, browser }: { api: Api; browser?: PairedBrowser }): JSX.Element {
+function SyncedRecordings({ api, browser }: { api: Api; browser?: PairedBrowser }): JSX.Element {
   const sync = new SyncApi(api, browser?.token ?? "");
   const [deletions, setDeletions] = useState(0);
-  const { value, error } = useLoaded(async () => (browser ? list(sync) : []), [deletions]);
+  const { value, error } = useLoaded(async () => (browser ? listRecordings(sync) : []), [deletions]);
   const remove = ({ id }: ListedRecording) =>
     sync.deleteRecording(id).then(() => setDeletions(deletions + 1));
   return (
@@ -45,7 +48,7 @@ function Shelf({ api, browser }: { api: Api; browser?: PairedBrowser }): JSX.Ele
       {!error && (
         <p class="muted">
           {value
-            ? `No recordings. The browser’s owner makes one with Record this tab. ${NOT_SHARED}`
+            ? `No recordings. The browser’s owner makes one with Record this tab. ${SYNC_HINT}`
             : "Loading…"}
         </p>
       )}
@@ -60,7 +63,7 @@ export function RecordingsButton(props: { api: Api; browser?: PairedBrowser }): 
       <IconButton icon="film" label="Recordings" onClick={() => setIsOpen(true)} />
       {isOpen && (
         <dialog
-          class="sheet card"
+          class="recordings-dialog card"
           aria-labelledby="recordings-title"
           ref={(dialog) => void (dialog && !dialog.open && queueMicrotask(() => dialog.showModal()))}
           onClose={() => setIsOpen(false)}
@@ -69,7 +72,7 @@ export function RecordingsButton(props: { api: Api; browser?: PairedBrowser }): 
             <h2 id="recordings-title">Recordings</h2>
             <IconButton icon="close" label="Close" onClick={() => setIsOpen(false)} />
           </header>
-          <Shelf {...props} />
+          <SyncedRecordings {...props} />
         </dialog>
       )}
     </>

@@ -1,12 +1,12 @@
-// The task box as a dashboard with control has it.
+// The dashboard's task form and list, which starts and stops tasks over the relay.
 import type { JSX } from "preact";
 import { REFUSALS } from "../relay/protocol/control";
 import type { Readiness, TaskBoard } from "../relay/protocol/tasks";
-import type { ViewerStatus } from "../relay/viewer/viewer";
+import type { ViewerStatus } from "../relay/viewer/status";
 import { TaskView } from "../tasks/task-view";
 import type { Controls } from "./use-control";
 
-const OBSTACLES: Record<Readiness, string> = {
+const BLOCKED_REASONS: Record<Readiness, string> = {
   ready: "",
   "no-provider": REFUSALS["no-provider"],
   paused: "Tasks are off until the owner resumes sharing.",
@@ -21,15 +21,15 @@ interface Props {
 }
 
 export function TaskPanel({ board: { readiness, latest, earlier }, status, send }: Props): JSX.Element {
-  const isAway = status.state === "offline" || status.reason === "reconnecting";
-  const away = `The browser is out of reach.${latest?.status === "running" ? " Its task is shown as it last was." : ""}`;
+  const isUnreachable = status.state === "offline" || status.reason === "reconnecting";
+  const unreachableText = `The browser is out of reach.${latest?.status === "running" ? " Its task is shown as it last was." : ""}`;
   return (
     <TaskView
       latest={latest}
       earlier={earlier}
       start={(task) => send({ type: "start-task", task })}
-      stop={isAway ? undefined : () => send({ type: "stop-task" })}
-      obstacle={isAway ? away : OBSTACLES[readiness]}
+      stop={isUnreachable ? undefined : () => send({ type: "stop-task" })}
+      blockedReason={isUnreachable ? unreachableText : BLOCKED_REASONS[readiness]}
     />
   );
 }

@@ -1,20 +1,20 @@
 // The dashboard while it watches a browser: a toolbar above the mirror.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { ViewerStatus } from "../relay/viewer/viewer";
+import type { ViewerStatus } from "../relay/viewer/status";
 import { Icon } from "../ui/icon";
 import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
 import { useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
-import { AgentPanel, hasAgents } from "./agent-panel";
+import { AgentPanel, hasAgentActivity } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
 import { TaskPanel } from "./task-panel";
 import { useControl } from "./use-control";
 
-/** Where the panel goes under the mirror. */
-const NARROW = "(max-width: 820px)";
+/** The widths at which the agent panel goes under the mirror. It matches agent-panel.css. */
+const NARROW_SCREEN = "(max-width: 820px)";
 
-/** Plain text, never a link: the source chooses what it says. */
+/** The page's title and URL, as plain text and never a link, since the source chooses them. */
 function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Element {
   return (
     <div class="address">
@@ -35,19 +35,20 @@ interface Props {
   menu: ComponentChildren;
   /** Shown under the toolbar. */
   notice: ComponentChildren;
-  remedies: Partial<Record<ViewerStatus["state"], ComponentChildren>>;
+  /** What the viewer can do in each state that has nothing to show. */
+  stateActions: Partial<Record<ViewerStatus["state"], ComponentChildren>>;
 }
 
-export function WatchScreen({ token, menu, notice, remedies }: Props): JSX.Element {
+export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.Element {
   const mirror = useMirror(token);
   const { status, supervision } = mirror;
   const board = status.state === "revoked" ? undefined : mirror.board;
   const [isPanelWanted, setIsPanelWanted] = useState<boolean>();
-  const hasPanel = board !== undefined || hasAgents(supervision);
+  const hasPanel = board !== undefined || hasAgentActivity(supervision);
   // On a phone, an empty task box is not worth its share of the screen.
-  const isInviting = board?.readiness === "ready" && !matchMedia(NARROW).matches;
-  const isPanelOffered = hasAgents(supervision) || Boolean(board?.latest) || isInviting;
-  const showsPanel = hasPanel && ((isPanelWanted ?? isPanelOffered) || supervision.questions.length > 0);
+  const offersNewTask = board?.readiness === "ready" && !matchMedia(NARROW_SCREEN).matches;
+  const opensByDefault = hasAgentActivity(supervision) || Boolean(board?.latest) || offersNewTask;
+  const showsPanel = hasPanel && ((isPanelWanted ?? opensByDefault) || supervision.questions.length > 0);
   const controls = useControl(mirror);
   const isControlling = status.control === "mine";
   const answer = (accept: boolean, text: string) => controls.send({ type: "answer", accept, text });
@@ -89,7 +90,7 @@ export function WatchScreen({ token, menu, notice, remedies }: Props): JSX.Eleme
       <main>
         <MirrorView
           mirror={mirror}
-          remedy={remedies[status.state]}
+          action={stateActions[status.state]}
           answer={status.tabs ? answer : undefined}
         />
         {hasPanel && (

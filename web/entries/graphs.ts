@@ -3,7 +3,8 @@ import { SiteMap } from "../api/site-map";
 import { drawGraph, type GraphData } from "../ui/graph";
 import { siteMapGraph } from "../ui/site-map-graph";
 
-function partsOf(card: HTMLElement): GraphData {
+/** Builds the About page's graph from its list of the product's parts. */
+function architectureGraph(card: HTMLElement): GraphData {
   const parts = [...card.querySelectorAll<HTMLElement>("[data-part]")];
   const text = (part: Element, tag: string) => part.querySelector(tag)?.textContent ?? "";
   return {
@@ -20,9 +21,9 @@ function partsOf(card: HTMLElement): GraphData {
 
 for (const card of document.querySelectorAll<HTMLElement>("#outline, #parts")) {
   const { outline, label = "", hint = "" } = card.dataset;
-  const data = outline ? siteMapGraph(SiteMap.parse(JSON.parse(outline))) : partsOf(card);
-  const holder = document.createElement("div");
+  const data = outline ? siteMapGraph(SiteMap.parse(JSON.parse(outline))) : architectureGraph(card);
+  const container = document.createElement("div");
   card.hidden = false;
-  card.replaceChildren(holder);
-  drawGraph(holder, data, { label, hint });
+  card.replaceChildren(container);
+  drawGraph(container, data, { label, hint });
 }

@@ -1,5 +1,5 @@
-// A recording's file: a signature, then entries of a time, a length and a native frame.
-// The first frame is a Reply that describes the recording, and the rest are what a viewer would get.
+// Reads and writes a recording's file: a signature, then entries that each hold a time, a length and a native
+// frame. The first frame is a Reply that describes the recording, and the rest are what a viewer would get.
 import * as z from "zod/mini";
 import {
   type Bytes,
@@ -13,11 +13,11 @@ import {
 } from "../relay/protocol/frame";
 
 export const FILE_EXTENSION = ".fsbrec";
-/** Recording stops by itself at either. */
+/** Recording stops by itself at this size, or at the duration below. */
 export const MAX_RECORDING_BYTES = 64 * 1024 * 1024;
 export const MAX_DURATION_MS = 4 * 60 * 60 * 1000;
-/** What the last page may add before the recorder stops. */
-export const MAX_FILE_BYTES = 2 * MAX_RECORDING_BYTES;
+/** The largest file that opens. It leaves room for what the last page adds before the recorder stops. */
+const MAX_FILE_BYTES = 2 * MAX_RECORDING_BYTES;
 const SIGNATURE = "FSBREC";
 const VERSION = 1;
 const ENTRY_HEADER_BYTES = 8;
@@ -29,7 +29,7 @@ const RecordingHeader = z.object({
 });
 type RecordingHeader = z.infer<typeof RecordingHeader>;
 
-/** What lists know of a recording. `parts` is how many pieces the server holds it in. */
+/** What a list shows of a recording. `parts` is how many pieces the server stores it in. */
 export const RecordingInfo = z.extend(RecordingHeader, {
   durationMs: z.number(),
   bytes: z.number(),
@@ -47,10 +47,11 @@ export interface TimedFrame {
 export interface Recording extends RecordingHeader {
   entries: TimedFrame[];
   durationMs: number;
-  /** The file ends, or stops making sense, in the middle of an entry. */
+  /** Whether the file ends, or is damaged, in the middle of an entry. */
   isTruncated: boolean;
 }
 
+/** Encodes one frame with its time, in milliseconds from the start. */
 export function encodeEntry(at: number, kind: Kind, part: Fragment): Bytes {
   const frame = encodeFrame({ kind, sequence: 0, peer: 0, ...part });
   const bytes = new Uint8Array(ENTRY_HEADER_BYTES + frame.length);
@@ -61,16 +62,20 @@ export function encodeEntry(at: number, kind: Kind, part: Fragment): Bytes {
   return bytes;
 }
 
-export function encodeStart(heading: RecordingHeader): Bytes[] {
+/** Encodes a file's signature and first entry. */
+export function encodeStart(header: RecordingHeader): Bytes[] {
   const encoder = new TextEncoder();
-  const body = encoder.encode(JSON.stringify(heading));
+  const body = encoder.encode(JSON.stringify(header));
   return [
     new Uint8Array([...encoder.encode(SIGNATURE), VERSION]),
     encodeEntry(0, Kind.Reply, { flags: 0, body }),
   ];
 }
 
-/** Throws a sentence for a file that cannot be played at all. */
+/**
+ * Parses a file, up to its first damaged entry. If nothing can be played, it throws an error written for the
+ * user.
+ */
 export async function readRecording(file: Blob): Promise<Recording> {
   if (file.size > MAX_FILE_BYTES)
     throw new Error(`This file is larger than any recording: ${MAX_FILE_BYTES >> 20} MiB.`);
@@ -80,22 +85,22 @@ export async function readRecording(file: Blob): Promise<Recording> {
   if ((bytes[SIGNATURE.length] ?? 0) > VERSION)
     throw new Error("This recording comes from a newer version of FSB.");
   const [view, entries] = [new DataView(bytes.buffer), [] as TimedFrame[]];
-  let [next, at] = [SIGNATURE.length + 1, 0];
-  let heading: RecordingHeader | undefined;
+  let [offset, at] = [SIGNATURE.length + 1, 0];
+  let header: RecordingHeader | undefined;
   try {
-    while (next < bytes.length) {
-      const end = next + ENTRY_HEADER_BYTES + view.getUint32(next + 4);
+    while (offset < bytes.length) {
+      const end = offset + ENTRY_HEADER_BYTES + view.getUint32(offset + 4);
       if (end > bytes.length) break;
-      const frame = decodeFrame(bytes.subarray(next + ENTRY_HEADER_BYTES, end));
-      at = Math.min(MAX_DURATION_MS, Math.max(at, view.getUint32(next)));
-      if (heading) entries.push({ at, frame });
-      else heading = RecordingHeader.parse(parseJson(unpack(frame)));
-      next = end;
+      const frame = decodeFrame(bytes.subarray(offset + ENTRY_HEADER_BYTES, end));
+      at = Math.min(MAX_DURATION_MS, Math.max(at, view.getUint32(offset)));
+      if (header) entries.push({ at, frame });
+      else header = RecordingHeader.parse(parseJson(unpack(frame)));
+      offset = end;
     }
   } catch (error) {
     console.info("FSB stopped reading a damaged recording:", error);
   }
-  if (!heading || !entries.some(({ frame }) => frame.kind === Kind.Keyframe))
+  if (!header || !entries.some(({ frame }) => frame.kind === Kind.Keyframe))
     throw new Error("This recording is damaged, or ends before its first picture.");
-  return { ...heading, entries, durationMs: at, isTruncated: next < bytes.length };
+  return { ...header, entries, durationMs: at, isTruncated: offset < bytes.length };
 }

@@ -1,6 +1,7 @@
-// A recording on screen, with its scrub bar, speed and skipping.
+// The full-window player for a recording, with its scrub bar, speed and idle skipping.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { hasPage } from "../relay/protocol/messages";
 import { formatDuration } from "../ui/format";
 import { IconButton } from "../ui/icon";
 import { DialogCard } from "../ui/mirror/page-dialog";
@@ -15,17 +16,18 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
   const player = useRef<Player>(null);
   const [status, setStatus] = useState<PlayerStatus>();
   const { isPlaying = true, positionMs = 0, speed = 1, skipsIdle = false, source } = status ?? {};
-  const isBlank = source && source.status !== "live" && source.status !== "loading";
+  const isBlank = source && !hasPage(source);
 
   useLayoutEffect(() => {
-    const stop = new AbortController();
+    const controller = new AbortController();
     dialog.current?.showModal();
-    if (container.current) player.current = new Player(container.current, recording, setStatus, stop.signal);
-    return () => stop.abort();
+    if (container.current)
+      player.current = new Player(container.current, recording, setStatus, controller.signal);
+    return () => controller.abort();
   }, [recording]);
 
   return (
-    <dialog ref={dialog} class="theatre" aria-label="Recording" onClose={onClose}>
+    <dialog ref={dialog} class="player-view" aria-label="Recording" onClose={onClose}>
       <header>
         <div>
           <h2 class="clip" dir="auto">
@@ -36,8 +38,8 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
         <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
       </header>
       {recording.isTruncated && <p class="notice warn">This file is cut short. What it holds is played.</p>}
-      <div class="stage">
-        <div class="stage-mirror" data-testid="replay" ref={container} />
+      <div class="mirror-view">
+        <div class="mirror-container" data-testid="replay" ref={container} />
         {isBlank && <p class="notice toast">This page was private or restricted, so it was not recorded.</p>}
         {status?.dialog && <DialogCard dialog={status.dialog} />}
       </div>
@@ -45,7 +47,7 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
         <IconButton
           icon={isPlaying ? "pause" : "play"}
           label={isPlaying ? "Pause" : "Play"}
-          onClick={() => player.current?.setPace({ isPlaying: !isPlaying })}
+          onClick={() => player.current?.setPlayback({ isPlaying: !isPlaying })}
         />
         <input
           type="range"
@@ -65,7 +67,9 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
           class="input"
           aria-label="Speed"
           value={speed}
-          onChange={({ currentTarget }) => player.current?.setPace({ speed: Number(currentTarget.value) })}
+          onChange={({ currentTarget }) =>
+            player.current?.setPlayback({ speed: Number(currentTarget.value) })
+          }
         >
           {SPEEDS.map((one) => (
             <option key={one} value={one}>
@@ -77,7 +81,7 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
           type="button"
           class="button quiet"
           aria-pressed={skipsIdle}
-          onClick={() => player.current?.setPace({ skipsIdle: !skipsIdle })}
+          onClick={() => player.current?.setPlayback({ skipsIdle: !skipsIdle })}
         >
           Skip idle
         </button>

@@ -1,4 +1,5 @@
-// Plays a recording in the live viewer's own mirror, on a clock that can be paused, moved and sped up.
+// Plays a recording in the same mirror that a live viewer uses, on a clock that can be paused, moved and sped
+// up.
 
 import { HASH_LENGTH } from "../mirror/protocol/assets";
 import { type Batch, type MediaState, Op, type PageDialog } from "../mirror/protocol/ops";
@@ -7,22 +8,22 @@ import { Inbox } from "../mirror/viewer/inbox";
 import { Mirror } from "../mirror/viewer/mirror";
 import { Policy } from "../mirror/viewer/policy";
 import { Stage } from "../mirror/viewer/stage";
-import { Kind, parseJson, Reassembler, unpack } from "../relay/protocol/frame";
+import { encodeAssetBody, Kind, parseJson, Reassembler, unpack } from "../relay/protocol/frame";
 import { SourceState } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";
 import type { Recording, TimedFrame } from "./format";
 
 const TICK_MS = 30;
-/** With skipping on, a wait longer than twice this is cut to it. */
+/** When skipping idle time, this much is kept on each side of a gap between frames. */
 const IDLE_MS = 700;
 
-export interface Pace {
+export interface PlaybackSettings {
   isPlaying: boolean;
   speed: number;
   skipsIdle: boolean;
 }
 
-export interface PlayerStatus extends Pace {
+export interface PlayerStatus extends PlaybackSettings {
   positionMs: number;
   source: SourceState | undefined;
   dialog: PageDialog | null;
@@ -33,8 +34,11 @@ export class Player {
   readonly #mirror: Mirror;
   readonly #inbox: Inbox;
   readonly #onChange: (status: PlayerStatus) => void;
-  readonly #log = new Reassembler();
-  /** What is playing, by stream and id, to be told again when the pace changes. */
+  readonly #reassembler = new Reassembler();
+  /**
+   * The recorded state of each media element, by stream and id, to apply again after a seek or a change of
+   * speed.
+   */
   readonly #media = new Map<string, [stream: number, id: number, state: MediaState]>();
   #status: PlayerStatus = {
     isPlaying: true,
@@ -44,7 +48,7 @@ export class Player {
     source: undefined,
     dialog: null,
   };
-  #next = 0;
+  #nextIndex = 0;
 
   constructor(
     container: HTMLElement,
@@ -58,9 +62,9 @@ export class Player {
       (error) => console.warn("FSB skipped a damaged part of the recording:", error),
       signal,
     );
-    const contents = assetsOf(recording.entries);
+    const contents = indexAssets(recording.entries);
     const assets: AssetCache = new AssetCache((hashes) => {
-      for (const hash of hashes) assets.receive(contents.get(hash) ?? new TextEncoder().encode(hash));
+      for (const hash of hashes) assets.receive(contents.get(hash) ?? encodeAssetBody(hash));
     }, signal);
     const stage = new Stage(container, signal);
     this.#mirror = new Mirror(stage.page, {
@@ -77,7 +81,7 @@ export class Player {
     });
     let tickedAt = performance.now();
     const ticker = setInterval(() => {
-      const elapsed = -tickedAt + performance.now();
+      const elapsed = performance.now() - tickedAt;
       tickedAt += elapsed;
       if (this.#status.isPlaying) this.#advance(elapsed);
     }, TICK_MS);
@@ -88,70 +92,84 @@ export class Player {
     this.seek(0);
   }
 
-  setPace(pace: Partial<Pace>): void {
-    if (pace.isPlaying && this.#status.positionMs >= this.#recording.durationMs) this.seek(0);
-    this.#update(pace);
-    this.#tellMedia();
+  setPlayback(settings: Partial<PlaybackSettings>): void {
+    if (settings.isPlaying && this.#status.positionMs >= this.#recording.durationMs) this.seek(0);
+    this.#update(settings);
+    this.#syncMedia();
   }
 
+  /** Jumps to a position, replaying from the last keyframe before it if need be. */
   seek(positionMs: number): void {
     const { entries } = this.#recording;
     const keyframe = entries.findLastIndex(
       ({ at, frame }) => frame.kind === Kind.Keyframe && at <= positionMs,
     );
-    if (positionMs < this.#status.positionMs || keyframe >= this.#next) {
+    if (positionMs < this.#status.positionMs || keyframe >= this.#nextIndex) {
       this.#inbox.clear();
-      this.#next = Math.max(0, keyframe);
-      const state = entries.findLast(({ frame }, index) => frame.kind === Kind.State && index < this.#next);
-      if (state) this.#inbox.push(() => this.#take(state), 0);
+      this.#nextIndex = Math.max(0, keyframe);
+      const state = entries.findLast(
+        ({ frame }, index) => frame.kind === Kind.State && index < this.#nextIndex,
+      );
+      if (state) this.#inbox.push(() => this.#applyFrame(state), 0);
     }
     this.#moveTo(positionMs);
-    this.#tellMedia();
+    this.#syncMedia();
   }
 
+  /** Moves the clock on by one tick of real time. */
   #advance(elapsedMs: number): void {
     const { positionMs, speed, skipsIdle } = this.#status;
     const { entries, durationMs } = this.#recording;
-    const [last, next] = [entries[this.#next - 1]?.at ?? 0, entries[this.#next]?.at ?? durationMs];
+    const [last, next] = [entries[this.#nextIndex - 1]?.at ?? 0, entries[this.#nextIndex]?.at ?? durationMs];
     const isIdle = positionMs > last + IDLE_MS && next > positionMs + IDLE_MS;
-    const isSilent = [...this.#media.values()].every(([, , state]) => state.paused);
+    const isMediaPaused = [...this.#media.values()].every(([, , state]) => state.paused);
     this.#moveTo(
-      skipsIdle && isIdle && isSilent ? next - IDLE_MS : Math.min(durationMs, positionMs + elapsedMs * speed),
+      skipsIdle && isIdle && isMediaPaused
+        ? next - IDLE_MS
+        : Math.min(durationMs, positionMs + elapsedMs * speed),
     );
-    if (this.#status.positionMs >= durationMs) this.setPace({ isPlaying: false });
+    if (this.#status.positionMs >= durationMs) this.setPlayback({ isPlaying: false });
   }
 
+  /** Sets the position, and queues every frame up to it. */
   #moveTo(positionMs: number): void {
     const { entries } = this.#recording;
-    // The first picture takes a moment to arrive, and is shown from the start.
+    // The first keyframe takes a moment to arrive, and is shown from the start.
     const until = Math.max(positionMs, entries.find(({ frame }) => frame.kind === Kind.Keyframe)?.at ?? 0);
-    for (let entry = entries[this.#next]; entry && entry.at <= until; entry = entries[++this.#next]) {
+    for (
+      let entry = entries[this.#nextIndex];
+      entry && entry.at <= until;
+      entry = entries[++this.#nextIndex]
+    ) {
       const due = entry;
-      if (due.frame.kind !== Kind.Asset) this.#inbox.push(() => this.#take(due), 0);
+      if (due.frame.kind !== Kind.Asset) this.#inbox.push(() => this.#applyFrame(due), 0);
     }
     this.#update({ positionMs });
   }
 
-  *#take({ frame }: TimedFrame): Iterator<unknown> {
+  *#applyFrame({ frame }: TimedFrame): Iterator<unknown> {
     if (frame.kind === Kind.State)
       return this.#update({ source: SourceState.parse(parseJson(unpack(frame))) });
     if (frame.kind === Kind.Keyframe) {
-      this.#log.reset();
+      this.#reassembler.reset();
       this.#media.clear();
       this.#mirror.reset();
     }
     const body =
-      frame.kind === Kind.Keyframe || frame.kind === Kind.Delta ? this.#log.push(frame) : undefined;
+      frame.kind === Kind.Keyframe || frame.kind === Kind.Delta ? this.#reassembler.push(frame) : undefined;
     const [stream, ...ops] = body ? (parseJson(body) as Batch) : [0];
     for (const op of ops) {
       if (op[0] === Op.Media) this.#media.set(`${stream} ${op[1]}`, [stream, op[1], op[2]]);
       if (op[0] === Op.Remove) for (const id of op[1]) this.#media.delete(`${stream} ${id}`);
-      yield this.#mirror.apply(stream, this.#inPresent(op));
+      yield this.#mirror.apply(stream, this.#toRealTime(op));
     }
   }
 
-  /** Positions were stamped by the recorder's clock, and the mirror reads them by the real one. */
-  #inPresent(op: Op): Op {
+  /**
+   * Rewrites an op's media or animation times from the recording's clock to the real one, which the mirror
+   * uses.
+   */
+  #toRealTime(op: Op): Op {
     const { positionMs, isPlaying, speed } = this.#status;
     const since = (at: number) => Math.max(0, this.#recording.startedAt + positionMs - at);
     if (op[0] === Op.Animations)
@@ -162,9 +180,9 @@ export class Player {
     return [op[0], op[1], { ...op[2], ...now, paused: paused || !isPlaying, rate: rate * speed }];
   }
 
-  #tellMedia(): void {
+  #syncMedia(): void {
     for (const [stream, id, state] of this.#media.values())
-      this.#mirror.apply(stream, this.#inPresent([Op.Media, id, state]));
+      this.#mirror.apply(stream, this.#toRealTime([Op.Media, id, state]));
   }
 
   #update(change: Partial<PlayerStatus>): void {
@@ -173,8 +191,8 @@ export class Player {
   }
 }
 
-/** The body of each Asset frame, by its hash. */
-function assetsOf(entries: TimedFrame[]): Map<string, Uint8Array> {
+/** Maps each asset's hash to the body of its frame. */
+function indexAssets(entries: TimedFrame[]): Map<string, Uint8Array> {
   const [assets, parts] = [new Map<string, Uint8Array>(), new Reassembler()];
   for (const { frame } of entries) {
     const body = frame.kind === Kind.Asset && attempt(() => parts.push(frame));

@@ -21,11 +21,11 @@ export function RecordingList({ recordings, children, load, remove }: Props): JS
   const { act, busy, error } = useAction();
   const [playing, setPlaying] = useState<Recording>();
   const play = (file: Blob | Promise<Blob>) => act(async () => setPlaying(await readRecording(await file)));
-  const download = (one: ListedRecording) =>
+  const download = (recording: ListedRecording) =>
     act(async () =>
       saveFile(
-        await load(one),
-        `recording-${new Date(one.startedAt).toISOString().slice(0, 19).replace(/:/g, "-")}${FILE_EXTENSION}`,
+        await load(recording),
+        `recording-${new Date(recording.startedAt).toISOString().slice(0, 19).replace(/:/g, "-")}${FILE_EXTENSION}`,
       ),
     );
   return (
@@ -36,24 +36,24 @@ export function RecordingList({ recordings, children, load, remove }: Props): JS
         <ul class="rows" aria-label="Recordings" aria-busy={busy}>
           {recordings
             .toSorted((a, b) => b.startedAt - a.startedAt)
-            .map((one) => (
+            .map((recording) => (
               <Row
-                key={one.id}
-                title={one.title || one.url}
+                key={recording.id}
+                title={recording.title || recording.url}
                 detail={[
-                  formatTime(one.startedAt),
-                  formatDuration(one.durationMs),
-                  formatBytes(one.bytes),
-                  `expires ${relativeTime(one.expiresAt)}`,
+                  formatTime(recording.startedAt),
+                  formatDuration(recording.durationMs),
+                  formatBytes(recording.bytes),
+                  `expires ${relativeTime(recording.expiresAt)}`,
                 ]}
               >
-                <button type="button" class="button" onClick={() => play(load(one))}>
+                <button type="button" class="button" onClick={() => play(load(recording))}>
                   Play
                 </button>
-                <button type="button" class="button quiet" onClick={() => download(one)}>
+                <button type="button" class="button quiet" onClick={() => download(recording)}>
                   Download
                 </button>
-                {remove && <Confirm label="Delete" onConfirm={() => act(() => remove(one))} />}
+                {remove && <Confirm label="Delete" onConfirm={() => act(() => remove(recording))} />}
               </Row>
             ))}
         </ul>

@@ -1,8 +1,8 @@
-// Takes a capture as a publisher does, and turns it into a recording's entries.
+// Turns a capture into a recording's entries. It is a `Sink`, like the publisher.
 
 import { Op, TOP_STREAM } from "../mirror/protocol/ops";
-import { type Bytes, concat, fragments, Kind } from "../relay/protocol/frame";
-import type { SourceState } from "../relay/protocol/messages";
+import { type Bytes, encodeAssetBody, fragments, Kind } from "../relay/protocol/frame";
+import { hasPage, type SourceState } from "../relay/protocol/messages";
 import { AssetStore } from "../relay/source/asset-store";
 import type { Feed, Sink } from "../relay/source/publisher";
 import { encodeEntry } from "./format";
@@ -11,26 +11,26 @@ export class RecordingWriter implements Sink {
   readonly #startedAt: number;
   readonly #append: (entry: Bytes) => void;
   readonly #assets = new AssetStore();
-  readonly #written = new Set<string>();
+  readonly #writtenHashes = new Set<string>();
   #feed: Feed | undefined;
-  #state = "";
+  #stateJson = "";
 
   constructor(startedAt: number, append: (entry: Bytes) => void) {
     this.#startedAt = startedAt;
     this.#append = append;
   }
 
-  /** Any status but live and loading also blanks the picture. */
+  /** Records a change in what the source is showing. A state without a page also blanks the mirror. */
   setState(state: SourceState): void {
-    if (JSON.stringify(state) === this.#state) return;
-    this.#state = JSON.stringify(state);
-    this.#write(Kind.State, this.#state);
-    if (state.status === "live" || state.status === "loading") return;
+    if (JSON.stringify(state) === this.#stateJson) return;
+    this.#stateJson = JSON.stringify(state);
+    this.#write(Kind.State, this.#stateJson);
+    if (hasPage(state)) return;
     this.open().send([TOP_STREAM]);
     this.#feed = undefined;
   }
 
-  /** Marks the time, so that the recording lasts until now. */
+  /** Writes an empty frame, so that the recording lasts until now. */
   end(): void {
     this.#feed?.send([TOP_STREAM]);
   }
@@ -48,9 +48,9 @@ export class RecordingWriter implements Sink {
         const asset = await this.#assets.add(content, "");
         this.#assets.clear();
         if (!asset || signal.aborted) return;
-        if (!this.#written.has(asset.hash))
-          this.#write(Kind.Asset, concat([new TextEncoder().encode(asset.hash), asset.bytes]));
-        this.#written.add(asset.hash);
+        if (!this.#writtenHashes.has(asset.hash))
+          this.#write(Kind.Asset, encodeAssetBody(asset.hash, asset.bytes));
+        this.#writtenHashes.add(asset.hash);
         feed.send([stream, [Op.Asset, resource, asset.hash, asset.type]]);
       },
     };

@@ -1,9 +1,12 @@
-// One native socket to the relay, kept open: heartbeats, backoff, and knowing when to give up.
+// Keeps one WebSocket to the relay open, with heartbeats and reconnection, until its token stops working.
 import { decodeFrame, encodeFrame, type Fragment, type Frame, fragments, type Kind } from "./protocol/frame";
 import { CloseCode, Notice } from "./protocol/messages";
 
-/** The last three are final: the link does not dial again. */
+/** The state of the connection. `replaced` means that another source has taken this one's place. */
 export type LinkStatus = "connecting" | "open" | "revoked" | "expired" | "replaced";
+
+/** Whether the link has given up for good. */
+export const isFinal = (status: LinkStatus): boolean => status !== "open" && status !== "connecting";
 
 export interface LinkOptions {
   /** The server's base URL, http or https. */
@@ -13,21 +16,21 @@ export interface LinkOptions {
   onStatus(status: LinkStatus): void;
   onFrame(frame: Frame): void;
   onNotice(notice: Notice): void;
-  /** A text frame that is not the relay's own, parsed but still in its envelope. */
-  onStock?(frame: unknown, size: number): void;
+  /** Receives a stock peer's text frame, parsed but still in its envelope, and its length. */
+  onStockFrame?(frame: unknown, size: number): void;
 }
 
-/** Often enough to keep an extension's worker alive and to notice a dead network soon. */
-const PING_MS = 5000;
-/** Pings with nothing heard in between, after which the socket counts as dead. */
-const MAX_SILENT_PINGS = 2;
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 10_000;
+/** Short enough to keep an extension's worker alive, and to notice a dead network soon. */
+const PING_INTERVAL_MS = 5000;
+/** After this many pings with no message in between, the socket counts as dead. */
+const MAX_UNANSWERED_PINGS = 2;
+const MIN_RETRY_MS = 250;
+const MAX_RETRY_MS = 10_000;
 /** Backoff resets only after a socket has lasted this long, so accept-then-close cannot loop. */
 const STABLE_MS = 5000;
 const VALIDATE_TIMEOUT_MS = 5000;
 
-const FINAL: Record<number, LinkStatus> = {
+const FINAL_STATUSES: Record<number, LinkStatus> = {
   [CloseCode.Revoked]: "revoked",
   [CloseCode.Expired]: "expired",
   [CloseCode.Replaced]: "replaced",
@@ -37,39 +40,41 @@ export class RelayLink {
   readonly #options: LinkOptions;
   readonly #signal: AbortSignal;
   #socket: WebSocket | undefined;
-  #retryMs = FIRST_RETRY_MS;
-  #retry: ReturnType<typeof setTimeout> | undefined;
+  #retryMs = MIN_RETRY_MS;
+  #retryTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: LinkOptions, signal: AbortSignal) {
     this.#options = options;
     this.#signal = signal;
-    signal.addEventListener("abort", () => clearTimeout(this.#retry));
-    this.#dial();
+    signal.addEventListener("abort", () => clearTimeout(this.#retryTimer));
+    this.#connect();
   }
 
   /** Bytes handed to the socket that the network has not yet taken. */
-  get backlog(): number {
+  get bufferedBytes(): number {
     return this.#socket?.bufferedAmount ?? 0;
   }
 
-  /** Sends a JSON or binary body outside the log. Without an open socket it is dropped. */
+  /** Sends a JSON or binary body, without a sequence number. It is dropped if the socket is not open. */
   send(kind: Kind, body: object, peer = 0): void {
     for (const part of fragments(body instanceof Uint8Array ? body : JSON.stringify(body))) {
       this.sendFragment(kind, part, 0, peer);
     }
   }
 
+  /** Sends one frame. It is dropped if the socket is not open. */
   sendFragment(kind: Kind, part: Fragment, sequence: number, peer = 0): void {
     if (this.#socket?.readyState === WebSocket.OPEN) {
       this.#socket.send(encodeFrame({ kind, sequence, peer, ...part }));
     }
   }
 
+  /** Sends a text frame. It is dropped if the socket is not open. */
   sendText(text: string): void {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(text);
   }
 
-  #dial(): void {
+  #connect(): void {
     const { server, role, token, onStatus } = this.#options;
     const url = `${server.replace(/^http/, "ws")}/ws?role=${role}`;
     // A token with other characters cannot be a subprotocol, and none that we issue has them.
@@ -81,34 +86,34 @@ export class RelayLink {
     socket.binaryType = "arraybuffer";
     this.#socket = socket;
     let openedAt: number | undefined;
-    let silentPings = 0;
+    let unansweredPings = 0;
 
-    const release = () => {
+    const closeSocket = () => {
       clearInterval(heartbeat);
-      this.#signal.removeEventListener("abort", release);
+      this.#signal.removeEventListener("abort", closeSocket);
       socket.onopen = socket.onmessage = socket.onclose = null;
       socket.close();
     };
-    const lost = (code?: number) => {
-      release();
-      if (openedAt !== undefined && Date.now() - openedAt > STABLE_MS) this.#retryMs = FIRST_RETRY_MS;
-      const final = FINAL[code ?? 0];
-      onStatus(final ?? "connecting");
-      if (!final) void this.#redial(openedAt === undefined);
+    const onLost = (code?: number) => {
+      closeSocket();
+      if (openedAt !== undefined && Date.now() - openedAt > STABLE_MS) this.#retryMs = MIN_RETRY_MS;
+      const finalStatus = FINAL_STATUSES[code ?? 0];
+      onStatus(finalStatus ?? "connecting");
+      if (!finalStatus) void this.#reconnect(openedAt === undefined);
     };
     const heartbeat = setInterval(() => {
-      if (silentPings++ >= MAX_SILENT_PINGS) lost();
+      if (unansweredPings++ >= MAX_UNANSWERED_PINGS) onLost();
       else this.sendText(JSON.stringify({ type: "ping", ts: Date.now() }));
-    }, PING_MS);
+    }, PING_INTERVAL_MS);
 
-    this.#signal.addEventListener("abort", release);
+    this.#signal.addEventListener("abort", closeSocket);
     socket.onopen = () => {
       openedAt = Date.now();
       onStatus("open");
     };
-    socket.onclose = (event) => lost(event.code);
+    socket.onclose = (event) => onLost(event.code);
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
-      silentPings = 0;
+      unansweredPings = 0;
       try {
         this.#receive(data);
       } catch (error) {
@@ -124,25 +129,27 @@ export class RelayLink {
     }
     const frame: unknown = JSON.parse(data);
     const notice = Notice.safeParse(frame);
-    // The relay lets a source's page frames through by their first type, and a second must not count.
+    // The relay checks a frame's first `type` key, while JSON.parse keeps the last. Without this test of
+    // the first, a source could forge a notice by repeating the key.
     if (notice.success && data.startsWith(`{"type":"${notice.data.type}"`))
       this.#options.onNotice(notice.data);
-    else this.#options.onStock?.(frame, data.length);
+    else this.#options.onStockFrame?.(frame, data.length);
   }
 
-  async #redial(neverOpened: boolean): Promise<void> {
+  /** Connects again after a jittered backoff, unless the token is no longer valid. */
+  async #reconnect(neverOpened: boolean): Promise<void> {
     // A browser hides why an upgrade failed, so ask whether the token was the reason.
-    const refused = neverOpened && (await this.#tokenRefused());
+    const isRefused = neverOpened && (await this.#isTokenRefused());
     if (this.#signal.aborted) return;
-    if (refused) {
+    if (isRefused) {
       this.#options.onStatus("revoked");
       return;
     }
-    this.#retry = setTimeout(() => this.#dial(), this.#retryMs * (0.5 + Math.random() / 2));
-    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+    this.#retryTimer = setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random() / 2));
+    this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
   }
 
-  async #tokenRefused(): Promise<boolean> {
+  async #isTokenRefused(): Promise<boolean> {
     const { server, token } = this.#options;
     return fetch(`${server}/api/auth/validate`, {
       headers: { "X-FSB-Hash-Key": token },

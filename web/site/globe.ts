@@ -15,10 +15,10 @@ export interface Places {
   centres: Record<string, [number, number]>;
 }
 
-/** Returns the way to set the installs of each country. */
+/** Draws the globe, and returns a function that sets the number of installs in each country. */
 export function startGlobe(
   canvas: HTMLCanvasElement,
-  spin: HTMLElement,
+  spinButton: HTMLElement,
   { land, centres }: Places,
 ): (counts: Map<string, number>) => void {
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
@@ -31,11 +31,11 @@ export function startGlobe(
   function draw(): void {
     const size = Math.round(canvas.clientWidth * devicePixelRatio);
     const style = getComputedStyle(canvas);
-    const paint = (how: "fill" | "stroke", colour: string, alpha: number, trace: () => void) => {
+    const paint = (method: "fill" | "stroke", colour: string, alpha: number, trace: () => void) => {
       context.beginPath();
       trace();
-      Object.assign(context, { [`${how}Style`]: style.getPropertyValue(colour), globalAlpha: alpha });
-      context[how]();
+      Object.assign(context, { [`${method}Style`]: style.getPropertyValue(colour), globalAlpha: alpha });
+      context[method]();
     };
     canvas.width = canvas.height = size;
     projection.scale(size / 2 - 2).translate([size / 2, size / 2]);
@@ -44,12 +44,12 @@ export function startGlobe(
     paint("stroke", "--line", 0.6, () => path(grid));
     paint("fill", "--line-strong", 0.45, () => path(land));
     const [longitude, latitude] = projection.rotate();
-    const most = Math.max(...counts.values());
+    const maxCount = Math.max(...counts.values());
     for (const [country, count] of counts) {
       const centre = centres[country];
       if (!centre || geoDistance(centre, [-longitude, -latitude]) > Math.PI / 2) continue;
       const [x, y] = projection(centre) ?? [0, 0];
-      const radius = size * (0.008 + 0.014 * Math.sqrt(count / most));
+      const radius = size * (0.008 + 0.014 * Math.sqrt(count / maxCount));
       paint("fill", "--accent", 0.22, () => context.arc(x, y, radius * 2, 0, 2 * Math.PI));
       paint("fill", "--accent", 1, () => context.arc(x, y, radius, 0, 2 * Math.PI));
     }
@@ -73,10 +73,10 @@ export function startGlobe(
   function setSpinning(isOn: boolean): void {
     if (isOn && !isSpinning) requestAnimationFrame(step);
     isSpinning = isOn;
-    spin.ariaPressed = String(isOn);
+    spinButton.ariaPressed = String(isOn);
   }
 
-  spin.onclick = () => setSpinning(!isSpinning);
+  spinButton.onclick = () => setSpinning(!isSpinning);
   canvas.onpointerdown = ({ pointerId }) => {
     canvas.setPointerCapture(pointerId);
     setSpinning(false);
@@ -86,17 +86,17 @@ export function startGlobe(
     if (canvas.hasPointerCapture(pointerId)) turn(movementX * degrees, -movementY * degrees);
   };
   canvas.onkeydown = (event) => {
-    const by = KEY_TURNS[event.key];
-    if (!by) return;
+    const degrees = KEY_TURNS[event.key];
+    if (!degrees) return;
     event.preventDefault();
     setSpinning(false);
-    turn(...by);
+    turn(...degrees);
   };
-  const calm = matchMedia("(prefers-reduced-motion: reduce)");
-  calm.onchange = () => setSpinning(!calm.matches);
+  const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  reducedMotion.onchange = () => setSpinning(!reducedMotion.matches);
   matchMedia("(prefers-color-scheme: dark)").onchange = draw;
   new ResizeObserver(draw).observe(canvas);
-  setSpinning(!calm.matches);
+  setSpinning(!reducedMotion.matches);
 
   return (next) => {
     const [longitude, latitude] = centres[[...next.keys()][0] ?? ""] ?? [];

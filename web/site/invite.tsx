@@ -9,7 +9,7 @@ import { errorMessage } from "../util/errors";
 
 const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/;
 
-function Offer({ pairing, onExpired }: { pairing: Pairing; onExpired(): void }): JSX.Element {
+function PairingCode({ pairing, onExpired }: { pairing: Pairing; onExpired(): void }): JSX.Element {
   const seconds = useCountdown(pairing.expiresAt);
   useEffect(() => {
     if (seconds === 0) onExpired();
@@ -45,27 +45,29 @@ function Offer({ pairing, onExpired }: { pairing: Pairing; onExpired(): void }):
 export function Invite({
   api,
   deviceKey,
-  guests,
+  otherViewers,
 }: {
   api: Api;
   deviceKey: string;
-  guests: Watcher[];
+  otherViewers: Watcher[];
 }): JSX.Element {
   /** A pairing, or why there is none; undefined while one is on its way. */
-  const [offer, setOffer] = useState<Pairing | string>();
+  const [pairing, setPairing] = useState<Pairing | string>();
   const renew = () => {
-    setOffer(undefined);
-    api.generatePairing(deviceKey, "view").then(setOffer, (error: unknown) => setOffer(errorMessage(error)));
+    setPairing(undefined);
+    api
+      .generatePairing(deviceKey, "view")
+      .then(setPairing, (error: unknown) => setPairing(errorMessage(error)));
   };
   useEffect(renew, [deviceKey]);
 
   // A grant that is new to us can only have come from the code on show.
-  const known = useRef(new Set<string | null>());
+  const knownGrants = useRef(new Set<string | null>());
   useEffect(() => {
-    const before = known.current.size;
-    for (const { grantId } of guests) known.current.add(grantId);
-    if (known.current.size > before) setOffer("The code has been used.");
-  }, [guests]);
+    const before = knownGrants.current.size;
+    for (const { grantId } of otherViewers) knownGrants.current.add(grantId);
+    if (knownGrants.current.size > before) setPairing("The code has been used.");
+  }, [otherViewers]);
 
   return (
     <section class="invite card" aria-labelledby="invite-title">
@@ -73,21 +75,21 @@ export function Invite({
         <h2 id="invite-title">Watch from another device</h2>
         <p class="muted">A real browser pairs in the same way.</p>
         <p aria-live="polite">
-          {guests.length > 0 && (
+          {otherViewers.length > 0 && (
             <span class="badge ok">
-              <span class="clip">Watching: {guests.map(({ name }) => name).join(", ")}</span>
+              <span class="clip">Watching: {otherViewers.map(({ name }) => name).join(", ")}</span>
             </span>
           )}
         </p>
       </div>
       <div class="invite-offer">
-        {offer === undefined && <p class="muted">Getting a code…</p>}
-        {typeof offer === "object" && (
-          <Offer pairing={offer} onExpired={() => setOffer("The code has expired.")} />
+        {pairing === undefined && <p class="muted">Getting a code…</p>}
+        {typeof pairing === "object" && (
+          <PairingCode pairing={pairing} onExpired={() => setPairing("The code has expired.")} />
         )}
-        {typeof offer === "string" && (
+        {typeof pairing === "string" && (
           <>
-            <p class="muted">{offer}</p>
+            <p class="muted">{pairing}</p>
             <button type="button" class="button" onClick={renew}>
               Get a new code
             </button>

@@ -2,36 +2,36 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-const MAX_OF_EACH = 9;
-const GOODS = [
-  { name: "Croissant", picture: "🥐", cents: 280 },
-  { name: "Baguette", picture: "🥖", cents: 320 },
-  { name: "Pretzel", picture: "🥨", cents: 190 },
+const MAX_QUANTITY = 9;
+const PRODUCTS = [
+  { name: "Croissant", emoji: "🥐", cents: 280 },
+  { name: "Baguette", emoji: "🥖", cents: 320 },
+  { name: "Pretzel", emoji: "🥨", cents: 190 },
 ];
-type Good = (typeof GOODS)[number];
+type Product = (typeof PRODUCTS)[number];
 
-const price = (cents: number): string => `€${(cents / 100).toFixed(2)}`;
+const formatPrice = (cents: number): string => `€${(cents / 100).toFixed(2)}`;
 
-function Shelf({
-  good,
+function ProductRow({
+  product,
   count,
   onCount,
 }: {
-  good: Good;
+  product: Product;
   count: number;
   onCount(count: number): void;
 }): JSX.Element {
   return (
     <li class={count > 0 ? "chosen" : ""}>
       <span class="picture" aria-hidden="true">
-        {good.picture}
+        {product.emoji}
       </span>
-      <b>{good.name}</b>
-      <span class="soft">{price(good.cents)}</span>
+      <b>{product.name}</b>
+      <span class="soft">{formatPrice(product.cents)}</span>
       <span class="stepper">
         <button
           type="button"
-          aria-label={`Remove a ${good.name}`}
+          aria-label={`Remove a ${product.name}`}
           onClick={() => onCount(Math.max(0, count - 1))}
         >
           −
@@ -39,8 +39,8 @@ function Shelf({
         <span>{count}</span>
         <button
           type="button"
-          aria-label={`Add a ${good.name}`}
-          onClick={() => onCount(Math.min(MAX_OF_EACH, count + 1))}
+          aria-label={`Add a ${product.name}`}
+          onClick={() => onCount(Math.min(MAX_QUANTITY, count + 1))}
         >
           +
         </button>
@@ -53,11 +53,11 @@ export function Sample(): JSX.Element {
   const [counts, setCounts] = useState<Record<string, number>>({ Croissant: 1 });
   const [note, setNote] = useState("");
   const [orders, setOrders] = useState<string[]>([]);
-  const count = ({ name }: Good) => counts[name] ?? 0;
-  const total = GOODS.reduce((sum, good) => sum + good.cents * count(good), 0);
+  const count = ({ name }: Product) => counts[name] ?? 0;
+  const total = PRODUCTS.reduce((sum, product) => sum + product.cents * count(product), 0);
 
   function order(): void {
-    const bag = GOODS.map((good) => good.picture.repeat(count(good))).join("");
+    const bag = PRODUCTS.map((product) => product.emoji.repeat(count(product))).join("");
     setOrders([...orders, `#${orders.length + 1} ${bag} ${note}`]);
     setCounts({});
     setNote("");
@@ -70,12 +70,12 @@ export function Sample(): JSX.Element {
         <p class="soft">Not a real shop</p>
       </header>
       <ul class="goods">
-        {GOODS.map((good) => (
-          <Shelf
-            key={good.name}
-            good={good}
-            count={count(good)}
-            onCount={(n) => setCounts({ ...counts, [good.name]: n })}
+        {PRODUCTS.map((product) => (
+          <ProductRow
+            key={product.name}
+            product={product}
+            count={count(product)}
+            onCount={(n) => setCounts({ ...counts, [product.name]: n })}
           />
         ))}
       </ul>
@@ -105,7 +105,7 @@ export function Sample(): JSX.Element {
       </div>
       <footer>
         <p>
-          Total <output>{price(total)}</output>
+          Total <output>{formatPrice(total)}</output>
         </p>
         <button type="button" class="order" disabled={total === 0} onClick={order}>
           Place a pretend order

@@ -50,7 +50,7 @@ function LiveMirror({ grant, deadline }: { grant: string; deadline: string }): J
 }
 
 function NoMirror({ demo }: { demo: Demo }): JSX.Element {
-  const again = (label: string) => (
+  const reloadButton = (label: string) => (
     <button type="button" class="button primary" onClick={() => location.reload()}>
       {label}
     </button>
@@ -67,7 +67,7 @@ function NoMirror({ demo }: { demo: Demo }): JSX.Element {
         )}
         {demo.phase === "failed" && (
           <StatusOverlay icon="offline" title="The demo could not start" detail={demo.message}>
-            {again("Try again")}
+            {reloadButton("Try again")}
           </StatusOverlay>
         )}
         {demo.phase === "ended" && (
@@ -76,7 +76,7 @@ function NoMirror({ demo }: { demo: Demo }): JSX.Element {
             title="The demo has ended"
             detail="Its throwaway room has expired. Nothing is captured now, and no device can watch."
           >
-            {again("Start a new demo")}
+            {reloadButton("Start a new demo")}
           </StatusOverlay>
         )}
       </div>
@@ -98,12 +98,14 @@ export function Try({ api }: { api: Api }): JSX.Element {
           />
         </Pane>
         {demo.phase === "running" ? (
-          <LiveMirror grant={demo.grant} deadline={demo.trial.expiresAt} />
+          <LiveMirror grant={demo.grant} deadline={demo.demoKey.expiresAt} />
         ) : (
           <NoMirror demo={demo} />
         )}
       </div>
-      {demo.phase === "running" && <Invite api={api} deviceKey={demo.trial.hashKey} guests={demo.guests} />}
+      {demo.phase === "running" && (
+        <Invite api={api} deviceKey={demo.demoKey.hashKey} otherViewers={demo.otherViewers} />
+      )}
     </>
   );
 }

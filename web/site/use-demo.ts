@@ -1,61 +1,66 @@
-// The demo's life: a throwaway tenant, the sample shared as its browser, and a grant to watch it with.
+// Runs the demo: creates a short-lived tenant, shares the sample page as its browser, and gets a grant to
+// watch it.
 import { useEffect, useState } from "preact/hooks";
 import type { Api, Schemas } from "../api/client";
+import { isFinal } from "../relay/link";
 import type { Watcher } from "../relay/protocol/messages";
 import { shareWindow } from "../relay/source/share-window";
 import { errorMessage } from "../util/errors";
 
-/** At least the tenant's life. The grant ends with the tenant in any case. */
+/** At least as long as the tenant lasts. The grant ends with the tenant in any case. */
 const GRANT_SECONDS = 30 * 60;
 
 export type Demo =
   | { phase: "starting" | "ended" }
   | { phase: "failed"; message: string }
-  /** `guests` are the watchers other than this page. */
-  | { phase: "running"; trial: Schemas["DemoKey"]; grant: string; guests: Watcher[] };
+  /** `otherViewers` are the watchers other than this page. */
+  | { phase: "running"; demoKey: Schemas["DemoKey"]; grant: string; otherViewers: Watcher[] };
 
-/** Starts once `sample` is there. */
+/** Starts the demo once the sample page's window has loaded, and returns its state. */
 export function useDemo(api: Api, sample: Window | undefined): Demo {
   const [demo, setDemo] = useState<Demo>({ phase: "starting" });
 
   useEffect(() => {
     if (!sample) return;
-    const stop = new AbortController();
-    let expiry: ReturnType<typeof setTimeout> | undefined;
+    const controller = new AbortController();
+    let expiryTimer: ReturnType<typeof setTimeout> | undefined;
     const end = () => {
-      stop.abort();
+      controller.abort();
       setDemo({ phase: "ended" });
     };
 
     async function start(target: Window): Promise<void> {
-      const trial = await api.startDemo();
-      const link = await api.createShareLink(trial.hashKey, { name: "Demo page", ttlSeconds: GRANT_SECONDS });
-      if (stop.signal.aborted) return;
+      const demoKey = await api.startDemo();
+      const link = await api.createShareLink(demoKey.hashKey, {
+        name: "Demo page",
+        ttlSeconds: GRANT_SECONDS,
+      });
+      if (controller.signal.aborted) return;
       const onWatchers = (watchers: Watcher[]) => {
-        if (stop.signal.aborted) return;
-        const guests = watchers.filter(({ grantId }) => grantId !== link.id);
-        setDemo({ phase: "running", trial, grant: link.token, guests });
+        if (controller.signal.aborted) return;
+        const otherViewers = watchers.filter(({ grantId }) => grantId !== link.id);
+        setDemo({ phase: "running", demoKey, grant: link.token, otherViewers });
       };
       onWatchers([]);
-      expiry = setTimeout(end, Date.parse(trial.expiresAt) - Date.now());
+      expiryTimer = setTimeout(end, Date.parse(demoKey.expiresAt) - Date.now());
       shareWindow(
         target,
         {
           server: api.server,
-          token: trial.hashKey,
+          token: demoKey.hashKey,
           onWatchers,
           onLinkStatus: (status) => {
-            if (status !== "open" && status !== "connecting") end();
+            if (isFinal(status)) end();
           },
         },
-        stop.signal,
+        controller.signal,
       );
     }
 
     start(sample).catch((error: unknown) => setDemo({ phase: "failed", message: errorMessage(error) }));
     return () => {
-      stop.abort();
-      clearTimeout(expiry);
+      controller.abort();
+      clearTimeout(expiryTimer);
     };
   }, [api, sample]);
 

@@ -1,7 +1,8 @@
-// Reads a model's Chart.js configuration. Only data and labels are kept, so no option can make drawing unbounded.
+// Parses a Chart.js configuration that a model wrote. Only data, labels and a few layout options are kept, so
+// that no option can make drawing unbounded.
 import * as z from "zod/mini";
 
-export const MAX_SERIES = 20;
+const MAX_SERIES = 20;
 const MAX_POINTS = 1000;
 const MAX_LABEL_CHARS = 200;
 const TYPES = ["bar", "line", "pie", "doughnut", "radar", "polarArea", "scatter", "bubble"] as const;
@@ -10,22 +11,22 @@ const label = z.pipe(
   z.union([z.string(), z.number(), z.array(z.string())], "is not a label"),
   z.transform((value) => [value].flat().join(" ").slice(0, MAX_LABEL_CHARS)),
 );
-const figure = z.pipe(
+const numeric = z.pipe(
   z.transform((value: unknown) => (typeof value === "string" && value.trim() ? Number(value) : value)),
   z.number().check(z.refine((value) => Math.abs(value) < 1e100, "is not a number that can be drawn")),
 );
 const Point = z.union(
-  [z.null(), figure, z.object({ x: z.union([figure, label]), y: figure, r: z.optional(figure) })],
+  [z.null(), numeric, z.object({ x: z.union([numeric, label]), y: numeric, r: z.optional(numeric) })],
   "is not a number or a point",
 );
-const list = <Item extends z.ZodMiniType>(item: Item, least: number, most: number) => {
-  const error = `needs a list of ${least} to ${most} entries`;
-  return z.array(item, error).check(z.minLength(least, error), z.maxLength(most, error));
+const list = <Item extends z.ZodMiniType>(item: Item, min: number, max: number) => {
+  const error = `needs a list of ${min} to ${max} entries`;
+  return z.array(item, error).check(z.minLength(min, error), z.maxLength(max, error));
 };
-/** A chart is still drawn without an option that cannot be read. */
-const option = <Shape extends z.ZodMiniType>(shape: Shape) => z.catch(z.optional(shape), undefined);
-const title = option(z.object({ text: label }));
-const axis = option(z.object({ title, stacked: option(z.boolean()) }));
+/** Drops an option that cannot be parsed, so that the chart is still drawn. */
+const lenient = <Shape extends z.ZodMiniType>(shape: Shape) => z.catch(z.optional(shape), undefined);
+const title = lenient(z.object({ text: label }));
+const axis = lenient(z.object({ title, stacked: lenient(z.boolean()) }));
 
 const ChartSpec = z.object(
   {
@@ -35,7 +36,11 @@ const ChartSpec = z.object(
         labels: z._default(list(label, 0, MAX_POINTS), []),
         datasets: list(
           z.object(
-            { label: option(label), type: option(z.enum(["bar", "line"])), data: list(Point, 1, MAX_POINTS) },
+            {
+              label: lenient(label),
+              type: lenient(z.enum(["bar", "line"])),
+              data: list(Point, 1, MAX_POINTS),
+            },
             "needs data",
           ),
           1,
@@ -44,11 +49,11 @@ const ChartSpec = z.object(
       },
       "needs labels and datasets",
     ),
-    options: option(
+    options: lenient(
       z.object({
-        indexAxis: option(z.enum(["x", "y"])),
-        plugins: option(z.object({ title })),
-        scales: option(z.object({ x: axis, y: axis })),
+        indexAxis: lenient(z.enum(["x", "y"])),
+        plugins: lenient(z.object({ title })),
+        scales: lenient(z.object({ x: axis, y: axis })),
       }),
     ),
   },
@@ -56,7 +61,7 @@ const ChartSpec = z.object(
 );
 export type ChartSpec = z.infer<typeof ChartSpec>;
 
-/** Throws what is wrong with it. */
+/** Parses a configuration. Throws an error that names the first invalid field. */
 export function parseChart(json: string): ChartSpec {
   const { data, error } = ChartSpec.safeParse(JSON.parse(json));
   if (data) return data;

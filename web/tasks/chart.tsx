@@ -1,4 +1,4 @@
-// A chart, and the same figures as a table.
+// Shows a chart, and the same data as a table.
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Failure } from "../ui/components";
@@ -8,17 +8,17 @@ import { useDark } from "./use-dark";
 
 export function Chart({ spec }: { spec: ChartSpec }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const { value: library, error: unloaded } = useLoaded(() => import("./draw-chart"), []);
+  const { value: library, error: loadError } = useLoaded(() => import("./draw-chart"), []);
   const { act, error } = useAction();
   useEffect(() => {
-    let remove: (() => void) | undefined;
+    let destroy: (() => void) | undefined;
     void act(async () => {
-      if (library && canvas.current) remove = library.drawChart(canvas.current, spec);
+      if (library && canvas.current) destroy = library.drawChart(canvas.current, spec);
     });
-    return () => remove?.();
+    return () => destroy?.();
   }, [library, JSON.stringify(spec), useDark()]);
   const title = spec.options?.plugins?.title?.text;
-  const failure = error ?? unloaded;
+  const failure = error ?? loadError;
   return (
     <figure class="figure">
       {title && <figcaption dir="auto">{title}</figcaption>}
@@ -35,6 +35,7 @@ interface TableProps {
   rows: string[][];
 }
 
+/** A table that is collapsed at first: the accessible form of a chart. */
 export function DataTable({ head, rows }: TableProps): JSX.Element {
   return (
     <details class="figures">
@@ -43,11 +44,11 @@ export function DataTable({ head, rows }: TableProps): JSX.Element {
       <div tabIndex={0}>
         <table>
           <thead>
-            <tr>{head.map((name, at) => (name ? <th key={at}>{name}</th> : <td key={at} />))}</tr>
+            <tr>{head.map((name, index) => (name ? <th key={index}>{name}</th> : <td key={index} />))}</tr>
           </thead>
           <tbody>
-            {rows.map((row, at) => (
-              <tr key={at}>
+            {rows.map((row, index) => (
+              <tr key={index}>
                 {row.map((cell, column) => (
                   <td key={column}>{cell}</td>
                 ))}
@@ -60,15 +61,16 @@ export function DataTable({ head, rows }: TableProps): JSX.Element {
   );
 }
 
-export function tableOf({ data: { labels, datasets } }: ChartSpec): TableProps {
+/** Lays out a chart's data with a row for each label and a column for each series. */
+export function chartTable({ data: { labels, datasets } }: ChartSpec): TableProps {
   const length = Math.max(...datasets.map(({ data }) => data.length));
   const cell = (point: unknown) =>
     Object.values(typeof point === "number" ? [point] : (point ?? {})).join(", ");
   return {
-    head: ["", ...datasets.map(({ label }, at) => label ?? `Series ${at + 1}`)],
-    rows: Array.from({ length }, (_, at) => [
-      labels[at] ?? String(at + 1),
-      ...datasets.map(({ data }) => cell(data[at])),
+    head: ["", ...datasets.map(({ label }, index) => label ?? `Series ${index + 1}`)],
+    rows: Array.from({ length }, (_, index) => [
+      labels[index] ?? String(index + 1),
+      ...datasets.map(({ data }) => cell(data[index])),
     ]),
   };
 }

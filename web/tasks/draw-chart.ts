@@ -10,25 +10,25 @@ const MAX_RADIUS = 60;
 
 const colorAt = (index: number) => PALETTE[index % PALETTE.length];
 
-/** Returns the means to remove it. */
+/** Draws the chart, and returns a function that destroys it. */
 export function drawChart(canvas: HTMLCanvasElement, { type, data, options }: ChartSpec): () => void {
   const style = getComputedStyle(canvas);
   Chart.defaults.color = style.getPropertyValue("--muted");
   Chart.defaults.borderColor = style.getPropertyValue("--line");
   Chart.defaults.font.family = style.fontFamily;
-  const isSliced = /pie|doughnut|polarArea/.test(type);
-  const datasets = data.datasets.map((set, index) => ({
-    ...set,
-    label: set.label ?? `Series ${index + 1}`,
-    data: set.data.map((point) =>
+  const isPieLike = /pie|doughnut|polarArea/.test(type);
+  const datasets = data.datasets.map((dataset, index) => ({
+    ...dataset,
+    label: dataset.label ?? `Series ${index + 1}`,
+    data: dataset.data.map((point) =>
       typeof point === "object" && point
         ? { ...point, r: Math.min(Math.abs(point.r ?? 3), MAX_RADIUS) }
         : point,
     ),
-    backgroundColor: isSliced
-      ? set.data.map((_, at) => colorAt(at))
+    backgroundColor: isPieLike
+      ? dataset.data.map((_, slice) => colorAt(slice))
       : `${colorAt(index)}${type === "radar" ? "44" : ""}`,
-    borderColor: isSliced ? style.getPropertyValue("--surface") : colorAt(index),
+    borderColor: isPieLike ? style.getPropertyValue("--surface") : colorAt(index),
     maxBarThickness: 48,
   }));
   const axis = (name: "x" | "y") => {
@@ -50,10 +50,10 @@ export function drawChart(canvas: HTMLCanvasElement, { type, data, options }: Ch
       animation: false,
       maintainAspectRatio: false,
       indexAxis: options?.indexAxis ?? "x",
-      scales: isSliced || type === "radar" ? radial : { x: axis("x"), y: axis("y") },
+      scales: isPieLike || type === "radar" ? radial : { x: axis("x"), y: axis("y") },
       plugins: {
         legend: {
-          display: isSliced || data.datasets.some(({ label }) => label),
+          display: isPieLike || data.datasets.some(({ label }) => label),
           position: "bottom",
           labels: { boxWidth: 12 },
         },

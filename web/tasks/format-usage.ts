@@ -1,4 +1,4 @@
-// Tokens and cost as people read them.
+// Formats token counts and costs for display.
 
 const COUNT = new Intl.NumberFormat("en");
 

@@ -1,11 +1,12 @@
-// A model's reply, which any page may have dictated: Markdown that runs nothing and fetches nothing.
+// Renders a model's reply as Markdown, with diagrams and charts. Any page may have dictated the reply, so the
+// result runs nothing and fetches nothing.
 import DOMPurify from "dompurify";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { useLoaded } from "../ui/use-async";
 import { errorMessage } from "../util/errors";
 import { inWorker } from "../util/worker-rpc";
-import { Chart, DataTable, tableOf } from "./chart";
+import { Chart, chartTable, DataTable } from "./chart";
 import { parseChart } from "./chart-spec";
 import { useDark } from "./use-dark";
 import type { layOut } from "./workers/diagram";
@@ -13,7 +14,7 @@ import type { Part, parse } from "./workers/markdown";
 
 const parseReply = inWorker<typeof parse>("markdown");
 const layOutDiagram = inWorker<typeof layOut>("diagram");
-const CLEAN = {
+const SANITIZE_OPTIONS = {
   ALLOWED_TAGS:
     "p br hr h3 h4 h5 h6 strong em del code pre blockquote ul ol li a table thead tbody tr th td".split(" "),
   ALLOWED_ATTR: ["href", "start", "align"],
@@ -31,7 +32,8 @@ purifier.addHook("afterSanitizeAttributes", (element) => {
   if (element.matches("pre, table")) element.setAttribute("tabindex", "0");
 });
 
-function Undrawn({ kind, code, reason }: { kind: string; code: string; reason: string }): JSX.Element {
+/** Shows the source of something that could not be drawn, and why. */
+function RenderError({ kind, code, reason }: { kind: string; code: string; reason: string }): JSX.Element {
   return (
     <figure class="figure">
       <figcaption class="notice warn">
@@ -42,13 +44,16 @@ function Undrawn({ kind, code, reason }: { kind: string; code: string; reason: s
   );
 }
 
-/** As an image, an SVG runs no script, loads nothing and cannot style the page. */
+/**
+ * Shows a Mermaid diagram as an image, so that its SVG runs no script, loads nothing and cannot style the
+ * page.
+ */
 function Diagram({ code }: { code: string }): JSX.Element {
   const isDark = useDark();
   const [isBroken, setIsBroken] = useState(false);
   const { value, error } = useLoaded(() => layOutDiagram(code, isDark), [code, isDark]);
   if (error || isBroken)
-    return <Undrawn kind="diagram" code={code} reason={error ?? "It is not a valid image."} />;
+    return <RenderError kind="diagram" code={code} reason={error ?? "It is not a valid image."} />;
   if (!value) return <p class="hint">Drawing a diagram…</p>;
   return (
     <figure class="figure">
@@ -72,34 +77,42 @@ function Diagram({ code }: { code: string }): JSX.Element {
   );
 }
 
-function chartOf(code: string): JSX.Element {
+function renderChart(code: string): JSX.Element {
   try {
     const spec = parseChart(code);
     return (
       <div>
         <Chart spec={spec} />
-        <DataTable {...tableOf(spec)} />
+        <DataTable {...chartTable(spec)} />
       </div>
     );
   } catch (error) {
-    return <Undrawn kind="chart" code={code} reason={errorMessage(error)} />;
+    return <RenderError kind="chart" code={code} reason={errorMessage(error)} />;
   }
 }
 
-function draw({ kind, code }: Part): JSX.Element {
-  if (kind === "chart") return chartOf(code);
+function renderPart({ kind, code }: Part): JSX.Element {
+  if (kind === "chart") return renderChart(code);
   if (kind === "mermaid") return <Diagram key={code} code={code} />;
   return (
-    <div class="prose" dir="auto" dangerouslySetInnerHTML={{ __html: purifier.sanitize(code, CLEAN) }} />
+    <div
+      class="prose"
+      dir="auto"
+      dangerouslySetInnerHTML={{ __html: purifier.sanitize(code, SANITIZE_OPTIONS) }}
+    />
   );
 }
 
 export function Markdown({ text }: { text: string }): JSX.Element {
   const { value, error } = useLoaded(() => parseReply(text), [text]);
-  const parts = useMemo(() => value?.map(draw), [value]);
+  const parts = useMemo(() => value?.map(renderPart), [value]);
   return (
     <div class="markdown">
-      {error ? <Undrawn kind="reply" code={text} reason={error} /> : (parts ?? <p class="hint">Loading…</p>)}
+      {error ? (
+        <RenderError kind="reply" code={text} reason={error} />
+      ) : (
+        (parts ?? <p class="hint">Loading…</p>)
+      )}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-// One task: how it is going or how it ended, its steps, its result and what it cost.
+// Shows one task: its status, steps, result and cost.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Task } from "../relay/protocol/tasks";
@@ -8,7 +8,7 @@ import { formatCost, formatCount } from "./format-usage";
 import { Markdown } from "./markdown";
 
 /** A running task shows this many of its last steps. */
-const LIVE_STEPS = 5;
+const MAX_RUNNING_STEPS = 5;
 
 export const STEP_STATES: Record<Task["steps"][number]["state"], [IconName, label: string]> = {
   running: ["wait", "Running"],
@@ -21,7 +21,7 @@ const PHASES: Record<Task["phase"], [tone: string, label: string]> = {
   waiting: ["warn", "Waiting"],
   retrying: ["warn", "Retrying"],
 };
-const ENDINGS: Record<Exclude<Task["status"], "running">, [tone: string, label: string]> = {
+const OUTCOMES: Record<Exclude<Task["status"], "running">, [tone: string, label: string]> = {
   completed: ["ok", "Completed"],
   partial: ["warn", "Partly done"],
   failed: ["error", "Failed"],
@@ -29,8 +29,8 @@ const ENDINGS: Record<Exclude<Task["status"], "running">, [tone: string, label: 
   interrupted: ["warn", "Interrupted"],
 };
 
-function Standing({ task: { status, phase } }: { task: Task }): JSX.Element {
-  const [tone, label] = status === "running" ? PHASES[phase] : ENDINGS[status];
+function StatusBadge({ task: { status, phase } }: { task: Task }): JSX.Element {
+  const [tone, label] = status === "running" ? PHASES[phase] : OUTCOMES[status];
   return <span class={`badge ${tone}`}>{label}</span>;
 }
 
@@ -40,8 +40,8 @@ const titleOf = ({ isHidden, text }: Task): string =>
 function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
   return (
     <ol class="task-steps" aria-label="The task's steps">
-      {steps.map(({ name, state }, at) => (
-        <li key={at} class={state}>
+      {steps.map(({ name, state }, index) => (
+        <li key={index} class={state}>
           <Icon name={STEP_STATES[state][0]} />
           <span dir="auto">
             <span class="visually-hidden">{STEP_STATES[state][1]}: </span>
@@ -53,9 +53,9 @@ function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
   );
 }
 
-function Body({ task }: { task: Task }): JSX.Element {
+function TaskDetails({ task }: { task: Task }): JSX.Element {
   const { status, steps, stepCount, result, tokens, costUsd, model, startedAt, endedAt } = task;
-  const facts = [
+  const summaryItems = [
     (status === "running" || steps.length === 0) && plural(stepCount, "step"),
     endedAt !== null && formatDuration(Math.max(0, endedAt - startedAt)),
     tokens === null ? "Tokens unknown" : `${formatCount(tokens)} tokens`,
@@ -67,7 +67,7 @@ function Body({ task }: { task: Task }): JSX.Element {
       {result && <Markdown text={result} />}
       {steps.length > 0 &&
         (status === "running" ? (
-          <Steps steps={steps.slice(-LIVE_STEPS)} />
+          <Steps steps={steps.slice(-MAX_RUNNING_STEPS)} />
         ) : (
           <details class="figures">
             <summary>
@@ -77,18 +77,18 @@ function Body({ task }: { task: Task }): JSX.Element {
             <Steps steps={steps} />
           </details>
         ))}
-      <p class="hint">{facts.filter(Boolean).join(" · ")}</p>
+      <p class="hint">{summaryItems.filter(Boolean).join(" · ")}</p>
     </>
   );
 }
 
-/** `children` are its buttons. */
+/** The latest task, in full. `children` are its buttons. */
 export function TaskCard({ task, children }: { task: Task; children: ComponentChildren }): JSX.Element {
   return (
     <article class="task" aria-label="Latest task">
       <div class="buttons">
         <span aria-live="polite">
-          <Standing task={task} />
+          <StatusBadge task={task} />
         </span>
         <span class="hint">{task.endedAt !== null && relativeTime(Math.min(task.endedAt, Date.now()))}</span>
         {children}
@@ -96,12 +96,12 @@ export function TaskCard({ task, children }: { task: Task; children: ComponentCh
       <p class="task-text" dir="auto" title={task.text}>
         {titleOf(task)}
       </p>
-      <Body task={task} />
+      <TaskDetails task={task} />
     </article>
   );
 }
 
-/** Its result is drawn only once it is opened. */
+/** An earlier task, collapsed. Its result is rendered only once it is opened. */
 export function EarlierTask({ task, children }: { task: Task; children: ComponentChildren }): JSX.Element {
   const [isOpen, setIsOpen] = useState(false);
   return (
@@ -113,11 +113,11 @@ export function EarlierTask({ task, children }: { task: Task; children: Componen
           </span>
           <span class="hint">{relativeTime(task.startedAt)}</span>
         </span>
-        <Standing task={task} />
+        <StatusBadge task={task} />
       </summary>
       {isOpen && (
         <div class="task">
-          <Body task={task} />
+          <TaskDetails task={task} />
           {children}
         </div>
       )}

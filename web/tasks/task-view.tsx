@@ -1,4 +1,5 @@
-// The task box of the popup, the side panel and the dashboard. Its host says how a task is started and stopped.
+// The form that starts a task, and the list of tasks under it. The popup, the side panel and the dashboard
+// share it.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { MAX_TASK_CHARS, type Task, type TaskBoard } from "../relay/protocol/tasks";
@@ -11,41 +12,49 @@ interface Props extends Pick<TaskBoard, "latest" | "earlier"> {
   /** Undefined while the browser cannot be reached. */
   stop: (() => void) | undefined;
   /** Why no task can be started. */
-  obstacle?: ComponentChildren;
-  /** Beside the Run button. */
+  blockedReason?: ComponentChildren;
+  /** Shown beside the Run button. */
   tools?: ComponentChildren;
-  /** Above the latest task. */
+  /** Shown above the latest task. */
   children?: ComponentChildren;
 }
 
-export function TaskView({ latest, earlier, start, stop, obstacle, tools, children }: Props): JSX.Element {
+export function TaskView({
+  latest,
+  earlier,
+  start,
+  stop,
+  blockedReason,
+  tools,
+  children,
+}: Props): JSX.Element {
   const [draft, setDraft] = useState("");
-  const box = useRef<HTMLTextAreaElement>(null);
-  const sent = useRef<string>(null);
+  const textarea = useRef<HTMLTextAreaElement>(null);
+  const submitted = useRef<string>(null);
   // The text stays until its task is seen to have begun, so a refusal loses nothing.
   useLayoutEffect(() => {
-    if (latest && sent.current === draft) setDraft("");
-    sent.current = null;
+    if (latest && submitted.current === draft) setDraft("");
+    submitted.current = null;
   }, [latest?.id]);
 
   const task = draft.trim();
   const isRunning = latest?.status === "running";
   const isTooLong = task.length > MAX_TASK_CHARS;
-  const canStart = task !== "" && !isTooLong && !isRunning && !obstacle;
+  const canStart = task !== "" && !isTooLong && !isRunning && !blockedReason;
   const submit = (event: Event) => {
     event.preventDefault();
     if (!canStart) return;
-    sent.current = draft;
+    submitted.current = draft;
     start(task);
   };
-  const reuse = ({ text }: Task) =>
+  const reuseButton = ({ text }: Task) =>
     text && (
       <button
         type="button"
         class="button quiet"
         onClick={() => {
           setDraft(text);
-          box.current?.focus();
+          textarea.current?.focus();
         }}
       >
         Use again
@@ -56,7 +65,7 @@ export function TaskView({ latest, earlier, start, stop, obstacle, tools, childr
     <div class="tasks">
       <form onSubmit={submit}>
         <textarea
-          ref={box}
+          ref={textarea}
           class="input"
           aria-label="Task"
           aria-invalid={isTooLong}
@@ -84,7 +93,7 @@ export function TaskView({ latest, earlier, start, stop, obstacle, tools, childr
           </button>
         </div>
       </form>
-      {obstacle && <div class="notice obstacle">{obstacle}</div>}
+      {blockedReason && <div class="notice blocked-reason">{blockedReason}</div>}
       {children}
       {latest && (
         <TaskCard key={latest.id} task={latest}>
@@ -93,7 +102,7 @@ export function TaskView({ latest, earlier, start, stop, obstacle, tools, childr
               Stop
             </button>
           ) : (
-            reuse(latest)
+            reuseButton(latest)
           )}
         </TaskCard>
       )}
@@ -102,7 +111,7 @@ export function TaskView({ latest, earlier, start, stop, obstacle, tools, childr
           <h2>Earlier tasks</h2>
           {earlier.map((one) => (
             <EarlierTask key={one.id} task={one}>
-              {reuse(one)}
+              {reuseButton(one)}
             </EarlierTask>
           ))}
         </section>

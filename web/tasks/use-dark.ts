@@ -1,13 +1,13 @@
-// Follows the colour scheme, for what is drawn outside CSS.
+// Tells a component whether the colour scheme is dark, for what it draws outside CSS.
 import { useEffect, useState } from "preact/hooks";
 
 export function useDark(): boolean {
   const [query] = useState(() => matchMedia("(prefers-color-scheme: dark)"));
   const [isDark, setIsDark] = useState(query.matches);
   useEffect(() => {
-    const follow = () => setIsDark(query.matches);
-    query.addEventListener("change", follow);
-    return () => query.removeEventListener("change", follow);
+    const update = () => setIsDark(query.matches);
+    query.addEventListener("change", update);
+    return () => query.removeEventListener("change", update);
   }, []);
   return isDark;
 }

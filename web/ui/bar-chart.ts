@@ -1,37 +1,40 @@
-// A bar for each day, with the value of the one under the pointer.
-import { svg } from "./graph";
+// Draws a chart with a bar for each day, and the value of the one under the pointer.
+import { appendSvg } from "./graph";
 
 const DAY_MS = 86_400_000;
 
-/** `YYYY-MM-DD` in UTC, ending today. */
+/** Lists the last `count` days as `YYYY-MM-DD` in UTC, ending today. */
 export function lastDays(count: number): string[] {
   return Array.from({ length: count }, (_, i) =>
     new Date(Date.now() - (count - 1 - i) * DAY_MS).toISOString().slice(0, 10),
   );
 }
 
-/** Replaces all of `figure` but its caption. A table is expected to hold the same values. */
+/**
+ * Draws the chart in `figure`, replacing all but its caption. Screen readers skip it, so the page needs a
+ * table of the same values.
+ */
 export function drawBarChart(
   figure: Element,
   points: [day: string, value: number][],
   format: (value: number) => string,
 ): void {
   for (const old of figure.querySelectorAll(":scope > :not(figcaption)")) old.remove();
-  const add = (className: string) =>
+  const addParagraph = (className: string) =>
     figure.appendChild(Object.assign(document.createElement("p"), { className }));
-  const most = Math.max(...points.map(([, value]) => value));
-  const readout = add("chart-value");
-  const picture = svg(figure, "svg", {
+  const max = Math.max(...points.map(([, value]) => value));
+  const readout = addParagraph("chart-value");
+  const root = appendSvg(figure, "svg", {
     class: "chart",
     viewBox: `0 0 ${points.length} 100`,
     preserveAspectRatio: "none",
     "aria-hidden": "true",
   });
   for (const [x, [, value]] of points.entries()) {
-    const height = Math.max(2, (value / most) * 100);
-    if (value > 0) svg(picture, "rect", { x: x + 0.1, y: 100 - height, width: 0.8, height });
+    const height = Math.max(2, (value / max) * 100);
+    if (value > 0) appendSvg(root, "rect", { x: x + 0.1, y: 100 - height, width: 0.8, height });
   }
-  add("chart-axis hint").append(
+  addParagraph("chart-axis hint").append(
     ...[points[0], points.at(-1)].map((point) =>
       Object.assign(document.createElement("span"), { textContent: point?.[0] }),
     ),
@@ -44,9 +47,9 @@ export function drawBarChart(
     );
   };
   show(-1);
-  picture.onpointerleave = () => show(-1);
-  picture.onpointermove = ({ clientX }) => {
-    const { left, width } = picture.getBoundingClientRect();
+  root.onpointerleave = () => show(-1);
+  root.onpointermove = ({ clientX }) => {
+    const { left, width } = root.getBoundingClientRect();
     show(Math.min(points.length - 1, Math.max(0, Math.floor(((clientX - left) / width) * points.length))));
   };
 }

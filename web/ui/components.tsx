@@ -1,7 +1,8 @@
-// Small pieces that the dashboard and the extension share.
+// Small components that the dashboard and the extension share, and saving a file.
 import type { ComponentChildren, JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 
+/** Shows an error message, or nothing if there is none. */
 export function Failure({ error, id }: { error: string | undefined; id?: string }): JSX.Element | null {
   return error ? (
     <p class="notice error" role="alert" id={id}>
@@ -12,9 +13,9 @@ export function Failure({ error, id }: { error: string | undefined; id?: string 
 
 interface RowProps {
   title: ComponentChildren;
-  /** Joined by dots. */
+  /** Shown under the title, joined by dots. Empty items are skipped. */
   detail?: (string | false | null | undefined)[];
-  /** Buttons. */
+  /** The row's buttons. */
   children?: ComponentChildren;
   below?: ComponentChildren;
 }
@@ -35,24 +36,25 @@ export function Row({ title, detail = [], children, below }: RowProps): JSX.Elem
 
 /** A button for what cannot be undone: it must be pressed twice. */
 export function Confirm({ label, onConfirm }: { label: string; onConfirm(): void }): JSX.Element {
-  const [isAsking, setIsAsking] = useState(false);
+  const [isConfirming, setIsConfirming] = useState(false);
   const press = () => {
-    if (isAsking) onConfirm();
-    setIsAsking(!isAsking);
+    if (isConfirming) onConfirm();
+    setIsConfirming(!isConfirming);
   };
   return (
     <button
       type="button"
-      class={isAsking ? "button danger" : "button quiet danger"}
+      class={isConfirming ? "button danger" : "button quiet danger"}
       aria-live="polite"
       onClick={press}
-      onBlur={() => setIsAsking(false)}
+      onBlur={() => setIsConfirming(false)}
     >
-      {isAsking ? `${label} for good?` : label}
+      {isConfirming ? `${label} for good?` : label}
     </button>
   );
 }
 
+/** A button that opens the file picker. */
 export function FileButton({
   label,
   accept,
@@ -63,10 +65,10 @@ export function FileButton({
   onFile(file: File): void;
 }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
-  const take = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
+  const onChange = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     const file = currentTarget.files?.[0];
     if (file) onFile(file);
-    // So that the same file can be chosen again once it is mended.
+    // So that the same file can be chosen again once it is fixed.
     currentTarget.value = "";
   };
   return (
@@ -74,11 +76,12 @@ export function FileButton({
       <button type="button" class="button" onClick={() => input.current?.click()}>
         {label}
       </button>
-      <input type="file" hidden accept={accept} ref={input} onChange={take} />
+      <input type="file" hidden accept={accept} ref={input} onChange={onChange} />
     </>
   );
 }
 
+/** Downloads a blob, or an object as JSON. */
 export function saveFile(content: Blob | object, name: string): void {
   const href = URL.createObjectURL(
     content instanceof Blob ? content : new Blob([JSON.stringify(content, null, 2)]),

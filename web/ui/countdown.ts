@@ -2,7 +2,10 @@
 import { useEffect, useState } from "preact/hooks";
 import { formatDuration } from "./format";
 
-/** Whole seconds left until the ISO time `deadline`, never below 0. Renders again as it changes. */
+/**
+ * Returns the whole seconds left until the ISO time `deadline`, never below 0, and renders again as that
+ * changes.
+ */
 export function useCountdown(deadline: string): number {
   const [tick, setTick] = useState(0);
   const leftMs = Math.max(0, Date.parse(deadline) - Date.now()) || 0;
@@ -14,5 +17,5 @@ export function useCountdown(deadline: string): number {
   return Math.ceil(leftMs / 1000);
 }
 
-/** 65 becomes "1:05". */
+/** Formats 65 as "1:05". */
 export const formatCountdown = (seconds: number): string => formatDuration(seconds * 1000);

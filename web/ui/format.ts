@@ -1,4 +1,4 @@
-// Times and sizes as people read them.
+// Formats times, sizes and counts for display.
 const UNITS = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
@@ -8,7 +8,7 @@ const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 export const formatTime = (time: string | number): string => TIME.format(new Date(time));
 
-/** "3 hours ago" or "in 2 days". */
+/** Formats a time as "3 hours ago" or "in 2 days". */
 export function relativeTime(time: string | number): string {
   const ms = new Date(time).getTime() - Date.now();
   const unit = UNITS.find(([, size]) => Math.abs(ms) >= size * 0.99);

@@ -1,12 +1,13 @@
-// An interactive graph in SVG. Dots can be dragged, or focused and moved by the arrow keys.
+// Draws an interactive graph in SVG. Nodes can be dragged, or focused and moved with the arrow keys.
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
+import { truncate } from "../util/text";
 
-const SVG = "http://www.w3.org/2000/svg";
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const LAYOUT_TICKS = 300;
 const MARGIN = { x: 56, y: 28 };
-const LABEL_CHARS = 22;
-/** In a larger graph, only the chosen dot and its neighbours are labelled. */
-const MOST_LABELS = 30;
+const MAX_LABEL_CHARS = 22;
+/** In a larger graph, only the focused node and its neighbours are labelled. */
+const MAX_LABELS = 30;
 const KEY_STEPS: Record<string, [number, number]> = {
   ArrowLeft: [-16, 0],
   ArrowRight: [16, 0],
@@ -19,16 +20,17 @@ export interface GraphData {
   links: [from: string, to: string][];
 }
 
-export function svg(
+export function appendSvg(
   parent: Element,
   name: string,
   attributes: Record<string, string | number> = {},
 ): SVGElement {
-  const element = parent.appendChild(document.createElementNS(SVG, name));
+  const element = parent.appendChild(document.createElementNS(SVG_NAMESPACE, name));
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
   return element;
 }
 
+/** Positions the nodes with a force simulation, then scales them to fit. */
 function layOut({ nodes, links }: GraphData, width: number, height: number) {
   const dots = nodes.map((node) => ({ ...node, x: Number.NaN, y: Number.NaN }));
   const byId = new Map(dots.map((dot) => [dot.id, dot]));
@@ -38,8 +40,8 @@ function layOut({ nodes, links }: GraphData, width: number, height: number) {
   });
   forceSimulation(dots)
     .force("links", forceLink(edges).distance(90))
-    .force("apart", forceManyBody().strength(-420))
-    .force("room", forceCollide(52))
+    .force("repel", forceManyBody().strength(-420))
+    .force("collide", forceCollide(52))
     .force("x", forceX().strength(width > height ? 0.04 : 0.14))
     .force("y", forceY().strength(width > height ? 0.14 : 0.04))
     .stop()
@@ -49,16 +51,16 @@ function layOut({ nodes, links }: GraphData, width: number, height: number) {
     ["y", height],
   ] as const) {
     const values = dots.map((dot) => dot[axis]);
-    const [least, most] = [Math.min(...values), Math.max(...values)];
-    const room = Math.min(size - 2 * MARGIN[axis], (most - least) * 2.2);
-    for (const dot of dots) dot[axis] = size / 2 + ((dot[axis] - least) / (most - least || 1) - 0.5) * room;
+    const [min, max] = [Math.min(...values), Math.max(...values)];
+    const extent = Math.min(size - 2 * MARGIN[axis], (max - min) * 2.2);
+    for (const dot of dots) dot[axis] = size / 2 + ((dot[axis] - min) / (max - min || 1) - 0.5) * extent;
   }
   return { dots, edges };
 }
 
 const observers = new WeakMap<Element, ResizeObserver>();
 
-/** Draws it again whenever the container's width changes. */
+/** Draws the graph in `container`, and again whenever the container's width changes. */
 export function drawGraph(...[container, ...rest]: Parameters<typeof draw>): void {
   let width: number | undefined;
   const observer = new ResizeObserver(() => {
@@ -70,35 +72,34 @@ export function drawGraph(...[container, ...rest]: Parameters<typeof draw>): voi
   observer.observe(container);
 }
 
-function draw(container: HTMLElement, data: GraphData, words: { label: string; hint: string }): void {
+function draw(container: HTMLElement, data: GraphData, texts: { label: string; hint: string }): void {
   const [width, height] = [container.clientWidth || 640, Math.min(560, 200 + data.nodes.length * 28)];
   const { dots, edges } = layOut(data, width, height);
   container.replaceChildren();
-  const picture = svg(container, "svg", {
-    class: dots.length > MOST_LABELS ? "graph dense" : "graph",
+  const root = appendSvg(container, "svg", {
+    class: dots.length > MAX_LABELS ? "graph dense" : "graph",
     viewBox: `0 0 ${width} ${height}`,
     role: "group",
-    "aria-label": words.label,
+    "aria-label": texts.label,
   }) as SVGSVGElement;
   const caption = container.appendChild(document.createElement("p"));
-  Object.assign(caption, { className: "graph-caption muted", textContent: words.hint });
-  const lines = edges.map((edge) => ({ ...edge, line: svg(picture, "line") }));
+  Object.assign(caption, { className: "graph-caption muted", textContent: texts.hint });
+  const lines = edges.map((edge) => ({ ...edge, line: appendSvg(root, "line") }));
 
   const groups = dots.map((dot) => {
-    const own = lines.filter(({ source, target }) => source === dot || target === dot);
-    const group = svg(picture, "g", {
+    const connected = lines.filter(({ source, target }) => source === dot || target === dot);
+    const group = appendSvg(root, "g", {
       tabindex: 0,
       role: "img",
       "aria-label": `${dot.label}: ${dot.detail}`,
     });
     group.classList.toggle("faint", dot.faint === true);
-    svg(group, "circle", { r: 6 + Math.min(6, own.length) });
-    const label = dot.label.length > LABEL_CHARS ? `${dot.label.slice(0, LABEL_CHARS - 1)}…` : dot.label;
-    svg(group, "text", { y: 25 }).textContent = label;
+    appendSvg(group, "circle", { r: 6 + Math.min(6, connected.length) });
+    appendSvg(group, "text", { y: 25 }).textContent = truncate(dot.label, MAX_LABEL_CHARS);
     const move = (x: number, y: number) => {
       [dot.x, dot.y] = [Math.min(width - 12, Math.max(12, x)), Math.min(height - 12, Math.max(12, y))];
       group.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
-      for (const { line, source, target } of own) {
+      for (const { line, source, target } of connected) {
         const ends = { x1: source.x, y1: source.y, x2: target.x, y2: target.y };
         for (const [key, value] of Object.entries(ends)) line.setAttribute(key, String(value));
       }
@@ -106,14 +107,14 @@ function draw(container: HTMLElement, data: GraphData, words: { label: string; h
     move(dot.x, dot.y);
     group.onfocus = () => {
       caption.textContent = group.getAttribute("aria-label");
-      for (const one of lines) one.line.classList.toggle("near", own.includes(one));
-      const near = new Set(own.flatMap(({ source, target }) => [source, target])).add(dot);
-      for (const other of groups) other.group.classList.toggle("near", near.has(other.dot));
+      for (const one of lines) one.line.classList.toggle("highlighted", connected.includes(one));
+      const neighbours = new Set(connected.flatMap(({ source, target }) => [source, target])).add(dot);
+      for (const other of groups) other.group.classList.toggle("highlighted", neighbours.has(other.dot));
     };
     group.onpointerdown = (event) => group.setPointerCapture(event.pointerId);
     group.onpointermove = ({ pointerId, clientX, clientY }) => {
       if (!group.hasPointerCapture(pointerId)) return;
-      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(picture.getScreenCTM()?.inverse());
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(root.getScreenCTM()?.inverse());
       move(x, y);
     };
     group.onkeydown = (event) => {

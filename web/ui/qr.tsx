@@ -6,7 +6,7 @@ import { encode } from "uqr";
 /** The blank margin, in modules, that scanners need. */
 const QUIET_ZONE = 4;
 
-/** Always dark on white, whatever the theme: some cameras cannot read an inverted code. */
+/** A QR code, dark on white in either theme, since some cameras cannot read an inverted one. */
 export function Qr({ text, label = "QR code" }: { text: string; label?: string }): JSX.Element {
   const { size, path } = useMemo(() => {
     const { size, data } = encode(text, { ecc: "M", border: QUIET_ZONE });

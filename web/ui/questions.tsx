@@ -1,4 +1,4 @@
-// What agents wait for a person to approve or answer. Whoever shows it says how an answer is sent.
+// Shows the questions and approvals that agents are waiting on, and passes each answer to `decide`.
 import type { JSX } from "preact";
 import { useId, useState } from "preact/hooks";
 import { MAX_TEXT_CHARS } from "../relay/protocol/control";
@@ -7,19 +7,19 @@ import { formatCountdown, useCountdown } from "./countdown";
 
 export type Decide = (id: string, answer: boolean | string) => void;
 
-const CHOICES: Record<Question["kind"], [no: string, yes: string]> = {
+const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
   approve: ["Deny", "Approve"],
   question: ["Decline", "Answer"],
   turn: ["Skip", "Done"],
 };
 
-function Ask({ question, decide }: { question: Question; decide: Decide }): JSX.Element {
+function QuestionForm({ question, decide }: { question: Question; decide: Decide }): JSX.Element {
   const { id, kind, title, detail, expiresAt } = question;
   const heading = useId();
   const [text, setText] = useState("");
   const secondsLeft = useCountdown(new Date(expiresAt).toISOString());
   const isQuestion = kind === "question";
-  const [no, yes] = CHOICES[kind];
+  const [no, yes] = BUTTON_LABELS[kind];
   const submit = (event: Event) => {
     event.preventDefault();
     decide(id, isQuestion ? text.trim() : true);
@@ -57,7 +57,7 @@ export function QuestionList({ questions, decide }: { questions: Question[]; dec
   return (
     <div class="questions" aria-live="polite">
       {questions.map((question) => (
-        <Ask key={question.id} question={question} decide={decide} />
+        <QuestionForm key={question.id} question={question} decide={decide} />
       ))}
     </div>
   );

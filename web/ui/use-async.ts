@@ -3,12 +3,13 @@ import { useEffect, useState } from "preact/hooks";
 import { errorMessage } from "../util/errors";
 
 export interface Action {
-  /** Resolves to undefined if the task failed, and `error` then says why. */
+  /** Runs a task, and resolves to its result. If it fails, the result is undefined and `error` says why. */
   act<T>(task: () => Promise<T>): Promise<T | undefined>;
   busy: boolean;
   error: string | undefined;
 }
 
+/** Tracks whether an action is running, and why it last failed. */
 export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, "act">>({ busy: false, error: undefined });
   async function act<T>(task: () => Promise<T>): Promise<T | undefined> {
@@ -25,8 +26,8 @@ export function useAction(): Action {
   return { act, ...state };
 }
 
-/** Loads again whenever one of `causes` changes, and keeps the last value meanwhile. */
-export function useLoaded<T>(load: () => Promise<T>, causes: unknown[]): { value?: T; error?: string } {
+/** Loads a value, and again whenever one of `dependencies` changes. It keeps the last value meanwhile. */
+export function useLoaded<T>(load: () => Promise<T>, dependencies: unknown[]): { value?: T; error?: string } {
   const [state, setState] = useState<{ value?: T; error?: string }>({});
   useEffect(() => {
     let isCurrent = true;
@@ -37,6 +38,6 @@ export function useLoaded<T>(load: () => Promise<T>, causes: unknown[]): { value
     return () => {
       isCurrent = false;
     };
-  }, causes);
+  }, dependencies);
   return state;
 }

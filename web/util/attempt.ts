@@ -1,6 +1,6 @@
-// For browser calls that refuse by throwing.
+// Turns a thrown error into undefined.
 
-/** Runs something that the browser may refuse, where a refusal only means "no". */
+/** Runs `action`, and returns undefined if it throws. For calls that a browser may refuse. */
 export function attempt<T>(action: () => T): T | undefined {
   try {
     return action();

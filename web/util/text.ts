@@ -1,4 +1,4 @@
-// Shortens text for display.
+// Shortens and splits text.
 
 /** Cuts text to `maxLength` UTF-16 units, the last being an ellipsis. It never splits a surrogate pair. */
 export function truncate(text: string, maxLength: number): string {
@@ -9,4 +9,9 @@ export function truncate(text: string, maxLength: number): string {
 /** Collapses white space and line breaks into single spaces, and truncates. */
 export function toLine(text: string, maxLength: number = Number.POSITIVE_INFINITY): string {
   return truncate(text.replace(/[\s\x85]+/g, " ").trim(), maxLength);
+}
+
+/** Splits text into pieces of at most `maxLength` UTF-16 units. It never splits a surrogate pair. */
+export function splitText(text: string, maxLength: number): string[] {
+  return text.match(new RegExp(`[^]{1,${maxLength / 2}}`, "gu")) ?? [];
 }

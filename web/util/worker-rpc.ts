@@ -1,49 +1,55 @@
-// Runs a function in a worker, which can be stopped: some texts keep a parser busy for minutes.
+// Calls a function in a web worker, with a time limit: some texts keep a parser busy for minutes.
 import { errorMessage } from "./errors";
 
-const LOAD_SECONDS = 60;
-const WORK_SECONDS = 10;
+const MAX_LOAD_SECONDS = 60;
+const MAX_RUN_SECONDS = 10;
 
-type Job = (...args: never[]) => unknown;
-type Word = "started" | { value?: unknown; error?: string };
+type WorkerFunction = (...args: never[]) => unknown;
+type WorkerMessage = "started" | { value?: unknown; error?: string };
 
-/** The worker's end. */
-export function serve(job: Job): void {
-  const say = (word: Word) => postMessage(word);
+/** Runs `handler` for each call from the page. A worker's script calls this once. */
+export function serve(handler: WorkerFunction): void {
+  const post = (message: WorkerMessage) => postMessage(message);
   addEventListener("message", async ({ data }: MessageEvent<never[]>) => {
-    say("started");
+    post("started");
     try {
-      say({ value: await job(...data) });
+      post({ value: await handler(...data) });
     } catch (error) {
-      say({ error: errorMessage(error) });
+      post({ error: errorMessage(error) });
     }
   });
 }
 
-/** The page's end, for a file in `workers/`. It is loaded at the first call, and calls take turns. */
-export function inWorker<Served extends Job>(
+/**
+ * Returns a function that calls the worker built from `web/tasks/workers/<name>.ts`. The worker starts at the
+ * first call, and calls run one at a time.
+ */
+export function inWorker<Served extends WorkerFunction>(
   name: string,
 ): (...args: Parameters<Served>) => Promise<Awaited<ReturnType<Served>>> {
   let worker: Worker | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   const send = (args: unknown[]) =>
     new Promise((resolve, reject) => {
-      const giveUp = (why: string) => {
+      const fail = (reason: string) => {
         clearTimeout(timer);
         worker?.terminate();
         worker = undefined;
-        reject(new Error(why));
+        reject(new Error(reason));
       };
       worker ??= new Worker(
         `${location.protocol === "chrome-extension:" ? "" : "/assets"}/${name}-worker.js`,
       );
-      const unloaded = () => giveUp("The script for it did not load.");
-      let timer = setTimeout(unloaded, LOAD_SECONDS * 1000);
-      worker.onerror = unloaded;
-      worker.onmessage = ({ data }: MessageEvent<Word>) => {
+      const onLoadFailure = () => fail("The script for it did not load.");
+      let timer = setTimeout(onLoadFailure, MAX_LOAD_SECONDS * 1000);
+      worker.onerror = onLoadFailure;
+      worker.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
         clearTimeout(timer);
         if (data === "started")
-          timer = setTimeout(() => giveUp(`It took more than ${WORK_SECONDS} seconds.`), WORK_SECONDS * 1000);
+          timer = setTimeout(
+            () => fail(`It took more than ${MAX_RUN_SECONDS} seconds.`),
+            MAX_RUN_SECONDS * 1000,
+          );
         else if (data.error === undefined) resolve(data.value);
         else reject(new Error(data.error));
       };

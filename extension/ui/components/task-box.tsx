@@ -32,7 +32,7 @@ export function TaskBox({ status, entry, tools, children }: TaskBoxProps): JSX.E
       start={(task) => act(() => worker.autopilot.start(task, entry))}
       stop={() => act(() => worker.autopilot.stop())}
       tools={tools}
-      obstacle={
+      blockedReason={
         readiness === "no-provider" && (
           <>
             Tasks need a model, hosted or on this computer.

@@ -1,14 +1,19 @@
-// Remote control in the two stock families, FSB's and PhantomStream's, to and from ours.
+// Translates remote-control commands between ours and the two stock families, FSB's and PhantomStream's.
+import { splitText } from "../../util/text";
 import { Control, Modifier } from "../protocol/control";
 import type { Message } from "../protocol/messages";
 
+/** Which set of message names a stock source uses: FSB's, or PhantomStream's. */
 export type Family = "fsb" | "ps";
-type Command = [type: string, payload: object];
+type StockCommand = [type: string, payload: object];
 
-const MAX_STOCK_TEXT = 4096;
+const MAX_STOCK_TEXT_CHARS = 4096;
 
-/** Stock has no hover, drag, input method or dialog answer, so those give nothing. */
-export function toStockCommands(command: Control, family: Family): Command[] {
+/**
+ * Translates one of our commands. Stock has no hover, drag, input method or dialog answer, so those give
+ * none.
+ */
+export function toStockCommands(command: Control, family: Family): StockCommand[] {
   const isFsb = family === "fsb";
   switch (command.type) {
     case "take":
@@ -25,18 +30,18 @@ export function toStockCommands(command: Control, family: Family): Command[] {
       return [["dash:stop-task", {}]];
     case "pointer": {
       const { action, button, clicks: clickCount, modifiers, deltaX, deltaY } = command;
-      const at = { x: Math.max(0, command.x), y: Math.max(0, command.y) };
+      const position = { x: Math.max(0, command.x), y: Math.max(0, command.y) };
       const prefix = isFsb ? "dash:remote-" : "dash:ps-control-";
-      if (action === "wheel") return [[`${prefix}scroll`, { ...at, deltaX, deltaY }]];
-      // The end of a drag has no spot.
+      if (action === "wheel") return [[`${prefix}scroll`, { ...position, deltaX, deltaY }]];
+      // Stock has only clicks. A release without a spot ends a drag, so it is not one.
       return action === "up" && command.spot
-        ? [[`${prefix}click`, { ...at, button, clickCount, modifiers }]]
+        ? [[`${prefix}click`, { ...position, button, clickCount, modifiers }]]
         : [];
     }
     case "key": {
       const { action, key, code, modifiers } = command;
-      const isTyped = [...key].length === 1 && !(modifiers & (Modifier.Ctrl | Modifier.Meta));
-      if (isTyped) return action === "down" ? toStockCommands({ type: "text", text: key }, family) : [];
+      const isCharacter = [...key].length === 1 && !(modifiers & (Modifier.Ctrl | Modifier.Meta));
+      if (isCharacter) return action === "down" ? toStockCommands({ type: "text", text: key }, family) : [];
       if (!isFsb) return [["dash:ps-control-key", { event: action, key }]];
       const text = key === "Enter" ? "\r" : "";
       return [
@@ -44,7 +49,7 @@ export function toStockCommands(command: Control, family: Family): Command[] {
       ];
     }
     case "text":
-      return (command.text.match(new RegExp(`[^]{1,${MAX_STOCK_TEXT / 2}}`, "gu")) ?? []).map((text) =>
+      return splitText(command.text, MAX_STOCK_TEXT_CHARS).map((text) =>
         isFsb
           ? ["dash:remote-key", { type: "insertText", text, modifiers: 0 }]
           : ["dash:ps-control-text", { text }],
@@ -54,7 +59,10 @@ export function toStockCommands(command: Control, family: Family): Command[] {
   }
 }
 
-/** Our commands for a stock one; a PhantomStream error's name if it is invalid; undefined if it is none. */
+/**
+ * Translates a stock command. Returns PhantomStream's error name if it is invalid, and undefined if the
+ * message is not a command.
+ */
 export function fromStockCommand({ type, payload }: Message): Control[] | string | undefined {
   const fields: Record<string, unknown> = { ...(payload as object) };
   const { x, y, button, clickCount: clicks, deltaX, deltaY, modifiers, key, code, text } = fields;
@@ -63,9 +71,9 @@ export function fromStockCommand({ type, payload }: Message): Control[] | string
     return commands.length === drafts.length ? commands : error;
   };
   const pointer = { type: "pointer", x, y, modifiers } as const;
-  const isAimed = [x, y].every((one) => typeof one === "number" && one >= 0);
-  const typed = () =>
-    String(text).length > MAX_STOCK_TEXT
+  const hasPosition = [x, y].every((one) => typeof one === "number" && one >= 0);
+  const parseText = () =>
+    String(text).length > MAX_STOCK_TEXT_CHARS
       ? "remote-text-too-long"
       : parse("remote-text-invalid", { type: "text", text });
 
@@ -86,7 +94,7 @@ export function fromStockCommand({ type, payload }: Message): Control[] | string
       return [{ type: "stop-task" }];
     case "dash:remote-click":
     case "dash:ps-control-click":
-      if (!isAimed) return "remote-coordinate-invalid";
+      if (!hasPosition) return "remote-coordinate-invalid";
       return parse(
         "remote-button-invalid",
         { ...pointer, action: "down", button, clicks },
@@ -94,14 +102,14 @@ export function fromStockCommand({ type, payload }: Message): Control[] | string
       );
     case "dash:remote-scroll":
     case "dash:ps-control-scroll":
-      if (!isAimed) return "remote-coordinate-invalid";
+      if (!hasPosition) return "remote-coordinate-invalid";
       return parse("remote-coordinate-invalid", { ...pointer, action: "wheel", deltaX, deltaY });
     case "dash:ps-control-text":
-      return typed();
+      return parseText();
     case "dash:remote-key":
     case "dash:ps-control-key": {
       const event = String(fields.type ?? fields.event);
-      if (event === "insertText") return typed();
+      if (event === "insertText") return parseText();
       const action = event.replace("key", "").toLowerCase();
       return parse("remote-key-event-invalid", { type: "key", action, key, code, modifiers });
     }

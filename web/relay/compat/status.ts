@@ -1,10 +1,10 @@
-// What a source tells stock viewers beside the page: whether there is one, and who controls it.
+// Builds the status frames for stock viewers: whether there is a page, and who controls it.
 
 import type { SourceState } from "../protocol/messages";
 import { plainFrame } from "./envelope";
 import { type StockTask, snapshotFields } from "./tasks";
 
-const NOT_READY: Partial<Record<SourceState["status"], string>> = {
+const NOT_READY_REASONS: Partial<Record<SourceState["status"], string>> = {
   restricted: "restricted-tab",
   private: "restricted-tab",
   paused: "no-streamable-tab",
@@ -13,7 +13,7 @@ const NOT_READY: Partial<Record<SourceState["status"], string>> = {
 
 function streamState({ status, url }: SourceState): { status: string; reason: string; url: string } {
   if (status === "loading") return { status: "recovering", reason: "waiting-for-page-ready", url };
-  const reason = NOT_READY[status];
+  const reason = NOT_READY_REASONS[status];
   return { status: reason ? "not-ready" : "ready", reason: reason ?? "", url };
 }
 
@@ -27,13 +27,16 @@ function remoteControl(isActive: boolean, reason: string): object {
   };
 }
 
-/** Sent when there is no page. The empty snapshot takes the last one off the screen and out of the relay's log. */
+/** Builds the frames that say there is no page. An empty snapshot clears the screen and the relay's log. */
 export function noPageFrames(state: SourceState): string[] {
   const snapshot = { html: "<div></div>", nodeIds: ["1"], url: "", title: "", snapshotId: Date.now() };
   return [plainFrame("ext:dom-snapshot", snapshot), plainFrame("ext:stream-state", streamState(state))];
 }
 
-/** The answer to `dash:request-status`. It has no `ext:page-ready`, which would draw another start. */
+/**
+ * Builds the answer to `dash:request-status`. It leaves out `ext:page-ready`, which would make the viewer
+ * restart the stream.
+ */
 export function statusFrame(state: SourceState, isControlled: boolean, task?: StockTask): string {
   const { status, reason, url } = streamState(state);
   return plainFrame("ext:snapshot", {
@@ -48,7 +51,10 @@ export function statusFrame(state: SourceState, isControlled: boolean, task?: St
   });
 }
 
-/** One frame for each family. FSB's goes only with a change, as it takes any reason but `ready` for an end. */
+/**
+ * Builds a control-state frame for each family. FSB's is sent only on a change, since it treats any reason
+ * but `ready` as the end of control.
+ */
 export function controlFrames(state: "active" | "denied" | "stopped" | "locked", reason: string): string[] {
   const frames = [plainFrame("ext:ps-control-state", { state, reason })];
   if (state === "locked" || (state === "active" && reason !== "ready")) return frames;

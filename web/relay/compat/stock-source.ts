@@ -1,34 +1,42 @@
-// A viewer's dealings with a stock source: its messages, its status, and restarting its stream, which
-// it does not do by itself after a navigation.
+// A viewer's adapter for a stock source: applies its messages to the mirror, polls its status, sends it
+// commands, and restarts its stream, which it does not do by itself after a navigation.
 
 import { StockReader } from "../../mirror/compat/reader";
 import type { Identity, Markup, MediaSync, Mutation, Snapshot } from "../../mirror/compat/wire";
 import { Op, type PageDialog, TOP_STREAM } from "../../mirror/protocol/ops";
 import type { Mirror } from "../../mirror/viewer/mirror";
+import { sleep } from "../../util/async";
+import { attempt } from "../../util/attempt";
 import type { Control, Reply } from "../protocol/control";
 import type { Message, SourceState } from "../protocol/messages";
 import { type Family, toStockCommands } from "./control";
 import { plainFrame } from "./envelope";
 import type { StockTasks } from "./tasks";
 
-/** Stock FSB reports a navigation only when asked for its status. */
+/** How often to ask for the status, which is the only way that stock FSB reports a navigation. */
 const POLL_MS = 1500;
-/** A stock dashboard answers each status by restarting the stream, so beside one we ask seldom. */
+/** The interval while a stock dashboard also watches, since it restarts the stream on each status. */
 const SHARED_POLL_MS = 30_000;
-/** A page may still be loading at the first restart, and stock never sends what is added to body. */
-const RESTART_AFTER_MS = [300, 3000];
-/** Stock FSB attaches its debugger for each command, and ends control when two overlap. */
+/**
+ * When to restart the stream after a navigation. The page may still be loading the first time, and stock
+ * never sends what is added to the body.
+ */
+const RESTART_DELAYS_MS = [300, 3000];
+/**
+ * The pause between commands. Stock FSB attaches its debugger for each, and ends control when two overlap.
+ */
 const COMMAND_GAP_MS = 60;
-const MAX_WAITING_COMMANDS = 500;
-const MISSES_BEFORE_RESYNC = 3;
-const RESYNC_GAP_MS = 5000;
+const MAX_QUEUED_COMMANDS = 500;
+/** After this many mutations could not be applied, the stream is restarted. */
+const MAX_FAILED_MUTATIONS = 3;
+const MIN_RESYNC_INTERVAL_MS = 5000;
 const MAX_SUBTREE_REQUESTS = 512;
 
 export interface StockSourceHost {
   /** The viewer's own number in the room. */
   peer: number;
   mirror(): Mirror;
-  /** It outlasts a follower, so that a task which ends while the source is away is seen to end. */
+  /** Outlives each connection, so that a task that ends while the source is offline is seen to end. */
   tasks: StockTasks;
   send(frame: string): void;
   onState(state: SourceState): void;
@@ -67,12 +75,12 @@ export class StockSource {
   #wantsControl = false;
   #tab: { id?: number; url?: string } = {};
   readonly #commands: Control[] = [];
-  #misses = 0;
-  #awaited = 0;
+  #failedMutations = 0;
+  #pendingSubtrees = 0;
   #polledAt = 0;
   #startedAt = Date.now();
   #pollMs = POLL_MS;
-  #restarts: ReturnType<typeof setTimeout>[] = [];
+  #restartTimers: ReturnType<typeof setTimeout>[] = [];
 
   constructor(host: StockSourceHost, signal: AbortSignal) {
     this.#host = host;
@@ -82,18 +90,20 @@ export class StockSource {
     host.onState(this.#state);
   }
 
-  /** Yields between mutations, where the work may pause. */
-  *take({ type, payload: given }: Message): Generator<undefined> {
-    const payload = (given ?? {}) as Payload;
+  /** Handles one message, and yields between mutations so that the queue can pause. */
+  *receive({ type, payload: rawPayload }: Message): Generator<undefined> {
+    const payload = (rawPayload ?? {}) as Payload;
     if (type === "ext:dom-snapshot") this.#onSnapshot(payload as Snapshot);
-    else if (!/^ext:(dom-|ps-subtree)/.test(type)) this.#onStatus(type, payload);
-    else if (this.#reader && this.#isCurrent(payload)) yield* this.#onPage(this.#reader, type, payload);
-    this.#fetchCut();
+    else if (!/^ext:(dom-|ps-subtree)/.test(type)) this.#onStatusMessage(type, payload);
+    else if (this.#reader && this.#isCurrent(payload))
+      yield* this.#onPageMessage(this.#reader, type, payload);
+    this.#requestTruncatedSubtrees();
   }
 
-  control(command: Control): void {
+  /** Queues a command, merged with the last one if both are text or both scroll. A full queue drops it. */
+  sendCommand(command: Control): void {
     if (command.type === "take" || command.type === "release") this.#wantsControl = command.type === "take";
-    if (command.type === "start-task") this.#host.tasks.submitted = command.task;
+    if (command.type === "start-task") this.#host.tasks.submittedText = command.task;
     const last = this.#commands.length > 1 ? this.#commands.at(-1) : undefined;
     if (last?.type === "text" && command.type === "text") last.text += command.text;
     else if (
@@ -105,7 +115,7 @@ export class StockSource {
       last.deltaX += command.deltaX;
       last.deltaY += command.deltaY;
     } else if (
-      this.#commands.length < MAX_WAITING_COMMANDS &&
+      this.#commands.length < MAX_QUEUED_COMMANDS &&
       toStockCommands(command, this.#family).length > 0
     ) {
       if (this.#commands.push(command) === 1) void this.#sendCommands();
@@ -116,7 +126,7 @@ export class StockSource {
     for (let next = this.#commands[0]; next; next = this.#commands[0]) {
       for (const [type, payload] of toStockCommands(next, this.#family)) {
         this.#send(type, payload);
-        await new Promise((resolve) => setTimeout(resolve, COMMAND_GAP_MS));
+        await sleep(COMMAND_GAP_MS);
       }
       this.#commands.shift();
     }
@@ -126,11 +136,12 @@ export class StockSource {
     if (!this.#signal.aborted) this.#host.send(plainFrame(type, payload));
   }
 
-  #set(change: Partial<SourceState>): void {
+  #updateState(change: Partial<SourceState>): void {
     this.#state = { ...this.#state, ...change };
     this.#host.onState(this.#state);
   }
 
+  /** Whether a message belongs to the snapshot that the mirror shows. */
   #isCurrent(payload: Identity): boolean {
     const differs = (key: keyof Identity) =>
       payload[key] && this.#snapshot[key] && payload[key] !== this.#snapshot[key];
@@ -139,21 +150,22 @@ export class StockSource {
 
   #onSnapshot(snapshot: Snapshot): void {
     const at = Date.now();
-    const isDrawnByPoll = at - this.#polledAt < POLL_MS && at - this.#startedAt > RESYNC_GAP_MS;
-    if (isDrawnByPoll) this.#pollMs = SHARED_POLL_MS;
+    const isCausedByPoll = at - this.#polledAt < POLL_MS && at - this.#startedAt > MIN_RESYNC_INTERVAL_MS;
+    if (isCausedByPoll) this.#pollMs = SHARED_POLL_MS;
     const { streamSessionId, snapshotId, truncated, url = "", title = "" } = snapshot;
     this.#snapshot = { streamSessionId, snapshotId, truncated, at };
-    [this.#misses, this.#awaited, this.#overlay, this.#reader] = [0, 0, {}, undefined];
+    [this.#failedMutations, this.#pendingSubtrees, this.#overlay, this.#reader] = [0, 0, {}, undefined];
     this.#reader = new StockReader(this.#host.mirror(), snapshot);
     this.#tab.url ??= String(url);
-    this.#set({ status: "live", url: String(url), title: String(title) });
+    this.#updateState({ status: "live", url: String(url), title: String(title) });
   }
 
-  *#onPage(reader: StockReader, type: string, payload: Payload): Generator<undefined> {
+  *#onPageMessage(reader: StockReader, type: string, payload: Payload): Generator<undefined> {
     const apply = (op: Op) => this.#host.mirror().apply(TOP_STREAM, op);
     if (type === "ext:dom-mutations") {
       for (const change of payload.mutations ?? []) {
-        if (!mutate(reader, change) && !this.#snapshot.truncated) this.#misses++;
+        // A malformed mutation fails alone.
+        if (!attempt(() => reader.mutate(change)) && !this.#snapshot.truncated) this.#failedMutations++;
         yield;
       }
     } else if (type === "ext:dom-scroll") reader.scroll(payload.scrollX ?? 0, payload.scrollY ?? 0);
@@ -161,7 +173,7 @@ export class StockSource {
     else if (type === "ext:dom-dialog")
       apply([Op.Dialog, payload.dialog?.state === "open" ? payload.dialog : null]);
     else if (type === "ext:ps-subtree-response") {
-      this.#awaited = Math.max(0, this.#awaited - 1);
+      this.#pendingSubtrees = Math.max(0, this.#pendingSubtrees - 1);
       // Answers go to every viewer, and any of them fills a placeholder as well as our own.
       if (payload.status === "ok") reader.fill(String(payload.nid), payload as Markup);
     } else if (type === "ext:dom-overlay") {
@@ -180,19 +192,19 @@ export class StockSource {
     }
   }
 
-  #onStatus(type: string, payload: Payload): void {
+  #onStatusMessage(type: string, payload: Payload): void {
     for (const reply of this.#host.tasks.receive(type, payload)) this.#host.onReply(reply);
     if (type === "ext:snapshot" || type === "ext:remote-control-state") this.#family = "fsb";
-    if (type === "ext:request-snapshot") this.#start("sw-watchdog");
+    if (type === "ext:request-snapshot") this.#startStream("sw-watchdog");
     else if (type === "ext:page-ready") {
       const { id = payload.tabId, url } = this.#tab;
       const isIdle = this.#state.status !== "live" && this.#state.status !== "loading";
       this.#tab = { id: payload.tabId, url: payload.url };
-      if (isIdle || id !== payload.tabId || (url !== undefined && url !== payload.url)) this.#restart();
+      if (isIdle || id !== payload.tabId || (url !== undefined && url !== payload.url)) this.#restartStream();
     } else if (type === "ext:stream-state" && payload.status === "not-ready") {
-      this.#set({ status: payload.reason === "restricted-tab" ? "restricted" : "no-tab" });
+      this.#updateState({ status: payload.reason === "restricted-tab" ? "restricted" : "no-tab" });
     } else if (type === "ext:navigate-result") {
-      if (payload.ok) this.#restart();
+      if (payload.ok) this.#restartStream();
       else this.#host.onReply({ type: "refused", reason: String(payload.error) });
     } else if (type === (this.#family === "fsb" ? "ext:remote-control-state" : "ext:ps-control-state")) {
       if (payload.state === "requesting") return;
@@ -205,46 +217,42 @@ export class StockSource {
       }
       this.#wantsControl &&= isActive;
       // Stock lets every dashboard act, so nobody else is ever shown as holding control.
-      this.#set({ control: { holder: this.#wantsControl ? { peer: this.#host.peer, name: "" } : null } });
+      this.#updateState({
+        control: { holder: this.#wantsControl ? { peer: this.#host.peer, name: "" } : null },
+      });
     }
   }
 
-  #start(trigger: string): void {
+  #startStream(trigger: string): void {
     this.#startedAt = Date.now();
     this.#send("dash:dom-stream-start", { trigger });
   }
 
-  #restart(): void {
-    this.#set({ status: "loading" });
-    for (const timer of this.#restarts) clearTimeout(timer);
-    this.#restarts = RESTART_AFTER_MS.map((wait) => setTimeout(() => this.#start("navigation"), wait));
+  #restartStream(): void {
+    this.#updateState({ status: "loading" });
+    for (const timer of this.#restartTimers) clearTimeout(timer);
+    this.#restartTimers = RESTART_DELAYS_MS.map((wait) =>
+      setTimeout(() => this.#startStream("navigation"), wait),
+    );
   }
 
   #poll(): void {
     const now = Date.now();
-    const isLost = this.#misses >= MISSES_BEFORE_RESYNC || this.#state.status === "loading";
-    if (isLost && now - Math.max(this.#startedAt, this.#snapshot.at) > RESYNC_GAP_MS)
-      this.#start("preview-resync");
+    const needsSnapshot = this.#failedMutations >= MAX_FAILED_MUTATIONS || this.#state.status === "loading";
+    if (needsSnapshot && now - Math.max(this.#startedAt, this.#snapshot.at) > MIN_RESYNC_INTERVAL_MS)
+      this.#startStream("preview-resync");
     if (now - this.#polledAt < this.#pollMs - POLL_MS / 2) return;
     [this.#polledAt, this.#pollMs] = [now, POLL_MS];
     this.#send("dash:request-status", { trigger: "poll" });
   }
 
-  #fetchCut(): void {
+  /** Asks for the parts of the page that the snapshot left out. */
+  #requestTruncatedSubtrees(): void {
     const { streamSessionId, snapshotId } = this.#snapshot;
-    for (const nid of this.#reader?.cut.splice(0, MAX_SUBTREE_REQUESTS - this.#awaited) ?? []) {
-      this.#awaited++;
+    for (const nid of this.#reader?.cut.splice(0, MAX_SUBTREE_REQUESTS - this.#pendingSubtrees) ?? []) {
+      this.#pendingSubtrees++;
       const request = { requestId: `fsb-${nid}`, nid, reason: "truncated-region" };
       this.#send("dash:ps-subtree-request", { ...request, streamSessionId, snapshotId });
     }
-  }
-}
-
-/** A malformed mutation fails alone. */
-function mutate(reader: StockReader, change: Mutation): boolean {
-  try {
-    return reader.mutate(change);
-  } catch {
-    return false;
   }
 }

@@ -1,4 +1,5 @@
-// Tasks in stock FSB's messages: ours as a stock dashboard reads them, and a stock source's as ours.
+// Translates tasks to and from stock FSB's messages: ours for a stock dashboard, and a stock source's for our
+// viewer.
 import * as z from "zod/mini";
 import { REFUSALS, type Refusal, type Reply } from "../protocol/control";
 import { EpochMs, MAX_STEP_CHARS, MAX_STEPS } from "../protocol/supervision";
@@ -11,9 +12,9 @@ import {
 } from "../protocol/tasks";
 import { plainFrame } from "./envelope";
 
-/** A stock dashboard gives up on a task after this long, so an older end is no news to it. */
-const NEWS_MS = 600_000;
-const STATUSES: Record<Task["status"], string> = {
+/** A stock dashboard gives up on a task after this long, so one that ended earlier is reported as idle. */
+const MAX_ENDED_TASK_AGE_MS = 600_000;
+const STOCK_STATUSES: Record<Task["status"], string> = {
   running: "running",
   completed: "success",
   partial: "partial",
@@ -27,7 +28,7 @@ const ERROR_CODES: Partial<Record<Refusal, string>> = {
   "no-tab": "no_usable_tab",
 };
 
-/** What stock's messages hold beyond a `Task`. */
+/** A task, with the further fields that stock's messages carry. */
 export interface StockTask extends Task {
   iteration: number;
   maxIterations: number;
@@ -36,19 +37,20 @@ export interface StockTask extends Task {
   nextStep?: string;
 }
 
+/** What goes to stock viewers with each status. */
 export interface StockReport {
   task?: StockTask;
   /** The payload of `ext:metrics`. */
   metrics?: object;
 }
 
-function fieldsOf(task: StockTask): object {
+function commonFields(task: StockTask): object {
   const { id, text, status, phase, startedAt, endedAt, steps, result, iteration, maxIterations } = task;
   const action = steps.at(-1)?.name ?? "";
-  const isGood = status === "completed" || status === "partial";
+  const isSuccess = status === "completed" || status === "partial";
   return {
     taskRunId: id,
-    taskStatus: STATUSES[status],
+    taskStatus: STOCK_STATUSES[status],
     taskSource: "live",
     task: text,
     progress:
@@ -58,25 +60,26 @@ function fieldsOf(task: StockTask): object {
     elapsed: (endedAt ?? Date.now()) - startedAt,
     action,
     lastAction: action,
-    summary: isGood ? result : "",
-    error: isGood ? "" : result,
+    summary: isSuccess ? result : "",
+    error: isSuccess ? "" : result,
     stopped: status === "stopped",
   };
 }
 
-/** The task's part of `ext:snapshot`. */
+/** Builds the task's part of `ext:snapshot`. */
 export function snapshotFields(task: StockTask | undefined): object {
   const now = Date.now();
-  if (!task || now - (task.endedAt ?? now) > NEWS_MS)
+  if (!task || now - (task.endedAt ?? now) > MAX_ENDED_TASK_AGE_MS)
     return { taskRunId: "", taskStatus: "idle", taskRunning: false };
   // An interrupted task ends at its last step, and a dashboard drops what is older than its last progress.
   const taskUpdatedAt = task.status === "interrupted" ? now : (task.endedAt ?? now);
-  return { ...fieldsOf(task), taskRunning: task.status === "running", taskUpdatedAt };
+  return { ...commonFields(task), taskRunning: task.status === "running", taskUpdatedAt };
 }
 
+/** Builds the progress frame for a running task, or the completion frame for one that has ended. */
 export function taskFrame(task: StockTask): string {
   const { status, iteration, maxIterations, stepCount, costUsd, finalUrl, blocker, nextStep } = task;
-  const fields = { ...fieldsOf(task), updatedAt: Date.now() };
+  const fields = { ...commonFields(task), updatedAt: Date.now() };
   if (status === "running") return plainFrame("ext:task-progress", { ...fields, iteration, maxIterations });
   return plainFrame("ext:task-complete", {
     ...fields,
@@ -89,7 +92,7 @@ export function taskFrame(task: StockTask): string {
   });
 }
 
-/** The answer to a start or a stop that did nothing. */
+/** Builds the answer to a start or a stop that was refused. */
 export function refusedTaskFrame(reason: Refusal): string {
   const stopped = reason === "no-task";
   return plainFrame("ext:task-complete", {
@@ -106,50 +109,52 @@ export function refusedTaskFrame(reason: Refusal): string {
   });
 }
 
-const words = (most: number) =>
+const lenientText = (maxLength: number) =>
   z.pipe(
     z.catch(z.string(), ""),
-    z.transform((text) => text.slice(0, most)),
+    z.transform((text) => text.slice(0, maxLength)),
   );
-const amount = z.catch(z.optional(EpochMs), undefined);
+const lenientNumber = z.catch(z.optional(EpochMs), undefined);
 
-const Heard = z.object({
-  taskRunId: words(MAX_STEP_CHARS),
-  taskStatus: words(MAX_STEP_CHARS),
-  task: words(MAX_TASK_CHARS),
-  phase: words(MAX_STEP_CHARS),
-  action: words(MAX_STEP_CHARS),
-  summary: words(MAX_RESULT_CHARS),
-  error: words(MAX_RESULT_CHARS),
-  errorCode: words(MAX_STEP_CHARS),
-  elapsed: amount,
-  actionCount: amount,
-  totalCost: amount,
+/** The task fields of a stock source's messages. A malformed field counts as empty. */
+const TaskPayload = z.object({
+  taskRunId: lenientText(MAX_STEP_CHARS),
+  taskStatus: lenientText(MAX_STEP_CHARS),
+  task: lenientText(MAX_TASK_CHARS),
+  phase: lenientText(MAX_STEP_CHARS),
+  action: lenientText(MAX_STEP_CHARS),
+  summary: lenientText(MAX_RESULT_CHARS),
+  error: lenientText(MAX_RESULT_CHARS),
+  errorCode: lenientText(MAX_STEP_CHARS),
+  elapsed: lenientNumber,
+  actionCount: lenientNumber,
+  totalCost: lenientNumber,
 });
-type Heard = z.infer<typeof Heard>;
+type TaskPayload = z.infer<typeof TaskPayload>;
 
-/** A stock source's tasks, for as long as the page is open: stock tells of none but the last. */
+/** Collects a stock source's tasks for as long as the page is open, since stock reports only the last one. */
 export class StockTasks {
-  /** Stock does not repeat a task that it refuses. */
-  submitted = "";
+  /** The task that this viewer last submitted. Stock's refusal does not repeat it. */
+  submittedText = "";
   /** Newest first. */
   #tasks: Task[] = [];
 
-  /** What a native source would have sent in this message's place. */
+  /** Takes in a stock message, and returns the replies that a native source would have sent instead. */
   receive(type: string, payload: unknown): Reply[] {
-    const heard = /^ext:(snapshot|task-(progress|complete))$/.test(type) && Heard.safeParse(payload).data;
-    if (!heard) return [];
-    if (heard.errorCode.endsWith("already_running")) return [{ type: "refused", reason: "task-running" }];
-    const named = (Object.keys(STATUSES) as Task["status"][]).find(
-      (one) => STATUSES[one] === heard.taskStatus,
+    const fields =
+      /^ext:(snapshot|task-(progress|complete))$/.test(type) && TaskPayload.safeParse(payload).data;
+    if (!fields) return [];
+    if (fields.errorCode.endsWith("already_running")) return [{ type: "refused", reason: "task-running" }];
+    const reportedStatus = (Object.keys(STOCK_STATUSES) as Task["status"][]).find(
+      (one) => STOCK_STATUSES[one] === fields.taskStatus,
     );
-    const status = type === "ext:task-progress" ? "running" : named;
+    const status = type === "ext:task-progress" ? "running" : reportedStatus;
     const running = this.#tasks.find((task) => task.status === "running");
-    if (heard.errorCode && !heard.taskRunId)
-      this.#note(`refused-${Date.now()}`, "failed", { ...heard, task: this.submitted });
-    else if (status && (heard.taskRunId || running))
-      this.#note(heard.taskRunId || running?.id || "", status, heard);
-    else if (running && heard.taskStatus === "idle") this.#tasks = this.#tasks.map(lost);
+    if (fields.errorCode && !fields.taskRunId)
+      this.#upsert(`refused-${Date.now()}`, "failed", { ...fields, task: this.submittedText });
+    else if (status && (fields.taskRunId || running))
+      this.#upsert(fields.taskRunId || running?.id || "", status, fields);
+    else if (running && fields.taskStatus === "idle") this.#tasks = this.#tasks.map(interrupt);
     const [latest = null, ...earlier] = this.#tasks;
     return [
       { type: "task", readiness: "ready", latest },
@@ -157,35 +162,36 @@ export class StockTasks {
     ];
   }
 
-  #note(id: string, status: Task["status"], heard: Heard): void {
-    const { action, elapsed = 0 } = heard;
-    const known = this.#tasks.find((task) => task.id === id);
-    if (known && known.status !== "running" && status === "running") return;
-    const old = known ?? { ...BLANK_TASK, id, startedAt: Math.max(0, Date.now() - elapsed) };
+  /** Updates the task with this id, or adds it as the latest and interrupts any that was running. */
+  #upsert(id: string, status: Task["status"], fields: TaskPayload): void {
+    const { action, elapsed = 0 } = fields;
+    const existing = this.#tasks.find((task) => task.id === id);
+    if (existing && existing.status !== "running" && status === "running") return;
+    const old = existing ?? { ...BLANK_TASK, id, startedAt: Math.max(0, Date.now() - elapsed) };
     const isNewStep = status === "running" && action !== "" && action !== old.steps.at(-1)?.name;
     const names = [...old.steps.map(({ name }) => name), ...(isNewStep ? [action] : [])].slice(-MAX_STEPS);
     const task: Task = {
       ...old,
       status,
-      text: heard.task || old.text,
-      phase: heard.phase === "acting" ? "acting" : "thinking",
+      text: fields.task || old.text,
+      phase: fields.phase === "acting" ? "acting" : "thinking",
       endedAt: status === "running" ? null : (old.endedAt ?? Date.now()),
       steps: names.map((name, at) => ({
         name,
         state: status === "running" && at === names.length - 1 ? "running" : "done",
       })),
-      stepCount: Math.max(old.stepCount + Number(isNewStep), heard.actionCount ?? 0),
-      result: heard.summary || heard.error || old.result,
-      costUsd: heard.totalCost ?? old.costUsd,
+      stepCount: Math.max(old.stepCount + Number(isNewStep), fields.actionCount ?? 0),
+      result: fields.summary || fields.error || old.result,
+      costUsd: fields.totalCost ?? old.costUsd,
     };
-    this.#tasks = known
-      ? this.#tasks.map((one) => (one === known ? task : one))
-      : [task, ...this.#tasks.slice(0, MAX_EARLIER_TASKS).map(lost)];
+    this.#tasks = existing
+      ? this.#tasks.map((one) => (one === existing ? task : one))
+      : [task, ...this.#tasks.slice(0, MAX_EARLIER_TASKS).map(interrupt)];
   }
 }
 
-/** Stock may never say how a task ended. */
-function lost(task: Task): Task {
+/** Marks a running task as interrupted, since stock may never say how it ended. */
+function interrupt(task: Task): Task {
   if (task.status !== "running") return task;
   return {
     ...task,

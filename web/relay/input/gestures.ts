@@ -1,37 +1,38 @@
-// Mouse, wheel and touch over the mirror, sent as pointer commands.
+// Turns mouse, wheel and touch events over the mirror into pointer commands.
 
 import type { Point } from "../../mirror/geometry";
 import { BUTTONS, type Pointer } from "../protocol/control";
 import type { Viewer } from "../viewer/viewer";
-import { type Aim, aimAt, modifiersOf } from "./pointer-position";
+import { locatePointer, modifiersOf, type PointerPosition } from "./pointer-position";
 
 /** A press that moves less than this, in the viewer's pixels, is a click on what was pressed. */
-const SLOP = { mouse: 4, touch: 10 };
+const DRAG_THRESHOLD_PX = { mouse: 4, touch: 10 };
 /** A finger held this long drags if it then moves, and right-clicks if it does not. */
 const LONG_PRESS_MS = 500;
 const MULTI_CLICK_MS = 450;
 const WHEEL_LINE_PX = 40;
 /** A finger lifted within this time of its last move flings the page, which then slows at this rate. */
-const FLING_WITHIN_MS = 60;
+const MAX_FLING_DELAY_MS = 60;
 const FLING_DECAY_MS = 325;
 const MIN_FLING_PX_PER_MS = 0.1;
 
 export interface GestureHost {
-  /** True if the viewer handles a click on this element itself. */
+  /** Whether the viewer handles a click on this element itself, instead of sending it. */
   intercepts(element: Element): boolean;
-  /** Called within the user's gesture, where a phone may open its keyboard. */
+  /** Called after each press, within the user's gesture, so that a phone may open its keyboard. */
   onClick(element: Element | undefined, isTouch: boolean): void;
 }
 
+/** A mouse button or a finger that is being held down. */
 interface Press {
   event: PointerEvent;
-  aim: Aim;
+  position: PointerPosition;
   element: Element | undefined;
   /** Whether the source's button is down. A finger's goes down only for a drag. */
   isDown: boolean;
   hasMoved: boolean;
   last: PointerEvent;
-  /** Of a swipe, in the page's pixels a millisecond. */
+  /** The speed of a swipe, in the page's pixels per millisecond. */
   speed?: Point;
 }
 
@@ -39,59 +40,68 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
   const { glass } = viewer.stage;
   let press: Press | undefined;
   let clicks = { count: 0, event: undefined as PointerEvent | undefined };
-  let flinging = 0;
-  let hovering: PointerEvent | undefined;
+  let flingFrame = 0;
+  let pendingHover: PointerEvent | undefined;
 
   const isTouch = (event: PointerEvent) => event.pointerType === "touch";
   const isNear = (a: PointerEvent, b: PointerEvent) =>
-    Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) < SLOP[isTouch(a) ? "touch" : "mouse"];
-  function send(action: Pointer["action"], aim: Aim, event: MouseEvent, more: Partial<Pointer> = {}): void {
+    Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) <
+    DRAG_THRESHOLD_PX[isTouch(a) ? "touch" : "mouse"];
+  function send(
+    action: Pointer["action"],
+    position: PointerPosition,
+    event: MouseEvent,
+    overrides: Partial<Pointer> = {},
+  ): void {
     const button = BUTTONS[press?.event.button ?? 0];
     const state = { button, clicks: Math.max(1, clicks.count), modifiers: modifiersOf(event) };
-    viewer.sendCommand({ type: "pointer", action, ...aim, ...state, ...more });
+    viewer.sendCommand({ type: "pointer", action, ...position, ...state, ...overrides });
   }
-  /** What is under a drag moves with it, so a drag is aimed from where it began. */
-  const dragged = (event: PointerEvent): Aim => ({ ...aimAt(viewer, event)[0], spot: undefined });
+  /** Gives coordinates without an element, since the element under a drag moves with it. */
+  const dragPosition = (event: PointerEvent): PointerPosition => ({
+    ...locatePointer(viewer, event)[0],
+    spot: undefined,
+  });
 
   function cancel(): void {
-    if (press?.isDown) send("up", dragged(press.last), press.last);
+    if (press?.isDown) send("up", dragPosition(press.last), press.last);
     press = undefined;
   }
 
   function onDown(event: PointerEvent): void {
-    cancelAnimationFrame(flinging);
+    cancelAnimationFrame(flingFrame);
     // A second finger is a pinch, which zooms the mirror.
     if (!event.isPrimary) cancel();
     if (!event.isPrimary || event.button > 2) return;
     glass.setPointerCapture(event.pointerId);
-    const before = clicks.event;
+    const previous = clicks.event;
     const isRepeat =
-      before?.button === event.button &&
-      event.timeStamp - before.timeStamp < MULTI_CLICK_MS &&
-      isNear(before, event);
+      previous?.button === event.button &&
+      event.timeStamp - previous.timeStamp < MULTI_CLICK_MS &&
+      isNear(previous, event);
     clicks = { count: isRepeat ? clicks.count + 1 : 1, event };
-    const [aim, element] = aimAt(viewer, event);
+    const [position, element] = locatePointer(viewer, event);
     const isDown = !isTouch(event) && !(element && event.button === 0 && host.intercepts(element));
-    press = { event, aim, element, isDown, hasMoved: false, last: event };
-    if (isDown) send("down", aim, event);
+    press = { event, position, element, isDown, hasMoved: false, last: event };
+    if (isDown) send("down", position, event);
   }
 
   function onMove(event: PointerEvent): void {
     if (!event.isPrimary) return;
     if (!press) {
       if (isTouch(event)) return;
-      if (!hovering) requestAnimationFrame(hover);
-      hovering = event;
+      if (!pendingHover) requestAnimationFrame(sendHover);
+      pendingHover = event;
       return;
     }
     if (!press.hasMoved && isNear(press.event, event)) return;
     if (!press.hasMoved && isTouch(event) && event.timeStamp - press.event.timeStamp > LONG_PRESS_MS) {
       press.isDown = true;
-      send("down", press.aim, event);
+      send("down", press.position, event);
     }
-    const { last, aim, isDown } = press;
+    const { last, position, isDown } = press;
     [press.hasMoved, press.last] = [true, event];
-    if (isDown) send("move", dragged(event), event);
+    if (isDown) send("move", dragPosition(event), event);
     else if (isTouch(event)) {
       const [deltaX, deltaY] = [
         (last.clientX - event.clientX) / viewer.scale,
@@ -99,38 +109,45 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
       ];
       const time = Math.max(8, event.timeStamp - last.timeStamp);
       press.speed = [deltaX / time, deltaY / time];
-      // The node under the finger scrolls away, so the place stays and the node is dropped.
-      const at = last === press.event ? aim : { x: aim.x, y: aim.y };
-      send("wheel", at, event, { deltaX, deltaY });
+      // The node under the finger scrolls away, so only the first step names it.
+      const origin = last === press.event ? position : { x: position.x, y: position.y };
+      send("wheel", origin, event, { deltaX, deltaY });
     }
   }
 
-  function fling({ x, y }: Aim, event: PointerEvent, [speedX, speedY]: Point, since: number): void {
+  /** Keeps scrolling after a swipe, more slowly with each animation frame. */
+  function fling(
+    { x, y }: PointerPosition,
+    event: PointerEvent,
+    [speedX, speedY]: Point,
+    since: number,
+  ): void {
     if (Math.hypot(speedX, speedY) < MIN_FLING_PX_PER_MS || signal.aborted) return;
-    flinging = requestAnimationFrame(() => {
+    flingFrame = requestAnimationFrame(() => {
       const now = performance.now();
-      const kept = Math.exp((since - now) / FLING_DECAY_MS);
-      const span = (1 - kept) * FLING_DECAY_MS;
-      send("wheel", { x, y }, event, { deltaX: speedX * span, deltaY: speedY * span });
-      fling({ x, y }, event, [speedX * kept, speedY * kept], now);
+      const decay = Math.exp((since - now) / FLING_DECAY_MS);
+      const travelMs = (1 - decay) * FLING_DECAY_MS;
+      send("wheel", { x, y }, event, { deltaX: speedX * travelMs, deltaY: speedY * travelMs });
+      fling({ x, y }, event, [speedX * decay, speedY * decay], now);
     });
   }
 
-  function hover(): void {
-    if (hovering && !press && !signal.aborted) send("move", aimAt(viewer, hovering)[0], hovering);
-    hovering = undefined;
+  function sendHover(): void {
+    if (pendingHover && !press && !signal.aborted)
+      send("move", locatePointer(viewer, pendingHover)[0], pendingHover);
+    pendingHover = undefined;
   }
 
   function onUp(event: PointerEvent): void {
     if (!press || !event.isPrimary) return;
-    const { aim, element, isDown, hasMoved, last, speed } = press;
+    const { position, element, isDown, hasMoved, last, speed } = press;
     if (speed) onMove(event);
-    if (speed && event.timeStamp - last.timeStamp < FLING_WITHIN_MS)
-      fling(aim, event, speed, performance.now());
-    if (isDown) send("up", hasMoved ? dragged(event) : aim, event);
+    if (speed && event.timeStamp - last.timeStamp < MAX_FLING_DELAY_MS)
+      fling(position, event, speed, performance.now());
+    if (isDown) send("up", hasMoved ? dragPosition(event) : position, event);
     else if (!hasMoved && !(element && host.intercepts(element))) {
       const button = event.timeStamp - press.event.timeStamp > LONG_PRESS_MS ? "right" : "left";
-      for (const action of ["down", "up"] as const) send(action, aim, event, { button });
+      for (const action of ["down", "up"] as const) send(action, position, event, { button });
     }
     press = undefined;
     host.onClick(hasMoved ? undefined : element, isTouch(event));
@@ -141,7 +158,7 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
     if (event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const unit = [1, WHEEL_LINE_PX, viewer.stage.viewport?.height ?? 1][event.deltaMode] ?? 1;
-    send("wheel", aimAt(viewer, event)[0], event, {
+    send("wheel", locatePointer(viewer, event)[0], event, {
       deltaX: event.deltaX * unit,
       deltaY: event.deltaY * unit,
     });

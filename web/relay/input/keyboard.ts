@@ -1,12 +1,13 @@
-// Keys, pasted text, input methods and phone keyboards, all taken through one invisible text field.
+// Turns keys, pasted text, input methods and phone keyboards into commands, through one invisible text field.
+import { splitText } from "../../util/text";
 import { MAX_TEXT_CHARS } from "../protocol/control";
 import type { Viewer } from "../viewer/viewer";
 import { modifiersOf } from "./pointer-position";
 
-/** A phone reports Backspace only when there is something to delete. */
+/** The field's resting value. A phone reports Backspace only when there is something to delete. */
 const FILLER = "  ";
 const MAX_PASTE_CHARS = 1_000_000;
-const NAMELESS_KEY = /^(Dead|Process|Unidentified|)$/;
+const UNNAMED_KEY = /^(Dead|Process|Unidentified|)$/;
 const EDITING_KEYS: Record<string, string> = {
   deleteContentBackward: "Backspace",
   deleteContentForward: "Delete",
@@ -15,8 +16,8 @@ const EDITING_KEYS: Record<string, string> = {
 };
 const apple = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
-/** Shortcuts of the browser itself, which a page never gets. */
-function historyStep({
+/** Recognises the browser's own shortcuts for back, forward and reload, which a page never receives. */
+function historyShortcut({
   key,
   altKey,
   ctrlKey,
@@ -27,7 +28,9 @@ function historyStep({
   return (apple ? metaKey && key === "]" : altKey && key === "ArrowRight") ? "forward" : undefined;
 }
 
-/** Returns the field. `onLeave` is Shift+Escape, the one key that is not sent. */
+/**
+ * Adds the invisible field, and returns it. Shift+Escape is the one key that is not sent: it calls `onLeave`.
+ */
 export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: AbortSignal): HTMLTextAreaElement {
   const field = viewer.stage.page.appendChild(document.createElement("textarea"));
   field.style.cssText =
@@ -36,11 +39,11 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
   field.ariaLabel = "Keyboard for the shared tab. Shift+Escape leaves it.";
   const pressed = new Map<string, string>();
 
-  function type(text: string): void {
-    const pieces = text.slice(0, MAX_PASTE_CHARS).match(new RegExp(`[^]{1,${MAX_TEXT_CHARS / 2}}`, "gu"));
-    for (const piece of pieces ?? []) viewer.sendCommand({ type: "text", text: piece });
+  function sendText(text: string): void {
+    for (const piece of splitText(text.slice(0, MAX_PASTE_CHARS), MAX_TEXT_CHARS))
+      viewer.sendCommand({ type: "text", text: piece });
   }
-  function release(code: string, modifiers = 0): void {
+  function sendKeyUp(code: string, modifiers = 0): void {
     const key = pressed.get(code);
     if (key && pressed.delete(code))
       viewer.sendCommand({ type: "key", action: "up", key, code, modifiers, apple });
@@ -52,8 +55,8 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     const isPaste =
       (isShortcut && (code === "KeyV" || key.toLowerCase() === "v")) || (shiftKey && key === "Insert");
     // Safari names the key that ends a composition, and marks it only by this code.
-    if (event.isComposing || event.keyCode === 229 || NAMELESS_KEY.test(key) || isPaste) return;
-    const direction = historyStep(event);
+    if (event.isComposing || event.keyCode === 229 || UNNAMED_KEY.test(key) || isPaste) return;
+    const direction = historyShortcut(event);
     if (isShortcut && /^[cx]$/.test(key)) {
       // Left to its default, the key copies this to the viewer's own clipboard.
       field.value = viewer.mirror?.selectedText ?? "";
@@ -66,7 +69,7 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
       [...key].length === 1 &&
       (event.getModifierState("AltGraph") || (apple && event.altKey && !isShortcut))
     )
-      type(key);
+      sendText(key);
     else {
       pressed.set(code, key);
       viewer.sendCommand({ type: "key", action: "down", key, code, modifiers: modifiersOf(event), apple });
@@ -80,7 +83,7 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     if (key)
       for (const action of ["down", "up"] as const)
         viewer.sendCommand({ type: "key", action, key, code: key });
-    else if (event.inputType === "insertText") type(event.data ?? "");
+    else if (event.inputType === "insertText") sendText(event.data ?? "");
   }
 
   const on = <Type extends keyof HTMLElementEventMap>(
@@ -89,24 +92,24 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
   ) => field.addEventListener(type, listener, { signal });
   on("keydown", onKeyDown);
   on("keyup", (event) => {
-    release(event.code, modifiersOf(event));
+    sendKeyUp(event.code, modifiersOf(event));
     if (!event.isComposing && field.selectionStart !== field.selectionEnd) field.value = FILLER;
   });
   on("beforeinput", onBeforeInput);
   on("paste", (event) => {
     event.preventDefault();
-    type(event.clipboardData?.getData("text/plain") ?? "");
+    sendText(event.clipboardData?.getData("text/plain") ?? "");
   });
   on("compositionupdate", ({ data }) =>
     viewer.sendCommand({ type: "compose", text: data.slice(0, MAX_TEXT_CHARS) }),
   );
   on("compositionend", ({ data }) => {
-    if (data) type(data);
+    if (data) sendText(data);
     else viewer.sendCommand({ type: "compose", text: "" });
     field.value = FILLER;
   });
   on("blur", () => {
-    for (const code of pressed.keys()) release(code);
+    for (const code of pressed.keys()) sendKeyUp(code);
   });
   signal.addEventListener("abort", () => field.remove());
   return field;

@@ -1,4 +1,5 @@
-// A drop-down list opens outside the page, where no mirror sees it. The viewer opens a copy of its own.
+// Lets the viewer choose an option of a `select`. The native list opens outside the page, where it cannot be
+// mirrored, so the viewer opens a copy.
 
 import { localName } from "../../mirror/dom";
 import { pointIn } from "../../mirror/geometry";
@@ -8,7 +9,8 @@ import { targetOf } from "./pointer-position";
 
 const MAX_OPTIONS = 10_000;
 
-export function dropDownAt(element: Element): HTMLSelectElement | undefined {
+/** Returns the element if it is an enabled `select` that opens a native drop-down list. */
+export function asDropDown(element: Element): HTMLSelectElement | undefined {
   const select = element as HTMLSelectElement;
   const isNative = localName(element) === "select" && getComputedStyle(element).appearance !== "base-select";
   return isNative && !select.multiple && select.size <= 1 && !select.matches(":disabled")
@@ -16,6 +18,7 @@ export function dropDownAt(element: Element): HTMLSelectElement | undefined {
     : undefined;
 }
 
+/** Opens a copy of `select` over the mirror, and sends the choice to the source. */
 export function openPicker(viewer: Viewer, select: HTMLSelectElement, onClose: () => void): void {
   const target = targetOf(viewer, select);
   if (!target || !viewer.mirror) return;

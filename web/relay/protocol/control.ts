@@ -4,20 +4,20 @@ import { Spot, Target } from "../../mirror/protocol/node-ref";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
 import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
 
-/** Longer text is sent in several commands. */
+/** The limit on the text of one command. Longer text is sent in several. */
 export const MAX_TEXT_CHARS = 16_384;
 export const MAX_URL_CHARS = 8192;
 export const Modifier = { Alt: 1, Ctrl: 2, Meta: 4, Shift: 8 } as const;
 export const BUTTONS = ["left", "middle", "right"] as const;
 
-const text = (most: number) => z.string().check(z.maxLength(most));
+const text = (maxLength: number) => z.string().check(z.maxLength(maxLength));
 const modifiers = z._default(z.int().check(z.gte(0), z.lte(15)), 0);
 const command = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
 const Pointer = command("pointer", {
   action: z.enum(["move", "down", "up", "wheel"]),
-  /** In the tab's viewport. They count only where there is no `spot`, or its node is gone. */
+  /** The position in the tab's viewport, used only if there is no `spot` or its node is gone. */
   x: z.number(),
   y: z.number(),
   spot: z.optional(Spot),
@@ -34,41 +34,47 @@ const Key = command("key", {
   key: text(40).check(z.minLength(1)),
   code: z._default(text(40), ""),
   modifiers,
-  /** Whether the sender's shortcuts use Meta. Given, it is swapped with Ctrl where the source differs. */
+  /** Whether the sender's shortcuts use Meta. If the source's do not match, it swaps Meta and Ctrl. */
   apple: z.optional(z.boolean()),
 });
 export type Key = z.infer<typeof Key>;
 
-/** What goes to the page itself. */
-const INPUT = [
+/** The commands that become input to the page. */
+const INPUT_COMMANDS = [
   Pointer,
   Key,
-  /** Typed, pasted or committed by an input method. */
+  /** Text that was typed, pasted or committed by an input method. */
   command("text", { text: text(MAX_TEXT_CHARS) }),
-  /** An input method's text so far. */
+  /** The text that an input method is still composing. */
   command("compose", { text: text(MAX_TEXT_CHARS) }),
+  /** Selects an option of a `select` element. */
   command("choose", { select: Target, index: z.int().check(z.gte(0)) }),
 ] as const;
-export type InputCommand = z.infer<(typeof INPUT)[number]>;
+export type InputCommand = z.infer<(typeof INPUT_COMMANDS)[number]>;
 
-/** What goes to the agents that work in the browser. */
-const SUPERVISE = [
+/** The commands that pause agents and answer their questions. */
+const SUPERVISION_COMMANDS = [
   command("pause-agents", { paused: z.boolean() }),
   command("decide", { id: text(MAX_STEP_CHARS), answer: z.union([z.boolean(), text(MAX_TEXT_CHARS)]) }),
 ] as const;
-export type SupervisionCommand = z.infer<(typeof SUPERVISE)[number]>;
+export type SupervisionCommand = z.infer<(typeof SUPERVISION_COMMANDS)[number]>;
 
-/** What goes to the autopilot. */
-const TASK = [command("start-task", { task: text(MAX_TASK_CHARS) }), command("stop-task", {})] as const;
-export type TaskCommand = z.infer<(typeof TASK)[number]>;
+/** The commands that start and stop the autopilot's tasks. */
+const TASK_COMMANDS = [
+  command("start-task", { task: text(MAX_TASK_CHARS) }),
+  command("stop-task", {}),
+] as const;
+export type TaskCommand = z.infer<(typeof TASK_COMMANDS)[number]>;
 
 /** The body of a Control frame. */
 export const Control = z.discriminatedUnion("type", [
-  ...INPUT,
-  ...SUPERVISE,
-  ...TASK,
+  ...INPUT_COMMANDS,
+  ...SUPERVISION_COMMANDS,
+  ...TASK_COMMANDS,
+  /** Takes control of the shared tab. */
   command("take", {}),
   command("release", {}),
+  /** Answers the page's alert, confirm or prompt. */
   command("answer", { accept: z.boolean(), text: z._default(text(MAX_TEXT_CHARS), "") }),
   command("navigate", { url: text(MAX_URL_CHARS) }),
   command("history", { direction: z.enum(["back", "forward", "reload"]) }),
@@ -76,9 +82,10 @@ export const Control = z.discriminatedUnion("type", [
   command("pin", { pinned: z.boolean() }),
 ]);
 export type Control = z.infer<typeof Control>;
-/** As a sender writes it, without the defaults. */
+/** A command as a sender writes it, where fields that have defaults may be left out. */
 export type ControlInit = z.input<typeof Control>;
 
+/** Each reason for which a source refuses a command, with the text that the viewer shows. */
 export const REFUSALS = {
   busy: "Someone else is in control.",
   barred: "The owner ended remote control. They can allow it again in the extension.",
@@ -109,11 +116,14 @@ export type Refusal = keyof typeof REFUSALS;
 
 export const MAX_LISTED_TABS = 200;
 
+/** The tabs that the viewer in control can switch to. */
 export const TabList = command("tabs", {
   tabs: z
     .array(z.object({ id: z.number(), title: z.string(), url: z.string(), shown: z.boolean() }))
     .check(z.maxLength(MAX_LISTED_TABS)),
-  /** `pinned` is the controller's choice and `locked` the owner's. */
+  /**
+   * How the shared tab is chosen: it follows the active tab, the viewer pinned it, or the owner locked it.
+   */
   mode: z.enum(["follow", "pinned", "locked"]),
 });
 export type TabList = z.infer<typeof TabList>;

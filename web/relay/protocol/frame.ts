@@ -1,6 +1,8 @@
-// The native binary frame: its header, and how a body is deflated and cut into fragments.
+// Encodes and decodes the native binary frame: its header, and how a body is deflated and split into
+// fragments.
 import { deflateSync, Inflate, inflateSync } from "fflate";
 
+/** What a frame carries. Kinds below 16 go from the source to viewers, and the others go back. */
 export const Kind = {
   Keyframe: 1,
   Delta: 2,
@@ -13,17 +15,23 @@ export const Kind = {
 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
 
+/** Bits of the header's `flags`. `More` means that the next frame continues this body. */
 export const Flag = { Deflated: 1, More: 2, Encrypted: 4 } as const;
 
 const VERSION = 1;
 const HEADER_BYTES = 12;
-/** A quarter of the relay's limit, so that a large body never holds a socket for long. */
+/**
+ * The size of a fragment: a quarter of the relay's limit, so that a large body never holds a socket for long.
+ */
 const FRAGMENT_BYTES = 256 * 1024;
-/** The most that one body may hold, before or after inflating. */
+/** The largest body, before or after inflating. */
 export const MAX_BODY_BYTES = 32 * 1024 * 1024;
 /** Below this, deflate's own overhead outweighs what it saves. */
 const MIN_DEFLATE_BYTES = 64;
-/** Deflate expands about 1,000 times at most, so one step overshoots a limit by 4 MiB at most. */
+/**
+ * Input inflated per step. Deflate expands about 1,000 times at most, so a step overshoots a limit by 4 MiB
+ * at most.
+ */
 const INFLATE_STEP_BYTES = 4096;
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -31,7 +39,9 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 export interface Frame {
   kind: number;
   flags: number;
+  /** Numbers keyframes and deltas, so that a viewer notices a gap. Other kinds use 0. */
   sequence: number;
+  /** The viewer that a frame is for or from, or 0 for every viewer. */
   peer: number;
   body: Uint8Array;
 }
@@ -65,7 +75,7 @@ export function decodeFrame(bytes: Uint8Array): Frame {
 
 export type Fragment = Pick<Frame, "flags" | "body">;
 
-/** Cuts a body into the parts that successive frames carry. Text is deflated when that helps. */
+/** Splits a body into the fragments that successive frames carry. Text is deflated when that helps. */
 export function fragments(content: string | Uint8Array): Fragment[] {
   let body = typeof content === "string" ? new TextEncoder().encode(content) : content;
   let flags = 0;
@@ -81,7 +91,7 @@ export function fragments(content: string | Uint8Array): Fragment[] {
   return parts;
 }
 
-export function concat(parts: Uint8Array[]): Bytes {
+function concat(parts: Uint8Array[]): Bytes {
   const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
   let at = 0;
   for (const part of parts) {
@@ -91,21 +101,26 @@ export function concat(parts: Uint8Array[]): Bytes {
   return whole;
 }
 
+/** Builds the body of an Asset frame: the hash as text, then the content. The hash alone means "not found". */
+export function encodeAssetBody(hash: string, content: Uint8Array = new Uint8Array()): Bytes {
+  return concat([new TextEncoder().encode(hash), content]);
+}
+
 /** Inflates raw deflate, and gives up as soon as the output passes `limit`. */
 export function inflateBounded(deflated: Uint8Array, limit: number = MAX_BODY_BYTES): Bytes {
   const parts: Uint8Array[] = [];
   let size = 0;
-  const take = (part: Uint8Array) => {
+  const collect = (part: Uint8Array) => {
     size += part.length;
     if (size > limit) throw new ProtocolError(`a frame inflates to more than ${limit} bytes`);
     parts.push(part);
   };
   // A streaming inflater's buffers cost more than a small body does.
   if (deflated.length <= INFLATE_STEP_BYTES) {
-    take(inflateSync(deflated));
+    collect(inflateSync(deflated));
     return concat(parts);
   }
-  const inflater = new Inflate(take);
+  const inflater = new Inflate(collect);
   for (let at = 0; at < deflated.length; at += INFLATE_STEP_BYTES) {
     const end = at + INFLATE_STEP_BYTES;
     inflater.push(deflated.subarray(at, end), end >= deflated.length);
@@ -113,7 +128,7 @@ export function inflateBounded(deflated: Uint8Array, limit: number = MAX_BODY_BY
   return concat(parts);
 }
 
-/** The content of a body that came whole. */
+/** Returns the content of an unfragmented body, inflated if need be. Throws if it exceeds `limit` bytes. */
 export function unpack({ flags, body }: Fragment, limit: number = MAX_BODY_BYTES): Uint8Array {
   if (flags & Flag.Encrypted) throw new ProtocolError("encrypted frames are not supported");
   if (body.length > limit) throw new ProtocolError(`a body is larger than ${limit} bytes`);
@@ -125,7 +140,7 @@ export class Reassembler {
   #parts: Uint8Array[] = [];
   #size = 0;
 
-  /** Returns the whole body once its last fragment has come. */
+  /** Adds a fragment. Returns the whole body if it was the last, and otherwise undefined. */
   push({ flags, body }: Fragment): Uint8Array | undefined {
     this.#parts.push(body);
     // An empty fragment still costs memory.

@@ -1,21 +1,26 @@
-// JSON messages around the DOM stream: relay notices, the source's state, requests and replies.
+// The JSON messages around the DOM stream: the relay's notices, the source's state, and viewers' requests.
 import * as z from "zod/mini";
 import { HASH_LENGTH } from "../../mirror/protocol/assets";
 import { NodeRef } from "../../mirror/protocol/node-ref";
 
+/** What a grant allows: watching, watching and controlling, or calling tools as a remote agent. */
 export const Scope = z.enum(["view", "control", "agent"]);
 export type Scope = z.infer<typeof Scope>;
 
+/** The protocol that a peer speaks: our binary frames, or the JSON of stock FSB and PhantomStream. */
 export const Dialect = z.enum(["native", "stock"]);
 export type Dialect = z.infer<typeof Dialect>;
 
+/** The WebSocket close codes after which a client must not reconnect. */
 export const CloseCode = { Revoked: 4001, Expired: 4002, Replaced: 4004 } as const;
 
 /** Any text frame, once out of its envelope. */
 export const Message = z.object({ type: z.string(), payload: z.optional(z.unknown()) });
 export type Message = z.infer<typeof Message>;
 
+/** A connected viewer or remote agent, as the relay lists it to the source. */
 export const Watcher = z.object({
+  /** The connection's number in its room. */
   peer: z.number(),
   grantId: z.nullable(z.string()),
   name: z.string(),
@@ -24,6 +29,7 @@ export const Watcher = z.object({
 });
 export type Watcher = z.infer<typeof Watcher>;
 
+/** The relay's first notice, which tells a client who it is and which browser it has joined. */
 export const Welcome = z.object({
   peer: z.number(),
   scope: Scope,
@@ -35,7 +41,7 @@ export type Welcome = z.infer<typeof Welcome>;
 const notice = <T extends string, P extends z.ZodMiniType>(type: T, payload: P) =>
   z.object({ type: z.literal(type), payload });
 
-/** What the relay itself says, in text frames. */
+/** A message from the relay itself, in a text frame. */
 export const Notice = z.discriminatedUnion("type", [
   notice("relay:welcome", Welcome),
   notice("ext:status", z.object({ online: z.boolean(), dialect: z.optional(Dialect) })),
@@ -50,7 +56,7 @@ export type Notice = z.infer<typeof Notice>;
 export const SourceState = z.object({
   status: z.enum([
     "live",
-    /** Between two documents; the last picture is out of date. */
+    /** Between two documents, so the mirror is out of date. */
     "loading",
     /** A page that Chrome keeps from extensions. */
     "restricted",
@@ -63,10 +69,13 @@ export const SourceState = z.object({
   ]),
   url: z.string(),
   title: z.string(),
-  /** Absent if the source cannot be controlled. */
+  /** Which viewer is in control, if any. Absent if the source cannot be controlled. */
   control: z.optional(z.object({ holder: z.nullable(z.object({ peer: z.number(), name: z.string() })) })),
 });
 export type SourceState = z.infer<typeof SourceState>;
+
+/** Whether the source shows a page or is about to. Otherwise its mirror is blank. */
+export const hasPage = ({ status }: SourceState): boolean => status === "live" || status === "loading";
 
 export const MAX_HASHES_PER_REQUEST = 256;
 
@@ -78,7 +87,7 @@ export const Request = z.discriminatedUnion("type", [
   }),
   /** Asks for the source's clock, so that media positions mean the same on both ends. */
   z.object({ type: z.literal("clock"), sent: z.number() }),
-  /** The viewer cannot load this media element's URL and wants pictures of it instead. */
+  /** Asks for still images of a media element whose URL the viewer cannot load. */
   z.object({ type: z.literal("stills"), node: NodeRef }),
 ]);
 export type Request = z.infer<typeof Request>;

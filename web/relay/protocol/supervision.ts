@@ -1,16 +1,16 @@
-// What viewers are told of the agents that work in a browser.
+// The messages that show viewers what a browser's agents are doing, and what they are waiting for.
 import * as z from "zod/mini";
 
 export const MAX_STEPS = 50;
 export const MAX_QUESTIONS = 20;
-/** A source cuts a step's texts to this. */
+/** The limit on each text of a step. The source truncates to it. */
 export const MAX_STEP_CHARS = 300;
 export const MAX_QUESTION_CHARS = 4000;
 
 export const ShortText = z.string().check(z.maxLength(MAX_STEP_CHARS));
 export const EpochMs = z.number().check(z.gte(0), z.lte(8.64e15));
 
-/** Where the owner does not share the page, a step has no reason, address or result. */
+/** One tool call by an agent. `detail` is null if the owner does not share the page. */
 export const AgentStep = z.object({
   id: ShortText,
   agent: ShortText,
@@ -24,7 +24,7 @@ export type AgentStep = z.infer<typeof AgentStep>;
 /** Something that an agent waits for a person to approve or answer. */
 export const Question = z.object({
   id: ShortText,
-  /** In a `turn`, the person does something in the page. */
+  /** `turn` asks the person to do something in the page. */
   kind: z.enum(["approve", "question", "turn"]),
   title: ShortText,
   detail: z.string().check(z.maxLength(MAX_QUESTION_CHARS)),
@@ -32,14 +32,14 @@ export const Question = z.object({
 });
 export type Question = z.infer<typeof Question>;
 
-/** Who holds agents back. Only the owner lifts the owner's pause. */
+/** Who has paused the agents. Only the owner can undo the owner's pause. */
 export const Pause = z.object({ name: ShortText, byOwner: z.boolean() });
 export type Pause = z.infer<typeof Pause>;
 
-/** To every native viewer. */
+/** The agents' recent steps and pause state, sent to every native viewer. */
 export const Activity = z.object({
   type: z.literal("activity"),
-  /** The name of the agent that is at work. */
+  /** The name of the agent that is working, if any. */
   working: z.nullable(ShortText),
   pause: z.nullable(Pause),
   /** Oldest first. */
@@ -47,12 +47,13 @@ export const Activity = z.object({
 });
 export type Activity = z.infer<typeof Activity>;
 
-/** To viewers with `control` only. */
+/** The open questions, sent only to viewers with the `control` scope. */
 export const Questions = z.object({
   type: z.literal("questions"),
   questions: z.array(Question).check(z.maxLength(MAX_QUESTIONS)),
 });
 export type Questions = z.infer<typeof Questions>;
 
+/** All that a viewer knows about agents: the latest of the two messages above. */
 export type Supervision = Omit<Activity & Record<"questions", Question[]>, "type">;
 export const NO_AGENTS: Supervision = { working: null, pause: null, steps: [], questions: [] };

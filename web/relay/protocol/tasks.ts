@@ -1,9 +1,9 @@
-// The autopilot's tasks, as people are shown them.
+// The messages that show viewers the autopilot's tasks. Only viewers with the `control` scope get them.
 import * as z from "zod/mini";
 import { EpochMs, MAX_STEPS, ShortText } from "./supervision";
 
 export const MAX_TASK_CHARS = 10_000;
-/** With the other bounds, this keeps a task within one frame. */
+/** The limit on a task's result. With the other bounds, it keeps a task within one frame. */
 export const MAX_RESULT_CHARS = 30_000;
 export const MAX_EARLIER_TASKS = 20;
 
@@ -11,16 +11,16 @@ const count = z.number().check(z.gte(0));
 
 export const Task = z.object({
   id: ShortText,
-  /** The owner does not share it, so all its texts are empty. */
+  /** True if the owner does not share the task. All its texts are then empty. */
   isHidden: z.boolean(),
   text: z.string().check(z.maxLength(MAX_TASK_CHARS)),
-  /** `interrupted` ended without a result, as when the browser closed. */
+  /** An `interrupted` task ended without a result, as when the browser closed. */
   status: z.enum(["running", "completed", "partial", "failed", "stopped", "interrupted"]),
-  /** `waiting` is for a person, and `retrying` for the provider. */
+  /** What a running task is doing. `waiting` is for a person, and `retrying` for the provider. */
   phase: z.enum(["thinking", "acting", "waiting", "retrying"]),
   startedAt: EpochMs,
   endedAt: z.nullable(EpochMs),
-  /** The last of `stepCount`, oldest first. Only the latest task has them. */
+  /** The most recent of its `stepCount` steps, oldest first. Only the latest task has them. */
   steps: z
     .array(z.object({ name: ShortText, state: z.enum(["running", "done", "failed"]) }))
     .check(z.maxLength(MAX_STEPS)),
@@ -28,7 +28,7 @@ export const Task = z.object({
   /** Markdown. */
   result: z.string().check(z.maxLength(MAX_RESULT_CHARS)),
   model: ShortText,
-  /** Each is null when it is not known. */
+  /** Tokens and cost are null when they are not known. */
   tokens: z.nullable(count),
   costUsd: z.nullable(count),
 });
@@ -38,26 +38,27 @@ export type Task = z.infer<typeof Task>;
 export const Readiness = z.enum(["ready", "no-provider", "paused", "barred", "locked"]);
 export type Readiness = z.infer<typeof Readiness>;
 
-/** To viewers with `control` only, as is the next. */
+/** The running or most recent task. */
 export const LatestTask = z.object({
   type: z.literal("task"),
   readiness: Readiness,
   latest: z.nullable(Task),
 });
 
-/** Newest first. */
+/** The tasks before the latest, newest first. */
 export const EarlierTasks = z.object({
   type: z.literal("earlier-tasks"),
   earlier: z.array(Task).check(z.maxLength(MAX_EARLIER_TASKS)),
 });
 
+/** All that a viewer knows about tasks: the latest of the two messages above. */
 export interface TaskBoard {
   readiness: Readiness;
   latest: Task | null;
   earlier: Task[];
 }
 
-/** What a task has where nothing is known of it. */
+/** Default values for the fields of a task that are not known. */
 export const BLANK_TASK: Omit<Task, "id" | "status" | "startedAt"> = {
   isHidden: false,
   text: "",

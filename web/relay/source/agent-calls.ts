@@ -1,4 +1,4 @@
-// The source's side of remote agents' calls. The relay seats a peer for each, which cancels it by leaving.
+// Receives remote agents' tool calls. The relay adds a peer for each call, and removes it to cancel the call.
 
 import type { RelayLink } from "../link";
 import { type Frame, Kind, parseJson, unpack } from "../protocol/frame";
@@ -18,38 +18,43 @@ export interface AgentCall {
 export class AgentCalls {
   readonly #link: RelayLink;
   readonly #handler: ((call: AgentCall) => void) | undefined;
-  readonly #seats = new Map<number, { agent: Watcher; life: AbortController }>();
+  readonly #peers = new Map<number, { agent: Watcher; controller: AbortController }>();
 
   constructor(link: RelayLink, handler: ((call: AgentCall) => void) | undefined, signal: AbortSignal) {
     this.#link = link;
     this.#handler = handler;
-    signal.addEventListener("abort", () => this.seat([]));
+    signal.addEventListener("abort", () => this.setPeers([]));
   }
 
-  /** True if that changes who is seated. */
-  seat(agents: Watcher[]): boolean {
-    const gone = [...this.#seats].filter(([peer]) => !agents.some((agent) => agent.peer === peer));
-    const come = agents.filter(({ peer }) => !this.#seats.has(peer));
-    for (const [peer, { life }] of gone) {
-      this.#seats.delete(peer);
-      life.abort();
+  /**
+   * Updates the list of calling peers, and aborts the calls of those that left. Returns true if it changed.
+   */
+  setPeers(agents: Watcher[]): boolean {
+    const left = [...this.#peers].filter(([peer]) => !agents.some((agent) => agent.peer === peer));
+    const joined = agents.filter(({ peer }) => !this.#peers.has(peer));
+    for (const [peer, { controller }] of left) {
+      this.#peers.delete(peer);
+      controller.abort();
     }
-    for (const agent of come) this.#seats.set(agent.peer, { agent, life: new AbortController() });
-    return gone.length + come.length > 0;
+    for (const agent of joined) this.#peers.set(agent.peer, { agent, controller: new AbortController() });
+    return left.length + joined.length > 0;
   }
 
-  /** False unless the frame is from a peer with the `agent` scope. */
-  take(frame: Frame): boolean {
-    const { agent, life } = this.#seats.get(frame.peer) ?? {};
-    if (agent?.scope !== "agent" || agent.grantId === null || !life || frame.kind !== Kind.Control)
+  /**
+   * Passes a call to the handler. Returns false unless it is a Control frame from a peer with the `agent`
+   * scope.
+   */
+  receive(frame: Frame): boolean {
+    const { agent, controller } = this.#peers.get(frame.peer) ?? {};
+    if (agent?.scope !== "agent" || agent.grantId === null || !controller || frame.kind !== Kind.Control)
       return false;
     this.#handler?.({
       grantId: agent.grantId,
       name: agent.name,
       body: parseJson(unpack(frame, MAX_CALL_BYTES)),
-      // Another socket may give the same number to someone else.
-      reply: (body) => life.signal.aborted || this.#link.send(Kind.Reply, body, agent.peer),
-      signal: life.signal,
+      // After a reconnect the same peer number may be someone else's, so an aborted call sends nothing.
+      reply: (body) => controller.signal.aborted || this.#link.send(Kind.Reply, body, agent.peer),
+      signal: controller.signal,
     });
     return true;
   }

@@ -1,13 +1,14 @@
-// The source's store of images and fonts, named by content hash. Nothing else gets in.
+// Holds the source's images and fonts by content hash, for viewers to request. It refuses any other content.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { type Asset, HASH_LENGTH, MAX_ASSET_BYTES } from "../../mirror/protocol/assets";
 
-/** Past this, the assets that were used longest ago are dropped. */
+/** Past this size, the assets that were added longest ago are dropped. */
 const MAX_STORE_BYTES = 128 * 1024 * 1024;
-const KEPT_VERSIONS = 10;
+/** How many of a resource's earlier contents are kept, for viewers that are still asking for them. */
+const MAX_OLD_VERSIONS = 10;
 
-/** Servers label fonts and images carelessly, so the first bytes decide, here written in hex. */
+/** The MIME type for each file signature, in hex. Servers' own labels are often wrong. */
 const SIGNATURES: [RegExp, string][] = [
   [/^89504e47/, "image/png"],
   [/^ffd8ff/, "image/jpeg"],
@@ -24,17 +25,22 @@ const SIGNATURES: [RegExp, string][] = [
 
 export class AssetStore {
   readonly #assets = new Map<string, Asset>();
-  /** The latest asset of each owner, so that a canvas's old frames do not crowd out the page's images. */
-  readonly #latest = new Map<string, string[]>();
+  /**
+   * Each resource's recent hashes, newest first, so that a canvas's old frames do not crowd out the page's
+   * images.
+   */
+  readonly #versions = new Map<string, string[]>();
   #size = 0;
 
-  /** Keeps the content and returns its name, unless it is too large or no image or font. */
-  async add(content: Blob, owner: string, origin?: string): Promise<Asset | undefined> {
+  /**
+   * Stores the current content of a resource. Returns undefined if it is too large, or not an image or font.
+   */
+  async add(content: Blob, resourceKey: string, url?: string): Promise<Asset | undefined> {
     if (content.size > MAX_ASSET_BYTES) return undefined;
     const bytes = new Uint8Array(await content.arrayBuffer());
-    const start = bytesToHex(bytes.subarray(0, 12));
+    const firstBytes = bytesToHex(bytes.subarray(0, 12));
     const svg = content.type.startsWith("image/svg+xml") ? "image/svg+xml" : undefined;
-    const type = SIGNATURES.find(([signature]) => signature.test(start))?.[1] ?? svg;
+    const type = SIGNATURES.find(([signature]) => signature.test(firstBytes))?.[1] ?? svg;
     if (!type) return undefined;
     // Web Crypto is faster, but a page on plain HTTP has none.
     const digest = crypto.subtle
@@ -44,15 +50,15 @@ export class AssetStore {
       hash: bytesToHex(digest).slice(0, HASH_LENGTH),
       type,
       bytes,
-      url: /^https?:/.test(origin ?? "") ? origin : undefined,
+      url: /^https?:/.test(url ?? "") ? url : undefined,
     };
-    this.#drop(asset.hash);
+    this.#delete(asset.hash);
     this.#assets.set(asset.hash, asset);
     this.#size += bytes.length;
-    this.#retire(owner, asset.hash);
+    this.#recordVersion(resourceKey, asset.hash);
     for (const hash of this.#assets.keys()) {
       if (this.#size <= MAX_STORE_BYTES) break;
-      this.#drop(hash);
+      this.#delete(hash);
     }
     return asset;
   }
@@ -63,19 +69,19 @@ export class AssetStore {
 
   clear(): void {
     this.#assets.clear();
-    this.#latest.clear();
+    this.#versions.clear();
     this.#size = 0;
   }
 
-  /** A few of an owner's former assets stay, for viewers that are still asking for them. */
-  #retire(owner: string, hash: string): void {
-    const [recent, stale] = [[hash], (this.#latest.get(owner) ?? []).filter((one) => one !== hash)];
-    this.#latest.set(owner, recent.concat(stale.splice(0, KEPT_VERSIONS)));
-    for (const old of stale)
-      if (![...this.#latest.values()].some((kept) => kept.includes(old))) this.#drop(old);
+  /** Notes a resource's new hash, and drops its oldest versions unless another resource uses them. */
+  #recordVersion(resourceKey: string, hash: string): void {
+    const older = (this.#versions.get(resourceKey) ?? []).filter((one) => one !== hash);
+    this.#versions.set(resourceKey, [hash, ...older.slice(0, MAX_OLD_VERSIONS)]);
+    for (const old of older.slice(MAX_OLD_VERSIONS))
+      if (![...this.#versions.values()].some((kept) => kept.includes(old))) this.#delete(old);
   }
 
-  #drop(hash: string): void {
+  #delete(hash: string): void {
     this.#size -= this.#assets.get(hash)?.bytes.length ?? 0;
     this.#assets.delete(hash);
   }

@@ -1,4 +1,4 @@
-// The source's side of remote control, in every dialect. This is its one check of a sender's scope.
+// Receives viewers' remote-control commands in either dialect, checks the sender's scope, and answers.
 
 import { fromStockCommand } from "../compat/control";
 import { plainFrame } from "../compat/envelope";
@@ -9,45 +9,52 @@ import { Control, type Refusal } from "../protocol/control";
 import { Kind } from "../protocol/frame";
 import type { Message, SourceState, Watcher } from "../protocol/messages";
 
+/** Carries out a command. Resolves to the reason if it is refused. */
 export type ControlHandler = (sender: Watcher, command: Control) => Promise<Refusal | undefined>;
 
+/** Gives the task and metrics that go to stock viewers with each status. */
 export type StockReporter = () => Promise<StockReport | undefined>;
 
 export class CommandReceiver {
   readonly #link: RelayLink;
   readonly #handler: ControlHandler | undefined;
-  readonly #report: StockReporter | undefined;
+  readonly #getReport: StockReporter | undefined;
   #state: SourceState | undefined;
   #isHeldByStock = false;
 
-  constructor(link: RelayLink, handler: ControlHandler | undefined, report: StockReporter | undefined) {
+  constructor(link: RelayLink, handler: ControlHandler | undefined, getReport: StockReporter | undefined) {
     this.#link = link;
-    this.#report = report;
+    this.#getReport = getReport;
     this.#handler = handler;
   }
 
-  /** Stock frames reach every stock viewer, so control is announced only while one of them has it. */
-  noteState(state: SourceState, watchers: Watcher[]): void {
+  /**
+   * Remembers the source's state, and tells stock viewers when one of them loses control. Other changes of
+   * control are not announced, since a stock frame reaches every stock viewer.
+   */
+  setState(state: SourceState, watchers: Watcher[]): void {
     const holder = watchers.find(({ peer }) => peer === state.control?.holder?.peer);
     const wasHeld = this.#isHeldByStock;
     [this.#state, this.#isHeldByStock] = [state, holder?.dialect === "stock"];
-    if (wasHeld && !this.#isHeldByStock) this.#post(controlFrames("stopped", "user-stop"));
+    if (wasHeld && !this.#isHeldByStock) this.#sendFrames(controlFrames("stopped", "user-stop"));
   }
 
-  async native(sender: Watcher, body: unknown): Promise<void> {
+  /** Runs the command in a Control frame, and replies only if it is refused. */
+  async receiveNative(sender: Watcher, body: unknown): Promise<void> {
     const command = Control.safeParse(body).data;
     const reason = command ? await this.#run(sender, command) : "invalid";
     if (reason) this.#link.send(Kind.Reply, { type: "refused", reason }, sender.peer);
   }
 
-  async tellStatus(): Promise<void> {
-    const { task, metrics } = (await this.#report?.()) ?? {};
-    if (metrics) this.#post([plainFrame("ext:metrics", metrics)]);
-    if (this.#state) this.#post([statusFrame(this.#state, this.#isHeldByStock, task)]);
+  async sendStockStatus(): Promise<void> {
+    const { task, metrics } = (await this.#getReport?.()) ?? {};
+    if (metrics) this.#sendFrames([plainFrame("ext:metrics", metrics)]);
+    if (this.#state) this.#sendFrames([statusFrame(this.#state, this.#isHeldByStock, task)]);
   }
 
-  async stock(sender: Watcher, message: Message): Promise<void> {
-    if (message.type === "dash:request-status") await this.tellStatus();
+  /** Runs a stock viewer's command, and sends the answer that stock FSB would. */
+  async receiveStock(sender: Watcher, message: Message): Promise<void> {
+    if (message.type === "dash:request-status") await this.sendStockStatus();
     const commands = fromStockCommand(message);
     if (commands === undefined) return;
     const refusals =
@@ -55,14 +62,14 @@ export class CommandReceiver {
         ? [commands]
         : await Promise.all(commands.map((one) => this.#run(sender, one)));
     const reason = refusals.find(Boolean);
-    if (message.type.startsWith("dash:navigate")) this.#post([navigateResult(reason)]);
+    if (message.type.startsWith("dash:navigate")) this.#sendFrames([navigateResult(reason)]);
     else if (/^dash:(task-submit|stop-task)$/.test(message.type)) {
-      if (reason) this.#post([refusedTaskFrame(reason as Refusal)]);
+      if (reason) this.#sendFrames([refusedTaskFrame(reason as Refusal)]);
     } else if (typeof commands !== "string" && commands[0]?.type === "take") {
-      if (!reason) this.#post(controlFrames("active", "ready"));
-      else if (!this.#isHeldByStock) this.#post(controlFrames("denied", reason));
+      if (!reason) this.#sendFrames(controlFrames("active", "ready"));
+      else if (!this.#isHeldByStock) this.#sendFrames(controlFrames("denied", reason));
     } else if (reason) {
-      this.#post(
+      this.#sendFrames(
         controlFrames(
           this.#isHeldByStock ? "active" : "locked",
           reason === "inactive" ? "control-inactive" : reason,
@@ -71,12 +78,13 @@ export class CommandReceiver {
     }
   }
 
+  /** Passes a command to the handler. This is the source's one check of the sender's scope. */
   async #run(sender: Watcher, command: Control): Promise<Refusal | undefined> {
     if (sender.scope !== "control") return "barred";
     return this.#handler ? this.#handler(sender, command) : "no-tab";
   }
 
-  #post(frames: string[]): void {
+  #sendFrames(frames: string[]): void {
     for (const frame of frames) this.#link.sendText(frame);
   }
 }

@@ -1,56 +1,68 @@
-// The source's end of the relay: numbers the stream's frames, serves assets, and says when to capture.
+// The source's client of the relay: sends a capture as numbered frames, and says when to start and stop
+// capturing.
 
 import { StockWriter } from "../../mirror/compat/writer";
 import type { NodeRef } from "../../mirror/protocol/node-ref";
 import { type Batch, Op, TOP_STREAM } from "../../mirror/protocol/ops";
+import { sleep } from "../../util/async";
 import { packedFrame } from "../compat/envelope";
 import { noPageFrames } from "../compat/status";
 import { type LinkStatus, RelayLink } from "../link";
-import { concat, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
-import { type Dialect, type Notice, Request, type SourceState, type Watcher } from "../protocol/messages";
+import { type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
+import {
+  type Dialect,
+  hasPage,
+  type Notice,
+  Request,
+  type SourceState,
+  type Watcher,
+} from "../protocol/messages";
 import { type AgentCall, AgentCalls } from "./agent-calls";
+import { AssetSender, LOW_WATER_BYTES } from "./asset-sender";
 import { AssetStore } from "./asset-store";
 import { CommandReceiver, type ControlHandler, type StockReporter } from "./commands";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
-const MAX_BACKLOG_BYTES = 24 * 1024 * 1024;
-/** Assets wait while this much is unsent, so that they never hold up the page's changes for long. */
-const ASSET_BACKLOG_BYTES = 256 * 1024;
+const MAX_BUFFERED_BYTES = 24 * 1024 * 1024;
 const DRAIN_POLL_MS = 20;
-/** Asset requests past this are refused, and the viewer asks again later. */
-const MAX_QUEUED_ASSETS = 4096;
 const MAX_REQUEST_BYTES = 128 * 1024;
+
+const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 export interface PublisherOptions {
   server: string;
   token: string;
-  /** Watchers need a fresh keyframe: stop any capture and start a new one. */
+  /** Asks for a new capture in place of any current one, because watchers need a keyframe. */
   onStart(): void;
-  /** Nobody watches any more, or the link is down: stop capturing. */
+  /** Asks to stop capturing, because nobody is watching or the link is down or too far behind. */
   onStop(): void;
   onWatchers(watchers: Watcher[]): void;
   onLinkStatus(status: LinkStatus): void;
-  /** Hears only from watchers with the `control` scope. */
+  /** Carries out commands from watchers with the `control` scope. */
   onControl?: ControlHandler;
-  /** Gives what stock viewers are told of tasks with each status. */
   getStockReport?: StockReporter;
-  /** Hears only from peers with the `agent` scope. */
+  /** Handles tool calls from peers with the `agent` scope. */
   onCall?(call: AgentCall): void;
 }
 
-/** One capture's way into the stream. It goes dead when the next one opens. */
+/** Takes the output of one capture. It ignores everything once the next feed has been opened. */
 export interface Feed {
-  /** The sequence of its keyframe. */
+  /**
+   * The sequence number of the capture's keyframe. Viewers send it with node ids, which each keyframe reuses.
+   */
   readonly keyframeId: number;
   send(batch: Batch): void;
-  /** Binds a resource to its content, unless `signal` has aborted by the time that is hashed. */
+  /** Stores an image or font and sends its hash, unless `signal` aborts while it is being hashed. */
   addAsset(stream: number, resource: number, content: Blob, signal: AbortSignal, url?: string): Promise<void>;
 }
 
-/** Where a capture goes. */
+/** A destination for captures: the relay, or a recording. */
 export interface Sink {
-  /** Starts a new picture: the feed's first batch is a keyframe. */
-  open(onStills?: (node: NodeRef) => void): Feed;
+  /**
+   * Starts a new feed, whose first batch is a keyframe. The callback runs when a viewer asks for still images
+   * of a media element.
+   */
+  open(onStillsRequest?: (node: NodeRef) => void): Feed;
 }
 
 export class Publisher implements Sink {
@@ -58,17 +70,17 @@ export class Publisher implements Sink {
   readonly #options: PublisherOptions;
   readonly #signal: AbortSignal;
   readonly #assets = new AssetStore();
-  #wanted: { peer: number; hash: string }[] = [];
+  readonly #assetSender: AssetSender;
   #watchers: Watcher[] = [];
   #state: SourceState | undefined;
   readonly #commands: CommandReceiver;
   readonly #calls: AgentCalls;
   #feed: Feed | undefined;
-  /** Kept only while a stock viewer watches. */
+  /** Translates the capture for stock viewers. It exists only while one is watching. */
   #stock: { writer: StockWriter; stop: AbortController } | undefined;
-  #onStills: ((node: NodeRef) => void) | undefined;
+  #onStillsRequest: ((node: NodeRef) => void) | undefined;
   #sequence = 0;
-  #capturing = false;
+  #isCapturing = false;
 
   constructor(options: PublisherOptions, signal: AbortSignal) {
     this.#options = options;
@@ -82,7 +94,7 @@ export class Publisher implements Sink {
         onNotice: (notice) => this.#onNotice(notice),
         onStatus: (status) => {
           if (status !== "open") {
-            this.#calls.seat([]);
+            this.#calls.setPeers([]);
             this.#setWatchers([]);
           }
           options.onLinkStatus(status);
@@ -90,37 +102,41 @@ export class Publisher implements Sink {
       },
       signal,
     );
+    this.#assetSender = new AssetSender(this.link, this.#assets, () => this.#drain());
     this.#commands = new CommandReceiver(this.link, options.onControl, options.getStockReport);
     this.#calls = new AgentCalls(this.link, options.onCall, signal);
   }
 
-  /** Remembered and resent after a reconnect. Any status but live and loading also blanks the mirror. */
+  /**
+   * Sets what the source is showing, and sends it now and with each new capture. A state without a page also
+   * blanks the mirror.
+   */
   setState(state: SourceState): void {
-    const former = this.#state;
+    const previous = this.#state;
     this.#state = state;
-    this.#commands.noteState(state, this.#watchers);
-    if (!this.#capturing || JSON.stringify(state) === JSON.stringify(former)) return;
+    this.#commands.setState(state, this.#watchers);
+    if (!this.#isCapturing || isSameJson(state, previous)) return;
     this.#sendState();
   }
 
-  /** Sends stock viewers the status unasked. */
+  /** Sends stock viewers the status without waiting for them to ask. */
   sendStockStatus(): void {
-    this.#commands.tellStatus().catch(console.warn);
+    this.#commands.sendStockStatus().catch(console.warn);
   }
 
-  open(onStills?: (node: NodeRef) => void): Feed {
+  open(onStillsRequest?: (node: NodeRef) => void): Feed {
     let kind: Kind = Kind.Keyframe;
     const feed: Feed = {
       keyframeId: (this.#sequence + 1) >>> 0,
       send: (batch) => {
         if (this.#feed !== feed) return;
         this.#stock?.writer.take(batch);
-        for (const part of this.#isWatchedIn("native") ? fragments(JSON.stringify(batch)) : []) {
+        for (const part of this.#hasWatcher("native") ? fragments(JSON.stringify(batch)) : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
           this.link.sendFragment(kind, part, this.#sequence);
           kind = Kind.Delta;
         }
-        if (this.link.backlog > MAX_BACKLOG_BYTES) void this.#restartWhenDrained();
+        if (this.link.bufferedBytes > MAX_BUFFERED_BYTES) void this.#restartWhenDrained();
       },
       addAsset: async (stream, resource, content, signal, url) => {
         const asset = await this.#assets.add(content, `${stream} ${resource}`, url);
@@ -130,13 +146,13 @@ export class Publisher implements Sink {
     };
     this.#assets.clear();
     this.#feed = feed;
-    this.#onStills = onStills;
+    this.#onStillsRequest = onStillsRequest;
     this.#stock?.stop.abort();
-    this.#stock = this.#isWatchedIn("stock") ? this.#openStock() : undefined;
+    this.#stock = this.#hasWatcher("stock") ? this.#openStockWriter() : undefined;
     return feed;
   }
 
-  #openStock(): { writer: StockWriter; stop: AbortController } {
+  #openStockWriter(): { writer: StockWriter; stop: AbortController } {
     const stop = new AbortController();
     const host = {
       send: (type: string, payload: object) => {
@@ -150,12 +166,12 @@ export class Publisher implements Sink {
     return { writer: new StockWriter(host, AbortSignal.any([this.#signal, stop.signal])), stop };
   }
 
-  #closeStock(): void {
+  #closeStockWriter(): void {
     this.#stock?.stop.abort();
     this.#stock = undefined;
   }
 
-  #isWatchedIn(dialect: Dialect): boolean {
+  #hasWatcher(dialect: Dialect): boolean {
     return this.#watchers.some((watcher) => watcher.dialect === dialect);
   }
 
@@ -163,91 +179,78 @@ export class Publisher implements Sink {
     const state = this.#state;
     if (!state) return;
     this.link.send(Kind.State, state);
-    if (state.status === "live" || state.status === "loading") return;
+    if (hasPage(state)) return;
     // An empty keyframe also takes the last page out of the relay's log.
     this.open().send([TOP_STREAM]);
     this.#feed = undefined;
     if (this.#stock) for (const frame of noPageFrames(state)) this.link.sendText(frame);
-    this.#closeStock();
+    this.#closeStockWriter();
   }
 
   #onNotice(notice: Notice): void {
     if (notice.type === "relay:watchers") {
       const { watchers, agents = [] } = notice.payload;
-      const isOnlyCalls =
-        this.#calls.seat(agents) && JSON.stringify(watchers) === JSON.stringify(this.#watchers);
-      if (!isOnlyCalls) this.#setWatchers(watchers);
+      const onlyCallsChanged = this.#calls.setPeers(agents) && isSameJson(watchers, this.#watchers);
+      if (!onlyCallsChanged) this.#setWatchers(watchers);
     }
     if (notice.type === "relay:error")
       console.warn(`FSB: the relay refused a frame: ${notice.payload.message}`);
     if (notice.type === "relay:command") {
       const sender = this.#watchers.find(({ peer }) => peer === notice.payload.peer);
-      if (sender) void this.#commands.stock(sender, notice.payload.message);
+      if (sender) void this.#commands.receiveStock(sender, notice.payload.message);
     }
     if (notice.type !== "relay:keyframe" || this.#watchers.length === 0) return;
     if (notice.payload.dialect === "stock" && this.#stock) this.#stock.writer.snapshot();
     else {
-      this.#capturing = true;
+      this.#isCapturing = true;
       const state = this.#state;
       this.#options.onStart();
-      if (this.#state === state || JSON.stringify(this.#state) === JSON.stringify(state)) this.#sendState();
+      // If starting changed the state, setState has already sent it.
+      if (isSameJson(this.#state, state)) this.#sendState();
     }
   }
 
   #setWatchers(watchers: Watcher[]): void {
     this.#watchers = watchers;
-    if (!this.#isWatchedIn("stock")) this.#closeStock();
+    if (!this.#hasWatcher("stock")) this.#closeStockWriter();
     this.#options.onWatchers(watchers);
-    if (watchers.length > 0 || !this.#capturing) return;
-    this.#capturing = false;
-    this.#stop();
+    if (watchers.length > 0 || !this.#isCapturing) return;
+    this.#isCapturing = false;
+    this.#stopCapture();
   }
 
-  #stop(): void {
+  #stopCapture(): void {
     this.#feed = undefined;
-    this.#closeStock();
-    this.#wanted = [];
+    this.#closeStockWriter();
+    this.#assetSender.clear();
     this.#assets.clear();
     this.#options.onStop();
   }
 
-  async #drainTo(bytes: number): Promise<void> {
-    while (this.link.backlog > bytes && !this.#signal.aborted && this.#capturing) {
-      await new Promise((resolve) => setTimeout(resolve, DRAIN_POLL_MS));
+  /** Waits until the socket's buffer is nearly empty, or capture has ended. */
+  async #drain(): Promise<void> {
+    while (this.link.bufferedBytes > LOW_WATER_BYTES && !this.#signal.aborted && this.#isCapturing) {
+      await sleep(DRAIN_POLL_MS);
     }
   }
 
+  /** Stops a capture that the network cannot keep up with, and starts a new one when it has caught up. */
   async #restartWhenDrained(): Promise<void> {
-    this.#stop();
-    await this.#drainTo(ASSET_BACKLOG_BYTES);
-    if (this.#capturing && !this.#feed && !this.#signal.aborted) this.#options.onStart();
+    this.#stopCapture();
+    await this.#drain();
+    if (this.#isCapturing && !this.#feed && !this.#signal.aborted) this.#options.onStart();
   }
 
   #onFrame(frame: Frame): void {
-    if (this.#calls.take(frame)) return;
+    if (this.#calls.receive(frame)) return;
     const { kind, flags, peer, body } = frame;
     const content = parseJson(unpack({ flags, body }, MAX_REQUEST_BYTES));
     const sender = this.#watchers.find((watcher) => watcher.peer === peer);
-    if (kind === Kind.Control && sender) void this.#commands.native(sender, content);
+    if (kind === Kind.Control && sender) void this.#commands.receiveNative(sender, content);
     if (kind !== Kind.Request) return;
     const request = Request.parse(content);
     if (request.type === "clock") this.link.send(Kind.Reply, { ...request, now: Date.now() }, peer);
-    if (request.type === "stills") this.#onStills?.(request.node);
-    if (request.type === "assets" && this.#wanted.length < MAX_QUEUED_ASSETS) {
-      const idle = this.#wanted.length === 0;
-      this.#wanted.push(...request.hashes.map((hash) => ({ peer, hash })));
-      if (idle) void this.#serveAssets();
-    }
-  }
-
-  /** An asset that is gone is answered with its hash alone. */
-  async #serveAssets(): Promise<void> {
-    const queue = this.#wanted;
-    for (let next = queue[0]; next && queue === this.#wanted; next = queue[0]) {
-      const bytes = this.#assets.get(next.hash)?.bytes ?? new Uint8Array();
-      this.link.send(Kind.Asset, concat([new TextEncoder().encode(next.hash), bytes]), next.peer);
-      if (this.link.backlog > ASSET_BACKLOG_BYTES) await this.#drainTo(ASSET_BACKLOG_BYTES);
-      queue.shift();
-    }
+    if (request.type === "stills") this.#onStillsRequest?.(request.node);
+    if (request.type === "assets") this.#assetSender.request(peer, request.hashes);
   }
 }

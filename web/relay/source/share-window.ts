@@ -1,4 +1,4 @@
-// Shares a same-origin window with no extension: the page itself is the source.
+// Shares a same-origin window from an ordinary page, with no extension. The demo page uses it.
 import { listenForHookControl } from "../../mirror/capture/hooks";
 import { type Recorder, record } from "../../mirror/capture/recorder";
 import { TOP_STREAM } from "../../mirror/protocol/ops";
@@ -20,7 +20,7 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
   function start(): void {
     capture.abort();
     capture = new AbortController();
-    const until = AbortSignal.any([signal, capture.signal]);
+    const captureSignal = AbortSignal.any([signal, capture.signal]);
     const feed = publisher.open(({ id }) => recorder.sendVideoSnapshots(id));
     listenForHookControl(target);
     const recorder: Recorder = record(
@@ -30,11 +30,11 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
         privacy: { maskSelectors: [], blockSelectors: [] },
         send: feed.send,
         async supply(resource, content, url) {
-          const blob = typeof content === "string" ? await fetchWithCors(content, until) : content;
-          if (blob) await feed.addAsset(TOP_STREAM, resource, blob, until, url);
+          const blob = typeof content === "string" ? await fetchWithCors(content, captureSignal) : content;
+          if (blob) await feed.addAsset(TOP_STREAM, resource, blob, captureSignal, url);
         },
       },
-      until,
+      captureSignal,
     );
     publisher.setState({ status: "live", url: target.location.href, title: target.document.title });
   }

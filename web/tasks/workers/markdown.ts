@@ -5,18 +5,18 @@ import { serve } from "../../util/worker-rpc";
 /** Further diagrams and charts show as their code. */
 const MAX_FIGURES = 8;
 
-/** Prose is HTML that has yet to be sanitised. */
+/** A piece of a reply. The `code` of prose is HTML that has not been sanitised yet. */
 export type Part = { kind: "prose" | "mermaid" | "chart"; code: string };
 
-const asText = (text: string) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+const escapeHtml = (text: string) => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
 const marked = new Marked({
   breaks: true,
   renderer: {
     // A reply that quotes a tag means it as text.
-    html: ({ text }) => (/^<br ?\/?>$/i.test(text) ? text : asText(text)),
+    html: ({ text }) => (/^<br ?\/?>$/i.test(text) ? text : escapeHtml(text)),
     // Loading an image would tell its host whatever the model put in the address.
-    image: ({ href, text }) => `<a href="${asText(href)}">${asText(text || "Image")}</a>`,
+    image: ({ href, text }) => `<a href="${escapeHtml(href)}">${escapeHtml(text || "Image")}</a>`,
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
     heading({ tokens, depth }) {
       const tag = `h${Math.min(6, depth + 2)}`;
@@ -28,7 +28,7 @@ const marked = new Marked({
 export function parse(text: string): Part[] {
   const parts: Part[] = [];
   let [prose, figures]: [Token[], number] = [[], 0];
-  const endProse = () => {
+  const flushProse = () => {
     const code = marked.parser(prose);
     if (code) parts.push({ kind: "prose", code });
     prose = [];
@@ -37,11 +37,11 @@ export function parse(text: string): Part[] {
     const kind =
       token.type === "code" && /^(mermaid|chart)(\.?js)?\b/.exec(token.lang?.toLowerCase() ?? "")?.[1];
     if (kind && figures++ < MAX_FIGURES) {
-      endProse();
+      flushProse();
       parts.push({ kind: kind as Part["kind"], code: token.text });
     } else prose.push(token);
   }
-  endProse();
+  flushProse();
   return parts;
 }
 

@@ -1,5 +1,5 @@
-// Puts a viewer's status into words.
-import type { ViewerStatus } from "../../relay/viewer/viewer";
+// The label, icon and explanation that people see for each of a viewer's states.
+import type { ViewerStatus } from "../../relay/viewer/status";
 import type { IconName } from "../icon";
 
 export interface StatusDescription {

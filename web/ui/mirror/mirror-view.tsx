@@ -1,6 +1,6 @@
-// The mirror, with whatever has to be said over it: why it is not live, or the page's dialog.
+// Shows a live mirror, and over it either why it is not live or the page's dialog.
 import type { ComponentChildren, JSX } from "preact";
-import type { ViewerStatus } from "../../relay/viewer/viewer";
+import type { ViewerStatus } from "../../relay/viewer/status";
 import { Icon, type IconName } from "../icon";
 import { describeStatus } from "./describe-status";
 import { type Answer, DialogCard } from "./page-dialog";
@@ -22,12 +22,12 @@ interface StatusOverlayProps {
   children?: ComponentChildren;
 }
 
-/** Takes the place of a picture. */
+/** A message that covers the mirror when there is nothing to show. */
 export function StatusOverlay({ icon, title, detail, children }: StatusOverlayProps): JSX.Element {
   return (
-    <div class="placard">
+    <div class="status-overlay">
       <div>
-        <span class="placard-icon framed">
+        <span class="status-overlay-icon framed">
           <Icon name={icon} />
         </span>
         <h2>{title}</h2>
@@ -40,26 +40,26 @@ export function StatusOverlay({ icon, title, detail, children }: StatusOverlayPr
 
 interface MirrorViewProps {
   mirror: MirrorHandle;
-  /** What the viewer can do when there is no picture. */
-  remedy?: ComponentChildren;
+  /** Shown in the overlay, for what the viewer can do about it. */
+  action?: ComponentChildren;
   answer?: Answer;
 }
 
-export function MirrorView({ mirror, remedy, answer }: MirrorViewProps): JSX.Element {
+export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Element {
   const { state, hasContent: hasPicture, dialog } = mirror.status;
   const { icon, title, detail } = describeStatus(mirror.status);
-  const showsPicture = state === "live" || (hasPicture && state !== "revoked");
+  const showsMirror = state === "live" || (hasPicture && state !== "revoked");
   return (
-    <div class="stage">
-      <div class="stage-mirror" ref={mirror.container} />
-      {!showsPicture && (
+    <div class="mirror-view">
+      <div class="mirror-container" ref={mirror.container} />
+      {!showsMirror && (
         <StatusOverlay icon={icon} title={title} detail={detail}>
-          {remedy}
+          {action}
         </StatusOverlay>
       )}
-      {showsPicture && state !== "live" && (
-        <div class="stage-veil">
-          <p class="stage-banner card">
+      {showsMirror && state !== "live" && (
+        <div class="stale-overlay">
+          <p class="stale-banner card">
             <Icon name={icon} />
             <span>
               <b>{title}.</b> {detail} <span class="muted">This is the last picture.</span>

@@ -15,9 +15,9 @@ export type Answer = (accept: boolean, text: string) => void;
 function AnswerForm({ dialog, answer }: { dialog: PageDialog; answer: Answer }): JSX.Element {
   const form = useRef<HTMLFormElement>(null);
   useLayoutEffect(() => {
-    const before = document.activeElement as HTMLElement | null;
+    const previousFocus = document.activeElement as HTMLElement | null;
     form.current?.querySelector<HTMLElement>("input, [type=submit]")?.focus();
-    return () => before?.focus({ preventScroll: true });
+    return () => previousFocus?.focus({ preventScroll: true });
   }, []);
   const submit = (event: Event) => {
     event.preventDefault();
@@ -46,6 +46,7 @@ function AnswerForm({ dialog, answer }: { dialog: PageDialog; answer: Answer }):
   );
 }
 
+/** Shows the dialog. Without `answer`, it is read-only. */
 export function DialogCard({ dialog, answer }: { dialog: PageDialog; answer?: Answer }): JSX.Element {
   return (
     <div class="page-dialog card" role="alert">

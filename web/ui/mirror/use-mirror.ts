@@ -1,13 +1,14 @@
-// Ties a Viewer's life, status and zoom to a component.
+// Runs a Viewer for as long as a component is mounted, and gives the component its status and zoom.
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { NO_AGENTS, type Supervision } from "../../relay/protocol/supervision";
 import type { TaskBoard } from "../../relay/protocol/tasks";
-import { Viewer, type ViewerStatus } from "../../relay/viewer/viewer";
+import type { ViewerStatus } from "../../relay/viewer/status";
+import { Viewer } from "../../relay/viewer/viewer";
 import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
 
 export interface MirrorHandle {
-  /** The element that the viewer fills. `Stage` renders it. */
+  /** The element that the viewer fills. `MirrorView` renders it. */
   container: RefObject<HTMLDivElement | null>;
   viewer: RefObject<Viewer | null>;
   status: ViewerStatus;
@@ -35,7 +36,10 @@ const CONNECTING: ViewerStatus = {
   refusal: null,
 };
 
-/** Give the component `key={token}`, so that nothing of one browser is shown as another's. */
+/**
+ * Connects with a grant's token. Give the component `key={token}`, so that nothing of one browser is shown as
+ * another's.
+ */
 export function useMirror(token: string): MirrorHandle {
   const container = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer>(null);
@@ -43,42 +47,42 @@ export function useMirror(token: string): MirrorHandle {
   const [status, setStatus] = useState(CONNECTING);
   const [supervision, onSupervision] = useState(NO_AGENTS);
   const [board, onTasks] = useState<TaskBoard>();
-  const [zoom, showZoom] = useState<Zoom>("fit");
+  const [zoom, setZoomState] = useState<Zoom>("fit");
 
-  /** Keeps the part of the page under `about` (by default the middle) where it is. */
-  function setZoom(next: Zoom, about?: Point): void {
+  /** Zooms, keeping the part of the page under `anchor` (by default the middle) where it is. */
+  function setZoom(next: Zoom, anchor?: Point): void {
     const box = container.current;
     if (!box) return;
     const { left, top, width, height } = box.getBoundingClientRect();
-    const { x, y } = about ?? { x: left + width / 2, y: top + height / 2 };
-    const picture = () => box.querySelector("iframe")?.getBoundingClientRect();
-    const before = picture();
+    const { x, y } = anchor ?? { x: left + width / 2, y: top + height / 2 };
+    const frameRect = () => box.querySelector("iframe")?.getBoundingClientRect();
+    const before = frameRect();
     viewer.current?.setZoom(next);
-    showZoom(next);
-    const after = picture();
+    setZoomState(next);
+    const after = frameRect();
     if (!before?.width || !after) return;
     const growth = after.width / before.width;
     box.scrollBy(after.left + (x - before.left) * growth - x, after.top + (y - before.top) * growth - y);
   }
 
-  function zoomBy(factor: number, about?: Point): void {
+  function zoomBy(factor: number, anchor?: Point): void {
     const [box, page] = [container.current, viewport.current];
     if (!box || !page || !viewer.current) return;
     const fit = Math.min(1, box.offsetWidth / page.width, box.offsetHeight / page.height);
-    setZoom(limitZoom(viewer.current.scale * factor, fit), about);
+    setZoom(limitZoom(viewer.current.scale * factor, fit), anchor);
   }
 
   useLayoutEffect(() => {
     if (!container.current) return;
-    const stop = new AbortController();
+    const controller = new AbortController();
     const onChange = (next: ViewerStatus) => {
       viewport.current = next.viewport;
       setStatus({ ...next });
     };
     const options = { server: location.origin, token, onChange, onSupervision, onTasks };
-    viewer.current = new Viewer(container.current, options, stop.signal);
-    watchZoomGestures(container.current, zoomBy, stop.signal);
-    return () => stop.abort();
+    viewer.current = new Viewer(container.current, options, controller.signal);
+    watchZoomGestures(container.current, zoomBy, controller.signal);
+    return () => controller.abort();
   }, [token]);
 
   return { container, viewer, status, supervision, board, zoom, setZoom, zoomBy };

@@ -6,16 +6,19 @@ import type { MirrorHandle } from "./use-mirror";
 
 const ZOOM_STEP = 1.25;
 
-/** Absent where it cannot work: on an iPhone, or in a frame that does not allow it. */
+/**
+ * Toggles fullscreen. It is left out where that cannot work: on an iPhone, or in a frame that does not allow
+ * it.
+ */
 function FullscreenButton(): JSX.Element | null {
-  const [full, setFull] = useState(Boolean(document.fullscreenElement));
+  const [isFullscreen, setIsFullscreen] = useState(Boolean(document.fullscreenElement));
   useEffect(() => {
-    const update = () => setFull(Boolean(document.fullscreenElement));
+    const update = () => setIsFullscreen(Boolean(document.fullscreenElement));
     document.addEventListener("fullscreenchange", update);
     return () => document.removeEventListener("fullscreenchange", update);
   }, []);
   if (!document.fullscreenEnabled) return null;
-  return full ? (
+  return isFullscreen ? (
     <IconButton icon="shrink" label="Exit fullscreen" onClick={() => document.exitFullscreen()} />
   ) : (
     <IconButton
@@ -26,7 +29,7 @@ function FullscreenButton(): JSX.Element | null {
   );
 }
 
-/** Browsers allow sound only after a click, so a mirror starts silent. */
+/** Toggles sound while media plays. Browsers allow sound only after a click, so a mirror starts muted. */
 function SoundButton({ mirror: { status, viewer } }: { mirror: MirrorHandle }): JSX.Element | null {
   const [muted, setMuted] = useState(true);
   if (!status.playing) return null;

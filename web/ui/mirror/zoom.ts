@@ -6,18 +6,21 @@ export interface Point {
   y: number;
 }
 
-export const MAX_ZOOM = 4;
+const MAX_ZOOM = 4;
 /** Wheel pixels that multiply the scale by e. */
 const WHEEL_PIXELS = 150;
-/** A mouse notch is 100 pixels or more, a trackpad's step only a few. */
+/**
+ * The most pixels that one wheel event counts for. A mouse notch is 100 or more, and a trackpad's step only a
+ * few.
+ */
 const MAX_WHEEL_STEP = 30;
 
-/** Zooming out stops at the scale that fits, and from there follows the window's size again. */
+/** Clamps a scale. At or below the scale that fits it becomes "fit", which follows the window's size. */
 export function limitZoom(scale: number, fit: number): Zoom {
   return scale > fit * 1.001 ? Math.min(scale, MAX_ZOOM) : "fit";
 }
 
-function span({ touches }: TouchEvent): { length: number; middle: Point } | undefined {
+function measurePinch({ touches }: TouchEvent): { length: number; middle: Point } | undefined {
   const [a, b] = touches;
   if (!a || !b) return undefined;
   return {
@@ -28,10 +31,10 @@ function span({ touches }: TouchEvent): { length: number; middle: Point } | unde
 
 export function watchZoomGestures(
   surface: HTMLElement,
-  zoomBy: (factor: number, about: Point) => void,
+  zoomBy: (factor: number, anchor: Point) => void,
   signal: AbortSignal,
 ): void {
-  const active = { signal, passive: false };
+  const options = { signal, passive: false };
   // A trackpad pinch arrives as a wheel event with ctrlKey set.
   const onWheel = (event: WheelEvent) => {
     if (!event.ctrlKey && !event.metaKey) return;
@@ -41,19 +44,19 @@ export function watchZoomGestures(
     const step = Math.max(-MAX_WHEEL_STEP, Math.min(MAX_WHEEL_STEP, pixels));
     zoomBy(Math.exp(-step / WHEEL_PIXELS), { x: event.clientX, y: event.clientY });
   };
-  surface.addEventListener("wheel", onWheel, active);
+  surface.addEventListener("wheel", onWheel, options);
 
-  let last: ReturnType<typeof span>;
+  let lastPinch: ReturnType<typeof measurePinch>;
   const onTouch = (event: TouchEvent) => {
-    const now = span(event);
-    if (now && event.cancelable) event.preventDefault();
-    if (now && last && event.type === "touchmove") {
-      surface.scrollBy(last.middle.x - now.middle.x, last.middle.y - now.middle.y);
-      zoomBy(now.length / last.length, now.middle);
+    const pinch = measurePinch(event);
+    if (pinch && event.cancelable) event.preventDefault();
+    if (pinch && lastPinch && event.type === "touchmove") {
+      surface.scrollBy(lastPinch.middle.x - pinch.middle.x, lastPinch.middle.y - pinch.middle.y);
+      zoomBy(pinch.length / lastPinch.length, pinch.middle);
     }
-    last = now;
+    lastPinch = pinch;
   };
   for (const type of ["touchstart", "touchmove", "touchend", "touchcancel"] as const) {
-    surface.addEventListener(type, onTouch, active);
+    surface.addEventListener(type, onTouch, options);
   }
 }

@@ -1,0 +1,78 @@
+// Works out the status that a viewer shows from what it knows of the link, the source and the mirror.
+import type { PageDialog } from "../../mirror/protocol/ops";
+import type { LinkStatus } from "../link";
+import type { TabList } from "../protocol/control";
+import type { SourceState, Welcome } from "../protocol/messages";
+
+/** A source's title, URL and controller name are cut to this. */
+const MAX_LABEL_CHARS = 2048;
+
+export interface ViewerStatus {
+  state: "connecting" | "live" | "stale" | "offline" | "revoked";
+  /** Why it is not live. */
+  reason: Exclude<SourceState["status"], "live"> | "reconnecting" | "syncing" | "expired" | null;
+  title: string;
+  url: string;
+  /** Whether the mirror shows anything, even if it is out of date. */
+  hasContent: boolean;
+  viewport: { width: number; height: number } | null;
+  dialog: PageDialog | null;
+  welcome: Welcome | null;
+  /** Whether audio or video is playing. It is silent unless `setMuted(false)` was called. */
+  playing: boolean;
+  /**
+   * Who is in control. `unavailable` without a `control` grant, or with a source that cannot be controlled.
+   */
+  control: "unavailable" | "free" | "mine" | "taken";
+  /** The name of the viewer in control. */
+  controller: string;
+  /** The browser's tabs, known only while in control. */
+  tabs: TabList | null;
+  /** Why the last command was refused. `count` rises with each refusal, so that a repeat is shown too. */
+  refusal: { reason: string; count: number } | null;
+}
+
+interface StatusInputs
+  extends Pick<ViewerStatus, "welcome" | "hasContent" | "dialog" | "playing" | "tabs" | "refusal"> {
+  link: LinkStatus;
+  /** Undefined until the relay has said. */
+  isSourceOnline: boolean | undefined;
+  source: SourceState | undefined;
+  isSynced: boolean;
+  viewport: ViewerStatus["viewport"] | undefined;
+}
+
+export function viewerStatus(inputs: StatusInputs): ViewerStatus {
+  const { source, welcome, viewport, hasContent, dialog, playing, tabs, refusal } = inputs;
+  const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
+  const control = controlState(inputs);
+  return {
+    ...connectionState(inputs),
+    ...{ hasContent, dialog, welcome, playing, control, refusal },
+    title: label(source?.title),
+    url: label(source?.url),
+    viewport: viewport ? { width: viewport.width, height: viewport.height } : null,
+    controller: label(source?.control?.holder?.name),
+    tabs: control === "mine" ? tabs : null,
+  };
+}
+
+function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "reason"> {
+  const { link, isSourceOnline, source, isSynced, welcome, hasContent } = inputs;
+  const waiting = hasContent ? "stale" : "connecting";
+  if (link === "expired") return { state: "revoked", reason: "expired" };
+  if (link === "revoked" || link === "replaced") return { state: "revoked", reason: null };
+  if (link !== "open" || isSourceOnline === undefined)
+    return { state: waiting, reason: welcome ? "reconnecting" : null };
+  if (!isSourceOnline) return { state: "offline", reason: null };
+  const status = source?.status ?? "live";
+  if (status !== "live") return { state: status === "loading" ? waiting : "stale", reason: status };
+  return isSynced ? { state: "live", reason: null } : { state: waiting, reason: "syncing" };
+}
+
+function controlState({ source, welcome }: StatusInputs): ViewerStatus["control"] {
+  if (!source?.control || welcome?.scope !== "control") return "unavailable";
+  const { holder } = source.control;
+  if (!holder) return "free";
+  return holder.peer === welcome.peer ? "mine" : "taken";
+}
