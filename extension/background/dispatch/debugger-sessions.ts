@@ -30,30 +30,23 @@ export class DebuggerSession {
 
   constructor(tabId: number, onCancelled: () => void) {
     this.debuggee = new Debuggee(tabId, { onCancelled }, this.controller.signal);
-    type Event = { requestId: string; type: string; errorText?: string };
     const { requests, debuggee } = this;
-    debuggee.on<Event & { request: NetworkRequest }>(
-      "Network.requestWillBeSent",
-      ({ requestId, type, request: { method, url } }) => {
-        if (!/^(http|ws)/.test(url)) return;
-        requests.set(requestId, {
-          method,
-          url: redactUrl(url).slice(0, MAX_URL_CHARS),
-          type,
-          at: Date.now(),
-        });
-        if (requests.size > MAX_REQUESTS) requests.delete(requests.keys().next().value as string);
-      },
-    );
-    debuggee.on<Event & { response: NetworkRequest }>(
-      "Network.responseReceived",
-      ({ requestId, response: { status } }) => {
-        const request = requests.get(requestId);
-        // Its body may be a stream, or never be read.
-        if (request) Object.assign(request, { status, ms: Date.now() - request.at });
-      },
-    );
-    debuggee.on<Event>("Network.loadingFailed", ({ requestId, errorText: error }) => {
+    debuggee.on("Network.requestWillBeSent", ({ requestId, type = "Other", request: { method, url } }) => {
+      if (!/^(http|ws)/.test(url)) return;
+      requests.set(requestId, {
+        method,
+        url: redactUrl(url).slice(0, MAX_URL_CHARS),
+        type,
+        at: Date.now(),
+      });
+      if (requests.size > MAX_REQUESTS) requests.delete(requests.keys().next().value as string);
+    });
+    debuggee.on("Network.responseReceived", ({ requestId, response: { status } }) => {
+      const request = requests.get(requestId);
+      // Its body may be a stream, or never be read.
+      if (request) Object.assign(request, { status, ms: Date.now() - request.at });
+    });
+    debuggee.on("Network.loadingFailed", ({ requestId, errorText: error }) => {
       const request = requests.get(requestId);
       if (request && !request.status) Object.assign(request, { error, ms: Date.now() - request.at });
     });

@@ -8,6 +8,7 @@ import type { Inner } from "../../content/automation/snapshot";
 import type { ElementFingerprint } from "../../shared/element-fingerprint";
 import { ELEMENT_CODES, hasCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
 import { vaultSecrets } from "../../shared/redact";
+import { CdpInput } from "../platform/cdp-input";
 import { type ContentResult, callContentScript, type FrameRef } from "../platform/content-rpc";
 import type { Debuggee } from "../platform/debuggee";
 import type { BoundElement } from "./approval-binding";
@@ -53,6 +54,8 @@ export class TabHandle {
   onBeforeInput: (frameId: number) => Promise<void> = async () => undefined;
   /** What each selector of the call meant, so that a replay can find it again. */
   readonly fingerprints = new Map<string, ElementFingerprint>();
+  /** Sends trusted input. What follows a dialog's opening is dropped. */
+  readonly input: CdpInput;
   readonly #checks: (() => Promise<void>)[] = [];
   #frames: Frame[] = [];
   readonly #secretsSent = new Map<number, Promise<void>>();
@@ -64,7 +67,9 @@ export class TabHandle {
     readonly privacy: PrivacyOptions,
     readonly signal: AbortSignal,
     readonly hooks: TabHooks,
-  ) {}
+  ) {
+    this.input = new CdpInput(session.debuggee, { timeoutMs: INPUT_TIMEOUT_MS, dropsDuringDialog: true });
+  }
 
   get debuggee(): Debuggee {
     return this.session.debuggee;
@@ -139,11 +144,6 @@ export class TabHandle {
       if (hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "INVALID_ORIGIN")) this.hasInput = hadInput;
       throw error;
     });
-  }
-
-  /** Sends trusted input. What follows a dialog's opening is dropped. */
-  async input(method: string, parameters: object): Promise<void> {
-    if (!this.debuggee.hasDialog) await this.debuggee.send(`Input.${method}`, parameters, INPUT_TIMEOUT_MS);
   }
 
   async requireDebugger(): Promise<void> {

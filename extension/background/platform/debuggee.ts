@@ -1,87 +1,96 @@
-// One tab under chrome.debugger, from attaching until `signal` aborts. Chrome allows an extension
-// one attachment to a tab, so all who hold the tab share it.
+// A typed DevTools protocol connection to one tab, through chrome.debugger. Chrome allows an extension one
+// attachment to a tab, so every `Debuggee` of a tab shares it, and the last to end detaches.
 import { type Signal, signal } from "@preact/signals-core";
+import type { Protocol } from "devtools-protocol";
+import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping";
 import type { PageDialog } from "../../../web/mirror/protocol/ops";
 import { ToolError } from "../../shared/errors";
 import { listen, waitUntil } from "./scoped";
 import { withTimeout } from "./timeout";
 
-/** A page that takes longer over one event is hung. */
+/** A page that takes longer over one command is hung. */
 const COMMAND_TIMEOUT_MS = 3000;
-const DRAWN_MS = 15_000;
-const LEAVING: PageDialog = {
+const KEEP_RENDERING_MS = 15_000;
+const BEFORE_UNLOAD_DIALOG: PageDialog = {
   type: "confirm",
   message: "Leave this page? Changes that you made may not be saved.",
   defaultValue: "",
 };
 
-export interface DebuggeeHooks {
-  /** The owner pressed Cancel in Chrome's own bar. */
+export type Command = keyof ProtocolMapping.Commands;
+export type CommandParams<Method extends Command> = ProtocolMapping.Commands[Method]["paramsType"][0];
+type CommandResult<Method extends Command> = ProtocolMapping.Commands[Method]["returnType"];
+/** The commands that need no parameters. */
+type BareCommand = { [Method in Command]: undefined extends CommandParams<Method> ? Method : never }[Command];
+type EventName = keyof ProtocolMapping.Events;
+type EventParams<Name extends EventName> = ProtocolMapping.Events[Name][0];
+
+interface DebuggeeHooks {
+  /** Called when the owner presses Cancel in Chrome's debugging bar. */
   onCancelled(): void;
-  /** The one dialog that a page's own world cannot announce. */
+  /** Called when a `beforeunload` dialog opens, and with null when it closes. No page script can report it. */
   onLeaveDialog?(dialog: PageDialog | null): void;
 }
 
-export interface OpenDialog {
-  type: string;
-  message: string;
-  defaultPrompt?: string;
-}
+type OpenDialog = Pick<Protocol.Page.JavascriptDialogOpeningEvent, "type" | "message" | "defaultPrompt">;
 
+/** The state that all `Debuggee`s of one tab share. */
 interface Attachment {
-  holders: number;
+  refCount: number;
   attached?: Promise<boolean>;
-  drawn?: ReturnType<typeof setTimeout>;
+  renderTimer?: ReturnType<typeof setTimeout>;
   dialog: Signal<OpenDialog | undefined>;
 }
 
 const attachments = new Map<number, Attachment>();
-/** Attaching waits for the detaching before it, which may be of the same tab. */
-let turn: Promise<unknown> = Promise.resolve();
+/** Runs attaching and detaching in order, since the detaching before may be of the same tab. */
+let attachQueue: Promise<unknown> = Promise.resolve();
 
 export class Debuggee {
-  /** Set by the page when a press turns into a native drag. */
-  dragData: object | undefined;
+  /** Set when the page turns a press into a native drag. */
+  dragData: Protocol.Input.DragData | undefined;
   readonly #target: { tabId: number };
   readonly #signal: AbortSignal;
   readonly #shared: Attachment;
 
-  constructor(tabId: number, host: DebuggeeHooks, life: AbortSignal) {
+  /** Holds the tab until `lifetime` aborts. Call `attach` before the first command. */
+  constructor(tabId: number, hooks: DebuggeeHooks, lifetime: AbortSignal) {
     this.#target = { tabId };
-    this.#signal = life;
-    const shared = attachments.get(tabId) ?? { holders: 0, dialog: signal<OpenDialog | undefined>() };
+    this.#signal = lifetime;
+    const shared = attachments.get(tabId) ?? { refCount: 0, dialog: signal<OpenDialog | undefined>() };
     attachments.set(tabId, shared);
-    shared.holders++;
+    shared.refCount++;
     this.#shared = shared;
 
-    this.on<{ data: object }>("Input.dragIntercepted", ({ data }) => {
+    this.on("Input.dragIntercepted", ({ data }) => {
       this.dragData = data;
     });
-    let isLeaving = false;
-    this.on<OpenDialog>("Page.javascriptDialogOpening", ({ type, message, defaultPrompt }) => {
-      isLeaving = type === "beforeunload";
-      if (isLeaving) host.onLeaveDialog?.(LEAVING);
+    let isBeforeUnload = false;
+    this.on("Page.javascriptDialogOpening", ({ type, message, defaultPrompt }) => {
+      isBeforeUnload = type === "beforeunload";
+      if (isBeforeUnload) hooks.onLeaveDialog?.(BEFORE_UNLOAD_DIALOG);
       shared.dialog.value = { type, message, defaultPrompt: defaultPrompt || undefined };
     });
     this.on("Page.javascriptDialogClosed", () => {
-      if (isLeaving) host.onLeaveDialog?.(null);
+      if (isBeforeUnload) hooks.onLeaveDialog?.(null);
       shared.dialog.value = undefined;
     });
     const onDetach = (source: chrome.debugger.Debuggee, reason: string) => {
       if (source.tabId !== tabId) return;
-      clearTimeout(shared.drawn);
-      shared.attached = shared.drawn = undefined;
+      clearTimeout(shared.renderTimer);
+      shared.attached = shared.renderTimer = undefined;
       shared.dialog.value = undefined;
-      if (reason === "canceled_by_user") host.onCancelled();
+      if (reason === "canceled_by_user") hooks.onCancelled();
     };
-    listen(chrome.debugger.onDetach, onDetach, life);
-    life.addEventListener("abort", () => {
-      if (--shared.holders > 0) return;
+    listen(chrome.debugger.onDetach, onDetach, lifetime);
+    lifetime.addEventListener("abort", () => {
+      if (--shared.refCount > 0) return;
       attachments.delete(tabId);
-      turn = turn.then(() => chrome.debugger.detach(this.#target)).catch(() => undefined);
+      attachQueue = attachQueue.then(() => chrome.debugger.detach(this.#target)).catch(() => undefined);
     });
   }
 
+  /** The dialog that the page is showing. An effect that reads it runs again when it changes. */
   get dialog(): OpenDialog | undefined {
     return this.#shared.dialog.value;
   }
@@ -90,79 +99,85 @@ export class Debuggee {
     return this.#shared.dialog.peek() !== undefined;
   }
 
-  /** Hears one kind of the protocol's events until `life`, or the hold on the tab, ends. */
-  on<Details>(method: string, hear: (details: Details) => void, life: AbortSignal = this.#signal): void {
-    const onEvent = (source: chrome.debugger.Debuggee, name: string, details?: object) => {
-      if (source.tabId === this.#target.tabId && name === method) hear(details as Details);
+  /** Listens to a protocol event until `signal` aborts, by default for as long as the tab is held. */
+  on<Name extends EventName>(
+    name: Name,
+    listener: (params: EventParams<Name>) => void,
+    signal: AbortSignal = this.#signal,
+  ): void {
+    const onEvent = (source: chrome.debugger.Debuggee, method: string, params?: object) => {
+      if (source.tabId === this.#target.tabId && method === name) listener(params as EventParams<Name>);
     };
-    listen(chrome.debugger.onEvent, onEvent, life);
+    listen(chrome.debugger.onEvent, onEvent, signal);
   }
 
-  /** False if Chrome refuses. It tries again at the next call, as it does after Chrome has detached. */
+  /** Attaches the debugger unless it is attached. Returns false if Chrome refuses; the next call tries again. */
   async attach(): Promise<boolean> {
-    this.#shared.attached ??= this.#attachInTurn();
+    this.#shared.attached ??= this.#enqueueAttach();
     const isAttached = await this.#shared.attached;
     if (!isAttached) this.#shared.attached = undefined;
     return isAttached;
   }
 
   /**
-   * Chrome gives a tab that nobody draws one frame a second, and each mouse move waits for a frame.
-   * A tiny screencast that nobody reads has it drawn for a while.
+   * Keeps a background tab rendering for a while, with a tiny screencast that nobody reads. Otherwise Chrome
+   * gives it one frame a second, and each mouse move waits for a frame.
    */
   keepRendering(): void {
     const shared = this.#shared;
-    const tell = (method: string, parameters?: object) =>
-      void this.call(method, parameters).catch(() => undefined);
-    if (!shared.drawn)
-      tell("Page.startScreencast", { format: "jpeg", maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 });
-    clearTimeout(shared.drawn);
-    shared.drawn = setTimeout(() => {
-      shared.drawn = undefined;
-      tell("Page.stopScreencast");
-    }, DRAWN_MS);
+    const screencast = { format: "jpeg", maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 } as const;
+    if (!shared.renderTimer) this.call("Page.startScreencast", screencast).catch(() => undefined);
+    clearTimeout(shared.renderTimer);
+    shared.renderTimer = setTimeout(() => {
+      shared.renderTimer = undefined;
+      this.call("Page.stopScreencast").catch(() => undefined);
+    }, KEEP_RENDERING_MS);
   }
 
-  /** Waits for the command's own answer. */
-  async call<T = unknown>(
-    method: string,
-    parameters: object = {},
-    timeoutMs: number = COMMAND_TIMEOUT_MS,
-  ): Promise<T> {
+  /** Sends a command and returns its result. */
+  call<Method extends BareCommand>(method: Method): Promise<CommandResult<Method>>;
+  call<Method extends Command>(
+    method: Method,
+    params: CommandParams<Method>,
+    timeoutMs?: number,
+  ): Promise<CommandResult<Method>>;
+  async call(method: Command, params?: object, timeoutMs: number = COMMAND_TIMEOUT_MS): Promise<unknown> {
     if (this.#signal.aborted) throw new ToolError("CANCELLED", "The tab was let go.");
-    return (await withTimeout(
-      timeoutMs,
-      chrome.debugger.sendCommand(this.#target, method, { ...parameters }),
-    )) as T;
+    return await withTimeout(timeoutMs, chrome.debugger.sendCommand(this.#target, method, { ...params }));
   }
 
-  /** Resolves once the page has handled it, or has opened a dialog in doing so. */
-  async send(method: string, parameters: object = {}, timeoutMs?: number): Promise<void> {
+  /** Sends a command, and resolves once the page has handled it or has opened a dialog in doing so. */
+  async send<Method extends Command>(
+    method: Method,
+    params: CommandParams<Method>,
+    timeoutMs?: number,
+  ): Promise<void> {
     if (method === "Input.dispatchMouseEvent") this.keepRendering();
-    await this.unlessDialogOpens(this.call(method, parameters, timeoutMs));
+    await this.unlessDialogOpens(this.call(method, params, timeoutMs));
   }
 
-  /** A page answers nothing while it shows a dialog, so this gives undefined when one opens. */
+  /** Settles as `work` does, or resolves to undefined when a dialog opens, since the page then answers nothing. */
   async unlessDialogOpens<T>(work: Promise<T>): Promise<T | undefined> {
-    const [over, before] = [new AbortController(), this.#shared.dialog.peek()];
-    const opened = waitUntil(() => this.dialog && this.dialog !== before, over.signal).then(() => undefined);
-    return await Promise.race([work, opened]).finally(() => over.abort());
+    const controller = new AbortController();
+    const before = this.#shared.dialog.peek();
+    const opened = waitUntil(() => this.dialog && this.dialog !== before, controller.signal);
+    return await Promise.race([work, opened.then(() => undefined)]).finally(() => controller.abort());
   }
 
-  #attachInTurn(): Promise<boolean> {
-    const attaching = turn.then(async () => {
+  #enqueueAttach(): Promise<boolean> {
+    const attaching = attachQueue.then(async () => {
       this.#signal.throwIfAborted();
       // A worker that Chrome stopped leaves its attachment behind.
       await chrome.debugger.detach(this.#target).catch(() => undefined);
       await chrome.debugger.attach(this.#target, "1.3");
       // Not awaited, since a page that shows a dialog answers nothing. With the focus emulated, a
       // tab in the background takes input and draws as if it were in front.
-      this.send("Page.enable").catch(() => undefined);
+      this.send("Page.enable", {}).catch(() => undefined);
       this.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => undefined);
       return true;
     });
     const settled = attaching.catch(() => false);
-    turn = settled;
+    attachQueue = settled;
     return settled;
   }
 }

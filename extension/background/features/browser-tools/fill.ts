@@ -2,7 +2,8 @@
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { ContentResult } from "../../platform/content-rpc";
-import { click, isMac, press, type } from "./input";
+import { isMac } from "../../platform/key-events";
+import { click, press, type } from "./input";
 
 type Field = ElementHandle & ContentResult<"inspectField">;
 

@@ -5,7 +5,7 @@ import { abortable, sleep } from "../../../../web/util/async";
 import type { Info } from "../../../content/automation/describe-element";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
-import { keyEvent } from "../../platform/key-events";
+
 import { approveClick } from "./risk";
 
 /** Longer text, or text with line breaks, goes in at once, as a paste would. */
@@ -48,16 +48,11 @@ export interface Held {
   meta?: boolean;
 }
 
-export const isMac = (): boolean => navigator.userAgent.includes("Macintosh");
 const bitsOf = ({ shift, ctrl, alt, meta }: Held): number =>
   (shift ? Modifier.Shift : 0) |
   (ctrl ? Modifier.Ctrl : 0) |
   (alt ? Modifier.Alt : 0) |
   (meta ? Modifier.Meta : 0);
-
-export function mouse(page: TabHandle, type: string, [x, y]: Point, more: object = {}): Promise<void> {
-  return page.input("dispatchMouseEvent", { type, x, y, ...more });
-}
 
 /** Moves the pointer onto an element, once that is ready, and makes sure that it is still there. */
 export async function reach(
@@ -68,7 +63,7 @@ export async function reach(
   await page.requireDebugger();
   return page.retry(async (tries) => {
     const { aim, ...found } = await page.findInputPoint(target, tries, mayBeDisabled);
-    await mouse(page, "mouseMoved", found.point);
+    await page.input.mouseMove(found.point);
     await page.ask(found.frameId, "confirmAim", aim).catch((error: unknown) => {
       throw hasCode(error, "STALE_REF") && typeof target === "string"
         ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
@@ -92,11 +87,11 @@ export async function clickAt(
 ): Promise<void> {
   for (let clickCount = 1; clickCount <= count; clickCount++) {
     const event = { button, clickCount, modifiers: bitsOf(held) };
-    await mouse(page, "mousePressed", point, { ...event, buttons: button === "left" ? 1 : 2 });
+    await page.input.mouseDown(point, event);
     try {
       if (holdMs) await abortable(page.signal, sleep(holdMs));
     } finally {
-      await mouse(page, "mouseReleased", point, event);
+      await page.input.mouseUp(point, event);
     }
   }
 }
@@ -124,7 +119,7 @@ export async function pointAt(page: TabHandle, point: Point): Promise<void> {
       `${point.join(", ")} is outside the viewport of ${width} by ${height}.`,
     );
   await page.beforeInput();
-  await mouse(page, "mouseMoved", point);
+  await page.input.mouseMove(point);
 }
 
 export interface Drag extends Held {
@@ -141,22 +136,19 @@ export async function drag(
   to: (begin: () => Promise<void>) => Promise<Point>,
   { steps, holdMs = 0, delayMs, ...held }: Drag,
 ): Promise<boolean> {
-  const [{ debuggee }, modifiers] = [page, bitsOf(held)];
-  const pressed = { button: "left", buttons: 1, modifiers };
-  let [at, isEntered] = [from, false];
-  const native = (type: string) =>
-    page.input("dispatchDragEvent", { type, x: at[0], y: at[1], modifiers, data: debuggee.dragData });
-  const move = async (point: Point) => {
+  const { input } = page;
+  const modifiers = bitsOf(held);
+  const leftButton = { button: "left", clickCount: 1, modifiers } as const;
+  let at = from;
+  const move = (point: Point) => {
     at = point;
-    if (!debuggee.dragData) return mouse(page, "mouseMoved", at, pressed);
-    if (!isEntered) await native("dragEnter");
-    isEntered = true;
-    return native("dragOver");
+    return input.isNativeDrag
+      ? input.dragOver(at, modifiers)
+      : input.mouseMove(at, { held: "left", modifiers });
   };
-  debuggee.dragData = undefined;
-  // Left to itself, a native drag would follow the owner's real mouse.
-  await page.input("setInterceptDrags", { enabled: true });
-  await mouse(page, "mousePressed", from, { ...pressed, clickCount: 1 });
+  input.clearDrag();
+  await input.interceptDrags(true);
+  await input.mouseDown(from, leftButton);
   try {
     await abortable(page.signal, sleep(holdMs));
     const end = await to(async () => {
@@ -168,15 +160,15 @@ export async function drag(
       await abortable(page.signal, sleep(delayMs(along)));
     }
     await move(end);
-    if (debuggee.dragData) await native("drop");
-    return debuggee.dragData !== undefined;
+    await input.endDrag("drop", at, modifiers);
+    return input.isNativeDrag;
   } catch (error) {
-    if (debuggee.dragData) await native("dragCancel");
+    await input.endDrag("dragCancel", at, modifiers);
     throw error;
   } finally {
-    await mouse(page, "mouseReleased", at, { button: "left", clickCount: 1, modifiers });
-    await page.input("setInterceptDrags", { enabled: false });
-    debuggee.dragData = undefined;
+    await input.mouseUp(at, leftButton);
+    await input.interceptDrags(false);
+    input.clearDrag();
   }
 }
 
@@ -226,22 +218,20 @@ export async function press(page: TabHandle, key: string, held: Held = {}, mayPa
     apple: held.meta === true,
   } as const;
   for (const action of ["down", "up"] as const) {
-    const event = keyEvent({ ...draft, action }, isMac(), mayPaste);
-    if (!event)
+    if (!(await page.input.key({ ...draft, action }, mayPaste)))
       throw new ToolError("PASTE_REFUSED", "The owner's clipboard cannot be pasted remotely.", {
         next: "Use insert_text.",
       });
-    await page.input("dispatchKeyEvent", event);
   }
 }
 
 /** Types at the caret, key by key where a page may be listening for keys. */
 export async function type(page: TabHandle, text: string): Promise<void> {
   if (text.length > MAX_KEYED_CHARS || /[\r\n\t]/.test(text))
-    return page.input("insertText", { text: text.replace(/\r\n?/g, "\n") });
+    return page.input.insertText(text.replace(/\r\n?/g, "\n"));
   for (const { segment } of new Intl.Segmenter().segment(text)) {
     page.signal.throwIfAborted();
     if (/^[ -~]$/.test(segment)) await press(page, segment, { shift: /[A-Z]/.test(segment) });
-    else await page.input("insertText", { text: segment });
+    else await page.input.insertText(segment);
   }
 }

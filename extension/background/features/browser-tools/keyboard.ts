@@ -183,7 +183,7 @@ export const keyboardTools = [
     input: { text: text(MAX_TEXT_CHARS) },
     async run({ text }, { page }) {
       await touchFocused(page);
-      await page.input("insertText", { text });
+      await page.input.insertText(text);
       return { inserted: true };
     },
   }),

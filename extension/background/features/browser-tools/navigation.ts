@@ -1,11 +1,12 @@
 // Tools that load pages and manage tabs. None of them needs the page to answer.
 import * as z from "zod/mini";
 import { isRemote } from "../../../shared/caller";
-import { ToolError } from "../../../shared/errors";
+import { hasCode, ToolError } from "../../../shared/errors";
 import { parseAddress } from "../../../shared/sites";
 import { changeReport, withChangeReport } from "../../dispatch/change-report";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { type Context, defineTool, described, type Result, tabId, text } from "../../dispatch/tool";
+import type { Command, CommandParams } from "../../platform/debuggee";
 import { createBlankTab, type NavigationResult, navigateAndWait } from "../../platform/navigation";
 import { withTimeout } from "../../platform/timeout";
 import { fill } from "./fill";
@@ -27,27 +28,30 @@ function parseUrl(typed: string, { policy }: Context): string {
 /** Chrome cannot commit a page in a process that is showing a dialog or is stuck in a script. */
 async function unblock({ debuggee }: TabHandle): Promise<void> {
   if (!(await debuggee.attach())) return;
-  const tell = (method: string, parameters?: object) =>
-    debuggee.call(method, parameters, HUNG_MS).catch(() => undefined);
+  const tryCall = <Method extends Command>(method: Method, params: CommandParams<Method>) =>
+    debuggee.call(method, params, HUNG_MS).catch(() => undefined);
   const isHung = () =>
     debuggee.call("Runtime.evaluate", { expression: "0" }, HUNG_MS).then(
       () => false,
-      (error: ToolError) => error.code === "PAGE_UNRESPONSIVE",
+      (error: unknown) => hasCode(error, "PAGE_UNRESPONSIVE"),
     );
-  if (debuggee.hasDialog) await tell("Page.handleJavaScriptDialog", { accept: false });
+  if (debuggee.hasDialog) await tryCall("Page.handleJavaScriptDialog", { accept: false });
   if (!(await isHung())) return;
-  await tell("Runtime.terminateExecution");
-  if ((await isHung()) || (await isHung())) await tell("Page.crash");
+  await tryCall("Runtime.terminateExecution", undefined);
+  if ((await isHung()) || (await isHung())) await tryCall("Page.crash", undefined);
 }
 
 /** Leaves the page whatever it says about unsaved changes, since the caller asked to. */
 async function leave<T>(page: TabHandle, go: () => Promise<T>): Promise<T> {
   await unblock(page);
   const over = new AbortController();
-  const accept = ({ type }: { type: string }) =>
-    type === "beforeunload" &&
+  const accept = () =>
     page.debuggee.call("Page.handleJavaScriptDialog", { accept: true }).catch(() => undefined);
-  page.debuggee.on("Page.javascriptDialogOpening", accept, over.signal);
+  page.debuggee.on(
+    "Page.javascriptDialogOpening",
+    ({ type }) => type === "beforeunload" && accept(),
+    over.signal,
+  );
   await page.beforeInput();
   return go().finally(() => over.abort());
 }
@@ -102,8 +106,7 @@ async function openTab(url: string, active: boolean, context: Context): Promise<
 /** Undefined at the end of the tab's history. */
 async function step(page: TabHandle, context: Context, by: number): Promise<Result | undefined> {
   await page.requireDebugger();
-  type History = { currentIndex: number; entries: { id: number; url: string }[] };
-  const { currentIndex, entries } = await page.debuggee.call<History>("Page.getNavigationHistory");
+  const { currentIndex, entries } = await page.debuggee.call("Page.getNavigationHistory");
   const entry = entries[currentIndex + by];
   if (!entry || entry.url === "about:blank") return undefined;
   page.policy.requireUrl(entry.url);

@@ -5,7 +5,7 @@ import type { Point } from "../../../../web/mirror/geometry";
 import { ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, type Result, selector, text } from "../../dispatch/tool";
-import { type Click, click, clickAt, drag, mouse, pointAt, reach } from "./input";
+import { type Click, click, clickAt, drag, pointAt, reach } from "./input";
 import { approveClick } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
@@ -96,7 +96,7 @@ export const pointerTools = [
       const { frameId, point, aim } = await page.retry((tries) => page.findInputPoint(selector, tries, true));
       page.targetInfo = aim.info;
       await page.beforeInput(frameId);
-      await mouse(page, "mouseMoved", point);
+      await page.input.mouseMove(point);
       return { hovering: selector };
     },
   }),
@@ -228,7 +228,7 @@ export const pointerTools = [
     input: { ...at, deltaY: z.optional(z.number()), deltaX: z._default(z.number(), 0) },
     async run({ x, y, deltaX, deltaY = deltaX ? 0 : -120 }, { page }) {
       await pointAt(page, [x, y]);
-      await mouse(page, "mouseWheel", [x, y], { deltaX, deltaY });
+      await page.input.wheel([x, y], { deltaX, deltaY });
       return { x, y, deltaX, deltaY };
     },
   }),

@@ -1,6 +1,7 @@
 // Pictures of a tab, which keep the same secrets as a snapshot.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
+import type { Protocol } from "devtools-protocol";
 import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
 import { errorMessage } from "../../../../web/util/errors";
@@ -36,23 +37,7 @@ const INPUT = {
 };
 type Args = z.output<z.ZodMiniObject<typeof INPUT>>;
 
-interface Rect {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
-
-interface Layout {
-  cssVisualViewport: {
-    pageX: number;
-    pageY: number;
-    clientWidth: number;
-    clientHeight: number;
-    zoom?: number;
-  };
-  cssContentSize: Rect;
-}
+type Rect = Protocol.DOM.Rect;
 
 const refusal = (code: ErrorCode, message: string, next: string, retryable = false): ToolError =>
   new ToolError(code, message, { next, retryable });
@@ -90,7 +75,9 @@ function deviceOf(args: Args) {
     orientation === "auto" ? width > height : orientation === "landscape",
   ];
   requireFit({ width, height }, scale);
-  const turned = isWide ? { type: "landscapePrimary", angle: 90 } : { type: "portraitPrimary", angle: 0 };
+  const turned: Protocol.Emulation.ScreenOrientation = isWide
+    ? { type: "landscapePrimary", angle: 90 }
+    : { type: "portraitPrimary", angle: 0 };
   const mobile = device === "mobile";
   return {
     metrics: {
@@ -189,18 +176,24 @@ async function capture(page: TabHandle, args: Args): Promise<{ data: string; rec
   await abortable(signal, sleep(args.wait_ms));
   return veiled(page, async () => {
     const { pixelRatio } = await page.ask(0, "awaitDrawing");
-    const { cssVisualViewport: seen, cssContentSize: whole } =
-      await debuggee.call<Layout>("Page.getLayoutMetrics");
+    const { cssVisualViewport: seen, cssContentSize: whole } = await debuggee.call("Page.getLayoutMetrics");
     const view = { x: seen.pageX, y: seen.pageY, width: seen.clientWidth, height: seen.clientHeight };
     const rect = await rectOf(page, args, view, whole, found);
     const isViewport = args.mode === "viewport";
     if (!isViewport) requireFit(rect, pixelRatio);
-    const zoomed = Object.entries(rect).map(([name, length]) => [name, length * (seen.zoom ?? 1)]);
-    const shot = debuggee.call<{ data: string }>(
+    const { zoom = 1 } = seen;
+    const clip = {
+      x: rect.x * zoom,
+      y: rect.y * zoom,
+      width: rect.width * zoom,
+      height: rect.height * zoom,
+      scale: 1,
+    };
+    const shot = debuggee.call(
       "Page.captureScreenshot",
       {
         format: "png",
-        clip: isViewport ? undefined : { ...Object.fromEntries(zoomed), scale: 1 },
+        clip: isViewport ? undefined : clip,
         captureBeyondViewport: !holds(view, rect),
       },
       CAPTURE_TIMEOUT_MS,

@@ -10,11 +10,6 @@ const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const SCRIPT_TIMEOUT_MS = 10_000;
 const MAX_RESULT_CHARS = 200_000;
 
-interface Evaluated {
-  result: { value?: string };
-  exceptionDetails?: { text: string; exception?: { description?: string; value?: unknown } };
-}
-
 export const scriptingTools = [
   defineTool({
     ...ACTION,
@@ -36,7 +31,7 @@ export const scriptingTools = [
         returnByValue: true,
         userGesture: true,
       };
-      const running = page.debuggee.call<Evaluated>("Runtime.evaluate", script, SCRIPT_TIMEOUT_MS);
+      const running = page.debuggee.call("Runtime.evaluate", script, SCRIPT_TIMEOUT_MS);
       const { result, exceptionDetails: thrown } =
         (await abortable(page.signal, page.debuggee.unlessDialogOpens(running))) ?? {};
       if (!thrown) return { result: result?.value ?? "undefined" };

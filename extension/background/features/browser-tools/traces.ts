@@ -1,4 +1,5 @@
-// Tools that say what a page has logged and requested.
+// Tools that list what a page has logged and requested.
+import type { Protocol } from "devtools-protocol";
 import * as z from "zod/mini";
 import { redactUrl } from "../../../shared/redact";
 import { defineTool, described, number, text } from "../../dispatch/tool";
@@ -9,67 +10,54 @@ const MAX_MESSAGE_CHARS = 1000;
 const MAX_PROPERTIES = 20;
 const limit = z._default(number(1, 500), 50);
 
-interface Value {
-  value?: unknown;
-  description?: string;
-  objectId?: string;
-  subtype?: string;
-}
+type LoggedValue = Partial<Protocol.Runtime.RemoteObject>;
 
-interface Logged {
+interface ConsoleMessage {
   level: string;
-  values: Value[];
+  values: LoggedValue[];
   at: number;
   url?: string;
 }
 
-const brief = ({ value, description }: Value = {}): string => description ?? String(value);
+const summarize = ({ value, description }: LoggedValue = {}): string => description ?? String(value);
 
-async function show(debuggee: Debuggee, value: Value): Promise<string> {
-  if (!value.objectId || (value.subtype ?? "array") !== "array") return brief(value);
-  type Properties = { result: { name: string; value?: Value; enumerable: boolean }[] };
-  const { result } = await debuggee.call<Properties>("Runtime.getProperties", {
+/** Turns a logged value into text. A plain object or an array lists its first properties. */
+async function formatValue(debuggee: Debuggee, value: LoggedValue): Promise<string> {
+  if (!value.objectId || (value.subtype ?? "array") !== "array") return summarize(value);
+  const { result } = await debuggee.call("Runtime.getProperties", {
     objectId: value.objectId,
     ownProperties: true,
   });
-  const shown = result.filter(({ enumerable }) => enumerable).slice(0, MAX_PROPERTIES);
-  return `{${shown.map((one) => `${one.name}: ${brief(one.value)}`).join(", ")}}`;
+  const properties = result.filter(({ enumerable }) => enumerable).slice(0, MAX_PROPERTIES);
+  return `{${properties.map(({ name, value }) => `${name}: ${summarize(value)}`).join(", ")}}`;
 }
 
-/** Enabling a domain replays what the page has logged. */
-async function replay(debuggee: Debuggee): Promise<Logged[]> {
-  const [logged, over] = [[] as Logged[], new AbortController()];
-  const on = <T>(event: string, read: (details: T) => Logged) =>
-    debuggee.on<T>(event, (details) => logged.push(read(details)), over.signal);
-  on<{ type: string; args: Value[]; timestamp: number }>(
+/** Reads what the page has logged so far, oldest first. Chrome sends it again when a domain is enabled. */
+async function readConsole(debuggee: Debuggee): Promise<ConsoleMessage[]> {
+  const messages: ConsoleMessage[] = [];
+  const controller = new AbortController();
+  debuggee.on(
     "Runtime.consoleAPICalled",
-    ({ type, args, timestamp }) => ({
-      level: type === "assert" ? "error" : type,
-      values: args,
-      at: timestamp,
-    }),
+    ({ type, args, timestamp }) =>
+      messages.push({ level: type === "assert" ? "error" : type, values: args, at: timestamp }),
+    controller.signal,
   );
-  type Thrown = { timestamp: number; exceptionDetails: { text: string; url?: string; exception?: Value } };
-  on<Thrown>(
+  debuggee.on(
     "Runtime.exceptionThrown",
-    ({ timestamp, exceptionDetails: { text, url, exception = { value: "" } } }) => ({
-      level: "error",
-      values: [{ value: text }, exception],
-      at: timestamp,
-      url,
-    }),
+    ({ timestamp, exceptionDetails: { text, url, exception = { value: "" } } }) =>
+      messages.push({ level: "error", values: [{ value: text }, exception], at: timestamp, url }),
+    controller.signal,
   );
-  type Entry = { entry: { level: string; text: string; url?: string; timestamp: number } };
-  on<Entry>("Log.entryAdded", ({ entry: { level, text, url, timestamp } }) => ({
-    level,
-    values: [{ value: redactUrl(text) }],
-    at: timestamp,
-    url,
-  }));
+  debuggee.on(
+    "Log.entryAdded",
+    ({ entry: { level, text, url, timestamp } }) =>
+      messages.push({ level, values: [{ value: redactUrl(text) }], at: timestamp, url }),
+    controller.signal,
+  );
   await Promise.all([debuggee.call("Runtime.enable"), debuggee.call("Log.enable")]).finally(() =>
-    over.abort(),
+    controller.abort(),
   );
-  return logged.sort((a, b) => a.at - b.at);
+  return messages.sort((a, b) => a.at - b.at);
 }
 
 export const traceTools = [
@@ -82,8 +70,8 @@ export const traceTools = [
       await page.requireDebugger();
       page.requireNoDialog();
       const { debuggee } = page;
-      const write = async ({ level, values, at, url }: Logged) => {
-        const texts = await Promise.all(values.map((value) => show(debuggee, value)));
+      const format = async ({ level, values, at, url }: ConsoleMessage) => {
+        const texts = await Promise.all(values.map((value) => formatValue(debuggee, value)));
         return {
           level,
           text: texts.join(" ").slice(0, MAX_MESSAGE_CHARS),
@@ -93,10 +81,10 @@ export const traceTools = [
       };
       return await navigator.locks.request(`console ${page.tabId}`, async () => {
         try {
-          const wanted = (await replay(debuggee)).filter(
-            (one) => !level || one.level === "error" || one.level === level,
+          const matching = (await readConsole(debuggee)).filter(
+            (message) => !level || message.level === "error" || message.level === level,
           );
-          return { messages: await Promise.all(wanted.slice(-limit).map(write)), total: wanted.length };
+          return { messages: await Promise.all(matching.slice(-limit).map(format)), total: matching.length };
         } finally {
           // Pages can tell when these are on.
           await Promise.all([debuggee.call("Runtime.disable"), debuggee.call("Log.disable")]);

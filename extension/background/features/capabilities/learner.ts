@@ -1,4 +1,5 @@
 // Listens to one tab's requests while the owner wants it to, and drafts recipes for their review.
+import type { Protocol } from "devtools-protocol";
 import * as z from "zod/mini";
 import type { Auth } from "../../../shared/page-request";
 import { keepWorkerAlive } from "../../platform/alarms";
@@ -25,19 +26,10 @@ const Draft = z.object({
 });
 type Draft = z.infer<typeof Draft>;
 
-interface Sent {
-  method: string;
-  url: string;
-  headers: Record<string, string>;
-  postData?: string;
-  hasPostData?: boolean;
-}
-interface Received {
-  status: number;
-  mimeType: string;
-}
+/** A request that has not ended, with its response's status and type once they have come. */
+type OpenRequest = Protocol.Network.Request & Partial<Pick<Protocol.Network.Response, "status" | "mimeType">>;
 
-async function authOf(tabId: number, headers: Sent["headers"]): Promise<Auth> {
+async function authOf(tabId: number, headers: Protocol.Network.Headers): Promise<Auth> {
   const entries = Object.entries(headers);
   const [header, value] =
     entries.find(([name]) => /^authorization$/i.test(name)) ??
@@ -116,13 +108,13 @@ export class Learner {
   }
 
   #hear(tabId: number, origin: string, debuggee: Debuggee, life: AbortSignal): void {
-    const [traffic, open] = [new Traffic(), new Map<string, Sent & Partial<Received>>()];
+    const [traffic, open] = [new Traffic(), new Map<string, OpenRequest>()];
     const describe = async (
       requestId: string,
-      { method, url, headers, postData, hasPostData, mimeType }: Sent & Partial<Received>,
+      { method, url, headers, postData, hasPostData, mimeType }: OpenRequest,
     ) => {
       if (hasPostData && !postData) throw new Error("Its body is a file, or is too large.");
-      const reading = debuggee.call<{ body: string }>("Network.getResponseBody", { requestId });
+      const reading = debuggee.call("Network.getResponseBody", { requestId });
       const { body } = await reading.catch(() => ({ body: "" }));
       const named = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
       return traffic.recipeOf({
@@ -148,23 +140,18 @@ export class Learner {
         isKept ? { ...draft, recipes: [...byId.values()] } : { ...draft, skipped: draft.skipped + 1 },
       );
     };
-    debuggee.on<{ requestId: string; type: string; request: Sent }>(
-      "Network.requestWillBeSent",
-      ({ requestId, type, request }) => {
-        // A redirect comes under the same id, and may lead elsewhere.
-        open.delete(requestId);
-        if (/^(XHR|Fetch)$/.test(type) && request.url.startsWith(`${origin}/`)) open.set(requestId, request);
-        if (open.size > MAX_OPEN_REQUESTS) open.delete(open.keys().next().value as string);
-      },
-    );
-    debuggee.on<{ requestId: string; response: Received }>(
-      "Network.responseReceived",
-      ({ requestId, response }) => {
-        Object.assign(open.get(requestId) ?? {}, { status: response.status, mimeType: response.mimeType });
-        // A page need not read the answer to a write, and Chrome then reports no end.
-        if (open.get(requestId)?.method !== "GET") void finish({ requestId });
-      },
-    );
+    debuggee.on("Network.requestWillBeSent", ({ requestId, type, request }) => {
+      // A redirect comes under the same id, and may lead elsewhere.
+      open.delete(requestId);
+      if ((type === "XHR" || type === "Fetch") && request.url.startsWith(`${origin}/`))
+        open.set(requestId, request);
+      if (open.size > MAX_OPEN_REQUESTS) open.delete(open.keys().next().value as string);
+    });
+    debuggee.on("Network.responseReceived", ({ requestId, response }) => {
+      Object.assign(open.get(requestId) ?? {}, { status: response.status, mimeType: response.mimeType });
+      // A page need not read the answer to a write, and Chrome then reports no end.
+      if (open.get(requestId)?.method !== "GET") void finish({ requestId });
+    });
     debuggee.on("Network.loadingFinished", finish);
     debuggee.on("Network.loadingFailed", finish);
   }
