@@ -1,18 +1,18 @@
-// A stock source names its assets by URL, so its mirror's CSP has to admit https. This keeps its CSS
-// to the URLs that the policy allows. The last pass reads raw text, so that no trick with strings or
+// Limits a stock source's CSS to the URLs that the policy allows. Such a source names its assets by URL, so
+// its mirror's CSP has to allow https. The last pass reads raw text, so that no trick with strings or
 // comments can hide a URL from it.
 import { attempt } from "../../util/attempt";
 import { replaceUrls, STRING } from "../css";
 
 const BARE_IMPORT = new RegExp(String.raw`@import\s*(${STRING})`, "gi");
 const CHECKED_IMAGE_SET = String.raw`(?:\s*url\("[^"]*"\)[\w\s.]{0,20}(?:type\("[\w/+]*"\))?,?){1,10}\s*\)`;
-const LOADS = new RegExp(
+const LOADING_SYNTAX = new RegExp(
   String.raw`url\((?:"([^"\\()]*)"\))?|@import(?!\s*url\()|image-set\((?!${CHECKED_IMAGE_SET})|\b(?:src|image)\(`,
   "gi",
 );
 
-/** An absolute URL, or a bare fragment where it points into the page itself. */
-export function absolute(url: string, base: string): string {
+/** Resolves a URL against `base`. One that points into the page itself becomes a bare fragment. */
+export function resolveUrl(url: string, base: string): string {
   if (/^(#|data:)/i.test(url)) return url;
   const parsed = attempt(() => new URL(url, base));
   if (!parsed) return "";
@@ -29,13 +29,14 @@ function unescapeLetters(css: string): string {
   );
 }
 
-export function confine(css: string, base: string, gate: (url: string) => string): string {
+/** Passes each URL in `css` through `filterUrl`, and disables every other way to load something. */
+export function sanitizeCss(css: string, base: string, filterUrl: (url: string) => string): string {
   const percent = (char: string) => `%${char.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  const named = replaceUrls(unescapeLetters(css).replace(BARE_IMPORT, "@import url($1)"), (url) =>
-    gate(absolute(url, base)).replace(/["\\()\n\r\f]/g, percent),
+  const rewritten = replaceUrls(unescapeLetters(css).replace(BARE_IMPORT, "@import url($1)"), (url) =>
+    filterUrl(resolveUrl(url, base)).replace(/["\\()\n\r\f]/g, percent),
   );
-  return named.replace(LOADS, (whole, url?: string) => {
-    if (url !== undefined && gate(url) === url) return whole;
+  return rewritten.replace(LOADING_SYNTAX, (whole, url?: string) => {
+    if (url !== undefined && filterUrl(url) === url) return whole;
     return whole.startsWith("@") ? "@refused" : "refused(";
   });
 }

@@ -1,32 +1,32 @@
 // Turns the model's changes since one snapshot into stock mutations, which can address elements only.
 import { STATE_ATTRIBUTE } from "../state-selectors";
-import type { Looks } from "./looks";
+import type { AppearanceConverter } from "./looks";
 import { DOCUMENT, type ModelNode, SHADOW, TEXT } from "./model";
 import { BLOCKS, isForeign, TABLE_PARTS } from "./nesting";
 import { isOmitted, type Printer, textOf } from "./printer";
-import { HOLDS_HTML, type Mutation, type Nid } from "./wire";
+import { HTML_INTEGRATION_POINTS, type Mutation, type Nid } from "./wire";
 
-/** The markup in one mutation, in characters. */
-const MUTATION_BUDGET = 250_000;
+/** The most markup in one mutation, in characters. */
+const MAX_MUTATION_CHARS = 250_000;
 
 const isBlank = (node: ModelNode): boolean => node.name === TEXT && !node.data.trim();
 const isBlock = (node: ModelNode | undefined): boolean =>
   node !== undefined && (BLOCKS.has(node.name) || TABLE_PARTS.has(node.name));
 
 export class Differ {
-  /** Set once a change cannot be said at all, so that only a new snapshot will do. */
+  /** Set when a change cannot be expressed as mutations, so that a new snapshot is needed. */
   isStale = false;
   readonly #printer: Printer;
-  readonly #looks: Looks;
+  readonly #appearance: AppearanceConverter;
   readonly #added = new Set<ModelNode>();
   readonly #edited = new Set<ModelNode>();
   /** Parents whose children must all be sent again. */
-  readonly #refills = new Set<ModelNode>();
+  readonly #resendChildrenOf = new Set<ModelNode>();
   #out: Mutation[] = [];
 
-  constructor(printer: Printer, looks: Looks) {
+  constructor(printer: Printer, appearance: AppearanceConverter) {
     this.#printer = printer;
-    this.#looks = looks;
+    this.#appearance = appearance;
   }
 
   added(node: ModelNode): void {
@@ -37,26 +37,28 @@ export class Differ {
     this.#edited.add(node);
   }
 
-  rooted(holder: ModelNode): void {
-    if (holder.inner) this.#refills.add(holder.inner);
+  innerRootChanged(owner: ModelNode): void {
+    if (owner.inner) this.#resendChildrenOf.add(owner.inner);
   }
 
   removing(node: ModelNode): void {
-    const held = this.#printer.held.get(node);
+    const sent = this.#printer.sent.get(node);
     const parent = node.parent as ModelNode;
-    if (!held) return;
-    if (isShell(node)) this.#refills.add(node.root);
-    else if (held.nid) this.#out.push({ op: "rm", nid: held.nid });
-    else if (!this.#isIdle(node)) this.#refills.add(parent);
+    if (!sent) return;
+    if (isRootOrBody(node)) this.#resendChildrenOf.add(node.root);
+    else if (sent.nid) this.#out.push({ op: "rm", nid: sent.nid });
+    else if (!this.#isInsignificantSpace(node)) this.#resendChildrenOf.add(parent);
   }
 
-  /** With `restyle`, sheets are compared too. */
+  /**
+   * Returns the mutations for the changes so far, and clears them. With `restyle`, sheets are compared too.
+   */
   take(restyle: boolean): Mutation[] {
     this.#drainDeferred();
-    for (const node of this.#edited) if (!node.isGone) this.#edit(node);
-    for (const node of this.#added) if (!node.isGone && !this.#printer.held.has(node)) this.#add(node);
-    for (const parent of this.#refills) if (!parent.isGone) this.#refill(parent);
-    for (const changes of [this.#edited, this.#added, this.#refills]) changes.clear();
+    for (const node of this.#edited) if (!node.isRemoved) this.#edit(node);
+    for (const node of this.#added) if (!node.isRemoved && !this.#printer.sent.has(node)) this.#add(node);
+    for (const parent of this.#resendChildrenOf) if (!parent.isRemoved) this.#resendChildren(parent);
+    for (const changes of [this.#edited, this.#added, this.#resendChildrenOf]) changes.clear();
     if (restyle) for (const root of this.#printer.roots) this.#restyle(root);
     const out = this.#out;
     this.#out = [];
@@ -64,37 +66,37 @@ export class Differ {
   }
 
   #nidOf(node: ModelNode | undefined): Nid | undefined {
-    return node && this.#printer.held.get(node)?.nid;
+    return node && this.#printer.sent.get(node)?.nid;
   }
 
-  /** White space that draws nothing, and so need not be kept exact. */
-  #isIdle(node: ModelNode): boolean {
+  /** Whether a node is white space that draws nothing, and so need not be kept exact. */
+  #isInsignificantSpace(node: ModelNode): boolean {
     return (
       isBlank(node) && (node.parent === this.#printer.body || isBlock(node.previous) || isBlock(node.next))
     );
   }
 
   #edit(node: ModelNode): void {
-    const held = this.#printer.held.get(node);
+    const sent = this.#printer.sent.get(node);
     if (node.name === TEXT) {
-      if (held?.nid) this.#out.push({ op: "text", nid: held.nid, text: textOf(node) });
-      else if (held) this.#refills.add(node.parent as ModelNode);
+      if (sent?.nid) this.#out.push({ op: "text", nid: sent.nid, text: textOf(node) });
+      else if (sent) this.#resendChildrenOf.add(node.parent as ModelNode);
       else this.#added.add(node);
       return;
     }
-    if (!held?.attributes) return;
-    const [before, now] = [held.attributes, this.#looks.attributesOf(node)];
-    held.attributes = now;
+    if (!sent?.attributes) return;
+    const [before, now] = [sent.attributes, this.#appearance.attributesOf(node)];
+    sent.attributes = now;
     for (const attr of new Set([...before.keys(), ...now.keys()])) {
       const val = now.get(attr) ?? null;
       if (val === (before.get(attr) ?? null)) continue;
-      if (held.nid) this.#out.push({ op: "attr", nid: held.nid, attr, val });
+      if (sent.nid) this.#out.push({ op: "attr", nid: sent.nid, attr, val });
       else if (attr !== STATE_ATTRIBUTE) this.isStale = true;
     }
   }
 
   #send(node: ModelNode, parentNid: Nid, beforeNid: Nid | undefined): void {
-    const { html, nodeIds, shadowRoots, frames } = this.#printer.node(node, MUTATION_BUDGET);
+    const { html, nodeIds, shadowRoots, frames } = this.#printer.node(node, MAX_MUTATION_CHARS);
     this.#out.push({
       op: "add",
       parentNid,
@@ -104,7 +106,7 @@ export class Differ {
       shadowRoots,
       frames,
     });
-    Object.assign(this.#printer.held.get(node) ?? {}, { isInTail: parentNid === this.#printer.tail });
+    Object.assign(this.#printer.sent.get(node) ?? {}, { isInTail: parentNid === this.#printer.tail });
   }
 
   #drainDeferred(): void {
@@ -112,69 +114,70 @@ export class Differ {
     for (let i = 0; i < deferred.length; i++) {
       const { node, marker } = deferred[i] as (typeof deferred)[number];
       const parentNid = marker ? this.#nidOf(node.parent) : tail;
-      if (parentNid && !node.isGone) this.#send(node, parentNid, marker);
-      if (marker && !node.parent?.isGone) this.#out.push({ op: "rm", nid: marker });
+      if (parentNid && !node.isRemoved) this.#send(node, parentNid, marker);
+      if (marker && !node.parent?.isRemoved) this.#out.push({ op: "rm", nid: marker });
     }
     deferred.length = 0;
   }
 
   /** Sends the run of unsent siblings that starts at `first`. */
   #add(first: ModelNode): void {
-    const { held, body, tail } = this.#printer;
+    const { sent, body, tail } = this.#printer;
     const parent = first.parent as ModelNode;
-    if (isShell(first)) this.#refills.add(first.root);
-    if (!held.has(parent) || isShell(first) || (parent.name === "html" && isShell(parent))) return;
+    if (isRootOrBody(first)) this.#resendChildrenOf.add(first.root);
+    if (!sent.has(parent) || isRootOrBody(first) || (parent.name === "html" && isRootOrBody(parent))) return;
     const run: ModelNode[] = [];
     let before: ModelNode | undefined = first;
     for (; before; before = before.next) {
-      if (isOmitted(before) || this.#isIdle(before)) continue;
-      if (held.has(before)) break;
+      if (isOmitted(before) || this.#isInsignificantSpace(before)) continue;
+      if (sent.has(before)) break;
       run.push(before);
     }
-    if (run.length === 0 || this.#refills.has(parent)) return;
-    const anchor = before && held.get(before);
+    if (run.length === 0 || this.#resendChildrenOf.has(parent)) return;
+    const anchor = before && sent.get(before);
     const parentNid = parent === body ? tail : this.#nidOf(parent);
     const isPlaced = !anchor || (parent === body ? anchor.isInTail : anchor.nid);
     const isPlainText = parent !== body && parent.first === first && !first.next && first.name === TEXT;
-    if (!parentNid || !isPlaced || isPlainText || takesForeign(parent)) this.#refills.add(parent);
+    if (!parentNid || !isPlaced || isPlainText || hasForeignChildren(parent))
+      this.#resendChildrenOf.add(parent);
     else {
       for (const node of run) this.#send(node, parentNid, anchor?.nid);
       this.#drainDeferred();
     }
   }
 
-  #refill(parent: ModelNode): void {
-    const { held } = this.#printer;
+  #resendChildren(parent: ModelNode): void {
+    const { sent } = this.#printer;
     const nid = this.#nidOf(parent);
     if (parent.name === SHADOW || parent.name === DOCUMENT) this.#resendInner(parent);
-    else if (!nid) this.isStale ||= held.has(parent);
+    else if (!nid) this.isStale ||= sent.has(parent);
     else {
       const children = parent.children.filter((child) => !isOmitted(child));
       const firstElement = children.findIndex(({ name }) => name !== TEXT);
-      if (firstElement >= 0 && takesForeign(parent)) {
-        this.#replaceDrawing(parent);
+      if (firstElement >= 0 && hasForeignChildren(parent)) {
+        this.#resendForeignTree(parent);
         return;
       }
       // A `text` op empties the parent. Text after that needs wrappers, which later edits can address.
       const leading = children.splice(0, firstElement < 0 ? children.length : firstElement);
-      for (const text of leading) held.set(text, {});
+      for (const text of leading) sent.set(text, {});
       this.#out.push({ op: "text", nid, text: leading.map(textOf).join("") });
       for (const child of children) this.#send(child, nid, undefined);
     }
     this.#drainDeferred();
   }
 
-  /** Stock would make HTML elements of a drawing's new parts, so the whole drawing is sent. */
-  #replaceDrawing(part: ModelNode): void {
-    let drawing = part;
-    while (drawing.parent && takesForeign(drawing.parent)) drawing = drawing.parent;
-    const { nid, isInTail } = this.#printer.held.get(drawing) ?? {};
-    const parentNid = isInTail ? this.#printer.tail : this.#nidOf(drawing.parent);
-    if (!parentNid || !nid) this.#refills.add(drawing.parent as ModelNode);
+  /** Resends a whole SVG or MathML tree, since a stock viewer would create its new parts as HTML elements. */
+  #resendForeignTree(part: ModelNode): void {
+    let foreignRoot = part;
+    while (foreignRoot.parent && hasForeignChildren(foreignRoot.parent)) foreignRoot = foreignRoot.parent;
+    const { nid, isInTail } = this.#printer.sent.get(foreignRoot) ?? {};
+    const parentNid = isInTail ? this.#printer.tail : this.#nidOf(foreignRoot.parent);
+    if (!parentNid || !nid) this.#resendChildrenOf.add(foreignRoot.parent as ModelNode);
     else {
-      this.#send(drawing, parentNid, nid);
+      this.#send(foreignRoot, parentNid, nid);
       this.#out.push({ op: "rm", nid });
-      drawing.walk((node) => this.#refills.delete(node));
+      foreignRoot.walk((node) => this.#resendChildrenOf.delete(node));
       this.#drainDeferred();
     }
   }
@@ -184,20 +187,22 @@ export class Differ {
       this.isStale = true;
       return;
     }
-    const { shadowRoots, frames } = this.#printer.inner(root.parent, MUTATION_BUDGET);
+    const { shadowRoots, frames } = this.#printer.inner(root.parent, MAX_MUTATION_CHARS);
     for (const shadow of shadowRoots) this.#out.push({ op: "shadow-root", ...shadow });
     for (const frame of frames) this.#out.push({ op: "frame", frameNid: frame.frameNid, frame });
   }
 
-  /** Stock appends a replaced sheet, so all after a changed one are sent too, to keep their order. */
+  /**
+   * Sends a root's changed sheets. A stock viewer appends a replaced sheet, so those after it are sent too.
+   */
   #restyle(root: ModelNode): void {
-    const held = this.#printer.held.get(root);
-    if (root.isGone || !held?.sources) {
+    const sent = this.#printer.sent.get(root);
+    if (root.isRemoved || !sent?.sources) {
       this.#printer.roots.delete(root);
       return;
     }
-    const [before, now] = [held.sources, this.#looks.sourcesOf(root)];
-    held.sources = now;
+    const [before, now] = [sent.sources, this.#appearance.sourcesOf(root)];
+    sent.sources = now;
     let order = 0;
     while (order < now.length && before[order] === now[order]) order++;
     for (; order < Math.max(before.length, now.length); order++) {
@@ -208,9 +213,10 @@ export class Differ {
   }
 }
 
-/** A document's root element or its body, which stock sends as fields. */
-function isShell({ name, parent }: ModelNode): boolean {
+/** Whether a node is a document's root element or body, which a snapshot carries as fields, not as markup. */
+function isRootOrBody({ name, parent }: ModelNode): boolean {
   return parent?.name === DOCUMENT || (/^(body|frameset)$/.test(name) && parent?.parent?.name === DOCUMENT);
 }
 
-const takesForeign = ({ name }: ModelNode): boolean => isForeign(name) && !HOLDS_HTML.test(name);
+const hasForeignChildren = ({ name }: ModelNode): boolean =>
+  isForeign(name) && !HTML_INTEGRATION_POINTS.test(name);

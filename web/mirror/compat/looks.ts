@@ -1,4 +1,4 @@
-// How the model's attributes and sheets are put for a stock viewer, which has no assets or states.
+// Converts the model's attributes and sheets for a stock viewer, which knows neither assets nor states.
 
 import { toBase64 } from "../../util/bytes";
 import { replaceUrls } from "../css";
@@ -6,20 +6,25 @@ import type { Asset } from "../protocol/assets";
 import { hasState, rewriteSelectors, STATE_ATTRIBUTE } from "../state-selectors";
 import { DOCUMENT, type ModelNode, type Stream } from "./model";
 
-/** A larger picture goes by its URL if it has one. */
-const INLINE_BYTES = { element: 200_000, sheet: 32_000 };
-/** As much as fits in a frame. */
+/**
+ * The largest image to inline as a data URL, by where it is used. A larger one goes by its URL if it has one.
+ */
+const PREFERRED_INLINE_BYTES = { element: 200_000, sheet: 32_000 };
+/** The largest image to inline when it has no URL: as much as fits in a frame. */
 const MAX_INLINE_BYTES = 700_000;
-const SOURCE_CHARS = 300_000;
-const NOTHING = "about:blank";
-const PAINTED = /^(img|canvas|video)$/;
+const MAX_SOURCE_CHARS = 300_000;
+const BLANK_URL = "about:blank";
+const PAINTED_TAGS = /^(img|canvas|video)$/;
 
-/** The page's own rules sit in a layer, so that this can undo the stock viewer's rule for body. */
+/**
+ * The first sheet of a document. The page's rules are in a layer, so that this can undo the viewer's body
+ * rule.
+ */
 const DOCUMENT_BASE = `html body{margin:revert-layer;overflow:revert-layer}
 @layer base{${hasState("modal")},[popover]${hasState("popover")}{display:block;position:fixed;inset:0;z-index:2147483647}
 ${hasState("modal")}{box-shadow:0 0 0 100vmax #0000001a}}`;
 
-export class Looks {
+export class AppearanceConverter {
   readonly #assetOf: (hash: string) => Asset | undefined;
   readonly #users = new WeakMap<Stream, Map<number, Set<ModelNode>>>();
   readonly #dataUrls = new WeakMap<Asset, string>();
@@ -28,35 +33,36 @@ export class Looks {
     this.#assetOf = assetOf;
   }
 
-  /** The elements and roots that have drawn on a resource since this was last asked. */
+  /** Returns the elements and roots that have used a resource since this was last called. */
   takeUsers(stream: Stream, resource: number): Iterable<ModelNode> {
     const users = this.#users.get(stream)?.get(resource);
     this.#users.get(stream)?.delete(resource);
     return users ?? [];
   }
 
+  /** Returns the attributes to send for an element, with its states and its image folded in. */
   attributesOf(node: ModelNode): Map<string, string> {
     const attributes = new Map<string, string>();
-    const resolve = (url: string) => this.#resolve(url, node, INLINE_BYTES.element);
+    const resolve = (url: string) => this.#resolve(url, node, PREFERRED_INLINE_BYTES.element);
     for (const [name, value] of node.attributes ?? []) {
-      if (/^on|[\s"'<>/=\0]/i.test(name) || (PAINTED.test(node.name) && name === "src")) continue;
+      if (/^on|[\s"'<>/=\0]/i.test(name) || (PAINTED_TAGS.test(node.name) && name === "src")) continue;
       attributes.set(name, value.includes("url(") ? replaceUrls(value, resolve) : (resolve(value) ?? value));
     }
     if (node.states) attributes.set(STATE_ATTRIBUTE, node.states);
     if (node.media?.src && !node.media.reason) attributes.set("src", node.media.src);
     const poster = node.name === "video" && attributes.get("poster");
-    const picture = node.paint ? resolve(`fsb:${node.paint}`) : poster;
-    if (!picture || picture === NOTHING) return attributes;
-    // Stock blocks a data URL in `src` and `poster`, but not in CSS.
+    const image = node.paint ? resolve(`fsb:${node.paint}`) : poster;
+    if (!image || image === BLANK_URL) return attributes;
+    // A stock viewer blocks a data URL in `src` and `poster`, but not in CSS.
     attributes.delete("poster");
-    const look =
+    const imageStyle =
       node.name === "video"
-        ? `background:url("${picture}") center/contain no-repeat`
-        : `content:url("${picture}")`;
-    return attributes.set("style", `${attributes.get("style") ?? ""};${look}`);
+        ? `background:url("${image}") center/contain no-repeat`
+        : `content:url("${image}")`;
+    return attributes.set("style", `${attributes.get("style") ?? ""};${imageStyle}`);
   }
 
-  /** The CSS of a document or shadow root, in order, in pieces that each fit a frame. */
+  /** Returns the CSS of a document or shadow root, in order, in pieces that each fit a frame. */
   sourcesOf(root: ModelNode): string[] {
     const sheets = root.adopted?.slice() ?? [];
     let owned = 0;
@@ -66,10 +72,10 @@ export class Looks {
       let css = "";
       for (const [i, rule] of rules.entries()) {
         const text = rule.includes("fsb:")
-          ? replaceUrls(rule, (url) => this.#resolve(url, root, INLINE_BYTES.sheet))
+          ? replaceUrls(rule, (url) => this.#resolve(url, root, PREFERRED_INLINE_BYTES.sheet))
           : rule;
         css += `${text}\n`;
-        if (css.length < SOURCE_CHARS && i < rules.length - 1) continue;
+        if (css.length < MAX_SOURCE_CHARS && i < rules.length - 1) continue;
         css = rewriteSelectors(media ? `@media ${media}{${css}}` : css);
         pieces.push(root.name === DOCUMENT ? `@layer page{${css}}` : css);
         css = "";
@@ -85,11 +91,11 @@ export class Looks {
     const users = this.#users.get(stream) ?? new Map<number, Set<ModelNode>>();
     this.#users.set(stream, users.set(Number(number), (users.get(Number(number)) ?? new Set()).add(user)));
     const asset = this.#assetOf(stream.assets.get(Number(number)) ?? "");
-    if (!asset) return NOTHING;
-    // Stock admits no font as a data URL.
+    if (!asset) return BLANK_URL;
+    // A stock viewer accepts no font as a data URL.
     const isImage = asset.type.startsWith("image/");
     if (asset.url && (!isImage || asset.bytes.length > inlineBytes)) return asset.url + fragment;
-    if (!isImage || asset.bytes.length > MAX_INLINE_BYTES) return NOTHING;
+    if (!isImage || asset.bytes.length > MAX_INLINE_BYTES) return BLANK_URL;
     const data = this.#dataUrls.get(asset) ?? `data:${asset.type};base64,${toBase64(asset.bytes)}`;
     this.#dataUrls.set(asset, data);
     return data + fragment;

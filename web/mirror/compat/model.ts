@@ -1,11 +1,11 @@
-// The page as plain objects, built from ops. An extension's worker has no DOM to keep it in.
+// A model of the page as plain objects, built from ops, since an extension's service worker has no DOM.
 import { CLOSE, type MediaState, Op, TOP_STREAM, type Token, type Viewport } from "../protocol/ops";
 
 export const TEXT = "#text";
 export const DOCUMENT = "#document";
 export const SHADOW = "#shadow";
 
-export interface Sheet {
+interface Sheet {
   media: string;
   rules: string[];
 }
@@ -16,11 +16,12 @@ export class ModelNode {
   readonly name: string;
   data = "";
   attributes?: Map<string, string>;
-  /** For a shadow root or a frame's document, the element that holds it. */
+  /** Its parent. For a shadow root or a frame's document, the element that holds it. */
   parent?: ModelNode;
   previous?: ModelNode;
   next?: ModelNode;
   first?: ModelNode;
+  /** The shadow root or document that it holds. */
   inner?: ModelNode;
   sheet?: Sheet;
   adopted?: Sheet[];
@@ -29,7 +30,7 @@ export class ModelNode {
   paint?: number;
   media?: MediaState;
   scroll?: [number, number];
-  isGone = false;
+  isRemoved = false;
 
   constructor(stream: Stream, id: number, name: string) {
     this.stream = stream;
@@ -44,14 +45,14 @@ export class ModelNode {
     return children;
   }
 
-  /** The document or shadow root that it is in, or is. */
+  /** The document or shadow root that contains it, or itself if it is one. */
   get root(): ModelNode {
     let node: ModelNode = this;
     while (node.name !== DOCUMENT && node.name !== SHADOW && node.parent) node = node.parent;
     return node;
   }
 
-  /** Visits it and all under it in document order, and with `deep` what they hold too. */
+  /** Visits it and its descendants in document order. With `deep`, enters shadow roots and frames too. */
   walk(visit: (node: ModelNode) => void, deep = false): void {
     for (const stack: ModelNode[] = [this]; stack.length > 0; ) {
       const node = stack.pop() as ModelNode;
@@ -66,26 +67,26 @@ export class ModelNode {
 export class Stream {
   readonly nodes = new Map<number, ModelNode>();
   readonly constructed = new Map<number, Sheet>();
-  /** Each resource's asset, by hash. */
+  /** The hash of each resource's asset. */
   readonly assets = new Map<number, string>();
   /** The iframe that shows it. */
-  holder?: ModelNode;
+  owner?: ModelNode;
 }
 
-export interface ModelListener {
+interface ModelListener {
   added(node: ModelNode): void;
-  /** Called while it is still in the tree. */
+  /** Called before a node is removed, while it is still in the tree. */
   removing(node: ModelNode): void;
-  /** Its text, attributes or picture. */
+  /** Called when a node's text, attributes, image or state changed. */
   edited(node: ModelNode): void;
-  /** Its value, checkedness or playback. */
-  updated(node: ModelNode): void;
-  /** It holds a new shadow root or document. */
-  rooted(holder: ModelNode): void;
-  restyled(): void;
+  /** Also called when its value, checked state or playback changed. */
+  stateChanged(node: ModelNode): void;
+  /** Called when an element gets a new shadow root or document. */
+  innerRootChanged(owner: ModelNode): void;
+  stylesChanged(): void;
   assetChanged(stream: Stream, resource: number): void;
-  /** An op about the top document as a whole. */
-  other(op: Op): void;
+  /** Called for an op about the top document as a whole. */
+  documentOp(op: Op): void;
 }
 
 export class Model {
@@ -106,27 +107,27 @@ export class Model {
     switch (op[0]) {
       case Op.Document: {
         const document = new ModelNode(stream, op[1], DOCUMENT);
-        const holder = op[2] ? stream.nodes.get(op[2]) : stream.holder;
-        if (holder) this.#hold(holder, document);
+        const owner = op[2] ? stream.nodes.get(op[2]) : stream.owner;
+        if (owner) this.#setInnerRoot(owner, document);
         else if (number === TOP_STREAM && !op[2]) {
-          if (this.document) this.#forget(this.document);
+          if (this.document) this.#markRemoved(this.document);
           this.document = document;
-          listener.other(op);
+          listener.documentOp(op);
         }
         return;
       }
       case Op.Shadow: {
         const host = stream.nodes.get(op[2]);
-        if (host) this.#hold(host, new ModelNode(stream, op[1], SHADOW));
+        if (host) this.#setInnerRoot(host, new ModelNode(stream, op[1], SHADOW));
         return;
       }
       case Op.Frame:
-        for (const [key, { holder }] of this.#streams) {
-          if (holder && (holder === node || holder.isGone)) this.#streams.delete(key);
+        for (const [key, { owner }] of this.#streams) {
+          if (owner && (owner === node || owner.isRemoved)) this.#streams.delete(key);
         }
         if (node) {
-          this.#streams.set(op[2], Object.assign(new Stream(), { holder: node }));
-          this.#hold(node, undefined);
+          this.#streams.set(op[2], Object.assign(new Stream(), { owner: node }));
+          this.#setInnerRoot(node, undefined);
         }
         return;
       case Op.Remove:
@@ -139,7 +140,7 @@ export class Model {
         const [, , media, start, remove, added] = op;
         sheet.media = media;
         sheet.rules = sheet.rules.slice(0, start).concat(added, sheet.rules.slice(start + remove));
-        listener.restyled();
+        listener.stylesChanged();
         return;
       }
       case Op.Asset:
@@ -148,13 +149,13 @@ export class Model {
         return;
       case Op.Viewport:
         this.viewport = op[1];
-        listener.other(op);
+        listener.documentOp(op);
         return;
       case Op.Dialog:
-        listener.other(op);
+        listener.documentOp(op);
         return;
       case Op.Ready:
-        if (number === TOP_STREAM) listener.other(op);
+        if (number === TOP_STREAM) listener.documentOp(op);
         return;
       default:
         if (node) this.#edit(node, op);
@@ -168,10 +169,10 @@ export class Model {
       const { constructed } = node.stream;
       for (const id of op[2]) if (!constructed.has(id)) constructed.set(id, { media: "", rules: [] });
       node.adopted = op[2].map((id) => constructed.get(id) as Sheet);
-      listener.restyled();
+      listener.stylesChanged();
     } else if (op[0] === Op.Scroll) {
       node.scroll = [op[2], op[3]];
-      if (node === this.document) listener.other(op);
+      if (node === this.document) listener.documentOp(op);
     } else {
       if (op[0] === Op.Text) node.data = op[2];
       else if (op[0] === Op.Attribute && op[3] === null) node.attributes?.delete(op[2]);
@@ -182,15 +183,15 @@ export class Model {
       else if (op[0] === Op.Media) node.media = op[2];
       else return;
       listener.edited(node);
-      if (op[0] === Op.Value || op[0] === Op.State || op[0] === Op.Media) listener.updated(node);
+      if (op[0] === Op.Value || op[0] === Op.State || op[0] === Op.Media) listener.stateChanged(node);
     }
   }
 
-  #hold(holder: ModelNode, root: ModelNode | undefined): void {
-    if (holder.inner) this.#forget(holder.inner);
-    holder.inner = root;
-    if (root) root.parent = holder;
-    this.#listener.rooted(holder);
+  #setInnerRoot(owner: ModelNode, root: ModelNode | undefined): void {
+    if (owner.inner) this.#markRemoved(owner.inner);
+    owner.inner = root;
+    if (root) root.parent = owner;
+    this.#listener.innerRootChanged(owner);
   }
 
   #add(top: ModelNode, after: ModelNode | undefined, firstId: number, tokens: Token[]): void {
@@ -221,17 +222,17 @@ export class Model {
     stream.constructed.delete(id);
     if (!node?.parent) return;
     this.#listener.removing(node);
-    this.#forget(node);
+    this.#markRemoved(node);
     if (node.next) node.next.previous = node.previous;
     if (node.previous) node.previous.next = node.next;
     else node.parent.first = node.next;
   }
 
-  #forget(top: ModelNode): void {
+  #markRemoved(top: ModelNode): void {
     top.walk((node) => {
-      node.isGone = true;
+      node.isRemoved = true;
       node.stream.nodes.delete(node.id);
-      if (node.sheet) this.#listener.restyled();
+      if (node.sheet) this.#listener.stylesChanged();
     }, true);
   }
 }

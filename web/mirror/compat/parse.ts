@@ -1,40 +1,40 @@
-// Reads a stock source's HTML back into the tree that it was written from.
+// Parses a stock source's HTML back into the tree that it was written from.
 //
-// A browser's parser would restructure it, which puts ids on the wrong elements, and can be made to
-// take quadratic time. Serialised HTML is well nested, so its tags are taken as they stand.
+// A browser's parser would restructure it, which puts ids on the wrong elements, and can be made to take
+// quadratic time. Serialised HTML is well nested, so its tags are taken as they stand.
 import { Tokenizer } from "htmlparser2";
-import { HOLDS_HTML, type Markup, type Nid, VOID } from "./wire";
+import { HTML_INTEGRATION_POINTS, type Markup, type Nid, VOID_TAGS } from "./wire";
 
-/** Deeper elements are counted, for the ids' sake, and left out. */
+/** Deeper elements are left out, but still counted so that later ids line up. */
 const MAX_DEPTH = 500;
 
-export interface Parsed {
-  /** As in the model: with a prefix outside HTML. */
+export interface ParsedElement {
+  /** Its name as in the model, with a prefix outside HTML. */
   name: string;
   attributes: Map<string, string>;
-  children: (Parsed | string)[];
+  children: (ParsedElement | string)[];
   nid?: Nid;
 }
 
 function nameUnder(parent: string, tag: string): string {
-  const prefix = HOLDS_HTML.test(parent) ? undefined : /^(svg|math) /.exec(parent)?.[1];
+  const prefix = HTML_INTEGRATION_POINTS.test(parent) ? undefined : /^(svg|math) /.exec(parent)?.[1];
   const lower = tag.toLowerCase();
   if (prefix) return `${prefix} ${tag}`;
   return lower === "svg" || lower === "math" ? `${lower} ${lower}` : lower;
 }
 
-/** `context` is the name of the element that the markup goes into. */
-export function parse({ html: source, nodeIds }: Markup, context: string): (Parsed | string)[] {
+/** Parses markup and assigns its node ids. `context` is the name of the element that it goes into. */
+export function parse({ html: source, nodeIds }: Markup, context: string): (ParsedElement | string)[] {
   const html = String(source ?? "");
-  const root: Parsed = { name: context, attributes: new Map(), children: [] };
+  const root: ParsedElement = { name: context, attributes: new Map(), children: [] };
   const open = [root];
-  const counted: Parsed[] = [];
+  const counted: ParsedElement[] = [];
   let templates = 0;
   let element = root;
   let attribute = ["", ""];
 
-  const top = () => open[open.length - 1] as Parsed;
-  function append(child: Parsed | string): void {
+  const top = () => open[open.length - 1] as ParsedElement;
+  function append(child: ParsedElement | string): void {
     if (open.length > MAX_DEPTH || templates > 0) return;
     const { children } = top();
     const last = children.at(-1);
@@ -44,7 +44,7 @@ export function parse({ html: source, nodeIds }: Markup, context: string): (Pars
   function start(isEmpty: boolean): void {
     append(element);
     if (templates === 0) counted.push(element);
-    if (isEmpty || VOID.test(element.name)) return;
+    if (isEmpty || VOID_TAGS.test(element.name)) return;
     open.push(element);
     if (element.name === "template") templates++;
   }
@@ -73,11 +73,13 @@ export function parse({ html: source, nodeIds }: Markup, context: string): (Pars
       onclosetag(from, to) {
         const tag = html.slice(from, to).toLowerCase();
         // Hand-written HTML may leave a few end tags out.
-        const near = open.slice(Math.max(1, open.length - 4)).reverse();
-        const closed = near.findIndex(({ name }) => name.slice(name.indexOf(" ") + 1).toLowerCase() === tag);
+        const innermost = open.slice(Math.max(1, open.length - 4)).reverse();
+        const closed = innermost.findIndex(
+          ({ name }) => name.slice(name.indexOf(" ") + 1).toLowerCase() === tag,
+        );
         for (let i = 0; i <= closed; i++) if (open.pop()?.name === "template") templates--;
       },
-      isInForeignContext: () => top().name.includes(" ") && !HOLDS_HTML.test(top().name),
+      isInForeignContext: () => top().name.includes(" ") && !HTML_INTEGRATION_POINTS.test(top().name),
       oncdata: ignore,
       oncomment: ignore,
       ondeclaration: ignore,

@@ -1,24 +1,26 @@
-// The style sheets of one document or shadow root of a stock stream, kept in their order.
+// Keeps the style sheets of one document or shadow root of a stock stream, in their order.
 import { Op } from "../protocol/ops";
 import type { DocumentMarkup, StyleSource } from "./wire";
 
 const MAX_SOURCES = 2000;
 
-export interface StyleTarget {
+interface StyleTarget {
   emit(op: Op): void;
   /** Adds an empty sheet after the others, and returns its id. */
   addSheet(): number;
-  confine(css: string, base?: string): string;
+  sanitizeCss(css: string, base?: string): string;
 }
 
 export const importRule = (href: string): string => `@import url(${JSON.stringify(href)});`;
 
 export class ScopeStyles {
-  /** In cssom mode the sources are the whole truth, and the copies that come beside them go stale. */
+  /**
+   * Whether the source sends its sheets from the CSSOM. Then the copies that come beside them are ignored.
+   */
   readonly isCssom: boolean;
   readonly #sources = new Map<string, Partial<StyleSource>>();
   #target: StyleTarget | undefined;
-  #drawn: { id: number; key: string }[] = [];
+  #emitted: { id: number; key: string }[] = [];
 
   constructor({ styleSources = [], stylesheets = [], inlineStyles = [] }: DocumentMarkup) {
     for (const source of styleSources) this.set(source.sourceId, source);
@@ -37,20 +39,20 @@ export class ScopeStyles {
     else if (this.#sources.size < MAX_SOURCES) this.#sources.set(sourceId, source);
   }
 
-  /** Draws what has changed; with a target, draws all of it there. */
-  draw(fresh?: StyleTarget): void {
-    if (fresh) [this.#target, this.#drawn] = [fresh, []];
+  /** Emits the sheets that changed. With `newTarget`, emits all of them there. */
+  draw(newTarget?: StyleTarget): void {
+    if (newTarget) [this.#target, this.#emitted] = [newTarget, []];
     const target = this.#target;
     const sources = [...this.#sources.values()].sort((a, b) => Number(a.order) - Number(b.order));
-    for (let i = 0; target && i < Math.max(sources.length, this.#drawn.length); i++) {
+    for (let i = 0; target && i < Math.max(sources.length, this.#emitted.length); i++) {
       const { cssText, href, media, disabled } = sources[i] ?? {};
       const css = String(cssText || (href ? importRule(href) : ""));
       const query = disabled ? "not all" : String(media ?? "");
-      const sheet = this.#drawn[i] ?? { id: target.addSheet(), key: "" };
-      this.#drawn[i] = sheet;
+      const sheet = this.#emitted[i] ?? { id: target.addSheet(), key: "" };
+      this.#emitted[i] = sheet;
       if (sheet.key === query + css) continue;
       sheet.key = query + css;
-      target.emit([Op.Sheet, sheet.id, query, 0, 1, [target.confine(css, href ?? undefined)]]);
+      target.emit([Op.Sheet, sheet.id, query, 0, 1, [target.sanitizeCss(css, href ?? undefined)]]);
     }
   }
 }

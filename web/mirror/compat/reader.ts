@@ -1,11 +1,11 @@
-// Turns a stock source's snapshots and mutations into the model's ops, applied to a mirror at once.
-// Stock names elements only, so the mirror's own tree says where text and siblings are.
+// Turns a stock source's snapshots and mutations into ops, and applies them to a mirror at once. The stock
+// protocol names only elements, so the mirror's own tree says where text and siblings are.
 import { isElement, localName, parentNode, previousSibling } from "../dom";
 import { CLOSE, NAMESPACES, Op, TOP_STREAM, type Token } from "../protocol/ops";
-import { PAINT_SERVER } from "../viewer/elements";
+import { SVG_URL_ATTRIBUTE } from "../viewer/elements";
 import type { Mirror } from "../viewer/mirror";
-import { absolute, confine } from "./css-sanitizer";
-import { type Parsed, parse } from "./parse";
+import { resolveUrl, sanitizeCss } from "./css-sanitizer";
+import { type ParsedElement, parse } from "./parse";
 import { importRule, ScopeStyles } from "./reader-styles";
 import type {
   DocumentMarkup,
@@ -23,11 +23,11 @@ import type {
 /** Frames and shadow roots nested deeper than this stay empty. */
 const MAX_NESTING = 32;
 const TRUNCATED = "data-phantomstream-truncated";
-const STAND_IN_STYLE =
+const PLACEHOLDER_STYLE =
   "margin:0;height:100vh;display:grid;place-items:center;font:13px system-ui;color:#575f6b;background:#e8eaed";
 
-/** What is known of an element. It outlasts a move, in which stock sends the element's HTML alone. */
-interface Known {
+/** What is known of an element. It outlasts a move, in which a stock source sends only the element's HTML. */
+interface ElementRecord {
   id: number;
   value?: ValueMutation;
   shadow?: ShadowMarkup;
@@ -37,7 +37,12 @@ interface Known {
   src?: string;
 }
 
-const element = (name: string, attributes: object, children: Parsed["children"], nid?: Nid): Parsed => ({
+const element = (
+  name: string,
+  attributes: object,
+  children: ParsedElement["children"],
+  nid?: Nid,
+): ParsedElement => ({
   name,
   attributes: new Map(Object.entries(attributes).map(([key, value]) => [key, String(value ?? "")])),
   children,
@@ -45,14 +50,14 @@ const element = (name: string, attributes: object, children: Parsed["children"],
 });
 
 export class StockReader {
-  /** Placeholders for what the source cut from its snapshot, not yet asked for. */
+  /** The placeholders for subtrees that the source cut from its snapshot, which are still to be requested. */
   readonly cut: Nid[] = [];
   readonly #mirror: Mirror;
-  readonly #known = new Map<Nid, Known>();
+  readonly #records = new Map<Nid, ElementRecord>();
   readonly #styles: ScopeStyles;
   readonly #base: string;
   #nextId = 1;
-  #sweepAt = 1000;
+  #pruneAt = 1000;
   #nesting = 0;
 
   constructor(mirror: Mirror, snapshot: Snapshot) {
@@ -67,7 +72,7 @@ export class StockReader {
   }
 
   nodeOf(nid: unknown): Element | undefined {
-    const id = this.#known.get(String(nid))?.id;
+    const id = this.#records.get(String(nid))?.id;
     return id ? (this.#mirror.nodeOf({ stream: TOP_STREAM, id }) as Element | undefined) : undefined;
   }
 
@@ -75,30 +80,33 @@ export class StockReader {
     this.#emit([Op.Scroll, this.#idOf(this.#mirror.document), x, y]);
   }
 
-  /** Its position counts from now: the source's clock is unknown, and it reports four times a second. */
+  /**
+   * Applies a playback state. Its position counts from now, as the source's clock is unknown and it reports
+   * four times a second.
+   */
   media({ nid, currentTime: time, paused, ended, playbackRate: rate = 1, loop }: MediaSync): void {
-    const { id = 0, src = "" } = this.#known.get(String(nid)) ?? {};
+    const { id = 0, src = "" } = this.#records.get(String(nid)) ?? {};
     this.#emit([Op.Media, id, { src, time, at: Date.now(), paused: paused || ended === true, rate, loop }]);
   }
 
-  /** Puts a fetched subtree in its placeholder's place. */
+  /** Replaces a placeholder by the subtree that was fetched for it. */
   fill(nid: Nid, markup: Markup): void {
-    const holder = this.nodeOf(nid);
-    if (!holder?.hasAttribute(TRUNCATED)) return;
-    const [parent, after] = [parentNode(holder) as Node, previousSibling(holder)];
-    this.#emit([Op.Remove, [this.#idOf(holder)]]);
+    const owner = this.nodeOf(nid);
+    if (!owner?.hasAttribute(TRUNCATED)) return;
+    const [parent, after] = [parentNode(owner) as Node, previousSibling(owner)];
+    this.#emit([Op.Remove, [this.#idOf(owner)]]);
     this.#insert(parent, after, markup);
   }
 
-  /** False if it names an element that the mirror lacks. */
+  /** Applies a mutation. Returns false if it names an element that the mirror lacks. */
   mutate(change: Mutation): boolean {
-    this.#sweep();
+    this.#pruneRecords();
     if (change.op === "style-source") {
       const styles = this.#stylesOf(change.scope);
       styles?.set(change.sourceId, change.action === "remove" ? undefined : change.source);
       styles?.draw();
     } else if (change.op === "shadow-root") {
-      // Stock also sends this for a host that is not in the page yet.
+      // A stock source also sends this for a host that is not in the page yet.
       this.#shadow(change, change.shadowRoots ?? []);
     } else if (change.op === "frame") {
       this.#frame({ ...change.frame, frameNid: change.frameNid });
@@ -106,34 +114,39 @@ export class StockReader {
       const parent = this.nodeOf(change.parentNid);
       if (!parent) return false;
       // A child of a new parent arrives twice.
-      const twin = this.nodeOf(change.nodeIds?.[0]);
+      const duplicate = this.nodeOf(change.nodeIds?.[0]);
       const wanted = this.nodeOf(change.beforeNid);
-      let before = wanted && parentNode(wanted) === parent && wanted !== twin ? wanted : undefined;
-      if (twin && parentNode(twin) === parent && !before) before = twin;
+      let before = wanted && parentNode(wanted) === parent && wanted !== duplicate ? wanted : undefined;
+      if (duplicate && parentNode(duplicate) === parent && !before) before = duplicate;
       const after = before ? previousSibling(before) : parent.lastChild;
-      this.#insert(parent, after, change, () => twin && this.#emit([Op.Remove, [this.#idOf(twin)]]));
+      this.#insert(
+        parent,
+        after,
+        change,
+        () => duplicate && this.#emit([Op.Remove, [this.#idOf(duplicate)]]),
+      );
     } else if ("nid" in change) {
       const node = this.nodeOf(change.nid);
       if (!node) return false;
-      this.#edit(node, this.#known.get(String(change.nid)) as Known, change);
+      this.#edit(node, this.#records.get(String(change.nid)) as ElementRecord, change);
     }
     return true;
   }
 
-  #edit(node: Element, known: Known, change: Mutation): void {
-    const { id } = known;
+  #edit(node: Element, record: ElementRecord, change: Mutation): void {
+    const { id } = record;
     if (change.op === "rm") this.#emit([Op.Remove, [id]]);
-    if (change.op === "value") this.#value(known, change);
+    if (change.op === "value") this.#value(record, change);
     if (change.op === "attr") {
       const name = String(change.attr);
       const value = change.val === null ? null : this.#attribute(name, String(change.val ?? ""));
-      if (name === "src") known.src = value ?? "";
+      if (name === "src") record.src = value ?? "";
       if (name === "checked") this.#emit([Op.State, id, value === null ? "" : "checked"]);
       this.#emit([Op.Attribute, id, name === "data-ps-currentsrc" ? "src" : name, value]);
     }
     if (change.op !== "text") return;
     const text = String(change.text ?? "");
-    if (localName(node) === "style") this.#emit([Op.Sheet, id, "", 0, 1, [this.#confine(text)]]);
+    if (localName(node) === "style") this.#emit([Op.Sheet, id, "", 0, 1, [this.#sanitizeCss(text)]]);
     else {
       this.#empty(node);
       this.#add(id, 0, [text]);
@@ -152,24 +165,24 @@ export class StockReader {
     this.#emit([Op.Remove, Array.from(parent.childNodes, (child) => this.#idOf(child))]);
   }
 
-  #confine(css: string, base: string = this.#base): string {
-    return confine(css, base, (url) => this.#mirror.policy.gate(url));
+  #sanitizeCss(css: string, base: string = this.#base): string {
+    return sanitizeCss(css, base, (url) => this.#mirror.policy.filterUrl(url));
   }
 
   #attribute(name: string, value: string): string {
-    if (/^style$/i.test(name) || PAINT_SERVER.test(name)) return this.#confine(value);
-    return /^(src|poster|(xlink:)?href)$/.test(name) && this.#base ? absolute(value, this.#base) : value;
+    if (/^style$/i.test(name) || SVG_URL_ATTRIBUTE.test(name)) return this.#sanitizeCss(value);
+    return /^(src|poster|(xlink:)?href)$/.test(name) && this.#base ? resolveUrl(value, this.#base) : value;
   }
 
   #stylesOf(scope: StyleScope): ScopeStyles | undefined {
     if (scope.kind === "document") return this.#styles;
-    return this.#known.get(String(scope.kind === "shadow" ? scope.hostNid : scope.frameNid))?.styles;
+    return this.#records.get(String(scope.kind === "shadow" ? scope.hostNid : scope.frameNid))?.styles;
   }
 
-  #sweep(): void {
-    if (this.#known.size < this.#sweepAt) return;
-    for (const nid of this.#known.keys()) if (!this.nodeOf(nid)) this.#known.delete(nid);
-    this.#sweepAt = 1000 + 2 * this.#known.size;
+  #pruneRecords(): void {
+    if (this.#records.size < this.#pruneAt) return;
+    for (const nid of this.#records.keys()) if (!this.nodeOf(nid)) this.#records.delete(nid);
+    this.#pruneAt = 1000 + 2 * this.#records.size;
   }
 
   #insert(parent: Node, after: Node | null, markup: Markup, then?: () => void): void {
@@ -181,8 +194,11 @@ export class StockReader {
     this.#fillInner(markup, hosts);
   }
 
-  /** `hosts` held a shadow root before they were sent again, and stock does not always repeat it. */
-  #fillInner({ shadowRoots = [], frames = [] }: Markup, hosts: Known[]): void {
+  /**
+   * Adds the shadow roots and frames of some markup. It also restores the roots that `hosts` had before they
+   * were sent again, which a stock source does not always repeat.
+   */
+  #fillInner({ shadowRoots = [], frames = [] }: Markup, hosts: ElementRecord[]): void {
     for (const shadow of shadowRoots) this.#shadow(shadow, shadowRoots);
     for (const { shadow, root } of hosts) if (shadow && !root) this.#shadow(shadow, [], true);
     for (const frame of frames) this.#frame(frame);
@@ -196,16 +212,16 @@ export class StockReader {
     }
   }
 
-  /** `siblings` came in the same message, so they need no restoring. */
+  /** Adds a shadow root. `siblings` came in the same message, so they need no restoring. */
   #shadow(markup: ShadowMarkup, siblings: ShadowMarkup[], isRestored = false): void {
-    const known = this.#known.get(String(markup.hostNid));
+    const record = this.#records.get(String(markup.hostNid));
     const host = this.nodeOf(markup.hostNid);
-    if (!known || !host) return;
+    if (!record || !host) return;
     if (host.shadowRoot) this.#empty(host.shadowRoot);
-    const root = known.root ?? this.#nextId++;
-    if (!known.root) this.#emit([Op.Shadow, root, known.id, false]);
-    const styles = (isRestored && known.styles) || new ScopeStyles(markup);
-    Object.assign(known, { root, shadow: markup, styles });
+    const root = record.root ?? this.#nextId++;
+    if (!record.root) this.#emit([Op.Shadow, root, record.id, false]);
+    const styles = (isRestored && record.styles) || new ScopeStyles(markup);
+    Object.assign(record, { root, shadow: markup, styles });
     const sheets: number[] = [];
     this.#draw(styles, () => {
       sheets.push(this.#nextId);
@@ -214,7 +230,8 @@ export class StockReader {
     });
     this.#nested(() => {
       const hosts = this.#add(root, 0, parse(markup, ""), styles.isCssom);
-      const isComing = ({ shadow }: Known) => siblings.some(({ hostNid }) => hostNid === shadow?.hostNid);
+      const isComing = ({ shadow }: ElementRecord) =>
+        siblings.some(({ hostNid }) => hostNid === shadow?.hostNid);
       this.#fillInner(
         markup,
         hosts.filter((one) => !isComing(one)),
@@ -223,12 +240,12 @@ export class StockReader {
   }
 
   #frame(frame: FrameMarkup): void {
-    const known = this.#known.get(String(frame.frameNid));
-    if (!known) return;
+    const record = this.#records.get(String(frame.frameNid));
+    if (!record) return;
     const label = `Not sent: a frame from ${frame.origin || "another site"}`.replace(/[<&]/g, "");
-    const standIn = { html: label, nodeIds: [], bodyStyle: STAND_IN_STYLE };
+    const placeholder = { html: label, nodeIds: [], bodyStyle: PLACEHOLDER_STYLE };
     this.#nested(() => {
-      known.styles = this.#document(known.id, frame.kind === "cross-origin" ? standIn : frame);
+      record.styles = this.#document(record.id, frame.kind === "cross-origin" ? placeholder : frame);
     });
   }
 
@@ -236,16 +253,16 @@ export class StockReader {
     const id = this.#nextId++;
     const head = id + 2;
     const styles = new ScopeStyles(markup);
-    const shell = (attributes: object | undefined, style: string | undefined) =>
+    const withStyle = (attributes: object | undefined, style: string | undefined) =>
       style ? { ...attributes, style } : { ...attributes };
     const body = element(
       "body",
-      shell(markup.bodyAttrs, markup.bodyStyle),
+      withStyle(markup.bodyAttrs, markup.bodyStyle),
       parse(markup, ""),
       markup.bodyNid,
     );
     const parts = [element("head", {}, []), body];
-    const html = element("html", shell(markup.htmlAttrs, markup.htmlStyle), parts, markup.htmlNid);
+    const html = element("html", withStyle(markup.htmlAttrs, markup.htmlStyle), parts, markup.htmlNid);
     this.#emit([Op.Document, id, frame, false]);
     this.#add(id, 0, [html], styles.isCssom);
     let last = 0;
@@ -261,43 +278,47 @@ export class StockReader {
   }
 
   #draw(styles: ScopeStyles, addSheet: () => number): void {
-    styles.draw({ addSheet, emit: (op) => this.#emit(op), confine: (css, base) => this.#confine(css, base) });
+    styles.draw({
+      addSheet,
+      emit: (op) => this.#emit(op),
+      sanitizeCss: (css, base) => this.#sanitizeCss(css, base),
+    });
   }
 
-  #value(known: Known, change: ValueMutation): void {
+  #value(record: ElementRecord, change: ValueMutation): void {
     const { nid, value, checked, selectedIndexes, selectedValues = [value] } = change;
     const field = this.nodeOf(nid) as HTMLInputElement | HTMLSelectElement | undefined;
-    known.value = change;
+    record.value = change;
     if (field && "options" in field) {
       const matching = [...field.options].filter((option) => selectedValues.includes(option.value));
-      this.#emit([Op.Value, known.id, selectedIndexes ?? matching.map(({ index }) => index)]);
-    } else if (value !== undefined) this.#emit([Op.Value, known.id, value]);
-    if (checked !== undefined) this.#emit([Op.State, known.id, checked ? "checked" : ""]);
+      this.#emit([Op.Value, record.id, selectedIndexes ?? matching.map(({ index }) => index)]);
+    } else if (value !== undefined) this.#emit([Op.Value, record.id, value]);
+    if (checked !== undefined) this.#emit([Op.State, record.id, checked ? "checked" : ""]);
   }
 
-  /** Returns the added elements that are known to have had a shadow root. */
-  #add(parent: number, after: number, nodes: Parsed["children"], isCssom = false): Known[] {
+  /** Adds parsed nodes. Returns the added elements that are known to have had a shadow root. */
+  #add(parent: number, after: number, nodes: ParsedElement["children"], isCssom = false): ElementRecord[] {
     const firstId = this.#nextId;
     const tokens: Token[] = [];
     const later: Op[] = [];
-    const seen: Known[] = [];
-    const write = (node: Parsed | string): void => {
+    const toRestore: ElementRecord[] = [];
+    const write = (node: ParsedElement | string): void => {
       const id = this.#nextId++;
       if (typeof node === "string") {
         tokens.push(node);
         return;
       }
-      const attributes = repaired(node);
+      const attributes = fixAttributes(node);
       const token = [node.name];
       for (const [name, value] of attributes) token.push(name, this.#attribute(name, value));
       tokens.push(token);
       const css = cssOf(node, isCssom);
-      if (css) later.push([Op.Sheet, id, attributes.get("media") ?? "", 0, 0, [this.#confine(css)]]);
+      if (css) later.push([Op.Sheet, id, attributes.get("media") ?? "", 0, 0, [this.#sanitizeCss(css)]]);
       if (node.name === "input" && attributes.has("checked")) later.push([Op.State, id, "checked"]);
       if (node.nid !== undefined) {
-        const known = { ...this.#known.get(node.nid), id, root: undefined, src: sourceOf(node) };
-        this.#known.set(node.nid, known);
-        if (known.value || known.shadow) seen.push(known);
+        const record = { ...this.#records.get(node.nid), id, root: undefined, src: sourceOf(node) };
+        this.#records.set(node.nid, record);
+        if (record.value || record.shadow) toRestore.push(record);
         if (attributes.has(TRUNCATED)) this.cut.push(node.nid);
       }
       for (const child of node.children) write(child);
@@ -306,13 +327,13 @@ export class StockReader {
     for (const node of nodes) write(node);
     this.#emit([Op.Add, parent, after, firstId, tokens]);
     for (const op of later) this.#emit(op);
-    for (const known of seen) if (known.value) this.#value(known, known.value);
-    return seen.filter(({ shadow }) => shadow);
+    for (const record of toRestore) if (record.value) this.#value(record, record.value);
+    return toRestore.filter(({ shadow }) => shadow);
   }
 }
 
 /** Gives a placeholder its size, and an image the variant that the page showed. */
-function repaired({ name, attributes }: Parsed): Map<string, string> {
+function fixAttributes({ name, attributes }: ParsedElement): Map<string, string> {
   const [width, height] = [attributes.get("rr_width"), attributes.get("rr_height")];
   if (width && height) attributes.set("style", `width:${width};height:${height};background:#8886`);
   if (name !== "img") return attributes;
@@ -321,14 +342,14 @@ function repaired({ name, attributes }: Parsed): Map<string, string> {
   return src ? attributes.set("src", src) : attributes;
 }
 
-function cssOf({ name, attributes, children }: Parsed, isCssom: boolean): string | undefined {
+function cssOf({ name, attributes, children }: ParsedElement, isCssom: boolean): string | undefined {
   if (/^(svg )?style$/.test(name)) return isCssom ? undefined : children.join("");
   const href = name === "link" && /stylesheet/i.test(attributes.get("rel") ?? "") && attributes.get("href");
   return href ? importRule(href) : undefined;
 }
 
-function sourceOf(node: Parsed): string | undefined {
+function sourceOf(node: ParsedElement): string | undefined {
   if (node.name !== "video" && node.name !== "audio") return undefined;
-  const holder = [node, ...node.children].find((one) => typeof one !== "string" && one.attributes.has("src"));
-  return (holder as Parsed | undefined)?.attributes.get("src");
+  const owner = [node, ...node.children].find((one) => typeof one !== "string" && one.attributes.has("src"));
+  return (owner as ParsedElement | undefined)?.attributes.get("src");
 }

@@ -1,7 +1,10 @@
-// PhantomStream's DOM messages. What arrives is untrusted, so readers check each field as they use it.
+// The DOM messages of PhantomStream, the protocol of stock FSB's sources and viewers. What arrives is
+// untrusted, so readers check each field as they use it.
 
+/** A node's id in a stock stream. */
 export type Nid = string;
 
+/** Names the snapshot that a message belongs to. */
 export interface Identity {
   streamSessionId?: string;
   snapshotId?: number;
@@ -22,7 +25,7 @@ export interface StyleSource {
   fallback?: { reason: string } | null;
 }
 
-/** Some HTML, with the ids of its elements in document order and what they hold. */
+/** Some HTML, with the ids of its elements in document order, and their shadow roots and frames. */
 export interface Markup {
   html: string;
   nodeIds: (Nid | null)[];
@@ -95,7 +98,8 @@ export type Mutation =
   | { op: "style-source"; action: string; sourceId: string; scope: StyleScope; source?: StyleSource };
 
 /** The elements that HTML writes with no end tag. */
-export const VOID =
+export const VOID_TAGS =
   /^(area|base|basefont|bgsound|br|col|embed|frame|hr|img|input|keygen|link|meta|param|source|track|wbr)$/;
 /** The SVG and MathML elements inside which a parser reads HTML again. */
-export const HOLDS_HTML = /^(svg (foreignObject|desc|title)|math (m[ions]|mtext|annotation-xml))$/;
+export const HTML_INTEGRATION_POINTS =
+  /^(svg (foreignObject|desc|title)|math (m[ions]|mtext|annotation-xml))$/;

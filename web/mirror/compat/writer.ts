@@ -1,25 +1,27 @@
-// One picture as a stream for stock viewers: takes the model's batches, and decides what to send when.
+// Writes one keyframe and its deltas as a stream for stock viewers, and decides what to send when.
 
 import type { Asset } from "../protocol/assets";
 import { type Batch, Op } from "../protocol/ops";
 import { Differ } from "./differ";
-import { Looks } from "./looks";
+import { AppearanceConverter } from "./looks";
 import { Model, type ModelNode } from "./model";
 import { Printer } from "./printer";
 import type { Identity, Mutation } from "./wire";
 
 const FLUSH_MS = 30;
-/** A stock viewer loses what arrives while a snapshot or a frame loads, so nothing follows one for a while. */
-const HOLD_MS = 700;
-const HOLD_CHARS_PER_MS = 1500;
-const SNAPSHOT_GAP_MS = 1000;
-const RESTYLE_GAP_MS = 250;
-/** A stock viewer corrects its playback only when it hears a position. */
+/** The pause after a snapshot or a frame, because a stock viewer loses what arrives while one loads. */
+const LOAD_PAUSE_MS = 700;
+const LOAD_CHARS_PER_MS = 1500;
+const MIN_SNAPSHOT_INTERVAL_MS = 1000;
+const MIN_RESTYLE_INTERVAL_MS = 250;
+/** How often playback is reported, since a stock viewer corrects it only when it gets a position. */
 const MEDIA_SYNC_MS = 1000;
-/** Tried in turn until the snapshot fits a frame, in characters. What is left out follows as mutations. */
+/**
+ * Sizes in characters, tried in turn until the snapshot fits a frame. What is left out follows as mutations.
+ */
 const SNAPSHOT_BUDGETS = [5_000_000, 2_000_000, 600_000, 100_000];
 
-export interface WriterHost {
+interface WriterHost {
   /** Sends a message to stock viewers. Returns false if it is too large to send. */
   send(type: string, payload: object): boolean;
   state(): { url: string; title: string } | undefined;
@@ -29,64 +31,65 @@ export interface WriterHost {
 export class StockWriter {
   readonly #host: WriterHost;
   readonly #signal: AbortSignal;
-  readonly #looks: Looks;
+  readonly #appearance: AppearanceConverter;
   readonly #model: Model;
   readonly #playing = new Set<ModelNode>();
-  #shown: { printer: Printer; differ: Differ; identity: Identity } | undefined;
+  #current: { printer: Printer; differ: Differ; identity: Identity } | undefined;
   #queue: Mutation[] = [];
-  #sideChannels = new Map<string, object>();
+  #pendingMessages = new Map<string, object>();
   #isReady = false;
   #wantsSnapshot = true;
   #isRestyled = false;
-  #times = { heldUntil: 0, snapshot: 0, restyle: 0, media: 0 };
+  #times = { pausedUntil: 0, snapshot: 0, restyle: 0, media: 0 };
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(host: WriterHost, signal: AbortSignal) {
     this.#host = host;
     this.#signal = signal;
-    this.#looks = new Looks(host.assetOf);
+    this.#appearance = new AppearanceConverter(host.assetOf);
     this.#model = new Model({
-      added: (node) => this.#shown?.differ.added(node),
-      removing: (node) => this.#shown?.differ.removing(node),
-      edited: (node) => this.#shown?.differ.edited(node),
-      rooted: (holder) => this.#shown?.differ.rooted(holder),
-      updated: (node) => this.#shown?.printer.stateful.add(node),
-      restyled: () => {
+      added: (node) => this.#current?.differ.added(node),
+      removing: (node) => this.#current?.differ.removing(node),
+      edited: (node) => this.#current?.differ.edited(node),
+      innerRootChanged: (owner) => this.#current?.differ.innerRootChanged(owner),
+      stateChanged: (node) => this.#current?.printer.stateful.add(node),
+      stylesChanged: () => {
         this.#isRestyled = true;
       },
       assetChanged: (stream, resource) => {
-        for (const user of this.#looks.takeUsers(stream, resource)) {
+        for (const user of this.#appearance.takeUsers(stream, resource)) {
           if (user === user.root) this.#isRestyled = true;
-          else this.#shown?.differ.edited(user);
+          else this.#current?.differ.edited(user);
         }
       },
-      other: (op) => this.#onOther(op),
+      documentOp: (op) => this.#onDocumentOp(op),
     });
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
+  /** Applies a batch to the model, and schedules its changes to be sent. */
   take([stream, ...ops]: Batch): void {
     for (const op of ops) this.#model.apply(stream, op);
-    this.#wake();
+    this.#scheduleFlush();
   }
 
-  /** Sends the whole page again, from the model, without troubling the page. */
+  /** Sends the whole page again, from the model, without a new capture. */
   snapshot(): void {
     this.#wantsSnapshot = true;
-    this.#wake();
+    this.#scheduleFlush();
   }
 
-  #onOther(op: Op): void {
+  #onDocumentOp(op: Op): void {
     if (op[0] === Op.Ready) this.#isReady = true;
     else if (op[0] === Op.Scroll)
-      this.#sideChannels.set("ext:dom-scroll", { scrollX: op[2], scrollY: op[3] });
+      this.#pendingMessages.set("ext:dom-scroll", { scrollX: op[2], scrollY: op[3] });
     else if (op[0] === Op.Dialog) {
       const dialog = { type: "alert", ...op[1], state: op[1] ? "open" : "closed" };
-      this.#sideChannels.set("ext:dom-dialog", { dialog });
+      this.#pendingMessages.set("ext:dom-dialog", { dialog });
     } else this.#wantsSnapshot = true;
   }
 
-  #wake(wait: number = FLUSH_MS): void {
+  #scheduleFlush(wait: number = FLUSH_MS): void {
     if (this.#signal.aborted) return;
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
@@ -96,33 +99,34 @@ export class StockWriter {
 
   #flush(): void {
     const [now, times] = [Date.now(), this.#times];
-    this.#wantsSnapshot ||= this.#shown?.differ.isStale === true;
+    this.#wantsSnapshot ||= this.#current?.differ.isStale === true;
     if (!this.#isReady) return;
-    const snapshotAt = this.#wantsSnapshot ? times.snapshot + SNAPSHOT_GAP_MS : 0;
-    if (now < Math.max(times.heldUntil, snapshotAt)) this.#wake(Math.max(times.heldUntil, snapshotAt) - now);
+    const snapshotAt = this.#wantsSnapshot ? times.snapshot + MIN_SNAPSHOT_INTERVAL_MS : 0;
+    if (now < Math.max(times.pausedUntil, snapshotAt))
+      this.#scheduleFlush(Math.max(times.pausedUntil, snapshotAt) - now);
     else if (this.#wantsSnapshot && this.#queue.length === 0) this.#sendSnapshot();
-    else if (this.#shown) {
-      const restyle = this.#isRestyled && now - times.restyle >= RESTYLE_GAP_MS;
+    else if (this.#current) {
+      const restyle = this.#isRestyled && now - times.restyle >= MIN_RESTYLE_INTERVAL_MS;
       if (this.#queue.length === 0) {
         if (restyle) [this.#isRestyled, times.restyle] = [false, now];
-        this.#queue = this.#shown.differ.take(restyle);
+        this.#queue = this.#current.differ.take(restyle);
       }
       this.#sendQueue();
-      if (now >= times.heldUntil) this.#sendStates(this.#shown.printer, now);
-      const isDone = now >= times.heldUntil && !this.#isRestyled && !this.#shown.differ.isStale;
-      if (!isDone || this.#wantsSnapshot || this.#playing.size > 0) this.#wake();
+      if (now >= times.pausedUntil) this.#sendStates(this.#current.printer, now);
+      const isDone = now >= times.pausedUntil && !this.#isRestyled && !this.#current.differ.isStale;
+      if (!isDone || this.#wantsSnapshot || this.#playing.size > 0) this.#scheduleFlush();
     }
   }
 
   #post(type: string, payload: object): boolean {
-    return this.#host.send(type, { ...payload, ...this.#shown?.identity });
+    return this.#host.send(type, { ...payload, ...this.#current?.identity });
   }
 
-  #hold(chars: number): void {
-    this.#times.heldUntil = Date.now() + HOLD_MS + chars / HOLD_CHARS_PER_MS;
+  #pauseForLoad(chars: number): void {
+    this.#times.pausedUntil = Date.now() + LOAD_PAUSE_MS + chars / LOAD_CHARS_PER_MS;
     // A new root may have come without all of its sheets.
     this.#isRestyled = true;
-    this.#wake();
+    this.#scheduleFlush();
   }
 
   #sendSnapshot(): void {
@@ -136,13 +140,13 @@ export class StockWriter {
       viewportHeight: viewport.height,
     };
     for (const budget of SNAPSHOT_BUDGETS) {
-      const printer = new Printer(this.#looks);
-      this.#shown = { printer, differ: new Differ(printer, this.#looks), identity };
+      const printer = new Printer(this.#appearance);
+      this.#current = { printer, differ: new Differ(printer, this.#appearance), identity };
       const page = printer.page(document, budget);
       if (!this.#post("ext:dom-snapshot", { ...page, ...size, url, title, truncated: false })) continue;
       // Taken now, while the markers still stand where the model says.
-      this.#queue = this.#shown.differ.take(false);
-      this.#hold(page.html.length);
+      this.#queue = this.#current.differ.take(false);
+      this.#pauseForLoad(page.html.length);
       break;
     }
     [this.#wantsSnapshot, this.#times.snapshot] = [false, Date.now()];
@@ -154,10 +158,10 @@ export class StockWriter {
       (one) => one.op === "frame" || (one.op === "add" && one.frames?.length),
     );
     this.#sendMutations(this.#queue.splice(0, loads < 0 ? this.#queue.length : loads + 1));
-    if (loads >= 0) this.#hold(0);
+    if (loads >= 0) this.#pauseForLoad(0);
   }
 
-  /** Halves what does not fit. One mutation that never can is dropped. */
+  /** Sends mutations, in halves if they do not fit. A single one that is too large is dropped. */
   #sendMutations(mutations: Mutation[]): void {
     if (mutations.length === 0 || this.#post("ext:dom-mutations", { mutations }) || mutations.length === 1)
       return;
@@ -165,7 +169,7 @@ export class StockWriter {
     this.#sendMutations(mutations);
   }
 
-  #sendStates({ stateful, held }: Printer, now: number): void {
+  #sendStates({ stateful, sent }: Printer, now: number): void {
     if (now - this.#times.media >= MEDIA_SYNC_MS) {
       this.#times.media = now;
       for (const node of this.#playing) stateful.add(node);
@@ -173,13 +177,13 @@ export class StockWriter {
     const values: Mutation[] = [];
     for (const node of stateful) {
       const { value, media, states = "" } = node;
-      const nid = node.isGone ? undefined : held.get(node)?.nid;
+      const nid = node.isRemoved ? undefined : sent.get(node)?.nid;
       if (nid && media && !media.paused) this.#playing.add(node);
       else this.#playing.delete(node);
       if (nid && media) {
         const { paused, rate: playbackRate, loop } = media;
         const currentTime = media.time + (paused ? 0 : ((now - media.at) / 1000) * playbackRate);
-        // Stock plays after a seek, so a pause has to follow it.
+        // A stock viewer plays after a seek, so a pause has to follow it.
         for (const event of paused ? ["seeked", "pause"] : ["timeupdate"]) {
           this.#post("ext:dom-media", { nid, event, currentTime, paused, playbackRate, loop, sentAt: now });
         }
@@ -195,7 +199,7 @@ export class StockWriter {
     }
     stateful.clear();
     this.#sendMutations(values);
-    for (const [type, payload] of this.#sideChannels) this.#post(type, payload);
-    this.#sideChannels.clear();
+    for (const [type, payload] of this.#pendingMessages) this.#post(type, payload);
+    this.#pendingMessages.clear();
   }
 }

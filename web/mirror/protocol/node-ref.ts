@@ -14,7 +14,7 @@ export const Spot = z.extend(Target, {
   box: z.int(),
   left: z.number(),
   top: z.number(),
-  /** A fingerprint of the element, by which the source notices that it has changed. */
+  /** The element's signature, from `elementSignature`, by which the source notices that it has changed. */
   likeness: z.string().check(z.maxLength(200)),
 });
 export type Spot = z.infer<typeof Spot>;

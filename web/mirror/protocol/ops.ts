@@ -1,8 +1,8 @@
-// The mirror's model: the operations that build a tree of documents and keep it current.
+// The mirror's protocol: the operations that build a tree of documents and keep it current.
 //
-// A stream is one capture: a document and every same-origin frame under it. Stream 0 is the tab's
-// top document, and a cross-origin frame is a stream of its own. Ids are unique within a stream
-// and are never reused. Comments are not mirrored.
+// A stream is one capture: a document and every same-origin frame under it. Stream 0 is the tab's top
+// document, and a cross-origin frame is a stream of its own. Ids are unique within a stream and are never
+// reused. Comments are not mirrored.
 
 export const TOP_STREAM = 0;
 
@@ -42,7 +42,7 @@ export const CLOSE = 0;
  */
 export type Token = string | string[] | typeof CLOSE;
 
-/** An element outside HTML is named by its namespace's prefix here, a space and its local name. */
+/** Namespaces other than HTML's, by prefix. An element in one is named by the prefix, a space and its tag. */
 export const NAMESPACES = {
   svg: "http://www.w3.org/2000/svg",
   math: "http://www.w3.org/1998/Math/MathML",
@@ -50,7 +50,7 @@ export const NAMESPACES = {
 } as const;
 export const HTML = "http://www.w3.org/1999/xhtml";
 
-/** What selectors can see of an element and its attributes do not say. */
+/** Pseudo-classes that are mirrored, because an element's attributes do not show them. */
 export const STATES = [
   "hover",
   "active",
@@ -62,7 +62,7 @@ export const STATES = [
   "user-invalid",
   "user-valid",
 ] as const;
-/** Beside those: `ring` is the browser's own focus outline, and `--name` is a custom state. */
+/** A state in a State op. `ring` is the browser's own focus outline, and `--name` is a custom state. */
 export type State =
   | (typeof STATES)[number]
   | "ring"
@@ -73,7 +73,7 @@ export type State =
   | "popover"
   | `--${string}`;
 
-/** In attributes and CSS, a resource is `fsb:<number>`, which an Asset op binds to its content. */
+/** Returns the URL that stands for a resource in attributes and CSS. An Asset op binds it to its content. */
 export const resourceUrl = (resource: number): string => `fsb:${resource}`;
 
 export interface Viewport {
@@ -84,7 +84,7 @@ export interface Viewport {
   dark: boolean;
 }
 
-/** Why a viewer gets pictures of a media element instead of playing it. */
+/** Why a viewer gets snapshots of a media element in place of playing it. */
 export type VideoFallbackReason = "blob" | "stream" | "drm" | "unreachable";
 
 export interface MediaState {
@@ -118,47 +118,49 @@ export interface AnimationState {
   paused: boolean;
 }
 
-/** Where an argument names a node that may be absent, 0 means none. */
+/** The arguments of each op. Where one names a node that may be absent, 0 means none. */
 export interface OpArguments {
-  /** A new, empty document: the stream's own if `frame` is 0, else that iframe's. */
+  /** Starts a new, empty document: the stream's own if `frame` is 0, else that iframe's. */
   Document: [id: number, frame: number, quirks: boolean];
   /** Inserts nodes after the sibling `after`, or first. */
   Add: [parent: number, after: number, firstId: number, tokens: Token[]];
-  /** Drops nodes with all under them, and constructed sheets. Unknown ids are ignored. */
+  /** Removes nodes with their descendants, and constructed sheets. Unknown ids are ignored. */
   Remove: [ids: number[]];
   Text: [id: number, data: string];
   Attribute: [id: number, name: string, value: string | null];
   Shadow: [id: number, host: number, manualSlots: boolean];
-  /** The iframe now shows another stream. */
+  /** Makes an iframe show another stream. */
   Frame: [id: number, stream: number];
   /** Splices the top-level rules of a `style` or `link` element, or of a constructed sheet. */
   Sheet: [id: number, media: string, start: number, remove: number, rules: string[]];
   /** Sets the constructed sheets of a document or shadow root. It comes before their rules. */
   Adopt: [root: number, sheets: number[]];
-  /** A field's text, or the indexes selected in a `select`. */
+  /** Sets a field's text, or the indexes selected in a `select`. */
   Value: [id: number, value: string | number[]];
-  /** All of an element's states, joined by spaces. */
+  /** Sets all of an element's states, joined by spaces. */
   State: [id: number, states: string];
-  /** Of an element or a document. */
+  /** Sets the scroll position of an element or a document. */
   Scroll: [id: number, x: number, y: number];
   Viewport: [viewport: Viewport];
   Asset: [resource: number, hash: string, type: string];
-  /** What an image, canvas or video shows, and its natural size. Resource 0 is a broken image. */
+  /** Sets what an image, canvas or video shows, and its natural size. Resource 0 is a broken image. */
   Paint: [id: number, resource: number, width: number, height: number];
   Media: [id: number, state: MediaState];
-  /** The mouse, in the viewport of the document `id`. */
+  /** Moves the mouse pointer, in the viewport of the document `id`. */
   Pointer: [id: number, x: number, y: number, pressed: boolean];
-  /** In a text field, both ends name the field and the offsets are within its value. */
+  /**
+   * Sets the text selection. In a text field, both ends name the field and the offsets are within its value.
+   */
   Selection: [anchor: number, anchorOffset: number, focus: number, focusOffset: number];
   Dialog: [dialog: PageDialog | null];
   Animations: [id: number, animations: AnimationState[]];
-  /** The nodes that script assigned to a slot by hand. */
+  /** Sets the nodes that a script assigned to a slot manually. */
   Slot: [id: number, nodes: number[]];
-  /** The stream's tree has been sent whole, however many batches that took. */
+  /** Says that the stream's whole tree has been sent, however many batches that took. */
   Ready: [];
-  /** What an agent is doing: a box in the viewport to outline, and a caption or "". */
+  /** Shows what an agent is doing: a box in the viewport to outline, and a caption or "". */
   Overlay: [box: [x: number, y: number, width: number, height: number] | null, caption: string];
-  /** A `@font-face` rule for a font that script added to the document. */
+  /** Adds a `@font-face` rule, for a font that a script added to the document. */
   Font: [document: number, rule: string];
 }
 

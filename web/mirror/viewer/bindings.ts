@@ -1,19 +1,22 @@
-// One stream's resources: which asset each stands for, and what to draw again when one arrives.
+// Binds one stream's resource numbers to assets, and redraws whatever uses a resource when its asset arrives.
+import { coalesce } from "../../util/async";
 import type { AssetCache } from "./asset-cache";
 import type { Policy } from "./policy";
 
 const RESOURCE_URL = /^fsb:(\d+)(#.*)?$/s;
-/** Resources that a stream may name. Later ones are not shown. */
+/** How many resources a stream may name. Later ones are not shown. */
 const MAX_RESOURCES = 200_000;
-/** Arrivals within this time are drawn together: a sheet is parsed again for each round. */
+/** Assets that arrive within this time are drawn together, since each redraw parses a sheet again. */
 const REDRAW_MS = 15;
 
-/** Gives the URL to use in the mirror, or nothing while the resource has not arrived. */
+/** Returns the URL to use in the mirror, or undefined while the resource has not arrived. */
 export type Resolve = (url: string) => string | undefined;
 
 interface Resource {
-  wanted?: { hash: string; type: string };
-  shown?: { hash: string; url: string };
+  /** The latest asset that the source has bound it to. */
+  latest?: { hash: string; type: string };
+  /** The asset that is on screen. */
+  current?: { hash: string; url: string };
   loading: boolean;
   users: Set<Binding>;
 }
@@ -28,7 +31,8 @@ export class Bindings {
   readonly #onDrawn: () => void;
   readonly #resources = new Map<number, Resource>();
   readonly #owners = new Map<object, Map<string, Binding>>();
-  readonly #due = new Set<Binding>();
+  readonly #dirty = new Set<Binding>();
+  readonly #redrawSoon = coalesce(() => this.#redraw(), REDRAW_MS);
   #closed = false;
 
   constructor(cache: AssetCache, policy: Policy, onDrawn: () => void) {
@@ -46,13 +50,14 @@ export class Bindings {
       this.#owners.set(owner, (this.#owners.get(owner) ?? new Map()).set(key, binding));
   }
 
+  /** Removes an owner's bindings, or only the one with this key. */
   release(owner: object, only?: string): void {
     const bindings = this.#owners.get(owner);
     if (!bindings) return;
     for (const [key, binding] of bindings) {
       if (only !== undefined && key !== only) continue;
       for (const resource of binding.uses) resource.users.delete(binding);
-      this.#due.delete(binding);
+      this.#dirty.delete(binding);
       bindings.delete(key);
       for (const resource of binding.uses) this.#dropIfUnused(resource);
     }
@@ -61,14 +66,14 @@ export class Bindings {
 
   setAsset(number: number, hash: string, type: string): void {
     const resource = this.#resource(number);
-    resource.wanted = { hash, type };
+    resource.latest = { hash, type };
     this.#load(resource);
   }
 
   close(): void {
     this.#closed = true;
-    this.#due.clear();
-    for (const { shown } of this.#resources.values()) if (shown) this.#cache.release(shown.hash);
+    this.#dirty.clear();
+    for (const { current } of this.#resources.values()) if (current) this.#cache.release(current.hash);
     this.#resources.clear();
   }
 
@@ -81,56 +86,61 @@ export class Bindings {
   #resolver(binding: Binding): Resolve {
     return (url) => {
       const match = RESOURCE_URL.exec(url);
-      if (!match) return this.#policy.gate(url);
+      if (!match) return this.#policy.filterUrl(url);
       const resource = this.#resource(Number(match[1]));
       resource.users.add(binding);
       binding.uses.add(resource);
       this.#load(resource);
-      return resource.shown && resource.shown.url + (match[2] ?? "");
+      return resource.current && resource.current.url + (match[2] ?? "");
     };
   }
 
-  /** The cache keeps the asset while it has room, so a resource that comes back is shown at once. */
+  /**
+   * Releases the asset of an unused resource. The cache keeps it while it has room, in case it comes back.
+   */
   #dropIfUnused(resource: Resource): void {
-    if (resource.users.size > 0 || !resource.shown) return;
-    this.#cache.release(resource.shown.hash);
-    resource.shown = undefined;
+    if (resource.users.size > 0 || !resource.current) return;
+    this.#cache.release(resource.current.hash);
+    resource.current = undefined;
   }
 
-  /** One asset at a time: a canvas that changes faster than we can fetch shows every few frames. */
+  /**
+   * Loads a resource's latest asset, one at a time, so a canvas that changes faster than that skips frames.
+   */
   #load(resource: Resource): void {
-    const { wanted } = resource;
-    if (!wanted || resource.loading || resource.users.size === 0 || wanted.hash === resource.shown?.hash)
+    const { latest } = resource;
+    if (!latest || resource.loading || resource.users.size === 0 || latest.hash === resource.current?.hash)
       return;
     resource.loading = true;
     const show = (url: string | undefined) => {
       resource.loading = false;
-      if (url && (this.#closed || resource.users.size === 0)) this.#cache.release(wanted.hash);
+      if (url && (this.#closed || resource.users.size === 0)) this.#cache.release(latest.hash);
       else if (url) {
-        if (resource.shown) this.#cache.release(resource.shown.hash);
-        resource.shown = { hash: wanted.hash, url };
-        this.#redraw(resource);
+        if (resource.current) this.#cache.release(resource.current.hash);
+        resource.current = { hash: latest.hash, url };
+        for (const binding of resource.users) this.#dirty.add(binding);
+        this.#redrawSoon();
       }
-      if (resource.wanted !== wanted && !this.#closed) this.#load(resource);
+      if (resource.latest !== latest && !this.#closed) this.#load(resource);
     };
-    const arrived = (url: string | undefined) => {
-      if (!url || !resource.shown) return show(url);
+    const onLoaded = (url: string | undefined) => {
+      if (!url || !resource.current) return show(url);
       // Swapping in an image that is not decoded yet would flash.
       const image = Object.assign(new Image(), { src: url });
       image.onload = image.onerror = () => show(url);
     };
-    this.#cache.acquire(wanted.hash, wanted.type, arrived, () => !this.#closed && resource.wanted === wanted);
+    this.#cache.acquire(
+      latest.hash,
+      latest.type,
+      onLoaded,
+      () => !this.#closed && resource.latest === latest,
+    );
   }
 
-  #redraw(resource: Resource): void {
-    if (this.#due.size === 0) {
-      setTimeout(() => {
-        const due = [...this.#due];
-        this.#due.clear();
-        for (const binding of due) binding.draw(this.#resolver(binding));
-        this.#onDrawn();
-      }, REDRAW_MS);
-    }
-    for (const binding of resource.users) this.#due.add(binding);
+  #redraw(): void {
+    const dirty = [...this.#dirty];
+    this.#dirty.clear();
+    for (const binding of dirty) binding.draw(this.#resolver(binding));
+    this.#onDrawn();
   }
 }

@@ -1,4 +1,4 @@
-// Applies what an element has beside its attributes: values, states, the top layer and animations.
+// Applies the state that an element's attributes do not hold: values, states, the top layer and animations.
 import { attempt } from "../../util/attempt";
 import { localName, matches } from "../dom";
 import type { AnimationState } from "../protocol/ops";
@@ -35,16 +35,16 @@ export function setStates(element: Element, text: string): void {
     // A modal whose attribute is gone still blocks the page, and close() ignores it.
     dialog.open = true;
     dialog.close();
-    if (states.includes("modal")) keepingFocus(dialog, () => dialog.showModal());
+    if (states.includes("modal")) preservingFocus(dialog, () => dialog.showModal());
     else dialog.open = open;
   }
   if (element.hasAttribute("popover")) {
-    keepingFocus(element, () => (element as HTMLElement).togglePopover(states.includes("popover")));
+    preservingFocus(element, () => (element as HTMLElement).togglePopover(states.includes("popover")));
   }
 }
 
-/** Opening a dialog moves the focus into it, out of the dashboard. */
-function keepingFocus(element: Element, action: () => void): void {
+/** Runs `action` and restores the focus, since opening a dialog would move it out of the dashboard. */
+function preservingFocus(element: Element, action: () => void): void {
   const focused = document.activeElement as HTMLElement | null;
   attempt(action);
   (element.ownerDocument.activeElement as HTMLElement | null)?.blur();
@@ -53,8 +53,9 @@ function keepingFocus(element: Element, action: () => void): void {
   focused?.focus({ preventScroll: true });
 }
 
-const placed = new WeakSet<Animation>();
+const synced = new WeakSet<Animation>();
 
+/** Replaces an element's script animations, and moves all of them to the source's position. */
 export function setAnimations(element: Element, states: AnimationState[], sourceNow: number): void {
   const own = element
     .getAnimations({ subtree: true })
@@ -77,15 +78,15 @@ export function setAnimations(element: Element, states: AnimationState[], source
             (one.effect as KeyframeEffect).pseudoElement === pseudo,
         );
     if (!animation) continue;
-    placed.add(animation);
+    synced.add(animation);
     animation.playbackRate = rate;
-    // Pausing one from CSS by hand would cut it off from `animation-play-state` for good.
+    // Pausing a CSS animation from script would detach it from `animation-play-state` for good.
     if (paused && keyframes) animation.pause();
     animation.currentTime = time + (paused ? 0 : Math.max(0, sourceNow - at) * rate);
   }
 }
 
-/** Building the mirror starts every CSS animation anew; those that the source did not list are over. */
-export function finishUnplaced(root: Document | ShadowRoot): void {
-  for (const animation of root.getAnimations()) if (!placed.has(animation)) attempt(() => animation.finish());
+/** Finishes the animations that the source did not list. Building the mirror restarts every CSS animation. */
+export function finishUnsynced(root: Document | ShadowRoot): void {
+  for (const animation of root.getAnimations()) if (!synced.has(animation)) attempt(() => animation.finish());
 }

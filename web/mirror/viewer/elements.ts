@@ -1,4 +1,4 @@
-// Makes a mirror's elements and sets their attributes, leaving out all that could run, navigate or load.
+// Creates a mirror's elements and sets their attributes, leaving out all that could run, navigate or load.
 // The sandbox and the CSP stop those too; this is the layer that does not depend on the browser.
 
 import { attempt } from "../../util/attempt";
@@ -6,10 +6,10 @@ import { replaceUrls } from "../css";
 import { localName } from "../dom";
 import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";
 import type { Bindings, Resolve } from "./bindings";
-import { NOTHING } from "./policy";
+import { BLOCKED_URL } from "./policy";
 
-/** Each keeps its place among its siblings, so that selectors count the same. */
-const STAND_INS: Record<string, string> = {
+/** Inert replacements for unsafe tags. Each keeps the element's place, so that selectors count the same. */
+const REPLACEMENT_TAGS: Record<string, string> = {
   script: "template",
   noscript: "template",
   base: "template",
@@ -19,11 +19,11 @@ const STAND_INS: Record<string, string> = {
   permission: "span",
   geolocation: "span",
 };
-const NEVER =
+const FORBIDDEN_ATTRIBUTE =
   /^(on.*|srcdoc|(image)?srcset|(form)?action|ping|http-equiv|manifest|codebase|archive|classid|lowsrc|attributionsrc|autofocus|autoplay|preload|crossorigin|loading|is|nonce|sandbox|csp|allow|credentialless|target|download|xml:base)$/i;
 const URL_ATTRIBUTE = /^(src|(.*:)?href|poster|background)$/i;
-const PICTURE = /^(img src|input src|video poster|(image|use|feImage) (xlink:)?href|\w+ background)$/;
-export const PAINT_SERVER = /^(fill|stroke|filter|mask|clip-path|marker-\w+|cursor|to|from|by|values)$/;
+const IMAGE_ATTRIBUTE = /^(img src|input src|video poster|(image|use|feImage) (xlink:)?href|\w+ background)$/;
+export const SVG_URL_ATTRIBUTE = /^(fill|stroke|filter|mask|clip-path|marker-\w+|cursor|to|from|by|values)$/;
 const ATTRIBUTE_NAMESPACES: Record<string, string> = {
   xlink: "http://www.w3.org/1999/xlink",
   xml: "http://www.w3.org/XML/1998/namespace",
@@ -39,7 +39,7 @@ export function createElement(document: Document, wireName: string): Element {
       const lower = name.toLowerCase();
       return Document.prototype.createElement.call(
         document,
-        Object.hasOwn(STAND_INS, lower) ? (STAND_INS[lower] as string) : lower,
+        Object.hasOwn(REPLACEMENT_TAGS, lower) ? (REPLACEMENT_TAGS[lower] as string) : lower,
       );
     }
     const namespace = Object.hasOwn(NAMESPACES, prefix) ? NAMESPACES[prefix] : NAMESPACES.other;
@@ -50,12 +50,13 @@ export function createElement(document: Document, wireName: string): Element {
   return attempt(make) ?? Document.prototype.createElementNS.call(document, HTML, "span");
 }
 
+/** Replaces each `url()` in CSS by the URL that the mirror may load. */
 export function resolveCss(css: string, resolve: Resolve): string {
-  return /url\(/i.test(css) ? replaceUrls(css, (url) => resolve(url) ?? NOTHING) : css;
+  return /url\(/i.test(css) ? replaceUrls(css, (url) => resolve(url) ?? BLOCKED_URL) : css;
 }
 
-/** An invisible image that holds a picture's place until it arrives. */
-export function placeholder(width: number, height: number): string {
+/** Returns the URL of an invisible image, which holds an image's place until it arrives. */
+function placeholder(width: number, height: number): string {
   const size = `width='${Number(width) || 0}' height='${Number(height) || 0}'`;
   return `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' ${size}/%3E`;
 }
@@ -71,14 +72,15 @@ function write(element: Element, name: string, value: string | null): void {
 }
 
 function isForbidden(tag: string, name: string, value: string): boolean {
-  if (NEVER.test(name)) return true;
+  if (FORBIDDEN_ATTRIBUTE.test(name)) return true;
   if (tag === "style" || tag === "template") return name !== "id" && name !== "class";
   if (tag === "meta") return !/^(id|class|content)$/.test(name) && value !== "color-scheme";
   if (tag === "object") return /^data$/i.test(name);
-  // An SVG animation could set a link's or a picture's URL.
+  // An SVG animation could set the URL of a link or an image.
   return /^attributeName$/i.test(name) && /href|^on/i.test(value.trim());
 }
 
+/** Sets or removes an attribute, unless it is unsafe. A URL in it is resolved through `bindings`. */
 export function setAttribute(element: Element, name: string, value: string | null, bindings: Bindings): void {
   if (name === "class" && value !== null) {
     write(element, name, value);
@@ -90,14 +92,14 @@ export function setAttribute(element: Element, name: string, value: string | nul
     if (tag !== "style") write(element, name, null);
   } else if (isForbidden(tag, name, value)) {
     return;
-  } else if (/^style$/i.test(name) || PAINT_SERVER.test(name)) {
+  } else if (/^style$/i.test(name) || SVG_URL_ATTRIBUTE.test(name)) {
     bindings.bind(element, name, (resolve) => {
       write(element, name, resolveCss(value, resolve));
       if (tag === "canvas") repaint(element);
     });
   } else if (!URL_ATTRIBUTE.test(name)) {
     write(element, name, value);
-  } else if (PICTURE.test(`${tag} ${name}`)) {
+  } else if (IMAGE_ATTRIBUTE.test(`${tag} ${name}`)) {
     const pending = tag === "img" && value === resourceUrl(0) ? placeholder(0, 0) : null;
     bindings.bind(element, name, (resolve) => write(element, name, pending ?? resolve(value) ?? null));
   } else if (/href$/i.test(name)) {
@@ -108,11 +110,11 @@ export function setAttribute(element: Element, name: string, value: string | nul
   }
 }
 
-const canvasPictures = new WeakMap<Element, string>();
+const canvasImages = new WeakMap<Element, string>();
 
-/** Without scripts a canvas draws nothing, so CSS replaces it by its picture. */
+/** Shows a canvas's image through CSS `content`, since without scripts a canvas draws nothing. */
 function repaint(canvas: Element): void {
-  const url = canvasPictures.get(canvas);
+  const url = canvasImages.get(canvas);
   if (url) (canvas as HTMLElement).style.setProperty("content", `url("${url}")`, "important");
 }
 
@@ -126,18 +128,18 @@ export function paint(
 ): void {
   const tag = localName(element);
   bindings.bind(element, tag === "img" ? "src" : "paint", (resolve) => {
-    const arrived = resolve(resourceUrl(resource));
-    const url = arrived ?? placeholder(width, height);
+    const loadedUrl = resolve(resourceUrl(resource));
+    const url = loadedUrl ?? placeholder(width, height);
     if (tag === "video") write(element, "poster", url);
     if (tag === "canvas") {
-      canvasPictures.set(element, url);
+      canvasImages.set(element, url);
       repaint(element);
     }
     if (tag !== "img") return;
     const image = element as HTMLImageElement;
     image.removeAttribute("srcset");
-    image.src = resource === 0 ? NOTHING : url;
-    if (!arrived) return;
+    image.src = resource === 0 ? BLOCKED_URL : url;
+    if (!loadedUrl) return;
     // The page may have chosen a denser variant, which is drawn smaller than its pixels.
     const measure = Object.assign(new Image(), { src: url });
     measure.onload = () => {

@@ -1,12 +1,12 @@
-// Work that has come off the socket, done in order and in slices, so that no stream can freeze the page.
+// A queue that runs incoming work in order and in time slices, so that no stream can freeze the page.
 
-/** After this long the page gets a turn. A slice grows to match what drawing the last one cost. */
-const SLICE_MS = { least: 50, most: 300 };
-/** A viewer this far behind gives up on the backlog. */
+/** A slice's length. It grows to match what drawing the last slice cost, and then the page gets a turn. */
+const [MIN_SLICE_MS, MAX_SLICE_MS] = [50, 300];
+/** With more than this waiting, the queue is dropped and an error is reported. */
 const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 
 /** A job runs in steps: each `yield` is a point at which it may be paused. */
-export type Job = () => Iterator<unknown>;
+type Job = () => Iterator<unknown>;
 
 export class Inbox {
   readonly #channel = new MessageChannel();
@@ -20,7 +20,7 @@ export class Inbox {
 
   constructor(onError: (error: unknown) => void, signal: AbortSignal) {
     this.#onError = onError;
-    this.#channel.port1.onmessage = () => this.#work();
+    this.#channel.port1.onmessage = () => this.#runSlice();
     signal.addEventListener("abort", () => this.#channel.port1.close());
   }
 
@@ -32,7 +32,7 @@ export class Inbox {
     else this.#schedule();
   }
 
-  /** Drops what is waiting: a keyframe makes it moot. */
+  /** Drops all waiting jobs, as when a keyframe makes them obsolete. */
   clear(): void {
     this.#jobs = [];
     this.#next = this.#bytes = 0;
@@ -49,10 +49,10 @@ export class Inbox {
     this.#scheduled = true;
   }
 
-  #work(): void {
+  #runSlice(): void {
     this.#scheduled = false;
     const now = performance.now();
-    const deadline = now + Math.min(SLICE_MS.most, Math.max(SLICE_MS.least, now - (this.#pausedAt ?? now)));
+    const deadline = now + Math.min(MAX_SLICE_MS, Math.max(MIN_SLICE_MS, now - (this.#pausedAt ?? now)));
     this.#pausedAt = undefined;
     try {
       while (performance.now() < deadline) {

@@ -1,4 +1,4 @@
-// A whole mirror in a script-less iframe: its streams, and what spans them. It knows no network.
+// Renders a mirror in an iframe without scripts. It owns the streams and what spans them, and does no I/O.
 
 import { attempt } from "../../util/attempt";
 import { isDocument, isElement } from "../dom";
@@ -10,25 +10,29 @@ import { Bindings } from "./bindings";
 import { Playback } from "./playback";
 import type { Policy } from "./policy";
 import { Replica, type ReplicaHost } from "./replica";
-import { forgetFonts } from "./styles";
+import { resetBaseSheet } from "./styles";
 
-/** Fonts and images shift the layout a little after they arrive, so positions are set once more. */
-const SETTLE_AGAIN_MS = 200;
+/**
+ * Fonts and images shift the layout a little after they arrive, so scrolling is restored again after this.
+ */
+const RESTORE_AGAIN_MS = 200;
 const MAX_DIALOG_CHARS = 4096;
 
 export interface MirrorHost {
   policy: Policy;
   assets: AssetCache;
+  /** Returns the source's clock, in epoch milliseconds. */
   sourceNow(): number;
+  /** Asks the source for snapshots of a media element that cannot play here. */
   wantStills(node: NodeRef): void;
   onViewport(viewport: Viewport): void;
-  /** In the mirror's own viewport. */
+  /** Called with the pointer's position in the mirror's own viewport. */
   onPointer(x: number, y: number, pressed: boolean): void;
   onDialog(dialog: PageDialog | null): void;
   onOverlay(...overlay: OpArguments["Overlay"]): void;
-  /** The top document has arrived whole. */
+  /** Called when the whole top document has arrived. */
   onReady(): void;
-  /** The layout or the media may have changed. */
+  /** Called when the layout or the media may have changed. */
   onSettled(): void;
 }
 
@@ -40,9 +44,9 @@ export class Mirror {
   readonly #embedded = new Map<HTMLIFrameElement, number>();
   readonly #scrolls = new Map<Element | Document, [number, number]>();
   readonly #replicaHost: ReplicaHost;
-  #selected = (): string => "";
-  #settling = false;
-  #settleAgain: ReturnType<typeof setTimeout> | undefined;
+  #readSelection = (): string => "";
+  #isRestoreScheduled = false;
+  #restoreTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(parent: HTMLElement, host: MirrorHost) {
     this.#host = host;
@@ -62,7 +66,7 @@ export class Mirror {
         const node = this.refOf(media);
         if (node) host.wantStills(node);
       },
-      onChange: () => this.#settleSoon(),
+      onChange: () => this.#scheduleRestore(),
     });
     const isTop = (replica: Replica) => replica === this.#replicas.get(TOP_STREAM);
     this.#replicaHost = {
@@ -74,10 +78,10 @@ export class Mirror {
       media: (element, state) => this.playback.set(element, state),
       pointer: (inner, x, y, pressed) =>
         host.onPointer(...pointIn(this.document, inner, [x, y]), pressed === true),
-      dialog: (dialog) => host.onDialog(dialog && cleanDialog(dialog)),
+      dialog: (dialog) => host.onDialog(dialog && sanitizeDialog(dialog)),
       overlay: host.onOverlay,
       selected: (text) => {
-        this.#selected = text;
+        this.#readSelection = text;
       },
       viewport: (replica, viewport) => isTop(replica) && host.onViewport(viewport),
       ready: (replica) => isTop(replica) && host.onReady(),
@@ -97,25 +101,25 @@ export class Mirror {
   }
 
   get selectedText(): string {
-    return this.#selected();
+    return this.#readSelection();
   }
 
-  /** Starts a new picture. */
+  /** Empties the mirror for a new keyframe. */
   reset(): void {
     this.#clear();
     this.#open(this.frame, "");
-    this.#replicas.set(TOP_STREAM, this.#replica(this.frame));
+    this.#replicas.set(TOP_STREAM, this.#createReplica(this.frame));
   }
 
   remove(): void {
     this.#clear();
-    clearTimeout(this.#settleAgain);
+    clearTimeout(this.#restoreTimer);
     this.frame.remove();
   }
 
-  /** Applies one op, and says whether it could be. */
+  /** Applies one op, and returns false if it was invalid. */
   apply(stream: number, op: Op): boolean {
-    this.#settleSoon();
+    this.#scheduleRestore();
     try {
       this.#replicas.get(stream)?.apply(op);
       return true;
@@ -142,30 +146,33 @@ export class Mirror {
     this.#replicas.get(TOP_STREAM)?.close();
     this.#replicas.clear();
     this.#scrolls.clear();
-    this.#selected = () => "";
+    this.#readSelection = () => "";
     this.#host.onDialog(null);
     this.#host.onOverlay(null, "");
   }
 
-  #replica(frame: HTMLIFrameElement): Replica {
+  #createReplica(frame: HTMLIFrameElement): Replica {
     const { assets, policy } = this.#host;
-    return new Replica(frame, this.#replicaHost, new Bindings(assets, policy, () => this.#settleSoon()));
+    return new Replica(frame, this.#replicaHost, new Bindings(assets, policy, () => this.#scheduleRestore()));
   }
 
   #embed(frame: HTMLIFrameElement, stream: number | undefined): void {
-    const former = this.#embedded.get(frame);
-    if (former !== undefined && this.#embedded.delete(frame)) {
-      const replica = this.#replicas.get(former);
-      this.#replicas.delete(former);
+    const previous = this.#embedded.get(frame);
+    if (previous !== undefined && this.#embedded.delete(frame)) {
+      const replica = this.#replicas.get(previous);
+      this.#replicas.delete(previous);
       replica?.close();
       if (frame.contentDocument) this.#open(frame, "");
     }
     if (typeof stream !== "number" || this.#replicas.has(stream)) return;
     this.#embedded.set(frame, stream);
-    this.#replicas.set(stream, this.#replica(frame));
+    this.#replicas.set(stream, this.#createReplica(frame));
   }
 
-  /** Only the parser can choose between quirks and standards mode, so the document is written anew. */
+  /**
+   * Empties an iframe's document by writing it again, since only the parser can choose quirks or standards
+   * mode.
+   */
   #open(frame: HTMLIFrameElement, start: string): Document {
     const inner = frame.contentDocument as Document;
     const { open, write, close, querySelector } = Document.prototype;
@@ -173,23 +180,23 @@ export class Mirror {
     write.call(inner, `${start}<meta http-equiv="x-dns-prefetch-control" content="off">`);
     close.call(inner);
     querySelector.call(inner, ":root")?.remove();
-    forgetFonts(inner);
+    resetBaseSheet(inner);
     return inner;
   }
 
-  #settleSoon(): void {
-    if (this.#settling) return;
-    this.#settling = true;
+  #scheduleRestore(): void {
+    if (this.#isRestoreScheduled) return;
+    this.#isRestoreScheduled = true;
     requestAnimationFrame(() => {
-      this.#settling = false;
-      this.#settle();
-      clearTimeout(this.#settleAgain);
-      this.#settleAgain = setTimeout(() => this.#settle(), SETTLE_AGAIN_MS);
+      this.#isRestoreScheduled = false;
+      this.#restoreScrolling();
+      clearTimeout(this.#restoreTimer);
+      this.#restoreTimer = setTimeout(() => this.#restoreScrolling(), RESTORE_AGAIN_MS);
     });
   }
 
-  /** A position may be out of reach until more of the page has come, so all are kept and set again. */
-  #settle(): void {
+  /** Sets all scroll positions again, since one may be out of reach until more of the page has come. */
+  #restoreScrolling(): void {
     if (!this.frame.isConnected) return;
     for (const [node, [left, top]] of this.#scrolls) {
       const target = isDocument(node) ? node.defaultView : isElement(node) && node.isConnected && node;
@@ -200,7 +207,7 @@ export class Mirror {
   }
 }
 
-function cleanDialog({ type, message, defaultValue }: PageDialog): PageDialog {
+function sanitizeDialog({ type, message, defaultValue }: PageDialog): PageDialog {
   const text = (value: unknown) => String(value ?? "").slice(0, MAX_DIALOG_CHARS);
   return {
     type: type === "confirm" || type === "prompt" ? type : "alert",

@@ -2,11 +2,11 @@
 import type { MediaState, VideoFallbackReason } from "../protocol/ops";
 import type { Policy } from "./policy";
 
-const CHECK_MS = 100;
-/** Further off than this, seek; nearer, catch up by playing a little faster or slower. */
-const SEEK_SECONDS = 0.2;
-const NUDGE_SECONDS = 0.04;
-const NUDGE = 0.1;
+const SYNC_INTERVAL_MS = 100;
+/** Playback further off than this seeks. Otherwise it catches up by playing a little faster or slower. */
+const MAX_DRIFT_SECONDS = 0.2;
+const TOLERANCE_SECONDS = 0.04;
+const RATE_ADJUSTMENT = 0.1;
 /** The rates that browsers accept. */
 const [MIN_RATE, MAX_RATE] = [0.0625, 16];
 
@@ -20,7 +20,7 @@ export interface PlaybackHost {
 
 export class Playback {
   readonly #host: PlaybackHost;
-  readonly #entries = new Map<HTMLMediaElement, { state: MediaState; failed?: string }>();
+  readonly #entries = new Map<HTMLMediaElement, { state: MediaState; failedUrl?: string }>();
   #timer: ReturnType<typeof setInterval> | undefined;
   #muted = true;
 
@@ -28,10 +28,10 @@ export class Playback {
     this.#host = host;
   }
 
-  /** The elements that cannot play here, and why. */
-  get stills(): [Element, VideoFallbackReason][] {
-    return [...this.#entries].flatMap(([media, { state, failed }]): [Element, VideoFallbackReason][] => {
-      const reason = state.src ? failed === state.src && "unreachable" : state.reason;
+  /** The elements that cannot play here, each with the reason. */
+  get unplayable(): [Element, VideoFallbackReason][] {
+    return [...this.#entries].flatMap(([media, { state, failedUrl }]): [Element, VideoFallbackReason][] => {
+      const reason = state.src ? failedUrl === state.src && "unreachable" : state.reason;
       return reason ? [[media, reason]] : [];
     });
   }
@@ -50,13 +50,13 @@ export class Playback {
     entry.state = state;
     this.#entries.set(media, entry);
     const fail = () => {
-      entry.failed = entry.state.src;
+      entry.failedUrl = entry.state.src;
       unload(media);
       this.#host.wantStills(media);
       this.#host.onChange();
     };
     if (!state.src) unload(media);
-    else if (state.src !== entry.failed && state.src !== media.getAttribute("src")) {
+    else if (state.src !== entry.failedUrl && state.src !== media.getAttribute("src")) {
       media.muted = this.#muted;
       media.preload = "auto";
       media.setAttribute("playsinline", "");
@@ -65,8 +65,8 @@ export class Playback {
         media.src = state.src;
       else fail();
     }
-    this.#follow(media, state);
-    this.#timer ??= setInterval(() => this.#check(), CHECK_MS);
+    this.#sync(media, state);
+    this.#timer ??= setInterval(() => this.#syncAll(), SYNC_INTERVAL_MS);
     this.#host.onChange();
   }
 
@@ -77,9 +77,9 @@ export class Playback {
     this.#timer = undefined;
   }
 
-  #check(): void {
+  #syncAll(): void {
     for (const [media, { state }] of this.#entries) {
-      if (media.isConnected && media.ownerDocument.defaultView) this.#follow(media, state);
+      if (media.isConnected && media.ownerDocument.defaultView) this.#sync(media, state);
       else {
         unload(media);
         this.#entries.delete(media);
@@ -88,23 +88,24 @@ export class Playback {
     }
   }
 
-  #follow(media: HTMLMediaElement, { time, at, paused, rate, loop }: MediaState): void {
+  #sync(media: HTMLMediaElement, { time, at, paused, rate, loop }: MediaState): void {
     if (media.readyState < media.HAVE_METADATA || media.seeking || !Number.isFinite(time + at + rate)) return;
-    const still = paused || rate < MIN_RATE;
+    const isStopped = paused || rate < MIN_RATE;
     const { duration } = media;
-    let expected = time + (still ? 0 : (Math.max(0, this.#host.sourceNow() - at) / 1000) * rate);
+    let expected = time + (isStopped ? 0 : (Math.max(0, this.#host.sourceNow() - at) / 1000) * rate);
     if (expected > duration) expected = loop ? expected % duration : duration;
     // A live stream starts at its own edge in each player, so positions cannot be compared.
     const behind = Number.isFinite(duration) ? expected - media.currentTime : 0;
-    const off = Math.abs(behind);
-    const seek = off > (still ? NUDGE_SECONDS : SEEK_SECONDS * Math.max(1, rate / 2));
+    const drift = Math.abs(behind);
+    const seek = drift > (isStopped ? TOLERANCE_SECONDS : MAX_DRIFT_SECONDS * Math.max(1, rate / 2));
     if (seek) media.currentTime = expected;
-    const nudge = still || seek || off < NUDGE_SECONDS ? 0 : Math.sign(behind) * NUDGE;
-    const wanted = Math.min(MAX_RATE, Math.max(MIN_RATE, rate * (1 + nudge)));
+    const adjustment =
+      isStopped || seek || drift < TOLERANCE_SECONDS ? 0 : Math.sign(behind) * RATE_ADJUSTMENT;
+    const wanted = Math.min(MAX_RATE, Math.max(MIN_RATE, rate * (1 + adjustment)));
     if (media.playbackRate !== wanted) media.playbackRate = wanted;
     media.loop = loop;
-    if (still || expected >= duration) media.pause();
-    // A browser may refuse sound without a gesture, but never silence.
+    if (isStopped || expected >= duration) media.pause();
+    // A browser may refuse to play with sound before a gesture, but always plays muted.
     else if (media.paused) media.play().catch(() => this.setMuted(true));
   }
 }

@@ -1,12 +1,12 @@
-// What a mirror may load. Its CSP enforces the outline, and these checks narrow it to public hosts.
+// Decides which URLs a mirror may load. Its CSP limits the schemes, and these checks limit the hosts.
 import { attempt } from "../../util/attempt";
 import { isPrivateHost } from "../hosts";
 
-/** Loads nothing, and fails at once. */
-export const NOTHING = "data:,";
+/** A URL that loads nothing and fails at once. */
+export const BLOCKED_URL = "data:,";
 
 export class Policy {
-  /** Stock sources name images, fonts and sheets by URL. Native ones send them, and name only media. */
+  /** Whether images, fonts and sheets load by URL, as a stock source needs. A native source sends them. */
   readonly byReference: boolean;
   readonly #trusted: string[];
 
@@ -18,12 +18,12 @@ export class Policy {
 
   get csp(): string {
     const remote = ["https:", ...this.#trusted].join(" ");
-    const named = this.byReference ? remote : "";
+    const assetSources = this.byReference ? remote : "";
     return [
       "default-src 'none'",
-      `img-src blob: data: ${named}`,
-      `font-src blob: data: ${named}`,
-      `style-src 'unsafe-inline' ${named}`,
+      `img-src blob: data: ${assetSources}`,
+      `font-src blob: data: ${assetSources}`,
+      `style-src 'unsafe-inline' ${assetSources}`,
       `media-src data: ${remote}`,
       "form-action 'none'",
       "base-uri 'none'",
@@ -35,13 +35,13 @@ export class Policy {
     const url = attempt(() => new URL(text));
     if (!url || url.username || url.password || url.origin === location.origin) return false;
     if (this.#trusted.includes(url.origin)) return true;
-    const ours = url.hostname.replace(/\.+$/, "") === location.hostname;
-    return url.protocol === "https:" && !isPrivateHost(url) && !ours;
+    const isOwnHost = url.hostname.replace(/\.+$/, "") === location.hostname;
+    return url.protocol === "https:" && !isPrivateHost(url) && !isOwnHost;
   }
 
-  /** An image's, font's or sheet's URL as the mirror may use it. */
-  gate(url: string): string {
+  /** Returns an image's, font's or sheet's URL if the mirror may load it, or else `BLOCKED_URL`. */
+  filterUrl(url: string): string {
     const inline = url.startsWith("#") || /^data:/i.test(url);
-    return inline || (this.byReference && this.mayFetch(url)) ? url : NOTHING;
+    return inline || (this.byReference && this.mayFetch(url)) ? url : BLOCKED_URL;
   }
 }

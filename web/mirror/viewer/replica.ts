@@ -1,5 +1,5 @@
-// One stream's nodes in the mirror, and the ops that change them. Every op may be hostile or out of
-// place: it is checked here or by the DOM, and one that fails is skipped alone.
+// Holds one stream's nodes in the mirror, and applies its ops. Any op may be hostile or out of place: it is
+// checked here or by the DOM, and one that fails is skipped alone.
 import {
   firstChild,
   isDocument,
@@ -22,13 +22,15 @@ import {
 } from "../protocol/ops";
 import { SELECTION_HIGHLIGHT } from "../state-selectors";
 import type { Bindings } from "./bindings";
-import { finishUnplaced, setAnimations, setStates, setValue } from "./element-state";
+import { finishUnsynced, setAnimations, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
 import { addFont, adopt, constructSheet, MirrorSheet } from "./styles";
 
-/** Counted through shadow roots and frames. The HTML parser stops at 512 too, and layout recurses. */
+/**
+ * The deepest nesting, through shadow roots and frames. The HTML parser stops at 512, and layout recurses.
+ */
 const MAX_DEPTH = 600;
-/** For all streams of a mirror together. What comes after is not shown. */
+/** The limit for all streams of a mirror together. Further nodes are not shown. */
 const MAX_NODES = 600_000;
 const MAX_FRAMES = 256;
 const CHILDLESS = new Set(["style", "iframe", "frame", "template"]);
@@ -42,7 +44,7 @@ export interface ReplicaHost {
   readonly totals: { nodes: number; frames: number };
   /** Empties an iframe's document and returns it. */
   openDocument(frame: HTMLIFrameElement, quirks: boolean): Document;
-  /** The iframe now shows this stream, or none. */
+  /** Makes an iframe show a stream, or none. */
   embed(frame: HTMLIFrameElement, stream: number | undefined): void;
   sourceNow(): number;
   scroll(node: Element | Document, x: number, y: number): void;
@@ -50,7 +52,7 @@ export interface ReplicaHost {
   pointer(document: Document, x: number, y: number, pressed: boolean): void;
   dialog(dialog: PageDialog | null): void;
   overlay(...overlay: OpArguments["Overlay"]): void;
-  /** The selection has changed, and this reads its text. */
+  /** Called when the selection changes, with a function that reads its text. */
   selected(text: () => string): void;
   viewport(replica: Replica, viewport: Viewport): void;
   ready(replica: Replica): void;
@@ -67,7 +69,7 @@ export class Replica {
   readonly #frame: HTMLIFrameElement;
   readonly #host: ReplicaHost;
   readonly #bindings: Bindings;
-  #selected: Document | undefined;
+  #selectionDocument: Document | undefined;
 
   constructor(frame: HTMLIFrameElement, host: ReplicaHost, bindings: Bindings) {
     this.#frame = frame;
@@ -115,7 +117,7 @@ export class Replica {
     Scroll: (id, x, y) => this.#host.scroll(this.#node(id) as Element | Document, x, y),
     Viewport: (viewport) => this.#host.viewport(this, viewport),
     Asset: (resource, hash, type) => this.#bindings.setAsset(resource, String(hash), String(type)),
-    Paint: (id, ...picture) => paint(this.#element(id), ...picture, this.#bindings),
+    Paint: (id, ...image) => paint(this.#element(id), ...image, this.#bindings),
     Media: (id, state) => {
       const media = this.#element(id);
       if ("play" in media && /^(audio|video)$/.test(localName(media))) {
@@ -134,7 +136,7 @@ export class Replica {
     Font: (id, rule) => addFont(this.#node(id) as Document, rule, this.#bindings),
     Overlay: (box, caption) => this.#host.overlay(box, caption),
     Ready: () => {
-      for (const root of this.#inner.values()) finishUnplaced(root);
+      for (const root of this.#inner.values()) finishUnsynced(root);
       this.#host.ready(this);
     },
   };
@@ -164,9 +166,9 @@ export class Replica {
     this.#addRoot(this.#host.openDocument(frame, quirks), id, frame);
   }
 
-  #addRoot(root: Root, id: number, holder: Element): void {
+  #addRoot(root: Root, id: number, owner: Element): void {
     this.#register(root, id);
-    this.#inner.set(holder, root);
+    this.#inner.set(owner, root);
     adopt(root, []);
   }
 
@@ -180,7 +182,7 @@ export class Replica {
     for (let at: Node | null = parent; at; at = outerParent(at)) depth++;
 
     const fragment = Document.prototype.createDocumentFragment.call(document);
-    /** Null stands for an element that takes no children here. */
+    /** The open elements. Null stands for one that takes no children here. */
     const open: (Node | null)[] = [fragment];
     let id = firstId;
     for (const token of tokens) {
@@ -204,7 +206,7 @@ export class Replica {
       const before = after && parentNode(after) === parent ? nextSibling(after) : firstAfterDoctype(parent);
       Node.prototype.insertBefore.call(parent, fragment, before);
     } catch (error) {
-      for (const node of nodes) this.#forget(node);
+      for (const node of nodes) this.#unregister(node);
       throw error;
     }
   }
@@ -227,15 +229,15 @@ export class Replica {
       const node = this.#nodes.get(id);
       const parent = node && parentNode(node);
       if (parent) {
-        this.#forget(node);
+        this.#unregister(node);
         Node.prototype.removeChild.call(parent, node);
       } else if (!node) this.#dropSheet(id);
     }
   }
 
-  #dropInner(holder: Node): void {
-    const root = this.#inner.get(holder);
-    if (root && this.#inner.delete(holder)) this.#forget(root);
+  #dropInner(owner: Node): void {
+    const root = this.#inner.get(owner);
+    if (root && this.#inner.delete(owner)) this.#unregister(root);
   }
 
   #dropSheet(id: number): void {
@@ -243,7 +245,7 @@ export class Replica {
     if (sheet && this.#sheets.delete(id)) this.#bindings.release(sheet.target);
   }
 
-  #forget(top: Node): void {
+  #unregister(top: Node): void {
     const { totals } = this.#host;
     walk(top, (node) => {
       const id = this.ids.get(node);
@@ -271,15 +273,17 @@ export class Replica {
 
   #adopt(root: Root, ids: number[]): void {
     const sheets = ids.map((id) => {
-      const known =
+      const sheet =
         this.#sheets.get(id) ?? new MirrorSheet(constructSheet(root.ownerDocument ?? (root as Document)));
-      if (this.#sheets.size < MAX_NODES) this.#sheets.set(id, known);
-      return known.target as CSSStyleSheet;
+      if (this.#sheets.size < MAX_NODES) this.#sheets.set(id, sheet);
+      return sheet.target as CSSStyleSheet;
     });
     adopt(root, sheets);
   }
 
-  /** Drawn as a highlight: a real selection would show as inactive, and could take the focus. */
+  /**
+   * Draws the selection as a highlight. A real selection would show as inactive, and could take the focus.
+   */
   #select(
     anchor: Node | undefined,
     anchorOffset: number,
@@ -288,24 +292,24 @@ export class Replica {
   ): void {
     const highlights = (document: Document | undefined) =>
       (document?.defaultView as typeof window | null)?.CSS.highlights;
-    highlights(this.#selected)?.delete(SELECTION_HIGHLIGHT);
-    this.#selected = anchor?.ownerDocument ?? undefined;
+    highlights(this.#selectionDocument)?.delete(SELECTION_HIGHLIGHT);
+    this.#selectionDocument = anchor?.ownerDocument ?? undefined;
     this.#host.selected(() => "");
-    if (!anchor || !focus || !this.#selected) return;
+    if (!anchor || !focus || !this.#selectionDocument) return;
     if (isElement(anchor) && /^(input|textarea)$/.test(localName(anchor))) {
       const field = anchor as HTMLInputElement;
       this.#host.selected(() => field.value.slice(anchorOffset, focusOffset));
       field.setSelectionRange(anchorOffset, focusOffset);
       return;
     }
-    const range = this.#selected.createRange();
+    const range = this.#selectionDocument.createRange();
     range.setStart(anchor, anchorOffset);
     if (range.comparePoint(focus, focusOffset) < 0) {
       range.setEnd(anchor, anchorOffset);
       range.setStart(focus, focusOffset);
     } else range.setEnd(focus, focusOffset);
     this.#host.selected(() => range.toString());
-    highlights(this.#selected)?.set(SELECTION_HIGHLIGHT, new Highlight(range));
+    highlights(this.#selectionDocument)?.set(SELECTION_HIGHLIGHT, new Highlight(range));
   }
 }
 

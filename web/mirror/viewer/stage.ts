@@ -1,35 +1,38 @@
-// Puts a mirror on screen: its size and zoom, and what is drawn over it.
+// Puts a mirror on screen: its size and zoom, and the pointer, labels and overlay drawn over it.
 
 import { pointIn } from "../geometry";
 import type { OpArguments, VideoFallbackReason, Viewport } from "../protocol/ops";
 import type { Mirror } from "./mirror";
 
 const MAX_VIEWPORT_PX = 8192;
-const POINTER_REST_MS = 4000;
+/** How long the pointer stays visible after it last moved. */
+const POINTER_VISIBLE_MS = 4000;
 const MAX_LABELS = 20;
-const POINTER = `url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 14 20'%3E%3Cpath d='M1 1v15l4-3.5 2.5 6 2.5-1-2.5-6H13z' stroke='white' stroke-linejoin='round'/%3E%3C/svg%3E")`;
+const POINTER_IMAGE = `url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 14 20'%3E%3Cpath d='M1 1v15l4-3.5 2.5 6 2.5-1-2.5-6H13z' stroke='white' stroke-linejoin='round'/%3E%3C/svg%3E")`;
 
-const LABEL =
+const LABEL_STYLE =
   "padding:2px 8px;border-radius:4px;background:#000b;color:#fff;font:12px/18px system-ui,sans-serif";
 const MAX_CAPTION_CHARS = 200;
 
-const STILL_LABELS: Record<VideoFallbackReason, string> = {
+const FALLBACK_LABELS: Record<VideoFallbackReason, string> = {
   blob: "Stills only: the page streams this itself",
   stream: "Stills only: this is a live feed",
   drm: "Not shown: this is copy-protected",
   unreachable: "Stills only: this device cannot load it",
 };
 
-function box(parent: HTMLElement, css: string): HTMLElement {
+function appendBox(parent: HTMLElement, css: string): HTMLElement {
   const element = parent.appendChild(document.createElement("div"));
   element.style.cssText = css;
   return element;
 }
 
 export class Stage {
-  /** As large as the source's viewport, then scaled. The mirror's iframe goes in first. */
+  /**
+   * The box that holds the mirror's iframe, as its first child. It has the source viewport's size, scaled.
+   */
   readonly page: HTMLElement;
-  /** Covers the page, so that no input ever reaches the mirror itself. */
+  /** A transparent layer over the page, so that no input ever reaches the mirror itself. */
   readonly glass: HTMLElement;
   readonly #container: HTMLElement;
   readonly #sizer: HTMLElement;
@@ -44,16 +47,16 @@ export class Stage {
   constructor(container: HTMLElement, signal: AbortSignal) {
     this.#container = container;
     Object.assign(container.style, { display: "flex", overflow: "hidden" });
-    this.#sizer = box(container, "flex:none;margin:auto;overflow:clip;direction:ltr;width:0;height:0");
-    this.page = box(this.#sizer, "position:relative;transform-origin:0 0;overflow:clip");
-    this.#labels = box(this.page, "position:absolute;inset:0");
-    this.#overlay = box(this.page, "position:absolute;inset:0");
-    this.#pointer = box(
+    this.#sizer = appendBox(container, "flex:none;margin:auto;overflow:clip;direction:ltr;width:0;height:0");
+    this.page = appendBox(this.#sizer, "position:relative;transform-origin:0 0;overflow:clip");
+    this.#labels = appendBox(this.page, "position:absolute;inset:0");
+    this.#overlay = appendBox(this.page, "position:absolute;inset:0");
+    this.#pointer = appendBox(
       this.page,
-      `position:absolute;left:0;top:0;width:14px;height:20px;opacity:0;background:${POINTER}`,
+      `position:absolute;left:0;top:0;width:14px;height:20px;opacity:0;background:${POINTER_IMAGE}`,
     );
     this.#pointer.dataset.testid = "pointer";
-    this.glass = box(this.page, "position:absolute;inset:0");
+    this.glass = appendBox(this.page, "position:absolute;inset:0");
     const observer = new ResizeObserver(() => this.#layOut());
     observer.observe(container, { box: "border-box" });
     signal.addEventListener("abort", () => {
@@ -76,12 +79,12 @@ export class Stage {
   }
 
   setViewport({ width, height, scrollbar, dark }: Viewport): void {
-    const size = (value: number, least: number, most: number) =>
-      Math.min(most, Math.max(least, Number(value) || 0));
+    const clamp = (value: number, min: number, max: number) =>
+      Math.min(max, Math.max(min, Number(value) || 0));
     this.#viewport = {
-      width: size(width, 1, MAX_VIEWPORT_PX),
-      height: size(height, 1, MAX_VIEWPORT_PX),
-      scrollbar: size(scrollbar, 0, 50),
+      width: clamp(width, 1, MAX_VIEWPORT_PX),
+      height: clamp(height, 1, MAX_VIEWPORT_PX),
+      scrollbar: clamp(scrollbar, 0, 50),
       dark: dark === true,
     };
     this.#layOut();
@@ -92,7 +95,7 @@ export class Stage {
     this.#fade?.cancel();
     this.#fade = this.#pointer.animate(
       [{ opacity: 1 }, { opacity: 1, offset: 0.9 }, { opacity: 0 }],
-      POINTER_REST_MS,
+      POINTER_VISIBLE_MS,
     );
   }
 
@@ -101,15 +104,15 @@ export class Stage {
     if (outline) {
       const [x, y, width, height] = outline.map(Number);
       const glow = "border-radius:4px;box-shadow:0 0 0 2px #e8590c,0 0 16px 2px #e8590c99";
-      box(
+      appendBox(
         this.#overlay,
         `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;${glow}`,
       );
     }
     if (!caption) return;
-    const label = box(
+    const label = appendBox(
       this.#overlay,
-      `position:absolute;top:12px;right:12px;${LABEL};font-size:14px;padding:6px 12px`,
+      `position:absolute;top:12px;right:12px;${LABEL_STYLE};font-size:14px;padding:6px 12px`,
     );
     label.textContent = String(caption).slice(0, MAX_CAPTION_CHARS);
   }
@@ -120,23 +123,23 @@ export class Stage {
     if (!viewport) return;
     const { frame, document: inner } = mirror;
     // Text must wrap as it does at the source, whichever end has scrollbars that take room.
-    const own = frame.clientWidth - (inner.scrollingElement?.clientWidth || frame.clientWidth);
-    const width = viewport.width - viewport.scrollbar + own;
+    const ownScrollbar = frame.clientWidth - (inner.scrollingElement?.clientWidth || frame.clientWidth);
+    const width = viewport.width - viewport.scrollbar + ownScrollbar;
     const scheme = viewport.dark ? "dark" : "light";
     // Where the page's scheme differs from the iframe's, the browser paints its backdrop itself.
     const backdrop = viewport.dark ? "#121212" : "#fff";
     frame.style.cssText = `display:block;border:0;max-width:none;width:${width}px;height:${viewport.height}px;color-scheme:${scheme};background:${backdrop};pointer-events:none`;
 
     this.#labels.replaceChildren();
-    for (const [media, reason] of mirror.playback.stills.slice(0, MAX_LABELS)) {
+    for (const [media, reason] of mirror.playback.unplayable.slice(0, MAX_LABELS)) {
       const rect = media.getBoundingClientRect();
       if (rect.width === 0) continue;
       const [x, y] = pointIn(inner, media.ownerDocument, [rect.left + 6, rect.top + 6]);
-      const label = box(
+      const label = appendBox(
         this.#labels,
-        `position:absolute;left:${x}px;top:${y}px;max-width:${rect.width - 12}px;${LABEL}`,
+        `position:absolute;left:${x}px;top:${y}px;max-width:${rect.width - 12}px;${LABEL_STYLE}`,
       );
-      label.textContent = STILL_LABELS[reason] ?? STILL_LABELS.unreachable;
+      label.textContent = FALLBACK_LABELS[reason] ?? FALLBACK_LABELS.unreachable;
     }
   }
 

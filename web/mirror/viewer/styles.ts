@@ -1,4 +1,4 @@
-// A mirror's style sheets.
+// Builds a mirror's style sheets, and applies changes to their rules.
 import { attempt } from "../../util/attempt";
 import { hasState, rewriteSelectors, SELECTION_HIGHLIGHT } from "../state-selectors";
 import type { Bindings, Resolve } from "./bindings";
@@ -7,8 +7,8 @@ import { resolveCss } from "./elements";
 /** The most CSS that one sheet may hold. */
 const MAX_SHEET_CHARS = 32_000_000;
 
-/** What a browser does by itself in a page with scripts and focus. */
-const BASE = `
+/** Styles that a browser applies by itself only in a page with scripts and focus. */
+const BASE_CSS = `
 :where(${hasState("ring")}) { outline: auto 1px -webkit-focus-ring-color }
 :where(:root)::highlight(${SELECTION_HIGHLIGHT}) { background: Highlight; color: HighlightText }
 video:not([controls])::-webkit-media-controls { display: none !important }
@@ -19,31 +19,33 @@ export function constructSheet(document: Document): CSSStyleSheet {
   return new (document.defaultView as typeof window).CSSStyleSheet();
 }
 
+/** Sets the constructed sheets of a root, after the base sheet. */
 export function adopt(root: Document | ShadowRoot, sheets: CSSStyleSheet[]): void {
   const document = root.ownerDocument ?? (root as Document);
-  root.adoptedStyleSheets = [baseOf(document).target as CSSStyleSheet, ...sheets];
+  root.adoptedStyleSheets = [baseSheetOf(document).target as CSSStyleSheet, ...sheets];
 }
 
-function baseOf(document: Document): MirrorSheet {
+function baseSheetOf(document: Document): MirrorSheet {
   let base = baseSheets.get(document);
   if (!base) {
     const sheet = constructSheet(document);
-    sheet.replaceSync(BASE);
-    base = new MirrorSheet(sheet, [BASE]);
+    sheet.replaceSync(BASE_CSS);
+    base = new MirrorSheet(sheet, [BASE_CSS]);
     baseSheets.set(document, base);
   }
   return base;
 }
 
-/** A reopened document starts again without its fonts. */
-export function forgetFonts(document: Document): void {
+/** Drops a document's base sheet, and with it the added fonts. Call it when the document is reopened. */
+export function resetBaseSheet(document: Document): void {
   baseSheets.delete(document);
 }
 
 export function addFont(document: Document, rule: string, bindings: Bindings): void {
-  baseOf(document).splice("", 0, 0, [rule], bindings);
+  baseSheetOf(document).splice("", 0, 0, [rule], bindings);
 }
 
+/** A `style` element or constructed sheet, with the text of its rules. */
 export class MirrorSheet {
   readonly target: HTMLStyleElement | CSSStyleSheet;
   #rules: string[];
