@@ -4,10 +4,10 @@
 import { HASH_LENGTH } from "../mirror/protocol/assets";
 import { type Batch, type MediaState, Op, type PageDialog } from "../mirror/protocol/ops";
 import { AssetCache } from "../mirror/viewer/asset-cache";
-import { Inbox } from "../mirror/viewer/inbox";
+import { LoadPolicy } from "../mirror/viewer/load-policy";
 import { Mirror } from "../mirror/viewer/mirror";
-import { Policy } from "../mirror/viewer/policy";
 import { Stage } from "../mirror/viewer/stage";
+import { WorkQueue } from "../mirror/viewer/work-queue";
 import { encodeAssetBody, Kind, parseJson, Reassembler, unpack } from "../relay/protocol/frame";
 import { SourceState } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";
@@ -32,7 +32,7 @@ export interface PlayerStatus extends PlaybackSettings {
 export class Player {
   readonly #recording: Recording;
   readonly #mirror: Mirror;
-  readonly #inbox: Inbox;
+  readonly #workQueue: WorkQueue;
   readonly #onChange: (status: PlayerStatus) => void;
   readonly #reassembler = new Reassembler();
   /**
@@ -58,7 +58,7 @@ export class Player {
   ) {
     this.#recording = recording;
     this.#onChange = onChange;
-    this.#inbox = new Inbox(
+    this.#workQueue = new WorkQueue(
       (error) => console.warn("FSB skipped a damaged part of the recording:", error),
       signal,
     );
@@ -68,16 +68,16 @@ export class Player {
     }, signal);
     const stage = new Stage(container, signal);
     this.#mirror = new Mirror(stage.page, {
-      policy: new Policy(false, []),
+      policy: new LoadPolicy(false, []),
       assets,
       sourceNow: Date.now,
-      wantStills: () => undefined,
+      requestVideoSnapshots: () => undefined,
       onViewport: (viewport) => stage.setViewport(viewport),
       onPointer: (...pointer) => stage.showPointer(...pointer),
       onDialog: (dialog) => this.#update({ dialog }),
       onOverlay: (...overlay) => stage.showOverlay(...overlay),
       onReady: () => undefined,
-      onSettled: () => stage.dress(this.#mirror),
+      onLayoutChange: () => stage.fitMirror(this.#mirror),
     });
     let tickedAt = performance.now();
     const ticker = setInterval(() => {
@@ -105,12 +105,12 @@ export class Player {
       ({ at, frame }) => frame.kind === Kind.Keyframe && at <= positionMs,
     );
     if (positionMs < this.#status.positionMs || keyframe >= this.#nextIndex) {
-      this.#inbox.clear();
+      this.#workQueue.clear();
       this.#nextIndex = Math.max(0, keyframe);
       const state = entries.findLast(
         ({ frame }, index) => frame.kind === Kind.State && index < this.#nextIndex,
       );
-      if (state) this.#inbox.push(() => this.#applyFrame(state), 0);
+      if (state) this.#workQueue.push(() => this.#applyFrame(state), 0);
     }
     this.#moveTo(positionMs);
     this.#syncMedia();
@@ -142,7 +142,7 @@ export class Player {
       entry = entries[++this.#nextIndex]
     ) {
       const due = entry;
-      if (due.frame.kind !== Kind.Asset) this.#inbox.push(() => this.#applyFrame(due), 0);
+      if (due.frame.kind !== Kind.Asset) this.#workQueue.push(() => this.#applyFrame(due), 0);
     }
     this.#update({ positionMs });
   }

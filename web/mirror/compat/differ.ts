@@ -1,6 +1,6 @@
 // Turns the model's changes since one snapshot into stock mutations, which can address elements only.
 import { STATE_ATTRIBUTE } from "../state-selectors";
-import type { AppearanceConverter } from "./looks";
+import type { AppearanceConverter } from "./appearance";
 import { DOCUMENT, type ModelNode, SHADOW, TEXT } from "./model";
 import { BLOCKS, isForeign, TABLE_PARTS } from "./nesting";
 import { isOmitted, type Printer, textOf } from "./printer";
@@ -53,7 +53,7 @@ export class Differ {
   /**
    * Returns the mutations for the changes so far, and clears them. With `restyle`, sheets are compared too.
    */
-  take(restyle: boolean): Mutation[] {
+  takeMutations(restyle: boolean): Mutation[] {
     this.#drainDeferred();
     for (const node of this.#edited) if (!node.isRemoved) this.#edit(node);
     for (const node of this.#added) if (!node.isRemoved && !this.#printer.sent.has(node)) this.#add(node);

@@ -2,7 +2,7 @@
 //
 // What HTML cannot express, or a frame cannot hold, is left out with a marker in its place, to be sent by an
 // `add` of its own.
-import type { AppearanceConverter } from "./looks";
+import type { AppearanceConverter } from "./appearance";
 import { DOCUMENT, type ModelNode, SHADOW, TEXT } from "./model";
 import { CHILDLESS, holdsText, isForeign, OMITTED, parsesInPlace, tagOf } from "./nesting";
 import {

@@ -51,7 +51,7 @@ const element = (
 
 export class StockReader {
   /** The placeholders for subtrees that the source cut from its snapshot, which are still to be requested. */
-  readonly cut: Nid[] = [];
+  readonly pendingPlaceholders: Nid[] = [];
   readonly #mirror: Mirror;
   readonly #records = new Map<Nid, ElementRecord>();
   readonly #styles: ScopeStyles;
@@ -90,7 +90,7 @@ export class StockReader {
   }
 
   /** Replaces a placeholder by the subtree that was fetched for it. */
-  fill(nid: Nid, markup: Markup): void {
+  replacePlaceholder(nid: Nid, markup: Markup): void {
     const owner = this.nodeOf(nid);
     if (!owner?.hasAttribute(TRUNCATED)) return;
     const [parent, after] = [parentNode(owner) as Node, previousSibling(owner)];
@@ -319,7 +319,7 @@ export class StockReader {
         const record = { ...this.#records.get(node.nid), id, root: undefined, src: sourceOf(node) };
         this.#records.set(node.nid, record);
         if (record.value || record.shadow) toRestore.push(record);
-        if (attributes.has(TRUNCATED)) this.cut.push(node.nid);
+        if (attributes.has(TRUNCATED)) this.pendingPlaceholders.push(node.nid);
       }
       for (const child of node.children) write(child);
       tokens.push(CLOSE);

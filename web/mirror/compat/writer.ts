@@ -2,8 +2,8 @@
 
 import type { Asset } from "../protocol/assets";
 import { type Batch, Op } from "../protocol/ops";
+import { AppearanceConverter } from "./appearance";
 import { Differ } from "./differ";
-import { AppearanceConverter } from "./looks";
 import { Model, type ModelNode } from "./model";
 import { Printer } from "./printer";
 import type { Identity, Mutation } from "./wire";
@@ -68,7 +68,7 @@ export class StockWriter {
   }
 
   /** Applies a batch to the model, and schedules its changes to be sent. */
-  take([stream, ...ops]: Batch): void {
+  apply([stream, ...ops]: Batch): void {
     for (const op of ops) this.#model.apply(stream, op);
     this.#scheduleFlush();
   }
@@ -109,7 +109,7 @@ export class StockWriter {
       const restyle = this.#isRestyled && now - times.restyle >= MIN_RESTYLE_INTERVAL_MS;
       if (this.#queue.length === 0) {
         if (restyle) [this.#isRestyled, times.restyle] = [false, now];
-        this.#queue = this.#current.differ.take(restyle);
+        this.#queue = this.#current.differ.takeMutations(restyle);
       }
       this.#sendQueue();
       if (now >= times.pausedUntil) this.#sendStates(this.#current.printer, now);
@@ -145,7 +145,7 @@ export class StockWriter {
       const page = printer.page(document, budget);
       if (!this.#post("ext:dom-snapshot", { ...page, ...size, url, title, truncated: false })) continue;
       // Taken now, while the markers still stand where the model says.
-      this.#queue = this.#current.differ.take(false);
+      this.#queue = this.#current.differ.takeMutations(false);
       this.#pauseForLoad(page.html.length);
       break;
     }

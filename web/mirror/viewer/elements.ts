@@ -5,8 +5,8 @@ import { attempt } from "../../util/attempt";
 import { replaceUrls } from "../css";
 import { localName } from "../dom";
 import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";
-import type { Bindings, Resolve } from "./bindings";
-import { BLOCKED_URL } from "./policy";
+import { BLOCKED_URL } from "./load-policy";
+import type { Resolve, ResourceBindings } from "./resource-bindings";
 
 /** Inert replacements for unsafe tags. Each keeps the element's place, so that selectors count the same. */
 const REPLACEMENT_TAGS: Record<string, string> = {
@@ -81,7 +81,12 @@ function isForbidden(tag: string, name: string, value: string): boolean {
 }
 
 /** Sets or removes an attribute, unless it is unsafe. A URL in it is resolved through `bindings`. */
-export function setAttribute(element: Element, name: string, value: string | null, bindings: Bindings): void {
+export function setAttribute(
+  element: Element,
+  name: string,
+  value: string | null,
+  bindings: ResourceBindings,
+): void {
   if (name === "class" && value !== null) {
     write(element, name, value);
     return;
@@ -124,7 +129,7 @@ export function paint(
   resource: number,
   width: number,
   height: number,
-  bindings: Bindings,
+  bindings: ResourceBindings,
 ): void {
   const tag = localName(element);
   bindings.bind(element, tag === "img" ? "src" : "paint", (resolve) => {

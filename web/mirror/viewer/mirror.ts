@@ -6,10 +6,10 @@ import { pointIn } from "../geometry";
 import type { NodeRef } from "../protocol/node-ref";
 import { type Op, type OpArguments, type PageDialog, TOP_STREAM, type Viewport } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
-import { Bindings } from "./bindings";
+import type { LoadPolicy } from "./load-policy";
 import { Playback } from "./playback";
-import type { Policy } from "./policy";
 import { Replica, type ReplicaHost } from "./replica";
+import { ResourceBindings } from "./resource-bindings";
 import { resetBaseSheet } from "./styles";
 
 /**
@@ -19,12 +19,12 @@ const RESTORE_AGAIN_MS = 200;
 const MAX_DIALOG_CHARS = 4096;
 
 export interface MirrorHost {
-  policy: Policy;
+  policy: LoadPolicy;
   assets: AssetCache;
   /** Returns the source's clock, in epoch milliseconds. */
   sourceNow(): number;
   /** Asks the source for snapshots of a media element that cannot play here. */
-  wantStills(node: NodeRef): void;
+  requestVideoSnapshots(node: NodeRef): void;
   onViewport(viewport: Viewport): void;
   /** Called with the pointer's position in the mirror's own viewport. */
   onPointer(x: number, y: number, pressed: boolean): void;
@@ -33,7 +33,7 @@ export interface MirrorHost {
   /** Called when the whole top document has arrived. */
   onReady(): void;
   /** Called when the layout or the media may have changed. */
-  onSettled(): void;
+  onLayoutChange(): void;
 }
 
 export class Mirror {
@@ -62,9 +62,9 @@ export class Mirror {
     this.playback = new Playback({
       policy: host.policy,
       sourceNow: host.sourceNow,
-      wantStills: (media) => {
+      requestVideoSnapshots: (media) => {
         const node = this.refOf(media);
-        if (node) host.wantStills(node);
+        if (node) host.requestVideoSnapshots(node);
       },
       onChange: () => this.#scheduleRestore(),
     });
@@ -92,7 +92,7 @@ export class Mirror {
     return this.frame.contentDocument as Document;
   }
 
-  get policy(): Policy {
+  get policy(): LoadPolicy {
     return this.#host.policy;
   }
 
@@ -153,7 +153,11 @@ export class Mirror {
 
   #createReplica(frame: HTMLIFrameElement): Replica {
     const { assets, policy } = this.#host;
-    return new Replica(frame, this.#replicaHost, new Bindings(assets, policy, () => this.#scheduleRestore()));
+    return new Replica(
+      frame,
+      this.#replicaHost,
+      new ResourceBindings(assets, policy, () => this.#scheduleRestore()),
+    );
   }
 
   #embed(frame: HTMLIFrameElement, stream: number | undefined): void {
@@ -203,7 +207,7 @@ export class Mirror {
       if (target) attempt(() => target.scrollTo({ left, top, behavior: "instant" }));
       if (!target || !(left || top)) this.#scrolls.delete(node);
     }
-    this.#host.onSettled();
+    this.#host.onLayoutChange();
   }
 }
 

@@ -1,6 +1,6 @@
 // Keeps a mirror's audio and video in step with the source's, playing them from their own URLs.
 import type { MediaState, VideoFallbackReason } from "../protocol/ops";
-import type { Policy } from "./policy";
+import type { LoadPolicy } from "./load-policy";
 
 const SYNC_INTERVAL_MS = 100;
 /** Playback further off than this seeks. Otherwise it catches up by playing a little faster or slower. */
@@ -11,10 +11,10 @@ const RATE_ADJUSTMENT = 0.1;
 const [MIN_RATE, MAX_RATE] = [0.0625, 16];
 
 export interface PlaybackHost {
-  policy: Policy;
+  policy: LoadPolicy;
   /** The source's clock, in epoch milliseconds. */
   sourceNow(): number;
-  wantStills(media: Element): void;
+  requestVideoSnapshots(media: Element): void;
   onChange(): void;
 }
 
@@ -52,7 +52,7 @@ export class Playback {
     const fail = () => {
       entry.failedUrl = entry.state.src;
       unload(media);
-      this.#host.wantStills(media);
+      this.#host.requestVideoSnapshots(media);
       this.#host.onChange();
     };
     if (!state.src) unload(media);

@@ -21,9 +21,9 @@ import {
   type Viewport,
 } from "../protocol/ops";
 import { SELECTION_HIGHLIGHT } from "../state-selectors";
-import type { Bindings } from "./bindings";
 import { finishUnsynced, setAnimations, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
+import type { ResourceBindings } from "./resource-bindings";
 import { addFont, adopt, constructSheet, MirrorSheet } from "./styles";
 
 /**
@@ -68,10 +68,10 @@ export class Replica {
   readonly #sheets = new Map<number, MirrorSheet>();
   readonly #frame: HTMLIFrameElement;
   readonly #host: ReplicaHost;
-  readonly #bindings: Bindings;
+  readonly #bindings: ResourceBindings;
   #selectionDocument: Document | undefined;
 
-  constructor(frame: HTMLIFrameElement, host: ReplicaHost, bindings: Bindings) {
+  constructor(frame: HTMLIFrameElement, host: ReplicaHost, bindings: ResourceBindings) {
     this.#frame = frame;
     this.#host = host;
     this.#bindings = bindings;

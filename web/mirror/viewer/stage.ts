@@ -33,7 +33,7 @@ export class Stage {
    */
   readonly page: HTMLElement;
   /** A transparent layer over the page, so that no input ever reaches the mirror itself. */
-  readonly glass: HTMLElement;
+  readonly inputLayer: HTMLElement;
   readonly #container: HTMLElement;
   readonly #sizer: HTMLElement;
   readonly #pointer: HTMLElement;
@@ -56,7 +56,7 @@ export class Stage {
       `position:absolute;left:0;top:0;width:14px;height:20px;opacity:0;background:${POINTER_IMAGE}`,
     );
     this.#pointer.dataset.testid = "pointer";
-    this.glass = appendBox(this.page, "position:absolute;inset:0");
+    this.inputLayer = appendBox(this.page, "position:absolute;inset:0");
     const observer = new ResizeObserver(() => this.#layOut());
     observer.observe(container, { box: "border-box" });
     signal.addEventListener("abort", () => {
@@ -118,7 +118,7 @@ export class Stage {
   }
 
   /** Fits the iframe to the viewport and labels the media that cannot play. */
-  dress(mirror: Mirror): void {
+  fitMirror(mirror: Mirror): void {
     const viewport = this.#viewport;
     if (!viewport) return;
     const { frame, document: inner } = mirror;

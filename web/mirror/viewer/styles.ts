@@ -1,8 +1,8 @@
 // Builds a mirror's style sheets, and applies changes to their rules.
 import { attempt } from "../../util/attempt";
 import { hasState, rewriteSelectors, SELECTION_HIGHLIGHT } from "../state-selectors";
-import type { Bindings, Resolve } from "./bindings";
 import { resolveCss } from "./elements";
+import type { Resolve, ResourceBindings } from "./resource-bindings";
 
 /** The most CSS that one sheet may hold. */
 const MAX_SHEET_CHARS = 32_000_000;
@@ -41,7 +41,7 @@ export function resetBaseSheet(document: Document): void {
   baseSheets.delete(document);
 }
 
-export function addFont(document: Document, rule: string, bindings: Bindings): void {
+export function addFont(document: Document, rule: string, bindings: ResourceBindings): void {
   baseSheetOf(document).splice("", 0, 0, [rule], bindings);
 }
 
@@ -55,7 +55,7 @@ export class MirrorSheet {
     this.#rules = rules;
   }
 
-  splice(media: string, start: number, remove: number, added: string[], bindings: Bindings): void {
+  splice(media: string, start: number, remove: number, added: string[], bindings: ResourceBindings): void {
     const { target } = this;
     const rules = added.map((rule) => rewriteSelectors(String(rule)));
     const appended = start > 0 && start === this.#rules.length;

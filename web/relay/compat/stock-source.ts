@@ -175,7 +175,7 @@ export class StockSource {
     else if (type === "ext:ps-subtree-response") {
       this.#pendingSubtrees = Math.max(0, this.#pendingSubtrees - 1);
       // Answers go to every viewer, and any of them fills a placeholder as well as our own.
-      if (payload.status === "ok") reader.fill(String(payload.nid), payload as Markup);
+      if (payload.status === "ok") reader.replacePlaceholder(String(payload.nid), payload as Markup);
     } else if (type === "ext:dom-overlay") {
       const { glow, progress } = Object.assign(this.#overlay, payload);
       const box = glow && reader.nodeOf(glow.nid)?.getBoundingClientRect();
@@ -249,7 +249,10 @@ export class StockSource {
   /** Asks for the parts of the page that the snapshot left out. */
   #requestTruncatedSubtrees(): void {
     const { streamSessionId, snapshotId } = this.#snapshot;
-    for (const nid of this.#reader?.cut.splice(0, MAX_SUBTREE_REQUESTS - this.#pendingSubtrees) ?? []) {
+    for (const nid of this.#reader?.pendingPlaceholders.splice(
+      0,
+      MAX_SUBTREE_REQUESTS - this.#pendingSubtrees,
+    ) ?? []) {
       this.#pendingSubtrees++;
       const request = { requestId: `fsb-${nid}`, nid, reason: "truncated-region" };
       this.#send("dash:ps-subtree-request", { ...request, streamSessionId, snapshotId });

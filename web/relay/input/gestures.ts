@@ -37,7 +37,7 @@ interface Press {
 }
 
 export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSignal): void {
-  const { glass } = viewer.stage;
+  const { inputLayer } = viewer.stage;
   let press: Press | undefined;
   let clicks = { count: 0, event: undefined as PointerEvent | undefined };
   let flingFrame = 0;
@@ -73,7 +73,7 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
     // A second finger is a pinch, which zooms the mirror.
     if (!event.isPrimary) cancel();
     if (!event.isPrimary || event.button > 2) return;
-    glass.setPointerCapture(event.pointerId);
+    inputLayer.setPointerCapture(event.pointerId);
     const previous = clicks.event;
     const isRepeat =
       previous?.button === event.button &&
@@ -165,16 +165,16 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
   }
 
   const options = { signal, passive: false };
-  glass.addEventListener("pointerdown", onDown, options);
-  glass.addEventListener("pointermove", onMove, options);
-  glass.addEventListener("pointerup", onUp, options);
-  glass.addEventListener("pointercancel", cancel, options);
-  glass.addEventListener("wheel", onWheel, options);
+  inputLayer.addEventListener("pointerdown", onDown, options);
+  inputLayer.addEventListener("pointermove", onMove, options);
+  inputLayer.addEventListener("pointerup", onUp, options);
+  inputLayer.addEventListener("pointercancel", cancel, options);
+  inputLayer.addEventListener("wheel", onWheel, options);
   // These would move the focus, or open the viewer's own menu.
   for (const type of ["mousedown", "contextmenu"])
-    glass.addEventListener(type, (event) => event.preventDefault(), options);
-  glass.style.touchAction = "none";
+    inputLayer.addEventListener(type, (event) => event.preventDefault(), options);
+  inputLayer.style.touchAction = "none";
   signal.addEventListener("abort", () => {
-    glass.style.touchAction = "";
+    inputLayer.style.touchAction = "";
   });
 }

@@ -130,7 +130,7 @@ export class Publisher implements Sink {
       keyframeId: (this.#sequence + 1) >>> 0,
       send: (batch) => {
         if (this.#feed !== feed) return;
-        this.#stock?.writer.take(batch);
+        this.#stock?.writer.apply(batch);
         for (const part of this.#hasWatcher("native") ? fragments(JSON.stringify(batch)) : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
           this.link.sendFragment(kind, part, this.#sequence);

@@ -3,10 +3,10 @@
 
 import type { Batch, PageDialog } from "../../mirror/protocol/ops";
 import { AssetCache } from "../../mirror/viewer/asset-cache";
-import { Inbox } from "../../mirror/viewer/inbox";
+import { LoadPolicy } from "../../mirror/viewer/load-policy";
 import { Mirror } from "../../mirror/viewer/mirror";
-import { Policy } from "../../mirror/viewer/policy";
 import { Stage } from "../../mirror/viewer/stage";
+import { WorkQueue } from "../../mirror/viewer/work-queue";
 import { openEnvelope } from "../compat/envelope";
 import { StockSource } from "../compat/stock-source";
 import { StockTasks } from "../compat/tasks";
@@ -41,7 +41,7 @@ export class Viewer {
   readonly #options: ViewerOptions;
   readonly #signal: AbortSignal;
   readonly #assets: AssetCache;
-  readonly #inbox: Inbox;
+  readonly #workQueue: WorkQueue;
   readonly #reassemblers = { page: new Reassembler(), asset: new Reassembler() };
   #mirror: Mirror | undefined;
   #linkStatus: LinkStatus = "connecting";
@@ -74,7 +74,7 @@ export class Viewer {
     container.dataset.state = "connecting";
     this.stage = new Stage(container, signal);
     this.#assets = new AssetCache((hashes) => this.#request({ type: "assets", hashes }), signal);
-    this.#inbox = new Inbox((error) => this.#requestResync(error), signal);
+    this.#workQueue = new WorkQueue((error) => this.#requestResync(error), signal);
     this.link = new RelayLink(
       {
         server: options.server,
@@ -129,7 +129,7 @@ export class Viewer {
   #awaitKeyframe(): void {
     this.#sequence = undefined;
     this.#isSynced = false;
-    this.#inbox.clear();
+    this.#workQueue.clear();
   }
 
   #onLinkStatus(status: LinkStatus): void {
@@ -180,7 +180,7 @@ export class Viewer {
 
   #onStockFrame(frame: unknown, size: number): void {
     const source = this.#stock?.source;
-    if (source) this.#inbox.push(() => source.receive(openEnvelope(frame)), size);
+    if (source) this.#workQueue.push(() => source.receive(openEnvelope(frame)), size);
   }
 
   #updateSupervision(change: Partial<Supervision>): void {
@@ -227,7 +227,7 @@ export class Viewer {
       return;
     }
     this.#sequence = frame.sequence;
-    this.#inbox.push(() => this.#applyFrame(frame, isKeyframe), frame.body.length + FRAME_OVERHEAD_BYTES);
+    this.#workQueue.push(() => this.#applyFrame(frame, isKeyframe), frame.body.length + FRAME_OVERHEAD_BYTES);
   }
 
   /** Applies a frame to the mirror, and yields after each op so that the queue can pause. */
@@ -251,13 +251,13 @@ export class Viewer {
     if (this.#mirror?.policy.byReference === (dialect === "stock")) return this.#mirror;
     this.#mirror?.remove();
     const mirror = new Mirror(this.stage.page, {
-      policy: new Policy(dialect === "stock", this.#welcome?.mediaOrigins ?? []),
+      policy: new LoadPolicy(dialect === "stock", this.#welcome?.mediaOrigins ?? []),
       assets: this.#assets,
       sourceNow: () => (dialect === "stock" ? Date.now() : this.#sourceNow()),
-      wantStills: (node) => this.#request({ type: "stills", node }),
+      requestVideoSnapshots: (node) => this.#request({ type: "stills", node }),
       onViewport: (viewport) => {
         this.stage.setViewport(viewport);
-        this.stage.dress(mirror);
+        this.stage.fitMirror(mirror);
       },
       onPointer: (x, y, pressed) => this.stage.showPointer(x, y, pressed),
       onDialog: (dialog) => {
@@ -269,8 +269,8 @@ export class Viewer {
         this.#isSynced = true;
         this.#reportStatus();
       },
-      onSettled: () => {
-        this.stage.dress(mirror);
+      onLayoutChange: () => {
+        this.stage.fitMirror(mirror);
         this.#reportStatus();
       },
     });

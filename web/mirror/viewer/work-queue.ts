@@ -8,7 +8,7 @@ const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 /** A job runs in steps: each `yield` is a point at which it may be paused. */
 type Job = () => Iterator<unknown>;
 
-export class Inbox {
+export class WorkQueue {
   readonly #channel = new MessageChannel();
   readonly #onError: (error: unknown) => void;
   #jobs: { job: Job; bytes: number }[] = [];

@@ -1,7 +1,7 @@
 // Binds one stream's resource numbers to assets, and redraws whatever uses a resource when its asset arrives.
 import { coalesce } from "../../util/async";
 import type { AssetCache } from "./asset-cache";
-import type { Policy } from "./policy";
+import type { LoadPolicy } from "./load-policy";
 
 const RESOURCE_URL = /^fsb:(\d+)(#.*)?$/s;
 /** How many resources a stream may name. Later ones are not shown. */
@@ -25,9 +25,9 @@ interface Binding {
   uses: Set<Resource>;
 }
 
-export class Bindings {
+export class ResourceBindings {
   readonly #cache: AssetCache;
-  readonly #policy: Policy;
+  readonly #policy: LoadPolicy;
   readonly #onDrawn: () => void;
   readonly #resources = new Map<number, Resource>();
   readonly #owners = new Map<object, Map<string, Binding>>();
@@ -35,7 +35,7 @@ export class Bindings {
   readonly #redrawSoon = coalesce(() => this.#redraw(), REDRAW_MS);
   #closed = false;
 
-  constructor(cache: AssetCache, policy: Policy, onDrawn: () => void) {
+  constructor(cache: AssetCache, policy: LoadPolicy, onDrawn: () => void) {
     this.#cache = cache;
     this.#policy = policy;
     this.#onDrawn = onDrawn;

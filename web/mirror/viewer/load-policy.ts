@@ -5,7 +5,7 @@ import { isPrivateHost } from "../hosts";
 /** A URL that loads nothing and fails at once. */
 export const BLOCKED_URL = "data:,";
 
-export class Policy {
+export class LoadPolicy {
   /** Whether images, fonts and sheets load by URL, as a stock source needs. A native source sends them. */
   readonly byReference: boolean;
   readonly #trusted: string[];
