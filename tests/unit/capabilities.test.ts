@@ -102,7 +102,7 @@ describe("a recipe", () => {
     expect(readAnswer(one, answer({ items: [{ name: "a", more: 1 }] })).data).toEqual(["a"]);
     expect(readAnswer(one, answer({ items: [] })).data).toEqual([]);
     expect(codeOf(() => readAnswer(one, answer({})))).toBe("EXPIRED");
-    expect(codeOf(() => readAnswer(one, { ...answer({}), isCut: true }))).toBe("RESPONSE_TOO_LARGE");
+    expect(codeOf(() => readAnswer(one, { ...answer({}), isTruncated: true }))).toBe("RESPONSE_TOO_LARGE");
     const { data, truncated } = readAnswer(recipe(), answer(Array(100_000).fill(1)));
     expect([data.length, truncated]).toEqual([100_000, true]);
   });

@@ -115,7 +115,7 @@ export function AgentPanel(props: Props): JSX.Element {
         {lastAt === undefined ? (
           !children && <p class="hint">An agent's steps appear here as it takes them.</p>
         ) : (
-          <details class="figures" open={!isTaskLast}>
+          <details class="disclosure" open={!isTaskLast}>
             <summary>Every agent's steps, newest first</summary>
             <ol class="steps">
               {supervision.steps.toReversed().map((step) => (

@@ -38,7 +38,7 @@ interface TableProps {
 /** A table that is collapsed at first: the accessible form of a chart. */
 export function DataTable({ head, rows }: TableProps): JSX.Element {
   return (
-    <details class="figures">
+    <details class="disclosure">
       <summary>Show as a table</summary>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and holds nothing else to focus */}
       <div tabIndex={0}>

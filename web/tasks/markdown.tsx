@@ -69,7 +69,7 @@ function Diagram({ code }: { code: string }): JSX.Element {
           onError={() => setIsBroken(true)}
         />
       </div>
-      <details class="figures">
+      <details class="disclosure">
         <summary>Show as text</summary>
         <pre class="source">{code}</pre>
       </details>

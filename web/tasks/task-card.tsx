@@ -69,7 +69,7 @@ function TaskDetails({ task }: { task: Task }): JSX.Element {
         (status === "running" ? (
           <Steps steps={steps.slice(-MAX_RUNNING_STEPS)} />
         ) : (
-          <details class="figures">
+          <details class="disclosure">
             <summary>
               {steps.length < stepCount && `The last ${steps.length} of `}
               {plural(stepCount, "step")}

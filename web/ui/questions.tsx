@@ -5,7 +5,7 @@ import { MAX_TEXT_CHARS } from "../relay/protocol/control";
 import type { Question } from "../relay/protocol/supervision";
 import { formatCountdown, useCountdown } from "./countdown";
 
-export type Decide = (id: string, answer: boolean | string) => void;
+type Decide = (id: string, answer: boolean | string) => void;
 
 const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
   approve: ["Deny", "Approve"],

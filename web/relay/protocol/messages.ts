@@ -77,7 +77,7 @@ export type SourceState = z.infer<typeof SourceState>;
 /** Whether the source shows a page or is about to. Otherwise its mirror is blank. */
 export const hasPage = ({ status }: SourceState): boolean => status === "live" || status === "loading";
 
-export const MAX_HASHES_PER_REQUEST = 256;
+const MAX_HASHES_PER_REQUEST = 256;
 
 /** The body of a Request frame, which any viewer may send. */
 export const Request = z.discriminatedUnion("type", [

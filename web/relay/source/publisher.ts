@@ -77,7 +77,7 @@ export class Publisher implements Sink {
   readonly #calls: AgentCalls;
   #feed: Feed | undefined;
   /** Translates the capture for stock viewers. It exists only while one is watching. */
-  #stock: { writer: StockWriter; stop: AbortController } | undefined;
+  #stock: { writer: StockWriter; controller: AbortController } | undefined;
   #onStillsRequest: ((node: NodeRef) => void) | undefined;
   #sequence = 0;
   #isCapturing = false;
@@ -147,13 +147,13 @@ export class Publisher implements Sink {
     this.#assets.clear();
     this.#feed = feed;
     this.#onStillsRequest = onStillsRequest;
-    this.#stock?.stop.abort();
+    this.#stock?.controller.abort();
     this.#stock = this.#hasWatcher("stock") ? this.#openStockWriter() : undefined;
     return feed;
   }
 
-  #openStockWriter(): { writer: StockWriter; stop: AbortController } {
-    const stop = new AbortController();
+  #openStockWriter(): { writer: StockWriter; controller: AbortController } {
+    const controller = new AbortController();
     const host = {
       send: (type: string, payload: object) => {
         const frame = packedFrame(type, payload);
@@ -163,11 +163,11 @@ export class Publisher implements Sink {
       state: () => this.#state,
       assetOf: (hash: string) => this.#assets.get(hash),
     };
-    return { writer: new StockWriter(host, AbortSignal.any([this.#signal, stop.signal])), stop };
+    return { writer: new StockWriter(host, AbortSignal.any([this.#signal, controller.signal])), controller };
   }
 
   #closeStockWriter(): void {
-    this.#stock?.stop.abort();
+    this.#stock?.controller.abort();
     this.#stock = undefined;
   }
 

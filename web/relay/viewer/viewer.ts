@@ -58,7 +58,7 @@ export class Viewer {
   #clock = { offset: 0, checkedAt: 0 };
   #keyframeId = 0;
   /** Present only while the source speaks the stock dialect. */
-  #stock: { source: StockSource; stop: AbortController } | undefined;
+  #stock: { source: StockSource; controller: AbortController } | undefined;
   #tabs: TabList | null = null;
   #refusal: ViewerStatus["refusal"] = null;
   #supervision = NO_AGENTS;
@@ -157,13 +157,13 @@ export class Viewer {
 
   /** Resets control and supervision when a source comes or goes. `dialect` is undefined if there is none. */
   #onSourceChanged(dialect: Dialect | undefined): void {
-    this.#stock?.stop.abort();
+    this.#stock?.controller.abort();
     this.#stock = undefined;
     this.#source &&= { ...this.#source, control: undefined };
     this.#updateSupervision(NO_AGENTS);
     if (dialect !== "stock") return;
     this.#awaitKeyframe();
-    const stop = new AbortController();
+    const controller = new AbortController();
     const host = {
       peer: this.#welcome?.peer ?? 0,
       mirror: () => this.#mirrorFor("stock"),
@@ -175,7 +175,10 @@ export class Viewer {
         this.#reportStatus();
       },
     };
-    this.#stock = { source: new StockSource(host, AbortSignal.any([this.#signal, stop.signal])), stop };
+    this.#stock = {
+      source: new StockSource(host, AbortSignal.any([this.#signal, controller.signal])),
+      controller,
+    };
   }
 
   #onStockFrame(frame: unknown, size: number): void {
