@@ -64,7 +64,7 @@ export function resolveColorScheme(css: string, isDark: () => boolean): string {
   );
 }
 
-export interface ImportRule {
+interface ImportRule {
   url: string;
   /** Wraps the imported rules in the import's layer, supports and media conditions. */
   wrap(rules: string): string;

@@ -2,7 +2,7 @@
 import { documentIn, localName } from "./dom";
 
 export type Point = [x: number, y: number];
-export type ShadowRootOf = (element: Element) => ShadowRoot | null;
+type ShadowRootOf = (element: Element) => ShadowRoot | null;
 
 /** Returns the offset and scale of a frame's viewport within its parent's viewport. */
 function frameTransform(frame: Element): { left: number; top: number; scale: number } {

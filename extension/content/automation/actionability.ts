@@ -122,7 +122,7 @@ export interface Aim {
   info: Info;
 }
 
-export interface AimOptions {
+interface AimOptions {
   /** How many tries came before. Each try scrolls with another alignment. */
   tries: number;
   mayBeDisabled?: boolean;

@@ -36,7 +36,7 @@ export const keysOf = (element: Element): string[] =>
 /**
  * Returns what identifies an element without a name: a field's type, its icon's markup, or its own classes.
  */
-export function markupHintsOf(element: Element): string[] {
+function markupHintsOf(element: Element): string[] {
   if (isField(localName(element)) || isEditor(element)) return [element.getAttribute("type") ?? "text"];
   const hintsOf = (part: Element) => [
     ...part.classList,

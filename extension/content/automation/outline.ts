@@ -26,7 +26,7 @@ export const REGIONS = {
   Sidebar: "aside:not(main *,article *),[role=complementary]",
   Footer: "footer:not(main *,article *,section *),[role=contentinfo]",
 };
-export type Region = keyof typeof REGIONS;
+type Region = keyof typeof REGIONS;
 
 const ANY_REGION = Object.values(REGIONS).join();
 const ROLES =

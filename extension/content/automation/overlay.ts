@@ -31,7 +31,7 @@ function build(): NonNullable<typeof parts> {
   return { host, glow, client, reason };
 }
 
-export interface Caption {
+interface Caption {
   client: string;
   reason: string;
 }

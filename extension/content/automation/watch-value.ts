@@ -13,7 +13,7 @@ const POLL_INTERVAL_MS = 1000;
 const LEASE_MS = 180_000;
 const MAX_VALUE_CHARS = 10_000;
 
-export interface ValueSource {
+interface ValueSource {
   selector: string;
   fallback?: string | undefined;
   attribute?: string | undefined;

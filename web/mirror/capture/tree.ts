@@ -41,7 +41,7 @@ const LEAF_TAGS = new Set([
 /** Tags that are mirrored as iframes once they hold a document. */
 export const PLUGIN_TAGS = new Set(["object", "embed"]);
 
-export interface TreeListener {
+interface TreeListener {
   element(element: Element, tag: string, id: number, isHtml: boolean): void;
   changed(element: Element): void;
   removed(element: Element): void;

@@ -10,7 +10,7 @@ const RATE_ADJUSTMENT = 0.1;
 /** The rates that browsers accept. */
 const [MIN_RATE, MAX_RATE] = [0.0625, 16];
 
-export interface PlaybackHost {
+interface PlaybackHost {
   policy: LoadPolicy;
   /** The source's clock, in epoch milliseconds. */
   sourceNow(): number;
