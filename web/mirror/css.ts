@@ -54,9 +54,7 @@ export function splitRules(css: string): string[] {
   return rules;
 }
 
-/**
- * Replaces a `color-scheme` of "light dark" by the one in use, so that the viewer's device does not choose.
- */
+/** Replaces a `color-scheme` of "light dark" by the one in use, so the viewer's device has no say. */
 export function resolveColorScheme(css: string, isDark: () => boolean): string {
   return css.replace(
     /(^|color-scheme\s*:)\s*(?:light dark|dark light)\b/gi,

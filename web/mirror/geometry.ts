@@ -72,10 +72,7 @@ export function focusedIn(top: Document, shadowRootOf: ShadowRootOf): Element | 
 
 const MAX_SIGNATURE_CHARS = 60;
 
-/**
- * Returns a short string of tag, id and text, which still matches after a page replaces the element by a
- * copy.
- */
+/** Returns a short string of tag, id and text, which a page's copy of the element also matches. */
 export function elementSignature(element: Element): string {
   const text = element.childElementCount > 10 ? "" : (element.textContent ?? "").trim();
   return `${localName(element)} ${element.getAttribute("id") ?? ""} ${text}`.slice(0, MAX_SIGNATURE_CHARS);

@@ -102,9 +102,7 @@ function coveredError(element: Element, point = candidatePoints(element)[0]): To
   });
 }
 
-/**
- * Returns the visible ones among the element and what a person would click in its place, such as its label.
- */
+/** Returns the element and what a person would click in its place, such as its label, if visible. */
 function clickableFor(element: Element): Element[] {
   const isInert = getComputedStyle(element).pointerEvents === "none";
   const ancestor = isInert ? element.parentElement?.closest("button,a,label,[role=button]") : undefined;
@@ -155,9 +153,7 @@ export async function aim(selector: string, { tries, mayBeDisabled }: AimOptions
   throw coveredError(candidates[0] as Element);
 }
 
-/**
- * Throws if the target has moved or is covered. Call it with the pointer there, as hovering may do either.
- */
+/** Throws if the target has moved or is covered. Call it after hovering, which may cause either. */
 export function confirmAim({ under, box, point }: Aim): void {
   const element = find(under);
   if (box !== serializedBox(element)) throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");

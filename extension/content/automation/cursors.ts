@@ -21,10 +21,7 @@ function selectorsIn(rules: CSSRuleList, found: string[] = []): string[] {
   return found;
 }
 
-/**
- * Returns the selectors of a sheet's cursor rules, cached. None for a cross-origin sheet, which is
- * unreadable.
- */
+/** Returns the selectors of a sheet's cursor rules. A cross-origin sheet is unreadable and has none. */
 function selectorsOf(sheet: CSSStyleSheet): string[] {
   const rules = attempt(() => sheet.cssRules);
   if (!rules || sheet.disabled) return [];

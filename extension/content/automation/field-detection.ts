@@ -2,7 +2,7 @@
 import { matches } from "../../../web/mirror/dom";
 import type { CardPart, Part } from "../../shared/vault-form";
 import { isDisabled, nameOf } from "./describe-element";
-import { rootsIn } from "./find";
+import { queryDeep } from "./find";
 import { privacyModeOf } from "./privacy";
 import { visibilityOf } from "./visibility";
 
@@ -67,8 +67,7 @@ function formWords({ form }: Field): string {
 
 function usableFields(): Field[] {
   return (
-    [...rootsIn(document)]
-      .flatMap((root) => [...root.querySelectorAll<Field>("input,select")])
+    queryDeep<Field>(document, "input,select")
       .filter(
         (field) =>
           FILLABLE_TYPES.test(field.type) && !isDisabled(field) && !matches(field, "[aria-hidden=true]"),

@@ -7,16 +7,14 @@ import { ToolError } from "../../shared/errors";
 import { chooseOption, dispatchChange } from "../dom/select-option";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";
 import { fieldValue, isChecked, isDisabled, isVisible } from "./describe-element";
-import { find, rootsIn } from "./find";
+import { find, queryDeep } from "./find";
 import { frameIdOf } from "./frames";
 import { hidePrivateText, privacyModeOf } from "./privacy";
 import { handleOf } from "./refs";
 
 const TEXT_FIELDS =
   "textarea,input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button],[type=reset],[type=image])";
-/**
- * Input types that are set to a value in standard form, as their text depends on the locale, with examples.
- */
+/** Input types whose text depends on the locale, each with an example of the value that it takes. */
 const VALUE_EXAMPLES: Record<string, string> = {
   date: "2026-01-31",
   time: "14:30",
@@ -36,7 +34,7 @@ function fieldOf(element: Element): Element {
   if (element instanceof HTMLLabelElement) return element.control ?? element;
   const fields = `${TEXT_FIELDS},${TOGGLES},select,[contenteditable]:not([contenteditable=false])`;
   if (matches(element, fields) || isTextField(element)) return element;
-  const inner = [...rootsIn(element)].flatMap((root) => [...root.querySelectorAll(fields)]);
+  const inner = queryDeep(element, fields);
   const usable = inner.length > 1 ? inner.filter(isVisible) : inner;
   return (usable.length === 1 && usable[0]) || element;
 }
@@ -158,9 +156,9 @@ export function submitButton(): string | undefined {
 export function searchBox(): string | undefined {
   const boxes =
     "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
-  const box = [...rootsIn(document)]
-    .flatMap((root) => [...root.querySelectorAll(boxes)])
-    .find((one) => isTextField(one) && isVisible(one) && !isDisabled(one));
+  const box = queryDeep(document, boxes).find(
+    (one) => isTextField(one) && isVisible(one) && !isDisabled(one),
+  );
   return box && handleOf(box);
 }
 

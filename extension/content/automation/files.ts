@@ -3,7 +3,7 @@ import { matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { dispatchChange } from "../dom/select-option";
 import { isDisabled } from "./describe-element";
-import { find, rootsIn } from "./find";
+import { find, queryDeep } from "./find";
 import { privacyModeOf } from "./privacy";
 import { handleOf } from "./refs";
 
@@ -13,7 +13,7 @@ const FILE_INPUT = "input[type=file]";
 let chunks: Uint8Array<ArrayBuffer>[] = [];
 
 function inputOf(element: Element): HTMLInputElement | undefined {
-  const inner = [...rootsIn(element)].flatMap((root) => [...root.querySelectorAll(FILE_INPUT)]);
+  const inner = queryDeep(element, FILE_INPUT);
   const inputs = [element.closest("label")?.control ?? element, ...inner].filter(
     (one) => matches(one, FILE_INPUT) && privacyModeOf(one) !== "block",
   );
@@ -31,9 +31,7 @@ function setFile(input: HTMLInputElement, file: File): void {
   dispatchChange(input);
 }
 
-/**
- * Starts an upload. Returns a handle for the file input that an element is, labels or holds, visible or not.
- */
+/** Starts an upload, and returns a handle for the file input that an element is, labels or holds. */
 export function fileInput(selector: string): string {
   const input = inputOf(find(selector));
   if (!input)
@@ -56,9 +54,7 @@ export function attachFile(handle: string, name: string, type: string): void {
   setFile(find(handle) as HTMLInputElement, new File(chunks.splice(0), name, { type }));
 }
 
-/**
- * Drops a file on an element. If the page ignores the drop, puts it on a file input there and returns true.
- */
+/** Drops a file on an element. If the page ignores that, sets a file input there and returns true. */
 export function dropFile(handle: string, name: string, type: string, content: string): boolean {
   const [element, file] = [find(handle), new File([content], name, { type })];
   const { x, y, width, height } = element.getBoundingClientRect();

@@ -29,15 +29,17 @@ export function* rootsIn(root: Root): Generator<Root> {
   }
 }
 
+/** Returns all matches in `root` and in the shadow roots under it. */
+export const queryDeep = <T extends Element>(root: Root, selector: string): T[] =>
+  [...rootsIn(root)].flatMap((inner) => [...inner.querySelectorAll<T>(selector)]);
+
 function* byCss(root: Root, [first = "", ...rest]: string[]): Generator<Element> {
   for (const inner of rootsIn(root))
     for (const element of inner.querySelectorAll(first))
       yield* rest.length ? byCss(shadowRootOf(element) ?? element, rest) : [element];
 }
 
-/**
- * Finds elements by their text. Whole matches come before partial ones, and controls before other elements.
- */
+/** Finds elements by text. Whole matches come before partial ones, and controls before the rest. */
 function byText(input: string): Element[] {
   const quoted = /^(["'])(.*)\1$/s.exec(input)?.[2];
   const wanted = normalize(quoted ?? input);
@@ -107,9 +109,7 @@ function* candidates(selector: string): Generator<Element> {
       if (normalize(element.getAttribute("aria-label") ?? "") === normalize(label)) yield element;
 }
 
-/**
- * Returns the first match, or throws. With `preferVisible`, a visible match wins over earlier hidden ones.
- */
+/** Returns the first match, or throws. With `preferVisible`, a visible match wins over hidden ones. */
 export function find(input: string, preferVisible = false): Element {
   const selector = input.trim();
   const referenced = resolveRef(selector);

@@ -33,9 +33,7 @@ export const keysOf = (element: Element): string[] =>
     return isKept && (name !== "href" || /^[^?]{2,}$/.test(value)) ? `${name}=${value}` : [];
   });
 
-/**
- * Returns what identifies an element without a name: a field's type, its icon's markup, or its own classes.
- */
+/** Returns what identifies an element without a name: a field's type, its icon or its own classes. */
 function markupHintsOf(element: Element): string[] {
   if (isField(localName(element)) || isEditor(element)) return [element.getAttribute("type") ?? "text"];
   const hintsOf = (part: Element) => [

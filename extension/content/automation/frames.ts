@@ -2,7 +2,7 @@
 // service worker gave to both.
 import { outOfFrame, type Point } from "../../../web/mirror/geometry";
 import { ToolError } from "../../shared/errors";
-import { rootsIn } from "./find";
+import { queryDeep } from "./find";
 import { privacyModeOf } from "./privacy";
 
 const HANDSHAKE_TIMEOUT_MS = 1000;
@@ -33,9 +33,8 @@ export function frameIdOf(element: Element): number | undefined {
 }
 
 export function frameElement(frameId: number): Element {
-  for (const root of rootsIn(document))
-    for (const frame of root.querySelectorAll("iframe,frame,object"))
-      if (frameIdOf(frame) === frameId) return frame;
+  const frame = queryDeep(document, "iframe,frame,object").find((one) => frameIdOf(one) === frameId);
+  if (frame) return frame;
   throw new ToolError("ELEMENT_NOT_VISIBLE", "The element's frame is not on the page.");
 }
 

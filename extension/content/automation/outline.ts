@@ -110,9 +110,7 @@ function kindOf(scope: Scope, outer: Scope, overflow: string, hasOwnCursor: bool
   return hasCursor || outer.isMenu || matches(element, CLICKABLE) ? "clickable" : undefined;
 }
 
-/**
- * Returns the lines under `root`. Without `withControls`, a control gives its text like any other element.
- */
+/** Returns the lines under `root`. Without `withControls`, controls give only their text. */
 export function outline(root: Element, withControls: boolean): Line[] {
   const lines: Line[] = [];
   let line: Line | undefined;

@@ -6,9 +6,7 @@ import { innermost, isSameSet, Lookalikes, toStoredText } from "./nearby-text";
 import { handleOf } from "./refs";
 
 const hasKey = (keys: string[]) => (element: Element) => keysOf(element).some((key) => keys.includes(key));
-/**
- * Whether a key is likely to stay the same. A class may stand for a state, and a number for a list position.
- */
+/** Whether a key is likely to last. A class may stand for a state, and a number for a list position. */
 const isStableKey = (key: string): boolean => key.startsWith("href=") || !/^class=|\d/.test(key);
 
 /** Keeps the elements that pass the test, or all of them if none does. */

@@ -47,9 +47,7 @@ async function readBody(response: Response): Promise<{ text: string; isCut: bool
   return { text: await readText(blob, charset), isCut: isTruncated };
 }
 
-/**
- * Sends the request and reads its response. Any error but RECIPE_NETWORK_ERROR means that it was not sent.
- */
+/** Sends a request and reads its response. Any error but RECIPE_NETWORK_ERROR means it was not sent. */
 export async function sendRequest(request: Outgoing, timeoutMs: number): Promise<Answered> {
   const { origin, path, method, body, authStrategy, csrf, bearer } = request;
   // The tab may have navigated since the service worker checked.

@@ -15,9 +15,7 @@ import type { Inner } from "./snapshot";
 const LIFETIME_MS = 45_000;
 const FONT_TIMEOUT_MS = 1500;
 const DRAW_TIMEOUT_MS = 500;
-/**
- * Makes a grey box. Zero contrast turns all that is opaque one grey, and the background makes the box opaque.
- */
+/** Makes a grey box: zero contrast turns all that is opaque grey, and the background fills the rest. */
 const GREY = {
   filter: "contrast(0)",
   backgroundColor: "rgb(128, 128, 128)",

@@ -2,11 +2,9 @@
 import { outerParent } from "../../../web/mirror/dom";
 import { noteChange } from "./changes";
 import { isVisible } from "./describe-element";
-import { find, rootsIn } from "./find";
+import { find, queryDeep } from "./find";
 
-/**
- * Returns the box that scrolls `from`. Without `from`: the page, or the box that an app scrolls in its place.
- */
+/** Returns the box that scrolls `from`. For null: the page, or the box that an app scrolls instead. */
 function scrollContainer(from: Node | null): Element {
   const page = document.scrollingElement ?? document.documentElement;
   const scrolls = (one: Element) =>
@@ -14,7 +12,7 @@ function scrollContainer(from: Node | null): Element {
   for (let at = from; at && at !== page && at !== document; at = outerParent(at))
     if (at instanceof Element && scrolls(at)) return at;
   if (from || page.scrollHeight > page.clientHeight + 1) return page;
-  const boxes = [...rootsIn(document)].flatMap((root) => [...root.querySelectorAll("*")]).filter(scrolls);
+  const boxes = queryDeep(document, "*").filter(scrolls);
   return boxes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? page;
 }
 

@@ -2,15 +2,9 @@
 import { filledSecrets } from "../../../web/mirror/capture/secret-fields";
 import { outerParent } from "../../../web/mirror/dom";
 
-/**
- * Text nodes that hold a secret. An entry outlives its node's removal, as a change report lists removed
- * nodes.
- */
+/** Text nodes that hold a secret. Entries outlive removal, as a change report lists removed nodes. */
 const occurrences = new WeakMap<Text, { data: string; hidden: string }>();
-/**
- * Roots searched in this task. A page cannot change while a script runs, so one search serves until it
- * yields.
- */
+/** Roots already searched. A page cannot change while a script runs, so this is cleared on yielding. */
 const searched = new Set<Node>();
 
 export function textsIn(root: Node): Text[] {
@@ -41,9 +35,7 @@ export function safeTextOf(text: Text): string {
 const occurrencesIn = (root: Node): Text[] =>
   filledSecrets.list.length > 0 ? textsIn(root).filter((text) => safeTextOf(text) !== text.data) : [];
 
-/**
- * Hides secrets in `text`, including the pieces of them that occur in `sources`, the elements it came from.
- */
+/** Hides secrets in `text`, and the pieces of them found in `sources`, the elements it came from. */
 export const hideOccurrences = (text: string, sources: Element[]): string =>
   sources
     .flatMap(occurrencesIn)

@@ -51,9 +51,7 @@ function formatValue(field: HTMLInputElement, part: Part, value: string): string
   return [formatted, formatted.replaceAll(" ", "")].find(fits) ?? formatted.replace(/\D/g, "");
 }
 
-/**
- * Sets a field's value directly, since typing would go wherever the page moves the focus. Returns success.
- */
+/** Sets a field's value and returns success. Typing would go wherever the page moves the focus. */
 function setFieldValue(field: Field, part: Part, value: string): boolean {
   field.focus();
   if (field instanceof HTMLSelectElement) {

@@ -1,9 +1,7 @@
 // The banner that tells the owner who is controlling this tab. It is never mirrored.
 import { attachStyledShadow, createHtmlElement } from "../dom/injected-ui";
 
-/**
- * How long input passes through the banner after each remote command, so that it can reach what is under it.
- */
+/** How long the banner lets input through after a remote command, to reach what is under it. */
 const CLICK_THROUGH_MS = 120;
 
 const STYLE = `

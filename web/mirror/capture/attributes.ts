@@ -16,10 +16,7 @@ const NEVER_SENT = new Set(["srcdoc", "srcset", "sizes", "nonce", "ping", "actio
 const URL_ATTRIBUTES = new Set(["src", "href", "xlink:href", "poster", "background", "data"]);
 const IMAGE_ATTRIBUTES = new Set(["input src", "video poster", "image href", "use href", "feImage href"]);
 const SVG_URL_ATTRIBUTES = new Set(["fill", "stroke", "filter", "mask", "clip-path"]);
-/**
- * The only attributes kept on a secret field or masked element: frameworks copy values into all sorts of
- * others.
- */
+/** All that a secret field or masked element keeps: frameworks copy values into other attributes. */
 const LAYOUT_ATTRIBUTES =
   /^(id|class|style|type|name|slot|part|role|dir|lang|hidden|open|size|rows|cols|(col|row)span|width|height|disabled|readonly|required|multiple|checked|for|popover|aria-(hidden|invalid|expanded|selected)|data-(state|v-\w+)|_ng.*)$/;
 const LABEL_ATTRIBUTES = /^(alt|title|placeholder|label|value)$/;

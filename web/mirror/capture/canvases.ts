@@ -16,9 +16,7 @@ const MAX_PIXELS = 4096 * 4096;
 interface TrackedCanvas {
   resource: number;
   size: string;
-  /**
-   * A copy of the latest frame. WebGL clears its buffer once shown, so each frame is copied as it is drawn.
-   */
+  /** A copy of the latest WebGL frame, taken as it is drawn: the buffer is cleared once shown. */
   copy?: Promise<ImageBitmap | undefined>;
   /** Whether a hook has reported drawing on it. Until then it is polled. */
   isHooked?: boolean;
@@ -63,9 +61,7 @@ export function trackCanvases(context: Context, tree: Tree): Feature {
     markDirty(canvas);
   }
 
-  /**
-   * Checks a canvas for unreported changes, and takes a screenshot if more of an unreadable one is visible.
-   */
+  /** Looks for unreported changes, and takes a screenshot if more of an unreadable canvas shows. */
   async function pollCanvas(canvas: HTMLCanvasElement, entry: TrackedCanvas): Promise<void> {
     if (!entry.isHooked && entry.thumbnail !== undefined && entry.thumbnail !== canvasThumbnail(canvas))
       markDirty(canvas);

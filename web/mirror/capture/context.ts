@@ -24,9 +24,7 @@ export interface Context extends ResourceContext {
 
 /** Tracks one aspect of a page beside its tree, such as field values or scrolling. */
 export interface Feature {
-  /**
-   * The tags that `element`, `changed` and `removed` are called for. "*" is any tag, "-" any custom element.
-   */
+  /** The tags for `element`, `changed` and `removed`. "*" is any tag, and "-" any custom element. */
   tags?: string[];
   /** Called when an element starts being mirrored. */
   element?(element: Element, id: number, tag: string): void;

@@ -52,9 +52,7 @@ export class RuleReader {
     });
   }
 
-  /**
-   * Reads the rules of a cross-origin sheet, which the CSSOM hides. Empty until its text has been fetched.
-   */
+  /** Reads a cross-origin sheet, which the CSSOM hides. Empty until its text has been fetched. */
   readCrossOrigin(url: string, origin: RuleOrigin, depth = 0): string[] {
     const sheet = this.cachedText(url, origin.onStale);
     if (!sheet) return [];

@@ -21,9 +21,7 @@ export function canvasThumbnail(canvas: HTMLCanvasElement): string {
   return !pixels || isCleared ? "" : pixels.join();
 }
 
-/**
- * Encodes the source as WebP. Resolves to undefined if it is tainted by another origin or cannot be drawn.
- */
+/** Encodes the source as WebP. Resolves to undefined if it is tainted or cannot be drawn. */
 export async function encodeImage(
   source: CanvasImageSource,
   width: number,

@@ -12,9 +12,7 @@ const CANVAS_2D =
 const WEBGL =
   "clear drawArrays drawElements drawArraysInstanced drawElementsInstanced drawRangeElements blitFramebuffer";
 
-/**
- * Listens for a recorder to turn the hooks on or off, in `top` or its same-origin frames. Safe to call twice.
- */
+/** Lets a recorder turn the hooks on and off, in `top` or its same-origin frames. Safe to call twice. */
 export function listenForHookControl(top: Window): void {
   if (!top.dispatchEvent(new UIEvent(HOOK_CONTROL_EVENT, { detail: HookControl.Probe, cancelable: true })))
     return;

@@ -10,9 +10,7 @@ const SECRET_NAME = new RegExp(`\\b${secretNamePattern("field")}\\b`, "i");
 const NEVER_SECRET_TYPE = /^(checkbox|radio|submit|button|reset|image|range|color)$/;
 
 interface SharedState {
-  /**
-   * Fields found to be secret. They stay so across recorders: "show password" only changes a field's type.
-   */
+  /** Fields found to be secret. They stay so for good: "show password" only changes a field's type. */
   fields: WeakSet<Element>;
   filled: SecretRedactor;
 }

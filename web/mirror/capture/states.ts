@@ -11,9 +11,7 @@ const MOVING_STATE_EVENTS = "pointerover pointerout pointerdown pointerup focusi
 const ANY_STATE = `${STATES.map((state) => `:${state}`).join()},:not(:defined),:modal,:popover-open`;
 
 export function trackStates(context: Context, tree: Tree): Feature {
-  /**
-   * The states last sent for each element, with its id then. An element that is sent again loses its states.
-   */
+  /** Each element's last sent states, and its id then: one that is sent again loses its states. */
   const sent = new Map<Element, { id: number; states: string }>();
   /** Elements whose state can change with no event: fields, dialogs and custom elements. */
   const watched = new Set<Element>();
@@ -50,9 +48,7 @@ export function trackStates(context: Context, tree: Tree): Feature {
     if (now !== (previous?.id === id ? previous.states : "")) context.emit([Op.State, id, now]);
   }
 
-  /**
-   * Finds the elements with a moving state. It enters a shadow root only if the host has such a state too.
-   */
+  /** Finds elements with a moving state. It enters a shadow root only if the host has one too. */
   function search(root: Root): void {
     for (const element of root.querySelectorAll(MOVING_STATES)) {
       dirty.add(element);

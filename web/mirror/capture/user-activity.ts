@@ -2,12 +2,10 @@
 import { attempt } from "../../util/attempt";
 import { isDocument, localName } from "../dom";
 import { focusedIn } from "../geometry";
-import { Op, type OpArguments, type PageDialog } from "../protocol/ops";
+import { MAX_DIALOG_CHARS, Op, type OpArguments, type PageDialog } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 import { DIALOG_EVENT } from "./hook-events";
 import { isSecret } from "./secret-fields";
-
-const MAX_DIALOG_CHARS = 4096;
 
 export function trackUserActivity(context: Context, flushNow: () => void): Feature {
   let pointer: OpArguments["Pointer"] | undefined;

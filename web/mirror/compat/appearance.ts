@@ -3,12 +3,11 @@
 import { toBase64 } from "../../util/bytes";
 import { replaceUrls } from "../css";
 import type { Asset } from "../protocol/assets";
+import { RESOURCE_URL, resourceUrl } from "../protocol/ops";
 import { hasState, rewriteSelectors, STATE_ATTRIBUTE } from "../state-selectors";
 import { DOCUMENT, type ModelNode, type Stream } from "./model";
 
-/**
- * The largest image to inline as a data URL, by where it is used. A larger one goes by its URL if it has one.
- */
+/** The largest image to inline, by where it is used. A larger one goes by its URL if it has one. */
 const PREFERRED_INLINE_BYTES = { element: 200_000, sheet: 32_000 };
 /** The largest image to inline when it has no URL: as much as fits in a frame. */
 const MAX_INLINE_BYTES = 700_000;
@@ -16,10 +15,7 @@ const MAX_SOURCE_CHARS = 300_000;
 const BLANK_URL = "about:blank";
 const PAINTED_TAGS = /^(img|canvas|video)$/;
 
-/**
- * The first sheet of a document. The page's rules are in a layer, so that this can undo the viewer's body
- * rule.
- */
+/** A document's first sheet. The page's rules are layered, so this can undo the viewer's body rule. */
 const DOCUMENT_BASE = `html body{margin:revert-layer;overflow:revert-layer}
 @layer base{${hasState("modal")},[popover]${hasState("popover")}{display:block;position:fixed;inset:0;z-index:2147483647}
 ${hasState("modal")}{box-shadow:0 0 0 100vmax #0000001a}}`;
@@ -51,7 +47,7 @@ export class AppearanceConverter {
     if (node.states) attributes.set(STATE_ATTRIBUTE, node.states);
     if (node.media?.src && !node.media.reason) attributes.set("src", node.media.src);
     const poster = node.name === "video" && attributes.get("poster");
-    const image = node.paint ? resolve(`fsb:${node.paint}`) : poster;
+    const image = node.paint ? resolve(resourceUrl(node.paint)) : poster;
     if (!image || image === BLANK_URL) return attributes;
     // A stock viewer blocks a data URL in `src` and `poster`, but not in CSS.
     attributes.delete("poster");
@@ -85,7 +81,7 @@ export class AppearanceConverter {
   }
 
   #resolve(url: string, user: ModelNode, inlineBytes: number): string | undefined {
-    const [, number, fragment = ""] = /^fsb:(\d+)(#.*)?$/s.exec(url) ?? [];
+    const [, number, fragment = ""] = RESOURCE_URL.exec(url) ?? [];
     if (!number) return undefined;
     const { stream } = user;
     const users = this.#users.get(stream) ?? new Map<number, Set<ModelNode>>();

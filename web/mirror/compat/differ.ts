@@ -50,9 +50,7 @@ export class Differ {
     else if (!this.#isInsignificantSpace(node)) this.#resendChildrenOf.add(parent);
   }
 
-  /**
-   * Returns the mutations for the changes so far, and clears them. With `restyle`, sheets are compared too.
-   */
+  /** Returns and clears the pending changes as mutations. With `restyle`, sheets are compared too. */
   takeMutations(restyle: boolean): Mutation[] {
     this.#drainDeferred();
     for (const node of this.#edited) if (!node.isRemoved) this.#edit(node);
@@ -192,9 +190,7 @@ export class Differ {
     for (const frame of frames) this.#out.push({ op: "frame", frameNid: frame.frameNid, frame });
   }
 
-  /**
-   * Sends a root's changed sheets. A stock viewer appends a replaced sheet, so those after it are sent too.
-   */
+  /** Sends a root's changed sheet and all after it, since a stock viewer appends a replaced sheet. */
   #restyle(root: ModelNode): void {
     const sent = this.#printer.sent.get(root);
     if (root.isRemoved || !sent?.sources) {

@@ -4,10 +4,7 @@ import { HTML_INTEGRATION_POINTS } from "./wire";
 
 const tagSet = (text: string): Set<string> => new Set(text.split(" "));
 
-/**
- * Elements that are not sent: a stock viewer removes them, or they draw nothing and their rules go
- * separately.
- */
+/** Elements not sent: a stock viewer removes them, or they draw nothing and their rules go separately. */
 export const OMITTED =
   /^(script|noscript|object|embed|base|meta|link|style|title|source|track|param|noembed|noframes|template|head|svg (script|style|noscript|object|embed)|math (script|style|noscript|object|embed)|other .*)$/;
 /** Elements whose children are not sent. */

@@ -56,15 +56,11 @@ export class Printer {
   readonly sent = new WeakMap<ModelNode, SentNode>();
   /** The documents and shadow roots that were sent. */
   readonly roots = new Set<ModelNode>();
-  /**
-   * Nodes left out so far, each with its marker. One without a marker goes at the end of the tail element.
-   */
+  /** Nodes left out so far, with their markers. One with none goes at the end of the tail element. */
   readonly deferred: { node: ModelNode; marker?: Nid }[] = [];
   /** Fields and media, whose state HTML does not carry. */
   readonly stateful = new Set<ModelNode>();
-  /**
-   * The id of the tail element: an empty last child of body, which takes what is appended, as body has no id.
-   */
+  /** The id of the tail element, body's empty last child. It takes additions, as body has no id. */
   readonly tail = "0";
   body: ModelNode | undefined;
   readonly #appearance: AppearanceConverter;

@@ -14,9 +14,7 @@ interface StyleTarget {
 export const importRule = (href: string): string => `@import url(${JSON.stringify(href)});`;
 
 export class ScopeStyles {
-  /**
-   * Whether the source sends its sheets from the CSSOM. Then the copies that come beside them are ignored.
-   */
+  /** Whether the source sends CSSOM sheets. The copies beside those go stale, and are ignored. */
   readonly isCssom: boolean;
   readonly #sources = new Map<string, Partial<StyleSource>>();
   #target: StyleTarget | undefined;

@@ -16,9 +16,7 @@ const MIN_SNAPSHOT_INTERVAL_MS = 1000;
 const MIN_RESTYLE_INTERVAL_MS = 250;
 /** How often playback is reported, since a stock viewer corrects it only when it gets a position. */
 const MEDIA_SYNC_MS = 1000;
-/**
- * Sizes in characters, tried in turn until the snapshot fits a frame. What is left out follows as mutations.
- */
+/** Sizes in characters, tried until the snapshot fits a frame. The rest follows as mutations. */
 const SNAPSHOT_BUDGETS = [5_000_000, 2_000_000, 600_000, 100_000];
 
 interface WriterHost {

@@ -76,6 +76,9 @@ export type State =
 /** Returns the URL that stands for a resource in attributes and CSS. An Asset op binds it to its content. */
 export const resourceUrl = (resource: number): string => `fsb:${resource}`;
 
+/** Matches a resource's URL, and captures its number and any fragment. */
+export const RESOURCE_URL = /^fsb:(\d+)(#.*)?$/s;
+
 export interface Viewport {
   width: number;
   height: number;
@@ -98,6 +101,9 @@ export interface MediaState {
   rate: number;
   loop: boolean;
 }
+
+/** A dialog's message and default value are cut to this length. */
+export const MAX_DIALOG_CHARS = 4096;
 
 export interface PageDialog {
   type: "alert" | "confirm" | "prompt";
@@ -148,9 +154,7 @@ export interface OpArguments {
   Media: [id: number, state: MediaState];
   /** Moves the mouse pointer, in the viewport of the document `id`. */
   Pointer: [id: number, x: number, y: number, pressed: boolean];
-  /**
-   * Sets the text selection. In a text field, both ends name the field and the offsets are within its value.
-   */
+  /** Sets the selection. In a text field, both ends name the field and the offsets are in its value. */
   Selection: [anchor: number, anchorOffset: number, focus: number, focusOffset: number];
   Dialog: [dialog: PageDialog | null];
   Animations: [id: number, animations: AnimationState[]];

@@ -41,10 +41,7 @@ export class AssetCache {
     });
   }
 
-  /**
-   * Calls back with the asset's URL, which stays valid until `release`, or with undefined if it is
-   * unavailable.
-   */
+  /** Calls back with the asset's URL, valid until `release`, or with undefined if it is unavailable. */
   acquire(
     hash: string,
     type: string,
@@ -99,9 +96,7 @@ export class AssetCache {
     this.#requestSoon();
   }
 
-  /**
-   * Drops all pending requests. Call it at a new keyframe, when nobody waits for the previous one's assets.
-   */
+  /** Drops all pending requests, as a new keyframe does not need the previous one's assets. */
   cancelAll(): void {
     this.#pending.clear();
   }

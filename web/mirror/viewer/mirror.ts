@@ -4,7 +4,14 @@ import { attempt } from "../../util/attempt";
 import { isDocument, isElement } from "../dom";
 import { pointIn } from "../geometry";
 import type { NodeRef } from "../protocol/node-ref";
-import { type Op, type OpArguments, type PageDialog, TOP_STREAM, type Viewport } from "../protocol/ops";
+import {
+  MAX_DIALOG_CHARS,
+  type Op,
+  type OpArguments,
+  type PageDialog,
+  TOP_STREAM,
+  type Viewport,
+} from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
 import type { LoadPolicy } from "./load-policy";
 import { Playback } from "./playback";
@@ -12,11 +19,8 @@ import { Replica, type ReplicaHost } from "./replica";
 import { ResourceBindings } from "./resource-bindings";
 import { resetBaseSheet } from "./styles";
 
-/**
- * Fonts and images shift the layout a little after they arrive, so scrolling is restored again after this.
- */
+/** Scrolling is restored again after this long, as fonts and images shift the layout a bit late. */
 const RESTORE_AGAIN_MS = 200;
-const MAX_DIALOG_CHARS = 4096;
 
 export interface MirrorHost {
   policy: LoadPolicy;
@@ -173,10 +177,7 @@ export class Mirror {
     this.#replicas.set(stream, this.#createReplica(frame));
   }
 
-  /**
-   * Empties an iframe's document by writing it again, since only the parser can choose quirks or standards
-   * mode.
-   */
+  /** Empties an iframe's document by rewriting it, as only the parser can choose quirks mode. */
   #open(frame: HTMLIFrameElement, start: string): Document {
     const inner = frame.contentDocument as Document;
     const { open, write, close, querySelector } = Document.prototype;

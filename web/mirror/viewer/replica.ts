@@ -26,9 +26,7 @@ import { createElement, paint, setAttribute } from "./elements";
 import type { ResourceBindings } from "./resource-bindings";
 import { addFont, adopt, constructSheet, MirrorSheet } from "./styles";
 
-/**
- * The deepest nesting, through shadow roots and frames. The HTML parser stops at 512, and layout recurses.
- */
+/** The deepest nesting, through shadow roots and frames. Parsers stop at 512, and layout recurses. */
 const MAX_DEPTH = 600;
 /** The limit for all streams of a mirror together. Further nodes are not shown. */
 const MAX_NODES = 600_000;
@@ -281,9 +279,7 @@ export class Replica {
     adopt(root, sheets);
   }
 
-  /**
-   * Draws the selection as a highlight. A real selection would show as inactive, and could take the focus.
-   */
+  /** Draws the selection as a highlight. A real one would look inactive, and could take the focus. */
   #select(
     anchor: Node | undefined,
     anchorOffset: number,

@@ -1,9 +1,9 @@
 // Binds one stream's resource numbers to assets, and redraws whatever uses a resource when its asset arrives.
 import { coalesce } from "../../util/async";
+import { RESOURCE_URL } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
 import type { LoadPolicy } from "./load-policy";
 
-const RESOURCE_URL = /^fsb:(\d+)(#.*)?$/s;
 /** How many resources a stream may name. Later ones are not shown. */
 const MAX_RESOURCES = 200_000;
 /** Assets that arrive within this time are drawn together, since each redraw parses a sheet again. */
@@ -95,18 +95,14 @@ export class ResourceBindings {
     };
   }
 
-  /**
-   * Releases the asset of an unused resource. The cache keeps it while it has room, in case it comes back.
-   */
+  /** Releases an unused resource's asset. The cache keeps it while there is room, in case it returns. */
   #dropIfUnused(resource: Resource): void {
     if (resource.users.size > 0 || !resource.current) return;
     this.#cache.release(resource.current.hash);
     resource.current = undefined;
   }
 
-  /**
-   * Loads a resource's latest asset, one at a time, so a canvas that changes faster than that skips frames.
-   */
+  /** Loads a resource's latest asset, one at a time, so a fast-changing canvas skips frames. */
   #load(resource: Resource): void {
     const { latest } = resource;
     if (!latest || resource.loading || resource.users.size === 0 || latest.hash === resource.current?.hash)

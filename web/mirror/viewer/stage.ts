@@ -28,9 +28,7 @@ function appendBox(parent: HTMLElement, css: string): HTMLElement {
 }
 
 export class Stage {
-  /**
-   * The box that holds the mirror's iframe, as its first child. It has the source viewport's size, scaled.
-   */
+  /** The box whose first child is the mirror's iframe. It has the source viewport's size, scaled. */
   readonly page: HTMLElement;
   /** A transparent layer over the page, so that no input ever reaches the mirror itself. */
   readonly inputLayer: HTMLElement;
