@@ -76,14 +76,21 @@ test.each([
   undefined,
   "{",
   { kind: "threshold" },
-  ...["(", "(a)\\1", "a(?=b)", "(a{999}){999}"].map((pattern) => ({ kind: "regex", pattern })),
+  ...["(", "(a)\\1", "a(?=b)", "(?<=a)b", "(?i:a)", "(a{999}){999}", "(abcde){999}", "a{1001}"].map(
+    (pattern) => ({ kind: "regex", pattern }),
+  ),
 ])("%j is refused", (typed) => expect(() => parseCondition(typed)).toThrow(/condition|pattern/));
 
-test("patterns match as the engine's own do", () => {
-  const pieces = fc.constantFrom(
-    ..."a b . [ab] [^a] \\d \\b ^ $ ( (?: ) ) | * + ? *? {2} {1,2} {2,} (a|b) (a*)".split(" "),
-  );
-  const texts = fc.string({ unit: fc.constantFrom(..."ab1 "), maxLength: 6 });
+const STRUCTURE = "a b . [ab] [^a] \\d \\b ^ $ ( (?: ) ) | * + ? *? {2} {1,2} {2,} (a|b) (a*)";
+/** JavaScript reads these otherwise than RE2 does. */
+const DIALECT = String.raw`. \s \S [\s] [^\S] [^] [] [\b] \B \u0041 \x41 \cj \0 \A \z \p{L} \u{2} [[:alpha:]] [\d-z] (?<$é>A) \é / 😀 [😀] \ud83d { } {,2} {02} + ^ $`;
+
+test.each([
+  ["structure", STRUCTURE, [..."ab1 "]],
+  ["characters", DIALECT, [..."Azué1-/]{ \u00a0\v\r\n\u2028\b\0😀😁\uffff", "p{L}"]],
+])("patterns match as JavaScript's own do: %s", (_, syntax, units) => {
+  const pieces = fc.constantFrom(...syntax.split(" "));
+  const texts = fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
   const isValid = (pattern) => {
     try {
       return !!new RegExp(pattern);
@@ -92,7 +99,7 @@ test("patterns match as the engine's own do", () => {
     }
   };
   const patterns = fc
-    .array(pieces, { maxLength: 7 })
+    .array(pieces, { maxLength: syntax === DIALECT ? 3 : 7 })
     .map((all) => all.join(""))
     .filter(isValid);
   fc.assert(
@@ -102,6 +109,13 @@ test("patterns match as the engine's own do", () => {
     { ...SEEDED, numRuns: 3000 },
   );
 });
+
+test.each([
+  ["\\d\\s€", "12\u00a0€"],
+  ["^(?<price>\\u0041{2})$", "AA"],
+  ["^a.{0,900}b$", `a${"-".repeat(900)}b`],
+  ["^\\ud83d\\ude00$", "😀"],
+])("%s matches", (pattern, text) => expect(matchesPattern(pattern, text)).toBe(true));
 
 test.each(["(a+)+$", "(a|a)*$", "a*a*a*a*a*a*b"])("%s does not hang", (pattern) =>
   expect(matchesPattern(`^${pattern}`, `${"a".repeat(9000)}!`)).toBe(false),

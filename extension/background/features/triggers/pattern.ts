@@ -1,81 +1,66 @@
-// Regular expressions in linear time. The engine's own can take years over one line, and nothing can
-// stop it in a worker, so it judges single characters only, and all paths are followed in step.
+// Matches a trigger's regular expression in linear time, with RE2. JavaScript's own engine can take years
+// over one line, and nothing can stop it in a worker.
+//
+// Patterns have JavaScript's syntax and meaning. `RE2JS.translateRegExp` keeps RE2's meaning of `\s`, `.`,
+// `\p` and more, so that `\s` would miss the no-break space in a price. Here each piece that stands for one
+// character becomes the list of characters that JavaScript's engine matches with it.
+import { RE2JS } from "re2js";
 
 export const MAX_PATTERN_CHARS = 1000;
 const MAX_TEXT_CHARS = 10_000;
-/** A counted repeat is spelt out, so this bounds the work for each character. */
-const MAX_STATES = 2000;
+/** In tokens, with counted repeats spelt out. It bounds compiling, and the work for each character. */
+const MAX_EXPANDED_SIZE = 4000;
+
+/** A character class, an escape, the start of a group, a quantifier, or any other character. */
 const TOKEN =
-  /\[(?:\\.|[^\]\\])*\]|\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[a-zA-Z]|0[0-7]{0,2}|.)|\((?:\?(?:<[^=!>]+>|<?.))?|(?:[*+?]|\{\d+(?:,\d*)?\})\??|./gs;
-const REPEAT = /^(?:([*+?])|\{(\d+)(,?)(\d*)\})/;
-const ANCHOR = /^(\^|\$|\\b|\\B)$/;
+  /\[(?:\\.|[^\]\\])*\]|\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[a-zA-Z]|0[0-7]{0,2}|.)|\((?:\?(?:<[^=!>]+>|<?.))?|\{\d+(?:,\d*)?\}|./gs;
+const UNSUPPORTED = /^(\\[1-9k]|\(\?(?!:|<[^=!]))/;
+const SAME_IN_RE2 = /^([\w^$|)*+?]|\\b|\\B)$/;
 
-interface State {
-  /** Sticky. It must match here before `next` is reached. */
-  test?: RegExp;
-  takesChar?: boolean;
-  next: State[];
-  seenAt?: number;
-}
-/** Makes the states of a piece of the pattern, given what follows it. */
-type Piece = (next: State) => State;
+/** JavaScript matches UTF-16 units, but RE2 joins surrogate pairs. Units moved past them stay apart. */
+const toCodePoint = (unit: number): number => (unit < 0xd800 ? unit : unit + 0x10000);
 
-function compile(pattern: string, end: State): State {
-  const tokens = [...(pattern.match(TOKEN) ?? [])];
-  let count = 0;
-  const state = (made: State): State => {
-    if (++count > MAX_STATES) throw new Error("its repeats are too large");
-    return made;
-  };
-  const atom = (token: string): Piece => {
-    if (/^(\\[1-9k]|\(\?(?!:|<[^=!]))/.test(token))
-      throw new Error("back-references, look-arounds and flags are not supported");
-    if (token.startsWith("(")) return alternatives();
-    const test = new RegExp(token, "y");
-    return (next) => state({ test, takesChar: !ANCHOR.test(token), next: [next] });
-  };
-  const repeated = (piece: Piece): Piece => {
-    const [isRepeat, sign, from, comma, to] = REPEAT.exec(tokens[0] ?? "") ?? [];
-    if (!isRepeat) return piece;
-    tokens.shift();
-    const least = Number(from ?? sign === "+");
-    const most = sign === "?" ? 1 : sign || (comma && !to) ? undefined : Number(to || from);
-    return (next) => {
-      let start = state({ next: [next] });
-      if (most === undefined) start.next.push(piece(start));
-      for (let more = least; more < (most ?? 0); more++) start = state({ next: [piece(start), next] });
-      for (let done = 0; done < least; done++) start = piece(start);
-      return start;
-    };
-  };
-  const alternatives = (): Piece => {
-    const branches: Piece[][] = [[]];
-    for (let token = tokens.shift(); token && token !== ")"; token = tokens.shift()) {
-      if (token === "|") branches.push([]);
-      else branches.at(-1)?.push(repeated(atom(token)));
-    }
-    return (next) =>
-      state({ next: branches.map((pieces) => pieces.reduceRight((after, piece) => piece(after), next)) });
-  };
-  return alternatives()(end);
+let everyUnit: string | undefined;
+
+/** Spells out, as an RE2 class, the characters that one token matches in JavaScript. */
+function toCharacterClass(token: string): string {
+  everyUnit ??= Array.from({ length: 0x10000 }, (_, unit) => String.fromCharCode(unit)).join("");
+  const escaped = (unit: number) => `\\x{${toCodePoint(unit).toString(16)}}`;
+  const ranges = [...everyUnit.matchAll(new RegExp(`(?:${token})+`, "g"))].map(
+    ({ index, 0: run }) => `${escaped(index)}-${escaped(index + run.length - 1)}`,
+  );
+  return ranges.length > 0 ? `[${ranges.join("")}]` : "[^\\s\\S]";
 }
 
-/** Whether `pattern` matches anywhere in the start of `text`. Throws if the pattern is not supported. */
-export function matchesPattern(pattern: string, whole: string): boolean {
-  const [text, end]: [string, State] = [whole.slice(0, MAX_TEXT_CHARS), { next: [] }];
-  // The engine's parser goes first, so that only well-formed patterns reach ours.
-  const start = compile(new RegExp(pattern).source, end);
-  let reached: State[] = [];
-  for (let at = 0; at <= text.length; at++) {
-    const open = [start, ...reached];
-    reached = [];
-    for (let state = open.pop(); state; state = open.pop()) {
-      if (state === end) return true;
-      if (state.seenAt === at) continue;
-      state.seenAt = at;
-      if (state.test) state.test.lastIndex = at;
-      if (state.test?.test(text) !== false) (state.takesChar ? reached : open).push(...state.next);
-    }
+function translate(token: string): string {
+  if (UNSUPPORTED.test(token)) throw new Error("back-references, look-arounds and flags are not supported");
+  if (token.startsWith("(")) return "(?:";
+  // RE2 reads a count with a leading zero as plain text.
+  if (/^\{\d/.test(token)) return token.replace(/\b0+\B/g, "");
+  return SAME_IN_RE2.test(token) ? token : toCharacterClass(token);
+}
+
+/** Counts a pattern's tokens as if each counted repeat were spelt out, as RE2 does when it compiles. */
+function expandedSize(tokens: string[]): number {
+  const groupStarts: number[] = [];
+  let size = 0;
+  let operandStart = 0;
+  for (const token of tokens) {
+    const count = /(\d+),?\}$/.exec(token)?.[1];
+    if (count) size += (size - operandStart) * Math.max(0, Number(count) - 1);
+    else if (token.startsWith("(")) groupStarts.push(size);
+    else if (token === ")") operandStart = groupStarts.pop() ?? 0;
+    else operandStart = size++;
   }
-  return false;
+  return size;
+}
+
+/** Whether `pattern` matches within the first `MAX_TEXT_CHARS` of `text`. Throws if it is not supported. */
+export function matchesPattern(pattern: string, text: string): boolean {
+  // JavaScript's parser goes first, so that only well-formed patterns are translated.
+  const tokens = new RegExp(pattern).source.match(TOKEN) ?? [];
+  if (expandedSize(tokens) > MAX_EXPANDED_SIZE) throw new Error("its repeats are too large");
+  const compiled = RE2JS.compile(tokens.map(translate).join(""));
+  const units = text.slice(0, MAX_TEXT_CHARS).split("");
+  return compiled.test(units.map((unit) => String.fromCodePoint(toCodePoint(unit.charCodeAt(0)))).join(""));
 }
