@@ -9,7 +9,8 @@ use anyhow::{Context, ensure};
 use clap::Subcommand;
 
 use crate::config::Config;
-use crate::store::{self, Sanction, Store};
+use crate::store::tenants::Sanction;
+use crate::store::{self, Store};
 
 #[derive(Subcommand)]
 pub enum Admin {
@@ -80,7 +81,7 @@ async fn list(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
         let Some(last) = page.last() else { return Ok(()) };
         after.clone_from(&last.id.0);
         for tenant in page {
-            let status = match (tenant.is_suspended, tenant.is_throwaway) {
+            let status = match (tenant.suspended_at.is_some(), tenant.expires_at.is_some()) {
                 (true, _) => "suspended",
                 (false, true) => "demo",
                 (false, false) => "active",
@@ -105,13 +106,10 @@ fn cell(text: &str) -> String {
 
 async fn list_maps(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
     writeln!(out, "map\tdomain\ttenant\tstatus\treport")?;
-    for (id, domain, tenant, status, reason) in store.moderated_maps().await? {
-        writeln!(
-            out,
-            "{id}\t{}\t{tenant}\t{status}\t{}",
-            cell(&domain),
-            cell(&reason.unwrap_or_default())
-        )?;
+    for map in store.moderated_maps().await? {
+        let status = if map.hidden_at.is_some() { "hidden" } else { "shown" };
+        let (domain, reason) = (cell(&map.domain), cell(&map.reason.unwrap_or_default()));
+        writeln!(out, "{}\t{domain}\t{}\t{status}\t{reason}", map.id, map.tenant_id)?;
     }
     Ok(())
 }

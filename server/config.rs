@@ -115,8 +115,7 @@ impl Config {
         let config = Self {
             address: SocketAddr::new(host.unwrap_or(localhost), port.unwrap_or(DEFAULT_PORT)),
             public_url: var("FSB_PUBLIC_URL", Origin::EXPECTED, |v| v.parse().ok())?,
-            data_dir: var("FSB_DATA_DIR", "a folder", |v| Some(v.into()))?
-                .or_else(|| Some(dirs::data_local_dir()?.join("fsb"))),
+            data_dir: data_dir()?,
             database_url: var("DATABASE_URL", "a postgres:// or sqlite: URL", |v| {
                 let url = Url::parse(v).ok()?;
                 matches!(url.scheme(), "sqlite" | "postgres" | "postgresql").then(|| v.to_owned())
@@ -152,8 +151,7 @@ impl Config {
             operator: var("FSB_OPERATOR", "text", |v| Some(v.to_owned()))?,
             limits: Limits::from_env()?,
             json_logs: json_logs.unwrap_or(!std::io::stderr().is_terminal()),
-            log_level: var("FSB_LOG", "off, error, warn, info or debug", |v| v.parse().ok())?
-                .unwrap_or(LevelFilter::INFO),
+            log_level: log_level()?.unwrap_or(LevelFilter::INFO),
         };
         ensure!(
             config.redis.is_none() || config.uses_postgres(),
@@ -168,6 +166,16 @@ impl Config {
             .as_ref()
             .is_some_and(|url| !url.to_ascii_lowercase().starts_with("sqlite:"))
     }
+}
+
+/// Reads `FSB_DATA_DIR`. The default is a folder in this user's data folder, if there is one.
+pub(crate) fn data_dir() -> anyhow::Result<Option<PathBuf>> {
+    let given = var("FSB_DATA_DIR", "a folder", |v| Some(v.into()))?;
+    Ok(given.or_else(|| Some(dirs::data_local_dir()?.join("fsb"))))
+}
+
+pub(crate) fn log_level() -> anyhow::Result<Option<LevelFilter>> {
+    var("FSB_LOG", "off, error, warn, info or debug", |v| v.parse().ok())
 }
 
 /// Case and spaces do not matter in an invite code.

@@ -8,6 +8,8 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::domain::InvalidMap;
+
 /// For refusals that end when somebody else leaves, or when the database is back.
 const RETRY_SOON: Duration = Duration::from_secs(4);
 
@@ -47,7 +49,7 @@ pub enum ApiError {
     #[error("The request body is not valid: {0}.")]
     InvalidJson(serde_json::Error),
     #[error("This is not a usable site map. {0}.")]
-    InvalidMap(#[from] crate::hub::map::Invalid),
+    InvalidMap(#[from] InvalidMap),
     /// With its code.
     #[error("{1}")]
     Forbidden(&'static str, &'static str),

@@ -1,29 +1,25 @@
 //! The FSB server: it authorises browsers and their viewers, relays frames between them, and
 //! serves the dashboard and the extension.
+//!
+//! To find the code for a request, start at the route table in `api/routes.rs`. Modules import
+//! only from lower layers, which `docs/architecture.md` lists.
 
 pub mod admin;
-mod app;
+mod api;
 mod auth;
-mod clock;
-mod cluster;
+mod bundle;
 pub mod config;
+mod domain;
 mod error;
-mod extract;
-mod health;
+mod http;
 mod hub;
 mod limits;
-mod lock;
 pub mod mcp;
-mod model;
 pub mod observe;
-mod openapi;
-mod pairing;
 mod relay;
-mod revocations;
 pub mod server;
 pub mod site;
+mod state;
 mod stats;
 mod store;
-mod sync;
-#[cfg(test)]
-mod testing;
+mod util;

@@ -2,26 +2,38 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use axum::extract::{Request, State};
-use axum::middleware::Next;
-use axum::response::Response;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
 
-use crate::app::App;
 use crate::config::Limits;
 use crate::error::{ApiError, ApiResult};
-use crate::extract::Address;
-use crate::lock::lock;
+use crate::util::lock;
+
+/// A home connection usually holds a whole /56, so that is what counts as one IPv6 address.
+const IPV6_NETWORK_MASK: u128 = !0 << (128 - 56);
+
+/// The address that limits are counted against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address(IpAddr);
+
+impl From<IpAddr> for Address {
+    fn from(ip: IpAddr) -> Self {
+        Self(match ip.to_canonical() {
+            IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() & IPV6_NETWORK_MASK).into(),
+            v4 => v4,
+        })
+    }
+}
 
 /// A rate that each key gets.
-pub struct Rate<Key: Hash + Eq + Clone>(Option<DefaultKeyedRateLimiter<Key>>);
+pub struct RateLimiter<Key: Hash + Eq + Clone>(Option<DefaultKeyedRateLimiter<Key>>);
 
-impl<Key: Hash + Eq + Clone> Rate<Key> {
+impl<Key: Hash + Eq + Clone> RateLimiter<Key> {
     pub fn new(quota: Quota, limits: &Limits) -> Self {
         Self(limits.are_enforced.then(|| DefaultKeyedRateLimiter::keyed(quota)))
     }
@@ -48,7 +60,7 @@ impl<Key: Hash + Eq + Clone> Rate<Key> {
 
 /// The open sockets of this node, and of each address.
 #[derive(Default)]
-pub struct Sockets(Arc<Mutex<Counts>>);
+pub struct SocketLimiter(Arc<Mutex<Counts>>);
 
 #[derive(Default)]
 struct Counts {
@@ -57,10 +69,10 @@ struct Counts {
 }
 
 /// One socket's share, given back when it is dropped.
-pub struct Permit(Arc<Mutex<Counts>>, Address);
+pub struct SocketPermit(Arc<Mutex<Counts>>, Address);
 
-impl Sockets {
-    pub fn permit(&self, address: Address, limits: &Limits) -> ApiResult<Permit> {
+impl SocketLimiter {
+    pub fn acquire(&self, address: Address, limits: &Limits) -> ApiResult<SocketPermit> {
         let mut counts = lock(&self.0);
         let own = counts.by_address.get(&address).copied().unwrap_or(0);
         if counts.total >= limits.sockets {
@@ -71,11 +83,11 @@ impl Sockets {
         }
         counts.total += 1;
         counts.by_address.insert(address, own + 1);
-        Ok(Permit(self.0.clone(), address))
+        Ok(SocketPermit(self.0.clone(), address))
     }
 }
 
-impl Drop for Permit {
+impl Drop for SocketPermit {
     fn drop(&mut self) {
         let mut counts = lock(&self.0);
         counts.total -= 1;
@@ -85,14 +97,15 @@ impl Drop for Permit {
     }
 }
 
-pub async fn limit_requests(
-    State(app): State<App>,
-    address: Address,
-    request: Request,
-    next: Next,
-) -> ApiResult<Response> {
-    app.requests.spend(&address, 1).map_err(ApiError::RateLimited)?;
-    // The body has a timeout of its own, so what is left is time spent waiting for the database.
-    let answer = tokio::time::timeout(2 * app.config.limits.request_time, next.run(request));
-    answer.await.map_err(|_| ApiError::Unavailable)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ipv6_network_counts_as_one_address() {
+        let of = |text: &str| Address::from(text.parse::<IpAddr>().unwrap());
+        assert_eq!(of("2001:db8:0:1::1"), of("2001:db8:0:ff::2"));
+        assert_ne!(of("2001:db8:0:1::1"), of("2001:db8:0:100::1"));
+        assert_eq!(of("::ffff:192.0.2.1"), of("192.0.2.1"));
+    }
 }

@@ -4,8 +4,7 @@ use anyhow::Context;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Timestamp;
-use crate::model::{BrowserId, Grant, GrantId};
+use crate::domain::{BrowserId, Grant, GrantId, Timestamp};
 
 #[derive(Serialize, Deserialize)]
 pub struct Claims {

@@ -11,11 +11,12 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::catalog::Profile;
-use super::doctor::{Doctor, Report};
 use super::install::{self, Action};
-use super::settings::Settings;
-use super::{http, loopback, serve};
+use super::local;
+use super::local::doctor::{Doctor, Report};
+use super::local::settings::Settings;
+use super::session::catalog::Profile;
+use crate::http::loopback;
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 const LONGEST_WAIT_MS: u64 = 24 * 60 * 60 * 1000;
@@ -125,8 +126,8 @@ impl Command {
     async fn run(self, settings: Settings) -> anyhow::Result<bool> {
         let profile = settings.profile;
         match self {
-            Self::Stdio => serve::stdio(settings).await?,
-            Self::Serve { host, port } => http::serve(settings, (host, port).into()).await?,
+            Self::Stdio => local::stdio(settings).await?,
+            Self::Serve { host, port } => local::http::serve(settings, (host, port).into()).await?,
             Self::Install(how) => return install::run(Action::Install, how, profile).await,
             Self::Uninstall(how) => return install::run(Action::Uninstall, how, profile).await,
             Self::Setup => install::setup(profile)?,

@@ -1,17 +1,10 @@
-//! MCP: AI clients call the extension's tools, through the local bridge or the relay.
+//! The Model Context Protocol, through which AI clients call the extension's tools.
+//!
+//! `local` reaches a browser on this machine, and `remote` reaches one through the relay. Both
+//! serve a client with a `session`. `install` adds `fsb mcp` to clients' settings.
 
-mod bridge;
-mod browser;
-mod catalog;
 pub mod cli;
-mod disk;
-mod doctor;
-mod handler;
-mod http;
 mod install;
-mod loopback;
-mod progress;
+mod local;
 pub(crate) mod remote;
-mod results;
-mod serve;
-mod settings;
+mod session;

@@ -2,18 +2,10 @@
 
 use std::sync::LazyLock;
 
-use axum::Router;
-use axum::extract::State;
-use axum::http::header::CONTENT_TYPE;
-use axum::routing::get;
 use prometheus::core::Collector;
 use prometheus::{
-    HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, TEXT_FORMAT, TextEncoder,
-    histogram_opts, opts,
+    HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, histogram_opts, opts,
 };
-
-use crate::app::App;
-use crate::error::ApiResult;
 
 const REQUEST_SECONDS: [f64; 8] = [0.001, 0.005, 0.02, 0.1, 0.25, 1.0, 5.0, 15.0];
 
@@ -31,10 +23,10 @@ pub struct Metrics {
     pub redis_up: IntGauge,
     pub cluster_links: IntGauge,
     pub cluster_bytes: IntCounter,
-    rooms: IntGauge,
-    log_bytes: IntGauge,
-    log_budget: IntGauge,
-    socket_limit: IntGauge,
+    pub rooms: IntGauge,
+    pub log_bytes: IntGauge,
+    pub log_budget: IntGauge,
+    pub socket_limit: IntGauge,
 }
 
 pub struct Traffic {
@@ -106,21 +98,4 @@ impl Metrics {
             socket_limit: gauge("fsb_socket_limit", "FSB_MAX_SOCKETS.")?,
         })
     }
-}
-
-pub fn router(app: App) -> Router {
-    let scrape = async |State(app): State<App>| {
-        let (rooms, log_bytes) = app.relay.usage();
-        for (gauge, value) in [
-            (&METRICS.rooms, rooms),
-            (&METRICS.log_bytes, log_bytes),
-            (&METRICS.log_budget, app.config.limits.log_budget),
-            (&METRICS.socket_limit, app.config.limits.sockets),
-        ] {
-            gauge.set(value.try_into().unwrap_or(i64::MAX));
-        }
-        let text = TextEncoder.encode_to_string(&prometheus::gather());
-        ApiResult::Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text.map_err(anyhow::Error::from)?))
-    };
-    Router::new().route("/metrics", get(scrape)).with_state(app)
 }

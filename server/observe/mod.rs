@@ -1,5 +1,4 @@
-//! What the server tells its operator: logs and traces, metrics, and a record of each request.
+//! What the server tells its operator: logs, traces and metrics.
 
 pub mod logs;
 pub(crate) mod metrics;
-pub(crate) mod requests;

@@ -1,131 +1,95 @@
-//! The relay on `/ws`; `docs/relay.md` describes its behaviour.
+//! The relay on `/ws`, which passes frames between a browser (the source) and its viewers.
 //!
-//! `admission` lets a socket in and `socket` moves its bytes. `policy` turns each frame into an
-//! action that the sender may take, a `room` applies it, and `rooms` wakes whoever has output.
-//! In a cluster, a `bridge` joins each room to its other nodes. A `caller` is a remote agent.
+//! `admission` lets a socket in, and `socket` moves its bytes. `protocol` turns each frame into an
+//! action that the sender may take, a `room` applies it, and the `registry` wakes whoever has
+//! output. `cluster` joins a room to other nodes, and `remote_call` carries an agent's tool call.
 
 pub mod admission;
-mod bridge;
-pub mod caller;
-mod envelope;
-mod header;
-mod lz;
-mod notice;
-mod policy;
+mod cluster;
+pub mod protocol;
+mod registry;
+pub mod remote_call;
+pub mod revocations;
 mod room;
-mod rooms;
 mod socket;
 mod tcp;
-mod threads;
 
-use bytes::Bytes;
-use serde::{Deserialize, Serialize};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Duration;
 
-use self::envelope::Envelope;
-pub use self::rooms::Relay;
-use crate::model::{GrantId, Scope};
+use governor::Quota;
+use tokio::sync::watch;
 
-/// The largest message on the wire, in any dialect.
-const LARGEST_FRAME: usize = 1 << 20;
+use self::cluster::Cluster;
+use self::registry::Registry;
+use crate::auth::Auth;
+use crate::config::{Config, Origin};
+use crate::domain::{BrowserId, Revocation};
+use crate::limits::RateLimiter;
+use crate::observe::metrics::METRICS;
+use crate::store::Store;
 
-/// A socket's number within its room. Never zero.
-type PeerId = u32;
+/// A browser may spend this many seconds of its traffic at once, as a page's images come together.
+const TRAFFIC_BURST_SECONDS: NonZeroU32 = NonZeroU32::new(16).unwrap();
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Role {
-    Source,
-    Viewer,
+pub struct Relay {
+    registry: Arc<Registry>,
+    cluster: Option<Arc<Cluster>>,
+    store: Store,
+    auth: Arc<Auth>,
+    /// What each browser's source may send, in KiB.
+    pub traffic: RateLimiter<BrowserId>,
+    limits_viewer_rate: bool,
+    heartbeat: Duration,
+    media_origins: Vec<Origin>,
+    /// Each socket task holds a receiver, so that shutting down can wait for them all.
+    sockets: watch::Sender<()>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Dialect {
-    Native,
-    Stock,
-}
-
-/// Who is behind a socket.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Member {
-    role: Role,
-    dialect: Dialect,
-    scope: Scope,
-    /// `None` for the holder of the device key.
-    grant: Option<GrantId>,
-    name: String,
-    /// What a revocation names: the grant's id, or the device key's digest.
-    credential: String,
-    /// For a source in a cluster, the higher of two is the newer.
-    epoch: i64,
-}
-
-impl Member {
-    /// An agent is seated as a viewer, but watches nothing: it gets only what is addressed to it.
-    fn is_agent(&self) -> bool {
-        self.scope == Scope::Agent
-    }
-}
-
-/// A message on its way out. Clones share the bytes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Frame {
-    Binary(Bytes),
-    Text(Bytes, Envelope),
-}
-
-impl Frame {
-    /// Bookkeeping per stored frame, counted so that tiny frames cannot outgrow a bound.
-    const OVERHEAD: usize = 96;
-    const COPIED_BELOW: usize = 64 << 10;
-
-    fn bytes(&self) -> &Bytes {
-        let (Self::Binary(bytes) | Self::Text(bytes, _)) = self;
-        bytes
+impl Relay {
+    pub fn start(config: &Config, store: Store, auth: Arc<Auth>) -> std::io::Result<Arc<Self>> {
+        let (registry, limits) = (Registry::start(config)?, &config.limits);
+        let burst = limits.tenant_kib_per_second.saturating_mul(TRAFFIC_BURST_SECONDS);
+        let traffic = Quota::per_second(limits.tenant_kib_per_second).allow_burst(burst);
+        METRICS.redis_up.set(if config.redis.is_some() { 0 } else { -1 });
+        Ok(Arc::new(Self {
+            cluster: config.redis.clone().map(|client| Cluster::start(client, registry.clone())),
+            registry,
+            store,
+            auth,
+            traffic: RateLimiter::new(traffic, limits),
+            limits_viewer_rate: limits.are_enforced,
+            heartbeat: limits.heartbeat,
+            media_origins: config.media_origins.clone(),
+            sockets: watch::Sender::new(()),
+        }))
     }
 
-    /// The memory that holding this frame takes.
-    fn weight(&self) -> usize {
-        self.bytes().len() + Self::OVERHEAD
+    /// Whether Redis is reachable, or `None` outside a cluster.
+    pub fn reaches_cluster(&self) -> Option<bool> {
+        self.cluster.as_ref().map(|cluster| cluster.is_up())
     }
 
-    /// A copy that does not keep the read buffer of which a small frame is a slice.
-    fn detached(mut self) -> Self {
-        let (Self::Binary(bytes) | Self::Text(bytes, _)) = &mut self;
-        if bytes.len() < Self::COPIED_BELOW {
-            *bytes = Bytes::copy_from_slice(bytes);
+    /// The number of rooms, and the bytes in their logs.
+    pub fn usage(&self) -> (usize, usize) {
+        self.registry.usage()
+    }
+
+    /// Closes the sockets of revocations that this node has just stored, and tells other nodes.
+    pub fn revoke(&self, revocations: &[Revocation]) {
+        revocations.iter().for_each(|revocation| self.registry.enforce(revocation));
+        if let Some(cluster) = self.cluster.as_ref().filter(|_| !revocations.is_empty()) {
+            cluster.announce_revocation();
         }
-        self
     }
-}
 
-/// Why the relay ends a socket.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Close {
-    Revoked,
-    Expired,
-    TooSlow,
-    Replaced,
-    Malformed,
-    RateLimited,
-    TooLarge,
-    Restarting,
-    TryLater,
-    Silent,
-}
-
-impl Close {
-    fn code_and_reason(self) -> (u16, &'static str) {
-        match self {
-            Self::Revoked => (4001, "revoked"),
-            Self::Expired => (4002, "expired"),
-            Self::TooSlow => (4003, "too slow"),
-            Self::Replaced => (4004, "replaced by a newer source"),
-            Self::Malformed => (4005, "malformed frame"),
-            Self::RateLimited => (4008, "rate limit"),
-            Self::TooLarge => (1009, "frame too large"),
-            Self::Restarting => (1012, "restarting"),
-            Self::TryLater => (1013, "try again later"),
-            Self::Silent => (1001, "no heartbeat"),
+    /// Tells every socket to come back later, and waits until all have closed.
+    pub async fn shut_down(&self) {
+        self.registry.close_all();
+        self.sockets.closed().await;
+        if let Some(cluster) = &self.cluster {
+            cluster.flush().await;
         }
     }
 }

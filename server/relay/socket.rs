@@ -17,13 +17,12 @@ use tokio::net::TcpStream;
 use tokio::time::{Instant, Sleep, sleep, timeout};
 use tokio_websockets::{CloseCode, Config, Limits, Message, ServerBuilder, WebSocketStream};
 
-use super::envelope::{self, Envelope};
-use super::policy::{self, Action, Input, LARGEST_PAGE_MESSAGE, Refusal, Rejected};
-use super::rooms::Seat;
-use super::{Close, Dialect, Frame, LARGEST_FRAME, Role};
-use crate::app::App;
-use crate::clock::Timestamp;
-use crate::model::Scope;
+use super::protocol::envelope::StockMessage;
+use super::protocol::policy::{self, Action, Input, LARGEST_PAGE_MESSAGE, Refusal, Rejected};
+use super::protocol::{Client, Close, Envelope, Frame, IDLE_CAPACITY, LARGEST_FRAME, Role};
+use super::registry::Seat;
+use crate::domain::{BrowserId, Scope, Timestamp};
+use crate::limits::RateLimiter;
 use crate::observe::metrics::METRICS;
 
 /// The bytes read, or written, before other sockets get a turn.
@@ -42,62 +41,26 @@ const SLOW_CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub type Socket = WebSocketStream<super::tcp::Stream>;
 
-/// Which software is at the other end, as told by how it joined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Client {
-    Native,
-    Fsb,
-    PhantomStream,
-}
-
-impl Client {
-    pub fn dialect(self) -> Dialect {
-        if self == Self::Native { Dialect::Native } else { Dialect::Stock }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Native => "native",
-            Self::Fsb => "fsb",
-            Self::PhantomStream => "phantomstream",
-        }
-    }
-
-    /// The frame in a form that this client reads. Our own viewer cannot bound what `_lz` expands
-    /// to, so that is checked for it here.
-    fn encode(self, frame: Frame) -> Message {
-        match (frame, self) {
-            (Frame::Binary(bytes), _) => Message::binary(bytes),
-            (Frame::Text(bytes, Envelope::Ps), Self::Fsb)
-            | (Frame::Text(bytes, Envelope::Lz), Self::PhantomStream | Self::Native) => {
-                match envelope::Message::parse(bytes.clone(), LARGEST_PAGE_MESSAGE) {
-                    Ok(_) if self == Self::Native => Message::text(bytes),
-                    Ok(message) => Message::text(message.plain),
-                    Err(cause) => self.encode(Refusal::Unreadable(cause).frame()),
-                }
-            }
-            (Frame::Text(bytes, _), _) => Message::text(bytes),
-        }
-    }
-}
-
 /// What a socket was admitted as.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct SessionParams {
     pub client: Client,
     pub role: Role,
     pub scope: Scope,
     pub expires_at: Option<Timestamp>,
+    pub heartbeat: Duration,
+    /// Whether [`VIEWER_QUOTA`] applies.
+    pub is_rate_limited: bool,
 }
 
 /// How serving ends: with a reason to give, or with `None` if the peer or the socket ended it.
 type End = Option<Close>;
 
 struct Pump<'a> {
-    app: &'a App,
+    traffic: &'a RateLimiter<BrowserId>,
     socket: &'a mut Socket,
     seat: Seat,
-    terms: Terms,
+    params: SessionParams,
     allowance: Option<DefaultDirectRateLimiter>,
     /// Frames taken from the room and not yet fed to the socket.
     batch: VecDeque<Frame>,
@@ -117,14 +80,18 @@ pub fn open(stream: TcpStream) -> Socket {
 }
 
 /// Serves the socket until it should end, and leaves the room.
-pub async fn serve(app: &App, socket: &mut Socket, seat: Seat, terms: Terms) -> End {
-    let is_limited = app.config.limits.are_enforced && terms.role == Role::Viewer;
+pub async fn serve(
+    socket: &mut Socket,
+    seat: Seat,
+    params: SessionParams,
+    traffic: &RateLimiter<BrowserId>,
+) -> End {
     let mut pump = Pump {
-        app,
+        traffic,
         socket,
         seat,
-        terms,
-        allowance: is_limited.then(|| DefaultDirectRateLimiter::direct(VIEWER_QUOTA)),
+        params,
+        allowance: params.is_rate_limited.then(|| DefaultDirectRateLimiter::direct(VIEWER_QUOTA)),
         batch: VecDeque::new(),
         is_flushing: false,
         silent_beats: 0,
@@ -156,8 +123,7 @@ impl Pump<'_> {
         // A viewer has an allowance of its own, so that it cannot spend its source's.
         let kib = self.uncharged >> 10;
         self.uncharged -= kib << 10;
-        if self.terms.role == Role::Source
-            && self.app.traffic.spend(self.seat.browser(), kib).is_err()
+        if self.params.role == Role::Source && self.traffic.spend(self.seat.browser(), kib).is_err()
         {
             return Err(Some(Close::RateLimited));
         }
@@ -165,12 +131,12 @@ impl Pump<'_> {
     }
 
     fn until_next_beat(&self) -> Duration {
-        let heartbeat = self.app.config.limits.heartbeat;
-        self.terms.expires_at.map_or(heartbeat, |at| at.since(Timestamp::now()).min(heartbeat))
+        let heartbeat = self.params.heartbeat;
+        self.params.expires_at.map_or(heartbeat, |at| at.since(Timestamp::now()).min(heartbeat))
     }
 
     fn beat(&mut self) -> Result<(), End> {
-        if self.terms.expires_at.is_some_and(|at| at <= Timestamp::now()) {
+        if self.params.expires_at.is_some_and(|at| at <= Timestamp::now()) {
             return Err(Some(Close::Expired));
         }
         self.silent_beats += 1;
@@ -218,7 +184,7 @@ impl Pump<'_> {
 
     /// Adds the message's action to `actions`, and returns how many bytes that took reading.
     fn interpret(&mut self, message: Message, actions: &mut Vec<Action>) -> Result<usize, End> {
-        let Terms { client, role, scope, .. } = self.terms;
+        let SessionParams { client, role, scope, .. } = self.params;
         let mut size = message.as_payload().len();
         if message.is_ping() {
             self.unread_pongs += 1;
@@ -272,13 +238,15 @@ impl Pump<'_> {
                 return Ok(false);
             }
             if let Some(frame) = self.batch.pop_front() {
-                self.socket.start_send_unpin(self.terms.client.encode(frame)).map_err(|_| None)?;
+                self.socket
+                    .start_send_unpin(encode(self.params.client, frame))
+                    .map_err(|_| None)?;
                 self.is_flushing = true;
             }
         }
         if self.is_flushing && self.socket.poll_flush_unpin(cx).map_err(|_| None)?.is_ready() {
             (self.is_flushing, self.stuck_beats, self.unread_pongs) = (false, 0, 0);
-            self.batch.shrink_to(super::room::IDLE_CAPACITY);
+            self.batch.shrink_to(IDLE_CAPACITY);
         }
         Ok(!self.is_flushing)
     }
@@ -304,5 +272,22 @@ pub async fn close(mut socket: Socket, reason: End) {
     };
     if let Ok(Err(error)) = timeout(wait, farewell).await {
         tracing::debug!(%error, "socket did not close cleanly");
+    }
+}
+
+/// The frame in a form that this client reads. Our own viewer cannot bound what `_lz` expands
+/// to, so that is checked for it here.
+fn encode(client: Client, frame: Frame) -> Message {
+    match (frame, client) {
+        (Frame::Binary(bytes), _) => Message::binary(bytes),
+        (Frame::Text(bytes, Envelope::Ps), Client::Fsb)
+        | (Frame::Text(bytes, Envelope::Lz), Client::PhantomStream | Client::Native) => {
+            match StockMessage::parse(bytes.clone(), LARGEST_PAGE_MESSAGE) {
+                Ok(_) if client == Client::Native => Message::text(bytes),
+                Ok(message) => Message::text(message.plain),
+                Err(cause) => encode(client, Refusal::Unreadable(cause).frame()),
+            }
+        }
+        (Frame::Text(bytes, _), _) => Message::text(bytes),
     }
 }

@@ -14,11 +14,12 @@ use tokio::sync::Semaphore;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::Files;
-use crate::app::App;
+use crate::bundle::Files;
 use crate::config::Origin;
 use crate::error::ApiResult;
-use crate::extract::ServerUrl;
+use crate::http::extract::ServerUrl;
+use crate::state::App;
+use crate::util::decode_text;
 
 const PREFIX: &str = "extension/";
 const MANIFEST: &str = "manifest.json";
@@ -48,9 +49,9 @@ fn contents(
 /// Further keys in an earlier copy's config, such as `bridgePort`, are kept.
 pub fn write(files: &Files, server: &Origin, out: &Path) -> anyhow::Result<()> {
     fs::create_dir_all(out)?;
-    let config = fs::read_to_string(out.join(CONFIG)).unwrap_or_default();
+    let config = fs::read(out.join(CONFIG)).unwrap_or_default();
     let config: Map<String, Value> =
-        serde_json::from_str(config.trim_start_matches('\u{feff}')).unwrap_or_default();
+        serde_json::from_str(&decode_text(&config).unwrap_or_default()).unwrap_or_default();
     // Another program's config may name a server too, so further keys need our manifest as well.
     let is_ours =
         config.contains_key("serverUrl") && (config.len() == 1 || has_our_manifest(files, out));
@@ -84,7 +85,8 @@ fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
     Ok(archive.finish()?.into_inner())
 }
 
-#[utoipa::path(get, path = "/extension.zip", summary = "Download the extension", responses((status = OK, description = "A zip that points at this server", content_type = "application/zip")))]
+/// Download the extension
+#[utoipa::path(get, path = "/extension.zip",  responses((status = OK, description = "A zip that points at this server", content_type = "application/zip")))]
 pub(crate) async fn download(
     State(app): State<App>,
     ServerUrl(server): ServerUrl,

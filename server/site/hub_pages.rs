@@ -5,17 +5,17 @@ use axum::extract::Path;
 use axum::response::Response;
 use serde_json::json;
 
-use super::frame::{Frame, Policy};
+use super::context::{ContentPolicy, PageContext};
+use crate::domain::unicode_domain;
 use crate::error::ApiResult;
-use crate::extract::Params;
-use crate::hub::facts::unicode_domain;
+use crate::http::extract::Params;
 use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PAGE_SIZE, PublishedMap};
-use crate::store::{MapFilter, MapSummary};
+use crate::store::maps::{MapFilter, MapSummary};
 
 #[derive(Template)]
 #[template(path = "maps.html")]
 struct List<'a> {
-    f: &'a Frame,
+    ctx: &'a PageContext,
     search: &'a MapSearch,
     found: MapSearchResults,
     categories: Vec<String>,
@@ -34,23 +34,23 @@ impl List<'_> {
     }
 }
 
-pub async fn list(f: Frame, search: ApiResult<Params<MapSearch>>) -> Response {
+pub async fn list(ctx: PageContext, search: ApiResult<Params<MapSearch>>) -> Response {
     let page = async {
         let Params(search) = search?;
         let (found, mut categories) =
-            (search.run(&f.app).await?, f.app.store.map_categories().await?);
+            (search.run(&ctx.app.store).await?, ctx.app.store.map_categories().await?);
         if !search.category.is_empty() && !categories.contains(&search.category) {
             categories.push(search.category.clone());
         }
-        Ok(f.show(Policy::Plain, &List { f: &f, search: &search, found, categories }))
+        Ok(ctx.show(ContentPolicy::Plain, &List { ctx: &ctx, search: &search, found, categories }))
     };
-    page.await.unwrap_or_else(|error| f.refuse(error))
+    page.await.unwrap_or_else(|error| ctx.refuse(error))
 }
 
 #[derive(Template)]
 #[template(path = "map.html")]
 struct One<'a> {
-    f: &'a Frame,
+    ctx: &'a PageContext,
     shown: PublishedMap,
     history: MapHistory,
     others: Vec<MapSummary>,
@@ -70,21 +70,21 @@ impl One<'_> {
 }
 
 pub async fn show(
-    f: Frame,
+    ctx: PageContext,
     Path(domain): Path<String>,
     choice: ApiResult<Params<MapQuery>>,
 ) -> Response {
     let page = async {
-        let shown = choice?.0.load(&f.app, &domain).await?;
+        let shown = choice?.0.load(&ctx.app.store, &domain).await?;
         let filter = MapFilter { domain: Some(shown.hub.domain.clone()), ..MapFilter::default() };
-        let mut others = f.app.store.maps(&filter, 0, PAGE_SIZE).await?;
+        let mut others = ctx.app.store.maps(&filter, 0, PAGE_SIZE).await?;
         others.retain(|other| other.id != shown.hub.id);
-        Ok(f.show(
-            Policy::Plain,
-            &One { f: &f, history: shown.history(&f.app).await?, shown, others },
+        Ok(ctx.show(
+            ContentPolicy::Plain,
+            &One { ctx: &ctx, history: shown.history(&ctx.app.store).await?, shown, others },
         ))
     };
-    page.await.unwrap_or_else(|error| f.refuse(error))
+    page.await.unwrap_or_else(|error| ctx.refuse(error))
 }
 
 impl MapSummary {

@@ -1,75 +1,11 @@
 //! What the server hands to browsers: pages, their assets, and the extension.
 
+pub(crate) mod assets;
+mod context;
 pub mod extension;
-mod files;
-mod frame;
-mod hub_pages;
+pub(crate) mod hub_pages;
+mod i18n;
 pub(crate) mod pages;
-mod stats_page;
-mod words;
+pub(crate) mod stats_page;
 
-use axum::body::Body;
-use axum::extract::{Path, State};
-use axum::http::header::{
-    ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY,
-};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
-use axum::response::{IntoResponse, Response};
-
-pub use self::files::Files;
-use crate::app::App;
-use crate::error::{ApiError, ApiResult};
-use crate::extract::header;
-
-const HASH_BYTES: usize = 5;
-
-/// `site.css` becomes `/assets/site.0123456789.css`, which browsers may keep for good.
-fn asset_url(files: &Files, name: &str) -> String {
-    match files.get(&format!("site/{name}")).zip(name.rsplit_once('.')) {
-        Some((file, (stem, ending))) => {
-            format!("/assets/{stem}.{}.{ending}", hex::encode(&file.digest[..HASH_BYTES]))
-        }
-        None => format!("/assets/{name}"),
-    }
-}
-
-pub(crate) async fn asset(
-    State(app): State<App>,
-    Path(path): Path<String>,
-    headers: HeaderMap,
-) -> ApiResult<Response> {
-    let (name, hash) = match path.split('.').collect::<Vec<_>>()[..] {
-        [stem, hash, ending] => (format!("site/{stem}.{ending}"), hash),
-        _ => (format!("site/{path}"), ""),
-    };
-    let file = app.files.get(&name).ok_or(ApiError::NotFound("file"))?;
-    let kind = match mime_guess::from_path(&name).first_or_octet_stream() {
-        text if text.type_() == "text" => format!("{text}; charset=utf-8"),
-        other => other.to_string(),
-    };
-    let takes_brotli = header(&headers, ACCEPT_ENCODING)
-        .is_some_and(|list| list.split(',').any(|one| one.trim() == "br"));
-    let packed = takes_brotli.then(|| app.files.bytes(&format!("{name}.br"))).flatten();
-    let encoding = packed.as_ref().map(|_| (CONTENT_ENCODING, "br"));
-    // During a deploy, a page from one release may ask a node of another, whose file must not be kept.
-    let is_lasting = hash == hex::encode(&file.digest[..HASH_BYTES]) || path.starts_with("chunk-");
-    let lasting = is_lasting.then_some((CACHE_CONTROL, "public, max-age=31536000, immutable"));
-    let mut response = revalidated(&headers, &file.digest, &kind, packed.unwrap_or(file.data));
-    for (name, value) in [encoding, lasting, Some((VARY, "Accept-Encoding"))].into_iter().flatten()
-    {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
-    Ok(response)
-}
-
-/// A response that browsers keep but check on every use, so a new release shows at once.
-fn revalidated(request: &HeaderMap, digest: &[u8], kind: &str, body: impl Into<Body>) -> Response {
-    let tag = format!("\"{}\"", hex::encode(digest));
-    let unchanged = header(request, IF_NONE_MATCH).is_some_and(|held| held.contains(&tag));
-    // Weak, as the same tag stands for the plain and the compressed bytes.
-    let caching = [(ETAG, format!("W/{tag}")), (CACHE_CONTROL, "no-cache".to_owned())];
-    if unchanged {
-        return (StatusCode::NOT_MODIFIED, caching).into_response();
-    }
-    (caching, [(CONTENT_TYPE, kind)], body.into()).into_response()
-}
+pub use crate::bundle::Files;

@@ -3,14 +3,14 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::frame::{Frame, Policy};
-use crate::stats;
-use crate::stats::figures::{DailyStats, Figures, GroupCount, OTHER};
+use super::context::{ContentPolicy, PageContext};
+use crate::domain::telemetry::UNKNOWN;
+use crate::stats::summary::{DailyStats, Figures, GroupCount, OTHER};
 
 #[derive(Template)]
 #[template(path = "stats.html")]
 struct Page<'a> {
-    f: &'a Frame,
+    ctx: &'a PageContext,
     figures: &'a Figures,
 }
 
@@ -41,18 +41,22 @@ impl Page<'_> {
 
     fn label(&self, share: &GroupCount) -> String {
         match share.label.as_str() {
-            OTHER => self.f.t("stats-other").0,
-            stats::event::UNKNOWN => self.f.t("stats-unknown").0,
-            label => {
-                self.f.app.stats.geo.name(label, self.f.language.code).unwrap_or(label.to_owned())
-            }
+            OTHER => self.ctx.t("stats-other").0,
+            UNKNOWN => self.ctx.t("stats-unknown").0,
+            label => self
+                .ctx
+                .app
+                .stats
+                .geo
+                .name(label, self.ctx.language.code)
+                .unwrap_or(label.to_owned()),
         }
     }
 }
 
-pub async fn show(f: Frame) -> Response {
-    match stats::snapshot(&f.app).await {
-        Ok(now) => f.show(Policy::Plain, &Page { f: &f, figures: &now.figures }),
-        Err(error) => f.refuse(error),
+pub async fn show(ctx: PageContext) -> Response {
+    match ctx.app.stats.snapshot().await {
+        Ok(now) => ctx.show(ContentPolicy::Plain, &Page { ctx: &ctx, figures: &now.figures }),
+        Err(error) => ctx.refuse(error),
     }
 }

@@ -8,9 +8,9 @@ use std::path::Path;
 use anyhow::Context;
 use maxminddb::{Reader, path};
 
-use super::event::UNKNOWN;
-use crate::model::tidy_line;
-use crate::site::Files;
+use crate::bundle::Files;
+use crate::domain::telemetry::UNKNOWN;
+use crate::domain::tidy_line;
 
 const LONGEST_DIVISION: usize = 60;
 

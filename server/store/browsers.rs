@@ -1,21 +1,20 @@
 //! Tenants, their browsers, and device keys.
 
-use super::{Store, pairings, revocations};
-use crate::auth::Digest;
-use crate::clock::Timestamp;
-use crate::model::{Browser, BrowserId, Revocation, TenantId};
+use super::{Store, revocations};
+use crate::domain::{Browser, BrowserId, Digest, Purpose, Revocation, TenantId, Timestamp};
 
-type Row = (String, String, i64, Option<i64>, Option<i64>, String);
+/// What stands in the column of a grant's scope, for a code that joins a browser to the tenant.
+pub(super) const JOIN: &str = "join";
 
-fn browser((id, name, created_at, expires_at, suspended_at, tenant): Row) -> Browser {
-    Browser {
-        id: BrowserId(id),
-        tenant: TenantId(tenant),
-        name,
-        created_at: Timestamp(created_at),
-        expires_at: expires_at.map(Timestamp),
-        is_suspended: suspended_at.is_some(),
-    }
+/// The columns of a [`Browser`], for a query that goes on with its `WHERE`.
+macro_rules! select_browsers {
+    ($rest:literal) => {
+        concat!(
+            "SELECT b.id, b.tenant_id AS tenant, b.name, b.created_at, t.expires_at, t.suspended_at
+             FROM browsers b JOIN tenants t ON t.id = b.tenant_id ",
+            $rest
+        )
+    };
 }
 
 impl Store {
@@ -23,35 +22,34 @@ impl Store {
     pub async fn register(&self, browser: &Browser, key: &Digest) -> sqlx::Result<()> {
         let tenant = &browser.tenant;
         let mut transaction = self.pool.begin().await?;
-        sqlx::query("INSERT INTO tenants (id, created_at, expires_at) VALUES ($1, $2, $3)")
-            .bind(&tenant.0)
-            .bind(browser.created_at.0)
-            .bind(browser.expires_at.map(|at| at.0))
-            .execute(&mut *transaction)
-            .await?;
-        sqlx::query(
+        execute!(
+            &mut *transaction,
+            "INSERT INTO tenants (id, created_at, expires_at) VALUES ($1, $2, $3)",
+            tenant,
+            browser.created_at,
+            browser.expires_at
+        )?;
+        execute!(
+            &mut *transaction,
             "INSERT INTO browsers (id, tenant_id, name, key_hash, created_at)
              VALUES ($1, $2, $3, $4, $5)",
-        )
-        .bind(&browser.id.0)
-        .bind(&tenant.0)
-        .bind(&browser.name)
-        .bind(key.as_str())
-        .bind(browser.created_at.0)
-        .execute(&mut *transaction)
-        .await?;
+            &browser.id,
+            tenant,
+            &browser.name,
+            key,
+            browser.created_at
+        )?;
         transaction.commit().await
     }
 
     pub async fn browser_by_key(&self, key: &Digest) -> sqlx::Result<Option<Browser>> {
-        let row = sqlx::query_as(
-            "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at, t.id
-             FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.key_hash = $1",
-        )
-        .bind(key.as_str())
-        .fetch_optional(&self.pool)
-        .await?;
-        Ok(row.map(browser))
+        query_rows!(select_browsers!("WHERE b.key_hash = $1"), key).fetch_optional(&self.pool).await
+    }
+
+    /// A tenant's browsers, oldest first.
+    pub async fn browsers_of(&self, tenant: &TenantId) -> sqlx::Result<Vec<Browser>> {
+        let query = select_browsers!("WHERE t.id = $1 ORDER BY b.created_at, b.id");
+        query_rows!(query, tenant).fetch_all(&self.pool).await
     }
 
     pub async fn browser(&self, id: &BrowserId) -> sqlx::Result<Option<Browser>> {
@@ -65,30 +63,29 @@ impl Store {
         new: &Digest,
     ) -> sqlx::Result<Option<Revocation>> {
         let mut transaction = self.pool.begin().await?;
-        let found = sqlx::query_scalar(
+        let found = query_value!(
             "UPDATE browsers SET key_hash = $1 WHERE key_hash = $2 RETURNING id",
+            new,
+            old
         )
-        .bind(new.as_str())
-        .bind(old.as_str())
         .fetch_optional(&mut *transaction)
         .await?;
-        let Some(browser) = found.map(BrowserId) else { return Ok(None) };
+        let Some(browser) = found else { return Ok(None) };
         // Whoever had the old key could have made the open pairing.
-        pairings::expire_open(&mut *transaction, &browser, None).await?;
+        expire_pairings(&mut *transaction, &browser, None).await?;
         let revocation =
             revocations::record(&mut transaction, browser, Some(old.as_str().to_owned())).await?;
         transaction.commit().await.map(|()| Some(revocation))
     }
 
     pub async fn rename(&self, id: &BrowserId, name: &str) -> sqlx::Result<u64> {
-        run!(&self.pool, "UPDATE browsers SET name = $2 WHERE id = $1", &id.0, name)
+        execute!(&self.pool, "UPDATE browsers SET name = $2 WHERE id = $1", id, name)
     }
 
     pub async fn next_epoch(&self, id: &BrowserId) -> sqlx::Result<Option<i64>> {
-        let raise = sqlx::query_scalar(
-            "UPDATE browsers SET epoch = epoch + 1 WHERE id = $1 RETURNING epoch",
-        );
-        raise.bind(&id.0).fetch_optional(&self.pool).await
+        query_value!("UPDATE browsers SET epoch = epoch + 1 WHERE id = $1 RETURNING epoch", id)
+            .fetch_optional(&self.pool)
+            .await
     }
 }
 
@@ -96,12 +93,24 @@ pub(super) async fn browser_by_id(
     executor: impl sqlx::AnyExecutor<'_>,
     id: &BrowserId,
 ) -> sqlx::Result<Option<Browser>> {
-    let row = sqlx::query_as(
-        "SELECT b.id, b.name, b.created_at, t.expires_at, t.suspended_at, t.id
-         FROM browsers b JOIN tenants t ON t.id = b.tenant_id WHERE b.id = $1",
+    query_rows!(select_browsers!("WHERE b.id = $1"), id).fetch_optional(executor).await
+}
+
+/// Ends the open pairings for joining, or for grants of any scope, or with `None` for both.
+pub(super) async fn expire_pairings(
+    executor: impl sqlx::AnyExecutor<'_>,
+    browser: &BrowserId,
+    like: Option<Purpose>,
+) -> sqlx::Result<()> {
+    let spared = like.map_or(-1, |like| i64::from(!matches!(like, Purpose::Join)));
+    execute!(
+        executor,
+        "UPDATE pairings SET expires_at = $1 WHERE browser_id = $2 AND expires_at > $1
+         AND CASE WHEN scope = $3 THEN 1 ELSE 0 END <> $4",
+        Timestamp::now(),
+        browser,
+        JOIN,
+        spared
     )
-    .bind(&id.0)
-    .fetch_optional(executor)
-    .await?;
-    Ok(row.map(browser))
+    .map(drop)
 }

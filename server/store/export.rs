@@ -6,7 +6,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Column, Row};
 
 use super::Store;
-use crate::model::TenantId;
+use crate::domain::TenantId;
 
 /// A name, how many rows to read at once, and a query. Keys and their hashes are left out.
 const SECTIONS: [(&str, usize, &str); 11] = [

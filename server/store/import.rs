@@ -9,8 +9,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Row};
 
 use super::Store;
-use crate::auth::{Digest, Secret};
-use crate::clock::Timestamp;
+use crate::domain::{Digest, Secret, Timestamp};
 
 /// These last minutes, and mean nothing on another server.
 const NOT_COPIED: [&str; 6] =
@@ -34,7 +33,7 @@ impl Count {
 }
 
 async fn names(source: &AnyPool, query: &'static str, table: &str) -> sqlx::Result<Vec<String>> {
-    sqlx::query_scalar(query).bind(table).fetch_all(source).await
+    query_value!(query, table).fetch_all(source).await
 }
 
 async fn columns(source: &AnyPool, table: &str) -> sqlx::Result<Vec<String>> {
@@ -68,14 +67,13 @@ async fn own(
     tables: &[String],
 ) -> anyhow::Result<Vec<Count>> {
     // Grants are signed with this key, so it must come along unless the target has signed its own.
-    sqlx::query(
-        "DELETE FROM settings WHERE name = 'signing_key' AND NOT EXISTS (SELECT 1 FROM grants)",
-    )
-    .execute(&mut *target)
-    .await?;
+    execute!(
+        &mut *target,
+        "DELETE FROM settings WHERE name = 'signing_key' AND NOT EXISTS (SELECT 1 FROM grants)"
+    )?;
     // A grant of a browser that is here already may have been revoked here.
     let known: Vec<String> =
-        sqlx::query_scalar("SELECT id FROM browsers").fetch_all(&mut *target).await?;
+        query_value!("SELECT id FROM browsers").fetch_all(&mut *target).await?;
     let known = HashSet::from_iter(known);
     let mut counts = Vec::new();
     for table in tables.iter().filter(|table| !NOT_COPIED.contains(&table.as_str())) {
@@ -93,8 +91,8 @@ async fn own(
         counts.push(copy.run(source, target, &known).await.with_context(|| format!("in {table}"))?);
     }
     let key = "SELECT value FROM settings WHERE name = 'signing_key'";
-    let theirs: Option<String> = sqlx::query_scalar(key).fetch_optional(source).await?;
-    if theirs.is_some() && theirs != sqlx::query_scalar(key).fetch_optional(target).await? {
+    let theirs: Option<String> = query_value!(key).fetch_optional(source).await?;
+    if theirs.is_some() && theirs != query_value!(key).fetch_optional(target).await? {
         tracing::warn!("this database signs with another key, so imported devices must pair again");
     }
     Ok(counts)
@@ -148,34 +146,34 @@ async fn stock(source: &AnyPool, target: &mut AnyConnection) -> anyhow::Result<V
 
 async fn stock_keys(source: &AnyPool, target: &mut AnyConnection) -> sqlx::Result<Count> {
     let mut count = Count::of("device keys");
-    let mut rows = sqlx::query_as::<_, (Option<String>, Option<i64>)>(
-        "SELECT CAST(hash_key AS TEXT), CAST(strftime('%s', created_at) AS INTEGER) * 1000 FROM hash_keys",
-    )
-    .fetch(source);
-    while let Some((key, created_at)) = rows.try_next().await? {
+    let mut rows = query_rows!(
+        "SELECT CAST(hash_key AS TEXT), CAST(strftime('%s', created_at) AS INTEGER) * 1000 FROM hash_keys").fetch(source);
+    while let Some::<(Option<String>, Option<Timestamp>)>((key, created_at)) =
+        rows.try_next().await?
+    {
         let Some(key) = key.as_deref().and_then(Secret::parse).map(|key| key.digest()) else {
             count.note(false);
             continue;
         };
         // The same on every run, so that a key which was rotated since does not come back.
         let id = |kind| Digest::of(&format!("{kind} {}", key.as_str())).as_str()[..32].to_owned();
-        let created_at = created_at.unwrap_or(Timestamp::now().0);
-        sqlx::query("INSERT INTO tenants (id, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING")
-            .bind(id("tenant"))
-            .bind(created_at)
-            .execute(&mut *target)
-            .await?;
-        let done = sqlx::query(
+        let created_at = created_at.unwrap_or(Timestamp::now());
+        execute!(
+            &mut *target,
+            "INSERT INTO tenants (id, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            id("tenant"),
+            created_at
+        )?;
+        let inserted = execute!(
+            &mut *target,
             "INSERT INTO browsers (id, tenant_id, name, key_hash, created_at)
              VALUES ($1, $2, 'Browser', $3, $4) ON CONFLICT DO NOTHING",
-        )
-        .bind(id("browser"))
-        .bind(id("tenant"))
-        .bind(key.as_str())
-        .bind(created_at)
-        .execute(&mut *target)
-        .await?;
-        count.note(done.rows_affected() > 0);
+            id("browser"),
+            id("tenant"),
+            key.as_str(),
+            created_at
+        )?;
+        count.note(inserted > 0);
     }
     Ok(count)
 }

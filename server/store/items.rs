@@ -3,13 +3,12 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::value::RawValue;
 use sqlx::AnyConnection;
 
 use super::Store;
-use crate::clock::{DAY, Timestamp};
-use crate::model::{BrowserId, TenantId};
-use crate::sync::{PushOutcome, SyncChange, SyncItem, SyncKind};
+use crate::domain::{
+    BrowserId, DAY, PushOutcome, SyncChange, SyncItem, SyncKind, TenantId, Timestamp,
+};
 
 const PAGE_ITEMS: usize = 500;
 /// A page ends with the item that passes this.
@@ -26,10 +25,10 @@ pub struct Quota {
 /// Reserves `count` versions, and returns the one before them.
 pub(super) async fn reserve(
     transaction: &mut AnyConnection,
-    tenant: &str,
+    tenant: &TenantId,
     count: i64,
 ) -> sqlx::Result<i64> {
-    let raise = value!(
+    let raise = query_value!(
         "UPDATE tenants SET last_version = last_version + $2 WHERE id = $1 RETURNING last_version - $2",
         tenant,
         count
@@ -42,10 +41,10 @@ async fn usage(
     executor: impl sqlx::AnyExecutor<'_>,
     tenant: &TenantId,
 ) -> sqlx::Result<(i64, i64)> {
-    let query = rows!(
+    let query = query_rows!(
         "SELECT CAST(COALESCE(SUM(size), 0) + (SELECT COALESCE(SUM(size), 0) FROM recording_parts WHERE tenant_id = $1) AS BIGINT),
                 COUNT(*) FROM items WHERE tenant_id = $1",
-        &tenant.0
+        tenant
     );
     query.fetch_one(executor).await
 }
@@ -64,7 +63,7 @@ async fn fits(
 /// Keeps a recording's parts for as long as its item lives.
 async fn settle_parts(
     transaction: &mut AnyConnection,
-    tenant: &str,
+    tenant: &TenantId,
     id: &str,
     is_kept: bool,
 ) -> sqlx::Result<u64> {
@@ -74,12 +73,12 @@ async fn settle_parts(
         }
         false => "DELETE FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2",
     };
-    run!(transaction, statement, tenant, id)
+    execute!(transaction, statement, tenant, id)
 }
 
 impl Store {
     pub async fn last_version(&self, tenant: &TenantId) -> sqlx::Result<i64> {
-        let found = value!("SELECT last_version FROM tenants WHERE id = $1", &tenant.0)
+        let found = query_value!("SELECT last_version FROM tenants WHERE id = $1", tenant)
             .fetch_optional(&self.pool);
         Ok(found.await?.unwrap_or(0))
     }
@@ -96,10 +95,10 @@ impl Store {
         cursor: i64,
     ) -> sqlx::Result<(Vec<SyncItem>, bool)> {
         let kind = kind.map(SyncKind::as_str);
-        let sizes: Vec<(i64, i64)> = rows!(
+        let sizes: Vec<(i64, i64)> = query_rows!(
             "SELECT version, size FROM items WHERE tenant_id = $1 AND version > $2 AND kind = COALESCE($3, kind)
              ORDER BY version LIMIT $4",
-            &tenant.0, cursor, kind, PAGE_ITEMS as i64 + 1
+            tenant, cursor, kind, PAGE_ITEMS as i64 + 1
         )
         .fetch_all(&self.pool)
         .await?;
@@ -109,21 +108,13 @@ impl Store {
                 (last, bytes) = (*version, bytes + size);
             }
         }
-        let rows: Vec<(String, String, i64, String, Option<String>)> = rows!(
+        let items = query_rows!(
             "SELECT kind, id, version, writer, body FROM items
              WHERE tenant_id = $1 AND version > $2 AND version <= $4 AND kind = COALESCE($3, kind) ORDER BY version",
-            &tenant.0, cursor, kind, last
+            tenant, cursor, kind, last
         )
         .fetch_all(&self.pool)
         .await?;
-        let read = |(kind, id, version, writer, body): (_, _, _, _, Option<String>)| {
-            let value = body
-                .map(RawValue::from_string)
-                .transpose()
-                .map_err(|error| sqlx::Error::Decode(error.into()))?;
-            Ok(SyncItem { kind, id, version, writer, value })
-        };
-        let items = rows.into_iter().map(read).collect::<sqlx::Result<_>>()?;
         Ok((items, sizes.last().is_some_and(|(version, _)| *version > last)))
     }
 
@@ -136,13 +127,13 @@ impl Store {
         quota: Option<Quota>,
     ) -> sqlx::Result<Option<Vec<PushOutcome>>> {
         let mut transaction = self.pool.begin().await?;
-        let mut version = reserve(&mut transaction, &tenant.0, changes.len() as i64).await?;
+        let mut version = reserve(&mut transaction, tenant, changes.len() as i64).await?;
         let (mut outcomes, mut grows) = (Vec::new(), false);
         for SyncChange { kind, id, base, value, expires_at } in changes {
             let body = value.as_ref().map(|value| value.get());
-            let (current, former): (i64, Option<String>) = rows!(
+            let (current, former): (i64, Option<String>) = query_rows!(
                 "SELECT version, body FROM items WHERE tenant_id = $1 AND kind = $2 AND id = $3",
-                &tenant.0,
+                tenant,
                 kind.as_str(),
                 id
             )
@@ -159,15 +150,15 @@ impl Store {
             }
             version += 1;
             grows |= body.map(str::len) > former.map(|former| former.len());
-            run!(
+            execute!(
                 &mut *transaction,
                 "INSERT INTO items VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant_id, kind, id)
                  DO UPDATE SET version = $4, writer = $5, size = $6, expires_at = $7, body = $8",
-                &tenant.0, kind.as_str(), id, version, &writer.0, (id.len() + body.map_or(0, str::len)) as i64,
+                tenant, kind.as_str(), id, version, writer, (id.len() + body.map_or(0, str::len)) as i64,
                 expires_at.filter(|_| body.is_some()), body
             )?;
             if *kind == SyncKind::Recordings {
-                settle_parts(&mut transaction, &tenant.0, id, body.is_some()).await?;
+                settle_parts(&mut transaction, tenant, id, body.is_some()).await?;
             }
             outcomes.push(PushOutcome::Applied { version });
         }
@@ -186,29 +177,29 @@ impl Store {
         due: Option<Timestamp>,
     ) -> sqlx::Result<bool> {
         let mut transaction = self.pool.begin().await?;
-        let version = reserve(&mut transaction, &tenant.0, 1).await? + 1;
-        let ended = run!(
+        let version = reserve(&mut transaction, tenant, 1).await? + 1;
+        let ended = execute!(
             &mut *transaction,
             "UPDATE items SET version = $4, writer = '', size = $5, expires_at = NULL, body = NULL
              WHERE tenant_id = $1 AND kind = $2 AND id = $3 AND body IS NOT NULL AND COALESCE(expires_at, $7) <= $6",
-            &tenant.0, kind, id, version, id.len() as i64, due.map_or(i64::MAX, |at| at.0), i64::MAX
+            tenant, kind, id, version, id.len() as i64, due.unwrap_or(Timestamp(i64::MAX)), i64::MAX
         )?;
         if ended > 0 && kind == SyncKind::Recordings.as_str() {
-            settle_parts(&mut transaction, &tenant.0, id, false).await?;
+            settle_parts(&mut transaction, tenant, id, false).await?;
         }
         transaction.commit().await.map(|()| ended > 0)
     }
 
     pub(super) async fn expire_items(&self, now: Timestamp) -> sqlx::Result<()> {
-        let due: Vec<(String, String, String)> = rows!(
+        let due: Vec<(TenantId, String, String)> = query_rows!(
             "SELECT tenant_id, kind, id FROM items WHERE expires_at <= $1 LIMIT $2",
-            now.0,
+            now,
             EXPIRED_PER_SWEEP
         )
         .fetch_all(&self.pool)
         .await?;
         for (tenant, kind, id) in due {
-            self.end_item(&TenantId(tenant), &kind, &id, Some(now)).await?;
+            self.end_item(&tenant, &kind, &id, Some(now)).await?;
         }
         Ok(())
     }
@@ -223,18 +214,18 @@ impl Store {
         quota: Option<Quota>,
     ) -> sqlx::Result<bool> {
         let mut transaction = self.pool.begin().await?;
-        reserve(&mut transaction, &tenant.0, 0).await?;
+        reserve(&mut transaction, tenant, 0).await?;
         // A row costs something even when its part is empty.
         let size = (bytes.len() + id.len() + 100) as i64;
-        run!(
+        execute!(
             &mut *transaction,
             "INSERT INTO recording_parts VALUES ($1, $2, $3, $4, $5, $6)
              ON CONFLICT (tenant_id, recording_id, part) DO UPDATE SET size = $4, data = $6",
-            &tenant.0,
+            tenant,
             id,
             part,
             size,
-            (Timestamp::now() + DAY).0,
+            Timestamp::now() + DAY,
             STANDARD.encode(bytes)
         )?;
         if !fits(&mut transaction, tenant, quota).await? {
@@ -250,7 +241,7 @@ impl Store {
         part: i64,
     ) -> sqlx::Result<Option<Vec<u8>>> {
         let data: Option<String> =
-            value!("SELECT data FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2 AND part = $3", &tenant.0, id, part)
+            query_value!("SELECT data FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2 AND part = $3", tenant, id, part)
                 .fetch_optional(&self.pool)
                 .await?;
         data.map(|data| STANDARD.decode(data))

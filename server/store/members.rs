@@ -1,11 +1,10 @@
 //! Browsers joining and leaving a tenant.
 
+use super::browsers::expire_pairings;
 use super::items::reserve;
-use super::pairings::{self, Purpose, Redeemed};
+use super::pairings::{self, Redeemed};
 use super::{Store, tenants};
-use crate::auth::Digest;
-use crate::clock::Timestamp;
-use crate::model::{Browser, BrowserId, TenantId};
+use crate::domain::{Browser, BrowserId, Digest, Purpose, TenantId, Timestamp};
 
 const MOST_BROWSERS: i64 = 20;
 
@@ -17,8 +16,8 @@ pub enum Joined {
     SameMap(String),
 }
 
-async fn count(transaction: &mut sqlx::AnyConnection, tenant: &str) -> sqlx::Result<i64> {
-    value!("SELECT COUNT(*) FROM browsers WHERE tenant_id = $1", tenant)
+async fn count(transaction: &mut sqlx::AnyConnection, tenant: &TenantId) -> sqlx::Result<i64> {
+    query_value!("SELECT COUNT(*) FROM browsers WHERE tenant_id = $1", tenant)
         .fetch_one(transaction)
         .await
 }
@@ -27,15 +26,15 @@ async fn count(transaction: &mut sqlx::AnyConnection, tenant: &str) -> sqlx::Res
 async fn transfer(
     transaction: &mut sqlx::AnyConnection,
     browser: &BrowserId,
-    from: &str,
-    to: &str,
+    from: &TenantId,
+    to: &TenantId,
 ) -> sqlx::Result<bool> {
-    run!(&mut *transaction, "UPDATE grants SET reads_data = 0 WHERE browser_id = $1", &browser.0)?;
-    pairings::expire_open(&mut *transaction, browser, Some(Purpose::Join)).await?;
-    run!(
+    execute!(&mut *transaction, "UPDATE grants SET reads_data = 0 WHERE browser_id = $1", browser)?;
+    expire_pairings(&mut *transaction, browser, Some(Purpose::Join)).await?;
+    execute!(
         transaction,
         "UPDATE browsers SET tenant_id = $3 WHERE id = $1 AND tenant_id = $2",
-        &browser.0,
+        browser,
         from,
         to
     )
@@ -43,16 +42,6 @@ async fn transfer(
 }
 
 impl Store {
-    /// Ids and names, oldest first.
-    pub async fn browsers_of(&self, tenant: &TenantId) -> sqlx::Result<Vec<(String, String)>> {
-        rows!(
-            "SELECT id, name FROM browsers WHERE tenant_id = $1 ORDER BY created_at, id",
-            &tenant.0
-        )
-        .fetch_all(&self.pool)
-        .await
-    }
-
     pub async fn join_tenant(
         &self,
         browser: &Browser,
@@ -63,7 +52,7 @@ impl Store {
             Ok((host, _)) => host,
             Err(miss) => return Ok(Err(miss)),
         };
-        let (from, to) = (&browser.tenant.0, &host.tenant.0);
+        let (from, to) = (&browser.tenant, &host.tenant);
         if from == to {
             return Ok(Ok(Joined::Already));
         }
@@ -74,7 +63,7 @@ impl Store {
         }
         transfer(&mut transaction, &browser.id, from, to).await?;
         if count(&mut transaction, from).await? == 0 {
-            let shared = value!(
+            let shared = query_value!(
                 "SELECT domain FROM maps WHERE tenant_id = $1 INTERSECT SELECT domain FROM maps WHERE tenant_id = $2
                  UNION SELECT a.origin FROM packs a JOIN packs b ON a.origin = b.origin WHERE a.tenant_id = $1 AND b.tenant_id = $2",
                 from,
@@ -90,10 +79,10 @@ impl Store {
                 "UPDATE recording_parts SET tenant_id = $2 WHERE tenant_id = $1
                  AND recording_id NOT IN (SELECT recording_id FROM recording_parts WHERE tenant_id = $2)",
             ] {
-                run!(&mut *transaction, statement, from, to)?;
+                execute!(&mut *transaction, statement, from, to)?;
             }
             // An item that both have is in the browser too, which will meet it as a conflict.
-            run!(
+            execute!(
                 &mut *transaction,
                 "UPDATE items SET tenant_id = $2, version = version + $3 WHERE tenant_id = $1 AND body IS NOT NULL
                  AND (kind, id) NOT IN (SELECT kind, id FROM items WHERE tenant_id = $2)",
@@ -107,15 +96,15 @@ impl Store {
     /// False if the browser is not the tenant's, or is its only one.
     pub async fn leave_tenant(&self, tenant: &TenantId, browser: &BrowserId) -> sqlx::Result<bool> {
         let (mut transaction, own) = (self.pool.begin().await?, TenantId::random());
-        reserve(&mut transaction, &tenant.0, 0).await?;
-        run!(
+        reserve(&mut transaction, tenant, 0).await?;
+        execute!(
             &mut *transaction,
             "INSERT INTO tenants (id, created_at) VALUES ($1, $2)",
-            &own.0,
-            Timestamp::now().0
+            &own,
+            Timestamp::now()
         )?;
-        if !transfer(&mut transaction, browser, &tenant.0, &own.0).await?
-            || count(&mut transaction, &tenant.0).await? == 0
+        if !transfer(&mut transaction, browser, tenant, &own).await?
+            || count(&mut transaction, tenant).await? == 0
         {
             return Ok(false);
         }

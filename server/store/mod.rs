@@ -2,17 +2,17 @@
 //! what both SQLite and Postgres run.
 
 /// A query that gives rows, with its values bound in turn.
-macro_rules! rows {
+macro_rules! query_rows {
     ($sql:expr $(, $value:expr)*) => { sqlx::query_as($sql)$(.bind($value))* };
 }
 
 /// The same, for rows of one column.
-macro_rules! value {
+macro_rules! query_value {
     ($sql:expr $(, $value:expr)*) => { sqlx::query_scalar($sql)$(.bind($value))* };
 }
 
 /// Runs a statement, and gives the number of rows that it changed.
-macro_rules! run {
+macro_rules! execute {
     ($executor:expr, $sql:expr $(, $value:expr)*) => {
         sqlx::query($sql)$(.bind($value))*.execute($executor).await.map(|done| done.rows_affected())
     };
@@ -20,20 +20,19 @@ macro_rules! run {
 
 mod browsers;
 mod export;
-mod figures;
 mod grants;
-mod guesses;
+pub mod guesses;
 mod import;
-mod items;
-mod maps;
-mod members;
-mod packs;
-mod pairings;
+pub mod items;
+pub mod maps;
+pub mod members;
+pub mod packs;
+pub mod pairings;
 mod revocations;
-mod telemetry;
-mod tenants;
+pub mod stats;
+pub mod telemetry;
+pub mod tenants;
 
-use std::fs::DirBuilder;
 use std::path::Path;
 use std::time::Duration;
 
@@ -42,18 +41,12 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyPool, Executor};
 use url::Url;
 
-pub use self::figures::{DayTotals, Now};
-pub use self::guesses::Tally;
-pub use self::items::Quota;
-pub use self::maps::{MapFilter, MapSummary};
-pub use self::members::Joined;
-pub use self::packs::PackSummary;
-pub use self::pairings::{Miss, Purpose, Redeemed};
-pub use self::telemetry::Batch;
-pub use self::tenants::Sanction;
-use crate::clock::Timestamp;
 use crate::config::Config;
+use crate::domain::Timestamp;
+use crate::util::files::create_private_folder;
 
+/// How long a wrong code counts.
+pub const GUESS_WINDOW: Duration = Duration::from_secs(5 * 60);
 const FILE_NAME: &str = "fsb.db";
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 /// fly.io's managed Postgres asks for connections to be replaced within 600 s.
@@ -63,6 +56,7 @@ const PAIRING_MEMORY: Duration = Duration::from_secs(60 * 60);
 /// A node that was cut off from the database for longer than this may miss a revocation.
 const REVOCATION_MEMORY: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+#[derive(Clone)]
 pub struct Store {
     pool: AnyPool,
     location: String,
@@ -94,7 +88,9 @@ impl Store {
                     may_create || dir.join(FILE_NAME).is_file(),
                     "there is no database in {location}"
                 );
-                let url = private_dir(dir).and_then(|()| sqlite_url(&dir.join(FILE_NAME)));
+                // Private, as the database holds the signing key.
+                let created = create_private_folder(dir).map_err(anyhow::Error::from);
+                let url = created.and_then(|()| sqlite_url(&dir.join(FILE_NAME)));
                 (url.with_context(|| format!("cannot use {location}"))?, location)
             }
             (None, None) => return Err(anyhow!("this user has no home folder: set FSB_DATA_DIR")),
@@ -121,17 +117,17 @@ impl Store {
 
     /// Writes a SQLite database, as it is at one moment, to a file that is empty or absent.
     pub async fn copy_to(&self, file: &str) -> sqlx::Result<()> {
-        sqlx::query("VACUUM INTO $1").bind(file).execute(&self.pool).await.map(drop)
+        execute!(&self.pool, "VACUUM INTO $1", file).map(drop)
     }
 
     /// The stored setting, which becomes `initial` if there is none yet.
     pub async fn setting_or(&self, name: &str, initial: &str) -> sqlx::Result<String> {
-        sqlx::query_scalar(
+        query_value!(
             "INSERT INTO settings (name, value) VALUES ($1, $2)
              ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value",
+            name,
+            initial
         )
-        .bind(name)
-        .bind(initial)
         .fetch_one(&self.pool)
         .await
     }
@@ -142,10 +138,10 @@ impl Store {
             ("DELETE FROM recording_parts WHERE expires_at <= $1", now),
             ("DELETE FROM grants WHERE expires_at <= $1", now),
             ("DELETE FROM pairings WHERE expires_at <= $1", now - PAIRING_MEMORY),
-            ("DELETE FROM guesses WHERE created_at <= $1", now - crate::pairing::GUESS_WINDOW),
+            ("DELETE FROM guesses WHERE created_at <= $1", now - GUESS_WINDOW),
             ("DELETE FROM revocations WHERE created_at <= $1", now - REVOCATION_MEMORY),
         ] {
-            sqlx::query(statement).bind(before.0).execute(&self.pool).await?;
+            execute!(&self.pool, statement, before)?;
         }
         self.expire_items(now).await
     }
@@ -155,14 +151,6 @@ pub async fn pool(url: &str, connections: u32) -> sqlx::Result<AnyPool> {
     sqlx::any::install_default_drivers();
     let options = AnyPoolOptions::new().max_connections(connections);
     options.acquire_timeout(ACQUIRE_TIMEOUT).max_lifetime(CONNECTION_LIFETIME).connect(url).await
-}
-
-/// Creates `dir` for this user alone, as the database holds the signing key.
-fn private_dir(dir: &Path) -> anyhow::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    Ok(builder.recursive(true).create(dir)?)
 }
 
 pub fn sqlite_url(file: &Path) -> anyhow::Result<String> {

@@ -1,16 +1,13 @@
 //! The hub's capability packs.
 
 use serde::Serialize;
-use sqlx::AssertSqlSafe;
+use sqlx::{AssertSqlSafe, FromRow};
 use utoipa::ToSchema;
 
 use super::Store;
-use crate::clock::Timestamp;
-use crate::hub::facts::words;
-use crate::hub::packs::Pack;
-use crate::model::{TenantId, random_id};
+use crate::domain::{Pack, TenantId, Timestamp, random_id, tokenize};
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, ToSchema, FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct PackSummary {
     pub id: String,
@@ -37,41 +34,27 @@ impl Store {
         let terms: String =
             (0..wanted.len()).map(|at| format!(" AND words LIKE ${}", at + 2)).collect();
         let sql = format!(
-            "SELECT id, origin, name, description, (SELECT handle FROM authors WHERE tenant_id = p.tenant_id),
-                    public_key, recipes, revision, updated_at
+            "SELECT id, origin, name, description, (SELECT handle FROM authors WHERE tenant_id = p.tenant_id) AS author,
+                    public_key, recipes AS recipe_count, revision, updated_at
              FROM packs p WHERE hidden_at IS NULL AND ($1 = '' OR id = $1){terms}
              ORDER BY updated_at DESC, id LIMIT {take} OFFSET {skip}"
         );
-        let query = rows!(AssertSqlSafe(sql), id.unwrap_or_default());
+        let query = query_rows!(AssertSqlSafe(sql), id.unwrap_or_default());
         // Words hold only letters and digits, so none is a pattern.
         let query = wanted.iter().fold(query, |query, word| query.bind(format!("% {word}%")));
-        let read =
-            |(id, origin, name, description, author, public_key, recipe_count, revision, at)| {
-                PackSummary {
-                    id,
-                    origin,
-                    name,
-                    description,
-                    author,
-                    public_key,
-                    recipe_count,
-                    revision,
-                    updated_at: Timestamp(at),
-                }
-            };
-        Ok(query.fetch_all(&self.pool).await?.into_iter().map(read).collect())
+        query.fetch_all(&self.pool).await
     }
 
     pub async fn pack_body(&self, id: &str) -> sqlx::Result<Option<String>> {
-        value!("SELECT body FROM packs WHERE id = $1 AND hidden_at IS NULL", id)
+        query_value!("SELECT body FROM packs WHERE id = $1 AND hidden_at IS NULL", id)
             .fetch_optional(&self.pool)
             .await
     }
 
     pub async fn other_packs(&self, tenant: &TenantId, origin: &str) -> sqlx::Result<i64> {
-        value!(
+        query_value!(
             "SELECT COUNT(*) FROM packs WHERE tenant_id = $1 AND origin <> $2",
-            &tenant.0,
+            tenant,
             origin
         )
         .fetch_one(&self.pool)
@@ -86,14 +69,14 @@ impl Store {
         body: &str,
     ) -> sqlx::Result<Option<String>> {
         let Pack { origin, name, description, public_key, recipes, .. } = pack;
-        let index = format!(" {}", words(&format!("{origin} {name} {description}")).join(" "));
-        value!(
+        let index = format!(" {}", tokenize(&format!("{origin} {name} {description}")).join(" "));
+        query_value!(
             "INSERT INTO packs (id, tenant_id, origin, name, description, public_key, recipes, revision, updated_at, words, body)
              VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10)
              ON CONFLICT (tenant_id, origin) DO UPDATE SET name = $4, description = $5, public_key = $6, recipes = $7,
                  revision = packs.revision + 1, updated_at = $8, words = $9, body = $10
              WHERE packs.hidden_at IS NULL RETURNING id",
-            random_id(), &tenant.0, origin, name, description, public_key, recipes.len() as i64, Timestamp::now().0, index, body
+            random_id(), tenant, origin, name, description, public_key, recipes.len() as i64, Timestamp::now(), index, body
         )
         .fetch_optional(&self.pool)
         .await
@@ -101,16 +84,16 @@ impl Store {
 
     /// A hidden pack stays, or its author could publish it again.
     pub async fn withdraw_pack(&self, tenant: &TenantId, id: &str) -> sqlx::Result<bool> {
-        Ok(run!(
+        Ok(execute!(
             &self.pool,
             "DELETE FROM packs WHERE tenant_id = $1 AND id = $2 AND hidden_at IS NULL",
-            &tenant.0,
+            tenant,
             id
         )? > 0)
     }
 
     pub async fn set_pack_hidden(&self, id: &str, is_hidden: bool) -> sqlx::Result<bool> {
-        let at = is_hidden.then(|| Timestamp::now().0);
-        Ok(run!(&self.pool, "UPDATE packs SET hidden_at = $2 WHERE id = $1", id, at)? > 0)
+        let at = is_hidden.then(|| Timestamp::now());
+        Ok(execute!(&self.pool, "UPDATE packs SET hidden_at = $2 WHERE id = $1", id, at)? > 0)
     }
 }

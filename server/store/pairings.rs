@@ -1,19 +1,9 @@
 //! Pairings: single-use offers of a grant. Each transaction here starts with its write, because
 //! SQLite does not wait for a lock that a reading transaction tries to upgrade.
 
-use super::{Store, browsers, grants};
-use crate::auth::Digest;
-use crate::clock::Timestamp;
-use crate::model::{Browser, BrowserId, Grant, Scope};
-
-/// What stands in the column of a grant's scope, for a code that joins a browser to the tenant.
-const JOIN: &str = "join";
-
-#[derive(Clone, Copy)]
-pub enum Purpose {
-    Grant(Scope),
-    Join,
-}
+use super::browsers::{self, JOIN, expire_pairings};
+use super::{Store, grants};
+use crate::domain::{Browser, BrowserId, Digest, Grant, Purpose, Scope, Timestamp};
 
 pub enum Miss {
     Used,
@@ -35,26 +25,25 @@ impl Store {
         expires_at: Timestamp,
     ) -> sqlx::Result<bool> {
         let mut transaction = self.pool.begin().await?;
-        expire_open(&mut *transaction, browser, Some(purpose)).await?;
-        let done = sqlx::query(
+        expire_pairings(&mut *transaction, browser, Some(purpose)).await?;
+        let inserted = execute!(
+            &mut *transaction,
             "INSERT INTO pairings (token_hash, code_hash, browser_id, scope, expires_at)
              VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-        )
-        .bind(token.as_str())
-        .bind(code.as_str())
-        .bind(&browser.0)
-        .bind(if let Purpose::Grant(scope) = purpose { scope.as_str() } else { JOIN })
-        .bind(expires_at.0)
-        .execute(&mut *transaction)
-        .await?;
-        if done.rows_affected() == 0 {
+            token,
+            code,
+            browser,
+            if let Purpose::Grant(scope) = purpose { scope.as_str() } else { JOIN },
+            expires_at
+        )?;
+        if inserted == 0 {
             return Ok(false);
         }
         transaction.commit().await.map(|()| true)
     }
 
     pub async fn cancel_pairing(&self, browser: &BrowserId) -> sqlx::Result<()> {
-        expire_open(&self.pool, browser, Some(Purpose::Grant(Scope::View))).await
+        expire_pairings(&self.pool, browser, Some(Purpose::Grant(Scope::View))).await
     }
 
     /// Uses up the pairing with this token or code and stores the grant that `make` builds for it.
@@ -80,19 +69,19 @@ pub(super) async fn claim(
     secret: &Digest,
     is_join: bool,
 ) -> sqlx::Result<Redeemed<(Browser, Scope)>> {
-    let claimed: Option<(String, String)> = rows!(
+    let claimed: Option<(BrowserId, String)> = query_rows!(
         "UPDATE pairings SET used_at = $2
          WHERE (token_hash = $1 OR code_hash = $1) AND used_at IS NULL AND expires_at > $2
          RETURNING browser_id, scope",
-        secret.as_str(),
-        Timestamp::now().0
+        secret,
+        Timestamp::now()
     )
     .fetch_optional(&mut *transaction)
     .await?;
     let Some((browser, scope)) = claimed else {
-        let used_at = value!(
+        let used_at = query_value!(
             "SELECT used_at FROM pairings WHERE token_hash = $1 OR code_hash = $1",
-            secret.as_str()
+            secret
         );
         return Ok(Err(match used_at.fetch_optional(transaction).await? {
             Some(Some::<i64>(_)) => Miss::Used,
@@ -103,25 +92,6 @@ pub(super) async fn claim(
     if (scope == JOIN) != is_join {
         return Ok(Err(Miss::OtherPurpose));
     }
-    let browser = browsers::browser_by_id(transaction, &BrowserId(browser)).await?;
-    Ok(browser.map(|browser| (browser, Scope::from_stored(&scope))).ok_or(Miss::Expired))
-}
-
-/// Ends the open pairings for joining, or for grants of any scope, or with `None` for both.
-pub(super) async fn expire_open(
-    executor: impl sqlx::AnyExecutor<'_>,
-    browser: &BrowserId,
-    like: Option<Purpose>,
-) -> sqlx::Result<()> {
-    let spared = like.map_or(-1, |like| i64::from(!matches!(like, Purpose::Join)));
-    run!(
-        executor,
-        "UPDATE pairings SET expires_at = $1 WHERE browser_id = $2 AND expires_at > $1
-         AND CASE WHEN scope = $3 THEN 1 ELSE 0 END <> $4",
-        Timestamp::now().0,
-        &browser.0,
-        JOIN,
-        spared
-    )
-    .map(drop)
+    let browser = browsers::browser_by_id(transaction, &browser).await?;
+    Ok(browser.map(|browser| (browser, scope.into())).ok_or(Miss::Expired))
 }

@@ -3,25 +3,13 @@
 use sqlx::AnyConnection;
 
 use super::Store;
-use crate::clock::Timestamp;
-use crate::model::{BrowserId, Revocation, random_id};
+use crate::domain::{BrowserId, Revocation, Timestamp, random_id};
 
 impl Store {
-    /// Each with its id.
-    pub async fn revocations_since(
-        &self,
-        at: Timestamp,
-    ) -> sqlx::Result<Vec<(String, Revocation)>> {
-        let rows: Vec<(String, String, Option<String>)> = sqlx::query_as(
-            "SELECT id, browser_id, credential FROM revocations WHERE created_at >= $1",
-        )
-        .bind(at.0)
-        .fetch_all(&self.pool)
-        .await?;
-        let read = |(id, browser, credential)| {
-            (id, Revocation { browser: BrowserId(browser), credential })
-        };
-        Ok(rows.into_iter().map(read).collect())
+    pub async fn revocations_since(&self, at: Timestamp) -> sqlx::Result<Vec<Revocation>> {
+        let query =
+            "SELECT id, browser_id AS browser, credential FROM revocations WHERE created_at >= $1";
+        query_rows!(query, at).fetch_all(&self.pool).await
     }
 }
 
@@ -30,14 +18,7 @@ pub(super) async fn record(
     browser: BrowserId,
     credential: Option<String>,
 ) -> sqlx::Result<Revocation> {
-    sqlx::query(
-        "INSERT INTO revocations (id, browser_id, credential, created_at) VALUES ($1, $2, $3, $4)",
-    )
-    .bind(random_id())
-    .bind(&browser.0)
-    .bind(credential.as_deref())
-    .bind(Timestamp::now().0)
-    .execute(transaction)
-    .await?;
-    Ok(Revocation { browser, credential })
+    let (id, statement) = (random_id(), "INSERT INTO revocations VALUES ($1, $2, $3, $4)");
+    execute!(transaction, statement, &id, &browser, credential.as_deref(), Timestamp::now())?;
+    Ok(Revocation { id, browser, credential })
 }

@@ -1,19 +1,20 @@
 //! Taking telemetry in, erasing it, and ageing it into daily totals.
 
+use sqlx::FromRow;
+
 use super::Store;
-use crate::auth::Digest;
-use crate::clock::{DAY, Timestamp};
-use crate::stats::event::{Event, UNKNOWN};
-use crate::stats::figures::ACTIVE;
+use crate::domain::telemetry::{ACTIVE_WINDOW, TelemetryEvent, UNKNOWN};
+use crate::domain::{DAY, Digest, Timestamp};
 
 pub struct Batch<'a> {
     pub install: &'a str,
     pub sender: &'a Digest,
     pub region: &'a str,
-    pub events: &'a [Event],
+    pub events: &'a [TelemetryEvent],
 }
 
 /// Today's use of the budgets: the first two by an address, the last by an install.
+#[derive(FromRow)]
 pub struct Spent {
     pub other_installs: i64,
     pub tokens: i64,
@@ -22,7 +23,9 @@ pub struct Spent {
 
 impl Store {
     pub async fn event_owner(&self, id: &str) -> sqlx::Result<Option<String>> {
-        value!("SELECT install_id FROM events WHERE id = $1", id).fetch_optional(&self.pool).await
+        query_value!("SELECT install_id FROM events WHERE id = $1", id)
+            .fetch_optional(&self.pool)
+            .await
     }
 
     pub async fn telemetry_spent(
@@ -31,42 +34,43 @@ impl Store {
         install: &str,
         now: Timestamp,
     ) -> sqlx::Result<Spent> {
-        let (other_installs, tokens, events) = rows!(
-            "SELECT COUNT(CASE WHEN install_id <> $2 THEN 1 END), CAST(COALESCE(SUM(tokens), 0) AS BIGINT),
-                    (SELECT CAST(COALESCE(SUM(events), 0) AS BIGINT) FROM telemetry_budgets WHERE install_id = $2 AND day = $3)
+        query_rows!(
+            "SELECT COUNT(CASE WHEN install_id <> $2 THEN 1 END) AS other_installs, CAST(COALESCE(SUM(tokens), 0) AS BIGINT) AS tokens,
+                    (SELECT CAST(COALESCE(SUM(events), 0) AS BIGINT) FROM telemetry_budgets WHERE install_id = $2 AND day = $3) AS events
              FROM telemetry_budgets WHERE sender = $1",
-            sender.as_str(), install, now.day()
+            sender, install, now.day()
         )
         .fetch_one(&self.pool)
-        .await?;
-        Ok(Spent { other_installs, tokens, events })
+        .await
     }
 
     /// Returns how many were new.
     pub async fn add_events(&self, batch: Batch<'_>, now: Timestamp) -> sqlx::Result<u64> {
         let Batch { install, sender, region, events } = batch;
-        let newest =
-            events.iter().max_by_key(|event| event.at).filter(|event| event.at > now - ACTIVE);
+        let newest = events
+            .iter()
+            .max_by_key(|event| event.at)
+            .filter(|event| event.at > now - ACTIVE_WINDOW);
         let mut transaction = self.pool.begin().await?;
         // First, as this row makes an install's batches take turns.
-        run!(
+        execute!(
             &mut *transaction,
             "INSERT INTO live_installs VALUES ($1, $2, $3, $4)
              ON CONFLICT (install_id) DO UPDATE SET seen_at = $2, region = $3, agents = $4",
             install,
-            now.0,
+            now,
             region,
             newest.and_then(|event| event.agents)
         )?;
         let (mut inserted, mut tokens) = (0, 0);
         for event in events {
-            let is_new = run!(
+            let is_new = execute!(
                 &mut *transaction,
                 "INSERT INTO events VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
                 &event.id,
                 install,
-                event.at.0,
-                now.0,
+                event.at,
+                now,
                 event.tokens()
             )? > 0;
             if !is_new {
@@ -74,7 +78,7 @@ impl Store {
             }
             (inserted, tokens) = (inserted + 1, tokens + event.tokens());
             let day = event.at.min(now).day();
-            run!(
+            execute!(
                 &mut *transaction,
                 "INSERT INTO daily_installs AS d VALUES ($1, $2, $3, $4, $5, 1, $6, $7)
                  ON CONFLICT (install_id, day) DO UPDATE
@@ -84,7 +88,7 @@ impl Store {
                 install, &day, event.tokens_in, event.tokens_out, event.agents.unwrap_or(0), region, i64::from(event.agents.is_some())
             )?;
             if event.client != UNKNOWN {
-                run!(
+                execute!(
                     &mut *transaction,
                     "INSERT INTO daily_clients VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
                     install,
@@ -93,11 +97,11 @@ impl Store {
                 )?;
             }
         }
-        run!(
+        execute!(
             &mut *transaction,
             "INSERT INTO telemetry_budgets AS b VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (install_id, day, sender) DO UPDATE SET tokens = b.tokens + $4, events = b.events + $5",
-            install, now.day(), sender.as_str(), tokens, events.len() as i64
+            install, now.day(), sender, tokens, events.len() as i64
         )?;
         transaction.commit().await.map(|()| inserted)
     }
@@ -108,7 +112,7 @@ impl Store {
             ["live_installs", "events", "daily_installs", "daily_clients", "telemetry_budgets"]
         {
             let delete = sqlx::AssertSqlSafe(format!("DELETE FROM {table} WHERE install_id = $1"));
-            run!(&mut *transaction, delete, install)?;
+            execute!(&mut *transaction, delete, install)?;
         }
         transaction.commit().await
     }
@@ -117,7 +121,7 @@ impl Store {
     /// repeated, so any number of nodes may run this at once.
     pub async fn age_telemetry(&self, now: Timestamp) -> sqlx::Result<()> {
         let (pool, today) = (&self.pool, now.day());
-        let open: Vec<String> = value!(
+        let open: Vec<String> = query_value!(
             "SELECT DISTINCT day FROM daily_installs WHERE day < $1 AND day NOT IN (SELECT day FROM daily_totals)",
             (now - DAY).day()
         )
@@ -131,7 +135,7 @@ impl Store {
                     .map(|(label, uniq)| serde_json::json!({ key: label, "uniq": uniq }));
                 entries.collect::<serde_json::Value>().to_string()
             };
-            run!(
+            execute!(
                 pool,
                 "INSERT INTO daily_totals
                  SELECT day, COUNT(*), SUM(tokens_in), SUM(tokens_out), CASE WHEN SUM(reports_agents) > 0 THEN SUM(most_agents) END,
@@ -140,13 +144,13 @@ impl Store {
                 &day, list("mcp_client", clients), list("region", regions)
             )?;
         }
-        run!(pool, "DELETE FROM events WHERE received_at < $1", (now - DAY * 7).0)?;
-        run!(pool, "DELETE FROM daily_clients WHERE day < $1", (now - DAY * 7).day())?;
-        run!(pool, "DELETE FROM daily_installs WHERE day < $1", (now - DAY * 365).day())?;
-        run!(pool, "DELETE FROM live_installs WHERE seen_at < $1", (now - ACTIVE).0)?;
-        run!(pool, "DELETE FROM nodes WHERE seen_at < $1", (now - ACTIVE).0)?;
-        run!(pool, "DELETE FROM telemetry_budgets WHERE day < $1", &today)?;
-        run!(
+        execute!(pool, "DELETE FROM events WHERE received_at < $1", now - DAY * 7)?;
+        execute!(pool, "DELETE FROM daily_clients WHERE day < $1", (now - DAY * 7).day())?;
+        execute!(pool, "DELETE FROM daily_installs WHERE day < $1", (now - DAY * 365).day())?;
+        execute!(pool, "DELETE FROM live_installs WHERE seen_at < $1", now - ACTIVE_WINDOW)?;
+        execute!(pool, "DELETE FROM nodes WHERE seen_at < $1", now - ACTIVE_WINDOW)?;
+        execute!(pool, "DELETE FROM telemetry_budgets WHERE day < $1", &today)?;
+        execute!(
             pool,
             "DELETE FROM settings WHERE name LIKE 'salt %' AND name < $1",
             format!("salt {today}")

@@ -21,6 +21,7 @@ mod native;
 mod observe;
 mod openapi;
 mod pairing;
+mod public_paths;
 mod remote;
 mod scopes;
 mod site;

@@ -13,7 +13,7 @@ export interface paths {
         };
         get?: never;
         /** Rename the browser */
-        put: operations["rename"];
+        put: operations["auth_rename"];
         post?: never;
         delete?: never;
         options?: never;
@@ -31,7 +31,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Register a browser */
-        post: operations["register"];
+        post: operations["auth_register"];
         delete?: never;
         options?: never;
         head?: never;
@@ -48,7 +48,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Replace the device key */
-        post: operations["rotate"];
+        post: operations["auth_rotate"];
         delete?: never;
         options?: never;
         head?: never;
@@ -66,7 +66,7 @@ export interface paths {
          * Check a device key or a grant
          * @description Says no with a 200, because the stock dashboard takes any other status for an outage.
          */
-        get: operations["validate_key"];
+        get: operations["auth_validate_key"];
         put?: never;
         post?: never;
         delete?: never;
@@ -83,15 +83,15 @@ export interface paths {
             cookie?: never;
         };
         /** List the browser's grants, oldest first */
-        get: operations["list"];
+        get: operations["grants_list"];
         put?: never;
         /** Make a view-only link, or access for an agent */
-        post: operations["make_link"];
+        post: operations["grants_create_link"];
         /**
          * Revoke every grant
          * @description Also cancels the open pairing, which would otherwise let a new viewer in afterwards.
          */
-        delete: operations["revoke_all"];
+        delete: operations["grants_revoke_all"];
         options?: never;
         head?: never;
         patch?: never;
@@ -106,10 +106,10 @@ export interface paths {
         };
         get?: never;
         /** Let a grant read the tenant's synced data, or no longer */
-        put: operations["set_rights"];
+        put: operations["grants_update"];
         post?: never;
         /** Revoke a grant */
-        delete: operations["revoke"];
+        delete: operations["grants_revoke"];
         options?: never;
         head?: never;
         patch?: never;
@@ -123,9 +123,9 @@ export interface paths {
             cookie?: never;
         };
         /** Get one's handle and maps */
-        get: operations["author"];
+        get: operations["maps_author"];
         /** Choose the handle that one's maps show */
-        put: operations["set_handle"];
+        put: operations["maps_set_handle"];
         post?: never;
         delete?: never;
         options?: never;
@@ -141,10 +141,10 @@ export interface paths {
             cookie?: never;
         };
         /** Search the hub, best maps first */
-        get: operations["search"];
+        get: operations["maps_search"];
         put?: never;
         /** Publish a map, or revise one's own for that domain */
-        post: operations["publish"];
+        post: operations["maps_publish"];
         delete?: never;
         options?: never;
         head?: never;
@@ -159,11 +159,11 @@ export interface paths {
             cookie?: never;
         };
         /** Get a domain's best map */
-        get: operations["show"];
+        get: operations["maps_show"];
         put?: never;
         post?: never;
         /** Withdraw one's own map of a domain, with its revisions */
-        delete: operations["withdraw"];
+        delete: operations["maps_withdraw"];
         options?: never;
         head?: never;
         patch?: never;
@@ -179,7 +179,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Say how well a map fits the live site, in place of one's earlier word */
-        post: operations["check"];
+        post: operations["maps_check"];
         delete?: never;
         options?: never;
         head?: never;
@@ -196,7 +196,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Report a map to the operator */
-        post: operations["report"];
+        post: operations["maps_report"];
         delete?: never;
         options?: never;
         head?: never;
@@ -211,7 +211,7 @@ export interface paths {
             cookie?: never;
         };
         /** List a map's revisions, with what one changed */
-        get: operations["revisions"];
+        get: operations["maps_revisions"];
         put?: never;
         post?: never;
         delete?: never;
@@ -228,10 +228,10 @@ export interface paths {
             cookie?: never;
         };
         /** Search the hub's capability packs, newest first */
-        get: operations["search_packs"];
+        get: operations["packs_search"];
         put?: never;
         /** Publish a pack, or replace one's own for that origin */
-        post: operations["publish_pack"];
+        post: operations["packs_publish"];
         delete?: never;
         options?: never;
         head?: never;
@@ -246,11 +246,11 @@ export interface paths {
             cookie?: never;
         };
         /** Get a pack as its author sent it */
-        get: operations["show_pack"];
+        get: operations["packs_show"];
         put?: never;
         post?: never;
         /** Withdraw one's own pack */
-        delete: operations["withdraw_pack"];
+        delete: operations["packs_withdraw"];
         options?: never;
         head?: never;
         patch?: never;
@@ -264,7 +264,7 @@ export interface paths {
             cookie?: never;
         };
         /** Get the JSON Schema of a site map */
-        get: operations["schema"];
+        get: operations["maps_schema"];
         put?: never;
         post?: never;
         delete?: never;
@@ -283,7 +283,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Read a file as the hub would, storing nothing */
-        post: operations["validate"];
+        post: operations["maps_validate"];
         delete?: never;
         options?: never;
         head?: never;
@@ -300,7 +300,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Take a pairing's grant */
-        post: operations["exchange"];
+        post: operations["pairing_exchange"];
         delete?: never;
         options?: never;
         head?: never;
@@ -317,7 +317,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Offer a grant, as a code and a link */
-        post: operations["generate"];
+        post: operations["pairing_generate"];
         delete?: never;
         options?: never;
         head?: never;
@@ -335,7 +335,7 @@ export interface paths {
         put?: never;
         post?: never;
         /** End the open pairing */
-        delete: operations["cancel"];
+        delete: operations["pairing_cancel"];
         options?: never;
         head?: never;
         patch?: never;
@@ -351,7 +351,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Give up one's own grant */
-        post: operations["sign_out"];
+        post: operations["pairing_sign_out"];
         delete?: never;
         options?: never;
         head?: never;
@@ -369,7 +369,7 @@ export interface paths {
          * Check a grant
          * @description Says no with a 200, because the stock dashboard takes any other status for an outage.
          */
-        get: operations["validate_grant"];
+        get: operations["pairing_validate_grant"];
         put?: never;
         post?: never;
         delete?: never;
@@ -386,7 +386,7 @@ export interface paths {
             cookie?: never;
         };
         /** Get the headline figures */
-        get: operations["global"];
+        get: operations["stats_global"];
         put?: never;
         post?: never;
         delete?: never;
@@ -403,7 +403,7 @@ export interface paths {
             cookie?: never;
         };
         /** Get daily figures for 30, 90 and 365 days */
-        get: operations["series"];
+        get: operations["stats_series"];
         put?: never;
         post?: never;
         delete?: never;
@@ -423,7 +423,7 @@ export interface paths {
          * Follow the figures
          * @description Each event is `{global, days}`. The first has the last 365 days, and later ones the last two.
          */
-        get: operations["live_stats"];
+        get: operations["stats_live"];
         put?: never;
         post?: never;
         delete?: never;
@@ -440,10 +440,10 @@ export interface paths {
             cookie?: never;
         };
         /** Get what changed after a cursor */
-        get: operations["pull"];
+        get: operations["sync_pull"];
         put?: never;
         /** Send changes */
-        post: operations["push"];
+        post: operations["sync_push"];
         delete?: never;
         options?: never;
         head?: never;
@@ -461,7 +461,7 @@ export interface paths {
         put?: never;
         post?: never;
         /** Delete a recording, in every browser that syncs it */
-        delete: operations["delete_recording"];
+        delete: operations["recordings_delete"];
         options?: never;
         head?: never;
         patch?: never;
@@ -475,9 +475,9 @@ export interface paths {
             cookie?: never;
         };
         /** Get a part of a recording */
-        get: operations["get_part"];
+        get: operations["recordings_get_part"];
         /** Store a part of a recording */
-        put: operations["put_part"];
+        put: operations["recordings_put_part"];
         post?: never;
         delete?: never;
         options?: never;
@@ -498,7 +498,7 @@ export interface paths {
          * Report usage
          * @description docs/stats.md has the fields and the budgets.
          */
-        post: operations["events"];
+        post: operations["telemetry_events"];
         delete?: never;
         options?: never;
         head?: never;
@@ -515,7 +515,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Erase what an install has reported */
-        post: operations["forget"];
+        post: operations["telemetry_forget"];
         delete?: never;
         options?: never;
         head?: never;
@@ -532,7 +532,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** The same as `forget` */
-        post: operations["opt_out"];
+        post: operations["telemetry_opt_out"];
         delete?: never;
         options?: never;
         head?: never;
@@ -547,11 +547,11 @@ export interface paths {
             cookie?: never;
         };
         /** Get one's tenant, with its browsers */
-        get: operations["show_tenant"];
+        get: operations["tenant_show"];
         put?: never;
         post?: never;
         /** Delete one's tenant, with all of its browsers, grants, maps and synced data */
-        delete: operations["delete"];
+        delete: operations["tenant_delete"];
         options?: never;
         head?: never;
         patch?: never;
@@ -568,7 +568,7 @@ export interface paths {
         put?: never;
         post?: never;
         /** Move a browser out, into an empty tenant of its own */
-        delete: operations["remove"];
+        delete: operations["tenant_remove_browser"];
         options?: never;
         head?: never;
         patch?: never;
@@ -582,7 +582,7 @@ export interface paths {
             cookie?: never;
         };
         /** Download everything that is stored about one's tenant */
-        get: operations["export"];
+        get: operations["tenant_export"];
         put?: never;
         post?: never;
         delete?: never;
@@ -601,7 +601,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Make a code with which another browser can join */
-        post: operations["invite"];
+        post: operations["tenant_invite"];
         delete?: never;
         options?: never;
         head?: never;
@@ -621,7 +621,7 @@ export interface paths {
          * Move this browser into the tenant that made a code
          * @description The last browser to leave a tenant brings its maps and synced data along.
          */
-        post: operations["join"];
+        post: operations["tenant_join"];
         delete?: never;
         options?: never;
         head?: never;
@@ -638,7 +638,7 @@ export interface paths {
         get?: never;
         put?: never;
         /** Register a throwaway browser, for the demo */
-        post: operations["try_out"];
+        post: operations["auth_register_demo"];
         delete?: never;
         options?: never;
         head?: never;
@@ -653,7 +653,7 @@ export interface paths {
             cookie?: never;
         };
         /** Download the extension */
-        get: operations["download"];
+        get: operations["extension_download"];
         put?: never;
         post?: never;
         delete?: never;
@@ -670,7 +670,7 @@ export interface paths {
             cookie?: never;
         };
         /** Check that the process serves */
-        get: operations["live"];
+        get: operations["health_live"];
         put?: never;
         post?: never;
         delete?: never;
@@ -692,7 +692,7 @@ export interface paths {
          * Run the browser's tools
          * @description MCP over Streamable HTTP, with no session.
          */
-        post: operations["serve"];
+        post: operations["remote_mcp_serve"];
         delete?: never;
         options?: never;
         head?: never;
@@ -707,7 +707,7 @@ export interface paths {
             cookie?: never;
         };
         /** Check that the database answers */
-        get: operations["ready"];
+        get: operations["health_ready"];
         put?: never;
         post?: never;
         delete?: never;
@@ -724,7 +724,7 @@ export interface paths {
             cookie?: never;
         };
         /** Open a relay socket */
-        get: operations["admit"];
+        get: operations["socket_connect"];
         put?: never;
         post?: never;
         delete?: never;
@@ -805,7 +805,7 @@ export interface components {
         ExchangeRequest: {
             name?: string | null;
             /** @description The pairing's token, code or link. */
-            token?: string | null;
+            token: string;
         };
         Form: {
             /** @default  */
@@ -1014,10 +1014,7 @@ export interface components {
             updatedAt: components["schemas"]["Timestamp"];
         };
         Page: {
-            /**
-             * Format: int32
-             * @default null
-             */
+            /** Format: int32 */
             depth?: number | null;
             /** @default false */
             discovered?: boolean;
@@ -1157,7 +1154,6 @@ export interface components {
             /**
              * Format: int64
              * @description Milliseconds since 1970.
-             * @default null
              */
             crawledAt?: number;
             /** @default  */
@@ -1199,10 +1195,7 @@ export interface components {
             };
             /** @default false */
             refined?: boolean;
-            /**
-             * Format: int64
-             * @default null
-             */
+            /** Format: int64 */
             refinedAt?: number;
             /**
              * Format: int32
@@ -1267,7 +1260,7 @@ export interface components {
          */
         SyncKind: "settings" | "maps" | "recordings" | "history" | "memory";
         TenantBrowser: {
-            id: string;
+            id: components["schemas"]["BrowserId"];
             isThis: boolean;
             name: string;
         };
@@ -1285,6 +1278,67 @@ export interface components {
          * @description A time in UTC.
          */
         Timestamp: string;
+        /** @description Stats, with the time at which they last changed under both of stock FSB's names for it. */
+        Timestamped_GlobalStats: (components["schemas"]["StatsMetadata"] & {
+            active_agents_bucket: string;
+            /** Format: double */
+            active_agents_coverage: number;
+            /** Format: int64 */
+            active_agents_now: number;
+            /** Format: int64 */
+            active_agents_reporting_users_now: number;
+            active_metric_semantics: string;
+            /** @description Of the installs that are active now. */
+            active_regions: components["schemas"]["GroupCount"][];
+            /** Format: int64 */
+            active_users_now: number;
+            /** Format: int64 */
+            agent_days_lifetime: number | null;
+            /** Format: int64 */
+            agent_days_since_active_v2: number;
+            /** Format: double */
+            aggregate_active_coverage: number;
+            /** Format: int64 */
+            aggregate_active_reporting_installs: number;
+            /** Format: int64 */
+            anonymity_floor: number;
+            /** Format: double */
+            avg_agents_per_reporting_user: number;
+            /** Format: double */
+            avg_agents_per_user: number;
+            /** Format: int64 */
+            browsers_online: number;
+            popular_agents: components["schemas"]["GroupCount"][];
+            popular_mcp_clients: components["schemas"]["GroupCount"][];
+            popular_regions: components["schemas"]["GroupCount"][];
+            /** Format: int64 */
+            relay_frames_lifetime: number;
+            /** Format: int64 */
+            tokens_24h: number;
+            /** Format: int64 */
+            tokens_total_lifetime: number;
+            /** Format: int64 */
+            total_agents_lifetime: number | null;
+            /** Format: int64 */
+            total_users: number;
+            /** Format: int64 */
+            users_365d: number;
+            /** Format: int64 */
+            viewers_online: number;
+        }) & {
+            aggregate_updated_at: components["schemas"]["Timestamp"];
+            generated_at: components["schemas"]["Timestamp"];
+        };
+        /** @description Stats, with the time at which they last changed under both of stock FSB's names for it. */
+        Timestamped_StatsSeries: (components["schemas"]["StatsMetadata"] & {
+            active_metric_semantics: string;
+            d30: components["schemas"]["DailyStats"][];
+            d365: components["schemas"]["DailyStats"][];
+            d90: components["schemas"]["DailyStats"][];
+        }) & {
+            aggregate_updated_at: components["schemas"]["Timestamp"];
+            generated_at: components["schemas"]["Timestamp"];
+        };
         UpdateGrantRequest: {
             readsData: boolean;
         };
@@ -1297,7 +1351,7 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
-    rename: {
+    auth_rename: {
         parameters: {
             query?: never;
             header?: never;
@@ -1329,7 +1383,7 @@ export interface operations {
             };
         };
     };
-    register: {
+    auth_register: {
         parameters: {
             query?: never;
             header?: never;
@@ -1361,7 +1415,7 @@ export interface operations {
             };
         };
     };
-    rotate: {
+    auth_rotate: {
         parameters: {
             query?: never;
             header?: never;
@@ -1389,7 +1443,7 @@ export interface operations {
             };
         };
     };
-    validate_key: {
+    auth_validate_key: {
         parameters: {
             query?: never;
             header?: never;
@@ -1417,7 +1471,7 @@ export interface operations {
             };
         };
     };
-    list: {
+    grants_list: {
         parameters: {
             query?: never;
             header?: never;
@@ -1445,7 +1499,7 @@ export interface operations {
             };
         };
     };
-    make_link: {
+    grants_create_link: {
         parameters: {
             query?: never;
             header?: never;
@@ -1477,7 +1531,7 @@ export interface operations {
             };
         };
     };
-    revoke_all: {
+    grants_revoke_all: {
         parameters: {
             query?: never;
             header?: never;
@@ -1505,7 +1559,7 @@ export interface operations {
             };
         };
     };
-    set_rights: {
+    grants_update: {
         parameters: {
             query?: never;
             header?: never;
@@ -1539,7 +1593,7 @@ export interface operations {
             };
         };
     };
-    revoke: {
+    grants_revoke: {
         parameters: {
             query?: never;
             header?: never;
@@ -1569,7 +1623,7 @@ export interface operations {
             };
         };
     };
-    author: {
+    maps_author: {
         parameters: {
             query?: never;
             header?: never;
@@ -1597,7 +1651,7 @@ export interface operations {
             };
         };
     };
-    set_handle: {
+    maps_set_handle: {
         parameters: {
             query?: never;
             header?: never;
@@ -1629,7 +1683,7 @@ export interface operations {
             };
         };
     };
-    search: {
+    maps_search: {
         parameters: {
             query?: {
                 /** @description Words, each of which must begin a word of the map; or a domain or a URL. */
@@ -1664,7 +1718,7 @@ export interface operations {
             };
         };
     };
-    publish: {
+    maps_publish: {
         parameters: {
             query?: never;
             header?: never;
@@ -1696,7 +1750,7 @@ export interface operations {
             };
         };
     };
-    show: {
+    maps_show: {
         parameters: {
             query?: {
                 id?: string;
@@ -1729,7 +1783,7 @@ export interface operations {
             };
         };
     };
-    withdraw: {
+    maps_withdraw: {
         parameters: {
             query?: never;
             header?: never;
@@ -1759,7 +1813,7 @@ export interface operations {
             };
         };
     };
-    check: {
+    maps_check: {
         parameters: {
             query?: {
                 id?: string;
@@ -1796,7 +1850,7 @@ export interface operations {
             };
         };
     };
-    report: {
+    maps_report: {
         parameters: {
             query?: {
                 id?: string;
@@ -1833,7 +1887,7 @@ export interface operations {
             };
         };
     };
-    revisions: {
+    maps_revisions: {
         parameters: {
             query?: {
                 id?: string;
@@ -1866,7 +1920,7 @@ export interface operations {
             };
         };
     };
-    search_packs: {
+    packs_search: {
         parameters: {
             query?: {
                 /** @description Words, each of which must begin a word of the pack's origin, name or description. */
@@ -1899,7 +1953,7 @@ export interface operations {
             };
         };
     };
-    publish_pack: {
+    packs_publish: {
         parameters: {
             query?: never;
             header?: never;
@@ -1931,7 +1985,7 @@ export interface operations {
             };
         };
     };
-    show_pack: {
+    packs_show: {
         parameters: {
             query?: never;
             header?: never;
@@ -1961,7 +2015,7 @@ export interface operations {
             };
         };
     };
-    withdraw_pack: {
+    packs_withdraw: {
         parameters: {
             query?: never;
             header?: never;
@@ -1991,7 +2045,7 @@ export interface operations {
             };
         };
     };
-    schema: {
+    maps_schema: {
         parameters: {
             query?: never;
             header?: never;
@@ -2019,7 +2073,7 @@ export interface operations {
             };
         };
     };
-    validate: {
+    maps_validate: {
         parameters: {
             query?: never;
             header?: never;
@@ -2051,7 +2105,7 @@ export interface operations {
             };
         };
     };
-    exchange: {
+    pairing_exchange: {
         parameters: {
             query?: never;
             header?: never;
@@ -2083,7 +2137,7 @@ export interface operations {
             };
         };
     };
-    generate: {
+    pairing_generate: {
         parameters: {
             query?: never;
             header?: never;
@@ -2115,7 +2169,7 @@ export interface operations {
             };
         };
     };
-    cancel: {
+    pairing_cancel: {
         parameters: {
             query?: never;
             header?: never;
@@ -2143,7 +2197,7 @@ export interface operations {
             };
         };
     };
-    sign_out: {
+    pairing_sign_out: {
         parameters: {
             query?: never;
             header?: never;
@@ -2171,7 +2225,7 @@ export interface operations {
             };
         };
     };
-    validate_grant: {
+    pairing_validate_grant: {
         parameters: {
             query?: never;
             header?: never;
@@ -2199,7 +2253,7 @@ export interface operations {
             };
         };
     };
-    global: {
+    stats_global: {
         parameters: {
             query?: never;
             header?: never;
@@ -2213,7 +2267,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["GlobalStats"];
+                    "application/json": components["schemas"]["Timestamped_GlobalStats"];
                 };
             };
             /** @description An error */
@@ -2227,7 +2281,7 @@ export interface operations {
             };
         };
     };
-    series: {
+    stats_series: {
         parameters: {
             query?: never;
             header?: never;
@@ -2241,7 +2295,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["StatsSeries"];
+                    "application/json": components["schemas"]["Timestamped_StatsSeries"];
                 };
             };
             /** @description An error */
@@ -2255,7 +2309,7 @@ export interface operations {
             };
         };
     };
-    live_stats: {
+    stats_live: {
         parameters: {
             query?: never;
             header?: never;
@@ -2283,7 +2337,7 @@ export interface operations {
             };
         };
     };
-    pull: {
+    sync_pull: {
         parameters: {
             query?: {
                 kind?: components["schemas"]["SyncKind"];
@@ -2314,7 +2368,7 @@ export interface operations {
             };
         };
     };
-    push: {
+    sync_push: {
         parameters: {
             query?: never;
             header?: never;
@@ -2346,7 +2400,7 @@ export interface operations {
             };
         };
     };
-    delete_recording: {
+    recordings_delete: {
         parameters: {
             query?: never;
             header?: never;
@@ -2376,7 +2430,7 @@ export interface operations {
             };
         };
     };
-    get_part: {
+    recordings_get_part: {
         parameters: {
             query?: never;
             header?: never;
@@ -2407,7 +2461,7 @@ export interface operations {
             };
         };
     };
-    put_part: {
+    recordings_put_part: {
         parameters: {
             query?: never;
             header?: never;
@@ -2442,7 +2496,7 @@ export interface operations {
             };
         };
     };
-    events: {
+    telemetry_events: {
         parameters: {
             query?: never;
             header?: never;
@@ -2480,7 +2534,7 @@ export interface operations {
             };
         };
     };
-    forget: {
+    telemetry_forget: {
         parameters: {
             query?: never;
             header?: never;
@@ -2510,7 +2564,7 @@ export interface operations {
             };
         };
     };
-    opt_out: {
+    telemetry_opt_out: {
         parameters: {
             query?: never;
             header?: never;
@@ -2540,7 +2594,7 @@ export interface operations {
             };
         };
     };
-    show_tenant: {
+    tenant_show: {
         parameters: {
             query?: never;
             header?: never;
@@ -2568,7 +2622,7 @@ export interface operations {
             };
         };
     };
-    delete: {
+    tenant_delete: {
         parameters: {
             query?: never;
             header?: never;
@@ -2596,7 +2650,7 @@ export interface operations {
             };
         };
     };
-    remove: {
+    tenant_remove_browser: {
         parameters: {
             query?: never;
             header?: never;
@@ -2626,7 +2680,7 @@ export interface operations {
             };
         };
     };
-    export: {
+    tenant_export: {
         parameters: {
             query?: never;
             header?: never;
@@ -2654,7 +2708,7 @@ export interface operations {
             };
         };
     };
-    invite: {
+    tenant_invite: {
         parameters: {
             query?: never;
             header?: never;
@@ -2682,7 +2736,7 @@ export interface operations {
             };
         };
     };
-    join: {
+    tenant_join: {
         parameters: {
             query?: never;
             header?: never;
@@ -2714,7 +2768,7 @@ export interface operations {
             };
         };
     };
-    try_out: {
+    auth_register_demo: {
         parameters: {
             query?: never;
             header?: never;
@@ -2742,7 +2796,7 @@ export interface operations {
             };
         };
     };
-    download: {
+    extension_download: {
         parameters: {
             query?: never;
             header?: never;
@@ -2771,7 +2825,7 @@ export interface operations {
             };
         };
     };
-    live: {
+    health_live: {
         parameters: {
             query?: never;
             header?: never;
@@ -2799,7 +2853,7 @@ export interface operations {
             };
         };
     };
-    serve: {
+    remote_mcp_serve: {
         parameters: {
             query?: {
                 /** @description `slim` lists only the tools that most tasks need */
@@ -2843,7 +2897,7 @@ export interface operations {
             };
         };
     };
-    ready: {
+    health_ready: {
         parameters: {
             query?: never;
             header?: never;
@@ -2879,7 +2933,7 @@ export interface operations {
             };
         };
     };
-    admit: {
+    socket_connect: {
         parameters: {
             query?: {
                 /** @description `source` or `viewer`; with `key`, `extension` or `dashboard` */

@@ -1,5 +1,5 @@
 # Messages are HTML. Those used in an attribute hold no tag and no straight quotation mark.
-# Every message may use the variables that server/site/frame.rs sets.
+# Every message may use the variables that server/site/context.rs sets.
 
 skip = Skip to content
 nav-site = Site

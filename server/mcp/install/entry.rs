@@ -3,7 +3,7 @@
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use crate::mcp::catalog::Profile;
+use crate::mcp::session::catalog::Profile;
 
 /// The entry's name in every client.
 pub const NAME: &str = "fsb";

@@ -8,8 +8,9 @@ use anyhow::{Context, bail, ensure};
 
 use super::edit;
 use super::entry::Entry;
-use super::targets::{Base, Place};
-use crate::mcp::disk;
+use super::targets::Base;
+use super::targets::Place;
+use crate::util::files::write_temp_beside;
 
 const LARGEST_FILE: u64 = 64 << 20;
 const BOM: &str = "\u{feff}";
@@ -80,7 +81,7 @@ impl ClientFile {
 }
 
 fn replace(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> anyhow::Result<()> {
-    let draft = disk::draft(path, text.as_bytes())?;
+    let draft = write_temp_beside(path, text.as_bytes())?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }

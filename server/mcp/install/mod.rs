@@ -14,10 +14,10 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use self::entry::{Launch, NAME};
 use self::file::ClientFile;
 use self::targets::{CLAUDE_CODE, Method, TARGETS, Target};
-use super::catalog::Profile;
+use super::session::catalog::Profile;
 
 #[derive(Args)]
-pub(super) struct Options {
+pub struct Options {
     /// Every client that is found on this machine
     #[arg(long)]
     all: bool,
@@ -57,17 +57,13 @@ impl FromArgMatches for Named {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Action {
+pub enum Action {
     Install,
     Uninstall,
 }
 
 /// False if any client failed. The others are still done.
-pub(super) async fn run(
-    action: Action,
-    options: Options,
-    profile: Profile,
-) -> anyhow::Result<bool> {
+pub async fn run(action: Action, options: Options, profile: Profile) -> anyhow::Result<bool> {
     let out = &mut io::stdout();
     if options.list {
         return list(out).map(|()| true);
@@ -209,7 +205,7 @@ fn list(out: &mut impl Write) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub(super) fn setup(profile: Profile) -> anyhow::Result<()> {
+pub fn setup(profile: Profile) -> anyhow::Result<()> {
     let launch = Launch::of_this_binary(profile)?;
     let out = &mut io::stdout();
     writeln!(out, "{}", launch.fill(include_str!("setup.txt")))?;

@@ -1,7 +1,8 @@
 //! The clients that `install` knows, and where each keeps its list of servers.
 
-use super::entry::Shape::{self, CommandList, Plain, Typed};
 use Base::{App, Home, LocalApp, Moved};
+
+use super::entry::Shape::{self, CommandList, Plain, Typed};
 
 pub struct Target {
     /// Its flag, without the dashes.

@@ -4,16 +4,16 @@
 use std::time::Instant;
 
 use super::Room;
-use crate::relay::envelope::{Envelope, Message};
-use crate::relay::policy::Refusal;
-use crate::relay::{Dialect, Frame, PeerId, notice};
+use crate::relay::protocol::envelope::StockMessage;
+use crate::relay::protocol::policy::Refusal;
+use crate::relay::protocol::{Dialect, Envelope, Frame, PeerId, notice};
 
 /// Commands are refused while this many bytes wait for the source. It is a frame under the point at
 /// which the source would be closed as too slow, so that no viewer can bring that about.
 const COMMAND_BACKLOG: usize = 2_000_000;
 
 /// Plain JSON is the one form that every stock source reads.
-fn unwrapped(message: &Message) -> Frame {
+fn unwrapped(message: &StockMessage) -> Frame {
     Frame::Text(message.plain.clone(), Envelope::Plain).detached()
 }
 
@@ -24,7 +24,7 @@ impl Room {
         }
     }
 
-    pub(super) fn command(&mut self, from: PeerId, message: &Message) {
+    pub(super) fn command(&mut self, from: PeerId, message: &StockMessage) {
         match self.online {
             Some(Dialect::Native) => self.pass_on(from, notice::command(from, message)),
             Some(Dialect::Stock) => self.pass_on(from, unwrapped(message)),
@@ -52,7 +52,7 @@ impl Room {
     /// A stock viewer expects a snapshot after each start, and a replay would not do: it loses
     /// the mutations that arrive while its snapshot loads. A stock source must hear the start too,
     /// since it does not restart after a navigation.
-    pub(super) fn start(&mut self, from: PeerId, message: &Message, now: Instant) {
+    pub(super) fn start(&mut self, from: PeerId, message: &StockMessage, now: Instant) {
         let Some(viewer) = self.viewers.get_mut(&from) else { return };
         if std::mem::take(&mut viewer.paused) {
             self.catch_up(from, now);
@@ -68,7 +68,7 @@ impl Room {
     }
 
     /// Stops the stream for one viewer. A stock source hears of it only if nobody else watches.
-    pub(super) fn halt(&mut self, from: PeerId, message: Option<&Message>) {
+    pub(super) fn halt(&mut self, from: PeerId, message: Option<&StockMessage>) {
         let Some(viewer) = self.viewers.get_mut(&from) else { return };
         (viewer.paused, viewer.cursor) = (true, None);
         viewer.outbox.wake(&mut self.signals);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use bytes::BytesMut;
 
-use crate::relay::Frame;
+use crate::relay::protocol::{Frame, IDLE_CAPACITY};
 
 /// Small frames share blocks of up to this size, which spares two allocations for each.
 const LARGEST_BLOCK: usize = 64 << 10;
@@ -103,7 +103,7 @@ impl Log {
                 return;
             }
             let Some(frame) = self.frames.pop_front() else {
-                self.frames.shrink_to(super::IDLE_CAPACITY);
+                self.frames.shrink_to(IDLE_CAPACITY);
                 self.block = BytesMut::new();
                 return;
             };

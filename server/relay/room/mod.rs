@@ -3,12 +3,12 @@
 //! A plain state machine with no socket, lock or clock. Callers pass the time in, pull each
 //! peer's output with [`Room::drain`], and call [`Room::settle`] after every change.
 
-mod asks;
 mod commands;
+mod follower;
+mod keyframe_requests;
 mod log;
 mod outbox;
 mod presence;
-mod remote;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -16,23 +16,38 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use self::asks::Asks;
+use bytes::Bytes;
+
+use self::keyframe_requests::Asks;
 use self::log::Log;
-pub use self::outbox::Backlog;
-use self::outbox::{Outbox, Signals};
-pub use self::presence::MOST_CALLS;
-pub use self::remote::Upward;
-use super::notice::Notice;
-use super::policy::Action;
-use super::{Close, Dialect, Frame, Member, PeerId, Role};
+use self::outbox::{Backlog, Outbox, Signals};
+use super::protocol::notice::Notice;
+use super::protocol::policy::Action;
+use super::protocol::{Close, Dialect, Frame, Member, PeerId, Role};
 
 /// Stock sources may overlap while they redial. Past this many, the oldest is closed.
 const MOST_SOURCES: usize = 4;
 /// The stock extension can redial several times a second, so its leaving is announced late.
 const OFFLINE_GRACE: Duration = Duration::from_millis(1500);
-/// The slots that an emptied queue keeps.
-pub const IDLE_CAPACITY: usize = 8;
+/// The remote calls that one browser runs at once.
+pub const MOST_CALLS: usize = 32;
 const DIALECTS: [Dialect; 2] = [Dialect::Native, Dialect::Stock];
+
+/// What the rest of the cluster needs to hear.
+pub enum Upward {
+    /// A source has come, or a viewer has come and found none.
+    Changed,
+    Join(PeerId, Member),
+    Leave(PeerId),
+    Input {
+        from: PeerId,
+        is_native: bool,
+        bytes: Bytes,
+    },
+    Taken(PeerId, usize),
+    /// The room is empty, and has been removed from this node.
+    RoomRemoved,
+}
 
 struct Source {
     member: Member,
@@ -65,7 +80,13 @@ struct Feed {
 pub struct Rules {
     pub most_viewers: usize,
     pub is_clustered: bool,
-    pub backlog: Backlog,
+    backlog: Backlog,
+}
+
+impl Rules {
+    pub fn new(most_viewers: usize, is_clustered: bool) -> Self {
+        Self { most_viewers, is_clustered, backlog: Backlog::default() }
+    }
 }
 
 #[derive(Default)]
@@ -86,7 +107,7 @@ pub struct Room {
     /// A viewer's own start, kept for a stock source until an ask is due.
     held_start: Option<Frame>,
     signals: Signals,
-    /// Whether another node has the source; see `remote`.
+    /// Whether another node has the source; see `follower`.
     is_following: bool,
     upward: Vec<Upward>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::relay::{Dialect, Frame, PeerId};
+use crate::relay::protocol::{Dialect, Frame, IDLE_CAPACITY, PeerId};
 
 /// Native peers get the most, as a page's images arrive in one burst.
 const NATIVE_LIMIT: usize = 16 << 20;
@@ -100,7 +100,7 @@ impl Outbox {
         let (_, frame) = self.frames.pop_front_if(is_due)?;
         self.resize(self.bytes - frame.weight());
         if self.frames.is_empty() {
-            self.frames.shrink_to(super::IDLE_CAPACITY);
+            self.frames.shrink_to(IDLE_CAPACITY);
         }
         Some(frame)
     }

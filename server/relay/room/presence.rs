@@ -1,13 +1,10 @@
 //! Who has a seat, and telling the source. Watchers and agents are counted apart, so that neither
 //! crowds out the other.
 
-use super::{Room, Viewer};
-use crate::model::Scope;
-use crate::relay::notice::{Notice, Watcher};
-use crate::relay::{Dialect, Member};
-
-/// The remote calls that one browser runs at once.
-pub const MOST_CALLS: usize = 32;
+use super::{MOST_CALLS, Room, Viewer};
+use crate::domain::Scope;
+use crate::relay::protocol::notice::{Notice, Watcher};
+use crate::relay::protocol::{Dialect, Member};
 
 impl Room {
     fn calls(&self) -> usize {

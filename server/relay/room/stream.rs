@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::{DIALECTS, Room};
-use crate::relay::notice::Notice;
-use crate::relay::{Close, Dialect, Frame, PeerId};
+use crate::relay::protocol::notice::Notice;
+use crate::relay::protocol::{Close, Dialect, Frame, PeerId};
 
 /// The bytes that one log may hold.
 pub(super) const LOG_LIMIT: usize = 8 << 20;

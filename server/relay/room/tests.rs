@@ -8,8 +8,10 @@ use proptest::prelude::*;
 
 use super::stream::LOG_LIMIT;
 use super::*;
-use crate::model::Scope;
-use crate::relay::envelope::{Envelope, Message};
+use crate::domain::Scope;
+use crate::relay::protocol::Envelope;
+use crate::relay::protocol::envelope::StockMessage;
+use crate::relay::protocol::policy::Refusal;
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -95,15 +97,15 @@ impl World {
     fn asks(&mut self) -> usize {
         let is_ask = |frame: &&Frame| {
             let Frame::Text(text, Envelope::Plain) = frame else { return false };
-            let kind = Message::parse(text.clone(), 0).unwrap().kind;
+            let kind = StockMessage::parse(text.clone(), 0).unwrap().kind;
             kind == "relay:keyframe" || kind == "dash:dom-stream-start"
         };
         self.drain(self.source, usize::MAX).unwrap().iter().filter(is_ask).count()
     }
 }
 
-fn message(kind: &str) -> Message {
-    Message::parse(Bytes::from(format!(r#"{{"type":"{kind}"}}"#)), 0).unwrap()
+fn message(kind: &str) -> StockMessage {
+    StockMessage::parse(Bytes::from(format!(r#"{{"type":"{kind}"}}"#)), 0).unwrap()
 }
 
 fn start() -> Action {
@@ -172,7 +174,7 @@ fn play(world: &mut World, step: &Step) {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::util::testing::seeded())]
 
     #[test]
     fn no_history_gives_a_delta_after_a_gap_or_strands_a_viewer(
@@ -266,7 +268,7 @@ fn a_flood_of_commands_is_refused_and_never_closes_the_source() {
     let command = Frame::Binary(vec![0; 1 << 20].into());
     (0..40).for_each(|_| world.apply(viewer, Action::Forward(command.clone())));
     assert!(world.drain(world.source, 0).is_ok());
-    let busy = crate::relay::policy::Refusal::SourceBusy.frame();
+    let busy = Refusal::SourceBusy.frame();
     assert!(world.drain(viewer, usize::MAX).unwrap().contains(&busy));
 }
 

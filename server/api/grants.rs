@@ -1,0 +1,150 @@
+//! Routes with which a browser's owner lists, makes and revokes grants.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::domain::{Browser, BrowserId, DAY, Grant, GrantId, Scope, Timestamp, is_id, tidy_name};
+use crate::error::{ApiError, ApiResult, Done};
+use crate::http::credentials::Owner;
+use crate::http::extract::{Body, ServerUrl};
+use crate::state::App;
+
+const GRANTS_PER_BROWSER: usize = 500;
+pub const GRANT_LIFETIME: Duration = DAY.saturating_mul(30);
+const AGENT_LIFETIME: Duration = DAY.saturating_mul(365);
+
+#[derive(Serialize, ToSchema)]
+pub struct GrantList {
+    grants: Vec<Grant>,
+}
+
+/// List the browser's grants, oldest first
+#[utoipa::path(get, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = GrantList)))]
+pub async fn list(State(app): State<App>, owner: Owner) -> ApiResult<Json<GrantList>> {
+    Ok(Json(GrantList { grants: app.store.grants(&owner.browser().id, Timestamp::now()).await? }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CreateLinkRequest {
+    name: Option<String>,
+    /// `view` unless given, or `agent`.
+    scope: Option<Scope>,
+    #[schema(value_type = u64, minimum = 1, required = true)]
+    ttl_seconds: Option<Value>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ShareLink {
+    id: GrantId,
+    url: String,
+    token: String,
+    expires_at: Timestamp,
+}
+
+/// Make a view-only link, or access for an agent
+#[utoipa::path(post, path = "/api/grants", security(("deviceKey" = [])), request_body = CreateLinkRequest, responses((status = OK, body = ShareLink)))]
+pub async fn create_link(
+    State(app): State<App>,
+    owner: Owner,
+    ServerUrl(server): ServerUrl,
+    Body(link): Body<CreateLinkRequest>,
+) -> ApiResult<Json<ShareLink>> {
+    let scope = link.scope.unwrap_or(Scope::View);
+    let (longest, unnamed) = match scope {
+        Scope::View => (GRANT_LIFETIME.as_secs(), "View-only link"),
+        Scope::Agent => (AGENT_LIFETIME.as_secs(), "Agent"),
+        Scope::Control => {
+            return Err(ApiError::BadRequest("Control is given only by pairing.".to_owned()));
+        }
+    };
+    let seconds = link.ttl_seconds.and_then(|value| value.as_u64());
+    let seconds = seconds.filter(|seconds| (1..=longest).contains(seconds)).ok_or_else(|| {
+        ApiError::BadRequest(format!("ttlSeconds must be a whole number from 1 to {longest}."))
+    })?;
+    let browser = owner.browser();
+    check_quota(&app, browser).await?;
+    let now = Timestamp::now();
+    let name = tidy_name(link.name.as_deref()).unwrap_or_else(|| unnamed.to_owned());
+    let grant = Grant::new(name, scope, now, browser.cap(now + Duration::from_secs(seconds)));
+    let token = app.auth.tokens.sign(&browser.id, &grant)?;
+    app.store.add_grant(&browser.id, &grant).await?;
+    let url = match scope {
+        Scope::Agent => format!("{server}/mcp"),
+        _ => format!("{server}/embed#grant={token}"),
+    };
+    Ok(Json(ShareLink { id: grant.id, url, token, expires_at: grant.expires_at }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct RevokedGrants {
+    revoked: bool,
+    count: usize,
+}
+
+/// Revoke a grant
+#[utoipa::path(delete, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), responses((status = OK, body = RevokedGrants)))]
+pub async fn revoke(
+    State(app): State<App>,
+    owner: Owner,
+    Path(id): Path<GrantId>,
+) -> ApiResult<Json<RevokedGrants>> {
+    let count = if is_id(&id.0) { end(&app, &owner.browser().id, Some(&id)).await? } else { 0 };
+    (count > 0)
+        .then_some(Json(RevokedGrants { revoked: true, count }))
+        .ok_or(ApiError::NotFound("grant"))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct UpdateGrantRequest {
+    reads_data: bool,
+}
+
+/// Let a grant read the tenant's synced data, or no longer
+#[utoipa::path(put, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), request_body = UpdateGrantRequest, responses((status = OK, body = Done)))]
+pub async fn update(
+    State(app): State<App>,
+    owner: Owner,
+    Path(id): Path<GrantId>,
+    Body(rights): Body<UpdateGrantRequest>,
+) -> ApiResult<Json<Done>> {
+    let is_found = is_id(&id.0)
+        && app.store.set_reads_data(&owner.browser().id, &id, rights.reads_data).await?;
+    Done::unless_absent(is_found, "grant")
+}
+
+/// Revoke every grant
+///
+/// Also cancels the open pairing, which would otherwise let a new viewer in afterwards.
+#[utoipa::path(delete, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = RevokedGrants)))]
+pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<RevokedGrants>> {
+    app.store.cancel_pairing(&owner.browser().id).await?;
+    Ok(Json(RevokedGrants { revoked: true, count: end(&app, &owner.browser().id, None).await? }))
+}
+
+/// Deletes one grant or all, closes their sockets, and says how many there were.
+pub(super) async fn end(
+    app: &App,
+    browser: &BrowserId,
+    only: Option<&GrantId>,
+) -> ApiResult<usize> {
+    let ended = app.store.delete_grants(browser, only).await?;
+    app.relay.revoke(&ended);
+    Ok(ended.len())
+}
+
+pub(super) async fn check_quota(app: &App, browser: &Browser) -> ApiResult<()> {
+    if app.config.limits.are_enforced
+        && app.store.grants(&browser.id, Timestamp::now()).await?.len() >= GRANTS_PER_BROWSER
+    {
+        return Err(ApiError::TooManyGrants);
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! Whether the process lives, and whether it can do its work.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use prometheus::{TEXT_FORMAT, TextEncoder};
+use serde::Serialize;
+use tokio::time::timeout;
+use utoipa::ToSchema;
+
+use crate::error::ApiResult;
+use crate::observe::metrics::METRICS;
+use crate::state::App;
+
+const CHECK_TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Serialize, ToSchema)]
+pub struct Health {
+    /// `ok` or `unavailable`.
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    database: Option<bool>,
+    /// In a cluster only. It never fails the check, since rooms on one node work without it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    redis: Option<bool>,
+}
+
+/// Check that the process serves
+#[utoipa::path(get, path = "/healthz", responses((status = OK, body = Health)))]
+pub async fn live() -> Json<Health> {
+    Json(Health { status: "ok", database: None, redis: None })
+}
+
+/// Check that the database answers
+#[utoipa::path(
+    get,
+    path = "/readyz",
+    responses((status = OK, body = Health), (status = SERVICE_UNAVAILABLE, body = Health))
+)]
+pub async fn ready(State(app): State<App>) -> (StatusCode, Json<Health>) {
+    let is_up = matches!(timeout(CHECK_TIMEOUT, app.store.ping()).await, Ok(Ok(())));
+    let (code, status) = if is_up {
+        (StatusCode::OK, "ok")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
+    };
+    (code, Json(Health { status, database: Some(is_up), redis: app.relay.reaches_cluster() }))
+}
+
+/// Serves Prometheus metrics, after setting the gauges that are read only now.
+pub async fn metrics(State(app): State<App>) -> ApiResult<impl IntoResponse> {
+    let (rooms, log_bytes) = app.relay.usage();
+    for (gauge, value) in [
+        (&METRICS.rooms, rooms),
+        (&METRICS.log_bytes, log_bytes),
+        (&METRICS.log_budget, app.config.limits.log_budget),
+        (&METRICS.socket_limit, app.config.limits.sockets),
+    ] {
+        gauge.set(value.try_into().unwrap_or(i64::MAX));
+    }
+    let text = TextEncoder.encode_to_string(&prometheus::gather());
+    Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text.map_err(anyhow::Error::from)?))
+}

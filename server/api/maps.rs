@@ -1,0 +1,229 @@
+//! The hub's routes for a tenant: its handle, its own maps, and its word on other maps.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use unicode_normalization::UnicodeNormalization;
+use utoipa::{PartialSchema, ToSchema};
+
+use crate::domain::{SiteMap, tidy_line};
+use crate::error::{ApiError, ApiResult, Done};
+use crate::http::credentials::Tenant;
+use crate::http::extract::{Body, Params, RawBody};
+use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PublishedMap, domain_of};
+use crate::state::App;
+use crate::store::maps::{MapFilter, MapSummary};
+
+const MAPS_PER_TENANT: usize = 500;
+const HANDLE_LENGTH: std::ops::RangeInclusive<usize> = 2..=32;
+const LONGEST_REASON: usize = 500;
+
+/// Search the hub, best maps first
+#[utoipa::path(get, path = "/api/hub/maps", params(MapSearch), responses((status = OK, body = MapSearchResults)))]
+pub async fn search(
+    State(app): State<App>,
+    Params(search): Params<MapSearch>,
+) -> ApiResult<Json<MapSearchResults>> {
+    search.run(&app.store).await.map(Json)
+}
+
+/// Get a domain's best map
+#[utoipa::path(get, path = "/api/hub/maps/{domain}", params(("domain" = String, Path), MapQuery), responses((status = OK, body = PublishedMap)))]
+pub async fn show(
+    State(app): State<App>,
+    Path(domain): Path<String>,
+    Params(choice): Params<MapQuery>,
+) -> ApiResult<Json<PublishedMap>> {
+    choice.load(&app.store, &domain).await.map(Json)
+}
+
+/// List a map's revisions, with what one changed
+#[utoipa::path(get, path = "/api/hub/maps/{domain}/revisions", params(("domain" = String, Path), MapQuery), responses((status = OK, body = MapHistory)))]
+pub async fn revisions(
+    State(app): State<App>,
+    Path(domain): Path<String>,
+    Params(choice): Params<MapQuery>,
+) -> ApiResult<Json<MapHistory>> {
+    choice.load(&app.store, &domain).await?.history(&app.store).await.map(Json)
+}
+
+/// Read a file as the hub would, storing nothing
+#[utoipa::path(post, path = "/api/hub/validate", request_body = SiteMap, responses((status = OK, body = SiteMap)))]
+pub async fn validate(RawBody(bytes): RawBody) -> ApiResult<Json<SiteMap>> {
+    Ok(Json(SiteMap::read(&bytes)?))
+}
+
+/// Get the JSON Schema of a site map
+#[utoipa::path(get, path = "/api/hub/schema.json", responses((status = OK, body = Value)))]
+pub async fn schema() -> ApiResult<Json<Value>> {
+    let mut parts = Vec::new();
+    SiteMap::schemas(&mut parts);
+    let mut schema = json!(SiteMap::schema());
+    schema["$schema"] = json!("https://json-schema.org/draft/2020-12/schema");
+    schema["title"] = json!("FSB site map");
+    schema["$defs"] = parts.into_iter().map(|(name, part)| (name, json!(part))).collect();
+    let text = schema.to_string().replace("#/components/schemas/", "#/$defs/");
+    Ok(Json(serde_json::from_str(&text).map_err(anyhow::Error::from)?))
+}
+
+fn own(tenant: &Tenant) -> MapFilter {
+    MapFilter { tenant: Some(tenant.id().clone()), ..MapFilter::default() }
+}
+
+/// Publish a map, or revise one's own for that domain
+#[utoipa::path(post, path = "/api/hub/maps", security(("deviceKey" = [])), request_body = SiteMap, responses((status = OK, body = MapSummary)))]
+pub async fn publish(
+    State(app): State<App>,
+    tenant: Tenant,
+    RawBody(bytes): RawBody,
+) -> ApiResult<Json<MapSummary>> {
+    let map = SiteMap::read(&bytes)?;
+    app.publish_rate.spend(tenant.id(), 1).map_err(ApiError::RateLimited)?;
+    let filter = MapFilter { domain: Some(map.domain.clone()), ..own(&tenant) };
+    let former = app.store.maps(&filter, 0, 1).await?.pop();
+    match former {
+        Some(former) if former.hidden => {
+            return Err(ApiError::Forbidden(
+                "map_hidden",
+                "The operator has hidden your map of this site.",
+            ));
+        }
+        // Sending the same map again is safe.
+        Some(former)
+            if app.store.map_revision(&former.id, former.revision).await?.as_ref()
+                == Some(&map) =>
+        {
+            return Ok(Json(former));
+        }
+        None if app.config.limits.are_enforced
+            && !app.store.maps(&own(&tenant), MAPS_PER_TENANT - 1, 1).await?.is_empty() =>
+        {
+            let message = format!("You have {MAPS_PER_TENANT} maps. Withdraw some first.");
+            return Err(ApiError::Conflict("too_many_maps", message));
+        }
+        _ => {}
+    }
+    app.store.publish_map(tenant.id(), &map).await?;
+    app.store.maps(&filter, 0, 1).await?.pop().map(Json).ok_or(ApiError::NotFound("map"))
+}
+
+/// Withdraw one's own map of a domain, with its revisions
+#[utoipa::path(delete, path = "/api/hub/maps/{domain}", security(("deviceKey" = [])), params(("domain" = String, Path)), responses((status = OK, body = Done)))]
+pub async fn withdraw(
+    State(app): State<App>,
+    tenant: Tenant,
+    Path(domain): Path<String>,
+) -> ApiResult<Json<Done>> {
+    Done::unless_absent(
+        app.store.withdraw_map(tenant.id(), &domain_of(&domain)?).await?,
+        "map of yours",
+    )
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Author {
+    #[schema(required)]
+    handle: Option<String>,
+    maps: Vec<MapSummary>,
+}
+
+/// Get one's handle and maps
+#[utoipa::path(get, path = "/api/hub/author", security(("deviceKey" = [])), responses((status = OK, body = Author)))]
+pub async fn author(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Author>> {
+    let maps = app.store.maps(&own(&tenant), 0, 2 * MAPS_PER_TENANT).await?;
+    Ok(Json(Author { handle: app.store.handle(tenant.id()).await?, maps }))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct SetHandleRequest {
+    handle: String,
+}
+
+/// Choose the handle that one's maps show
+#[utoipa::path(put, path = "/api/hub/author", security(("deviceKey" = [])), request_body = SetHandleRequest, responses((status = OK, body = Done)))]
+pub async fn set_handle(
+    State(app): State<App>,
+    tenant: Tenant,
+    Body(SetHandleRequest { handle }): Body<SetHandleRequest>,
+) -> ApiResult<Json<Done>> {
+    let handle = handle.nfkc().collect::<String>().to_lowercase();
+    let handle = handle.trim().trim_start_matches('@');
+    // ASCII alone, so that no handle can pass for another.
+    if !HANDLE_LENGTH.contains(&handle.len())
+        || !handle.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
+    {
+        let message =
+            "A handle has 2 to 32 letters from a to z, digits, dots, dashes or underscores.";
+        return Err(ApiError::BadRequest(message.to_owned()));
+    }
+    match app.store.set_handle(tenant.id(), handle).await? {
+        true => Ok(Done::json()),
+        false => Err(ApiError::Conflict("handle_taken", format!("The handle {handle} is taken."))),
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct MapCheckRequest {
+    /// How many of the selectors that were tried still match.
+    matched: u32,
+    total: u32,
+}
+
+/// Say how well a map fits the live site, in place of one's earlier word
+#[utoipa::path(post, path = "/api/hub/maps/{domain}/checks", security(("deviceKey" = [])), params(("domain" = String, Path), MapQuery), request_body = MapCheckRequest, responses((status = OK, body = MapSummary)))]
+pub async fn check(
+    State(app): State<App>,
+    tenant: Tenant,
+    Path(domain): Path<String>,
+    Params(choice): Params<MapQuery>,
+    Body(MapCheckRequest { matched, total }): Body<MapCheckRequest>,
+) -> ApiResult<Json<MapSummary>> {
+    let checked = choice.load(&app.store, &domain).await?;
+    let most = checked.map.selector_count();
+    if matched > total || !(1..=most).contains(&(total as usize)) {
+        let message = format!(
+            "total must be from 1 to the map's {most} selectors, and matched at most total."
+        );
+        return Err(ApiError::BadRequest(message));
+    }
+    let matching = i64::from(matched) * 1000 / i64::from(total);
+    if !app
+        .store
+        .check_map(&checked.hub.id, &checked.map.selector_digest(), tenant.id(), matching)
+        .await?
+    {
+        let message = "The map's selectors have changed since that revision. Install it again.";
+        return Err(ApiError::Conflict("map_revised", message.to_owned()));
+    }
+    MapQuery { id: Some(checked.hub.id), revision: None }
+        .summary(&app.store, &domain)
+        .await
+        .map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct MapReportRequest {
+    reason: String,
+}
+
+/// Report a map to the operator
+#[utoipa::path(post, path = "/api/hub/maps/{domain}/reports", security(("deviceKey" = [])), params(("domain" = String, Path), MapQuery), request_body = MapReportRequest, responses((status = OK, body = Done)))]
+pub async fn report(
+    State(app): State<App>,
+    tenant: Tenant,
+    Path(domain): Path<String>,
+    Params(choice): Params<MapQuery>,
+    Body(report): Body<MapReportRequest>,
+) -> ApiResult<Json<Done>> {
+    let reason = tidy_line(&report.reason, LONGEST_REASON + 1);
+    if !(1..=LONGEST_REASON).contains(&reason.chars().count()) {
+        return Err(ApiError::BadRequest(format!(
+            "reason must have 1 to {LONGEST_REASON} characters."
+        )));
+    }
+    app.store
+        .report_map(&choice.summary(&app.store, &domain).await?.id, tenant.id(), &reason)
+        .await?;
+    Ok(Done::json())
+}

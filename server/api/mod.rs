@@ -1,0 +1,16 @@
+//! The HTTP API. `routes` lists every path, and each other file has one subject's handlers.
+
+mod auth;
+mod grants;
+mod health;
+mod maps;
+mod openapi;
+mod packs;
+mod pairing;
+mod recordings;
+pub mod routes;
+mod socket;
+mod stats;
+mod sync;
+mod telemetry;
+mod tenant;

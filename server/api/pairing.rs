@@ -1,0 +1,173 @@
+//! Pairing routes: the browser offers a grant, and a viewing device takes it, checks it or gives
+//! it back.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::http::header::USER_AGENT;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::grants::{self, GRANT_LIFETIME};
+use crate::auth::Credential;
+use crate::auth::pairing::NewPairing;
+use crate::domain::{
+    Browser, Grant, GrantId, Identity, Purpose, Scope, Secret, Timestamp, device_name, tidy_name,
+};
+use crate::error::{ApiError, ApiResult};
+use crate::http::credentials::{Owner, SESSION_HEADER};
+use crate::http::extract::{Body, ServerUrl, header};
+use crate::limits::Address;
+use crate::state::App;
+
+#[derive(Deserialize, ToSchema)]
+pub struct CreatePairingRequest {
+    /// `control` unless given.
+    scope: Option<Scope>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Pairing {
+    token: Secret,
+    code: String,
+    url: String,
+    scope: Scope,
+    expires_at: Timestamp,
+}
+
+/// Offer a grant, as a code and a link
+#[utoipa::path(post, path = "/api/pair/generate", security(("deviceKey" = [])), request_body = CreatePairingRequest, responses((status = OK, body = Pairing)))]
+pub async fn generate(
+    State(app): State<App>,
+    owner: Owner,
+    ServerUrl(server): ServerUrl,
+    Body(wish): Body<CreatePairingRequest>,
+) -> ApiResult<Json<Pairing>> {
+    let browser = owner.browser();
+    grants::check_quota(&app, browser).await?;
+    let scope = wish.scope.unwrap_or(Scope::Control);
+    if scope == Scope::Agent {
+        return Err(ApiError::BadRequest("A pairing's scope is view or control.".to_owned()));
+    }
+    let NewPairing { token, code, expires_at } =
+        app.pairings.create(browser, Purpose::Grant(scope)).await?;
+    let url = format!("{server}/dashboard#pair={}", token.reveal());
+    Ok(Json(Pairing { token, code, url, scope, expires_at }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct PairingCancelled {
+    cancelled: bool,
+}
+
+/// End the open pairing
+#[utoipa::path(delete, path = "/api/pair/pending", security(("deviceKey" = [])), responses((status = OK, body = PairingCancelled)))]
+pub async fn cancel(State(app): State<App>, owner: Owner) -> ApiResult<Json<PairingCancelled>> {
+    app.store.cancel_pairing(&owner.browser().id).await?;
+    Ok(Json(PairingCancelled { cancelled: true }))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct ExchangeRequest {
+    /// The pairing's token, code or link.
+    #[schema(required, nullable = false)]
+    token: Option<String>,
+    name: Option<String>,
+}
+
+/// Take a pairing's grant
+#[utoipa::path(post, path = "/api/pair/exchange", request_body = ExchangeRequest, responses((status = OK, body = Session)))]
+pub async fn exchange(
+    State(app): State<App>,
+    address: Address,
+    headers: HeaderMap,
+    Body(body): Body<ExchangeRequest>,
+) -> ApiResult<Json<Session>> {
+    let name = tidy_name(body.name.as_deref())
+        .unwrap_or_else(|| device_name(header(&headers, USER_AGENT).unwrap_or_default()));
+    let now = Timestamp::now();
+    let make =
+        |browser: &Browser, scope| Grant::new(name, scope, now, browser.cap(now + GRANT_LIFETIME));
+    let claim = async |digest| app.store.redeem_pairing(&digest, make).await;
+    let (browser, grant) =
+        app.pairings.redeem(address, &body.token.unwrap_or_default(), claim).await?;
+    Ok(Json(Session::new(app.auth.tokens.sign(&browser.id, &grant)?, browser, grant)))
+}
+
+/// Stock dashboards keep a key and a session token; the grant serves as both.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    valid: bool,
+    hash_key: String,
+    session_token: String,
+    expires_at: Timestamp,
+    scope: Scope,
+    grant_id: GrantId,
+    browser: Browser,
+}
+
+impl Session {
+    fn new(token: String, browser: Browser, Grant { id, scope, expires_at, .. }: Grant) -> Self {
+        Self {
+            valid: true,
+            hash_key: token.clone(),
+            session_token: token,
+            expires_at,
+            scope,
+            grant_id: id,
+            browser,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum GrantValidity {
+    Valid(Session),
+    Invalid {
+        valid: bool,
+        code: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        reason: Option<&'static str>,
+    },
+}
+
+/// Check a grant
+///
+/// Says no with a 200, because the stock dashboard takes any other status for an outage.
+#[utoipa::path(get, path = "/api/pair/validate", security(("grant" = [])), responses((status = OK, body = GrantValidity)))]
+pub async fn validate_grant(
+    State(app): State<App>,
+    headers: HeaderMap,
+) -> ApiResult<Json<GrantValidity>> {
+    let invalid = |code, reason| GrantValidity::Invalid { valid: false, code, reason };
+    let Some(token) = header(&headers, SESSION_HEADER) else {
+        return Ok(Json(invalid(ApiError::SessionRequired.code(), None)));
+    };
+    Ok(Json(match app.auth.check(token).await? {
+        Credential::Valid(Identity { browser, grant: Some(grant) }) => {
+            app.store.mark_seen(&grant.id, Timestamp::now()).await?;
+            GrantValidity::Valid(Session::new(token.to_owned(), browser, grant))
+        }
+        Credential::Expired => invalid("pair_session_expired", Some("expired")),
+        _ => invalid("pair_session_invalid", None),
+    }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SignedOut {
+    revoked: bool,
+}
+
+/// Give up one's own grant
+#[utoipa::path(post, path = "/api/pair/revoke", security(("grant" = [])), responses((status = OK, body = SignedOut)))]
+pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<SignedOut>> {
+    let token = header(&headers, SESSION_HEADER).ok_or(ApiError::SessionRequired)?;
+    if let Some(claims) = app.auth.tokens.verify(token) {
+        grants::end(&app, &claims.browser, Some(&claims.grant)).await?;
+    }
+    Ok(Json(SignedOut { revoked: true }))
+}

@@ -1,0 +1,153 @@
+//! The route table: every path that the server answers, with its handler.
+//!
+//! To add an API route, write a handler with `#[utoipa::path]`, add a line to [`api_routes`], and
+//! run `UPDATE_GOLDEN=1 cargo test --test api openapi`, then `npm run generate`.
+
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::{from_fn, from_fn_with_state, map_response_with_state};
+use axum::routing::{MethodRouter, any, get};
+use axum::{Json, Router};
+use tower_http::compression::CompressionLayer;
+use tower_http::cors::CorsLayer;
+use utoipa_axum::router::OpenApiRouter;
+
+use super::openapi::{self, route_table};
+use super::{
+    auth, grants, health, maps, packs, pairing, recordings, socket, stats, sync, telemetry, tenant,
+};
+use crate::error::ApiError;
+use crate::http::middleware::{limit_requests, security_headers};
+use crate::http::request_log;
+use crate::mcp::remote as remote_mcp;
+use crate::site::{assets, extension, hub_pages, pages, stats_page};
+use crate::state::App;
+
+/// The API. Each request counts against its address's rate.
+fn api_routes() -> OpenApiRouter<App> {
+    route_table! {
+        POST   "/api/auth/register"                 => auth::register;
+        GET    "/api/auth/validate"                 => auth::validate_key;
+        POST   "/api/auth/rotate"                   => auth::rotate;
+        PUT    "/api/auth/name"                     => auth::rename;
+        POST   "/api/try"                           => auth::register_demo;
+
+        POST   "/api/pair/generate"                 => pairing::generate;
+        DELETE "/api/pair/pending"                  => pairing::cancel;
+        POST   "/api/pair/exchange"                 => pairing::exchange;
+        GET    "/api/pair/validate"                 => pairing::validate_grant;
+        POST   "/api/pair/revoke"                   => pairing::sign_out;
+
+        GET    "/api/grants"                        => grants::list;
+        POST   "/api/grants"                        => grants::create_link;
+        DELETE "/api/grants"                        => grants::revoke_all;
+        PUT    "/api/grants/{id}"                   => grants::update;
+        DELETE "/api/grants/{id}"                   => grants::revoke;
+
+        GET    "/api/hub/maps"                      => maps::search;
+        POST   "/api/hub/maps"                      => maps::publish;
+        GET    "/api/hub/maps/{domain}"             => maps::show;
+        DELETE "/api/hub/maps/{domain}"             => maps::withdraw;
+        GET    "/api/hub/maps/{domain}/revisions"   => maps::revisions;
+        POST   "/api/hub/maps/{domain}/checks"      => maps::check;
+        POST   "/api/hub/maps/{domain}/reports"     => maps::report;
+        POST   "/api/hub/validate"                  => maps::validate;
+        GET    "/api/hub/schema.json"               => maps::schema;
+        GET    "/api/hub/author"                    => maps::author;
+        PUT    "/api/hub/author"                    => maps::set_handle;
+        GET    "/api/hub/packs"                     => packs::search;
+        POST   "/api/hub/packs"                     => packs::publish;
+        GET    "/api/hub/packs/{id}"                => packs::show;
+        DELETE "/api/hub/packs/{id}"                => packs::withdraw;
+
+        GET    "/api/sync"                          => sync::pull;
+        POST   "/api/sync"                          => sync::push;
+        DELETE "/api/sync/recordings/{id}"          => recordings::delete;
+        GET    "/api/sync/recordings/{id}/{part}"   => recordings::get_part;
+        PUT    "/api/sync/recordings/{id}/{part}"   => recordings::put_part;
+
+        GET    "/api/tenant"                        => tenant::show;
+        DELETE "/api/tenant"                        => tenant::delete;
+        POST   "/api/tenant/invite"                 => tenant::invite;
+        POST   "/api/tenant/join"                   => tenant::join;
+        DELETE "/api/tenant/browsers/{id}"          => tenant::remove_browser;
+        GET    "/api/tenant/export"                 => tenant::export;
+
+        POST   "/api/telemetry/events"              => telemetry::events;
+        POST   "/api/telemetry/forget"              => telemetry::forget;
+        POST   "/api/telemetry/optout"              => telemetry::opt_out;
+        GET    "/api/public-stats/global"           => stats::global;
+        GET    "/api/public-stats/global/series"    => stats::series;
+        GET    "/api/public-stats/live"             => stats::live;
+
+        GET    "/ws"                                => socket::connect;
+        POST   "/mcp"                               => remote_mcp::serve;
+        GET    "/extension.zip"                     => extension::download;
+    }
+}
+
+/// The health checks, which have no rate limit.
+fn health_routes() -> OpenApiRouter<App> {
+    route_table! {
+        GET "/healthz" => health::live;
+        GET "/readyz"  => health::ready;
+    }
+}
+
+/// The site. Only the pages that read the database have a rate limit.
+fn site_routes(app: &App) -> Router<App> {
+    let limited =
+        |route: MethodRouter<App>| route.layer(from_fn_with_state(app.clone(), limit_requests));
+    let translated = [
+        ("/", get(pages::home)),
+        ("/dashboard", get(pages::dashboard)),
+        ("/embed", get(pages::embed)),
+        ("/try", get(pages::demo)),
+        ("/try/sample", get(pages::demo_sample)),
+        ("/stats", limited(get(stats_page::show))),
+        ("/sitemaps", limited(get(hub_pages::list))),
+        ("/sitemaps/{domain}", limited(get(hub_pages::show))),
+        ("/about", get(pages::article)),
+        ("/agents", get(pages::article)),
+        ("/phantom-stream", get(pages::article)),
+        ("/lattice", get(pages::article)),
+        ("/prometheus", get(pages::article)),
+        ("/support", get(pages::article)),
+        ("/privacy", get(pages::article)),
+        ("/legal", get(pages::article)),
+    ];
+    pages::in_every_language(&translated)
+        .route("/language/{code}", get(pages::choose_language))
+        .route("/robots.txt", get(pages::robots))
+        .route("/sitemap.xml", limited(get(pages::sitemap)))
+        .route("/assets/{*path}", get(assets::serve))
+        .route("/index.html", get(pages::redirect_stock_url))
+        .route("/about.html", get(pages::redirect_stock_url))
+        .route("/dashboard.html", get(pages::redirect_stock_url))
+        .route("/privacy.html", get(pages::redirect_stock_url))
+        .route("/support.html", get(pages::redirect_stock_url))
+        .fallback(pages::not_found)
+}
+
+/// Everything on the main port, with its middleware.
+pub fn router(app: App) -> Router {
+    let (api, api_paths) = api_routes().split_for_parts();
+    let (health, health_paths) = health_routes().split_for_parts();
+    let document = std::sync::Arc::new(openapi::document(api_paths.merge_from(health_paths)));
+    api.route("/api/openapi.json", get(async move || Json(document)))
+        .method_not_allowed_fallback(async || ApiError::WrongMethod)
+        .route("/api/{*unknown}", any(async || ApiError::NotFound("route")))
+        .layer(DefaultBodyLimit::max(app.config.limits.body_bytes))
+        .layer(from_fn_with_state(app.clone(), limit_requests))
+        // Credentials travel in headers, never in cookies, so another origin gains nothing.
+        .layer(CorsLayer::permissive())
+        .merge(site_routes(&app).layer(CompressionLayer::new()))
+        .merge(health)
+        .layer(map_response_with_state(app.clone(), security_headers))
+        .layer(from_fn(request_log::record))
+        .with_state(app)
+}
+
+/// The port that `FSB_METRICS_ADDR` names.
+pub fn metrics_router(app: App) -> Router {
+    Router::new().route("/metrics", get(health::metrics)).with_state(app)
+}

@@ -1,0 +1,76 @@
+//! The `/ws` route: reads what a client asks to join as, and hands its connection to the relay.
+
+use axum::extract::{Query, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Uri};
+use axum::response::Response;
+use serde::Deserialize;
+
+use crate::error::{ApiError, ApiResult};
+use crate::http::websocket;
+use crate::limits::Address;
+use crate::relay::admission::JoinRequest;
+use crate::relay::protocol::{Client, Role};
+use crate::state::App;
+
+const PROTOCOL: &str = "fsb.v1";
+const TOKEN_PREFIX: &str = "fsb.token.";
+
+#[derive(Deserialize)]
+struct SocketQuery {
+    key: Option<String>,
+    room: Option<String>,
+    role: Option<String>,
+}
+
+/// Open a relay socket
+#[utoipa::path(
+    get,
+    path = "/ws",
+    params(
+        ("role" = Option<String>, Query, description = "`source` or `viewer`; with `key`, `extension` or `dashboard`"),
+        ("key" = Option<String>, Query, description = "A stock FSB client's credential"),
+        ("room" = Option<String>, Query, description = "A PhantomStream client's credential"),
+    ),
+    responses((status = SWITCHING_PROTOCOLS, description = "A WebSocket, as docs/relay.md describes"))
+)]
+pub async fn connect(
+    State(app): State<App>,
+    address: Address,
+    mut parts: Parts,
+) -> ApiResult<Response> {
+    let request = parse_request(&parts.uri, &parts.headers)?;
+    let protocol = (request.client == Client::Native).then_some(PROTOCOL);
+    let permit = app.sockets.acquire(address, &app.config.limits)?;
+    // Refusals come before the upgrade, as stock clients redial at once after any socket that opened.
+    let admission = app.relay.admit(request).await?;
+    let not_a_socket =
+        || ApiError::BadRequest("This route takes WebSocket connections only.".to_owned());
+    let (response, upgrade) = websocket::accept(&mut parts, protocol).ok_or_else(not_a_socket)?;
+    tokio::spawn(app.relay.clone().run_socket(upgrade, admission, permit));
+    Ok(response)
+}
+
+fn parse_request(uri: &Uri, headers: &HeaderMap) -> ApiResult<JoinRequest> {
+    let bad = |message: &str| ApiError::BadRequest(message.to_owned());
+    let Query(params) = Query::<SocketQuery>::try_from_uri(uri)
+        .map_err(|_| bad("The query repeats key, room or role."))?;
+    let offered: Vec<_> = websocket::offered_protocols(headers).collect();
+    let token = offered.iter().find_map(|name| name.strip_prefix(TOKEN_PREFIX));
+    let (client, credential) = match (token, params.key, params.room) {
+        (Some(token), ..) if offered.contains(&PROTOCOL) => (Client::Native, token.to_owned()),
+        (Some(_), ..) => return Err(bad("This server speaks the subprotocol fsb.v1.")),
+        (None, Some(key), _) => (Client::Fsb, key),
+        (None, None, Some(room)) => (Client::PhantomStream, room),
+        (None, None, None) => return Err(ApiError::Unauthorized),
+    };
+    let role = match (client, params.role.as_deref()) {
+        (Client::Fsb, Some("extension")) => Role::Source,
+        (Client::Fsb, Some("dashboard") | None) => Role::Viewer,
+        (Client::Fsb, _) => return Err(bad("With key=, role must be extension or dashboard.")),
+        (_, Some("source")) => Role::Source,
+        (_, Some("viewer")) => Role::Viewer,
+        _ => return Err(bad("role must be source or viewer.")),
+    };
+    Ok(JoinRequest { client, role, credential })
+}

@@ -1,0 +1,78 @@
+//! Routes that serve the public stats, and push them as they change.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use serde::Serialize;
+use serde_json::json;
+use tokio::time::sleep;
+use utoipa::ToSchema;
+
+use crate::domain::{Digest, Timestamp};
+use crate::error::ApiResult;
+use crate::http::extract::header;
+use crate::limits::Address;
+use crate::state::App;
+use crate::stats::summary::{GlobalStats, StatsSeries};
+use crate::stats::{FRESH_FOR, Snapshot};
+
+/// Stats, with the time at which they last changed under both of stock FSB's names for it.
+#[derive(Serialize, ToSchema)]
+pub struct Timestamped<T> {
+    #[serde(flatten)]
+    stats: T,
+    generated_at: Timestamp,
+    aggregate_updated_at: Timestamp,
+}
+
+fn cacheable(request: &HeaderMap, at: Timestamp, stats: impl Serialize) -> Response {
+    let body = json!(Timestamped { stats, generated_at: at, aggregate_updated_at: at }).to_string();
+    let tag = format!("\"{}\"", &Digest::of(&body).as_str()[..32]);
+    let is_unchanged = header(request, IF_NONE_MATCH) == Some(&tag);
+    let caching = [(ETAG, &*tag), (CACHE_CONTROL, "public, max-age=60")];
+    match is_unchanged {
+        true => (StatusCode::NOT_MODIFIED, caching).into_response(),
+        false => (caching, [(CONTENT_TYPE, "application/json")], body).into_response(),
+    }
+}
+
+/// Get the headline figures
+#[utoipa::path(get, path = "/api/public-stats/global", responses((status = OK, body = Timestamped<GlobalStats>)))]
+pub async fn global(State(app): State<App>, headers: HeaderMap) -> ApiResult<Response> {
+    app.stats.snapshot().await.map(|now| cacheable(&headers, now.at, &now.figures.global))
+}
+
+/// Get daily figures for 30, 90 and 365 days
+#[utoipa::path(get, path = "/api/public-stats/global/series", responses((status = OK, body = Timestamped<StatsSeries>)))]
+pub async fn series(State(app): State<App>, headers: HeaderMap) -> ApiResult<Response> {
+    app.stats.snapshot().await.map(|now| cacheable(&headers, now.at, now.figures.series()))
+}
+
+/// Follow the figures
+///
+/// Each event is `{global, days}`. The first has the last 365 days, and later ones the last two.
+#[utoipa::path(get, path = "/api/public-stats/live",  responses((status = OK, content_type = "text/event-stream")))]
+pub async fn live(State(app): State<App>, address: Address) -> ApiResult<impl IntoResponse> {
+    let permit = app.sockets.acquire(address, &app.config.limits)?;
+    let stopping = app.stopping.clone().cancelled_owned();
+    // An error ends the stream, and the browser dials again by itself.
+    let next = async |(app, permit, sent): (App, _, Option<Arc<Snapshot>>)| loop {
+        if sent.is_some() {
+            sleep(FRESH_FOR).await;
+        }
+        let now = app.stats.snapshot().await.ok()?;
+        if sent.as_ref().is_none_or(|sent| !Arc::ptr_eq(sent, &now)) {
+            let days = now.figures.last_days(if sent.is_some() { 2 } else { 365 });
+            let event =
+                Event::default().json_data(json!({ "global": now.figures.global, "days": days }));
+            return Some((event, (app, permit, Some(now))));
+        }
+    };
+    let events = stream::unfold((app, permit, None), next).take_until(stopping);
+    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::new())))
+}

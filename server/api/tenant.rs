@@ -1,0 +1,127 @@
+//! A tenant as its owner manages it: its browsers, an export of everything, and deletion.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::auth::pairing::NewPairing;
+use crate::domain::{Browser, BrowserId, Purpose, TenantId, Timestamp, is_id};
+use crate::error::{ApiError, ApiResult, Done};
+use crate::http::credentials::{Owner, Tenant};
+use crate::http::extract::Body;
+use crate::limits::Address;
+use crate::state::App;
+use crate::store::members::Joined;
+use crate::store::tenants::Sanction;
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TenantBrowser {
+    id: BrowserId,
+    name: String,
+    is_this: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TenantInfo {
+    id: TenantId,
+    browsers: Vec<TenantBrowser>,
+    used_bytes: i64,
+    quota_bytes: i64,
+}
+
+/// Get one's tenant, with its browsers
+#[utoipa::path(get, path = "/api/tenant",  security(("deviceKey" = [])), responses((status = OK, body = TenantInfo)))]
+pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<TenantInfo>> {
+    let member =
+        |Browser { id, name, .. }| TenantBrowser { is_this: id == tenant.browser().id, id, name };
+    Ok(Json(TenantInfo {
+        browsers: app.store.browsers_of(tenant.id()).await?.into_iter().map(member).collect(),
+        used_bytes: app.store.synced_bytes(tenant.id()).await?,
+        quota_bytes: app.config.limits.sync_bytes,
+        id: tenant.id().clone(),
+    }))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct JoinCode {
+    code: String,
+    expires_at: Timestamp,
+}
+
+/// Make a code with which another browser can join
+#[utoipa::path(post, path = "/api/tenant/invite", security(("deviceKey" = [])), responses((status = OK, body = JoinCode)))]
+pub async fn invite(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<JoinCode>> {
+    let NewPairing { code, expires_at, .. } =
+        app.pairings.create(tenant.browser(), Purpose::Join).await?;
+    Ok(Json(JoinCode { code, expires_at }))
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct JoinTenantRequest {
+    code: String,
+}
+
+/// Move this browser into the tenant that made a code
+///
+/// The last browser to leave a tenant brings its maps and synced data along.
+#[utoipa::path(post, path = "/api/tenant/join", security(("deviceKey" = [])), request_body = JoinTenantRequest, responses((status = OK, body = Done)))]
+pub async fn join(
+    State(app): State<App>,
+    tenant: Tenant,
+    address: Address,
+    Body(JoinTenantRequest { code }): Body<JoinTenantRequest>,
+) -> ApiResult<Json<Done>> {
+    let claim = async |digest| app.store.join_tenant(tenant.browser(), &digest).await;
+    let refusal = |code, message: String| Err(ApiError::Conflict(code, message));
+    match app.pairings.redeem(address, &code, claim).await? {
+        Joined::Done => Ok(Done::json()),
+        Joined::Already => refusal(
+            "already_joined",
+            "This browser made that code, or has joined already. Type it in the other one."
+                .to_owned(),
+        ),
+        Joined::Full(most) => refusal(
+            "too_many_browsers",
+            format!("That account has {most} browsers. Remove one first."),
+        ),
+        Joined::SameMap(domain) => refusal(
+            "same_map",
+            format!("Both have published a map or a pack for {domain}. Withdraw one first."),
+        ),
+    }
+}
+
+/// Move a browser out, into an empty tenant of its own
+#[utoipa::path(delete, path = "/api/tenant/browsers/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), responses((status = OK, body = Done)))]
+pub async fn remove_browser(
+    State(app): State<App>,
+    tenant: Tenant,
+    Path(id): Path<BrowserId>,
+) -> ApiResult<Json<Done>> {
+    let is_moved = is_id(&id.0) && app.store.leave_tenant(tenant.id(), &id).await?;
+    Done::unless_absent(is_moved, "browser beside another in this account")
+}
+
+/// Download everything that is stored about one's tenant
+#[utoipa::path(get, path = "/api/tenant/export", security(("deviceKey" = [])), responses((status = OK, body = Value)))]
+pub async fn export(State(app): State<App>, tenant: Tenant) -> impl IntoResponse {
+    let headers = [
+        (CONTENT_TYPE, "application/json"),
+        (CONTENT_DISPOSITION, "attachment; filename=\"fsb-export.json\""),
+    ];
+    (headers, axum::body::Body::from_stream(app.store.export(tenant.id().clone())))
+}
+
+/// Delete one's tenant, with all of its browsers, grants, maps and synced data
+#[utoipa::path(delete, path = "/api/tenant", security(("deviceKey" = [])), responses((status = OK, body = Done)))]
+pub async fn delete(State(app): State<App>, owner: Owner) -> ApiResult<Json<Done>> {
+    let ended = app.store.sanction(&owner.browser().tenant.0, Sanction::Delete).await?;
+    app.relay.revoke(&ended.unwrap_or_default());
+    Ok(Done::json())
+}

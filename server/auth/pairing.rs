@@ -1,0 +1,82 @@
+//! Pairings: single-use codes that give a device a grant, or add a browser to a tenant.
+
+use std::time::Duration;
+
+use super::guesses::GuessLimiter;
+use crate::config::Limits;
+use crate::domain::{Browser, Digest, PairingCode, PairingInput, Purpose, Secret, Timestamp};
+use crate::error::{ApiError, ApiResult};
+use crate::limits::Address;
+use crate::store::Store;
+use crate::store::pairings::{Miss, Redeemed};
+
+const PAIRING_LIFETIME: Duration = Duration::from_secs(5 * 60);
+/// Random codes to try before giving up. A try fails only if that code is already stored.
+const MAX_CODE_TRIES: usize = 5;
+
+/// A pairing's two secrets, either of which redeems it: `token` for links, `code` for typing.
+pub struct NewPairing {
+    pub token: Secret,
+    pub code: String,
+    pub expires_at: Timestamp,
+}
+
+pub struct Pairings {
+    store: Store,
+    /// `None` when limits are off.
+    guesses: Option<GuessLimiter>,
+}
+
+impl Pairings {
+    pub fn new(store: Store, signing_key: &str, limits: &Limits) -> Self {
+        let guesses = limits.are_enforced.then(|| GuessLimiter::new(store.clone(), signing_key));
+        Self { store, guesses }
+    }
+
+    /// Creates a pairing, which replaces the browser's open one of the same kind.
+    pub async fn create(&self, browser: &Browser, purpose: Purpose) -> ApiResult<NewPairing> {
+        let expires_at = browser.cap(Timestamp::now() + PAIRING_LIFETIME);
+        for _ in 0..MAX_CODE_TRIES {
+            let (token, code) = (Secret::random(), PairingCode::random());
+            let digests = [&token.digest(), &code.digest()];
+            if self.store.offer_pairing(&browser.id, digests, purpose, expires_at).await? {
+                return Ok(NewPairing { token, code: code.to_string(), expires_at });
+            }
+        }
+        Err(anyhow::anyhow!("no free pairing code in {MAX_CODE_TRIES} tries").into())
+    }
+
+    /// Redeems a code, token or link as typed, within the limits on guessing. `claim` uses up the
+    /// stored pairing that has the digest.
+    pub async fn redeem<T, F: Future<Output = sqlx::Result<Redeemed<T>>>>(
+        &self,
+        address: Address,
+        typed: &str,
+        claim: impl FnOnce(Digest) -> F,
+    ) -> ApiResult<T> {
+        let (digest, limiter) = match PairingInput::parse(typed) {
+            PairingInput::Blank => return Err(ApiError::PairingRequired),
+            PairingInput::Malformed => return Err(ApiError::PairingMalformed),
+            // A token cannot be guessed, so links and QR codes work while typed codes are refused.
+            PairingInput::Token(token) => (token.digest(), None),
+            PairingInput::Code(code) => (code.digest(), self.guesses.as_ref()),
+        };
+        let guess = match limiter {
+            Some(limiter) => Some((limiter, limiter.count(address).await?)),
+            None => None,
+        };
+        let redeemed = claim(digest).await?;
+        if let Some((limiter, id)) = guess.filter(|_| !matches!(redeemed, Err(Miss::Unknown))) {
+            limiter.uncount(&id).await;
+        }
+        redeemed.map_err(|error| match error {
+            Miss::Used => ApiError::PairingUsed,
+            Miss::Expired => ApiError::PairingExpired,
+            Miss::Unknown => ApiError::PairingUnknown,
+            Miss::OtherPurpose => ApiError::Conflict(
+                "wrong_kind_of_code",
+                "That code is of the other kind. A dashboard needs one from the popup, and a second browser one from Sync.".to_owned(),
+            ),
+        })
+    }
+}

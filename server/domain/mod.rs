@@ -1,0 +1,16 @@
+//! The things that FSB is about, and the rules for reading them. Nothing here does I/O.
+
+mod device_name;
+mod identity;
+mod map_facts;
+mod pack;
+mod pairing_code;
+mod secret;
+mod site_map;
+mod sync;
+pub mod telemetry;
+mod text;
+mod time;
+
+pub use self::{device_name::*, identity::*, map_facts::*, pack::*, pairing_code::*};
+pub use self::{secret::*, site_map::*, sync::*, text::*, time::*};

@@ -1,0 +1,250 @@
+//! The site map format, and reading it as people and other tools really save it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::{Host, Url};
+use utoipa::ToSchema;
+
+use super::text::tidy_line;
+use crate::util::decode_text;
+
+const VERSION: u32 = 1;
+const LONGEST_TEXT: usize = 4000;
+const MOST_ENTRIES: usize = 10_000;
+const MOST_PAGES: usize = 1000;
+const LONGEST_DOMAIN: usize = 253;
+const LONGEST_CATEGORY: usize = 40;
+const LONGEST_DESCRIPTION: usize = 300;
+
+/// A site's pages and how to work them. Readers ignore keys that they do not know.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SiteMap {
+    /// 1. A file without it is read as version 1.
+    pub schema_version: u32,
+    /// A host name. It is stored in lower case, as Punycode, and without `www.`.
+    #[schema(required = true)]
+    pub domain: String,
+    pub category: String,
+    pub description: String,
+    /// By path.
+    pub pages: BTreeMap<String, Page>,
+    pub navigation: Vec<NavigationItem>,
+    pub page_links: Vec<PageLink>,
+    pub forms: Vec<Form>,
+    /// By path.
+    pub key_selectors: BTreeMap<String, Vec<KeySelector>>,
+    pub workflows: Vec<String>,
+    pub tips: Vec<String>,
+    pub page_purposes: BTreeMap<String, String>,
+    pub page_elements: BTreeMap<String, Vec<PageElement>>,
+    pub selector_preferences: BTreeMap<String, String>,
+    pub navigation_strategy: String,
+    pub source: String,
+    pub refined: bool,
+    /// Milliseconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub crawled_at: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub refined_at: Option<i64>,
+}
+
+macro_rules! parts {
+    ($($name:ident { $($field:ident: $kind:ty),* })*) => {$(
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+        #[serde(rename_all = "camelCase", default)]
+        pub struct $name { $(pub $field: $kind),* }
+    )*};
+}
+
+parts! {
+    Page { title: String, element_count: u32, form_count: u32, link_count: u32, depth: Option<u32>, discovered: bool }
+    NavigationItem { label: String, path: String }
+    PageLink { from: String, to: String, label: String }
+    Form { page: String, fields: Vec<String>, action: String }
+    KeySelector { selector: String, element_type: String, purpose: String, reliability: String }
+    PageElement { r#type: String, text: String, selector: String, id: String, input_type: String }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{field}: {reason}")]
+pub struct InvalidMap {
+    pub field: String,
+    pub reason: String,
+}
+
+fn invalid<T>(field: &str, reason: impl ToString) -> Result<T, InvalidMap> {
+    Err(InvalidMap { field: field.trim_start_matches('.').to_owned(), reason: reason.to_string() })
+}
+
+/// The host in a name or a URL as typed.
+pub fn parse_domain(typed: &str) -> Option<String> {
+    let typed = typed.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let scheme = if typed.contains("://") { "" } else { "http://" };
+    let url = Url::parse(&format!("{scheme}{typed}")).ok()?;
+    let host = url.host().filter(|host| !matches!(host, Host::Ipv6(_)))?.to_string();
+    let mut host = host.trim_end_matches('.');
+    while let Some(rest) = host.strip_prefix("www.").filter(|rest| rest.contains('.')) {
+        host = rest;
+    }
+    let is_label = |label: &str| {
+        !label.is_empty() && label.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
+    };
+    let is_web = matches!(url.scheme(), "http" | "https") && url.username().is_empty();
+    (is_web && host.len() <= LONGEST_DOMAIN && host.split('.').all(is_label))
+        .then(|| host.to_owned())
+}
+
+pub fn tidy_category(typed: &str) -> String {
+    tidy_line(&typed.to_lowercase(), LONGEST_CATEGORY)
+}
+
+/// Checks the bounds, and drops nulls, which stock files have for whatever is absent.
+fn prune(value: &mut Value, path: &str) -> Result<(), InvalidMap> {
+    let count = match value {
+        Value::String(text) if text.chars().count() > LONGEST_TEXT => {
+            return invalid(path, format!("it is longer than {LONGEST_TEXT} characters"));
+        }
+        // JSON has one kind of number, so 12.0 is as whole as 12.
+        Value::Number(number) => {
+            if let Some(whole) = number.to_string().strip_suffix(".0").and_then(|n| n.parse().ok())
+            {
+                *number = whole;
+            }
+            0
+        }
+        Value::Array(items) => {
+            items.retain(|item| !item.is_null());
+            for (index, item) in items.iter_mut().enumerate() {
+                prune(item, &format!("{path}[{index}]"))?;
+            }
+            items.len()
+        }
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            for (name, field) in fields.iter_mut() {
+                if name.len() > LONGEST_TEXT {
+                    return invalid(path, format!("a key is longer than {LONGEST_TEXT} bytes"));
+                }
+                prune(field, &format!("{path}.{name}"))?;
+            }
+            fields.len()
+        }
+        _ => 0,
+    };
+    if count > MOST_ENTRIES {
+        return invalid(path, format!("it has more than {MOST_ENTRIES} entries"));
+    }
+    Ok(())
+}
+
+impl SiteMap {
+    pub fn read(bytes: &[u8]) -> Result<Self, InvalidMap> {
+        let text = decode_text(bytes).or_else(|error| invalid("file", error))?;
+        // Some editors end a file with a NUL or a Ctrl+Z.
+        let text = text.trim_matches(|c: char| c.is_whitespace() || c.is_control());
+        if text.is_empty() {
+            return invalid("file", "it is empty");
+        }
+        let mut json = match serde_json::from_str(text) {
+            Ok(Value::Object(json)) => json,
+            Ok(_) => return invalid("file", "it must hold one JSON object"),
+            Err(error) => return invalid("file", format!("it is not JSON: {error}")),
+        };
+        // Stock FSB exports a crawled map inside a memory record.
+        if let Some(Value::Object(inner)) =
+            json.get("typeData").and_then(|data| data.get("sitePattern"))
+        {
+            json = inner.clone();
+        }
+        let mut json = Value::Object(json);
+        prune(&mut json, "")?;
+        if json["schemaVersion"].as_u64() > Some(VERSION.into()) {
+            return invalid("schemaVersion", format!("this server reads version {VERSION}"));
+        }
+        let map: Self = serde_path_to_error::deserialize(json)
+            .or_else(|error| invalid(&error.path().to_string(), error.inner()))?;
+        let Some(domain) = parse_domain(&map.domain) else {
+            return invalid("domain", "it must be a host name such as example.com");
+        };
+        if map.pages.is_empty() || map.pages.len() > MOST_PAGES {
+            return invalid("pages", format!("it must hold 1 to {MOST_PAGES} pages"));
+        }
+        for (path, selectors) in &map.key_selectors {
+            if let Some(index) = selectors.iter().position(|one| one.selector.trim().is_empty()) {
+                return invalid(&format!("keySelectors.{path}[{index}].selector"), "it is missing");
+            }
+        }
+        if map.description.chars().count() > LONGEST_DESCRIPTION {
+            return invalid(
+                "description",
+                format!("it is longer than {LONGEST_DESCRIPTION} characters"),
+            );
+        }
+        Ok(Self {
+            schema_version: VERSION,
+            domain,
+            category: tidy_category(&map.category),
+            description: tidy_line(&map.description, LONGEST_DESCRIPTION),
+            ..map
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_domain_is_read_however_it_is_written() {
+        for typed in [
+            "bücher.example",
+            " HTTPS://WWW.BÜCHER.example:8443/a?b ",
+            "www.xn--bcher-kva.example.",
+        ] {
+            assert_eq!(parse_domain(typed).as_deref(), Some("xn--bcher-kva.example"), "{typed}");
+        }
+        assert_eq!(parse_domain("www.com").as_deref(), Some("www.com"));
+        for typed in
+            ["", "a b", "<b>.example", "ftp://a.example", "me@a.example", "a..b", "*.a.example"]
+        {
+            assert_eq!(parse_domain(typed), None, "{typed}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::util::testing::seeded())]
+
+        #[test]
+        fn every_encoding_gives_the_same_map(title in ".{0,30}", has_bom: bool, encoding in 0..3) {
+            let has_bom = has_bom || encoding > 0;
+            let json = serde_json::json!({ "domain": "a.example", "pages": { "/": { "title": title } } });
+            let text = format!("{}{json:#}\n", if has_bom { "\u{feff}" } else { "" }).replace('\n', "\r\n");
+            let bytes: Vec<u8> = match encoding {
+                0 => text.into_bytes(),
+                1 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                _ => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            };
+            let map = SiteMap::read(&bytes).unwrap();
+            prop_assert_eq!(&map.pages["/"].title, &title);
+            prop_assert_eq!(SiteMap::read(&serde_json::to_vec(&map).unwrap()), Ok(map));
+        }
+
+        #[test]
+        fn undecodable_bytes_are_refused_rather_than_replaced(byte in 0x80..=0xffu8) {
+            let file = [br#"{"domain": "a.example", "pages": {"/": {"title": ""#, &[byte][..], br#""}}}"#].concat();
+            prop_assert!(SiteMap::read(&file).unwrap_err().reason.contains("UTF-8"));
+        }
+
+        #[test]
+        fn noise_is_refused_with_a_reason(noise: Vec<u8>) {
+            prop_assert!(!SiteMap::read(&noise).unwrap_err().reason.is_empty());
+        }
+    }
+}

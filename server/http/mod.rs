@@ -1,0 +1,9 @@
+//! What the API, the site and MCP share to serve HTTP: extractors, middleware and connections.
+
+pub mod credentials;
+pub mod extract;
+pub mod listener;
+pub mod loopback;
+pub mod middleware;
+pub mod request_log;
+pub mod websocket;

@@ -1,0 +1,57 @@
+//! Gives each request an id, a span, a log line and a count. All name the route's pattern, never
+//! the path or the query, which can hold secrets.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request};
+use axum::http::{HeaderValue, Method};
+use axum::middleware::Next;
+use axum::response::Response;
+use opentelemetry::propagation::TextMapPropagator;
+use opentelemetry_sdk::propagation::TraceContextPropagator;
+use tracing::{Instrument, field};
+use tracing_opentelemetry::OpenTelemetrySpanExt;
+
+use super::extract::header;
+use crate::observe::metrics::METRICS;
+
+const ID_HEADER: &str = "x-request-id";
+
+pub async fn record(request: Request, next: Next) -> Response {
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let route = matched.as_ref().map_or("unmatched", MatchedPath::as_str);
+    let known =
+        [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::DELETE, Method::OPTIONS];
+    let method = known.iter().find(|one| *one == request.method()).map_or("OTHER", Method::as_str);
+    let request_id = hex::encode(rand::random::<[u8; 8]>());
+    // At this level, the id is on a line of any level that is logged.
+    let span = tracing::error_span!(
+        "request",
+        request_id,
+        http.request.method = method,
+        http.route = route,
+        http.response.status_code = field::Empty,
+        otel.name = format!("{method} {route}"),
+        otel.kind = "server",
+    );
+    if let Some(parent) = header(request.headers(), "traceparent") {
+        let carrier = HashMap::from([("traceparent".to_owned(), parent.to_owned())]);
+        // It fails when tracing is off.
+        span.set_parent(TraceContextPropagator::new().extract(&carrier)).ok();
+    }
+
+    let started = Instant::now();
+    let mut response = next.run(request).instrument(span.clone()).await;
+    let (status, elapsed) = (response.status(), started.elapsed());
+    span.record("http.response.status_code", i64::from(status.as_u16()));
+    METRICS.requests.with_label_values(&[route, status.as_str()]).inc();
+    METRICS.request_seconds.with_label_values(&[route]).observe(elapsed.as_secs_f64());
+    if !matches!(route, "/healthz" | "/readyz") {
+        tracing::info!(parent: &span, ms = elapsed.as_micros() as f64 / 1000.0, "answered");
+    }
+    if let Ok(id) = HeaderValue::try_from(request_id) {
+        response.headers_mut().insert(ID_HEADER, id);
+    }
+    response
+}

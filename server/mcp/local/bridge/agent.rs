@@ -1,0 +1,105 @@
+//! The agents of this process: the extension keeps an agent's tabs while it hears of the agent.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::json;
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep};
+
+use super::peer::BridgePeer;
+use crate::mcp::session::transport::{Browser, Reply, Request, Unanswered};
+use crate::util::lock;
+
+const ALIVE_EVERY: Duration = Duration::from_secs(5);
+/// An extension that is awake dials every 1.5 s.
+const ATTACH_WAIT: Duration = Duration::from_secs(5);
+/// One that is asleep wakes every 30 s. Counted from the start of the process.
+const FIRST_ATTACH_WAIT: Duration = Duration::from_secs(35);
+const RELEASE_WAIT: Duration = Duration::from_millis(500);
+
+pub struct Agents {
+    pub bridge: Arc<BridgePeer>,
+    /// When each agent that has made a call was last active.
+    active: Mutex<HashMap<String, Instant>>,
+    /// How long an agent may be idle and keep its tabs.
+    idle_limit: Duration,
+}
+
+impl Agents {
+    pub fn start(bridge: Arc<BridgePeer>, idle_limit: Duration) -> Arc<Self> {
+        let agents = Arc::new(Self { bridge, active: Mutex::default(), idle_limit });
+        tokio::spawn(agents.clone().keep_alive());
+        agents
+    }
+
+    pub fn add(self: &Arc<Self>) -> Agent {
+        Agent { id: uuid::Uuid::new_v4().to_string(), all: self.clone() }
+    }
+
+    /// Frees every agent's tabs before the process exits.
+    pub async fn stop(&self) {
+        let ids = std::mem::take(&mut *lock(&self.active)).into_keys();
+        let release =
+            |id| self.bridge.query("agent:release", json!({ "agentId": id }), RELEASE_WAIT);
+        futures_util::future::join_all(ids.map(release)).await;
+        self.bridge.drain().await;
+    }
+
+    async fn keep_alive(self: Arc<Self>) {
+        while self.bridge.attached_within(Duration::MAX).await {
+            let ids: Vec<_> = {
+                let mut active = lock(&self.active);
+                active.retain(|_, last| last.elapsed() < self.idle_limit);
+                active.keys().cloned().collect()
+            };
+            if !ids.is_empty() {
+                self.bridge.notify("agent:alive", &json!({ "agentIds": ids }));
+            }
+            sleep(ALIVE_EVERY).await;
+        }
+    }
+}
+
+/// One client. Dropping it frees its tabs.
+pub struct Agent {
+    pub id: String,
+    all: Arc<Agents>,
+}
+
+impl Agent {
+    fn touch(&self) {
+        lock(&self.all.active).insert(self.id.clone(), Instant::now());
+    }
+}
+
+impl Browser for Agent {
+    const IS_LOCAL: bool = true;
+    const OFFLINE_ADVICE: &str = "Ask the user to open Chrome with the FSB extension turned on. \
+                                  `fsb mcp doctor` names what is wrong.";
+
+    async fn ask(&self, request: Request<'_>) -> Result<Reply, Unanswered> {
+        let bridge = &self.all.bridge;
+        let mut attach_within = request.attach_within.max(ATTACH_WAIT);
+        if !bridge.status.borrow().was_ever_attached {
+            let left = FIRST_ATTACH_WAIT.saturating_sub(bridge.started.elapsed());
+            attach_within = attach_within.max(left);
+        }
+        let pass_on = request.on_progress;
+        let on_progress = &|frame: &RawValue| {
+            self.touch();
+            pass_on(frame);
+        };
+        self.touch();
+        bridge.ask(Request { attach_within, on_progress, ..request }).await
+    }
+}
+
+impl Drop for Agent {
+    fn drop(&mut self) {
+        if lock(&self.all.active).remove(&self.id).is_some() {
+            self.all.bridge.notify("agent:release", &json!({ "agentId": self.id }));
+        }
+    }
+}

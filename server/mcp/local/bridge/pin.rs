@@ -1,0 +1,52 @@
+//! The one extension that may attach: the first that did, remembered in a file.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::util::decode_text;
+use crate::util::files::{create_private_folder, write_temp_beside};
+
+/// It is read at each connection, so a reset reaches a running hub.
+#[derive(Clone)]
+pub struct Pin(pub PathBuf);
+
+impl Pin {
+    pub fn in_folder(data_dir: &Path) -> Self {
+        Self(data_dir.join("bridge-pin"))
+    }
+
+    /// The pinned origin, such as `chrome-extension://<id>`.
+    pub fn read(&self) -> io::Result<Option<String>> {
+        match fs::read(&self.0) {
+            Ok(bytes) => {
+                let text = decode_text(&bytes).map_err(io::Error::other)?;
+                let origin = text.trim();
+                Ok((!origin.is_empty()).then(|| origin.to_ascii_lowercase()))
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn write(&self, origin: &str) -> io::Result<()> {
+        self.draft(origin)?.persist(&self.0)?;
+        Ok(())
+    }
+
+    /// Fails if the pin cannot be read, or if there is none and none could be written.
+    pub fn check(&self) -> io::Result<()> {
+        self.read()?.map_or_else(|| self.draft("").map(drop), |_| Ok(()))
+    }
+
+    pub fn clear(&self) -> io::Result<()> {
+        if self.0.try_exists()? { fs::remove_file(&self.0) } else { Ok(()) }
+    }
+
+    fn draft(&self, origin: &str) -> io::Result<NamedTempFile> {
+        create_private_folder(self.0.parent().unwrap_or(&self.0))?;
+        write_temp_beside(&self.0, format!("{origin}\n").as_bytes())
+    }
+}

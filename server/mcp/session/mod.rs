@@ -1,0 +1,217 @@
+//! One client's MCP session: it lists the catalog and forwards each call to a [`Browser`].
+
+pub mod catalog;
+pub mod local_files;
+mod progress;
+pub mod results;
+pub mod transport;
+
+use std::borrow::Cow;
+use std::env;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, Implementation, JsonObject, ListPromptsResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, PromptMessage, ProtocolVersion,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents, Role,
+    ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+use uuid::Uuid;
+
+use self::catalog::{Catalog, Profile, Recovery, ToolEntry};
+use self::transport::{Browser, Reply, Request, Unanswered};
+
+/// Added to a tool's own limit, so that the extension's more exact error comes first.
+const MARGIN: Duration = Duration::from_secs(5);
+/// The extension reports progress every 10 s while a call waits its turn.
+const SHORTEST_WAIT: Duration = Duration::from_secs(15);
+/// How long an evicted worker may take to come back.
+const RECOVERY_WAIT: Duration = Duration::from_secs(30);
+/// Progress frames waiting for a slow client; later ones are dropped.
+const PROGRESS_QUEUE: usize = 32;
+const LONGEST_NAME: usize = 80;
+
+type Context = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
+
+pub struct Handler<B> {
+    catalog: Arc<Catalog>,
+    profile: Profile,
+    /// The extension gives each id its own tabs.
+    agent_id: String,
+    browser: B,
+    wants_logs: AtomicBool,
+}
+
+impl<B: Browser> Handler<B> {
+    pub fn new(catalog: Arc<Catalog>, profile: Profile, agent_id: String, browser: B) -> Self {
+        Self { catalog, profile, agent_id, browser, wants_logs: AtomicBool::new(true) }
+    }
+
+    /// Sends `payload` in this agent's name, and passes progress on until the reply comes.
+    async fn ask(
+        &self,
+        kind: &'static str,
+        mut payload: Value,
+        tool: &str,
+        attach_within: Duration,
+        context: &Context,
+    ) -> Result<Reply, Unanswered> {
+        let name = context.client_info().map(|client| client.name).unwrap_or_default();
+        let name: String = name.trim().chars().take(LONGEST_NAME).collect();
+        let name = if name.is_empty() { "MCP client" } else { &name };
+        payload["agent"] = json!({ "id": self.agent_id, "name": name });
+        let limit = self.catalog.tool(tool).map(ToolEntry::timeout).unwrap_or_default();
+        let (sender, frames) = mpsc::channel(PROGRESS_QUEUE);
+        let asking = async move {
+            let request = Request {
+                kind,
+                payload,
+                attach_within,
+                answer_within: (limit + MARGIN).max(SHORTEST_WAIT),
+                cancelled: &context.ct,
+                on_progress: &|frame: &RawValue| drop(sender.try_send(frame.to_owned())),
+            };
+            self.browser.ask(request).await
+        };
+        let token = context.meta.get_progress_token();
+        let wants_logs = self.wants_logs.load(Ordering::Relaxed);
+        tokio::join!(asking, progress::forward(frames, &context.peer, token, wants_logs)).0
+    }
+
+    async fn call(&self, name: &str, mut args: JsonObject, context: &Context) -> Reply {
+        let tool = self.catalog.tool(name);
+        let recovery = tool.and_then(|tool| tool.recover.as_ref());
+        let mut identity = json!({});
+        if let Some(key) = recovery.and_then(|recovery| recovery.id_argument.as_ref()) {
+            let id = args.entry(key).or_insert(Value::Null);
+            if id.is_null() {
+                *id = Uuid::new_v4().to_string().into();
+            }
+            identity[key] = id.clone();
+        }
+        let mut payload = json!({ "tool": name });
+        if B::IS_LOCAL
+            && let Some(path) = tool.and_then(|tool| args.get(tool.path_argument.as_ref()?))
+            && let Some(upload) =
+                local_files::inspect_upload(path.as_str().unwrap_or_default()).await
+        {
+            payload["resolvedPath"] = upload.resolved.into();
+            if upload.is_managed_screenshot {
+                payload["attested"] = true.into();
+            }
+        }
+        payload["args"] = args.into();
+        let why = match self.ask("mcp:call", payload, name, Duration::ZERO, context).await {
+            Ok(reply) => return reply,
+            Err(why) => why,
+        };
+        if why == Unanswered::Lost
+            && let Some(recovery) = recovery
+            && let Some(reply) = self.recover(recovery, &identity, context).await
+        {
+            return reply;
+        }
+        let is_read_only = tool.is_some_and(ToolEntry::is_read_only);
+        results::extended(results::unanswered::<B>(why, is_read_only), &identity)
+    }
+
+    /// What the extension knows of the lost call once it is back, if it knows the call at all.
+    async fn recover(&self, how: &Recovery, args: &Value, context: &Context) -> Option<Reply> {
+        let payload = json!({ "tool": how.tool, "args": args });
+        let reply = self.ask("mcp:call", payload, &how.tool, RECOVERY_WAIT, context).await.ok()?;
+        let is_known = results::failure(&reply).is_none();
+        is_known.then(|| results::extended(reply, &json!({ "sw_evicted": true })))
+    }
+}
+
+#[expect(deprecated, reason = "logging is part of every protocol version that is served")]
+impl<B: Browser> ServerHandler for Handler<B> {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities =
+            ServerCapabilities::builder().enable_logging().enable_prompts().enable_resources();
+        let mut info = ServerConfig::new(capabilities.enable_tools().build())
+            .with_instructions(&self.catalog.instructions);
+        info.server_info = Implementation::new("fsb", env!("CARGO_PKG_VERSION"));
+        info.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
+        info
+    }
+
+    /// Later versions have no sessions, and an agent's tabs belong to its session.
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE).into()
+    }
+
+    async fn set_level(
+        &self,
+        request: rmcp::model::SetLevelRequestParams,
+        _: Context,
+    ) -> Result<(), ErrorData> {
+        use rmcp::model::LoggingLevel::{Debug, Info};
+        self.wants_logs.store(matches!(request.level, Debug | Info), Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.catalog.listed(self.profile).cloned().collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let reply = self.call(&request.name, request.arguments.unwrap_or_default(), &context).await;
+        Ok(results::tool_result::<B>(reply).await.into())
+    }
+
+    async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
+        let resources = self.catalog.resources.iter().map(|entry| entry.listing.clone());
+        Ok(ListResourcesResult::with_all_items(resources.collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let uri = request.uri;
+        let Some(entry) = self.catalog.resources.iter().find(|it| it.listing.uri == uri) else {
+            return Err(ErrorData::resource_not_found(format!("there is no resource {uri}"), None));
+        };
+        let payload = json!({ "uri": uri });
+        let reply =
+            (self.ask("mcp:resource", payload, &entry.tool, Duration::ZERO, &context).await)
+                .unwrap_or_else(|why| results::unanswered::<B>(why, true));
+        if let Some(text) = results::failure(&reply) {
+            return Err(ErrorData::internal_error(text, None));
+        }
+        let contents = ResourceContents::text(reply.payload.get(), uri);
+        Ok(ReadResourceResult::new(vec![contents.with_mime_type("application/json")]).into())
+    }
+
+    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+        let prompts = self.catalog.prompts.iter().map(|entry| entry.listing.clone());
+        Ok(ListPromptsResult::with_all_items(prompts.collect()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let text = (self.catalog.prompts.iter().find(|entry| entry.listing.name == request.name))
+            .ok_or_else(|| format!("there is no prompt {}", request.name))
+            .and_then(|entry| entry.fill(&request.arguments.unwrap_or_default()))
+            .map_err(|why| ErrorData::invalid_params(why, None))?;
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+}

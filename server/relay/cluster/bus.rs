@@ -1,0 +1,239 @@
+//! The bus between nodes: Redis pub/sub, kept connected. It delivers in order and at most once.
+//! Whatever is published while Redis is away is dropped, and never sent later.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use futures_util::StreamExt;
+use redis::aio::{MultiplexedConnection, PubSubSink, PubSubStream};
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+
+use crate::observe::metrics::METRICS;
+use crate::util::lock;
+
+/// Channels ignore the database number, so the prefix keeps ours apart. It names the format too.
+const PREFIX: &str = "fsb1:";
+/// Past this, messages are dropped, which their receivers see as a gap.
+const MOST_QUEUED_BYTES: usize = 32 << 20;
+/// Messages for one channel are joined up to this size, well under what hosted Redis allows.
+const LARGEST_PUBLISH: usize = 2 << 20;
+/// With nothing to send, a node writes to itself this often, to learn that Redis still delivers.
+const PROBE_EVERY: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(3);
+const RETRY_AFTER: Duration = Duration::from_millis(500);
+
+pub type NodeId = u64;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Channel {
+    Everyone,
+    Node(NodeId),
+    Room(String),
+}
+
+impl Channel {
+    fn name(&self) -> String {
+        match self {
+            Self::Everyone => format!("{PREFIX}all"),
+            Self::Node(id) => format!("{PREFIX}node:{id:x}"),
+            Self::Room(id) => format!("{PREFIX}room:{id}"),
+        }
+    }
+}
+
+pub enum BusEvent<'a> {
+    /// The bus is back, and anything before now may have been lost.
+    Connected,
+    /// Some whole messages, joined.
+    Messages(&'a [u8]),
+}
+
+#[derive(Default)]
+struct Pending {
+    wanted: HashSet<Channel>,
+    /// Channels that were added or dropped since Redis was last told.
+    changed: HashSet<Channel>,
+    messages: HashMap<Channel, Vec<Vec<u8>>>,
+    bytes: usize,
+}
+
+pub struct Bus {
+    pub node: NodeId,
+    client: redis::Client,
+    pending: Mutex<Pending>,
+    has_work: Notify,
+    flushed: Notify,
+    is_up: AtomicBool,
+}
+
+impl Bus {
+    pub fn new(client: redis::Client) -> Arc<Self> {
+        let node = rand::random();
+        let wanted = [Channel::Everyone, Channel::Node(node)].into();
+        Arc::new(Self {
+            node,
+            client,
+            pending: Mutex::new(Pending { wanted, ..Pending::default() }),
+            has_work: Notify::new(),
+            flushed: Notify::new(),
+            is_up: AtomicBool::new(false),
+        })
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.is_up.load(Relaxed)
+    }
+
+    /// Takes effect before anything that is published after this call.
+    pub fn set_subscribed(&self, channel: Channel, is_wanted: bool) {
+        let mut pending = lock(&self.pending);
+        if is_wanted {
+            pending.wanted.insert(channel.clone());
+        } else {
+            pending.wanted.remove(&channel);
+        }
+        if self.is_up() {
+            pending.changed.insert(channel);
+            self.has_work.notify_one();
+        }
+    }
+
+    /// `message` must delimit itself, as it may be joined to others.
+    pub fn publish(&self, channel: Channel, message: Vec<u8>) {
+        let mut pending = lock(&self.pending);
+        if !self.is_up() || pending.bytes > MOST_QUEUED_BYTES {
+            return;
+        }
+        pending.bytes += message.len();
+        let queue = pending.messages.entry(channel).or_default();
+        match queue.last_mut().filter(|last| last.len() + message.len() <= LARGEST_PUBLISH) {
+            Some(last) => last.extend(message),
+            None => queue.push(message),
+        }
+        self.has_work.notify_one();
+    }
+
+    /// Waits until what is queued has gone, or for `at_most`.
+    pub async fn flush(&self, at_most: Duration) {
+        let sent = async {
+            // The first round may have begun before the last message was queued.
+            for _ in 0..2 {
+                let round = self.flushed.notified();
+                self.has_work.notify_one();
+                round.await;
+            }
+        };
+        if self.is_up() && timeout(at_most, sent).await.is_err() {
+            tracing::warn!("Redis did not take the last messages");
+        }
+    }
+
+    /// Runs for as long as the process does. `hear` must not wait, or Redis would drop this node.
+    pub async fn run(self: Arc<Self>, on_event: impl Fn(BusEvent)) {
+        for attempt in 0u64.. {
+            let Err(error) = self.serve(&on_event).await;
+            if self.set_up(false) || attempt == 0 {
+                tracing::warn!("Redis is away, so rooms reach this node's sockets only: {error:#}");
+            }
+            sleep(RETRY_AFTER).await;
+        }
+    }
+
+    /// Returns what it was before.
+    fn set_up(&self, is_up: bool) -> bool {
+        let mut pending = lock(&self.pending);
+        (pending.messages, pending.bytes) = Default::default();
+        pending.changed = if is_up { pending.wanted.clone() } else { HashSet::new() };
+        METRICS.redis_up.set(is_up.into());
+        self.is_up.swap(is_up, Relaxed)
+    }
+
+    async fn serve(
+        &self,
+        on_event: &impl Fn(BusEvent),
+    ) -> anyhow::Result<std::convert::Infallible> {
+        let config = redis::AsyncConnectionConfig::new()
+            .set_response_timeout(None)
+            .set_connection_timeout(None);
+        let connect = async {
+            tokio::try_join!(
+                self.client.get_async_pubsub(),
+                self.client.get_multiplexed_async_connection_with_config(&config)
+            )
+        };
+        let (pubsub, mut publisher) = timeout(PATIENCE, connect).await.context("no answer")??;
+        let (mut subscriptions, stream) = pubsub.split();
+        self.set_up(true);
+        tracing::info!("connected to Redis");
+        on_event(BusEvent::Connected);
+        let write = async {
+            loop {
+                let round = self.send_pending(&mut subscriptions, &mut publisher);
+                timeout(PATIENCE, round).await.context("publishing timed out")??;
+                self.flushed.notify_waiters();
+                self.has_work.notified().await;
+            }
+        };
+        let probe = async {
+            loop {
+                self.publish(Channel::Node(self.node), Vec::new());
+                sleep(PROBE_EVERY).await;
+            }
+        };
+        tokio::select! {
+            failed = write => failed,
+            failed = read(stream, on_event) => failed,
+            never = probe => never,
+        }
+    }
+
+    async fn send_pending(
+        &self,
+        subscriptions: &mut PubSubSink,
+        publisher: &mut MultiplexedConnection,
+    ) -> redis::RedisResult<()> {
+        let (mut added, mut dropped) = (Vec::new(), Vec::new());
+        let messages = {
+            let pending = &mut *lock(&self.pending);
+            for channel in std::mem::take(&mut pending.changed) {
+                let list =
+                    if pending.wanted.contains(&channel) { &mut added } else { &mut dropped };
+                list.push(channel.name());
+            }
+            METRICS.cluster_bytes.inc_by(std::mem::take(&mut pending.bytes) as u64);
+            std::mem::take(&mut pending.messages)
+        };
+        if !added.is_empty() {
+            subscriptions.subscribe(added).await?;
+        }
+        let mut pipeline = redis::pipe();
+        for (channel, queue) in messages {
+            for message in queue {
+                pipeline.publish(channel.name(), message).ignore();
+            }
+        }
+        if !pipeline.is_empty() {
+            pipeline.exec_async(publisher).await?;
+        }
+        if !dropped.is_empty() {
+            subscriptions.unsubscribe(dropped).await?;
+        }
+        Ok(())
+    }
+}
+
+async fn read(
+    mut stream: PubSubStream,
+    on_event: &impl Fn(BusEvent),
+) -> anyhow::Result<std::convert::Infallible> {
+    while let Some(message) = timeout(PATIENCE, stream.next()).await.context("nothing arrives")? {
+        on_event(BusEvent::Messages(message.get_payload_bytes()));
+    }
+    bail!("the connection closed")
+}

@@ -1,0 +1,123 @@
+//! Joins rooms across the nodes of a cluster, over Redis.
+//!
+//! The node with a room's newest source owns that room, and other nodes link to it for their
+//! viewers. `bus` carries the `wire` messages, and a `coordinator` acts on them for one room.
+
+mod bus;
+mod coordinator;
+mod remote_viewers;
+mod wire;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::time::sleep;
+
+use self::bus::{Bus, BusEvent, Channel};
+use self::coordinator::Event;
+use self::wire::Packet;
+use super::protocol::Role;
+use super::registry::{Registry, Seat, Slot};
+use super::room::Upward;
+use crate::domain::BrowserId;
+use crate::util::lock;
+
+/// The pauses in which a new viewer waits to hear of a source on another node: half a second in all.
+const FIND_SOURCE_PAUSES_MS: [u64; 8] = [2, 4, 8, 16, 32, 64, 128, 256];
+/// A new source waits this long before it is read, for other nodes' viewers to join its room.
+const NEW_SOURCE_PAUSE: Duration = Duration::from_millis(100);
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
+
+pub struct Cluster {
+    bus: Arc<Bus>,
+    registry: Arc<Registry>,
+    /// The queue of each room's coordinator. Its senders bound it: each link's window, and the
+    /// viewers' rate limit.
+    coordinators: Mutex<HashMap<BrowserId, UnboundedSender<Box<Event>>>>,
+    /// Notified when another node has written a revocation to the database.
+    pub revoked_elsewhere: Notify,
+}
+
+impl Cluster {
+    /// Connects to Redis in the background, and stays connected.
+    pub fn start(client: redis::Client, registry: Arc<Registry>) -> Arc<Self> {
+        let (bus, coordinators) = (Bus::new(client), Mutex::default());
+        let cluster =
+            Arc::new(Self { bus, registry, coordinators, revoked_elsewhere: Notify::new() });
+        let receiver = cluster.clone();
+        tokio::spawn(cluster.bus.clone().run(move |event| receiver.on_bus_event(event)));
+        cluster
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.bus.is_up()
+    }
+
+    /// Starts the coordinator of a room that is new on this node. It ends when the room is removed.
+    pub fn attach(self: &Arc<Self>, room: &Arc<Slot>) {
+        let (cluster, browser) = (self.clone(), room.browser.clone());
+        let (queue, events) = unbounded_channel();
+        lock(&self.coordinators).insert(browser.clone(), queue.clone());
+        self.bus.set_subscribed(Channel::Room(browser.0.clone()), true);
+        room.set_listener(Box::new(move |event| {
+            if matches!(event, Upward::RoomRemoved) {
+                lock(&cluster.coordinators).remove(&browser);
+                cluster.bus.set_subscribed(Channel::Room(browser.0.clone()), false);
+            }
+            send(&queue, Event::Room(event));
+        }));
+        let task = coordinator::run(self.registry.clone(), room.clone(), self.bus.clone(), events);
+        self.registry.threads.of(&room.browser).spawn(task);
+    }
+
+    fn on_bus_event(&self, event: BusEvent) {
+        let BusEvent::Messages(bytes) = event else {
+            return lock(&self.coordinators)
+                .values()
+                .for_each(|queue| send(queue, Event::Reconnected));
+        };
+        for packet in Packet::read_all(bytes) {
+            match packet {
+                Packet::Revoked => self.revoked_elsewhere.notify_one(),
+                Packet::Room { from, .. } if from == self.bus.node => {}
+                Packet::Room { browser, from, note } => {
+                    if let Some(queue) = lock(&self.coordinators).get(&browser) {
+                        send(queue, Event::Received(from, note));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Gives the room's other nodes a moment to answer before a new peer's socket is read.
+    pub async fn wait_for_other_nodes(&self, handle: &Seat, role: Role) {
+        if role == Role::Source {
+            return sleep(NEW_SOURCE_PAUSE).await;
+        }
+        for pause in FIND_SOURCE_PAUSES_MS {
+            if !self.is_up() || handle.with_room(|room| room.has_source()) {
+                break;
+            }
+            sleep(Duration::from_millis(pause)).await;
+        }
+        handle.with_room(|room| room.confirm_absence(handle.peer));
+    }
+
+    /// Tells the other nodes that the database has a new revocation.
+    pub fn announce_revocation(&self) {
+        Packet::Revoked.publish(&self.bus, Channel::Everyone);
+    }
+
+    /// Waits briefly for the last messages to go out, before the process exits.
+    pub async fn flush(&self) {
+        self.bus.flush(FLUSH_TIMEOUT).await;
+    }
+}
+
+fn send(queue: &UnboundedSender<Box<Event>>, event: Event) {
+    // It fails only once the room has been removed.
+    queue.send(Box::new(event)).ok();
+}

@@ -1,0 +1,92 @@
+//! A frame as the relay holds it, and the reasons for which the relay closes a socket.
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+/// The largest message on the wire, in any dialect.
+pub const LARGEST_FRAME: usize = 1 << 20;
+/// The slots that an emptied queue of frames keeps.
+pub const IDLE_CAPACITY: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Envelope {
+    Plain,
+    /// lz-string, from stock FSB.
+    Lz,
+    /// Raw DEFLATE, from PhantomStream.
+    Ps,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("A text frame must be one JSON object with a single \"type\" or a single envelope.")]
+    NotAMessage,
+    #[error("The compressed data cannot be read.")]
+    Corrupt,
+    #[error("The message is too large once decompressed.")]
+    TooLarge,
+}
+
+/// A message on its way out. Clones share the bytes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Frame {
+    Binary(Bytes),
+    Text(Bytes, Envelope),
+}
+
+impl Frame {
+    /// Bookkeeping per stored frame, counted so that tiny frames cannot outgrow a bound.
+    pub const OVERHEAD: usize = 96;
+    pub const COPIED_BELOW: usize = 64 << 10;
+
+    pub fn bytes(&self) -> &Bytes {
+        let (Self::Binary(bytes) | Self::Text(bytes, _)) = self;
+        bytes
+    }
+
+    /// The memory that holding this frame takes.
+    pub fn weight(&self) -> usize {
+        self.bytes().len() + Self::OVERHEAD
+    }
+
+    /// A copy that does not keep the read buffer of which a small frame is a slice.
+    pub fn detached(mut self) -> Self {
+        let (Self::Binary(bytes) | Self::Text(bytes, _)) = &mut self;
+        if bytes.len() < Self::COPIED_BELOW {
+            *bytes = Bytes::copy_from_slice(bytes);
+        }
+        self
+    }
+}
+
+/// Why the relay ends a socket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Close {
+    Revoked,
+    Expired,
+    TooSlow,
+    Replaced,
+    Malformed,
+    RateLimited,
+    TooLarge,
+    Restarting,
+    TryLater,
+    Silent,
+}
+
+impl Close {
+    pub fn code_and_reason(self) -> (u16, &'static str) {
+        match self {
+            Self::Revoked => (4001, "revoked"),
+            Self::Expired => (4002, "expired"),
+            Self::TooSlow => (4003, "too slow"),
+            Self::Replaced => (4004, "replaced by a newer source"),
+            Self::Malformed => (4005, "malformed frame"),
+            Self::RateLimited => (4008, "rate limit"),
+            Self::TooLarge => (1009, "frame too large"),
+            Self::Restarting => (1012, "restarting"),
+            Self::TryLater => (1013, "try again later"),
+            Self::Silent => (1001, "no heartbeat"),
+        }
+    }
+}

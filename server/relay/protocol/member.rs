@@ -1,0 +1,65 @@
+//! Who is at the other end of a socket: its role, its software and its rights.
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::{GrantId, Scope};
+
+/// A socket's number within its room. Never zero.
+pub type PeerId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Source,
+    Viewer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    Native,
+    Stock,
+}
+
+/// Who is behind a socket.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Member {
+    pub role: Role,
+    pub dialect: Dialect,
+    pub scope: Scope,
+    /// `None` for the holder of the device key.
+    pub grant: Option<GrantId>,
+    pub name: String,
+    /// What a revocation names: the grant's id, or the device key's digest.
+    pub credential: String,
+    /// For a source in a cluster, the higher of two is the newer.
+    pub epoch: i64,
+}
+
+impl Member {
+    /// An agent is seated as a viewer, but watches nothing: it gets only what is addressed to it.
+    pub fn is_agent(&self) -> bool {
+        self.scope == Scope::Agent
+    }
+}
+
+/// Which software is at the other end, as told by how it joined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Client {
+    Native,
+    Fsb,
+    PhantomStream,
+}
+
+impl Client {
+    pub fn dialect(self) -> Dialect {
+        if self == Self::Native { Dialect::Native } else { Dialect::Stock }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Fsb => "fsb",
+            Self::PhantomStream => "phantomstream",
+        }
+    }
+}

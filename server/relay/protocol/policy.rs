@@ -1,0 +1,174 @@
+//! What each frame means and who may send it. This is the relay's only check of role and scope:
+//! a room takes nothing but the actions made here.
+
+use bytes::Bytes;
+
+use super::envelope::{Page, StockMessage};
+use super::frame::{Close, Frame, Unreadable};
+use super::header::{self, Header, Kind};
+use super::member::{Dialect, PeerId, Role};
+use super::notice::{self, Notice};
+use crate::domain::{Scope, Timestamp};
+
+/// The most that a source's compressed message may hold. Stock snapshots aim for under 1 MiB.
+pub const LARGEST_PAGE_MESSAGE: usize = 8 << 20;
+/// The most that a viewer's compressed command may hold.
+const LARGEST_COMMAND: usize = 256 << 10;
+
+/// A frame that has been read but not yet authorised.
+pub enum Input {
+    Native(Header, Bytes),
+    Page(Page, Frame),
+    Stock(StockMessage),
+}
+
+#[derive(Debug)]
+pub enum Action {
+    /// Answer the sender.
+    Reply(Frame),
+
+    /// Start a dialect's log. Only native frames have a sequence.
+    Keyframe(Dialect, Option<u32>, Frame),
+    Delta(Dialect, Option<u32>, Frame),
+    State(Frame),
+    /// Pass to one viewer of a dialect, or to all of them, unlogged.
+    Deliver(Dialect, Option<PeerId>, Frame),
+
+    /// Pass to a native source.
+    Forward(Frame),
+    Command(StockMessage),
+    Resync(Frame),
+    /// Start or resume the sender's stream.
+    Start(StockMessage),
+    /// Pause or stop the sender's stream, and the source's too if the flag is set.
+    Halt(StockMessage, bool),
+}
+
+impl Action {
+    /// A viewer's action as a frame again, for the node that owns the room: native or not, and bytes.
+    pub fn into_input(self) -> Option<(bool, Bytes)> {
+        match self {
+            Self::Forward(frame) | Self::Resync(frame) => Some((true, frame.bytes().clone())),
+            Self::Command(message) | Self::Start(message) | Self::Halt(message, _) => {
+                Some((false, message.plain))
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Unreadable(Unreadable),
+    NeedsControl,
+    WrongSender,
+    SourceBusy,
+}
+
+impl Refusal {
+    pub fn frame(&self) -> Frame {
+        let (code, message) = match self {
+            Self::Unreadable(cause) => ("malformed", &*cause.to_string()),
+            Self::NeedsControl => ("forbidden", "This device may watch, but not control."),
+            Self::WrongSender => ("wrong_sender", "This socket may not send that kind of message."),
+            Self::SourceBusy => ("source_busy", "The browser is not keeping up with commands."),
+        };
+        Notice::Error { code, message }.frame()
+    }
+}
+
+impl Input {
+    /// Reads a native header, or a stock message.
+    pub fn read(bytes: Bytes, is_native: bool, role: Role) -> Result<Self, Rejected> {
+        if is_native {
+            let header = Header::parse(&bytes).ok_or(Rejected::Close(Close::Malformed))?;
+            return Ok(Self::Native(header, bytes));
+        }
+        if role == Role::Source
+            && let Some((page, envelope)) = Page::sniff(&bytes)
+        {
+            return Ok(Self::Page(page, Frame::Text(bytes, envelope)));
+        }
+        let limit = if role == Role::Source { LARGEST_PAGE_MESSAGE } else { LARGEST_COMMAND };
+        StockMessage::parse(bytes, limit).map(Self::Stock).map_err(|cause| match cause {
+            Unreadable::TooLarge => Rejected::Close(Close::TooLarge),
+            cause => Rejected::Refuse(Refusal::Unreadable(cause)),
+        })
+    }
+}
+
+pub enum Rejected {
+    Refuse(Refusal),
+    Close(Close),
+}
+
+pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<Action, Refusal> {
+    match (input, role) {
+        (Input::Stock(message), _) if message.kind == "ping" => {
+            Ok(Action::Reply(notice::pong(Timestamp::now())))
+        }
+        (Input::Native(header, bytes), Role::Source) => from_native_source(header, bytes),
+        (Input::Page(page, frame), Role::Source) => Ok(stock_page(page, frame)),
+        (Input::Page(..), Role::Viewer) => Err(Refusal::WrongSender),
+        (Input::Stock(message), Role::Source) => from_stock_source(message),
+        (Input::Native(header, bytes), Role::Viewer) => match (header.kind, scope) {
+            (kind, Scope::Agent) if kind != Kind::Control => Err(Refusal::WrongSender),
+            (Kind::Resync, _) => Ok(Action::Resync(Frame::Binary(bytes))),
+            (Kind::Request, _) | (Kind::Control, Scope::Control | Scope::Agent) => {
+                Ok(Action::Forward(Frame::Binary(header::stamp(bytes, sender))))
+            }
+            (Kind::Control, Scope::View) => Err(Refusal::NeedsControl),
+            _ => Err(Refusal::WrongSender),
+        },
+        (Input::Stock(message), Role::Viewer) => from_stock_viewer(message, scope),
+    }
+}
+
+fn from_native_source(header: Header, bytes: Bytes) -> Result<Action, Refusal> {
+    let (sequence, frame) = (Some(header.sequence), Frame::Binary(bytes));
+    match header.kind {
+        Kind::Keyframe => Ok(Action::Keyframe(Dialect::Native, sequence, frame)),
+        Kind::Delta => Ok(Action::Delta(Dialect::Native, sequence, frame)),
+        Kind::State => Ok(Action::State(frame)),
+        Kind::Reply | Kind::Asset => {
+            Ok(Action::Deliver(Dialect::Native, (header.peer != 0).then_some(header.peer), frame))
+        }
+        Kind::Request | Kind::Control | Kind::Resync | Kind::Unknown => Err(Refusal::WrongSender),
+    }
+}
+
+fn stock_page(page: Page, frame: Frame) -> Action {
+    match page {
+        Page::Snapshot => Action::Keyframe(Dialect::Stock, None, frame),
+        Page::Change => Action::Delta(Dialect::Stock, None, frame),
+    }
+}
+
+fn from_stock_source(message: StockMessage) -> Result<Action, Refusal> {
+    if let Some(page) = Page::of_type(message.kind.as_bytes()) {
+        return Ok(stock_page(page, message.into_frame()));
+    }
+    match message.kind.as_str() {
+        "ext:status" => Err(Refusal::WrongSender),
+        kind if kind.starts_with("relay:") || kind.starts_with("dash:") => {
+            Err(Refusal::WrongSender)
+        }
+        _ => Ok(Action::Deliver(Dialect::Stock, None, message.into_frame())),
+    }
+}
+
+fn from_stock_viewer(message: StockMessage, scope: Scope) -> Result<Action, Refusal> {
+    match (message.kind.as_str(), scope) {
+        (_, Scope::Agent) => Err(Refusal::WrongSender),
+        ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => Ok(Action::Start(message)),
+        ("dash:dom-stream-pause" | "dash:dom-stream-stop", _) => {
+            Ok(Action::Halt(message, scope == Scope::Control))
+        }
+        ("dash:request-status" | "dash:ps-subtree-request", _) => Ok(Action::Command(message)),
+        (kind, _) if kind.starts_with("ext:") || kind.starts_with("relay:") => {
+            Err(Refusal::WrongSender)
+        }
+        (_, Scope::Control) => Ok(Action::Command(message)),
+        (_, Scope::View) => Err(Refusal::NeedsControl),
+    }
+}

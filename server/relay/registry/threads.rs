@@ -1,0 +1,31 @@
+//! The threads that serve sockets. A room's sockets share one, so passing a frame on wakes no other.
+
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroUsize;
+
+use tokio::runtime::{Builder, Handle};
+
+use crate::domain::BrowserId;
+
+pub struct Threads {
+    handles: Vec<Handle>,
+    hasher: RandomState,
+}
+
+impl Threads {
+    /// They run until the process ends.
+    pub fn start(count: NonZeroUsize) -> std::io::Result<Self> {
+        let start = |number| {
+            let runtime = Builder::new_current_thread().enable_all().build()?;
+            let handle = runtime.handle().clone();
+            let serve = move || runtime.block_on(std::future::pending::<()>());
+            std::thread::Builder::new().name(format!("relay-{number}")).spawn(serve).map(|_| handle)
+        };
+        let handles = (0..count.get()).map(start).collect::<Result<_, _>>()?;
+        Ok(Self { handles, hasher: RandomState::new() })
+    }
+
+    pub fn of(&self, browser: &BrowserId) -> &Handle {
+        &self.handles[self.hasher.hash_one(browser) as usize % self.handles.len()]
+    }
+}

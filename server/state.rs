@@ -1,0 +1,86 @@
+//! The state that handlers share. This is the one place that constructs and connects its parts.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use anyhow::Context;
+use governor::Quota;
+use tokio_util::sync::CancellationToken;
+
+use crate::auth::Auth;
+use crate::auth::pairing::Pairings;
+use crate::bundle::Files;
+use crate::config::Config;
+use crate::domain::{Secret, TenantId, Timestamp};
+use crate::limits::{Address, RateLimiter, SocketLimiter};
+use crate::relay::Relay;
+use crate::stats::Stats;
+use crate::store::Store;
+
+const PUBLISH_QUOTA: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
+pub const TELEMETRY_PER_MINUTE: NonZeroU32 = NonZeroU32::new(30).unwrap();
+
+pub type App = Arc<AppState>;
+
+pub struct AppState {
+    pub config: Config,
+    pub store: Store,
+    pub auth: Arc<Auth>,
+    pub pairings: Pairings,
+    pub relay: Arc<Relay>,
+    pub files: Files,
+    pub stats: Stats,
+    /// Cancelled at shutdown, to end replies that would otherwise stream for ever.
+    pub stopping: CancellationToken,
+    pub request_rate: RateLimiter<Address>,
+    pub registration_rate: RateLimiter<Address>,
+    pub telemetry_rate: RateLimiter<Address>,
+    pub publish_rate: RateLimiter<TenantId>,
+    pub sockets: SocketLimiter,
+}
+
+impl AppState {
+    /// Opens and migrates the database, and starts the relay.
+    pub async fn open(config: Config) -> anyhow::Result<App> {
+        let store = Store::open(&config).await?;
+        let signing_key = match &config.signing_key {
+            Some(key) => key.clone(),
+            None => store
+                .setting_or("signing_key", Secret::random().reveal())
+                .await
+                .context("cannot store the signing key")?,
+        };
+        let limits = &config.limits;
+        let per_minute = |count| RateLimiter::new(Quota::per_minute(count), limits);
+        let auth = Arc::new(Auth::new(store.clone(), &signing_key)?);
+        let files = Files::new(config.web_dir.clone());
+        Ok(Arc::new(Self {
+            pairings: Pairings::new(store.clone(), &signing_key, limits),
+            relay: Relay::start(&config, store.clone(), auth.clone())
+                .context("cannot start the relay's threads")?,
+            stats: Stats::new(&config, &files, store.clone())?,
+            stopping: CancellationToken::new(),
+            request_rate: per_minute(limits.requests_per_minute),
+            registration_rate: per_minute(limits.registrations_per_minute),
+            telemetry_rate: per_minute(TELEMETRY_PER_MINUTE),
+            publish_rate: RateLimiter::new(PUBLISH_QUOTA, limits),
+            sockets: SocketLimiter::default(),
+            store,
+            auth,
+            files,
+            config,
+        }))
+    }
+
+    /// Frees what has expired. Nothing depends on it for correctness: every read checks expiry.
+    pub async fn sweep(&self) {
+        self.request_rate.sweep();
+        self.registration_rate.sweep();
+        self.telemetry_rate.sweep();
+        self.publish_rate.sweep();
+        self.relay.traffic.sweep();
+        if let Err(error) = self.store.sweep(Timestamp::now()).await {
+            tracing::warn!(%error, "cannot delete expired rows");
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Small helpers that know nothing about FSB.
+
+pub mod files;
+pub mod signals;
+#[cfg(test)]
+pub mod testing;
+
+use std::borrow::Cow;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks a mutex even if it is poisoned: one failed task must not take every room with it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("it is neither UTF-8 nor UTF-16 text")]
+pub struct DecodeError;
+
+/// Decodes a file or a body: as UTF-8, or as its BOM says. The BOM is removed.
+pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, DecodeError> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed { Err(DecodeError) } else { Ok(text) }
+}
+
+/// Reads a `bool` field from an integer column, since SQLite has no boolean type.
+#[derive(sqlx::Type)]
+#[sqlx(transparent, no_pg_array)]
+pub struct IntBool(i64);
+
+impl From<IntBool> for bool {
+    fn from(IntBool(value): IntBool) -> Self {
+        value != 0
+    }
+}
