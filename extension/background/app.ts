@@ -37,9 +37,8 @@ import { Tabs } from "./sharing/tabs";
 import { Supervisor } from "./supervision/supervisor";
 import { Tasks } from "./supervision/tasks";
 import { createTools } from "./tool-registry";
-
-export type App = Awaited<ReturnType<typeof startApp>>;
-export type Services = App["services"];
+import { createUiApi } from "./ui-api";
+import { streamStatus } from "./ui-status";
 
 /** Everything about showing the browser to viewers, and letting one of them control it. */
 async function startSharing() {
@@ -146,10 +145,11 @@ export async function startApp() {
   ]);
   showBadge(preferences, connection, recorder, supervisor);
 
-  const services = {
-    ...{ maps, sync, recorder, telemetry, access, supervisor, tasks, history, memory, vault, capabilities },
-    ...{ autopilot, providers, approvals: core.approvals, audit: core.audit },
-    account: { setReadsData: account.setReadsData.bind(account) },
+  const parts = { ...features, access, bridge, supervisor, sync, tasks, telemetry };
+  return {
+    tabs: core.tabs,
+    triggers,
+    uiApi: createUiApi(parts),
+    streamStatus: (port: chrome.runtime.Port, closed: AbortSignal) => streamStatus(parts, port, closed),
   };
-  return { ...features, bridge, services };
 }

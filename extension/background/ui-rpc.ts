@@ -1,146 +1,75 @@
-// Serves the popup and the options page: runs their commands and keeps them up to date.
-import { effect } from "@preact/signals-core";
+// The RPC through which the extension's own pages call the worker. ui-api.ts lists what they may call.
+import * as z from "zod/mini";
 import { $ZodError } from "zod/v4/core";
 import { errorMessage } from "../../web/util/errors";
-import { errorsByField, Settings } from "../shared/settings";
-import { type AgentStatus, Call, Command, type Reply, type Status } from "../shared/status";
-import type { App } from "./app";
-import { uiRevision } from "./platform/ui-revision";
+import { errorsByField } from "../shared/settings";
 
-/** Content scripts share the extension's channels, but speak for a web page's origin. */
+const RpcRequest = z.object({ service: z.string(), method: z.string(), args: z.array(z.unknown()) });
+export type RpcRequest = z.infer<typeof RpcRequest>;
+export type RpcReply = { value?: unknown; error?: string };
+
+type Method = (...args: never[]) => unknown;
+type Services = Record<string, Record<string, Method>>;
+
+/** `Api` as a page sees it: every method is async. Arguments and results travel as JSON. */
+export type RpcClient<Api extends Services> = {
+  [Service in keyof Api]: {
+    [Name in keyof Api[Service]]: (
+      ...args: Parameters<Api[Service][Name]>
+    ) => Promise<Awaited<ReturnType<Api[Service][Name]>>>;
+  };
+};
+
+/** Makes a service of the named methods of `target`, bound to it. Nothing else of it can be reached. */
+export function expose<Target extends Record<Name, Method>, Name extends keyof Target>(
+  target: Target,
+  names: Name[],
+): Pick<Target, Name> {
+  return Object.fromEntries(names.map((name) => [name, target[name].bind(target)])) as Pick<Target, Name>;
+}
+
+/** Makes a method whose one argument is parsed with `schema` before `run` gets it. */
+export function validated<Value, Result>(
+  schema: z.ZodMiniType<Value>,
+  run: (value: Value) => Result,
+): (value: Value) => Result {
+  return (value) => run(z.object({ value: schema }).parse({ value }).value);
+}
+
+/** Whether a message is from one of the extension's pages. A content script has its web page's origin. */
 export function isOwnPage(sender: chrome.runtime.MessageSender | undefined): boolean {
   return sender?.origin === location.origin;
 }
 
-export async function answer(app: App, message: unknown): Promise<Reply> {
+/** Reads a property that is not inherited, so that a name such as `constructor` finds nothing. */
+const ownProperty = <Value>(record: Record<string, Value>, name: string): Value | undefined =>
+  Object.hasOwn(record, name) ? record[name] : undefined;
+
+async function call(api: Services, message: unknown): Promise<RpcReply> {
   try {
-    const call = Call.safeParse(message).data;
-    const service = call && Reflect.get(app.services, call.service);
-    if (call) return { value: await service[call.method](...call.args) };
-    return (await run(app, Command.parse(message))) ?? {};
+    const { service, method, args } = RpcRequest.parse(message);
+    const run = ownProperty(ownProperty(api, service) ?? {}, method);
+    if (!run) return { error: `The worker has no method “${service}.${method}”.` };
+    return { value: await run(...(args as never[])) };
   } catch (error) {
     const isInvalid = error instanceof $ZodError;
     return { error: isInvalid ? Object.values(errorsByField(error)).join(" ") : errorMessage(error) };
   }
 }
 
-async function run(
-  { preferences, account, connection, services, agents }: App,
-  command: Command,
-): Promise<Reply | undefined> {
-  const { settings, paused, locked, lockedTab } = preferences;
-  const resume = () => Promise.all([paused.save(false), connection.reclaim()]);
-  switch (command.type) {
-    case "pair": {
-      // Stop sharing, pressed while the server is answering, has the last word.
-      const wasPaused = paused.value;
-      await account.pair(command.scope);
-      if (wasPaused || !paused.value) await resume();
-      break;
-    }
-    case "cancel-pairing":
-      await account.cancelPairing();
-      break;
-    case "make-link":
-      return { link: await account.createLink({ ttlSeconds: command.ttlSeconds }) };
-    case "revoke":
-      await account.revoke(command.grantId);
-      break;
-    case "revoke-all":
-      await account.revokeAll();
-      break;
-    case "rotate-key":
-      await account.rotateKey();
-      break;
-    case "stop":
-      await paused.save(true);
-      break;
-    case "resume":
-      await resume();
-      break;
-    case "bar-control":
-      await preferences.controlBlocked.save(command.barred);
-      break;
-    case "lock":
-      await Promise.all([lockedTab.save(command.tabId), locked.save(true)]);
-      break;
-    case "unlock":
-      await locked.save(false);
-      break;
-    case "never-share":
-      await settings.save(
-        Settings.parse({ ...settings.value, neverShare: [...settings.value.neverShare, command.site] }),
-      );
-      break;
-    case "release-agent":
-      agents.release(command.id);
-      break;
-    case "save": {
-      const former = settings.value;
-      const isNew = (name: keyof Settings) => command.settings[name] !== former[name];
-      await settings.save(command.settings);
-      if (isNew("serverUrl")) await account.load();
-      if (isNew("recordingDays")) await services.recorder.restamp();
-      // Out of reach, the server learns the name at the next pairing.
-      if (isNew("browserName") && account.isRegistered.value) account.ensureRegistered().catch(console.info);
-      break;
-    }
-  }
-  return undefined;
-}
-
-function agentStatus({ services: { supervisor, access }, agents, bridge, tabs }: App): AgentStatus {
-  const titleOf = (tabId: number) => {
-    const { title, url, kind } = tabs.describe(tabId) ?? {};
-    return title || url || (kind === "private" ? "A private tab" : `Tab ${tabId}`);
+/**
+ * Makes the `runtime.onMessage` listener that serves `api`. A call waits for the worker to start,
+ * and one that is not from the extension's own pages gets no reply.
+ */
+export function rpcListener(api: Promise<Services>) {
+  return (
+    message: unknown,
+    sender: chrome.runtime.MessageSender,
+    reply: (reply: RpcReply) => void,
+  ): boolean => {
+    if (!isOwnPage(sender)) return false;
+    void api.then((api) => call(api, message)).then(reply);
+    // Tells Chrome that the reply comes later.
+    return true;
   };
-  return {
-    workingName: supervisor.working.value,
-    pause: supervisor.pause.value,
-    connected: agents.list.value.map((agent) => ({ ...agent, tabs: agent.tabs.map(titleOf) })),
-    grantsInUse: access.inUse.value,
-    isLocalMcpConnected: bridge.connected.value,
-  };
-}
-
-function status(app: App): Status {
-  const { preferences, account, connection, tabs, remote, state, services } = app;
-  const standing = account.registration.value;
-  const target = tabs.target.value;
-  const isRefusedByChrome = state.value.status === "restricted";
-  return {
-    agents: agentStatus(app),
-    settings: preferences.settings.value,
-    paused: preferences.paused.value,
-    locked: preferences.locked.value,
-    controller: remote.controller.value?.name ?? null,
-    controlBlocked: preferences.controlBlocked.value,
-    target: target ? { ...target, kind: isRefusedByChrome ? "restricted" : target.kind } : null,
-    currentTab: tabs.current.value ?? null,
-    isRecording: services.recorder.running.value !== undefined,
-    revision: uiRevision.value,
-    connection: connection.status.value,
-    watchers: connection.watchers.value,
-    deviceKey: standing ? (standing.refused ? "refused" : "known") : "none",
-    grants: standing?.grants ?? [],
-    pairing: standing?.pairing ?? null,
-  };
-}
-
-/** Sends the status now and after each change, until `closed` aborts. */
-export function report(app: App, port: chrome.runtime.Port, closed: AbortSignal): void {
-  if (closed.aborted) return;
-  app.openPages.value++;
-  app.account.refresh();
-  const stop = effect(() => {
-    try {
-      port.postMessage(status(app));
-    } catch (error) {
-      console.debug("FSB page closed before its status arrived:", error);
-    }
-  });
-  closed.addEventListener("abort", () => {
-    stop();
-    app.openPages.value--;
-  });
 }

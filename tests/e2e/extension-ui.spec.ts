@@ -116,7 +116,7 @@ test("a content script can neither command the worker nor read its storage", asy
       target: { tabId: tab?.id as number },
       func: async () => ({
         reply: await chrome.runtime
-          .sendMessage({ type: "make-link", ttlSeconds: 900 })
+          .sendMessage({ service: "account", method: "createLink", args: [900] })
           .catch(() => undefined),
         storage: await Promise.try(() => chrome.storage.local.get()).catch(() => "refused"),
       }),

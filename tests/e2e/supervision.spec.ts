@@ -2,6 +2,7 @@
 import { enterCode, expect, mirror, recordTraffic } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 import { clickOn } from "./harness/control";
+import { call, done, scriptModel } from "./harness/model";
 import { test } from "./harness/remote-agent";
 
 const COUNTER = `<title>Counter</title><h1>Agent's tab</h1><button id=add onclick="n.textContent++">Add</button> <b id=n>0</b>`;
@@ -122,24 +123,38 @@ test("viewers learn nothing of private steps, and only a controller is asked que
   await expect(panel(page).getByRole("listitem")).toHaveCount(5);
   await expect(hidden).toHaveCount(3);
 
-  const ask = (request) =>
-    popup.evaluate(
-      (one) => chrome.runtime.sendMessage({ service: "approvals", method: "ask", args: [one] }),
-      request,
-    );
-  const secret = ask({ title: "Upload the deeds?", detail: "" });
-  const size = ask({ title: "Which size?", detail: "S, M or L", kind: "question", ownerOnly: false });
-  const order = ask({ title: "Place the order?", detail: "It costs 12 €.", ownerOnly: false });
+  // Only the owner may approve an agent's write to a site's API. A controller may answer the autopilot.
+  const shop = site.page("/shop", `<button onclick="fetch('/ordered')">Buy now</button>`);
+  await owner.service("capabilities", "add", "App", "", [
+    {
+      schemaVersion: 2,
+      id: "send",
+      origin: site.url(""),
+      endpoint: "/deeds",
+      method: "POST",
+      authStrategy: "same-origin-cookie",
+    },
+  ]);
+  await agent.call("navigate", { url: shop });
+  const ownerOnly = agent.fail("invoke_capability", { slug: "app.send" });
+  const ownerForm = popup.getByRole("form").filter({ hasText: "/deeds" });
+  await ownerForm.waitFor();
+  const model = await scriptModel(owner, site, [
+    call("ask_user", { question: "Which size?" }),
+    call("open_tab", { url: shop }),
+    call("click", { text: "Buy now" }),
+    done("Ordered"),
+  ]);
+  await owner.service("autopilot", "start", "Order a shirt", "popup");
   await panel(page).getByLabel("Your answer").fill(" M ");
   await expectAccessible(page);
   await panel(page).getByLabel("Your answer").press("Enter");
   await button(panel(page), "Approve").click();
-  await button(popup.getByRole("form", { name: "Upload the deeds?" }), "Deny").click();
-  expect(await Promise.all([secret, size, order])).toEqual([
-    { value: false },
-    { value: "M" },
-    { value: true },
-  ]);
+  await button(ownerForm, "Deny").click();
+  expect(await ownerOnly).toContain("did not approve");
+  await expect.poll(() => site.requests).toContain("/ordered");
+  expect(model.requests[1].text).toContain('"answer":"M"');
+  expect(site.requests).not.toContain("/deeds");
   await expect(panel(page).getByRole("form")).toHaveCount(0);
   expect(traffic.text + onlookerTraffic.text).not.toMatch(/savings|bank\.test|deeds/);
   expect(onlookerTraffic.text).toContain("close_tab");

@@ -109,7 +109,7 @@ test("task history and memory reach a second browser once turned on, and provide
   await ask(b, "sync", "join", (await ask(a, "sync", "invite")).code);
   const arrived = async () => {
     for (const panel of [a, b]) await ask(panel, "sync", "now");
-    const [sessions, memories] = [await ask(b, "history", "list"), await ask(b, "memory", "list")];
+    const [sessions, memories] = [await ask(b, "history", "list"), (await ask(b, "memory", "state")).entries];
     return [...sessions.map(({ task }) => task), ...memories.map(({ text }) => text)];
   };
   for (const kind of [/^Settings/, /^Task history/, /^Memory/])

@@ -1,10 +1,12 @@
 // Lists the devices, links and agents that have access, each with a button that revokes it.
+
 import type { JSX } from "preact";
 import type { Scope } from "../../../web/relay/protocol/messages";
 import { Failure } from "../../../web/ui/components";
 import { relativeTime } from "../../../web/ui/format";
+import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
-import { useSender } from "./worker-client";
+import { worker } from "./worker-client";
 
 export const SCOPE_NAMES: Record<Scope, string> = {
   view: "Watch only",
@@ -39,7 +41,7 @@ export function DeviceList({
 }: {
   status: Status;
 }): JSX.Element {
-  const { send, busy, error } = useSender();
+  const { act, busy, error } = useAction();
   return (
     <>
       <ul class="devices" aria-label="Paired devices">
@@ -58,7 +60,7 @@ export function DeviceList({
                 </p>
                 <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
               </div>
-              <RevokeButton name={name} busy={busy} onClick={() => send({ type: "revoke", grantId: id })} />
+              <RevokeButton name={name} busy={busy} onClick={() => act(() => worker.account.revoke(id))} />
             </li>
           );
         })}

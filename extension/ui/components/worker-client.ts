@@ -1,12 +1,12 @@
-// The pages' end of the channel to the worker.
+// The pages' side of the connection to the worker: its status, and its RPC methods.
 import { useEffect, useState } from "preact/hooks";
-import { useAction } from "../../../web/ui/use-async";
-import type { Services } from "../../background/app";
-import { type Command, type Reply, STATUS_PORT, type Status } from "../../shared/status";
+import type { UiApi } from "../../background/ui-api";
+import type { RpcClient, RpcReply, RpcRequest } from "../../background/ui-rpc";
+import { STATUS_PORT, type Status } from "../../shared/status";
 
 const RECONNECT_MS = 250;
 
-/** Undefined until the worker first answers. */
+/** The worker's status, kept up to date. It is undefined until the worker first answers. */
 export function useStatus(): Status | undefined {
   const [status, setStatus] = useState<Status>();
   useEffect(() => {
@@ -21,31 +21,19 @@ export function useStatus(): Status | undefined {
   return status;
 }
 
-export interface Sender {
-  /** Resolves to undefined if the command failed, and `error` then says why. */
-  send(command: Command): Promise<Reply | undefined>;
-  busy: boolean;
-  error: string | undefined;
-}
-
-async function request(message: object): Promise<Reply> {
-  const reply = await chrome.runtime.sendMessage<object, Reply>(message);
-  if (reply.error !== undefined) throw new Error(reply.error);
-  return reply;
-}
-
-export function useSender(): Sender {
-  const { act, ...state } = useAction();
-  return { send: (command) => act(() => request(command)), ...state };
+async function call(request: RpcRequest): Promise<unknown> {
+  const { value, error } = await chrome.runtime.sendMessage<RpcRequest, RpcReply>(request);
+  if (error !== undefined) throw new Error(error);
+  return value;
 }
 
 const proxy = (get: (name: string) => unknown) => new Proxy({}, { get: (_, name: string) => get(name) });
 
-/** The worker's services, as if they were here. Only their async methods can be used, with JSON. */
+/** Calls the worker's methods, as in `worker.vault.lock()`. A call that fails rejects with the worker's message. */
 export const worker = proxy((service) =>
   proxy(
     (method) =>
-      async (...args: unknown[]) =>
-        (await request({ service, method, args })).value,
+      (...args: unknown[]) =>
+        call({ service, method, args }),
   ),
-) as Services;
+) as RpcClient<UiApi>;

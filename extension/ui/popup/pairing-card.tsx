@@ -1,14 +1,16 @@
 // Pairs a dashboard: the owner chooses a scope, and gets a code and its QR code.
+
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Pairing } from "../../../web/api/client";
 import { Failure } from "../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { Qr } from "../../../web/ui/qr";
+import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
 import { CopyButton, LoopbackHint } from "../components/copy";
 import { SCOPE_NAMES } from "../components/device-list";
-import { useSender } from "../components/worker-client";
+import { worker } from "../components/worker-client";
 
 const SCOPES = [
   ["control", "Sees your tabs, and can click, type and navigate as you."],
@@ -16,14 +18,14 @@ const SCOPES = [
 ] as const;
 
 export function PairingCard({ status }: { status: Status }): JSX.Element {
-  const { send, busy, error } = useSender();
+  const { act, busy, error } = useAction();
   const [scope, setScope] = useState<"control" | "view">("control");
   const [isJustCreated, setIsJustCreated] = useState(false);
   const pairing = busy ? null : status.pairing;
   const isExpired = useCountdown(pairing?.expiresAt ?? "") === 0;
   const pair = async (event: Event) => {
     event.preventDefault();
-    setIsJustCreated(Boolean(await send({ type: "pair", scope })));
+    setIsJustCreated((await act(() => worker.sharing.pair(scope).then(() => true))) ?? false);
   };
   return (
     <section class="card stack" aria-label="Pairing">
@@ -55,7 +57,7 @@ export function PairingCard({ status }: { status: Status }): JSX.Element {
 }
 
 function PairingCode({ pairing, focus }: { pairing: Pairing; focus: boolean }): JSX.Element {
-  const { send, busy, error } = useSender();
+  const { act, busy, error } = useAction();
   const timeLeft = useCountdown(pairing.expiresAt);
   const { origin, host, pathname } = new URL(pairing.url);
   const codeElement = useRef<HTMLParagraphElement>(null);
@@ -87,7 +89,12 @@ function PairingCode({ pairing, focus }: { pairing: Pairing; focus: boolean }): 
       <LoopbackHint url={pairing.url} />
       <div class="row">
         <CopyButton text={pairing.url} label="Copy link" />
-        <button type="button" class="button" disabled={busy} onClick={() => send({ type: "cancel-pairing" })}>
+        <button
+          type="button"
+          class="button"
+          disabled={busy}
+          onClick={() => act(() => worker.account.cancelPairing())}
+        >
           Cancel
         </button>
       </div>

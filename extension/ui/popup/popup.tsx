@@ -1,5 +1,7 @@
 // The toolbar popup: what is shared and with whom, pairing, tasks and approvals.
+
 import type { JSX } from "preact";
+import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
@@ -7,7 +9,7 @@ import { DeviceList } from "../components/device-list";
 import { Card, Header } from "../components/layout";
 import { PanelButton } from "../components/navigation";
 import { TaskBox } from "../components/task-box";
-import { useSender, useStatus } from "../components/worker-client";
+import { useStatus, worker } from "../components/worker-client";
 import { PairingCard } from "./pairing-card";
 import { ShareLinkCard } from "./share-link-card";
 import { SharingCard } from "./sharing-card";
@@ -22,7 +24,7 @@ function connectionBadge({ paused, connection, watchers }: Status): [tone: strin
 
 export function Popup(): JSX.Element {
   const status = useStatus();
-  const { send } = useSender();
+  const { act } = useAction();
   const [tone, label] = status ? connectionBadge(status) : ["", "Starting"];
   return (
     <main class="stack">
@@ -40,7 +42,7 @@ export function Popup(): JSX.Element {
       {status?.connection === "replaced" && (
         <div class="notice warn stack">
           Another browser with the same device key has taken over.
-          <button type="button" class="button" onClick={() => send({ type: "resume" })}>
+          <button type="button" class="button" onClick={() => act(() => worker.sharing.resume())}>
             Share from this browser
           </button>
         </div>
@@ -53,7 +55,7 @@ export function Popup(): JSX.Element {
           <button
             type="button"
             class="button"
-            onClick={() => send({ type: "bar-control", barred: !status.controlBlocked })}
+            onClick={() => act(() => worker.sharing.setControlBlocked(!status.controlBlocked))}
           >
             {status.controlBlocked ? "Allow control again" : "End control"}
           </button>

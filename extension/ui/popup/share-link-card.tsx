@@ -1,12 +1,14 @@
 // Creates an expiring view-only link, and shows it with the HTML that embeds it.
+
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../web/api/client";
 import { Failure } from "../../../web/ui/components";
+import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
 import { Copyable, LoopbackHint } from "../components/copy";
 import { LifetimeSelect } from "../components/form";
-import { useSender } from "../components/worker-client";
+import { worker } from "../components/worker-client";
 
 const LIFETIMES = [
   ["15 minutes", 900],
@@ -16,12 +18,12 @@ const LIFETIMES = [
 ] as const;
 
 export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
-  const { send, busy, error } = useSender();
+  const { act, busy, error } = useAction();
   const [ttlSeconds, setTtlSeconds] = useState(3600);
   const [link, setLink] = useState<ShareLink>();
   const createLink = async (event: Event) => {
     event.preventDefault();
-    setLink((await send({ type: "make-link", ttlSeconds }))?.link);
+    setLink(await act(() => worker.account.createLink(ttlSeconds)));
   };
   return (
     <details class="card">

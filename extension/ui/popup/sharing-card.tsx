@@ -1,9 +1,11 @@
 // Shows which tab is shared and with whom, with buttons that lock, exclude or stop it.
+
 import type { JSX } from "preact";
 import { Failure } from "../../../web/ui/components";
+import { useAction } from "../../../web/ui/use-async";
 import { siteOf } from "../../shared/sites";
 import type { Status } from "../../shared/status";
-import { useSender } from "../components/worker-client";
+import { worker } from "../components/worker-client";
 
 function describeSharing({ target, paused, locked }: Status): [heading: string, detail: string] {
   if (paused) return ["Sharing is stopped", "Paired devices see nothing until you resume."];
@@ -24,7 +26,7 @@ function describeSharing({ target, paused, locked }: Status): [heading: string, 
 }
 
 export function SharingCard({ status }: { status: Status }): JSX.Element {
-  const { send, error } = useSender();
+  const { act, error } = useAction();
   const { target, paused, locked, watchers } = status;
   const [heading, detail] = describeSharing(status);
   const tabId = target?.kind === "shareable" ? target.tabId : null;
@@ -47,12 +49,18 @@ export function SharingCard({ status }: { status: Status }): JSX.Element {
           <button
             type="button"
             class="button"
-            onClick={() => send(locked || tabId === null ? { type: "unlock" } : { type: "lock", tabId })}
+            onClick={() =>
+              act(() => (locked || tabId === null ? worker.sharing.unlock() : worker.sharing.lock(tabId)))
+            }
           >
             {locked ? "Unlock tab" : "Lock to this tab"}
           </button>
           {site && (
-            <button type="button" class="button" onClick={() => send({ type: "never-share", site })}>
+            <button
+              type="button"
+              class="button"
+              onClick={() => act(() => worker.settings.addNeverShareSite(site))}
+            >
               Never share this site
             </button>
           )}
@@ -62,7 +70,7 @@ export function SharingCard({ status }: { status: Status }): JSX.Element {
         <button
           type="button"
           class={paused ? "button primary" : "button stop"}
-          onClick={() => send({ type: paused ? "resume" : "stop" })}
+          onClick={() => act(paused ? worker.sharing.resume : worker.sharing.stop)}
         >
           {paused ? "Resume sharing" : "Stop sharing"}
         </button>

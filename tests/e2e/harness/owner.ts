@@ -128,7 +128,11 @@ export class Owner {
       const { settings } = await new Promise((resolve) =>
         chrome.runtime.connect({ name: "status" }).onMessage.addListener(resolve),
       );
-      return chrome.runtime.sendMessage({ type: "save", settings: { ...settings, ...changes } });
+      return chrome.runtime.sendMessage({
+        service: "settings",
+        method: "save",
+        args: [{ ...settings, ...changes }],
+      });
     }, changes);
     await options.close();
     if (error) throw new Error(error);

@@ -2,13 +2,13 @@
 import type { JSX } from "preact";
 import { Failure, Row } from "../../../../web/ui/components";
 import { formatTime, plural, relativeTime } from "../../../../web/ui/format";
-import { useLoaded } from "../../../../web/ui/use-async";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Settings } from "../../../shared/settings";
 import type { AgentStatus, Status } from "../../../shared/status";
 import { AgentNotice } from "../../components/agent-notice";
 import { Toggle } from "../../components/form";
 import { Badge, Card } from "../../components/layout";
-import { useSender, worker } from "../../components/worker-client";
+import { worker } from "../../components/worker-client";
 import { type SettingField, SettingsForm } from "../settings/settings-form";
 import { RemoteAccessCard } from "./remote-access";
 
@@ -47,7 +47,7 @@ const LIMIT_FIELDS: SettingField[] = [
 ];
 
 function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
-  const { send, error } = useSender();
+  const { act, error } = useAction();
   return (
     <Card title="At work">
       <AgentNotice agents={agents} />
@@ -71,7 +71,7 @@ function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
               class="button"
               aria-label={`Release ${name}`}
               title="Frees its tabs for other agents, and leaves them open"
-              onClick={() => send({ type: "release-agent", id })}
+              onClick={() => act(() => worker.agents.release(id))}
             >
               Release
             </button>
@@ -84,8 +84,8 @@ function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
 }
 
 function LocalAccessCard({ status: { settings, agents } }: { status: Status }): JSX.Element {
-  const { send, error } = useSender();
-  const save = (change: Partial<Settings>) => send({ type: "save", settings: { ...settings, ...change } });
+  const { act, error } = useAction();
+  const save = (change: Partial<Settings>) => act(() => worker.settings.save({ ...settings, ...change }));
   return (
     <Card title="On this computer">
       <div class="buttons" role="status">

@@ -12,7 +12,7 @@ import { Copyable, CopyButton } from "../../components/copy";
 import { RevokeButton } from "../../components/device-list";
 import { LifetimeSelect } from "../../components/form";
 import { Card } from "../../components/layout";
-import { useSender, worker } from "../../components/worker-client";
+import { worker } from "../../components/worker-client";
 
 const DAY_SECONDS = 86_400;
 const LIFETIMES = [
@@ -109,7 +109,7 @@ function describeAllowedSites(sites: string[] | undefined): string {
 }
 
 export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
-  const { send, busy, error } = useSender();
+  const { act, busy, error } = useAction();
   const [link, setLink] = useState<ShareLink>();
   const { value: sites } = useLoaded(() => worker.access.sites(), [status.revision]);
   const grants = status.grants.filter(({ scope }) => scope === "agent");
@@ -139,7 +139,7 @@ export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
               ]}
             >
               {isInUse && <span class="badge ok">In use</span>}
-              <RevokeButton name={name} busy={busy} onClick={() => send({ type: "revoke", grantId: id })} />
+              <RevokeButton name={name} busy={busy} onClick={() => act(() => worker.account.revoke(id))} />
             </Row>
           );
         })}

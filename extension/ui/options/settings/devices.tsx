@@ -1,14 +1,16 @@
 // The Settings section's cards for paired devices and for this browser's device key.
+
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Failure } from "../../../../web/ui/components";
+import { useAction } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
 import { DeviceList } from "../../components/device-list";
 import { Card } from "../../components/layout";
-import { useSender } from "../../components/worker-client";
+import { worker } from "../../components/worker-client";
 
 export function DevicesCard({ status }: { status: Status }): JSX.Element {
-  const { send, busy, error } = useSender();
+  const { act, busy, error } = useAction();
   return (
     <Card title="Paired devices">
       {status.grants.length === 0 ? (
@@ -21,7 +23,7 @@ export function DevicesCard({ status }: { status: Status }): JSX.Element {
           type="button"
           class="button danger"
           disabled={busy}
-          onClick={() => send({ type: "revoke-all" })}
+          onClick={() => act(() => worker.account.revokeAll())}
         >
           Revoke all
         </button>
@@ -32,9 +34,9 @@ export function DevicesCard({ status }: { status: Status }): JSX.Element {
 }
 
 export function DeviceKeyCard(): JSX.Element {
-  const { send, busy, error } = useSender();
+  const { act, busy, error } = useAction();
   const [isRotated, setIsRotated] = useState(false);
-  const rotate = async () => setIsRotated(Boolean(await send({ type: "rotate-key" })));
+  const rotate = () => act(() => worker.account.rotateKey().then(() => setIsRotated(true)));
   return (
     <Card title="Device key">
       <p class="muted">
@@ -44,7 +46,7 @@ export function DeviceKeyCard(): JSX.Element {
       <button type="button" class="button" disabled={busy} onClick={rotate}>
         Rotate key
       </button>
-      {isRotated && !busy && (
+      {isRotated && !busy && !error && (
         <p class="notice ok" role="status">
           The key was replaced. The old one no longer works.
         </p>

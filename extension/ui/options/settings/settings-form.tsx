@@ -5,7 +5,7 @@ import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import { errorsByField, type FieldErrors, Settings } from "../../../shared/settings";
 import { Card } from "../../components/layout";
-import { useSender } from "../../components/worker-client";
+import { worker } from "../../components/worker-client";
 
 export interface SettingField {
   name: keyof Settings;
@@ -90,15 +90,13 @@ interface SettingsFormProps {
 }
 
 export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: SettingsFormProps): JSX.Element {
-  const { send, busy, error } = useSender();
-  const subformAction = useAction();
+  const { act, busy, error } = useAction();
   // Holds only the edited fields, so that saving does not undo a change made in the popup meanwhile.
   const [edits, setEdits] = useState<Partial<Settings>>({});
   const [fieldErrors, setFieldErrors] = useState<FieldErrors>({});
   const [isSaved, setIsSaved] = useState(false);
   const draft = { ...settings, ...edits };
   const isEdited = Object.keys(edits).length > 0 || subform?.isEdited;
-  const failure = error ?? subformAction.error;
 
   const save = async (event: Event) => {
     event.preventDefault();
@@ -107,9 +105,14 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
     setFieldErrors(errors);
     const firstInvalid = Object.keys(draft).find((name) => name in errors);
     if (firstInvalid) document.getElementById(firstInvalid)?.focus();
-    if (!parsed.success || !(await send({ type: "save", settings: parsed.data }))) return;
-    setEdits({});
-    setIsSaved((await subformAction.act(async () => subform?.save().then(() => true) ?? true)) ?? false);
+    if (!parsed.success) return;
+    await act(async () => {
+      setIsSaved(false);
+      await worker.settings.save(parsed.data);
+      setEdits({});
+      await subform?.save();
+      setIsSaved(true);
+    });
   };
 
   const renderField = ({ name, label, hint, placeholder }: SettingField) => {
@@ -170,14 +173,14 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
         </Fragment>
       ))}
       <div class="save-bar">
-        <button type="submit" class="button primary" disabled={busy || subformAction.busy}>
+        <button type="submit" class="button primary" disabled={busy}>
           Save
         </button>
         <p role="status">
           {isSaved && !isEdited && <span class="badge ok">Saved</span>}
-          {isEdited && !failure && <span class="hint">Your changes are not in effect yet.</span>}
+          {isEdited && !error && <span class="hint">Your changes are not in effect yet.</span>}
         </p>
-        <Failure error={failure} />
+        <Failure error={error} />
       </div>
     </form>
   );

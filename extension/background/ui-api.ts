@@ -1,0 +1,187 @@
+// Lists every method that the extension's pages may call. A page calls one as `worker.service.method()`.
+import * as z from "zod/mini";
+import { Scope } from "../../web/relay/protocol/messages";
+import { Settings } from "../shared/settings";
+import type { Agents } from "./dispatch/agents";
+import type { Approvals } from "./dispatch/approvals";
+import type { AuditLog } from "./dispatch/audit";
+import type { Autopilot } from "./features/autopilot/autopilot";
+import type { Providers } from "./features/autopilot/providers";
+import type { Capabilities } from "./features/capabilities/capabilities";
+import type { History } from "./features/history/history";
+import type { Memory } from "./features/memory/memory";
+import type { Recorder } from "./features/recording/recorder";
+import type { Maps } from "./features/site-maps/maps";
+import type { Sync } from "./features/sync/sync";
+import type { Telemetry } from "./features/telemetry/telemetry";
+import type { Vault } from "./features/vault/vault";
+import type { RemoteAgents } from "./mcp/remote-agents";
+import type { Account } from "./sharing/account";
+import type { Connection } from "./sharing/connection";
+import type { Preferences } from "./sharing/preferences";
+import type { Supervisor } from "./supervision/supervisor";
+import type { Tasks } from "./supervision/tasks";
+import { expose, validated } from "./ui-rpc";
+
+interface UiApiParts {
+  access: RemoteAgents;
+  account: Account;
+  agents: Agents;
+  approvals: Approvals;
+  audit: AuditLog;
+  autopilot: Autopilot;
+  capabilities: Capabilities;
+  connection: Connection;
+  history: History;
+  maps: Maps;
+  memory: Memory;
+  preferences: Preferences;
+  providers: Providers;
+  recorder: Recorder;
+  supervisor: Supervisor;
+  sync: Sync;
+  tasks: Tasks;
+  telemetry: Telemetry;
+  vault: Vault;
+}
+
+export type UiApi = ReturnType<typeof createUiApi>;
+
+export function createUiApi(parts: UiApiParts) {
+  const { account, agents, autopilot } = parts;
+  return {
+    access: expose(parts.access, ["create", "sites"]),
+    account: {
+      ...expose(account, ["cancelPairing", "revokeAll", "rotateKey", "setReadsData"]),
+      createLink: validated(z.number(), (ttlSeconds) => account.createLink({ ttlSeconds })),
+      revoke: validated(z.string(), (grantId) => account.revoke(grantId)),
+    },
+    agents: { release: validated(z.string(), (id) => agents.release(id)) },
+    approvals: expose(parts.approvals, ["answer", "list"]),
+    audit: expose(parts.audit, ["list"]),
+    autopilot: {
+      ...expose(autopilot, ["stop"]),
+      start: (task: string, entry: "popup" | "panel") => autopilot.start(task, entry),
+    },
+    capabilities: expose(parts.capabilities, [
+      "add",
+      "distrustKey",
+      "fetchPack",
+      "inspect",
+      "install",
+      "keepLearned",
+      "learn",
+      "list",
+      "pack",
+      "publish",
+      "remove",
+      "searchHub",
+      "setConsent",
+      "state",
+      "stopLearning",
+      "trustKey",
+      "withdraw",
+    ]),
+    history: expose(parts.history, [
+      "all",
+      "clear",
+      "get",
+      "list",
+      "logs",
+      "manifest",
+      "remove",
+      "replay",
+      "stopReplay",
+      "usage",
+    ]),
+    maps: expose(parts.maps, [
+      "author",
+      "cancel",
+      "check",
+      "crawl",
+      "install",
+      "keep",
+      "of",
+      "publish",
+      "read",
+      "remove",
+      "report",
+      "review",
+      "search",
+      "state",
+      "withdraw",
+    ]),
+    memory: expose(parts.memory, ["clear", "enable", "import", "remove", "save", "state"]),
+    providers: expose(parts.providers, ["models", "save", "state", "test"]),
+    recorder: expose(parts.recorder, ["fetch", "list", "record", "remove", "stop"]),
+    settings: settingsService(parts),
+    sharing: sharingService(parts),
+    supervisor: expose(parts.supervisor, ["setPaused"]),
+    sync: expose(parts.sync, [
+      "deleteTenant",
+      "enable",
+      "export",
+      "invite",
+      "join",
+      "now",
+      "removeBrowser",
+      "settle",
+      "state",
+      "tenant",
+    ]),
+    tasks: expose(parts.tasks, ["board"]),
+    telemetry: expose(parts.telemetry, ["enable", "erase", "state"]),
+    vault: expose(parts.vault, [
+      "changePassphrase",
+      "erase",
+      "lock",
+      "remove",
+      "reveal",
+      "save",
+      "setIdleMinutes",
+      "setUp",
+      "state",
+      "unlock",
+    ]),
+  };
+}
+
+function settingsService({ account, preferences: { settings }, recorder }: UiApiParts) {
+  return {
+    /** Replaces the settings, and applies those that have changed. */
+    save: validated(Settings, async (next) => {
+      const previous = settings.value;
+      const hasChanged = (name: keyof Settings) => next[name] !== previous[name];
+      await settings.save(next);
+      if (hasChanged("serverUrl")) await account.load();
+      if (hasChanged("recordingDays")) await recorder.restamp();
+      // If the server cannot be reached, it gets the new name at the next pairing.
+      if (hasChanged("browserName") && account.isRegistered.value)
+        account.ensureRegistered().catch(console.info);
+    }),
+    addNeverShareSite: validated(z.string(), (site) =>
+      settings.save(Settings.parse({ ...settings.value, neverShare: [...settings.value.neverShare, site] })),
+    ),
+  };
+}
+
+function sharingService({ account, connection, preferences }: UiApiParts) {
+  const { controlBlocked, locked, lockedTab, paused } = preferences;
+  const resume = async () => void (await Promise.all([paused.save(false), connection.reclaim()]));
+  return {
+    /** Creates a pairing code and resumes sharing, unless the owner stopped it while the server was answering. */
+    pair: validated(Scope, async (scope) => {
+      const wasPaused = paused.value;
+      await account.pair(scope);
+      if (wasPaused || !paused.value) await resume();
+    }),
+    stop: () => paused.save(true),
+    resume,
+    lock: validated(
+      z.number(),
+      async (tabId) => void (await Promise.all([lockedTab.save(tabId), locked.save(true)])),
+    ),
+    unlock: () => locked.save(false),
+    setControlBlocked: validated(z.boolean(), (isBlocked) => controlBlocked.save(isBlocked)),
+  };
+}
