@@ -4,6 +4,7 @@ import type { AuditLog } from "./dispatch/audit";
 import type { Tool } from "./dispatch/tool";
 import type { Autopilot } from "./features/autopilot/autopilot";
 import { autopilotTools } from "./features/autopilot/tools";
+import { diagnosticTools } from "./features/browser-tools/diagnostics";
 import { keyboardTools } from "./features/browser-tools/keyboard";
 import { lifecycleTools } from "./features/browser-tools/lifecycle";
 import { navigationTools } from "./features/browser-tools/navigation";
@@ -12,7 +13,6 @@ import { readingTools } from "./features/browser-tools/reading";
 import { screenshotTool } from "./features/browser-tools/screenshot";
 import { scriptingTools } from "./features/browser-tools/scripting";
 import { sheetTools } from "./features/browser-tools/sheets";
-import { traceTools } from "./features/browser-tools/traces";
 import { uploadTools } from "./features/browser-tools/upload";
 import type { Capabilities } from "./features/capabilities/capabilities";
 import { capabilityTools } from "./features/capabilities/tools";
@@ -41,7 +41,7 @@ export interface ToolDependencies {
 /** Every tool, in the order in which clients list them. Only handlers may use `deps`: the build passes none. */
 export const createTools = (deps: ToolDependencies): Tool[] => [
   ...readingTools,
-  ...traceTools,
+  ...diagnosticTools,
   screenshotTool,
   ...navigationTools,
   ...pointerTools,

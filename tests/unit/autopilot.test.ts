@@ -7,7 +7,7 @@ import { compact, compose, untrusted } from "../../extension/background/features
 import { listPrice } from "../../extension/background/features/autopilot/provider-list";
 import { parseEndpoint } from "../../extension/background/features/autopilot/providers";
 import { judge } from "../../extension/background/features/autopilot/stuck";
-import { questionFor } from "../../extension/background/features/browser-tools/risk";
+import { questionForLabel } from "../../extension/background/features/browser-tools/risk";
 
 const traces = (count, make) =>
   Array.from({ length: count }, (_, at) => ({
@@ -78,9 +78,9 @@ test("risky controls are told from harmless ones", () => {
     "削除する",
     "Cancel subscription",
   ])
-    expect(questionFor(label), label).toBeDefined();
+    expect(questionForLabel(label), label).toBeDefined();
   for (const label of ["Payment methods", "Postcode", "Sender", "Cancel", "Search", "Add to basket"])
-    expect(questionFor(label), label).toBeUndefined();
+    expect(questionForLabel(label), label).toBeUndefined();
 });
 
 test("a page cannot end its untrusted mark", () => {

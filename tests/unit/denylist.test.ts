@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { denial, plainPath } from "../../extension/background/features/browser-tools/denylist";
+import { denyReason, normalizePath } from "../../extension/background/features/browser-tools/denylist";
 
 test.each([
   ["/tmp/../etc//shadow", "system-secret-store"],
@@ -8,11 +8,11 @@ test.each([
   ["C:\\a\\id_rsa::$DATA", "sensitive-filename"],
   ["/a/Site.PEM", "secret-extension"],
   ["/a/.ssh/../environment.txt", undefined],
-])("%s: %s", (path, reason) => expect(denial(plainPath(path))).toBe(reason));
+])("%s: %s", (path, reason) => expect(denyReason(normalizePath(path))).toBe(reason));
 
 test("vouching lets a screenshot through, and nothing else", () => {
   const shot = "/a/.fsb/screenshots/fsb-screenshot-1-a.png";
-  expect([denial(shot), denial(shot, true), denial("/a/.fsb/auth.json", true)]).toEqual([
+  expect([denyReason(shot), denyReason(shot, true), denyReason("/a/.fsb/auth.json", true)]).toEqual([
     "sensitive-directory",
     undefined,
     "sensitive-directory",

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
 import { parseArguments } from "../../extension/background/dispatch/arguments";
-import { parseKey } from "../../extension/background/features/browser-tools/input";
+import { parseKey } from "../../extension/background/features/browser-tools/key-input";
 import { fromStock } from "../../extension/background/mcp/stock-messages";
 import { catalog, reference, TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 import { createTools } from "../../extension/background/tool-registry";

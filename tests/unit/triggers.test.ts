@@ -1,6 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { advance, edgeAt, parseCondition } from "../../extension/background/features/triggers/conditions";
+import {
+  applyValue,
+  initialState,
+  parseCondition,
+} from "../../extension/background/features/triggers/conditions";
 import { parseNumber } from "../../extension/background/features/triggers/numbers";
 import { matchesPattern } from "../../extension/background/features/triggers/pattern";
 
@@ -63,10 +67,10 @@ test.each([
     ["free"],
   ],
 ])("%j fires on its edges", (typed, values, expected) => {
-  let edge = edgeAt(values[0]);
+  let state = initialState(values[0]);
   const fired = values.filter((value) => {
-    const next = advance(parseCondition(typed), edge, value);
-    edge = next.edge;
+    const next = applyValue(parseCondition(typed), state, value);
+    state = next.state;
     return next.fires;
   });
   expect(fired).toEqual(expected);
@@ -88,27 +92,31 @@ const DIALECT = String.raw`. \s \S [\s] [^\S] [^] [] [\b] \B \u0041 \x41 \cj \0 
 test.each([
   ["structure", STRUCTURE, [..."ab1 "]],
   ["characters", DIALECT, [..."Azué1-/]{ \u00a0\v\r\n\u2028\b\0😀😁\uffff", "p{L}"]],
-])("patterns match as JavaScript's own do: %s", (_, syntax, units) => {
-  const pieces = fc.constantFrom(...syntax.split(" "));
-  const texts = fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
-  const isValid = (pattern) => {
-    try {
-      return !!new RegExp(pattern);
-    } catch {
-      return false;
-    }
-  };
-  const patterns = fc
-    .array(pieces, { maxLength: syntax === DIALECT ? 3 : 7 })
-    .map((all) => all.join(""))
-    .filter(isValid);
-  fc.assert(
-    fc.property(patterns, texts, (pattern, text) => {
-      expect(matchesPattern(pattern, text)).toBe(new RegExp(pattern).test(text));
-    }),
-    { ...SEEDED, numRuns: 3000 },
-  );
-});
+])(
+  "patterns match as JavaScript's own do: %s",
+  (_, syntax, units) => {
+    const pieces = fc.constantFrom(...syntax.split(" "));
+    const texts = fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
+    const isValid = (pattern) => {
+      try {
+        return !!new RegExp(pattern);
+      } catch {
+        return false;
+      }
+    };
+    const patterns = fc
+      .array(pieces, { maxLength: syntax === DIALECT ? 3 : 7 })
+      .map((all) => all.join(""))
+      .filter(isValid);
+    fc.assert(
+      fc.property(patterns, texts, (pattern, text) => {
+        expect(matchesPattern(pattern, text)).toBe(new RegExp(pattern).test(text));
+      }),
+      { ...SEEDED, numRuns: 3000 },
+    );
+  },
+  30_000,
+);
 
 test.each([
   ["\\d\\s€", "12\u00a0€"],

@@ -1,17 +1,18 @@
-// Records by id in IndexedDB, which content scripts cannot open.
+// Stores records by id in IndexedDB, which content scripts cannot open.
 import { signal } from "@preact/signals-core";
 import { createStore, del, entries, get, set, type UseStore } from "idb-keyval";
 import type * as z from "zod/mini";
 import { notifyUi } from "./ui-revision";
 
 export class Collection<T> {
+  /** A counter that rises with each write. */
   readonly changes = signal(0);
   readonly #store: UseStore;
-  readonly #shape: z.ZodMiniType<T>;
+  readonly #schema: z.ZodMiniType<T>;
 
-  constructor(name: string, shape: z.ZodMiniType<T>) {
+  constructor(name: string, schema: z.ZodMiniType<T>) {
     this.#store = createStore(name, name);
-    this.#shape = shape;
+    this.#schema = schema;
   }
 
   async all(): Promise<Map<string, T>> {
@@ -26,14 +27,18 @@ export class Collection<T> {
     return get(id, this.#store);
   }
 
-  /** Null deletes. Returns what is now held: a value of the wrong shape changes nothing. */
+  /**
+   * Stores an unchecked value, or deletes for null, and returns what is now stored. An invalid value changes
+   * nothing.
+   */
   async accept(id: string, value: unknown): Promise<T | undefined> {
-    const parsed = value === null ? null : this.#shape.safeParse(value).data;
+    const parsed = value === null ? null : this.#schema.safeParse(value).data;
     if (parsed === undefined) return this.get(id);
     await this.put(id, parsed);
     return parsed ?? undefined;
   }
 
+  /** Stores a value, or deletes for null. */
   async put(id: string, value: T | null): Promise<void> {
     await (value === null ? del(id, this.#store) : set(id, value, this.#store));
     this.changes.value = this.changes.peek() + 1;

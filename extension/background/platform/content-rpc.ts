@@ -1,11 +1,11 @@
-// Asks a document's content script, injecting it if need be.
+// Calls the methods of a frame's content script, and injects the script if it is not there yet.
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import type { Methods } from "../../content/automation/methods";
 import { type ErrorCode, ToolError } from "../../shared/errors";
 import { withTimeout } from "./timeout";
 
 /** A page that takes longer than this is hung, or is showing a dialog. */
-const ANSWER_TIMEOUT_MS = 8000;
+const CALL_TIMEOUT_MS = 8000;
 
 export interface FrameRef {
   tabId: number;
@@ -15,9 +15,10 @@ export interface FrameRef {
   timeoutMs?: number;
 }
 
+/** What a content script's method returns. */
 export type ContentResult<Name extends keyof Methods> = Awaited<ReturnType<Methods[Name]>>;
 
-function explain(error: unknown): never {
+function rethrowAsToolError(error: unknown): never {
   const text = String(error);
   if (/showing error page/.test(text)) throw new ToolError("PAGE_NOT_LOADED", "The tab shows an error page.");
   if (/No tab with id/.test(text)) throw new ToolError("INVALID_TAB_ID", "The tab was closed.");
@@ -26,13 +27,14 @@ function explain(error: unknown): never {
   throw error;
 }
 
+/** Calls a method in one frame. An error that it throws there arrives as a `ToolError` with the same code. */
 export async function callContentScript<Name extends keyof Methods>(
-  { tabId, frameId, privacy, timeoutMs = ANSWER_TIMEOUT_MS }: FrameRef,
+  { tabId, frameId, privacy, timeoutMs = CALL_TIMEOUT_MS }: FrameRef,
   method: Name,
   ...args: Parameters<Methods[Name]>
 ): Promise<ContentResult<Name>> {
   const send = () => chrome.tabs.sendMessage(tabId, { method, args, privacy }, { frameId });
-  const answered = async () => {
+  const injectAndSend = async () => {
     const reply = await send().catch((error: unknown) => {
       // Any other failure may have come after the method ran.
       if (!/Receiving end does not exist/.test(String(error))) throw error;
@@ -45,7 +47,10 @@ export async function callContentScript<Name extends keyof Methods>(
     });
     return send();
   };
-  const { value, error, code, details } = await withTimeout(timeoutMs, answered().catch(explain));
+  const { value, error, code, details } = await withTimeout(
+    timeoutMs,
+    injectAndSend().catch(rethrowAsToolError),
+  );
   if (error !== undefined)
     throw new ToolError(typeof code === "string" ? (code as ErrorCode) : "PAGE_ERROR", error, details);
   return value;

@@ -7,35 +7,44 @@ import { listen } from "./scoped";
 const COMMIT_TIMEOUT_MS = 20_000;
 /** Once a document is parsed, its images and frames get this long. */
 const LOAD_TIMEOUT_MS = 3000;
+/** After a navigation is aborted, another gets this long to take its place. */
+const REPLACEMENT_WAIT_MS = 500;
 
+/** How a navigation ended. `slow` means that the new page is there, but is still loading. */
 export type NavigationResult = "loaded" | "same-document" | "slow";
 
-/** Rejects if the page cannot be loaded, or none has come within the limit. */
+/** Calls `start`, and waits for the navigation that it begins. Rejects if no page loads within the limit. */
 export function navigateAndWait(
   tabId: number,
   start: () => Promise<unknown>,
   signal?: AbortSignal,
 ): Promise<NavigationResult> {
-  const life = new AbortController();
-  const arrival = new Promise<NavigationResult>((resolve, reject) => {
+  const controller = new AbortController();
+  const navigation = new Promise<NavigationResult>((resolve, reject) => {
     const fail = (reason: string) =>
       reject(new ToolError("NAVIGATION_FAILED", `The page did not load: ${reason}.`));
-    const after = (ms: number, act: () => void) => {
-      const timer = setTimeout(act, ms);
-      life.signal.addEventListener("abort", () => clearTimeout(timer));
+    const after = (ms: number, callback: () => void) => {
+      const timer = setTimeout(callback, ms);
+      controller.signal.addEventListener("abort", () => clearTimeout(timer));
     };
-    type Details = { tabId: number; frameId: number; url: string; error?: string; timeStamp: number };
+    type NavigationDetails = {
+      tabId: number;
+      frameId: number;
+      url: string;
+      error?: string;
+      timeStamp: number;
+    };
     const on = (
       event: {
-        addListener(listener: (details: Details) => void): void;
+        addListener(listener: (details: NavigationDetails) => void): void;
         removeListener(listener: never): void;
       },
-      act: (details: Details) => void,
+      callback: (details: NavigationDetails) => void,
     ) =>
-      listen<(details: Details) => void>(
+      listen<(details: NavigationDetails) => void>(
         event as never,
-        (details) => details.tabId === tabId && details.frameId === 0 && act(details),
-        life.signal,
+        (details) => details.tabId === tabId && details.frameId === 0 && callback(details),
+        controller.signal,
       );
     const {
       onBeforeNavigate,
@@ -46,9 +55,10 @@ export function navigateAndWait(
       onReferenceFragmentUpdated,
       onHistoryStateUpdated,
     } = chrome.webNavigation;
-    let [isLeaving, isCommitted] = [false, false];
+    let hasStarted = false;
+    let isCommitted = false;
     on(onBeforeNavigate, () => {
-      isLeaving = true;
+      hasStarted = true;
     });
     on(onCommitted, () => {
       isCommitted = true;
@@ -62,33 +72,34 @@ export function navigateAndWait(
     // One navigation cutting off another is no failure, but a download or an empty reply ends like this too.
     on(onErrorOccurred, ({ error = "" }) => {
       if (error !== "net::ERR_ABORTED") return fail(error);
-      isLeaving = false;
+      hasStarted = false;
       after(
-        500,
-        () => isLeaving || isCommitted || fail("it was a download, or the navigation was cancelled"),
+        REPLACEMENT_WAIT_MS,
+        () => hasStarted || isCommitted || fail("it was a download, or the navigation was cancelled"),
       );
     });
     for (const event of [onReferenceFragmentUpdated, onHistoryStateUpdated])
-      on(event, () => isLeaving || resolve("same-document"));
+      on(event, () => hasStarted || resolve("same-document"));
     listen(
       chrome.tabs.onUpdated,
       (id, { status }) => id === tabId && isCommitted && status === "complete" && resolve("loaded"),
-      life.signal,
+      controller.signal,
     );
-    listen(chrome.tabs.onRemoved, (id) => id === tabId && fail("the tab was closed"), life.signal);
+    listen(chrome.tabs.onRemoved, (id) => id === tabId && fail("the tab was closed"), controller.signal);
     after(COMMIT_TIMEOUT_MS, () =>
       isCommitted ? resolve("slow") : fail(`nothing came within ${COMMIT_TIMEOUT_MS / 1000} s`),
     );
-    signal?.addEventListener("abort", () => reject(signal.reason), { signal: life.signal });
+    signal?.addEventListener("abort", () => reject(signal.reason), { signal: controller.signal });
     signal?.throwIfAborted();
     start().catch(reject);
   });
-  return arrival.finally(() => life.abort());
+  return navigation.finally(() => controller.abort());
 }
 
-/** A new tab whose own first load is over, so that it cannot be taken for the next. */
+/** Opens a blank tab and waits for its own first load, which could otherwise be taken for the next one. */
 export async function createBlankTab(active: boolean): Promise<number> {
   const { id = -1 } = await chrome.tabs.create({ url: "about:blank", active });
-  for (let look = 0; look < 500 && (await chrome.tabs.get(id)).status !== "complete"; look++) await sleep(10);
+  for (let polls = 0; polls < 500 && (await chrome.tabs.get(id)).status !== "complete"; polls++)
+    await sleep(10);
   return id;
 }

@@ -1,9 +1,9 @@
-// Joins signals to the AbortSignal way of stopping things.
+// Effects, listeners and waits that end when an AbortSignal aborts.
 import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
 
 /**
- * Calls `start` with each value other than null, false or undefined, and aborts it when the value changes.
- * Returns a function that ends this.
+ * Calls `start` whenever `source` takes a value other than null, false or undefined, with a signal that
+ * aborts when the value changes. Returns a function that stops watching.
  */
 export function whileSet<T>(
   source: ReadonlySignal<T | null | false | undefined>,
@@ -12,9 +12,9 @@ export function whileSet<T>(
   return effect(() => {
     const value = source.value;
     if (value === null || value === false || value === undefined) return undefined;
-    const life = new AbortController();
-    untracked(() => start(value, life.signal));
-    return () => life.abort();
+    const controller = new AbortController();
+    untracked(() => start(value, controller.signal));
+    return () => controller.abort();
   });
 }
 
@@ -28,7 +28,10 @@ export function listen<Listener>(
   signal.addEventListener("abort", () => event.removeListener(listener), { once: true });
 }
 
-/** Resolves to the first truthy value that `read` gives, or to undefined once `signal` aborts. */
+/**
+ * Waits until `read`, which reads signals, returns a truthy value, and resolves to it. Resolves to undefined
+ * once `signal` aborts.
+ */
 export function waitUntil<T>(read: () => T, signal: AbortSignal): Promise<T | undefined> {
   return new Promise((resolve) => {
     const finish = (value?: T) => {

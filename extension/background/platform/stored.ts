@@ -3,26 +3,27 @@ import { type ReadonlySignal, signal } from "@preact/signals-core";
 import type * as z from "zod/mini";
 
 export interface Stored<T> extends ReadonlySignal<T> {
-  /** Takes effect at once, and resolves when it is saved. */
+  /** Sets the value at once, and resolves when it is saved. */
   save(value: T): Promise<void>;
 }
 
+/** Reads a key of chrome.storage into a signal. `parse` also gets undefined, if nothing is saved. */
 export async function loadStored<T>(
   area: "local" | "session",
-  name: string,
+  key: string,
   parse: (saved: unknown) => T,
 ): Promise<Stored<T>> {
-  const cell = signal(parse((await chrome.storage[area].get(name))[name]));
-  return Object.assign(cell, {
+  const state = signal(parse((await chrome.storage[area].get(key))[key]));
+  return Object.assign(state, {
     save(value: T) {
-      const saving = chrome.storage[area].set({ [name]: value });
-      cell.value = value;
+      const saving = chrome.storage[area].set({ [key]: value });
+      state.value = value;
       return saving;
     },
   });
 }
 
-/** A parser that gives `fallback` for anything missing or malformed. */
-export function withDefault<T>(shape: z.ZodMiniType<T>, fallback: T): (saved: unknown) => T {
-  return (saved) => shape.safeParse(saved).data ?? fallback;
+/** Makes a parser for `loadStored` that returns `fallback` for anything missing or malformed. */
+export function withDefault<T>(schema: z.ZodMiniType<T>, fallback: T): (saved: unknown) => T {
+  return (saved) => schema.safeParse(saved).data ?? fallback;
 }

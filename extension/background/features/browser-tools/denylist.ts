@@ -1,4 +1,4 @@
-// Which of this machine's files may be uploaded. Text in, a decision out.
+// Decides which of this machine's files may not be uploaded. Pure functions of a path.
 
 /** Tested against the path in lower case, with forward slashes. */
 const RULES = {
@@ -11,9 +11,12 @@ const RULES = {
 };
 const MANAGED_SCREENSHOT = /\/\.fsb\/screenshots(?=\/fsb-screenshot-[\w-]+\.png$)/;
 
-/** With `.` and `..` collapsed, and forward slashes between its names. Undefined unless it is absolute. */
-export function plainPath(typed: string): string | undefined {
-  const [, drive, rest] = /^(?:([a-z]:)[\\/]|\/)([^\0]*)$/i.exec(typed.trim()) ?? [];
+/**
+ * Collapses `.` and `..`, and joins the names with forward slashes. Returns undefined unless the path is
+ * absolute.
+ */
+export function normalizePath(path: string): string | undefined {
+  const [, drive, rest] = /^(?:([a-z]:)[\\/]|\/)([^\0]*)$/i.exec(path.trim()) ?? [];
   if (rest === undefined) return undefined;
   const names: string[] = [];
   for (const name of rest.toWellFormed().split(drive ? /[\\/]/ : "/")) {
@@ -23,14 +26,17 @@ export function plainPath(typed: string): string | undefined {
   return `${drive ?? ""}/${names.join("/")}`;
 }
 
-/** Why a plain path is refused, if it is. `isAttested` lifts the rule on `.fsb` for a screenshot alone. */
-export function denial(path: string, isAttested = false): string | undefined {
+/**
+ * Names the rule that refuses a normalized path, if any. `isAttested` lifts the rule on `.fsb` for a
+ * screenshot alone.
+ */
+export function denyReason(path: string, isAttested = false): string | undefined {
   // Windows ignores a name's trailing dots and spaces, and reads `name:stream` as a part of that file.
-  const folded = path
+  const canonical = path
     .toLowerCase()
     .replaceAll("\\", "/")
     .replace(/(?<=\/[^/:]*)(:[^/]*)/g, (stream) => (path.startsWith("/") ? stream : ""))
     .replace(/[. ]+(?=\/|$)/g, "");
-  const checked = isAttested ? folded.replace(MANAGED_SCREENSHOT, "") : folded;
+  const checked = isAttested ? canonical.replace(MANAGED_SCREENSHOT, "") : canonical;
   return Object.entries(RULES).find(([, rule]) => rule.test(checked))?.[0];
 }

@@ -1,26 +1,30 @@
-// Gives a field a value, whatever kind of field it is.
+// Sets the value of a form field of any kind: text, list, checkbox or radio button.
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { ContentResult } from "../../platform/content-rpc";
 import { isMac } from "../../platform/key-events";
-import { click, press, type } from "./input";
+import { pressKey, typeText } from "./key-input";
+import { click } from "./mouse-input";
 
 type Field = ElementHandle & ContentResult<"inspectField">;
 
-export async function inspect(page: TabHandle, target: string | ElementHandle): Promise<Field> {
+/** Waits for a field, and reads its kind and value. */
+export async function inspectField(page: TabHandle, target: string | ElementHandle): Promise<Field> {
   const { frameId, handle } = await page.waitForElement(target);
   return { ...(await page.ask(frameId, "inspectField", handle)), frameId };
 }
 
-/** What the field holds now, unless the page has taken it away or is asking something. */
-const reread = (page: TabHandle, field: ElementHandle): Promise<Field | undefined> =>
-  inspect(page, field).catch((error: unknown) => {
+/** Reads a field after input. Returns undefined if the page has removed it or is showing a dialog. */
+const inspectAgain = (page: TabHandle, field: ElementHandle): Promise<Field | undefined> =>
+  inspectField(page, field).catch((error: unknown) => {
     if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
     throw error;
   });
 
-/** Replaces a field's content. Returns it as a reader of the page would be told it. */
-export async function write(
+/**
+ * Replaces a field's text. Returns the new value as any read of the page would show it, so never a secret.
+ */
+export async function setText(
   page: TabHandle,
   field: Field,
   text: string,
@@ -40,15 +44,20 @@ export async function write(
     await click(page, field);
     const selected = await page.ask(frameId, "selectAll", handle);
     handle = selected.handle;
-    if (text) await type(page, text);
-    else if (!selected.isEmpty) await press(page, "Backspace");
+    if (text) await typeText(page, text);
+    else if (!selected.isEmpty) await pressKey(page, "Backspace");
   }
-  const after = await reread(page, { frameId, handle });
+  const after = await inspectAgain(page, { frameId, handle });
   page.receivedSecret ||= after?.isSecret === true;
   return { value: after?.value?.slice(0, 200), method: field.kind === "valued" ? "value" : "keyboard" };
 }
 
-export async function choose(page: TabHandle, field: Field, value: string): Promise<string | undefined> {
+/** Picks an option of a native list by its value or label, and returns what is then selected. */
+export async function selectOption(
+  page: TabHandle,
+  field: Field,
+  value: string,
+): Promise<string | undefined> {
   if (field.kind !== "select")
     throw new ToolError("ELEMENT_NOT_EDITABLE", "The element is not a native list.", {
       next: "Click it, then click the entry.",
@@ -59,25 +68,30 @@ export async function choose(page: TabHandle, field: Field, value: string): Prom
   const step = await page.retry(() =>
     page.mutate(field.frameId, "pickOption", field.handle, value, !isMac()),
   );
-  if (step !== "done") await press(page, step);
-  return (await reread(page, field))?.value;
+  if (step !== "done") await pressKey(page, step);
+  return (await inspectAgain(page, field))?.value;
 }
 
-/** Without `checked`, toggles. */
-export async function toggle(page: TabHandle, field: Field, checked?: boolean): Promise<boolean | undefined> {
+/** Checks or unchecks a control, or toggles it without `checked`. Returns its new state. */
+export async function setChecked(
+  page: TabHandle,
+  field: Field,
+  checked?: boolean,
+): Promise<boolean | undefined> {
   if (checked !== field.checked) await click(page, field);
-  return (await reread(page, field))?.checked;
+  return (await inspectAgain(page, field))?.checked;
 }
 
-export async function fill(
+/** Fills a field of any kind from text, and returns its new value. */
+export async function fillField(
   page: TabHandle,
   target: string | ElementHandle,
   value: string,
 ): Promise<string | boolean | undefined> {
-  const field = await inspect(page, target);
-  if (field.kind === "select") return choose(page, field, value);
-  if (field.kind !== "toggle") return (await write(page, field, value)).value;
-  const word = /^(?:(true|on|yes|checked|1)|false|off|no|unchecked|0|)$/i.exec(value.trim());
-  if (!word) throw new ToolError("INVALID_ARGUMENTS", "A checkbox or radio button takes true or false.");
-  return toggle(page, field, word[1] !== undefined);
+  const field = await inspectField(page, target);
+  if (field.kind === "select") return selectOption(page, field, value);
+  if (field.kind !== "toggle") return (await setText(page, field, value)).value;
+  const match = /^(?:(true|on|yes|checked|1)|false|off|no|unchecked|0|)$/i.exec(value.trim());
+  if (!match) throw new ToolError("INVALID_ARGUMENTS", "A checkbox or radio button takes true or false.");
+  return setChecked(page, field, match[1] !== undefined);
 }

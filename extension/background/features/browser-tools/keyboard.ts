@@ -6,14 +6,15 @@ import { ELEMENT_CODES, hasCode, ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
-import { choose, fill, inspect, toggle, write } from "./fill";
-import { click, parseKey, press } from "./input";
+import { fillField, inspectField, selectOption, setChecked, setText } from "./fill";
+import { parseKey, pressKey } from "./key-input";
+import { click } from "./mouse-input";
 import { approveKey } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const MAX_FORM_FIELDS = 100;
 /** How long Enter gets to do something, before the form's button is clicked in its place. */
-const ENTER_MS = 300;
+const ENTER_WAIT_MS = 300;
 
 async function focus(page: TabHandle, target: string): Promise<{ frameId: number; isFocused: boolean }> {
   const { frameId, handle } = await page.waitForElement(target);
@@ -38,8 +39,8 @@ async function focusedFrame(page: TabHandle): Promise<number> {
   }
 }
 
-/** Readies the frame that has the focus for keys, and returns it. */
-async function touchFocused(page: TabHandle, key?: string): Promise<number> {
+/** Makes the checks that come before keyboard input, and returns the frame that has the focus. */
+async function prepareForKeys(page: TabHandle, key?: string): Promise<number> {
   await page.requireDebugger();
   const frameId = await focusedFrame(page);
   // A focus that was only moved has done nothing yet.
@@ -59,7 +60,7 @@ export const keyboardTools = [
     slim: true,
     input: { selector, text: text(MAX_TEXT_CHARS) },
     async run({ selector, text }, { page }) {
-      const written = await write(page, await inspect(page, selector), text);
+      const written = await setText(page, await inspectField(page, selector), text);
       return { typed: page.receivedSecret ? REDACTED : text.slice(0, 200), ...written };
     },
   }),
@@ -80,7 +81,7 @@ export const keyboardTools = [
     async run({ fields }, { page }) {
       const filled: object[] = [];
       for (const { selector, value } of fields) {
-        const now = await fill(page, selector, value).catch((error: unknown) => {
+        const newValue = await fillField(page, selector, value).catch((error: unknown) => {
           if (!filled.length || !hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "DIALOG_OPEN"))
             throw error;
           const details = { ...error.details, filled, cause: error.code, next: "Fill the remaining fields." };
@@ -90,7 +91,7 @@ export const keyboardTools = [
             details,
           );
         });
-        filled.push({ selector, value: now });
+        filled.push({ selector, value: newValue });
       }
       return { filled };
     },
@@ -102,7 +103,7 @@ export const keyboardTools = [
     description: "Empty a field or editor.",
     input: { selector },
     run: async ({ selector }, { page }) => ({
-      cleared: !(await write(page, await inspect(page, selector), "")).value,
+      cleared: !(await setText(page, await inspectField(page, selector), "")).value,
     }),
   }),
   defineTool({
@@ -114,7 +115,7 @@ export const keyboardTools = [
     slim: true,
     input: { selector, value: text() },
     run: async ({ selector, value }, { page }) => ({
-      selected: (await choose(page, await inspect(page, selector), value)) ?? value,
+      selected: (await selectOption(page, await inspectField(page, selector), value)) ?? value,
     }),
   }),
   defineTool({
@@ -123,7 +124,7 @@ export const keyboardTools = [
     description: "Toggle a checkbox, switch or radio button, or set it to `checked`.",
     input: { selector, checked: flag },
     run: async ({ selector, checked }, { page }) => ({
-      checked: await toggle(page, await inspect(page, selector), checked),
+      checked: await setChecked(page, await inspectField(page, selector), checked),
     }),
   }),
   defineTool({
@@ -143,15 +144,16 @@ export const keyboardTools = [
     async run({ selector }, { page }) {
       if (selector && !(await focus(page, selector)).isFocused)
         throw new ToolError("ELEMENT_NOT_EDITABLE", "The element cannot take the focus.");
-      const [frameId, since] = [await touchFocused(page, "Enter"), Date.now()];
+      const frameId = await prepareForKeys(page, "Enter");
+      const pressedAt = Date.now();
       const handle = await page.ask(frameId, "submitButton");
-      await press(page, "Enter");
+      await pressKey(page, "Enter");
       if (!handle) return { usedSubmitFallback: false };
       const isIgnored = async () => {
-        const hasSent = [...page.session.requests.values()].some(({ at }) => at >= since);
+        const hasSent = [...page.session.requests.values()].some(({ at }) => at >= pressedAt);
         return !hasSent && !(await page.ask(frameId, "hasChanged").catch(() => true));
       };
-      const usedSubmitFallback = (await isIgnored()) && (await sleep(ENTER_MS).then(isIgnored));
+      const usedSubmitFallback = (await isIgnored()) && (await sleep(ENTER_WAIT_MS).then(isIgnored));
       if (usedSubmitFallback) await click(page, { frameId, handle });
       return { usedSubmitFallback };
     },
@@ -168,10 +170,10 @@ export const keyboardTools = [
       shift: flag,
       alt: flag,
     },
-    async run({ key: typed, ...flags }, { page, caller }) {
-      const { key, held } = parseKey(typed, flags);
-      await touchFocused(page, key);
-      await press(page, key, held, !isRemote(caller));
+    async run({ key: input, ...flags }, { page, caller }) {
+      const { key, held } = parseKey(input, flags);
+      await prepareForKeys(page, key);
+      await pressKey(page, key, held, !isRemote(caller));
       return { key: page.receivedSecret && key.length === 1 ? REDACTED : key, method: "debugger" };
     },
   }),
@@ -182,7 +184,7 @@ export const keyboardTools = [
     description: "Insert text at the caret, replacing the selection. For editors that draw their own text.",
     input: { text: text(MAX_TEXT_CHARS) },
     async run({ text }, { page }) {
-      await touchFocused(page);
+      await prepareForKeys(page);
       await page.input.insertText(text);
       return { inserted: true };
     },

@@ -3,8 +3,8 @@ import * as z from "zod/mini";
 import { hideOverlays } from "../../dispatch/overlay";
 import { type Context, defineTool, type Result, tabId, text } from "../../dispatch/tool";
 
-const ENDING = { group: "lifecycle", effect: "control" } as const;
-const common = { tab_id: tabId, session_token: z.optional(text()) };
+const TASK_END = { group: "lifecycle", effect: "control" } as const;
+const COMMON_ARGUMENTS = { tab_id: tabId, session_token: z.optional(text()) };
 const BLOCKERS = [
   "blocked",
   "auth_required",
@@ -14,7 +14,7 @@ const BLOCKERS = [
   "manual_approval",
 ] as const;
 
-function end({ agents, caller }: Context, result: Result): Result {
+function endTask({ agents, caller }: Context, result: Result): Result {
   hideOverlays(agents.get(caller.id)?.tabs);
   if (!caller.runId) agents.finish(caller.id);
   return result;
@@ -22,15 +22,15 @@ function end({ agents, caller }: Context, result: Result): Result {
 
 export const lifecycleTools = [
   defineTool({
-    ...ENDING,
+    ...TASK_END,
     name: "complete_task",
     endsTask: "completed",
     description: "Say that the task is done. Other agents may then take your tabs.",
-    input: { summary: text(100_000), ...common },
-    run: ({ summary }, context) => end(context, { tool: "complete_task", status: "completed", summary }),
+    input: { summary: text(100_000), ...COMMON_ARGUMENTS },
+    run: ({ summary }, context) => endTask(context, { tool: "complete_task", status: "completed", summary }),
   }),
   defineTool({
-    ...ENDING,
+    ...TASK_END,
     name: "partial_task",
     endsTask: "partial",
     description: "Say that the task is partly done, and what blocks the rest.",
@@ -39,10 +39,10 @@ export const lifecycleTools = [
       blocker: text(),
       next_step: z.optional(text()),
       reason: z.optional(z.enum(BLOCKERS)),
-      ...common,
+      ...COMMON_ARGUMENTS,
     },
     run: ({ summary, blocker, next_step, reason = "blocked" }, context) =>
-      end(context, {
+      endTask(context, {
         tool: "partial_task",
         status: "partial",
         summary,
@@ -52,13 +52,13 @@ export const lifecycleTools = [
       }),
   }),
   defineTool({
-    ...ENDING,
+    ...TASK_END,
     name: "fail_task",
     endsTask: "failed",
     description: "Say that the task cannot be done, and why.",
-    input: { reason: text(), ...common },
+    input: { reason: text(), ...COMMON_ARGUMENTS },
     run: ({ reason }, context) =>
-      end(context, { success: false, tool: "fail_task", status: "failed", reason }),
+      endTask(context, { success: false, tool: "fail_task", status: "failed", reason }),
   }),
   defineTool({
     name: "start_visual_session",

@@ -9,29 +9,29 @@ import { type Context, defineTool, described, type Result, tabId, text } from ".
 import type { Command, CommandParams } from "../../platform/debuggee";
 import { createBlankTab, type NavigationResult, navigateAndWait } from "../../platform/navigation";
 import { withTimeout } from "../../platform/timeout";
-import { fill } from "./fill";
-import { press } from "./input";
+import { fillField } from "./fill";
+import { pressKey } from "./key-input";
 
 /** A page that does not answer a trivial question in this time is stopped before it is left. */
-const HUNG_MS = 1000;
+const HUNG_TIMEOUT_MS = 1000;
 const url = described(text(100_000), "http(s) address");
 const hostOf = (address = ""): string => (URL.canParse(address) ? new URL(address).hostname : "");
 
-function parseUrl(typed: string, { policy }: Context): string {
-  const address = parseAddress(typed);
+function requireAllowedUrl(input: string, { policy }: Context): string {
+  const address = parseAddress(input);
   if (!address || !(/^https?:$/.test(address.protocol) || address.href === "about:blank"))
     throw new ToolError("INVALID_ARGUMENTS", "Only http and https addresses can be opened.");
   policy().requireUrl(address.href);
   return address.href;
 }
 
-/** Chrome cannot commit a page in a process that is showing a dialog or is stuck in a script. */
-async function unblock({ debuggee }: TabHandle): Promise<void> {
+/** Dismisses the page's dialog and stops its hung script. With either, Chrome cannot commit another page. */
+async function unblockPage({ debuggee }: TabHandle): Promise<void> {
   if (!(await debuggee.attach())) return;
   const tryCall = <Method extends Command>(method: Method, params: CommandParams<Method>) =>
-    debuggee.call(method, params, HUNG_MS).catch(() => undefined);
+    debuggee.call(method, params, HUNG_TIMEOUT_MS).catch(() => undefined);
   const isHung = () =>
-    debuggee.call("Runtime.evaluate", { expression: "0" }, HUNG_MS).then(
+    debuggee.call("Runtime.evaluate", { expression: "0" }, HUNG_TIMEOUT_MS).then(
       () => false,
       (error: unknown) => hasCode(error, "PAGE_UNRESPONSIVE"),
     );
@@ -41,22 +41,22 @@ async function unblock({ debuggee }: TabHandle): Promise<void> {
   if ((await isHung()) || (await isHung())) await tryCall("Page.crash", undefined);
 }
 
-/** Leaves the page whatever it says about unsaved changes, since the caller asked to. */
-async function leave<T>(page: TabHandle, go: () => Promise<T>): Promise<T> {
-  await unblock(page);
-  const over = new AbortController();
+/** Runs `navigate`, and accepts the page's warning about unsaved changes, since the caller asked to leave. */
+async function leavePage<T>(page: TabHandle, navigate: () => Promise<T>): Promise<T> {
+  await unblockPage(page);
+  const controller = new AbortController();
   const accept = () =>
     page.debuggee.call("Page.handleJavaScriptDialog", { accept: true }).catch(() => undefined);
   page.debuggee.on(
     "Page.javascriptDialogOpening",
     ({ type }) => type === "beforeunload" && accept(),
-    over.signal,
+    controller.signal,
   );
   await page.beforeInput();
-  return go().finally(() => over.abort());
+  return navigate().finally(() => controller.abort());
 }
 
-async function describe(page: TabHandle, { caller }: Context): Promise<Result> {
+async function describeTab(page: TabHandle, { caller }: Context): Promise<Result> {
   const { url = "", title } = await chrome.tabs.get(page.tabId);
   return {
     tabId: page.tabId,
@@ -68,56 +68,58 @@ async function describe(page: TabHandle, { caller }: Context): Promise<Result> {
   };
 }
 
-async function travel(
+/** Calls `start`, waits for the navigation that it begins, and builds the tool's result. */
+async function runNavigation(
   page: TabHandle,
   context: Context,
   start: () => Promise<unknown>,
 ): Promise<Result & { arrival?: NavigationResult }> {
-  const [{ url: before = "" }, since] = [await chrome.tabs.get(page.tabId), Date.now()];
-  const arrival = await leave(page, async () => {
-    const going = navigateAndWait(page.tabId, start, page.signal);
+  const { url: before = "" } = await chrome.tabs.get(page.tabId);
+  const startedAt = Date.now();
+  const arrival = await leavePage(page, async () => {
+    const navigation = navigateAndWait(page.tabId, start, page.signal);
     // A page that opens a dialog while it loads does not finish.
-    const first = await page.debuggee.unlessDialogOpens(going);
-    return first ?? (page.debuggee.dialog?.type === "beforeunload" ? going : undefined);
+    const first = await page.debuggee.unlessDialogOpens(navigation);
+    return first ?? (page.debuggee.dialog?.type === "beforeunload" ? navigation : undefined);
   });
-  const now = await describe(page, context);
+  const tab = await describeTab(page, context);
   const status = [...page.session.requests.values()].find(
-    ({ at, type }) => at >= since && type === "Document",
+    ({ at, type }) => at >= startedAt && type === "Document",
   )?.status;
   return {
-    ...now,
+    ...tab,
     httpStatus: status,
     arrival,
-    ...changeReport(before, now.url as string, undefined, Date.now() - since),
+    ...changeReport(before, tab.url as string, undefined, Date.now() - startedAt),
   };
 }
 
-const load = (page: TabHandle, context: Context, url: string) =>
-  travel(page, context, () => chrome.tabs.update(page.tabId, { url }));
+const loadUrl = (page: TabHandle, context: Context, url: string) =>
+  runNavigation(page, context, () => chrome.tabs.update(page.tabId, { url }));
 
 async function openTab(url: string, active: boolean, context: Context): Promise<Result> {
   // Blank first, so that the debugger sees the page's first requests and dialogs.
   const id = await createBlankTab(active);
   await context.claim(id);
   const page = await context.open("tab", id);
-  return url === "about:blank" ? describe(page, context) : load(page, context, url);
+  return url === "about:blank" ? describeTab(page, context) : loadUrl(page, context, url);
 }
 
-/** Undefined at the end of the tab's history. */
-async function step(page: TabHandle, context: Context, by: number): Promise<Result | undefined> {
+/** Goes back or forward by `offset` pages. Returns undefined at the end of the tab's history. */
+async function moveInHistory(page: TabHandle, context: Context, offset: number): Promise<Result | undefined> {
   await page.requireDebugger();
   const { currentIndex, entries } = await page.debuggee.call("Page.getNavigationHistory");
-  const entry = entries[currentIndex + by];
+  const entry = entries[currentIndex + offset];
   if (!entry || entry.url === "about:blank") return undefined;
   page.policy.requireUrl(entry.url);
   // Unlike chrome.tabs.goBack, this does not skip pages that nobody clicked in.
-  const moved = await travel(page, context, () =>
+  const moved = await runNavigation(page, context, () =>
     page.debuggee.call("Page.navigateToHistoryEntry", { entryId: entry.id }),
   );
   return { ...moved, historyDepth: entries.length };
 }
 
-const history = (name: string, description: string, by: number) =>
+const historyTool = (name: string, description: string, offset: number) =>
   defineTool({
     name,
     description,
@@ -125,10 +127,10 @@ const history = (name: string, description: string, by: number) =>
     effect: "write",
     target: "tab",
     input: {},
-    slim: by < 0,
+    slim: offset < 0,
     replay: { kind: "navigation", worksOnAnyPage: true },
     async run(_, context) {
-      const moved = await step(context.page, context, by);
+      const moved = await moveInHistory(context.page, context, offset);
       if (!moved)
         throw new ToolError("navigation_unavailable", "The tab's history ends here.", {
           next: "Call navigate.",
@@ -147,10 +149,11 @@ export const navigationTools = [
     slim: true,
     input: { url, tab_id: tabId },
     async run({ url, tab_id }, context) {
-      const [{ agents, caller }, address] = [context, parseUrl(url, context)];
+      const { agents, caller } = context;
+      const address = requireAllowedUrl(url, context);
       if (tab_id !== undefined) await context.claim(tab_id);
       if (!agents.get(caller.id)?.tabs.length) return openTab(address, false, context);
-      return load(await context.open("tab", tab_id), context, address);
+      return loadUrl(await context.open("tab", tab_id), context, address);
     },
   }),
   defineTool({
@@ -161,23 +164,23 @@ export const navigationTools = [
     input: { query: text().check(z.minLength(1)), tab_id: tabId },
     async run({ query, tab_id }, context) {
       const google = () =>
-        parseUrl(`https://www.google.com/search?${new URLSearchParams({ q: query })}`, context);
+        requireAllowedUrl(`https://www.google.com/search?${new URLSearchParams({ q: query })}`, context);
       if (tab_id === undefined && !context.agents.get(context.caller.id)?.tabs.length)
         return { ...(await openTab(google(), false, context)), query, method: "google" };
       const page = await context.open("tab", tab_id);
       const tab = { ...(await chrome.tabs.get(page.tabId)), id: page.tabId };
       const handle = page.policy.isReadable(tab) && (await page.ask(0, "searchBox"));
-      if (!handle) return { ...(await load(page, context, google())), query, method: "google" };
+      if (!handle) return { ...(await loadUrl(page, context, google())), query, method: "google" };
       const report = await withChangeReport(page, async () => {
-        await fill(page, { frameId: 0, handle }, query);
-        await press(page, "Enter");
+        await fillField(page, { frameId: 0, handle }, query);
+        await pressKey(page, "Enter");
         return {};
       });
-      return { ...report, ...(await describe(page, context)), query, method: "site-search" };
+      return { ...report, ...(await describeTab(page, context)), query, method: "site-search" };
     },
   }),
-  history("go_back", "Go back one page in the tab's history.", -1),
-  history("go_forward", "Go forward one page in the tab's history.", 1),
+  historyTool("go_back", "Go back one page in the tab's history.", -1),
+  historyTool("go_forward", "Go forward one page in the tab's history.", 1),
   defineTool({
     name: "back",
     audience: "clients",
@@ -189,9 +192,10 @@ export const navigationTools = [
     input: {},
     async run(_, context) {
       const { url: before = "" } = await chrome.tabs.get(context.page.tabId);
-      const moved = await step(context.page, context, -1);
+      const moved = await moveInHistory(context.page, context, -1);
       if (!moved) return { status: "no_history", resultingUrl: before, historyDepth: 1 };
-      const [from, to] = [new URL(before), new URL(moved.url as string)];
+      const from = new URL(before);
+      const to = new URL(moved.url as string);
       const isFragment = from.href.split("#")[0] === to.href.split("#")[0] && from.hash !== to.hash;
       return {
         ...moved,
@@ -208,7 +212,7 @@ export const navigationTools = [
     effect: "write",
     target: "tab",
     input: {},
-    run: (_, context) => travel(context.page, context, () => chrome.tabs.reload(context.page.tabId)),
+    run: (_, context) => runNavigation(context.page, context, () => chrome.tabs.reload(context.page.tabId)),
   }),
   defineTool({
     name: "open_tab",
@@ -219,7 +223,7 @@ export const navigationTools = [
     effect: "write",
     slim: true,
     input: { url, active: z._default(z.boolean(), false) },
-    run: ({ url, active }, context) => openTab(parseUrl(url, context), active, context),
+    run: ({ url, active }, context) => openTab(requireAllowedUrl(url, context), active, context),
   }),
   defineTool({
     name: "switch_tab",
@@ -233,7 +237,7 @@ export const navigationTools = [
       const previousTabId = context.agents.get(context.caller.id)?.selected ?? null;
       await context.claim(tabId);
       if (active) await chrome.tabs.update(tabId, { active });
-      return { ...(await describe(await context.open("tab", tabId), context)), previousTabId };
+      return { ...(await describeTab(await context.open("tab", tabId), context)), previousTabId };
     },
   }),
   defineTool({
@@ -252,7 +256,7 @@ export const navigationTools = [
         throw new ToolError("active_tab_close_rejected", "The user is looking at this tab.", {
           next: "Pass allow_active:true if it should close.",
         });
-      await leave(page, () => withTimeout(10_000, chrome.tabs.remove(page.tabId)));
+      await leavePage(page, () => withTimeout(10_000, chrome.tabs.remove(page.tabId)));
       return { closed: true, tabId: page.tabId, wasActive: active };
     },
   }),
@@ -264,15 +268,15 @@ export const navigationTools = [
     slim: true,
     input: {},
     async run(_, { agents, caller, policy }) {
-      const gate = policy();
-      const [all, [front]] = await Promise.all([
+      const sitePolicy = policy();
+      const [all, [activeTab]] = await Promise.all([
         chrome.tabs.query({}),
         chrome.tabs.query({ active: true, lastFocusedWindow: true }),
       ]);
       const tabs = all
         .filter(
           ({ incognito, url = "" }) =>
-            !incognito && (!isRemote(caller) || (gate.allows(url) && /^(http|about:)/.test(url))),
+            !incognito && (!isRemote(caller) || (sitePolicy.allows(url) && /^(http|about:)/.test(url))),
         )
         .map(({ id = -1, title, url, active, windowId }) => {
           const owner = agents.ownerOf(id);
@@ -288,7 +292,7 @@ export const navigationTools = [
         });
       return {
         tabs,
-        activeTabId: tabs.find(({ id }) => id === front?.id)?.id ?? null,
+        activeTabId: tabs.find(({ id }) => id === activeTab?.id)?.id ?? null,
         totalTabs: tabs.length,
       };
     },

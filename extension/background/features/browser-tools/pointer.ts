@@ -5,40 +5,53 @@ import type { Point } from "../../../../web/mirror/geometry";
 import { ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, type Result, selector, text } from "../../dispatch/tool";
-import { type Click, click, clickAt, drag, pointAt, reach } from "./input";
+import {
+  type ClickOptions,
+  click,
+  clickAt,
+  type DragOptions,
+  drag,
+  moveToElement,
+  moveToPoint,
+} from "./mouse-input";
 import { approveClick } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const pixel = number(0, 100_000);
-const at = { x: pixel, y: pixel };
-const held = { shift: flag, ctrl: flag, alt: flag };
-const line = { startX: pixel, startY: pixel, endX: pixel, endY: pixel };
-const steps = (usual: number) => z._default(number(1, 200), usual);
-const wait = (usual: number, most = 500) => z._default(number(0, most), usual);
+const POINT_ARGUMENTS = { x: pixel, y: pixel };
+const MODIFIER_ARGUMENTS = { shift: flag, ctrl: flag, alt: flag };
+const DRAG_ARGUMENTS = { startX: pixel, startY: pixel, endX: pixel, endY: pixel };
+const stepCount = (defaultValue: number) => z._default(number(1, 200), defaultValue);
+const duration = (defaultValue: number, max = 500) => z._default(number(0, max), defaultValue);
 
-async function clickOn(page: TabHandle, target: string, field: string, how?: Click): Promise<Result> {
-  const { info } = await click(page, target, how);
-  return { [field]: target, elementInfo: info };
+async function clickElement(
+  page: TabHandle,
+  target: string,
+  resultField: string,
+  options?: ClickOptions,
+): Promise<Result> {
+  const { info } = await click(page, target, options);
+  return { [resultField]: target, elementInfo: info };
 }
 
 async function clickPoint(
   page: TabHandle,
-  { x, y, ...how }: Click & { x: number; y: number },
+  { x, y, ...options }: ClickOptions & { x: number; y: number },
 ): Promise<Result> {
   await approveClick(page, () => [x, y]);
-  await pointAt(page, [x, y]);
-  await clickAt(page, [x, y], how);
+  await moveToPoint(page, [x, y]);
+  await clickAt(page, [x, y], options);
   return { x, y };
 }
 
-async function dragAlong(
+async function dragBetweenPoints(
   page: TabHandle,
-  { startX, startY, endX, endY, ...how }: Record<keyof typeof line, number> & Parameters<typeof drag>[3],
+  { startX, startY, endX, endY, ...options }: Record<keyof typeof DRAG_ARGUMENTS, number> & DragOptions,
 ): Promise<Result> {
   // A drag that ends where it began is a click.
   await approveClick(page, () => [startX, startY]);
-  await pointAt(page, [startX, startY]);
-  const isNative = await drag(page, [startX, startY], async () => [endX, endY], how);
+  await moveToPoint(page, [startX, startY]);
+  const isNative = await drag(page, [startX, startY], async () => [endX, endY], options);
   return { method: isNative ? "html5" : "pointer" };
 }
 
@@ -46,9 +59,9 @@ async function scroll(
   page: TabHandle,
   to: "up" | "down" | "top" | "bottom",
   amount?: number,
-  within?: string,
+  container?: string,
 ): Promise<Result> {
-  const box = within ? await page.waitForElement(within) : undefined;
+  const box = container ? await page.waitForElement(container) : undefined;
   return page.mutate(box?.frameId ?? 0, "scroll", to, amount, box?.handle);
 }
 
@@ -63,7 +76,7 @@ export const pointerTools = [
     run({ selector, text }, { page }) {
       const target = selector?.trim() || (text?.trim() && `text=${text}`);
       if (!target) throw new ToolError("INVALID_ARGUMENTS", "Give selector or text.");
-      return clickOn(page, target, "clicked");
+      return clickElement(page, target, "clicked");
     },
   }),
   defineTool({
@@ -71,7 +84,7 @@ export const pointerTools = [
     name: "double_click",
     description: "Double-click an element.",
     input: { selector },
-    run: ({ selector }, { page }) => clickOn(page, selector, "doubleClicked", { count: 2 }),
+    run: ({ selector }, { page }) => clickElement(page, selector, "doubleClicked", { count: 2 }),
   }),
   defineTool({
     ...ACTION,
@@ -79,7 +92,7 @@ export const pointerTools = [
     description: "Right-click an element, to open the page's own context menu.",
     input: { selector },
     async run({ selector }, { page }) {
-      const { frameId, point, info } = await reach(page, selector);
+      const { frameId, point, info } = await moveToElement(page, selector);
       await page.mutate(frameId, "suppressNativeMenu");
       await clickAt(page, point, { button: "right" });
       return { rightClicked: selector, elementInfo: info };
@@ -107,21 +120,22 @@ export const pointerTools = [
     input: {
       sourceSelector: selector,
       targetSelector: selector,
-      steps: steps(10),
-      holdMs: wait(150, 5000),
-      stepDelayMs: wait(20),
+      steps: stepCount(10),
+      holdMs: duration(150, 5000),
+      stepDelayMs: duration(20),
     },
-    async run({ sourceSelector, targetSelector, stepDelayMs, ...how }, { page }) {
+    async run({ sourceSelector, targetSelector, stepDelayMs, ...options }, { page }) {
       const target = await page.waitForElement(targetSelector);
-      const { frameId, point: from } = await reach(page, sourceSelector);
-      const centre = async (): Promise<Point | undefined> => {
+      const { frameId, point: from } = await moveToElement(page, sourceSelector);
+      /** The point just past the target's middle, or undefined if that is outside the viewport. */
+      const dropPoint = async (): Promise<Point | undefined> => {
         const { x, y, width, height } = (await page.ask(target.frameId, "locate", target.handle)).box;
         const [middle = [-1, -1]] = await page.toTabPoints(target.frameId, [[x + width / 2, y + height / 2]]);
         // A sortable list makes room only once the pointer has passed the middle of an item.
-        const past = (axis: 0 | 1, size: number) =>
+        const pastMiddle = (axis: 0 | 1, size: number) =>
           (middle[axis] ?? 0) +
           Math.sign(Math.round((middle[axis] ?? 0) - from[axis])) * Math.min(3, size / 4);
-        const point: Point = [past(0, width), past(1, height)];
+        const point: Point = [pastMiddle(0, width), pastMiddle(1, height)];
         const { viewport } = await page.ask(0, "pageFacts");
         return Math.min(...point) >= 0 && point[0] < viewport.width && point[1] < viewport.height
           ? point
@@ -129,11 +143,13 @@ export const pointerTools = [
       };
       await page.beforeInput(frameId);
       // The target is scrolled to once the drag has begun, or the source would move from under the pointer.
-      const to = async (begin: () => Promise<void>) =>
-        (await centre()) ??
-        (await begin().then(() => page.retry((tries) => page.findInputPoint(target, tries, true)))).point;
+      const findEnd = async (startDrag: () => Promise<void>) =>
+        (await dropPoint()) ??
+        (await startDrag().then(() => page.retry((tries) => page.findInputPoint(target, tries, true)))).point;
       return {
-        method: (await drag(page, from, to, { ...how, delayMs: () => stepDelayMs })) ? "html5" : "pointer",
+        method: (await drag(page, from, findEnd, { ...options, delayMs: () => stepDelayMs }))
+          ? "html5"
+          : "pointer",
       };
     },
   }),
@@ -142,7 +158,7 @@ export const pointerTools = [
     name: "click_at",
     replay: { kind: "coordinates" },
     description: "Click at a point of the viewport, in CSS pixels. For canvases and maps.",
-    input: { ...at, ...held },
+    input: { ...POINT_ARGUMENTS, ...MODIFIER_ARGUMENTS },
     run: (args, { page }) => clickPoint(page, args),
   }),
   defineTool({
@@ -150,7 +166,7 @@ export const pointerTools = [
     name: "double_click_at",
     replay: { kind: "coordinates" },
     description: "Double-click at a point of the viewport.",
-    input: { ...at, ...held },
+    input: { ...POINT_ARGUMENTS, ...MODIFIER_ARGUMENTS },
     run: (args, { page }) => clickPoint(page, { ...args, count: 2 }),
   }),
   defineTool({
@@ -159,7 +175,7 @@ export const pointerTools = [
     replay: { kind: "coordinates" },
     description: "Hold the button down at a point of the viewport.",
     timeoutMs: 75_000,
-    input: { ...at, holdMs: wait(5000, 60_000) },
+    input: { ...POINT_ARGUMENTS, holdMs: duration(5000, 60_000) },
     run: (args, { page }) => clickPoint(page, args),
   }),
   defineTool({
@@ -167,19 +183,19 @@ export const pointerTools = [
     name: "drag",
     replay: { kind: "coordinates" },
     description: "Drag from one point of the viewport to another.",
-    input: { ...line, steps: steps(10), stepDelayMs: wait(20), ...held },
-    run: (args, { page }) => dragAlong(page, { ...args, delayMs: () => args.stepDelayMs }),
+    input: { ...DRAG_ARGUMENTS, steps: stepCount(10), stepDelayMs: duration(20), ...MODIFIER_ARGUMENTS },
+    run: (args, { page }) => dragBetweenPoints(page, { ...args, delayMs: () => args.stepDelayMs }),
   }),
   defineTool({
     ...ACTION,
     name: "drag_variable_speed",
     replay: { kind: "coordinates" },
     description: "Drag between two points, slowly at both ends and fast between.",
-    input: { ...line, steps: steps(20), minDelayMs: wait(5), maxDelayMs: wait(40) },
+    input: { ...DRAG_ARGUMENTS, steps: stepCount(20), minDelayMs: duration(5), maxDelayMs: duration(40) },
     run: ({ minDelayMs, maxDelayMs, ...args }, { page }) =>
-      dragAlong(page, {
+      dragBetweenPoints(page, {
         ...args,
-        delayMs: (along) => minDelayMs + (maxDelayMs - minDelayMs) * (2 * along - 1) ** 2,
+        delayMs: (progress) => minDelayMs + (maxDelayMs - minDelayMs) * (2 * progress - 1) ** 2,
       }),
   }),
   defineTool({
@@ -225,9 +241,9 @@ export const pointerTools = [
     name: "scroll_at",
     description:
       "Turn the mouse wheel at a point of the viewport. A notch is 120; negative is up, or zooms in.",
-    input: { ...at, deltaY: z.optional(z.number()), deltaX: z._default(z.number(), 0) },
+    input: { ...POINT_ARGUMENTS, deltaY: z.optional(z.number()), deltaX: z._default(z.number(), 0) },
     async run({ x, y, deltaX, deltaY = deltaX ? 0 : -120 }, { page }) {
-      await pointAt(page, [x, y]);
+      await moveToPoint(page, [x, y]);
       await page.input.wheel([x, y], { deltaX, deltaY });
       return { x, y, deltaX, deltaY };
     },

@@ -7,7 +7,7 @@ import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, selector, text } from "../../dispatch/tool";
 
 const READ = { group: "read", effect: "read", target: "page" } as const;
-const SNAPSHOT_CHARS = 12_000;
+const DEFAULT_SNAPSHOT_CHARS = 12_000;
 const MAX_PAGE_CHARS = 50_000;
 /** A page with less text than this may still be drawing itself. */
 const SPARSE_CHARS = 200;
@@ -15,11 +15,12 @@ const SPARSE_WAIT_MS = 3000;
 const POLL_MS = 100;
 const MAX_WAIT_MS = 120_000;
 
-const scopeOf = async (page: TabHandle, selector?: string): Promise<Partial<ElementHandle>> =>
+const findScope = async (page: TabHandle, selector?: string): Promise<Partial<ElementHandle>> =>
   selector ? page.find(selector, true) : {};
-const textOf = (page: TabHandle, isFull: boolean) =>
+const readPageText = (page: TabHandle, isFull: boolean) =>
   page.readFrames<string>((frameId, inner) => page.ask(frameId, "pageText", inner, isFull || frameId !== 0));
-const fold = (words: string): string => words.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
+const normalizeText = (text: string): string =>
+  text.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
 
 export const readingTools = [
   defineTool({
@@ -30,10 +31,10 @@ export const readingTools = [
     slim: true,
     input: {
       selector: z.optional(described(selector, "Only this element")),
-      max_chars: z._default(number(1000, 2_000_000), SNAPSHOT_CHARS),
+      max_chars: z._default(number(1000, 2_000_000), DEFAULT_SNAPSHOT_CHARS),
     },
     async run({ selector, max_chars }, { page }) {
-      const { frameId: root = 0, handle } = await scopeOf(page, selector);
+      const { frameId: root = 0, handle } = await findScope(page, selector);
       const reading = page.readFrames<string>(
         (frameId, inner) =>
           page.ask(
@@ -50,16 +51,13 @@ export const readingTools = [
         reading,
         page.ask(0, "walls"),
       ]);
-      const walls = {
-        captchaPresent: captchaPresent || undefined,
-        loginForm: hasLogin || undefined,
-      };
       return {
         snapshot,
         elementCount: snapshot.match(/`e\d+: /g)?.length ?? 0,
         url,
         tabId: page.tabId,
-        ...walls,
+        captchaPresent: captchaPresent || undefined,
+        loginForm: hasLogin || undefined,
       };
     },
   }),
@@ -73,7 +71,7 @@ export const readingTools = [
       selector: z.optional(described(selector, "Only within this element")),
     },
     async run({ maxElements, selector }, { page }) {
-      const { frameId: root = 0, handle } = await scopeOf(page, selector);
+      const { frameId: root = 0, handle } = await findScope(page, selector);
       const elements = await page.readFrames<ElementRecord[]>(
         (frameId, inner) =>
           page.ask(frameId, "elementList", inner, maxElements, frameId === root ? handle : undefined),
@@ -93,15 +91,15 @@ export const readingTools = [
       const isBusy = async () =>
         page.session.isFetching(start - SPARSE_WAIT_MS) ||
         (await chrome.tabs.get(page.tabId)).status === "loading";
-      let [text, stabilityWaited] = [await textOf(page, full), false];
-      for (
-        let former = "";
-        text.length < SPARSE_CHARS && Date.now() - start < SPARSE_WAIT_MS;
-        stabilityWaited = true
-      ) {
-        if (text && (!stabilityWaited || text === former) && !(await isBusy())) break;
+      let text = await readPageText(page, full);
+      let previous = "";
+      let stabilityWaited = false;
+      while (text.length < SPARSE_CHARS && Date.now() - start < SPARSE_WAIT_MS) {
+        if (text && (!stabilityWaited || text === previous) && !(await isBusy())) break;
         await abortable(page.signal, sleep(POLL_MS));
-        [former, text] = [text, await textOf(page, full)];
+        previous = text;
+        text = await readPageText(page, full);
+        stabilityWaited = true;
       }
       return {
         text: text.slice(0, MAX_PAGE_CHARS),
@@ -148,22 +146,24 @@ export const readingTools = [
     async run({ text, selector, gone = false, timeout_ms }, { page }) {
       if (text === undefined && selector === undefined)
         throw new ToolError("INVALID_ARGUMENTS", "Give text or selector.");
-      const isThere = async () => {
+      const isVisible = async () => {
         page.policy.requireUrl((await chrome.tabs.get(page.tabId)).url ?? "");
         const found = selector ? await page.find(selector, true) : undefined;
         if (found && (!found.isVisible || text === undefined)) return found.isVisible;
-        return fold(
-          found ? (await page.ask(found.frameId, "readText", found.handle)).text : await textOf(page, true),
-        ).includes(fold(text ?? ""));
+        return normalizeText(
+          found
+            ? (await page.ask(found.frameId, "readText", found.handle)).text
+            : await readPageText(page, true),
+        ).includes(normalizeText(text ?? ""));
       };
-      const absent = (error: unknown) =>
-        hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")
-          ? false
-          : hasCode(error, "PAGE_CHANGED")
-            ? gone
-            : Promise.reject(error);
+      const visibilityOnError = (error: unknown) => {
+        if (hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")) return false;
+        // A page that is being replaced shows nothing either way, so the wait goes on.
+        if (hasCode(error, "PAGE_CHANGED")) return gone;
+        throw error;
+      };
       const start = Date.now();
-      while ((await isThere().catch(absent)) === gone) {
+      while ((await isVisible().catch(visibilityOnError)) === gone) {
         if (Date.now() - start >= timeout_ms)
           throw new ToolError(
             "WAIT_TIMEOUT",

@@ -3,8 +3,11 @@ import type { Point } from "../../../../web/mirror/geometry";
 import type { Intent } from "../../../content/automation/intent";
 import type { TabHandle } from "../../dispatch/tab-handle";
 
-/** Whole words, in English, Spanish, German, French and Portuguese, and then parts of text in scripts without spaces. */
-const RISKS: [verb: string, words: string, parts: string][] = [
+/**
+ * What each kind of risky control says: whole words in languages with spaces, and substrings in those
+ * without.
+ */
+const RISKS: [verb: string, words: string, substrings: string][] = [
   [
     "pay",
     "pay|buy|purchase|donate|transfer|subscribe|(place|confirm|complete|submit) (\\p{L}+ )?(order|payment|booking)|(order|book) now|pagar|comprar|kaufen|bezahlen|zahlungspflichtig|payer|acheter|commander|оплатить|купить",
@@ -22,20 +25,23 @@ const RISKS: [verb: string, words: string, parts: string][] = [
   ],
 ];
 const PATTERNS = RISKS.map(
-  ([verb, words, parts]) => [verb, new RegExp(`(?<!\\p{L})(${words})(?!\\p{L})|${parts}`, "iu")] as const,
+  ([verb, words, substrings]) =>
+    [verb, new RegExp(`(?<!\\p{L})(${words})(?!\\p{L})|${substrings}`, "iu")] as const,
 );
 /** Longer text is a headline or a paragraph, not a command. */
 const MAX_COMMAND_CHARS = 60;
-const ACTING_CODE = /click|submit|fetch|XMLHttpRequest|sendBeacon|dispatchEvent|WebSocket|eval|Function/i;
+const SIDE_EFFECT_PATTERN =
+  /click|submit|fetch|XMLHttpRequest|sendBeacon|dispatchEvent|WebSocket|eval|Function/i;
 
 /** The question to put to the user before a control with this label is used, if any. */
-export function questionFor(label: string): string | undefined {
+export function questionForLabel(label: string): string | undefined {
   const [verb] = PATTERNS.find(([, pattern]) => pattern.test(label.slice(0, MAX_COMMAND_CHARS))) ?? [];
   return verb && `Use “${label.slice(0, 100)}”? It may ${verb} something.`;
 }
 
+/** The question to put to the user before this script is run, if any. */
 export const questionForScript = (code: string): string | undefined =>
-  ACTING_CODE.test(code) ? `Run a script that may act on the page? ${code.slice(0, 300)}` : undefined;
+  SIDE_EFFECT_PATTERN.test(code) ? `Run a script that may act on the page? ${code.slice(0, 300)}` : undefined;
 
 /** Asks the user if `readIntent` finds a risky control and the call needs such steps approved. True if it asked. */
 async function approveIfRisky(
@@ -45,7 +51,7 @@ async function approveIfRisky(
   const { approveRiskyStep } = page.hooks;
   if (!approveRiskyStep) return false;
   const intent = await readIntent();
-  const question = questionFor(intent.label);
+  const question = questionForLabel(intent.label);
   if (!question) return false;
   const keyOf = async ({ label, frameId, handle }: typeof intent) =>
     `${label}\n${await page.ask(frameId, "identifyElement", handle)}`;
@@ -53,18 +59,24 @@ async function approveIfRisky(
   return true;
 }
 
-/** `point` is read again just before the click, since the caller may have aimed afresh after the wait. */
+/**
+ * Has a click approved if it is risky. `point` is read again just before the click, since the element may
+ * have moved during the wait.
+ */
 export function approveClick(page: TabHandle, point: () => Point): Promise<boolean> {
   return approveIfRisky(page, async () => {
     await page.frames();
-    let [frameId, found] = [0, await page.ask(0, "intentAt", point())];
-    while ("point" in found)
-      [frameId, found] = [found.frameId, await page.ask(found.frameId, "intentAt", found.point)];
+    let frameId = 0;
+    let found = await page.ask(frameId, "intentAt", point());
+    while ("point" in found) {
+      frameId = found.frameId;
+      found = await page.ask(frameId, "intentAt", found.point);
+    }
     return { ...found, frameId };
   });
 }
 
-/** `focusedFrame` gives the frame that has the focus. */
+/** Has Enter or Space approved if the control that it would use is risky. */
 export function approveKey(
   page: TabHandle,
   key: "Enter" | " ",

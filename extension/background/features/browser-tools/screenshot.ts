@@ -1,4 +1,4 @@
-// Pictures of a tab, which keep the same secrets as a snapshot.
+// The screenshot tool. Its images hide the same secrets as a snapshot.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Protocol } from "devtools-protocol";
@@ -11,12 +11,12 @@ import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, type Result, selector } from "../../dispatch/tool";
 import { callContentScript } from "../../platform/content-rpc";
 
-const MAX_SIDE = 16_384;
+const MAX_SIDE_PIXELS = 16_384;
 const MAX_PIXELS = 25_000_000;
 const MAX_BYTES = 25 * 2 ** 20;
 const CAPTURE_TIMEOUT_MS = 20_000;
 
-const side = z.optional(z.pipe(number(1, MAX_SIDE), z.transform(Math.round)));
+const side = z.optional(z.pipe(number(1, MAX_SIDE_PIXELS), z.transform(Math.round)));
 const INPUT = {
   mode: z._default(z.enum(["viewport", "full_page", "region", "element"]), "viewport"),
   selector: z.optional(selector),
@@ -39,17 +39,17 @@ type Args = z.output<z.ZodMiniObject<typeof INPUT>>;
 
 type Rect = Protocol.DOM.Rect;
 
-const refusal = (code: ErrorCode, message: string, next: string, retryable = false): ToolError =>
+const screenshotError = (code: ErrorCode, message: string, next: string, retryable = false): ToolError =>
   new ToolError(code, message, { next, retryable });
 const tooLarge = (what: string): ToolError =>
-  refusal(
+  screenshotError(
     "SCREENSHOT_TOO_LARGE",
-    `The picture would be ${what}. The limits are ${MAX_SIDE} pixels a side, 25 megapixels and 25 MiB.`,
+    `The picture would be ${what}. The limits are ${MAX_SIDE_PIXELS} pixels a side, 25 megapixels and 25 MiB.`,
     "Capture a region, or lower the scale.",
   );
 
-/** Checks that the arguments belong together. Gives the device to emulate, if any. */
-function deviceOf(args: Args) {
+/** Checks that the arguments belong together, and returns the device to emulate, if any. */
+function emulatedDevice(args: Args) {
   const { mode, viewport_width: width = 0, viewport_height: height = 0, orientation = "auto" } = args;
   const device = args.device_mode ?? (width || height ? "desktop" : "current");
   const rules: [applies: boolean, when: string, needed: (keyof Args)[], optional: (keyof Args)[]][] = [
@@ -59,23 +59,21 @@ function deviceOf(args: Args) {
     [device === "mobile", "device_mode mobile", [], ["orientation"]],
   ];
   for (const [applies, when, needed, optional] of rules) {
-    const wrong = (applies ? needed : [...needed, ...optional]).filter(
+    const invalid = (applies ? needed : [...needed, ...optional]).filter(
       (name) => (args[name] === undefined) === applies,
     );
-    if (wrong.length)
+    if (invalid.length)
       throw new ToolError(
         "INVALID_SCREENSHOT_ARGUMENTS",
-        `${wrong.join(", ")}: ${applies ? "needed" : "only"} for ${when}.`,
+        `${invalid.join(", ")}: ${applies ? "needed" : "only"} for ${when}.`,
         { next: "Correct the arguments and call again." },
       );
   }
   if (device === "current") return undefined;
-  const [scale, isWide] = [
-    args.device_scale_factor ?? 1,
-    orientation === "auto" ? width > height : orientation === "landscape",
-  ];
-  requireFit({ width, height }, scale);
-  const turned: Protocol.Emulation.ScreenOrientation = isWide
+  const scale = args.device_scale_factor ?? 1;
+  const isWide = orientation === "auto" ? width > height : orientation === "landscape";
+  requireWithinLimits({ width, height }, scale);
+  const screenOrientation: Protocol.Emulation.ScreenOrientation = isWide
     ? { type: "landscapePrimary", angle: 90 }
     : { type: "portraitPrimary", angle: 0 };
   const mobile = device === "mobile";
@@ -85,103 +83,118 @@ function deviceOf(args: Args) {
       height,
       mobile,
       deviceScaleFactor: scale,
-      screenOrientation: mobile ? turned : undefined,
+      screenOrientation: mobile ? screenOrientation : undefined,
     },
-    told: {
-      ...{ device_mode: device, viewport_width: width, viewport_height: height, device_scale_factor: scale },
-      orientation: mobile ? turned.type.replace("Primary", "") : undefined,
+    reported: {
+      device_mode: device,
+      viewport_width: width,
+      viewport_height: height,
+      device_scale_factor: scale,
+      orientation: mobile ? screenOrientation.type.replace("Primary", "") : undefined,
     },
   };
 }
 
-function requireFit(size: Pick<Rect, "width" | "height">, scale: number): void {
-  const [width, height] = [Math.round(size.width * scale), Math.round(size.height * scale)];
-  if (Math.max(width, height) > MAX_SIDE || width * height > MAX_PIXELS)
+function requireWithinLimits(size: Pick<Rect, "width" | "height">, scale: number): void {
+  const width = Math.round(size.width * scale);
+  const height = Math.round(size.height * scale);
+  if (Math.max(width, height) > MAX_SIDE_PIXELS || width * height > MAX_PIXELS)
     throw tooLarge(`${width} by ${height} pixels`);
 }
 
-const holds = (outer: Rect, { x, y, width, height }: Rect): boolean =>
+const contains = (outer: Rect, { x, y, width, height }: Rect): boolean =>
   x >= outer.x &&
   y >= outer.y &&
   x + width <= Math.ceil(outer.x + outer.width) &&
   y + height <= Math.ceil(outer.y + outer.height);
 
-/** What to capture, in the page's CSS pixels. */
-async function rectOf(
+/** Works out the rectangle to capture, in the page's CSS pixels. */
+async function captureRect(
   page: TabHandle,
   args: Args,
-  view: Rect,
-  whole: Rect,
-  found?: ElementHandle,
+  viewport: Rect,
+  content: Rect,
+  element?: ElementHandle,
 ): Promise<Rect> {
-  if (found) {
-    const { x, y, width, height } = (await page.ask(found.frameId, "locate", found.handle)).box;
-    const [[left, top] = [0, 0], [right, bottom] = [0, 0]] = await page.toTabPoints(found.frameId, [
+  if (element) {
+    const { x, y, width, height } = (await page.ask(element.frameId, "locate", element.handle)).box;
+    const [[left, top] = [0, 0], [right, bottom] = [0, 0]] = await page.toTabPoints(element.frameId, [
       [x, y],
       [x + width, y + height],
     ]);
-    const across = (at: number) => Math.round(Math.min(Math.max(at + view.x, 0), whole.width));
-    const down = (at: number) => Math.round(Math.min(Math.max(at + view.y, 0), whole.height));
+    const toPageX = (at: number) => Math.round(Math.min(Math.max(at + viewport.x, 0), content.width));
+    const toPageY = (at: number) => Math.round(Math.min(Math.max(at + viewport.y, 0), content.height));
     const rect = {
-      x: across(left),
-      y: down(top),
-      width: across(right) - across(left),
-      height: down(bottom) - down(top),
+      x: toPageX(left),
+      y: toPageY(top),
+      width: toPageX(right) - toPageX(left),
+      height: toPageY(bottom) - toPageY(top),
     };
     if (rect.width < 1 || rect.height < 1)
       throw new ToolError("ELEMENT_NOT_VISIBLE", "The element has no size on the page.");
     return rect;
   }
-  if (args.mode !== "region") return args.mode === "full_page" ? whole : view;
+  if (args.mode !== "region") return args.mode === "full_page" ? content : viewport;
   const { x = 0, y = 0, width = 0, height = 0, coordinate_space: name = "viewport" } = args;
-  const space = name === "page" ? whole : view;
+  const space = name === "page" ? content : viewport;
   const rect = { x: space.x + x, y: space.y + y, width, height };
-  if (holds(space, rect)) return rect;
-  throw refusal(
+  if (contains(space, rect)) return rect;
+  throw screenshotError(
     "SCREENSHOT_REGION_OUT_OF_BOUNDS",
     `The region is not within the ${name} of ${space.width} by ${space.height}.`,
     "Choose a region within those bounds.",
   );
 }
 
-/** Runs `shoot` with every frame veiled, and gives its picture only if none was replaced meanwhile. */
-async function veiled<T>(page: TabHandle, shoot: () => Promise<T>): Promise<T> {
-  const [asked, shown] = [new Set<number>(), new Set<number>()];
-  const lift = async (frameId: number) =>
+/**
+ * Takes a screenshot with the private parts of every frame painted over. Throws if a frame was replaced
+ * meanwhile, since the new one had no mask.
+ */
+async function withSecretsMasked<T>(page: TabHandle, takeScreenshot: () => Promise<T>): Promise<T> {
+  const visited = new Set<number>();
+  const masked = new Set<number>();
+  /** Returns false if the frame had lost its mask. */
+  const unmask = async (frameId: number) =>
     (await callContentScript({ tabId: page.tabId, frameId, timeoutMs: 2000 }, "unveil").catch(() => false)) ||
-    !shown.has(frameId);
-  const liftAll = async () => (await Promise.all([...asked].map(lift))).every(Boolean);
+    !masked.has(frameId);
+  const unmaskAll = async () => (await Promise.all([...visited].map(unmask))).every(Boolean);
   const attempt = async () => {
     const isSafe = await page.readFrames<boolean>(async (frameId, inner) => {
-      asked.add(frameId);
-      if (await page.ask(frameId, "veil", inner)) shown.add(frameId);
-      return shown.has(frameId);
+      visited.add(frameId);
+      if (await page.ask(frameId, "veil", inner)) masked.add(frameId);
+      return masked.has(frameId);
     });
     if (!isSafe) throw new Error("the page's styles keep its private parts from being painted over");
-    return shoot();
+    return takeScreenshot();
   };
-  const picture = await attempt().catch(async (error: unknown) => {
-    await liftAll();
+  const screenshot = await attempt().catch(async (error: unknown) => {
+    await unmaskAll();
     throw error;
   });
-  if (await liftAll()) return picture;
+  if (await unmaskAll()) return screenshot;
   throw new Error("the page changed while it was being captured");
 }
 
 async function capture(page: TabHandle, args: Args): Promise<{ data: string; rect: Rect }> {
   const { debuggee, signal } = page;
   await page.ask(0, "awaitDrawing");
-  const found = args.selector === undefined ? undefined : await page.find(args.selector, true);
-  if (found) await page.ask(found.frameId, "reveal", found.handle);
+  const element = args.selector === undefined ? undefined : await page.find(args.selector, true);
+  if (element) await page.ask(element.frameId, "reveal", element.handle);
   await abortable(signal, sleep(args.wait_ms));
-  return veiled(page, async () => {
+  return withSecretsMasked(page, async () => {
     const { pixelRatio } = await page.ask(0, "awaitDrawing");
-    const { cssVisualViewport: seen, cssContentSize: whole } = await debuggee.call("Page.getLayoutMetrics");
-    const view = { x: seen.pageX, y: seen.pageY, width: seen.clientWidth, height: seen.clientHeight };
-    const rect = await rectOf(page, args, view, whole, found);
+    const { cssVisualViewport: visual, cssContentSize: content } =
+      await debuggee.call("Page.getLayoutMetrics");
+    const viewport = {
+      x: visual.pageX,
+      y: visual.pageY,
+      width: visual.clientWidth,
+      height: visual.clientHeight,
+    };
+    const rect = await captureRect(page, args, viewport, content, element);
     const isViewport = args.mode === "viewport";
-    if (!isViewport) requireFit(rect, pixelRatio);
-    const { zoom = 1 } = seen;
+    if (!isViewport) requireWithinLimits(rect, pixelRatio);
+    const { zoom = 1 } = visual;
     const clip = {
       x: rect.x * zoom,
       y: rect.y * zoom,
@@ -194,7 +207,7 @@ async function capture(page: TabHandle, args: Args): Promise<{ data: string; rec
       {
         format: "png",
         clip: isViewport ? undefined : clip,
-        captureBeyondViewport: !holds(view, rect),
+        captureBeyondViewport: !contains(viewport, rect),
       },
       CAPTURE_TIMEOUT_MS,
     );
@@ -202,7 +215,7 @@ async function capture(page: TabHandle, args: Args): Promise<{ data: string; rec
   });
 }
 
-function measure(base64: string): Result {
+function describePng(base64: string): Result {
   const binary = atob(base64);
   if (binary.length > MAX_BYTES) throw tooLarge(`${Math.ceil(binary.length / 2 ** 20)} MiB`);
   const png = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
@@ -215,16 +228,16 @@ function measure(base64: string): Result {
   };
 }
 
-function explain(error: unknown): never {
+function rethrowAsScreenshotError(error: unknown): never {
   if (hasCode(error, ...ELEMENT_CODES))
-    throw refusal(
+    throw screenshotError(
       "SCREENSHOT_TARGET_NOT_FOUND",
       error.message,
       "Call get_page_snapshot and use a ref from it.",
       true,
     );
   if (error instanceof ToolError && !hasCode(error, "PAGE_CHANGED", "PAGE_ERROR")) throw error;
-  throw refusal(
+  throw screenshotError(
     "SCREENSHOT_CAPTURE_FAILED",
     `No picture was taken: ${errorMessage(error)}`,
     "Try again.",
@@ -246,9 +259,10 @@ export const screenshotTool = defineTool({
   timeoutMs: 40_000,
   input: INPUT,
   async run(args, { page }) {
-    const [device, { debuggee, tabId }] = [deviceOf(args), page];
+    const { debuggee, tabId } = page;
+    const device = emulatedDevice(args);
     if (!(await debuggee.attach()))
-      throw refusal(
+      throw screenshotError(
         "SCREENSHOT_DEBUGGER_BUSY",
         "Chrome does not let this tab be captured.",
         "Close other extensions' frames in the tab.",
@@ -256,16 +270,19 @@ export const screenshotTool = defineTool({
       );
     const caption = args.include_fsb_overlays ? undefined : await page.ask(0, "showOverlay");
     try {
-      if (device) await debuggee.call("Emulation.setDeviceMetricsOverride", device.metrics).catch(explain);
-      const { data, rect } = await capture(page, args).catch(explain);
+      if (device)
+        await debuggee
+          .call("Emulation.setDeviceMetricsOverride", device.metrics)
+          .catch(rethrowAsScreenshotError);
+      const { data, rect } = await capture(page, args).catch(rethrowAsScreenshotError);
       const metadata = {
         capture_id: crypto.randomUUID(),
         source_url: redactUrl((await chrome.tabs.get(tabId)).url ?? ""),
         timestamp: new Date().toISOString(),
         mode: args.mode,
         css_rect: rect,
-        ...measure(data),
-        effective_emulation: device?.told ?? { device_mode: "current" },
+        ...describePng(data),
+        effective_emulation: device?.reported ?? { device_mode: "current" },
         warnings: [],
       };
       return { image_data: data, mime_type: "image/png", metadata };

@@ -1,10 +1,10 @@
-// Tools that reach past the page's own controls: scripts, attributes and dialogs.
+// Tools that go around the page's own controls: they run scripts, set attributes and answer dialogs.
 import * as z from "zod/mini";
 import { abortable } from "../../../../web/util/async";
 import { ToolError } from "../../../shared/errors";
 import { withChangeReport } from "../../dispatch/change-report";
 import { defineTool, described, MAX_TEXT_CHARS, selector, text } from "../../dispatch/tool";
-import { questionFor, questionForScript } from "./risk";
+import { questionForLabel, questionForScript } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const SCRIPT_TIMEOUT_MS = 10_000;
@@ -74,7 +74,7 @@ export const scriptingTools = [
     async run({ accept, text }, { page }) {
       const { dialog } = page.debuggee;
       if (!dialog) throw new ToolError("NO_DIALOG", "The page is showing no dialog.");
-      const question = accept && dialog.type === "confirm" && questionFor(dialog.message);
+      const question = accept && dialog.type === "confirm" && questionForLabel(dialog.message);
       const currentKey = async () => (page.debuggee.dialog === dialog ? dialog.message : "");
       if (question) await page.hooks.approveRiskyStep?.(question, { key: dialog.message, currentKey });
       return withChangeReport(page, async () => {

@@ -5,15 +5,16 @@ import { abortable, sleep } from "../../../../web/util/async";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, MAX_TEXT_CHARS, text } from "../../dispatch/tool";
-import { fill } from "./fill";
-import { click, press } from "./input";
+import { fillField } from "./fill";
+import { pressKey } from "./key-input";
+import { click } from "./mouse-input";
 
 const NAME_BOX = "#t-name-box";
 const MAX_CELLS = 50_000;
 const MAX_ERRORS = 20;
 /** How long pasted cells get to appear. */
 const PASTE_WAIT_MS = 2000;
-const LOOK_MS = 200;
+const POLL_MS = 200;
 
 interface Range {
   sheet: string | undefined;
@@ -24,34 +25,42 @@ interface Range {
   rows: number;
 }
 
-const columnOf = (letters: string): number =>
+const columnNumber = (letters: string): number =>
   [...letters.toUpperCase()].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
-const lettersOf = (column: number): string =>
-  column > 0 ? lettersOf(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26)) : "";
-const cellOf = ({ column, row }: Range, across = 0, down = 0): string =>
-  `${lettersOf(column + across)}${row + down}`;
-const nameOf = (range: Range): string =>
+const columnLetters = (column: number): string =>
+  column > 0
+    ? columnLetters(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26))
+    : "";
+const cellName = ({ column, row }: Range, columnOffset = 0, rowOffset = 0): string =>
+  `${columnLetters(column + columnOffset)}${row + rowOffset}`;
+const rangeName = (range: Range): string =>
   range.rows * range.cols > 1
-    ? `${cellOf(range)}:${cellOf(range, range.cols - 1, range.rows - 1)}`
-    : cellOf(range);
+    ? `${cellName(range)}:${cellName(range, range.cols - 1, range.rows - 1)}`
+    : cellName(range);
 
-/** Strict, since the name box makes a named range of any other word. */
-function parseRange(typed: string): Range {
-  const [, sheet, cells = ""] = /^(?:(.*)!)?(.*)$/s.exec(typed.trim()) ?? [];
+/** Parses a cell or a range. It is strict, since the name box makes a named range of any other word. */
+function parseRange(input: string): Range {
+  const [, sheet, cells = ""] = /^(?:(.*)!)?(.*)$/s.exec(input.trim()) ?? [];
   const [, left, top, right = left, bottom = top] =
     /^([a-z]{1,3})([1-9]\d{0,7})(?::([a-z]{1,3})([1-9]\d{0,7}))?$/i.exec(cells.replace(/[\s$]/g, "")) ?? [];
   if (!left || !right)
     throw new ToolError(
       "INVALID_ARGUMENTS",
-      `“${typed}” is not a cell or range such as B2, A1:C9 or Costs!A1:C9.`,
+      `“${input}” is not a cell or range such as B2, A1:C9 or Costs!A1:C9.`,
     );
-  const [a, b, c, d] = [columnOf(left), columnOf(right), Number(top), Number(bottom)];
+
   return {
     sheet: sheet?.trim().replace(/^'(.*)'$/s, (_, name: string) => name.replaceAll("''", "'")),
-    ...{ column: Math.min(a, b), cols: Math.abs(a - b) + 1, row: Math.min(c, d), rows: Math.abs(c - d) + 1 },
+    column: Math.min(columnNumber(left), columnNumber(right)),
+    cols: Math.abs(columnNumber(left) - columnNumber(right)) + 1,
+    row: Math.min(Number(top), Number(bottom)),
+    rows: Math.abs(Number(top) - Number(bottom)) + 1,
   };
 }
 
+/**
+ * Checks that the page is a spreadsheet and the range is within the limit, and switches to the range's sheet.
+ */
 async function openSheet(page: TabHandle, { sheet, rows, cols }: Range): Promise<void> {
   if (rows * cols > MAX_CELLS)
     throw new ToolError("INVALID_ARGUMENTS", `That is ${rows * cols} cells, and the limit is ${MAX_CELLS}.`);
@@ -66,13 +75,13 @@ async function openSheet(page: TabHandle, { sheet, rows, cols }: Range): Promise
   if (sheet) await click(page, { frameId: 0, handle: await page.ask(0, "sheetTab", sheet) });
 }
 
-async function goTo(page: TabHandle, name: string): Promise<void> {
-  await fill(page, NAME_BOX, name);
-  await press(page, "Enter");
+async function selectRange(page: TabHandle, name: string): Promise<void> {
+  await fillField(page, NAME_BOX, name);
+  await pressKey(page, "Enter");
 }
 
-/** The selection, with its empty cells. */
-async function copy(page: TabHandle, { rows, cols }: Range): Promise<string[][]> {
+/** Reads the selected cells, empty ones included. */
+async function copySelection(page: TabHandle, { rows, cols }: Range): Promise<string[][]> {
   const copied = await page.retry(() => page.ask(0, "copyCells"), PASTE_WAIT_MS);
   if (copied === undefined) throw new ToolError("SHEET_UNREADABLE", "The grid did not answer a copy.");
   const cells = tsvParseRows(copied);
@@ -96,32 +105,34 @@ export const sheetTools = [
     async run({ startCell, csvData, sheetName }, { page }) {
       const cells = csvParseRows(csvData.replace(/^\ufeff|(?<![\r\n])[\r\n]+$/g, ""));
       if (!cells.length) throw new ToolError("INVALID_ARGUMENTS", "csvData has no cells.");
-      const [start, rows] = [parseRange(startCell), cells.length];
-      const cols = cells.reduce((most, { length }) => Math.max(most, length), 0);
+      const start = parseRange(startCell);
+      const rows = cells.length;
+      const cols = cells.reduce((max, { length }) => Math.max(max, length), 0);
       const range = { ...start, sheet: sheetName?.trim() || start.sheet, rows, cols };
       await openSheet(page, range);
-      await goTo(page, cellOf(range));
+      await selectRange(page, cellName(range));
       await page.retry(() => page.mutate(0, "pasteCells", tsvFormatRows(cells)), PASTE_WAIT_MS);
-      await goTo(page, nameOf(range));
+      await selectRange(page, rangeName(range));
       // A sheet reformats what it is given, so only a cell that stays empty is known to have failed.
-      const wanted = cells.flatMap((row, y) => row.flatMap((cell, x) => (cell.trim() ? { x, y, cell } : [])));
+      const expected = cells.flatMap((row, y) =>
+        row.flatMap((cell, x) => (cell.trim() ? { x, y, cell } : [])),
+      );
       const findEmpty = async () => {
-        const now = await copy(page, range);
-        return wanted.filter(({ x, y, cell }) => !now[y]?.[x] && !cell.startsWith("="));
+        const actual = await copySelection(page, range);
+        return expected.filter(({ x, y, cell }) => !actual[y]?.[x] && !cell.startsWith("="));
       };
       let empty = await findEmpty();
-      for (
-        const deadline = Date.now() + PASTE_WAIT_MS;
-        empty.length && Date.now() < deadline;
-        empty = await findEmpty()
-      )
-        await abortable(page.signal, sleep(LOOK_MS));
-      if (empty.length && empty.length === wanted.length)
+      const deadline = Date.now() + PASTE_WAIT_MS;
+      while (empty.length && Date.now() < deadline) {
+        await abortable(page.signal, sleep(POLL_MS));
+        empty = await findEmpty();
+      }
+      if (empty.length && empty.length === expected.length)
         throw new ToolError("ELEMENT_NOT_EDITABLE", "The sheet took none of the cells.", {
           next: "Check that the sheet can be edited.",
         });
-      const errors = empty.slice(0, MAX_ERRORS).map(({ x, y }) => `${cellOf(range, x, y)} is still empty`);
-      return { range: nameOf(range), rows, cols, cellsFilled: wanted.length - empty.length, errors };
+      const errors = empty.slice(0, MAX_ERRORS).map(({ x, y }) => `${cellName(range, x, y)} is still empty`);
+      return { range: rangeName(range), rows, cols, cellsFilled: expected.length - empty.length, errors };
     },
   }),
   defineTool({
@@ -137,12 +148,12 @@ export const sheetTools = [
     async run(args, { page }) {
       const range = parseRange(args.range);
       await openSheet(page, range);
-      await goTo(page, nameOf(range));
+      await selectRange(page, rangeName(range));
       return {
-        range: nameOf(range),
+        range: rangeName(range),
         rows: range.rows,
         cols: range.cols,
-        data: csvFormatRows(await copy(page, range)),
+        data: csvFormatRows(await copySelection(page, range)),
       };
     },
   }),

@@ -2,7 +2,8 @@
 
 import * as z from "zod/mini";
 import { readBounded, readDataUrl } from "../../../../web/util/bytes";
-import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
+import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
+import { originOf } from "../../../shared/sites";
 import type { AuditLog } from "../../dispatch/audit";
 import { approveIfRemote } from "../../dispatch/remote-approval";
 import type { TabHandle } from "../../dispatch/tab-handle";
@@ -16,7 +17,7 @@ import {
   type Tool,
   text,
 } from "../../dispatch/tool";
-import { denial, plainPath } from "./denylist";
+import { denyReason, normalizePath } from "./denylist";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const MAX_FILE_MIB = 100;
@@ -24,13 +25,20 @@ const PART_BYTES = 2 ** 20;
 
 const baseName = (path: string): string => path.replace(/^.*[\\/]/s, "");
 
-/** The path to read, if both it and the path as given pass the denylist. */
-function permitted(given: string, { resolvedPath = given, attested }: Context): string {
-  const [typed, real] = [plainPath(given), plainPath(resolvedPath)];
-  if (!typed || !real) throw new ToolError("INVALID_ARGUMENTS", "file_path must be an absolute path.");
-  const reason = denial(typed, attested) ?? denial(real, attested);
-  if (!reason) return real;
-  throw new ToolError("UPLOAD_BLOCKED", `“${baseName(typed)}” may hold secrets (${reason}).`, {
+/**
+ * Returns the path to read. Throws unless it passes the denylist both as given and with its links resolved.
+ */
+function requireAllowedPath(
+  requestedPath: string,
+  { resolvedPath = requestedPath, attested }: Context,
+): string {
+  const requested = normalizePath(requestedPath);
+  const resolved = normalizePath(resolvedPath);
+  if (!requested || !resolved)
+    throw new ToolError("INVALID_ARGUMENTS", "file_path must be an absolute path.");
+  const reason = denyReason(requested, attested) ?? denyReason(resolved, attested);
+  if (!reason) return resolved;
+  throw new ToolError("UPLOAD_BLOCKED", `“${baseName(requested)}” may hold secrets (${reason}).`, {
     reason,
     next: "Do not try another way. The browser's owner can upload it by hand.",
   });
@@ -44,14 +52,14 @@ async function readFile(path: string, name: string, signal: AbortSignal): Promis
       { next: "Ask the browser's owner to do that." },
     );
   const url = `file:///${encodeURI(path.replace(/^\//, "")).replace(/[?#]/g, encodeURIComponent)}`;
-  const refuse = (code: ErrorCode, why: string) =>
-    new ToolError(code, `“${name}” ${why}.`, { next: "Give the path of another file." });
+  const fileError = (code: ErrorCode, problem: string) =>
+    new ToolError(code, `“${name}” ${problem}.`, { next: "Give the path of another file." });
   const response = await fetch(url, { signal }).catch(() => undefined);
   // Chrome answers for a folder with a redirect to its listing.
   if (!response?.body || response.url.endsWith("/"))
-    throw refuse("FILE_NOT_FOUND", "is missing, cannot be read, or is a folder");
+    throw fileError("FILE_NOT_FOUND", "is missing, cannot be read, or is a folder");
   const { blob, isTruncated } = await readBounded(response, MAX_FILE_MIB * 2 ** 20);
-  if (isTruncated) throw refuse("FILE_TOO_LARGE", `is larger than ${MAX_FILE_MIB} MiB`);
+  if (isTruncated) throw fileError("FILE_TOO_LARGE", `is larger than ${MAX_FILE_MIB} MiB`);
   return blob;
 }
 
@@ -59,25 +67,26 @@ const base64Of = async (part: Blob): Promise<string> => (await readDataUrl(part)
 
 async function upload(
   target: string,
-  given: string,
+  requestedPath: string,
   context: Context & { page: TabHandle },
 ): Promise<Result> {
   const { page } = context;
-  const [path, name] = [permitted(given, context), baseName(plainPath(given) ?? "")];
+  const path = requireAllowedPath(requestedPath, context);
+  const name = baseName(normalizePath(requestedPath) ?? "");
   const { frameId, handle } = await page.retry(async () => {
     const found = await page.find(target);
     return { ...found, handle: await page.ask(found.frameId, "fileInput", found.handle) };
   });
   const currentKey = () => page.ask(frameId, "identifyElement", handle);
   // The file is read only afterwards, so a caller who is refused does not learn whether it exists.
-  await approveIfRemote(context, "upload_file", `Upload ${plainPath(given)}`, {
+  await approveIfRemote(context, "upload_file", `Upload ${normalizePath(requestedPath)}`, {
     key: await currentKey(),
     currentKey,
   });
   const file = await readFile(path, name, page.signal);
   page.targetInfo = await page.ask(frameId, "describeElement", handle);
-  for (let at = 0; at < file.size; at += PART_BYTES)
-    await page.ask(frameId, "takeFilePart", await base64Of(file.slice(at, at + PART_BYTES)));
+  for (let offset = 0; offset < file.size; offset += PART_BYTES)
+    await page.ask(frameId, "takeFilePart", await base64Of(file.slice(offset, offset + PART_BYTES)));
   await page.mutate(frameId, "attachFile", handle, name, file.type);
   return { file: name, size: file.size, method: "file-input" };
 }
@@ -93,10 +102,10 @@ export const uploadTools = (audit: AuditLog): Tool[] => [
     pathArgument: "file_path",
     input: { selector, file_path: described(text(4096), "Absolute") },
     async run({ selector, file_path }, context) {
-      const { origin } = new URL((await chrome.tabs.get(context.page.tabId)).url ?? "");
+      const origin = originOf((await chrome.tabs.get(context.page.tabId)).url ?? "");
       const entry = { origin, slug: "upload_file", sideEffectClass: "write" };
       const result = await upload(selector, file_path, context).catch(async (cause: unknown) => {
-        const error = cause instanceof ToolError ? String(cause.details.reason ?? cause.code) : "TOOL_FAILED";
+        const error = String((cause instanceof ToolError && cause.details.reason) || codeOf(cause));
         const isBlocked = hasCode(
           cause,
           "UPLOAD_BLOCKED",

@@ -1,4 +1,4 @@
-// A trigger's condition, and when it fires. Values in, a decision out.
+// Parses a trigger's condition, and decides when it fires. Pure functions.
 import { en } from "zod/locales";
 import * as z from "zod/mini";
 import { attempt } from "../../../../web/util/attempt";
@@ -10,9 +10,9 @@ import { MAX_PATTERN_CHARS, matchesPattern } from "./pattern";
 const MAX_CONDITIONS = 10;
 const MAX_VALUE_CHARS = 10_000;
 
-const numberOf = (typed: unknown): unknown =>
-  typeof typed === "string" ? (parseNumber(typed) ?? typed) : typed;
-const amount = z.pipe(z.transform(numberOf), z.number());
+const coerceNumber = (input: unknown): unknown =>
+  typeof input === "string" ? (parseNumber(input) ?? input) : input;
+const amount = z.pipe(z.transform(coerceNumber), z.number());
 const margin = z.pipe(amount, z.number().check(z.gte(0)));
 const value = z.union([z.string().check(z.maxLength(MAX_VALUE_CHARS)), z.number()]);
 const flag = z.optional(z.union([z.boolean(), z.stringbool()]));
@@ -27,7 +27,7 @@ export const NUMBER_STYLE = {
   decimal_separator: z.optional(z.string().check(z.trim(), z.length(1))),
 };
 
-const Simple = z.discriminatedUnion("kind", [
+const SimpleCondition = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("changed") }),
   z.object({
     kind: z.literal("threshold"),
@@ -52,29 +52,35 @@ const Simple = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("contains"), value, case_sensitive: flag }),
   z.object({ kind: z.literal("regex"), pattern: z.string().check(z.maxLength(MAX_PATTERN_CHARS)) }),
 ]);
-type Simple = z.infer<typeof Simple>;
-const Compound = z.object({
+type SimpleCondition = z.infer<typeof SimpleCondition>;
+const CompoundCondition = z.object({
   combinator: z.enum(["AND", "OR"]),
-  conditions: z.array(Simple).check(z.minLength(1), z.maxLength(MAX_CONDITIONS)),
+  conditions: z.array(SimpleCondition).check(z.minLength(1), z.maxLength(MAX_CONDITIONS)),
 });
-export const Condition = z.union([Simple, Compound]);
+export const Condition = z.union([SimpleCondition, CompoundCondition]);
 export type Condition = z.infer<typeof Condition>;
 
-const partsOf = (condition: Condition): Simple[] =>
+const partsOf = (condition: Condition): SimpleCondition[] =>
   "conditions" in condition ? condition.conditions : [condition];
 
-function tidy(key: string, field: unknown): unknown {
+function normalizeField(key: string, field: unknown): unknown {
   if (typeof field !== "string") return field ?? undefined;
   if (key === "combinator") return field.trim().toUpperCase();
   return /^(kind|operator)$/.test(key) ? field.trim().toLowerCase() : field;
 }
 
-/** Takes an object or its JSON. */
-export function parseCondition(typed: unknown, style: NumberStyle = {}): Condition {
-  const invalid = (why: string) =>
-    new ToolError("TRIGGER_CONDITION_INVALID", `${why}.`, { next: "Correct the condition and call again." });
-  const raw = attempt(() => JSON.parse(typeof typed === "string" ? typed : JSON.stringify(typed), tidy));
-  const { data, error } = (raw?.combinator || raw?.conditions ? Compound : Simple).safeParse(raw, {
+/** Parses a condition, given as an object or as JSON. Throws `TRIGGER_CONDITION_INVALID` with the cause. */
+export function parseCondition(input: unknown, style: NumberStyle = {}): Condition {
+  const invalid = (problem: string) =>
+    new ToolError("TRIGGER_CONDITION_INVALID", `${problem}.`, {
+      next: "Correct the condition and call again.",
+    });
+  const raw = attempt(() =>
+    JSON.parse(typeof input === "string" ? input : JSON.stringify(input), normalizeField),
+  );
+  const { data, error } = (
+    raw?.combinator || raw?.conditions ? CompoundCondition : SimpleCondition
+  ).safeParse(raw, {
     error: en().localeError,
   });
   if (!data) {
@@ -82,7 +88,7 @@ export function parseCondition(typed: unknown, style: NumberStyle = {}): Conditi
     throw invalid(`${["condition", ...path].join(".")}: ${message}`);
   }
   for (const part of partsOf(data)) {
-    if (part.kind === "equals" && isNumeric(part) && wantedBy(part, style) === undefined)
+    if (part.kind === "equals" && isNumeric(part) && expectedNumber(part, style) === undefined)
       throw invalid(`“${part.value}” is not a number`);
     try {
       if (part.kind === "regex") matchesPattern(part.pattern, "");
@@ -93,71 +99,95 @@ export function parseCondition(typed: unknown, style: NumberStyle = {}): Conditi
   return data;
 }
 
-type Equals = Extract<Simple, { kind: "equals" }>;
-const isNumeric = ({ numeric, tolerance, value }: Equals): boolean =>
+type EqualsCondition = Extract<SimpleCondition, { kind: "equals" }>;
+const isNumeric = ({ numeric, tolerance, value }: EqualsCondition): boolean =>
   numeric ?? (tolerance !== undefined || typeof value === "number");
-const wantedBy = (part: Equals, style: NumberStyle): number | undefined =>
+const expectedNumber = (part: EqualsCondition, style: NumberStyle): number | undefined =>
   typeof part.value === "number" ? part.value : parseNumber(part.value, { ...style, ...part });
 
 /** Drops the noise of binary fractions, so that 1.10 is exactly 10% above 1.00. */
-const exact = (number: number): number => Number(number.toPrecision(12));
+const roundOff = (number: number): number => Number(number.toPrecision(12));
 
-export const Edge = z.object({
+/** What a condition remembers from one value to the next. */
+export const ConditionState = z.object({
   baseline: z.string(),
   /** What `changed` compares with: the baseline, and then the value at the last firing. */
   reference: z.string(),
   /** The condition held when it was last known, so it cannot fire until it has stopped holding. */
   isLatched: z.boolean(),
 });
-export type Edge = z.infer<typeof Edge>;
+export type ConditionState = z.infer<typeof ConditionState>;
 
-export const edgeAt = (baseline: string): Edge => ({ baseline, reference: baseline, isLatched: false });
+export const initialState = (baseline: string): ConditionState => ({
+  baseline,
+  reference: baseline,
+  isLatched: false,
+});
 
-/** Undefined if it needs a number and there is none. */
-function holds(part: Simple, text: string, edge: Edge, style: NumberStyle): boolean | undefined {
-  if (part.kind === "changed") return text.trim() !== edge.reference.trim();
+/** Whether one simple condition holds. Undefined if it needs a number and there is none. */
+function evaluatePart(
+  part: SimpleCondition,
+  text: string,
+  state: ConditionState,
+  style: NumberStyle,
+): boolean | undefined {
+  if (part.kind === "changed") return text.trim() !== state.reference.trim();
   if (part.kind === "regex") return matchesPattern(part.pattern, text);
   if (part.kind === "contains") {
-    const fold = (words: string) => (part.case_sensitive ? words : words.toLowerCase()).replace(/\s+/g, " ");
-    return fold(text).includes(fold(String(part.value)));
+    const normalize = (raw: string) => (part.case_sensitive ? raw : raw.toLowerCase()).replace(/\s+/g, " ");
+    return normalize(text).includes(normalize(String(part.value)));
   }
   if (part.kind === "equals" && !isNumeric(part)) return text.trim() === String(part.value).trim();
-  const [now, first] = [text, edge.baseline].map((one) => parseNumber(one, { ...style, ...part }));
-  if (now === undefined) return undefined;
+  const current = parseNumber(text, { ...style, ...part });
+  if (current === undefined) return undefined;
   if (part.kind === "equals") {
-    const [wanted = Number.NaN, tolerance = 0] = [wantedBy(part, style), part.tolerance];
+    const expected = expectedNumber(part, style) ?? Number.NaN;
+    const { tolerance = 0 } = part;
     return (
-      now === wanted ||
-      (tolerance > 0 && now >= exact(wanted - tolerance) && now <= exact(wanted + tolerance))
+      current === expected ||
+      (tolerance > 0 &&
+        current >= roundOff(expected - tolerance) &&
+        current <= roundOff(expected + tolerance))
     );
   }
-  const slack = edge.isLatched ? (part.hysteresis ?? 0) : 0;
+  const hysteresis = state.isLatched ? (part.hysteresis ?? 0) : 0;
   if (part.kind === "threshold") {
     const direction = part.operator.startsWith(">") ? 1 : -1;
-    const limit = slack ? exact(part.target - direction * slack) : part.target;
-    return now === limit ? part.operator.endsWith("=") && !slack : (now - limit) * direction > 0;
+    const limit = hysteresis ? roundOff(part.target - direction * hysteresis) : part.target;
+    return current === limit ? part.operator.endsWith("=") && !hysteresis : (current - limit) * direction > 0;
   }
-  if (first === undefined) return undefined;
-  const moved = now === first ? 0 : exact(Math.abs((now - first) / first) * 100);
-  return slack ? moved > Math.max(0, exact(part.percent - slack)) : moved >= part.percent;
+  const baseline = parseNumber(state.baseline, { ...style, ...part });
+  if (baseline === undefined) return undefined;
+  const percentChange = current === baseline ? 0 : roundOff(Math.abs((current - baseline) / baseline) * 100);
+  return hysteresis
+    ? percentChange > Math.max(0, roundOff(part.percent - hysteresis))
+    : percentChange >= part.percent;
 }
 
-function judge(condition: Condition, text: string, edge: Edge, style: NumberStyle): boolean | undefined {
-  const answers = partsOf(condition).map((part) => holds(part, text, edge, style));
-  const deciding = "combinator" in condition && condition.combinator === "OR";
-  return answers.includes(deciding) ? deciding : answers.includes(undefined) ? undefined : !deciding;
-}
-
-/** Takes in a value that was read. One that cannot be judged neither fires nor rearms. */
-export function advance(
+function evaluate(
   condition: Condition,
-  edge: Edge,
+  text: string,
+  state: ConditionState,
+  style: NumberStyle,
+): boolean | undefined {
+  const results = partsOf(condition).map((part) => evaluatePart(part, text, state, style));
+  const decisive = "combinator" in condition && condition.combinator === "OR";
+  return results.includes(decisive) ? decisive : results.includes(undefined) ? undefined : !decisive;
+}
+
+/**
+ * Decides whether a new value fires the trigger, and returns the next state. A value that cannot be evaluated
+ * neither fires nor rearms.
+ */
+export function applyValue(
+  condition: Condition,
+  state: ConditionState,
   text: string,
   style: NumberStyle = {},
-): { fires: boolean; edge: Edge } {
-  const isTrue = judge(condition, text, edge, style);
-  if (!isTrue || edge.isLatched)
-    return { fires: false, edge: { ...edge, isLatched: isTrue ?? edge.isLatched } };
-  const fired = { ...edge, reference: text, isLatched: true };
-  return { fires: true, edge: { ...fired, isLatched: judge(condition, text, fired, style) !== false } };
+): { fires: boolean; state: ConditionState } {
+  const isTrue = evaluate(condition, text, state, style);
+  if (!isTrue || state.isLatched)
+    return { fires: false, state: { ...state, isLatched: isTrue ?? state.isLatched } };
+  const fired = { ...state, reference: text, isLatched: true };
+  return { fires: true, state: { ...fired, isLatched: evaluate(condition, text, fired, style) !== false } };
 }

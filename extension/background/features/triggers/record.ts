@@ -1,11 +1,11 @@
-// What is kept of a trigger, and what its agent is told of it.
+// A trigger's stored record, and its status as tools report it.
 import * as z from "zod/mini";
 import type { Caller } from "../../../shared/caller";
 import type { Result } from "../../dispatch/tool";
-import { Condition, Edge, NUMBER_STYLE } from "./conditions";
+import { Condition, ConditionState, NUMBER_STYLE } from "./conditions";
 
-export const Status = z.enum(["armed", "needs_attention", "blocked", "fired", "timed_out", "stopped"]);
-export const Watch = z.enum(["live-observe", "refresh-poll"]);
+export const TriggerStatus = z.enum(["armed", "needs_attention", "blocked", "fired", "timed_out", "stopped"]);
+export const WatchMode = z.enum(["live-observe", "refresh-poll"]);
 
 export const Trigger = z.object({
   id: z.string(),
@@ -13,37 +13,37 @@ export const Trigger = z.object({
   tabId: z.number(),
   /** The tab's address when it was armed. */
   url: z.string(),
-  /** That of the element's frame, unless it is in the top one. */
+  /** The address of the element's frame, unless it is in the top one. */
   frameUrl: z.optional(z.string()),
   selector: z.string(),
-  /** Stands in for a ref once its element is gone, as after a reload. */
+  /** A selector that stands in for a ref once its element is gone, as after a reload. */
   fallback: z.optional(z.string()),
   attribute: z.optional(z.string()),
   isNumber: z.boolean(),
   style: z.object(NUMBER_STYLE),
   condition: Condition,
-  watch: Watch,
+  watch: WatchMode,
   rearms: z.boolean(),
   pollMs: z.number(),
   pollAt: z.number(),
   armedAt: z.number(),
   deadline: z.number(),
   endedAt: z.optional(z.number()),
-  status: Status,
+  status: TriggerStatus,
   reason: z.optional(z.string()),
-  edge: Edge,
+  edge: ConditionState,
   value: z.string(),
   event: z.optional(z.record(z.string(), z.unknown())),
   fireCount: z.number(),
 });
 export type Trigger = z.infer<typeof Trigger>;
 
-/** Sent by a page whose watched value may have changed. It is only a reason to look. */
+/** The message from a page whose watched value may have changed. The worker then reads the value itself. */
 export const TriggerChanged = z.object({ triggerStirred: z.literal(true) });
 
-export const isLive = ({ endedAt }: Trigger): boolean => endedAt === undefined;
+export const isActive = ({ endedAt }: Trigger): boolean => endedAt === undefined;
 
-export function statusOf(trigger: Trigger, now: number): Result {
+export function statusReport(trigger: Trigger, now: number): Result {
   const { id, status, watch, condition, tabId, caller, edge, value, event, armedAt, deadline, endedAt } =
     trigger;
   return {
@@ -60,7 +60,7 @@ export function statusOf(trigger: Trigger, now: number): Result {
     armed_at: armedAt,
     deadline_at: deadline,
     elapsed_ms: (endedAt ?? now) - armedAt,
-    remaining_ms: isLive(trigger) ? Math.max(0, deadline - now) : 0,
+    remaining_ms: isActive(trigger) ? Math.max(0, deadline - now) : 0,
     attention_reason: trigger.reason ?? null,
   };
 }

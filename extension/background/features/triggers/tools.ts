@@ -1,4 +1,4 @@
-// Tools that arm, stop and ask about triggers.
+// Tools that arm, stop and list triggers.
 
 import * as z from "zod/mini";
 import { hasCode, ToolError } from "../../../shared/errors";
@@ -16,8 +16,8 @@ import {
   text,
 } from "../../dispatch/tool";
 import { waitUntil } from "../../platform/scoped";
-import { edgeAt, NUMBER_STYLE, parseCondition } from "./conditions";
-import { isLive, Status, statusOf, type Trigger, Watch } from "./record";
+import { initialState, NUMBER_STYLE, parseCondition } from "./conditions";
+import { isActive, statusReport, type Trigger, TriggerStatus, WatchMode } from "./record";
 import type { Triggers } from "./triggers";
 
 const LIFETIME_MS = 6 * 3_600_000;
@@ -28,15 +28,15 @@ const PROGRESS_MS = 10_000;
 
 const trigger_id = text(200).check(z.trim(), z.minLength(1));
 
-/** Values read from a site stay hidden once the caller may no longer use it. */
-function told(trigger: Trigger, { policy }: Context): Result {
+/** Reports a trigger's status, without the values read from a site that the caller may no longer use. */
+function visibleStatus(trigger: Trigger, { policy }: Context): Result {
   const isAllowed = [trigger.url, trigger.frameUrl ?? ""].every((url) => policy().allows(url));
   const hidden = { initial_value: null, current_value: null, last_event: null };
-  return { ...statusOf(trigger, Date.now()), ...(!isAllowed && hidden) };
+  return { ...statusReport(trigger, Date.now()), ...(!isAllowed && hidden) };
 }
 
-/** How to find the element again. */
-async function placeOf(
+/** Finds the element, and returns what is needed to find it again. */
+async function locateElement(
   page: TabHandle,
   selector: string,
 ): Promise<Pick<Trigger, "url" | "frameUrl" | "fallback">> {
@@ -55,12 +55,17 @@ async function placeOf(
   };
 }
 
-/** Waits for the first firing or the end, at most until `ceiling`. */
-async function block(triggers: Triggers, armed: Trigger, ceiling: number, context: Context): Promise<void> {
+/** Waits until a trigger fires or ends, at most until `detachAt`, and reports progress meanwhile. */
+async function waitForFiring(
+  triggers: Triggers,
+  armed: Trigger,
+  detachAt: number,
+  context: Context,
+): Promise<void> {
   const { signal, progress } = context;
   const report = () => {
-    const now = triggers.get(armed) ?? armed;
-    const { trigger_id, status, current_value, elapsed_ms, target_tab_id } = told(now, context);
+    const latest = triggers.get(armed) ?? armed;
+    const { trigger_id, status, current_value, elapsed_ms, target_tab_id } = visibleStatus(latest, context);
     progress?.({
       alive: true,
       message: `Watching: ${status}`,
@@ -72,32 +77,33 @@ async function block(triggers: Triggers, armed: Trigger, ceiling: number, contex
     });
   };
   const isOver = () => {
-    const now = triggers.get(armed);
-    return !now || !isLive(now) || now.fireCount > 0;
+    const latest = triggers.get(armed);
+    return !latest || !isActive(latest) || latest.fireCount > 0;
   };
-  const [reports, limit] = [setInterval(report, PROGRESS_MS), Math.min(ceiling, armed.deadline)];
+  const reportTimer = setInterval(report, PROGRESS_MS);
+  const limit = Math.min(detachAt, armed.deadline);
   report();
   await waitUntil(isOver, AbortSignal.any([signal, AbortSignal.timeout(Math.max(0, limit - Date.now()))]));
-  clearInterval(reports);
-  // A client that lost its link will ask again. One that cancelled will not.
+  clearInterval(reportTimer);
+  // A client that lost its connection will ask again. One that cancelled will not.
   if (hasCode(signal.reason, "CANCELLED")) triggers.end(armed, "stopped", "cancelled");
   signal.throwIfAborted();
-  if (!isOver() && armed.deadline <= ceiling) triggers.end(armed, "timed_out");
+  if (!isOver() && armed.deadline <= detachAt) triggers.end(armed, "timed_out");
 }
 
-function outcomeOf(trigger: Trigger, context: Context, reason?: string): Result {
-  const status = told(trigger, context);
+function triggerResult(trigger: Trigger, context: Context, reason?: string): Result {
+  const status = visibleStatus(trigger, context);
   const reply = { trigger_id: trigger.id, status };
   if (trigger.fireCount)
-    return { ...reply, outcome: "fired", event: status.last_event, still_armed: isLive(trigger) };
-  return isLive(trigger)
+    return { ...reply, outcome: "fired", event: status.last_event, still_armed: isActive(trigger) };
+  return isActive(trigger)
     ? { ...reply, outcome: "detached", reason }
     : { ...reply, outcome: trigger.status, reason: trigger.reason };
 }
 
-function own(triggers: Triggers, { caller }: Context): Trigger[] {
+function callerTriggers(triggers: Triggers, { caller }: Context): Trigger[] {
   triggers.expire();
-  return triggers.list.peek().filter((one) => one.caller.id === caller.id);
+  return triggers.list.peek().filter((trigger) => trigger.caller.id === caller.id);
 }
 
 export const triggerTools = (triggers: Triggers): Tool[] => [
@@ -124,7 +130,7 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
       timeout_ms: z.optional(number(1, Number.MAX_SAFE_INTEGER)),
       safety_ceiling_ms: z.optional(described(number(1, Number.MAX_SAFE_INTEGER), "Detach after this")),
       rearm_on_fire: flag,
-      watch: z._default(Watch, "live-observe"),
+      watch: z._default(WatchMode, "live-observe"),
       poll_interval_ms: z._default(number(0, LIFETIME_MS), 60_000),
       extract: z.optional(z.enum(["text", "number", "attribute"])),
       attribute: z.optional(text(200).check(z.trim())),
@@ -143,7 +149,7 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
         decimal_separator,
         poll_interval_ms: pollMs,
       } = args;
-      const [{ caller }, style] = [context, { locale, decimal_separator }];
+      const style = { locale, decimal_separator };
       const condition = parseCondition(args.condition, style);
       const attribute = extract === "text" ? undefined : args.attribute || args.attrName;
       if (extract === "attribute" && !attribute)
@@ -157,34 +163,38 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
           },
         );
       const page = await context.open("page", args.tab_id ?? args.target_tab_id);
-      const [place, armedAt] = [await placeOf(page, selector), Date.now()];
+      const location = await locateElement(page, selector);
+      const armedAt = Date.now();
       const ceilingMs = Math.min(args.safety_ceiling_ms ?? MAX_WAIT_MS, MAX_WAIT_MS);
       const timeoutMs =
         args.timeout_ms ?? (detached || ceilingMs < DEFAULT_WAIT_MS ? LIFETIME_MS : DEFAULT_WAIT_MS);
       const armed: Trigger = {
-        ...{ id: args.trigger_id ?? crypto.randomUUID(), caller, tabId: page.tabId, selector, ...place },
-        ...{
-          attribute,
-          isNumber: extract === "number",
-          style,
-          condition,
-          rearms: args.rearm_on_fire === true,
-        },
-        ...{
-          watch,
-          pollMs,
-          pollAt: armedAt + pollMs,
-          armedAt,
-          deadline: armedAt + Math.min(timeoutMs, LIFETIME_MS),
-        },
-        ...{ status: "armed", edge: edgeAt(""), value: "", fireCount: 0 },
+        id: args.trigger_id ?? crypto.randomUUID(),
+        caller: context.caller,
+        tabId: page.tabId,
+        selector,
+        ...location,
+        attribute,
+        isNumber: extract === "number",
+        style,
+        condition,
+        rearms: args.rearm_on_fire === true,
+        watch,
+        pollMs,
+        pollAt: armedAt + pollMs,
+        armedAt,
+        deadline: armedAt + Math.min(timeoutMs, LIFETIME_MS),
+        status: "armed",
+        edge: initialState(""),
+        value: "",
+        fireCount: 0,
       };
       await triggers.arm(armed);
-      if (!detached) await block(triggers, armed, armedAt + ceilingMs, context);
+      if (!detached) await waitForFiring(triggers, armed, armedAt + ceilingMs, context);
       // The timeout was for the first firing, which has come.
       if (!detached && triggers.get(armed)?.fireCount)
-        triggers.change(armed, { deadline: armedAt + LIFETIME_MS });
-      return outcomeOf(triggers.get(armed) ?? armed, context, detached ? undefined : "safety_ceiling");
+        triggers.update(armed, { deadline: armedAt + LIFETIME_MS });
+      return triggerResult(triggers.get(armed) ?? armed, context, detached ? undefined : "safety_ceiling");
     },
   }),
   defineTool({
@@ -196,8 +206,8 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
     effect: "control",
     input: { trigger_id, tab_id: tabId },
     run({ trigger_id }, context) {
-      const trigger = own(triggers, context).find(({ id }) => id === trigger_id);
-      const stopped = trigger !== undefined && isLive(trigger);
+      const trigger = callerTriggers(triggers, context).find(({ id }) => id === trigger_id);
+      const stopped = trigger !== undefined && isActive(trigger);
       if (stopped) triggers.end(trigger, "stopped");
       return {
         trigger_id,
@@ -216,8 +226,8 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
     effect: "read",
     input: { trigger_id, tab_id: tabId },
     run({ trigger_id }, context) {
-      const trigger = own(triggers, context).find(({ id }) => id === trigger_id);
-      if (trigger) return outcomeOf(trigger, context);
+      const trigger = callerTriggers(triggers, context).find(({ id }) => id === trigger_id);
+      if (trigger) return triggerResult(trigger, context);
       throw new ToolError("TRIGGER_NOT_FOUND", "This agent has no trigger with that id.", {
         next: "Call list_triggers with include_terminal.",
       });
@@ -229,12 +239,12 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
     audience: "clients",
     description: "List your unfinished triggers, or with include_terminal all of them.",
     effect: "read",
-    input: { status: z.optional(Status), include_terminal: flag, tab_id: tabId },
+    input: { status: z.optional(TriggerStatus), include_terminal: flag, tab_id: tabId },
     run: ({ status, include_terminal, tab_id }, context) => ({
-      triggers: own(triggers, context)
-        .filter((one) => (status ? one.status === status : include_terminal || isLive(one)))
-        .filter((one) => (tab_id ?? one.tabId) === one.tabId)
-        .map((one) => told(one, context)),
+      triggers: callerTriggers(triggers, context)
+        .filter((trigger) => (status ? trigger.status === status : include_terminal || isActive(trigger)))
+        .filter((trigger) => (tab_id ?? trigger.tabId) === trigger.tabId)
+        .map((trigger) => visibleStatus(trigger, context)),
     }),
   }),
 ];

@@ -1,4 +1,4 @@
-// The triggers of all agents, from arming to their end. They outlive the worker, but not the browser.
+// Runs the triggers of all agents, from arming to their end. They outlive the worker, but not the browser.
 import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { sleep } from "../../../../web/util/async";
@@ -11,19 +11,19 @@ import type { WriteQueue } from "../../dispatch/write-queue";
 import { scheduleRepeating } from "../../platform/alarms";
 import { navigateAndWait } from "../../platform/navigation";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
-import { advance, edgeAt } from "./conditions";
-import { extracted, keyOf, look, pageOf } from "./read-value";
-import { isLive, Trigger } from "./record";
+import { applyValue, initialState } from "./conditions";
+import { extractValue, openTriggerTab, readValue, triggerKey } from "./read-value";
+import { isActive, Trigger } from "./record";
 
 export const POLL_ALARM = "trigger-poll";
 /** Finished triggers that can still be asked about. The oldest are forgotten. */
 const MAX_FINISHED = 64;
 /** Polls that are due within this time of one another share a reload. */
-const TOGETHER_MS = 5000;
+const POLL_BATCH_MS = 5000;
 /** A reload that gets no turn among the writes, or does not finish, in this time is left to the next poll. */
 const RELOAD_TIMEOUT_MS = 20_000;
 /** A reloaded page gets this long to fetch its data, so that a placeholder is not taken for a change. */
-const DRAW_MS = 500;
+const RENDER_WAIT_MS = 500;
 const BLOCKED_CODES: ErrorCode[] = ["SITE_NOT_ALLOWED", "SHARING_STOPPED", "restricted_active_tab"];
 
 interface TriggerDependencies {
@@ -34,8 +34,8 @@ interface TriggerDependencies {
 }
 
 export class Triggers {
-  /** Tabs with a further look already waiting behind the one under way. */
-  readonly #waiting = new Set<number>();
+  /** Tabs with a further check already waiting behind the one under way. */
+  readonly #queuedChecks = new Set<number>();
   readonly #polling = new Set<number>();
 
   static async load(deps: TriggerDependencies): Promise<Triggers> {
@@ -47,171 +47,184 @@ export class Triggers {
     readonly list: Stored<Trigger[]>,
   ) {
     const { agents } = deps;
-    agents.isBusy = (id) => this.#live().some(({ caller }) => caller.id === id);
+    agents.isBusy = (id) => this.#active().some(({ caller }) => caller.id === id);
     effect(() => {
       const owners = agents.list.value;
-      for (const trigger of this.list.value.filter(isLive)) {
+      for (const trigger of this.list.value.filter(isActive)) {
         const owner = owners.find(({ id }) => id === trigger.caller.id);
         if (!owner?.tabs.includes(trigger.tabId))
           untracked(() => this.end(trigger, "stopped", owner ? "tab_closed" : "owner_released"));
       }
     });
-    const lookAtAll = () => Promise.all(this.#live().map(({ tabId }) => this.check(tabId)));
-    const watchdog = () => Promise.all([lookAtAll(), this.#schedule()]);
-    scheduleRepeating("trigger-watchdog", 1, () => this.list.value.some(isLive), watchdog);
+    const checkAll = () => Promise.all(this.#active().map(({ tabId }) => this.check(tabId)));
+    const watchdog = () => Promise.all([checkAll(), this.#schedulePoll()]);
+    scheduleRepeating("trigger-watchdog", 1, () => this.list.value.some(isActive), watchdog);
     const { onCompleted, onHistoryStateUpdated } = chrome.webNavigation;
     for (const event of [onCompleted, onHistoryStateUpdated])
       event.addListener(({ tabId }) => void this.check(tabId));
-    void lookAtAll();
+    void checkAll();
   }
 
-  /** The latest record of a trigger. */
+  /** Returns the latest record of a trigger. */
   get(trigger: Pick<Trigger, "caller" | "id">): Trigger | undefined {
-    return this.list.value.find((one) => keyOf(one) === keyOf(trigger));
+    return this.list.value.find((other) => triggerKey(other) === triggerKey(trigger));
   }
 
-  /** Takes the element's value as the baseline. A condition that already holds fires at once. */
+  /**
+   * Starts a trigger, with the element's value as its baseline. A condition that already holds fires at once.
+   */
   async arm(draft: Trigger): Promise<void> {
-    this.#requireRoom(draft);
-    const { value: text, url } = await look(this.deps.tabAccess, draft);
-    const value = extracted(draft, text) ?? text;
-    this.#requireRoom(draft);
-    const others = this.list.peek().filter((one) => keyOf(one) !== keyOf(draft));
-    const forgotten = others.filter((one) => !isLive(one)).slice(0, -MAX_FINISHED);
-    const trigger = { ...draft, value, edge: edgeAt(value) };
-    await this.list.save([...others.filter((one) => !forgotten.includes(one)), trigger]);
-    this.#take(trigger, text, url);
-    await this.#schedule();
+    this.#requireCanArm(draft);
+    const { value: text, url } = await readValue(this.deps.tabAccess, draft);
+    const value = extractValue(draft, text) ?? text;
+    this.#requireCanArm(draft);
+    const others = this.list.peek().filter((other) => triggerKey(other) !== triggerKey(draft));
+    const forgotten = others.filter((other) => !isActive(other)).slice(0, -MAX_FINISHED);
+    const trigger = { ...draft, value, edge: initialState(value) };
+    await this.list.save([...others.filter((other) => !forgotten.includes(other)), trigger]);
+    this.#applyValue(trigger, text, url);
+    await this.#schedulePoll();
   }
 
-  /** Does nothing to a trigger that has ended. */
-  change(trigger: Trigger, change: Partial<Trigger>): void {
-    const isIt = (one: Trigger) =>
-      isLive(one) && keyOf(one) === keyOf(trigger) && one.armedAt === trigger.armedAt;
-    void this.list.save(this.list.peek().map((one) => (isIt(one) ? { ...one, ...change } : one)));
+  /** Changes a trigger's record, unless the trigger has ended. */
+  update(trigger: Trigger, changes: Partial<Trigger>): void {
+    const isTarget = (other: Trigger) =>
+      isActive(other) && triggerKey(other) === triggerKey(trigger) && other.armedAt === trigger.armedAt;
+    void this.list.save(
+      this.list.peek().map((other) => (isTarget(other) ? { ...other, ...changes } : other)),
+    );
   }
 
   end(
     trigger: Trigger,
     status: "fired" | "timed_out" | "stopped",
     reason?: string,
-    last?: Partial<Trigger>,
+    changes?: Partial<Trigger>,
   ): void {
-    this.change(trigger, { ...last, status, reason, endedAt: Date.now() });
-    // Without a frame's id, every frame that has the script hears it.
+    this.update(trigger, { ...changes, status, reason, endedAt: Date.now() });
+    // Without a frame's id, every frame that has the script gets it.
     chrome.tabs
-      .sendMessage(trigger.tabId, { method: "unwatchValue", args: [keyOf(trigger)] })
+      .sendMessage(trigger.tabId, { method: "unwatchValue", args: [triggerKey(trigger)] })
       .catch(() => undefined);
   }
 
+  /** Ends the triggers whose deadline has passed. */
   expire(): void {
-    for (const trigger of this.#live()) if (Date.now() >= trigger.deadline) this.end(trigger, "timed_out");
+    for (const trigger of this.#active()) if (Date.now() >= trigger.deadline) this.end(trigger, "timed_out");
   }
 
   /** Reads the values of a tab's triggers, and puts back observers that a reload took. */
   async check(tabId: number): Promise<void> {
     this.expire();
-    if (this.#waiting.has(tabId) || this.#polling.has(tabId) || !this.#live(tabId).length) return;
-    this.#waiting.add(tabId);
+    if (this.#queuedChecks.has(tabId) || this.#polling.has(tabId) || !this.#active(tabId).length) return;
+    this.#queuedChecks.add(tabId);
     await navigator.locks.request(`triggers ${tabId}`, async () => {
-      this.#waiting.delete(tabId);
-      await Promise.all(this.#live(tabId).map((trigger) => this.#read(trigger)));
+      this.#queuedChecks.delete(tabId);
+      await Promise.all(this.#active(tabId).map((trigger) => this.#read(trigger)));
     });
   }
 
-  /** Answers the alarm, which stands for the earliest poll whatever the clock says. */
+  /**
+   * Reloads and checks the polled triggers that are due. The earliest always is, since the alarm was set for
+   * it.
+   */
   async poll(): Promise<void> {
     this.expire();
-    const [now, polled] = [Date.now(), this.#polled()];
-    const limit = Math.max(now, Math.min(...polled.map(({ pollAt }) => pollAt))) + TOGETHER_MS;
+    const now = Date.now();
+    const polled = this.#polled();
+    const limit = Math.max(now, Math.min(...polled.map(({ pollAt }) => pollAt))) + POLL_BATCH_MS;
     const due = polled.filter(({ pollAt }) => pollAt <= limit);
-    for (const trigger of due) this.change(trigger, { pollAt: now + trigger.pollMs });
-    await this.#schedule();
+    for (const trigger of due) this.update(trigger, { pollAt: now + trigger.pollMs });
+    await this.#schedulePoll();
     await Promise.all(due.map((trigger) => this.#reload(trigger)));
   }
 
   async #reload(trigger: Trigger): Promise<void> {
-    const [{ queue, tabAccess }, { tabId }] = [this.deps, trigger];
+    const { queue, tabAccess } = this.deps;
+    const { tabId } = trigger;
     if (this.#polling.has(tabId)) return;
     this.#polling.add(tabId);
     const signal = AbortSignal.timeout(RELOAD_TIMEOUT_MS);
     try {
       const page = await queue.run(signal, async () => {
-        const { page } = await pageOf(tabAccess, trigger);
+        const { page } = await openTriggerTab(tabAccess, trigger);
         page.requireNoDialog();
-        if (this.#live(tabId).length) await navigateAndWait(tabId, () => chrome.tabs.reload(tabId), signal);
+        if (this.#active(tabId).length) await navigateAndWait(tabId, () => chrome.tabs.reload(tabId), signal);
         return page;
       });
-      do await sleep(DRAW_MS);
+      do await sleep(RENDER_WAIT_MS);
       while (page.session.isFetching(Date.now() - RELOAD_TIMEOUT_MS / 4) && !signal.aborted);
       this.#polling.delete(tabId);
       await this.check(tabId);
     } catch (error) {
       this.#polling.delete(tabId);
-      for (const one of this.#live(tabId)) this.#flag(one, error);
+      for (const other of this.#active(tabId)) this.#recordFailure(other, error);
     }
   }
 
   async #read(trigger: Trigger): Promise<void> {
     try {
-      const { value, url } = await look(this.deps.tabAccess, trigger);
-      this.#take(trigger, value, url);
+      const { value, url } = await readValue(this.deps.tabAccess, trigger);
+      this.#applyValue(trigger, value, url);
     } catch (error) {
-      this.#flag(trigger, error);
+      this.#recordFailure(trigger, error);
     }
   }
 
-  #flag(trigger: Trigger, error: unknown): void {
+  #recordFailure(trigger: Trigger, error: unknown): void {
     const reason = error instanceof ToolError ? error.code.toLowerCase() : "read_failed";
-    this.change(trigger, {
+    this.update(trigger, {
       status: hasCode(error, ...BLOCKED_CODES) ? "blocked" : "needs_attention",
       reason,
     });
   }
 
-  #take(trigger: Trigger, text: string, url: string): void {
-    const [value, { id, condition, style, tabId, watch }] = [extracted(trigger, text), trigger];
+  #applyValue(trigger: Trigger, text: string, url: string): void {
+    const { id, condition, style, tabId, watch } = trigger;
+    const value = extractValue(trigger, text);
     if (value === undefined) {
-      this.change(trigger, { status: "needs_attention", reason: "parse_error" });
+      this.update(trigger, { status: "needs_attention", reason: "parse_error" });
       return;
     }
-    const { fires, edge } = advance(condition, trigger.edge, value, style);
-    const read = { status: "armed", reason: undefined, value, edge } as const;
+    const { fires, state } = applyValue(condition, trigger.edge, value, style);
+    const read = { status: "armed", reason: undefined, value, edge: state } as const;
     if (!fires) {
-      this.change(trigger, read);
+      this.update(trigger, read);
       return;
     }
     const event = {
-      ...{
-        trigger_id: id,
-        matched_condition: condition,
-        old_value: trigger.edge.reference,
-        new_value: value,
-      },
-      ...{ url: redactUrl(url), timestamp: Date.now(), target_tab_id: tabId, watch },
+      trigger_id: id,
+      matched_condition: condition,
+      old_value: trigger.edge.reference,
+      new_value: value,
+      url: redactUrl(url),
+      timestamp: Date.now(),
+      target_tab_id: tabId,
+      watch,
     };
     const fired = { ...read, event, fireCount: trigger.fireCount + 1 };
-    if (trigger.rearms) this.change(trigger, fired);
+    if (trigger.rearms) this.update(trigger, fired);
     else this.end(trigger, "fired", undefined, fired);
   }
 
-  #requireRoom(draft: Trigger): void {
+  #requireCanArm(draft: Trigger): void {
     this.expire();
-    const [live, cap] = [this.#live(), this.deps.settings.peek().maxTriggers];
+    const active = this.#active();
+    const cap = this.deps.settings.peek().maxTriggers;
     const next = "Call list_triggers, and stop_trigger on one that you do not need.";
-    if (live.some((one) => keyOf(one) === keyOf(draft)))
+    if (active.some((other) => triggerKey(other) === triggerKey(draft)))
       throw new ToolError("INVALID_TRIGGER_ID", "A trigger with that id is still armed.", { next });
-    if (live.length >= cap)
+    if (active.length >= cap)
       throw new ToolError(
         "TRIGGER_CAP_REACHED",
-        `${live.length} triggers are armed, and the limit is ${cap}.`,
+        `${active.length} triggers are armed, and the limit is ${cap}.`,
         {
           cap,
-          active: live.length,
+          active: active.length,
           next,
         },
       );
-    if (this.#live(draft.tabId).some(({ watch }) => watch !== draft.watch))
+    if (this.#active(draft.tabId).some(({ watch }) => watch !== draft.watch))
       throw new ToolError(
         "TRIGGER_TAB_WATCH_CONFLICT",
         "One tab cannot have both live and polled triggers.",
@@ -221,17 +234,17 @@ export class Triggers {
       );
   }
 
-  async #schedule(): Promise<void> {
+  async #schedulePoll(): Promise<void> {
     const when = Math.min(...this.#polled().map(({ pollAt }) => pollAt));
     if (Number.isFinite(when)) await chrome.alarms.create(POLL_ALARM, { when });
     else await chrome.alarms.clear(POLL_ALARM);
   }
 
   #polled(): Trigger[] {
-    return this.#live().filter(({ watch }) => watch === "refresh-poll");
+    return this.#active().filter(({ watch }) => watch === "refresh-poll");
   }
 
-  #live(tabId?: number): Trigger[] {
-    return this.list.peek().filter((one) => isLive(one) && (tabId ?? one.tabId) === one.tabId);
+  #active(tabId?: number): Trigger[] {
+    return this.list.peek().filter((other) => isActive(other) && (tabId ?? other.tabId) === other.tabId);
   }
 }

@@ -60,7 +60,7 @@ async function readConsole(debuggee: Debuggee): Promise<ConsoleMessage[]> {
   return messages.sort((a, b) => a.at - b.at);
 }
 
-export const traceTools = [
+export const diagnosticTools = [
   defineTool({
     ...READ,
     name: "get_console_messages",

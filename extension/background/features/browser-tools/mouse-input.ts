@@ -1,0 +1,132 @@
+// Moves the pointer, clicks and drags for the tools, with trusted events.
+import type { Point } from "../../../../web/mirror/geometry";
+import { abortable, sleep } from "../../../../web/util/async";
+import type { Info } from "../../../content/automation/describe-element";
+import { hasCode, ToolError } from "../../../shared/errors";
+import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
+import { type ModifierKeys, modifierBits } from "./key-input";
+
+import { approveClick } from "./risk";
+
+/** Waits until an element can take input, moves the pointer onto it, and checks that it is still there. */
+export async function moveToElement(
+  page: TabHandle,
+  target: string | ElementHandle,
+  mayBeDisabled = false,
+): Promise<ElementHandle & { point: Point; info: Info }> {
+  await page.requireDebugger();
+  return page.retry(async (tries) => {
+    const { aim, ...found } = await page.findInputPoint(target, tries, mayBeDisabled);
+    await page.input.mouseMove(found.point);
+    await page.ask(found.frameId, "confirmAim", aim).catch((error: unknown) => {
+      throw hasCode(error, "STALE_REF") && typeof target === "string"
+        ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
+        : error;
+    });
+    page.targetInfo ??= aim.info;
+    return { ...found, info: aim.info };
+  });
+}
+
+export interface ClickOptions extends ModifierKeys {
+  button?: "left" | "right";
+  count?: number;
+  holdMs?: number;
+}
+
+/** Clicks at the point to which the pointer has been moved. */
+export async function clickAt(
+  page: TabHandle,
+  point: Point,
+  { button = "left", count = 1, holdMs, ...modifierKeys }: ClickOptions = {},
+): Promise<void> {
+  for (let clickCount = 1; clickCount <= count; clickCount++) {
+    const event = { button, clickCount, modifiers: modifierBits(modifierKeys) };
+    await page.input.mouseDown(point, event);
+    try {
+      if (holdMs) await abortable(page.signal, sleep(holdMs));
+    } finally {
+      await page.input.mouseUp(point, event);
+    }
+  }
+}
+
+/** Clicks an element once it is ready. A risky click is approved first, if the call needs that. */
+export async function click(
+  page: TabHandle,
+  target: string | ElementHandle,
+  options?: ClickOptions,
+): Promise<ElementHandle & { info: Info }> {
+  let hovered = await moveToElement(page, target);
+  // The user may have scrolled, or moved the mouse, before answering.
+  if (await approveClick(page, () => hovered.point)) hovered = await moveToElement(page, hovered);
+  await page.beforeInput(hovered.frameId);
+  await clickAt(page, hovered.point, options);
+  return hovered;
+}
+
+/** Moves the pointer to a point that the caller chose. Throws if it is outside the viewport. */
+export async function moveToPoint(page: TabHandle, point: Point): Promise<void> {
+  await page.requireDebugger();
+  const { width, height } = (await page.ask(0, "pageFacts")).viewport;
+  if (point[0] >= width || point[1] >= height)
+    throw new ToolError(
+      "INVALID_ARGUMENTS",
+      `${point.join(", ")} is outside the viewport of ${width} by ${height}.`,
+    );
+  await page.beforeInput();
+  await page.input.mouseMove(point);
+}
+
+export interface DragOptions extends ModifierKeys {
+  steps: number;
+  holdMs?: number;
+  /** The wait after a step, given how far the drag has come, from 0 to 1. */
+  delayMs(progress: number): number;
+}
+
+/**
+ * Drags with the left button, and returns whether the page made it a native drag. `findEnd` is called once
+ * the button is down, and may call `startDrag` to move far enough for the drag to begin.
+ */
+export async function drag(
+  page: TabHandle,
+  from: Point,
+  findEnd: (startDrag: () => Promise<void>) => Promise<Point>,
+  { steps, holdMs = 0, delayMs, ...modifierKeys }: DragOptions,
+): Promise<boolean> {
+  const { input } = page;
+  const modifiers = modifierBits(modifierKeys);
+  const leftButton = { button: "left", clickCount: 1, modifiers } as const;
+  let at = from;
+  const move = (point: Point) => {
+    at = point;
+    return input.isNativeDrag
+      ? input.dragOver(at, modifiers)
+      : input.mouseMove(at, { held: "left", modifiers });
+  };
+  input.clearDrag();
+  await input.interceptDrags(true);
+  await input.mouseDown(from, leftButton);
+  try {
+    await abortable(page.signal, sleep(holdMs));
+    const end = await findEnd(async () => {
+      for (const nudge of [4, 8]) await move([from[0] + nudge, from[1]]);
+    });
+    for (let step = 1; step <= steps; step++) {
+      const progress = step / steps;
+      await move([from[0] + (end[0] - from[0]) * progress, from[1] + (end[1] - from[1]) * progress]);
+      await abortable(page.signal, sleep(delayMs(progress)));
+    }
+    await move(end);
+    await input.endDrag("drop", at, modifiers);
+    return input.isNativeDrag;
+  } catch (error) {
+    await input.endDrag("dragCancel", at, modifiers);
+    throw error;
+  } finally {
+    await input.mouseUp(at, leftButton);
+    await input.interceptDrags(false);
+    input.clearDrag();
+  }
+}
