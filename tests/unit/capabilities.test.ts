@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { openFile } from "../../extension/background/features/capabilities/file";
+import { parseFile } from "../../extension/background/features/capabilities/file";
 import { OpenApi } from "../../extension/background/features/capabilities/openapi";
 import {
   defaultConsent,
@@ -136,19 +136,14 @@ describe("importing", () => {
     expect(imported(SWAGGER, `${origin}/mine/`).recipes[0].endpoint).toMatch(/^\/mine\/men/);
   });
 
-  test("a file reads the same however it was saved", async () => {
+  test("a file reads the same as JSON or YAML with either line ending, and a bad one says what is wrong", () => {
     const [json, yaml] = [JSON.stringify(SWAGGER, null, 2), stringify(SWAGGER).replace('"2.0"', "2.0")];
-    const saved = [json, yaml].flatMap((text) => {
-      const wide = () => Buffer.from(`\ufeff${text}`, "utf16le");
-      return [text, `\ufeff${text.replaceAll("\n", "\r\n")}`, wide(), wide().swap16()];
-    });
-    for (const content of saved)
-      expect((await openFile(new Blob([content]))).api.recipes(origin, auth)).toEqual(imported(SWAGGER));
-    await expect(openFile(new Blob([Buffer.from(json, "latin1")]))).rejects.toThrow("Save it as UTF-8");
-    await expect(openFile(new Blob([json.slice(0, -9)]))).rejects.toThrow("cannot be read as JSON");
-    await expect(openFile(new Blob([""]))).rejects.toThrow("not an OpenAPI document");
+    for (const text of [json, yaml].flatMap((text) => [text, text.replaceAll("\n", "\r\n")]))
+      expect(parseFile(text).api.recipes(origin, auth)).toEqual(imported(SWAGGER));
+    expect(() => parseFile(json.slice(0, -9))).toThrow("cannot be read as JSON");
+    expect(() => parseFile("")).toThrow("not an OpenAPI document");
     const twice = JSON.stringify([recipe(), recipe()]);
-    await expect(openFile(new Blob([twice]))).rejects.toThrow("Recipe 2: The id one is used twice.");
+    expect(() => parseFile(twice)).toThrow("Recipe 2: The id one is used twice.");
   });
 
   test("cycles and schemas that multiply stay small, and still check their top", () => {

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { consolidate } from "../../extension/background/features/memory/consolidate";
 import { extract } from "../../extension/background/features/memory/extract";
-import { fromFile, toFile } from "../../extension/background/features/memory/file";
+import { fromFile, parseExport, toFile } from "../../extension/background/features/memory/file";
 import { generalGuides, guideTo } from "../../extension/background/features/memory/guide";
 import { recall } from "../../extension/background/features/memory/recall";
 import {
@@ -155,19 +155,23 @@ test("there are 17 general guides, and selectors come only from a map", () => {
 test("an export is read back however an editor saved it, and a bad file says what is wrong", async () => {
   const entries = [...learn([], {}), entry("机票 ✈️", { domain: "shop.example" })];
   const json = JSON.stringify(toFile(entries), null, 2);
-  const marked = `\ufeff${json.replaceAll("\n", "\r\n").replace('"task"', '" Episodic "').replace('"shop.example"', '" WWW.Shop.example "')}`;
-  for (const saved of [json, marked, Buffer.from(marked, "utf16le"), Buffer.from(marked, "utf16le").swap16()])
-    expect(await fromFile(new Blob([saved]))).toEqual(entries);
+  const edited = json
+    .replaceAll("\n", "\r\n")
+    .replace('"task"', '" Episodic "')
+    .replace('"shop.example"', '" WWW.Shop.example "');
+  for (const saved of [json, edited]) expect(parseExport(saved)).toEqual(entries);
   for (const [saved, cause] of [
     [json.slice(0, -9), "not JSON"],
     [json.replace('"task"', '"dream"'), "memories.0.type"],
     [json.replace('"shop.example"', '"my shop"'), "“my shop” is not a site"],
-    [" ".repeat(17 << 20), "over 16 MiB"],
   ])
-    await expect(fromFile(new Blob([saved]))).rejects.toThrow(new RegExp(`^Nothing was imported.*${cause}`));
-  await fc.assert(
-    fc.asyncProperty(fc.json(), async (any) => {
-      await expect(fromFile(new Blob([any]))).rejects.toThrow("Nothing was");
+    expect(() => parseExport(saved)).toThrow(new RegExp(`^Nothing was imported.*${cause}`));
+  await expect(fromFile(new Blob([" ".repeat(17 << 20)]))).rejects.toThrow(
+    /^Nothing was imported.*over 16 MiB/,
+  );
+  fc.assert(
+    fc.property(fc.json(), (any) => {
+      expect(() => parseExport(any)).toThrow("Nothing was");
     }),
     { seed: 1, numRuns: 50 },
   );

@@ -10,7 +10,11 @@ const file = new Blob(parts);
 
 test("a recording that is cut anywhere gives its whole entries, or a reason", async () => {
   vi.spyOn(console, "info").mockReturnValue();
-  expect(await readRecording(file)).toMatchObject({ title: "Título", isTruncated: false, entries: { length: 5 } });
+  expect(await readRecording(file)).toMatchObject({
+    title: "Título",
+    isTruncated: false,
+    entries: { length: 5 },
+  });
   const property = fc.asyncProperty(fc.nat(file.size), async (size) => {
     const whole = parts.filter((_, index) => new Blob(parts.slice(0, index + 1)).size <= size).length - 2;
     const reading = readRecording(file.slice(0, size));

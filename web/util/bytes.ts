@@ -1,4 +1,5 @@
 // Reads response bodies within a bound, and turns bytes into text.
+import { attempt } from "./attempt";
 
 /** Reads a body up to `maxBytes`, and cancels the rest. The blob has the response's content type. */
 export async function readBounded(
@@ -29,6 +30,18 @@ function withReader(start: (reader: FileReader) => void): Promise<string> {
 /** Decodes by the byte order mark, else by `charset`, else as UTF-8. Chrome ignores the blob's own type. */
 export const readText = (blob: Blob, charset?: string): Promise<string> =>
   withReader((reader) => reader.readAsText(blob, charset));
+
+/** Reads a file that a user imports. Rejects one in an unknown encoding, whose text would be corrupted. */
+export async function readTextFile(file: Blob): Promise<string> {
+  const text = await readText(file);
+  // U+FFFD stands for bytes that could not be decoded, unless the file really holds that character.
+  if (text.includes("\ufffd") && !isUtf8(await file.arrayBuffer()))
+    throw new Error("The file is not text in UTF-8 or UTF-16. Save it as UTF-8.");
+  return text;
+}
+
+const isUtf8 = (bytes: ArrayBuffer): boolean =>
+  attempt(() => new TextDecoder("utf-8", { fatal: true }).decode(bytes)) !== undefined;
 
 export const readDataUrl = (blob: Blob): Promise<string> =>
   withReader((reader) => reader.readAsDataURL(blob));

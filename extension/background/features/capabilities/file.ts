@@ -1,7 +1,7 @@
 // Reads a file that a user imports, and tells which kind it is.
 import { parse } from "yaml";
+import { readTextFile } from "../../../../web/util/bytes";
 import { errorMessage } from "../../../../web/util/errors";
-import { decodeSaved } from "../../../shared/saved-text";
 import { OpenApi } from "./openapi";
 import { type Recipe, readRecipes } from "./recipe";
 import { fieldsOf } from "./schema";
@@ -33,13 +33,11 @@ function parseText(text: string): unknown {
 
 export async function openFile(file: Blob): Promise<Opened> {
   if (file.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`The file is over ${MAX_FILE_MIB} MiB.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  let text: string;
-  try {
-    text = decodeSaved(bytes);
-  } catch {
-    throw new Error("The file is not text in UTF-8 or UTF-16. Save it as UTF-8.");
-  }
+  return parseFile(await readTextFile(file));
+}
+
+/** Parses a file's text as an OpenAPI document, a pack or recipes, whichever it is. */
+export function parseFile(text: string): Opened {
   const value = parseText(text);
   const fields = fieldsOf(value);
   if (fields.openapi ?? fields.swagger) return { api: new OpenApi(fields) };

@@ -1,8 +1,8 @@
 // The file that memories are exported to and imported from.
 import { en } from "zod/locales";
 import * as z from "zod/mini";
+import { readTextFile } from "../../../../web/util/bytes";
 import { errorMessage } from "../../../../web/util/errors";
-import { decodeSaved } from "../../../shared/saved-text";
 import { type Entry, MAX_FILE_BYTES, Memo, readSite } from "./record";
 import { fold } from "./tokenize";
 
@@ -18,14 +18,22 @@ export const toFile = (entries: Entry[]): object => ({
   memories: entries.map((entry) => Saved.parse(entry)),
 });
 
-/** Every memory in it, or an error that names the first fault. */
+const refusal = (cause: string) => new Error(`Nothing was imported. ${cause}`);
+
+/** Reads the memories in a file that the user chose. */
 export async function fromFile(file: Blob): Promise<Entry[]> {
-  const refusal = (cause: string) => new Error(`Nothing was imported. ${cause}`);
   if (file.size > MAX_FILE_BYTES) throw refusal(`The file is over ${MAX_FILE_BYTES >> 20} MiB.`);
-  const bytes = new Uint8Array(await file.arrayBuffer());
+  const text = await readTextFile(file).catch((error: unknown) => {
+    throw refusal(errorMessage(error));
+  });
+  return parseExport(text);
+}
+
+/** Parses the text of an export into its memories, or throws an error that names the first fault. */
+export function parseExport(text: string): Entry[] {
   let json: unknown;
   try {
-    json = JSON.parse(decodeSaved(bytes));
+    json = JSON.parse(text);
   } catch (error) {
     throw refusal(`The file is not JSON in UTF-8 or UTF-16: ${errorMessage(error)}`);
   }
