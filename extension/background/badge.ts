@@ -1,11 +1,11 @@
-// The toolbar icon's badge and tooltip, which show when someone is watching, an agent is at work or a tab is recorded.
+// Keeps the toolbar icon's badge and tooltip showing who watches, which agent works, and any recording.
 import { effect } from "@preact/signals-core";
 import type { Recorder } from "./features/recording/recorder";
 import type { Connection } from "./sharing/connection";
 import type { Preferences } from "./sharing/preferences";
 import type { Supervisor } from "./supervision/supervisor";
 
-const WATCHED_COLOR = "#c23a08";
+const BADGE_COLOR = "#c23a08";
 
 export function showBadge(
   { paused }: Preferences,
@@ -13,15 +13,19 @@ export function showBadge(
   { running }: Recorder,
   { working, pause }: Supervisor,
 ): void {
-  void chrome.action.setBadgeBackgroundColor({ color: WATCHED_COLOR });
+  void chrome.action.setBadgeBackgroundColor({ color: BADGE_COLOR });
   void chrome.action.setBadgeTextColor({ color: "#fff" });
   effect(() => {
-    const names = paused.value ? [] : watchers.value.map(({ name }) => name);
-    const idle = running.value ? "FSB: recording" : paused.value ? "FSB: sharing is stopped" : "FSB";
-    const text = names.length ? String(names.length) : running.value ? "REC" : "";
-    const title = names.length ? `FSB: watched by ${names.join(", ")}` : idle;
-    const agent = working.value && `${working.value} is ${pause.value ? "paused" : "at work"}`;
-    void chrome.action.setBadgeText({ text: agent ? `AI ${names.length || ""}`.trim() : text });
-    void chrome.action.setTitle({ title: agent ? `${title}\n${agent}` : title });
+    const watcherNames = paused.value ? [] : watchers.value.map(({ name }) => name);
+    const unwatchedTitle = running.value
+      ? "FSB: recording"
+      : paused.value
+        ? "FSB: sharing is stopped"
+        : "FSB";
+    const text = watcherNames.length ? String(watcherNames.length) : running.value ? "REC" : "";
+    const title = watcherNames.length ? `FSB: watched by ${watcherNames.join(", ")}` : unwatchedTitle;
+    const agentLine = working.value && `${working.value} is ${pause.value ? "paused" : "at work"}`;
+    void chrome.action.setBadgeText({ text: agentLine ? `AI ${watcherNames.length || ""}`.trim() : text });
+    void chrome.action.setTitle({ title: agentLine ? `${title}\n${agentLine}` : title });
   });
 }

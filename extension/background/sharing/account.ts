@@ -1,7 +1,7 @@
-// This browser's standing with its server: the device key, who has access, and the open pairing.
+// Manages this browser's registration with its server: the device key, the grants and the pairing code.
 //
-// It is kept in IndexedDB, which content scripts cannot open, under the server's URL. Every request
-// takes both key and address from one record, so a key cannot reach another server.
+// The registration is stored under the server's URL in IndexedDB, which content scripts cannot open. Every
+// request takes both key and address from one record, so a key is never sent to another server.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { del, get, set } from "idb-keyval";
 import * as z from "zod/mini";
@@ -19,19 +19,22 @@ import type { Settings } from "../../shared/settings";
 const Registration = z.object({
   server: z.string(),
   key: z.string(),
-  /** The name that the server has. */
+  /** This browser's name, as the server has it. */
   name: z.string(),
-  /** The key is kept even so, since a server that ran on the wrong database may know it again. */
+  /**
+   * Whether the server has rejected the key. It is kept anyway: a server that ran on the wrong database may
+   * accept it later.
+   */
   refused: z.boolean(),
   /** The origin in the server's links, which differs from `server` when it has a public URL. */
   publicOrigin: z.string(),
   grants: z.array(Grant),
   pairing: z.nullable(Pairing),
 });
-export type Registration = z.infer<typeof Registration>;
+type Registration = z.infer<typeof Registration>;
 
 const hasExpired = ({ expiresAt }: { expiresAt: string }): boolean => Date.parse(expiresAt) <= Date.now();
-const isRefusal = (error: unknown): boolean => error instanceof ApiError && error.status === 401;
+const isUnauthorized = (error: unknown): boolean => error instanceof ApiError && error.status === 401;
 
 function defaultName(): string {
   const system = navigator.userAgent.match(/Windows|Mac|CrOS|Linux/)?.[0].replace("CrOS", "ChromeOS");
@@ -41,68 +44,81 @@ function defaultName(): string {
 export class Account {
   readonly #settings: ReadonlySignal<Settings>;
   readonly #loaded = signal<Registration | undefined>();
-  /** Undefined until the owner first pairs with the server that the settings name. */
+  /** The registration with the server in the settings. Undefined until this browser first registers there. */
   readonly registration: ReadonlySignal<Registration | undefined> = computed(() =>
     this.#loaded.value?.server === this.#settings.value.serverUrl ? this.#loaded.value : undefined,
   );
-  /** Whether anyone has access or is being offered it. Only then is the server contacted unasked. */
+  /**
+   * Whether there is a grant or a pairing code. Only then does the extension contact the server by itself.
+   */
   readonly isShared: ReadonlySignal<boolean> = computed(() =>
     Boolean(this.registration.value?.pairing ?? this.registration.value?.grants.length),
   );
+  /** Whether this browser has a key that the server has not rejected. */
   readonly isRegistered: ReadonlySignal<boolean> = computed(() => this.registration.value?.refused === false);
-  #isRefreshWaiting = false;
+  #isRefreshQueued = false;
 
   constructor(settings: ReadonlySignal<Settings>) {
     this.#settings = settings;
   }
 
-  /** Reads the standing with the current server from disk. */
+  /** Loads the stored registration for the server in the settings. */
   async load(): Promise<void> {
     const server = this.#settings.value.serverUrl;
     const saved = Registration.safeParse(await get(server)).data;
     if (server === this.#settings.value.serverUrl) this.#loaded.value = saved;
   }
 
+  /** Creates a pairing code, which then appears in `registration`. */
   async pair(scope: Scope): Promise<void> {
-    await this.#offer(async (api, standing) => {
-      const pairing = await api.generatePairing(standing.key, scope);
+    await this.#registerAndRun(async (api, registration) => {
+      const pairing = await api.generatePairing(registration.key, scope);
       // Listed afterwards, so that any grant that appears later can only come from this pairing.
-      const grants = await api.listGrants(standing.key);
-      await this.#save({ ...standing, pairing, grants, publicOrigin: new URL(pairing.url).origin });
+      const grants = await api.listGrants(registration.key);
+      await this.#save({ ...registration, pairing, grants, publicOrigin: new URL(pairing.url).origin });
     });
   }
 
-  createLink(wish: CreateLinkRequest): Promise<ShareLink> {
-    return this.#offer(async (api, standing) => {
-      const link = await api.createShareLink(standing.key, wish);
-      await this.#sync(api, { ...standing, publicOrigin: new URL(link.url).origin }, link.id);
+  /** Creates a link or an agent token, which gives access without a pairing code. */
+  createLink(request: CreateLinkRequest): Promise<ShareLink> {
+    return this.#registerAndRun(async (api, registration) => {
+      const link = await api.createShareLink(registration.key, request);
+      await this.#saveWithGrants(api, { ...registration, publicOrigin: new URL(link.url).origin }, link.id);
       return link;
     });
   }
 
-  /** Registers this browser, unless the server knows it. Only ever on the owner's say. */
+  /**
+   * Registers this browser, unless the server already knows it. Call it only for something that the owner
+   * asked for.
+   */
   ensureRegistered(): Promise<void> {
-    return this.#offer((_, standing) => this.#save(standing));
+    return this.#registerAndRun((_, registration) => this.#save(registration));
   }
 
-  /** For the worker's other parts. The key must not be sent on to a page. */
+  /**
+   * Gives the server's client and the device key, for other parts of the worker. Never send the key to a
+   * page.
+   */
   credentials(): Promise<[Api, key: string]> {
-    return this.#inTurn(async () => {
-      const standing = this.registration.value;
-      if (!standing) throw new Error("This browser is not registered with that server.");
-      return [new Api(standing.server), standing.key];
+    return this.#serialize(async () => {
+      const registration = this.registration.value;
+      if (!registration) throw new Error("This browser is not registered with that server.");
+      return [new Api(registration.server), registration.key];
     });
   }
 
+  /** Allows or forbids a paired device to read synced data. */
   setReadsData(grantId: string, readsData: boolean): Promise<void> {
-    return this.#change(async (api, standing) => {
-      await api.updateGrant(standing.key, grantId, { readsData });
-      await this.#sync(api, standing);
+    return this.#update(async (api, registration) => {
+      await api.updateGrant(registration.key, grantId, { readsData });
+      await this.#saveWithGrants(api, registration);
     });
   }
 
+  /** Deletes the account on the server, and forgets the registration. */
   deleteTenant(): Promise<void> {
-    return this.#change(async (api, { key, server }) => {
+    return this.#update(async (api, { key, server }) => {
       await api.deleteTenant(key);
       await del(server);
       await this.load();
@@ -110,86 +126,95 @@ export class Account {
   }
 
   cancelPairing(): Promise<void> {
-    return this.#change(async (api, standing) => {
-      await api.cancelPairing(standing.key);
-      await this.#sync(api, { ...standing, pairing: null });
+    return this.#update(async (api, registration) => {
+      await api.cancelPairing(registration.key);
+      await this.#saveWithGrants(api, { ...registration, pairing: null });
     });
   }
 
   revoke(grantId: string): Promise<void> {
-    return this.#change(async (api, standing) => {
-      await api.revokeGrant(standing.key, grantId).catch((error: unknown) => {
+    return this.#update(async (api, registration) => {
+      await api.revokeGrant(registration.key, grantId).catch((error: unknown) => {
         const isAlreadyGone = error instanceof ApiError && error.status === 404;
         if (!isAlreadyGone) throw error;
       });
-      await this.#sync(api, standing);
+      await this.#saveWithGrants(api, registration);
     });
   }
 
   revokeAll(): Promise<void> {
-    return this.#change(async (api, standing) => {
-      await api.cancelPairing(standing.key);
-      await api.revokeAllGrants(standing.key);
-      await this.#save({ ...standing, grants: [], pairing: null });
+    return this.#update(async (api, registration) => {
+      await api.cancelPairing(registration.key);
+      await api.revokeAllGrants(registration.key);
+      await this.#save({ ...registration, grants: [], pairing: null });
     });
   }
 
   rotateKey(): Promise<void> {
-    return this.#change(async (api, standing) => {
-      await this.#save({ ...standing, key: await api.rotateKey(standing.key) });
+    return this.#update(async (api, registration) => {
+      await this.#save({ ...registration, key: await api.rotateKey(registration.key) });
     });
   }
 
-  /** Asks the server who has access. Out of reach, it drops what the clock says has expired. */
+  /**
+   * Reloads the grants from the server, in the background. If it cannot be reached, drops those that have
+   * expired.
+   */
   refresh(): void {
-    if (this.#isRefreshWaiting || !this.isShared.peek()) return;
-    this.#isRefreshWaiting = true;
-    const sync = async (api: Api, standing: Registration) => {
+    if (this.#isRefreshQueued || !this.isShared.peek()) return;
+    this.#isRefreshQueued = true;
+    const reload = async (api: Api, registration: Registration) => {
       try {
-        await this.#sync(api, standing);
+        await this.#saveWithGrants(api, registration);
       } catch (error) {
         // An expired pairing stays: only the server knows whether it became a grant.
-        await this.#save({ ...standing, grants: standing.grants.filter((grant) => !hasExpired(grant)) });
+        await this.#save({
+          ...registration,
+          grants: registration.grants.filter((grant) => !hasExpired(grant)),
+        });
         throw error;
       }
     };
-    this.#inTurn(() => {
-      this.#isRefreshWaiting = false;
-      return this.#withStanding(sync);
+    this.#serialize(() => {
+      this.#isRefreshQueued = false;
+      return this.#withRegistration(reload);
     }).catch((error: unknown) => console.info("FSB could not refresh the device list:", error));
   }
 
+  /** Refreshes if a grant or the pairing code has expired. */
   refreshIfExpired(): void {
-    const standing = this.registration.peek();
-    if ([standing?.pairing, ...(standing?.grants ?? [])].some((held) => held && hasExpired(held)))
+    const registration = this.registration.peek();
+    if ([registration?.pairing, ...(registration?.grants ?? [])].some((item) => item && hasExpired(item)))
       this.refresh();
   }
 
-  /** Requests run one at a time, so none uses a key that another is replacing. */
-  async #inTurn<T>(task: () => Promise<T>): Promise<T> {
+  /** Runs tasks one at a time, so that none uses a key that another is replacing. */
+  async #serialize<T>(task: () => Promise<T>): Promise<T> {
     return await navigator.locks.request("account", task);
   }
 
-  #change(task: (api: Api, standing: Registration) => Promise<void>): Promise<void> {
-    return this.#inTurn(() => this.#withStanding(task));
+  /** Runs `#withRegistration` in its turn. */
+  #update(task: (api: Api, registration: Registration) => Promise<void>): Promise<void> {
+    return this.#serialize(() => this.#withRegistration(task));
   }
 
-  async #withStanding(task: (api: Api, standing: Registration) => Promise<void>): Promise<void> {
-    const standing = this.registration.value;
-    if (!standing) return;
+  /** Runs a task if there is a registration, and marks it as refused if the server answers 401. */
+  async #withRegistration(task: (api: Api, registration: Registration) => Promise<void>): Promise<void> {
+    const registration = this.registration.value;
+    if (!registration) return;
     try {
-      await task(new Api(standing.server), standing);
+      await task(new Api(registration.server), registration);
     } catch (error) {
-      if (!isRefusal(error)) throw error;
-      await this.#save({ ...standing, refused: true, grants: [], pairing: null });
+      if (!isUnauthorized(error)) throw error;
+      await this.#save({ ...registration, refused: true, grants: [], pairing: null });
       throw new Error("The server no longer knows this browser. Pair a dashboard to start again.");
     }
   }
 
-  /** Runs a task that gives access, first registering if the server does not know this browser. */
-  #offer<T>(task: (api: Api, standing: Registration) => Promise<T>): Promise<T> {
+  /** Runs a task, after registering this browser if the server does not know it, or sending its new name. */
+  #registerAndRun<T>(task: (api: Api, registration: Registration) => Promise<T>): Promise<T> {
     const { serverUrl: server, browserName, inviteCode } = this.#settings.value;
-    return this.#inTurn(async () => {
+    return this.#serialize(async () => {
       const [api, name] = [new Api(server), browserName || defaultName()];
       const saved = Registration.safeParse(await get(server)).data;
       if (saved && (await api.isKeyValid(saved.key))) {
@@ -197,25 +222,37 @@ export class Account {
         return task(api, { ...saved, name, refused: false });
       }
       const key = await api.register(name, inviteCode);
-      const standing = { server, key, name, refused: false, publicOrigin: server, grants: [], pairing: null };
-      await this.#save(standing);
-      return task(api, standing);
+      const registration = {
+        server,
+        key,
+        name,
+        refused: false,
+        publicOrigin: server,
+        grants: [],
+        pairing: null,
+      };
+      await this.#save(registration);
+      return task(api, registration);
     });
   }
 
-  /** Saves `standing` with the server's list of grants. `linkId` is a new grant that no pairing made. */
-  async #sync(api: Api, standing: Registration, linkId?: string): Promise<void> {
-    const isOver = standing.pairing !== null && hasExpired(standing.pairing);
+  /**
+   * Saves `registration` with the server's current grants, and drops a used or expired pairing code.
+   * `linkId` names a grant that was just created as a link, so that it is not mistaken for a use of the
+   * code.
+   */
+  async #saveWithGrants(api: Api, registration: Registration, linkId?: string): Promise<void> {
+    const isExpired = registration.pairing !== null && hasExpired(registration.pairing);
     // By the server's clock the code may still work, and must not become a grant unnoticed.
-    if (isOver) await api.cancelPairing(standing.key);
-    const grants = await api.listGrants(standing.key);
-    const known = [linkId, ...standing.grants.map(({ id }) => id)];
-    const isUsed = grants.some(({ id }) => !known.includes(id));
-    await this.#save({ ...standing, grants, pairing: isOver || isUsed ? null : standing.pairing });
+    if (isExpired) await api.cancelPairing(registration.key);
+    const grants = await api.listGrants(registration.key);
+    const knownIds = [linkId, ...registration.grants.map(({ id }) => id)];
+    const isUsed = grants.some(({ id }) => !knownIds.includes(id));
+    await this.#save({ ...registration, grants, pairing: isExpired || isUsed ? null : registration.pairing });
   }
 
-  async #save(standing: Registration): Promise<void> {
-    await set(standing.server, standing);
-    if (standing.server === this.#settings.value.serverUrl) this.#loaded.value = standing;
+  async #save(registration: Registration): Promise<void> {
+    await set(registration.server, registration);
+    if (registration.server === this.#settings.value.serverUrl) this.#loaded.value = registration;
   }
 }

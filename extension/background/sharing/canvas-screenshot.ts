@@ -1,38 +1,43 @@
-// Cuts a canvas that scripts cannot read out of a screenshot of its tab.
+// Captures a canvas that scripts cannot read, by cropping a screenshot of its tab.
 import type { Exposure } from "../../../web/mirror/capture/canvas-visibility";
+import { sleep } from "../../../web/util/async";
 
 /** Chrome allows two screenshots a second. */
-const GAP_MS = 600;
-const MAX_SIDE = 4096;
+const MIN_INTERVAL_MS = 600;
+const MAX_SIDE_PX = 4096;
 
-let lastAt = 0;
+let lastScreenshotAt = 0;
 
-async function isShown(tabId: number): Promise<number | undefined> {
+/** The id of the tab's window, if the tab is the active one there. */
+async function windowIfActive(tabId: number): Promise<number | undefined> {
   const { active, windowId } = await chrome.tabs.get(tabId);
   return active ? windowId : undefined;
 }
 
-/** `expose` is asked before and after, so that a page that moved meanwhile gives nothing. */
+/**
+ * Returns an image of the box that `locate` gives, or undefined if the tab is not showing. `locate` is
+ * called before and after the screenshot, and a canvas that moved in between gives no image.
+ */
 export async function screenshotCanvas(
   tabId: number,
-  expose: () => Promise<Exposure | undefined>,
+  locate: () => Promise<Exposure | undefined>,
 ): Promise<Blob | undefined> {
-  return await navigator.locks.request("photograph", async () => {
-    await new Promise((resolve) => setTimeout(resolve, Math.max(0, lastAt + GAP_MS - Date.now())));
-    const [windowId, before] = await Promise.all([isShown(tabId), expose()]);
+  return await navigator.locks.request("canvas-screenshot", async () => {
+    await sleep(Math.max(0, lastScreenshotAt + MIN_INTERVAL_MS - Date.now()));
+    const [windowId, before] = await Promise.all([windowIfActive(tabId), locate()]);
     if (windowId === undefined || !before) return undefined;
-    lastAt = Date.now();
-    const shot = await chrome.tabs.captureVisibleTab(windowId, { format: "png" });
-    const isSteady = JSON.stringify(await expose()) === JSON.stringify(before);
-    if (!isSteady || (await isShown(tabId)) !== windowId) return undefined;
+    lastScreenshotAt = Date.now();
+    const dataUrl = await chrome.tabs.captureVisibleTab(windowId, { format: "png" });
+    const isUnmoved = JSON.stringify(await locate()) === JSON.stringify(before);
+    if (!isUnmoved || (await windowIfActive(tabId)) !== windowId) return undefined;
 
-    const screen = await createImageBitmap(await (await fetch(shot)).blob());
+    const screenshot = await createImageBitmap(await (await fetch(dataUrl)).blob());
     const [x = 0, y = 0, width = 1, height = 1] = before.box.map((length) =>
-      Math.round((length * screen.width) / before.viewportWidth),
+      Math.round((length * screenshot.width) / before.viewportWidth),
     );
-    const crop = new OffscreenCanvas(Math.min(width, MAX_SIDE), Math.min(height, MAX_SIDE));
-    crop.getContext("2d")?.drawImage(screen, x, y, width, height, 0, 0, crop.width, crop.height);
-    screen.close();
+    const crop = new OffscreenCanvas(Math.min(width, MAX_SIDE_PX), Math.min(height, MAX_SIDE_PX));
+    crop.getContext("2d")?.drawImage(screenshot, x, y, width, height, 0, 0, crop.width, crop.height);
+    screenshot.close();
     return crop.convertToBlob({ type: "image/webp", quality: 0.95 });
   });
 }

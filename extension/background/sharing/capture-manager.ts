@@ -1,5 +1,5 @@
-// Keeps a capture running on the tab that is watched and on the tab that is recorded, one for both
-// when they are the same, and says what each is showing.
+// Keeps a capture running on the watched tab and on the recorded tab, and reports the state of each.
+// One capture serves both when they are the same tab.
 
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
 import type { RecordingWriter } from "../../../web/recording/writer";
@@ -13,11 +13,14 @@ import type { Preferences } from "./preferences";
 import { captureTab, type TabCapture } from "./tab-capture";
 import type { Tabs } from "./tabs";
 
-/** A document can go away with no commit to follow (an error page, a crash), so look again after this. */
+/**
+ * The wait before a lost capture is first tried again. A document can go away with no commit to follow, as
+ * after a crash.
+ */
 const FIRST_RETRY_MS = 300;
-const LONGEST_RETRY_MS = 10_000;
+const MAX_RETRY_MS = 10_000;
 
-type Progress = "loading" | "restricted" | TabCapture;
+type CaptureState = "loading" | "restricted" | TabCapture;
 
 /** Where the capture of a recorded tab goes. */
 interface RecordingSink {
@@ -25,13 +28,15 @@ interface RecordingSink {
   stop(): unknown;
 }
 
-export interface Following {
+interface SharedCapture {
+  /** What viewers are told about the shared tab. */
   state: ReadonlySignal<SourceState>;
-  /** Set while the page is live. */
+  /** The shared tab's capture, while it is live. */
   capture: ReadonlySignal<TabCapture | undefined>;
 }
 
-function both(first: Sink, second: Sink): Sink {
+/** Makes a sink that writes to both. Only `first` can ask for still images of media. */
+function teeSinks(first: Sink, second: Sink): Sink {
   return {
     open(onStills) {
       const feeds = [first.open(onStills), second.open()] as const;
@@ -45,16 +50,19 @@ function both(first: Sink, second: Sink): Sink {
   };
 }
 
-/** A change in anything that `sinkOf` reads ends the capture and starts another. */
+/**
+ * Captures `tab` into a sink, retrying when it fails. The capture restarts whenever the tab, its document,
+ * the privacy settings or a signal that `getSink` reads changes.
+ */
 function keepCapturing(
   preferences: Preferences,
   tabs: Tabs,
   tab: ReadonlySignal<number | null>,
-  sinkOf: () => Sink | undefined,
-): ReadonlySignal<Progress> {
+  getSink: () => Sink | undefined,
+): ReadonlySignal<CaptureState> {
   const commit = computed(() => tabs.commitCount(tab.value));
   const job = computed(() => {
-    const sink = sinkOf();
+    const sink = getSink();
     if (!sink || tab.value === null) return undefined;
     const { maskSelectors, blockSelectors } = preferences.settings.value;
     return {
@@ -63,43 +71,43 @@ function keepCapturing(
       rules: tabs.rules.value,
       privacy: { maskSelectors, blockSelectors },
       sink,
-      progress: signal<Progress>("loading"),
+      captureState: signal<CaptureState>("loading"),
     };
   });
 
-  whileSet(job, ({ tabId, rules, privacy, sink, progress }, life) => {
-    const attempt = (retryMs: number): void => {
+  whileSet(job, ({ tabId, rules, privacy, sink, captureState }, cancelled) => {
+    const start = (retryMs: number): void => {
       const capture = new AbortController();
-      const signal = AbortSignal.any([life, capture.signal]);
-      const end = (status: "loading" | "restricted") => {
+      const signal = AbortSignal.any([cancelled, capture.signal]);
+      const retryLater = (status: "loading" | "restricted") => {
         if (signal.aborted) return;
         capture.abort();
-        progress.value = status;
-        setTimeout(() => life.aborted || attempt(Math.min(retryMs * 2, LONGEST_RETRY_MS)), retryMs);
+        captureState.value = status;
+        setTimeout(() => cancelled.aborted || start(Math.min(retryMs * 2, MAX_RETRY_MS)), retryMs);
       };
       const onLive = (running: TabCapture) => {
-        if (!signal.aborted) progress.value = running;
+        if (!signal.aborted) captureState.value = running;
       };
       const onEndControl = () => void preferences.controlBlocked.save(true);
-      const onGone = () => end("loading");
+      const onGone = () => retryLater("loading");
       // The first refusal may only mean that the document was replaced under the injection.
       captureTab(
         tabId,
         { sink, privacy, allows: (url) => isUrlShareable(url, rules), onLive, onGone, onEndControl },
         signal,
-      ).catch(() => end(retryMs > FIRST_RETRY_MS ? "restricted" : "loading"));
+      ).catch(() => retryLater(retryMs > FIRST_RETRY_MS ? "restricted" : "loading"));
     };
-    attempt(FIRST_RETRY_MS);
+    start(FIRST_RETRY_MS);
   });
-  return computed(() => job.value?.progress.value ?? "loading");
+  return computed(() => job.value?.captureState.value ?? "loading");
 }
 
-const idOf = (target: TargetTab | undefined): number | null =>
+const shareableId = (target: TargetTab | undefined): number | null =>
   target?.kind === "shareable" ? target.tabId : null;
 
-function stateOf(target: TargetTab | undefined, progress: Progress): SourceState {
+function sourceState(target: TargetTab | undefined, captureState: CaptureState): SourceState {
   const { kind = "shareable", url = "", title = "" } = target ?? {};
-  const status = typeof progress === "string" ? progress : "live";
+  const status = typeof captureState === "string" ? captureState : "live";
   return { status: kind === "shareable" ? status : kind, url, title };
 }
 
@@ -108,29 +116,33 @@ export function manageCaptures(
   connection: Connection,
   tabs: Tabs,
   recorder: RecordingSink,
-): Following {
+): SharedCapture {
   const recorded = computed(() => recorder.running.value && tabs.describe(recorder.running.value.tabId));
   const watchedTab = computed(() =>
-    connection.captureRequest.value && !preferences.paused.value ? idOf(tabs.target.value) : null,
+    connection.captureRequest.value && !preferences.paused.value ? shareableId(tabs.target.value) : null,
   );
-  const isSame = computed(() => watchedTab.value !== null && watchedTab.value === idOf(recorded.value));
+  const isSameTab = computed(
+    () => watchedTab.value !== null && watchedTab.value === shareableId(recorded.value),
+  );
 
   const watching = keepCapturing(preferences, tabs, watchedTab, () => {
     const publisher = connection.captureRequest.value && connection.publisher.value;
-    const writer = isSame.value && recorder.running.value?.writer;
-    return publisher && writer ? both(publisher, writer) : publisher;
+    const writer = isSameTab.value && recorder.running.value?.writer;
+    return publisher && writer ? teeSinks(publisher, writer) : publisher;
   });
-  const recordedTab = computed(() => (isSame.value ? null : idOf(recorded.value)));
+  const recordedTab = computed(() => (isSameTab.value ? null : shareableId(recorded.value)));
   const recording = keepCapturing(preferences, tabs, recordedTab, () => recorder.running.value?.writer);
   effect(() => {
-    const state = stateOf(recorded.value, (isSame.value ? watching : recording).value);
+    const state = sourceState(recorded.value, (isSameTab.value ? watching : recording).value);
     const writer = recorded.value && recorder.running.value?.writer;
     untracked(() => (state.status === "no-tab" ? recorder.stop() : writer?.setState(state)));
   });
 
   const paused: SourceState = { status: "paused", url: "", title: "" };
   return {
-    state: computed(() => (preferences.paused.value ? paused : stateOf(tabs.target.value, watching.value))),
+    state: computed(() =>
+      preferences.paused.value ? paused : sourceState(tabs.target.value, watching.value),
+    ),
     capture: computed(() => (typeof watching.value === "string" ? undefined : watching.value)),
   };
 }

@@ -1,4 +1,4 @@
-// The socket to the relay, open only while someone has access, and who is on the other end.
+// Keeps the socket to the relay open while someone has access, and tracks who is watching.
 import { batch, computed, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { LinkStatus } from "../../../web/relay/link";
@@ -13,17 +13,24 @@ import type { Account } from "./account";
 export class Connection {
   readonly publisher = signal<Publisher | undefined>();
   readonly watchers = signal<Watcher[]>([]);
-  /** Set while watchers want the page, and to a new value each time they need a keyframe. */
+  /** Set while viewers want the page. It gets a new value each time they need a keyframe. */
   readonly captureRequest = signal<symbol | undefined>();
   onControl: ControlHandler = async () => "no-tab";
-  /** A call that comes while the worker is still starting waits for this. */
+  /** Handles remote agents' calls. One that comes while the worker is starting waits until this is set. */
   readonly onCall = signal<((call: AgentCall) => void) | undefined>();
-  /** So does a request for the status, which would otherwise say that no task is running. */
+  /**
+   * Gives the status for stock viewers. A request waits until this is set, or it would say that no task is
+   * running.
+   */
   readonly onReport = signal<StockReporter | undefined>();
-  readonly #link = signal<LinkStatus | "idle">("idle");
-  readonly status = computed(() => (this.#replaced.value ? "replaced" : this.#link.value));
-  /** A copy of this profile took the room. Dialling again unasked would make the two take turns. */
+  readonly #linkStatus = signal<LinkStatus | "idle">("idle");
+  readonly status = computed(() => (this.#replaced.value ? "replaced" : this.#linkStatus.value));
+  /**
+   * Whether a copy of this profile has taken the room. Reconnecting by itself would make the two evict each
+   * other forever.
+   */
   readonly #replaced: Stored<boolean>;
+  /** Increased to force a new connection. */
   readonly #attempt = signal(0);
 
   static async open(account: Account): Promise<Connection> {
@@ -34,12 +41,12 @@ export class Connection {
     this.#replaced = replaced;
     const server = computed(() => account.registration.value?.server);
     const key = computed(() => account.registration.value?.key);
-    const dial = computed(() => {
+    const endpoint = computed(() => {
       if (!account.isShared.value || replaced.value || !server.value || !key.value) return undefined;
       return { server: server.value, token: key.value, attempt: this.#attempt.value };
     });
-    whileSet(dial, ({ server, token }, life) => {
-      this.#link.value = "connecting";
+    whileSet(endpoint, ({ server, token }, closed) => {
+      this.#linkStatus.value = "connecting";
       this.publisher.value = new Publisher(
         {
           server,
@@ -51,30 +58,31 @@ export class Connection {
             this.captureRequest.value = undefined;
           },
           onControl: (sender, command) => this.onControl(sender, command),
-          onCall: (call) => void waitUntil(() => this.onCall.value, call.signal).then((take) => take?.(call)),
-          getStockReport: async () => (await waitUntil(() => this.onReport.value, life))?.(),
+          onCall: (call) =>
+            void waitUntil(() => this.onCall.value, call.signal).then((handle) => handle?.(call)),
+          getStockReport: async () => (await waitUntil(() => this.onReport.value, closed))?.(),
           onWatchers: (watchers) => {
             this.watchers.value = watchers;
             account.refresh();
           },
           onLinkStatus: (status) => {
-            if (life.aborted) return;
-            this.#link.value = status;
+            if (closed.aborted) return;
+            this.#linkStatus.value = status;
             if (status !== "open") this.watchers.value = [];
             if (status === "replaced") void replaced.save(true);
             // The refresh finds out whether the key was rotated here or is unknown to the server.
             if (status === "revoked" || status === "expired") account.refresh();
           },
         },
-        life,
+        closed,
       );
-      life.addEventListener("abort", () => this.#reset());
+      closed.addEventListener("abort", () => this.#reset());
     });
   }
 
-  /** Dials again if the link gave up although the server has not refused the key. */
+  /** Reconnects if the socket was closed as revoked or expired, since the key may still be valid. */
   retry(): void {
-    if (this.#link.value === "revoked" || this.#link.value === "expired") this.#attempt.value++;
+    if (this.#linkStatus.value === "revoked" || this.#linkStatus.value === "expired") this.#attempt.value++;
   }
 
   /** Takes the room back from whichever browser replaced this one. */
@@ -88,7 +96,7 @@ export class Connection {
       this.publisher.value = undefined;
       this.captureRequest.value = undefined;
       this.watchers.value = [];
-      this.#link.value = "idle";
+      this.#linkStatus.value = "idle";
     });
   }
 }

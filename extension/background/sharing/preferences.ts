@@ -1,22 +1,29 @@
-// What the owner has chosen: the settings, Stop sharing, End control and the tab lock. All outlive the worker.
+// Stores the owner's preferences: the settings, Stop sharing, End control and the tab lock.
 import * as z from "zod/mini";
 import { DEFAULT_SERVER_URL, defaultSettings, Settings } from "../../shared/settings";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
 
 export interface Preferences {
   settings: Stored<Settings>;
+  /** Set by Stop sharing. */
   paused: Stored<boolean>;
-  /** Set by End control, so that the controller cannot simply take it again. */
+  /** Set by End control. It stays set, so that the controller cannot simply take control again. */
   controlBlocked: Stored<boolean>;
-  /** Outlives the browser, while tab ids do not: after a restart a lock shares nothing. */
+  /**
+   * Whether only `lockedTab` is shared. It survives a browser restart and tab ids do not, so nothing is
+   * shared after one.
+   */
   locked: Stored<boolean>;
   lockedTab: Stored<number | null>;
 }
 
-/** The defaults, with the server that packed this extension. A build straight from source has no config.json. */
+/**
+ * The default settings, overridden by config.json. The server writes that file; a build from source has
+ * none.
+ */
 async function bundledDefaults(): Promise<Settings> {
   const config: unknown = await fetch(chrome.runtime.getURL("config.json"))
-    .then((reply) => reply.json())
+    .then((response) => response.json())
     .catch(() => undefined);
   const bundled = z.partial(z.pick(Settings, { serverUrl: true, bridgePort: true })).safeParse(config).data;
   return { ...defaultSettings(DEFAULT_SERVER_URL), ...bundled };
@@ -25,12 +32,12 @@ async function bundledDefaults(): Promise<Settings> {
 export async function loadPreferences(): Promise<Preferences> {
   const defaults = await bundledDefaults();
   const [settings, paused, controlBlocked, locked, lockedTab] = await Promise.all([
-    // Field by field, so that a new or damaged setting does not empty the never-share list.
+    // Parsed field by field, so that a new or damaged setting does not empty the never-share list.
     loadStored("local", "settings", (saved) => {
-      const sound = Object.entries(saved ?? {}).filter(
+      const validFields = Object.entries(saved ?? {}).filter(
         ([name, value]) => Settings.safeParse({ ...defaults, [name]: value }).success,
       );
-      return Settings.parse({ ...defaults, ...Object.fromEntries(sound) });
+      return Settings.parse({ ...defaults, ...Object.fromEntries(validFields) });
     }),
     loadStored("local", "paused", withDefault(z.boolean(), false)),
     loadStored("local", "controlBarred", withDefault(z.boolean(), false)),

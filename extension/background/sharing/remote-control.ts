@@ -1,4 +1,4 @@
-// Who controls this browser, and what each of their commands may do.
+// Decides which viewer controls this browser, and checks and runs viewers' control commands.
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import { Op, TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import {
@@ -21,24 +21,31 @@ import type { Preferences } from "./preferences";
 import type { TabCapture } from "./tab-capture";
 import type { Tabs } from "./tabs";
 
-/** A controller who has done nothing for this long can be replaced, so a forgotten device blocks nobody. */
+/**
+ * How long a controller must be idle before another can take over, so that a forgotten device blocks nobody.
+ */
 const IDLE_MS = 60_000;
 const CAPTURE_WAIT_MS = 3000;
 const MAX_LABEL_CHARS = 300;
 
+/** Why a command was refused, or undefined if it ran. */
 type Outcome = Refusal | undefined;
 
 export class RemoteControl {
-  /** Ends by itself when the controller leaves, or the owner stops sharing or ends control. */
+  /**
+   * The viewer in control. It is cleared when that viewer leaves, or the owner stops sharing or ends
+   * control.
+   */
   readonly controller: ReadonlySignal<Watcher | undefined>;
   onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
-  readonly #claim = signal<Watcher | undefined>();
+  readonly #controller = signal<Watcher | undefined>();
   readonly #preferences: Preferences;
   readonly #tabs: Tabs;
   readonly #capture: ReadonlySignal<TabCapture | undefined>;
-  #grip: { tab: Debuggee; hands: InputInjector } | undefined;
-  #activeAt = 0;
+  /** The debugger connection and input injector of the tab under control. */
+  #controlled: { tab: Debuggee; input: InputInjector } | undefined;
+  #lastActiveAt = 0;
 
   constructor(
     preferences: Preferences,
@@ -49,51 +56,54 @@ export class RemoteControl {
     this.#preferences = preferences;
     this.#tabs = tabs;
     this.#capture = capture;
-    this.controller = this.#claim;
+    this.controller = this.#controller;
     connection.onControl = (sender, command) => this.#run(sender, command);
     effect(() => {
-      const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#claim.value?.peer);
+      const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#controller.value?.peer);
       if (!isPresent || preferences.paused.value || preferences.controlBlocked.value)
-        this.#claim.value = undefined;
+        this.#controller.value = undefined;
     });
-    whileSet(this.controller, (_, life) => life.addEventListener("abort", () => tabs.pin(undefined)));
+    whileSet(this.controller, (_, ended) => ended.addEventListener("abort", () => tabs.pin(undefined)));
 
     const tabId = computed(
       () => this.controller.value && tabs.target.value?.kind === "shareable" && tabs.target.value.tabId,
     );
-    whileSet(tabId, (id, life) => {
+    whileSet(tabId, (id, ended) => {
       const tab = new Debuggee(
         id,
         {
           onCancelled: () => void preferences.controlBlocked.save(true),
           onLeaveDialog: (dialog) => capture.value?.feed.send([TOP_STREAM, [Op.Dialog, dialog]]),
         },
-        life,
+        ended,
       );
       void tab.attach();
-      this.#grip = { tab, hands: new InputInjector(tab, () => (life.aborted ? undefined : capture.value)) };
-      life.addEventListener("abort", () => {
-        this.#grip = undefined;
+      this.#controlled = {
+        tab,
+        input: new InputInjector(tab, () => (ended.aborted ? undefined : capture.value)),
+      };
+      ended.addEventListener("abort", () => {
+        this.#controlled = undefined;
       });
     });
     effect(() => capture.value?.showController(this.controller.value?.name ?? null));
 
-    const list = computed(() => this.controller.value && JSON.stringify(this.#list()));
+    const tabListJson = computed(() => this.controller.value && JSON.stringify(this.#tabList()));
     effect(() => {
       const { peer, dialect } = this.controller.value ?? {};
-      if (list.value && dialect === "native")
-        connection.publisher.peek()?.link.send(Kind.Reply, JSON.parse(list.value), peer);
+      if (tabListJson.value && dialect === "native")
+        connection.publisher.peek()?.link.send(Kind.Reply, JSON.parse(tabListJson.value), peer);
     });
   }
 
   release(): void {
-    this.#claim.value = undefined;
+    this.#controller.value = undefined;
   }
 
-  #list(): TabList {
-    const { shareable: listed, target, pinned } = this.#tabs;
+  #tabList(): TabList {
+    const { shareable, target, pinned } = this.#tabs;
     const isLocked = this.#preferences.locked.value;
-    const tabs = listed.value.map(({ tabId, title, url }) => ({
+    const tabs = shareable.value.map(({ tabId, title, url }) => ({
       id: tabId as number,
       title: title.slice(0, MAX_LABEL_CHARS),
       url: url.slice(0, MAX_LABEL_CHARS),
@@ -107,64 +117,67 @@ export class RemoteControl {
   }
 
   async #run(sender: Watcher, command: Control): Promise<Outcome> {
-    const holder = this.controller.value;
-    const isHolder = holder?.peer === sender.peer;
+    const controller = this.controller.value;
+    const isController = controller?.peer === sender.peer;
     if (command.type === "release") {
-      if (isHolder) this.release();
+      if (isController) this.release();
       return undefined;
     }
     if (this.#preferences.controlBlocked.value) return "barred";
     if (this.#preferences.paused.value) return "no-tab";
-    if (isHolder) this.#activeAt = Date.now();
+    if (isController) this.#lastActiveAt = Date.now();
     if (command.type === "pause-agents" || command.type === "decide")
       return this.onSupervise(sender, command);
     if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
     if (command.type === "take")
-      return holder && !isHolder && Date.now() - this.#activeAt < IDLE_MS ? "busy" : this.#take(sender);
+      return controller && !isController && Date.now() - this.#lastActiveAt < IDLE_MS
+        ? "busy"
+        : this.#take(sender);
     // Stock dashboards navigate without taking control.
     if (command.type === "navigate" || command.type === "history")
-      return holder && !isHolder ? "busy" : this.#navigate(command);
-    if (!isHolder) return "inactive";
+      return controller && !isController ? "busy" : this.#navigate(command);
+    if (!isController) return "inactive";
     if (command.type === "show-tab" || command.type === "pin") return this.#switchTab(command);
-    if (!this.#grip) return "no-tab";
-    if (command.type !== "answer") return this.#grip.hands.perform(command);
+    if (!this.#controlled) return "no-tab";
+    if (command.type !== "answer") return this.#controlled.input.perform(command);
     const answer = { accept: command.accept, promptText: command.text };
-    return this.#grip.tab.send("Page.handleJavaScriptDialog", answer).then(
+    return this.#controlled.tab.send("Page.handleJavaScriptDialog", answer).then(
       () => undefined,
       () => "no-dialog",
     );
   }
 
+  /** Gives control to `sender`, and waits until the tab can take input. */
   async #take(sender: Watcher): Promise<Outcome> {
-    this.#activeAt = Date.now();
+    this.#lastActiveAt = Date.now();
     // Whoever takes over from an agent stays in its tab.
     const agentTab = this.#tabs.agentTab.value;
     if (agentTab !== undefined) this.#tabs.pin(agentTab);
-    if (this.controller.value?.peer !== sender.peer) this.#claim.value = sender;
+    if (this.controller.value?.peer !== sender.peer) this.#controller.value = sender;
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
     const isSettled = () =>
       this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
     await waitUntil(isSettled, AbortSignal.timeout(CAPTURE_WAIT_MS));
-    // Control is kept even so, since another tab may allow it.
-    return (await this.#grip?.tab.attach()) === false ? "debugger-blocked" : undefined;
+    // The viewer keeps control even if the debugger is blocked, since another tab may allow it.
+    return (await this.#controlled?.tab.attach()) === false ? "debugger-blocked" : undefined;
   }
 
   async #navigate(command: Extract<Control, { type: "navigate" | "history" }>): Promise<Outcome> {
     const { kind, tabId = null } = this.#tabs.target.value ?? {};
     if (kind === "private") return "private";
     if (tabId === null) return "no-tab";
-    let going: Promise<unknown>;
+    let navigation: Promise<unknown>;
     if (command.type === "history") {
       const step = ({ back: "goBack", forward: "goForward", reload: "reload" } as const)[command.direction];
-      going = step === "reload" ? chrome.tabs.reload(tabId) : chrome.tabs[step](tabId);
+      navigation = step === "reload" ? chrome.tabs.reload(tabId) : chrome.tabs[step](tabId);
     } else {
       const url = parseAddress(command.url);
       if (!url) return "invalid-url";
       if (!/^https?:$/.test(url.protocol)) return "unsafe-scheme";
       if (!isUrlShareable(url.href, this.#tabs.rules.value)) return "private";
-      going = chrome.tabs.update(tabId, { url: url.href });
+      navigation = chrome.tabs.update(tabId, { url: url.href });
     }
-    return going.then(
+    return navigation.then(
       () => undefined,
       () => "navigate-failed",
     );
@@ -173,8 +186,8 @@ export class RemoteControl {
   async #switchTab(command: Extract<Control, { type: "show-tab" | "pin" }>): Promise<Outcome> {
     const tabs = this.#tabs;
     if (this.#preferences.locked.value) return "locked";
-    const wanted = command.type === "show-tab" ? command.tabId : tabs.target.value?.tabId;
-    const tabId = tabs.shareable.value.find((tab) => tab.tabId === wanted)?.tabId ?? undefined;
+    const requestedId = command.type === "show-tab" ? command.tabId : tabs.target.value?.tabId;
+    const tabId = tabs.shareable.value.find((tab) => tab.tabId === requestedId)?.tabId ?? undefined;
     if (command.type === "pin" && !command.pinned) tabs.pin(undefined);
     else if (tabId === undefined) return "no-tab";
     else if (command.type === "pin" || tabs.pinned.value !== undefined) tabs.pin(tabId);

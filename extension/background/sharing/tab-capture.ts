@@ -1,4 +1,4 @@
-// Captures one tab: a content script in each of its documents, all feeding one sink.
+// Captures one tab, by running a content script in each of its documents and sending their output to one sink.
 
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
@@ -10,41 +10,49 @@ import { screenshotCanvas } from "./canvas-screenshot";
 import { redactBatch } from "./redact-batch";
 import { refetch, refetchStyle } from "./refetch";
 
-/** Further frames stay blank. */
+/** How many documents of a tab are captured. Further frames stay blank. */
 const MAX_DOCUMENTS = 256;
 const ANSWER_TIMEOUT_MS = 3000;
 
-export interface CaptureOptions {
+interface CaptureOptions {
   sink: Sink;
   privacy: PrivacyOptions;
-  /** Asked for the top document and for each frame, before anything is read. */
+  /**
+   * Whether a URL may be captured. It is asked for the top document and each frame, before anything is read.
+   */
   allows(url: string): boolean;
-  /** The keyframe has been sent. */
+  /** Called once the keyframe has been sent. */
   onLive(capture: TabCapture): void;
-  /** The owner pressed the button on the banner. */
+  /** Called when the owner presses End control on the page's banner. */
   onEndControl(): void;
-  /** The top document went away. */
+  /** Called when the top document goes away. */
   onGone(): void;
 }
 
 /** A running capture, as remote control uses it. */
 export interface TabCapture {
   feed: Feed;
-  /** Resolves to nothing if that stream is not running, and rejects if its page does not answer. */
+  /**
+   * Calls a method in a stream's document. Gives undefined if the stream is not running, and rejects after a
+   * timeout.
+   */
   ask<Name extends keyof Questions>(
     stream: number,
     question: Name,
     ...args: Parameters<Questions[Name]>
   ): Promise<ReturnType<Questions[Name]> | undefined>;
+  /** The stream whose document embeds this one. */
   parentOf(stream: number): number | undefined;
+  /** Shows the banner that names the controller, or removes it for null. */
   showController(name: string | null): void;
 }
 
+/** The connection to one document's recorder. */
 interface Stream {
   post(message: ToPage): void;
   /** Aborts when this run of its recorder ends. */
   run: AbortController;
-  /** The stream that embeds it, while one does. */
+  /** The stream that embeds it, or itself for the top document. Undefined while it is stopped. */
   parent?: number;
 }
 
@@ -60,86 +68,90 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
   const streams = new Map<number, Stream>();
   const attached = new Set<string>();
   const feed = sink.open(({ stream, id }) => streams.get(stream)?.post({ type: "stills", id }));
-  const calls = new Map<number, (answer: unknown) => void>();
-  let lastCall = 0;
-  let live = false;
+  const pendingCalls = new Map<number, (answer: unknown) => void>();
+  let lastCallId = 0;
+  let isLive = false;
 
   const capture: TabCapture = {
     feed,
-    parentOf: (number) => streams.get(number)?.parent,
+    parentOf: (streamId) => streams.get(streamId)?.parent,
     showController: (name) => streams.get(TOP_STREAM)?.post({ type: "controller", name }),
-    ask: (number, question, ...args) =>
+    ask: (streamId, question, ...args) =>
       new Promise((resolve, reject) => {
-        const stream = streams.get(number);
+        const stream = streams.get(streamId);
         if (stream?.parent === undefined || signal.aborted) return resolve(undefined);
-        const call = ++lastCall;
-        const over = AbortSignal.any([signal, stream.run.signal]);
+        const call = ++lastCallId;
+        const ended = AbortSignal.any([signal, stream.run.signal]);
         const timer = setTimeout(
-          () => calls.delete(call) && reject(new Error("the page is busy")),
+          () => pendingCalls.delete(call) && reject(new Error("the page is busy")),
           ANSWER_TIMEOUT_MS,
         );
         const finish = (answer?: unknown) => {
           clearTimeout(timer);
-          calls.delete(call);
-          over.onabort = null;
+          pendingCalls.delete(call);
+          ended.onabort = null;
           resolve((answer ?? undefined) as never);
         };
-        over.onabort = () => finish();
-        calls.set(call, finish);
+        ended.onabort = () => finish();
+        pendingCalls.set(call, finish);
         stream.post({ type: "ask", call, question, args });
       }),
   };
 
-  function setRunning(number: number, parent: number | undefined): void {
-    const stream = streams.get(number);
+  /**
+   * Starts a stream under `parent`, or stops it for undefined. Either way, the streams of its frames stop.
+   */
+  function setRunning(streamId: number, parent: number | undefined): void {
+    const stream = streams.get(streamId);
     if (!stream) return;
     stream.run.abort();
     stream.run = new AbortController();
     stream.parent = parent;
-    for (const [inner, { parent: outer }] of streams) {
-      if (outer === number && inner !== number) setRunning(inner, undefined);
+    for (const [childId, { parent: childParent }] of streams) {
+      if (childParent === streamId && childId !== streamId) setRunning(childId, undefined);
     }
     stream.post({ type: parent === undefined ? "stop" : "start" });
   }
 
-  async function receive(number: number, stream: Stream, message: FromPage): Promise<void> {
+  async function receive(streamId: number, stream: Stream, message: FromPage): Promise<void> {
     if (stream.parent === undefined) return;
     if (typeof message === "string") {
-      // A renderer speaks for its own stream only.
-      if (message.startsWith(`[${number},`)) feed.send(redactBatch(JSON.parse(message)));
-      if (!live) options.onLive(capture);
-      live = true;
+      // A compromised document must not be able to write to another's stream.
+      if (message.startsWith(`[${streamId},`)) feed.send(redactBatch(JSON.parse(message)));
+      if (!isLive) options.onLive(capture);
+      isLive = true;
       return;
     }
-    const reach = { page: top?.url ?? "", allows, signal: AbortSignal.any([signal, stream.run.signal]) };
+    const scope = { page: top?.url ?? "", allows, signal: AbortSignal.any([signal, stream.run.signal]) };
     if (message.type === "resource") {
-      const found = await refetch(message.url, reach);
-      if (found)
+      const fetched = await refetch(message.url, scope);
+      if (fetched)
         await feed.addAsset(
-          number,
+          streamId,
           message.resource,
-          found.content,
-          reach.signal,
+          fetched.content,
+          scope.signal,
           message.origin && hideVaultSecretsInUrl(message.origin),
         );
     } else if (message.type === "photograph") {
-      const expose = async () =>
-        number === TOP_STREAM ? capture.ask(number, "exposure", message.id) : undefined;
-      const picture = await screenshotCanvas(tabId, expose).catch(() => undefined);
-      if (picture) await feed.addAsset(number, message.resource, picture, reach.signal);
-      stream.post({ type: "photographed", isTaken: picture !== undefined });
+      const locateCanvas = async () =>
+        streamId === TOP_STREAM ? capture.ask(streamId, "exposure", message.id) : undefined;
+      const image = await screenshotCanvas(tabId, locateCanvas).catch(() => undefined);
+      if (image) await feed.addAsset(streamId, message.resource, image, scope.signal);
+      stream.post({ type: "photographed", isTaken: image !== undefined });
     } else if (message.type === "answer") {
-      calls.get(message.call)?.(message.answer);
+      pendingCalls.get(message.call)?.(message.answer);
     } else if (message.type === "end-control") {
       options.onEndControl();
     } else if (message.type === "style") {
-      stream.post({ ...message, sheet: await refetchStyle(message.url, reach) });
+      stream.post({ ...message, sheet: await refetchStyle(message.url, scope) });
     } else if (message.stream !== TOP_STREAM) {
-      setRunning(message.stream, message.embedded ? number : undefined);
+      setRunning(message.stream, message.embedded ? streamId : undefined);
     }
   }
 
-  async function attach(documentId: string, number: number): Promise<void> {
+  /** Injects the recorder into a document, and connects to it as stream `streamId`. */
+  async function attach(documentId: string, streamId: number): Promise<void> {
     if (attached.has(documentId) || attached.size >= MAX_DOCUMENTS) return;
     const target = { tabId, documentIds: [documentId] };
     await Promise.all([
@@ -153,20 +165,20 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     // The port may have closed a moment before we hear of it.
     const post = (message: ToPage) => attempt(() => port.postMessage(message));
     const stream: Stream = { post, run: new AbortController() };
-    streams.set(number, stream);
+    streams.set(streamId, stream);
     signal.addEventListener("abort", disconnect);
-    port.onMessage.addListener((message: FromPage) => void receive(number, stream, message));
+    port.onMessage.addListener((message: FromPage) => void receive(streamId, stream, message));
     port.onDisconnect.addListener(() => {
       // Reading the error tells Chrome that it was expected.
       void chrome.runtime.lastError;
       signal.removeEventListener("abort", disconnect);
-      setRunning(number, undefined);
-      streams.delete(number);
+      setRunning(streamId, undefined);
+      streams.delete(streamId);
       attached.delete(documentId);
-      if (number === TOP_STREAM) options.onGone();
+      if (streamId === TOP_STREAM) options.onGone();
     });
-    post({ type: "assign", stream: number, privacy });
-    if (number === TOP_STREAM) setRunning(number, number);
+    post({ type: "assign", stream: streamId, privacy });
+    if (streamId === TOP_STREAM) setRunning(streamId, streamId);
   }
 
   function attachFrame(frame: { frameId: number; documentId: string; url: string }): void {
@@ -174,9 +186,9 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     const url = frame.url.replace(/^blob:/, "");
     if (frame.frameId === 0 || (!/^(about:|data:|null\/)/.test(url) && !allows(url))) return;
     // Random, so that a frame cannot claim to hold one that the owner has blocked.
-    const number = 1 + ((crypto.getRandomValues(new Uint32Array(1))[0] ?? 0) >>> 1);
+    const streamId = 1 + ((crypto.getRandomValues(new Uint32Array(1))[0] ?? 0) >>> 1);
     // Frames come and go, and Chrome keeps some from us: such a frame stays blank.
-    attach(frame.documentId, number).catch(() => undefined);
+    attach(frame.documentId, streamId).catch(() => undefined);
   }
 
   await attach(top.documentId, TOP_STREAM);

@@ -1,4 +1,4 @@
-// Keeps track of the browser's tabs, and from them of the tab to share.
+// Tracks the browser's tabs, and works out which of them is shared.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { TargetTab } from "../../shared/status";
@@ -8,66 +8,71 @@ import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "./account";
 import type { Preferences } from "./preferences";
 
-/** Tabs used longer ago than these are ordered by Chrome's own `lastAccessed`. */
+/** How many recently used tabs are remembered. Older ones are ordered by Chrome's own `lastAccessed`. */
 const MAX_RECENT_TABS = 50;
 
 interface Snapshot {
   tabs: Tab[];
   /** How many top documents each tab has committed. Taken with `tabs`, so the two agree. */
   commits: ReadonlyMap<number, number>;
+  /** Whether the owner lets the extension read file: pages. */
   files: boolean;
 }
 
-const activeTab = async (): Promise<number | undefined> =>
+const activeTabId = async (): Promise<number | undefined> =>
   (await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0]?.id;
 
 export class Tabs {
   readonly rules: ReadonlySignal<SharingRules>;
-  /** Undefined while nothing needs it, and until the tabs have been read. */
+  /** The tab to share. Undefined while nothing needs the tabs, and until they have been read. */
   readonly target: ReadonlySignal<TargetTab | undefined>;
-  /** The tab that the owner is in, whatever is locked or pinned. */
+  /** The tab that the owner is using, whatever is locked or pinned. */
   readonly current: ReadonlySignal<TargetTab | undefined> = computed(() => {
     const tabs = this.#snapshot.value?.tabs;
     return tabs && chooseTarget({ tabs, lock: undefined, current: null }, this.rules.value);
   });
   /** The tabs that could be shared, in the browser's own order. */
   readonly shareable: ReadonlySignal<TargetTab[]>;
-  readonly #pin = signal<number | undefined>();
-  /** The tab that a controller stays on while the owner uses others. */
+  readonly #pinnedId = signal<number | undefined>();
+  /** The tab that a controller has pinned, which stays shared while the owner uses others. */
   readonly pinned: ReadonlySignal<number | undefined> = computed(() =>
-    this.#snapshot.value?.tabs.some(({ id }) => id === this.#pin.value) ? this.#pin.value : undefined,
+    this.#snapshot.value?.tabs.some(({ id }) => id === this.#pinnedId.value)
+      ? this.#pinnedId.value
+      : undefined,
   );
-  readonly #agentTab = signal<number | undefined>();
+  readonly #agentTabId = signal<number | undefined>();
   /** The tab that an agent works in, which is shared in place of the owner's. */
   readonly agentTab: ReadonlySignal<number | undefined> = computed(() => {
-    const tab = this.#snapshot.value?.tabs.find(({ id }) => id === this.#agentTab.value);
+    const tab = this.#snapshot.value?.tabs.find(({ id }) => id === this.#agentTabId.value);
     return tab && describeTab(tab, this.rules.value) && tab.id;
   });
   readonly #snapshot = signal<Snapshot | undefined>();
-  /** `lastAccessed` alone would rank a tab opened in the background above the one in use. */
-  readonly #recent: Stored<number[]>;
+  /**
+   * Tabs by last use. `lastAccessed` alone would rank a tab opened in the background above the one in use.
+   */
+  readonly #recentIds: Stored<number[]>;
 
-  /** Tabs are read only while `needed`, so that browsing unwatched costs nothing. */
+  /** Starts tracking. Tabs are read only while `isNeeded`, so that unwatched browsing costs nothing. */
   static async track(
     preferences: Preferences,
     account: Account,
-    needed: ReadonlySignal<boolean>,
+    isNeeded: ReadonlySignal<boolean>,
   ): Promise<Tabs> {
     const tabs = new Tabs(
       preferences,
       account,
       await loadStored("session", "recentTabs", withDefault(z.array(z.number()), [])),
     );
-    whileSet(needed, (_, life) => tabs.#watch(preferences, life));
+    whileSet(isNeeded, (_, stopped) => tabs.#watch(preferences, stopped));
     return tabs;
   }
 
   private constructor(
     { settings, locked, lockedTab }: Preferences,
     account: Account,
-    recent: Stored<number[]>,
+    recentIds: Stored<number[]>,
   ) {
-    this.#recent = recent;
+    this.#recentIds = recentIds;
     const publicOrigin = computed(() => account.registration.value?.publicOrigin ?? settings.value.serverUrl);
     const files = computed(() => this.#snapshot.value?.files ?? false);
     this.rules = computed(() => ({
@@ -92,12 +97,12 @@ export class Tabs {
     );
   }
 
-  /** Changes with each new top document in the tab. */
+  /** How many top documents the tab has loaded while tracked. */
   commitCount(tabId: number | null): number {
     return this.#snapshot.value?.commits.get(tabId ?? -1) ?? 0;
   }
 
-  /** Undefined until the tabs have been read. */
+  /** Says what may be shared of a tab. Undefined until the tabs have been read. */
   describe(tabId: number): TargetTab | undefined {
     const tabs = this.#snapshot.value?.tabs;
     const target = tabs && chooseTarget({ tabs, lock: tabId, current: null }, this.rules.value);
@@ -106,57 +111,58 @@ export class Tabs {
   }
 
   pin(tabId: number | undefined): void {
-    this.#pin.value = tabId;
+    this.#pinnedId.value = tabId;
   }
 
   setAgentTab(tabId: number | undefined): void {
-    this.#agentTab.value = tabId;
+    this.#agentTabId.value = tabId;
   }
 
-  /** Call whenever the owner switches tab or window, watched or not. */
+  /** Records that the owner switched tab or window. Call it whether or not anyone is watching. */
   async recordSwitch(tabId?: number): Promise<void> {
-    const id = tabId ?? (await activeTab());
+    const id = tabId ?? (await activeTabId());
     if (id === undefined) return;
-    await this.#recent.save([...new Set([id, ...this.#recent.value])].slice(0, MAX_RECENT_TABS));
+    await this.#recentIds.save([...new Set([id, ...this.#recentIds.value])].slice(0, MAX_RECENT_TABS));
   }
 
-  #watch({ lockedTab }: Preferences, life: AbortSignal): void {
+  /** Reads the tabs again after each change, one read at a time, until `stopped` aborts. */
+  #watch({ lockedTab }: Preferences, stopped: AbortSignal): void {
     const commits = new Map<number, number>();
-    let reading: "no" | "yes" | "again" = "no";
+    let readState: "idle" | "reading" | "stale" = "idle";
     const read = async (): Promise<void> => {
-      if (reading !== "no") {
-        reading = "again";
+      if (readState !== "idle") {
+        readState = "stale";
         return;
       }
       do {
-        reading = "yes";
+        readState = "reading";
         const snapshot = await this.#read(new Map(commits)).catch(console.warn);
-        if (snapshot && !life.aborted) this.#snapshot.value = snapshot;
-      } while (reading !== "yes");
-      reading = "no";
+        if (snapshot && !stopped.aborted) this.#snapshot.value = snapshot;
+      } while (readState !== "reading");
+      readState = "idle";
     };
-    const committed = ({ tabId, frameId }: { tabId: number; frameId: number }) => {
+    const onCommitted = ({ tabId, frameId }: { tabId: number; frameId: number }) => {
       // A prerendered page has another frame id until it is shown, when it commits again.
       if (frameId !== 0) return;
       commits.set(tabId, (commits.get(tabId) ?? 0) + 1);
       void read();
     };
-    listen(chrome.webNavigation.onCommitted, committed, life);
-    listen(chrome.tabs.onActivated, read, life);
-    listen(chrome.tabs.onUpdated, read, life);
-    listen(chrome.tabs.onMoved, read, life);
-    listen(chrome.windows.onFocusChanged, read, life);
-    const removed = (id: number) => {
+    listen(chrome.webNavigation.onCommitted, onCommitted, stopped);
+    listen(chrome.tabs.onActivated, read, stopped);
+    listen(chrome.tabs.onUpdated, read, stopped);
+    listen(chrome.tabs.onMoved, read, stopped);
+    listen(chrome.windows.onFocusChanged, read, stopped);
+    const onRemoved = (id: number) => {
       commits.delete(id);
       void read();
     };
-    listen(chrome.tabs.onRemoved, removed, life);
-    const replaced = (added: number, old: number) => {
-      if (lockedTab.value === old) void lockedTab.save(added);
-      removed(old);
+    listen(chrome.tabs.onRemoved, onRemoved, stopped);
+    const onReplaced = (newId: number, oldId: number) => {
+      if (lockedTab.value === oldId) void lockedTab.save(newId);
+      onRemoved(oldId);
     };
-    listen(chrome.tabs.onReplaced, replaced, life);
-    life.addEventListener("abort", () => {
+    listen(chrome.tabs.onReplaced, onReplaced, stopped);
+    stopped.addEventListener("abort", () => {
       this.#snapshot.value = undefined;
     });
     void read();
@@ -165,10 +171,10 @@ export class Tabs {
   async #read(commits: Snapshot["commits"]): Promise<Snapshot> {
     const [all, active, files] = await Promise.all([
       chrome.tabs.query({}),
-      activeTab(),
+      activeTabId(),
       chrome.extension.isAllowedFileSchemeAccess(),
     ]);
-    const order = [active, ...this.#recent.peek()];
+    const order = [active, ...this.#recentIds.peek()];
     const rank = (id: number) => (order.includes(id) ? order.indexOf(id) : order.length);
     const tabs = all
       .flatMap((tab) => (tab.id === undefined || tab.id < 0 ? [] : { ...tab, id: tab.id }))
