@@ -18,8 +18,8 @@ import { Capabilities } from "./features/capabilities/capabilities";
 import { History } from "./features/history/history";
 import { Memory } from "./features/memory/memory";
 import { Recorder } from "./features/recording/recorder";
-import { Maps } from "./features/site-maps/maps";
-import { settingsShelf } from "./features/sync/settings-store";
+import { SiteMaps } from "./features/site-maps/site-maps";
+import { settingsSyncStore } from "./features/sync/settings-store";
 import { Sync } from "./features/sync/sync";
 import { Telemetry } from "./features/telemetry/telemetry";
 import { Triggers } from "./features/triggers/triggers";
@@ -47,7 +47,7 @@ async function startSharing() {
   await account.load();
   const [connection, recorder] = await Promise.all([
     Connection.open(account),
-    Recorder.start(preferences, account),
+    Recorder.start(preferences.settings, account),
   ]);
   /** How many popups and options pages are open. */
   const openPages = signal(0);
@@ -110,12 +110,12 @@ export async function startApp() {
   const [vault, providers] = await Promise.all([Vault.load(), Providers.load()]);
   const sharing = await startSharing();
   const core = { ...sharing, ...(await startDispatch(sharing)), vault, providers };
-  const { account, agents, preferences, connection, recorder, settings } = core;
+  const { account, preferences, connection, recorder, settings } = core;
 
   const [autopilot, capabilities, maps] = await Promise.all([
     Autopilot.load(core),
     Capabilities.load(core),
-    Maps.start(preferences, account),
+    SiteMaps.load(settings, account),
   ]);
   // It restores the owner's pause, so it comes before anything that writes to a page.
   const supervisor = await Supervisor.start({ ...core, autopilot });
@@ -130,18 +130,14 @@ export async function startApp() {
   const access = new RemoteAgents({ ...core, resources });
   const [tasks, sync, telemetry] = await Promise.all([
     Tasks.load(features),
-    Sync.start(preferences, account, {
-      settings: { shelf: settingsShelf(settings), changes: settings },
-      maps: { shelf: maps.kept, changes: maps.kept.changes },
-      recordings: recorder.source,
-      history: history.source,
-      memory: memory.source,
+    Sync.start(settings, account, {
+      settings: { store: settingsSyncStore(settings), changes: settings },
+      maps: maps.syncSource,
+      recordings: recorder.syncSource,
+      history: history.syncSource,
+      memory: memory.syncSource,
     }),
-    Telemetry.start(
-      preferences,
-      () => agents.list.value.map(({ name }) => name),
-      () => history.tokens,
-    ),
+    Telemetry.start(features),
   ]);
   showBadge(preferences, connection, recorder, supervisor);
 

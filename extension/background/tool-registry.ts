@@ -20,7 +20,7 @@ import type { History } from "./features/history/history";
 import { historyTools } from "./features/history/tools";
 import type { Memory } from "./features/memory/memory";
 import { memoryTools } from "./features/memory/tools";
-import type { Maps } from "./features/site-maps/maps";
+import type { SiteMaps } from "./features/site-maps/site-maps";
 import { triggerTools } from "./features/triggers/tools";
 import type { Triggers } from "./features/triggers/triggers";
 import { vaultTools } from "./features/vault/tools";
@@ -32,7 +32,7 @@ export interface ToolDependencies {
   autopilot: Autopilot;
   capabilities: Capabilities;
   history: History;
-  maps: Maps;
+  maps: SiteMaps;
   memory: Memory;
   triggers: Triggers;
   vault: Vault;

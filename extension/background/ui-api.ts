@@ -11,7 +11,7 @@ import type { Capabilities } from "./features/capabilities/capabilities";
 import type { History } from "./features/history/history";
 import type { Memory } from "./features/memory/memory";
 import type { Recorder } from "./features/recording/recorder";
-import type { Maps } from "./features/site-maps/maps";
+import type { SiteMaps } from "./features/site-maps/site-maps";
 import type { Sync } from "./features/sync/sync";
 import type { Telemetry } from "./features/telemetry/telemetry";
 import type { Vault } from "./features/vault/vault";
@@ -33,7 +33,7 @@ interface UiApiParts {
   capabilities: Capabilities;
   connection: Connection;
   history: History;
-  maps: Maps;
+  maps: SiteMaps;
   memory: Memory;
   preferences: Preferences;
   providers: Providers;
@@ -92,6 +92,7 @@ export function createUiApi(parts: UiApiParts) {
       "remove",
       "replay",
       "stopReplay",
+      "textTargetArguments",
       "usage",
     ]),
     maps: expose(parts.maps, [
@@ -99,9 +100,9 @@ export function createUiApi(parts: UiApiParts) {
       "cancel",
       "check",
       "crawl",
+      "findFor",
       "install",
       "keep",
-      "of",
       "publish",
       "read",
       "remove",
@@ -113,7 +114,7 @@ export function createUiApi(parts: UiApiParts) {
     ]),
     memory: expose(parts.memory, ["clear", "enable", "import", "remove", "save", "state"]),
     providers: expose(parts.providers, ["models", "save", "state", "test"]),
-    recorder: expose(parts.recorder, ["fetch", "list", "record", "remove", "stop"]),
+    recorder: expose(parts.recorder, ["download", "list", "record", "remove", "stop"]),
     settings: settingsService(parts),
     sharing: sharingService(parts),
     supervisor: expose(parts.supervisor, ["setPaused"]),
@@ -125,7 +126,7 @@ export function createUiApi(parts: UiApiParts) {
       "join",
       "now",
       "removeBrowser",
-      "settle",
+      "resolveConflict",
       "state",
       "tenant",
     ]),
@@ -154,7 +155,7 @@ function settingsService({ account, preferences: { settings }, recorder }: UiApi
       const hasChanged = (name: keyof Settings) => next[name] !== previous[name];
       await settings.save(next);
       if (hasChanged("serverUrl")) await account.load();
-      if (hasChanged("recordingDays")) await recorder.restamp();
+      if (hasChanged("recordingDays")) await recorder.applyRetention();
       // If the server cannot be reached, it gets the new name at the next pairing.
       if (hasChanged("browserName") && account.isRegistered.value)
         account.ensureRegistered().catch(console.info);

@@ -2,25 +2,25 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SitePolicy } from "../../extension/background/dispatch/site-policy";
-import { isOpenTo, touches } from "../../extension/background/features/history/access";
-import { stepInWords } from "../../extension/background/features/history/describe-step";
-import { hashOf, manifestOf } from "../../extension/background/features/history/manifest";
-import { stepOf, without } from "../../extension/background/features/history/scrub";
+import { canRead, sessionInvolves } from "../../extension/background/features/history/access";
+import { describeStep } from "../../extension/background/features/history/describe-step";
+import { buildManifest, manifestHashOf } from "../../extension/background/features/history/manifest";
+import { redactSession, toStep } from "../../extension/background/features/history/sanitize";
 import {
-  bounded,
-  bytesOf,
   MAX_SESSION_BYTES,
   MAX_STEPS,
   Session,
+  trimToLimits,
 } from "../../extension/background/features/history/session";
-import { NO_TOKENS, since, spent } from "../../extension/background/features/history/usage";
+import { addUsage, NO_TOKENS, usageSince } from "../../extension/background/features/history/usage";
 import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
+import { jsonBytes } from "../../web/util/bytes";
 
 const SEEDED = { seed: 7, numRuns: 100 };
 const URL = "https://shop.example/";
 
-const made = (name: string, args = {}, result = {}, receivedSecret = false) =>
-  stepOf(
+const record = (name: string, args = {}, result = {}, receivedSecret = false) =>
+  toStep(
     {
       tool: TOOL_DEFINITIONS.get(name),
       args,
@@ -30,11 +30,21 @@ const made = (name: string, args = {}, result = {}, receivedSecret = false) =>
     },
     "tab-1",
   );
-const step = (...args) => made(...args).step;
+const step = (...args) => record(...args).step;
 const session = (steps = [], more = {}) =>
   Session.parse({
-    ...{ id: "s", task: "Shop", source: "mcp", agent: "A", isDistant: false, startTime: 1 },
-    ...{ status: "completed", result: "", urls: [URL], origins: ["https://shop.example"], steps, ...more },
+    id: "s",
+    task: "Shop",
+    source: "mcp",
+    agent: "A",
+    isDistant: false,
+    startTime: 1,
+    status: "completed",
+    result: "",
+    urls: [URL],
+    origins: ["https://shop.example"],
+    steps,
+    ...more,
   });
 
 test.each([
@@ -51,17 +61,17 @@ test.each([
 ])("%s keeps no secret of %j, and is not replayed", (...call) => {
   const kept = step(...call);
   expect(JSON.stringify(kept)).not.toContain("hush");
-  expect(manifestOf(session([kept]), true, TOOL_DEFINITIONS).isRunnable).toBe(false);
+  expect(buildManifest(session([kept]), true, TOOL_DEFINITIONS).isRunnable).toBe(false);
 });
 
-test("a typed secret is struck from the whole session, also where it is encoded", () => {
+test("a typed secret is redacted from the whole session, also where it is encoded", () => {
   const secrets = fc.tuple(fc.string({ unit: "grapheme" }), fc.string()).map((ends) => ends.join("Zq9x"));
   const property = fc.property(secrets, (secret) => {
-    const typed = made("type_text", { selector: "e1", text: secret }, {}, true);
+    const typed = record("type_text", { selector: "e1", text: secret }, {}, true);
     const url = `${URL}?${new URLSearchParams({ q: secret })}`;
     const steps = [step("navigate", { url }), typed.step, step("search", { query: secret })];
     const whole = session(steps, { task: `Use ${secret}`, result: secret, urls: [url] });
-    const clean = without(typed.secrets, (value) => value, whole);
+    const clean = redactSession(whole, typed.secrets);
     expect(JSON.stringify(clean)).not.toContain("Zq9x");
     expect(clean.steps.map(({ isRedacted }) => isRedacted)).toEqual([true, true, true]);
   });
@@ -76,8 +86,8 @@ test("a full session keeps its first steps, and counts the rest", () => {
     const steps = Array.from({ length: count }, (_, at) =>
       step("insert_text", { text: `${at}`.padEnd(chars, "é") }),
     );
-    const kept = bounded({ ...session(), steps });
-    expect(bytesOf(Session.parse(kept))).toBeLessThanOrEqual(MAX_SESSION_BYTES);
+    const kept = trimToLimits({ ...session(), steps });
+    expect(jsonBytes(Session.parse(kept))).toBeLessThanOrEqual(MAX_SESSION_BYTES);
     expect(kept.droppedSteps).toBeGreaterThan(0);
     expect(kept.steps).toEqual(steps.slice(0, count - kept.droppedSteps));
   }
@@ -97,7 +107,7 @@ test.each([
   ["inspect-only needs-input", "insert_text", { text: "a".repeat(10_001) }],
   ["inspect-only needs-input", "hand_over", { reason: "Log in" }],
 ])("%s: %s", (expected, ...call) => {
-  const [{ replay }] = manifestOf(session([step(...call)]), true, TOOL_DEFINITIONS).steps;
+  const [{ replay }] = buildManifest(session([step(...call)]), true, TOOL_DEFINITIONS).steps;
   expect(`${replay.risk} ${replay.availability}`).toBe(expected);
 });
 
@@ -117,9 +127,9 @@ test("the hash covers everything that a replay acts on", () => {
     [second, first],
     [first],
     ...changes.map((change) => [first, { ...second, ...change }]),
-  ].map((steps) => hashOf(session(steps)));
+  ].map((steps) => manifestHashOf(session(steps)));
   expect(new Set(hashes).size).toBe(hashes.length);
-  expect(hashOf(JSON.parse(JSON.stringify(session([first]))))).toBe(hashes[1]);
+  expect(manifestHashOf(JSON.parse(JSON.stringify(session([first]))))).toBe(hashes[1]);
 });
 
 test("any arguments read as one line, so none can pass for another step", () => {
@@ -127,14 +137,14 @@ test("any arguments read as one line, so none can pass for another step", () => 
   const values = fc.oneof(fc.jsonValue(), fc.constant("a\n2. b"), fc.constant([{ "a\nb": 1 }, null]));
   const property = fc.property(
     fc.dictionary(names, values),
-    (args) => !stepInWords("click", args).includes("\n"),
+    (args) => !describeStep({ tool: "click", arguments: args }, TOOL_DEFINITIONS).includes("\n"),
   );
   fc.assert(property, SEEDED);
 });
 
 test("a session is closed if any of its sites is, or if it names a never-share site", () => {
   const rules = { neverShare: ["x.example"], origins: [], files: false };
-  const isOpen = (caller, more) => isOpenTo(caller, new SitePolicy(caller, rules), session([], more));
+  const isOpen = (caller, more) => canRead(caller, new SitePolicy(caller, rules), session([], more));
   const [local, remote, limited] = [
     { kind: "local" },
     { kind: "remote" },
@@ -148,7 +158,7 @@ test("a session is closed if any of its sites is, or if it names a never-share s
   for (const result of ["See\nX.example", "?to=https%3A%2F%2Fx.example", "打开x.example"])
     expect(who({ result })).toEqual([true, false, false]);
   const many = Array.from({ length: 100 }, (_, at) => `https://${at}.shop.example`);
-  expect(touches(session([], { origins: many }), rules.neverShare)).toBe(true);
+  expect(sessionInvolves(session([], { origins: many }), rules.neverShare)).toBe(true);
 });
 
 test("usage adds up by day and model, keeps unknown prices apart, and forgets old days but not their total", () => {
@@ -159,10 +169,10 @@ test("usage adds up by day and model, keeps unknown prices apart, and forgets ol
     outputTokens: requests,
     costUsd,
   });
-  let ledger = spent({ days: [], total: NO_TOKENS }, "p", "old", used(1, 1), now - 400 * day);
-  ledger = spent(ledger, "p", "m", since(used(3, 3), used(1, 1)), now);
-  ledger = spent(ledger, "p", "m", used(1, null), now);
-  expect(ledger).toMatchObject({
+  let log = addUsage({ days: [], total: NO_TOKENS }, "p", "old", used(1, 1), now - 400 * day);
+  log = addUsage(log, "p", "m", usageSince(used(3, 3), used(1, 1)), now);
+  log = addUsage(log, "p", "m", used(1, null), now);
+  expect(log).toMatchObject({
     days: [{ day: "2026-06-01", model: "m", requests: 3, costUsd: 2, unpricedTokens: 11 }],
     total: { inputTokens: 40, outputTokens: 4 },
   });

@@ -3,37 +3,49 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { consolidate } from "../../extension/background/features/memory/consolidate";
-import { extract } from "../../extension/background/features/memory/extract";
-import { fromFile, parseExport, toFile } from "../../extension/background/features/memory/file";
-import { generalGuides, guideTo } from "../../extension/background/features/memory/guide";
-import { recall } from "../../extension/background/features/memory/recall";
 import {
-  DAY_MS,
   MAX_MEMORIES,
   MAX_MEMORY_CHARS,
-  Memo,
-  tellsOf,
-} from "../../extension/background/features/memory/record";
+  memoryInvolves,
+  StoredMemory,
+} from "../../extension/background/features/memory/entry";
+import { extractMemories } from "../../extension/background/features/memory/extract";
+import { fromFile, parseExport, toFile } from "../../extension/background/features/memory/file";
+import { buildGuide, generalGuides } from "../../extension/background/features/memory/guide";
+import { recall } from "../../extension/background/features/memory/recall";
 import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 import { SiteMap } from "../../web/api/site-map";
+import { DAY_MS } from "../../web/util/time";
 
 const NOW = 1000 * DAY_MS;
 let ids = 0;
-const withId = (memo) => ({ ...memo, id: `m${ids++}` });
-const entry = (text, more = {}) => withId(Memo.parse({ type: "semantic", text, updatedAt: NOW, ...more }));
+const withId = (memory) => ({ ...memory, id: `m${ids++}` });
+const entry = (text, more = {}) =>
+  withId(StoredMemory.parse({ type: "semantic", text, updatedAt: NOW, ...more }));
 const ADD = { tag: "button", role: "button", text: "Add", selector: "#add" };
 const step = (more = {}) => ({
-  ...{ tool: "click", arguments: { selector: "e7" }, success: true, hadEffect: true },
-  ...{ url: "https://www.shop.example/socks?size=9", elements: [ADD], ...more },
+  tool: "click",
+  arguments: { selector: "e7" },
+  success: true,
+  hadEffect: true,
+  url: "https://www.shop.example/socks?size=9",
+  elements: [ADD],
+  ...more,
 });
 const missed = (selector) =>
   step({ arguments: { selector }, success: false, errorCode: "ELEMENT_NOT_FOUND", elements: undefined });
 const session = (more = {}) => ({
-  ...{ id: "s", source: "autopilot", task: "Buy socks", status: "completed", result: "Bought." },
-  ...{ origins: ["https://www.shop.example"], steps: [step()], ...more },
+  id: "s",
+  source: "autopilot",
+  task: "Buy socks",
+  status: "completed",
+  result: "Bought.",
+  origins: ["https://www.shop.example"],
+  steps: [step()],
+  ...more,
 });
 const learn = (entries, more, at = NOW) =>
-  consolidate([...entries, ...extract(session(more), at, TOOL_DEFINITIONS).map(withId)], at);
+  consolidate([...entries, ...extractMemories(session(more), at, TOOL_DEFINITIONS).map(withId)], at);
 const texts = (entries) => entries.map(({ text }) => text);
 
 test("a run leaves its task, its steps and its selectors, filed under the site it worked on", () => {
@@ -59,7 +71,7 @@ test("a run leaves its task, its steps and its selectors, filed under the site i
   ]);
   expect(learned.map(({ domain }) => domain)).toEqual(Array(3).fill("shop.example"));
   expect(recall(learned, { query: "socks", site: "news.example" }, NOW)).toHaveLength(2);
-  expect(learned.map((one) => tellsOf(one, ["pay.example"]))).toEqual([true, true, false]);
+  expect(learned.map((one) => memoryInvolves(one, ["pay.example"]))).toEqual([true, true, false]);
 });
 
 test.each([
@@ -67,7 +79,9 @@ test.each([
   { source: "mcp", status: "idle" },
   { status: "failed", steps: [] },
   { origins: [] },
-])("nothing is learned from %j", (more) => expect(extract(session(more), NOW, TOOL_DEFINITIONS)).toEqual([]));
+])("nothing is learned from %j", (more) =>
+  expect(extractMemories(session(more), NOW, TOOL_DEFINITIONS)).toEqual([]),
+);
 
 test("whatever a page or a task says, every memory is within bounds and can be synced", () => {
   const text = fc.string({ unit: "binary", maxLength: 400, size: "max" });
@@ -76,7 +90,11 @@ test("whatever a page or a task says, every memory is within bounds and can be s
       const steps = Array(count).fill(
         step({ arguments: { text: name }, elements: [{ ...ADD, text: name }] }),
       );
-      const learned = extract(session({ task: `Do ${task}`, result: name, steps }), NOW, TOOL_DEFINITIONS);
+      const learned = extractMemories(
+        session({ task: `Do ${task}`, result: name, steps }),
+        NOW,
+        TOOL_DEFINITIONS,
+      );
       expect(learned.map(({ type }) => type)).toEqual(["task", "procedural", "semantic"]);
       for (const { text } of learned)
         expect(text.isWellFormed() && text.length <= MAX_MEMORY_CHARS).toBe(true);
@@ -136,17 +154,17 @@ test("relevance comes before recency, and other sites' memories stay out", () =>
 
 test("there are 17 general guides, and selectors come only from a map", () => {
   expect(new Set(generalGuides().map(({ category }) => category)).size).toBe(17);
-  const categoryOf = (site, task = "") => guideTo(site, task, undefined)?.category;
+  const categoryOf = (site, task = "") => buildGuide(site, task, undefined)?.category;
   expect(categoryOf("music.youtube.com")).toBe("music");
   expect(categoryOf("unknown.example", "Find a hotel")).toBe("travel");
   expect(categoryOf("", "Look at www.GitHub.com")).toBe("coding");
   expect(categoryOf("notamazon.com")).toBeUndefined();
-  expect(guideTo("amazon.com", "", undefined).map).toBeUndefined();
+  expect(buildGuide("amazon.com", "", undefined).map).toBeUndefined();
 
   const keySelectors = { "/": Array.from({ length: 900 }, (_, at) => ({ selector: `#field-${at}` })) };
   keySelectors["/"].push({ selector: "#coupon" });
   const map = SiteMap.parse({ domain: "a.example", keySelectors, tips: Array(99).fill("tip ".repeat(99)) });
-  const guide = guideTo("a.example", "Use my coupon", { map, hub: { id: "1" } });
+  const guide = buildGuide("a.example", "Use my coupon", { map, hub: { id: "1" } });
   expect(guide.map.selectors[0]).toBe("On /: #coupon");
   expect(guide.map.untrusted).toContain("stranger");
   expect(JSON.stringify(guide).length).toBeLessThan(6000);

@@ -1,3 +1,4 @@
+// Several browsers sync through the real server, while requests and answers get lost.
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { emptyLedger, synchronise } from "../../extension/background/features/sync/replica";
@@ -11,7 +12,7 @@ afterAll(() => server.close());
 
 /** A browser with the real server behind it, whose nth call can lose its request or its answer. */
 function browser(api: SyncApi) {
-  const [held, conflicts] = [new Map(), []];
+  const [items, conflicts] = [new Map(), []];
   let fault = { after: -1, losesAnswer: false };
   const unreliable = (call) => async (argument) => {
     const fails = fault.after-- === 0;
@@ -25,13 +26,13 @@ function browser(api: SyncApi) {
     const ledger = structuredClone(saved);
     return synchronise({
       ledger,
-      save: async () => {
+      saveLedger: async () => {
         saved = structuredClone(ledger);
       },
-      shelf: {
-        all: async () => new Map(held),
-        get: async (id) => held.get(id),
-        accept: async (id, value) => (value === null ? void held.delete(id) : held.set(id, value).get(id)),
+      store: {
+        all: async () => new Map(items),
+        get: async (id) => items.get(id),
+        accept: async (id, value) => (value === null ? void items.delete(id) : items.set(id, value).get(id)),
       },
       remote: {
         pull: unreliable((cursor) => api.pull("maps", cursor)),
@@ -40,7 +41,7 @@ function browser(api: SyncApi) {
       onConflict: async (_, mine) => void conflicts.push(mine),
     });
   };
-  return { held, conflicts, sync };
+  return { items, conflicts, sync };
 }
 
 const step = fc.record({
@@ -58,19 +59,19 @@ test("offline edits converge, and an edit is lost only to someone who had seen i
     const apis = await Promise.all([0, 1, 2].map(async () => new SyncApi(api, await api.register())));
     for (const other of apis.slice(1)) await other.join((await apis[0].invite()).code);
     const browsers = apis.map(browser);
-    const standing = new Set();
+    const unseenEdits = new Set();
     for (const [number, { who, id, does, ...fault }] of steps.entries()) {
-      const { held, sync } = browsers[who];
+      const { items, sync } = browsers[who];
       if (does === "sync") await sync(fault).catch((error) => expect(error.message).toBe("offline"));
-      else standing.delete(held.get(id));
-      if (does === "delete") held.delete(id);
-      if (does === "edit") standing.add(held.set(id, `edit ${number}`).get(id));
+      else unseenEdits.delete(items.get(id));
+      if (does === "delete") items.delete(id);
+      if (does === "edit") unseenEdits.add(items.set(id, `edit ${number}`).get(id));
     }
     for (const { sync } of [...browsers, ...browsers]) await sync();
 
-    for (const { held } of browsers) expect(held).toEqual(browsers[0].held);
-    const kept = [...browsers[0].held.values(), ...browsers.flatMap(({ conflicts }) => conflicts)];
-    expect(kept).toEqual(expect.arrayContaining([...standing]));
+    for (const { items } of browsers) expect(items).toEqual(browsers[0].items);
+    const kept = [...browsers[0].items.values(), ...browsers.flatMap(({ conflicts }) => conflicts)];
+    expect(kept).toEqual(expect.arrayContaining([...unseenEdits]));
     conflictsSeen += browsers.flatMap(({ conflicts }) => conflicts).length;
   });
   await fc.assert(property, { seed: 5, numRuns: 30 });

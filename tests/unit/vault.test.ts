@@ -11,12 +11,12 @@ import {
 } from "../../extension/background/features/vault/cipher";
 import {
   appliesTo,
+  bestLogins,
   Card,
   isExpired,
   Login,
-  loginsFor,
 } from "../../extension/background/features/vault/entries";
-import { planCard } from "../../extension/background/features/vault/fill";
+import { assignCardFields } from "../../extension/background/features/vault/fill";
 import { redactBatch } from "../../extension/background/sharing/redact-batch";
 import { redactUrl, vaultSecrets } from "../../extension/shared/redact";
 import { SECRET_PLACEHOLDER as DOTS, SecretRedactor } from "../../web/mirror/capture/secret-text";
@@ -26,7 +26,7 @@ const YEAR = new Date().getFullYear() + 2;
 const NUMBER = "4111111111111111";
 const login = (site, more = {}) => Login.parse({ kind: "login", site, password: "x", ...more });
 const card = (more) => Card.safeParse({ kind: "card", number: NUMBER, expiry: `03/${YEAR}`, ...more });
-const knowing = (...list) => {
+const redactorFor = (...list) => {
   const secrets = new SecretRedactor();
   secrets.add(list);
   return secrets;
@@ -83,8 +83,8 @@ test("a login applies to its own scheme, host and port, and to subdomains only i
   ])
     expect(fits(origin)).toEqual([false, false]);
   const own = login("id.example.com", { username: "Ada" });
-  expect(loginsFor([wide, own], "https://id.example.com")).toEqual([own]);
-  expect(loginsFor([wide, own], "https://id.example.com", "ADA")).toEqual([own]);
+  expect(bestLogins([wide, own], "https://id.example.com")).toEqual([own]);
+  expect(bestLogins([wide, own], "https://id.example.com", "ADA")).toEqual([own]);
 });
 
 test("a card goes to the frame with its number, that site's other frames and the merchant, once each", () => {
@@ -94,7 +94,7 @@ test("a card goes to the frame with its number, that site's other frames and the
     { frameId: 2, origin: "pay", parts: ["number"] },
     { frameId: 3, origin: "pay", parts: ["cvv", "number"] },
   ];
-  expect(planCard(forms).map(({ frameId, parts }) => `${frameId} ${parts}`)).toEqual([
+  expect(assignCardFields(forms).map(({ frameId, parts }) => `${frameId} ${parts}`)).toEqual([
     "2 number",
     "3 cvv",
     "0 holder",
@@ -113,17 +113,17 @@ test("any secret is hidden in text, an address, JSON and HTML", () => {
   fc.assert(
     fc.property(tails, (tail) => {
       const secret = `Kq7z${tail}w`;
-      const secrets = knowing(secret);
+      const secrets = redactorFor(secret);
       for (const spell of spellings) expect(secrets.hide(`a ${spell(secret)} b`)).toBe(`a ${DOTS} b`);
     }),
     { seed: 1, numRuns: 60 },
   );
   const longest = "é$".repeat(500);
-  expect(knowing(longest).hide(longest)).toBe(DOTS);
+  expect(redactorFor(longest).hide(longest)).toBe(DOTS);
 });
 
 test("a secret is hidden when grouped, and a short one only alone or after its label", () => {
-  const secrets = knowing(NUMBER, "737", "opal-7-tundra");
+  const secrets = redactorFor(NUMBER, "737", "opal-7-tundra");
   expect(secrets.hide("4111 1111-1111\n   1111.")).toBe(`${DOTS}.`);
   expect(secrets.foundIn(["737", "4111 1111", "1111 1111", "opal-7"])).toEqual(["4111 11111111 1111"]);
   expect(secrets.hide('CVV: 737\n 737\n{"a":"737"}')).toBe(`CVV: ${DOTS}\n ${DOTS}\n{"a":"${DOTS}"}`);

@@ -1,7 +1,6 @@
 // Draws a chart with a bar for each day, and the value of the one under the pointer.
+import { DAY_MS } from "../util/time";
 import { appendSvg } from "./graph";
-
-const DAY_MS = 86_400_000;
 
 /** Lists the last `count` days as `YYYY-MM-DD` in UTC, ending today. */
 export function lastDays(count: number): string[] {

@@ -1,6 +1,8 @@
 // Formats times, sizes and counts for display.
+import { DAY_MS } from "../util/time";
+
 const UNITS = [
-  ["day", 86_400_000],
+  ["day", DAY_MS],
   ["hour", 3_600_000],
   ["minute", 60_000],
 ] as const;

@@ -111,6 +111,12 @@ interface ToolMetadata {
   pathArgument?: string;
   /** The argument that goes into a field, and so may be a secret. */
   typedArgument?: string;
+  /** `typedArgument` is the name of a key, which can be a secret only if it is one character. */
+  typesKeyName?: boolean;
+  /** The argument that holds JavaScript. */
+  scriptArgument?: string;
+  /** The argument that names an element by its visible text, in a call without a selector. */
+  textTargetArgument?: string;
   /** It ends the caller's task with this status. */
   endsTask?: "completed" | "partial" | "failed";
   /** Its reply says itself what happened, so it gets no change report. */

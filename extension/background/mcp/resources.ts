@@ -10,12 +10,12 @@ import type { Result } from "../dispatch/tool";
 import type { Providers } from "../features/autopilot/providers";
 import { generalGuides } from "../features/memory/guide";
 import type { Memory } from "../features/memory/memory";
-import { resultOf } from "../features/memory/tools";
-import type { Maps } from "../features/site-maps/maps";
+import { toMemoryResult } from "../features/memory/tools";
+import type { SiteMaps } from "../features/site-maps/site-maps";
 
 interface ResourceDependencies {
   dispatcher: Dispatcher;
-  maps: Maps;
+  maps: SiteMaps;
   memory: Memory;
   providers: Providers;
   settings: ReadonlySignal<Settings>;
@@ -39,7 +39,7 @@ export const RESOURCES: Resource[] = [
     uri: "fsb://site-guides",
     description: "The general guides, and the sites that this browser has maps of.",
     read: async ({ maps }) => ({
-      guides: (await maps.state()).kept.map(({ domain, pages }) => ({ domain, pages })),
+      guides: (await maps.state()).saved.map(({ domain, pages }) => ({ domain, pages })),
       categories: generalGuides(),
     }),
   },
@@ -47,7 +47,7 @@ export const RESOURCES: Resource[] = [
     name: "memory",
     uri: "fsb://memory",
     description: "Everything that is remembered, newest first.",
-    read: async ({ memory }) => ({ memories: (await memory.state()).entries.map(resultOf) }),
+    read: async ({ memory }) => ({ memories: (await memory.state()).entries.map(toMemoryResult) }),
   },
   {
     name: "extension-config",

@@ -9,16 +9,17 @@ import {
   MAX_TASK_CHARS,
   type Task,
 } from "../../../web/relay/protocol/tasks";
+import { jsonBytes } from "../../../web/util/bytes";
 import { truncate } from "../../../web/util/text";
+import { DAY_MS } from "../../../web/util/time";
 import { mapStrings, redactText } from "../../shared/redact";
 import type { SharingRules } from "../../shared/tab-policy";
 import type { RunView, Usage } from "../features/autopilot/run";
-import { bytesOf, MAX_ORIGINS, type Summary } from "../features/history/session";
+import { MAX_ORIGINS, type SessionSummary } from "../features/history/session";
 import { involvesPrivateSite, shorten } from "./viewer-privacy";
 
 /** A reply is one frame, of 256 KiB at most. */
 const MAX_EARLIER_BYTES = 200_000;
-const DAY_MS = 86_400_000;
 
 /** A task with the addresses that decide who may see it. */
 export interface TaskRecord extends StockTask {
@@ -33,12 +34,12 @@ const usageOf = (usage: Usage | undefined) => ({
   costUsd: usage?.costUsd ?? null,
 });
 
-const sitesOf = ({ urls = [], origins = [] }: Partial<Summary> = {}, more: string[] = []) => ({
+const sitesOf = ({ urls = [], origins = [] }: Partial<SessionSummary> = {}, more: string[] = []) => ({
   urls: [...more, ...urls, ...origins],
   hasMoreSites: origins.length >= MAX_ORIGINS,
 });
 
-function fromRun(run: RunView, recorded: Summary | undefined): TaskRecord {
+function fromRun(run: RunView, recorded: SessionSummary | undefined): TaskRecord {
   const { id, status, phase, startedAt, iteration, maxIterations, steps, blocker, nextStep } = run;
   const result = [run.result, blocker && `Blocked by: ${blocker}`, nextStep && `Next: ${nextStep}`];
   return {
@@ -57,7 +58,7 @@ function fromRun(run: RunView, recorded: Summary | undefined): TaskRecord {
   };
 }
 
-function fromSession(session: Summary): TaskRecord {
+function fromSession(session: SessionSummary): TaskRecord {
   const { id, task: text, status, stepCount, result, model = "", urls } = session;
   return {
     ...{ ...BLANK_TASK, id, text, stepCount, result, model, ...sitesOf(session), ...usageOf(session.usage) },
@@ -73,7 +74,7 @@ function fromSession(session: Summary): TaskRecord {
 }
 
 /** This browser's tasks, newest first. */
-export function taskRecords(run: RunView | undefined, sessions: Summary[]): TaskRecord[] {
+export function taskRecords(run: RunView | undefined, sessions: SessionSummary[]): TaskRecord[] {
   const past = sessions.filter(
     ({ source, isSynced, id }) => source === "autopilot" && !isSynced && id !== run?.id,
   );
@@ -124,12 +125,12 @@ export function toWireTask(task: TaskRecord): Task {
 /** Gives the tasks before the latest, as many as fit in one frame. */
 export function earlierTasks(tasks: TaskRecord[]): Task[] {
   const earlier = tasks.slice(1, 1 + MAX_EARLIER_TASKS).map(toWireTask);
-  while (bytesOf(earlier) > MAX_EARLIER_BYTES) earlier.pop();
+  while (jsonBytes(earlier) > MAX_EARLIER_BYTES) earlier.pop();
   return earlier;
 }
 
 /** Sums up the last day's tasks for the stock `ext:metrics` message. Only answered requests are counted, so the rate is of tasks. */
-export function metricsOf(tasks: TaskRecord[], sessions: Summary[], now: number): object {
+export function metricsOf(tasks: TaskRecord[], sessions: SessionSummary[], now: number): object {
   const recent = tasks.filter(({ startedAt }) => now - startedAt < DAY_MS);
   const sum = (of: (task: TaskRecord) => number | boolean | null | undefined) =>
     recent.reduce((total, task) => total + Number(of(task) ?? 0), 0);

@@ -186,7 +186,7 @@ export class Tasks {
       if (controllers.value === "[]") return;
       for (const cause of [
         autopilot.current,
-        history.source.changes,
+        history.syncSource.changes,
         providers.saved,
         tabs.rules,
         this.#blocker,

@@ -5,19 +5,19 @@ import { Confirm, Failure, FileButton, Row, saveFile } from "../../../web/ui/com
 import { formatBytes, plural, relativeTime } from "../../../web/ui/format";
 import { drawGraph } from "../../../web/ui/graph";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
+import {
+  MAX_MEMORIES,
+  MEMORY_TYPE_LABELS,
+  MEMORY_TYPES,
+  type MemoryEntry,
+  type MemoryType,
+  siteUrl,
+  titleOf,
+} from "../../background/features/memory/entry";
 import { fromFile, toFile } from "../../background/features/memory/file";
 import { siteGraph } from "../../background/features/memory/graph";
-import type { Draft } from "../../background/features/memory/memory";
+import type { MemoryDraft } from "../../background/features/memory/memory";
 import { search } from "../../background/features/memory/recall";
-import {
-  type Entry,
-  MAX_MEMORIES,
-  type MemoryType,
-  TYPE_NAMES,
-  TYPES,
-  titleOf,
-  urlOf,
-} from "../../background/features/memory/record";
 import type { Status } from "../../shared/status";
 import { CancelButton, Toggle } from "../components/form";
 import { Card, Loading } from "../components/layout";
@@ -26,13 +26,13 @@ import { worker } from "../components/worker-client";
 const PAGE_ROWS = 25;
 
 const typeOptions = (): JSX.Element[] =>
-  TYPES.map((type) => (
+  MEMORY_TYPES.map((type) => (
     <option key={type} value={type}>
-      {TYPE_NAMES[type]}
+      {MEMORY_TYPE_LABELS[type]}
     </option>
   ));
 
-function MemoryEditor({ draft, onClose }: { draft: Draft; onClose(): void }): JSX.Element {
+function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void }): JSX.Element {
   const { act, busy, error } = useAction();
   const [edited, setEdited] = useState(draft);
   const textField = useRef<HTMLTextAreaElement>(null);
@@ -79,13 +79,13 @@ function MemoryEditor({ draft, onClose }: { draft: Draft; onClose(): void }): JS
   );
 }
 
-function MemoryRow({ entry }: { entry: Entry }): JSX.Element {
+function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   const { act, error } = useAction();
   const [mode, setMode] = useState<"View" | "Edit">();
   const { id, type, text, domain, isOwn, runs, successes, use, updatedAt } = entry;
   const body = text.slice(titleOf(entry).length).trim();
   const detail = [
-    TYPE_NAMES[type],
+    MEMORY_TYPE_LABELS[type],
     domain || "Every site",
     isOwn && "Yours",
     runs > 0 && `Worked ${successes} of ${plural(runs, "time")}`,
@@ -126,11 +126,11 @@ function SiteGraph({
   revision,
 }: {
   site: string;
-  entries: Entry[];
+  entries: MemoryEntry[];
   revision: number;
 }): JSX.Element {
   const container = useRef<HTMLDivElement>(null);
-  const map = useLoaded(() => worker.maps.of(urlOf(site)), [revision]).value?.map;
+  const map = useLoaded(() => worker.maps.findFor(siteUrl(site)), [revision]).value?.map;
   const data = siteGraph(site, entries, map);
   useLayoutEffect(() => {
     const hint = `Choose a dot to read it.${map ? " Grey dots are pages of the site’s map." : ""}`;
@@ -143,7 +143,7 @@ function SiteGraph({
   );
 }
 
-function MemorySearch({ entries, revision }: { entries: Entry[]; revision: number }): JSX.Element {
+function MemorySearch({ entries, revision }: { entries: MemoryEntry[]; revision: number }): JSX.Element {
   const [filter, setFilter] = useState({ query: "", site: "", type: "" as MemoryType | "" });
   const [limit, setLimit] = useState(PAGE_ROWS);
   const sites = [...new Set(entries.flatMap(({ domain }) => domain || []))].sort();

@@ -12,7 +12,7 @@ export function RecordingsSection({ status }: { status: Status }): JSX.Element {
     <section class="card stack">
       <RecordingList
         recordings={value ?? []}
-        load={({ id }) => worker.recorder.fetch(id).then(() => readFile(id))}
+        load={({ id }) => worker.recorder.download(id).then(() => readFile(id))}
         remove={({ id }) => worker.recorder.remove(id)}
       >
         <p class="muted">

@@ -78,10 +78,10 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
                   mine === null ? "you deleted it" : `yours: ${JSON.stringify(mine).slice(0, 160)}`,
                 ]}
               >
-                <button type="button" class="button" onClick={() => worker.sync.settle(id, true)}>
+                <button type="button" class="button" onClick={() => worker.sync.resolveConflict(id, true)}>
                   Use mine
                 </button>
-                <Confirm label="Drop mine" onConfirm={() => worker.sync.settle(id, false)} />
+                <Confirm label="Drop mine" onConfirm={() => worker.sync.resolveConflict(id, false)} />
               </Row>
             ))}
           </ul>

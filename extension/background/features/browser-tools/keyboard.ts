@@ -162,6 +162,7 @@ export const keyboardTools = [
     ...ACTION,
     name: "press_key",
     typedArgument: "key",
+    typesKeyName: true,
     description: "Press a key where the focus is.",
     slim: true,
     input: {

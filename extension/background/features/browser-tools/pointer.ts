@@ -69,6 +69,7 @@ export const pointerTools = [
   defineTool({
     ...ACTION,
     name: "click",
+    textTargetArgument: "text",
     description:
       "Click an element by `selector`, or by its visible `text`. Waits until it can be clicked, and reports what changed.",
     slim: true,

@@ -14,6 +14,7 @@ export const scriptingTools = [
   defineTool({
     ...ACTION,
     name: "execute_js",
+    scriptArgument: "code",
     replay: { kind: "script" },
     description: "Run JavaScript in the page. Its result comes back as text, objects as JSON.",
     isDestructive: true,

@@ -1,43 +1,46 @@
-// Steps as people read them.
-
+// Describes recorded steps for people to read.
 import type { ElementFingerprint } from "../../../shared/element-fingerprint";
-import type { Result } from "../../dispatch/tool";
-import { isSelectorName } from "./selectors";
+import type { Result, ToolRegistry } from "../../dispatch/tool";
+import { isSelectorArgument } from "./selectors";
+import type { SessionStep } from "./session";
 
 export const SYNCED_WARNING =
   "This session came by sync, so this browser cannot vouch for it. Read every step before you approve.";
 
-/** So that no text can pass for a step of its own. */
-export const oneLine = (text: string): string => text.replace(/[\n\r\v\f\x85\u2028\u2029]+/g, " ");
+export type DescribedStep = Pick<SessionStep, "tool" | "arguments" | "elements">;
 
-function nameOf({ role, tag, text, near, look }: ElementFingerprint): string {
+/** Joins lines, so that no text can pose as a step of its own. Unlike `toLine`, it keeps an argument's spaces. */
+export const withoutLineBreaks = (text: string): string => text.replace(/[\n\r\v\f\x85\u2028\u2029]+/g, " ");
+
+function describeElement({ role, tag, text, near, look }: ElementFingerprint): string {
+  const markup = look.length > 0 && look[0] !== "text" ? ` (${look.slice(0, 3).join(" ")})` : "";
   const place = near.length > 0 ? ` near “${near.slice(0, 3).join(", ")}”` : "";
-  return `${role || tag}${text ? ` “${text}”` : look.length > 0 && look[0] !== "text" ? ` (${look.slice(0, 3).join(" ")})` : ""}${place}`;
+  return `${role || tag}${text ? ` “${text}”` : markup}${place}`;
 }
 
-/** Every argument in full and on one line, with what each selector meant in its place. */
-export function argumentsInWords(
-  tool: string,
-  args: Result,
-  elements: (ElementFingerprint | null)[] = [],
+/** Lists every argument in full and on one line. A selector is replaced by the element that it matched. */
+export function describeArguments(
+  { arguments: args, elements = [] }: DescribedStep,
+  textTargetArgument: string | undefined,
 ): string {
-  let next = 0;
-  const say = (value: unknown, name: string): string => {
-    const isTarget = isSelectorName(name) || (tool === "click" && !args.selector);
-    const marks = isTarget && value ? elements[next++] : undefined;
-    if (marks) return nameOf(marks);
-    if (name === "fields" && Array.isArray(value)) return value.map(all).join("; ");
+  let nextElement = 0;
+  const describe = (name: string, value: unknown): string => {
+    const isTarget = isSelectorArgument(name) || (name === textTargetArgument && !args.selector);
+    const element = isTarget && value ? elements[nextElement++] : undefined;
+    if (element) return describeElement(element);
+    if (name === "fields" && Array.isArray(value)) return value.map(describeAll).join("; ");
     return name === "url" && /^\S+$/.test(String(value))
       ? String(value)
       : `${name}: ${JSON.stringify(value)}`;
   };
-  const all = (fields: Result) =>
+  const describeAll = (fields: Result) =>
     Object.entries(fields ?? {})
       .filter(([name, value]) => name !== "tabId" && !(value === false && /active$/.test(name)))
-      .map(([name, value]) => say(value, name))
+      .map(([name, value]) => describe(name, value))
       .join(", ");
-  return oneLine(all(args));
+  return withoutLineBreaks(describeAll(args));
 }
 
-export const stepInWords = (tool: string, args: Result, elements?: (ElementFingerprint | null)[]): string =>
-  `${tool} ${argumentsInWords(tool, args, elements)}`.trim();
+/** Gives a step's tool and then its arguments. */
+export const describeStep = (step: DescribedStep, tools: ToolRegistry): string =>
+  `${step.tool} ${describeArguments(step, tools.get(step.tool)?.textTargetArgument)}`.trim();

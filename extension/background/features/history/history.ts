@@ -1,6 +1,6 @@
-// The record of agents' sessions, as the rest of the extension sees it.
+// The history of agents' sessions and model usage: what the tools, the options page and other features call.
 
-import { computed, effect, type ReadonlySignal, untracked } from "@preact/signals-core";
+import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
 import type { Settings } from "../../../shared/settings";
 import type { StepLog } from "../../dispatch/step-log";
 import { scheduleRepeating } from "../../platform/alarms";
@@ -8,14 +8,15 @@ import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import type { Autopilot } from "../autopilot/autopilot";
 import type { Usage } from "../autopilot/run";
-import type { Source } from "../sync/sync";
-import { touches } from "./access";
-import { inTurn, Journal } from "./journal";
-import { type Manifest, manifestOf } from "./manifest";
+import type { SyncSource } from "../sync/sync";
+import { sessionInvolves } from "./access";
+import { type DescribedStep, describeStep } from "./describe-step";
+import { Journal, withHistoryLock } from "./journal";
+import { buildManifest, type Manifest } from "./manifest";
 import { type ReplayDependencies, Replays } from "./replays";
-import { type Log, logsOf, MAX_LOGS, type Session, type Summary, summarise } from "./session";
-import { Store } from "./store";
-import { Ledger, NO_TOKENS, recent, since, spent, type Tokens, type UsageDay } from "./usage";
+import { type LogLine, logsOf, MAX_LOGS, type Session, type SessionSummary, summarise } from "./session";
+import { SessionStore } from "./store";
+import { addUsage, NO_TOKENS, recentDays, type Tokens, type UsageDay, UsageLog, usageSince } from "./usage";
 
 interface HistoryDependencies extends ReplayDependencies {
   autopilot: Autopilot;
@@ -23,110 +24,123 @@ interface HistoryDependencies extends ReplayDependencies {
   stepLog: StepLog;
 }
 
+type SessionFilter = (session: Session) => boolean;
+
 export class History {
-  /** Changes whenever a session does. */
-  readonly changes: ReadonlySignal<number>;
-  /** The ended sessions, for sync. */
-  readonly source: Source;
+  /** Offers the ended sessions to sync. */
+  readonly syncSource: SyncSource;
   readonly replays: Replays;
-  readonly #store: Store;
-  readonly #journal: Journal;
-  readonly #ledger: Stored<Ledger>;
 
   static async load(deps: HistoryDependencies): Promise<History> {
-    const store = new Store((session) => !touches(session, deps.settings.peek().neverShare));
-    const onEnd = new Set<(session: Session) => void>();
+    const store = new SessionStore((session) => !sessionInvolves(session, deps.settings.peek().neverShare));
+    const endListeners = new Set<(session: Session) => void>();
     const journal = await Journal.load(deps.stepLog, async (session) => {
       await store.add(session);
-      for (const listener of onEnd) queueMicrotask(() => listener(session));
+      for (const listener of endListeners) queueMicrotask(() => listener(session));
     });
-    const ledger = await loadStored("local", "usage", withDefault(Ledger, { days: [], total: NO_TOKENS }));
-    return new History(deps, store, journal, ledger, onEnd);
+    const usageLog = await loadStored(
+      "local",
+      "usage",
+      withDefault(UsageLog, { days: [], total: NO_TOKENS }),
+    );
+    return new History(deps, store, journal, usageLog, endListeners);
   }
 
   private constructor(
     private readonly deps: HistoryDependencies,
-    store: Store,
-    journal: Journal,
-    ledger: Stored<Ledger>,
-    /** Told of each session that ends in this browser, never of one that comes by sync. */
-    readonly onEnd: Set<(session: Session) => void>,
+    private readonly store: SessionStore,
+    private readonly journal: Journal,
+    private readonly usageLog: Stored<UsageLog>,
+    /** Called with each session that ends in this browser, never with one that comes by sync. */
+    readonly endListeners: Set<(session: Session) => void>,
   ) {
-    [this.#store, this.#journal, this.#ledger] = [store, journal, ledger];
-    this.source = store.source;
+    this.syncSource = store.syncSource;
     this.replays = new Replays(deps, journal, (id) => this.manifest(id));
-    this.changes = computed(() => Number(store.source.changes.value) + journal.open.changes.value);
-    this.#recordWork();
+    this.#startRecording();
   }
 
   /** Feeds the journal with tool calls, the autopilot's runs and the tabs that pages open. */
-  #recordWork(): void {
-    const [{ agents, autopilot, dispatcher }, journal] = [this.deps, this.#journal];
-    const later = (task: () => Promise<void>) => void inTurn(task).catch(console.warn);
-    later(() => journal.recover());
+  #startRecording(): void {
+    const { agents, autopilot, dispatcher } = this.deps;
+    const { journal } = this;
+    const enqueue = (task: () => Promise<void>) => void withHistoryLock(task).catch(console.warn);
+    enqueue(() => journal.closeInterrupted());
     chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) => {
-      if (agents.ownerOf(sourceTabId)) journal.opened(tabId);
+      if (agents.ownerOf(sourceTabId)) journal.recordPopup(tabId);
     });
-    dispatcher.listeners.add((call) => later(() => journal.note(call)));
+    dispatcher.listeners.add((call) => enqueue(() => journal.recordCall(call)));
     effect(() => {
-      const [run, caller] = [autopilot.current.value, untracked(() => autopilot.caller)];
+      const run = autopilot.current.value;
+      const caller = untracked(() => autopilot.caller);
       if (!run || !caller) return;
-      later(async () => {
-        const before = await journal.follow(run, caller);
-        if (before) await this.spend(run.provider, run.model, since(run.usage, before.usage));
+      enqueue(async () => {
+        const before = await journal.recordRun(run, caller);
+        if (before) await this.#recordUsage(run.provider, run.model, usageSince(run.usage, before.usage));
       });
     });
     scheduleRepeating(
       "history",
       0.5,
-      () => journal.live.value.length > 0,
-      () => inTurn(() => journal.sweep()),
+      () => journal.states.value.length > 0,
+      () => withHistoryLock(() => journal.closeIdle()),
     );
   }
 
-  /** Newest first. */
-  list(): Promise<Summary[]> {
-    return inTurn(async () => {
-      await this.#journal.sweep();
-      const open = (await this.#journal.open.list()).map(summarise);
-      const ended = (await this.#store.list()).filter(({ id }) => !open.some((one) => one.id === id));
+  /** Lists open and ended sessions without their steps, newest first. */
+  list(): Promise<SessionSummary[]> {
+    return withHistoryLock(async () => {
+      await this.journal.closeIdle();
+      const open = (await this.journal.sessions.list()).map(summarise);
+      const ended = (await this.store.list()).filter(({ id }) => !open.some((one) => one.id === id));
       return [...open, ...ended].sort((a, b) => b.startTime - a.startTime);
     });
   }
 
   get(id: string): Promise<Session | undefined> {
-    return inTurn(async () => (await this.#journal.open.get(id)) ?? this.#store.get(id));
+    return withHistoryLock(async () => (await this.journal.sessions.get(id)) ?? this.store.get(id));
   }
 
-  /** Every session with its steps, newest first. */
+  /** Returns every session with its steps, newest first. */
   async all(): Promise<Session[]> {
     const sessions = await Promise.all((await this.list()).map(({ id }) => this.get(id)));
     return sessions.filter((session) => session !== undefined);
   }
 
-  /** The latest lines, oldest first. */
+  /** Resolves once everything that happened before the call is recorded, and `endListeners` have been called. */
+  async flush(): Promise<void> {
+    await withHistoryLock(async () => undefined);
+  }
+
+  /** Returns the latest log lines of one session or of all, oldest first. */
   async logs(
     { sessionId, count = 50 }: { sessionId?: string; count?: number } = {},
-    isShown: (session: Session) => boolean = () => true,
-  ): Promise<Log[]> {
+    isVisible: SessionFilter = () => true,
+  ): Promise<LogLine[]> {
     const sessions = sessionId ? [await this.get(sessionId)] : await this.all();
     const logs = sessions
-      .flatMap((session) => (session && isShown(session) ? logsOf(session) : []))
+      .flatMap((session) => (session && isVisible(session) ? logsOf(session) : []))
       .sort((a, b) => a.timestamp - b.timestamp);
     return logs.slice(Math.max(0, logs.length - Math.min(Math.floor(count), MAX_LOGS)));
   }
 
-  async manifest(
-    id: string,
-    isShown: (session: Session) => boolean = () => true,
-  ): Promise<Manifest | undefined> {
+  describeStep(step: DescribedStep): string {
+    return describeStep(step, this.deps.tools);
+  }
+
+  /** Gives each tool's `textTargetArgument` by its name. The options page needs it to describe steps. */
+  async textTargetArguments(): Promise<Record<string, string | undefined>> {
+    return Object.fromEntries([...this.deps.tools].map(([name, tool]) => [name, tool.textTargetArgument]));
+  }
+
+  /** Returns what a replay of the session would do. */
+  async manifest(id: string, isVisible: SessionFilter = () => true): Promise<Manifest | undefined> {
     const session = await this.get(id);
-    return session && isShown(session)
-      ? manifestOf(session, await this.#store.verify(session), this.deps.tools)
+    return session && isVisible(session)
+      ? buildManifest(session, await this.store.verify(session), this.deps.tools)
       : undefined;
   }
 
-  /** The owner has read the manifest with this hash, and approves. Returns the id of the replay's session. */
+  /** Starts a replay that the owner approved after reading the manifest with this hash. Returns its session's id. */
   replay(id: string, manifestHash: string): Promise<string> {
     return this.replays.start(id, manifestHash);
   }
@@ -135,31 +149,31 @@ export class History {
     this.replays.stop();
   }
 
-  /** Only a session that has ended can be deleted. */
+  /** Deletes a session, if it has ended. */
   remove(id: string): Promise<void> {
-    return inTurn(() => this.#store.remove(id));
+    return withHistoryLock(() => this.store.remove(id));
   }
 
+  /** Deletes every session that has ended. */
   clear(): Promise<void> {
-    return inTurn(async () => {
-      for (const { id } of await this.#store.list()) await this.#store.remove(id);
+    return withHistoryLock(async () => {
+      for (const { id } of await this.store.list()) await this.store.remove(id);
     });
   }
 
-  /** By day and model, oldest first. */
+  /** Returns model usage by day and model, oldest first. */
   usage(): Promise<UsageDay[]> {
-    return inTurn(async () => recent(this.#ledger.peek().days, Date.now()));
+    return withHistoryLock(async () => recentDays(this.usageLog.peek().days, Date.now()));
   }
 
-  /** Since the extension was installed. */
-  get tokens(): Tokens {
-    return this.#ledger.peek().total;
+  /** The tokens used since the extension was installed. */
+  get totalTokens(): Tokens {
+    return this.usageLog.peek().total;
   }
 
-  /** Counts requests to a model. The autopilot's are counted without this being called. */
-  async spend(provider: string, model: string, usage: Usage): Promise<void> {
+  async #recordUsage(provider: string, model: string, usage: Usage): Promise<void> {
     if (usage.requests <= 0) return;
-    await this.#ledger.save(spent(this.#ledger.peek(), provider, model, usage, Date.now()));
+    await this.usageLog.save(addUsage(this.usageLog.peek(), provider, model, usage, Date.now()));
     notifyUi();
   }
 }

@@ -1,12 +1,12 @@
-// A session as a list of steps to replay, and what each step needs before it may run.
+// Builds a session's manifest: the steps that a replay would take, and the approval that each one needs.
 
 import { hashJson } from "../../../shared/canonical-json";
 import { originOf } from "../../../shared/sites";
 import type { Tool, ToolRegistry } from "../../dispatch/tool";
 import { outcomeOf, type Session } from "./session";
 
-/** The part that is hashed and signed. How steps are classed is decided afresh at each use. */
-export function recordOf(session: Session) {
+/** Returns the part of a manifest that is hashed and signed. Changing it makes every stored signature invalid. */
+function signedContentOf(session: Session) {
   return {
     kind: "fsb-browser-replay-manifest",
     version: 1,
@@ -22,30 +22,45 @@ export function recordOf(session: Session) {
     steps: session.steps.map((step, index) => {
       const { tool, success, logicalTab, url, elements, isPopup, isRedacted = false } = step;
       return {
-        ...{ id: `step-${index + 1}`, index, tool, arguments: step.arguments, isRedacted },
-        ...{ result: outcomeOf(step), success, mayHaveExecuted: step.mayHaveExecuted },
+        id: `step-${index + 1}`,
+        index,
+        tool,
+        arguments: step.arguments,
+        isRedacted,
+        result: outcomeOf(step),
+        success,
+        mayHaveExecuted: step.mayHaveExecuted,
         target: { logicalTab, url, origin: originOf(url), isPopup, elements },
       };
     }),
   };
 }
-type Recorded = ReturnType<typeof recordOf>;
+type SignedContent = ReturnType<typeof signedContentOf>;
 
-export const hashOf = (session: Session): string => hashJson(recordOf(session));
+export const manifestHashOf = (session: Session): string => hashJson(signedContentOf(session));
 
-interface Class {
+/** How a replay treats one step. It is not signed, but decided afresh from the tool at each use. */
+interface ReplayRule {
   risk: "read" | "navigation" | "write" | "destructive" | "arbitrary-code" | "inspect-only";
   /** A replay stops at `needs-input`, and passes over `unsupported`. */
   availability: "ready" | "approval-once" | "approval-per-step" | "needs-input" | "unsupported";
   reason: string;
 }
 
-function classify(step: Recorded["steps"][number], tool: Tool | undefined): Class {
+function replayRuleOf(step: SignedContent["steps"][number], tool: Tool | undefined): ReplayRule {
   const { success, mayHaveExecuted, isRedacted, result } = step;
   const kind = tool?.replay?.kind;
-  const skip = (reason: string): Class => ({ risk: "inspect-only", availability: "unsupported", reason });
-  const stop = (reason: string): Class => ({ risk: "inspect-only", availability: "needs-input", reason });
-  const ask = (risk: Class["risk"], reason: string): Class => ({
+  const skip = (reason: string): ReplayRule => ({
+    risk: "inspect-only",
+    availability: "unsupported",
+    reason,
+  });
+  const stop = (reason: string): ReplayRule => ({
+    risk: "inspect-only",
+    availability: "needs-input",
+    reason,
+  });
+  const ask = (risk: ReplayRule["risk"], reason: string): ReplayRule => ({
     risk,
     availability: "approval-per-step",
     reason,
@@ -71,32 +86,33 @@ function classify(step: Recorded["steps"][number], tool: Tool | undefined): Clas
   return { risk: "write", availability: "approval-once", reason: "It acts on the page." };
 }
 
-export type ManifestStep = Recorded["steps"][number] & {
-  replay: Class;
-  /** The replay opens a tab at `target.url` for it. */
+export type ManifestStep = SignedContent["steps"][number] & {
+  replay: ReplayRule;
+  /** Whether the replay first opens a tab at `target.url`. */
   opensTab: boolean;
 };
-export type Manifest = Omit<Recorded, "steps"> & {
+export type Manifest = Omit<SignedContent, "steps"> & {
   steps: ManifestStep[];
   manifestHash: string;
-  /** This browser signed exactly this. */
+  /** Whether this browser signed exactly these steps. */
   verified: boolean;
-  /** A replay would do something before it stops. */
+  /** Whether a replay would do something before it stops. */
   isRunnable: boolean;
 };
 
-export function manifestOf(session: Session, verified: boolean, tools: ToolRegistry): Manifest {
-  const record = recordOf(session);
-  const known = new Set([""]);
-  const steps = record.steps.map((step) => {
+export function buildManifest(session: Session, verified: boolean, tools: ToolRegistry): Manifest {
+  const content = signedContentOf(session);
+  const openTabs = new Set([""]);
+  const steps = content.steps.map((step) => {
     const tool = tools.get(step.tool);
-    const [replay, { logicalTab, isPopup }] = [classify(step, tool), step.target];
-    const isRun = replay.availability !== "unsupported";
-    const opensTab = isRun && !known.has(logicalTab) && !isPopup && !tool?.replay?.opensTab;
-    if (isRun) known.add(logicalTab);
+    const replay = replayRuleOf(step, tool);
+    const { logicalTab, isPopup } = step.target;
+    const willRun = replay.availability !== "unsupported";
+    const opensTab = willRun && !openTabs.has(logicalTab) && !isPopup && !tool?.replay?.opensTab;
+    if (willRun) openTabs.add(logicalTab);
     return { ...step, replay, opensTab };
   });
   const first = steps.find(({ replay }) => replay.availability !== "unsupported");
   const isRunnable = first !== undefined && first.replay.availability !== "needs-input";
-  return { ...record, steps, manifestHash: hashOf(session), verified, isRunnable };
+  return { ...content, steps, manifestHash: manifestHashOf(session), verified, isRunnable };
 }

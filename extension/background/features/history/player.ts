@@ -10,10 +10,10 @@ import type { Agents } from "../../dispatch/agents";
 import type { Dispatcher } from "../../dispatch/dispatcher";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
-import { stepInWords } from "./describe-step";
-import type { Ending } from "./journal";
+import { describeStep } from "./describe-step";
+import type { SessionOutcome } from "./journal";
 import type { Manifest, ManifestStep } from "./manifest";
-import { MAX_URL_CHARS } from "./scrub";
+import { MAX_URL_CHARS } from "./sanitize";
 import { selectorsOf } from "./selectors";
 
 /** How long a tab may take to open, or to reach the site that a step was recorded on. */
@@ -26,26 +26,30 @@ export interface PlayerDependencies {
   tools: ToolRegistry;
 }
 
-const wordsOf = ({ tool, arguments: args, target }: ManifestStep): string =>
-  stepInWords(tool, args, target.elements);
+export const describeManifestStep = (step: ManifestStep, tools: ToolRegistry): string =>
+  describeStep({ ...step, elements: step.target.elements }, tools);
 
-/** The handle of the one element that fits what `selector` meant. */
+/** Finds the one element on the page that fits the one which `selector` matched when recorded. Returns its handle. */
 async function relocate(
   step: ManifestStep,
   page: TabHandle,
   selector: string,
-  ignoresLabel: boolean,
+  tool: Tool | undefined,
 ): Promise<string> {
-  const index = selectorsOf(step.arguments, step.tool).indexOf(selector);
-  const [marks, isRead] = [step.target.elements?.[index], step.replay.risk === "read"];
-  if (index < 0 || (!marks && isRead)) return selector;
-  if (!marks) throw new ToolError("ELEMENT_UNKNOWN", "The record does not say which element this was.");
-  const look = (frameId: number) => page.ask(frameId, "refind", marks, isRead || ignoresLabel);
-  const answers = await Promise.all(
-    (await page.frames()).map(({ frameId }) => (frameId ? look(frameId).catch(() => undefined) : look(0))),
+  const index = selectorsOf(step.arguments, tool).indexOf(selector);
+  const fingerprint = step.target.elements?.[index];
+  const isRead = step.replay.risk === "read";
+  if (index < 0 || (!fingerprint && isRead)) return selector;
+  if (!fingerprint) throw new ToolError("ELEMENT_UNKNOWN", "The record does not say which element this was.");
+  const ignoresLabel = isRead || tool?.replay?.ignoresLabel === true;
+  const search = (frameId: number) => page.ask(frameId, "refind", fingerprint, ignoresLabel);
+  const matches = await Promise.all(
+    (await page.frames()).map(({ frameId }) =>
+      frameId ? search(frameId).catch(() => undefined) : search(0),
+    ),
   );
-  const count = answers.reduce((sum, answer) => sum + (answer?.count ?? 0), 0);
-  const handle = answers.find((answer) => answer?.handle)?.handle;
+  const count = matches.reduce((sum, match) => sum + (match?.count ?? 0), 0);
+  const handle = matches.find((match) => match?.handle)?.handle;
   if (handle && (count === 1 || isRead)) return handle;
   // What was read may well say something else today.
   if (isRead) return selector;
@@ -54,49 +58,50 @@ async function relocate(
 }
 
 export class Player {
-  /** By logical tab. */
+  /** The id of the tab that stands for each recorded `logicalTab`. */
   readonly #tabs = new Map<string, number>();
 
   constructor(
     private readonly deps: PlayerDependencies,
-    readonly caller: Caller,
-    readonly signal: AbortSignal,
+    private readonly caller: Caller,
+    private readonly signal: AbortSignal,
   ) {}
 
-  async play({ steps, droppedSteps }: Manifest): Promise<Ending> {
-    let ran = 0;
+  /** Runs the steps in order, until one that matters fails or needs a person. */
+  async play({ steps, droppedSteps }: Manifest): Promise<SessionOutcome> {
+    let stepsRun = 0;
     for (const step of steps.filter(({ replay }) => replay.availability !== "unsupported")) {
       const { replay, index } = step;
-      const where = `Stopped at step ${index + 1} of ${steps.length}, ${wordsOf(step).slice(0, 300)}.`;
+      const stoppedAt = `Stopped at step ${index + 1} of ${steps.length}, ${describeManifestStep(step, this.deps.tools).slice(0, 300)}.`;
       if (replay.availability === "needs-input")
-        return { status: "partial", result: `${where} ${replay.reason}` };
+        return { status: "partial", result: `${stoppedAt} ${replay.reason}` };
       try {
-        await this.#run(step);
-        ran++;
+        await this.#runStep(step);
+        stepsRun++;
       } catch (error) {
         // Nothing that follows depends on a read.
         if (replay.risk === "read" && !this.#traits(step).isPrecondition && !this.signal.aborted) continue;
         const isRefused = this.signal.aborted || hasCode(error, "APPROVAL_DENIED");
-        return { status: isRefused ? "stopped" : "failed", result: `${where} ${errorMessage(error)}` };
+        return { status: isRefused ? "stopped" : "failed", result: `${stoppedAt} ${errorMessage(error)}` };
       }
     }
-    const result = `Ran ${ran} of the ${steps.length} recorded steps.`;
+    const result = `Ran ${stepsRun} of the ${steps.length} recorded steps.`;
     return droppedSteps
       ? { status: "partial", result: `${result} The ${droppedSteps} after them were not kept.` }
       : { status: "completed", result };
   }
 
-  async #run(step: ManifestStep): Promise<void> {
+  async #runStep(step: ManifestStep): Promise<void> {
     this.signal.throwIfAborted();
     const { tool, target, replay } = step;
     const { opensTab, worksOnAnyPage, isPrecondition } = this.#traits(step);
     if (opensTab === "always" || (opensTab && !this.#tabs.has(target.logicalTab) && !target.isPopup)) {
-      await this.#open(step, step.arguments);
+      await this.#openTab(step, step.arguments);
       return;
     }
     const id = target.logicalTab ? await this.#tabFor(step) : undefined;
     if (id !== undefined && target.origin && !worksOnAnyPage && (replay.risk !== "read" || isPrecondition))
-      await this.#wait(`The tab is not on ${target.origin}.`, async () => {
+      await this.#pollFor(`The tab is not on ${target.origin}.`, async () => {
         const { url = "" } = await chrome.tabs.get(id);
         return originOf(url) === target.origin;
       });
@@ -105,46 +110,51 @@ export class Player {
     const approval = {
       title: `Replay step ${step.index + 1}?`,
       detail: (url: string) =>
-        `${wordsOf(step)}\n${originOf(url) && `On ${originOf(url)}. `}${replay.reason}`,
+        `${describeManifestStep(step, this.deps.tools)}\n${originOf(url) && `On ${originOf(url)}. `}${replay.reason}`,
     };
     const options = replay.availability === "approval-per-step" ? { approval } : {};
-    await this.#call(step, tool, { ...step.arguments, ...tab }, options);
+    await this.#callTool(step, tool, { ...step.arguments, ...tab }, options);
   }
 
   #traits({ tool }: ManifestStep): NonNullable<Tool["replay"]> {
     return this.deps.tools.get(tool)?.replay ?? {};
   }
 
+  /** Returns the tab for a step. At its first use it opens one, or waits for the page to open its popup. */
   async #tabFor(step: ManifestStep): Promise<number> {
     const { logicalTab, url, origin, isPopup } = step.target;
-    const known = this.#tabs.get(logicalTab);
-    if (known !== undefined) return known;
+    const existing = this.#tabs.get(logicalTab);
+    if (existing !== undefined) return existing;
     if (!isPopup) {
       if (url.includes(REDACTED) || url.length >= MAX_URL_CHARS)
         throw new ToolError("NEEDS_INPUT", "Part of the tab's address was not kept.");
-      return this.#open(step, { url: origin ? url : "about:blank" });
+      return this.#openTab(step, { url: origin ? url : "about:blank" });
     }
-    const id = await this.#wait("The page did not open the one tab that it opened before.", async () => {
+    const id = await this.#pollFor("The page did not open the one tab that it opened before.", async () => {
       const taken = [...this.#tabs.values()];
-      const { tabs: own = [] } = this.deps.agents.get(this.caller.id) ?? {};
-      const fresh = (await chrome.tabs.query({})).filter(
-        ({ id = -1, url = "" }) => own.includes(id) && !taken.includes(id) && originOf(url) === origin,
+      const { tabs: ownTabs = [] } = this.deps.agents.get(this.caller.id) ?? {};
+      const candidates = (await chrome.tabs.query({})).filter(
+        ({ id = -1, url = "" }) => ownTabs.includes(id) && !taken.includes(id) && originOf(url) === origin,
       );
-      const fits = fresh.length > 1 ? fresh.filter((tab) => tab.url === url) : fresh;
-      return fits.length === 1 && fits[0]?.id;
+      const best = candidates.length > 1 ? candidates.filter((tab) => tab.url === url) : candidates;
+      return best.length === 1 && best[0]?.id;
     });
     this.#tabs.set(logicalTab, id);
     return id;
   }
 
-  async #open(step: ManifestStep, args: Result): Promise<number> {
-    const tabId = Number((await this.#call(step, "open_tab", args)).tabId);
+  async #openTab(step: ManifestStep, args: Result): Promise<number> {
+    const tabId = Number((await this.#callTool(step, "open_tab", args)).tabId);
     this.#tabs.set(step.target.logicalTab, tabId);
     return tabId;
   }
 
-  async #call(step: ManifestStep, tool: string, args: Result, options: CallOptions = {}): Promise<Result> {
-    const { ignoresLabel = false } = this.#traits(step);
+  async #callTool(
+    step: ManifestStep,
+    tool: string,
+    args: Result,
+    options: CallOptions = {},
+  ): Promise<Result> {
     const result = await this.deps.dispatcher.call(
       this.caller,
       tool,
@@ -152,7 +162,7 @@ export class Player {
       {
         ...options,
         signal: this.signal,
-        relocate: (page, selector) => relocate(step, page, selector, ignoresLabel),
+        relocate: (page, selector) => relocate(step, page, selector, this.deps.tools.get(step.tool)),
       },
     );
     if (result.success) return result;
@@ -163,12 +173,13 @@ export class Player {
     );
   }
 
-  async #wait<T>(otherwise: string, look: () => Promise<T | false | undefined>): Promise<T> {
+  /** Calls `find` until it gives a value. After `TAB_TIMEOUT_MS` it throws `timeoutMessage`. */
+  async #pollFor<T>(timeoutMessage: string, find: () => Promise<T | false | undefined>): Promise<T> {
     for (const deadline = Date.now() + TAB_TIMEOUT_MS; Date.now() < deadline; ) {
-      const found = await look();
+      const found = await find();
       if (found) return found;
       await abortable(this.signal, sleep(POLL_MS));
     }
-    throw new ToolError("PAGE_CHANGED", otherwise);
+    throw new ToolError("PAGE_CHANGED", timeoutMessage);
   }
 }

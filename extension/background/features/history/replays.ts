@@ -1,19 +1,20 @@
 // Starts and stops replays, one at a time, and holds each to the manifest that was approved.
 
 import { errorMessage } from "../../../../web/util/errors";
-import type { Caller } from "../../../shared/caller";
-import { isRemote } from "../../../shared/caller";
+import { toLine } from "../../../../web/util/text";
+import { type Caller, isRemote } from "../../../shared/caller";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import type { Approvals } from "../../dispatch/approvals";
 import { hideOverlays } from "../../dispatch/overlay";
+import type { ToolRegistry } from "../../dispatch/tool";
 import { keepWorkerAlive } from "../../platform/alarms";
-import { oneLine, SYNCED_WARNING, stepInWords } from "./describe-step";
-import { type Ending, inTurn, type Journal } from "./journal";
+import { SYNCED_WARNING, withoutLineBreaks } from "./describe-step";
+import { type Journal, type SessionOutcome, withHistoryLock } from "./journal";
 import type { Manifest } from "./manifest";
-import { Player, type PlayerDependencies } from "./player";
+import { describeManifestStep, Player, type PlayerDependencies } from "./player";
 
-/** Every step that would act, in full. */
-function inWords({ task, steps, provenance, manifestHash }: Manifest): string {
+/** Writes the text of a replay's approval request: every step that would act, in full. */
+function describeManifest({ task, steps, provenance, manifestHash }: Manifest, tools: ToolRegistry): string {
   const end = steps.findIndex(({ replay }) => replay.availability === "needs-input");
   const lines = steps.slice(0, end < 0 ? undefined : end + 1).flatMap((step) => {
     const { index, tool, target, replay, opensTab } = step;
@@ -21,12 +22,12 @@ function inWords({ task, steps, provenance, manifestHash }: Manifest): string {
     if (replay.availability === "unsupported" || (replay.risk === "read" && !opensTab)) return [];
     const again = replay.availability === "approval-per-step" ? ", after asking again" : "";
     const place = target.origin && (opensTab ? target.url : new URL(target.origin).host);
-    return `${index + 1}. ${stepInWords(tool, step.arguments, target.elements)}${place && ` on ${place}`}${again}`;
+    return `${index + 1}. ${describeManifestStep(step, tools)}${place && ` on ${place}`}${again}`;
   });
   return [
-    `“${oneLine(task).slice(0, 200)}”`,
+    `“${toLine(task, 200)}”`,
     provenance === "synced" && SYNCED_WARNING,
-    lines.map(oneLine).join("\n"),
+    lines.map(withoutLineBreaks).join("\n"),
     `Manifest ${manifestHash.slice(0, 12)}`,
   ]
     .filter(Boolean)
@@ -38,12 +39,13 @@ export interface ReplayDependencies extends PlayerDependencies {
 }
 
 export class Replays {
-  #stop: AbortController | undefined;
+  /** Stops the replay that is running or waiting for approval, if there is one. */
+  #controller: AbortController | undefined;
 
   constructor(
     private readonly deps: ReplayDependencies,
     private readonly journal: Journal,
-    private readonly manifestOf: (sessionId: string) => Promise<Manifest | undefined>,
+    private readonly loadManifest: (sessionId: string) => Promise<Manifest | undefined>,
   ) {
     // A replay that was cut off when Chrome stopped the worker never goes on.
     const { agents } = deps;
@@ -51,44 +53,51 @@ export class Replays {
   }
 
   /**
-   * Returns the id of the replay's own session, and does not wait for its end. With a `client`, the
-   * owner is asked first, and the client's limits on sites hold for every step.
+   * Starts a replay and returns the id of its own session, without waiting for its end. With a `client`,
+   * the owner is asked first, and the client's limits on sites hold for every step.
    */
   async start(sessionId: string, hash: string, client?: Caller): Promise<string> {
-    const manifest = await this.#checked(sessionId, hash);
-    if (this.#stop)
+    const manifest = await this.#requireRunnable(sessionId, hash);
+    if (this.#controller)
       throw new ToolError("REPLAY_RUNNING", "Another replay is running or waiting for approval.", {
         next: "Try again when it has ended.",
       });
-    const [id, stop] = [`session_${crypto.randomUUID()}`, new AbortController()];
-    this.#stop = stop;
+    const id = `session_${crypto.randomUUID()}`;
+    const controller = new AbortController();
+    this.#controller = controller;
     const caller: Caller = {
-      ...{ id, name: "Replay", kind: "replay" },
+      id,
+      name: "Replay",
+      kind: "replay",
       ...(client && { sites: client.sites, actsForRemote: isRemote(client) }),
     };
     const { task, origins } = manifest;
-    const starting = inTurn(() =>
+    const starting = withHistoryLock(() =>
       this.journal.start(caller, { id, task, origins, source: "replay", startTime: Date.now() }),
     );
-    void this.#drive(caller, stop, async () => {
+    void this.#runToEnd(caller, controller, async () => {
       await starting;
       if (client) {
         const title = `Let ${client.name.slice(0, 100)} replay these steps?`;
-        await this.deps.approvals.require({ title, detail: inWords(manifest) }, stop.signal);
-        await this.#checked(sessionId, hash);
+        await this.deps.approvals.require(
+          { title, detail: describeManifest(manifest, this.deps.tools) },
+          controller.signal,
+        );
+        await this.#requireRunnable(sessionId, hash);
       }
-      return new Player(this.deps, caller, stop.signal).play(manifest);
+      return new Player(this.deps, caller, controller.signal).play(manifest);
     }).catch(console.warn);
     await starting;
     return id;
   }
 
   stop(): void {
-    this.#stop?.abort(new ToolError("CANCELLED", "The replay was stopped."));
+    this.#controller?.abort(new ToolError("CANCELLED", "The replay was stopped."));
   }
 
-  async #checked(sessionId: string, hash: string): Promise<Manifest> {
-    const manifest = await this.manifestOf(sessionId);
+  /** Returns the manifest, or throws if it is not the one with `hash`, or cannot be trusted or run. */
+  async #requireRunnable(sessionId: string, hash: string): Promise<Manifest> {
+    const manifest = await this.loadManifest(sessionId);
     const refuse = (code: ErrorCode, message: string, next = "Record the task again.") =>
       new ToolError(code, message, { next });
     if (!manifest) throw refuse("session_not_found", "The session has been deleted.");
@@ -110,19 +119,24 @@ export class Replays {
     return manifest;
   }
 
-  async #drive({ id }: Caller, stop: AbortController, play: () => Promise<Ending>): Promise<void> {
+  /** Runs `play`, then releases the replay's tabs and closes its session, however it ended. */
+  async #runToEnd(
+    { id }: Caller,
+    controller: AbortController,
+    play: () => Promise<SessionOutcome>,
+  ): Promise<void> {
     const { agents } = this.deps;
-    keepWorkerAlive(stop.signal);
-    const ending = await play().catch((error: unknown): Ending => {
+    keepWorkerAlive(controller.signal);
+    const outcome = await play().catch((error: unknown): SessionOutcome => {
       const isRefused = hasCode(error, "APPROVAL_DENIED", "CANCELLED");
       return { status: isRefused ? "stopped" : "failed", result: errorMessage(error) };
     });
     hideOverlays(agents.get(id)?.tabs);
     agents.release(id);
-    this.#stop = undefined;
-    await inTurn(async () => {
-      const session = await this.journal.open.get(id);
-      if (session) await this.journal.close(session, ending);
-    }).finally(() => stop.abort());
+    this.#controller = undefined;
+    await withHistoryLock(async () => {
+      const session = await this.journal.sessions.get(id);
+      if (session) await this.journal.close(session, outcome);
+    }).finally(() => controller.abort());
   }
 }

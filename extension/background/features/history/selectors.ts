@@ -1,15 +1,18 @@
-// The places in a call's arguments that name an element.
+// Finds the arguments of a call that name an element.
 import { mapStrings } from "../../../shared/redact";
-import type { Result } from "../../dispatch/tool";
+import type { Result, Tool } from "../../dispatch/tool";
 
-export const isSelectorName = (name: string): boolean => /^(s|sourceS|targetS)elector$/.test(name);
+/** Every tool gives its selectors one of these names, at any depth. */
+export const isSelectorArgument = (name: string): boolean =>
+  ["selector", "sourceSelector", "targetSelector"].includes(name);
 
-/** Each as the page is asked for it. With `tool`, also the one that a click makes of its text. */
-export function selectorsOf(args: Result, tool?: string): string[] {
-  const found: string[] = [];
+/** Lists a call's selectors as the page receives them. With `tool`, a target named by its text counts too. */
+export function selectorsOf(args: Result, tool?: Tool): string[] {
+  const selectors: string[] = [];
   mapStrings(args, (text, name) => {
-    if (isSelectorName(name) && text.trim()) found.push(text.trim());
+    if (isSelectorArgument(name) && text.trim()) selectors.push(text.trim());
     return text;
   });
-  return tool === "click" && found.length === 0 ? [`text=${args.text}`] : found;
+  const textTarget = tool?.textTargetArgument;
+  return textTarget && selectors.length === 0 ? [`text=${args[textTarget]}`] : selectors;
 }

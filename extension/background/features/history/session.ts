@@ -1,25 +1,28 @@
-// What is kept of an agent's work, and its bounds. Everything in it has had its secrets removed.
+// A session, which is the record of an agent's work: its schema, limits and log lines. It holds no secrets.
 
 import * as z from "zod/mini";
+import { jsonBytes } from "../../../../web/util/bytes";
+import { MAX_TIMESTAMP } from "../../../../web/util/time";
 import { ElementFingerprint, ElementInfo } from "../../../shared/element-fingerprint";
 import { originOf } from "../../../shared/sites";
 
 export const MAX_SESSIONS = 50;
 export const MAX_STEPS = 500;
-/** As JSON. A session is one sync item, and so must fit in one request. */
+/** The size of a session as JSON. A session is one sync item, and so must fit in one request. */
 export const MAX_SESSION_BYTES = 250_000;
-/** Of a task, a result, and each string in a step. */
-export const MAX_CHARS = 10_000;
-export const MAX_URLS = 100;
+/** The length of a task, a result, and each string in a step. */
+export const MAX_STRING_CHARS = 10_000;
+const MAX_URLS = 100;
+const MAX_URLS_BYTES = MAX_SESSION_BYTES / 10;
 export const MAX_ORIGINS = 100;
 export const MAX_LOGS = 200;
 
-const time = z.number().check(z.gte(0), z.lte(8.64e15));
+const timestamp = z.number().check(z.gte(0), z.lte(MAX_TIMESTAMP));
 
-export const SessionStep = z.object({
+const SessionStep = z.object({
   tool: z.string(),
   arguments: z.record(z.string(), z.unknown()),
-  /** Part of `arguments` was secret or too long, and is missing. */
+  /** Set if part of `arguments` is missing, because it was secret or too long. */
   isRedacted: z.optional(z.boolean()),
   reason: z.string(),
   success: z.boolean(),
@@ -30,12 +33,12 @@ export const SessionStep = z.object({
   url: z.string(),
   /** `tab-1`, `tab-2` and so on, in order of first use. Empty for a step without a tab. */
   logicalTab: z.string(),
-  /** A page of this session opened the tab. */
+  /** Set if a page of this session opened the tab. */
   isPopup: z.optional(z.boolean()),
   element: z.optional(ElementInfo),
-  /** What each selector in `arguments` meant, in their order. */
+  /** The element that each selector in `arguments` matched, in their order. */
   elements: z.optional(z.array(z.nullable(ElementFingerprint))),
-  at: time,
+  at: timestamp,
 });
 export type SessionStep = z.infer<typeof SessionStep>;
 
@@ -44,12 +47,14 @@ export const Session = z.object({
   task: z.string(),
   source: z.enum(["autopilot", "mcp", "replay"]),
   agent: z.string(),
+  /** Where an autopilot run was started. */
   entry: z.optional(z.enum(["popup", "panel", "dashboard", "mcp"])),
+  /** Whether the caller was remote. Stored and synced sessions have it under this name. */
   isDistant: z.boolean(),
-  /** It came by sync, so anyone with the server may have written it. */
+  /** Set if it came by sync, so anyone with the server may have written it. */
   isSynced: z.optional(z.boolean()),
-  startTime: time,
-  endTime: z.optional(time),
+  startTime: timestamp,
+  endTime: z.optional(timestamp),
   status: z.enum(["running", "completed", "partial", "failed", "stopped", "interrupted", "idle"]),
   result: z.string(),
   provider: z.optional(z.string()),
@@ -62,49 +67,49 @@ export const Session = z.object({
       costUsd: z.nullable(z.number()),
     }),
   ),
-  /** Where it worked, the latest last. */
+  /** The addresses at which it worked, the latest last. */
   urls: z.array(z.string()),
-  /** Every site that it touched, which decides who may read it. Unlike in `urls`, none is struck or dropped. */
+  /** Every origin that it was on, which decides who may read it. Unlike `urls`, they are never redacted. */
   origins: z.array(z.string()).check(z.maxLength(MAX_ORIGINS)),
   steps: z.array(SessionStep).check(z.maxLength(MAX_STEPS)),
   /** How many steps came after the session was full. */
   droppedSteps: z.optional(z.number()),
 });
 export type Session = z.infer<typeof Session>;
-export type Summary = Omit<Session, "steps"> & { stepCount: number };
+export type SessionSummary = Omit<Session, "steps"> & { stepCount: number };
 
-export const summarise = ({ steps, ...rest }: Session): Summary => ({
+export const summarise = ({ steps, ...rest }: Session): SessionSummary => ({
   ...rest,
   stepCount: steps.length + (rest.droppedSteps ?? 0),
 });
 
-export const bytesOf = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;
-
-/** Drops the oldest addresses, then the last steps, until the session is within its bounds. */
-export function bounded(session: Session): Session {
+/** Drops the oldest addresses, then the last steps, until the session is within its limits. */
+export function trimToLimits(session: Session): Session {
   const urls = session.urls.slice(-MAX_URLS);
-  while (bytesOf(urls) > MAX_SESSION_BYTES / 10) urls.shift();
-  let room = MAX_SESSION_BYTES - bytesOf({ ...session, urls, steps: [], droppedSteps: 1e9 });
+  while (jsonBytes(urls) > MAX_URLS_BYTES) urls.shift();
+  let bytesLeft = MAX_SESSION_BYTES - jsonBytes({ ...session, urls, steps: [], droppedSteps: 1e9 });
   const steps = session.steps.slice(0, MAX_STEPS).filter((step) => {
-    room -= bytesOf(step) + 1;
-    return room >= 0;
+    bytesLeft -= jsonBytes(step) + 1;
+    return bytesLeft >= 0;
   });
   const droppedSteps = (session.droppedSteps ?? 0) + session.steps.length - steps.length;
   return { ...session, urls, steps, droppedSteps: droppedSteps || undefined };
 }
 
-export interface Log {
+export interface LogLine {
   timestamp: number;
   level: "info" | "warn" | "error";
   sessionId: string;
   message: string;
 }
 
+/** Says how a step went, in a word or an error code. */
 export const outcomeOf = ({ success, errorCode, hadEffect }: SessionStep): string =>
   errorCode ?? (success ? (hadEffect === false ? "nothing changed" : "done") : "failed");
 
-export function logsOf({ id: sessionId, steps, startTime, endTime, status, ...session }: Session): Log[] {
-  const line = (timestamp: number, level: Log["level"], message: string): Log => ({
+/** Derives log lines from a session: its start, each step, and its end. */
+export function logsOf({ id: sessionId, steps, startTime, endTime, status, ...session }: Session): LogLine[] {
+  const line = (timestamp: number, level: LogLine["level"], message: string): LogLine => ({
     timestamp,
     level,
     sessionId,

@@ -1,86 +1,98 @@
-// The sessions that have ended, each signed by this browser unless it came by sync.
+// Stores the sessions that have ended. Each is signed by this browser, unless it came by sync.
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
+import { jsonBytes } from "../../../../web/util/bytes";
 import { Collection } from "../../platform/collection";
 import { loadKey } from "../../platform/key-store";
-import type { Source } from "../sync/sync";
-import { hashOf } from "./manifest";
-import { bytesOf, MAX_SESSION_BYTES, MAX_SESSIONS, Session, type Summary, summarise } from "./session";
+import type { SyncSource } from "../sync/sync";
+import { manifestHashOf } from "./manifest";
+import { MAX_SESSION_BYTES, MAX_SESSIONS, Session, type SessionSummary, summarise } from "./session";
 
-const Kept = z.object({ session: Session, signature: z.optional(z.string()) });
-type Kept = z.infer<typeof Kept>;
+const StoredSession = z.object({ session: Session, signature: z.optional(z.string()) });
+type StoredSession = z.infer<typeof StoredSession>;
 
-export class Store {
-  readonly #kept = new Collection("history", Kept);
-  /** Read once, since whole sessions are large. */
-  #summaries: Promise<Map<string, Summary>> | undefined;
+const signedBytes = (session: Session) => new TextEncoder().encode(manifestHashOf(session));
 
-  readonly source: Source = {
-    changes: this.#kept.changes,
-    shelf: {
+export class SessionStore {
+  readonly #sessions = new Collection("history", StoredSession);
+  #summaries: Promise<Map<string, SessionSummary>> | undefined;
+
+  readonly syncSource: SyncSource = {
+    changes: this.#sessions.changes,
+    store: {
       all: async () => {
-        const all = (await this.#kept.list()).map((kept) => [kept.id, this.#portable(kept)] as const);
+        const all = (await this.#sessions.list()).map(
+          (stored) => [stored.id, this.#forSync(stored)] as const,
+        );
         return new Map(all.filter(([, session]) => session));
       },
-      get: async (id) => this.#portable(await this.#kept.get(id)),
+      get: async (id) => this.#forSync(await this.#sessions.get(id)),
       accept: async (id, value) => {
         const session = Session.safeParse(value).data;
         if (value === null) await this.remove(id);
-        else if (session?.id === id && session.status !== "running" && bytesOf(session) <= MAX_SESSION_BYTES)
+        else if (
+          session?.id === id &&
+          session.status !== "running" &&
+          jsonBytes(session) <= MAX_SESSION_BYTES
+        )
           await this.#put({ session: { ...session, isSynced: true } });
-        return this.#portable(await this.#kept.get(id));
+        return this.#forSync(await this.#sessions.get(id));
       },
     },
   };
 
-  /** To sync, a session that is not shared does not exist. */
-  constructor(readonly isShared: (session: Session) => boolean) {}
+  /** Sync never sees a session that `isSyncable` refuses. */
+  constructor(private readonly isSyncable: (session: Session) => boolean) {}
 
-  /** Newest first. */
-  async list(): Promise<Summary[]> {
-    return [...(await this.#index()).values()].sort((a, b) => b.startTime - a.startTime);
+  /** Lists the sessions without their steps, newest first. */
+  async list(): Promise<SessionSummary[]> {
+    return [...(await this.#loadSummaries()).values()].sort((a, b) => b.startTime - a.startTime);
   }
 
   async get(id: string): Promise<Session | undefined> {
-    return (await this.#kept.get(id))?.session;
+    return (await this.#sessions.get(id))?.session;
   }
 
   /** Whether this browser signed exactly these steps. */
   async verify(session: Session): Promise<boolean> {
-    const { signature } = (await this.#kept.get(session.id)) ?? {};
-    const [key, hash] = await this.#toSign(session);
-    return signature !== undefined && crypto.subtle.verify("HMAC", key, hexToBytes(signature), hash);
+    const { signature } = (await this.#sessions.get(session.id)) ?? {};
+    if (signature === undefined) return false;
+    return crypto.subtle.verify(
+      "HMAC",
+      await loadKey("sessions"),
+      hexToBytes(signature),
+      signedBytes(session),
+    );
   }
 
+  /** Signs and stores a session that ended in this browser. */
   async add(session: Session): Promise<void> {
-    const signature = await crypto.subtle.sign("HMAC", ...(await this.#toSign(session)));
+    const signature = await crypto.subtle.sign("HMAC", await loadKey("sessions"), signedBytes(session));
     await this.#put({ session, signature: bytesToHex(new Uint8Array(signature)) });
   }
 
   async remove(id: string): Promise<void> {
-    (await this.#index()).delete(id);
-    await this.#kept.put(id, null);
+    (await this.#loadSummaries()).delete(id);
+    await this.#sessions.put(id, null);
   }
 
-  #portable(kept: Kept | undefined): Session | undefined {
-    return kept && this.isShared(kept.session) ? { ...kept.session, isSynced: undefined } : undefined;
+  #forSync(stored: StoredSession | undefined): Session | undefined {
+    return stored && this.isSyncable(stored.session) ? { ...stored.session, isSynced: undefined } : undefined;
   }
 
-  async #toSign(session: Session): Promise<[CryptoKey, BufferSource]> {
-    return [await loadKey("sessions"), new TextEncoder().encode(hashOf(session))];
-  }
-
-  #index(): Promise<Map<string, Summary>> {
-    this.#summaries ??= this.#kept
+  /** Returns the summaries by id. They are read only once, since whole sessions are large. */
+  #loadSummaries(): Promise<Map<string, SessionSummary>> {
+    this.#summaries ??= this.#sessions
       .list()
       .then((all) => new Map(all.map(({ id, session }) => [id, summarise(session)])));
     return this.#summaries;
   }
 
-  async #put(kept: Kept): Promise<void> {
-    (await this.#index()).set(kept.session.id, summarise(kept.session));
-    await this.#kept.put(kept.session.id, kept);
-    const byEnd = (await this.list()).sort((a, b) => (b.endTime ?? 0) - (a.endTime ?? 0));
-    for (const { id } of byEnd.slice(MAX_SESSIONS)) await this.remove(id);
+  /** Stores a session. Past `MAX_SESSIONS`, those that ended first are deleted. */
+  async #put(stored: StoredSession): Promise<void> {
+    (await this.#loadSummaries()).set(stored.session.id, summarise(stored.session));
+    await this.#sessions.put(stored.session.id, stored);
+    const latestFirst = (await this.list()).sort((a, b) => (b.endTime ?? 0) - (a.endTime ?? 0));
+    for (const { id } of latestFirst.slice(MAX_SESSIONS)) await this.remove(id);
   }
 }

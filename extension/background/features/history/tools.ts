@@ -1,63 +1,59 @@
-// The tools that read the record of agents' sessions, and ask for a replay.
+// The tools that read the history of sessions, and ask for a replay.
 
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
 import { type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
-import { isOpenTo } from "./access";
-import { stepInWords } from "./describe-step";
+import { canRead } from "./access";
 import type { History } from "./history";
-import { logsOf, MAX_LOGS, MAX_SESSIONS, outcomeOf, type Session } from "./session";
+import { logsOf, MAX_LOGS, MAX_SESSIONS, outcomeOf, type Session, summarise } from "./session";
 
 const MAX_ACTIONS = 100;
 const READ = { group: "observability", effect: "read", audience: "clients" } as const;
 const OUTCOMES: Partial<Record<Session["status"], string>> = { completed: "success", failed: "failure" };
 const sessionId = text(200).check(z.trim());
-const amount = (usual: number) => z._default(z.number().check(z.gte(0)), usual);
+const countWithDefault = (fallback: number) => z._default(z.number().check(z.gte(0)), fallback);
 
-const openTo =
+const readableBy =
   ({ caller, policy }: Context) =>
   (session: Session): boolean =>
-    isOpenTo(caller, policy(), session);
+    canRead(caller, policy(), session);
 
-/** A session that is closed to the caller looks like one that does not exist. */
-function found<T>(value: T | undefined | false): T {
+/** Returns the value, or throws `session_not_found`. A session that the caller may not read looks the same. */
+function orNotFound<T>(value: T | undefined | false): T {
   if (value) return value;
   throw new ToolError("session_not_found", "There is no such session.", { next: "Call list_sessions." });
 }
 
-async function sessionOf(history: History, id: string, context: Context): Promise<Session> {
-  const session = found(await history.get(id));
-  return found(openTo(context)(session) && session);
+async function requireSession(history: History, id: string, context: Context): Promise<Session> {
+  const session = orNotFound(await history.get(id));
+  return orNotFound(readableBy(context)(session) && session);
 }
 
-const manifestOf = async (history: History, id: string, context: Context) =>
-  found(await history.manifest(id, openTo(context)));
+const requireManifest = async (history: History, id: string, context: Context) =>
+  orNotFound(await history.manifest(id, readableBy(context)));
 
-function headOf({
-  id,
-  task,
-  source,
-  agent,
-  startTime,
-  endTime,
-  status,
-  usage,
-  steps,
-  ...rest
-}: Session): Result {
+/** Returns the fields that both the list and the detail give. */
+function sessionHeader(session: Session): Result {
+  const { id, task, source, agent, startTime, endTime, status, usage } = session;
   return {
-    ...{ id, task, source, agent, startTime, endTime: endTime ?? null, status },
+    id,
+    task,
+    source,
+    agent,
+    startTime,
+    endTime: endTime ?? null,
+    status,
     outcome: OUTCOMES[status] ?? status,
-    actionCount: steps.length + (rest.droppedSteps ?? 0),
+    actionCount: summarise(session).stepCount,
     totalCost: usage ? usage.costUsd : 0,
   };
 }
 
-function asText({ id, task, status, startTime, agent, steps, result }: Session): string {
-  const lines = steps.map(
-    (step, index) =>
-      `${index + 1}. ${stepInWords(step.tool, step.arguments, step.elements)}: ${outcomeOf(step)}`,
-  );
+function sessionAsText(
+  history: History,
+  { id, task, status, startTime, agent, steps, result }: Session,
+): string {
+  const lines = steps.map((step, index) => `${index + 1}. ${history.describeStep(step)}: ${outcomeOf(step)}`);
   const head = `${id}, ${status}. Started by ${agent} at ${new Date(startTime).toISOString()}.`;
   return [head, `Task: ${task}`, ...lines.slice(-MAX_ACTIONS), result].join("\n").trim();
 }
@@ -67,10 +63,10 @@ export const historyTools = (history: History): Tool[] => [
     ...READ,
     name: "list_sessions",
     description: "List recorded runs, newest first.",
-    input: { limit: amount(MAX_SESSIONS) },
+    input: { limit: countWithDefault(MAX_SESSIONS) },
     async run({ limit }, context) {
-      const all = (await history.all()).filter(openTo(context));
-      const sessions = all.slice(0, Math.min(limit, MAX_SESSIONS)).map(headOf);
+      const all = (await history.all()).filter(readableBy(context));
+      const sessions = all.slice(0, Math.min(limit, MAX_SESSIONS)).map(sessionHeader);
       return { sessions, count: sessions.length };
     },
   }),
@@ -80,15 +76,20 @@ export const historyTools = (history: History): Tool[] => [
     description: "One recorded run's steps, logs and result.",
     input: { sessionId, format: z.optional(z.enum(["json", "text"])) },
     async run({ sessionId, format }, context) {
-      const session = await sessionOf(history, sessionId, context);
+      const session = await requireSession(history, sessionId, context);
       const { status, result, provider, model, usage, urls, steps } = session;
       const inFlight = status === "running";
-      if (format === "text") return { inFlight, text: asText(session) };
+      if (format === "text") return { inFlight, text: sessionAsText(history, session) };
       return {
         inFlight,
         session: {
-          ...headOf(session),
-          ...{ final: !inFlight, result, provider, model, usage, urls },
+          ...sessionHeader(session),
+          final: !inFlight,
+          result,
+          provider,
+          model,
+          usage,
+          urls,
           actionHistory: steps.slice(-MAX_ACTIONS).map((step) => ({ ...step, elements: undefined })),
           logs: logsOf(session).slice(-MAX_LOGS),
         },
@@ -100,7 +101,7 @@ export const historyTools = (history: History): Tool[] => [
     name: "get_session_replay",
     description: "The steps that a replay of a run would take, each with its risk.",
     input: { sessionId },
-    run: async ({ sessionId }, context) => ({ replay: await manifestOf(history, sessionId, context) }),
+    run: async ({ sessionId }, context) => ({ replay: await requireManifest(history, sessionId, context) }),
   }),
   defineTool({
     name: "replay_session",
@@ -111,7 +112,7 @@ export const historyTools = (history: History): Tool[] => [
       "Ask the user to approve replaying a run without a model. Does not wait: follow requestId with get_session_detail.",
     input: { sessionId },
     async run({ sessionId }, context) {
-      const { manifestHash } = await manifestOf(history, sessionId, context);
+      const { manifestHash } = await requireManifest(history, sessionId, context);
       const requestId = await history.replays.start(sessionId, manifestHash, context.caller);
       return { status: "approval_required", requestId, sessionId, manifestHash };
     },
@@ -120,10 +121,10 @@ export const historyTools = (history: History): Tool[] => [
     ...READ,
     name: "get_logs",
     description: "The latest log lines, of one run or of all.",
-    input: { sessionId: z.optional(sessionId), count: amount(50) },
+    input: { sessionId: z.optional(sessionId), count: countWithDefault(50) },
     async run({ sessionId, count }, context) {
-      if (sessionId) await sessionOf(history, sessionId, context);
-      const logs = await history.logs({ sessionId, count }, openTo(context));
+      if (sessionId) await requireSession(history, sessionId, context);
+      const logs = await history.logs({ sessionId, count }, readableBy(context));
       return { logs, count: logs.length };
     },
   }),

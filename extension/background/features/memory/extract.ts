@@ -1,99 +1,129 @@
-// What a session that has ended teaches. Values in, values out: no model is asked, so nothing is invented.
+// Extracts memories from a session that has ended. No model is asked, so nothing is invented.
 
+import { toLine } from "../../../../web/util/text";
+import type { ElementInfo } from "../../../shared/element-fingerprint";
 import { siteOf } from "../../../shared/sites";
 import type { Tool, ToolRegistry } from "../../dispatch/tool";
-import { isSelectorName, selectorsOf } from "../history/selectors";
+import { isSelectorArgument, selectorsOf } from "../history/selectors";
 import type { Session, SessionStep } from "../history/session";
-import { MAX_MEMORY_CHARS, Memo } from "./record";
-import { clip } from "./tokenize";
+import { MAX_MEMORY_CHARS, StoredMemory } from "./entry";
 
 const MAX_FACTS = 12;
 const MAX_FAILURES = 5;
-const CHARS = { title: 300, result: 600, line: 300, value: 80, selector: 200 };
+const MAX_CHARS = { title: 300, result: 600, step: 600, url: 300, value: 80, selector: 200 };
 
-type Element = NonNullable<SessionStep["element"]>;
-
-const elementsOf = ({ element, elements }: SessionStep): Element[] =>
+const elementsOf = ({ element, elements }: SessionStep): ElementInfo[] =>
   elements?.filter((one) => one !== null) ?? (element ? [element] : []);
-const nameOf = ({ role, tag, text }: Element): string =>
-  `${role || tag}${text && ` “${clip(text, CHARS.value)}”`}`;
-/** Half a selector would find nothing. */
-const isShort = (selector: string): boolean => selector.length <= CHARS.selector;
-const pathOf = (url: string): string => clip(URL.canParse(url) ? new URL(url).pathname : "", CHARS.value);
+const describeElement = ({ role, tag, text }: ElementInfo): string =>
+  `${role || tag}${text && ` “${toLine(text, MAX_CHARS.value)}”`}`;
+/** A longer selector is left out, since half of one would find nothing. */
+const isShortSelector = (selector: string): boolean => selector.length <= MAX_CHARS.selector;
+const pathOf = (url: string): string =>
+  toLine(URL.canParse(url) ? new URL(url).pathname : "", MAX_CHARS.value);
 const isAction = (tool: Tool | undefined): boolean =>
   tool?.effect === "write" || (tool?.effect === "control" && tool.target !== undefined);
 
-/** A ref means nothing on another visit, so a step names its elements by selector. Code is left out. */
-function lineOf(step: SessionStep): string {
+/** Writes a step on one line, without its script. Elements get selectors, as a ref means nothing on another visit. */
+function stepLine(step: SessionStep, tools: ToolRegistry): string {
+  const scriptArgument = tools.get(step.tool)?.scriptArgument;
   const targets = elementsOf(step).map(
-    (one) => nameOf(one) + (isShort(one.selector) ? ` (${one.selector})` : ""),
+    (element) =>
+      describeElement(element) + (isShortSelector(element.selector) ? ` (${element.selector})` : ""),
   );
   const values = Object.entries(step.arguments)
-    .filter(([name, value]) => !isSelectorName(name) && name !== "code" && typeof value !== "object")
-    .map(([name, value]) => `${name}: ${clip(String(value), name === "url" ? CHARS.line : CHARS.value)}`);
-  return clip(`${step.tool} ${[...targets, ...values].join(", ")}`, 2 * CHARS.line);
+    .filter(
+      ([name, value]) => !isSelectorArgument(name) && name !== scriptArgument && typeof value !== "object",
+    )
+    .map(
+      ([name, value]) =>
+        `${name}: ${toLine(String(value), name === "url" ? MAX_CHARS.url : MAX_CHARS.value)}`,
+    );
+  return toLine(`${step.tool} ${[...targets, ...values].join(", ")}`, MAX_CHARS.step);
 }
 
-/** Whole lines, as many as fit. */
-function textOf(lines: string[]): string {
-  let room = MAX_MEMORY_CHARS - 2;
-  const kept = lines.filter(Boolean).filter(({ length }) => {
-    room -= length + 1;
-    return room >= 0;
+/** Joins as many whole lines as fit in a memory. */
+function joinLines(lines: string[]): string {
+  let charsLeft = MAX_MEMORY_CHARS - "\n…".length;
+  const fitting = lines.filter(Boolean).filter(({ length }) => {
+    charsLeft -= length + 1;
+    return charsLeft >= 0;
   });
-  return [...kept, ...(room < 0 ? ["…"] : [])].join("\n");
+  return [...fitting, ...(charsLeft < 0 ? ["…"] : [])].join("\n");
 }
 
-/** For each selector, how its last try went. */
-function factsOf(steps: SessionStep[]): Partial<Memo>[] {
-  const facts = new Map<string, Partial<Memo>>();
+/** Returns a fact for each selector that the steps tried: whether it worked the last time. */
+function selectorFacts(steps: SessionStep[]): Partial<StoredMemory>[] {
+  const facts = new Map<string, Partial<StoredMemory>>();
   for (const step of steps) {
     const domain = siteOf(step.url);
-    const frames = step.elements?.flatMap((one) => siteOf(one?.origin ?? "") ?? []) ?? [];
-    const sites = [...new Set([domain ?? [], frames].flat())];
-    const note = (selector: string, text: string, outcome: string) => {
+    const frameSites = step.elements?.flatMap((element) => siteOf(element?.origin ?? "") ?? []) ?? [];
+    const sites = [...new Set([domain ?? [], frameSites].flat())];
+    const addFact = (selector: string, text: string, outcome: string) => {
       const successes = Number(step.success);
-      if (domain && isShort(selector))
-        facts.set(`${domain} ${selector}`, { domain, sites, selector, text, outcome, successes });
+      if (domain && isShortSelector(selector))
+        facts.set(`${domain} ${selector}`, {
+          type: "semantic",
+          domain,
+          sites,
+          selector,
+          text,
+          outcome,
+          successes,
+        });
     };
     if (step.success && step.hadEffect !== false)
-      for (const one of elementsOf(step))
-        note(one.selector, `The ${nameOf(one)} on ${pathOf(step.url)}\nSelector: ${one.selector}`, "worked");
+      for (const element of elementsOf(step)) {
+        const text = `The ${describeElement(element)} on ${pathOf(step.url)}\nSelector: ${element.selector}`;
+        addFact(element.selector, text, "worked");
+      }
+    // With several selectors, the error does not say which one failed.
     const [missing, another] = step.errorCode === "ELEMENT_NOT_FOUND" ? selectorsOf(step.arguments) : [];
-    if (missing && !another) note(missing, missing, "not found");
+    if (missing && !another) addFact(missing, missing, "not found");
   }
   return [...facts.values()].slice(-MAX_FACTS);
 }
 
-/** An MCP client states no task, so its work counts only once it has summed it up as done. */
-export function extract(session: Session, now: number, tools: ToolRegistry): Memo[] {
-  const { source, status, steps, result, origins } = session;
-  const [actions, isDone] = [steps.filter(({ tool }) => isAction(tools.get(tool))), status === "completed"];
-  const sites = [...new Set(origins.flatMap((origin) => siteOf(origin) ?? []))];
-  const isTelling = source === "mcp" ? isDone : source === "autopilot" && (isDone || steps.length > 0);
-  const title = clip(source === "mcp" ? result : session.task, CHARS.title);
-  if (!isTelling || sites.length === 0 || !title) return [];
-
-  // A run often starts by leaving whatever page was in front.
-  const worksAt = (site: string) =>
+/** Picks the site with the most steps on elements. It need not be the first: a run often starts by leaving a page. */
+function mainSite(sites: string[], steps: SessionStep[]): string | undefined {
+  const stepsOn = (site: string) =>
     steps.filter((step) => siteOf(step.url) === site && elementsOf(step).length > 0).length;
-  const domain = sites.toSorted((a, b) => worksAt(a) - worksAt(b)).at(-1);
-  const run = { domain, sites, outcome: status, successes: Number(isDone) };
+  return sites.toSorted((a, b) => stepsOn(a) - stepsOn(b)).at(-1);
+}
+
+/**
+ * Returns a session's memories: its task, the procedure that it followed, and facts about selectors.
+ * An MCP client states no task, so its work counts only once it has summed it up as done.
+ */
+export function extractMemories(session: Session, now: number, tools: ToolRegistry): StoredMemory[] {
+  const { source, status, steps, result, origins } = session;
+  const isDone = status === "completed";
+  const sites = [...new Set(origins.flatMap((origin) => siteOf(origin) ?? []))];
+  const isWorthKeeping = source === "mcp" ? isDone : source === "autopilot" && (isDone || steps.length > 0);
+  const title = toLine(source === "mcp" ? result : session.task, MAX_CHARS.title);
+  if (!isWorthKeeping || sites.length === 0 || !title) return [];
+
+  const actions = steps.filter(({ tool }) => isAction(tools.get(tool)));
+  const succeeded = actions.filter(({ success }) => success);
   const failures = new Set(
-    actions.flatMap((step) => (step.success ? [] : `Failed with ${step.errorCode}: ${lineOf(step)}`)),
+    actions.flatMap((step) =>
+      step.success ? [] : `Failed with ${step.errorCode}: ${stepLine(step, tools)}`,
+    ),
   );
-  const worked = actions.filter(({ success }) => success);
-  const ending = `Ended as ${status}${source === "mcp" || !result ? "" : `: ${clip(result, CHARS.result)}`}`;
-  const start = worked[0]?.url.startsWith("http") ? `Start at ${clip(worked[0].url, CHARS.line)}` : "";
-  const procedure = textOf([title, start, ...worked.map((step, at) => `${at + 1}. ${lineOf(step)}`)]);
-  const drafts = [
-    { ...run, type: "task", text: textOf([title, ending, ...[...failures].slice(-MAX_FAILURES)]) },
-    // One that the user stopped says nothing against the steps.
-    ...(worked.length > 0 && /completed|failed/.test(status)
-      ? [{ ...run, type: "procedural", text: procedure }]
-      : []),
-    ...factsOf(steps).map((fact) => ({ ...fact, type: "semantic" })),
+  const ending = `Ended as ${status}${source === "mcp" || !result ? "" : `: ${toLine(result, MAX_CHARS.result)}`}`;
+  const run = { domain: mainSite(sites, steps), sites, outcome: status, successes: Number(isDone) };
+  const drafts: Partial<StoredMemory>[] = [
+    { ...run, type: "task", text: joinLines([title, ending, ...[...failures].slice(-MAX_FAILURES)]) },
   ];
+  // A run that the user stopped says nothing for or against its steps.
+  if (succeeded[0] && (isDone || status === "failed")) {
+    const { url } = succeeded[0];
+    const start = url.startsWith("http") ? `Start at ${toLine(url, MAX_CHARS.url)}` : "";
+    const lines = succeeded.map((step, index) => `${index + 1}. ${stepLine(step, tools)}`);
+    drafts.push({ ...run, type: "procedural", text: joinLines([title, start, ...lines]) });
+  }
   const common = { runs: 1, sourceSessionId: session.id, createdAt: now, updatedAt: now };
-  return drafts.flatMap((draft) => Memo.safeParse({ ...common, ...draft }).data ?? []);
+  // Sync would refuse half a surrogate pair.
+  return [...drafts, ...selectorFacts(steps)].flatMap(
+    (draft) => StoredMemory.safeParse({ ...common, ...draft, text: draft.text?.toWellFormed() }).data ?? [],
+  );
 }

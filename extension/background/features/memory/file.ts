@@ -1,54 +1,56 @@
-// The file that memories are exported to and imported from.
+// Writes and reads the file that memories are exported to.
 import { en } from "zod/locales";
 import * as z from "zod/mini";
 import { readTextFile } from "../../../../web/util/bytes";
 import { errorMessage } from "../../../../web/util/errors";
-import { type Entry, MAX_FILE_BYTES, Memo, readSite } from "./record";
-import { fold } from "./tokenize";
+import { MAX_FILE_BYTES, type MemoryEntry, parseDomain, StoredMemory } from "./entry";
+import { normalize } from "./tokenize";
 
-const typeName = z.transform((typed: string) => fold(typed).trim().replace("episodic", "task"));
-const Saved = z.extend(Memo, {
-  type: z.pipe(z.pipe(z.string(), typeName), Memo.shape.type),
+/** Reads a type in any case, and takes `episodic` as another name for `task`. */
+const typeName = z.transform((typed: string) => normalize(typed).trim().replace("episodic", "task"));
+const ExportedMemory = z.extend(StoredMemory, {
+  type: z.pipe(z.pipe(z.string(), typeName), StoredMemory.shape.type),
   id: z.string().check(z.regex(/^[\w-]{1,64}$/)),
 });
-const Export = z.object({ version: z.literal(1), memories: z.array(Saved) });
+const ExportFile = z.object({ version: z.literal(1), memories: z.array(ExportedMemory) });
 
-export const toFile = (entries: Entry[]): object => ({
+/** Returns the JSON of an export. */
+export const toFile = (entries: MemoryEntry[]): object => ({
   version: 1,
-  memories: entries.map((entry) => Saved.parse(entry)),
+  memories: entries.map((entry) => ExportedMemory.parse(entry)),
 });
 
-const refusal = (cause: string) => new Error(`Nothing was imported. ${cause}`);
+const importError = (cause: string) => new Error(`Nothing was imported. ${cause}`);
 
 /** Reads the memories in a file that the user chose. */
-export async function fromFile(file: Blob): Promise<Entry[]> {
-  if (file.size > MAX_FILE_BYTES) throw refusal(`The file is over ${MAX_FILE_BYTES >> 20} MiB.`);
+export async function fromFile(file: Blob): Promise<MemoryEntry[]> {
+  if (file.size > MAX_FILE_BYTES) throw importError(`The file is over ${MAX_FILE_BYTES >> 20} MiB.`);
   const text = await readTextFile(file).catch((error: unknown) => {
-    throw refusal(errorMessage(error));
+    throw importError(errorMessage(error));
   });
   return parseExport(text);
 }
 
 /** Parses the text of an export into its memories, or throws an error that names the first fault. */
-export function parseExport(text: string): Entry[] {
+export function parseExport(text: string): MemoryEntry[] {
   let json: unknown;
   try {
     json = JSON.parse(text);
   } catch (error) {
-    throw refusal(`The file is not JSON in UTF-8 or UTF-16: ${errorMessage(error)}`);
+    throw importError(`The file is not JSON in UTF-8 or UTF-16: ${errorMessage(error)}`);
   }
-  const { data, error } = Export.safeParse(json, { error: en().localeError });
+  const { data, error } = ExportFile.safeParse(json, { error: en().localeError });
   if (!data) {
     const { path = [], message } = error.issues[0] ?? {};
-    throw refusal(`It is not an export of memories: ${path.join(".") || "the file"}: ${message}.`);
+    throw importError(`It is not an export of memories: ${path.join(".") || "the file"}: ${message}.`);
   }
   try {
     return data.memories.map((entry) => ({
       ...entry,
-      domain: readSite(entry.domain),
-      sites: entry.sites.map(readSite),
+      domain: parseDomain(entry.domain),
+      sites: entry.sites.map(parseDomain),
     }));
   } catch (error) {
-    throw refusal(errorMessage(error));
+    throw importError(errorMessage(error));
   }
 }

@@ -1,27 +1,31 @@
-// A site's memories and its map's pages, as a graph.
+// Builds the graph of a site's memories and its map's pages, which the options page draws.
 import type { SiteMap } from "../../../../web/api/site-map";
 import type { GraphData } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
-import { type Entry, TYPE_NAMES, TYPES, titleOf } from "./record";
-import { clip } from "./tokenize";
+import { toLine } from "../../../../web/util/text";
+import { MEMORY_TYPE_LABELS, MEMORY_TYPES, type MemoryEntry, titleOf } from "./entry";
 
-const MOST_OF_A_TYPE = 30;
-const DETAIL_CHARS = 300;
+const MAX_NODES_PER_TYPE = 30;
+const MAX_LABEL_CHARS = 300;
 
-export function siteGraph(site: string, entries: Entry[], map: SiteMap | undefined): GraphData {
+export function siteGraph(site: string, entries: MemoryEntry[], map: SiteMap | undefined): GraphData {
   const graph: GraphData = { nodes: [{ id: "site", label: site, detail: "The site" }], links: [] };
-  for (const type of TYPES) {
+  for (const type of MEMORY_TYPES) {
     const ofType = entries.filter((entry) => entry.type === type);
     if (ofType.length === 0) continue;
-    graph.nodes.push({ id: type, label: `${TYPE_NAMES[type]}s`, detail: `${ofType.length} remembered` });
+    graph.nodes.push({
+      id: type,
+      label: `${MEMORY_TYPE_LABELS[type]}s`,
+      detail: `${ofType.length} remembered`,
+    });
     graph.links.push(["site", type]);
-    for (const entry of ofType.slice(0, MOST_OF_A_TYPE)) {
+    for (const entry of ofType.slice(0, MAX_NODES_PER_TYPE)) {
       const id = `memory ${entry.id}`;
-      const [label, rest] = [titleOf(entry), entry.text.slice(titleOf(entry).length)];
+      const title = titleOf(entry);
       graph.nodes.push({
         id,
-        label: clip(label, DETAIL_CHARS),
-        detail: clip(rest, DETAIL_CHARS) || TYPE_NAMES[type],
+        label: toLine(title, MAX_LABEL_CHARS),
+        detail: toLine(entry.text.slice(title.length), MAX_LABEL_CHARS) || MEMORY_TYPE_LABELS[type],
       });
       graph.links.push([type, id]);
     }

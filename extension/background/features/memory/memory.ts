@@ -1,169 +1,173 @@
-// The store of memories: every change to it, and what of it is synced.
+// Stores memories: learns them from ended sessions, applies the user's edits and imports, and offers them to sync.
 
 import type { ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
+import { jsonBytes } from "../../../../web/util/bytes";
 import type { Settings } from "../../../shared/settings";
 import type { ToolRegistry } from "../../dispatch/tool";
 import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import type { History } from "../history/history";
-import type { Source } from "../sync/sync";
-import { consolidate, fits } from "./consolidate";
-import { extract } from "./extract";
+import type { Session } from "../history/session";
+import type { SyncSource } from "../sync/sync";
+import { consolidate, isWithinLimits } from "./consolidate";
 import {
-  bytesOf,
-  type Entry,
-  MAX_BYTES,
   MAX_MEMORIES,
   MAX_MEMORY_CHARS,
-  Memo,
-  readSite,
-  tellsOf,
-  Use,
-} from "./record";
+  MAX_TOTAL_BYTES,
+  type MemoryEntry,
+  MemoryUse,
+  memoryInvolves,
+  parseDomain,
+  StoredMemory,
+} from "./entry";
+import { extractMemories } from "./extract";
 
-const Uses = z.record(z.string(), Use);
-const FULL = `Memory holds up to ${MAX_MEMORIES} entries and ${MAX_BYTES >> 20} MiB. Delete some first.`;
+const UsesById = z.record(z.string(), MemoryUse);
+const FULL_MESSAGE = `Memory holds up to ${MAX_MEMORIES} entries and ${MAX_TOTAL_BYTES >> 20} MiB. Delete some first.`;
 
-export type Draft = Pick<Memo, "type" | "text" | "domain"> & { id?: string };
+/** A memory as the user typed it. Without an `id` it is a new one. */
+export type MemoryDraft = Pick<StoredMemory, "type" | "text" | "domain"> & { id?: string };
 
 const newId = (): string => `mem_${Date.now()}_${crypto.randomUUID().slice(0, 8)}`;
 
 interface MemoryDependencies {
-  history: History;
+  history: Pick<History, "endListeners" | "flush">;
   settings: ReadonlySignal<Settings>;
   tools: ToolRegistry;
 }
 
 export class Memory {
-  readonly #kept = new Collection("memory", Memo);
-  readonly #isOn: Stored<boolean>;
-  /** Apart from the memories, so that reading one syncs nothing. */
-  readonly #uses: Stored<z.infer<typeof Uses>>;
+  readonly #memories = new Collection("memory", StoredMemory);
 
-  /** To sync, a memory of a never-share site does not exist. */
-  readonly source: Source = {
-    changes: this.#kept.changes,
-    shelf: {
-      all: async () => new Map([...(await this.#kept.all())].filter(([, memo]) => this.#shared(memo))),
-      get: async (id) => this.#shared(await this.#kept.get(id)),
+  readonly syncSource: SyncSource = {
+    changes: this.#memories.changes,
+    store: {
+      all: async () =>
+        new Map([...(await this.#memories.all())].filter(([, memory]) => this.#forSync(memory))),
+      get: async (id) => this.#forSync(await this.#memories.get(id)),
       accept: async (id, value) =>
-        this.#shared(await navigator.locks.request("memory", () => this.#kept.accept(id, value))),
+        this.#forSync(await navigator.locks.request("memory", () => this.#memories.accept(id, value))),
     },
   };
 
   static async load(deps: MemoryDependencies): Promise<Memory> {
-    const [isOn, uses] = await Promise.all([
+    const [isLearning, uses] = await Promise.all([
       loadStored("local", "remembers", withDefault(z.boolean(), true)),
-      loadStored("local", "memoryUses", withDefault(Uses, {})),
+      loadStored("local", "memoryUses", withDefault(UsesById, {})),
     ]);
-    return new Memory(deps, isOn, uses);
+    return new Memory(deps, isLearning, uses);
   }
 
   private constructor(
     private readonly deps: MemoryDependencies,
-    isOn: Stored<boolean>,
-    uses: Stored<z.infer<typeof Uses>>,
+    private readonly isLearning: Stored<boolean>,
+    /** Stored apart from the memories, so that reading one syncs nothing. */
+    private readonly uses: Stored<z.infer<typeof UsesById>>,
   ) {
-    [this.#isOn, this.#uses] = [isOn, uses];
-    deps.history.onEnd.add((session) => {
-      const now = Date.now();
-      const learned = this.#isOn.value
-        ? extract(session, now, deps.tools).map((memo) => ({ ...memo, id: newId() }))
-        : [];
-      if (learned.length > 0)
-        this.#change((entries) => consolidate([...entries, ...learned], now)).catch(console.warn);
-    });
+    deps.history.endListeners.add((session) => void this.#learnFrom(session).catch(console.warn));
   }
 
-  /** Waits for changes that are under way, so that a run finds what the one before it learned. */
-  async list(): Promise<Entry[]> {
-    // History answers any read only after it has closed the sessions that have ended.
-    await this.deps.history.get("");
+  /** Lists every memory. It waits for pending changes, so that a run finds what the one before it learned. */
+  async list(): Promise<MemoryEntry[]> {
+    await this.deps.history.flush();
     return navigator.locks.request("memory", () => this.#read());
   }
 
+  /** Returns what the options page shows, with the latest memory first. */
   async state() {
     const entries = (await this.list()).sort((a, b) => b.updatedAt - a.updatedAt);
-    return { isOn: this.#isOn.value, entries, bytes: bytesOf(entries) };
+    return { isOn: this.isLearning.value, entries, bytes: jsonBytes(entries) };
   }
 
+  /** Turns learning from sessions on or off. */
   async enable(isOn: boolean): Promise<void> {
-    await this.#isOn.save(isOn);
+    await this.isLearning.save(isOn);
     notifyUi();
   }
 
   async markUsed(ids: string[]): Promise<void> {
-    const uses = { ...this.#uses.value };
+    const uses = { ...this.uses.value };
     for (const id of ids) uses[id] = { count: (uses[id]?.count ?? 0) + 1, at: Date.now() };
-    await this.#uses.save(uses);
+    await this.uses.save(uses);
   }
 
-  /** Adds or edits one, which is then the user's own. */
-  async save({ id = newId(), type, text: typed, domain }: Draft): Promise<void> {
+  /** Adds or edits a memory, which is then the user's own. */
+  async save({ id = newId(), type, text: typed, domain }: MemoryDraft): Promise<void> {
     const text = typed.toWellFormed();
     if (!text.trim()) throw new Error("Write what to remember.");
     if (text.trim().length > MAX_MEMORY_CHARS)
       throw new Error(`A memory holds up to ${MAX_MEMORY_CHARS} characters.`);
     const now = Date.now();
-    await this.#change((entries) => {
-      const former = entries.find((entry) => entry.id === id);
-      const memo = { createdAt: now, ...former, type, text, domain: readSite(domain) };
-      const saved = { ...Memo.parse({ ...memo, isOwn: true, updatedAt: now }), id };
-      const next = consolidate([...entries.filter((entry) => entry !== former), saved], now);
-      if (!former && !fits(next)) throw new Error(FULL);
+    await this.#update((entries) => {
+      const existing = entries.find((entry) => entry.id === id);
+      const edited = { createdAt: now, ...existing, type, text, domain: parseDomain(domain) };
+      const saved = { ...StoredMemory.parse({ ...edited, isOwn: true, updatedAt: now }), id };
+      const next = consolidate([...entries.filter((entry) => entry !== existing), saved], now);
+      if (!existing && !isWithinLimits(next)) throw new Error(FULL_MESSAGE);
       return next;
     });
   }
 
   async remove(id: string): Promise<void> {
-    await this.#change((entries) => entries.filter((entry) => entry.id !== id));
+    await this.#update((entries) => entries.filter((entry) => entry.id !== id));
   }
 
   async clear(): Promise<void> {
-    await this.#change(() => []);
+    await this.#update(() => []);
   }
 
-  /** Takes all or none. Of two with one id the newer stays. Returns how many it took. */
-  async import(incoming: Entry[]): Promise<number> {
-    const taken = new Set<string>();
-    await this.#change((entries) => {
+  /** Imports all of the memories or none, and returns how many changed. Of two with one id, the newer stays. */
+  async import(incoming: MemoryEntry[]): Promise<number> {
+    const importedIds = new Set<string>();
+    await this.#update((entries) => {
       const byId = new Map(entries.map((entry) => [entry.id, entry]));
       for (const entry of incoming) {
         if (entry.updatedAt <= (byId.get(entry.id)?.updatedAt ?? -1)) continue;
         byId.set(entry.id, entry);
-        taken.add(entry.id);
+        importedIds.add(entry.id);
       }
-      if (!fits([...byId.values()])) throw new Error(`Nothing was imported. ${FULL}`);
+      if (!isWithinLimits([...byId.values()])) throw new Error(`Nothing was imported. ${FULL_MESSAGE}`);
       return [...byId.values()];
     });
     // An old file's memories would otherwise age out at the next run.
-    await this.markUsed([...taken]);
-    return taken.size;
+    await this.markUsed([...importedIds]);
+    return importedIds.size;
   }
 
-  #shared(memo: Memo | undefined): Memo | undefined {
-    return memo && !tellsOf(memo, this.deps.settings.peek().neverShare) ? memo : undefined;
+  async #learnFrom(session: Session): Promise<void> {
+    if (!this.isLearning.value) return;
+    const now = Date.now();
+    const learned = extractMemories(session, now, this.deps.tools).map((memory) => ({
+      ...memory,
+      id: newId(),
+    }));
+    if (learned.length > 0) await this.#update((entries) => consolidate([...entries, ...learned], now));
   }
 
-  async #read(): Promise<Entry[]> {
-    const uses = new Map(Object.entries(this.#uses.value));
-    return (await this.#kept.list()).map((entry) => ({ ...entry, use: uses.get(entry.id) }));
+  /** Hides a memory of a never-share site from sync. */
+  #forSync(memory: StoredMemory | undefined): StoredMemory | undefined {
+    return memory && !memoryInvolves(memory, this.deps.settings.peek().neverShare) ? memory : undefined;
   }
 
-  /** Writes before it deletes, so that being cut off loses nothing. */
-  async #change(decide: (entries: Entry[]) => Entry[]): Promise<void> {
+  async #read(): Promise<MemoryEntry[]> {
+    const uses = new Map(Object.entries(this.uses.value));
+    return (await this.#memories.list()).map((entry) => ({ ...entry, use: uses.get(entry.id) }));
+  }
+
+  /** Replaces the memories with what `change` returns. It writes before it deletes, so being cut off loses nothing. */
+  async #update(change: (entries: MemoryEntry[]) => MemoryEntry[]): Promise<void> {
     await navigator.locks.request("memory", async () => {
       const before = await this.#read();
-      const after = decide(before);
+      const after = change(before);
       const ids = new Set(after.map(({ id }) => id));
       for (const entry of after)
-        if (!before.includes(entry)) await this.#kept.put(entry.id, Memo.parse(entry));
-      await Promise.all(before.filter(({ id }) => !ids.has(id)).map(({ id }) => this.#kept.put(id, null)));
-      await this.#uses.save(
-        Object.fromEntries(Object.entries(this.#uses.value).filter(([id]) => ids.has(id))),
+        if (!before.includes(entry)) await this.#memories.put(entry.id, StoredMemory.parse(entry));
+      await Promise.all(
+        before.filter(({ id }) => !ids.has(id)).map(({ id }) => this.#memories.put(id, null)),
       );
+      await this.uses.save(Object.fromEntries(Object.entries(this.uses.value).filter(([id]) => ids.has(id))));
     });
   }
 }

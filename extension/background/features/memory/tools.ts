@@ -1,36 +1,40 @@
 // The tools that read memories and guides, and what each caller may see of them.
 
 import * as z from "zod/mini";
+import { jsonBytes } from "../../../../web/util/bytes";
 import { ToolError } from "../../../shared/errors";
 import { mentionsSite, parseSite } from "../../../shared/sites";
 import { type Context, defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
-import type { Maps } from "../site-maps/maps";
-import { guideTo } from "./guide";
+import type { SiteMaps } from "../site-maps/site-maps";
+import { MEMORY_TYPES, type MemoryEntry, siteUrl, successRate } from "./entry";
+import { buildGuide } from "./guide";
 import type { Memory } from "./memory";
 import { recall } from "./recall";
-import { bytesOf, type Entry, successRate, TYPES, urlOf } from "./record";
 
-const RESULTS = { usual: 5, most: 25 };
+const DEFAULT_RESULTS = 5;
+const MAX_RESULTS = 25;
 const domain = described(text(), "A host or a URL.");
 
-function siteIn(typed = ""): string {
+function parseDomainArgument(typed = ""): string {
   const site = typed.trim() && parseSite(typed);
   if (site === undefined)
     throw new ToolError("INVALID_ARGUMENTS", "domain: expected a host, such as example.com, or a URL.");
   return site;
 }
 
-async function visibleTo(memory: Memory, { caller, policy }: Context): Promise<Entry[]> {
-  const gate = policy();
+/** Lists the memories that the caller may read: those whose every site it may use. */
+async function readableMemories(memory: Memory, { caller, policy }: Context): Promise<MemoryEntry[]> {
+  const sitePolicy = policy();
   return (await memory.list()).filter(
     ({ domain, sites, text }) =>
-      (domain ? gate.allows(urlOf(domain)) : !caller.sites?.length) &&
-      sites.every((site) => gate.allows(urlOf(site))) &&
-      !mentionsSite(text, gate.neverShare),
+      (domain ? sitePolicy.allows(siteUrl(domain)) : !caller.sites?.length) &&
+      sites.every((site) => sitePolicy.allows(siteUrl(site))) &&
+      !mentionsSite(text, sitePolicy.neverShare),
   );
 }
 
-export function resultOf(entry: Entry): Result {
+/** Returns a memory in the form that tools and resources give. */
+export function toMemoryResult(entry: MemoryEntry): Result {
   const { id, type, text, domain, isOwn, outcome, runs, updatedAt } = entry;
   const rate = successRate(entry);
   const metadata = {
@@ -44,7 +48,7 @@ export function resultOf(entry: Entry): Result {
   return { id, type, text, metadata };
 }
 
-export const memoryTools = (memory: Memory, maps: Maps): Tool[] => [
+export const memoryTools = (memory: Memory, maps: SiteMaps): Tool[] => [
   defineTool({
     name: "get_site_guide",
     group: "read",
@@ -52,10 +56,11 @@ export const memoryTools = (memory: Memory, maps: Maps): Tool[] => [
     effect: "read",
     input: { domain, task: z.optional(described(text(100_000), "Picks the advice if the domain does not.")) },
     async run({ domain, task = "" }, { policy }) {
-      const [site, gate] = [siteIn(domain), policy()];
-      const kept = site ? await maps.of(urlOf(site)) : undefined;
-      const isOpen = kept && [site, kept.map.domain].every((one) => gate.allows(urlOf(one)));
-      return { guide: guideTo(site, task, isOpen ? kept : undefined) };
+      const site = parseDomainArgument(domain);
+      const sitePolicy = policy();
+      const stored = site ? await maps.findFor(siteUrl(site)) : undefined;
+      const isAllowed = stored && [site, stored.map.domain].every((one) => sitePolicy.allows(siteUrl(one)));
+      return { guide: buildGuide(site, task, isAllowed ? stored : undefined) };
     },
   }),
   defineTool({
@@ -66,19 +71,21 @@ export const memoryTools = (memory: Memory, maps: Maps): Tool[] => [
     input: {
       query: text(100_000),
       domain: z.optional(domain),
-      type: z.optional(z.enum([...TYPES, "episodic"])),
+      type: z.optional(z.enum([...MEMORY_TYPES, "episodic"])),
       topN: z.optional(
-        described(z.int().check(z.positive()), `${RESULTS.usual} by default, at most ${RESULTS.most}.`),
+        described(z.int().check(z.positive()), `${DEFAULT_RESULTS} by default, at most ${MAX_RESULTS}.`),
       ),
     },
-    async run({ query, domain, type, topN = RESULTS.usual }, context) {
-      const wanted = { query, site: siteIn(domain), type: type === "episodic" ? "task" : type } as const;
-      const found = recall(await visibleTo(memory, context), wanted, Date.now()).slice(
-        0,
-        Math.min(topN, RESULTS.most),
-      );
+    async run({ query, domain, type, topN = DEFAULT_RESULTS }, context) {
+      const wanted = {
+        query,
+        site: parseDomainArgument(domain),
+        type: type === "episodic" ? "task" : type,
+      } as const;
+      const matches = recall(await readableMemories(memory, context), wanted, Date.now());
+      const found = matches.slice(0, Math.min(topN, MAX_RESULTS));
       await memory.markUsed(found.map(({ id }) => id));
-      return { results: found.map(resultOf) };
+      return { results: found.map(toMemoryResult) };
     },
   }),
   defineTool({
@@ -89,9 +96,12 @@ export const memoryTools = (memory: Memory, maps: Maps): Tool[] => [
     effect: "read",
     input: {},
     async run(_, context) {
-      const entries = await visibleTo(memory, context);
-      const counts = TYPES.map((type) => [type, entries.filter((entry) => entry.type === type).length]);
-      const storageUsageBytes = entries.reduce((sum, entry) => sum + bytesOf(entry), 0);
+      const entries = await readableMemories(memory, context);
+      const counts = MEMORY_TYPES.map((type) => [
+        type,
+        entries.filter((entry) => entry.type === type).length,
+      ]);
+      const storageUsageBytes = entries.reduce((sum, entry) => sum + jsonBytes(entry), 0);
       return { stats: { total: entries.length, byType: Object.fromEntries(counts), storageUsageBytes } };
     },
   }),

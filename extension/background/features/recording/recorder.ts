@@ -1,5 +1,5 @@
-// The recording under way, which outlives the worker, and the finished ones until they expire.
-import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
+// Records a tab, across restarts of the worker, and keeps finished recordings until they expire.
+import { effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { PART_BYTES, SyncApi } from "../../../../web/api/sync";
 import {
@@ -10,144 +10,140 @@ import {
 } from "../../../../web/recording/format";
 import { RecordingWriter } from "../../../../web/recording/writer";
 import type { Bytes } from "../../../../web/relay/protocol/frame";
+import { DAY_MS } from "../../../../web/util/time";
 import { deleteFile, readFile, writePiece } from "../../../shared/recording-files";
 import { hideVaultSecretsInUrl, vaultSecrets } from "../../../shared/redact";
+import type { Settings } from "../../../shared/settings";
 import { keepWorkerAlive, scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import { whileSet } from "../../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import type { Account } from "../../sharing/account";
-import type { Preferences } from "../../sharing/preferences";
-import type { Source } from "../sync/sync";
+import type { SyncSource } from "../sync/sync";
 
-const DAY_MS = 86_400_000;
-/** At most this much is lost if the browser crashes. */
-const SAVE_EVERY_MS = 2000;
+/** How often the recording is written out. At most this much is lost if the browser crashes. */
+const FLUSH_INTERVAL_MS = 2000;
 const MAX_LABEL_CHARS = 300;
 
-const Current = z.nullable(
+const ActiveRecording = z.nullable(
   z.extend(z.omit(RecordingInfo, { parts: true, expiresAt: true }), { id: z.string() }),
 );
-type Current = z.infer<typeof Current>;
+type ActiveRecording = z.infer<typeof ActiveRecording>;
 
 export class Recorder {
   /** The tab that is being recorded, and where its capture goes. */
   readonly running = signal<{ tabId: number; writer: RecordingWriter } | undefined>();
-  readonly source: Source;
+  readonly syncSource: SyncSource;
   readonly #finished = new Collection("recordings", RecordingInfo);
-  readonly #account: Account;
-  readonly #current: Stored<Current>;
-  /** Unlike the recording itself, this is gone after the browser restarts. */
-  readonly #tab: Stored<number | null>;
-  readonly #days: ReadonlySignal<number>;
-  readonly #hasAny = signal(false);
+  readonly #hasFinished = signal(false);
+  /** What the writer has produced since the last flush. */
   #pending: Bytes[] = [];
 
-  static async start(preferences: Preferences, account: Account): Promise<Recorder> {
-    const current = await loadStored("local", "recording", withDefault(Current, null));
-    return new Recorder(
-      preferences,
-      account,
-      current,
-      await loadStored("session", "recordedTab", withDefault(z.nullable(z.number()), null)),
-    );
+  static async start(settings: ReadonlySignal<Settings>, account: Account): Promise<Recorder> {
+    const [active, tabId] = await Promise.all([
+      loadStored("local", "recording", withDefault(ActiveRecording, null)),
+      loadStored("session", "recordedTab", withDefault(z.nullable(z.number()), null)),
+    ]);
+    return new Recorder(settings, account, active, tabId);
   }
 
   private constructor(
-    { settings }: Preferences,
-    account: Account,
-    current: Stored<Current>,
-    tab: Stored<number | null>,
+    private readonly settings: ReadonlySignal<Settings>,
+    private readonly account: Account,
+    private readonly active: Stored<ActiveRecording>,
+    /** The tab that is being recorded. Unlike `active`, it is gone after the browser restarts. */
+    private readonly recordedTab: Stored<number | null>,
   ) {
-    [this.#account, this.#current, this.#tab] = [account, current, tab];
-    this.#days = computed(() => settings.value.recordingDays);
     const finished = this.#finished;
-    this.source = {
+    this.syncSource = {
       changes: finished.changes,
-      shelf: {
+      store: {
         all: () => finished.all(),
         get: (id) => finished.get(id),
         accept: (id, value) => (value === null ? this.remove(id) : finished.accept(id, value)),
       },
+      // The first time that a recording syncs, its content is uploaded.
       async prepare(change, api) {
         if (change.value !== null && change.base === 0)
           await api.upload(change.id, await readFile(change.id));
         return { ...change, expiresAt: RecordingInfo.safeParse(change.value).data?.expiresAt };
       },
     };
-    whileSet(tab, (tabId, life) => {
-      const append = (entry: Bytes) => void (life.aborted || this.#pending.push(entry));
-      this.running.value = { tabId, writer: new RecordingWriter(current.value?.startedAt ?? 0, append) };
-      const saver = setInterval(() => this.#save(), SAVE_EVERY_MS);
-      keepWorkerAlive(life);
-      life.addEventListener("abort", () => {
-        clearInterval(saver);
+    whileSet(recordedTab, (tabId, stopped) => {
+      const append = (entry: Bytes) => void (stopped.aborted || this.#pending.push(entry));
+      this.running.value = { tabId, writer: new RecordingWriter(active.value?.startedAt ?? 0, append) };
+      const timer = setInterval(() => this.#flush(), FLUSH_INTERVAL_MS);
+      keepWorkerAlive(stopped);
+      stopped.addEventListener("abort", () => {
+        clearInterval(timer);
         this.running.value = undefined;
       });
     });
-    if (tab.value === null) void this.stop();
+    // This finishes a recording that the browser's restart cut off.
+    if (recordedTab.value === null) void this.stop();
     scheduleRepeating(
       "recording",
       0.5,
-      () => tab.value !== null,
-      () => this.#save(),
+      () => recordedTab.value !== null,
+      () => this.#flush(),
     );
     scheduleRepeating(
       "retention",
       60,
-      () => this.#hasAny.value,
-      () => this.#expire(),
+      () => this.#hasFinished.value,
+      () => this.#deleteExpired(),
     );
-    effect(() => void [finished.changes.value, this.#expire()]);
+    // Reading `changes` makes this run again after each one.
+    effect(() => void [finished.changes.value, this.#deleteExpired()]);
   }
 
+  /** Lists the finished recordings. */
   async list() {
-    await this.#expire();
+    await this.#deleteExpired();
     return this.#finished.list();
   }
 
+  /** Starts recording a tab, after finishing any recording that is running. */
   async record(tabId: number): Promise<void> {
     await this.stop();
     const { title = "", url = "" } = await chrome.tabs.get(tabId);
-    const heading = {
+    const header = {
       title: vaultSecrets.hide(title).slice(0, MAX_LABEL_CHARS),
       url: hideVaultSecretsInUrl(url)
         .replace(/[?#].*/s, "")
         .slice(0, MAX_LABEL_CHARS),
       startedAt: Date.now(),
     };
-    this.#pending = encodeStart(heading);
-    await this.#current.save({ ...heading, id: crypto.randomUUID(), bytes: 0, durationMs: 0 });
-    await this.#tab.save(tabId);
+    this.#pending = encodeStart(header);
+    await this.active.save({ ...header, id: crypto.randomUUID(), bytes: 0, durationMs: 0 });
+    await this.recordedTab.save(tabId);
   }
 
+  /** Finishes the recording that is running, if any. */
   async stop(): Promise<void> {
-    if (!this.#current.peek()) return;
+    if (!this.active.peek()) return;
     this.running.peek()?.writer.end();
-    await this.#tab.save(null);
-    await this.#save();
+    await this.recordedTab.save(null);
+    await this.#flush();
     await navigator.locks.request("recording", async () => {
-      const current = this.#current.value;
-      if (!current) return;
-      const { id, ...info } = current;
+      const recording = this.active.value;
+      if (!recording) return;
+      const { id, ...info } = recording;
       await this.#finished.put(id, {
         ...info,
         parts: Math.ceil(info.bytes / PART_BYTES),
         expiresAt: this.#expiryOf(info),
       });
-      await this.#current.save(null);
+      await this.active.save(null);
     });
   }
 
-  /** Gets a recording that another browser made. */
-  async fetch(id: string): Promise<void> {
+  /** Downloads the content of a recording that another browser made, unless it is here already. */
+  async download(id: string): Promise<void> {
     const info = await this.#finished.get(id);
     if (!info || (await readFile(id)).size > 0) return;
-    await writePiece(
-      id,
-      0,
-      await new SyncApi(...(await this.#account.credentials())).download(id, info.parts),
-    );
+    const api = new SyncApi(...(await this.account.credentials()));
+    await writePiece(id, 0, await api.download(id, info.parts));
   }
 
   async remove(id: string): Promise<void> {
@@ -155,34 +151,36 @@ export class Recorder {
     await deleteFile(id);
   }
 
-  /** Gives every recording the retention that the settings now have. */
-  async restamp(): Promise<void> {
+  /** Sets every recording's expiry from the retention that the settings now have. */
+  async applyRetention(): Promise<void> {
     for (const [id, info] of await this.#finished.all())
       await this.#finished.put(id, { ...info, expiresAt: this.#expiryOf(info) });
   }
 
   #expiryOf({ startedAt }: { startedAt: number }): number {
-    return startedAt + this.#days.peek() * DAY_MS;
+    return startedAt + this.settings.peek().recordingDays * DAY_MS;
   }
 
-  async #expire(): Promise<void> {
+  async #deleteExpired(): Promise<void> {
     const all = await this.#finished.all();
-    this.#hasAny.value = all.size > 0;
+    this.#hasFinished.value = all.size > 0;
     for (const [id, { expiresAt }] of all) if (expiresAt <= Date.now()) await this.remove(id);
   }
 
-  async #save(): Promise<void> {
+  /** Appends the pending bytes to the file, and stops a recording that has reached its size or time limit. */
+  async #flush(): Promise<void> {
     await navigator.locks.request("recording", async () => {
-      const [current, piece] = [this.#current.value, new Blob(this.#pending.splice(0))];
-      if (!current || piece.size === 0) return;
-      await writePiece(current.id, current.bytes, piece);
-      await this.#current.save({
-        ...current,
-        bytes: current.bytes + piece.size,
-        durationMs: Date.now() - current.startedAt,
+      const recording = this.active.value;
+      const piece = new Blob(this.#pending.splice(0));
+      if (!recording || piece.size === 0) return;
+      await writePiece(recording.id, recording.bytes, piece);
+      await this.active.save({
+        ...recording,
+        bytes: recording.bytes + piece.size,
+        durationMs: Date.now() - recording.startedAt,
       });
     });
-    const { bytes = 0, startedAt = Date.now() } = this.#current.value ?? {};
+    const { bytes = 0, startedAt = Date.now() } = this.active.value ?? {};
     if (this.running.value && (bytes > MAX_RECORDING_BYTES || Date.now() - startedAt > MAX_DURATION_MS))
       await this.stop();
   }

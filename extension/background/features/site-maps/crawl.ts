@@ -7,29 +7,37 @@ import type { Survey } from "../../../content/automation/page-inventory";
 import { hasPersonalData } from "../../../shared/redact";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { createBlankTab, navigateAndWait } from "../../platform/navigation";
-import { isRisky, PLACEHOLDER, scrubPath, scrubText } from "./scrub";
+import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER } from "./anonymize";
+import { isRiskyLink } from "./risky-links";
 
-const MOST = { depth: 3, visits: 25, checks: 50, pages: 300, links: 2000, menu: 60 };
-/** A page that draws itself by script gets this many looks. */
-const LOOKS = 8;
-const LOOK_GAP_MS = 250;
+/** How many links away from the start a crawl goes. */
+const MAX_DEPTH = 3;
+const MAX_VISITED_PAGES = 25;
+const MAX_CHECKED_PAGES = 50;
+/** A map also lists pages that were linked to but not visited. */
+const MAX_LISTED_PAGES = 300;
+const MAX_LINKS = 2000;
+const MAX_MENU_ITEMS = 60;
+/** How often a page is read while its scripts are still drawing it. */
+const MAX_READS = 8;
+const READ_INTERVAL_MS = 250;
 
-export interface Trip {
+export interface CrawlOptions {
   signal: AbortSignal;
   onProgress(done: number, total: number, path: string): void;
 }
 
-/** Gives `work` a way to load an address. That gives nothing if it failed or left the site. */
-async function inTab<T>(
+/** Runs `work` with a background tab. Its `visit` loads an address, and gives undefined if that failed or left the site. */
+async function withBackgroundTab<T>(
   signal: AbortSignal,
   work: (visit: (url: URL) => Promise<FrameRef | undefined>) => Promise<T>,
 ): Promise<T> {
   const tabId = await createBlankTab(false);
   await chrome.tabs.update(tabId, { muted: true });
-  const site = (url: string) => new URL(url).host.replace(/^www\./, "");
+  const hostOf = (url: string) => new URL(url).host.replace(/^www\./, "");
   try {
     return await work(async (url) => {
-      const arrival = await navigateAndWait(
+      const hasLoaded = await navigateAndWait(
         tabId,
         () => chrome.tabs.update(tabId, { url: url.href }),
         signal,
@@ -38,28 +46,34 @@ async function inTab<T>(
       const tab = await chrome.tabs
         .get(tabId)
         .catch(() => Promise.reject(new Error("The tab that was visiting the site was closed.")));
-      return arrival && site(tab.url ?? "about:blank") === site(url.href) ? { tabId, frameId: 0 } : undefined;
+      return hasLoaded && hostOf(tab.url ?? "about:blank") === hostOf(url.href)
+        ? { tabId, frameId: 0 }
+        : undefined;
     });
   } finally {
     await chrome.tabs.remove(tabId).catch(() => undefined);
   }
 }
 
-async function steadySurvey(frame: FrameRef, privacy: PrivacyOptions): Promise<Survey> {
-  let found = await callContentScript(frame, "survey", privacy);
-  for (
-    let look = 1, count = -1;
-    look < LOOKS && found.status < 400 && (found.elementCount !== count || count === 0);
-    look++
-  ) {
-    count = found.elementCount;
-    await sleep(LOOK_GAP_MS);
-    found = await callContentScript(frame, "survey", privacy);
+/** Reads a page's inventory again and again, until the page has elements and their number stops changing. */
+async function readSettledPage(frame: FrameRef, privacy: PrivacyOptions): Promise<Survey> {
+  const read = () => callContentScript(frame, "survey", privacy);
+  let page = await read();
+  for (let reads = 1; reads < MAX_READS && page.status < 400; reads++) {
+    const countBefore = page.elementCount;
+    await sleep(READ_INTERVAL_MS);
+    page = await read();
+    if (page.elementCount === countBefore && countBefore > 0) break;
   }
-  return found;
+  return page;
 }
 
-export function crawl(start: URL, privacy: PrivacyOptions, { signal, onProgress }: Trip): Promise<SiteMap> {
+/** Maps a site by following its links, breadth first, from its front page and from `start`. */
+export function crawl(
+  start: URL,
+  privacy: PrivacyOptions,
+  { signal, onProgress }: CrawlOptions,
+): Promise<SiteMap> {
   const map = SiteMap.parse({
     schemaVersion: 1,
     domain: start.hostname.replace(/^www\.(?=.+\..)/, ""),
@@ -68,84 +82,96 @@ export function crawl(start: URL, privacy: PrivacyOptions, { signal, onProgress 
   });
   const queue: { url: URL; depth: number }[] = [];
   // Without its query, an address is far less likely to do something.
-  const plan = (url: URL, depth: number) => {
-    const isNew = !queue.some((planned) => scrubPath(planned.url) === scrubPath(url));
-    if (isNew && depth <= MOST.depth && queue.length < MOST.visits)
+  const enqueue = (url: URL, depth: number) => {
+    const isNew = !queue.some((queued) => anonymizePath(queued.url) === anonymizePath(url));
+    if (isNew && depth <= MAX_DEPTH && queue.length < MAX_VISITED_PAGES)
       queue.push({ url: new URL(url.origin + url.pathname), depth });
   };
-  plan(new URL(start.origin), 0);
-  if (!isRisky(start)) plan(start, 0);
+  enqueue(new URL(start.origin), 0);
+  if (!isRiskyLink(start)) enqueue(start, 0);
 
-  function note({ url, title, elementCount, links, forms, selectors }: Survey, depth: number): void {
-    const from = scrubPath(new URL(url));
+  function addPage({ url, title, elementCount, links, forms, selectors }: Survey, depth: number): void {
+    const from = anonymizePath(new URL(url));
     if (map.pages[from] && !map.pages[from].discovered) return;
-    const named = from.includes(PLACEHOLDER) ? "" : scrubText(title);
-    map.pages[from] = { title: named, elementCount, formCount: forms.length, linkCount: links.length, depth };
+    const pageTitle = from.includes(ID_PLACEHOLDER) ? "" : anonymizeLabel(title);
+    map.pages[from] = {
+      title: pageTitle,
+      elementCount,
+      formCount: forms.length,
+      linkCount: links.length,
+      depth,
+    };
     map.keySelectors[from] = selectors.filter(({ selector }) => !hasPersonalData(selector));
     for (const { action, fields } of forms) {
       const to =
-        URL.canParse(action) && new URL(action).origin === start.origin ? scrubPath(new URL(action)) : "";
-      map.forms.push({ page: from, action: to, fields: [...new Set(fields.map(scrubText))] });
+        URL.canParse(action) && new URL(action).origin === start.origin ? anonymizePath(new URL(action)) : "";
+      map.forms.push({ page: from, action: to, fields: [...new Set(fields.map(anonymizeLabel))] });
     }
     for (const link of links.filter((link) => link.url.startsWith(`${start.origin}/`))) {
       const target = new URL(link.url);
-      const to = scrubPath(target);
-      if (link.acts || isRisky(target, link.label) || to === from) continue;
-      if (!map.pages[to] && Object.keys(map.pages).length >= MOST.pages) continue;
-      const label = to.includes(PLACEHOLDER) ? "" : scrubText(link.label);
+      const to = anonymizePath(target);
+      if (link.acts || isRiskyLink(target, link.label) || to === from) continue;
+      if (!map.pages[to] && Object.keys(map.pages).length >= MAX_LISTED_PAGES) continue;
+      const label = to.includes(ID_PLACEHOLDER) ? "" : anonymizeLabel(link.label);
       map.pages[to] ??= { title: label, discovered: true };
-      if (link.isMenu && map.navigation.length < MOST.menu && !map.navigation.some(({ path }) => path === to))
+      if (
+        link.isMenu &&
+        map.navigation.length < MAX_MENU_ITEMS &&
+        !map.navigation.some(({ path }) => path === to)
+      )
         map.navigation.push({ label, path: to });
       if (
-        map.pageLinks.length < MOST.links &&
+        map.pageLinks.length < MAX_LINKS &&
         !map.pageLinks.some((known) => known.from === from && known.to === to)
       )
         map.pageLinks.push({ from, to, label });
-      plan(target, depth + 1);
+      enqueue(target, depth + 1);
     }
   }
 
-  return inTab(signal, async (visit) => {
+  return withBackgroundTab(signal, async (visit) => {
     for (const [done, { url, depth }] of queue.entries()) {
       onProgress(done, queue.length, url.pathname);
       const frame = await visit(url);
-      const found = frame && (await steadySurvey(frame, privacy).catch(() => undefined));
-      if (found && (found.status < 400 || found.elementCount > 0)) note(found, depth);
+      const page = frame && (await readSettledPage(frame, privacy).catch(() => undefined));
+      if (page && (page.status < 400 || page.elementCount > 0)) addPage(page, depth);
     }
     if (Object.keys(map.pages).length === 0) throw new Error(`No page of ${start.host} could be read.`);
     return map;
   });
 }
 
-/** A map is someone else's word, so its paths are held to the same rules as a crawl's links. */
-export function check(
+/** Counts how many of a map's selectors still match. A stranger may have made it, so risky paths are not visited. */
+export function checkMap(
   map: SiteMap,
   origin: string,
-  { signal, onProgress }: Trip,
+  { signal, onProgress }: CrawlOptions,
 ): Promise<{ matched: number; total: number }> {
   const pages = Object.entries(map.keySelectors)
     .filter(
-      ([path, selectors]) => selectors.length > 0 && path.startsWith("/") && !path.includes(PLACEHOLDER),
+      ([path, selectors]) => selectors.length > 0 && path.startsWith("/") && !path.includes(ID_PLACEHOLDER),
     )
     .map(([path, selectors]) => ({
       url: new URL(origin + path.replace(/[?#].*/s, "")),
       selectors: selectors.map(({ selector }) => selector),
     }))
-    .filter(({ url }) => !isRisky(url))
-    .slice(0, MOST.checks);
+    .filter(({ url }) => !isRiskyLink(url))
+    .slice(0, MAX_CHECKED_PAGES);
   if (pages.length === 0) throw new Error("This map has no selectors that can be checked.");
-  return inTab(signal, async (visit) => {
-    let [matched, total] = [0, 0];
+  return withBackgroundTab(signal, async (visit) => {
+    let matched = 0;
+    let total = 0;
     for (const [done, { url, selectors }] of pages.entries()) {
       onProgress(done, pages.length, url.pathname);
       const frame = await visit(url);
       if (!frame) continue;
       let found = 0;
-      for (let look = 0; look < LOOKS && found < selectors.length; look++) {
-        if (look > 0) await sleep(LOOK_GAP_MS);
+      for (let reads = 0; reads < MAX_READS && found < selectors.length; reads++) {
+        if (reads > 0) await sleep(READ_INTERVAL_MS);
         found = await callContentScript(frame, "countMatches", selectors).catch(() => found);
       }
-      [matched, total] = [matched + found, total + selectors.length];
+      matched += found;
+      total += selectors.length;
     }
     if (total === 0)
       throw new Error(

@@ -1,113 +1,128 @@
-// Brings one kind of item in step with the server. It can be cut off anywhere and run again.
+// Syncs one kind of item with the server. It can be cut off anywhere and run again.
 //
-// The ledger holds each item's last common version and content, so a local edit is whatever differs
+// The ledger holds each item's last common version and hash, so a local edit is whatever differs
 // from that. When both sides changed, the server's value wins and ours is handed over as a conflict.
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex } from "@noble/hashes/utils.js";
 import type { PullResponse, PushOutcome, SyncChange } from "../../../../web/api/sync";
-import { canonicalJson } from "../../../shared/canonical-json";
+import { hashJson } from "../../../shared/canonical-json";
 
-const BATCH = { changes: 200, chars: 250_000 };
+const MAX_BATCH_CHANGES = 200;
+const MAX_BATCH_CHARS = 250_000;
 
-export interface Shelf {
+/** This browser's items of one kind, by id. */
+export interface SyncStore {
   all(): Promise<Map<string, unknown>>;
   get(id: string): Promise<unknown>;
-  /** Null deletes. Returns what is now held, which differs if the value was unusable. */
+  /** Stores a value from the server, or deletes on null. Returns what is now stored: an unusable value is ignored. */
   accept(id: string, value: unknown): Promise<unknown>;
 }
 
-export interface Remote {
-  pull(cursor: number): Promise<PullResponse>;
-  push(changes: SyncChange[]): Promise<PushOutcome[]>;
-}
-
-export interface Ledger {
+/** What this browser and the server last agreed on. */
+export interface SyncLedger {
   tenant: string;
+  /** How far the server's changes have been pulled. */
   cursor: number;
+  /** Each item's last common version, by id. */
   known: Map<string, { version: number; hash: string }>;
 }
 
-export interface Replica {
-  shelf: Shelf;
-  remote: Remote;
-  ledger: Ledger;
-  save(): Promise<void>;
-  /** `mine` is about to be replaced. Null is a deletion. */
-  onConflict(id: string, mine: unknown): Promise<void>;
+/** Everything that syncing one kind of item needs. */
+interface Replica {
+  store: SyncStore;
+  remote: {
+    pull(cursor: number): Promise<PullResponse>;
+    push(changes: SyncChange[]): Promise<PushOutcome[]>;
+  };
+  ledger: SyncLedger;
+  saveLedger(): Promise<void>;
+  /** Called with a local edit just before the server's value replaces it. Null is a deletion. */
+  onConflict(id: string, local: unknown): Promise<void>;
 }
 
-export const emptyLedger = (tenant = ""): Ledger => ({ tenant, cursor: 0, known: new Map() });
+export const emptyLedger = (tenant = ""): SyncLedger => ({ tenant, cursor: 0, known: new Map() });
 
+/** The hash of an item that does not exist. */
 const ABSENT = "";
-const hashOf = (value: unknown): string =>
-  value === null || value === undefined
-    ? ABSENT
-    : bytesToHex(sha256(new TextEncoder().encode(canonicalJson(value))));
+const hashItem = (value: unknown): string =>
+  value === null || value === undefined ? ABSENT : hashJson(value);
 
-async function pull({ shelf, remote, ledger, save, onConflict }: Replica): Promise<void> {
+/** Applies the server's changes since the ledger's cursor. */
+async function pull({ store, remote, ledger, saveLedger, onConflict }: Replica): Promise<void> {
   for (let hasMore = true; hasMore; ) {
     const page = await remote.pull(ledger.cursor);
-    const isAdrift = page.tenant !== ledger.tenant || page.head < ledger.cursor;
-    const mustRestart = isAdrift && ledger.cursor > 0;
-    if (isAdrift) Object.assign(ledger, emptyLedger(page.tenant));
+    // The browser has joined another tenant, or the server has gone back to a backup.
+    const isLedgerStale = page.tenant !== ledger.tenant || page.head < ledger.cursor;
+    const mustRestart = isLedgerStale && ledger.cursor > 0;
+    if (isLedgerStale) Object.assign(ledger, emptyLedger(page.tenant));
     if (mustRestart) continue;
     for (const { id, version, writer, value } of page.items) {
       const base = ledger.known.get(id) ?? { version: 0, hash: ABSENT };
       if (version === base.version) continue;
-      const mine = await shelf.get(id);
-      let hash = hashOf(value);
-      // Our own write comes back like this when its answer was lost, and what we hold is newer.
-      const isNews = hash !== base.hash && hash !== hashOf(mine) && writer !== page.browser;
-      if (isNews && hashOf(mine) !== base.hash) await onConflict(id, mine ?? null);
-      if (isNews) hash = hashOf(await shelf.accept(id, value));
+      const local = await store.get(id);
+      const localHash = hashItem(local);
+      let hash = hashItem(value);
+      // Our own write comes back too if its answer was lost, and then what we hold is newer.
+      if (hash !== base.hash && hash !== localHash && writer !== page.browser) {
+        if (localHash !== base.hash) await onConflict(id, local ?? null);
+        hash = hashItem(await store.accept(id, value));
+      }
       ledger.known.set(id, { version, hash });
     }
-    [ledger.cursor, hasMore] = [page.cursor, page.hasMore];
-    await save();
+    ledger.cursor = page.cursor;
+    hasMore = page.hasMore;
+    await saveLedger();
   }
 }
 
-/** A batch that fails holds up no other. Returns whether the server had moved on. */
-async function push({ shelf, remote, ledger, save }: Replica): Promise<boolean> {
-  const held = await shelf.all();
-  const changes = [...new Set([...ledger.known.keys(), ...held.keys()])].flatMap((id) => {
-    const [value, known] = [held.get(id) ?? null, ledger.known.get(id)];
-    return hashOf(value) === (known?.hash ?? ABSENT) ? [] : { id, base: known?.version ?? 0, value };
+/** Splits changes into batches that each fit in one request. A larger change gets a batch of its own. */
+function toBatches(changes: SyncChange[]): SyncChange[][] {
+  const batches: SyncChange[][] = [];
+  let charsLeft = 0;
+  for (const change of changes) {
+    // Counting a small change as this large bounds a batch's length too.
+    const size = Math.max(JSON.stringify(change).length, MAX_BATCH_CHARS / MAX_BATCH_CHANGES);
+    if (size > charsLeft) {
+      batches.push([]);
+      charsLeft = MAX_BATCH_CHARS;
+    }
+    charsLeft -= size;
+    batches.at(-1)?.push(change);
+  }
+  return batches;
+}
+
+/** Sends the local edits, and returns whether the server had newer versions. A batch that fails holds up no other. */
+async function push({ store, remote, ledger, saveLedger }: Replica): Promise<boolean> {
+  const items = await store.all();
+  const changes = [...new Set([...ledger.known.keys(), ...items.keys()])].flatMap((id) => {
+    const value = items.get(id) ?? null;
+    const known = ledger.known.get(id);
+    return hashItem(value) === (known?.hash ?? ABSENT) ? [] : { id, base: known?.version ?? 0, value };
   });
   // Deletions go first and apart, as they may be what makes room.
-  const batches: SyncChange[][] = [];
-  for (const group of [
-    changes.filter(({ value }) => value === null),
-    changes.filter(({ value }) => value !== null),
-  ]) {
-    let room = 0;
-    for (const change of group) {
-      const size = Math.max(JSON.stringify(change).length, BATCH.chars / BATCH.changes);
-      if (size > room) room = batches.push([]) && BATCH.chars;
-      room -= size;
-      batches.at(-1)?.push(change);
-    }
-  }
+  const deletions = changes.filter(({ value }) => value === null);
+  const writes = changes.filter(({ value }) => value !== null);
   const failures: unknown[] = [];
   let isBehind = false;
-  for (const batch of batches) {
+  for (const batch of [...toBatches(deletions), ...toBatches(writes)]) {
     const outcomes = await remote.push(batch).catch((error: unknown) => void failures.push(error));
     for (const [index, { id, value, base }] of batch.entries()) {
       const { status, version = 0 } = outcomes?.[index] ?? {};
-      if (status === "applied") ledger.known.set(id, { version, hash: hashOf(value) });
+      if (status === "applied") ledger.known.set(id, { version, hash: hashItem(value) });
       // The server has gone back to a backup.
       if (status === "conflict" && version < base) Object.assign(ledger, emptyLedger(ledger.tenant));
       isBehind ||= status === "conflict";
     }
-    await save();
+    await saveLedger();
   }
   if (failures.length > 0) throw failures[0];
   return isBehind;
 }
 
+/** Pulls and then pushes. If another browser wrote in between, it does both once more. */
 export async function synchronise(replica: Replica): Promise<void> {
   await pull(replica);
-  if (!(await push(replica))) return;
+  const isBehind = await push(replica);
+  if (!isBehind) return;
   await pull(replica);
   await push(replica);
 }

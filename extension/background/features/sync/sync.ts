@@ -1,167 +1,168 @@
-// Opt-in sync: which kinds are on, when they run, their conflicts, and the tenant that they go to.
+// Opt-in sync: decides which kinds of item sync and when, holds their conflicts, and manages the tenant.
 import { computed, effect, type ReadonlySignal } from "@preact/signals-core";
 import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
 import { SYNC_KINDS, SyncApi, type SyncChange, type SyncKind } from "../../../../web/api/sync";
 import { errorMessage } from "../../../../web/util/errors";
+import type { Settings } from "../../../shared/settings";
 import { scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import type { Account } from "../../sharing/account";
-import type { Preferences } from "../../sharing/preferences";
-import { emptyLedger, type Ledger, type Shelf, synchronise } from "./replica";
+import { emptyLedger, type SyncLedger, type SyncStore, synchronise } from "./replica";
 
-const EVERY_MINUTES = 1;
-const AFTER_CHANGE_MS = 500;
+const INTERVAL_MINUTES = 1;
+/** A sync starts once local changes have paused for this long. */
+const DEBOUNCE_MS = 500;
 
 const Kind = z.enum(SYNC_KINDS);
+/** A local edit that the server's value replaced. `item` is its id, and `mine` its value. */
 const Conflict = z.object({ kind: Kind, item: z.string(), mine: z.unknown(), at: z.number() });
-/** By server, so that a new Server URL gets nothing until the owner says so. */
-const Enabled = z.record(z.string(), z.array(Kind));
+/** The kinds that are on, by server, so that a new Server URL gets nothing until the owner says so. */
+const EnabledKinds = z.record(z.string(), z.array(Kind));
 
-export interface Source {
-  shelf: Shelf;
-  /** Changes whenever the shelf does. */
+/** What a feature gives sync for its kind of item. */
+export interface SyncSource {
+  store: SyncStore;
+  /** Changes whenever the store does. */
   changes: ReadonlySignal<unknown>;
   /** Runs before a change is sent, and may add to it. */
   prepare?(change: SyncChange, api: SyncApi): Promise<SyncChange>;
 }
 
 export class Sync {
-  readonly #account: Account;
-  readonly #sources: Record<SyncKind, Source>;
-  readonly #enabled: Stored<z.infer<typeof Enabled>>;
-  readonly #server: ReadonlySignal<string>;
+  readonly #serverUrl: ReadonlySignal<string>;
   readonly #kinds: ReadonlySignal<SyncKind[]>;
   readonly #conflicts = new Collection("conflicts", Conflict);
   readonly #ledgers = createStore("ledgers", "ledgers");
-  #last: { at: number; error?: string } | undefined;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #lastRun: { at: number; error?: string } | undefined;
 
   static async start(
-    preferences: Preferences,
+    settings: ReadonlySignal<Settings>,
     account: Account,
-    sources: Record<SyncKind, Source>,
+    sources: Record<SyncKind, SyncSource>,
   ): Promise<Sync> {
-    return new Sync(
-      preferences,
-      account,
-      sources,
-      await loadStored("local", "sync", withDefault(Enabled, {})),
-    );
+    const enabled = await loadStored("local", "sync", withDefault(EnabledKinds, {}));
+    return new Sync(settings, account, sources, enabled);
   }
 
   private constructor(
-    { settings }: Preferences,
-    account: Account,
-    sources: Record<SyncKind, Source>,
-    enabled: Stored<z.infer<typeof Enabled>>,
+    settings: ReadonlySignal<Settings>,
+    private readonly account: Account,
+    private readonly sources: Record<SyncKind, SyncSource>,
+    private readonly enabled: Stored<z.infer<typeof EnabledKinds>>,
   ) {
-    [this.#account, this.#sources, this.#enabled] = [account, sources, enabled];
-    this.#server = computed(() => settings.value.serverUrl);
-    this.#kinds = computed(() => enabled.value[this.#server.value] ?? []);
+    this.#serverUrl = computed(() => settings.value.serverUrl);
+    this.#kinds = computed(() => enabled.value[this.#serverUrl.value] ?? []);
     scheduleRepeating(
       "sync",
-      EVERY_MINUTES,
+      INTERVAL_MINUTES,
       () => this.#kinds.value.length > 0,
       () => this.now(),
     );
     effect(() => {
-      clearTimeout(this.#timer);
-      const watched = this.#kinds.value.map((kind) => sources[kind].changes.value);
-      if (watched.length > 0) this.#timer = setTimeout(() => this.now(), AFTER_CHANGE_MS);
+      // Reading `changes` makes this effect run again after each one.
+      const changes = this.#kinds.value.map((kind) => sources[kind].changes.value);
+      const timer = changes.length > 0 ? setTimeout(() => this.now(), DEBOUNCE_MS) : undefined;
+      return () => clearTimeout(timer);
     });
   }
 
+  /** Returns what the options page shows. */
   async state() {
-    return { kinds: this.#kinds.value, last: this.#last, conflicts: await this.#conflicts.list() };
+    return { kinds: this.#kinds.value, last: this.#lastRun, conflicts: await this.#conflicts.list() };
   }
 
+  /** Turns syncing of one kind with the current server on or off. */
   async enable(kind: SyncKind, isOn: boolean): Promise<void> {
-    const server = this.#server.value;
-    if (isOn) await this.#account.ensureRegistered();
-    const others = (this.#enabled.value[server] ?? []).filter((one) => one !== kind);
-    await this.#enabled.save({ ...this.#enabled.value, [server]: isOn ? [...others, kind] : others });
+    const server = this.#serverUrl.value;
+    if (isOn) await this.account.ensureRegistered();
+    const others = (this.enabled.value[server] ?? []).filter((one) => one !== kind);
+    await this.enabled.save({ ...this.enabled.value, [server]: isOn ? [...others, kind] : others });
     notifyUi();
   }
 
+  /** Syncs every kind that is on. Errors show in `state()`. */
   async now(): Promise<void> {
     await navigator.locks.request("sync", async () => {
       const errors = new Set<string>();
       for (const kind of this.#kinds.value)
-        await this.#run(kind).catch((error: unknown) => errors.add(errorMessage(error)));
-      this.#last = { at: Date.now(), error: [...errors].join(" ") || undefined };
+        await this.#syncKind(kind).catch((error: unknown) => errors.add(errorMessage(error)));
+      this.#lastRun = { at: Date.now(), error: [...errors].join(" ") || undefined };
       notifyUi();
     });
   }
 
-  /** Ends a conflict, by restoring this browser's side or by letting it go. */
-  async settle(id: string, keepsMine: boolean): Promise<void> {
+  /** Resolves a conflict, by restoring this browser's value or by dropping it. */
+  async resolveConflict(id: string, keepsMine: boolean): Promise<void> {
     const conflict = await this.#conflicts.get(id);
-    if (conflict && keepsMine) await this.#sources[conflict.kind].shelf.accept(conflict.item, conflict.mine);
+    if (conflict && keepsMine) await this.sources[conflict.kind].store.accept(conflict.item, conflict.mine);
     await this.#conflicts.put(id, null);
   }
 
-  /** Undefined until this browser has registered. */
+  /** Returns the tenant and its browsers, or undefined until this browser has registered. */
   async tenant() {
-    return this.#account.isRegistered.value ? (await this.#api()).tenant() : undefined;
+    return this.account.isRegistered.value ? (await this.#api()).tenant() : undefined;
   }
 
+  /** Makes a code with which another browser can join the tenant. */
   async invite() {
-    await this.#account.ensureRegistered();
+    await this.account.ensureRegistered();
     return (await this.#api()).invite();
   }
 
+  /** Moves this browser to the tenant that made the code. */
   async join(code: string): Promise<void> {
-    await this.#account.ensureRegistered();
+    await this.account.ensureRegistered();
     await navigator.locks.request("sync", async () => (await this.#api()).join(code));
-    await this.#moved();
+    await this.#afterTenantChange();
   }
 
   async removeBrowser(id: string): Promise<void> {
     await navigator.locks.request("sync", async () => (await this.#api()).removeBrowser(id));
-    await this.#moved();
+    await this.#afterTenantChange();
   }
 
-  /** A message cannot carry a Blob, so the page takes it from IndexedDB. */
+  /** Downloads the tenant's data into IndexedDB, where the options page takes it: a message cannot carry a Blob. */
   async export(): Promise<void> {
     await set("handover", await (await this.#api()).export());
   }
 
-  /** What is in this browser stays. */
+  /** Deletes the tenant from the server, and turns sync off. What is in this browser stays. */
   async deleteTenant(): Promise<void> {
     await navigator.locks.request("sync", async () => {
-      await this.#account.deleteTenant();
-      await this.#enabled.save({ ...this.#enabled.value, [this.#server.value]: [] });
+      await this.account.deleteTenant();
+      await this.enabled.save({ ...this.enabled.value, [this.#serverUrl.value]: [] });
     });
     notifyUi();
   }
 
-  async #moved(): Promise<void> {
-    this.#account.refresh();
+  async #afterTenantChange(): Promise<void> {
+    this.account.refresh();
     await this.now();
   }
 
   async #api(): Promise<SyncApi> {
-    return new SyncApi(...(await this.#account.credentials()));
+    return new SyncApi(...(await this.account.credentials()));
   }
 
-  async #run(kind: SyncKind): Promise<void> {
-    const [api, { shelf, prepare }] = [await this.#api(), this.#sources[kind]];
-    if (!this.#enabled.value[api.api.server]?.includes(kind)) return;
-    const name = `${kind} ${api.api.server}`;
-    const ledger = (await get<Ledger>(name, this.#ledgers)) ?? emptyLedger();
+  async #syncKind(kind: SyncKind): Promise<void> {
+    const { store, prepare } = this.sources[kind];
+    const api = await this.#api();
+    if (!this.enabled.value[api.api.server]?.includes(kind)) return;
+    const ledgerKey = `${kind} ${api.api.server}`;
+    const ledger = (await get<SyncLedger>(ledgerKey, this.#ledgers)) ?? emptyLedger();
     const push = async (changes: SyncChange[]) => {
       const prepared: SyncChange[] = [];
       for (const change of changes) prepared.push((await prepare?.(change, api)) ?? change);
       return api.push(kind, prepared);
     };
     await synchronise({
-      shelf,
+      store,
       ledger,
       remote: { pull: (cursor) => api.pull(kind, cursor), push },
-      save: () => set(name, ledger, this.#ledgers),
+      saveLedger: () => set(ledgerKey, ledger, this.#ledgers),
       onConflict: (item, mine) =>
         this.#conflicts.put(crypto.randomUUID(), { kind, item, mine, at: Date.now() }),
     });

@@ -1,126 +1,125 @@
-// Usage figures for the server's public stats, sent only after the owner opts in.
+// Sends usage figures for the server's public stats, only after the owner opts in.
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { Api } from "../../../../web/api/client";
+import type { Settings } from "../../../shared/settings";
+import type { Agents } from "../../dispatch/agents";
 import { scheduleRepeating } from "../../platform/alarms";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
-import type { Preferences } from "../../sharing/preferences";
-import { NO_TOKENS, plus, Tokens } from "../history/usage";
+import type { History } from "../history/history";
+import { addTokens, NO_TOKENS, Tokens } from "../history/usage";
 
-const EVERY_MINUTES = 5;
-const MOST_AGENTS = 64;
-/** In one event, each way. The rest goes with the next. */
-const MOST_TOKENS = 10_000_000;
+const INTERVAL_MINUTES = 5;
+const MAX_AGENTS = 64;
+/** The most input tokens, and the most output tokens, in one event. The rest goes with the next. */
+const MAX_EVENT_TOKENS = 10_000_000;
 /** The clients that the server counts by name. */
-const CLIENTS =
+const KNOWN_CLIENTS =
   "Claude Codex ChatGPT Perplexity Windsurf Cursor Antigravity OpenCode OpenClaw Grok Gemini Hermes".split(
     " ",
   );
 
-/** By server. An id stays after opting out, so that what it sent can still be erased. */
-const Installs = z.record(
-  z.string(),
-  z.object({
-    id: z.string(),
-    isOn: z.boolean(),
-    /** The ledger's total, as far as it has been reported or came before opting in. */
-    counted: z.optional(Tokens),
-    /** Sent, but not answered. It goes again under the same id, which the server counts once. */
-    due: z.optional(z.extend(Tokens, { id: z.string() })),
-  }),
-);
-type Installs = z.infer<typeof Installs>;
-type Due = NonNullable<Installs[string]["due"]>;
+/** The tokens that one event reports, and that event's id. */
+const TokenReport = z.extend(Tokens, { id: z.string() });
+type TokenReport = z.infer<typeof TokenReport>;
+
+/** This browser as one server's stats know it. It stays after opting out, so that what it sent can still be erased. */
+const Install = z.object({
+  id: z.string(),
+  isOn: z.boolean(),
+  /** The part of the total tokens that has been reported, or was used before opting in. */
+  counted: z.optional(Tokens),
+  /** A report that was sent but not answered. It goes again under the same id, which the server counts once. */
+  due: z.optional(TokenReport),
+});
+type Install = z.infer<typeof Install>;
+
+interface TelemetryDependencies {
+  agents: Pick<Agents, "list">;
+  history: Pick<History, "totalTokens">;
+  settings: ReadonlySignal<Settings>;
+}
 
 export class Telemetry {
-  readonly #installs: Stored<Installs>;
-  readonly #server: ReadonlySignal<string>;
-  readonly #agents: () => string[];
-  readonly #tokens: () => Tokens;
+  readonly #serverUrl: ReadonlySignal<string>;
 
-  /** `agents` gives the client's name for each agent at work, and `tokens` the total ever used. */
-  static async start(
-    preferences: Preferences,
-    agents: () => string[],
-    tokens: () => Tokens,
-  ): Promise<Telemetry> {
-    return new Telemetry(
-      preferences,
-      agents,
-      tokens,
-      await loadStored("local", "telemetry", withDefault(Installs, {})),
-    );
+  static async start(deps: TelemetryDependencies): Promise<Telemetry> {
+    const installs = await loadStored("local", "telemetry", withDefault(z.record(z.string(), Install), {}));
+    return new Telemetry(deps, installs);
   }
 
   private constructor(
-    { settings }: Preferences,
-    agents: () => string[],
-    tokens: () => Tokens,
-    installs: Stored<Installs>,
+    private readonly deps: TelemetryDependencies,
+    private readonly installsByServer: Stored<Record<string, Install>>,
   ) {
-    [this.#installs, this.#agents, this.#tokens] = [installs, agents, tokens];
-    this.#server = computed(() => settings.value.serverUrl);
+    this.#serverUrl = computed(() => deps.settings.value.serverUrl);
     scheduleRepeating(
       "telemetry",
-      EVERY_MINUTES,
+      INTERVAL_MINUTES,
       () => this.#install?.isOn === true,
       () => this.#send("periodic"),
     );
   }
 
-  get #install(): Installs[string] | undefined {
-    return this.#installs.value[this.#server.value];
+  get #install(): Install | undefined {
+    return this.installsByServer.value[this.#serverUrl.value];
   }
 
+  /** Returns what the options page shows, with the events that would be sent next. */
   async state() {
     return {
       isOn: this.#install?.isOn ?? false,
       hasSent: this.#install !== undefined,
-      next: this.#events("periodic", this.#due()),
+      next: this.#buildEvents("periodic", this.#nextReport()),
     };
   }
 
   async enable(isOn: boolean): Promise<void> {
-    await this.#save({ id: this.#install?.id ?? crypto.randomUUID(), isOn, counted: this.#tokens() });
+    await this.#save({
+      id: this.#install?.id ?? crypto.randomUUID(),
+      isOn,
+      counted: this.deps.history.totalTokens,
+    });
     await this.#send("install_announce");
   }
 
+  /** Opts out, and has the server delete what this browser sent. */
   async erase(): Promise<void> {
-    const [install, api] = [this.#install, new Api(this.#server.value)];
+    const install = this.#install;
+    const api = new Api(this.#serverUrl.value);
     if (!install) return;
     await this.#save({ ...install, isOn: false });
     await navigator.locks.request("telemetry", () => api.forgetTelemetry(install.id));
     await this.#save(undefined);
   }
 
-  async #save(install: Installs[string] | undefined): Promise<void> {
-    const { [this.#server.value]: _, ...others } = this.#installs.value;
-    await this.#installs.save(install ? { ...others, [this.#server.value]: install } : others);
+  async #save(install: Install | undefined): Promise<void> {
+    const { [this.#serverUrl.value]: _, ...others } = this.installsByServer.value;
+    await this.installsByServer.save(install ? { ...others, [this.#serverUrl.value]: install } : others);
     notifyUi();
   }
 
-  #due(): Due {
-    const [install, total] = [this.#install, this.#tokens()];
-    const fresh = (way: keyof Tokens) =>
-      Math.max(0, Math.min(MOST_TOKENS, Math.floor(total[way] - (install?.counted ?? total)[way])));
-    if (!install?.isOn) return { id: crypto.randomUUID(), ...NO_TOKENS };
+  /** Returns the unanswered report, or else a new one of the tokens that have not been counted. */
+  #nextReport(): TokenReport {
+    const install = this.#install;
+    const id = crypto.randomUUID();
+    if (!install?.isOn) return { id, ...NO_TOKENS };
+    const total = this.deps.history.totalTokens;
+    const uncounted = (kind: keyof Tokens) =>
+      Math.max(0, Math.min(MAX_EVENT_TOKENS, Math.floor(total[kind] - (install.counted ?? total)[kind])));
     return (
-      install.due ?? {
-        id: crypto.randomUUID(),
-        inputTokens: fresh("inputTokens"),
-        outputTokens: fresh("outputTokens"),
-      }
+      install.due ?? { id, inputTokens: uncounted("inputTokens"), outputTokens: uncounted("outputTokens") }
     );
   }
 
-  /** One for each client. The first carries the tokens. */
-  #events(type: string, due: Due): object[] {
-    const agents = this.#agents();
-    const named = CLIENTS.filter((client) =>
-      agents.some((name) => name.toLowerCase().includes(client.toLowerCase())),
+  /** Builds one event for each known client that is at work. The first carries the tokens. */
+  #buildEvents(type: string, due: TokenReport): object[] {
+    const agents = this.deps.agents.list.value;
+    const clients = KNOWN_CLIENTS.filter((client) =>
+      agents.some(({ name }) => name.toLowerCase().includes(client.toLowerCase())),
     );
-    return (named.length > 0 ? named : ["unknown"]).map((client, index) => ({
+    return (clients.length > 0 ? clients : ["unknown"]).map((client, index) => ({
       event_id: index === 0 ? due.id : crypto.randomUUID(),
       install_uuid: this.#install?.id ?? "(made when you turn this on)",
       ts_minute: Math.floor(Date.now() / 60_000) * 60_000,
@@ -128,7 +127,7 @@ export class Telemetry {
       tokens_in: index === 0 ? due.inputTokens : 0,
       tokens_out: index === 0 ? due.outputTokens : 0,
       active_count_version: 2,
-      active_agent_count: Math.min(MOST_AGENTS, agents.length),
+      active_agent_count: Math.min(MAX_AGENTS, agents.length),
       event_type: type,
     }));
   }
@@ -136,14 +135,15 @@ export class Telemetry {
   async #send(type: string): Promise<void> {
     await navigator.locks.request("telemetry", async () => {
       if (!this.#install?.isOn) return;
-      const { counted = this.#tokens(), ...install } = this.#install;
-      const [api, due] = [new Api(this.#server.value), this.#due()];
-      const events = this.#events(type, due);
+      const { counted = this.deps.history.totalTokens, ...install } = this.#install;
+      const api = new Api(this.#serverUrl.value);
+      const due = this.#nextReport();
+      const events = this.#buildEvents(type, due);
       await this.#save({ ...install, counted, due });
       await api.sendTelemetry(events);
       // The owner may have opted out, or chosen another server, meanwhile.
       if (this.#install?.due?.id === due.id)
-        await this.#save({ ...this.#install, counted: plus(counted, due), due: undefined });
+        await this.#save({ ...this.#install, counted: addTokens(counted, due), due: undefined });
     });
   }
 }

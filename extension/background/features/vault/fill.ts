@@ -1,48 +1,51 @@
-// Decides which frames of a tab get a login or a card, and hands it to them.
+// Finds the login or card fields in a tab, decides which frames get which values, and fills them.
 import { ToolError } from "../../../shared/errors";
-import type { Part, Values } from "../../../shared/vault-form";
+import type { FormKind, Part, Values } from "../../../shared/vault-form";
 import type { TabHandle } from "../../dispatch/tab-handle";
-import { brandOf, type Card, type Entry, expiryOf } from "./entries";
+import { brandOf, type Card, splitExpiry } from "./entries";
 import type { FilledSecretStore } from "./filled-secrets";
 
 /** The fields that one frame shows. */
-export interface Form {
+export interface FrameForm {
   frameId: number;
   origin: string;
   parts: Part[];
 }
 
-/** The tab's frames that a person can see, the top one first. */
-export async function survey(page: TabHandle, kind: Entry["kind"]): Promise<[Form, ...Form[]]> {
-  const [, ...inner] = await page.frames();
-  const look = async (frameId: number) => ({
+/** Lists the fields in each frame of the tab that a person can see, the top frame first. */
+export async function findForms(page: TabHandle, kind: FormKind): Promise<[FrameForm, ...FrameForm[]]> {
+  const [, ...subframes] = await page.frames();
+  const readForm = async (frameId: number) => ({
     frameId,
     ...(await page.ask(frameId, "findVaultFields", kind)),
   });
-  const top = await look(0);
+  const top = await readForm(0);
   page.policy.requireUrl(top.origin);
-  const shown = new Map([[0, Promise.resolve<Form | undefined>(top)]]);
-  for (const { frameId, parentFrameId, url } of inner) {
-    const read = async () => {
-      if (!(await shown.get(parentFrameId)) || !(await page.ask(parentFrameId, "isFrameSeen", frameId)))
+  const visibleForms = new Map([[0, Promise.resolve<FrameForm | undefined>(top)]]);
+  for (const { frameId, parentFrameId, url } of subframes) {
+    const readIfVisible = async () => {
+      if (
+        !(await visibleForms.get(parentFrameId)) ||
+        !(await page.ask(parentFrameId, "isFrameSeen", frameId))
+      )
         return;
-      const form = await look(frameId);
-      // A sandboxed frame has no origin, and one that has just navigated has not passed the gate.
-      const isOwn = url.startsWith("about:") || form.origin === new URL(url).origin;
-      return isOwn && form.origin !== "null" ? form : undefined;
+      const form = await readForm(frameId);
+      // A sandboxed frame has no origin, and one that has just navigated has not passed the site policy.
+      const hasCheckedOrigin = url.startsWith("about:") || form.origin === new URL(url).origin;
+      return hasCheckedOrigin && form.origin !== "null" ? form : undefined;
     };
-    shown.set(
+    visibleForms.set(
       frameId,
-      read().catch(() => undefined),
+      readIfVisible().catch(() => undefined),
     );
   }
-  return [top, ...(await Promise.all(shown.values())).slice(1).filter((form) => form !== undefined)];
+  return [top, ...(await Promise.all(visibleForms.values())).slice(1).filter((form) => form !== undefined)];
 }
 
 /** Gives each part of a card to one frame: that with the number, another of its origin, or the merchant's. */
-export function planCard(forms: [Form, ...Form[]]): Form[] {
-  const having = (part: Part) => forms.find(({ parts }) => parts.includes(part));
-  const main = having("number") ?? having("cvv");
+export function assignCardFields(forms: [FrameForm, ...FrameForm[]]): FrameForm[] {
+  const formWith = (part: Part) => forms.find(({ parts }) => parts.includes(part));
+  const main = formWith("number") ?? formWith("cvv");
   if (!main)
     throw new ToolError("ELEMENT_NOT_FOUND", "The page shows no card fields.", {
       next: "Open the payment form, then call again.",
@@ -50,32 +53,47 @@ export function planCard(forms: [Form, ...Form[]]): Form[] {
   const trusted = [main.origin, forms[0].origin].flatMap((one) =>
     forms.filter(({ origin }) => origin === one),
   );
-  const taken = new Set<Part>();
+  const assigned = new Set<Part>();
   return [main, ...trusted]
-    .map((form) => ({ ...form, parts: form.parts.filter((part) => !taken.has(part) && taken.add(part)) }))
+    .map((form) => ({
+      ...form,
+      parts: form.parts.filter((part) => !assigned.has(part) && assigned.add(part)),
+    }))
     .filter(({ parts }) => parts.length > 0);
 }
 
+/** Returns the value for every field that a card form may have. */
 export function cardValues({ number, holder, expiry, cvv }: Card): Values {
   const [, givenName, familyName] = /^(.*?)\s*(\S*)$/s.exec(holder) ?? [];
-  return { number, holder, givenName, familyName, expiry, ...expiryOf(expiry), cvv, brand: brandOf(number) };
+  return {
+    number,
+    holder,
+    givenName,
+    familyName,
+    expiry,
+    ...splitExpiry(expiry),
+    cvv,
+    brand: brandOf(number),
+  };
 }
 
-/** Returns the parts that took their value. A frame is sent only the values that it has fields for. */
-export async function fill(
+/** Fills the forms, and returns the parts that took their value. A frame gets only the values that it has fields for. */
+export async function fillForms(
   page: TabHandle,
   filledSecrets: FilledSecretStore,
-  kind: Entry["kind"],
-  forms: Form[],
+  kind: FormKind,
+  forms: FrameForm[],
   values: Values,
 ): Promise<Part[]> {
   const filled: Part[] = [];
   page.receivedSecret = true;
   for (const { frameId, origin, parts } of forms) {
-    const own: Values = Object.fromEntries(parts.map((part) => [part, values[part]]));
-    const secrets = [own.password, own.number, own.cvv].flatMap((secret) => secret || []);
+    const frameValues: Values = Object.fromEntries(parts.map((part) => [part, values[part]]));
+    const secrets = [frameValues.password, frameValues.number, frameValues.cvv].flatMap(
+      (secret) => secret || [],
+    );
     await filledSecrets.add(secrets);
-    filled.push(...(await page.mutate(frameId, "fillVaultFields", kind, origin, own, secrets)));
+    filled.push(...(await page.mutate(frameId, "fillVaultFields", kind, origin, frameValues, secrets)));
   }
   return filled;
 }

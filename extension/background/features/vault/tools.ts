@@ -1,24 +1,25 @@
-// Logins and cards under a passphrase: the tools. None gives a secret back.
+// The tools that list the vault's logins and cards, and fill them into pages. None returns a secret.
 
 import * as z from "zod/mini";
+import { toLine } from "../../../../web/util/text";
 import { ToolError } from "../../../shared/errors";
 import type { Part } from "../../../shared/vault-form";
 import { approveIfRemote } from "../../dispatch/remote-approval";
 import { defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
 import {
   appliesTo,
+  bestLogins,
   brandOf,
   type Card,
-  expiryOf,
   isExpired,
   type Login,
-  loginsFor,
+  splitExpiry,
   titleOf,
 } from "./entries";
-import { cardValues, type Form, fill, planCard, survey } from "./fill";
+import { assignCardFields, cardValues, type FrameForm, fillForms, findForms } from "./fill";
 import type { Vault } from "./vault";
 
-/** The owner has 120 s to answer. */
+/** The time limit of `use_payment_method`, which gives the owner 120 s to answer. */
 const CARD_TIMEOUT_MS = 125_000;
 /** How long a page has to draw its form. */
 const FORM_TIMEOUT_MS = 2000;
@@ -26,9 +27,8 @@ const MAX_NAME_CHARS = 80;
 
 const loginsOf = async (vault: Vault) => (await vault.entries()).filter((entry) => entry.kind === "login");
 const cardsOf = async (vault: Vault) => (await vault.entries()).filter((entry) => entry.kind === "card");
-const brief = (name: string): string => name.replace(/\s+/g, " ").slice(0, MAX_NAME_CHARS);
 
-async function cardOf(vault: Vault, id: string): Promise<Card> {
+async function requireCard(vault: Vault, id: string): Promise<Card> {
   const card = (await cardsOf(vault)).find((one) => one.id === id.toLowerCase());
   if (!card)
     throw new ToolError("PAYMENT_METHOD_NOT_FOUND", "No saved card has that id.", {
@@ -41,19 +41,29 @@ async function cardOf(vault: Vault, id: string): Promise<Card> {
   return card;
 }
 
-function findLogin(forms: [Form, ...Form[]], logins: Login[], username?: string): [Form, Login] {
-  const known = forms.filter(({ origin }) => logins.some((login) => appliesTo(login, origin)));
-  if (known.length === 0)
+/** Picks the frame to sign in to and the one login for it, or throws what the agent should do next. */
+function findLogin(
+  forms: [FrameForm, ...FrameForm[]],
+  logins: Login[],
+  username?: string,
+): [FrameForm, Login] {
+  const formsWithLogin = forms.filter(({ origin }) => logins.some((login) => appliesTo(login, origin)));
+  if (formsWithLogin.length === 0)
     throw new ToolError("CREDENTIAL_NOT_FOUND", `No login is saved for ${forms[0].origin}.`, {
       next: "Ask the user to sign in, or to save a login for exactly this scheme, host and port.",
     });
   const form =
-    known.find(({ parts }) => parts.includes("password")) ?? known.find(({ parts }) => parts.length);
+    formsWithLogin.find(({ parts }) => parts.includes("password")) ??
+    formsWithLogin.find(({ parts }) => parts.length);
   if (!form)
-    throw new ToolError("ELEMENT_NOT_FOUND", `${known[0]?.origin} shows no login fields of its own.`, {
-      next: "Open the sign-in form, then call again.",
-    });
-  const [login, another] = loginsFor(logins, form.origin, username);
+    throw new ToolError(
+      "ELEMENT_NOT_FOUND",
+      `${formsWithLogin[0]?.origin} shows no login fields of its own.`,
+      {
+        next: "Open the sign-in form, then call again.",
+      },
+    );
+  const [login, another] = bestLogins(logins, form.origin, username);
   if (login && !another) return [form, login];
   const usernames = logins.filter((one) => appliesTo(one, form.origin)).map((one) => one.username);
   const details = { usernames, next: `Pass one of these as username: ${usernames.join(", ")}` };
@@ -62,7 +72,8 @@ function findLogin(forms: [Form, ...Form[]], logins: Login[], username?: string)
     : new ToolError("CREDENTIAL_NOT_FOUND", `No login for ${form.origin} has that user name.`, details);
 }
 
-function outcome(found: Part[], filled: Part[]): Result {
+/** Reports which of the fields that were found are filled. It throws if none is. */
+function fillResult(found: Part[], filled: Part[]): Result {
   if (filled.length === 0)
     throw new ToolError("FORM_INCOMPLETE", `Nothing was filled. The form asks for: ${found.join(", ")}.`, {
       next: "Ask the user to fill in the form.",
@@ -71,7 +82,7 @@ function outcome(found: Part[], filled: Part[]): Result {
   return unfilled.length ? { filled, unfilled, next: "Ask the user to type what is unfilled." } : { filled };
 }
 
-function describePayment(card: Card, merchant: string, forms: Form[]): string {
+function describePayment(card: Card, merchant: string, forms: FrameForm[]): string {
   const origins = new Set([merchant, ...forms.map(({ origin }) => origin)]);
   const lines = [...origins].map((origin) => {
     const warning = origin.startsWith("https:") ? "" : " (not encrypted)";
@@ -93,9 +104,9 @@ export const vaultTools = (vault: Vault): Tool[] => [
         "list_credentials",
         "See the sites and user names of your saved logins.",
       );
-      const gate = context.policy();
+      const policy = context.policy();
       const credentials = (await loginsOf(vault))
-        .filter(({ site }) => gate.allows(site))
+        .filter(({ site }) => policy.allows(site))
         .map(({ site, username, allowSubdomains }) => ({
           domain: new URL(site).hostname,
           username,
@@ -122,17 +133,17 @@ export const vaultTools = (vault: Vault): Tool[] => [
       await approveIfRemote(
         context,
         "fill_credential",
-        `Fill in your saved login${username ? ` “${brief(username)}”` : ""}.`,
+        `Fill in your saved login${username ? ` “${toLine(username, MAX_NAME_CHARS)}”` : ""}.`,
       );
       const logins = await loginsOf(vault);
       const [form, login] = await page.retry(
-        async () => findLogin(await survey(page, "login"), logins, username),
+        async () => findLogin(await findForms(page, "login"), logins, username),
         FORM_TIMEOUT_MS,
       );
-      const filled = await fill(page, vault.filledSecrets, "login", [form], login);
+      const filled = await fillForms(page, vault.filledSecrets, "login", [form], login);
       return {
         ...(!form.parts.includes("password") && { next: "Go on to the password step, then call again." }),
-        ...outcome(form.parts, filled),
+        ...fillResult(form.parts, filled),
         fieldsFound: form.parts,
         username: login.username,
       };
@@ -155,7 +166,7 @@ export const vaultTools = (vault: Vault): Tool[] => [
         cardBrand: brandOf(number),
         last4: number.slice(-4),
         cardholderName: holder,
-        expiryMonth: expiryOf(expiry).month,
+        expiryMonth: splitExpiry(expiry).month,
         expiryYearLast2: expiry.slice(-2),
       }));
       return { paymentMethods };
@@ -173,23 +184,25 @@ export const vaultTools = (vault: Vault): Tool[] => [
       "Fill the page's card form once the user approves, without submitting it. Waits up to 2 minutes.",
     input: { payment_method_id: text(100).check(z.trim()) },
     async run({ payment_method_id: id }, { caller, page, approve }) {
-      const plan = () =>
+      const findCardForms = () =>
         page.retry(async () => {
-          const all = await survey(page, "card");
-          return { merchant: all[0].origin, forms: planCard(all) };
+          const all = await findForms(page, "card");
+          return { merchant: all[0].origin, forms: assignCardFields(all) };
         }, FORM_TIMEOUT_MS);
-      const [shown, asked] = [await cardOf(vault, id), await plan()];
-      const detail = () => describePayment(shown, asked.merchant, asked.forms);
-      await approve({ title: `Let ${brief(caller.name)} fill in this card?`, detail, page });
+      const shownCard = await requireCard(vault, id);
+      const shown = await findCardForms();
+      const detail = () => describePayment(shownCard, shown.merchant, shown.forms);
+      await approve({ title: `Let ${toLine(caller.name, MAX_NAME_CHARS)} fill in this card?`, detail, page });
       page.receivedSecret = true;
       // The vault may have locked during the wait, and a payment frame may have loaded another site.
-      const [card, { merchant, forms }] = [await cardOf(vault, id), await plan()];
-      const approved = [asked.merchant, ...asked.forms.map(({ origin }) => origin)];
-      if (merchant !== asked.merchant || forms.some(({ origin }) => !approved.includes(origin)))
+      const card = await requireCard(vault, id);
+      const { merchant, forms } = await findCardForms();
+      const approved = [shown.merchant, ...shown.forms.map(({ origin }) => origin)];
+      if (merchant !== shown.merchant || forms.some(({ origin }) => !approved.includes(origin)))
         throw new ToolError("INVALID_ORIGIN", "The form is no longer on the site that the user approved.");
       const found = forms.flatMap(({ parts }) => parts);
-      const filled = await fill(page, vault.filledSecrets, "card", forms, cardValues(card));
-      return { ...outcome(found, filled), totalFieldsDetected: found.length };
+      const filled = await fillForms(page, vault.filledSecrets, "card", forms, cardValues(card));
+      return { ...fillResult(found, filled), totalFieldsDetected: found.length };
     },
   }),
 ];

@@ -1,4 +1,4 @@
-// Logins and cards under a passphrase: their storage, and the lock.
+// Stores logins and cards encrypted under a passphrase, and locks and unlocks them.
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
 import { scheduleRepeating } from "../../platform/alarms";
@@ -6,7 +6,7 @@ import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import { importKey, newKey, Sealed, seal, unseal, unwrapKey, wrapKey } from "./cipher";
-import { Entry, IDLE_MINUTES, Passphrase, titleOf } from "./entries";
+import { IDLE_MINUTES, Passphrase, titleOf, VaultEntry } from "./entries";
 import { FilledSecretStore } from "./filled-secrets";
 
 const MAX_ENTRIES = 1000;
@@ -15,26 +15,29 @@ const DEFAULT_IDLE_MINUTES = 15;
 const KEY_ID = "key";
 
 const IdleMinutes = z.literal(IDLE_MINUTES, `The idle time is one of ${IDLE_MINUTES.join(", ")} minutes.`);
+/** The data key and the time of its last use, or null while the vault is locked. */
 const Unlocked = z.nullable(z.object({ key: z.string(), usedAt: z.number() }));
 type Unlocked = z.infer<typeof Unlocked>;
 
+type SavedEntry = VaultEntry & { id: string };
+
 /** An entry without its secrets. */
-export interface Summary {
+export interface VaultEntrySummary {
   id: string;
-  kind: Entry["kind"];
+  kind: VaultEntry["kind"];
   title: string;
   detail: string[];
 }
 
-export interface VaultState {
+interface VaultState {
   stage: "new" | "locked" | "unlocked";
   idleMinutes: number;
-  entries: Summary[];
+  entries: VaultEntrySummary[];
   /** How many records do not decrypt. */
   damaged: number;
 }
 
-function summarise(entry: Entry & { id: string }): Summary {
+function summarise(entry: SavedEntry): VaultEntrySummary {
   const detail =
     entry.kind === "login"
       ? [entry.username || "No user name", entry.allowSubdomains ? "Subdomains too" : ""]
@@ -42,14 +45,12 @@ function summarise(entry: Entry & { id: string }): Summary {
   return { id: entry.id, kind: entry.kind, title: titleOf(entry), detail };
 }
 
-/** Changes run one at a time, so none works with a key that another has just replaced. */
-const inTurn = async (change: () => Promise<void>): Promise<void> => navigator.locks.request("vault", change);
+/** Runs one change at a time, so that none works with a key that another has just replaced. */
+const withVaultLock = async (change: () => Promise<void>): Promise<void> =>
+  navigator.locks.request("vault", change);
 
 export class Vault {
   readonly #records = new Collection("vault", Sealed);
-  /** Session storage is held in memory: it outlives the worker, but not the browser. */
-  readonly #unlocked: Stored<Unlocked>;
-  readonly #idleMinutes: Stored<number>;
 
   static async load(): Promise<Vault> {
     const parts = await Promise.all([
@@ -62,22 +63,23 @@ export class Vault {
 
   private constructor(
     readonly filledSecrets: FilledSecretStore,
-    unlocked: Stored<Unlocked>,
-    idleMinutes: Stored<number>,
+    /** In session storage, which is held in memory: it outlives the worker, but not the browser. */
+    private readonly unlocked: Stored<Unlocked>,
+    private readonly idleMinutes: Stored<number>,
   ) {
-    this.#unlocked = unlocked;
-    this.#idleMinutes = idleMinutes;
     scheduleRepeating(
       "vault-lock",
       0.5,
-      () => this.#unlocked.value !== null,
+      () => this.unlocked.value !== null,
       () => this.#lockIfIdle(),
     );
   }
 
+  /** Returns what the options page shows. It does not count as a use, so the vault still locks when idle. */
   async state(): Promise<VaultState> {
     await this.#lockIfIdle();
-    const [unlocked, idleMinutes] = [this.#unlocked.peek(), this.#idleMinutes.peek()];
+    const unlocked = this.unlocked.peek();
+    const idleMinutes = this.idleMinutes.peek();
     if (!unlocked)
       return {
         stage: (await this.#records.get(KEY_ID)) ? "locked" : "new",
@@ -85,44 +87,45 @@ export class Vault {
         entries: [],
         damaged: 0,
       };
-    const { entries, damaged } = await this.#read(await importKey(unlocked.key));
+    const { entries, damaged } = await this.#decryptAll(await importKey(unlocked.key));
     return { stage: "unlocked", idleMinutes, entries: entries.map(summarise), damaged };
   }
 
+  /** Creates the vault, and leaves it unlocked. */
   setUp(passphrase: string): Promise<void> {
-    return inTurn(async () => {
+    return withVaultLock(async () => {
       if (await this.#records.get(KEY_ID)) throw new Error("There already is a vault.");
       const key = newKey();
       await this.#records.put(KEY_ID, await wrapKey(key, Passphrase.parse(passphrase)));
-      await this.#hold(key);
+      await this.#unlockWith(key);
     });
   }
 
   unlock(passphrase: string): Promise<void> {
-    return inTurn(async () => this.#hold(await this.#unwrap(passphrase)));
+    return withVaultLock(async () => this.#unlockWith(await this.#unwrapKey(passphrase)));
   }
 
   async lock(): Promise<void> {
-    await this.#unlocked.save(null);
+    await this.unlocked.save(null);
     notifyUi();
   }
 
-  /** One write, so exactly one of the two passphrases works whenever it is interrupted. */
+  /** Changes the passphrase in one write, so exactly one of the two works whenever it is interrupted. */
   changePassphrase(current: string, next: string): Promise<void> {
-    return inTurn(async () =>
-      this.#records.put(KEY_ID, await wrapKey(await this.#unwrap(current), Passphrase.parse(next))),
+    return withVaultLock(async () =>
+      this.#records.put(KEY_ID, await wrapKey(await this.#unwrapKey(current), Passphrase.parse(next))),
     );
   }
 
   async setIdleMinutes(minutes: number): Promise<void> {
-    await this.#use();
-    await this.#idleMinutes.save(IdleMinutes.parse(minutes));
+    await this.#useKey();
+    await this.idleMinutes.save(IdleMinutes.parse(minutes));
     notifyUi();
   }
 
-  /** Needs no passphrase. The key goes last, so that a new vault never meets the old one's records. */
+  /** Deletes the vault without its passphrase. The key goes last, so that a new vault never meets old records. */
   erase(): Promise<void> {
-    return inTurn(async () => {
+    return withVaultLock(async () => {
       await this.lock();
       for (const id of (await this.#records.all()).keys())
         if (id !== KEY_ID) await this.#records.put(id, null);
@@ -132,17 +135,19 @@ export class Vault {
 
   /** Adds an entry as it was typed, or replaces the one with `id`. */
   save(typed: unknown, id?: string): Promise<void> {
-    return inTurn(async () => {
-      const [entry, key] = [Entry.parse(typed), await this.#use()];
-      const { entries } = await this.#read(key);
+    return withVaultLock(async () => {
+      const entry = VaultEntry.parse(typed);
+      const key = await this.#useKey();
+      const { entries } = await this.#decryptAll(key);
       const others = entries.filter((one) => one.id !== id);
-      const identity = (one: Entry) => (one.kind === "login" ? `${one.site} ${one.username}` : one.number);
+      const identity = (one: VaultEntry) =>
+        one.kind === "login" ? `${one.site} ${one.username}` : one.number;
       if (others.some((one) => identity(one) === identity(entry)))
         throw new Error(`That ${entry.kind} is already saved. Edit it instead.`);
       if (others.length >= MAX_ENTRIES)
         throw new Error(`The vault is full: it holds ${MAX_ENTRIES} entries.`);
-      const name = entries.find((one) => one.id === id)?.id ?? crypto.randomUUID();
-      await this.#records.put(name, await seal(key, name, entry));
+      const recordId = entries.find((one) => one.id === id)?.id ?? crypto.randomUUID();
+      await this.#records.put(recordId, await seal(key, recordId, entry));
     });
   }
 
@@ -151,32 +156,33 @@ export class Vault {
     await this.#records.put(id, null);
   }
 
-  async reveal(id: string): Promise<Entry> {
+  /** Returns one entry with its secrets. */
+  async reveal(id: string): Promise<VaultEntry> {
     const entry = (await this.entries()).find((one) => one.id === id);
     if (!entry) throw new Error("That entry is no longer in the vault.");
     return entry;
   }
 
-  /** With their secrets. Counts as a use. */
-  async entries(): Promise<(Entry & { id: string })[]> {
-    return (await this.#read(await this.#use())).entries;
+  /** Returns every entry with its secrets. It counts as a use. */
+  async entries(): Promise<SavedEntry[]> {
+    return (await this.#decryptAll(await this.#useKey())).entries;
   }
 
-  async #read(key: CryptoKey): Promise<{ entries: (Entry & { id: string })[]; damaged: number }> {
+  async #decryptAll(key: CryptoKey): Promise<{ entries: SavedEntry[]; damaged: number }> {
     const records = (await this.#records.list()).filter(({ id }) => id !== KEY_ID);
-    const opened = await Promise.all(
+    const decrypted = await Promise.all(
       records.map(async ({ id, ...sealed }) => {
-        const entry = await unseal<Entry>(key, id, sealed);
+        const entry = await unseal<VaultEntry>(key, id, sealed);
         return entry ? [{ ...entry, id }] : [];
       }),
     );
-    const order = (entry: Entry) =>
+    const sortKey = (entry: VaultEntry) =>
       entry.kind === "login" ? `${new URL(entry.site).host} ${entry.username}` : titleOf(entry);
-    const entries = opened.flat().sort((a, b) => order(a).localeCompare(order(b)));
+    const entries = decrypted.flat().sort((a, b) => sortKey(a).localeCompare(sortKey(b)));
     return { entries, damaged: records.length - entries.length };
   }
 
-  async #unwrap(passphrase: string): Promise<string> {
+  async #unwrapKey(passphrase: string): Promise<string> {
     const wrapped = await this.#records.get(KEY_ID);
     if (!wrapped) throw new Error("There is no vault yet.");
     const key = await unwrapKey(wrapped, passphrase);
@@ -184,24 +190,25 @@ export class Vault {
     return key;
   }
 
-  async #hold(key: string): Promise<void> {
-    await this.#unlocked.save({ key, usedAt: Date.now() });
+  async #unlockWith(key: string): Promise<void> {
+    await this.unlocked.save({ key, usedAt: Date.now() });
     notifyUi();
   }
 
-  /** An alarm comes late after the computer has slept, so every use checks too. */
+  /** Locks the vault if it has been idle too long. An alarm comes late after the computer has slept, so every use checks. */
   async #lockIfIdle(): Promise<void> {
-    const unlocked = this.#unlocked.peek();
+    const unlocked = this.unlocked.peek();
     // A clock that was set back must not keep it open.
-    if (unlocked && Math.abs(Date.now() - unlocked.usedAt) >= this.#idleMinutes.peek() * 60_000)
+    if (unlocked && Math.abs(Date.now() - unlocked.usedAt) >= this.idleMinutes.peek() * 60_000)
       await this.lock();
   }
 
-  async #use(): Promise<CryptoKey> {
+  /** Returns the data key and restarts the idle time, or throws if the vault is locked. */
+  async #useKey(): Promise<CryptoKey> {
     await this.#lockIfIdle();
-    const unlocked = this.#unlocked.peek();
+    const unlocked = this.unlocked.peek();
     if (unlocked) {
-      await this.#unlocked.save({ ...unlocked, usedAt: Date.now() });
+      await this.unlocked.save({ ...unlocked, usedAt: Date.now() });
       return importKey(unlocked.key);
     }
     const [code, message, verb] = (await this.#records.get(KEY_ID))

@@ -5,7 +5,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { plural, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
-import { MAX_LOGS, MAX_SESSIONS, type Summary } from "../../../background/features/history/session";
+import { MAX_LOGS, MAX_SESSIONS, type SessionSummary } from "../../../background/features/history/session";
 import type { Status } from "../../../shared/status";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -43,7 +43,7 @@ function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JS
   const [showsAll, setShowsAll] = useState(false);
   useEffect(() => document.getElementById(lastOpenedId)?.focus(), [sessions === undefined]);
   const words = normalize(query).split(/\s+/);
-  const matchesQuery = ({ task, agent, status, result, origins }: Summary) =>
+  const matchesQuery = ({ task, agent, status, result, origins }: SessionSummary) =>
     words.every((word) => normalize([task, agent, status, result, ...origins].join(" ")).includes(word));
   const matches = sessions?.filter(matchesQuery) ?? [];
   const shown = showsAll ? matches : matches.slice(0, INITIAL_ROWS);

@@ -6,7 +6,7 @@ import { Markdown } from "../../../../web/tasks/markdown";
 import { Confirm, Failure, saveFile } from "../../../../web/ui/components";
 import { formatDuration, formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
-import { argumentsInWords, SYNCED_WARNING } from "../../../background/features/history/describe-step";
+import { describeArguments, SYNCED_WARNING } from "../../../background/features/history/describe-step";
 import type { Manifest, ManifestStep } from "../../../background/features/history/manifest";
 import { outcomeOf, type Session, type SessionStep } from "../../../background/features/history/session";
 import { Badge, type BadgeProps } from "../../components/layout";
@@ -60,16 +60,20 @@ function FocusedHeading({ children }: { children: ComponentChildren }): JSX.Elem
   );
 }
 
+/** Each tool's `textTargetArgument`, by its name. */
+type TextTargets = Record<string, string | undefined>;
+
 interface StepProps extends Pick<SessionStep, "tool" | "arguments" | "elements"> {
   notes: (string | false)[];
   badge: BadgeProps | false;
+  textTargets: TextTargets;
 }
 
-function Step({ tool, arguments: args, elements, notes, badge }: StepProps): JSX.Element {
+function Step({ notes, badge, textTargets, ...step }: StepProps): JSX.Element {
   return (
     <li>
       <div>
-        <code>{tool}</code> <span dir="auto">{argumentsInWords(tool, args, elements)}</span>
+        <code>{step.tool}</code> <span dir="auto">{describeArguments(step, textTargets[step.tool])}</span>
         <p class="hint">{notes.filter(Boolean).join(" · ")}</p>
       </div>
       {badge && <Badge {...badge} />}
@@ -89,20 +93,28 @@ interface SessionViewProps {
 }
 
 export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps): JSX.Element {
+  const textTargets = useLoaded(() => worker.history.textTargetArguments(), []).value ?? {};
   const loaded = useLoaded(async () => (await worker.history.get(id)) ?? null, [id, revision]);
   const { act, busy, error } = useAction();
   // Not reloaded with the session, so that the owner approves exactly what was shown.
   const [manifest, setManifest] = useState<Manifest>();
   const session = loaded.value;
   if (manifest)
-    return <ReplayReview manifest={manifest} onStart={onOpen} onCancel={() => setManifest(undefined)} />;
+    return (
+      <ReplayReview
+        textTargets={textTargets}
+        manifest={manifest}
+        onStart={onOpen}
+        onCancel={() => setManifest(undefined)}
+      />
+    );
   return (
     <section class="card stack session">
       <button type="button" class="button quiet back" onClick={onClose}>
         ← All sessions
       </button>
       {session ? (
-        <SessionDetails session={session}>
+        <SessionDetails textTargets={textTargets} session={session}>
           <div class="buttons">
             {session.status !== "running" && (
               <button
@@ -144,8 +156,10 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
 
 function SessionDetails({
   session,
+  textTargets,
   children,
 }: {
+  textTargets: TextTargets;
   session: Session;
   children: ComponentChildren;
 }): JSX.Element {
@@ -186,6 +200,7 @@ function SessionDetails({
       <ol class="session-steps" aria-label="Steps">
         {steps.map((step, index) => (
           <Step
+            textTargets={textTargets}
             key={index}
             {...step}
             notes={[step.reason, tabLabel(step.logicalTab, tabs), step.url !== "about:blank" && step.url]}
@@ -207,12 +222,13 @@ function SessionDetails({
 }
 
 interface ReplayReviewProps {
+  textTargets: TextTargets;
   manifest: Manifest;
   onStart(id: string): void;
   onCancel(): void;
 }
 
-function ReplayReview({ manifest, onStart, onCancel }: ReplayReviewProps): JSX.Element {
+function ReplayReview({ manifest, textTargets, onStart, onCancel }: ReplayReviewProps): JSX.Element {
   const { sessionId, manifestHash, steps, provenance, isRunnable } = manifest;
   const { act, busy, error } = useAction();
   const stopIndex = steps.findIndex(({ replay }) => replay.availability === "needs-input");
@@ -230,6 +246,7 @@ function ReplayReview({ manifest, onStart, onCancel }: ReplayReviewProps): JSX.E
           const isReached = stopIndex < 0 || index <= stopIndex;
           return (
             <Step
+              textTargets={textTargets}
               key={id}
               {...{ tool, arguments: args, elements: target.elements }}
               notes={[

@@ -16,17 +16,17 @@ import { MapReview } from "./map-review";
 export function MapsSection({ status: { revision, settings } }: { status: Status }): JSX.Element {
   const { act, error } = useAction();
   const state = useLoaded(() => worker.maps.state(), [revision]).value;
-  const isIdle = !state?.trip;
+  const isIdle = !state?.job;
   const author = useLoaded(() => worker.maps.author(), [isIdle && revision]).value;
   const upload = (body: File) =>
     act(async () => worker.maps.review(await new HubApi(new Api(settings.serverUrl)).validateMap(body)));
   return (
     <>
-      {state?.trip && (
-        <Card title={state.trip.what}>
-          <progress aria-label="Pages visited" max={state.trip.total} value={state.trip.done} />
+      {state?.job && (
+        <Card title={state.job.title}>
+          <progress aria-label="Pages visited" max={state.job.total} value={state.job.done} />
           <p class="hint clip" role="status">
-            Page {state.trip.done + 1} of {state.trip.total} found so far: {state.trip.path}
+            Page {state.job.done + 1} of {state.job.total} found so far: {state.job.path}
           </p>
           <button type="button" class="button" onClick={() => worker.maps.cancel()}>
             Cancel
@@ -38,14 +38,14 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
         <MapReview key={JSON.stringify(state.draft)} draft={state.draft} handle={author?.handle ?? ""} />
       )}
       <Card title="In this browser">
-        {state?.kept.length === 0 && (
+        {state?.saved.length === 0 && (
           <p class="muted">
             No maps yet. Open a site, click the FSB icon and choose Map this site, or install one from the
             hub.
           </p>
         )}
         <ul class="rows" aria-label="Maps in this browser">
-          {state?.kept.map(({ id, domain, pages, hub, check }) => (
+          {state?.saved.map(({ id, domain, pages, hub, check }) => (
             <Row
               key={id}
               title={domain}
@@ -81,7 +81,7 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
             </Row>
           ))}
         </ul>
-        {state && state.kept.length > 0 && (
+        {state && state.saved.length > 0 && (
           <p class="hint">
             Check opens a map’s pages in a background tab, with your logins. For a map from the hub, it
             reports how many selectors matched.

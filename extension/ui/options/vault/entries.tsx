@@ -3,15 +3,15 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
-import { Entry } from "../../../background/features/vault/entries";
-import type { Summary } from "../../../background/features/vault/vault";
+import { VaultEntry } from "../../../background/features/vault/entries";
+import type { VaultEntrySummary } from "../../../background/features/vault/vault";
 import { Copyable } from "../../components/copy";
 import { CancelButton } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { FormDisclosure, type VaultField, VaultForm } from "./vault-form";
 
-const ENTRY_KINDS: Record<Entry["kind"], { title: string; emptyText: string; fields: VaultField[] }> = {
+const ENTRY_KINDS: Record<VaultEntry["kind"], { title: string; emptyText: string; fields: VaultField[] }> = {
   login: {
     title: "Logins",
     emptyText:
@@ -51,7 +51,7 @@ const ENTRY_KINDS: Record<Entry["kind"], { title: string; emptyText: string; fie
   },
 };
 
-function RevealedSecrets({ entry }: { entry: Entry }): JSX.Element {
+function RevealedSecrets({ entry }: { entry: VaultEntry }): JSX.Element {
   if (entry.kind === "login") return <Copyable label="Saved password" text={entry.password} />;
   return (
     <div class="stack">
@@ -61,9 +61,9 @@ function RevealedSecrets({ entry }: { entry: Entry }): JSX.Element {
   );
 }
 
-function EntryRow({ summary: { id, kind, title, detail } }: { summary: Summary }): JSX.Element {
+function EntryRow({ summary: { id, kind, title, detail } }: { summary: VaultEntrySummary }): JSX.Element {
   const { act, error } = useAction();
-  const [open, setOpen] = useState<{ mode: "reveal" | "edit"; entry: Entry }>();
+  const [open, setOpen] = useState<{ mode: "reveal" | "edit"; entry: VaultEntry }>();
   const editButton = useRef<HTMLButtonElement>(null);
   const toggle = (mode: "reveal" | "edit") =>
     act(async () =>
@@ -78,7 +78,7 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: Summary }
       <VaultForm
         submitLabel="Save changes"
         fields={ENTRY_KINDS[kind].fields}
-        schema={Entry}
+        schema={VaultEntry}
         initial={{ ...open.entry, keepsCvv: open.entry.kind === "card" && open.entry.cvv !== "" }}
         onSubmit={(entry) => worker.vault.save(entry, id).then(close)}
       >
@@ -106,7 +106,13 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: Summary }
   );
 }
 
-export function EntriesCard({ kind, entries }: { kind: Entry["kind"]; entries: Summary[] }): JSX.Element {
+export function EntriesCard({
+  kind,
+  entries,
+}: {
+  kind: VaultEntry["kind"];
+  entries: VaultEntrySummary[];
+}): JSX.Element {
   const { title, emptyText, fields } = ENTRY_KINDS[kind];
   const entriesOfKind = entries.filter((entry) => entry.kind === kind);
   return (
@@ -122,7 +128,7 @@ export function EntriesCard({ kind, entries }: { kind: Entry["kind"]; entries: S
           <VaultForm
             submitLabel={`Save ${kind}`}
             fields={fields}
-            schema={Entry}
+            schema={VaultEntry}
             initial={{ kind }}
             onSubmit={(entry) => worker.vault.save(entry).then(close)}
           >

@@ -1,5 +1,7 @@
+// Which links a crawl follows, and what a site map leaves out.
 import { expect, test } from "vitest";
-import { isRisky, scrubPath, scrubText } from "../../extension/background/features/site-maps/scrub";
+import { anonymizeLabel, anonymizePath } from "../../extension/background/features/site-maps/anonymize";
+import { isRiskyLink } from "../../extension/background/features/site-maps/risky-links";
 
 const url = (path) => new URL(path, "https://a.example");
 
@@ -12,11 +14,11 @@ test.each([
   ["/%E9%80%80%E5%87%BA", ""],
   ["/items/3/delete", ""],
   ["/report.pdf", ""],
-])("%s %s is not followed", (path, label) => expect(isRisky(url(path), label)).toBe(true));
+])("%s %s is not followed", (path, label) => expect(isRiskyLink(url(path), label)).toBe(true));
 
 test.each(["/login", "/clearance", "/catalog/outdoor.html", "/docs/v1.2", "/100%"])(
   "%s is followed",
-  (path) => expect(isRisky(url(path))).toBe(false),
+  (path) => expect(isRiskyLink(url(path))).toBe(false),
 );
 
 test.each([
@@ -24,11 +26,11 @@ test.each([
   ["Hello, Some One | Shop", "Hello, [removed] | Shop"],
   ["Order 4471-2209 for $12.50", "Order [removed] for [removed]"],
   ["Welcome to the 2026 sale", "Welcome to the 2026 sale"],
-])("%s becomes %s", (text, scrubbed) => expect(scrubText(text)).toBe(scrubbed));
+])("%s becomes %s", (text, expected) => expect(anonymizeLabel(text)).toBe(expected));
 
 test.each([
   ["/orders/123/items;jsessionid=a?token=b#c", "/orders/:id/items"],
   ["/users/someone/", "/users/:id/"],
   ["/d/0b9e7c1a-4f3d-4e2a-9c55-1d2e3f4a5b6c/someone%40a.example", "/d/:id/:id"],
   ["/docs/getting-started-with-the-api", "/docs/getting-started-with-the-api"],
-])("%s becomes %s", (path, scrubbed) => expect(scrubPath(url(path))).toBe(scrubbed));
+])("%s becomes %s", (path, expected) => expect(anonymizePath(url(path))).toBe(expected));

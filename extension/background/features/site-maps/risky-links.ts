@@ -1,0 +1,22 @@
+// Guesses which links a crawl must not follow: those that sign out, change something or download a file.
+
+/** Words in a link that would end a session or change something, in the larger languages. */
+const RISKY_WORDS =
+  /\b(log ?(out|off)|sign ?(out|off)|end session|exit|delete|destroy|remove|erase|purge|wipe|trash|discard|clear|empty|reset|revoke|deactivate|disable|disconnect|unlink|unsubscribe|unfollow|cancel|close account|terminate|approve|reject|confirm|accept|decline|vote|toggle|mark (all )?(as )?read|add to (cart|basket)|buy now|place order|pay now|cerrar sesion|salir|eliminar|borrar|cancelar|darse de baja|abmelden|loschen|kundigen|deconnexion|deconnecter|supprimer|sair|excluir|esci|elimina|uitloggen)\b|выйти|выход|удалить|ログアウト|削除|退出|注销|登出|删除|刪除|로그아웃|삭제/;
+/** Words that count even inside a longer one, as in `dologout`. */
+const RISKY_SUBSTRINGS = /logout|logoff|signout|delete|destroy|unsubscribe/;
+const FILE_EXTENSION = /\.(?!html?$|php$|aspx?$|jsp$|cgi$|do$)[a-z][a-z\d]{1,4}$/i;
+
+/** Decodes percent escapes. Unlike `decodeURIComponent`, it does not throw on a malformed one. */
+export function decodeUrlPart(text: string): string {
+  return new URLSearchParams(`text=${text.replace(/[&+]/g, encodeURIComponent)}`).get("text") ?? text;
+}
+
+export function isRiskyLink(url: URL, label = ""): boolean {
+  const words = `${decodeUrlPart(url.pathname + url.search)} | ${label}`
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .replace(/[à-ÿ]/g, (letter) => letter.normalize("NFD")[0] ?? "")
+    .replace(/[\s_\-/.=?&+]+/g, " ");
+  return RISKY_WORDS.test(words) || RISKY_SUBSTRINGS.test(words) || FILE_EXTENSION.test(url.pathname);
+}
