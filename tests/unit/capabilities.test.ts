@@ -4,25 +4,26 @@ import { stringify } from "yaml";
 import { parseFile } from "../../extension/background/features/capabilities/file";
 import { OpenApi } from "../../extension/background/features/capabilities/openapi";
 import {
+  consentError,
   defaultConsent,
-  mustAsk,
-  refusal,
-  standingOf,
+  needsApproval,
+  sensitivityOf,
 } from "../../extension/background/features/capabilities/origins";
-import { publicKeyOf, readPack, seal, toBase64 } from "../../extension/background/features/capabilities/pack";
-import { readRecipe } from "../../extension/background/features/capabilities/recipe";
-import { buildRequest, readAnswer } from "../../extension/background/features/capabilities/request";
-import { prose, simplify } from "../../extension/background/features/capabilities/schema";
-import { Index } from "../../extension/background/features/capabilities/search";
-import { merged, Traffic } from "../../extension/background/features/capabilities/traffic";
+import { publicKeyOf, signRecipe, verifyPack } from "../../extension/background/features/capabilities/pack";
+import { parseRecipe } from "../../extension/background/features/capabilities/recipe";
+import { buildRequest, readResponse } from "../../extension/background/features/capabilities/request";
+import { sanitizeText, simplifySchema } from "../../extension/background/features/capabilities/schema";
+import { RecipeIndex } from "../../extension/background/features/capabilities/search";
+import { mergeRecipes, RecipeInferrer } from "../../extension/background/features/capabilities/traffic";
 import { ToolError } from "../../extension/shared/errors";
+import { toBase64 } from "../../web/util/bytes";
 
 fc.configureGlobal({ seed: 7, numRuns: 300 });
 
 const origin = "https://app.test";
 const auth = { authStrategy: "same-origin-cookie" };
 const recipe = (more = {}) =>
-  readRecipe({ schemaVersion: 2, id: "one", origin, endpoint: "/a", method: "GET", ...auth, ...more });
+  parseRecipe({ schemaVersion: 2, id: "one", origin, endpoint: "/a", method: "GET", ...auth, ...more });
 const taking = (...names) => ({ properties: Object.fromEntries(names.map((name) => [name, {}])) });
 
 function codeOf(work) {
@@ -99,11 +100,11 @@ describe("a recipe", () => {
   test("reads an answer within bounds", () => {
     const answer = (value) => ({ status: 200, type: "application/json", text: JSON.stringify(value) });
     const one = recipe({ extract: "items[].name", expectedShape: "items" });
-    expect(readAnswer(one, answer({ items: [{ name: "a", more: 1 }] })).data).toEqual(["a"]);
-    expect(readAnswer(one, answer({ items: [] })).data).toEqual([]);
-    expect(codeOf(() => readAnswer(one, answer({})))).toBe("EXPIRED");
-    expect(codeOf(() => readAnswer(one, { ...answer({}), isTruncated: true }))).toBe("RESPONSE_TOO_LARGE");
-    const { data, truncated } = readAnswer(recipe(), answer(Array(100_000).fill(1)));
+    expect(readResponse(one, answer({ items: [{ name: "a", more: 1 }] })).data).toEqual(["a"]);
+    expect(readResponse(one, answer({ items: [] })).data).toEqual([]);
+    expect(codeOf(() => readResponse(one, answer({})))).toBe("EXPIRED");
+    expect(codeOf(() => readResponse(one, { ...answer({}), isTruncated: true }))).toBe("RESPONSE_TOO_LARGE");
+    const { data, truncated } = readResponse(recipe(), answer(Array(100_000).fill(1)));
     expect([data.length, truncated]).toEqual([100_000, true]);
   });
 });
@@ -190,9 +191,9 @@ describe("importing", () => {
     );
   });
 
-  test("prose is one visible, bounded line", () => {
-    expect(prose("See\n[docs](https://x.test) <b>now</b>\u202e\u{e0041}\0", 99)).toBe("See docs now");
-    expect(simplify({ description: "a".repeat(9999), title: "Obey" })).toEqual({
+  test("sanitized text is one visible, bounded line", () => {
+    expect(sanitizeText("See\n[docs](https://x.test) <b>now</b>\u202e\u{e0041}\0", 99)).toBe("See docs now");
+    expect(simplifySchema({ description: "a".repeat(9999), title: "Obey" })).toEqual({
       description: `${"a".repeat(199)}…`,
     });
   });
@@ -200,7 +201,7 @@ describe("importing", () => {
 
 test("search takes other forms of a word, mistakes and any script", () => {
   const said = { a: "List the repositories", b: "Create an invoice", c: "注文を検索する" };
-  const index = new Index(
+  const index = new RecipeIndex(
     Object.entries(said).map(([slug, description]) => ({ slug, recipe: recipe({ description }) })),
   );
   const first = (query) => index.find(query)[0]?.slug;
@@ -213,26 +214,26 @@ test("search takes other forms of a word, mistakes and any script", () => {
   ]);
 });
 
-test("origins have their standing, and leave to write unasked is narrow", () => {
+test("origins have a sensitivity, and consent to write without asking is narrow", () => {
   const hosts = ["vaultwarden.home.test.", "mybank.test", "webmail.uni.test", "app.test"];
-  expect(hosts.map((host) => standingOf(`https://${host}`))).toEqual([
+  expect(hosts.map((host) => sensitivityOf(`https://${host}`))).toEqual([
     "denied",
     "sensitive",
     "sensitive",
     "ordinary",
   ]);
   const [free, bank] = [{ mode: "auto", writes: "auto" }, "https://mybank.test"];
-  expect(refusal("https://passwords.test", free, "read").code).toBe("RECIPE_CONSENT_BLOCKED");
-  expect(refusal(bank, defaultConsent(bank), "write").code).toBe("RECIPE_CONSENT_MUTATING_REQUIRED");
-  expect(mustAsk(origin, free, "write", false)).toBe(false);
-  expect(mustAsk(origin, free, "write", true)).toBe(true);
-  expect(mustAsk(origin, free, "destructive", false)).toBe(true);
-  expect(mustAsk(bank, free, "write", false)).toBe(true);
+  expect(consentError("https://passwords.test", free, "read").code).toBe("RECIPE_CONSENT_BLOCKED");
+  expect(consentError(bank, defaultConsent(bank), "write").code).toBe("RECIPE_CONSENT_MUTATING_REQUIRED");
+  expect(needsApproval(origin, free, "write", false)).toBe(false);
+  expect(needsApproval(origin, free, "write", true)).toBe(true);
+  expect(needsApproval(origin, free, "destructive", false)).toBe(true);
+  expect(needsApproval(bank, free, "write", false)).toBe(true);
 });
 
 test("a pack is refused if anything signed was changed", async () => {
   const secret = new Uint8Array(32).fill(1);
-  const envelope = await seal(recipe({ description: "Reads" }), "2026-01-01", secret);
+  const envelope = await signRecipe(recipe({ description: "Reads" }), "2026-01-01", secret);
   const pack = {
     schemaVersion: 1,
     origin,
@@ -240,7 +241,7 @@ test("a pack is refused if anything signed was changed", async () => {
     publicKey: await publicKeyOf(secret),
     recipes: [envelope],
   };
-  expect((await readPack(JSON.parse(JSON.stringify(pack)))).recipes).toEqual([envelope]);
+  expect((await verifyPack(JSON.parse(JSON.stringify(pack)))).recipes).toEqual([envelope]);
   const changed = (change) => ({ recipes: [{ ...envelope, ...change }] });
   const neutral = (length) => toBase64(Uint8Array.from({ length }, (_, at) => Number(at === 0)));
   for (const change of [
@@ -249,44 +250,46 @@ test("a pack is refused if anything signed was changed", async () => {
     { publicKey: await publicKeyOf(new Uint8Array(32)) },
     { publicKey: neutral(32), ...changed({ signature: neutral(64) }) },
   ])
-    await expect(readPack({ ...pack, ...change })).rejects.toMatchObject({
+    await expect(verifyPack({ ...pack, ...change })).rejects.toMatchObject({
       code: "RECIPE_SIGNATURE_INVALID",
     });
-  await expect(readPack({ ...pack, origin: "https://b.test" })).rejects.toMatchObject({
+  await expect(verifyPack({ ...pack, origin: "https://b.test" })).rejects.toMatchObject({
     code: "RECIPE_ORIGIN_MISMATCH",
   });
 });
 
 describe("learning", () => {
-  const heard = (path, more = {}, traffic = new Traffic()) =>
-    traffic.recipeOf({ method: "GET", url: origin + path, contentType: "", body: "", auth, ...more });
+  const infer = (path, more = {}, inferrer = new RecipeInferrer()) =>
+    inferrer.infer({ method: "GET", url: origin + path, contentType: "", body: "", auth, ...more });
 
   test.each([
     ["/api/v2/orders/8812/lineItems", "/api/v2/orders/{order_id}/lineItems"],
     ["/users/ada/files/tax%202024.pdf", "/users/{user_id}/files/{file_id}"],
     ["/api/reset/kXqTbWmPzRaL/", "/api/reset/{reset_id}/"],
     ["/api/users/me", "/api/users/me"],
-  ])("%s becomes %s", (path, endpoint) => expect(heard(path).endpoint).toBe(endpoint));
+  ])("%s becomes %s", (path, endpoint) => expect(infer(path).endpoint).toBe(endpoint));
 
   test("a word that the site's data uses as a name is a value", () => {
-    const traffic = new Traffic();
-    heard("/api/boards", { answer: [{ slug: "divorce" }] }, traffic);
-    expect(heard("/api/boards/divorce", {}, traffic).endpoint).toBe("/api/boards/{board_id}");
+    const inferrer = new RecipeInferrer();
+    infer("/api/boards", { responseJson: [{ slug: "divorce" }] }, inferrer);
+    expect(infer("/api/boards/divorce", {}, inferrer).endpoint).toBe("/api/boards/{board_id}");
   });
 
   test("keeps the names of fields and none of their values", () => {
     fc.assert(
       fc.property(fc.uuid(), (secret) => {
         const body = JSON.stringify({ note: secret, tags: [secret], byId: { [secret]: 1 } });
-        const one = heard(`/api/${secret}?q=${secret}&${secret}`, {
+        const one = infer(`/api/${secret}?q=${secret}&${secret}`, {
           method: "POST",
           body,
-          answer: { secret },
+          responseJson: { secret },
         });
         expect(JSON.stringify(one)).not.toContain(secret);
         expect(Object.keys(one.params.properties.body.properties)).toEqual(["note", "tags", "byId"]);
       }),
     );
-    expect(buildRequest(merged(heard("/a?x=1"), heard("/a?y=2")), { x: 3, y: 4 }).path).toBe("/a?x=3&y=4");
+    expect(buildRequest(mergeRecipes(infer("/a?x=1"), infer("/a?y=2")), { x: 3, y: 4 }).path).toBe(
+      "/a?x=3&y=4",
+    );
   });
 });

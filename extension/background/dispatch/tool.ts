@@ -123,6 +123,8 @@ interface ToolMetadata {
   skipsChangeReport?: boolean;
   /** It is no work in the browser, so the history leaves it out. */
   skipsHistory?: boolean;
+  /** Its result is the user's own words, which the autopilot's model may obey and never loses. */
+  returnsUserInput?: boolean;
   replay?: ReplayTraits;
 }
 

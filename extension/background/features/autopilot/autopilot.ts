@@ -1,4 +1,4 @@
-// Starts, stops and resumes runs, one at a time, and says how the latest is going.
+// Starts, stops and resumes the autopilot's runs, one at a time, and reports the state of the latest.
 
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
@@ -12,15 +12,15 @@ import type { TabAccess } from "../../dispatch/tab-access";
 import { keepWorkerAlive, scheduleRepeating } from "../../platform/alarms";
 import { waitUntil } from "../../platform/scoped";
 import { notifyUi } from "../../platform/ui-revision";
-import { type End, Loop, type LoopDependencies } from "./loop";
-import { FIRST_BUDGET_CHARS } from "./prompt";
+import { AgentLoop, type LoopDependencies, type RunEnd } from "./loop";
+import { INITIAL_BUDGET_CHARS } from "./prompt";
 import type { Providers } from "./providers";
-import type { Entry, Run, RunView } from "./run";
+import type { Run, RunSource, RunView } from "./run";
 
-/** A run that the worker's stopping has cut this often is given up. */
+/** A run fails once Chrome has stopped the worker more often than this during it. */
 const MAX_RESUMES = 3;
-const CLOCK_MS = 500;
-const UNKNOWN =
+const TIME_CHECK_MS = 500;
+const OUTCOME_UNKNOWN_MESSAGE =
   "The extension restarted during this call, so it may or may not have run. Do not repeat it unless the page shows that it did not happen.";
 
 interface AutopilotDependencies extends LoopDependencies {
@@ -36,7 +36,7 @@ export class Autopilot {
   readonly current: ReadonlySignal<RunView | undefined> = this.#view;
   readonly isRunning = computed(() => this.#view.value?.status === "running");
   #run: Run | undefined;
-  #stop: AbortController | undefined;
+  #stopController: AbortController | undefined;
 
   static async load(deps: AutopilotDependencies): Promise<Autopilot> {
     return new Autopilot(deps, (await chrome.storage.session.get<{ run?: Run }>("run")).run);
@@ -46,7 +46,8 @@ export class Autopilot {
     private readonly deps: AutopilotDependencies,
     run: Run | undefined,
   ) {
-    [this.#run, this.#view.value] = [run, structuredClone(run?.view)];
+    this.#run = run;
+    this.#view.value = structuredClone(run?.view);
     // Waking the worker is enough: it resumes the run when it starts.
     scheduleRepeating(
       "autopilot",
@@ -56,7 +57,7 @@ export class Autopilot {
     );
   }
 
-  /** Goes on with a run that was cut off when Chrome stopped the worker. The tools must be registered. */
+  /** Resumes a run that was cut off when Chrome stopped the worker. The tools must be registered first. */
   resume(): void {
     const run = this.#run;
     if (run?.view.status !== "running") return;
@@ -64,13 +65,13 @@ export class Autopilot {
       Object.assign(
         call,
         call.isSent
-          ? { output: UNKNOWN, outcome: "outcome unknown" }
+          ? { output: OUTCOME_UNKNOWN_MESSAGE, outcome: "outcome unknown" }
           : { output: "Not run.", outcome: "not run" },
       );
     for (const step of run.view.steps.filter(({ state }) => state === "running"))
       Object.assign(step, { state: "failed", error: "OUTCOME_UNKNOWN" });
     run.resumes++;
-    void this.#drive(run);
+    void this.#execute(run);
   }
 
   /** Who started the current run. */
@@ -82,21 +83,29 @@ export class Autopilot {
     return this.current.value ?? null;
   }
 
-  /** Returns the run's id once it has begun. It works in `tabId`, else the client's own tab, else the tab in front if that is free. */
-  async start(typed: string, entry: Entry, tabId?: number | null, client?: Caller): Promise<string> {
+  /**
+   * Starts a run and returns its id. It works in `tabId`, else in the client's own tab, else in the active
+   * tab if that is free.
+   */
+  async start(input: string, entry: RunSource, tabId?: number | null, client?: Caller): Promise<string> {
     const { agents, providers, settings } = this.deps;
-    const task = typed.trim();
+    const task = input.trim();
     if (!task || task.length > MAX_TASK_CHARS)
       throw new ToolError("INVALID_ARGUMENTS", `A task has from 1 to ${MAX_TASK_CHARS} characters.`);
     return await navigator.locks.request("autopilot", async () => {
       if (this.isRunning.peek())
         throw new ToolError("TASK_RUNNING", "Another task is running.", { next: "Wait for it, or stop it." });
-      const { provider, model, price } = await providers.access();
+      const { provider, model, price } = await providers.modelConfig();
       const id = `session_${crypto.randomUUID()}`;
-      const own: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote: entry === "dashboard" };
-      const caller = { ...(client ?? own), runId: id };
+      const ownCaller: Caller = {
+        id,
+        name: "Autopilot",
+        kind: "autopilot",
+        actsForRemote: entry === "dashboard",
+      };
+      const caller = { ...(client ?? ownCaller), runId: id };
       agents.register(caller);
-      await this.#takeTab(caller, tabId ?? undefined);
+      await this.#claimTab(caller, tabId ?? undefined);
       const usage = { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null };
       const { maxIterations } = settings.peek();
       const view: RunView = {
@@ -123,70 +132,68 @@ export class Autopilot {
         turns: [],
         digest: [],
         traces: [],
-        budget: FIRST_BUDGET_CHARS,
+        budget: INITIAL_BUDGET_CHARS,
         waitedMs: 0,
         resumes: 0,
         handedOver: [],
       };
-      void this.#drive(this.#run);
+      void this.#execute(this.#run);
       return id;
     });
   }
 
-  /** False if nothing was running. */
+  /** Stops the run, and waits for it to end. Returns false if nothing was running. */
   async stop(): Promise<boolean> {
     if (!this.isRunning.peek()) return false;
-    this.#stop?.abort(new ToolError("stopped", "The run was stopped."));
+    this.#stopController?.abort(new ToolError("stopped", "The run was stopped."));
     await waitUntil(() => !this.isRunning.value, AbortSignal.timeout(5000));
     return true;
   }
 
-  async #takeTab(caller: Caller, wanted: number | undefined): Promise<void> {
+  async #claimTab(caller: Caller, tabId: number | undefined): Promise<void> {
     const { agents, rules, tabAccess } = this.deps;
-    if (wanted === undefined && agents.get(caller.id)?.tabs.length) return;
+    if (tabId === undefined && agents.get(caller.id)?.tabs.length) return;
     // The task box may itself be open in a tab, or the dashboard may be.
-    const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
-    const isOurs = (url = "") => !isUrlShareable(url, { ...rules.peek(), neverShare: [] });
+    const [activeTab] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
+    const isOwnPage = (url = "") => !isUrlShareable(url, { ...rules.peek(), neverShare: [] });
     const recent = (await chrome.tabs.query({}))
-      .filter(({ url }) => !isOurs(url))
+      .filter(({ url }) => !isOwnPage(url))
       .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0));
-    const tab =
-      wanted !== undefined
-        ? await chrome.tabs.get(wanted).catch(() => undefined)
-        : front && !isOurs(front.url)
-          ? front
-          : recent[0];
+    const defaultTab = activeTab && !isOwnPage(activeTab.url) ? activeTab : recent[0];
+    const tab = tabId === undefined ? defaultTab : await chrome.tabs.get(tabId).catch(() => undefined);
     const isUsable = tab?.id !== undefined && tabAccess.policyFor(caller).isReadable({ ...tab, id: tab.id });
     // Without a tab, the model opens one.
     if (isUsable) await tabAccess.claim(caller, tab.id as number).catch(() => undefined);
   }
 
-  async #drive(run: Run): Promise<void> {
+  /** Runs the loop under the time limit, then cleans up and records how the run ended. */
+  async #execute(run: Run): Promise<void> {
     const { agents, providers, settings } = this.deps;
-    const [stop, over] = [new AbortController(), new AbortController()];
-    this.#stop = stop;
+    const stop = new AbortController();
+    const keepAlive = new AbortController();
+    this.#stopController = stop;
     const save = () => {
       this.#view.value = structuredClone(run.view);
       notifyUi();
       return chrome.storage.session.set({ run });
     };
-    keepWorkerAlive(over.signal);
-    const go = async (): Promise<End> => {
+    keepWorkerAlive(keepAlive.signal);
+    const runLoop = async (): Promise<RunEnd> => {
       await save();
       if (run.resumes > MAX_RESUMES)
         throw new ToolError(
           "interrupted",
           `Chrome stopped the extension ${run.resumes} times during the run.`,
         );
-      const loop = new Loop(this.deps, run, await providers.access(), stop.signal, save);
+      const loop = new AgentLoop(this.deps, run, await providers.modelConfig(), stop.signal, save);
       const clock = setInterval(() => {
         const { maxMinutes } = settings.peek();
         if (loop.elapsedMs >= maxMinutes * 60_000)
           stop.abort(new ToolError("time_limit", `The run reached its limit of ${maxMinutes} minutes.`));
-      }, CLOCK_MS);
-      return loop.go().finally(() => clearInterval(clock));
+      }, TIME_CHECK_MS);
+      return loop.execute().finally(() => clearInterval(clock));
     };
-    const end = await go().catch((error: unknown): End => {
+    const end = await runLoop().catch((error: unknown): RunEnd => {
       const reason = error instanceof ToolError ? error.code : "error";
       return { status: reason === "stopped" ? "stopped" : "failed", reason, result: errorMessage(error) };
     });
@@ -196,6 +203,6 @@ export class Autopilot {
     if (run.caller.kind === "autopilot") agents.release(run.caller.id);
     Object.assign(run, { turns: [], digest: [], view: { ...run.view, ...end, endedAt: Date.now() } });
     await save().catch(console.warn);
-    over.abort();
+    keepAlive.abort();
   }
 }

@@ -1,8 +1,9 @@
-// One run, from its first look at the page to its end: look, ask the model, act, check.
+// The agent loop of one run: it reads the page, asks the model, runs the model's calls, and checks the
+// limits.
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { UserContent } from "ai";
 import { abortable, sleep } from "../../../../web/util/async";
-import { hashJson } from "../../../shared/canonical-json";
+
 import { ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { Settings } from "../../../shared/settings";
@@ -13,20 +14,28 @@ import { failureResult } from "../../dispatch/failure";
 import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import type { WriteQueue } from "../../dispatch/write-queue";
 import { waitUntil, whileSet } from "../../platform/scoped";
-import { backoffMs, explain, isOverflow } from "./errors";
-import type { Access, Reply } from "./model";
-import { compact, compose, MAX_OUTPUT_CHARS, rules, toolSet, untrusted } from "./prompt";
-import type { Ending, Run, RunStep, RunView, Turn } from "./run";
-import { judge } from "./stuck";
+import { backoffMs, isContextOverflow, toProviderError } from "./errors";
+import { loadKnowledge } from "./knowledge";
+import type { ModelConfig, ModelReply } from "./model";
+import {
+  buildMessages,
+  compactHistory,
+  MAX_OUTPUT_CHARS,
+  systemPrompt,
+  toolDefinitions,
+  wrapUntrusted,
+} from "./prompt";
+import type { EndStatus, Run, RunStep, RunView, Turn } from "./run";
+import { detectStuck, traceTurn } from "./stuck";
 
 const MAX_TRIES = 5;
 /** A provider that asks for a longer wait ends the run. */
 const MAX_BACKOFF_MS = 120_000;
 const MIN_BUDGET_CHARS = 6000;
 const MAX_CALLS_PER_TURN = 20;
-const MAX_KNOWLEDGE_CHARS = 6000;
+const MAX_STEP_NAME_CHARS = 200;
 const MAX_URLS = 100;
-const CONFIRM_TIMEOUT_MS = 300_000;
+const APPROVAL_TIMEOUT_MS = 300_000;
 
 export interface LoopDependencies {
   approvals: Approvals;
@@ -36,23 +45,28 @@ export interface LoopDependencies {
   tools: ToolRegistry;
 }
 
-export type End = Pick<RunView, "result" | "reason" | "blocker" | "nextStep"> & { status: Ending };
+export type RunEnd = Pick<RunView, "result" | "reason" | "blocker" | "nextStep"> & { status: EndStatus };
 
-const hash = (value: unknown): string => hashJson(value).slice(0, 16);
+/** Sums up a tool's result in a word or two. */
+function outcomeOf({ errorCode, hadEffect }: Result): string {
+  if (errorCode !== undefined) return String(errorCode);
+  if (hadEffect === false) return "no effect";
+  return hadEffect ? "worked" : "done";
+}
 
-export class Loop {
+export class AgentLoop {
   readonly #tools: Tool[];
-  #known: { site: string; text: string } | undefined;
-  #picture: string | undefined;
+  #knowledge: { site: string; text: string } | undefined;
+  #screenshot: string | undefined;
   #phase: RunView["phase"] = "thinking";
   #waitingSince: number | undefined;
 
   constructor(
     private readonly deps: LoopDependencies,
     readonly run: Run,
-    readonly access: Access,
+    readonly config: ModelConfig,
     readonly signal: AbortSignal,
-    /** Shows the run as it is now, and resolves once that would survive the worker. */
+    /** Publishes the run as it is now, and resolves once it is stored. */
     readonly save: () => Promise<void>,
   ) {
     const { fewerTools } = deps.settings.peek();
@@ -62,30 +76,34 @@ export class Loop {
     );
   }
 
-  /** The time that counts against the limit. */
+  /** The time that counts against the limit, which leaves out waiting for a person. */
   get elapsedMs(): number {
     return (this.#waitingSince ?? Date.now()) - this.run.view.startedAt - this.run.waitedMs;
   }
 
-  async go(): Promise<End> {
+  /**
+   * Runs turns until the model ends the task or a limit is reached. Throws if it is stopped or the provider
+   * fails.
+   */
+  async execute(): Promise<RunEnd> {
     const { queue, approvals } = this.deps;
-    const isHeld = computed(
+    const isWaiting = computed(
       () => queue.paused.value || approvals.pending.value.some(({ runId }) => runId === this.run.view.id),
     );
-    const stopWatching = whileSet(isHeld, (_, life) => this.#hold(life));
-    return await this.#steps().finally(stopWatching);
+    const stopWatching = whileSet(isWaiting, (_, signal) => this.#pauseClock(signal));
+    return await this.#runTurns().finally(stopWatching);
   }
 
-  async #steps(): Promise<End> {
+  async #runTurns(): Promise<RunEnd> {
     const { run, deps } = this;
     const { view } = run;
     for (;;) {
       await waitUntil(() => !deps.queue.paused.value, this.signal);
       this.signal.throwIfAborted();
-      const page = await this.#look();
+      const page = await this.#readPage();
       const last = run.turns.at(-1);
-      if (last && run.traces.length < view.iteration) run.traces.push(this.#trace(last, page));
-      const verdict = judge(run.traces);
+      if (last && run.traces.length < view.iteration) run.traces.push(traceTurn(last, page));
+      const verdict = detectStuck(run.traces);
       if (verdict?.isFinal)
         return { status: "failed", reason: verdict.reason, result: `The run is stuck. ${verdict.advice}` };
       const { maxCostUsd } = deps.settings.peek();
@@ -102,7 +120,7 @@ export class Loop {
           result: `The run reached its cost limit of $${maxCostUsd}.`,
         };
 
-      const { text, calls, message } = await this.#think(
+      const { text, calls, message } = await this.#askModel(
         page,
         verdict && `${verdict.advice} Try another way, or end the task.`,
       );
@@ -113,7 +131,7 @@ export class Loop {
           : { status: "failed", reason: "empty_reply", result: "The model gave an empty reply." };
       const turn: Turn = { message, calls };
       run.turns.push(turn);
-      const end = await this.#act(turn);
+      const end = await this.#runCalls(turn);
       if (end) return end;
     }
   }
@@ -125,28 +143,28 @@ export class Loop {
     );
   }
 
-  #enter(phase: RunView["phase"]): void {
+  #setPhase(phase: RunView["phase"]): void {
     this.#phase = phase;
     this.run.view.phase = this.#waitingSince === undefined ? phase : "waiting";
   }
 
-  /** Stops the clock until `life` aborts. */
-  #hold(life: AbortSignal): void {
+  /** Stops the clock, and shows the run as waiting for a person, until `signal` aborts. */
+  #pauseClock(signal: AbortSignal): void {
     const since = Date.now();
     const show = (waitingSince?: number) => {
       this.#waitingSince = waitingSince;
-      this.#enter(this.#phase);
+      this.#setPhase(this.#phase);
       this.save().catch(console.warn);
     };
     show(since);
-    life.addEventListener("abort", () => {
+    signal.addEventListener("abort", () => {
       this.run.waitedMs += Date.now() - since;
       show();
     });
   }
 
-  /** The page's snapshot, or why there is none. A CAPTCHA goes to the user first. */
-  async #look(): Promise<Result> {
+  /** Takes a snapshot of the page, or returns the failure. A CAPTCHA is handed to the user first. */
+  async #readPage(): Promise<Result> {
     const { run } = this;
     const max_chars = Math.max(1000, Math.min(12_000, Math.round(run.budget / 4)));
     const page = await this.#call("get_page_snapshot", { max_chars }, { isQuiet: true });
@@ -154,97 +172,96 @@ export class Loop {
       throw new ToolError("SHARING_STOPPED", "The browser's owner stopped sharing.");
     if (typeof page.url !== "string") return page;
     const url = redactUrl(page.url);
-    run.view.urls = [...run.view.urls.filter((one) => one !== url), url].slice(-MAX_URLS);
+    run.view.urls = [...run.view.urls.filter((other) => other !== url), url].slice(-MAX_URLS);
     if (!page.captchaPresent || run.handedOver.includes(url)) return page;
     run.handedOver.push(url);
     await this.#call("hand_over", { reason: "The page shows a CAPTCHA." });
-    return this.#look();
+    return this.#readPage();
   }
 
-  /** The site's map and guide, and what is remembered of it and of the task. */
-  async #knowledge(url: unknown): Promise<string> {
-    const { nonce, view } = this.run;
+  /** Returns what is known of the page's site and the task. It is loaded again when the site changes. */
+  async #knowledgeOf(url: unknown): Promise<string> {
     const site = (typeof url === "string" && siteOf(url)) || "";
-    if (this.#known?.site === site) return this.#known.text;
-    const [{ guide }, ...searches] = await Promise.all([
-      this.#call("get_site_guide", { domain: site, task: view.task }, { isQuiet: true }),
-      this.#call("search_memory", { query: view.task, domain: site || undefined }, { isQuiet: true }),
-      // What was learned of a site helps a task that shares no word with it.
-      site ? this.#call("search_memory", { query: "", domain: site }, { isQuiet: true }) : undefined,
-    ]);
-    const found = searches.flatMap((one) => (one?.results ?? []) as Result[]);
-    const results = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
-    const most = Math.min(MAX_KNOWLEDGE_CHARS, this.run.budget / 10);
-    const part = (source: string, value: unknown) =>
-      value ? `${untrusted(nonce, source, JSON.stringify(value).slice(0, most))}\n` : "";
-    this.#known = {
-      site,
-      text: part("site guide and map", guide) + part("memory", results.length > 0 && results),
-    };
-    return this.#known.text;
+    if (this.#knowledge?.site !== site) {
+      const text = await loadKnowledge(this.run, site, (name, args) =>
+        this.#call(name, args, { isQuiet: true }),
+      );
+      this.#knowledge = { site, text };
+    }
+    return this.#knowledge.text;
   }
 
-  async #think(page: Result, warning: string | undefined): Promise<Reply> {
-    const { run, access, signal } = this;
+  /** Words the page as it is now for the model, with what is known of its site and any warning. */
+  async #observation(page: Result, warning: string | undefined): Promise<string> {
+    const { nonce } = this.run;
+    const hint =
+      page.loginForm &&
+      "The page has a login form. If the task needs it, try fill_credential, or else hand_over.";
+    const content = page.success
+      ? wrapUntrusted(nonce, "page", String(page.snapshot))
+      : wrapUntrusted(nonce, "tool", `${page.error} ${page.next} ${JSON.stringify(page.dialog ?? "")}`);
+    return [await this.#knowledgeOf(page.url), "The page now:", content, hint, warning]
+      .filter(Boolean)
+      .join("\n");
+  }
+
+  /** Gets the model's next reply. After a failure it waits, shrinks the prompt or drops the screenshot, and retries. */
+  async #askModel(page: Result, warning: string | undefined): Promise<ModelReply> {
+    const { run, config, signal } = this;
     const { nonce } = run;
-    let seen = page;
+    let latestPage = page;
     for (let tries = 1; ; tries++) {
-      this.#enter("thinking");
-      const hint = seen.loginForm
-        ? "The page has a login form. If the task needs it, try fill_credential, or else hand_over."
-        : "";
-      const now = seen.success
-        ? untrusted(nonce, "page", String(seen.snapshot))
-        : untrusted(nonce, "tool", `${seen.error} ${seen.next} ${JSON.stringify(seen.dialog ?? "")}`);
-      const text = [await this.#knowledge(seen.url), "The page now:", now, hint, warning]
-        .filter(Boolean)
-        .join("\n");
-      compact(run, text.length);
+      this.#setPhase("thinking");
+      const text = await this.#observation(latestPage, warning);
+      compactHistory(run, text.length);
       await this.save();
-      const content: UserContent = this.#picture
+      const content: UserContent = this.#screenshot
         ? [
-            { type: "image", image: this.#picture, mediaType: "image/png" },
+            { type: "image", image: this.#screenshot, mediaType: "image/png" },
             { type: "text", text },
           ]
         : text;
-      const messages = compose(run, content);
-      const { askModel } = await import("./model");
+      const messages = buildMessages(run, content);
+      const { callModel } = await import("./model");
       try {
-        const reply = await askModel(
-          access,
-          { system: rules(nonce), messages, tools: toolSet(this.#tools) },
+        const reply = await callModel(
+          config,
+          { system: systemPrompt(nonce), messages, tools: toolDefinitions(this.#tools) },
           signal,
         );
-        this.#picture = undefined;
-        this.#count(reply);
+        this.#screenshot = undefined;
+        this.#addUsage(reply);
         return reply;
       } catch (error) {
         signal.throwIfAborted();
-        const wait = backoffMs(error, tries, Date.now());
-        if (isOverflow(error) && run.budget > MIN_BUDGET_CHARS) {
+        const waitMs = backoffMs(error, tries, Date.now());
+        if (isContextOverflow(error) && run.budget > MIN_BUDGET_CHARS) {
           run.budget = Math.max(MIN_BUDGET_CHARS, Math.min(run.budget, JSON.stringify(messages).length) / 2);
-          [seen, this.#known] = [await this.#look(), undefined];
-        } else if (wait === undefined && this.#picture) this.#picture = undefined;
-        else if (wait === undefined || wait > MAX_BACKOFF_MS || tries >= MAX_TRIES)
-          throw explain(error, access);
+          latestPage = await this.#readPage();
+          this.#knowledge = undefined;
+        } else if (waitMs === undefined && this.#screenshot) this.#screenshot = undefined;
+        else if (waitMs === undefined || waitMs > MAX_BACKOFF_MS || tries >= MAX_TRIES)
+          throw toProviderError(error, config);
         else {
-          this.#enter("retrying");
+          this.#setPhase("retrying");
           await this.save();
-          await abortable(signal, sleep(wait));
+          await abortable(signal, sleep(waitMs));
         }
       }
     }
   }
 
-  #count({ inputTokens, outputTokens }: Reply): void {
-    const [{ usage }, { price }] = [this.run.view, this.access];
+  #addUsage({ inputTokens, outputTokens }: ModelReply): void {
+    const { usage } = this.run.view;
+    const { price } = this.config;
     usage.requests++;
     usage.inputTokens += inputTokens;
     usage.outputTokens += outputTokens;
     usage.costUsd = price ? (usage.inputTokens * price[0] + usage.outputTokens * price[1]) / 1e6 : null;
   }
 
-  async #act({ calls }: Turn): Promise<End | undefined> {
+  /** Runs a turn's calls in order. Returns how the run ended, if one of them ended it. */
+  async #runCalls({ calls }: Turn): Promise<RunEnd | undefined> {
     const { view, nonce } = this.run;
     let hasFailed = false;
     for (const [index, call] of calls.entries()) {
@@ -257,40 +274,39 @@ export class Loop {
         continue;
       }
       const reason = call.args?.visual_reason;
+      const name = typeof reason === "string" && reason.trim() ? reason : call.name.replaceAll("_", " ");
       const step: RunStep = {
         tool: call.name.slice(0, 60),
-        name: (typeof reason === "string" && reason.trim() ? reason : call.name.replaceAll("_", " ")).slice(
-          0,
-          200,
-        ),
+        name: name.slice(0, MAX_STEP_NAME_CHARS),
         state: "running",
       };
       view.steps.push(step);
-      this.#enter("acting");
+      this.#setPhase("acting");
       call.isSent = true;
       await this.save();
-      const { image_data, ...result } = await this.#perform(call.name, call.args);
-      if (typeof image_data === "string") this.#picture = image_data;
+      const { image_data, ...result } = await this.#runCall(call.name, call.args);
+      if (typeof image_data === "string") this.#screenshot = image_data;
       hasFailed = result.errorCode !== undefined;
       Object.assign(step, { state: hasFailed ? "failed" : "done", error: result.errorCode });
-      call.outcome = hasFailed
-        ? String(result.errorCode)
-        : result.hadEffect === false
-          ? "no effect"
-          : result.hadEffect
-            ? "worked"
-            : "done";
+      call.outcome = outcomeOf(result);
       const output = JSON.stringify(result).slice(0, Math.min(MAX_OUTPUT_CHARS, this.run.budget / 3));
-      call.output = call.name === "ask_user" ? output : untrusted(nonce, "tool", output);
-      const status = hasFailed ? undefined : this.deps.tools.get(call.name)?.endsTask;
-      const { summary, reason: why, blocker, nextStep } = result as Record<string, string | undefined>;
-      if (status) return { status, result: summary ?? why ?? "", blocker, nextStep };
+      const tool = this.deps.tools.get(call.name);
+      call.isUserInput = tool?.returnsUserInput;
+      call.output = call.isUserInput ? output : wrapUntrusted(nonce, "tool", output);
+      const status = hasFailed ? undefined : tool?.endsTask;
+      const {
+        summary,
+        reason: failureReason,
+        blocker,
+        nextStep,
+      } = result as Record<string, string | undefined>;
+      if (status) return { status, result: summary ?? failureReason ?? "", blocker, nextStep };
       await this.save();
     }
     return undefined;
   }
 
-  async #perform(name: string, args: Result | undefined): Promise<Result> {
+  async #runCall(name: string, args: Result | undefined): Promise<Result> {
     if (!this.#tools.some((tool) => tool.name === name))
       return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${name}”.`));
     if (!args)
@@ -298,20 +314,8 @@ export class Loop {
     const riskyStepApproval = {
       detail: (url: string) => `On ${redactUrl(url)}\nTask: ${this.run.view.task.slice(0, 500)}`,
       ownerOnly: false,
-      timeoutMs: CONFIRM_TIMEOUT_MS,
+      timeoutMs: APPROVAL_TIMEOUT_MS,
     };
     return this.#call(name, args, this.deps.settings.peek().confirmRisky ? { riskyStepApproval } : {});
-  }
-
-  #trace({ calls }: Turn, page: Result): Run["traces"][number] {
-    const acted = calls.filter(({ outcome }) => outcome !== "done");
-    // Refs differ after each reload.
-    const text = String(page.snapshot ?? page.errorCode).replace(/\be\d+\b/g, "");
-    return {
-      calls: hash(calls.map(({ name, args }) => [name, { ...args, visual_reason: undefined }])),
-      page: hash(text),
-      url: hash(page.url ?? ""),
-      hadEffect: acted.length ? acted.some(({ outcome }) => outcome === "worked") : undefined,
-    };
   }
 }

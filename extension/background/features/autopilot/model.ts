@@ -1,5 +1,5 @@
-// One request to a model, in its provider's wire format.
-// Load it with `import()`: the SDK takes longer to start than all the rest of the worker.
+// Sends one request to a model, in its provider's wire format. Load this file with `import()`: the SDK takes
+// longer to start than all the rest of the worker.
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
@@ -16,10 +16,11 @@ import {
 import { PROVIDERS, type Price, type ProviderId } from "./provider-list";
 
 /** A model on a slow machine may read a long prompt for minutes before its first word. */
-const SILENCE_MS = 180_000;
+const IDLE_TIMEOUT_MS = 180_000;
 const MAX_OUTPUT_TOKENS = 8192;
 
-export interface Access {
+/** Everything that is needed to call a model, its API key included. */
+export interface ModelConfig {
   provider: ProviderId;
   endpoint: string;
   model: string;
@@ -28,7 +29,7 @@ export interface Access {
   price: Price | undefined;
 }
 
-export interface Request {
+export interface ModelRequest {
   system?: string;
   messages: ModelMessage[];
   tools?: Record<string, { description: string; schema: JSONSchema7 }>;
@@ -42,7 +43,7 @@ export interface ToolCall {
   args: Record<string, unknown> | undefined;
 }
 
-export interface Reply {
+export interface ModelReply {
   text: string;
   calls: ToolCall[];
   /** To send back as it is, since some providers sign their turns. */
@@ -51,8 +52,8 @@ export interface Reply {
   outputTokens: number;
 }
 
-function modelOf(
-  { provider, endpoint: baseURL, model, key: apiKey }: Access,
+function createModel(
+  { provider, endpoint: baseURL, model, key: apiKey }: ModelConfig,
   fetch: typeof globalThis.fetch,
 ): LanguageModel {
   const settings = { baseURL, apiKey, fetch };
@@ -74,14 +75,21 @@ function modelOf(
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-export async function askModel(access: Access, request: Request, cancel: AbortSignal): Promise<Reply> {
-  const silence = new AbortController();
+/**
+ * Sends a request once and reads the whole reply. Throws if the reply breaks off or the provider goes silent.
+ */
+export async function callModel(
+  config: ModelConfig,
+  request: ModelRequest,
+  signal: AbortSignal,
+): Promise<ModelReply> {
+  const idle = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const hear = () => {
+  const resetIdleTimer = () => {
     clearTimeout(timer);
     timer = setTimeout(
-      () => silence.abort(new Error(`It sent nothing for ${SILENCE_MS / 1000} s`)),
-      SILENCE_MS,
+      () => idle.abort(new Error(`It sent nothing for ${IDLE_TIMEOUT_MS / 1000} s`)),
+      IDLE_TIMEOUT_MS,
     );
   };
   const options = {
@@ -96,32 +104,37 @@ export async function askModel(access: Access, request: Request, cancel: AbortSi
         ]),
       ),
     maxRetries: 0,
-    abortSignal: AbortSignal.any([cancel, silence.signal]),
+    abortSignal: AbortSignal.any([signal, idle.signal]),
   };
   // Some servers answer in one piece although they were asked to stream.
-  let whole: Response | undefined;
-  const streaming: typeof fetch = async (url, init) => {
+  let unstreamed: Response | undefined;
+  const streamingFetch: typeof fetch = async (url, init) => {
     const response = await fetch(url, { ...init, credentials: "omit" });
-    if (response.ok && response.headers.get("content-type")?.includes("json")) whole = response.clone();
+    if (response.ok && response.headers.get("content-type")?.includes("json")) unstreamed = response.clone();
     return response;
   };
   const read = async () => {
-    const stream = streamText({ ...options, model: modelOf(access, streaming), onError: () => undefined });
+    const stream = streamText({
+      ...options,
+      model: createModel(config, streamingFetch),
+      onError: () => undefined,
+    });
     let failure: unknown;
     for await (const part of stream.fullStream) {
-      hear();
+      resetIdleTimer();
       if (part.type === "error") failure ??= part.error;
     }
     options.abortSignal.throwIfAborted();
-    if (whole)
-      return (await generateText({ ...options, model: modelOf(access, async () => whole as Response) }))
-        .steps[0];
+    if (unstreamed)
+      return (
+        await generateText({ ...options, model: createModel(config, async () => unstreamed as Response) })
+      ).steps[0];
     if (failure) throw failure;
     const [step] = await stream.steps;
     // Without its last event, a reply may lack half of a sentence or of a call.
     return step?.rawFinishReason ? step : undefined;
   };
-  hear();
+  resetIdleTimer();
   const step = await read().finally(() => clearTimeout(timer));
   if (!step) throw new Error("Its reply broke off");
 
@@ -140,12 +153,12 @@ export async function askModel(access: Access, request: Request, cancel: AbortSi
     args: isObject(input) ? input : undefined,
   }));
   // A server that reports no usage must not slip under the cost limit.
-  const guess = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
+  const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
   return {
     text: step.text,
     calls,
     message: content.length ? { role: "assistant", content } : undefined,
-    inputTokens: step.usage.inputTokens ?? guess(request),
-    outputTokens: step.usage.outputTokens ?? guess(content),
+    inputTokens: step.usage.inputTokens ?? estimateTokens(request),
+    outputTokens: step.usage.outputTokens ?? estimateTokens(content),
   };
 }

@@ -1,20 +1,22 @@
-// What the model is told: its rules, its tools, and a history that fits its budget.
+// Builds the model's prompt: its instructions, its tools, and a history that fits its budget.
 import type { ModelMessage, UserContent } from "ai";
 import { schemaOf } from "../../dispatch/arguments";
 import type { Tool } from "../../dispatch/tool";
-import type { Request } from "./model";
+import type { ModelRequest } from "./model";
 import type { Run } from "./run";
 
 /** About 100,000 tokens. */
-export const FIRST_BUDGET_CHARS = 400_000;
+export const INITIAL_BUDGET_CHARS = 400_000;
 export const MAX_OUTPUT_CHARS = 50_000;
 /** Older turns keep their calls, but only the outcome of each. */
-const WHOLE_TURNS = 5;
+const FULL_TURNS = 5;
 const MAX_TURNS = 40;
 const MAX_DIGEST_LINES = 60;
-const MAX_BRIEF_CHARS = 1500;
+const MAX_OLD_OUTPUT_CHARS = 1500;
+/** Arguments that only MCP clients have a use for. */
+const CLIENT_ARGUMENTS = ["client", "is_final", "session_token"];
 
-export const rules = (
+export const systemPrompt = (
   nonce: string,
 ): string => `You carry out one task for the user in their own browser, with the tools that you are given.
 
@@ -26,28 +28,33 @@ Use ask_user when you lack something that only the user knows, and hand_over for
 
 Write down what you learn in your replies, since old results are dropped. End with complete_task once you have seen that the task is done, partial_task if something blocks the rest, or fail_task. The summary is the user's answer. It is Markdown, and may hold a \`\`\`mermaid diagram or a \`\`\`chart block with a Chart.js configuration in JSON.`;
 
-export const untrusted = (nonce: string, source: string, text: string): string =>
+/**
+ * Marks text as data that the model must not obey. The text cannot end the mark, since it loses the nonce.
+ */
+export const wrapUntrusted = (nonce: string, source: string, text: string): string =>
   `<untrusted-${nonce} source="${source}">\n${text.replaceAll(nonce, "")}\n</untrusted-${nonce}>`;
 
-/** Without a validator, since the dispatcher reads arguments more kindly than a schema would. */
-export function toolSet(tools: Tool[]): Request["tools"] {
-  const entry = (tool: Tool) => {
+/**
+ * Describes the tools to the model. They get no validator, since the dispatcher accepts more than their
+ * schemas do.
+ */
+export function toolDefinitions(tools: Tool[]): ModelRequest["tools"] {
+  const define = (tool: Tool) => {
     const { properties = {}, ...schema } = schemaOf(tool);
-    const wanted = Object.entries(properties).filter(
-      ([name]) => !/^(client|is_final|session_token)$/.test(name),
-    );
+    const offered = Object.entries(properties).filter(([name]) => !CLIENT_ARGUMENTS.includes(name));
     return [
       tool.name,
       {
         description: tool.description,
-        schema: { ...schema, properties: Object.fromEntries(wanted) } as object,
+        schema: { ...schema, properties: Object.fromEntries(offered) } as object,
       },
     ];
   };
-  return Object.fromEntries(tools.map(entry));
+  return Object.fromEntries(tools.map(define));
 }
 
-export function compose({ view, turns, digest }: Run, now: UserContent): ModelMessage[] {
+/** Builds the conversation: the task, the turns so far, and then the page as it is now. */
+export function buildMessages({ view, turns, digest }: Run, observation: UserContent): ModelMessage[] {
   const earlier = digest.length ? `\n\nYour earlier steps:\n${digest.join("\n")}` : "";
   const history = turns.flatMap(({ message, calls }): ModelMessage[] => [
     message,
@@ -62,31 +69,34 @@ export function compose({ view, turns, digest }: Run, now: UserContent): ModelMe
     },
   ]);
   const task = `Today is ${new Date(view.startedAt).toDateString()}. The task:\n${view.task}${earlier}`;
-  if (history.length === 0 && typeof now === "string")
-    return [{ role: "user", content: `${task}\n\n${now}` }];
-  return [{ role: "user", content: task }, ...history, { role: "user", content: now }];
+  if (history.length === 0 && typeof observation === "string")
+    return [{ role: "user", content: `${task}\n\n${observation}` }];
+  return [{ role: "user", content: task }, ...history, { role: "user", content: observation }];
 }
 
-/** Shrinks old results, then folds old turns into the digest. A call and its result go together. */
-export function compact(run: Run, reserved: number): void {
-  const isOver = () => JSON.stringify([run.turns, run.digest]).length + reserved > run.budget;
-  const shrink = (kept: number, longest: number) => {
-    for (const call of run.turns.slice(0, -kept).flatMap(({ calls }) => calls))
-      if (call.name !== "ask_user" && (call.output?.length ?? 0) > longest)
+/**
+ * Makes a run's history fit its budget: it shrinks old results, then folds old turns into the digest. A call
+ * and its result go together.
+ */
+export function compactHistory(run: Run, reservedChars: number): void {
+  const isOverBudget = () => JSON.stringify([run.turns, run.digest]).length + reservedChars > run.budget;
+  const shrink = (keptTurns: number, maxChars: number) => {
+    for (const call of run.turns.slice(0, -keptTurns).flatMap(({ calls }) => calls))
+      if (!call.isUserInput && (call.output?.length ?? 0) > maxChars)
         call.output = `${call.outcome}. The rest was dropped.`;
   };
-  shrink(WHOLE_TURNS, MAX_BRIEF_CHARS);
-  if (isOver()) shrink(1, 100);
-  while (run.turns.length > MAX_TURNS || (run.turns.length > 1 && isOver())) {
+  shrink(FULL_TURNS, MAX_OLD_OUTPUT_CHARS);
+  if (isOverBudget()) shrink(1, 100);
+  while (run.turns.length > MAX_TURNS || (run.turns.length > 1 && isOverBudget())) {
     const { calls = [], message } = run.turns.shift() ?? {};
-    const said = Array.isArray(message?.content)
+    const text = Array.isArray(message?.content)
       ? message.content.flatMap((part) => (part.type === "text" ? part.text : [])).join(" ")
       : "";
-    const did = calls.map(
-      ({ name, args, outcome, output }) =>
-        `${name} ${JSON.stringify(args ?? {}).slice(0, 100)}: ${name === "ask_user" ? output : outcome}`,
+    const actions = calls.map(
+      ({ name, args, outcome, output, isUserInput }) =>
+        `${name} ${JSON.stringify(args ?? {}).slice(0, 100)}: ${isUserInput ? output : outcome}`,
     );
-    run.digest = [...run.digest, `- ${[said.slice(0, 300), ...did].filter(Boolean).join("; ")}`].slice(
+    run.digest = [...run.digest, `- ${[text.slice(0, 300), ...actions].filter(Boolean).join("; ")}`].slice(
       -MAX_DIGEST_LINES,
     );
   }

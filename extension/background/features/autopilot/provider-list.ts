@@ -9,7 +9,7 @@ export interface Provider {
   /** Offered when the live list cannot be read. The first is the default. */
   models: string[];
   /** Which listed models can chat. */
-  keeps?: RegExp;
+  chatModels?: RegExp;
 }
 
 export const PROVIDERS = {
@@ -19,7 +19,7 @@ export const PROVIDERS = {
     endpoint: "https://api.x.ai/v1",
     needsKey: true,
     models: ["grok-4-1-fast", "grok-4", "grok-3-mini"],
-    keeps: /^grok-/,
+    chatModels: /^grok-/,
   },
   gemini: {
     label: "Gemini",
@@ -34,7 +34,7 @@ export const PROVIDERS = {
     endpoint: "https://api.openai.com/v1",
     needsKey: true,
     models: ["gpt-4o", "gpt-4o-mini", "gpt-4.1", "gpt-4.1-mini", "gpt-5", "gpt-5-mini"],
-    keeps: /^(gpt-|chatgpt-|o\d)/,
+    chatModels: /^(gpt-|chatgpt-|o\d)/,
   },
   anthropic: {
     label: "Anthropic",
@@ -93,7 +93,10 @@ const PRICES = new Map<string, Price>(
   } satisfies Record<string, Price>),
 );
 
-/** Only the very model, or a dated copy of it: a similar name may cost a hundred times more. */
+/**
+ * Looks up the list price of a model, or of a dated copy of it. A merely similar name may cost a hundred
+ * times more.
+ */
 export const listPrice = (model: string): Price | undefined =>
   PRICES.get(
     model

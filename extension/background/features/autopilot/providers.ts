@@ -1,4 +1,4 @@
-// The user's providers: what is saved for each, its models, and whether it answers.
+// Stores the user's settings for each model provider, lists its models, and tests that it answers.
 import * as z from "zod/mini";
 import { errorMessage } from "../../../../web/util/errors";
 import { ToolError } from "../../../shared/errors";
@@ -6,8 +6,8 @@ import { parseAddress } from "../../../shared/sites";
 import { loadSecret, saveSecret } from "../../platform/key-store";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
-import { explain } from "./errors";
-import type { Access } from "./model";
+import { toProviderError } from "./errors";
+import type { ModelConfig } from "./model";
 import {
   listPrice,
   PROVIDER_IDS,
@@ -24,33 +24,39 @@ const NOT_CHAT = /embed|audio|realtime|image|imagine|tts|whisper|transcribe|mode
 const PRIVATE_HOST =
   /^(localhost|.+\.(localhost|local)|(127|10)(\.\d+){3}|(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}|\[::1\])$/;
 
-const Id = z.enum(PROVIDER_IDS);
-const Cost = z.tuple([z.number().check(z.gte(0)), z.number().check(z.gte(0))]);
-const line = z.string().check(z.trim(), z.maxLength(2000));
+const ProviderIdSchema = z.enum(PROVIDER_IDS);
+const PriceSchema = z.tuple([z.number().check(z.gte(0)), z.number().check(z.gte(0))]);
+const textField = z.string().check(z.trim(), z.maxLength(2000));
 
-/** An empty endpoint or model means the provider's own. `price` is the user's, and `quoted` the provider's. */
-const Choice = z.object({
-  endpoint: line,
-  model: line,
-  price: z.optional(Cost),
-  quoted: z.optional(Cost),
+/**
+ * What is saved for one provider. An empty endpoint or model means its default. `price` is the user's, and
+ * `quoted` the provider's.
+ */
+const ProviderSettings = z.object({
+  endpoint: textField,
+  model: textField,
+  price: z.optional(PriceSchema),
+  quoted: z.optional(PriceSchema),
   hasKey: z._default(z.boolean(), false),
 });
-export type Choice = z.infer<typeof Choice>;
-const Saved = z.object({ provider: Id, choices: z.partialRecord(Id, Choice) });
-type Saved = z.infer<typeof Saved>;
-
-/** A form's content. Without `key`, the saved one stays; an empty one deletes it. */
-const Draft = z.object({
-  provider: Id,
-  endpoint: line,
-  model: line,
-  key: z.optional(line),
-  price: z.optional(Cost),
+type ProviderSettings = z.infer<typeof ProviderSettings>;
+const SavedProviders = z.object({
+  provider: ProviderIdSchema,
+  choices: z.partialRecord(ProviderIdSchema, ProviderSettings),
 });
-export type Draft = z.infer<typeof Draft>;
+type SavedProviders = z.infer<typeof SavedProviders>;
 
-const Listed = z.object({
+/** The content of the settings form. Without `key`, the saved one stays; an empty one deletes it. */
+const ProviderDraft = z.object({
+  provider: ProviderIdSchema,
+  endpoint: textField,
+  model: textField,
+  key: z.optional(textField),
+  price: z.optional(PriceSchema),
+});
+export type ProviderDraft = z.infer<typeof ProviderDraft>;
+
+const ListedModel = z.object({
   id: z.optional(z.string()),
   name: z.optional(z.string()),
   supportedGenerationMethods: z.optional(z.array(z.string())),
@@ -59,15 +65,18 @@ const Listed = z.object({
     undefined,
   ),
 });
-const Listing = z.object({ data: z.optional(z.array(Listed)), models: z.optional(z.array(Listed)) });
+const ModelList = z.object({
+  data: z.optional(z.array(ListedModel)),
+  models: z.optional(z.array(ListedModel)),
+});
 
-/** The base of an API, from that or from the address of its chat route. */
-export function parseEndpoint(typed: string): string {
-  const url = parseAddress(typed);
+/** Parses an API's base URL, which may also be given as the address of its chat route. */
+export function parseEndpoint(input: string): string {
+  const url = parseAddress(input);
   if (!url || !/^https?:$/.test(url.protocol) || url.username)
     throw new ToolError(
       "PROVIDER_NOT_SET",
-      `“${typed}” is not an endpoint such as http://localhost:8080/v1.`,
+      `“${input}” is not an endpoint such as http://localhost:8080/v1.`,
     );
   return (
     url.origin +
@@ -76,26 +85,34 @@ export function parseEndpoint(typed: string): string {
   );
 }
 
+function authHeaders(format: Provider["format"], key: string): Record<string, string> {
+  if (format === "gemini") return { "x-goog-api-key": key };
+  if (format === "anthropic")
+    return {
+      "x-api-key": key,
+      "anthropic-version": "2023-06-01",
+      "anthropic-dangerous-direct-browser-access": "true",
+    };
+  return key ? { Authorization: `Bearer ${key}` } : {};
+}
+
 export class Providers {
-  readonly saved: Stored<Saved>;
   /** Prices from the last list that was read. */
-  #quotes = new Map<string, Price>();
+  #quotedPrices = new Map<string, Price>();
 
   static async load(): Promise<Providers> {
     return new Providers(
-      await loadStored("local", "providers", withDefault(Saved, { provider: "xai", choices: {} })),
+      await loadStored("local", "providers", withDefault(SavedProviders, { provider: "xai", choices: {} })),
     );
   }
 
-  private constructor(saved: Stored<Saved>) {
-    this.saved = saved;
-  }
+  private constructor(readonly saved: Stored<SavedProviders>) {}
 
-  /** For the options page. It never holds a key. */
-  async state(): Promise<Saved & { isReady: boolean }> {
+  /** Returns the saved settings, for the options page. They never hold a key. */
+  async state(): Promise<SavedProviders & { isReady: boolean }> {
     return {
       ...this.saved.value,
-      isReady: await this.access().then(
+      isReady: await this.modelConfig().then(
         () => true,
         () => false,
       ),
@@ -108,43 +125,37 @@ export class Providers {
     return { provider, model: choices[provider]?.model || PROVIDERS[provider].models[0] || "" };
   }
 
-  async save(form: Draft): Promise<void> {
-    const { provider, endpoint, model, key, price } = Draft.parse(form);
+  async save(form: ProviderDraft): Promise<void> {
+    const { provider, endpoint, model, key, price } = ProviderDraft.parse(form);
     if (endpoint) parseEndpoint(endpoint);
-    const former = this.saved.peek().choices[provider];
+    const previous = this.saved.peek().choices[provider];
     if (key !== undefined) await saveSecret(provider, cleanKey(key));
-    const quoted = this.#quotes.get(model) ?? (former?.model === model ? former.quoted : undefined);
-    const choice = {
+    const quoted = this.#quotedPrices.get(model) ?? (previous?.model === model ? previous.quoted : undefined);
+    const settings = {
       endpoint,
       model,
       price,
       quoted,
-      hasKey: key === undefined ? former?.hasKey === true : key !== "",
+      hasKey: key === undefined ? previous?.hasKey === true : key !== "",
     };
-    await this.saved.save({ provider, choices: { ...this.saved.peek().choices, [provider]: choice } });
+    await this.saved.save({ provider, choices: { ...this.saved.peek().choices, [provider]: settings } });
     notifyUi();
   }
 
-  /** The live list, or else the bundled one and why. It changes nothing that is saved. */
-  async models(form: Draft): Promise<{ models: string[]; isLive: boolean; error?: string }> {
-    const { format, keeps, models: bundled }: Provider = PROVIDERS[Id.parse(form.provider)];
+  /**
+   * Lists a provider's chat models. If that fails, returns the bundled list and the error. It saves nothing.
+   */
+  async models(form: ProviderDraft): Promise<{ models: string[]; isLive: boolean; error?: string }> {
+    const {
+      format,
+      chatModels,
+      models: bundled,
+    }: Provider = PROVIDERS[ProviderIdSchema.parse(form.provider)];
     try {
-      const { endpoint, key } = await this.access({ ...form, model: "any" });
-      const headers: Record<string, string> =
-        format === "gemini"
-          ? { "x-goog-api-key": key }
-          : format === "anthropic"
-            ? {
-                "x-api-key": key,
-                "anthropic-version": "2023-06-01",
-                "anthropic-dangerous-direct-browser-access": "true",
-              }
-            : key
-              ? { Authorization: `Bearer ${key}` }
-              : {};
+      const { endpoint, key } = await this.modelConfig({ ...form, model: "any" });
       const query = { gemini: "?pageSize=1000", anthropic: "?limit=1000" }[format as string] ?? "";
       const reply = await fetch(`${endpoint}/models${query}`, {
-        headers,
+        headers: authHeaders(format, key),
         credentials: "omit",
         signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS),
       });
@@ -152,22 +163,22 @@ export class Providers {
         throw new Error(
           `The provider answered ${reply.status}${/^40[13]$/.test(String(reply.status)) ? ": check the API key" : ""}.`,
         );
-      const { data, models: named } = Listing.parse(await reply.json());
-      const chats = (data ?? named ?? []).flatMap((one) => {
-        const id = one.id ?? one.name?.replace(/^models\//, "") ?? "";
+      const { data, models: named } = ModelList.parse(await reply.json());
+      const usable = (data ?? named ?? []).flatMap((listed) => {
+        const id = listed.id ?? listed.name?.replace(/^models\//, "") ?? "";
         const canChat =
-          !NOT_CHAT.test(id) && one.supportedGenerationMethods?.includes("generateContent") !== false;
-        return id && canChat && (form.endpoint || keeps?.test(id) !== false)
-          ? { id, pricing: one.pricing }
+          !NOT_CHAT.test(id) && listed.supportedGenerationMethods?.includes("generateContent") !== false;
+        return id && canChat && (form.endpoint || chatModels?.test(id) !== false)
+          ? { id, pricing: listed.pricing }
           : [];
       });
-      if (chats.length === 0) throw new Error("The provider lists no chat model.");
-      this.#quotes = new Map(
-        chats.flatMap(({ id, pricing }) =>
+      if (usable.length === 0) throw new Error("The provider lists no chat model.");
+      this.#quotedPrices = new Map(
+        usable.flatMap(({ id, pricing }) =>
           pricing && pricing.prompt >= 0 ? [[id, [pricing.prompt * 1e6, pricing.completion * 1e6]]] : [],
         ),
       );
-      return { models: chats.map(({ id }) => id).slice(0, MAX_MODELS), isLive: true };
+      return { models: usable.map(({ id }) => id).slice(0, MAX_MODELS), isLive: true };
     } catch (error) {
       return {
         models: bundled,
@@ -177,33 +188,42 @@ export class Providers {
     }
   }
 
-  /** Sends one short message. Throws what went wrong. */
-  async test(form: Draft): Promise<{ ms: number; reply: string }> {
-    const [access, start] = [await this.access(form), Date.now()];
+  /** Sends one short message, to test a form's settings. Throws if it fails. */
+  async test(form: ProviderDraft): Promise<{ ms: number; reply: string }> {
+    const config = await this.modelConfig(form);
+    const start = Date.now();
     const request = {
       messages: [{ role: "user" as const, content: "Reply with the word OK." }],
       maxOutputTokens: 256,
     };
-    const { askModel } = await import("./model");
-    const { text } = await askModel(access, request, AbortSignal.timeout(TEST_TIMEOUT_MS)).catch(
-      (error: unknown) => Promise.reject(explain(error, access)),
+    const { callModel } = await import("./model");
+    const { text } = await callModel(config, request, AbortSignal.timeout(TEST_TIMEOUT_MS)).catch(
+      (error: unknown) => Promise.reject(toProviderError(error, config)),
     );
     return { ms: Date.now() - start, reply: text.trim().slice(0, 200) };
   }
 
-  /** What a request needs, from a form or else from what is saved. For the worker alone. */
-  async access(form?: Draft): Promise<Access> {
+  /**
+   * Resolves a form, or else the saved settings, to what a request needs. It holds the key, so it must not
+   * leave the worker.
+   */
+  async modelConfig(form?: ProviderDraft): Promise<ModelConfig> {
     const provider = form?.provider ?? this.saved.peek().provider;
-    const [known, saved]: [Provider, Partial<Choice>] = [
-      PROVIDERS[provider],
-      this.saved.peek().choices[provider] ?? {},
-    ];
-    const { endpoint: typed = "", model: named = "", price: own } = form ?? saved;
-    const [address, model] = [typed.trim() || known.endpoint, named.trim() || known.models[0]];
+    const defaults: Provider = PROVIDERS[provider];
+    const saved: Partial<ProviderSettings> = this.saved.peek().choices[provider] ?? {};
+    const { endpoint: givenEndpoint = "", model: givenModel = "", price: userPrice } = form ?? saved;
+    const address = givenEndpoint.trim() || defaults.endpoint;
+    const model = givenModel.trim() || defaults.models[0];
     const key = form?.key === undefined ? await loadSecret(provider) : cleanKey(form.key);
-    const missing = !address ? "endpoint" : known.needsKey && !key ? "API key" : !model ? "model" : undefined;
+    const missing = !address
+      ? "endpoint"
+      : defaults.needsKey && !key
+        ? "API key"
+        : !model
+          ? "model"
+          : undefined;
     if (missing || !model)
-      throw new ToolError("PROVIDER_NOT_SET", `${known.label} has no ${missing} yet.`, {
+      throw new ToolError("PROVIDER_NOT_SET", `${defaults.label} has no ${missing} yet.`, {
         next: "Set up a provider on the extension's options page.",
       });
     const endpoint = parseEndpoint(address);
@@ -213,14 +233,14 @@ export class Providers {
       endpoint,
       model,
       key,
-      price: own ?? saved.quoted ?? listPrice(model) ?? (isLocal ? [0, 0] : undefined),
+      price: userPrice ?? saved.quoted ?? listPrice(model) ?? (isLocal ? [0, 0] : undefined),
     };
   }
 }
 
-/** As pasted: perhaps with quotes, or the header's own first word. */
-function cleanKey(typed: string): string {
-  const key = typed.replace(/^[\s"']*(bearer\s+)?|[\s"']*$|\p{Cf}/giu, "");
+/** Strips what is often pasted with an API key: quotes, spaces and the word Bearer. */
+function cleanKey(input: string): string {
+  const key = input.replace(/^[\s"']*(bearer\s+)?|[\s"']*$|\p{Cf}/giu, "");
   if (/[^!-~]/.test(key))
     throw new ToolError("PROVIDER_NOT_SET", "The API key holds a space or a character that no key has.");
   return key;

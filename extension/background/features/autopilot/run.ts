@@ -1,11 +1,12 @@
-// A run of the autopilot: what people are shown of it, and what it needs to go on after the worker stops.
+// The state of an autopilot run: what people are shown of it, and what it needs to resume after the worker
+// stops.
 import type { AssistantModelMessage } from "ai";
 import type { Caller } from "../../../shared/caller";
 import type { ToolCall } from "./model";
-import type { Trace } from "./stuck";
 
-export type Entry = "popup" | "panel" | "dashboard" | "mcp";
-export type Ending = "completed" | "partial" | "failed" | "stopped";
+/** Where a run was started. */
+export type RunSource = "popup" | "panel" | "dashboard" | "mcp";
+export type EndStatus = "completed" | "partial" | "failed" | "stopped";
 
 export interface RunStep {
   tool: string;
@@ -24,11 +25,12 @@ export interface Usage {
   costUsd: number | null;
 }
 
+/** The part of a run that people and clients see. */
 export interface RunView {
   id: string;
   task: string;
-  entry: Entry;
-  status: "running" | Ending;
+  entry: RunSource;
+  status: "running" | EndStatus;
   /** `waiting` is for a person, and `retrying` for the provider. */
   phase: "thinking" | "acting" | "waiting" | "retrying";
   startedAt: number;
@@ -45,14 +47,36 @@ export interface RunView {
   provider: string;
   model: string;
   usage: Usage;
-  /** Every site's address that it has worked at, the latest last. Without secrets. */
+  /** The addresses that it has worked at, the latest last, without secrets. */
   urls: string[];
 }
 
+export interface RunCall extends ToolCall {
+  /** Set before the call starts. */
+  isSent?: boolean;
+  /** What the model is told of the result. Set once the call has ended. */
+  output?: string;
+  /** The result in a word or two, which stands in for an output that is dropped. */
+  outcome?: string;
+  /** The output is the user's own words, so it is never dropped. */
+  isUserInput?: boolean;
+}
+
+/** One reply of the model, and the tool calls that it made. */
 export interface Turn {
   message: AssistantModelMessage;
-  /** `output` is set once a call has ended, and `isSent` before it starts. */
-  calls: (ToolCall & { isSent?: boolean; output?: string; outcome?: string })[];
+  calls: RunCall[];
+}
+
+/** A turn reduced to hashes, to tell whether a run repeats itself. */
+export interface TurnTrace {
+  /** Its calls with their arguments. */
+  calls: string;
+  /** The page after them. */
+  page: string;
+  url: string;
+  /** Undefined if it only read. */
+  hadEffect: boolean | undefined;
 }
 
 export interface Run {
@@ -63,7 +87,7 @@ export interface Run {
   turns: Turn[];
   /** One line for each turn that was dropped. */
   digest: string[];
-  traces: Trace[];
+  traces: TurnTrace[];
   /** The characters that a request may have. It shrinks if the provider says that it is too many. */
   budget: number;
   /** Time spent waiting for a person, which the time limit leaves out. */

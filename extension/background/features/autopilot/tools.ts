@@ -1,4 +1,4 @@
-// The tools that start and stop the autopilot, and those with which it turns to the user.
+// The tools that start and stop the autopilot, and those with which it asks the user for help.
 
 import { effect } from "@preact/signals-core";
 import * as z from "zod/mini";
@@ -12,21 +12,21 @@ import type { Autopilot } from "./autopilot";
 import type { RunView } from "./run";
 
 /** A client waits this long for a run. The run itself goes on. */
-const WAIT_MS = 590_000;
-const PERSON_TIMEOUT_MS = 600_000;
-const ASKING = {
+const MAX_WAIT_MS = 590_000;
+const USER_TIMEOUT_MS = 600_000;
+const USER_PROMPT = {
   group: "autopilot",
   effect: "control",
   audience: "autopilot",
-  timeoutMs: PERSON_TIMEOUT_MS + 5000,
+  timeoutMs: USER_TIMEOUT_MS + 5000,
 } as const;
 
-/** A distant caller learns only of the runs that it started. */
+/** Returns the latest run, if the caller may see it. A remote caller sees only the runs that it started. */
 function visibleRun(autopilot: Autopilot, { caller }: Context): RunView | undefined {
   return isRemote(caller) && autopilot.caller?.id !== caller.id ? undefined : autopilot.current.value;
 }
 
-function outcome({ id, status, result, reason, blocker, nextStep, usage, steps, urls }: RunView): Result {
+function runResult({ id, status, result, reason, blocker, nextStep, usage, steps, urls }: RunView): Result {
   const { costUsd: totalCost, inputTokens, outputTokens } = usage;
   return {
     sessionId: id,
@@ -53,12 +53,12 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
     description:
       "Have the extension's own model do a whole task, in your tab or the one in front, and wait for its result.",
     effect: "control",
-    timeoutMs: WAIT_MS + 5000,
+    timeoutMs: MAX_WAIT_MS + 5000,
     recover: { tool: "get_task_status" },
     input: { task: text(MAX_TASK_CHARS) },
     async run({ task }, { caller, signal, progress }) {
       const id = await autopilot.start(task, "mcp", undefined, caller);
-      const stopTelling = effect(() => {
+      const stopReporting = effect(() => {
         const { iteration = 0, maxIterations = 1, phase, steps = [] } = autopilot.current.value ?? {};
         progress?.({
           taskId: id,
@@ -70,19 +70,19 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
       });
       const ended = await waitUntil(
         () => !autopilot.isRunning.value && autopilot.current.value,
-        AbortSignal.any([signal, AbortSignal.timeout(WAIT_MS)]),
+        AbortSignal.any([signal, AbortSignal.timeout(MAX_WAIT_MS)]),
       );
-      stopTelling();
+      stopReporting();
       if (signal.aborted) await autopilot.stop();
       signal.throwIfAborted();
       if (!ended) return { sessionId: id, status: "running", partial_outcome: "timeout" };
       if (ended.status === "failed")
         throw new ToolError("TASK_FAILED", ended.result, {
-          ...outcome(ended),
+          ...runResult(ended),
           mayHaveExecuted: ended.steps.length > 0,
           next: "Read the page, then do the rest yourself or reword the task.",
         });
-      return outcome(ended);
+      return runResult(ended);
     },
   }),
   defineTool({
@@ -109,22 +109,23 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
     input: {},
     run(_, context) {
       const run = visibleRun(autopilot, context);
-      const now = run?.status === "running" ? run : undefined;
+      const running = run?.status === "running" ? run : undefined;
       return {
-        activeSessions: now ? 1 : 0,
-        currentSessionId: now?.id ?? null,
-        currentTask: now?.task ?? null,
-        currentIterationCount: now?.iteration ?? 0,
-        currentMaxIterations: now?.maxIterations ?? 0,
-        currentActionCount: now?.steps.length ?? 0,
-        phase: now?.phase,
-        lastRun: run && !now ? outcome(run) : undefined,
+        activeSessions: running ? 1 : 0,
+        currentSessionId: running?.id ?? null,
+        currentTask: running?.task ?? null,
+        currentIterationCount: running?.iteration ?? 0,
+        currentMaxIterations: running?.maxIterations ?? 0,
+        currentActionCount: running?.steps.length ?? 0,
+        phase: running?.phase,
+        lastRun: run && !running ? runResult(run) : undefined,
       };
     },
   }),
   defineTool({
-    ...ASKING,
+    ...USER_PROMPT,
     name: "ask_user",
+    returnsUserInput: true,
     replay: { kind: "skip" },
     description: "Ask the user a question and wait for the answer.",
     input: { question: text(2000).check(z.trim(), z.minLength(1)) },
@@ -136,7 +137,7 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
           title: question,
           detail: "The autopilot is waiting for your answer.",
           ownerOnly: false,
-          timeoutMs: PERSON_TIMEOUT_MS,
+          timeoutMs: USER_TIMEOUT_MS,
         },
         signal,
       );
@@ -148,7 +149,7 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
     },
   }),
   defineTool({
-    ...ASKING,
+    ...USER_PROMPT,
     name: "hand_over",
     replay: { kind: "needs-person" },
     description:
@@ -166,7 +167,7 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
           title: "Your turn",
           detail,
           ownerOnly: false,
-          timeoutMs: PERSON_TIMEOUT_MS,
+          timeoutMs: USER_TIMEOUT_MS,
         },
         signal,
       );

@@ -1,4 +1,5 @@
-// Sites' own APIs: what the tools and the options page can ask for, and the hub's packs.
+// Capabilities are calls of sites' own APIs. This is their interface for the tools and the options page, and
+// it shares packs of them through the server's hub.
 import type { ReadonlySignal } from "@preact/signals-core";
 import { Api, ApiError } from "../../../../web/api/client";
 import { HubApi, PackSummary } from "../../../../web/api/hub";
@@ -7,22 +8,25 @@ import type { Settings } from "../../../shared/settings";
 import { keepWorkerAlive } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import type { Account } from "../../sharing/account";
-import { Catalogue, type Entry } from "./catalogue";
+import { Catalogue, type CatalogueEntry } from "./catalogue";
 import { Invoker, type InvokerDependencies } from "./invoke";
 import { Learner } from "./learner";
-import { type Consent, standingOf } from "./origins";
-import { type Pack, readPack, seal } from "./pack";
-import { classOf, MAX_DESCRIPTION_CHARS, readRecipes } from "./recipe";
-import { prose } from "./schema";
+import { type Consent, sensitivityOf } from "./origins";
+import { type Pack, signRecipe, verifyPack } from "./pack";
+import { MAX_DESCRIPTION_CHARS, parseRecipes, sideEffectOf } from "./recipe";
+import { sanitizeText } from "./schema";
 import { Trust } from "./trust";
 
 const MAX_HUB_BYTES = 2 ** 20;
 
-/** A large pack takes longer to sign or check than Chrome lets a quiet worker live. */
-function awake<T>(work: Promise<T>): Promise<T> {
-  const life = new AbortController();
-  keepWorkerAlive(life.signal);
-  return work.finally(() => life.abort());
+/**
+ * Keeps the worker alive during `work`. A large pack takes longer to sign or verify than an idle worker
+ * lives.
+ */
+function withWorkerAlive<T>(work: Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  keepWorkerAlive(controller.signal);
+  return work.finally(() => controller.abort());
 }
 
 interface CapabilityDependencies extends InvokerDependencies {
@@ -34,7 +38,8 @@ export class Capabilities {
   readonly #published = new Collection("published-packs", PackSummary);
 
   static async load(deps: CapabilityDependencies): Promise<Capabilities> {
-    const [catalogue, trust] = [new Catalogue(), new Trust()];
+    const catalogue = new Catalogue();
+    const trust = new Trust();
     const [invoker, learner] = await Promise.all([Invoker.load(deps, catalogue, trust), Learner.load()]);
     return new Capabilities(deps, catalogue, trust, invoker, learner);
   }
@@ -47,25 +52,25 @@ export class Capabilities {
     private readonly learner: Learner,
   ) {}
 
-  /** Entries as agents and the owner see them. */
-  async describe<T extends Entry>(entries: T[]) {
+  /** Describes recipes as agents and the owner see them. */
+  async describe<T extends CatalogueEntry>(entries: T[]) {
     const ready = await this.catalogue.ready();
     const describe = async (entry: T) => {
       const { slug, serviceId, recipe } = entry;
-      const objection = await this.trust.objection(entry);
-      const readinessStatus = objection ? "blocked" : ready.has(slug) ? "ready" : "pending";
+      const blockReason = await this.trust.blockReason(entry);
+      const readinessStatus = blockReason ? "blocked" : ready.has(slug) ? "ready" : "pending";
       return {
-        ...{
-          slug,
-          service: serviceId,
-          origin: recipe.origin,
-          method: recipe.method,
-          endpoint: recipe.endpoint,
-        },
-        sideEffectClass: classOf(recipe),
-        description: prose(recipe.description, MAX_DESCRIPTION_CHARS),
-        ...({ readinessStatus, invocable: !objection, blockedBecause: objection?.message } as const),
-      };
+        slug,
+        service: serviceId,
+        origin: recipe.origin,
+        method: recipe.method,
+        endpoint: recipe.endpoint,
+        sideEffectClass: sideEffectOf(recipe),
+        description: sanitizeText(recipe.description, MAX_DESCRIPTION_CHARS),
+        readinessStatus,
+        invocable: !blockReason,
+        blockedBecause: blockReason?.message,
+      } as const;
     };
     return Promise.all(entries.map(describe));
   }
@@ -73,17 +78,20 @@ export class Capabilities {
   async state() {
     const [all, ready] = await Promise.all([this.catalogue.services(), this.catalogue.ready()]);
     const services = [...all].map(([id, { entries, ...service }]) => ({
-      ...{ id, ...service, count: entries.length },
+      id,
+      ...service,
+      count: entries.length,
       ready: [...ready].filter((slug) => slug.startsWith(`${id}.`)).length,
     }));
     const consent = async (origin: string) => ({
-      ...{ origin, standing: standingOf(origin) },
+      origin,
+      sensitivity: sensitivityOf(origin),
       ...(await this.trust.consentOf(origin)),
     });
     return {
       services,
       origins: await Promise.all([...new Set(services.map(({ origin }) => origin))].map(consent)),
-      ownKey: (await this.trust.own()).publicKey,
+      ownKey: (await this.trust.signingKey()).publicKey,
       keys: [...(await this.trust.keys.all())].map(([key, name]) => ({ key, name })),
       published: await this.#published.list(),
       draft: this.learner.draft.value,
@@ -91,20 +99,20 @@ export class Capabilities {
     };
   }
 
-  /** Without a query, all of them, with the ready ones first. */
-  async list(query: string, most: number) {
+  /** Searches the recipes. Without a query it lists all of them, with the ready ones first. */
+  async list(query: string, limit: number) {
     const ready = await this.catalogue.ready();
     const entries = query.trim()
       ? await this.catalogue.search(query)
       : [...(await this.catalogue.entries()).values()].sort(
           (a, b) => Number(ready.has(b.slug)) - Number(ready.has(a.slug)),
         );
-    return { total: entries.length, recipes: await this.describe(entries.slice(0, most)) };
+    return { total: entries.length, recipes: await this.describe(entries.slice(0, limit)) };
   }
 
-  /** Keeps recipes that the owner imported. Returns their service's id. */
+  /** Stores recipes that the owner imported, and returns their service's id. */
   async add(name: string, description: string, values: unknown[]): Promise<string> {
-    const entries = readRecipes(values).map((recipe) => ({ recipe }));
+    const entries = parseRecipes(values).map((recipe) => ({ recipe }));
     const origin = entries[0]?.recipe.origin ?? "";
     return this.catalogue.add({ name, description, origin, source: "import", entries });
   }
@@ -148,28 +156,35 @@ export class Capabilities {
     await this.learner.discard();
   }
 
-  /** Someone else's pack keeps their signatures. Anything else is signed with this browser's key. */
+  /**
+   * Exports a service as a pack. Someone else's recipes keep their signatures; the rest are signed with this
+   * browser's key.
+   */
   async pack(id: string, isReadyOnly: boolean): Promise<Pack> {
-    const [service, ready] = [(await this.catalogue.services()).get(id), await this.catalogue.ready()];
+    const service = (await this.catalogue.services()).get(id);
+    const ready = await this.catalogue.ready();
     if (!service) throw new Error("That service is no longer in this browser.");
     const entries = service.entries.filter(({ recipe }) => !isReadyOnly || ready.has(`${id}.${recipe.id}`));
     if (entries.length === 0) throw new Error("None of its recipes has worked yet.");
-    const [own, now] = [await this.trust.own(), new Date().toISOString()];
-    const { origin, name, description, publicKey = own.publicKey } = service;
-    const sealing = entries.map((one) => ("signature" in one ? one : seal(one.recipe, now, own.secret)));
+    const signingKey = await this.trust.signingKey();
+    const now = new Date().toISOString();
+    const { origin, name, description, publicKey = signingKey.publicKey } = service;
+    const signing = entries.map((entry) =>
+      "signature" in entry ? entry : signRecipe(entry.recipe, now, signingKey.secret),
+    );
     return {
       schemaVersion: 1,
       origin,
       name,
       description,
       publicKey,
-      recipes: await awake(Promise.all(sealing)),
+      recipes: await withWorkerAlive(Promise.all(signing)),
     };
   }
 
-  /** A pack whose signatures hold, for the owner to look at. */
+  /** Parses and verifies a pack, for the owner to review before installing it. */
   inspect(value: unknown): Promise<Pack> {
-    return awake(readPack(value));
+    return withWorkerAlive(verifyPack(value));
   }
 
   async install(value: unknown): Promise<string> {
@@ -179,8 +194,8 @@ export class Capabilities {
     return this.catalogue.add({ name, description, origin, publicKey, source: "pack", entries });
   }
 
-  searchHub(q: string, page: number): Promise<{ packs: PackSummary[]; hasMore: boolean }> {
-    return this.#hub.searchPacks(q, page);
+  searchHub(query: string, page: number): Promise<{ packs: PackSummary[]; hasMore: boolean }> {
+    return this.#hub.searchPacks(query, page);
   }
 
   async fetchPack(id: string): Promise<Pack> {
@@ -193,12 +208,12 @@ export class Capabilities {
       throw new Error(
         `The pack is ${formatBytes(body.size)}, and the hub takes 1 MiB. Publish only the ready recipes, or share it as a file.`,
       );
-    const summary = await (await this.#asAuthor()).publishPack(body);
+    const summary = await (await this.#authenticatedHub()).publishPack(body);
     await this.#published.put(summary.id, summary);
   }
 
   async withdraw(id: string): Promise<void> {
-    await (await this.#asAuthor()).withdrawPack(id).catch((error: unknown) => {
+    await (await this.#authenticatedHub()).withdrawPack(id).catch((error: unknown) => {
       if (!(error instanceof ApiError && error.status === 404)) throw error;
     });
     await this.#published.put(id, null);
@@ -208,7 +223,7 @@ export class Capabilities {
     return new HubApi(new Api(this.deps.settings.value.serverUrl));
   }
 
-  async #asAuthor(): Promise<HubApi> {
+  async #authenticatedHub(): Promise<HubApi> {
     const { account } = this.deps;
     await account.ensureRegistered();
     return new HubApi(...(await account.credentials()));

@@ -1,10 +1,11 @@
-// The recipes in this browser, grouped into services, and which of them have worked.
+// Stores this browser's recipes, grouped into services, and remembers which of them have worked.
 import * as z from "zod/mini";
+import { hashJson } from "../../../shared/canonical-json";
 import { Collection } from "../../platform/collection";
-import type { Envelope } from "./pack";
-import { dashed, digest, type Recipe, unique } from "./recipe";
-import { prose } from "./schema";
-import { Index } from "./search";
+import type { SignedRecipe } from "./pack";
+import { kebabCase, type Recipe, uniqueName } from "./recipe";
+import { sanitizeText } from "./schema";
+import { RecipeIndex } from "./search";
 
 const MAX_SERVICES = 200;
 const MAX_TOTAL_RECIPES = 20_000;
@@ -15,44 +16,48 @@ export interface Service {
   description: string;
   origin: string;
   source: "import" | "learned" | "pack";
-  /** A pack's. */
+  /** The key that signed it, if it came from a pack. */
   publicKey?: string;
-  entries: (Envelope | { recipe: Recipe })[];
+  entries: (SignedRecipe | { recipe: Recipe })[];
 }
 
-export interface Entry {
+/** A recipe with its service. Its slug is the service's id, a dot, and the recipe's id. */
+export interface CatalogueEntry {
   slug: string;
   serviceId: string;
   service: Service;
   recipe: Recipe;
-  envelope?: Envelope;
+  signed?: SignedRecipe;
 }
 
-/** A newer copy of the same thing replaces the older, and nothing else does. */
-const identity = ({ source, origin, publicKey, name }: Service): string =>
+/** What two copies of one service have in common, so that the newer replaces the older. */
+const serviceIdentity = ({ source, origin, publicKey, name }: Service): string =>
   `${source} ${origin} ${publicKey ?? name}`;
 
 function idFor({ name, origin }: Service): string {
-  const words = dashed(name.toLowerCase()).split("-");
-  const telling = words.filter((word) => !/^(.?|the|www|official|(open)?api|rest|spec|v\d+)$/.test(word));
-  return dashed((telling.slice(0, 3).join(" ") || new URL(origin).hostname).slice(0, 30)) || "site";
+  const words = kebabCase(name.toLowerCase()).split("-");
+  const distinctive = words.filter((word) => !/^(.?|the|www|official|(open)?api|rest|spec|v\d+)$/.test(word));
+  return kebabCase((distinctive.slice(0, 3).join(" ") || new URL(origin).hostname).slice(0, 30)) || "site";
 }
 
 export class Catalogue {
   readonly #services = new Collection("capability-services", z.custom<Service>());
-  /** By slug, the digest of the recipe that worked. */
-  readonly #proofs = new Collection("capability-proofs", z.string());
-  #entries: Promise<Map<string, Entry>> | undefined;
-  #index: Promise<Index> | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  /** By slug, the hash of the recipe as it was when it worked. */
+  readonly #workingHashes = new Collection("capability-proofs", z.string());
+  #entries: Promise<Map<string, CatalogueEntry>> | undefined;
+  #index: Promise<RecipeIndex> | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
 
-  /** By slug. */
-  entries(): Promise<Map<string, Entry>> {
+  /** Returns every recipe by its slug. */
+  entries(): Promise<Map<string, CatalogueEntry>> {
     this.#entries ??= this.#services.all().then((all) => {
       const entries = [...all].flatMap(([serviceId, service]) =>
         service.entries.map((one) => ({
-          ...{ slug: `${serviceId}.${one.recipe.id}`, serviceId, service, recipe: one.recipe },
-          envelope: "signature" in one ? one : undefined,
+          slug: `${serviceId}.${one.recipe.id}`,
+          serviceId,
+          service,
+          recipe: one.recipe,
+          signed: "signature" in one ? one : undefined,
         })),
       );
       return new Map(entries.map((entry) => [entry.slug, entry]));
@@ -66,35 +71,38 @@ export class Catalogue {
     );
   }
 
-  async search(query: string, origin?: string): Promise<(Entry & { score: number })[]> {
+  async search(query: string, origin?: string): Promise<(CatalogueEntry & { score: number })[]> {
     const loading = this.entries();
-    this.#index ??= loading.then((entries) => new Index([...entries.values()]));
+    this.#index ??= loading.then((entries) => new RecipeIndex([...entries.values()]));
     const [entries, index] = await Promise.all([loading, this.#index]);
-    return index.find(query, origin).map(({ slug, score }) => ({ ...(entries.get(slug) as Entry), score }));
+    return index
+      .find(query, origin)
+      .map(({ slug, score }) => ({ ...(entries.get(slug) as CatalogueEntry), score }));
   }
 
-  /** The slugs of the recipes that have worked, exactly as they are now. */
+  /** Returns the slugs of the recipes that have worked, and have not changed since. */
   async ready(): Promise<Set<string>> {
-    const [entries, proofs] = await Promise.all([this.entries(), this.#proofs.all()]);
-    const holds = ([slug, proof]: [string, string]) => proof === digest(entries.get(slug)?.recipe ?? null);
-    return new Set([...proofs].filter(holds).map(([slug]) => slug));
+    const [entries, hashes] = await Promise.all([this.entries(), this.#workingHashes.all()]);
+    const isCurrent = ([slug, hash]: [string, string]) =>
+      hash === hashJson(entries.get(slug)?.recipe ?? null);
+    return new Set([...hashes].filter(isCurrent).map(([slug]) => slug));
   }
 
-  async noteOutcome({ slug, recipe }: Entry, hasWorked: boolean): Promise<void> {
-    await this.#proofs.put(slug, hasWorked ? digest(recipe) : null);
+  async recordOutcome({ slug, recipe }: CatalogueEntry, hasWorked: boolean): Promise<void> {
+    await this.#workingHashes.put(slug, hasWorked ? hashJson(recipe) : null);
   }
 
-  /** Returns its id. Learned recipes join those learned before. */
-  add(given: Service): Promise<string> {
-    return this.#inTurn(async () => {
-      const name = prose(given.name, 100) || new URL(given.origin).host.slice(0, 100);
-      const service = { ...given, name, description: prose(given.description, 500) };
+  /** Adds or replaces a service, and returns its id. Learned recipes join those learned before. */
+  add(input: Service): Promise<string> {
+    return this.#enqueue(async () => {
+      const name = sanitizeText(input.name, 100) || new URL(input.origin).host.slice(0, 100);
+      const service = { ...input, name, description: sanitizeText(input.description, 500) };
       const all = await this.services();
-      const [id = unique(idFor(service), all), former] =
-        [...all].find(([, one]) => identity(one) === identity(service)) ?? [];
-      if (former?.source === "learned") {
-        const both = [...former.entries, ...service.entries];
-        service.entries = [...new Map(both.map((one) => [one.recipe.id, one])).values()];
+      const [id = uniqueName(idFor(service), all), existing] =
+        [...all].find(([, one]) => serviceIdentity(one) === serviceIdentity(service)) ?? [];
+      if (existing?.source === "learned") {
+        const combined = [...existing.entries, ...service.entries];
+        service.entries = [...new Map(combined.map((one) => [one.recipe.id, one])).values()];
       }
       all.set(id, service);
       const total = [...all.values()].reduce((sum, { entries }) => sum + entries.length, 0);
@@ -107,9 +115,9 @@ export class Catalogue {
     });
   }
 
-  /** Takes a service's id, or one recipe's slug. */
+  /** Removes a service by its id, or one recipe by its slug. */
   remove(name: string): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const entry = (await this.entries()).get(name);
       const entries = entry?.service.entries.filter(({ recipe }) => recipe !== entry.recipe) ?? [];
       await this.#put(
@@ -119,9 +127,9 @@ export class Catalogue {
     });
   }
 
-  #inTurn<T>(change: () => Promise<T>): Promise<T> {
-    const done = this.#turn.then(change);
-    this.#turn = done.catch(() => undefined);
+  #enqueue<T>(change: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(change);
+    this.#queue = done.catch(() => undefined);
     return done;
   }
 
@@ -129,7 +137,7 @@ export class Catalogue {
     await this.#services.put(id, service);
     this.#entries = this.#index = undefined;
     const entries = await this.entries();
-    for (const slug of (await this.#proofs.all()).keys())
-      if (!entries.has(slug)) await this.#proofs.put(slug, null);
+    for (const slug of (await this.#workingHashes.all()).keys())
+      if (!entries.has(slug)) await this.#workingHashes.put(slug, null);
   }
 }

@@ -1,17 +1,17 @@
-// Reads a file that a user imports, and tells which kind it is.
+// Reads a file that the user imports: an OpenAPI document, a pack or a list of recipes.
 import { parse } from "yaml";
 import { readTextFile } from "../../../../web/util/bytes";
 import { errorMessage } from "../../../../web/util/errors";
 import { OpenApi } from "./openapi";
-import { type Recipe, readRecipes } from "./recipe";
-import { fieldsOf } from "./schema";
+import { parseRecipes, type Recipe } from "./recipe";
+import { asObject } from "./schema";
 
 const MAX_FILE_MIB = 100;
 /** YAML takes some fifty times as long to read as JSON. */
 const MAX_YAML_MIB = 20;
 const MAX_ALIASES = 10_000;
 
-export type Opened = { api: OpenApi } | { pack: unknown } | { recipes: Recipe[] };
+export type ImportedFile = { api: OpenApi } | { pack: unknown } | { recipes: Recipe[] };
 
 function parseText(text: string): unknown {
   let cause: unknown;
@@ -31,17 +31,17 @@ function parseText(text: string): unknown {
   }
 }
 
-export async function openFile(file: Blob): Promise<Opened> {
+export async function openFile(file: Blob): Promise<ImportedFile> {
   if (file.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`The file is over ${MAX_FILE_MIB} MiB.`);
   return parseFile(await readTextFile(file));
 }
 
 /** Parses a file's text as an OpenAPI document, a pack or recipes, whichever it is. */
-export function parseFile(text: string): Opened {
+export function parseFile(text: string): ImportedFile {
   const value = parseText(text);
-  const fields = fieldsOf(value);
+  const fields = asObject(value);
   if (fields.openapi ?? fields.swagger) return { api: new OpenApi(fields) };
   if (fields.publicKey ?? fields.recipes) return { pack: value };
-  if (Array.isArray(value) || fields.endpoint) return { recipes: readRecipes([value].flat()) };
+  if (Array.isArray(value) || fields.endpoint) return { recipes: parseRecipes([value].flat()) };
   throw new Error("The file is not an OpenAPI document, a pack or a list of recipes.");
 }

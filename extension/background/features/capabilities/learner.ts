@@ -1,4 +1,4 @@
-// Listens to one tab's requests while the owner wants it to, and drafts recipes for their review.
+// Records one tab's requests while the owner wants it to, and drafts recipes from them for review.
 import type { Protocol } from "devtools-protocol";
 import * as z from "zod/mini";
 import type { Auth } from "../../../shared/page-request";
@@ -9,27 +9,28 @@ import { listen } from "../../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import { originOfTab } from "./invoke";
-import { standingOf } from "./origins";
+import { sensitivityOf } from "./origins";
 import { Recipe } from "./recipe";
-import { jsonOf, merged, Traffic } from "./traffic";
+import { mergeRecipes, RecipeInferrer, tryParseJson } from "./traffic";
 
 const LEARNING_MINUTES = 15;
 const MAX_DRAFTS = 200;
 const MAX_OPEN_REQUESTS = 200;
 const MAX_BODY_BYTES = 1_000_000;
 
-const Draft = z.object({
+const DraftRecipes = z.object({
   origin: z.string(),
   recipes: z.array(Recipe),
   skipped: z.number(),
   endsAt: z.number(),
 });
-type Draft = z.infer<typeof Draft>;
+type DraftRecipes = z.infer<typeof DraftRecipes>;
 
 /** A request that has not ended, with its response's status and type once they have come. */
 type OpenRequest = Protocol.Network.Request & Partial<Pick<Protocol.Network.Response, "status" | "mimeType">>;
 
-async function authOf(tabId: number, headers: Protocol.Network.Headers): Promise<Auth> {
+/** Works out how a request was authenticated, and where the page keeps its token. */
+async function inferAuth(tabId: number, headers: Protocol.Network.Headers): Promise<Auth> {
   const entries = Object.entries(headers);
   const [header, value] =
     entries.find(([name]) => /^authorization$/i.test(name)) ??
@@ -47,39 +48,41 @@ async function authOf(tabId: number, headers: Protocol.Network.Headers): Promise
 }
 
 export class Learner {
-  #life: AbortController | undefined;
+  #controller: AbortController | undefined;
 
   static async load(): Promise<Learner> {
-    return new Learner(await loadStored("session", "draftRecipes", withDefault(z.nullable(Draft), null)));
+    return new Learner(
+      await loadStored("session", "draftRecipes", withDefault(z.nullable(DraftRecipes), null)),
+    );
   }
 
-  private constructor(readonly draft: Stored<Draft | null>) {}
+  private constructor(readonly draft: Stored<DraftRecipes | null>) {}
 
   get isListening(): boolean {
-    return this.#life?.signal.aborted === false;
+    return this.#controller?.signal.aborted === false;
   }
 
-  /** `origin` is the one that the owner saw when they chose the tab. */
+  /** Starts recording a tab. `origin` is the one that the owner saw when they chose the tab. */
   async start(tabId: number, origin: string, isConfirmed: boolean): Promise<void> {
     if ((await originOfTab(tabId)) !== origin) throw new Error(`That tab is no longer on ${origin}.`);
-    const standing = standingOf(origin);
-    if (standing === "denied")
+    const sensitivity = sensitivityOf(origin);
+    if (sensitivity === "denied")
       throw new Error("That site holds passwords or accounts, so FSB does not learn from it.");
-    if (standing === "sensitive" && !isConfirmed)
+    if (sensitivity === "sensitive" && !isConfirmed)
       throw new Error("That site is sensitive. Confirm that you want this.");
     if (this.isListening || this.draft.peek()) throw new Error("First keep or discard what was learned.");
-    const life = new AbortController();
-    const end = () => life.abort();
-    this.#life = life;
+    const controller = new AbortController();
+    const end = () => controller.abort();
+    this.#controller = controller;
     const timer = setTimeout(end, LEARNING_MINUTES * 60_000);
-    life.signal.addEventListener("abort", () => {
+    controller.signal.addEventListener("abort", () => {
       clearTimeout(timer);
       notifyUi();
     });
-    keepWorkerAlive(life.signal);
-    listen(chrome.tabs.onRemoved, (closed) => closed === tabId && end(), life.signal);
-    const debuggee = new Debuggee(tabId, { onCancelled: end }, life.signal);
-    this.#hear(tabId, origin, debuggee, life.signal);
+    keepWorkerAlive(controller.signal);
+    listen(chrome.tabs.onRemoved, (closed) => closed === tabId && end(), controller.signal);
+    const debuggee = new Debuggee(tabId, { onCancelled: end }, controller.signal);
+    this.#recordRequests(tabId, origin, debuggee, controller.signal);
     try {
       if (!(await debuggee.attach())) throw new Error("Chrome does not let FSB listen to that tab.");
       await debuggee.call("Network.enable", {
@@ -94,7 +97,7 @@ export class Learner {
   }
 
   stop(): void {
-    this.#life?.abort();
+    this.#controller?.abort();
   }
 
   async discard(): Promise<void> {
@@ -102,39 +105,46 @@ export class Learner {
     await this.#save(null);
   }
 
-  async #save(draft: Draft | null): Promise<void> {
+  async #save(draft: DraftRecipes | null): Promise<void> {
     await this.draft.save(draft);
     notifyUi();
   }
 
-  #hear(tabId: number, origin: string, debuggee: Debuggee, life: AbortSignal): void {
-    const [traffic, open] = [new Traffic(), new Map<string, OpenRequest>()];
-    const describe = async (
+  #recordRequests(tabId: number, origin: string, debuggee: Debuggee, signal: AbortSignal): void {
+    const inferrer = new RecipeInferrer();
+    const openRequests = new Map<string, OpenRequest>();
+    const inferRecipe = async (
       requestId: string,
       { method, url, headers, postData, hasPostData, mimeType }: OpenRequest,
     ) => {
       if (hasPostData && !postData) throw new Error("Its body is a file, or is too large.");
       const reading = debuggee.call("Network.getResponseBody", { requestId });
       const { body } = await reading.catch(() => ({ body: "" }));
-      const named = new Map(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
-      return traffic.recipeOf({
-        ...{ method, url, contentType: named.get("content-type") ?? "", body: postData ?? "" },
-        answer: mimeType?.includes("json") && body.length <= MAX_BODY_BYTES ? jsonOf(body) : undefined,
-        auth: await authOf(tabId, headers),
-        isMarked: named.get("x-requested-with") === "XMLHttpRequest",
+      const byLowerName = new Map(
+        Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
+      );
+      return inferrer.infer({
+        method,
+        url,
+        contentType: byLowerName.get("content-type") ?? "",
+        body: postData ?? "",
+        responseJson:
+          mimeType?.includes("json") && body.length <= MAX_BODY_BYTES ? tryParseJson(body) : undefined,
+        auth: await inferAuth(tabId, headers),
+        hasRequestedWith: byLowerName.get("x-requested-with") === "XMLHttpRequest",
       });
     };
     const finish = async ({ requestId }: { requestId: string }) => {
-      const request = open.get(requestId);
-      open.delete(requestId);
+      const request = openRequests.get(requestId);
+      openRequests.delete(requestId);
       const { status = 0, mimeType = "", method } = request ?? {};
       if (!request || status < 200 || (status >= 300 && status !== 304)) return;
       if (method === "GET" && !mimeType.includes("json")) return;
-      const recipe = await describe(requestId, request).catch(() => undefined);
+      const recipe = await inferRecipe(requestId, request).catch(() => undefined);
       const draft = this.draft.peek();
-      if (!draft || life.aborted) return;
+      if (!draft || signal.aborted) return;
       const byId = new Map(draft.recipes.map((one) => [one.id, one]));
-      if (recipe) byId.set(recipe.id, merged(byId.get(recipe.id), recipe));
+      if (recipe) byId.set(recipe.id, mergeRecipes(byId.get(recipe.id), recipe));
       const isKept = recipe && byId.size <= MAX_DRAFTS;
       await this.#save(
         isKept ? { ...draft, recipes: [...byId.values()] } : { ...draft, skipped: draft.skipped + 1 },
@@ -142,15 +152,19 @@ export class Learner {
     };
     debuggee.on("Network.requestWillBeSent", ({ requestId, type, request }) => {
       // A redirect comes under the same id, and may lead elsewhere.
-      open.delete(requestId);
+      openRequests.delete(requestId);
       if ((type === "XHR" || type === "Fetch") && request.url.startsWith(`${origin}/`))
-        open.set(requestId, request);
-      if (open.size > MAX_OPEN_REQUESTS) open.delete(open.keys().next().value as string);
+        openRequests.set(requestId, request);
+      if (openRequests.size > MAX_OPEN_REQUESTS)
+        openRequests.delete(openRequests.keys().next().value as string);
     });
     debuggee.on("Network.responseReceived", ({ requestId, response }) => {
-      Object.assign(open.get(requestId) ?? {}, { status: response.status, mimeType: response.mimeType });
+      Object.assign(openRequests.get(requestId) ?? {}, {
+        status: response.status,
+        mimeType: response.mimeType,
+      });
       // A page need not read the answer to a write, and Chrome then reports no end.
-      if (open.get(requestId)?.method !== "GET") void finish({ requestId });
+      if (openRequests.get(requestId)?.method !== "GET") void finish({ requestId });
     });
     debuggee.on("Network.loadingFinished", finish);
     debuggee.on("Network.loadingFailed", finish);

@@ -1,29 +1,29 @@
-// Makes recipes of an OpenAPI 3 or Swagger 2 document. It fetches nothing.
+// Converts an OpenAPI 3 or Swagger 2 document into recipes. It fetches nothing.
 import { errorMessage } from "../../../../web/util/errors";
 import type { Auth } from "../../../shared/page-request";
 import { parseAddress } from "../../../shared/sites";
 import {
-  dashed,
+  kebabCase,
   MAX_DESCRIPTION_CHARS,
   MAX_ID_CHARS,
   MAX_RECIPES,
   METHODS,
+  parseRecipe,
   RESERVED_HEADER,
   type Recipe,
-  readRecipe,
-  unique,
+  uniqueName,
 } from "./recipe";
-import { type Fields, fieldsOf, listOf, MAX_PROPERTIES, prose, simplify } from "./schema";
+import { asArray, asObject, type JsonObject, MAX_PROPERTIES, sanitizeText, simplifySchema } from "./schema";
 
 const MAX_REF_HOPS = 20;
-const PLACES = ["path", "query", "header", "cookie", "body", "formData"];
+const PARAMETER_LOCATIONS = ["path", "query", "header", "cookie", "body", "formData"];
 const ENCODINGS = [
   ["json", /^application\/([\w.+-]*\+)?json|^\*\/\*/],
   ["form", /^application\/x-www-form-urlencoded/],
   ["text", /^text\//],
 ] as const;
 
-export interface Imported {
+interface ImportResult {
   recipes: Recipe[];
   /** Each operation that gave no recipe, and why. */
   skipped: string[];
@@ -32,13 +32,13 @@ export interface Imported {
 interface Operation {
   path: string;
   method: Recipe["method"];
-  item: Fields;
-  fields: Fields;
+  item: JsonObject;
+  fields: JsonObject;
 }
 
-const unescaped = (step: string): string =>
-  step
-    .replace(/(%[\da-f]{2})+/gi, (run) => new URLSearchParams(`s=${run}`).get("s") ?? run)
+const decodePointerSegment = (segment: string): string =>
+  segment
+    .replace(/(%[\da-f]{2})+/gi, (match) => new URLSearchParams(`s=${match}`).get("s") ?? match)
     .replaceAll("~1", "/")
     .replaceAll("~0", "~");
 
@@ -48,32 +48,32 @@ export class OpenApi {
   /** Where the document says that the API is. It may be only a path. */
   readonly address: string;
   readonly operations: Operation[];
-  readonly #root: Fields;
-  readonly #targets = new Map<string, Fields>();
+  readonly #root: JsonObject;
+  readonly #refTargets = new Map<string, JsonObject>();
 
-  constructor(root: Fields) {
+  constructor(root: JsonObject) {
     this.#root = root;
     if (!/^3(\.|$)/.test(String(root.openapi).trim()) && Number(root.swagger) !== 2)
       throw new Error("Only OpenAPI 3 and Swagger 2 documents can be imported.");
-    const info = fieldsOf(root.info);
-    this.name = prose(info.title, 100);
-    this.description = prose(info.description, 500);
-    const server = fieldsOf(listOf(root.servers)[0]);
-    const schemes = listOf(root.schemes);
+    const info = asObject(root.info);
+    this.name = sanitizeText(info.title, 100);
+    this.description = sanitizeText(info.description, 500);
+    const server = asObject(asArray(root.servers)[0]);
+    const schemes = asArray(root.schemes);
     const host = root.host
       ? `${schemes.includes("http") && !schemes.includes("https") ? "http" : "https"}://${root.host}`
       : "";
     this.address = String(server.url ?? host + (root.basePath ?? ""))
       .replace(/\{([^{}]*)\}/g, (_, name: string) =>
-        String(fieldsOf(fieldsOf(server.variables)[name]).default ?? ""),
+        String(asObject(asObject(server.variables)[name]).default ?? ""),
       )
       .trim()
       .replace(/\/$/, "");
-    this.operations = Object.entries(fieldsOf(root.paths)).flatMap(([path, node]) => {
+    this.operations = Object.entries(asObject(root.paths)).flatMap(([path, node]) => {
       const item = path.startsWith("x-") ? {} : this.#resolve(node);
       return Object.keys(item).flatMap((key) => {
         const method = METHODS.find((one) => one === key.toUpperCase());
-        return method ? { path: path.trim(), method, item, fields: fieldsOf(item[key]) } : [];
+        return method ? { path: path.trim(), method, item, fields: asObject(item[key]) } : [];
       });
     });
     if (this.operations.length === 0) throw new Error("The document has no operations under “paths”.");
@@ -81,85 +81,96 @@ export class OpenApi {
       throw new Error(`The document has ${this.operations.length} operations. The limit is ${MAX_RECIPES}.`);
   }
 
-  /** An address without a path takes the document's own base path. */
-  recipes(typed: string, auth: Auth): Imported {
-    const url = parseAddress(typed);
+  /**
+   * Makes a recipe of each operation, for the API at `address`. One without a path takes the document's base
+   * path.
+   */
+  recipes(address: string, auth: Auth): ImportResult {
+    const url = parseAddress(address);
     if (!url || !/^https?:$/.test(url.protocol))
       throw new Error("Give the API's address, such as https://example.com/api.");
     const { pathname } =
       url.pathname === "/" && URL.canParse(this.address, url) ? new URL(this.address, url) : url;
     const base = { schemaVersion: 2, origin: url.origin, ...auth };
-    // A fault in the login would otherwise be told once for each operation.
-    readRecipe({ ...base, id: "probe", method: "GET", endpoint: pathname });
-    const [ids, imported]: [Set<string>, Imported] = [new Set(), { recipes: [], skipped: [] }];
+    // A mistake in `auth` would otherwise be reported once for each operation.
+    parseRecipe({ ...base, id: "probe", method: "GET", endpoint: pathname });
+    const ids = new Set<string>();
+    const imported: ImportResult = { recipes: [], skipped: [] };
     for (const operation of this.operations) {
       const { method, path, fields } = operation;
-      const named = dashed(String(fields.operationId ?? "")) || dashed(`${method.toLowerCase()} ${path}`);
-      const id = unique(named.slice(0, MAX_ID_CHARS - 10), ids);
+      const baseId =
+        kebabCase(String(fields.operationId ?? "")) || kebabCase(`${method.toLowerCase()} ${path}`);
+      const id = uniqueName(baseId.slice(0, MAX_ID_CHARS - 10), ids);
       try {
         imported.recipes.push(
-          readRecipe({ ...base, id, ...this.#describe(operation, pathname.replace(/\/$/, "")) }),
+          parseRecipe({ ...base, id, ...this.#toRecipeFields(operation, pathname.replace(/\/$/, "")) }),
         );
         ids.add(id);
       } catch (error) {
-        imported.skipped.push(prose(`${method} ${path}: ${errorMessage(error)}`, 300));
+        imported.skipped.push(sanitizeText(`${method} ${path}: ${errorMessage(error)}`, 300));
       }
     }
     return imported;
   }
 
   /** Follows references within the document. Any other is left as it is. */
-  readonly #resolve = (node: unknown): Fields => {
-    let fields = fieldsOf(node);
+  readonly #resolve = (node: unknown): JsonObject => {
+    let fields = asObject(node);
     for (let hops = 0; hops < MAX_REF_HOPS && String(fields.$ref).startsWith("#/"); hops++) {
       const ref = String(fields.$ref);
-      const steps = () => ref.split("/").slice(1).map(unescaped);
+      const segments = () => ref.split("/").slice(1).map(decodePointerSegment);
       const target =
-        this.#targets.get(ref) ??
-        steps().reduce<unknown>((at, step) => Reflect.get(Object(at), step), this.#root);
+        this.#refTargets.get(ref) ??
+        segments().reduce<unknown>((at, segment) => Reflect.get(Object(at), segment), this.#root);
       if (target === undefined) break;
-      fields = fieldsOf(target);
-      this.#targets.set(ref, fields);
+      fields = asObject(target);
+      this.#refTargets.set(ref, fields);
     }
     return fields;
   };
 
-  #require(node: unknown): Fields {
+  #resolveOrThrow(node: unknown): JsonObject {
     const fields = this.#resolve(node);
     if (fields.$ref) throw new Error(`${fields.$ref} is not in this file.`);
     return fields;
   }
 
-  /** An operation's own parameter replaces its path's. */
-  #parameters({ item, fields }: Operation): Fields[] {
-    const all = [...listOf(item.parameters), ...listOf(fields.parameters)];
+  /** Lists an operation's parameters. One of its own replaces its path's of the same name. */
+  #parameters({ item, fields }: Operation): JsonObject[] {
+    const all = [...asArray(item.parameters), ...asArray(fields.parameters)];
     if (all.length >= MAX_PROPERTIES) throw new Error(`It has ${MAX_PROPERTIES} parameters or more.`);
-    const resolved = all.map((node): Fields => {
-      const one = this.#require(node);
-      const place = PLACES.find((place) => place.toLowerCase() === String(one.in).trim().toLowerCase());
-      if (!place) throw new Error(`The parameter ${one.name} is in “${one.in}”, which is not supported.`);
-      return { ...one, in: place };
+    const resolved = all.map((node): JsonObject => {
+      const one = this.#resolveOrThrow(node);
+      const location = PARAMETER_LOCATIONS.find(
+        (location) => location.toLowerCase() === String(one.in).trim().toLowerCase(),
+      );
+      if (!location) throw new Error(`The parameter ${one.name} is in “${one.in}”, which is not supported.`);
+      return { ...one, in: location };
     });
     return [...new Map(resolved.map((one) => [`${one.in} ${one.name}`, one])).values()];
   }
 
-  #body({ method, fields }: Operation, parameters: Fields[]) {
-    const declared = this.#require(fields.requestBody);
-    const whole = parameters.find((one) => one.in === "body");
+  /** Describes an operation's body, if it has one. Throws if no recipe can encode it. */
+  #body({ method, fields }: Operation, parameters: JsonObject[]) {
+    const declared = this.#resolveOrThrow(fields.requestBody);
+    const bodyParameter = parameters.find((one) => one.in === "body");
     const form = parameters.filter((one) => one.in === "formData");
-    const consumes = listOf(fields.consumes ?? this.#root.consumes).map(String);
-    let [types, required] = [Object.keys(fieldsOf(declared.content)), declared.required];
-    let schemaFor = (type: string): unknown => fieldsOf(fieldsOf(declared.content)[type]).schema;
-    if (whole) {
-      [types, required] = [consumes.length > 0 ? consumes : ["application/json"], whole.required];
-      schemaFor = () => whole.schema;
+    const consumes = asArray(fields.consumes ?? this.#root.consumes).map(String);
+    let types = Object.keys(asObject(declared.content));
+    let { required } = declared;
+    let schemaFor = (type: string): unknown => asObject(asObject(declared.content)[type]).schema;
+    if (bodyParameter) {
+      types = consumes.length > 0 ? consumes : ["application/json"];
+      required = bodyParameter.required;
+      schemaFor = () => bodyParameter.schema;
     } else if (form.length > 0) {
-      const needed = form.filter((one) => one.required).map(({ name }) => name);
+      const requiredNames = form.filter((one) => one.required).map(({ name }) => name);
       const properties = Object.fromEntries(form.map((one) => [one.name, one]));
       const isMultipart =
         form.some(({ type }) => type === "file") || consumes.join() === "multipart/form-data";
       types = [isMultipart ? "multipart/form-data" : "application/x-www-form-urlencoded"];
-      [required, schemaFor] = [needed.length > 0, () => ({ type: "object", properties, required: needed })];
+      required = requiredNames.length > 0;
+      schemaFor = () => ({ type: "object", properties, required: requiredNames });
     }
     if (types.length === 0 || method === "GET") return undefined;
     for (const [encoding, pattern] of ENCODINGS) {
@@ -169,33 +180,34 @@ export class OpenApi {
     throw new Error(`A body of ${types.join(" or ")} is not supported.`);
   }
 
-  #describe(operation: Operation, basePath: string): Fields {
+  #toRecipeFields(operation: Operation, basePath: string): JsonObject {
     const { path, method, fields, item } = operation;
-    const own = String(fieldsOf(listOf(fields.servers ?? item.servers)[0]).url ?? this.address);
-    if (own.replace(/\/$/, "") !== this.address && /^https?:/.test(own))
-      throw new Error(`It is served by ${own}.`);
+    const serverUrl = String(asObject(asArray(fields.servers ?? item.servers)[0]).url ?? this.address);
+    if (serverUrl.replace(/\/$/, "") !== this.address && /^https?:/.test(serverUrl))
+      throw new Error(`It is served by ${serverUrl}.`);
     const parameters = this.#parameters(operation);
     const body = this.#body(operation, parameters);
-    const [properties, required] = [new Map<string, unknown>(), [] as string[]];
-    const declare = (wanted: unknown, schema: unknown, isRequired: boolean) => {
-      const plain = String(wanted)
+    const properties = new Map<string, unknown>();
+    const required: string[] = [];
+    const declare = (preferred: unknown, schema: unknown, isRequired: boolean) => {
+      const safeName = String(preferred)
         .replace(/[^\w-]+/g, "_")
         .replace(/^[_-]+|_+$/g, "");
-      const name = unique(plain.replace(/^(?![a-z])/i, "p").slice(0, 60), properties);
+      const name = uniqueName(safeName.replace(/^(?![a-z])/i, "p").slice(0, 60), properties);
       properties.set(name, schema);
       if (isRequired) required.push(name);
       return name;
     };
-    const declareParameter = (one: Fields) => {
+    const declareParameter = (one: JsonObject) => {
       const schema = one.schema ? this.#resolve(one.schema) : one;
       const described = { ...schema, description: one.description ?? schema.description, readOnly: false };
       return declare(one.name, described, one.required === true || one.in === "path");
     };
     const inPath = new Map<string, string>();
     // Some documents tell two operations on one path apart by a fragment.
-    const [route = "", fixed] = path.replace(/#.*/s, "").split("?");
-    const steps = route.split(/\{([^{}]+)\}/).map((part, at) => {
-      if (at % 2 === 0) return part.replace(/[^!-~]+/gu, (run) => encodeURI(run.toWellFormed()));
+    const [route = "", fixedQuery] = path.replace(/#.*/s, "").split("?");
+    const segments = route.split(/\{([^{}]+)\}/).map((part, at) => {
+      if (at % 2 === 0) return part.replace(/[^!-~]+/gu, (match) => encodeURI(match.toWellFormed()));
       const one = parameters.find((one) => one.in === "path" && one.name === part);
       inPath.set(
         part,
@@ -203,13 +215,14 @@ export class OpenApi {
       );
       return `{${inPath.get(part)}}`;
     });
-    const [query, header] = [new Map(new URLSearchParams(fixed)), new Map<string, string>()];
+    const query = new Map(new URLSearchParams(fixedQuery));
+    const header = new Map<string, string>();
     for (const one of parameters) {
       const name = String(one.name);
-      const isSpread = this.#root.swagger
+      const isExploded = this.#root.swagger
         ? one.collectionFormat === "multi"
         : (one.explode ?? /^(form|deepObject)$/.test(String(one.style ?? "form")));
-      if (one.in === "query") query.set(name, `{${declareParameter(one)}${isSpread ? "*" : ""}}`);
+      if (one.in === "query") query.set(name, `{${declareParameter(one)}${isExploded ? "*" : ""}}`);
       if (
         one.in === "header" &&
         !RESERVED_HEADER.test(name) &&
@@ -225,37 +238,40 @@ export class OpenApi {
       body: body && `{${declare("body", body.schema ?? {}, body.isRequired)}}`,
       encoding: body?.encoding,
     };
-    const words = [fields.summary ?? item.summary, fields.description].map((one) =>
-      prose(one, MAX_DESCRIPTION_CHARS),
+    const texts = [fields.summary ?? item.summary, fields.description].map((one) =>
+      sanitizeText(one, MAX_DESCRIPTION_CHARS),
     );
-    const said = [fields.deprecated === true && "Deprecated", ...new Set(words)].filter(Boolean);
+    const sentences = [fields.deprecated === true && "Deprecated", ...new Set(texts)].filter(Boolean);
     return {
-      description: prose(said.join(". ").replace(/\.\. /g, ". "), MAX_DESCRIPTION_CHARS) || undefined,
-      endpoint: basePath + steps.join(""),
+      description:
+        sanitizeText(sentences.join(". ").replace(/\.\. /g, ". "), MAX_DESCRIPTION_CHARS) || undefined,
+      endpoint: basePath + segments.join(""),
       method,
-      params: simplify(
+      params: simplifySchema(
         { type: "object", properties: Object.fromEntries(properties), required },
         this.#resolve,
       ),
       request,
-      expectedShape: this.#answersJson(fields) ? "type(@) != 'string'" : undefined,
+      expectedShape: this.#returnsJson(fields) ? "type(@) != 'string'" : undefined,
     };
   }
 
-  /** If every success is a JSON object or list, a page of text in its place means that the recipe is wrong. */
-  #answersJson({ responses, produces = this.#root.produces }: Fields): boolean {
-    const successes = Object.entries(fieldsOf(responses)).filter(([status]) => status.startsWith("2"));
+  /**
+   * Whether every success is a JSON object or list. If so, text in its place means that the recipe is wrong.
+   */
+  #returnsJson({ responses, produces = this.#root.produces }: JsonObject): boolean {
+    const successes = Object.entries(asObject(responses)).filter(([status]) => status.startsWith("2"));
     const isJson = ([, node]: [string, unknown]) => {
       const { content, schema } = this.#resolve(node);
-      const kinds = content
-        ? Object.entries(fieldsOf(content))
-        : listOf(produces).map((type) => [type, { schema }]);
-      const isStructured = ({ type, properties }: Fields) =>
+      const mediaTypes = content
+        ? Object.entries(asObject(content))
+        : asArray(produces).map((type) => [type, { schema }]);
+      const isStructured = ({ type, properties }: JsonObject) =>
         properties || type === "object" || type === "array";
       return (
-        kinds.length > 0 &&
-        kinds.every(
-          ([type, one]) => /json$/.test(String(type)) && isStructured(this.#resolve(fieldsOf(one).schema)),
+        mediaTypes.length > 0 &&
+        mediaTypes.every(
+          ([type, one]) => /json$/.test(String(type)) && isStructured(this.#resolve(asObject(one).schema)),
         )
       );
     };

@@ -1,4 +1,4 @@
-// Which origins' APIs may be called, and when a person must say so first. Values in, a decision out.
+// Decides which origins' APIs may be called, and when the owner must approve first. Pure functions.
 import * as z from "zod/mini";
 import { type ErrorCode, ToolError } from "../../../shared/errors";
 import { isListed } from "../../../shared/sites";
@@ -6,14 +6,19 @@ import type { SideEffect } from "./recipe";
 
 const sites = (names: string): string[] => names.trim().split(/\s+/);
 
-/** Their APIs give out passwords, or control the account that opens other accounts. */
+/**
+ * Sites that are never called: their APIs give out passwords, or control the account that opens other
+ * accounts.
+ */
 const DENIED = sites(`1password.com 1password.eu 1password.ca bitwarden.com bitwarden.eu lastpass.com
   dashlane.com keepersecurity.com nordpass.com pass.proton.me account.proton.me accounts.google.com
   myaccount.google.com appleid.apple.com account.apple.com login.microsoftonline.com login.live.com
   account.live.com login.yahoo.com signin.aws.amazon.com login.gov id.me`);
 const DENIED_NAME = /(^|\.)(passwords|bitwarden|vaultwarden|passbolt)\./;
 
-/** Money, mail and messages, health, payroll and taxes, and the consoles of clouds and domains. */
+/**
+ * Sites with stricter defaults: money, mail, messages, health, payroll, taxes, and cloud and domain consoles.
+ */
 const SENSITIVE = sites(`paypal.com stripe.com wise.com revolut.com venmo.com cash.app klarna.com chase.com
   wellsfargo.com citi.com capitalone.com americanexpress.com discover.com hsbc.com hsbc.co.uk barclays.co.uk
   natwest.com monzo.com n26.com ing.com santander.com bbva.com rbc.com td.com fidelity.com schwab.com
@@ -25,26 +30,29 @@ const SENSITIVE = sites(`paypal.com stripe.com wise.com revolut.com venmo.com ca
 const SENSITIVE_NAME =
   /ban[kc]|banque|sparkasse|creditunion|wallet|payroll|health|mychart|patient|mail\.|(^|\.)(pay|tax)\.|\.(gov|mil|gouv|gob|govt)(\.[a-z]{2})?$|\.go\.[a-z]{2}$/;
 
-export type Standing = "denied" | "sensitive" | "ordinary";
+type OriginSensitivity = "denied" | "sensitive" | "ordinary";
 
-export function standingOf(origin: string): Standing {
+export function sensitivityOf(origin: string): OriginSensitivity {
   const host = new URL(origin).hostname.replace(/\.$/, "");
   if (isListed(origin, DENIED) || DENIED_NAME.test(host)) return "denied";
   return isListed(origin, SENSITIVE) || SENSITIVE_NAME.test(host) ? "sensitive" : "ordinary";
 }
 
 const Mode = z.enum(["off", "ask", "auto"]);
-/** `mode` is for every call, and `writes` for those that change something. */
+/**
+ * The owner's choice for an origin. `mode` is for every call, and `writes` for those that change something.
+ */
 export const Consent = z.object({ mode: Mode, writes: Mode });
 export type Consent = z.infer<typeof Consent>;
 
 export const defaultConsent = (origin: string): Consent =>
-  standingOf(origin) === "ordinary" ? { mode: "auto", writes: "ask" } : { mode: "ask", writes: "off" };
+  sensitivityOf(origin) === "ordinary" ? { mode: "auto", writes: "ask" } : { mode: "ask", writes: "off" };
 
-export function refusal(origin: string, consent: Consent, effect: SideEffect): ToolError | undefined {
+/** Returns the error that refuses a call outright, or undefined if consent allows it. */
+export function consentError(origin: string, consent: Consent, effect: SideEffect): ToolError | undefined {
   const refuse = (code: ErrorCode, message: string, next = "The owner can change that under Capabilities.") =>
     new ToolError(code, message, { next });
-  if (standingOf(origin) === "denied")
+  if (sensitivityOf(origin) === "denied")
     return refuse(
       "RECIPE_CONSENT_BLOCKED",
       `${origin} holds passwords or accounts, so its API is never called.`,
@@ -57,9 +65,17 @@ export function refusal(origin: string, consent: Consent, effect: SideEffect): T
   return undefined;
 }
 
-/** Leave to write unasked covers no deletion, no sensitive origin and no distant caller. */
-export function mustAsk(origin: string, consent: Consent, effect: SideEffect, isDistant: boolean): boolean {
+/**
+ * Whether the owner must approve a call. Consent to write without asking covers no deletion, no sensitive
+ * origin and no remote caller.
+ */
+export function needsApproval(
+  origin: string,
+  consent: Consent,
+  effect: SideEffect,
+  isRemote: boolean,
+): boolean {
   if (consent.mode === "ask") return true;
-  const isRoutine = effect === "write" && !isDistant && standingOf(origin) === "ordinary";
+  const isRoutine = effect === "write" && !isRemote && sensitivityOf(origin) === "ordinary";
   return effect !== "read" && !(isRoutine && consent.writes === "auto");
 }

@@ -1,14 +1,15 @@
-// Packs: the recipes of one origin, each signed with Ed25519.
+// Signs and verifies packs. A pack holds the recipes of one origin, each signed with Ed25519.
 import { getPublicKeyAsync, signAsync, verifyAsync } from "@noble/ed25519";
 import * as z from "zod/mini";
-import { canonicalJson } from "../../../shared/canonical-json";
+import { toBase64 } from "../../../../web/util/bytes";
+import { canonicalJson, hashJson } from "../../../shared/canonical-json";
 import { ToolError } from "../../../shared/errors";
 import { text } from "../../dispatch/tool";
-import { digest, Origin, type Recipe, readAs, readRecipes } from "./recipe";
+import { Origin, parseOrThrow, parseRecipes, type Recipe } from "./recipe";
 
 export const PublicKey = z.string().check(z.regex(/^[A-Za-z\d+/]{43}=$/, "must be 32 bytes in base64"));
 
-const Envelope = z.strictObject({
+const SignedRecipe = z.strictObject({
   recipe: z.unknown(),
   capturedAt: text(40),
   schemaHash: text(64),
@@ -16,7 +17,7 @@ const Envelope = z.strictObject({
   provenance: z.optional(text(40)),
   signature: z.string().check(z.regex(/^[A-Za-z\d+/]{86}==$/, "must be 64 bytes in base64")),
 });
-export type Envelope = Omit<z.infer<typeof Envelope>, "recipe"> & { recipe: Recipe };
+export type SignedRecipe = Omit<z.infer<typeof SignedRecipe>, "recipe"> & { recipe: Recipe };
 
 const Pack = z.object({
   schemaVersion: z.literal(1),
@@ -24,47 +25,61 @@ const Pack = z.object({
   name: text(100),
   description: z._default(text(500), ""),
   publicKey: PublicKey,
-  recipes: z.array(Envelope),
+  recipes: z.array(SignedRecipe),
 });
-export type Pack = Omit<z.infer<typeof Pack>, "recipes"> & { recipes: Envelope[] };
+export type Pack = Omit<z.infer<typeof Pack>, "recipes"> & { recipes: SignedRecipe[] };
 
-export const toBase64 = (bytes: Uint8Array): string => btoa(String.fromCharCode(...bytes));
 export const fromBase64 = (text: string): Uint8Array =>
-  Uint8Array.from(atob(text), (one) => one.charCodeAt(0));
+  Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
 
-const signed = ({ recipe, capturedAt, schemaHash }: Omit<Envelope, "signature">): Uint8Array =>
+const signedBytes = ({ recipe, capturedAt, schemaHash }: Omit<SignedRecipe, "signature">): Uint8Array =>
   new TextEncoder().encode(canonicalJson({ recipe, capturedAt, schemaHash }));
 
 export const publicKeyOf = async (secret: Uint8Array): Promise<string> =>
   toBase64(await getPublicKeyAsync(secret));
 
-export async function seal(recipe: Recipe, capturedAt: string, secret: Uint8Array): Promise<Envelope> {
-  const content = { recipe, capturedAt, schemaHash: digest(recipe.params ?? {}) };
-  return { ...content, provenance: "pack", signature: toBase64(await signAsync(signed(content), secret)) };
+export async function signRecipe(
+  recipe: Recipe,
+  capturedAt: string,
+  secret: Uint8Array,
+): Promise<SignedRecipe> {
+  const content = { recipe, capturedAt, schemaHash: hashJson(recipe.params ?? {}) };
+  return {
+    ...content,
+    provenance: "pack",
+    signature: toBase64(await signAsync(signedBytes(content), secret)),
+  };
 }
 
-/** By RFC 8032's strict rules, under which no weak key verifies everything. */
-export async function isSignedBy(envelope: Envelope, publicKey: string): Promise<boolean> {
-  const [signature, key] = [fromBase64(envelope.signature), fromBase64(publicKey)];
+/** Verifies a recipe's signature, by RFC 8032's strict rules, under which no weak key verifies everything. */
+export async function isSignedBy(signed: SignedRecipe, publicKey: string): Promise<boolean> {
+  const signature = fromBase64(signed.signature);
+  const key = fromBase64(publicKey);
   return (
-    envelope.schemaHash === digest(envelope.recipe.params ?? {}) &&
-    verifyAsync(signature, signed(envelope), key, { zip215: false }).catch(() => false)
+    signed.schemaHash === hashJson(signed.recipe.params ?? {}) &&
+    verifyAsync(signature, signedBytes(signed), key, { zip215: false }).catch(() => false)
   );
 }
 
-/** Checks its form and every signature against its own key. Whether that key is trusted is another matter. */
-export async function readPack(value: unknown): Promise<Pack> {
-  const pack = readAs(Pack, value);
-  const recipes = readRecipes(
+/**
+ * Parses a pack, and verifies every signature against the pack's own key. It does not check that the key is
+ * trusted.
+ */
+export async function verifyPack(value: unknown): Promise<Pack> {
+  const pack = parseOrThrow(Pack, value);
+  const recipes = parseRecipes(
     pack.recipes.map(({ recipe }) => recipe),
     pack.origin,
   );
-  const envelopes = pack.recipes.map((envelope, at) => ({ ...envelope, recipe: recipes[at] as Recipe }));
-  for (const envelope of envelopes)
-    if (!(await isSignedBy(envelope, pack.publicKey)))
+  const signedRecipes = pack.recipes.map((signed, index) => ({
+    ...signed,
+    recipe: recipes[index] as Recipe,
+  }));
+  for (const signed of signedRecipes)
+    if (!(await isSignedBy(signed, pack.publicKey)))
       throw new ToolError(
         "RECIPE_SIGNATURE_INVALID",
-        `The signature of ${envelope.recipe.id} does not match. The pack was changed after it was signed.`,
+        `The signature of ${signed.recipe.id} does not match. The pack was changed after it was signed.`,
       );
-  return { ...pack, recipes: envelopes };
+  return { ...pack, recipes: signedRecipes };
 }

@@ -1,13 +1,11 @@
-// What a recipe is: one HTTP request, described as data.
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex } from "@noble/hashes/utils.js";
+// Defines and validates a recipe: one HTTP request to a site's API, described as data.
 import { compile } from "jmespath";
 import { en } from "zod/locales";
 import * as z from "zod/mini";
-import { canonicalJson } from "../../../shared/canonical-json";
 import { ToolError } from "../../../shared/errors";
+import { originOf } from "../../../shared/sites";
 import { text } from "../../dispatch/tool";
-import { fieldsOf, isFields, listOf } from "./schema";
+import { asArray, asObject, isObject } from "./schema";
 
 export const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"] as const;
 export const MAX_RECIPES = 5000;
@@ -15,7 +13,7 @@ export const MAX_DESCRIPTION_CHARS = 300;
 export const MAX_ID_CHARS = 120;
 const MAX_RECIPE_CHARS = 32_000;
 const MAX_DEPTH = 32;
-/** How many times over an expression may copy its input. */
+/** How many times over a JMESPath expression may copy its input. */
 const MAX_GROWTH = 100;
 
 /** `{name}`, or `{name*}` for a list that repeats its query parameter. */
@@ -28,16 +26,18 @@ export const RESERVED_HEADER =
 export const isPlainPath = (path: string): boolean =>
   /^\/(?!\/)/.test(path) && new URL(`http://host${path}`).pathname === path;
 
-function growth(node: unknown): number {
-  const { type, children, value } = fieldsOf(node);
-  const inner = type === "KeyValuePair" ? [value] : listOf(children);
-  if (String(type).startsWith("MultiSelect")) return inner.reduce<number>((sum, one) => sum + growth(one), 0);
-  return inner.reduce<number>((product, one) => product * growth(one), type === "Function" ? 2 : 1);
+/** Estimates how many times over a compiled JMESPath expression copies its input. */
+function growthFactor(node: unknown): number {
+  const { type, children, value } = asObject(node);
+  const inner = type === "KeyValuePair" ? [value] : asArray(children);
+  if (String(type).startsWith("MultiSelect"))
+    return inner.reduce<number>((sum, one) => sum + growthFactor(one), 0);
+  return inner.reduce<number>((product, one) => product * growthFactor(one), type === "Function" ? 2 : 1);
 }
 
-function isExpression(source: string): boolean {
+function isSafeExpression(source: string): boolean {
   try {
-    return growth(compile(source)) <= MAX_GROWTH;
+    return growthFactor(compile(source)) <= MAX_GROWTH;
   } catch {
     return false;
   }
@@ -49,7 +49,7 @@ export const isShallow = (value: unknown, depth: number = MAX_DEPTH): boolean =>
 
 export const Origin = text(300).check(
   z.refine(
-    (origin) => /^https?:/.test(origin) && URL.canParse(origin) && new URL(origin).origin === origin,
+    (origin) => origin !== "" && originOf(origin) === origin,
     "must be a scheme and a host, such as https://example.com",
   ),
 );
@@ -63,7 +63,9 @@ const Header = text(100).check(
   z.regex(/^[\w-]+$/, "must be a header's name"),
   z.refine((name) => !RESERVED_HEADER.test(name), "is a header that a recipe may not set"),
 );
-const Expression = text(500).check(z.refine(isExpression, "must be a JMESPath expression of modest size"));
+const Expression = text(500).check(
+  z.refine(isSafeExpression, "must be a JMESPath expression of modest size"),
+);
 const name = text(200).check(z.minLength(1));
 
 const Csrf = z.discriminatedUnion("from", [
@@ -100,60 +102,59 @@ export type Recipe = z.infer<typeof Recipe>;
 
 export type SideEffect = "read" | "write" | "destructive";
 
-/** From the method alone, so that no author can call a write harmless. */
-export const classOf = ({ method }: Pick<Recipe, "method">): SideEffect =>
+/** Classifies a recipe by its method alone, so that no author can call a write harmless. */
+export const sideEffectOf = ({ method }: Pick<Recipe, "method">): SideEffect =>
   method === "GET" ? "read" : method === "DELETE" ? "destructive" : "write";
 
-export const digest = (value: unknown): string =>
-  bytesToHex(sha256(new TextEncoder().encode(canonicalJson(value))));
-
-/** Throws a fault that names the first thing wrong. */
-export function readAs<T>(shape: z.ZodMiniType<T>, value: unknown): T {
-  const { data, error } = shape.safeParse(value, { error: en().localeError });
+/** Parses a value, or throws a `ToolError` that names the first problem. */
+export function parseOrThrow<T>(schema: z.ZodMiniType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value, { error: en().localeError });
   if (!error) return data;
   const [issue] = error.issues;
   const where = issue?.path.join(".") ?? "";
   const cause = issue?.code === "invalid_key" ? issue.issues[0] : issue;
-  const kind = /^(method|authStrategy|csrf\.from)$/.test(where)
+  const code = /^(method|authStrategy|csrf\.from)$/.test(where)
     ? "RECIPE_OPCODE_INVALID"
     : "RECIPE_SCHEMA_INVALID";
   throw new ToolError(
-    issue?.code === "unrecognized_keys" ? "RECIPE_UNKNOWN_FIELD" : kind,
+    issue?.code === "unrecognized_keys" ? "RECIPE_UNKNOWN_FIELD" : code,
     `${where && `${where}: `}${cause?.message}.`.slice(0, 300),
   );
 }
 
-function contradiction({ authStrategy, csrf, bearer, endpoint, method, params, request }: Recipe) {
+function findInconsistency({ authStrategy, csrf, bearer, endpoint, method, params, request }: Recipe) {
   if (authStrategy === "csrf-header-scrape" && !csrf) return "csrf is required with csrf-header-scrape.";
   if (authStrategy === "bearer-from-storage" && !bearer)
     return "bearer is required with bearer-from-storage.";
   if (method === "GET" && request?.body !== undefined) return "A GET has no body.";
   if (Object.hasOwn(request?.query ?? {}, "_method")) return "A query may not set _method.";
-  const declared = fieldsOf(params?.properties);
-  const loose = [...endpoint.matchAll(PLACEHOLDER)].find(([, name = ""]) => !Object.hasOwn(declared, name));
-  return loose && `endpoint: ${loose[0]} is not in params.properties.`;
+  const declared = asObject(params?.properties);
+  const undeclared = [...endpoint.matchAll(PLACEHOLDER)].find(
+    ([, name = ""]) => !Object.hasOwn(declared, name),
+  );
+  return undeclared && `endpoint: ${undeclared[0]} is not in params.properties.`;
 }
 
-export function readRecipe(value: unknown): Recipe {
-  if (!isShallow(value) || (isFields(value) && JSON.stringify(value).length > MAX_RECIPE_CHARS))
+export function parseRecipe(value: unknown): Recipe {
+  if (!isShallow(value) || (isObject(value) && JSON.stringify(value).length > MAX_RECIPE_CHARS))
     throw new ToolError(
       "RECIPE_SCHEMA_INVALID",
       `It is over ${MAX_RECIPE_CHARS} characters or ${MAX_DEPTH} levels.`,
     );
-  const recipe = readAs(Recipe, value);
-  const problem = contradiction(recipe);
+  const recipe = parseOrThrow(Recipe, value);
+  const problem = findInconsistency(recipe);
   if (problem) throw new ToolError("RECIPE_SCHEMA_INVALID", problem);
   return recipe;
 }
 
-/** The recipes of one origin, each with an id of its own. */
-export function readRecipes(values: unknown[], origin?: string): Recipe[] {
+/** Parses a list of recipes, which must share one origin and have distinct ids. */
+export function parseRecipes(values: unknown[], origin?: string): Recipe[] {
   if (values.length === 0 || values.length > MAX_RECIPES)
     throw new ToolError("RECIPE_SCHEMA_INVALID", `There must be 1 to ${MAX_RECIPES} recipes.`);
   const ids = new Set<string>();
-  return values.map((value, at) => {
+  return values.map((value, index) => {
     try {
-      const recipe = readRecipe(value);
+      const recipe = parseRecipe(value);
       origin ??= recipe.origin;
       if (recipe.origin !== origin)
         throw new ToolError("RECIPE_ORIGIN_MISMATCH", `It is for ${recipe.origin}, not ${origin}.`);
@@ -163,14 +164,14 @@ export function readRecipes(values: unknown[], origin?: string): Recipe[] {
       return recipe;
     } catch (error) {
       throw error instanceof ToolError
-        ? new ToolError(error.code, `Recipe ${at + 1}: ${error.message}`)
+        ? new ToolError(error.code, `Recipe ${index + 1}: ${error.message}`)
         : error;
     }
   });
 }
 
-/** Lower-case words joined by dashes. Empty if the text has no Latin letters or digits. */
-export const dashed = (words: string): string =>
+/** Joins a text's words with dashes, in lower case. Empty if the text has no Latin letters or digits. */
+export const kebabCase = (words: string): string =>
   words
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
@@ -179,9 +180,9 @@ export const dashed = (words: string): string =>
     .match(/[a-z\d]+/g)
     ?.join("-") ?? "";
 
-/** `wanted`, or else it with the first number that is free. */
-export function unique(wanted: string, taken: { has(name: string): boolean }): string {
-  let free = wanted;
-  for (let count = 2; taken.has(free); count++) free = `${wanted}-${count}`;
-  return free;
+/** Returns `preferred`, with the first free number added if it is taken. */
+export function uniqueName(preferred: string, taken: { has(name: string): boolean }): string {
+  let candidate = preferred;
+  for (let count = 2; taken.has(candidate); count++) candidate = `${preferred}-${count}`;
+  return candidate;
 }

@@ -1,4 +1,4 @@
-// Turns a recipe and its arguments into a request, and the answer into a result. Values in, values out.
+// Builds the request for a recipe and its arguments, and turns the response into a result. Pure functions.
 import { Validator } from "@cfworker/json-schema";
 import { search } from "jmespath";
 import { errorMessage } from "../../../../web/util/errors";
@@ -8,12 +8,12 @@ import { redactText } from "../../../shared/redact";
 import { coerce } from "../../dispatch/arguments";
 import { MAX_TEXT_CHARS, type Result } from "../../dispatch/tool";
 import { isPlainPath, isShallow, PLACEHOLDER, type Recipe } from "./recipe";
-import { type Fields, fieldsOf, isFields, prose, simplify } from "./schema";
+import { asObject, isObject, type JsonObject, sanitizeText, simplifySchema } from "./schema";
 
 const MAX_URL_CHARS = 8000;
 const MAX_DATA_CHARS = 100_000;
 const MAX_EXCERPT_CHARS = 500;
-const WHOLE = new RegExp(`^${PLACEHOLDER.source}$`);
+const ONLY_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`);
 const CONTENT_TYPES = {
   json: "application/json",
   form: "application/x-www-form-urlencoded",
@@ -23,43 +23,49 @@ const CONTENT_TYPES = {
 const invalid = (message: string, code: ErrorCode = "RECIPE_SCHEMA_INVALID") =>
   new ToolError(code, message, { next: "Correct params to fit the schema from search_capabilities." });
 
-/** What a model is shown, and what its arguments are checked against. */
-export const paramsOf = ({ params }: Recipe): Fields => ({ ...simplify(params), type: "object" });
+/** Returns the schema of a recipe's parameters, as a model is shown it and as arguments are checked. */
+export const paramsSchema = ({ params }: Recipe): JsonObject => ({
+  ...simplifySchema(params),
+  type: "object",
+});
 
-/** Null counts as absent, and a number or a flag may come as text. */
-function checked(recipe: Recipe, given: Fields): Map<string, unknown> {
-  if (!isShallow(given) || JSON.stringify(given).length > MAX_TEXT_CHARS)
+/**
+ * Checks arguments against the recipe's schema. Null counts as absent, and a number or a flag may come as
+ * text.
+ */
+function validateParams(recipe: Recipe, params: JsonObject): Map<string, unknown> {
+  if (!isShallow(params) || JSON.stringify(params).length > MAX_TEXT_CHARS)
     throw invalid(`params is nested too deeply, or is over ${MAX_TEXT_CHARS} characters.`);
-  const schema = paramsOf(recipe);
-  const declared = fieldsOf(schema.properties);
+  const schema = paramsSchema(recipe);
+  const declared = asObject(schema.properties);
   const args = new Map<string, unknown>();
-  for (const [name, value] of Object.entries(given)) {
+  for (const [name, value] of Object.entries(params)) {
     if (!Object.hasOwn(declared, name))
       throw invalid(
-        `There is no parameter “${prose(name, 100)}”. It takes: ${Object.keys(declared).join(", ") || "none"}.`,
+        `There is no parameter “${sanitizeText(name, 100)}”. It takes: ${Object.keys(declared).join(", ") || "none"}.`,
         "RECIPE_UNKNOWN_FIELD",
       );
-    const { type } = fieldsOf(declared[name]);
+    const { type } = asObject(declared[name]);
     if (value !== null) args.set(name, typeof type === "string" ? coerce(value, { type }) : value);
   }
   const { errors } = new Validator(schema, "2019-09").validate(Object.fromEntries(args));
   // The last error is the innermost, and those before it only say where it is.
   const cause = errors.findLast(({ keyword }) => keyword !== "false");
-  if (cause) throw invalid(prose(`params${cause.instanceLocation.slice(1)}: ${cause.error}`, 500));
+  if (cause) throw invalid(sanitizeText(`params${cause.instanceLocation.slice(1)}: ${cause.error}`, 500));
   return args;
 }
 
 const asText = (value: unknown): string =>
   Array.isArray(value)
     ? value.map(asText).join()
-    : (isFields(value) ? JSON.stringify(value) : String(value)).toWellFormed();
+    : (isObject(value) ? JSON.stringify(value) : String(value)).toWellFormed();
 
 function fillPath({ endpoint, method }: Recipe, args: Map<string, unknown>): string {
-  const path = endpoint.replace(PLACEHOLDER, (whole, name: string, _, at: number) => {
+  const path = endpoint.replace(PLACEHOLDER, (placeholder, name: string, _, offset: number) => {
     if (!args.has(name)) throw invalid(`params/${name} is required.`);
     const value = asText(args.get(name));
     // An empty name would aim a write at the whole collection.
-    if (value === "" && (method !== "GET" || at + whole.length < endpoint.length))
+    if (value === "" && (method !== "GET" || offset + placeholder.length < endpoint.length))
       throw invalid(`params/${name} may not be empty.`);
     // Some servers decode a path before they resolve it.
     if (/(^|[/\\])\.\.?([/\\;]|$)/.test(value))
@@ -70,41 +76,45 @@ function fillPath({ endpoint, method }: Recipe, args: Map<string, unknown>): str
   return path;
 }
 
-/** A string that is one placeholder keeps its value's type. One that lacks a value is left out. */
-function fill(template: unknown, args: Map<string, unknown>, declared: Fields): unknown {
-  const inner = (one: unknown) => fill(one, args, declared);
-  if (Array.isArray(template)) return template.map(inner).filter((one) => one !== undefined);
-  if (isFields(template))
+/**
+ * Replaces the placeholders of a JSON template. A string that is one placeholder keeps its value's type, and
+ * one that lacks a value is left out.
+ */
+function fillTemplate(template: unknown, args: Map<string, unknown>, declared: JsonObject): unknown {
+  const inner = (item: unknown) => fillTemplate(item, args, declared);
+  if (Array.isArray(template)) return template.map(inner).filter((item) => item !== undefined);
+  if (isObject(template))
     return Object.fromEntries(
       Object.entries(template)
-        .map(([key, one]) => [key, inner(one)])
-        .filter(([, one]) => one !== undefined),
+        .map(([key, item]) => [key, inner(item)])
+        .filter(([, item]) => item !== undefined),
     );
   if (typeof template !== "string") return template;
   const names = [...template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
   const used = names.filter((name) => Object.hasOwn(declared, name));
   if (used.some((name) => !args.has(name))) return undefined;
-  if (used[0] && WHOLE.test(template)) return args.get(used[0]);
-  return template.replace(PLACEHOLDER, (whole, name: string) =>
-    args.has(name) ? asText(args.get(name)) : whole,
+  if (used[0] && ONLY_PLACEHOLDER.test(template)) return args.get(used[0]);
+  return template.replace(PLACEHOLDER, (placeholder, name: string) =>
+    args.has(name) ? asText(args.get(name)) : placeholder,
   );
 }
 
-function pairs(values: Fields, isSpread: (name: string) => boolean): string {
-  const spread = ([name, value]: [string, unknown]): string[][] => {
-    if (isSpread(name) && Array.isArray(value)) return value.map((one) => [name, asText(one)]);
-    if (isSpread(name) && isFields(value))
-      return Object.entries(value).map(([key, one]) => [`${name}[${key}]`, asText(one)]);
+/** Encodes a query or a form. An exploded list or object becomes one pair for each item. */
+function encodePairs(values: JsonObject, isExploded: (name: string) => boolean): string {
+  const toPairs = ([name, value]: [string, unknown]): string[][] => {
+    if (isExploded(name) && Array.isArray(value)) return value.map((item) => [name, asText(item)]);
+    if (isExploded(name) && isObject(value))
+      return Object.entries(value).map(([key, item]) => [`${name}[${key}]`, asText(item)]);
     return [[name, asText(value)]];
   };
-  return new URLSearchParams(Object.entries(values).flatMap(spread)).toString();
+  return new URLSearchParams(Object.entries(values).flatMap(toPairs)).toString();
 }
 
-export function buildRequest(recipe: Recipe, given: Fields): Outgoing {
+export function buildRequest(recipe: Recipe, params: JsonObject): Outgoing {
   const { origin, method, authStrategy, csrf, bearer, request = {} } = recipe;
-  const args = checked(recipe, given);
-  const filled = (template: unknown) => fill(template, args, fieldsOf(recipe.params?.properties));
-  const query = pairs(fieldsOf(filled(request.query)), (name) =>
+  const args = validateParams(recipe, params);
+  const filled = (template: unknown) => fillTemplate(template, args, asObject(recipe.params?.properties));
+  const query = encodePairs(asObject(filled(request.query)), (name) =>
     String(request.query?.[name]).endsWith("*}"),
   );
   const path = fillPath(recipe, args) + (query && `?${query}`);
@@ -114,22 +124,22 @@ export function buildRequest(recipe: Recipe, given: Fields): Outgoing {
   const content = filled(request.body);
   const headers: Record<string, string> = { accept: "application/json, */*;q=0.5" };
   if (content !== undefined) headers["content-type"] = CONTENT_TYPES[encoding];
-  for (const [name, value] of Object.entries(fieldsOf(filled(request.header)))) {
+  for (const [name, value] of Object.entries(asObject(filled(request.header)))) {
     if (!/^[ -~]*$/.test(asText(value))) throw invalid(`The header ${name} takes one line of ASCII.`);
     headers[name.toLowerCase()] = asText(value);
   }
-  if (encoding === "form" && content !== undefined && (!isFields(content) || "_method" in content))
+  if (encoding === "form" && content !== undefined && (!isObject(content) || "_method" in content))
     throw invalid("A form's body must be an object, without _method.");
   const encode = {
     json: JSON.stringify,
     text: asText,
-    form: (form: unknown) => pairs(fieldsOf(form), () => true),
+    form: (form: unknown) => encodePairs(asObject(form), () => true),
   };
   const body = content === undefined ? undefined : encode[encoding](content);
   return { origin, path, method, headers, body, authStrategy, csrf, bearer };
 }
 
-function parsed({ text, type }: Answered): unknown {
+function parseBody({ text, type }: Answered): unknown {
   if (text === "") return null;
   try {
     return /json/.test(type) || /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
@@ -138,15 +148,15 @@ function parsed({ text, type }: Answered): unknown {
   }
 }
 
-const expired = (why: string, status: number) =>
-  new ToolError("RECIPE_EXPIRED", `The site's answer does not fit the recipe: ${why}`, {
+const expiredError = (problem: string, status: number) =>
+  new ToolError("RECIPE_EXPIRED", `The site's answer does not fit the recipe: ${problem}`, {
     status,
     next: "Use the page itself. The recipe may need to be imported or learned again.",
   });
 
-/** Throws unless the answer shows that the recipe worked. */
-export function readAnswer({ extract, expectedShape }: Recipe, answer: Answered): Result {
-  const { status, type, isLoginPage, isCut } = answer;
+/** Turns a response into the tool's result. Throws unless it shows that the recipe worked. */
+export function readResponse({ extract, expectedShape }: Recipe, response: Answered): Result {
+  const { status, type, isLoginPage, isCut } = response;
   if (status === 401 || isLoginPage)
     throw new ToolError("RECIPE_LOGGED_OUT", "The site wants a login.", {
       status,
@@ -158,7 +168,10 @@ export function readAnswer({ extract, expectedShape }: Recipe, answer: Answered)
       `The site answered ${status}.`,
       {
         status,
-        untrustedBody: prose(redactText(answer.text.slice(0, 8 * MAX_EXCERPT_CHARS)), MAX_EXCERPT_CHARS),
+        untrustedBody: sanitizeText(
+          redactText(response.text.slice(0, 8 * MAX_EXCERPT_CHARS)),
+          MAX_EXCERPT_CHARS,
+        ),
         next:
           status === 403
             ? "Check that the user is logged in and may do this."
@@ -170,19 +183,19 @@ export function readAnswer({ extract, expectedShape }: Recipe, answer: Answered)
       status,
       next: "Ask for fewer items.",
     });
-  const whole = parsed(answer);
-  const find = (expression: string) => {
+  const body = parseBody(response);
+  const evaluate = (expression: string) => {
     try {
-      return search(whole, expression) ?? null;
+      return search(body, expression) ?? null;
     } catch (error) {
-      throw expired(prose(errorMessage(error), 200), status);
+      throw expiredError(sanitizeText(errorMessage(error), 200), status);
     }
   };
-  if (expectedShape && [null, false].includes(find(expectedShape) as null))
-    throw expired("what it expects is not there.", status);
-  const data = extract ? find(extract) : whole;
+  if (expectedShape && [null, false].includes(evaluate(expectedShape) as null))
+    throw expiredError("what it expects is not there.", status);
+  const data = extract ? evaluate(extract) : body;
   const text = typeof data === "string" ? data : JSON.stringify(data);
-  const contentType = prose(type, 100) || undefined;
+  const contentType = sanitizeText(type, 100) || undefined;
   if (text.length <= MAX_DATA_CHARS && !isCut) return { status, contentType, data };
   return { status, contentType, data: text.slice(0, MAX_DATA_CHARS).toWellFormed(), truncated: true };
 }

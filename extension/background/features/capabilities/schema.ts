@@ -1,98 +1,111 @@
-// Cuts others' JSON Schemas and prose down to what is safe to run and to show a model.
+// Reduces untrusted JSON Schemas and descriptions to what is safe to validate with and to show a model.
 
-export type Fields = Record<string, unknown>;
+import { toLine } from "../../../../web/util/text";
+
+export type JsonObject = Record<string, unknown>;
 
 export const MAX_PROPERTIES = 200;
 const MAX_SCHEMA_CHARS = 6000;
 const MAX_NODES = 600;
 const MAX_CHOICES = 100;
-const MAX_WORD_CHARS = 100;
-/** Each is tried in turn until the schema fits. */
-const CUTS = [
-  { depth: 8, proseChars: 200 },
-  { depth: 4, proseChars: 100 },
-  { depth: 4, proseChars: 0 },
-  { depth: 2, proseChars: 0 },
-  { depth: 1, proseChars: 0 },
+const MAX_LITERAL_CHARS = 100;
+/** Ever stricter limits, which are tried in turn until the schema fits. */
+const PRUNE_LEVELS = [
+  { depth: 8, descriptionChars: 200 },
+  { depth: 4, descriptionChars: 100 },
+  { depth: 4, descriptionChars: 0 },
+  { depth: 2, descriptionChars: 0 },
+  { depth: 1, descriptionChars: 0 },
 ];
 const TYPE = /^(string|number|integer|boolean|array|object|null)$/;
 const BOUND = /^(m(in|ax)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum)$/;
 
-export const isFields = (value: unknown): value is Fields =>
+export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
-export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-/** One line, without markup, links' addresses or characters that a reader cannot see. */
-export function prose(text: unknown, most: number): string {
+/** Reduces text to one short line, without markup, links' addresses or invisible characters. */
+export function sanitizeText(text: unknown, maxChars: number): string {
   if (typeof text !== "string") return "";
   const line = text
-    .slice(0, 4 * most)
+    .slice(0, 4 * maxChars)
     .replace(/\[([^[\]]*)\]\([^()]*\)/g, "$1")
     .replace(/<\/?[a-z][^<>]*>|[\s\p{Cc}]/giu, " ")
-    .replace(/[\p{Cf}\p{Co}\u{e0000}-\u{e0fff}]/gu, "")
-    .replace(/ +/g, " ")
-    .trim();
-  return (line.length > most ? `${line.slice(0, most - 1)}…` : line).toWellFormed();
+    .replace(/[\p{Cf}\p{Co}\u{e0000}-\u{e0fff}]/gu, "");
+  return toLine(line, maxChars).toWellFormed();
 }
 
-const isWord = (value: unknown): boolean =>
+const isSmallLiteral = (value: unknown): boolean =>
   typeof value === "string"
-    ? value.length <= MAX_WORD_CHARS && !/\p{C}/u.test(value)
+    ? value.length <= MAX_LITERAL_CHARS && !/\p{C}/u.test(value)
     : value === null || typeof value === "boolean" || Number.isFinite(value);
 
-type Resolve = (node: unknown) => Fields;
+type ResolveRef = (node: unknown) => JsonObject;
 
-function cut(root: unknown, resolve: Resolve, { depth, proseChars }: (typeof CUTS)[number]): Fields {
-  const path = new Set<Fields>();
+function prune(
+  root: unknown,
+  resolve: ResolveRef,
+  { depth, descriptionChars }: (typeof PRUNE_LEVELS)[number],
+): JsonObject {
+  const ancestors = new Set<JsonObject>();
   let nodes = 0;
-  const visit = (node: unknown): Fields => {
-    const from = resolve(node);
-    if (path.has(from) || ++nodes > MAX_NODES) return {};
-    const given = [from.type, from.nullable === true || from["x-nullable"] === true ? "null" : []].flat(2);
-    const types = from.type
-      ? [...new Set(given.filter((type) => typeof type === "string" && TYPE.test(type)))]
+  const visit = (node: unknown): JsonObject => {
+    const source = resolve(node);
+    if (ancestors.has(source) || ++nodes > MAX_NODES) return {};
+    const declaredTypes = [
+      source.type,
+      source.nullable === true || source["x-nullable"] === true ? "null" : [],
+    ].flat(2);
+    const types = source.type
+      ? [...new Set(declaredTypes.filter((type) => typeof type === "string" && TYPE.test(type)))]
       : [];
-    const choices = "const" in from ? [from.const] : listOf(from.enum);
-    const to: Fields = {
+    const choices = "const" in source ? [source.const] : asArray(source.enum);
+    const pruned: JsonObject = {
       type: types.length > 1 ? types : types[0],
-      description: prose(from.description, proseChars) || undefined,
-      default: isWord(from.default) ? from.default : undefined,
-      ...Object.fromEntries(Object.entries(from).filter(([key, n]) => BOUND.test(key) && Number.isFinite(n))),
+      description: sanitizeText(source.description, descriptionChars) || undefined,
+      default: isSmallLiteral(source.default) ? source.default : undefined,
+      ...Object.fromEntries(
+        Object.entries(source).filter(([key, bound]) => BOUND.test(key) && Number.isFinite(bound)),
+      ),
     };
-    if (choices.length > 0 && choices.length <= MAX_CHOICES && choices.every(isWord))
-      to.enum = [...new Set(types.includes("null") ? [...choices, null] : choices)];
-    if (path.size >= depth) return to;
+    if (choices.length > 0 && choices.length <= MAX_CHOICES && choices.every(isSmallLiteral))
+      pruned.enum = [...new Set(types.includes("null") ? [...choices, null] : choices)];
+    if (ancestors.size >= depth) return pruned;
 
-    path.add(from);
-    const all = fieldsOf(from.properties);
-    const isSent = (name: unknown) => isWord(name) && resolve(all[String(name)]).readOnly !== true;
+    ancestors.add(source);
+    const all = asObject(source.properties);
+    const isSent = (name: unknown) => isSmallLiteral(name) && resolve(all[String(name)]).readOnly !== true;
     const names = Object.keys(all).slice(0, MAX_PROPERTIES).filter(isSent);
-    const required = listOf(from.required).slice(0, MAX_PROPERTIES).filter(isSent);
-    if (names.length > 0) to.properties = Object.fromEntries(names.map((name) => [name, visit(all[name])]));
-    if (required.length > 0) to.required = required.map(String);
-    const isWhole = names.length === Object.keys(all).length && !from.patternProperties;
-    if (from.additionalProperties === false && isWhole) to.additionalProperties = false;
-    if (isFields(from.items)) to.items = visit(from.items);
-    // Once cut, more than one branch of a oneOf may fit.
-    for (const [key, branches] of Object.entries({ allOf: from.allOf, anyOf: from.anyOf ?? from.oneOf })) {
-      const list = listOf(branches);
-      if (list.length > 0 && list.length <= MAX_CHOICES) to[key] = list.map(visit);
+    const required = asArray(source.required).slice(0, MAX_PROPERTIES).filter(isSent);
+    if (names.length > 0)
+      pruned.properties = Object.fromEntries(names.map((name) => [name, visit(all[name])]));
+    if (required.length > 0) pruned.required = required.map(String);
+    const hasAllProperties = names.length === Object.keys(all).length && !source.patternProperties;
+    if (source.additionalProperties === false && hasAllProperties) pruned.additionalProperties = false;
+    if (isObject(source.items)) pruned.items = visit(source.items);
+    // Once pruned, more than one branch of a oneOf may fit.
+    for (const [key, branches] of Object.entries({
+      allOf: source.allOf,
+      anyOf: source.anyOf ?? source.oneOf,
+    })) {
+      const list = asArray(branches);
+      if (list.length > 0 && list.length <= MAX_CHOICES) pruned[key] = list.map(visit);
     }
-    path.delete(from);
-    return to;
+    ancestors.delete(source);
+    return pruned;
   };
   return visit(root);
 }
 
 /**
- * A schema without references, cycles or regular expressions, which could hang the worker.
- * It takes whatever the original takes.
+ * Makes a bounded copy of a schema, without references, cycles or regular expressions, which could hang the
+ * worker. It accepts whatever the original accepts.
  */
-export function simplify(schema: unknown, resolve: Resolve = fieldsOf): Fields {
+export function simplifySchema(schema: unknown, resolve: ResolveRef = asObject): JsonObject {
   let text = "";
-  for (const limits of CUTS) {
-    text = JSON.stringify(cut(schema, resolve, limits));
+  for (const limits of PRUNE_LEVELS) {
+    text = JSON.stringify(prune(schema, resolve, limits));
     if (text.length <= MAX_SCHEMA_CHARS) break;
   }
   return JSON.parse(text);

@@ -1,4 +1,4 @@
-// Finds recipes by the words of a wish.
+// A full-text index of recipes, searched by a description of what the caller wants done.
 import MiniSearch from "minisearch";
 import { wordsOf } from "../memory/tokenize";
 import type { Recipe } from "./recipe";
@@ -14,7 +14,7 @@ const VERBS: Record<Recipe["method"], string> = {
   DELETE: "delete remove",
 };
 
-export interface Searchable {
+interface SearchItem {
   slug: string;
   recipe: Recipe;
 }
@@ -22,9 +22,9 @@ export interface Searchable {
 const stem = (word: string): string => word.replace(/(?<=...)(ies|ing|ed|es|(?<!s)s|e|y)$/, "");
 const tokenize = (text: string): string[] => [...wordsOf(text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2"))];
 
-const titleOf = ({ recipe }: Searchable): string => recipe.description?.split(". ")[0] ?? "";
+const titleOf = ({ recipe }: SearchItem): string => recipe.description?.split(". ")[0] ?? "";
 
-const FIELDS: Record<string, (one: Searchable) => string> = {
+const FIELDS: Record<string, (item: SearchItem) => string> = {
   slug: ({ slug }) => slug,
   title: titleOf,
   description: ({ recipe }) => recipe.description ?? "",
@@ -32,36 +32,39 @@ const FIELDS: Record<string, (one: Searchable) => string> = {
   verbs: ({ recipe }) => VERBS[recipe.method],
 };
 
-export class Index {
-  readonly #facts: Map<string, { origin: string; titleWords: number }>;
-  readonly #words = new MiniSearch<Searchable>({
+export class RecipeIndex {
+  readonly #metadata: Map<string, { origin: string; titleWords: number }>;
+  readonly #index = new MiniSearch<SearchItem>({
     idField: "slug",
     fields: Object.keys(FIELDS),
-    extractField: (one, field) => FIELDS[field]?.(one) ?? "",
+    extractField: (item, field) => FIELDS[field]?.(item) ?? "",
     tokenize,
     processTerm: stem,
   });
 
-  constructor(all: Searchable[]) {
-    this.#facts = new Map(
-      all.map((one) => [one.slug, { origin: one.recipe.origin, titleWords: tokenize(titleOf(one)).length }]),
+  constructor(all: SearchItem[]) {
+    this.#metadata = new Map(
+      all.map((item) => [
+        item.slug,
+        { origin: item.recipe.origin, titleWords: tokenize(titleOf(item)).length },
+      ]),
     );
-    this.#words.addAll(all);
+    this.#index.addAll(all);
   }
 
-  /** Best first. Recipes of `origin` are favoured. */
+  /** Searches the recipes, best first. Those of `origin` rank higher. */
   find(query: string, origin?: string): { slug: string; score: number }[] {
-    const hits = this.#words.search(query, {
+    const hits = this.#index.search(query, {
       tokenize: (text) => tokenize(text).slice(0, MAX_QUERY_WORDS),
       boost: { slug: 2, title: 3 },
       prefix: (term) => term.length > 2,
       fuzzy: (term) => term.length > 4 && 0.3,
-      boostDocument: (slug) => (this.#facts.get(slug)?.origin === origin ? ORIGIN_BOOST : 1),
+      boostDocument: (slug) => (this.#metadata.get(slug)?.origin === origin ? ORIGIN_BOOST : 1),
     });
     const scored = hits.map(({ id: slug, score, match }) => {
       // Of many titles that hold the query's words, the one that says little else is the one meant.
       const matched = Object.values(match).filter((fields) => fields.includes("title")).length;
-      const share = matched / (this.#facts.get(slug)?.titleWords || 1);
+      const share = matched / (this.#metadata.get(slug)?.titleWords || 1);
       return { slug, score: Math.round(score * (1 + share ** 2) * 100) / 100 };
     });
     return scored.sort((a, b) => b.score - a.score);

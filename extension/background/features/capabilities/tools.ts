@@ -1,4 +1,4 @@
-// Sites' own APIs, called from their tabs: the tools.
+// The tools that find and call sites' own APIs.
 
 import * as z from "zod/mini";
 import { parseServerUrl } from "../../../shared/sites";
@@ -6,7 +6,7 @@ import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
 import { defineTool, described, type Tool, tabId, text } from "../../dispatch/tool";
 import type { Capabilities } from "./capabilities";
 import { originOfTab, REQUEST_TIMEOUT_MS } from "./invoke";
-import { paramsOf } from "./request";
+import { paramsSchema } from "./request";
 
 const MAX_RESULTS = 5;
 
@@ -23,18 +23,20 @@ export const capabilityTools = (capabilities: Capabilities): Tool[] => [
       topN: z.optional(described(z.number().check(z.gte(1)), "At most 5")),
     },
     async run({ query, origin, tab_id, topN = MAX_RESULTS }, { agents, caller, policy }) {
-      const gate = policy();
+      const sitePolicy = policy();
       const tab =
         tab_id === undefined ? agents.get(caller.id)?.selected : agents.resolveTab(caller.id, tab_id);
       const favoured = origin ? parseServerUrl(origin) : await originOfTab(tab);
       const hits = (await capabilities.catalogue.search(query, favoured))
-        .filter(({ recipe }) => gate.allows(recipe.origin))
+        .filter(({ recipe }) => sitePolicy.allows(recipe.origin))
         .slice(0, Math.min(topN, MAX_RESULTS));
-      const described = await capabilities.describe(hits);
+      const descriptions = await capabilities.describe(hits);
       return {
-        results: hits.map(({ score, recipe }, at) => ({
-          ...described[at],
-          ...{ score, params: paramsOf(recipe), backing: "recipe" },
+        results: hits.map(({ score, recipe }, index) => ({
+          ...descriptions[index],
+          score,
+          params: paramsSchema(recipe),
+          backing: "recipe",
         })),
         note:
           hits.length > 0

@@ -1,7 +1,7 @@
 // What the cards of the Capabilities section share.
 import type { ComponentChildren, JSX } from "preact";
 import type { Capabilities } from "../../../background/features/capabilities/capabilities";
-import { classOf, type Recipe } from "../../../background/features/capabilities/recipe";
+import { type Recipe, sideEffectOf } from "../../../background/features/capabilities/recipe";
 
 export type CapabilitiesState = Awaited<ReturnType<Capabilities["state"]>>;
 
@@ -9,7 +9,7 @@ export type CapabilitiesState = Awaited<ReturnType<Capabilities["state"]>>;
 export function RequestLine({ method, endpoint }: Pick<Recipe, "method" | "endpoint">): JSX.Element {
   return (
     <span class="request">
-      <b class={classOf({ method })}>{method}</b> {endpoint}
+      <b class={sideEffectOf({ method })}>{method}</b> {endpoint}
     </span>
   );
 }

@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Failure } from "../../../../web/ui/components";
 import { formatTime, plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
-import { standingOf } from "../../../background/features/capabilities/origins";
+import { sensitivityOf } from "../../../background/features/capabilities/origins";
 import { Select, submitHandler } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -49,7 +49,7 @@ function StartForm(): JSX.Element {
           Start learning
         </button>
       </div>
-      {standingOf(tab.origin) === "sensitive" && (
+      {sensitivityOf(tab.origin) === "sensitive" && (
         <label class="notice warn" key={tab.origin}>
           <input type="checkbox" name="confirmed" /> This site may hold money, mail or health records. Let FSB
           listen to it all the same.

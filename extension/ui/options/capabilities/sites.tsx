@@ -68,15 +68,15 @@ function SiteSettings({
 }): JSX.Element {
   const { act, error } = useAction();
   const [sharedServiceId, setSharedServiceId] = useState<string>();
-  const { origin, standing, mode, writes } = site;
+  const { origin, sensitivity, mode, writes } = site;
   const setConsent = (change: Partial<Consent>) => act(() => worker.capabilities.setConsent(origin, change));
   return (
     <section class="origin stack" aria-label={origin}>
       <div class="buttons">
         <h3>{origin}</h3>
-        {standing === "sensitive" && <span class="badge warn">Sensitive</span>}
+        {sensitivity === "sensitive" && <span class="badge warn">Sensitive</span>}
       </div>
-      {standing === "denied" ? (
+      {sensitivity === "denied" ? (
         <p class="notice error">This site holds passwords or accounts, so its API is never called.</p>
       ) : (
         <div class="side-by-side">
@@ -84,7 +84,7 @@ function SiteSettings({
           <Select
             label="Writes"
             options={
-              standing === "sensitive" ? WRITE_MODES : { ...WRITE_MODES, auto: "Ask only before deleting" }
+              sensitivity === "sensitive" ? WRITE_MODES : { ...WRITE_MODES, auto: "Ask only before deleting" }
             }
             value={writes}
             onChange={(writes) => setConsent({ writes })}

@@ -11,7 +11,7 @@ import {
   type Price,
   type ProviderId,
 } from "../../../background/features/autopilot/provider-list";
-import type { Draft, Providers } from "../../../background/features/autopilot/providers";
+import type { ProviderDraft, Providers } from "../../../background/features/autopilot/providers";
 import { normalizeAmount } from "../../../shared/settings";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -35,7 +35,7 @@ function parsePrice({ input, output }: FormValues): Price | undefined {
   return [Number(texts[0]), Number(texts[1])];
 }
 
-const toDraft = (provider: ProviderId, values: FormValues): Draft => ({
+const toDraft = (provider: ProviderId, values: FormValues): ProviderDraft => ({
   provider,
   endpoint: values.endpoint,
   model: values.model,
