@@ -27,7 +27,7 @@ chrome.runtime.onMessage.addListener((message, sender, reply) => {
   if (tabId !== undefined && TriggerChanged.safeParse(message).success)
     void app.then(({ triggers }) => triggers.check(tabId));
   const refRequest = RefRequest.safeParse(message).data;
-  if (refRequest) void allocateRefs(refRequest.lendRefs).then(reply);
+  if (refRequest) void allocateRefs(refRequest.allocateRefs).then(reply);
   return refRequest !== undefined;
 });
 

@@ -27,7 +27,7 @@ export interface Answered {
   type: string;
   text: string;
   /** The body was too large, and `text` is only its start. */
-  isCut: boolean;
+  isTruncated: boolean;
   isRedirected: boolean;
   isLoginPage: boolean;
 }

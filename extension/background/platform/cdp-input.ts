@@ -61,7 +61,7 @@ export class CdpInput {
     return this.#send("Input.setInterceptDrags", { enabled });
   }
 
-  /** Whether the page has turned the press into a native drag, which takes drag events in place of mouse events. */
+  /** Whether the page has turned the press into a native drag, which takes drag events. */
   get isNativeDrag(): boolean {
     return this.debuggee.dragData !== undefined;
   }

@@ -28,7 +28,7 @@ type EventParams<Name extends EventName> = ProtocolMapping.Events[Name][0];
 interface DebuggeeHooks {
   /** Called when the owner presses Cancel in Chrome's debugging bar. */
   onCancelled(): void;
-  /** Called when a `beforeunload` dialog opens, and with null when it closes. No page script can report it. */
+  /** Called when a `beforeunload` dialog opens, and with null when it closes. No script can report it. */
   onLeaveDialog?(dialog: PageDialog | null): void;
 }
 
@@ -111,7 +111,7 @@ export class Debuggee {
     listen(chrome.debugger.onEvent, onEvent, signal);
   }
 
-  /** Attaches the debugger unless it is attached. Returns false if Chrome refuses; the next call tries again. */
+  /** Attaches the debugger if need be. Returns false if Chrome refuses; the next call tries again. */
   async attach(): Promise<boolean> {
     this.#shared.attached ??= this.#enqueueAttach();
     const isAttached = await this.#shared.attached;
@@ -156,7 +156,7 @@ export class Debuggee {
     await this.unlessDialogOpens(this.call(method, params, timeoutMs));
   }
 
-  /** Settles as `work` does, or resolves to undefined when a dialog opens, since the page then answers nothing. */
+  /** Settles as `work` does, or resolves to undefined once a dialog opens and so blocks the page. */
   async unlessDialogOpens<T>(work: Promise<T>): Promise<T | undefined> {
     const controller = new AbortController();
     const before = this.#shared.dialog.peek();

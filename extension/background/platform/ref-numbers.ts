@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { loadStored, type Stored, withDefault } from "./stored";
 
 /** A page's message that asks for so many numbers. */
-export const RefRequest = z.object({ lendRefs: z.int().check(z.gte(1), z.lte(100_000)) });
+export const RefRequest = z.object({ allocateRefs: z.int().check(z.gte(1), z.lte(100_000)) });
 
 let counter: Promise<Stored<number>> | undefined;
 

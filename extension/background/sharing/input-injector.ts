@@ -108,13 +108,15 @@ export class InputInjector {
    * frames. Returns undefined if the owner hides that node from viewers.
    */
   async #checkTarget(capture: TabCapture, point?: Point, isRightClick = false): Promise<string | undefined> {
-    let [stream, at] = [TOP_STREAM, point];
+    let stream = TOP_STREAM;
+    let at = point;
     for (let depth = 0; depth < MAX_FRAME_DEPTH; depth++) {
       const found = await (at
         ? capture.ask(stream, "admitPoint", at, isRightClick)
         : capture.ask(stream, "admitKeys"));
       if (!found || "likeness" in found) return found?.likeness;
-      [stream, at] = [found.stream, at && found.point];
+      stream = found.stream;
+      at &&= found.point;
     }
     return undefined;
   }

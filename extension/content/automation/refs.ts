@@ -14,7 +14,7 @@ const handles = new Map<string, Element>();
 export async function assignRefs(wanted: Element[]): Promise<void> {
   const withoutRef = [...new Set(wanted)].filter((element) => !refs.has(element));
   if (withoutRef.length === 0) return;
-  const first: number = await chrome.runtime.sendMessage({ lendRefs: withoutRef.length });
+  const first: number = await chrome.runtime.sendMessage({ allocateRefs: withoutRef.length });
   for (const [index, element] of withoutRef.entries()) {
     const ref = refs.get(element) ?? `e${first + index}`;
     refs.set(element, ref);

@@ -41,10 +41,10 @@ async function csrfToken(csrf: NonNullable<Auth["csrf"]>, init: RequestInit): Pr
   return response?.ok ? stringAtPath((await readBody(response)).text, csrf.selector) : undefined;
 }
 
-async function readBody(response: Response): Promise<{ text: string; isCut: boolean }> {
+async function readBody(response: Response): Promise<{ text: string; isTruncated: boolean }> {
   const { blob, isTruncated } = await readBounded(response, MAX_RESPONSE_BYTES);
   const charset = response.headers.get("content-type")?.match(/charset="?([\w-]+)/i)?.[1];
-  return { text: await readText(blob, charset), isCut: isTruncated };
+  return { text: await readText(blob, charset), isTruncated };
 }
 
 /** Sends a request and reads its response. Any error but RECIPE_NETWORK_ERROR means it was not sent. */
@@ -78,11 +78,11 @@ export async function sendRequest(request: Outgoing, timeoutMs: number): Promise
     });
   try {
     const response = await fetch(origin + path, { ...init, method, headers, body });
-    const { text, isCut } = await readBody(response);
+    const { text, isTruncated } = await readBody(response);
     const type = response.headers.get("content-type") ?? "";
     const isLoginPath = /\b(log|sign)[_-]?(in|on)\b|\b(auth|sso)\b/i.test(new URL(response.url).pathname);
     return {
-      ...{ status: response.status, type, isCut },
+      ...{ status: response.status, type, isTruncated },
       text: token && token.length >= MIN_TOKEN_CHARS ? redactSecrets(text, [token]) : text,
       isRedirected: response.redirected,
       isLoginPage:

@@ -48,7 +48,7 @@ export function readValue(source: ValueSource, key?: string): string | undefined
   watches.set(key, controller);
   const signal = AbortSignal.any([controller.signal, AbortSignal.timeout(LEASE_MS)]);
   const notify = () =>
-    void attempt(() => chrome.runtime.sendMessage({ triggerStirred: true }).catch(() => controller.abort()));
+    void attempt(() => chrome.runtime.sendMessage({ triggerChanged: true }).catch(() => controller.abort()));
   let timer: ReturnType<typeof setTimeout> | undefined;
   const check = () => {
     const before = last;

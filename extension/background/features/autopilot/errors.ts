@@ -1,4 +1,4 @@
-// Decides whether a failed request to a model is tried again, and words the failure for the user.
+// Decides whether a failed request to a model is tried again, and explains the failure to the user.
 import type { APICallError } from "ai";
 import { errorMessage } from "../../../../web/util/errors";
 import { ToolError } from "../../../shared/errors";

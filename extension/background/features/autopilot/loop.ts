@@ -1,9 +1,7 @@
-// The agent loop of one run: it reads the page, asks the model, runs the model's calls, and checks the
-// limits.
+// The agent loop of one run: it reads the page, asks the model, runs its calls, and checks the limits.
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { UserContent } from "ai";
 import { abortable, sleep } from "../../../../web/util/async";
-
 import { ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { Settings } from "../../../shared/settings";
@@ -191,7 +189,7 @@ export class AgentLoop {
     return this.#knowledge.text;
   }
 
-  /** Words the page as it is now for the model, with what is known of its site and any warning. */
+  /** Describes the page as it is now to the model, with what is known of its site and any warning. */
   async #observation(page: Result, warning: string | undefined): Promise<string> {
     const { nonce } = this.run;
     const hint =
@@ -205,7 +203,10 @@ export class AgentLoop {
       .join("\n");
   }
 
-  /** Gets the model's next reply. After a failure it waits, shrinks the prompt or drops the screenshot, and retries. */
+  /**
+   * Gets the model's next reply. After a failure it waits, shrinks the prompt or drops the screenshot, and
+   * tries again.
+   */
   async #askModel(page: Result, warning: string | undefined): Promise<ModelReply> {
     const { run, config, signal } = this;
     const { nonce } = run;

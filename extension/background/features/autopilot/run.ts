@@ -51,7 +51,7 @@ export interface RunView {
   urls: string[];
 }
 
-export interface RunCall extends ToolCall {
+interface RunCall extends ToolCall {
   /** Set before the call starts. */
   isSent?: boolean;
   /** What the model is told of the result. Set once the call has ended. */

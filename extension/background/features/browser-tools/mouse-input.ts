@@ -5,7 +5,6 @@ import type { Info } from "../../../content/automation/describe-element";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { type ModifierKeys, modifierBits } from "./key-input";
-
 import { approveClick } from "./risk";
 
 /** Waits until an element can take input, moves the pointer onto it, and checks that it is still there. */

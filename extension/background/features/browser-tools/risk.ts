@@ -43,7 +43,7 @@ export function questionForLabel(label: string): string | undefined {
 export const questionForScript = (code: string): string | undefined =>
   SIDE_EFFECT_PATTERN.test(code) ? `Run a script that may act on the page? ${code.slice(0, 300)}` : undefined;
 
-/** Asks the user if `readIntent` finds a risky control and the call needs such steps approved. True if it asked. */
+/** Asks the user, if the call needs risky steps approved and `readIntent` finds one. True if it asked. */
 async function approveIfRisky(
   page: TabHandle,
   readIntent: () => Promise<Intent & { frameId: number }>,

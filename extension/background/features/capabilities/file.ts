@@ -11,7 +11,7 @@ const MAX_FILE_MIB = 100;
 const MAX_YAML_MIB = 20;
 const MAX_ALIASES = 10_000;
 
-export type ImportedFile = { api: OpenApi } | { pack: unknown } | { recipes: Recipe[] };
+type ImportedFile = { api: OpenApi } | { pack: unknown } | { recipes: Recipe[] };
 
 function parseText(text: string): unknown {
   let cause: unknown;

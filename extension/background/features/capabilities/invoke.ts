@@ -55,15 +55,15 @@ async function openTabOnOrigin(
   { agents, caller, open }: Context,
 ): Promise<TabHandle> {
   const { tabs = [], selected } = agents.get(caller.id) ?? {};
-  const candidates = tabs.toSorted((a, b) => Number(b === selected) - Number(a === selected));
-  for (const tabId of requestedTabId === undefined
-    ? candidates
-    : [agents.resolveTab(caller.id, requestedTabId)])
-    if ((await originOfTab(tabId)) === origin) return open("page", tabId);
+  const candidates =
+    requestedTabId === undefined
+      ? tabs.toSorted((a, b) => Number(b === selected) - Number(a === selected))
+      : [agents.resolveTab(caller.id, requestedTabId)];
+  for (const tabId of candidates) if ((await originOfTab(tabId)) === origin) return open("page", tabId);
   throw originMismatch(origin);
 }
 
-/** Words a request for the owner's approval, without secrets. */
+/** Formats a request for the owner's approval, without secrets. */
 function describeRequest({ method, origin, path, headers, body = "" }: Outgoing): string {
   const customHeaders = Object.entries(headers).filter(([name]) => !/^(accept|content-type)$/.test(name));
   const lines = [`${method} ${origin}${path}`, ...customHeaders.map((header) => header.join(": ")), body];

@@ -156,7 +156,7 @@ const expiredError = (problem: string, status: number) =>
 
 /** Turns a response into the tool's result. Throws unless it shows that the recipe worked. */
 export function readResponse({ extract, expectedShape }: Recipe, response: Answered): Result {
-  const { status, type, isLoginPage, isCut } = response;
+  const { status, type, isLoginPage, isTruncated } = response;
   if (status === 401 || isLoginPage)
     throw new ToolError("RECIPE_LOGGED_OUT", "The site wants a login.", {
       status,
@@ -178,7 +178,7 @@ export function readResponse({ extract, expectedShape }: Recipe, response: Answe
             : "Check params, or use the page.",
       },
     );
-  if (isCut && (extract ?? expectedShape))
+  if (isTruncated && (extract ?? expectedShape))
     throw new ToolError("RECIPE_RESPONSE_TOO_LARGE", "The answer is too large to read.", {
       status,
       next: "Ask for fewer items.",
@@ -196,6 +196,6 @@ export function readResponse({ extract, expectedShape }: Recipe, response: Answe
   const data = extract ? evaluate(extract) : body;
   const text = typeof data === "string" ? data : JSON.stringify(data);
   const contentType = sanitizeText(type, 100) || undefined;
-  if (text.length <= MAX_DATA_CHARS && !isCut) return { status, contentType, data };
+  if (text.length <= MAX_DATA_CHARS && !isTruncated) return { status, contentType, data };
   return { status, contentType, data: text.slice(0, MAX_DATA_CHARS).toWellFormed(), truncated: true };
 }

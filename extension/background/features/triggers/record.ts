@@ -39,7 +39,7 @@ export const Trigger = z.object({
 export type Trigger = z.infer<typeof Trigger>;
 
 /** The message from a page whose watched value may have changed. The worker then reads the value itself. */
-export const TriggerChanged = z.object({ triggerStirred: z.literal(true) });
+export const TriggerChanged = z.object({ triggerChanged: z.literal(true) });
 
 export const isActive = ({ endedAt }: Trigger): boolean => endedAt === undefined;
 
