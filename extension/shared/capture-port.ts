@@ -1,37 +1,41 @@
-// The messages between the worker and the content script of one document.
+// The messages between the service worker and the content script that captures one document.
 
-import type { Exposure } from "../../web/mirror/capture/canvas-visibility";
+import type { CanvasVisibility } from "../../web/mirror/capture/canvas-visibility";
 import type { StyleText } from "../../web/mirror/capture/host";
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import type { Point } from "../../web/mirror/geometry";
-import type { Spot } from "../../web/mirror/protocol/node-ref";
+import type { ElementPoint } from "../../web/mirror/protocol/node-ref";
 
 export const CAPTURE_PORT = "capture";
 
-/** What is there; or the cross-origin frame to ask next; or nothing, if input must not go there. */
-export type Admission = { likeness: string } | { stream: number; point: Point } | undefined;
+/**
+ * Where input would land: an element, given by its signature, or a cross-origin frame to ask next. Undefined
+ * if input must not go there.
+ */
+export type InputTarget = { signature: string } | { stream: number; point: Point } | undefined;
 
-/** What the worker asks before it sends input or takes a screenshot. Points are in the viewport of the document that is asked. */
-export interface Questions {
-  locate(spot: Spot, isPress: boolean): Point | "gone" | "covered";
-  /** Where a point in one of its cross-origin frames is. */
-  lift(stream: number, point: Point): Point | undefined;
-  admitPoint(point: Point, isRightClick: boolean): Admission;
-  admitKeys(): Admission;
-  exposure(id: number): Exposure | undefined;
-  /** Readies a drop-down list, and names the key that completes the choice. */
+/** What the service worker asks a document before input or a screenshot. Points are in its viewport. */
+export interface CaptureQueries {
+  /** Finds a point in an element. For a press, it scrolls the element into view if it has to. */
+  locate(spot: ElementPoint, isPress: boolean): Point | "gone" | "covered";
+  /** Converts a point in one of its cross-origin frames to its own viewport. */
+  pointFromFrame(stream: number, point: Point): Point | undefined;
+  targetAtPoint(point: Point, isRightClick: boolean): InputTarget;
+  targetOfKeys(): InputTarget;
+  canvasVisibility(id: number): CanvasVisibility | undefined;
+  /** Chooses an option of a select. May return a key that must be pressed to complete the choice. */
   choose(id: number, index: number, byKey: boolean): "ArrowDown" | "done" | "gone";
 }
 
 export type ToPage =
-  /** Names the document's stream. A frame passes the name to its parent. */
+  /** Gives the document its stream id, which a frame announces to its parent. */
   | { type: "assign"; stream: number; privacy: PrivacyOptions }
   | { type: "start" }
   | { type: "stop" }
   | { type: "controller"; name: string | null }
-  | { type: "ask"; call: number; question: keyof Questions; args: unknown[] }
-  | { type: "photographed"; isTaken: boolean }
-  | { type: "stills"; id: number }
+  | { type: "ask"; call: number; question: keyof CaptureQueries; args: unknown[] }
+  | { type: "screenshot-done"; isTaken: boolean }
+  | { type: "video-snapshots"; id: number }
   | { type: "style"; url: string; sheet?: StyleText };
 
 export type FromPage =
@@ -40,7 +44,7 @@ export type FromPage =
   /** `url` is a data URL if the page could read the content itself. */
   | { type: "resource"; resource: number; url: string; origin?: string }
   | { type: "answer"; call: number; answer: unknown }
-  | { type: "photograph"; id: number; resource: number }
+  | { type: "screenshot"; id: number; resource: number }
   | { type: "end-control" }
   | { type: "style"; url: string }
   | { type: "embedded"; stream: number; embedded: boolean };

@@ -1,7 +1,7 @@
 // An HTTP request that the service worker asks a page to send with its own session, and the response.
 
 /** How a request proves who the user is, and where the page keeps the token for that. */
-export interface Auth {
+export interface RequestAuth {
   authStrategy: "same-origin-cookie" | "csrf-header-scrape" | "bearer-from-storage" | "none";
   /** `selector` is a CSS selector, a cookie's name, or a dotted path in the endpoint's JSON. */
   csrf?:
@@ -12,7 +12,7 @@ export interface Auth {
   bearer?: { key: string; path?: string };
 }
 
-export interface Outgoing extends Auth {
+export interface PageRequest extends RequestAuth {
   origin: string;
   /** The path with its query. */
   path: string;
@@ -21,7 +21,7 @@ export interface Outgoing extends Auth {
   body?: string;
 }
 
-export interface Answered {
+export interface PageResponse {
   status: number;
   /** The Content-Type header. */
   type: string;

@@ -4,5 +4,5 @@ export type FormKind = "login" | "card";
 type LoginPart = "username" | "password";
 export type CardPart =
   "number" | "holder" | "givenName" | "familyName" | "expiry" | "month" | "year" | "cvv" | "brand";
-export type Part = LoginPart | CardPart;
-export type Values = Partial<Record<Part, string>>;
+export type FormPart = LoginPart | CardPart;
+export type FormValues = Partial<Record<FormPart, string>>;

@@ -52,16 +52,16 @@ test("the controls of real pages are found again after a remodelling, and none i
     const tab = owner.context.pages().find((page) => page.url().endsWith(path));
     const ask = contentScript(await owner.worker(), tabId);
     const addresses = await tab.evaluate(numberControls);
-    const marks = (
+    const fingerprints = (
       await ask(
         "locate",
         addresses.map((_, n) => [`[data-n="${n}"]`]),
       )
-    ).map(({ marks }) => marks);
+    ).map(({ fingerprint }) => fingerprint);
     const relocate = async (wanted: number[]) => {
       const answers = await ask(
-        "refind",
-        wanted.map((n) => [marks[n], false]),
+        "relocateElement",
+        wanted.map((n) => [fingerprints[n], false]),
       );
       const read = (name) =>
         ask(
@@ -71,11 +71,11 @@ test("the controls of real pages are found again after a remodelling, and none i
       const [numbers, links] = [await read("data-n"), await read("href")];
       return wanted.filter((n, at) => {
         const isRight = numbers[at] === String(n) || (addresses[n] && links[at] === addresses[n]);
-        if (answers[at].count === 1 && !isRight) tally.mistaken.push(marks[n]);
+        if (answers[at].count === 1 && !isRight) tally.mistaken.push(fingerprints[n]);
         return answers[at].count === 1 && isRight;
       });
     };
-    const all = [...marks.keys()];
+    const all = [...fingerprints.keys()];
     await tab.evaluate(remodel);
     tally.controls += all.length;
     tally.found += (await relocate(all)).length;

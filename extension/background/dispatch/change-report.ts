@@ -13,7 +13,7 @@ const FETCH_TIMEOUT_MS = 3000;
 const LOAD_TIMEOUT_MS = 10_000;
 const MAX_REPORT_BYTES = 2400;
 const NO_CHANGES: Changes = {
-  isStirred: false,
+  hadActivity: false,
   title_changed: false,
   dialogs_opened: [],
   nodes_added: [],
@@ -26,7 +26,7 @@ const NO_CHANGES: Changes = {
 
 function merge(a: Changes, b: Changes): Changes {
   return {
-    isStirred: a.isStirred || b.isStirred,
+    hadActivity: a.hadActivity || b.hadActivity,
     title_changed: a.title_changed,
     dialogs_opened: [...a.dialogs_opened, ...b.dialogs_opened],
     nodes_added: [...a.nodes_added, ...b.nodes_added],
@@ -42,7 +42,7 @@ function merge(a: Changes, b: Changes): Changes {
 export function changeReport(
   before: string,
   after: string,
-  { isStirred: _, ...changes }: Changes = NO_CHANGES,
+  { hadActivity: _, ...changes }: Changes = NO_CHANGES,
   settle_ms = 0,
 ): Result {
   const report = {
@@ -132,7 +132,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
       navigation: isFrameLoaded || before !== after,
       dialog: debuggee.hasDialog,
       newTab: newTabId !== undefined,
-      page: changes.isStirred || Object.keys(changes.inputs_changed).length > 0,
+      page: changes.hadActivity || Object.keys(changes.inputs_changed).length > 0,
       request: [...page.session.requests.values()].some(
         ({ at, method }) => inputAt && at >= inputAt && method !== "GET",
       ),

@@ -2,9 +2,9 @@
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import type { Point } from "../../../web/mirror/geometry";
 import { abortable, sleep } from "../../../web/util/async";
-import type { Aim } from "../../content/automation/actionability";
+import type { ActionPoint } from "../../content/automation/actionability";
+import type { ByFrame } from "../../content/automation/frames";
 import type { Methods } from "../../content/automation/methods";
-import type { Inner } from "../../content/automation/snapshot";
 import type { ElementFingerprint } from "../../shared/element-fingerprint";
 import { ELEMENT_CODES, hasCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
 import { vaultSecrets } from "../../shared/redact";
@@ -49,7 +49,7 @@ export class TabHandle {
   /** Set by a tool that put a secret into the page, so that its arguments are not kept. */
   receivedSecret = false;
   /** Describes the first element that the call acted on. */
-  targetInfo: Aim["info"] | undefined;
+  targetInfo: ActionPoint["info"] | undefined;
   /** Called before each input, with the frame that it is meant for. */
   onBeforeInput: (frameId: number) => Promise<void> = async () => undefined;
   /** What each selector of the call meant, so that a replay can find it again. */
@@ -111,7 +111,7 @@ export class TabHandle {
   #sendSecrets(frame: FrameRef, isRefresh: boolean): Promise<void> {
     const send = async () => {
       const secrets = vaultSecrets.foundIn(await callContentScript(frame, "listTexts"));
-      if (secrets.length > 0) await callContentScript(frame, "noteFilled", secrets);
+      if (secrets.length > 0) await callContentScript(frame, "addFilledSecrets", secrets);
     };
     const sending = (isRefresh ? undefined : this.#secretsSent.get(frame.frameId)) ?? send();
     this.#secretsSent.set(frame.frameId, sending);
@@ -172,13 +172,13 @@ export class TabHandle {
           await Promise.all([this.ask(parent.frameId, "hasChanged"), this.ask(frameId, "hasChanged")]);
           const heard = this.ask(parent.frameId, "expectFrame", token, frameId);
           const greeted = this.ask(parent.frameId, "hasChanged").then(() =>
-            this.ask(frameId, "greetParent", token),
+            this.ask(frameId, "postFrameToken", token),
           );
           if (!(await Promise.all([heard, greeted]))[0]) return false;
           this.session.linkedFrames.add(key);
         }
         const hasSelectors = this.privacy.maskSelectors.length + this.privacy.blockSelectors.length > 0;
-        return !(hasSelectors && (await this.ask(parent.frameId, "isFrameCovered", frameId)));
+        return !(hasSelectors && (await this.ask(parent.frameId, "isFramePrivate", frameId)));
       };
       const linked = await Promise.all(children.map((child) => link(child).catch(() => false)));
       frames.push(...children.filter((_, index) => linked[index]));
@@ -188,7 +188,7 @@ export class TabHandle {
   }
 
   /** Reads `from` and every frame in it, the innermost first, so that each can place what its frames gave. */
-  async readFrames<T>(read: (frameId: number, inner: Inner<T>) => Promise<T>, from = 0): Promise<T> {
+  async readFrames<T>(read: (frameId: number, inner: ByFrame<T>) => Promise<T>, from = 0): Promise<T> {
     const frames = await this.frames();
     const descend = async (frameId: number): Promise<T> => {
       const children = frames.filter(({ parentFrameId }) => parentFrameId === frameId);
@@ -210,7 +210,7 @@ export class TabHandle {
         ? new ToolError("ELEMENT_NOT_FOUND", "The element is not on the page any more.")
         : error;
     });
-    this.fingerprints.set(selector, found.marks);
+    this.fingerprints.set(selector, found.fingerprint);
     return found;
   }
 
@@ -258,7 +258,7 @@ export class TabHandle {
     const parent = this.#parentOf(frameId);
     return parent === undefined
       ? points
-      : this.toTabPoints(parent, await this.ask(parent, "liftPoints", frameId, points));
+      : this.toTabPoints(parent, await this.ask(parent, "pointsFromFrame", frameId, points));
   }
 
   /** Finds the point of the tab's viewport at which an element takes input. Throws if it is not ready. */
@@ -266,21 +266,23 @@ export class TabHandle {
     target: string | ElementHandle,
     tries: number,
     mayBeDisabled = false,
-  ): Promise<ElementHandle & { aim: Aim; point: Point }> {
+  ): Promise<ElementHandle & { aim: ActionPoint; point: Point }> {
     const { frameId, handle } = typeof target === "string" ? await this.find(target, true) : target;
-    const aim = await this.ask(frameId, "aim", handle, { tries, mayBeDisabled }).catch((error: unknown) => {
-      // A page that redraws may replace the element between the two calls.
-      throw typeof target === "string" && hasCode(error, "STALE_REF")
-        ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
-        : error;
-    });
+    const aim = await this.ask(frameId, "findActionPoint", handle, { tries, mayBeDisabled }).catch(
+      (error: unknown) => {
+        // A page that redraws may replace the element between the two calls.
+        throw typeof target === "string" && hasCode(error, "STALE_REF")
+          ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
+          : error;
+      },
+    );
     let { point } = aim;
     for (
       let inner = frameId, parent = this.#parentOf(inner);
       parent !== undefined;
       inner = parent, parent = this.#parentOf(inner)
     )
-      point = await this.ask(parent, "aimThrough", inner, point);
+      point = await this.ask(parent, "actionPointThroughFrame", inner, point);
     return { frameId, handle: aim.handle, aim, point };
   }
 

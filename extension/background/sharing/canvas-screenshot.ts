@@ -1,5 +1,5 @@
 // Captures a canvas that scripts cannot read, by cropping a screenshot of its tab.
-import type { Exposure } from "../../../web/mirror/capture/canvas-visibility";
+import type { CanvasVisibility } from "../../../web/mirror/capture/canvas-visibility";
 import { sleep } from "../../../web/util/async";
 
 /** Chrome allows two screenshots a second. */
@@ -20,7 +20,7 @@ async function windowIfActive(tabId: number): Promise<number | undefined> {
  */
 export async function screenshotCanvas(
   tabId: number,
-  locate: () => Promise<Exposure | undefined>,
+  locate: () => Promise<CanvasVisibility | undefined>,
 ): Promise<Blob | undefined> {
   return await navigator.locks.request("canvas-screenshot", async () => {
     await sleep(Math.max(0, lastScreenshotAt + MIN_INTERVAL_MS - Date.now()));

@@ -1,6 +1,6 @@
 // Performs a remote controller's input in one tab, in order, as trusted events on the node that they meant.
 import type { Point } from "../../../web/mirror/geometry";
-import type { Spot, Target } from "../../../web/mirror/protocol/node-ref";
+import type { ElementPoint, ElementRef } from "../../../web/mirror/protocol/node-ref";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import type { InputCommand, Key, Pointer, Refusal } from "../../../web/relay/protocol/control";
 import { CdpInput } from "../platform/cdp-input";
@@ -92,7 +92,11 @@ export class InputInjector {
     return isSent || key.action === "up" ? undefined : "paste";
   }
 
-  async #selectOption(capture: TabCapture, { stream, id, picture }: Target, index: number): Promise<Outcome> {
+  async #selectOption(
+    capture: TabCapture,
+    { stream, id, picture }: ElementRef,
+    index: number,
+  ): Promise<Outcome> {
     // On a Mac an arrow key opens the list.
     const step =
       picture === capture.feed.keyframeId && (await capture.ask(stream, "choose", id, index, !isMac()));
@@ -112,9 +116,9 @@ export class InputInjector {
     let at = point;
     for (let depth = 0; depth < MAX_FRAME_DEPTH; depth++) {
       const found = await (at
-        ? capture.ask(stream, "admitPoint", at, isRightClick)
-        : capture.ask(stream, "admitKeys"));
-      if (!found || "likeness" in found) return found?.likeness;
+        ? capture.ask(stream, "targetAtPoint", at, isRightClick)
+        : capture.ask(stream, "targetOfKeys"));
+      if (!found || "signature" in found) return found?.signature;
       stream = found.stream;
       at &&= found.point;
     }
@@ -122,14 +126,18 @@ export class InputInjector {
   }
 
   /** Finds where a spot of the mirror is now, in the tab's viewport. */
-  async #locate(capture: TabCapture, spot: Spot, isPress: boolean): Promise<Point | "gone" | "covered"> {
+  async #locate(
+    capture: TabCapture,
+    spot: ElementPoint,
+    isPress: boolean,
+  ): Promise<Point | "gone" | "covered"> {
     let point =
       spot.picture === capture.feed.keyframeId
         ? await capture.ask(spot.stream, "locate", spot, isPress)
         : undefined;
     for (let { stream } = spot, depth = 0; stream !== TOP_STREAM && Array.isArray(point); depth++) {
       const parent = depth < MAX_FRAME_DEPTH ? capture.parentOf(stream) : undefined;
-      point = parent === undefined ? undefined : await capture.ask(parent, "lift", stream, point);
+      point = parent === undefined ? undefined : await capture.ask(parent, "pointFromFrame", stream, point);
       stream = parent ?? TOP_STREAM;
     }
     return point ?? "gone";

@@ -4,7 +4,7 @@ import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
-import { CAPTURE_PORT, type FromPage, type Questions, type ToPage } from "../../shared/capture-port";
+import { CAPTURE_PORT, type CaptureQueries, type FromPage, type ToPage } from "../../shared/capture-port";
 import { hideVaultSecretsInUrl } from "../../shared/redact";
 import { screenshotCanvas } from "./canvas-screenshot";
 import { redactBatch } from "./redact-batch";
@@ -36,11 +36,11 @@ export interface TabCapture {
    * Calls a method in a stream's document. Gives undefined if the stream is not running, and rejects after a
    * timeout.
    */
-  ask<Name extends keyof Questions>(
+  ask<Name extends keyof CaptureQueries>(
     stream: number,
     question: Name,
-    ...args: Parameters<Questions[Name]>
-  ): Promise<ReturnType<Questions[Name]> | undefined>;
+    ...args: Parameters<CaptureQueries[Name]>
+  ): Promise<ReturnType<CaptureQueries[Name]> | undefined>;
   /** The stream whose document embeds this one. */
   parentOf(stream: number): number | undefined;
   /** Shows the banner that names the controller, or removes it for null. */
@@ -67,7 +67,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
   signal.throwIfAborted();
   const streams = new Map<number, Stream>();
   const attached = new Set<string>();
-  const feed = sink.open(({ stream, id }) => streams.get(stream)?.post({ type: "stills", id }));
+  const feed = sink.open(({ stream, id }) => streams.get(stream)?.post({ type: "video-snapshots", id }));
   const pendingCalls = new Map<number, (answer: unknown) => void>();
   let lastCallId = 0;
   let isLive = false;
@@ -133,12 +133,12 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
           scope.signal,
           message.origin && hideVaultSecretsInUrl(message.origin),
         );
-    } else if (message.type === "photograph") {
+    } else if (message.type === "screenshot") {
       const locateCanvas = async () =>
-        streamId === TOP_STREAM ? capture.ask(streamId, "exposure", message.id) : undefined;
+        streamId === TOP_STREAM ? capture.ask(streamId, "canvasVisibility", message.id) : undefined;
       const image = await screenshotCanvas(tabId, locateCanvas).catch(() => undefined);
       if (image) await feed.addAsset(streamId, message.resource, image, scope.signal);
-      stream.post({ type: "photographed", isTaken: image !== undefined });
+      stream.post({ type: "screenshot-done", isTaken: image !== undefined });
     } else if (message.type === "answer") {
       pendingCalls.get(message.call)?.(message.answer);
     } else if (message.type === "end-control") {

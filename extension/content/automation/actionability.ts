@@ -2,11 +2,12 @@
 // real input reaches it.
 import { localName, matches } from "../../../web/mirror/dom";
 import { outOfFrame, type Point } from "../../../web/mirror/geometry";
+import type { ElementInfo } from "../../shared/element-fingerprint";
 import { ToolError } from "../../shared/errors";
 import { suppressContextMenu } from "../dom/context-menu";
 import { isInjectedUi } from "../dom/injected-ui";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";
-import { type Info, infoOf, isDisabled, isVisible } from "./describe-element";
+import { infoOf, isDisabled, isVisible } from "./describe-element";
 import { find } from "./find";
 import { frameElement } from "./frames";
 import { handleOf } from "./refs";
@@ -111,13 +112,13 @@ function clickableFor(element: Element): Element[] {
 }
 
 /** Where to send input for an element. */
-export interface Aim {
+export interface ActionPoint {
   handle: string;
   /** The handle of what is under the point: the element, or what is clicked in its place. */
-  under: string;
+  hitHandle: string;
   box: string;
   point: Point;
-  info: Info;
+  info: ElementInfo;
 }
 
 interface AimOptions {
@@ -127,7 +128,10 @@ interface AimOptions {
 }
 
 /** Scrolls an element into view and returns where to click it. Throws if it is not actionable. */
-export async function aim(selector: string, { tries, mayBeDisabled }: AimOptions): Promise<Aim> {
+export async function findActionPoint(
+  selector: string,
+  { tries, mayBeDisabled }: AimOptions,
+): Promise<ActionPoint> {
   const element = find(selector, true);
   const candidates = clickableFor(element);
   if (candidates.length === 0) throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is not visible.");
@@ -148,13 +152,13 @@ export async function aim(selector: string, { tries, mayBeDisabled }: AimOptions
       throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
     const point = uncoveredPoint(candidate);
     if (point)
-      return { handle: handleOf(element), under: handleOf(candidate), box, point, info: infoOf(element) };
+      return { handle: handleOf(element), hitHandle: handleOf(candidate), box, point, info: infoOf(element) };
   }
   throw coveredError(candidates[0] as Element);
 }
 
 /** Throws if the target has moved or is covered. Call it after hovering, which may cause either. */
-export function confirmAim({ under, box, point }: Aim): void {
+export function verifyActionPoint({ hitHandle: under, box, point }: ActionPoint): void {
   const element = find(under);
   if (box !== serializedBox(element)) throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
   if (!isWithin(elementAt(point) ?? null, element)) throw coveredError(element, point);
@@ -164,7 +168,7 @@ export function confirmAim({ under, box, point }: Aim): void {
 }
 
 /** Converts a point in a child frame to this viewport. Throws if the frame is covered there. */
-export function aimThrough(frameId: number, inner: Point): Point {
+export function actionPointThroughFrame(frameId: number, inner: Point): Point {
   const frame = frameElement(frameId);
   const point = outOfFrame(frame, inner);
   if (elementAt(point) !== frame) throw coveredError(frame, point);

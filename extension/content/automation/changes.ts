@@ -164,7 +164,7 @@ export function takeChanges() {
   const focusSelector = (element?: Element) =>
     element?.isConnected && element !== document.body ? selectorOf(element) : null;
   return {
-    isStirred:
+    hadActivity:
       changedAt > 0 || (focused !== focus && focused !== undefined && fieldValue(focused) !== undefined),
     title_changed: title !== document.title,
     dialogs_opened: dialogsIn(roots)

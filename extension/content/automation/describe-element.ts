@@ -6,6 +6,7 @@ import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
 import { localName, matches } from "../../../web/mirror/dom";
 import { attempt } from "../../../web/util/attempt";
 import { toLine } from "../../../web/util/text";
+import type { ElementInfo } from "../../shared/element-fingerprint";
 import { hidePrivateText, privacyModeOf, safeTruncate } from "./privacy";
 import { selectorOf } from "./unique-selector";
 
@@ -100,13 +101,6 @@ export function attributeOf(element: Element, name: string): string | null {
   return privacyModeOf(element) && !/^(id|class|type|role)$/i.test(name) ? maskText(value) : value;
 }
 
-export interface Info {
-  tag: string;
-  role: string;
-  text: string;
-  selector: string;
-}
-
 /** Returns the element's accessible name, or else its text, truncated. */
 export function labelOf(element: Element): string {
   const own = () =>
@@ -116,7 +110,7 @@ export function labelOf(element: Element): string {
   return safeTruncate(nameOf(element) || own(), 100);
 }
 
-export function infoOf(element: Element): Info {
+export function infoOf(element: Element): ElementInfo {
   return {
     tag: localName(element),
     role: roleOf(element),

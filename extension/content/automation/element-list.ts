@@ -2,11 +2,11 @@
 import { outOfFrame } from "../../../web/mirror/geometry";
 import { attributeOf, fieldValue, infoOf, isChecked, isDisabled, nameOf } from "./describe-element";
 import { scopeOf } from "./find";
+import type { ByFrame } from "./frames";
 import { frameElement } from "./frames";
 import { type Line, outline } from "./outline";
 import { safeTruncate } from "./privacy";
 import { assignRefs, refOf } from "./refs";
-import type { Inner } from "./snapshot";
 
 const ATTRIBUTES = "href src name type role placeholder title alt aria-label data-testid".split(" ");
 
@@ -47,7 +47,7 @@ export type ElementRecord = ReturnType<typeof toRecord>;
 
 /** Lists up to `limit` controls in document order, preferring those nearest the viewport. */
 export async function elementList(
-  frames: Inner<ElementRecord[]>,
+  frames: ByFrame<ElementRecord[]>,
   limit: number,
   selector?: string,
 ): Promise<ElementRecord[]> {

@@ -1,6 +1,6 @@
 // Detects which of a page's fields hold which part of a login or a card.
 import { matches } from "../../../web/mirror/dom";
-import type { CardPart, Part } from "../../shared/vault-form";
+import type { CardPart, FormPart } from "../../shared/vault-form";
 import { isDisabled, nameOf } from "./describe-element";
 import { queryDeep } from "./find";
 import { privacyModeOf } from "./privacy";
@@ -8,7 +8,7 @@ import { visibilityOf } from "./visibility";
 
 export type Field = HTMLInputElement | HTMLSelectElement;
 /** The fields found for each part. There are several only if a card number is split over short boxes. */
-export type Fields = Map<Part, Field[]>;
+export type Fields = Map<FormPart, Field[]>;
 
 const MAX_FIELDS = 300;
 const MAX_BOX_DIGITS = 6;

@@ -142,7 +142,7 @@ export function describeFocus(): { inner?: number; isSecret: boolean; isBlocked:
 }
 
 /** Returns a handle for the button that would submit the focused field's form. */
-export function submitButton(): string | undefined {
+export function findSubmitButton(): string | undefined {
   const field = focusedIn(document, shadowRootOf);
   const buttons =
     field?.closest("form")?.querySelectorAll("button:not([type=button],[type=reset]),input[type=submit]") ??
@@ -153,7 +153,7 @@ export function submitButton(): string | undefined {
 }
 
 /** Returns a handle for the page's search field. */
-export function searchBox(): string | undefined {
+export function findSearchBox(): string | undefined {
   const boxes =
     "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
   const box = queryDeep(document, boxes).find(

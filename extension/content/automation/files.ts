@@ -32,7 +32,7 @@ function setFile(input: HTMLInputElement, file: File): void {
 }
 
 /** Starts an upload, and returns a handle for the file input that an element is, labels or holds. */
-export function fileInput(selector: string): string {
+export function beginUpload(selector: string): string {
   const input = inputOf(find(selector));
   if (!input)
     throw new ToolError("NO_FILE_INPUT", "The element is not a file input and holds none.", {
@@ -44,7 +44,7 @@ export function fileInput(selector: string): string {
 }
 
 /** Adds a chunk to the upload in progress. */
-export function takeFilePart(base64: string): void {
+export function appendFileChunk(base64: string): void {
   const binary = atob(base64);
   chunks.push(new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index)));
 }

@@ -5,6 +5,9 @@ import { ToolError } from "../../shared/errors";
 import { queryDeep } from "./find";
 import { privacyModeOf } from "./privacy";
 
+/** A result from each child frame, by frame id. */
+export type ByFrame<T> = Record<number, T | undefined>;
+
 const HANDSHAKE_TIMEOUT_MS = 1000;
 const frameIds = new WeakMap<object, number>();
 
@@ -25,7 +28,7 @@ export function expectFrame(token: string, frameId: number): Promise<boolean> {
 }
 
 /** Posts the token that `expectFrame` waits for in the parent. */
-export const greetParent = (token: string): void => parent.postMessage(token, "*");
+export const postFrameToken = (token: string): void => parent.postMessage(token, "*");
 
 export function frameIdOf(element: Element): number | undefined {
   const inner = (element as HTMLIFrameElement).contentWindow;
@@ -39,9 +42,9 @@ export function frameElement(frameId: number): Element {
 }
 
 /** Whether the owner's privacy selectors mask or block a child frame. */
-export const isFrameCovered = (frameId: number): boolean =>
+export const isFramePrivate = (frameId: number): boolean =>
   privacyModeOf(frameElement(frameId)) !== undefined;
 
 /** Converts points from a child frame's viewport to this one. */
-export const liftPoints = (frameId: number, points: Point[]): Point[] =>
+export const pointsFromFrame = (frameId: number, points: Point[]): Point[] =>
   points.map((point) => outOfFrame(frameElement(frameId), point));

@@ -39,7 +39,7 @@ export function copyCells(): string | undefined {
 }
 
 /** Returns a handle for the tab of the sheet with this name. */
-export function sheetTab(name: string): string {
+export function findSheetTab(name: string): string {
   const tabs = [...document.querySelectorAll(SHEET_TAB)];
   const tab = tabs.find(
     ({ textContent }) => toLine(textContent).toLowerCase() === toLine(name).toLowerCase(),

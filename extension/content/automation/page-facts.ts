@@ -9,7 +9,7 @@ const CAPTCHAS =
 
 /** Summarises the page: its title, headings, forms and state. */
 export function pageFacts() {
-  const { url, captchaPresent, hasLogin } = walls();
+  const { url, captchaPresent, hasLogin } = detectBlockers();
   const headings = queryVisible("h1,h2,h3")
     .slice(0, 30)
     .map((heading) => infoOf(heading).text);
@@ -32,7 +32,7 @@ export function pageFacts() {
 const queryVisible = (selector: string) => [...document.querySelectorAll(selector)].filter(isVisible);
 
 /** Reports what may need a person: a CAPTCHA or a login form. */
-export const walls = () => ({
+export const detectBlockers = () => ({
   url: location.href,
   captchaPresent: queryVisible(CAPTCHAS).length > 0,
   hasLogin: queryVisible("input[type=password]").length > 0,

@@ -20,17 +20,17 @@ const STABLE_ATTRIBUTES = [
 /** Ids that a framework generates again for each build or load. */
 const GENERATED_ID = /[:«]|\d{3}|^(ember|react|radix|mui|headlessui)/i;
 
-export interface Survey {
+export interface PageInventory {
   url: string;
   status: number;
   title: string;
   elementCount: number;
-  links: { url: string; label: string; isMenu: boolean; acts: boolean }[];
+  links: { url: string; label: string; isMenu: boolean; hasSideEffect: boolean }[];
   forms: { action: string; fields: string[] }[];
   selectors: { selector: string; elementType: string; purpose: string; reliability: string }[];
 }
 
-function stableSelector(element: Element): Survey["selectors"] {
+function stableSelector(element: Element): PageInventory["selectors"] {
   for (const [name, purpose, reliability] of STABLE_ATTRIBUTES) {
     const value = element.getAttribute(name);
     if (!value || value.length > 80 || (name === "id" && GENERATED_ID.test(value))) continue;
@@ -41,7 +41,7 @@ function stableSelector(element: Element): Survey["selectors"] {
   return [];
 }
 
-export function survey(options: PrivacyOptions): Survey {
+export function takeInventory(options: PrivacyOptions): PageInventory {
   const { selector: privateSelector } = new Privacy(options);
   const queryPublic = <T extends Element>(selector: string, root: ParentNode = document) =>
     [...root.querySelectorAll<T>(selector)].filter(
@@ -66,7 +66,7 @@ export function survey(options: PrivacyOptions): Survey {
         url: urlOf(link.getAttribute("href")),
         label: labelOf(link),
         isMenu: link.closest("nav, header, [role=navigation]") !== null,
-        acts: link.matches(SIDE_EFFECT_LINKS),
+        hasSideEffect: link.matches(SIDE_EFFECT_LINKS),
       })),
     forms: queryPublic("form")
       .slice(0, MAX_FORMS)

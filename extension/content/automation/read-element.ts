@@ -1,5 +1,7 @@
 // Reads one element: its text, an attribute, its description or its fingerprint.
-import { attributeOf, fieldValue, type Info, infoOf, isVisible } from "./describe-element";
+
+import type { ElementInfo } from "../../shared/element-fingerprint";
+import { attributeOf, fieldValue, infoOf, isVisible } from "./describe-element";
 import { find } from "./find";
 import { fingerprintOf } from "./fingerprint";
 import { lineText, outline } from "./outline";
@@ -12,7 +14,7 @@ export function locate(selector: string, preferVisible = false) {
   const { x, y, width, height } = element.getBoundingClientRect();
   return {
     handle: handleOf(element),
-    marks: fingerprintOf(element),
+    fingerprint: fingerprintOf(element),
     isVisible: isVisible(element),
     box: { x, y, width, height },
   };
@@ -33,4 +35,4 @@ export function readText(selector: string): { text: string; value?: string } {
 export const readAttribute = (selector: string, name: string): string | null =>
   attributeOf(find(selector), name);
 
-export const describeElement = (selector: string): Info => infoOf(find(selector));
+export const describeElement = (selector: string): ElementInfo => infoOf(find(selector));

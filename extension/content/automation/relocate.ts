@@ -63,7 +63,7 @@ function candidates(fingerprint: ElementFingerprint, mayBeRenamed: boolean): Ele
  * Returns the handle of an element in this frame that fits the fingerprint, and how many fit equally well.
  * Pass `mayBeRenamed` as false for an element to press: "Follow" may have become "Unfollow".
  */
-export function refind(
+export function relocateElement(
   fingerprint: ElementFingerprint,
   mayBeRenamed: boolean,
 ): { handle?: string; count: number } {

@@ -2,7 +2,7 @@
 import { attempt } from "../../../web/util/attempt";
 import { readBounded, readText } from "../../../web/util/bytes";
 import { ToolError } from "../../shared/errors";
-import type { Answered, Auth, Outgoing } from "../../shared/page-request";
+import type { PageRequest, PageResponse, RequestAuth } from "../../shared/page-request";
 import { redactSecrets } from "../../shared/redact";
 
 const MAX_RESPONSE_BYTES = 4 * 2 ** 20;
@@ -33,7 +33,10 @@ const tokenIn = (element: Element | null | undefined): string | undefined =>
     ? (element.getAttribute("content") ?? element.getAttribute("value") ?? "")
     : undefined;
 
-async function csrfToken(csrf: NonNullable<Auth["csrf"]>, init: RequestInit): Promise<string | undefined> {
+async function csrfToken(
+  csrf: NonNullable<RequestAuth["csrf"]>,
+  init: RequestInit,
+): Promise<string | undefined> {
   if (csrf.from === "cookie") return cookies().get(csrf.selector);
   if (csrf.from === "meta")
     return tokenIn(attempt(() => document.querySelector(csrf.selector ?? 'meta[name="csrf-token"]')));
@@ -48,7 +51,7 @@ async function readBody(response: Response): Promise<{ text: string; isTruncated
 }
 
 /** Sends a request and reads its response. Any error but RECIPE_NETWORK_ERROR means it was not sent. */
-export async function sendRequest(request: Outgoing, timeoutMs: number): Promise<Answered> {
+export async function sendRequest(request: PageRequest, timeoutMs: number): Promise<PageResponse> {
   const { origin, path, method, body, authStrategy, csrf, bearer } = request;
   // The tab may have navigated since the service worker checked.
   if (self.origin !== origin) throw new ToolError("RECIPE_ORIGIN_MISMATCH", `The tab is not on ${origin}.`);
@@ -111,7 +114,7 @@ function pathTo(token: string, value: unknown, depth: number): string[] | undefi
 }
 
 /** Finds where the page keeps a token that it sent in `header`: in storage, a cookie or an element. */
-export function locateToken(header: string, token: string): Auth | undefined {
+export function locateToken(header: string, token: string): RequestAuth | undefined {
   if (header.toLowerCase() === "authorization") {
     for (const [key, text] of [localStorage, sessionStorage].flatMap((area) =>
       Object.entries<string>(area),

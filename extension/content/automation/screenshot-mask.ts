@@ -6,10 +6,10 @@ import { ToolError } from "../../shared/errors";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { nextFrame } from "./actionability";
 import { find, rootsIn } from "./find";
+import type { ByFrame } from "./frames";
 import { frameIdOf } from "./frames";
 import { privacy } from "./privacy";
 import { elementsShowingSecrets } from "./secret-occurrences";
-import type { Inner } from "./snapshot";
 
 /** The mask removes itself after this long, in case the service worker stops first. */
 const LIFETIME_MS = 45_000;
@@ -32,10 +32,10 @@ class ScreenshotMask {
   readonly masked = new Set<Element>();
   /** Set if an element could not be hidden, as a page's `!important` rules win over an animation. */
   hasFailed = false;
-  readonly #frames: Inner<boolean>;
+  readonly #frames: ByFrame<boolean>;
   readonly #observer = new MutationObserver(() => this.update());
 
-  constructor(frames: Inner<boolean>) {
+  constructor(frames: ByFrame<boolean>) {
     this.#frames = frames;
     const timer = setTimeout(() => this.controller.abort(), LIFETIME_MS);
     this.controller.signal.addEventListener("abort", () => {
@@ -102,7 +102,7 @@ const finishesWithin = (ms: number, work: Promise<unknown>): Promise<boolean> =>
  * Masks this document, and returns whether it is now safe to show. `frames` says that of each child frame.
  * Chrome does not redraw a frame that is out of sight, so what it last drew may still hold a secret.
  */
-export async function veil(frames: Inner<boolean>): Promise<boolean> {
+export async function applyScreenshotMask(frames: ByFrame<boolean>): Promise<boolean> {
   current?.controller.abort();
   const mask = new ScreenshotMask(frames);
   current = mask;
@@ -113,7 +113,7 @@ export async function veil(frames: Inner<boolean>): Promise<boolean> {
 }
 
 /** Removes the mask, and returns whether it held for the whole time. */
-export function unveil(): boolean {
+export function removeScreenshotMask(): boolean {
   const hasHeld = current?.controller.signal.aborted === false && !current.hasFailed;
   current?.controller.abort();
   current = undefined;
@@ -121,7 +121,7 @@ export function unveil(): boolean {
 }
 
 /** Waits until fonts have loaded and the page has been drawn. */
-export async function awaitDrawing(): Promise<{ pixelRatio: number }> {
+export async function waitForPaint(): Promise<{ pixelRatio: number }> {
   await finishesWithin(FONT_TIMEOUT_MS, document.fonts.ready);
   await nextFrame();
   await nextFrame();
@@ -129,7 +129,7 @@ export async function awaitDrawing(): Promise<{ pixelRatio: number }> {
 }
 
 /** Scrolls just far enough to bring an element into view, through the boxes and frames around it. */
-export function reveal(selector: string): void {
+export function scrollIntoView(selector: string): void {
   const element = find(selector, true);
   if (!element.checkVisibility({ visibilityProperty: true }))
     throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is not visible.");

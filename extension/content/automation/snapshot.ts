@@ -5,6 +5,7 @@ import { toLine } from "../../../web/util/text";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { attributeOf, fieldValue, flagsOf, infoOf, nameOf, roleOf } from "./describe-element";
 import { scopeOf } from "./find";
+import type { ByFrame } from "./frames";
 import { type Control, type Line, lineText, outline, REGIONS } from "./outline";
 import { hidePrivateText, safeTruncate } from "./privacy";
 import { assignRefs, refOf } from "./refs";
@@ -15,9 +16,6 @@ const MAX_OPTIONS = 30;
 const RESERVED_CHARS = 600;
 const REF_CHARS = 10;
 const GAP = "[…]";
-
-/** A result from each child frame, by frame id. */
-export type Inner<T> = Record<number, T | undefined>;
 
 const quote = (text: string, maxLength: number): string =>
   JSON.stringify(safeTruncate(text, maxLength).replaceAll("`", "'"));
@@ -62,7 +60,7 @@ function describeControl({ element, kind, showsContent }: Control, classCounts: 
 }
 
 /** Replaces each frame's placeholder line by that frame's text. */
-function withFrames(lines: Line[], frames: Inner<string>, wrap: (text: string) => string): Line[] {
+function withFrames(lines: Line[], frames: ByFrame<string>, wrap: (text: string) => string): Line[] {
   return lines.flatMap((line) =>
     line.frameId === undefined
       ? line
@@ -93,7 +91,7 @@ function header(): string {
  * groups the lines by region.
  */
 export async function snapshot(
-  frames: Inner<string>,
+  frames: ByFrame<string>,
   budget: number,
   isWhole: boolean,
   selector?: string,
@@ -148,7 +146,7 @@ export async function snapshot(
 }
 
 /** Returns the text in the viewport, or all of it with `isFull`. */
-export function pageText(frames: Inner<string>, isFull: boolean, selector?: string): string {
+export function pageText(frames: ByFrame<string>, isFull: boolean, selector?: string): string {
   const lines = withFrames(outline(scopeOf(selector), false), frames, (text) => text);
   return lines
     .filter(({ distance }) => isFull || distance === 0)

@@ -2,7 +2,7 @@
 import { filledSecrets, markSecret } from "../../../web/mirror/capture/secret-fields";
 
 import { ToolError } from "../../shared/errors";
-import type { FormKind, Part, Values } from "../../shared/vault-form";
+import type { FormKind, FormPart, FormValues } from "../../shared/vault-form";
 import { dispatchChange } from "../dom/select-option";
 import { nameOf } from "./describe-element";
 import { cardFields, type Field, loginFields } from "./field-detection";
@@ -14,14 +14,14 @@ import { visibilityOf } from "./visibility";
 const FINDERS = { login: loginFields, card: cardFields };
 
 /** Whether a person could see a child frame. */
-export const isFrameSeen = (frameId: number): boolean => visibilityOf(frameElement(frameId)) !== undefined;
+export const isFrameVisible = (frameId: number): boolean => visibilityOf(frameElement(frameId)) !== undefined;
 
-export const findVaultFields = (kind: FormKind): { origin: string; parts: Part[] } => ({
+export const findVaultFields = (kind: FormKind): { origin: string; parts: FormPart[] } => ({
   origin: window.origin,
   parts: [...FINDERS[kind]().keys()],
 });
 
-function optionFor(select: HTMLSelectElement, part: Part, wanted: string): HTMLOptionElement | undefined {
+function optionFor(select: HTMLSelectElement, part: FormPart, wanted: string): HTMLOptionElement | undefined {
   const options = [...select.options].filter(({ disabled }) => !disabled);
   const normalize = (text: string) =>
     text.toLowerCase().replace(/\W/g, "").replace("americanexpress", "amex");
@@ -37,7 +37,7 @@ function optionFor(select: HTMLSelectElement, part: Part, wanted: string): HTMLO
 }
 
 /** Formats a date as the field's hint or length asks. `value` is YYYY or MM/YYYY. */
-function formatValue(field: HTMLInputElement, part: Part, value: string): string {
+function formatValue(field: HTMLInputElement, part: FormPart, value: string): string {
   const { maxLength, placeholder, type } = field;
   const hint = `${placeholder} | ${nameOf(field)}`;
   if (part === "year") return maxLength === 2 || /\b(yy|aa|jj)\b/i.test(hint) ? value.slice(2) : value;
@@ -52,7 +52,7 @@ function formatValue(field: HTMLInputElement, part: Part, value: string): string
 }
 
 /** Sets a field's value and returns success. Typing would go wherever the page moves the focus. */
-function setFieldValue(field: Field, part: Part, value: string): boolean {
+function setFieldValue(field: Field, part: FormPart, value: string): boolean {
   field.focus();
   if (field instanceof HTMLSelectElement) {
     const option = optionFor(field, part, value);
@@ -71,7 +71,12 @@ function setFieldValue(field: Field, part: Part, value: string): boolean {
  * Fills the form, and returns the parts that were filled. Nothing is awaited between the check of the origin
  * and the last field, so no navigation can come between them.
  */
-export function fillVaultFields(kind: FormKind, origin: string, values: Values, secrets: string[]): Part[] {
+export function fillVaultFields(
+  kind: FormKind,
+  origin: string,
+  values: FormValues,
+  secrets: string[],
+): FormPart[] {
   if (window.origin !== origin)
     throw new ToolError("INVALID_ORIGIN", "The page went to another site before it was filled.");
   filledSecrets.add(secrets);
@@ -105,4 +110,4 @@ export const listTexts = (): string[] =>
   ]);
 
 /** Adds secrets that this document holds to those that are hidden in its text. */
-export const noteFilled = (secrets: string[]): void => filledSecrets.add(secrets);
+export const addFilledSecrets = (secrets: string[]): void => filledSecrets.add(secrets);

@@ -56,7 +56,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
   const screenshotCanvas = (id: number, resource: number) =>
     new Promise<boolean>((resolve) => {
       onScreenshot = resolve;
-      post({ type: "photograph", id, resource });
+      post({ type: "screenshot", id, resource });
     });
 
   port.onMessage.addListener((message: ToPage) => {
@@ -95,9 +95,9 @@ export function serveCapture(port: chrome.runtime.Port): void {
         () => handlers && Reflect.apply(handlers[message.question], undefined, message.args),
       );
       post({ type: "answer", call: message.call, answer });
-    } else if (message.type === "photographed") {
+    } else if (message.type === "screenshot-done") {
       onScreenshot?.(message.isTaken);
-    } else if (message.type === "stills") {
+    } else if (message.type === "video-snapshots") {
       recorder?.sendVideoSnapshots(message.id);
     } else if (message.type === "style") {
       pendingStyles.get(message.url)?.(message.sheet);

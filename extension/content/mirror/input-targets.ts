@@ -11,15 +11,15 @@ import {
   type Point,
   pointIn,
 } from "../../../web/mirror/geometry";
-import type { Spot } from "../../../web/mirror/protocol/node-ref";
-import type { Admission, Questions } from "../../shared/capture-port";
+import type { ElementPoint } from "../../../web/mirror/protocol/node-ref";
+import type { CaptureQueries, InputTarget } from "../../shared/capture-port";
 import { suppressContextMenu } from "../dom/context-menu";
 import { chooseOption } from "../dom/select-option";
 import { isWithin, shadowRootOf } from "../dom/shadow-roots";
 import type { Banner } from "./banner";
 
 /** Returns the first of a few points near the spot at which the element is on top. */
-function visiblePoint(element: Element, { box, left, top }: Spot): Point | undefined {
+function visiblePoint(element: Element, { box, left, top }: ElementPoint): Point | undefined {
   const rect = element.getClientRects()[box] ?? element.getBoundingClientRect();
   const inside = (offset: number, size: number) =>
     Math.max(Math.min(offset, size - 1), Math.min(1, size / 2));
@@ -34,11 +34,11 @@ function visiblePoint(element: Element, { box, left, top }: Spot): Point | undef
 }
 
 /** Returns the handlers for the service worker's queries about a recorded document. */
-export function createQueryHandlers(recorder: Recorder, banner: Banner): Questions {
-  function inputTarget(element: Element | undefined, point: Point): Admission {
-    if (!element) return { likeness: "" };
+export function createQueryHandlers(recorder: Recorder, banner: Banner): CaptureQueries {
+  function inputTarget(element: Element | undefined, point: Point): InputTarget {
+    if (!element) return { signature: "" };
     if (recorder.isBlocked(element)) return undefined;
-    if (!isFrameLike(element) || documentIn(element)) return { likeness: elementSignature(element) };
+    if (!isFrameLike(element) || documentIn(element)) return { signature: elementSignature(element) };
     // A frame with no stream is one that the owner hides from viewers.
     const stream = recorder.frames.get(element);
     return stream ? { stream, point: intoFrame(element, point) } : undefined;
@@ -55,12 +55,12 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Questio
       return visiblePoint(element, spot) ?? "covered";
     },
 
-    lift(stream, point) {
+    pointFromFrame(stream, point) {
       const frame = [...recorder.frames].find(([, frameStream]) => frameStream === stream)?.[0];
       return frame && pointIn(document, frame.ownerDocument, outOfFrame(frame, point));
     },
 
-    admitPoint(point, isRightClick) {
+    targetAtPoint(point, isRightClick) {
       banner.allowClickThrough();
       const [element, inner = point] = hitTest(document, point, shadowRootOf) ?? [];
       const view = element?.ownerDocument.defaultView;
@@ -68,9 +68,9 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Questio
       return inputTarget(element, inner);
     },
 
-    exposure: recorder.canvasVisibility,
+    canvasVisibility: recorder.canvasVisibility,
 
-    admitKeys: () => inputTarget(focusedIn(document, shadowRootOf), [0, 0]),
+    targetOfKeys: () => inputTarget(focusedIn(document, shadowRootOf), [0, 0]),
 
     choose(id, index, byKey) {
       const select = recorder.nodeOf(id) as HTMLSelectElement | undefined;

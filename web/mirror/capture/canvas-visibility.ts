@@ -8,7 +8,7 @@ import { isField, isSecret } from "./secret-fields";
 const SAMPLES = [0.1, 0.5, 0.9];
 
 /** Where a canvas is, in the viewport's CSS pixels. */
-export interface Exposure {
+export interface CanvasVisibility {
   box: [x: number, y: number, width: number, height: number];
   viewportWidth: number;
   /** The fraction of the box that is on screen, from 0 to 1. */
@@ -23,7 +23,7 @@ export function canvasVisibility(
   canvas: Element,
   { window: view, privacy }: Context,
   mirrored: Iterable<Node>,
-): Exposure | undefined {
+): CanvasVisibility | undefined {
   const { document } = view;
   if (document.hidden || canvas.ownerDocument !== document || privacy.isMasked(canvas)) return undefined;
   const { x, y, width, height, right, bottom } = canvas.getBoundingClientRect();

@@ -3,7 +3,7 @@
 import { isDocument, isElement, localName } from "../dom";
 import { type Batch, Op } from "../protocol/ops";
 import { trackAnimations } from "./animations";
-import { canvasVisibility, type Exposure } from "./canvas-visibility";
+import { type CanvasVisibility, canvasVisibility } from "./canvas-visibility";
 import { trackCanvases } from "./canvases";
 import type { Context, Feature, Root } from "./context";
 import { trackFields } from "./fields";
@@ -33,7 +33,7 @@ export interface Recorder {
   isBlocked(element: Element): boolean;
   /** Each mirrored frame, with its stream if it has one of its own. */
   frames: ReadonlyMap<Element, number>;
-  canvasVisibility(id: number): Exposure | undefined;
+  canvasVisibility(id: number): CanvasVisibility | undefined;
   /** Sends snapshots of a media element that a viewer cannot play. */
   sendVideoSnapshots(id: number): void;
 }

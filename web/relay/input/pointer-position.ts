@@ -1,17 +1,17 @@
 // Translates a viewer's pointer event into a position in the shared tab: a point in a mirrored element, with
 // plain coordinates to fall back on.
 import { elementSignature, hitTest } from "../../mirror/geometry";
-import type { Spot, Target } from "../../mirror/protocol/node-ref";
+import type { ElementPoint, ElementRef } from "../../mirror/protocol/node-ref";
 import type { Viewer } from "../viewer/viewer";
 
 export interface PointerPosition {
   x: number;
   y: number;
-  spot?: Spot;
+  spot?: ElementPoint;
 }
 
 /** Returns the reference by which the source knows a mirrored element. */
-export function targetOf(viewer: Viewer, element: Element): Target | undefined {
+export function targetOf(viewer: Viewer, element: Element): ElementRef | undefined {
   const node = viewer.mirror?.refOf(element);
   return node && { ...node, picture: viewer.keyframeId };
 }

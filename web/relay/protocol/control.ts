@@ -1,6 +1,6 @@
 // Remote control: what a viewer with a `control` grant sends, and what the source answers.
 import * as z from "zod/mini";
-import { Spot, Target } from "../../mirror/protocol/node-ref";
+import { ElementPoint, ElementRef } from "../../mirror/protocol/node-ref";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
 import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
 
@@ -20,7 +20,7 @@ const Pointer = command("pointer", {
   /** The position in the tab's viewport, used only if there is no `spot` or its node is gone. */
   x: z.number(),
   y: z.number(),
-  spot: z.optional(Spot),
+  spot: z.optional(ElementPoint),
   button: z._default(z.enum(BUTTONS), "left"),
   clicks: z._default(z.int().check(z.gte(1)), 1),
   deltaX: z._default(z.number(), 0),
@@ -48,7 +48,7 @@ const INPUT_COMMANDS = [
   /** The text that an input method is still composing. */
   command("compose", { text: text(MAX_TEXT_CHARS) }),
   /** Selects an option of a `select` element. */
-  command("choose", { select: Target, index: z.int().check(z.gte(0)) }),
+  command("choose", { select: ElementRef, index: z.int().check(z.gte(0)) }),
 ] as const;
 export type InputCommand = z.infer<(typeof INPUT_COMMANDS)[number]>;
 

@@ -146,7 +146,7 @@ export const keyboardTools = [
         throw new ToolError("ELEMENT_NOT_EDITABLE", "The element cannot take the focus.");
       const frameId = await prepareForKeys(page, "Enter");
       const pressedAt = Date.now();
-      const handle = await page.ask(frameId, "submitButton");
+      const handle = await page.ask(frameId, "findSubmitButton");
       await pressKey(page, "Enter");
       if (!handle) return { usedSubmitFallback: false };
       const isIgnored = async () => {

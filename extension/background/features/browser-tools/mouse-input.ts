@@ -1,7 +1,7 @@
 // Moves the pointer, clicks and drags for the tools, with trusted events.
 import type { Point } from "../../../../web/mirror/geometry";
 import { abortable, sleep } from "../../../../web/util/async";
-import type { Info } from "../../../content/automation/describe-element";
+import type { ElementInfo } from "../../../shared/element-fingerprint";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { type ModifierKeys, modifierBits } from "./key-input";
@@ -12,12 +12,12 @@ export async function moveToElement(
   page: TabHandle,
   target: string | ElementHandle,
   mayBeDisabled = false,
-): Promise<ElementHandle & { point: Point; info: Info }> {
+): Promise<ElementHandle & { point: Point; info: ElementInfo }> {
   await page.requireDebugger();
   return page.retry(async (tries) => {
     const { aim, ...found } = await page.findInputPoint(target, tries, mayBeDisabled);
     await page.input.mouseMove(found.point);
-    await page.ask(found.frameId, "confirmAim", aim).catch((error: unknown) => {
+    await page.ask(found.frameId, "verifyActionPoint", aim).catch((error: unknown) => {
       throw hasCode(error, "STALE_REF") && typeof target === "string"
         ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
         : error;
@@ -55,7 +55,7 @@ export async function click(
   page: TabHandle,
   target: string | ElementHandle,
   options?: ClickOptions,
-): Promise<ElementHandle & { info: Info }> {
+): Promise<ElementHandle & { info: ElementInfo }> {
   let hovered = await moveToElement(page, target);
   // The user may have scrolled, or moved the mouse, before answering.
   if (await approveClick(page, () => hovered.point)) hovered = await moveToElement(page, hovered);

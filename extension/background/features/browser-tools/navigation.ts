@@ -169,7 +169,7 @@ export const navigationTools = [
         return { ...(await openTab(google(), false, context)), query, method: "google" };
       const page = await context.open("tab", tab_id);
       const tab = { ...(await chrome.tabs.get(page.tabId)), id: page.tabId };
-      const handle = page.policy.isReadable(tab) && (await page.ask(0, "searchBox"));
+      const handle = page.policy.isReadable(tab) && (await page.ask(0, "findSearchBox"));
       if (!handle) return { ...(await loadUrl(page, context, google())), query, method: "google" };
       const report = await withChangeReport(page, async () => {
         await fillField(page, { frameId: 0, handle }, query);

@@ -49,7 +49,7 @@ export const readingTools = [
       );
       const [snapshot, { url, captchaPresent, hasLogin }] = await Promise.all([
         reading,
-        page.ask(0, "walls"),
+        page.ask(0, "detectBlockers"),
       ]);
       return {
         snapshot,

@@ -155,13 +155,14 @@ async function withSecretsMasked<T>(page: TabHandle, takeScreenshot: () => Promi
   const masked = new Set<number>();
   /** Returns false if the frame had lost its mask. */
   const unmask = async (frameId: number) =>
-    (await callContentScript({ tabId: page.tabId, frameId, timeoutMs: 2000 }, "unveil").catch(() => false)) ||
-    !masked.has(frameId);
+    (await callContentScript({ tabId: page.tabId, frameId, timeoutMs: 2000 }, "removeScreenshotMask").catch(
+      () => false,
+    )) || !masked.has(frameId);
   const unmaskAll = async () => (await Promise.all([...visited].map(unmask))).every(Boolean);
   const attempt = async () => {
     const isSafe = await page.readFrames<boolean>(async (frameId, inner) => {
       visited.add(frameId);
-      if (await page.ask(frameId, "veil", inner)) masked.add(frameId);
+      if (await page.ask(frameId, "applyScreenshotMask", inner)) masked.add(frameId);
       return masked.has(frameId);
     });
     if (!isSafe) throw new Error("the page's styles keep its private parts from being painted over");
@@ -177,12 +178,12 @@ async function withSecretsMasked<T>(page: TabHandle, takeScreenshot: () => Promi
 
 async function capture(page: TabHandle, args: Args): Promise<{ data: string; rect: Rect }> {
   const { debuggee, signal } = page;
-  await page.ask(0, "awaitDrawing");
+  await page.ask(0, "waitForPaint");
   const element = args.selector === undefined ? undefined : await page.find(args.selector, true);
-  if (element) await page.ask(element.frameId, "reveal", element.handle);
+  if (element) await page.ask(element.frameId, "scrollIntoView", element.handle);
   await abortable(signal, sleep(args.wait_ms));
   return withSecretsMasked(page, async () => {
-    const { pixelRatio } = await page.ask(0, "awaitDrawing");
+    const { pixelRatio } = await page.ask(0, "waitForPaint");
     const { cssVisualViewport: visual, cssContentSize: content } =
       await debuggee.call("Page.getLayoutMetrics");
     const viewport = {

@@ -72,7 +72,7 @@ async function openSheet(page: TabHandle, { sheet, rows, cols }: Range): Promise
         next: "Navigate to a Google Sheet.",
       });
     });
-  if (sheet) await click(page, { frameId: 0, handle: await page.ask(0, "sheetTab", sheet) });
+  if (sheet) await click(page, { frameId: 0, handle: await page.ask(0, "findSheetTab", sheet) });
 }
 
 async function selectRange(page: TabHandle, name: string): Promise<void> {

@@ -75,7 +75,7 @@ async function upload(
   const name = baseName(normalizePath(requestedPath) ?? "");
   const { frameId, handle } = await page.retry(async () => {
     const found = await page.find(target);
-    return { ...found, handle: await page.ask(found.frameId, "fileInput", found.handle) };
+    return { ...found, handle: await page.ask(found.frameId, "beginUpload", found.handle) };
   });
   const currentKey = () => page.ask(frameId, "identifyElement", handle);
   // The file is read only afterwards, so a caller who is refused does not learn whether it exists.
@@ -86,7 +86,7 @@ async function upload(
   const file = await readFile(path, name, page.signal);
   page.targetInfo = await page.ask(frameId, "describeElement", handle);
   for (let offset = 0; offset < file.size; offset += PART_BYTES)
-    await page.ask(frameId, "takeFilePart", await base64Of(file.slice(offset, offset + PART_BYTES)));
+    await page.ask(frameId, "appendFileChunk", await base64Of(file.slice(offset, offset + PART_BYTES)));
   await page.mutate(frameId, "attachFile", handle, name, file.type);
   return { file: name, size: file.size, method: "file-input" };
 }

@@ -4,7 +4,7 @@ import { abortable } from "../../../../web/util/async";
 import { isRemote } from "../../../shared/caller";
 import { hashJson } from "../../../shared/canonical-json";
 import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
-import type { Answered, Outgoing } from "../../../shared/page-request";
+import type { PageRequest, PageResponse } from "../../../shared/page-request";
 import { redactText } from "../../../shared/redact";
 import { originOf } from "../../../shared/sites";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
@@ -64,7 +64,7 @@ async function openTabOnOrigin(
 }
 
 /** Formats a request for the owner's approval, without secrets. */
-function describeRequest({ method, origin, path, headers, body = "" }: Outgoing): string {
+function describeRequest({ method, origin, path, headers, body = "" }: PageRequest): string {
   const customHeaders = Object.entries(headers).filter(([name]) => !/^(accept|content-type)$/.test(name));
   const lines = [`${method} ${origin}${path}`, ...customHeaders.map((header) => header.join(": ")), body];
   const text = redactText(lines.join("\n").trim());
@@ -140,10 +140,10 @@ export class Invoker {
   /** Has the page send a request. A write stays in the journal, as lost, if its outcome is not known. */
   async #send(
     page: TabHandle,
-    request: Outgoing,
+    request: PageRequest,
     write: UnansweredWrite | undefined,
     signal: AbortSignal,
-  ): Promise<Answered> {
+  ): Promise<PageResponse> {
     const frame = { tabId: page.tabId, frameId: 0, timeoutMs: REQUEST_TIMEOUT_MS + REPLY_MARGIN_MS };
     let isLost = false;
     try {
@@ -188,7 +188,7 @@ export class Invoker {
 
   async #requireApproval(
     { recipe }: CatalogueEntry,
-    request: Outgoing,
+    request: PageRequest,
     page: TabHandle,
     { approve, caller }: Context,
     { isRoutine, isRepeat }: { isRoutine: boolean; isRepeat: boolean },

@@ -1,7 +1,7 @@
 // Records one tab's requests while the owner wants it to, and drafts recipes from them for review.
 import type { Protocol } from "devtools-protocol";
 import * as z from "zod/mini";
-import type { Auth } from "../../../shared/page-request";
+import type { RequestAuth } from "../../../shared/page-request";
 import { keepWorkerAlive } from "../../platform/alarms";
 import { callContentScript } from "../../platform/content-rpc";
 import { Debuggee } from "../../platform/debuggee";
@@ -30,7 +30,7 @@ type DraftRecipes = z.infer<typeof DraftRecipes>;
 type OpenRequest = Protocol.Network.Request & Partial<Pick<Protocol.Network.Response, "status" | "mimeType">>;
 
 /** Works out how a request was authenticated, and where the page keeps its token. */
-async function inferAuth(tabId: number, headers: Protocol.Network.Headers): Promise<Auth> {
+async function inferAuth(tabId: number, headers: Protocol.Network.Headers): Promise<RequestAuth> {
   const entries = Object.entries(headers);
   const [header, value] =
     entries.find(([name]) => /^authorization$/i.test(name)) ??

@@ -1,6 +1,6 @@
 // Converts an OpenAPI 3 or Swagger 2 document into recipes. It fetches nothing.
 import { errorMessage } from "../../../../web/util/errors";
-import type { Auth } from "../../../shared/page-request";
+import type { RequestAuth } from "../../../shared/page-request";
 import { parseAddress } from "../../../shared/sites";
 import {
   kebabCase,
@@ -85,7 +85,7 @@ export class OpenApi {
    * Makes a recipe of each operation, for the API at `address`. One without a path takes the document's base
    * path.
    */
-  recipes(address: string, auth: Auth): ImportResult {
+  recipes(address: string, auth: RequestAuth): ImportResult {
     const url = parseAddress(address);
     if (!url || !/^https?:$/.test(url.protocol))
       throw new Error("Give the API's address, such as https://example.com/api.");

@@ -3,7 +3,7 @@ import { Validator } from "@cfworker/json-schema";
 import { search } from "jmespath";
 import { errorMessage } from "../../../../web/util/errors";
 import { type ErrorCode, ToolError } from "../../../shared/errors";
-import type { Answered, Outgoing } from "../../../shared/page-request";
+import type { PageRequest, PageResponse } from "../../../shared/page-request";
 import { redactText } from "../../../shared/redact";
 import { coerce } from "../../dispatch/arguments";
 import { MAX_TEXT_CHARS, type Result } from "../../dispatch/tool";
@@ -110,7 +110,7 @@ function encodePairs(values: JsonObject, isExploded: (name: string) => boolean):
   return new URLSearchParams(Object.entries(values).flatMap(toPairs)).toString();
 }
 
-export function buildRequest(recipe: Recipe, params: JsonObject): Outgoing {
+export function buildRequest(recipe: Recipe, params: JsonObject): PageRequest {
   const { origin, method, authStrategy, csrf, bearer, request = {} } = recipe;
   const args = validateParams(recipe, params);
   const filled = (template: unknown) => fillTemplate(template, args, asObject(recipe.params?.properties));
@@ -139,7 +139,7 @@ export function buildRequest(recipe: Recipe, params: JsonObject): Outgoing {
   return { origin, path, method, headers, body, authStrategy, csrf, bearer };
 }
 
-function parseBody({ text, type }: Answered): unknown {
+function parseBody({ text, type }: PageResponse): unknown {
   if (text === "") return null;
   try {
     return /json/.test(type) || /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
@@ -155,7 +155,7 @@ const expiredError = (problem: string, status: number) =>
   });
 
 /** Turns a response into the tool's result. Throws unless it shows that the recipe worked. */
-export function readResponse({ extract, expectedShape }: Recipe, response: Answered): Result {
+export function readResponse({ extract, expectedShape }: Recipe, response: PageResponse): Result {
   const { status, type, isLoginPage, isTruncated } = response;
   if (status === 401 || isLoginPage)
     throw new ToolError("RECIPE_LOGGED_OUT", "The site wants a login.", {

@@ -1,7 +1,7 @@
 // Infers a recipe from a request that a page made. It keeps names and types, and never a value.
 
 import { attempt } from "../../../../web/util/attempt";
-import type { Auth } from "../../../shared/page-request";
+import type { RequestAuth } from "../../../shared/page-request";
 import { kebabCase, MAX_ID_CHARS, parseRecipe, type Recipe, uniqueName } from "./recipe";
 import { asObject, isObject, type JsonObject, simplifySchema } from "./schema";
 
@@ -26,7 +26,7 @@ interface Exchange {
   body: string;
   /** The response's body, if it was JSON. */
   responseJson: unknown;
-  auth: Auth;
+  auth: RequestAuth;
   /** The request had an X-Requested-With header, which some servers require. */
   hasRequestedWith: boolean;
 }

@@ -42,7 +42,7 @@ async function relocate(
   if (index < 0 || (!fingerprint && isRead)) return selector;
   if (!fingerprint) throw new ToolError("ELEMENT_UNKNOWN", "The record does not say which element this was.");
   const ignoresLabel = isRead || tool?.replay?.ignoresLabel === true;
-  const search = (frameId: number) => page.ask(frameId, "refind", fingerprint, ignoresLabel);
+  const search = (frameId: number) => page.ask(frameId, "relocateElement", fingerprint, ignoresLabel);
   const matches = await Promise.all(
     (await page.frames()).map(({ frameId }) =>
       frameId ? search(frameId).catch(() => undefined) : search(0),

@@ -3,7 +3,7 @@
 import { SiteMap } from "../../../../web/api/site-map";
 import type { PrivacyOptions } from "../../../../web/mirror/capture/privacy";
 import { sleep } from "../../../../web/util/async";
-import type { Survey } from "../../../content/automation/page-inventory";
+import type { PageInventory } from "../../../content/automation/page-inventory";
 import { hasPersonalData } from "../../../shared/redact";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { createBlankTab, navigateAndWait } from "../../platform/navigation";
@@ -56,8 +56,8 @@ async function withBackgroundTab<T>(
 }
 
 /** Reads a page's inventory again and again, until the page has elements and their number stops changing. */
-async function readSettledPage(frame: FrameRef, privacy: PrivacyOptions): Promise<Survey> {
-  const read = () => callContentScript(frame, "survey", privacy);
+async function readSettledPage(frame: FrameRef, privacy: PrivacyOptions): Promise<PageInventory> {
+  const read = () => callContentScript(frame, "takeInventory", privacy);
   let page = await read();
   for (let reads = 1; reads < MAX_READS && page.status < 400; reads++) {
     const countBefore = page.elementCount;
@@ -90,7 +90,10 @@ export function crawl(
   enqueue(new URL(start.origin), 0);
   if (!isRiskyLink(start)) enqueue(start, 0);
 
-  function addPage({ url, title, elementCount, links, forms, selectors }: Survey, depth: number): void {
+  function addPage(
+    { url, title, elementCount, links, forms, selectors }: PageInventory,
+    depth: number,
+  ): void {
     const from = anonymizePath(new URL(url));
     if (map.pages[from] && !map.pages[from].discovered) return;
     const pageTitle = from.includes(ID_PLACEHOLDER) ? "" : anonymizeLabel(title);
@@ -110,7 +113,7 @@ export function crawl(
     for (const link of links.filter((link) => link.url.startsWith(`${start.origin}/`))) {
       const target = new URL(link.url);
       const to = anonymizePath(target);
-      if (link.acts || isRiskyLink(target, link.label) || to === from) continue;
+      if (link.hasSideEffect || isRiskyLink(target, link.label) || to === from) continue;
       if (!map.pages[to] && Object.keys(map.pages).length >= MAX_LISTED_PAGES) continue;
       const label = to.includes(ID_PLACEHOLDER) ? "" : anonymizeLabel(link.label);
       map.pages[to] ??= { title: label, discovered: true };

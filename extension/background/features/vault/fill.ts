@@ -1,6 +1,6 @@
 // Finds the login or card fields in a tab, decides which frames get which values, and fills them.
 import { ToolError } from "../../../shared/errors";
-import type { FormKind, Part, Values } from "../../../shared/vault-form";
+import type { FormKind, FormPart, FormValues } from "../../../shared/vault-form";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { brandOf, type Card, splitExpiry } from "./entries";
 import type { FilledSecretStore } from "./filled-secrets";
@@ -9,7 +9,7 @@ import type { FilledSecretStore } from "./filled-secrets";
 export interface FrameForm {
   frameId: number;
   origin: string;
-  parts: Part[];
+  parts: FormPart[];
 }
 
 /** Lists the fields in each frame of the tab that a person can see, the top frame first. */
@@ -26,7 +26,7 @@ export async function findForms(page: TabHandle, kind: FormKind): Promise<[Frame
     const readIfVisible = async () => {
       if (
         !(await visibleForms.get(parentFrameId)) ||
-        !(await page.ask(parentFrameId, "isFrameSeen", frameId))
+        !(await page.ask(parentFrameId, "isFrameVisible", frameId))
       )
         return;
       const form = await readForm(frameId);
@@ -44,7 +44,7 @@ export async function findForms(page: TabHandle, kind: FormKind): Promise<[Frame
 
 /** Gives each part of a card to one frame: that with the number, another of its origin, or the merchant's. */
 export function assignCardFields(forms: [FrameForm, ...FrameForm[]]): FrameForm[] {
-  const formWith = (part: Part) => forms.find(({ parts }) => parts.includes(part));
+  const formWith = (part: FormPart) => forms.find(({ parts }) => parts.includes(part));
   const main = formWith("number") ?? formWith("cvv");
   if (!main)
     throw new ToolError("ELEMENT_NOT_FOUND", "The page shows no card fields.", {
@@ -53,7 +53,7 @@ export function assignCardFields(forms: [FrameForm, ...FrameForm[]]): FrameForm[
   const trusted = [main.origin, forms[0].origin].flatMap((one) =>
     forms.filter(({ origin }) => origin === one),
   );
-  const assigned = new Set<Part>();
+  const assigned = new Set<FormPart>();
   return [main, ...trusted]
     .map((form) => ({
       ...form,
@@ -63,7 +63,7 @@ export function assignCardFields(forms: [FrameForm, ...FrameForm[]]): FrameForm[
 }
 
 /** Returns the value for every field that a card form may have. */
-export function cardValues({ number, holder, expiry, cvv }: Card): Values {
+export function cardValues({ number, holder, expiry, cvv }: Card): FormValues {
   const [, givenName, familyName] = /^(.*?)\s*(\S*)$/s.exec(holder) ?? [];
   return {
     number,
@@ -83,12 +83,12 @@ export async function fillForms(
   filledSecrets: FilledSecretStore,
   kind: FormKind,
   forms: FrameForm[],
-  values: Values,
-): Promise<Part[]> {
-  const filled: Part[] = [];
+  values: FormValues,
+): Promise<FormPart[]> {
+  const filled: FormPart[] = [];
   page.receivedSecret = true;
   for (const { frameId, origin, parts } of forms) {
-    const frameValues: Values = Object.fromEntries(parts.map((part) => [part, values[part]]));
+    const frameValues: FormValues = Object.fromEntries(parts.map((part) => [part, values[part]]));
     const secrets = [frameValues.password, frameValues.number, frameValues.cvv].flatMap(
       (secret) => secret || [],
     );

@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { toLine } from "../../../../web/util/text";
 import { ToolError } from "../../../shared/errors";
-import type { Part } from "../../../shared/vault-form";
+import type { FormPart } from "../../../shared/vault-form";
 import { approveIfRemote } from "../../dispatch/remote-approval";
 import { defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
 import {
@@ -73,7 +73,7 @@ function findLogin(
 }
 
 /** Reports which of the fields that were found are filled. It throws if none is. */
-function fillResult(found: Part[], filled: Part[]): Result {
+function fillResult(found: FormPart[], filled: FormPart[]): Result {
   if (filled.length === 0)
     throw new ToolError("FORM_INCOMPLETE", `Nothing was filled. The form asks for: ${found.join(", ")}.`, {
       next: "Ask the user to fill in the form.",

@@ -7,7 +7,7 @@ import { useAction } from "../../../../web/ui/use-async";
 import type { OpenApi } from "../../../background/features/capabilities/openapi";
 import type { Pack } from "../../../background/features/capabilities/pack";
 import type { Recipe } from "../../../background/features/capabilities/recipe";
-import type { Auth } from "../../../shared/page-request";
+import type { RequestAuth } from "../../../shared/page-request";
 import { CancelButton, Select, submitHandler, TextField } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -45,19 +45,20 @@ const LOGIN_FIELDS: Partial<Record<LoginKind, [name: string, label: string, exam
   ],
 };
 
-function toAuth(login: LoginKind, read: (name: string) => string): Auth {
+function toAuth(login: LoginKind, read: (name: string) => string): RequestAuth {
   const details = Object.fromEntries(
     (LOGIN_FIELDS[login] ?? []).map(([name]) => [name, read(name) || undefined]),
   );
-  if (login === "bearer") return { authStrategy: "bearer-from-storage", bearer: details as Auth["bearer"] };
+  if (login === "bearer")
+    return { authStrategy: "bearer-from-storage", bearer: details as RequestAuth["bearer"] };
   if (!LOGIN_FIELDS[login]) return { authStrategy: login === "none" ? "none" : "same-origin-cookie" };
-  return { authStrategy: "csrf-header-scrape", csrf: { from: login, ...details } as Auth["csrf"] };
+  return { authStrategy: "csrf-header-scrape", csrf: { from: login, ...details } as RequestAuth["csrf"] };
 }
 
 interface OpenApiFormProps {
   api: OpenApi;
   busy: boolean;
-  onImport(name: string, address: string, auth: Auth): void;
+  onImport(name: string, address: string, auth: RequestAuth): void;
   onCancel(): void;
 }
 
@@ -128,7 +129,7 @@ export function ImportCard({ state }: { state: CapabilitiesState }): JSX.Element
       else if ("pack" in opened) setResult({ pack: await worker.capabilities.inspect(opened.pack) });
       else await addRecipes(file.name.replace(/\.\w+$/, ""), "", opened.recipes);
     });
-  const importOpenApi = (source: OpenApi) => (name: string, address: string, auth: Auth) =>
+  const importOpenApi = (source: OpenApi) => (name: string, address: string, auth: RequestAuth) =>
     act(() => {
       const { recipes, skipped } = source.recipes(address, auth);
       return addRecipes(name, source.description, recipes, skipped);
