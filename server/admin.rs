@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use clap::Subcommand;
 
 use crate::config::Config;
-use crate::store::tenants::Sanction;
+use crate::store::tenants::TenantAction;
 use crate::store::{self, Store};
 
 #[derive(Subcommand)]
@@ -48,27 +48,26 @@ pub enum Admin {
     },
 }
 
+/// Runs one `fsb admin` command, and writes its result to `out`.
 pub async fn admin(config: &Config, command: Admin, out: &mut impl Write) -> anyhow::Result<()> {
     // A mistyped folder must not become a new, empty database.
     Store::connect(config, false).await?.close().await;
     let store = Store::open(config).await?;
-    let (id, sanction, done) = match command {
+    let (id, action, done) = match command {
         Admin::List => return list(&store, out).await,
         Admin::Maps => return list_maps(&store, out).await,
         Admin::Hide { id } => return set_hidden(&store, &id, true, out).await,
         Admin::Unhide { id } => return set_hidden(&store, &id, false, out).await,
-        Admin::Suspend { id } => (id, Sanction::Suspend, "Suspended"),
-        Admin::Resume { id } => (id, Sanction::Resume, "Resumed"),
+        Admin::Suspend { id } => (id, TenantAction::Suspend, "Suspended"),
+        Admin::Resume { id } => (id, TenantAction::Resume, "Resumed"),
         Admin::Delete { id, yes } => {
             ensure!(yes, "deleting a tenant cannot be undone: add --yes, or suspend it instead");
-            (id, Sanction::Delete, "Deleted")
+            (id, TenantAction::Delete, "Deleted")
         }
     };
     let id = id.trim().to_ascii_lowercase();
-    ensure!(
-        store.sanction(&id, sanction).await?.is_some(),
-        "no tenant or browser has that id: see `fsb admin list`"
-    );
+    let found = store.apply_tenant_action(&id, action).await?;
+    found.context("no tenant or browser has that id: see `fsb admin list`")?;
     store.close().await;
     Ok(writeln!(out, "{done} {id}")?)
 }
@@ -86,20 +85,15 @@ async fn list(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
                 (false, true) => "demo",
                 (false, false) => "active",
             };
-            let (id, browser, created) =
-                (tenant.id.0, tenant.browser.0, tenant.created_at.to_sql_time());
-            writeln!(
-                out,
-                "{id}\t{browser}\t{created}\t{status}\t{}\t{}",
-                tenant.grants,
-                cell(&tenant.name)
-            )?;
+            let (id, browser, name) = (tenant.id.0, tenant.browser.0, escape_cell(&tenant.name));
+            let (created, grants) = (tenant.created_at.to_sql_time(), tenant.grants);
+            writeln!(out, "{id}\t{browser}\t{created}\t{status}\t{grants}\t{name}")?;
         }
     }
 }
 
-/// A spreadsheet would run text that starts like a formula.
-fn cell(text: &str) -> String {
+/// Prefixes text that starts like a formula, which a spreadsheet would otherwise run.
+fn escape_cell(text: &str) -> String {
     let guard = if text.starts_with(['=', '+', '-', '@', '"']) { "'" } else { "" };
     format!("{guard}{text}")
 }
@@ -108,7 +102,8 @@ async fn list_maps(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
     writeln!(out, "map\tdomain\ttenant\tstatus\treport")?;
     for map in store.moderated_maps().await? {
         let status = if map.hidden_at.is_some() { "hidden" } else { "shown" };
-        let (domain, reason) = (cell(&map.domain), cell(&map.reason.unwrap_or_default()));
+        let (domain, reason) =
+            (escape_cell(&map.domain), escape_cell(&map.reason.unwrap_or_default()));
         writeln!(out, "{}\t{domain}\t{}\t{status}\t{reason}", map.id, map.tenant_id)?;
     }
     Ok(())
@@ -130,6 +125,7 @@ async fn set_hidden(
     Ok(writeln!(out, "{} {id}", if is_hidden { "Hid" } else { "Showing" })?)
 }
 
+/// Copies the SQLite database to `file`, which must not exist.
 pub async fn backup(config: &Config, file: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     ensure!(!config.uses_postgres(), "DATABASE_URL names Postgres: back that up with pg_dump");
     ensure!(!file.exists(), "{} exists already, and is never overwritten", file.display());
@@ -147,6 +143,7 @@ pub async fn backup(config: &Config, file: &Path, out: &mut impl Write) -> anyho
     Ok(writeln!(out, "Backed up {} to {}", store.location(), file.display())?)
 }
 
+/// Adds the rows of another SQLite file to the database. The file is not changed.
 pub async fn import(config: &Config, file: &Path, out: &mut impl Write) -> anyhow::Result<()> {
     let work = async {
         // Even reading a database in WAL mode writes beside it, so a copy is read.
@@ -174,7 +171,7 @@ pub async fn import(config: &Config, file: &Path, out: &mut impl Write) -> anyho
     Ok(())
 }
 
-/// Unlike `fs::copy`, leaves a read-only file's permissions behind.
+/// Copies a file's bytes but, unlike `fs::copy`, not its read-only permissions.
 fn copy_content(from: &Path, to: &Path) -> std::io::Result<u64> {
     std::io::copy(&mut fs::File::open(from)?, &mut fs::File::create(to)?)
 }

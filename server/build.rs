@@ -9,7 +9,7 @@ use std::{env, fs, io};
 
 const SOURCES: [&str; 6] =
     ["web", "extension", "package.json", "package-lock.json", ".npmrc", "tsconfig.json"];
-const OLDEST_NODE: u32 = 20;
+const MIN_NODE_VERSION: u32 = 20;
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 fn main() -> ExitCode {
@@ -49,7 +49,7 @@ fn build() -> io::Result<()> {
 
 fn check_node() -> io::Result<()> {
     let needed = format!(
-        "building FSB needs Node.js {OLDEST_NODE} or newer with npm (https://nodejs.org), \
+        "building FSB needs Node.js {MIN_NODE_VERSION} or newer with npm (https://nodejs.org), \
          to bundle the dashboard and the extension"
     );
     let output = Command::new("node")
@@ -58,7 +58,7 @@ fn check_node() -> io::Result<()> {
         .map_err(|error| io::Error::other(format!("{needed}, but `node` did not run: {error}")))?;
     let version = String::from_utf8_lossy(&output.stdout);
     let major = version.trim_start_matches('v').split('.').next().and_then(|n| n.parse().ok());
-    if major.is_some_and(|major: u32| major >= OLDEST_NODE) {
+    if major.is_some_and(|major: u32| major >= MIN_NODE_VERSION) {
         return Ok(());
     }
     Err(io::Error::other(format!("{needed}, but `node` is version {}", version.trim())))

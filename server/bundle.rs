@@ -16,6 +16,7 @@ pub struct File {
     pub digest: [u8; 32],
 }
 
+/// Reads bundled files: from `folder` if there is one, else from the binary.
 pub struct Files {
     folder: Option<PathBuf>,
 }

@@ -16,10 +16,10 @@ use tracing::level_filters::LevelFilter;
 use url::Url;
 
 const DEFAULT_PORT: u16 = 3847;
-const LARGEST_COUNT: u32 = 100_000_000;
-const MOST_THREADS: usize = 1024;
-const SHORTEST_INVITE: usize = 8;
-const SHORTEST_SIGNING_KEY: usize = 32;
+const MAX_COUNT: u32 = 100_000_000;
+const MAX_THREADS: usize = 1024;
+const MIN_INVITE_LENGTH: usize = 8;
+const MIN_SIGNING_KEY_LENGTH: usize = 32;
 
 /// The settings; `docs/configuration.md` describes each.
 pub struct Config {
@@ -47,7 +47,7 @@ pub struct Config {
     pub json_logs: bool,
 }
 
-/// Each node keeps to these by itself.
+/// Rates, quotas and bounds. Each node enforces them by itself.
 pub struct Limits {
     /// False lifts rates and quotas. Bounds on memory and time stay.
     pub are_enforced: bool,
@@ -72,7 +72,7 @@ impl Limits {
             |name, default| count(name, default).map(|n| Duration::from_secs(n.get().into()));
         let size = |name, default| count(name, default).map(|number| number.get() as usize);
         Ok(Self {
-            are_enforced: var("FSB_RATE_LIMITS", "on or off", switch)?.unwrap_or(true),
+            are_enforced: var("FSB_RATE_LIMITS", "on or off", parse_bool)?.unwrap_or(true),
             requests_per_minute: count("FSB_REQUESTS_PER_MINUTE", 6000)?,
             registrations_per_minute: count("FSB_REGISTRATIONS_PER_MINUTE", 300)?,
             tenant_kib_per_second: count("FSB_TENANT_KIB_PER_SECOND", 8192)?,
@@ -97,20 +97,18 @@ impl Config {
             if is_local { Some(localhost) } else { v.trim_matches(['[', ']']).parse().ok() }
         })?;
         let threads = var("FSB_RELAY_THREADS", "a whole number from 1 to 1024", |v| {
-            v.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MOST_THREADS)
+            v.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MAX_THREADS)
         })?;
-        let json_logs =
-            var("FSB_LOG_FORMAT", "json or text", |v| match &*v.to_ascii_lowercase() {
-                "json" => Some(true),
-                "text" => Some(false),
-                _ => None,
-            })?;
+        let json_logs = var("FSB_LOG_FORMAT", "json or text", |v| {
+            let is_json = v.eq_ignore_ascii_case("json");
+            (is_json || v.eq_ignore_ascii_case("text")).then_some(is_json)
+        })?;
         let invites =
             var("FSB_INVITE_CODES", "codes of 8 or more characters, separated by commas", |v| {
                 let codes: Vec<_> =
-                    v.split(',').map(tidy_invite).filter(|code| !code.is_empty()).collect();
+                    v.split(',').map(normalize_invite).filter(|code| !code.is_empty()).collect();
                 Some(codes)
-                    .filter(|codes| codes.iter().map(String::len).min() >= Some(SHORTEST_INVITE))
+                    .filter(|codes| codes.iter().map(String::len).min() >= Some(MIN_INVITE_LENGTH))
             })?;
         let config = Self {
             address: SocketAddr::new(host.unwrap_or(localhost), port.unwrap_or(DEFAULT_PORT)),
@@ -134,7 +132,7 @@ impl Config {
                 .unwrap_or(NonZeroUsize::MIN),
             invite_codes: invites.unwrap_or_default(),
             signing_key: var("FSB_SIGNING_KEY", "at least 32 characters long", |v| {
-                (v.len() >= SHORTEST_SIGNING_KEY).then(|| v.to_owned())
+                (v.len() >= MIN_SIGNING_KEY_LENGTH).then(|| v.to_owned())
             })?,
             web_dir: var("FSB_WEB_DIR", "a folder written by `node web/build.mjs`", |v| {
                 Some(PathBuf::from(v)).filter(|dir| dir.join("site").is_dir())
@@ -178,19 +176,21 @@ pub(crate) fn log_level() -> anyhow::Result<Option<LevelFilter>> {
     var("FSB_LOG", "off, error, warn, info or debug", |v| v.parse().ok())
 }
 
-/// Case and spaces do not matter in an invite code.
-pub(crate) fn tidy_invite(typed: &str) -> String {
+/// Removes case and spaces, which do not matter in an invite code.
+pub(crate) fn normalize_invite(typed: &str) -> String {
     typed.split_whitespace().collect::<String>().to_lowercase()
 }
 
+/// Reads a variable that holds a positive whole number.
 fn count(name: &str, default: u32) -> anyhow::Result<NonZeroU32> {
-    let expected = format!("a whole number from 1 to {LARGEST_COUNT}");
+    let expected = format!("a whole number from 1 to {MAX_COUNT}");
     let given =
-        var(name, &expected, |v| v.parse().ok().filter(|n: &NonZeroU32| n.get() <= LARGEST_COUNT))?;
+        var(name, &expected, |v| v.parse().ok().filter(|n: &NonZeroU32| n.get() <= MAX_COUNT))?;
     Ok(given.or(NonZeroU32::new(default)).unwrap_or(NonZeroU32::MIN))
 }
 
-/// A blank variable counts as unset. The error leaves the value out, as it may be a secret.
+/// Reads and parses a variable. A blank one counts as unset. The error leaves the value out, as it
+/// may be a secret.
 pub(crate) fn var<T>(
     name: &str,
     expected: &str,
@@ -207,7 +207,7 @@ pub(crate) fn var<T>(
     }
 }
 
-fn switch(value: &str) -> Option<bool> {
+fn parse_bool(value: &str) -> Option<bool> {
     match value.to_ascii_lowercase().as_str() {
         "on" | "true" | "1" => Some(true),
         "off" | "false" | "0" => Some(false),

@@ -8,9 +8,9 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::InvalidMap;
+use crate::domain::{InvalidMap, telemetry::InvalidTelemetry};
 
-/// For refusals that end when somebody else leaves, or when the database is back.
+/// The `Retry-After` for refusals that end when somebody leaves, or the database is back.
 const RETRY_SOON: Duration = Duration::from_secs(4);
 
 #[derive(Serialize, ToSchema)]
@@ -35,10 +35,18 @@ impl Done {
         Json(Self { done: true })
     }
 
-    pub fn unless_absent(is_found: bool, what: &'static str) -> ApiResult<Json<Self>> {
+    pub fn or_not_found(is_found: bool, what: &'static str) -> ApiResult<Json<Self>> {
         is_found.then(Self::json).ok_or(ApiError::NotFound(what))
     }
 }
+
+/// Returns a 400 with the formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        $condition.then_some(()).ok_or_else(|| ApiError::BadRequest(format!($($message)+)))?
+    };
+}
+pub(crate) use require;
 
 pub type ApiResult<T> = Result<T, ApiError>;
 
@@ -50,12 +58,15 @@ pub enum ApiError {
     InvalidJson(serde_json::Error),
     #[error("This is not a usable site map. {0}.")]
     InvalidMap(#[from] InvalidMap),
-    /// With its code.
+    #[error(transparent)]
+    InvalidTelemetry(#[from] InvalidTelemetry),
+    /// A 403, with its code and its message.
     #[error("{1}")]
     Forbidden(&'static str, &'static str),
+    /// A 409, with its code and its message.
     #[error("{1}")]
     Conflict(&'static str, String),
-    /// Stock clients expect this very text.
+    /// A 413. Stock clients expect this very text.
     #[error("payload_too_large")]
     TooLarge,
     #[error("The request body did not arrive in time.")]
@@ -108,16 +119,14 @@ impl From<sqlx::Error> for ApiError {
     fn from(error: sqlx::Error) -> Self {
         use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
         // Postgres's classes for a lost connection, a lack of resources and a shutdown; SQLite's "busy".
-        let is_outage = |code: &str| {
-            code == "5" || (code.len() == 5 && matches!(&code[..2], "08" | "53" | "57"))
+        let is_outage = match &error {
+            Io(_) | Tls(_) | PoolTimedOut | PoolClosed => true,
+            Database(cause) => cause.code().is_some_and(|code| {
+                code == "5" || (code.len() == 5 && matches!(&code[..2], "08" | "53" | "57"))
+            }),
+            _ => false,
         };
-        match &error {
-            Io(_) | Tls(_) | PoolTimedOut | PoolClosed => Self::Unavailable,
-            Database(cause) if cause.code().is_some_and(|code| is_outage(&code)) => {
-                Self::Unavailable
-            }
-            _ => Self::Internal(error.into()),
-        }
+        if is_outage { Self::Unavailable } else { Self::Internal(error.into()) }
     }
 }
 
@@ -137,7 +146,7 @@ impl ApiError {
     fn status_and_code(&self) -> (StatusCode, &'static str) {
         use StatusCode as S;
         match self {
-            Self::BadRequest(_) => (S::BAD_REQUEST, "bad_request"),
+            Self::BadRequest(_) | Self::InvalidTelemetry(_) => (S::BAD_REQUEST, "bad_request"),
             Self::InvalidJson(_) => (S::BAD_REQUEST, "invalid_json"),
             Self::InvalidMap(_) => (S::BAD_REQUEST, "invalid_map"),
             Self::Forbidden(code, _) => (S::FORBIDDEN, code),
@@ -171,20 +180,25 @@ impl ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        let field =
-            if let Self::InvalidMap(cause) = &self { Some(cause.field.clone()) } else { None };
+        let field = match &self {
+            Self::InvalidTelemetry(body) => return (self.status(), Json(&body.0)).into_response(),
+            Self::InvalidMap(cause) => Some(cause.field.clone()),
+            Self::Internal(cause) => {
+                tracing::error!("request failed: {cause:#}");
+                None
+            }
+            _ => None,
+        };
         let body = Json(ErrorBody { error: self.to_string(), code: self.code(), field });
         let mut response = (self.status(), body).into_response();
-        match self {
+        let retry_after = match self {
             Self::RateLimited(wait) | Self::TooManyGuesses(wait) | Self::TooMuchTraffic(wait) => {
-                response.headers_mut().insert(header::RETRY_AFTER, seconds(wait).into());
+                wait
             }
-            Self::RoomFull | Self::TooManySockets(_) | Self::Unavailable => {
-                response.headers_mut().insert(header::RETRY_AFTER, seconds(RETRY_SOON).into());
-            }
-            Self::Internal(cause) => tracing::error!("request failed: {cause:#}"),
-            _ => {}
-        }
+            Self::RoomFull | Self::TooManySockets(_) | Self::Unavailable => RETRY_SOON,
+            _ => return response,
+        };
+        response.headers_mut().insert(header::RETRY_AFTER, seconds(retry_after).into());
         response
     }
 }

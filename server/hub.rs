@@ -1,17 +1,17 @@
-//! The site-map hub's routes for anyone: searching, reading and comparing maps.
+//! Queries of the site-map hub that the API and the site share: searching, and loading a map.
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::{MapChanges, SiteMap, is_id, parse_domain, tidy_category, tokenize};
-use crate::error::{ApiError, ApiResult};
+use crate::domain::{MapChanges, SiteMap, is_id, normalize_category, parse_domain, tokenize};
+use crate::error::{ApiError, ApiResult, require};
 use crate::store::Store;
 use crate::store::maps::{MapFilter, MapRevision, MapSummary};
 
 pub const PAGE_SIZE: usize = 20;
-const LAST_PAGE: usize = 5000;
-const LONGEST_QUERY: usize = 300;
-pub const MOST_QUERY_WORDS: usize = 12;
+const MAX_PAGE: usize = 5000;
+const MAX_QUERY_LENGTH: usize = 300;
+const MAX_QUERY_WORDS: usize = 12;
 
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -33,34 +33,37 @@ pub struct MapSearchResults {
     pub has_more: bool,
 }
 
-pub fn checked_page(page: Option<usize>, q: &str) -> ApiResult<usize> {
+/// Splits a query into the words that are searched for.
+pub fn query_words(query: &str) -> Vec<String> {
+    tokenize(query).into_iter().take(MAX_QUERY_WORDS).collect()
+}
+
+/// Checks a search's bounds, and returns its page number.
+pub fn validate_search(page: Option<usize>, q: &str) -> ApiResult<usize> {
     let page = page.unwrap_or(1);
-    if !(1..=LAST_PAGE).contains(&page) {
-        return Err(ApiError::BadRequest(format!("page must be from 1 to {LAST_PAGE}.")));
-    }
-    if q.chars().count() > LONGEST_QUERY {
-        return Err(ApiError::BadRequest(format!("q is longer than {LONGEST_QUERY} characters.")));
-    }
+    require!((1..=MAX_PAGE).contains(&page), "page must be from 1 to {MAX_PAGE}.");
+    let is_short = q.chars().count() <= MAX_QUERY_LENGTH;
+    require!(is_short, "q is longer than {MAX_QUERY_LENGTH} characters.");
     Ok(page)
 }
 
 impl MapSearch {
     pub async fn run(&self, store: &Store) -> ApiResult<MapSearchResults> {
-        let page = checked_page(self.page, &self.q)?;
+        let page = validate_search(self.page, &self.q)?;
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
         // A pasted URL means its site, without its scheme and path.
         let site = parse_domain(&self.q)
             .filter(|_| self.q.contains('.') && self.q.contains(char::is_alphabetic));
-        let mut filter = MapFilter {
-            words: tokenize(site.as_ref().unwrap_or(&self.q)),
-            domain: given(&self.domain).map(|typed| domain_of(&typed)).transpose()?,
-            category: given(&tidy_category(&self.category)),
+        let filter = MapFilter {
+            words: query_words(site.as_ref().unwrap_or(&self.q)),
+            domain: given(&self.domain).map(|typed| require_domain(&typed)).transpose()?,
+            category: given(&normalize_category(&self.category)),
             first: site,
             ..MapFilter::default()
         };
-        filter.words.truncate(MOST_QUERY_WORDS);
-        let is_hopeless = filter.words.is_empty() && given(&self.q).is_some();
-        let mut maps = match is_hopeless {
+
+        let has_no_words = filter.words.is_empty() && given(&self.q).is_some();
+        let mut maps = match has_no_words {
             true => Vec::new(),
             false => store.maps(&filter, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1).await?,
         };
@@ -70,12 +73,12 @@ impl MapSearch {
     }
 }
 
-pub fn domain_of(typed: &str) -> ApiResult<String> {
+pub fn require_domain(typed: &str) -> ApiResult<String> {
     let expected = || "domain must be a host name such as example.com.".to_owned();
     parse_domain(typed).ok_or_else(|| ApiError::BadRequest(expected()))
 }
 
-/// Which of a domain's maps: by default the best, as it is now.
+/// Chooses one of a domain's maps. The default is the best one, at its newest revision.
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct MapQuery {
@@ -83,12 +86,12 @@ pub struct MapQuery {
     pub revision: Option<i64>,
 }
 
-/// A map, which can be published again as it is.
+/// A map with its hub listing. It can be published again as it is.
 #[derive(Serialize, ToSchema)]
 pub struct PublishedMap {
     #[serde(flatten)]
     pub map: SiteMap,
-    /// `hub.revision` is the newest, and this the one at hand.
+    /// The revision that this is. `hub.revision` is the newest.
     pub revision: i64,
     pub hub: MapSummary,
 }
@@ -113,17 +116,17 @@ impl MapQuery {
 pub struct MapHistory {
     /// Those that are kept, newest first.
     pub revisions: Vec<MapRevision>,
-    /// What the chosen revision changed. Absent for the oldest that is kept.
+    /// What the chosen revision changed. Null for the oldest that is kept.
     #[schema(required)]
     pub changes: Option<MapChanges>,
 }
 
 impl PublishedMap {
     pub async fn history(&self, store: &Store) -> ApiResult<MapHistory> {
-        let former = store.map_revision(&self.hub.id, self.revision - 1).await?;
+        let previous = store.map_revision(&self.hub.id, self.revision - 1).await?;
         Ok(MapHistory {
             revisions: store.map_revisions(&self.hub.id).await?,
-            changes: former.map(|former| self.map.changes_since(&former)),
+            changes: previous.map(|previous| self.map.changes_since(&previous)),
         })
     }
 }

@@ -17,7 +17,7 @@ use crate::util::lock;
 /// A home connection usually holds a whole /56, so that is what counts as one IPv6 address.
 const IPV6_NETWORK_MASK: u128 = !0 << (128 - 56);
 
-/// The address that limits are counted against.
+/// The client address that limits count against. Its `Debug` form goes into stored hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address(IpAddr);
 
@@ -30,7 +30,7 @@ impl From<IpAddr> for Address {
     }
 }
 
-/// A rate that each key gets.
+/// Limits each key to a rate. It allows everything when limits are off.
 pub struct RateLimiter<Key: Hash + Eq + Clone>(Option<DefaultKeyedRateLimiter<Key>>);
 
 impl<Key: Hash + Eq + Clone> RateLimiter<Key> {
@@ -38,7 +38,7 @@ impl<Key: Hash + Eq + Clone> RateLimiter<Key> {
         Self(limits.are_enforced.then(|| DefaultKeyedRateLimiter::keyed(quota)))
     }
 
-    /// The error is how long to wait.
+    /// Takes `cost` from the key's allowance, or returns how long to wait.
     pub fn spend(&self, key: &Key, cost: usize) -> Result<(), Duration> {
         let cost = NonZeroU32::new(cost.try_into().unwrap_or(u32::MAX));
         let Some((limiter, cost)) = self.0.as_ref().zip(cost) else { return Ok(()) };
@@ -58,7 +58,7 @@ impl<Key: Hash + Eq + Clone> RateLimiter<Key> {
     }
 }
 
-/// The open sockets of this node, and of each address.
+/// Counts the open sockets of this node, and of each address.
 #[derive(Default)]
 pub struct SocketLimiter(Arc<Mutex<Counts>>);
 
@@ -68,7 +68,7 @@ struct Counts {
     by_address: HashMap<Address, usize>,
 }
 
-/// One socket's share, given back when it is dropped.
+/// Counts as one open socket until it is dropped.
 pub struct SocketPermit(Arc<Mutex<Counts>>, Address);
 
 impl SocketLimiter {

@@ -93,7 +93,7 @@ fn run(command: Service) -> anyhow::Result<()> {
                 .unwrap_or_else(|| Origin::of_listener(config.address));
             extension::write(&Files::new(config.web_dir), &server, &out)
                 .with_context(|| format!("cannot write the extension to {}", out.display()))?;
-            say(&format!(
+            print_ignoring_errors(&format!(
                 "Wrote the extension for {server} to {}\n\
                  Open chrome://extensions, turn on Developer mode, choose Load unpacked and pick \
                  that folder.\n",
@@ -106,13 +106,13 @@ fn run(command: Service) -> anyhow::Result<()> {
 
 async fn serve(config: Config) -> anyhow::Result<()> {
     let server = Server::start(config).await?;
-    say(&server.greeting());
+    print_ignoring_errors(&server.greeting());
     server.run().await;
     Ok(())
 }
 
-/// Unlike `print!`, survives a reader that has closed the pipe.
-fn say(text: &str) {
+/// Writes to stdout. Unlike `print!`, it survives a reader that has closed the pipe.
+fn print_ignoring_errors(text: &str) {
     if let Err(error) = io::stdout().write_all(text.as_bytes()) {
         tracing::debug!(%error, "stdout is closed");
     }

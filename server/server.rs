@@ -1,4 +1,4 @@
-//! The process's life: listen, serve connections, sweep, and stop in good order on a signal.
+//! Runs the server process: listens, does the periodic work, and shuts down on a signal.
 
 use std::io::ErrorKind;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use crate::relay::revocations::RevocationWatcher;
 use crate::state::{App, AppState};
 use crate::util::signals::Signals;
 
-const SWEEP_EVERY: Duration = Duration::from_secs(60);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 /// Under the 5 s that fly.io and most supervisors allow before they kill.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(3);
 pub struct Server {
@@ -61,7 +61,7 @@ impl Server {
         })
     }
 
-    /// What to do next. Scripts read the local URL from the end of the first line.
+    /// The text to print at startup. Scripts read the local URL from the end of its first line.
     pub fn greeting(&self) -> String {
         let config = &self.app.config;
         let local = Origin::of_listener(config.address);
@@ -122,12 +122,12 @@ impl Server {
 }
 
 async fn sweep(app: App) {
-    let mut ticks = interval(SWEEP_EVERY);
+    let mut ticks = interval(SWEEP_INTERVAL);
     for minute in 0u64.. {
         ticks.tick().await;
         app.sweep().await;
         if minute % 60 == 0
-            && let Err(error) = app.store.age_telemetry(Timestamp::now()).await
+            && let Err(error) = app.store.roll_up_telemetry(Timestamp::now()).await
         {
             tracing::warn!(%error, "cannot age telemetry");
         }

@@ -45,9 +45,7 @@ impl AppState {
         let store = Store::open(&config).await?;
         let signing_key = match &config.signing_key {
             Some(key) => key.clone(),
-            None => store
-                .setting_or("signing_key", Secret::random().reveal())
-                .await
+            None => (store.get_or_insert_setting("signing_key", Secret::random().expose()).await)
                 .context("cannot store the signing key")?,
         };
         let limits = &config.limits;

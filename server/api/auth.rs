@@ -1,22 +1,14 @@
-//! Routes that issue, check and rotate device keys.
+//! Routes that register a browser, rename it, and check or rotate its device key.
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::extract::State;
-use axum::http::HeaderMap;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use super::prelude::*;
+use crate::config::normalize_invite;
+use crate::domain::{Browser, BrowserId, Digest, Secret, TenantId, Timestamp, normalize_name};
+use crate::http::credentials::KEY_HEADER;
 
-use crate::config::tidy_invite;
-use crate::domain::{Browser, BrowserId, Digest, Secret, TenantId, Timestamp, tidy_name};
-use crate::error::{ApiError, ApiResult, Done};
-use crate::http::credentials::{KEY_HEADER, Owner};
-use crate::http::extract::{Body, header};
-use crate::limits::Address;
-use crate::state::App;
-
-const TRY_LIFETIME: Duration = Duration::from_secs(30 * 60);
+const KEEP_KEY_MESSAGE: &str = "Keep this key: it cannot be shown again.";
+const DEMO_LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Deserialize, ToSchema)]
 pub struct RegisterRequest {
@@ -34,8 +26,6 @@ pub struct DeviceKey {
     #[schema(nullable = false)]
     expires_at: Option<Timestamp>,
 }
-
-const KEEP_KEY_MESSAGE: &str = "Keep this key: it cannot be shown again.";
 
 /// Register a browser
 #[utoipa::path(post, path = "/api/auth/register", request_body = RegisterRequest, responses((status = OK, body = DeviceKey)))]
@@ -60,7 +50,7 @@ pub struct DemoKey {
 #[utoipa::path(post, path = "/api/try", responses((status = OK, body = DemoKey)))]
 pub async fn register_demo(State(app): State<App>, address: Address) -> ApiResult<Json<DemoKey>> {
     let demo = RegisterRequest { name: Some("Demo".to_owned()), invite: None };
-    let expires_at = Timestamp::now() + TRY_LIFETIME;
+    let expires_at = Timestamp::now() + DEMO_LIFETIME;
     let hash_key = add_browser(&app, address, demo, Some(expires_at)).await?;
     Ok(Json(DemoKey { hash_key, message: KEEP_KEY_MESSAGE, expires_at }))
 }
@@ -75,7 +65,7 @@ async fn add_browser(
     app.registration_rate.spend(&address, 1).map_err(ApiError::RateLimited)?;
     let codes = &app.config.invite_codes;
     // Digests are compared, so that timing says nothing about a code.
-    let given = Digest::of(&tidy_invite(&invite.unwrap_or_default()));
+    let given = Digest::of(&normalize_invite(&invite.unwrap_or_default()));
     if !codes.is_empty() && !codes.iter().any(|code| Digest::of(code) == given) {
         return Err(ApiError::InviteRequired);
     }
@@ -83,7 +73,7 @@ async fn add_browser(
     let browser = Browser {
         id: BrowserId::random(),
         tenant: TenantId::random(),
-        name: tidy_name(name.as_deref()).unwrap_or_else(|| "Browser".to_owned()),
+        name: normalize_name(name.as_deref()).unwrap_or_else(|| "Browser".to_owned()),
         created_at: Timestamp::now(),
         expires_at,
         suspended_at: None,
@@ -144,7 +134,7 @@ pub async fn rename(
     owner: Owner,
     Body(body): Body<RenameRequest>,
 ) -> ApiResult<Json<Done>> {
-    let name = tidy_name(Some(&body.name))
+    let name = normalize_name(Some(&body.name))
         .ok_or_else(|| ApiError::BadRequest("name is blank.".to_owned()))?;
     app.store.rename(&owner.browser().id, &name).await?;
     Ok(Done::json())

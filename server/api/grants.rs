@@ -2,19 +2,12 @@
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::extract::{Path, State};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use utoipa::ToSchema;
+use super::prelude::*;
+use crate::domain::{
+    Browser, BrowserId, DAY, Grant, GrantId, Scope, Timestamp, is_id, normalize_name,
+};
 
-use crate::domain::{Browser, BrowserId, DAY, Grant, GrantId, Scope, Timestamp, is_id, tidy_name};
-use crate::error::{ApiError, ApiResult, Done};
-use crate::http::credentials::Owner;
-use crate::http::extract::{Body, ServerUrl};
-use crate::state::App;
-
-const GRANTS_PER_BROWSER: usize = 500;
+const MAX_GRANTS_PER_BROWSER: usize = 500;
 pub const GRANT_LIFETIME: Duration = DAY.saturating_mul(30);
 const AGENT_LIFETIME: Duration = DAY.saturating_mul(365);
 
@@ -57,7 +50,7 @@ pub async fn create_link(
     Body(link): Body<CreateLinkRequest>,
 ) -> ApiResult<Json<ShareLink>> {
     let scope = link.scope.unwrap_or(Scope::View);
-    let (longest, unnamed) = match scope {
+    let (max, default_name) = match scope {
         Scope::View => (GRANT_LIFETIME.as_secs(), "View-only link"),
         Scope::Agent => (AGENT_LIFETIME.as_secs(), "Agent"),
         Scope::Control => {
@@ -65,14 +58,15 @@ pub async fn create_link(
         }
     };
     let seconds = link.ttl_seconds.and_then(|value| value.as_u64());
-    let seconds = seconds.filter(|seconds| (1..=longest).contains(seconds)).ok_or_else(|| {
-        ApiError::BadRequest(format!("ttlSeconds must be a whole number from 1 to {longest}."))
+    let seconds = seconds.filter(|seconds| (1..=max).contains(seconds)).ok_or_else(|| {
+        ApiError::BadRequest(format!("ttlSeconds must be a whole number from 1 to {max}."))
     })?;
     let browser = owner.browser();
     check_quota(&app, browser).await?;
     let now = Timestamp::now();
-    let name = tidy_name(link.name.as_deref()).unwrap_or_else(|| unnamed.to_owned());
-    let grant = Grant::new(name, scope, now, browser.cap(now + Duration::from_secs(seconds)));
+    let name = normalize_name(link.name.as_deref()).unwrap_or_else(|| default_name.to_owned());
+    let grant =
+        Grant::new(name, scope, now, browser.clamp_expiry(now + Duration::from_secs(seconds)));
     let token = app.auth.tokens.sign(&browser.id, &grant)?;
     app.store.add_grant(&browser.id, &grant).await?;
     let url = match scope {
@@ -95,10 +89,10 @@ pub async fn revoke(
     owner: Owner,
     Path(id): Path<GrantId>,
 ) -> ApiResult<Json<RevokedGrants>> {
-    let count = if is_id(&id.0) { end(&app, &owner.browser().id, Some(&id)).await? } else { 0 };
-    (count > 0)
-        .then_some(Json(RevokedGrants { revoked: true, count }))
-        .ok_or(ApiError::NotFound("grant"))
+    let count =
+        if is_id(&id.0) { revoke_grants(&app, &owner.browser().id, Some(&id)).await? } else { 0 };
+    let revoked = Json(RevokedGrants { revoked: true, count });
+    (count > 0).then_some(revoked).ok_or(ApiError::NotFound("grant"))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -113,11 +107,11 @@ pub async fn update(
     State(app): State<App>,
     owner: Owner,
     Path(id): Path<GrantId>,
-    Body(rights): Body<UpdateGrantRequest>,
+    Body(request): Body<UpdateGrantRequest>,
 ) -> ApiResult<Json<Done>> {
     let is_found = is_id(&id.0)
-        && app.store.set_reads_data(&owner.browser().id, &id, rights.reads_data).await?;
-    Done::unless_absent(is_found, "grant")
+        && app.store.set_reads_data(&owner.browser().id, &id, request.reads_data).await?;
+    Done::or_not_found(is_found, "grant")
 }
 
 /// Revoke every grant
@@ -126,11 +120,14 @@ pub async fn update(
 #[utoipa::path(delete, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = RevokedGrants)))]
 pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<RevokedGrants>> {
     app.store.cancel_pairing(&owner.browser().id).await?;
-    Ok(Json(RevokedGrants { revoked: true, count: end(&app, &owner.browser().id, None).await? }))
+    Ok(Json(RevokedGrants {
+        revoked: true,
+        count: revoke_grants(&app, &owner.browser().id, None).await?,
+    }))
 }
 
-/// Deletes one grant or all, closes their sockets, and says how many there were.
-pub(super) async fn end(
+/// Deletes one grant or all, closes their sockets, and returns how many there were.
+pub(super) async fn revoke_grants(
     app: &App,
     browser: &BrowserId,
     only: Option<&GrantId>,
@@ -142,7 +139,7 @@ pub(super) async fn end(
 
 pub(super) async fn check_quota(app: &App, browser: &Browser) -> ApiResult<()> {
     if app.config.limits.are_enforced
-        && app.store.grants(&browser.id, Timestamp::now()).await?.len() >= GRANTS_PER_BROWSER
+        && app.store.grants(&browser.id, Timestamp::now()).await?.len() >= MAX_GRANTS_PER_BROWSER
     {
         return Err(ApiError::TooManyGrants);
     }

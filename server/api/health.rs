@@ -1,20 +1,13 @@
-//! Whether the process lives, and whether it can do its work.
+//! Routes for monitoring: liveness, readiness and metrics.
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
 use prometheus::{TEXT_FORMAT, TextEncoder};
-use serde::Serialize;
 use tokio::time::timeout;
-use utoipa::ToSchema;
 
-use crate::error::ApiResult;
+use super::prelude::*;
 use crate::observe::metrics::METRICS;
-use crate::state::App;
 
 const CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -38,18 +31,11 @@ pub async fn live() -> Json<Health> {
 }
 
 /// Check that the database answers
-#[utoipa::path(
-    get,
-    path = "/readyz",
-    responses((status = OK, body = Health), (status = SERVICE_UNAVAILABLE, body = Health))
-)]
+#[utoipa::path(get, path = "/readyz", responses((status = OK, body = Health), (status = SERVICE_UNAVAILABLE, body = Health)))]
 pub async fn ready(State(app): State<App>) -> (StatusCode, Json<Health>) {
     let is_up = matches!(timeout(CHECK_TIMEOUT, app.store.ping()).await, Ok(Ok(())));
-    let (code, status) = if is_up {
-        (StatusCode::OK, "ok")
-    } else {
-        (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
-    };
+    let code = if is_up { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    let status = if is_up { "ok" } else { "unavailable" };
     (code, Json(Health { status, database: Some(is_up), redis: app.relay.reaches_cluster() }))
 }
 

@@ -1,23 +1,17 @@
-//! The hub's routes for a tenant: its handle, its own maps, and its word on other maps.
+//! The hub's routes for site maps: searching, reading, publishing, checking and reporting them.
 
-use axum::Json;
-use axum::extract::{Path, State};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use unicode_normalization::UnicodeNormalization;
-use utoipa::{PartialSchema, ToSchema};
+use utoipa::PartialSchema;
 
-use crate::domain::{SiteMap, tidy_line};
-use crate::error::{ApiError, ApiResult, Done};
-use crate::http::credentials::Tenant;
-use crate::http::extract::{Body, Params, RawBody};
-use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PublishedMap, domain_of};
-use crate::state::App;
+use super::prelude::*;
+use crate::domain::{SiteMap, normalize_line};
+use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PublishedMap, require_domain};
 use crate::store::maps::{MapFilter, MapSummary};
 
-const MAPS_PER_TENANT: usize = 500;
+/// The maps that one tenant may publish.
+const MAX_MAPS: usize = 500;
 const HANDLE_LENGTH: std::ops::RangeInclusive<usize> = 2..=32;
-const LONGEST_REASON: usize = 500;
+const MAX_REASON_LENGTH: usize = 500;
 
 /// Search the hub, best maps first
 #[utoipa::path(get, path = "/api/hub/maps", params(MapSearch), responses((status = OK, body = MapSearchResults)))]
@@ -33,9 +27,9 @@ pub async fn search(
 pub async fn show(
     State(app): State<App>,
     Path(domain): Path<String>,
-    Params(choice): Params<MapQuery>,
+    Params(query): Params<MapQuery>,
 ) -> ApiResult<Json<PublishedMap>> {
-    choice.load(&app.store, &domain).await.map(Json)
+    query.load(&app.store, &domain).await.map(Json)
 }
 
 /// List a map's revisions, with what one changed
@@ -43,15 +37,15 @@ pub async fn show(
 pub async fn revisions(
     State(app): State<App>,
     Path(domain): Path<String>,
-    Params(choice): Params<MapQuery>,
+    Params(query): Params<MapQuery>,
 ) -> ApiResult<Json<MapHistory>> {
-    choice.load(&app.store, &domain).await?.history(&app.store).await.map(Json)
+    query.load(&app.store, &domain).await?.history(&app.store).await.map(Json)
 }
 
 /// Read a file as the hub would, storing nothing
 #[utoipa::path(post, path = "/api/hub/validate", request_body = SiteMap, responses((status = OK, body = SiteMap)))]
 pub async fn validate(RawBody(bytes): RawBody) -> ApiResult<Json<SiteMap>> {
-    Ok(Json(SiteMap::read(&bytes)?))
+    Ok(Json(SiteMap::parse(&bytes)?))
 }
 
 /// Get the JSON Schema of a site map
@@ -67,7 +61,7 @@ pub async fn schema() -> ApiResult<Json<Value>> {
     Ok(Json(serde_json::from_str(&text).map_err(anyhow::Error::from)?))
 }
 
-fn own(tenant: &Tenant) -> MapFilter {
+fn own_maps(tenant: &Tenant) -> MapFilter {
     MapFilter { tenant: Some(tenant.id().clone()), ..MapFilter::default() }
 }
 
@@ -78,31 +72,23 @@ pub async fn publish(
     tenant: Tenant,
     RawBody(bytes): RawBody,
 ) -> ApiResult<Json<MapSummary>> {
-    let map = SiteMap::read(&bytes)?;
+    let map = SiteMap::parse(&bytes)?;
     app.publish_rate.spend(tenant.id(), 1).map_err(ApiError::RateLimited)?;
-    let filter = MapFilter { domain: Some(map.domain.clone()), ..own(&tenant) };
-    let former = app.store.maps(&filter, 0, 1).await?.pop();
-    match former {
-        Some(former) if former.hidden => {
-            return Err(ApiError::Forbidden(
-                "map_hidden",
-                "The operator has hidden your map of this site.",
-            ));
+    let filter = MapFilter { domain: Some(map.domain.clone()), ..own_maps(&tenant) };
+    if let Some(existing) = app.store.maps(&filter, 0, 1).await?.pop() {
+        if existing.hidden {
+            let message = "The operator has hidden your map of this site.";
+            return Err(ApiError::Forbidden("map_hidden", message));
         }
         // Sending the same map again is safe.
-        Some(former)
-            if app.store.map_revision(&former.id, former.revision).await?.as_ref()
-                == Some(&map) =>
-        {
-            return Ok(Json(former));
+        if app.store.map_revision(&existing.id, existing.revision).await?.as_ref() == Some(&map) {
+            return Ok(Json(existing));
         }
-        None if app.config.limits.are_enforced
-            && !app.store.maps(&own(&tenant), MAPS_PER_TENANT - 1, 1).await?.is_empty() =>
-        {
-            let message = format!("You have {MAPS_PER_TENANT} maps. Withdraw some first.");
-            return Err(ApiError::Conflict("too_many_maps", message));
-        }
-        _ => {}
+    } else if app.config.limits.are_enforced
+        && !app.store.maps(&own_maps(&tenant), MAX_MAPS - 1, 1).await?.is_empty()
+    {
+        let message = format!("You have {MAX_MAPS} maps. Withdraw some first.");
+        return Err(ApiError::Conflict("too_many_maps", message));
     }
     app.store.publish_map(tenant.id(), &map).await?;
     app.store.maps(&filter, 0, 1).await?.pop().map(Json).ok_or(ApiError::NotFound("map"))
@@ -115,10 +101,8 @@ pub async fn withdraw(
     tenant: Tenant,
     Path(domain): Path<String>,
 ) -> ApiResult<Json<Done>> {
-    Done::unless_absent(
-        app.store.withdraw_map(tenant.id(), &domain_of(&domain)?).await?,
-        "map of yours",
-    )
+    let is_found = app.store.withdraw_map(tenant.id(), &require_domain(&domain)?).await?;
+    Done::or_not_found(is_found, "map of yours")
 }
 
 #[derive(Serialize, ToSchema)]
@@ -131,7 +115,7 @@ pub struct Author {
 /// Get one's handle and maps
 #[utoipa::path(get, path = "/api/hub/author", security(("deviceKey" = [])), responses((status = OK, body = Author)))]
 pub async fn author(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Author>> {
-    let maps = app.store.maps(&own(&tenant), 0, 2 * MAPS_PER_TENANT).await?;
+    let maps = app.store.maps(&own_maps(&tenant), 0, 2 * MAX_MAPS).await?;
     Ok(Json(Author { handle: app.store.handle(tenant.id()).await?, maps }))
 }
 
@@ -150,13 +134,9 @@ pub async fn set_handle(
     let handle = handle.nfkc().collect::<String>().to_lowercase();
     let handle = handle.trim().trim_start_matches('@');
     // ASCII alone, so that no handle can pass for another.
-    if !HANDLE_LENGTH.contains(&handle.len())
-        || !handle.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
-    {
-        let message =
-            "A handle has 2 to 32 letters from a to z, digits, dots, dashes or underscores.";
-        return Err(ApiError::BadRequest(message.to_owned()));
-    }
+    let is_plain = handle.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b));
+    let rule = "A handle has 2 to 32 letters from a to z, digits, dots, dashes or underscores.";
+    require!(is_plain && HANDLE_LENGTH.contains(&handle.len()), "{rule}");
     match app.store.set_handle(tenant.id(), handle).await? {
         true => Ok(Done::json()),
         false => Err(ApiError::Conflict("handle_taken", format!("The handle {handle} is taken."))),
@@ -170,36 +150,32 @@ pub struct MapCheckRequest {
     total: u32,
 }
 
-/// Say how well a map fits the live site, in place of one's earlier word
+/// Report how well a map matches the live site
+///
+/// It replaces this tenant's earlier report.
 #[utoipa::path(post, path = "/api/hub/maps/{domain}/checks", security(("deviceKey" = [])), params(("domain" = String, Path), MapQuery), request_body = MapCheckRequest, responses((status = OK, body = MapSummary)))]
 pub async fn check(
     State(app): State<App>,
     tenant: Tenant,
     Path(domain): Path<String>,
-    Params(choice): Params<MapQuery>,
+    Params(query): Params<MapQuery>,
     Body(MapCheckRequest { matched, total }): Body<MapCheckRequest>,
 ) -> ApiResult<Json<MapSummary>> {
-    let checked = choice.load(&app.store, &domain).await?;
-    let most = checked.map.selector_count();
-    if matched > total || !(1..=most).contains(&(total as usize)) {
-        let message = format!(
-            "total must be from 1 to the map's {most} selectors, and matched at most total."
-        );
-        return Err(ApiError::BadRequest(message));
-    }
+    let checked = query.load(&app.store, &domain).await?;
+    let max = checked.map.selector_count();
+    let is_valid = matched <= total && (1..=max).contains(&(total as usize));
+    require!(
+        is_valid,
+        "total must be from 1 to the map's {max} selectors, and matched at most total."
+    );
     let matching = i64::from(matched) * 1000 / i64::from(total);
-    if !app
-        .store
-        .check_map(&checked.hub.id, &checked.map.selector_digest(), tenant.id(), matching)
-        .await?
-    {
+    let selectors = checked.map.selector_digest();
+    if !app.store.check_map(&checked.hub.id, &selectors, tenant.id(), matching).await? {
         let message = "The map's selectors have changed since that revision. Install it again.";
         return Err(ApiError::Conflict("map_revised", message.to_owned()));
     }
-    MapQuery { id: Some(checked.hub.id), revision: None }
-        .summary(&app.store, &domain)
-        .await
-        .map(Json)
+    let latest = MapQuery { id: Some(checked.hub.id), revision: None };
+    latest.summary(&app.store, &domain).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -213,17 +189,13 @@ pub async fn report(
     State(app): State<App>,
     tenant: Tenant,
     Path(domain): Path<String>,
-    Params(choice): Params<MapQuery>,
+    Params(query): Params<MapQuery>,
     Body(report): Body<MapReportRequest>,
 ) -> ApiResult<Json<Done>> {
-    let reason = tidy_line(&report.reason, LONGEST_REASON + 1);
-    if !(1..=LONGEST_REASON).contains(&reason.chars().count()) {
-        return Err(ApiError::BadRequest(format!(
-            "reason must have 1 to {LONGEST_REASON} characters."
-        )));
-    }
-    app.store
-        .report_map(&choice.summary(&app.store, &domain).await?.id, tenant.id(), &reason)
-        .await?;
+    let reason = normalize_line(&report.reason, MAX_REASON_LENGTH + 1);
+    let is_valid = (1..=MAX_REASON_LENGTH).contains(&reason.chars().count());
+    require!(is_valid, "reason must have 1 to {MAX_REASON_LENGTH} characters.");
+    let map = query.summary(&app.store, &domain).await?;
+    app.store.report_map(&map.id, tenant.id(), &reason).await?;
     Ok(Done::json())
 }

@@ -7,6 +7,7 @@ mod maps;
 mod openapi;
 mod packs;
 mod pairing;
+mod prelude;
 mod recordings;
 pub mod routes;
 mod socket;

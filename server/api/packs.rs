@@ -1,23 +1,15 @@
-//! The hub's routes for capability packs. It only keeps them: each extension checks the signatures.
+//! The hub's routes for capability packs: searching, reading, publishing and withdrawing them.
 
-use axum::Json;
-use axum::extract::{Path, State};
 use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
 
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-
-use crate::domain::{Pack, is_id, tokenize};
-use crate::error::{ApiError, ApiResult, Done};
-use crate::http::credentials::Tenant;
-use crate::http::extract::{Params, RawBody};
-use crate::hub::{MOST_QUERY_WORDS, PAGE_SIZE, checked_page};
-use crate::state::App;
+use super::prelude::*;
+use crate::domain::{Pack, is_id};
+use crate::hub::{PAGE_SIZE, query_words, validate_search};
 use crate::store::packs::PackSummary;
 use crate::util::decode_text;
 
-const PACKS_PER_TENANT: i64 = 50;
+const MAX_PACKS_PER_TENANT: i64 = 50;
+
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(default)]
@@ -41,10 +33,9 @@ pub async fn search(
     State(app): State<App>,
     Params(PackSearch { q, page }): Params<PackSearch>,
 ) -> ApiResult<Json<PackSearchResults>> {
-    let skip = (checked_page(page, &q)? - 1) * PAGE_SIZE;
-    let mut wanted = tokenize(&q);
-    wanted.truncate(MOST_QUERY_WORDS);
-    let mut packs = app.store.packs(None, &wanted, skip, PAGE_SIZE + 1).await?;
+    let skip = (validate_search(page, &q)? - 1) * PAGE_SIZE;
+
+    let mut packs = app.store.packs(None, &query_words(&q), skip, PAGE_SIZE + 1).await?;
     let has_more = packs.len() > PAGE_SIZE;
     packs.truncate(PAGE_SIZE);
     Ok(Json(PackSearchResults { packs, has_more }))
@@ -60,12 +51,12 @@ pub async fn publish(
     let refuse =
         |problem: String| ApiError::BadRequest(format!("The pack cannot be read: {problem}."));
     let text = decode_text(&bytes).map_err(|error| refuse(error.to_string()))?;
-    let pack = Pack::read(&text).map_err(refuse)?;
+    let pack = Pack::parse(&text).map_err(refuse)?;
     app.publish_rate.spend(tenant.id(), 1).map_err(ApiError::RateLimited)?;
     if app.config.limits.are_enforced
-        && app.store.other_packs(tenant.id(), &pack.origin).await? >= PACKS_PER_TENANT
+        && app.store.count_other_packs(tenant.id(), &pack.origin).await? >= MAX_PACKS_PER_TENANT
     {
-        let message = format!("You have {PACKS_PER_TENANT} packs. Withdraw some first.");
+        let message = format!("You have {MAX_PACKS_PER_TENANT} packs. Withdraw some first.");
         return Err(ApiError::Conflict("too_many_packs", message));
     }
     let hidden =
@@ -88,8 +79,6 @@ pub async fn withdraw(
     tenant: Tenant,
     Path(id): Path<String>,
 ) -> ApiResult<Json<Done>> {
-    Done::unless_absent(
-        is_id(&id) && app.store.withdraw_pack(tenant.id(), &id).await?,
-        "pack of yours",
-    )
+    let is_found = is_id(&id) && app.store.withdraw_pack(tenant.id(), &id).await?;
+    Done::or_not_found(is_found, "pack of yours")
 }

@@ -1,24 +1,16 @@
-//! Pairing routes: the browser offers a grant, and a viewing device takes it, checks it or gives
-//! it back.
+//! Pairing routes: a browser creates a code, and a viewing device exchanges it for a grant.
 
-use axum::Json;
-use axum::extract::State;
-use axum::http::HeaderMap;
 use axum::http::header::USER_AGENT;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::grants::{self, GRANT_LIFETIME};
+use super::prelude::*;
 use crate::auth::Credential;
 use crate::auth::pairing::NewPairing;
 use crate::domain::{
-    Browser, Grant, GrantId, Identity, Purpose, Scope, Secret, Timestamp, device_name, tidy_name,
+    Browser, Grant, GrantId, Identity, PairingPurpose, Scope, Secret, Timestamp, device_name,
+    normalize_name,
 };
-use crate::error::{ApiError, ApiResult};
-use crate::http::credentials::{Owner, SESSION_HEADER};
-use crate::http::extract::{Body, ServerUrl, header};
-use crate::limits::Address;
-use crate::state::App;
+use crate::http::credentials::SESSION_HEADER;
 
 #[derive(Deserialize, ToSchema)]
 pub struct CreatePairingRequest {
@@ -36,23 +28,21 @@ pub struct Pairing {
     expires_at: Timestamp,
 }
 
-/// Offer a grant, as a code and a link
+/// Create a pairing, as a code and a link
 #[utoipa::path(post, path = "/api/pair/generate", security(("deviceKey" = [])), request_body = CreatePairingRequest, responses((status = OK, body = Pairing)))]
 pub async fn generate(
     State(app): State<App>,
     owner: Owner,
     ServerUrl(server): ServerUrl,
-    Body(wish): Body<CreatePairingRequest>,
+    Body(request): Body<CreatePairingRequest>,
 ) -> ApiResult<Json<Pairing>> {
     let browser = owner.browser();
     grants::check_quota(&app, browser).await?;
-    let scope = wish.scope.unwrap_or(Scope::Control);
-    if scope == Scope::Agent {
-        return Err(ApiError::BadRequest("A pairing's scope is view or control.".to_owned()));
-    }
+    let scope = request.scope.unwrap_or(Scope::Control);
+    require!(scope != Scope::Agent, "A pairing's scope is view or control.");
     let NewPairing { token, code, expires_at } =
-        app.pairings.create(browser, Purpose::Grant(scope)).await?;
-    let url = format!("{server}/dashboard#pair={}", token.reveal());
+        app.pairings.create(browser, PairingPurpose::Grant(scope)).await?;
+    let url = format!("{server}/dashboard#pair={}", token.expose());
     Ok(Json(Pairing { token, code, url, scope, expires_at }))
 }
 
@@ -76,7 +66,7 @@ pub struct ExchangeRequest {
     name: Option<String>,
 }
 
-/// Take a pairing's grant
+/// Exchange a pairing for a grant
 #[utoipa::path(post, path = "/api/pair/exchange", request_body = ExchangeRequest, responses((status = OK, body = Session)))]
 pub async fn exchange(
     State(app): State<App>,
@@ -84,18 +74,19 @@ pub async fn exchange(
     headers: HeaderMap,
     Body(body): Body<ExchangeRequest>,
 ) -> ApiResult<Json<Session>> {
-    let name = tidy_name(body.name.as_deref())
+    let name = normalize_name(body.name.as_deref())
         .unwrap_or_else(|| device_name(header(&headers, USER_AGENT).unwrap_or_default()));
     let now = Timestamp::now();
-    let make =
-        |browser: &Browser, scope| Grant::new(name, scope, now, browser.cap(now + GRANT_LIFETIME));
+    let make = |browser: &Browser, scope| {
+        Grant::new(name, scope, now, browser.clamp_expiry(now + GRANT_LIFETIME))
+    };
     let claim = async |digest| app.store.redeem_pairing(&digest, make).await;
     let (browser, grant) =
         app.pairings.redeem(address, &body.token.unwrap_or_default(), claim).await?;
     Ok(Json(Session::new(app.auth.tokens.sign(&browser.id, &grant)?, browser, grant)))
 }
 
-/// Stock dashboards keep a key and a session token; the grant serves as both.
+/// A paired device's grant. Stock dashboards keep a key and a token, so it is given as both.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Session {
@@ -167,7 +158,7 @@ pub struct SignedOut {
 pub async fn sign_out(State(app): State<App>, headers: HeaderMap) -> ApiResult<Json<SignedOut>> {
     let token = header(&headers, SESSION_HEADER).ok_or(ApiError::SessionRequired)?;
     if let Some(claims) = app.auth.tokens.verify(token) {
-        grants::end(&app, &claims.browser, Some(&claims.grant)).await?;
+        grants::revoke_grants(&app, &claims.browser, Some(&claims.grant)).await?;
     }
     Ok(Json(SignedOut { revoked: true }))
 }

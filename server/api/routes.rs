@@ -16,8 +16,8 @@ use super::{
     auth, grants, health, maps, packs, pairing, recordings, socket, stats, sync, telemetry, tenant,
 };
 use crate::error::ApiError;
-use crate::http::middleware::{limit_requests, security_headers};
-use crate::http::request_log;
+use crate::http::middleware::{limit_requests, log_request, security_headers};
+
 use crate::mcp::remote as remote_mcp;
 use crate::site::{assets, extension, hub_pages, pages, stats_page};
 use crate::state::App;
@@ -143,7 +143,7 @@ pub fn router(app: App) -> Router {
         .merge(site_routes(&app).layer(CompressionLayer::new()))
         .merge(health)
         .layer(map_response_with_state(app.clone(), security_headers))
-        .layer(from_fn(request_log::record))
+        .layer(from_fn(log_request))
         .with_state(app)
 }
 

@@ -1,39 +1,30 @@
 //! The `/ws` route: reads what a client asks to join as, and hands its connection to the relay.
 
-use axum::extract::{Query, State};
+use axum::extract::Query;
+use axum::http::Uri;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Uri};
-use axum::response::Response;
-use serde::Deserialize;
 
-use crate::error::{ApiError, ApiResult};
+use super::prelude::*;
 use crate::http::websocket;
-use crate::limits::Address;
 use crate::relay::admission::JoinRequest;
 use crate::relay::protocol::{Client, Role};
-use crate::state::App;
 
 const PROTOCOL: &str = "fsb.v1";
 const TOKEN_PREFIX: &str = "fsb.token.";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct SocketQuery {
-    key: Option<String>,
-    room: Option<String>,
+    /// `source` or `viewer`; with `key`, `extension` or `dashboard`.
     role: Option<String>,
+    /// A stock FSB client's credential.
+    key: Option<String>,
+    /// A PhantomStream client's credential.
+    room: Option<String>,
 }
 
 /// Open a relay socket
-#[utoipa::path(
-    get,
-    path = "/ws",
-    params(
-        ("role" = Option<String>, Query, description = "`source` or `viewer`; with `key`, `extension` or `dashboard`"),
-        ("key" = Option<String>, Query, description = "A stock FSB client's credential"),
-        ("room" = Option<String>, Query, description = "A PhantomStream client's credential"),
-    ),
-    responses((status = SWITCHING_PROTOCOLS, description = "A WebSocket, as docs/relay.md describes"))
-)]
+#[utoipa::path(get, path = "/ws", params(SocketQuery), responses((status = SWITCHING_PROTOCOLS, description = "A WebSocket, as docs/relay.md describes")))]
 pub async fn connect(
     State(app): State<App>,
     address: Address,

@@ -2,24 +2,15 @@
 
 use std::sync::Arc;
 
-use axum::extract::State;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
-use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{Event, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use serde::Serialize;
-use serde_json::json;
 use tokio::time::sleep;
-use utoipa::ToSchema;
 
+use super::prelude::*;
 use crate::domain::{Digest, Timestamp};
-use crate::error::ApiResult;
-use crate::http::extract::header;
-use crate::limits::Address;
-use crate::state::App;
 use crate::stats::summary::{GlobalStats, StatsSeries};
-use crate::stats::{FRESH_FOR, Snapshot};
+use crate::stats::{CACHE_TIME, Snapshot};
 
 /// Stats, with the time at which they last changed under both of stock FSB's names for it.
 #[derive(Serialize, ToSchema)]
@@ -30,6 +21,7 @@ pub struct Timestamped<T> {
     aggregate_updated_at: Timestamp,
 }
 
+/// Responds with an `ETag`, or with a 304 if the client already has these stats.
 fn cacheable(request: &HeaderMap, at: Timestamp, stats: impl Serialize) -> Response {
     let body = json!(Timestamped { stats, generated_at: at, aggregate_updated_at: at }).to_string();
     let tag = format!("\"{}\"", &Digest::of(&body).as_str()[..32]);
@@ -41,19 +33,19 @@ fn cacheable(request: &HeaderMap, at: Timestamp, stats: impl Serialize) -> Respo
     }
 }
 
-/// Get the headline figures
+/// Get the headline stats
 #[utoipa::path(get, path = "/api/public-stats/global", responses((status = OK, body = Timestamped<GlobalStats>)))]
 pub async fn global(State(app): State<App>, headers: HeaderMap) -> ApiResult<Response> {
-    app.stats.snapshot().await.map(|now| cacheable(&headers, now.at, &now.figures.global))
+    app.stats.snapshot().await.map(|now| cacheable(&headers, now.at, &now.summary.global))
 }
 
-/// Get daily figures for 30, 90 and 365 days
+/// Get daily stats for 30, 90 and 365 days
 #[utoipa::path(get, path = "/api/public-stats/global/series", responses((status = OK, body = Timestamped<StatsSeries>)))]
 pub async fn series(State(app): State<App>, headers: HeaderMap) -> ApiResult<Response> {
-    app.stats.snapshot().await.map(|now| cacheable(&headers, now.at, now.figures.series()))
+    app.stats.snapshot().await.map(|now| cacheable(&headers, now.at, now.summary.series()))
 }
 
-/// Follow the figures
+/// Follow the stats
 ///
 /// Each event is `{global, days}`. The first has the last 365 days, and later ones the last two.
 #[utoipa::path(get, path = "/api/public-stats/live",  responses((status = OK, content_type = "text/event-stream")))]
@@ -63,13 +55,13 @@ pub async fn live(State(app): State<App>, address: Address) -> ApiResult<impl In
     // An error ends the stream, and the browser dials again by itself.
     let next = async |(app, permit, sent): (App, _, Option<Arc<Snapshot>>)| loop {
         if sent.is_some() {
-            sleep(FRESH_FOR).await;
+            sleep(CACHE_TIME).await;
         }
         let now = app.stats.snapshot().await.ok()?;
         if sent.as_ref().is_none_or(|sent| !Arc::ptr_eq(sent, &now)) {
-            let days = now.figures.last_days(if sent.is_some() { 2 } else { 365 });
+            let days = now.summary.last_days(if sent.is_some() { 2 } else { 365 });
             let event =
-                Event::default().json_data(json!({ "global": now.figures.global, "days": days }));
+                Event::default().json_data(json!({ "global": now.summary.global, "days": days }));
             return Some((event, (app, permit, Some(now))));
         }
     };

@@ -1,21 +1,12 @@
-//! Opt-in sync: a tenant's items, pulled by cursor and pushed against the version they were made from.
-//! The server never looks inside a value.
+//! Sync routes: items are pulled by cursor, and pushed against the version they were made from.
 
-use axum::Json;
-use axum::extract::State;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-
+use super::prelude::*;
 use crate::domain::{BrowserId, PushOutcome, SyncChange, SyncItem, SyncKind, TenantId};
-use crate::error::{ApiError, ApiResult};
-use crate::http::credentials::{Reader, Tenant};
-use crate::http::extract::{Body, Params};
-use crate::state::App;
 use crate::store::items::Quota;
 
-const MOST_CHANGES: usize = 200;
-const LONGEST_ID: usize = 1200;
-const MOST_ITEMS: i64 = 100_000;
+const MAX_CHANGES: usize = 200;
+const MAX_ID_LENGTH: usize = 1200;
+const MAX_ITEMS: i64 = 100_000;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -27,7 +18,7 @@ pub struct PullQuery {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PullResponse {
-    /// A cursor means nothing in another tenant.
+    /// The tenant that was read. A cursor means nothing in another.
     tenant: TenantId,
     browser: BrowserId,
     items: Vec<SyncItem>,
@@ -41,7 +32,7 @@ pub struct PullResponse {
 #[utoipa::path(get, path = "/api/sync", security(("deviceKey" = []), ("grant" = [])), params(PullQuery), responses((status = OK, body = PullResponse)))]
 pub async fn pull(
     State(app): State<App>,
-    reader: Reader,
+    reader: SyncReader,
     Params(PullQuery { kind, cursor }): Params<PullQuery>,
 ) -> ApiResult<Json<PullResponse>> {
     let (browser, cursor) = (reader.browser(), cursor.unwrap_or(0));
@@ -68,24 +59,21 @@ pub struct PushResponse {
 
 pub fn quota(app: &App) -> Option<Quota> {
     let limits = &app.config.limits;
-    limits.are_enforced.then_some(Quota { bytes: limits.sync_bytes, items: MOST_ITEMS })
+    limits.are_enforced.then_some(Quota { bytes: limits.sync_bytes, items: MAX_ITEMS })
 }
 
 pub fn over_quota(app: &App) -> ApiError {
     let mib = app.config.limits.sync_bytes >> 20;
     let message = format!(
-        "Synced data would pass this server's {mib} MiB or {MOST_ITEMS} items. Delete some first."
+        "Synced data would pass this server's {mib} MiB or {MAX_ITEMS} items. Delete some first."
     );
     ApiError::Conflict("over_quota", message)
 }
 
 pub fn check_id(id: &str) -> ApiResult<()> {
-    let fits = (1..=LONGEST_ID).contains(&id.len()) && !id.contains(char::is_control);
-    fits.then_some(()).ok_or_else(|| {
-        ApiError::BadRequest(format!(
-            "An id has 1 to {LONGEST_ID} bytes, and no control character."
-        ))
-    })
+    let is_valid = (1..=MAX_ID_LENGTH).contains(&id.len()) && !id.contains(char::is_control);
+    require!(is_valid, "An id has 1 to {MAX_ID_LENGTH} bytes, and no control character.");
+    Ok(())
 }
 
 /// Send changes
@@ -95,9 +83,7 @@ pub async fn push(
     tenant: Tenant,
     Body(PushRequest { changes }): Body<PushRequest>,
 ) -> ApiResult<Json<PushResponse>> {
-    if changes.len() > MOST_CHANGES {
-        return Err(ApiError::BadRequest(format!("Send at most {MOST_CHANGES} changes at once.")));
-    }
+    require!(changes.len() <= MAX_CHANGES, "Send at most {MAX_CHANGES} changes at once.");
     changes.iter().try_for_each(|change| check_id(&change.id))?;
     let results =
         app.store.change_items(tenant.id(), &tenant.browser().id, &changes, quota(&app)).await?;

@@ -2,27 +2,22 @@
 
 use std::time::Duration;
 
-use axum::Json;
-use axum::extract::State;
 use axum::http::header::RETRY_AFTER;
-use axum::http::{HeaderMap, StatusCode};
-use axum::response::{AppendHeaders, IntoResponse, Response};
-use serde_json::{Value, json};
+use axum::response::AppendHeaders;
 
+use super::prelude::*;
 use crate::domain::telemetry::{InvalidTelemetry, TelemetryEvent, parse_uuid};
 use crate::domain::{DAY, Digest, Secret, Timestamp};
-use crate::error::{ApiError, ApiResult};
-use crate::http::extract::{ClientIp, RawBody, header};
-use crate::limits::Address;
-use crate::state::{App, TELEMETRY_PER_MINUTE};
-use crate::store::telemetry::Batch;
+use crate::http::extract::ClientIp;
+use crate::state::TELEMETRY_PER_MINUTE;
+use crate::store::telemetry::EventBatch;
 
-const LARGEST_BODY: usize = 32 << 10;
-const OLDEST: Duration = DAY.saturating_mul(7);
-const FURTHEST_AHEAD: Duration = Duration::from_secs(5 * 60);
-const INSTALLS_PER_ADDRESS: i64 = 20;
-const TOKENS_PER_ADDRESS: i64 = 100_000_000;
-const EVENTS_PER_INSTALL: i64 = 1000;
+const MAX_BODY_BYTES: usize = 32 << 10;
+const MAX_EVENT_AGE: Duration = DAY.saturating_mul(7);
+const MAX_CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
+const MAX_INSTALLS_PER_ADDRESS: i64 = 20;
+const MAX_TOKENS_PER_ADDRESS: i64 = 100_000_000;
+const MAX_EVENTS_PER_INSTALL: i64 = 1000;
 const REASON_HEADER: &str = "x-fsb-reason";
 
 /// Report usage
@@ -42,29 +37,20 @@ pub async fn events(
             ("ratelimit", format!("limit={TELEMETRY_PER_MINUTE}, remaining=0, reset={seconds}")),
             ("ratelimit-policy", format!("{TELEMETRY_PER_MINUTE};w=60")),
         ];
-        return Ok((
-            StatusCode::TOO_MANY_REQUESTS,
-            limit,
-            Json(json!({ "error": "rate_limited" })),
-        )
-            .into_response());
+        let body = Json(json!({ "error": "rate_limited" }));
+        return Ok((StatusCode::TOO_MANY_REQUESTS, limit, body).into_response());
     }
-    if bytes.len() > LARGEST_BODY {
+    if bytes.len() > MAX_BODY_BYTES {
         return Err(ApiError::TooLarge);
     }
-    let Ok(body) = serde_json::from_slice(&bytes) else {
-        return Ok(InvalidTelemetry::with_code("invalid_json").into_response());
-    };
+    let body = parse_json(&bytes)?;
     if header(&headers, "sec-gpc") == Some("1") {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    match TelemetryEvent::parse_batch(&body) {
-        Ok(events) => take(&app, ip, events).await,
-        Err(refused) => Ok(refused.into_response()),
-    }
+    store_events(&app, ip, TelemetryEvent::parse_batch(&body)?).await
 }
 
-async fn take(
+async fn store_events(
     app: &App,
     ClientIp(ip): ClientIp,
     mut events: Vec<TelemetryEvent>,
@@ -73,48 +59,38 @@ async fn take(
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
     let (now, given) = (Timestamp::now(), events.len());
-    events.retain(|event| (now - OLDEST..=now + FURTHEST_AHEAD).contains(&event.at));
-    let (timely, mut new_tokens) = (events.len(), 0);
+    events.retain(|event| (now - MAX_EVENT_AGE..=now + MAX_CLOCK_SKEW).contains(&event.at));
+    let (in_window, mut new_tokens) = (events.len(), 0);
     for event in &events {
         match app.store.event_owner(&event.id).await? {
             Some(owner) if owner != install => {
-                return Ok(
-                    InvalidTelemetry::with_code("event_id_identity_mismatch").into_response()
-                );
+                return Err(InvalidTelemetry::with_code("event_id_identity_mismatch").into());
             }
             Some(_) => {}
             None => new_tokens += event.tokens(),
         }
     }
 
-    let salt =
-        app.store.setting_or(&format!("salt {}", now.day()), Secret::random().reveal()).await?;
+    let name = format!("salt {}", now.day());
+    let salt = app.store.get_or_insert_setting(&name, Secret::random().expose()).await?;
     let sender = Digest::of(&format!("{salt} {:?}", Address::from(ip)));
-    if app.config.limits.are_enforced && timely > 0 {
-        let spent = app.store.telemetry_spent(&sender, &install, now).await?;
-        if spent.other_installs >= INSTALLS_PER_ADDRESS {
-            return Ok(over_budget(
-                "distinct_install_uuids",
-                "per-ip-uuid-budget",
-                INSTALLS_PER_ADDRESS,
-                now,
-            ));
+    if app.config.limits.are_enforced && in_window > 0 {
+        let used = app.store.telemetry_budget_use(&sender, &install, now).await?;
+        if used.other_installs >= MAX_INSTALLS_PER_ADDRESS {
+            let limit = MAX_INSTALLS_PER_ADDRESS;
+            return Ok(over_budget("distinct_install_uuids", "per-ip-uuid-budget", limit, now));
         }
-        if spent.tokens + new_tokens > TOKENS_PER_ADDRESS {
-            return Ok(over_budget(
-                "token_contribution",
-                "per-ip-token-budget",
-                TOKENS_PER_ADDRESS,
-                now,
-            ));
+        if used.tokens + new_tokens > MAX_TOKENS_PER_ADDRESS {
+            let limit = MAX_TOKENS_PER_ADDRESS;
+            return Ok(over_budget("token_contribution", "per-ip-token-budget", limit, now));
         }
-        events.truncate((EVENTS_PER_INSTALL - spent.events).try_into().unwrap_or(0));
+        events.truncate((MAX_EVENTS_PER_INSTALL - used.events).try_into().unwrap_or(0));
     }
     let region = app.stats.geo.region(ip);
-    let batch = Batch { install: &install, sender: &sender, region: &region, events: &events };
+    let batch = EventBatch { install: &install, sender: &sender, region: &region, events: &events };
     let inserted = if events.is_empty() { 0 } else { app.store.add_events(batch, now).await? };
 
-    let (late, over) = (given - timely, timely - events.len());
+    let (late, over) = (given - in_window, in_window - events.len());
     let mut reply = json!({ "accepted": events.len(), "inserted": inserted });
     if late + over > 0 {
         reply["dropped_budget"] = json!(over);
@@ -132,6 +108,10 @@ async fn take(
     Ok((status, reason, Json(reply)).into_response())
 }
 
+fn parse_json(bytes: &[u8]) -> Result<Value, InvalidTelemetry> {
+    serde_json::from_slice(bytes).map_err(|_| InvalidTelemetry::with_code("invalid_json"))
+}
+
 fn over_budget(reason: &str, name: &'static str, limit: i64, now: Timestamp) -> Response {
     let wait = (now + DAY).midnight().since(now).as_secs() + 1;
     let error = "per_ip_daily_budget_exceeded";
@@ -144,12 +124,8 @@ fn over_budget(reason: &str, name: &'static str, limit: i64, now: Timestamp) -> 
 /// Erase what an install has reported
 #[utoipa::path(post, path = "/api/telemetry/forget", request_body = Value, responses((status = NO_CONTENT)))]
 pub async fn forget(State(app): State<App>, RawBody(bytes): RawBody) -> ApiResult<Response> {
-    let Ok(body) = serde_json::from_slice::<Value>(&bytes) else {
-        return Ok(InvalidTelemetry::with_code("invalid_json").into_response());
-    };
-    let Some(install) = parse_uuid(&body["install_uuid"]) else {
-        return Ok(InvalidTelemetry::with_code("invalid_install_uuid").into_response());
-    };
+    let install = parse_uuid(&parse_json(&bytes)?["install_uuid"]);
+    let install = install.ok_or_else(|| InvalidTelemetry::with_code("invalid_install_uuid"))?;
     app.store.forget_install(&install).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
@@ -158,10 +134,4 @@ pub async fn forget(State(app): State<App>, RawBody(bytes): RawBody) -> ApiResul
 #[utoipa::path(post, path = "/api/telemetry/optout", request_body = Value, responses((status = NO_CONTENT)))]
 pub async fn opt_out(app: State<App>, body: RawBody) -> ApiResult<Response> {
     forget(app, body).await
-}
-
-impl IntoResponse for InvalidTelemetry {
-    fn into_response(self) -> Response {
-        (StatusCode::BAD_REQUEST, Json(self.0)).into_response()
-    }
 }

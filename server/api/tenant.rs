@@ -1,21 +1,12 @@
-//! A tenant as its owner manages it: its browsers, an export of everything, and deletion.
+//! Routes with which an owner manages a tenant: its browsers, its export, and its deletion.
 
-use axum::Json;
-use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::IntoResponse;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
+use super::prelude::*;
 use crate::auth::pairing::NewPairing;
-use crate::domain::{Browser, BrowserId, Purpose, TenantId, Timestamp, is_id};
-use crate::error::{ApiError, ApiResult, Done};
-use crate::http::credentials::{Owner, Tenant};
-use crate::http::extract::Body;
-use crate::limits::Address;
-use crate::state::App;
-use crate::store::members::Joined;
-use crate::store::tenants::Sanction;
+use crate::domain::{Browser, BrowserId, PairingPurpose, TenantId, Timestamp, is_id};
+use crate::store::members::JoinOutcome;
+use crate::store::tenants::TenantAction;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -58,7 +49,7 @@ pub struct JoinCode {
 #[utoipa::path(post, path = "/api/tenant/invite", security(("deviceKey" = [])), responses((status = OK, body = JoinCode)))]
 pub async fn invite(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<JoinCode>> {
     let NewPairing { code, expires_at, .. } =
-        app.pairings.create(tenant.browser(), Purpose::Join).await?;
+        app.pairings.create(tenant.browser(), PairingPurpose::Join).await?;
     Ok(Json(JoinCode { code, expires_at }))
 }
 
@@ -78,23 +69,22 @@ pub async fn join(
     Body(JoinTenantRequest { code }): Body<JoinTenantRequest>,
 ) -> ApiResult<Json<Done>> {
     let claim = async |digest| app.store.join_tenant(tenant.browser(), &digest).await;
-    let refusal = |code, message: String| Err(ApiError::Conflict(code, message));
-    match app.pairings.redeem(address, &code, claim).await? {
-        Joined::Done => Ok(Done::json()),
-        Joined::Already => refusal(
+    let (code, message) = match app.pairings.redeem(address, &code, claim).await? {
+        JoinOutcome::Done => return Ok(Done::json()),
+        JoinOutcome::Already => (
             "already_joined",
             "This browser made that code, or has joined already. Type it in the other one."
                 .to_owned(),
         ),
-        Joined::Full(most) => refusal(
-            "too_many_browsers",
-            format!("That account has {most} browsers. Remove one first."),
-        ),
-        Joined::SameMap(domain) => refusal(
+        JoinOutcome::Full(max) => {
+            ("too_many_browsers", format!("That account has {max} browsers. Remove one first."))
+        }
+        JoinOutcome::SameMap(domain) => (
             "same_map",
             format!("Both have published a map or a pack for {domain}. Withdraw one first."),
         ),
-    }
+    };
+    Err(ApiError::Conflict(code, message))
 }
 
 /// Move a browser out, into an empty tenant of its own
@@ -105,7 +95,7 @@ pub async fn remove_browser(
     Path(id): Path<BrowserId>,
 ) -> ApiResult<Json<Done>> {
     let is_moved = is_id(&id.0) && app.store.leave_tenant(tenant.id(), &id).await?;
-    Done::unless_absent(is_moved, "browser beside another in this account")
+    Done::or_not_found(is_moved, "browser beside another in this account")
 }
 
 /// Download everything that is stored about one's tenant
@@ -121,7 +111,8 @@ pub async fn export(State(app): State<App>, tenant: Tenant) -> impl IntoResponse
 /// Delete one's tenant, with all of its browsers, grants, maps and synced data
 #[utoipa::path(delete, path = "/api/tenant", security(("deviceKey" = [])), responses((status = OK, body = Done)))]
 pub async fn delete(State(app): State<App>, owner: Owner) -> ApiResult<Json<Done>> {
-    let ended = app.store.sanction(&owner.browser().tenant.0, Sanction::Delete).await?;
+    let ended =
+        app.store.apply_tenant_action(&owner.browser().tenant.0, TenantAction::Delete).await?;
     app.relay.revoke(&ended.unwrap_or_default());
     Ok(Done::json())
 }

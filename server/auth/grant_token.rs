@@ -47,7 +47,7 @@ impl GrantTokens {
             .context("cannot sign a grant")
     }
 
-    /// The claims, if this server signed them.
+    /// Returns the token's claims if this server signed it, whether or not it has expired.
     pub fn verify(&self, token: &str) -> Option<Claims> {
         let verified = jsonwebtoken::decode(token.trim(), &self.decoding, &self.validation);
         verified.ok().map(|token| token.claims)

@@ -4,14 +4,14 @@
 use crate::domain::{Digest, Timestamp, random_id};
 use crate::error::{ApiError, ApiResult};
 use crate::limits::Address;
-use crate::store::guesses::Tally;
+use crate::store::guesses::GuessCounts;
 use crate::store::{GUESS_WINDOW, Store};
 
-const PER_ADDRESS: i64 = 15;
+const MAX_PER_ADDRESS: i64 = 15;
 /// Past this many in all, only addresses with no wrong guess in the window may try.
-const CROWDED: i64 = 300;
-/// Past this many nobody may, which also bounds the table.
-const OVERALL: i64 = 1000;
+const STRICT_THRESHOLD: i64 = 300;
+/// Past this many in all, nobody may try. That also bounds the table.
+const MAX_TOTAL: i64 = 1000;
 
 pub struct GuessLimiter {
     store: Store,
@@ -24,9 +24,9 @@ pub struct GuessLimiter {
 /// Whether an address may guess, given the wrong guesses before this one.
 fn allows(overall: i64, own: i64) -> bool {
     own < match overall {
-        ..CROWDED => PER_ADDRESS,
-        CROWDED..OVERALL => 1,
-        OVERALL.. => 0,
+        ..STRICT_THRESHOLD => MAX_PER_ADDRESS,
+        STRICT_THRESHOLD..MAX_TOTAL => 1,
+        MAX_TOTAL.. => 0,
     }
 }
 
@@ -42,8 +42,8 @@ impl GuessLimiter {
         let now = Timestamp::now();
         let guesser = Digest::of(&format!("{address:?} {}", self.salt.as_str()));
         let check = async |counted| {
-            let Tally { overall, own, oldest } =
-                self.store.tally_guesses(&guesser, now - GUESS_WINDOW).await?;
+            let GuessCounts { overall, own, oldest } =
+                self.store.count_guesses(&guesser, now - GUESS_WINDOW).await?;
             let wait = (oldest + GUESS_WINDOW).since(now);
             allows(overall - counted, own - counted)
                 .then_some(())
@@ -64,7 +64,7 @@ impl GuessLimiter {
     /// Stops counting a guess that was right. A failure is only logged, as it must not cost the
     /// caller the grant that it has been given.
     pub async fn uncount(&self, id: &str) {
-        if let Err(error) = self.store.delete_guess(&id).await {
+        if let Err(error) = self.store.delete_guess(id).await {
             tracing::warn!(%error, "a right code stays counted as a guess");
         }
     }

@@ -1,4 +1,4 @@
-//! Who is calling: turns a device key or a grant token into an identity.
+//! Authentication: turns a device key or a grant token into an identity.
 
 mod grant_token;
 mod guesses;
@@ -9,9 +9,10 @@ use crate::domain::{Browser, Grant, Identity, Scope, Secret, Timestamp};
 use crate::error::{ApiError, ApiResult};
 use crate::store::Store;
 
+/// The result of checking a device key or a grant token.
 pub enum Credential {
     Valid(Identity),
-    /// Kept apart from `Valid`, so that only a route that asks for an agent takes one.
+    /// An agent's grant. It is apart from `Valid`, so that only a route that asks for one takes it.
     Agent(Browser, Grant),
     Expired,
     Suspended,
@@ -29,6 +30,7 @@ impl Auth {
         Ok(Self { store, tokens: GrantTokens::new(signing_key)? })
     }
 
+    /// Looks up a device key or a grant token.
     pub async fn check(&self, text: &str) -> sqlx::Result<Credential> {
         let now = Timestamp::now();
         let identity = if let Some(key) = Secret::parse(text) {
@@ -60,6 +62,7 @@ impl Auth {
 }
 
 impl Credential {
+    /// Returns the identity of a browser or a viewer, or the error that says why not.
     pub fn require(self) -> ApiResult<Identity> {
         match self {
             Self::Valid(identity) => Ok(identity),

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use super::guesses::GuessLimiter;
 use crate::config::Limits;
-use crate::domain::{Browser, Digest, PairingCode, PairingInput, Purpose, Secret, Timestamp};
+use crate::domain::{
+    Browser, Digest, PairingCode, PairingInput, PairingPurpose, Secret, Timestamp,
+};
 use crate::error::{ApiError, ApiResult};
 use crate::limits::Address;
 use crate::store::Store;
-use crate::store::pairings::{Miss, Redeemed};
+use crate::store::pairings::{RedeemError, Redeemed};
 
 const PAIRING_LIFETIME: Duration = Duration::from_secs(5 * 60);
 /// Random codes to try before giving up. A try fails only if that code is already stored.
@@ -34,12 +36,16 @@ impl Pairings {
     }
 
     /// Creates a pairing, which replaces the browser's open one of the same kind.
-    pub async fn create(&self, browser: &Browser, purpose: Purpose) -> ApiResult<NewPairing> {
-        let expires_at = browser.cap(Timestamp::now() + PAIRING_LIFETIME);
+    pub async fn create(
+        &self,
+        browser: &Browser,
+        purpose: PairingPurpose,
+    ) -> ApiResult<NewPairing> {
+        let expires_at = browser.clamp_expiry(Timestamp::now() + PAIRING_LIFETIME);
         for _ in 0..MAX_CODE_TRIES {
             let (token, code) = (Secret::random(), PairingCode::random());
             let digests = [&token.digest(), &code.digest()];
-            if self.store.offer_pairing(&browser.id, digests, purpose, expires_at).await? {
+            if self.store.create_pairing(&browser.id, digests, purpose, expires_at).await? {
                 return Ok(NewPairing { token, code: code.to_string(), expires_at });
             }
         }
@@ -66,14 +72,16 @@ impl Pairings {
             None => None,
         };
         let redeemed = claim(digest).await?;
-        if let Some((limiter, id)) = guess.filter(|_| !matches!(redeemed, Err(Miss::Unknown))) {
+        if let Some((limiter, id)) =
+            guess.filter(|_| !matches!(redeemed, Err(RedeemError::Unknown)))
+        {
             limiter.uncount(&id).await;
         }
         redeemed.map_err(|error| match error {
-            Miss::Used => ApiError::PairingUsed,
-            Miss::Expired => ApiError::PairingExpired,
-            Miss::Unknown => ApiError::PairingUnknown,
-            Miss::OtherPurpose => ApiError::Conflict(
+            RedeemError::Used => ApiError::PairingUsed,
+            RedeemError::Expired => ApiError::PairingExpired,
+            RedeemError::Unknown => ApiError::PairingUnknown,
+            RedeemError::WrongPurpose => ApiError::Conflict(
                 "wrong_kind_of_code",
                 "That code is of the other kind. A dashboard needs one from the popup, and a second browser one from Sync.".to_owned(),
             ),

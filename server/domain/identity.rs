@@ -1,4 +1,4 @@
-//! The things the server knows about: browsers, grants, scopes and their names.
+//! Who is who. A tenant is an account and owns browsers; a grant lets a device into one browser.
 
 use std::hash::Hash;
 
@@ -13,7 +13,7 @@ pub fn random_id() -> String {
     hex::encode(rand::random::<[u8; 16]>())
 }
 
-/// Checked before a lookup, as Postgres refuses some text, such as a NUL, that no id holds.
+/// Whether text could be an id. Check before a lookup: Postgres refuses some text, such as a NUL.
 pub fn is_id(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -75,7 +75,7 @@ pub struct Browser {
     pub name: String,
     #[serde(skip)]
     pub created_at: Timestamp,
-    /// When its throwaway tenant ends.
+    /// When its tenant expires, if it is a demo.
     #[serde(skip)]
     pub expires_at: Option<Timestamp>,
     #[serde(skip)]
@@ -83,13 +83,13 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// `wanted`, or the end of this browser's tenant if that comes first.
-    pub fn cap(&self, wanted: Timestamp) -> Timestamp {
+    /// Returns `wanted`, or the expiry of this browser's tenant if that comes first.
+    pub fn clamp_expiry(&self, wanted: Timestamp) -> Timestamp {
         self.expires_at.map_or(wanted, |end| end.min(wanted))
     }
 }
 
-/// Someone's right to enter a browser's room. Serialises as its owner sees it.
+/// A device's right to join a browser's room. Serialises as its owner sees it.
 #[derive(Clone, Debug, Serialize, ToSchema, FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct Grant {
@@ -120,7 +120,7 @@ impl Grant {
     }
 }
 
-/// The end of the sockets that were opened with a credential.
+/// An order to close the sockets that were opened with a credential.
 #[derive(FromRow)]
 pub struct Revocation {
     pub id: String,
@@ -145,7 +145,7 @@ impl Identity {
 
     pub fn expires_at(&self) -> Option<Timestamp> {
         match &self.grant {
-            Some(grant) => Some(self.browser.cap(grant.expires_at)),
+            Some(grant) => Some(self.browser.clamp_expiry(grant.expires_at)),
             None => self.browser.expires_at,
         }
     }

@@ -1,4 +1,4 @@
-//! What follows from a map: the words that find it, and how two revisions differ.
+//! What is derived from a site map: its search words, and how two revisions differ.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,14 +9,15 @@ use super::secret::Digest;
 use super::site_map::SiteMap;
 use super::text::tokenize;
 
-/// A map is found by its first words, taken in the order of how much they say about it.
-const MOST_WORDS: usize = 400;
+/// The search words kept for a map, most important first.
+const MAX_WORDS: usize = 400;
 
-/// The domain as its speakers write it.
+/// Converts a Punycode domain to Unicode.
 pub fn unicode_domain(domain: &str) -> String {
     url::quirks::domain_to_unicode(domain)
 }
 
+/// One statement of a map, as a line of text.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
 pub struct MapFact {
     /// `about`, `page`, `link`, `form`, `selector`, `workflow` or `tip`.
@@ -31,7 +32,7 @@ pub struct MapChanges {
 }
 
 impl SiteMap {
-    /// The most telling come first.
+    /// Flattens the map into facts, the most important first.
     fn facts(&self) -> Vec<MapFact> {
         let mut facts = Vec::new();
         let mut add = |kind, text: String| facts.push(MapFact { kind, text });
@@ -58,25 +59,27 @@ impl SiteMap {
         facts
     }
 
+    /// The distinct words by which a search finds this map.
     pub fn words(&self) -> Vec<String> {
         let facts = self.facts().into_iter().filter(|fact| fact.kind != "selector");
         let texts = [self.domain.clone(), unicode_domain(&self.domain)].into_iter();
         let all = texts.chain(facts.map(|fact| fact.text)).flat_map(|text| tokenize(&text));
         let mut seen = HashSet::new();
-        all.filter(|word| seen.insert(word.clone())).take(MOST_WORDS).collect()
+        all.filter(|word| seen.insert(word.clone())).take(MAX_WORDS).collect()
     }
 
     pub fn selector_count(&self) -> usize {
         self.key_selectors.values().map(Vec::len).sum()
     }
 
+    /// A hash of the map's selectors. Checks of a map last for as long as it stays the same.
     pub fn selector_digest(&self) -> Digest {
         let selectors = self.facts().into_iter().filter(|fact| fact.kind == "selector");
         Digest::of(&format!("{:?}", selectors.map(|fact| fact.text).collect::<BTreeSet<_>>()))
     }
 
-    pub fn changes_since(&self, former: &Self) -> MapChanges {
-        let [now, before] = [self, former].map(|map| BTreeSet::from_iter(map.facts()));
+    pub fn changes_since(&self, previous: &Self) -> MapChanges {
+        let [now, before] = [self, previous].map(|map| BTreeSet::from_iter(map.facts()));
         MapChanges {
             added: now.difference(&before).cloned().collect(),
             removed: before.difference(&now).cloned().collect(),

@@ -7,12 +7,12 @@ use serde_json::{Map, Value};
 use url::Url;
 use utoipa::ToSchema;
 
-use super::text::tidy_line;
+use super::text::normalize_line;
 
-const MOST_RECIPES: usize = 2000;
-const LONGEST_NAME: usize = 100;
-const LONGEST_DESCRIPTION: usize = 500;
-const LONGEST_ORIGIN: usize = 300;
+const MAX_RECIPES: usize = 2000;
+const MAX_NAME_LENGTH: usize = 100;
+const MAX_DESCRIPTION_LENGTH: usize = 500;
+const MAX_ORIGIN_LENGTH: usize = 300;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +31,8 @@ pub struct Pack {
 }
 
 impl Pack {
-    pub fn read(text: &str) -> Result<Self, String> {
+    /// Parses and checks a pack. The error says what is wrong with it.
+    pub fn parse(text: &str) -> Result<Self, String> {
         let pack: Self =
             serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
                 .map_err(|error| error.to_string())?;
@@ -39,19 +40,17 @@ impl Pack {
         let origin = Url::parse(&pack.origin).ok().filter(|url| url.scheme().starts_with("http"));
         let problem = if pack.schema_version != 1 {
             "schemaVersion must be 1".to_owned()
-        } else if pack.origin.len() > LONGEST_ORIGIN
+        } else if pack.origin.len() > MAX_ORIGIN_LENGTH
             || origin.is_none_or(|url| url.origin().ascii_serialization() != pack.origin)
         {
             "origin must be a scheme and a host, such as https://example.com".to_owned()
         } else if !BASE64_STANDARD.decode(&pack.public_key).is_ok_and(|key| key.len() == 32) {
             "publicKey must be 32 bytes in base64".to_owned()
-        } else if !(1..=MOST_RECIPES).contains(&pack.recipes.len()) {
-            format!("recipes must hold 1 to {MOST_RECIPES} recipes")
+        } else if !(1..=MAX_RECIPES).contains(&pack.recipes.len()) {
+            format!("recipes must hold 1 to {MAX_RECIPES} recipes")
         } else {
-            let (name, description) = (
-                tidy_line(&pack.name, LONGEST_NAME),
-                tidy_line(&pack.description, LONGEST_DESCRIPTION),
-            );
+            let name = normalize_line(&pack.name, MAX_NAME_LENGTH);
+            let description = normalize_line(&pack.description, MAX_DESCRIPTION_LENGTH);
             return Ok(Self { name, description, ..pack });
         };
         Err(problem)

@@ -11,7 +11,7 @@ use super::secret::{Digest, Secret};
 const ALPHABET: &[u8] = b"BCDFGHJKLMNPQRSTVWXZ";
 const LENGTH: usize = 8;
 /// Room for a pasted link.
-const LONGEST_ENTRY: usize = 2048;
+const MAX_INPUT_LENGTH: usize = 2048;
 
 pub struct PairingCode(String);
 
@@ -33,6 +33,7 @@ impl fmt::Display for PairingCode {
     }
 }
 
+/// What a person entered in the pairing field.
 pub enum PairingInput {
     Token(Secret),
     Code(PairingCode),
@@ -41,16 +42,15 @@ pub enum PairingInput {
 }
 
 impl PairingInput {
-    /// Takes a code, a token or a whole pairing link. Case, width, spaces and punctuation are
-    /// ignored.
+    /// Reads a code, a token or a whole link, ignoring case, width, spaces and punctuation.
     pub fn parse(text: &str) -> Self {
-        if text.len() > LONGEST_ENTRY {
+        if text.len() > MAX_INPUT_LENGTH {
             return Self::Malformed;
         }
         let text = text.rsplit_once("#pair=").map_or(text, |(_, token)| token);
         // Japanese keyboards give U+30FC for the dash key, and Unicode counts that as a letter.
-        let is_meant = |c: &char| c.is_alphanumeric() && *c != '\u{30fc}';
-        let plain = text.nfkc().filter(is_meant).collect::<String>().to_ascii_uppercase();
+        let is_significant = |c: &char| c.is_alphanumeric() && *c != '\u{30fc}';
+        let plain = text.nfkc().filter(is_significant).collect::<String>().to_ascii_uppercase();
         if plain.is_empty() {
             Self::Blank
         } else if plain.len() == LENGTH && plain.bytes().all(|byte| ALPHABET.contains(&byte)) {
@@ -61,8 +61,9 @@ impl PairingInput {
     }
 }
 
+/// What redeeming a pairing does: give a device a grant, or add a browser to the tenant.
 #[derive(Clone, Copy)]
-pub enum Purpose {
+pub enum PairingPurpose {
     Grant(Scope),
     Join,
 }

@@ -17,11 +17,12 @@ impl Secret {
 
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let fits = text.len() == SECRET_BYTES * 2 && text.bytes().all(|b| b.is_ascii_hexdigit());
-        fits.then(|| Self(text.to_ascii_lowercase()))
+        let is_valid =
+            text.len() == SECRET_BYTES * 2 && text.bytes().all(|b| b.is_ascii_hexdigit());
+        is_valid.then(|| Self(text.to_ascii_lowercase()))
     }
 
-    pub fn reveal(&self) -> &str {
+    pub fn expose(&self) -> &str {
         &self.0
     }
 

@@ -7,16 +7,16 @@ use serde_json::Value;
 use url::{Host, Url};
 use utoipa::ToSchema;
 
-use super::text::tidy_line;
+use super::text::normalize_line;
 use crate::util::decode_text;
 
 const VERSION: u32 = 1;
-const LONGEST_TEXT: usize = 4000;
-const MOST_ENTRIES: usize = 10_000;
-const MOST_PAGES: usize = 1000;
-const LONGEST_DOMAIN: usize = 253;
-const LONGEST_CATEGORY: usize = 40;
-const LONGEST_DESCRIPTION: usize = 300;
+const MAX_TEXT_LENGTH: usize = 4000;
+const MAX_ENTRIES: usize = 10_000;
+const MAX_PAGES: usize = 1000;
+const MAX_DOMAIN_LENGTH: usize = 253;
+const MAX_CATEGORY_LENGTH: usize = 40;
+const MAX_DESCRIPTION_LENGTH: usize = 300;
 
 /// A site's pages and how to work them. Readers ignore keys that they do not know.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -81,7 +81,7 @@ fn invalid<T>(field: &str, reason: impl ToString) -> Result<T, InvalidMap> {
     Err(InvalidMap { field: field.trim_start_matches('.').to_owned(), reason: reason.to_string() })
 }
 
-/// The host in a name or a URL as typed.
+/// Extracts the host from a name or a URL as typed: in lower case and Punycode, without `www.`.
 pub fn parse_domain(typed: &str) -> Option<String> {
     let typed = typed.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let scheme = if typed.contains("://") { "" } else { "http://" };
@@ -95,19 +95,19 @@ pub fn parse_domain(typed: &str) -> Option<String> {
         !label.is_empty() && label.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b))
     };
     let is_web = matches!(url.scheme(), "http" | "https") && url.username().is_empty();
-    (is_web && host.len() <= LONGEST_DOMAIN && host.split('.').all(is_label))
+    (is_web && host.len() <= MAX_DOMAIN_LENGTH && host.split('.').all(is_label))
         .then(|| host.to_owned())
 }
 
-pub fn tidy_category(typed: &str) -> String {
-    tidy_line(&typed.to_lowercase(), LONGEST_CATEGORY)
+pub fn normalize_category(typed: &str) -> String {
+    normalize_line(&typed.to_lowercase(), MAX_CATEGORY_LENGTH)
 }
 
 /// Checks the bounds, and drops nulls, which stock files have for whatever is absent.
-fn prune(value: &mut Value, path: &str) -> Result<(), InvalidMap> {
+fn clean_and_check(value: &mut Value, path: &str) -> Result<(), InvalidMap> {
     let count = match value {
-        Value::String(text) if text.chars().count() > LONGEST_TEXT => {
-            return invalid(path, format!("it is longer than {LONGEST_TEXT} characters"));
+        Value::String(text) if text.chars().count() > MAX_TEXT_LENGTH => {
+            return invalid(path, format!("it is longer than {MAX_TEXT_LENGTH} characters"));
         }
         // JSON has one kind of number, so 12.0 is as whole as 12.
         Value::Number(number) => {
@@ -120,30 +120,31 @@ fn prune(value: &mut Value, path: &str) -> Result<(), InvalidMap> {
         Value::Array(items) => {
             items.retain(|item| !item.is_null());
             for (index, item) in items.iter_mut().enumerate() {
-                prune(item, &format!("{path}[{index}]"))?;
+                clean_and_check(item, &format!("{path}[{index}]"))?;
             }
             items.len()
         }
         Value::Object(fields) => {
             fields.retain(|_, field| !field.is_null());
             for (name, field) in fields.iter_mut() {
-                if name.len() > LONGEST_TEXT {
-                    return invalid(path, format!("a key is longer than {LONGEST_TEXT} bytes"));
+                if name.len() > MAX_TEXT_LENGTH {
+                    return invalid(path, format!("a key is longer than {MAX_TEXT_LENGTH} bytes"));
                 }
-                prune(field, &format!("{path}.{name}"))?;
+                clean_and_check(field, &format!("{path}.{name}"))?;
             }
             fields.len()
         }
         _ => 0,
     };
-    if count > MOST_ENTRIES {
-        return invalid(path, format!("it has more than {MOST_ENTRIES} entries"));
+    if count > MAX_ENTRIES {
+        return invalid(path, format!("it has more than {MAX_ENTRIES} entries"));
     }
     Ok(())
 }
 
 impl SiteMap {
-    pub fn read(bytes: &[u8]) -> Result<Self, InvalidMap> {
+    /// Parses, checks and normalises a file. The error names the field at fault.
+    pub fn parse(bytes: &[u8]) -> Result<Self, InvalidMap> {
         let text = decode_text(bytes).or_else(|error| invalid("file", error))?;
         // Some editors end a file with a NUL or a Ctrl+Z.
         let text = text.trim_matches(|c: char| c.is_whitespace() || c.is_control());
@@ -162,7 +163,7 @@ impl SiteMap {
             json = inner.clone();
         }
         let mut json = Value::Object(json);
-        prune(&mut json, "")?;
+        clean_and_check(&mut json, "")?;
         if json["schemaVersion"].as_u64() > Some(VERSION.into()) {
             return invalid("schemaVersion", format!("this server reads version {VERSION}"));
         }
@@ -171,25 +172,23 @@ impl SiteMap {
         let Some(domain) = parse_domain(&map.domain) else {
             return invalid("domain", "it must be a host name such as example.com");
         };
-        if map.pages.is_empty() || map.pages.len() > MOST_PAGES {
-            return invalid("pages", format!("it must hold 1 to {MOST_PAGES} pages"));
+        if map.pages.is_empty() || map.pages.len() > MAX_PAGES {
+            return invalid("pages", format!("it must hold 1 to {MAX_PAGES} pages"));
         }
         for (path, selectors) in &map.key_selectors {
             if let Some(index) = selectors.iter().position(|one| one.selector.trim().is_empty()) {
                 return invalid(&format!("keySelectors.{path}[{index}].selector"), "it is missing");
             }
         }
-        if map.description.chars().count() > LONGEST_DESCRIPTION {
-            return invalid(
-                "description",
-                format!("it is longer than {LONGEST_DESCRIPTION} characters"),
-            );
+        if map.description.chars().count() > MAX_DESCRIPTION_LENGTH {
+            let reason = format!("it is longer than {MAX_DESCRIPTION_LENGTH} characters");
+            return invalid("description", reason);
         }
         Ok(Self {
             schema_version: VERSION,
             domain,
-            category: tidy_category(&map.category),
-            description: tidy_line(&map.description, LONGEST_DESCRIPTION),
+            category: normalize_category(&map.category),
+            description: normalize_line(&map.description, MAX_DESCRIPTION_LENGTH),
             ..map
         })
     }
@@ -219,7 +218,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::testing::seeded())]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn every_encoding_gives_the_same_map(title in ".{0,30}", has_bom: bool, encoding in 0..3) {
@@ -231,20 +230,20 @@ mod tests {
                 1 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
                 _ => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             };
-            let map = SiteMap::read(&bytes).unwrap();
+            let map = SiteMap::parse(&bytes).unwrap();
             prop_assert_eq!(&map.pages["/"].title, &title);
-            prop_assert_eq!(SiteMap::read(&serde_json::to_vec(&map).unwrap()), Ok(map));
+            prop_assert_eq!(SiteMap::parse(&serde_json::to_vec(&map).unwrap()), Ok(map));
         }
 
         #[test]
         fn undecodable_bytes_are_refused_rather_than_replaced(byte in 0x80..=0xffu8) {
             let file = [br#"{"domain": "a.example", "pages": {"/": {"title": ""#, &[byte][..], br#""}}}"#].concat();
-            prop_assert!(SiteMap::read(&file).unwrap_err().reason.contains("UTF-8"));
+            prop_assert!(SiteMap::parse(&file).unwrap_err().reason.contains("UTF-8"));
         }
 
         #[test]
         fn noise_is_refused_with_a_reason(noise: Vec<u8>) {
-            prop_assert!(!SiteMap::read(&noise).unwrap_err().reason.is_empty());
+            prop_assert!(!SiteMap::parse(&noise).unwrap_err().reason.is_empty());
         }
     }
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use sqlx::FromRow;
 use utoipa::ToSchema;
 
-/// Provider keys and the vault have no kind, so they cannot be stored.
+/// What a synced item is. Provider keys and the vault have no kind, so they cannot be stored.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum SyncKind {
@@ -73,7 +73,7 @@ pub struct SyncChange {
 #[derive(Serialize, ToSchema)]
 #[serde(tag = "status", rename_all = "lowercase")]
 pub enum PushOutcome {
-    /// Also for a change that leaves the item as it is, so a push can be repeated.
+    /// The change is stored. That includes one that changes nothing, so a push can be repeated.
     Applied { version: i64 },
     /// The item has moved on from `base`, and was left alone. Pull, then decide.
     Conflict { version: i64 },

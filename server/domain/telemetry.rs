@@ -1,45 +1,28 @@
-//! A telemetry batch, read by stock FSB's rules. Its errors are stock's too: `error` is a code.
+//! Parses a telemetry batch by stock FSB's rules.
 
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
+use uuid::{Uuid, Variant, fmt::Hyphenated};
 
 use super::time::Timestamp;
 
 /// An install counts as active for this long after it reports.
 pub const ACTIVE_WINDOW: Duration = Duration::from_secs(10 * 60);
-const MOST_EVENTS: usize = 50;
-const MOST_TOKENS: i64 = 10_000_000;
-const MOST_AGENTS: i64 = 64;
-const LONGEST_MODEL: usize = 128;
+const MAX_EVENTS: usize = 50;
+const MAX_TOKENS: i64 = 10_000_000;
+const MAX_AGENTS: i64 = 64;
+const MAX_MODEL_LENGTH: usize = 128;
 pub const UNKNOWN: &str = "unknown";
+#[rustfmt::skip]
 const CLIENTS: [&str; 14] = [
-    "Claude",
-    "Codex",
-    "ChatGPT",
-    "Perplexity",
-    "Windsurf",
-    "Cursor",
-    "Antigravity",
-    "OpenCode",
-    "OpenClaw",
-    "OpenClaw 🦀",
-    "Grok",
-    "Gemini",
-    "Hermes",
-    UNKNOWN,
+    "Claude", "Codex", "ChatGPT", "Perplexity", "Windsurf", "Cursor", "Antigravity", "OpenCode",
+    "OpenClaw", "OpenClaw 🦀", "Grok", "Gemini", "Hermes", UNKNOWN,
 ];
+#[rustfmt::skip]
 const FIELDS: [&str; 10] = [
-    "event_id",
-    "install_uuid",
-    "ts_minute",
-    "mcp_client",
-    "model",
-    "tokens_in",
-    "tokens_out",
-    "active_count_version",
-    "active_agent_count",
-    "event_type",
+    "event_id", "install_uuid", "ts_minute", "mcp_client", "model", "tokens_in", "tokens_out",
+    "active_count_version", "active_agent_count", "event_type",
 ];
 
 /// What is kept of an event. Its model is checked, and then dropped.
@@ -54,6 +37,9 @@ pub struct TelemetryEvent {
     pub agents: Option<i64>,
 }
 
+/// The body of a 400, in stock FSB's form: `error` is a code.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct InvalidTelemetry(pub Value);
 
 impl InvalidTelemetry {
@@ -62,18 +48,14 @@ impl InvalidTelemetry {
     }
 }
 
-/// A version 4 UUID, in lower case.
+/// Reads a version 4 UUID, in lower case.
 pub fn parse_uuid(value: &Value) -> Option<String> {
-    let text = value.as_str()?.to_ascii_lowercase();
-    let fits = |(index, byte): (usize, u8)| match index {
-        8 | 13 | 18 | 23 => byte == b'-',
-        14 => byte == b'4',
-        19 => b"89ab".contains(&byte),
-        _ => byte.is_ascii_hexdigit(),
-    };
-    (text.len() == 36 && text.bytes().enumerate().all(fits)).then_some(text)
+    let id =
+        Uuid::try_parse(value.as_str().filter(|text| text.len() == Hyphenated::LENGTH)?).ok()?;
+    (id.get_version_num() == 4 && id.get_variant() == Variant::RFC4122).then(|| id.to_string())
 }
 
+/// Reads one field of an event, or fails with `invalid_NAME`.
 fn field<T>(
     event: &Map<String, Value>,
     name: &str,
@@ -83,17 +65,16 @@ fn field<T>(
         .ok_or_else(|| InvalidTelemetry::with_code(&format!("invalid_{name}")))
 }
 
-fn up_to(most: i64) -> impl Fn(&Value) -> Option<i64> {
+/// Makes a reader of whole numbers from 0 to `max`.
+fn up_to(max: i64) -> impl Fn(&Value) -> Option<i64> {
     move |value| {
-        value
-            .as_f64()
-            .filter(|n| n.fract() == 0.0 && (0.0..=most as f64).contains(n))
-            .map(|n| n as i64)
+        let number = value.as_f64()?;
+        (number.fract() == 0.0 && (0.0..=max as f64).contains(&number)).then_some(number as i64)
     }
 }
 
 impl TelemetryEvent {
-    fn read(value: &Value) -> Result<Self, InvalidTelemetry> {
+    fn parse(value: &Value) -> Result<Self, InvalidTelemetry> {
         let event =
             value.as_object().ok_or_else(|| InvalidTelemetry::with_code("invalid_event_shape"))?;
         if let Some(name) = event.keys().find(|name| !FIELDS.contains(&name.as_str())) {
@@ -105,10 +86,10 @@ impl TelemetryEvent {
         let client =
             field(event, "mcp_client", |given| CLIENTS.into_iter().find(|name| given == name))?;
         field(event, "model", |model| {
-            (model.is_null() || model.as_str()?.chars().count() <= LONGEST_MODEL).then_some(())
+            (model.is_null() || model.as_str()?.chars().count() <= MAX_MODEL_LENGTH).then_some(())
         })?;
-        let tokens_in = field(event, "tokens_in", up_to(MOST_TOKENS))?;
-        let tokens_out = field(event, "tokens_out", up_to(MOST_TOKENS))?;
+        let tokens_in = field(event, "tokens_in", up_to(MAX_TOKENS))?;
+        let tokens_out = field(event, "tokens_out", up_to(MAX_TOKENS))?;
         let version = field(event, "active_count_version", |version| {
             if version.is_null() {
                 Some(0)
@@ -117,7 +98,7 @@ impl TelemetryEvent {
             }
         })?;
         let agents = field(event, "active_agent_count", |count| match version {
-            2 => up_to(MOST_AGENTS)(count).map(Some),
+            2 => up_to(MAX_AGENTS)(count).map(Some),
             _ => (count.as_f64()? >= 0.0).then_some(None),
         })?;
         field(event, "event_type", |kind| {
@@ -126,17 +107,16 @@ impl TelemetryEvent {
         Ok(Self { id, install, at, client, tokens_in, tokens_out, agents })
     }
 
-    /// All of one install.
+    /// Parses a request's events, which must all come from one install.
     pub fn parse_batch(body: &Value) -> Result<Vec<Self>, InvalidTelemetry> {
-        let given = body["events"]
-            .as_array()
-            .ok_or_else(|| InvalidTelemetry::with_code("invalid_payload"))?;
-        if given.len() > MOST_EVENTS {
+        let given =
+            body["events"].as_array().ok_or(InvalidTelemetry::with_code("invalid_payload"))?;
+        if given.len() > MAX_EVENTS {
             return Err(InvalidTelemetry(
-                json!({ "error": "batch_too_large", "max": MOST_EVENTS, "got": given.len() }),
+                json!({ "error": "batch_too_large", "max": MAX_EVENTS, "got": given.len() }),
             ));
         }
-        let events = given.iter().map(Self::read).collect::<Result<Vec<_>, _>>()?;
+        let events = given.iter().map(Self::parse).collect::<Result<Vec<_>, _>>()?;
         if events.windows(2).any(|pair| pair[0].install != pair[1].install) {
             return Err(InvalidTelemetry::with_code("mixed_install_uuid_batch"));
         }

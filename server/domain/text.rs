@@ -3,26 +3,26 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-const LONGEST_WORD: usize = 24;
-const LONGEST_NAME: usize = 64;
+const MAX_WORD_LENGTH: usize = 24;
+const MAX_NAME_LENGTH: usize = 64;
 
-/// `None` if nothing is left.
-pub fn tidy_name(given: Option<&str>) -> Option<String> {
-    Some(tidy_line(given?, LONGEST_NAME)).filter(|name| !name.is_empty())
+/// Cleans up a browser's or a device's name. `None` if nothing is left.
+pub fn normalize_name(given: Option<&str>) -> Option<String> {
+    Some(normalize_line(given?, MAX_NAME_LENGTH)).filter(|name| !name.is_empty())
 }
 
-/// Text fit for one line of a list: no control or text-direction characters, single spaces.
-pub fn tidy_line(given: &str, longest: usize) -> String {
+/// Makes one line of at most `max` characters, without control or text-direction characters.
+pub fn normalize_line(given: &str, max: usize) -> String {
     let is_hidden = |c: char| {
         c.is_control()
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
     };
     let words = given.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|w| !w.is_empty());
-    let line: String = words.flat_map(|word| word.chars().chain([' '])).take(longest).collect();
+    let line: String = words.flat_map(|word| word.chars().chain([' '])).take(max).collect();
     line.trim_end().to_owned()
 }
 
-/// Words without case or accents. Scripts that use no spaces are split into characters.
+/// Splits text into words without case or accents. Scripts with no spaces split into characters.
 pub fn tokenize(text: &str) -> Vec<String> {
     let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{9fff}');
     let mut spaced = String::new();
@@ -30,5 +30,5 @@ pub fn tokenize(text: &str) -> Vec<String> {
         if is_unspaced(c) { spaced.extend([' ', c, ' ']) } else { spaced.push(c) }
     }
     let words = spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(|word| word.chars().take(LONGEST_WORD).collect()).collect()
+    words.map(|word| word.chars().take(MAX_WORD_LENGTH).collect()).collect()
 }

@@ -38,7 +38,7 @@ impl FromRequestParts<App> for Owner {
     }
 }
 
-/// An owner whose tenant is here to stay. A demo may neither publish nor store.
+/// Proof that the request carries the device key of a real tenant. A demo may not publish or store.
 pub struct Tenant(Owner);
 
 impl Tenant {
@@ -62,9 +62,9 @@ impl FromRequestParts<App> for Tenant {
 }
 
 /// Proof that the request may read a tenant's synced data: its device key, or a grant so allowed.
-pub struct Reader(Identity);
+pub struct SyncReader(Identity);
 
-impl Reader {
+impl SyncReader {
     pub fn browser(&self) -> &Browser {
         &self.0.browser
     }
@@ -74,21 +74,14 @@ impl Reader {
     }
 }
 
-impl FromRequestParts<App> for Reader {
+impl FromRequestParts<App> for SyncReader {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
         let text = header(&parts.headers, KEY_HEADER).or(header(&parts.headers, SESSION_HEADER));
         let identity = app.auth.check(text.ok_or(ApiError::Unauthorized)?).await?.require()?;
-        let refusal = ApiError::Forbidden(
-            "data_not_shared",
-            "The owner has not let this device read synced data.",
-        );
-        identity
-            .grant
-            .as_ref()
-            .is_none_or(|grant| grant.reads_data)
-            .then_some(Self(identity))
-            .ok_or(refusal)
+        let message = "The owner has not let this device read synced data.";
+        let may_read = identity.grant.as_ref().is_none_or(|grant| grant.reads_data);
+        may_read.then_some(Self(identity)).ok_or(ApiError::Forbidden("data_not_shared", message))
     }
 }

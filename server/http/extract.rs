@@ -39,7 +39,7 @@ impl FromRequest<App> for RawBody {
     }
 }
 
-/// A query string, refused in the API's own form.
+/// A parsed query string. Unlike axum's `Query`, it fails with the API's error body.
 pub struct Params<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequestParts<App> for Params<T> {
@@ -78,6 +78,7 @@ impl FromRequestParts<App> for Address {
     }
 }
 
+/// The client's IP address: from `FSB_CLIENT_IP_HEADER` if that is set, else the socket's.
 pub struct ClientIp(pub IpAddr);
 
 impl FromRequestParts<App> for ClientIp {

@@ -16,9 +16,10 @@ use tokio::time::sleep;
 
 /// How long a connection may take to send a request's headers, or sit idle between requests.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
-/// Accepting fails when file descriptors run out; retrying at once would spin.
+/// The pause after accepting fails, as it does when file descriptors run out.
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
+/// Accepts connections for ever. When `stopping` changes, each finishes its request and closes.
 pub async fn serve(listener: TcpListener, router: Router, stopping: &watch::Sender<()>) {
     loop {
         match listener.accept().await {
@@ -33,8 +34,8 @@ pub async fn serve(listener: TcpListener, router: Router, stopping: &watch::Send
     }
 }
 
-/// Unlike `axum::serve`, this bounds the wait for headers and lets the relay take the bare TCP
-/// stream back after an upgrade.
+/// Serves one connection. Unlike `axum::serve`, this bounds the wait for headers and lets the relay
+/// take the bare TCP stream back after an upgrade.
 async fn serve_connection(
     stream: TcpStream,
     peer: SocketAddr,

@@ -1,4 +1,4 @@
-//! Serving this machine only.
+//! Checks that keep a local server to this machine.
 
 use std::net::IpAddr;
 
@@ -6,7 +6,7 @@ use axum::http::HeaderMap;
 use axum::http::header::HOST;
 use axum::http::uri::Authority;
 
-/// `localhost` or a loopback address, with or without brackets.
+/// Parses `localhost` or a loopback address, with or without brackets.
 pub fn address(host: &str) -> Option<IpAddr> {
     if host.trim().eq_ignore_ascii_case("localhost") {
         return Some(IpAddr::from([127, 0, 0, 1]));
@@ -14,7 +14,7 @@ pub fn address(host: &str) -> Option<IpAddr> {
     host.trim().trim_matches(['[', ']']).parse().ok().filter(IpAddr::is_loopback)
 }
 
-/// False for a page that reaches the port through a domain of its own that resolves here.
+/// Whether the `Host` header names this machine. This stops DNS rebinding.
 pub fn is_own_host(headers: &HeaderMap) -> bool {
     let mut hosts = headers.get_all(HOST).iter();
     let host = hosts.next().and_then(|host| Authority::try_from(host.as_bytes()).ok());

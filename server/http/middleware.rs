@@ -1,14 +1,24 @@
-//! Middleware: the limits on each request, and the headers on each response.
+//! Middleware: each request's limits and log line, and each response's security headers.
 
-use axum::extract::{Request, State};
-use axum::http::{HeaderName, HeaderValue, header};
+use std::collections::HashMap;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::Response;
+use opentelemetry::propagation::TextMapPropagator;
+use opentelemetry_sdk::propagation::TraceContextPropagator;
+use tracing::{Instrument, field};
+use tracing_opentelemetry::OpenTelemetrySpanExt;
 
+use super::extract::header;
 use crate::error::{ApiError, ApiResult};
 use crate::limits::Address;
+use crate::observe::metrics::METRICS;
 use crate::state::App;
 
+/// Applies the address's request rate, and bounds the time that a handler may take.
 pub async fn limit_requests(
     State(app): State<App>,
     address: Address,
@@ -24,18 +34,55 @@ pub async fn limit_requests(
 pub async fn security_headers(State(app): State<App>, mut response: Response) -> Response {
     let is_secure = app.config.public_url.as_ref().is_some_and(|url| url.is_secure());
     let always = [
-        (header::CACHE_CONTROL, "no-store"),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'self'"),
-        (header::REFERRER_POLICY, "no-referrer"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (
-            HeaderName::from_static("permissions-policy"),
-            "camera=(), microphone=(), geolocation=(), payment=()",
-        ),
+        ("cache-control", "no-store"),
+        ("content-security-policy", "default-src 'none'; frame-ancestors 'self'"),
+        ("referrer-policy", "no-referrer"),
+        ("x-content-type-options", "nosniff"),
+        ("permissions-policy", "camera=(), microphone=(), geolocation=(), payment=()"),
     ];
-    let over_tls = is_secure.then_some((header::STRICT_TRANSPORT_SECURITY, "max-age=31536000"));
+    let over_tls = is_secure.then_some(("strict-transport-security", "max-age=31536000"));
     for (name, value) in always.into_iter().chain(over_tls) {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// Gives a request an id, a span, a log line and a count. All name the route's pattern, never the
+/// path or the query, which can hold secrets.
+pub async fn log_request(request: Request, next: Next) -> Response {
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let route = matched.as_ref().map_or("unmatched", MatchedPath::as_str);
+    let known =
+        [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::DELETE, Method::OPTIONS];
+    let method = known.iter().find(|one| *one == request.method()).map_or("OTHER", Method::as_str);
+    let request_id = hex::encode(rand::random::<[u8; 8]>());
+    // At this level, the id is on a line of any level that is logged.
+    let span = tracing::error_span!(
+        "request",
+        request_id,
+        http.request.method = method,
+        http.route = route,
+        http.response.status_code = field::Empty,
+        otel.name = format!("{method} {route}"),
+        otel.kind = "server",
+    );
+    if let Some(parent) = header(request.headers(), "traceparent") {
+        let carrier = HashMap::from([("traceparent".to_owned(), parent.to_owned())]);
+        // It fails when tracing is off.
+        span.set_parent(TraceContextPropagator::new().extract(&carrier)).ok();
+    }
+
+    let started = Instant::now();
+    let mut response = next.run(request).instrument(span.clone()).await;
+    let (status, elapsed) = (response.status(), started.elapsed());
+    span.record("http.response.status_code", i64::from(status.as_u16()));
+    METRICS.requests.with_label_values(&[route, status.as_str()]).inc();
+    METRICS.request_seconds.with_label_values(&[route]).observe(elapsed.as_secs_f64());
+    if !matches!(route, "/healthz" | "/readyz") {
+        tracing::info!(parent: &span, ms = elapsed.as_micros() as f64 / 1000.0, "answered");
+    }
+    if let Ok(id) = HeaderValue::try_from(request_id) {
+        response.headers_mut().insert("x-request-id", id);
     }
     response
 }

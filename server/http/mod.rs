@@ -5,5 +5,5 @@ pub mod extract;
 pub mod listener;
 pub mod loopback;
 pub mod middleware;
-pub mod request_log;
+
 pub mod websocket;

@@ -19,9 +19,10 @@ use super::session::catalog::Profile;
 use crate::http::loopback;
 
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
-const LONGEST_WAIT_MS: u64 = 24 * 60 * 60 * 1000;
-const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
+const MAX_WAIT_MS: u64 = 24 * 60 * 60 * 1000;
+const MIN_INTERVAL: Duration = Duration::from_millis(100);
 
+/// The arguments of `fsb mcp`.
 #[derive(Args)]
 pub struct Mcp {
     /// Which tools to list [default: FSB_MCP_PROFILE, else full]
@@ -54,11 +55,11 @@ enum Command {
     /// Print a skill file that teaches an agent to use the tools
     Skill,
     /// Name the layer that fails and its fix; exits 1 if one does
-    Doctor(Check),
+    Doctor(CheckOptions),
     /// Show the same checks, and exit 0 whatever they find
     Status {
         #[command(flatten)]
-        check: Check,
+        check: CheckOptions,
         /// Keep checking until interrupted
         #[arg(long)]
         watch: bool,
@@ -84,7 +85,7 @@ enum Command {
 }
 
 #[derive(Args)]
-struct Check {
+struct CheckOptions {
     /// Print each report as one line of JSON
     #[arg(long)]
     json: bool,
@@ -99,8 +100,8 @@ fn loopback_host(host: &str) -> Result<IpAddr, &'static str> {
 }
 
 fn milliseconds(text: &str) -> Result<Duration, String> {
-    let count = text.trim().parse().ok().filter(|count| *count <= LONGEST_WAIT_MS);
-    let expected = || format!("expected a whole number of milliseconds up to {LONGEST_WAIT_MS}");
+    let count = text.trim().parse().ok().filter(|count| *count <= MAX_WAIT_MS);
+    let expected = || format!("expected a whole number of milliseconds up to {MAX_WAIT_MS}");
     count.map(Duration::from_millis).ok_or_else(expected)
 }
 
@@ -117,12 +118,12 @@ impl Mcp {
         let outcome = runtime.block_on(self.command.unwrap_or(Command::Stdio).run(settings));
         // A read of stdin cannot be interrupted, so it is not waited for.
         runtime.shutdown_background();
-        outcome.map(|is_well| if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        outcome.map(|is_ok| if is_ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 
 impl Command {
-    /// False if the command has reported a failure itself.
+    /// Runs the command. False if it failed and has said so itself.
     async fn run(self, settings: Settings) -> anyhow::Result<bool> {
         let profile = settings.profile;
         match self {
@@ -143,15 +144,15 @@ impl Command {
     }
 }
 
-impl Check {
-    /// With an interval, it never ends.
+impl CheckOptions {
+    /// Prints one report, or with an interval keeps printing them for ever.
     async fn run(&self, settings: Settings, interval: Option<Duration>) -> anyhow::Result<bool> {
         let doctor = Doctor::new(settings);
-        let mut report = doctor.examine(self.timeout).await;
+        let mut report = doctor.diagnose(self.timeout).await;
         while let Some(interval) = interval {
             self.print(&report, io::stdout().is_terminal())?;
-            tokio::time::sleep(interval.max(SHORTEST_INTERVAL)).await;
-            report = doctor.examine(Duration::ZERO).await;
+            tokio::time::sleep(interval.max(MIN_INTERVAL)).await;
+            report = doctor.diagnose(Duration::ZERO).await;
         }
         self.print(&report, false)?;
         doctor.bridge.drain().await;
@@ -168,7 +169,7 @@ impl Check {
 
 async fn wait(settings: Settings, timeout: Duration) -> anyhow::Result<bool> {
     let doctor = Doctor::new(settings);
-    let report = doctor.examine_connection(timeout).await;
+    let report = doctor.diagnose_connection(timeout).await;
     match report.is_healthy() {
         true => writeln!(io::stdout(), "The extension is connected.")?,
         false => writeln!(io::stderr(), "{report}")?,
@@ -182,12 +183,12 @@ fn pair(Settings { pin, .. }: &Settings, reset: bool, json: bool) -> anyhow::Res
     if reset {
         pin.clear().with_context(unusable)?;
     }
-    let said = match pin.read().with_context(unusable)? {
+    let text = match pin.read().with_context(unusable)? {
         pinned if json => serde_json::json!({ "pinnedOrigin": pinned }).to_string(),
         Some(origin) => format!("Pinned to {origin}. `fsb mcp pair --reset` forgets it."),
         None => "No extension is pinned. The next to attach will be, with no code to type, so \
                  turn off any other FSB extension."
             .to_owned(),
     };
-    Ok(writeln!(io::stdout(), "{said}")?)
+    Ok(writeln!(io::stdout(), "{text}")?)
 }

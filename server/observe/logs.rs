@@ -14,7 +14,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::config::{Config, var};
 
-/// What is left of fly.io's 5 s once sockets have drained.
+/// How long the last traces may take to send: what is left of fly.io's 5 s after sockets drain.
 const LAST_EXPORT_TIMEOUT: Duration = Duration::from_secs(1);
 
 static EXPORTS_TRACES: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
@@ -26,7 +26,7 @@ pub fn exports_traces() -> bool {
 /// Sends the last spans when it is dropped.
 pub struct Guard(Option<SdkTracerProvider>);
 
-/// Call it outside a Tokio runtime: the exporter has a thread and a blocking client of its own.
+/// Starts logging and tracing. Call it outside a Tokio runtime, as the exporter blocks.
 pub fn init(config: &Config) -> anyhow::Result<Guard> {
     // Libraries may log statements and URLs, so only their errors get through.
     let only = |level: LevelFilter| {

@@ -9,9 +9,8 @@ use tokio::net::TcpStream;
 use tokio::runtime::Handle;
 
 use super::Relay;
-use super::protocol::notice::Notice;
-use super::protocol::{Client, Close, Member, Role};
-use super::registry::{Epoch, NotJoined, Seat};
+use super::protocol::{Client, CloseReason, Member, Notice, Role};
+use super::registry::{JoinError, PeerHandle, RevocationCount};
 use super::socket::{self, SessionParams};
 use crate::auth::Credential;
 use crate::domain::{Grant, GrantId, Identity, Secret, Timestamp};
@@ -21,7 +20,7 @@ use crate::observe::metrics::METRICS;
 use crate::store::Store;
 
 /// How often a credential is checked again while revocations keep overtaking it.
-const MOST_RECHECKS: usize = 8;
+const MAX_RECHECKS: usize = 8;
 /// "Last seen" is written no more often, so that a storm of reconnects is not a storm of writes.
 const LAST_SEEN_INTERVAL: Duration = Duration::from_secs(30);
 /// A source that was closed for its traffic comes back only once it could send this much.
@@ -38,7 +37,7 @@ pub struct JoinRequest {
 pub struct Admission {
     pub(super) request: JoinRequest,
     pub(super) identity: Identity,
-    pub(super) checked: Epoch,
+    pub(super) checked: RevocationCount,
     /// For a source in a cluster, the number of this connection.
     pub(super) epoch: i64,
 }
@@ -71,7 +70,7 @@ impl Relay {
         permit: SocketPermit,
     ) {
         let tracked = self.sockets.subscribe();
-        let Some(stream) = bare_stream(upgrade).await else { return };
+        let Some(stream) = into_tcp_stream(upgrade).await else { return };
         let Admission { request: JoinRequest { client, role, .. }, identity, .. } = &admission;
         let params = SessionParams {
             client: *client,
@@ -85,7 +84,7 @@ impl Relay {
         let grant = grant.map(|grant| grant.id.clone());
         let joined = self.join(&admission).await;
         let (main, thread) =
-            (Handle::current(), self.registry.threads.of(&identity.browser.id).clone());
+            (Handle::current(), self.registry.threads.for_room(&identity.browser.id).clone());
         thread.spawn(async move {
             let (_held, opened_at) = ((tracked, permit), Instant::now());
             let Ok(mut socket) = TcpStream::from_std(stream).map(socket::open) else { return };
@@ -110,7 +109,7 @@ impl Relay {
 
     /// Adds a peer to its room. If anything was revoked since its credential was checked, the
     /// credential is checked again first.
-    pub(super) async fn join(&self, admission: &Admission) -> Result<Seat, Close> {
+    pub(super) async fn join(&self, admission: &Admission) -> Result<PeerHandle, CloseReason> {
         let Admission { request, identity, .. } = admission;
         let (Identity { browser, grant }, scope) = (identity, identity.scope());
         let key = Secret::parse(&request.credential).map(|key| key.digest().as_str().to_owned());
@@ -127,7 +126,7 @@ impl Relay {
         let welcome = |peer| Notice::Welcome { peer, scope, browser, media_origins }.frame();
         let on_new_room = |room: &_| self.cluster.iter().for_each(|cluster| cluster.attach(room));
         let mut checked = admission.checked;
-        for _ in 0..MOST_RECHECKS {
+        for _ in 0..MAX_RECHECKS {
             match self.registry.join(&browser.id, member.clone(), welcome, checked, on_new_room) {
                 Ok(handle) => {
                     if let Some(cluster) = &self.cluster {
@@ -135,20 +134,22 @@ impl Relay {
                     }
                     return Ok(handle);
                 }
-                Err(NotJoined::Refused(reason)) => return Err(reason),
-                Err(NotJoined::Stale) => checked = self.registry.revocation_count(),
+                Err(JoinError::Refused(reason)) => return Err(reason),
+                Err(JoinError::Stale) => checked = self.registry.revocation_count(),
             }
             match self.auth.check(&request.credential).await {
                 Ok(Credential::Valid(_) | Credential::Agent(..)) => {}
-                Ok(Credential::Expired) => return Err(Close::Expired),
-                Ok(Credential::Unknown | Credential::Suspended) => return Err(Close::Revoked),
+                Ok(Credential::Expired) => return Err(CloseReason::Expired),
+                Ok(Credential::Unknown | Credential::Suspended) => {
+                    return Err(CloseReason::Revoked);
+                }
                 Err(error) => {
                     tracing::warn!(%error, "cannot check a credential again");
                     break;
                 }
             }
         }
-        Err(Close::TryLater)
+        Err(CloseReason::TryLater)
     }
 
     /// Updates a grant's "last seen" in the background, as a write can queue behind others.
@@ -161,7 +162,7 @@ impl Relay {
 
 /// Takes the TCP stream back from hyper, which frees hyper's buffers. `None` if the client left,
 /// or sent frames before the handshake was answered, which RFC 6455 forbids.
-async fn bare_stream(upgrade: OnUpgrade) -> Option<std::net::TcpStream> {
+async fn into_tcp_stream(upgrade: OnUpgrade) -> Option<std::net::TcpStream> {
     let parts = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
     parts.read_buf.is_empty().then(|| parts.io.into_inner().into_std().ok())?
 }

@@ -78,7 +78,7 @@ impl Relay {
 
     /// Closes the sockets of revocations that this node has just stored, and tells other nodes.
     pub fn revoke(&self, revocations: &[Revocation]) {
-        revocations.iter().for_each(|revocation| self.registry.enforce(revocation));
+        revocations.iter().for_each(|revocation| self.registry.apply_revocation(revocation));
         if let Some(cluster) = self.cluster.as_ref().filter(|_| !revocations.is_empty()) {
             cluster.announce_revocation();
         }

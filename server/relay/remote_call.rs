@@ -1,31 +1,30 @@
-//! A remote agent's way to the browser. Each call takes a seat in the room for as long as it runs,
-//! so it crosses nodes and is revoked like any viewer. Leaving cancels it, and it is never resent.
+//! Carries a remote agent's tool call to the browser. A call joins the room as a peer while it
+//! runs, so it crosses nodes and is revoked like any viewer. Leaving cancels it; it is never
+//! resent.
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::io::Read;
 use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
-use flate2::read::DeflateDecoder;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Relay;
 use super::admission::{Admission, JoinRequest};
+use super::protocol::envelope::inflate;
 use super::protocol::header::{self, Header, Kind};
-use super::protocol::policy::{self, Input};
-use super::protocol::{Client, Close, Dialect, Frame, LARGEST_FRAME, Role};
-use super::registry::Seat;
-use super::room::MOST_CALLS;
+use super::protocol::{Client, CloseReason, Dialect, Frame, Input, MAX_FRAME_BYTES, Role, policy};
+use super::registry::PeerHandle;
+use super::room::MAX_REMOTE_CALLS;
 use crate::auth::Credential;
 use crate::domain::{GrantId, Identity, Scope, Timestamp};
 use crate::error::{ApiError, ApiResult};
 
-const LONGEST_CALL: Duration = Duration::from_secs(60 * 60);
-/// Before and after inflating.
-const LARGEST_REPLY: usize = 16 << 20;
+const MAX_CALL_TIME: Duration = Duration::from_secs(60 * 60);
+/// The bound on a reply, both before and after inflating.
+const MAX_REPLY_BYTES: usize = 16 << 20;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CallError {
@@ -33,9 +32,9 @@ pub enum CallError {
     Offline,
     #[error("This browser runs the stock FSB extension, which takes no remote calls.")]
     Stock,
-    #[error("The browser is not keeping up, or already runs {MOST_CALLS} remote calls.")]
+    #[error("The browser is not keeping up, or already runs {MAX_REMOTE_CALLS} remote calls.")]
     Busy,
-    #[error("The call is larger than {} MiB.", LARGEST_FRAME >> 20)]
+    #[error("The call is larger than {} MiB.", MAX_FRAME_BYTES >> 20)]
     TooLarge,
     #[error("This access was revoked.")]
     Revoked,
@@ -43,32 +42,32 @@ pub enum CallError {
     Expired,
     #[error("The connection to the browser was lost.")]
     Lost,
-    #[error("The browser did not answer within {} minutes.", LONGEST_CALL.as_secs() / 60)]
+    #[error("The browser did not answer within {} minutes.", MAX_CALL_TIME.as_secs() / 60)]
     TimedOut,
-    #[error("The browser's answer is unreadable, or larger than {} MiB.", LARGEST_REPLY >> 20)]
-    Unreadable,
+    #[error("The browser's answer is unreadable, or larger than {} MiB.", MAX_REPLY_BYTES >> 20)]
+    BadReply,
 }
 
-impl From<Close> for CallError {
-    fn from(reason: Close) -> Self {
+impl From<CloseReason> for CallError {
+    fn from(reason: CloseReason) -> Self {
         match reason {
-            Close::Revoked => Self::Revoked,
-            Close::Expired => Self::Expired,
-            Close::TryLater => Self::Busy,
-            Close::TooSlow => Self::Unreadable,
+            CloseReason::Revoked => Self::Revoked,
+            CloseReason::Expired => Self::Expired,
+            CloseReason::TryLater => Self::Busy,
+            CloseReason::TooSlow => Self::BadReply,
             _ => Self::Lost,
         }
     }
 }
 
 /// Proof that a request carries an `agent` grant.
-pub struct Caller {
+pub struct RemoteAgent {
     relay: Arc<Relay>,
     admission: Admission,
     pub grant_id: GrantId,
 }
 
-impl Caller {
+impl RemoteAgent {
     pub async fn authenticate(relay: &Arc<Relay>, token: &str) -> ApiResult<Self> {
         let checked = relay.registry.revocation_count();
         match relay.auth.check(token).await? {
@@ -88,30 +87,29 @@ impl Caller {
         }
     }
 
-    /// Hands `body` to the browser, once, if it is online within `wait`. After an error from here,
-    /// it was not delivered.
+    /// Sends `body` once, if the browser is online within `wait`. An error means it was not sent.
     pub async fn call(&self, body: &[u8], wait: Duration) -> Result<Call, CallError> {
-        if body.len() > LARGEST_FRAME {
+        if body.len() > MAX_FRAME_BYTES {
             return Err(CallError::TooLarge);
         }
-        let seat = self.relay.join(&self.admission).await?;
+        let handle = self.relay.join(&self.admission).await?;
         let left = self.admission.identity.expires_at().map(|at| at.since(Timestamp::now()));
-        let expiry = left.filter(|left| *left < LONGEST_CALL);
-        let ends_at = Instant::now() + expiry.unwrap_or(LONGEST_CALL);
-        let mut call = Call { seat, ends_at, ends_by_expiry: expiry.is_some() };
+        let expiry = left.filter(|left| *left < MAX_CALL_TIME);
+        let ends_at = Instant::now() + expiry.unwrap_or(MAX_CALL_TIME);
+        let mut call = Call { handle, ends_at, ends_by_expiry: expiry.is_some() };
         timeout(wait, call.until_online()).await.unwrap_or(Err(CallError::Offline))?;
 
         let (head, frame) = header::control(body);
         let input = Input::Native(head, frame);
-        let action = policy::decide(call.seat.peer, Role::Viewer, Scope::Agent, input);
-        call.seat.apply(action.into_iter());
+        let action = policy::decide(call.handle.peer, Role::Viewer, Scope::Agent, input);
+        call.handle.apply(action.into_iter());
         Ok(call)
     }
 }
 
 /// A call that the browser has been handed. Dropping it cancels it.
 pub struct Call {
-    seat: Seat,
+    handle: PeerHandle,
     ends_at: Instant,
     ends_by_expiry: bool,
 }
@@ -130,7 +128,7 @@ impl Call {
     async fn frame(&mut self) -> Result<Frame, CallError> {
         let next = poll_fn(|cx| {
             let mut taken = VecDeque::new();
-            match self.seat.drain(cx.waker(), &mut taken, 1) {
+            match self.handle.drain(cx.waker(), &mut taken, 1) {
                 Ok(()) => taken.pop_front().map_or(Poll::Pending, |frame| Poll::Ready(Ok(frame))),
                 Err(reason) => Poll::Ready(Err(reason.into())),
             }
@@ -166,21 +164,17 @@ impl Call {
             };
             let is_reply = Header::parse(&frame).is_some_and(|head| head.kind == Kind::Reply);
             let Some(part) = header::fragment(&frame).filter(|_| is_reply) else { continue };
-            if body.len() + part.body.len() > LARGEST_REPLY {
-                return Err(CallError::Unreadable);
+            if body.len() + part.body.len() > MAX_REPLY_BYTES {
+                return Err(CallError::BadReply);
             }
             body.extend_from_slice(part.body);
             if part.is_last {
-                return if part.is_deflated { inflate(&body) } else { Ok(body) };
+                return if part.is_deflated {
+                    inflate(&body, MAX_REPLY_BYTES).or(Err(CallError::BadReply))
+                } else {
+                    Ok(body)
+                };
             }
         }
-    }
-}
-
-fn inflate(deflated: &[u8]) -> Result<Vec<u8>, CallError> {
-    let mut plain = Vec::new();
-    match DeflateDecoder::new(deflated).take(LARGEST_REPLY as u64 + 1).read_to_end(&mut plain) {
-        Ok(size) if size <= LARGEST_REPLY => Ok(plain),
-        _ => Err(CallError::Unreadable),
     }
 }

@@ -1,5 +1,5 @@
-//! Closes this node's sockets for revocations made anywhere: on another node, or by `fsb admin`.
-//! The database is the record. A word over Redis only makes the next look come sooner.
+//! Closes this node's sockets for revocations made anywhere: on another node, or by `fsb admin`. It
+//! polls the database; a message over Redis only makes the next poll come sooner.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,24 +11,24 @@ use super::Relay;
 use crate::domain::Timestamp;
 use crate::observe::metrics::METRICS;
 
-const LOOK_EVERY: Duration = Duration::from_secs(1);
-const LOOK_TIMEOUT: Duration = Duration::from_secs(5);
-/// Each look reaches this far behind the last, for slow commits and for clocks that differ.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const POLL_TIMEOUT: Duration = Duration::from_secs(5);
+/// Each poll reaches this far behind the last, for slow commits and for clocks that differ.
 const OVERLAP: Duration = Duration::from_secs(60);
 
 pub struct RevocationWatcher {
     relay: Arc<Relay>,
-    looked_at: Timestamp,
+    polled_at: Timestamp,
     seen: HashSet<String>,
     is_up: bool,
 }
 
 impl RevocationWatcher {
-    /// Looks once before any socket is let in, so that an old suspension closes no new socket.
+    /// Polls once before any socket is let in, so that an old suspension closes no new socket.
     pub async fn start(relay: Arc<Relay>) -> Self {
         let mut watch =
-            Self { relay, looked_at: Timestamp::now(), seen: HashSet::new(), is_up: true };
-        watch.look().await;
+            Self { relay, polled_at: Timestamp::now(), seen: HashSet::new(), is_up: true };
+        watch.poll().await;
         watch
     }
 
@@ -36,27 +36,27 @@ impl RevocationWatcher {
         loop {
             match &self.relay.cluster {
                 Some(cluster) => {
-                    timeout(LOOK_EVERY, cluster.revoked_elsewhere.notified()).await.unwrap_or(())
+                    timeout(POLL_INTERVAL, cluster.revoked_elsewhere.notified()).await.unwrap_or(())
                 }
-                None => sleep(LOOK_EVERY).await,
+                None => sleep(POLL_INTERVAL).await,
             }
-            self.look().await;
+            self.poll().await;
         }
     }
 
-    async fn look(&mut self) {
+    async fn poll(&mut self) {
         let now = Timestamp::now();
         let found =
-            timeout(LOOK_TIMEOUT, self.relay.store.revocations_since(self.looked_at - OVERLAP));
+            timeout(POLL_TIMEOUT, self.relay.store.revocations_since(self.polled_at - OVERLAP));
         let found = found.await.unwrap_or(Err(sqlx::Error::PoolTimedOut));
         METRICS.database_up.set(found.is_ok().into());
         let was_up = std::mem::replace(&mut self.is_up, found.is_ok());
         match found {
             Ok(found) => {
                 for revocation in found.iter().filter(|one| !self.seen.contains(&one.id)) {
-                    self.relay.registry.enforce(revocation);
+                    self.relay.registry.apply_revocation(revocation);
                 }
-                (self.looked_at, self.seen) = (now, found.into_iter().map(|one| one.id).collect());
+                (self.polled_at, self.seen) = (now, found.into_iter().map(|one| one.id).collect());
             }
             Err(error) if was_up => {
                 tracing::warn!(%error, "the database is away; open sockets carry on")

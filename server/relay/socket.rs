@@ -17,31 +17,32 @@ use tokio::net::TcpStream;
 use tokio::time::{Instant, Sleep, sleep, timeout};
 use tokio_websockets::{CloseCode, Config, Limits, Message, ServerBuilder, WebSocketStream};
 
-use super::protocol::envelope::StockMessage;
-use super::protocol::policy::{self, Action, Input, LARGEST_PAGE_MESSAGE, Refusal, Rejected};
-use super::protocol::{Client, Close, Envelope, Frame, IDLE_CAPACITY, LARGEST_FRAME, Role};
-use super::registry::Seat;
+use super::protocol::policy::{self, Action, Input, InputError, MAX_PAGE_MESSAGE_BYTES, Refusal};
+use super::protocol::{
+    Client, CloseReason, Envelope, Frame, IDLE_CAPACITY, MAX_FRAME_BYTES, Role, StockMessage,
+};
+use super::registry::PeerHandle;
 use crate::domain::{BrowserId, Scope, Timestamp};
 use crate::limits::RateLimiter;
 use crate::observe::metrics::METRICS;
 
 /// The bytes read, or written, before other sockets get a turn.
-const BATCH: usize = 128 << 10;
+const BATCH_BYTES: usize = 128 << 10;
 /// Heartbeats that may pass with nothing heard, or with a write stuck, before the socket is closed.
-const PATIENCE: u8 = 3;
+const MAX_MISSED_HEARTBEATS: u8 = 3;
 /// Protocol pings that a peer may send while it reads nothing; each queues a pong.
-const MOST_UNREAD_PONGS: u16 = 4096;
-/// A viewer's allowance. A frame costs one, plus one for each [`BYTES_PER_COST`].
+const MAX_UNREAD_PONGS: u16 = 4096;
+/// A viewer's rate limit. A frame costs one, plus one for each [`BYTES_PER_COST`].
 const VIEWER_QUOTA: Quota =
     Quota::per_second(NonZeroU32::new(500).unwrap()).allow_burst(NonZeroU32::new(5000).unwrap());
 const BYTES_PER_COST: usize = 4 << 10;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
-/// A slow peer has a backlog to read before it gets to the reason.
+/// The wait for a slow peer, which has a backlog to read before it gets to the close frame.
 const SLOW_CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub type Socket = WebSocketStream<super::tcp::Stream>;
 
-/// What a socket was admitted as.
+/// What a socket was admitted as, and the limits that apply to it.
 #[derive(Clone, Copy)]
 pub struct SessionParams {
     pub client: Client,
@@ -54,98 +55,101 @@ pub struct SessionParams {
 }
 
 /// How serving ends: with a reason to give, or with `None` if the peer or the socket ended it.
-type End = Option<Close>;
+type Ending = Option<CloseReason>;
 
-struct Pump<'a> {
+struct Session<'a> {
     traffic: &'a RateLimiter<BrowserId>,
     socket: &'a mut Socket,
-    seat: Seat,
+    handle: PeerHandle,
     params: SessionParams,
-    allowance: Option<DefaultDirectRateLimiter>,
+    rate_limiter: Option<DefaultDirectRateLimiter>,
     /// Frames taken from the room and not yet fed to the socket.
     batch: VecDeque<Frame>,
     is_flushing: bool,
-    silent_beats: u8,
-    stuck_beats: u8,
+    silent_heartbeats: u8,
+    stuck_heartbeats: u8,
     unread_pongs: u16,
     /// Bytes read that are less than the KiB in which a tenant is charged.
-    uncharged: usize,
+    uncounted_bytes: usize,
 }
 
 pub fn open(stream: TcpStream) -> Socket {
     ServerBuilder::new()
-        .config(Config::default().flush_threshold(BATCH))
-        .limits(Limits::default().max_payload_len(Some(LARGEST_FRAME)))
+        .config(Config::default().flush_threshold(BATCH_BYTES))
+        .limits(Limits::default().max_payload_len(Some(MAX_FRAME_BYTES)))
         .serve(stream.into())
 }
 
 /// Serves the socket until it should end, and leaves the room.
 pub async fn serve(
     socket: &mut Socket,
-    seat: Seat,
+    handle: PeerHandle,
     params: SessionParams,
     traffic: &RateLimiter<BrowserId>,
-) -> End {
-    let mut pump = Pump {
+) -> Ending {
+    let rate_limiter =
+        params.is_rate_limited.then(|| DefaultDirectRateLimiter::direct(VIEWER_QUOTA));
+    let mut session = Session {
         traffic,
         socket,
-        seat,
+        handle,
         params,
-        allowance: params.is_rate_limited.then(|| DefaultDirectRateLimiter::direct(VIEWER_QUOTA)),
+        rate_limiter,
         batch: VecDeque::new(),
         is_flushing: false,
-        silent_beats: 0,
-        stuck_beats: 0,
+        silent_heartbeats: 0,
+        stuck_heartbeats: 0,
         unread_pongs: 0,
-        uncharged: 0,
+        uncounted_bytes: 0,
     };
-    let mut timer = pin!(sleep(pump.until_next_beat()));
-    poll_fn(|cx| match pump.turn(cx, timer.as_mut()) {
+    let mut timer = pin!(sleep(session.until_next_heartbeat()));
+    poll_fn(|cx| match session.poll_once(cx, timer.as_mut()) {
         Ok(()) => Poll::Pending,
         Err(end) => Poll::Ready(end),
     })
     .await
 }
 
-impl Pump<'_> {
-    fn turn(&mut self, cx: &mut Context, mut timer: Pin<&mut Sleep>) -> Result<(), End> {
+impl Session<'_> {
+    fn poll_once(&mut self, cx: &mut Context, mut timer: Pin<&mut Sleep>) -> Result<(), Ending> {
         while timer.as_mut().poll(cx).is_ready() {
-            self.beat()?;
-            timer.as_mut().reset(Instant::now() + self.until_next_beat());
+            self.heartbeat()?;
+            timer.as_mut().reset(Instant::now() + self.until_next_heartbeat());
         }
         let (mut actions, mut bytes) = (Vec::new(), 0);
         let read = self.read(cx, &mut actions, &mut bytes);
         if !actions.is_empty() {
             METRICS.received.add(actions.len(), bytes);
-            self.seat.apply(actions.into_iter());
+            self.handle.apply(actions.into_iter());
         }
         read?;
-        // A viewer has an allowance of its own, so that it cannot spend its source's.
-        let kib = self.uncharged >> 10;
-        self.uncharged -= kib << 10;
-        if self.params.role == Role::Source && self.traffic.spend(self.seat.browser(), kib).is_err()
+        // A viewer has a rate limit of its own, so that it cannot spend its source's.
+        let kib = self.uncounted_bytes >> 10;
+        self.uncounted_bytes -= kib << 10;
+        if self.params.role == Role::Source
+            && self.traffic.spend(self.handle.browser(), kib).is_err()
         {
-            return Err(Some(Close::RateLimited));
+            return Err(Some(CloseReason::RateLimited));
         }
         self.write(cx)
     }
 
-    fn until_next_beat(&self) -> Duration {
+    fn until_next_heartbeat(&self) -> Duration {
         let heartbeat = self.params.heartbeat;
         self.params.expires_at.map_or(heartbeat, |at| at.since(Timestamp::now()).min(heartbeat))
     }
 
-    fn beat(&mut self) -> Result<(), End> {
+    fn heartbeat(&mut self) -> Result<(), Ending> {
         if self.params.expires_at.is_some_and(|at| at <= Timestamp::now()) {
-            return Err(Some(Close::Expired));
+            return Err(Some(CloseReason::Expired));
         }
-        self.silent_beats += 1;
-        self.stuck_beats += u8::from(self.is_flushing);
-        if self.stuck_beats > PATIENCE {
-            return Err(Some(Close::TooSlow));
+        self.silent_heartbeats += 1;
+        self.stuck_heartbeats += u8::from(self.is_flushing);
+        if self.stuck_heartbeats > MAX_MISSED_HEARTBEATS {
+            return Err(Some(CloseReason::TooSlow));
         }
-        if self.silent_beats > PATIENCE {
-            return Err(Some(Close::Silent));
+        if self.silent_heartbeats > MAX_MISSED_HEARTBEATS {
+            return Err(Some(CloseReason::Silent));
         }
         self.is_flushing = true;
         self.socket.start_send_unpin(Message::ping("")).map_err(|_| None)
@@ -156,26 +160,26 @@ impl Pump<'_> {
         cx: &mut Context,
         actions: &mut Vec<Action>,
         bytes: &mut usize,
-    ) -> Result<(), End> {
+    ) -> Result<(), Ending> {
         let mut work = 0;
-        while work < BATCH {
+        while work < BATCH_BYTES {
             let message = match self.socket.poll_next_unpin(cx) {
                 Poll::Pending => return Ok(()),
                 Poll::Ready(Some(Ok(message))) if !message.is_close() => message,
                 Poll::Ready(Some(Err(tokio_websockets::Error::PayloadTooLong { .. }))) => {
-                    return Err(Some(Close::TooLarge));
+                    return Err(Some(CloseReason::TooLarge));
                 }
                 Poll::Ready(_) => return Err(None),
             };
-            self.silent_beats = 0;
+            self.silent_heartbeats = 0;
             *bytes += message.as_payload().len();
-            let size = self.interpret(message, actions)?;
+            let size = self.handle_message(message, actions)?;
             work += size + Frame::OVERHEAD;
-            self.uncharged += size + Frame::OVERHEAD;
+            self.uncounted_bytes += size + Frame::OVERHEAD;
             let cost = NonZeroU32::MIN.saturating_add((size / BYTES_PER_COST) as u32);
-            if self.allowance.as_ref().is_some_and(|left| !matches!(left.check_n(cost), Ok(Ok(()))))
-            {
-                return Err(Some(Close::RateLimited));
+            let limiter = self.rate_limiter.as_ref();
+            if limiter.is_some_and(|limiter| !matches!(limiter.check_n(cost), Ok(Ok(())))) {
+                return Err(Some(CloseReason::RateLimited));
             }
         }
         cx.waker().wake_by_ref();
@@ -183,14 +187,18 @@ impl Pump<'_> {
     }
 
     /// Adds the message's action to `actions`, and returns how many bytes that took reading.
-    fn interpret(&mut self, message: Message, actions: &mut Vec<Action>) -> Result<usize, End> {
+    fn handle_message(
+        &mut self,
+        message: Message,
+        actions: &mut Vec<Action>,
+    ) -> Result<usize, Ending> {
         let SessionParams { client, role, scope, .. } = self.params;
         let mut size = message.as_payload().len();
         if message.is_ping() {
             self.unread_pongs += 1;
             self.is_flushing = true;
-            if self.unread_pongs > MOST_UNREAD_PONGS {
-                return Err(Some(Close::RateLimited));
+            if self.unread_pongs > MAX_UNREAD_PONGS {
+                return Err(Some(CloseReason::RateLimited));
             }
         }
         if message.is_ping() || message.is_pong() {
@@ -202,62 +210,62 @@ impl Pump<'_> {
                 if let Input::Stock(message) = &input {
                     size = size.max(message.plain.len());
                 }
-                policy::decide(self.seat.peer, role, scope, input)
+                policy::decide(self.handle.peer, role, scope, input)
             }
-            Err(Rejected::Refuse(refusal)) => {
+            Err(InputError::Refuse(refusal)) => {
                 // It may have been decompressed at length before it proved unreadable.
-                size = size.max(BATCH);
+                size = size.max(BATCH_BYTES);
                 Err(refusal)
             }
-            Err(Rejected::Close(reason)) => return Err(Some(reason)),
+            Err(InputError::Close(reason)) => return Err(Some(reason)),
         };
         actions.push(decision.unwrap_or_else(|refusal| Action::Reply(refusal.frame())));
         Ok(size)
     }
 
-    fn write(&mut self, cx: &mut Context) -> Result<(), End> {
-        // A stuck socket takes no more frames, but must still learn that it has been put out.
-        let limit = if self.flush(cx)? { BATCH } else { 0 };
-        self.seat.drain(cx.waker(), &mut self.batch, limit)?;
+    fn write(&mut self, cx: &mut Context) -> Result<(), Ending> {
+        // A stuck socket takes no more frames, but must still learn that it has been evicted.
+        let limit = if self.flush(cx)? { BATCH_BYTES } else { 0 };
+        self.handle.drain(cx.waker(), &mut self.batch, limit)?;
         if limit == 0 || self.batch.is_empty() {
             return Ok(());
         }
-        let (frames, weight) =
-            (self.batch.len(), self.batch.iter().map(Frame::weight).sum::<usize>());
-        METRICS.sent.add(frames, weight - frames * Frame::OVERHEAD);
-        if self.flush(cx)? && weight >= BATCH {
+        let (frames, memory_size) =
+            (self.batch.len(), self.batch.iter().map(Frame::memory_size).sum::<usize>());
+        METRICS.sent.add(frames, memory_size - frames * Frame::OVERHEAD);
+        if self.flush(cx)? && memory_size >= BATCH_BYTES {
             cx.waker().wake_by_ref();
         }
         Ok(())
     }
 
     /// Feeds the batch to the socket and flushes it. False if the peer has yet to take some of it.
-    fn flush(&mut self, cx: &mut Context) -> Result<bool, End> {
+    fn flush(&mut self, cx: &mut Context) -> Result<bool, Ending> {
         while !self.batch.is_empty() {
             if self.socket.poll_ready_unpin(cx).map_err(|_| None)?.is_pending() {
                 return Ok(false);
             }
             if let Some(frame) = self.batch.pop_front() {
-                self.socket
-                    .start_send_unpin(encode(self.params.client, frame))
-                    .map_err(|_| None)?;
+                let message = encode(self.params.client, frame);
+                self.socket.start_send_unpin(message).map_err(|_| None)?;
                 self.is_flushing = true;
             }
         }
         if self.is_flushing && self.socket.poll_flush_unpin(cx).map_err(|_| None)?.is_ready() {
-            (self.is_flushing, self.stuck_beats, self.unread_pongs) = (false, 0, 0);
+            (self.is_flushing, self.stuck_heartbeats, self.unread_pongs) = (false, 0, 0);
             self.batch.shrink_to(IDLE_CAPACITY);
         }
         Ok(!self.is_flushing)
     }
 }
 
-/// Gives the reason and waits a moment for the peer to hang up. Closing with its data unread
+/// Sends the close frame, and waits a moment for the peer to hang up. Closing with its data unread
 /// would reset the connection, and the reason could be lost.
-pub async fn close(mut socket: Socket, reason: End) {
-    let wait = if reason == Some(Close::TooSlow) { SLOW_CLOSE_TIMEOUT } else { CLOSE_TIMEOUT };
-    let farewell = async move {
-        if let Some((code, text)) = reason.map(Close::code_and_reason) {
+pub async fn close(mut socket: Socket, reason: Ending) {
+    let wait =
+        if reason == Some(CloseReason::TooSlow) { SLOW_CLOSE_TIMEOUT } else { CLOSE_TIMEOUT };
+    let closing = async move {
+        if let Some((code, text)) = reason.map(CloseReason::code_and_reason) {
             match socket.start_send_unpin(Message::close(CloseCode::try_from(code).ok(), text)) {
                 // The library has queued a close frame of its own.
                 Ok(()) | Err(tokio_websockets::Error::AlreadyClosed) => {}
@@ -270,22 +278,22 @@ pub async fn close(mut socket: Socket, reason: End) {
         tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
         Ok(())
     };
-    if let Ok(Err(error)) = timeout(wait, farewell).await {
+    if let Ok(Err(error)) = timeout(wait, closing).await {
         tracing::debug!(%error, "socket did not close cleanly");
     }
 }
 
-/// The frame in a form that this client reads. Our own viewer cannot bound what `_lz` expands
+/// Converts a frame to a form that the client reads. Our own viewer cannot bound what `_lz` expands
 /// to, so that is checked for it here.
 fn encode(client: Client, frame: Frame) -> Message {
     match (frame, client) {
         (Frame::Binary(bytes), _) => Message::binary(bytes),
         (Frame::Text(bytes, Envelope::Ps), Client::Fsb)
         | (Frame::Text(bytes, Envelope::Lz), Client::PhantomStream | Client::Native) => {
-            match StockMessage::parse(bytes.clone(), LARGEST_PAGE_MESSAGE) {
+            match StockMessage::parse(bytes.clone(), MAX_PAGE_MESSAGE_BYTES) {
                 Ok(_) if client == Client::Native => Message::text(bytes),
                 Ok(message) => Message::text(message.plain),
-                Err(cause) => encode(client, Refusal::Unreadable(cause).frame()),
+                Err(cause) => encode(client, Refusal::Malformed(cause).frame()),
             }
         }
         (Frame::Text(bytes, _), _) => Message::text(bytes),

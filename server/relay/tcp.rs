@@ -10,7 +10,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 
 /// Up to this much, copying pieces together for one `send` costs less than `writev`.
-const GATHERED: usize = 32 << 10;
+const MAX_COALESCED_BYTES: usize = 32 << 10;
 const READ_AHEAD: usize = 64 << 10;
 
 thread_local! {
@@ -72,7 +72,7 @@ impl AsyncWrite for Stream {
         cx: &mut Context<'_>,
         pieces: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        if pieces.iter().map(|piece| piece.len()).sum::<usize>() > GATHERED {
+        if pieces.iter().map(|piece| piece.len()).sum::<usize>() > MAX_COALESCED_BYTES {
             return Pin::new(&mut self.tcp).poll_write_vectored(cx, pieces);
         }
         SCRATCH.with_borrow_mut(|joined| {

@@ -15,7 +15,7 @@ use crate::state::App;
 
 const HASH_BYTES: usize = 5;
 
-/// `site.css` becomes `/assets/site.0123456789.css`, which browsers may keep for good.
+/// Puts a file's hash in its URL, `/assets/site.0123456789.css`, so it can be cached for good.
 pub fn asset_url(files: &Files, name: &str) -> String {
     match files.get(&format!("site/{name}")).zip(name.rsplit_once('.')) {
         Some((file, (stem, ending))) => {
@@ -44,9 +44,10 @@ pub async fn serve(
     let packed = takes_brotli.then(|| app.files.bytes(&format!("{name}.br"))).flatten();
     let encoding = packed.as_ref().map(|_| (CONTENT_ENCODING, "br"));
     // During a deploy, a page from one release may ask a node of another, whose file must not be kept.
-    let is_lasting = hash == hex::encode(&file.digest[..HASH_BYTES]) || path.starts_with("chunk-");
-    let lasting = is_lasting.then_some((CACHE_CONTROL, "public, max-age=31536000, immutable"));
-    let mut response = revalidated(&headers, &file.digest, &kind, packed.unwrap_or(file.data));
+    let is_immutable =
+        hash == hex::encode(&file.digest[..HASH_BYTES]) || path.starts_with("chunk-");
+    let lasting = is_immutable.then_some((CACHE_CONTROL, "public, max-age=31536000, immutable"));
+    let mut response = with_etag(&headers, &file.digest, &kind, packed.unwrap_or(file.data));
     for (name, value) in [encoding, lasting, Some((VARY, "Accept-Encoding"))].into_iter().flatten()
     {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
@@ -54,8 +55,8 @@ pub async fn serve(
     Ok(response)
 }
 
-/// A response that browsers keep but check on every use, so a new release shows at once.
-pub fn revalidated(
+/// Makes a response that browsers cache but check on every use, so a new release shows at once.
+pub fn with_etag(
     request: &HeaderMap,
     digest: &[u8],
     kind: &str,

@@ -1,4 +1,4 @@
-//! What every page is rendered in: its language, its links and assets, and its security policy.
+//! What every page is rendered with: its language, its links and assets, and its security policy.
 
 use std::convert::Infallible;
 
@@ -12,13 +12,14 @@ use axum::response::{IntoResponse, Response};
 use fluent_bundle::FluentArgs;
 use sha2::{Digest, Sha256};
 
-use super::assets::{asset_url, revalidated};
+use super::assets::{asset_url, with_etag};
 use super::i18n::{LANGUAGES, Language};
 use crate::config::Origin;
 use crate::error::ApiError;
 use crate::http::extract::ServerUrl;
 use crate::state::App;
 
+/// Which Content Security Policy a page gets.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ContentPolicy {
     /// Loads from this origin only.
@@ -29,15 +30,16 @@ pub enum ContentPolicy {
     Embedded,
 }
 
+/// The request as a page sees it. Templates call it `ctx`.
 pub struct PageContext {
     pub app: App,
     pub server: Origin,
     pub language: &'static Language,
-    /// `/es`, or nothing.
+    /// The language prefix of the URL: `/es`, or nothing.
     pub prefix: String,
-    /// Without the prefix.
+    /// The URL's path, without the prefix.
     pub path: String,
-    /// With its question mark.
+    /// The URL's query, with its question mark.
     pub query: String,
     headers: HeaderMap,
 }
@@ -48,13 +50,13 @@ impl FromRequestParts<App> for PageContext {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
         let ServerUrl(server) = ServerUrl::from_request_parts(parts, app).await?;
         let whole = parts.uri.path();
-        let named =
+        let prefixed =
             LANGUAGES.iter().find(|language| whole.split('/').nth(1) == Some(language.code));
-        let prefix = named.map_or(String::new(), |language| format!("/{}", language.code));
+        let prefix = prefixed.map_or(String::new(), |language| format!("/{}", language.code));
         Ok(Self {
             app: app.clone(),
             server,
-            language: named.unwrap_or_else(|| Language::wanted(&parts.headers)),
+            language: prefixed.unwrap_or_else(|| Language::negotiate(&parts.headers)),
             path: format!("/{}", whole[prefix.len()..].trim_start_matches(['/', '\\'])),
             query: parts.uri.query().map_or(String::new(), |query| format!("?{query}")),
             prefix,
@@ -65,17 +67,17 @@ impl FromRequestParts<App> for PageContext {
 
 #[derive(Template)]
 #[template(path = "problem.html")]
-struct Problem<'a> {
+struct ErrorPage<'a> {
     ctx: &'a PageContext,
     key: &'a str,
     detail: String,
 }
 
 impl PageContext {
-    /// A message, which may speak of this server's configuration.
+    /// Translates a message, giving it this server's configuration as variables.
     pub fn message(&self, key: &str, count: i64) -> Option<String> {
         let config = &self.app.config;
-        let yes = |is_so| if is_so { "yes" } else { "no" };
+        let yes = |value| if value { "yes" } else { "no" };
         let mut arguments = FluentArgs::new();
         arguments.set("count", count);
         arguments.set("server", self.server.to_string());
@@ -83,7 +85,7 @@ impl PageContext {
         arguments.set("floor", config.anonymity_floor);
         arguments.set("quota", config.limits.sync_bytes >> 20);
         arguments.set("database", if config.uses_postgres() { "Postgres" } else { "SQLite" });
-        for (name, is_so) in [
+        for (name, value) in [
             ("cluster", config.redis.is_some()),
             ("invited", !config.invite_codes.is_empty()),
             ("limited", config.limits.are_enforced),
@@ -92,23 +94,24 @@ impl PageContext {
             ("traced", crate::observe::logs::exports_traces()),
             ("named", config.operator.is_some()),
         ] {
-            arguments.set(name, yes(is_so));
+            arguments.set(name, yes(value));
         }
         let Ok(operator) = escape(config.operator.as_deref().unwrap_or_default(), Html);
         arguments.set("operator", operator.to_string());
         self.language.message(key, &arguments)
     }
 
+    /// Translates a message, as HTML.
     pub fn t(&self, key: &str) -> Safe<String> {
-        self.count(key, &0)
+        self.t_count(key, &0)
     }
 
-    /// The message `NAME-part`.
-    pub fn of(&self, name: &str, part: &str) -> Safe<String> {
+    /// Translates the message `NAME-part`.
+    pub fn t_part(&self, name: &str, part: &str) -> Safe<String> {
         self.t(&format!("{name}-{part}"))
     }
 
-    pub fn count(&self, key: &str, count: &i64) -> Safe<String> {
+    pub fn t_count(&self, key: &str, count: &i64) -> Safe<String> {
         Safe(self.message(key, *count).unwrap_or_else(|| format!("⟦{key}⟧")))
     }
 
@@ -132,33 +135,27 @@ impl PageContext {
         }
     }
 
-    pub fn show(&self, policy: ContentPolicy, page: &impl Template) -> Response {
-        match page.render() {
-            Ok(html) => self.secured(
-                policy,
-                revalidated(
-                    &self.headers,
-                    &Sha256::digest(&html),
-                    "text/html; charset=utf-8",
-                    html,
-                ),
-            ),
-            Err(error) => ApiError::Internal(error.into()).into_response(),
-        }
+    pub fn render(&self, policy: ContentPolicy, page: &impl Template) -> Response {
+        let html = match page.render() {
+            Ok(html) => html,
+            Err(error) => return ApiError::Internal(error.into()).into_response(),
+        };
+        let page =
+            with_etag(&self.headers, &Sha256::digest(&html), "text/html; charset=utf-8", html);
+        self.with_security_headers(policy, page)
     }
 
-    /// An error as a page, with the status that the API would give.
-    pub fn refuse(&self, error: ApiError) -> Response {
-        let is_lost = error.status() == StatusCode::NOT_FOUND;
+    /// Renders an error as a page, with the status that the API would give.
+    pub fn render_error(&self, error: ApiError) -> Response {
+        let is_not_found = error.status() == StatusCode::NOT_FOUND;
         let (key, detail) =
-            if is_lost { ("lost", String::new()) } else { ("failed", error.to_string()) };
-        let html = Problem { ctx: self, key, detail }.render().unwrap_or_default();
-        let (parts, _) = error.into_response().into_parts();
-        let page = (parts.status, axum::response::Html(html));
-        self.secured(ContentPolicy::Plain, page)
+            if is_not_found { ("lost", String::new()) } else { ("failed", error.to_string()) };
+        let html = ErrorPage { ctx: self, key, detail }.render().unwrap_or_default();
+        let page = (error.into_response().status(), axum::response::Html(html));
+        self.with_security_headers(ContentPolicy::Plain, page)
     }
 
-    fn secured(&self, policy: ContentPolicy, page: impl IntoResponse) -> Response {
+    fn with_security_headers(&self, policy: ContentPolicy, page: impl IntoResponse) -> Response {
         let content = if policy == ContentPolicy::Plain {
             "style-src 'self'; img-src 'self' data:; font-src 'self'; base-uri 'none'".to_owned()
         } else {

@@ -27,7 +27,7 @@ const CONFIG: &str = "config.json";
 /// One zip is made at a time, so that downloads cannot take every core from the relay.
 static ZIPPING: Semaphore = Semaphore::const_new(1);
 
-/// The extension's files by name. The config comes first, as it marks a folder as ours.
+/// Lists the extension's files by name. The config comes first, as it marks a folder as ours.
 fn contents(
     files: &Files,
     server: &Origin,

@@ -14,23 +14,21 @@ use crate::store::maps::{MapFilter, MapSummary};
 
 #[derive(Template)]
 #[template(path = "maps.html")]
-struct List<'a> {
+struct MapListPage<'a> {
     ctx: &'a PageContext,
     search: &'a MapSearch,
     found: MapSearchResults,
     categories: Vec<String>,
 }
 
-impl List<'_> {
+impl MapListPage<'_> {
     fn link(&self, page: usize) -> String {
         let MapSearch { q, domain, category, .. } = self.search;
         let fields =
             [("q", q), ("domain", domain), ("category", category), ("page", &page.to_string())];
         let given = fields.into_iter().filter(|(_, value)| !value.is_empty());
-        format!(
-            "?{}",
-            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
-        )
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        format!("?{}", query.extend_pairs(given).finish())
     }
 }
 
@@ -42,26 +40,27 @@ pub async fn list(ctx: PageContext, search: ApiResult<Params<MapSearch>>) -> Res
         if !search.category.is_empty() && !categories.contains(&search.category) {
             categories.push(search.category.clone());
         }
-        Ok(ctx.show(ContentPolicy::Plain, &List { ctx: &ctx, search: &search, found, categories }))
+        let page = MapListPage { ctx: &ctx, search: &search, found, categories };
+        Ok(ctx.render(ContentPolicy::Plain, &page))
     };
-    page.await.unwrap_or_else(|error| ctx.refuse(error))
+    page.await.unwrap_or_else(|error| ctx.render_error(error))
 }
 
 #[derive(Template)]
 #[template(path = "map.html")]
-struct One<'a> {
+struct MapPage<'a> {
     ctx: &'a PageContext,
     shown: PublishedMap,
     history: MapHistory,
     others: Vec<MapSummary>,
 }
 
-impl One<'_> {
+impl MapPage<'_> {
     fn advice(&self) -> [(&str, &[String]); 2] {
         [("map-workflows", &self.shown.map.workflows), ("map-tips", &self.shown.map.tips)]
     }
 
-    /// What the graph draws.
+    /// The parts of the map that the graph draws, as JSON.
     fn outline(&self) -> String {
         let map = &self.shown.map;
         json!({ "pages": map.pages, "navigation": map.navigation, "pageLinks": map.page_links })
@@ -72,24 +71,23 @@ impl One<'_> {
 pub async fn show(
     ctx: PageContext,
     Path(domain): Path<String>,
-    choice: ApiResult<Params<MapQuery>>,
+    query: ApiResult<Params<MapQuery>>,
 ) -> Response {
     let page = async {
-        let shown = choice?.0.load(&ctx.app.store, &domain).await?;
+        let shown = query?.0.load(&ctx.app.store, &domain).await?;
         let filter = MapFilter { domain: Some(shown.hub.domain.clone()), ..MapFilter::default() };
         let mut others = ctx.app.store.maps(&filter, 0, PAGE_SIZE).await?;
         others.retain(|other| other.id != shown.hub.id);
-        Ok(ctx.show(
-            ContentPolicy::Plain,
-            &One { ctx: &ctx, history: shown.history(&ctx.app.store).await?, shown, others },
-        ))
+        let history = shown.history(&ctx.app.store).await?;
+        Ok(ctx.render(ContentPolicy::Plain, &MapPage { ctx: &ctx, history, shown, others }))
     };
-    page.await.unwrap_or_else(|error| ctx.refuse(error))
+    page.await.unwrap_or_else(|error| ctx.render_error(error))
 }
 
 impl MapSummary {
-    /// Shown beside the domain and never in its place, as it could pass for another.
-    fn spelling(&self) -> Option<String> {
-        Some(unicode_domain(&self.domain)).filter(|spelt| *spelt != self.domain)
+    /// The domain in Unicode, if that differs. It is shown only beside the domain, as it could pass
+    /// for another.
+    fn unicode_name(&self) -> Option<String> {
+        Some(unicode_domain(&self.domain)).filter(|name| *name != self.domain)
     }
 }

@@ -13,13 +13,13 @@ pub const COOKIE_NAME: &str = "fsb-locale";
 
 pub struct Language {
     pub code: &'static str,
-    /// In itself.
+    /// The language's name for itself.
     pub name: &'static str,
     thousands: &'static str,
     bundle: FluentBundle<FluentResource>,
 }
 
-/// The first is the default.
+/// The site's languages. The first is the default.
 pub static LANGUAGES: LazyLock<[Language; 2]> = LazyLock::new(|| {
     [
         Language::new("en", "English", ",", include_str!("../../web/locales/en.ftl")),
@@ -38,35 +38,30 @@ impl Language {
         Self { code, name, thousands, bundle }
     }
 
-    /// From a tag such as `es-MX`.
-    pub fn named(tag: &str) -> Option<&'static Self> {
+    /// Finds the language of a tag such as `es-MX`.
+    pub fn from_tag(tag: &str) -> Option<&'static Self> {
         let code = tag.trim().split(['-', '_']).next()?;
         LANGUAGES.iter().find(|language| language.code.eq_ignore_ascii_case(code))
     }
 
-    /// By the cookie, else by `Accept-Language`.
-    pub fn wanted(headers: &HeaderMap) -> &'static Self {
-        let mut cookies = header(headers, COOKIE)
-            .unwrap_or_default()
-            .split(';')
-            .filter_map(|one| one.split_once('='));
-        let chosen = cookies
-            .find(|(name, _)| name.trim() == COOKIE_NAME)
-            .and_then(|(_, tag)| Self::named(tag));
-        let weighed = |entry: &str| {
+    /// Chooses a request's language: by its cookie, else by `Accept-Language`.
+    pub fn negotiate(headers: &HeaderMap) -> &'static Self {
+        let cookies = header(headers, COOKIE).unwrap_or_default();
+        let mut cookies = cookies.split(';').filter_map(|one| one.split_once('='));
+        let cookie = cookies.find(|(name, _)| name.trim() == COOKIE_NAME);
+        let chosen = cookie.and_then(|(_, tag)| Self::from_tag(tag));
+        let parse_entry = |entry: &str| {
             let (tag, weight) = entry.split_once(';').unwrap_or((entry, "q=1"));
             let weight: f32 = weight.trim().trim_start_matches(['q', 'Q', '=']).parse().ok()?;
-            Some((weight, Self::named(tag)?)).filter(|_| weight > 0.0)
+            Some((weight, Self::from_tag(tag)?)).filter(|_| weight > 0.0)
         };
         // Reversed, as the last of equals is the greatest.
-        let accepted =
-            header(headers, ACCEPT_LANGUAGE).unwrap_or_default().rsplit(',').filter_map(weighed);
-        chosen
-            .or(accepted.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, language)| language))
-            .unwrap_or(&LANGUAGES[0])
+        let accepted = header(headers, ACCEPT_LANGUAGE).unwrap_or_default().rsplit(',');
+        let best = accepted.filter_map(parse_entry).max_by(|a, b| a.0.total_cmp(&b.0));
+        chosen.or(best.map(|(_, language)| language)).unwrap_or(&LANGUAGES[0])
     }
 
-    /// Messages are HTML, so text among `arguments` must be escaped.
+    /// Formats a message. Messages are HTML, so text among `arguments` must be escaped.
     pub fn message(&self, key: &str, arguments: &FluentArgs) -> Option<String> {
         let pattern = self.bundle.get_message(key)?.value()?;
         Some(self.bundle.format_pattern(pattern, Some(arguments), &mut Vec::new()).into_owned())

@@ -1,4 +1,6 @@
-//! The site's routes, its pages of prose, and the files that crawlers read.
+//! Handlers for the site's static pages, its language switch, and the files that crawlers read.
+
+use std::collections::BTreeSet;
 
 use askama::Template;
 use axum::Router;
@@ -17,21 +19,12 @@ use crate::state::App;
 use crate::store::maps::MapFilter;
 
 /// The pages that `/sitemap.xml` lists, apart from the hub's maps.
+#[rustfmt::skip]
 const INDEXED_PAGES: &[&str] = &[
-    "",
-    "try",
-    "stats",
-    "sitemaps",
-    "about",
-    "agents",
-    "phantom-stream",
-    "lattice",
-    "prometheus",
-    "support",
-    "privacy",
-    "legal",
+    "", "try", "stats", "sitemaps", "about", "agents", "phantom-stream", "lattice", "prometheus",
+    "support", "privacy", "legal",
 ];
-const LISTED_MAPS: usize = 2000;
+const MAX_INDEXED_MAPS: usize = 2000;
 const YEAR_SECONDS: u32 = 365 * 24 * 60 * 60;
 
 /// Defines a handler that renders a template with nothing but the page's context.
@@ -43,7 +36,7 @@ macro_rules! page {
             struct Page<'a> {
                 ctx: &'a PageContext,
             }
-            ctx.show(ContentPolicy::$policy, &Page { ctx: &ctx })
+            ctx.render(ContentPolicy::$policy, &Page { ctx: &ctx })
         }
     };
 }
@@ -69,20 +62,18 @@ pub async fn article(ctx: PageContext) -> Response {
     let section = |n| {
         ctx.message(&format!("{name}-{n}-title"), 0).zip(ctx.message(&format!("{name}-{n}"), 0))
     };
-    ctx.show(
-        ContentPolicy::Plain,
-        &Article { ctx, name, sections: (1..).map_while(section).collect() },
-    )
+    let sections = (1..).map_while(section).collect();
+    ctx.render(ContentPolicy::Plain, &Article { ctx, name, sections })
 }
 
-fn moved(to: String) -> Response {
+fn redirect(to: String) -> Response {
     (StatusCode::FOUND, [(LOCATION, to), (VARY, "Accept-Language, Cookie".to_owned())])
         .into_response()
 }
 
 pub async fn home(ctx: PageContext) -> Response {
     match ctx.prefix.is_empty() && ctx.language.code != LANGUAGES[0].code {
-        true => moved(format!("/{}/", ctx.language.code)),
+        true => redirect(format!("/{}/", ctx.language.code)),
         false => home_page(ctx).await,
     }
 }
@@ -90,13 +81,8 @@ pub async fn home(ctx: PageContext) -> Response {
 /// Routes each page as it is and under each language's prefix, such as `/es`. A trailing slash
 /// redirects to the path without it.
 pub fn in_every_language(pages: &[(&str, MethodRouter<App>)]) -> Router<App> {
-    let remove_slash = async |ctx: PageContext| {
-        Redirect::permanent(&format!(
-            "{}{}{}",
-            ctx.prefix,
-            ctx.path.trim_end_matches('/'),
-            ctx.query
-        ))
+    let remove_slash = async |PageContext { prefix, path, query, .. }| {
+        Redirect::permanent(&format!("{prefix}{}{query}", path.trim_end_matches('/')))
     };
     let prefixes = LANGUAGES.iter().map(|language| format!("/{}", language.code));
     let mut router = Router::new();
@@ -115,15 +101,15 @@ pub fn in_every_language(pages: &[(&str, MethodRouter<App>)]) -> Router<App> {
 
 /// Redirects one of stock FSB's former addresses, such as `/about.html`, to its page.
 pub async fn redirect_stock_url(uri: Uri) -> Response {
-    moved(uri.path().trim_end_matches(".html").replace("index", ""))
+    redirect(uri.path().trim_end_matches(".html").replace("index", ""))
 }
 
 pub async fn not_found(ctx: PageContext) -> Response {
-    ctx.refuse(ApiError::NotFound("page"))
+    ctx.render_error(ApiError::NotFound("page"))
 }
 
 #[derive(Deserialize)]
-pub struct Return {
+pub struct ReturnTo {
     #[serde(default)]
     to: String,
 }
@@ -131,17 +117,16 @@ pub struct Return {
 pub async fn choose_language(
     ctx: PageContext,
     Path(code): Path<String>,
-    Params(Return { to }): Params<Return>,
+    Params(ReturnTo { to }): Params<ReturnTo>,
 ) -> Response {
-    let Some(Language { code, .. }) = Language::named(&code) else { return not_found(ctx).await };
+    let Some(Language { code, .. }) = Language::from_tag(&code) else {
+        return not_found(ctx).await;
+    };
     let cookie = format!("{COOKIE_NAME}={code}; Path=/; Max-Age={YEAR_SECONDS}; SameSite=Lax");
     // Behind the prefix, `to` cannot name another site.
-    let to = if to.starts_with('/') && to.bytes().all(|byte| byte.is_ascii_graphic()) {
-        &to
-    } else {
-        "/"
-    };
-    ([(SET_COOKIE, cookie)], moved(format!("{}/{code}{to}", ctx.server))).into_response()
+    let is_path = to.starts_with('/') && to.bytes().all(|byte| byte.is_ascii_graphic());
+    let to = if is_path { &to } else { "/" };
+    ([(SET_COOKIE, cookie)], redirect(format!("{}/{code}{to}", ctx.server))).into_response()
 }
 
 fn for_crawlers(kind: &'static str, body: String) -> impl IntoResponse {
@@ -149,18 +134,14 @@ fn for_crawlers(kind: &'static str, body: String) -> impl IntoResponse {
 }
 
 pub async fn robots(ctx: PageContext) -> impl IntoResponse {
-    let rules = format!(
-        "User-agent: *\nDisallow: /api/\nDisallow: /language/\n\nSitemap: {}/sitemap.xml\n",
-        ctx.server
-    );
+    let rules = "User-agent: *\nDisallow: /api/\nDisallow: /language/\n";
+    let rules = format!("{rules}\nSitemap: {}/sitemap.xml\n", ctx.server);
     for_crawlers("text/plain; charset=utf-8", rules)
 }
 
 pub async fn sitemap(ctx: PageContext) -> ApiResult<impl IntoResponse> {
-    let maps = ctx.app.store.maps(&MapFilter::default(), 0, LISTED_MAPS).await?;
-    let maps = std::collections::BTreeSet::from_iter(
-        maps.iter().map(|map| format!("sitemaps/{}", map.domain)),
-    );
+    let maps = ctx.app.store.maps(&MapFilter::default(), 0, MAX_INDEXED_MAPS).await?;
+    let maps: BTreeSet<_> = maps.iter().map(|map| format!("sitemaps/{}", map.domain)).collect();
     let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n".to_owned();
     for path in INDEXED_PAGES.iter().copied().chain(maps.iter().map(String::as_str)) {
         for language in LANGUAGES.iter() {

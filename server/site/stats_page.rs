@@ -5,19 +5,19 @@ use axum::response::Response;
 
 use super::context::{ContentPolicy, PageContext};
 use crate::domain::telemetry::UNKNOWN;
-use crate::stats::summary::{DailyStats, Figures, GroupCount, OTHER};
+use crate::stats::summary::{DailyStats, GroupCount, OTHER, StatsSummary};
 
 #[derive(Template)]
 #[template(path = "stats.html")]
 struct Page<'a> {
     ctx: &'a PageContext,
-    figures: &'a Figures,
+    summary: &'a StatsSummary,
 }
 
 impl Page<'_> {
-    /// By their names in the API.
+    /// The headline numbers, by their names in the API.
     fn counters(&self) -> [(&str, i64); 8] {
-        let now = &self.figures.global;
+        let now = &self.summary.global;
         [
             ("browsers_online", now.browsers_online),
             ("viewers_online", now.viewers_online),
@@ -31,7 +31,7 @@ impl Page<'_> {
     }
 
     fn breakdowns(&self) -> [(&str, &[GroupCount]); 2] {
-        let now = &self.figures.global;
+        let now = &self.summary.global;
         [("active_regions", &now.active_regions), ("popular_mcp_clients", &now.popular_mcp_clients)]
     }
 
@@ -40,23 +40,18 @@ impl Page<'_> {
     }
 
     fn label(&self, share: &GroupCount) -> String {
+        let (geo, language) = (&self.ctx.app.stats.geo, self.ctx.language.code);
         match share.label.as_str() {
             OTHER => self.ctx.t("stats-other").0,
             UNKNOWN => self.ctx.t("stats-unknown").0,
-            label => self
-                .ctx
-                .app
-                .stats
-                .geo
-                .name(label, self.ctx.language.code)
-                .unwrap_or(label.to_owned()),
+            label => geo.name(label, language).unwrap_or(label.to_owned()),
         }
     }
 }
 
 pub async fn show(ctx: PageContext) -> Response {
     match ctx.app.stats.snapshot().await {
-        Ok(now) => ctx.show(ContentPolicy::Plain, &Page { ctx: &ctx, figures: &now.figures }),
-        Err(error) => ctx.refuse(error),
+        Ok(now) => ctx.render(ContentPolicy::Plain, &Page { ctx: &ctx, summary: &now.summary }),
+        Err(error) => ctx.render_error(error),
     }
 }

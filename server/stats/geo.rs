@@ -9,10 +9,10 @@ use anyhow::Context;
 use maxminddb::{Reader, path};
 
 use crate::bundle::Files;
+use crate::domain::normalize_line;
 use crate::domain::telemetry::UNKNOWN;
-use crate::domain::tidy_line;
 
-const LONGEST_DIVISION: usize = 60;
+const MAX_DIVISION_LENGTH: usize = 60;
 
 pub struct Geo {
     /// Absent only when `FSB_WEB_DIR` names a folder without one.
@@ -51,7 +51,7 @@ impl Geo {
             .or_else(|| text(&path!["state1"]));
         match (country.filter(|code| code != "ZZ"), division) {
             (Some(country), Some(division)) => {
-                format!("{country}-{}", tidy_line(&division, LONGEST_DIVISION))
+                format!("{country}-{}", normalize_line(&division, MAX_DIVISION_LENGTH))
             }
             (Some(country), None) => country,
             (None, _) => UNKNOWN.to_owned(),

@@ -1,4 +1,4 @@
-//! Public stats: keeping the figures fresh, serving them, and pushing them as they change.
+//! The public stats: caches them, and reports this node's share to the database.
 
 mod geo;
 pub mod summary;
@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use tokio::time::sleep;
 
 use self::geo::Geo;
-use self::summary::Figures;
+use self::summary::StatsSummary;
 use crate::bundle::Files;
 use crate::config::Config;
 use crate::domain::{Timestamp, random_id};
@@ -18,13 +18,14 @@ use crate::error::ApiResult;
 use crate::observe::metrics::METRICS;
 use crate::store::Store;
 
-pub const FRESH_FOR: Duration = Duration::from_secs(1);
-/// Figures that are slow to gather are kept longer, so they take this share of the time at most.
-const REST_FACTOR: u32 = 10;
-const REPORT_EVERY: Duration = Duration::from_secs(2);
+pub const CACHE_TIME: Duration = Duration::from_secs(1);
+/// Stats are cached for at least this many times as long as they took to load.
+const CACHE_TIME_FACTOR: u32 = 10;
+const REPORT_INTERVAL: Duration = Duration::from_secs(2);
 
+/// The stats as they were last loaded.
 pub struct Snapshot {
-    pub figures: Figures,
+    pub summary: StatsSummary,
     /// When they last changed.
     pub at: Timestamp,
 }
@@ -51,19 +52,19 @@ impl Stats {
         })
     }
 
-    /// However many ask, one at a time goes to the database.
+    /// Returns the stats, from the cache if it is fresh. One caller at a time loads them.
     pub async fn snapshot(&self) -> ApiResult<Arc<Snapshot>> {
         let mut latest = self.latest.lock().await;
         let started = Instant::now();
         if let Some((_, fresh)) = latest.as_ref().filter(|(until, _)| *until > started) {
             return Ok(fresh.clone());
         }
-        let figures = Figures::gather(&self.store, self.anonymity_floor).await?;
-        let same =
-            latest.take().map(|(_, former)| former).filter(|former| former.figures == figures);
-        let snapshot = same.unwrap_or_else(|| Arc::new(Snapshot { figures, at: Timestamp::now() }));
-        *latest =
-            Some((started + FRESH_FOR.max(started.elapsed() * REST_FACTOR), snapshot.clone()));
+        let summary = StatsSummary::load(&self.store, self.anonymity_floor).await?;
+        let previous = latest.take().map(|(_, previous)| previous);
+        let same = previous.filter(|previous| previous.summary == summary);
+        let snapshot = same.unwrap_or_else(|| Arc::new(Snapshot { summary, at: Timestamp::now() }));
+        let cache_time = CACHE_TIME.max(started.elapsed() * CACHE_TIME_FACTOR);
+        *latest = Some((started + cache_time, snapshot.clone()));
         Ok(snapshot)
     }
 
@@ -82,7 +83,7 @@ impl Stats {
 
     pub async fn keep_reporting(&self) {
         loop {
-            sleep(REPORT_EVERY).await;
+            sleep(REPORT_INTERVAL).await;
             self.report().await;
         }
     }

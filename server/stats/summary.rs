@@ -1,11 +1,11 @@
-//! The public figures, in stock FSB's shapes with the relay's added.
+//! The public stats, in stock FSB's shapes with the relay's figures added.
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::domain::{DAY, Timestamp};
 use crate::store::Store;
-use crate::store::stats::{DayTotals, Now};
+use crate::store::stats::{DayTotals, LiveTotals};
 
 pub const OTHER: &str = "Other";
 
@@ -15,8 +15,8 @@ pub struct GroupCount {
     pub uniq: i64,
 }
 
-/// Groups under `floor` are pooled, and the pool is shown only if it reaches the floor too.
-fn anonymised(groups: Vec<(String, i64)>, floor: i64) -> Vec<GroupCount> {
+/// Sorts groups by size. Those under `floor` are pooled, and shown only if the pool reaches it.
+fn anonymise(groups: Vec<(String, i64)>, floor: i64) -> Vec<GroupCount> {
     let (mut shown, pooled): (Vec<_>, Vec<_>) =
         groups.into_iter().partition(|(label, count)| *count >= floor && label != OTHER);
     shown.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
@@ -67,7 +67,7 @@ impl From<DayTotals> for DailyStats {
     }
 }
 
-/// What both replies begin with.
+/// The fields that both stats replies have.
 #[derive(Clone, PartialEq, Serialize, ToSchema)]
 pub struct StatsMetadata {
     #[schema(required)]
@@ -81,7 +81,7 @@ pub struct StatsMetadata {
 #[derive(Clone, PartialEq, Serialize, ToSchema)]
 pub struct GlobalStats {
     #[serde(flatten)]
-    heading: StatsMetadata,
+    metadata: StatsMetadata,
     pub active_users_now: i64,
     pub active_agents_now: i64,
     active_agents_reporting_users_now: i64,
@@ -104,7 +104,7 @@ pub struct GlobalStats {
     agent_days_lifetime: Option<i64>,
     #[schema(required)]
     total_agents_lifetime: Option<i64>,
-    /// Of the installs that are active now.
+    /// The regions of the installs that are active now.
     pub active_regions: Vec<GroupCount>,
     pub anonymity_floor: i64,
     pub browsers_online: i64,
@@ -115,7 +115,7 @@ pub struct GlobalStats {
 #[derive(Serialize, ToSchema)]
 pub struct StatsSeries<'a> {
     #[serde(flatten)]
-    heading: &'a StatsMetadata,
+    metadata: &'a StatsMetadata,
     active_metric_semantics: &'static str,
     d30: &'a [DailyStats],
     d90: &'a [DailyStats],
@@ -123,14 +123,14 @@ pub struct StatsSeries<'a> {
 }
 
 #[derive(PartialEq)]
-pub struct Figures {
+pub struct StatsSummary {
     pub global: GlobalStats,
     /// Oldest first, without the days on which nothing happened.
     pub days: Vec<DailyStats>,
 }
 
-impl Figures {
-    pub async fn gather(store: &Store, floor: i64) -> sqlx::Result<Self> {
+impl StatsSummary {
+    pub async fn load(store: &Store, floor: i64) -> sqlx::Result<Self> {
         let now = Timestamp::now();
         let days: Vec<DailyStats> =
             store.day_totals(now).await?.into_iter().map(DailyStats::from).collect();
@@ -139,13 +139,20 @@ impl Figures {
             Some(day) => store.breakdowns(&day.day_utc).await?,
             None => Default::default(),
         };
-        let Now { regions: active, reporting, agents, tokens_24h, users_365d, browsers, viewers } =
-            store.figures_now(now).await?;
+        let LiveTotals {
+            regions: active,
+            reporting,
+            agents,
+            tokens_24h,
+            users_365d,
+            browsers,
+            viewers,
+        } = store.live_totals(now).await?;
         let users = active.iter().map(|(_, count)| count).sum();
         let mean_agents = (ratio(agents, reporting, 0.0) * 10.0).round() / 10.0;
         let counted = || days.iter().filter(|day| day.reported_agent_daily_peak_sum.is_some());
         let global = GlobalStats {
-            heading: StatsMetadata {
+            metadata: StatsMetadata {
                 aggregate_as_of_day: latest.map(|day| day.day_utc.clone()),
                 active_history_since: counted().next().map(|day| day.day_utc.clone()),
                 active_count_version: 2,
@@ -177,12 +184,12 @@ impl Figures {
             aggregate_active_reporting_installs: latest
                 .map_or(0, |day| day.active_reporting_installs),
             aggregate_active_coverage: latest.map_or(1.0, |day| day.active_coverage),
-            popular_mcp_clients: anonymised(clients, floor),
-            popular_regions: anonymised(regions, floor),
+            popular_mcp_clients: anonymise(clients, floor),
+            popular_regions: anonymise(regions, floor),
             popular_agents: Vec::new(),
             agent_days_lifetime: None,
             total_agents_lifetime: None,
-            active_regions: anonymised(active, floor),
+            active_regions: anonymise(active, floor),
             anonymity_floor: floor,
             browsers_online: browsers,
             viewers_online: viewers,
@@ -191,7 +198,7 @@ impl Figures {
         Ok(Self { global, days })
     }
 
-    /// Today included.
+    /// The last `count` days, today included.
     pub fn last_days(&self, count: u32) -> &[DailyStats] {
         let before = (Timestamp::now() - DAY * count).day();
         &self.days[self.days.partition_point(|day| day.day_utc <= before)..]
@@ -200,7 +207,7 @@ impl Figures {
     pub fn series(&self) -> StatsSeries<'_> {
         let [d30, d90, d365] = [30, 90, 365].map(|count| self.last_days(count));
         let active_metric_semantics = "sum_of_per_install_daily_peaks";
-        StatsSeries { heading: &self.global.heading, active_metric_semantics, d30, d90, d365 }
+        StatsSeries { metadata: &self.global.metadata, active_metric_semantics, d30, d90, d365 }
     }
 }
 
@@ -211,7 +218,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::util::testing::seeded())]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn no_group_under_the_floor_is_shown_and_few_are_left_out(
@@ -219,7 +226,7 @@ mod tests {
             floor in 1..8i64,
         ) {
             let total: i64 = groups.values().sum();
-            let shown = anonymised(groups.into_iter().collect(), floor);
+            let shown = anonymise(groups.into_iter().collect(), floor);
             prop_assert!(shown.iter().all(|share| share.uniq >= floor));
             prop_assert!((0..floor).contains(&(total - shown.iter().map(|share| share.uniq).sum::<i64>())));
         }

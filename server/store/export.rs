@@ -8,51 +8,20 @@ use sqlx::{AssertSqlSafe, Column, Row};
 use super::Store;
 use crate::domain::TenantId;
 
-/// A name, how many rows to read at once, and a query. Keys and their hashes are left out.
+/// Each section's name, how many rows to read at once, and its query. Key hashes are left out.
+#[rustfmt::skip]
 const SECTIONS: [(&str, usize, &str); 11] = [
     ("tenant", 1, "SELECT id, created_at FROM tenants WHERE id = $1"),
     ("browsers", 100, "SELECT id, name, created_at FROM browsers WHERE tenant_id = $1 ORDER BY id"),
-    (
-        "grants",
-        500,
-        "SELECT g.* FROM grants g JOIN browsers b ON b.id = g.browser_id WHERE b.tenant_id = $1 ORDER BY g.id",
-    ),
+    ("grants", 500, "SELECT g.* FROM grants g JOIN browsers b ON b.id = g.browser_id WHERE b.tenant_id = $1 ORDER BY g.id"),
     ("author", 1, "SELECT handle FROM authors WHERE tenant_id = $1"),
-    (
-        "maps",
-        500,
-        "SELECT id, domain, revision, updated_at, hidden_at FROM maps WHERE tenant_id = $1 ORDER BY id",
-    ),
-    (
-        "mapRevisions",
-        4,
-        "SELECT r.* FROM map_revisions r JOIN maps m ON m.id = r.map_id WHERE m.tenant_id = $1 ORDER BY r.map_id, r.revision",
-    ),
-    (
-        "packs",
-        4,
-        "SELECT id, origin, revision, updated_at, hidden_at, body FROM packs WHERE tenant_id = $1 ORDER BY id",
-    ),
-    (
-        "mapChecks",
-        500,
-        "SELECT map_id, matching, created_at FROM map_checks WHERE tenant_id = $1 ORDER BY map_id",
-    ),
-    (
-        "mapReports",
-        500,
-        "SELECT map_id, reason, created_at FROM map_reports WHERE tenant_id = $1 ORDER BY map_id",
-    ),
-    (
-        "items",
-        16,
-        "SELECT kind, id, version, writer, expires_at, body FROM items WHERE tenant_id = $1 ORDER BY kind, id",
-    ),
-    (
-        "recordingParts",
-        4,
-        "SELECT recording_id, part, data FROM recording_parts WHERE tenant_id = $1 ORDER BY recording_id, part",
-    ),
+    ("maps", 500, "SELECT id, domain, revision, updated_at, hidden_at FROM maps WHERE tenant_id = $1 ORDER BY id"),
+    ("mapRevisions", 4, "SELECT r.* FROM map_revisions r JOIN maps m ON m.id = r.map_id WHERE m.tenant_id = $1 ORDER BY r.map_id, r.revision"),
+    ("packs", 4, "SELECT id, origin, revision, updated_at, hidden_at, body FROM packs WHERE tenant_id = $1 ORDER BY id"),
+    ("mapChecks", 500, "SELECT map_id, matching, created_at FROM map_checks WHERE tenant_id = $1 ORDER BY map_id"),
+    ("mapReports", 500, "SELECT map_id, reason, created_at FROM map_reports WHERE tenant_id = $1 ORDER BY map_id"),
+    ("items", 16, "SELECT kind, id, version, writer, expires_at, body FROM items WHERE tenant_id = $1 ORDER BY kind, id"),
+    ("recordingParts", 4, "SELECT recording_id, part, data FROM recording_parts WHERE tenant_id = $1 ORDER BY recording_id, part"),
 ];
 
 fn json(row: &AnyRow) -> String {
@@ -70,34 +39,28 @@ fn json(row: &AnyRow) -> String {
 }
 
 impl Store {
-    /// Reads page by page, so that a slow download holds no connection.
+    /// Streams a tenant's data. It reads page by page, so that a slow download holds no connection.
     pub fn export(&self, tenant: TenantId) -> impl Stream<Item = sqlx::Result<String>> + use<> {
-        stream::try_unfold(
-            (self.pool.clone(), tenant, 0, 0),
-            |(pool, tenant, section, skip)| async move {
-                let Some((name, take, query)) = SECTIONS.get(section) else { return Ok(None) };
-                let page = AssertSqlSafe(format!("{query} LIMIT $2 OFFSET $3"));
-                let rows = sqlx::query(page)
-                    .bind(&tenant.0)
-                    .bind(*take as i64)
-                    .bind(skip as i64)
-                    .fetch_all(&pool)
-                    .await?;
-                let mut text = match (section, skip) {
-                    (0, 0) => format!("{{\"format\":\"fsb-export\",\"version\":1,\n\"{name}\":["),
-                    (_, 0) => format!(",\n\"{name}\":["),
-                    _ => String::new(),
-                };
-                for (index, row) in rows.iter().enumerate() {
-                    text += if skip + index == 0 { "\n" } else { ",\n" };
-                    text += &json(row);
-                }
-                if rows.len() == *take {
-                    return Ok(Some((text, (pool, tenant, section, skip + take))));
-                }
-                text += if section + 1 == SECTIONS.len() { "]}\n" } else { "]" };
-                Ok(Some((text, (pool, tenant, section + 1, 0))))
-            },
-        )
+        let start = (self.pool.clone(), tenant, 0, 0);
+        stream::try_unfold(start, |(pool, tenant, section, skip)| async move {
+            let Some((name, take, query)) = SECTIONS.get(section) else { return Ok(None) };
+            let page = AssertSqlSafe(format!("{query} LIMIT $2 OFFSET $3"));
+            let rows = sqlx::query(page).bind(&tenant).bind(*take as i64).bind(skip as i64);
+            let rows = rows.fetch_all(&pool).await?;
+            let mut text = match (section, skip) {
+                (0, 0) => format!("{{\"format\":\"fsb-export\",\"version\":1,\n\"{name}\":["),
+                (_, 0) => format!(",\n\"{name}\":["),
+                _ => String::new(),
+            };
+            for (index, row) in rows.iter().enumerate() {
+                text += if skip + index == 0 { "\n" } else { ",\n" };
+                text += &json(row);
+            }
+            if rows.len() == *take {
+                return Ok(Some((text, (pool, tenant, section, skip + take))));
+            }
+            text += if section + 1 == SECTIONS.len() { "]}\n" } else { "]" };
+            Ok(Some((text, (pool, tenant, section + 1, 0))))
+        })
     }
 }

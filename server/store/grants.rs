@@ -9,47 +9,31 @@ impl Store {
     }
 
     pub async fn grant(&self, browser: &BrowserId, id: &GrantId) -> sqlx::Result<Option<Grant>> {
-        query_rows!(
-            "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
-             FROM grants WHERE browser_id = $1 AND id = $2",
-            browser,
-            id
-        )
-        .fetch_optional(&self.pool)
-        .await
+        let sql = "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
+            FROM grants WHERE browser_id = $1 AND id = $2";
+        query_rows!(sql; browser, id).fetch_optional(&self.pool).await
     }
 
     /// The browser's unexpired grants, oldest first.
     pub async fn grants(&self, browser: &BrowserId, now: Timestamp) -> sqlx::Result<Vec<Grant>> {
-        query_rows!(
-            "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
-             FROM grants WHERE browser_id = $1 AND expires_at > $2 ORDER BY created_at, id",
-            browser,
-            now
-        )
-        .fetch_all(&self.pool)
-        .await
+        let sql = "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
+            FROM grants WHERE browser_id = $1 AND expires_at > $2 ORDER BY created_at, id";
+        query_rows!(sql; browser, now).fetch_all(&self.pool).await
     }
 
     pub async fn mark_seen(&self, id: &GrantId, now: Timestamp) -> sqlx::Result<()> {
-        execute!(&self.pool, "UPDATE grants SET last_seen_at = $1 WHERE id = $2", now, id).map(drop)
+        execute!(&self.pool, "UPDATE grants SET last_seen_at = $1 WHERE id = $2"; now, id).map(drop)
     }
 
-    /// False if the browser has no such grant.
+    /// Sets whether a grant may read synced data. False if the browser has no such grant.
     pub async fn set_reads_data(
         &self,
         browser: &BrowserId,
         id: &GrantId,
         reads: bool,
     ) -> sqlx::Result<bool> {
-        execute!(
-            &self.pool,
-            "UPDATE grants SET reads_data = $3 WHERE browser_id = $1 AND id = $2",
-            browser,
-            id,
-            i64::from(reads)
-        )
-        .map(|found| found > 0)
+        let sql = "UPDATE grants SET reads_data = $3 WHERE browser_id = $1 AND id = $2";
+        execute!(&self.pool, sql; browser, id, i64::from(reads)).map(|found| found > 0)
     }
 
     /// Deletes one grant, or all of the browser's.
@@ -58,19 +42,14 @@ impl Store {
         browser: &BrowserId,
         only: Option<&GrantId>,
     ) -> sqlx::Result<Vec<Revocation>> {
-        let mut transaction = self.pool.begin().await?;
-        let ids: Vec<String> = query_value!(
-            "DELETE FROM grants WHERE browser_id = $1 AND id = COALESCE($2, id) RETURNING id",
-            browser,
-            only
-        )
-        .fetch_all(&mut *transaction)
-        .await?;
+        let mut tx = self.pool.begin().await?;
+        let sql = "DELETE FROM grants WHERE browser_id = $1 AND id = COALESCE($2, id) RETURNING id";
+        let ids: Vec<String> = query_value!(sql; browser, only).fetch_all(&mut *tx).await?;
         let mut ended = Vec::new();
         for id in ids {
-            ended.push(revocations::record(&mut transaction, browser.clone(), Some(id)).await?);
+            ended.push(revocations::record(&mut tx, browser.clone(), Some(id)).await?);
         }
-        transaction.commit().await.map(|()| ended)
+        tx.commit().await.map(|()| ended)
     }
 }
 
@@ -79,16 +58,9 @@ pub(super) async fn insert(
     browser: &BrowserId,
     grant: &Grant,
 ) -> sqlx::Result<()> {
-    execute!(
-        executor,
-        "INSERT INTO grants (id, browser_id, name, scope, created_at, expires_at)
-         VALUES ($1, $2, $3, $4, $5, $6)",
-        &grant.id,
-        browser,
-        &grant.name,
-        grant.scope.as_str(),
-        grant.created_at,
-        grant.expires_at
-    )
+    let sql = "INSERT INTO grants (id, browser_id, name, scope, created_at, expires_at)
+        VALUES ($1, $2, $3, $4, $5, $6)";
+    execute!(executor, sql; &grant.id, browser, &grant.name, grant.scope.as_str(),
+        grant.created_at, grant.expires_at)
     .map(drop)
 }

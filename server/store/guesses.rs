@@ -6,33 +6,30 @@ use super::Store;
 use crate::domain::{Digest, Timestamp};
 
 #[derive(FromRow)]
-pub struct Tally {
+pub struct GuessCounts {
     pub overall: i64,
     pub own: i64,
     pub oldest: Timestamp,
 }
 
 impl Store {
-    pub async fn tally_guesses(&self, guesser: &Digest, since: Timestamp) -> sqlx::Result<Tally> {
-        query_rows!("SELECT COUNT(*) AS overall, COUNT(CASE WHEN guesser = $1 THEN 1 END) AS own,
-                    COALESCE(MIN(CASE WHEN guesser = $1 THEN created_at END), MIN(created_at), $2) AS oldest
-             FROM guesses WHERE created_at > $2", guesser, since)
-        .fetch_one(&self.pool)
-        .await
+    pub async fn count_guesses(
+        &self,
+        guesser: &Digest,
+        since: Timestamp,
+    ) -> sqlx::Result<GuessCounts> {
+        let sql = "SELECT COUNT(*) AS overall, COUNT(CASE WHEN guesser = $1 THEN 1 END) AS own,
+                       COALESCE(MIN(CASE WHEN guesser = $1 THEN created_at END), MIN(created_at), $2) AS oldest
+                FROM guesses WHERE created_at > $2";
+        query_rows!(sql; guesser, since).fetch_one(&self.pool).await
     }
 
     pub async fn add_guess(&self, id: &str, guesser: &Digest, now: Timestamp) -> sqlx::Result<()> {
-        execute!(
-            &self.pool,
-            "INSERT INTO guesses (id, guesser, created_at) VALUES ($1, $2, $3)",
-            id,
-            guesser,
-            now
-        )
-        .map(drop)
+        let sql = "INSERT INTO guesses (id, guesser, created_at) VALUES ($1, $2, $3)";
+        execute!(&self.pool, sql; id, guesser, now).map(drop)
     }
 
     pub async fn delete_guess(&self, id: &str) -> sqlx::Result<()> {
-        execute!(&self.pool, "DELETE FROM guesses WHERE id = $1", id).map(drop)
+        execute!(&self.pool, "DELETE FROM guesses WHERE id = $1"; id).map(drop)
     }
 }

@@ -11,29 +11,29 @@ use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Row};
 use super::Store;
 use crate::domain::{Digest, Secret, Timestamp};
 
-/// These last minutes, and mean nothing on another server.
+/// Tables that are not imported: their rows last minutes, and mean nothing on another server.
 const NOT_COPIED: [&str; 6] =
     ["_sqlx_migrations", "guesses", "revocations", "nodes", "live_installs", "telemetry_budgets"];
 
-pub struct Count {
+pub struct ImportCount {
     pub what: String,
     pub added: u64,
     /// Already here, or unusable.
     pub skipped: u64,
 }
 
-impl Count {
+impl ImportCount {
     fn of(what: &str) -> Self {
         Self { what: what.replace('_', " "), added: 0, skipped: 0 }
     }
 
-    fn note(&mut self, is_added: bool) {
+    fn record(&mut self, is_added: bool) {
         *(if is_added { &mut self.added } else { &mut self.skipped }) += 1;
     }
 }
 
 async fn names(source: &AnyPool, query: &'static str, table: &str) -> sqlx::Result<Vec<String>> {
-    query_value!(query, table).fetch_all(source).await
+    query_value!(query; table).fetch_all(source).await
 }
 
 async fn columns(source: &AnyPool, table: &str) -> sqlx::Result<Vec<String>> {
@@ -41,18 +41,18 @@ async fn columns(source: &AnyPool, table: &str) -> sqlx::Result<Vec<String>> {
 }
 
 impl Store {
-    /// `source` is a copy, which this may change. All of it is imported, or none.
-    pub async fn import(&self, source: &AnyPool) -> anyhow::Result<Vec<Count>> {
+    /// Imports all of `source`, or none. It must be a copy, as this may migrate it.
+    pub async fn import(&self, source: &AnyPool) -> anyhow::Result<Vec<ImportCount>> {
         // In the order of their making, which is the order that foreign keys need.
-        let query = "SELECT name FROM sqlite_master WHERE type = $1 ORDER BY rowid";
-        let tables = names(source, query, "table").await.context("it is not a SQLite database")?;
+        let sql = "SELECT name FROM sqlite_master WHERE type = $1 ORDER BY rowid";
+        let tables = names(source, sql, "table").await.context("it is not a SQLite database")?;
         let has = |name: &str| tables.iter().any(|table| table == name);
         let mut target = self.pool.begin().await?;
         let counts = if has("hash_keys") {
-            stock(source, &mut target).await?
+            import_stock(source, &mut target).await?
         } else if has("_sqlx_migrations") && has("browsers") {
             sqlx::migrate!().run(source).await.context("it comes from a newer version of FSB")?;
-            own(source, &mut target, &names(source, query, "table").await?).await?
+            import_own(source, &mut target, &names(source, sql, "table").await?).await?
         } else {
             bail!("it is a SQLite database, but neither stock FSB's nor this server's");
         };
@@ -61,19 +61,18 @@ impl Store {
     }
 }
 
-async fn own(
+async fn import_own(
     source: &AnyPool,
     target: &mut AnyConnection,
     tables: &[String],
-) -> anyhow::Result<Vec<Count>> {
+) -> anyhow::Result<Vec<ImportCount>> {
     // Grants are signed with this key, so it must come along unless the target has signed its own.
-    execute!(
-        &mut *target,
-        "DELETE FROM settings WHERE name = 'signing_key' AND NOT EXISTS (SELECT 1 FROM grants)"
-    )?;
+    let sql =
+        "DELETE FROM settings WHERE name = 'signing_key' AND NOT EXISTS (SELECT 1 FROM grants)";
+    execute!(&mut *target, sql)?;
     // A grant of a browser that is here already may have been revoked here.
-    let known: Vec<String> =
-        query_value!("SELECT id FROM browsers").fetch_all(&mut *target).await?;
+    let sql = "SELECT id FROM browsers";
+    let known: Vec<String> = query_value!(sql).fetch_all(&mut *target).await?;
     let known = HashSet::from_iter(known);
     let mut counts = Vec::new();
     for table in tables.iter().filter(|table| !NOT_COPIED.contains(&table.as_str())) {
@@ -87,25 +86,28 @@ async fn own(
         let kinds: String =
             kinds.iter().map(|kind| if kind == "TEXT" { 't' } else { 'i' }).collect();
         let select = format!("SELECT {columns} FROM {table}");
-        let copy = Copy { select, table, columns: &columns, kinds: &kinds };
+        let copy = TableCopy { select, table, columns: &columns, kinds: &kinds };
         counts.push(copy.run(source, target, &known).await.with_context(|| format!("in {table}"))?);
     }
     let key = "SELECT value FROM settings WHERE name = 'signing_key'";
-    let theirs: Option<String> = query_value!(key).fetch_optional(source).await?;
-    if theirs.is_some() && theirs != query_value!(key).fetch_optional(target).await? {
+    let source_key: Option<String> = query_value!(key).fetch_optional(source).await?;
+    if source_key.is_some() && source_key != query_value!(key).fetch_optional(target).await? {
         tracing::warn!("this database signs with another key, so imported devices must pair again");
     }
     Ok(counts)
 }
 
-async fn stock(source: &AnyPool, target: &mut AnyConnection) -> anyhow::Result<Vec<Count>> {
-    let mut counts = vec![stock_keys(source, target).await.context("in hash_keys")?];
+async fn import_stock(
+    source: &AnyPool,
+    target: &mut AnyConnection,
+) -> anyhow::Result<Vec<ImportCount>> {
+    let mut counts = vec![import_stock_keys(source, target).await.context("in hash_keys")?];
     let number = |column: &str| format!("CAST(COALESCE({column}, 0) AS INTEGER)");
     let list = |column: &str| format!("CAST(COALESCE({column}, '[]') AS TEXT)");
 
     let present = columns(source, "telemetry_global_aggregates").await?;
     let or_null = |column| if present.iter().any(|one| one == column) { column } else { "NULL" };
-    let totals = Copy {
+    let totals = TableCopy {
         select: format!(
             "SELECT CAST(day_utc AS TEXT), {}, {}, {}, CASE WHEN {} >= 2 THEN {} END, {}, {}
              FROM telemetry_global_aggregates",
@@ -121,7 +123,7 @@ async fn stock(source: &AnyPool, target: &mut AnyConnection) -> anyhow::Result<V
         columns: "day, installs, tokens_in, tokens_out, active_agents, mcp_clients, regions",
         kinds: "tiiiitt",
     };
-    let installs = Copy {
+    let installs = TableCopy {
         select: format!(
             "SELECT CAST(install_uuid AS TEXT), CAST(day_utc AS TEXT), {} FROM telemetry_rollups_daily",
             ["tokens_in", "tokens_out", "max_active_agents", "event_count"].map(number).join(", "),
@@ -134,51 +136,42 @@ async fn stock(source: &AnyPool, target: &mut AnyConnection) -> anyhow::Result<V
         [("telemetry_global_aggregates", totals), ("telemetry_rollups_daily", installs)]
     {
         if !columns(source, from).await?.is_empty() {
-            counts.push(
-                copy.run(source, target, &HashSet::new())
-                    .await
-                    .with_context(|| format!("in {from}"))?,
-            );
+            let count = copy.run(source, target, &HashSet::new()).await;
+            counts.push(count.with_context(|| format!("in {from}"))?);
         }
     }
     Ok(counts)
 }
 
-async fn stock_keys(source: &AnyPool, target: &mut AnyConnection) -> sqlx::Result<Count> {
-    let mut count = Count::of("device keys");
-    let mut rows = query_rows!(
-        "SELECT CAST(hash_key AS TEXT), CAST(strftime('%s', created_at) AS INTEGER) * 1000 FROM hash_keys").fetch(source);
+async fn import_stock_keys(
+    source: &AnyPool,
+    target: &mut AnyConnection,
+) -> sqlx::Result<ImportCount> {
+    let mut count = ImportCount::of("device keys");
+    let sql = "SELECT CAST(hash_key AS TEXT), CAST(strftime('%s', created_at) AS INTEGER) * 1000 FROM hash_keys";
+    let mut rows = query_rows!(sql).fetch(source);
     while let Some::<(Option<String>, Option<Timestamp>)>((key, created_at)) =
         rows.try_next().await?
     {
         let Some(key) = key.as_deref().and_then(Secret::parse).map(|key| key.digest()) else {
-            count.note(false);
+            count.record(false);
             continue;
         };
         // The same on every run, so that a key which was rotated since does not come back.
         let id = |kind| Digest::of(&format!("{kind} {}", key.as_str())).as_str()[..32].to_owned();
         let created_at = created_at.unwrap_or(Timestamp::now());
-        execute!(
-            &mut *target,
-            "INSERT INTO tenants (id, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-            id("tenant"),
-            created_at
-        )?;
-        let inserted = execute!(
-            &mut *target,
-            "INSERT INTO browsers (id, tenant_id, name, key_hash, created_at)
-             VALUES ($1, $2, 'Browser', $3, $4) ON CONFLICT DO NOTHING",
-            id("browser"),
-            id("tenant"),
-            key.as_str(),
-            created_at
-        )?;
-        count.note(inserted > 0);
+        let sql = "INSERT INTO tenants (id, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        execute!(&mut *target, sql; id("tenant"), created_at)?;
+        let sql = "INSERT INTO browsers (id, tenant_id, name, key_hash, created_at)
+            VALUES ($1, $2, 'Browser', $3, $4) ON CONFLICT DO NOTHING";
+        let inserted =
+            execute!(&mut *target, sql; id("browser"), id("tenant"), key.as_str(), created_at)?;
+        count.record(inserted > 0);
     }
     Ok(count)
 }
 
-struct Copy<'a> {
+struct TableCopy<'a> {
     select: String,
     table: &'a str,
     columns: &'a str,
@@ -186,14 +179,14 @@ struct Copy<'a> {
     kinds: &'a str,
 }
 
-impl Copy<'_> {
-    /// Leaves out rows that belong to one of `known` browsers.
+impl TableCopy<'_> {
+    /// Copies the rows, leaving out those that belong to one of the `known` browsers.
     async fn run(
         &self,
         source: &AnyPool,
         target: &mut AnyConnection,
         known: &HashSet<String>,
-    ) -> sqlx::Result<Count> {
+    ) -> sqlx::Result<ImportCount> {
         let Self { select, table, columns, kinds } = self;
         let slots: Vec<_> = (1..=kinds.len()).map(|n| format!("${n}")).collect();
         let insert = format!(
@@ -202,7 +195,7 @@ impl Copy<'_> {
         );
         let is_known =
             |row: &AnyRow| row.try_get("browser_id").is_ok_and(|id: String| known.contains(&id));
-        let mut count = Count::of(table);
+        let mut count = ImportCount::of(table);
         let mut rows = sqlx::query(AssertSqlSafe(select.as_str())).fetch(source);
         while let Some(row) = rows.try_next().await? {
             let mut query = sqlx::query(AssertSqlSafe(insert.as_str()));
@@ -212,7 +205,7 @@ impl Copy<'_> {
                     _ => query.bind(row.try_get::<Option<i64>, _>(index)?),
                 };
             }
-            count.note(!is_known(&row) && query.execute(&mut *target).await?.rows_affected() > 0);
+            count.record(!is_known(&row) && query.execute(&mut *target).await?.rows_affected() > 0);
         }
         Ok(count)
     }

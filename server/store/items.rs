@@ -10,76 +10,65 @@ use crate::domain::{
     BrowserId, DAY, PushOutcome, SyncChange, SyncItem, SyncKind, TenantId, Timestamp,
 };
 
-const PAGE_ITEMS: usize = 500;
+const MAX_PAGE_ITEMS: usize = 500;
 /// A page ends with the item that passes this.
-const PAGE_BYTES: i64 = 1 << 20;
-const EXPIRED_PER_SWEEP: i64 = 1000;
+const MAX_PAGE_BYTES: i64 = 1 << 20;
+const MAX_EXPIRED_PER_SWEEP: i64 = 1000;
 
 #[derive(Clone, Copy)]
 pub struct Quota {
     pub bytes: i64,
-    /// Tombstones count.
+    /// The number of items, deleted ones included.
     pub items: i64,
 }
 
 /// Reserves `count` versions, and returns the one before them.
-pub(super) async fn reserve(
-    transaction: &mut AnyConnection,
+pub(super) async fn reserve_versions(
+    tx: &mut AnyConnection,
     tenant: &TenantId,
     count: i64,
 ) -> sqlx::Result<i64> {
-    let raise = query_value!(
-        "UPDATE tenants SET last_version = last_version + $2 WHERE id = $1 RETURNING last_version - $2",
-        tenant,
-        count
-    );
-    raise.fetch_one(transaction).await
+    let sql = "UPDATE tenants SET last_version = last_version + $2 WHERE id = $1 RETURNING last_version - $2";
+    query_value!(sql; tenant, count).fetch_one(tx).await
 }
 
-/// Bytes, then items.
+/// Returns a tenant's synced bytes, and its number of items.
 async fn usage(
     executor: impl sqlx::AnyExecutor<'_>,
     tenant: &TenantId,
 ) -> sqlx::Result<(i64, i64)> {
-    let query = query_rows!(
-        "SELECT CAST(COALESCE(SUM(size), 0) + (SELECT COALESCE(SUM(size), 0) FROM recording_parts WHERE tenant_id = $1) AS BIGINT),
-                COUNT(*) FROM items WHERE tenant_id = $1",
-        tenant
-    );
-    query.fetch_one(executor).await
+    let sql = "SELECT CAST(COALESCE(SUM(size), 0) + (SELECT COALESCE(SUM(size), 0) FROM recording_parts WHERE tenant_id = $1) AS BIGINT),
+               COUNT(*) FROM items WHERE tenant_id = $1";
+    query_rows!(sql; tenant).fetch_one(executor).await
 }
 
-async fn fits(
-    transaction: &mut AnyConnection,
+async fn fits_quota(
+    tx: &mut AnyConnection,
     tenant: &TenantId,
     quota: Option<Quota>,
 ) -> sqlx::Result<bool> {
     let Some(quota) = quota else { return Ok(true) };
-    usage(transaction, tenant)
-        .await
-        .map(|(bytes, items)| bytes <= quota.bytes && items <= quota.items)
+    let (bytes, items) = usage(tx, tenant).await?;
+    Ok(bytes <= quota.bytes && items <= quota.items)
 }
 
 /// Keeps a recording's parts for as long as its item lives.
-async fn settle_parts(
-    transaction: &mut AnyConnection,
+async fn keep_or_delete_parts(
+    tx: &mut AnyConnection,
     tenant: &TenantId,
     id: &str,
     is_kept: bool,
 ) -> sqlx::Result<u64> {
-    let statement = match is_kept {
-        true => {
-            "UPDATE recording_parts SET expires_at = NULL WHERE tenant_id = $1 AND recording_id = $2"
-        }
-        false => "DELETE FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2",
-    };
-    execute!(transaction, statement, tenant, id)
+    let keep =
+        "UPDATE recording_parts SET expires_at = NULL WHERE tenant_id = $1 AND recording_id = $2";
+    let delete = "DELETE FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2";
+    execute!(tx, if is_kept { keep } else { delete }; tenant, id)
 }
 
 impl Store {
     pub async fn last_version(&self, tenant: &TenantId) -> sqlx::Result<i64> {
-        let found = query_value!("SELECT last_version FROM tenants WHERE id = $1", tenant)
-            .fetch_optional(&self.pool);
+        let sql = "SELECT last_version FROM tenants WHERE id = $1";
+        let found = query_value!(sql; tenant).fetch_optional(&self.pool);
         Ok(found.await?.unwrap_or(0))
     }
 
@@ -87,7 +76,7 @@ impl Store {
         usage(&self.pool, tenant).await.map(|(bytes, _)| bytes)
     }
 
-    /// A page in the order of versions, and whether more follow.
+    /// Returns a page of items in the order of their versions, and whether more follow.
     pub async fn items_after(
         &self,
         tenant: &TenantId,
@@ -95,30 +84,23 @@ impl Store {
         cursor: i64,
     ) -> sqlx::Result<(Vec<SyncItem>, bool)> {
         let kind = kind.map(SyncKind::as_str);
-        let sizes: Vec<(i64, i64)> = query_rows!(
-            "SELECT version, size FROM items WHERE tenant_id = $1 AND version > $2 AND kind = COALESCE($3, kind)
-             ORDER BY version LIMIT $4",
-            tenant, cursor, kind, PAGE_ITEMS as i64 + 1
-        )
-        .fetch_all(&self.pool)
-        .await?;
+        let sql = "SELECT version, size FROM items WHERE tenant_id = $1 AND version > $2 AND kind = COALESCE($3, kind)
+            ORDER BY version LIMIT $4";
+        let sizes = query_rows!(sql; tenant, cursor, kind, MAX_PAGE_ITEMS as i64 + 1);
+        let sizes: Vec<(i64, i64)> = sizes.fetch_all(&self.pool).await?;
         let (mut last, mut bytes) = (cursor, 0);
-        for (version, size) in sizes.iter().take(PAGE_ITEMS) {
-            if bytes < PAGE_BYTES {
+        for (version, size) in sizes.iter().take(MAX_PAGE_ITEMS) {
+            if bytes < MAX_PAGE_BYTES {
                 (last, bytes) = (*version, bytes + size);
             }
         }
-        let items = query_rows!(
-            "SELECT kind, id, version, writer, body FROM items
-             WHERE tenant_id = $1 AND version > $2 AND version <= $4 AND kind = COALESCE($3, kind) ORDER BY version",
-            tenant, cursor, kind, last
-        )
-        .fetch_all(&self.pool)
-        .await?;
+        let sql = "SELECT kind, id, version, writer, body FROM items
+            WHERE tenant_id = $1 AND version > $2 AND version <= $4 AND kind = COALESCE($3, kind) ORDER BY version";
+        let items = query_rows!(sql; tenant, cursor, kind, last).fetch_all(&self.pool).await?;
         Ok((items, sizes.last().is_some_and(|(version, _)| *version > last)))
     }
 
-    /// `None`, and nothing changes, if that would add to the data and pass the quota.
+    /// Applies changes. `None`, and nothing changes, if they would grow the data past the quota.
     pub async fn change_items(
         &self,
         tenant: &TenantId,
@@ -126,21 +108,17 @@ impl Store {
         changes: &[SyncChange],
         quota: Option<Quota>,
     ) -> sqlx::Result<Option<Vec<PushOutcome>>> {
-        let mut transaction = self.pool.begin().await?;
-        let mut version = reserve(&mut transaction, tenant, changes.len() as i64).await?;
+        let mut tx = self.pool.begin().await?;
+        let mut version = reserve_versions(&mut tx, tenant, changes.len() as i64).await?;
         let (mut outcomes, mut grows) = (Vec::new(), false);
         for SyncChange { kind, id, base, value, expires_at } in changes {
             let body = value.as_ref().map(|value| value.get());
-            let (current, former): (i64, Option<String>) = query_rows!(
-                "SELECT version, body FROM items WHERE tenant_id = $1 AND kind = $2 AND id = $3",
-                tenant,
-                kind.as_str(),
-                id
-            )
-            .fetch_optional(&mut *transaction)
-            .await?
-            .unwrap_or_default();
-            if former.as_deref() == body {
+            let sql =
+                "SELECT version, body FROM items WHERE tenant_id = $1 AND kind = $2 AND id = $3";
+            let stored =
+                query_rows!(sql; tenant, kind.as_str(), id).fetch_optional(&mut *tx).await?;
+            let (current, previous): (i64, Option<String>) = stored.unwrap_or_default();
+            if previous.as_deref() == body {
                 outcomes.push(PushOutcome::Applied { version: current });
                 continue;
             }
@@ -149,62 +127,54 @@ impl Store {
                 continue;
             }
             version += 1;
-            grows |= body.map(str::len) > former.map(|former| former.len());
-            execute!(
-                &mut *transaction,
-                "INSERT INTO items VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant_id, kind, id)
-                 DO UPDATE SET version = $4, writer = $5, size = $6, expires_at = $7, body = $8",
-                tenant, kind.as_str(), id, version, writer, (id.len() + body.map_or(0, str::len)) as i64,
-                expires_at.filter(|_| body.is_some()), body
-            )?;
+            grows |= body.map(str::len) > previous.map(|previous| previous.len());
+            let sql = "INSERT INTO items VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant_id, kind, id)
+                DO UPDATE SET version = $4, writer = $5, size = $6, expires_at = $7, body = $8";
+            execute!(&mut *tx, sql; tenant, kind.as_str(), id, version, writer,
+                (id.len() + body.map_or(0, str::len)) as i64,
+                expires_at.filter(|_| body.is_some()), body)?;
             if *kind == SyncKind::Recordings {
-                settle_parts(&mut transaction, tenant, id, body.is_some()).await?;
+                keep_or_delete_parts(&mut tx, tenant, id, body.is_some()).await?;
             }
             outcomes.push(PushOutcome::Applied { version });
         }
-        if grows && !fits(&mut transaction, tenant, quota).await? {
+        if grows && !fits_quota(&mut tx, tenant, quota).await? {
             return Ok(None);
         }
-        transaction.commit().await.map(|()| Some(outcomes))
+        tx.commit().await.map(|()| Some(outcomes))
     }
 
-    /// Leaves a tombstone. With `due`, only if the item has expired by then. False if nothing changed.
-    pub async fn end_item(
+    /// Replaces an item with a tombstone; with `due`, only if expired by then. True if it did.
+    pub async fn delete_item(
         &self,
         tenant: &TenantId,
         kind: &str,
         id: &str,
         due: Option<Timestamp>,
     ) -> sqlx::Result<bool> {
-        let mut transaction = self.pool.begin().await?;
-        let version = reserve(&mut transaction, tenant, 1).await? + 1;
-        let ended = execute!(
-            &mut *transaction,
-            "UPDATE items SET version = $4, writer = '', size = $5, expires_at = NULL, body = NULL
-             WHERE tenant_id = $1 AND kind = $2 AND id = $3 AND body IS NOT NULL AND COALESCE(expires_at, $7) <= $6",
-            tenant, kind, id, version, id.len() as i64, due.unwrap_or(Timestamp(i64::MAX)), i64::MAX
-        )?;
+        let mut tx = self.pool.begin().await?;
+        let version = reserve_versions(&mut tx, tenant, 1).await? + 1;
+        let sql = "UPDATE items SET version = $4, writer = '', size = $5, expires_at = NULL, body = NULL
+            WHERE tenant_id = $1 AND kind = $2 AND id = $3 AND body IS NOT NULL AND COALESCE(expires_at, $7) <= $6";
+        let ended = execute!(&mut *tx, sql; tenant, kind, id, version, id.len() as i64,
+            due.unwrap_or(Timestamp(i64::MAX)), i64::MAX)?;
         if ended > 0 && kind == SyncKind::Recordings.as_str() {
-            settle_parts(&mut transaction, tenant, id, false).await?;
+            keep_or_delete_parts(&mut tx, tenant, id, false).await?;
         }
-        transaction.commit().await.map(|()| ended > 0)
+        tx.commit().await.map(|()| ended > 0)
     }
 
     pub(super) async fn expire_items(&self, now: Timestamp) -> sqlx::Result<()> {
-        let due: Vec<(TenantId, String, String)> = query_rows!(
-            "SELECT tenant_id, kind, id FROM items WHERE expires_at <= $1 LIMIT $2",
-            now,
-            EXPIRED_PER_SWEEP
-        )
-        .fetch_all(&self.pool)
-        .await?;
+        let sql = "SELECT tenant_id, kind, id FROM items WHERE expires_at <= $1 LIMIT $2";
+        let due: Vec<(TenantId, String, String)> =
+            query_rows!(sql; now, MAX_EXPIRED_PER_SWEEP).fetch_all(&self.pool).await?;
         for (tenant, kind, id) in due {
-            self.end_item(&tenant, &kind, &id, Some(now)).await?;
+            self.delete_item(&tenant, &kind, &id, Some(now)).await?;
         }
         Ok(())
     }
 
-    /// False, and nothing changes, if that would pass the quota.
+    /// Stores a part of a recording. False, and nothing changes, if that would pass the quota.
     pub async fn put_part(
         &self,
         tenant: &TenantId,
@@ -213,25 +183,18 @@ impl Store {
         bytes: &[u8],
         quota: Option<Quota>,
     ) -> sqlx::Result<bool> {
-        let mut transaction = self.pool.begin().await?;
-        reserve(&mut transaction, tenant, 0).await?;
+        let mut tx = self.pool.begin().await?;
+        reserve_versions(&mut tx, tenant, 0).await?;
         // A row costs something even when its part is empty.
         let size = (bytes.len() + id.len() + 100) as i64;
-        execute!(
-            &mut *transaction,
-            "INSERT INTO recording_parts VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT (tenant_id, recording_id, part) DO UPDATE SET size = $4, data = $6",
-            tenant,
-            id,
-            part,
-            size,
-            Timestamp::now() + DAY,
-            STANDARD.encode(bytes)
-        )?;
-        if !fits(&mut transaction, tenant, quota).await? {
+        let sql = "INSERT INTO recording_parts VALUES ($1, $2, $3, $4, $5, $6)
+            ON CONFLICT (tenant_id, recording_id, part) DO UPDATE SET size = $4, data = $6";
+        execute!(&mut *tx, sql; tenant, id, part, size, Timestamp::now() + DAY,
+            STANDARD.encode(bytes))?;
+        if !fits_quota(&mut tx, tenant, quota).await? {
             return Ok(false);
         }
-        transaction.commit().await.map(|()| true)
+        tx.commit().await.map(|()| true)
     }
 
     pub async fn part(
@@ -240,12 +203,9 @@ impl Store {
         id: &str,
         part: i64,
     ) -> sqlx::Result<Option<Vec<u8>>> {
+        let sql = "SELECT data FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2 AND part = $3";
         let data: Option<String> =
-            query_value!("SELECT data FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2 AND part = $3", tenant, id, part)
-                .fetch_optional(&self.pool)
-                .await?;
-        data.map(|data| STANDARD.decode(data))
-            .transpose()
-            .map_err(|error| sqlx::Error::Decode(error.into()))
+            query_value!(sql; tenant, id, part).fetch_optional(&self.pool).await?;
+        data.map(|data| STANDARD.decode(data).map_err(sqlx::Error::decode)).transpose()
     }
 }

@@ -1,20 +1,20 @@
 //! The database: opening, migrating and sweeping it. All SQL lives in this folder and keeps to
 //! what both SQLite and Postgres run.
 
-/// A query that gives rows, with its values bound in turn.
+/// Builds a query whose rows are read with `FromRow`, and binds the values after the `;`.
 macro_rules! query_rows {
-    ($sql:expr $(, $value:expr)*) => { sqlx::query_as($sql)$(.bind($value))* };
+    ($sql:expr $(; $($value:expr),+)?) => { sqlx::query_as($sql)$($(.bind($value))+)? };
 }
 
-/// The same, for rows of one column.
+/// Builds a query of one column, and binds its values.
 macro_rules! query_value {
-    ($sql:expr $(, $value:expr)*) => { sqlx::query_scalar($sql)$(.bind($value))* };
+    ($sql:expr $(; $($value:expr),+)?) => { sqlx::query_scalar($sql)$($(.bind($value))+)? };
 }
 
-/// Runs a statement, and gives the number of rows that it changed.
+/// Runs and awaits a statement, and returns the number of rows that it changed.
 macro_rules! execute {
-    ($executor:expr, $sql:expr $(, $value:expr)*) => {
-        sqlx::query($sql)$(.bind($value))*.execute($executor).await.map(|done| done.rows_affected())
+    ($executor:expr, $sql:expr $(; $($value:expr),+)?) => {
+        sqlx::query($sql)$($(.bind($value))+)?.execute($executor).await.map(|done| done.rows_affected())
     };
 }
 
@@ -52,9 +52,9 @@ const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 /// fly.io's managed Postgres asks for connections to be replaced within 600 s.
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(500);
 /// For this long after it expires, a code is still answered with "expired" or "already used".
-const PAIRING_MEMORY: Duration = Duration::from_secs(60 * 60);
+const PAIRING_RETENTION: Duration = Duration::from_secs(60 * 60);
 /// A node that was cut off from the database for longer than this may miss a revocation.
-const REVOCATION_MEMORY: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const REVOCATION_RETENTION: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Clone)]
 pub struct Store {
@@ -78,7 +78,7 @@ impl Store {
         Ok(store)
     }
 
-    /// Leaves the schema as it is.
+    /// Connects to the database without migrating it.
     pub async fn connect(config: &Config, may_create: bool) -> anyhow::Result<Self> {
         let (url, location) = match (&config.database_url, &config.data_dir) {
             (Some(url), _) => (url.clone(), "the database that DATABASE_URL names".to_owned()),
@@ -117,31 +117,27 @@ impl Store {
 
     /// Writes a SQLite database, as it is at one moment, to a file that is empty or absent.
     pub async fn copy_to(&self, file: &str) -> sqlx::Result<()> {
-        execute!(&self.pool, "VACUUM INTO $1", file).map(drop)
+        execute!(&self.pool, "VACUUM INTO $1"; file).map(drop)
     }
 
-    /// The stored setting, which becomes `initial` if there is none yet.
-    pub async fn setting_or(&self, name: &str, initial: &str) -> sqlx::Result<String> {
-        query_value!(
-            "INSERT INTO settings (name, value) VALUES ($1, $2)
-             ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value",
-            name,
-            initial
-        )
-        .fetch_one(&self.pool)
-        .await
+    /// Returns a stored setting, first storing `initial` if there is none yet.
+    pub async fn get_or_insert_setting(&self, name: &str, initial: &str) -> sqlx::Result<String> {
+        let sql = "INSERT INTO settings (name, value) VALUES ($1, $2)
+            ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value";
+        query_value!(sql; name, initial).fetch_one(&self.pool).await
     }
 
+    /// Deletes rows that have expired.
     pub async fn sweep(&self, now: Timestamp) -> sqlx::Result<()> {
         for (statement, before) in [
             ("DELETE FROM tenants WHERE expires_at <= $1", now),
             ("DELETE FROM recording_parts WHERE expires_at <= $1", now),
             ("DELETE FROM grants WHERE expires_at <= $1", now),
-            ("DELETE FROM pairings WHERE expires_at <= $1", now - PAIRING_MEMORY),
+            ("DELETE FROM pairings WHERE expires_at <= $1", now - PAIRING_RETENTION),
             ("DELETE FROM guesses WHERE created_at <= $1", now - GUESS_WINDOW),
-            ("DELETE FROM revocations WHERE created_at <= $1", now - REVOCATION_MEMORY),
+            ("DELETE FROM revocations WHERE created_at <= $1", now - REVOCATION_RETENTION),
         ] {
-            execute!(&self.pool, statement, before)?;
+            execute!(&self.pool, statement; before)?;
         }
         self.expire_items(now).await
     }

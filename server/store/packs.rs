@@ -23,7 +23,7 @@ pub struct PackSummary {
 }
 
 impl Store {
-    /// Those that are shown, newest first. Each of `wanted` must begin one of a pack's words.
+    /// Finds visible packs, newest first. Each of `wanted` must begin one of a pack's words.
     pub async fn packs(
         &self,
         id: Option<&str>,
@@ -39,29 +39,23 @@ impl Store {
              FROM packs p WHERE hidden_at IS NULL AND ($1 = '' OR id = $1){terms}
              ORDER BY updated_at DESC, id LIMIT {take} OFFSET {skip}"
         );
-        let query = query_rows!(AssertSqlSafe(sql), id.unwrap_or_default());
+        let query = query_rows!(AssertSqlSafe(sql); id.unwrap_or_default());
         // Words hold only letters and digits, so none is a pattern.
         let query = wanted.iter().fold(query, |query, word| query.bind(format!("% {word}%")));
         query.fetch_all(&self.pool).await
     }
 
     pub async fn pack_body(&self, id: &str) -> sqlx::Result<Option<String>> {
-        query_value!("SELECT body FROM packs WHERE id = $1 AND hidden_at IS NULL", id)
-            .fetch_optional(&self.pool)
-            .await
+        let sql = "SELECT body FROM packs WHERE id = $1 AND hidden_at IS NULL";
+        query_value!(sql; id).fetch_optional(&self.pool).await
     }
 
-    pub async fn other_packs(&self, tenant: &TenantId, origin: &str) -> sqlx::Result<i64> {
-        query_value!(
-            "SELECT COUNT(*) FROM packs WHERE tenant_id = $1 AND origin <> $2",
-            tenant,
-            origin
-        )
-        .fetch_one(&self.pool)
-        .await
+    pub async fn count_other_packs(&self, tenant: &TenantId, origin: &str) -> sqlx::Result<i64> {
+        let sql = "SELECT COUNT(*) FROM packs WHERE tenant_id = $1 AND origin <> $2";
+        query_value!(sql; tenant, origin).fetch_one(&self.pool).await
     }
 
-    /// Its id, or nothing if the operator has hidden the pack that it would replace.
+    /// Stores a pack and returns its id. `None` if the one that it would replace is hidden.
     pub async fn publish_pack(
         &self,
         tenant: &TenantId,
@@ -70,30 +64,25 @@ impl Store {
     ) -> sqlx::Result<Option<String>> {
         let Pack { origin, name, description, public_key, recipes, .. } = pack;
         let index = format!(" {}", tokenize(&format!("{origin} {name} {description}")).join(" "));
-        query_value!(
-            "INSERT INTO packs (id, tenant_id, origin, name, description, public_key, recipes, revision, updated_at, words, body)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10)
-             ON CONFLICT (tenant_id, origin) DO UPDATE SET name = $4, description = $5, public_key = $6, recipes = $7,
-                 revision = packs.revision + 1, updated_at = $8, words = $9, body = $10
-             WHERE packs.hidden_at IS NULL RETURNING id",
-            random_id(), tenant, origin, name, description, public_key, recipes.len() as i64, Timestamp::now(), index, body
-        )
+        let sql = "INSERT INTO packs (id, tenant_id, origin, name, description, public_key, recipes, revision, updated_at, words, body)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10)
+            ON CONFLICT (tenant_id, origin) DO UPDATE SET name = $4, description = $5, public_key = $6, recipes = $7,
+                revision = packs.revision + 1, updated_at = $8, words = $9, body = $10
+            WHERE packs.hidden_at IS NULL RETURNING id";
+        query_value!(sql; random_id(), tenant, origin, name, description, public_key,
+            recipes.len() as i64, Timestamp::now(), index, body)
         .fetch_optional(&self.pool)
         .await
     }
 
-    /// A hidden pack stays, or its author could publish it again.
+    /// Deletes a tenant's pack. A hidden one stays, or its author could publish it again.
     pub async fn withdraw_pack(&self, tenant: &TenantId, id: &str) -> sqlx::Result<bool> {
-        Ok(execute!(
-            &self.pool,
-            "DELETE FROM packs WHERE tenant_id = $1 AND id = $2 AND hidden_at IS NULL",
-            tenant,
-            id
-        )? > 0)
+        let sql = "DELETE FROM packs WHERE tenant_id = $1 AND id = $2 AND hidden_at IS NULL";
+        Ok(execute!(&self.pool, sql; tenant, id)? > 0)
     }
 
     pub async fn set_pack_hidden(&self, id: &str, is_hidden: bool) -> sqlx::Result<bool> {
-        let at = is_hidden.then(|| Timestamp::now());
-        Ok(execute!(&self.pool, "UPDATE packs SET hidden_at = $2 WHERE id = $1", id, at)? > 0)
+        let at = is_hidden.then(Timestamp::now);
+        Ok(execute!(&self.pool, "UPDATE packs SET hidden_at = $2 WHERE id = $1"; id, at)? > 0)
     }
 }

@@ -7,18 +7,20 @@ use crate::domain::{BrowserId, Revocation, Timestamp, random_id};
 
 impl Store {
     pub async fn revocations_since(&self, at: Timestamp) -> sqlx::Result<Vec<Revocation>> {
-        let query =
+        let sql =
             "SELECT id, browser_id AS browser, credential FROM revocations WHERE created_at >= $1";
-        query_rows!(query, at).fetch_all(&self.pool).await
+        query_rows!(sql; at).fetch_all(&self.pool).await
     }
 }
 
 pub(super) async fn record(
-    transaction: &mut AnyConnection,
+    tx: &mut AnyConnection,
     browser: BrowserId,
     credential: Option<String>,
 ) -> sqlx::Result<Revocation> {
-    let (id, statement) = (random_id(), "INSERT INTO revocations VALUES ($1, $2, $3, $4)");
-    execute!(transaction, statement, &id, &browser, credential.as_deref(), Timestamp::now())?;
+    let id = random_id();
+    let sql =
+        "INSERT INTO revocations (id, browser_id, credential, created_at) VALUES ($1, $2, $3, $4)";
+    execute!(tx, sql; &id, &browser, credential.as_deref(), Timestamp::now())?;
     Ok(Revocation { id, browser, credential })
 }

@@ -1,4 +1,4 @@
-//! Reading the public figures, and the relay's part in them.
+//! Reads the public stats, and records the relay's part in them.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -28,7 +28,7 @@ pub struct DayTotals {
 }
 
 #[derive(FromRow)]
-pub struct Now {
+pub struct LiveTotals {
     #[sqlx(skip)]
     pub regions: Groups,
     pub reporting: i64,
@@ -40,30 +40,23 @@ pub struct Now {
 }
 
 impl Store {
-    /// Oldest first. Today and yesterday are still open, and come from each install's own rows.
+    /// Returns each day's totals, oldest first. The last two come from each install's own rows.
     pub async fn day_totals(&self, now: Timestamp) -> sqlx::Result<Vec<DayTotals>> {
-        let closed: Vec<DayTotals> = query_rows!(
-            "SELECT day, installs, tokens_in + tokens_out AS tokens, active_agents AS agents,
-                    COALESCE(reporting_installs, installs) AS reporting FROM daily_totals"
-        )
-        .fetch_all(&self.pool)
-        .await?;
-        let open: Vec<DayTotals> = query_rows!(
-            "SELECT day, COUNT(*) AS installs, CAST(SUM(tokens_in + tokens_out) AS BIGINT) AS tokens,
-                    CAST(CASE WHEN SUM(reports_agents) > 0 THEN SUM(most_agents) END AS BIGINT) AS agents,
-                    CAST(SUM(reports_agents) AS BIGINT) AS reporting
-             FROM daily_installs WHERE day >= $1 AND (day >= $2 OR day NOT IN (SELECT day FROM daily_totals)) GROUP BY day",
-            (now - DAY * 7).day(), (now - DAY).day()
-        )
-        .fetch_all(&self.pool)
-        .await?;
+        let sql = "SELECT day, installs, tokens_in + tokens_out AS tokens, active_agents AS agents,
+                   COALESCE(reporting_installs, installs) AS reporting FROM daily_totals";
+        let closed: Vec<DayTotals> = query_rows!(sql).fetch_all(&self.pool).await?;
+        let sql = "SELECT day, COUNT(*) AS installs, CAST(SUM(tokens_in + tokens_out) AS BIGINT) AS tokens,
+                   CAST(CASE WHEN SUM(reports_agents) > 0 THEN SUM(most_agents) END AS BIGINT) AS agents,
+                   CAST(SUM(reports_agents) AS BIGINT) AS reporting
+            FROM daily_installs WHERE day >= $1 AND (day >= $2 OR day NOT IN (SELECT day FROM daily_totals)) GROUP BY day";
+        let open: Vec<DayTotals> = query_rows!(sql; (now - DAY * 7).day(), (now - DAY).day())
+            .fetch_all(&self.pool)
+            .await?;
         let by_day = closed.into_iter().chain(open).map(|totals| (totals.day.clone(), totals));
         let mut days = BTreeMap::new();
         days.extend(by_day);
-        let relay: Vec<DayTotals> =
-            query_rows!("SELECT day, frames, most_browsers FROM daily_relay")
-                .fetch_all(&self.pool)
-                .await?;
+        let sql = "SELECT day, frames, most_browsers FROM daily_relay";
+        let relay: Vec<DayTotals> = query_rows!(sql).fetch_all(&self.pool).await?;
         for DayTotals { day, frames, most_browsers, .. } in relay {
             let totals =
                 days.entry(day.clone()).or_insert(DayTotals { day, ..DayTotals::default() });
@@ -81,18 +74,13 @@ impl Store {
             uniq: i64,
         }
 
+        let sql = "SELECT mcp_clients, regions FROM daily_totals WHERE day = $1";
         let closed: Option<(String, String)> =
-            query_rows!("SELECT mcp_clients, regions FROM daily_totals WHERE day = $1", day)
-                .fetch_optional(&self.pool)
-                .await?;
-        let clients = query_rows!(
-            "SELECT client, COUNT(*) FROM daily_clients WHERE day = $1 GROUP BY client",
-            day
-        );
-        let regions = query_rows!(
-            "SELECT region, COUNT(*) FROM daily_installs WHERE day = $1 AND region IS NOT NULL GROUP BY region",
-            day
-        );
+            query_rows!(sql; day).fetch_optional(&self.pool).await?;
+        let sql = "SELECT client, COUNT(*) FROM daily_clients WHERE day = $1 GROUP BY client";
+        let clients = query_rows!(sql; day);
+        let sql = "SELECT region, COUNT(*) FROM daily_installs WHERE day = $1 AND region IS NOT NULL GROUP BY region";
+        let regions = query_rows!(sql; day);
         let open = [clients.fetch_all(&self.pool).await?, regions.fetch_all(&self.pool).await?];
         let read = |json: String| {
             let list: Vec<Stored> = serde_json::from_str(&json).unwrap_or_default();
@@ -103,28 +91,25 @@ impl Store {
             .map_or(open, |(clients, regions)| [clients, regions].map(read)))
     }
 
-    pub async fn figures_now(&self, now: Timestamp) -> sqlx::Result<Now> {
+    pub async fn live_totals(&self, now: Timestamp) -> sqlx::Result<LiveTotals> {
         let since = now - ACTIVE_WINDOW;
-        let regions = query_rows!(
-            "SELECT region, COUNT(*) FROM live_installs WHERE seen_at > $1 GROUP BY region",
-            since
-        );
+        let sql = "SELECT region, COUNT(*) FROM live_installs WHERE seen_at > $1 GROUP BY region";
+        let regions = query_rows!(sql; since);
         let regions = regions.fetch_all(&self.pool).await?;
-        let totals = query_rows!(
-            "SELECT COUNT(agents) AS reporting, CAST(COALESCE(SUM(agents), 0) AS BIGINT) AS agents,
-                    (SELECT CAST(COALESCE(SUM(tokens), 0) AS BIGINT) FROM events WHERE happened_at > $2) AS tokens_24h,
-                    (SELECT COUNT(DISTINCT install_id) FROM daily_installs WHERE day > $3) AS users_365d,
-                    (SELECT CAST(COALESCE(SUM(browsers), 0) AS BIGINT) FROM nodes WHERE seen_at > $4) AS browsers,
-                    (SELECT CAST(COALESCE(SUM(viewers), 0) AS BIGINT) FROM nodes WHERE seen_at > $4) AS viewers
-             FROM live_installs WHERE seen_at > $1",
-            since, now - DAY, (now - DAY * 365).day(), now - NODE_LIFETIME
-        )
-        .fetch_one(&self.pool)
-        .await?;
-        Ok(Now { regions, ..totals })
+        let sql = "SELECT COUNT(agents) AS reporting, CAST(COALESCE(SUM(agents), 0) AS BIGINT) AS agents,
+                   (SELECT CAST(COALESCE(SUM(tokens), 0) AS BIGINT) FROM events WHERE happened_at > $2) AS tokens_24h,
+                   (SELECT COUNT(DISTINCT install_id) FROM daily_installs WHERE day > $3) AS users_365d,
+                   (SELECT CAST(COALESCE(SUM(browsers), 0) AS BIGINT) FROM nodes WHERE seen_at > $4) AS browsers,
+                   (SELECT CAST(COALESCE(SUM(viewers), 0) AS BIGINT) FROM nodes WHERE seen_at > $4) AS viewers
+            FROM live_installs WHERE seen_at > $1";
+        let totals =
+            query_rows!(sql; since, now - DAY, (now - DAY * 365).day(), now - NODE_LIFETIME)
+                .fetch_one(&self.pool)
+                .await?;
+        Ok(LiveTotals { regions, ..totals })
     }
 
-    /// `frames` are those since the node's last report.
+    /// Records a node's open sockets, and the frames that it has sent since its last report.
     pub async fn report_node(
         &self,
         node: &str,
@@ -133,22 +118,13 @@ impl Store {
         frames: i64,
     ) -> sqlx::Result<()> {
         let now = Timestamp::now();
-        let mut transaction = self.pool.begin().await?;
-        execute!(
-            &mut *transaction,
-            "INSERT INTO nodes VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET seen_at = $2, browsers = $3, viewers = $4",
-            node,
-            now,
-            browsers,
-            viewers
-        )?;
-        execute!(
-            &mut *transaction,
-            "INSERT INTO daily_relay AS d SELECT $1, $2, COALESCE(SUM(browsers), 0) FROM nodes WHERE seen_at > $3
-             ON CONFLICT (day) DO UPDATE SET frames = d.frames + $2,
-             most_browsers = CASE WHEN d.most_browsers > excluded.most_browsers THEN d.most_browsers ELSE excluded.most_browsers END",
-            now.day(), frames, now - NODE_LIFETIME
-        )?;
-        transaction.commit().await
+        let mut tx = self.pool.begin().await?;
+        let sql = "INSERT INTO nodes VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET seen_at = $2, browsers = $3, viewers = $4";
+        execute!(&mut *tx, sql; node, now, browsers, viewers)?;
+        let sql = "INSERT INTO daily_relay AS d SELECT $1, $2, COALESCE(SUM(browsers), 0) FROM nodes WHERE seen_at > $3
+            ON CONFLICT (day) DO UPDATE SET frames = d.frames + $2,
+            most_browsers = CASE WHEN d.most_browsers > excluded.most_browsers THEN d.most_browsers ELSE excluded.most_browsers END";
+        execute!(&mut *tx, sql; now.day(), frames, now - NODE_LIFETIME)?;
+        tx.commit().await
     }
 }

@@ -1,4 +1,4 @@
-//! Taking telemetry in, erasing it, and ageing it into daily totals.
+//! Stores telemetry, erases it, and rolls it up into daily totals.
 
 use sqlx::FromRow;
 
@@ -6,7 +6,7 @@ use super::Store;
 use crate::domain::telemetry::{ACTIVE_WINDOW, TelemetryEvent, UNKNOWN};
 use crate::domain::{DAY, Digest, Timestamp};
 
-pub struct Batch<'a> {
+pub struct EventBatch<'a> {
     pub install: &'a str,
     pub sender: &'a Digest,
     pub region: &'a str,
@@ -15,7 +15,7 @@ pub struct Batch<'a> {
 
 /// Today's use of the budgets: the first two by an address, the last by an install.
 #[derive(FromRow)]
-pub struct Spent {
+pub struct BudgetUse {
     pub other_installs: i64,
     pub tokens: i64,
     pub events: i64,
@@ -23,138 +23,96 @@ pub struct Spent {
 
 impl Store {
     pub async fn event_owner(&self, id: &str) -> sqlx::Result<Option<String>> {
-        query_value!("SELECT install_id FROM events WHERE id = $1", id)
-            .fetch_optional(&self.pool)
-            .await
+        let sql = "SELECT install_id FROM events WHERE id = $1";
+        query_value!(sql; id).fetch_optional(&self.pool).await
     }
 
-    pub async fn telemetry_spent(
+    pub async fn telemetry_budget_use(
         &self,
         sender: &Digest,
         install: &str,
         now: Timestamp,
-    ) -> sqlx::Result<Spent> {
-        query_rows!(
-            "SELECT COUNT(CASE WHEN install_id <> $2 THEN 1 END) AS other_installs, CAST(COALESCE(SUM(tokens), 0) AS BIGINT) AS tokens,
-                    (SELECT CAST(COALESCE(SUM(events), 0) AS BIGINT) FROM telemetry_budgets WHERE install_id = $2 AND day = $3) AS events
-             FROM telemetry_budgets WHERE sender = $1",
-            sender, install, now.day()
-        )
-        .fetch_one(&self.pool)
-        .await
+    ) -> sqlx::Result<BudgetUse> {
+        let sql = "SELECT COUNT(CASE WHEN install_id <> $2 THEN 1 END) AS other_installs, CAST(COALESCE(SUM(tokens), 0) AS BIGINT) AS tokens,
+                   (SELECT CAST(COALESCE(SUM(events), 0) AS BIGINT) FROM telemetry_budgets WHERE install_id = $2 AND day = $3) AS events
+            FROM telemetry_budgets WHERE sender = $1";
+        query_rows!(sql; sender, install, now.day()).fetch_one(&self.pool).await
     }
 
-    /// Returns how many were new.
-    pub async fn add_events(&self, batch: Batch<'_>, now: Timestamp) -> sqlx::Result<u64> {
-        let Batch { install, sender, region, events } = batch;
-        let newest = events
-            .iter()
-            .max_by_key(|event| event.at)
-            .filter(|event| event.at > now - ACTIVE_WINDOW);
-        let mut transaction = self.pool.begin().await?;
+    /// Stores a batch, and returns how many of its events were new.
+    pub async fn add_events(&self, batch: EventBatch<'_>, now: Timestamp) -> sqlx::Result<u64> {
+        let EventBatch { install, sender, region, events } = batch;
+        let newest = events.iter().max_by_key(|event| event.at);
+        let newest = newest.filter(|event| event.at > now - ACTIVE_WINDOW);
+        let mut tx = self.pool.begin().await?;
         // First, as this row makes an install's batches take turns.
-        execute!(
-            &mut *transaction,
-            "INSERT INTO live_installs VALUES ($1, $2, $3, $4)
-             ON CONFLICT (install_id) DO UPDATE SET seen_at = $2, region = $3, agents = $4",
-            install,
-            now,
-            region,
-            newest.and_then(|event| event.agents)
-        )?;
+        let sql = "INSERT INTO live_installs VALUES ($1, $2, $3, $4)
+            ON CONFLICT (install_id) DO UPDATE SET seen_at = $2, region = $3, agents = $4";
+        execute!(&mut *tx, sql; install, now, region, newest.and_then(|event| event.agents))?;
         let (mut inserted, mut tokens) = (0, 0);
         for event in events {
-            let is_new = execute!(
-                &mut *transaction,
-                "INSERT INTO events VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-                &event.id,
-                install,
-                event.at,
-                now,
-                event.tokens()
-            )? > 0;
+            let sql = "INSERT INTO events VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
+            let is_new =
+                execute!(&mut *tx, sql; &event.id, install, event.at, now, event.tokens())? > 0;
             if !is_new {
                 continue;
             }
             (inserted, tokens) = (inserted + 1, tokens + event.tokens());
             let day = event.at.min(now).day();
-            execute!(
-                &mut *transaction,
-                "INSERT INTO daily_installs AS d VALUES ($1, $2, $3, $4, $5, 1, $6, $7)
-                 ON CONFLICT (install_id, day) DO UPDATE
-                 SET tokens_in = d.tokens_in + $3, tokens_out = d.tokens_out + $4, events = d.events + 1, region = $6,
-                     most_agents = CASE WHEN d.most_agents > $5 THEN d.most_agents ELSE $5 END,
-                     reports_agents = d.reports_agents | $7",
-                install, &day, event.tokens_in, event.tokens_out, event.agents.unwrap_or(0), region, i64::from(event.agents.is_some())
-            )?;
+            let sql = "INSERT INTO daily_installs AS d VALUES ($1, $2, $3, $4, $5, 1, $6, $7)
+                ON CONFLICT (install_id, day) DO UPDATE
+                SET tokens_in = d.tokens_in + $3, tokens_out = d.tokens_out + $4, events = d.events + 1, region = $6,
+                    most_agents = CASE WHEN d.most_agents > $5 THEN d.most_agents ELSE $5 END,
+                    reports_agents = d.reports_agents | $7";
+            execute!(&mut *tx, sql; install, &day, event.tokens_in, event.tokens_out,
+                event.agents.unwrap_or(0), region, i64::from(event.agents.is_some()))?;
             if event.client != UNKNOWN {
-                execute!(
-                    &mut *transaction,
-                    "INSERT INTO daily_clients VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-                    install,
-                    &day,
-                    event.client
-                )?;
+                let sql = "INSERT INTO daily_clients VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+                execute!(&mut *tx, sql; install, &day, event.client)?;
             }
         }
-        execute!(
-            &mut *transaction,
-            "INSERT INTO telemetry_budgets AS b VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (install_id, day, sender) DO UPDATE SET tokens = b.tokens + $4, events = b.events + $5",
-            install, now.day(), sender, tokens, events.len() as i64
-        )?;
-        transaction.commit().await.map(|()| inserted)
+        let sql = "INSERT INTO telemetry_budgets AS b VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT (install_id, day, sender) DO UPDATE SET tokens = b.tokens + $4, events = b.events + $5";
+        execute!(&mut *tx, sql; install, now.day(), sender, tokens, events.len() as i64)?;
+        tx.commit().await.map(|()| inserted)
     }
 
     pub async fn forget_install(&self, install: &str) -> sqlx::Result<()> {
-        let mut transaction = self.pool.begin().await?;
+        let mut tx = self.pool.begin().await?;
         for table in
             ["live_installs", "events", "daily_installs", "daily_clients", "telemetry_budgets"]
         {
             let delete = sqlx::AssertSqlSafe(format!("DELETE FROM {table} WHERE install_id = $1"));
-            execute!(&mut *transaction, delete, install)?;
+            execute!(&mut *tx, delete; install)?;
         }
-        transaction.commit().await
+        tx.commit().await
     }
 
-    /// Closes the days before yesterday and deletes what is past its time. Every statement can be
+    /// Totals the days before yesterday, and deletes what has expired. Every statement can be
     /// repeated, so any number of nodes may run this at once.
-    pub async fn age_telemetry(&self, now: Timestamp) -> sqlx::Result<()> {
+    pub async fn roll_up_telemetry(&self, now: Timestamp) -> sqlx::Result<()> {
         let (pool, today) = (&self.pool, now.day());
-        let open: Vec<String> = query_value!(
-            "SELECT DISTINCT day FROM daily_installs WHERE day < $1 AND day NOT IN (SELECT day FROM daily_totals)",
-            (now - DAY).day()
-        )
-        .fetch_all(pool)
-        .await?;
+        let sql = "SELECT DISTINCT day FROM daily_installs WHERE day < $1 AND day NOT IN (SELECT day FROM daily_totals)";
+        let open: Vec<String> = query_value!(sql; (now - DAY).day()).fetch_all(pool).await?;
         for day in open {
             let [clients, regions] = self.breakdowns(&day).await?;
             let list = |key: &str, groups: Vec<(String, i64)>| {
-                let entries = groups
-                    .into_iter()
-                    .map(|(label, uniq)| serde_json::json!({ key: label, "uniq": uniq }));
-                entries.collect::<serde_json::Value>().to_string()
+                let entry = |(label, uniq)| serde_json::json!({ key: label, "uniq": uniq });
+                groups.into_iter().map(entry).collect::<serde_json::Value>().to_string()
             };
-            execute!(
-                pool,
-                "INSERT INTO daily_totals
-                 SELECT day, COUNT(*), SUM(tokens_in), SUM(tokens_out), CASE WHEN SUM(reports_agents) > 0 THEN SUM(most_agents) END,
-                        $2, $3, SUM(reports_agents)
-                 FROM daily_installs WHERE day = $1 GROUP BY day ON CONFLICT DO NOTHING",
-                &day, list("mcp_client", clients), list("region", regions)
-            )?;
+            let sql = "INSERT INTO daily_totals
+                SELECT day, COUNT(*), SUM(tokens_in), SUM(tokens_out), CASE WHEN SUM(reports_agents) > 0 THEN SUM(most_agents) END,
+                       $2, $3, SUM(reports_agents)
+                FROM daily_installs WHERE day = $1 GROUP BY day ON CONFLICT DO NOTHING";
+            execute!(pool, sql; &day, list("mcp_client", clients), list("region", regions))?;
         }
-        execute!(pool, "DELETE FROM events WHERE received_at < $1", now - DAY * 7)?;
-        execute!(pool, "DELETE FROM daily_clients WHERE day < $1", (now - DAY * 7).day())?;
-        execute!(pool, "DELETE FROM daily_installs WHERE day < $1", (now - DAY * 365).day())?;
-        execute!(pool, "DELETE FROM live_installs WHERE seen_at < $1", now - ACTIVE_WINDOW)?;
-        execute!(pool, "DELETE FROM nodes WHERE seen_at < $1", now - ACTIVE_WINDOW)?;
-        execute!(pool, "DELETE FROM telemetry_budgets WHERE day < $1", &today)?;
-        execute!(
-            pool,
-            "DELETE FROM settings WHERE name LIKE 'salt %' AND name < $1",
-            format!("salt {today}")
-        )
-        .map(drop)
+        execute!(pool, "DELETE FROM events WHERE received_at < $1"; now - DAY * 7)?;
+        execute!(pool, "DELETE FROM daily_clients WHERE day < $1"; (now - DAY * 7).day())?;
+        execute!(pool, "DELETE FROM daily_installs WHERE day < $1"; (now - DAY * 365).day())?;
+        execute!(pool, "DELETE FROM live_installs WHERE seen_at < $1"; now - ACTIVE_WINDOW)?;
+        execute!(pool, "DELETE FROM nodes WHERE seen_at < $1"; now - ACTIVE_WINDOW)?;
+        execute!(pool, "DELETE FROM telemetry_budgets WHERE day < $1"; &today)?;
+        let sql = "DELETE FROM settings WHERE name LIKE 'salt %' AND name < $1";
+        execute!(pool, sql; format!("salt {today}")).map(drop)
     }
 }

@@ -13,7 +13,7 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// A file beside `path` that only this user can read, to be renamed over it once it is whole.
+/// Writes a private temporary file beside `path`, to be renamed over it once it is whole.
 pub fn write_temp_beside(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     let mut file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     file.write_all(contents)?;

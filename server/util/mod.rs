@@ -2,8 +2,6 @@
 
 pub mod files;
 pub mod signals;
-#[cfg(test)]
-pub mod testing;
 
 use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -32,4 +30,11 @@ impl From<IntBool> for bool {
     fn from(IntBool(value): IntBool) -> Self {
         value != 0
     }
+}
+
+/// Configures a property test to try the same cases on every run, and to write no files.
+#[cfg(test)]
+pub fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(3847);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-/// Registered before the URL is printed, so that even an immediate signal stops in good order.
+/// SIGINT and SIGTERM. Listen before printing the URL, so that even an immediate one is caught.
 #[cfg(unix)]
 pub struct Signals([tokio::signal::unix::Signal; 2]);
 

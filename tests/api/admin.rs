@@ -37,11 +37,11 @@ async fn a_backup_taken_under_writes_holds_all_that_was_acknowledged_and_moves_t
         server.register().await;
     }
     assert!(backup.wait().unwrap().success());
-    assert!(complaint(server.command().args(["backup", path])).contains("exists already"));
+    assert!(failure_output(server.command().args(["backup", path])).contains("exists already"));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 
     let mut target = Server::with(&[("DATABASE_URL", &POSTGRES.database())]);
-    assert!(complaint(target.command().args(["backup", "unwritten"])).contains("pg_dump"));
+    assert!(failure_output(target.command().args(["backup", "unwritten"])).contains("pg_dump"));
     assert!(output(target.command().args(["import", path])).contains("grants: 2 added"));
     target.start_again();
     target.call(&format!("DELETE /api/grants/{}", revoked.id), &key, json!({})).await.ok();
@@ -88,7 +88,11 @@ async fn a_stock_database_is_imported_unchanged_and_again() {
     server.call("POST /api/auth/rotate", STOCK_KEY, json!({})).await.ok();
     assert!(!import().contains("1 added"));
     assert!(!server.is_valid(STOCK_KEY).await);
+}
 
+#[tokio::test]
+async fn a_file_that_cannot_be_imported_is_refused_with_its_cause() {
+    let (server, folder) = (Server::start(), tempfile::tempdir().unwrap());
     let other = folder.path().join("other");
     for (content, cause) in [
         (None, "No such file"),
@@ -96,7 +100,7 @@ async fn a_stock_database_is_imported_unchanged_and_again() {
         (Some(""), "neither"),
     ] {
         content.inspect(|content| fs::write(&other, content).unwrap());
-        let said = complaint(server.command().arg("import").arg(&other));
+        let said = failure_output(server.command().arg("import").arg(&other));
         assert!(said.contains(cause), "{said}");
     }
 }
@@ -129,16 +133,18 @@ async fn tenants_are_listed_suspended_resumed_and_deleted_while_the_server_runs(
 
     output(server.command().args(["admin", "resume", tenant]));
     let mut viewer = server.join(Viewer, &grant.token).await;
-    assert!(complaint(server.command().args(["admin", "delete", tenant])).contains("--yes"));
+    assert!(failure_output(server.command().args(["admin", "delete", tenant])).contains("--yes"));
     output(server.command().args(["admin", "delete", tenant, "--yes"]));
     assert_eq!(viewer.closed().await, 4001);
     assert!(row().is_none() && !server.is_valid(&key).await);
-    assert!(complaint(server.command().args(["admin", "suspend", tenant])).contains("no tenant"));
+    assert!(
+        failure_output(server.command().args(["admin", "suspend", tenant])).contains("no tenant")
+    );
     bystander.sync().await;
 
     let empty = tempfile::tempdir().unwrap();
     assert!(
-        complaint(fsb().env("FSB_DATA_DIR", empty.path()).args(["admin", "list"]))
+        failure_output(fsb().env("FSB_DATA_DIR", empty.path()).args(["admin", "list"]))
             .contains("no database")
     );
 }

@@ -35,7 +35,7 @@ fn a_bad_setting_is_named() {
         ("OTEL_EXPORTER_OTLP_ENDPOINT", "hunter2"),
     ] {
         let said =
-            complaint(fsb().env("PORT", "0").env("FSB_DATA_DIR", dir.path()).env(name, value));
+            failure_output(fsb().env("PORT", "0").env("FSB_DATA_DIR", dir.path()).env(name, value));
         assert!(said.contains(name) && !said.contains("hunter2"), "{said}");
     }
 }
@@ -45,7 +45,7 @@ fn a_busy_port_is_named() {
     let server = Server::start();
     let (_, port) = server.process.url.rsplit_once(':').unwrap();
     let said =
-        complaint(fsb().arg("serve").env("PORT", port).env("FSB_DATA_DIR", server.dir.path()));
+        failure_output(fsb().arg("serve").env("PORT", port).env("FSB_DATA_DIR", server.dir.path()));
     assert!(said.contains(&format!("port {port} is already in use")), "{said}");
 }
 
@@ -100,17 +100,19 @@ fn the_extension_is_written_and_rewritten_but_never_over_other_files() {
         assert_eq!(config, format!(r#"{{"serverUrl":"{url}"}}"#));
         assert!(out.join("manifest.json").is_file());
     }
-    assert!(complaint(write(&out).args(["--server", "ftp://example.test"])).contains("--server"));
+    assert!(
+        failure_output(write(&out).args(["--server", "ftp://example.test"])).contains("--server")
+    );
 
     let edited = r#"{"bridgePort":7300,"serverUrl":"http://127.0.0.1:3847"}"#;
     fs::write(out.join("config.json"), edited).unwrap();
     output(&mut write(&out));
     assert_eq!(fs::read_to_string(out.join("config.json")).unwrap(), edited);
     fs::write(out.join("manifest.json"), r#"{"name":"Another"}"#).unwrap();
-    assert!(complaint(&mut write(&out)).contains("config.json"));
+    assert!(failure_output(&mut write(&out)).contains("config.json"));
 
     let theirs = root.path().join("manifest.json");
     fs::write(&theirs, "theirs").unwrap();
-    assert!(complaint(&mut write(root.path())).contains("manifest.json"));
+    assert!(failure_output(&mut write(root.path())).contains("manifest.json"));
     assert_eq!(fs::read_to_string(theirs).unwrap(), "theirs");
 }

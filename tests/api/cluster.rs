@@ -148,7 +148,7 @@ async fn a_stalled_viewer_on_another_node_delays_nobody_and_gets_no_gap() {
         source.send(&frame(sequence)).await;
         assert!(binary(&mut reader).await == frame(sequence));
     }
-    source.rest().await;
+    source.drain().await;
 
     let fresh = native(KEYFRAME, 900, 0, "");
     let answer = async {

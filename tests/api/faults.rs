@@ -15,14 +15,14 @@ async fn the_sources_node_and_then_the_viewers_are_killed() {
     let acknowledged = a.register().await;
 
     a.process.signal("KILL");
-    traffic.is_told_offline().await;
+    traffic.wait_until_offline().await;
     traffic.route(c, c);
-    traffic.flows().await;
+    traffic.wait_until_flowing().await;
     assert_eq!(traffic.dials(), 3, "the viewer's socket should have lasted");
     assert!(b.is_valid(&acknowledged).await);
 
     b.process.signal("KILL");
-    traffic.flows().await;
+    traffic.wait_until_flowing().await;
     // The dead node's viewer is no longer counted as watching.
     eventually(async || c.metric("fsb_cluster_links").await == 0.0).await;
 }
@@ -34,23 +34,23 @@ async fn redis_restarts_and_then_freezes() {
     let (across, within) = (Traffic::start(a, b).await, Traffic::start(a, a).await);
 
     cluster.redis.stop();
-    across.is_told_offline().await;
-    within.flows().await;
+    across.wait_until_offline().await;
+    within.wait_until_flowing().await;
     Traffic::start(b, b).await;
     cluster.redis.resume();
-    across.flows().await;
+    across.wait_until_flowing().await;
 
     cluster.redis.set_frozen(true);
-    across.is_told_offline().await;
-    cluster.until_redis_is(false).await;
-    within.flows().await;
+    across.wait_until_offline().await;
+    cluster.wait_for_redis(false).await;
+    within.wait_until_flowing().await;
     cluster.redis.set_frozen(false);
-    across.flows().await;
+    across.wait_until_flowing().await;
 
     // So brief that only the frames' numbers can show it.
     cluster.redis.stop();
     cluster.redis.resume();
-    across.flows().await;
+    across.wait_until_flowing().await;
     assert_eq!(across.dials() + within.dials(), 4);
 }
 
@@ -58,7 +58,7 @@ async fn redis_restarts_and_then_freezes() {
 async fn two_sources_that_met_no_redis_settle_on_the_newer() {
     let mut cluster = Cluster::start().await;
     cluster.redis.stop();
-    cluster.until_redis_is(false).await;
+    cluster.wait_for_redis(false).await;
     let [a, b] = &cluster.nodes;
     let key = a.register().await;
     let (mut older, mut newer) = (a.join(Source, &key).await, b.join(Source, &key).await);
@@ -88,13 +88,13 @@ async fn postgres_is_away_for_a_while() {
     assert_eq!([check.error(), revoke.error()], [(503, "unavailable"); 2]);
     assert_eq!((check.header("retry-after"), dial.err(), ready.status), ("5", Some(503), 503));
     send(a.request("GET /healthz")).await.ok();
-    traffic.flows().await;
+    traffic.wait_until_flowing().await;
 
     postgres.resume();
     eventually(async || send(a.request("GET /readyz")).await.status == 200).await;
     a.call("DELETE /api/grants", &key, json!({})).await.ok();
     assert_eq!(viewer.closed().await, 4001);
-    traffic.flows().await;
+    traffic.wait_until_flowing().await;
     assert_eq!(traffic.dials(), 2);
 }
 
@@ -113,7 +113,7 @@ async fn every_node_is_restarted_in_turn() {
         assert!(node.process.signal(signal).success());
         assert_eq!(idle.closed().await, 1012);
         node.start_again();
-        traffic.flows().await;
+        traffic.wait_until_flowing().await;
         assert!(node.is_valid(&key).await);
     }
 }
@@ -131,7 +131,7 @@ async fn a_half_open_source_is_replaced_or_noticed() {
         assert_eq!(viewer.expect("ext:status").await["online"], is_online);
     }
     assert_eq!(a.metric(r#"fsb_socket_closes_total{reason="no heartbeat"}"#).await, 1.0);
-    traffic.flows().await;
+    traffic.wait_until_flowing().await;
 }
 
 #[tokio::test]
@@ -163,7 +163,7 @@ async fn a_storm_of_reconnects_leaves_a_bystander_flowing_and_nothing_behind() {
         }
     };
     join_all((0..40).map(storm)).await;
-    traffic.flows().await;
+    traffic.wait_until_flowing().await;
     for node in [a, b] {
         eventually(async || node.metric("fsb_rooms").await == 1.0).await;
     }

@@ -102,10 +102,6 @@ async fn checks_rank_maps_once_for_each_tenant_and_authors_touch_only_their_own(
         publish(&second, site_map("a.example", "Two")).await,
     );
     server.call("PUT /api/hub/author", &first, json!({ "handle": " @Ｍapper " })).await.ok();
-    assert_eq!(
-        server.call("PUT /api/hub/author", &second, json!({ "handle": "MAPPER" })).await.error(),
-        (409, "handle_taken")
-    );
     let best = async || server.get("/api/hub/maps/a.example").await.ok()["hub"].take();
     let check = async |id: &str, matched: u32| {
         server
@@ -128,21 +124,44 @@ async fn checks_rank_maps_once_for_each_tenant_and_authors_touch_only_their_own(
         (&json!(2), &json!(true)),
         "its selectors are the same"
     );
-    let history = server.get(&format!("/api/hub/maps/a.example/revisions?id={newer}")).await.ok();
+    server.call("DELETE /api/tenant", &checker, json!({})).await.ok();
+    assert_eq!((&best().await["id"], &best().await["checks"]), (&json!(newer), &json!(0)));
+    server.call("DELETE /api/hub/maps/a.example", &second, json!({})).await.ok();
+    assert_eq!(best().await["id"], older);
+}
+
+#[tokio::test]
+async fn a_handle_belongs_to_one_tenant_however_it_is_written() {
+    let server = Server::start();
+    let [first, second] = [server.register().await, server.register().await];
+    server.call("PUT /api/hub/author", &first, json!({ "handle": " @Ｍapper " })).await.ok();
+    assert_eq!(
+        server.call("PUT /api/hub/author", &second, json!({ "handle": "MAPPER" })).await.error(),
+        (409, "handle_taken")
+    );
+}
+
+#[tokio::test]
+async fn a_revision_lists_its_changes_and_the_earlier_one_still_opens() {
+    let server = Server::start();
+    let key = server.register().await;
+    let id = text(&server.call(MAPS, &key, site_map("a.example", "Two")).await.ok()["id"]);
+    server.call(MAPS, &key, site_map("a.example", "Three")).await.ok();
+    let history = server.get(&format!("/api/hub/maps/a.example/revisions?id={id}")).await.ok();
     assert_eq!(
         history["changes"],
         json!({ "added": [{ "kind": "page", "text": "/ Three" }], "removed": [{ "kind": "page", "text": "/ Two" }] })
     );
     assert_eq!(
-        server.get(&format!("/api/hub/maps/a.example?id={newer}&revision=1")).await.ok()["pages"]["/"]
+        server.get(&format!("/api/hub/maps/a.example?id={id}&revision=1")).await.ok()["pages"]["/"]
             ["title"],
         "Two"
     );
+}
 
-    server.call("DELETE /api/tenant", &checker, json!({})).await.ok();
-    assert_eq!((&best().await["id"], &best().await["checks"]), (&json!(newer), &json!(0)));
-    server.call("DELETE /api/hub/maps/a.example", &second, json!({})).await.ok();
-    assert_eq!(best().await["id"], older);
+#[tokio::test]
+async fn a_demo_cannot_publish() {
+    let server = Server::start();
     let demo = text(&send(server.request("POST /api/try")).await.ok()["hashKey"]);
     assert_eq!(server.call(MAPS, &demo, site_map("a.example", "")).await.error(), (403, "demo"));
 }

@@ -73,7 +73,7 @@ async fn rotation_ends_the_old_key_and_its_open_pairing_but_keeps_grants() {
     assert_eq!(server.exchange(&text(&offer["code"])).await.status, 410);
     let keyframe = native(KEYFRAME, 1, 0, "page");
     server.join(Source, &new).await.publish(std::slice::from_ref(&keyframe)).await;
-    assert!(guest.rest().await.contains(&keyframe));
+    assert!(guest.drain().await.contains(&keyframe));
 }
 
 #[tokio::test]

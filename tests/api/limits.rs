@@ -43,7 +43,7 @@ async fn a_flooding_tenant_is_closed_and_kept_out_while_a_quiet_one_carries_on()
     let query = format!("GET /ws?key={key}&role=extension");
     eventually(async || send(server.request(&query)).await.error() == (429, "too_much_traffic"))
         .await;
-    quiet.flows().await;
+    quiet.wait_until_flowing().await;
     assert_eq!(quiet.dials(), 2);
 }
 
@@ -60,7 +60,7 @@ async fn an_unlimited_flood_on_the_same_thread_does_not_stall_a_quiet_tenant() {
     };
     tokio::select! {
         () = flood => {}
-        () = async { for _ in 0..5 { quiet.flows().await } } => {}
+        () = async { for _ in 0..5 { quiet.wait_until_flowing().await } } => {}
     }
 }
 

@@ -199,7 +199,7 @@ async fn every_command_with_every_credential() {
             sender.publish(std::slice::from_ref(&frame)).await;
             let is_command =
                 |heard: &Frame| matches!(heard, Frame::Binary(_)) || heard.is("relay:command");
-            assert_eq!(source.rest().await.iter().any(is_command), expected, "{frame:?}");
+            assert_eq!(source.drain().await.iter().any(is_command), expected, "{frame:?}");
         }
     }
 }

@@ -8,11 +8,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::mcp_support::*;
-use crate::support::{complaint, send, text};
+use crate::support::{failure_output, send, text};
 
 #[tokio::test]
 async fn the_catalog_is_listed_and_replies_keep_their_meaning() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let mut client = machine.client("stdio --profile SLIM").await;
     let listed = client.request("tools/list", json!({})).await;
     let click =
@@ -58,7 +58,7 @@ async fn the_catalog_is_listed_and_replies_keep_their_meaning() {
 
 #[tokio::test]
 async fn progress_rises_and_a_cancelled_call_is_stopped() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let mut client = machine.client("").await;
     let mut extension = machine.extension(OURS).await;
     client.request("logging/setLevel", json!({ "level": "error" })).await;
@@ -87,7 +87,7 @@ async fn progress_rises_and_a_cancelled_call_is_stopped() {
 
 #[tokio::test]
 async fn a_lost_call_is_never_resent() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let mut client = machine.client("").await;
     for (tool, flags) in [
         ("click", r#""mayHaveExecuted":true,"outcome":"unknown","retryable":false"#),
@@ -112,7 +112,7 @@ async fn a_lost_call_is_never_resent() {
 
 #[tokio::test]
 async fn screenshots_are_private_expire_and_alone_are_vouched_for() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let png = b"\x89PNG\r\n\x1a\npixels";
     let managed = |n| format!(".fsb/screenshots/fsb-screenshot-{n}-{}.png", uuid::Uuid::nil());
     let [old, theirs] = [managed(1), ".fsb/screenshots/mine.png".into()].map(|name| {
@@ -164,16 +164,35 @@ async fn screenshots_are_private_expire_and_alone_are_vouched_for() {
 }
 
 #[tokio::test]
-async fn http_serves_only_programs_on_this_machine_and_bounds_its_sessions() {
-    let machine = Machine::new();
-    assert!(complaint(&mut machine.mcp("serve --port 0 --host example.test")).contains("loopback"));
+async fn http_listens_only_on_loopback() {
+    let machine = TestMachine::new();
+    assert!(
+        failure_output(&mut machine.mcp("serve --port 0 --host example.test")).contains("loopback")
+    );
+}
+
+/// Starts `fsb mcp http`, and returns it with its URL.
+async fn start_http(machine: &TestMachine) -> (Running, String) {
     let mut server = machine.start("http --port 0");
     let url = server.line().await.rsplit_once(' ').unwrap().1.to_owned();
-    let http = reqwest::Client::new();
-    let post = |method: &str, params: Value| {
-        let body = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
-        http.post(&url).header("accept", "application/json, text/event-stream").json(&body)
-    };
+    (server, url)
+}
+
+fn json_rpc(
+    http: &reqwest::Client,
+    url: &str,
+    method: &str,
+    params: Value,
+) -> reqwest::RequestBuilder {
+    let body = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+    http.post(url).header("accept", "application/json, text/event-stream").json(&body)
+}
+
+#[tokio::test]
+async fn http_refuses_web_pages_and_malformed_requests() {
+    let machine = TestMachine::new();
+    let ((_server, url), http) = (start_http(&machine).await, reqwest::Client::new());
+    let post = |method: &str, params| json_rpc(&http, &url, method, params);
     let health = || http.get(url.replace("/mcp", "/health"));
     for (name, value) in [
         ("origin", "https://example.test"),
@@ -189,7 +208,14 @@ async fn http_serves_only_programs_on_this_machine_and_bounds_its_sessions() {
     assert_eq!(send(http.put(&url)).await.status, 405);
     assert_eq!(send(post("tools/list", json!({}))).await.status, 400);
     assert_eq!(send(post("ping", json!({ "pad": "x".repeat(4 << 20) }))).await.status, 413);
+}
 
+#[tokio::test]
+async fn each_http_session_is_an_agent_and_the_oldest_gives_way() {
+    let machine = TestMachine::new();
+    let ((_server, url), http) = (start_http(&machine).await, reqwest::Client::new());
+    let post = |method: &str, params| json_rpc(&http, &url, method, params);
+    let health = || http.get(url.replace("/mcp", "/health"));
     let open = async || {
         let reply = send(post("initialize", hello()).header("host", "LocalHost")).await;
         assert!(!reply.headers.contains_key("access-control-allow-origin"));

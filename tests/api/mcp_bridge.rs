@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
 use crate::mcp_support::*;
-use crate::support::{complaint, output, send, text};
+use crate::support::{failure_output, output, send, text};
 
 /// The failing layer and its code, from a `doctor` that must exit 1.
 async fn diagnosis(mut doctor: Running) -> String {
@@ -19,8 +19,8 @@ async fn diagnosis(mut doctor: Running) -> String {
 
 #[tokio::test]
 async fn the_first_extension_is_pinned_until_a_reset() {
-    let machine = Machine::new();
-    let hub = machine.client("").await;
+    let machine = TestMachine::new();
+    let broker = machine.client("").await;
     for header in [
         ("origin", "https://example.test"),
         ("origin", "moz-extension://aaaa"),
@@ -39,9 +39,9 @@ async fn the_first_extension_is_pinned_until_a_reset() {
     assert_eq!(first.expect("mcp:pong").await["nonce"], "n".repeat(16));
     let second = [("origin", OURS), ("sec-websocket-protocol", "fsb-ext-v1, fsb-auth.x")];
     assert_eq!(machine.dial(&second).await.unwrap().frame().await, Err(1008));
-    assert!(hub.finish().await);
+    assert!(broker.finish().await);
 
-    let _hub = machine.client("").await;
+    let _broker = machine.client("").await;
     assert!(output(&mut machine.mcp("pair")).contains(OURS));
     assert_eq!(machine.dial(&[("origin", OTHER)]).await.err(), Some(403));
     let said = output(&mut machine.mcp("status --timeout 0"));
@@ -57,7 +57,7 @@ async fn the_first_extension_is_pinned_until_a_reset() {
 
 #[tokio::test]
 async fn replies_in_any_order_reach_their_clients_before_and_after_the_hub_exits() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let mut clients = vec![machine.client("").await];
     let mut extension = machine.extension(OURS).await;
     clients.extend([machine.client("").await, machine.client("").await]);
@@ -92,8 +92,8 @@ async fn replies_in_any_order_reach_their_clients_before_and_after_the_hub_exits
 
 #[tokio::test]
 async fn a_stock_relay_is_served() {
-    let machine = Machine::new();
-    let _hub = machine.client("").await;
+    let machine = TestMachine::new();
+    let _broker = machine.client("").await;
     let mut rude = machine.dial(&[]).await.unwrap();
     rude.send(json!({ "id": "1", "type": "mcp:get-tabs" })).await;
     assert_eq!(rude.frame().await, Err(1008));
@@ -120,20 +120,27 @@ async fn a_stock_relay_is_served() {
 }
 
 #[tokio::test]
-async fn doctor_names_the_first_layer_that_fails() {
-    let machine = Machine::new();
+async fn doctor_names_a_missing_extension_or_a_port_in_use() {
+    let machine = TestMachine::new();
     let doctor = || machine.start("doctor --json --timeout 0");
     assert!(
-        complaint(machine.mcp("doctor").env("FSB_BRIDGE_PORT", "0")).contains("FSB_BRIDGE_PORT")
+        failure_output(machine.mcp("doctor").env("FSB_BRIDGE_PORT", "0"))
+            .contains("FSB_BRIDGE_PORT")
     );
-    assert!(complaint(&mut machine.mcp("wait-for-extension --timeout 1")).contains("Open Chrome"));
+    assert!(
+        failure_output(&mut machine.mcp("wait-for-extension --timeout 1")).contains("Open Chrome")
+    );
     assert_eq!(diagnosis(doctor()).await, "extension EXTENSION_NOT_CONNECTED");
 
     let squatter = tokio::net::TcpListener::bind(("127.0.0.1", machine.port)).await.unwrap();
     let (found, ()) = tokio::join!(diagnosis(doctor()), async { drop(squatter.accept().await) });
     assert_eq!(found, "bridge BRIDGE_UNAVAILABLE");
-    drop(squatter);
+}
 
+#[tokio::test]
+async fn status_and_doctor_follow_what_the_extension_answers() {
+    let machine = TestMachine::new();
+    let doctor = || machine.start("doctor --json --timeout 0");
     let mut watcher = machine.start("status --watch --json --timeout 0 --interval 100");
     assert_eq!(watcher.json().await["diagnosticLayer"], "extension");
     let mut extension = machine.extension(OURS).await;
@@ -152,7 +159,7 @@ async fn doctor_names_the_first_layer_that_fails() {
     while extension.frame().await.is_ok() {}
 
     let refusal: Value = json!({ "success": false, "error": "Unknown message" });
-    let _hub = machine.client("").await;
+    let _broker = machine.client("").await;
     let mut extension = machine.extension(OURS).await;
     for (step, bad_reply, expected) in [
         (0, refusal.clone(), "extension EXTENSION_UNRESPONSIVE"),
@@ -166,7 +173,12 @@ async fn doctor_names_the_first_layer_that_fails() {
         extension.answer(healthy[step].0, bad_reply).await;
         assert_eq!(diagnosis(running).await, expected);
     }
+}
 
+#[tokio::test]
+async fn doctor_names_an_unusable_data_folder_or_bundle() {
+    let machine = TestMachine::new();
+    let doctor = || machine.start("doctor --json --timeout 0");
     let in_the_way = machine.write("a-file", "");
     let said = output(machine.mcp("status").env("FSB_DATA_DIR", in_the_way));
     assert!(said.contains("FAIL  config"), "{said}");

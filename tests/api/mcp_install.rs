@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::mcp_support::Machine;
-use crate::support::{complaint, output};
+use crate::mcp_support::TestMachine;
+use crate::support::{failure_output, output};
 
 const APP: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
 
@@ -30,7 +30,7 @@ fn parse(path: &Path) -> Value {
 
 #[test]
 fn every_client_that_is_found_is_set_up_and_no_other() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let plain = json!({ "command": binary(), "args": ["mcp"] });
     let typed = json!({ "type": "stdio", "command": binary(), "args": ["mcp"] });
     let listed = json!({ "type": "local", "command": [binary(), "mcp"] });
@@ -46,8 +46,8 @@ fn every_client_that_is_found_is_set_up_and_no_other() {
     ]
     .map(|(name, key, entry): (String, _, _)| (machine.path(&name), key, entry));
     assert!(output(&mut machine.mcp("install --all")).contains("No client was found"));
-    assert!(complaint(&mut machine.mcp("install")).contains("--all"));
-    assert!(complaint(&mut machine.mcp("install --cursor")).contains("folder does not exist"));
+    assert!(failure_output(&mut machine.mcp("install")).contains("--all"));
+    assert!(failure_output(&mut machine.mcp("install --cursor")).contains("folder does not exist"));
     fs::create_dir(machine.path(".claude")).unwrap();
     for (path, ..) in &clients {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -83,7 +83,7 @@ fn the_rest_of_a_file_survives_install_and_uninstall() {
         ("--codex", ".codex/config.toml", "mcp_servers", inline),
     ] {
         for before in [clean.to_owned(), format!("\u{feff}{}", clean.replace('\n', "\r\n"))] {
-            let machine = Machine::new();
+            let machine = TestMachine::new();
             let (link, real) = (machine.path(name), machine.write("dotfiles/real", &before));
             fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
             fs::create_dir_all(link.parent().unwrap()).unwrap();
@@ -108,7 +108,7 @@ fn the_rest_of_a_file_survives_install_and_uninstall() {
 
 #[test]
 fn an_earlier_entry_keeps_its_other_settings_and_its_neighbours_comments() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let files = [
         machine.write(".cursor/mcp.json", "{\"mcpServers\": {\n  // kept\n  \"fsb\": {\"command\": \"npx\", \"env\": {\"A\": \"b\"}}\n}}"),
         machine.write(".codex/config.toml", "# kept\n[mcp_servers.fsb]\ncommand = 'npx'\n[mcp_servers.fsb.env]\nA = 'b'\n"),
@@ -140,10 +140,10 @@ fn a_file_that_cannot_be_understood_is_untouched_and_the_others_are_done() {
         (".codex/config.toml", b"a = 1\ntoken = hunter2", "line 2"),
         (".codex/config.toml", b"[[mcp_servers]]", "not a table"),
     ] {
-        let machine = Machine::new();
+        let machine = TestMachine::new();
         let (bad, good) =
             (machine.write(name, contents), machine.write(".gemini/settings.json", ""));
-        let said = complaint(&mut machine.mcp("install --all"));
+        let said = failure_output(&mut machine.mcp("install --all"));
         assert!(said.contains(name) && said.contains(cause) && !said.contains("hunter2"), "{said}");
         assert_eq!(fs::read(&bad).unwrap(), contents);
         assert_eq!(fs::read_dir(bad.parent().unwrap()).unwrap().count(), 1);
@@ -153,7 +153,7 @@ fn a_file_that_cannot_be_understood_is_untouched_and_the_others_are_done() {
 
 #[test]
 fn claude_code_is_set_up_through_its_own_command() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let folder = machine.path("bin");
     fs::create_dir(&folder).unwrap();
     // The shell takes `mcp` for the name of a script in the working folder.
@@ -174,12 +174,12 @@ fn claude_code_is_set_up_through_its_own_command() {
     output(&mut run("uninstall --claude-code"));
     assert_eq!(read(&folder.join("said")), "remove --scope user fsb\n");
     machine.write("bin/mcp", "echo locked >&2; exit 3");
-    assert!(complaint(&mut run("uninstall --claude-code")).contains("locked"));
+    assert!(failure_output(&mut run("uninstall --claude-code")).contains("locked"));
 }
 
 #[test]
 fn clients_that_are_set_up_by_hand_get_this_binarys_path() {
-    let machine = Machine::new();
+    let machine = TestMachine::new();
     let (setup, command) = (output(&mut machine.mcp("setup")), json!(binary()).to_string());
     for section in ["OpenClaw", "Hermes", "Goose"] {
         let words = setup.split("## ").find(|part| part.starts_with(section)).unwrap();

@@ -22,12 +22,12 @@ use crate::support::{DEADLINE, eventually, fsb, text};
 pub const OURS: &str = "chrome-extension://aaaabbbb";
 pub const OTHER: &str = "chrome-extension://ccccdddd";
 
-pub struct Machine {
+pub struct TestMachine {
     pub home: TempDir,
     pub port: u16,
 }
 
-impl Machine {
+impl TestMachine {
     pub fn new() -> Self {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let machine = Self { home: tempfile::tempdir().unwrap(), port };
@@ -105,7 +105,7 @@ impl Machine {
         outcome.unwrap()
     }
 
-    /// A socket that the hub has seated as the extension.
+    /// Opens a socket that the broker has attached as the extension.
     pub async fn extension(&self, origin: &str) -> Socket {
         let mut seated = None;
         eventually(async || {

@@ -25,11 +25,11 @@ async fn a_stalled_viewer_delays_nobody_and_resumes_from_a_keyframe() {
     let server = Server::start();
     let (key, mut source, mut stalled) = server.room(Source, Viewer).await;
     let mut reader = server.join(Viewer, &key).await;
-    reader.rest().await;
+    reader.drain().await;
     flood(&mut source, &mut reader).await;
-    assert!(!source.rest().await.iter().any(|frame| frame.is("relay:keyframe")));
+    assert!(!source.drain().await.iter().any(|frame| frame.is("relay:keyframe")));
 
-    let backlog = stalled.rest().await;
+    let backlog = stalled.drain().await;
     assert!(backlog.len() < FLOOD_FRAMES as usize);
     assert!(backlog.iter().zip(0..).all(|(frame, sequence)| *frame == large(sequence)));
 
@@ -37,7 +37,7 @@ async fn a_stalled_viewer_delays_nobody_and_resumes_from_a_keyframe() {
     let page = [native(KEYFRAME, 900, 0, ""), native(DELTA, 901, 0, "")];
     source.publish(&[native(DELTA, FLOOD_FRAMES, 0, "after the gap")]).await;
     source.publish(&page).await;
-    assert_eq!(stalled.rest().await, page);
+    assert_eq!(stalled.drain().await, page);
 }
 
 #[tokio::test]
@@ -46,7 +46,7 @@ async fn a_stalled_viewer_is_put_out_as_soon_as_it_is_revoked() {
     let (key, mut source, mut reader) = server.room(Source, Viewer).await;
     let _stalled = server.join(Viewer, &server.pair(&key, "view").await.token).await;
     flood(&mut source, &mut reader).await;
-    source.rest().await;
+    source.drain().await;
     server.call("DELETE /api/grants", &key, json!({})).await.ok();
     assert_eq!(source.expect("relay:watchers").await["watchers"].as_array().unwrap().len(), 1);
 }
@@ -73,10 +73,10 @@ async fn over_budget_the_largest_log_goes_and_its_viewers_carry_on() {
         assert!(viewer.next().await == large(sequence));
     }
 
-    assert_eq!(server.join(Viewer, &small_key).await.rest().await.last(), Some(&page));
+    assert_eq!(server.join(Viewer, &small_key).await.drain().await.last(), Some(&page));
     let mut late = server.join(Viewer, &large_key).await;
     source.expect("relay:keyframe").await;
     source.publish(&[native(DELTA, 3, 0, "")]).await;
-    assert_eq!(viewer.rest().await, [native(DELTA, 3, 0, "")]);
-    assert!(late.rest().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
+    assert_eq!(viewer.drain().await, [native(DELTA, 3, 0, "")]);
+    assert!(late.drain().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
 }

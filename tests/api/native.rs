@@ -46,12 +46,12 @@ async fn a_late_viewer_is_served_from_the_log_without_a_new_keyframe() {
         native(DELTA, 1, 0, "b"),
     ];
     source.publish(&frames).await;
-    assert_eq!(early.rest().await, frames);
+    assert_eq!(early.drain().await, frames);
 
     let mut late = server.join(Viewer, &key).await;
 
-    assert_eq!(late.rest().await[2..], [5, 2, 3, 6].map(|at| frames[at].clone()));
-    assert!(source.rest().await.iter().all(|frame| frame.is("relay:watchers")));
+    assert_eq!(late.drain().await[2..], [5, 2, 3, 6].map(|at| frames[at].clone()));
+    assert!(source.drain().await.iter().all(|frame| frame.is("relay:watchers")));
 }
 
 #[tokio::test]
@@ -62,10 +62,10 @@ async fn deltas_after_a_gap_are_dropped_until_a_keyframe() {
     source.publish(&page).await;
     source.publish(&[4, 3, 5].map(|sequence| native(DELTA, sequence, 0, ""))).await;
     source.expect("relay:keyframe").await;
-    assert_eq!(viewer.rest().await, page);
+    assert_eq!(viewer.drain().await, page);
 
     source.publish(&page).await;
-    assert_eq!(viewer.rest().await, page);
+    assert_eq!(viewer.drain().await, page);
 }
 
 #[tokio::test]
@@ -74,19 +74,19 @@ async fn requests_are_stamped_and_replies_reach_only_the_asker() {
     let (key, mut source, mut other) = server.room(Source, Viewer).await;
     let mut asker = server.join(Viewer, &key).await;
     let id = asker.expect("relay:welcome").await["peer"].as_u64().unwrap() as u32;
-    asker.rest().await;
-    source.rest().await;
+    asker.drain().await;
+    source.drain().await;
 
     asker.publish(&[native(REQUEST, 9, 999, "hash"), native(CONTROL, 0, 0, "click")]).await;
     assert_eq!(
-        source.rest().await,
+        source.drain().await,
         [native(REQUEST, 9, id, "hash"), native(CONTROL, 0, id, "click")]
     );
 
     let answers = [native(ASSET, 9, id, "png"), native(REPLY, 0, id, "done")];
     source.publish(&answers).await;
-    assert_eq!(asker.rest().await, answers);
-    assert_eq!(other.rest().await, []);
+    assert_eq!(asker.drain().await, answers);
+    assert_eq!(other.drain().await, []);
 }
 
 #[tokio::test]
@@ -109,7 +109,7 @@ async fn the_log_ends_with_its_last_watcher() {
     let mut next = server.join(Viewer, &key).await;
 
     source.expect("relay:keyframe").await;
-    assert!(next.rest().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
+    assert!(next.drain().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
 }
 
 #[tokio::test]
@@ -117,14 +117,14 @@ async fn a_newer_source_replaces_the_older_and_starts_afresh() {
     let server = Server::start();
     let (key, mut older, mut viewer) = server.room(Source, Viewer).await;
     older.publish(&[native(KEYFRAME, 1, 0, "")]).await;
-    viewer.rest().await;
+    viewer.drain().await;
 
     let mut newer = server.join(Source, &key).await;
 
     assert_eq!(older.closed().await, 4004);
     newer.expect("relay:keyframe").await;
     newer.publish(&[native(DELTA, 2, 0, "")]).await;
-    assert_eq!(viewer.rest().await, []);
+    assert_eq!(viewer.drain().await, []);
 }
 
 #[tokio::test]
@@ -144,7 +144,7 @@ async fn a_bad_frame_harms_only_its_sender() {
     }
     let largest = [native(KEYFRAME, 1, 0, vec![0; MIB - 12])];
     source.publish(&largest).await;
-    assert!(viewer.rest().await == largest);
+    assert!(viewer.drain().await == largest);
 }
 
 #[tokio::test]
@@ -165,5 +165,5 @@ async fn rooms_are_separate() {
     let (_, mut other_source, mut other_viewer) = server.room(Source, Viewer).await;
     source.publish(&[native(KEYFRAME, 1, 0, ""), native(REPLY, 0, 2, "")]).await;
     viewer.publish(&[native(CONTROL, 0, 0, "")]).await;
-    assert_eq!((other_source.rest().await, other_viewer.rest().await), (vec![], vec![]));
+    assert_eq!((other_source.drain().await, other_viewer.drain().await), (vec![], vec![]));
 }

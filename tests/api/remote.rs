@@ -115,7 +115,7 @@ async fn a_call_is_no_watcher_and_hears_only_what_is_addressed_to_it() {
     let key = server.register().await;
     let agent = server.agent(&key, 60).await;
     let mut source = server.join(Source, &key).await;
-    source.rest().await;
+    source.drain().await;
 
     let call = click(&server, &agent);
     let seated = source.expect("relay:watchers").await;
@@ -144,7 +144,7 @@ async fn a_call_is_no_watcher_and_hears_only_what_is_addressed_to_it() {
     let heard = events(&call.await.unwrap());
     assert_eq!(heard[0]["params"]["message"], "Half");
     assert_eq!(heard.last().unwrap()["result"]["content"][0]["text"], result.to_string());
-    let mut seen = viewer.rest().await;
+    let mut seen = viewer.drain().await;
     seen.retain(|frame| matches!(frame, Frame::Binary(_)));
     assert_eq!(seen, [to_all]);
 
@@ -183,7 +183,7 @@ async fn calls_are_bounded_and_end_with_their_client_their_source_or_their_grant
     for call in calls {
         assert_fails(call, "CONNECTION_LOST", true).await;
     }
-    assert!(newer.rest().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
+    assert!(newer.drain().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
 
     let expiring = click(&server, &server.agent(&key, 3).await);
     assert_fails(expiring, "ACCESS_EXPIRED", true).await;
@@ -220,7 +220,7 @@ async fn calls_cancellation_and_revocation_cross_nodes() {
     // The browser moves to the caller's node, and is not asked again.
     let mut source = b.join(Source, &key).await;
     assert_fails(call, "CONNECTION_LOST", true).await;
-    assert!(source.rest().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
+    assert!(source.drain().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
 
     let call = click(a, &agent);
     next_call(&mut source).await;

@@ -18,7 +18,7 @@ async fn a_view_grant_cannot_act() {
             let key = server.register().await;
             let mut source = server.join(source, &key).await;
             let mut viewer = server.join(client, &server.pair(&key, "view").await.token).await;
-            source.rest().await;
+            source.drain().await;
             for wrap in ENVELOPES {
                 for kind in
                     ["dash:remote-click", "dash:navigate", "dash:task-submit", "dash:new", "x"]
@@ -67,10 +67,10 @@ async fn native_control_needs_the_control_scope() {
     let key = server.register().await;
     let mut source = server.join(Source, &key).await;
     let mut viewer = server.join(Viewer, &server.pair(&key, "view").await.token).await;
-    source.rest().await;
+    source.drain().await;
     assert_eq!(refusal(&mut viewer, &native(CONTROL, 0, 0, "")).await, "forbidden");
     viewer.publish(&[native(REQUEST, 0, 0, "")]).await;
-    assert_eq!(source.rest().await, [native(REQUEST, 0, 2, "")]);
+    assert_eq!(source.drain().await, [native(REQUEST, 0, 2, "")]);
 }
 
 #[tokio::test]
@@ -78,13 +78,13 @@ async fn neither_side_can_speak_for_the_other_or_for_the_relay() {
     let server = Server::start();
     let (key, mut source, mut viewer) = server.room(Source, Viewer).await;
     let mut dashboard = server.join(Dashboard, &key).await;
-    dashboard.rest().await;
-    source.rest().await;
+    dashboard.drain().await;
+    source.drain().await;
     for wrap in ENVELOPES {
         for kind in ["ext:dom-snapshot", "ext:status", "relay:watchers"] {
             assert_eq!(refusal(&mut viewer, &wrap(&stock(kind, json!({})))).await, "wrong_sender");
         }
-        assert_eq!(source.rest().await, []);
+        assert_eq!(source.drain().await, []);
         for kind in ["ext:status", "relay:welcome", "dash:navigate"] {
             assert_eq!(refusal(&mut source, &wrap(&stock(kind, json!({})))).await, "wrong_sender");
         }
@@ -97,5 +97,5 @@ async fn neither_side_can_speak_for_the_other_or_for_the_relay() {
     for kind in [REQUEST, CONTROL, RESYNC, 99] {
         assert_eq!(refusal(&mut source, &native(kind, 0, 0, "")).await, "wrong_sender");
     }
-    assert_eq!((viewer.rest().await, dashboard.rest().await), (vec![], vec![]));
+    assert_eq!((viewer.drain().await, dashboard.drain().await), (vec![], vec![]));
 }

@@ -15,14 +15,14 @@ async fn messages_cross_unchanged_and_in_order() {
     for (source, viewer) in [(Extension, Dashboard), (PhantomSource, PhantomViewer)] {
         let (key, mut source, mut first) = server.room(source, viewer).await;
         let mut second = server.join(viewer, &key).await;
-        second.rest().await;
+        second.drain().await;
         let frames =
             [snapshot("é🦀"), mutation("a"), stock("ext:metrics", json!({})), mutation("b")];
         let commands = [stock("dash:navigate", json!({ "url": "example.test" }))];
         source.publish(&frames).await;
         first.publish(&commands).await;
-        assert_eq!(first.rest().await, frames);
-        assert_eq!(second.rest().await, frames);
+        assert_eq!(first.drain().await, frames);
+        assert_eq!(second.drain().await, frames);
         assert_eq!(source.commands().await, commands);
     }
 }
@@ -33,7 +33,7 @@ async fn each_viewer_gets_an_envelope_that_it_reads() {
     let (key, mut source, mut dashboard) = server.room(Extension, Dashboard).await;
     let (page, change) = (snapshot("世界"), mutation("a"));
     source.publish(&[page.lz(), change.ps()]).await;
-    assert_eq!(dashboard.rest().await, [page.lz(), change.clone()]);
+    assert_eq!(dashboard.drain().await, [page.lz(), change.clone()]);
 
     for (client, expected) in [
         (Dashboard, [page.lz(), change.clone()]),
@@ -42,7 +42,7 @@ async fn each_viewer_gets_an_envelope_that_it_reads() {
     ] {
         let mut late = server.join(client, &key).await;
         assert_eq!(late.expect("ext:status").await, json!({ "online": true, "dialect": "stock" }));
-        assert_eq!(late.rest().await, expected);
+        assert_eq!(late.drain().await, expected);
     }
 
     let command = stock("dash:stop-task", json!({}));
@@ -64,7 +64,7 @@ async fn a_late_viewer_gets_only_the_current_page_and_its_start_reaches_the_sour
 
     let mut late = server.join(Dashboard, &key).await;
     assert!(late.next().await.is("ext:status"));
-    assert_eq!(late.rest().await, page);
+    assert_eq!(late.drain().await, page);
 
     late.send(&dash("start")).await;
     assert_eq!(source.next().await, dash("start"));
@@ -75,7 +75,7 @@ async fn presence_counts_sockets() {
     let server = Server::start();
     let key = server.register().await;
     let mut dashboard = server.join(Dashboard, &key).await;
-    assert_eq!(dashboard.rest().await, []);
+    assert_eq!(dashboard.drain().await, []);
     let (older, mut newer) =
         (server.join(Extension, &key).await, server.join(Extension, &key).await);
     assert_eq!(dashboard.expect("ext:status").await["online"], true);
@@ -83,7 +83,7 @@ async fn presence_counts_sockets() {
     newer.publish(&[snapshot("")]).await;
     older.leave().await;
     newer.publish(&[mutation("a")]).await;
-    assert_eq!(dashboard.rest().await, [snapshot(""), mutation("a")]);
+    assert_eq!(dashboard.drain().await, [snapshot(""), mutation("a")]);
 
     newer.leave().await;
     assert_eq!(dashboard.expect("ext:status").await["online"], false);
@@ -101,7 +101,7 @@ async fn a_source_that_returns_is_restarted_as_frames_may_have_been_lost() {
     source.expect("dash:dom-stream-start").await;
     source.publish(&[snapshot("after")]).await;
 
-    let mut seen = dashboard.rest().await;
+    let mut seen = dashboard.drain().await;
     seen.retain(|frame| !frame.is("ext:status"));
     assert_eq!(seen, [snapshot("before"), snapshot("after")]);
 }
@@ -114,15 +114,15 @@ async fn one_viewers_pause_does_not_halt_the_others() {
         source.publish(&[snapshot("")]).await;
         let mut watching = server.join(Dashboard, &key).await;
         away.publish(&[dash(verb)]).await;
-        away.rest().await;
+        away.drain().await;
 
         source.publish(&[mutation("a")]).await;
         assert_eq!(source.commands().await, []);
-        assert_eq!(watching.rest().await.last(), Some(&mutation("a")));
-        assert_eq!(away.rest().await, []);
+        assert_eq!(watching.drain().await.last(), Some(&mutation("a")));
+        assert_eq!(away.drain().await, []);
 
         away.publish(&[dash("resume")]).await;
-        assert_eq!(away.rest().await, [snapshot(""), mutation("a")]);
+        assert_eq!(away.drain().await, [snapshot(""), mutation("a")]);
     }
 }
 
@@ -147,5 +147,5 @@ async fn an_unreadable_frame_is_reported_and_the_socket_lives() {
         assert_eq!(source.expect("relay:error").await["code"], "malformed");
     }
     source.publish(&[snapshot("")]).await;
-    assert_eq!(dashboard.rest().await, [snapshot("")]);
+    assert_eq!(dashboard.drain().await, [snapshot("")]);
 }

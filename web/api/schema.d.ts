@@ -178,7 +178,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Say how well a map fits the live site, in place of one's earlier word */
+        /**
+         * Report how well a map matches the live site
+         * @description It replaces this tenant's earlier report.
+         */
         post: operations["maps_check"];
         delete?: never;
         options?: never;
@@ -299,7 +302,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Take a pairing's grant */
+        /** Exchange a pairing for a grant */
         post: operations["pairing_exchange"];
         delete?: never;
         options?: never;
@@ -316,7 +319,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Offer a grant, as a code and a link */
+        /** Create a pairing, as a code and a link */
         post: operations["pairing_generate"];
         delete?: never;
         options?: never;
@@ -385,7 +388,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get the headline figures */
+        /** Get the headline stats */
         get: operations["stats_global"];
         put?: never;
         post?: never;
@@ -402,7 +405,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get daily figures for 30, 90 and 365 days */
+        /** Get daily stats for 30, 90 and 365 days */
         get: operations["stats_series"];
         put?: never;
         post?: never;
@@ -420,7 +423,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Follow the figures
+         * Follow the stats
          * @description Each event is `{global, days}`. The first has the last 365 days, and later ones the last two.
          */
         get: operations["stats_live"];
@@ -824,7 +827,7 @@ export interface components {
             /** Format: int64 */
             active_agents_reporting_users_now: number;
             active_metric_semantics: string;
-            /** @description Of the installs that are active now. */
+            /** @description The regions of the installs that are active now. */
             active_regions: components["schemas"]["GroupCount"][];
             /** Format: int64 */
             active_users_now: number;
@@ -862,7 +865,7 @@ export interface components {
             /** Format: int64 */
             viewers_online: number;
         };
-        /** @description Someone's right to enter a browser's room. Serialises as its owner sees it. */
+        /** @description A device's right to join a browser's room. Serialises as its owner sees it. */
         Grant: {
             createdAt: components["schemas"]["Timestamp"];
             expiresAt: components["schemas"]["Timestamp"];
@@ -930,6 +933,7 @@ export interface components {
             /** Format: int32 */
             total: number;
         };
+        /** @description One statement of a map, as a line of text. */
         MapFact: {
             /** @description `about`, `page`, `link`, `form`, `selector`, `workflow` or `tip`. */
             kind: string;
@@ -954,19 +958,19 @@ export interface components {
             page: number;
         };
         MapSummary: {
-            /** @description Absent until its tenant has chosen a handle. */
+            /** @description Its author's handle. Null until the tenant has chosen one. */
             author: string | null;
             category: string;
             /** Format: int64 */
             checks: number;
             description: string;
             domain: string;
-            /** @description Only its author ever sees this as true. */
+            /** @description Whether the operator has hidden it. Only its author ever sees this as true. */
             hidden: boolean;
             id: string;
             /**
              * Format: int64
-             * @description Of its selectors, in the latest checks.
+             * @description The share of its selectors that matched in the latest checks.
              */
             matchingPercent: number | null;
             /** Format: int64 */
@@ -1066,12 +1070,12 @@ export interface components {
         PairingCancelled: {
             cancelled: boolean;
         };
-        /** @description A map, which can be published again as it is. */
+        /** @description A map with its hub listing. It can be published again as it is. */
         PublishedMap: components["schemas"]["SiteMap"] & {
             hub: components["schemas"]["MapSummary"];
             /**
              * Format: int64
-             * @description `hub.revision` is the newest, and this the one at hand.
+             * @description The revision that this is. `hub.revision` is the newest.
              */
             revision: number;
         };
@@ -1086,7 +1090,7 @@ export interface components {
              */
             head: number;
             items: components["schemas"]["SyncItem"][];
-            /** @description A cursor means nothing in another tenant. */
+            /** @description The tenant that was read. A cursor means nothing in another. */
             tenant: components["schemas"]["TenantId"];
         };
         PushOutcome: {
@@ -1125,7 +1129,7 @@ export interface components {
         Scope: "view" | "control" | "agent";
         /** @description 64 hex digits. */
         Secret: string;
-        /** @description Stock dashboards keep a key and a session token; the grant serves as both. */
+        /** @description A paired device's grant. Stock dashboards keep a key and a token, so it is given as both. */
         Session: {
             browser: components["schemas"]["Browser"];
             expiresAt: components["schemas"]["Timestamp"];
@@ -1214,7 +1218,7 @@ export interface components {
             /** @default [] */
             workflows?: string[];
         };
-        /** @description What both replies begin with. */
+        /** @description The fields that both stats replies have. */
         StatsMetadata: {
             /** Format: int32 */
             active_count_version: number;
@@ -1255,7 +1259,7 @@ export interface components {
             writer: string;
         };
         /**
-         * @description Provider keys and the vault have no kind, so they cannot be stored.
+         * @description What a synced item is. Provider keys and the vault have no kind, so they cannot be stored.
          * @enum {string}
          */
         SyncKind: "settings" | "maps" | "recordings" | "history" | "memory";
@@ -1288,7 +1292,7 @@ export interface components {
             /** Format: int64 */
             active_agents_reporting_users_now: number;
             active_metric_semantics: string;
-            /** @description Of the installs that are active now. */
+            /** @description The regions of the installs that are active now. */
             active_regions: components["schemas"]["GroupCount"][];
             /** Format: int64 */
             active_users_now: number;
@@ -2936,11 +2940,11 @@ export interface operations {
     socket_connect: {
         parameters: {
             query?: {
-                /** @description `source` or `viewer`; with `key`, `extension` or `dashboard` */
+                /** @description `source` or `viewer`; with `key`, `extension` or `dashboard`. */
                 role?: string;
-                /** @description A stock FSB client's credential */
+                /** @description A stock FSB client's credential. */
                 key?: string;
-                /** @description A PhantomStream client's credential */
+                /** @description A PhantomStream client's credential. */
                 room?: string;
             };
             header?: never;

@@ -9,7 +9,7 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::entry::{Entry, NAME};
+use super::entry::{NAME, ServerEntry};
 
 /// JSON with comments and trailing commas. A client would reject anything looser.
 const JSONC: ParseOptions = ParseOptions {
@@ -26,7 +26,7 @@ const JSONC: ParseOptions = ParseOptions {
 };
 
 /// Sets the entry under `key`, or removes it if `entry` is `None`.
-pub fn json(text: &str, key: &str, entry: Option<&Entry>) -> anyhow::Result<String> {
+pub fn json(text: &str, key: &str, entry: Option<&ServerEntry>) -> anyhow::Result<String> {
     let root = CstRootNode::parse(text, &JSONC).context("it is not valid JSON")?;
     let not_an_object = || format!("its \"{key}\" is not an object");
     let Some(entry) = entry else {
@@ -59,7 +59,7 @@ pub fn json(text: &str, key: &str, entry: Option<&Entry>) -> anyhow::Result<Stri
     Ok(root.to_string())
 }
 
-/// Of repeated keys, clients read the last.
+/// Finds a property by name. Of repeated keys, clients read the last.
 fn last(object: &CstObject, name: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|it| it.decoded_name().as_deref() == Some(name))
 }
@@ -69,7 +69,7 @@ fn strings(list: &Value) -> Option<impl Iterator<Item = &str>> {
 }
 
 /// As [`json`], for TOML.
-pub fn toml(text: &str, key: &str, entry: Option<&Entry>) -> anyhow::Result<String> {
+pub fn toml(text: &str, key: &str, entry: Option<&ServerEntry>) -> anyhow::Result<String> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         // The error's own text quotes the line, which may hold a secret.
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
@@ -89,7 +89,7 @@ pub fn toml(text: &str, key: &str, entry: Option<&Entry>) -> anyhow::Result<Stri
     })
 }
 
-fn set_in_toml(document: &mut DocumentMut, key: &str, entry: &Entry) -> anyhow::Result<()> {
+fn set_in_toml(document: &mut DocumentMut, key: &str, entry: &ServerEntry) -> anyhow::Result<()> {
     let mut headless = Table::new();
     headless.set_implicit(true);
     let servers = document.entry(key).or_insert(headless.into()).as_table_like_mut();

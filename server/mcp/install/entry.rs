@@ -9,7 +9,7 @@ use crate::mcp::session::catalog::Profile;
 pub const NAME: &str = "fsb";
 
 #[derive(Clone, Copy)]
-pub enum Shape {
+pub enum EntryShape {
     /// `command` and `args`.
     Plain,
     /// The same, with `type`.
@@ -19,15 +19,15 @@ pub enum Shape {
 }
 
 /// An entry's keys in the order that they are written. A value is a string or a list of strings.
-pub type Entry = Vec<(&'static str, Value)>;
+pub type ServerEntry = Vec<(&'static str, Value)>;
 
-pub struct Launch {
+pub struct LaunchCommand {
     pub command: String,
     pub args: Vec<&'static str>,
 }
 
-impl Launch {
-    /// By its absolute path, since desktop clients do not get the shell's `PATH`.
+impl LaunchCommand {
+    /// Starts this binary by its absolute path, as desktop clients lack the shell's `PATH`.
     pub fn of_this_binary(profile: Profile) -> anyhow::Result<Self> {
         let path = std::env::current_exe().context("cannot find this program's path")?;
         let command = path.to_str().context("this program's path is not valid UTF-8")?.to_owned();
@@ -38,29 +38,31 @@ impl Launch {
         Ok(Self { command, args })
     }
 
-    pub fn words(&self) -> Vec<&str> {
+    pub fn argv(&self) -> Vec<&str> {
         [&[self.command.as_str()], &self.args[..]].concat()
     }
 
-    pub fn entry(&self, shape: Shape) -> Entry {
+    pub fn entry(&self, shape: EntryShape) -> ServerEntry {
         let plain = vec![("command", json!(self.command)), ("args", json!(self.args))];
         match shape {
-            Shape::Plain => plain,
-            Shape::Typed => [vec![("type", json!("stdio"))], plain].concat(),
-            Shape::CommandList => vec![("type", json!("local")), ("command", json!(self.words()))],
+            EntryShape::Plain => plain,
+            EntryShape::Typed => [vec![("type", json!("stdio"))], plain].concat(),
+            EntryShape::CommandList => {
+                vec![("type", json!("local")), ("command", json!(self.argv()))]
+            }
         }
     }
 
     /// The entry as one line of JSON.
-    pub fn json(&self, shape: Shape) -> String {
+    pub fn json(&self, shape: EntryShape) -> String {
         let pairs = self.entry(shape).into_iter().map(|(key, value)| format!("\"{key}\": {value}"));
         format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
     }
 
-    pub fn fill(&self, words: &str) -> String {
-        words
+    pub fn fill(&self, template: &str) -> String {
+        template
             .replace("{args}", &json!(self.args).to_string())
             .replace("{command}", &json!(self.command).to_string())
-            .replace("{entry}", &self.json(Shape::Plain))
+            .replace("{entry}", &self.json(EntryShape::Plain))
     }
 }

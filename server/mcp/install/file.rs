@@ -7,17 +7,17 @@ use std::{env, fs};
 use anyhow::{Context, bail, ensure};
 
 use super::edit;
-use super::entry::Entry;
+use super::entry::ServerEntry;
 use super::targets::Base;
-use super::targets::Place;
+use super::targets::ConfigLocation;
 use crate::util::files::write_temp_beside;
 
-const LARGEST_FILE: u64 = 64 << 20;
+const MAX_FILE_BYTES: u64 = 64 << 20;
 const BOM: &str = "\u{feff}";
 
 pub struct ClientFile {
     pub path: PathBuf,
-    pub place: &'static Place,
+    pub location: &'static ConfigLocation,
 }
 
 /// A file's text before and after an edit.
@@ -27,30 +27,33 @@ pub struct Change {
 }
 
 impl ClientFile {
-    pub fn at(place: &'static Place) -> anyhow::Result<Self> {
-        let base = match place.base {
+    pub fn at(location: &'static ConfigLocation) -> anyhow::Result<Self> {
+        let base = match location.base {
             Base::Home => dirs::home_dir(),
             Base::App => dirs::config_dir(),
             Base::LocalApp => dirs::config_local_dir(),
-            Base::Moved(variable, default) => (env::var_os(variable))
+            Base::EnvDir(variable, default) => (env::var_os(variable))
                 .filter(|folder| !folder.is_empty())
                 .map(PathBuf::from)
                 .or_else(|| Some(dirs::home_dir()?.join(default))),
         };
-        Ok(Self { path: base.context("this user has no home folder")?.join(place.path), place })
+        Ok(Self {
+            path: base.context("this user has no home folder")?.join(location.path),
+            location,
+        })
     }
 
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    /// What setting the entry, or removing it if `None`, would change.
-    pub fn plan(&self, entry: Option<&Entry>) -> anyhow::Result<Option<Change>> {
+    /// Works out what setting the entry, or removing it if `None`, would change. A BOM is kept.
+    pub fn plan(&self, entry: Option<&ServerEntry>) -> anyhow::Result<Option<Change>> {
         let old = self.read()?;
         let whole = old.as_deref().unwrap_or_default();
         let (bom, text) = whole.strip_prefix(BOM).map_or(("", whole), |text| (BOM, text));
-        let edit = if self.place.path.ends_with(".toml") { edit::toml } else { edit::json };
-        let new = format!("{bom}{}", edit(text, self.place.key, entry)?);
+        let edit = if self.location.path.ends_with(".toml") { edit::toml } else { edit::json };
+        let new = format!("{bom}{}", edit(text, self.location.key, entry)?);
         Ok((new != whole).then_some(Change { old, new }))
     }
 
@@ -62,12 +65,12 @@ impl ClientFile {
             Ok(found) => found,
         };
         ensure!(found.is_file(), "it is not a file");
-        ensure!(found.len() <= LARGEST_FILE, "it is larger than {} MiB", LARGEST_FILE >> 20);
+        ensure!(found.len() <= MAX_FILE_BYTES, "it is larger than {} MiB", MAX_FILE_BYTES >> 20);
         let text = String::from_utf8(fs::read(&self.path)?).ok().filter(|it| !it.contains('\0'));
         text.map(Some).context("it is not saved as UTF-8")
     }
 
-    /// Keeps the old text as `<name>.bak`. A link stays a link, and the permissions stay.
+    /// Writes a change, and the old text to `<name>.bak`. Links and permissions are kept.
     pub fn apply(&self, change: &Change) -> anyhow::Result<()> {
         let Some(old) = &change.old else {
             return replace(&self.path, &change.new, None);
@@ -81,11 +84,11 @@ impl ClientFile {
 }
 
 fn replace(path: &Path, text: &str, permissions: Option<fs::Permissions>) -> anyhow::Result<()> {
-    let draft = write_temp_beside(path, text.as_bytes())?;
+    let temp_file = write_temp_beside(path, text.as_bytes())?;
     if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
+        temp_file.as_file().set_permissions(permissions)?;
     }
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    temp_file.as_file().sync_all()?;
+    temp_file.persist(path)?;
     Ok(())
 }

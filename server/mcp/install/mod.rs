@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use anyhow::{Context, bail, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 
-use self::entry::{Launch, NAME};
+use self::entry::{LaunchCommand, NAME};
 use self::file::ClientFile;
 use self::targets::{CLAUDE_CODE, Method, TARGETS, Target};
 use super::session::catalog::Profile;
@@ -28,13 +28,13 @@ pub struct Options {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    named: Named,
+    named: NamedClients,
 }
 
 /// The targets whose flags were given.
-struct Named(Vec<&'static str>);
+struct NamedClients(Vec<&'static str>);
 
-impl Args for Named {
+impl Args for NamedClients {
     fn augment_args(command: clap::Command) -> clap::Command {
         command.args(TARGETS.iter().map(|Target { name, label, .. }| {
             Arg::new(name).long(name).help(label).help_heading("Clients").action(ArgAction::SetTrue)
@@ -46,7 +46,7 @@ impl Args for Named {
     }
 }
 
-impl FromArgMatches for Named {
+impl FromArgMatches for NamedClients {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         Ok(Self(TARGETS.iter().map(|it| it.name).filter(|name| matches.get_flag(name)).collect()))
     }
@@ -62,7 +62,7 @@ pub enum Action {
     Uninstall,
 }
 
-/// False if any client failed. The others are still done.
+/// Installs or uninstalls for the chosen clients. False if any failed; the others are still done.
 pub async fn run(action: Action, options: Options, profile: Profile) -> anyhow::Result<bool> {
     let out = &mut io::stdout();
     if options.list {
@@ -73,12 +73,12 @@ pub async fn run(action: Action, options: Options, profile: Profile) -> anyhow::
         options.all || !named.is_empty(),
         "name a client, such as --cursor, or give --all. --list shows the clients"
     );
-    let launch = Launch::of_this_binary(profile)?;
+    let launch = LaunchCommand::of_this_binary(profile)?;
     let launch = (action == Action::Install).then_some(&launch);
     let job = Job { launch, is_dry: options.dry_run };
     let mut outcomes = Vec::new();
     for target in TARGETS {
-        let found = Found::of(target)?;
+        let found = DetectedClient::of(target)?;
         if named.contains(&target.name) || (options.all && found.is_present) {
             outcomes.extend(job.run(target, found).await.into_iter().map(|it| (target.label, it)));
         } else if options.all && job.is_dry && !found.files.is_empty() {
@@ -87,7 +87,7 @@ pub async fn run(action: Action, options: Options, profile: Profile) -> anyhow::
     }
     for (label, outcome) in &outcomes {
         match outcome {
-            Ok(said) => writeln!(out, "{label}: {said}")?,
+            Ok(text) => writeln!(out, "{label}: {text}")?,
             Err(error) => writeln!(io::stderr(), "{label}: {error:#}")?,
         }
     }
@@ -97,16 +97,16 @@ pub async fn run(action: Action, options: Options, profile: Profile) -> anyhow::
     Ok(outcomes.iter().all(|(_, outcome)| outcome.is_ok()))
 }
 
-struct Found {
-    /// Those that exist, and the first whose folder does. If none, where the file would be.
+struct DetectedClient {
+    /// Its config files that exist, and the first whose folder does. If none, where it would be.
     files: Vec<ClientFile>,
     is_present: bool,
 }
 
-impl Found {
+impl DetectedClient {
     fn of(target: &Target) -> anyhow::Result<Self> {
-        let places = match target.method {
-            Method::Files(places) => places,
+        let locations = match target.method {
+            Method::Files(locations) => locations,
             Method::Manual(_) => &[],
             Method::ClaudeCode => {
                 let file = ClientFile::at(&CLAUDE_CODE)?;
@@ -116,7 +116,7 @@ impl Found {
                 return Ok(Self { files: vec![file], is_present });
             }
         };
-        let mut files = places.iter().map(ClientFile::at).collect::<Result<Vec<_>, _>>()?;
+        let mut files = locations.iter().map(ClientFile::at).collect::<Result<Vec<_>, _>>()?;
         files.dedup_by(|a, b| a.path == b.path);
         let first = files.iter().position(|file| file.folder().is_dir());
         let is_wanted = |(index, file): &(_, ClientFile)| {
@@ -129,15 +129,15 @@ impl Found {
 
 struct Job<'a> {
     /// `None` removes the entry.
-    launch: Option<&'a Launch>,
+    launch: Option<&'a LaunchCommand>,
     is_dry: bool,
 }
 
 impl Job<'_> {
-    async fn run(&self, target: &Target, found: Found) -> Vec<anyhow::Result<String>> {
-        if let Method::Manual(words) = target.method {
+    async fn run(&self, target: &Target, found: DetectedClient) -> Vec<anyhow::Result<String>> {
+        if let Method::Manual(instructions) = target.method {
             let removal = || format!("remove the server named {NAME} in its settings");
-            return vec![Ok(self.launch.map_or_else(removal, |launch| launch.fill(words)))];
+            return vec![Ok(self.launch.map_or_else(removal, |launch| launch.fill(instructions)))];
         }
         if matches!(target.method, Method::ClaudeCode)
             && let Some(program) = claude_code::program()
@@ -146,11 +146,11 @@ impl Job<'_> {
             && file.plan(None).is_ok_and(|removal| removal.is_some() == self.launch.is_none())
         {
             let arguments = claude_code::arguments(self.launch);
-            let line = format!("claude {}", arguments.join(" "));
+            let command = format!("claude {}", arguments.join(" "));
             return vec![match self.is_dry {
-                true => Ok(format!("would run {line}")),
+                true => Ok(format!("would run {command}")),
                 false => {
-                    claude_code::run(&program, &arguments).await.map(|()| format!("ran {line}"))
+                    claude_code::run(&program, &arguments).await.map(|()| format!("ran {command}"))
                 }
             }];
         }
@@ -161,13 +161,14 @@ impl Job<'_> {
     }
 
     fn edit(&self, file: &ClientFile) -> anyhow::Result<String> {
-        let (path, place) = (file.path.display(), file.place);
-        let change = file.plan(self.launch.map(|launch| launch.entry(place.shape)).as_ref())?;
+        let (path, location) = (file.path.display(), file.location);
+        let change = file.plan(self.launch.map(|launch| launch.entry(location.shape)).as_ref())?;
         Ok(match (change, self.launch) {
             (None, Some(_)) => format!("already set up in {path}"),
             (None, None) => format!("not set up in {path}"),
             (Some(_), Some(launch)) if self.is_dry => {
-                format!("would set {}.{NAME} in {path} to {}", place.key, launch.json(place.shape))
+                let entry = launch.json(location.shape);
+                format!("would set {}.{NAME} in {path} to {entry}", location.key)
             }
             (Some(_), None) if self.is_dry => format!("would remove {NAME} from {path}"),
             (Some(_), _) if !file.folder().is_dir() => {
@@ -187,7 +188,7 @@ impl Job<'_> {
 
 fn list(out: &mut impl Write) -> anyhow::Result<()> {
     for target in TARGETS {
-        let Found { files, is_present } = Found::of(target)?;
+        let DetectedClient { files, is_present } = DetectedClient::of(target)?;
         let flag = format!("--{:<15} {:<15}", target.name, target.label);
         if files.is_empty() {
             writeln!(out, "{flag} by hand")?;
@@ -206,12 +207,12 @@ fn list(out: &mut impl Write) -> anyhow::Result<()> {
 }
 
 pub fn setup(profile: Profile) -> anyhow::Result<()> {
-    let launch = Launch::of_this_binary(profile)?;
+    let launch = LaunchCommand::of_this_binary(profile)?;
     let out = &mut io::stdout();
     writeln!(out, "{}", launch.fill(include_str!("setup.txt")))?;
     for target in TARGETS {
-        if let Method::Manual(words) = target.method {
-            writeln!(out, "## {}\n{}\n", target.label, launch.fill(words))?;
+        if let Method::Manual(instructions) = target.method {
+            writeln!(out, "## {}\n{}\n", target.label, launch.fill(instructions))?;
         }
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! The clients that `install` knows, and where each keeps its list of servers.
 
-use Base::{App, Home, LocalApp, Moved};
+use Base::{App, EnvDir, Home, LocalApp};
 
-use super::entry::Shape::{self, CommandList, Plain, Typed};
+use super::entry::EntryShape::{self, CommandList, Plain, Typed};
 
 pub struct Target {
     /// Its flag, without the dashes.
@@ -13,19 +13,19 @@ pub struct Target {
 
 pub enum Method {
     /// Where its file may be, the likeliest first.
-    Files(&'static [Place]),
+    Files(&'static [ConfigLocation]),
     /// Through its own command if that is on the path, as it rewrites its file while it runs.
     ClaudeCode,
-    /// Words for a person. `{command}`, `{args}` and `{entry}` become JSON, which is also YAML.
+    /// Text for a person. `{command}`, `{args}` and `{entry}` become JSON, which is also YAML.
     Manual(&'static str),
 }
 
-pub struct Place {
+pub struct ConfigLocation {
     pub base: Base,
     /// A name that ends in `.toml` is TOML; any other is JSON, with or without comments.
     pub path: &'static str,
     pub key: &'static str,
-    pub shape: Shape,
+    pub shape: EntryShape,
 }
 
 pub enum Base {
@@ -35,28 +35,37 @@ pub enum Base {
     /// As `App`, but `%LOCALAPPDATA%` on Windows.
     LocalApp,
     /// The folder that this variable names, else this folder of the home folder.
-    Moved(&'static str, &'static str),
+    EnvDir(&'static str, &'static str),
 }
 
-const fn at(base: Base, path: &'static str) -> Place {
-    Place { base, path, key: "mcpServers", shape: Plain }
+const fn at(base: Base, path: &'static str) -> ConfigLocation {
+    ConfigLocation { base, path, key: "mcpServers", shape: Plain }
 }
 
-const fn under(key: &'static str, shape: Shape, base: Base, path: &'static str) -> Place {
-    Place { base, path, key, shape }
+const fn under(
+    key: &'static str,
+    shape: EntryShape,
+    base: Base,
+    path: &'static str,
+) -> ConfigLocation {
+    ConfigLocation { base, path, key, shape }
 }
 
-const fn files(name: &'static str, label: &'static str, places: &'static [Place]) -> Target {
-    Target { name, label, method: Method::Files(places) }
+const fn files(
+    name: &'static str,
+    label: &'static str,
+    locations: &'static [ConfigLocation],
+) -> Target {
+    Target { name, label, method: Method::Files(locations) }
 }
 
-const fn manual(name: &'static str, label: &'static str, words: &'static str) -> Target {
-    Target { name, label, method: Method::Manual(words) }
+const fn manual(name: &'static str, label: &'static str, instructions: &'static str) -> Target {
+    Target { name, label, method: Method::Manual(instructions) }
 }
 
-pub const CLAUDE_CODE: Place = at(Moved("CLAUDE_CONFIG_DIR", ""), ".claude.json");
+pub const CLAUDE_CODE: ConfigLocation = at(EnvDir("CLAUDE_CONFIG_DIR", ""), ".claude.json");
 
-const CLOUD: &str = "It runs in the cloud and cannot start a program on this machine. Create an \
+const CLOUD_INSTRUCTIONS: &str = "It runs in the cloud and cannot start a program on this machine. Create an \
                      agent grant in the FSB extension, and give the client your relay's /mcp \
                      address: see docs/remote-agents.md.";
 
@@ -74,7 +83,7 @@ pub const TARGETS: &[Target] = &[
         at(Home, ".codeium/mcp_config.json"),
     ]),
     files("codex", "Codex", &[
-        under("mcp_servers", Plain, Moved("CODEX_HOME", ".codex"), "config.toml"),
+        under("mcp_servers", Plain, EnvDir("CODEX_HOME", ".codex"), "config.toml"),
     ]),
     files("gemini", "Gemini CLI", &[at(Home, ".gemini/settings.json")]),
     files("zed", "Zed", &[
@@ -135,6 +144,6 @@ Save the output of `fsb mcp skill` as ~/.hermes/skills/fsb/SKILL.md."),
     manual("warp", "Warp", "In its MCP server settings, add:
 
   {\"fsb\": {entry}}"),
-    manual("chatgpt", "ChatGPT", CLOUD),
-    manual("claude-ai", "Claude.ai", CLOUD),
+    manual("chatgpt", "ChatGPT", CLOUD_INSTRUCTIONS),
+    manual("claude-ai", "Claude.ai", CLOUD_INSTRUCTIONS),
 ];

@@ -14,18 +14,18 @@ use super::settings::Settings;
 use crate::mcp::session::catalog::Catalog;
 use crate::mcp::session::results;
 
-/// From the binary outwards. Each needs those before it.
+/// What is checked, from the binary outwards. Each needs those before it.
 const LAYERS: [&str; 6] =
     ["package", "config", "bridge", "extension", "content_script", "tool_routing"];
-/// Long enough to learn that the port's holder does not greet.
+/// How long to wait for the broker: enough to learn that the port's holder is not one.
 const JOIN_WAIT: Duration = Duration::from_secs(3);
 const ANSWER_WAIT: Duration = Duration::from_secs(5);
-const RELOAD: &str = "Write the extension again with `fsb extension --out DIR`, and reload it in \
+const RELOAD_ADVICE: &str = "Write the extension again with `fsb extension --out DIR`, and reload it in \
                       chrome://extensions. If the stock FSB extension is on, turn it off and run \
                       `fsb mcp pair --reset`.";
 
 #[derive(Serialize)]
-struct Fault {
+struct Problem {
     #[serde(skip)]
     layer: &'static str,
     code: &'static str,
@@ -35,8 +35,8 @@ struct Fault {
     fix: String,
 }
 
-fn fault(layer: &'static str, code: &'static str, why: impl ToString, fix: &str) -> Fault {
-    Fault { layer, code, why: why.to_string(), fix: fix.to_owned() }
+fn problem(layer: &'static str, code: &'static str, why: impl ToString, fix: &str) -> Problem {
+    Problem { layer, code, why: why.to_string(), fix: fix.to_owned() }
 }
 
 #[derive(Default, Serialize)]
@@ -44,7 +44,7 @@ fn fault(layer: &'static str, code: &'static str, why: impl ToString, fix: &str)
 pub struct Report {
     diagnostic_layer: &'static str,
     #[serde(flatten)]
-    fault: Option<Fault>,
+    problem: Option<Problem>,
     version: &'static str,
     bridge_port: u16,
     bridge_mode: &'static str,
@@ -69,67 +69,71 @@ impl Doctor {
         Self { bridge: BridgePeer::join(settings.bridge_port, settings.pin.clone()), settings }
     }
 
-    /// Checks every layer, giving the extension `patience` to attach.
-    pub async fn examine(&self, patience: Duration) -> Report {
-        let mut report = self.examine_connection(patience).await;
+    /// Checks every layer, giving the extension `attach_timeout` to attach.
+    pub async fn diagnose(&self, attach_timeout: Duration) -> Report {
+        let mut report = self.diagnose_connection(attach_timeout).await;
         if report.is_healthy() {
             let outcome = self.check_browser(&mut report).await;
-            report.conclude(outcome);
+            report.set_outcome(outcome);
         }
         report
     }
 
     /// Checks the layers up to the extension's socket.
-    pub async fn examine_connection(&self, patience: Duration) -> Report {
+    pub async fn diagnose_connection(&self, attach_timeout: Duration) -> Report {
         let mut report = Report {
             version: env!("CARGO_PKG_VERSION"),
             bridge_port: self.bridge.port,
             ..Report::default()
         };
-        let outcome = self.check_connection(&mut report, patience).await;
+        let outcome = self.check_connection(&mut report, attach_timeout).await;
         report.bridge_mode = self.bridge.mode();
-        report.conclude(outcome);
+        report.set_outcome(outcome);
         report
     }
 
-    async fn check_connection(&self, report: &mut Report, patience: Duration) -> Result<(), Fault> {
+    async fn check_connection(
+        &self,
+        report: &mut Report,
+        attach_timeout: Duration,
+    ) -> Result<(), Problem> {
         let Self { settings, bridge } = self;
         let catalog = Catalog::load(&settings.files).map_err(|error| {
             let fix = "Unset FSB_WEB_DIR if it is set, or install fsb again.";
-            fault("package", "TOOL_LIST_UNREADABLE", format!("{error:#}"), fix)
+            problem("package", "TOOL_LIST_UNREADABLE", format!("{error:#}"), fix)
         })?;
         report.findings.push(format!("fsb {}, {} tools", report.version, catalog.tools.len()));
 
         let pin_file = settings.pin.0.display();
         settings.pin.check().map_err(|error| {
             let fix = "Fix its permissions, or set FSB_DATA_DIR to a folder that you can write.";
-            fault("config", "PIN_UNUSABLE", format!("cannot use {pin_file}: {error}"), fix)
+            problem("config", "PIN_UNUSABLE", format!("cannot use {pin_file}: {error}"), fix)
         })?;
         report.findings.push(format!("the pin is kept in {pin_file}"));
 
         let mut changes = bridge.status.subscribe();
         let tried = changes.wait_for(|status| status.broker.is_some() || status.problem.is_some());
         drop(timeout(JOIN_WAIT, tried).await);
-        bridge.attached_within(patience).await;
+        bridge.wait_for_extension(attach_timeout).await;
         let status = bridge.status.borrow().clone();
         report.pinned_origin = settings.pin.read().unwrap_or_default();
         report.broker = status.broker.ok_or_else(|| {
             let why = status.problem.unwrap_or_else(|| "the hub has just exited".to_owned());
             let fix = "Stop the program that has the port. To use another, set FSB_BRIDGE_PORT, \
                        and `bridgePort` in the extension's config.json.";
-            fault("bridge", "BRIDGE_UNAVAILABLE", why, fix)
+            problem("bridge", "BRIDGE_UNAVAILABLE", why, fix)
         })?;
         report.findings.push(format!("{} on 127.0.0.1:{}", bridge.mode(), bridge.port));
 
         match (&report.pinned_origin, &report.broker.refused_origin) {
             _ if report.broker.extension_connected => Ok(()),
-            (Some(pinned), Some(refused)) if pinned != refused => Err(fault(
+            (Some(pinned), Some(refused)) if pinned != refused => Err(problem(
                 "extension",
                 "ORIGIN_PIN_MISMATCH",
                 format!("{refused} was refused, because the bridge is pinned to {pinned}"),
                 "If the refused extension is the one you want, run `fsb mcp pair --reset`.",
             )),
-            _ => Err(fault(
+            _ => Err(problem(
                 "extension",
                 "EXTENSION_NOT_CONNECTED",
                 "no extension is attached to the bridge",
@@ -139,8 +143,8 @@ impl Doctor {
         }
     }
 
-    async fn check_browser(&self, report: &mut Report) -> Result<(), Fault> {
-        let silent = |why| fault("extension", "EXTENSION_UNRESPONSIVE", why, RELOAD);
+    async fn check_browser(&self, report: &mut Report) -> Result<(), Problem> {
+        let silent = |why| problem("extension", "EXTENSION_UNRESPONSIVE", why, RELOAD_ADVICE);
         let config = self.query("mcp:get-config", json!({})).await.map_err(silent)?;
         report.extension_config = config["config"].clone();
         let BrokerState { extension_id: id, extension_version: version, .. } = &report.broker;
@@ -149,7 +153,7 @@ impl Doctor {
 
         let stuck = |why| {
             let fix = "Reload the active tab, or close a dialog that is open in it.";
-            fault("content_script", "CONTENT_SCRIPT_NOT_READY", why, fix)
+            problem("content_script", "CONTENT_SCRIPT_NOT_READY", why, fix)
         };
         let page = self.query("mcp:get-diagnostics", json!({})).await.map_err(stuck)?;
         report.active_tab = page["activeTab"].clone();
@@ -163,7 +167,7 @@ impl Doctor {
         };
         report.findings.push(finding.to_owned());
 
-        let unrouted = |why| fault("tool_routing", "TOOL_ROUTING_FAILED", why, RELOAD);
+        let unrouted = |why| problem("tool_routing", "TOOL_ROUTING_FAILED", why, RELOAD_ADVICE);
         let tabs = self.query("mcp:get-tabs", json!({})).await.map_err(unrouted)?;
         // The stock extension answers all of the above, but not this server's own messages.
         self.query("agent:alive", json!({ "agentIds": [] })).await.map_err(unrouted)?;
@@ -185,12 +189,12 @@ impl Doctor {
 
 impl Report {
     pub fn is_healthy(&self) -> bool {
-        self.fault.is_none()
+        self.problem.is_none()
     }
 
-    fn conclude(&mut self, outcome: Result<(), Fault>) {
-        self.fault = outcome.err();
-        self.diagnostic_layer = self.fault.as_ref().map_or("healthy", |fault| fault.layer);
+    fn set_outcome(&mut self, outcome: Result<(), Problem>) {
+        self.problem = outcome.err();
+        self.diagnostic_layer = self.problem.as_ref().map_or("healthy", |problem| problem.layer);
     }
 }
 
@@ -199,7 +203,7 @@ impl fmt::Display for Report {
         for (layer, finding) in LAYERS.iter().zip(&self.findings) {
             writeln!(out, "ok    {layer:<15} {finding}")?;
         }
-        if let Some(Fault { layer, code, why, fix }) = &self.fault {
+        if let Some(Problem { layer, code, why, fix }) = &self.problem {
             return write!(out, "FAIL  {layer:<15} {code}\n\nWhy: {why}\nNext action: {fix}");
         }
         if let Some(refused) = &self.broker.refused_origin {

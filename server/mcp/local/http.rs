@@ -22,23 +22,23 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use super::Local;
+use super::LocalServer;
 use super::bridge::agent::Agent;
 use super::settings::Settings;
 use crate::http::{listener, loopback};
-use crate::mcp::session::Handler;
+use crate::mcp::session::Session;
 use crate::util::lock;
 
-const LARGEST_BODY: usize = 4 << 20;
-/// Many clients never end a session, so a new one beyond this ends the least recently used.
-const MOST_SESSIONS: usize = 128;
-const SESSION_IDLE: Duration = Duration::from_secs(24 * 60 * 60);
-/// For the same reason, a session that makes no call for this long gives up its tabs.
-const AGENT_IDLE: Duration = Duration::from_secs(10 * 60);
+const MAX_BODY_BYTES: usize = 4 << 20;
+/// Past this many sessions, the least recently used is ended, as many clients never end theirs.
+const MAX_SESSIONS: usize = 128;
+const SESSION_IDLE_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+/// A session that makes no call for this long gives up its tabs.
+const AGENT_IDLE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 struct Endpoint {
-    local: Local,
-    service: StreamableHttpService<Handler<Agent>, LocalSessionManager>,
+    local: LocalServer,
+    service: StreamableHttpService<Session<Agent>, LocalSessionManager>,
     sessions: Arc<LocalSessionManager>,
     last_used: Mutex<HashMap<Arc<str>, Instant>>,
 }
@@ -46,15 +46,15 @@ struct Endpoint {
 pub async fn serve(settings: Settings, address: SocketAddr) -> anyhow::Result<()> {
     let listener = (TcpListener::bind(address).await)
         .with_context(|| format!("cannot listen on {address}; choose another with --port"))?;
-    let local = Local::start(settings, AGENT_IDLE)?;
+    let local = LocalServer::start(settings, AGENT_IDLE_TIMEOUT)?;
     let mut sessions = LocalSessionManager::default();
-    sessions.session_config.keep_alive = Some(SESSION_IDLE);
+    sessions.session_config.keep_alive = Some(SESSION_IDLE_TIMEOUT);
     // A retry hint comes as an event without data, which older clients cannot parse.
     sessions.session_config.sse_retry = None;
     let sessions = Arc::new(sessions);
     let config = StreamableHttpServerConfig::default()
         .with_sse_retry(None)
-        .with_max_request_body_bytes(LARGEST_BODY)
+        .with_max_request_body_bytes(MAX_BODY_BYTES)
         // `guard` checks the host of every route.
         .disable_allowed_hosts();
     let source = local.clone();
@@ -76,7 +76,7 @@ pub async fn serve(settings: Settings, address: SocketAddr) -> anyhow::Result<()
     local.run(serving).await
 }
 
-/// Browsers name their origin, and no page may drive the browser.
+/// Refuses requests from web pages, which name their origin: no page may drive the browser.
 async fn guard(request: Request, next: Next) -> Response {
     let why = match request.headers() {
         headers if headers.contains_key(ORIGIN) => "requests with an Origin header are refused",
@@ -92,7 +92,7 @@ async fn mcp(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Respons
     let named = session_in(request.headers());
     let mut response = endpoint.service.handle(request).await.into_response();
     if let Some(session) = session_in(response.headers()).or(named) {
-        endpoint.note_use(session).await;
+        endpoint.record_use(session).await;
     } else if response.status() == StatusCode::UNPROCESSABLE_ENTITY {
         // The specification's status for a missing session.
         *response.status_mut() = StatusCode::BAD_REQUEST;
@@ -105,17 +105,17 @@ fn session_in(headers: &HeaderMap) -> Option<Arc<str>> {
 }
 
 impl Endpoint {
-    async fn note_use(&self, session: Arc<str>) {
-        let surplus = {
+    async fn record_use(&self, session: Arc<str>) {
+        let evicted = {
             let open = self.sessions.sessions.read().await;
             let mut last_used = lock(&self.last_used);
             last_used.insert(session, Instant::now());
             last_used.retain(|id, _| open.contains_key(id));
             let oldest = last_used.iter().min_by_key(|(_, at)| **at).map(|(id, _)| id.clone());
-            let surplus = oldest.filter(|_| last_used.len() > MOST_SESSIONS);
-            surplus.and_then(|id| last_used.remove_entry(&id))
+            let evicted = oldest.filter(|_| last_used.len() > MAX_SESSIONS);
+            evicted.and_then(|id| last_used.remove_entry(&id))
         };
-        if let Some((id, _)) = surplus
+        if let Some((id, _)) = evicted
             && let Err(error) = self.sessions.close_session(&id).await
         {
             tracing::warn!(%error, "cannot end the oldest session");

@@ -1,4 +1,4 @@
-//! The local MCP server's life on stdio, and what it shares with the HTTP server.
+//! The MCP server for clients on this machine. This file serves stdio, and `http` serves HTTP.
 
 mod bridge;
 pub mod doctor;
@@ -16,17 +16,17 @@ use self::bridge::agent::{Agent, Agents};
 use self::bridge::peer::BridgePeer;
 use self::settings::Settings;
 use super::session::catalog::{Catalog, Profile};
-use super::session::{Handler, local_files};
+use super::session::{Session, local_files};
 use crate::util::signals::Signals;
 
 #[derive(Clone)]
-pub struct Local {
+pub struct LocalServer {
     pub agents: Arc<Agents>,
     catalog: Arc<Catalog>,
     profile: Profile,
 }
 
-impl Local {
+impl LocalServer {
     pub fn start(settings: Settings, idle_limit: Duration) -> anyhow::Result<Self> {
         let catalog = Arc::new(Catalog::load(&settings.files)?);
         tokio::spawn(local_files::keep_sweeping());
@@ -35,9 +35,9 @@ impl Local {
         Ok(Self { agents, catalog, profile: settings.profile })
     }
 
-    pub fn session(&self) -> Handler<Agent> {
+    pub fn session(&self) -> Session<Agent> {
         let agent = self.agents.add();
-        Handler::new(self.catalog.clone(), self.profile, agent.id.clone(), agent)
+        Session::new(self.catalog.clone(), self.profile, agent.id.clone(), agent)
     }
 
     /// Runs until `serving` ends or a signal comes, then frees the agents' tabs.
@@ -57,7 +57,7 @@ impl Local {
 
 /// Serves one client until it closes stdin.
 pub async fn stdio(settings: Settings) -> anyhow::Result<()> {
-    let local = Local::start(settings, Duration::MAX)?;
+    let local = LocalServer::start(settings, Duration::MAX)?;
     if io::stdin().is_terminal() {
         eprintln!("Waiting for an MCP client on stdin. `fsb mcp install --all` sets clients up.");
     }

@@ -7,16 +7,16 @@ use anyhow::Context;
 use clap::ValueEnum;
 use tracing::level_filters::LevelFilter;
 
-use super::bridge::pin::Pin;
+use super::bridge::pin::ExtensionPin;
 use crate::bundle::Files;
 use crate::config::{self, var};
 use crate::mcp::session::catalog::Profile;
 
-pub const DEFAULT_BRIDGE_PORT: u16 = 7225;
+const DEFAULT_BRIDGE_PORT: u16 = 7225;
 
 pub struct Settings {
     pub bridge_port: u16,
-    pub pin: Pin,
+    pub pin: ExtensionPin,
     pub files: Files,
     pub profile: Profile,
     pub log_level: LevelFilter,
@@ -29,7 +29,7 @@ impl Settings {
         let port = var("FSB_BRIDGE_PORT", "a port number from 1 to 65535", |v| v.parse().ok())?;
         Ok(Self {
             bridge_port: port.map_or(DEFAULT_BRIDGE_PORT, NonZeroU16::get),
-            pin: Pin::in_folder(&data_dir),
+            pin: ExtensionPin::in_folder(&data_dir),
             files: Files::new(var("FSB_WEB_DIR", "a folder", |v| Some(v.into()))?),
             profile: var("FSB_MCP_PROFILE", "full or slim", |v| Profile::from_str(v, true).ok())?
                 .unwrap_or_default(),

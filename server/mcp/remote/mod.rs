@@ -18,19 +18,19 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::session::Handler;
+use super::session::Session;
 use super::session::catalog::{Catalog, Profile};
-use super::session::transport::{Browser, Reply, Request, Unanswered, raw};
+use super::session::transport::{NoReply, Reply, Request, Transport, raw};
 use crate::error::{ApiError, ApiResult};
 use crate::http::extract::{Params, RawBody, header};
 use crate::limits::{Address, SocketPermit};
-use crate::relay::remote_call::{CallError, Caller};
+use crate::relay::remote_call::{CallError, RemoteAgent};
 use crate::state::App;
 
-/// Long enough for an extension that is just redialling.
+/// How long a call waits for an offline browser: enough for an extension that is just redialling.
 const ONLINE_WAIT: Duration = Duration::from_secs(3);
 
-impl FromRequestParts<App> for Caller {
+impl FromRequestParts<App> for RemoteAgent {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
@@ -53,7 +53,7 @@ pub struct Options {
 /// What the route itself reads of a JSON-RPC message.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Head {
+struct JsonRpcHead {
     id: Value,
     method: String,
     params: Cancellation,
@@ -82,7 +82,7 @@ struct Cancellation {
 pub async fn serve(
     State(app): State<App>,
     address: Address,
-    caller: Caller,
+    agent: RemoteAgent,
     Params(options): Params<Options>,
     parts: Parts,
     RawBody(body): RawBody,
@@ -90,23 +90,24 @@ pub async fn serve(
     let profile = (options.profile.as_deref())
         .map_or(Ok(Profile::Full), |name| Profile::from_str(name.trim(), true))
         .map_err(|_| ApiError::BadRequest("profile must be full or slim.".to_owned()))?;
-    let Head { id, method, params } = serde_json::from_slice(&body).unwrap_or_default();
-    let agent = caller.grant_id.0.clone();
+    let JsonRpcHead { id, method, params } = serde_json::from_slice(&body).unwrap_or_default();
+    let agent_id = agent.grant_id.0.clone();
     let _permit = app.sockets.acquire(address, &app.config.limits)?;
-    let route = Arc::new(Route { caller, id, _permit });
+    let transport = Arc::new(RelayTransport { agent, id, _permit });
     if method == "notifications/cancelled" {
-        route.cancel(&params.request_id).await;
+        transport.cancel(&params.request_id).await;
     }
 
     let catalog = catalog(&app)?;
-    let handler = move || Ok(Handler::new(catalog.clone(), profile, agent.clone(), route.clone()));
+    let new_session =
+        move || Ok(Session::new(catalog.clone(), profile, agent_id.clone(), transport.clone()));
     // The token is the defence: a page that rebinds a name to this server does not have it.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
         .with_legacy_session_mode(false)
         .with_max_request_body_bytes(app.config.limits.body_bytes);
     let service =
-        StreamableHttpService::new(handler, Arc::new(NeverSessionManager::default()), config);
+        StreamableHttpService::new(new_session, Arc::new(NeverSessionManager::default()), config);
     let request = axum::http::Request::from_parts(parts, Body::from(body));
     let mut response = service.handle(request).await.into_response();
     // Or nginx holds progress back.
@@ -123,9 +124,9 @@ fn catalog(app: &App) -> anyhow::Result<Arc<Catalog>> {
     Ok(LOADED.get_or_init(|| Arc::new(catalog)).clone())
 }
 
-/// One HTTP request's way to the browser.
-struct Route {
-    caller: Caller,
+/// Carries one HTTP request's call to the browser.
+struct RelayTransport {
+    agent: RemoteAgent,
     /// The JSON-RPC id.
     id: Value,
     /// A call holds its connection open, so it counts as a socket.
@@ -139,51 +140,29 @@ struct Envelope {
     payload: Box<RawValue>,
 }
 
-impl Route {
-    /// The call may be on another node, so it is the browser that stops it.
+impl RelayTransport {
+    /// Asks the browser to stop a call, which may be running through another node.
     async fn cancel(&self, id: &Value) {
         let body = json!({ "type": "mcp:cancel", "id": id, "payload": {} }).to_string();
         // With no browser to hear it, the call has already ended.
-        if let Ok(mut call) = self.caller.call(body.as_bytes(), ONLINE_WAIT).await {
+        if let Ok(mut call) = self.agent.call(body.as_bytes(), ONLINE_WAIT).await {
             timeout(ONLINE_WAIT, call.reply()).await.ok();
-        }
-    }
-
-    async fn exchange(&self, request: &Request<'_>) -> Result<Reply, Unanswered> {
-        let body = json!({ "type": request.kind, "id": self.id, "payload": request.payload });
-        let wait = request.attach_within.max(ONLINE_WAIT);
-        let mut call = match self.caller.call(body.to_string().as_bytes(), wait).await {
-            Ok(call) => call,
-            Err(error) => return explain(error, false),
-        };
-        loop {
-            let body = timeout(request.answer_within, call.reply()).await;
-            let said = body.map_err(|_| Unanswered::TimedOut)?.and_then(|body| {
-                serde_json::from_slice::<Envelope>(&body).map_err(|_| CallError::Unreadable)
-            });
-            match said {
-                Ok(Envelope { kind, payload }) if kind == "mcp:progress" => {
-                    (request.on_progress)(&payload);
-                }
-                Ok(Envelope { payload, .. }) => return Ok(Reply { payload, is_error: false }),
-                Err(error) => return explain(error, true),
-            }
         }
     }
 }
 
-/// Causes that only this route has are told in the extension's own form.
-fn explain(error: CallError, was_sent: bool) -> Result<Reply, Unanswered> {
+/// Converts a failed call to a `NoReply`, or to an error reply in the extension's own form.
+fn error_reply(error: CallError, was_sent: bool) -> Result<Reply, NoReply> {
     let (code, next) = match error {
-        CallError::Lost if was_sent => return Err(Unanswered::Lost),
-        CallError::Lost | CallError::Offline => return Err(Unanswered::Offline),
-        CallError::TimedOut => return Err(Unanswered::TimedOut),
+        CallError::Lost if was_sent => return Err(NoReply::Lost),
+        CallError::Lost | CallError::Offline => return Err(NoReply::Offline),
+        CallError::TimedOut => return Err(NoReply::TimedOut),
         CallError::Stock => ("EXTENSION_UNSUPPORTED", "Ask its owner for this server's extension."),
         CallError::Busy => ("BROWSER_BUSY", "Try again when a call has ended."),
         CallError::TooLarge => ("CALL_TOO_LARGE", "Send it in smaller parts."),
         CallError::Revoked => ("ACCESS_REVOKED", "Stop, and ask the browser's owner."),
         CallError::Expired => ("ACCESS_EXPIRED", "Ask the browser's owner for new access."),
-        CallError::Unreadable => ("REPLY_UNREADABLE", "Read the page, and ask for less at once."),
+        CallError::BadReply => ("REPLY_UNREADABLE", "Read the page, and ask for less at once."),
     };
     let payload = json!({
         "success": false,
@@ -196,13 +175,29 @@ fn explain(error: CallError, was_sent: bool) -> Result<Reply, Unanswered> {
     Ok(Reply { payload: raw(&payload), is_error: true })
 }
 
-impl Browser for Arc<Route> {
+impl Transport for Arc<RelayTransport> {
     const IS_LOCAL: bool = false;
     const OFFLINE_ADVICE: &'static str =
         "Ask the browser's owner to start Chrome with the FSB extension, then try again.";
 
-    async fn ask(&self, request: Request<'_>) -> Result<Reply, Unanswered> {
-        let answer = request.cancelled.run_until_cancelled(self.exchange(&request)).await;
-        answer.unwrap_or(Err(Unanswered::Cancelled))
+    async fn request(&self, request: Request<'_>) -> Result<Reply, NoReply> {
+        let body = json!({ "type": request.kind, "id": self.id, "payload": request.payload });
+        let on_progress = request.on_progress;
+        let wait = request.attach_timeout.max(ONLINE_WAIT);
+        let mut call = match self.agent.call(body.to_string().as_bytes(), wait).await {
+            Ok(call) => call,
+            Err(error) => return error_reply(error, false),
+        };
+        loop {
+            let body = timeout(request.reply_timeout, call.reply()).await;
+            let message = body.map_err(|_| NoReply::TimedOut)?.and_then(|body| {
+                serde_json::from_slice::<Envelope>(&body).map_err(|_| CallError::BadReply)
+            });
+            match message {
+                Ok(Envelope { kind, payload }) if kind == "mcp:progress" => on_progress(&payload),
+                Ok(Envelope { payload, .. }) => return Ok(Reply { payload, is_error: false }),
+                Err(error) => return error_reply(error, true),
+            }
+        }
     }
 }

@@ -90,7 +90,7 @@ impl ToolEntry {
 }
 
 impl PromptEntry {
-    /// The template with its placeholders filled in one pass, so that a value stays text.
+    /// Fills the template's placeholders, in one pass so that a value stays text.
     pub fn fill(&self, given: &JsonObject) -> Result<String, String> {
         let mut values = Vec::new();
         for argument in self.listing.arguments.iter().flatten() {

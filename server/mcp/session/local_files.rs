@@ -13,12 +13,12 @@ use uuid::Uuid;
 use crate::domain::{DAY, Timestamp};
 use crate::util::files::{create_private_folder, write_temp_beside};
 
-const KEEP_SCREENSHOTS: Duration = DAY.saturating_mul(7);
-const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
+const SCREENSHOT_RETENTION: Duration = DAY.saturating_mul(7);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(6 * 60 * 60);
 const PNG_SIGNATURE: [u8; 8] = *b"\x89PNG\r\n\x1a\n";
 const NAME_PREFIX: &str = "fsb-screenshot-";
 
-fn screenshots() -> Option<PathBuf> {
+fn screenshot_folder() -> Option<PathBuf> {
     Some(dirs::home_dir()?.join(".fsb").join("screenshots"))
 }
 
@@ -34,7 +34,7 @@ fn has_managed_name(path: &Path) -> bool {
 pub async fn save_screenshot(base64: &str) -> anyhow::Result<PathBuf> {
     let png = BASE64_STANDARD.decode(base64)?;
     ensure!(png.starts_with(&PNG_SIGNATURE), "it is not a PNG");
-    let folder = screenshots().context("this user has no home folder")?;
+    let folder = screenshot_folder().context("this user has no home folder")?;
     let path = folder.join(format!("{NAME_PREFIX}{}-{}.png", Timestamp::now().0, Uuid::new_v4()));
     spawn_blocking(move || {
         create_private_folder(&folder)?;
@@ -49,15 +49,15 @@ pub async fn save_screenshot(base64: &str) -> anyhow::Result<PathBuf> {
 
 pub async fn keep_sweeping() {
     while spawn_blocking(sweep).await.is_ok() {
-        tokio::time::sleep(SWEEP_EVERY).await;
+        tokio::time::sleep(SWEEP_INTERVAL).await;
     }
 }
 
 fn sweep() {
-    let Some(Ok(entries)) = screenshots().map(fs::read_dir) else { return };
+    let Some(Ok(entries)) = screenshot_folder().map(fs::read_dir) else { return };
     for entry in entries.flatten().filter(|entry| has_managed_name(&entry.path())) {
         let age = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
-        if age > Some(KEEP_SCREENSHOTS)
+        if age > Some(SCREENSHOT_RETENTION)
             && let Err(error) = fs::remove_file(entry.path())
         {
             tracing::debug!(%error, "cannot delete an old screenshot");
@@ -66,12 +66,12 @@ fn sweep() {
 }
 
 pub struct Upload {
-    /// With every link followed, so that the extension's denylist sees the real file.
+    /// The path with every link followed, so that the extension's denylist sees the real file.
     pub resolved: String,
     pub is_managed_screenshot: bool,
 }
 
-/// `None` unless `path` is absolute and exists.
+/// Resolves the path of a file to upload. `None` unless it is absolute and exists.
 pub async fn inspect_upload(path: &str) -> Option<Upload> {
     let path = Some(PathBuf::from(path.trim())).filter(|path| path.is_absolute())?;
     let inspect = move || {
@@ -85,7 +85,7 @@ pub async fn inspect_upload(path: &str) -> Option<Upload> {
 }
 
 fn is_managed_screenshot(real: &Path) -> bool {
-    let folder = screenshots().and_then(|folder| folder.canonicalize().ok());
+    let folder = screenshot_folder().and_then(|folder| folder.canonicalize().ok());
     let mut start = [0; PNG_SIGNATURE.len()];
     real.parent() == folder.as_deref()
         && has_managed_name(real)

@@ -1,4 +1,4 @@
-//! One client's MCP session: it lists the catalog and forwards each call to a [`Browser`].
+//! One client's MCP session: it lists the catalog, and forwards each call over a [`Transport`].
 
 pub mod catalog;
 pub mod local_files;
@@ -27,64 +27,65 @@ use tokio::sync::mpsc;
 use uuid::Uuid;
 
 use self::catalog::{Catalog, Profile, Recovery, ToolEntry};
-use self::transport::{Browser, Reply, Request, Unanswered};
+use self::transport::{NoReply, Reply, Request, Transport};
 
 /// Added to a tool's own limit, so that the extension's more exact error comes first.
-const MARGIN: Duration = Duration::from_secs(5);
-/// The extension reports progress every 10 s while a call waits its turn.
-const SHORTEST_WAIT: Duration = Duration::from_secs(15);
+const TIMEOUT_MARGIN: Duration = Duration::from_secs(5);
+/// The shortest wait for a reply. The extension reports progress every 10 s while a call is queued.
+const MIN_REPLY_TIMEOUT: Duration = Duration::from_secs(15);
 /// How long an evicted worker may take to come back.
 const RECOVERY_WAIT: Duration = Duration::from_secs(30);
 /// Progress frames waiting for a slow client; later ones are dropped.
-const PROGRESS_QUEUE: usize = 32;
-const LONGEST_NAME: usize = 80;
+const MAX_QUEUED_PROGRESS: usize = 32;
+const MAX_NAME_LENGTH: usize = 80;
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
 
-pub struct Handler<B> {
+pub struct Session<B> {
     catalog: Arc<Catalog>,
     profile: Profile,
-    /// The extension gives each id its own tabs.
+    /// Identifies the client to the extension, which gives each id its own tabs.
     agent_id: String,
-    browser: B,
+    transport: B,
     wants_logs: AtomicBool,
 }
 
-impl<B: Browser> Handler<B> {
-    pub fn new(catalog: Arc<Catalog>, profile: Profile, agent_id: String, browser: B) -> Self {
-        Self { catalog, profile, agent_id, browser, wants_logs: AtomicBool::new(true) }
+impl<B: Transport> Session<B> {
+    pub fn new(catalog: Arc<Catalog>, profile: Profile, agent_id: String, transport: B) -> Self {
+        Self { catalog, profile, agent_id, transport, wants_logs: AtomicBool::new(true) }
     }
 
     /// Sends `payload` in this agent's name, and passes progress on until the reply comes.
-    async fn ask(
+    async fn request(
         &self,
         kind: &'static str,
         mut payload: Value,
         tool: &str,
-        attach_within: Duration,
+        attach_timeout: Duration,
         context: &Context,
-    ) -> Result<Reply, Unanswered> {
+    ) -> Result<Reply, NoReply> {
         let name = context.client_info().map(|client| client.name).unwrap_or_default();
-        let name: String = name.trim().chars().take(LONGEST_NAME).collect();
+        let name: String = name.trim().chars().take(MAX_NAME_LENGTH).collect();
         let name = if name.is_empty() { "MCP client" } else { &name };
         payload["agent"] = json!({ "id": self.agent_id, "name": name });
         let limit = self.catalog.tool(tool).map(ToolEntry::timeout).unwrap_or_default();
-        let (sender, frames) = mpsc::channel(PROGRESS_QUEUE);
-        let asking = async move {
+        let (sender, frames) = mpsc::channel(MAX_QUEUED_PROGRESS);
+        let sending = async move {
             let request = Request {
                 kind,
                 payload,
-                attach_within,
-                answer_within: (limit + MARGIN).max(SHORTEST_WAIT),
-                cancelled: &context.ct,
+                attach_timeout,
+                reply_timeout: (limit + TIMEOUT_MARGIN).max(MIN_REPLY_TIMEOUT),
+
                 on_progress: &|frame: &RawValue| drop(sender.try_send(frame.to_owned())),
             };
-            self.browser.ask(request).await
+            let reply = context.ct.run_until_cancelled(self.transport.request(request)).await;
+            reply.unwrap_or(Err(NoReply::Cancelled))
         };
         let token = context.meta.get_progress_token();
         let wants_logs = self.wants_logs.load(Ordering::Relaxed);
-        tokio::join!(asking, progress::forward(frames, &context.peer, token, wants_logs)).0
+        tokio::join!(sending, progress::forward(frames, &context.peer, token, wants_logs)).0
     }
 
     async fn call(&self, name: &str, mut args: JsonObject, context: &Context) -> Reply {
@@ -110,31 +111,32 @@ impl<B: Browser> Handler<B> {
             }
         }
         payload["args"] = args.into();
-        let why = match self.ask("mcp:call", payload, name, Duration::ZERO, context).await {
+        let why = match self.request("mcp:call", payload, name, Duration::ZERO, context).await {
             Ok(reply) => return reply,
             Err(why) => why,
         };
-        if why == Unanswered::Lost
+        if why == NoReply::Lost
             && let Some(recovery) = recovery
             && let Some(reply) = self.recover(recovery, &identity, context).await
         {
             return reply;
         }
         let is_read_only = tool.is_some_and(ToolEntry::is_read_only);
-        results::extended(results::unanswered::<B>(why, is_read_only), &identity)
+        results::with_fields(results::no_reply::<B>(why, is_read_only), &identity)
     }
 
-    /// What the extension knows of the lost call once it is back, if it knows the call at all.
+    /// Asks the extension, once it is back, what became of a lost call. `None` if it does not know.
     async fn recover(&self, how: &Recovery, args: &Value, context: &Context) -> Option<Reply> {
         let payload = json!({ "tool": how.tool, "args": args });
-        let reply = self.ask("mcp:call", payload, &how.tool, RECOVERY_WAIT, context).await.ok()?;
+        let reply =
+            self.request("mcp:call", payload, &how.tool, RECOVERY_WAIT, context).await.ok()?;
         let is_known = results::failure(&reply).is_none();
-        is_known.then(|| results::extended(reply, &json!({ "sw_evicted": true })))
+        is_known.then(|| results::with_fields(reply, &json!({ "sw_evicted": true })))
     }
 }
 
 #[expect(deprecated, reason = "logging is part of every protocol version that is served")]
-impl<B: Browser> ServerHandler for Handler<B> {
+impl<B: Transport> ServerHandler for Session<B> {
     fn get_info(&self) -> ServerConfig {
         let capabilities =
             ServerCapabilities::builder().enable_logging().enable_prompts().enable_resources();
@@ -145,7 +147,7 @@ impl<B: Browser> ServerHandler for Handler<B> {
         info
     }
 
-    /// Later versions have no sessions, and an agent's tabs belong to its session.
+    /// Lists the versions that have sessions, since an agent's tabs belong to its session.
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
         ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE).into()
     }
@@ -189,8 +191,8 @@ impl<B: Browser> ServerHandler for Handler<B> {
         };
         let payload = json!({ "uri": uri });
         let reply =
-            (self.ask("mcp:resource", payload, &entry.tool, Duration::ZERO, &context).await)
-                .unwrap_or_else(|why| results::unanswered::<B>(why, true));
+            (self.request("mcp:resource", payload, &entry.tool, Duration::ZERO, &context).await)
+                .unwrap_or_else(|why| results::no_reply::<B>(why, true));
         if let Some(text) = results::failure(&reply) {
             return Err(ErrorData::internal_error(text, None));
         }

@@ -9,11 +9,11 @@ use rmcp::{Peer, RoleServer};
 use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 
-use super::transport::Fields;
+use super::transport::RawFields;
 
 const TOTAL: f64 = 100.0;
 /// The share of what is left that a frame adds when it gives no higher figure itself.
-const CREEP: f64 = 0.001;
+const MIN_STEP: f64 = 0.001;
 
 pub async fn forward(
     mut frames: mpsc::Receiver<Box<RawValue>>,
@@ -23,9 +23,9 @@ pub async fn forward(
 ) {
     let mut last = 0.0;
     while let Some(frame) = frames.recv().await {
-        let fields = Fields::of(&frame);
+        let fields = RawFields::of(&frame);
         let given = fields.0.get("progress").and_then(|number| number.get().parse().ok());
-        if let (Some(token), Some(next)) = (&token, rise(last, given)) {
+        if let (Some(token), Some(next)) = (&token, next_progress(last, given)) {
             last = next;
             let mut note = ProgressNotificationParam::new(token.clone(), next).with_total(TOTAL);
             note.message = fields.text("message");
@@ -43,8 +43,8 @@ pub async fn forward(
     }
 }
 
-/// MCP wants each figure above the last. Only the reply is complete, so none reaches the total.
-fn rise(last: f64, given: Option<f64>) -> Option<f64> {
+/// Chooses the next figure. MCP wants each above the last, and only the reply may reach the total.
+fn next_progress(last: f64, given: Option<f64>) -> Option<f64> {
     let given = given.map(|figure| figure.min(TOTAL - 1.0)).filter(|figure| *figure > last);
-    Some(given.unwrap_or(last + (TOTAL - last) * CREEP)).filter(|next| *next > last)
+    Some(given.unwrap_or(last + (TOTAL - last) * MIN_STEP)).filter(|next| *next > last)
 }

@@ -1,26 +1,27 @@
-//! How the extension's replies, and their absence, read to an MCP client.
+//! Converts the extension's replies, and their absence, to MCP results.
 
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::local_files;
-use super::transport::{Browser, Fields, Reply, Unanswered, raw};
+use super::transport::{NoReply, RawFields, Reply, Transport, raw};
 
-const INSPECT: &str = "Do not repeat the call yet. Read the page to see whether it took effect.";
+const READ_PAGE_ADVICE: &str =
+    "Do not repeat the call yet. Read the page to see whether it took effect.";
 
-/// A reply in the extension's own form, for a request that got none.
-pub fn unanswered<B: Browser>(why: Unanswered, is_read_only: bool) -> Reply {
+/// Makes an error reply in the extension's own form, for a request that got none.
+pub fn no_reply<B: Transport>(why: NoReply, is_read_only: bool) -> Reply {
     let (code, cause) = match why {
-        Unanswered::Offline => ("EXTENSION_NOT_CONNECTED", "The FSB extension is not connected"),
-        Unanswered::Lost => ("CONNECTION_LOST", "The connection to the browser dropped mid-call"),
-        Unanswered::TimedOut => ("ACTION_RESPONSE_TIMEOUT", "The browser did not answer in time"),
-        Unanswered::Cancelled => ("CANCELLED", "The client cancelled the call"),
+        NoReply::Offline => ("EXTENSION_NOT_CONNECTED", "The FSB extension is not connected"),
+        NoReply::Lost => ("CONNECTION_LOST", "The connection to the browser dropped mid-call"),
+        NoReply::TimedOut => ("ACTION_RESPONSE_TIMEOUT", "The browser did not answer in time"),
+        NoReply::Cancelled => ("CANCELLED", "The client cancelled the call"),
     };
     let (effect, next, may_have_run) = match why {
-        Unanswered::Offline => ("Nothing was sent", B::OFFLINE_ADVICE, false),
+        NoReply::Offline => ("Nothing was sent", B::OFFLINE_ADVICE, false),
         _ if is_read_only => ("The call changes nothing", "Try again.", false),
-        _ => ("The action may have run", INSPECT, true),
+        _ => ("The action may have run", READ_PAGE_ADVICE, true),
     };
     let payload = json!({
         "success": false,
@@ -35,17 +36,17 @@ pub fn unanswered<B: Browser>(why: Unanswered, is_read_only: bool) -> Reply {
 }
 
 /// The reply with the fields of the object `more` added.
-pub fn extended(reply: Reply, more: &Value) -> Reply {
-    let json = Fields::of(&reply.payload).with(more);
+pub fn with_fields(reply: Reply, more: &Value) -> Reply {
+    let json = RawFields::of(&reply.payload).with(more);
     Reply { payload: RawValue::from_string(json).unwrap_or(reply.payload), ..reply }
 }
 
 /// The text of the reply if it is a failure.
 pub fn failure(reply: &Reply) -> Option<String> {
-    describe_failure(&Fields::of(&reply.payload), reply.is_error)
+    describe_failure(&RawFields::of(&reply.payload), reply.is_error)
 }
 
-fn describe_failure(fields: &Fields, is_error: bool) -> Option<String> {
+fn describe_failure(fields: &RawFields, is_error: bool) -> Option<String> {
     let code = fields.text("errorCode").or_else(|| {
         is_error.then(|| fields.text("code").unwrap_or_else(|| "EXTENSION_ERROR".to_owned()))
     })?;
@@ -53,18 +54,19 @@ fn describe_failure(fields: &Fields, is_error: bool) -> Option<String> {
         let retryable = fields.0.get("retryable").is_some_and(|flag| flag.get() == "true");
         return Some(fields.with(&json!({ "code": code, "retryable": retryable })));
     }
-    let line = |name| Some(fields.text(name)?.lines().collect::<Vec<_>>().join(" "));
-    let error = line("error").unwrap_or_else(|| "The extension gave no reason.".to_owned());
+    let one_line = |name| Some(fields.text(name)?.lines().collect::<Vec<_>>().join(" "));
+    let error = one_line("error").unwrap_or_else(|| "The extension gave no reason.".to_owned());
     let why = error.strip_prefix(&format!("{code}: ")).unwrap_or(&error);
-    let next = line("next").unwrap_or_else(|| "Read the page, then decide how to go on.".into());
-    let mut details = Fields(fields.0.clone());
+    let next =
+        one_line("next").unwrap_or_else(|| "Read the page, then decide how to go on.".into());
+    let mut details = RawFields(fields.0.clone());
     details.0.retain(|name, _| !matches!(name.as_str(), "error" | "next"));
     let details = details.with(&json!({ "errorCode": code }));
     Some(format!("Detected: {code}\nWhy: {why}\nNext action: {next}\n{details}"))
 }
 
-pub async fn tool_result<B: Browser>(reply: Reply) -> CallToolResult {
-    let mut fields = Fields::of(&reply.payload);
+pub async fn tool_result<B: Transport>(reply: Reply) -> CallToolResult {
+    let mut fields = RawFields::of(&reply.payload);
     if let Some(text) = describe_failure(&fields, reply.is_error) {
         return CallToolResult::error(vec![ContentBlock::text(text)]);
     }
@@ -74,7 +76,7 @@ pub async fn tool_result<B: Browser>(reply: Reply) -> CallToolResult {
         return CallToolResult::success(vec![ContentBlock::text(reply.payload.get())]);
     };
     fields.0.retain(|name, _| !matches!(name.as_str(), "image_data" | "metadata"));
-    fields.0.extend(Fields::of(metadata).0);
+    fields.0.extend(RawFields::of(metadata).0);
     let mut warnings: Vec<Value> = (fields.0.get("warnings"))
         .and_then(|list| serde_json::from_str(list.get()).ok())
         .unwrap_or_default();

@@ -1,4 +1,4 @@
-//! What the MCP handler needs from a way to reach the extension.
+//! How a session reaches the extension, over the local bridge or the relay, and what it gets back.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,29 +6,28 @@ use std::time::Duration;
 use bytes::Bytes;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio_util::sync::CancellationToken;
 
-/// One client's route to the extension.
-pub trait Browser: Send + Sync + 'static {
+/// One client's connection to the extension.
+pub trait Transport: Send + Sync + 'static {
     /// Whether the browser shares this machine's files.
     const IS_LOCAL: bool;
-    /// What a person can do when the browser is [`Unanswered::Offline`].
+    /// What a person can do when the browser is [`NoReply::Offline`].
     const OFFLINE_ADVICE: &'static str;
 
     /// Sends the request at most once. If it ends unanswered, or the future is dropped, the
     /// extension is told to stop the work.
-    fn ask(&self, request: Request<'_>) -> impl Future<Output = Result<Reply, Unanswered>> + Send;
+    fn request(&self, request: Request<'_>) -> impl Future<Output = Result<Reply, NoReply>> + Send;
 }
 
 pub struct Request<'a> {
     /// The frame's `type`, such as `mcp:call`.
     pub kind: &'static str,
     pub payload: Value,
-    /// How long to wait for an absent browser, if longer than the route's own habit.
-    pub attach_within: Duration,
+    /// How long to wait for an absent browser, if longer than the transport's default.
+    pub attach_timeout: Duration,
     /// How long to wait for the reply. Each progress frame starts the wait again.
-    pub answer_within: Duration,
-    pub cancelled: &'a CancellationToken,
+    pub reply_timeout: Duration,
+
     /// Takes the payload of each progress frame.
     pub on_progress: &'a (dyn Fn(&RawValue) + Sync),
 }
@@ -40,8 +39,9 @@ pub struct Reply {
     pub is_error: bool,
 }
 
+/// Why a request got no reply.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unanswered {
+pub enum NoReply {
     /// The request never reached the browser.
     Offline,
     /// The connection dropped after the request was sent.
@@ -52,10 +52,10 @@ pub enum Unanswered {
 
 /// The top level of a JSON object, with its values unparsed.
 #[derive(Default, serde::Serialize)]
-pub struct Fields<'a>(pub BTreeMap<String, &'a RawValue>);
+pub struct RawFields<'a>(pub BTreeMap<String, &'a RawValue>);
 
-impl<'a> Fields<'a> {
-    /// Anything but an object has no fields.
+impl<'a> RawFields<'a> {
+    /// Splits an object into its fields. Anything but an object has none.
     pub fn of(json: &'a RawValue) -> Self {
         Self(serde_json::from_str(json.get()).unwrap_or_default())
     }
@@ -67,11 +67,11 @@ impl<'a> Fields<'a> {
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// As JSON text, with the fields of the object `more` added or replaced.
+    /// Serialises the object, with the fields of the object `more` added or replaced.
     pub fn with(&self, more: &Value) -> String {
         let more = raw(more);
-        let mut all = Fields(self.0.clone());
-        all.0.extend(Fields::of(&more).0);
+        let mut all = RawFields(self.0.clone());
+        all.0.extend(RawFields::of(&more).0);
         serde_json::to_string(&all).unwrap_or_default()
     }
 }

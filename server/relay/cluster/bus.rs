@@ -17,16 +17,16 @@ use tokio::time::{sleep, timeout};
 use crate::observe::metrics::METRICS;
 use crate::util::lock;
 
-/// Channels ignore the database number, so the prefix keeps ours apart. It names the format too.
+/// Starts each channel's name, as channels ignore the database number. It names the format too.
 const PREFIX: &str = "fsb1:";
 /// Past this, messages are dropped, which their receivers see as a gap.
-const MOST_QUEUED_BYTES: usize = 32 << 20;
+const MAX_QUEUED_BYTES: usize = 32 << 20;
 /// Messages for one channel are joined up to this size, well under what hosted Redis allows.
-const LARGEST_PUBLISH: usize = 2 << 20;
+const MAX_PUBLISH_BYTES: usize = 2 << 20;
 /// With nothing to send, a node writes to itself this often, to learn that Redis still delivers.
-const PROBE_EVERY: Duration = Duration::from_secs(1);
-const PATIENCE: Duration = Duration::from_secs(3);
-const RETRY_AFTER: Duration = Duration::from_millis(500);
+const PROBE_INTERVAL: Duration = Duration::from_secs(1);
+const REDIS_TIMEOUT: Duration = Duration::from_secs(3);
+const RECONNECT_DELAY: Duration = Duration::from_millis(500);
 
 pub type NodeId = u64;
 
@@ -56,7 +56,7 @@ pub enum BusEvent<'a> {
 
 #[derive(Default)]
 struct Pending {
-    wanted: HashSet<Channel>,
+    subscribed: HashSet<Channel>,
     /// Channels that were added or dropped since Redis was last told.
     changed: HashSet<Channel>,
     messages: HashMap<Channel, Vec<Vec<u8>>>,
@@ -75,11 +75,11 @@ pub struct Bus {
 impl Bus {
     pub fn new(client: redis::Client) -> Arc<Self> {
         let node = rand::random();
-        let wanted = [Channel::Everyone, Channel::Node(node)].into();
+        let subscribed = [Channel::Everyone, Channel::Node(node)].into();
         Arc::new(Self {
             node,
             client,
-            pending: Mutex::new(Pending { wanted, ..Pending::default() }),
+            pending: Mutex::new(Pending { subscribed, ..Pending::default() }),
             has_work: Notify::new(),
             flushed: Notify::new(),
             is_up: AtomicBool::new(false),
@@ -90,13 +90,13 @@ impl Bus {
         self.is_up.load(Relaxed)
     }
 
-    /// Takes effect before anything that is published after this call.
-    pub fn set_subscribed(&self, channel: Channel, is_wanted: bool) {
+    /// Subscribes or unsubscribes, ahead of anything that is published after this call.
+    pub fn set_subscribed(&self, channel: Channel, is_subscribed: bool) {
         let mut pending = lock(&self.pending);
-        if is_wanted {
-            pending.wanted.insert(channel.clone());
+        if is_subscribed {
+            pending.subscribed.insert(channel.clone());
         } else {
-            pending.wanted.remove(&channel);
+            pending.subscribed.remove(&channel);
         }
         if self.is_up() {
             pending.changed.insert(channel);
@@ -104,23 +104,23 @@ impl Bus {
         }
     }
 
-    /// `message` must delimit itself, as it may be joined to others.
+    /// Queues a message. It must delimit itself, as it may be joined to others.
     pub fn publish(&self, channel: Channel, message: Vec<u8>) {
         let mut pending = lock(&self.pending);
-        if !self.is_up() || pending.bytes > MOST_QUEUED_BYTES {
+        if !self.is_up() || pending.bytes > MAX_QUEUED_BYTES {
             return;
         }
         pending.bytes += message.len();
         let queue = pending.messages.entry(channel).or_default();
-        match queue.last_mut().filter(|last| last.len() + message.len() <= LARGEST_PUBLISH) {
+        match queue.last_mut().filter(|last| last.len() + message.len() <= MAX_PUBLISH_BYTES) {
             Some(last) => last.extend(message),
             None => queue.push(message),
         }
         self.has_work.notify_one();
     }
 
-    /// Waits until what is queued has gone, or for `at_most`.
-    pub async fn flush(&self, at_most: Duration) {
+    /// Waits until what is queued has gone, or for `limit`.
+    pub async fn flush(&self, limit: Duration) {
         let sent = async {
             // The first round may have begun before the last message was queued.
             for _ in 0..2 {
@@ -129,27 +129,27 @@ impl Bus {
                 round.await;
             }
         };
-        if self.is_up() && timeout(at_most, sent).await.is_err() {
+        if self.is_up() && timeout(limit, sent).await.is_err() {
             tracing::warn!("Redis did not take the last messages");
         }
     }
 
-    /// Runs for as long as the process does. `hear` must not wait, or Redis would drop this node.
+    /// Connects, and reconnects for ever. `on_event` must not block, or Redis drops this node.
     pub async fn run(self: Arc<Self>, on_event: impl Fn(BusEvent)) {
         for attempt in 0u64.. {
             let Err(error) = self.serve(&on_event).await;
-            if self.set_up(false) || attempt == 0 {
+            if self.set_connected(false) || attempt == 0 {
                 tracing::warn!("Redis is away, so rooms reach this node's sockets only: {error:#}");
             }
-            sleep(RETRY_AFTER).await;
+            sleep(RECONNECT_DELAY).await;
         }
     }
 
-    /// Returns what it was before.
-    fn set_up(&self, is_up: bool) -> bool {
+    /// Records whether Redis is reachable, drops what is queued, and returns the previous state.
+    fn set_connected(&self, is_up: bool) -> bool {
         let mut pending = lock(&self.pending);
         (pending.messages, pending.bytes) = Default::default();
-        pending.changed = if is_up { pending.wanted.clone() } else { HashSet::new() };
+        pending.changed = if is_up { pending.subscribed.clone() } else { HashSet::new() };
         METRICS.redis_up.set(is_up.into());
         self.is_up.swap(is_up, Relaxed)
     }
@@ -167,15 +167,16 @@ impl Bus {
                 self.client.get_multiplexed_async_connection_with_config(&config)
             )
         };
-        let (pubsub, mut publisher) = timeout(PATIENCE, connect).await.context("no answer")??;
+        let (pubsub, mut publisher) =
+            timeout(REDIS_TIMEOUT, connect).await.context("no answer")??;
         let (mut subscriptions, stream) = pubsub.split();
-        self.set_up(true);
+        self.set_connected(true);
         tracing::info!("connected to Redis");
         on_event(BusEvent::Connected);
         let write = async {
             loop {
                 let round = self.send_pending(&mut subscriptions, &mut publisher);
-                timeout(PATIENCE, round).await.context("publishing timed out")??;
+                timeout(REDIS_TIMEOUT, round).await.context("publishing timed out")??;
                 self.flushed.notify_waiters();
                 self.has_work.notified().await;
             }
@@ -183,7 +184,7 @@ impl Bus {
         let probe = async {
             loop {
                 self.publish(Channel::Node(self.node), Vec::new());
-                sleep(PROBE_EVERY).await;
+                sleep(PROBE_INTERVAL).await;
             }
         };
         tokio::select! {
@@ -203,7 +204,7 @@ impl Bus {
             let pending = &mut *lock(&self.pending);
             for channel in std::mem::take(&mut pending.changed) {
                 let list =
-                    if pending.wanted.contains(&channel) { &mut added } else { &mut dropped };
+                    if pending.subscribed.contains(&channel) { &mut added } else { &mut dropped };
                 list.push(channel.name());
             }
             METRICS.cluster_bytes.inc_by(std::mem::take(&mut pending.bytes) as u64);
@@ -232,7 +233,9 @@ async fn read(
     mut stream: PubSubStream,
     on_event: &impl Fn(BusEvent),
 ) -> anyhow::Result<std::convert::Infallible> {
-    while let Some(message) = timeout(PATIENCE, stream.next()).await.context("nothing arrives")? {
+    while let Some(message) =
+        timeout(REDIS_TIMEOUT, stream.next()).await.context("nothing arrives")?
+    {
         on_event(BusEvent::Messages(message.get_payload_bytes()));
     }
     bail!("the connection closed")

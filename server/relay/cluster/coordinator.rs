@@ -1,115 +1,114 @@
-//! Joins one room across nodes. Each node with a peer in the room runs one of these.
-//!
-//! The node with the newest source owns the room. Another node links to it and has its viewers
-//! seated there as `guests`. A room whose peers are all on one node has no link and sends no frames.
+//! Joins one room across nodes. Each node with a peer in the room runs a coordinator. A room whose
+//! peers are all on one node has no link, and sends no frames over Redis.
 
 use std::collections::HashMap;
 use std::future::poll_fn;
 use std::sync::Arc;
-use std::task::Poll;
+
 use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedReceiver;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, timeout_at};
 
 use super::bus::{Bus, Channel, NodeId};
-use super::remote_viewers::Guests;
-use super::wire::{Item, Link, Note, Packet};
-use crate::relay::registry::{Registry, Slot};
-use crate::relay::room::{Room, Upward};
+use super::remote_viewers::RemoteViewers;
+use super::wire::{Link, Packet, RoomMessage};
+use crate::relay::protocol::LinkMessage;
+use crate::relay::registry::{Registry, SharedRoom};
+use crate::relay::room::{ClusterEvent, Room};
 
-const BEAT: Duration = Duration::from_secs(1);
-/// A source announces itself, so asking again is only for announcements that were lost.
-const LONGEST_SEEK_GAP: u32 = 32;
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
+/// The most heartbeats between searches for a source, which only make up for lost announcements.
+const MAX_SEARCH_PAUSE: u32 = 32;
 
 pub(super) enum Event {
-    Room(Upward),
-    Received(NodeId, Note),
+    Room(ClusterEvent),
+    Received(NodeId, RoomMessage),
     Reconnected,
 }
 
-struct Bridge {
+struct Coordinator {
     registry: Arc<Registry>,
-    slot: Arc<Slot>,
+    shared: Arc<SharedRoom>,
     bus: Arc<Bus>,
     /// The link to the owner, with its source's epoch.
     owner: Option<(Link, i64)>,
-    served: HashMap<u64, Guests>,
-    /// Beats since this node began to seek a source, while it does.
-    seeking: Option<u32>,
+    /// The other nodes' viewers, by link id, while this node owns the room.
+    followers: HashMap<u64, RemoteViewers>,
+    /// Heartbeats since this node began to search for a source, while it does.
+    search_beats: Option<u32>,
 }
 
 pub(super) async fn run(
     registry: Arc<Registry>,
-    slot: Arc<Slot>,
+    shared: Arc<SharedRoom>,
     bus: Arc<Bus>,
     mut events: UnboundedReceiver<Box<Event>>,
 ) {
-    let mut bridge =
-        Bridge { registry, slot, bus, owner: None, served: HashMap::new(), seeking: None };
-    let mut next_beat = None;
+    let (owner, followers, search_beats) = Default::default();
+    let mut coordinator = Coordinator { registry, shared, bus, owner, followers, search_beats };
+    let mut next_heartbeat = None;
     loop {
-        let is_idle =
-            bridge.owner.is_none() && bridge.served.is_empty() && bridge.seeking.is_none();
-        next_beat = next_beat.or_else(|| Some(Instant::now() + BEAT)).filter(|_| !is_idle);
+        let is_idle = coordinator.owner.is_none()
+            && coordinator.followers.is_empty()
+            && coordinator.search_beats.is_none();
+        next_heartbeat = next_heartbeat
+            .or_else(|| Some(Instant::now() + HEARTBEAT_INTERVAL))
+            .filter(|_| !is_idle);
         let event = poll_fn(|cx| {
             let event = events.poll_recv(cx);
             if event.is_pending() || events.is_empty() {
-                bridge.served.retain(|_, guests| guests.pump(cx.waker()));
+                coordinator.followers.retain(|_, viewers| viewers.flush(cx.waker()));
             }
             event
         });
-        let beat = async {
-            match next_beat {
-                Some(at) => sleep_until(at).await,
-                None => poll_fn(|_| Poll::Pending).await,
-            }
+        let event = match next_heartbeat {
+            Some(at) if at <= Instant::now() => None,
+            Some(at) => timeout_at(at, event).await.ok(),
+            None => Some(event.await),
         };
-        tokio::select! {
-                    () = beat => {
-                        next_beat = None;
-                        bridge.beat();
-                    }
-                    event = event => match event.map(|event| *event) {
-                        Some(Event::Room(Upward::RoomRemoved)) => return,
-        Some(Event::Room(upward)) => bridge.on_room(upward),
-                        Some(Event::Received(from, note)) => bridge.on_note(from, note),
-                        Some(Event::Reconnected) => bridge.announce(),
-                        None => return,
-                    },
-                }
+        let Some(event) = event else {
+            next_heartbeat = None;
+            coordinator.heartbeat();
+            continue;
+        };
+        if !event.is_some_and(|event| coordinator.on_event(*event)) {
+            return;
+        }
     }
 }
 
-impl Bridge {
+impl Coordinator {
     fn room<T>(&self, change: impl FnOnce(&mut Room, std::time::Instant) -> T) -> T {
-        self.registry.change(&self.slot, change)
+        self.registry.change(&self.shared, change)
     }
 
-    fn say(&self, note: Note) {
-        let browser = self.slot.browser.clone();
+    fn broadcast(&self, message: RoomMessage) {
+        let browser = self.shared.browser.clone();
         let channel = Channel::Room(browser.0.clone());
-        Packet::Room { browser, from: self.bus.node, note }.publish(&self.bus, channel);
+        Packet::Room { browser, from: self.bus.node, message }.publish(&self.bus, channel);
     }
 
     fn link(&self, node: NodeId, id: u64) -> Link {
-        Link::new(self.bus.clone(), self.slot.browser.clone(), node, id)
+        Link::new(self.bus.clone(), self.shared.browser.clone(), node, id)
     }
 
+    /// Tells the other nodes that this one has a source, or that it needs one.
     fn announce(&mut self) {
         let epoch = self.room(|room, _| room.epoch());
-        self.seeking = (epoch.is_none() && self.owner.is_none()).then_some(0);
-        self.say(epoch.map_or(Note::Seek, Note::Claim));
+        self.search_beats = (epoch.is_none() && self.owner.is_none()).then_some(0);
+        self.broadcast(epoch.map_or(RoomMessage::FindSource, RoomMessage::HasSource));
     }
 
-    fn beat(&mut self) {
-        self.served.retain(|_, guests| guests.link.beat());
-        if self.owner.as_mut().is_some_and(|(link, _)| !link.beat()) {
+    fn heartbeat(&mut self) {
+        self.followers.retain(|_, viewers| viewers.link.heartbeat());
+        if self.owner.as_mut().is_some_and(|(link, _)| !link.heartbeat()) {
             self.lose_owner();
         }
-        self.seeking = self.seeking.map(|beats| beats.wrapping_add(1));
-        if self.seeking.is_some_and(|n| n.is_power_of_two() || n % LONGEST_SEEK_GAP == 0) {
-            self.say(Note::Seek);
+        self.search_beats = self.search_beats.map(|beats| beats.wrapping_add(1));
+        let is_due = |beats: u32| beats.is_power_of_two() || beats.is_multiple_of(MAX_SEARCH_PAUSE);
+        if self.search_beats.is_some_and(is_due) {
+            self.broadcast(RoomMessage::FindSource);
         }
     }
 
@@ -119,63 +118,63 @@ impl Bridge {
         self.announce();
     }
 
-    fn on_room(&mut self, upward: Upward) {
-        let item = match upward {
-            Upward::Changed => {
-                if !self.room(|room, _| room.is_following()) {
-                    self.owner = None;
-                    self.announce();
-                }
-                return;
+    /// Returns false once the room has been removed.
+    fn on_event(&mut self, event: Event) -> bool {
+        match event {
+            Event::Room(ClusterEvent::RoomRemoved) => return false,
+            Event::Room(ClusterEvent::Changed) if self.room(|room, _| room.is_following()) => {}
+            Event::Room(ClusterEvent::Changed) => {
+                self.owner = None;
+                self.announce();
             }
-            Upward::RoomRemoved => return,
-            Upward::Join(id, member) => Item::Join(id, member),
-            Upward::Leave(id) => Item::Leave(id),
-            Upward::Taken(id, bytes) => Item::Taken(id, bytes),
-            Upward::Input { from, is_native, bytes } => Item::Input { from, is_native, bytes },
-        };
-        if let Some((link, _)) = &mut self.owner {
-            link.send(item);
+            Event::Room(ClusterEvent::ToOwner(message)) => {
+                if let Some((link, _)) = &mut self.owner {
+                    link.send(message);
+                }
+            }
+            Event::Received(from, message) => self.on_message(from, message),
+            Event::Reconnected => self.announce(),
         }
+        true
     }
 
-    fn on_note(&mut self, from: NodeId, note: Note) {
-        match note {
-            Note::Seek => {
+    fn on_message(&mut self, from: NodeId, message: RoomMessage) {
+        match message {
+            RoomMessage::FindSource => {
                 if let Some(epoch) = self.room(|room, _| room.epoch()) {
-                    self.say(Note::Claim(epoch));
+                    self.broadcast(RoomMessage::HasSource(epoch));
                 }
             }
-            Note::Claim(epoch) => self.on_claim(from, epoch),
-            Note::Link { id, sequence, item } => {
+            RoomMessage::HasSource(epoch) => self.on_has_source(from, epoch),
+            RoomMessage::Link { id, sequence, message } => {
                 if let Some((link, _)) = self.owner.as_mut().filter(|(link, _)| link.id == id) {
-                    if link.receive(sequence, &item) {
-                        self.on_owner(item);
+                    if link.receive(sequence, &message) {
+                        self.on_owner_message(message);
                     } else {
                         self.lose_owner();
                     }
                     return;
                 }
-                if matches!(item, Item::Open) {
+                if matches!(message, LinkMessage::Open) {
                     // A node keeps one link to a room, so its viewers must leave any earlier one.
-                    self.served.retain(|_, guests| guests.link.node != from);
+                    self.followers.retain(|_, viewers| viewers.link.node != from);
                     // Dropping the link refuses it.
-                    let guests = Guests::new(self.link(from, id));
+                    let viewers = RemoteViewers::new(self.link(from, id));
                     if self.room(|room, _| room.epoch()).is_some() {
-                        self.served.insert(id, guests);
+                        self.followers.insert(id, viewers);
                     }
                 }
-                if let Some(mut guests) = self.served.remove(&id)
-                    && guests.link.receive(sequence, &item)
+                if let Some(mut viewers) = self.followers.remove(&id)
+                    && viewers.link.receive(sequence, &message)
                 {
-                    guests.take(item, &self.registry, &self.slot);
-                    self.served.insert(id, guests);
+                    viewers.on_message(message, &self.registry, &self.shared);
+                    self.followers.insert(id, viewers);
                 }
             }
         }
     }
 
-    fn on_claim(&mut self, from: NodeId, epoch: i64) {
+    fn on_has_source(&mut self, from: NodeId, epoch: i64) {
         if let Some((link, known)) = &mut self.owner
             && (link.node == from || epoch <= *known)
         {
@@ -183,26 +182,27 @@ impl Bridge {
             return;
         }
         if let Some(own) = self.room(|room, _| room.epoch()).filter(|own| *own > epoch) {
-            self.say(Note::Claim(own));
+            self.broadcast(RoomMessage::HasSource(own));
             return;
         }
-        self.served.clear();
+        self.followers.clear();
         if self.room(|room, _| room.follow(epoch)) {
             let mut link = self.link(from, rand::random());
-            link.send(Item::Open);
-            (self.owner, self.seeking) = (Some((link, epoch)), None);
+            link.send(LinkMessage::Open);
+            (self.owner, self.search_beats) = (Some((link, epoch)), None);
         }
-        self.registry.forget_if_vacant(&self.slot.browser);
+        self.registry.remove_if_empty(&self.shared.browser);
     }
 
-    fn on_owner(&self, item: Item) {
-        self.room(|room, now| match item {
-            Item::Frames(frames, deliveries) => {
+    fn on_owner_message(&self, message: LinkMessage) {
+        self.room(|room, now| match message {
+            LinkMessage::Frames(frames, deliveries) => {
                 for (to, indexes) in deliveries {
-                    room.relay(to, indexes.iter().filter_map(|index| frames.get(*index)));
+                    let frames = indexes.iter().filter_map(|index| frames.get(*index));
+                    room.deliver_from_owner(to, frames);
                 }
             }
-            Item::Close(id, reason) => room.close(id, reason, now),
+            LinkMessage::Close(id, reason) => room.close(id, reason, now),
             _ => {}
         });
     }

@@ -20,12 +20,12 @@ use self::bus::{Bus, BusEvent, Channel};
 use self::coordinator::Event;
 use self::wire::Packet;
 use super::protocol::Role;
-use super::registry::{Registry, Seat, Slot};
-use super::room::Upward;
+use super::registry::{PeerHandle, Registry, SharedRoom};
+use super::room::ClusterEvent;
 use crate::domain::BrowserId;
 use crate::util::lock;
 
-/// The pauses in which a new viewer waits to hear of a source on another node: half a second in all.
+/// The pauses while a new viewer waits for a source on another node: half a second in all.
 const FIND_SOURCE_PAUSES_MS: [u64; 8] = [2, 4, 8, 16, 32, 64, 128, 256];
 /// A new source waits this long before it is read, for other nodes' viewers to join its room.
 const NEW_SOURCE_PAUSE: Duration = Duration::from_millis(100);
@@ -57,35 +57,36 @@ impl Cluster {
     }
 
     /// Starts the coordinator of a room that is new on this node. It ends when the room is removed.
-    pub fn attach(self: &Arc<Self>, room: &Arc<Slot>) {
+    pub fn attach(self: &Arc<Self>, room: &Arc<SharedRoom>) {
         let (cluster, browser) = (self.clone(), room.browser.clone());
         let (queue, events) = unbounded_channel();
         lock(&self.coordinators).insert(browser.clone(), queue.clone());
         self.bus.set_subscribed(Channel::Room(browser.0.clone()), true);
-        room.set_listener(Box::new(move |event| {
-            if matches!(event, Upward::RoomRemoved) {
-                lock(&cluster.coordinators).remove(&browser);
-                cluster.bus.set_subscribed(Channel::Room(browser.0.clone()), false);
-            }
-            send(&queue, Event::Room(event));
-        }));
+        room.listener.get_or_init(|| {
+            Box::new(move |event| {
+                if matches!(event, ClusterEvent::RoomRemoved) {
+                    lock(&cluster.coordinators).remove(&browser);
+                    cluster.bus.set_subscribed(Channel::Room(browser.0.clone()), false);
+                }
+                send(&queue, Event::Room(event));
+            })
+        });
         let task = coordinator::run(self.registry.clone(), room.clone(), self.bus.clone(), events);
-        self.registry.threads.of(&room.browser).spawn(task);
+        self.registry.threads.for_room(&room.browser).spawn(task);
     }
 
     fn on_bus_event(&self, event: BusEvent) {
         let BusEvent::Messages(bytes) = event else {
-            return lock(&self.coordinators)
-                .values()
-                .for_each(|queue| send(queue, Event::Reconnected));
+            let queues = lock(&self.coordinators);
+            return queues.values().for_each(|queue| send(queue, Event::Reconnected));
         };
         for packet in Packet::read_all(bytes) {
             match packet {
                 Packet::Revoked => self.revoked_elsewhere.notify_one(),
                 Packet::Room { from, .. } if from == self.bus.node => {}
-                Packet::Room { browser, from, note } => {
+                Packet::Room { browser, from, message } => {
                     if let Some(queue) = lock(&self.coordinators).get(&browser) {
-                        send(queue, Event::Received(from, note));
+                        send(queue, Event::Received(from, message));
                     }
                 }
             }
@@ -93,7 +94,7 @@ impl Cluster {
     }
 
     /// Gives the room's other nodes a moment to answer before a new peer's socket is read.
-    pub async fn wait_for_other_nodes(&self, handle: &Seat, role: Role) {
+    pub async fn wait_for_other_nodes(&self, handle: &PeerHandle, role: Role) {
         if role == Role::Source {
             return sleep(NEW_SOURCE_PAUSE).await;
         }
@@ -103,7 +104,7 @@ impl Cluster {
             }
             sleep(Duration::from_millis(pause)).await;
         }
-        handle.with_room(|room| room.confirm_absence(handle.peer));
+        handle.with_room(|room| room.confirm_offline(handle.peer));
     }
 
     /// Tells the other nodes that the database has a new revocation.

@@ -1,29 +1,28 @@
-//! The source's end of a link. Another node's viewers sit in this room like any others, so every
-//! promise of the room holds for them too. What they are owed crosses once, however many they are.
+//! The owner's end of a link. Another node's viewers join this room like any others, so every rule
+//! of the room holds for them too. Each frame crosses once, however many of them get it.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::task::Waker;
 
-use super::wire::{Item, Link};
+use super::wire::Link;
 use crate::domain::Scope;
-use crate::relay::protocol::policy::{self, Input};
-use crate::relay::protocol::{Close, Frame, PeerId, Role};
-use crate::relay::registry::{Registry, Seat, Slot};
+use crate::relay::protocol::{CloseReason, Frame, Input, LinkMessage, PeerId, Role, policy};
+use crate::relay::registry::{PeerHandle, Registry, SharedRoom};
 
 /// The bytes that may be on their way to one viewer. With none left it is a slow viewer, here.
-const WINDOW: isize = 512 << 10;
-const LARGEST_BATCH: usize = 2 << 20;
+const WINDOW_BYTES: isize = 512 << 10;
+const MAX_BATCH_BYTES: usize = 2 << 20;
 
-struct Guest {
-    seat: Seat,
+struct RemoteViewer {
+    handle: PeerHandle,
     scope: Scope,
     credit: isize,
 }
 
-pub struct Guests {
+pub struct RemoteViewers {
     pub link: Link,
-    guests: HashMap<PeerId, Guest>,
+    viewers: HashMap<PeerId, RemoteViewer>,
 }
 
 #[derive(Default)]
@@ -39,7 +38,7 @@ impl Batch {
     fn index(&mut self, frame: Frame) -> usize {
         let key = (frame.bytes().as_ptr().addr(), frame.bytes().len());
         *self.indexes.entry(key).or_insert_with(|| {
-            self.bytes += frame.weight();
+            self.bytes += frame.memory_size();
             self.frames.push(frame);
             self.frames.len() - 1
         })
@@ -48,66 +47,74 @@ impl Batch {
     fn send(&mut self, link: &mut Link) {
         let Self { frames, deliveries, .. } = std::mem::take(self);
         if !deliveries.is_empty() {
-            link.send(Item::Frames(frames, deliveries));
+            link.send(LinkMessage::Frames(frames, deliveries));
         }
     }
 }
 
-impl Guests {
+impl RemoteViewers {
     pub fn new(link: Link) -> Self {
-        Self { link, guests: HashMap::new() }
+        Self { link, viewers: HashMap::new() }
     }
 
-    pub fn take(&mut self, item: Item, registry: &Arc<Registry>, slot: &Arc<Slot>) {
-        match item {
-            Item::Join(id, member) if !self.guests.contains_key(&id) => {
+    pub fn on_message(
+        &mut self,
+        message: LinkMessage,
+        registry: &Arc<Registry>,
+        shared: &Arc<SharedRoom>,
+    ) {
+        match message {
+            LinkMessage::Join(id, member) if !self.viewers.contains_key(&id) => {
                 let scope = member.scope;
-                match registry.admit(slot, id, member) {
-                    Ok(seat) => drop(self.guests.insert(id, Guest { seat, scope, credit: WINDOW })),
-                    Err(reason) => self.link.send(Item::Close(id, reason)),
+                match registry.admit(shared, id, member) {
+                    Ok(handle) => {
+                        let credit = WINDOW_BYTES;
+                        self.viewers.insert(id, RemoteViewer { handle, scope, credit });
+                    }
+                    Err(reason) => self.link.send(LinkMessage::Close(id, reason)),
                 }
             }
-            Item::Leave(id) => drop(self.guests.remove(&id)),
-            Item::Taken(id, bytes) => {
-                if let Some(Guest { credit, .. }) = self.guests.get_mut(&id) {
-                    *credit = credit.saturating_add_unsigned(bytes).min(WINDOW);
+            LinkMessage::Leave(id) => drop(self.viewers.remove(&id)),
+            LinkMessage::Ack(id, bytes) => {
+                if let Some(RemoteViewer { credit, .. }) = self.viewers.get_mut(&id) {
+                    *credit = credit.saturating_add_unsigned(bytes).min(WINDOW_BYTES);
                 }
             }
-            Item::Input { from, is_native, bytes } => {
-                if let Some(Guest { seat, scope, .. }) = self.guests.get(&from)
+            LinkMessage::Input(from, is_native, bytes) => {
+                if let Some(RemoteViewer { handle, scope, .. }) = self.viewers.get(&from)
                     && let Ok(input) = Input::read(bytes, is_native, Role::Viewer)
                 {
-                    seat.apply(policy::decide(from, Role::Viewer, *scope, input).into_iter());
+                    handle.apply(policy::decide(from, Role::Viewer, *scope, input).into_iter());
                 }
             }
             _ => {}
         }
     }
 
-    /// Sends what the guests are owed. False if this node is stopping, which ends the link but
+    /// Sends the viewers' waiting frames. False if this node is stopping, which ends the link but
     /// must not end their sockets.
-    pub fn pump(&mut self, waker: &Waker) -> bool {
-        let (mut batch, mut owed, mut closed) = (Batch::default(), VecDeque::new(), Vec::new());
-        for (id, guest) in &mut self.guests {
-            match guest.seat.drain(waker, &mut owed, guest.credit.max(0).unsigned_abs()) {
-                Err(Close::Restarting) => return false,
+    pub fn flush(&mut self, waker: &Waker) -> bool {
+        let (mut batch, mut frames, mut closed) = (Batch::default(), VecDeque::new(), Vec::new());
+        for (id, viewer) in &mut self.viewers {
+            match viewer.handle.drain(waker, &mut frames, viewer.credit.max(0).unsigned_abs()) {
+                Err(CloseReason::Restarting) => return false,
                 Err(reason) => closed.push((*id, reason)),
-                Ok(()) if owed.is_empty() => {}
+                Ok(()) if frames.is_empty() => {}
                 Ok(()) => {
-                    let weight = owed.iter().map(Frame::weight).sum();
-                    guest.credit = guest.credit.saturating_sub_unsigned(weight);
-                    let indexes = owed.drain(..).map(|frame| batch.index(frame)).collect();
+                    let memory_size = frames.iter().map(Frame::memory_size).sum();
+                    viewer.credit = viewer.credit.saturating_sub_unsigned(memory_size);
+                    let indexes = frames.drain(..).map(|frame| batch.index(frame)).collect();
                     batch.deliveries.push((*id, indexes));
                 }
             }
-            if batch.bytes > LARGEST_BATCH {
+            if batch.bytes > MAX_BATCH_BYTES {
                 batch.send(&mut self.link);
             }
         }
         batch.send(&mut self.link);
         for (id, reason) in closed {
-            self.guests.remove(&id);
-            self.link.send(Item::Close(id, reason));
+            self.viewers.remove(&id);
+            self.link.send(LinkMessage::Close(id, reason));
         }
         true
     }

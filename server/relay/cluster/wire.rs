@@ -1,62 +1,33 @@
-//! What nodes say to each other about a room, and the numbered link that carries its viewers.
+//! The messages between nodes, and the numbered link that carries a room's viewers. They are
+//! encoded by position, so the order of variants and fields must stay as released.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::bus::{Bus, Channel, NodeId};
 use crate::domain::BrowserId;
 use crate::observe::metrics::METRICS;
-use crate::relay::protocol::{Close, Frame, Member, PeerId};
+use crate::relay::protocol::LinkMessage;
 
-/// A link that has been silent for this long is broken. Each end beats once a second.
-const PATIENCE: Duration = Duration::from_millis(3500);
+/// A link that has been silent for this long is broken. Each end sends a heartbeat every second.
+const LINK_TIMEOUT: Duration = Duration::from_millis(3500);
 
+/// What goes over the bus: that the database has a new revocation, or a message about a room.
 #[derive(Serialize, Deserialize)]
 pub enum Packet {
-    /// The database has a new revocation.
     Revoked,
-    Room {
-        browser: BrowserId,
-        from: NodeId,
-        note: Note,
-    },
+    Room { browser: BrowserId, from: NodeId, message: RoomMessage },
 }
 
+/// A node with viewers and no source sends `FindSource`. One with a source sends `HasSource`, with
+/// that source's epoch.
 #[derive(Serialize, Deserialize)]
-pub enum Note {
-    /// The sender has viewers and no source.
-    Seek,
-    /// The sender has a source, connected under this epoch.
-    Claim(i64),
-    Link {
-        id: u64,
-        sequence: u64,
-        item: Item,
-    },
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Item {
-    Open,
-    Beat,
-    End,
-
-    Join(PeerId, Member),
-    Leave(PeerId),
-    Input {
-        from: PeerId,
-        is_native: bool,
-        bytes: Bytes,
-    },
-    /// The viewer's socket has taken this many more bytes.
-    Taken(PeerId, usize),
-
-    /// Each frame once, and for each viewer the indexes of those that it gets.
-    Frames(Vec<Frame>, Vec<(PeerId, Vec<usize>)>),
-    Close(PeerId, Close),
+pub enum RoomMessage {
+    FindSource,
+    HasSource(i64),
+    Link { id: u64, sequence: u64, message: LinkMessage },
 }
 
 impl Packet {
@@ -85,39 +56,39 @@ pub struct Link {
     browser: BrowserId,
     sent: u64,
     received: u64,
-    heard_at: Instant,
+    received_at: Instant,
 }
 
 impl Link {
     pub fn new(bus: Arc<Bus>, browser: BrowserId, node: NodeId, id: u64) -> Self {
         METRICS.cluster_links.inc();
-        Self { id, node, bus, browser, sent: 0, received: 0, heard_at: Instant::now() }
+        Self { id, node, bus, browser, sent: 0, received: 0, received_at: Instant::now() }
     }
 
-    pub fn send(&mut self, item: Item) {
-        let note = Note::Link { id: self.id, sequence: self.sent, item };
+    pub fn send(&mut self, message: LinkMessage) {
+        let message = RoomMessage::Link { id: self.id, sequence: self.sent, message };
         self.sent += 1;
-        let packet = Packet::Room { browser: self.browser.clone(), from: self.bus.node, note };
+        let packet = Packet::Room { browser: self.browser.clone(), from: self.bus.node, message };
         packet.publish(&self.bus, Channel::Node(self.node));
     }
 
-    /// Whether the link still stands after this item.
-    pub fn receive(&mut self, sequence: u64, item: &Item) -> bool {
-        self.heard_at = Instant::now();
+    /// Counts a received message. False if the link has a gap or has ended.
+    pub fn receive(&mut self, sequence: u64, message: &LinkMessage) -> bool {
+        self.received_at = Instant::now();
         self.received += 1;
-        self.received == sequence + 1 && !matches!(item, Item::End)
+        self.received == sequence + 1 && !matches!(message, LinkMessage::End)
     }
 
-    /// Whether the link still stands.
-    pub fn beat(&mut self) -> bool {
-        self.send(Item::Beat);
-        self.heard_at.elapsed() < PATIENCE
+    /// Sends a heartbeat. False if the other end has been silent for too long.
+    pub fn heartbeat(&mut self) -> bool {
+        self.send(LinkMessage::Heartbeat);
+        self.received_at.elapsed() < LINK_TIMEOUT
     }
 }
 
 impl Drop for Link {
     fn drop(&mut self) {
-        self.send(Item::End);
+        self.send(LinkMessage::End);
         METRICS.cluster_links.dec();
     }
 }
@@ -130,20 +101,20 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::util::testing::seeded())]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn joined_packets_read_back_whatever_follows_them(
             epochs in vec(any::<i64>(), 0..5),
             noise in vec(any::<u8>(), 0..40),
         ) {
-            let claim = |epoch| Packet::Room { browser: BrowserId::random(), from: 1, note: Note::Claim(epoch) };
+            let claim = |epoch| Packet::Room { browser: BrowserId::random(), from: 1, message: RoomMessage::HasSource(epoch) };
             let mut bytes: Vec<_> = epochs.iter().flat_map(|e| postcard::to_stdvec(&claim(*e)).unwrap()).collect();
             bytes.extend(noise);
             let read: Vec<_> = Packet::read_all(&bytes).collect();
             prop_assert!(read.len() >= epochs.len());
             for (packet, epoch) in read.iter().zip(epochs) {
-                let is_same = matches!(packet, Packet::Room { note: Note::Claim(e), .. } if *e == epoch);
+                let is_same = matches!(packet, Packet::Room { message: RoomMessage::HasSource(e), .. } if *e == epoch);
                 prop_assert!(is_same);
             }
         }

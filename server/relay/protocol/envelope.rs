@@ -16,22 +16,22 @@ use flate2::{Decompress, FlushDecompress};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::frame::{Envelope, Frame, Unreadable};
+use super::frame::{Envelope, Frame, ParseError};
 use super::lz;
 
-const LONGEST_TYPE: usize = 128;
+const MAX_TYPE_LENGTH: usize = 128;
 /// Enough base64 for the longest page type, behind the largest table that DEFLATE can start with.
 const PREFIX_DIGITS: usize = 512;
 const PREFIX_BYTES: usize = 32;
 
 /// A source's frame that belongs to its page's stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Page {
+pub enum PageFrame {
     Snapshot,
     Change,
 }
 
-impl Page {
+impl PageFrame {
     pub fn of_type(kind: &[u8]) -> Option<Self> {
         match kind.strip_prefix(b"ext:dom-")? {
             b"snapshot" => Some(Self::Snapshot),
@@ -42,7 +42,7 @@ impl Page {
         }
     }
 
-    /// Knows a page frame as stock clients write it, with its type first. Others need a full parse.
+    /// Recognises a page frame by its first bytes, if its type comes first, without parsing it.
     pub fn sniff(wire: &[u8]) -> Option<(Self, Envelope)> {
         let of_json = |json: &[u8]| {
             let rest = json.strip_prefix(br#"{"type":""#)?;
@@ -68,6 +68,7 @@ impl Page {
     }
 }
 
+/// A stock text frame that has been parsed and checked.
 #[derive(Debug)]
 pub struct StockMessage {
     pub kind: String,
@@ -93,35 +94,38 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    fn parse(json: &'a [u8]) -> Result<Self, Unreadable> {
+    fn parse(json: &'a [u8]) -> Result<Self, ParseError> {
         // Serde would also fill a struct from an array.
         let object = str::from_utf8(json).ok().filter(|text| text.trim_start().starts_with('{'));
-        object.and_then(|text| serde_json::from_str(text).ok()).ok_or(Unreadable::NotAMessage)
+        object.and_then(|text| serde_json::from_str(text).ok()).ok_or(ParseError::NotAMessage)
     }
 
-    fn into_type(self) -> Result<String, Unreadable> {
+    fn into_type(self) -> Result<String, ParseError> {
         let is_bare = self.lz.is_none() && self.ps.is_none();
         self.kind
-            .filter(|kind| is_bare && kind.len() <= LONGEST_TYPE)
-            .ok_or(Unreadable::NotAMessage)
+            .filter(|kind| is_bare && kind.len() <= MAX_TYPE_LENGTH)
+            .ok_or(ParseError::NotAMessage)
     }
 
-    fn packed(&self) -> Result<Cow<'a, str>, Unreadable> {
+    fn packed(&self) -> Result<Cow<'a, str>, ParseError> {
         #[derive(Deserialize)]
         struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
         let text = self.data.and_then(|raw| serde_json::from_str::<Text>(raw.get()).ok());
-        text.map(|text| text.0).ok_or(Unreadable::Corrupt)
+        text.map(|text| text.0).ok_or(ParseError::Corrupt)
     }
 }
 
 impl StockMessage {
     /// Decompresses to at most `limit` bytes.
-    pub fn parse(wire: Bytes, limit: usize) -> Result<Self, Unreadable> {
+    pub fn parse(wire: Bytes, limit: usize) -> Result<Self, ParseError> {
         let outer = Fields::parse(&wire)?;
         let (envelope, plain) = match (&outer.kind, outer.lz, outer.ps.as_deref()) {
             (None, Some(true), None) => (Envelope::Lz, lz::decode(&outer.packed()?, limit)?.into()),
-            (None, None, Some("deflate-raw")) => (Envelope::Ps, inflate(&outer.packed()?, limit)?),
+            (None, None, Some("deflate-raw")) => {
+                let packed = STANDARD.decode(&*outer.packed()?).map_err(|_| ParseError::Corrupt)?;
+                (Envelope::Ps, Bytes::from(inflate(&packed, limit)?))
+            }
             _ => {
                 let kind = outer.into_type()?;
                 return Ok(Self { kind, plain: wire.clone(), wire, envelope: Envelope::Plain });
@@ -136,14 +140,13 @@ impl StockMessage {
     }
 }
 
-fn inflate(base64: &str, limit: usize) -> Result<Bytes, Unreadable> {
-    let packed = STANDARD.decode(base64).map_err(|_| Unreadable::Corrupt)?;
+/// Inflates raw DEFLATE to at most `limit` bytes.
+pub fn inflate(packed: &[u8], limit: usize) -> Result<Vec<u8>, ParseError> {
     let mut plain = Vec::new();
-    let mut reader = DeflateDecoder::new(packed.as_slice()).take(limit as u64 + 1);
-    match reader.read_to_end(&mut plain) {
-        Ok(length) if length > limit => Err(Unreadable::TooLarge),
-        Ok(_) => Ok(plain.into()),
-        Err(_) => Err(Unreadable::Corrupt),
+    match DeflateDecoder::new(packed).take(limit as u64 + 1).read_to_end(&mut plain) {
+        Ok(length) if length > limit => Err(ParseError::TooLarge),
+        Ok(_) => Ok(plain),
+        Err(_) => Err(ParseError::Corrupt),
     }
 }
 
@@ -174,7 +177,7 @@ mod tests {
         }
     }
 
-    fn kind_of(wire: String) -> Result<String, Unreadable> {
+    fn kind_of(wire: String) -> Result<String, ParseError> {
         StockMessage::parse(wire.into(), 4096).map(|message| message.kind)
     }
 
@@ -193,7 +196,7 @@ mod tests {
             &wrap(&hidden, Envelope::Ps),
         ] {
             for envelope in ENVELOPES {
-                assert_eq!(kind_of(wrap(json, *envelope)), Err(Unreadable::NotAMessage), "{json}");
+                assert_eq!(kind_of(wrap(json, *envelope)), Err(ParseError::NotAMessage), "{json}");
             }
         }
     }
@@ -201,8 +204,8 @@ mod tests {
     #[test]
     fn decompression_stops_at_the_limit() {
         let json = json!({ "type": "a", "payload": "x".repeat(5000) }).to_string();
-        assert_eq!(kind_of(wrap(&json, Envelope::Lz)), Err(Unreadable::TooLarge));
-        assert_eq!(kind_of(wrap(&json, Envelope::Ps)), Err(Unreadable::TooLarge));
+        assert_eq!(kind_of(wrap(&json, Envelope::Lz)), Err(ParseError::TooLarge));
+        assert_eq!(kind_of(wrap(&json, Envelope::Ps)), Err(ParseError::TooLarge));
     }
 
     #[test]
@@ -214,7 +217,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::testing::seeded())]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn finds_the_type_wherever_it_stands(
@@ -240,8 +243,8 @@ mod tests {
             envelope in select(ENVELOPES),
         ) {
             let json = format!(r#"{{"type":"{kind}","payload":{}}}"#, json!(text));
-            let expected = Page::of_type(kind.as_bytes()).map(|page| (page, envelope));
-            prop_assert_eq!(Page::sniff(wrap(&json, envelope).as_bytes()), expected);
+            let expected = PageFrame::of_type(kind.as_bytes()).map(|page| (page, envelope));
+            prop_assert_eq!(PageFrame::sniff(wrap(&json, envelope).as_bytes()), expected);
         }
 
         #[test]
@@ -250,7 +253,7 @@ mod tests {
             noise in prop_oneof![vec(any::<u8>(), 0..80), "[A-Za-z0-9+/]{0,80}".prop_map(String::into_bytes)],
         ) {
             let wire = [start.as_bytes(), &noise, br#""}"#].concat();
-            prop_assert_eq!(Page::sniff(&wire), None);
+            prop_assert_eq!(PageFrame::sniff(&wire), None);
             prop_assert!(StockMessage::parse(wire.into(), 4096).is_err());
         }
 

@@ -4,10 +4,11 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 /// The largest message on the wire, in any dialect.
-pub const LARGEST_FRAME: usize = 1 << 20;
+pub const MAX_FRAME_BYTES: usize = 1 << 20;
 /// The slots that an emptied queue of frames keeps.
 pub const IDLE_CAPACITY: usize = 8;
 
+/// How a stock text frame is compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Envelope {
     Plain,
@@ -18,7 +19,7 @@ pub enum Envelope {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unreadable {
+pub enum ParseError {
     #[error("A text frame must be one JSON object with a single \"type\" or a single envelope.")]
     NotAMessage,
     #[error("The compressed data cannot be read.")]
@@ -37,6 +38,7 @@ pub enum Frame {
 impl Frame {
     /// Bookkeeping per stored frame, counted so that tiny frames cannot outgrow a bound.
     pub const OVERHEAD: usize = 96;
+    /// A smaller frame is copied before it is kept, since it is a slice of a larger read buffer.
     pub const COPIED_BELOW: usize = 64 << 10;
 
     pub fn bytes(&self) -> &Bytes {
@@ -45,12 +47,12 @@ impl Frame {
     }
 
     /// The memory that holding this frame takes.
-    pub fn weight(&self) -> usize {
+    pub fn memory_size(&self) -> usize {
         self.bytes().len() + Self::OVERHEAD
     }
 
     /// A copy that does not keep the read buffer of which a small frame is a slice.
-    pub fn detached(mut self) -> Self {
+    pub fn copied_if_small(mut self) -> Self {
         let (Self::Binary(bytes) | Self::Text(bytes, _)) = &mut self;
         if bytes.len() < Self::COPIED_BELOW {
             *bytes = Bytes::copy_from_slice(bytes);
@@ -61,7 +63,7 @@ impl Frame {
 
 /// Why the relay ends a socket.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Close {
+pub enum CloseReason {
     Revoked,
     Expired,
     TooSlow,
@@ -74,7 +76,7 @@ pub enum Close {
     Silent,
 }
 
-impl Close {
+impl CloseReason {
     pub fn code_and_reason(self) -> (u16, &'static str) {
         match self {
             Self::Revoked => (4001, "revoked"),

@@ -35,7 +35,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// `None` if the frame is too short or of another version.
+    /// Reads a frame's header. `None` if the frame is too short or of another version.
     pub fn parse(frame: &[u8]) -> Option<Self> {
         let &[VERSION, kind, _, _, s0, s1, s2, s3, p0, p1, p2, p3] = frame.first_chunk()? else {
             return None;
@@ -56,7 +56,7 @@ impl Header {
     }
 }
 
-/// The frame with its true sender in the peer field, whatever the sender wrote there.
+/// Writes the true sender into the frame's peer field, whatever the sender wrote there.
 pub fn stamp(frame: Bytes, sender: PeerId) -> Bytes {
     let mut frame = BytesMut::from(frame);
     if let Some(field) = frame.get_mut(PEER_AT..LENGTH) {
@@ -65,7 +65,7 @@ pub fn stamp(frame: Bytes, sender: PeerId) -> Bytes {
     frame.freeze()
 }
 
-/// A Control frame that holds `body` whole, and has yet to be stamped.
+/// Makes a Control frame that holds all of `body`. It has yet to be stamped.
 pub fn control(body: &[u8]) -> (Header, Bytes) {
     let frame = [&[VERSION, CONTROL][..], &[0; LENGTH - 2], body].concat();
     (Header { kind: Kind::Control, sequence: 0, peer: 0 }, frame.into())
@@ -91,7 +91,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::util::testing::seeded())]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn any_bytes_parse_exactly_when_long_enough_and_of_this_version(

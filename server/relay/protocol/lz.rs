@@ -3,7 +3,7 @@
 //! The format is LZW over UTF-16 code units. Codes grow a bit wider as the dictionary doubles;
 //! code 0 or 1 announces an 8- or 16-bit literal, and code 2 ends the stream.
 
-use super::frame::Unreadable;
+use super::frame::ParseError;
 
 /// Dictionary entries are numbered from here.
 const FIRST_ENTRY: usize = 3;
@@ -22,8 +22,8 @@ struct Bits<'a> {
 }
 
 impl Bits<'_> {
-    /// Each base64 digit gives its high bit first, and each number takes its low bit first.
-    fn take(&mut self, width: u32) -> Result<usize, Unreadable> {
+    /// Reads `width` bits. A base64 digit gives its high bit first; a number, its low bit.
+    fn take(&mut self, width: u32) -> Result<usize, ParseError> {
         while self.held < width {
             let digit = match self.digits.next() {
                 Some(c @ b'A'..=b'Z') => c - b'A',
@@ -31,7 +31,7 @@ impl Bits<'_> {
                 Some(c @ b'0'..=b'9') => c - b'0' + 52,
                 Some(b'+') => 62,
                 Some(b'/') => 63,
-                _ => return Err(Unreadable::Corrupt),
+                _ => return Err(ParseError::Corrupt),
             };
             self.buffer |= u64::from(digit.reverse_bits() >> 2) << self.held;
             self.held += 6;
@@ -43,22 +43,22 @@ impl Bits<'_> {
     }
 }
 
-/// The text, unless its UTF-8 would be longer than `limit` bytes.
-pub fn decode(base64: &str, limit: usize) -> Result<String, Unreadable> {
+/// Decompresses the text, unless its UTF-8 would be longer than `limit` bytes.
+pub fn decode(base64: &str, limit: usize) -> Result<String, ParseError> {
     let mut units = Vec::new();
     expand(base64.as_bytes(), limit, &mut units)?;
-    Some(String::from_utf16_lossy(&units)).filter(|t| t.len() <= limit).ok_or(Unreadable::TooLarge)
+    Some(String::from_utf16_lossy(&units)).filter(|t| t.len() <= limit).ok_or(ParseError::TooLarge)
 }
 
-/// As much as can be read, stopping soon after `length` units.
+/// Decompresses as much as it can, stopping soon after `length` UTF-16 units.
 pub fn prefix(base64: &[u8], length: usize) -> String {
     let mut units = Vec::new();
     expand(base64, length, &mut units).ok();
     String::from_utf16_lossy(&units)
 }
 
-fn expand(base64: &[u8], limit: usize, units: &mut Vec<u16>) -> Result<(), Unreadable> {
-    let most_units = limit.min(u32::MAX as usize / 2);
+fn expand(base64: &[u8], limit: usize, units: &mut Vec<u16>) -> Result<(), ParseError> {
+    let max_units = limit.min(u32::MAX as usize / 2);
     let mut bits = Bits { digits: base64.iter(), buffer: 0, held: 0 };
     let mut entries: Vec<Span> = Vec::new();
     let mut previous: Option<Span> = None;
@@ -77,7 +77,7 @@ fn expand(base64: &[u8], limit: usize, units: &mut Vec<u16>) -> Result<(), Unrea
             code => {
                 let span = match entries.get(code - FIRST_ENTRY) {
                     Some(span) => *span,
-                    None => previous.filter(|_| code == highest).ok_or(Unreadable::Corrupt)?,
+                    None => previous.filter(|_| code == highest).ok_or(ParseError::Corrupt)?,
                 };
                 let from = span.start as usize;
                 units.extend_from_within(from..from + span.length as usize);
@@ -86,8 +86,8 @@ fn expand(base64: &[u8], limit: usize, units: &mut Vec<u16>) -> Result<(), Unrea
                 }
             }
         }
-        if units.len() > most_units {
-            return Err(Unreadable::TooLarge);
+        if units.len() > max_units {
+            return Err(ParseError::TooLarge);
         }
         entries.extend(completed);
         previous = Some(Span { start, length: units.len() as u32 - start });
@@ -108,12 +108,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::testing::seeded())]
+        #![proptest_config(crate::util::seeded())]
 
         #[test]
         fn round_trips_up_to_the_limit_and_no_further(text in "[ab]{1,900}|(.{1,9}x{0,40}){1,30}") {
             let packed = lz_str::compress_to_base64(&text);
-            prop_assert_eq!(decode(&packed, text.len() - 1), Err(Unreadable::TooLarge));
+            prop_assert_eq!(decode(&packed, text.len() - 1), Err(ParseError::TooLarge));
             prop_assert_eq!(decode(&packed, text.len()), Ok(text));
         }
 
@@ -128,7 +128,7 @@ mod tests {
         #[test]
         fn a_cut_stream_is_corrupt(text in "[a-z]{40,200}", kept in 0..20usize) {
             let packed = lz_str::compress_to_base64(&text);
-            prop_assert_eq!(decode(&packed[..kept], 999), Err(Unreadable::Corrupt));
+            prop_assert_eq!(decode(&packed[..kept], 999), Err(ParseError::Corrupt));
         }
     }
 }

@@ -7,12 +7,14 @@ use crate::domain::{GrantId, Scope};
 /// A socket's number within its room. Never zero.
 pub type PeerId = u32;
 
+/// The source is the browser that shares its page; viewers watch it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     Source,
     Viewer,
 }
 
+/// Which frames a peer speaks: our binary ones, or the JSON of stock FSB and PhantomStream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Dialect {
@@ -36,7 +38,7 @@ pub struct Member {
 }
 
 impl Member {
-    /// An agent is seated as a viewer, but watches nothing: it gets only what is addressed to it.
+    /// Whether this is a remote call. It joins as a viewer, but gets only what is addressed to it.
     pub fn is_agent(&self) -> bool {
         self.scope == Scope::Agent
     }

@@ -2,10 +2,16 @@
 
 pub mod envelope;
 mod frame;
+#[cfg(test)]
+mod golden_tests;
 pub mod header;
+mod link;
 mod lz;
 mod member;
 pub mod notice;
 pub mod policy;
 
-pub use self::{frame::*, member::*};
+pub use self::envelope::StockMessage;
+pub use self::notice::Notice;
+pub use self::policy::{Action, Input, Refusal};
+pub use self::{frame::*, link::*, member::*};

@@ -51,8 +51,8 @@ pub struct Watcher<'a> {
 #[derive(Serialize)]
 pub struct Command<'a> {
     #[serde(rename = "type")]
-    kind: &'a str,
-    payload: &'a RawValue,
+    pub kind: &'a str,
+    pub payload: &'a RawValue,
 }
 
 impl Notice<'_> {
@@ -62,7 +62,7 @@ impl Notice<'_> {
     }
 }
 
-/// A stock command, wrapped for a native source. A missing payload becomes `{}`.
+/// Wraps a stock command for a native source. A missing payload becomes `{}`.
 pub fn command(peer: PeerId, message: &StockMessage) -> Frame {
     #[derive(Deserialize)]
     struct Body<'a> {

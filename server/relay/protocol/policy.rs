@@ -3,25 +3,26 @@
 
 use bytes::Bytes;
 
-use super::envelope::{Page, StockMessage};
-use super::frame::{Close, Frame, Unreadable};
+use super::envelope::{PageFrame, StockMessage};
+use super::frame::{CloseReason, Frame, ParseError};
 use super::header::{self, Header, Kind};
 use super::member::{Dialect, PeerId, Role};
 use super::notice::{self, Notice};
 use crate::domain::{Scope, Timestamp};
 
 /// The most that a source's compressed message may hold. Stock snapshots aim for under 1 MiB.
-pub const LARGEST_PAGE_MESSAGE: usize = 8 << 20;
+pub const MAX_PAGE_MESSAGE_BYTES: usize = 8 << 20;
 /// The most that a viewer's compressed command may hold.
-const LARGEST_COMMAND: usize = 256 << 10;
+const MAX_COMMAND_BYTES: usize = 256 << 10;
 
 /// A frame that has been read but not yet authorised.
 pub enum Input {
     Native(Header, Bytes),
-    Page(Page, Frame),
+    Page(PageFrame, Frame),
     Stock(StockMessage),
 }
 
+/// What a room is to do with an authorised frame.
 #[derive(Debug)]
 pub enum Action {
     /// Answer the sender.
@@ -41,15 +42,15 @@ pub enum Action {
     /// Start or resume the sender's stream.
     Start(StockMessage),
     /// Pause or stop the sender's stream, and the source's too if the flag is set.
-    Halt(StockMessage, bool),
+    Pause(StockMessage, bool),
 }
 
 impl Action {
-    /// A viewer's action as a frame again, for the node that owns the room: native or not, and bytes.
+    /// Turns a viewer's action back into a frame: whether it is native, and its bytes.
     pub fn into_input(self) -> Option<(bool, Bytes)> {
         match self {
             Self::Forward(frame) | Self::Resync(frame) => Some((true, frame.bytes().clone())),
-            Self::Command(message) | Self::Start(message) | Self::Halt(message, _) => {
+            Self::Command(message) | Self::Start(message) | Self::Pause(message, _) => {
                 Some((false, message.plain))
             }
             _ => None,
@@ -57,9 +58,10 @@ impl Action {
     }
 }
 
+/// Why a frame is answered with `relay:error`. The socket stays open.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Refusal {
-    Unreadable(Unreadable),
+    Malformed(ParseError),
     NeedsControl,
     WrongSender,
     SourceBusy,
@@ -68,7 +70,7 @@ pub enum Refusal {
 impl Refusal {
     pub fn frame(&self) -> Frame {
         let (code, message) = match self {
-            Self::Unreadable(cause) => ("malformed", &*cause.to_string()),
+            Self::Malformed(cause) => ("malformed", &*cause.to_string()),
             Self::NeedsControl => ("forbidden", "This device may watch, but not control."),
             Self::WrongSender => ("wrong_sender", "This socket may not send that kind of message."),
             Self::SourceBusy => ("source_busy", "The browser is not keeping up with commands."),
@@ -79,29 +81,30 @@ impl Refusal {
 
 impl Input {
     /// Reads a native header, or a stock message.
-    pub fn read(bytes: Bytes, is_native: bool, role: Role) -> Result<Self, Rejected> {
+    pub fn read(bytes: Bytes, is_native: bool, role: Role) -> Result<Self, InputError> {
         if is_native {
-            let header = Header::parse(&bytes).ok_or(Rejected::Close(Close::Malformed))?;
+            let header = Header::parse(&bytes).ok_or(InputError::Close(CloseReason::Malformed))?;
             return Ok(Self::Native(header, bytes));
         }
         if role == Role::Source
-            && let Some((page, envelope)) = Page::sniff(&bytes)
+            && let Some((page, envelope)) = PageFrame::sniff(&bytes)
         {
             return Ok(Self::Page(page, Frame::Text(bytes, envelope)));
         }
-        let limit = if role == Role::Source { LARGEST_PAGE_MESSAGE } else { LARGEST_COMMAND };
+        let limit = if role == Role::Source { MAX_PAGE_MESSAGE_BYTES } else { MAX_COMMAND_BYTES };
         StockMessage::parse(bytes, limit).map(Self::Stock).map_err(|cause| match cause {
-            Unreadable::TooLarge => Rejected::Close(Close::TooLarge),
-            cause => Rejected::Refuse(Refusal::Unreadable(cause)),
+            ParseError::TooLarge => InputError::Close(CloseReason::TooLarge),
+            cause => InputError::Refuse(Refusal::Malformed(cause)),
         })
     }
 }
 
-pub enum Rejected {
+pub enum InputError {
     Refuse(Refusal),
-    Close(Close),
+    Close(CloseReason),
 }
 
+/// Authorises a frame for its sender's role and scope.
 pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<Action, Refusal> {
     match (input, role) {
         (Input::Stock(message), _) if message.kind == "ping" => {
@@ -137,15 +140,15 @@ fn from_native_source(header: Header, bytes: Bytes) -> Result<Action, Refusal> {
     }
 }
 
-fn stock_page(page: Page, frame: Frame) -> Action {
+fn stock_page(page: PageFrame, frame: Frame) -> Action {
     match page {
-        Page::Snapshot => Action::Keyframe(Dialect::Stock, None, frame),
-        Page::Change => Action::Delta(Dialect::Stock, None, frame),
+        PageFrame::Snapshot => Action::Keyframe(Dialect::Stock, None, frame),
+        PageFrame::Change => Action::Delta(Dialect::Stock, None, frame),
     }
 }
 
 fn from_stock_source(message: StockMessage) -> Result<Action, Refusal> {
-    if let Some(page) = Page::of_type(message.kind.as_bytes()) {
+    if let Some(page) = PageFrame::of_type(message.kind.as_bytes()) {
         return Ok(stock_page(page, message.into_frame()));
     }
     match message.kind.as_str() {
@@ -162,7 +165,7 @@ fn from_stock_viewer(message: StockMessage, scope: Scope) -> Result<Action, Refu
         (_, Scope::Agent) => Err(Refusal::WrongSender),
         ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => Ok(Action::Start(message)),
         ("dash:dom-stream-pause" | "dash:dom-stream-stop", _) => {
-            Ok(Action::Halt(message, scope == Scope::Control))
+            Ok(Action::Pause(message, scope == Scope::Control))
         }
         ("dash:request-status" | "dash:ps-subtree-request", _) => Ok(Action::Command(message)),
         (kind, _) if kind.starts_with("ext:") || kind.starts_with("relay:") => {

@@ -13,7 +13,7 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// They run until the process ends.
+    /// Starts the threads, which run until the process ends.
     pub fn start(count: NonZeroUsize) -> std::io::Result<Self> {
         let start = |number| {
             let runtime = Builder::new_current_thread().enable_all().build()?;
@@ -25,7 +25,7 @@ impl Threads {
         Ok(Self { handles, hasher: RandomState::new() })
     }
 
-    pub fn of(&self, browser: &BrowserId) -> &Handle {
+    pub fn for_room(&self, browser: &BrowserId) -> &Handle {
         &self.handles[self.hasher.hash_one(browser) as usize % self.handles.len()]
     }
 }

@@ -1,14 +1,15 @@
-//! A room whose source is on another node. It then only holds its viewers' outboxes: what they
-//! send goes up to the owner's room, and what they are owed comes down from it.
+//! A room that follows its owner, the node with the source. It only holds its viewers' outboxes:
+//! their input goes to the owner's room, and their frames come from there.
 
 use std::time::Instant;
 
-use super::{Room, Upward, Viewer, status};
-use crate::relay::protocol::policy::Action;
-use crate::relay::protocol::{Close, Dialect, Frame, Member, PeerId, Role};
+use super::{ClusterEvent, Room, Viewer, status};
+use crate::relay::protocol::{
+    Action, CloseReason, Dialect, Frame, LinkMessage, Member, PeerId, Role,
+};
 
-/// The owner hears each time that a viewer's socket has taken this much.
-const ACKNOWLEDGE_BYTES: usize = 64 << 10;
+/// The owner gets an ack each time that a viewer's socket has taken this much.
+const ACK_BYTES: usize = 64 << 10;
 
 impl Room {
     /// The epoch of the newest source on this node.
@@ -24,21 +25,22 @@ impl Room {
         self.online.is_some() || self.is_following
     }
 
-    /// Gives way to a source elsewhere, unless one here is newer. True if there are viewers for it.
+    /// Follows a source elsewhere, unless one here is newer. True if there are viewers for it.
     pub fn follow(&mut self, epoch: i64) -> bool {
         if self.epoch().is_some_and(|own| own > epoch) {
             return false;
         }
         while let Some((id, _)) = self.sources.pop_first() {
-            self.put_out(id, Close::Replaced);
+            self.evict(id, CloseReason::Replaced);
         }
         // Nobody is told that the source has gone, as the owner is about to say that one is there.
         (self.online, self.offline_at) = (None, None);
         self.is_following = !self.viewers.is_empty();
         for (id, viewer) in &mut self.viewers {
             (viewer.cursor, viewer.unacknowledged) = (None, 0);
-            viewer.outbox.release();
-            self.upward.push(Upward::Join(*id, viewer.member.clone()));
+            viewer.outbox.unblock();
+            self.cluster_events
+                .push(ClusterEvent::ToOwner(LinkMessage::Join(*id, viewer.member.clone())));
         }
         self.reset_source(None);
         self.is_following
@@ -51,47 +53,49 @@ impl Room {
     }
 
     /// Tells a viewer that has just joined that no node has a source, if that is still so.
-    pub fn confirm_absence(&mut self, id: PeerId) {
+    pub fn confirm_offline(&mut self, id: PeerId) {
         let is_native = |viewer: &Viewer| viewer.member.dialect == Dialect::Native;
         if !self.has_source() && self.viewers.get(&id).is_some_and(is_native) {
             self.send(id, status(None));
         }
     }
 
-    /// Seats another node's viewer, under the id that it has there.
-    pub fn admit(&mut self, id: PeerId, member: Member, now: Instant) -> Result<(), Close> {
+    /// Adds another node's viewer, under the id that it has there.
+    pub fn admit(&mut self, id: PeerId, member: Member, now: Instant) -> Result<(), CloseReason> {
         if member.role != Role::Viewer
-            || !self.has_seat_for(&member)
+            || !self.has_capacity_for(&member)
             || self.is_following
-            || self.knows(id)
+            || self.has_peer(id)
         {
-            return Err(Close::TryLater);
+            return Err(CloseReason::TryLater);
         }
         self.add_viewer(id, member, None, now);
         Ok(())
     }
 
-    pub fn relay<'a>(&mut self, to: PeerId, frames: impl Iterator<Item = &'a Frame>) {
+    pub fn deliver_from_owner<'a>(&mut self, to: PeerId, frames: impl Iterator<Item = &'a Frame>) {
         if let Some(viewer) = self.viewers.get_mut(&to).filter(|_| self.is_following) {
-            frames.for_each(|frame| viewer.outbox.push(0, frame.clone(), &mut self.signals));
+            frames.for_each(|frame| viewer.outbox.push(0, frame.clone(), &mut self.wakeups));
         }
     }
 
-    pub fn take_upward(&mut self) -> impl Iterator<Item = Upward> + use<> {
-        std::mem::take(&mut self.upward).into_iter()
+    pub fn take_cluster_events(&mut self) -> impl Iterator<Item = ClusterEvent> + use<> {
+        std::mem::take(&mut self.cluster_events).into_iter()
     }
 
-    pub(super) fn pass_up(&mut self, from: PeerId, action: Action) {
+    pub(super) fn send_to_owner(&mut self, from: PeerId, action: Action) {
         if let Some((is_native, bytes)) = action.into_input() {
-            self.upward.push(Upward::Input { from, is_native, bytes });
+            self.cluster_events
+                .push(ClusterEvent::ToOwner(LinkMessage::Input(from, is_native, bytes)));
         }
     }
 
     pub(super) fn acknowledge(&mut self, id: PeerId, taken: usize) {
         let Some(viewer) = self.viewers.get_mut(&id) else { return };
         viewer.unacknowledged += taken;
-        if viewer.unacknowledged >= ACKNOWLEDGE_BYTES {
-            self.upward.push(Upward::Taken(id, std::mem::take(&mut viewer.unacknowledged)));
+        if viewer.unacknowledged >= ACK_BYTES {
+            let ack = LinkMessage::Ack(id, std::mem::take(&mut viewer.unacknowledged));
+            self.cluster_events.push(ClusterEvent::ToOwner(ack));
         }
     }
 }

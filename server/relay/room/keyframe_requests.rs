@@ -1,83 +1,59 @@
-//! When to ask the source for a keyframe. Each one costs the source a capture and every viewer a
-//! rebuild, so asks are merged and spaced out, but the last one is never lost.
+//! Decides when to ask the source for a keyframe. Each costs the source a capture and every viewer
+//! a rebuild, so requests are merged and spaced out, but the last one is never lost.
 
 use std::time::{Duration, Instant};
 
-const SPACING: Duration = Duration::from_secs(1);
-/// How long an ask counts as being worked on. The stock extension may take this long.
-const PATIENCE: Duration = Duration::from_secs(5);
+const MIN_REQUEST_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a request counts as being worked on. The stock extension may take this long.
+const KEYFRAME_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Lets something happen at most once per [`SPACING`], putting off requests that come sooner.
 #[derive(Default)]
-pub struct Throttle {
-    last: Option<Instant>,
-    due: Option<Instant>,
+pub struct KeyframeRequests {
+    last_sent: Option<Instant>,
+    /// Whether no keyframe has answered the last request yet.
+    is_pending: bool,
+    /// When the next request goes out, if one is scheduled.
+    pub due: Option<Instant>,
+    /// Whether the scheduled request must go out even if a keyframe arrives first.
+    is_forced: bool,
 }
 
-impl Throttle {
+impl KeyframeRequests {
+    /// Schedules a request, unless a recent one is still pending: any keyframe will do.
     pub fn request(&mut self, at: Instant) {
-        let at = self.last.map_or(at, |last| at.max(last + SPACING));
+        if !self.is_pending || self.last_sent.is_none_or(|sent| at >= sent + KEYFRAME_TIMEOUT) {
+            self.schedule(at);
+        }
+    }
+
+    /// Schedules a request that goes out even if a keyframe arrives first.
+    pub fn force(&mut self, now: Instant) {
+        self.is_forced = true;
+        self.schedule(now);
+    }
+
+    fn schedule(&mut self, at: Instant) {
+        let at = self.last_sent.map_or(at, |sent| at.max(sent + MIN_REQUEST_INTERVAL));
         self.due = Some(self.due.map_or(at, |due| due.min(at)));
     }
 
-    pub fn due(&self) -> Option<Instant> {
-        self.due
-    }
-
-    /// True once for each time that it falls due.
-    pub fn fire(&mut self, now: Instant) -> bool {
-        let is_due = self.due.take_if(|due| *due <= now).is_some();
-        if is_due {
-            self.last = Some(now);
-        }
-        is_due
-    }
-}
-
-#[derive(Default)]
-pub struct Asks {
-    throttle: Throttle,
-    /// When the ask that no keyframe has answered yet was sent.
-    unanswered: Option<Instant>,
-    /// Whether the ask that is due must go out even if a keyframe arrives first.
-    firm: bool,
-}
-
-impl Asks {
-    /// Any keyframe will do, including one that has already been asked for.
-    pub fn need(&mut self, at: Instant) {
-        if self.unanswered.is_none_or(|sent| at >= sent + PATIENCE) {
-            self.throttle.request(at);
-        }
-    }
-
-    /// The source has to hear this one.
-    pub fn demand(&mut self, now: Instant) {
-        self.firm = true;
-        self.throttle.request(now);
-    }
-
+    /// Records that a keyframe has arrived.
     pub fn answered(&mut self) {
-        self.unanswered = None;
-        if !self.firm {
-            self.throttle.due = None;
-        }
+        self.is_pending = false;
+        self.due = self.due.filter(|_| self.is_forced);
     }
 
-    /// Drops what was asked or is due, and keeps the spacing.
+    /// Drops the pending and the scheduled request, and keeps the spacing.
     pub fn cancel(&mut self) {
-        self.firm = false;
+        self.is_forced = false;
         self.answered();
     }
 
-    pub fn due(&self) -> Option<Instant> {
-        self.throttle.due()
-    }
-
+    /// Returns true, once, when the scheduled request is to be sent.
     pub fn fire(&mut self, now: Instant) -> bool {
-        let is_due = self.throttle.fire(now);
+        let is_due = self.due.take_if(|due| *due <= now).is_some();
         if is_due {
-            (self.unanswered, self.firm) = (Some(now), false);
+            (self.last_sent, self.is_pending, self.is_forced) = (Some(now), true, false);
         }
         is_due
     }

@@ -8,7 +8,7 @@ use bytes::BytesMut;
 use crate::relay::protocol::{Frame, IDLE_CAPACITY};
 
 /// Small frames share blocks of up to this size, which spares two allocations for each.
-const LARGEST_BLOCK: usize = 64 << 10;
+const MAX_BLOCK_BYTES: usize = 64 << 10;
 /// A block is at most this fraction of the log, which bounds the memory that goes uncounted.
 const BLOCKS_IN_LOG: usize = 16;
 
@@ -59,7 +59,7 @@ impl Log {
         self.push(sequence, frame);
     }
 
-    /// False if the delta follows a gap: applied, it would corrupt a mirror without a sign.
+    /// Appends a delta. False if it follows a gap: applied, it would silently corrupt a mirror.
     pub fn push_delta(&mut self, sequence: Option<u32>, frame: Frame) -> bool {
         self.open &= sequence == self.sequence.map(|last| last.wrapping_add(1));
         if self.open {
@@ -70,12 +70,12 @@ impl Log {
 
     fn push(&mut self, sequence: Option<u32>, mut frame: Frame) {
         self.sequence = sequence;
-        self.bytes += frame.weight();
+        self.bytes += frame.memory_size();
         // A small frame is a slice of a socket's read buffer, and keeping it would keep all of that.
         let (Frame::Binary(bytes) | Frame::Text(bytes, _)) = &mut frame;
         if bytes.len() < Frame::COPIED_BELOW {
             if self.block.capacity() < bytes.len() {
-                let frames = (self.bytes / BLOCKS_IN_LOG).min(LARGEST_BLOCK) / bytes.len();
+                let frames = (self.bytes / BLOCKS_IN_LOG).min(MAX_BLOCK_BYTES) / bytes.len();
                 self.block = BytesMut::with_capacity(frames.max(1) * bytes.len());
             }
             self.block.extend_from_slice(bytes);
@@ -84,7 +84,7 @@ impl Log {
         self.frames.push_back(frame);
     }
 
-    /// Frames may have been lost, so no delta may follow until the next keyframe.
+    /// Refuses deltas until the next keyframe, because frames may have been lost.
     pub fn seal(&mut self) {
         self.open = false;
     }
@@ -107,7 +107,7 @@ impl Log {
                 self.block = BytesMut::new();
                 return;
             };
-            self.bytes -= frame.weight();
+            self.bytes -= frame.memory_size();
             self.first += 1;
             self.keyframe = self.keyframe.filter(|at| *at >= self.first);
         }

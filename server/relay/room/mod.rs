@@ -1,7 +1,7 @@
-//! One browser's room: who is in it and what each of them is owed.
+//! One browser's room: who is in it, and which frames wait for each of them.
 //!
-//! A plain state machine with no socket, lock or clock. Callers pass the time in, pull each
-//! peer's output with [`Room::drain`], and call [`Room::settle`] after every change.
+//! A plain state machine with no socket, lock or clock. Callers pass the time in, pull each peer's
+//! output with [`Room::drain`], and call [`Room::run_due`] after every change.
 
 mod commands;
 mod follower;
@@ -16,35 +16,27 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
-
-use self::keyframe_requests::Asks;
+use self::keyframe_requests::KeyframeRequests;
 use self::log::Log;
-use self::outbox::{Backlog, Outbox, Signals};
-use super::protocol::notice::Notice;
-use super::protocol::policy::Action;
-use super::protocol::{Close, Dialect, Frame, Member, PeerId, Role};
+use self::outbox::{Outbox, SharedBacklog, Wakeups};
+use super::protocol::{
+    Action, CloseReason, Dialect, Frame, LinkMessage, Member, Notice, PeerId, Role,
+};
 
-/// Stock sources may overlap while they redial. Past this many, the oldest is closed.
-const MOST_SOURCES: usize = 4;
-/// The stock extension can redial several times a second, so its leaving is announced late.
+/// How many stock sources may overlap while they redial. Past this, the oldest is closed.
+const MAX_SOURCES: usize = 4;
+/// The delay before a stock source is announced as gone, as it can redial several times a second.
 const OFFLINE_GRACE: Duration = Duration::from_millis(1500);
 /// The remote calls that one browser runs at once.
-pub const MOST_CALLS: usize = 32;
+pub const MAX_REMOTE_CALLS: usize = 32;
 const DIALECTS: [Dialect; 2] = [Dialect::Native, Dialect::Stock];
 
-/// What the rest of the cluster needs to hear.
-pub enum Upward {
+/// What a room reports to the rest of the cluster.
+pub enum ClusterEvent {
     /// A source has come, or a viewer has come and found none.
     Changed,
-    Join(PeerId, Member),
-    Leave(PeerId),
-    Input {
-        from: PeerId,
-        is_native: bool,
-        bytes: Bytes,
-    },
-    Taken(PeerId, usize),
+    /// A message for the room's owner, which is another node.
+    ToOwner(LinkMessage),
     /// The room is empty, and has been removed from this node.
     RoomRemoved,
 }
@@ -70,33 +62,28 @@ struct Viewer {
     unacknowledged: usize,
 }
 
+/// One dialect's stream of the page.
 #[derive(Default)]
 struct Feed {
     log: Log,
-    asks: Asks,
+    keyframe_requests: KeyframeRequests,
 }
 
 #[derive(Clone, Default)]
-pub struct Rules {
-    pub most_viewers: usize,
+pub struct RoomSettings {
+    pub max_viewers: usize,
     pub is_clustered: bool,
-    backlog: Backlog,
-}
-
-impl Rules {
-    pub fn new(most_viewers: usize, is_clustered: bool) -> Self {
-        Self { most_viewers, is_clustered, backlog: Backlog::default() }
-    }
+    pub backlog: SharedBacklog,
 }
 
 #[derive(Default)]
 pub struct Room {
-    rules: Rules,
+    settings: RoomSettings,
     last_peer: PeerId,
     sources: BTreeMap<PeerId, Source>,
     viewers: BTreeMap<PeerId, Viewer>,
-    /// Peers that the room has put out, until their sockets leave.
-    closed: HashMap<PeerId, Close>,
+    /// Peers that the room has evicted, with the reason, until their sockets leave.
+    evicted: HashMap<PeerId, CloseReason>,
     /// Indexed by dialect.
     feeds: [Feed; 2],
     /// The native source's latest State frame.
@@ -104,37 +91,37 @@ pub struct Room {
     /// The source's dialect as viewers were last told it.
     online: Option<Dialect>,
     offline_at: Option<Instant>,
-    /// A viewer's own start, kept for a stock source until an ask is due.
-    held_start: Option<Frame>,
-    signals: Signals,
+    /// A viewer's own start, kept for a stock source until a keyframe request is due.
+    pending_start: Option<Frame>,
+    wakeups: Wakeups,
     /// Whether another node has the source; see `follower`.
     is_following: bool,
-    upward: Vec<Upward>,
+    cluster_events: Vec<ClusterEvent>,
 }
 
 impl Room {
-    /// Peers are numbered from after `last_peer`.
-    pub fn new(rules: Rules, last_peer: PeerId) -> Self {
-        Self { rules, last_peer, ..Self::default() }
+    /// Makes an empty room, whose peers are numbered from after `last_peer`.
+    pub fn new(settings: RoomSettings, last_peer: PeerId) -> Self {
+        Self { settings, last_peer, ..Self::default() }
     }
 
-    /// Seats a member. A native viewer first gets the frame that `welcome` makes for its id.
+    /// Adds a member. A native viewer first gets the frame that `welcome` makes for its id.
     pub fn join(
         &mut self,
         member: Member,
         welcome: impl FnOnce(PeerId) -> Frame,
         now: Instant,
-    ) -> Result<PeerId, Close> {
-        if member.role == Role::Viewer && !self.has_seat_for(&member) {
-            return Err(Close::TryLater);
+    ) -> Result<PeerId, CloseReason> {
+        if member.role == Role::Viewer && !self.has_capacity_for(&member) {
+            return Err(CloseReason::TryLater);
         }
-        let id = self.last_peer.checked_add(1).ok_or(Close::TryLater)?;
+        let id = self.last_peer.checked_add(1).ok_or(CloseReason::TryLater)?;
         self.last_peer = id;
-        if self.knows(id) {
-            return Err(Close::TryLater);
+        if self.has_peer(id) {
+            return Err(CloseReason::TryLater);
         }
-        if self.rules.is_clustered && (member.role == Role::Source || !self.has_source()) {
-            self.upward.push(Upward::Changed);
+        if self.settings.is_clustered && (member.role == Role::Source || !self.has_source()) {
+            self.cluster_events.push(ClusterEvent::Changed);
         }
         match member.role {
             Role::Source => self.add_source(id, member, now),
@@ -146,13 +133,13 @@ impl Room {
     fn add_source(&mut self, id: PeerId, member: Member, now: Instant) {
         let dialect = member.dialect;
         let is_stock_redial = dialect == Dialect::Stock && self.online == Some(Dialect::Stock);
-        let kept = if is_stock_redial { MOST_SOURCES - 1 } else { 0 };
+        let kept = if is_stock_redial { MAX_SOURCES - 1 } else { 0 };
         while self.sources.len() > kept
             && let Some((oldest, _)) = self.sources.pop_first()
         {
-            self.put_out(oldest, Close::Replaced);
+            self.evict(oldest, CloseReason::Replaced);
         }
-        let outbox = Outbox::new(id, dialect, self.rules.backlog.clone());
+        let outbox = Outbox::new(id, dialect, self.settings.backlog.clone());
         self.sources.insert(id, Source { member, outbox, has_sent_keyframe: false });
         (self.offline_at, self.is_following) = (None, false);
         if !is_stock_redial {
@@ -161,35 +148,35 @@ impl Room {
         self.announce_watchers();
         for dialect in DIALECTS {
             if !self.feeds[dialect as usize].log.is_usable() {
-                self.need_keyframe(dialect, now);
+                self.request_keyframe(dialect, now);
             }
         }
     }
 
-    /// Another node's viewer has been welcomed there.
+    /// Adds a viewer and queues its first frames. `welcome` is `None` for another node's viewer.
     fn add_viewer(&mut self, id: PeerId, member: Member, welcome: Option<Frame>, now: Instant) {
         let feed = feed_for(member.dialect, self.online);
         let (is_native, is_agent) = (member.dialect == Dialect::Native, member.is_agent());
-        let mut outbox = Outbox::new(id, member.dialect, self.rules.backlog.clone());
+        let mut outbox = Outbox::new(id, member.dialect, self.settings.backlog.clone());
         // In a cluster, that no source is here does not yet mean that there is none.
-        let is_sure = !self.rules.is_clustered || welcome.is_none();
+        let is_status_known = !self.settings.is_clustered || welcome.is_none();
         if self.is_following {
-            self.upward.push(Upward::Join(id, member.clone()));
+            self.cluster_events.push(ClusterEvent::ToOwner(LinkMessage::Join(id, member.clone())));
         }
         let greeting = [
             welcome.filter(|_| is_native),
-            ((is_native && is_sure) || self.online.is_some()).then(|| status(self.online)),
+            ((is_native && is_status_known) || self.online.is_some()).then(|| status(self.online)),
             self.state.clone().filter(|_| is_native && !is_agent),
         ];
         for frame in greeting.into_iter().flatten() {
-            outbox.push(0, frame, &mut self.signals);
+            outbox.push(0, frame, &mut self.wakeups);
         }
         // A native source stopped this dialect when its last watcher left, so a keyframe that is
         // still on its way from before then does not mean that the stream is running. It
         // makes a stock snapshot from its own copy of the page, and paces what follows one.
         let is_first = !is_agent && !self.is_watched(feed);
         if self.online == Some(Dialect::Native) && (!is_native || is_first) {
-            self.feeds[feed as usize].asks.demand(now);
+            self.feeds[feed as usize].keyframe_requests.force(now);
         }
         let viewer = Viewer {
             member,
@@ -210,42 +197,44 @@ impl Room {
 
     /// Forgets a peer whose socket has ended.
     pub fn leave(&mut self, id: PeerId, now: Instant) {
-        self.closed.remove(&id);
+        self.evicted.remove(&id);
         self.remove(id, now);
     }
 
-    /// Puts out every peer that `matches`. Nothing more is taken from them or given to them.
-    pub fn close_where(&mut self, matches: impl Fn(&Member) -> bool, reason: Close, now: Instant) {
+    /// Evicts every peer that `matches`. Nothing more is taken from them or given to them.
+    pub fn close_where(
+        &mut self,
+        matches: impl Fn(&Member) -> bool,
+        reason: CloseReason,
+        now: Instant,
+    ) {
         let sources = self.sources.iter().map(|(id, source)| (*id, &source.member));
         let viewers = self.viewers.iter().map(|(id, viewer)| (*id, &viewer.member));
-        let found: Vec<_> = viewers
-            .chain(sources)
-            .filter(|(_, member)| matches(member))
-            .map(|(id, _)| id)
-            .collect();
+        let found = viewers.chain(sources).filter(|(_, member)| matches(member));
+        let found: Vec<_> = found.map(|(id, _)| id).collect();
         for id in found {
             self.close(id, reason, now);
         }
     }
 
-    pub fn close(&mut self, id: PeerId, reason: Close, now: Instant) {
+    pub fn close(&mut self, id: PeerId, reason: CloseReason, now: Instant) {
         if self.remove(id, now) {
-            self.put_out(id, reason);
+            self.evict(id, reason);
         }
     }
 
-    fn put_out(&mut self, id: PeerId, reason: Close) {
-        self.closed.insert(id, reason);
-        self.signals.woken.push(id);
+    fn evict(&mut self, id: PeerId, reason: CloseReason) {
+        self.evicted.insert(id, reason);
+        self.wakeups.woken.push(id);
     }
 
     fn remove(&mut self, id: PeerId, now: Instant) -> bool {
         if let Some(Viewer { feed, .. }) = self.viewers.remove(&id) {
             if self.is_following {
-                self.upward.push(Upward::Leave(id));
+                self.cluster_events.push(ClusterEvent::ToOwner(LinkMessage::Leave(id)));
             }
             if self.online == Some(Dialect::Native) && !self.is_watched(feed) {
-                self.retire(feed);
+                self.end_stream(feed);
             }
             self.trim(feed);
             self.announce_watchers();
@@ -255,21 +244,26 @@ impl Room {
         if source.member.dialect == Dialect::Native {
             self.reset_source(None);
         } else if self.sources.is_empty() {
-            let feed = &mut self.feeds[Dialect::Stock as usize];
-            feed.log.seal();
-            feed.asks.cancel();
-            self.held_start = None;
+            self.interrupt_stock_stream();
             self.offline_at = Some(now + OFFLINE_GRACE);
         }
         true
     }
 
+    /// Marks a gap in the stock stream: changes made while its source is away or paused are lost.
+    fn interrupt_stock_stream(&mut self) {
+        let feed = &mut self.feeds[Dialect::Stock as usize];
+        feed.log.seal();
+        feed.keyframe_requests.cancel();
+        self.pending_start = None;
+    }
+
     /// Ends all that the previous source left, and tells viewers if the status has changed.
     fn reset_source(&mut self, online: Option<Dialect>) {
-        (self.state, self.held_start) = (None, None);
+        (self.state, self.pending_start) = (None, None);
         for dialect in DIALECTS {
-            self.retire(dialect);
-            self.feeds[dialect as usize].asks = Asks::default();
+            self.end_stream(dialect);
+            self.feeds[dialect as usize].keyframe_requests = KeyframeRequests::default();
         }
         if std::mem::replace(&mut self.online, online) == online {
             // A call that the former source took will never be answered.
@@ -283,89 +277,91 @@ impl Room {
             let feed = online.map_or(viewer.feed, |_| feed_for(viewer.member.dialect, online));
             if std::mem::replace(&mut viewer.feed, feed) != feed {
                 viewer.cursor = None;
-                viewer.outbox.release();
+                viewer.outbox.unblock();
             }
-            viewer.send(frame.clone(), &self.feeds, &mut self.signals);
+            viewer.send(frame.clone(), &self.feeds, &mut self.wakeups);
         }
     }
 
-    /// Applies what a peer has sent. A peer that has been put out is ignored.
+    /// Applies what a peer has sent. A peer that has been evicted is ignored.
     pub fn apply(&mut self, from: PeerId, action: Action, now: Instant) {
         if !self.sources.contains_key(&from) && !self.viewers.contains_key(&from) {
             return;
         }
         match action {
             Action::Reply(frame) => self.send(from, frame),
-            action if self.is_following => self.pass_up(from, action),
+            action if self.is_following => self.send_to_owner(from, action),
             Action::Keyframe(dialect, sequence, frame) => {
-                self.keyframe(from, dialect, sequence, frame);
+                self.on_keyframe(from, dialect, sequence, frame);
             }
             Action::Delta(dialect, sequence, frame) => {
-                self.delta(from, dialect, sequence, frame, now)
+                self.on_delta(from, dialect, sequence, frame, now)
             }
             Action::State(frame) => {
-                let frame = self.state.insert(frame.detached()).clone();
+                let frame = self.state.insert(frame.copied_if_small()).clone();
                 self.deliver(frame, |_, viewer| viewer.watches(Dialect::Native));
             }
-            Action::Deliver(dialect, to, frame) => self.deliver(frame.detached(), |id, viewer| {
-                to.map_or(viewer.watches(dialect), |to| to == id && viewer.feed == dialect)
-            }),
+            Action::Deliver(dialect, to, frame) => {
+                self.deliver(frame.copied_if_small(), |id, viewer| {
+                    to.map_or(viewer.watches(dialect), |to| to == id && viewer.feed == dialect)
+                })
+            }
             Action::Forward(frame) => self.forward(from, frame),
-            Action::Command(message) => self.command(from, &message),
+            Action::Command(message) => self.on_command(from, &message),
             Action::Resync(_) => self.resync(from, now),
             Action::Start(message) => self.start(from, &message, now),
-            Action::Halt(message, reaches_source) => {
-                self.halt(from, reaches_source.then_some(&message))
+            Action::Pause(message, reaches_source) => {
+                self.pause(from, reaches_source.then_some(&message))
             }
         }
     }
 
     /// Does what has fallen due, and returns the peers whose sockets have something new to do.
-    pub fn settle(&mut self, now: Instant) -> std::vec::Drain<'_, PeerId> {
+    pub fn run_due(&mut self, now: Instant) -> std::vec::Drain<'_, PeerId> {
         if self.offline_at.take_if(|at| *at <= now).is_some() {
             self.reset_source(None);
         }
-        self.ask_if_due(now);
-        while let Some(id) = self.signals.overflowed.pop() {
-            self.close(id, Close::TooSlow, now);
+        self.send_due_keyframe_requests(now);
+        while let Some(id) = self.wakeups.overflowed.pop() {
+            self.close(id, CloseReason::TooSlow, now);
         }
-        self.signals.woken.drain(..)
+        self.wakeups.woken.drain(..)
     }
 
-    /// When [`Room::settle`] next has something to do.
+    /// When [`Room::run_due`] next has something to do.
     pub fn deadline(&self) -> Option<Instant> {
-        let [native, stock] = self.feeds.each_ref().map(|feed| feed.asks.due());
+        let [native, stock] = self.feeds.each_ref().map(|feed| feed.keyframe_requests.due);
         [native, stock, self.offline_at].into_iter().flatten().min()
     }
 
-    /// Whether the room can be forgotten.
-    pub fn is_vacant(&self) -> bool {
-        self.online.is_none() && self.viewers.is_empty() && self.closed.is_empty()
+    /// Whether the room has no peer and no pending change of status, and so can be removed.
+    pub fn is_empty(&self) -> bool {
+        self.online.is_none() && self.viewers.is_empty() && self.evicted.is_empty()
     }
 
-    fn knows(&self, id: PeerId) -> bool {
+    fn has_peer(&self, id: PeerId) -> bool {
         self.sources.contains_key(&id)
             || self.viewers.contains_key(&id)
-            || self.closed.contains_key(&id)
+            || self.evicted.contains_key(&id)
     }
 
     fn send(&mut self, to: PeerId, frame: Frame) {
         if let Some(viewer) = self.viewers.get_mut(&to) {
-            viewer.send(frame, &self.feeds, &mut self.signals);
+            viewer.send(frame, &self.feeds, &mut self.wakeups);
         } else if let Some(source) = self.sources.get_mut(&to) {
-            source.outbox.push(0, frame, &mut self.signals);
+            source.outbox.push(0, frame, &mut self.wakeups);
         }
     }
 
     fn deliver(&mut self, frame: Frame, to: impl Fn(PeerId, &Viewer) -> bool) {
         for (_, viewer) in self.viewers.iter_mut().filter(|(id, viewer)| to(**id, viewer)) {
-            viewer.send(frame.clone(), &self.feeds, &mut self.signals);
+            viewer.send(frame.clone(), &self.feeds, &mut self.wakeups);
         }
     }
 
     fn send_to_sources(&mut self, frame: Frame) {
         for source in self.sources.values_mut() {
-            source.outbox.push(0, frame.clone(), &mut self.signals);
+            source.outbox.push(0, frame.clone(), &mut self.wakeups);
         }
     }
 }
@@ -376,9 +372,9 @@ impl Viewer {
     }
 
     /// Queues a frame behind everything that is now in this viewer's log.
-    fn send(&mut self, frame: Frame, feeds: &[Feed; 2], signals: &mut Signals) {
+    fn send(&mut self, frame: Frame, feeds: &[Feed; 2], wakeups: &mut Wakeups) {
         let after = self.cursor.map_or(0, |_| feeds[self.feed as usize].log.end());
-        self.outbox.push(after, frame, signals);
+        self.outbox.push(after, frame, wakeups);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The unlogged frames that wait for one peer, and the signals that tell its socket to act.
+//! The unlogged frames that wait for one peer, and the wakeups that tell its socket to act.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,19 +7,20 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::relay::protocol::{Dialect, Frame, IDLE_CAPACITY, PeerId};
 
-/// Native peers get the most, as a page's images arrive in one burst.
-const NATIVE_LIMIT: usize = 16 << 20;
-const STOCK_LIMIT: usize = 4 << 20;
-/// What an outbox may always hold. Beyond it, all outboxes of the process share [`SHARED_LIMIT`].
-const ALLOWANCE: usize = 3 << 20;
-const SHARED_LIMIT: usize = 32 << 20;
+/// The bound on a native peer's outbox. It is the larger, as a page's images arrive in one burst.
+const MAX_NATIVE_BYTES: usize = 16 << 20;
+const MAX_STOCK_BYTES: usize = 4 << 20;
+/// What an outbox may always hold. Beyond it, all outboxes of the process share [`MAX_SHARED_BYTES`].
+const GUARANTEED_BYTES: usize = 3 << 20;
+const MAX_SHARED_BYTES: usize = 32 << 20;
 
-/// The bytes that outboxes hold beyond their allowance.
+/// The bytes that all outboxes together hold beyond [`GUARANTEED_BYTES`].
 #[derive(Clone, Default)]
-pub struct Backlog(Arc<AtomicUsize>);
+pub struct SharedBacklog(Arc<AtomicUsize>);
 
+/// The peers that need attention after a change.
 #[derive(Default)]
-pub struct Signals {
+pub struct Wakeups {
     /// Peers whose sockets have something new to do.
     pub woken: Vec<PeerId>,
     /// Peers whose outbox is over its limit; the room closes them.
@@ -32,7 +33,7 @@ pub struct Outbox {
     frames: VecDeque<(u64, Frame)>,
     bytes: usize,
     limit: usize,
-    backlog: Backlog,
+    backlog: SharedBacklog,
     /// Whether the last frame is one that a newer one of its kind makes pointless.
     ends_replaceable: bool,
     /// Whether the socket has taken everything and sleeps. A busy one comes back by itself.
@@ -40,8 +41,8 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub fn new(peer: PeerId, dialect: Dialect, backlog: Backlog) -> Self {
-        let limit = if dialect == Dialect::Native { NATIVE_LIMIT } else { STOCK_LIMIT };
+    pub fn new(peer: PeerId, dialect: Dialect, backlog: SharedBacklog) -> Self {
+        let limit = if dialect == Dialect::Native { MAX_NATIVE_BYTES } else { MAX_STOCK_BYTES };
         Self {
             peer,
             frames: VecDeque::new(),
@@ -57,30 +58,32 @@ impl Outbox {
         self.bytes
     }
 
-    pub fn push(&mut self, after: u64, frame: Frame, signals: &mut Signals) {
-        self.resize(self.bytes + frame.weight());
+    pub fn push(&mut self, after: u64, frame: Frame, wakeups: &mut Wakeups) {
+        self.resize(self.bytes + frame.memory_size());
         self.frames.push_back((after, frame));
         self.ends_replaceable = false;
-        let is_crowding = self.bytes > ALLOWANCE && self.backlog.0.load(Relaxed) > SHARED_LIMIT;
-        if self.bytes > self.limit || is_crowding {
-            signals.overflowed.push(self.peer);
+        let is_over_shared_limit =
+            self.bytes > GUARANTEED_BYTES && self.backlog.0.load(Relaxed) > MAX_SHARED_BYTES;
+        if self.bytes > self.limit || is_over_shared_limit {
+            wakeups.overflowed.push(self.peer);
         }
-        self.wake(signals);
+        self.wake(wakeups);
     }
 
-    /// Takes the place of the last frame, if that was pushed in this way too and is still unsent.
-    pub fn push_replaceable(&mut self, frame: Frame, signals: &mut Signals) {
+    /// Queues a frame in place of the last one, if that is replaceable too and still unsent.
+    pub fn push_replaceable(&mut self, frame: Frame, wakeups: &mut Wakeups) {
         if self.ends_replaceable
-            && let Some((_, former)) = self.frames.pop_back()
+            && let Some((_, previous)) = self.frames.pop_back()
         {
-            self.resize(self.bytes - former.weight());
+            self.resize(self.bytes - previous.memory_size());
         }
-        self.push(0, frame, signals);
+        self.push(0, frame, wakeups);
         self.ends_replaceable = true;
     }
 
+    /// Sets the bytes held, and updates the shared backlog.
     fn resize(&mut self, bytes: usize) {
-        let [before, now] = [self.bytes, bytes].map(|size| size.saturating_sub(ALLOWANCE));
+        let [before, now] = [self.bytes, bytes].map(|size| size.saturating_sub(GUARANTEED_BYTES));
         self.bytes = bytes;
         if now != before {
             // Atomic addition wraps, so this also subtracts.
@@ -88,17 +91,17 @@ impl Outbox {
         }
     }
 
-    pub fn wake(&mut self, signals: &mut Signals) {
+    pub fn wake(&mut self, wakeups: &mut Wakeups) {
         if std::mem::take(&mut self.idle) {
-            signals.woken.push(self.peer);
+            wakeups.woken.push(self.peer);
         }
     }
 
-    /// The next frame, unless log frames before it are unread at `cursor`.
+    /// Takes the next frame, unless log frames before it are unread at `cursor`.
     pub fn pop(&mut self, cursor: Option<u64>) -> Option<Frame> {
         let is_due = |(after, _): &mut (u64, Frame)| cursor.is_none_or(|at| *after <= at);
         let (_, frame) = self.frames.pop_front_if(is_due)?;
-        self.resize(self.bytes - frame.weight());
+        self.resize(self.bytes - frame.memory_size());
         if self.frames.is_empty() {
             self.frames.shrink_to(IDLE_CAPACITY);
         }
@@ -106,7 +109,7 @@ impl Outbox {
     }
 
     /// Lets every waiting frame go before any log frame.
-    pub fn release(&mut self) {
+    pub fn unblock(&mut self) {
         self.frames.iter_mut().for_each(|(after, _)| *after = 0);
     }
 }

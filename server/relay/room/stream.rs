@@ -1,22 +1,21 @@
-//! The page's way from source to viewers: logging it, reading it, and recovering a viewer that
-//! has no place in the log. No viewer is ever given a delta after a gap.
+//! Streams the page from source to viewers: logs its frames, reads them, and recovers a viewer that
+//! has fallen behind the log. No viewer is ever given a delta after a gap.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::{DIALECTS, Room};
-use crate::relay::protocol::notice::Notice;
-use crate::relay::protocol::{Close, Dialect, Frame, PeerId};
+use crate::relay::protocol::{CloseReason, Dialect, Frame, Notice, PeerId};
 
 /// The bytes that one log may hold.
-pub(super) const LOG_LIMIT: usize = 8 << 20;
+pub(super) const MAX_LOG_BYTES: usize = 8 << 20;
 /// A viewer that falls off the log more often than this, without once catching up, is closed.
-const MOST_RESTARTS: u8 = 2;
-/// Stock viewers usually send a start of their own, which the relay's would only double.
-const STOCK_ASK_DELAY: Duration = Duration::from_millis(300);
+const MAX_RESTARTS: u8 = 2;
+/// The delay before asking a stock source for a keyframe, as its viewers usually ask by themselves.
+const STOCK_REQUEST_DELAY: Duration = Duration::from_millis(300);
 
 impl Room {
-    pub(super) fn keyframe(
+    pub(super) fn on_keyframe(
         &mut self,
         from: PeerId,
         dialect: Dialect,
@@ -32,16 +31,16 @@ impl Room {
         }
         let feed = &mut self.feeds[dialect as usize];
         feed.log.push_keyframe(sequence, frame);
-        feed.asks.answered();
+        feed.keyframe_requests.answered();
         for viewer in self.viewers.values_mut().filter(|v| v.feed == dialect && !v.paused) {
             viewer.cursor = viewer.cursor.or(feed.log.keyframe());
             viewer.has_had_keyframe = true;
-            viewer.outbox.wake(&mut self.signals);
+            viewer.outbox.wake(&mut self.wakeups);
         }
         self.trim(dialect);
     }
 
-    pub(super) fn delta(
+    pub(super) fn on_delta(
         &mut self,
         from: PeerId,
         dialect: Dialect,
@@ -55,31 +54,31 @@ impl Room {
             && !self.feeds[dialect as usize].log.is_usable()
             && self.sources.get(&from).is_some_and(|source| !source.has_sent_keyframe);
         if is_before_stream {
-            self.deliver(frame.clone().detached(), |_, v| !v.has_had_keyframe && !v.paused);
+            self.deliver(frame.clone().copied_if_small(), |_, v| !v.has_had_keyframe && !v.paused);
         }
 
         let mut is_missed = !self.feeds[dialect as usize].log.push_delta(sequence, frame);
         for viewer in self.viewers.values_mut().filter(|v| v.feed == dialect && !v.paused) {
             match viewer.cursor {
-                Some(_) => viewer.outbox.wake(&mut self.signals),
+                Some(_) => viewer.outbox.wake(&mut self.wakeups),
                 None => is_missed = true,
             }
         }
         if is_missed {
-            self.need_keyframe(dialect, now);
+            self.request_keyframe(dialect, now);
         }
         self.trim(dialect);
     }
 
-    /// Moves what `id` is owed into `out`, stopping once that weighs `limit` or more.
-    /// With a limit of zero, this only reports whether the peer has been put out.
+    /// Moves a peer's waiting frames into `out`, stopping once they reach `limit` bytes. With a
+    /// limit of zero, this only reports whether the peer has been evicted.
     pub fn drain(
         &mut self,
         id: PeerId,
         out: &mut VecDeque<Frame>,
         limit: usize,
         now: Instant,
-    ) -> Result<(), Close> {
+    ) -> Result<(), CloseReason> {
         if limit > 0 {
             self.recover(id, now);
         }
@@ -90,7 +89,7 @@ impl Room {
         } else if let Some(source) = self.sources.get_mut(&id) {
             (&mut source.outbox, None)
         } else {
-            return Err(self.closed.get(&id).copied().unwrap_or(Close::TryLater));
+            return Err(self.evicted.get(&id).copied().unwrap_or(CloseReason::TryLater));
         };
         let mut taken = 0;
         while taken < limit {
@@ -105,7 +104,7 @@ impl Room {
                 frame
             });
             let Some(frame) = next else { break };
-            taken += frame.weight();
+            taken += frame.memory_size();
             out.push_back(frame);
         }
         outbox.idle = taken < limit;
@@ -123,8 +122,8 @@ impl Room {
             return;
         }
         viewer.restarts += 1;
-        if viewer.restarts > MOST_RESTARTS {
-            self.close(id, Close::TooSlow, now);
+        if viewer.restarts > MAX_RESTARTS {
+            self.close(id, CloseReason::TooSlow, now);
         } else {
             self.catch_up(id, now);
         }
@@ -137,48 +136,48 @@ impl Room {
         let log = &self.feeds[dialect as usize].log;
         viewer.cursor = log.keyframe();
         viewer.has_had_keyframe |= viewer.cursor.is_some();
-        viewer.outbox.release();
-        viewer.outbox.wake(&mut self.signals);
+        viewer.outbox.unblock();
+        viewer.outbox.wake(&mut self.wakeups);
         if !log.is_usable() {
-            self.need_keyframe(dialect, now);
+            self.request_keyframe(dialect, now);
         }
     }
 
-    pub(super) fn need_keyframe(&mut self, dialect: Dialect, now: Instant) {
+    pub(super) fn request_keyframe(&mut self, dialect: Dialect, now: Instant) {
         let is_wanted = self.viewers.values().any(|v| v.feed == dialect && !v.paused);
         if is_wanted && !self.sources.is_empty() {
             let is_stock = self.online == Some(Dialect::Stock);
-            let at = if is_stock { now + STOCK_ASK_DELAY } else { now };
-            self.feeds[dialect as usize].asks.need(at);
+            let at = if is_stock { now + STOCK_REQUEST_DELAY } else { now };
+            self.feeds[dialect as usize].keyframe_requests.request(at);
         }
     }
 
-    pub(super) fn ask_if_due(&mut self, now: Instant) {
+    pub(super) fn send_due_keyframe_requests(&mut self, now: Instant) {
         for dialect in DIALECTS {
-            if !self.feeds[dialect as usize].asks.fire(now) {
+            if !self.feeds[dialect as usize].keyframe_requests.fire(now) {
                 continue;
             }
-            let ask = if self.online == Some(Dialect::Native) {
+            let request = if self.online == Some(Dialect::Native) {
                 Notice::Keyframe { dialect }.frame()
             } else {
                 let own = || Notice::StreamStart { trigger: "relay" }.frame();
-                self.held_start.take().unwrap_or_else(own)
+                self.pending_start.take().unwrap_or_else(own)
             };
-            self.send_to_sources(ask);
+            self.send_to_sources(request);
         }
     }
 
     /// Ends a dialect's stream. Viewers still get the frames that they have not read.
-    pub(super) fn retire(&mut self, dialect: Dialect) {
+    pub(super) fn end_stream(&mut self, dialect: Dialect) {
         let feed = &mut self.feeds[dialect as usize];
         feed.log.seal();
         feed.log.forget_keyframe();
-        feed.asks.cancel();
+        feed.keyframe_requests.cancel();
         self.trim(dialect);
     }
 
     pub(super) fn trim(&mut self, dialect: Dialect) {
-        self.trim_to(dialect, LOG_LIMIT);
+        self.trim_to(dialect, MAX_LOG_BYTES);
     }
 
     fn trim_to(&mut self, dialect: Dialect, limit: usize) {
@@ -199,7 +198,7 @@ impl Room {
 
     /// Gives memory back: a log over `keep` bytes is cut down to that, and a smaller one keeps
     /// only what its readers have yet to read.
-    pub fn shed(&mut self, keep: usize) {
+    pub fn shrink_logs(&mut self, keep: usize) {
         for dialect in DIALECTS {
             let log = &mut self.feeds[dialect as usize].log;
             if log.bytes() <= keep {

@@ -1,4 +1,4 @@
-//! The room's promises, under random histories and exact clocks.
+//! Tests of the room, under random histories and exact clocks.
 
 use std::collections::VecDeque;
 
@@ -6,17 +6,15 @@ use bytes::Bytes;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::stream::LOG_LIMIT;
+use super::stream::MAX_LOG_BYTES;
 use super::*;
 use crate::domain::Scope;
-use crate::relay::protocol::Envelope;
-use crate::relay::protocol::envelope::StockMessage;
-use crate::relay::protocol::policy::Refusal;
+use crate::relay::protocol::{Envelope, Refusal, StockMessage};
 
 const SECOND: Duration = Duration::from_secs(1);
 
 /// A room with a source whose frames name themselves: `[is_keyframe, serial]`.
-struct World {
+struct Simulation {
     room: Room,
     now: Instant,
     dialect: Dialect,
@@ -26,13 +24,15 @@ struct World {
     viewers: Vec<(PeerId, Option<u32>)>,
 }
 
-impl World {
+impl Simulation {
     fn new(dialect: Dialect) -> Self {
-        let (room, now) =
-            (Room::new(Rules { most_viewers: 1000, ..Rules::default() }, 0), Instant::now());
-        let mut world = Self { room, now, dialect, source: 0, serial: 0, viewers: Vec::new() };
-        world.source = world.join(Role::Source);
-        world
+        let (room, now) = (
+            Room::new(RoomSettings { max_viewers: 1000, ..RoomSettings::default() }, 0),
+            Instant::now(),
+        );
+        let mut sim = Self { room, now, dialect, source: 0, serial: 0, viewers: Vec::new() };
+        sim.source = sim.join(Role::Source);
+        sim
     }
 
     fn join(&mut self, role: Role) -> PeerId {
@@ -49,7 +49,7 @@ impl World {
 
     fn wait(&mut self, time: Duration) {
         self.now += time;
-        self.room.settle(self.now);
+        self.room.run_due(self.now);
     }
 
     fn apply(&mut self, from: PeerId, action: Action) {
@@ -67,7 +67,7 @@ impl World {
         self.apply(self.source, action(self.dialect, sequence, Frame::Binary(body.into())));
     }
 
-    fn drain(&mut self, id: PeerId, limit: usize) -> Result<VecDeque<Frame>, Close> {
+    fn drain(&mut self, id: PeerId, limit: usize) -> Result<VecDeque<Frame>, CloseReason> {
         let mut out = VecDeque::new();
         let result = self.room.drain(id, &mut out, limit, self.now);
         self.wait(Duration::ZERO);
@@ -94,13 +94,13 @@ impl World {
     }
 
     /// How many keyframes the source has been asked for since the last call.
-    fn asks(&mut self) -> usize {
-        let is_ask = |frame: &&Frame| {
+    fn keyframe_requests(&mut self) -> usize {
+        let is_request = |frame: &&Frame| {
             let Frame::Text(text, Envelope::Plain) = frame else { return false };
             let kind = StockMessage::parse(text.clone(), 0).unwrap().kind;
             kind == "relay:keyframe" || kind == "dash:dom-stream-start"
         };
-        self.drain(self.source, usize::MAX).unwrap().iter().filter(is_ask).count()
+        self.drain(self.source, usize::MAX).unwrap().iter().filter(is_request).count()
     }
 }
 
@@ -124,7 +124,7 @@ enum Step {
     Read(usize, usize),
     Pause(usize),
     Start(usize),
-    Shed(usize),
+    ShrinkLogs(usize),
     Wait(u64),
 }
 
@@ -140,145 +140,145 @@ fn step() -> impl Strategy<Value = Step> {
         8 => (0..9usize, 0..400usize).prop_map(|(viewer, limit)| Step::Read(viewer, limit)),
         1 => (0..9usize).prop_map(Step::Pause),
         2 => (0..9usize).prop_map(Step::Start),
-        1 => (0..600usize).prop_map(Step::Shed),
+        1 => (0..600usize).prop_map(Step::ShrinkLogs),
         2 => (0..2000u64).prop_map(Step::Wait),
     ]
 }
 
-fn play(world: &mut World, step: &Step) {
-    let pick = |n: usize| n.checked_rem(world.viewers.len()).map(|at| (at, world.viewers[at].0));
+fn play(sim: &mut Simulation, step: &Step) {
+    let pick = |n: usize| n.checked_rem(sim.viewers.len()).map(|at| (at, sim.viewers[at].0));
     match *step {
-        Step::Keyframe => world.publish(true, 0),
-        Step::Delta => world.publish(false, 0),
-        Step::LargeDelta => world.publish(false, LOG_LIMIT / 3),
+        Step::Keyframe => sim.publish(true, 0),
+        Step::Delta => sim.publish(false, 0),
+        Step::LargeDelta => sim.publish(false, MAX_LOG_BYTES / 3),
         // Only a sequence can show a loss on a socket that stays open.
-        Step::LoseFrame => world.serial += u32::from(world.dialect == Dialect::Native),
+        Step::LoseFrame => sim.serial += u32::from(sim.dialect == Dialect::Native),
         Step::Redial => {
-            world.room.leave(world.source, world.now);
-            world.serial += 1;
-            world.source = world.join(Role::Source);
+            sim.room.leave(sim.source, sim.now);
+            sim.serial += 1;
+            sim.source = sim.join(Role::Source);
         }
-        Step::Join => drop(world.join(Role::Viewer)),
+        Step::Join => drop(sim.join(Role::Viewer)),
         Step::Leave(n) => pick(n).into_iter().for_each(|(at, id)| {
-            world.viewers.remove(at);
-            world.room.leave(id, world.now);
+            sim.viewers.remove(at);
+            sim.room.leave(id, sim.now);
         }),
-        Step::Read(n, limit) => pick(n).into_iter().for_each(|(at, _)| world.read(at, limit)),
+        Step::Read(n, limit) => pick(n).into_iter().for_each(|(at, _)| sim.read(at, limit)),
         Step::Pause(n) => pick(n).into_iter().for_each(|(_, id)| {
-            world.apply(id, Action::Halt(message("dash:dom-stream-pause"), true));
+            sim.apply(id, Action::Pause(message("dash:dom-stream-pause"), true));
         }),
-        Step::Start(n) => pick(n).into_iter().for_each(|(_, id)| world.apply(id, start())),
-        Step::Shed(keep) => world.room.shed(keep),
-        Step::Wait(ms) => world.wait(Duration::from_millis(ms)),
+        Step::Start(n) => pick(n).into_iter().for_each(|(_, id)| sim.apply(id, start())),
+        Step::ShrinkLogs(keep) => sim.room.shrink_logs(keep),
+        Step::Wait(ms) => sim.wait(Duration::from_millis(ms)),
     }
 }
 
 proptest! {
-    #![proptest_config(crate::util::testing::seeded())]
+    #![proptest_config(crate::util::seeded())]
 
     #[test]
     fn no_history_gives_a_delta_after_a_gap_or_strands_a_viewer(
         dialect in prop::sample::select(&DIALECTS[..]),
         steps in vec(step(), 0..150),
     ) {
-        let mut world = World::new(dialect);
+        let mut sim = Simulation::new(dialect);
         for step in &steps {
-            play(&mut world, step);
-            prop_assert!(world.room.log_bytes() <= LOG_LIMIT);
+            play(&mut sim, step);
+            prop_assert!(sim.room.log_bytes() <= MAX_LOG_BYTES);
         }
 
-        // From here the source answers asks, and sends no keyframe unasked.
+        // From here the source answers requests, and sends no keyframe unasked.
         for _ in 0..4 {
-            world.wait(10 * SECOND);
-            if world.asks() > 0 {
-                world.publish(true, 0);
+            sim.wait(10 * SECOND);
+            if sim.keyframe_requests() > 0 {
+                sim.publish(true, 0);
             }
-            world.publish(false, 0);
-            (0..world.viewers.len()).for_each(|at| world.read(at, usize::MAX));
+            sim.publish(false, 0);
+            (0..sim.viewers.len()).for_each(|at| sim.read(at, usize::MAX));
         }
-        for (id, last) in &world.viewers {
-            if world.room.viewers.get(id).is_some_and(|viewer| !viewer.paused) {
-                prop_assert_eq!(*last, Some(world.serial));
+        for (id, last) in &sim.viewers {
+            if sim.room.viewers.get(id).is_some_and(|viewer| !viewer.paused) {
+                prop_assert_eq!(*last, Some(sim.serial));
             }
         }
 
-        let peers = world.viewers.iter().map(|(id, _)| *id).chain([world.source]);
-        peers.for_each(|id| world.room.leave(id, world.now));
-        world.wait(OFFLINE_GRACE);
-        prop_assert!(world.room.is_vacant());
-        prop_assert_eq!(world.room.log_bytes(), 0);
+        let peers = sim.viewers.iter().map(|(id, _)| *id).chain([sim.source]);
+        peers.for_each(|id| sim.room.leave(id, sim.now));
+        sim.wait(OFFLINE_GRACE);
+        prop_assert!(sim.room.is_empty());
+        prop_assert_eq!(sim.room.log_bytes(), 0);
     }
 }
 
 #[test]
-fn a_burst_of_asks_gives_one_at_once_and_one_a_second_later() {
-    for (dialect, ask) in
+fn a_burst_of_requests_gives_one_at_once_and_one_a_second_later() {
+    for (dialect, request) in
         [(Dialect::Native, (|| Action::Resync(status(None))) as fn() -> _), (Dialect::Stock, start)]
     {
-        let mut world = World::new(dialect);
-        let viewer = world.join(Role::Viewer);
-        (0..50).for_each(|_| world.apply(viewer, ask()));
-        assert_eq!(world.asks(), 1);
-        world.publish(true, 0);
-        assert_eq!(world.room.deadline(), Some(world.now + SECOND));
-        world.wait(SECOND);
-        assert_eq!(world.asks(), 1);
-        assert_eq!(world.room.deadline(), None);
+        let mut sim = Simulation::new(dialect);
+        let viewer = sim.join(Role::Viewer);
+        (0..50).for_each(|_| sim.apply(viewer, request()));
+        assert_eq!(sim.keyframe_requests(), 1);
+        sim.publish(true, 0);
+        assert_eq!(sim.room.deadline(), Some(sim.now + SECOND));
+        sim.wait(SECOND);
+        assert_eq!(sim.keyframe_requests(), 1);
+        assert_eq!(sim.room.deadline(), None);
     }
 }
 
 #[test]
 fn viewers_that_join_while_a_keyframe_is_on_its_way_share_it() {
-    let mut world = World::new(Dialect::Native);
-    (0..5).for_each(|_| _ = world.join(Role::Viewer));
-    world.wait(2 * SECOND);
-    assert_eq!(world.asks(), 1);
+    let mut sim = Simulation::new(Dialect::Native);
+    (0..5).for_each(|_| _ = sim.join(Role::Viewer));
+    sim.wait(2 * SECOND);
+    assert_eq!(sim.keyframe_requests(), 1);
 }
 
 #[test]
-fn a_keyframe_meant_for_a_viewer_that_left_does_not_cancel_the_next_ask() {
-    let mut world = World::new(Dialect::Native);
-    let first = world.join(Role::Viewer);
-    assert_eq!(world.asks(), 1);
-    world.room.leave(first, world.now);
-    world.join(Role::Viewer);
-    world.publish(true, 0);
-    world.wait(SECOND);
-    assert_eq!(world.asks(), 1);
+fn a_keyframe_meant_for_a_viewer_that_left_does_not_cancel_the_next_request() {
+    let mut sim = Simulation::new(Dialect::Native);
+    let first = sim.join(Role::Viewer);
+    assert_eq!(sim.keyframe_requests(), 1);
+    sim.room.leave(first, sim.now);
+    sim.join(Role::Viewer);
+    sim.publish(true, 0);
+    sim.wait(SECOND);
+    assert_eq!(sim.keyframe_requests(), 1);
 }
 
 #[test]
 fn a_stalled_viewer_costs_no_keyframe_and_one_that_never_catches_up_is_closed() {
-    let mut world = World::new(Dialect::Native);
-    let viewer = world.join(Role::Viewer);
+    let mut sim = Simulation::new(Dialect::Native);
+    let viewer = sim.join(Role::Viewer);
     for round in 0..3 {
-        assert_eq!(world.asks(), 1);
-        world.publish(true, 0);
-        (0..4).for_each(|_| world.publish(false, LOG_LIMIT / 3));
-        world.wait(10 * SECOND);
-        assert_eq!(world.asks(), 0);
-        assert_eq!(world.drain(viewer, 1).err(), (round == 2).then_some(Close::TooSlow));
+        assert_eq!(sim.keyframe_requests(), 1);
+        sim.publish(true, 0);
+        (0..4).for_each(|_| sim.publish(false, MAX_LOG_BYTES / 3));
+        sim.wait(10 * SECOND);
+        assert_eq!(sim.keyframe_requests(), 0);
+        assert_eq!(sim.drain(viewer, 1).err(), (round == 2).then_some(CloseReason::TooSlow));
     }
 }
 
 #[test]
 fn a_flood_of_commands_is_refused_and_never_closes_the_source() {
-    let mut world = World::new(Dialect::Native);
-    let viewer = world.join(Role::Viewer);
+    let mut sim = Simulation::new(Dialect::Native);
+    let viewer = sim.join(Role::Viewer);
     let command = Frame::Binary(vec![0; 1 << 20].into());
-    (0..40).for_each(|_| world.apply(viewer, Action::Forward(command.clone())));
-    assert!(world.drain(world.source, 0).is_ok());
+    (0..40).for_each(|_| sim.apply(viewer, Action::Forward(command.clone())));
+    assert!(sim.drain(sim.source, 0).is_ok());
     let busy = Refusal::SourceBusy.frame();
-    assert!(world.drain(viewer, usize::MAX).unwrap().contains(&busy));
+    assert!(sim.drain(viewer, usize::MAX).unwrap().contains(&busy));
 }
 
 #[test]
 fn a_viewer_that_reads_no_assets_is_closed() {
-    let mut world = World::new(Dialect::Native);
-    let viewer = world.join(Role::Viewer);
+    let mut sim = Simulation::new(Dialect::Native);
+    let viewer = sim.join(Role::Viewer);
     let asset = Frame::Binary(vec![0; 1 << 20].into());
     for _ in 0..17 {
-        world.apply(world.source, Action::Deliver(Dialect::Native, Some(viewer), asset.clone()));
+        sim.apply(sim.source, Action::Deliver(Dialect::Native, Some(viewer), asset.clone()));
     }
-    assert_eq!(world.drain(viewer, 0), Err(Close::TooSlow));
+    assert_eq!(sim.drain(viewer, 0), Err(CloseReason::TooSlow));
 }

@@ -23,12 +23,12 @@ impl<const N: usize> Cluster<N> {
                 .map(|node| node.join().unwrap())
         });
         let cluster = Self { nodes, redis };
-        cluster.until_redis_is(true).await;
+        cluster.wait_for_redis(true).await;
         cluster
     }
 
     /// Waits until every node reports Redis as reachable, or as away.
-    pub async fn until_redis_is(&self, is_up: bool) {
+    pub async fn wait_for_redis(&self, is_up: bool) {
         for node in &self.nodes {
             eventually(async || send(node.request("GET /readyz")).await.ok()["redis"] == is_up)
                 .await;

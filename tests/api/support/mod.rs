@@ -44,20 +44,20 @@ pub fn output(command: &mut Command) -> String {
 }
 
 /// What a command that must fail prints.
-pub fn complaint(command: &mut Command) -> String {
+pub fn failure_output(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(!output.status.success());
     String::from_utf8(output.stderr).unwrap()
 }
 
-/// Waits for something that no event announces.
-pub async fn eventually(mut is_so: impl AsyncFnMut() -> bool) {
+/// Polls for a condition that no event announces.
+pub async fn eventually(mut condition: impl AsyncFnMut() -> bool) {
     let wait = async {
-        while !is_so().await {
+        while !condition().await {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };
-    tokio::time::timeout(DEADLINE, wait).await.expect("it never came to be");
+    tokio::time::timeout(DEADLINE, wait).await.expect("the condition never became true");
 }
 
 fn signal(child: &Child, name: &str) {
@@ -192,7 +192,7 @@ impl Server {
         self.process = Process::spawn(self.command().stderr(Stdio::null()));
     }
 
-    /// For moving an expiry into the past, and for seeing what is stored.
+    /// Connects to the server's database, to move an expiry into the past or see what is stored.
     pub async fn database(&self) -> AnyConnection {
         sqlx::any::install_default_drivers();
         let file = format!("sqlite:{}", self.dir.path().join("fsb.db").display());
@@ -204,14 +204,14 @@ impl Server {
         String::from_utf8(send(self.http.get(&self.process.metrics_url)).await.bytes).unwrap()
     }
 
-    /// `series` is a name, with its labels if it has any.
+    /// Reads one metric. `series` is its name, with its labels if it has any.
     pub async fn metric(&self, series: &str) -> f64 {
         let metrics = self.metrics().await;
         let value = metrics.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
         value.unwrap_or_else(|| panic!("no {series} in {metrics}")).parse().unwrap()
     }
 
-    /// `route` is "METHOD /path".
+    /// Starts a request. `route` is "METHOD /path".
     pub fn request(&self, route: &str) -> RequestBuilder {
         let (method, path) = route.split_once(' ').unwrap();
         self.http.request(method.parse::<Method>().unwrap(), format!("{}{path}", self.process.url))
@@ -247,26 +247,27 @@ impl Server {
 
     /// Pairs a device named "Phone" and returns its grant.
     pub async fn pair(&self, key: &str, scope: &str) -> Grant {
-        let offer = self.call("POST /api/pair/generate", key, json!({ "scope": scope })).await.ok();
-        let body = json!({ "token": offer["token"], "name": "Phone" });
+        let pairing =
+            self.call("POST /api/pair/generate", key, json!({ "scope": scope })).await.ok();
+        let body = json!({ "token": pairing["token"], "name": "Phone" });
         let session = send(self.request("POST /api/pair/exchange").json(&body)).await.ok();
         Grant { id: text(&session["grantId"]), token: text(&session["sessionToken"]) }
     }
 
     /// Makes access for a remote agent.
     pub async fn agent(&self, key: &str, seconds: u64) -> Grant {
-        let wish = json!({ "scope": "agent", "ttlSeconds": seconds });
-        let made = self.call("POST /api/grants", key, wish).await.ok();
+        let request = json!({ "scope": "agent", "ttlSeconds": seconds });
+        let made = self.call("POST /api/grants", key, request).await.ok();
         Grant { id: text(&made["id"]), token: text(&made["token"]) }
     }
 
     /// The open socket, or the HTTP status of the refusal.
     pub async fn dial(&self, client: Client, credential: &str) -> Result<Peer, u16> {
-        let (query, protocols) = client.offer(credential);
+        let (query, protocols) = client.connect_options(credential);
         Peer::dial(&self.process.url, &query, protocols).await
     }
 
-    /// A socket that is seated in its room, and has yet to look at what it was sent.
+    /// Opens a socket and waits until it is in its room. What it was sent stays unread.
     pub async fn join(&self, client: Client, credential: &str) -> Peer {
         let mut peer = self.dial(client, credential).await.unwrap();
         peer.sync().await;
@@ -278,8 +279,8 @@ impl Server {
         let key = self.register().await;
         let mut source = self.join(source, &key).await;
         let mut viewer = self.join(viewer, &key).await;
-        source.rest().await;
-        viewer.rest().await;
+        source.drain().await;
+        viewer.drain().await;
         (key, source, viewer)
     }
 }

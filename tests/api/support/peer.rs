@@ -36,7 +36,7 @@ pub enum Client {
 
 impl Client {
     /// The query and subprotocols with which this client joins.
-    pub(super) fn offer(self, credential: &str) -> (String, Option<String>) {
+    pub(super) fn connect_options(self, credential: &str) -> (String, Option<String>) {
         let native = Some(format!("fsb.v1, fsb.token.{credential}"));
         match self {
             Self::Source => ("role=source".into(), native),
@@ -108,7 +108,7 @@ pub struct Peer {
 }
 
 impl Peer {
-    /// The error is the HTTP status, or 0 if nobody answered.
+    /// Opens a socket. The error is the HTTP status, or 0 if nobody answered.
     pub async fn dial(url: &str, query: &str, protocols: Option<String>) -> Result<Self, u16> {
         let url = format!("{}/ws?{query}", url.replacen("http", "ws", 1));
         let mut request = url.into_client_request().unwrap();
@@ -147,7 +147,7 @@ impl Peer {
         self.sync().await;
     }
 
-    /// `None` once the socket has ended.
+    /// Receives the next frame, or `None` once the socket has ended.
     pub async fn try_receive(&mut self) -> Option<Frame> {
         loop {
             return Some(match self.socket.next().await?.ok()? {
@@ -177,15 +177,15 @@ impl Peer {
         }
     }
 
-    /// Everything that the relay has for this peer so far.
-    pub async fn rest(&mut self) -> Vec<Frame> {
+    /// Takes everything that the relay has for this peer so far.
+    pub async fn drain(&mut self) -> Vec<Frame> {
         self.sync().await;
         self.unread.drain(..).collect()
     }
 
-    /// Like [`Peer::rest`], without the starts that the relay sends a stock source on a timer.
+    /// Like [`Peer::drain`], without the starts that the relay sends a stock source on a timer.
     pub async fn commands(&mut self) -> Vec<Frame> {
-        let mut frames = self.rest().await;
+        let mut frames = self.drain().await;
         frames.retain(|frame| frame.json()["payload"]["trigger"] != "relay");
         frames
     }

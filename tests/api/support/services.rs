@@ -21,7 +21,7 @@ pub static POSTGRES: LazyLock<Postgres> = LazyLock::new(Postgres::start);
 pub struct Postgres {
     dir: PathBuf,
     /// Stops the server and deletes its folder when its input closes, as it does if the tests die.
-    janitor: Child,
+    cleanup: Child,
     databases: AtomicUsize,
 }
 
@@ -46,12 +46,12 @@ impl Postgres {
             chown(&dir, Some(NOBODY), Some(NOBODY)).unwrap();
         }
         let script = r#"read _; pg_ctl stop -m immediate 2>/dev/null; rm -rf "$PGHOST""#;
-        let janitor = postgres_command("sh", &dir)
+        let cleanup = postgres_command("sh", &dir)
             .args(["-c", script])
             .stdin(Stdio::piped())
             .stderr(Stdio::null())
             .spawn();
-        let postgres = Self { dir, janitor: janitor.unwrap(), databases: AtomicUsize::new(0) };
+        let postgres = Self { dir, cleanup: cleanup.unwrap(), databases: AtomicUsize::new(0) };
         postgres.run("initdb", &["-U", "fsb", "-A", "trust", "-E", "UTF8", "--no-sync"]);
         postgres.resume();
         postgres
@@ -81,7 +81,7 @@ impl Postgres {
 
 impl Drop for Postgres {
     fn drop(&mut self) {
-        self.janitor.wait().unwrap();
+        self.cleanup.wait().unwrap();
     }
 }
 

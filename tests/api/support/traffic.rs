@@ -36,8 +36,8 @@ fn read(frame: &Frame) -> Option<(u8, u32)> {
 }
 
 impl State {
-    fn source(&mut self, heard: Option<&Frame>, is_streaming: &mut bool) -> Option<Frame> {
-        let Some(frame) = heard else {
+    fn source(&mut self, received: Option<&Frame>, is_streaming: &mut bool) -> Option<Frame> {
+        let Some(frame) = received else {
             self.page += 1;
             return is_streaming.then(|| native(DELTA, self.page, 0, [0; 600]));
         };
@@ -46,8 +46,8 @@ impl State {
         frame.is("relay:keyframe").then(|| native(KEYFRAME, self.page, 0, ""))
     }
 
-    fn viewer(&mut self, heard: Option<&Frame>) -> Option<Frame> {
-        let Some(frame) = heard else {
+    fn viewer(&mut self, received: Option<&Frame>) -> Option<Frame> {
+        let Some(frame) = received else {
             self.commands_sent += 1;
             return Some(native(CONTROL, self.commands_sent, 0, ""));
         };
@@ -65,13 +65,13 @@ impl State {
 async fn run(state: Arc<Mutex<State>>, client: Client, credential: String) {
     let is_source = matches!(client, Client::Source);
     loop {
-        let (query, protocols) = client.offer(&credential);
+        let (query, protocols) = client.connect_options(&credential);
         let url = state.lock().unwrap().urls[usize::from(!is_source)].clone();
         if let Ok(mut peer) = Peer::dial(&url, &query, protocols).await {
             state.lock().unwrap().dials += 1;
             let (mut ticks, mut is_streaming) = (interval(TICK), false);
             loop {
-                let heard = tokio::select! {
+                let received = tokio::select! {
                     _ = ticks.tick() => None,
                     frame = peer.try_receive() => match frame {
                         Some(Frame::Close(_)) | None => break,
@@ -79,8 +79,8 @@ async fn run(state: Arc<Mutex<State>>, client: Client, credential: String) {
                     },
                 };
                 let answer = match is_source {
-                    true => state.lock().unwrap().source(heard.as_ref(), &mut is_streaming),
-                    false => state.lock().unwrap().viewer(heard.as_ref()),
+                    true => state.lock().unwrap().source(received.as_ref(), &mut is_streaming),
+                    false => state.lock().unwrap().viewer(received.as_ref()),
                 };
                 if let Some(frame) = answer
                     && !peer.try_send(&frame).await
@@ -105,7 +105,7 @@ impl Traffic {
         tasks.spawn(run(state.clone(), Client::Source, key));
         tasks.spawn(run(state.clone(), Client::Viewer, grant));
         let traffic = Self { state, _tasks: tasks };
-        traffic.flows().await;
+        traffic.wait_until_flowing().await;
         traffic
     }
 
@@ -115,7 +115,7 @@ impl Traffic {
     }
 
     /// Waits until a change and a command made from now on have arrived, and checks all so far.
-    pub async fn flows(&self) {
+    pub async fn wait_until_flowing(&self) {
         let state = || self.state.lock().unwrap();
         let (page, sent) = {
             let state = state();
@@ -136,7 +136,7 @@ impl Traffic {
         );
     }
 
-    pub async fn is_told_offline(&self) {
+    pub async fn wait_until_offline(&self) {
         eventually(async || !self.state.lock().unwrap().is_online).await;
     }
 

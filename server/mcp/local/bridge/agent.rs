@@ -1,4 +1,4 @@
-//! The agents of this process: the extension keeps an agent's tabs while it hears of the agent.
+//! The MCP clients of this process. The extension keeps an agent's tabs while it gets keep-alives.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -9,13 +9,13 @@ use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep};
 
 use super::peer::BridgePeer;
-use crate::mcp::session::transport::{Browser, Reply, Request, Unanswered};
+use crate::mcp::session::transport::{NoReply, Reply, Request, Transport};
 use crate::util::lock;
 
-const ALIVE_EVERY: Duration = Duration::from_secs(5);
-/// An extension that is awake dials every 1.5 s.
+const ALIVE_INTERVAL: Duration = Duration::from_secs(5);
+/// How long a call waits for the extension to attach. One that is awake dials every 1.5 s.
 const ATTACH_WAIT: Duration = Duration::from_secs(5);
-/// One that is asleep wakes every 30 s. Counted from the start of the process.
+/// The same, counted from the start of the process. An extension that is asleep wakes every 30 s.
 const FIRST_ATTACH_WAIT: Duration = Duration::from_secs(35);
 const RELEASE_WAIT: Duration = Duration::from_millis(500);
 
@@ -48,7 +48,7 @@ impl Agents {
     }
 
     async fn keep_alive(self: Arc<Self>) {
-        while self.bridge.attached_within(Duration::MAX).await {
+        while self.bridge.wait_for_extension(Duration::MAX).await {
             let ids: Vec<_> = {
                 let mut active = lock(&self.active);
                 active.retain(|_, last| last.elapsed() < self.idle_limit);
@@ -57,7 +57,7 @@ impl Agents {
             if !ids.is_empty() {
                 self.bridge.notify("agent:alive", &json!({ "agentIds": ids }));
             }
-            sleep(ALIVE_EVERY).await;
+            sleep(ALIVE_INTERVAL).await;
         }
     }
 }
@@ -69,30 +69,30 @@ pub struct Agent {
 }
 
 impl Agent {
-    fn touch(&self) {
+    fn mark_active(&self) {
         lock(&self.all.active).insert(self.id.clone(), Instant::now());
     }
 }
 
-impl Browser for Agent {
+impl Transport for Agent {
     const IS_LOCAL: bool = true;
     const OFFLINE_ADVICE: &str = "Ask the user to open Chrome with the FSB extension turned on. \
                                   `fsb mcp doctor` names what is wrong.";
 
-    async fn ask(&self, request: Request<'_>) -> Result<Reply, Unanswered> {
+    async fn request(&self, request: Request<'_>) -> Result<Reply, NoReply> {
         let bridge = &self.all.bridge;
-        let mut attach_within = request.attach_within.max(ATTACH_WAIT);
+        let mut attach_timeout = request.attach_timeout.max(ATTACH_WAIT);
         if !bridge.status.borrow().was_ever_attached {
             let left = FIRST_ATTACH_WAIT.saturating_sub(bridge.started.elapsed());
-            attach_within = attach_within.max(left);
+            attach_timeout = attach_timeout.max(left);
         }
         let pass_on = request.on_progress;
         let on_progress = &|frame: &RawValue| {
-            self.touch();
+            self.mark_active();
             pass_on(frame);
         };
-        self.touch();
-        bridge.ask(Request { attach_within, on_progress, ..request }).await
+        self.mark_active();
+        bridge.request(Request { attach_timeout, on_progress, ..request }).await
     }
 }
 

@@ -1,4 +1,4 @@
-//! The hub's routing: requests go from relays to the one extension, and replies return by id.
+//! The broker's routing: requests go from peers to the one extension, and replies return by id.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -11,9 +11,9 @@ use crate::domain::Timestamp;
 
 const MAX_PEERS: usize = 64;
 /// Requests awaiting a reply. Beyond it, a request is refused unsent.
-const MOST_ROUTES: usize = 4096;
-/// A request with no sign of life for this long gives up its place when places run out.
-const ROUTE_LIFE: Duration = Duration::from_secs(15 * 60);
+const MAX_ROUTES: usize = 4096;
+/// A request with no progress for this long is forgotten when the table is full.
+const ROUTE_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
 pub type PeerId = u64;
 
@@ -50,13 +50,13 @@ impl Broker {
         self.state.extension_id = origin.rsplit('/').next().map(String::from);
         self.state.last_extension_heartbeat_at = Some(Timestamp::now().0);
         self.state.refused_origin.take_if(|refused| refused == origin);
-        self.announce();
+        self.broadcast_state();
     }
 
     pub fn refuse(&mut self, origin: &str) {
         if self.state.refused_origin.replace(origin.to_owned()).as_deref() != Some(origin) {
             tracing::warn!("refused {origin}, as another is pinned: see `fsb mcp doctor`");
-            self.announce();
+            self.broadcast_state();
         }
     }
 
@@ -65,8 +65,8 @@ impl Broker {
         self.state.extension_id = None;
         self.state.extension_version = None;
         self.state.last_disconnect_reason = Some("extension_disconnected".to_owned());
-        self.announce();
-        // Our relays act on the state. A stock relay would wait out its timeout.
+        self.broadcast_state();
+        // Our peers act on the state. A stock peer would wait out its timeout.
         let error = "CONNECTION_LOST: the extension disconnected. The action may have run: \
                      read the page before you repeat it.";
         for (id, (peer, _)) in std::mem::take(&mut self.routes) {
@@ -83,28 +83,28 @@ impl Broker {
                 if let Some(nonce) = received.nonce {
                     pong["nonce"] = nonce.into();
                 }
-                self.tell_extension(pong.to_string().into());
+                self.send_to_extension(pong.to_string().into());
                 self.state.last_extension_heartbeat_at = Some(now);
-                self.announce();
+                self.broadcast_state();
             }
             ("mcp:extension-state", _) => {
                 let body = received.payload.map_or(text.as_str(), |payload| payload.get());
                 let body: Value = serde_json::from_str(body).unwrap_or_default();
                 self.state.extension_version = body["extensionVersion"].as_str().map(String::from);
-                self.announce();
+                self.broadcast_state();
             }
             (_, Some(id)) => {
                 let Some((peer, _)) = self.routes.remove(id) else { return };
                 if received.is_progress() {
                     self.routes.insert(id.clone(), (peer, Instant::now()));
                 }
-                self.tell(peer, text.clone());
+                self.send_to_peer(peer, text.clone());
             }
             (_, None) => {}
         }
     }
 
-    /// `None` when the hub is full.
+    /// Adds a peer and welcomes it. `None` when the broker is full.
     pub fn join(&mut self, instance_id: &str, outbox: Outbox) -> Option<PeerId> {
         if self.peers.len() >= MAX_PEERS {
             return None;
@@ -114,8 +114,8 @@ impl Broker {
         self.peers.insert(self.last_peer, Peer { outbox, is_own });
         let mut welcome = self.state_frame("relay:welcome");
         welcome["instanceId"] = instance_id.into();
-        self.tell(self.last_peer, welcome.to_string().into());
-        self.announce();
+        self.send_to_peer(self.last_peer, welcome.to_string().into());
+        self.broadcast_state();
         Some(self.last_peer)
     }
 
@@ -123,40 +123,41 @@ impl Broker {
         self.peers.remove(&peer);
         let orphans: Vec<_> = self.routes.extract_if(|_, (from, _)| *from == peer).collect();
         for (id, _) in orphans {
-            self.tell_extension(frame(&new_id(), "mcp:cancel", &json!({ "id": id })));
+            self.send_to_extension(frame(&new_id(), "mcp:cancel", &json!({ "id": id })));
         }
-        self.announce();
+        self.broadcast_state();
     }
 
     pub fn on_peer_frame(&mut self, peer: PeerId, text: &Utf8Bytes) {
         let Some(Frame { id: Some(id), .. }) = Frame::parse(text) else { return };
-        if self.routes.len() >= MOST_ROUTES {
-            self.routes.retain(|_, (_, seen)| seen.elapsed() < ROUTE_LIFE);
+        if self.routes.len() >= MAX_ROUTES {
+            self.routes.retain(|_, (_, seen)| seen.elapsed() < ROUTE_LIFETIME);
         }
         if !self.has_extension() {
             self.fail(peer, &id, NOT_CONNECTED);
         } else if self.routes.contains_key(&id) {
             self.fail(peer, &id, "A request with this id is under way. Nothing was sent.");
-        } else if self.routes.len() < MOST_ROUTES && self.tell_extension(text.clone()) {
+        } else if self.routes.len() < MAX_ROUTES && self.send_to_extension(text.clone()) {
             self.routes.insert(id, (peer, Instant::now()));
         } else {
             self.fail(peer, &id, "Too many requests are under way. Nothing was sent.");
         }
     }
 
-    fn tell_extension(&self, text: Utf8Bytes) -> bool {
+    fn send_to_extension(&self, text: Utf8Bytes) -> bool {
         self.extension.as_ref().is_some_and(|outbox| outbox.try_send(text).is_ok())
     }
 
-    /// A relay whose queue is full is dropped, so that it learns of the frames it missed.
-    fn tell(&mut self, peer: PeerId, text: Utf8Bytes) {
+    /// Queues a frame for a peer. If its queue is full it is dropped, so it learns of the gap.
+    fn send_to_peer(&mut self, peer: PeerId, text: Utf8Bytes) {
         if self.peers.get(&peer).is_some_and(|peer| peer.outbox.try_send(text).is_err()) {
             self.peers.remove(&peer);
         }
     }
 
     fn fail(&mut self, peer: PeerId, id: &str, error: &str) {
-        self.tell(peer, frame(id, "mcp:error", &json!({ "success": false, "error": error })));
+        let payload = json!({ "success": false, "error": error });
+        self.send_to_peer(peer, frame(id, "mcp:error", &payload));
     }
 
     fn state_frame(&mut self, kind: &str) -> Value {
@@ -167,7 +168,7 @@ impl Broker {
         frame
     }
 
-    fn announce(&mut self) {
+    fn broadcast_state(&mut self) {
         let text = Utf8Bytes::from(self.state_frame("relay:state").to_string());
         self.peers.retain(|_, peer| peer.outbox.try_send(text.clone()).is_ok());
     }

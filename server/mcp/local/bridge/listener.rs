@@ -1,4 +1,4 @@
-//! The hub's port: who may open a socket, and whether as the extension or as a relay.
+//! The broker's port: who may open a socket, and whether as the extension or as a peer.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -18,14 +18,14 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role};
 
 use super::broker::Broker;
-use super::pin::Pin;
-use super::wire::{self, Frame, GREETING_TIMEOUT, QUEUE};
+use super::pin::ExtensionPin;
+use super::wire::{self, Frame, HELLO_TIMEOUT, MAX_QUEUED_FRAMES};
 use crate::http::{loopback, websocket};
 use crate::util::lock;
 
-/// Three missed heartbeats. A frozen browser must not keep the one place.
-const EXTENSION_SILENCE: Duration = Duration::from_secs(90);
-/// The stock extension offers it, and Chrome drops a socket whose offer is not taken.
+/// An extension that misses three heartbeats is detached, so a frozen browser cannot block others.
+const EXTENSION_IDLE_TIMEOUT: Duration = Duration::from_secs(90);
+/// The subprotocol that the stock extension offers. Chrome drops a socket if it is not accepted.
 const STOCK_PROTOCOL: &str = "fsb-ext-v1";
 
 type Socket = WebSocketStream<TokioIo<Upgraded>>;
@@ -33,7 +33,7 @@ type Socket = WebSocketStream<TokioIo<Upgraded>>;
 #[derive(Clone)]
 pub struct Listener {
     pub broker: Arc<Mutex<Broker>>,
-    pub pin: Pin,
+    pub pin: ExtensionPin,
 }
 
 impl Listener {
@@ -41,23 +41,23 @@ impl Listener {
         Router::new().fallback(upgrade).with_state(self)
     }
 
-    fn admits(&self, origin: &str) -> bool {
+    fn allows_origin(&self, origin: &str) -> bool {
         let id = origin.strip_prefix("chrome-extension://").unwrap_or_default();
         if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
             return false;
         }
-        let fits = self.pin.read().is_ok_and(|pin| pin.is_none_or(|pinned| pinned == origin));
-        if !fits {
+        let is_allowed = self.pin.read().is_ok_and(|pin| pin.is_none_or(|pinned| pinned == origin));
+        if !is_allowed {
             lock(&self.broker).refuse(origin);
         }
-        fits
+        is_allowed
     }
 
     async fn serve_extension(&self, socket: Socket, origin: &str) {
-        let (outbox, outgoing) = mpsc::channel(QUEUE);
-        let seated = {
+        let (outbox, outgoing) = mpsc::channel(MAX_QUEUED_FRAMES);
+        let attached = {
             let mut broker = lock(&self.broker);
-            let seated = match self.pin.read() {
+            let attached = match self.pin.read() {
                 _ if broker.has_extension() => Err("another browser is attached"),
                 Ok(Some(pinned)) if pinned == origin => Ok(()),
                 Ok(None) => self.pin.write(origin).map_err(|error| {
@@ -66,28 +66,28 @@ impl Listener {
                 }),
                 _ => Err("another extension is pinned"),
             };
-            seated.map(|()| broker.attach(origin, outbox))
+            attached.map(|()| broker.attach(origin, outbox))
         };
-        if let Err(reason) = seated {
-            return dismiss(socket, reason).await;
+        if let Err(reason) = attached {
+            return reject(socket, reason).await;
         }
         let on_frame = |text| lock(&self.broker).on_extension_frame(&text);
-        wire::carry(socket, outgoing, EXTENSION_SILENCE, on_frame).await;
+        wire::run_socket(socket, outgoing, EXTENSION_IDLE_TIMEOUT, on_frame).await;
         lock(&self.broker).detach();
     }
 
     async fn serve_peer(&self, mut socket: Socket) {
-        let first = timeout(GREETING_TIMEOUT, wire::next_text(&mut socket)).await.ok().flatten();
+        let first = timeout(HELLO_TIMEOUT, wire::next_text(&mut socket)).await.ok().flatten();
         let hello = first.as_deref().and_then(Frame::parse).filter(|it| it.kind == "relay:hello");
         let Some(instance_id) = hello.and_then(|hello| hello.instance_id) else {
-            return dismiss(socket, "expected relay:hello").await;
+            return reject(socket, "expected relay:hello").await;
         };
-        let (outbox, outgoing) = mpsc::channel(QUEUE);
+        let (outbox, outgoing) = mpsc::channel(MAX_QUEUED_FRAMES);
         let Some(peer) = lock(&self.broker).join(&instance_id, outbox) else {
-            return dismiss(socket, "too many relays").await;
+            return reject(socket, "too many relays").await;
         };
         let on_frame = |text| lock(&self.broker).on_peer_frame(peer, &text);
-        wire::carry(socket, outgoing, Duration::MAX, on_frame).await;
+        wire::run_socket(socket, outgoing, Duration::MAX, on_frame).await;
         lock(&self.broker).leave(peer);
     }
 }
@@ -105,7 +105,7 @@ async fn upgrade(State(listener): State<Listener>, mut request: Parts) -> Respon
     };
     let origin =
         request.headers.get(ORIGIN).map(|it| it.to_str().unwrap_or_default().to_lowercase());
-    if origin.as_ref().is_some_and(|origin| !listener.admits(origin)) {
+    if origin.as_ref().is_some_and(|origin| !listener.allows_origin(origin)) {
         return StatusCode::FORBIDDEN.into_response();
     }
     tokio::spawn(async move {
@@ -119,7 +119,7 @@ async fn upgrade(State(listener): State<Listener>, mut request: Parts) -> Respon
     response
 }
 
-async fn dismiss(mut socket: Socket, reason: &'static str) {
+async fn reject(mut socket: Socket, reason: &'static str) {
     let frame = CloseFrame { code: CloseCode::Policy, reason: reason.into() };
     let closing = async {
         // Closing with frames unread would reset the connection, and lose the reason.
@@ -127,5 +127,5 @@ async fn dismiss(mut socket: Socket, reason: &'static str) {
             while wire::next_text(&mut socket).await.is_some() {}
         }
     };
-    timeout(GREETING_TIMEOUT, closing).await.unwrap_or_default();
+    timeout(HELLO_TIMEOUT, closing).await.unwrap_or_default();
 }

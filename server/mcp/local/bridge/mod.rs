@@ -1,7 +1,7 @@
-//! The local bridge between MCP processes and the extension.
+//! The local bridge between `fsb mcp` processes and the extension.
 //!
-//! The process that holds the port runs the hub. Every process, that one included, joins the hub
-//! as a relay, so a call takes one path whoever the hub is.
+//! The process that holds the port runs the broker. Every process, that one included, joins it as a
+//! peer. On the wire and in reports, the broker is called `hub` and a peer `relay`.
 
 pub mod agent;
 mod broker;

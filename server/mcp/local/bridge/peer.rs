@@ -1,4 +1,4 @@
-//! This process's place on the bridge: it joins the hub, starts one if the port is free, and
+//! This process as a peer on the bridge: it joins the broker, starts one if the port is free, and
 //! matches replies to requests.
 
 use std::collections::HashMap;
@@ -14,28 +14,29 @@ use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_tungstenite::connect_async_with_config;
-use tokio_util::sync::CancellationToken;
 
 use super::broker::Broker;
 use super::listener::Listener;
-use super::pin::Pin;
-use super::wire::{self, BrokerState, Frame, GREETING_TIMEOUT, NOT_CONNECTED, Outbox, QUEUE};
-use crate::mcp::session::transport::{Fields, Reply, Request, Unanswered};
+use super::pin::ExtensionPin;
+use super::wire::{
+    self, BrokerState, Frame, HELLO_TIMEOUT, MAX_QUEUED_FRAMES, NOT_CONNECTED, Outbox,
+};
+use crate::mcp::session::transport::{NoReply, RawFields, Reply, Request};
 use crate::util::lock;
 
-/// Milliseconds before joining again. The spread keeps relays from all binding at once.
+/// Milliseconds before joining again. The spread keeps peers from all binding at once.
 const REJOIN_MS: std::ops::Range<u64> = 20..300;
 /// The pause between tries while another program has the port.
-const RETRY: Duration = Duration::from_secs(1);
+const RETRY_DELAY: Duration = Duration::from_secs(1);
 /// Progress frames waiting for one request's caller; later ones are dropped.
-const PROGRESS_QUEUE: usize = 32;
-/// How long a hub that is leaving lets other clients' calls finish.
-const DRAIN: Duration = Duration::from_secs(1);
+const MAX_QUEUED_PROGRESS: usize = 32;
+/// How long a broker that is exiting lets other clients' calls finish.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 const DRAIN_POLL: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Default)]
 pub struct Status {
-    /// `None` while this process has not joined a hub.
+    /// `None` while this process has not joined a broker.
     pub broker: Option<BrokerState>,
     /// Why the last try to join failed.
     pub problem: Option<String>,
@@ -53,13 +54,13 @@ pub struct BridgePeer {
     pub started: Instant,
     pub status: watch::Sender<Status>,
     instance_id: String,
-    pin: Pin,
+    pin: ExtensionPin,
     own_broker: OnceLock<Arc<Mutex<Broker>>>,
-    line: Mutex<Line>,
+    connection: Mutex<Connection>,
 }
 
 #[derive(Default)]
-struct Line {
+struct Connection {
     outbox: Option<Outbox>,
     waiting: HashMap<String, Waiter>,
 }
@@ -70,20 +71,20 @@ struct Waiter {
 }
 
 /// Cancels the request in the extension if it is given up before its reply.
-struct Pending<'a>(&'a BridgePeer, String);
+struct CancelOnDrop<'a>(&'a BridgePeer, String);
 
-impl Drop for Pending<'_> {
+impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        let unanswered = lock(&self.0.line).waiting.remove(&self.1);
-        if unanswered.is_some() {
+        let waiter = lock(&self.0.connection).waiting.remove(&self.1);
+        if waiter.is_some() {
             self.0.notify("mcp:cancel", &json!({ "id": self.1 }));
         }
     }
 }
 
 impl BridgePeer {
-    /// Stays joined for the rest of the process's life.
-    pub fn join(port: u16, pin: Pin) -> Arc<Self> {
+    /// Joins the bridge in the background, and stays joined until the process ends.
+    pub fn join(port: u16, pin: ExtensionPin) -> Arc<Self> {
         let bridge = Arc::new(Self {
             port,
             started: Instant::now(),
@@ -91,9 +92,9 @@ impl BridgePeer {
             instance_id: hex::encode(rand::random::<[u8; 8]>()),
             pin,
             own_broker: OnceLock::new(),
-            line: Mutex::default(),
+            connection: Mutex::default(),
         });
-        tokio::spawn(bridge.clone().stay_joined());
+        tokio::spawn(bridge.clone().run());
         bridge
     }
 
@@ -106,67 +107,60 @@ impl BridgePeer {
     }
 
     /// Whether the extension is attached, or attaches within `limit`.
-    pub async fn attached_within(&self, limit: Duration) -> bool {
+    pub async fn wait_for_extension(&self, limit: Duration) -> bool {
         timeout(limit, self.status.subscribe().wait_for(Status::is_attached)).await.is_ok()
     }
 
-    /// Sends a request whose reply does not matter. It is dropped while there is no hub.
+    /// Sends a request whose reply does not matter. It is dropped while there is no broker.
     pub fn notify(&self, kind: &str, payload: &Value) {
-        if let Some(outbox) = &lock(&self.line).outbox {
+        if let Some(outbox) = &lock(&self.connection).outbox {
             outbox.try_send(wire::frame(&wire::new_id(), kind, payload)).unwrap_or_default();
         }
     }
 
-    /// A request that neither waits for the extension to attach nor reports progress.
+    /// Sends a request that neither waits for the extension to attach nor reports progress.
     pub async fn query(
         &self,
         kind: &'static str,
         payload: Value,
-        answer_within: Duration,
-    ) -> Result<Reply, Unanswered> {
-        let (attach_within, cancelled) = (Duration::ZERO, &CancellationToken::new());
-        let on_progress = &|_: &RawValue| ();
-        self.ask(Request { kind, payload, attach_within, answer_within, cancelled, on_progress })
-            .await
+        reply_timeout: Duration,
+    ) -> Result<Reply, NoReply> {
+        let (attach_timeout, on_progress) = (Duration::ZERO, &|_: &RawValue| ());
+        self.request(Request { kind, payload, attach_timeout, reply_timeout, on_progress }).await
     }
 
-    pub async fn ask(&self, request: Request<'_>) -> Result<Reply, Unanswered> {
-        let asking = request.cancelled.run_until_cancelled(self.exchange(&request));
-        asking.await.unwrap_or(Err(Unanswered::Cancelled))
-    }
-
-    async fn exchange(&self, request: &Request<'_>) -> Result<Reply, Unanswered> {
-        if !self.attached_within(request.attach_within).await {
-            return Err(Unanswered::Offline);
+    pub async fn request(&self, request: Request<'_>) -> Result<Reply, NoReply> {
+        if !self.wait_for_extension(request.attach_timeout).await {
+            return Err(NoReply::Offline);
         }
         let id = wire::new_id();
         let text = wire::frame(&id, request.kind, &request.payload);
         let (reply, mut replied) = oneshot::channel();
-        let (progress, mut progressed) = mpsc::channel(PROGRESS_QUEUE);
+        let (progress, mut progressed) = mpsc::channel(MAX_QUEUED_PROGRESS);
         {
-            let mut line = lock(&self.line);
-            let sent = line.outbox.as_ref().and_then(|outbox| outbox.try_send(text).ok());
-            sent.ok_or(Unanswered::Offline)?;
-            line.waiting.insert(id.clone(), Waiter { reply, progress });
+            let mut connection = lock(&self.connection);
+            let sent = connection.outbox.as_ref().and_then(|outbox| outbox.try_send(text).ok());
+            sent.ok_or(NoReply::Offline)?;
+            connection.waiting.insert(id.clone(), Waiter { reply, progress });
         }
-        let _pending = Pending(self, id);
+        let _pending = CancelOnDrop(self, id);
         let reply = loop {
             tokio::select! {
                 biased;
                 Some(frame) = progressed.recv() => (request.on_progress)(&frame),
-                reply = &mut replied => break reply.or(Err(Unanswered::Lost))?,
-                () = sleep(request.answer_within) => return Err(Unanswered::TimedOut),
+                reply = &mut replied => break reply.or(Err(NoReply::Lost))?,
+                () = sleep(request.reply_timeout) => return Err(NoReply::TimedOut),
             }
         };
         let was_not_sent = reply.is_error
-            && Fields::of(&reply.payload).text("error").as_deref() == Some(NOT_CONNECTED);
-        if was_not_sent { Err(Unanswered::Offline) } else { Ok(reply) }
+            && RawFields::of(&reply.payload).text("error").as_deref() == Some(NOT_CONNECTED);
+        if was_not_sent { Err(NoReply::Offline) } else { Ok(reply) }
     }
 
-    /// Call it before the process exits, in case other clients' calls pass through its hub.
+    /// Waits briefly for calls that pass through this process's broker. Call it before exiting.
     pub async fn drain(&self) {
         let Some(broker) = self.own_broker.get() else { return };
-        let deadline = Instant::now() + DRAIN;
+        let deadline = Instant::now() + DRAIN_TIMEOUT;
         loop {
             // Also after the last reply, which may still be on its way out.
             let was_idle = lock(broker).is_idle();
@@ -177,11 +171,11 @@ impl BridgePeer {
         }
     }
 
-    async fn stay_joined(self: Arc<Self>) {
+    async fn run(self: Arc<Self>) {
         loop {
-            let problem = self.take_part().await.err().map(|error| format!("{error:#}"));
+            let problem = self.join_once().await.err().map(|error| format!("{error:#}"));
             let pause = match &problem {
-                Some(_) => RETRY,
+                Some(_) => RETRY_DELAY,
                 None => Duration::from_millis(rand::random_range(REJOIN_MS)),
             };
             self.status.send_modify(|status| {
@@ -190,13 +184,13 @@ impl BridgePeer {
                 }
                 (status.broker, status.problem) = (None, problem);
             });
-            *lock(&self.line) = Line::default();
+            *lock(&self.connection) = Connection::default();
             sleep(pause).await;
         }
     }
 
-    /// Returns when the hub that it joined has gone.
-    async fn take_part(&self) -> anyhow::Result<()> {
+    /// Starts a broker if the port is free, joins the port's broker, and runs until that ends.
+    async fn join_once(&self) -> anyhow::Result<()> {
         let address = SocketAddr::from((Ipv4Addr::LOCALHOST, self.port));
         match TcpListener::bind(address).await {
             Ok(socket) => {
@@ -223,13 +217,13 @@ impl BridgePeer {
             (Frame::parse(&welcome)?.kind == "relay:welcome").then_some((socket, welcome))
         };
         let (socket, welcome) =
-            timeout(GREETING_TIMEOUT, greeting).await.ok().flatten().with_context(|| {
+            timeout(HELLO_TIMEOUT, greeting).await.ok().flatten().with_context(|| {
                 format!("port {} is held by a program that does not answer as a hub", self.port)
             })?;
-        let (outbox, outgoing) = mpsc::channel(QUEUE);
-        lock(&self.line).outbox = Some(outbox);
+        let (outbox, outgoing) = mpsc::channel(MAX_QUEUED_FRAMES);
+        lock(&self.connection).outbox = Some(outbox);
         self.on_frame(&welcome);
-        wire::carry(socket, outgoing, Duration::MAX, |text| self.on_frame(&text)).await;
+        wire::run_socket(socket, outgoing, Duration::MAX, |text| self.on_frame(&text)).await;
         Ok(())
     }
 
@@ -243,16 +237,16 @@ impl BridgePeer {
                 (status.broker, status.problem) = (Some(broker), None);
             });
             if !is_attached {
-                lock(&self.line).waiting.clear();
+                lock(&self.connection).waiting.clear();
             }
             return;
         }
         let Some(id) = &frame.id else { return };
         let payload = frame.payload.map(RawValue::to_owned).unwrap_or_default();
-        let mut line = lock(&self.line);
+        let mut connection = lock(&self.connection);
         if frame.is_progress() {
-            drop(line.waiting.get(id).map(|waiter| waiter.progress.try_send(payload)));
-        } else if let Some(waiter) = line.waiting.remove(id) {
+            drop(connection.waiting.get(id).map(|waiter| waiter.progress.try_send(payload)));
+        } else if let Some(waiter) = connection.waiting.remove(id) {
             drop(waiter.reply.send(Reply { payload, is_error: frame.kind == "mcp:error" }));
         }
     }

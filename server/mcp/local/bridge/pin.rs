@@ -9,11 +9,11 @@ use tempfile::NamedTempFile;
 use crate::util::decode_text;
 use crate::util::files::{create_private_folder, write_temp_beside};
 
-/// It is read at each connection, so a reset reaches a running hub.
+/// The path of the pin's file. It is read at each connection, so a reset reaches a running broker.
 #[derive(Clone)]
-pub struct Pin(pub PathBuf);
+pub struct ExtensionPin(pub PathBuf);
 
-impl Pin {
+impl ExtensionPin {
     pub fn in_folder(data_dir: &Path) -> Self {
         Self(data_dir.join("bridge-pin"))
     }
@@ -32,20 +32,20 @@ impl Pin {
     }
 
     pub fn write(&self, origin: &str) -> io::Result<()> {
-        self.draft(origin)?.persist(&self.0)?;
+        self.temp_file(origin)?.persist(&self.0)?;
         Ok(())
     }
 
     /// Fails if the pin cannot be read, or if there is none and none could be written.
     pub fn check(&self) -> io::Result<()> {
-        self.read()?.map_or_else(|| self.draft("").map(drop), |_| Ok(()))
+        self.read()?.map_or_else(|| self.temp_file("").map(drop), |_| Ok(()))
     }
 
     pub fn clear(&self) -> io::Result<()> {
         if self.0.try_exists()? { fs::remove_file(&self.0) } else { Ok(()) }
     }
 
-    fn draft(&self, origin: &str) -> io::Result<NamedTempFile> {
+    fn temp_file(&self, origin: &str) -> io::Result<NamedTempFile> {
         create_private_folder(self.0.parent().unwrap_or(&self.0))?;
         write_temp_beside(&self.0, format!("{origin}\n").as_bytes())
     }

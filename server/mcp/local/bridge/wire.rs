@@ -13,13 +13,13 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
 
-/// Room for a 25 MiB screenshot in base64. A larger frame ends the connection.
-const LARGEST_FRAME: usize = 48 << 20;
+/// The largest frame: room for a 25 MiB screenshot in base64. A larger one ends the connection.
+const MAX_FRAME_BYTES: usize = 48 << 20;
 /// Frames waiting to be written to one socket.
-pub const QUEUE: usize = 1024;
+pub const MAX_QUEUED_FRAMES: usize = 1024;
 /// How long each side waits for the other's first frame.
-pub const GREETING_TIMEOUT: Duration = Duration::from_secs(2);
-/// The `error` with which a hub answers a request that it did not pass on.
+pub const HELLO_TIMEOUT: Duration = Duration::from_secs(2);
+/// The `error` with which a broker answers a request that it did not pass on.
 pub const NOT_CONNECTED: &str = "extension_not_connected";
 
 pub type Outbox = mpsc::Sender<Utf8Bytes>;
@@ -61,7 +61,7 @@ pub struct BrokerState {
     #[serde(rename = "hubInstanceId")]
     pub instance_id: String,
     pub extension_connected: bool,
-    /// Processes other than the hub's own.
+    /// Processes other than the broker's own.
     #[serde(rename = "relayCount")]
     pub peer_count: usize,
     pub last_extension_heartbeat_at: Option<i64>,
@@ -73,7 +73,7 @@ pub struct BrokerState {
 }
 
 pub fn socket_config() -> Option<WebSocketConfig> {
-    let limit = Some(LARGEST_FRAME);
+    let limit = Some(MAX_FRAME_BYTES);
     Some(WebSocketConfig::default().max_message_size(limit).max_frame_size(limit))
 }
 
@@ -88,11 +88,11 @@ pub async fn next_text<E>(
     }
 }
 
-/// Carries frames both ways until the socket ends, is silent for `silence`, or loses its outbox.
-pub async fn carry(
+/// Carries frames both ways until the socket ends, is idle for too long, or loses its outbox.
+pub async fn run_socket(
     socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>,
     mut outgoing: mpsc::Receiver<Utf8Bytes>,
-    silence: Duration,
+    idle_timeout: Duration,
     mut on_frame: impl FnMut(Utf8Bytes),
 ) {
     let (mut sink, mut stream) = socket.split();
@@ -102,7 +102,7 @@ pub async fn carry(
         {}
     };
     let reading = async {
-        while let Ok(Some(text)) = timeout(silence, next_text(&mut stream)).await {
+        while let Ok(Some(text)) = timeout(idle_timeout, next_text(&mut stream)).await {
             on_frame(text);
         }
     };
