@@ -1,5 +1,4 @@
 // The Sync section: what is synced, conflicts, the account's browsers, telemetry, and deleting the account.
-import { del, get } from "idb-keyval";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { SYNC_KINDS, type SyncKind } from "../../../web/api/sync";
@@ -7,6 +6,7 @@ import { Confirm, Failure, Row, saveFile } from "../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { formatBytes, relativeTime } from "../../../web/ui/format";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
+import { takeAccountExport } from "../../shared/account-export";
 import type { Status } from "../../shared/status";
 import { submitHandler, Toggle } from "../components/form";
 import { Card } from "../components/layout";
@@ -218,8 +218,7 @@ function AccountCard(): JSX.Element {
   const { act, busy, error } = useAction();
   const download = async () => {
     await worker.sync.export();
-    saveFile(new Blob([await ((await get("handover")) as Blob).arrayBuffer()]), "fsb-export.json");
-    await del("handover");
+    saveFile(await takeAccountExport(), "fsb-export.json");
   };
   return (
     <Card title="Your account">

@@ -4,6 +4,7 @@ import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
 import { SYNC_KINDS, SyncApi, type SyncChange, type SyncKind } from "../../../../web/api/sync";
 import { errorMessage } from "../../../../web/util/errors";
+import { putAccountExport } from "../../../shared/account-export";
 import type { Settings } from "../../../shared/settings";
 import { scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
@@ -126,7 +127,7 @@ export class Sync {
 
   /** Downloads the tenant's data into IndexedDB, where the options page takes it: a message cannot carry a Blob. */
   async export(): Promise<void> {
-    await set("handover", await (await this.#api()).export());
+    await putAccountExport(await (await this.#api()).export());
   }
 
   /** Deletes the tenant from the server, and turns sync off. What is in this browser stays. */
