@@ -34,7 +34,7 @@ test.each([
   expect(failure).toEqual({ message: expect.stringMatching(message), retry });
 });
 
-test("each reason for not being live has its own words, and none says live", () => {
+test("each reason for not being live has its own label, and none says live", () => {
   const fromSource = SourceState.shape.status.options.filter((status) => status !== "live");
   const reasons = [...fromSource, "reconnecting", "syncing", "expired", null] as const;
   const labels = reasons.map((reason) => describeStatus({ state: "stale", reason }).label);

@@ -11,7 +11,7 @@ const browser = (id: string, token = `grant-${id}`): PairedBrowser => ({
   pairedAt: "2026-01-02T03:04:05.678Z",
 });
 
-function shelf(text: string | null = null) {
+function fakeStorage(text: string | null = null) {
   const storage = {
     getItem: () => text,
     setItem(_: string, value: string) {
@@ -20,18 +20,18 @@ function shelf(text: string | null = null) {
   };
   return () => storage;
 }
-const refuse = (): never => {
+const throwBlocked = (): never => {
   throw new Error("blocked");
 };
 
 test("a new pairing with a known browser replaces the old one and comes first", () => {
-  const store = new BrowserStore(shelf());
+  const store = new BrowserStore(fakeStorage());
   for (const each of [browser("a"), browser("b"), browser("a", "newer")]) store.remember(each);
   expect(store.list()).toEqual([browser("a", "newer"), browser("b")]);
 });
 
 test("two tabs keep each other's changes", () => {
-  const shared = shelf();
+  const shared = fakeStorage();
   const [one, two] = [new BrowserStore(shared), new BrowserStore(shared)];
   one.remember(browser("a"));
   two.remember(browser("b"));
@@ -41,12 +41,12 @@ test("two tabs keep each other's changes", () => {
 
 test("damaged entries do not cost the readable ones", () => {
   const text = JSON.stringify([null, { id: 1 }, { ...browser("a"), pairedAt: "never" }, browser("b")]);
-  expect(new BrowserStore(shelf(text)).list()).toEqual([browser("b")]);
+  expect(new BrowserStore(fakeStorage(text)).list()).toEqual([browser("b")]);
 });
 
 test("whatever was stored, a new pairing is kept", () => {
   const keeps = fc.property(fc.oneof(fc.string(), fc.json()), (text) => {
-    const storage = shelf(text);
+    const storage = fakeStorage(text);
     new BrowserStore(storage).remember(browser("a"));
     expect(new BrowserStore(storage).list()).toEqual([browser("a")]);
   });
@@ -54,8 +54,8 @@ test("whatever was stored, a new pairing is kept", () => {
 });
 
 test.each([
-  ["blocked", refuse],
-  ["full", () => ({ getItem: () => null, setItem: refuse })],
+  ["blocked", throwBlocked],
+  ["full", () => ({ getItem: () => null, setItem: throwBlocked })],
 ])("with %s storage, pairings last as long as the page", (_, storage) => {
   const store = new BrowserStore(storage);
   store.remember(browser("a"));
