@@ -177,3 +177,14 @@ test("usage adds up by day and model, keeps unknown prices apart, and forgets ol
     total: { inputTokens: 40, outputTokens: 4 },
   });
 });
+
+test("a key that went into a secret field is redacted only if it is a character", () => {
+  const stored = (key) => step("press_key", { key }, {}, true).arguments.key;
+  expect(["a", "Shift+A", "Tab"].map(stored)).toEqual(["[redacted]", "[redacted]", "Tab"]);
+});
+
+test("an element stands for a step's text only where the tool finds elements by text", () => {
+  const elements = [{ role: "button", text: "Go", near: [], look: [] }];
+  const describe = (tool) => describeStep({ tool, arguments: { text: "Hi" }, elements }, TOOL_DEFINITIONS);
+  expect(["click", "insert_text"].map(describe)).toEqual(["click button “Go”", 'insert_text text: "Hi"']);
+});
