@@ -12,8 +12,10 @@ const MAX_SECRETS = 200;
 const MAX_GAP_CHARS = 80;
 const BLANK = "\\s|\\+|%20|%C2%A0|&nbsp;";
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
+/** What must come before a short secret for it to be hidden in the middle of a text. */
 const LABEL = `${secretNamePattern("label")}\\W{1,6}`;
 
+/** Whether the digits have the checksum that every card number has. */
 export function passesLuhn(digits: string): boolean {
   const sum = [...digits].reverse().reduce((sum, char, i) => {
     const digit = Number(char) * (1 + (i % 2));
@@ -50,7 +52,7 @@ function secretPattern(secret: string): string {
   return `${spelt}(?<=(?:^\\s*|")${spelt})(?=\\s*$|")|${spelt}(?<=${LABEL}${spelt})(?!\\w)`;
 }
 
-/** A bounded list of secrets, which can be found or hidden in text. */
+/** Finds and hides a bounded list of known secrets in text, however the text encodes them. */
 export class SecretRedactor {
   #list: string[] = [];
   #pattern: RegExp | undefined;

@@ -202,7 +202,7 @@ export class Journal {
     });
   }
 
-  /** Redacts a session and trims it to its limits. Steps before `fromStep`, an index for `slice`, stay as they are. */
+  /** Redacts a session and trims it to its limits. Only `steps.slice(fromStep)` are redacted. */
   #sanitize(session: Session, fromStep = 0): Session {
     const secrets = this.#stateOf(session.id)?.secrets ?? [];
     const redacted = redactSession({ ...session, steps: session.steps.slice(fromStep) }, secrets);

@@ -47,24 +47,17 @@ interface ReplayRule {
   reason: string;
 }
 
+const skip = (reason: string): ReplayRule => ({ risk: "inspect-only", availability: "unsupported", reason });
+const stop = (reason: string): ReplayRule => ({ risk: "inspect-only", availability: "needs-input", reason });
+const ask = (risk: ReplayRule["risk"], reason: string): ReplayRule => ({
+  risk,
+  availability: "approval-per-step",
+  reason,
+});
+
 function replayRuleOf(step: SignedContent["steps"][number], tool: Tool | undefined): ReplayRule {
   const { success, mayHaveExecuted, isRedacted, result } = step;
   const kind = tool?.replay?.kind;
-  const skip = (reason: string): ReplayRule => ({
-    risk: "inspect-only",
-    availability: "unsupported",
-    reason,
-  });
-  const stop = (reason: string): ReplayRule => ({
-    risk: "inspect-only",
-    availability: "needs-input",
-    reason,
-  });
-  const ask = (risk: ReplayRule["risk"], reason: string): ReplayRule => ({
-    risk,
-    availability: "approval-per-step",
-    reason,
-  });
   if (!tool) return stop("This version has no such tool.");
   if (tool.group === "lifecycle" || tool.group === "visual")
     return skip("It only marks the task's start or end.");
@@ -102,6 +95,7 @@ export type Manifest = Omit<SignedContent, "steps"> & {
 
 export function buildManifest(session: Session, verified: boolean, tools: ToolRegistry): Manifest {
   const content = signedContentOf(session);
+  // The logical tabs that the replay has by then. "" stands for a step without a tab.
   const openTabs = new Set([""]);
   const steps = content.steps.map((step) => {
     const tool = tools.get(step.tool);

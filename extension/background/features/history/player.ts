@@ -2,6 +2,7 @@
 
 import { abortable, sleep } from "../../../../web/util/async";
 import { errorMessage } from "../../../../web/util/errors";
+import { truncate } from "../../../../web/util/text";
 import type { Caller } from "../../../shared/caller";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
@@ -19,6 +20,7 @@ import { selectorsOf } from "./selectors";
 /** How long a tab may take to open, or to reach the site that a step was recorded on. */
 const TAB_TIMEOUT_MS = 5000;
 const POLL_MS = 50;
+const MAX_DESCRIPTION_CHARS = 300;
 
 export interface PlayerDependencies {
   agents: Agents;
@@ -57,7 +59,7 @@ async function relocate(
   throw new ToolError("ELEMENT_NOT_FOUND", "No element on the page fits the recorded one.");
 }
 
-export class Player {
+export class ReplayPlayer {
   /** The id of the tab that stands for each recorded `logicalTab`. */
   readonly #tabs = new Map<string, number>();
 
@@ -72,7 +74,8 @@ export class Player {
     let stepsRun = 0;
     for (const step of steps.filter(({ replay }) => replay.availability !== "unsupported")) {
       const { replay, index } = step;
-      const stoppedAt = `Stopped at step ${index + 1} of ${steps.length}, ${describeManifestStep(step, this.deps.tools).slice(0, 300)}.`;
+      const description = truncate(describeManifestStep(step, this.deps.tools), MAX_DESCRIPTION_CHARS);
+      const stoppedAt = `Stopped at step ${index + 1} of ${steps.length}, ${description}.`;
       if (replay.availability === "needs-input")
         return { status: "partial", result: `${stoppedAt} ${replay.reason}` };
       try {

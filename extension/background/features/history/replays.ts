@@ -11,7 +11,7 @@ import { keepWorkerAlive } from "../../platform/alarms";
 import { SYNCED_WARNING, withoutLineBreaks } from "./describe-step";
 import { type Journal, type SessionOutcome, withHistoryLock } from "./journal";
 import type { Manifest } from "./manifest";
-import { describeManifestStep, Player, type PlayerDependencies } from "./player";
+import { describeManifestStep, type PlayerDependencies, ReplayPlayer } from "./player";
 
 /** Writes the text of a replay's approval request: every step that would act, in full. */
 function describeManifest({ task, steps, provenance, manifestHash }: Manifest, tools: ToolRegistry): string {
@@ -78,14 +78,14 @@ export class Replays {
     void this.#runToEnd(caller, controller, async () => {
       await starting;
       if (client) {
-        const title = `Let ${client.name.slice(0, 100)} replay these steps?`;
+        const title = `Let ${toLine(client.name, 100)} replay these steps?`;
         await this.deps.approvals.require(
           { title, detail: describeManifest(manifest, this.deps.tools) },
           controller.signal,
         );
         await this.#requireRunnable(sessionId, hash);
       }
-      return new Player(this.deps, caller, controller.signal).play(manifest);
+      return new ReplayPlayer(this.deps, caller, controller.signal).play(manifest);
     }).catch(console.warn);
     await starting;
     return id;

@@ -129,7 +129,7 @@ export function toStep(call: FinishedCall, logicalTab: string): { step: SessionS
   return { step, secrets };
 }
 
-/** Removes `secrets` and the vault's secrets from all of a session's free text, steps from before they were known too. */
+/** Removes `secrets` and the vault's secrets from all of a session's free text, earlier steps included. */
 export function redactSession(session: Session, secrets: string[]): Session {
   const redact = <T>(value: T) => redactSecrets(hideVaultSecrets(value), secrets);
   const steps = session.steps.map(({ arguments: args, reason, url, element, elements, ...rest }) => {

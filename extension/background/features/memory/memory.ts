@@ -156,7 +156,7 @@ export class Memory {
     return (await this.#memories.list()).map((entry) => ({ ...entry, use: uses.get(entry.id) }));
   }
 
-  /** Replaces the memories with what `change` returns. It writes before it deletes, so being cut off loses nothing. */
+  /** Replaces the memories with what `change` returns. It deletes last, so being cut off loses nothing. */
   async #update(change: (entries: MemoryEntry[]) => MemoryEntry[]): Promise<void> {
     await navigator.locks.request("memory", async () => {
       const before = await this.#read();

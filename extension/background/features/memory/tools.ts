@@ -22,7 +22,7 @@ function parseDomainArgument(typed = ""): string {
   return site;
 }
 
-/** Lists the memories that the caller may read: those whose every site it may use. */
+/** Lists the memories that the caller may read: those that involve only sites it may use. */
 async function readableMemories(memory: Memory, { caller, policy }: Context): Promise<MemoryEntry[]> {
   const sitePolicy = policy();
   return (await memory.list()).filter(

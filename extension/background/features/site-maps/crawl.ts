@@ -27,7 +27,10 @@ export interface CrawlOptions {
   onProgress(done: number, total: number, path: string): void;
 }
 
-/** Runs `work` with a background tab. Its `visit` loads an address, and gives undefined if that failed or left the site. */
+/**
+ * Runs `work` with a background tab. Its `visit` loads an address and gives the top frame, or undefined if
+ * the load failed or left the site.
+ */
 async function withBackgroundTab<T>(
   signal: AbortSignal,
   work: (visit: (url: URL) => Promise<FrameRef | undefined>) => Promise<T>,

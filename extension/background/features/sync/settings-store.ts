@@ -3,7 +3,7 @@ import { defaultSettings, Settings } from "../../../shared/settings";
 import type { Stored } from "../../platform/stored";
 import type { SyncStore } from "./replica";
 
-/** The settings that sync. Never add an address or a key: a server could use it to send the browser's data elsewhere. */
+/** The settings that sync. Never add an address or a key: a server could use it to send data elsewhere. */
 const SYNCED_SETTINGS = ["neverShare", "maskSelectors", "blockSelectors", "recordingDays"] as const;
 const DEFAULTS = defaultSettings("");
 

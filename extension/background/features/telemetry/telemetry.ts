@@ -24,7 +24,7 @@ const KNOWN_CLIENTS =
 const TokenReport = z.extend(Tokens, { id: z.string() });
 type TokenReport = z.infer<typeof TokenReport>;
 
-/** This browser as one server's stats know it. It stays after opting out, so that what it sent can still be erased. */
+/** This browser as one server's stats know it. It stays after opting out, so that its data can be erased. */
 const Install = z.object({
   id: z.string(),
   isOn: z.boolean(),

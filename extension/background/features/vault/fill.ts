@@ -77,7 +77,7 @@ export function cardValues({ number, holder, expiry, cvv }: Card): FormValues {
   };
 }
 
-/** Fills the forms, and returns the parts that took their value. A frame gets only the values that it has fields for. */
+/** Fills the forms, and returns the parts that took their value. A frame gets only the values it asks for. */
 export async function fillForms(
   page: TabHandle,
   filledSecrets: FilledSecretStore,

@@ -195,7 +195,7 @@ export class Vault {
     notifyUi();
   }
 
-  /** Locks the vault if it has been idle too long. An alarm comes late after the computer has slept, so every use checks. */
+  /** Locks the vault if it has been idle too long. Every use checks, since an alarm is late after sleep. */
   async #lockIfIdle(): Promise<void> {
     const unlocked = this.unlocked.peek();
     // A clock that was set back must not keep it open.
