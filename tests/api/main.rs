@@ -22,6 +22,7 @@ mod observe;
 mod openapi;
 mod pairing;
 mod public_paths;
+mod released;
 mod remote;
 mod scopes;
 mod site;
