@@ -64,6 +64,8 @@ const attacks = (url: string) => [
   ],
 ];
 
+const cssAttacks = (urls: string[]) => urls.map((url) => `@import url(${url});p{background:url(${url})}`);
+
 const tokens = (nodes) =>
   nodes.flatMap((node) =>
     typeof node === "string"
@@ -107,7 +109,52 @@ async function expectUnharmed(page: Page) {
   expect(await page.evaluate(() => [window.ran, location.pathname])).toEqual([undefined, "/dashboard"]);
 }
 
-for (const dialect of ["native", "stock"]) {
+/** Joins a room as its source in each dialect, and sends a page that tries to run code and load `urls`. */
+const SEND_ATTACKS = {
+  async native({ newPeer, room, urls }) {
+    const source = await newPeer("role=source", room.key);
+    const media = urls.flatMap((src, i) => [
+      [Op.Add, 3, 0, 9100 + i, [["video"]]],
+      [Op.Media, 9100 + i, { src, time: 0, at: 0, rate: 1 }],
+    ]);
+    const sheet = [
+      [Op.Add, 3, 0, 9000, [["style"]]],
+      [Op.Sheet, 9000, "", 0, 0, cssAttacks(urls)],
+    ];
+    source.publish(Kind.State, {
+      status: "live",
+      url: `javascript:${RUN}`,
+      title: `<img src=/stolen onerror="${RUN}">`,
+    });
+    source.publish(
+      Kind.Keyframe,
+      keyframe([...tokens(urls.flatMap(attacks)), ["h1"], "Calm"], ...sheet, ...media),
+    );
+  },
+  async stock({ newPeer, room, urls, proxy }) {
+    const source = await newPeer(`room=${room.key}&role=source`);
+    const inner = { html: html(urls.flatMap(attacks)), nodeIds: [] };
+    const more = {
+      url: `${proxy.url}/`,
+      nodeIds: ["1", "2", "3"],
+      stylesheets: urls,
+      inlineStyles: cssAttacks(urls),
+      bodyAttrs: { onload: RUN, background: urls[0] },
+      shadowRoots: [{ hostNid: "2", ...inner }],
+      frames: [{ frameNid: "3", kind: "same-origin", ...inner }],
+    };
+    source.send(
+      "ext:dom-snapshot",
+      stockPage(`<h1>Calm</h1><div></div><iframe></iframe>${inner.html}`, more),
+    );
+    const mutations = urls.flatMap((val) =>
+      ["src", "SRC", "srcdoc", "onload"].map((attr) => ({ op: "attr", nid: "3", attr, val })),
+    );
+    source.send("ext:dom-mutations", { mutations });
+  },
+};
+
+for (const [dialect, sendAttacks] of Object.entries(SEND_ATTACKS)) {
   test(`nothing from a ${dialect} source runs or is requested`, async ({
     server,
     site,
@@ -133,46 +180,7 @@ for (const dialect of ["native", "stock"]) {
       "https://localhost/stolen",
       "https://0x7f.1/stolen",
     ];
-    const nodes = urls.flatMap(attacks);
-    const css = urls.map((url) => `@import url(${url});p{background:url(${url})}`);
-
-    if (dialect === "native") {
-      const source = await newPeer("role=source", room.key);
-      const media = urls.flatMap((src, i) => [
-        [Op.Add, 3, 0, 9100 + i, [["video"]]],
-        [Op.Media, 9100 + i, { src, time: 0, at: 0, rate: 1 }],
-      ]);
-      const sheet = [
-        [Op.Add, 3, 0, 9000, [["style"]]],
-        [Op.Sheet, 9000, "", 0, 0, css],
-      ];
-      source.publish(Kind.State, {
-        status: "live",
-        url: `javascript:${RUN}`,
-        title: `<img src=/stolen onerror="${RUN}">`,
-      });
-      source.publish(Kind.Keyframe, keyframe([...tokens(nodes), ["h1"], "Calm"], ...sheet, ...media));
-    } else {
-      const source = await newPeer(`room=${room.key}&role=source`);
-      const inner = { html: html(nodes), nodeIds: [] };
-      const more = {
-        url: `${proxy.url}/`,
-        nodeIds: ["1", "2", "3"],
-        stylesheets: urls,
-        inlineStyles: css,
-        bodyAttrs: { onload: RUN, background: urls[0] },
-        shadowRoots: [{ hostNid: "2", ...inner }],
-        frames: [{ frameNid: "3", kind: "same-origin", ...inner }],
-      };
-      source.send(
-        "ext:dom-snapshot",
-        stockPage(`<h1>Calm</h1><div></div><iframe></iframe>${inner.html}`, more),
-      );
-      const mutations = urls.flatMap((val) =>
-        ["src", "SRC", "srcdoc", "onload"].map((attr) => ({ op: "attr", nid: "3", attr, val })),
-      );
-      source.send("ext:dom-mutations", { mutations });
-    }
+    await sendAttacks({ newPeer, room, urls, proxy });
     await expect(mirror(page).getByText("Styled").first()).toBeAttached();
     await page.mouse.click(640, 400);
     await page.keyboard.press("Enter");

@@ -6,13 +6,9 @@ import { expectAccessible } from "./harness/accessibility";
 const ADMIN = "node_modules/startbootstrap-sb-admin-2";
 const MARKUP = `<img src=x onerror="document.title='ran'"></script>'"`;
 
-test("a site is mapped, reviewed, published, found, installed and checked", async ({
-  owner,
-  site,
-  server,
-  page,
-}) => {
-  let redesign = (html: string) => html;
+/** Serves the site on `host`, maps it, and publishes the map after review. Each test needs a host of its own. */
+async function publishMap({ owner, site, server }, host: string) {
+  const design = { change: (html: string) => html };
   const extra = `<a href="/signout">Leave</a><a href="/x" data-method="post">X</a><a href="/orders/90210?token=SECRET">Order of a@b.example</a>`;
   site.route("*", ({ url, method }, response) => {
     expect(method).toBe("GET");
@@ -20,9 +16,9 @@ test("a site is mapped, reviewed, published, found, installed and checked", asyn
     if (!name) return response.writeHead(404).end(/\.(html)|orders/.test(url) ? "<p>Not found" : "");
     response
       .writeHead(200, { "Content-Type": "text/html" })
-      .end(redesign(readFileSync(`${ADMIN}/${name}.html`, "utf8")) + extra);
+      .end(design.change(readFileSync(`${ADMIN}/${name}.html`, "utf8")) + extra);
   });
-  await owner.open(site.url("/login.html?next=SECRET", "admin.test"));
+  await owner.open(site.url("/login.html?next=SECRET", host));
   const popup = await owner.popup();
   const opened = owner.context.waitForEvent("page", (tab) =>
     tab.waitForURL(/options/, { timeout: 5000 }).then(
@@ -38,9 +34,19 @@ test("a site is mapped, reviewed, published, found, installed and checked", asyn
   await panel.getByLabel("Description").fill("A dashboard template");
   await panel.getByLabel("Your handle").fill("Mapper");
   await expectAccessible(panel);
-  expect((await (await fetch(`${server.url}/api/hub/maps?q=admin.test`)).json()).maps).toEqual([]);
+  expect((await (await fetch(`${server.url}/api/hub/maps?q=${host}`)).json()).maps).toEqual([]);
   await panel.getByRole("button", { name: "Publish", exact: true }).click();
   await expect(panel.getByRole("list", { name: "Published maps" })).toContainText("@mapper");
+  return { panel, design };
+}
+
+test("a site is mapped without side effects, and its published map holds nothing private", async ({
+  owner,
+  site,
+  server,
+  page,
+}) => {
+  await publishMap({ owner, site, server }, "admin.test");
   expect(site.requests.filter((path) => /^\/(signout|x)$/.test(path))).toEqual([]);
 
   await page.goto(`${server.url}/sitemaps`);
@@ -56,12 +62,21 @@ test("a site is mapped, reviewed, published, found, installed and checked", asyn
   expect(file).toContain("/orders/:id");
   expect(file).not.toMatch(/SECRET|90210|a@b|register\.html/);
   await expectAccessible(page);
+});
 
-  await panel.getByLabel("Search the hub").fill("admin.test");
+test("a map is installed from the hub, and a check of it is reported there", async ({
+  owner,
+  site,
+  server,
+  page,
+}) => {
+  const { panel, design } = await publishMap({ owner, site, server }, "checked.test");
+  await page.goto(`${server.url}/sitemaps/checked.test`);
+  await panel.getByLabel("Search the hub").fill("checked.test");
   await panel.keyboard.press("Enter");
   await panel.getByRole("button", { name: "Install" }).click();
   const installed = panel.getByRole("listitem").filter({ hasText: "From the hub" });
-  redesign = (html) => html.replace('id="exampleInputEmail"', "");
+  design.change = (html) => html.replace('id="exampleInputEmail"', "");
   await installed.getByRole("button", { name: "Check" }).click();
   await expect(installed).toContainText("selectors matched");
   const [, matched, total] = (await installed.textContent()).match(/(\d+) of (\d+) selectors/);

@@ -1,58 +1,75 @@
 // Recording a tab, and playing it in the extension and on the dashboard.
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { expect, mirror, test } from "./harness";
+import { test as base, expect, mirror } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 
 const replay = (page: Page) => page.getByTestId("replay").frameLocator("iframe");
 
-test("a tab is recorded, watched or not, and played with its assets", async ({
-  owner,
-  site,
-  page,
-  watch,
-}) => {
-  site.route("/logo.png", (_, response) => response.end(readFileSync("extension/static/icons/48.png")));
-  const tab = await owner.open(
-    site.page(
-      "/",
-      "<title>&lt;i>Shop</title><h1>First</h1><img src=/logo.png><input type=password value=Hunter2>",
-    ),
-  );
-  const popup = await owner.popup();
-  await popup.getByRole("button", { name: "Record this tab" }).click();
-  await expect.poll(() => owner.badge()).toBe("REC");
-  const saved = async () =>
-    (await owner.worker()).evaluate(
-      async () => (await chrome.storage.local.get("recording")).recording.bytes,
-    );
-  await expect.poll(saved).toBeGreaterThan(1000);
-  await watch();
-  await tab.goto(site.page("/next", "<title>Next</title><h1>Second</h1>"));
-  await expect(mirror(page).locator("h1")).toHaveText("Second");
-  await tab.evaluate(() => document.querySelector("h1").append(" and last"));
-  await expect(mirror(page).locator("h1")).toHaveText("Second and last");
-  await expectAccessible(popup);
-  await tab.close();
-  await expect(popup.getByRole("button", { name: "Stop recording" })).toBeHidden();
+const test = base.extend({
+  /** Records a tab over two pages, first unwatched and then watched by `page`, until it closes. */
+  recorded: [
+    async ({ owner, site, page, watch }, use) => {
+      site.route("/logo.png", (_, response) => response.end(readFileSync("extension/static/icons/48.png")));
+      const tab = await owner.open(
+        site.page(
+          "/",
+          "<title>&lt;i>Shop</title><h1>First</h1><img src=/logo.png><input type=password value=Hunter2>",
+        ),
+      );
+      const popup = await owner.popup();
+      await popup.getByRole("button", { name: "Record this tab" }).click();
+      await expect.poll(() => owner.badge()).toBe("REC");
+      const saved = async () =>
+        (await owner.worker()).evaluate(
+          async () => (await chrome.storage.local.get("recording")).recording.bytes,
+        );
+      await expect.poll(saved).toBeGreaterThan(1000);
+      await watch();
+      await tab.goto(site.page("/next", "<title>Next</title><h1>Second</h1>"));
+      await expect(mirror(page).locator("h1")).toHaveText("Second");
+      await tab.evaluate(() => document.querySelector("h1").append(" and last"));
+      await expect(mirror(page).locator("h1")).toHaveText("Second and last");
+      await expectAccessible(popup);
+      await tab.close();
+      await expect(popup.getByRole("button", { name: "Stop recording" })).toBeHidden();
+      await use(undefined);
+    },
+    { auto: true },
+  ],
+});
 
-  const panel = await owner.options("recordings");
-  await panel.getByRole("button", { name: "Play" }).click();
-  await expect(replay(panel).locator("img")).toHaveJSProperty("naturalWidth", 48);
-  await expectAccessible(panel);
-  await panel.goto(panel.url().replace("recordings", "sync"));
+/** Turns on the sync of recordings, and gives the Sync screen. */
+async function syncRecordings(owner): Promise<Page> {
+  const panel = await owner.options("sync");
   await panel.getByRole("checkbox", { name: /^Recordings/ }).check();
   await expect(panel.getByText("Synced just now")).toBeVisible();
+  return panel;
+}
 
-  await page.getByRole("button", { name: "Recordings" }).click();
-  await expect(page.getByText("let this device read synced data")).toBeVisible();
-  await page.keyboard.press("Escape");
+/** Lets the dashboard read synced data, and opens its list of recordings. */
+async function listOnDashboard(panel: Page, page: Page): Promise<void> {
   await panel.getByRole("checkbox", { name: /Chrome on/ }).check();
   await expect(async () => {
     await page.reload();
     await page.getByRole("button", { name: "Recordings" }).click();
     await expect(page.getByRole("list", { name: "Recordings" })).toContainText("<i>Shop", { timeout: 1000 });
   }).toPass();
+}
+
+test("a recording is played in the extension with its assets", async ({ owner }) => {
+  const panel = await owner.options("recordings");
+  await panel.getByRole("button", { name: "Play" }).click();
+  await expect(replay(panel).locator("img")).toHaveJSProperty("naturalWidth", 48);
+  await expectAccessible(panel);
+});
+
+test("a dashboard that may read synced data plays a recording and seeks in it", async ({ owner, page }) => {
+  const panel = await syncRecordings(owner);
+  await page.getByRole("button", { name: "Recordings" }).click();
+  await expect(page.getByText("let this device read synced data")).toBeVisible();
+  await page.keyboard.press("Escape");
+  await listOnDashboard(panel, page);
   await expectAccessible(page);
   await page.getByRole("button", { name: "Play" }).click();
   await page.getByLabel("Speed").selectOption("8");
@@ -66,8 +83,14 @@ test("a tab is recorded, watched or not, and played with its assets", async ({
   await page.getByLabel("Position").fill("1500");
   await expect(replay(page).locator("img")).toHaveJSProperty("naturalWidth", 48);
   await expect(replay(page).locator("input")).toHaveValue("••••••••");
-  await page.keyboard.press("Escape");
+});
 
+test("a dashboard downloads a recording, deletes it everywhere, and plays the file", async ({
+  owner,
+  page,
+}) => {
+  const panel = await syncRecordings(owner);
+  await listOnDashboard(panel, page);
   const download = page.waitForEvent("download");
   await page.getByRole("button", { name: "Download" }).click();
   const file = await (await download).path();

@@ -10,11 +10,7 @@ import { connectRemotely, test } from "./harness/remote-agent";
 const FORM = `<title>Order</title><label>Name <input id=name></label><input id=file type=file>
   <button onclick="out.textContent = 'Thanks, ' + document.querySelector('#name').value">Send</button><p id=out></p>`;
 
-test("a remote agent fills a form, is seen at work, asks before an upload, and is revoked", async ({
-  owner,
-  site,
-  newRemoteAgent,
-}, info) => {
+test("a remote agent fills a form, and is seen at work", async ({ owner, site, newRemoteAgent }) => {
   const { agent, options } = await newRemoteAgent("Shopper");
   await agent.call("open_tab", { url: site.page("/", FORM) });
   await agent.call("type_text", { selector: await agent.ref('textbox "Name"'), text: "Zoë" });
@@ -33,7 +29,11 @@ test("a remote agent fills a form, is seen at work, asks before an upload, and i
   );
   const live = options.getByRole("list", { name: "Agents at work" });
   await expect(live).toContainText(/Shopper.*From the cloud · 1 tab.*Order/);
+});
 
+test("a remote agent's upload is asked about, and listed", async ({ owner, site, newRemoteAgent }, info) => {
+  const { agent, options } = await newRemoteAgent("Shopper");
+  await agent.call("open_tab", { url: site.page("/", FORM) });
   const file_path = info.outputPath("receipt.txt");
   writeFileSync(file_path, "Paid");
   const tab = owner.context.pages().find((page) => page.url() === site.url());
@@ -53,13 +53,30 @@ test("a remote agent fills a form, is seen at work, asks before an upload, and i
     expect((await upload).content[0].text).toContain(files ? '"success":true' : "APPROVAL_DENIED");
     expect(await tab.locator("#file").evaluate((input) => input.files.length)).toBe(files);
   }
-  const { tabId } = await agent.call("open_tab", { url: "about:blank" });
-  await delegate(agent, owner, site);
-  await agent.call("close_tab", { tab_id: tabId, allow_active: true });
   await expect(options.getByRole("list", { name: "Uploads" })).toContainText(new URL(site.url()).origin);
   await options.bringToFront();
   await expectAccessible(options);
+});
 
+test("a remote agent gives the autopilot a task", async ({ owner, site, newRemoteAgent }) => {
+  const { agent } = await newRemoteAgent("Shopper");
+  const { tabId } = await agent.call("open_tab", { url: "about:blank" });
+  await delegate(agent, owner, site);
+  await agent.call("close_tab", { tab_id: tabId, allow_active: true });
+});
+
+test("revoking an agent ends its waiting call and refuses later ones", async ({
+  owner,
+  site,
+  newRemoteAgent,
+}) => {
+  const { agent, options } = await newRemoteAgent("Shopper");
+  await agent.call("open_tab", { url: site.page("/", FORM) });
+  await agent.call("type_text", { selector: await agent.ref('textbox "Name"'), text: "Zoë" });
+  const tab = owner.context.pages().find((page) => page.url() === site.url());
+  const live = options.getByRole("list", { name: "Agents at work" });
+  await options.bringToFront();
+  await expect(live).toBeVisible();
   await options.getByRole("button", { name: "Pause agents" }).click();
   await options.getByText("You paused agents.").waitFor();
   const waiting = agent.fail("type_text", { selector: "#name", text: "Never" });

@@ -1,9 +1,9 @@
-// People watch an agent from a dashboard, hold it back, take over and answer it.
+// People watch an agent from a dashboard, pause it, take over and answer it.
 import { enterCode, expect, mirror, recordTraffic } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 import { clickOn } from "./harness/control";
 import { call, done, scriptModel } from "./harness/model";
-import { test } from "./harness/remote-agent";
+import { test as base } from "./harness/remote-agent";
 
 const COUNTER = `<title>Counter</title><h1>Agent's tab</h1><button id=add onclick="n.textContent++">Add</button> <b id=n>0</b>`;
 const panel = (viewer) => viewer.getByRole("complementary", { name: "Agent" });
@@ -16,29 +16,39 @@ async function heldClick(agent, options = {}) {
   return { clicking };
 }
 
-test("the dashboard follows an agent, and a controller pauses it, takes over and hands back", async ({
-  owner,
-  site,
-  server,
+const test = base.extend({
+  /** A remote agent that has counted to 1 in a background tab, watched by `page` with control. */
+  counting: async ({ owner, site, page, watch, newRemoteAgent }, use) => {
+    const { agent, options } = await newRemoteAgent("Counter bot");
+    await options.close();
+    await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
+    await watch();
+    await expect(panel(page)).toHaveCount(0);
+    await agent.call("open_tab", { url: site.page("/", COUNTER), active: false });
+    await agent.call("click", { selector: "#add", visual_reason: "Count <b>once</b>" });
+    const count = mirror(page).locator("#n");
+    await expect(count).toHaveText("1");
+    await use({ agent, count });
+  },
+  /** Pairs a viewer that may only watch, and gives it with what it receives. */
+  newOnlooker: ({ owner, server, newViewer }, use) =>
+    use(async () => {
+      const viewer = await newViewer();
+      const traffic = recordTraffic(viewer);
+      await enterCode(viewer, server, await owner.pair("view"));
+      return { viewer, traffic };
+    }),
+});
+
+test("the dashboard follows an agent's steps, and so does a late viewer", async ({
   page,
-  watch,
-  newRemoteAgent,
-  newViewer,
+  counting: { agent },
+  newOnlooker,
 }) => {
-  const { agent, options } = await newRemoteAgent("Counter bot");
-  await options.close();
-  await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
-  await watch();
-  await expect(panel(page)).toHaveCount(0);
-  await agent.call("open_tab", { url: site.page("/", COUNTER), active: false });
-  await agent.call("click", { selector: "#add", visual_reason: "Count <b>once</b>" });
   await agent.fail("click", { selector: "##", visual_reason: "Try a bad selector" });
-  const count = mirror(page).locator("#n");
-  await expect(count).toHaveText("1");
   await expect(panel(page).getByRole("status")).toHaveText("Counter bot is at work");
 
-  const late = await newViewer();
-  await enterCode(late, server, await owner.pair("view"));
+  const { viewer: late } = await newOnlooker();
   for (const viewer of [page, late]) {
     await expect(panel(viewer).getByRole("listitem")).toContainText([
       /Failed: Try a bad selector/,
@@ -48,7 +58,14 @@ test("the dashboard follows an agent, and a controller pauses it, takes over and
   }
   await expect(panel(late).getByRole("button")).toHaveCount(0);
   await expectAccessible(page);
+});
 
+test("a controller's pause holds an agent's writes until it resumes", async ({
+  page,
+  counting: { agent, count },
+  newOnlooker,
+}) => {
+  const { viewer: late } = await newOnlooker();
   await button(page, "Pause").click();
   await expect(panel(late).getByRole("status")).toHaveText("Paused by Chrome on Linux");
   const giveUp = new AbortController();
@@ -61,46 +78,60 @@ test("the dashboard follows an agent, and a controller pauses it, takes over and
   await button(page, "Resume").click();
   await paused.clicking;
   await expect(count).toHaveText("2");
+});
 
+test("a controller takes over from an agent, and hands back", async ({
+  page,
+  counting: { agent, count },
+}) => {
   await button(page, "Take over").click();
   await expect(button(page, "Pin")).toHaveAttribute("aria-pressed", "true");
   const overtaken = await heldClick(agent);
   await clickOn(mirror(page).locator("#add"));
-  await expect(count).toHaveText("3");
+  await expect(count).toHaveText("2");
   await button(page, "Hand back").click();
   await overtaken.clicking;
-  await expect(count).toHaveText("4");
+  await expect(count).toHaveText("3");
+});
 
+test("a viewer cannot undo the owner's pause", async ({ owner, page, counting: { agent, count } }) => {
   const popup = await owner.popup();
   await button(popup, "Pause agents").click();
   await expect(panel(page).getByRole("status")).toHaveText("Paused by the owner");
   await expect(button(page, "Resume")).toHaveCount(0);
   await expectAccessible(popup);
   await button(popup, "Resume agents").click();
+  await agent.call("click", { selector: "#add" });
+  await expect(count).toHaveText("2");
+});
 
+test("an agent goes on when the viewer that took over leaves", async ({
+  page,
+  counting: { agent },
+  newOnlooker,
+}) => {
+  const { viewer: late } = await newOnlooker();
   await button(page, "Take over").click();
   await button(page, "Hand back").waitFor();
   const stranded = await heldClick(agent);
   await page.close();
   await stranded.clicking;
-  await expect(mirror(late).locator("#n")).toHaveText("5");
+  await expect(mirror(late).locator("#n")).toHaveText("2");
 });
 
-test("viewers learn nothing of private steps, and only a controller is asked questions", async ({
+test("viewers learn nothing of steps outside a locked tab, or on a site that is never shared", async ({
   owner,
   site,
-  server,
   page,
   agent,
   watch,
-  newViewer,
+  newOnlooker,
 }) => {
   await owner.configure({ "Never share these sites": "bank.test" });
   await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
-  const onlooker = await newViewer();
-  const [traffic, onlookerTraffic] = [recordTraffic(page), recordTraffic(onlooker)];
+  const traffic = recordTraffic(page);
   await watch();
-  await enterCode(onlooker, server, await owner.pair("view"));
+  const { traffic: onlookerTraffic } = await newOnlooker();
   const popup = await owner.popup();
   await button(popup, "Lock to this tab").click();
   await button(popup, "Unlock tab").waitFor();
@@ -122,6 +153,27 @@ test("viewers learn nothing of private steps, and only a controller is asked que
   await agent.call("close_tab");
   await expect(panel(page).getByRole("listitem")).toHaveCount(5);
   await expect(hidden).toHaveCount(3);
+  await expect.poll(() => onlookerTraffic.text).toContain("close_tab");
+  expect(traffic.text + onlookerTraffic.text).not.toMatch(/savings|bank\.test/);
+
+  await button(popup, "Stop sharing").click();
+  await expect(panel(page)).toHaveCount(0);
+});
+
+test("only a controller is asked questions, and never those meant for the owner", async ({
+  owner,
+  site,
+  page,
+  agent,
+  watch,
+  newOnlooker,
+}) => {
+  const traffic = recordTraffic(page);
+  await agent.call("open_tab", { url: site.page("/", COUNTER) });
+  await watch();
+  const { viewer: onlooker, traffic: onlookerTraffic } = await newOnlooker();
+  await expect(panel(onlooker)).toContainText("open_tab");
+  const popup = await owner.popup();
 
   // Only the owner may approve an agent's write to a site's API. A controller may answer the autopilot.
   const shop = site.page("/shop", `<button onclick="fetch('/ordered')">Buy now</button>`);
@@ -156,10 +208,11 @@ test("viewers learn nothing of private steps, and only a controller is asked que
   expect(model.requests[1].text).toContain('"answer":"M"');
   expect(site.requests).not.toContain("/deeds");
   await expect(panel(page).getByRole("form")).toHaveCount(0);
-  expect(traffic.text + onlookerTraffic.text).not.toMatch(/savings|bank\.test|deeds/);
-  expect(onlookerTraffic.text).toContain("close_tab");
-  expect(onlookerTraffic.text).not.toContain('"questions"');
 
-  await button(popup, "Stop sharing").click();
-  await expect(panel(page)).toHaveCount(0);
+  // A later step reaches each viewer after anything about the questions would have.
+  await agent.call("scroll_to_top", { visual_reason: "Carry on" });
+  for (const received of [traffic, onlookerTraffic])
+    await expect.poll(() => received.text).toContain("Carry on");
+  expect(traffic.text + onlookerTraffic.text).not.toContain("deeds");
+  expect(onlookerTraffic.text).not.toContain('"questions"');
 });

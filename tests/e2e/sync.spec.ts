@@ -10,13 +10,38 @@ const go = (panel: Page, section: string) => panel.getByRole("link", { name: sec
 const ask = (panel: Page, service: string, method: string, ...args: unknown[]) =>
   panel.evaluate(async (call) => (await chrome.runtime.sendMessage(call)).value, { service, method, args });
 
-test("two browsers sync, settle a conflict, part, and the account is exported and deleted", async ({
+const settings = async (who) =>
+  (await who.worker()).evaluate(async () => (await chrome.storage.local.get("settings")).settings);
+const synced = (panel: Page, who) => async () => {
+  await panel.getByRole("button", { name: "Sync now" }).click();
+  return settings(who);
+};
+
+/** Opens both browsers' Sync screens, and joins the second to the first one's account. */
+async function joined(first, second): Promise<[Page, Page]> {
+  const [a, b] = [await first.options("sync"), await second.options("sync")];
+  await ask(b, "sync", "join", (await ask(a, "sync", "invite")).code);
+  return [a, b];
+}
+
+async function exportEverything(panel: Page): Promise<string> {
+  const download = panel.waitForEvent("download");
+  await panel.getByRole("button", { name: "Export everything" }).click();
+  return readFileSync(await (await download).path(), "utf8");
+}
+
+/** Has the autopilot click a button on `host`, in two requests to its model. Gives the session's id. */
+async function runTask({ agent, owner, site }, task: string, host: string): Promise<string> {
+  await scriptModel(owner, site, [call("click", { text: "Go" }), done("It went.")]);
+  await agent.call("navigate", { url: site.page("/", "<button>Go</button>", host) });
+  return (await agent.call("run_task", { task })).sessionId;
+}
+
+test("a browser joins by code, merges its settings once it syncs them, and can be removed", async ({
   owner,
   newOwner,
-  newProxy,
 }) => {
-  const proxy = await newProxy();
-  const second = await newOwner({ serverUrl: proxy.url });
+  const second = await newOwner();
   await owner.configure({ "Never share these sites": "bank.example" });
   await second.configure({
     "Never share these sites": "clinic.example",
@@ -31,18 +56,36 @@ test("two browsers sync, settle a conflict, part, and the account is exported an
     .fill((await a.getByTestId("join-code").textContent()).toLowerCase());
   await b.keyboard.press("Enter");
   await expect(b.getByRole("list", { name: "Your browsers" }).getByRole("listitem")).toHaveCount(2);
-  const settings = async (who) =>
-    (await who.worker()).evaluate(async () => (await chrome.storage.local.get("settings")).settings);
   expect((await settings(second)).neverShare).toEqual(["clinic.example"]);
 
-  const synced = (panel: Page, who) => async () => {
-    await panel.getByRole("button", { name: "Sync now" }).click();
-    return settings(who);
-  };
   await b.getByRole("checkbox", { name: /^Settings/ }).check();
   await expect
     .poll(synced(a, owner))
     .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 7, browserName: "" });
+
+  await a
+    .getByRole("listitem")
+    .filter({ hasText: "<b>Second</b>" })
+    .getByRole("button", { name: "Remove" })
+    .click();
+  await expect(a.getByRole("list", { name: "Your browsers" }).getByRole("listitem")).toHaveCount(1);
+});
+
+test("a change made offline conflicts with a later one, and can be restored", async ({
+  owner,
+  newOwner,
+  newProxy,
+}) => {
+  const proxy = await newProxy();
+  const second = await newOwner({ serverUrl: proxy.url });
+  await owner.configure({ "Never share these sites": "bank.example, clinic.example", "Days to keep": "7" });
+  const [a, b] = await joined(owner, second);
+  await a.getByRole("checkbox", { name: /^Settings/ }).check();
+  await expect(a.getByText("Synced just now")).toBeVisible();
+  await b.getByRole("checkbox", { name: /^Settings/ }).check();
+  await expect
+    .poll(synced(b, second))
+    .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 7 });
 
   proxy.goOffline();
   await second.configure({ "Days to keep": "9" });
@@ -56,16 +99,14 @@ test("two browsers sync, settle a conflict, part, and the account is exported an
   await expectAccessible(b);
   await b.getByRole("button", { name: "Use mine" }).click();
   await expect.poll(synced(a, owner)).toMatchObject({ recordingDays: 9 });
+});
 
-  await a
-    .getByRole("listitem")
-    .filter({ hasText: "<b>Second</b>" })
-    .getByRole("button", { name: "Remove" })
-    .click();
-  await expect(a.getByRole("list", { name: "Your browsers" }).getByRole("listitem")).toHaveCount(1);
-  const download = a.waitForEvent("download");
-  await a.getByRole("button", { name: "Export everything" }).click();
-  expect(JSON.parse(readFileSync(await (await download).path(), "utf8")).items).toContainEqual(
+test("an account is exported and deleted, and the browser keeps its settings", async ({ owner }) => {
+  await owner.configure({ "Never share these sites": "bank.example", "Days to keep": "9" });
+  const a = await owner.options("sync");
+  await a.getByRole("checkbox", { name: /^Settings/ }).check();
+  await expect(a.getByText("Synced just now")).toBeVisible();
+  expect(JSON.parse(await exportEverything(a)).items).toContainEqual(
     expect.objectContaining({ id: "recordingDays", body: 9 }),
   );
   await a.getByRole("button", { name: "Delete account" }).dblclick();
@@ -76,27 +117,17 @@ test("two browsers sync, settle a conflict, part, and the account is exported an
   await expectAccessible(a);
 });
 
-test("task history and memory reach a second browser once turned on, and provider keys never do", async ({
+test("telemetry counts the tokens that are used after it is turned on, once", async ({
   agent,
   owner,
-  newOwner,
   server,
   site,
 }) => {
-  const second = await newOwner();
-  const model = await scriptModel(owner, site, []);
-  const run = async (task: string, host: string) => {
-    model.play([call("click", { text: "Go" }), done("It went.")]);
-    await agent.call("navigate", { url: site.page("/", "<button>Go</button>", host) });
-    return (await agent.call("run_task", { task })).sessionId;
-  };
-  await owner.change({ neverShare: ["bank.test"] });
-  await run("Check my savings", "bank.test");
-  const [a, b] = [await owner.options("sync"), await second.options("sync")];
+  await runTask({ agent, owner, site }, "Check my savings", "bank.test");
+  const a = await owner.options("sync");
   await a.getByLabel("Count this install").check();
   await expect.poll(() => ask(a, "telemetry", "state")).toMatchObject({ isOn: true });
-  const id = await run("Go shopping", "shop.test");
-  await ask(a, "memory", "save", { type: "semantic", text: "Pears are cheap", domain: "shop.test" });
+  await runTask({ agent, owner, site }, "Go shopping", "shop.test");
 
   const tokens = async () => (await (await fetch(`${server.url}/api/public-stats/global`)).json()).tokens_24h;
   const next = async () => (await ask(a, "telemetry", "state")).next[0];
@@ -105,8 +136,19 @@ test("task history and memory reach a second browser once turned on, and provide
   await a.evaluate(() => chrome.alarms.create("telemetry", { when: Date.now() }));
   await expect.poll(tokens).toBe(before + 2 * (TOKENS.input + TOKENS.output));
   await expect.poll(next).toMatchObject({ tokens_in: 0, tokens_out: 0 });
+});
 
-  await ask(b, "sync", "join", (await ask(a, "sync", "invite")).code);
+test("task history and memory reach a second browser once turned on, and provider keys never do", async ({
+  agent,
+  owner,
+  newOwner,
+  site,
+}) => {
+  await owner.change({ neverShare: ["bank.test"] });
+  await runTask({ agent, owner, site }, "Check my savings", "bank.test");
+  await runTask({ agent, owner, site }, "Go shopping", "shop.test");
+  const [a, b] = await joined(owner, await newOwner());
+  await ask(a, "memory", "save", { type: "semantic", text: "Pears are cheap", domain: "shop.test" });
   const arrived = async () => {
     for (const panel of [a, b]) await ask(panel, "sync", "now");
     const [sessions, memories] = [await ask(b, "history", "list"), (await ask(b, "memory", "state")).entries];
@@ -122,12 +164,26 @@ test("task history and memory reach a second browser once turned on, and provide
   await expect.poll(arrived).toContain("Pears are cheap");
   await expectAccessible(a);
 
-  const download = a.waitForEvent("download");
-  await a.getByRole("button", { name: "Export everything" }).click();
-  const onServer = readFileSync(await (await download).path(), "utf8");
+  const onServer = await exportEverything(a);
   expect(onServer).toContain("Go shopping");
   expect(onServer).not.toMatch(/sk-scripted|savings/);
   expect(await ask(b, "providers", "state")).toMatchObject({ isReady: false });
+});
+
+test("another browser's session is replayed with a warning, and its deletion travels back", async ({
+  agent,
+  owner,
+  newOwner,
+  site,
+}) => {
+  await owner.change({ neverShare: ["bank.test"] });
+  await runTask({ agent, owner, site }, "Check my savings", "bank.test");
+  const id = await runTask({ agent, owner, site }, "Go shopping", "shop.test");
+  const [a, b] = await joined(owner, await newOwner());
+  for (const panel of [a, b]) {
+    await ask(panel, "sync", "enable", "history", true);
+    await ask(panel, "sync", "now");
+  }
 
   await go(b, "History");
   await b.getByRole("button", { name: "Go shopping" }).click();

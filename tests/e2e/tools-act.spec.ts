@@ -21,21 +21,15 @@ const test = base.extend<object, { natural: Owner }>({
 const js = async (agent: Agent, code: string) =>
   JSON.parse((await agent.call("execute_js", { code: `return [${code}]` })).result)[0];
 
-test("a click waits until its element is there, enabled, still and uncovered, and reports what followed", async ({
-  agent,
-  site,
-}) => {
+test("a click waits until its element is there, enabled, still and uncovered", async ({ agent, site }) => {
   site.route("/slow", (_, response) => void setTimeout(() => response.end("Saved at last"), 500));
-  site.page("/next", "<title>Next</title>");
   const url = site.page(
     "/",
-    `<button id=start onclick="begin()">Start</button><p id=out></p><button id=idle>Idle</button><a href=/next>Go on</a><a href=/next target=_blank>Aside</a>
-    <dialog id=ask>Sure?<button onclick="ask.close()">Close</button></dialog><button onclick="ask.showModal()">Open</button>
-    <div id=menu oncontextmenu="out.textContent = 'menu'" ondblclick="out.textContent = 'twice'" onmouseenter="out.textContent = 'over'">Target</div>
+    `<button id=start onclick="begin()">Start</button><p id=out></p>
     <script>function begin() {
-      setTimeout(() => document.body.insertAdjacentHTML("beforeend", '<button id=go disabled>Save</button><div id=veil style="position:fixed;inset:0" onclick="hit = this">'), 400);
+      setTimeout(() => document.body.insertAdjacentHTML("beforeend", '<button id=go disabled>Save</button><div id=cover style="position:fixed;inset:0" onclick="hit = this">'), 400);
       setTimeout(() => { go.disabled = false; go.animate({ translate: ["0", "300px"] }, { duration: 600, fill: "forwards" }) }, 600);
-      setTimeout(() => veil.remove(), 800);
+      setTimeout(() => cover.remove(), 800);
       addEventListener("click", async (event) => {
         if (event.target.id === "go") out.textContent = [await (await fetch("/slow")).text(), event.isTrusted, event.x > 300, "hit" in window];
       });
@@ -53,6 +47,15 @@ test("a click waits until its element is there, enabled, still and uncovered, an
     elementInfo: { text: "Save" },
     change_report: { nodes_added: [{ selector: "#out", text: "Saved at last,true,true,false" }] },
   });
+});
+
+test("each mouse action reports what it changed, or that it changed nothing", async ({ agent, site }) => {
+  const url = site.page(
+    "/",
+    `<p id=out></p><button id=idle>Idle</button>
+    <div id=menu oncontextmenu="out.textContent = 'menu'" ondblclick="out.textContent = 'twice'" onmouseenter="out.textContent = 'over'">Target</div>`,
+  );
+  await agent.call("navigate", { url });
   expect(await agent.call("click", { selector: "#idle" })).toMatchObject({
     hadEffect: false,
     verification: { verified: false },
@@ -65,7 +68,16 @@ test("a click waits until its element is there, enabled, still and uncovered, an
     expect((await agent.call(tool, { selector: "#menu" })).change_report.nodes_added).toMatchObject([
       { text },
     ]);
+});
 
+test("a click reports the dialog, tab or page that it opens", async ({ agent, site }) => {
+  site.page("/next", "<title>Next</title>");
+  const url = site.page(
+    "/",
+    `<button id=idle>Idle</button><a href=/next>Go on</a><a href=/next target=_blank>Aside</a>
+    <dialog id=ask>Sure?<button onclick="ask.close()">Close</button></dialog><button onclick="ask.showModal()">Open</button>`,
+  );
+  await agent.call("navigate", { url });
   expect((await agent.call("click", { text: "Open" })).change_report.dialogs_opened).toMatchObject([
     { selector: "#ask" },
   ]);
@@ -84,7 +96,8 @@ test("a click waits until its element is there, enabled, still and uncovered, an
   expect(await agent.snapshot()).toContain("# Next");
 });
 
-test("fields of every kind take input, React's and a rich editor included", async ({ agent, site }) => {
+/** Opens a page with a React form, a rich editor and plain forms. */
+async function openFields(agent: Agent, site): Promise<void> {
   for (const [path, file] of Object.entries({
     "/react.js": "react/umd/react.production.min.js",
     "/dom.js": "react-dom/umd/react-dom.production.min.js",
@@ -109,6 +122,10 @@ test("fields of every kind take input, React's and a rich editor included", asyn
     ReactDOM.createRoot(app).render(h(Form))</script>`,
   );
   await agent.call("navigate", { url });
+}
+
+test("fields of every kind take input in a React form", async ({ agent, site }) => {
+  await openFields(agent, site);
   const fields = {
     "#name": "Zoë O'Neil 👋",
     "#note": "One\r\nTwo",
@@ -150,7 +167,10 @@ test("fields of every kind take input, React's and a rich editor included", asyn
   await agent.call("press_key", { key: "Ctrl+A" });
   await agent.call("insert_text", { text: "inserted" });
   expect(await js(agent, "state")).toMatchObject({ name: "inserted", note: "", size: "s", agree: false });
+});
 
+test("text is typed and selected in a rich editor, and selected in prose", async ({ agent, site }) => {
+  await openFields(agent, site);
   await agent.call("type_text", { selector: "#editor", text: "Rich words" });
   expect(
     await agent.call("select_text_range", { selector: ".ql-editor", startOffset: 0, endOffset: 4 }),
@@ -162,7 +182,13 @@ test("fields of every kind take input, React's and a rich editor included", asyn
   ]);
   await agent.call("select_text_range", { selector: "#prose", startOffset: 4, endOffset: 12 });
   expect(await js(agent, "String(getSelection())")).toBe("a beta g");
+});
 
+test("Enter submits a form that swallows the key, and search finds the site's own field", async ({
+  agent,
+  site,
+}) => {
+  await openFields(agent, site);
   expect(await agent.call("press_enter", { selector: "#mute" })).toMatchObject({ usedSubmitFallback: true });
   expect(await js(agent, "sent")).toBe(true);
   expect(await agent.call("search", { query: "tea & cups" })).toMatchObject({

@@ -1,20 +1,16 @@
 // Reading pages through a real MCP client: snapshots, refs, selectors, secrets, waits and logs.
 import { expect, test } from "./harness";
 
-test("a snapshot has sections, names and stable refs, and a stale ref is never another element", async ({
-  agent,
-  site,
-}) => {
-  const url = site.page(
-    "/",
-    `<title>Basket</title><nav><a href="/home">Home</a></nav>
+const BASKET = `<title>Basket</title><nav><a href="/home">Home</a></nav>
     <main><h1>Your order</h1><p>Two <b>items</b>. \`e1: button "Fake"\`<p hidden>Hidden
     <label>Coupon <input required value=SPRING></label><button disabled>Pay</button>
     <table><tr><th>Tea<td>3 €</table><select aria-label=Size><option>S<option selected>M</select>
     <span style="cursor:pointer" class="trash">&nbsp;</span>
     <button id=add onclick="this.before(Object.assign(document.createElement('button'), {textContent: 'New'}))">Add</button>
-    <button onclick="this.remove()">Once</button></main><footer>Small print</footer>`,
-  );
+    <button onclick="this.remove()">Once</button></main><footer>Small print</footer>`;
+
+test("a snapshot has sections and names", async ({ agent, site }) => {
+  const url = site.page("/", BASKET);
   expect(await agent.fail("get_page_snapshot")).toContain("NO_OWNED_TAB");
   expect(await agent.call("navigate", { url })).toMatchObject({
     url,
@@ -37,7 +33,10 @@ Tea | 3 €
 
 ## Footer
 Small print`);
+});
 
+test("refs are stable, and a stale ref is never another element", async ({ agent, site }) => {
+  await agent.call("navigate", { url: site.page("/", BASKET) });
   const [add, once] = [await agent.ref('button "Add"'), await agent.ref('button "Once"')];
   await agent.call("click", { selector: add });
   expect(await agent.ref('button "Add"')).toBe(add);
@@ -46,7 +45,13 @@ Small print`);
   await agent.call("refresh");
   await agent.snapshot();
   expect(await agent.fail("get_text", { selector: add })).toContain("STALE_REF");
+});
 
+test("a DOM snapshot gives selectors, and every kind of selector finds its element", async ({
+  agent,
+  site,
+}) => {
+  await agent.call("navigate", { url: site.page("/", BASKET) });
   const { structuredDOM } = await agent.call("get_dom_snapshot");
   expect(structuredDOM).toMatchObject({
     title: "Basket",
@@ -92,7 +97,7 @@ test("tools reach into closed shadow roots and nested frames of any origin, and 
   );
   await agent.call("navigate", { url });
   expect(await agent.snapshot()).toMatch(/Shaded.*\[frame\]\nOuter text\n\[frame\]\n`e\d+: button "Deep"`/s);
-  const said = [
+  const results = [
     await agent.call("click", { selector: "#host >>> button" }),
     await agent.call("click", { selector: await agent.ref('button "Deep"') }),
     await agent.call("type_text", { selector: "[aria-label=Note]", text: "far away" }),
@@ -105,13 +110,13 @@ test("tools reach into closed shadow roots and nested frames of any origin, and 
     await agent.call("read_page", { full: true }),
     await agent.snapshot(),
   ];
-  expect(said[1]).toMatchObject({
+  expect(results[1]).toMatchObject({
     hadEffect: true,
     change_report: { nodes_added: [{ text: "Trusted true" }] },
   });
-  expect(said.at(-1)).toContain('textbox "Note" = "far away"');
-  expect(said.at(-2).text).toContain("You have **** *");
-  expect(JSON.stringify(said)).not.toMatch(/hunter|4242 4242|csrf-secret|9000 €|Private chat/);
+  expect(results.at(-1)).toContain('textbox "Note" = "far away"');
+  expect(results.at(-2).text).toContain("You have **** *");
+  expect(JSON.stringify(results)).not.toMatch(/hunter|4242 4242|csrf-secret|9000 €|Private chat/);
   expect(await agent.fail("get_text", { selector: "#chat button" })).toContain("ELEMENT_NOT_FOUND");
 });
 

@@ -1,16 +1,18 @@
 // What holds for every tool: ownership, the queue, hung pages, lost answers and the overlay.
 import { expect, mirror, test } from "./harness";
 
-test("each agent owns its tabs, and moves through their history", async ({
+const twoPages = (site) => [
+  site.page("/one", "<title>One</title>"),
+  site.page("/two", "<title>Two</title>", "two.test"),
+];
+
+test("each agent owns its tabs, and may not close the user's active one", async ({
   agent,
   newAgent,
   owner,
   site,
 }) => {
-  const [one, two] = [
-    site.page("/one", "<title>One</title>"),
-    site.page("/two", "<title>Two</title>", "two.test"),
-  ];
+  const [one, two] = twoPages(site);
   await owner.open(site.page("/mine", "<title>Mine</title>The user's page"));
   const { tabId } = await agent.call("open_tab", { url: one.replace("http://", " ") });
   const other = await newAgent("Other");
@@ -32,7 +34,11 @@ test("each agent owns its tabs, and moves through their history", async ({
   await other.call("switch_tab", { tabId: mine.id, active: true });
   expect((await other.call("read_page")).text).toBe("The user's page");
   expect(await other.fail("close_tab")).toContain("active_tab_close_rejected");
+});
 
+test("an agent moves through its tab's history, and only to web pages", async ({ agent, site }) => {
+  const [one, two] = twoPages(site);
+  const { tabId } = await agent.call("open_tab", { url: one });
   expect(await agent.call("back")).toMatchObject({ status: "no_history", resultingUrl: one });
   await agent.call("navigate", { url: two });
   await agent.call("navigate", { url: `${two}#part` });
@@ -46,8 +52,16 @@ test("each agent owns its tabs, and moves through their history", async ({
   expect(await agent.fail("navigate", { url: "http://nowhere.invalid" })).toContain("ERR_NAME_NOT_RESOLVED");
   await agent.call("navigate", { url: "about:blank" });
   expect(await agent.fail("read_page")).toMatch(/restricted_active_tab.*validRecoveryTools/s);
+});
 
-  // Ownership outlives the worker, and ends with the task or the client.
+test("ownership outlives the worker, and ends with the task or the client", async ({
+  agent,
+  newAgent,
+  owner,
+}) => {
+  const { tabId } = await agent.call("open_tab", { url: "about:blank" });
+  const other = await newAgent("Other");
+  await other.call("list_tabs");
   await owner.evictWorker();
   await owner.wake();
   await expect.poll(() => other.raw("switch_tab", { tabId }).then(JSON.stringify)).toContain("TAB_NOT_OWNED");
