@@ -61,7 +61,6 @@ impl MapSearch {
             first: site,
             ..MapFilter::default()
         };
-
         let has_no_words = filter.words.is_empty() && given(&self.q).is_some();
         let mut maps = match has_no_words {
             true => Vec::new(),

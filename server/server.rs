@@ -19,6 +19,7 @@ use crate::util::signals::Signals;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 /// Under the 5 s that fly.io and most supervisors allow before they kill.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(3);
+
 pub struct Server {
     app: App,
     listener: TcpListener,

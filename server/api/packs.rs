@@ -34,7 +34,6 @@ pub async fn search(
     Params(PackSearch { q, page }): Params<PackSearch>,
 ) -> ApiResult<Json<PackSearchResults>> {
     let skip = (validate_search(page, &q)? - 1) * PAGE_SIZE;
-
     let mut packs = app.store.packs(None, &query_words(&q), skip, PAGE_SIZE + 1).await?;
     let has_more = packs.len() > PAGE_SIZE;
     packs.truncate(PAGE_SIZE);

@@ -17,7 +17,6 @@ use super::{
 };
 use crate::error::ApiError;
 use crate::http::middleware::{limit_requests, log_request, security_headers};
-
 use crate::mcp::remote as remote_mcp;
 use crate::site::{assets, extension, hub_pages, pages, stats_page};
 use crate::state::App;

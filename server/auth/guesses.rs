@@ -72,7 +72,6 @@ impl GuessLimiter {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     #[test]

@@ -5,5 +5,4 @@ pub mod extract;
 pub mod listener;
 pub mod loopback;
 pub mod middleware;
-
 pub mod websocket;

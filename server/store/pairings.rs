@@ -28,10 +28,9 @@ impl Store {
         expire_pairings(&mut *tx, browser, Some(purpose)).await?;
         let sql = "INSERT INTO pairings (token_hash, code_hash, browser_id, scope, expires_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
-        let inserted = execute!(&mut *tx, sql; token, code, browser,
-            if let PairingPurpose::Grant(scope) = purpose { scope.as_str() } else { JOIN_SCOPE },
-            expires_at)?;
-        if inserted == 0 {
+        let scope =
+            if let PairingPurpose::Grant(scope) = purpose { scope.as_str() } else { JOIN_SCOPE };
+        if execute!(&mut *tx, sql; token, code, browser, scope, expires_at)? == 0 {
             return Ok(false);
         }
         tx.commit().await.map(|()| true)
@@ -58,7 +57,7 @@ impl Store {
     }
 }
 
-/// Marks a pairing as used, and gives the browser that offered it.
+/// Marks a pairing as used, and returns the browser that created it.
 pub(super) async fn claim(
     tx: &mut sqlx::AnyConnection,
     secret: &Digest,

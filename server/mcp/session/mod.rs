@@ -77,7 +77,6 @@ impl<B: Transport> Session<B> {
                 payload,
                 attach_timeout,
                 reply_timeout: (limit + TIMEOUT_MARGIN).max(MIN_REPLY_TIMEOUT),
-
                 on_progress: &|frame: &RawValue| drop(sender.try_send(frame.to_owned())),
             };
             let reply = context.ct.run_until_cancelled(self.transport.request(request)).await;

@@ -27,7 +27,6 @@ pub struct Request<'a> {
     pub attach_timeout: Duration,
     /// How long to wait for the reply. Each progress frame starts the wait again.
     pub reply_timeout: Duration,
-
     /// Takes the payload of each progress frame.
     pub on_progress: &'a (dyn Fn(&RawValue) + Sync),
 }

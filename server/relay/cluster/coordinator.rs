@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::future::poll_fn;
 use std::sync::Arc;
-
 use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedReceiver;

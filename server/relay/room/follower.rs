@@ -39,8 +39,8 @@ impl Room {
         for (id, viewer) in &mut self.viewers {
             (viewer.cursor, viewer.unacknowledged) = (None, 0);
             viewer.outbox.unblock();
-            self.cluster_events
-                .push(ClusterEvent::ToOwner(LinkMessage::Join(*id, viewer.member.clone())));
+            let join = LinkMessage::Join(*id, viewer.member.clone());
+            self.cluster_events.push(ClusterEvent::ToOwner(join));
         }
         self.reset_source(None);
         self.is_following
@@ -73,6 +73,7 @@ impl Room {
         Ok(())
     }
 
+    /// Queues frames that the owner has sent for one of this node's viewers.
     pub fn deliver_from_owner<'a>(&mut self, to: PeerId, frames: impl Iterator<Item = &'a Frame>) {
         if let Some(viewer) = self.viewers.get_mut(&to).filter(|_| self.is_following) {
             frames.for_each(|frame| viewer.outbox.push(0, frame.clone(), &mut self.wakeups));
@@ -85,8 +86,8 @@ impl Room {
 
     pub(super) fn send_to_owner(&mut self, from: PeerId, action: Action) {
         if let Some((is_native, bytes)) = action.into_input() {
-            self.cluster_events
-                .push(ClusterEvent::ToOwner(LinkMessage::Input(from, is_native, bytes)));
+            let input = LinkMessage::Input(from, is_native, bytes);
+            self.cluster_events.push(ClusterEvent::ToOwner(input));
         }
     }
 
