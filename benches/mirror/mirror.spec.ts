@@ -1,4 +1,4 @@
-// Our capture, through the real extension and relay, beside rrweb in the same Chromium. See docs/mirror.md.
+// Our capture, through the real extension and relay, beside rrweb in the same Chromium. See docs/performance.md.
 import { once } from "node:events";
 import { deflateRawSync } from "node:zlib";
 import type { Page } from "@playwright/test";
