@@ -80,7 +80,7 @@ test.each([
   undefined,
   "{",
   { kind: "threshold" },
-  ...["(", "(a)\\1", "a(?=b)", "(?<=a)b", "(?i:a)", "(a{999}){999}", "(abcde){999}", "a{1001}"].map(
+  ...["(", "(a)\\1", "a(?=b)", "(?<=a)b", "(?i:a)", "(a{999}){999}", "(abcde){999}", "a{4001}"].map(
     (pattern) => ({ kind: "regex", pattern }),
   ),
 ])("%j is refused", (typed) => expect(() => parseCondition(typed)).toThrow(/condition|pattern/));
@@ -124,6 +124,15 @@ test.each([
   ["^a.{0,900}b$", `a${"-".repeat(900)}b`],
   ["^\\ud83d\\ude00$", "😀"],
 ])("%s matches", (pattern, text) => expect(matchesPattern(pattern, text)).toBe(true));
+
+test.each([
+  ["^a{1500}$", [1500], [1499, 1501]],
+  ["^a{1200,}?$", [1200, 3000], [1199]],
+  ["^(a{40}){30,31}$", [1200, 1240], [1160, 1220, 1280]],
+])("%s, whose counts are too high for RE2, matches by length", (pattern, matching, others) => {
+  const lengths = [...matching, ...others].filter((length) => matchesPattern(pattern, "a".repeat(length)));
+  expect(lengths).toEqual(matching);
+});
 
 test.each(["(a+)+$", "(a|a)*$", "a*a*a*a*a*a*b"])("%s does not hang", (pattern) =>
   expect(matchesPattern(`^${pattern}`, `${"a".repeat(9000)}!`)).toBe(false),

@@ -11,9 +11,12 @@ const MAX_TEXT_CHARS = 10_000;
 /** In tokens, with counted repeats spelt out. It bounds compiling, and the work for each character. */
 const MAX_EXPANDED_SIZE = 4000;
 
+/** RE2 refuses a count above this, and nested counts whose product is. */
+const MAX_RE2_COUNT = 1000;
+
 /** A character class, an escape, the start of a group, a quantifier, or any other character. */
 const TOKEN =
-  /\[(?:\\.|[^\]\\])*\]|\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[a-zA-Z]|0[0-7]{0,2}|.)|\((?:\?(?:<[^=!>]+>|<?.))?|\{\d+(?:,\d*)?\}|./gs;
+  /\[(?:\\.|[^\]\\])*\]|\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[a-zA-Z]|0[0-7]{0,2}|.)|\((?:\?(?:<[^=!>]+>|<?.))?|\{\d+(?:,\d*)?\}\??|./gs;
 const UNSUPPORTED = /^(\\[1-9k]|\(\?(?!:|<[^=!]))/;
 const SAME_IN_RE2 = /^([\w^$|)*+?]|\\b|\\B)$/;
 
@@ -32,35 +35,51 @@ function toCharacterClass(token: string): string {
   return ranges.length > 0 ? `[${ranges.join("")}]` : "[^\\s\\S]";
 }
 
-function translate(token: string): string {
+function translateToken(token: string): string {
   if (UNSUPPORTED.test(token)) throw new Error("back-references, look-arounds and flags are not supported");
   if (token.startsWith("(")) return "(?:";
-  // RE2 reads a count with a leading zero as plain text.
-  if (/^\{\d/.test(token)) return token.replace(/\b0+\B/g, "");
   return SAME_IN_RE2.test(token) ? token : toCharacterClass(token);
 }
 
-/** Counts a pattern's tokens as if each counted repeat were spelt out, as RE2 does when it compiles. */
-function expandedSize(tokens: string[]): number {
-  const groupStarts: number[] = [];
-  let size = 0;
-  let operandStart = 0;
+/** Translates a pattern's tokens to RE2's syntax. A counted repeat that RE2 would refuse is spelt out. */
+function translate(tokens: string[]): string {
+  /** The operands so far, each with its size when spelt out and the product of its nested counts. */
+  const parts: { source: string; size: number; product: number }[] = [];
+  const join = (joined: typeof parts) => ({
+    source: joined.map(({ source }) => source).join(""),
+    size: joined.reduce((sum, { size }) => sum + size, 0),
+    product: Math.max(1, ...joined.map(({ product }) => product)),
+  });
   for (const token of tokens) {
-    const count = /(\d+),?\}$/.exec(token)?.[1];
-    if (count) size += (size - operandStart) * Math.max(0, Number(count) - 1);
-    else if (token.startsWith("(")) groupStarts.push(size);
-    else if (token === ")") operandStart = groupStarts.pop() ?? 0;
-    else operandStart = size++;
+    const [, min, max = min] = /^\{(\d+)(?:,(\d*))?\}/.exec(token) ?? [];
+    if (min === undefined) {
+      parts.push({ source: translateToken(token), size: /^[()]/.test(token) ? 0 : 1, product: 1 });
+      if (token === ")")
+        parts.push(join(parts.splice(parts.findLastIndex(({ source }) => source === "(?:"))));
+      continue;
+    }
+    const { source, size, product } = join(parts.splice(-1));
+    const count = Math.max(1, Number(max || min));
+    if (join(parts).size + Math.max(1, size) * count > MAX_EXPANDED_SIZE)
+      throw new Error("its repeats are too large");
+    const fits = product * count <= MAX_RE2_COUNT;
+    const optional = () => (max ? `${source}?`.repeat(Number(max) - Number(min)) : `${source}*`);
+    parts.push({
+      source: fits
+        ? `${source}{${Number(min)},${max && Number(max)}}`
+        : source.repeat(Number(min)) + optional(),
+      size: Math.max(1, size) * count,
+      product: fits ? product * count : product,
+    });
   }
-  return size;
+  return join(parts).source;
 }
 
 /** Whether `pattern` matches within the first `MAX_TEXT_CHARS` of `text`. Throws if it is not supported. */
 export function matchesPattern(pattern: string, text: string): boolean {
   // JavaScript's parser goes first, so that only well-formed patterns are translated.
   const tokens = new RegExp(pattern).source.match(TOKEN) ?? [];
-  if (expandedSize(tokens) > MAX_EXPANDED_SIZE) throw new Error("its repeats are too large");
-  const compiled = RE2JS.compile(tokens.map(translate).join(""));
+  const compiled = RE2JS.compile(translate(tokens));
   const units = text.slice(0, MAX_TEXT_CHARS).split("");
   return compiled.test(units.map((unit) => String.fromCodePoint(toCodePoint(unit.charCodeAt(0)))).join(""));
 }
