@@ -6,8 +6,8 @@ import { expectAccessible } from "./harness/accessibility";
 const ADMIN = "node_modules/startbootstrap-sb-admin-2";
 const MARKUP = `<img src=x onerror="document.title='ran'"></script>'"`;
 
-/** Serves the site on `host`, maps it, and publishes the map after review. Each test needs a host of its own. */
-async function publishMap({ owner, site, server }, host: string) {
+/** Maps the site on `host` and publishes the map. Tests share the hub, so each has its own host and handle. */
+async function publishMap({ owner, site, server }, host: string, handle: string) {
   const design = { change: (html: string) => html };
   const extra = `<a href="/signout">Leave</a><a href="/x" data-method="post">X</a><a href="/orders/90210?token=SECRET">Order of a@b.example</a>`;
   site.route("*", ({ url, method }, response) => {
@@ -32,11 +32,11 @@ async function publishMap({ owner, site, server }, host: string) {
   await expect(panel.locator("main")).toContainText("Review the map", { timeout: 60_000 });
   await panel.getByRole("checkbox", { name: "/register.html" }).uncheck();
   await panel.getByLabel("Description").fill("A dashboard template");
-  await panel.getByLabel("Your handle").fill("Mapper");
+  await panel.getByLabel("Your handle").fill(handle);
   await expectAccessible(panel);
   expect((await (await fetch(`${server.url}/api/hub/maps?q=${host}`)).json()).maps).toEqual([]);
   await panel.getByRole("button", { name: "Publish", exact: true }).click();
-  await expect(panel.getByRole("list", { name: "Published maps" })).toContainText("@mapper");
+  await expect(panel.getByRole("list", { name: "Published maps" })).toContainText(`@${handle.toLowerCase()}`);
   return { panel, design };
 }
 
@@ -46,7 +46,7 @@ test("a site is mapped without side effects, and its published map holds nothing
   server,
   page,
 }) => {
-  await publishMap({ owner, site, server }, "admin.test");
+  await publishMap({ owner, site, server }, "admin.test", "Mapper");
   expect(site.requests.filter((path) => /^\/(signout|x)$/.test(path))).toEqual([]);
 
   await page.goto(`${server.url}/sitemaps`);
@@ -70,7 +70,7 @@ test("a map is installed from the hub, and a check of it is reported there", asy
   server,
   page,
 }) => {
-  const { panel, design } = await publishMap({ owner, site, server }, "checked.test");
+  const { panel, design } = await publishMap({ owner, site, server }, "checked.test", "Checker");
   await page.goto(`${server.url}/sitemaps/checked.test`);
   await panel.getByLabel("Search the hub").fill("checked.test");
   await panel.keyboard.press("Enter");

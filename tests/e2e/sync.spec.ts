@@ -78,7 +78,7 @@ test("a change made offline conflicts with a later one, and can be restored", as
 }) => {
   const proxy = await newProxy();
   const second = await newOwner({ serverUrl: proxy.url });
-  await owner.configure({ "Never share these sites": "bank.example, clinic.example", "Days to keep": "7" });
+  await owner.configure({ "Never share these sites": "bank.example\nclinic.example", "Days to keep": "7" });
   const [a, b] = await joined(owner, second);
   await a.getByRole("checkbox", { name: /^Settings/ }).check();
   await expect(a.getByText("Synced just now")).toBeVisible();
