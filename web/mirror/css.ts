@@ -25,6 +25,7 @@ export function quote(text: string): string {
 
 /** Rewrites each `url()`. `replace` gets the URL and its offset, and returns undefined to keep it. */
 export function replaceUrls(css: string, replace: (url: string, at: number) => string | undefined): string {
+  if (!/url\(/i.test(css)) return css;
   return css.replace(URLS, (whole, token: string | undefined, at: number) => {
     const next = token === undefined ? undefined : replace(unquote(token), at);
     return next === undefined ? whole : `url(${quote(next)})`;
@@ -62,13 +63,8 @@ export function resolveColorScheme(css: string, isDark: () => boolean): string {
   );
 }
 
-interface ImportRule {
-  url: string;
-  /** Wraps the imported rules in the import's layer, supports and media conditions. */
-  wrap(rules: string): string;
-}
-
-export function parseImport(rule: string): ImportRule | undefined {
+/** Returns an `@import`'s URL, and `wrap`, which puts rules in its layer, supports and media conditions. */
+export function parseImport(rule: string): { url: string; wrap(rules: string): string } | undefined {
   const match = IMPORT.exec(rule);
   if (!match) return undefined;
   const blocks: string[] = [];

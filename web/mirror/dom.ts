@@ -17,6 +17,9 @@ export const isDocument = (node: Node): node is Document => nodeType(node) === N
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
 
+/** The options that make a MutationObserver report every change under a root. */
+export const ALL_MUTATIONS = { subtree: true, childList: true, characterData: true, attributes: true };
+
 /** The built-in elements that can hold a shadow root. */
 export const SHADOW_HOST_TAGS = new Set(
   "article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "),

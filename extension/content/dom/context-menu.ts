@@ -1,5 +1,4 @@
-// Keeps Chrome's own context menu closed. It would open on the owner's screen, where no viewer or tool can
-// close it.
+// Keeps Chrome's context menu closed: it opens on the owner's screen, where no viewer or tool can close it.
 
 const SUPPRESS_MS = 1000;
 

@@ -1,9 +1,8 @@
 // Finds where remote input should land in this document, and whether it may land there.
 import type { Recorder } from "../../../web/mirror/capture/recorder";
-import { documentIn, isElement, localName } from "../../../web/mirror/dom";
+import { documentIn, localName } from "../../../web/mirror/dom";
 import {
   elementSignature,
-  focusedIn,
   hitTest,
   intoFrame,
   isFrameLike,
@@ -15,7 +14,7 @@ import type { ElementPoint } from "../../../web/mirror/protocol/node-ref";
 import type { CaptureQueries, InputTarget } from "../../shared/capture-port";
 import { suppressContextMenu } from "../dom/context-menu";
 import { chooseOption } from "../dom/select-option";
-import { isWithin, shadowRootOf } from "../dom/shadow-roots";
+import { focusedElement, isWithin, shadowRootOf } from "../dom/shadow-roots";
 import type { Banner } from "./banner";
 
 /** Returns the first of a few points near the spot at which the element is on top. */
@@ -46,8 +45,8 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Capture
 
   return {
     locate(spot, isPress) {
-      const element = recorder.nodeOf(spot.id);
-      if (!element || !isElement(element) || !element.isConnected) return "gone";
+      const element = recorder.elementOf(spot.id);
+      if (!element?.isConnected) return "gone";
       banner.allowClickThrough();
       const point = visiblePoint(element, spot);
       if (point || !isPress) return point ?? "gone";
@@ -70,15 +69,14 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Capture
 
     canvasVisibility: recorder.canvasVisibility,
 
-    targetOfKeys: () => inputTarget(focusedIn(document, shadowRootOf), [0, 0]),
+    targetOfKeys: () => inputTarget(focusedElement(), [0, 0]),
 
     choose(id, index, byKey) {
-      const select = recorder.nodeOf(id) as HTMLSelectElement | undefined;
-      const isUsable = (option: HTMLOptionElement | undefined) =>
-        option && !option.matches(":disabled") && getComputedStyle(option).display !== "none";
-      if (!select || !isElement(select) || localName(select) !== "select" || select.matches(":disabled"))
+      const select = recorder.elementOf(id) as HTMLSelectElement | undefined;
+      if (!select || localName(select) !== "select" || select.matches(":disabled")) return "gone";
+      const option = select.options[index];
+      if (!option || option.matches(":disabled") || getComputedStyle(option).display === "none")
         return "gone";
-      if (!isUsable(select.options[index])) return "gone";
       return chooseOption(select, index, byKey);
     },
   };

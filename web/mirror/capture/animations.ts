@@ -43,11 +43,8 @@ export function trackAnimations(context: Context, tree: Tree): Feature {
     flush() {
       for (const element of dirty) {
         // Only the subtree form includes the element's own pseudo-elements.
-        const all = element.getAnimations({ subtree: true });
-        send(
-          element,
-          all.filter((animation) => targetOf(animation) === element),
-        );
+        const own = element.getAnimations({ subtree: true }).filter((one) => targetOf(one) === element);
+        send(element, own);
       }
       dirty.clear();
     },

@@ -42,7 +42,15 @@ export function attributeValue(
   if (isField(tag) && isSecret(element)) {
     return LAYOUT_ATTRIBUTES.test(name) || name === "placeholder" ? value : null;
   }
-  if (URL_ATTRIBUTES.has(name)) return urlValue(context, element, tag, name, value, masked);
+  if (URL_ATTRIBUTES.has(name)) {
+    // An image's content comes by a Paint op once the page has chosen and loaded it.
+    if (tag === "img") return name === "src" ? resourceUrl(0) : null;
+    const unprefixed = name.replace("xlink:", "");
+    if (name === "background" || IMAGE_ATTRIBUTES.has(`${tag} ${unprefixed}`))
+      return context.resources.rewrite(value.trim(), element.baseURI) ?? value;
+    if (unprefixed !== "href") return name === "data" && tag !== "object" && !masked ? value : null;
+    return masked && !value.startsWith("#") ? "#" : value;
+  }
   if (masked && LABEL_ATTRIBUTES.test(name)) return maskText(value);
   // SVG shapes keep their geometry, because masking hides only text.
   if (masked && !LAYOUT_ATTRIBUTES.test(name) && (!("ownerSVGElement" in element) || name.includes("-l"))) {
@@ -51,33 +59,13 @@ export function attributeValue(
   return SVG_URL_ATTRIBUTES.has(name) ? rewriteUrls(context, element, value) : value;
 }
 
-function rewriteUrls({ resources }: Context, element: Element, css: string): string {
-  return /url\(/i.test(css) ? replaceUrls(css, (url) => resources.rewrite(url, element.baseURI)) : css;
-}
+const rewriteUrls = ({ resources }: Context, element: Element, css: string): string =>
+  replaceUrls(css, (url) => resources.rewrite(url, element.baseURI));
 
-function rewriteColorScheme({ window: view }: Context, css: string): string {
-  return resolveColorScheme(css, () => view.matchMedia(DARK_QUERY).matches);
-}
+const rewriteColorScheme = ({ window: view }: Context, css: string): string =>
+  resolveColorScheme(css, () => view.matchMedia(DARK_QUERY).matches);
 
 function inlineStyle(context: Context, element: Element, style: string): string {
   const css = style.includes("color-scheme") ? rewriteColorScheme(context, style) : style;
   return rewriteUrls(context, element, hasLostLonghands(css) ? fillLostLonghands(css, element) : css);
-}
-
-function urlValue(
-  { resources }: Context,
-  element: Element,
-  tag: string,
-  name: string,
-  value: string,
-  masked: boolean,
-): string | null {
-  // An image's content comes by a Paint op once the page has chosen and loaded it.
-  if (tag === "img") return name === "src" ? resourceUrl(0) : null;
-  const unprefixed = name.replace("xlink:", "");
-  if (name === "background" || IMAGE_ATTRIBUTES.has(`${tag} ${unprefixed}`)) {
-    return resources.rewrite(value.trim(), element.baseURI) ?? value;
-  }
-  if (unprefixed !== "href") return name === "data" && tag !== "object" && !masked ? value : null;
-  return masked && !value.startsWith("#") ? "#" : value;
 }

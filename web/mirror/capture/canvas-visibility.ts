@@ -1,8 +1,8 @@
 // Decides whether a screenshot may replace a canvas that scripts cannot read, and how much of it is visible.
-import { isElement, localName } from "../dom";
+import { isElement } from "../dom";
 import { isFrameLike, pointIn } from "../geometry";
 import type { Context } from "./context";
-import { isField, isSecret } from "./secret-fields";
+import { isSecret } from "./secret-fields";
 
 /** Where to hit-test, as fractions of the visible width and height. */
 const SAMPLES = [0.1, 0.5, 0.9];
@@ -28,15 +28,13 @@ export function canvasVisibility(
   if (document.hidden || canvas.ownerDocument !== document || privacy.isMasked(canvas)) return undefined;
   const { x, y, width, height, right, bottom } = canvas.getBoundingClientRect();
   const [left, top] = [Math.max(0, x), Math.max(0, y)];
-  const visibleSize = [
-    Math.min(right, view.innerWidth) - left,
-    Math.min(bottom, view.innerHeight) - top,
-  ] as const;
-  if (visibleSize[0] < 1 || visibleSize[1] < 1) return undefined;
+  const visibleWidth = Math.min(right, view.innerWidth) - left;
+  const visibleHeight = Math.min(bottom, view.innerHeight) - top;
+  if (visibleWidth < 1 || visibleHeight < 1) return undefined;
 
   const root = canvas.getRootNode() as Document | ShadowRoot;
   const stacks = SAMPLES.flatMap((a) =>
-    SAMPLES.map((b) => root.elementsFromPoint(left + a * visibleSize[0], top + b * visibleSize[1])),
+    SAMPLES.map((b) => root.elementsFromPoint(left + a * visibleWidth, top + b * visibleHeight)),
   );
   const hasNothingBehind = (stack: Element[]) =>
     stack.includes(canvas) &&
@@ -44,10 +42,7 @@ export function canvasVisibility(
   if (!stacks.every(hasNothingBehind)) return undefined;
 
   for (const node of mirrored) {
-    const isPrivate =
-      isElement(node) &&
-      (isFrameLike(node) || (isField(localName(node)) && isSecret(node)) || privacy.isMasked(node));
-    if (!isPrivate) continue;
+    if (!isElement(node) || !(isFrameLike(node) || isSecret(node) || privacy.isMasked(node))) continue;
     const other = node.getBoundingClientRect();
     const [otherX, otherY] = pointIn(document, node.ownerDocument, [other.x, other.y]);
     if (otherX < right && otherX + other.width > x && otherY < bottom && otherY + other.height > y)
@@ -56,6 +51,6 @@ export function canvasVisibility(
   return {
     box: [x, y, width, height],
     viewportWidth: view.innerWidth,
-    visibleFraction: (visibleSize[0] * visibleSize[1]) / (width * height),
+    visibleFraction: (visibleWidth * visibleHeight) / (width * height),
   };
 }

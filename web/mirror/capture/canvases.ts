@@ -1,5 +1,6 @@
 // Tracks canvases, and sends each as an image when it is drawn on, at a bounded rate. A canvas whose drawing
 // no hook reports, such as a worker's, is polled. One that cannot be read is taken from a screenshot.
+import { sleep } from "../../util/async";
 import { Op } from "../protocol/ops";
 import { canvasVisibility } from "./canvas-visibility";
 import type { Context, Feature } from "./context";
@@ -65,14 +66,8 @@ export function trackCanvases(context: Context, tree: Tree): Feature {
   async function pollCanvas(canvas: HTMLCanvasElement, entry: TrackedCanvas): Promise<void> {
     if (!entry.isHooked && entry.thumbnail !== undefined && entry.thumbnail !== canvasThumbnail(canvas))
       markDirty(canvas);
-    const { screenshotFraction } = entry;
-    if (
-      screenshotFraction === undefined ||
-      screenshotFraction === 1 ||
-      isTakingScreenshot ||
-      !context.host.screenshotCanvas
-    )
-      return;
+    const { screenshotFraction = 1 } = entry;
+    if (screenshotFraction === 1 || isTakingScreenshot || !context.host.screenshotCanvas) return;
     const visibleFraction = canvasVisibility(canvas, context, tree.ids.keys())?.visibleFraction ?? 0;
     if (visibleFraction <= screenshotFraction) return;
     [isTakingScreenshot, entry.screenshotFraction] = [true, visibleFraction];
@@ -91,19 +86,15 @@ export function trackCanvases(context: Context, tree: Tree): Feature {
       const entry = entries.get(canvas);
       if (entry) bytes += await sendImage(canvas, entry);
     }
-    setTimeout(
-      () => {
-        isSending = false;
-        if (dirty.size > 0) context.requestFlush();
-      },
-      Math.max(MIN_INTERVAL_MS, bytes / BYTES_PER_MS),
-    );
+    await sleep(Math.max(MIN_INTERVAL_MS, bytes / BYTES_PER_MS));
+    isSending = false;
+    if (dirty.size > 0) context.requestFlush();
   }
 
   return {
     tags: ["canvas"],
-    element(canvas) {
-      entries.set(canvas as HTMLCanvasElement, { resource: context.resources.reserve(), size: "" });
+    element(canvas: HTMLCanvasElement) {
+      entries.set(canvas, { resource: context.resources.reserve(), size: "" });
       markDirty(canvas);
     },
     removed: (canvas) => entries.delete(canvas as HTMLCanvasElement),
@@ -117,8 +108,7 @@ export function trackCanvases(context: Context, tree: Tree): Feature {
         onDraw(canvas);
       },
     },
-    changed(element) {
-      const canvas = element as HTMLCanvasElement;
+    changed(canvas: HTMLCanvasElement) {
       if (entries.get(canvas)?.size !== `${canvas.width} ${canvas.height}`) markDirty(canvas);
     },
     poll() {

@@ -26,15 +26,13 @@ export interface RuleOrigin {
 }
 
 export class RuleReader {
-  readonly #context: Context;
   readonly #cache = new Map<string, { sheet?: StyleText; waiting?: Set<() => void> }>();
   readonly #features = new Map<string, MediaQueryList>();
-  readonly #onFeatureChange: () => void;
 
-  constructor(context: Context, onFeatureChange: () => void) {
-    this.#context = context;
-    this.#onFeatureChange = onFeatureChange;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly onFeatureChange: () => void,
+  ) {}
 
   /** Returns the text to send for each rule. */
   read(rules: CSSRule[], origin: RuleOrigin, depth = 0): string[] {
@@ -70,7 +68,7 @@ export class RuleReader {
     const waiting = new Set([onArrival]);
     if (this.#cache.size >= MAX_CACHED_SHEETS) this.#cache.delete(this.#cache.keys().next().value ?? "");
     this.#cache.set(url, { waiting });
-    void this.#context.resources
+    void this.context.resources
       .styleText(url)
       .catch(() => undefined)
       .then((sheet) => {
@@ -90,8 +88,8 @@ export class RuleReader {
   #evaluate(feature: string): boolean {
     let list = this.#features.get(feature);
     if (!list) {
-      list = this.#context.window.matchMedia(feature);
-      list.addEventListener("change", this.#onFeatureChange, { signal: this.#context.signal });
+      list = this.context.window.matchMedia(feature);
+      list.addEventListener("change", this.onFeatureChange, { signal: this.context.signal });
       this.#features.set(feature, list);
     }
     return list.matches;
@@ -122,20 +120,19 @@ export class RuleReader {
     if (rule.startsWith("@namespace")) return rule;
     if (rule.includes(":state(")) {
       for (const [, name = ""] of rule.matchAll(/:state\(([a-z_][\w-]*)\)/gi))
-        this.#context.customStates.add(name);
+        this.context.customStates.add(name);
     }
     if (rule.includes("@font-face")) {
       for (const [, family = ""] of rule.matchAll(/font-family\s*:\s*["']?([^;}"']+)/gi)) {
-        this.#context.declaredFonts.add(family.trim().toLowerCase());
+        this.context.declaredFonts.add(family.trim().toLowerCase());
       }
     }
     let text = rule.includes("@media")
       ? rule.replace(/@media[^{]*/g, (query) => this.resolveMedia(query))
       : rule;
     if (text.includes("color-scheme")) text = resolveColorScheme(text, () => this.#evaluate(DARK_QUERY));
-    if (!/url\(/i.test(text)) return text;
     return replaceUrls(text, (url, at) =>
-      this.#context.resources.rewrite(url, base, () => isInUse(text, at, url, base, root)),
+      this.context.resources.rewrite(url, base, () => isInUse(text, at, url, base, root)),
     );
   }
 }

@@ -9,9 +9,8 @@ const THUMBNAIL_PX = 16;
 /** Returns a canvas's thumbnail as text, to detect changes. It is "" if the canvas is clear or unreadable. */
 export function canvasThumbnail(canvas: HTMLCanvasElement): string {
   const pixels = attempt(() => {
-    const context = new OffscreenCanvas(THUMBNAIL_PX, THUMBNAIL_PX).getContext(
-      "2d",
-    ) as OffscreenCanvasRenderingContext2D;
+    const thumbnail = new OffscreenCanvas(THUMBNAIL_PX, THUMBNAIL_PX);
+    const context = thumbnail.getContext("2d") as OffscreenCanvasRenderingContext2D;
     context.imageSmoothingQuality = "medium";
     context.drawImage(canvas, 0, 0, THUMBNAIL_PX, THUMBNAIL_PX);
     return new Uint32Array(context.getImageData(0, 0, THUMBNAIL_PX, THUMBNAIL_PX).data.buffer);

@@ -43,15 +43,14 @@ export function trackFields(context: Context): Feature {
 
   return {
     tags: ["input", "textarea", "select"],
-    element(element) {
-      const field = element as Field;
+    element(field: Field) {
       const blank = localName(field) !== "select" && !field.value && !field.hasAttribute("value");
       lastValues.set(field, blank ? "" : null);
       dirty.add(field);
     },
-    changed(field) {
+    changed(field: Field) {
       // The mirror's field may have reset itself on a new type or default value.
-      if (lastValues.has(field as Field)) lastValues.set(field as Field, null);
+      if (lastValues.has(field)) lastValues.set(field, null);
       markDirty(field);
     },
     removed: (field) => lastValues.delete(field as Field),

@@ -44,11 +44,8 @@ export function trackFonts(context: Context): Feature {
       if (!isSame) continue;
       const descriptors = `font-style:${style};font-weight:${weight};font-stretch:${stretch};unicode-range:${unicodeRange}`;
       const src = resourceUrl(context.resources.number(url));
-      context.emit([
-        Op.Font,
-        context.idOf(document),
-        `@font-face{font-family:${family};src:url(${src});${descriptors}}`,
-      ]);
+      const rule = `@font-face{font-family:${family};src:url(${src});${descriptors}}`;
+      context.emit([Op.Font, context.idOf(document), rule]);
       return;
     }
   }

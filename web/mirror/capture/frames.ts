@@ -7,10 +7,7 @@ import { PLUGIN_TAGS, type Tree } from "./tree";
 
 const ANNOUNCEMENT = /^\{"fsbMirrorStream":(\d{1,10})\}$/;
 
-/**
- * Tells the parent this cross-origin frame's stream id. Only a message lets the parent tell which iframe a
- * window is in.
- */
+/** Tells the parent this cross-origin frame's stream id. Only a message shows which iframe a window is in. */
 export function announceStream(view: Window, stream: number): void {
   view.parent.postMessage(JSON.stringify({ fsbMirrorStream: stream }), "*");
 }

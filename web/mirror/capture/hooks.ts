@@ -7,6 +7,7 @@ type Realm = Window & typeof globalThis;
 type DescriptorKey = "value" | "get" | "set";
 type Wrapper = (call: () => unknown, self: never, args: unknown[]) => unknown;
 
+const SHEET_EDITS = "insertRule deleteRule addRule removeRule replaceSync replace";
 const CANVAS_2D =
   "clearRect fillRect strokeRect fill stroke fillText strokeText drawImage putImageData reset";
 const WEBGL =
@@ -96,11 +97,11 @@ function installHooks(realm: Realm): () => void {
     type: { prototype: T } | undefined,
     key: DescriptorKey,
     names: string,
-    after: (self: T, result: unknown) => void,
+    after: (self: T) => void,
   ): void {
     wrap(type?.prototype as object | undefined, key, names, (call, self) => {
       const result = call();
-      after(self, result);
+      after(self);
       return result;
     });
   }
@@ -108,18 +109,13 @@ function installHooks(realm: Realm): () => void {
     if (sheet?.parentStyleSheet) sheetChanged(HookEvent.Sheet, sheet.parentStyleSheet);
     else report(hookEvent, sheet?.ownerNode ?? sheet);
   }
+  const sheetEdited = (sheet: StyleSheet) => sheetChanged(HookEvent.Rules, sheet as CSSStyleSheet);
   const ruleChanged = (rule: CSSRule) => sheetChanged(HookEvent.Sheet, rule.parentStyleSheet);
   const on = (hookEvent: HookEvent) => (target: object) => report(hookEvent, target);
 
-  const { CSSStyleSheet: Sheet } = realm;
-  watch(Sheet, "value", "insertRule deleteRule addRule removeRule replaceSync", (sheet) =>
-    sheetChanged(HookEvent.Rules, sheet),
-  );
-  watch(Sheet, "value", "replace", (sheet) => sheetChanged(HookEvent.Rules, sheet));
-  watch(realm.StyleSheet, "set", "disabled", (sheet) =>
-    sheetChanged(HookEvent.Rules, sheet as CSSStyleSheet),
-  );
-  watch(realm.StyleSheet, "get", "media", (sheet) => sheetChanged(HookEvent.Rules, sheet as CSSStyleSheet));
+  watch(realm.CSSStyleSheet, "value", SHEET_EDITS, sheetEdited);
+  watch(realm.StyleSheet, "set", "disabled", sheetEdited);
+  watch(realm.StyleSheet, "get", "media", sheetEdited);
   watch(realm.HTMLStyleElement, "set", "disabled", on(HookEvent.Rules));
   watch(realm.CSSGroupingRule, "value", "insertRule deleteRule", ruleChanged);
   watch(realm.CSSStyleRule, "value", "insertRule deleteRule", ruleChanged);
@@ -145,14 +141,11 @@ function installHooks(realm: Realm): () => void {
   );
 
   watch(realm.HTMLCanvasElement, "set", "width height", on(HookEvent.Canvas));
-  watch(realm.CanvasRenderingContext2D, "value", CANVAS_2D, (context) =>
-    report(HookEvent.Canvas, context.canvas),
-  );
-  watch(realm.ImageBitmapRenderingContext, "value", "transferFromImageBitmap", (context) =>
-    report(HookEvent.Canvas, context.canvas),
-  );
-  watch(realm.WebGLRenderingContext, "value", WEBGL, (gl) => report(HookEvent.WebGl, gl.canvas));
-  watch(realm.WebGL2RenderingContext, "value", WEBGL, (gl) => report(HookEvent.WebGl, gl.canvas));
+  const drawn = (hookEvent: HookEvent) => (context: { canvas: object }) => report(hookEvent, context.canvas);
+  watch(realm.CanvasRenderingContext2D, "value", CANVAS_2D, drawn(HookEvent.Canvas));
+  watch(realm.ImageBitmapRenderingContext, "value", "transferFromImageBitmap", drawn(HookEvent.Canvas));
+  watch(realm.WebGLRenderingContext, "value", WEBGL, drawn(HookEvent.WebGl));
+  watch(realm.WebGL2RenderingContext, "value", WEBGL, drawn(HookEvent.WebGl));
 
   const animated = (animation: Animation) =>
     report(HookEvent.Animation, (animation.effect as KeyframeEffect | null)?.target);
@@ -162,8 +155,7 @@ function installHooks(realm: Realm): () => void {
 
   // A hidden tab fires no scroll events.
   const scrolled = () => report(HookEvent.Scroll, document);
-  watch(realm.Element, "value", "scrollIntoView", on(HookEvent.Scroll));
-  watch(realm.Element, "value", "scroll scrollTo scrollBy", on(HookEvent.Scroll));
+  watch(realm.Element, "value", "scrollIntoView scroll scrollTo scrollBy", on(HookEvent.Scroll));
   watch(realm.Element, "set", "scrollTop scrollLeft", on(HookEvent.Scroll));
   watch({ prototype: realm }, "value", "scroll scrollTo scrollBy", scrolled);
 

@@ -24,44 +24,13 @@ function fallbackReason(media: HTMLMediaElement, entry: TrackedMedia): VideoFall
   return entry.unreachableUrl === media.currentSrc ? "unreachable" : undefined;
 }
 
-export class MediaFeature implements Feature {
-  readonly tags = ["video", "audio"];
-  readonly #context: Context;
-  readonly #entries = new Map<HTMLMediaElement, TrackedMedia>();
+export function trackMedia(context: Context): Feature & { sendVideoSnapshots(element: Element): void } {
+  const { resources, host, signal, privacy, emit, idOf, afterSend } = context;
+  const entries = new Map<HTMLMediaElement, TrackedMedia>();
 
-  constructor(context: Context) {
-    this.#context = context;
-  }
-
-  element(element: Element): void {
-    const media = element as HTMLMediaElement;
-    const controller = new AbortController();
-    const signal = AbortSignal.any([controller.signal, this.#context.signal]);
-    this.#entries.set(media, { controller });
-    for (const type of EVENTS) media.addEventListener(type, () => this.#check(media), { signal });
-    this.#check(media);
-  }
-
-  removed(element: Element): void {
-    this.#entries.get(element as HTMLMediaElement)?.controller.abort();
-    this.#entries.delete(element as HTMLMediaElement);
-  }
-
-  poll(): void {
-    for (const media of this.#entries.keys()) this.#check(media);
-  }
-
-  /** Falls back to snapshots for an element whose URL a viewer cannot play. */
-  sendVideoSnapshots(element: Element): void {
-    const media = element as HTMLMediaElement;
-    const entry = this.#entries.get(media);
-    if (entry) entry.unreachableUrl = media.currentSrc;
-    this.#check(media);
-  }
-
-  #check(media: HTMLMediaElement): void {
-    const entry = this.#entries.get(media);
-    if (!entry || this.#context.privacy.isMasked(media)) return;
+  function check(media: HTMLMediaElement): void {
+    const entry = entries.get(media);
+    if (!entry || privacy.isMasked(media)) return;
     const reason = fallbackReason(media, entry);
     const state: MediaState = {
       src: reason && reason !== "unreachable" ? "" : media.currentSrc,
@@ -74,13 +43,12 @@ export class MediaFeature implements Feature {
     };
     if (!entry.sent || differs(entry.sent, state)) {
       entry.sent = state;
-      this.#context.emit([Op.Media, this.#context.idOf(media), state]);
+      emit([Op.Media, idOf(media), state]);
     }
-    if (reason && reason !== "drm") this.#sendSnapshot(media as HTMLVideoElement, entry);
+    if (reason && reason !== "drm") sendSnapshot(media as HTMLVideoElement, entry);
   }
 
-  #sendSnapshot(video: HTMLVideoElement, entry: TrackedMedia): void {
-    const { resources, host, signal, emit, idOf, afterSend } = this.#context;
+  function sendSnapshot(video: HTMLVideoElement, entry: TrackedMedia): void {
     const key = `${video.currentSrc} ${video.currentTime}`;
     if (!video.videoWidth || video.readyState < video.HAVE_CURRENT_DATA || key === entry.snapshot?.key)
       return;
@@ -95,6 +63,30 @@ export class MediaFeature implements Feature {
       if (image && !signal.aborted) host.supply(resource, image);
     });
   }
+
+  return {
+    tags: ["video", "audio"],
+    element(media: HTMLMediaElement) {
+      const controller = new AbortController();
+      const options = { signal: AbortSignal.any([controller.signal, signal]) };
+      entries.set(media, { controller });
+      for (const type of EVENTS) media.addEventListener(type, () => check(media), options);
+      check(media);
+    },
+    removed(media: HTMLMediaElement) {
+      entries.get(media)?.controller.abort();
+      entries.delete(media);
+    },
+    poll() {
+      for (const media of entries.keys()) check(media);
+    },
+    /** Falls back to snapshots for an element whose URL a viewer cannot play. */
+    sendVideoSnapshots(media: HTMLMediaElement) {
+      const entry = entries.get(media);
+      if (entry) entry.unreachableUrl = media.currentSrc;
+      check(media);
+    },
+  };
 }
 
 function differs(sent: MediaState, now: MediaState): boolean {

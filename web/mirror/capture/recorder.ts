@@ -3,7 +3,7 @@
 import { isDocument, isElement, localName } from "../dom";
 import { type Batch, Op } from "../protocol/ops";
 import { trackAnimations } from "./animations";
-import { type CanvasVisibility, canvasVisibility } from "./canvas-visibility";
+import { canvasVisibility } from "./canvas-visibility";
 import { trackCanvases } from "./canvases";
 import type { Context, Feature, Root } from "./context";
 import { trackFields } from "./fields";
@@ -12,7 +12,7 @@ import { trackFrames } from "./frames";
 import { HOOK_CONTROL_EVENT, HOOK_EVENT, HookControl, type HookEvent } from "./hook-events";
 import type { RecorderHost } from "./host";
 import { trackImages } from "./images";
-import { MediaFeature } from "./media";
+import { trackMedia } from "./media";
 import { blockedStyle, Privacy } from "./privacy";
 import { Resources } from "./resources";
 import { trackScrolling } from "./scrolling";
@@ -26,20 +26,10 @@ import { trackUserActivity } from "./user-activity";
 const MIN_FLUSH_INTERVAL_MS = 30;
 const POLL_INTERVAL_MS = 500;
 
-export interface Recorder {
-  /** Returns the mirrored node with this id, unless it is blocked. */
-  nodeOf(id: number): Node | undefined;
-  /** Whether the element or an ancestor matches a block selector. */
-  isBlocked(element: Element): boolean;
-  /** Each mirrored frame, with its stream if it has one of its own. */
-  frames: ReadonlyMap<Element, number>;
-  canvasVisibility(id: number): CanvasVisibility | undefined;
-  /** Sends snapshots of a media element that a viewer cannot play. */
-  sendVideoSnapshots(id: number): void;
-}
+export type Recorder = ReturnType<typeof record>;
 
 /** Starts recording. Sends the first batch before it returns, and stops for good when `signal` aborts. */
-export function record(view: Window, host: RecorderHost, signal: AbortSignal): Recorder {
+export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   let batch: Batch = [host.stream];
   let afterSend: (() => void)[] = [];
   let scheduled = false;
@@ -107,7 +97,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
     root: listen,
   });
   const frameStreams = new Map<Element, number>();
-  const media = new MediaFeature(context);
+  const media = trackMedia(context);
   const features: Feature[] = [
     trackShadowRoots(context, tree),
     trackFrames(context, tree, frameStreams),
@@ -192,21 +182,24 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal): R
   tree.addDocument(view.document, null);
   flush();
 
-  function nodeOf(wanted: number): Node | undefined {
-    for (const [node, id] of tree.ids) if (id === wanted) return context.idOf(node) ? node : undefined;
+  /** Returns the mirrored element with this id, unless it is blocked. */
+  function elementOf(wanted: number): Element | undefined {
+    for (const [node, id] of tree.ids)
+      if (id === wanted) return context.idOf(node) && isElement(node) ? node : undefined;
     return undefined;
   }
   return {
-    nodeOf,
-    frames: frameStreams,
-    isBlocked: (element) => privacy.isBlocked(element),
-    canvasVisibility(id) {
-      const node = nodeOf(id);
-      return node && isElement(node) ? canvasVisibility(node, context, tree.ids.keys()) : undefined;
+    elementOf,
+    /** Each mirrored frame, with its stream if it has one of its own. */
+    frames: frameStreams as ReadonlyMap<Element, number>,
+    isBlocked: (element: Element) => privacy.isBlocked(element),
+    canvasVisibility(id: number) {
+      const canvas = elementOf(id);
+      return canvas && canvasVisibility(canvas, context, tree.ids.keys());
     },
-    sendVideoSnapshots(id) {
-      const node = nodeOf(id);
-      if (node && isElement(node)) media.sendVideoSnapshots(node);
+    sendVideoSnapshots(id: number): void {
+      const element = elementOf(id);
+      if (element) media.sendVideoSnapshots(element);
     },
   };
 }

@@ -34,7 +34,6 @@ export interface ResourceContext {
 }
 
 export class Resources {
-  readonly #context: ResourceContext;
   readonly #numbers = new Map<string, number>();
   /** URLs named by CSS and not yet seen in use. A browser loads one only when its rule applies. */
   readonly #pending = new Map<string, PendingUrl>();
@@ -43,9 +42,7 @@ export class Resources {
   #fetching = 0;
   #next = 1;
 
-  constructor(context: ResourceContext) {
-    this.#context = context;
-  }
+  constructor(private readonly context: ResourceContext) {}
 
   /** Watches the window's resource timing, to learn which URLs it loads. */
   observe(view: Window, signal: AbortSignal): void {
@@ -96,7 +93,7 @@ export class Resources {
     const { hash, href: withHash } = parsed;
     parsed.hash = "";
     const { href } = parsed;
-    if (hash && href === this.#context.window.location.href.split("#")[0]) return hash;
+    if (hash && href === this.context.window.location.href.split("#")[0]) return hash;
     if (!isInUse || this.#loadedUrls.has(href) || this.#loadedUrls.has(withHash)) {
       return resourceUrl(this.number(href)) + hash;
     }
@@ -127,7 +124,7 @@ export class Resources {
 
   /** Fetches the text of a sheet that the page links or imports. */
   async styleText(url: string): Promise<StyleText | undefined> {
-    const { host } = this.#context;
+    const { host } = this.context;
     const response = await this.#fetchAsPage(url, !host.fetchStyle);
     return response ? { text: await response.text(), url: response.url || url } : host.fetchStyle?.(url);
   }
@@ -149,7 +146,7 @@ export class Resources {
   }
 
   #load(resource: number, url: string, fallback?: () => Promise<Blob | undefined>): void {
-    const { host, signal, afterSend } = this.#context;
+    const { host, signal, afterSend } = this.context;
     this.#queue.push(async () => {
       const response = await this.#fetchAsPage(url, false);
       const blob = await response?.blob().catch(() => undefined);
@@ -160,7 +157,7 @@ export class Resources {
   }
 
   #runQueue(): void {
-    while (this.#fetching < MAX_PARALLEL_FETCHES && !this.#context.signal.aborted) {
+    while (this.#fetching < MAX_PARALLEL_FETCHES && !this.context.signal.aborted) {
       const job = this.#queue.shift();
       if (!job) return;
       this.#fetching++;
@@ -172,7 +169,7 @@ export class Resources {
   }
 
   #isSameOrigin(url: string): boolean {
-    return /^(blob|data):/.test(url) || url.startsWith(`${this.#context.window.origin}/`);
+    return /^(blob|data):/.test(url) || url.startsWith(`${this.context.window.origin}/`);
   }
 
   /**
@@ -181,7 +178,7 @@ export class Resources {
    */
   async #fetchAsPage(url: string, tryCors: boolean): Promise<Response | undefined> {
     if (!tryCors && !this.#isSameOrigin(url)) return undefined;
-    const signal = AbortSignal.any([this.#context.signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]);
+    const signal = AbortSignal.any([this.context.signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]);
     const response = await fetch(url, { cache: "force-cache", signal }).catch(() => undefined);
     return response?.ok ? response : undefined;
   }

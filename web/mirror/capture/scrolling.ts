@@ -32,11 +32,10 @@ export function trackScrolling(context: Context): Feature {
       sent.delete(node);
       return;
     }
-    let x: number;
-    let y: number;
-    if (isDocument(node)) [x, y] = [node.defaultView?.scrollX ?? 0, node.defaultView?.scrollY ?? 0];
-    else if (isElement(node)) [x, y] = [node.scrollLeft, node.scrollTop];
-    else return;
+    if (!isDocument(node) && !isElement(node)) return;
+    const [x, y] = isDocument(node)
+      ? [node.defaultView?.scrollX ?? 0, node.defaultView?.scrollY ?? 0]
+      : [node.scrollLeft, node.scrollTop];
     const position = x || y ? `${id} ${x} ${y}` : undefined;
     if (position === sent.get(node) || node === node.ownerDocument?.scrollingElement) return;
     if (position) sent.set(node, position);

@@ -28,9 +28,9 @@ function sharedState(): SharedState {
   return view[key];
 }
 
-const { fields: secretFields } = sharedState();
+const { fields: secretFields, filled } = sharedState();
 /** The secrets that the vault has filled in, as far as this document holds them. */
-export const filledSecrets: SecretRedactor = sharedState().filled;
+export const filledSecrets: SecretRedactor = filled;
 
 export function markSecret(field: Element): void {
   secretFields.add(field);
@@ -64,9 +64,4 @@ export function isSecret(element: Element): boolean {
   if (!isField(localName(element)) || !looksSecret(element as HTMLInputElement)) return false;
   secretFields.add(element);
   return true;
-}
-
-/** Marks a field as secret if it used to be a password, even if its type changed before it was first read. */
-export function noteFormerType(field: Element, type: string | null): void {
-  if (type?.toLowerCase() === "password") secretFields.add(field);
 }

@@ -11,20 +11,23 @@ const MAX_RULES_PER_POLL = 100;
 
 type Owner = HTMLStyleElement | HTMLLinkElement | CSSStyleSheet;
 
-interface TrackedSheet {
-  id: number;
-  owner: Owner;
-  root: Root;
+class TrackedSheet {
   /** How many roots adopt it, for a constructed sheet. */
-  adopterCount: number;
-  sheet: CSSStyleSheet | null;
-  rules: CSSRule[];
-  texts: string[];
-  media: string;
+  adopterCount = 0;
+  sheet: CSSStyleSheet | null = null;
+  rules: CSSRule[] = [];
+  texts: string[] = [];
+  media = "";
   /** Each rule's text when it was last polled. */
-  polledTexts: WeakMap<CSSRule, string>;
-  /** Schedules all its rules to be read again. */
-  onStale(): void;
+  readonly polledTexts = new WeakMap<CSSRule, string>();
+
+  constructor(
+    readonly id: number,
+    readonly owner: Owner,
+    readonly root: Root,
+    /** Schedules all its rules to be read again. */
+    readonly onStale: () => void,
+  ) {}
 }
 
 /** Counts the items that two lists share at the start, and then at the end. */
@@ -74,22 +77,9 @@ export function trackSheets(context: Context, tree: Tree): Feature {
   }
 
   function track(owner: Owner, id: number, root: Root): TrackedSheet {
-    const onStale = () => markDirty(owner, true);
-    const polledTexts = new WeakMap<CSSRule, string>();
-    const entry = {
-      id,
-      owner,
-      root,
-      adopterCount: 0,
-      sheet: null,
-      rules: [],
-      texts: [],
-      media: "",
-      polledTexts,
-      onStale,
-    };
+    const entry = new TrackedSheet(id, owner, root, () => markDirty(owner, true));
     entries.set(owner, entry);
-    onStale();
+    entry.onStale();
     return entry;
   }
 

@@ -4,6 +4,7 @@
 // whatever is added, moved or not, is read again at the next flush. Mirrored siblings are therefore always in
 // the page's order, and a large tree can be sent in slices while it keeps changing.
 import {
+  ALL_MUTATIONS,
   documentIn,
   firstChild,
   isDocument,
@@ -19,7 +20,7 @@ import { CLOSE, HTML, NAMESPACES, Op, type Token } from "../protocol/ops";
 import { attributeValue } from "./attributes";
 import type { Context, Root } from "./context";
 import { blockedStyle, maskText } from "./privacy";
-import { noteFormerType } from "./secret-fields";
+import { markSecret } from "./secret-fields";
 
 /** The work limit of one flush, so that the page stays responsive. Text counts by `CHARS_PER_NODE`. */
 const MAX_NODES_PER_FLUSH = 3000;
@@ -27,16 +28,7 @@ const CHARS_PER_NODE = 256;
 /** A longer text node is cut. */
 const MAX_TEXT_CHARS = 4_000_000;
 /** Tags whose children are not mirrored: their content is code, or reaches the mirror by another op. */
-const LEAF_TAGS = new Set([
-  "script",
-  "noscript",
-  "style",
-  "iframe",
-  "noembed",
-  "noframes",
-  "canvas",
-  "textarea",
-]);
+const LEAF_TAGS = new Set("script noscript style iframe noembed noframes canvas textarea".split(" "));
 
 /** Tags that are mirrored as iframes once they hold a document. */
 export const PLUGIN_TAGS = new Set(["object", "embed"]);
@@ -171,13 +163,7 @@ export class Tree {
     this.ids.set(root, id);
     this.#roots.set(root, { frame: owner, controller });
     if (owner) this.inner.set(owner, root);
-    this.#observer.observe(root, {
-      subtree: true,
-      childList: true,
-      characterData: true,
-      attributes: true,
-      attributeOldValue: true,
-    });
+    this.#observer.observe(root, { ...ALL_MUTATIONS, attributeOldValue: true });
     this.#postpone(root, null);
     this.#listener.root(root, controller.signal);
     this.#context.requestFlush();
@@ -201,7 +187,8 @@ export class Tree {
       const { target, type } = record;
       if (type === "attributes") {
         const name = record.attributeName ?? "";
-        if (name === "type") noteFormerType(target as Element, record.oldValue);
+        // A former password is secret, even if its type changed before it was first read.
+        if (name === "type" && record.oldValue?.toLowerCase() === "password") markSecret(target as Element);
         if (this.ids.has(target))
           this.markAttributeDirty(target as Element, qualifiedName(target as Element, record));
       } else if (type === "characterData") {
@@ -330,10 +317,7 @@ export class Tree {
         continue;
       }
       if (this.#budget <= 0) {
-        for (const [i, ancestor] of [parent, ...open].entries()) {
-          const child = open[i];
-          this.#postpone(ancestor, child ?? node);
-        }
+        for (const [i, ancestor] of [parent, ...open].entries()) this.#postpone(ancestor, open[i] ?? node);
         break;
       }
       if (open.length <= maskedFrom) maskedFrom = Number.POSITIVE_INFINITY;

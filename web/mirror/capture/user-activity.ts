@@ -2,7 +2,7 @@
 import { attempt } from "../../util/attempt";
 import { isDocument, localName } from "../dom";
 import { focusedIn } from "../geometry";
-import { MAX_DIALOG_CHARS, Op, type OpArguments, type PageDialog } from "../protocol/ops";
+import { Op, type OpArguments, type PageDialog, sanitizeDialog } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 import { DIALOG_EVENT } from "./hook-events";
 import { isSecret } from "./secret-fields";
@@ -36,13 +36,7 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
 
   function onDialog(event: Event): void {
     const dialog = attempt(() => JSON.parse((event as CustomEvent<string>).detail) as PageDialog | null);
-    const limit = (text: unknown) => String(text).slice(0, MAX_DIALOG_CHARS);
-    context.emit([
-      Op.Dialog,
-      dialog
-        ? { type: dialog.type, message: limit(dialog.message), defaultValue: limit(dialog.defaultValue) }
-        : null,
-    ]);
+    context.emit([Op.Dialog, dialog ? sanitizeDialog(dialog) : null]);
     flushNow();
   }
 

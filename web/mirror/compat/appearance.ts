@@ -21,13 +21,10 @@ const DOCUMENT_BASE = `html body{margin:revert-layer;overflow:revert-layer}
 ${hasState("modal")}{box-shadow:0 0 0 100vmax #0000001a}}`;
 
 export class AppearanceConverter {
-  readonly #assetOf: (hash: string) => Asset | undefined;
   readonly #users = new WeakMap<Stream, Map<number, Set<ModelNode>>>();
   readonly #dataUrls = new WeakMap<Asset, string>();
 
-  constructor(assetOf: (hash: string) => Asset | undefined) {
-    this.#assetOf = assetOf;
-  }
+  constructor(private readonly assetOf: (hash: string) => Asset | undefined) {}
 
   /** Returns the elements and roots that have used a resource since this was last called. */
   takeUsers(stream: Stream, resource: number): Iterable<ModelNode> {
@@ -86,7 +83,7 @@ export class AppearanceConverter {
     const { stream } = user;
     const users = this.#users.get(stream) ?? new Map<number, Set<ModelNode>>();
     this.#users.set(stream, users.set(Number(number), (users.get(Number(number)) ?? new Set()).add(user)));
-    const asset = this.#assetOf(stream.assets.get(Number(number)) ?? "");
+    const asset = this.assetOf(stream.assets.get(Number(number)) ?? "");
     if (!asset) return BLANK_URL;
     // A stock viewer accepts no font as a data URL.
     const isImage = asset.type.startsWith("image/");

@@ -16,18 +16,16 @@ const isBlock = (node: ModelNode | undefined): boolean =>
 export class Differ {
   /** Set when a change cannot be expressed as mutations, so that a new snapshot is needed. */
   isStale = false;
-  readonly #printer: Printer;
-  readonly #appearance: AppearanceConverter;
   readonly #added = new Set<ModelNode>();
   readonly #edited = new Set<ModelNode>();
   /** Parents whose children must all be sent again. */
   readonly #resendChildrenOf = new Set<ModelNode>();
-  #out: Mutation[] = [];
+  readonly #out: Mutation[] = [];
 
-  constructor(printer: Printer, appearance: AppearanceConverter) {
-    this.#printer = printer;
-    this.#appearance = appearance;
-  }
+  constructor(
+    private readonly printer: Printer,
+    private readonly appearance: AppearanceConverter,
+  ) {}
 
   added(node: ModelNode): void {
     this.#added.add(node);
@@ -42,7 +40,7 @@ export class Differ {
   }
 
   removing(node: ModelNode): void {
-    const sent = this.#printer.sent.get(node);
+    const sent = this.printer.sent.get(node);
     const parent = node.parent as ModelNode;
     if (!sent) return;
     if (isRootOrBody(node)) this.#resendChildrenOf.add(node.root);
@@ -54,28 +52,26 @@ export class Differ {
   takeMutations(restyle: boolean): Mutation[] {
     this.#drainDeferred();
     for (const node of this.#edited) if (!node.isRemoved) this.#edit(node);
-    for (const node of this.#added) if (!node.isRemoved && !this.#printer.sent.has(node)) this.#add(node);
+    for (const node of this.#added) if (!node.isRemoved && !this.printer.sent.has(node)) this.#add(node);
     for (const parent of this.#resendChildrenOf) if (!parent.isRemoved) this.#resendChildren(parent);
     for (const changes of [this.#edited, this.#added, this.#resendChildrenOf]) changes.clear();
-    if (restyle) for (const root of this.#printer.roots) this.#restyle(root);
-    const out = this.#out;
-    this.#out = [];
-    return out;
+    if (restyle) for (const root of this.printer.roots) this.#restyle(root);
+    return this.#out.splice(0);
   }
 
   #nidOf(node: ModelNode | undefined): Nid | undefined {
-    return node && this.#printer.sent.get(node)?.nid;
+    return node && this.printer.sent.get(node)?.nid;
   }
 
   /** Whether a node is white space that draws nothing, and so need not be kept exact. */
   #isInsignificantSpace(node: ModelNode): boolean {
     return (
-      isBlank(node) && (node.parent === this.#printer.body || isBlock(node.previous) || isBlock(node.next))
+      isBlank(node) && (node.parent === this.printer.body || isBlock(node.previous) || isBlock(node.next))
     );
   }
 
   #edit(node: ModelNode): void {
-    const sent = this.#printer.sent.get(node);
+    const sent = this.printer.sent.get(node);
     if (node.name === TEXT) {
       if (sent?.nid) this.#out.push({ op: "text", nid: sent.nid, text: textOf(node) });
       else if (sent) this.#resendChildrenOf.add(node.parent as ModelNode);
@@ -83,7 +79,7 @@ export class Differ {
       return;
     }
     if (!sent?.attributes) return;
-    const [before, now] = [sent.attributes, this.#appearance.attributesOf(node)];
+    const [before, now] = [sent.attributes, this.appearance.attributesOf(node)];
     sent.attributes = now;
     for (const attr of new Set([...before.keys(), ...now.keys()])) {
       const val = now.get(attr) ?? null;
@@ -93,24 +89,16 @@ export class Differ {
     }
   }
 
-  #send(node: ModelNode, parentNid: Nid, beforeNid: Nid | undefined): void {
-    const { html, nodeIds, shadowRoots, frames } = this.#printer.node(node, MAX_MUTATION_CHARS);
-    this.#out.push({
-      op: "add",
-      parentNid,
-      beforeNid: beforeNid ?? null,
-      html,
-      nodeIds,
-      shadowRoots,
-      frames,
-    });
-    Object.assign(this.#printer.sent.get(node) ?? {}, { isInTail: parentNid === this.#printer.tail });
+  #send(node: ModelNode, parentNid: Nid, beforeNid: Nid | null = null): void {
+    const { html, nodeIds, shadowRoots, frames } = this.printer.node(node, MAX_MUTATION_CHARS);
+    this.#out.push({ op: "add", parentNid, beforeNid, html, nodeIds, shadowRoots, frames });
+    Object.assign(this.printer.sent.get(node) ?? {}, { isInTail: parentNid === this.printer.tail });
   }
 
   #drainDeferred(): void {
-    const { deferred, tail } = this.#printer;
-    for (let i = 0; i < deferred.length; i++) {
-      const { node, marker } = deferred[i] as (typeof deferred)[number];
+    const { deferred, tail } = this.printer;
+    // Sending a node may defer more, which this loop then reaches.
+    for (const { node, marker } of deferred) {
       const parentNid = marker ? this.#nidOf(node.parent) : tail;
       if (parentNid && !node.isRemoved) this.#send(node, parentNid, marker);
       if (marker && !node.parent?.isRemoved) this.#out.push({ op: "rm", nid: marker });
@@ -120,7 +108,7 @@ export class Differ {
 
   /** Sends the run of unsent siblings that starts at `first`. */
   #add(first: ModelNode): void {
-    const { sent, body, tail } = this.#printer;
+    const { sent, body, tail } = this.printer;
     const parent = first.parent as ModelNode;
     if (isRootOrBody(first)) this.#resendChildrenOf.add(first.root);
     if (!sent.has(parent) || isRootOrBody(first) || (parent.name === "html" && isRootOrBody(parent))) return;
@@ -145,7 +133,7 @@ export class Differ {
   }
 
   #resendChildren(parent: ModelNode): void {
-    const { sent } = this.#printer;
+    const { sent } = this.printer;
     const nid = this.#nidOf(parent);
     if (parent.name === SHADOW || parent.name === DOCUMENT) this.#resendInner(parent);
     else if (!nid) this.isStale ||= sent.has(parent);
@@ -160,7 +148,7 @@ export class Differ {
       const leading = children.splice(0, firstElement < 0 ? children.length : firstElement);
       for (const text of leading) sent.set(text, {});
       this.#out.push({ op: "text", nid, text: leading.map(textOf).join("") });
-      for (const child of children) this.#send(child, nid, undefined);
+      for (const child of children) this.#send(child, nid);
     }
     this.#drainDeferred();
   }
@@ -169,8 +157,8 @@ export class Differ {
   #resendForeignTree(part: ModelNode): void {
     let foreignRoot = part;
     while (foreignRoot.parent && hasForeignChildren(foreignRoot.parent)) foreignRoot = foreignRoot.parent;
-    const { nid, isInTail } = this.#printer.sent.get(foreignRoot) ?? {};
-    const parentNid = isInTail ? this.#printer.tail : this.#nidOf(foreignRoot.parent);
+    const { nid, isInTail } = this.printer.sent.get(foreignRoot) ?? {};
+    const parentNid = isInTail ? this.printer.tail : this.#nidOf(foreignRoot.parent);
     if (!parentNid || !nid) this.#resendChildrenOf.add(foreignRoot.parent as ModelNode);
     else {
       this.#send(foreignRoot, parentNid, nid);
@@ -185,24 +173,24 @@ export class Differ {
       this.isStale = true;
       return;
     }
-    const { shadowRoots, frames } = this.#printer.inner(root.parent, MAX_MUTATION_CHARS);
+    const { shadowRoots, frames } = this.printer.inner(root.parent, MAX_MUTATION_CHARS);
     for (const shadow of shadowRoots) this.#out.push({ op: "shadow-root", ...shadow });
     for (const frame of frames) this.#out.push({ op: "frame", frameNid: frame.frameNid, frame });
   }
 
   /** Sends a root's changed sheet and all after it, since a stock viewer appends a replaced sheet. */
   #restyle(root: ModelNode): void {
-    const sent = this.#printer.sent.get(root);
+    const sent = this.printer.sent.get(root);
     if (root.isRemoved || !sent?.sources) {
-      this.#printer.roots.delete(root);
+      this.printer.roots.delete(root);
       return;
     }
-    const [before, now] = [sent.sources, this.#appearance.sourcesOf(root)];
+    const [before, now] = [sent.sources, this.appearance.sourcesOf(root)];
     sent.sources = now;
     let order = 0;
     while (order < now.length && before[order] === now[order]) order++;
     for (; order < Math.max(before.length, now.length); order++) {
-      const source = this.#printer.source(root, now[order] ?? "", order);
+      const source = this.printer.source(root, now[order] ?? "", order);
       const change = order < now.length ? { action: "replace", source } : { action: "remove" };
       this.#out.push({ op: "style-source", sourceId: source.sourceId, scope: source.scope, ...change });
     }

@@ -11,9 +11,6 @@ interface Sheet {
 }
 
 export class ModelNode {
-  readonly stream: Stream;
-  readonly id: number;
-  readonly name: string;
   data = "";
   attributes?: Map<string, string>;
   /** Its parent. For a shadow root or a frame's document, the element that holds it. */
@@ -32,10 +29,11 @@ export class ModelNode {
   scroll?: [number, number];
   isRemoved = false;
 
-  constructor(stream: Stream, id: number, name: string) {
-    this.stream = stream;
-    this.id = id;
-    this.name = name;
+  constructor(
+    readonly stream: Stream,
+    readonly id: number,
+    readonly name: string,
+  ) {
     stream.nodes.set(id, this);
   }
 
@@ -93,15 +91,12 @@ export class Model {
   document: ModelNode | undefined;
   viewport: Viewport | undefined;
   readonly #streams = new Map([[TOP_STREAM, new Stream()]]);
-  readonly #listener: ModelListener;
 
-  constructor(listener: ModelListener) {
-    this.#listener = listener;
-  }
+  constructor(private readonly listener: ModelListener) {}
 
   apply(number: number, op: Op): void {
     const stream = this.#streams.get(number);
-    const listener = this.#listener;
+    const { listener } = this;
     if (!stream) return;
     const node = typeof op[1] === "number" ? stream.nodes.get(op[1]) : undefined;
     switch (op[0]) {
@@ -163,7 +158,7 @@ export class Model {
   }
 
   #edit(node: ModelNode, op: Op): void {
-    const listener = this.#listener;
+    const { listener } = this;
     if (op[0] === Op.Add) this.#add(node, node.stream.nodes.get(op[2]), op[3], op[4]);
     else if (op[0] === Op.Adopt) {
       const { constructed } = node.stream;
@@ -191,7 +186,7 @@ export class Model {
     if (owner.inner) this.#markRemoved(owner.inner);
     owner.inner = root;
     if (root) root.parent = owner;
-    this.#listener.innerRootChanged(owner);
+    this.listener.innerRootChanged(owner);
   }
 
   #add(top: ModelNode, after: ModelNode | undefined, firstId: number, tokens: Token[]): void {
@@ -206,7 +201,7 @@ export class Model {
       if (node.next) node.next.previous = node;
       if (previous) previous.next = node;
       else parent.first = node;
-      if (parent === top) this.#listener.added(node);
+      if (parent === top) this.listener.added(node);
       if (typeof token === "string") [node.data, previous] = [token, node];
       else {
         node.attributes = new Map();
@@ -221,7 +216,7 @@ export class Model {
     const node = stream.nodes.get(id);
     stream.constructed.delete(id);
     if (!node?.parent) return;
-    this.#listener.removing(node);
+    this.listener.removing(node);
     this.#markRemoved(node);
     if (node.next) node.next.previous = node.previous;
     if (node.previous) node.previous.next = node.next;
@@ -232,7 +227,7 @@ export class Model {
     top.walk((node) => {
       node.isRemoved = true;
       node.stream.nodes.delete(node.id);
-      if (node.sheet) this.#listener.stylesChanged();
+      if (node.sheet) this.listener.stylesChanged();
     }, true);
   }
 }

@@ -63,13 +63,10 @@ export class Printer {
   /** The id of the tail element, body's empty last child. It takes additions, as body has no id. */
   readonly tail = "0";
   body: ModelNode | undefined;
-  readonly #appearance: AppearanceConverter;
   #lastNid = 0;
   #budget = 0;
 
-  constructor(appearance: AppearanceConverter) {
-    this.#appearance = appearance;
-  }
+  constructor(private readonly appearance: AppearanceConverter) {}
 
   /** Serialises a whole document for a snapshot, within about `budget` characters. */
   page(document: ModelNode, budget: number): DocumentMarkup {
@@ -101,14 +98,14 @@ export class Printer {
     return out;
   }
 
-  scopeOf(root: ModelNode): StyleScope {
+  #scopeOf(root: ModelNode): StyleScope {
     const nid = root.parent && this.sent.get(root.parent)?.nid;
     if (!nid) return { kind: "document" };
     return root.name === SHADOW ? { kind: "shadow", hostNid: nid } : { kind: "frame", frameNid: nid };
   }
 
   source(root: ModelNode, cssText: string, order: number): StyleSource {
-    const scope = this.scopeOf(root);
+    const scope = this.#scopeOf(root);
     const sourceId = `${Object.values(scope).join(":")}:${order}:style`;
     return { sourceId, scope, ownerKind: "style", order, href: null, media: "", disabled: false, cssText };
   }
@@ -121,7 +118,7 @@ export class Printer {
 
   /** Returns as many of a root's sheets as the budget allows. The rest follow as mutations. */
   #sources(root: ModelNode): StyleSource[] {
-    const all = this.#appearance.sourcesOf(root);
+    const all = this.appearance.sourcesOf(root);
     const over = all.findIndex((css) => {
       this.#budget -= css.length;
       return this.#budget < 0;
@@ -137,7 +134,7 @@ export class Printer {
     const body = bodyOf(document);
     const rootFields = (node: ModelNode | undefined) => {
       const attributes =
-        node && node !== document ? this.#appearance.attributesOf(node) : new Map<string, string>();
+        node && node !== document ? this.appearance.attributesOf(node) : new Map<string, string>();
       const nid = document.parent && this.#assignNid();
       if (node && node !== document) this.sent.set(node, { nid, attributes });
       const { style = "", ...others } = Object.fromEntries(attributes);
@@ -159,13 +156,8 @@ export class Printer {
       out.frames.push({ ...this.#document(root), frameNid: nid, kind: "same-origin" });
       return;
     }
-    const shadow: ShadowMarkup = {
-      hostNid: nid,
-      mode: "open",
-      html: "",
-      nodeIds: [],
-      styleSources: this.#sources(root),
-    };
+    const styleSources = this.#sources(root);
+    const shadow: ShadowMarkup = { hostNid: nid, mode: "open", html: "", nodeIds: [], styleSources };
     out.shadowRoots.push(shadow);
     // Nested roots and frames join the outer lists, which are flat.
     const own = { ...out, html: "", nodeIds: shadow.nodeIds };
@@ -197,7 +189,7 @@ export class Printer {
   }
 
   #element(node: ModelNode, out: Required<Markup>, open: string[], tag: string = tagOf(node.name)): void {
-    const attributes = this.#appearance.attributesOf(node);
+    const attributes = this.appearance.attributesOf(node);
     this.sent.set(node, { nid: this.#assignNid(out), attributes });
     if (node.value !== undefined || node.media || node.name === "input") this.stateful.add(node);
     let start = `<${tag}`;

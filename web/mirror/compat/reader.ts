@@ -37,17 +37,15 @@ interface ElementRecord {
   src?: string;
 }
 
-const element = (
+function element(
   name: string,
-  attributes: object,
+  fields: object,
   children: ParsedElement["children"],
   nid?: Nid,
-): ParsedElement => ({
-  name,
-  attributes: new Map(Object.entries(attributes).map(([key, value]) => [key, String(value ?? "")])),
-  children,
-  nid: nid?.toString(),
-});
+): ParsedElement {
+  const attributes = new Map(Object.entries(fields).map(([key, value]) => [key, String(value ?? "")]));
+  return { name, attributes, children, nid: nid?.toString() };
+}
 
 export class StockReader {
   /** The placeholders for subtrees that the source cut from its snapshot, which are still to be requested. */
@@ -119,12 +117,7 @@ export class StockReader {
       let before = wanted && parentNode(wanted) === parent && wanted !== duplicate ? wanted : undefined;
       if (duplicate && parentNode(duplicate) === parent && !before) before = duplicate;
       const after = before ? previousSibling(before) : parent.lastChild;
-      this.#insert(
-        parent,
-        after,
-        change,
-        () => duplicate && this.#emit([Op.Remove, [this.#idOf(duplicate)]]),
-      );
+      this.#insert(parent, after, change, duplicate);
     } else if ("nid" in change) {
       const node = this.nodeOf(change.nid);
       if (!node) return false;
@@ -185,12 +178,12 @@ export class StockReader {
     this.#pruneAt = 1000 + 2 * this.#records.size;
   }
 
-  #insert(parent: Node, after: Node | null, markup: Markup, then?: () => void): void {
+  #insert(parent: Node, after: Node | null, markup: Markup, replaced?: Element): void {
     const namespace = isElement(parent) && parent.namespaceURI;
     const prefix = Object.entries(NAMESPACES).find(([, uri]) => uri === namespace)?.[0];
     const nodes = parse(markup, prefix ? `${prefix} ${localName(parent as Element)}` : "");
     const hosts = this.#add(this.#idOf(parent), this.#idOf(after), nodes, this.#styles.isCssom);
-    then?.();
+    if (replaced) this.#emit([Op.Remove, [this.#idOf(replaced)]]);
     this.#fillInner(markup, hosts);
   }
 
@@ -229,13 +222,10 @@ export class StockReader {
       return this.#nextId++;
     });
     this.#nested(() => {
+      const isMissing = ({ shadow }: ElementRecord) =>
+        !siblings.some(({ hostNid }) => hostNid === shadow?.hostNid);
       const hosts = this.#add(root, 0, parse(markup, ""), styles.isCssom);
-      const isComing = ({ shadow }: ElementRecord) =>
-        siblings.some(({ hostNid }) => hostNid === shadow?.hostNid);
-      this.#fillInner(
-        markup,
-        hosts.filter((one) => !isComing(one)),
-      );
+      this.#fillInner(markup, hosts.filter(isMissing));
     });
   }
 
@@ -255,12 +245,8 @@ export class StockReader {
     const styles = new ScopeStyles(markup);
     const withStyle = (attributes: object | undefined, style: string | undefined) =>
       style ? { ...attributes, style } : { ...attributes };
-    const body = element(
-      "body",
-      withStyle(markup.bodyAttrs, markup.bodyStyle),
-      parse(markup, ""),
-      markup.bodyNid,
-    );
+    const content = parse(markup, "");
+    const body = element("body", withStyle(markup.bodyAttrs, markup.bodyStyle), content, markup.bodyNid);
     const parts = [element("head", {}, []), body];
     const html = element("html", withStyle(markup.htmlAttrs, markup.htmlStyle), parts, markup.htmlNid);
     this.#emit([Op.Document, id, frame, false]);

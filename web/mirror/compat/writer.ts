@@ -100,8 +100,8 @@ export class StockWriter {
     this.#wantsSnapshot ||= this.#current?.differ.isStale === true;
     if (!this.#isReady) return;
     const snapshotAt = this.#wantsSnapshot ? times.snapshot + MIN_SNAPSHOT_INTERVAL_MS : 0;
-    if (now < Math.max(times.pausedUntil, snapshotAt))
-      this.#scheduleFlush(Math.max(times.pausedUntil, snapshotAt) - now);
+    const wait = Math.max(times.pausedUntil, snapshotAt) - now;
+    if (wait > 0) this.#scheduleFlush(wait);
     else if (this.#wantsSnapshot && this.#queue.length === 0) this.#sendSnapshot();
     else if (this.#current) {
       const restyle = this.#isRestyled && now - times.restyle >= MIN_RESTYLE_INTERVAL_MS;
@@ -187,12 +187,8 @@ export class StockWriter {
         }
       } else if (nid && Array.isArray(value)) values.push({ op: "value", nid, selectedIndexes: value });
       else if (nid && (value !== undefined || node.name === "input")) {
-        values.push({
-          op: "value",
-          nid,
-          value: value as string,
-          checked: states.split(" ").includes("checked"),
-        });
+        const checked = states.split(" ").includes("checked");
+        values.push({ op: "value", nid, value: value as string, checked });
       }
     }
     stateful.clear();

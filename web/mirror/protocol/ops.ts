@@ -103,12 +103,22 @@ export interface MediaState {
 }
 
 /** A dialog's message and default value are cut to this length. */
-export const MAX_DIALOG_CHARS = 4096;
+const MAX_DIALOG_CHARS = 4096;
 
 export interface PageDialog {
   type: "alert" | "confirm" | "prompt";
   message: string;
   defaultValue: string;
+}
+
+/** Bounds a dialog that came from a page or a source, either of which may have forged it. */
+export function sanitizeDialog({ type, message, defaultValue }: PageDialog): PageDialog {
+  const text = (value: unknown) => String(value ?? "").slice(0, MAX_DIALOG_CHARS);
+  return {
+    type: type === "confirm" || type === "prompt" ? type : "alert",
+    message: text(message),
+    defaultValue: text(defaultValue),
+  };
 }
 
 /** A running animation. One from CSS has a `name`; one from script has `keyframes` and `timing`. */

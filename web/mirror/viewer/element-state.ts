@@ -65,18 +65,12 @@ export function setAnimations(element: Element, states: AnimationState[], source
   for (const state of states.slice(0, MAX_ANIMATIONS_PER_ELEMENT)) {
     const { name, keyframes, timing, pseudo = null, time, at, rate, paused } = state;
     // JSON has no Infinity, and writes null in its place.
-    const options = {
-      ...timing,
-      iterations: timing?.iterations ?? Number.POSITIVE_INFINITY,
-      pseudoElement: pseudo,
-    };
+    const iterations = timing?.iterations ?? Number.POSITIVE_INFINITY;
+    const isSame = (one: Animation) =>
+      (one as CSSAnimation).animationName === name && (one.effect as KeyframeEffect).pseudoElement === pseudo;
     const animation = keyframes
-      ? element.animate(keyframes, options)
-      : own.find(
-          (one) =>
-            (one as CSSAnimation).animationName === name &&
-            (one.effect as KeyframeEffect).pseudoElement === pseudo,
-        );
+      ? element.animate(keyframes, { ...timing, iterations, pseudoElement: pseudo })
+      : own.find(isSame);
     if (!animation) continue;
     synced.add(animation);
     animation.playbackRate = rate;

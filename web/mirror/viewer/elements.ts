@@ -37,10 +37,8 @@ export function createElement(document: Document, wireName: string): Element {
     if (space < 0) {
       // The DOM would lower the case itself, after our check.
       const lower = name.toLowerCase();
-      return Document.prototype.createElement.call(
-        document,
-        Object.hasOwn(REPLACEMENT_TAGS, lower) ? (REPLACEMENT_TAGS[lower] as string) : lower,
-      );
+      const tag = Object.hasOwn(REPLACEMENT_TAGS, lower) ? (REPLACEMENT_TAGS[lower] as string) : lower;
+      return Document.prototype.createElement.call(document, tag);
     }
     const namespace = Object.hasOwn(NAMESPACES, prefix) ? NAMESPACES[prefix] : NAMESPACES.other;
     // What stands before a colon would become a prefix, and the rest the element's real name.
@@ -52,7 +50,7 @@ export function createElement(document: Document, wireName: string): Element {
 
 /** Replaces each `url()` in CSS by the URL that the mirror may load. */
 export function resolveCss(css: string, resolve: Resolve): string {
-  return /url\(/i.test(css) ? replaceUrls(css, (url) => resolve(url) ?? BLOCKED_URL) : css;
+  return replaceUrls(css, (url) => resolve(url) ?? BLOCKED_URL);
 }
 
 /** Returns the URL of an invisible image, which holds an image's place until it arrives. */

@@ -5,10 +5,10 @@ import { isDocument, isElement } from "../dom";
 import { pointIn } from "../geometry";
 import type { NodeRef } from "../protocol/node-ref";
 import {
-  MAX_DIALOG_CHARS,
   type Op,
   type OpArguments,
   type PageDialog,
+  sanitizeDialog,
   TOP_STREAM,
   type Viewport,
 } from "../protocol/ops";
@@ -22,7 +22,7 @@ import { resetBaseSheet } from "./styles";
 /** Scrolling is restored again after this long, as fonts and images shift the layout a bit late. */
 const RESTORE_AGAIN_MS = 200;
 
-export interface MirrorHost {
+interface MirrorHost {
   policy: LoadPolicy;
   assets: AssetCache;
   /** Returns the source's clock, in epoch milliseconds. */
@@ -55,11 +55,9 @@ export class Mirror {
   constructor(parent: HTMLElement, host: MirrorHost) {
     this.#host = host;
     this.frame.setAttribute("sandbox", "allow-same-origin");
-    Object.assign(this.frame, {
-      title: "Mirror of the shared tab",
-      tabIndex: -1,
-      referrerPolicy: "no-referrer",
-    });
+    this.frame.title = "Mirror of the shared tab";
+    this.frame.tabIndex = -1;
+    this.frame.referrerPolicy = "no-referrer";
     parent.prepend(this.frame);
     // A policy stays with the document when it is reopened, and frames within inherit it.
     this.#open(this.frame, `<meta http-equiv="Content-Security-Policy" content="${host.policy.csp}">`);
@@ -157,11 +155,8 @@ export class Mirror {
 
   #createReplica(frame: HTMLIFrameElement): Replica {
     const { assets, policy } = this.#host;
-    return new Replica(
-      frame,
-      this.#replicaHost,
-      new ResourceBindings(assets, policy, () => this.#scheduleRestore()),
-    );
+    const bindings = new ResourceBindings(assets, policy, () => this.#scheduleRestore());
+    return new Replica(frame, this.#replicaHost, bindings);
   }
 
   #embed(frame: HTMLIFrameElement, stream: number | undefined): void {
@@ -210,13 +205,4 @@ export class Mirror {
     }
     this.#host.onLayoutChange();
   }
-}
-
-function sanitizeDialog({ type, message, defaultValue }: PageDialog): PageDialog {
-  const text = (value: unknown) => String(value ?? "").slice(0, MAX_DIALOG_CHARS);
-  return {
-    type: type === "confirm" || type === "prompt" ? type : "alert",
-    message: text(message),
-    defaultValue: text(defaultValue),
-  };
 }

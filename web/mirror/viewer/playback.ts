@@ -19,14 +19,11 @@ interface PlaybackHost {
 }
 
 export class Playback {
-  readonly #host: PlaybackHost;
   readonly #entries = new Map<HTMLMediaElement, { state: MediaState; failedUrl?: string }>();
   #timer: ReturnType<typeof setInterval> | undefined;
   #muted = true;
 
-  constructor(host: PlaybackHost) {
-    this.#host = host;
-  }
+  constructor(private readonly host: PlaybackHost) {}
 
   /** The elements that cannot play here, each with the reason. */
   get unplayable(): [Element, VideoFallbackReason][] {
@@ -52,8 +49,8 @@ export class Playback {
     const fail = () => {
       entry.failedUrl = entry.state.src;
       unload(media);
-      this.#host.requestVideoSnapshots(media);
-      this.#host.onChange();
+      this.host.requestVideoSnapshots(media);
+      this.host.onChange();
     };
     if (!state.src) unload(media);
     else if (state.src !== entry.failedUrl && state.src !== media.getAttribute("src")) {
@@ -61,13 +58,13 @@ export class Playback {
       media.preload = "auto";
       media.setAttribute("playsinline", "");
       media.onerror = fail;
-      if (/^data:(audio|video)\//.test(state.src) || this.#host.policy.mayFetch(state.src))
+      if (/^data:(audio|video)\//.test(state.src) || this.host.policy.mayFetch(state.src))
         media.src = state.src;
       else fail();
     }
     this.#sync(media, state);
     this.#timer ??= setInterval(() => this.#syncAll(), SYNC_INTERVAL_MS);
-    this.#host.onChange();
+    this.host.onChange();
   }
 
   clear(): void {
@@ -83,7 +80,7 @@ export class Playback {
       else {
         unload(media);
         this.#entries.delete(media);
-        this.#host.onChange();
+        this.host.onChange();
       }
     }
   }
@@ -92,7 +89,7 @@ export class Playback {
     if (media.readyState < media.HAVE_METADATA || media.seeking || !Number.isFinite(time + at + rate)) return;
     const isStopped = paused || rate < MIN_RATE;
     const { duration } = media;
-    let expected = time + (isStopped ? 0 : (Math.max(0, this.#host.sourceNow() - at) / 1000) * rate);
+    let expected = time + (isStopped ? 0 : (Math.max(0, this.host.sourceNow() - at) / 1000) * rate);
     if (expected > duration) expected = loop ? expected % duration : duration;
     // A live stream starts at its own edge in each player, so positions cannot be compared.
     const behind = Number.isFinite(duration) ? expected - media.currentTime : 0;

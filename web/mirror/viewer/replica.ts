@@ -10,7 +10,6 @@ import {
   parentNode,
   walk,
 } from "../dom";
-
 import {
   CLOSE,
   type MediaState,
@@ -64,20 +63,17 @@ export class Replica {
   readonly #nodes = new Map<number, Node>();
   readonly #inner = new Map<Node, Root>();
   readonly #sheets = new Map<number, MirrorSheet>();
-  readonly #frame: HTMLIFrameElement;
-  readonly #host: ReplicaHost;
-  readonly #bindings: ResourceBindings;
   #selectionDocument: Document | undefined;
 
-  constructor(frame: HTMLIFrameElement, host: ReplicaHost, bindings: ResourceBindings) {
-    this.#frame = frame;
-    this.#host = host;
-    this.#bindings = bindings;
-  }
+  constructor(
+    private readonly frame: HTMLIFrameElement,
+    private readonly host: ReplicaHost,
+    private readonly bindings: ResourceBindings,
+  ) {}
 
   close(): void {
-    this.#dropInner(this.#frame);
-    this.#bindings.close();
+    this.#dropInner(this.frame);
+    this.bindings.close();
   }
 
   nodeOf(id: number): Node | undefined {
@@ -90,52 +86,49 @@ export class Replica {
   }
 
   readonly #handlers: { [Name in keyof OpArguments]: (...args: OpArguments[Name]) => unknown } = {
-    Document: (id, frame, quirks) => this.#document(id, frame ? this.#nodes.get(frame) : this.#frame, quirks),
+    Document: (id, frame, quirks) => this.#document(id, frame ? this.#nodes.get(frame) : this.frame, quirks),
     Add: (...args) => this.#add(...args),
     Remove: (ids) => this.#remove(ids),
     Text: (id, data) => CharacterData.prototype.replaceData.call(this.#nodes.get(id), 0, -1, data),
     Attribute: (id, name, value) =>
-      setAttribute(this.#element(id), String(name), value === null ? null : String(value), this.#bindings),
+      setAttribute(this.#element(id), String(name), value === null ? null : String(value), this.bindings),
     Shadow: (id, host, manual) => {
-      const root = this.#element(host).attachShadow({
-        mode: "open",
-        slotAssignment: manual ? "manual" : "named",
-      });
+      const slotAssignment = manual ? "manual" : "named";
+      const root = this.#element(host).attachShadow({ mode: "open", slotAssignment });
       this.#addRoot(root, id, root.host);
     },
     Frame: (id, stream) => {
       const frame = this.#element(id);
       this.#dropInner(frame);
-      if (isFrame(frame)) this.#host.embed(frame, stream);
+      if (isFrame(frame)) this.host.embed(frame, stream);
     },
-    Sheet: (id, media, ...splice) => this.#sheet(id)?.splice(String(media), ...splice, this.#bindings),
+    Sheet: (id, media, ...splice) => this.#sheet(id)?.splice(String(media), ...splice, this.bindings),
     Adopt: (root, sheets) => this.#adopt(this.#node(root) as Root, sheets),
     Value: (id, value) => setValue(this.#element(id), value),
     State: (id, states) => setStates(this.#element(id), states),
-    Scroll: (id, x, y) => this.#host.scroll(this.#node(id) as Element | Document, x, y),
-    Viewport: (viewport) => this.#host.viewport(this, viewport),
-    Asset: (resource, hash, type) => this.#bindings.setAsset(resource, String(hash), String(type)),
-    Paint: (id, ...image) => paint(this.#element(id), ...image, this.#bindings),
+    Scroll: (id, x, y) => this.host.scroll(this.#node(id) as Element | Document, x, y),
+    Viewport: (viewport) => this.host.viewport(this, viewport),
+    Asset: (resource, hash, type) => this.bindings.setAsset(resource, String(hash), String(type)),
+    Paint: (id, ...image) => paint(this.#element(id), ...image, this.bindings),
     Media: (id, state) => {
       const media = this.#element(id);
       if ("play" in media && /^(audio|video)$/.test(localName(media))) {
-        this.#host.media(media as HTMLMediaElement, { ...state, src: String(state.src) });
+        this.host.media(media as HTMLMediaElement, { ...state, src: String(state.src) });
       }
     },
-    Pointer: (id, ...at) => this.#host.pointer(this.#node(id) as Document, ...at),
-    Selection: (anchor, from, focus, to) =>
-      this.#select(this.#nodes.get(anchor), from, this.#nodes.get(focus), to),
-    Dialog: (dialog) => this.#host.dialog(dialog),
-    Animations: (id, animations) => setAnimations(this.#element(id), animations, this.#host.sourceNow()),
+    Pointer: (id, ...at) => this.host.pointer(this.#node(id) as Document, ...at),
+    Selection: (...args) => this.#select(...args),
+    Dialog: (dialog) => this.host.dialog(dialog),
+    Animations: (id, animations) => setAnimations(this.#element(id), animations, this.host.sourceNow()),
     Slot: (id, ids) =>
       (this.#element(id) as HTMLSlotElement).assign(
         ...ids.flatMap((one) => (this.#nodes.get(one) as Text) ?? []),
       ),
-    Font: (id, rule) => addFont(this.#node(id) as Document, rule, this.#bindings),
-    Overlay: (box, caption) => this.#host.overlay(box, caption),
+    Font: (id, rule) => addFont(this.#node(id) as Document, rule, this.bindings),
+    Overlay: (box, caption) => this.host.overlay(box, caption),
     Ready: () => {
       for (const root of this.#inner.values()) finishUnsynced(root);
-      this.#host.ready(this);
+      this.host.ready(this);
     },
   };
 
@@ -154,14 +147,14 @@ export class Replica {
   #register(node: Node, id: number): void {
     this.#nodes.set(id, node);
     this.ids.set(node, id);
-    this.#host.totals.nodes++;
+    this.host.totals.nodes++;
   }
 
   #document(id: number, frame: Node | undefined, quirks: boolean): void {
     if (!frame || !isFrame(frame)) return;
     this.#dropInner(frame);
-    if (frame !== this.#frame) this.#host.embed(frame, undefined);
-    this.#addRoot(this.#host.openDocument(frame, quirks), id, frame);
+    if (frame !== this.frame) this.host.embed(frame, undefined);
+    this.#addRoot(this.host.openDocument(frame, quirks), id, frame);
   }
 
   #addRoot(root: Root, id: number, owner: Element): void {
@@ -175,7 +168,7 @@ export class Replica {
     const after = this.#nodes.get(afterId);
     if (!parent || (isElement(parent) && CHILDLESS.has(localName(parent)))) return;
     const document = isDocument(parent) ? parent : (parent.ownerDocument as Document);
-    const { totals } = this.#host;
+    const { totals } = this.host;
     let depth = 0;
     for (let at: Node | null = parent; at; at = outerParent(at)) depth++;
 
@@ -201,7 +194,9 @@ export class Replica {
     }
     const nodes = [...fragment.childNodes];
     try {
-      const before = after && parentNode(after) === parent ? nextSibling(after) : firstAfterDoctype(parent);
+      // A document's first child goes after its doctype.
+      const first = isDocument(parent) ? null : firstChild(parent);
+      const before = after && parentNode(after) === parent ? nextSibling(after) : first;
       Node.prototype.insertBefore.call(parent, fragment, before);
     } catch (error) {
       for (const node of nodes) this.#unregister(node);
@@ -210,12 +205,12 @@ export class Replica {
   }
 
   #create(document: Document, token: string[]): Element {
-    const { totals } = this.#host;
+    const { totals } = this.host;
     let element = createElement(document, String(token[0]));
     if (isFrame(element) && totals.frames >= MAX_FRAMES) element = createElement(document, "span");
     if (isFrame(element)) totals.frames++;
     for (let i = 1; i + 1 < token.length; i += 2) {
-      setAttribute(element, String(token[i]), String(token[i + 1]), this.#bindings);
+      setAttribute(element, String(token[i]), String(token[i + 1]), this.bindings);
     }
     // From here on only State ops check a box, never its attribute.
     if (token[0] === "input") (element as HTMLInputElement).checked = false;
@@ -240,11 +235,11 @@ export class Replica {
 
   #dropSheet(id: number): void {
     const sheet = this.#sheets.get(id);
-    if (sheet && this.#sheets.delete(id)) this.#bindings.release(sheet.target);
+    if (sheet && this.#sheets.delete(id)) this.bindings.release(sheet.target);
   }
 
   #unregister(top: Node): void {
-    const { totals } = this.#host;
+    const { totals } = this.host;
     walk(top, (node) => {
       const id = this.ids.get(node);
       if (id === undefined) return;
@@ -253,11 +248,11 @@ export class Replica {
       totals.nodes--;
       if (!isElement(node)) return;
       this.#sheets.delete(id);
-      this.#bindings.release(node);
+      this.bindings.release(node);
       this.#dropInner(node);
       if (!isFrame(node)) return;
       totals.frames--;
-      this.#host.embed(node, undefined);
+      this.host.embed(node, undefined);
     });
   }
 
@@ -280,21 +275,17 @@ export class Replica {
   }
 
   /** Draws the selection as a highlight. A real one would look inactive, and could take the focus. */
-  #select(
-    anchor: Node | undefined,
-    anchorOffset: number,
-    focus: Node | undefined,
-    focusOffset: number,
-  ): void {
+  #select(anchorId: number, anchorOffset: number, focusId: number, focusOffset: number): void {
+    const [anchor, focus] = [this.#nodes.get(anchorId), this.#nodes.get(focusId)];
     const highlights = (document: Document | undefined) =>
       (document?.defaultView as typeof window | null)?.CSS.highlights;
     highlights(this.#selectionDocument)?.delete(SELECTION_HIGHLIGHT);
     this.#selectionDocument = anchor?.ownerDocument ?? undefined;
-    this.#host.selected(() => "");
+    this.host.selected(() => "");
     if (!anchor || !focus || !this.#selectionDocument) return;
     if (isElement(anchor) && /^(input|textarea)$/.test(localName(anchor))) {
       const field = anchor as HTMLInputElement;
-      this.#host.selected(() => field.value.slice(anchorOffset, focusOffset));
+      this.host.selected(() => field.value.slice(anchorOffset, focusOffset));
       field.setSelectionRange(anchorOffset, focusOffset);
       return;
     }
@@ -304,11 +295,7 @@ export class Replica {
       range.setEnd(anchor, anchorOffset);
       range.setStart(focus, focusOffset);
     } else range.setEnd(focus, focusOffset);
-    this.#host.selected(() => range.toString());
+    this.host.selected(() => range.toString());
     highlights(this.#selectionDocument)?.set(SELECTION_HIGHLIGHT, new Highlight(range));
   }
-}
-
-function firstAfterDoctype(parent: Node): Node | null {
-  return isDocument(parent) ? null : firstChild(parent);
 }

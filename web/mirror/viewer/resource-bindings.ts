@@ -26,20 +26,17 @@ interface Binding {
 }
 
 export class ResourceBindings {
-  readonly #cache: AssetCache;
-  readonly #policy: LoadPolicy;
-  readonly #onDrawn: () => void;
   readonly #resources = new Map<number, Resource>();
   readonly #owners = new Map<object, Map<string, Binding>>();
   readonly #dirty = new Set<Binding>();
   readonly #redrawSoon = coalesce(() => this.#redraw(), REDRAW_MS);
   #closed = false;
 
-  constructor(cache: AssetCache, policy: LoadPolicy, onDrawn: () => void) {
-    this.#cache = cache;
-    this.#policy = policy;
-    this.#onDrawn = onDrawn;
-  }
+  constructor(
+    private readonly cache: AssetCache,
+    private readonly policy: LoadPolicy,
+    private readonly onDrawn: () => void,
+  ) {}
 
   /** Runs `draw` now, and again whenever a resource that it resolved changes. */
   bind(owner: object, key: string, draw: (resolve: Resolve) => void): void {
@@ -73,7 +70,7 @@ export class ResourceBindings {
   close(): void {
     this.#closed = true;
     this.#dirty.clear();
-    for (const { current } of this.#resources.values()) if (current) this.#cache.release(current.hash);
+    for (const { current } of this.#resources.values()) if (current) this.cache.release(current.hash);
     this.#resources.clear();
   }
 
@@ -86,7 +83,7 @@ export class ResourceBindings {
   #resolver(binding: Binding): Resolve {
     return (url) => {
       const match = RESOURCE_URL.exec(url);
-      if (!match) return this.#policy.filterUrl(url);
+      if (!match) return this.policy.filterUrl(url);
       const resource = this.#resource(Number(match[1]));
       resource.users.add(binding);
       binding.uses.add(resource);
@@ -98,7 +95,7 @@ export class ResourceBindings {
   /** Releases an unused resource's asset. The cache keeps it while there is room, in case it returns. */
   #dropIfUnused(resource: Resource): void {
     if (resource.users.size > 0 || !resource.current) return;
-    this.#cache.release(resource.current.hash);
+    this.cache.release(resource.current.hash);
     resource.current = undefined;
   }
 
@@ -110,9 +107,9 @@ export class ResourceBindings {
     resource.loading = true;
     const show = (url: string | undefined) => {
       resource.loading = false;
-      if (url && (this.#closed || resource.users.size === 0)) this.#cache.release(latest.hash);
+      if (url && (this.#closed || resource.users.size === 0)) this.cache.release(latest.hash);
       else if (url) {
-        if (resource.current) this.#cache.release(resource.current.hash);
+        if (resource.current) this.cache.release(resource.current.hash);
         resource.current = { hash: latest.hash, url };
         for (const binding of resource.users) this.#dirty.add(binding);
         this.#redrawSoon();
@@ -125,18 +122,14 @@ export class ResourceBindings {
       const image = Object.assign(new Image(), { src: url });
       image.onload = image.onerror = () => show(url);
     };
-    this.#cache.acquire(
-      latest.hash,
-      latest.type,
-      onLoaded,
-      () => !this.#closed && resource.latest === latest,
-    );
+    const isNeeded = () => !this.#closed && resource.latest === latest;
+    this.cache.acquire(latest.hash, latest.type, onLoaded, isNeeded);
   }
 
   #redraw(): void {
     const dirty = [...this.#dirty];
     this.#dirty.clear();
     for (const binding of dirty) binding.draw(this.#resolver(binding));
-    this.#onDrawn();
+    this.onDrawn();
   }
 }

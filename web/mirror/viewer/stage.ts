@@ -10,6 +10,7 @@ const POINTER_VISIBLE_MS = 4000;
 const MAX_LABELS = 20;
 const POINTER_IMAGE = `url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 14 20'%3E%3Cpath d='M1 1v15l4-3.5 2.5 6 2.5-1-2.5-6H13z' stroke='white' stroke-linejoin='round'/%3E%3C/svg%3E")`;
 
+const POINTER_STYLE = `left:0;top:0;width:14px;height:20px;opacity:0;background:${POINTER_IMAGE}`;
 const LABEL_STYLE =
   "padding:2px 8px;border-radius:4px;background:#000b;color:#fff;font:12px/18px system-ui,sans-serif";
 const MAX_CAPTION_CHARS = 200;
@@ -27,19 +28,22 @@ function appendBox(parent: HTMLElement, css: string): HTMLElement {
   return element;
 }
 
+const appendAbsolute = (parent: HTMLElement, css: string): HTMLElement =>
+  appendBox(parent, `position:absolute;${css}`);
+
 export class Stage {
   /** The box whose first child is the mirror's iframe. It has the source viewport's size, scaled. */
   readonly page: HTMLElement;
   /** A transparent layer over the page, so that no input ever reaches the mirror itself. */
   readonly inputLayer: HTMLElement;
+  viewport: Viewport | undefined;
+  scale = 1;
   readonly #container: HTMLElement;
   readonly #sizer: HTMLElement;
   readonly #pointer: HTMLElement;
   readonly #labels: HTMLElement;
   readonly #overlay: HTMLElement;
-  #viewport: Viewport | undefined;
   #zoom: "fit" | number = "fit";
-  #scale = 1;
   #fade: Animation | undefined;
 
   constructor(container: HTMLElement, signal: AbortSignal) {
@@ -47,28 +51,17 @@ export class Stage {
     Object.assign(container.style, { display: "flex", overflow: "hidden" });
     this.#sizer = appendBox(container, "flex:none;margin:auto;overflow:clip;direction:ltr;width:0;height:0");
     this.page = appendBox(this.#sizer, "position:relative;transform-origin:0 0;overflow:clip");
-    this.#labels = appendBox(this.page, "position:absolute;inset:0");
-    this.#overlay = appendBox(this.page, "position:absolute;inset:0");
-    this.#pointer = appendBox(
-      this.page,
-      `position:absolute;left:0;top:0;width:14px;height:20px;opacity:0;background:${POINTER_IMAGE}`,
-    );
+    this.#labels = appendAbsolute(this.page, "inset:0");
+    this.#overlay = appendAbsolute(this.page, "inset:0");
+    this.#pointer = appendAbsolute(this.page, POINTER_STYLE);
     this.#pointer.dataset.testid = "pointer";
-    this.inputLayer = appendBox(this.page, "position:absolute;inset:0");
+    this.inputLayer = appendAbsolute(this.page, "inset:0");
     const observer = new ResizeObserver(() => this.#layOut());
     observer.observe(container, { box: "border-box" });
     signal.addEventListener("abort", () => {
       observer.disconnect();
       this.#sizer.remove();
     });
-  }
-
-  get scale(): number {
-    return this.#scale;
-  }
-
-  get viewport(): Viewport | undefined {
-    return this.#viewport;
   }
 
   setZoom(zoom: "fit" | number): void {
@@ -79,7 +72,7 @@ export class Stage {
   setViewport({ width, height, scrollbar, dark }: Viewport): void {
     const clamp = (value: number, min: number, max: number) =>
       Math.min(max, Math.max(min, Number(value) || 0));
-    this.#viewport = {
+    this.viewport = {
       width: clamp(width, 1, MAX_VIEWPORT_PX),
       height: clamp(height, 1, MAX_VIEWPORT_PX),
       scrollbar: clamp(scrollbar, 0, 50),
@@ -91,10 +84,8 @@ export class Stage {
   showPointer(x: number, y: number, pressed: boolean): void {
     this.#pointer.style.transform = `translate(${x - 1}px,${y - 1}px) scale(${pressed ? 0.85 : 1})`;
     this.#fade?.cancel();
-    this.#fade = this.#pointer.animate(
-      [{ opacity: 1 }, { opacity: 1, offset: 0.9 }, { opacity: 0 }],
-      POINTER_VISIBLE_MS,
-    );
+    const keyframes = [{ opacity: 1 }, { opacity: 1, offset: 0.9 }, { opacity: 0 }];
+    this.#fade = this.#pointer.animate(keyframes, POINTER_VISIBLE_MS);
   }
 
   showOverlay(...[outline, caption]: OpArguments["Overlay"]): void {
@@ -102,22 +93,16 @@ export class Stage {
     if (outline) {
       const [x, y, width, height] = outline.map(Number);
       const glow = "border-radius:4px;box-shadow:0 0 0 2px #e8590c,0 0 16px 2px #e8590c99";
-      appendBox(
-        this.#overlay,
-        `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;${glow}`,
-      );
+      appendAbsolute(this.#overlay, `left:${x}px;top:${y}px;width:${width}px;height:${height}px;${glow}`);
     }
     if (!caption) return;
-    const label = appendBox(
-      this.#overlay,
-      `position:absolute;top:12px;right:12px;${LABEL_STYLE};font-size:14px;padding:6px 12px`,
-    );
-    label.textContent = String(caption).slice(0, MAX_CAPTION_CHARS);
+    const style = `top:12px;right:12px;${LABEL_STYLE};font-size:14px;padding:6px 12px`;
+    appendAbsolute(this.#overlay, style).textContent = String(caption).slice(0, MAX_CAPTION_CHARS);
   }
 
   /** Fits the iframe to the viewport and labels the media that cannot play. */
   fitMirror(mirror: Mirror): void {
-    const viewport = this.#viewport;
+    const { viewport } = this;
     if (!viewport) return;
     const { frame, document: inner } = mirror;
     // Text must wrap as it does at the source, whichever end has scrollbars that take room.
@@ -133,22 +118,20 @@ export class Stage {
       const rect = media.getBoundingClientRect();
       if (rect.width === 0) continue;
       const [x, y] = pointIn(inner, media.ownerDocument, [rect.left + 6, rect.top + 6]);
-      const label = appendBox(
-        this.#labels,
-        `position:absolute;left:${x}px;top:${y}px;max-width:${rect.width - 12}px;${LABEL_STYLE}`,
-      );
-      label.textContent = FALLBACK_LABELS[reason] ?? FALLBACK_LABELS.unreachable;
+      const style = `left:${x}px;top:${y}px;max-width:${rect.width - 12}px;${LABEL_STYLE}`;
+      appendAbsolute(this.#labels, style).textContent =
+        FALLBACK_LABELS[reason] ?? FALLBACK_LABELS.unreachable;
     }
   }
 
   #layOut(): void {
-    if (!this.#viewport) return;
-    const { width, height } = this.#viewport;
+    if (!this.viewport) return;
+    const { width, height } = this.viewport;
     const container = this.#container;
     container.style.overflow = this.#zoom === "fit" ? "hidden" : "auto";
     const fit = Math.min(1, container.clientWidth / width, container.clientHeight / height);
     const scale = this.#zoom === "fit" ? fit : this.#zoom;
-    this.#scale = scale;
+    this.scale = scale;
     Object.assign(this.#sizer.style, { width: `${width * scale}px`, height: `${height * scale}px` });
     const transform = scale === 1 ? "" : `scale(${scale})`;
     Object.assign(this.page.style, { width: `${width}px`, height: `${height}px`, transform });

@@ -47,21 +47,18 @@ export function addFont(document: Document, rule: string, bindings: ResourceBind
 
 /** A `style` element or constructed sheet, with the text of its rules. */
 export class MirrorSheet {
-  readonly target: HTMLStyleElement | CSSStyleSheet;
-  #rules: string[];
-
-  constructor(target: HTMLStyleElement | CSSStyleSheet, rules: string[] = []) {
-    this.target = target;
-    this.#rules = rules;
-  }
+  constructor(
+    readonly target: HTMLStyleElement | CSSStyleSheet,
+    private rules: string[] = [],
+  ) {}
 
   splice(media: string, start: number, remove: number, added: string[], bindings: ResourceBindings): void {
     const { target } = this;
     const rules = added.map((rule) => rewriteSelectors(String(rule)));
-    const appended = start > 0 && start === this.#rules.length;
-    const next = this.#rules.slice(0, start).concat(rules, this.#rules.slice(start + remove));
+    const appended = start > 0 && start === this.rules.length;
+    const next = this.rules.slice(0, start).concat(rules, this.rules.slice(start + remove));
     if (next.reduce((sum, rule) => sum + rule.length, 0) > MAX_SHEET_CHARS) return;
-    this.#rules = next;
+    this.rules = next;
     if (!("nodeType" in target)) target.media.mediaText = media;
     else if ((target.getAttribute("media") ?? "") !== media) target.setAttribute("media", media);
     if (remove === 0 && rules.length === 0) return;
@@ -75,7 +72,7 @@ export class MirrorSheet {
   }
 
   #draw(resolve: Resolve): void {
-    const css = this.#rules
+    const css = this.rules
       .map((rule) => (rule.startsWith("@namespace") ? rule : resolveCss(rule, resolve)))
       .join("\n");
     if ("nodeType" in this.target) this.target.textContent = css;
