@@ -37,28 +37,16 @@ export const nextFrame = (): Promise<unknown> =>
 
 const serializedBox = (element: Element): string => JSON.stringify(element.getBoundingClientRect());
 
-const MOTION_PROPERTIES =
-  /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|maxHeight)/;
+const isMotionProperty = (name: string): boolean =>
+  /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|maxHeight)/.test(name);
 
 /** Whether a brief animation is moving the element. One that starts slowly shows no change between frames. */
 function isAnimated(element: Element): boolean {
   return document.getAnimations().some(({ playState, effect }) => {
-    if (
-      playState !== "running" ||
-      !(effect instanceof KeyframeEffect) ||
-      !effect.target ||
-      effect.pseudoElement
-    )
-      return false;
+    if (playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
     const isBrief = Number(effect.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
-    return (
-      isBrief &&
-      isWithin(element, effect.target) &&
-      effect
-        .getKeyframes()
-        .flatMap(Object.keys)
-        .some((name) => MOTION_PROPERTIES.test(name))
-    );
+    if (!isBrief || !effect.target || !isWithin(element, effect.target)) return false;
+    return effect.getKeyframes().some((frame) => Object.keys(frame).some(isMotionProperty));
   });
 }
 
@@ -81,10 +69,7 @@ function candidatePoints(element: Element): Point[] {
   });
 }
 
-/**
- * Returns a point at which the element is on top. It avoids a control inside the element, such as a link in a
- * label, which would take the click.
- */
+/** Returns a point at which the element is on top, avoiding an inner control that would take the click. */
 function uncoveredPoint(element: Element): Point | undefined {
   const hits = candidatePoints(element).flatMap((point) => {
     const hit = elementAt(point);
@@ -121,16 +106,10 @@ export interface ActionPoint {
   info: ElementInfo;
 }
 
-interface AimOptions {
-  /** How many tries came before. Each try scrolls with another alignment. */
-  tries: number;
-  mayBeDisabled?: boolean;
-}
-
-/** Scrolls an element into view and returns where to click it. Throws if it is not actionable. */
+/** Scrolls an element into view and returns where to click it, or throws. `tries` picks the alignment. */
 export async function findActionPoint(
   selector: string,
-  { tries, mayBeDisabled }: AimOptions,
+  { tries, mayBeDisabled }: { tries: number; mayBeDisabled?: boolean },
 ): Promise<ActionPoint> {
   const element = find(selector, true);
   const candidates = clickableFor(element);
@@ -158,8 +137,8 @@ export async function findActionPoint(
 }
 
 /** Throws if the target has moved or is covered. Call it after hovering, which may cause either. */
-export function verifyActionPoint({ hitHandle: under, box, point }: ActionPoint): void {
-  const element = find(under);
+export function verifyActionPoint({ hitHandle, box, point }: ActionPoint): void {
+  const element = find(hitHandle);
   if (box !== serializedBox(element)) throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
   if (!isWithin(elementAt(point) ?? null, element)) throw coveredError(element, point);
   // Chrome routes input to frames by what it last drew.
@@ -176,6 +155,4 @@ export function actionPointThroughFrame(frameId: number, inner: Point): Point {
 }
 
 /** Stops the next right click from opening Chrome's own menu, which no tool can close. */
-export function suppressNativeMenu(): void {
-  suppressContextMenu(window);
-}
+export const suppressNativeMenu = (): void => suppressContextMenu(window);

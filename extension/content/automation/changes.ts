@@ -2,16 +2,14 @@
 
 import { isSecret } from "../../../web/mirror/capture/secret-fields";
 import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
-import { isElement, localName } from "../../../web/mirror/dom";
-import { focusedIn } from "../../../web/mirror/geometry";
+import { ALL_MUTATIONS, isElement, localName } from "../../../web/mirror/dom";
 import { sleep } from "../../../web/util/async";
-import { toLine } from "../../../web/util/text";
 import { isInjectedUi } from "../dom/injected-ui";
-import { shadowRootOf } from "../dom/shadow-roots";
-import { attributeOf, fieldValue, infoOf, isChecked, isVisible, renderedText } from "./describe-element";
+import { focusedElement } from "../dom/shadow-roots";
+import { attributeOf, fieldValue, infoOf, isChecked, isVisible, safeLineOf } from "./describe-element";
 import { rootsIn } from "./find";
 import { REGIONS } from "./outline";
-import { hidePrivateText, privacyModeOf, safeTruncate } from "./privacy";
+import { privacyModeOf, safeTruncate } from "./privacy";
 import { selectorOf } from "./unique-selector";
 
 /** A page has settled after this long without a change. */
@@ -26,19 +24,7 @@ const MAX_LISTED = 20;
 /** Watching ends by itself after this long, in case nobody asks for the report. */
 const MAX_WATCH_MS = 150_000;
 
-interface Watch {
-  controller: AbortController;
-  records: MutationRecord[];
-  count: number;
-  changedAt: number;
-  roots: ParentNode[];
-  fields: Map<Element, string>;
-  dialogs: Set<Element>;
-  title: string;
-  focus: Element | undefined;
-}
-
-let watch: Watch | undefined;
+let watch: ReturnType<typeof createWatch> | undefined;
 
 const queryAll = (roots: ParentNode[], selector: string): Element[] =>
   roots.flatMap((root) => [...root.querySelectorAll(selector)]);
@@ -46,7 +32,25 @@ const dialogsIn = (roots: ParentNode[]): Element[] =>
   queryAll(roots, `${REGIONS.Dialog},:popover-open`).filter((one) => !isInjectedUi(one) && isVisible(one));
 const stateOf = (field: Element): string => fieldValue(field) ?? String(isChecked(field));
 
-/** Records that the page has just changed. */
+/** Returns the page's state before an action, and an empty log of its changes. */
+function createWatch() {
+  const roots = [...rootsIn(document)];
+  const fields = queryAll(roots, "input:not([type=hidden]),textarea,select,[contenteditable]")
+    .slice(0, MAX_FIELDS)
+    .filter((field) => privacyModeOf(field) !== "block");
+  return {
+    controller: new AbortController(),
+    records: [] as MutationRecord[],
+    count: 0,
+    changedAt: 0,
+    roots,
+    fields: new Map(fields.map((field) => [field, stateOf(field)])),
+    dialogs: new Set(dialogsIn(roots)),
+    title: document.title,
+    focus: focusedElement(),
+  };
+}
+
 export function noteChange(): void {
   if (watch) watch.changedAt = performance.now();
 }
@@ -54,25 +58,8 @@ export function noteChange(): void {
 /** Starts watching the document, in place of any earlier watch. */
 export function watchChanges(): void {
   watch?.controller.abort();
-  const controller = new AbortController();
-  const roots = [...rootsIn(document)];
-  const fields = queryAll(roots, "input:not([type=hidden]),textarea,select,[contenteditable]").slice(
-    0,
-    MAX_FIELDS,
-  );
-  const now: Watch = {
-    controller,
-    records: [],
-    count: 0,
-    changedAt: 0,
-    roots,
-    fields: new Map(
-      fields.filter((field) => privacyModeOf(field) !== "block").map((field) => [field, stateOf(field)]),
-    ),
-    dialogs: new Set(dialogsIn(roots)),
-    title: document.title,
-    focus: focusedIn(document, shadowRootOf),
-  };
+  const now = createWatch();
+  const { controller, roots } = now;
   watch = now;
   const observer = new MutationObserver((records) => {
     const pageRecords = records.filter(
@@ -83,13 +70,7 @@ export function watchChanges(): void {
     now.records.push(...pageRecords.slice(0, MAX_RECORDS - now.records.length));
   });
   for (const root of roots) {
-    observer.observe(root, {
-      subtree: true,
-      childList: true,
-      characterData: true,
-      attributes: true,
-      attributeOldValue: true,
-    });
+    observer.observe(root, { ...ALL_MUTATIONS, attributeOldValue: true });
     for (const type of ["input", "scroll", "toggle", "play", "pause", "submit", "invalid"])
       root.addEventListener(type, noteChange, { capture: true, signal: controller.signal });
   }
@@ -115,7 +96,7 @@ export const hasChanged = (): boolean => watch?.changedAt !== 0;
 
 const summarize = (element: Element) => ({
   tag: localName(element),
-  text: safeTruncate(hidePrivateText(toLine(renderedText(element)), element), 100),
+  text: safeTruncate(safeLineOf(element), 100),
   selector: element.isConnected ? selectorOf(element) : localName(element),
 });
 
@@ -142,6 +123,8 @@ export function takeChanges() {
   }
   const isReportable = (element: Element) =>
     !/^(script|style|link|meta)$/.test(localName(element)) && privacyModeOf(element) !== "block";
+  const safeOldValue = (element: Element, attr: string, value: string) =>
+    attr === "value" && isSecret(element) ? SECRET_PLACEHOLDER : safeTruncate(value, 80);
   const changed = [...attributes]
     .filter(([element]) => element.isConnected && !added.has(element))
     .slice(0, MAX_LISTED)
@@ -151,16 +134,14 @@ export function takeChanges() {
         .map(([attr, oldValue]) => ({
           selector: selectorOf(element),
           attr,
-          before:
-            oldValue &&
-            (attr === "value" && isSecret(element) ? SECRET_PLACEHOLDER : safeTruncate(oldValue, 80)),
+          before: oldValue && safeOldValue(element, attr, oldValue),
           after: element.hasAttribute(attr) ? safeTruncate(attributeOf(element, attr) ?? "", 80) : null,
         })),
     );
   const inputs = [...fields]
     .filter(([field, before]) => field.isConnected && stateOf(field) !== before)
     .slice(0, MAX_LISTED);
-  const focused = focusedIn(document, shadowRootOf);
+  const focused = focusedElement();
   const focusSelector = (element?: Element) =>
     element?.isConnected && element !== document.body ? selectorOf(element) : null;
   return {

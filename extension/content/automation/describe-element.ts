@@ -25,6 +25,8 @@ export function isVisible(element: Element): boolean {
 export const isDisabled = (element: Element): boolean =>
   matches(element, ":disabled") || element.closest("[aria-disabled=true]") !== null;
 
+export const isUsable = (element: Element): boolean => isVisible(element) && !isDisabled(element);
+
 /** Whether the element is the root of a `contenteditable` region. */
 export const isEditor = (element: Element): boolean =>
   (element as HTMLElement).isContentEditable === true && !element.parentElement?.isContentEditable;
@@ -50,12 +52,8 @@ export function nameOf(element: Element): string {
     "";
   // Icon fonts draw with private characters.
   const withoutIcons = toLine(name.replace(/\p{Co}/gu, ""));
-  return hidePrivateText(
-    withoutIcons,
-    element,
-    ...labelledBy,
-    ...((element as HTMLInputElement).labels ?? []),
-  );
+  const labels = (element as HTMLInputElement).labels ?? [];
+  return hidePrivateText(withoutIcons, element, ...labelledBy, ...labels);
 }
 
 /** Returns a field's value with secrets hidden, or undefined for an element that takes no value. */
@@ -101,20 +99,19 @@ export function attributeOf(element: Element, name: string): string | null {
   return privacyModeOf(element) && !/^(id|class|type|role)$/i.test(name) ? maskText(value) : value;
 }
 
+/** Returns the element's rendered text on one line, with private text hidden. */
+export const safeLineOf = (element: Element): string =>
+  hidePrivateText(toLine(renderedText(element)), element);
+
 /** Returns the element's accessible name, or else its text, truncated. */
 export function labelOf(element: Element): string {
-  const own = () =>
-    isField(localName(element)) || isEditor(element)
-      ? ""
-      : hidePrivateText(toLine(renderedText(element)), element);
-  return safeTruncate(nameOf(element) || own(), 100);
+  const isEditable = isField(localName(element)) || isEditor(element);
+  return safeTruncate(nameOf(element) || (isEditable ? "" : safeLineOf(element)), 100);
 }
 
-export function infoOf(element: Element): ElementInfo {
-  return {
-    tag: localName(element),
-    role: roleOf(element),
-    text: labelOf(element),
-    selector: selectorOf(element),
-  };
-}
+export const infoOf = (element: Element): ElementInfo => ({
+  tag: localName(element),
+  role: roleOf(element),
+  text: labelOf(element),
+  selector: selectorOf(element),
+});

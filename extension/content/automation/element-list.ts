@@ -2,8 +2,7 @@
 import { outOfFrame } from "../../../web/mirror/geometry";
 import { attributeOf, fieldValue, infoOf, isChecked, isDisabled, nameOf } from "./describe-element";
 import { scopeOf } from "./find";
-import type { ByFrame } from "./frames";
-import { frameElement } from "./frames";
+import { type ByFrame, frameElement } from "./frames";
 import { type Line, outline } from "./outline";
 import { safeTruncate } from "./privacy";
 import { assignRefs, refOf } from "./refs";
@@ -57,15 +56,12 @@ export async function elementList(
   const nearest = new Set(controlsOf(lines.toSorted((a, b) => a.distance - b.distance)).slice(0, limit));
   const controls = controlsOf(lines).filter((control) => nearest.has(control));
   await assignRefs(controls.map(({ element }) => element));
-  const inFrames = lines.flatMap(({ frameId, distance }) =>
-    (frames[frameId ?? -1] ?? []).map((one) => {
-      const [x, y] = outOfFrame(frameElement(frameId ?? -1), [one.position.x, one.position.y]).map(
-        Math.round,
-      ) as [number, number];
-      return {
-        ...one,
-        position: { ...one.position, x, y, inViewport: one.position.inViewport && distance === 0 },
-      };
+  const inFrames = lines.flatMap(({ frameId = -1, distance }) =>
+    (frames[frameId] ?? []).map((record) => {
+      const { position } = record;
+      const [x, y] = outOfFrame(frameElement(frameId), [position.x, position.y]);
+      const inViewport = position.inViewport && distance === 0;
+      return { ...record, position: { ...position, x: Math.round(x), y: Math.round(y), inViewport } };
     }),
   );
   return [...controls.map(({ element, kind }) => toRecord(element, kind)), ...inFrames].slice(0, limit);

@@ -2,7 +2,7 @@
 import { matches } from "../../../web/mirror/dom";
 import type { CardPart, FormPart } from "../../shared/vault-form";
 import { isDisabled, nameOf } from "./describe-element";
-import { queryDeep } from "./find";
+import { preferring, queryDeep } from "./find";
 import { privacyModeOf } from "./privacy";
 import { visibilityOf } from "./visibility";
 
@@ -65,24 +65,20 @@ function formWords({ form }: Field): string {
   return toWords([form.getAttribute("id"), form.getAttribute("action"), button && nameOf(button)]);
 }
 
-function usableFields(): Field[] {
-  return (
-    queryDeep<Field>(document, "input,select")
-      .filter(
-        (field) =>
-          FILLABLE_TYPES.test(field.type) && !isDisabled(field) && !matches(field, "[aria-hidden=true]"),
-      )
-      .filter((field) => privacyModeOf(field) !== "block" && visibilityOf(field))
-      // Some pages keep an empty field read-only until it has the focus.
-      .filter((field) => !(matches(field, "[readonly]") && field.value))
-      .slice(0, MAX_FIELDS)
-  );
+function isFillable(field: Field): boolean {
+  if (!FILLABLE_TYPES.test(field.type) || isDisabled(field) || matches(field, "[aria-hidden=true]"))
+    return false;
+  if (privacyModeOf(field) === "block" || !visibilityOf(field)) return false;
+  // Some pages keep an empty field read-only until it has the focus.
+  return !(matches(field, "[readonly]") && field.value);
 }
 
+const usableFields = (): Field[] =>
+  queryDeep<Field>(document, "input,select").filter(isFillable).slice(0, MAX_FIELDS);
+
 /** Returns the first of the fields that pass the most tests. Earlier tests count for more. */
-function bestMatch(fields: Field[], ...tests: ((field: Field) => boolean)[]): Field | undefined {
-  return tests.reduce((rest, test) => (rest.some(test) ? rest.filter(test) : rest), fields)[0];
-}
+const bestMatch = (fields: Field[], ...tests: ((field: Field) => boolean)[]): Field | undefined =>
+  tests.reduce(preferring<Field>, fields)[0];
 
 const isOnTop = (field: Field): boolean => visibilityOf(field) === "on-top";
 const isSignUp = (field: Field): boolean => SIGN_UP.test(formWords(field));
@@ -107,32 +103,21 @@ export function loginFields(): Fields {
   const hasAutocomplete = (field: Field) => hasToken(field, "username");
   const isNamed = (field: Field) =>
     hasAutocomplete(field) || field.type === "email" || USERNAME_WORDS.test(wordsOf(field));
-  const isBefore = (field: Field) => !!password && fields.indexOf(field) < fields.indexOf(password);
   const texts = fields.filter((field) => !passwords.includes(field));
-  const username = password
-    ? bestMatch(
-        texts
-          .filter((field) => field.form === password.form && (isNamed(field) || isBefore(field)))
-          .sort(
-            (a, b) =>
-              Math.abs(fields.indexOf(a) - fields.indexOf(password)) -
-              Math.abs(fields.indexOf(b) - fields.indexOf(password)),
-          ),
-        hasAutocomplete,
-        isNamed,
-        isBefore,
-      )
-    : bestMatch(
-        texts.filter(
-          (field) =>
-            isNamed(field) &&
-            !NOT_LOGIN.test(formWords(field)) &&
-            !passwords.some(({ form }) => form === field.form),
-        ),
-        hasAutocomplete,
-        (field) => !isSignUp(field),
-        isOnTop,
-      );
+  let username: Field | undefined;
+  if (password) {
+    const offset = (field: Field) => fields.indexOf(field) - fields.indexOf(password);
+    const isBefore = (field: Field) => offset(field) < 0;
+    const nearest = texts
+      .filter((field) => field.form === password.form && (isNamed(field) || isBefore(field)))
+      .sort((a, b) => Math.abs(offset(a)) - Math.abs(offset(b)));
+    username = bestMatch(nearest, hasAutocomplete, isNamed, isBefore);
+  } else {
+    const isInLoginForm = (field: Field) =>
+      !NOT_LOGIN.test(formWords(field)) && !passwords.some(({ form }) => form === field.form);
+    const named = texts.filter((field) => isNamed(field) && isInLoginForm(field));
+    username = bestMatch(named, hasAutocomplete, (field) => !isSignUp(field), isOnTop);
+  }
   const found: Fields = new Map();
   if (username) found.set("username", [username]);
   if (password) found.set("password", [password]);

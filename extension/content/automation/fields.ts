@@ -1,16 +1,16 @@
 // The page's side of actions on form fields, the focus and the text selection.
 import { isSecret } from "../../../web/mirror/capture/secret-fields";
 import { matches } from "../../../web/mirror/dom";
-import { focusedIn } from "../../../web/mirror/geometry";
 import { toLine } from "../../../web/util/text";
 import { ToolError } from "../../shared/errors";
 import { chooseOption, dispatchChange } from "../dom/select-option";
-import { isWithin, shadowRootOf } from "../dom/shadow-roots";
-import { fieldValue, isChecked, isDisabled, isVisible } from "./describe-element";
-import { find, queryDeep } from "./find";
+import { focusedElement, isWithin, shadowRootOf } from "../dom/shadow-roots";
+import { fieldValue, isChecked, isDisabled, isUsable, isVisible } from "./describe-element";
+import { find, queryDeep, submitButtonsFor } from "./find";
 import { frameIdOf } from "./frames";
 import { hidePrivateText, privacyModeOf } from "./privacy";
 import { handleOf } from "./refs";
+import { textsIn } from "./secret-occurrences";
 
 const TEXT_FIELDS =
   "textarea,input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button],[type=reset],[type=image])";
@@ -57,12 +57,9 @@ export function inspectField(selector: string) {
   };
 }
 
-/**
- * Selects all the text of a field that was just clicked. Editors often move the focus to a field of their
- * own, and then that one is used.
- */
+/** Selects all the text of a clicked field, or of the field to which an editor then moved the focus. */
 export function selectAll(selector: string): { handle: string; isEmpty: boolean } {
-  const [wanted, focused] = [find(selector), focusedIn(document, shadowRootOf)];
+  const [wanted, focused] = [find(selector), focusedElement()];
   const field = (
     isTextField(wanted) || !focused || !isTextField(focused) ? wanted : focused
   ) as HTMLInputElement;
@@ -125,11 +122,9 @@ export function pickOption(selector: string, wanted: string, byKey: boolean) {
 export function focus(selector: string): boolean {
   const element = fieldOf(find(selector, true)) as HTMLElement;
   element.focus();
-  const focused = focusedIn(document, shadowRootOf);
-  return (
-    focused !== undefined &&
-    (isWithin(focused, element) || (element.isContentEditable && focused.contains(element)))
-  );
+  const focused = focusedElement();
+  if (!focused) return false;
+  return isWithin(focused, element) || (element.isContentEditable && focused.contains(element));
 }
 
 /** Describes the focused element. If it is a frame, `inner` is its id, or -1 if the id is not known yet. */
@@ -143,22 +138,16 @@ export function describeFocus(): { inner?: number; isSecret: boolean; isBlocked:
 
 /** Returns a handle for the button that would submit the focused field's form. */
 export function findSubmitButton(): string | undefined {
-  const field = focusedIn(document, shadowRootOf);
-  const buttons =
-    field?.closest("form")?.querySelectorAll("button:not([type=button],[type=reset]),input[type=submit]") ??
-    [];
-  const button =
-    field && matches(field, "input") && [...buttons].find((one) => isVisible(one) && !isDisabled(one));
-  return button ? handleOf(button) : undefined;
+  const field = focusedElement();
+  const button = field && submitButtonsFor(field).find(isUsable);
+  return button && handleOf(button);
 }
 
 /** Returns a handle for the page's search field. */
 export function findSearchBox(): string | undefined {
   const boxes =
     "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
-  const box = queryDeep(document, boxes).find(
-    (one) => isTextField(one) && isVisible(one) && !isDisabled(one),
-  );
+  const box = queryDeep(document, boxes).find((one) => isTextField(one) && isUsable(one));
   return box && handleOf(box);
 }
 
@@ -174,9 +163,8 @@ export function selectRange(selector: string, start: number, end: number) {
     element.setSelectionRange(start, end);
   } else {
     const positionAt = (offset: number): [Node, number] => {
-      const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
       let left = offset;
-      for (let text = texts.nextNode() as Text | null; text; text = texts.nextNode() as Text | null) {
+      for (const text of textsIn(element)) {
         if (left <= text.length) return [text, left];
         left -= text.length;
       }

@@ -43,7 +43,6 @@ export function beginUpload(selector: string): string {
   return handleOf(input);
 }
 
-/** Adds a chunk to the upload in progress. */
 export function appendFileChunk(base64: string): void {
   const binary = atob(base64);
   chunks.push(new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index)));
@@ -58,11 +57,9 @@ export function attachFile(handle: string, name: string, type: string): void {
 export function dropFile(handle: string, name: string, type: string, content: string): boolean {
   const [element, file] = [find(handle), new File([content], name, { type })];
   const { x, y, width, height } = element.getBoundingClientRect();
-  const event = {
-    ...{ bubbles: true, cancelable: true, composed: true },
-    ...{ clientX: x + width / 2, clientY: y + height / 2, dataTransfer: dataTransferOf(file) },
-  };
-  const send = (kind: string) => element.dispatchEvent(new DragEvent(kind, event));
+  const init = { clientX: x + width / 2, clientY: y + height / 2, dataTransfer: dataTransferOf(file) };
+  const send = (kind: string) =>
+    element.dispatchEvent(new DragEvent(kind, { ...init, bubbles: true, cancelable: true, composed: true }));
   send("dragenter");
   send("dragover");
   const input = send("drop") && inputOf(element);

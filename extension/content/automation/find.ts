@@ -11,14 +11,12 @@ import { resolveRef } from "./refs";
 type Root = Document | ShadowRoot | Element;
 
 const CONTROLS = "a,button,summary,label,input,option,[role],[onclick],[tabindex]";
-const normalize = (text: string): string =>
-  toLine(
-    text
-      .normalize("NFKC")
-      .replace(/\p{Cf}/gu, "")
-      .replace(/[‘’]/g, "'")
-      .replace(/[“”]/g, '"'),
-  ).toLowerCase();
+const LABELLED = "[aria-label],img[alt],input:is([type=submit],[type=button],[type=reset])";
+
+function normalize(text: string): string {
+  const plain = text.normalize("NFKC").replace(/\p{Cf}/gu, "");
+  return toLine(plain.replace(/[‘’]/g, "'").replace(/[“”]/g, '"')).toLowerCase();
+}
 
 /** Yields `root`, then each shadow root in it. It is lazy, since most selectors match in the first. */
 export function* rootsIn(root: Root): Generator<Root> {
@@ -32,6 +30,18 @@ export function* rootsIn(root: Root): Generator<Root> {
 /** Returns all matches in `root` and in the shadow roots under it. */
 export const queryDeep = <T extends Element>(root: Root, selector: string): T[] =>
   [...rootsIn(root)].flatMap((inner) => [...inner.querySelectorAll<T>(selector)]);
+
+/** Returns the buttons that Enter in an input could press. */
+export function submitButtonsFor(field: Element): Element[] {
+  const form = matches(field, "input") ? field.closest("form") : null;
+  return [...(form?.querySelectorAll("button:not([type=button],[type=reset]),input[type=submit]") ?? [])];
+}
+
+/** Keeps the elements that pass the test, or all of them if none does. */
+export function preferring<T>(elements: T[], isBetter: (element: T) => boolean): T[] {
+  const better = elements.filter(isBetter);
+  return better.length > 0 ? better : elements;
+}
 
 function* byCss(root: Root, [first = "", ...rest]: string[]): Generator<Element> {
   for (const inner of rootsIn(root))
@@ -66,13 +76,9 @@ function byText(input: string): Element[] {
   for (const root of rootsIn(document)) {
     if (!descend(root) && root instanceof ShadowRoot && normalize(root.textContent).includes(wanted))
       addMatch(root.host, root.textContent);
-    for (const element of root.querySelectorAll(
-      "[aria-label],img[alt],input:is([type=submit],[type=button],[type=reset])",
-    )) {
-      const label =
-        element.getAttribute("aria-label") ??
-        element.getAttribute(localName(element) === "img" ? "alt" : "value") ??
-        "";
+    for (const element of root.querySelectorAll(LABELLED)) {
+      const fallback = localName(element) === "img" ? "alt" : "value";
+      const label = element.getAttribute("aria-label") ?? element.getAttribute(fallback) ?? "";
       if (normalize(label).includes(wanted)) addMatch(element, label);
     }
   }
@@ -82,12 +88,8 @@ function byText(input: string): Element[] {
 function* candidates(selector: string): Generator<Element> {
   if (/^text ?=/i.test(selector)) return yield* byText(selector.replace(/^text ?= */i, ""));
   if (/^(xpath=|\(*\.?\/)/.test(selector)) {
-    const found = document.evaluate(
-      selector.replace(/^xpath=/, ""),
-      document,
-      null,
-      XPathResult.ORDERED_NODE_SNAPSHOT_TYPE,
-    );
+    const xpath = selector.replace(/^xpath=/, "");
+    const found = document.evaluate(xpath, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
     for (let index = 0; index < found.snapshotLength; index++) {
       const node = found.snapshotItem(index) as Node;
       const element = isElement(node) ? node : node.parentElement;

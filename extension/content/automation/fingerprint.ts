@@ -1,5 +1,4 @@
-// Builds an element's fingerprint: what tells it from the others on its page, in terms that outlast a change
-// of markup.
+// Builds an element's fingerprint: what tells it from others on its page, even after a change of markup.
 import { isField } from "../../../web/mirror/capture/secret-fields";
 import { localName } from "../../../web/mirror/dom";
 import type { ElementFingerprint } from "../../shared/element-fingerprint";
@@ -36,15 +35,10 @@ export const keysOf = (element: Element): string[] =>
 /** Returns what identifies an element without a name: a field's type, its icon or its own classes. */
 function markupHintsOf(element: Element): string[] {
   if (isField(localName(element)) || isEditor(element)) return [element.getAttribute("type") ?? "text"];
+  const tailOf = (value: string | null) => value?.replace(/\?.*|\s/g, "").slice(-40) || [];
   const hintsOf = (part: Element) => [
     ...part.classList,
-    ...["src", "href", "d"].flatMap(
-      (name) =>
-        part
-          .getAttribute(name)
-          ?.replace(/\?.*|\s/g, "")
-          .slice(-40) || [],
-    ),
+    ...["src", "href", "d"].flatMap((name) => tailOf(part.getAttribute(name))),
   ];
   const icon = [...element.querySelectorAll("i,span,svg,use,path,img")]
     .slice(0, MAX_MARKUP_HINTS)
@@ -67,10 +61,8 @@ export function fingerprintOf(element: Element): ElementFingerprint {
   const info = infoOf(element);
   const [isHidden, markupHints] = [!isVisible(element), info.text ? [] : markupHintsOf(element)];
   const [root, wrappers] = [element.getRootNode() as ParentNode, new Set(ancestorsOf(element))];
-  const [name, content] = [
-    normalizeName(info.text, info.role),
-    normalizeName(element.textContent, info.role),
-  ];
+  const name = normalizeName(info.text, info.role);
+  const content = normalizeName(element.textContent, info.role);
   // Names are slow to compute, so the cheap tests come first.
   const sameName = innermost(
     queryUnblocked(CSS.escape(info.tag), root !== document).filter(
@@ -87,10 +79,8 @@ export function fingerprintOf(element: Element): ElementFingerprint {
   const isUnique = (key: string) => {
     const [, attribute, value = ""] = /(.*?)=(.*)/s.exec(key) ?? [];
     const mayRepeat = others.length > 0 && /href|class/.test(attribute ?? "");
-    return (
-      !taken.has(key) &&
-      (mayRepeat || root.querySelectorAll(`[${attribute}="${CSS.escape(value)}"]`).length === 1)
-    );
+    if (taken.has(key)) return false;
+    return mayRepeat || root.querySelectorAll(`[${attribute}="${CSS.escape(value)}"]`).length === 1;
   };
   const lookalikes = new Lookalikes([element, ...sameName]);
   const nearbyTexts = others.length > 0 ? lookalikes.textsOf(element) : rowTexts(element, name === "");

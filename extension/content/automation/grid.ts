@@ -1,5 +1,4 @@
-// Reads and writes a spreadsheet's cells through synthetic clipboard events, so the real clipboard is never
-// used.
+// Reads and writes a spreadsheet's cells through synthetic clipboard events, never the real clipboard.
 import { maskText } from "../../../web/mirror/capture/privacy";
 import { matches } from "../../../web/mirror/dom";
 import { toLine } from "../../../web/util/text";
@@ -41,9 +40,8 @@ export function copyCells(): string | undefined {
 /** Returns a handle for the tab of the sheet with this name. */
 export function findSheetTab(name: string): string {
   const tabs = [...document.querySelectorAll(SHEET_TAB)];
-  const tab = tabs.find(
-    ({ textContent }) => toLine(textContent).toLowerCase() === toLine(name).toLowerCase(),
-  );
+  const wanted = toLine(name).toLowerCase();
+  const tab = tabs.find(({ textContent }) => toLine(textContent).toLowerCase() === wanted);
   if (tab) return handleOf(tab);
   throw new ToolError("OPTION_NOT_FOUND", `There is no sheet “${name}”.`, {
     choices: tabs.slice(0, 50).map((one) => hidePrivateText(toLine(one.textContent), one)),

@@ -1,10 +1,10 @@
-// Finds the control that a click or a key would activate, and its label, so that risky ones can be approved first.
+// Finds the control that a click or a key would activate, so that a risky one can be approved first.
 
 import { matches } from "../../../web/mirror/dom";
-import { focusedIn, hitTest, intoFrame, type Point } from "../../../web/mirror/geometry";
-import { shadowRootOf } from "../dom/shadow-roots";
+import { hitTest, intoFrame, type Point } from "../../../web/mirror/geometry";
+import { focusedElement, shadowRootOf } from "../dom/shadow-roots";
 import { infoOf, isEditor } from "./describe-element";
-import { find } from "./find";
+import { find, submitButtonsFor } from "./find";
 import { fingerprintOf } from "./fingerprint";
 import { frameIdOf } from "./frames";
 import { handleOf } from "./refs";
@@ -27,11 +27,9 @@ export interface Intent {
 const NO_INTENT: Intent = { label: "", handle: "" };
 
 function intentOf(element: Element): Intent {
-  const command =
-    element.closest(COMMANDS) ??
-    (getComputedStyle(element).cursor === "pointer" && !element.closest("label,input,select")
-      ? element
-      : undefined);
+  const looksClickable = () =>
+    getComputedStyle(element).cursor === "pointer" && !element.closest("label,input,select");
+  const command = element.closest(COMMANDS) ?? (looksClickable() ? element : undefined);
   if (!command) return NO_INTENT;
   // An icon has only its markup to go by.
   const markup = `${command.getAttribute("id") ?? ""} ${command.getAttribute("class") ?? ""}`.trim();
@@ -49,12 +47,10 @@ export function intentAt(point: Point): Intent | { frameId: number; point: Point
 
 /** What a key would activate where the focus is. */
 export function intentOfKey(key: "Enter" | " "): Intent {
-  const element = focusedIn(document, shadowRootOf);
+  const element = focusedElement();
   if (element && matches(element, COMMANDS)) return intentOf(element);
   if (!element || key !== "Enter") return NO_INTENT;
-  const submit =
-    matches(element, "input") &&
-    element.closest("form")?.querySelector("button:not([type=button],[type=reset]),input[type=submit]");
+  const [submit] = submitButtonsFor(element);
   if (submit) return intentOf(submit);
   const name = matches(element, "input,textarea") || isEditor(element) ? infoOf(element).text : "";
   const isMessageBox = MESSAGE_BOX.test(name) && !/search/i.test(name);

@@ -19,13 +19,10 @@ const ROWS = "tr,li,[role=row],[role=listitem]";
 const RELATIVE_TIME = /\b(just now|(\d+|an?) ?[a-z]+ ago)\b/gi;
 
 /** Puts text in the form that fingerprints store: redacted, normalised and truncated. */
-export const toStoredText = (text: string): string =>
-  safeTruncate(
-    redactText(text.slice(0, 10 * MAX_TEXT_CHARS).normalize("NFKC"))
-      .replace(/\s+/g, " ")
-      .trim(),
-    MAX_TEXT_CHARS,
-  ).toWellFormed();
+export function toStoredText(text: string): string {
+  const redacted = redactText(text.slice(0, 10 * MAX_TEXT_CHARS).normalize("NFKC"));
+  return safeTruncate(redacted.replace(/\s+/g, " ").trim(), MAX_TEXT_CHARS).toWellFormed();
+}
 
 export const isSameSet = (a: string[], b: string[]): boolean =>
   new Set(a).symmetricDifference(new Set(b)).size === 0;

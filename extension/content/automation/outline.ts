@@ -61,7 +61,7 @@ interface Scope {
   region: Region;
   parent: Element;
   /** The style of `parent`. Each is read once, since reading styles is most of a walk's time. */
-  style: CSSStyleDeclaration | undefined;
+  style?: CSSStyleDeclaration;
   isVisible: boolean;
   cursor: string;
   isMasked: boolean;
@@ -122,11 +122,8 @@ export function outline(root: Element, withControls: boolean): Line[] {
     if (!line) {
       length = 0;
       if (typeof part === "string" && /^[\s|]*$/.test(part)) return;
-      line = {
-        region,
-        parts: [prefix],
-        distance: distanceOf(typeof part === "string" ? parent : part.element),
-      };
+      const distance = distanceOf(typeof part === "string" ? parent : part.element);
+      line = { region, parts: [prefix], distance };
       prefix = "";
       lines.push(line);
     }
@@ -148,6 +145,14 @@ export function outline(root: Element, withControls: boolean): Line[] {
         for (const piece of words.match(/.{1,800}(?: |$)|.{1,800}/gsu) ?? []) add(piece, scope);
       else if (words) add(words, scope);
     }
+  }
+
+  /** Whether a control holds long text or other controls. */
+  function isContainer(element: Element, kind: string): boolean {
+    if (toLine(element.textContent).length > MAX_LEAF_CHARS) return true;
+    if (!element.firstElementChild) return false;
+    const inner = [...element.querySelectorAll(kind === "control" ? CONTROLS : "*")];
+    return inner.some((one) => (matches(one, CONTROLS) || hasOwnCursor(one)) && one.checkVisibility());
   }
 
   function visit(node: Node, outer: Scope): void {
@@ -203,16 +208,7 @@ export function outline(root: Element, withControls: boolean): Line[] {
     if (kind === "clickable" && /^(ul|ol|menu|tbody)$/.test(tag) && node.childElementCount > 1)
       scope.isMenu = true;
     else if (kind) {
-      const isLong = () => toLine(node.textContent).length > MAX_LEAF_CHARS;
-      const showsContent =
-        !isLeaf &&
-        !isEditor(node) &&
-        (kind === "scrollable" ||
-          isLong() ||
-          (node.firstElementChild !== null &&
-            [...node.querySelectorAll(kind === "control" ? CONTROLS : "*")].some(
-              (one) => (matches(one, CONTROLS) || hasOwnCursor(one)) && one.checkVisibility(),
-            )));
+      const showsContent = !isLeaf && !isEditor(node) && (kind === "scrollable" || isContainer(node, kind));
       add({ element: node, kind, showsContent }, scope);
       isLeaf = !showsContent;
       scope.isInControl ||= kind === "control" && !matches(node, "[role=treeitem],[role=combobox]");
@@ -225,16 +221,15 @@ export function outline(root: Element, withControls: boolean): Line[] {
     if (/^(h[1-6]|li)$/.test(tag)) prefix = "";
   }
 
-  const start = {
+  visit(root, {
     region: "Main Content",
     parent: root,
-    style: undefined,
     isVisible: false,
     cursor: "",
+    isMasked: privacyModeOf(root) !== undefined,
     isInRow: false,
     isInControl: false,
     depth: 0,
-  } as const;
-  visit(root, { ...start, isMasked: privacyModeOf(root) !== undefined });
+  });
   return lines;
 }

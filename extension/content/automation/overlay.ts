@@ -13,18 +13,16 @@ p { position: absolute; inset: 12px 0 auto; margin: 0 auto; width: fit-content; 
   background: #14171ce6; color: #fff; font: 13px/20px system-ui, sans-serif }
 b { margin-right: 8px; color: #9dbcff }`;
 
-let parts: { host: Element; glow: HTMLElement; client: HTMLElement; reason: HTMLElement } | undefined;
+let parts: ReturnType<typeof build> | undefined;
 let changedAt = 0;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-function build(): NonNullable<typeof parts> {
-  const [host, glow, label, client, reason] = [
-    createHtmlElement("fsb-overlay"),
-    createHtmlElement("div"),
-    createHtmlElement("p"),
-    createHtmlElement("b"),
-    createHtmlElement("span"),
-  ];
+function build() {
+  const host = createHtmlElement("fsb-overlay");
+  const glow = createHtmlElement("div");
+  const label = createHtmlElement("p");
+  const client = createHtmlElement("b");
+  const reason = createHtmlElement("span");
   label.append(client, reason);
   Object.assign(glow, { popover: "manual" }).append(label);
   attachStyledShadow(host, STYLE).append(glow);

@@ -1,5 +1,5 @@
 // Summarises a page, and tells whether it needs a person.
-import { infoOf, isVisible } from "./describe-element";
+import { isVisible, labelOf } from "./describe-element";
 import { REGIONS } from "./outline";
 import { scrollInfo } from "./scroll";
 import { selectorOf } from "./unique-selector";
@@ -7,17 +7,14 @@ import { selectorOf } from "./unique-selector";
 const CAPTCHAS =
   "iframe:is([src*='recaptcha'],[src*='hcaptcha'],[src*='challenges.cloudflare'],[src*='arkoselabs'],[title*='captcha' i]):not([src*='size=invisible']),.g-recaptcha:not(button),.h-captcha,.cf-turnstile";
 
-/** Summarises the page: its title, headings, forms and state. */
 export function pageFacts() {
   const { url, captchaPresent, hasLogin } = detectBlockers();
-  const headings = queryVisible("h1,h2,h3")
-    .slice(0, 30)
-    .map((heading) => infoOf(heading).text);
+  const headings = queryVisible("h1,h2,h3").slice(0, 30);
   const forms = queryVisible("form").slice(0, 30).map(selectorOf);
   return {
     url,
     title: document.title,
-    htmlContext: { language: document.documentElement.lang, headings, forms },
+    htmlContext: { language: document.documentElement.lang, headings: headings.map(labelOf), forms },
     pageContext: {
       readyState: document.readyState,
       hasDialog: queryVisible(REGIONS.Dialog).length > 0,

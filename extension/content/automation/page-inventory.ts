@@ -9,6 +9,7 @@ const MAX_FORM_FIELDS = 50;
 const MAX_SELECTORS = 50;
 const CONTROLS =
   "a[href], button, input:not([type=hidden]), select, textarea, form, [role=button], [role=tab]";
+const FIELDS = "input:not([type=hidden], [type=submit]), select, textarea";
 /** Links whose click a framework turns into a request that changes something. */
 const SIDE_EFFECT_LINKS =
   "[download], [data-method], [data-turbo-method], [data-confirm], [data-turbo-confirm], [hx-post], [hx-delete]";
@@ -20,17 +21,9 @@ const STABLE_ATTRIBUTES = [
 /** Ids that a framework generates again for each build or load. */
 const GENERATED_ID = /[:«]|\d{3}|^(ember|react|radix|mui|headlessui)/i;
 
-export interface PageInventory {
-  url: string;
-  status: number;
-  title: string;
-  elementCount: number;
-  links: { url: string; label: string; isMenu: boolean; hasSideEffect: boolean }[];
-  forms: { action: string; fields: string[] }[];
-  selectors: { selector: string; elementType: string; purpose: string; reliability: string }[];
-}
+export type PageInventory = ReturnType<typeof takeInventory>;
 
-function stableSelector(element: Element): PageInventory["selectors"] {
+function stableSelector(element: Element) {
   for (const [name, purpose, reliability] of STABLE_ATTRIBUTES) {
     const value = element.getAttribute(name);
     if (!value || value.length > 80 || (name === "id" && GENERATED_ID.test(value))) continue;
@@ -41,7 +34,7 @@ function stableSelector(element: Element): PageInventory["selectors"] {
   return [];
 }
 
-export function takeInventory(options: PrivacyOptions): PageInventory {
+export function takeInventory(options: PrivacyOptions) {
   const { selector: privateSelector } = new Privacy(options);
   const queryPublic = <T extends Element>(selector: string, root: ParentNode = document) =>
     [...root.querySelectorAll<T>(selector)].filter(
@@ -53,11 +46,10 @@ export function takeInventory(options: PrivacyOptions): PageInventory {
       : link.textContent?.trim() || link.ariaLabel || link.title || link.querySelector("img")?.alt || "";
   const urlOf = (text: string | null) => attempt(() => new URL(text ?? "", document.baseURI).href) ?? "";
   const controls = queryPublic(CONTROLS);
+  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return {
     url: location.href,
-    status:
-      (performance.getEntriesByType("navigation")[0] as PerformanceNavigationTiming | undefined)
-        ?.responseStatus ?? 0,
+    status: navigation?.responseStatus ?? 0,
     title: document.title,
     elementCount: controls.length,
     links: queryPublic<HTMLElement>("a[href]")
@@ -72,10 +64,7 @@ export function takeInventory(options: PrivacyOptions): PageInventory {
       .slice(0, MAX_FORMS)
       .map((form) => ({
         action: urlOf(form.getAttribute("action")),
-        fields: queryPublic<HTMLInputElement>(
-          "input:not([type=hidden], [type=submit]), select, textarea",
-          form,
-        )
+        fields: queryPublic<HTMLInputElement>(FIELDS, form)
           .map((field) => field.name || field.id || field.type)
           .slice(0, MAX_FORM_FIELDS),
       })),

@@ -31,19 +31,13 @@ export function privacyModeOf(node: Node): PrivacyMode | undefined {
   return mode;
 }
 
-/**
- * Masks `text` if any of `sources`, the elements that it came from, is or holds a masked element. Otherwise
- * hides the secrets in it.
- */
+/** Hides the secrets in text from `sources`, or masks it all if one of them is or holds a masked element. */
 export function hidePrivateText(text: string, ...sources: Element[]): string {
   const { selector } = privacy;
   if (selector && sources.some((one) => privacyModeOf(one) || one.querySelector(selector)))
     return maskText(text);
-  const fields = sources.flatMap((one) => [
-    one,
-    ...one.querySelectorAll("input,textarea"),
-  ]) as HTMLInputElement[];
-  return fields
+  const fields = sources.flatMap((one) => [one, ...one.querySelectorAll("input,textarea")]);
+  return (fields as HTMLInputElement[])
     .filter((field) => field.type !== "hidden" && isSecret(field) && field.value.length > 2)
     .reduce((rest, { value }) => rest.replaceAll(value, SECRET_PLACEHOLDER), hideOccurrences(text, sources));
 }

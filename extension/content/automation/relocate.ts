@@ -1,6 +1,7 @@
 // Finds a recorded element again by its fingerprint, never by its position.
 import type { ElementFingerprint } from "../../shared/element-fingerprint";
 import { isVisible, labelOf, roleOf } from "./describe-element";
+import { preferring } from "./find";
 import { hasMarkupHints, isSameLink, keysOf, normalizeName, queryUnblocked } from "./fingerprint";
 import { innermost, isSameSet, Lookalikes, toStoredText } from "./nearby-text";
 import { handleOf } from "./refs";
@@ -9,36 +10,17 @@ const hasKey = (keys: string[]) => (element: Element) => keysOf(element).some((k
 /** Whether a key is likely to last. A class may stand for a state, and a number for a list position. */
 const isStableKey = (key: string): boolean => key.startsWith("href=") || !/^class=|\d/.test(key);
 
-/** Keeps the elements that pass the test, or all of them if none does. */
-function preferring(elements: Element[], isBetter: (element: Element) => boolean): Element[] {
-  const better = elements.filter(isBetter);
-  return better.length > 0 ? better : elements;
-}
-
 /** Keeps the elements that are surrounded by the recorded texts. */
-function matchingNearbyText(
-  elements: Element[],
-  { near: nearbyTexts, twins: recordedLookalikes }: ElementFingerprint,
-): Element[] {
-  if (nearbyTexts.length === 0) return recordedLookalikes === "none" ? elements : [];
+function matchingNearbyText(elements: Element[], { near, twins }: ElementFingerprint): Element[] {
+  if (near.length === 0) return twins === "none" ? elements : [];
   const lookalikes = new Lookalikes(elements);
-  const surrounded = elements.filter((element) => lookalikes.isSurroundedBy(element, nearbyTexts));
-  const isExact = (element: Element) => isSameSet(lookalikes.textsOf(element), nearbyTexts);
-  return recordedLookalikes === "close" ? surrounded.filter(isExact) : preferring(surrounded, isExact);
+  const surrounded = elements.filter((element) => lookalikes.isSurroundedBy(element, near));
+  const isExact = (element: Element) => isSameSet(lookalikes.textsOf(element), near);
+  return twins === "close" ? surrounded.filter(isExact) : preferring(surrounded, isExact);
 }
 
 function candidates(fingerprint: ElementFingerprint, mayBeRenamed: boolean): Element[] {
-  const {
-    tag,
-    role,
-    text,
-    selector,
-    look: markupHints,
-    keys,
-    near: nearbyTexts,
-    twins,
-    isHidden,
-  } = fingerprint;
+  const { tag, role, text, selector, look, keys, near, twins, isHidden } = fingerprint;
   const kinds = `${CSS.escape(tag)}${role && ",[role],button,input,select,textarea"}`;
   const pool = queryUnblocked(kinds, selector.includes(" >>> ")).filter(
     (element) => roleOf(element) === role && (isHidden || isVisible(element)),
@@ -46,7 +28,7 @@ function candidates(fingerprint: ElementFingerprint, mayBeRenamed: boolean): Ele
   const named = pool.filter(
     (element) => normalizeName(toStoredText(labelOf(element)), role) === normalizeName(text, role),
   );
-  const sameName = innermost(named.filter((element) => text || hasMarkupHints(element, markupHints)));
+  const sameName = innermost(named.filter((element) => text || hasMarkupHints(element, look)));
   const hasStableKey = hasKey(keys.filter(isStableKey));
   if (sameName.length === 0) {
     const renamed = (mayBeRenamed ? pool : named).filter(hasStableKey);
@@ -54,7 +36,7 @@ function candidates(fingerprint: ElementFingerprint, mayBeRenamed: boolean): Ele
   }
   const found = matchingNearbyText(sameName, fingerprint);
   if (found.length > 0 || twins === "none") return found;
-  if (nearbyTexts.length > 0) return sameName.filter(hasStableKey);
+  if (near.length > 0) return sameName.filter(hasStableKey);
   // Only its attributes told it from its lookalikes.
   return sameName.length > 1 ? preferring(sameName, hasKey(keys)) : sameName.filter(hasKey(keys));
 }

@@ -11,9 +11,11 @@ const MIN_TOKEN_CHARS = 8;
 const MAX_STORED_DEPTH = 4;
 const TOKEN_ELEMENTS = 'meta[name], input[type="hidden"][name]';
 
+const parseJson = (text: string): unknown => attempt(() => JSON.parse(text));
+
 /** Returns the string at a dotted path in JSON text. Without a path, returns the text itself, unquoted. */
 function stringAtPath(text: string | null | undefined, path?: string): string | undefined {
-  const whole: unknown = attempt(() => JSON.parse(text ?? ""));
+  const whole = parseJson(text ?? "");
   if (!path) return typeof whole === "string" ? whole : (text ?? undefined);
   const found = path.split(".").reduce((inner, key) => Reflect.get(Object(inner), key), whole);
   return typeof found === "string" ? found : undefined;
@@ -33,10 +35,7 @@ const tokenIn = (element: Element | null | undefined): string | undefined =>
     ? (element.getAttribute("content") ?? element.getAttribute("value") ?? "")
     : undefined;
 
-async function csrfToken(
-  csrf: NonNullable<RequestAuth["csrf"]>,
-  init: RequestInit,
-): Promise<string | undefined> {
+async function csrfToken(csrf: NonNullable<RequestAuth["csrf"]>, init: RequestInit) {
   if (csrf.from === "cookie") return cookies().get(csrf.selector);
   if (csrf.from === "meta")
     return tokenIn(attempt(() => document.querySelector(csrf.selector ?? 'meta[name="csrf-token"]')));
@@ -116,16 +115,9 @@ function pathTo(token: string, value: unknown, depth: number): string[] | undefi
 /** Finds where the page keeps a token that it sent in `header`: in storage, a cookie or an element. */
 export function locateToken(header: string, token: string): RequestAuth | undefined {
   if (header.toLowerCase() === "authorization") {
-    for (const [key, text] of [localStorage, sessionStorage].flatMap((area) =>
-      Object.entries<string>(area),
-    )) {
-      const path =
-        pathTo(token, text, 0) ??
-        pathTo(
-          token,
-          attempt(() => JSON.parse(text)),
-          MAX_STORED_DEPTH,
-        );
+    const stored = [localStorage, sessionStorage].flatMap((area) => Object.entries<string>(area));
+    for (const [key, text] of stored) {
+      const path = pathTo(token, text, 0) ?? pathTo(token, parseJson(text), MAX_STORED_DEPTH);
       if (path)
         return { authStrategy: "bearer-from-storage", bearer: { key, path: path.join(".") || undefined } };
     }

@@ -1,13 +1,12 @@
 // Covers private content while a screenshot is taken. It sets styles through animations, which follow their
 // element wherever it moves and change nothing in the DOM.
 import { isSecret } from "../../../web/mirror/capture/secret-fields";
-import { matches } from "../../../web/mirror/dom";
+import { ALL_MUTATIONS, matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { nextFrame } from "./actionability";
 import { find, rootsIn } from "./find";
-import type { ByFrame } from "./frames";
-import { frameIdOf } from "./frames";
+import { type ByFrame, frameIdOf } from "./frames";
 import { privacy } from "./privacy";
 import { elementsShowingSecrets } from "./secret-occurrences";
 
@@ -32,11 +31,9 @@ class ScreenshotMask {
   readonly masked = new Set<Element>();
   /** Set if an element could not be hidden, as a page's `!important` rules win over an animation. */
   hasFailed = false;
-  readonly #frames: ByFrame<boolean>;
   readonly #observer = new MutationObserver(() => this.update());
 
-  constructor(frames: ByFrame<boolean>) {
-    this.#frames = frames;
+  constructor(private readonly frames: ByFrame<boolean>) {
     const timer = setTimeout(() => this.controller.abort(), LIFETIME_MS);
     this.controller.signal.addEventListener("abort", () => {
       clearTimeout(timer);
@@ -48,7 +45,7 @@ class ScreenshotMask {
   /** Masks each private element that is not masked yet. */
   update(): void {
     for (const root of rootsIn(document)) {
-      this.#observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+      this.#observer.observe(root, ALL_MUTATIONS);
       const showingSecrets = elementsShowingSecrets(root);
       const candidates = root.querySelectorAll(
         ["input,textarea,select,iframe,frame,object,embed", privacy.selector].filter(Boolean).join(),
@@ -68,7 +65,7 @@ class ScreenshotMask {
   #isPrivate(element: Element): boolean {
     if (privacy.privacyModeOf(element)) return true;
     if (matches(element, "embed") || (element as HTMLIFrameElement).contentWindow)
-      return !this.#frames[frameIdOf(element) ?? -1];
+      return !this.frames[frameIdOf(element) ?? -1];
     const { type, value } = element as HTMLInputElement;
     return type !== "hidden" && isSecret(element) && value !== "";
   }

@@ -4,9 +4,16 @@ import { noteChange } from "./changes";
 import { isVisible } from "./describe-element";
 import { find, queryDeep } from "./find";
 
+const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;
+
+function positionOf({ scrollHeight: pageHeight, clientHeight }: Element, top: number) {
+  const atBottom = top + clientHeight >= pageHeight - 1;
+  return { scrollY: Math.round(top), pageHeight, atTop: top < 1, atBottom, hasMoreBelow: !atBottom };
+}
+
 /** Returns the box that scrolls `from`. For null: the page, or the box that an app scrolls instead. */
 function scrollContainer(from: Node | null): Element {
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   const scrolls = (one: Element) =>
     one.scrollHeight > one.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(one).overflowY);
   for (let at = from; at && at !== page && at !== document; at = outerParent(at))
@@ -24,28 +31,15 @@ export function scroll(to: "up" | "down" | "top" | "bottom", amount?: number, se
     behavior: "instant",
   });
   if (box.scrollTop !== before) noteChange();
-  const atBottom = box.scrollTop + box.clientHeight >= box.scrollHeight - 1;
-  return {
-    scrollY: Math.round(box.scrollTop),
-    pageHeight: box.scrollHeight,
-    atTop: box.scrollTop < 1,
-    atBottom,
-    hasMoreBelow: !atBottom,
-  };
+  return positionOf(box, box.scrollTop);
 }
 
 export function scrollTo(selector: string) {
   const element = find(selector, true);
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const { top, bottom } = element.getBoundingClientRect();
-  return {
-    scrollY: scrollInfo().scrollY,
-    elementInViewport: isVisible(element) && top < innerHeight && bottom > 0,
-  };
+  const elementInViewport = isVisible(element) && top < innerHeight && bottom > 0;
+  return { scrollY: Math.round(scrollY), elementInViewport };
 }
 
-export function scrollInfo() {
-  const { scrollHeight: pageHeight, clientHeight } = document.scrollingElement ?? document.documentElement;
-  const atBottom = scrollY + clientHeight >= pageHeight - 1;
-  return { scrollY: Math.round(scrollY), pageHeight, atTop: scrollY < 1, atBottom, hasMoreBelow: !atBottom };
-}
+export const scrollInfo = () => positionOf(pageScroller(), scrollY);

@@ -1,9 +1,8 @@
 // Renders a document for an agent, as a text snapshot with refs or as plain text.
 import { localName } from "../../../web/mirror/dom";
-import { focusedIn } from "../../../web/mirror/geometry";
 import { toLine } from "../../../web/util/text";
-import { shadowRootOf } from "../dom/shadow-roots";
-import { attributeOf, fieldValue, flagsOf, infoOf, nameOf, roleOf } from "./describe-element";
+import { focusedElement } from "../dom/shadow-roots";
+import { attributeOf, fieldValue, flagsOf, labelOf, nameOf, roleOf } from "./describe-element";
 import { scopeOf } from "./find";
 import type { ByFrame } from "./frames";
 import { type Control, type Line, lineText, outline, REGIONS } from "./outline";
@@ -16,6 +15,9 @@ const MAX_OPTIONS = 30;
 const RESERVED_CHARS = 600;
 const REF_CHARS = 10;
 const GAP = "[…]";
+
+/** A piece of a line: text, or a control with its description. */
+type Part = string | [Element, string];
 
 const quote = (text: string, maxLength: number): string =>
   JSON.stringify(safeTruncate(text, maxLength).replaceAll("`", "'"));
@@ -42,8 +44,7 @@ function describeControl({ element, kind, showsContent }: Control, classCounts: 
   const role = roleOf(element);
   const isNamedByContent = !element.hasAttribute("aria-label") && !element.hasAttribute("aria-labelledby");
   const isPlain = kind !== "control";
-  const name =
-    showsContent && isNamedByContent ? "" : nameOf(element) || (isPlain ? infoOf(element).text : "");
+  const name = showsContent && isNamedByContent ? "" : nameOf(element) || (isPlain ? labelOf(element) : "");
   const words = [isPlain || !role ? kind : role, name && quote(name, 60)];
   if (!name && !showsContent) words.push(hintOf(element, classCounts));
   words.push(...flagsOf(element).map((flag) => `[${flag}]`));
@@ -61,20 +62,17 @@ function describeControl({ element, kind, showsContent }: Control, classCounts: 
 
 /** Replaces each frame's placeholder line by that frame's text. */
 function withFrames(lines: Line[], frames: ByFrame<string>, wrap: (text: string) => string): Line[] {
-  return lines.flatMap((line) =>
-    line.frameId === undefined
-      ? line
-      : (frames[line.frameId] ? wrap(frames[line.frameId] ?? "").split("\n") : []).map((row) => ({
-          ...line,
-          parts: [row],
-        })),
-  );
+  return lines.flatMap((line) => {
+    if (line.frameId === undefined) return line;
+    const text = frames[line.frameId];
+    return (text ? wrap(text).split("\n") : []).map((row) => ({ ...line, parts: [row] }));
+  });
 }
 
 function header(): string {
   const { scrollY, pageHeight, atTop, atBottom } = scrollInfo();
   const percent = (pixels: number, of = innerHeight) => `${Math.round((100 * pixels) / Math.max(1, of))}%`;
-  const focused = focusedIn(document, shadowRootOf);
+  const focused = focusedElement();
   const facts = [
     `URL: ${safeTruncate(location.href, 200)}`,
     `Scroll: ${percent(scrollY, pageHeight - innerHeight)}`,
@@ -86,10 +84,7 @@ function header(): string {
   return `# ${safeTruncate(toLine(document.title), 100)}\n> ${facts.join(" | ")}`;
 }
 
-/**
- * Returns the lines nearest the viewport that fit in `budget` characters. `isWhole` adds the header and
- * groups the lines by region.
- */
+/** Returns the lines nearest the viewport, up to `budget` characters. `isWhole` adds a header and regions. */
 export async function snapshot(
   frames: ByFrame<string>,
   budget: number,
@@ -98,14 +93,15 @@ export async function snapshot(
 ): Promise<string> {
   const lines = withFrames(outline(scopeOf(selector), true), frames, (text) => `[frame]\n${text}\n[/frame]`);
   const rank = (line: Line) => (line.region === "Dialog" ? -1 : line.distance);
-  const chosen = new Map<Line, (string | [Element, string])[]>();
+  const chosen = new Map<Line, Part[]>();
   const classCounts = new Map<string, number>();
   let remaining = budget - (isWhole ? RESERVED_CHARS : 0);
   for (const line of lines.toSorted((a, b) => rank(a) - rank(b))) {
     // Backticks mark controls, so a page's own text must not contain any.
     const text = (part: string) => (line.frameId === undefined ? part.replaceAll("`", "'") : part);
-    const parts = line.parts.map((part): string | [Element, string] =>
-      typeof part === "string" ? text(part) : [part.element, describeControl(part, classCounts)],
+    const parts = line.parts.map(
+      (part): Part =>
+        typeof part === "string" ? text(part) : [part.element, describeControl(part, classCounts)],
     );
     remaining -= parts.reduce(
       (sum, part) => sum + (typeof part === "string" ? part.length : part[1].length + REF_CHARS + 2),
@@ -114,22 +110,13 @@ export async function snapshot(
     if (remaining < 0) break;
     chosen.set(line, parts);
   }
-  await assignRefs(
-    lines
-      .flatMap((line) => chosen.get(line) ?? [])
-      .flatMap((part) => (typeof part === "string" ? [] : [part[0]])),
-  );
+  const chosenParts = lines.flatMap((line) => chosen.get(line) ?? []);
+  await assignRefs(chosenParts.flatMap((part) => (typeof part === "string" ? [] : [part[0]])));
 
+  const writePart = (part: Part) => (typeof part === "string" ? part : ` \`${refOf(part[0])}: ${part[1]}\` `);
   const write = (some: Line[]) =>
     some
-      .map(
-        (line) =>
-          chosen
-            .get(line)
-            ?.map((part) => (typeof part === "string" ? part : ` \`${refOf(part[0])}: ${part[1]}\` `))
-            .join("") ?? GAP,
-      )
-      .map((row) => toLine(row))
+      .map((line) => toLine(chosen.get(line)?.map(writePart).join("") ?? GAP))
       .filter((row, index, rows) => row !== GAP || rows[index - 1] !== GAP)
       .join("\n");
   if (!isWhole) return write(lines);
@@ -138,11 +125,8 @@ export async function snapshot(
     return some.length ? `## ${region}\n${write(some)}` : [];
   });
   const left = lines.length - chosen.size;
-  return [
-    header(),
-    ...sections,
-    ...(left ? [`[${left} lines left out: scroll, or pass selector or max_chars]`] : []),
-  ].join("\n\n");
+  if (left) sections.push(`[${left} lines left out: scroll, or pass selector or max_chars]`);
+  return [header(), ...sections].join("\n\n");
 }
 
 /** Returns the text in the viewport, or all of it with `isFull`. */

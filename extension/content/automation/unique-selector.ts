@@ -8,18 +8,15 @@ export function selectorOf(element: Element): string {
   const isUnique = (selector: string) => root.querySelectorAll(selector).length === 1;
   const steps: string[] = [];
   for (let at: Element | null = element; at; at = at.parentElement) {
-    const [tag, id] = [CSS.escape(localName(at)), at.getAttribute("id")];
-    const named = ["data-testid", "name"]
-      .map((name) => [name, at?.getAttribute(name)])
-      .filter(([, value]) => value);
-    const own = [
-      ...(id ? [`#${CSS.escape(id)}`] : []),
-      ...named.map(([name, value]) => `${tag}[${name}=${JSON.stringify(value)}]`),
-    ];
+    const [name, id] = [localName(at), at.getAttribute("id")];
+    const tag = CSS.escape(name);
+    const own = id ? [`#${CSS.escape(id)}`] : [];
+    for (const attribute of ["data-testid", "name"]) {
+      const value = at.getAttribute(attribute);
+      if (value) own.push(`${tag}[${attribute}=${JSON.stringify(value)}]`);
+    }
     const anchor = /^(body|html)$/.test(tag) ? tag : own.find((one) => attempt(() => isUnique(one)));
-    const sameTag = [...(at.parentNode?.children ?? [])].filter(
-      (one) => localName(one) === localName(at as Element),
-    );
+    const sameTag = [...(at.parentNode?.children ?? [])].filter((one) => localName(one) === name);
     steps.unshift(anchor ?? (sameTag.length > 1 ? `${tag}:nth-of-type(${sameTag.indexOf(at) + 1})` : tag));
     if (anchor) break;
   }

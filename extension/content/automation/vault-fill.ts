@@ -1,6 +1,5 @@
 // Fills login and card fields from the vault, and lists the page's texts so that repeats can be found.
 import { filledSecrets, markSecret } from "../../../web/mirror/capture/secret-fields";
-
 import { ToolError } from "../../shared/errors";
 import type { FormKind, FormPart, FormValues } from "../../shared/vault-form";
 import { dispatchChange } from "../dom/select-option";

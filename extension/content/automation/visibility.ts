@@ -1,5 +1,6 @@
 // Decides whether a person could see an element, to tell real fields from hidden decoys.
-import { isElement, matches, outerParent } from "../../../web/mirror/dom";
+import { isElement, matches } from "../../../web/mirror/dom";
+import { renderedParent } from "../dom/shadow-roots";
 
 const MIN_SIDE_PX = 5;
 const MIN_OPACITY = 0.1;
@@ -9,11 +10,7 @@ type Box = Pick<DOMRect, "left" | "top" | "right" | "bottom">;
 /** Returns the element and the ancestors that it is drawn in, within its document. */
 function selfAndAncestors(element: Element): Element[] {
   const chain: Element[] = [];
-  for (
-    let at: Node | null = element;
-    at && at !== document;
-    at = (at as Element).assignedSlot ?? outerParent(at)
-  )
+  for (let at: Node | null = element; at && at !== document; at = renderedParent(at))
     if (isElement(at)) chain.push(at);
   return chain;
 }
@@ -25,10 +22,8 @@ const overlaps = (a: Box, b: Box): boolean =>
 /** Returns the area that scrolling `box` can bring into view, given where its top left corner is. */
 function scrollableArea(box: Element, { left, top }: Pick<Box, "left" | "top">): Box {
   const isRtl = getComputedStyle(box).direction === "rtl";
-  const [x, y] = [
-    left - box.scrollLeft - (isRtl ? box.scrollWidth - box.clientWidth : 0),
-    top - box.scrollTop,
-  ];
+  const x = left - box.scrollLeft - (isRtl ? box.scrollWidth - box.clientWidth : 0);
+  const y = top - box.scrollTop;
   return { left: x, top: y, right: x + box.scrollWidth, bottom: y + box.scrollHeight };
 }
 
@@ -44,10 +39,8 @@ function isReachable(element: Element): boolean {
     if (!overlaps(box, scrolls ? scrollableArea(ancestor, own) : own)) return false;
     if (scrolls) box = own;
   }
-  return overlaps(
-    box,
-    scrollableArea(document.scrollingElement ?? document.documentElement, { left: 0, top: 0 }),
-  );
+  const page = document.scrollingElement ?? document.documentElement;
+  return overlaps(box, scrollableArea(page, { left: 0, top: 0 }));
 }
 
 const isPinned = (element: Element): boolean =>

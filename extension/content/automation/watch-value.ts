@@ -1,4 +1,5 @@
 // Reads a trigger's value, and tells the service worker when it may have changed.
+import { ALL_MUTATIONS } from "../../../web/mirror/dom";
 import { attempt } from "../../../web/util/attempt";
 import { attributeOf, fieldValue } from "./describe-element";
 import { find } from "./find";
@@ -59,12 +60,10 @@ export function readValue(source: ValueSource, key?: string): string | undefined
   const scheduleCheck = () => {
     timer ??= setTimeout(check, DEBOUNCE_MS);
   };
-  const [observer, pollTimer] = [
-    new MutationObserver(scheduleCheck),
-    setInterval(scheduleCheck, POLL_INTERVAL_MS),
-  ];
+  const observer = new MutationObserver(scheduleCheck);
+  const pollTimer = setInterval(scheduleCheck, POLL_INTERVAL_MS);
   for (const root of [document, elementOf(source)?.getRootNode() ?? document])
-    observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+    observer.observe(root, ALL_MUTATIONS);
   addEventListener("input", scheduleCheck, { capture: true, signal });
   // Wakes a stopped worker in time to see the next page arrive.
   addEventListener("pagehide", notify, { signal });

@@ -17,14 +17,11 @@ button:focus-visible { outline: 2px solid #7fabff; outline-offset: 2px }`;
 
 export class Banner {
   readonly element = createHtmlElement("fsb-banner");
-  readonly #onEnd: () => void;
   #parts: { bar: HTMLElement; label: HTMLElement; button: HTMLElement } | undefined;
   #reattachTimer: ReturnType<typeof setInterval> | undefined;
   #clickThroughTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(onEnd: () => void) {
-    this.#onEnd = onEnd;
-  }
+  constructor(private readonly onEnd: () => void) {}
 
   /** Shows the banner with the controller's name, or removes it for null. */
   show(controller: string | null): void {
@@ -53,13 +50,11 @@ export class Banner {
   }
 
   #build(): { bar: HTMLElement; label: HTMLElement; button: HTMLElement } {
-    const [bar, label, button] = [
-      createHtmlElement("div"),
-      createHtmlElement("span"),
-      createHtmlElement("button"),
-    ];
+    const bar = createHtmlElement("div");
+    const label = createHtmlElement("span");
+    const button = createHtmlElement("button");
     Object.assign(bar, { popover: "manual", role: "status" }).append(label, button);
-    Object.assign(button, { textContent: "End control", onclick: this.#onEnd });
+    Object.assign(button, { textContent: "End control", onclick: this.onEnd });
     attachStyledShadow(this.element, STYLE).append(bar);
     return { bar, label, button };
   }
