@@ -1,5 +1,6 @@
 // The list of open questions, and what `context.approve` binds an approval to.
 import { expect, test, vi } from "vitest";
+import * as z from "zod/mini";
 import { Approvals } from "../../extension/background/dispatch/approvals";
 import { createDispatch, LOCAL, REMOTE, settle, stubChrome } from "./support/dispatch";
 
@@ -45,7 +46,7 @@ async function askToClick({ afterApproval = async () => undefined, options = {} 
       const bound = { key: "Buy now", currentKey: async () => element.key };
       const request = { title: "Buy?", detail: (url) => `On ${url}`, page, element: bound };
       await approve(request);
-      await afterApproval({ ...scene, approveAgain: () => approve(request) });
+      await afterApproval({ ...scene, page, approveAgain: () => approve(request) });
       await page.beforeInput();
       click();
     },
@@ -154,4 +155,62 @@ test("a caller's own question comes before the tool, and is bound to the tab too
   tab.url = "https://other.test/";
   await answer(true);
   expect((await result).errorCode).toBe("INVALID_ORIGIN");
+});
+
+test.each([
+  [
+    "the tab goes to another origin",
+    "INVALID_ORIGIN",
+    ({ tab }) => Object.assign(tab, { url: "https://b.test/" }),
+  ],
+  ["the tab is released", "TAB_NOT_OWNED", ({ agents }) => agents.release(LOCAL.id)],
+  [
+    "the tool opens another tab",
+    "APPROVAL_OUTDATED",
+    (scene) => Object.assign(scene, { tabId: scene.otherId }),
+  ],
+  ["nothing changes", undefined, () => undefined],
+])(
+  "an approved tool that opens its own tab and waits for a turn: if %s, it gives %s",
+  async (_, code, change) => {
+    const world = await createDispatch();
+    const [tabId, otherId, send] = [world.openTab(LOCAL), world.openTab(LOCAL), vi.fn()];
+    const scene = { ...world, tabId, otherId, tab: world.tabs.get(tabId) };
+    const tool = {
+      effect: "control",
+      input: { tab_id: z.number() },
+      async run(_, { open, takeWriteTurn }) {
+        const pages = { [tabId]: await open("page", tabId), [otherId]: await open("page", otherId) };
+        await takeWriteTurn();
+        await pages[scene.tabId].beforeInput();
+        send();
+      },
+    };
+    world.queue.paused.value = true;
+    const result = world.run(
+      LOCAL,
+      tool,
+      { tab_id: tabId },
+      { approval: { title: "Go?", detail: () => "" } },
+    );
+    await settle();
+    await world.approvals.answer(world.approvals.pending.value[0].id, true);
+    await settle();
+    change(scene);
+    world.queue.paused.value = false;
+    expect((await result).errorCode).toBe(code);
+    expect(send).toHaveBeenCalledTimes(code ? 0 : 1);
+  },
+);
+
+test("an outdated approval stays outdated for a tool that tries again", async () => {
+  const { answer, click, result } = await askToClick({
+    async afterApproval({ element, page }) {
+      element.key = "Buy now 2";
+      await page.beforeInput().catch(() => undefined);
+    },
+  });
+  await answer(true);
+  expect((await result).errorCode).toBe("APPROVAL_OUTDATED");
+  expect(click).not.toHaveBeenCalled();
 });

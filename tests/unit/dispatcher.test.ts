@@ -156,3 +156,37 @@ test("the number of agents and of running calls is bounded", async () => {
   for (let count = 0; count < 256; count++) void read(REMOTE, hang);
   expect(await read(REMOTE)).toBe("QUEUE_FULL");
 });
+
+test("a write that waited for its turn does not run if its tab has left the expected origin", async () => {
+  const { openTab, queue, run, tabs } = await createDispatch();
+  const [tabId, handler] = [openTab(LOCAL), vi.fn(succeed)];
+  const write = () =>
+    run(LOCAL, { target: "tab", run: handler }, {}, { expectedOrigin: "https://shop.test" });
+  expect((await write()).success).toBe(true);
+  queue.paused.value = true;
+  const call = write();
+  tabs.get(tabId).url = "https://other.test/";
+  queue.paused.value = false;
+  expect(await codeOf(call)).toBe("PAGE_CHANGED");
+  expect(handler).toHaveBeenCalledOnce();
+});
+
+test.each(["read", "write", "control"])("a %s that was cancelled beforehand does not run", async (effect) => {
+  const { run } = await createDispatch();
+  const handler = vi.fn(succeed);
+  const call = run(LOCAL, { effect, run: handler }, {}, { signal: AbortSignal.abort() });
+  expect(await codeOf(call)).toBe("CANCELLED");
+  expect(handler).not.toHaveBeenCalled();
+});
+
+test("a turn that comes after its call has ended is given back", async () => {
+  const { queue, run } = await createDispatch();
+  const [refused, next] = [vi.fn(), vi.fn(succeed)];
+  queue.paused.value = true;
+  await run(LOCAL, { effect: "control", run: (_, { takeWriteTurn }) => void takeWriteTurn().catch(refused) });
+  queue.paused.value = false;
+  void run(LOCAL, { run: next });
+  await settle();
+  expect(next).toHaveBeenCalledOnce();
+  expect(refused).toHaveBeenCalledOnce();
+});

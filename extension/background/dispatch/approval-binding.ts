@@ -29,10 +29,15 @@ export async function documentIn(tabId: number): Promise<TabDocument> {
 const outdated = (what: string): ToolError =>
   new ToolError("APPROVAL_OUTDATED", `The ${what} has changed since the user was asked, so it was not used.`);
 
-/** Throws unless the tab still shows `approved`, and the action would still reach `element`. */
-export async function requireUnchanged(approved: TabDocument, element?: BoundElement): Promise<void> {
+/** Throws unless `tabId` is the approved tab, it still shows `approved`, and the action would reach `element`. */
+export async function requireUnchanged(
+  tabId: number,
+  approved: TabDocument,
+  element?: BoundElement,
+): Promise<void> {
+  if (tabId !== approved.tabId) throw outdated("tab");
   const isSameElement = !element || element.key === (await element.currentKey().catch(() => undefined));
-  const { url, documentId } = await documentIn(approved.tabId);
+  const { url, documentId } = await documentIn(tabId);
   if (originOf(url) !== originOf(approved.url))
     throw new ToolError("INVALID_ORIGIN", "The tab is no longer on the site that the user approved.");
   if (url !== approved.url || documentId !== approved.documentId) throw outdated("page");

@@ -41,6 +41,8 @@ export interface TabHooks {
   relocate?(page: TabHandle, selector: string): Promise<string>;
   /** Present if input that may pay, send or delete needs approval. It asks through `context.approve`. */
   approveRiskyStep?(question: string, element?: BoundElement): Promise<void>;
+  /** Runs just before each input to a tab, which is not sent if it throws. */
+  checkBeforeInput?(tabId: number): Promise<void>;
 }
 
 export class TabHandle {
@@ -56,7 +58,6 @@ export class TabHandle {
   readonly fingerprints = new Map<string, ElementFingerprint>();
   /** Sends trusted input. What follows a dialog's opening is dropped. */
   readonly input: CdpInput;
-  readonly #checks: (() => Promise<void>)[] = [];
   #frames: Frame[] = [];
   readonly #secretsSent = new Map<number, Promise<void>>();
 
@@ -100,8 +101,7 @@ export class TabHandle {
       this.signal.throwIfAborted();
       return { value: await callContentScript(frame, method, ...args) };
     };
-    const asking = send();
-    const answer = await abortable(this.signal, this.debuggee.unlessDialogOpens(asking));
+    const answer = await abortable(this.signal, this.debuggee.unlessDialogOpens(send()));
     if (answer) return answer.value;
     this.requireNoDialog();
     throw new ToolError("PAGE_CHANGED", "A dialog came and went.");
@@ -119,15 +119,10 @@ export class TabHandle {
     return sending;
   }
 
-  /** Runs `check` just before the next input, which is not sent if it throws. */
-  checkBeforeInput(check: () => Promise<void>): void {
-    this.#checks.push(check);
-  }
-
-  /** Runs the pending checks and notes that input follows. Call it before anything that changes the page. */
+  /** Runs the call's checks and notes that input follows. Call it before anything that changes the page. */
   async beforeInput(frameId = 0): Promise<void> {
     await this.onBeforeInput(frameId);
-    for (const check of this.#checks.splice(0)) await check();
+    await this.hooks.checkBeforeInput?.(this.tabId);
     this.signal.throwIfAborted();
     this.hasInput = true;
   }

@@ -4,9 +4,10 @@ import { toLine } from "../../../web/util/text";
 import type { Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import { redactUrl } from "../../shared/redact";
+import { originOf } from "../../shared/sites";
 import { keepWorkerAlive } from "../platform/alarms";
 import type { Agents } from "./agents";
-import { documentIn, requireUnchanged } from "./approval-binding";
+import { type BoundElement, documentIn, requireUnchanged, type TabDocument } from "./approval-binding";
 import type { Approvals } from "./approvals";
 import type { Step, StepLog } from "./step-log";
 import type { TabAccess } from "./tab-access";
@@ -46,6 +47,8 @@ export class ToolCall {
   readonly #heartbeat: ReturnType<typeof setInterval>;
   /** The questions that were approved during this call, each with what it is bound to. */
   readonly #approved = new Set<string>();
+  /** What the approvals since the last input are bound to. They hold for every handle that the call opens. */
+  #bindings: { approved: TabDocument; element?: BoundElement }[] = [];
   #timeLimit: ReturnType<typeof setTimeout> | undefined;
   #releaseTurn: (() => void) | undefined;
 
@@ -101,12 +104,16 @@ export class ToolCall {
   /** Waits for a turn among all callers' writes, and keeps it until the call ends. */
   async takeWriteTurn(): Promise<void> {
     this.#releaseTurn ??= await this.deps.queue.acquire(this.#cancelled.signal);
+    // Nothing else would give back a turn that comes after the call's end.
+    if (this.#ended.signal.aborted) this.#releaseTurn();
+    this.#ended.signal.throwIfAborted();
     this.deps.tabAccess.requireSharing(this.caller);
   }
 
   /** Runs `work` within the tool's time limit. Work that ignores a cancellation is abandoned. */
   withTimeLimit(work: () => Promise<Result>): Promise<Result> {
     const [{ signal }, abandoned] = [this.#cancelled, new AbortController()];
+    signal.throwIfAborted();
     signal.addEventListener("abort", () => setTimeout(() => abandoned.abort(signal.reason), GRACE_MS));
     this.#startTimeLimit();
     return abortable(abandoned.signal, work());
@@ -120,9 +127,12 @@ export class ToolCall {
       ? tabAccess.resourceTab(caller, tabId)
       : tabAccess.ownedTab(caller, tabId));
     if (target === "page") tabAccess.policyFor(caller).requireReadable(tab);
-    const { relocate, riskyStepApproval } = options;
+    const { expectedOrigin, relocate, riskyStepApproval } = options;
+    if (expectedOrigin && originOf(tab.url ?? "") !== expectedOrigin)
+      throw new ToolError("PAGE_CHANGED", `The tab is not on ${expectedOrigin}.`);
     const hooks: TabHooks = {
       relocate,
+      checkBeforeInput: (tabId) => this.#checkBindings(tabId),
       approveRiskyStep:
         riskyStepApproval &&
         ((title, element) => this.approve({ ...riskyStepApproval, title, page, element })),
@@ -149,11 +159,10 @@ export class ToolCall {
 
     tabAccess.requireSharing(caller);
     if (!approved) return;
-    await requireUnchanged(approved);
-    await tabAccess.ownedTab(caller, page.tabId);
-    tabAccess.policyFor(caller).requireUrl(approved.url);
+    // The element is checked only before the input, since the tool may first have to scroll back to it.
+    await this.#requireStillValid(page.tabId, approved);
     stepLog.setActiveTab(page.tabId);
-    page.checkBeforeInput(() => requireUnchanged(approved, element));
+    this.#bindings.push({ approved, element });
   }
 
   end(): void {
@@ -161,6 +170,19 @@ export class ToolCall {
     clearTimeout(this.#timeLimit);
     this.#releaseTurn?.();
     this.#ended.abort();
+  }
+
+  async #checkBindings(tabId: number): Promise<void> {
+    for (const { approved, element } of this.#bindings)
+      await this.#requireStillValid(tabId, approved, element);
+    this.#bindings = [];
+  }
+
+  /** Throws unless what was approved is unchanged, and the caller still owns the tab and may use its site. */
+  async #requireStillValid(tabId: number, approved: TabDocument, element?: BoundElement): Promise<void> {
+    await requireUnchanged(tabId, approved, element);
+    this.deps.agents.resolveTab(this.caller.id, tabId);
+    this.deps.tabAccess.policyFor(this.caller).requireUrl(approved.url);
   }
 
   /** Waits for a person with the time limit stopped, and without holding up other callers' writes. */

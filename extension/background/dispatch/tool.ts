@@ -29,6 +29,8 @@ export interface CallOptions extends Pick<TabHooks, "relocate"> {
   isResourceRead?: boolean;
   /** Set for a read that is neither shown nor recorded as a step. */
   isQuiet?: boolean;
+  /** The origin that a tab must be on when the call opens it, which for a write is after the wait for its turn. */
+  expectedOrigin?: string;
   /** A question that the user must approve before the tool runs. */
   approval?: Pick<ApprovalRequest, "title" | "detail">;
   /** If given, the user must approve any input that may pay, send or delete. The title names the control. */
@@ -48,7 +50,7 @@ export interface Context extends CallOptions {
   open(target: Target, tabId?: number): Promise<TabHandle>;
   /**
    * Asks the user, and throws unless they approve. The approval is bound to the tab, origin, document and
-   * element of the request: these are checked after the answer, and again just before the next input.
+   * element of the request: the tab is checked after the answer, and all four just before the next input.
    * Meanwhile the time limit is stopped and other callers' writes go ahead, so the page may have scrolled.
    */
   approve(request: ApprovalRequest): Promise<void>;

@@ -103,10 +103,12 @@ export class ReplayPlayer {
       return;
     }
     const id = target.logicalTab ? await this.#tabFor(step) : undefined;
-    if (id !== undefined && target.origin && !worksOnAnyPage && (replay.risk !== "read" || isPrecondition))
-      await this.#pollFor(`The tab is not on ${target.origin}.`, async () => {
+    const needsOrigin = !worksOnAnyPage && (replay.risk !== "read" || isPrecondition);
+    const expectedOrigin = needsOrigin ? target.origin : "";
+    if (id !== undefined && expectedOrigin)
+      await this.#pollFor(`The tab is not on ${expectedOrigin}.`, async () => {
         const { url = "" } = await chrome.tabs.get(id);
-        return originOf(url) === target.origin;
+        return originOf(url) === expectedOrigin;
       });
     // Tools have three names for their tab, and each drops those that it does not know.
     const tab = { tab_id: id, tabId: id, target_tab_id: id, allow_active: true };
@@ -116,7 +118,7 @@ export class ReplayPlayer {
         `${describeManifestStep(step, this.deps.tools)}\n${originOf(url) && `On ${originOf(url)}. `}${replay.reason}`,
     };
     const options = replay.availability === "approval-per-step" ? { approval } : {};
-    await this.#callTool(step, tool, { ...step.arguments, ...tab }, options);
+    await this.#callTool(step, tool, { ...step.arguments, ...tab }, { ...options, expectedOrigin });
   }
 
   #traits({ tool }: ManifestStep): NonNullable<Tool["replay"]> {
