@@ -4,6 +4,7 @@ import { type Api, type ApiRequest, rawBody, type Schemas } from "./client";
 import { SiteMap } from "./site-map";
 
 export type MapSummary = Schemas["MapSummary"];
+type MapCheckRequest = Schemas["MapCheckRequest"];
 
 /** The extension stores one for each pack that it has published. */
 export const PackSummary = z.object({
@@ -57,12 +58,7 @@ export class HubApi {
   }
 
   /** Reports how many of a map's selectors still match the site. */
-  async submitCheck(
-    domain: string,
-    id: string,
-    revision: number,
-    body: Schemas["MapCheckRequest"],
-  ): Promise<void> {
+  async submitCheck(domain: string, id: string, revision: number, body: MapCheckRequest): Promise<void> {
     const params = { path: { domain }, query: { id, revision } };
     await this.#call((http) => http.POST("/api/hub/maps/{domain}/checks", { params, body }));
   }
@@ -84,10 +80,8 @@ export class HubApi {
 
   /** Publishes a pack, given as its JSON file. */
   async publishPack(file: Blob): Promise<PackSummary> {
-    return this.api.parse(
-      PackSummary,
-      await this.#call((http) => http.POST("/api/hub/packs", rawBody(file))),
-    );
+    const summary = await this.#call((http) => http.POST("/api/hub/packs", rawBody(file)));
+    return this.api.parse(PackSummary, summary);
   }
 
   async withdrawPack(id: string): Promise<void> {

@@ -7,13 +7,7 @@ export type PushOutcome = Schemas["PushOutcome"];
 /** A write to one item, based on its version `base`. A null `value` deletes it. */
 export type SyncChange = Omit<Schemas["SyncChange"], "kind"> & { base: number };
 
-export const SYNC_KINDS = [
-  "settings",
-  "maps",
-  "recordings",
-  "history",
-  "memory",
-] as const satisfies SyncKind[];
+export const SYNC_KINDS: readonly SyncKind[] = ["settings", "maps", "recordings", "history", "memory"];
 /** A recording is uploaded in parts of this size, which is under the server's default limit on a body. */
 export const PART_BYTES = 512 * 1024;
 

@@ -1,21 +1,31 @@
-// The panel beside the mirror that shows what agents are doing, with buttons to pause them or take over.
-import type { ComponentChildren, JSX } from "preact";
+// The panel beside the mirror: agents' steps, questions and tasks, with buttons to pause them or take over.
+import type { JSX } from "preact";
+import { REFUSALS } from "../relay/protocol/control";
 import type { AgentStep, Supervision } from "../relay/protocol/supervision";
-import type { Task } from "../relay/protocol/tasks";
-import type { ViewerStatus } from "../relay/viewer/status";
+import type { Readiness, Task, TaskBoard } from "../relay/protocol/tasks";
 import { STEP_STATES } from "../tasks/task-card";
+import { TaskView } from "../tasks/task-view";
 import { Icon } from "../ui/icon";
+import type { MirrorHandle } from "../ui/mirror/use-mirror";
 import { QuestionList } from "../ui/questions";
 import type { Controls } from "./use-control";
 
 const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+
+const BLOCKED_REASONS: Record<Readiness, string> = {
+  ready: "",
+  "no-provider": REFUSALS["no-provider"],
+  paused: "Tasks are off until the owner resumes sharing.",
+  barred: REFUSALS.barred,
+  locked: "Tasks are off while the owner locks sharing to one tab.",
+};
 
 export const hasAgentActivity = ({ working, pause, steps, questions }: Supervision): boolean =>
   working !== null || Boolean(pause?.byOwner) || steps.length + questions.length > 0;
 
 function statusBadge(
   { working, pause, questions }: Supervision,
-  latest: Task | null | undefined,
+  latest?: Task | null,
 ): [tone: string, label: string] {
   if (pause) return ["warn", `Paused by ${pause.byOwner ? "the owner" : pause.name}`];
   if (questions.length > 0) return ["warn", "Waiting for you"];
@@ -56,17 +66,32 @@ function Step({ step: { agent, tool, state, at, detail } }: { step: AgentStep })
 }
 
 interface Props {
-  supervision: Supervision;
-  control: ViewerStatus["control"];
+  mirror: MirrorHandle;
+  board: TaskBoard | undefined;
   send: Controls["send"];
   /** Hides the panel without unmounting it, which keeps a task that is half typed. */
   isHidden: boolean;
-  latest: Task | null | undefined;
-  /** The task form and list. */
-  children?: ComponentChildren;
 }
 
-function AgentButtons({ supervision: { pause }, control, send }: Props): JSX.Element | null {
+/** The task form and list, which start and stop tasks over the relay. */
+function TaskPanel({ board, mirror: { status }, send }: Props & { board: TaskBoard }): JSX.Element {
+  const { readiness, latest, earlier } = board;
+  const isUnreachable = status.state === "offline" || status.reason === "reconnecting";
+  const unreachableText = `The browser is out of reach.${latest?.status === "running" ? " Its task is shown as it last was." : ""}`;
+  return (
+    <TaskView
+      latest={latest}
+      earlier={earlier}
+      start={(task) => send({ type: "start-task", task })}
+      stop={isUnreachable ? undefined : () => send({ type: "stop-task" })}
+      blockedReason={isUnreachable ? unreachableText : BLOCKED_REASONS[readiness]}
+    />
+  );
+}
+
+function AgentButtons({ mirror, send }: Props): JSX.Element | null {
+  const { pause } = mirror.supervision;
+  const { control } = mirror.status;
   if (control === "mine" && !pause?.byOwner) {
     return (
       <button type="button" class="button primary" onClick={() => send({ type: "release" })}>
@@ -89,7 +114,9 @@ function AgentButtons({ supervision: { pause }, control, send }: Props): JSX.Ele
 }
 
 export function AgentPanel(props: Props): JSX.Element {
-  const { supervision, send, isHidden, latest, children } = props;
+  const { mirror, board, send, isHidden } = props;
+  const { supervision } = mirror;
+  const latest = board?.latest;
   const [tone, label] = statusBadge(supervision, latest);
   const lastAt = supervision.steps.at(-1)?.at;
   // The latest task lists its own steps.
@@ -111,9 +138,9 @@ export function AgentPanel(props: Props): JSX.Element {
           questions={supervision.questions}
           decide={(id, answer) => send({ type: "decide", id, answer })}
         />
-        {children}
+        {board && <TaskPanel {...props} board={board} />}
         {lastAt === undefined ? (
-          !children && <p class="hint">An agent's steps appear here as it takes them.</p>
+          !board && <p class="hint">An agent's steps appear here as it takes them.</p>
         ) : (
           <details class="disclosure" open={!isTaskLast}>
             <summary>Every agent's steps, newest first</summary>

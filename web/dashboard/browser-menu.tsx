@@ -17,21 +17,22 @@ export interface BrowserActions {
 
 const SCOPE_LABELS = { view: "Watch only", control: "Watch and control", agent: "Agent" };
 
-interface RowProps {
-  browser: PairedBrowser;
-  current: boolean;
+interface Props {
+  browsers: PairedBrowser[];
+  current: PairedBrowser;
   actions: BrowserActions;
-  onChosen(): void;
 }
+type RowProps = Omit<Props, "browsers"> & { browser: PairedBrowser; close(): void };
 
-function BrowserRow({ browser, current, actions, onChosen }: RowProps): JSX.Element {
+function BrowserRow({ browser, current, actions, close }: RowProps): JSX.Element {
   const [isConfirming, setIsConfirming] = useState(false);
   const [failure, setFailure] = useState<string>();
+  const verb = isConfirming ? "Keep" : "Forget";
   const forget = () => actions.forget(browser);
   const revoke = () =>
     actions.revoke(browser).then(forget, (error: unknown) => setFailure(errorMessage(error)));
   const choose = () => {
-    onChosen();
+    close();
     actions.select(browser);
   };
   const toggle = () => {
@@ -40,19 +41,14 @@ function BrowserRow({ browser, current, actions, onChosen }: RowProps): JSX.Elem
   };
   return (
     <li>
-      <button type="button" class="browser-choice" aria-current={current} onClick={choose}>
+      <button type="button" class="browser-choice" aria-current={browser.id === current.id} onClick={choose}>
         <b class="clip">{browser.name}</b>
         <span class="hint">
           {SCOPE_LABELS[browser.scope]} · paired {formatTime(browser.pairedAt)}
         </span>
       </button>
-      <button
-        type="button"
-        class="button quiet"
-        aria-label={`${isConfirming ? "Keep" : "Forget"} ${browser.name}`}
-        onClick={toggle}
-      >
-        {isConfirming ? "Keep" : "Forget"}
+      <button type="button" class="button quiet" aria-label={`${verb} ${browser.name}`} onClick={toggle}>
+        {verb}
       </button>
       {isConfirming && (
         <div class="browser-confirm">
@@ -73,12 +69,6 @@ function BrowserRow({ browser, current, actions, onChosen }: RowProps): JSX.Elem
       )}
     </li>
   );
-}
-
-interface Props {
-  browsers: PairedBrowser[];
-  current: PairedBrowser;
-  actions: BrowserActions;
 }
 
 export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element {
@@ -107,9 +97,9 @@ export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element 
             <BrowserRow
               key={browser.token}
               browser={browser}
-              current={browser.id === current.id}
+              current={current}
               actions={actions}
-              onChosen={close}
+              close={close}
             />
           ))}
         </ul>

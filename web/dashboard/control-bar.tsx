@@ -1,7 +1,7 @@
 // The controls of a viewer with a `control` grant: taking control, the address bar, and the browser's tabs.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { MAX_URL_CHARS, REFUSALS, type Refusal, type TabList } from "../relay/protocol/control";
+import { MAX_URL_CHARS, REFUSALS, type Refusal } from "../relay/protocol/control";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Icon, IconButton } from "../ui/icon";
 import type { Controls } from "./use-control";
@@ -34,6 +34,7 @@ export function ControlButton({ status: { control, controller }, controls }: Pro
 export function AddressBar({ status: { url, title }, controls: { send, showKeyboard } }: Props): JSX.Element {
   // While someone types, the page's own address must not overwrite it.
   const [draft, setDraft] = useState<string>();
+  const go = (direction: "back" | "forward" | "reload") => () => send({ type: "history", direction });
   const submit = (event: Event) => {
     event.preventDefault();
     send({ type: "navigate", url: draft ?? url });
@@ -42,17 +43,9 @@ export function AddressBar({ status: { url, title }, controls: { send, showKeybo
   return (
     <form class="address-bar" onSubmit={submit}>
       <h1 class="visually-hidden">{title || "Shared tab"}</h1>
-      <IconButton icon="back" label="Back" onClick={() => send({ type: "history", direction: "back" })} />
-      <IconButton
-        icon="forward"
-        label="Forward"
-        onClick={() => send({ type: "history", direction: "forward" })}
-      />
-      <IconButton
-        icon="reload"
-        label="Reload"
-        onClick={() => send({ type: "history", direction: "reload" })}
-      />
+      <IconButton icon="back" label="Back" onClick={go("back")} />
+      <IconButton icon="forward" label="Forward" onClick={go("forward")} />
+      <IconButton icon="reload" label="Reload" onClick={go("reload")} />
       <input
         class="input"
         aria-label="Address"
@@ -75,13 +68,10 @@ export function AddressBar({ status: { url, title }, controls: { send, showKeybo
   );
 }
 
-export function TabStrip({
-  list: { tabs, mode },
-  controls: { send },
-}: {
-  list: TabList;
-  controls: Controls;
-}): JSX.Element {
+export function TabStrip({ status, controls: { send } }: Props): JSX.Element | null {
+  if (!status.tabs) return null;
+  const { tabs, mode } = status.tabs;
+  const isPinned = mode === "pinned";
   return (
     <nav class="tab-strip" aria-label="Tabs">
       <ul>
@@ -107,13 +97,11 @@ export function TabStrip({
         <button
           type="button"
           class="button quiet"
-          aria-pressed={mode === "pinned"}
+          aria-pressed={isPinned}
           title={
-            mode === "pinned"
-              ? "Follow the owner's active tab again"
-              : "Stay on this tab when the owner switches"
+            isPinned ? "Follow the owner's active tab again" : "Stay on this tab when the owner switches"
           }
-          onClick={() => send({ type: "pin", pinned: mode !== "pinned" })}
+          onClick={() => send({ type: "pin", pinned: !isPinned })}
         >
           <Icon name="pin" />
           Pin
@@ -131,11 +119,10 @@ export function RefusalToast({ refusal }: Pick<ViewerStatus, "refusal">): JSX.El
     return () => clearTimeout(timer);
   }, [refusal?.count]);
   if (!refusal || refusal.count === dismissed) return null;
+  const isKnown = Object.hasOwn(REFUSALS, refusal.reason);
   return (
     <p class="notice warn toast" role="alert">
-      {Object.hasOwn(REFUSALS, refusal.reason)
-        ? REFUSALS[refusal.reason as Refusal]
-        : "The browser refused that."}
+      {isKnown ? REFUSALS[refusal.reason as Refusal] : "The browser refused that."}
     </p>
   );
 }

@@ -1,7 +1,9 @@
 // Decides what the dashboard shows, and keeps its list of browsers in step with storage and the server.
+
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Api } from "../api/client";
+import { useListener } from "../ui/hooks";
 import { type BrowserActions, BrowserMenu } from "./browser-menu";
 import { pairingToken } from "./link-tokens";
 import { PairForm } from "./pair-form";
@@ -30,12 +32,8 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
   const [selectedId, setSelectedId] = useState(browsers[0]?.id);
   const current = browsers.find(({ id }) => id === selectedId) ?? browsers[0];
 
-  useLayoutEffect(() => {
-    const controller = new AbortController();
-    addEventListener("storage", () => setBrowsers(store.list()), controller);
-    addEventListener("hashchange", () => setDraft(takePairingLink()), controller);
-    return () => controller.abort();
-  }, [store]);
+  useListener(window, "storage", () => setBrowsers(store.list()));
+  useListener(window, "hashchange", () => setDraft(takePairingLink()));
 
   function select(browser: PairedBrowser): void {
     store.remember(browser);

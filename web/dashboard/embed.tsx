@@ -1,6 +1,8 @@
 // The embed page: the mirror alone. While it is live and the pointer is still, nothing is drawn over it.
+
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
+import { useListener } from "../ui/hooks";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
 import { useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
@@ -12,21 +14,14 @@ const HIDE_CONTROLS_MS = 2500;
 /** True for a moment after the pointer moves or presses. */
 function useRecentPointer(): boolean {
   const [recent, setRecent] = useState(false);
-  useLayoutEffect(() => {
-    const controller = new AbortController();
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const onPointer = () => {
-      setRecent(true);
-      clearTimeout(timer);
-      timer = setTimeout(() => setRecent(false), HIDE_CONTROLS_MS);
-    };
-    addEventListener("pointermove", onPointer, controller);
-    addEventListener("pointerdown", onPointer, controller);
-    return () => {
-      controller.abort();
-      clearTimeout(timer);
-    };
-  }, []);
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const onPointer = () => {
+    setRecent(true);
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => setRecent(false), HIDE_CONTROLS_MS);
+  };
+  useListener(window, "pointermove", onPointer);
+  useListener(window, "pointerdown", onPointer);
   return recent;
 }
 
@@ -48,11 +43,7 @@ export function Embed({ store }: { store: BrowserStore }): JSX.Element {
   // The grant stays in the fragment, so that a reload keeps working.
   const findToken = () => grantToken(location.href) ?? store.list()[0]?.token;
   const [token, setToken] = useState(findToken);
-  useLayoutEffect(() => {
-    const controller = new AbortController();
-    addEventListener("hashchange", () => setToken(findToken()), controller);
-    return () => controller.abort();
-  }, []);
+  useListener(window, "hashchange", () => setToken(findToken()));
 
   if (token) return <EmbeddedMirror key={token} token={token} />;
   return (

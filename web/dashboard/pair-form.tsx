@@ -1,6 +1,8 @@
 // The field that turns a pairing code, or a pairing link, into a grant.
+
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Failure } from "../ui/components";
 import { pairingToken } from "./link-tokens";
 import { type PairFailure, pairFailure } from "./pair-failure";
 
@@ -20,7 +22,8 @@ export function PairForm({ link, pair }: Props): JSX.Element {
   // A code works once, and a second Enter can come before the next render.
   const isPending = useRef(false);
 
-  async function submit(): Promise<void> {
+  async function submit(event?: Event): Promise<void> {
+    event?.preventDefault();
     if (isPending.current) return;
     const typed = field.current?.value.trim() ?? "";
     const linkToken = typed ? pairingToken(typed) : link;
@@ -47,13 +50,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
   }, [link]);
 
   return (
-    <form
-      class="pair-form"
-      onSubmit={(event) => {
-        event.preventDefault();
-        void submit();
-      }}
-    >
+    <form class="pair-form" onSubmit={submit}>
       <div class="field">
         <label for="code">Pairing code</label>
         <input
@@ -71,11 +68,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
           onInput={() => setFailure(undefined)}
         />
       </div>
-      {failure && (
-        <p id="code-failure" class="notice error" role="alert">
-          {failure.message}
-        </p>
-      )}
+      <Failure id="code-failure" error={failure?.message} />
       <button type="submit" class="button primary large" aria-busy={busy}>
         {busy ? "Pairing…" : failure?.retry ? "Try again" : "Pair"}
       </button>

@@ -1,6 +1,8 @@
 // The browsers that this device is paired with, kept in localStorage.
+
 import * as z from "zod/mini";
 import { Scope } from "../relay/protocol/messages";
+import { attempt } from "../util/attempt";
 
 export const STORAGE_KEY = "fsb.browsers.v1";
 
@@ -14,30 +16,19 @@ const PairedBrowser = z.object({
 });
 export type PairedBrowser = z.infer<typeof PairedBrowser>;
 
-type KeyValueStorage = Pick<Storage, "getItem" | "setItem">;
-
 /** Parses the stored list, skipping any damaged entry. */
 function parse(text: string | null): PairedBrowser[] {
-  try {
-    const entries = z.array(z.unknown()).parse(JSON.parse(text ?? "[]"));
-    return entries.flatMap((entry) => PairedBrowser.safeParse(entry).data ?? []);
-  } catch {
-    return [];
-  }
+  const entries = attempt(() => z.array(z.unknown()).parse(JSON.parse(text ?? "[]"))) ?? [];
+  return entries.flatMap((entry) => PairedBrowser.safeParse(entry).data ?? []);
 }
 
-/**
- * Reads and writes the list. Each change starts from what is stored now, so two tabs do not undo each other.
- */
+/** Reads and writes the list. Each change starts from what is stored, so two tabs do not undo each other. */
 export class BrowserStore {
-  readonly #storage: () => KeyValueStorage;
   /** Holds the list in memory once storage has failed. */
   #unsaved: PairedBrowser[] | undefined;
 
   /** `storage` is a function, because merely reading `localStorage` throws where storage is blocked. */
-  constructor(storage: () => KeyValueStorage = () => localStorage) {
-    this.#storage = storage;
-  }
+  constructor(private readonly storage: () => Pick<Storage, "getItem" | "setItem"> = () => localStorage) {}
 
   /** False when the list lasts only as long as this page. */
   get persistent(): boolean {
@@ -47,7 +38,7 @@ export class BrowserStore {
   /** Lists the browsers, most recently watched first. */
   list(): PairedBrowser[] {
     try {
-      return this.#unsaved ?? parse(this.#storage().getItem(STORAGE_KEY));
+      return this.#unsaved ?? parse(this.storage().getItem(STORAGE_KEY));
     } catch {
       this.#unsaved = [];
       return this.#unsaved;
@@ -65,7 +56,7 @@ export class BrowserStore {
 
   #save(browsers: PairedBrowser[]): void {
     try {
-      this.#storage().setItem(STORAGE_KEY, JSON.stringify(browsers));
+      this.storage().setItem(STORAGE_KEY, JSON.stringify(browsers));
       this.#unsaved = undefined;
     } catch {
       this.#unsaved = browsers;

@@ -10,12 +10,10 @@ import { IconButton } from "../ui/icon";
 import { useLoaded } from "../ui/use-async";
 import type { PairedBrowser } from "./paired-browsers";
 
-const SYNC_HINT =
-  "To list them here, open Sync in the extension’s settings, turn on Recordings, and let this device read synced data.";
+const EMPTY_HINT =
+  "No recordings. The browser’s owner makes one with Record this tab. To list them here, open Sync in the extension’s settings, turn on Recordings, and let this device read synced data.";
 
-/**
- * Fetches the recordings that have not expired. The list is empty if this device may not read synced data.
- */
+/** Fetches the recordings that have not expired: none, if this device may not read synced data. */
 async function listRecordings(sync: SyncApi): Promise<ListedRecording[]> {
   const items = new Map<string, unknown>();
   for (let [cursor, hasMore] = [0, true]; hasMore; ) {
@@ -45,13 +43,7 @@ function SyncedRecordings({ api, browser }: { api: Api; browser?: PairedBrowser 
       remove={browser?.scope === "control" ? remove : undefined}
     >
       <Failure error={error} />
-      {!error && (
-        <p class="muted">
-          {value
-            ? `No recordings. The browser’s owner makes one with Record this tab. ${SYNC_HINT}`
-            : "Loading…"}
-        </p>
-      )}
+      {!error && <p class="muted">{value ? EMPTY_HINT : "Loading…"}</p>}
     </RecordingList>
   );
 }

@@ -8,7 +8,6 @@ import { useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
 import { AgentPanel, hasAgentActivity } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
-import { TaskPanel } from "./task-panel";
 import { useControl } from "./use-control";
 
 /** The widths at which the agent panel goes under the mirror. It matches agent-panel.css. */
@@ -85,7 +84,7 @@ export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.E
           <ControlButton status={status} controls={controls} />
         </div>
       </header>
-      {status.tabs && <TabStrip list={status.tabs} controls={controls} />}
+      <TabStrip status={status} controls={controls} />
       {notice}
       <main>
         <MirrorView
@@ -93,17 +92,7 @@ export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.E
           action={stateActions[status.state]}
           answer={status.tabs ? answer : undefined}
         />
-        {hasPanel && (
-          <AgentPanel
-            supervision={supervision}
-            control={status.control}
-            send={controls.send}
-            isHidden={!showsPanel}
-            latest={board?.latest}
-          >
-            {board && <TaskPanel board={board} status={status} send={controls.send} />}
-          </AgentPanel>
-        )}
+        {hasPanel && <AgentPanel mirror={mirror} board={board} send={controls.send} isHidden={!showsPanel} />}
         <RefusalToast refusal={status.refusal} />
       </main>
     </div>

@@ -17,11 +17,9 @@ const query = (selector: string) => document.querySelector(selector) as HTMLElem
 const { lang } = document.documentElement;
 const { format } = new Intl.NumberFormat(lang, { useGrouping: true });
 const countries = new Intl.DisplayNames(lang, { type: "region" });
-const [labels, feedBadge, canvas] = [
-  query("#stats").dataset,
-  query("#feed"),
-  query("canvas") as HTMLCanvasElement,
-];
+const labels = query("#stats").dataset;
+const feedBadge = query("#feed");
+const canvas = query("canvas") as HTMLCanvasElement;
 const days = new Map<string, Day>();
 let rangeDays = 30;
 
@@ -41,21 +39,13 @@ function row(heading: string, values: number[]): HTMLElement {
 function showHistory(): void {
   const [charts, shown] = [queryAll("[data-chart]"), lastDays(rangeDays)];
   const valueOn = (day: string, chart: HTMLElement) => days.get(day)?.[chart.dataset.chart ?? ""] ?? 0;
-  for (const chart of charts)
-    drawBarChart(
-      chart,
-      shown.map((day) => [day, valueOn(day, chart)]),
-      format,
-    );
+  for (const chart of charts) {
+    const points = shown.map((day): [string, number] => [day, valueOn(day, chart)]);
+    drawBarChart(chart, points, format);
+  }
   const active = shown.filter((day) => days.has(day)).reverse();
-  query("#days").replaceChildren(
-    ...active.map((day) =>
-      row(
-        day,
-        charts.map((chart) => valueOn(day, chart)),
-      ),
-    ),
-  );
+  const valuesOn = (day: string) => charts.map((chart) => valueOn(day, chart));
+  query("#days").replaceChildren(...active.map((day) => row(day, valuesOn(day))));
 }
 
 const globe = fetch(canvas.dataset.places ?? "")

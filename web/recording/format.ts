@@ -66,16 +66,11 @@ export function encodeEntry(at: number, kind: Kind, part: Fragment): Bytes {
 export function encodeStart(header: RecordingHeader): Bytes[] {
   const encoder = new TextEncoder();
   const body = encoder.encode(JSON.stringify(header));
-  return [
-    new Uint8Array([...encoder.encode(SIGNATURE), VERSION]),
-    encodeEntry(0, Kind.Reply, { flags: 0, body }),
-  ];
+  const signature = new Uint8Array([...encoder.encode(SIGNATURE), VERSION]);
+  return [signature, encodeEntry(0, Kind.Reply, { flags: 0, body })];
 }
 
-/**
- * Parses a file, up to its first damaged entry. If nothing can be played, it throws an error written for the
- * user.
- */
+/** Parses a file, up to its first damaged entry. If nothing can be played, throws an error for the user. */
 export async function readRecording(file: Blob): Promise<Recording> {
   if (file.size > MAX_FILE_BYTES)
     throw new Error(`This file is larger than any recording: ${MAX_FILE_BYTES >> 20} MiB.`);

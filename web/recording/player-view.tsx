@@ -1,8 +1,10 @@
 // The full-window player for a recording, with its scrub bar, speed and idle skipping.
+
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { hasPage } from "../relay/protocol/messages";
 import { formatDuration } from "../ui/format";
+import { useWhileMounted } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
 import { DialogCard } from "../ui/mirror/page-dialog";
 import type { Recording } from "./format";
@@ -17,14 +19,15 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
   const [status, setStatus] = useState<PlayerStatus>();
   const { isPlaying = true, positionMs = 0, speed = 1, skipsIdle = false, source } = status ?? {};
   const isBlank = source && !hasPage(source);
+  const setPlayback: Player["setPlayback"] = (settings) => player.current?.setPlayback(settings);
 
-  useLayoutEffect(() => {
-    const controller = new AbortController();
-    dialog.current?.showModal();
-    if (container.current)
-      player.current = new Player(container.current, recording, setStatus, controller.signal);
-    return () => controller.abort();
-  }, [recording]);
+  useWhileMounted(
+    (signal) => {
+      dialog.current?.showModal();
+      if (container.current) player.current = new Player(container.current, recording, setStatus, signal);
+    },
+    [recording],
+  );
 
   return (
     <dialog ref={dialog} class="player-view" aria-label="Recording" onClose={onClose}>
@@ -47,7 +50,7 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
         <IconButton
           icon={isPlaying ? "pause" : "play"}
           label={isPlaying ? "Pause" : "Play"}
-          onClick={() => player.current?.setPlayback({ isPlaying: !isPlaying })}
+          onClick={() => setPlayback({ isPlaying: !isPlaying })}
         />
         <input
           type="range"
@@ -67,9 +70,7 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
           class="input"
           aria-label="Speed"
           value={speed}
-          onChange={({ currentTarget }) =>
-            player.current?.setPlayback({ speed: Number(currentTarget.value) })
-          }
+          onChange={({ currentTarget }) => setPlayback({ speed: Number(currentTarget.value) })}
         >
           {SPEEDS.map((one) => (
             <option key={one} value={one}>
@@ -81,7 +82,7 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
           type="button"
           class="button quiet"
           aria-pressed={skipsIdle}
-          onClick={() => player.current?.setPlayback({ skipsIdle: !skipsIdle })}
+          onClick={() => setPlayback({ skipsIdle: !skipsIdle })}
         >
           Skip idle
         </button>

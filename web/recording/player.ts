@@ -1,6 +1,4 @@
-// Plays a recording in the same mirror that a live viewer uses, on a clock that can be paused, moved and sped
-// up.
-
+// Plays a recording in the mirror that a live viewer uses, on a clock that can be paused, moved and sped up.
 import { HASH_LENGTH } from "../mirror/protocol/assets";
 import { type Batch, type MediaState, Op, type PageDialog } from "../mirror/protocol/ops";
 import { AssetCache } from "../mirror/viewer/asset-cache";
@@ -17,47 +15,30 @@ const TICK_MS = 30;
 /** When skipping idle time, this much is kept on each side of a gap between frames. */
 const IDLE_MS = 700;
 
-export interface PlaybackSettings {
+export interface PlayerStatus {
   isPlaying: boolean;
   speed: number;
   skipsIdle: boolean;
-}
-
-export interface PlayerStatus extends PlaybackSettings {
   positionMs: number;
-  source: SourceState | undefined;
-  dialog: PageDialog | null;
+  source?: SourceState;
+  dialog?: PageDialog | null;
 }
 
 export class Player {
-  readonly #recording: Recording;
   readonly #mirror: Mirror;
   readonly #workQueue: WorkQueue;
-  readonly #onChange: (status: PlayerStatus) => void;
   readonly #reassembler = new Reassembler();
-  /**
-   * The recorded state of each media element, by stream and id, to apply again after a seek or a change of
-   * speed.
-   */
+  /** Each media element's recorded state, by stream and id, to apply again after a seek or speed change. */
   readonly #media = new Map<string, [stream: number, id: number, state: MediaState]>();
-  #status: PlayerStatus = {
-    isPlaying: true,
-    speed: 1,
-    skipsIdle: false,
-    positionMs: 0,
-    source: undefined,
-    dialog: null,
-  };
+  #status: PlayerStatus = { isPlaying: true, speed: 1, skipsIdle: false, positionMs: 0 };
   #nextIndex = 0;
 
   constructor(
     container: HTMLElement,
-    recording: Recording,
-    onChange: (status: PlayerStatus) => void,
+    private readonly recording: Recording,
+    private readonly onChange: (status: PlayerStatus) => void,
     signal: AbortSignal,
   ) {
-    this.#recording = recording;
-    this.#onChange = onChange;
     this.#workQueue = new WorkQueue(
       (error) => console.warn("FSB skipped a damaged part of the recording:", error),
       signal,
@@ -92,15 +73,15 @@ export class Player {
     this.seek(0);
   }
 
-  setPlayback(settings: Partial<PlaybackSettings>): void {
-    if (settings.isPlaying && this.#status.positionMs >= this.#recording.durationMs) this.seek(0);
+  setPlayback(settings: Partial<Pick<PlayerStatus, "isPlaying" | "speed" | "skipsIdle">>): void {
+    if (settings.isPlaying && this.#status.positionMs >= this.recording.durationMs) this.seek(0);
     this.#update(settings);
     this.#syncMedia();
   }
 
   /** Jumps to a position, replaying from the last keyframe before it if need be. */
   seek(positionMs: number): void {
-    const { entries } = this.#recording;
+    const { entries } = this.recording;
     const keyframe = entries.findLastIndex(
       ({ at, frame }) => frame.kind === Kind.Keyframe && at <= positionMs,
     );
@@ -119,30 +100,24 @@ export class Player {
   /** Moves the clock on by one tick of real time. */
   #advance(elapsedMs: number): void {
     const { positionMs, speed, skipsIdle } = this.#status;
-    const { entries, durationMs } = this.#recording;
+    const { entries, durationMs } = this.recording;
     const [last, next] = [entries[this.#nextIndex - 1]?.at ?? 0, entries[this.#nextIndex]?.at ?? durationMs];
     const isIdle = positionMs > last + IDLE_MS && next > positionMs + IDLE_MS;
     const isMediaPaused = [...this.#media.values()].every(([, , state]) => state.paused);
-    this.#moveTo(
-      skipsIdle && isIdle && isMediaPaused
-        ? next - IDLE_MS
-        : Math.min(durationMs, positionMs + elapsedMs * speed),
-    );
+    const skipsAhead = skipsIdle && isIdle && isMediaPaused;
+    this.#moveTo(skipsAhead ? next - IDLE_MS : Math.min(durationMs, positionMs + elapsedMs * speed));
     if (this.#status.positionMs >= durationMs) this.setPlayback({ isPlaying: false });
   }
 
   /** Sets the position, and queues every frame up to it. */
   #moveTo(positionMs: number): void {
-    const { entries } = this.#recording;
+    const { entries } = this.recording;
     // The first keyframe takes a moment to arrive, and is shown from the start.
     const until = Math.max(positionMs, entries.find(({ frame }) => frame.kind === Kind.Keyframe)?.at ?? 0);
-    for (
-      let entry = entries[this.#nextIndex];
-      entry && entry.at <= until;
-      entry = entries[++this.#nextIndex]
-    ) {
-      const due = entry;
-      if (due.frame.kind !== Kind.Asset) this.#workQueue.push(() => this.#applyFrame(due), 0);
+    for (; ; this.#nextIndex++) {
+      const entry = entries[this.#nextIndex];
+      if (!entry || entry.at > until) break;
+      if (entry.frame.kind !== Kind.Asset) this.#workQueue.push(() => this.#applyFrame(entry), 0);
     }
     this.#update({ positionMs });
   }
@@ -165,13 +140,10 @@ export class Player {
     }
   }
 
-  /**
-   * Rewrites an op's media or animation times from the recording's clock to the real one, which the mirror
-   * uses.
-   */
+  /** Rewrites an op's media or animation times from the recording's clock to the real one. */
   #toRealTime(op: Op): Op {
     const { positionMs, isPlaying, speed } = this.#status;
-    const since = (at: number) => Math.max(0, this.#recording.startedAt + positionMs - at);
+    const since = (at: number) => Math.max(0, this.recording.startedAt + positionMs - at);
     if (op[0] === Op.Animations)
       return [op[0], op[1], op[2].map((one) => ({ ...one, at: Date.now() - since(one.at) }))];
     if (op[0] !== Op.Media) return op;
@@ -187,7 +159,7 @@ export class Player {
 
   #update(change: Partial<PlayerStatus>): void {
     this.#status = { ...this.#status, ...change };
-    this.#onChange(this.#status);
+    this.onChange(this.#status);
   }
 }
 

@@ -17,17 +17,14 @@ interface Props {
   remove?(recording: ListedRecording): Promise<unknown>;
 }
 
+const fileName = ({ startedAt }: ListedRecording): string =>
+  `recording-${new Date(startedAt).toISOString().slice(0, 19).replace(/:/g, "-")}${FILE_EXTENSION}`;
+
 export function RecordingList({ recordings, children, load, remove }: Props): JSX.Element {
   const { act, busy, error } = useAction();
   const [playing, setPlaying] = useState<Recording>();
   const play = (file: Blob | Promise<Blob>) => act(async () => setPlaying(await readRecording(await file)));
-  const download = (recording: ListedRecording) =>
-    act(async () =>
-      saveFile(
-        await load(recording),
-        `recording-${new Date(recording.startedAt).toISOString().slice(0, 19).replace(/:/g, "-")}${FILE_EXTENSION}`,
-      ),
-    );
+  const download = (one: ListedRecording) => act(async () => saveFile(await load(one), fileName(one)));
   return (
     <>
       {recordings.length === 0 ? (

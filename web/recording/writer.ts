@@ -8,17 +8,15 @@ import type { Feed, Sink } from "../relay/source/publisher";
 import { encodeEntry } from "./format";
 
 export class RecordingWriter implements Sink {
-  readonly #startedAt: number;
-  readonly #append: (entry: Bytes) => void;
   readonly #assets = new AssetStore();
   readonly #writtenHashes = new Set<string>();
   #feed: Feed | undefined;
   #stateJson = "";
 
-  constructor(startedAt: number, append: (entry: Bytes) => void) {
-    this.#startedAt = startedAt;
-    this.#append = append;
-  }
+  constructor(
+    private readonly startedAt: number,
+    private readonly append: (entry: Bytes) => void,
+  ) {}
 
   /** Records a change in what the source is showing. A state without a page also blanks the mirror. */
   setState(state: SourceState): void {
@@ -59,8 +57,8 @@ export class RecordingWriter implements Sink {
   }
 
   #write(kind: Kind, content: string | Uint8Array): void {
-    const at = Math.max(0, Date.now() - this.#startedAt);
+    const at = Math.max(0, Date.now() - this.startedAt);
     for (const [index, part] of fragments(content).entries())
-      this.#append(encodeEntry(at, index > 0 && kind === Kind.Keyframe ? Kind.Delta : kind, part));
+      this.append(encodeEntry(at, index > 0 && kind === Kind.Keyframe ? Kind.Delta : kind, part));
   }
 }

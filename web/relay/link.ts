@@ -8,7 +8,7 @@ export type LinkStatus = "connecting" | "open" | "revoked" | "expired" | "replac
 /** Whether the link has given up for good. */
 export const isFinal = (status: LinkStatus): boolean => status !== "open" && status !== "connecting";
 
-export interface LinkOptions {
+interface LinkOptions {
   /** The server's base URL, http or https. */
   server: string;
   token: string;
@@ -37,15 +37,14 @@ const FINAL_STATUSES: Record<number, LinkStatus> = {
 };
 
 export class RelayLink {
-  readonly #options: LinkOptions;
-  readonly #signal: AbortSignal;
   #socket: WebSocket | undefined;
   #retryMs = MIN_RETRY_MS;
   #retryTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(options: LinkOptions, signal: AbortSignal) {
-    this.#options = options;
-    this.#signal = signal;
+  constructor(
+    private readonly options: LinkOptions,
+    private readonly signal: AbortSignal,
+  ) {
     signal.addEventListener("abort", () => clearTimeout(this.#retryTimer));
     this.#connect();
   }
@@ -57,16 +56,14 @@ export class RelayLink {
 
   /** Sends a JSON or binary body, without a sequence number. It is dropped if the socket is not open. */
   send(kind: Kind, body: object, peer = 0): void {
-    for (const part of fragments(body instanceof Uint8Array ? body : JSON.stringify(body))) {
+    for (const part of fragments(body instanceof Uint8Array ? body : JSON.stringify(body)))
       this.sendFragment(kind, part, 0, peer);
-    }
   }
 
   /** Sends one frame. It is dropped if the socket is not open. */
   sendFragment(kind: Kind, part: Fragment, sequence: number, peer = 0): void {
-    if (this.#socket?.readyState === WebSocket.OPEN) {
+    if (this.#socket?.readyState === WebSocket.OPEN)
       this.#socket.send(encodeFrame({ kind, sequence, peer, ...part }));
-    }
   }
 
   /** Sends a text frame. It is dropped if the socket is not open. */
@@ -75,7 +72,7 @@ export class RelayLink {
   }
 
   #connect(): void {
-    const { server, role, token, onStatus } = this.#options;
+    const { server, role, token, onStatus } = this.options;
     const url = `${server.replace(/^http/, "ws")}/ws?role=${role}`;
     // A token with other characters cannot be a subprotocol, and none that we issue has them.
     if (!/^[\w.-]+$/.test(token)) {
@@ -90,7 +87,7 @@ export class RelayLink {
 
     const closeSocket = () => {
       clearInterval(heartbeat);
-      this.#signal.removeEventListener("abort", closeSocket);
+      this.signal.removeEventListener("abort", closeSocket);
       socket.onopen = socket.onmessage = socket.onclose = null;
       socket.close();
     };
@@ -106,7 +103,7 @@ export class RelayLink {
       else this.sendText(JSON.stringify({ type: "ping", ts: Date.now() }));
     }, PING_INTERVAL_MS);
 
-    this.#signal.addEventListener("abort", closeSocket);
+    this.signal.addEventListener("abort", closeSocket);
     socket.onopen = () => {
       openedAt = Date.now();
       onStatus("open");
@@ -124,7 +121,7 @@ export class RelayLink {
 
   #receive(data: string | ArrayBuffer): void {
     if (typeof data !== "string") {
-      this.#options.onFrame(decodeFrame(new Uint8Array(data)));
+      this.options.onFrame(decodeFrame(new Uint8Array(data)));
       return;
     }
     const frame: unknown = JSON.parse(data);
@@ -132,25 +129,22 @@ export class RelayLink {
     // The relay checks a frame's first `type` key, while JSON.parse keeps the last. Without this test of
     // the first, a source could forge a notice by repeating the key.
     if (notice.success && data.startsWith(`{"type":"${notice.data.type}"`))
-      this.#options.onNotice(notice.data);
-    else this.#options.onStockFrame?.(frame, data.length);
+      this.options.onNotice(notice.data);
+    else this.options.onStockFrame?.(frame, data.length);
   }
 
   /** Connects again after a jittered backoff, unless the token is no longer valid. */
   async #reconnect(neverOpened: boolean): Promise<void> {
     // A browser hides why an upgrade failed, so ask whether the token was the reason.
     const isRefused = neverOpened && (await this.#isTokenRefused());
-    if (this.#signal.aborted) return;
-    if (isRefused) {
-      this.#options.onStatus("revoked");
-      return;
-    }
+    if (this.signal.aborted) return;
+    if (isRefused) return this.options.onStatus("revoked");
     this.#retryTimer = setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random() / 2));
     this.#retryMs = Math.min(this.#retryMs * 2, MAX_RETRY_MS);
   }
 
   async #isTokenRefused(): Promise<boolean> {
-    const { server, token } = this.#options;
+    const { server, token } = this.options;
     return fetch(`${server}/api/auth/validate`, {
       headers: { "X-FSB-Hash-Key": token },
       signal: AbortSignal.timeout(VALIDATE_TIMEOUT_MS),

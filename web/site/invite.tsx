@@ -42,22 +42,15 @@ function PairingCode({ pairing, onExpired }: { pairing: Pairing; onExpired(): vo
   );
 }
 
-export function Invite({
-  api,
-  deviceKey,
-  otherViewers,
-}: {
-  api: Api;
-  deviceKey: string;
-  otherViewers: Watcher[];
-}): JSX.Element {
+type Props = { api: Api; deviceKey: string; otherViewers: Watcher[] };
+
+export function Invite({ api, deviceKey, otherViewers }: Props): JSX.Element {
   /** A pairing, or why there is none; undefined while one is on its way. */
   const [pairing, setPairing] = useState<Pairing | string>();
   const renew = () => {
     setPairing(undefined);
-    api
-      .generatePairing(deviceKey, "view")
-      .then(setPairing, (error: unknown) => setPairing(errorMessage(error)));
+    const fail = (error: unknown) => setPairing(errorMessage(error));
+    api.generatePairing(deviceKey, "view").then(setPairing, fail);
   };
   useEffect(renew, [deviceKey]);
 

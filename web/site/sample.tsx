@@ -12,15 +12,14 @@ type Product = (typeof PRODUCTS)[number];
 
 const formatPrice = (cents: number): string => `€${(cents / 100).toFixed(2)}`;
 
-function ProductRow({
-  product,
-  count,
-  onCount,
-}: {
-  product: Product;
-  count: number;
-  onCount(count: number): void;
-}): JSX.Element {
+type RowProps = { product: Product; count: number; onCount(count: number): void };
+
+function ProductRow({ product, count, onCount }: RowProps): JSX.Element {
+  const stepButton = (verb: string, sign: string, next: number) => (
+    <button type="button" aria-label={`${verb} a ${product.name}`} onClick={() => onCount(next)}>
+      {sign}
+    </button>
+  );
   return (
     <li class={count > 0 ? "chosen" : ""}>
       <span class="picture" aria-hidden="true">
@@ -29,21 +28,9 @@ function ProductRow({
       <b>{product.name}</b>
       <span class="soft">{formatPrice(product.cents)}</span>
       <span class="stepper">
-        <button
-          type="button"
-          aria-label={`Remove a ${product.name}`}
-          onClick={() => onCount(Math.max(0, count - 1))}
-        >
-          −
-        </button>
+        {stepButton("Remove", "−", Math.max(0, count - 1))}
         <span>{count}</span>
-        <button
-          type="button"
-          aria-label={`Add a ${product.name}`}
-          onClick={() => onCount(Math.min(MAX_QUANTITY, count + 1))}
-        >
-          +
-        </button>
+        {stepButton("Add", "+", Math.min(MAX_QUANTITY, count + 1))}
       </span>
     </li>
   );

@@ -8,15 +8,9 @@ import { useMirror } from "../ui/mirror/use-mirror";
 import { Invite } from "./invite";
 import { type Demo, useDemo } from "./use-demo";
 
-function Pane({
-  title,
-  aside,
-  children,
-}: {
-  title: string;
-  aside?: ComponentChildren;
-  children: ComponentChildren;
-}): JSX.Element {
+type PaneProps = { title: string; aside?: ComponentChildren; children: ComponentChildren };
+
+function Pane({ title, aside, children }: PaneProps): JSX.Element {
   return (
     <section class="pane" aria-label={title}>
       <header>

@@ -1,8 +1,7 @@
-// Runs the demo: creates a short-lived tenant, shares the sample page as its browser, and gets a grant to
-// watch it.
+// Runs the demo: creates a short-lived tenant, shares the sample page as its browser, and gets a grant.
 import { useEffect, useState } from "preact/hooks";
 import type { Api, Schemas } from "../api/client";
-import { isFinal } from "../relay/link";
+import { isFinal, type LinkStatus } from "../relay/link";
 import type { Watcher } from "../relay/protocol/messages";
 import { shareWindow } from "../relay/source/share-window";
 import { errorMessage } from "../util/errors";
@@ -31,10 +30,8 @@ export function useDemo(api: Api, sample: Window | undefined): Demo {
 
     async function start(target: Window): Promise<void> {
       const demoKey = await api.startDemo();
-      const link = await api.createShareLink(demoKey.hashKey, {
-        name: "Demo page",
-        ttlSeconds: GRANT_SECONDS,
-      });
+      const request = { name: "Demo page", ttlSeconds: GRANT_SECONDS };
+      const link = await api.createShareLink(demoKey.hashKey, request);
       if (controller.signal.aborted) return;
       const onWatchers = (watchers: Watcher[]) => {
         if (controller.signal.aborted) return;
@@ -43,18 +40,9 @@ export function useDemo(api: Api, sample: Window | undefined): Demo {
       };
       onWatchers([]);
       expiryTimer = setTimeout(end, Date.parse(demoKey.expiresAt) - Date.now());
-      shareWindow(
-        target,
-        {
-          server: api.server,
-          token: demoKey.hashKey,
-          onWatchers,
-          onLinkStatus: (status) => {
-            if (isFinal(status)) end();
-          },
-        },
-        controller.signal,
-      );
+      const onLinkStatus = (status: LinkStatus) => isFinal(status) && end();
+      const options = { server: api.server, token: demoKey.hashKey, onWatchers, onLinkStatus };
+      shareWindow(target, options, controller.signal);
     }
 
     start(sample).catch((error: unknown) => setDemo({ phase: "failed", message: errorMessage(error) }));

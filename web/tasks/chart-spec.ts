@@ -28,25 +28,16 @@ const lenient = <Shape extends z.ZodMiniType>(shape: Shape) => z.catch(z.optiona
 const title = lenient(z.object({ text: label }));
 const axis = lenient(z.object({ title, stacked: lenient(z.boolean()) }));
 
+const Dataset = z.object(
+  { label: lenient(label), type: lenient(z.enum(["bar", "line"])), data: list(Point, 1, MAX_POINTS) },
+  "needs data",
+);
+
 const ChartSpec = z.object(
   {
     type: z.enum(TYPES, `must be one of ${TYPES.join(", ")}`),
     data: z.object(
-      {
-        labels: z._default(list(label, 0, MAX_POINTS), []),
-        datasets: list(
-          z.object(
-            {
-              label: lenient(label),
-              type: lenient(z.enum(["bar", "line"])),
-              data: list(Point, 1, MAX_POINTS),
-            },
-            "needs data",
-          ),
-          1,
-          MAX_SERIES,
-        ),
-      },
+      { labels: z._default(list(label, 0, MAX_POINTS), []), datasets: list(Dataset, 1, MAX_SERIES) },
       "needs labels and datasets",
     ),
     options: lenient(

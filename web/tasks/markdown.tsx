@@ -44,10 +44,7 @@ function RenderError({ kind, code, reason }: { kind: string; code: string; reaso
   );
 }
 
-/**
- * Shows a Mermaid diagram as an image, so that its SVG runs no script, loads nothing and cannot style the
- * page.
- */
+/** Shows a Mermaid diagram as an image, so that its SVG runs no script, loads nothing and styles nothing. */
 function Diagram({ code }: { code: string }): JSX.Element {
   const isDark = useDark();
   const [isBroken, setIsBroken] = useState(false);
@@ -94,25 +91,13 @@ function renderChart(code: string): JSX.Element {
 function renderPart({ kind, code }: Part): JSX.Element {
   if (kind === "chart") return renderChart(code);
   if (kind === "mermaid") return <Diagram key={code} code={code} />;
-  return (
-    <div
-      class="prose"
-      dir="auto"
-      dangerouslySetInnerHTML={{ __html: purifier.sanitize(code, SANITIZE_OPTIONS) }}
-    />
-  );
+  const html = purifier.sanitize(code, SANITIZE_OPTIONS);
+  return <div class="prose" dir="auto" dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
 export function Markdown({ text }: { text: string }): JSX.Element {
   const { value, error } = useLoaded(() => parseReply(text), [text]);
   const parts = useMemo(() => value?.map(renderPart), [value]);
-  return (
-    <div class="markdown">
-      {error ? (
-        <RenderError kind="reply" code={text} reason={error} />
-      ) : (
-        (parts ?? <p class="hint">Loading…</p>)
-      )}
-    </div>
-  );
+  const failure = error && <RenderError kind="reply" code={text} reason={error} />;
+  return <div class="markdown">{failure || parts || <p class="hint">Loading…</p>}</div>;
 }

@@ -1,5 +1,4 @@
-// The form that starts a task, and the list of tasks under it. The popup, the side panel and the dashboard
-// share it.
+// The form that starts a task, and the list of tasks, for the popup, the side panel and the dashboard.
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { MAX_TASK_CHARS, type Task, type TaskBoard } from "../relay/protocol/tasks";
@@ -19,15 +18,11 @@ interface Props extends Pick<TaskBoard, "latest" | "earlier"> {
   children?: ComponentChildren;
 }
 
-export function TaskView({
-  latest,
-  earlier,
-  start,
-  stop,
-  blockedReason,
-  tools,
-  children,
-}: Props): JSX.Element {
+const lengthError = ({ length }: string): string =>
+  `The task has ${formatCount(length)} characters, and the most is ${formatCount(MAX_TASK_CHARS)}.`;
+
+export function TaskView(props: Props): JSX.Element {
+  const { latest, earlier, start, stop, blockedReason, tools, children } = props;
   const [draft, setDraft] = useState("");
   const textarea = useRef<HTMLTextAreaElement>(null);
   const submitted = useRef<string>(null);
@@ -47,16 +42,13 @@ export function TaskView({
     submitted.current = draft;
     start(task);
   };
+  const reuse = (text: string) => {
+    setDraft(text);
+    textarea.current?.focus();
+  };
   const reuseButton = ({ text }: Task) =>
     text && (
-      <button
-        type="button"
-        class="button quiet"
-        onClick={() => {
-          setDraft(text);
-          textarea.current?.focus();
-        }}
-      >
+      <button type="button" class="button quiet" onClick={() => reuse(text)}>
         Use again
       </button>
     );
@@ -79,13 +71,7 @@ export function TaskView({
             event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event)
           }
         />
-        <Failure
-          error={
-            isTooLong
-              ? `The task has ${formatCount(task.length)} characters, and the most is ${formatCount(MAX_TASK_CHARS)}.`
-              : undefined
-          }
-        />
+        <Failure error={isTooLong ? lengthError(task) : undefined} />
         <div class="buttons">
           {tools ?? <span class="hint">Shift+Enter adds a line</span>}
           <button type="submit" class="button primary" disabled={!canStart}>

@@ -1,13 +1,10 @@
 // Tells a component whether the colour scheme is dark, for what it draws outside CSS.
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { useListener } from "../ui/hooks";
 
 export function useDark(): boolean {
   const [query] = useState(() => matchMedia("(prefers-color-scheme: dark)"));
   const [isDark, setIsDark] = useState(query.matches);
-  useEffect(() => {
-    const update = () => setIsDark(query.matches);
-    query.addEventListener("change", update);
-    return () => query.removeEventListener("change", update);
-  }, []);
+  useListener(query, "change", () => setIsDark(query.matches));
   return isDark;
 }

@@ -9,20 +9,17 @@ export function lastDays(count: number): string[] {
   );
 }
 
-/**
- * Draws the chart in `figure`, replacing all but its caption. Screen readers skip it, so the page needs a
- * table of the same values.
- */
+/** Draws the chart after `figure`'s caption. Screen readers skip it, so the page needs a table too. */
 export function drawBarChart(
   figure: Element,
   points: [day: string, value: number][],
   format: (value: number) => string,
 ): void {
   for (const old of figure.querySelectorAll(":scope > :not(figcaption)")) old.remove();
-  const addParagraph = (className: string) =>
-    figure.appendChild(Object.assign(document.createElement("p"), { className }));
+  const append = (parent: Element, tag: string, properties: Partial<HTMLElement>) =>
+    parent.appendChild(Object.assign(document.createElement(tag), properties));
   const max = Math.max(...points.map(([, value]) => value));
-  const readout = addParagraph("chart-value");
+  const readout = append(figure, "p", { className: "chart-value" });
   const root = appendSvg(figure, "svg", {
     class: "chart",
     viewBox: `0 0 ${points.length} 100`,
@@ -33,17 +30,12 @@ export function drawBarChart(
     const height = Math.max(2, (value / max) * 100);
     if (value > 0) appendSvg(root, "rect", { x: x + 0.1, y: 100 - height, width: 0.8, height });
   }
-  addParagraph("chart-axis hint").append(
-    ...[points[0], points.at(-1)].map((point) =>
-      Object.assign(document.createElement("span"), { textContent: point?.[0] }),
-    ),
-  );
+  const axis = append(figure, "p", { className: "chart-axis hint" });
+  for (const point of [points[0], points.at(-1)]) append(axis, "span", { textContent: point?.[0] });
   const show = (index: number) => {
     const [day = "", value = 0] = points.at(index) ?? [];
-    readout.replaceChildren(
-      format(value),
-      Object.assign(document.createElement("small"), { textContent: ` ${day}` }),
-    );
+    readout.textContent = format(value);
+    append(readout, "small", { textContent: ` ${day}` });
   };
   show(-1);
   root.onpointerleave = () => show(-1);

@@ -54,16 +54,10 @@ export function Confirm({ label, onConfirm }: { label: string; onConfirm(): void
   );
 }
 
+type FileButtonProps = { label: string; accept: string; onFile(file: File): void };
+
 /** A button that opens the file picker. */
-export function FileButton({
-  label,
-  accept,
-  onFile,
-}: {
-  label: string;
-  accept: string;
-  onFile(file: File): void;
-}): JSX.Element {
+export function FileButton({ label, accept, onFile }: FileButtonProps): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const onChange = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
     const file = currentTarget.files?.[0];

@@ -2,10 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { formatDuration } from "./format";
 
-/**
- * Returns the whole seconds left until the ISO time `deadline`, never below 0, and renders again as that
- * changes.
- */
+/** Returns the whole seconds left until the ISO time `deadline`, at least 0, and renders as that changes. */
 export function useCountdown(deadline: string): number {
   const [tick, setTick] = useState(0);
   const leftMs = Math.max(0, Date.parse(deadline) - Date.now()) || 0;

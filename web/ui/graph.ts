@@ -20,15 +20,15 @@ export interface GraphData {
   links: [from: string, to: string][];
 }
 
-export function appendSvg(
-  parent: Element,
-  name: string,
-  attributes: Record<string, string | number> = {},
-): SVGElement {
-  const element = parent.appendChild(document.createElementNS(SVG_NAMESPACE, name));
+type Attributes = Record<string, string | number>;
+
+function setAttributes(element: SVGElement, attributes: Attributes): SVGElement {
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
   return element;
 }
+
+export const appendSvg = (parent: Element, name: string, attributes: Attributes = {}): SVGElement =>
+  setAttributes(parent.appendChild(document.createElementNS(SVG_NAMESPACE, name)), attributes);
 
 /** Positions the nodes with a force simulation, then scales them to fit. */
 function layOut({ nodes, links }: GraphData, width: number, height: number) {
@@ -46,10 +46,8 @@ function layOut({ nodes, links }: GraphData, width: number, height: number) {
     .force("y", forceY().strength(width > height ? 0.14 : 0.04))
     .stop()
     .tick(LAYOUT_TICKS);
-  for (const [axis, size] of [
-    ["x", width],
-    ["y", height],
-  ] as const) {
+  for (const axis of ["x", "y"] as const) {
+    const size = axis === "x" ? width : height;
     const values = dots.map((dot) => dot[axis]);
     const [min, max] = [Math.min(...values), Math.max(...values)];
     const extent = Math.min(size - 2 * MARGIN[axis], (max - min) * 2.2);
@@ -88,25 +86,20 @@ function draw(container: HTMLElement, data: GraphData, texts: { label: string; h
 
   const groups = dots.map((dot) => {
     const connected = lines.filter(({ source, target }) => source === dot || target === dot);
-    const group = appendSvg(root, "g", {
-      tabindex: 0,
-      role: "img",
-      "aria-label": `${dot.label}: ${dot.detail}`,
-    });
+    const description = `${dot.label}: ${dot.detail}`;
+    const group = appendSvg(root, "g", { tabindex: 0, role: "img", "aria-label": description });
     group.classList.toggle("faint", dot.faint === true);
     appendSvg(group, "circle", { r: 6 + Math.min(6, connected.length) });
     appendSvg(group, "text", { y: 25 }).textContent = truncate(dot.label, MAX_LABEL_CHARS);
     const move = (x: number, y: number) => {
       [dot.x, dot.y] = [Math.min(width - 12, Math.max(12, x)), Math.min(height - 12, Math.max(12, y))];
       group.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
-      for (const { line, source, target } of connected) {
-        const ends = { x1: source.x, y1: source.y, x2: target.x, y2: target.y };
-        for (const [key, value] of Object.entries(ends)) line.setAttribute(key, String(value));
-      }
+      for (const { line, source, target } of connected)
+        setAttributes(line, { x1: source.x, y1: source.y, x2: target.x, y2: target.y });
     };
     move(dot.x, dot.y);
     group.onfocus = () => {
-      caption.textContent = group.getAttribute("aria-label");
+      caption.textContent = description;
       for (const one of lines) one.line.classList.toggle("highlighted", connected.includes(one));
       const neighbours = new Set(connected.flatMap(({ source, target }) => [source, target])).add(dot);
       for (const other of groups) other.group.classList.toggle("highlighted", neighbours.has(other.dot));

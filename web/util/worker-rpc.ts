@@ -20,10 +20,7 @@ export function serve(handler: WorkerFunction): void {
   });
 }
 
-/**
- * Returns a function that calls the worker built from `web/tasks/workers/<name>.ts`. The worker starts at the
- * first call, and calls run one at a time.
- */
+/** Returns a caller of `web/tasks/workers/<name>.ts`, which starts on first use and runs one call at a time. */
 export function inWorker<Served extends WorkerFunction>(
   name: string,
 ): (...args: Parameters<Served>) => Promise<Awaited<ReturnType<Served>>> {
@@ -37,19 +34,15 @@ export function inWorker<Served extends WorkerFunction>(
         worker = undefined;
         reject(new Error(reason));
       };
-      worker ??= new Worker(
-        `${location.protocol === "chrome-extension:" ? "" : "/assets"}/${name}-worker.js`,
-      );
+      const folder = location.protocol === "chrome-extension:" ? "" : "/assets";
+      worker ??= new Worker(`${folder}/${name}-worker.js`);
       const onLoadFailure = () => fail("The script for it did not load.");
+      const onTimeout = () => fail(`It took more than ${MAX_RUN_SECONDS} seconds.`);
       let timer = setTimeout(onLoadFailure, MAX_LOAD_SECONDS * 1000);
       worker.onerror = onLoadFailure;
       worker.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
         clearTimeout(timer);
-        if (data === "started")
-          timer = setTimeout(
-            () => fail(`It took more than ${MAX_RUN_SECONDS} seconds.`),
-            MAX_RUN_SECONDS * 1000,
-          );
+        if (data === "started") timer = setTimeout(onTimeout, MAX_RUN_SECONDS * 1000);
         else if (data.error === undefined) resolve(data.value);
         else reject(new Error(data.error));
       };

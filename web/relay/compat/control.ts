@@ -9,10 +9,7 @@ type StockCommand = [type: string, payload: object];
 
 const MAX_STOCK_TEXT_CHARS = 4096;
 
-/**
- * Translates one of our commands. Stock has no hover, drag, input method or dialog answer, so those give
- * none.
- */
+/** Translates one of our commands. A hover, drag, composition or dialog answer has no stock form. */
 export function toStockCommands(command: Control, family: Family): StockCommand[] {
   const isFsb = family === "fsb";
   switch (command.type) {
@@ -59,10 +56,7 @@ export function toStockCommands(command: Control, family: Family): StockCommand[
   }
 }
 
-/**
- * Translates a stock command. Returns PhantomStream's error name if it is invalid, and undefined if the
- * message is not a command.
- */
+/** Translates a stock command, or names PhantomStream's error for it. Other messages give undefined. */
 export function fromStockCommand({ type, payload }: Message): Control[] | string | undefined {
   const fields: Record<string, unknown> = { ...(payload as object) };
   const { x, y, button, clickCount: clicks, deltaX, deltaY, modifiers, key, code, text } = fields;

@@ -27,10 +27,7 @@ export function plainFrame(type: string, payload: object = {}): string {
   return JSON.stringify({ type, payload, ts: Date.now() });
 }
 
-/**
- * Encodes a message, compressed if it is large; the relay decompresses it for viewers that cannot.
- * Returns undefined if it exceeds the relay's limits.
- */
+/** Encodes a message, compressed if large (the relay can undo that). Undefined if over the relay's limits. */
 export function packedFrame(type: string, payload: object): string | undefined {
   const plain = plainFrame(type, payload);
   if (plain.length < MIN_PACKED_BYTES) return plain;

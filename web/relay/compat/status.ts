@@ -17,14 +17,8 @@ function streamState({ status, url }: SourceState): { status: string; reason: st
   return { status: reason ? "not-ready" : "ready", reason: reason ?? "", url };
 }
 
-function remoteControl(isActive: boolean, reason: string): object {
-  return {
-    enabled: isActive,
-    attached: isActive,
-    tabId: null,
-    reason,
-    ownership: isActive ? "dashboard" : "none",
-  };
+function remoteControl(enabled: boolean, reason: string): object {
+  return { enabled, attached: enabled, tabId: null, reason, ownership: enabled ? "dashboard" : "none" };
 }
 
 /** Builds the frames that say there is no page. An empty snapshot clears the screen and the relay's log. */
@@ -33,10 +27,7 @@ export function noPageFrames(state: SourceState): string[] {
   return [plainFrame("ext:dom-snapshot", snapshot), plainFrame("ext:stream-state", streamState(state))];
 }
 
-/**
- * Builds the answer to `dash:request-status`. It leaves out `ext:page-ready`, which would make the viewer
- * restart the stream.
- */
+/** Answers `dash:request-status`. It omits `ext:page-ready`, on which the viewer restarts the stream. */
 export function statusFrame(state: SourceState, isControlled: boolean, task?: StockTask): string {
   const { status, reason, url } = streamState(state);
   return plainFrame("ext:snapshot", {
@@ -51,10 +42,7 @@ export function statusFrame(state: SourceState, isControlled: boolean, task?: St
   });
 }
 
-/**
- * Builds a control-state frame for each family. FSB's is sent only on a change, since it treats any reason
- * but `ready` as the end of control.
- */
+/** Builds control-state frames. FSB's goes only on a change, since any reason but `ready` ends its control. */
 export function controlFrames(state: "active" | "denied" | "stopped" | "locked", reason: string): string[] {
   const frames = [plainFrame("ext:ps-control-state", { state, reason })];
   if (state === "locked" || (state === "active" && reason !== "ready")) return frames;

@@ -7,7 +7,7 @@ import { Op, type PageDialog, TOP_STREAM } from "../../mirror/protocol/ops";
 import type { Mirror } from "../../mirror/viewer/mirror";
 import { sleep } from "../../util/async";
 import { attempt } from "../../util/attempt";
-import type { Control, Reply } from "../protocol/control";
+import type { Control, Pointer, Reply } from "../protocol/control";
 import type { Message, SourceState } from "../protocol/messages";
 import { type Family, toStockCommands } from "./control";
 import { plainFrame } from "./envelope";
@@ -17,14 +17,9 @@ import type { StockTasks } from "./tasks";
 const POLL_MS = 1500;
 /** The interval while a stock dashboard also watches, since it restarts the stream on each status. */
 const SHARED_POLL_MS = 30_000;
-/**
- * When to restart the stream after a navigation. The page may still be loading the first time, and stock
- * never sends what is added to the body.
- */
+/** Restart times after a navigation. The page may still be loading, and stock misses additions to the body. */
 const RESTART_DELAYS_MS = [300, 3000];
-/**
- * The pause between commands. Stock FSB attaches its debugger for each, and ends control when two overlap.
- */
+/** The pause between commands. Stock FSB attaches its debugger for each, and ends control if two overlap. */
 const COMMAND_GAP_MS = 60;
 const MAX_QUEUED_COMMANDS = 500;
 /** After this many mutations could not be applied, the stream is restarted. */
@@ -32,7 +27,7 @@ const MAX_FAILED_MUTATIONS = 3;
 const MIN_RESYNC_INTERVAL_MS = 5000;
 const MAX_SUBTREE_REQUESTS = 512;
 
-export interface StockSourceHost {
+interface StockSourceHost {
   /** The viewer's own number in the room. */
   peer: number;
   mirror(): Mirror;
@@ -64,9 +59,10 @@ interface Payload extends Identity, Overlay {
   error?: string;
 }
 
+const isWheel = (command?: Control): command is Pointer & { action: "wheel" } =>
+  command?.type === "pointer" && command.action === "wheel";
+
 export class StockSource {
-  readonly #host: StockSourceHost;
-  readonly #signal: AbortSignal;
   #reader: StockReader | undefined;
   #snapshot: Identity & { at: number; truncated?: boolean } = { at: 0 };
   #state: SourceState = { status: "live", url: "", title: "", control: { holder: null } };
@@ -82,9 +78,10 @@ export class StockSource {
   #pollMs = POLL_MS;
   #restartTimers: ReturnType<typeof setTimeout>[] = [];
 
-  constructor(host: StockSourceHost, signal: AbortSignal) {
-    this.#host = host;
-    this.#signal = signal;
+  constructor(
+    private readonly host: StockSourceHost,
+    private readonly signal: AbortSignal,
+  ) {
     const poll = setInterval(() => this.#poll(), POLL_MS);
     signal.addEventListener("abort", () => clearInterval(poll));
     host.onState(this.#state);
@@ -103,22 +100,15 @@ export class StockSource {
   /** Queues a command, merged with the last one if both are text or both scroll. A full queue drops it. */
   sendCommand(command: Control): void {
     if (command.type === "take" || command.type === "release") this.#wantsControl = command.type === "take";
-    if (command.type === "start-task") this.#host.tasks.submittedText = command.task;
+    if (command.type === "start-task") this.host.tasks.submittedText = command.task;
     const last = this.#commands.length > 1 ? this.#commands.at(-1) : undefined;
     if (last?.type === "text" && command.type === "text") last.text += command.text;
-    else if (
-      last?.type === "pointer" &&
-      command.type === "pointer" &&
-      last.action === "wheel" &&
-      command.action === "wheel"
-    ) {
+    else if (isWheel(last) && isWheel(command)) {
       last.deltaX += command.deltaX;
       last.deltaY += command.deltaY;
-    } else if (
-      this.#commands.length < MAX_QUEUED_COMMANDS &&
-      toStockCommands(command, this.#family).length > 0
-    ) {
-      if (this.#commands.push(command) === 1) void this.#sendCommands();
+    } else if (this.#commands.length < MAX_QUEUED_COMMANDS) {
+      const hasStockForm = toStockCommands(command, this.#family).length > 0;
+      if (hasStockForm && this.#commands.push(command) === 1) void this.#sendCommands();
     }
   }
 
@@ -133,12 +123,12 @@ export class StockSource {
   }
 
   #send(type: string, payload?: object): void {
-    if (!this.#signal.aborted) this.#host.send(plainFrame(type, payload));
+    if (!this.signal.aborted) this.host.send(plainFrame(type, payload));
   }
 
   #updateState(change: Partial<SourceState>): void {
     this.#state = { ...this.#state, ...change };
-    this.#host.onState(this.#state);
+    this.host.onState(this.#state);
   }
 
   /** Whether a message belongs to the snapshot that the mirror shows. */
@@ -155,13 +145,13 @@ export class StockSource {
     const { streamSessionId, snapshotId, truncated, url = "", title = "" } = snapshot;
     this.#snapshot = { streamSessionId, snapshotId, truncated, at };
     [this.#failedMutations, this.#pendingSubtrees, this.#overlay, this.#reader] = [0, 0, {}, undefined];
-    this.#reader = new StockReader(this.#host.mirror(), snapshot);
+    this.#reader = new StockReader(this.host.mirror(), snapshot);
     this.#tab.url ??= String(url);
     this.#updateState({ status: "live", url: String(url), title: String(title) });
   }
 
   *#onPageMessage(reader: StockReader, type: string, payload: Payload): Generator<undefined> {
-    const apply = (op: Op) => this.#host.mirror().apply(TOP_STREAM, op);
+    const apply = (op: Op) => this.host.mirror().apply(TOP_STREAM, op);
     if (type === "ext:dom-mutations") {
       for (const change of payload.mutations ?? []) {
         // A malformed mutation fails alone.
@@ -179,21 +169,19 @@ export class StockSource {
     } else if (type === "ext:dom-overlay") {
       const { glow, progress } = Object.assign(this.#overlay, payload);
       const box = glow && reader.nodeOf(glow.nid)?.getBoundingClientRect();
-      const {
-        x = 0,
-        y = 0,
-        w = 0,
-        h = 0,
-      } = box ? { x: box.x, y: box.y, w: box.width, h: box.height } : (glow ?? {});
+      const { x = 0, y = 0, w = 0, h = 0 } = glow ?? {};
+      const outline: [number, number, number, number] = box
+        ? [box.x, box.y, box.width, box.height]
+        : [x, y, w, h];
       const step =
         progress?.mode === "determinate" ? `${Math.round(progress.percent ?? 0)}%` : progress?.label;
       const label = [step, progress?.phase].filter(Boolean).join(" · ");
-      apply([Op.Overlay, glow?.state === "active" ? [x, y, w, h] : null, label]);
+      apply([Op.Overlay, glow?.state === "active" ? outline : null, label]);
     }
   }
 
   #onStatusMessage(type: string, payload: Payload): void {
-    for (const reply of this.#host.tasks.receive(type, payload)) this.#host.onReply(reply);
+    for (const reply of this.host.tasks.receive(type, payload)) this.host.onReply(reply);
     if (type === "ext:snapshot" || type === "ext:remote-control-state") this.#family = "fsb";
     if (type === "ext:request-snapshot") this.#startStream("sw-watchdog");
     else if (type === "ext:page-ready") {
@@ -205,21 +193,16 @@ export class StockSource {
       this.#updateState({ status: payload.reason === "restricted-tab" ? "restricted" : "no-tab" });
     } else if (type === "ext:navigate-result") {
       if (payload.ok) this.#restartStream();
-      else this.#host.onReply({ type: "refused", reason: String(payload.error) });
+      else this.host.onReply({ type: "refused", reason: String(payload.error) });
     } else if (type === (this.#family === "fsb" ? "ext:remote-control-state" : "ext:ps-control-state")) {
       if (payload.state === "requesting") return;
       const isActive = payload.enabled === true || payload.state === "active";
-      if (!isActive && this.#wantsControl) {
-        this.#host.onReply({
-          type: "refused",
-          reason: payload.state === "denied" ? "barred" : String(payload.reason),
-        });
-      }
+      const reason = payload.state === "denied" ? "barred" : String(payload.reason);
+      if (!isActive && this.#wantsControl) this.host.onReply({ type: "refused", reason });
       this.#wantsControl &&= isActive;
       // Stock lets every dashboard act, so nobody else is ever shown as holding control.
-      this.#updateState({
-        control: { holder: this.#wantsControl ? { peer: this.#host.peer, name: "" } : null },
-      });
+      const holder = this.#wantsControl ? { peer: this.host.peer, name: "" } : null;
+      this.#updateState({ control: { holder } });
     }
   }
 
@@ -249,10 +232,8 @@ export class StockSource {
   /** Asks for the parts of the page that the snapshot left out. */
   #requestTruncatedSubtrees(): void {
     const { streamSessionId, snapshotId } = this.#snapshot;
-    for (const nid of this.#reader?.pendingPlaceholders.splice(
-      0,
-      MAX_SUBTREE_REQUESTS - this.#pendingSubtrees,
-    ) ?? []) {
+    const room = MAX_SUBTREE_REQUESTS - this.#pendingSubtrees;
+    for (const nid of this.#reader?.pendingPlaceholders.splice(0, room) ?? []) {
       this.#pendingSubtrees++;
       const request = { requestId: `fsb-${nid}`, nid, reason: "truncated-region" };
       this.#send("dash:ps-subtree-request", { ...request, streamSessionId, snapshotId });

@@ -1,5 +1,4 @@
-// Translates tasks to and from stock FSB's messages: ours for a stock dashboard, and a stock source's for our
-// viewer.
+// Translates tasks both ways: ours for a stock dashboard, and a stock source's for our viewer.
 import * as z from "zod/mini";
 import { REFUSALS, type Refusal, type Reply } from "../protocol/control";
 import { EpochMs, MAX_STEP_CHARS, MAX_STEPS } from "../protocol/supervision";

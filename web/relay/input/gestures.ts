@@ -16,7 +16,7 @@ const MAX_FLING_DELAY_MS = 60;
 const FLING_DECAY_MS = 325;
 const MIN_FLING_PX_PER_MS = 0.1;
 
-export interface GestureHost {
+interface GestureHost {
   /** Whether the viewer handles a click on this element itself, instead of sending it. */
   intercepts(element: Element): boolean;
   /** Called after each press, within the user's gesture, so that a phone may open its keyboard. */
@@ -103,10 +103,8 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
     [press.hasMoved, press.last] = [true, event];
     if (isDown) send("move", dragPosition(event), event);
     else if (isTouch(event)) {
-      const [deltaX, deltaY] = [
-        (last.clientX - event.clientX) / viewer.scale,
-        (last.clientY - event.clientY) / viewer.scale,
-      ];
+      const deltaX = (last.clientX - event.clientX) / viewer.stage.scale;
+      const deltaY = (last.clientY - event.clientY) / viewer.stage.scale;
       const time = Math.max(8, event.timeStamp - last.timeStamp);
       press.speed = [deltaX / time, deltaY / time];
       // The node under the finger scrolls away, so only the first step names it.
@@ -116,19 +114,14 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
   }
 
   /** Keeps scrolling after a swipe, more slowly with each animation frame. */
-  function fling(
-    { x, y }: PointerPosition,
-    event: PointerEvent,
-    [speedX, speedY]: Point,
-    since: number,
-  ): void {
+  function fling(from: PointerPosition, event: PointerEvent, [speedX, speedY]: Point, since: number): void {
     if (Math.hypot(speedX, speedY) < MIN_FLING_PX_PER_MS || signal.aborted) return;
     flingFrame = requestAnimationFrame(() => {
       const now = performance.now();
       const decay = Math.exp((since - now) / FLING_DECAY_MS);
       const travelMs = (1 - decay) * FLING_DECAY_MS;
-      send("wheel", { x, y }, event, { deltaX: speedX * travelMs, deltaY: speedY * travelMs });
-      fling({ x, y }, event, [speedX * decay, speedY * decay], now);
+      send("wheel", from, event, { deltaX: speedX * travelMs, deltaY: speedY * travelMs });
+      fling(from, event, [speedX * decay, speedY * decay], now);
     });
   }
 
@@ -143,7 +136,7 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
     const { position, element, isDown, hasMoved, last, speed } = press;
     if (speed) onMove(event);
     if (speed && event.timeStamp - last.timeStamp < MAX_FLING_DELAY_MS)
-      fling(position, event, speed, performance.now());
+      fling({ x: position.x, y: position.y }, event, speed, performance.now());
     if (isDown) send("up", hasMoved ? dragPosition(event) : position, event);
     else if (!hasMoved && !(element && host.intercepts(element))) {
       const button = event.timeStamp - press.event.timeStamp > LONG_PRESS_MS ? "right" : "left";
@@ -158,10 +151,8 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
     if (event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const unit = [1, WHEEL_LINE_PX, viewer.stage.viewport?.height ?? 1][event.deltaMode] ?? 1;
-    send("wheel", locatePointer(viewer, event)[0], event, {
-      deltaX: event.deltaX * unit,
-      deltaY: event.deltaY * unit,
-    });
+    const deltas = { deltaX: event.deltaX * unit, deltaY: event.deltaY * unit };
+    send("wheel", locatePointer(viewer, event)[0], event, deltas);
   }
 
   const options = { signal, passive: false };

@@ -17,20 +17,14 @@ const EDITING_KEYS: Record<string, string> = {
 const apple = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 /** Recognises the browser's own shortcuts for back, forward and reload, which a page never receives. */
-function historyShortcut({
-  key,
-  altKey,
-  ctrlKey,
-  metaKey,
-}: KeyboardEvent): "back" | "forward" | "reload" | undefined {
+function historyShortcut(event: KeyboardEvent): "back" | "forward" | "reload" | undefined {
+  const { key, altKey, ctrlKey, metaKey } = event;
   if (key === "F5" || ((ctrlKey || metaKey) && key === "r")) return "reload";
   if (apple ? metaKey && key === "[" : altKey && key === "ArrowLeft") return "back";
   return (apple ? metaKey && key === "]" : altKey && key === "ArrowRight") ? "forward" : undefined;
 }
 
-/**
- * Adds the invisible field, and returns it. Shift+Escape is the one key that is not sent: it calls `onLeave`.
- */
+/** Adds the invisible field, and returns it. Shift+Escape is not sent: it calls `onLeave`. */
 export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: AbortSignal): HTMLTextAreaElement {
   const field = viewer.stage.page.appendChild(document.createElement("textarea"));
   field.style.cssText =
@@ -57,6 +51,8 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     // Safari names the key that ends a composition, and marks it only by this code.
     if (event.isComposing || event.keyCode === 229 || UNNAMED_KEY.test(key) || isPaste) return;
     const direction = historyShortcut(event);
+    // With AltGr, or Option on a Mac, the modifiers only choose the character.
+    const isAltGraph = event.getModifierState("AltGraph") || (apple && event.altKey && !isShortcut);
     if (isShortcut && /^[cx]$/.test(key)) {
       // Left to its default, the key copies this to the viewer's own clipboard.
       field.value = viewer.mirror?.selectedText ?? "";
@@ -64,12 +60,7 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     } else event.preventDefault();
     if (shiftKey && key === "Escape") onLeave();
     else if (direction) viewer.sendCommand({ type: "history", direction });
-    // With AltGr, or Option on a Mac, the modifiers only chose the character.
-    else if (
-      [...key].length === 1 &&
-      (event.getModifierState("AltGraph") || (apple && event.altKey && !isShortcut))
-    )
-      sendText(key);
+    else if (isAltGraph && [...key].length === 1) sendText(key);
     else {
       pressed.set(code, key);
       viewer.sendCommand({ type: "key", action: "down", key, code, modifiers: modifiersOf(event), apple });

@@ -17,12 +17,10 @@ export function targetOf(viewer: Viewer, element: Element): ElementRef | undefin
 }
 
 /** Returns the event's position in the shared tab, and the mirrored element under it. */
-export function locatePointer(
-  viewer: Viewer,
-  event: { clientX: number; clientY: number },
-): [PointerPosition, Element | undefined] {
+export function locatePointer(viewer: Viewer, event: MouseEvent): [PointerPosition, Element | undefined] {
   const { left, top } = viewer.stage.page.getBoundingClientRect();
-  const [x, y] = [(event.clientX - left) / viewer.scale, (event.clientY - top) / viewer.scale];
+  const x = (event.clientX - left) / viewer.stage.scale;
+  const y = (event.clientY - top) / viewer.stage.scale;
   const hit = viewer.mirror && hitTest(viewer.mirror.document, [x, y], (host) => host.shadowRoot);
   const target = hit && targetOf(viewer, hit[0]);
   if (!hit || !target) return [{ x, y }, undefined];
@@ -33,14 +31,8 @@ export function locatePointer(
     innerX >= one.left && innerX <= one.right && innerY >= one.top && innerY <= one.bottom;
   const box = Math.max(0, boxes.findIndex(containsPoint));
   const corner = boxes[box] ?? element.getBoundingClientRect();
-  const spot = {
-    ...target,
-    box,
-    left: innerX - corner.left,
-    top: innerY - corner.top,
-    likeness: elementSignature(element),
-  };
-  return [{ x, y, spot }, element];
+  const offset = { left: innerX - corner.left, top: innerY - corner.top };
+  return [{ x, y, spot: { ...target, box, ...offset, likeness: elementSignature(element) } }, element];
 }
 
 /** Packs an event's modifier keys into the bits of `Modifier`. */

@@ -1,6 +1,4 @@
-// Lets the viewer choose an option of a `select`. The native list opens outside the page, where it cannot be
-// mirrored, so the viewer opens a copy.
-
+// Opens a copy of a `select` for the viewer, since the native list is outside the page and is not mirrored.
 import { localName } from "../../mirror/dom";
 import { pointIn } from "../../mirror/geometry";
 import { attempt } from "../../util/attempt";
@@ -13,9 +11,8 @@ const MAX_OPTIONS = 10_000;
 export function asDropDown(element: Element): HTMLSelectElement | undefined {
   const select = element as HTMLSelectElement;
   const isNative = localName(element) === "select" && getComputedStyle(element).appearance !== "base-select";
-  return isNative && !select.multiple && select.size <= 1 && !select.matches(":disabled")
-    ? select
-    : undefined;
+  const hasList = !select.multiple && select.size <= 1;
+  return isNative && hasList && !select.matches(":disabled") ? select : undefined;
 }
 
 /** Opens a copy of `select` over the mirror, and sends the choice to the source. */
@@ -28,18 +25,13 @@ export function openPicker(viewer: Viewer, select: HTMLSelectElement, onClose: (
   for (const option of [...select.options].slice(0, MAX_OPTIONS)) {
     const from = option.closest("optgroup, select");
     if (from !== group.from) {
-      const copy = Object.assign(document.createElement("optgroup"), {
-        label: from?.getAttribute("label") ?? "",
-      });
+      const copy = document.createElement("optgroup");
+      copy.label = from?.getAttribute("label") ?? "";
       group = { from, copy: from === select ? picker : picker.appendChild(copy) };
     }
-    const { label, selected, hidden } = option;
-    group.copy.append(
-      Object.assign(new Option(label, "", false, selected), {
-        disabled: option.matches(":disabled"),
-        hidden,
-      }),
-    );
+    const item = group.copy.appendChild(new Option(option.label, "", false, option.selected));
+    item.disabled = option.matches(":disabled");
+    item.hidden = option.hidden;
   }
   const { left, top, width, height } = select.getBoundingClientRect();
   const [x, y] = pointIn(viewer.mirror.document, select.ownerDocument, [left, top]);

@@ -121,9 +121,7 @@ export const TabList = command("tabs", {
   tabs: z
     .array(z.object({ id: z.number(), title: z.string(), url: z.string(), shown: z.boolean() }))
     .check(z.maxLength(MAX_LISTED_TABS)),
-  /**
-   * How the shared tab is chosen: it follows the active tab, the viewer pinned it, or the owner locked it.
-   */
+  /** Whether the shared tab follows the active one, is pinned by the viewer, or is locked by the owner. */
   mode: z.enum(["follow", "pinned", "locked"]),
 });
 export type TabList = z.infer<typeof TabList>;

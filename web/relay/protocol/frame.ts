@@ -1,5 +1,4 @@
-// Encodes and decodes the native binary frame: its header, and how a body is deflated and split into
-// fragments.
+// Encodes and decodes the native binary frame: its header, and how a body is deflated and fragmented.
 import { deflateSync, Inflate, inflateSync } from "fflate";
 
 /** What a frame carries. Kinds below 16 go from the source to viewers, and the others go back. */
@@ -20,18 +19,13 @@ export const Flag = { Deflated: 1, More: 2, Encrypted: 4 } as const;
 
 const VERSION = 1;
 const HEADER_BYTES = 12;
-/**
- * The size of a fragment: a quarter of the relay's limit, so that a large body never holds a socket for long.
- */
+/** A quarter of the relay's limit on a frame, so that a large body never holds a socket for long. */
 const FRAGMENT_BYTES = 256 * 1024;
 /** The largest body, before or after inflating. */
 export const MAX_BODY_BYTES = 32 * 1024 * 1024;
 /** Below this, deflate's own overhead outweighs what it saves. */
 const MIN_DEFLATE_BYTES = 64;
-/**
- * Input inflated per step. Deflate expands about 1,000 times at most, so a step overshoots a limit by 4 MiB
- * at most.
- */
+/** Input inflated per step. Deflate expands up to 1,000 times, so a step may overshoot a limit by 4 MiB. */
 const INFLATE_STEP_BYTES = 4096;
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -116,14 +110,13 @@ export function inflateBounded(deflated: Uint8Array, limit: number = MAX_BODY_BY
     parts.push(part);
   };
   // A streaming inflater's buffers cost more than a small body does.
-  if (deflated.length <= INFLATE_STEP_BYTES) {
-    collect(inflateSync(deflated));
-    return concat(parts);
-  }
-  const inflater = new Inflate(collect);
-  for (let at = 0; at < deflated.length; at += INFLATE_STEP_BYTES) {
-    const end = at + INFLATE_STEP_BYTES;
-    inflater.push(deflated.subarray(at, end), end >= deflated.length);
+  if (deflated.length <= INFLATE_STEP_BYTES) collect(inflateSync(deflated));
+  else {
+    const inflater = new Inflate(collect);
+    for (let at = 0; at < deflated.length; at += INFLATE_STEP_BYTES) {
+      const end = at + INFLATE_STEP_BYTES;
+      inflater.push(deflated.subarray(at, end), end >= deflated.length);
+    }
   }
   return concat(parts);
 }
@@ -158,6 +151,4 @@ export class Reassembler {
   }
 }
 
-export function parseJson(body: Uint8Array): unknown {
-  return JSON.parse(new TextDecoder().decode(body));
-}
+export const parseJson = (body: Uint8Array): unknown => JSON.parse(new TextDecoder().decode(body));

@@ -1,5 +1,7 @@
 // The messages that show viewers what a browser's agents are doing, and what they are waiting for.
+
 import * as z from "zod/mini";
+import { MAX_TIMESTAMP } from "../../util/time";
 
 export const MAX_STEPS = 50;
 export const MAX_QUESTIONS = 20;
@@ -8,14 +10,15 @@ export const MAX_STEP_CHARS = 300;
 export const MAX_QUESTION_CHARS = 4000;
 
 export const ShortText = z.string().check(z.maxLength(MAX_STEP_CHARS));
-export const EpochMs = z.number().check(z.gte(0), z.lte(8.64e15));
+export const EpochMs = z.number().check(z.gte(0), z.lte(MAX_TIMESTAMP));
+export const StepState = z.enum(["running", "done", "failed"]);
 
 /** One tool call by an agent. `detail` is null if the owner does not share the page. */
 export const AgentStep = z.object({
   id: ShortText,
   agent: ShortText,
   tool: ShortText,
-  state: z.enum(["running", "done", "failed"]),
+  state: StepState,
   at: EpochMs,
   detail: z.nullable(z.object({ reason: ShortText, url: ShortText, result: ShortText })),
 });

@@ -1,6 +1,6 @@
 // The messages that show viewers the autopilot's tasks. Only viewers with the `control` scope get them.
 import * as z from "zod/mini";
-import { EpochMs, MAX_STEPS, ShortText } from "./supervision";
+import { EpochMs, MAX_STEPS, ShortText, StepState } from "./supervision";
 
 export const MAX_TASK_CHARS = 10_000;
 /** The limit on a task's result. With the other bounds, it keeps a task within one frame. */
@@ -21,9 +21,7 @@ export const Task = z.object({
   startedAt: EpochMs,
   endedAt: z.nullable(EpochMs),
   /** The most recent of its `stepCount` steps, oldest first. Only the latest task has them. */
-  steps: z
-    .array(z.object({ name: ShortText, state: z.enum(["running", "done", "failed"]) }))
-    .check(z.maxLength(MAX_STEPS)),
+  steps: z.array(z.object({ name: ShortText, state: StepState })).check(z.maxLength(MAX_STEPS)),
   stepCount: count,
   /** Markdown. */
   result: z.string().check(z.maxLength(MAX_RESULT_CHARS)),
@@ -52,11 +50,7 @@ export const EarlierTasks = z.object({
 });
 
 /** All that a viewer knows about tasks: the latest of the two messages above. */
-export interface TaskBoard {
-  readiness: Readiness;
-  latest: Task | null;
-  earlier: Task[];
-}
+export type TaskBoard = Omit<z.infer<typeof LatestTask>, "type"> & { earlier: Task[] };
 
 /** Default values for the fields of a task that are not known. */
 export const BLANK_TASK: Omit<Task, "id" | "status" | "startedAt"> = {

@@ -16,19 +16,17 @@ export interface AgentCall {
 }
 
 export class AgentCalls {
-  readonly #link: RelayLink;
-  readonly #handler: ((call: AgentCall) => void) | undefined;
   readonly #peers = new Map<number, { agent: Watcher; controller: AbortController }>();
 
-  constructor(link: RelayLink, handler: ((call: AgentCall) => void) | undefined, signal: AbortSignal) {
-    this.#link = link;
-    this.#handler = handler;
+  constructor(
+    private readonly link: RelayLink,
+    private readonly handler: ((call: AgentCall) => void) | undefined,
+    signal: AbortSignal,
+  ) {
     signal.addEventListener("abort", () => this.setPeers([]));
   }
 
-  /**
-   * Updates the list of calling peers, and aborts the calls of those that left. Returns true if it changed.
-   */
+  /** Updates the calling peers, and aborts the calls of those that left. Returns true if they changed. */
   setPeers(agents: Watcher[]): boolean {
     const left = [...this.#peers].filter(([peer]) => !agents.some((agent) => agent.peer === peer));
     const joined = agents.filter(({ peer }) => !this.#peers.has(peer));
@@ -40,20 +38,17 @@ export class AgentCalls {
     return left.length + joined.length > 0;
   }
 
-  /**
-   * Passes a call to the handler. Returns false unless it is a Control frame from a peer with the `agent`
-   * scope.
-   */
+  /** Passes a call to the handler. Returns false unless it is a Control frame from an `agent` peer. */
   receive(frame: Frame): boolean {
     const { agent, controller } = this.#peers.get(frame.peer) ?? {};
     if (agent?.scope !== "agent" || agent.grantId === null || !controller || frame.kind !== Kind.Control)
       return false;
-    this.#handler?.({
+    this.handler?.({
       grantId: agent.grantId,
       name: agent.name,
       body: parseJson(unpack(frame, MAX_CALL_BYTES)),
       // After a reconnect the same peer number may be someone else's, so an aborted call sends nothing.
-      reply: (body) => controller.signal.aborted || this.#link.send(Kind.Reply, body, agent.peer),
+      reply: (body) => controller.signal.aborted || this.link.send(Kind.Reply, body, agent.peer),
       signal: controller.signal,
     });
     return true;

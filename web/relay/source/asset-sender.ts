@@ -9,17 +9,14 @@ export const LOW_WATER_BYTES = 256 * 1024;
 const MAX_QUEUED_ASSETS = 4096;
 
 export class AssetSender {
-  readonly #link: RelayLink;
-  readonly #store: AssetStore;
-  readonly #drain: () => Promise<void>;
   #queue: { peer: number; hash: string }[] = [];
 
   /** `drain` waits until the socket's buffer is down to `LOW_WATER_BYTES`. */
-  constructor(link: RelayLink, store: AssetStore, drain: () => Promise<void>) {
-    this.#link = link;
-    this.#store = store;
-    this.#drain = drain;
-  }
+  constructor(
+    private readonly link: RelayLink,
+    private readonly store: AssetStore,
+    private readonly drain: () => Promise<void>,
+  ) {}
 
   request(peer: number, hashes: string[]): void {
     if (this.#queue.length >= MAX_QUEUED_ASSETS) return;
@@ -36,8 +33,8 @@ export class AssetSender {
   async #sendQueue(): Promise<void> {
     const queue = this.#queue;
     for (let next = queue[0]; next && queue === this.#queue; next = queue[0]) {
-      this.#link.send(Kind.Asset, encodeAssetBody(next.hash, this.#store.get(next.hash)?.bytes), next.peer);
-      if (this.#link.bufferedBytes > LOW_WATER_BYTES) await this.#drain();
+      this.link.send(Kind.Asset, encodeAssetBody(next.hash, this.store.get(next.hash)?.bytes), next.peer);
+      if (this.link.bufferedBytes > LOW_WATER_BYTES) await this.drain();
       queue.shift();
     }
   }

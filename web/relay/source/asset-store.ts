@@ -25,16 +25,11 @@ const SIGNATURES: [RegExp, string][] = [
 
 export class AssetStore {
   readonly #assets = new Map<string, Asset>();
-  /**
-   * Each resource's recent hashes, newest first, so that a canvas's old frames do not crowd out the page's
-   * images.
-   */
+  /** Each resource's recent hashes, newest first, so that a canvas's old frames do not crowd out images. */
   readonly #versions = new Map<string, string[]>();
   #size = 0;
 
-  /**
-   * Stores the current content of a resource. Returns undefined if it is too large, or not an image or font.
-   */
+  /** Stores a resource's current content. Returns undefined if it is too large, or not an image or font. */
   async add(content: Blob, resourceKey: string, url?: string): Promise<Asset | undefined> {
     if (content.size > MAX_ASSET_BYTES) return undefined;
     const bytes = new Uint8Array(await content.arrayBuffer());
@@ -46,19 +41,15 @@ export class AssetStore {
     const digest = crypto.subtle
       ? new Uint8Array(await crypto.subtle.digest("SHA-256", bytes))
       : sha256(bytes);
-    const asset = {
-      hash: bytesToHex(digest).slice(0, HASH_LENGTH),
-      type,
-      bytes,
-      url: /^https?:/.test(url ?? "") ? url : undefined,
-    };
-    this.#delete(asset.hash);
-    this.#assets.set(asset.hash, asset);
+    const hash = bytesToHex(digest).slice(0, HASH_LENGTH);
+    const asset = { hash, type, bytes, url: /^https?:/.test(url ?? "") ? url : undefined };
+    this.#delete(hash);
+    this.#assets.set(hash, asset);
     this.#size += bytes.length;
-    this.#recordVersion(resourceKey, asset.hash);
-    for (const hash of this.#assets.keys()) {
+    this.#recordVersion(resourceKey, hash);
+    for (const oldest of this.#assets.keys()) {
       if (this.#size <= MAX_STORE_BYTES) break;
-      this.#delete(hash);
+      this.#delete(oldest);
     }
     return asset;
   }

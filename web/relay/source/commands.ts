@@ -16,17 +16,14 @@ export type ControlHandler = (sender: Watcher, command: Control) => Promise<Refu
 export type StockReporter = () => Promise<StockReport | undefined>;
 
 export class CommandReceiver {
-  readonly #link: RelayLink;
-  readonly #handler: ControlHandler | undefined;
-  readonly #getReport: StockReporter | undefined;
   #state: SourceState | undefined;
   #isHeldByStock = false;
 
-  constructor(link: RelayLink, handler: ControlHandler | undefined, getReport: StockReporter | undefined) {
-    this.#link = link;
-    this.#getReport = getReport;
-    this.#handler = handler;
-  }
+  constructor(
+    private readonly link: RelayLink,
+    private readonly handler: ControlHandler | undefined,
+    private readonly getReport: StockReporter | undefined,
+  ) {}
 
   /**
    * Remembers the source's state, and tells stock viewers when one of them loses control. Other changes of
@@ -43,11 +40,11 @@ export class CommandReceiver {
   async receiveNative(sender: Watcher, body: unknown): Promise<void> {
     const command = Control.safeParse(body).data;
     const reason = command ? await this.#run(sender, command) : "invalid";
-    if (reason) this.#link.send(Kind.Reply, { type: "refused", reason }, sender.peer);
+    if (reason) this.link.send(Kind.Reply, { type: "refused", reason }, sender.peer);
   }
 
   async sendStockStatus(): Promise<void> {
-    const { task, metrics } = (await this.#getReport?.()) ?? {};
+    const { task, metrics } = (await this.getReport?.()) ?? {};
     if (metrics) this.#sendFrames([plainFrame("ext:metrics", metrics)]);
     if (this.#state) this.#sendFrames([statusFrame(this.#state, this.#isHeldByStock, task)]);
   }
@@ -69,22 +66,18 @@ export class CommandReceiver {
       if (!reason) this.#sendFrames(controlFrames("active", "ready"));
       else if (!this.#isHeldByStock) this.#sendFrames(controlFrames("denied", reason));
     } else if (reason) {
-      this.#sendFrames(
-        controlFrames(
-          this.#isHeldByStock ? "active" : "locked",
-          reason === "inactive" ? "control-inactive" : reason,
-        ),
-      );
+      const stockReason = reason === "inactive" ? "control-inactive" : reason;
+      this.#sendFrames(controlFrames(this.#isHeldByStock ? "active" : "locked", stockReason));
     }
   }
 
   /** Passes a command to the handler. This is the source's one check of the sender's scope. */
   async #run(sender: Watcher, command: Control): Promise<Refusal | undefined> {
     if (sender.scope !== "control") return "barred";
-    return this.#handler ? this.#handler(sender, command) : "no-tab";
+    return this.handler ? this.handler(sender, command) : "no-tab";
   }
 
   #sendFrames(frames: string[]): void {
-    for (const frame of frames) this.#link.sendText(frame);
+    for (const frame of frames) this.link.sendText(frame);
   }
 }

@@ -1,6 +1,4 @@
-// The source's client of the relay: sends a capture as numbered frames, and says when to start and stop
-// capturing.
-
+// The source's client of the relay: sends a capture as numbered frames, and says when to start and stop one.
 import { StockWriter } from "../../mirror/compat/writer";
 import type { NodeRef } from "../../mirror/protocol/node-ref";
 import { type Batch, Op, TOP_STREAM } from "../../mirror/protocol/ops";
@@ -47,9 +45,7 @@ export interface PublisherOptions {
 
 /** Takes the output of one capture. It ignores everything once the next feed has been opened. */
 export interface Feed {
-  /**
-   * The sequence number of the capture's keyframe. Viewers send it with node ids, which each keyframe reuses.
-   */
+  /** The sequence number of the capture's keyframe. Viewers send it with node ids, which keyframes reuse. */
   readonly keyframeId: number;
   send(batch: Batch): void;
   /** Stores an image or font and sends its hash, unless `signal` aborts while it is being hashed. */
@@ -58,17 +54,12 @@ export interface Feed {
 
 /** A destination for captures: the relay, or a recording. */
 export interface Sink {
-  /**
-   * Starts a new feed, whose first batch is a keyframe. The callback runs when a viewer asks for still images
-   * of a media element.
-   */
+  /** Starts a feed, whose first batch is a keyframe. The callback takes requests for a video's stills. */
   open(onStillsRequest?: (node: NodeRef) => void): Feed;
 }
 
 export class Publisher implements Sink {
   readonly link: RelayLink;
-  readonly #options: PublisherOptions;
-  readonly #signal: AbortSignal;
   readonly #assets = new AssetStore();
   readonly #assetSender: AssetSender;
   #watchers: Watcher[] = [];
@@ -82,9 +73,10 @@ export class Publisher implements Sink {
   #sequence = 0;
   #isCapturing = false;
 
-  constructor(options: PublisherOptions, signal: AbortSignal) {
-    this.#options = options;
-    this.#signal = signal;
+  constructor(
+    private readonly options: PublisherOptions,
+    private readonly signal: AbortSignal,
+  ) {
     this.link = new RelayLink(
       {
         server: options.server,
@@ -107,16 +99,12 @@ export class Publisher implements Sink {
     this.#calls = new AgentCalls(this.link, options.onCall, signal);
   }
 
-  /**
-   * Sets what the source is showing, and sends it now and with each new capture. A state without a page also
-   * blanks the mirror.
-   */
+  /** Sends what the source shows, now and with each new capture. A state without a page blanks the mirror. */
   setState(state: SourceState): void {
     const previous = this.#state;
     this.#state = state;
     this.#commands.setState(state, this.#watchers);
-    if (!this.#isCapturing || isSameJson(state, previous)) return;
-    this.#sendState();
+    if (this.#isCapturing && !isSameJson(state, previous)) this.#sendState();
   }
 
   /** Sends stock viewers the status without waiting for them to ask. */
@@ -140,19 +128,18 @@ export class Publisher implements Sink {
       },
       addAsset: async (stream, resource, content, signal, url) => {
         const asset = await this.#assets.add(content, `${stream} ${resource}`, url);
-        if (!asset || signal.aborted) return;
-        feed.send([stream, [Op.Asset, resource, asset.hash, asset.type]]);
+        if (asset && !signal.aborted) feed.send([stream, [Op.Asset, resource, asset.hash, asset.type]]);
       },
     };
     this.#assets.clear();
     this.#feed = feed;
     this.#onStillsRequest = onStillsRequest;
-    this.#stock?.controller.abort();
-    this.#stock = this.#hasWatcher("stock") ? this.#openStockWriter() : undefined;
+    this.#closeStockWriter();
+    if (this.#hasWatcher("stock")) this.#openStockWriter();
     return feed;
   }
 
-  #openStockWriter(): { writer: StockWriter; controller: AbortController } {
+  #openStockWriter(): void {
     const controller = new AbortController();
     const host = {
       send: (type: string, payload: object) => {
@@ -163,7 +150,8 @@ export class Publisher implements Sink {
       state: () => this.#state,
       assetOf: (hash: string) => this.#assets.get(hash),
     };
-    return { writer: new StockWriter(host, AbortSignal.any([this.#signal, controller.signal])), controller };
+    const writer = new StockWriter(host, AbortSignal.any([this.signal, controller.signal]));
+    this.#stock = { writer, controller };
   }
 
   #closeStockWriter(): void {
@@ -204,7 +192,7 @@ export class Publisher implements Sink {
     else {
       this.#isCapturing = true;
       const state = this.#state;
-      this.#options.onStart();
+      this.options.onStart();
       // If starting changed the state, setState has already sent it.
       if (isSameJson(this.#state, state)) this.#sendState();
     }
@@ -213,7 +201,7 @@ export class Publisher implements Sink {
   #setWatchers(watchers: Watcher[]): void {
     this.#watchers = watchers;
     if (!this.#hasWatcher("stock")) this.#closeStockWriter();
-    this.#options.onWatchers(watchers);
+    this.options.onWatchers(watchers);
     if (watchers.length > 0 || !this.#isCapturing) return;
     this.#isCapturing = false;
     this.#stopCapture();
@@ -224,27 +212,26 @@ export class Publisher implements Sink {
     this.#closeStockWriter();
     this.#assetSender.clear();
     this.#assets.clear();
-    this.#options.onStop();
+    this.options.onStop();
   }
 
   /** Waits until the socket's buffer is nearly empty, or capture has ended. */
   async #drain(): Promise<void> {
-    while (this.link.bufferedBytes > LOW_WATER_BYTES && !this.#signal.aborted && this.#isCapturing) {
+    while (this.link.bufferedBytes > LOW_WATER_BYTES && !this.signal.aborted && this.#isCapturing)
       await sleep(DRAIN_POLL_MS);
-    }
   }
 
   /** Stops a capture that the network cannot keep up with, and starts a new one when it has caught up. */
   async #restartWhenDrained(): Promise<void> {
     this.#stopCapture();
     await this.#drain();
-    if (this.#isCapturing && !this.#feed && !this.#signal.aborted) this.#options.onStart();
+    if (this.#isCapturing && !this.#feed && !this.signal.aborted) this.options.onStart();
   }
 
   #onFrame(frame: Frame): void {
     if (this.#calls.receive(frame)) return;
-    const { kind, flags, peer, body } = frame;
-    const content = parseJson(unpack({ flags, body }, MAX_REQUEST_BYTES));
+    const { kind, peer } = frame;
+    const content = parseJson(unpack(frame, MAX_REQUEST_BYTES));
     const sender = this.#watchers.find((watcher) => watcher.peer === peer);
     if (kind === Kind.Control && sender) void this.#commands.receiveNative(sender, content);
     if (kind !== Kind.Request) return;

@@ -2,16 +2,9 @@
 import { listenForHookControl } from "../../mirror/capture/hooks";
 import { type Recorder, record } from "../../mirror/capture/recorder";
 import { TOP_STREAM } from "../../mirror/protocol/ops";
-import type { LinkStatus } from "../link";
-import type { Watcher } from "../protocol/messages";
-import { Publisher } from "./publisher";
+import { Publisher, type PublisherOptions } from "./publisher";
 
-export interface ShareOptions {
-  server: string;
-  token: string;
-  onWatchers?(watchers: Watcher[]): void;
-  onLinkStatus?(status: LinkStatus): void;
-}
+type ShareOptions = Omit<PublisherOptions, "onStart" | "onStop">;
 
 /** Captures `target` whenever someone watches, until `signal` aborts. */
 export function shareWindow(target: Window, options: ShareOptions, signal: AbortSignal): void {
@@ -39,17 +32,7 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
     publisher.setState({ status: "live", url: target.location.href, title: target.document.title });
   }
 
-  const publisher = new Publisher(
-    {
-      server: options.server,
-      token: options.token,
-      onStart: start,
-      onStop: () => capture.abort(),
-      onWatchers: (watchers) => options.onWatchers?.(watchers),
-      onLinkStatus: (status) => options.onLinkStatus?.(status),
-    },
-    signal,
-  );
+  const publisher = new Publisher({ ...options, onStart: start, onStop: () => capture.abort() }, signal);
 }
 
 function fetchWithCors(url: string, signal: AbortSignal): Promise<Blob | undefined> {

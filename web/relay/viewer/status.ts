@@ -15,14 +15,10 @@ export interface ViewerStatus {
   url: string;
   /** Whether the mirror shows anything, even if it is out of date. */
   hasContent: boolean;
-  viewport: { width: number; height: number } | null;
   dialog: PageDialog | null;
-  welcome: Welcome | null;
   /** Whether audio or video is playing. It is silent unless `setMuted(false)` was called. */
   playing: boolean;
-  /**
-   * Who is in control. `unavailable` without a `control` grant, or with a source that cannot be controlled.
-   */
+  /** Who is in control. `unavailable` without a `control` grant, or if the source cannot be controlled. */
   control: "unavailable" | "free" | "mine" | "taken";
   /** The name of the viewer in control. */
   controller: string;
@@ -32,26 +28,37 @@ export interface ViewerStatus {
   refusal: { reason: string; count: number } | null;
 }
 
-interface StatusInputs
-  extends Pick<ViewerStatus, "welcome" | "hasContent" | "dialog" | "playing" | "tabs" | "refusal"> {
+export interface StatusInputs
+  extends Pick<ViewerStatus, "hasContent" | "dialog" | "playing" | "tabs" | "refusal"> {
   link: LinkStatus;
+  welcome?: Welcome;
   /** Undefined until the relay has said. */
-  isSourceOnline: boolean | undefined;
-  source: SourceState | undefined;
+  isSourceOnline?: boolean;
+  source?: SourceState;
+  /** Whether the mirror holds a whole page and every change since. */
   isSynced: boolean;
-  viewport: ViewerStatus["viewport"] | undefined;
 }
 
+/** What a viewer knows before it has connected. */
+export const INITIAL_INPUTS: StatusInputs = {
+  link: "connecting",
+  isSynced: false,
+  hasContent: false,
+  playing: false,
+  dialog: null,
+  tabs: null,
+  refusal: null,
+};
+
 export function viewerStatus(inputs: StatusInputs): ViewerStatus {
-  const { source, welcome, viewport, hasContent, dialog, playing, tabs, refusal } = inputs;
+  const { source, hasContent, dialog, playing, tabs, refusal } = inputs;
   const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
   const control = controlState(inputs);
   return {
     ...connectionState(inputs),
-    ...{ hasContent, dialog, welcome, playing, control, refusal },
+    ...{ hasContent, dialog, playing, control, refusal },
     title: label(source?.title),
     url: label(source?.url),
-    viewport: viewport ? { width: viewport.width, height: viewport.height } : null,
     controller: label(source?.control?.holder?.name),
     tabs: control === "mine" ? tabs : null,
   };

@@ -1,7 +1,5 @@
-// The viewer's client of the relay: applies the source's frames to a mirror, sends commands, and reports its
-// status.
-
-import type { Batch, PageDialog } from "../../mirror/protocol/ops";
+// The viewer's client of the relay: applies the source's frames to a mirror, sends commands, reports status.
+import type { Batch } from "../../mirror/protocol/ops";
 import { AssetCache } from "../../mirror/viewer/asset-cache";
 import { LoadPolicy } from "../../mirror/viewer/load-policy";
 import { Mirror } from "../../mirror/viewer/mirror";
@@ -11,12 +9,12 @@ import { openEnvelope } from "../compat/envelope";
 import { StockSource } from "../compat/stock-source";
 import { StockTasks } from "../compat/tasks";
 import { isFinal, type LinkStatus, RelayLink } from "../link";
-import { Control, type ControlInit, Reply, type TabList } from "../protocol/control";
+import { Control, type ControlInit, Reply } from "../protocol/control";
 import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
-import { type Dialect, type Notice, type Request, SourceState, type Welcome } from "../protocol/messages";
+import { type Dialect, type Notice, type Request, SourceState } from "../protocol/messages";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import type { TaskBoard } from "../protocol/tasks";
-import { type ViewerStatus, viewerStatus } from "./status";
+import { INITIAL_INPUTS, type StatusInputs, type ViewerStatus, viewerStatus } from "./status";
 
 /** How long to wait before asking for a new keyframe, which also limits how often that happens. */
 const RESYNC_DELAY_MS = 2000;
@@ -25,7 +23,7 @@ const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 /** Counted for each queued frame, so that a flood of empty ones also fills the queue. */
 const FRAME_OVERHEAD_BYTES = 256;
 
-export interface ViewerOptions {
+interface ViewerOptions {
   server: string;
   token: string;
   onChange(status: ViewerStatus): void;
@@ -37,39 +35,29 @@ export interface ViewerOptions {
 export class Viewer {
   readonly link: RelayLink;
   readonly stage: Stage;
-  readonly #container: HTMLElement;
-  readonly #options: ViewerOptions;
-  readonly #signal: AbortSignal;
+  mirror: Mirror | undefined;
+  /** The sequence number of the keyframe that the mirror's node ids belong to. */
+  keyframeId = 0;
   readonly #assets: AssetCache;
   readonly #workQueue: WorkQueue;
   readonly #reassemblers = { page: new Reassembler(), asset: new Reassembler() };
-  #mirror: Mirror | undefined;
-  #linkStatus: LinkStatus = "connecting";
-  #welcome: Welcome | null = null;
-  /** Undefined until the relay has said. */
-  #isSourceOnline: boolean | undefined;
-  #source: SourceState | undefined;
-  #dialog: PageDialog | null = null;
+  readonly #statusInputs = { ...INITIAL_INPUTS };
   /** The sequence number of the last frame received; undefined while waiting for a keyframe. */
   #sequence: number | undefined;
-  /** Whether the mirror holds a whole page and every change since. */
-  #isSynced = false;
   #resyncTimer: ReturnType<typeof setTimeout> | undefined;
   #clock = { offset: 0, checkedAt: 0 };
-  #keyframeId = 0;
   /** Present only while the source speaks the stock dialect. */
   #stock: { source: StockSource; controller: AbortController } | undefined;
-  #tabs: TabList | null = null;
-  #refusal: ViewerStatus["refusal"] = null;
   #supervision = NO_AGENTS;
   #taskBoard: TaskBoard = { readiness: "ready", latest: null, earlier: [] };
   readonly #stockTasks = new StockTasks();
   #lastStatusJson = "";
 
-  constructor(container: HTMLElement, options: ViewerOptions, signal: AbortSignal) {
-    this.#container = container;
-    this.#options = options;
-    this.#signal = signal;
+  constructor(
+    private readonly container: HTMLElement,
+    private readonly options: ViewerOptions,
+    private readonly signal: AbortSignal,
+  ) {
     container.dataset.testid = "mirror";
     container.dataset.state = "connecting";
     this.stage = new Stage(container, signal);
@@ -89,36 +77,14 @@ export class Viewer {
     );
     signal.addEventListener("abort", () => {
       clearTimeout(this.#resyncTimer);
-      this.#mirror?.remove();
+      this.mirror?.remove();
     });
-  }
-
-  get mirror(): Mirror | undefined {
-    return this.#mirror;
-  }
-
-  get scale(): number {
-    return this.stage.scale;
-  }
-
-  /** The sequence number of the keyframe that the mirror's node ids belong to. */
-  get keyframeId(): number {
-    return this.#keyframeId;
   }
 
   /** Sends a remote-control command in the dialect that the source speaks. */
   sendCommand(command: ControlInit): void {
     if (this.#stock) this.#stock.source.sendCommand(Control.parse(command));
     else this.link.send(Kind.Control, command);
-  }
-
-  /** Sets the scale. "fit" never goes above 1:1. The container scrolls when the mirror is larger. */
-  setZoom(zoom: "fit" | number): void {
-    this.stage.setZoom(zoom);
-  }
-
-  setMuted(muted: boolean): void {
-    this.#mirror?.playback.setMuted(muted);
   }
 
   #request(request: Request): void {
@@ -128,28 +94,28 @@ export class Viewer {
   /** Drops queued frames, and ignores deltas until the next keyframe. */
   #awaitKeyframe(): void {
     this.#sequence = undefined;
-    this.#isSynced = false;
+    this.#statusInputs.isSynced = false;
     this.#workQueue.clear();
   }
 
   #onLinkStatus(status: LinkStatus): void {
-    this.#linkStatus = status;
-    this.#isSourceOnline = undefined;
+    this.#statusInputs.link = status;
+    this.#statusInputs.isSourceOnline = undefined;
     this.#onSourceChanged(undefined);
     this.#awaitKeyframe();
     this.#reassemblers.asset.reset();
     if (isFinal(status)) {
-      this.#mirror?.remove();
-      this.#mirror = this.#source = undefined;
+      this.mirror?.remove();
+      this.mirror = this.#statusInputs.source = undefined;
     }
     this.#reportStatus();
   }
 
   #onNotice(notice: Notice): void {
-    if (notice.type === "relay:welcome") this.#welcome = notice.payload;
+    if (notice.type === "relay:welcome") this.#statusInputs.welcome = notice.payload;
     if (notice.type === "ext:status") {
-      this.#isSourceOnline = notice.payload.online;
-      if (!this.#isSourceOnline) this.#awaitKeyframe();
+      this.#statusInputs.isSourceOnline = notice.payload.online;
+      if (!this.#statusInputs.isSourceOnline) this.#awaitKeyframe();
       this.#onSourceChanged(notice.payload.dialect);
     }
     this.#reportStatus();
@@ -159,26 +125,21 @@ export class Viewer {
   #onSourceChanged(dialect: Dialect | undefined): void {
     this.#stock?.controller.abort();
     this.#stock = undefined;
-    this.#source &&= { ...this.#source, control: undefined };
+    this.#statusInputs.source &&= { ...this.#statusInputs.source, control: undefined };
     this.#updateSupervision(NO_AGENTS);
     if (dialect !== "stock") return;
     this.#awaitKeyframe();
     const controller = new AbortController();
     const host = {
-      peer: this.#welcome?.peer ?? 0,
+      peer: this.#statusInputs.welcome?.peer ?? 0,
       mirror: () => this.#mirrorFor("stock"),
       tasks: this.#stockTasks,
       send: (frame: string) => this.link.sendText(frame),
       onReply: (reply: Reply) => this.#onReply(reply),
-      onState: (state: SourceState) => {
-        this.#source = state;
-        this.#reportStatus();
-      },
+      onState: (source: SourceState) => this.#reportStatus({ source }),
     };
-    this.#stock = {
-      source: new StockSource(host, AbortSignal.any([this.#signal, controller.signal])),
-      controller,
-    };
+    const source = new StockSource(host, AbortSignal.any([this.signal, controller.signal]));
+    this.#stock = { source, controller };
   }
 
   #onStockFrame(frame: unknown, size: number): void {
@@ -188,26 +149,28 @@ export class Viewer {
 
   #updateSupervision(change: Partial<Supervision>): void {
     this.#supervision = { ...this.#supervision, ...change };
-    if (!this.#signal.aborted) this.#options.onSupervision?.(this.#supervision);
+    if (!this.signal.aborted) this.options.onSupervision?.(this.#supervision);
   }
 
   #onReply(reply: Reply): void {
     if (reply.type === "clock") this.#clock.offset = reply.now - (reply.sent + Date.now()) / 2;
-    else if (reply.type === "tabs") this.#tabs = reply;
+    else if (reply.type === "tabs") this.#statusInputs.tabs = reply;
     else if (reply.type === "activity" || reply.type === "questions") this.#updateSupervision(reply);
     else if (reply.type === "task" || reply.type === "earlier-tasks") {
       this.#taskBoard = { ...this.#taskBoard, ...reply };
-      if (this.#welcome?.scope === "control" && !this.#signal.aborted)
-        this.#options.onTasks?.(this.#taskBoard);
-    } else this.#refusal = { reason: reply.reason, count: (this.#refusal?.count ?? 0) + 1 };
+      if (this.#statusInputs.welcome?.scope === "control" && !this.signal.aborted)
+        this.options.onTasks?.(this.#taskBoard);
+    } else {
+      const count = (this.#statusInputs.refusal?.count ?? 0) + 1;
+      this.#statusInputs.refusal = { reason: reply.reason, count };
+    }
     this.#reportStatus();
   }
 
   #onFrame(frame: Frame): void {
     if (frame.kind === Kind.Keyframe || frame.kind === Kind.Delta) this.#onPageFrame(frame);
     else if (frame.kind === Kind.State) {
-      this.#source = SourceState.parse(parseJson(unpack(frame, MAX_MESSAGE_BYTES)));
-      this.#reportStatus();
+      this.#reportStatus({ source: SourceState.parse(parseJson(unpack(frame, MAX_MESSAGE_BYTES))) });
     } else if (frame.kind === Kind.Asset) {
       const body = this.#reassemblers.asset.push(frame);
       if (body) this.#assets.receive(body);
@@ -238,7 +201,7 @@ export class Viewer {
     const mirror = this.#mirrorFor("native");
     if (isKeyframe) {
       mirror.reset();
-      this.#keyframeId = frame.sequence;
+      this.keyframeId = frame.sequence;
     }
     const body = this.#reassemblers.page.push(frame);
     if (!body) return;
@@ -247,14 +210,12 @@ export class Viewer {
     if (isKeyframe) this.#reportStatus();
   }
 
-  /**
-   * Returns the mirror for a dialect, replacing one made for the other: a document's CSP cannot be loosened.
-   */
+  /** Returns a dialect's mirror, replacing one made for the other: a document's CSP cannot be loosened. */
   #mirrorFor(dialect: Dialect): Mirror {
-    if (this.#mirror?.policy.byReference === (dialect === "stock")) return this.#mirror;
-    this.#mirror?.remove();
+    if (this.mirror?.policy.byReference === (dialect === "stock")) return this.mirror;
+    this.mirror?.remove();
     const mirror = new Mirror(this.stage.page, {
-      policy: new LoadPolicy(dialect === "stock", this.#welcome?.mediaOrigins ?? []),
+      policy: new LoadPolicy(dialect === "stock", this.#statusInputs.welcome?.mediaOrigins ?? []),
       assets: this.#assets,
       sourceNow: () => (dialect === "stock" ? Date.now() : this.#sourceNow()),
       requestVideoSnapshots: (node) => this.#request({ type: "stills", node }),
@@ -263,28 +224,19 @@ export class Viewer {
         this.stage.fitMirror(mirror);
       },
       onPointer: (x, y, pressed) => this.stage.showPointer(x, y, pressed),
-      onDialog: (dialog) => {
-        this.#dialog = dialog;
-        this.#reportStatus();
-      },
+      onDialog: (dialog) => this.#reportStatus({ dialog }),
       onOverlay: (...overlay) => this.stage.showOverlay(...overlay),
-      onReady: () => {
-        this.#isSynced = true;
-        this.#reportStatus();
-      },
+      onReady: () => this.#reportStatus({ isSynced: true }),
       onLayoutChange: () => {
         this.stage.fitMirror(mirror);
         this.#reportStatus();
       },
     });
-    this.#mirror = mirror;
+    this.mirror = mirror;
     return mirror;
   }
 
-  /**
-   * Estimates the time on the source's clock. The offset is measured only on use, so a still page causes no
-   * traffic.
-   */
+  /** Estimates the source's clock. The offset is measured only on use, so a still page causes no traffic. */
   #sourceNow(): number {
     const sent = Date.now();
     if (sent - this.#clock.checkedAt > CLOCK_CHECK_INTERVAL_MS) {
@@ -305,27 +257,21 @@ export class Viewer {
     }, RESYNC_DELAY_MS);
   }
 
-  /** Calls `onChange` if the status has changed. */
-  #reportStatus(): void {
-    if (this.#signal.aborted) return;
+  /** Notes what has changed, and calls `onChange` if the status is now different. */
+  #reportStatus(change?: Partial<StatusInputs>): void {
+    Object.assign(this.#statusInputs, change);
+    if (this.signal.aborted) return;
     const status = viewerStatus({
-      link: this.#linkStatus,
-      welcome: this.#welcome,
-      isSourceOnline: this.#isSourceOnline,
-      source: this.#source,
-      isSynced: this.#isSynced,
-      hasContent: this.#mirror?.isEmpty === false,
-      viewport: this.stage.viewport,
-      dialog: this.#dialog,
-      playing: this.#mirror?.playback.playing ?? false,
-      tabs: this.#stock ? null : this.#tabs,
-      refusal: this.#refusal,
+      ...this.#statusInputs,
+      hasContent: this.mirror?.isEmpty === false,
+      playing: this.mirror?.playback.playing ?? false,
+      tabs: this.#stock ? null : this.#statusInputs.tabs,
     });
     const json = JSON.stringify(status);
     if (json === this.#lastStatusJson) return;
     this.#lastStatusJson = json;
-    this.#container.dataset.state = status.state;
+    this.container.dataset.state = status.state;
     this.stage.page.style.visibility = status.hasContent ? "" : "hidden";
-    this.#options.onChange(status);
+    this.options.onChange(status);
   }
 }

@@ -4,15 +4,11 @@ import { serve } from "../../util/worker-rpc";
 
 const MAX_EDGES = 200;
 
-export async function layOut(
-  code: string,
-  isDark: boolean,
-): Promise<Pick<RenderResult, "svg" | "width" | "height" | "diagramType">> {
-  const config = {
-    securityLevel: "strict",
-    maxEdges: MAX_EDGES,
-    theme: isDark ? "dark" : "default",
-  } as const;
+type Diagram = Pick<RenderResult, "svg" | "width" | "height" | "diagramType">;
+
+export async function layOut(code: string, isDark: boolean): Promise<Diagram> {
+  const theme = isDark ? "dark" : "default";
+  const config = { securityLevel: "strict", maxEdges: MAX_EDGES, theme } as const;
   const { svg, width, height, diagramType } = await render("diagram", code, { config });
   return { svg, width, height, diagramType };
 }

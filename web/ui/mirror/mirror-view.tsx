@@ -46,9 +46,9 @@ interface MirrorViewProps {
 }
 
 export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Element {
-  const { state, hasContent: hasPicture, dialog } = mirror.status;
+  const { state, hasContent, dialog } = mirror.status;
   const { icon, title, detail } = describeStatus(mirror.status);
-  const showsMirror = state === "live" || (hasPicture && state !== "revoked");
+  const showsMirror = state === "live" || (hasContent && state !== "revoked");
   return (
     <div class="mirror-view">
       <div class="mirror-container" ref={mirror.container} />

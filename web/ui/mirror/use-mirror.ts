@@ -1,10 +1,12 @@
 // Runs a Viewer for as long as a component is mounted, and gives the component its status and zoom.
+
 import type { RefObject } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { NO_AGENTS, type Supervision } from "../../relay/protocol/supervision";
 import type { TaskBoard } from "../../relay/protocol/tasks";
-import type { ViewerStatus } from "../../relay/viewer/status";
+import { INITIAL_INPUTS, type ViewerStatus, viewerStatus } from "../../relay/viewer/status";
 import { Viewer } from "../../relay/viewer/viewer";
+import { useWhileMounted } from "../hooks";
 import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
 
 export interface MirrorHandle {
@@ -20,31 +22,11 @@ export interface MirrorHandle {
   zoomBy(factor: number): void;
 }
 
-const CONNECTING: ViewerStatus = {
-  state: "connecting",
-  reason: null,
-  title: "",
-  url: "",
-  hasContent: false,
-  viewport: null,
-  dialog: null,
-  welcome: null,
-  playing: false,
-  control: "unavailable",
-  controller: "",
-  tabs: null,
-  refusal: null,
-};
-
-/**
- * Connects with a grant's token. Give the component `key={token}`, so that nothing of one browser is shown as
- * another's.
- */
+/** Connects with a grant's token. Give the component `key={token}`, so no browser shows as another. */
 export function useMirror(token: string): MirrorHandle {
   const container = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer>(null);
-  const viewport = useRef(CONNECTING.viewport);
-  const [status, setStatus] = useState(CONNECTING);
+  const [status, onChange] = useState(() => viewerStatus(INITIAL_INPUTS));
   const [supervision, onSupervision] = useState(NO_AGENTS);
   const [board, onTasks] = useState<TaskBoard>();
   const [zoom, setZoomState] = useState<Zoom>("fit");
@@ -57,7 +39,7 @@ export function useMirror(token: string): MirrorHandle {
     const { x, y } = anchor ?? { x: left + width / 2, y: top + height / 2 };
     const frameRect = () => box.querySelector("iframe")?.getBoundingClientRect();
     const before = frameRect();
-    viewer.current?.setZoom(next);
+    viewer.current?.stage.setZoom(next);
     setZoomState(next);
     const after = frameRect();
     if (!before?.width || !after) return;
@@ -66,24 +48,21 @@ export function useMirror(token: string): MirrorHandle {
   }
 
   function zoomBy(factor: number, anchor?: Point): void {
-    const [box, page] = [container.current, viewport.current];
-    if (!box || !page || !viewer.current) return;
-    const fit = Math.min(1, box.offsetWidth / page.width, box.offsetHeight / page.height);
-    setZoom(limitZoom(viewer.current.scale * factor, fit), anchor);
+    const [box, stage] = [container.current, viewer.current?.stage];
+    if (!box || !stage?.viewport) return;
+    const fit = Math.min(1, box.offsetWidth / stage.viewport.width, box.offsetHeight / stage.viewport.height);
+    setZoom(limitZoom(stage.scale * factor, fit), anchor);
   }
 
-  useLayoutEffect(() => {
-    if (!container.current) return;
-    const controller = new AbortController();
-    const onChange = (next: ViewerStatus) => {
-      viewport.current = next.viewport;
-      setStatus({ ...next });
-    };
-    const options = { server: location.origin, token, onChange, onSupervision, onTasks };
-    viewer.current = new Viewer(container.current, options, controller.signal);
-    watchZoomGestures(container.current, zoomBy, controller.signal);
-    return () => controller.abort();
-  }, [token]);
+  useWhileMounted(
+    (signal) => {
+      if (!container.current) return;
+      const options = { server: location.origin, token, onChange, onSupervision, onTasks };
+      viewer.current = new Viewer(container.current, options, signal);
+      watchZoomGestures(container.current, zoomBy, signal);
+    },
+    [token],
+  );
 
   return { container, viewer, status, supervision, board, zoom, setZoom, zoomBy };
 }

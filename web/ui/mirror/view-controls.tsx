@@ -1,32 +1,22 @@
 // The buttons for how a mirror is shown: sound, zoom, fit or 1:1, and fullscreen.
+
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { useListener } from "../hooks";
 import { IconButton } from "../icon";
 import type { MirrorHandle } from "./use-mirror";
 
 const ZOOM_STEP = 1.25;
 
-/**
- * Toggles fullscreen. It is left out where that cannot work: on an iPhone, or in a frame that does not allow
- * it.
- */
+/** Toggles fullscreen. It is left out where that cannot work: on an iPhone, or in a frame that forbids it. */
 function FullscreenButton(): JSX.Element | null {
   const [isFullscreen, setIsFullscreen] = useState(Boolean(document.fullscreenElement));
-  useEffect(() => {
-    const update = () => setIsFullscreen(Boolean(document.fullscreenElement));
-    document.addEventListener("fullscreenchange", update);
-    return () => document.removeEventListener("fullscreenchange", update);
-  }, []);
+  useListener(document, "fullscreenchange", () => setIsFullscreen(Boolean(document.fullscreenElement)));
   if (!document.fullscreenEnabled) return null;
-  return isFullscreen ? (
-    <IconButton icon="shrink" label="Exit fullscreen" onClick={() => document.exitFullscreen()} />
-  ) : (
-    <IconButton
-      icon="expand"
-      label="Fullscreen"
-      onClick={() => document.documentElement.requestFullscreen()}
-    />
-  );
+  if (isFullscreen)
+    return <IconButton icon="shrink" label="Exit fullscreen" onClick={() => document.exitFullscreen()} />;
+  const enter = () => document.documentElement.requestFullscreen();
+  return <IconButton icon="expand" label="Fullscreen" onClick={enter} />;
 }
 
 /** Toggles sound while media plays. Browsers allow sound only after a click, so a mirror starts muted. */
@@ -34,16 +24,11 @@ function SoundButton({ mirror: { status, viewer } }: { mirror: MirrorHandle }): 
   const [muted, setMuted] = useState(true);
   if (!status.playing) return null;
   const toggle = () => {
-    viewer.current?.setMuted(!muted);
+    viewer.current?.mirror?.playback.setMuted(!muted);
     setMuted(!muted);
   };
-  return (
-    <IconButton
-      icon={muted ? "muted" : "sound"}
-      label={muted ? "Turn sound on" : "Turn sound off"}
-      onClick={toggle}
-    />
-  );
+  if (muted) return <IconButton icon="muted" label="Turn sound on" onClick={toggle} />;
+  return <IconButton icon="sound" label="Turn sound off" onClick={toggle} />;
 }
 
 export function ViewControls({ mirror }: { mirror: MirrorHandle }): JSX.Element {

@@ -9,10 +9,7 @@ export interface Point {
 const MAX_ZOOM = 4;
 /** Wheel pixels that multiply the scale by e. */
 const WHEEL_PIXELS = 150;
-/**
- * The most pixels that one wheel event counts for. A mouse notch is 100 or more, and a trackpad's step only a
- * few.
- */
+/** The most that one wheel event counts for. A mouse notch is 100 pixels or more, a trackpad's a few. */
 const MAX_WHEEL_STEP = 30;
 
 /** Clamps a scale. At or below the scale that fits it becomes "fit", which follows the window's size. */
