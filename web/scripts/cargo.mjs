@@ -14,14 +14,7 @@ import { buildRelease } from "./release.mjs";
 
 /** The web files that the binary compiles in. */
 export const COMPILED_WEB_FOLDERS = ["web/templates", "web/locales"];
-const RUST_INPUTS = [
-  "server",
-  "migrations",
-  "tests/api",
-  "Cargo.toml",
-  "Cargo.lock",
-  ...COMPILED_WEB_FOLDERS,
-];
+const RUST_INPUTS = ["server", "migrations", "tests/api", "Cargo.toml", "Cargo.lock"];
 
 const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 export const BINARY = join(TARGET, "debug/fsb");
@@ -36,7 +29,7 @@ const OWN_PROFILE = ["--config", 'profile.dev.package.fsb.debug="line-tables-onl
 async function webSnapshot() {
   const folder = join(TARGET, "web-snapshot");
   const stampFile = join(folder, "rust-inputs.json");
-  const stamp = JSON.stringify([...modifiedTimes(RUST_INPUTS)]);
+  const stamp = JSON.stringify([...modifiedTimes([...RUST_INPUTS, ...COMPILED_WEB_FOLDERS])]);
   if (!existsSync(stampFile) || readFileSync(stampFile, "utf8") !== stamp) {
     rmSync(folder, { recursive: true, force: true });
     await buildRelease(folder);
