@@ -20,7 +20,7 @@ export function serve(handler: WorkerFunction): void {
   });
 }
 
-/** Returns a caller of `web/tasks/workers/<name>.ts`, which starts on first use and runs one call at a time. */
+/** Returns a caller of `web/tasks/workers/<name>.ts`, which starts on first use and runs calls in turn. */
 export function inWorker<Served extends WorkerFunction>(
   name: string,
 ): (...args: Parameters<Served>) => Promise<Awaited<ReturnType<Served>>> {

@@ -42,7 +42,7 @@ export function statusFrame(state: SourceState, isControlled: boolean, task?: St
   });
 }
 
-/** Builds control-state frames. FSB's goes only on a change, since any reason but `ready` ends its control. */
+/** Builds control-state frames. FSB's goes only on a change, as any reason but `ready` ends its control. */
 export function controlFrames(state: "active" | "denied" | "stopped" | "locked", reason: string): string[] {
   const frames = [plainFrame("ext:ps-control-state", { state, reason })];
   if (state === "locked" || (state === "active" && reason !== "ready")) return frames;

@@ -17,7 +17,7 @@ import type { StockTasks } from "./tasks";
 const POLL_MS = 1500;
 /** The interval while a stock dashboard also watches, since it restarts the stream on each status. */
 const SHARED_POLL_MS = 30_000;
-/** Restart times after a navigation. The page may still be loading, and stock misses additions to the body. */
+/** Restart times after a navigation. The page may still be loading, and stock misses additions to `body`. */
 const RESTART_DELAYS_MS = [300, 3000];
 /** The pause between commands. Stock FSB attaches its debugger for each, and ends control if two overlap. */
 const COMMAND_GAP_MS = 60;
