@@ -3,13 +3,11 @@ import type { JSX } from "preact";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import type { AgentStatus } from "../../shared/status";
+import { Button } from "./button";
 import { worker } from "./worker-client";
 
-export function AgentNotice({
-  agents: { workingName, pause, connected },
-}: {
-  agents: AgentStatus;
-}): JSX.Element | null {
+export function AgentNotice({ agents }: { agents: AgentStatus }): JSX.Element | null {
+  const { workingName, pause, connected } = agents;
   const { act, error } = useAction();
   const showsPause = pause !== null && (pause.byOwner || connected.length > 0);
   if (workingName === null && !showsPause) return null;
@@ -19,9 +17,10 @@ export function AgentNotice({
       {pause
         ? `${pausedBy} They can read pages, and their actions wait.`
         : `${workingName} is working in this browser.`}
-      <button type="button" class="button" onClick={() => act(() => worker.supervisor.setPaused(!pause))}>
-        {pause ? "Resume agents" : "Pause agents"}
-      </button>
+      <Button
+        label={pause ? "Resume agents" : "Pause agents"}
+        onClick={() => act(() => worker.supervisor.setPaused(!pause))}
+      />
       <Failure error={error} />
     </div>
   );

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { isLoopback } from "../../shared/sites";
+import { Button } from "./button";
 
 export function CopyButton({ text, label }: { text: string; label: string }): JSX.Element {
   const [feedback, setFeedback] = useState<string>();
@@ -11,15 +12,12 @@ export function CopyButton({ text, label }: { text: string; label: string }): JS
       () => setFeedback("Copy failed"),
     );
   return (
-    <button
-      type="button"
-      class="button"
+    <Button
+      label={feedback ?? label}
       aria-live="polite"
       onClick={copy}
       onBlur={() => setFeedback(undefined)}
-    >
-      {feedback ?? label}
-    </button>
+    />
   );
 }
 

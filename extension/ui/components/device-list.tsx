@@ -4,8 +4,9 @@ import type { JSX } from "preact";
 import type { Scope } from "../../../web/relay/protocol/messages";
 import { Failure } from "../../../web/ui/components";
 import { relativeTime } from "../../../web/ui/format";
-import { useAction } from "../../../web/ui/use-async";
+import { type Action, useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
+import { Button } from "./button";
 import { worker } from "./worker-client";
 
 export const SCOPE_NAMES: Record<Scope, string> = {
@@ -14,34 +15,19 @@ export const SCOPE_NAMES: Record<Scope, string> = {
   agent: "Run tools",
 };
 
-export function RevokeButton({
-  name,
-  busy,
-  onClick,
-}: {
-  name: string;
-  busy: boolean;
-  onClick(): void;
-}): JSX.Element {
+type RevokeButtonProps = { id: string; name: string; action: Action };
+
+/** Revokes the grant `id`, as part of `action`. */
+export function RevokeButton({ id, name, action: { act, busy } }: RevokeButtonProps): JSX.Element {
+  const revoke = () => act(() => worker.account.revoke(id));
   return (
-    <button
-      type="button"
-      class="button danger"
-      aria-label={`Revoke ${name}`}
-      disabled={busy}
-      onClick={onClick}
-    >
-      Revoke
-    </button>
+    <Button label="Revoke" variant="danger" aria-label={`Revoke ${name}`} disabled={busy} onClick={revoke} />
   );
 }
 
-export function DeviceList({
-  status: { grants, watchers, paused, agents },
-}: {
-  status: Status;
-}): JSX.Element {
-  const { act, busy, error } = useAction();
+export function DeviceList({ status }: { status: Status }): JSX.Element {
+  const { grants, watchers, paused, agents } = status;
+  const action = useAction();
   return (
     <>
       <ul class="devices" aria-label="Paired devices">
@@ -60,12 +46,12 @@ export function DeviceList({
                 </p>
                 <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
               </div>
-              <RevokeButton name={name} busy={busy} onClick={() => act(() => worker.account.revoke(id))} />
+              <RevokeButton id={id} name={name} action={action} />
             </li>
           );
         })}
       </ul>
-      <Failure error={error} />
+      <Failure error={action.error} />
     </>
   );
 }

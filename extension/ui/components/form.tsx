@@ -1,6 +1,8 @@
 // Form controls that several screens use.
-import type { JSX } from "preact";
+import type { JSX, RenderableProps } from "preact";
 import { useState } from "preact/hooks";
+import { Failure } from "../../../web/ui/components";
+import { Button } from "./button";
 
 /** How long after the worker's reply its new status may take to arrive. */
 const STATUS_DELAY_MS = 500;
@@ -33,41 +35,60 @@ export function Toggle({ label, hint, isOn, onChange }: ToggleProps): JSX.Elemen
   );
 }
 
-interface LifetimeSelectProps {
-  label: string;
-  options: readonly (readonly [name: string, seconds: number])[];
-  value: number;
-  onChange(seconds: number): void;
-}
+/** The props of a controlled input, text area or select. */
+export const inputProps = (value: string, onText: (text: string) => void) => ({
+  class: "input",
+  value,
+  onInput: ({ currentTarget }: { currentTarget: { value: string } }) => onText(currentTarget.value),
+});
 
-/** Chooses how long a link or token stays valid, in seconds. */
-export function LifetimeSelect({ label, options, value, onChange }: LifetimeSelectProps): JSX.Element {
+/** The text of each value of a dropdown. Numbers are listed in ascending order. */
+type Options<Value> = Partial<Record<NoInfer<Value> & PropertyKey, string>>;
+
+/** The props of a controlled select, with its options. */
+export const selectProps = <Value extends string | number>(
+  options: Options<Value>,
+  value: Value,
+  onChange: (value: NoInfer<Value>) => void,
+) => ({
+  class: "input",
+  value,
+  onChange: ({ currentTarget }: { currentTarget: HTMLSelectElement }) =>
+    onChange((typeof value === "number" ? Number(currentTarget.value) : currentTarget.value) as Value),
+  children: Object.entries<string | undefined>(options).map(([option, text]) => (
+    <option key={option} value={option}>
+      {text}
+    </option>
+  )),
+});
+
+export type FieldProps = { id: string; label: string; hint?: string; error?: string };
+
+/** Puts a label above the control `id`, and under it an error and a hint, as `<id>-error` and `<id>-hint`. */
+export function Field({ id, label, hint, error, children }: RenderableProps<FieldProps>): JSX.Element {
   return (
-    <select
-      class="input"
-      aria-label={label}
-      value={value}
-      onChange={(event) => onChange(Number(event.currentTarget.value))}
-    >
-      {options.map(([name, seconds]) => (
-        <option key={name} value={seconds}>
-          For {name}
-        </option>
-      ))}
-    </select>
+    <div class="field">
+      <label for={id}>{label}</label>
+      {children}
+      <Failure id={`${id}-error`} error={error} />
+      {hint && (
+        <p class="hint" id={`${id}-hint`}>
+          {hint}
+        </p>
+      )}
+    </div>
   );
 }
 
-export function TextField({
-  label,
-  ...input
-}: {
+interface TextFieldProps {
   label: string;
   name: string;
   defaultValue?: string;
   placeholder?: string;
   required?: boolean;
-}): JSX.Element {
+}
+
+export function TextField({ label, ...input }: TextFieldProps): JSX.Element {
   return (
     <label class="field">
       <span>{label}</span>
@@ -76,43 +97,38 @@ export function TextField({
   );
 }
 
-/** A labelled dropdown. `options` maps each value to its text. */
-export function Select<Value extends string>({
-  label,
-  options,
-  value,
-  onChange,
-}: {
+interface SelectProps<Value> {
   label: string;
-  options: Partial<Record<Value, string>>;
+  options: Options<Value>;
   value: Value;
   onChange(value: NoInfer<Value>): void;
-}): JSX.Element {
+}
+
+/** A labelled dropdown. */
+export function Select<Value extends string | number>(props: SelectProps<Value>): JSX.Element {
   return (
     <label class="field">
-      <span>{label}</span>
-      <select
-        class="input"
-        value={value}
-        onChange={({ currentTarget }) => onChange(currentTarget.value as Value)}
-      >
-        {Object.entries<string | undefined>(options).map(([option, text]) => (
-          <option key={option} value={option}>
-            {text}
-          </option>
-        ))}
-      </select>
+      <span>{props.label}</span>
+      <select {...selectProps(props.options, props.value, props.onChange)} />
     </label>
   );
 }
 
-export function CancelButton({ onClick }: { onClick(): void }): JSX.Element {
+type FormButtonsProps = { label: string; busy: boolean; onCancel?(): void };
+
+/** A form's submit button, and a Cancel button if there is `onCancel`. */
+export function FormButtons({ label, busy, onCancel }: FormButtonsProps): JSX.Element {
   return (
-    <button type="button" class="button quiet" onClick={onClick}>
-      Cancel
-    </button>
+    <div class="buttons">
+      <Button label={label} type="submit" variant="primary" disabled={busy} />
+      {onCancel && <Button label="Cancel" variant="quiet" onClick={onCancel} />}
+    </div>
   );
 }
+
+/** Adds `item` to a list of ticked or unticked items, or removes it if it is there. */
+export const toggled = (items: string[], item: string): string[] =>
+  items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
 
 /** Makes a form's submit handler. `handle` gets a function that reads a field's trimmed text by name. */
 export const submitHandler =

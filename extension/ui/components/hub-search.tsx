@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
+import { Button } from "./button";
 import { submitHandler } from "./form";
 
 interface HubSearchProps<Hit> {
@@ -21,10 +22,9 @@ export function HubSearch<Hit>({ noun, fetchPage, renderHit }: HubSearchProps<Hi
       const hits = [...earlierHits, ...next.hits];
       setResults({ hits, loadMore: next.hasMore ? () => search(query, page + 1, hits) : undefined });
     });
-  const submit = submitHandler((read) => search(read("q"), 1, []));
   return (
     <>
-      <form class="row inline" onSubmit={submit}>
+      <form class="row inline" onSubmit={submitHandler((read) => search(read("q"), 1, []))}>
         <input
           class="input"
           type="search"
@@ -32,20 +32,14 @@ export function HubSearch<Hit>({ noun, fetchPage, renderHit }: HubSearchProps<Hi
           aria-label="Search the hub"
           placeholder="A domain, or words"
         />
-        <button type="submit" class="button" disabled={busy}>
-          Search
-        </button>
+        <Button label="Search" type="submit" disabled={busy} />
       </form>
       <Failure error={error} />
       {hits?.length === 0 && <p class="muted">No {noun} matches.</p>}
       <ul class="rows" aria-label="Hub results">
         {hits?.map(renderHit)}
       </ul>
-      {loadMore && (
-        <button type="button" class="button" disabled={busy} onClick={loadMore}>
-          More
-        </button>
-      )}
+      {loadMore && <Button label="More" disabled={busy} onClick={loadMore} />}
     </>
   );
 }

@@ -23,11 +23,15 @@ export function Header({ children }: { children: ComponentChildren }): JSX.Eleme
   );
 }
 
-export function Card({ title, children }: { title: string; children: ComponentChildren }): JSX.Element {
+type CardProps = { title: string; error?: string; children: ComponentChildren };
+
+/** A titled box, which ends with `error` if there is one. */
+export function Card({ title, error, children }: CardProps): JSX.Element {
   return (
     <section class="card stack">
       <h2>{title}</h2>
       {children}
+      <Failure error={error} />
     </section>
   );
 }
@@ -36,6 +40,15 @@ export type BadgeProps = { label: string; tone?: "ok" | "warn" | "error" };
 
 export function Badge({ label, tone }: BadgeProps): JSX.Element {
   return <span class={tone ? `badge ${tone}` : "badge"}>{label}</span>;
+}
+
+/** Announces that something worked. */
+export function Success({ children }: { children: ComponentChildren }): JSX.Element {
+  return (
+    <p class="notice ok" role="status">
+      {children}
+    </p>
+  );
 }
 
 /** Stands in for content that is still loading, or shows why it failed to load. */

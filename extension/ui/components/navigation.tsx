@@ -1,6 +1,7 @@
 // Opens the extension's other pages.
 import type { JSX } from "preact";
 import { useLoaded } from "../../../web/ui/use-async";
+import { Button } from "./button";
 
 /** Opens a section of the options page in a new tab. */
 export const openSection = (name: string): Promise<unknown> =>
@@ -19,9 +20,5 @@ export function PanelButton(): JSX.Element {
     }
     if (!(await chrome.tabs.getCurrent())) window.close();
   };
-  return (
-    <button type="button" class="button" disabled={!windowId} onClick={() => windowId && open(windowId)}>
-      Open side panel
-    </button>
-  );
+  return <Button label="Open side panel" disabled={!windowId} onClick={() => windowId && open(windowId)} />;
 }

@@ -4,6 +4,7 @@ import { TaskView } from "../../../web/tasks/task-view";
 import { Failure } from "../../../web/ui/components";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
+import { Button } from "./button";
 import { openSection } from "./navigation";
 import { worker } from "./worker-client";
 
@@ -36,9 +37,7 @@ export function TaskBox({ status, entry, tools, children }: TaskBoxProps): JSX.E
         readiness === "no-provider" && (
           <>
             Tasks need a model, hosted or on this computer.
-            <button type="button" class="button" onClick={() => openSection("settings")}>
-              Choose one
-            </button>
+            <Button label="Choose one" onClick={() => openSection("settings")} />
           </>
         )
       }

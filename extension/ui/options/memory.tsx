@@ -8,7 +8,6 @@ import { useAction, useLoaded } from "../../../web/ui/use-async";
 import {
   MAX_MEMORIES,
   MEMORY_TYPE_LABELS,
-  MEMORY_TYPES,
   type MemoryEntry,
   type MemoryType,
   siteUrl,
@@ -19,18 +18,14 @@ import { siteGraph } from "../../background/features/memory/graph";
 import type { MemoryDraft } from "../../background/features/memory/memory";
 import { search } from "../../background/features/memory/recall";
 import type { Status } from "../../shared/status";
-import { CancelButton, Toggle } from "../components/form";
-import { Card, Loading } from "../components/layout";
+import { Button } from "../components/button";
+import { FormButtons, inputProps, Select, selectProps, submitHandler, Toggle } from "../components/form";
+import { Card, Loading, Success } from "../components/layout";
 import { worker } from "../components/worker-client";
 
 const PAGE_ROWS = 25;
-
-const typeOptions = (): JSX.Element[] =>
-  MEMORY_TYPES.map((type) => (
-    <option key={type} value={type}>
-      {MEMORY_TYPE_LABELS[type]}
-    </option>
-  ));
+const TYPE_FILTERS = { "": "All types", ...MEMORY_TYPE_LABELS };
+const NEW_MEMORY: MemoryDraft = { type: "semantic", text: "", domain: "" };
 
 function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void }): JSX.Element {
   const { act, busy, error } = useAction();
@@ -41,40 +36,29 @@ function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void 
     textField.current?.focus();
     return () => (lastFocused instanceof HTMLElement ? lastFocused.focus() : undefined);
   }, []);
-  const inputProps = (name: "text" | "domain" | "type") => ({
-    class: "input",
-    value: edited[name],
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      setEdited({ ...edited, [name]: currentTarget.value }),
-  });
-  const submit = (event: Event) => {
-    event.preventDefault();
-    void act(() => worker.memory.save(edited).then(onClose));
-  };
+  const edit = (change: Partial<MemoryDraft>) => setEdited({ ...edited, ...change });
+  const submit = submitHandler(() => act(() => worker.memory.save(edited).then(onClose)));
   return (
     <form class="stack" aria-label={draft.id ? "Edit the memory" : "New memory"} onSubmit={submit}>
       <label class="field">
         <span>What to remember</span>
-        <textarea {...inputProps("text")} ref={textField} dir="auto" />
+        <textarea {...inputProps(edited.text, (text) => edit({ text }))} ref={textField} dir="auto" />
         <span class="hint">Agents find it by its words. Keep passwords in the vault, not here.</span>
       </label>
       <div class="row inline">
         <label class="field">
           <span>Site</span>
-          <input {...inputProps("domain")} placeholder="Every site" />
+          <input {...inputProps(edited.domain, (domain) => edit({ domain }))} placeholder="Every site" />
         </label>
-        <label class="field">
-          <span>Type</span>
-          <select {...inputProps("type")}>{typeOptions()}</select>
-        </label>
+        <Select
+          label="Type"
+          options={MEMORY_TYPE_LABELS}
+          value={edited.type}
+          onChange={(type) => edit({ type })}
+        />
       </div>
       <Failure error={error} />
-      <div class="buttons">
-        <button type="submit" class="button primary" disabled={busy}>
-          Save
-        </button>
-        <CancelButton onClick={onClose} />
-      </div>
+      <FormButtons label="Save" busy={busy} onCancel={onClose} />
     </form>
   );
 }
@@ -102,14 +86,12 @@ function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
     </>
   );
   const toggleButton = (name: "View" | "Edit") => (
-    <button
-      type="button"
-      class="button quiet"
+    <Button
+      label={name}
+      variant="quiet"
       aria-expanded={mode === name}
       onClick={() => setMode(mode === name ? undefined : name)}
-    >
-      {name}
-    </button>
+    />
   );
   return (
     <Row title={titleOf(entry)} detail={detail} below={below}>
@@ -120,15 +102,9 @@ function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   );
 }
 
-function SiteGraph({
-  site,
-  entries,
-  revision,
-}: {
-  site: string;
-  entries: MemoryEntry[];
-  revision: number;
-}): JSX.Element {
+type EntriesProps = { entries: MemoryEntry[]; revision: number };
+
+function SiteGraph({ site, entries, revision }: EntriesProps & { site: string }): JSX.Element {
   const container = useRef<HTMLDivElement>(null);
   const map = useLoaded(() => worker.maps.findFor(siteUrl(site)), [revision]).value?.map;
   const data = siteGraph(site, entries, map);
@@ -143,7 +119,7 @@ function SiteGraph({
   );
 }
 
-function MemorySearch({ entries, revision }: { entries: MemoryEntry[]; revision: number }): JSX.Element {
+function MemorySearch({ entries, revision }: EntriesProps): JSX.Element {
   const [filter, setFilter] = useState({ query: "", site: "", type: "" as MemoryType | "" });
   const [limit, setLimit] = useState(PAGE_ROWS);
   const sites = [...new Set(entries.flatMap(({ domain }) => domain || []))].sort();
@@ -153,32 +129,29 @@ function MemorySearch({ entries, revision }: { entries: MemoryEntry[]; revision:
   const ofSite = entries.filter(({ domain }) => !site || domain === site);
   const ofType = ofSite.filter((entry) => !type || entry.type === type);
   const matches = query.trim() ? search(ofType, query, Date.now()) : ofType;
-  const inputProps = (name: keyof typeof filter, label: string) => ({
-    class: "input",
+  const filterProps = (name: keyof typeof filter, label: string) => ({
+    ...inputProps(activeFilter[name], (text) => setFilter({ ...activeFilter, [name]: text })),
     "aria-label": label,
-    value: activeFilter[name],
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      setFilter({ ...activeFilter, [name]: currentTarget.value }),
   });
   return (
     <>
       <Card title="Memories">
         <input
-          {...inputProps("query", "Search memories")}
+          {...filterProps("query", "Search memories")}
           type="search"
           placeholder="Search, in any language"
         />
         <div class="row">
-          <select {...inputProps("site", "Show site")}>
+          <select {...filterProps("site", "Show site")}>
             <option value="">All sites</option>
             {sites.map((domain) => (
               <option key={domain}>{domain}</option>
             ))}
           </select>
-          <select {...inputProps("type", "Show type")}>
-            <option value="">All types</option>
-            {typeOptions()}
-          </select>
+          <select
+            aria-label="Show type"
+            {...selectProps(TYPE_FILTERS, type, (type) => setFilter({ ...activeFilter, type }))}
+          />
         </div>
         <p class="hint" role="status">
           {matches.length === 0 ? "No memory matches." : `${matches.length} of ${entries.length}.`}
@@ -189,11 +162,7 @@ function MemorySearch({ entries, revision }: { entries: MemoryEntry[]; revision:
             <MemoryRow key={entry.id} entry={entry} />
           ))}
         </ul>
-        {matches.length > limit && (
-          <button type="button" class="button" onClick={() => setLimit(limit + PAGE_ROWS)}>
-            More
-          </button>
-        )}
+        {matches.length > limit && <Button label="More" onClick={() => setLimit(limit + PAGE_ROWS)} />}
       </Card>
       {site && <SiteGraph key={site} site={site} entries={ofSite} revision={revision} />}
     </>
@@ -214,9 +183,8 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
   const importFile = async (file: File) => {
     const incoming = await fromFile(file);
     const importedCount = await worker.memory.import(incoming);
-    setNotice(
-      `Imported ${importedCount} of ${incoming.length}.${importedCount < incoming.length ? " The rest were here already." : ""}`,
-    );
+    const rest = importedCount < incoming.length ? " The rest were here already." : "";
+    setNotice(`Imported ${importedCount} of ${incoming.length}.${rest}`);
   };
   return (
     <>
@@ -233,40 +201,18 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
             : `${entries.length} of ${MAX_MEMORIES} memories, ${formatBytes(bytes)}. Those that you write or edit stay until you delete them.`}
         </p>
         <div class="buttons">
-          <button
-            type="button"
-            class="button"
-            aria-expanded={isAdding}
-            onClick={() => setIsAdding(!isAdding)}
-          >
-            Add a memory
-          </button>
+          <Button label="Add a memory" aria-expanded={isAdding} onClick={() => setIsAdding(!isAdding)} />
           <FileButton label="Import" accept=".json" onFile={(file) => run(() => importFile(file))} />
           {entries.length > 0 && (
             <>
-              <button
-                type="button"
-                class="button"
-                onClick={() => saveFile(toFile(entries), "fsb-memory.json")}
-              >
-                Export
-              </button>
+              <Button label="Export" onClick={() => saveFile(toFile(entries), "fsb-memory.json")} />
               <Confirm label="Delete all" onConfirm={() => run(() => worker.memory.clear())} />
             </>
           )}
         </div>
         <Failure error={error} />
-        {notice && (
-          <p class="notice ok" role="status">
-            {notice}
-          </p>
-        )}
-        {isAdding && (
-          <MemoryEditor
-            draft={{ type: "semantic", text: "", domain: "" }}
-            onClose={() => setIsAdding(false)}
-          />
-        )}
+        {notice && <Success>{notice}</Success>}
+        {isAdding && <MemoryEditor draft={NEW_MEMORY} onClose={() => setIsAdding(false)} />}
       </Card>
       {entries.length > 0 && <MemorySearch entries={entries} revision={revision} />}
     </>

@@ -4,6 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { Failure } from "../../../web/ui/components";
 import { errorMessage } from "../../../web/util/errors";
+import { Button } from "../components/button";
 import { Brand } from "../components/layout";
 import { useStatus } from "../components/worker-client";
 import { AgentsSection } from "./agents/agents";
@@ -39,9 +40,7 @@ function ErrorBoundary({ children }: { children: ComponentChildren }): JSX.Eleme
     <>
       <Failure error={`This section cannot be shown: ${errorMessage(error)}`} />
       <div class="buttons">
-        <button type="button" class="button" onClick={retry}>
-          Try again
-        </button>
+        <Button label="Try again" onClick={retry} />
       </div>
     </>
   );

@@ -2,13 +2,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { SYNC_KINDS, type SyncKind } from "../../../web/api/sync";
-import { Confirm, Failure, Row, saveFile } from "../../../web/ui/components";
+import { Confirm, Row, saveFile } from "../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { formatBytes, relativeTime } from "../../../web/ui/format";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
 import { takeAccountExport } from "../../shared/account-export";
 import type { Status } from "../../shared/status";
-import { submitHandler, Toggle } from "../components/form";
+import { Button } from "../components/button";
+import { submitHandler, TextField, Toggle } from "../components/form";
 import { Card } from "../components/layout";
 import { worker } from "../components/worker-client";
 
@@ -28,14 +29,11 @@ const KIND_LABELS: Record<SyncKind, [label: string, hint: string]> = {
 
 export function SyncSection({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
-  const {
-    kinds = [],
-    last,
-    conflicts = [],
-  } = useLoaded(() => worker.sync.state(), [status.revision]).value ?? {};
+  const state = useLoaded(() => worker.sync.state(), [status.revision]).value;
+  const { kinds = [], last, conflicts = [] } = state ?? {};
   return (
     <>
-      <Card title="What to sync">
+      <Card title="What to sync" error={error ?? last?.error}>
         <p class="muted">
           It is stored unencrypted on {status.settings.serverUrl}. Turning a kind off leaves what is there
           already. Provider keys and the vault are never synced.
@@ -51,15 +49,12 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
         ))}
         {kinds.length > 0 && (
           <div class="buttons">
-            <button type="button" class="button" disabled={busy} onClick={() => act(() => worker.sync.now())}>
-              Sync now
-            </button>
+            <Button label="Sync now" disabled={busy} onClick={() => act(() => worker.sync.now())} />
             <span class="hint" role="status">
               {last && !last.error && `Synced ${relativeTime(last.at)}`}
             </span>
           </div>
         )}
-        <Failure error={error ?? last?.error} />
       </Card>
       {conflicts.length > 0 && (
         <Card title="Conflicts">
@@ -78,9 +73,7 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
                   mine === null ? "you deleted it" : `yours: ${JSON.stringify(mine).slice(0, 160)}`,
                 ]}
               >
-                <button type="button" class="button" onClick={() => worker.sync.resolveConflict(id, true)}>
-                  Use mine
-                </button>
+                <Button label="Use mine" onClick={() => worker.sync.resolveConflict(id, true)} />
                 <Confirm label="Drop mine" onConfirm={() => worker.sync.resolveConflict(id, false)} />
               </Row>
             ))}
@@ -104,20 +97,19 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
   const join = submitHandler((read, form) =>
     act(() => worker.sync.join(read("code")).then(() => form.reset())),
   );
+  const invite = () => act(async () => setInvitation(await worker.sync.invite()));
   const browsers = tenant.value?.browsers ?? [];
   return (
-    <Card title="Your browsers">
+    <Card title="Your browsers" error={error ?? tenant.error}>
       <ul class="rows" aria-label="Your browsers">
         {browsers.map(({ id, name, isThis }) => (
           <Row key={id} title={name} detail={[isThis && "This browser"]}>
             {browsers.length > 1 && (
-              <button
-                type="button"
-                class="button quiet danger"
+              <Button
+                label={isThis ? "Leave" : "Remove"}
+                variant="quiet danger"
                 onClick={() => act(() => worker.sync.removeBrowser(id))}
-              >
-                {isThis ? "Leave" : "Remove"}
-              </button>
+              />
             )}
           </Row>
         ))}
@@ -138,28 +130,15 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
           </p>
         </div>
       ) : (
-        <button
-          type="button"
-          class="button"
-          disabled={busy}
-          onClick={() => act(async () => setInvitation(await worker.sync.invite()))}
-        >
-          Add a browser
-        </button>
+        <Button label="Add a browser" disabled={busy} onClick={invite} />
       )}
       <form class="row inline" onSubmit={join}>
-        <label class="field">
-          <span>Code from your other browser</span>
-          <input class="input" name="code" placeholder="BCDF-GHJK" autocomplete="off" spellcheck={false} />
-        </label>
-        <button type="submit" class="button" disabled={busy}>
-          Join
-        </button>
+        <TextField label="Code from your other browser" name="code" placeholder="BCDF-GHJK" />
+        <Button label="Join" type="submit" disabled={busy} />
       </form>
       <p class="hint">
         Type only a code that you made yourself: what this browser syncs goes to whoever made it.
       </p>
-      <Failure error={error ?? tenant.error} />
     </Card>
   );
 }
@@ -169,7 +148,7 @@ function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
   const grants = status.grants.filter(({ scope }) => scope !== "agent");
   if (grants.length === 0) return null;
   return (
-    <Card title="Devices that may read synced data">
+    <Card title="Devices that may read synced data" error={error}>
       {grants.map(({ id, name, readsData }) => (
         <Toggle
           key={id}
@@ -179,7 +158,6 @@ function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
         />
       ))}
       <p class="hint">One that may control this browser can then delete recordings too.</p>
-      <Failure error={error} />
     </Card>
   );
 }
@@ -187,8 +165,9 @@ function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
 function TelemetryCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
   const state = useLoaded(() => worker.telemetry.state(), [status.revision]).value;
+  const erase = () => act(() => worker.telemetry.erase());
   return (
-    <Card title="Usage figures">
+    <Card title="Usage figures" error={error}>
       <Toggle
         label="Count this install in the public stats"
         hint="Sent every 5 minutes. The server notes your country, and keeps no address."
@@ -199,17 +178,7 @@ function TelemetryCard({ status }: { status: Status }): JSX.Element {
         <summary>Exactly what is sent</summary>
         <pre>{JSON.stringify({ events: state?.next }, null, 2)}</pre>
       </details>
-      {state?.hasSent && (
-        <button
-          type="button"
-          class="button"
-          disabled={busy}
-          onClick={() => act(() => worker.telemetry.erase())}
-        >
-          Stop, and erase what was sent
-        </button>
-      )}
-      <Failure error={error} />
+      {state?.hasSent && <Button label="Stop, and erase what was sent" disabled={busy} onClick={erase} />}
     </Card>
   );
 }
@@ -221,18 +190,15 @@ function AccountCard(): JSX.Element {
     saveFile(await takeAccountExport(), "fsb-export.json");
   };
   return (
-    <Card title="Your account">
+    <Card title="Your account" error={error}>
       <p class="muted">
         Deleting it removes every browser’s key, paired devices, published maps and synced data from the
         server. What is in this browser stays.
       </p>
       <div class="buttons">
-        <button type="button" class="button" disabled={busy} onClick={() => act(download)}>
-          Export everything
-        </button>
+        <Button label="Export everything" disabled={busy} onClick={() => act(download)} />
         <Confirm label="Delete account" onConfirm={() => act(() => worker.sync.deleteTenant())} />
       </div>
-      <Failure error={error} />
     </Card>
   );
 }

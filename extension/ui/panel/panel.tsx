@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
+import { Button } from "../components/button";
 import { Header, Loading } from "../components/layout";
 import { openSection } from "../components/navigation";
 import { TaskBox } from "../components/task-box";
@@ -12,12 +13,8 @@ export function Panel(): JSX.Element {
   return (
     <main class="stack">
       <Header>
-        <button type="button" class="button quiet" onClick={() => openSection("history")}>
-          History
-        </button>
-        <button type="button" class="button quiet" onClick={() => openSection("overview")}>
-          Overview
-        </button>
+        <Button label="History" variant="quiet" onClick={() => openSection("history")} />
+        <Button label="Overview" variant="quiet" onClick={() => openSection("overview")} />
       </Header>
       {status ? (
         <TaskBox status={status} entry="panel">

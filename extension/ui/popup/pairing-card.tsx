@@ -8,8 +8,10 @@ import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { Qr } from "../../../web/ui/qr";
 import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
+import { Button } from "../components/button";
 import { CopyButton, LoopbackHint } from "../components/copy";
 import { SCOPE_NAMES } from "../components/device-list";
+import { submitHandler } from "../components/form";
 import { worker } from "../components/worker-client";
 
 const SCOPES = [
@@ -23,10 +25,9 @@ export function PairingCard({ status }: { status: Status }): JSX.Element {
   const [isJustCreated, setIsJustCreated] = useState(false);
   const pairing = busy ? null : status.pairing;
   const isExpired = useCountdown(pairing?.expiresAt ?? "") === 0;
-  const pair = async (event: Event) => {
-    event.preventDefault();
-    setIsJustCreated((await act(() => worker.sharing.pair(scope).then(() => true))) ?? false);
-  };
+  const pair = submitHandler(async () =>
+    setIsJustCreated((await act(() => worker.sharing.pair(scope).then(() => true))) ?? false),
+  );
   return (
     <section class="card stack" aria-label="Pairing">
       {pairing && !isExpired && <PairingCode pairing={pairing} focus={isJustCreated} />}
@@ -45,9 +46,7 @@ export function PairingCard({ status }: { status: Status }): JSX.Element {
               </label>
             ))}
           </fieldset>
-          <button type="submit" class="button primary" disabled={busy}>
-            Pair a dashboard
-          </button>
+          <Button label="Pair a dashboard" type="submit" variant="primary" disabled={busy} />
           {status.paused && <p class="hint">Pairing also resumes sharing with every paired device.</p>}
         </form>
       )}
@@ -89,14 +88,7 @@ function PairingCode({ pairing, focus }: { pairing: Pairing; focus: boolean }): 
       <LoopbackHint url={pairing.url} />
       <div class="row">
         <CopyButton text={pairing.url} label="Copy link" />
-        <button
-          type="button"
-          class="button"
-          disabled={busy}
-          onClick={() => act(() => worker.account.cancelPairing())}
-        >
-          Cancel
-        </button>
+        <Button label="Cancel" disabled={busy} onClick={() => act(() => worker.account.cancelPairing())} />
       </div>
       <Failure error={error} />
     </>

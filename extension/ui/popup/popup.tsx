@@ -5,6 +5,7 @@ import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
+import { Button } from "../components/button";
 import { DeviceList } from "../components/device-list";
 import { Card, Header } from "../components/layout";
 import { PanelButton } from "../components/navigation";
@@ -32,9 +33,7 @@ export function Popup(): JSX.Element {
         <span class={`badge ${tone}`} role="status">
           {label}
         </span>
-        <button type="button" class="button quiet" onClick={() => chrome.runtime.openOptionsPage()}>
-          Settings
-        </button>
+        <Button label="Settings" variant="quiet" onClick={() => chrome.runtime.openOptionsPage()} />
       </Header>
       {status?.deviceKey === "refused" && (
         <p class="notice warn">The server no longer knows this browser, so its devices need to pair again.</p>
@@ -42,9 +41,7 @@ export function Popup(): JSX.Element {
       {status?.connection === "replaced" && (
         <div class="notice warn stack">
           Another browser with the same device key has taken over.
-          <button type="button" class="button" onClick={() => act(() => worker.sharing.resume())}>
-            Share from this browser
-          </button>
+          <Button label="Share from this browser" onClick={() => act(() => worker.sharing.resume())} />
         </div>
       )}
       {status && (status.controller !== null || status.controlBlocked) && (
@@ -52,13 +49,10 @@ export function Popup(): JSX.Element {
           {status.controlBlocked
             ? "You ended remote control. Paired devices can only watch."
             : `${status.controller} is controlling this browser.`}
-          <button
-            type="button"
-            class="button"
+          <Button
+            label={status.controlBlocked ? "Allow control again" : "End control"}
             onClick={() => act(() => worker.sharing.setControlBlocked(!status.controlBlocked))}
-          >
-            {status.controlBlocked ? "Allow control again" : "End control"}
-          </button>
+          />
         </div>
       )}
       {status && (

@@ -6,40 +6,29 @@ import type { ShareLink } from "../../../web/api/client";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
+import { Button } from "../components/button";
 import { Copyable, LoopbackHint } from "../components/copy";
-import { LifetimeSelect } from "../components/form";
+import { selectProps, submitHandler } from "../components/form";
 import { worker } from "../components/worker-client";
 
-const LIFETIMES = [
-  ["15 minutes", 900],
-  ["1 hour", 3600],
-  ["1 day", 86_400],
-  ["7 days", 604_800],
-] as const;
+/** By their length in seconds. */
+const LIFETIMES = { 900: "For 15 minutes", 3600: "For 1 hour", 86400: "For 1 day", 604800: "For 7 days" };
 
 export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
   const [ttlSeconds, setTtlSeconds] = useState(3600);
   const [link, setLink] = useState<ShareLink>();
-  const createLink = async (event: Event) => {
-    event.preventDefault();
-    setLink(await act(() => worker.account.createLink(ttlSeconds)));
-  };
+  const createLink = submitHandler(async () =>
+    setLink(await act(() => worker.account.createLink(ttlSeconds))),
+  );
   return (
     <details class="card">
       <summary>Share a view-only link</summary>
       <form class="stack" onSubmit={createLink}>
         <p class="hint">Anyone who has the link can watch, with no code. It is shown only once.</p>
         <div class="row">
-          <LifetimeSelect
-            label="Link lifetime"
-            options={LIFETIMES}
-            value={ttlSeconds}
-            onChange={setTtlSeconds}
-          />
-          <button type="submit" class="button" disabled={busy}>
-            Make link
-          </button>
+          <select aria-label="Link lifetime" {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
+          <Button label="Make link" type="submit" disabled={busy} />
         </div>
         {link && status.grants.some(({ id }) => id === link.id) && (
           <>

@@ -5,6 +5,7 @@ import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import { siteOf } from "../../shared/sites";
 import type { Status } from "../../shared/status";
+import { Button } from "../components/button";
 import { worker } from "../components/worker-client";
 
 function describeSharing({ target, paused, locked }: Status): [heading: string, detail: string] {
@@ -33,6 +34,7 @@ export function SharingCard({ status }: { status: Status }): JSX.Element {
   const site = target?.kind === "shareable" ? siteOf(target.url) : undefined;
   const canStop = status.grants.length > 0 || status.pairing !== null;
   const watcherNames = watchers.map(({ name }) => name).join(", ");
+  const toggleLock = () => (locked || tabId === null ? worker.sharing.unlock() : worker.sharing.lock(tabId));
   return (
     <section class="card stack" aria-label="Shared tab">
       <div>
@@ -46,34 +48,21 @@ export function SharingCard({ status }: { status: Status }): JSX.Element {
       </div>
       {!paused && (locked || tabId !== null) && (
         <div class="row">
-          <button
-            type="button"
-            class="button"
-            onClick={() =>
-              act(() => (locked || tabId === null ? worker.sharing.unlock() : worker.sharing.lock(tabId)))
-            }
-          >
-            {locked ? "Unlock tab" : "Lock to this tab"}
-          </button>
+          <Button label={locked ? "Unlock tab" : "Lock to this tab"} onClick={() => act(toggleLock)} />
           {site && (
-            <button
-              type="button"
-              class="button"
+            <Button
+              label="Never share this site"
               onClick={() => act(() => worker.settings.addNeverShareSite(site))}
-            >
-              Never share this site
-            </button>
+            />
           )}
         </div>
       )}
       {(paused || canStop) && (
-        <button
-          type="button"
-          class={paused ? "button primary" : "button stop"}
+        <Button
+          label={paused ? "Resume sharing" : "Stop sharing"}
+          variant={paused ? "primary" : "stop"}
           onClick={() => act(paused ? worker.sharing.resume : worker.sharing.stop)}
-        >
-          {paused ? "Resume sharing" : "Stop sharing"}
-        </button>
+        />
       )}
       <Failure error={error} />
     </section>

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
+import { Button } from "../components/button";
 import { openSection } from "../components/navigation";
 import { worker } from "../components/worker-client";
 
@@ -17,21 +18,16 @@ export function TabActions({ status: { currentTab, isRecording } }: { status: St
   return (
     <>
       <div class="row">
-        <button
-          type="button"
-          class={isRecording ? "button stop" : "button"}
+        <Button
+          label={isRecording ? "Stop recording" : "Record this tab"}
+          variant={isRecording ? "stop" : undefined}
           onClick={() => act(toggleRecording)}
-        >
-          {isRecording ? "Stop recording" : "Record this tab"}
-        </button>
+        />
         {tabId !== null && currentTab?.url.startsWith("http") && (
-          <button
-            type="button"
-            class="button"
+          <Button
+            label="Map this site"
             onClick={() => act(() => worker.maps.crawl(currentTab.url).then(() => openSection("maps")))}
-          >
-            Map this site
-          </button>
+          />
         )}
       </div>
       <Failure error={error} />

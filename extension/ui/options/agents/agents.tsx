@@ -1,11 +1,12 @@
 // The Agents section: connected agents, local and remote MCP access, uploads and limits.
 import type { JSX } from "preact";
-import { Failure, Row } from "../../../../web/ui/components";
+import { Row } from "../../../../web/ui/components";
 import { formatTime, plural, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Settings } from "../../../shared/settings";
 import type { AgentStatus, Status } from "../../../shared/status";
 import { AgentNotice } from "../../components/agent-notice";
+import { Button } from "../../components/button";
 import { Toggle } from "../../components/form";
 import { Badge, Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -14,7 +15,7 @@ import { RemoteAccessCard } from "./remote-access";
 
 const MAX_SHOWN_UPLOADS = 50;
 
-const AGENT_KIND_LABELS: Record<AgentStatus["connected"][number]["kind"], string> = {
+const AGENT_KIND_LABELS = {
   local: "On this computer",
   stock: "Through the stock server",
   remote: "From the cloud",
@@ -49,7 +50,7 @@ const LIMIT_FIELDS: SettingField[] = [
 function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
   const { act, error } = useAction();
   return (
-    <Card title="At work">
+    <Card title="At work" error={error}>
       <AgentNotice agents={agents} />
       {agents.connected.length === 0 && <p class="muted">No agent is using this browser.</p>}
       <ul class="rows" aria-label="Agents at work">
@@ -66,19 +67,15 @@ function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
               tabs.length > 0 && <p class="hint">Holds {tabs.map((title) => `“${title}”`).join(", ")}</p>
             }
           >
-            <button
-              type="button"
-              class="button"
+            <Button
+              label="Release"
               aria-label={`Release ${name}`}
               title="Frees its tabs for other agents, and leaves them open"
               onClick={() => act(() => worker.agents.release(id))}
-            >
-              Release
-            </button>
+            />
           </Row>
         ))}
       </ul>
-      <Failure error={error} />
     </Card>
   );
 }
@@ -87,7 +84,7 @@ function LocalAccessCard({ status: { settings, agents } }: { status: Status }): 
   const { act, error } = useAction();
   const save = (change: Partial<Settings>) => act(() => worker.settings.save({ ...settings, ...change }));
   return (
-    <Card title="On this computer">
+    <Card title="On this computer" error={error}>
       <div class="buttons" role="status">
         <span class={agents.isLocalMcpConnected ? "badge ok" : "badge"}>
           {agents.isLocalMcpConnected ? "Connected" : settings.bridge ? "No client is running" : "Off"}
@@ -110,7 +107,6 @@ function LocalAccessCard({ status: { settings, agents } }: { status: Status }): 
         isOn={settings.changeReports}
         onChange={(changeReports) => save({ changeReports })}
       />
-      <Failure error={error} />
     </Card>
   );
 }
@@ -119,7 +115,7 @@ function UploadsCard({ revision }: { revision: number }): JSX.Element {
   const { value, error } = useLoaded(() => worker.audit.list(), [revision]);
   const entries = value?.filter(({ slug }) => slug === "upload_file").slice(0, MAX_SHOWN_UPLOADS);
   return (
-    <Card title="Uploads">
+    <Card title="Uploads" error={error}>
       <p class="muted">
         {entries?.length === 0
           ? "No agent has tried to upload a file."
@@ -132,7 +128,6 @@ function UploadsCard({ revision }: { revision: number }): JSX.Element {
           </Row>
         ))}
       </ul>
-      <Failure error={error} />
     </Card>
   );
 }

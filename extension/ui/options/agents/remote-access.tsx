@@ -8,20 +8,21 @@ import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_NAME_LENGTH } from "../../../shared/settings";
 import { isLoopback } from "../../../shared/sites";
 import type { Status } from "../../../shared/status";
+import { Button } from "../../components/button";
 import { Copyable, CopyButton } from "../../components/copy";
 import { RevokeButton } from "../../components/device-list";
-import { LifetimeSelect } from "../../components/form";
-import { Card } from "../../components/layout";
+import { Field, FormButtons, selectProps, submitHandler } from "../../components/form";
+import { Card, Success } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
 const DAY_SECONDS = 86_400;
-const LIFETIMES = [
-  ["1 hour", 3600],
-  ["1 day", DAY_SECONDS],
-  ["7 days", 7 * DAY_SECONDS],
-  ["30 days", 30 * DAY_SECONDS],
-  ["1 year", 365 * DAY_SECONDS],
-] as const;
+const LIFETIMES = {
+  3600: "For 1 hour",
+  [DAY_SECONDS]: "For 1 day",
+  [7 * DAY_SECONDS]: "For 7 days",
+  [30 * DAY_SECONDS]: "For 30 days",
+  [365 * DAY_SECONDS]: "For 1 year",
+};
 
 /** Shows a new token and the client configuration that uses it. It cannot be shown again. */
 function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone(): void }): JSX.Element {
@@ -29,10 +30,10 @@ function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone():
   const clientConfig = JSON.stringify({ mcpServers: { fsb } }, null, 2);
   return (
     <section class="stack" aria-label="New access">
-      <p class="notice ok" role="status">
+      <Success>
         Give this to the agent's MCP client now. The token is shown only once, and whoever has it can act as
         you.
-      </p>
+      </Success>
       <Copyable label="URL" text={url} />
       <Copyable label="Authorization header" text={`Bearer ${token}`} />
       <div class="field">
@@ -47,9 +48,7 @@ function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone():
       )}
       <div class="buttons">
         <CopyButton text={clientConfig} label="Copy configuration" />
-        <button type="button" class="button primary" onClick={onDone}>
-          Done
-        </button>
+        <Button label="Done" variant="primary" onClick={onDone} />
       </div>
     </section>
   );
@@ -58,13 +57,13 @@ function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone():
 function CreateAccessForm({ onCreated }: { onCreated(link: ShareLink): void }): JSX.Element {
   const { act, busy, error } = useAction();
   const [ttlSeconds, setTtlSeconds] = useState(30 * DAY_SECONDS);
-  const create = async (event: SubmitEvent) => {
-    event.preventDefault();
-    const fields = new FormData(event.currentTarget as HTMLFormElement);
+  const create = submitHandler(async (_, form) => {
+    // Not trimmed, so that an error's line number counts blank lines.
+    const fields = new FormData(form);
     const [name, sites] = [String(fields.get("name")), String(fields.get("sites")).split(/[\n,]/)];
     const link = await act(() => worker.access.create({ name, sites, ttlSeconds }));
     if (link) onCreated(link);
-  };
+  });
   return (
     <form class="stack" onSubmit={create}>
       <div class="row inline">
@@ -72,15 +71,13 @@ function CreateAccessForm({ onCreated }: { onCreated(link: ShareLink): void }): 
           <span>Name</span>
           <input class="input" name="name" placeholder="Research agent" maxLength={MAX_NAME_LENGTH} />
         </label>
-        <LifetimeSelect
-          label="Access lifetime"
-          options={LIFETIMES}
-          value={ttlSeconds}
-          onChange={setTtlSeconds}
-        />
+        <select aria-label="Access lifetime" {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
       </div>
-      <div class="field">
-        <label for="sites">Only these sites</label>
+      <Field
+        id="sites"
+        label="Only these sites"
+        hint="One site a line, subdomains included. Leave it empty for every site but those that you never share."
+      >
         <textarea
           id="sites"
           name="sites"
@@ -89,16 +86,9 @@ function CreateAccessForm({ onCreated }: { onCreated(link: ShareLink): void }): 
           spellcheck={false}
           aria-describedby="sites-hint"
         />
-        <p class="hint" id="sites-hint">
-          One site a line, subdomains included. Leave it empty for every site but those that you never share.
-        </p>
-      </div>
+      </Field>
       <Failure error={error} />
-      <div class="buttons">
-        <button type="submit" class="button primary" disabled={busy}>
-          Create access
-        </button>
-      </div>
+      <FormButtons label="Create access" busy={busy} />
     </form>
   );
 }
@@ -109,7 +99,7 @@ function describeAllowedSites(sites: string[] | undefined): string {
 }
 
 export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
-  const { act, busy, error } = useAction();
+  const action = useAction();
   const [link, setLink] = useState<ShareLink>();
   const { value: sites } = useLoaded(() => worker.access.sites(), [status.revision]);
   const grants = status.grants.filter(({ scope }) => scope === "agent");
@@ -139,12 +129,12 @@ export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
               ]}
             >
               {isInUse && <span class="badge ok">In use</span>}
-              <RevokeButton name={name} busy={busy} onClick={() => act(() => worker.account.revoke(id))} />
+              <RevokeButton id={id} name={name} action={action} />
             </Row>
           );
         })}
       </ul>
-      <Failure error={error} />
+      <Failure error={action.error} />
       {link && grants.some(({ id }) => id === link.id) ? (
         <NewToken link={link} onDone={() => setLink(undefined)} />
       ) : (

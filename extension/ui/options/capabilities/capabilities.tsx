@@ -2,10 +2,11 @@
 import "./capabilities.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Confirm, Failure, Row } from "../../../../web/ui/components";
+import { Confirm, Row } from "../../../../web/ui/components";
 import { formatTime, plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
+import { Button } from "../../components/button";
 import { Badge, Card, Loading } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { RequestLine } from "./common";
@@ -26,11 +27,8 @@ const BADGES = {
 const CONSENT_LABELS: Record<string, string> = { approved: "You approved it", refused: "Not approved" };
 
 function ShowMoreButton({ remaining, onClick }: { remaining: number; onClick(): void }): JSX.Element | null {
-  return remaining > 0 ? (
-    <button type="button" class="button" onClick={onClick}>
-      Show {Math.min(remaining, PAGE_ROWS)} more
-    </button>
-  ) : null;
+  if (remaining <= 0) return null;
+  return <Button label={`Show ${Math.min(remaining, PAGE_ROWS)} more`} onClick={onClick} />;
 }
 
 function RecipesCard({ revision }: { revision: number }): JSX.Element {
@@ -41,7 +39,7 @@ function RecipesCard({ revision }: { revision: number }): JSX.Element {
     [query, limit, revision],
   );
   return (
-    <Card title="Recipes">
+    <Card title="Recipes" error={error ?? loadError}>
       <input
         class="input"
         type="search"
@@ -77,7 +75,6 @@ function RecipesCard({ revision }: { revision: number }): JSX.Element {
         remaining={(value?.total ?? 0) - limit}
         onClick={() => setSearch({ query, limit: limit + PAGE_ROWS })}
       />
-      <Failure error={error ?? loadError} />
     </Card>
   );
 }
@@ -86,31 +83,29 @@ function AuditCard({ revision }: { revision: number }): JSX.Element {
   const [limit, setLimit] = useState(INITIAL_ROWS);
   const { value, error } = useLoaded(() => worker.audit.list(), [revision]);
   const entries = value?.filter(({ method }) => method);
+  const shown = entries?.slice(0, limit);
   return (
-    <Card title="Audit log">
+    <Card title="Audit log" error={error}>
       <p class="muted">
         {entries?.length === 0
           ? "No agent has called a recipe."
           : "The latest calls. Their arguments, addresses and answers are not kept here."}
       </p>
       <ul class="rows" aria-label="Audit log">
-        {entries
-          ?.slice(0, limit)
-          .map(({ id, ts, slug, origin, method, consentDecision = "", outcome, error }) => (
-            <Row
-              key={id}
-              title={slug}
-              detail={[formatTime(ts), `${method} on ${origin}`, CONSENT_LABELS[consentDecision], error]}
-            >
-              <Badge {...BADGES[outcome]} />
-            </Row>
-          ))}
+        {shown?.map(({ id, ts, slug, origin, method, consentDecision = "", outcome, error }) => (
+          <Row
+            key={id}
+            title={slug}
+            detail={[formatTime(ts), `${method} on ${origin}`, CONSENT_LABELS[consentDecision], error]}
+          >
+            <Badge {...BADGES[outcome]} />
+          </Row>
+        ))}
       </ul>
       <ShowMoreButton
         remaining={(entries?.length ?? 0) - limit}
         onClick={() => setLimit(limit + PAGE_ROWS)}
       />
-      <Failure error={error} />
     </Card>
   );
 }

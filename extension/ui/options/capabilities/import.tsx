@@ -1,14 +1,14 @@
 // Imports recipes from a file: an OpenAPI document, a pack, or hand-written recipes.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Failure, FileButton } from "../../../../web/ui/components";
+import { FileButton } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { OpenApi } from "../../../background/features/capabilities/openapi";
 import type { Pack } from "../../../background/features/capabilities/pack";
 import type { Recipe } from "../../../background/features/capabilities/recipe";
 import type { RequestAuth } from "../../../shared/page-request";
-import { CancelButton, Select, submitHandler, TextField } from "../../components/form";
+import { FormButtons, Select, submitHandler, TextField } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { type CapabilitiesState, ScrollList } from "./common";
@@ -98,24 +98,17 @@ function OpenApiForm({ api, busy, onImport, onCancel }: OpenApiFormProps): JSX.E
           ))}
         </div>
       )}
-      <div class="buttons">
-        <button type="submit" class="button primary" disabled={busy}>
-          Import
-        </button>
-        <CancelButton onClick={onCancel} />
-      </div>
+      <FormButtons label="Import" busy={busy} onCancel={onCancel} />
     </form>
   );
 }
 
+/** What a file gave: a document or a pack that waits for the owner, or the outcome of importing it. */
+type ImportResult = { api?: OpenApi; pack?: Pack; message?: string; skipped?: string[] };
+
 export function ImportCard({ state }: { state: CapabilitiesState }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [{ api, pack, message, skipped = [] }, setResult] = useState<{
-    api?: OpenApi;
-    pack?: Pack;
-    message?: string;
-    skipped?: string[];
-  }>({});
+  const [{ api, pack, message, skipped = [] }, setResult] = useState<ImportResult>({});
   const addRecipes = async (name: string, description: string, recipes: Recipe[], skipped: string[] = []) => {
     if (recipes.length === 0) throw new Error(`No operation can be imported. ${skipped[0]}`);
     const id = await worker.capabilities.add(name, description, recipes);
@@ -135,7 +128,7 @@ export function ImportCard({ state }: { state: CapabilitiesState }): JSX.Element
       return addRecipes(name, source.description, recipes, skipped);
     });
   return (
-    <Card title="Import">
+    <Card title="Import" error={error}>
       {api && (
         <OpenApiForm api={api} busy={busy} onImport={importOpenApi(api)} onCancel={() => setResult({})} />
       )}
@@ -165,7 +158,6 @@ export function ImportCard({ state }: { state: CapabilitiesState }): JSX.Element
           </ScrollList>
         </details>
       )}
-      <Failure error={error} />
     </Card>
   );
 }

@@ -5,7 +5,8 @@ import { Failure } from "../../../../web/ui/components";
 import { formatTime, plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { sensitivityOf } from "../../../background/features/capabilities/origins";
-import { Select, submitHandler } from "../../components/form";
+import { Button } from "../../components/button";
+import { Select, submitHandler, toggled } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { type CapabilitiesState, RequestLine, ScrollList } from "./common";
@@ -45,9 +46,7 @@ function StartForm(): JSX.Element {
     <form class="stack" onSubmit={start}>
       <div class="row inline">
         <Select label="Tab" options={Object.fromEntries(options)} value={tab.id} onChange={setSelectedId} />
-        <button type="submit" class="button" disabled={busy}>
-          Start learning
-        </button>
+        <Button label="Start learning" type="submit" disabled={busy} />
       </div>
       {sensitivityOf(tab.origin) === "sensitive" && (
         <label class="notice warn" key={tab.origin}>
@@ -60,18 +59,13 @@ function StartForm(): JSX.Element {
   );
 }
 
-function DraftReview({
-  draft,
-  isListening,
-}: {
-  draft: NonNullable<CapabilitiesState["draft"]>;
-  isListening: boolean;
-}): JSX.Element {
+type DraftReviewProps = { draft: NonNullable<CapabilitiesState["draft"]>; isListening: boolean };
+
+function DraftReview({ draft, isListening }: DraftReviewProps): JSX.Element {
   const { act, error } = useAction();
   const [excluded, setExcluded] = useState<string[]>([]);
   const included = draft.recipes.map(({ id }) => id).filter((id) => !excluded.includes(id));
-  const toggle = (id: string) =>
-    setExcluded(included.includes(id) ? [...excluded, id] : excluded.filter((other) => other !== id));
+  const keep = (ids: string[]) => act(() => worker.capabilities.keepLearned(ids));
   return (
     <>
       <p class={isListening ? "notice ok" : "notice"} role="status">
@@ -88,7 +82,7 @@ function DraftReview({
                   <input
                     type="checkbox"
                     checked={included.includes(recipe.id)}
-                    onChange={() => toggle(recipe.id)}
+                    onChange={() => setExcluded(toggled(excluded, recipe.id))}
                   />
                   <RequestLine {...recipe} />
                 </label>
@@ -106,26 +100,16 @@ function DraftReview({
         </p>
       )}
       <div class="buttons">
-        <button
-          type="button"
-          class="button primary"
+        <Button
+          label={`Keep ${plural(included.length, "recipe")}`}
+          variant="primary"
           disabled={included.length === 0}
-          onClick={() => act(() => worker.capabilities.keepLearned(included))}
-        >
-          Keep {plural(included.length, "recipe")}
-        </button>
+          onClick={() => keep(included)}
+        />
         {isListening && (
-          <button type="button" class="button" onClick={() => act(() => worker.capabilities.stopLearning())}>
-            Stop listening
-          </button>
+          <Button label="Stop listening" onClick={() => act(() => worker.capabilities.stopLearning())} />
         )}
-        <button
-          type="button"
-          class="button quiet"
-          onClick={() => act(() => worker.capabilities.keepLearned([]))}
-        >
-          Discard
-        </button>
+        <Button label="Discard" variant="quiet" onClick={() => keep([])} />
       </div>
       <Failure error={error} />
     </>

@@ -6,8 +6,9 @@ import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { Pack } from "../../../background/features/capabilities/pack";
+import { Button } from "../../components/button";
 import { Copyable } from "../../components/copy";
-import { CancelButton, submitHandler, TextField } from "../../components/form";
+import { submitHandler, TextField } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -54,10 +55,13 @@ export function PackReview({ pack, state, onClose }: PackReviewProps): JSX.Eleme
         </p>
       )}
       <div class="buttons">
-        <button type="button" class="button primary" disabled={busy} onClick={install}>
-          {signer ? "Install" : "Trust the key and install"}
-        </button>
-        <CancelButton onClick={() => onClose()} />
+        <Button
+          label={signer ? "Install" : "Trust the key and install"}
+          variant="primary"
+          disabled={busy}
+          onClick={install}
+        />
+        <Button label="Cancel" variant="quiet" onClick={() => onClose()} />
       </div>
       <Failure error={error} />
     </div>
@@ -83,9 +87,7 @@ function HubPackRow({ summary, state }: { summary: PackSummary; state: Capabilit
   return (
     <Row title={summary.name} detail={[...packDetails(summary), summary.description]} below={below}>
       <span role="status">{message && <span class="badge ok">Installed</span>}</span>
-      <button type="button" class="button" disabled={busy || pack !== undefined} onClick={review}>
-        Review
-      </button>
+      <Button label="Review" disabled={busy || pack !== undefined} onClick={review} />
     </Row>
   );
 }
@@ -107,7 +109,7 @@ export function HubCard({ state }: { state: CapabilitiesState }): JSX.Element {
 export function PublishedCard({ state }: { state: CapabilitiesState }): JSX.Element | null {
   const { act, error } = useAction();
   return state.published.length === 0 ? null : (
-    <Card title="Published by you">
+    <Card title="Published by you" error={error}>
       <ul class="rows" aria-label="Published packs">
         {state.published.map((summary) => (
           <Row key={summary.id} title={summary.name} detail={packDetails(summary)}>
@@ -115,7 +117,6 @@ export function PublishedCard({ state }: { state: CapabilitiesState }): JSX.Elem
           </Row>
         ))}
       </ul>
-      <Failure error={error} />
     </Card>
   );
 }
@@ -143,9 +144,7 @@ export function TrustedKeysCard({ state }: { state: CapabilitiesState }): JSX.El
           <TextField label="Public key" name="key" required />
           <div class="row inline">
             <TextField label="Whose it is" name="name" />
-            <button type="submit" class="button">
-              Trust
-            </button>
+            <Button label="Trust" type="submit" />
           </div>
         </div>
         <Failure error={error} />

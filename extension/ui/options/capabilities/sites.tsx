@@ -5,6 +5,7 @@ import { Confirm, Failure, Row, saveFile } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { Consent } from "../../../background/features/capabilities/origins";
+import { Button } from "../../components/button";
 import { Select } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -14,21 +15,20 @@ const SOURCE_LABELS = { import: "Imported", learned: "Learned", pack: "From a pa
 const CALL_MODES = { auto: "Allowed", ask: "Ask me each time", off: "Off" };
 const WRITE_MODES = { off: "Off", ask: "Ask me each time" };
 
+type Service = CapabilitiesState["services"][number];
+type Site = CapabilitiesState["origins"][number];
+
 /** Downloads or publishes a service's recipes as a signed pack. */
-function ShareService({
-  service: { id, source, origin, count, ready },
-}: {
-  service: CapabilitiesState["services"][number];
-}): JSX.Element {
+function ShareService({ service }: { service: Service }): JSX.Element {
+  const { id, source, origin, count, ready } = service;
   const { act, busy, error } = useAction();
   const [selection, setSelection] = useState<"all" | "ready">("all");
   const [isPublished, setIsPublished] = useState(false);
   const options = { all: `All ${count}`, ...(ready > 0 && { ready: `The ${ready} that worked` }) };
-  const download = async () =>
-    saveFile(
-      new Blob([JSON.stringify(await worker.capabilities.pack(id, selection === "ready"))]),
-      `${id}.pack.json`,
-    );
+  const download = async () => {
+    const pack = await worker.capabilities.pack(id, selection === "ready");
+    saveFile(new Blob([JSON.stringify(pack)]), `${id}.pack.json`);
+  };
   const publish = () =>
     worker.capabilities.publish(id, selection === "ready").then(() => setIsPublished(true));
   return (
@@ -36,14 +36,8 @@ function ShareService({
       <div class="side-by-side">
         <Select label="Recipes to share" options={options} value={selection} onChange={setSelection} />
         <div class="buttons">
-          <button type="button" class="button" disabled={busy} onClick={() => act(download)}>
-            Download pack
-          </button>
-          {source !== "pack" && (
-            <button type="button" class="button" disabled={busy} onClick={() => act(publish)}>
-              Publish
-            </button>
-          )}
+          <Button label="Download pack" disabled={busy} onClick={() => act(download)} />
+          {source !== "pack" && <Button label="Publish" disabled={busy} onClick={() => act(publish)} />}
         </div>
       </div>
       <p class={isPublished && !busy && !error ? "notice ok" : "hint"} role="status">
@@ -59,16 +53,12 @@ function ShareService({
   );
 }
 
-function SiteSettings({
-  site,
-  state,
-}: {
-  site: CapabilitiesState["origins"][number];
-  state: CapabilitiesState;
-}): JSX.Element {
+function SiteSettings({ site, services }: { site: Site; services: Service[] }): JSX.Element {
   const { act, error } = useAction();
   const [sharedServiceId, setSharedServiceId] = useState<string>();
   const { origin, sensitivity, mode, writes } = site;
+  const writeModes =
+    sensitivity === "sensitive" ? WRITE_MODES : { ...WRITE_MODES, auto: "Ask only before deleting" };
   const setConsent = (change: Partial<Consent>) => act(() => worker.capabilities.setConsent(origin, change));
   return (
     <section class="origin stack" aria-label={origin}>
@@ -83,39 +73,32 @@ function SiteSettings({
           <Select label="Calls" options={CALL_MODES} value={mode} onChange={(mode) => setConsent({ mode })} />
           <Select
             label="Writes"
-            options={
-              sensitivity === "sensitive" ? WRITE_MODES : { ...WRITE_MODES, auto: "Ask only before deleting" }
-            }
+            options={writeModes}
             value={writes}
             onChange={(writes) => setConsent({ writes })}
           />
         </div>
       )}
       <ul class="rows">
-        {state.services
-          .filter((service) => service.origin === origin)
-          .map((service) => (
-            <Row
-              key={service.id}
-              title={service.name}
-              detail={[
-                SOURCE_LABELS[service.source],
-                plural(service.count, "recipe"),
-                `${service.ready} ready`,
-              ]}
-              below={sharedServiceId === service.id && <ShareService service={service} />}
-            >
-              <button
-                type="button"
-                class="button"
-                aria-expanded={sharedServiceId === service.id}
-                onClick={() => setSharedServiceId(sharedServiceId === service.id ? undefined : service.id)}
-              >
-                Share
-              </button>
-              <Confirm label="Remove" onConfirm={() => act(() => worker.capabilities.remove(service.id))} />
-            </Row>
-          ))}
+        {services.map((service) => (
+          <Row
+            key={service.id}
+            title={service.name}
+            detail={[
+              SOURCE_LABELS[service.source],
+              plural(service.count, "recipe"),
+              `${service.ready} ready`,
+            ]}
+            below={sharedServiceId === service.id && <ShareService service={service} />}
+          >
+            <Button
+              label="Share"
+              aria-expanded={sharedServiceId === service.id}
+              onClick={() => setSharedServiceId(sharedServiceId === service.id ? undefined : service.id)}
+            />
+            <Confirm label="Remove" onConfirm={() => act(() => worker.capabilities.remove(service.id))} />
+          </Row>
+        ))}
       </ul>
       <Failure error={error} />
     </section>
@@ -123,10 +106,11 @@ function SiteSettings({
 }
 
 export function SitesCard({ state }: { state: CapabilitiesState }): JSX.Element | null {
+  const servicesOf = (site: Site) => state.services.filter(({ origin }) => origin === site.origin);
   return state.origins.length === 0 ? null : (
     <Card title="Sites and consent">
       {state.origins.map((site) => (
-        <SiteSettings key={site.origin} site={site} state={state} />
+        <SiteSettings key={site.origin} site={site} services={servicesOf(site)} />
       ))}
     </Card>
   );

@@ -2,14 +2,16 @@
 import "./history.css";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { Confirm, Failure, Row } from "../../../../web/ui/components";
+import { Confirm, Row } from "../../../../web/ui/components";
 import { plural, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_LOGS, MAX_SESSIONS, type SessionSummary } from "../../../background/features/history/session";
 import type { Status } from "../../../shared/status";
-import { Card } from "../../components/layout";
+import { Button } from "../../components/button";
+import { inputProps } from "../../components/form";
+import { Badge, Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { exportSessions, formatHosts, SessionView, StatusBadge } from "./session-view";
+import { exportSessions, formatHosts, SessionView, STATUS_BADGES } from "./session-view";
 
 const INITIAL_ROWS = 10;
 const LOG_TIME_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "medium" });
@@ -26,6 +28,21 @@ export function HistorySection({ status: { revision } }: { status: Status }): JS
       <SessionsCard revision={revision} lastOpenedId={id} onOpen={open} />
       <LogCard revision={revision} />
     </>
+  );
+}
+
+function SessionRow({ session, onOpen }: { session: SessionSummary; onOpen(): void }): JSX.Element {
+  const { id, task, agent, startTime, stepCount, isSynced, status } = session;
+  const title = (
+    <button type="button" class="session-link" id={id} onClick={onOpen}>
+      {task.slice(0, 200)}
+    </button>
+  );
+  const detail = [agent, relativeTime(startTime), plural(stepCount, "step"), formatHosts(session)];
+  return (
+    <Row title={title} detail={[...detail, isSynced && "from another browser"]}>
+      <Badge {...STATUS_BADGES[status]} />
+    </Row>
   );
 }
 
@@ -47,60 +64,29 @@ function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JS
     words.every((word) => normalize([task, agent, status, result, ...origins].join(" ")).includes(word));
   const matches = sessions?.filter(matchesQuery) ?? [];
   const shown = showsAll ? matches : matches.slice(0, INITIAL_ROWS);
+  const exportAll = async () => exportSessions(await worker.history.all(), "fsb-history");
   return (
-    <Card title="Sessions">
+    <Card title="Sessions" error={error ?? loadError}>
       {sessions?.length ? (
         <>
           <div class="history-bar">
             <input
-              class="input"
+              {...inputProps(query, setQuery)}
               type="search"
               aria-label="Search sessions"
               placeholder="Search by task, site or agent"
-              value={query}
-              onInput={({ currentTarget }) => setQuery(currentTarget.value)}
             />
-            <button
-              type="button"
-              class="button"
-              disabled={busy}
-              onClick={() => act(async () => exportSessions(await worker.history.all(), "fsb-history"))}
-            >
-              Export all
-            </button>
+            <Button label="Export all" disabled={busy} onClick={() => act(exportAll)} />
             <Confirm label="Delete all" onConfirm={() => act(() => worker.history.clear())} />
           </div>
           <ul class="rows sessions" aria-label="Sessions">
             {shown.map((session) => (
-              <Row
-                key={session.id}
-                title={
-                  <button
-                    type="button"
-                    class="session-link"
-                    id={session.id}
-                    onClick={() => onOpen(session.id)}
-                  >
-                    {session.task.slice(0, 200)}
-                  </button>
-                }
-                detail={[
-                  session.agent,
-                  relativeTime(session.startTime),
-                  plural(session.stepCount, "step"),
-                  formatHosts(session),
-                  session.isSynced && "from another browser",
-                ]}
-              >
-                <StatusBadge status={session.status} />
-              </Row>
+              <SessionRow key={session.id} session={session} onOpen={() => onOpen(session.id)} />
             ))}
           </ul>
           {matches.length === 0 && <p class="muted">No session matches “{query.trim()}”.</p>}
           {shown.length < matches.length && (
-            <button type="button" class="button" onClick={() => setShowsAll(true)}>
-              Show all {matches.length}
-            </button>
+            <Button label={`Show all ${matches.length}`} onClick={() => setShowsAll(true)} />
           )}
         </>
       ) : (
@@ -113,7 +99,6 @@ function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JS
       <p class="hint">
         The last {MAX_SESSIONS} are kept, without the passwords and card numbers that were typed.
       </p>
-      <Failure error={error ?? loadError} />
     </Card>
   );
 }
@@ -124,7 +109,7 @@ function LogCard({ revision }: { revision: number }): JSX.Element | null {
   if (value.length === 0 && !error) return null;
   const lines = value.filter(({ level }) => !onlyProblems || level !== "info").reverse();
   return (
-    <Card title="Log">
+    <Card title="Log" error={error}>
       <label class="field check">
         <input type="checkbox" checked={onlyProblems} onChange={() => setOnlyProblems(!onlyProblems)} />
         <span>Only warnings and errors</span>
@@ -140,7 +125,6 @@ function LogCard({ revision }: { revision: number }): JSX.Element | null {
         ))}
         {lines.length === 0 && <li>None in the last {plural(value.length, "line")}.</li>}
       </ol>
-      <Failure error={error} />
     </Card>
   );
 }

@@ -9,10 +9,11 @@ import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { describeArguments, SYNCED_WARNING } from "../../../background/features/history/describe-step";
 import type { Manifest, ManifestStep } from "../../../background/features/history/manifest";
 import { outcomeOf, type Session, type SessionStep } from "../../../background/features/history/session";
+import { Button } from "../../components/button";
 import { Badge, type BadgeProps } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
-const STATUS_BADGES: Record<Session["status"], BadgeProps> = {
+export const STATUS_BADGES: Record<Session["status"], BadgeProps> = {
   running: { label: "Running" },
   completed: { label: "Completed", tone: "ok" },
   partial: { label: "Partly done", tone: "warn" },
@@ -29,16 +30,10 @@ const REPLAY_BADGES: Record<ManifestStep["replay"]["availability"], BadgeProps> 
   unsupported: { label: "Left out" },
 };
 
-export const StatusBadge = ({ status }: Pick<Session, "status">): JSX.Element => (
-  <Badge {...STATUS_BADGES[status]} />
-);
-
 export function formatHosts({ origins }: Pick<Session, "origins">, maxHosts = 2): string {
   const hosts = origins.map((origin) => origin.replace(/^https?:\/\//, ""));
-  return (
-    hosts.slice(0, maxHosts).join(", ") +
-    (hosts.length > maxHosts ? ` and ${hosts.length - maxHosts} more` : "")
-  );
+  const rest = hosts.length > maxHosts ? ` and ${hosts.length - maxHosts} more` : "";
+  return hosts.slice(0, maxHosts).join(", ") + rest;
 }
 
 export const exportSessions = (sessions: Session[], name: string): void =>
@@ -81,6 +76,12 @@ function Step({ notes, badge, textTargets, ...step }: StepProps): JSX.Element {
   );
 }
 
+/** The badge of a step that did not simply succeed. */
+function stepBadge(step: SessionStep): BadgeProps | false {
+  const label = outcomeOf(step);
+  return label !== "done" && { label, tone: step.success ? undefined : "error" };
+}
+
 /** Names a step's tab, or gives false if the session used only one. */
 const tabLabel = (logicalTab: string, allTabs: string[]) =>
   allTabs.some((other) => other && other !== "tab-1") && logicalTab.replace("tab-", "Tab ");
@@ -99,48 +100,25 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
   // Not reloaded with the session, so that the owner approves exactly what was shown.
   const [manifest, setManifest] = useState<Manifest>();
   const session = loaded.value;
+  const review = () => act(async () => setManifest(await worker.history.manifest(id)));
+  const stop = () => act(() => worker.history.stopReplay());
+  const remove = () => act(() => worker.history.remove(id).then(onClose));
+  const isRunning = session?.status === "running";
+  const cancel = () => setManifest(undefined);
   if (manifest)
-    return (
-      <ReplayReview
-        textTargets={textTargets}
-        manifest={manifest}
-        onStart={onOpen}
-        onCancel={() => setManifest(undefined)}
-      />
-    );
+    return <ReplayReview textTargets={textTargets} manifest={manifest} onStart={onOpen} onCancel={cancel} />;
   return (
     <section class="card stack session">
-      <button type="button" class="button quiet back" onClick={onClose}>
-        ← All sessions
-      </button>
+      <Button label="← All sessions" variant="quiet back" onClick={onClose} />
       {session ? (
         <SessionDetails textTargets={textTargets} session={session}>
           <div class="buttons">
-            {session.status !== "running" && (
-              <button
-                type="button"
-                class="button primary"
-                disabled={busy}
-                onClick={() => act(async () => setManifest(await worker.history.manifest(id)))}
-              >
-                Replay…
-              </button>
+            {!isRunning && <Button label="Replay…" variant="primary" disabled={busy} onClick={review} />}
+            {isRunning && session.source === "replay" && (
+              <Button label="Stop" variant="danger" onClick={stop} />
             )}
-            {session.status === "running" && session.source === "replay" && (
-              <button
-                type="button"
-                class="button danger"
-                onClick={() => act(() => worker.history.stopReplay())}
-              >
-                Stop
-              </button>
-            )}
-            <button type="button" class="button" onClick={() => exportSessions([session], `fsb-${id}`)}>
-              Export
-            </button>
-            {session.status !== "running" && (
-              <Confirm label="Delete" onConfirm={() => act(() => worker.history.remove(id).then(onClose))} />
-            )}
+            <Button label="Export" onClick={() => exportSessions([session], `fsb-${id}`)} />
+            {!isRunning && <Confirm label="Delete" onConfirm={remove} />}
           </div>
           <Failure error={error} />
         </SessionDetails>
@@ -154,15 +132,9 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
   );
 }
 
-function SessionDetails({
-  session,
-  textTargets,
-  children,
-}: {
-  textTargets: TextTargets;
-  session: Session;
-  children: ComponentChildren;
-}): JSX.Element {
+type SessionDetailsProps = { session: Session; textTargets: TextTargets; children: ComponentChildren };
+
+function SessionDetails({ session, textTargets, children }: SessionDetailsProps): JSX.Element {
   const { task, status, agent, startTime, endTime, model, usage, result, steps, droppedSteps } = session;
   const tabs = steps.map(({ logicalTab }) => logicalTab);
   const isAnswer = session.source !== "replay" && /completed|partial/.test(status);
@@ -179,7 +151,7 @@ function SessionDetails({
       <header>
         <FocusedHeading>{task}</FocusedHeading>
         <span role="status">
-          <StatusBadge status={status} />
+          <Badge {...STATUS_BADGES[status]} />
         </span>
       </header>
       <dl>
@@ -204,12 +176,7 @@ function SessionDetails({
             key={index}
             {...step}
             notes={[step.reason, tabLabel(step.logicalTab, tabs), step.url !== "about:blank" && step.url]}
-            badge={
-              outcomeOf(step) !== "done" && {
-                label: outcomeOf(step),
-                tone: step.success ? undefined : "error",
-              }
-            }
+            badge={stepBadge(step)}
           />
         ))}
       </ol>
@@ -233,6 +200,7 @@ function ReplayReview({ manifest, textTargets, onStart, onCancel }: ReplayReview
   const { act, busy, error } = useAction();
   const stopIndex = steps.findIndex(({ replay }) => replay.availability === "needs-input");
   const tabs = steps.map(({ target }) => target.logicalTab);
+  const start = () => act(async () => onStart(await worker.history.replay(sessionId, manifestHash)));
   return (
     <section class="card stack session">
       <FocusedHeading>Replay these steps?</FocusedHeading>
@@ -262,17 +230,8 @@ function ReplayReview({ manifest, textTargets, onStart, onCancel }: ReplayReview
       {!isRunnable && <p class="notice warn">This session has no step that can be replayed.</p>}
       <Failure error={error} />
       <div class="buttons">
-        <button
-          type="button"
-          class="button primary"
-          disabled={busy || !isRunnable}
-          onClick={() => act(async () => onStart(await worker.history.replay(sessionId, manifestHash)))}
-        >
-          Approve and replay
-        </button>
-        <button type="button" class="button" onClick={onCancel}>
-          Cancel
-        </button>
+        <Button label="Approve and replay" variant="primary" disabled={busy || !isRunnable} onClick={start} />
+        <Button label="Cancel" onClick={onCancel} />
         <span class="hint">
           Manifest <code>{manifestHash.slice(0, 12)}</code>
         </span>

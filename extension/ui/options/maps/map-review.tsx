@@ -6,6 +6,8 @@ import { Failure } from "../../../../web/ui/components";
 import { drawGraph } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
 import { useAction } from "../../../../web/ui/use-async";
+import { Button } from "../../components/button";
+import { Field, inputProps, toggled } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
@@ -55,27 +57,17 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
   };
 
   useLayoutEffect(() => {
-    const labels = {
-      label: "Pages and the links between them",
-      hint: "Grey pages were linked to, but not visited.",
-    };
+    const hint = "Grey pages were linked to, but not visited.";
+    const labels = { label: "Pages and the links between them", hint };
     if (graph.current) drawGraph(graph.current, siteMapGraph(map), labels);
   }, [excluded]);
 
-  const renderField = (name: string, label: string, value: string, isMultiline = false) => {
-    const props = {
-      class: "input",
-      value,
-      onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-        setEdits({ ...edits, [name]: currentTarget.value }),
-    };
-    return (
-      <div class="field">
-        <label for={name}>{label}</label>
-        {isMultiline ? <textarea id={name} {...props} /> : <input id={name} {...props} />}
-      </div>
-    );
-  };
+  const renderField = (id: string, label: string, value: string, Control: "input" | "textarea" = "input") => (
+    <Field id={id} label={label}>
+      <Control id={id} {...inputProps(value, (text) => setEdits({ ...edits, [id]: text }))} />
+    </Field>
+  );
+  const publish = () => act(() => worker.maps.publish(map, edits.handle ?? ""));
 
   return (
     <Card title={`Review the map of ${draft.domain}`}>
@@ -91,11 +83,7 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
             <input
               type="checkbox"
               checked={!excluded.includes(path)}
-              onChange={() =>
-                setExcluded(
-                  excluded.includes(path) ? excluded.filter((other) => other !== path) : [...excluded, path],
-                )
-              }
+              onChange={() => setExcluded(toggled(excluded, path))}
             />
             <span>
               <code>{path}</code> {title}
@@ -106,8 +94,8 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
       </fieldset>
       {renderField("description", "Description", description)}
       {renderField("category", "Category", category)}
-      {renderField("workflows", "Workflows, one a line", workflows, true)}
-      {renderField("tips", "Tips, one a line", tips, true)}
+      {renderField("workflows", "Workflows, one a line", workflows, "textarea")}
+      {renderField("tips", "Tips, one a line", tips, "textarea")}
       {renderField("handle", "Your handle on the hub", edits.handle ?? handle)}
       <details>
         <summary>Exactly what would be published</summary>
@@ -115,20 +103,13 @@ export function MapReview({ draft, handle }: { draft: SiteMap; handle: string })
       </details>
       <Failure error={error} />
       <div class="buttons">
-        <button
-          type="button"
-          class="button primary"
+        <Button label="Publish" variant="primary" disabled={busy} onClick={publish} />
+        <Button
+          label="Keep without publishing"
           disabled={busy}
-          onClick={() => act(() => worker.maps.publish(map, edits.handle ?? ""))}
-        >
-          Publish
-        </button>
-        <button type="button" class="button" disabled={busy} onClick={() => act(() => worker.maps.keep(map))}>
-          Keep without publishing
-        </button>
-        <button type="button" class="button quiet" onClick={() => worker.maps.review(null)}>
-          Discard
-        </button>
+          onClick={() => act(() => worker.maps.keep(map))}
+        />
+        <Button label="Discard" variant="quiet" onClick={() => worker.maps.review(null)} />
       </div>
     </Card>
   );

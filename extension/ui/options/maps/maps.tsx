@@ -7,6 +7,7 @@ import { Confirm, Failure, FileButton, Row, saveFile } from "../../../../web/ui/
 import { plural, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
+import { Button } from "../../components/button";
 import { submitHandler } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
 import { Card } from "../../components/layout";
@@ -20,6 +21,9 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
   const author = useLoaded(() => worker.maps.author(), [isIdle && revision]).value;
   const upload = (body: File) =>
     act(async () => worker.maps.review(await new HubApi(new Api(settings.serverUrl)).validateMap(body)));
+  const edit = (id: string) => act(async () => worker.maps.review(await worker.maps.read(id)));
+  const download = (id: string, domain: string) =>
+    act(async () => saveFile(await worker.maps.read(id), `${domain}.json`));
   return (
     <>
       {state?.job && (
@@ -28,9 +32,7 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
           <p class="hint clip" role="status">
             Page {state.job.done + 1} of {state.job.total} found so far: {state.job.path}
           </p>
-          <button type="button" class="button" onClick={() => worker.maps.cancel()}>
-            Cancel
-          </button>
+          <Button label="Cancel" onClick={() => worker.maps.cancel()} />
         </Card>
       )}
       <Failure error={error ?? state?.error} />
@@ -55,28 +57,9 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
                 check && `${check.matched} of ${check.total} selectors matched ${relativeTime(check.at)}`,
               ]}
             >
-              <button
-                type="button"
-                class="button"
-                disabled={!isIdle}
-                onClick={() => act(() => worker.maps.check(id))}
-              >
-                Check
-              </button>
-              <button
-                type="button"
-                class="button quiet"
-                onClick={() => act(async () => worker.maps.review(await worker.maps.read(id)))}
-              >
-                Edit
-              </button>
-              <button
-                type="button"
-                class="button quiet"
-                onClick={() => act(async () => saveFile(await worker.maps.read(id), `${domain}.json`))}
-              >
-                Download
-              </button>
+              <Button label="Check" disabled={!isIdle} onClick={() => act(() => worker.maps.check(id))} />
+              <Button label="Edit" variant="quiet" onClick={() => edit(id)} />
+              <Button label="Download" variant="quiet" onClick={() => download(id, domain)} />
               <Confirm label="Remove" onConfirm={() => act(() => worker.maps.remove(id))} />
             </Row>
           ))}
@@ -113,16 +96,10 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
   );
 }
 
-function HubRow({
-  map,
-  server,
-  ...row
-}: {
-  map: MapSummary;
-  server: string;
-  children: ComponentChildren;
-  below?: JSX.Element | false;
-}): JSX.Element {
+type HubMapProps = { map: MapSummary; server: string };
+type HubRowProps = HubMapProps & { children: ComponentChildren; below?: ComponentChildren };
+
+function HubRow({ map, server, ...row }: HubRowProps): JSX.Element {
   const title = (
     <a href={`${server}/sitemaps/${map.domain}?id=${map.id}`} target="_blank" rel="noreferrer">
       {map.domain}
@@ -141,12 +118,13 @@ function HubRow({
   return <Row title={title} detail={detail} {...row} />;
 }
 
-function SearchResult({ map, server }: { map: MapSummary; server: string }): JSX.Element {
+function SearchResult({ map, server }: HubMapProps): JSX.Element {
   const { act, error } = useAction();
   const [stage, setStage] = useState<"reporting" | "Installed" | "Reported">();
   const report = submitHandler((read) =>
     act(() => worker.maps.report(map, read("reason")).then(() => setStage("Reported"))),
   );
+  const install = () => act(() => worker.maps.install(map).then(() => setStage("Installed")));
   const below = (stage === "reporting" || error !== undefined) && (
     <form class="stack" onSubmit={report}>
       {stage === "reporting" && (
@@ -159,9 +137,7 @@ function SearchResult({ map, server }: { map: MapSummary; server: string }): JSX
             required
             maxLength={500}
           />
-          <button type="submit" class="button">
-            Send
-          </button>
+          <Button label="Send" type="submit" />
         </div>
       )}
       <Failure error={error} />
@@ -170,16 +146,8 @@ function SearchResult({ map, server }: { map: MapSummary; server: string }): JSX
   return (
     <HubRow map={map} server={server} below={below}>
       <span role="status">{stage && stage !== "reporting" && <span class="badge ok">{stage}</span>}</span>
-      <button
-        type="button"
-        class="button"
-        onClick={() => act(() => worker.maps.install(map).then(() => setStage("Installed")))}
-      >
-        Install
-      </button>
-      <button type="button" class="button quiet" onClick={() => setStage("reporting")}>
-        Report
-      </button>
+      <Button label="Install" onClick={install} />
+      <Button label="Report" variant="quiet" onClick={() => setStage("reporting")} />
     </HubRow>
   );
 }

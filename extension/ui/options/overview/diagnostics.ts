@@ -16,18 +16,7 @@ function summarizeSetting(value: unknown): unknown {
 }
 
 export async function collectDiagnostics(status: Status): Promise<object> {
-  const {
-    settings,
-    agents,
-    connection: link,
-    deviceKey: key,
-    paused,
-    locked,
-    controlBlocked: controlBarred,
-    grants,
-    watchers,
-    target,
-  } = status;
+  const { settings, agents, connection, deviceKey, paused, locked, grants, watchers, target } = status;
   const [{ provider, choices, isReady }, summaries] = await Promise.all([
     worker.providers.state(),
     worker.history.list(),
@@ -47,9 +36,9 @@ export async function collectDiagnostics(status: Status): Promise<object> {
     settings: Object.fromEntries(
       Object.entries(settings).map(([name, value]) => [name, summarizeSetting(value)]),
     ),
-    server: { ...describeUrl(settings.serverUrl), link, key },
+    server: { ...describeUrl(settings.serverUrl), link: connection, key: deviceKey },
     sharing: {
-      ...{ paused, locked, controlBarred, tab: target?.kind },
+      ...{ paused, locked, controlBarred: status.controlBlocked, tab: target?.kind },
       grants: grants.map(({ scope, expiresAt }) => ({ scope, expiresAt })),
       watchers: watchers.map(({ scope, dialect }) => ({ scope, dialect })),
     },

@@ -5,6 +5,7 @@ import { Failure, Row, saveFile } from "../../../../web/ui/components";
 import { Icon } from "../../../../web/ui/icon";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
+import { Button } from "../../components/button";
 import { Card } from "../../components/layout";
 import { PanelButton } from "../../components/navigation";
 import { worker } from "../../components/worker-client";
@@ -17,6 +18,14 @@ const linkButton = (href: string, label: string) => (
   <a class="button" href={href}>
     {label}
   </a>
+);
+
+const checklistTitle = (name: string, isDone: boolean) => (
+  <>
+    <span class={isDone ? "checkmark done" : "checkmark"}>{isDone && <Icon name="check" />}</span>
+    <span class="visually-hidden">{isDone ? "Done" : "To do"}: </span>
+    {name}
+  </>
 );
 
 function useChecklist({ revision, grants, agents }: Status): { steps?: ChecklistStep[]; error?: string } {
@@ -65,9 +74,7 @@ function useChecklist({ revision, grants, agents }: Status): { steps?: Checklist
 const formatProgress = (steps: ChecklistStep[]) =>
   `${steps.filter(([, isDone]) => isDone).length} of ${steps.length} done`;
 
-/**
- * Links to the checklist until every step is done. It also shows while loading, so the page does not jump.
- */
+/** Links to the checklist until every step is done. It shows while loading, so the page does not jump. */
 export function ChecklistLink({ status }: { status: Status }): JSX.Element | null {
   const { steps } = useChecklist(status);
   if (steps?.every(([, isDone]) => isDone)) return null;
@@ -94,34 +101,19 @@ export function OverviewSection({ status }: { status: Status }): JSX.Element {
         )}
         <ol class="rows checklist">
           {steps?.map(([name, isDone, hint, action]) => (
-            <Row
-              key={name}
-              detail={[hint]}
-              title={
-                <>
-                  <span class={isDone ? "checkmark done" : "checkmark"}>
-                    {isDone && <Icon name="check" />}
-                  </span>
-                  <span class="visually-hidden">{isDone ? "Done" : "To do"}: </span>
-                  {name}
-                </>
-              }
-            >
+            <Row key={name} detail={[hint]} title={checklistTitle(name, isDone)}>
               {!isDone && action}
             </Row>
           ))}
         </ol>
       </Card>
       <UsageCard revision={status.revision} />
-      <Card title="Diagnostics">
+      <Card title="Diagnostics" error={error}>
         <p class="muted">
           A file to attach to a bug report: versions, limits, the state of connections, and how recent
           sessions ended. It holds no keys, addresses, device names, tasks or page text.
         </p>
-        <button type="button" class="button" disabled={busy} onClick={() => act(download)}>
-          Export diagnostics
-        </button>
-        <Failure error={error} />
+        <Button label="Export diagnostics" disabled={busy} onClick={() => act(download)} />
       </Card>
     </>
   );

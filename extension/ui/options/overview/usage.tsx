@@ -7,16 +7,17 @@ import { formatCost, formatCount } from "../../../../web/tasks/format-usage";
 import { Failure } from "../../../../web/ui/components";
 import { useLoaded } from "../../../../web/ui/use-async";
 import type { UsageDay } from "../../../background/features/history/usage";
+import { selectProps } from "../../components/form";
 import { worker } from "../../components/worker-client";
 
-const PERIOD_DAYS = [7, 30, 90, 365];
+const PERIODS = { 7: "Last 7 days", 30: "Last 30 days", 90: "Last 90 days", 365: "Last 365 days" };
 /** How many models get their own colour. The less used ones are charted together as Others. */
 const MAX_MODELS = 7;
 const DAY_FORMAT = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
 
-const totalTokens = (row: UsageDay) => row.inputTokens + row.outputTokens;
-const sum = (rows: UsageDay[], metric: (row: UsageDay) => number) =>
-  rows.reduce((total, row) => total + metric(row), 0);
+type Metric = (row: UsageDay) => number;
+const totalTokens: Metric = (row) => row.inputTokens + row.outputTokens;
+const sum = (rows: UsageDay[], metric: Metric) => rows.reduce((total, row) => total + metric(row), 0);
 
 /** The last `length` dates as YYYY-MM-DD, ending today in the browser's time zone, as stored usage does. */
 function lastDays(length: number): string[] {
@@ -33,12 +34,7 @@ function formatTotalCost(rows: UsageDay[]): string {
 }
 
 /** A bar chart of `metric` for each day, stacked by model. */
-function dailyChart(
-  text: string,
-  days: string[],
-  rows: UsageDay[],
-  metric: (row: UsageDay) => number,
-): ChartSpec {
+function dailyChart(text: string, days: string[], rows: UsageDay[], metric: Metric): ChartSpec {
   const byModel = [...Map.groupBy(rows, ({ model }) => model)].sort(
     ([, a], [, b]) => sum(b, totalTokens) - sum(a, totalTokens),
   );
@@ -55,6 +51,14 @@ function dailyChart(
   };
 }
 
+const TABLE_HEAD = ["Day", "Model", "Requests", "Tokens in", "Tokens out", "Cost"];
+const tableRow = (row: UsageDay): string[] => [
+  row.day,
+  `${row.model} (${row.provider})`,
+  ...[row.requests, row.inputTokens, row.outputTokens].map(formatCount),
+  formatTotalCost([row]),
+];
+
 export function UsageCard({ revision }: { revision: number }): JSX.Element {
   const { value, error } = useLoaded(() => worker.history.usage(), [revision]);
   const [period, setPeriod] = useState(30);
@@ -70,18 +74,7 @@ export function UsageCard({ revision }: { revision: number }): JSX.Element {
     <section class="card stack">
       <div class="usage-head">
         <h2>Usage</h2>
-        <select
-          class="input"
-          aria-label="Period"
-          value={period}
-          onChange={({ currentTarget }) => setPeriod(Number(currentTarget.value))}
-        >
-          {PERIOD_DAYS.map((days) => (
-            <option key={days} value={days}>
-              Last {days} days
-            </option>
-          ))}
-        </select>
+        <select aria-label="Period" {...selectProps(PERIODS, period, setPeriod)} />
       </div>
       <Failure error={error} />
       {!error && rows.length === 0 && (
@@ -109,17 +102,7 @@ export function UsageCard({ revision }: { revision: number }): JSX.Element {
               <a href="#settings">Settings</a>.
             </p>
           )}
-          <DataTable
-            head={["Day", "Model", "Requests", "Tokens in", "Tokens out", "Cost"]}
-            rows={rows
-              .toReversed()
-              .map((row) => [
-                row.day,
-                `${row.model} (${row.provider})`,
-                ...[row.requests, row.inputTokens, row.outputTokens].map(formatCount),
-                formatTotalCost([row]),
-              ])}
-          />
+          <DataTable head={TABLE_HEAD} rows={rows.toReversed().map(tableRow)} />
         </>
       )}
     </section>

@@ -13,9 +13,13 @@ import {
 } from "../../../background/features/autopilot/provider-list";
 import type { ProviderDraft, Providers } from "../../../background/features/autopilot/providers";
 import { normalizeAmount } from "../../../shared/settings";
+import { Button } from "../../components/button";
+import { Field, type FieldProps, inputProps, selectProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import type { Subform } from "./settings-form";
+
+const PROVIDER_LABELS = Object.fromEntries(PROVIDER_IDS.map((id) => [id, PROVIDERS[id].label]));
 
 /** A provider's fields as typed. An undefined `key` keeps the stored one. `input` and `output` are prices. */
 interface FormValues {
@@ -35,46 +39,33 @@ function parsePrice({ input, output }: FormValues): Price | undefined {
   return [Number(texts[0]), Number(texts[1])];
 }
 
-const toDraft = (provider: ProviderId, values: FormValues): ProviderDraft => ({
-  provider,
-  endpoint: values.endpoint,
-  model: values.model,
-  key: values.key,
-  price: parsePrice(values),
-});
+function toDraft(provider: ProviderId, values: FormValues): ProviderDraft {
+  const { endpoint, model, key } = values;
+  return { provider, endpoint, model, key, price: parsePrice(values) };
+}
 
-interface LabelledInputProps {
-  id: string;
+interface LabelledInputProps extends Omit<FieldProps, "error"> {
   value: string;
   placeholder?: string;
   list?: string;
   isSecret?: boolean;
   onChange?(): void;
   onFocus?(): void;
-  label: string;
-  hint?: string;
   onText(text: string): void;
 }
 
 function LabelledInput({ label, hint, isSecret, onText, list, ...input }: LabelledInputProps): JSX.Element {
   return (
-    <div class="field">
-      <label for={input.id}>{label}</label>
+    <Field id={input.id} label={label} hint={hint}>
       <input
         {...(isSecret ? { type: "password" } : { type: "text", list })}
-        class="input"
+        {...inputProps(input.value, onText)}
         spellcheck={false}
         autocomplete="off"
         aria-describedby={hint && `${input.id}-hint`}
-        onInput={({ currentTarget }) => onText(currentTarget.value)}
         {...input}
       />
-      {hint && (
-        <p class="hint" id={`${input.id}-hint`}>
-          {hint}
-        </p>
-      )}
-    </div>
+    </Field>
   );
 }
 
@@ -162,14 +153,8 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
         </div>
       </details>
       <div class="buttons" aria-live="polite">
-        <button type="button" class="button" disabled={busy} onClick={test}>
-          {busy ? "Testing…" : "Test"}
-        </button>
-        {keepsKey && (
-          <button type="button" class="button quiet danger" onClick={() => edit({ key: "" })}>
-            Remove key
-          </button>
-        )}
+        <Button label={busy ? "Testing…" : "Test"} disabled={busy} onClick={test} />
+        {keepsKey && <Button label="Remove key" variant="quiet danger" onClick={() => edit({ key: "" })} />}
         {testResult && !busy && <span class="badge ok">Answered in {testResult.ms} ms</span>}
       </div>
       <Failure error={error} />
@@ -186,13 +171,8 @@ export function useProviderForm(revision: number): Subform {
   const provider = selected ?? stored.provider;
   const valuesOf = (id: ProviderId): FormValues => {
     const { endpoint = "", model = "", price } = stored.choices[id] ?? {};
-    return {
-      endpoint,
-      model,
-      input: String(price?.[0] ?? ""),
-      output: String(price?.[1] ?? ""),
-      ...edits[id],
-    };
+    const [input = "", output = ""] = price?.map(String) ?? [];
+    return { endpoint, model, input, output, ...edits[id] };
   };
   const isEdited = selected !== undefined || Object.keys(edits).length > 0;
   const save = async () => {
@@ -205,25 +185,17 @@ export function useProviderForm(revision: number): Subform {
   };
   const card = (
     <Card title="Autopilot">
-      <div class="field">
-        <label for="provider">Provider</label>
+      <Field
+        id="provider"
+        label="Provider"
+        hint="It receives your tasks, and the text of the pages that they work on."
+      >
         <select
           id="provider"
-          class="input"
           aria-describedby="provider-hint"
-          value={provider}
-          onChange={({ currentTarget }) => setSelected(currentTarget.value as ProviderId)}
-        >
-          {PROVIDER_IDS.map((id) => (
-            <option key={id} value={id}>
-              {PROVIDERS[id].label}
-            </option>
-          ))}
-        </select>
-        <p class="hint" id="provider-hint">
-          It receives your tasks, and the text of the pages that they work on.
-        </p>
-      </div>
+          {...selectProps(PROVIDER_LABELS, provider, setSelected)}
+        />
+      </Field>
       <ProviderFields
         key={provider}
         provider={provider}

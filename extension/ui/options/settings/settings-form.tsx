@@ -4,6 +4,8 @@ import { useState } from "preact/hooks";
 import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import { errorsByField, type FieldErrors, Settings } from "../../../shared/settings";
+import { Button } from "../../components/button";
+import { Field, inputProps, submitHandler } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
@@ -98,8 +100,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
   const draft = { ...settings, ...edits };
   const isEdited = Object.keys(edits).length > 0 || subform?.isEdited;
 
-  const save = async (event: Event) => {
-    event.preventDefault();
+  const save = submitHandler(async () => {
     const parsed = Settings.safeParse(draft);
     const errors = parsed.error ? errorsByField(parsed.error) : {};
     setFieldErrors(errors);
@@ -113,7 +114,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
       await subform?.save();
       setIsSaved(true);
     });
-  };
+  });
 
   const renderField = ({ name, label, hint, placeholder }: SettingField) => {
     const value = draft[name];
@@ -139,28 +140,19 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
       );
     }
     const isList = Array.isArray(value);
+    const text = isList ? value.join("\n") : String(value);
     const props = {
+      ...inputProps(text, (typed) => edit(isList ? typed.split("\n") : typed)),
       id: name,
-      class: "input",
       placeholder,
       spellcheck: false,
-      value: isList ? value.join("\n") : String(value),
       "aria-invalid": name in fieldErrors,
       "aria-describedby": `${name}-hint ${name}-error`,
-      onInput: (event: { currentTarget: { value: string } }) => {
-        const text = event.currentTarget.value;
-        edit(isList ? text.split("\n") : text);
-      },
     };
     return (
-      <div class="field" key={name}>
-        <label for={name}>{label}</label>
+      <Field key={name} id={name} label={label} hint={hint} error={fieldErrors[name]}>
         {isList ? <textarea {...props} /> : <input type="text" {...props} />}
-        <Failure id={`${name}-error`} error={fieldErrors[name]} />
-        <p class="hint" id={`${name}-hint`}>
-          {hint}
-        </p>
-      </div>
+      </Field>
     );
   };
 
@@ -173,9 +165,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
         </Fragment>
       ))}
       <div class="save-bar">
-        <button type="submit" class="button primary" disabled={busy}>
-          Save
-        </button>
+        <Button label="Save" type="submit" variant="primary" disabled={busy} />
         <p role="status">
           {isSaved && !isEdited && <span class="badge ok">Saved</span>}
           {isEdited && !error && <span class="hint">Your changes are not in effect yet.</span>}

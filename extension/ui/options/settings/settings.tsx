@@ -1,8 +1,14 @@
-// The Settings section of the options page.
+// The Settings section: the settings form, paired devices, and this browser's device key.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { useAction } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
+import { Button } from "../../components/button";
+import { DeviceList } from "../../components/device-list";
+import { Card, Success } from "../../components/layout";
+import { worker } from "../../components/worker-client";
+
 import { ChecklistLink } from "../overview/overview";
-import { DeviceKeyCard, DevicesCard } from "./devices";
 import { useProviderForm } from "./provider-form";
 import { SettingsForm } from "./settings-form";
 
@@ -14,5 +20,38 @@ export function SettingsSection({ status }: { status: Status }): JSX.Element {
       <DevicesCard status={status} />
       {status.deviceKey === "known" && <DeviceKeyCard />}
     </>
+  );
+}
+
+function DevicesCard({ status }: { status: Status }): JSX.Element {
+  const { act, busy, error } = useAction();
+  const revokeAll = () => act(() => worker.account.revokeAll());
+  return (
+    <Card title="Paired devices" error={error}>
+      {status.grants.length === 0 ? (
+        <p class="muted">No device has access. To add one, click the FSB icon in the toolbar.</p>
+      ) : (
+        <DeviceList status={status} />
+      )}
+      {status.grants.length > 1 && (
+        <Button label="Revoke all" variant="danger" disabled={busy} onClick={revokeAll} />
+      )}
+    </Card>
+  );
+}
+
+function DeviceKeyCard(): JSX.Element {
+  const { act, busy, error } = useAction();
+  const [isRotated, setIsRotated] = useState(false);
+  const rotate = () => act(() => worker.account.rotateKey().then(() => setIsRotated(true)));
+  return (
+    <Card title="Device key" error={error}>
+      <p class="muted">
+        This browser proves itself to the server with a secret key. Rotate it if this profile may have been
+        copied. Paired devices keep their access.
+      </p>
+      <Button label="Rotate key" disabled={busy} onClick={rotate} />
+      {isRotated && !busy && !error && <Success>The key was replaced. The old one no longer works.</Success>}
+    </Card>
   );
 }

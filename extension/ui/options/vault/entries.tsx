@@ -5,8 +5,8 @@ import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import { VaultEntry } from "../../../background/features/vault/entries";
 import type { VaultEntrySummary } from "../../../background/features/vault/vault";
+import { Button } from "../../components/button";
 import { Copyable } from "../../components/copy";
-import { CancelButton } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { FormDisclosure, type VaultField, VaultForm } from "./vault-form";
@@ -81,38 +81,28 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: VaultEntr
         schema={VaultEntry}
         initial={{ ...open.entry, keepsCvv: open.entry.kind === "card" && open.entry.cvv !== "" }}
         onSubmit={(entry) => worker.vault.save(entry, id).then(close)}
-      >
-        <CancelButton onClick={close} />
-      </VaultForm>
+        onCancel={close}
+      />
     ) : (
       open && <RevealedSecrets entry={open.entry} />
     );
   return (
     <Row title={title} detail={detail} below={error ? <Failure error={error} /> : expanded}>
-      <button type="button" class="button" onClick={() => toggle("reveal")}>
-        {open?.mode === "reveal" ? "Hide" : "Reveal"}
-      </button>
-      <button
-        type="button"
-        class="button"
+      <Button label={open?.mode === "reveal" ? "Hide" : "Reveal"} onClick={() => toggle("reveal")} />
+      <Button
+        label="Edit"
         ref={editButton}
         aria-expanded={open?.mode === "edit"}
         onClick={() => toggle("edit")}
-      >
-        Edit
-      </button>
+      />
       <Confirm label="Delete" onConfirm={() => act(() => worker.vault.remove(id))} />
     </Row>
   );
 }
 
-export function EntriesCard({
-  kind,
-  entries,
-}: {
-  kind: VaultEntry["kind"];
-  entries: VaultEntrySummary[];
-}): JSX.Element {
+type EntriesCardProps = { kind: VaultEntry["kind"]; entries: VaultEntrySummary[] };
+
+export function EntriesCard({ kind, entries }: EntriesCardProps): JSX.Element {
   const { title, emptyText, fields } = ENTRY_KINDS[kind];
   const entriesOfKind = entries.filter((entry) => entry.kind === kind);
   return (
@@ -123,19 +113,14 @@ export function EntriesCard({
           <EntryRow key={summary.id} summary={summary} />
         ))}
       </ul>
-      <FormDisclosure label={`Add a ${kind}`}>
-        {(close, cancel) => (
-          <VaultForm
-            submitLabel={`Save ${kind}`}
-            fields={fields}
-            schema={VaultEntry}
-            initial={{ kind }}
-            onSubmit={(entry) => worker.vault.save(entry).then(close)}
-          >
-            {cancel}
-          </VaultForm>
-        )}
-      </FormDisclosure>
+      <FormDisclosure
+        label={`Add a ${kind}`}
+        submitLabel={`Save ${kind}`}
+        fields={fields}
+        schema={VaultEntry}
+        initial={{ kind }}
+        onSubmit={(entry) => worker.vault.save(entry)}
+      />
     </Card>
   );
 }

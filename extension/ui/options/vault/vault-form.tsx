@@ -1,10 +1,11 @@
 // The form that the Vault section uses for passphrases, logins and cards.
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import type * as z from "zod/mini";
 import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
-import { CancelButton, Toggle } from "../../components/form";
+import { Button } from "../../components/button";
+import { Field, FormButtons, inputProps, submitHandler, Toggle } from "../../components/form";
 
 type FormValues = Record<string, string | boolean>;
 
@@ -25,18 +26,11 @@ interface VaultFormProps<T> {
   schema: z.ZodMiniType<T>;
   initial?: FormValues;
   onSubmit(value: T): Promise<unknown>;
-  /** More buttons, shown after the submit button. */
-  children?: ComponentChildren;
+  onCancel?(): void;
 }
 
-export function VaultForm<T>({
-  submitLabel,
-  fields,
-  schema,
-  initial,
-  onSubmit,
-  children,
-}: VaultFormProps<T>): JSX.Element {
+export function VaultForm<T>(props: VaultFormProps<T>): JSX.Element {
+  const { submitLabel, fields, schema, initial, onSubmit, onCancel } = props;
   const id = useId();
   const form = useRef<HTMLFormElement>(null);
   const { act, busy, error } = useAction();
@@ -46,8 +40,7 @@ export function VaultForm<T>({
   const isShown = ({ shownIf }: VaultField) => !shownIf || draft[shownIf];
   useEffect(() => form.current?.querySelector("input")?.focus(), []);
 
-  const submit = (event: Event) => {
-    event.preventDefault();
+  const submit = submitHandler(() => {
     const hidden = fields.filter((field) => !isShown(field)).map(({ name }) => [name, ""]);
     const parsed = schema.safeParse({ ...draft, ...Object.fromEntries(hidden) });
     const errors = Object.fromEntries(
@@ -56,7 +49,7 @@ export function VaultForm<T>({
     setFieldErrors(errors);
     if (parsed.success) void act(() => onSubmit(parsed.data));
     else document.getElementById(`${id}-${fields.find(({ name }) => name in errors)?.name}`)?.focus();
-  };
+  });
 
   const renderField = ({ name, label, type, hint, placeholder }: VaultField) => {
     const fieldId = `${id}-${name}`;
@@ -64,36 +57,23 @@ export function VaultForm<T>({
       setDraft((draft) => ({ ...draft, [name]: value }));
       setFieldErrors((fieldErrors) => ({ ...fieldErrors, [name]: undefined }));
     };
-    return type === "checkbox" ? (
-      <Toggle
-        key={name}
-        label={label}
-        hint={hint}
-        isOn={draft[name] === true}
-        onChange={async (isOn) => change(isOn)}
-      />
-    ) : (
-      <div class="field" key={name}>
-        <label for={fieldId}>{label}</label>
+    if (type === "checkbox") {
+      const isOn = draft[name] === true;
+      return <Toggle key={name} label={label} hint={hint} isOn={isOn} onChange={async (on) => change(on)} />;
+    }
+    return (
+      <Field key={name} id={fieldId} label={label} hint={hint} error={fieldErrors[name]}>
         <input
           {...(type ? { type } : { type: "text" })}
+          {...inputProps(String(draft[name]), change)}
           id={fieldId}
-          class="input"
           autocomplete="off"
           spellcheck={false}
           placeholder={placeholder}
-          value={String(draft[name])}
           aria-invalid={fieldErrors[name] !== undefined}
           aria-describedby={`${fieldId}-error ${fieldId}-hint`}
-          onInput={({ currentTarget }) => change(currentTarget.value)}
         />
-        <Failure id={`${fieldId}-error`} error={fieldErrors[name]} />
-        {hint && (
-          <p class="hint" id={`${fieldId}-hint`}>
-            {hint}
-          </p>
-        )}
-      </div>
+      </Field>
     );
   };
 
@@ -101,24 +81,13 @@ export function VaultForm<T>({
     <form class="stack" aria-label={submitLabel} ref={form} onSubmit={submit}>
       {fields.filter(isShown).map(renderField)}
       <Failure error={error} />
-      <div class="buttons">
-        <button type="submit" class="button primary" disabled={busy}>
-          {submitLabel}
-        </button>
-        {children}
-      </div>
+      <FormButtons label={submitLabel} busy={busy} onCancel={onCancel} />
     </form>
   );
 }
 
-interface FormDisclosureProps {
-  label: string;
-  /** Renders the form, given a function that closes it and a Cancel button that calls it. */
-  children(close: () => void, cancel: JSX.Element): JSX.Element;
-}
-
-/** A button that is replaced by a form when pressed. It gets the focus back when the form closes. */
-export function FormDisclosure({ label, children }: FormDisclosureProps): JSX.Element {
+/** A button that a form replaces when pressed. It gets the focus back once that is saved or cancelled. */
+export function FormDisclosure<T>({ label, ...form }: VaultFormProps<T> & { label: string }): JSX.Element {
   const [isOpen, setIsOpen] = useState<boolean>();
   const button = useRef<HTMLButtonElement>(null);
   const close = () => setIsOpen(false);
@@ -126,10 +95,8 @@ export function FormDisclosure({ label, children }: FormDisclosureProps): JSX.El
     if (isOpen === false) button.current?.focus();
   }, [isOpen]);
   return isOpen ? (
-    children(close, <CancelButton onClick={close} />)
+    <VaultForm {...form} onSubmit={(value) => form.onSubmit(value).then(close)} onCancel={close} />
   ) : (
-    <button type="button" class="button" ref={button} onClick={() => setIsOpen(true)}>
-      {label}
-    </button>
+    <Button label={label} ref={button} onClick={() => setIsOpen(true)} />
   );
 }

@@ -7,7 +7,9 @@ import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { IDLE_MINUTES, MIN_PASSPHRASE_CHARS, Passphrase } from "../../../background/features/vault/entries";
 import type { Status } from "../../../shared/status";
-import { Card, Loading } from "../../components/layout";
+import { Button } from "../../components/button";
+import { Select } from "../../components/form";
+import { Card, Loading, Success } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { EntriesCard } from "./entries";
 import { FormDisclosure, type VaultField, VaultForm } from "./vault-form";
@@ -31,6 +33,10 @@ const NEW_PASSPHRASE_FIELDS: VaultField[] = [
   },
   { name: "again", label: "Repeat it", type: "password" },
 ];
+
+const formatMinutes = (minutes: number) =>
+  minutes < 60 ? plural(minutes, "minute") : plural(minutes / 60, "hour");
+const IDLE_OPTIONS = Object.fromEntries(IDLE_MINUTES.map((minutes) => [minutes, formatMinutes(minutes)]));
 
 function SetUpCard(): JSX.Element {
   return (
@@ -66,28 +72,17 @@ function UnlockCard(): JSX.Element {
 function LockCard({ idleMinutes }: { idleMinutes: number }): JSX.Element {
   const { act, error } = useAction();
   return (
-    <Card title="The vault is unlocked">
+    <Card title="The vault is unlocked" error={error}>
       <div class="row inline">
-        <label class="field">
-          <span>Lock when unused for</span>
-          <select
-            class="input"
-            value={idleMinutes}
-            onChange={({ currentTarget: { value } }) => act(() => worker.vault.setIdleMinutes(Number(value)))}
-          >
-            {IDLE_MINUTES.map((minutes) => (
-              <option key={minutes} value={minutes}>
-                {minutes < 60 ? plural(minutes, "minute") : plural(minutes / 60, "hour")}
-              </option>
-            ))}
-          </select>
-        </label>
-        <button type="button" class="button primary" onClick={() => act(() => worker.vault.lock())}>
-          Lock now
-        </button>
+        <Select
+          label="Lock when unused for"
+          options={IDLE_OPTIONS}
+          value={idleMinutes}
+          onChange={(minutes) => act(() => worker.vault.setIdleMinutes(minutes))}
+        />
+        <Button label="Lock now" variant="primary" onClick={() => act(() => worker.vault.lock())} />
       </div>
       <p class="hint">It also locks when the browser closes.</p>
-      <Failure error={error} />
     </Card>
   );
 }
@@ -96,31 +91,21 @@ function PassphraseCard(): JSX.Element {
   const [isChanged, setIsChanged] = useState(false);
   return (
     <Card title="Passphrase">
-      {isChanged && (
-        <p class="notice ok" role="status">
-          The passphrase was changed.
-        </p>
-      )}
-      <FormDisclosure label="Change passphrase">
-        {(close, cancel) => (
-          <VaultForm
-            submitLabel="Save passphrase"
-            fields={[
-              { name: "current", label: "Current passphrase", type: "password" },
-              ...NEW_PASSPHRASE_FIELDS,
-            ]}
-            schema={NewPassphraseValues}
-            onSubmit={async ({ current, next }) => {
-              setIsChanged(false);
-              await worker.vault.changePassphrase(current, next);
-              setIsChanged(true);
-              close();
-            }}
-          >
-            {cancel}
-          </VaultForm>
-        )}
-      </FormDisclosure>
+      {isChanged && <Success>The passphrase was changed.</Success>}
+      <FormDisclosure
+        label="Change passphrase"
+        submitLabel="Save passphrase"
+        fields={[
+          { name: "current", label: "Current passphrase", type: "password" },
+          ...NEW_PASSPHRASE_FIELDS,
+        ]}
+        schema={NewPassphraseValues}
+        onSubmit={async ({ current, next }) => {
+          setIsChanged(false);
+          await worker.vault.changePassphrase(current, next);
+          setIsChanged(true);
+        }}
+      />
     </Card>
   );
 }
@@ -128,10 +113,9 @@ function PassphraseCard(): JSX.Element {
 function EraseCard({ title }: { title: string }): JSX.Element {
   const { act, error } = useAction();
   return (
-    <Card title={title}>
+    <Card title={title} error={error}>
       <p class="muted">Erasing deletes every saved login and card, and lets you choose a new passphrase.</p>
       <Confirm label="Erase the vault" onConfirm={() => act(() => worker.vault.erase())} />
-      <Failure error={error} />
     </Card>
   );
 }
