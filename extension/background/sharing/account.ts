@@ -21,10 +21,7 @@ const Registration = z.object({
   key: z.string(),
   /** This browser's name, as the server has it. */
   name: z.string(),
-  /**
-   * Whether the server has rejected the key. It is kept anyway: a server that ran on the wrong database may
-   * accept it later.
-   */
+  /** Whether the server rejected the key. It is kept: a server on the wrong database may accept it later. */
   refused: z.boolean(),
   /** The origin in the server's links, which differs from `server` when it has a public URL. */
   publicOrigin: z.string(),
@@ -33,8 +30,15 @@ const Registration = z.object({
 });
 type Registration = z.infer<typeof Registration>;
 
+type Task<T = void> = (api: Api, registration: Registration) => Promise<T>;
+
+const NO_ACCESS = { grants: [], pairing: null };
 const hasExpired = ({ expiresAt }: { expiresAt: string }): boolean => Date.parse(expiresAt) <= Date.now();
-const isUnauthorized = (error: unknown): boolean => error instanceof ApiError && error.status === 401;
+const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
+
+/** Runs tasks one at a time, so that none uses a key that another is replacing. */
+const serialize = async <T>(task: () => Promise<T>): Promise<T> =>
+  await navigator.locks.request("account", task);
 
 function defaultName(): string {
   const system = navigator.userAgent.match(/Windows|Mac|CrOS|Linux/)?.[0].replace("CrOS", "ChromeOS");
@@ -42,15 +46,12 @@ function defaultName(): string {
 }
 
 export class Account {
-  readonly #settings: ReadonlySignal<Settings>;
   readonly #loaded = signal<Registration | undefined>();
   /** The registration with the server in the settings. Undefined until this browser first registers there. */
   readonly registration: ReadonlySignal<Registration | undefined> = computed(() =>
-    this.#loaded.value?.server === this.#settings.value.serverUrl ? this.#loaded.value : undefined,
+    this.#loaded.value?.server === this.settings.value.serverUrl ? this.#loaded.value : undefined,
   );
-  /**
-   * Whether there is a grant or a pairing code. Only then does the extension contact the server by itself.
-   */
+  /** Whether there is a grant or a pairing code. Only then does the extension contact the server unasked. */
   readonly isShared: ReadonlySignal<boolean> = computed(() =>
     Boolean(this.registration.value?.pairing ?? this.registration.value?.grants.length),
   );
@@ -58,15 +59,13 @@ export class Account {
   readonly isRegistered: ReadonlySignal<boolean> = computed(() => this.registration.value?.refused === false);
   #isRefreshQueued = false;
 
-  constructor(settings: ReadonlySignal<Settings>) {
-    this.#settings = settings;
-  }
+  constructor(private readonly settings: ReadonlySignal<Settings>) {}
 
   /** Loads the stored registration for the server in the settings. */
   async load(): Promise<void> {
-    const server = this.#settings.value.serverUrl;
+    const server = this.settings.value.serverUrl;
     const saved = Registration.safeParse(await get(server)).data;
-    if (server === this.#settings.value.serverUrl) this.#loaded.value = saved;
+    if (server === this.settings.value.serverUrl) this.#loaded.value = saved;
   }
 
   /** Creates a pairing code, which then appears in `registration`. */
@@ -88,20 +87,14 @@ export class Account {
     });
   }
 
-  /**
-   * Registers this browser, unless the server already knows it. Call it only for something that the owner
-   * asked for.
-   */
+  /** Registers this browser, unless the server knows it. Call it only for what the owner asked for. */
   ensureRegistered(): Promise<void> {
     return this.#registerAndRun((_, registration) => this.#save(registration));
   }
 
-  /**
-   * Gives the server's client and the device key, for other parts of the worker. Never send the key to a
-   * page.
-   */
+  /** Gives the server's client and the device key to other parts of the worker. Never send a page the key. */
   credentials(): Promise<[Api, key: string]> {
-    return this.#serialize(async () => {
+    return serialize(async () => {
       const registration = this.registration.value;
       if (!registration) throw new Error("This browser is not registered with that server.");
       return [new Api(registration.server), registration.key];
@@ -135,7 +128,7 @@ export class Account {
   revoke(grantId: string): Promise<void> {
     return this.#update(async (api, registration) => {
       await api.revokeGrant(registration.key, grantId).catch((error: unknown) => {
-        const isAlreadyGone = error instanceof ApiError && error.status === 404;
+        const isAlreadyGone = hasStatus(error, 404);
         if (!isAlreadyGone) throw error;
       });
       await this.#saveWithGrants(api, registration);
@@ -146,7 +139,7 @@ export class Account {
     return this.#update(async (api, registration) => {
       await api.cancelPairing(registration.key);
       await api.revokeAllGrants(registration.key);
-      await this.#save({ ...registration, grants: [], pairing: null });
+      await this.#save({ ...registration, ...NO_ACCESS });
     });
   }
 
@@ -156,26 +149,21 @@ export class Account {
     });
   }
 
-  /**
-   * Reloads the grants from the server, in the background. If it cannot be reached, drops those that have
-   * expired.
-   */
+  /** Reloads the grants in the background. If the server cannot be reached, drops the expired ones. */
   refresh(): void {
     if (this.#isRefreshQueued || !this.isShared.peek()) return;
     this.#isRefreshQueued = true;
-    const reload = async (api: Api, registration: Registration) => {
+    const reload: Task = async (api, registration) => {
       try {
         await this.#saveWithGrants(api, registration);
       } catch (error) {
         // An expired pairing stays: only the server knows whether it became a grant.
-        await this.#save({
-          ...registration,
-          grants: registration.grants.filter((grant) => !hasExpired(grant)),
-        });
+        const grants = registration.grants.filter((grant) => !hasExpired(grant));
+        await this.#save({ ...registration, grants });
         throw error;
       }
     };
-    this.#serialize(() => {
+    serialize(() => {
       this.#isRefreshQueued = false;
       return this.#withRegistration(reload);
     }).catch((error: unknown) => console.info("FSB could not refresh the device list:", error));
@@ -188,33 +176,28 @@ export class Account {
       this.refresh();
   }
 
-  /** Runs tasks one at a time, so that none uses a key that another is replacing. */
-  async #serialize<T>(task: () => Promise<T>): Promise<T> {
-    return await navigator.locks.request("account", task);
-  }
-
   /** Runs `#withRegistration` in its turn. */
-  #update(task: (api: Api, registration: Registration) => Promise<void>): Promise<void> {
-    return this.#serialize(() => this.#withRegistration(task));
+  #update(task: Task): Promise<void> {
+    return serialize(() => this.#withRegistration(task));
   }
 
   /** Runs a task if there is a registration, and marks it as refused if the server answers 401. */
-  async #withRegistration(task: (api: Api, registration: Registration) => Promise<void>): Promise<void> {
+  async #withRegistration(task: Task): Promise<void> {
     const registration = this.registration.value;
     if (!registration) return;
     try {
       await task(new Api(registration.server), registration);
     } catch (error) {
-      if (!isUnauthorized(error)) throw error;
-      await this.#save({ ...registration, refused: true, grants: [], pairing: null });
+      if (!hasStatus(error, 401)) throw error;
+      await this.#save({ ...registration, ...NO_ACCESS, refused: true });
       throw new Error("The server no longer knows this browser. Pair a dashboard to start again.");
     }
   }
 
   /** Runs a task, after registering this browser if the server does not know it, or sending its new name. */
-  #registerAndRun<T>(task: (api: Api, registration: Registration) => Promise<T>): Promise<T> {
-    const { serverUrl: server, browserName, inviteCode } = this.#settings.value;
-    return this.#serialize(async () => {
+  #registerAndRun<T>(task: Task<T>): Promise<T> {
+    const { serverUrl: server, browserName, inviteCode } = this.settings.value;
+    return serialize(async () => {
       const [api, name] = [new Api(server), browserName || defaultName()];
       const saved = Registration.safeParse(await get(server)).data;
       if (saved && (await api.isKeyValid(saved.key))) {
@@ -222,15 +205,7 @@ export class Account {
         return task(api, { ...saved, name, refused: false });
       }
       const key = await api.register(name, inviteCode);
-      const registration = {
-        server,
-        key,
-        name,
-        refused: false,
-        publicOrigin: server,
-        grants: [],
-        pairing: null,
-      };
+      const registration = { ...NO_ACCESS, server, key, name, refused: false, publicOrigin: server };
       await this.#save(registration);
       return task(api, registration);
     });
@@ -238,8 +213,7 @@ export class Account {
 
   /**
    * Saves `registration` with the server's current grants, and drops a used or expired pairing code.
-   * `linkId` names a grant that was just created as a link, so that it is not mistaken for a use of the
-   * code.
+   * `linkId` names a grant just created as a link, so that it is not mistaken for a use of the code.
    */
   async #saveWithGrants(api: Api, registration: Registration, linkId?: string): Promise<void> {
     const isExpired = registration.pairing !== null && hasExpired(registration.pairing);
@@ -253,6 +227,6 @@ export class Account {
 
   async #save(registration: Registration): Promise<void> {
     await set(registration.server, registration);
-    if (registration.server === this.#settings.value.serverUrl) this.#loaded.value = registration;
+    if (registration.server === this.settings.value.serverUrl) this.#loaded.value = registration;
   }
 }

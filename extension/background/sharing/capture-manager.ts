@@ -13,10 +13,7 @@ import type { Preferences } from "./preferences";
 import { captureTab, type TabCapture } from "./tab-capture";
 import type { Tabs } from "./tabs";
 
-/**
- * The wait before a lost capture is first tried again. A document can go away with no commit to follow, as
- * after a crash.
- */
+/** The first wait before a lost capture is retried. A document can go with no commit after, as in a crash. */
 const FIRST_RETRY_MS = 300;
 const MAX_RETRY_MS = 10_000;
 
@@ -76,6 +73,7 @@ function keepCapturing(
   });
 
   whileSet(job, ({ tabId, rules, privacy, sink, captureState }, cancelled) => {
+    const allows = (url: string) => isUrlShareable(url, rules);
     const start = (retryMs: number): void => {
       const capture = new AbortController();
       const signal = AbortSignal.any([cancelled, capture.signal]);
@@ -91,11 +89,8 @@ function keepCapturing(
       const onEndControl = () => void preferences.controlBlocked.save(true);
       const onGone = () => retryLater("loading");
       // The first refusal may only mean that the document was replaced under the injection.
-      captureTab(
-        tabId,
-        { sink, privacy, allows: (url) => isUrlShareable(url, rules), onLive, onGone, onEndControl },
-        signal,
-      ).catch(() => retryLater(retryMs > FIRST_RETRY_MS ? "restricted" : "loading"));
+      const onRefused = () => retryLater(retryMs > FIRST_RETRY_MS ? "restricted" : "loading");
+      captureTab(tabId, { sink, privacy, allows, onLive, onGone, onEndControl }, signal).catch(onRefused);
     };
     start(FIRST_RETRY_MS);
   });

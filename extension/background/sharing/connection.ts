@@ -18,18 +18,10 @@ export class Connection {
   onControl: ControlHandler = async () => "no-tab";
   /** Handles remote agents' calls. One that comes while the worker is starting waits until this is set. */
   readonly onCall = signal<((call: AgentCall) => void) | undefined>();
-  /**
-   * Gives the status for stock viewers. A request waits until this is set, or it would say that no task is
-   * running.
-   */
+  /** Gives stock viewers' status. A request waits until this is set, or it would say that no task runs. */
   readonly onReport = signal<StockReporter | undefined>();
   readonly #linkStatus = signal<LinkStatus | "idle">("idle");
-  readonly status = computed(() => (this.#replaced.value ? "replaced" : this.#linkStatus.value));
-  /**
-   * Whether a copy of this profile has taken the room. Reconnecting by itself would make the two evict each
-   * other forever.
-   */
-  readonly #replaced: Stored<boolean>;
+  readonly status = computed(() => (this.replaced.value ? "replaced" : this.#linkStatus.value));
   /** Increased to force a new connection. */
   readonly #attempt = signal(0);
 
@@ -37,8 +29,11 @@ export class Connection {
     return new Connection(account, await loadStored("session", "replaced", withDefault(z.boolean(), false)));
   }
 
-  private constructor(account: Account, replaced: Stored<boolean>) {
-    this.#replaced = replaced;
+  private constructor(
+    account: Account,
+    /** Whether a copy of this profile took the room. Reconnecting would make the two evict each other. */
+    private readonly replaced: Stored<boolean>,
+  ) {
     const server = computed(() => account.registration.value?.server);
     const key = computed(() => account.registration.value?.key);
     const endpoint = computed(() => {
@@ -87,7 +82,7 @@ export class Connection {
 
   /** Takes the room back from whichever browser replaced this one. */
   async reclaim(): Promise<void> {
-    await this.#replaced.save(false);
+    await this.replaced.save(false);
     this.retry();
   }
 

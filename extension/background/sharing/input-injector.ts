@@ -13,7 +13,9 @@ const MAX_QUEUED = 2000;
 const MAX_FRAME_DEPTH = 16;
 
 /** Why a command was refused, or undefined if it was not. */
-type Outcome = Refusal | undefined;
+export type Outcome = Refusal | undefined;
+
+type Located = Point | "gone" | "covered";
 
 /** The mouse button that is being held down. */
 interface Press {
@@ -25,34 +27,25 @@ interface Press {
 }
 
 export class InputInjector {
-  readonly #debuggee: Debuggee;
   readonly #input: CdpInput;
-  readonly #capture: () => TabCapture | undefined;
   readonly #queue: { input: InputCommand; done(outcome: Outcome): void }[] = [];
   #press: Press | undefined;
 
-  constructor(debuggee: Debuggee, capture: () => TabCapture | undefined) {
-    this.#debuggee = debuggee;
+  constructor(
+    private readonly debuggee: Debuggee,
+    private readonly capture: () => TabCapture | undefined,
+  ) {
     this.#input = new CdpInput(debuggee);
-    this.#capture = capture;
   }
 
   /** Queues a command, and resolves once it has been performed or refused. */
   perform(input: InputCommand): Promise<Outcome> {
     // The first in the queue is under way.
     const last = this.#queue.length > 1 ? this.#queue.at(-1) : undefined;
-    const lastPointer = last?.input.type === "pointer" ? last.input : undefined;
-    if (
-      last &&
-      input.type === "pointer" &&
-      /move|wheel/.test(input.action) &&
-      lastPointer?.action === input.action
-    ) {
-      last.input = {
-        ...input,
-        deltaX: input.deltaX + lastPointer.deltaX,
-        deltaY: input.deltaY + lastPointer.deltaY,
-      };
+    const isMotion = input.type === "pointer" && /move|wheel/.test(input.action);
+    if (isMotion && last?.input.type === "pointer" && last.input.action === input.action) {
+      const { deltaX, deltaY } = last.input;
+      last.input = { ...input, deltaX: input.deltaX + deltaX, deltaY: input.deltaY + deltaY };
       return Promise.resolve(undefined);
     }
     if (this.#queue.length >= MAX_QUEUED) return Promise.resolve("flooded");
@@ -71,12 +64,12 @@ export class InputInjector {
   }
 
   async #perform(input: InputCommand): Promise<Outcome> {
-    const capture = this.#capture();
-    if (!capture || this.#debuggee.hasDialog) {
+    const capture = this.capture();
+    if (!capture || this.debuggee.hasDialog) {
       this.#press = undefined;
       return undefined;
     }
-    if (!(await this.#debuggee.attach())) return "debugger-blocked";
+    if (!(await this.debuggee.attach())) return "debugger-blocked";
     if (input.type === "pointer") return this.#pointer(capture, input);
     if (input.type === "choose") return this.#selectOption(capture, input.select, input.index);
     const isRelease = input.type === "key" && input.action === "up";
@@ -92,11 +85,8 @@ export class InputInjector {
     return isSent || key.action === "up" ? undefined : "paste";
   }
 
-  async #selectOption(
-    capture: TabCapture,
-    { stream, id, picture }: ElementRef,
-    index: number,
-  ): Promise<Outcome> {
+  async #selectOption(capture: TabCapture, select: ElementRef, index: number): Promise<Outcome> {
+    const { stream, id, picture } = select;
     // On a Mac an arrow key opens the list.
     const step =
       picture === capture.feed.keyframeId && (await capture.ask(stream, "choose", id, index, !isMac()));
@@ -126,15 +116,9 @@ export class InputInjector {
   }
 
   /** Finds where a spot of the mirror is now, in the tab's viewport. */
-  async #locate(
-    capture: TabCapture,
-    spot: ElementPoint,
-    isPress: boolean,
-  ): Promise<Point | "gone" | "covered"> {
-    let point =
-      spot.picture === capture.feed.keyframeId
-        ? await capture.ask(spot.stream, "locate", spot, isPress)
-        : undefined;
+  async #locate(capture: TabCapture, spot: ElementPoint, isPress: boolean): Promise<Located> {
+    if (spot.picture !== capture.feed.keyframeId) return "gone";
+    let point = await capture.ask(spot.stream, "locate", spot, isPress);
     for (let { stream } = spot, depth = 0; stream !== TOP_STREAM && Array.isArray(point); depth++) {
       const parent = depth < MAX_FRAME_DEPTH ? capture.parentOf(stream) : undefined;
       point = parent === undefined ? undefined : await capture.ask(parent, "pointFromFrame", stream, point);
@@ -182,6 +166,6 @@ export class InputInjector {
       await this.#input.endDrag("drop", at, modifiers);
       this.#input.clearDrag();
     } else await this.#input.mouseUp(at, { button, clickCount, modifiers });
-    if (!this.#debuggee.hasDialog) await this.#input.interceptDrags(false);
+    if (!this.debuggee.hasDialog) await this.#input.interceptDrags(false);
   }
 }

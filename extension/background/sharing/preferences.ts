@@ -9,18 +9,12 @@ export interface Preferences {
   paused: Stored<boolean>;
   /** Set by End control. It stays set, so that the controller cannot simply take control again. */
   controlBlocked: Stored<boolean>;
-  /**
-   * Whether only `lockedTab` is shared. It survives a browser restart and tab ids do not, so nothing is
-   * shared after one.
-   */
+  /** Whether only `lockedTab` is shared. Tab ids do not survive a restart, so after one nothing is shared. */
   locked: Stored<boolean>;
   lockedTab: Stored<number | null>;
 }
 
-/**
- * The default settings, overridden by config.json. The server writes that file; a build from source has
- * none.
- */
+/** The default settings, overridden by config.json, which the server writes. A build from source has none. */
 async function bundledDefaults(): Promise<Settings> {
   const config: unknown = await fetch(chrome.runtime.getURL("config.json"))
     .then((response) => response.json())

@@ -8,6 +8,8 @@ import { readBounded } from "../../../web/util/bytes";
 
 const TIMEOUT_MS = 25_000;
 
+type Fetched = { content: Blob; url: string };
+
 interface FetchScope {
   /** The URL of the tab's top document. */
   page: string;
@@ -24,10 +26,7 @@ function isAllowed(text: string, { page, allows }: FetchScope): boolean {
 }
 
 /** Fetches a resource. Gives undefined if it is not allowed, fails, or is over `MAX_ASSET_BYTES`. */
-export async function refetch(
-  url: string,
-  scope: FetchScope,
-): Promise<{ content: Blob; url: string } | undefined> {
+export async function refetch(url: string, scope: FetchScope): Promise<Fetched | undefined> {
   if (!isAllowed(url, scope)) return undefined;
   const signal = AbortSignal.any([scope.signal, AbortSignal.timeout(TIMEOUT_MS)]);
   try {
@@ -41,10 +40,7 @@ export async function refetch(
   }
 }
 
-/**
- * Fetches a style sheet's text. It must be served as CSS, as a browser requires of a sheet from another
- * origin.
- */
+/** Fetches a style sheet's text. It must be served as CSS, as browsers require of a cross-origin sheet. */
 export async function refetchStyle(url: string, scope: FetchScope): Promise<StyleText | undefined> {
   const fetched = await refetch(url, scope);
   if (!fetched?.content.type.startsWith("text/css")) return undefined;

@@ -4,7 +4,6 @@ import { Op, TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import {
   type Control,
   MAX_LISTED_TABS,
-  type Refusal,
   type SupervisionCommand,
   type TabList,
   type TaskCommand,
@@ -16,47 +15,32 @@ import { isUrlShareable } from "../../shared/tab-policy";
 import { Debuggee } from "../platform/debuggee";
 import { waitUntil, whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
-import { InputInjector } from "./input-injector";
+import { InputInjector, type Outcome } from "./input-injector";
 import type { Preferences } from "./preferences";
 import type { TabCapture } from "./tab-capture";
 import type { Tabs } from "./tabs";
 
-/**
- * How long a controller must be idle before another can take over, so that a forgotten device blocks nobody.
- */
+/** How long a controller must be idle before another can take over, so a forgotten device blocks nobody. */
 const IDLE_MS = 60_000;
 const CAPTURE_WAIT_MS = 3000;
 const MAX_LABEL_CHARS = 300;
 
-/** Why a command was refused, or undefined if it ran. */
-type Outcome = Refusal | undefined;
-
 export class RemoteControl {
-  /**
-   * The viewer in control. It is cleared when that viewer leaves, or the owner stops sharing or ends
-   * control.
-   */
-  readonly controller: ReadonlySignal<Watcher | undefined>;
+  readonly #controller = signal<Watcher | undefined>();
+  /** The viewer in control, until it leaves, or the owner stops sharing or ends control. */
+  readonly controller: ReadonlySignal<Watcher | undefined> = this.#controller;
   onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
-  readonly #controller = signal<Watcher | undefined>();
-  readonly #preferences: Preferences;
-  readonly #tabs: Tabs;
-  readonly #capture: ReadonlySignal<TabCapture | undefined>;
   /** The debugger connection and input injector of the tab under control. */
   #controlled: { tab: Debuggee; input: InputInjector } | undefined;
   #lastActiveAt = 0;
 
   constructor(
-    preferences: Preferences,
+    private readonly preferences: Preferences,
     connection: Connection,
-    tabs: Tabs,
-    capture: ReadonlySignal<TabCapture | undefined>,
+    private readonly tabs: Tabs,
+    private readonly capture: ReadonlySignal<TabCapture | undefined>,
   ) {
-    this.#preferences = preferences;
-    this.#tabs = tabs;
-    this.#capture = capture;
-    this.controller = this.#controller;
     connection.onControl = (sender, command) => this.#run(sender, command);
     effect(() => {
       const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#controller.value?.peer);
@@ -78,10 +62,8 @@ export class RemoteControl {
         ended,
       );
       void tab.attach();
-      this.#controlled = {
-        tab,
-        input: new InputInjector(tab, () => (ended.aborted ? undefined : capture.value)),
-      };
+      const input = new InputInjector(tab, () => (ended.aborted ? undefined : capture.value));
+      this.#controlled = { tab, input };
       ended.addEventListener("abort", () => {
         this.#controlled = undefined;
       });
@@ -101,8 +83,8 @@ export class RemoteControl {
   }
 
   #tabList(): TabList {
-    const { shareable, target, pinned } = this.#tabs;
-    const isLocked = this.#preferences.locked.value;
+    const { shareable, target, pinned } = this.tabs;
+    const isLocked = this.preferences.locked.value;
     const tabs = shareable.value.map(({ tabId, title, url }) => ({
       id: tabId as number,
       title: title.slice(0, MAX_LABEL_CHARS),
@@ -123,19 +105,18 @@ export class RemoteControl {
       if (isController) this.release();
       return undefined;
     }
-    if (this.#preferences.controlBlocked.value) return "barred";
-    if (this.#preferences.paused.value) return "no-tab";
+    if (this.preferences.controlBlocked.value) return "barred";
+    if (this.preferences.paused.value) return "no-tab";
     if (isController) this.#lastActiveAt = Date.now();
     if (command.type === "pause-agents" || command.type === "decide")
       return this.onSupervise(sender, command);
     if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
+    const isTaken = controller && !isController;
     if (command.type === "take")
-      return controller && !isController && Date.now() - this.#lastActiveAt < IDLE_MS
-        ? "busy"
-        : this.#take(sender);
+      return isTaken && Date.now() - this.#lastActiveAt < IDLE_MS ? "busy" : this.#take(sender);
     // Stock dashboards navigate without taking control.
     if (command.type === "navigate" || command.type === "history")
-      return controller && !isController ? "busy" : this.#navigate(command);
+      return isTaken ? "busy" : this.#navigate(command);
     if (!isController) return "inactive";
     if (command.type === "show-tab" || command.type === "pin") return this.#switchTab(command);
     if (!this.#controlled) return "no-tab";
@@ -151,19 +132,19 @@ export class RemoteControl {
   async #take(sender: Watcher): Promise<Outcome> {
     this.#lastActiveAt = Date.now();
     // Whoever takes over from an agent stays in its tab.
-    const agentTab = this.#tabs.agentTab.value;
-    if (agentTab !== undefined) this.#tabs.pin(agentTab);
+    const agentTab = this.tabs.agentTab.value;
+    if (agentTab !== undefined) this.tabs.pin(agentTab);
     if (this.controller.value?.peer !== sender.peer) this.#controller.value = sender;
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
     const isSettled = () =>
-      this.#capture.value || (this.#tabs.target.value?.kind ?? "shareable") !== "shareable";
+      this.capture.value || (this.tabs.target.value?.kind ?? "shareable") !== "shareable";
     await waitUntil(isSettled, AbortSignal.timeout(CAPTURE_WAIT_MS));
     // The viewer keeps control even if the debugger is blocked, since another tab may allow it.
     return (await this.#controlled?.tab.attach()) === false ? "debugger-blocked" : undefined;
   }
 
   async #navigate(command: Extract<Control, { type: "navigate" | "history" }>): Promise<Outcome> {
-    const { kind, tabId = null } = this.#tabs.target.value ?? {};
+    const { kind, tabId = null } = this.tabs.target.value ?? {};
     if (kind === "private") return "private";
     if (tabId === null) return "no-tab";
     let navigation: Promise<unknown>;
@@ -174,7 +155,7 @@ export class RemoteControl {
       const url = parseAddress(command.url);
       if (!url) return "invalid-url";
       if (!/^https?:$/.test(url.protocol)) return "unsafe-scheme";
-      if (!isUrlShareable(url.href, this.#tabs.rules.value)) return "private";
+      if (!isUrlShareable(url.href, this.tabs.rules.value)) return "private";
       navigation = chrome.tabs.update(tabId, { url: url.href });
     }
     return navigation.then(
@@ -184,8 +165,8 @@ export class RemoteControl {
   }
 
   async #switchTab(command: Extract<Control, { type: "show-tab" | "pin" }>): Promise<Outcome> {
-    const tabs = this.#tabs;
-    if (this.#preferences.locked.value) return "locked";
+    const tabs = this.tabs;
+    if (this.preferences.locked.value) return "locked";
     const requestedId = command.type === "show-tab" ? command.tabId : tabs.target.value?.tabId;
     const tabId = tabs.shareable.value.find((tab) => tab.tabId === requestedId)?.tabId ?? undefined;
     if (command.type === "pin" && !command.pinned) tabs.pin(undefined);

@@ -6,6 +6,7 @@ import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type CaptureQueries, type FromPage, type ToPage } from "../../shared/capture-port";
 import { hideVaultSecretsInUrl } from "../../shared/redact";
+import { listen } from "../platform/scoped";
 import { screenshotCanvas } from "./canvas-screenshot";
 import { redactBatch } from "./redact-batch";
 import { refetch, refetchStyle } from "./refetch";
@@ -17,9 +18,7 @@ const ANSWER_TIMEOUT_MS = 3000;
 interface CaptureOptions {
   sink: Sink;
   privacy: PrivacyOptions;
-  /**
-   * Whether a URL may be captured. It is asked for the top document and each frame, before anything is read.
-   */
+  /** Whether a URL may be captured. Asked for the top document and each frame, before anything is read. */
   allows(url: string): boolean;
   /** Called once the keyframe has been sent. */
   onLive(capture: TabCapture): void;
@@ -32,10 +31,7 @@ interface CaptureOptions {
 /** A running capture, as remote control uses it. */
 export interface TabCapture {
   feed: Feed;
-  /**
-   * Calls a method in a stream's document. Gives undefined if the stream is not running, and rejects after a
-   * timeout.
-   */
+  /** Calls a method in a stream's document. Undefined if the stream is stopped. Rejects on a timeout. */
   ask<Name extends keyof CaptureQueries>(
     stream: number,
     question: Name,
@@ -98,9 +94,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
       }),
   };
 
-  /**
-   * Starts a stream under `parent`, or stops it for undefined. Either way, the streams of its frames stop.
-   */
+  /** Starts a stream under `parent`, or stops it for undefined. Either way, its frames' streams stop. */
   function setRunning(streamId: number, parent: number | undefined): void {
     const stream = streams.get(streamId);
     if (!stream) return;
@@ -125,14 +119,8 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     const scope = { page: top?.url ?? "", allows, signal: AbortSignal.any([signal, stream.run.signal]) };
     if (message.type === "resource") {
       const fetched = await refetch(message.url, scope);
-      if (fetched)
-        await feed.addAsset(
-          streamId,
-          message.resource,
-          fetched.content,
-          scope.signal,
-          message.origin && hideVaultSecretsInUrl(message.origin),
-        );
+      const origin = message.origin && hideVaultSecretsInUrl(message.origin);
+      if (fetched) await feed.addAsset(streamId, message.resource, fetched.content, scope.signal, origin);
     } else if (message.type === "screenshot") {
       const locateCanvas = async () =>
         streamId === TOP_STREAM ? capture.ask(streamId, "canvasVisibility", message.id) : undefined;
@@ -193,10 +181,6 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
 
   await attach(top.documentId, TOP_STREAM);
   if (signal.aborted) return;
-  const onCommitted = (frame: chrome.webNavigation.WebNavigationTransitionCallbackDetails) => {
-    if (frame.tabId === tabId) attachFrame(frame);
-  };
-  chrome.webNavigation.onCommitted.addListener(onCommitted);
-  signal.addEventListener("abort", () => chrome.webNavigation.onCommitted.removeListener(onCommitted));
+  listen(chrome.webNavigation.onCommitted, (frame) => frame.tabId === tabId && attachFrame(frame), signal);
   for (const frame of (await chrome.webNavigation.getAllFrames({ tabId })) ?? []) attachFrame(frame);
 }

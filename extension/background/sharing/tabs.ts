@@ -35,22 +35,14 @@ export class Tabs {
   readonly shareable: ReadonlySignal<TargetTab[]>;
   readonly #pinnedId = signal<number | undefined>();
   /** The tab that a controller has pinned, which stays shared while the owner uses others. */
-  readonly pinned: ReadonlySignal<number | undefined> = computed(() =>
-    this.#snapshot.value?.tabs.some(({ id }) => id === this.#pinnedId.value)
-      ? this.#pinnedId.value
-      : undefined,
-  );
+  readonly pinned: ReadonlySignal<number | undefined> = computed(() => this.#find(this.#pinnedId.value)?.id);
   readonly #agentTabId = signal<number | undefined>();
   /** The tab that an agent works in, which is shared in place of the owner's. */
   readonly agentTab: ReadonlySignal<number | undefined> = computed(() => {
-    const tab = this.#snapshot.value?.tabs.find(({ id }) => id === this.#agentTabId.value);
+    const tab = this.#find(this.#agentTabId.value);
     return tab && describeTab(tab, this.rules.value) && tab.id;
   });
   readonly #snapshot = signal<Snapshot | undefined>();
-  /**
-   * Tabs by last use. `lastAccessed` alone would rank a tab opened in the background above the one in use.
-   */
-  readonly #recentIds: Stored<number[]>;
 
   /** Starts tracking. Tabs are read only while `isNeeded`, so that unwatched browsing costs nothing. */
   static async track(
@@ -58,11 +50,8 @@ export class Tabs {
     account: Account,
     isNeeded: ReadonlySignal<boolean>,
   ): Promise<Tabs> {
-    const tabs = new Tabs(
-      preferences,
-      account,
-      await loadStored("session", "recentTabs", withDefault(z.array(z.number()), [])),
-    );
+    const recentIds = await loadStored("session", "recentTabs", withDefault(z.array(z.number()), []));
+    const tabs = new Tabs(preferences, account, recentIds);
     whileSet(isNeeded, (_, stopped) => tabs.#watch(preferences, stopped));
     return tabs;
   }
@@ -70,9 +59,9 @@ export class Tabs {
   private constructor(
     { settings, locked, lockedTab }: Preferences,
     account: Account,
-    recentIds: Stored<number[]>,
+    /** Tabs by last use. `lastAccessed` alone would rank a new background tab above the one in use. */
+    private readonly recentIds: Stored<number[]>,
   ) {
-    this.#recentIds = recentIds;
     const publicOrigin = computed(() => account.registration.value?.publicOrigin ?? settings.value.serverUrl);
     const files = computed(() => this.#snapshot.value?.files ?? false);
     this.rules = computed(() => ({
@@ -106,7 +95,7 @@ export class Tabs {
   describe(tabId: number): TargetTab | undefined {
     const tabs = this.#snapshot.value?.tabs;
     const target = tabs && chooseTarget({ tabs, lock: tabId, current: null }, this.rules.value);
-    const isOurs = target?.kind === "no-tab" && tabs?.some(({ id }) => id === tabId);
+    const isOurs = target?.kind === "no-tab" && this.#find(tabId);
     return isOurs ? { ...target, kind: "restricted" } : target;
   }
 
@@ -122,7 +111,11 @@ export class Tabs {
   async recordSwitch(tabId?: number): Promise<void> {
     const id = tabId ?? (await activeTabId());
     if (id === undefined) return;
-    await this.#recentIds.save([...new Set([id, ...this.#recentIds.value])].slice(0, MAX_RECENT_TABS));
+    await this.recentIds.save([...new Set([id, ...this.recentIds.value])].slice(0, MAX_RECENT_TABS));
+  }
+
+  #find(tabId: number | undefined): Tab | undefined {
+    return this.#snapshot.value?.tabs.find(({ id }) => id === tabId);
   }
 
   /** Reads the tabs again after each change, one read at a time, until `stopped` aborts. */
@@ -174,7 +167,7 @@ export class Tabs {
       activeTabId(),
       chrome.extension.isAllowedFileSchemeAccess(),
     ]);
-    const order = [active, ...this.#recentIds.peek()];
+    const order = [active, ...this.recentIds.peek()];
     const rank = (id: number) => (order.includes(id) ? order.indexOf(id) : order.length);
     const tabs = all
       .flatMap((tab) => (tab.id === undefined || tab.id < 0 ? [] : { ...tab, id: tab.id }))
