@@ -17,11 +17,8 @@ export function showBadge(
   void chrome.action.setBadgeTextColor({ color: "#fff" });
   effect(() => {
     const watcherNames = paused.value ? [] : watchers.value.map(({ name }) => name);
-    const unwatchedTitle = running.value
-      ? "FSB: recording"
-      : paused.value
-        ? "FSB: sharing is stopped"
-        : "FSB";
+    const idleTitle = paused.value ? "FSB: sharing is stopped" : "FSB";
+    const unwatchedTitle = running.value ? "FSB: recording" : idleTitle;
     const text = watcherNames.length ? String(watcherNames.length) : running.value ? "REC" : "";
     const title = watcherNames.length ? `FSB: watched by ${watcherNames.join(", ")}` : unwatchedTitle;
     const agentLine = working.value && `${working.value} is ${pause.value ? "paused" : "at work"}`;

@@ -178,10 +178,9 @@ function sharingService({ account, connection, preferences }: UiApiParts) {
     }),
     stop: () => paused.save(true),
     resume,
-    lock: validated(
-      z.number(),
-      async (tabId) => void (await Promise.all([lockedTab.save(tabId), locked.save(true)])),
-    ),
+    lock: validated(z.number(), async (tabId) => {
+      await Promise.all([lockedTab.save(tabId), locked.save(true)]);
+    }),
     unlock: () => locked.save(false),
     setControlBlocked: validated(z.boolean(), (isBlocked) => controlBlocked.save(isBlocked)),
   };

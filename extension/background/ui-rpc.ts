@@ -8,6 +8,7 @@ const RpcRequest = z.object({ service: z.string(), method: z.string(), args: z.a
 export type RpcRequest = z.infer<typeof RpcRequest>;
 export type RpcReply = { value?: unknown; error?: string };
 
+type MessageSender = chrome.runtime.MessageSender;
 type Method = (...args: never[]) => unknown;
 type Services = Record<string, Record<string, Method>>;
 
@@ -37,7 +38,7 @@ export function validated<Value, Result>(
 }
 
 /** Whether a message is from one of the extension's pages. A content script has its web page's origin. */
-export function isOwnPage(sender: chrome.runtime.MessageSender | undefined): boolean {
+export function isOwnPage(sender: MessageSender | undefined): boolean {
   return sender?.origin === location.origin;
 }
 
@@ -62,11 +63,7 @@ async function call(api: Services, message: unknown): Promise<RpcReply> {
  * and one that is not from the extension's own pages gets no reply.
  */
 export function rpcListener(api: Promise<Services>) {
-  return (
-    message: unknown,
-    sender: chrome.runtime.MessageSender,
-    reply: (reply: RpcReply) => void,
-  ): boolean => {
+  return (message: unknown, sender: MessageSender, reply: (reply: RpcReply) => void): boolean => {
     if (!isOwnPage(sender)) return false;
     void api.then((api) => call(api, message)).then(reply);
     // Tells Chrome that the reply comes later.

@@ -17,12 +17,9 @@ if (!world.fsbAnswering) {
   world.fsbAnswering = true;
   chrome.runtime.onMessage.addListener(({ method, args, privacy }: MethodCall, _, reply) => {
     if (privacy) setPrivacy(privacy);
-    const run = async () =>
-      Reflect.apply(
-        METHODS[method],
-        undefined,
-        args.map((one) => one ?? undefined),
-      );
+    // A message is JSON, in which an omitted argument becomes null.
+    const values = args.map((one) => one ?? undefined);
+    const run = async () => Reflect.apply(METHODS[method], undefined, values);
     run().then(
       (value) => reply({ value }),
       (error: Partial<ToolError>) =>

@@ -8,10 +8,7 @@ import type { ElementPoint } from "../../web/mirror/protocol/node-ref";
 
 export const CAPTURE_PORT = "capture";
 
-/**
- * Where input would land: an element, given by its signature, or a cross-origin frame to ask next. Undefined
- * if input must not go there.
- */
+/** Where input would land: an element's signature, a cross-origin frame to ask, or undefined if forbidden. */
 export type InputTarget = { signature: string } | { stream: number; point: Point } | undefined;
 
 /** What the service worker asks a document before input or a screenshot. Points are in its viewport. */

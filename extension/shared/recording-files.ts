@@ -4,11 +4,11 @@ import { createStore, promisifyRequest, set } from "idb-keyval";
 const store = createStore("recording-files", "recording-files");
 const rangeOf = (id: string) => IDBKeyRange.bound([id, 0], [id, Number.POSITIVE_INFINITY]);
 
-/** `offset` is where the piece starts in the file. */
+/** Stores a piece of a recording. `offset` is where it starts in the file. */
 export const writePiece = (id: string, offset: number, piece: Blob): Promise<void> =>
   set([id, offset], piece, store);
 
-/** Empty if it is not in this browser. */
+/** Reads a whole recording. The blob is empty if it is not in this browser. */
 export async function readFile(id: string): Promise<Blob> {
   return new Blob(await store("readonly", (pieces) => promisifyRequest<Blob[]>(pieces.getAll(rangeOf(id)))));
 }

@@ -22,10 +22,7 @@ const parsedText = (parse: (text: string) => string | undefined, expected: strin
     z.transform((text) => parse(text) ?? text),
   );
 
-/**
- * A list with one entry a line, without repeats. Blank lines count in an error's line number, and are then
- * dropped.
- */
+/** A list with one entry a line, without repeats or blanks. Blank lines count in an error's line number. */
 const parsedLines = (parse: (text: string) => string | undefined, expected: string) =>
   z.pipe(
     z
@@ -47,12 +44,16 @@ function parseSelector(text: string): string | undefined {
   return isRule && !/[{}]/.test(text.replace(/\\.|"[^"]*"|'[^']*'/g, "")) ? text : undefined;
 }
 
+/** Turns typed text into a number, after `normalize`. Anything else passes through. */
+const typedNumber = (normalize: (text: string) => string) =>
+  z.transform((value: unknown) =>
+    typeof value === "string" && value.trim() ? Number(normalize(value)) : value,
+  );
+
 /** An integer in a range, given as a number or as typed text. */
 const wholeNumber = (min: number, max: number) => {
   const error = `Give a whole number from ${min} to ${max}`;
-  const toNumber = z.transform((value: unknown) =>
-    typeof value === "string" && value.trim() ? Number(value.normalize("NFKC")) : value,
-  );
+  const toNumber = typedNumber((text) => text.normalize("NFKC"));
   return z.pipe(toNumber, z.int({ error }).check(z.gte(min, error), z.lte(max, error)));
 };
 
@@ -63,10 +64,10 @@ export const normalizeAmount = (text: string): string =>
 /** A decimal number in a range, given as a number or as typed text. */
 const amount = (min: number, max: number) => {
   const error = `Give a number from ${min} to ${max}`;
-  const toNumber = z.transform((value: unknown) =>
-    typeof value === "string" && value.trim() ? Number(normalizeAmount(value)) : value,
+  return z.pipe(
+    typedNumber(normalizeAmount),
+    z.number({ error }).check(z.gte(min, error), z.lte(max, error)),
   );
-  return z.pipe(toNumber, z.number({ error }).check(z.gte(min, error), z.lte(max, error)));
 };
 
 export const Settings = z.object({

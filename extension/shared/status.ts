@@ -9,9 +9,7 @@ import type { Settings } from "./settings";
 /** The port on which the worker sends a `Status` after each change. */
 export const STATUS_PORT = "status";
 
-/**
- * The tab that viewers see, or in `kind` the reason that they see none. A private tab has no URL or title.
- */
+/** The tab that viewers see, or in `kind` why they see none. A private tab has no URL or title. */
 export interface TargetTab extends Omit<SourceState, "status"> {
   kind: "shareable" | "restricted" | "private" | "no-tab";
   tabId: number | null;
