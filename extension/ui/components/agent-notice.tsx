@@ -1,9 +1,9 @@
 // Says that an agent is working or paused, with a button to pause or resume agents.
 import type { JSX } from "preact";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import type { AgentStatus } from "../../shared/status";
-import { Button } from "./button";
 import { worker } from "./worker-client";
 
 export function AgentNotice({ agents }: { agents: AgentStatus }): JSX.Element | null {

@@ -1,8 +1,8 @@
 // Shows links and secrets for the user to copy.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../../web/ui/button";
 import { isLoopback } from "../../shared/sites";
-import { Button } from "./button";
 
 export function CopyButton({ text, label }: { text: string; label: string }): JSX.Element {
   const [feedback, setFeedback] = useState<string>();

@@ -2,11 +2,11 @@
 
 import type { JSX } from "preact";
 import type { Scope } from "../../../web/relay/protocol/messages";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { relativeTime } from "../../../web/ui/format";
 import { type Action, useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
-import { Button } from "./button";
 import { worker } from "./worker-client";
 
 export const SCOPE_NAMES: Record<Scope, string> = {

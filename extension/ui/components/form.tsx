@@ -1,8 +1,8 @@
 // Form controls that several screens use.
 import type { JSX, RenderableProps } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
-import { Button } from "./button";
 
 /** How long after the worker's reply its new status may take to arrive. */
 const STATUS_DELAY_MS = 500;

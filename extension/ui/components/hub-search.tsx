@@ -1,9 +1,9 @@
 // A form that searches the hub for maps or packs, and lists the results a page at a time.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
-import { Button } from "./button";
 import { submitHandler } from "./form";
 
 interface HubSearchProps<Hit> {

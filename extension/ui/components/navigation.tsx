@@ -1,7 +1,7 @@
 // Opens the extension's other pages.
 import type { JSX } from "preact";
+import { Button } from "../../../web/ui/button";
 import { useLoaded } from "../../../web/ui/use-async";
-import { Button } from "./button";
 
 /** Opens a section of the options page in a new tab. */
 export const openSection = (name: string): Promise<unknown> =>

@@ -1,10 +1,10 @@
 // Starts, shows and stops autopilot tasks, in the popup and the side panel.
 import type { ComponentChildren, JSX } from "preact";
 import { TaskView } from "../../../web/tasks/task-view";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
-import { Button } from "./button";
 import { openSection } from "./navigation";
 import { worker } from "./worker-client";
 

@@ -1,6 +1,7 @@
 // The Memory section: searching, editing, importing and exporting memories, and a site's graph.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Button } from "../../../web/ui/button";
 import { Confirm, Failure, FileButton, Row, saveFile } from "../../../web/ui/components";
 import { formatBytes, plural, relativeTime } from "../../../web/ui/format";
 import { drawGraph } from "../../../web/ui/graph";
@@ -18,7 +19,6 @@ import { siteGraph } from "../../background/features/memory/graph";
 import type { MemoryDraft } from "../../background/features/memory/memory";
 import { search } from "../../background/features/memory/recall";
 import type { Status } from "../../shared/status";
-import { Button } from "../components/button";
 import { FormButtons, inputProps, Select, selectProps, submitHandler, Toggle } from "../components/form";
 import { Card, Loading, Success } from "../components/layout";
 import { worker } from "../components/worker-client";

@@ -2,9 +2,9 @@
 import "./options.css";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { errorMessage } from "../../../web/util/errors";
-import { Button } from "../components/button";
 import { Brand } from "../components/layout";
 import { useStatus } from "../components/worker-client";
 import { AgentsSection } from "./agents/agents";

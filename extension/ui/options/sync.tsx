@@ -2,13 +2,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { SYNC_KINDS, type SyncKind } from "../../../web/api/sync";
+import { Button } from "../../../web/ui/button";
 import { Confirm, Row, saveFile } from "../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { formatBytes, relativeTime } from "../../../web/ui/format";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
 import { takeAccountExport } from "../../shared/account-export";
 import type { Status } from "../../shared/status";
-import { Button } from "../components/button";
 import { submitHandler, TextField, Toggle } from "../components/form";
 import { Card } from "../components/layout";
 import { worker } from "../components/worker-client";

@@ -1,8 +1,8 @@
 // The side panel: tasks, earlier tasks, and pending approvals. It also works in a tab.
 import type { JSX } from "preact";
+import { Button } from "../../../web/ui/button";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
-import { Button } from "../components/button";
 import { Header, Loading } from "../components/layout";
 import { openSection } from "../components/navigation";
 import { TaskBox } from "../components/task-box";

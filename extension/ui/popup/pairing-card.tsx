@@ -3,12 +3,12 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Pairing } from "../../../web/api/client";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { Qr } from "../../../web/ui/qr";
 import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
-import { Button } from "../components/button";
 import { CopyButton, LoopbackHint } from "../components/copy";
 import { SCOPE_NAMES } from "../components/device-list";
 import { submitHandler } from "../components/form";

@@ -1,11 +1,11 @@
 // The toolbar popup: what is shared and with whom, pairing, tasks and approvals.
 
 import type { JSX } from "preact";
+import { Button } from "../../../web/ui/button";
 import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
-import { Button } from "../components/button";
 import { DeviceList } from "../components/device-list";
 import { Card, Header } from "../components/layout";
 import { PanelButton } from "../components/navigation";

@@ -3,10 +3,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../web/api/client";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
-import { Button } from "../components/button";
 import { Copyable, LoopbackHint } from "../components/copy";
 import { selectProps, submitHandler } from "../components/form";
 import { worker } from "../components/worker-client";

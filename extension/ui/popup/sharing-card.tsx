@@ -1,11 +1,11 @@
 // Shows which tab is shared and with whom, with buttons that lock, exclude or stop it.
 
 import type { JSX } from "preact";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import { siteOf } from "../../shared/sites";
 import type { Status } from "../../shared/status";
-import { Button } from "../components/button";
 import { worker } from "../components/worker-client";
 
 function describeSharing({ target, paused, locked }: Status): [heading: string, detail: string] {

@@ -1,9 +1,9 @@
 // The popup's buttons that record the current tab and map its site.
 import type { JSX } from "preact";
+import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
-import { Button } from "../components/button";
 import { openSection } from "../components/navigation";
 import { worker } from "../components/worker-client";
 

@@ -1,12 +1,12 @@
 // The Agents section: connected agents, local and remote MCP access, uploads and limits.
 import type { JSX } from "preact";
+import { Button } from "../../../../web/ui/button";
 import { Row } from "../../../../web/ui/components";
 import { formatTime, plural, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Settings } from "../../../shared/settings";
 import type { AgentStatus, Status } from "../../../shared/status";
 import { AgentNotice } from "../../components/agent-notice";
-import { Button } from "../../components/button";
 import { Toggle } from "../../components/form";
 import { Badge, Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

@@ -2,13 +2,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../../web/api/client";
+import { Button } from "../../../../web/ui/button";
 import { Failure, Row } from "../../../../web/ui/components";
 import { relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_NAME_LENGTH } from "../../../shared/settings";
 import { isLoopback } from "../../../shared/sites";
 import type { Status } from "../../../shared/status";
-import { Button } from "../../components/button";
 import { Copyable, CopyButton } from "../../components/copy";
 import { RevokeButton } from "../../components/device-list";
 import { Field, FormButtons, selectProps, submitHandler } from "../../components/form";

@@ -2,11 +2,11 @@
 import "./capabilities.css";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { Confirm, Row } from "../../../../web/ui/components";
 import { formatTime, plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
-import { Button } from "../../components/button";
 import { Badge, Card, Loading } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { RequestLine } from "./common";

@@ -1,11 +1,11 @@
 // Learns recipes from a tab's requests: the owner chooses the tab, then reviews what was captured.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { formatTime, plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { sensitivityOf } from "../../../background/features/capabilities/origins";
-import { Button } from "../../components/button";
 import { Select, submitHandler, toggled } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

@@ -2,11 +2,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { PackSummary } from "../../../../web/api/hub";
+import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { Pack } from "../../../background/features/capabilities/pack";
-import { Button } from "../../components/button";
 import { Copyable } from "../../components/copy";
 import { submitHandler, TextField } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";

@@ -1,11 +1,11 @@
 // Lists the origins that have recipes, with each one's consent settings and services.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row, saveFile } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { Consent } from "../../../background/features/capabilities/origins";
-import { Button } from "../../components/button";
 import { Select } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

@@ -2,12 +2,12 @@
 import "./history.css";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { Confirm, Row } from "../../../../web/ui/components";
 import { plural, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_LOGS, MAX_SESSIONS, type SessionSummary } from "../../../background/features/history/session";
 import type { Status } from "../../../shared/status";
-import { Button } from "../../components/button";
 import { inputProps } from "../../components/form";
 import { Badge, Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

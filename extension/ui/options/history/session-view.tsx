@@ -3,13 +3,13 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { formatCost } from "../../../../web/tasks/format-usage";
 import { Markdown } from "../../../../web/tasks/markdown";
+import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, saveFile } from "../../../../web/ui/components";
 import { formatDuration, formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { describeArguments, SYNCED_WARNING } from "../../../background/features/history/describe-step";
 import type { Manifest, ManifestStep } from "../../../background/features/history/manifest";
 import { outcomeOf, type Session, type SessionStep } from "../../../background/features/history/session";
-import { Button } from "../../components/button";
 import { Badge, type BadgeProps } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 

@@ -2,11 +2,11 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { SiteMap } from "../../../../web/api/site-map";
+import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { drawGraph } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
 import { useAction } from "../../../../web/ui/use-async";
-import { Button } from "../../components/button";
 import { Field, inputProps, toggled } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

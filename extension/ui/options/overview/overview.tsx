@@ -1,11 +1,11 @@
 // The Overview section: a setup checklist, model usage, and the diagnostics export.
 import "./overview.css";
 import type { ComponentChildren, JSX } from "preact";
+import { Button } from "../../../../web/ui/button";
 import { Failure, Row, saveFile } from "../../../../web/ui/components";
 import { Icon } from "../../../../web/ui/icon";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
-import { Button } from "../../components/button";
 import { Card } from "../../components/layout";
 import { PanelButton } from "../../components/navigation";
 import { worker } from "../../components/worker-client";

@@ -1,6 +1,7 @@
 // The part of the settings form that chooses and tests the autopilot's provider and model.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
@@ -13,7 +14,6 @@ import {
 } from "../../../background/features/autopilot/provider-list";
 import type { ProviderDraft, Providers } from "../../../background/features/autopilot/providers";
 import { normalizeAmount } from "../../../shared/settings";
-import { Button } from "../../components/button";
 import { Field, type FieldProps, inputProps, selectProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

@@ -1,10 +1,10 @@
 // The form that edits, validates and saves settings.
 import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import { errorsByField, type FieldErrors, Settings } from "../../../shared/settings";
-import { Button } from "../../components/button";
 import { Field, inputProps, submitHandler } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

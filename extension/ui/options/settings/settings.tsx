@@ -1,9 +1,9 @@
 // The Settings section: the settings form, paired devices, and this browser's device key.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { useAction } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
-import { Button } from "../../components/button";
 import { DeviceList } from "../../components/device-list";
 import { Card, Success } from "../../components/layout";
 import { worker } from "../../components/worker-client";

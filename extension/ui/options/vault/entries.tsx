@@ -1,11 +1,11 @@
 // Lists the vault's logins and cards, with the forms that add and edit them.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import { VaultEntry } from "../../../background/features/vault/entries";
 import type { VaultEntrySummary } from "../../../background/features/vault/vault";
-import { Button } from "../../components/button";
 import { Copyable } from "../../components/copy";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";

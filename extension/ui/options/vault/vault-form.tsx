@@ -2,9 +2,9 @@
 import type { JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import type * as z from "zod/mini";
+import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
-import { Button } from "../../components/button";
 import { Field, FormButtons, inputProps, submitHandler, Toggle } from "../../components/form";
 
 type FormValues = Record<string, string | boolean>;

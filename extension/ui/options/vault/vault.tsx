@@ -2,12 +2,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import * as z from "zod/mini";
+import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { IDLE_MINUTES, MIN_PASSPHRASE_CHARS, Passphrase } from "../../../background/features/vault/entries";
 import type { Status } from "../../../shared/status";
-import { Button } from "../../components/button";
 import { Select } from "../../components/form";
 import { Card, Loading, Success } from "../../components/layout";
 import { worker } from "../../components/worker-client";
