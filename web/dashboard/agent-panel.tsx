@@ -5,6 +5,7 @@ import type { AgentStep, Supervision } from "../relay/protocol/supervision";
 import type { Readiness, Task, TaskBoard } from "../relay/protocol/tasks";
 import { STEP_STATES } from "../tasks/task-card";
 import { TaskView } from "../tasks/task-view";
+import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import type { MirrorHandle } from "../ui/mirror/use-mirror";
 import { QuestionList } from "../ui/questions";
@@ -92,23 +93,18 @@ function TaskPanel({ board, mirror: { status }, send }: Props & { board: TaskBoa
 function AgentButtons({ mirror, send }: Props): JSX.Element | null {
   const { pause } = mirror.supervision;
   const { control } = mirror.status;
-  if (control === "mine" && !pause?.byOwner) {
-    return (
-      <button type="button" class="button primary" onClick={() => send({ type: "release" })}>
-        Hand back
-      </button>
-    );
-  }
-  if (control !== "free" || pause?.byOwner) return null;
+  if (pause?.byOwner) return null;
+  if (control === "mine")
+    return <Button label="Hand back" variant="primary" onClick={() => send({ type: "release" })} />;
+  if (control !== "free") return null;
   return (
     <>
-      <button type="button" class="button" onClick={() => send({ type: "pause-agents", paused: !pause })}>
-        <Icon name={pause ? "play" : "pause"} />
-        {pause ? "Resume" : "Pause"}
-      </button>
-      <button type="button" class="button" onClick={() => send({ type: "take" })}>
-        Take over
-      </button>
+      <Button
+        label={pause ? "Resume" : "Pause"}
+        icon={pause ? "play" : "pause"}
+        onClick={() => send({ type: "pause-agents", paused: !pause })}
+      />
+      <Button label="Take over" onClick={() => send({ type: "take" })} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 // The list of paired browsers: switch to one, forget one, or add one.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { Button } from "../ui/button";
 import { formatTime } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
 import { errorMessage } from "../util/errors";
@@ -47,9 +48,7 @@ function BrowserRow({ browser, current, actions, close }: RowProps): JSX.Element
           {SCOPE_LABELS[browser.scope]} · paired {formatTime(browser.pairedAt)}
         </span>
       </button>
-      <button type="button" class="button quiet" aria-label={`${verb} ${browser.name}`} onClick={toggle}>
-        {verb}
-      </button>
+      <Button label={verb} variant="quiet" aria-label={`${verb} ${browser.name}`} onClick={toggle} />
       {isConfirming && (
         <div class="browser-confirm">
           <p role="alert" class={failure ? "notice error" : "hint"}>
@@ -57,14 +56,8 @@ function BrowserRow({ browser, current, actions, close }: RowProps): JSX.Element
               ? `Access was not revoked. ${failure} If you forget it anyway, revoke this device in the extension.`
               : "This revokes this device’s access. To watch again, you need a new code."}
           </p>
-          <button type="button" class="button danger" onClick={revoke}>
-            Revoke and forget
-          </button>
-          {failure && (
-            <button type="button" class="button" onClick={forget}>
-              Forget anyway
-            </button>
-          )}
+          <Button label="Revoke and forget" variant="danger" onClick={revoke} />
+          {failure && <Button label="Forget anyway" onClick={forget} />}
         </div>
       )}
     </li>
@@ -103,10 +96,7 @@ export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element 
             />
           ))}
         </ul>
-        <button type="button" class="button" onClick={actions.add}>
-          <Icon name="plus" />
-          Add a browser
-        </button>
+        <Button label="Add a browser" icon="plus" onClick={actions.add} />
       </dialog>
     </>
   );

@@ -3,7 +3,8 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { MAX_URL_CHARS, REFUSALS, type Refusal } from "../relay/protocol/control";
 import type { ViewerStatus } from "../relay/viewer/status";
-import { Icon, IconButton } from "../ui/icon";
+import { Button } from "../ui/button";
+import { IconButton } from "../ui/icon";
 import type { Controls } from "./use-control";
 
 const TOAST_MS = 6000;
@@ -94,18 +95,16 @@ export function TabStrip({ status, controls: { send } }: Props): JSX.Element | n
       {mode === "locked" ? (
         <span class="hint">Locked by the owner</span>
       ) : (
-        <button
-          type="button"
-          class="button quiet"
+        <Button
+          label="Pin"
+          icon="pin"
+          variant="quiet"
           aria-pressed={isPinned}
           title={
             isPinned ? "Follow the owner's active tab again" : "Stay on this tab when the owner switches"
           }
           onClick={() => send({ type: "pin", pinned: !isPinned })}
-        >
-          <Icon name="pin" />
-          Pin
-        </button>
+        />
       )}
     </nav>
   );

@@ -1,8 +1,8 @@
 // Decides what the dashboard shows, and keeps its list of browsers in step with storage and the server.
-
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Api } from "../api/client";
+import { Button } from "../ui/button";
 import { useListener } from "../ui/hooks";
 import { type BrowserActions, BrowserMenu } from "./browser-menu";
 import { pairingToken } from "./link-tokens";
@@ -90,11 +90,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
       }
       stateActions={{
         revoked: <PairForm pair={(code) => pair(code).then(() => actions.forget(current))} />,
-        offline: (
-          <button type="button" class="button" onClick={actions.add}>
-            Pair another browser
-          </button>
-        ),
+        offline: <Button label="Pair another browser" onClick={actions.add} />,
       }}
     />
   );

@@ -1,5 +1,4 @@
 // The embed page: the mirror alone. While it is live and the pointer is still, nothing is drawn over it.
-
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { useListener } from "../ui/hooks";

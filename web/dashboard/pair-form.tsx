@@ -1,5 +1,4 @@
 // The field that turns a pairing code, or a pairing link, into a grant.
-
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Failure } from "../ui/components";

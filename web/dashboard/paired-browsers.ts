@@ -1,5 +1,4 @@
 // The browsers that this device is paired with, kept in localStorage.
-
 import * as z from "zod/mini";
 import { Scope } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";

@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ViewerStatus } from "../relay/viewer/status";
-import { Icon } from "../ui/icon";
+import { Button } from "../ui/button";
 import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
 import { useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
@@ -68,15 +68,13 @@ export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.E
           <StateBadge status={status} />
           {isControlling ? <AddressBar status={status} controls={controls} /> : <Address status={status} />}
           {hasPanel && (
-            <button
-              type="button"
-              class="button quiet"
+            <Button
+              label={board ? "Tasks" : "Agent steps"}
+              icon="steps"
+              variant="quiet"
               aria-pressed={showsPanel}
               onClick={() => setIsPanelWanted(!showsPanel)}
-            >
-              <Icon name="steps" />
-              {board ? "Tasks" : "Agent steps"}
-            </button>
+            />
           )}
         </div>
         <div class="toolbar-actions">

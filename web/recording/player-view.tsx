@@ -1,8 +1,8 @@
 // The full-window player for a recording, with its scrub bar, speed and idle skipping.
-
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { hasPage } from "../relay/protocol/messages";
+import { Button } from "../ui/button";
 import { formatDuration } from "../ui/format";
 import { useWhileMounted } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
@@ -78,14 +78,12 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
             </option>
           ))}
         </select>
-        <button
-          type="button"
-          class="button quiet"
+        <Button
+          label="Skip idle"
+          variant="quiet"
           aria-pressed={skipsIdle}
           onClick={() => setPlayback({ skipsIdle: !skipsIdle })}
-        >
-          Skip idle
-        </button>
+        />
       </footer>
     </dialog>
   );

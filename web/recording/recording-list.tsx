@@ -1,6 +1,7 @@
 // A list of recordings to play, download or delete, and a way to open one from a file.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../ui/button";
 import { Confirm, Failure, FileButton, Row, saveFile } from "../ui/components";
 import { formatBytes, formatDuration, formatTime, relativeTime } from "../ui/format";
 import { useAction } from "../ui/use-async";
@@ -44,12 +45,8 @@ export function RecordingList({ recordings, children, load, remove }: Props): JS
                   `expires ${relativeTime(recording.expiresAt)}`,
                 ]}
               >
-                <button type="button" class="button" onClick={() => play(load(recording))}>
-                  Play
-                </button>
-                <button type="button" class="button quiet" onClick={() => download(recording)}>
-                  Download
-                </button>
+                <Button label="Play" onClick={() => play(load(recording))} />
+                <Button label="Download" variant="quiet" onClick={() => download(recording)} />
                 {remove && <Confirm label="Delete" onConfirm={() => act(() => remove(recording))} />}
               </Row>
             ))}

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Api, Pairing } from "../api/client";
 import type { Watcher } from "../relay/protocol/messages";
+import { Button } from "../ui/button";
 import { formatCountdown, useCountdown } from "../ui/countdown";
 import { Qr } from "../ui/qr";
 import { errorMessage } from "../util/errors";
@@ -83,9 +84,7 @@ export function Invite({ api, deviceKey, otherViewers }: Props): JSX.Element {
         {typeof pairing === "string" && (
           <>
             <p class="muted">{pairing}</p>
-            <button type="button" class="button" onClick={renew}>
-              Get a new code
-            </button>
+            <Button label="Get a new code" onClick={renew} />
           </>
         )}
       </div>

@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Api } from "../api/client";
+import { Button } from "../ui/button";
 import { formatCountdown, useCountdown } from "../ui/countdown";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
 import { useMirror } from "../ui/mirror/use-mirror";
@@ -45,9 +46,7 @@ function LiveMirror({ grant, deadline }: { grant: string; deadline: string }): J
 
 function NoMirror({ demo }: { demo: Demo }): JSX.Element {
   const reloadButton = (label: string) => (
-    <button type="button" class="button primary" onClick={() => location.reload()}>
-      {label}
-    </button>
+    <Button label={label} variant="primary" onClick={() => location.reload()} />
   );
   return (
     <Pane title="The mirror">

@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { MAX_TASK_CHARS, type Task, type TaskBoard } from "../relay/protocol/tasks";
+import { Button } from "../ui/button";
 import { Failure } from "../ui/components";
 import { formatCount } from "./format-usage";
 import { EarlierTask, TaskCard } from "./task-card";
@@ -47,11 +48,7 @@ export function TaskView(props: Props): JSX.Element {
     textarea.current?.focus();
   };
   const reuseButton = ({ text }: Task) =>
-    text && (
-      <button type="button" class="button quiet" onClick={() => reuse(text)}>
-        Use again
-      </button>
-    );
+    text && <Button label="Use again" variant="quiet" onClick={() => reuse(text)} />;
 
   return (
     <div class="tasks">
@@ -74,9 +71,7 @@ export function TaskView(props: Props): JSX.Element {
         <Failure error={isTooLong ? lengthError(task) : undefined} />
         <div class="buttons">
           {tools ?? <span class="hint">Shift+Enter adds a line</span>}
-          <button type="submit" class="button primary" disabled={!canStart}>
-            Run task
-          </button>
+          <Button label="Run task" variant="primary" type="submit" disabled={!canStart} />
         </div>
       </form>
       {blockedReason && <div class="notice blocked-reason">{blockedReason}</div>}
@@ -84,9 +79,7 @@ export function TaskView(props: Props): JSX.Element {
       {latest && (
         <TaskCard key={latest.id} task={latest}>
           {isRunning ? (
-            <button type="button" class="button danger" disabled={!stop} onClick={stop}>
-              Stop
-            </button>
+            <Button label="Stop" variant="danger" disabled={!stop} onClick={stop} />
           ) : (
             reuseButton(latest)
           )}

@@ -1,6 +1,7 @@
 // Small components that the dashboard and the extension share, and saving a file.
 import type { ComponentChildren, JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { Button } from "./button";
 
 /** Shows an error message, or nothing if there is none. */
 export function Failure({ error, id }: { error: string | undefined; id?: string }): JSX.Element | null {
@@ -42,15 +43,13 @@ export function Confirm({ label, onConfirm }: { label: string; onConfirm(): void
     setIsConfirming(!isConfirming);
   };
   return (
-    <button
-      type="button"
-      class={isConfirming ? "button danger" : "button quiet danger"}
+    <Button
+      label={isConfirming ? `${label} for good?` : label}
+      variant={isConfirming ? "danger" : "quiet danger"}
       aria-live="polite"
       onClick={press}
       onBlur={() => setIsConfirming(false)}
-    >
-      {isConfirming ? `${label} for good?` : label}
-    </button>
+    />
   );
 }
 
@@ -67,9 +66,7 @@ export function FileButton({ label, accept, onFile }: FileButtonProps): JSX.Elem
   };
   return (
     <>
-      <button type="button" class="button" onClick={() => input.current?.click()}>
-        {label}
-      </button>
+      <Button label={label} onClick={() => input.current?.click()} />
       <input type="file" hidden accept={accept} ref={input} onChange={onChange} />
     </>
   );

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useId, useState } from "preact/hooks";
 import { MAX_TEXT_CHARS } from "../relay/protocol/control";
 import type { Question } from "../relay/protocol/supervision";
+import { Button } from "./button";
 import { formatCountdown, useCountdown } from "./countdown";
 
 type Decide = (id: string, answer: boolean | string) => void;
@@ -42,12 +43,8 @@ function QuestionForm({ question, decide }: { question: Question; decide: Decide
       )}
       <div class="buttons">
         <span class="hint">{secondsLeft > 0 && `${formatCountdown(secondsLeft)} left`}</span>
-        <button type="button" class="button" onClick={() => decide(id, false)}>
-          {no}
-        </button>
-        <button type="submit" class="button primary" disabled={isQuestion && !text.trim()}>
-          {yes}
-        </button>
+        <Button label={no} onClick={() => decide(id, false)} />
+        <Button label={yes} variant="primary" type="submit" disabled={isQuestion && !text.trim()} />
       </div>
     </form>
   );

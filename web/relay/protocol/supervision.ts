@@ -1,5 +1,4 @@
 // The messages that show viewers what a browser's agents are doing, and what they are waiting for.
-
 import * as z from "zod/mini";
 import { MAX_TIMESTAMP } from "../../util/time";
 

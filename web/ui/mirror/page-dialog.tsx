@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PageDialog } from "../../mirror/protocol/ops";
 import { MAX_TEXT_CHARS } from "../../relay/protocol/control";
+import { Button } from "../button";
 
 const TITLES = {
   alert: "The page shows an alert",
@@ -34,14 +35,8 @@ function AnswerForm({ dialog, answer }: { dialog: PageDialog; answer: Answer }):
           defaultValue={dialog.defaultValue}
         />
       )}
-      {dialog.type !== "alert" && (
-        <button type="button" class="button" onClick={() => answer(false, "")}>
-          Cancel
-        </button>
-      )}
-      <button type="submit" class="button primary">
-        OK
-      </button>
+      {dialog.type !== "alert" && <Button label="Cancel" onClick={() => answer(false, "")} />}
+      <Button label="OK" variant="primary" type="submit" />
     </form>
   );
 }

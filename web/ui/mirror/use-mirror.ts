@@ -1,5 +1,4 @@
 // Runs a Viewer for as long as a component is mounted, and gives the component its status and zoom.
-
 import type { RefObject } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { NO_AGENTS, type Supervision } from "../../relay/protocol/supervision";

@@ -1,7 +1,7 @@
 // The buttons for how a mirror is shown: sound, zoom, fit or 1:1, and fullscreen.
-
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Button } from "../button";
 import { useListener } from "../hooks";
 import { IconButton } from "../icon";
 import type { MirrorHandle } from "./use-mirror";
@@ -35,16 +35,14 @@ export function ViewControls({ mirror }: { mirror: MirrorHandle }): JSX.Element 
   const { status, zoom, setZoom, zoomBy } = mirror;
   const disabled = !status.hasContent;
   const preset = (value: "fit" | 1, label: string, title: string) => (
-    <button
-      type="button"
-      class="button quiet"
+    <Button
+      label={label}
+      variant="quiet"
       title={title}
       aria-pressed={zoom === value}
       disabled={disabled}
       onClick={() => setZoom(value)}
-    >
-      {label}
-    </button>
+    />
   );
   return (
     <div class="view-controls">
