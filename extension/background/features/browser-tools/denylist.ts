@@ -11,10 +11,7 @@ const RULES = {
 };
 const MANAGED_SCREENSHOT = /\/\.fsb\/screenshots(?=\/fsb-screenshot-[\w-]+\.png$)/;
 
-/**
- * Collapses `.` and `..`, and joins the names with forward slashes. Returns undefined unless the path is
- * absolute.
- */
+/** Collapses `.` and `..`, and joins names with forward slashes. Undefined unless the path is absolute. */
 export function normalizePath(path: string): string | undefined {
   const [, drive, rest] = /^(?:([a-z]:)[\\/]|\/)([^\0]*)$/i.exec(path.trim()) ?? [];
   if (rest === undefined) return undefined;
@@ -26,10 +23,7 @@ export function normalizePath(path: string): string | undefined {
   return `${drive ?? ""}/${names.join("/")}`;
 }
 
-/**
- * Names the rule that refuses a normalized path, if any. `isAttested` lifts the rule on `.fsb` for a
- * screenshot alone.
- */
+/** Names the rule that refuses a normalized path, if any. `isAttested` lets a screenshot in `.fsb` pass. */
 export function denyReason(path: string, isAttested = false): string | undefined {
   // Windows ignores a name's trailing dots and spaces, and reads `name:stream` as a part of that file.
   const canonical = path

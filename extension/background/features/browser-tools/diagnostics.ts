@@ -36,27 +36,18 @@ async function formatValue(debuggee: Debuggee, value: LoggedValue): Promise<stri
 async function readConsole(debuggee: Debuggee): Promise<ConsoleMessage[]> {
   const messages: ConsoleMessage[] = [];
   const controller = new AbortController();
-  debuggee.on(
-    "Runtime.consoleAPICalled",
-    ({ type, args, timestamp }) =>
-      messages.push({ level: type === "assert" ? "error" : type, values: args, at: timestamp }),
-    controller.signal,
+  const on: Debuggee["on"] = (name, listener) => debuggee.on(name, listener, controller.signal);
+  on("Runtime.consoleAPICalled", ({ type, args, timestamp }) =>
+    messages.push({ level: type === "assert" ? "error" : type, values: args, at: timestamp }),
   );
-  debuggee.on(
-    "Runtime.exceptionThrown",
-    ({ timestamp, exceptionDetails: { text, url, exception = { value: "" } } }) =>
-      messages.push({ level: "error", values: [{ value: text }, exception], at: timestamp, url }),
-    controller.signal,
+  on("Runtime.exceptionThrown", ({ timestamp, exceptionDetails: { text, url, exception = { value: "" } } }) =>
+    messages.push({ level: "error", values: [{ value: text }, exception], at: timestamp, url }),
   );
-  debuggee.on(
-    "Log.entryAdded",
-    ({ entry: { level, text, url, timestamp } }) =>
-      messages.push({ level, values: [{ value: redactUrl(text) }], at: timestamp, url }),
-    controller.signal,
+  on("Log.entryAdded", ({ entry: { level, text, url, timestamp } }) =>
+    messages.push({ level, values: [{ value: redactUrl(text) }], at: timestamp, url }),
   );
-  await Promise.all([debuggee.call("Runtime.enable"), debuggee.call("Log.enable")]).finally(() =>
-    controller.abort(),
-  );
+  const enabling = Promise.all([debuggee.call("Runtime.enable"), debuggee.call("Log.enable")]);
+  await enabling.finally(() => controller.abort());
   return messages.sort((a, b) => a.at - b.at);
 }
 
@@ -72,12 +63,8 @@ export const diagnosticTools = [
       const { debuggee } = page;
       const format = async ({ level, values, at, url }: ConsoleMessage) => {
         const texts = await Promise.all(values.map((value) => formatValue(debuggee, value)));
-        return {
-          level,
-          text: texts.join(" ").slice(0, MAX_MESSAGE_CHARS),
-          url: url && redactUrl(url),
-          at: Math.round(at),
-        };
+        const text = texts.join(" ").slice(0, MAX_MESSAGE_CHARS);
+        return { level, text, url: url && redactUrl(url), at: Math.round(at) };
       };
       return await navigator.locks.request(`console ${page.tabId}`, async () => {
         try {

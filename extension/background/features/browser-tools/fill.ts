@@ -21,9 +21,7 @@ const inspectAgain = (page: TabHandle, field: ElementHandle): Promise<Field | un
     throw error;
   });
 
-/**
- * Replaces a field's text. Returns the new value as any read of the page would show it, so never a secret.
- */
+/** Replaces a field's text. Returns the new value as any read of the page shows it, so never a secret. */
 export async function setText(
   page: TabHandle,
   field: Field,
@@ -53,11 +51,7 @@ export async function setText(
 }
 
 /** Picks an option of a native list by its value or label, and returns what is then selected. */
-export async function selectOption(
-  page: TabHandle,
-  field: Field,
-  value: string,
-): Promise<string | undefined> {
+export async function selectOption(page: TabHandle, field: Field, value: string): Promise<Field["value"]> {
   if (field.kind !== "select")
     throw new ToolError("ELEMENT_NOT_EDITABLE", "The element is not a native list.", {
       next: "Click it, then click the entry.",

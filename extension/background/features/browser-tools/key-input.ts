@@ -54,9 +54,8 @@ function keyCodeName(key: string): string {
   if (/^[a-z]$/i.test(key)) return `Key${key.toUpperCase()}`;
   if (key.length > 1) return key;
   const digit = /\d/.test(key) ? Number(key) : ")!@#$%^&*(".indexOf(key);
-  return digit >= 0
-    ? `Digit${digit}`
-    : (Object.entries(PUNCTUATION).find(([, keys]) => keys.includes(key))?.[0] ?? "");
+  if (digit >= 0) return `Digit${digit}`;
+  return Object.entries(PUNCTUATION).find(([, keys]) => keys.includes(key))?.[0] ?? "";
 }
 
 /** Parses a key as people write it: `Enter`, `esc`, `down`, `a` or `Ctrl+Shift+K`. */
@@ -96,15 +95,10 @@ export async function pressKey(
   mayPaste = false,
 ): Promise<void> {
   // Prompts say Ctrl wherever a Mac's shortcut has Meta.
-  const event = {
-    type: "key",
-    key,
-    code: keyCodeName(key),
-    modifiers: modifierBits(modifierKeys),
-    apple: modifierKeys.meta === true,
-  } as const;
+  const apple = modifierKeys.meta === true;
+  const event = { key, code: keyCodeName(key), modifiers: modifierBits(modifierKeys), apple };
   for (const action of ["down", "up"] as const) {
-    if (!(await page.input.key({ ...event, action }, mayPaste)))
+    if (!(await page.input.key({ ...event, type: "key", action }, mayPaste)))
       throw new ToolError("PASTE_REFUSED", "The owner's clipboard cannot be pasted remotely.", {
         next: "Use insert_text.",
       });

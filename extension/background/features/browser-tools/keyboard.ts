@@ -12,6 +12,7 @@ import { click } from "./mouse-input";
 import { approveKey } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
+const FIELD_ACTION = { ...ACTION, replay: { ignoresLabel: true } };
 const MAX_FORM_FIELDS = 100;
 /** How long Enter gets to do something, before the form's button is clicked in its place. */
 const ENTER_WAIT_MS = 300;
@@ -52,10 +53,9 @@ async function prepareForKeys(page: TabHandle, key?: string): Promise<number> {
 
 export const keyboardTools = [
   defineTool({
-    ...ACTION,
+    ...FIELD_ACTION,
     name: "type_text",
     typedArgument: "text",
-    replay: { ignoresLabel: true },
     description: "Replace the text of a field or editor, with real keys. Date fields take 2026-01-31.",
     slim: true,
     input: { selector, text: text(MAX_TEXT_CHARS) },
@@ -65,10 +65,9 @@ export const keyboardTools = [
     },
   }),
   defineTool({
-    ...ACTION,
+    ...FIELD_ACTION,
     name: "fill_form",
     typedArgument: "fields",
-    replay: { ignoresLabel: true },
     description:
       "Fill several fields in order: text, lists by label or value, and checkboxes or radios by true or false. Does not submit.",
     slim: true,
@@ -85,11 +84,8 @@ export const keyboardTools = [
           if (!filled.length || !hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "DIALOG_OPEN"))
             throw error;
           const details = { ...error.details, filled, cause: error.code, next: "Fill the remaining fields." };
-          throw new ToolError(
-            "FORM_INCOMPLETE",
-            `Filled ${filled.length} of ${fields.length} fields, then “${selector}” failed: ${error.message}`,
-            details,
-          );
+          const message = `Filled ${filled.length} of ${fields.length} fields, then “${selector}” failed: ${error.message}`;
+          throw new ToolError("FORM_INCOMPLETE", message, details);
         });
         filled.push({ selector, value: newValue });
       }
@@ -97,9 +93,8 @@ export const keyboardTools = [
     },
   }),
   defineTool({
-    ...ACTION,
+    ...FIELD_ACTION,
     name: "clear_input",
-    replay: { ignoresLabel: true },
     description: "Empty a field or editor.",
     input: { selector },
     run: async ({ selector }, { page }) => ({
@@ -107,10 +102,9 @@ export const keyboardTools = [
     }),
   }),
   defineTool({
-    ...ACTION,
+    ...FIELD_ACTION,
     name: "select_option",
     typedArgument: "value",
-    replay: { ignoresLabel: true },
     description: "Pick an entry of a native list by its value or label.",
     slim: true,
     input: { selector, value: text() },
@@ -128,9 +122,8 @@ export const keyboardTools = [
     }),
   }),
   defineTool({
-    ...ACTION,
+    ...FIELD_ACTION,
     name: "focus",
-    replay: { ignoresLabel: true },
     description: "Give an element the keyboard focus.",
     input: { selector },
     run: async ({ selector }, { page }) => ({ focused: (await focus(page, selector)).isFocused }),

@@ -4,6 +4,7 @@ import { hideOverlays } from "../../dispatch/overlay";
 import { type Context, defineTool, type Result, tabId, text } from "../../dispatch/tool";
 
 const TASK_END = { group: "lifecycle", effect: "control" } as const;
+const VISUAL_SESSION = { group: "visual", effect: "control", audience: "clients" } as const;
 const COMMON_ARGUMENTS = { tab_id: tabId, session_token: z.optional(text()) };
 const BLOCKERS = [
   "blocked",
@@ -41,15 +42,8 @@ export const lifecycleTools = [
       reason: z.optional(z.enum(BLOCKERS)),
       ...COMMON_ARGUMENTS,
     },
-    run: ({ summary, blocker, next_step, reason = "blocked" }, context) =>
-      endTask(context, {
-        tool: "partial_task",
-        status: "partial",
-        summary,
-        blocker,
-        nextStep: next_step,
-        reason,
-      }),
+    run: ({ summary, blocker, next_step: nextStep, reason = "blocked" }, context) =>
+      endTask(context, { tool: "partial_task", status: "partial", summary, blocker, nextStep, reason }),
   }),
   defineTool({
     ...TASK_END,
@@ -61,11 +55,9 @@ export const lifecycleTools = [
       endTask(context, { success: false, tool: "fail_task", status: "failed", reason }),
   }),
   defineTool({
+    ...VISUAL_SESSION,
     name: "start_visual_session",
-    group: "visual",
-    audience: "clients",
     description: "Show the overlay before your first action. Actions show it by themselves.",
-    effect: "control",
     target: "page",
     input: { client: z.optional(text()), task: text(), detail: z.optional(text()) },
     async run({ client, task, detail }, { page, caller }) {
@@ -73,20 +65,15 @@ export const lifecycleTools = [
         client: client?.trim() || caller.name,
         reason: detail ? `${task}: ${detail}` : task,
       });
-      return {
-        sessionToken: `visual-${page.tabId}`,
-        session_token: `visual-${page.tabId}`,
-        tabId: page.tabId,
-      };
+      const token = `visual-${page.tabId}`;
+      return { sessionToken: token, session_token: token, tabId: page.tabId };
     },
   }),
   defineTool({
+    ...VISUAL_SESSION,
     name: "end_visual_session",
     skipsHistory: true,
-    group: "visual",
-    audience: "clients",
     description: "Take the overlay off your tabs.",
-    effect: "control",
     input: { session_token: z.optional(text()), reason: z.optional(z.enum(["cancelled", "ended"])) },
     run(_, { agents, caller }) {
       hideOverlays(agents.get(caller.id)?.tabs);

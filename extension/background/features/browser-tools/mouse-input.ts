@@ -7,15 +7,14 @@ import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { type ModifierKeys, modifierBits } from "./key-input";
 import { approveClick } from "./risk";
 
+/** An element that the pointer is on, with the pointer's place in the tab's viewport. */
+type Hovered = ElementHandle & { point: Point; info: ElementInfo };
+
 /** Waits until an element can take input, moves the pointer onto it, and checks that it is still there. */
-export async function moveToElement(
-  page: TabHandle,
-  target: string | ElementHandle,
-  mayBeDisabled = false,
-): Promise<ElementHandle & { point: Point; info: ElementInfo }> {
+export async function moveToElement(page: TabHandle, target: string | ElementHandle): Promise<Hovered> {
   await page.requireDebugger();
   return page.retry(async (tries) => {
-    const { aim, ...found } = await page.findInputPoint(target, tries, mayBeDisabled);
+    const { aim, ...found } = await page.findInputPoint(target, tries);
     await page.input.mouseMove(found.point);
     await page.ask(found.frameId, "verifyActionPoint", aim).catch((error: unknown) => {
       throw hasCode(error, "STALE_REF") && typeof target === "string"
@@ -34,13 +33,10 @@ export interface ClickOptions extends ModifierKeys {
 }
 
 /** Clicks at the point to which the pointer has been moved. */
-export async function clickAt(
-  page: TabHandle,
-  point: Point,
-  { button = "left", count = 1, holdMs, ...modifierKeys }: ClickOptions = {},
-): Promise<void> {
+export async function clickAt(page: TabHandle, point: Point, options: ClickOptions = {}): Promise<void> {
+  const { button = "left", count = 1, holdMs } = options;
   for (let clickCount = 1; clickCount <= count; clickCount++) {
-    const event = { button, clickCount, modifiers: modifierBits(modifierKeys) };
+    const event = { button, clickCount, modifiers: modifierBits(options) };
     await page.input.mouseDown(point, event);
     try {
       if (holdMs) await abortable(page.signal, sleep(holdMs));
@@ -55,7 +51,7 @@ export async function click(
   page: TabHandle,
   target: string | ElementHandle,
   options?: ClickOptions,
-): Promise<ElementHandle & { info: ElementInfo }> {
+): Promise<Hovered> {
   let hovered = await moveToElement(page, target);
   // The user may have scrolled, or moved the mouse, before answering.
   if (await approveClick(page, () => hovered.point)) hovered = await moveToElement(page, hovered);
@@ -85,7 +81,7 @@ export interface DragOptions extends ModifierKeys {
 }
 
 /**
- * Drags with the left button, and returns whether the page made it a native drag. `findEnd` is called once
+ * Drags with the left button, and returns `html5` if the page made it a native drag. `findEnd` is called once
  * the button is down, and may call `startDrag` to move far enough for the drag to begin.
  */
 export async function drag(
@@ -93,7 +89,7 @@ export async function drag(
   from: Point,
   findEnd: (startDrag: () => Promise<void>) => Promise<Point>,
   { steps, holdMs = 0, delayMs, ...modifierKeys }: DragOptions,
-): Promise<boolean> {
+): Promise<"html5" | "pointer"> {
   const { input } = page;
   const modifiers = modifierBits(modifierKeys);
   const leftButton = { button: "left", clickCount: 1, modifiers } as const;
@@ -119,7 +115,7 @@ export async function drag(
     }
     await move(end);
     await input.endDrag("drop", at, modifiers);
-    return input.isNativeDrag;
+    return input.isNativeDrag ? "html5" : "pointer";
   } catch (error) {
     await input.endDrag("dragCancel", at, modifiers);
     throw error;

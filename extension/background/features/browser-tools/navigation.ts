@@ -7,11 +7,12 @@ import { changeReport, withChangeReport } from "../../dispatch/change-report";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { type Context, defineTool, described, type Result, tabId, text } from "../../dispatch/tool";
 import type { Command, CommandParams } from "../../platform/debuggee";
-import { createBlankTab, type NavigationResult, navigateAndWait } from "../../platform/navigation";
+import { createBlankTab, navigateAndWait } from "../../platform/navigation";
 import { withTimeout } from "../../platform/timeout";
 import { fillField } from "./fill";
 import { pressKey } from "./key-input";
 
+const ACTION = { group: "manual", effect: "write" } as const;
 /** A page that does not answer a trivial question in this time is stopped before it is left. */
 const HUNG_TIMEOUT_MS = 1000;
 const url = described(text(100_000), "http(s) address");
@@ -44,36 +45,26 @@ async function unblockPage({ debuggee }: TabHandle): Promise<void> {
 /** Runs `navigate`, and accepts the page's warning about unsaved changes, since the caller asked to leave. */
 async function leavePage<T>(page: TabHandle, navigate: () => Promise<T>): Promise<T> {
   await unblockPage(page);
+  await page.beforeInput();
+  const { debuggee } = page;
   const controller = new AbortController();
-  const accept = () =>
-    page.debuggee.call("Page.handleJavaScriptDialog", { accept: true }).catch(() => undefined);
-  page.debuggee.on(
+  const accept = () => debuggee.call("Page.handleJavaScriptDialog", { accept: true }).catch(() => undefined);
+  debuggee.on(
     "Page.javascriptDialogOpening",
     ({ type }) => type === "beforeunload" && accept(),
     controller.signal,
   );
-  await page.beforeInput();
   return navigate().finally(() => controller.abort());
 }
 
-async function describeTab(page: TabHandle, { caller }: Context): Promise<Result> {
-  const { url = "", title } = await chrome.tabs.get(page.tabId);
-  return {
-    tabId: page.tabId,
-    url,
-    domain: hostOf(url),
-    title,
-    ownershipToken: `${caller.id.slice(0, 12)}:${page.tabId}`,
-    dialog: page.debuggee.dialog,
-  };
+async function describeTab({ tabId, debuggee }: TabHandle, { caller }: Context) {
+  const { url = "", title } = await chrome.tabs.get(tabId);
+  const ownershipToken = `${caller.id.slice(0, 12)}:${tabId}`;
+  return { tabId, url, domain: hostOf(url), title, ownershipToken, dialog: debuggee.dialog };
 }
 
 /** Calls `start`, waits for the navigation that it begins, and builds the tool's result. */
-async function runNavigation(
-  page: TabHandle,
-  context: Context,
-  start: () => Promise<unknown>,
-): Promise<Result & { arrival?: NavigationResult }> {
+async function runNavigation(page: TabHandle, context: Context, start: () => Promise<unknown>) {
   const { url: before = "" } = await chrome.tabs.get(page.tabId);
   const startedAt = Date.now();
   const arrival = await leavePage(page, async () => {
@@ -83,15 +74,10 @@ async function runNavigation(
     return first ?? (page.debuggee.dialog?.type === "beforeunload" ? navigation : undefined);
   });
   const tab = await describeTab(page, context);
-  const status = [...page.session.requests.values()].find(
+  const httpStatus = [...page.session.requests.values()].find(
     ({ at, type }) => at >= startedAt && type === "Document",
   )?.status;
-  return {
-    ...tab,
-    httpStatus: status,
-    arrival,
-    ...changeReport(before, tab.url as string, undefined, Date.now() - startedAt),
-  };
+  return { ...tab, httpStatus, arrival, ...changeReport(before, tab.url, undefined, Date.now() - startedAt) };
 }
 
 const loadUrl = (page: TabHandle, context: Context, url: string) =>
@@ -106,7 +92,8 @@ async function openTab(url: string, active: boolean, context: Context): Promise<
 }
 
 /** Goes back or forward by `offset` pages. Returns undefined at the end of the tab's history. */
-async function moveInHistory(page: TabHandle, context: Context, offset: number): Promise<Result | undefined> {
+async function moveInHistory(context: Context & { page: TabHandle }, offset: number) {
+  const { page } = context;
   await page.requireDebugger();
   const { currentIndex, entries } = await page.debuggee.call("Page.getNavigationHistory");
   const entry = entries[currentIndex + offset];
@@ -121,16 +108,15 @@ async function moveInHistory(page: TabHandle, context: Context, offset: number):
 
 const historyTool = (name: string, description: string, offset: number) =>
   defineTool({
+    ...ACTION,
     name,
     description,
-    group: "manual",
-    effect: "write",
     target: "tab",
     input: {},
     slim: offset < 0,
     replay: { kind: "navigation", worksOnAnyPage: true },
     async run(_, context) {
-      const moved = await moveInHistory(context.page, context, offset);
+      const moved = await moveInHistory(context, offset);
       if (!moved)
         throw new ToolError("navigation_unavailable", "The tab's history ends here.", {
           next: "Call navigate.",
@@ -141,11 +127,10 @@ const historyTool = (name: string, description: string, offset: number) =>
 
 export const navigationTools = [
   defineTool({
+    ...ACTION,
     name: "navigate",
     replay: { kind: "navigation", worksOnAnyPage: true, opensTab: "if-needed" },
-    group: "manual",
     description: "Load a URL in your tab and wait for it. Opens a background tab if you have none.",
-    effect: "write",
     slim: true,
     input: { url, tab_id: tabId },
     async run({ url, tab_id }, context) {
@@ -157,10 +142,9 @@ export const navigationTools = [
     },
   }),
   defineTool({
+    ...ACTION,
     name: "search",
-    group: "manual",
     description: "Search with the site's own search box, or with Google if it has none.",
-    effect: "write",
     input: { query: text().check(z.minLength(1)), tab_id: tabId },
     async run({ query, tab_id }, context) {
       const google = () =>
@@ -192,45 +176,39 @@ export const navigationTools = [
     input: {},
     async run(_, context) {
       const { url: before = "" } = await chrome.tabs.get(context.page.tabId);
-      const moved = await moveInHistory(context.page, context, -1);
+      const moved = await moveInHistory(context, -1);
       if (!moved) return { status: "no_history", resultingUrl: before, historyDepth: 1 };
       const from = new URL(before);
-      const to = new URL(moved.url as string);
+      const to = new URL(moved.url);
       const isFragment = from.href.split("#")[0] === to.href.split("#")[0] && from.hash !== to.hash;
-      return {
-        ...moved,
-        resultingUrl: to.href,
-        status: isFragment ? "fragment_only" : from.origin === to.origin ? "ok" : "cross_origin",
-      };
+      const status = from.origin === to.origin ? "ok" : "cross_origin";
+      return { ...moved, resultingUrl: to.href, status: isFragment ? "fragment_only" : status };
     },
   }),
   defineTool({
+    ...ACTION,
     name: "refresh",
     replay: { kind: "navigation" },
-    group: "manual",
     description: "Reload the page and wait for it.",
-    effect: "write",
     target: "tab",
     input: {},
     run: (_, context) => runNavigation(context.page, context, () => chrome.tabs.reload(context.page.tabId)),
   }),
   defineTool({
+    ...ACTION,
     name: "open_tab",
     replay: { kind: "navigation", opensTab: "always" },
-    group: "manual",
     description:
       "Open a URL in a new tab of your own, in the background unless `active`. It becomes your selected tab.",
-    effect: "write",
     slim: true,
     input: { url, active: z._default(z.boolean(), false) },
     run: ({ url, active }, context) => openTab(requireAllowedUrl(url, context), active, context),
   }),
   defineTool({
+    ...ACTION,
     name: "switch_tab",
     replay: { kind: "navigation", worksOnAnyPage: true },
-    group: "manual",
     description: "Select one of your tabs, or claim a free one from list_tabs. Raises it only with `active`.",
-    effect: "write",
     slim: true,
     input: { tabId: z.number(), active: z._default(z.boolean(), false) },
     async run({ tabId, active }, context) {
@@ -241,11 +219,10 @@ export const navigationTools = [
     },
   }),
   defineTool({
+    ...ACTION,
     name: "close_tab",
     replay: { worksOnAnyPage: true },
-    group: "manual",
     description: "Close one of your tabs. The tab that the user is looking at needs `allow_active`.",
-    effect: "write",
     target: "tab",
     isDestructive: true,
     slim: true,
@@ -273,28 +250,15 @@ export const navigationTools = [
         chrome.tabs.query({}),
         chrome.tabs.query({ active: true, lastFocusedWindow: true }),
       ]);
-      const tabs = all
-        .filter(
-          ({ incognito, url = "" }) =>
-            !incognito && (!isRemote(caller) || (sitePolicy.allows(url) && /^(http|about:)/.test(url))),
-        )
-        .map(({ id = -1, title, url, active, windowId }) => {
-          const owner = agents.ownerOf(id);
-          return {
-            id,
-            title,
-            domain: hostOf(url),
-            isActive: active,
-            active,
-            windowId,
-            owner: owner && (owner.id === caller.id ? "you" : owner.name),
-          };
-        });
-      return {
-        tabs,
-        activeTabId: tabs.find(({ id }) => id === activeTab?.id)?.id ?? null,
-        totalTabs: tabs.length,
-      };
+      const mayList = ({ incognito, url = "" }: chrome.tabs.Tab) =>
+        !incognito && (!isRemote(caller) || (sitePolicy.allows(url) && /^(http|about:)/.test(url)));
+      const tabs = all.filter(mayList).map(({ id = -1, title, url, active, windowId }) => {
+        const agent = agents.ownerOf(id);
+        const owner = agent && (agent.id === caller.id ? "you" : agent.name);
+        return { id, title, domain: hostOf(url), isActive: active, active, windowId, owner };
+      });
+      const activeTabId = tabs.find(({ id }) => id === activeTab?.id)?.id ?? null;
+      return { tabs, activeTabId, totalTabs: tabs.length };
     },
   }),
 ];

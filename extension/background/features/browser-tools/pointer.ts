@@ -1,5 +1,4 @@
 // Tools that click, hover, drag and scroll.
-
 import * as z from "zod/mini";
 import type { Point } from "../../../../web/mirror/geometry";
 import { ToolError } from "../../../shared/errors";
@@ -17,22 +16,13 @@ import {
 import { approveClick } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
+const POINT_ACTION = { ...ACTION, replay: { kind: "coordinates" } } as const;
 const pixel = number(0, 100_000);
 const POINT_ARGUMENTS = { x: pixel, y: pixel };
 const MODIFIER_ARGUMENTS = { shift: flag, ctrl: flag, alt: flag };
 const DRAG_ARGUMENTS = { startX: pixel, startY: pixel, endX: pixel, endY: pixel };
 const stepCount = (defaultValue: number) => z._default(number(1, 200), defaultValue);
 const duration = (defaultValue: number, max = 500) => z._default(number(0, max), defaultValue);
-
-async function clickElement(
-  page: TabHandle,
-  target: string,
-  resultField: string,
-  options?: ClickOptions,
-): Promise<Result> {
-  const { info } = await click(page, target, options);
-  return { [resultField]: target, elementInfo: info };
-}
 
 async function clickPoint(
   page: TabHandle,
@@ -51,8 +41,7 @@ async function dragBetweenPoints(
   // A drag that ends where it began is a click.
   await approveClick(page, () => [startX, startY]);
   await moveToPoint(page, [startX, startY]);
-  const isNative = await drag(page, [startX, startY], async () => [endX, endY], options);
-  return { method: isNative ? "html5" : "pointer" };
+  return { method: await drag(page, [startX, startY], async () => [endX, endY], options) };
 }
 
 async function scroll(
@@ -74,10 +63,10 @@ export const pointerTools = [
       "Click an element by `selector`, or by its visible `text`. Waits until it can be clicked, and reports what changed.",
     slim: true,
     input: { selector: z.optional(text(4000)), text: z.optional(text(4000)) },
-    run({ selector, text }, { page }) {
+    async run({ selector, text }, { page }) {
       const target = selector?.trim() || (text?.trim() && `text=${text}`);
       if (!target) throw new ToolError("INVALID_ARGUMENTS", "Give selector or text.");
-      return clickElement(page, target, "clicked");
+      return { clicked: target, elementInfo: (await click(page, target)).info };
     },
   }),
   defineTool({
@@ -85,7 +74,9 @@ export const pointerTools = [
     name: "double_click",
     description: "Double-click an element.",
     input: { selector },
-    run: ({ selector }, { page }) => clickElement(page, selector, "doubleClicked", { count: 2 }),
+    async run({ selector }, { page }) {
+      return { doubleClicked: selector, elementInfo: (await click(page, selector, { count: 2 })).info };
+    },
   }),
   defineTool({
     ...ACTION,
@@ -134,63 +125,52 @@ export const pointerTools = [
         const [middle = [-1, -1]] = await page.toTabPoints(target.frameId, [[x + width / 2, y + height / 2]]);
         // A sortable list makes room only once the pointer has passed the middle of an item.
         const pastMiddle = (axis: 0 | 1, size: number) =>
-          (middle[axis] ?? 0) +
-          Math.sign(Math.round((middle[axis] ?? 0) - from[axis])) * Math.min(3, size / 4);
+          middle[axis] + Math.sign(Math.round(middle[axis] - from[axis])) * Math.min(3, size / 4);
         const point: Point = [pastMiddle(0, width), pastMiddle(1, height)];
         const { viewport } = await page.ask(0, "pageFacts");
-        return Math.min(...point) >= 0 && point[0] < viewport.width && point[1] < viewport.height
-          ? point
-          : undefined;
+        const isInside = Math.min(...point) >= 0 && point[0] < viewport.width && point[1] < viewport.height;
+        return isInside ? point : undefined;
       };
       await page.beforeInput(frameId);
       // The target is scrolled to once the drag has begun, or the source would move from under the pointer.
       const findEnd = async (startDrag: () => Promise<void>) =>
         (await dropPoint()) ??
         (await startDrag().then(() => page.retry((tries) => page.findInputPoint(target, tries, true)))).point;
-      return {
-        method: (await drag(page, from, findEnd, { ...options, delayMs: () => stepDelayMs }))
-          ? "html5"
-          : "pointer",
-      };
+      return { method: await drag(page, from, findEnd, { ...options, delayMs: () => stepDelayMs }) };
     },
   }),
   defineTool({
-    ...ACTION,
+    ...POINT_ACTION,
     name: "click_at",
-    replay: { kind: "coordinates" },
     description: "Click at a point of the viewport, in CSS pixels. For canvases and maps.",
     input: { ...POINT_ARGUMENTS, ...MODIFIER_ARGUMENTS },
     run: (args, { page }) => clickPoint(page, args),
   }),
   defineTool({
-    ...ACTION,
+    ...POINT_ACTION,
     name: "double_click_at",
-    replay: { kind: "coordinates" },
     description: "Double-click at a point of the viewport.",
     input: { ...POINT_ARGUMENTS, ...MODIFIER_ARGUMENTS },
     run: (args, { page }) => clickPoint(page, { ...args, count: 2 }),
   }),
   defineTool({
-    ...ACTION,
+    ...POINT_ACTION,
     name: "click_and_hold",
-    replay: { kind: "coordinates" },
     description: "Hold the button down at a point of the viewport.",
     timeoutMs: 75_000,
     input: { ...POINT_ARGUMENTS, holdMs: duration(5000, 60_000) },
     run: (args, { page }) => clickPoint(page, args),
   }),
   defineTool({
-    ...ACTION,
+    ...POINT_ACTION,
     name: "drag",
-    replay: { kind: "coordinates" },
     description: "Drag from one point of the viewport to another.",
     input: { ...DRAG_ARGUMENTS, steps: stepCount(10), stepDelayMs: duration(20), ...MODIFIER_ARGUMENTS },
     run: (args, { page }) => dragBetweenPoints(page, { ...args, delayMs: () => args.stepDelayMs }),
   }),
   defineTool({
-    ...ACTION,
+    ...POINT_ACTION,
     name: "drag_variable_speed",
-    replay: { kind: "coordinates" },
     description: "Drag between two points, slowly at both ends and fast between.",
     input: { ...DRAG_ARGUMENTS, steps: stepCount(20), minDelayMs: duration(5), maxDelayMs: duration(40) },
     run: ({ minDelayMs, maxDelayMs, ...args }, { page }) =>

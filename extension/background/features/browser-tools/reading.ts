@@ -35,29 +35,18 @@ export const readingTools = [
     },
     async run({ selector, max_chars }, { page }) {
       const { frameId: root = 0, handle } = await findScope(page, selector);
-      const reading = page.readFrames<string>(
-        (frameId, inner) =>
-          page.ask(
-            frameId,
-            "snapshot",
-            inner,
-            max_chars,
-            frameId === root,
-            frameId === root ? handle : undefined,
-          ),
-        root,
-      );
-      const [snapshot, { url, captchaPresent, hasLogin }] = await Promise.all([
-        reading,
-        page.ask(0, "detectBlockers"),
-      ]);
+      const reading = page.readFrames<string>((frameId, inner) => {
+        const isRoot = frameId === root;
+        return page.ask(frameId, "snapshot", inner, max_chars, isRoot, isRoot ? handle : undefined);
+      }, root);
+      const [snapshot, blockers] = await Promise.all([reading, page.ask(0, "detectBlockers")]);
       return {
         snapshot,
         elementCount: snapshot.match(/`e\d+: /g)?.length ?? 0,
-        url,
+        url: blockers.url,
         tabId: page.tabId,
-        captchaPresent: captchaPresent || undefined,
-        loginForm: hasLogin || undefined,
+        captchaPresent: blockers.captchaPresent || undefined,
+        loginForm: blockers.hasLogin || undefined,
       };
     },
   }),
@@ -150,11 +139,10 @@ export const readingTools = [
         page.policy.requireUrl((await chrome.tabs.get(page.tabId)).url ?? "");
         const found = selector ? await page.find(selector, true) : undefined;
         if (found && (!found.isVisible || text === undefined)) return found.isVisible;
-        return normalizeText(
-          found
-            ? (await page.ask(found.frameId, "readText", found.handle)).text
-            : await readPageText(page, true),
-        ).includes(normalizeText(text ?? ""));
+        const shown = found
+          ? (await page.ask(found.frameId, "readText", found.handle)).text
+          : await readPageText(page, true);
+        return normalizeText(shown).includes(normalizeText(text ?? ""));
       };
       const visibilityOnError = (error: unknown) => {
         if (hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")) return false;

@@ -3,10 +3,7 @@ import type { Point } from "../../../../web/mirror/geometry";
 import type { Intent } from "../../../content/automation/intent";
 import type { TabHandle } from "../../dispatch/tab-handle";
 
-/**
- * What each kind of risky control says: whole words in languages with spaces, and substrings in those
- * without.
- */
+/** What each kind of risky control says: whole words in languages with spaces, substrings in the others. */
 const RISKS: [verb: string, words: string, substrings: string][] = [
   [
     "pay",
@@ -43,11 +40,10 @@ export function questionForLabel(label: string): string | undefined {
 export const questionForScript = (code: string): string | undefined =>
   SIDE_EFFECT_PATTERN.test(code) ? `Run a script that may act on the page? ${code.slice(0, 300)}` : undefined;
 
+type ReadIntent = () => Promise<Intent & { frameId: number }>;
+
 /** Asks the user, if the call needs risky steps approved and `readIntent` finds one. True if it asked. */
-async function approveIfRisky(
-  page: TabHandle,
-  readIntent: () => Promise<Intent & { frameId: number }>,
-): Promise<boolean> {
+async function approveIfRisky(page: TabHandle, readIntent: ReadIntent): Promise<boolean> {
   const { approveRiskyStep } = page.hooks;
   if (!approveRiskyStep) return false;
   const intent = await readIntent();
@@ -59,10 +55,7 @@ async function approveIfRisky(
   return true;
 }
 
-/**
- * Has a click approved if it is risky. `point` is read again just before the click, since the element may
- * have moved during the wait.
- */
+/** Has a risky click approved. `point` is read again before the click, since the element may have moved. */
 export function approveClick(page: TabHandle, point: () => Point): Promise<boolean> {
   return approveIfRisky(page, async () => {
     await page.frames();

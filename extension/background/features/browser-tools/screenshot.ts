@@ -36,7 +36,6 @@ const INPUT = {
   include_fsb_overlays: flag,
 };
 type Args = z.output<z.ZodMiniObject<typeof INPUT>>;
-
 type Rect = Protocol.DOM.Rect;
 
 const screenshotError = (code: ErrorCode, message: string, next: string, retryable = false): ToolError =>
@@ -73,24 +72,19 @@ function emulatedDevice(args: Args) {
   const scale = args.device_scale_factor ?? 1;
   const isWide = orientation === "auto" ? width > height : orientation === "landscape";
   requireWithinLimits({ width, height }, scale);
-  const screenOrientation: Protocol.Emulation.ScreenOrientation = isWide
+  const mobile = device === "mobile";
+  const rotation: Protocol.Emulation.ScreenOrientation = isWide
     ? { type: "landscapePrimary", angle: 90 }
     : { type: "portraitPrimary", angle: 0 };
-  const mobile = device === "mobile";
+  const screenOrientation = mobile ? rotation : undefined;
   return {
-    metrics: {
-      width,
-      height,
-      mobile,
-      deviceScaleFactor: scale,
-      screenOrientation: mobile ? screenOrientation : undefined,
-    },
+    metrics: { width, height, mobile, deviceScaleFactor: scale, screenOrientation },
     reported: {
       device_mode: device,
       viewport_width: width,
       viewport_height: height,
       device_scale_factor: scale,
-      orientation: mobile ? screenOrientation.type.replace("Primary", "") : undefined,
+      orientation: screenOrientation?.type.replace("Primary", ""),
     },
   };
 }
@@ -108,32 +102,25 @@ const contains = (outer: Rect, { x, y, width, height }: Rect): boolean =>
   x + width <= Math.ceil(outer.x + outer.width) &&
   y + height <= Math.ceil(outer.y + outer.height);
 
-/** Works out the rectangle to capture, in the page's CSS pixels. */
-async function captureRect(
-  page: TabHandle,
-  args: Args,
-  viewport: Rect,
-  content: Rect,
-  element?: ElementHandle,
-): Promise<Rect> {
-  if (element) {
-    const { x, y, width, height } = (await page.ask(element.frameId, "locate", element.handle)).box;
-    const [[left, top] = [0, 0], [right, bottom] = [0, 0]] = await page.toTabPoints(element.frameId, [
-      [x, y],
-      [x + width, y + height],
-    ]);
-    const toPageX = (at: number) => Math.round(Math.min(Math.max(at + viewport.x, 0), content.width));
-    const toPageY = (at: number) => Math.round(Math.min(Math.max(at + viewport.y, 0), content.height));
-    const rect = {
-      x: toPageX(left),
-      y: toPageY(top),
-      width: toPageX(right) - toPageX(left),
-      height: toPageY(bottom) - toPageY(top),
-    };
-    if (rect.width < 1 || rect.height < 1)
-      throw new ToolError("ELEMENT_NOT_VISIBLE", "The element has no size on the page.");
-    return rect;
-  }
+/** Works out an element's rectangle, in the page's CSS pixels and cut to the page. */
+async function elementRect(page: TabHandle, element: ElementHandle, viewport: Rect, content: Rect) {
+  const { box } = await page.ask(element.frameId, "locate", element.handle);
+  const [[left, top] = [0, 0], [right, bottom] = [0, 0]] = await page.toTabPoints(element.frameId, [
+    [box.x, box.y],
+    [box.x + box.width, box.y + box.height],
+  ]);
+  const toPageX = (at: number) => Math.round(Math.min(Math.max(at + viewport.x, 0), content.width));
+  const toPageY = (at: number) => Math.round(Math.min(Math.max(at + viewport.y, 0), content.height));
+  const x = toPageX(left);
+  const y = toPageY(top);
+  const rect = { x, y, width: toPageX(right) - x, height: toPageY(bottom) - y };
+  if (rect.width < 1 || rect.height < 1)
+    throw new ToolError("ELEMENT_NOT_VISIBLE", "The element has no size on the page.");
+  return rect;
+}
+
+/** Works out the rectangle of the viewport, the full page or a region, in the page's CSS pixels. */
+function modeRect(args: Args, viewport: Rect, content: Rect): Rect {
   if (args.mode !== "region") return args.mode === "full_page" ? content : viewport;
   const { x = 0, y = 0, width = 0, height = 0, coordinate_space: name = "viewport" } = args;
   const space = name === "page" ? content : viewport;
@@ -146,18 +133,16 @@ async function captureRect(
   );
 }
 
-/**
- * Takes a screenshot with the private parts of every frame painted over. Throws if a frame was replaced
- * meanwhile, since the new one had no mask.
- */
+/** Takes a screenshot with every frame's private parts painted over. Throws if a frame was replaced. */
 async function withSecretsMasked<T>(page: TabHandle, takeScreenshot: () => Promise<T>): Promise<T> {
   const visited = new Set<number>();
   const masked = new Set<number>();
   /** Returns false if the frame had lost its mask. */
-  const unmask = async (frameId: number) =>
-    (await callContentScript({ tabId: page.tabId, frameId, timeoutMs: 2000 }, "removeScreenshotMask").catch(
-      () => false,
-    )) || !masked.has(frameId);
+  const unmask = async (frameId: number) => {
+    const frame = { tabId: page.tabId, frameId, timeoutMs: 2000 };
+    const wasMasked = await callContentScript(frame, "removeScreenshotMask").catch(() => false);
+    return wasMasked || !masked.has(frameId);
+  };
   const unmaskAll = async () => (await Promise.all([...visited].map(unmask))).every(Boolean);
   const attempt = async () => {
     const isSafe = await page.readFrames<boolean>(async (frameId, inner) => {
@@ -184,34 +169,23 @@ async function capture(page: TabHandle, args: Args): Promise<{ data: string; rec
   await abortable(signal, sleep(args.wait_ms));
   return withSecretsMasked(page, async () => {
     const { pixelRatio } = await page.ask(0, "waitForPaint");
-    const { cssVisualViewport: visual, cssContentSize: content } =
-      await debuggee.call("Page.getLayoutMetrics");
-    const viewport = {
-      x: visual.pageX,
-      y: visual.pageY,
-      width: visual.clientWidth,
-      height: visual.clientHeight,
-    };
-    const rect = await captureRect(page, args, viewport, content, element);
+    const { cssVisualViewport, cssContentSize: content } = await debuggee.call("Page.getLayoutMetrics");
+    const { pageX, pageY, clientWidth, clientHeight, zoom = 1 } = cssVisualViewport;
+    const viewport = { x: pageX, y: pageY, width: clientWidth, height: clientHeight };
+    const rect = element
+      ? await elementRect(page, element, viewport, content)
+      : modeRect(args, viewport, content);
     const isViewport = args.mode === "viewport";
     if (!isViewport) requireWithinLimits(rect, pixelRatio);
-    const { zoom = 1 } = visual;
-    const clip = {
+    const zoomed = {
       x: rect.x * zoom,
       y: rect.y * zoom,
       width: rect.width * zoom,
       height: rect.height * zoom,
-      scale: 1,
     };
-    const shot = debuggee.call(
-      "Page.captureScreenshot",
-      {
-        format: "png",
-        clip: isViewport ? undefined : clip,
-        captureBeyondViewport: !contains(viewport, rect),
-      },
-      CAPTURE_TIMEOUT_MS,
-    );
+    const clip = isViewport ? undefined : { ...zoomed, scale: 1 };
+    const params = { format: "png", clip, captureBeyondViewport: !contains(viewport, rect) } as const;
+    const shot = debuggee.call("Page.captureScreenshot", params, CAPTURE_TIMEOUT_MS);
     return { ...(await abortable(signal, shot)), rect };
   });
 }
@@ -238,12 +212,8 @@ function rethrowAsScreenshotError(error: unknown): never {
       true,
     );
   if (error instanceof ToolError && !hasCode(error, "PAGE_CHANGED", "PAGE_ERROR")) throw error;
-  throw screenshotError(
-    "SCREENSHOT_CAPTURE_FAILED",
-    `No picture was taken: ${errorMessage(error)}`,
-    "Try again.",
-    true,
-  );
+  const message = `No picture was taken: ${errorMessage(error)}`;
+  throw screenshotError("SCREENSHOT_CAPTURE_FAILED", message, "Try again.", true);
 }
 
 export const screenshotTool = defineTool({

@@ -9,6 +9,7 @@ import { questionForLabel, questionForScript } from "./risk";
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const SCRIPT_TIMEOUT_MS = 10_000;
 const MAX_RESULT_CHARS = 200_000;
+const MAX_ERROR_CHARS = 2000;
 
 export const scriptingTools = [
   defineTool({
@@ -36,11 +37,8 @@ export const scriptingTools = [
       const { result, exceptionDetails: thrown } =
         (await abortable(page.signal, page.debuggee.unlessDialogOpens(running))) ?? {};
       if (!thrown) return { result: result?.value ?? "undefined" };
-      const reason = String(thrown.exception?.description ?? thrown.exception?.value ?? thrown.text).slice(
-        0,
-        2000,
-      );
-      throw new ToolError("SCRIPT_ERROR", reason, {
+      const reason = String(thrown.exception?.description ?? thrown.exception?.value ?? thrown.text);
+      throw new ToolError("SCRIPT_ERROR", reason.slice(0, MAX_ERROR_CHARS), {
         next: "Correct the script. What came before the error has run.",
         mayHaveExecuted: !reason.startsWith("SyntaxError"),
       });
@@ -80,10 +78,8 @@ export const scriptingTools = [
       if (question) await page.hooks.approveRiskyStep?.(question, { key: dialog.message, currentKey });
       return withChangeReport(page, async () => {
         await page.beforeInput();
-        await page.debuggee.call("Page.handleJavaScriptDialog", {
-          accept,
-          promptText: text ?? dialog.defaultPrompt,
-        });
+        const promptText = text ?? dialog.defaultPrompt;
+        await page.debuggee.call("Page.handleJavaScriptDialog", { accept, promptText });
         return { handled: dialog, accepted: accept };
       });
     },

@@ -58,9 +58,7 @@ function parseRange(input: string): Range {
   };
 }
 
-/**
- * Checks that the page is a spreadsheet and the range is within the limit, and switches to the range's sheet.
- */
+/** Checks that the page is a spreadsheet and the range within the limit, and opens the range's sheet. */
 async function openSheet(page: TabHandle, { sheet, rows, cols }: Range): Promise<void> {
   if (rows * cols > MAX_CELLS)
     throw new ToolError("INVALID_ARGUMENTS", `That is ${rows * cols} cells, and the limit is ${MAX_CELLS}.`);
@@ -149,12 +147,8 @@ export const sheetTools = [
       const range = parseRange(args.range);
       await openSheet(page, range);
       await selectRange(page, rangeName(range));
-      return {
-        range: rangeName(range),
-        rows: range.rows,
-        cols: range.cols,
-        data: csvFormatRows(await copySelection(page, range)),
-      };
+      const data = csvFormatRows(await copySelection(page, range));
+      return { range: rangeName(range), rows: range.rows, cols: range.cols, data };
     },
   }),
 ];

@@ -1,5 +1,4 @@
 // Tools that hand a page a file: one from this machine's disk, or one made of the caller's text.
-
 import * as z from "zod/mini";
 import { readBounded, readDataUrl } from "../../../../web/util/bytes";
 import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
@@ -22,17 +21,19 @@ import { denyReason, normalizePath } from "./denylist";
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const MAX_FILE_MIB = 100;
 const PART_BYTES = 2 ** 20;
+/** An upload that fails with one of these is audited as blocked. */
+const BLOCKED_CODES: ErrorCode[] = [
+  "UPLOAD_BLOCKED",
+  "APPROVAL_DENIED",
+  "APPROVAL_OUTDATED",
+  "INVALID_ORIGIN",
+];
 
 const baseName = (path: string): string => path.replace(/^.*[\\/]/s, "");
 
-/**
- * Returns the path to read. Throws unless it passes the denylist both as given and with its links resolved.
- */
-function requireAllowedPath(
-  requestedPath: string,
-  { resolvedPath = requestedPath, attested }: Context,
-): string {
-  const requested = normalizePath(requestedPath);
+/** Returns the path to read. Throws unless it passes the denylist both as given and with links resolved. */
+function requireAllowedPath(path: string, { resolvedPath = path, attested }: Context): string {
+  const requested = normalizePath(path);
   const resolved = normalizePath(resolvedPath);
   if (!requested || !resolved)
     throw new ToolError("INVALID_ARGUMENTS", "file_path must be an absolute path.");
@@ -106,14 +107,8 @@ export const uploadTools = (audit: AuditLog): Tool[] => [
       const entry = { origin, slug: "upload_file", sideEffectClass: "write" };
       const result = await upload(selector, file_path, context).catch(async (cause: unknown) => {
         const error = String((cause instanceof ToolError && cause.details.reason) || codeOf(cause));
-        const isBlocked = hasCode(
-          cause,
-          "UPLOAD_BLOCKED",
-          "APPROVAL_DENIED",
-          "APPROVAL_OUTDATED",
-          "INVALID_ORIGIN",
-        );
-        await audit.record({ ...entry, outcome: isBlocked ? "blocked" : "error", error });
+        const outcome = hasCode(cause, ...BLOCKED_CODES) ? "blocked" : "error";
+        await audit.record({ ...entry, outcome, error });
         throw cause;
       });
       await audit.record({ ...entry, outcome: "ok" });
