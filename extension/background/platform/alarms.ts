@@ -5,9 +5,7 @@ const handlers = new Map<string, () => unknown>();
 /** Chrome stops a worker after 30 s without an event or a call. */
 const KEEP_ALIVE_MS = 20_000;
 
-/**
- * Runs `task` every so many minutes, at least 0.5, for as long as the signals in `isEnabled` make it true.
- */
+/** Runs `task` every so many minutes, at least 0.5, while the signals in `isEnabled` make it true. */
 export function scheduleRepeating(
   name: string,
   periodInMinutes: number,
@@ -35,4 +33,11 @@ export async function onAlarm(name: string): Promise<void> {
 export function keepWorkerAlive(signal: AbortSignal): void {
   const timer = setInterval(() => chrome.runtime.getPlatformInfo(), KEEP_ALIVE_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+/** Keeps Chrome from stopping the worker until `work` has settled. */
+export function withWorkerAlive<T>(work: Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  keepWorkerAlive(controller.signal);
+  return work.finally(() => controller.abort());
 }

@@ -7,6 +7,7 @@ import { isMac, keyEvent } from "./key-events";
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 type MouseButton = keyof typeof BUTTON_BITS;
+type DragType = CommandParams<"Input.dispatchDragEvent">["type"];
 
 interface MouseState {
   /** The button that is being held down. */
@@ -52,10 +53,7 @@ export class CdpInput {
     return this.#mouse("mouseWheel", point, event);
   }
 
-  /**
-   * Switches the interception of native (HTML5) drags on or off. Switch it on before a press: left to
-   * itself, a native drag would follow the owner's real mouse.
-   */
+  /** Intercepts native (HTML5) drags. Enable it before a press, or one follows the owner's real mouse. */
   interceptDrags(enabled: boolean): Promise<void> {
     this.#hasDragEntered = false;
     return this.#send("Input.setInterceptDrags", { enabled });
@@ -110,11 +108,7 @@ export class CdpInput {
     return this.#send("Input.dispatchMouseEvent", { type, x, y, buttons, button: held ?? "none", ...event });
   }
 
-  async #drag(
-    type: CommandParams<"Input.dispatchDragEvent">["type"],
-    [x, y]: Point,
-    modifiers: number,
-  ): Promise<void> {
+  async #drag(type: DragType, [x, y]: Point, modifiers: number): Promise<void> {
     const data = this.debuggee.dragData;
     if (data) await this.#send("Input.dispatchDragEvent", { type, x, y, modifiers, data });
   }

@@ -27,10 +27,7 @@ export class Collection<T> {
     return get(id, this.#store);
   }
 
-  /**
-   * Stores an unchecked value, or deletes for null, and returns what is now stored. An invalid value changes
-   * nothing.
-   */
+  /** Stores an unchecked value if it is valid, or deletes for null. Returns what is now stored. */
   async accept(id: string, value: unknown): Promise<T | undefined> {
     const parsed = value === null ? null : this.#schema.safeParse(value).data;
     if (parsed === undefined) return this.get(id);

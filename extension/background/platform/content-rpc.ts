@@ -47,10 +47,8 @@ export async function callContentScript<Name extends keyof Methods>(
     });
     return send();
   };
-  const { value, error, code, details } = await withTimeout(
-    timeoutMs,
-    injectAndSend().catch(rethrowAsToolError),
-  );
+  const reply = injectAndSend().catch(rethrowAsToolError);
+  const { value, error, code, details } = await withTimeout(timeoutMs, reply);
   if (error !== undefined)
     throw new ToolError(typeof code === "string" ? (code as ErrorCode) : "PAGE_ERROR", error, details);
   return value;

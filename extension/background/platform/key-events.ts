@@ -1,5 +1,4 @@
-// Builds the DevTools protocol's key events, with their virtual key code, their text and a Mac's editing
-// command.
+// Builds the DevTools protocol's key events, with their virtual key code, text and Mac editing command.
 import type { Protocol } from "devtools-protocol";
 import { type Key, Modifier } from "../../../web/relay/protocol/control";
 

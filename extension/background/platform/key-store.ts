@@ -36,12 +36,8 @@ export async function loadKey(name: keyof typeof KEYS): Promise<CryptoKey> {
 /** Encrypts text. The result decrypts only under the same `id`, so stored records cannot be swapped. */
 export async function encrypt(key: CryptoKey, id: string, text: string): Promise<Ciphertext> {
   const iv = crypto.getRandomValues(new Uint8Array(12));
-  const data = await crypto.subtle.encrypt(
-    { name: "AES-GCM", iv, additionalData: utf8(id) },
-    key,
-    utf8(text),
-  );
-  return { iv, data };
+  const params = { name: "AES-GCM", iv, additionalData: utf8(id) };
+  return { iv, data: await crypto.subtle.encrypt(params, key, utf8(text)) };
 }
 
 /** Decrypts text. Rejects if the key or the id is wrong, or the ciphertext was altered. */

@@ -1,5 +1,4 @@
 // Starts a navigation and waits for its end, without needing the old page to answer.
-
 import { sleep } from "../../../web/util/async";
 import { ToolError } from "../../shared/errors";
 import { listen } from "./scoped";
@@ -11,7 +10,8 @@ const LOAD_TIMEOUT_MS = 3000;
 const REPLACEMENT_WAIT_MS = 500;
 
 /** How a navigation ended. `slow` means that the new page is there, but is still loading. */
-export type NavigationResult = "loaded" | "same-document" | "slow";
+type NavigationResult = "loaded" | "same-document" | "slow";
+type NavigationListener = (details: { tabId: number; frameId: number; error?: string }) => void;
 
 /** Calls `start`, and waits for the navigation that it begins. Rejects if no page loads within the limit. */
 export function navigateAndWait(
@@ -27,64 +27,40 @@ export function navigateAndWait(
       const timer = setTimeout(callback, ms);
       controller.signal.addEventListener("abort", () => clearTimeout(timer));
     };
-    type NavigationDetails = {
-      tabId: number;
-      frameId: number;
-      url: string;
-      error?: string;
-      timeStamp: number;
-    };
     const on = (
-      event: {
-        addListener(listener: (details: NavigationDetails) => void): void;
-        removeListener(listener: never): void;
-      },
-      callback: (details: NavigationDetails) => void,
+      name: Extract<keyof typeof chrome.webNavigation, `on${string}`>,
+      listener: NavigationListener,
     ) =>
-      listen<(details: NavigationDetails) => void>(
-        event as never,
-        (details) => details.tabId === tabId && details.frameId === 0 && callback(details),
+      listen<NavigationListener>(
+        chrome.webNavigation[name] as never,
+        (details) => details.tabId === tabId && details.frameId === 0 && listener(details),
         controller.signal,
       );
-    const {
-      onBeforeNavigate,
-      onCommitted,
-      onDOMContentLoaded,
-      onCompleted,
-      onErrorOccurred,
-      onReferenceFragmentUpdated,
-      onHistoryStateUpdated,
-    } = chrome.webNavigation;
     let hasStarted = false;
     let isCommitted = false;
-    on(onBeforeNavigate, () => {
+    const resolveIfLoaded = ({ status }: { status?: string }) =>
+      isCommitted && status === "complete" && resolve("loaded");
+    on("onBeforeNavigate", () => {
       hasStarted = true;
     });
-    on(onCommitted, () => {
+    on("onCommitted", () => {
       isCommitted = true;
       // A page from the back/forward cache may announce nothing more.
-      void chrome.tabs
-        .get(tabId)
-        .then(({ status }) => isCommitted && status === "complete" && resolve("loaded"), reject);
+      void chrome.tabs.get(tabId).then(resolveIfLoaded, reject);
     });
-    on(onDOMContentLoaded, () => isCommitted && after(LOAD_TIMEOUT_MS, () => resolve("slow")));
-    on(onCompleted, () => isCommitted && resolve("loaded"));
+    on("onDOMContentLoaded", () => isCommitted && after(LOAD_TIMEOUT_MS, () => resolve("slow")));
+    on("onCompleted", () => isCommitted && resolve("loaded"));
     // One navigation cutting off another is no failure, but a download or an empty reply ends like this too.
-    on(onErrorOccurred, ({ error = "" }) => {
+    on("onErrorOccurred", ({ error = "" }) => {
       if (error !== "net::ERR_ABORTED") return fail(error);
       hasStarted = false;
-      after(
-        REPLACEMENT_WAIT_MS,
-        () => hasStarted || isCommitted || fail("it was a download, or the navigation was cancelled"),
-      );
+      after(REPLACEMENT_WAIT_MS, () => {
+        if (!hasStarted && !isCommitted) fail("it was a download, or the navigation was cancelled");
+      });
     });
-    for (const event of [onReferenceFragmentUpdated, onHistoryStateUpdated])
-      on(event, () => hasStarted || resolve("same-document"));
-    listen(
-      chrome.tabs.onUpdated,
-      (id, { status }) => id === tabId && isCommitted && status === "complete" && resolve("loaded"),
-      controller.signal,
-    );
+    on("onReferenceFragmentUpdated", () => hasStarted || resolve("same-document"));
+    on("onHistoryStateUpdated", () => hasStarted || resolve("same-document"));
+    listen(chrome.tabs.onUpdated, (id, change) => id === tabId && resolveIfLoaded(change), controller.signal);
     listen(chrome.tabs.onRemoved, (id) => id === tabId && fail("the tab was closed"), controller.signal);
     after(COMMIT_TIMEOUT_MS, () =>
       isCommitted ? resolve("slow") : fail(`nothing came within ${COMMIT_TIMEOUT_MS / 1000} s`),

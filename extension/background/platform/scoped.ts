@@ -28,10 +28,7 @@ export function listen<Listener>(
   signal.addEventListener("abort", () => event.removeListener(listener), { once: true });
 }
 
-/**
- * Waits until `read`, which reads signals, returns a truthy value, and resolves to it. Resolves to undefined
- * once `signal` aborts.
- */
+/** Resolves to the first truthy value of `read`, which reads signals, or undefined once `signal` aborts. */
 export function waitUntil<T>(read: () => T, signal: AbortSignal): Promise<T | undefined> {
   return new Promise((resolve) => {
     const finish = (value?: T) => {
