@@ -1,5 +1,4 @@
 // Starts, stops and resumes the autopilot's runs, one at a time, and reports the state of the latest.
-
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
 import { errorMessage } from "../../../../web/util/errors";
@@ -9,7 +8,7 @@ import { isUrlShareable, type SharingRules } from "../../../shared/tab-policy";
 import type { Agents } from "../../dispatch/agents";
 import { hideOverlays } from "../../dispatch/overlay";
 import type { TabAccess } from "../../dispatch/tab-access";
-import { keepWorkerAlive, scheduleRepeating } from "../../platform/alarms";
+import { scheduleRepeating, withWorkerAlive } from "../../platform/alarms";
 import { waitUntil } from "../../platform/scoped";
 import { notifyUi } from "../../platform/ui-revision";
 import { AgentLoop, type LoopDependencies, type RunEnd } from "./loop";
@@ -30,12 +29,15 @@ interface AutopilotDependencies extends LoopDependencies {
   tabAccess: TabAccess;
 }
 
+function failRunningSteps({ steps }: RunView, error: string): void {
+  for (const step of steps) if (step.state === "running") Object.assign(step, { state: "failed", error });
+}
+
 export class Autopilot {
   readonly #view = signal<RunView | undefined>();
   /** The run that is going, or else the last one since the browser started. */
   readonly current: ReadonlySignal<RunView | undefined> = this.#view;
   readonly isRunning = computed(() => this.#view.value?.status === "running");
-  #run: Run | undefined;
   #stopController: AbortController | undefined;
 
   static async load(deps: AutopilotDependencies): Promise<Autopilot> {
@@ -44,49 +46,33 @@ export class Autopilot {
 
   private constructor(
     private readonly deps: AutopilotDependencies,
-    run: Run | undefined,
+    private run: Run | undefined,
   ) {
-    this.#run = run;
     this.#view.value = structuredClone(run?.view);
     // Waking the worker is enough: it resumes the run when it starts.
-    scheduleRepeating(
-      "autopilot",
-      0.5,
-      () => this.isRunning.value,
-      () => undefined,
-    );
+    const wake = () => undefined;
+    scheduleRepeating("autopilot", 0.5, () => this.isRunning.value, wake);
   }
 
   /** Resumes a run that was cut off when Chrome stopped the worker. The tools must be registered first. */
   resume(): void {
-    const run = this.#run;
+    const { run } = this;
     if (run?.view.status !== "running") return;
-    for (const call of run.turns.at(-1)?.calls.filter(({ output }) => output === undefined) ?? [])
-      Object.assign(
-        call,
-        call.isSent
-          ? { output: OUTCOME_UNKNOWN_MESSAGE, outcome: "outcome unknown" }
-          : { output: "Not run.", outcome: "not run" },
-      );
-    for (const step of run.view.steps.filter(({ state }) => state === "running"))
-      Object.assign(step, { state: "failed", error: "OUTCOME_UNKNOWN" });
+    for (const call of run.turns.at(-1)?.calls.filter(({ output }) => output === undefined) ?? []) {
+      call.output = call.isSent ? OUTCOME_UNKNOWN_MESSAGE : "Not run.";
+      call.outcome = call.isSent ? "outcome unknown" : "not run";
+    }
+    failRunningSteps(run.view, "OUTCOME_UNKNOWN");
     run.resumes++;
-    void this.#execute(run);
+    void withWorkerAlive(this.#execute(run));
   }
 
   /** Who started the current run. */
   get caller(): Caller | undefined {
-    return this.#run?.caller;
+    return this.run?.caller;
   }
 
-  async state(): Promise<RunView | null> {
-    return this.current.value ?? null;
-  }
-
-  /**
-   * Starts a run and returns its id. It works in `tabId`, else in the client's own tab, else in the active
-   * tab if that is free.
-   */
+  /** Starts a run and returns its id. It works in `tabId`, else the client's tab, else a free active tab. */
   async start(input: string, entry: RunSource, tabId?: number | null, client?: Caller): Promise<string> {
     const { agents, providers, settings } = this.deps;
     const task = input.trim();
@@ -97,17 +83,11 @@ export class Autopilot {
         throw new ToolError("TASK_RUNNING", "Another task is running.", { next: "Wait for it, or stop it." });
       const { provider, model, price } = await providers.modelConfig();
       const id = `session_${crypto.randomUUID()}`;
-      const ownCaller: Caller = {
-        id,
-        name: "Autopilot",
-        kind: "autopilot",
-        actsForRemote: entry === "dashboard",
-      };
+      const actsForRemote = entry === "dashboard";
+      const ownCaller: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote };
       const caller = { ...(client ?? ownCaller), runId: id };
       agents.register(caller);
       await this.#claimTab(caller, tabId ?? undefined);
-      const usage = { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null };
-      const { maxIterations } = settings.peek();
       const view: RunView = {
         id,
         task,
@@ -116,19 +96,18 @@ export class Autopilot {
         phase: "thinking",
         startedAt: Date.now(),
         iteration: 0,
-        maxIterations,
+        maxIterations: settings.peek().maxIterations,
         steps: [],
         result: "",
         provider,
         model,
-        usage,
+        usage: { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null },
         urls: [],
       };
-      const nonce = crypto.randomUUID().slice(0, 8);
-      this.#run = {
+      this.run = {
         view,
         caller,
-        nonce,
+        nonce: crypto.randomUUID().slice(0, 8),
         turns: [],
         digest: [],
         traces: [],
@@ -137,7 +116,7 @@ export class Autopilot {
         resumes: 0,
         handedOver: [],
       };
-      void this.#execute(this.#run);
+      void withWorkerAlive(this.#execute(this.run));
       return id;
     });
   }
@@ -170,14 +149,12 @@ export class Autopilot {
   async #execute(run: Run): Promise<void> {
     const { agents, providers, settings } = this.deps;
     const stop = new AbortController();
-    const keepAlive = new AbortController();
     this.#stopController = stop;
     const save = () => {
       this.#view.value = structuredClone(run.view);
       notifyUi();
       return chrome.storage.session.set({ run });
     };
-    keepWorkerAlive(keepAlive.signal);
     const runLoop = async (): Promise<RunEnd> => {
       await save();
       if (run.resumes > MAX_RESUMES)
@@ -197,12 +174,10 @@ export class Autopilot {
       const reason = error instanceof ToolError ? error.code : "error";
       return { status: reason === "stopped" ? "stopped" : "failed", reason, result: errorMessage(error) };
     });
-    for (const step of run.view.steps.filter(({ state }) => state === "running"))
-      Object.assign(step, { state: "failed", error: "CANCELLED" });
+    failRunningSteps(run.view, "CANCELLED");
     hideOverlays(agents.get(run.caller.id)?.tabs);
     if (run.caller.kind === "autopilot") agents.release(run.caller.id);
     Object.assign(run, { turns: [], digest: [], view: { ...run.view, ...end, endedAt: Date.now() } });
     await save().catch(console.warn);
-    keepAlive.abort();
   }
 }

@@ -25,11 +25,8 @@ export function backoffMs(error: unknown, tries: number, now: number): number | 
   const status = statusOf(error);
   if (status !== undefined && status < 500 && ![408, 409, 429].includes(status)) return undefined;
   const { "retry-after-ms": ms, "retry-after": after = "" } = asApiError(error).responseHeaders ?? {};
-  const requestedMs = ms
-    ? Number(ms)
-    : /^[\d.]+$/.test(after)
-      ? Number(after) * 1000
-      : Date.parse(after) - now;
+  const retryAfterMs = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - now;
+  const requestedMs = ms ? Number(ms) : retryAfterMs;
   return Number.isNaN(requestedMs) ? FIRST_BACKOFF_MS * 2 ** (tries - 1) : Math.max(0, requestedMs);
 }
 
@@ -44,10 +41,7 @@ export function toProviderError(error: unknown, { provider, endpoint, key }: Mod
   if (status === 429)
     return new ToolError("PROVIDER_RATE_LIMIT", `${label} is limiting requests (429): ${detail}`);
   if (status) return new ToolError("PROVIDER_ERROR", `${label} answered ${status}: ${detail}`);
-  return new ToolError(
-    "PROVIDER_ERROR",
-    /failed to fetch/i.test(detail)
-      ? `${new URL(endpoint).host} could not be reached.`
-      : `${label} failed: ${detail}`,
-  );
+  if (/failed to fetch/i.test(detail))
+    return new ToolError("PROVIDER_ERROR", `${new URL(endpoint).host} could not be reached.`);
+  return new ToolError("PROVIDER_ERROR", `${label} failed: ${detail}`);
 }

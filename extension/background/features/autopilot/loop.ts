@@ -13,7 +13,6 @@ import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/too
 import type { WriteQueue } from "../../dispatch/write-queue";
 import { waitUntil, whileSet } from "../../platform/scoped";
 import { backoffMs, isContextOverflow, toProviderError } from "./errors";
-import { loadKnowledge } from "./knowledge";
 import type { ModelConfig, ModelReply } from "./model";
 import {
   buildMessages,
@@ -33,6 +32,7 @@ const MIN_BUDGET_CHARS = 6000;
 const MAX_CALLS_PER_TURN = 20;
 const MAX_STEP_NAME_CHARS = 200;
 const MAX_URLS = 100;
+const MAX_KNOWLEDGE_CHARS = 6000;
 const APPROVAL_TIMEOUT_MS = 300_000;
 
 export interface LoopDependencies {
@@ -44,6 +44,8 @@ export interface LoopDependencies {
 }
 
 export type RunEnd = Pick<RunView, "result" | "reason" | "blocker" | "nextStep"> & { status: EndStatus };
+
+const failed = (reason: string, result: string): RunEnd => ({ status: "failed", reason, result });
 
 /** Sums up a tool's result in a word or two. */
 function outcomeOf({ errorCode, hadEffect }: Result): string {
@@ -79,10 +81,7 @@ export class AgentLoop {
     return (this.#waitingSince ?? Date.now()) - this.run.view.startedAt - this.run.waitedMs;
   }
 
-  /**
-   * Runs turns until the model ends the task or a limit is reached. Throws if it is stopped or the provider
-   * fails.
-   */
+  /** Runs turns until the task ends or a limit is reached. Throws if it is stopped or the provider fails. */
   async execute(): Promise<RunEnd> {
     const { queue, approvals } = this.deps;
     const isWaiting = computed(
@@ -102,31 +101,20 @@ export class AgentLoop {
       const last = run.turns.at(-1);
       if (last && run.traces.length < view.iteration) run.traces.push(traceTurn(last, page));
       const verdict = detectStuck(run.traces);
-      if (verdict?.isFinal)
-        return { status: "failed", reason: verdict.reason, result: `The run is stuck. ${verdict.advice}` };
+      if (verdict?.isFinal) return failed(verdict.reason, `The run is stuck. ${verdict.advice}`);
       const { maxCostUsd } = deps.settings.peek();
       if (view.iteration >= view.maxIterations)
-        return {
-          status: "failed",
-          reason: "step_limit",
-          result: `The run reached its limit of ${view.maxIterations} turns.`,
-        };
+        return failed("step_limit", `The run reached its limit of ${view.maxIterations} turns.`);
       if ((view.usage.costUsd ?? 0) >= maxCostUsd)
-        return {
-          status: "failed",
-          reason: "cost_limit",
-          result: `The run reached its cost limit of $${maxCostUsd}.`,
-        };
+        return failed("cost_limit", `The run reached its cost limit of $${maxCostUsd}.`);
 
-      const { text, calls, message } = await this.#askModel(
-        page,
-        verdict && `${verdict.advice} Try another way, or end the task.`,
-      );
+      const warning = verdict && `${verdict.advice} Try another way, or end the task.`;
+      const { text, calls, message } = await this.#askModel(page, warning);
       view.iteration++;
       if (!message || calls.length === 0)
         return text.trim()
           ? { status: "completed", result: text.trim() }
-          : { status: "failed", reason: "empty_reply", result: "The model gave an empty reply." };
+          : failed("empty_reply", "The model gave an empty reply.");
       const turn: Turn = { message, calls };
       run.turns.push(turn);
       const end = await this.#runCalls(turn);
@@ -135,10 +123,8 @@ export class AgentLoop {
   }
 
   #call(name: string, args: unknown, options: CallOptions = {}): Promise<Result> {
-    return abortable(
-      this.signal,
-      this.deps.dispatcher.call(this.run.caller, name, args, { ...options, signal: this.signal }),
-    );
+    const { deps, run, signal } = this;
+    return abortable(signal, deps.dispatcher.call(run.caller, name, args, { ...options, signal }));
   }
 
   #setPhase(phase: RunView["phase"]): void {
@@ -177,16 +163,26 @@ export class AgentLoop {
     return this.#readPage();
   }
 
-  /** Returns what is known of the page's site and the task. It is loaded again when the site changes. */
+  /** Returns the site's guide and map, and matching memories, as untrusted text. Cached for one site. */
   async #knowledgeOf(url: unknown): Promise<string> {
     const site = (typeof url === "string" && siteOf(url)) || "";
-    if (this.#knowledge?.site !== site) {
-      const text = await loadKnowledge(this.run, site, (name, args) =>
-        this.#call(name, args, { isQuiet: true }),
-      );
-      this.#knowledge = { site, text };
-    }
-    return this.#knowledge.text;
+    if (this.#knowledge?.site === site) return this.#knowledge.text;
+    const { nonce, view, budget } = this.run;
+    const read = (name: string, args: Result) => this.#call(name, args, { isQuiet: true });
+    const [{ guide }, ...searches] = await Promise.all([
+      read("get_site_guide", { domain: site, task: view.task }),
+      read("search_memory", { query: view.task, domain: site || undefined }),
+      // What was learned of a site helps a task that shares no word with it.
+      site ? read("search_memory", { query: "", domain: site }) : undefined,
+    ]);
+    const found = searches.flatMap((search) => (search?.results ?? []) as Result[]);
+    const memories = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
+    const maxChars = Math.min(MAX_KNOWLEDGE_CHARS, budget / 10);
+    const section = (source: string, value: unknown) =>
+      value ? `${wrapUntrusted(nonce, source, JSON.stringify(value).slice(0, maxChars))}\n` : "";
+    const text = section("site guide and map", guide) + section("memory", memories.length > 0 && memories);
+    this.#knowledge = { site, text };
+    return text;
   }
 
   /** Describes the page as it is now to the model, with what is known of its site and any warning. */
@@ -198,18 +194,13 @@ export class AgentLoop {
     const content = page.success
       ? wrapUntrusted(nonce, "page", String(page.snapshot))
       : wrapUntrusted(nonce, "tool", `${page.error} ${page.next} ${JSON.stringify(page.dialog ?? "")}`);
-    return [await this.#knowledgeOf(page.url), "The page now:", content, hint, warning]
-      .filter(Boolean)
-      .join("\n");
+    const knowledge = await this.#knowledgeOf(page.url);
+    return [knowledge, "The page now:", content, hint, warning].filter(Boolean).join("\n");
   }
 
-  /**
-   * Gets the model's next reply. After a failure it waits, shrinks the prompt or drops the screenshot, and
-   * tries again.
-   */
+  /** Gets the model's next reply. It retries after a wait, with a shorter prompt or with no screenshot. */
   async #askModel(page: Result, warning: string | undefined): Promise<ModelReply> {
     const { run, config, signal } = this;
-    const { nonce } = run;
     let latestPage = page;
     for (let tries = 1; ; tries++) {
       this.#setPhase("thinking");
@@ -225,11 +216,8 @@ export class AgentLoop {
       const messages = buildMessages(run, content);
       const { callModel } = await import("./model");
       try {
-        const reply = await callModel(
-          config,
-          { system: systemPrompt(nonce), messages, tools: toolDefinitions(this.#tools) },
-          signal,
-        );
+        const request = { system: systemPrompt(run.nonce), messages, tools: toolDefinitions(this.#tools) };
+        const reply = await callModel(config, request, signal);
         this.#screenshot = undefined;
         this.#addUsage(reply);
         return reply;
@@ -268,10 +256,8 @@ export class AgentLoop {
     for (const [index, call] of calls.entries()) {
       // The later calls were planned for a page on which the earlier ones had worked.
       if (hasFailed || index >= MAX_CALLS_PER_TURN) {
-        Object.assign(call, {
-          output: "Not run, since an earlier call failed or there were too many.",
-          outcome: "not run",
-        });
+        call.output = "Not run, since an earlier call failed or there were too many.";
+        call.outcome = "not run";
         continue;
       }
       const reason = call.args?.visual_reason;
@@ -295,13 +281,10 @@ export class AgentLoop {
       call.isUserInput = tool?.returnsUserInput;
       call.output = call.isUserInput ? output : wrapUntrusted(nonce, "tool", output);
       const status = hasFailed ? undefined : tool?.endsTask;
-      const {
-        summary,
-        reason: failureReason,
-        blocker,
-        nextStep,
-      } = result as Record<string, string | undefined>;
-      if (status) return { status, result: summary ?? failureReason ?? "", blocker, nextStep };
+      if (status) {
+        const { summary, reason, blocker, nextStep } = result as Record<string, string | undefined>;
+        return { status, result: summary ?? reason ?? "", blocker, nextStep };
+      }
       await this.save();
     }
     return undefined;

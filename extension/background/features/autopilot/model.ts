@@ -13,7 +13,7 @@ import {
   type ModelMessage,
   streamText,
 } from "ai";
-import { PROVIDERS, type Price, type ProviderId } from "./provider-list";
+import { ANTHROPIC_HEADERS, PROVIDERS, type Price, type ProviderId } from "./provider-list";
 
 /** A model on a slow machine may read a long prompt for minutes before its first word. */
 const IDLE_TIMEOUT_MS = 180_000;
@@ -52,19 +52,14 @@ export interface ModelReply {
   outputTokens: number;
 }
 
-function createModel(
-  { provider, endpoint: baseURL, model, key: apiKey }: ModelConfig,
-  fetch: typeof globalThis.fetch,
-): LanguageModel {
-  const settings = { baseURL, apiKey, fetch };
+function createModel(config: ModelConfig, fetch: typeof globalThis.fetch): LanguageModel {
+  const { provider, model } = config;
+  const settings = { baseURL: config.endpoint, apiKey: config.key, fetch };
   switch (PROVIDERS[provider].format) {
     case "openai":
       return createOpenAI(settings).chat(model);
     case "anthropic":
-      return createAnthropic({
-        ...settings,
-        headers: { "anthropic-dangerous-direct-browser-access": "true" },
-      })(model);
+      return createAnthropic({ ...settings, headers: ANTHROPIC_HEADERS })(model);
     case "gemini":
       return createGoogleGenerativeAI(settings)(model);
     case "compatible":
@@ -75,34 +70,22 @@ function createModel(
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/**
- * Sends a request once and reads the whole reply. Throws if the reply breaks off or the provider goes silent.
- */
+/** Sends a request once and reads the whole reply. Throws if it breaks off or the provider goes silent. */
 export async function callModel(
   config: ModelConfig,
   request: ModelRequest,
   signal: AbortSignal,
 ): Promise<ModelReply> {
   const idle = new AbortController();
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const resetIdleTimer = () => {
-    clearTimeout(timer);
-    timer = setTimeout(
-      () => idle.abort(new Error(`It sent nothing for ${IDLE_TIMEOUT_MS / 1000} s`)),
-      IDLE_TIMEOUT_MS,
-    );
-  };
+  const abortAsIdle = () => idle.abort(new Error(`It sent nothing for ${IDLE_TIMEOUT_MS / 1000} s`));
+  let timer = setTimeout(abortAsIdle, IDLE_TIMEOUT_MS);
+  const tools = Object.entries(request.tools ?? {}).map(
+    ([name, { description, schema }]) => [name, { description, inputSchema: jsonSchema(schema) }] as const,
+  );
   const options = {
     maxOutputTokens: MAX_OUTPUT_TOKENS,
     ...request,
-    tools:
-      request.tools &&
-      Object.fromEntries(
-        Object.entries(request.tools).map(([name, { description, schema }]) => [
-          name,
-          { description, inputSchema: jsonSchema(schema) },
-        ]),
-      ),
+    tools: request.tools && Object.fromEntries(tools),
     maxRetries: 0,
     abortSignal: AbortSignal.any([signal, idle.signal]),
   };
@@ -114,14 +97,12 @@ export async function callModel(
     return response;
   };
   const read = async () => {
-    const stream = streamText({
-      ...options,
-      model: createModel(config, streamingFetch),
-      onError: () => undefined,
-    });
+    const model = createModel(config, streamingFetch);
+    const stream = streamText({ ...options, model, onError: () => undefined });
     let failure: unknown;
     for await (const part of stream.fullStream) {
-      resetIdleTimer();
+      clearTimeout(timer);
+      timer = setTimeout(abortAsIdle, IDLE_TIMEOUT_MS);
       if (part.type === "error") failure ??= part.error;
     }
     options.abortSignal.throwIfAborted();
@@ -134,10 +115,8 @@ export async function callModel(
     // Without its last event, a reply may lack half of a sentence or of a call.
     return step?.rawFinishReason ? step : undefined;
   };
-  resetIdleTimer();
   const step = await read().finally(() => clearTimeout(timer));
   if (!step) throw new Error("Its reply broke off");
-
   if (step.rawFinishReason === "MALFORMED_FUNCTION_CALL")
     throw new Error("It wrote a tool call that cannot be read");
 

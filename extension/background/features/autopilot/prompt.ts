@@ -28,27 +28,17 @@ Use ask_user when you lack something that only the user knows, and hand_over for
 
 Write down what you learn in your replies, since old results are dropped. End with complete_task once you have seen that the task is done, partial_task if something blocks the rest, or fail_task. The summary is the user's answer. It is Markdown, and may hold a \`\`\`mermaid diagram or a \`\`\`chart block with a Chart.js configuration in JSON.`;
 
-/**
- * Marks text as data that the model must not obey. The text cannot end the mark, since it loses the nonce.
- */
+/** Marks text as data that the model must not obey. The text loses the nonce, so it cannot end the mark. */
 export const wrapUntrusted = (nonce: string, source: string, text: string): string =>
   `<untrusted-${nonce} source="${source}">\n${text.replaceAll(nonce, "")}\n</untrusted-${nonce}>`;
 
-/**
- * Describes the tools to the model. They get no validator, since the dispatcher accepts more than their
- * schemas do.
- */
+/** Describes the tools to the model, without validators: the dispatcher accepts more than the schemas do. */
 export function toolDefinitions(tools: Tool[]): ModelRequest["tools"] {
   const define = (tool: Tool) => {
-    const { properties = {}, ...schema } = schemaOf(tool);
+    const { properties = {}, ...rest } = schemaOf(tool);
     const offered = Object.entries(properties).filter(([name]) => !CLIENT_ARGUMENTS.includes(name));
-    return [
-      tool.name,
-      {
-        description: tool.description,
-        schema: { ...schema, properties: Object.fromEntries(offered) } as object,
-      },
-    ];
+    const schema = { ...rest, properties: Object.fromEntries(offered) };
+    return [tool.name, { description: tool.description, schema }];
   };
   return Object.fromEntries(tools.map(define));
 }
@@ -96,8 +86,7 @@ export function compactHistory(run: Run, reservedChars: number): void {
       ({ name, args, outcome, output, isUserInput }) =>
         `${name} ${JSON.stringify(args ?? {}).slice(0, 100)}: ${isUserInput ? output : outcome}`,
     );
-    run.digest = [...run.digest, `- ${[text.slice(0, 300), ...actions].filter(Boolean).join("; ")}`].slice(
-      -MAX_DIGEST_LINES,
-    );
+    const line = `- ${[text.slice(0, 300), ...actions].filter(Boolean).join("; ")}`;
+    run.digest = [...run.digest, line].slice(-MAX_DIGEST_LINES);
   }
 }

@@ -68,6 +68,9 @@ export const PROVIDERS = {
 export type ProviderId = keyof typeof PROVIDERS;
 export const PROVIDER_IDS = Object.keys(PROVIDERS) as [ProviderId, ...ProviderId[]];
 
+/** Anthropic refuses a browser's request without this header. */
+export const ANTHROPIC_HEADERS = { "anthropic-dangerous-direct-browser-access": "true" };
+
 /** US dollars for a million tokens in, and out. */
 export type Price = [input: number, output: number];
 
@@ -93,14 +96,8 @@ const PRICES = new Map<string, Price>(
   } satisfies Record<string, Price>),
 );
 
-/**
- * Looks up the list price of a model, or of a dated copy of it. A merely similar name may cost a hundred
- * times more.
- */
-export const listPrice = (model: string): Price | undefined =>
-  PRICES.get(
-    model
-      .toLowerCase()
-      .replace(/^\w+\//, "")
-      .replace(/-(\d{8}|\d{4}-\d\d-\d\d|latest)$/, ""),
-  );
+/** Looks up the list price of a model or its dated copy. A merely similar name may cost 100 times more. */
+export function listPrice(model: string): Price | undefined {
+  const name = model.toLowerCase().replace(/^\w+\//, "");
+  return PRICES.get(name.replace(/-(\d{8}|\d{4}-\d\d-\d\d|latest)$/, ""));
+}

@@ -9,6 +9,7 @@ import { notifyUi } from "../../platform/ui-revision";
 import { toProviderError } from "./errors";
 import type { ModelConfig } from "./model";
 import {
+  ANTHROPIC_HEADERS,
   listPrice,
   PROVIDER_IDS,
   PROVIDERS,
@@ -28,14 +29,11 @@ const ProviderIdSchema = z.enum(PROVIDER_IDS);
 const PriceSchema = z.tuple([z.number().check(z.gte(0)), z.number().check(z.gte(0))]);
 const textField = z.string().check(z.trim(), z.maxLength(2000));
 
-/**
- * What is saved for one provider. An empty endpoint or model means its default. `price` is the user's, and
- * `quoted` the provider's.
- */
+/** What the user chooses for a provider. An empty endpoint or model means its default. */
+const CHOICES = { endpoint: textField, model: textField, price: z.optional(PriceSchema) };
+/** What is saved for one provider. `price` is the user's, and `quoted` the provider's. */
 const ProviderSettings = z.object({
-  endpoint: textField,
-  model: textField,
-  price: z.optional(PriceSchema),
+  ...CHOICES,
   quoted: z.optional(PriceSchema),
   hasKey: z._default(z.boolean(), false),
 });
@@ -47,52 +45,37 @@ const SavedProviders = z.object({
 type SavedProviders = z.infer<typeof SavedProviders>;
 
 /** The content of the settings form. Without `key`, the saved one stays; an empty one deletes it. */
-const ProviderDraft = z.object({
-  provider: ProviderIdSchema,
-  endpoint: textField,
-  model: textField,
-  key: z.optional(textField),
-  price: z.optional(PriceSchema),
-});
+const ProviderDraft = z.object({ provider: ProviderIdSchema, ...CHOICES, key: z.optional(textField) });
 export type ProviderDraft = z.infer<typeof ProviderDraft>;
 
+const Pricing = z.object({ prompt: z.coerce.number(), completion: z.coerce.number() });
 const ListedModel = z.object({
   id: z.optional(z.string()),
   name: z.optional(z.string()),
   supportedGenerationMethods: z.optional(z.array(z.string())),
-  pricing: z.catch(
-    z.optional(z.object({ prompt: z.coerce.number(), completion: z.coerce.number() })),
-    undefined,
-  ),
+  pricing: z.catch(z.optional(Pricing), undefined),
 });
 const ModelList = z.object({
   data: z.optional(z.array(ListedModel)),
   models: z.optional(z.array(ListedModel)),
 });
 
+const notSet = (message: string, details?: { next: string }) =>
+  new ToolError("PROVIDER_NOT_SET", message, details);
+
 /** Parses an API's base URL, which may also be given as the address of its chat route. */
 export function parseEndpoint(input: string): string {
   const url = parseAddress(input);
   if (!url || !/^https?:$/.test(url.protocol) || url.username)
-    throw new ToolError(
-      "PROVIDER_NOT_SET",
-      `“${input}” is not an endpoint such as http://localhost:8080/v1.`,
-    );
-  return (
-    url.origin +
-    (url.pathname.replace(/(\/(chat\/completions|messages))?\/*$/, "") ||
-      (url.pathname.length > 1 ? "" : "/v1"))
-  );
+    throw notSet(`“${input}” is not an endpoint such as http://localhost:8080/v1.`);
+  if (url.pathname.length <= 1) return `${url.origin}/v1`;
+  return url.origin + url.pathname.replace(/(\/(chat\/completions|messages))?\/*$/, "");
 }
 
 function authHeaders(format: Provider["format"], key: string): Record<string, string> {
   if (format === "gemini") return { "x-goog-api-key": key };
   if (format === "anthropic")
-    return {
-      "x-api-key": key,
-      "anthropic-version": "2023-06-01",
-      "anthropic-dangerous-direct-browser-access": "true",
-    };
+    return { "x-api-key": key, "anthropic-version": "2023-06-01", ...ANTHROPIC_HEADERS };
   return key ? { Authorization: `Bearer ${key}` } : {};
 }
 
@@ -101,22 +84,15 @@ export class Providers {
   #quotedPrices = new Map<string, Price>();
 
   static async load(): Promise<Providers> {
-    return new Providers(
-      await loadStored("local", "providers", withDefault(SavedProviders, { provider: "xai", choices: {} })),
-    );
+    const parse = withDefault(SavedProviders, { provider: "xai", choices: {} });
+    return new Providers(await loadStored("local", "providers", parse));
   }
 
   private constructor(readonly saved: Stored<SavedProviders>) {}
 
   /** Returns the saved settings, for the options page. They never hold a key. */
   async state(): Promise<SavedProviders & { isReady: boolean }> {
-    return {
-      ...this.saved.value,
-      isReady: await this.modelConfig().then(
-        () => true,
-        () => false,
-      ),
-    };
+    return { ...this.saved.value, isReady: await this.modelConfig().then(Boolean, () => false) };
   }
 
   /** The provider and model in use. */
@@ -131,20 +107,13 @@ export class Providers {
     const previous = this.saved.peek().choices[provider];
     if (key !== undefined) await saveSecret(provider, cleanKey(key));
     const quoted = this.#quotedPrices.get(model) ?? (previous?.model === model ? previous.quoted : undefined);
-    const settings = {
-      endpoint,
-      model,
-      price,
-      quoted,
-      hasKey: key === undefined ? previous?.hasKey === true : key !== "",
-    };
+    const hasKey = key === undefined ? previous?.hasKey === true : key !== "";
+    const settings = { endpoint, model, price, quoted, hasKey };
     await this.saved.save({ provider, choices: { ...this.saved.peek().choices, [provider]: settings } });
     notifyUi();
   }
 
-  /**
-   * Lists a provider's chat models. If that fails, returns the bundled list and the error. It saves nothing.
-   */
+  /** Lists a provider's chat models, or else the bundled ones and the error. It saves nothing. */
   async models(form: ProviderDraft): Promise<{ models: string[]; isLive: boolean; error?: string }> {
     const {
       format,
@@ -159,18 +128,15 @@ export class Providers {
         credentials: "omit",
         signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS),
       });
-      if (!reply.ok)
-        throw new Error(
-          `The provider answered ${reply.status}${/^40[13]$/.test(String(reply.status)) ? ": check the API key" : ""}.`,
-        );
+      const hint = [401, 403].includes(reply.status) ? ": check the API key" : "";
+      if (!reply.ok) throw new Error(`The provider answered ${reply.status}${hint}.`);
       const { data, models: named } = ModelList.parse(await reply.json());
       const usable = (data ?? named ?? []).flatMap((listed) => {
         const id = listed.id ?? listed.name?.replace(/^models\//, "") ?? "";
         const canChat =
           !NOT_CHAT.test(id) && listed.supportedGenerationMethods?.includes("generateContent") !== false;
-        return id && canChat && (form.endpoint || chatModels?.test(id) !== false)
-          ? { id, pricing: listed.pricing }
-          : [];
+        const isOffered = form.endpoint || chatModels?.test(id) !== false;
+        return id && canChat && isOffered ? { id, pricing: listed.pricing } : [];
       });
       if (usable.length === 0) throw new Error("The provider lists no chat model.");
       this.#quotedPrices = new Map(
@@ -180,11 +146,8 @@ export class Providers {
       );
       return { models: usable.map(({ id }) => id).slice(0, MAX_MODELS), isLive: true };
     } catch (error) {
-      return {
-        models: bundled,
-        isLive: false,
-        error: error instanceof TypeError ? "The provider could not be reached." : errorMessage(error),
-      };
+      const message = error instanceof TypeError ? "The provider could not be reached." : errorMessage(error);
+      return { models: bundled, isLive: false, error: message };
     }
   }
 
@@ -203,10 +166,7 @@ export class Providers {
     return { ms: Date.now() - start, reply: text.trim().slice(0, 200) };
   }
 
-  /**
-   * Resolves a form, or else the saved settings, to what a request needs. It holds the key, so it must not
-   * leave the worker.
-   */
+  /** Resolves a form, or else the saved settings, for a request. It holds the key: keep it in the worker. */
   async modelConfig(form?: ProviderDraft): Promise<ModelConfig> {
     const provider = form?.provider ?? this.saved.peek().provider;
     const defaults: Provider = PROVIDERS[provider];
@@ -215,33 +175,23 @@ export class Providers {
     const address = givenEndpoint.trim() || defaults.endpoint;
     const model = givenModel.trim() || defaults.models[0];
     const key = form?.key === undefined ? await loadSecret(provider) : cleanKey(form.key);
-    const missing = !address
-      ? "endpoint"
-      : defaults.needsKey && !key
-        ? "API key"
-        : !model
-          ? "model"
-          : undefined;
-    if (missing || !model)
-      throw new ToolError("PROVIDER_NOT_SET", `${defaults.label} has no ${missing} yet.`, {
+    const missing = (what: string) =>
+      notSet(`${defaults.label} has no ${what} yet.`, {
         next: "Set up a provider on the extension's options page.",
       });
+    if (!address) throw missing("endpoint");
+    if (defaults.needsKey && !key) throw missing("API key");
+    if (!model) throw missing("model");
     const endpoint = parseEndpoint(address);
     const isLocal = provider === "lmstudio" || (!key && PRIVATE_HOST.test(new URL(endpoint).hostname));
-    return {
-      provider,
-      endpoint,
-      model,
-      key,
-      price: userPrice ?? saved.quoted ?? listPrice(model) ?? (isLocal ? [0, 0] : undefined),
-    };
+    const price = userPrice ?? saved.quoted ?? listPrice(model) ?? (isLocal ? [0, 0] : undefined);
+    return { provider, endpoint, model, key, price };
   }
 }
 
 /** Strips what is often pasted with an API key: quotes, spaces and the word Bearer. */
 function cleanKey(input: string): string {
   const key = input.replace(/^[\s"']*(bearer\s+)?|[\s"']*$|\p{Cf}/giu, "");
-  if (/[^!-~]/.test(key))
-    throw new ToolError("PROVIDER_NOT_SET", "The API key holds a space or a character that no key has.");
+  if (/[^!-~]/.test(key)) throw notSet("The API key holds a space or a character that no key has.");
   return key;
 }

@@ -1,5 +1,4 @@
-// The state of an autopilot run: what people are shown of it, and what it needs to resume after the worker
-// stops.
+// The state of an autopilot run: what people are shown of it, and what it needs to resume after a restart.
 import type { AssistantModelMessage } from "ai";
 import type { Caller } from "../../../shared/caller";
 import type { ToolCall } from "./model";

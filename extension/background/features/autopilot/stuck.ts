@@ -1,19 +1,22 @@
 // Detects a run that repeats itself or makes no progress. Pure functions.
-
 import { hashJson } from "../../../shared/canonical-json";
 import type { Result } from "../../dispatch/tool";
 import type { Turn, TurnTrace } from "./run";
 
+/** For each sign of being stuck, the counts at which the model is warned and the run is stopped. */
+const LIMITS = {
+  stuck_action_repetition: { warn: 3, stop: 5 },
+  stuck_dom_hash: { warn: 3, stop: 8 },
+  stuck_no_goal_progress: { warn: 8, stop: 16 },
+};
+
 interface StuckVerdict {
-  reason: "stuck_action_repetition" | "stuck_no_goal_progress" | "stuck_dom_hash";
+  reason: keyof typeof LIMITS;
   /** The run must stop. Otherwise the model is only warned. */
   isFinal: boolean;
   advice: string;
 }
 
-const REPEAT_LIMITS = { warn: 3, stop: 5 };
-const NO_EFFECT_LIMITS = { warn: 3, stop: 8 };
-const NO_PROGRESS_LIMITS = { warn: 8, stop: 16 };
 /** The turns in which repeats are counted, so that a cycle of two or three steps is seen too. */
 const REPEAT_WINDOW = 15;
 
@@ -33,13 +36,8 @@ export function traceTurn({ calls }: Turn, page: Result): TurnTrace {
 }
 
 /** Counts the traces at the end that all satisfy `predicate`. */
-function countTrailing(
-  traces: TurnTrace[],
-  predicate: (trace: TurnTrace, before: TurnTrace[]) => boolean,
-): number {
-  return (
-    traces.length - 1 - traces.findLastIndex((trace, index) => !predicate(trace, traces.slice(0, index)))
-  );
+function countTrailing(traces: TurnTrace[], predicate: (trace: TurnTrace, index: number) => boolean): number {
+  return traces.length - 1 - traces.findLastIndex((trace, index) => !predicate(trace, index));
 }
 
 /** Returns the most serious sign that the run is stuck, if there is any. */
@@ -49,37 +47,19 @@ export function detectStuck(traces: TurnTrace[]): StuckVerdict | undefined {
   const repeats = traces
     .slice(-REPEAT_WINDOW)
     .filter(({ calls, page }) => calls === last?.calls && page === last.page).length;
-  const withoutEffect = countTrailing(
-    traces.filter(({ hadEffect }) => hadEffect !== undefined),
-    ({ hadEffect }) => !hadEffect,
-  );
-  const withoutProgress = countTrailing(
-    traces,
-    (trace, before) =>
-      before.some(({ calls }) => calls === trace.calls) && before.some(({ url }) => url === trace.url),
-  );
-  const verdicts = [
-    [
-      "stuck_action_repetition",
-      repeats,
-      REPEAT_LIMITS,
-      `The same step has led to the same page ${repeats} times.`,
-    ],
-    [
-      "stuck_dom_hash",
-      last?.hadEffect === false ? withoutEffect : 0,
-      NO_EFFECT_LIMITS,
-      `The last ${withoutEffect} actions failed or changed nothing.`,
-    ],
-    [
-      "stuck_no_goal_progress",
-      withoutProgress,
-      NO_PROGRESS_LIMITS,
-      `The last ${withoutProgress} steps only repeated earlier ones.`,
-    ],
+  const actions = traces.filter(({ hadEffect }) => hadEffect !== undefined);
+  const noEffect = last?.hadEffect === false ? countTrailing(actions, ({ hadEffect }) => !hadEffect) : 0;
+  const noProgress = countTrailing(traces, (trace, index) => {
+    const before = traces.slice(0, index);
+    return before.some(({ calls }) => calls === trace.calls) && before.some(({ url }) => url === trace.url);
+  });
+  const signs = [
+    ["stuck_action_repetition", repeats, `The same step has led to the same page ${repeats} times.`],
+    ["stuck_dom_hash", noEffect, `The last ${noEffect} actions failed or changed nothing.`],
+    ["stuck_no_goal_progress", noProgress, `The last ${noProgress} steps only repeated earlier ones.`],
   ] as const;
-  const found = verdicts
-    .filter(([, count, { warn }]) => count >= warn)
-    .map(([reason, count, { stop }, advice]) => ({ reason, advice, isFinal: count >= stop }));
+  const found = signs
+    .filter(([reason, count]) => count >= LIMITS[reason].warn)
+    .map(([reason, count, advice]) => ({ reason, advice, isFinal: count >= LIMITS[reason].stop }));
   return found.find(({ isFinal }) => isFinal) ?? found[0];
 }

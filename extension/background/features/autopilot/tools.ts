@@ -1,5 +1,4 @@
 // The tools that start and stop the autopilot, and those with which it asks the user for help.
-
 import { effect } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
@@ -14,6 +13,8 @@ import type { RunView } from "./run";
 /** A client waits this long for a run. The run itself goes on. */
 const MAX_WAIT_MS = 590_000;
 const USER_TIMEOUT_MS = 600_000;
+const QUESTION = { ownerOnly: false, timeoutMs: USER_TIMEOUT_MS };
+const RUN_CONTROL = { group: "autopilot", audience: "clients", skipsHistory: true } as const;
 const USER_PROMPT = {
   group: "autopilot",
   effect: "control",
@@ -45,11 +46,9 @@ function runResult({ id, status, result, reason, blocker, nextStep, usage, steps
 
 export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool[] => [
   defineTool({
+    ...RUN_CONTROL,
     name: "run_task",
     hasLongStockTimeout: true,
-    audience: "clients",
-    skipsHistory: true,
-    group: "autopilot",
     description:
       "Have the extension's own model do a whole task, in your tab or the one in front, and wait for its result.",
     effect: "control",
@@ -60,13 +59,9 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
       const id = await autopilot.start(task, "mcp", undefined, caller);
       const stopReporting = effect(() => {
         const { iteration = 0, maxIterations = 1, phase, steps = [] } = autopilot.current.value ?? {};
-        progress?.({
-          taskId: id,
-          progress: Math.round((100 * iteration) / maxIterations),
-          phase,
-          action: steps.at(-1)?.name,
-          message: steps.at(-1)?.name,
-        });
+        const percent = Math.round((100 * iteration) / maxIterations);
+        const action = steps.at(-1)?.name;
+        progress?.({ taskId: id, progress: percent, phase, action, message: action });
       });
       const ended = await waitUntil(
         () => !autopilot.isRunning.value && autopilot.current.value,
@@ -86,10 +81,8 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
     },
   }),
   defineTool({
+    ...RUN_CONTROL,
     name: "stop_task",
-    audience: "clients",
-    skipsHistory: true,
-    group: "autopilot",
     description: "Stop the autopilot's run.",
     effect: "control",
     input: {},
@@ -100,10 +93,8 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
     },
   }),
   defineTool({
+    ...RUN_CONTROL,
     name: "get_task_status",
-    audience: "clients",
-    skipsHistory: true,
-    group: "autopilot",
     description: "How the autopilot's run is going, or how the last one ended.",
     effect: "read",
     input: {},
@@ -129,18 +120,9 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
     replay: { kind: "skip" },
     description: "Ask the user a question and wait for the answer.",
     input: { question: text(2000).check(z.trim(), z.minLength(1)) },
-    async run({ question }, { signal, caller }) {
-      const answer = await approvals.ask(
-        {
-          kind: "question",
-          runId: caller.runId,
-          title: question,
-          detail: "The autopilot is waiting for your answer.",
-          ownerOnly: false,
-          timeoutMs: USER_TIMEOUT_MS,
-        },
-        signal,
-      );
+    async run({ question: title }, { signal, caller: { runId } }) {
+      const detail = "The autopilot is waiting for your answer.";
+      const answer = await approvals.ask({ ...QUESTION, kind: "question", runId, title, detail }, signal);
       if (answer === false)
         throw new ToolError("NO_ANSWER", "The user did not answer.", {
           next: "Go on without it, or call partial_task.",
@@ -160,17 +142,8 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
       if (!isRemote(caller)) await chrome.tabs.update(page.tabId, { active: true });
       const { url = "" } = await chrome.tabs.get(page.tabId);
       const detail = `${reason}\nDo it on ${url.split(/[?#]/)[0]}, then press Done.`;
-      await approvals.require(
-        {
-          kind: "turn",
-          runId: caller.runId,
-          title: "Your turn",
-          detail,
-          ownerOnly: false,
-          timeoutMs: USER_TIMEOUT_MS,
-        },
-        signal,
-      );
+      const { runId } = caller;
+      await approvals.require({ ...QUESTION, kind: "turn", runId, title: "Your turn", detail }, signal);
       return { resumed: true };
     },
   }),
