@@ -48,7 +48,7 @@ interface UiApiParts {
 export type UiApi = ReturnType<typeof createUiApi>;
 
 export function createUiApi(parts: UiApiParts) {
-  const { account, agents, autopilot } = parts;
+  const { account, agents, autopilot, capabilities } = parts;
   return {
     access: expose(parts.access, ["create", "sites"]),
     account: {
@@ -63,25 +63,13 @@ export function createUiApi(parts: UiApiParts) {
       ...expose(autopilot, ["stop"]),
       start: (task: string, entry: "popup" | "panel") => autopilot.start(task, entry),
     },
-    capabilities: expose(parts.capabilities, [
-      "add",
-      "distrustKey",
-      "fetchPack",
-      "inspect",
-      "install",
-      "keepLearned",
-      "learn",
-      "list",
-      "pack",
-      "publish",
-      "remove",
-      "searchHub",
-      "setConsent",
-      "state",
-      "stopLearning",
-      "trustKey",
-      "withdraw",
-    ]),
+    capabilities: {
+      ...expose(capabilities, ["add", "inspect", "install", "keepLearned", "list", "pack", "state"]),
+      ...expose(capabilities, ["fetchPack", "publish", "searchHub", "withdraw"]),
+      ...expose(capabilities.catalogue, ["remove"]),
+      ...expose(capabilities.learner, ["learn", "stopLearning"]),
+      ...expose(capabilities.trust, ["distrustKey", "setConsent", "trustKey"]),
+    },
     history: expose(parts.history, [
       "all",
       "clear",

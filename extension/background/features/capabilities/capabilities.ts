@@ -1,33 +1,23 @@
-// Capabilities are calls of sites' own APIs. This is their interface for the tools and the options page, and
-// it shares packs of them through the server's hub.
+// The capabilities feature (calls of sites' own APIs) as its tools and the options page use it.
 import type { ReadonlySignal } from "@preact/signals-core";
 import { Api, ApiError } from "../../../../web/api/client";
 import { HubApi, PackSummary } from "../../../../web/api/hub";
 import { formatBytes } from "../../../../web/ui/format";
 import type { Settings } from "../../../shared/settings";
-import { keepWorkerAlive } from "../../platform/alarms";
+import { withWorkerAlive } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import type { Account } from "../../sharing/account";
 import { Catalogue, type CatalogueEntry } from "./catalogue";
 import { Invoker, type InvokerDependencies } from "./invoke";
 import { Learner } from "./learner";
-import { type Consent, sensitivityOf } from "./origins";
+import { sensitivityOf } from "./origins";
 import { type Pack, signRecipe, verifyPack } from "./pack";
 import { MAX_DESCRIPTION_CHARS, parseRecipes, sideEffectOf } from "./recipe";
 import { sanitizeText } from "./schema";
 import { Trust } from "./trust";
+import { WriteJournal } from "./write-journal";
 
 const MAX_HUB_BYTES = 2 ** 20;
-
-/**
- * Keeps the worker alive during `work`. A large pack takes longer to sign or verify than an idle worker
- * lives.
- */
-function withWorkerAlive<T>(work: Promise<T>): Promise<T> {
-  const controller = new AbortController();
-  keepWorkerAlive(controller.signal);
-  return work.finally(() => controller.abort());
-}
 
 interface CapabilityDependencies extends InvokerDependencies {
   account: Account;
@@ -35,27 +25,27 @@ interface CapabilityDependencies extends InvokerDependencies {
 }
 
 export class Capabilities {
+  readonly catalogue = new Catalogue();
+  readonly trust = new Trust();
+  readonly invoker: Invoker;
   readonly #published = new Collection("published-packs", PackSummary);
 
   static async load(deps: CapabilityDependencies): Promise<Capabilities> {
-    const catalogue = new Catalogue();
-    const trust = new Trust();
-    const [invoker, learner] = await Promise.all([Invoker.load(deps, catalogue, trust), Learner.load()]);
-    return new Capabilities(deps, catalogue, trust, invoker, learner);
+    return new Capabilities(deps, await Learner.load(), await WriteJournal.load(deps.audit));
   }
 
   private constructor(
     private readonly deps: CapabilityDependencies,
-    readonly catalogue: Catalogue,
-    private readonly trust: Trust,
-    readonly invoker: Invoker,
-    private readonly learner: Learner,
-  ) {}
+    readonly learner: Learner,
+    journal: WriteJournal,
+  ) {
+    this.invoker = new Invoker(deps, this.catalogue, this.trust, journal);
+  }
 
   /** Describes recipes as agents and the owner see them. */
-  async describe<T extends CatalogueEntry>(entries: T[]) {
+  async describe(entries: CatalogueEntry[]) {
     const ready = await this.catalogue.ready();
-    const describe = async (entry: T) => {
+    const describe = async (entry: CatalogueEntry) => {
       const { slug, serviceId, recipe } = entry;
       const blockReason = await this.trust.blockReason(entry);
       const readinessStatus = blockReason ? "blocked" : ready.has(slug) ? "ready" : "pending";
@@ -117,49 +107,18 @@ export class Capabilities {
     return this.catalogue.add({ name, description, origin, source: "import", entries });
   }
 
-  remove(serviceOrSlug: string): Promise<void> {
-    return this.catalogue.remove(serviceOrSlug);
-  }
-
-  setConsent(origin: string, change: Partial<Consent>): Promise<void> {
-    return this.trust.setConsent(origin, change);
-  }
-
-  trustKey(key: string, name: string): Promise<void> {
-    return this.trust.trust(key, name);
-  }
-
-  distrustKey(key: string): Promise<void> {
-    return this.trust.keys.put(key, null);
-  }
-
-  learn(tabId: number, origin: string, isConfirmed: boolean): Promise<void> {
-    return this.learner.start(tabId, origin, isConfirmed);
-  }
-
-  async stopLearning(): Promise<void> {
-    this.learner.stop();
-  }
-
   /** Keeps the drafts with these ids, and drops the rest. */
   async keepLearned(ids: string[]): Promise<void> {
     const { origin = "", recipes = [] } = this.learner.draft.value ?? {};
     const entries = recipes.filter(({ id }) => ids.includes(id)).map((recipe) => ({ recipe }));
-    if (entries.length > 0)
-      await this.catalogue.add({
-        name: new URL(origin).hostname,
-        description: "",
-        origin,
-        source: "learned",
-        entries,
-      });
+    if (entries.length > 0) {
+      const name = new URL(origin).hostname;
+      await this.catalogue.add({ name, description: "", origin, source: "learned", entries });
+    }
     await this.learner.discard();
   }
 
-  /**
-   * Exports a service as a pack. Someone else's recipes keep their signatures; the rest are signed with this
-   * browser's key.
-   */
+  /** Exports a service as a pack. Others' recipes keep their signatures, and this browser signs the rest. */
   async pack(id: string, isReadyOnly: boolean): Promise<Pack> {
     const service = (await this.catalogue.services()).get(id);
     const ready = await this.catalogue.ready();
@@ -172,14 +131,9 @@ export class Capabilities {
     const signing = entries.map((entry) =>
       "signature" in entry ? entry : signRecipe(entry.recipe, now, signingKey.secret),
     );
-    return {
-      schemaVersion: 1,
-      origin,
-      name,
-      description,
-      publicKey,
-      recipes: await withWorkerAlive(Promise.all(signing)),
-    };
+    // A large pack takes longer to sign or verify than an idle worker lives.
+    const recipes = await withWorkerAlive(Promise.all(signing));
+    return { schemaVersion: 1, origin, name, description, publicKey, recipes };
   }
 
   /** Parses and verifies a pack, for the owner to review before installing it. */

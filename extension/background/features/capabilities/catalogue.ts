@@ -9,6 +9,7 @@ import { RecipeIndex } from "./search";
 
 const MAX_SERVICES = 200;
 const MAX_TOTAL_RECIPES = 20_000;
+const WRITE_LOCK = "capability-catalogue";
 
 /** The recipes that came from one place. Their slugs start with its id. */
 export interface Service {
@@ -45,8 +46,7 @@ export class Catalogue {
   /** By slug, the hash of the recipe as it was when it worked. */
   readonly #workingHashes = new Collection("capability-proofs", z.string());
   #entries: Promise<Map<string, CatalogueEntry>> | undefined;
-  #index: Promise<RecipeIndex> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  #index: Promise<RecipeIndex<CatalogueEntry>> | undefined;
 
   /** Returns every recipe by its slug. */
   entries(): Promise<Map<string, CatalogueEntry>> {
@@ -66,18 +66,13 @@ export class Catalogue {
   }
 
   async services(): Promise<Map<string, Service>> {
-    return new Map(
-      [...(await this.entries()).values()].map(({ serviceId, service }) => [serviceId, service]),
-    );
+    const entries = await this.entries();
+    return new Map([...entries.values()].map(({ serviceId, service }) => [serviceId, service]));
   }
 
   async search(query: string, origin?: string): Promise<(CatalogueEntry & { score: number })[]> {
-    const loading = this.entries();
-    this.#index ??= loading.then((entries) => new RecipeIndex([...entries.values()]));
-    const [entries, index] = await Promise.all([loading, this.#index]);
-    return index
-      .find(query, origin)
-      .map(({ slug, score }) => ({ ...(entries.get(slug) as CatalogueEntry), score }));
+    this.#index ??= this.entries().then((entries) => new RecipeIndex([...entries.values()]));
+    return (await this.#index).find(query, origin);
   }
 
   /** Returns the slugs of the recipes that have worked, and have not changed since. */
@@ -93,8 +88,8 @@ export class Catalogue {
   }
 
   /** Adds or replaces a service, and returns its id. Learned recipes join those learned before. */
-  add(input: Service): Promise<string> {
-    return this.#enqueue(async () => {
+  async add(input: Service): Promise<string> {
+    return await navigator.locks.request(WRITE_LOCK, async () => {
       const name = sanitizeText(input.name, 100) || new URL(input.origin).host.slice(0, 100);
       const service = { ...input, name, description: sanitizeText(input.description, 500) };
       const all = await this.services();
@@ -116,21 +111,13 @@ export class Catalogue {
   }
 
   /** Removes a service by its id, or one recipe by its slug. */
-  remove(name: string): Promise<void> {
-    return this.#enqueue(async () => {
+  async remove(name: string): Promise<void> {
+    await navigator.locks.request(WRITE_LOCK, async () => {
       const entry = (await this.entries()).get(name);
-      const entries = entry?.service.entries.filter(({ recipe }) => recipe !== entry.recipe) ?? [];
-      await this.#put(
-        entry?.serviceId ?? name,
-        entry && entries.length > 0 ? { ...entry.service, entries } : null,
-      );
+      if (!entry) return this.#put(name, null);
+      const entries = entry.service.entries.filter(({ recipe }) => recipe !== entry.recipe);
+      await this.#put(entry.serviceId, entries.length > 0 ? { ...entry.service, entries } : null);
     });
-  }
-
-  #enqueue<T>(change: () => Promise<T>): Promise<T> {
-    const done = this.#queue.then(change);
-    this.#queue = done.catch(() => undefined);
-    return done;
   }
 
   async #put(id: string, service: Service | null): Promise<void> {

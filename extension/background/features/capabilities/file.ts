@@ -25,9 +25,8 @@ function parseText(text: string): unknown {
     if (text.length > MAX_YAML_MIB * 2 ** 20) throw new Error(`YAML may be at most ${MAX_YAML_MIB} MiB.`);
     return parse(text, { merge: true, uniqueKeys: false, maxAliasCount: MAX_ALIASES, logLevel: "error" });
   } catch (error) {
-    throw new Error(
-      `The file cannot be read as JSON or YAML: ${errorMessage(cause ?? error).split(":\n")[0]}`,
-    );
+    const reason = errorMessage(cause ?? error).split(":\n")[0];
+    throw new Error(`The file cannot be read as JSON or YAML: ${reason}`);
   }
 }
 

@@ -1,5 +1,4 @@
 // Makes one call of a recipe: the checks, the owner's approval, the request, and the audit entry.
-
 import { abortable } from "../../../../web/util/async";
 import { isRemote } from "../../../shared/caller";
 import { hashJson } from "../../../shared/canonical-json";
@@ -20,7 +19,7 @@ import { sideEffectOf } from "./recipe";
 import { buildRequest, readResponse } from "./request";
 import { type JsonObject, sanitizeText } from "./schema";
 import type { Trust } from "./trust";
-import { type UnansweredWrite, WriteJournal } from "./write-journal";
+import type { UnansweredWrite, WriteJournal } from "./write-journal";
 
 export const REQUEST_TIMEOUT_MS = 25_000;
 /** A stock server stops waiting after 30 s, except for a run, and a write must not follow its giving up. */
@@ -30,10 +29,11 @@ const MAX_SHOWN_CHARS = 2000;
 const REPLY_MARGIN_MS = 2000;
 /** After these it is known that nothing was sent. */
 const UNSENT_CODES: ErrorCode[] = ["RECIPE_ORIGIN_MISMATCH", "RECIPE_LOGGED_OUT", "PAGE_NOT_LOADED"];
+const EFFECT_WORDS = { read: "read from", write: "change something on", destructive: "delete something on" };
 
 interface RecipeCall {
   slug: string;
-  params: JsonObject;
+  params?: JsonObject;
   tab_id?: number;
 }
 
@@ -49,16 +49,13 @@ const originMismatch = (origin: string): ToolError =>
   });
 
 /** Opens the requested tab, or else any of the caller's. Throws unless it is on `origin`. */
-async function openTabOnOrigin(
-  origin: string,
-  requestedTabId: number | undefined,
-  { agents, caller, open }: Context,
-): Promise<TabHandle> {
+async function openTabOnOrigin(origin: string, requested: number | undefined, context: Context) {
+  const { agents, caller, open } = context;
   const { tabs = [], selected } = agents.get(caller.id) ?? {};
   const candidates =
-    requestedTabId === undefined
+    requested === undefined
       ? tabs.toSorted((a, b) => Number(b === selected) - Number(a === selected))
-      : [agents.resolveTab(caller.id, requestedTabId)];
+      : [agents.resolveTab(caller.id, requested)];
   for (const tabId of candidates) if ((await originOfTab(tabId)) === origin) return open("page", tabId);
   throw originMismatch(origin);
 }
@@ -78,11 +75,7 @@ export interface InvokerDependencies {
 }
 
 export class Invoker {
-  static async load(deps: InvokerDependencies, catalogue: Catalogue, trust: Trust): Promise<Invoker> {
-    return new Invoker(deps, catalogue, trust, await WriteJournal.load(deps.audit));
-  }
-
-  private constructor(
+  constructor(
     private readonly deps: InvokerDependencies,
     private readonly catalogue: Catalogue,
     private readonly trust: Trust,
@@ -100,7 +93,7 @@ export class Invoker {
     let isSent = false;
     try {
       await this.#requireAllowed(entry, context);
-      const request = buildRequest(recipe, call.params);
+      const request = buildRequest(recipe, call.params ?? {});
       const page = await openTabOnOrigin(origin, call.tab_id, context);
       const key = hashJson(request);
       const isRepeat = await this.journal.checkRepeat(key);
@@ -125,7 +118,7 @@ export class Invoker {
         await this.journal.set(write);
       }
       isSent = true;
-      const result = readResponse(recipe, await this.#send(page, request, write, signal));
+      const result = readResponse(recipe, await this.#send(page, request, write));
       await this.catalogue.recordOutcome(entry, true);
       await this.deps.audit.record({ ...auditEntry, outcome: "ok" });
       return { slug, sideEffectClass, ...result };
@@ -138,19 +131,12 @@ export class Invoker {
   }
 
   /** Has the page send a request. A write stays in the journal, as lost, if its outcome is not known. */
-  async #send(
-    page: TabHandle,
-    request: PageRequest,
-    write: UnansweredWrite | undefined,
-    signal: AbortSignal,
-  ): Promise<PageResponse> {
+  async #send(page: TabHandle, request: PageRequest, write?: UnansweredWrite): Promise<PageResponse> {
     const frame = { tabId: page.tabId, frameId: 0, timeoutMs: REQUEST_TIMEOUT_MS + REPLY_MARGIN_MS };
     let isLost = false;
     try {
-      const response = await abortable(
-        signal,
-        callContentScript(frame, "sendRequest", request, REQUEST_TIMEOUT_MS),
-      );
+      const sending = callContentScript(frame, "sendRequest", request, REQUEST_TIMEOUT_MS);
+      const response = await abortable(page.signal, sending);
       // After a redirect, the refusal may be of the page that follows a write which worked.
       if (response.status >= 400 && response.status < 500 && !response.isRedirected) page.hasInput = false;
       return response;
@@ -194,14 +180,11 @@ export class Invoker {
     { isRoutine, isRepeat }: { isRoutine: boolean; isRepeat: boolean },
   ): Promise<void> {
     const effect = sideEffectOf(recipe);
-    const verb = { read: "read from", write: "change something on", destructive: "delete something on" }[
-      effect
-    ];
     const warning = isRepeat ? "The same request was cut off earlier, and may have run.\n" : "";
     const isShared = this.deps.tabAccess.policyFor({ ...caller, actsForRemote: true }).allows(recipe.origin);
     const question = {
       // The request itself is shown, since a recipe's own words could say anything.
-      title: `Let ${sanitizeText(caller.name, 60)} ${verb} ${new URL(recipe.origin).host}?`,
+      title: `Let ${sanitizeText(caller.name, 60)} ${EFFECT_WORDS[effect]} ${new URL(recipe.origin).host}?`,
       detail: () => warning + describeRequest(request),
       page,
       ownerOnly: !(isRoutine && caller.runId && isShared),

@@ -37,12 +37,8 @@ async function inferAuth(tabId: number, headers: Protocol.Network.Headers): Prom
     entries.find(([name]) => /[cx]srf|verification-?token/i.test(name)) ??
     [];
   if (!header || !value) return { authStrategy: "same-origin-cookie" };
-  const auth = await callContentScript(
-    { tabId, frameId: 0 },
-    "locateToken",
-    header,
-    value.replace(/^Bearer /i, ""),
-  );
+  const token = value.replace(/^Bearer /i, "");
+  const auth = await callContentScript({ tabId, frameId: 0 }, "locateToken", header, token);
   if (!auth) throw new Error("Its token is not where a recipe can read it.");
   return auth;
 }
@@ -51,9 +47,8 @@ export class Learner {
   #controller: AbortController | undefined;
 
   static async load(): Promise<Learner> {
-    return new Learner(
-      await loadStored("session", "draftRecipes", withDefault(z.nullable(DraftRecipes), null)),
-    );
+    const parse = withDefault(z.nullable(DraftRecipes), null);
+    return new Learner(await loadStored("session", "draftRecipes", parse));
   }
 
   private constructor(readonly draft: Stored<DraftRecipes | null>) {}
@@ -63,7 +58,7 @@ export class Learner {
   }
 
   /** Starts recording a tab. `origin` is the one that the owner saw when they chose the tab. */
-  async start(tabId: number, origin: string, isConfirmed: boolean): Promise<void> {
+  async learn(tabId: number, origin: string, isConfirmed: boolean): Promise<void> {
     if ((await originOfTab(tabId)) !== origin) throw new Error(`That tab is no longer on ${origin}.`);
     const sensitivity = sensitivityOf(origin);
     if (sensitivity === "denied")
@@ -96,12 +91,12 @@ export class Learner {
     await this.#save({ origin, recipes: [], skipped: 0, endsAt: Date.now() + LEARNING_MINUTES * 60_000 });
   }
 
-  stop(): void {
+  stopLearning(): void {
     this.#controller?.abort();
   }
 
   async discard(): Promise<void> {
-    this.stop();
+    this.stopLearning();
     await this.#save(null);
   }
 
@@ -113,25 +108,22 @@ export class Learner {
   #recordRequests(tabId: number, origin: string, debuggee: Debuggee, signal: AbortSignal): void {
     const inferrer = new RecipeInferrer();
     const openRequests = new Map<string, OpenRequest>();
-    const inferRecipe = async (
-      requestId: string,
-      { method, url, headers, postData, hasPostData, mimeType }: OpenRequest,
-    ) => {
+    const inferRecipe = async (requestId: string, request: OpenRequest) => {
+      const { method, url, headers, postData, hasPostData, mimeType } = request;
       if (hasPostData && !postData) throw new Error("Its body is a file, or is too large.");
       const reading = debuggee.call("Network.getResponseBody", { requestId });
       const { body } = await reading.catch(() => ({ body: "" }));
-      const byLowerName = new Map(
-        Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
-      );
+      const header = (name: string) =>
+        Object.entries(headers).findLast(([key]) => key.toLowerCase() === name)?.[1];
       return inferrer.infer({
         method,
         url,
-        contentType: byLowerName.get("content-type") ?? "",
+        contentType: header("content-type") ?? "",
         body: postData ?? "",
         responseJson:
           mimeType?.includes("json") && body.length <= MAX_BODY_BYTES ? tryParseJson(body) : undefined,
         auth: await inferAuth(tabId, headers),
-        hasRequestedWith: byLowerName.get("x-requested-with") === "XMLHttpRequest",
+        hasRequestedWith: header("x-requested-with") === "XMLHttpRequest",
       });
     };
     const finish = async ({ requestId }: { requestId: string }) => {
@@ -145,10 +137,8 @@ export class Learner {
       if (!draft || signal.aborted) return;
       const byId = new Map(draft.recipes.map((one) => [one.id, one]));
       if (recipe) byId.set(recipe.id, mergeRecipes(byId.get(recipe.id), recipe));
-      const isKept = recipe && byId.size <= MAX_DRAFTS;
-      await this.#save(
-        isKept ? { ...draft, recipes: [...byId.values()] } : { ...draft, skipped: draft.skipped + 1 },
-      );
+      if (recipe && byId.size <= MAX_DRAFTS) await this.#save({ ...draft, recipes: [...byId.values()] });
+      else await this.#save({ ...draft, skipped: draft.skipped + 1 });
     };
     debuggee.on("Network.requestWillBeSent", ({ requestId, type, request }) => {
       // A redirect comes under the same id, and may lead elsewhere.
@@ -158,11 +148,8 @@ export class Learner {
       if (openRequests.size > MAX_OPEN_REQUESTS)
         openRequests.delete(openRequests.keys().next().value as string);
     });
-    debuggee.on("Network.responseReceived", ({ requestId, response }) => {
-      Object.assign(openRequests.get(requestId) ?? {}, {
-        status: response.status,
-        mimeType: response.mimeType,
-      });
+    debuggee.on("Network.responseReceived", ({ requestId, response: { status, mimeType } }) => {
+      Object.assign(openRequests.get(requestId) ?? {}, { status, mimeType });
       // A page need not read the answer to a write, and Chrome then reports no end.
       if (openRequests.get(requestId)?.method !== "GET") void finish({ requestId });
     });

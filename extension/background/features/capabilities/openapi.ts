@@ -48,11 +48,9 @@ export class OpenApi {
   /** Where the document says that the API is. It may be only a path. */
   readonly address: string;
   readonly operations: Operation[];
-  readonly #root: JsonObject;
   readonly #refTargets = new Map<string, JsonObject>();
 
-  constructor(root: JsonObject) {
-    this.#root = root;
+  constructor(private readonly root: JsonObject) {
     if (!/^3(\.|$)/.test(String(root.openapi).trim()) && Number(root.swagger) !== 2)
       throw new Error("Only OpenAPI 3 and Swagger 2 documents can be imported.");
     const info = asObject(root.info);
@@ -81,10 +79,7 @@ export class OpenApi {
       throw new Error(`The document has ${this.operations.length} operations. The limit is ${MAX_RECIPES}.`);
   }
 
-  /**
-   * Makes a recipe of each operation, for the API at `address`. One without a path takes the document's base
-   * path.
-   */
+  /** Makes a recipe of each operation. An `address` without a path takes the document's base path. */
   recipes(address: string, auth: RequestAuth): ImportResult {
     const url = parseAddress(address);
     if (!url || !/^https?:$/.test(url.protocol))
@@ -102,9 +97,8 @@ export class OpenApi {
         kebabCase(String(fields.operationId ?? "")) || kebabCase(`${method.toLowerCase()} ${path}`);
       const id = uniqueName(baseId.slice(0, MAX_ID_CHARS - 10), ids);
       try {
-        imported.recipes.push(
-          parseRecipe({ ...base, id, ...this.#toRecipeFields(operation, pathname.replace(/\/$/, "")) }),
-        );
+        const recipeFields = this.#toRecipeFields(operation, pathname.replace(/\/$/, ""));
+        imported.recipes.push(parseRecipe({ ...base, id, ...recipeFields }));
         ids.add(id);
       } catch (error) {
         imported.skipped.push(sanitizeText(`${method} ${path}: ${errorMessage(error)}`, 300));
@@ -121,7 +115,7 @@ export class OpenApi {
       const segments = () => ref.split("/").slice(1).map(decodePointerSegment);
       const target =
         this.#refTargets.get(ref) ??
-        segments().reduce<unknown>((at, segment) => Reflect.get(Object(at), segment), this.#root);
+        segments().reduce<unknown>((at, segment) => Reflect.get(Object(at), segment), this.root);
       if (target === undefined) break;
       fields = asObject(target);
       this.#refTargets.set(ref, fields);
@@ -141,9 +135,8 @@ export class OpenApi {
     if (all.length >= MAX_PROPERTIES) throw new Error(`It has ${MAX_PROPERTIES} parameters or more.`);
     const resolved = all.map((node): JsonObject => {
       const one = this.#resolveOrThrow(node);
-      const location = PARAMETER_LOCATIONS.find(
-        (location) => location.toLowerCase() === String(one.in).trim().toLowerCase(),
-      );
+      const given = String(one.in).trim().toLowerCase();
+      const location = PARAMETER_LOCATIONS.find((known) => known.toLowerCase() === given);
       if (!location) throw new Error(`The parameter ${one.name} is in “${one.in}”, which is not supported.`);
       return { ...one, in: location };
     });
@@ -155,7 +148,7 @@ export class OpenApi {
     const declared = this.#resolveOrThrow(fields.requestBody);
     const bodyParameter = parameters.find((one) => one.in === "body");
     const form = parameters.filter((one) => one.in === "formData");
-    const consumes = asArray(fields.consumes ?? this.#root.consumes).map(String);
+    const consumes = asArray(fields.consumes ?? this.root.consumes).map(String);
     let types = Object.keys(asObject(declared.content));
     let { required } = declared;
     let schemaFor = (type: string): unknown => asObject(asObject(declared.content)[type]).schema;
@@ -209,26 +202,20 @@ export class OpenApi {
     const segments = route.split(/\{([^{}]+)\}/).map((part, at) => {
       if (at % 2 === 0) return part.replace(/[^!-~]+/gu, (match) => encodeURI(match.toWellFormed()));
       const one = parameters.find((one) => one.in === "path" && one.name === part);
-      inPath.set(
-        part,
-        inPath.get(part) ?? declareParameter(one ?? { name: part, in: "path", type: "string" }),
-      );
+      if (!inPath.has(part))
+        inPath.set(part, declareParameter(one ?? { name: part, in: "path", type: "string" }));
       return `{${inPath.get(part)}}`;
     });
     const query = new Map(new URLSearchParams(fixedQuery));
     const header = new Map<string, string>();
     for (const one of parameters) {
       const name = String(one.name);
-      const isExploded = this.#root.swagger
+      const isExploded = this.root.swagger
         ? one.collectionFormat === "multi"
         : (one.explode ?? /^(form|deepObject)$/.test(String(one.style ?? "form")));
       if (one.in === "query") query.set(name, `{${declareParameter(one)}${isExploded ? "*" : ""}}`);
-      if (
-        one.in === "header" &&
-        !RESERVED_HEADER.test(name) &&
-        !/[cx]srf|^(accept|content-type)$/i.test(name)
-      )
-        header.set(name, `{${declareParameter(one)}}`);
+      const isReserved = RESERVED_HEADER.test(name) || /[cx]srf|^(accept|content-type)$/i.test(name);
+      if (one.in === "header" && !isReserved) header.set(name, `{${declareParameter(one)}}`);
     }
     if (body && !/^(application\/json|\*\/\*|text\/\*)$/.test(body.type))
       header.set("Content-Type", body.type);
@@ -242,38 +229,31 @@ export class OpenApi {
       sanitizeText(one, MAX_DESCRIPTION_CHARS),
     );
     const sentences = [fields.deprecated === true && "Deprecated", ...new Set(texts)].filter(Boolean);
+    const params = { type: "object", properties: Object.fromEntries(properties), required };
     return {
       description:
         sanitizeText(sentences.join(". ").replace(/\.\. /g, ". "), MAX_DESCRIPTION_CHARS) || undefined,
       endpoint: basePath + segments.join(""),
       method,
-      params: simplifySchema(
-        { type: "object", properties: Object.fromEntries(properties), required },
-        this.#resolve,
-      ),
+      params: simplifySchema(params, this.#resolve),
       request,
       expectedShape: this.#returnsJson(fields) ? "type(@) != 'string'" : undefined,
     };
   }
 
-  /**
-   * Whether every success is a JSON object or list. If so, text in its place means that the recipe is wrong.
-   */
-  #returnsJson({ responses, produces = this.#root.produces }: JsonObject): boolean {
+  /** Whether every success is a JSON object or list, so that text in its place shows a wrong recipe. */
+  #returnsJson({ responses, produces = this.root.produces }: JsonObject): boolean {
     const successes = Object.entries(asObject(responses)).filter(([status]) => status.startsWith("2"));
     const isJson = ([, node]: [string, unknown]) => {
       const { content, schema } = this.#resolve(node);
       const mediaTypes = content
         ? Object.entries(asObject(content))
         : asArray(produces).map((type) => [type, { schema }]);
-      const isStructured = ({ type, properties }: JsonObject) =>
-        properties || type === "object" || type === "array";
-      return (
-        mediaTypes.length > 0 &&
-        mediaTypes.every(
-          ([type, one]) => /json$/.test(String(type)) && isStructured(this.#resolve(asObject(one).schema)),
-        )
-      );
+      const isStructured = ([mediaType, one]: unknown[]) => {
+        const { type, properties } = this.#resolve(asObject(one).schema);
+        return /json$/.test(String(mediaType)) && (properties || type === "object" || type === "array");
+      };
+      return mediaTypes.length > 0 && mediaTypes.every(isStructured);
     };
     return successes.length > 0 && successes.every(isJson);
   }

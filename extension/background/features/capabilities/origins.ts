@@ -6,19 +6,14 @@ import type { SideEffect } from "./recipe";
 
 const sites = (names: string): string[] => names.trim().split(/\s+/);
 
-/**
- * Sites that are never called: their APIs give out passwords, or control the account that opens other
- * accounts.
- */
+/** Sites that are never called: their APIs give out passwords, or control an account that opens others. */
 const DENIED = sites(`1password.com 1password.eu 1password.ca bitwarden.com bitwarden.eu lastpass.com
   dashlane.com keepersecurity.com nordpass.com pass.proton.me account.proton.me accounts.google.com
   myaccount.google.com appleid.apple.com account.apple.com login.microsoftonline.com login.live.com
   account.live.com login.yahoo.com signin.aws.amazon.com login.gov id.me`);
 const DENIED_NAME = /(^|\.)(passwords|bitwarden|vaultwarden|passbolt)\./;
 
-/**
- * Sites with stricter defaults: money, mail, messages, health, payroll, taxes, and cloud and domain consoles.
- */
+/** Sites with stricter defaults: money, mail, messages, health, payroll, taxes, cloud and domain consoles. */
 const SENSITIVE = sites(`paypal.com stripe.com wise.com revolut.com venmo.com cash.app klarna.com chase.com
   wellsfargo.com citi.com capitalone.com americanexpress.com discover.com hsbc.com hsbc.co.uk barclays.co.uk
   natwest.com monzo.com n26.com ing.com santander.com bbva.com rbc.com td.com fidelity.com schwab.com
@@ -30,18 +25,14 @@ const SENSITIVE = sites(`paypal.com stripe.com wise.com revolut.com venmo.com ca
 const SENSITIVE_NAME =
   /ban[kc]|banque|sparkasse|creditunion|wallet|payroll|health|mychart|patient|mail\.|(^|\.)(pay|tax)\.|\.(gov|mil|gouv|gob|govt)(\.[a-z]{2})?$|\.go\.[a-z]{2}$/;
 
-type OriginSensitivity = "denied" | "sensitive" | "ordinary";
-
-export function sensitivityOf(origin: string): OriginSensitivity {
+export function sensitivityOf(origin: string): "denied" | "sensitive" | "ordinary" {
   const host = new URL(origin).hostname.replace(/\.$/, "");
   if (isListed(origin, DENIED) || DENIED_NAME.test(host)) return "denied";
   return isListed(origin, SENSITIVE) || SENSITIVE_NAME.test(host) ? "sensitive" : "ordinary";
 }
 
 const Mode = z.enum(["off", "ask", "auto"]);
-/**
- * The owner's choice for an origin. `mode` is for every call, and `writes` for those that change something.
- */
+/** The owner's choice for an origin. `mode` is for every call, and `writes` for those that change data. */
 export const Consent = z.object({ mode: Mode, writes: Mode });
 export type Consent = z.infer<typeof Consent>;
 

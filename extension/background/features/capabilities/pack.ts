@@ -44,11 +44,8 @@ export async function signRecipe(
   secret: Uint8Array,
 ): Promise<SignedRecipe> {
   const content = { recipe, capturedAt, schemaHash: hashJson(recipe.params ?? {}) };
-  return {
-    ...content,
-    provenance: "pack",
-    signature: toBase64(await signAsync(signedBytes(content), secret)),
-  };
+  const signature = toBase64(await signAsync(signedBytes(content), secret));
+  return { ...content, provenance: "pack", signature };
 }
 
 /** Verifies a recipe's signature, by RFC 8032's strict rules, under which no weak key verifies everything. */
@@ -61,25 +58,17 @@ export async function isSignedBy(signed: SignedRecipe, publicKey: string): Promi
   );
 }
 
-/**
- * Parses a pack, and verifies every signature against the pack's own key. It does not check that the key is
- * trusted.
- */
+/** Parses a pack, and verifies every signature against the pack's own key, whether trusted or not. */
 export async function verifyPack(value: unknown): Promise<Pack> {
   const pack = parseOrThrow(Pack, value);
-  const recipes = parseRecipes(
-    pack.recipes.map(({ recipe }) => recipe),
-    pack.origin,
-  );
-  const signedRecipes = pack.recipes.map((signed, index) => ({
-    ...signed,
-    recipe: recipes[index] as Recipe,
-  }));
-  for (const signed of signedRecipes)
+  const unparsed = pack.recipes.map(({ recipe }) => recipe);
+  const parsed = parseRecipes(unparsed, pack.origin);
+  const recipes = pack.recipes.map((signed, index) => ({ ...signed, recipe: parsed[index] as Recipe }));
+  for (const signed of recipes)
     if (!(await isSignedBy(signed, pack.publicKey)))
       throw new ToolError(
         "RECIPE_SIGNATURE_INVALID",
         `The signature of ${signed.recipe.id} does not match. The pack was changed after it was signed.`,
       );
-  return { ...pack, recipes: signedRecipes };
+  return { ...pack, recipes };
 }

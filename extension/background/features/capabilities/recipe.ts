@@ -2,6 +2,7 @@
 import { compile } from "jmespath";
 import { en } from "zod/locales";
 import * as z from "zod/mini";
+import { attempt } from "../../../../web/util/attempt";
 import { ToolError } from "../../../shared/errors";
 import { originOf } from "../../../shared/sites";
 import { text } from "../../dispatch/tool";
@@ -35,13 +36,7 @@ function growthFactor(node: unknown): number {
   return inner.reduce<number>((product, one) => product * growthFactor(one), type === "Function" ? 2 : 1);
 }
 
-function isSafeExpression(source: string): boolean {
-  try {
-    return growthFactor(compile(source)) <= MAX_GROWTH;
-  } catch {
-    return false;
-  }
-}
+const isSafeExpression = (source: string) => attempt(() => growthFactor(compile(source)) <= MAX_GROWTH);
 
 export const isShallow = (value: unknown, depth: number = MAX_DEPTH): boolean =>
   typeof value !== "object" ||
@@ -122,6 +117,8 @@ export function parseOrThrow<T>(schema: z.ZodMiniType<T>, value: unknown): T {
   );
 }
 
+const invalid = (message: string): ToolError => new ToolError("RECIPE_SCHEMA_INVALID", message);
+
 function findInconsistency({ authStrategy, csrf, bearer, endpoint, method, params, request }: Recipe) {
   if (authStrategy === "csrf-header-scrape" && !csrf) return "csrf is required with csrf-header-scrape.";
   if (authStrategy === "bearer-from-storage" && !bearer)
@@ -137,20 +134,17 @@ function findInconsistency({ authStrategy, csrf, bearer, endpoint, method, param
 
 export function parseRecipe(value: unknown): Recipe {
   if (!isShallow(value) || (isObject(value) && JSON.stringify(value).length > MAX_RECIPE_CHARS))
-    throw new ToolError(
-      "RECIPE_SCHEMA_INVALID",
-      `It is over ${MAX_RECIPE_CHARS} characters or ${MAX_DEPTH} levels.`,
-    );
+    throw invalid(`It is over ${MAX_RECIPE_CHARS} characters or ${MAX_DEPTH} levels.`);
   const recipe = parseOrThrow(Recipe, value);
   const problem = findInconsistency(recipe);
-  if (problem) throw new ToolError("RECIPE_SCHEMA_INVALID", problem);
+  if (problem) throw invalid(problem);
   return recipe;
 }
 
 /** Parses a list of recipes, which must share one origin and have distinct ids. */
 export function parseRecipes(values: unknown[], origin?: string): Recipe[] {
   if (values.length === 0 || values.length > MAX_RECIPES)
-    throw new ToolError("RECIPE_SCHEMA_INVALID", `There must be 1 to ${MAX_RECIPES} recipes.`);
+    throw invalid(`There must be 1 to ${MAX_RECIPES} recipes.`);
   const ids = new Set<string>();
   return values.map((value, index) => {
     try {
@@ -158,14 +152,12 @@ export function parseRecipes(values: unknown[], origin?: string): Recipe[] {
       origin ??= recipe.origin;
       if (recipe.origin !== origin)
         throw new ToolError("RECIPE_ORIGIN_MISMATCH", `It is for ${recipe.origin}, not ${origin}.`);
-      if (ids.has(recipe.id))
-        throw new ToolError("RECIPE_SCHEMA_INVALID", `The id ${recipe.id} is used twice.`);
+      if (ids.has(recipe.id)) throw invalid(`The id ${recipe.id} is used twice.`);
       ids.add(recipe.id);
       return recipe;
     } catch (error) {
-      throw error instanceof ToolError
-        ? new ToolError(error.code, `Recipe ${index + 1}: ${error.message}`)
-        : error;
+      if (!(error instanceof ToolError)) throw error;
+      throw new ToolError(error.code, `Recipe ${index + 1}: ${error.message}`);
     }
   });
 }

@@ -29,10 +29,7 @@ export const paramsSchema = ({ params }: Recipe): JsonObject => ({
   type: "object",
 });
 
-/**
- * Checks arguments against the recipe's schema. Null counts as absent, and a number or a flag may come as
- * text.
- */
+/** Checks arguments against the recipe's schema. Null counts as absent, and numbers and flags may be text. */
 function validateParams(recipe: Recipe, params: JsonObject): Map<string, unknown> {
   if (!isShallow(params) || JSON.stringify(params).length > MAX_TEXT_CHARS)
     throw invalid(`params is nested too deeply, or is over ${MAX_TEXT_CHARS} characters.`);
@@ -83,12 +80,10 @@ function fillPath({ endpoint, method }: Recipe, args: Map<string, unknown>): str
 function fillTemplate(template: unknown, args: Map<string, unknown>, declared: JsonObject): unknown {
   const inner = (item: unknown) => fillTemplate(item, args, declared);
   if (Array.isArray(template)) return template.map(inner).filter((item) => item !== undefined);
-  if (isObject(template))
-    return Object.fromEntries(
-      Object.entries(template)
-        .map(([key, item]) => [key, inner(item)])
-        .filter(([, item]) => item !== undefined),
-    );
+  if (isObject(template)) {
+    const entries = Object.entries(template).map(([key, item]) => [key, inner(item)]);
+    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+  }
   if (typeof template !== "string") return template;
   const names = [...template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name);
   const used = names.filter((name) => Object.hasOwn(declared, name));
@@ -162,22 +157,21 @@ export function readResponse({ extract, expectedShape }: Recipe, response: PageR
       status,
       next: "Have the user log in on that tab, then call again.",
     });
-  if (status >= 300)
+  if (status >= 300) {
+    const excerpt = redactText(response.text.slice(0, 8 * MAX_EXCERPT_CHARS));
     throw new ToolError(
       status >= 500 ? "RECIPE_HTTP_5XX" : "RECIPE_HTTP_4XX",
       `The site answered ${status}.`,
       {
         status,
-        untrustedBody: sanitizeText(
-          redactText(response.text.slice(0, 8 * MAX_EXCERPT_CHARS)),
-          MAX_EXCERPT_CHARS,
-        ),
+        untrustedBody: sanitizeText(excerpt, MAX_EXCERPT_CHARS),
         next:
           status === 403
             ? "Check that the user is logged in and may do this."
             : "Check params, or use the page.",
       },
     );
+  }
   if (isTruncated && (extract ?? expectedShape))
     throw new ToolError("RECIPE_RESPONSE_TOO_LARGE", "The answer is too large to read.", {
       status,

@@ -1,5 +1,4 @@
 // Reduces untrusted JSON Schemas and descriptions to what is safe to validate with and to show a model.
-
 import { toLine } from "../../../../web/util/text";
 
 export type JsonObject = Record<string, unknown>;
@@ -42,24 +41,17 @@ const isSmallLiteral = (value: unknown): boolean =>
     : value === null || typeof value === "boolean" || Number.isFinite(value);
 
 type ResolveRef = (node: unknown) => JsonObject;
+type PruneLevel = (typeof PRUNE_LEVELS)[number];
 
-function prune(
-  root: unknown,
-  resolve: ResolveRef,
-  { depth, descriptionChars }: (typeof PRUNE_LEVELS)[number],
-): JsonObject {
+function prune(root: unknown, resolve: ResolveRef, { depth, descriptionChars }: PruneLevel): JsonObject {
   const ancestors = new Set<JsonObject>();
   let nodes = 0;
   const visit = (node: unknown): JsonObject => {
     const source = resolve(node);
     if (ancestors.has(source) || ++nodes > MAX_NODES) return {};
-    const declaredTypes = [
-      source.type,
-      source.nullable === true || source["x-nullable"] === true ? "null" : [],
-    ].flat(2);
-    const types = source.type
-      ? [...new Set(declaredTypes.filter((type) => typeof type === "string" && TYPE.test(type)))]
-      : [];
+    const isNullable = source.nullable === true || source["x-nullable"] === true;
+    const declaredTypes = source.type ? [source.type, isNullable ? "null" : []].flat(2) : [];
+    const types = [...new Set(declaredTypes.filter((type) => typeof type === "string" && TYPE.test(type)))];
     const choices = "const" in source ? [source.const] : asArray(source.enum);
     const pruned: JsonObject = {
       type: types.length > 1 ? types : types[0],
@@ -85,13 +77,9 @@ function prune(
     if (source.additionalProperties === false && hasAllProperties) pruned.additionalProperties = false;
     if (isObject(source.items)) pruned.items = visit(source.items);
     // Once pruned, more than one branch of a oneOf may fit.
-    for (const [key, branches] of Object.entries({
-      allOf: source.allOf,
-      anyOf: source.anyOf ?? source.oneOf,
-    })) {
-      const list = asArray(branches);
-      if (list.length > 0 && list.length <= MAX_CHOICES) pruned[key] = list.map(visit);
-    }
+    const combinators = { allOf: asArray(source.allOf), anyOf: asArray(source.anyOf ?? source.oneOf) };
+    for (const [key, branches] of Object.entries(combinators))
+      if (branches.length > 0 && branches.length <= MAX_CHOICES) pruned[key] = branches.map(visit);
     ancestors.delete(source);
     return pruned;
   };

@@ -32,8 +32,8 @@ const FIELDS: Record<string, (item: SearchItem) => string> = {
   verbs: ({ recipe }) => VERBS[recipe.method],
 };
 
-export class RecipeIndex {
-  readonly #metadata: Map<string, { origin: string; titleWords: number }>;
+export class RecipeIndex<Item extends SearchItem> {
+  readonly #bySlug = new Map<string, { item: Item; titleWords: number }>();
   readonly #index = new MiniSearch<SearchItem>({
     idField: "slug",
     fields: Object.keys(FIELDS),
@@ -42,30 +42,26 @@ export class RecipeIndex {
     processTerm: stem,
   });
 
-  constructor(all: SearchItem[]) {
-    this.#metadata = new Map(
-      all.map((item) => [
-        item.slug,
-        { origin: item.recipe.origin, titleWords: tokenize(titleOf(item)).length },
-      ]),
-    );
+  constructor(all: Item[]) {
+    for (const item of all) this.#bySlug.set(item.slug, { item, titleWords: tokenize(titleOf(item)).length });
     this.#index.addAll(all);
   }
 
   /** Searches the recipes, best first. Those of `origin` rank higher. */
-  find(query: string, origin?: string): { slug: string; score: number }[] {
+  find(query: string, origin?: string): (Item & { score: number })[] {
     const hits = this.#index.search(query, {
       tokenize: (text) => tokenize(text).slice(0, MAX_QUERY_WORDS),
       boost: { slug: 2, title: 3 },
       prefix: (term) => term.length > 2,
       fuzzy: (term) => term.length > 4 && 0.3,
-      boostDocument: (slug) => (this.#metadata.get(slug)?.origin === origin ? ORIGIN_BOOST : 1),
+      boostDocument: (slug) => (this.#bySlug.get(slug)?.item.recipe.origin === origin ? ORIGIN_BOOST : 1),
     });
-    const scored = hits.map(({ id: slug, score, match }) => {
+    const scored = hits.flatMap(({ id, score, match }) => {
+      const { item, titleWords } = this.#bySlug.get(id) ?? {};
       // Of many titles that hold the query's words, the one that says little else is the one meant.
       const matched = Object.values(match).filter((fields) => fields.includes("title")).length;
-      const share = matched / (this.#metadata.get(slug)?.titleWords || 1);
-      return { slug, score: Math.round(score * (1 + share ** 2) * 100) / 100 };
+      const share = matched / (titleWords || 1);
+      return item ? { ...item, score: Math.round(score * (1 + share ** 2) * 100) / 100 } : [];
     });
     return scored.sort((a, b) => b.score - a.score);
   }

@@ -1,5 +1,4 @@
 // The tools that find and call sites' own APIs.
-
 import * as z from "zod/mini";
 import { parseServerUrl } from "../../../shared/sites";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
@@ -58,6 +57,6 @@ export const capabilityTools = (capabilities: Capabilities): Tool[] => [
       params: z.optional(z.record(z.string(), z.unknown())),
       tab_id: tabId,
     },
-    run: ({ params = {}, ...call }, context) => capabilities.invoker.invoke({ ...call, params }, context),
+    run: (call, context) => capabilities.invoker.invoke(call, context),
   }),
 ];

@@ -1,5 +1,4 @@
 // Infers a recipe from a request that a page made. It keeps names and types, and never a value.
-
 import { attempt } from "../../../../web/util/attempt";
 import type { RequestAuth } from "../../../shared/page-request";
 import { kebabCase, MAX_ID_CHARS, parseRecipe, type Recipe, uniqueName } from "./recipe";
@@ -34,10 +33,7 @@ interface Exchange {
 export const tryParseJson = (text: string): unknown => attempt(() => JSON.parse(text));
 
 export class RecipeInferrer {
-  /**
-   * The ids and names seen in the site's data. A path segment among them is a parameter. They are never
-   * stored.
-   */
+  /** The ids and names seen in the site's data, never stored. A path segment among them is a parameter. */
   readonly #identifiers = new Set<string>();
 
   /** Makes a recipe of an exchange. Throws if no recipe can describe it. */
@@ -65,14 +61,13 @@ export class RecipeInferrer {
       return isLiteral ? segment : `{${declare(noun ? `${noun}_id` : "id", { type: "string" })}}`;
     });
     const required = [...properties.keys()];
-    const names = [...new Set(searchParams.keys())]
-      .filter((name) => this.#isField(name))
-      .slice(0, MAX_FIELDS);
-    const query = names.map((name) => [name, `{${declare(name, {})}*}`]);
+    const names = [...new Set(searchParams.keys())].filter((name) => this.#isField(name));
+    const query = names.slice(0, MAX_FIELDS).map((name) => [name, `{${declare(name, {})}*}`]);
     const bodyName =
       requestBody === undefined ? undefined : declare("body", this.#schemaOf(requestBody, MAX_DEPTH));
     if (bodyName) required.push(bodyName);
     const endpoint = segments.join("/");
+    const shape = Array.isArray(responseJson) ? "array" : isObject(responseJson) && "object";
     return parseRecipe({
       schemaVersion: 2,
       id: kebabCase(`${method.toLowerCase()} ${endpoint}`).slice(0, MAX_ID_CHARS),
@@ -88,11 +83,7 @@ export class RecipeInferrer {
         body: bodyName && `{${bodyName}}`,
         encoding: isForm ? "form" : undefined,
       },
-      expectedShape: isObject(responseJson)
-        ? "type(@) == 'object'"
-        : Array.isArray(responseJson)
-          ? "type(@) == 'array'"
-          : undefined,
+      expectedShape: shape ? `type(@) == '${shape}'` : undefined,
     });
   }
 
@@ -102,12 +93,7 @@ export class RecipeInferrer {
 
   #collectIdentifiers(value: unknown, key: string, depth: number): void {
     if (this.#identifiers.size >= MAX_IDENTIFIERS) return;
-    if (
-      typeof value === "string" &&
-      value.length <= 200 &&
-      IDENTIFIER_KEY.test(key) &&
-      !value.startsWith("/")
-    )
+    if (typeof value === "string" && value.length <= 200 && IDENTIFIER_KEY.test(key) && value[0] !== "/")
       for (const part of value.toLowerCase().split("/")) this.#identifiers.add(part);
     if (typeof value === "object" && depth > 0)
       for (const [name, inner] of Object.entries(value ?? {}))

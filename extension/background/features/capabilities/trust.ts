@@ -31,17 +31,20 @@ export class Trust {
   }
 
   async isTrusted(publicKey = ""): Promise<boolean> {
-    return (
-      (await this.keys.get(publicKey)) !== undefined || publicKey === (await this.signingKey()).publicKey
-    );
+    if ((await this.keys.get(publicKey)) !== undefined) return true;
+    return publicKey === (await this.signingKey()).publicKey;
   }
 
-  async trust(input: string, name: string): Promise<void> {
+  async trustKey(input: string, name: string): Promise<void> {
     const key = PublicKey.safeParse(input.replace(/[\s"']/g, "").replace(/=?$/, "=")).data;
     if (!key) throw new Error("A public key is 44 characters of base64. Ask its owner to copy it again.");
     if ((await this.keys.all()).size >= MAX_KEYS)
       throw new Error(`You trust ${MAX_KEYS} keys. Remove one first.`);
     await this.keys.put(key, sanitizeText(name, 100) || "Unnamed key");
+  }
+
+  distrustKey(key: string): Promise<void> {
+    return this.keys.put(key, null);
   }
 
   async consentOf(origin: string): Promise<Consent> {

@@ -30,15 +30,9 @@ export class WriteJournal {
     const earlier = this.writes.peek().find((write) => write.key === key && write.state !== "sent");
     if (earlier?.state !== "lost") return earlier !== undefined;
     await this.set({ ...earlier, state: "told" });
-    throw new ToolError(
-      "RECOVERY_AMBIGUOUS",
-      "This write was cut off earlier, and may have run. It was not sent again.",
-      {
-        outcome: "unknown",
-        mayHaveExecuted: true,
-        next: "Do not repeat it. Read the site to see whether it happened.",
-      },
-    );
+    const message = "This write was cut off earlier, and may have run. It was not sent again.";
+    const next = "Do not repeat it. Read the site to see whether it happened.";
+    throw new ToolError("RECOVERY_AMBIGUOUS", message, { outcome: "unknown", mayHaveExecuted: true, next });
   }
 
   /** Adds or replaces a write. Past `MAX_WRITES`, the oldest is forgotten. */
