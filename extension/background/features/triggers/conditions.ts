@@ -78,11 +78,8 @@ export function parseCondition(input: unknown, style: NumberStyle = {}): Conditi
   const raw = attempt(() =>
     JSON.parse(typeof input === "string" ? input : JSON.stringify(input), normalizeField),
   );
-  const { data, error } = (
-    raw?.combinator || raw?.conditions ? CompoundCondition : SimpleCondition
-  ).safeParse(raw, {
-    error: en().localeError,
-  });
+  const schema = raw?.combinator || raw?.conditions ? CompoundCondition : SimpleCondition;
+  const { data, error } = schema.safeParse(raw, { error: en().localeError });
   if (!data) {
     const [{ path = [], message = "" } = {}] = error.issues;
     throw invalid(`${["condition", ...path].join(".")}: ${message}`);
@@ -143,11 +140,9 @@ function evaluatePart(
   if (part.kind === "equals") {
     const expected = expectedNumber(part, style) ?? Number.NaN;
     const { tolerance = 0 } = part;
+    if (current === expected) return true;
     return (
-      current === expected ||
-      (tolerance > 0 &&
-        current >= roundOff(expected - tolerance) &&
-        current <= roundOff(expected + tolerance))
+      tolerance > 0 && current >= roundOff(expected - tolerance) && current <= roundOff(expected + tolerance)
     );
   }
   const hysteresis = state.isLatched ? (part.hysteresis ?? 0) : 0;
@@ -164,30 +159,22 @@ function evaluatePart(
     : percentChange >= part.percent;
 }
 
-function evaluate(
-  condition: Condition,
-  text: string,
-  state: ConditionState,
-  style: NumberStyle,
-): boolean | undefined {
-  const results = partsOf(condition).map((part) => evaluatePart(part, text, state, style));
-  const decisive = "combinator" in condition && condition.combinator === "OR";
-  return results.includes(decisive) ? decisive : results.includes(undefined) ? undefined : !decisive;
-}
-
-/**
- * Decides whether a new value fires the trigger, and returns the next state. A value that cannot be evaluated
- * neither fires nor rearms.
- */
+/** Decides whether a value fires the trigger, and gives the next state. An unreadable one changes nothing. */
 export function applyValue(
   condition: Condition,
   state: ConditionState,
   text: string,
   style: NumberStyle = {},
 ): { fires: boolean; state: ConditionState } {
-  const isTrue = evaluate(condition, text, state, style);
+  const evaluate = (state: ConditionState): boolean | undefined => {
+    const results = partsOf(condition).map((part) => evaluatePart(part, text, state, style));
+    const decisive = "combinator" in condition && condition.combinator === "OR";
+    if (results.includes(decisive)) return decisive;
+    return results.includes(undefined) ? undefined : !decisive;
+  };
+  const isTrue = evaluate(state);
   if (!isTrue || state.isLatched)
     return { fires: false, state: { ...state, isLatched: isTrue ?? state.isLatched } };
   const fired = { ...state, reference: text, isLatched: true };
-  return { fires: true, state: { ...fired, isLatched: evaluate(condition, text, fired, style) !== false } };
+  return { fires: true, state: { ...fired, isLatched: evaluate(fired) !== false } };
 }

@@ -12,10 +12,7 @@ const MINUS = new RegExp(`(?<![\\p{L}\\d])-(?! )${CURRENCY}$`, "u");
 const OPENING_BRACKET = new RegExp(`\\(${CURRENCY}$`, "u");
 const CLOSING_BRACKET = new RegExp(`^${CURRENCY}%?\\)`, "u");
 
-/**
- * Parses the first number of a text. Returns undefined if there is none, or if its separators do not fit the
- * style.
- */
+/** Parses the first number of a text. Undefined if there is none, or its separators do not fit the style. */
 export function parseNumber(
   text: string,
   { locale = "en-US", decimal_separator }: NumberStyle = {},
@@ -42,7 +39,6 @@ export function parseNumber(
   const after = normalized.slice(match.index + match[0].length);
   const magnitude = Number(match[0].replace(/[, ]/g, ""));
   if (/^[.,]\d/.test(after) || !Number.isFinite(magnitude)) return undefined;
-  return MINUS.test(before) || (OPENING_BRACKET.test(before) && CLOSING_BRACKET.test(after))
-    ? -magnitude
-    : magnitude;
+  const isNegative = MINUS.test(before) || (OPENING_BRACKET.test(before) && CLOSING_BRACKET.test(after));
+  return isNegative ? -magnitude : magnitude;
 }

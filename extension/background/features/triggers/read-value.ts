@@ -1,9 +1,7 @@
 // Reads the value of a trigger's element, under the same rules as any read by its agent.
-
 import { ToolError } from "../../../shared/errors";
 import { vaultSecrets } from "../../../shared/redact";
 import type { TabAccess } from "../../dispatch/tab-access";
-import type { TabHandle } from "../../dispatch/tab-handle";
 import { parseNumber } from "./numbers";
 import type { Trigger } from "./record";
 
@@ -12,24 +10,15 @@ const READ_TIMEOUT_MS = 15_000;
 /** Identifies a trigger among those of all agents, two of which may choose the same id. */
 export const triggerKey = ({ caller, id }: Pick<Trigger, "caller" | "id">): string => `${caller.id} ${id}`;
 
-/**
- * Whether two URLs are the same to a trigger: the same origin, and for a polled one, which reloads it, the
- * same path.
- */
+/** Whether two URLs have the same origin, and for a polled trigger, which reloads its page, the same path. */
 function isSameLocation({ watch }: Trigger, first: string, second: string): boolean {
   const a = new URL(first);
   const b = new URL(second);
   return a.origin === b.origin && (watch === "live-observe" || a.pathname === b.pathname);
 }
 
-/**
- * Opens a trigger's tab for reading. Throws if the tab has left the trigger's page, or its agent may not read
- * it.
- */
-export async function openTriggerTab(
-  tabAccess: TabAccess,
-  trigger: Trigger,
-): Promise<{ page: TabHandle; url: string }> {
+/** Opens a trigger's tab for reading. Throws if it has left the page, or the agent may not read it. */
+export async function openTriggerTab(tabAccess: TabAccess, trigger: Trigger) {
   const { caller, tabId } = trigger;
   const tab = await chrome.tabs.get(tabId);
   const policy = tabAccess.policyFor(caller);
@@ -63,9 +52,7 @@ export async function readValue(
   throw new ToolError("ELEMENT_NOT_FOUND", `Nothing matches “${selector}”.`);
 }
 
-/**
- * Returns the value as conditions see it. With `extract: "number"` that is the number alone, if there is one.
- */
+/** Returns the value as conditions see it. With `extract: "number"` that is its number alone, if any. */
 export function extractValue({ isNumber, style }: Trigger, text: string): string | undefined {
   if (!isNumber) return text;
   const decimalSeparator =

@@ -1,5 +1,4 @@
 // Tools that arm, stop and list triggers.
-
 import * as z from "zod/mini";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
@@ -20,6 +19,7 @@ import { initialState, NUMBER_STYLE, parseCondition } from "./conditions";
 import { isActive, statusReport, type Trigger, TriggerStatus, WatchMode } from "./record";
 import type { Triggers } from "./triggers";
 
+const TRIGGER_TOOL = { group: "trigger", audience: "clients" } as const;
 const LIFETIME_MS = 6 * 3_600_000;
 const DEFAULT_WAIT_MS = 120_000;
 const MAX_WAIT_MS = 240_000;
@@ -36,10 +36,7 @@ function visibleStatus(trigger: Trigger, { policy }: Context): Result {
 }
 
 /** Finds the element, and returns what is needed to find it again. */
-async function locateElement(
-  page: TabHandle,
-  selector: string,
-): Promise<Pick<Trigger, "url" | "frameUrl" | "fallback">> {
+async function locateElement(page: TabHandle, selector: string) {
   const { frameId, handle } = await page.find(selector).catch((error: unknown) => {
     if (!hasCode(error, "INVALID_SELECTOR")) throw error;
     throw new ToolError("TRIGGER_SELECTOR_INVALID", error.message, {
@@ -56,25 +53,13 @@ async function locateElement(
 }
 
 /** Waits until a trigger fires or ends, at most until `detachAt`, and reports progress meanwhile. */
-async function waitForFiring(
-  triggers: Triggers,
-  armed: Trigger,
-  detachAt: number,
-  context: Context,
-): Promise<void> {
+async function waitForFiring(triggers: Triggers, armed: Trigger, detachAt: number, context: Context) {
   const { signal, progress } = context;
   const report = () => {
     const latest = triggers.get(armed) ?? armed;
     const { trigger_id, status, current_value, elapsed_ms, target_tab_id } = visibleStatus(latest, context);
-    progress?.({
-      alive: true,
-      message: `Watching: ${status}`,
-      trigger_id,
-      status,
-      current_value,
-      elapsed_ms,
-      target_tab_id,
-    });
+    const message = `Watching: ${status}`;
+    progress?.({ alive: true, message, trigger_id, status, current_value, elapsed_ms, target_tab_id });
   };
   const isOver = () => {
     const latest = triggers.get(armed);
@@ -86,7 +71,7 @@ async function waitForFiring(
   await waitUntil(isOver, AbortSignal.any([signal, AbortSignal.timeout(Math.max(0, limit - Date.now()))]));
   clearInterval(reportTimer);
   // A client that lost its connection will ask again. One that cancelled will not.
-  if (hasCode(signal.reason, "CANCELLED")) triggers.end(armed, "stopped", "cancelled");
+  if (hasCode(signal.reason, "CANCELLED")) triggers.end(armed, "stopped", { reason: "cancelled" });
   signal.throwIfAborted();
   if (!isOver() && armed.deadline <= detachAt) triggers.end(armed, "timed_out");
 }
@@ -108,10 +93,9 @@ function callerTriggers(triggers: Triggers, { caller }: Context): Trigger[] {
 
 export const triggerTools = (triggers: Triggers): Tool[] => [
   defineTool({
+    ...TRIGGER_TOOL,
     name: "trigger",
     hasLongStockTimeout: true,
-    group: "trigger",
-    audience: "clients",
     description:
       "Watch an element until a condition holds. Waits for that, unless detached. refresh-poll reloads a page that does not update itself.",
     effect: "control",
@@ -140,16 +124,8 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
       target_tab_id: tabId,
     },
     async run(args, context) {
-      const {
-        selector,
-        watch,
-        detached,
-        extract,
-        locale,
-        decimal_separator,
-        poll_interval_ms: pollMs,
-      } = args;
-      const style = { locale, decimal_separator };
+      const { selector, watch, detached, extract, poll_interval_ms: pollMs } = args;
+      const style = { locale: args.locale, decimal_separator: args.decimal_separator };
       const condition = parseCondition(args.condition, style);
       const attribute = extract === "text" ? undefined : args.attribute || args.attrName;
       if (extract === "attribute" && !attribute)
@@ -158,9 +134,7 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
         throw new ToolError(
           "REFRESH_POLL_INTERVAL_TOO_LOW",
           `poll_interval_ms must be at least ${MIN_POLL_MS}.`,
-          {
-            next: "Poll less often, or use live-observe.",
-          },
+          { next: "Poll less often, or use live-observe." },
         );
       const page = await context.open("page", args.tab_id ?? args.target_tab_id);
       const location = await locateElement(page, selector);
@@ -198,10 +172,9 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
     },
   }),
   defineTool({
+    ...TRIGGER_TOOL,
     name: "stop_trigger",
     replay: { kind: "skip" },
-    group: "trigger",
-    audience: "clients",
     description: "End one of your triggers. Safe to repeat.",
     effect: "control",
     input: { trigger_id, tab_id: tabId },
@@ -209,19 +182,14 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
       const trigger = callerTriggers(triggers, context).find(({ id }) => id === trigger_id);
       const stopped = trigger !== undefined && isActive(trigger);
       if (stopped) triggers.end(trigger, "stopped");
-      return {
-        trigger_id,
-        stopped,
-        idempotent: !stopped,
-        status: stopped ? "stopped" : (trigger?.status ?? "not_found"),
-      };
+      const status = stopped ? "stopped" : (trigger?.status ?? "not_found");
+      return { trigger_id, stopped, idempotent: !stopped, status };
     },
   }),
   defineTool({
+    ...TRIGGER_TOOL,
     name: "get_trigger_status",
     replay: { kind: "skip" },
-    group: "trigger",
-    audience: "clients",
     description: "Read a trigger's state, values and last firing.",
     effect: "read",
     input: { trigger_id, tab_id: tabId },
@@ -234,9 +202,8 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
     },
   }),
   defineTool({
+    ...TRIGGER_TOOL,
     name: "list_triggers",
-    group: "trigger",
-    audience: "clients",
     description: "List your unfinished triggers, or with include_terminal all of them.",
     effect: "read",
     input: { status: z.optional(TriggerStatus), include_terminal: flag, tab_id: tabId },

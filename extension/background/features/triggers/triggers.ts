@@ -53,7 +53,7 @@ export class Triggers {
       for (const trigger of this.list.value.filter(isActive)) {
         const owner = owners.find(({ id }) => id === trigger.caller.id);
         if (!owner?.tabs.includes(trigger.tabId))
-          untracked(() => this.end(trigger, "stopped", owner ? "tab_closed" : "owner_released"));
+          untracked(() => this.end(trigger, "stopped", { reason: owner ? "tab_closed" : "owner_released" }));
       }
     });
     const checkAll = () => Promise.all(this.#active().map(({ tabId }) => this.check(tabId)));
@@ -70,9 +70,7 @@ export class Triggers {
     return this.list.value.find((other) => triggerKey(other) === triggerKey(trigger));
   }
 
-  /**
-   * Starts a trigger, with the element's value as its baseline. A condition that already holds fires at once.
-   */
+  /** Starts a trigger, with the element's value as its baseline. A condition that holds fires at once. */
   async arm(draft: Trigger): Promise<void> {
     this.#requireCanArm(draft);
     const { value: text, url } = await readValue(this.deps.tabAccess, draft);
@@ -90,18 +88,11 @@ export class Triggers {
   update(trigger: Trigger, changes: Partial<Trigger>): void {
     const isTarget = (other: Trigger) =>
       isActive(other) && triggerKey(other) === triggerKey(trigger) && other.armedAt === trigger.armedAt;
-    void this.list.save(
-      this.list.peek().map((other) => (isTarget(other) ? { ...other, ...changes } : other)),
-    );
+    void this.list.save(this.list.peek().map((one) => (isTarget(one) ? { ...one, ...changes } : one)));
   }
 
-  end(
-    trigger: Trigger,
-    status: "fired" | "timed_out" | "stopped",
-    reason?: string,
-    changes?: Partial<Trigger>,
-  ): void {
-    this.update(trigger, { ...changes, status, reason, endedAt: Date.now() });
+  end(trigger: Trigger, status: "fired" | "timed_out" | "stopped", changes?: Partial<Trigger>): void {
+    this.update(trigger, { reason: undefined, ...changes, status, endedAt: Date.now() });
     // Without a frame's id, every frame that has the script gets it.
     chrome.tabs
       .sendMessage(trigger.tabId, { method: "unwatchValue", args: [triggerKey(trigger)] })
@@ -124,10 +115,7 @@ export class Triggers {
     });
   }
 
-  /**
-   * Reloads and checks the polled triggers that are due. The earliest always is, since the alarm was set for
-   * it.
-   */
+  /** Reloads and checks the polled triggers that are due. The earliest always is: the alarm was for it. */
   async poll(): Promise<void> {
     this.expire();
     const now = Date.now();
@@ -173,10 +161,8 @@ export class Triggers {
 
   #recordFailure(trigger: Trigger, error: unknown): void {
     const reason = error instanceof ToolError ? error.code.toLowerCase() : "read_failed";
-    this.update(trigger, {
-      status: hasCode(error, ...BLOCKED_CODES) ? "blocked" : "needs_attention",
-      reason,
-    });
+    const status = hasCode(error, ...BLOCKED_CODES) ? "blocked" : "needs_attention";
+    this.update(trigger, { status, reason });
   }
 
   #applyValue(trigger: Trigger, text: string, url: string): void {
@@ -204,7 +190,7 @@ export class Triggers {
     };
     const fired = { ...read, event, fireCount: trigger.fireCount + 1 };
     if (trigger.rearms) this.update(trigger, fired);
-    else this.end(trigger, "fired", undefined, fired);
+    else this.end(trigger, "fired", fired);
   }
 
   #requireCanArm(draft: Trigger): void {
@@ -214,23 +200,15 @@ export class Triggers {
     const next = "Call list_triggers, and stop_trigger on one that you do not need.";
     if (active.some((other) => triggerKey(other) === triggerKey(draft)))
       throw new ToolError("INVALID_TRIGGER_ID", "A trigger with that id is still armed.", { next });
-    if (active.length >= cap)
-      throw new ToolError(
-        "TRIGGER_CAP_REACHED",
-        `${active.length} triggers are armed, and the limit is ${cap}.`,
-        {
-          cap,
-          active: active.length,
-          next,
-        },
-      );
+    if (active.length >= cap) {
+      const message = `${active.length} triggers are armed, and the limit is ${cap}.`;
+      throw new ToolError("TRIGGER_CAP_REACHED", message, { cap, active: active.length, next });
+    }
     if (this.#active(draft.tabId).some(({ watch }) => watch !== draft.watch))
       throw new ToolError(
         "TRIGGER_TAB_WATCH_CONFLICT",
         "One tab cannot have both live and polled triggers.",
-        {
-          next: "Open the page in another tab.",
-        },
+        { next: "Open the page in another tab." },
       );
   }
 
