@@ -67,16 +67,9 @@ export const catalog = {
   instructions: INSTRUCTIONS,
   tools: TOOLS.map((tool) => {
     const { name, description, slim = false, timeoutMs = DEFAULT_TIMEOUT_MS, pathArgument, recover } = tool;
-    return {
-      name,
-      description,
-      inputSchema: schemaOf(tool),
-      annotations: annotationsOf(tool),
-      slim,
-      timeoutMs,
-      pathArgument,
-      recover,
-    };
+    const inputSchema = schemaOf(tool);
+    const annotations = annotationsOf(tool);
+    return { name, description, inputSchema, annotations, slim, timeoutMs, pathArgument, recover };
   }),
   resources: RESOURCES.map((resource) => ({
     tool: "",
@@ -101,13 +94,8 @@ const GROUPS: Record<Group, string> = {
 };
 
 function argumentsOf({ properties = {}, required = [] }: Schema): string {
-  const own = Object.entries(properties).filter(
-    ([name]) => !/^(visual_reason|client|is_final|tab_id)$/.test(name),
-  );
-  const one = ([name, { type = "any", enum: choices, default: fallback, description, items }]: [
-    string,
-    Schema,
-  ]) => {
+  const describe = ([name, schema]: [string, Schema]) => {
+    const { type = "any", enum: choices, default: fallback, description, items } = schema;
     const notes = [
       choices?.join(", ") ?? (items?.properties ? `list of ${argumentsOf(items)}` : type),
       fallback !== undefined && `default ${fallback}`,
@@ -115,19 +103,18 @@ function argumentsOf({ properties = {}, required = [] }: Schema): string {
     ];
     return `${required.includes(name) ? `**\`${name}\`**` : `\`${name}\``} (${notes.filter(Boolean).join("; ")})`;
   };
-  return own.map(one).join(", ");
+  const isOwn = ([name]: [string, Schema]) => !/^(visual_reason|client|is_final|tab_id)$/.test(name);
+  return Object.entries(properties).filter(isOwn).map(describe).join(", ");
 }
 
 export function reference(): string {
-  const row = (tool: Tool) =>
-    [
-      `\`${tool.name}\`${tool.slim ? " ★" : ""}`,
-      tool.effect,
-      tool.description,
-      argumentsOf(schemaOf(tool)),
-    ].map((cell) => cell.replaceAll("|", "\\|"));
+  const row = (tool: Tool) => {
+    const name = `\`${tool.name}\`${tool.slim ? " ★" : ""}`;
+    const cells = [name, tool.effect, tool.description, argumentsOf(schemaOf(tool))];
+    return `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  };
   const sections = Object.entries(GROUPS).flatMap(([group, title]) => {
-    const rows = TOOLS.filter((tool) => tool.group === group).map((tool) => `| ${row(tool).join(" | ")} |`);
+    const rows = TOOLS.filter((tool) => tool.group === group).map(row);
     return rows.length
       ? `## ${title}\n\n| Tool | Effect | What it does | Arguments |\n|---|---|---|---|\n${rows.join("\n")}`
       : [];

@@ -10,10 +10,7 @@ const WRAPPER = /^(view-source:|blob:|filesystem:)+/;
 /** The server's pages that show a mirror. Sharing one would show a mirror inside itself. */
 const MIRROR_PATH = /^\/(dashboard|embed|try)(\/|$)/;
 
-function parseUrl(text: string): URL | undefined {
-  return URL.canParse(text) ? new URL(text) : undefined;
-}
-
+const parseUrl = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
 const hostOf = (url: URL): string => url.hostname.replace(/\.$/, "");
 
 /** Gives the host in an entry of the never-share list, whose scheme, port, path and `*.` mean nothing. */
@@ -81,9 +78,7 @@ export function mentionsSite(text: string, sites: readonly string[]): boolean {
   return sites.length > 0 && hostsIn(text).some((host) => isHostListed(host, sites));
 }
 
-export function isLoopback(url: string): boolean {
-  return LOOPBACK.test(parseUrl(url)?.hostname ?? "");
-}
+export const isLoopback = (url: string): boolean => LOOPBACK.test(parseUrl(url)?.hostname ?? "");
 
 /** Parses an address as typed. Without a scheme, only a public name gets https. */
 export function parseAddress(typed: string): URL | undefined {

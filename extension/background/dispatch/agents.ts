@@ -24,17 +24,17 @@ const Agent = z.object({
 export type Agent = z.infer<typeof Agent>;
 
 export class Agents {
-  readonly list: Stored<Agent[]>;
   /** Says whether an agent is waiting for something, such as a trigger, and so is not idle. */
   isBusy: (id: string) => boolean = () => false;
-  readonly #settings: ReadonlySignal<Settings>;
 
   static async load(settings: ReadonlySignal<Settings>): Promise<Agents> {
     return new Agents(settings, await loadStored("session", "agents", withDefault(z.array(Agent), [])));
   }
 
-  private constructor(settings: ReadonlySignal<Settings>, list: Stored<Agent[]>) {
-    [this.#settings, this.list] = [settings, list];
+  private constructor(
+    private readonly settings: ReadonlySignal<Settings>,
+    readonly list: Stored<Agent[]>,
+  ) {
     const forget = (tabId: number) => {
       const owner = this.ownerOf(tabId);
       if (owner) this.#update(owner.id, { tabs: owner.tabs.filter((id) => id !== tabId) });
@@ -64,7 +64,7 @@ export class Agents {
         this.#update(id, { lastAt: Date.now(), isDone: false });
       return;
     }
-    const [cap, agents] = [this.#settings.peek().maxAgents, this.list.peek()];
+    const [cap, agents] = [this.settings.peek().maxAgents, this.list.peek()];
     const longestIdle = agents.filter((agent) => this.#isIdle(agent)).sort((a, b) => a.lastAt - b.lastAt)[0];
     if (agents.length >= cap && !longestIdle)
       throw new ToolError(

@@ -33,12 +33,10 @@ export function coerce(value: unknown, schema: Schema = {}): unknown {
   const { type, properties, items } = schema;
   if (type === "string" && /number|boolean/.test(typeof value)) return String(value);
   if (Array.isArray(value)) return value.map((one) => coerce(one, items));
-  if (value && typeof value === "object" && properties)
-    return Object.fromEntries(
-      Object.entries(value).flatMap(([key, one]) =>
-        one === null ? [] : [[key, coerce(one, properties[key])]],
-      ),
-    );
+  if (value && typeof value === "object" && properties) {
+    const given = Object.entries(value).filter(([, one]) => one !== null);
+    return Object.fromEntries(given.map(([key, one]) => [key, coerce(one, properties[key])]));
+  }
   if (typeof value !== "string") return value;
   const word = value.trim().toLowerCase();
   if (schema.enum) return schema.enum.find((one) => one.toLowerCase() === word) ?? value;
@@ -58,8 +56,6 @@ export function parseArguments(tool: Tool, args: unknown): Result {
   });
   if (data) return data;
   const problems = error.issues.map(({ path, message }) => `${path.join(".") || "arguments"}: ${message}`);
-  throw new ToolError(
-    tool.group === "screenshot" ? "INVALID_SCREENSHOT_ARGUMENTS" : "INVALID_ARGUMENTS",
-    `${problems.slice(0, 5).join("; ")}.`,
-  );
+  const code = tool.group === "screenshot" ? "INVALID_SCREENSHOT_ARGUMENTS" : "INVALID_ARGUMENTS";
+  throw new ToolError(code, `${problems.slice(0, 5).join("; ")}.`);
 }

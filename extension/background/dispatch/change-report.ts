@@ -45,12 +45,8 @@ export function changeReport(
   { hadActivity: _, ...changes }: Changes = NO_CHANGES,
   settle_ms = 0,
 ): Result {
-  const report = {
-    url: { before, after, changed: before !== after },
-    ...changes,
-    settle_ms,
-    truncated: false,
-  };
+  const url = { before, after, changed: before !== after };
+  const report = { url, ...changes, settle_ms, truncated: false };
   if (JSON.stringify(report).length <= MAX_REPORT_BYTES) return { change_report: report };
   const { dialogs_opened, nodes_added, nodes_removed, attrs_changed } = changes;
   const lists = {
@@ -71,7 +67,9 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
   const finished = new AbortController();
   const signal = AbortSignal.any([page.signal, finished.signal]);
   const watched = new Set<number>();
-  let [inputAt, newTabId, isFrameLoaded]: [number, number | undefined, boolean] = [0, undefined, false];
+  let inputAt = 0;
+  let newTabId: number | undefined;
+  let isFrameLoaded = false;
   let navigation: Promise<unknown> | undefined;
   page.onBeforeInput = async (frameId) => {
     inputAt ||= Date.now();
@@ -93,16 +91,12 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
   listen<typeof onOpen>(onCreatedNavigationTarget, onOpen, signal);
 
   // A page that navigates or opens a dialog cannot answer, which is no error. One that hangs is an error.
+  const allowNoAnswer = (frameId: number) => (error: unknown) => {
+    if (frameId === 0 && !hasCode(error, "PAGE_CHANGED", "PAGE_NOT_LOADED", "DIALOG_OPEN")) throw error;
+    return undefined;
+  };
   const askWatched = <T>(question: (frameId: number) => Promise<T>) =>
-    Promise.all(
-      [...watched].map((id) =>
-        question(id).catch((error: unknown) =>
-          id || hasCode(error, "PAGE_CHANGED", "PAGE_NOT_LOADED", "DIALOG_OPEN")
-            ? undefined
-            : Promise.reject(error),
-        ),
-      ),
-    );
+    Promise.all([...watched].map((id) => question(id).catch(allowNoAnswer(id))));
   const settle = () => askWatched((id) => page.ask(id, "settle", id === [...watched].at(-1)));
   try {
     const { url: before = "", title } = await chrome.tabs.get(tabId);
@@ -124,10 +118,8 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
       await debuggee.unlessDialogOpens(Promise.race([navigation, sleep(LOAD_TIMEOUT_MS)]));
     const [first, ...others] = (await askWatched((id) => page.ask(id, "takeChanges"))).filter((one) => !!one);
     const tab = await chrome.tabs.get(tabId).catch(() => undefined);
-    const [changes, after] = [
-      others.reduce(merge, first ?? { ...NO_CHANGES, title_changed: tab?.title !== title }),
-      tab?.url ?? "",
-    ];
+    const changes = others.reduce(merge, first ?? { ...NO_CHANGES, title_changed: tab?.title !== title });
+    const after = tab?.url ?? "";
     const effects = {
       navigation: isFrameLoaded || before !== after,
       dialog: debuggee.hasDialog,

@@ -33,12 +33,8 @@ export class DebuggerSession {
     const { requests, debuggee } = this;
     debuggee.on("Network.requestWillBeSent", ({ requestId, type = "Other", request: { method, url } }) => {
       if (!/^(http|ws)/.test(url)) return;
-      requests.set(requestId, {
-        method,
-        url: redactUrl(url).slice(0, MAX_URL_CHARS),
-        type,
-        at: Date.now(),
-      });
+      const shownUrl = redactUrl(url).slice(0, MAX_URL_CHARS);
+      requests.set(requestId, { method, url: shownUrl, type, at: Date.now() });
       if (requests.size > MAX_REQUESTS) requests.delete(requests.keys().next().value as string);
     });
     debuggee.on("Network.responseReceived", ({ requestId, response: { status } }) => {

@@ -27,10 +27,14 @@ export interface FinishedCall {
   page: Pick<TabHandle, "targetInfo" | "fingerprints" | "receivedSecret"> | undefined;
 }
 
-export interface DispatcherDependencies extends CallDependencies {
+interface DispatcherDependencies extends CallDependencies {
   tools: ToolRegistry;
   settings: ReadonlySignal<Settings>;
 }
+
+type AllParts = DispatcherDependencies & { dispatcher: Dispatcher };
+/** The parts of this layer that a class above it needs, picked by name. */
+export type DispatchParts<Name extends keyof AllParts> = Pick<AllParts, Name>;
 
 export class Dispatcher {
   /** Told of each call that has ended, unless it was quiet. */
@@ -143,24 +147,15 @@ async function runHandler(call: ToolCall, page: TabHandle | undefined): Promise<
 /** Only the tools of the `manual` group show the overlay. */
 function updateOverlay({ tool, args, step }: ToolCall, tabId: number, isShown: boolean): void {
   if (tool.group !== "manual") return;
-  const caption = {
-    client: label(args.client) || step.agent,
-    reason: step.reason || tool.name.replaceAll("_", " "),
-  };
-  setOverlay(tabId, isShown ? caption : undefined);
+  const client = label(args.client) || step.agent;
+  const reason = step.reason || tool.name.replaceAll("_", " ");
+  setOverlay(tabId, isShown ? { client, reason } : undefined);
 }
 
 /** Whether input reached a page before the call failed, unless the error itself says what happened. */
-function mayHaveExecuted({ pages }: ToolCall, error: unknown): boolean {
-  const isExplained = hasCode(
-    error,
-    "NAVIGATION_FAILED",
-    "SCRIPT_ERROR",
-    "FORM_INCOMPLETE",
-    "ELEMENT_NOT_EDITABLE",
-  );
-  return !isExplained && pages.some(({ hasInput }) => hasInput);
-}
+const mayHaveExecuted = ({ pages }: ToolCall, error: unknown): boolean =>
+  !hasCode(error, "NAVIGATION_FAILED", "SCRIPT_ERROR", "FORM_INCOMPLETE", "ELEMENT_NOT_EDITABLE") &&
+  pages.some(({ hasInput }) => hasInput);
 
 function summarize({ errorCode, hadEffect, status }: Result): string {
   const outcome = errorCode ?? status;

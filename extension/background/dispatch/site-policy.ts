@@ -47,15 +47,9 @@ export class SitePolicy {
     if (/^(blob:)?https?:/.test(url)) this.requireUrl(url);
     if (this.isReadable(tab)) return;
     const currentUrl = url.match(/^(about:\w+|[\w-]+:\/\/[\w.-]*)/)?.[0] ?? "";
-    throw new ToolError(
-      "restricted_active_tab",
-      `Tools cannot read or act on this page (${currentUrl || "a blank tab"}).`,
-      {
-        currentUrl,
-        pageType: pageTypeOf(url),
-        validRecoveryTools: RECOVERY_TOOLS,
-      },
-    );
+    const message = `Tools cannot read or act on this page (${currentUrl || "a blank tab"}).`;
+    const details = { currentUrl, pageType: pageTypeOf(url), validRecoveryTools: RECOVERY_TOOLS };
+    throw new ToolError("restricted_active_tab", message, details);
   }
 }
 

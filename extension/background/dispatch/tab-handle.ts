@@ -90,12 +90,8 @@ export class TabHandle {
   ): Promise<ContentResult<Name>> {
     this.signal.throwIfAborted();
     this.requireNoDialog();
-    const frame = {
-      tabId: this.tabId,
-      frameId,
-      privacy: this.privacy,
-      timeoutMs: frameId ? FRAME_TIMEOUT_MS : undefined,
-    };
+    const timeoutMs = frameId ? FRAME_TIMEOUT_MS : undefined;
+    const frame = { tabId: this.tabId, frameId, privacy: this.privacy, timeoutMs };
     const send = async () => {
       if (vaultSecrets.list.length > 0) await this.#sendSecrets(frame, method === "takeChanges");
       this.signal.throwIfAborted();
@@ -197,10 +193,8 @@ export class TabHandle {
 
   /** Finds an element without waiting: in the top frame, or else in the others. */
   async find(selector: string, preferVisible = false): Promise<ElementHandle & ContentResult<"locate">> {
-    const found = await this.#search(
-      (await this.hooks.relocate?.(this, selector)) ?? selector,
-      preferVisible,
-    ).catch((error: unknown) => {
+    const relocated = (await this.hooks.relocate?.(this, selector)) ?? selector;
+    const found = await this.#search(relocated, preferVisible).catch((error: unknown) => {
       throw this.hooks.relocate && hasCode(error, "STALE_REF")
         ? new ToolError("ELEMENT_NOT_FOUND", "The element is not on the page any more.")
         : error;
@@ -242,18 +236,15 @@ export class TabHandle {
   }
 
   /** Waits for an element to be there. */
-  waitForElement(selector: string | ElementHandle): Promise<ElementHandle> {
-    return typeof selector === "string"
-      ? this.retry(() => this.find(selector, true))
-      : Promise.resolve(selector);
+  async waitForElement(selector: string | ElementHandle): Promise<ElementHandle> {
+    return typeof selector === "string" ? this.retry(() => this.find(selector, true)) : selector;
   }
 
   /** Converts points from a frame's viewport to the tab's. */
   async toTabPoints(frameId: number, points: Point[]): Promise<Point[]> {
     const parent = this.#parentOf(frameId);
-    return parent === undefined
-      ? points
-      : this.toTabPoints(parent, await this.ask(parent, "pointsFromFrame", frameId, points));
+    if (parent === undefined) return points;
+    return this.toTabPoints(parent, await this.ask(parent, "pointsFromFrame", frameId, points));
   }
 
   /** Finds the point of the tab's viewport at which an element takes input. Throws if it is not ready. */
@@ -271,19 +262,16 @@ export class TabHandle {
           : error;
       },
     );
-    let { point } = aim;
-    for (
-      let inner = frameId, parent = this.#parentOf(inner);
-      parent !== undefined;
-      inner = parent, parent = this.#parentOf(inner)
-    )
-      point = await this.ask(parent, "actionPointThroughFrame", inner, point);
-    return { frameId, handle: aim.handle, aim, point };
+    const throughParents = async (inner: number, point: Point): Promise<Point> => {
+      const parent = this.#parentOf(inner);
+      if (parent === undefined) return point;
+      return throughParents(parent, await this.ask(parent, "actionPointThroughFrame", inner, point));
+    };
+    return { frameId, handle: aim.handle, aim, point: await throughParents(frameId, aim.point) };
   }
 
   #parentOf(frameId: number): number | undefined {
-    return frameId === 0
-      ? undefined
-      : (this.#frames.find((frame) => frame.frameId === frameId)?.parentFrameId ?? 0);
+    if (frameId === 0) return undefined;
+    return this.#frames.find((frame) => frame.frameId === frameId)?.parentFrameId ?? 0;
   }
 }
