@@ -1,17 +1,14 @@
 // Connects to an MCP server on this machine, `fsb mcp` or the stock one, and answers its messages.
-import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
+import { computed, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { sleep } from "../../../web/util/async";
 import { attempt } from "../../../web/util/attempt";
 import type { Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
-import type { Settings } from "../../shared/settings";
-import type { Agents } from "../dispatch/agents";
-import type { Dispatcher } from "../dispatch/dispatcher";
+import type { DispatchParts } from "../dispatch/dispatcher";
 import { failureResult } from "../dispatch/failure";
 import { pageTypeOf } from "../dispatch/site-policy";
-import type { TabAccess } from "../dispatch/tab-access";
-import type { CallOptions, Result, ToolRegistry } from "../dispatch/tool";
+import type { CallOptions, Result } from "../dispatch/tool";
 import { scheduleRepeating } from "../platform/alarms";
 import { callContentScript } from "../platform/content-rpc";
 import { whileSet } from "../platform/scoped";
@@ -37,13 +34,9 @@ const Agent = z.object({ id, name: z._default(z.string(), "") });
 const Registration = z.object({ clientInfo: z.object({ name: z.string() }) });
 const UNNAMED = "MCP client";
 
-interface LocalBridgeDependencies {
-  agents: Agents;
-  dispatcher: Dispatcher;
+interface LocalBridgeDependencies
+  extends DispatchParts<"agents" | "dispatcher" | "settings" | "tabAccess" | "tools"> {
   resources: Resources;
-  settings: ReadonlySignal<Settings>;
-  tabAccess: TabAccess;
-  tools: ToolRegistry;
 }
 
 export class LocalBridge {
@@ -83,9 +76,8 @@ export class LocalBridge {
 
   #releaseExpiredAgents(): void {
     const { agents } = this.deps;
-    for (const { id, kind } of agents.list
-      .peek()
-      .filter(({ kind }) => kind === "local" || kind === "stock")) {
+    for (const { id, kind } of agents.list.peek()) {
+      if (kind !== "local" && kind !== "stock") continue;
       if (!this.#lastSeenAt.has(id) || (kind === "stock" && this.connected.peek()))
         this.#lastSeenAt.set(id, Date.now());
       if (Date.now() - (this.#lastSeenAt.get(id) ?? 0) > LEASE_MS) agents.release(id);
@@ -145,11 +137,8 @@ export class LocalBridge {
         this.#lastSeenAt.set(caller.id, Date.now());
         if (type === "mcp:resource") return resources.read(caller, String(payload.uri));
         const resolvedPath = z.string().safeParse(payload.resolvedPath).data;
-        return dispatcher.call(caller, String(payload.tool), payload.args, {
-          ...options,
-          resolvedPath,
-          attested: payload.attested === true,
-        });
+        const callOptions = { ...options, resolvedPath, attested: payload.attested === true };
+        return dispatcher.call(caller, String(payload.tool), payload.args, callOptions);
       }
       case "mcp:cancel":
         this.#calls.get(String(payload.id))?.abort();
@@ -178,11 +167,8 @@ export class LocalBridge {
         return this.#diagnose();
     }
     const request = fromStock(type, payload);
-    const caller: Caller = {
-      id: agentId ?? "stock",
-      name: agents.get(agentId ?? "")?.name ?? UNNAMED,
-      kind: "stock",
-    };
+    const name = agents.get(agentId ?? "")?.name ?? UNNAMED;
+    const caller: Caller = { id: agentId ?? "stock", name, kind: "stock" };
     if ("uri" in request) return resources.read(caller, request.uri);
     const limit = new AbortController();
     const timer = tools.get(request.tool)?.hasLongStockTimeout
@@ -197,19 +183,13 @@ export class LocalBridge {
 
   /** Describes the tab in front, for `fsb mcp doctor`. */
   async #diagnose(): Promise<Result> {
-    const [{ id = -1, url = "", title, windowId } = {}] = await chrome.tabs.query({
-      active: true,
-      lastFocusedWindow: true,
-    });
+    const [front] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
+    const { id = -1, url = "", title, windowId } = front ?? {};
     const restricted = !this.deps.tabAccess
       .policyFor({ id: "", name: "", kind: "local" })
       .isReadable({ id, url, incognito: false, discarded: false });
-    const ready =
-      !restricted &&
-      (await callContentScript({ tabId: id, frameId: 0, timeoutMs: 1000 }, "hasChanged").then(
-        () => true,
-        () => false,
-      ));
+    const ping = () => callContentScript({ tabId: id, frameId: 0, timeoutMs: 1000 }, "hasChanged");
+    const ready = !restricted && (await Promise.allSettled([ping()]))[0].status === "fulfilled";
     return {
       success: true,
       activeTab: { id, url, title, windowId, restricted, pageType: pageTypeOf(url) },

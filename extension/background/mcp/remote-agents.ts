@@ -4,10 +4,9 @@ import { computed, effect, type ReadonlySignal, signal, untracked } from "@preac
 import * as z from "zod/mini";
 import type { ShareLink } from "../../../web/api/client";
 import type { AgentCall } from "../../../web/relay/source/agent-calls";
-import { type ErrorCode, ToolError } from "../../shared/errors";
+import { ToolError } from "../../shared/errors";
 import { Settings } from "../../shared/settings";
-import type { Agents } from "../dispatch/agents";
-import type { Dispatcher } from "../dispatch/dispatcher";
+import type { DispatchParts } from "../dispatch/dispatcher";
 import { failureResult } from "../dispatch/failure";
 import { Collection } from "../platform/collection";
 import type { Account } from "../sharing/account";
@@ -35,14 +34,9 @@ const Request = z.discriminatedUnion("type", [
   message("mcp:cancel", z.unknown()),
 ]);
 
-const refusal = (code: ErrorCode, why: string, next: string) =>
-  failureResult(new ToolError(code, why, { next }));
-
-interface RemoteAgentDependencies {
+interface RemoteAgentDependencies extends DispatchParts<"agents" | "dispatcher"> {
   account: Account;
-  agents: Agents;
   connection: Connection;
-  dispatcher: Dispatcher;
   resources: Resources;
 }
 
@@ -91,11 +85,9 @@ export class RemoteAgents {
   async #run({ grantId, name, body, reply, signal }: AgentCall): Promise<unknown> {
     const { data } = Request.safeParse(body);
     if (!data)
-      return refusal(
-        "INVALID_ARGUMENTS",
-        "The extension does not understand that request.",
-        "Ask its owner to update the extension.",
-      );
+      throw new ToolError("INVALID_ARGUMENTS", "The extension does not understand that request.", {
+        next: "Ask its owner to update the extension.",
+      });
     if (data.type === "mcp:cancel") {
       for (const { stop, id, grantId: owner } of this.#running.value)
         if (owner === grantId && id === data.id) stop.abort();
@@ -105,13 +97,10 @@ export class RemoteAgents {
     this.#running.value = [...this.#running.value, running];
     try {
       const limits = await this.#limits.get(grantId);
-      if (!limits) {
-        return refusal(
-          "ACCESS_UNKNOWN",
-          "This access was not created in this browser.",
-          "Ask its owner to create one under Agents in the extension's settings.",
-        );
-      }
+      if (!limits)
+        throw new ToolError("ACCESS_UNKNOWN", "This access was not created in this browser.", {
+          next: "Ask its owner to create one under Agents in the extension's settings.",
+        });
       const sites = limits.sites.length > 0 ? limits.sites : undefined;
       const caller = { id: grantId, name, kind: "remote", sites } as const;
       if (data.type === "mcp:resource") return await this.deps.resources.read(caller, data.payload.uri);

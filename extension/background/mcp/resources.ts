@@ -1,11 +1,8 @@
 // The MCP resources. Each is a tool's answer without arguments, or is read from the extension's own state.
-import type { ReadonlySignal } from "@preact/signals-core";
 import { toLine } from "../../../web/util/text";
 import { type Caller, isRemote } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
-import type { Settings } from "../../shared/settings";
-import type { Dispatcher } from "../dispatch/dispatcher";
-import { failureResult } from "../dispatch/failure";
+import type { DispatchParts } from "../dispatch/dispatcher";
 import type { Result } from "../dispatch/tool";
 import type { Providers } from "../features/autopilot/providers";
 import { generalGuides } from "../features/memory/guide";
@@ -13,12 +10,10 @@ import type { Memory } from "../features/memory/memory";
 import { toMemoryResult } from "../features/memory/tools";
 import type { SiteMaps } from "../features/site-maps/site-maps";
 
-interface ResourceDependencies {
-  dispatcher: Dispatcher;
+interface ResourceDependencies extends DispatchParts<"dispatcher" | "settings"> {
   maps: SiteMaps;
   memory: Memory;
   providers: Providers;
-  settings: ReadonlySignal<Settings>;
 }
 
 type Resource = { name: string; uri: string; description: string } & (
@@ -64,17 +59,14 @@ export const RESOURCES: Resource[] = [
 export class Resources {
   constructor(private readonly deps: ResourceDependencies) {}
 
-  /** Reads a resource. Like a tool call, it never rejects. */
+  /** Reads a resource. Throws if there is none at `uri`, or it is not for this caller. */
   async read(caller: Caller, uri: string): Promise<Result> {
     const resource = RESOURCES.find((one) => one.uri === uri);
-    if (!resource)
-      return failureResult(new ToolError("INVALID_ARGUMENTS", `There is no resource ${toLine(uri, 200)}.`));
+    if (!resource) throw new ToolError("INVALID_ARGUMENTS", `There is no resource ${toLine(uri, 200)}.`);
     if ("tool" in resource)
       return this.deps.dispatcher.call(caller, resource.tool, {}, { isResourceRead: true });
     if (isRemote(caller))
-      return failureResult(
-        new ToolError("SITE_NOT_ALLOWED", "That resource is for clients on the owner's machine."),
-      );
-    return resource.read(this.deps).then((result) => ({ success: true, ...result }), failureResult);
+      throw new ToolError("SITE_NOT_ALLOWED", "That resource is for clients on the owner's machine.");
+    return { success: true, ...(await resource.read(this.deps)) };
   }
 }

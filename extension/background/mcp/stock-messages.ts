@@ -48,12 +48,10 @@ const RESOURCES: Record<string, string> = {
 };
 
 const fields = (value: unknown): Result => (value && typeof value === "object" ? (value as Result) : {});
-const rename = (args: Result): Result =>
-  Object.fromEntries(
-    Object.entries(args).map(([name, value]) => [Object.hasOwn(RENAMED, name) ? RENAMED[name] : name, value]),
-  );
 const lookUp = (table: Record<string, string>, key: string): string | undefined =>
   Object.hasOwn(table, key) ? table[key] : undefined;
+const rename = (args: Result): Result =>
+  Object.fromEntries(Object.entries(args).map(([name, value]) => [lookUp(RENAMED, name) ?? name, value]));
 
 export function fromStock(type: string, payload: Result): { uri: string } | { tool: string; args: Result } {
   const uri = lookUp(RESOURCES, type);
@@ -62,16 +60,14 @@ export function fromStock(type: string, payload: Result): { uri: string } | { to
   if (type === "mcp:execute-action") {
     const verb = String(payload.tool);
     const { visualReason, client, isFinal } = fields(payload.visualSession);
-    const tool =
-      lookUp(VERBS, verb) ??
-      verb
-        .replace(/^cdp/, "")
-        .replace(/(?<=.)[A-Z]/g, "_$&")
-        .toLowerCase();
-    return {
-      tool,
-      args: { ...rename(fields(payload.params)), visual_reason: visualReason, client, is_final: isFinal },
+    const snakeCase = verb.replace(/^cdp/, "").replace(/(?<=.)[A-Z]/g, "_$&");
+    const args = {
+      ...rename(fields(payload.params)),
+      visual_reason: visualReason,
+      client,
+      is_final: isFinal,
     };
+    return { tool: lookUp(VERBS, verb) ?? snakeCase.toLowerCase(), args };
   }
   const name = type.replace(/^mcp:/, "");
   const args = {

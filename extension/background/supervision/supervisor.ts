@@ -14,10 +14,8 @@ import {
   type Question,
 } from "../../../web/relay/protocol/supervision";
 import { coalesce } from "../../../web/util/async";
-import type { Approvals } from "../dispatch/approvals";
 import type { DebuggerSessions } from "../dispatch/debugger-sessions";
-import type { StepLog } from "../dispatch/step-log";
-import type { WriteQueue } from "../dispatch/write-queue";
+import type { DispatchParts } from "../dispatch/dispatcher";
 import type { Autopilot } from "../features/autopilot/autopilot";
 import { whileSet } from "../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
@@ -32,41 +30,36 @@ const RECONNECT_GRACE_MS = 5000;
 /** Changes within this time reach viewers as one message. */
 const SEND_DELAY_MS = 50;
 
-export interface SupervisorDependencies {
+export interface SupervisorDependencies extends DispatchParts<"approvals" | "queue" | "stepLog"> {
   preferences: Preferences;
   connection: Connection;
   tabs: Tabs;
   remote: RemoteControl;
-  queue: WriteQueue;
   sessions: DebuggerSessions;
-  stepLog: StepLog;
-  approvals: Approvals;
   autopilot: Autopilot;
 }
 
 export class Supervisor {
-  readonly #deps: SupervisorDependencies;
-  readonly #ownerPause: Stored<boolean>;
   readonly #pausedBy = signal<Watcher | undefined>();
   readonly pause: ReadonlySignal<Pause | null> = computed(() => {
     const name = this.#pausedBy.value?.name;
-    if (this.#ownerPause.value) return { name: "", byOwner: true };
+    if (this.ownerPause.value) return { name: "", byOwner: true };
     return name === undefined ? null : { name, byOwner: false };
   });
   /** The name of the agent that is at work. */
   readonly working: ReadonlySignal<string | null> = computed(() => {
-    const { steps, activeTab } = this.#deps.stepLog;
+    const { autopilot, stepLog } = this.deps;
+    const { steps, activeTab } = stepLog;
     const running = steps.value.findLast(({ state }) => state === "running");
     const last = activeTab.value === undefined ? undefined : steps.value.at(-1);
     // Other agents do not say when they have finished, so they count as at work for a while.
-    const { autopilot } = this.#deps;
     const { entry, endedAt = 0 } = autopilot.current.value ?? {};
     const isOver = entry !== "mcp" && last?.agent === autopilot.caller?.name && (last?.at ?? 0) <= endedAt;
     return (running ?? (isOver ? undefined : last))?.agent ?? null;
   });
   /** The open questions that viewers with control may see and answer. */
   readonly #questions: ReadonlySignal<Question[]> = computed(() => {
-    const { approvals, autopilot, preferences, tabs } = this.#deps;
+    const { approvals, autopilot, preferences, tabs } = this.deps;
     if (preferences.paused.value || preferences.controlBlocked.value) return [];
     // A question about a never-shared site need not name it.
     const run = autopilot.isRunning.value && autopilot.current.value;
@@ -79,9 +72,10 @@ export class Supervisor {
     return new Supervisor(deps, await loadStored("local", "agentsPaused", withDefault(z.boolean(), false)));
   }
 
-  private constructor(deps: SupervisorDependencies, ownerPause: Stored<boolean>) {
-    this.#deps = deps;
-    this.#ownerPause = ownerPause;
+  private constructor(
+    private readonly deps: SupervisorDependencies,
+    private readonly ownerPause: Stored<boolean>,
+  ) {
     deps.remote.onSupervise = (sender, command) => this.#handleCommand(sender, command);
     deps.sessions.onCancelled = () => void this.setPaused(true);
     this.#trackPause();
@@ -95,16 +89,16 @@ export class Supervisor {
    */
   async setPaused(paused: boolean): Promise<void> {
     await batch(() => {
-      if (!paused && !this.#ownerPause.value) {
-        this.#deps.remote.release();
+      if (!paused && !this.ownerPause.value) {
+        this.deps.remote.release();
         this.#pausedBy.value = undefined;
       }
-      return this.#ownerPause.save(paused);
+      return this.ownerPause.save(paused);
     });
   }
 
   async #handleCommand(sender: Watcher, command: SupervisionCommand): Promise<Refusal | undefined> {
-    const { remote, approvals } = this.#deps;
+    const { remote, approvals } = this.deps;
     if (command.type === "decide") {
       const { kind } = this.#questions.value.find(({ id }) => id === command.id) ?? {};
       if (!kind) return "not-asked";
@@ -117,7 +111,7 @@ export class Supervisor {
     }
     const holder = remote.controller.value;
     if (holder && holder.peer !== sender.peer) return "busy";
-    if (!command.paused && this.#ownerPause.value) return "owner-paused";
+    if (!command.paused && this.ownerPause.value) return "owner-paused";
     if (!command.paused) remote.release();
     this.#pausedBy.value = command.paused ? sender : undefined;
     return undefined;
@@ -125,7 +119,7 @@ export class Supervisor {
 
   /** Pauses while a viewer has control, and lifts the pause of a viewer who has left. */
   #trackPause(): void {
-    const { preferences, connection, remote, queue } = this.#deps;
+    const { preferences, connection, remote, queue } = this.deps;
     whileSet(remote.controller, (holder, ended) => {
       this.#pausedBy.value = holder;
       ended.addEventListener("abort", () => {
@@ -153,7 +147,7 @@ export class Supervisor {
   }
 
   #followAgent(): void {
-    const { tabs, remote, stepLog } = this.#deps;
+    const { tabs, remote, stepLog } = this.deps;
     let tabId: number | undefined;
     effect(() => {
       // Whoever has paused an agent is still looking at its tab, however long that takes.
@@ -163,7 +157,7 @@ export class Supervisor {
   }
 
   #sendActivity(): void {
-    const { preferences, connection, tabs, stepLog } = this.#deps;
+    const { preferences, connection, tabs, stepLog } = this.deps;
     // What was done while sharing was stopped stays unshared.
     let resumedAt = 0;
     whileSet(preferences.paused, (_, ended) =>

@@ -122,6 +122,8 @@ export function toWireTask(task: TaskRecord): Task {
   };
 }
 
+export const latestTask = ([latest]: TaskRecord[]): Task | null => (latest ? toWireTask(latest) : null);
+
 /** Gives the tasks before the latest, as many as fit in one frame. */
 export function earlierTasks(tasks: TaskRecord[]): Task[] {
   const earlier = tasks.slice(1, 1 + MAX_EARLIER_TASKS).map(toWireTask);

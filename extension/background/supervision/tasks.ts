@@ -10,23 +10,19 @@ import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { Readiness, TaskBoard } from "../../../web/relay/protocol/tasks";
 import { coalesce } from "../../../web/util/async";
 import { codeOf, type ErrorCode } from "../../shared/errors";
-import type { Autopilot } from "../features/autopilot/autopilot";
 import type { Providers } from "../features/autopilot/providers";
 import type { History } from "../features/history/history";
 import { whileSet } from "../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "../sharing/account";
-import type { Connection } from "../sharing/connection";
-import type { Preferences } from "../sharing/preferences";
-import type { RemoteControl } from "../sharing/remote-control";
-import type { Tabs } from "../sharing/tabs";
+import type { SupervisorDependencies } from "./supervisor";
 import {
   earlierTasks,
+  latestTask,
   metricsOf,
   type TaskRecord,
   taskForViewers,
   taskRecords,
-  toWireTask,
   withoutText,
 } from "./task-board";
 
@@ -42,20 +38,17 @@ const REFUSALS: Partial<Record<ErrorCode, Refusal>> = {
 const Starter = z.nullable(z.object({ runId: z.string(), grantId: z.nullable(z.string()) }));
 type Starter = z.infer<typeof Starter>;
 
-interface TaskDependencies {
+const latestFromDashboard = (tasks: TaskRecord[]): TaskRecord[] =>
+  tasks.filter(({ isFromDashboard }) => isFromDashboard).slice(0, 1);
+
+interface TaskDependencies
+  extends Pick<SupervisorDependencies, "autopilot" | "connection" | "preferences" | "remote" | "tabs"> {
   account: Account;
-  autopilot: Autopilot;
-  preferences: Preferences;
-  connection: Connection;
   history: History;
   providers: Providers;
-  remote: RemoteControl;
-  tabs: Tabs;
 }
 
 export class Tasks {
-  readonly #starter: Stored<Starter>;
-  readonly #resumedAt: Stored<number>;
   /** Why no dashboard may have a task. A lock counts, since a task could read the other tabs. */
   readonly #blocker = computed((): Readiness | undefined => {
     const { paused, controlBlocked, locked } = this.deps.preferences;
@@ -76,15 +69,14 @@ export class Tasks {
 
   private constructor(
     private readonly deps: TaskDependencies,
-    starter: Stored<Starter>,
-    resumedAt: Stored<number>,
+    private readonly starter: Stored<Starter>,
+    private readonly resumedAt: Stored<number>,
   ) {
-    [this.#starter, this.#resumedAt] = [starter, resumedAt];
     const { remote, connection, preferences } = this.deps;
     remote.onTask = (sender, command) => this.#handleCommand(sender, command);
     connection.onReport.value = async () => this.#stockReport(await this.#read());
     whileSet(preferences.paused, (_, ended) =>
-      ended.addEventListener("abort", () => void this.#resumedAt.save(Date.now())),
+      ended.addEventListener("abort", () => void this.resumedAt.save(Date.now())),
     );
     this.#stopWhenAccessEnds();
     this.#sendChanges();
@@ -93,7 +85,7 @@ export class Tasks {
   /** Gives the tasks for the extension's own pages, which see all of them. */
   async board(): Promise<TaskBoard> {
     const { readiness, tasks } = await this.#read();
-    return { readiness, latest: tasks[0] ? toWireTask(tasks[0]) : null, earlier: earlierTasks(tasks) };
+    return { readiness, latest: latestTask(tasks), earlier: earlierTasks(tasks) };
   }
 
   async #read(): Promise<{ readiness: Readiness; tasks: TaskRecord[]; metrics: object }> {
@@ -116,16 +108,13 @@ export class Tasks {
     if (this.#blocker.value) return "locked";
     if ((remote.controller.value ?? sender).peer !== sender.peer) return "busy";
     const { kind, tabId } = tabs.target.value ?? {};
+    const sharedTabId = kind === "shareable" ? tabId : undefined;
     try {
-      const runId = await autopilot.start(
-        command.task,
-        "dashboard",
-        kind === "shareable" ? tabId : undefined,
-      );
+      const runId = await autopilot.start(command.task, "dashboard", sharedTabId);
       this.#unreportedTask = runId;
       // The task would wait for as long as its sender kept control.
       remote.release();
-      await this.#starter.save({ runId, grantId: sender.grantId });
+      await this.starter.save({ runId, grantId: sender.grantId });
       return undefined;
     } catch (error) {
       console.info("FSB did not start a dashboard's task:", error);
@@ -136,7 +125,7 @@ export class Tasks {
   #stopWhenAccessEnds(): void {
     const { autopilot, account, connection } = this.deps;
     effect(() => {
-      const [run, starter] = [autopilot.current.value, this.#starter.value];
+      const [run, starter] = [autopilot.current.value, this.starter.value];
       if (run?.status !== "running" || run.entry !== "dashboard") return;
       const grantId = starter?.runId === run.id ? starter.grantId : null;
       // A device that has just paired is in the room before it is in the list of grants.
@@ -152,13 +141,9 @@ export class Tasks {
   /** Gives the tasks as viewers may see them. While the owner shares nothing, a dashboard still learns that its task is over. */
   #forViewers(tasks: TaskRecord[]): TaskRecord[] {
     const blocker = this.#blocker.peek();
-    if (blocker === "paused" || blocker === "barred")
-      return tasks
-        .filter((task) => task.isFromDashboard)
-        .slice(0, 1)
-        .map(withoutText);
+    if (blocker === "paused" || blocker === "barred") return latestFromDashboard(tasks).map(withoutText);
     const rules = this.deps.tabs.rules.peek();
-    const sharing = { rules, isLocked: blocker === "locked", resumedAt: this.#resumedAt.peek() };
+    const sharing = { rules, isLocked: blocker === "locked", resumedAt: this.resumedAt.peek() };
     return tasks.map((task) => taskForViewers(task, sharing));
   }
 
@@ -166,7 +151,7 @@ export class Tasks {
   #stockReport({ tasks, metrics }: { tasks: TaskRecord[]; metrics: object }): StockReport {
     const stock = this.deps.connection.watchers.peek().filter(({ dialect }) => dialect === "stock");
     if (!stock.some(({ scope }) => scope === "control")) return {};
-    const [task] = this.#forViewers(tasks.filter(({ isFromDashboard }) => isFromDashboard).slice(0, 1));
+    const [task] = this.#forViewers(latestFromDashboard(tasks));
     if (stock.every(({ scope }) => scope === "control") && !this.#blocker.peek()) return { task, metrics };
     return { task: task && { ...withoutText(task), costUsd: null } };
   }
@@ -182,16 +167,16 @@ export class Tasks {
     );
     // Nothing is assumed of what reached anyone before a viewer came or the link was lost.
     whileSet(controllers, () => this.#lastSent.clear());
+    const causes = [
+      autopilot.current,
+      history.syncSource.changes,
+      providers.saved,
+      tabs.rules,
+      this.#blocker,
+    ];
     effect(() => {
       if (controllers.value === "[]") return;
-      for (const cause of [
-        autopilot.current,
-        history.syncSource.changes,
-        providers.saved,
-        tabs.rules,
-        this.#blocker,
-      ])
-        void cause.value;
+      for (const cause of causes) void cause.value;
       schedule();
     });
   }
@@ -209,11 +194,7 @@ export class Tasks {
 
     const tasks = this.#forViewers(read.tasks);
     const replies = [
-      {
-        type: "task",
-        readiness: this.#blocker.peek() ?? read.readiness,
-        latest: tasks[0] ? toWireTask(tasks[0]) : null,
-      },
+      { type: "task", readiness: this.#blocker.peek() ?? read.readiness, latest: latestTask(tasks) },
       { type: "earlier-tasks", earlier: earlierTasks(tasks) },
     ];
     for (const reply of replies.filter((reply) => hasChanged(reply.type, reply)))
@@ -224,11 +205,8 @@ export class Tasks {
     const { task, metrics } = this.#stockReport(read);
     if (hasChanged("status", true)) publisher?.sendStockStatus();
     // An end is sent once, since it freezes a stock dashboard's preview. Late viewers find it in the status.
-    if (
-      task &&
-      hasChanged("stock-task", task) &&
-      (task.status === "running" || task.id === this.#unreportedTask)
-    ) {
+    const isReportable = task?.status === "running" || task?.id === this.#unreportedTask;
+    if (task && hasChanged("stock-task", task) && isReportable) {
       this.#unreportedTask = task.status === "running" ? task.id : undefined;
       publisher?.link.sendText(taskFrame(task));
     }
