@@ -13,19 +13,14 @@ export function sessionInvolves(session: Session, sites: readonly string[]): boo
   if (sites.length === 0) return false;
   // JSON's escapes for white space would run into the next word.
   const text = JSON.stringify(session).replace(/\\[nrt]/g, " ");
-  return (
-    hasTooManyOrigins(session) ||
-    session.origins.some((origin) => isListed(origin, sites)) ||
-    mentionsSite(text, sites)
-  );
+  const wasOnOne = session.origins.some((origin) => isListed(origin, sites));
+  return hasTooManyOrigins(session) || wasOnOne || mentionsSite(text, sites);
 }
 
 /** Whether a caller may read a session. One that is limited to some sites reads only what stayed on them. */
 export function canRead(caller: Caller, policy: SitePolicy, session: Session): boolean {
   if (sessionInvolves(session, policy.neverShare)) return false;
   if (!caller.sites?.length) return true;
-  const { origins } = session;
-  return (
-    origins.length > 0 && !hasTooManyOrigins(session) && origins.every((origin) => policy.allows(origin))
-  );
+  if (session.origins.length === 0 || hasTooManyOrigins(session)) return false;
+  return session.origins.every((origin) => policy.allows(origin));
 }

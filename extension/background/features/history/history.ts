@@ -1,8 +1,7 @@
 // The history of agents' sessions and model usage: what the tools, the options page and other features call.
 
-import { effect, type ReadonlySignal, untracked } from "@preact/signals-core";
-import type { Settings } from "../../../shared/settings";
-import type { StepLog } from "../../dispatch/step-log";
+import { effect, untracked } from "@preact/signals-core";
+import type { DispatchParts } from "../../dispatch/dispatcher";
 import { scheduleRepeating } from "../../platform/alarms";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
@@ -16,18 +15,15 @@ import { buildManifest, type Manifest } from "./manifest";
 import { type ReplayDependencies, Replays } from "./replays";
 import { type LogLine, logsOf, MAX_LOGS, type Session, type SessionSummary, summarise } from "./session";
 import { SessionStore } from "./store";
-import { addUsage, NO_TOKENS, recentDays, type Tokens, type UsageDay, UsageLog, usageSince } from "./usage";
+import { addUsage, NO_USAGE, recentDays, type Tokens, type UsageDay, UsageLog, usageSince } from "./usage";
 
-interface HistoryDependencies extends ReplayDependencies {
+interface HistoryDependencies extends ReplayDependencies, DispatchParts<"settings" | "stepLog"> {
   autopilot: Autopilot;
-  settings: ReadonlySignal<Settings>;
-  stepLog: StepLog;
 }
 
 type SessionFilter = (session: Session) => boolean;
 
 export class History {
-  /** Offers the ended sessions to sync. */
   readonly syncSource: SyncSource;
   readonly replays: Replays;
 
@@ -38,11 +34,7 @@ export class History {
       await store.add(session);
       for (const listener of endListeners) queueMicrotask(() => listener(session));
     });
-    const usageLog = await loadStored(
-      "local",
-      "usage",
-      withDefault(UsageLog, { days: [], total: NO_TOKENS }),
-    );
+    const usageLog = await loadStored("local", "usage", withDefault(UsageLog, NO_USAGE));
     return new History(deps, store, journal, usageLog, endListeners);
   }
 

@@ -7,9 +7,8 @@ import type { Caller } from "../../../shared/caller";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
 import { originOf } from "../../../shared/sites";
-import type { Agents } from "../../dispatch/agents";
-import type { Dispatcher } from "../../dispatch/dispatcher";
-import type { TabHandle } from "../../dispatch/tab-handle";
+import type { DispatchParts } from "../../dispatch/dispatcher";
+import type { Frame, TabHandle } from "../../dispatch/tab-handle";
 import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import { describeStep } from "./describe-step";
 import type { SessionOutcome } from "./journal";
@@ -21,12 +20,6 @@ import { selectorsOf } from "./selectors";
 const TAB_TIMEOUT_MS = 5000;
 const POLL_MS = 50;
 const MAX_DESCRIPTION_CHARS = 300;
-
-export interface PlayerDependencies {
-  agents: Agents;
-  dispatcher: Dispatcher;
-  tools: ToolRegistry;
-}
 
 export const describeManifestStep = (step: ManifestStep, tools: ToolRegistry): string =>
   describeStep({ ...step, elements: step.target.elements }, tools);
@@ -44,12 +37,11 @@ async function relocate(
   if (index < 0 || (!fingerprint && isRead)) return selector;
   if (!fingerprint) throw new ToolError("ELEMENT_UNKNOWN", "The record does not say which element this was.");
   const ignoresLabel = isRead || tool?.replay?.ignoresLabel === true;
-  const search = (frameId: number) => page.ask(frameId, "relocateElement", fingerprint, ignoresLabel);
-  const matches = await Promise.all(
-    (await page.frames()).map(({ frameId }) =>
-      frameId ? search(frameId).catch(() => undefined) : search(0),
-    ),
-  );
+  const search = ({ frameId }: Frame) => {
+    const searching = page.ask(frameId, "relocateElement", fingerprint, ignoresLabel);
+    return frameId ? searching.catch(() => undefined) : searching;
+  };
+  const matches = await Promise.all((await page.frames()).map(search));
   const count = matches.reduce((sum, match) => sum + (match?.count ?? 0), 0);
   const handle = matches.find((match) => match?.handle)?.handle;
   if (handle && (count === 1 || isRead)) return handle;
@@ -64,7 +56,7 @@ export class ReplayPlayer {
   readonly #tabs = new Map<string, number>();
 
   constructor(
-    private readonly deps: PlayerDependencies,
+    private readonly deps: DispatchParts<"agents" | "dispatcher" | "tools">,
     private readonly caller: Caller,
     private readonly signal: AbortSignal,
   ) {}
@@ -160,22 +152,18 @@ export class ReplayPlayer {
     args: Result,
     options: CallOptions = {},
   ): Promise<Result> {
-    const result = await this.deps.dispatcher.call(
-      this.caller,
-      tool,
-      { ...args, visual_reason: `Step ${step.index + 1}` },
-      {
-        ...options,
-        signal: this.signal,
-        relocate: (page, selector) => relocate(step, page, selector, this.deps.tools.get(step.tool)),
-      },
-    );
+    const { dispatcher, tools } = this.deps;
+    const visual_reason = `Step ${step.index + 1}`;
+    const callOptions: CallOptions = {
+      ...options,
+      signal: this.signal,
+      relocate: (page, selector) => relocate(step, page, selector, tools.get(step.tool)),
+    };
+    const result = await dispatcher.call(this.caller, tool, { ...args, visual_reason }, callOptions);
     if (result.success) return result;
     const [cause] = String(result.error).split(" The action may have run.");
-    throw new ToolError(
-      result.errorCode as ErrorCode,
-      `${cause}${result.mayHaveExecuted ? " It may have run." : ""}`,
-    );
+    const warning = result.mayHaveExecuted ? " It may have run." : "";
+    throw new ToolError(result.errorCode as ErrorCode, cause + warning);
   }
 
   /** Calls `find` until it gives a value. After `TAB_TIMEOUT_MS` it throws `timeoutMessage`. */

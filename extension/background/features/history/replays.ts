@@ -4,14 +4,14 @@ import { errorMessage } from "../../../../web/util/errors";
 import { toLine } from "../../../../web/util/text";
 import { type Caller, isRemote } from "../../../shared/caller";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
-import type { Approvals } from "../../dispatch/approvals";
+import type { DispatchParts } from "../../dispatch/dispatcher";
 import { hideOverlays } from "../../dispatch/overlay";
 import type { ToolRegistry } from "../../dispatch/tool";
 import { keepWorkerAlive } from "../../platform/alarms";
 import { SYNCED_WARNING, withoutLineBreaks } from "./describe-step";
 import { type Journal, type SessionOutcome, withHistoryLock } from "./journal";
 import type { Manifest } from "./manifest";
-import { describeManifestStep, type PlayerDependencies, ReplayPlayer } from "./player";
+import { describeManifestStep, ReplayPlayer } from "./player";
 
 /** Writes the text of a replay's approval request: every step that would act, in full. */
 function describeManifest({ task, steps, provenance, manifestHash }: Manifest, tools: ToolRegistry): string {
@@ -24,19 +24,13 @@ function describeManifest({ task, steps, provenance, manifestHash }: Manifest, t
     const place = target.origin && (opensTab ? target.url : new URL(target.origin).host);
     return `${index + 1}. ${describeManifestStep(step, tools)}${place && ` on ${place}`}${again}`;
   });
-  return [
-    `“${toLine(task, 200)}”`,
-    provenance === "synced" && SYNCED_WARNING,
-    lines.map(withoutLineBreaks).join("\n"),
-    `Manifest ${manifestHash.slice(0, 12)}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  const warning = provenance === "synced" && SYNCED_WARNING;
+  const list = lines.map(withoutLineBreaks).join("\n");
+  const paragraphs = [`“${toLine(task, 200)}”`, warning, list, `Manifest ${manifestHash.slice(0, 12)}`];
+  return paragraphs.filter(Boolean).join("\n\n");
 }
 
-export interface ReplayDependencies extends PlayerDependencies {
-  approvals: Approvals;
-}
+export type ReplayDependencies = DispatchParts<"agents" | "approvals" | "dispatcher" | "tools">;
 
 export class Replays {
   /** Stops the replay that is running or waiting for approval, if there is one. */
@@ -79,10 +73,8 @@ export class Replays {
       await starting;
       if (client) {
         const title = `Let ${toLine(client.name, 100)} replay these steps?`;
-        await this.deps.approvals.require(
-          { title, detail: describeManifest(manifest, this.deps.tools) },
-          controller.signal,
-        );
+        const detail = describeManifest(manifest, this.deps.tools);
+        await this.deps.approvals.require({ title, detail }, controller.signal);
         await this.#requireRunnable(sessionId, hash);
       }
       return new ReplayPlayer(this.deps, caller, controller.signal).play(manifest);

@@ -21,21 +21,16 @@ export class SessionStore {
     changes: this.#sessions.changes,
     store: {
       all: async () => {
-        const all = (await this.#sessions.list()).map(
-          (stored) => [stored.id, this.#forSync(stored)] as const,
-        );
+        const all = [...(await this.#sessions.all())].map(([id, one]) => [id, this.#forSync(one)] as const);
         return new Map(all.filter(([, session]) => session));
       },
       get: async (id) => this.#forSync(await this.#sessions.get(id)),
       accept: async (id, value) => {
         const session = Session.safeParse(value).data;
+        const isUsable =
+          session?.id === id && session.status !== "running" && jsonBytes(session) <= MAX_SESSION_BYTES;
         if (value === null) await this.remove(id);
-        else if (
-          session?.id === id &&
-          session.status !== "running" &&
-          jsonBytes(session) <= MAX_SESSION_BYTES
-        )
-          await this.#put({ session: { ...session, isSynced: true } });
+        else if (isUsable) await this.#put({ session: { ...session, isSynced: true } });
         return this.#forSync(await this.#sessions.get(id));
       },
     },
@@ -57,12 +52,8 @@ export class SessionStore {
   async verify(session: Session): Promise<boolean> {
     const { signature } = (await this.#sessions.get(session.id)) ?? {};
     if (signature === undefined) return false;
-    return crypto.subtle.verify(
-      "HMAC",
-      await loadKey("sessions"),
-      hexToBytes(signature),
-      signedBytes(session),
-    );
+    const key = await loadKey("sessions");
+    return crypto.subtle.verify("HMAC", key, hexToBytes(signature), signedBytes(session));
   }
 
   /** Signs and stores a session that ended in this browser. */

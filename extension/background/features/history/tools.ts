@@ -49,10 +49,8 @@ function sessionHeader(session: Session): Result {
   };
 }
 
-function sessionAsText(
-  history: History,
-  { id, task, status, startTime, agent, steps, result }: Session,
-): string {
+function sessionAsText(history: History, session: Session): string {
+  const { id, task, status, startTime, agent, steps, result } = session;
   const lines = steps.map((step, index) => `${index + 1}. ${history.describeStep(step)}: ${outcomeOf(step)}`);
   const head = `${id}, ${status}. Started by ${agent} at ${new Date(startTime).toISOString()}.`;
   return [head, `Task: ${task}`, ...lines.slice(-MAX_ACTIONS), result].join("\n").trim();

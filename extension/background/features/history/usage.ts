@@ -26,6 +26,7 @@ export const NO_TOKENS: Tokens = { inputTokens: 0, outputTokens: 0 };
 /** The recent days, and a total that also counts the days that were dropped. */
 export const UsageLog = z.object({ days: z.array(UsageDay), total: Tokens });
 export type UsageLog = z.infer<typeof UsageLog>;
+export const NO_USAGE: UsageLog = { days: [], total: NO_TOKENS };
 
 const localDayOf = (at: number): string =>
   new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);

@@ -30,14 +30,10 @@ function stepLine(step: SessionStep, tools: ToolRegistry): string {
     (element) =>
       describeElement(element) + (isShortSelector(element.selector) ? ` (${element.selector})` : ""),
   );
-  const values = Object.entries(step.arguments)
-    .filter(
-      ([name, value]) => !isSelectorArgument(name) && name !== scriptArgument && typeof value !== "object",
-    )
-    .map(
-      ([name, value]) =>
-        `${name}: ${toLine(String(value), name === "url" ? MAX_CHARS.url : MAX_CHARS.value)}`,
-    );
+  const values = Object.entries(step.arguments).flatMap(([name, value]) => {
+    if (isSelectorArgument(name) || name === scriptArgument || typeof value === "object") return [];
+    return `${name}: ${toLine(String(value), name === "url" ? MAX_CHARS.url : MAX_CHARS.value)}`;
+  });
   return toLine(`${step.tool} ${[...targets, ...values].join(", ")}`, MAX_CHARS.step);
 }
 
@@ -58,18 +54,10 @@ function selectorFacts(steps: SessionStep[]): Partial<StoredMemory>[] {
     const domain = siteOf(step.url);
     const frameSites = step.elements?.flatMap((element) => siteOf(element?.origin ?? "") ?? []) ?? [];
     const sites = [...new Set([domain ?? [], frameSites].flat())];
+    const common = { type: "semantic", domain, sites, successes: Number(step.success) } as const;
     const addFact = (selector: string, text: string, outcome: string) => {
-      const successes = Number(step.success);
       if (domain && isShortSelector(selector))
-        facts.set(`${domain} ${selector}`, {
-          type: "semantic",
-          domain,
-          sites,
-          selector,
-          text,
-          outcome,
-          successes,
-        });
+        facts.set(`${domain} ${selector}`, { ...common, selector, text, outcome });
     };
     if (step.success && step.hadEffect !== false)
       for (const element of elementsOf(step)) {
@@ -104,11 +92,8 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
 
   const actions = steps.filter(({ tool }) => isAction(tools.get(tool)));
   const succeeded = actions.filter(({ success }) => success);
-  const failures = new Set(
-    actions.flatMap((step) =>
-      step.success ? [] : `Failed with ${step.errorCode}: ${stepLine(step, tools)}`,
-    ),
-  );
+  const failed = actions.filter(({ success }) => !success);
+  const failures = new Set(failed.map((step) => `Failed with ${step.errorCode}: ${stepLine(step, tools)}`));
   const ending = `Ended as ${status}${source === "mcp" || !result ? "" : `: ${toLine(result, MAX_CHARS.result)}`}`;
   const run = { domain: mainSite(sites, steps), sites, outcome: status, successes: Number(isDone) };
   const drafts: Partial<StoredMemory>[] = [

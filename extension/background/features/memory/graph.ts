@@ -10,24 +10,19 @@ const MAX_LABEL_CHARS = 300;
 
 export function siteGraph(site: string, entries: MemoryEntry[], map: SiteMap | undefined): GraphData {
   const graph: GraphData = { nodes: [{ id: "site", label: site, detail: "The site" }], links: [] };
+  const addNode = (parent: string, node: GraphData["nodes"][number]) => {
+    graph.nodes.push(node);
+    graph.links.push([parent, node.id]);
+  };
   for (const type of MEMORY_TYPES) {
     const ofType = entries.filter((entry) => entry.type === type);
     if (ofType.length === 0) continue;
-    graph.nodes.push({
-      id: type,
-      label: `${MEMORY_TYPE_LABELS[type]}s`,
-      detail: `${ofType.length} remembered`,
-    });
-    graph.links.push(["site", type]);
+    const typeLabel = MEMORY_TYPE_LABELS[type];
+    addNode("site", { id: type, label: `${typeLabel}s`, detail: `${ofType.length} remembered` });
     for (const entry of ofType.slice(0, MAX_NODES_PER_TYPE)) {
-      const id = `memory ${entry.id}`;
       const title = titleOf(entry);
-      graph.nodes.push({
-        id,
-        label: toLine(title, MAX_LABEL_CHARS),
-        detail: toLine(entry.text.slice(title.length), MAX_LABEL_CHARS) || MEMORY_TYPE_LABELS[type],
-      });
-      graph.links.push([type, id]);
+      const detail = toLine(entry.text.slice(title.length), MAX_LABEL_CHARS) || typeLabel;
+      addNode(type, { id: `memory ${entry.id}`, label: toLine(title, MAX_LABEL_CHARS), detail });
     }
   }
   if (!map) return graph;

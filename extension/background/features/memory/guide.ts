@@ -98,11 +98,6 @@ export function buildGuide(site: string, task: string, stored: StoredMap | undef
     guideForWords(wanted);
   if (!general && !stored) return null;
   const { category, guidance, warnings } = general ?? {};
-  return {
-    site: site || undefined,
-    category,
-    guidance,
-    warnings,
-    map: stored && summariseMap(stored, wanted),
-  };
+  const map = stored && summariseMap(stored, wanted);
+  return { site: site || undefined, category, guidance, warnings, map };
 }

@@ -1,10 +1,8 @@
 // Stores memories: learns them from ended sessions, applies the user's edits and imports, and offers them to sync.
 
-import type { ReadonlySignal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { jsonBytes } from "../../../../web/util/bytes";
-import type { Settings } from "../../../shared/settings";
-import type { ToolRegistry } from "../../dispatch/tool";
+import type { DispatchParts } from "../../dispatch/dispatcher";
 import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
@@ -32,10 +30,8 @@ export type MemoryDraft = Pick<StoredMemory, "type" | "text" | "domain"> & { id?
 
 const newId = (): string => `mem_${Date.now()}_${crypto.randomUUID().slice(0, 8)}`;
 
-interface MemoryDependencies {
+interface MemoryDependencies extends DispatchParts<"settings" | "tools"> {
   history: Pick<History, "endListeners" | "flush">;
-  settings: ReadonlySignal<Settings>;
-  tools: ToolRegistry;
 }
 
 export class Memory {
@@ -139,10 +135,8 @@ export class Memory {
   async #learnFrom(session: Session): Promise<void> {
     if (!this.isLearning.value) return;
     const now = Date.now();
-    const learned = extractMemories(session, now, this.deps.tools).map((memory) => ({
-      ...memory,
-      id: newId(),
-    }));
+    const extracted = extractMemories(session, now, this.deps.tools);
+    const learned = extracted.map((memory) => ({ ...memory, id: newId() }));
     if (learned.length > 0) await this.#update((entries) => consolidate([...entries, ...learned], now));
   }
 
@@ -164,9 +158,8 @@ export class Memory {
       const ids = new Set(after.map(({ id }) => id));
       for (const entry of after)
         if (!before.includes(entry)) await this.#memories.put(entry.id, StoredMemory.parse(entry));
-      await Promise.all(
-        before.filter(({ id }) => !ids.has(id)).map(({ id }) => this.#memories.put(id, null)),
-      );
+      const dropped = before.filter(({ id }) => !ids.has(id));
+      await Promise.all(dropped.map(({ id }) => this.#memories.put(id, null)));
       await this.uses.save(Object.fromEntries(Object.entries(this.uses.value).filter(([id]) => ids.has(id))));
     });
   }

@@ -77,11 +77,8 @@ export const memoryTools = (memory: Memory, maps: SiteMaps): Tool[] => [
       ),
     },
     async run({ query, domain, type, topN = DEFAULT_RESULTS }, context) {
-      const wanted = {
-        query,
-        site: parseDomainArgument(domain),
-        type: type === "episodic" ? "task" : type,
-      } as const;
+      const site = parseDomainArgument(domain);
+      const wanted = { query, site, type: type === "episodic" ? "task" : type } as const;
       const matches = recall(await readableMemories(memory, context), wanted, Date.now());
       const found = matches.slice(0, Math.min(topN, MAX_RESULTS));
       await memory.markUsed(found.map(({ id }) => id));
@@ -97,12 +94,10 @@ export const memoryTools = (memory: Memory, maps: SiteMaps): Tool[] => [
     input: {},
     async run(_, context) {
       const entries = await readableMemories(memory, context);
-      const counts = MEMORY_TYPES.map((type) => [
-        type,
-        entries.filter((entry) => entry.type === type).length,
-      ]);
+      const countOf = (type: string) => entries.filter((entry) => entry.type === type).length;
+      const byType = Object.fromEntries(MEMORY_TYPES.map((type) => [type, countOf(type)]));
       const storageUsageBytes = entries.reduce((sum, entry) => sum + jsonBytes(entry), 0);
-      return { stats: { total: entries.length, byType: Object.fromEntries(counts), storageUsageBytes } };
+      return { stats: { total: entries.length, byType, storageUsageBytes } };
     },
   }),
 ];

@@ -129,11 +129,8 @@ export class Recorder {
       const recording = this.active.value;
       if (!recording) return;
       const { id, ...info } = recording;
-      await this.#finished.put(id, {
-        ...info,
-        parts: Math.ceil(info.bytes / PART_BYTES),
-        expiresAt: this.#expiryOf(info),
-      });
+      const parts = Math.ceil(info.bytes / PART_BYTES);
+      await this.#finished.put(id, { ...info, parts, expiresAt: this.#expiryOf(info) });
       await this.active.save(null);
     });
   }
@@ -174,11 +171,8 @@ export class Recorder {
       const piece = new Blob(this.#pending.splice(0));
       if (!recording || piece.size === 0) return;
       await writePiece(recording.id, recording.bytes, piece);
-      await this.active.save({
-        ...recording,
-        bytes: recording.bytes + piece.size,
-        durationMs: Date.now() - recording.startedAt,
-      });
+      const bytes = recording.bytes + piece.size;
+      await this.active.save({ ...recording, bytes, durationMs: Date.now() - recording.startedAt });
     });
     const { bytes = 0, startedAt = Date.now() } = this.active.value ?? {};
     if (this.running.value && (bytes > MAX_RECORDING_BYTES || Date.now() - startedAt > MAX_DURATION_MS))

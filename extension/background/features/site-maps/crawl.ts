@@ -40,18 +40,13 @@ async function withBackgroundTab<T>(
   const hostOf = (url: string) => new URL(url).host.replace(/^www\./, "");
   try {
     return await work(async (url) => {
-      const hasLoaded = await navigateAndWait(
-        tabId,
-        () => chrome.tabs.update(tabId, { url: url.href }),
-        signal,
-      ).catch(() => undefined);
+      const load = () => chrome.tabs.update(tabId, { url: url.href });
+      const hasLoaded = await navigateAndWait(tabId, load, signal).catch(() => undefined);
       signal.throwIfAborted();
-      const tab = await chrome.tabs
-        .get(tabId)
-        .catch(() => Promise.reject(new Error("The tab that was visiting the site was closed.")));
-      return hasLoaded && hostOf(tab.url ?? "about:blank") === hostOf(url.href)
-        ? { tabId, frameId: 0 }
-        : undefined;
+      const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+      if (!tab) throw new Error("The tab that was visiting the site was closed.");
+      const isOnSite = hasLoaded && hostOf(tab.url ?? "about:blank") === hostOf(url.href);
+      return isOnSite ? { tabId, frameId: 0 } : undefined;
     });
   } finally {
     await chrome.tabs.remove(tabId).catch(() => undefined);
@@ -93,10 +88,8 @@ export function crawl(
   enqueue(new URL(start.origin), 0);
   if (!isRiskyLink(start)) enqueue(start, 0);
 
-  function addPage(
-    { url, title, elementCount, links, forms, selectors }: PageInventory,
-    depth: number,
-  ): void {
+  function addPage(inventory: PageInventory, depth: number): void {
+    const { url, title, elementCount, links, forms, selectors } = inventory;
     const from = anonymizePath(new URL(url));
     if (map.pages[from] && !map.pages[from].discovered) return;
     const pageTitle = from.includes(ID_PLACEHOLDER) ? "" : anonymizeLabel(title);
@@ -120,17 +113,10 @@ export function crawl(
       if (!map.pages[to] && Object.keys(map.pages).length >= MAX_LISTED_PAGES) continue;
       const label = to.includes(ID_PLACEHOLDER) ? "" : anonymizeLabel(link.label);
       map.pages[to] ??= { title: label, discovered: true };
-      if (
-        link.isMenu &&
-        map.navigation.length < MAX_MENU_ITEMS &&
-        !map.navigation.some(({ path }) => path === to)
-      )
-        map.navigation.push({ label, path: to });
-      if (
-        map.pageLinks.length < MAX_LINKS &&
-        !map.pageLinks.some((known) => known.from === from && known.to === to)
-      )
-        map.pageLinks.push({ from, to, label });
+      const isNewMenuItem = link.isMenu && !map.navigation.some(({ path }) => path === to);
+      if (isNewMenuItem && map.navigation.length < MAX_MENU_ITEMS) map.navigation.push({ label, path: to });
+      const isNewLink = !map.pageLinks.some((known) => known.from === from && known.to === to);
+      if (isNewLink && map.pageLinks.length < MAX_LINKS) map.pageLinks.push({ from, to, label });
       enqueue(target, depth + 1);
     }
   }

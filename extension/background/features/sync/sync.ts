@@ -33,8 +33,8 @@ export interface SyncSource {
 }
 
 export class Sync {
-  readonly #serverUrl: ReadonlySignal<string>;
-  readonly #kinds: ReadonlySignal<SyncKind[]>;
+  readonly #serverUrl = computed(() => this.settings.value.serverUrl);
+  readonly #kinds = computed((): SyncKind[] => this.enabled.value[this.#serverUrl.value] ?? []);
   readonly #conflicts = new Collection("conflicts", Conflict);
   readonly #ledgers = createStore("ledgers", "ledgers");
   #lastRun: { at: number; error?: string } | undefined;
@@ -49,13 +49,11 @@ export class Sync {
   }
 
   private constructor(
-    settings: ReadonlySignal<Settings>,
+    private readonly settings: ReadonlySignal<Settings>,
     private readonly account: Account,
     private readonly sources: Record<SyncKind, SyncSource>,
     private readonly enabled: Stored<z.infer<typeof EnabledKinds>>,
   ) {
-    this.#serverUrl = computed(() => settings.value.serverUrl);
-    this.#kinds = computed(() => enabled.value[this.#serverUrl.value] ?? []);
     scheduleRepeating(
       "sync",
       INTERVAL_MINUTES,
@@ -116,13 +114,11 @@ export class Sync {
   /** Moves this browser to the tenant that made the code. */
   async join(code: string): Promise<void> {
     await this.account.ensureRegistered();
-    await navigator.locks.request("sync", async () => (await this.#api()).join(code));
-    await this.#afterTenantChange();
+    await this.#changeTenant((api) => api.join(code));
   }
 
-  async removeBrowser(id: string): Promise<void> {
-    await navigator.locks.request("sync", async () => (await this.#api()).removeBrowser(id));
-    await this.#afterTenantChange();
+  removeBrowser(id: string): Promise<void> {
+    return this.#changeTenant((api) => api.removeBrowser(id));
   }
 
   /** Downloads the tenant's data into IndexedDB, where the options page takes it: a message cannot carry a Blob. */
@@ -139,7 +135,8 @@ export class Sync {
     notifyUi();
   }
 
-  async #afterTenantChange(): Promise<void> {
+  async #changeTenant(change: (api: SyncApi) => Promise<unknown>): Promise<void> {
+    await navigator.locks.request("sync", async () => change(await this.#api()));
     this.account.refresh();
     await this.now();
   }

@@ -1,9 +1,8 @@
 // Sends usage figures for the server's public stats, only after the owner opts in.
-import { computed, type ReadonlySignal } from "@preact/signals-core";
+import { computed } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { Api } from "../../../../web/api/client";
-import type { Settings } from "../../../shared/settings";
-import type { Agents } from "../../dispatch/agents";
+import type { DispatchParts } from "../../dispatch/dispatcher";
 import { scheduleRepeating } from "../../platform/alarms";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
@@ -35,14 +34,12 @@ const Install = z.object({
 });
 type Install = z.infer<typeof Install>;
 
-interface TelemetryDependencies {
-  agents: Pick<Agents, "list">;
+interface TelemetryDependencies extends DispatchParts<"agents" | "settings"> {
   history: Pick<History, "totalTokens">;
-  settings: ReadonlySignal<Settings>;
 }
 
 export class Telemetry {
-  readonly #serverUrl: ReadonlySignal<string>;
+  readonly #serverUrl = computed(() => this.deps.settings.value.serverUrl);
 
   static async start(deps: TelemetryDependencies): Promise<Telemetry> {
     const installs = await loadStored("local", "telemetry", withDefault(z.record(z.string(), Install), {}));
@@ -53,7 +50,6 @@ export class Telemetry {
     private readonly deps: TelemetryDependencies,
     private readonly installsByServer: Stored<Record<string, Install>>,
   ) {
-    this.#serverUrl = computed(() => deps.settings.value.serverUrl);
     scheduleRepeating(
       "telemetry",
       INTERVAL_MINUTES,
@@ -76,11 +72,8 @@ export class Telemetry {
   }
 
   async enable(isOn: boolean): Promise<void> {
-    await this.#save({
-      id: this.#install?.id ?? crypto.randomUUID(),
-      isOn,
-      counted: this.deps.history.totalTokens,
-    });
+    const id = this.#install?.id ?? crypto.randomUUID();
+    await this.#save({ id, isOn, counted: this.deps.history.totalTokens });
     await this.#send("install_announce");
   }
 
@@ -105,12 +98,11 @@ export class Telemetry {
     const install = this.#install;
     const id = crypto.randomUUID();
     if (!install?.isOn) return { id, ...NO_TOKENS };
+    if (install.due) return install.due;
     const total = this.deps.history.totalTokens;
     const uncounted = (kind: keyof Tokens) =>
       Math.max(0, Math.min(MAX_EVENT_TOKENS, Math.floor(total[kind] - (install.counted ?? total)[kind])));
-    return (
-      install.due ?? { id, inputTokens: uncounted("inputTokens"), outputTokens: uncounted("outputTokens") }
-    );
+    return { id, inputTokens: uncounted("inputTokens"), outputTokens: uncounted("outputTokens") };
   }
 
   /** Builds one event for each known client that is at work. The first carries the tokens. */

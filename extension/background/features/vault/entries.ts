@@ -20,18 +20,10 @@ const BRANDS: [name: string, prefix: RegExp][] = [
 
 const text = (name: string) =>
   z.string().check(z.maxLength(MAX_FIELD_CHARS, `${name} is longer than ${MAX_FIELD_CHARS} characters.`));
-/** A text field that is trimmed, cleared of invisible characters, and then passed through `normalize`. */
+const withoutInvisibles = (typed: string): string => typed.normalize("NFKC").replace(/\p{Cf}/gu, "");
+/** A text field that is cleared of invisible characters, trimmed, and then passed through `normalize`. */
 const normalizedText = (name: string, normalize: (typed: string) => string) =>
-  text(name).check(
-    z.overwrite((typed) =>
-      normalize(
-        typed
-          .normalize("NFKC")
-          .replace(/\p{Cf}/gu, "")
-          .trim(),
-      ),
-    ),
-  );
+  text(name).check(z.overwrite((typed) => normalize(withoutInvisibles(typed).trim())));
 /** A check that fails with `error`, and then skips the later checks. */
 const rule = (test: (value: string) => boolean, error: string) =>
   z.refine<string>(test, { error, abort: true });

@@ -1,7 +1,7 @@
 // Finds the login or card fields in a tab, decides which frames get which values, and fills them.
 import { ToolError } from "../../../shared/errors";
 import type { FormKind, FormPart, FormValues } from "../../../shared/vault-form";
-import type { TabHandle } from "../../dispatch/tab-handle";
+import type { Frame, TabHandle } from "../../dispatch/tab-handle";
 import { brandOf, type Card, splitExpiry } from "./entries";
 import type { FilledSecretStore } from "./filled-secrets";
 
@@ -22,22 +22,17 @@ export async function findForms(page: TabHandle, kind: FormKind): Promise<[Frame
   const top = await readForm(0);
   page.policy.requireUrl(top.origin);
   const visibleForms = new Map([[0, Promise.resolve<FrameForm | undefined>(top)]]);
-  for (const { frameId, parentFrameId, url } of subframes) {
-    const readIfVisible = async () => {
-      if (
-        !(await visibleForms.get(parentFrameId)) ||
-        !(await page.ask(parentFrameId, "isFrameVisible", frameId))
-      )
-        return;
-      const form = await readForm(frameId);
-      // A sandboxed frame has no origin, and one that has just navigated has not passed the site policy.
-      const hasCheckedOrigin = url.startsWith("about:") || form.origin === new URL(url).origin;
-      return hasCheckedOrigin && form.origin !== "null" ? form : undefined;
-    };
-    visibleForms.set(
-      frameId,
-      readIfVisible().catch(() => undefined),
-    );
+  const readIfVisible = async ({ frameId, parentFrameId, url }: Frame) => {
+    if (!(await visibleForms.get(parentFrameId))) return undefined;
+    if (!(await page.ask(parentFrameId, "isFrameVisible", frameId))) return undefined;
+    const form = await readForm(frameId);
+    // A sandboxed frame has no origin, and one that has just navigated has not passed the site policy.
+    const hasCheckedOrigin = url.startsWith("about:") || form.origin === new URL(url).origin;
+    return hasCheckedOrigin && form.origin !== "null" ? form : undefined;
+  };
+  for (const frame of subframes) {
+    const form = readIfVisible(frame).catch(() => undefined);
+    visibleForms.set(frame.frameId, form);
   }
   return [top, ...(await Promise.all(visibleForms.values())).slice(1).filter((form) => form !== undefined)];
 }
@@ -65,16 +60,8 @@ export function assignCardFields(forms: [FrameForm, ...FrameForm[]]): FrameForm[
 /** Returns the value for every field that a card form may have. */
 export function cardValues({ number, holder, expiry, cvv }: Card): FormValues {
   const [, givenName, familyName] = /^(.*?)\s*(\S*)$/s.exec(holder) ?? [];
-  return {
-    number,
-    holder,
-    givenName,
-    familyName,
-    expiry,
-    ...splitExpiry(expiry),
-    cvv,
-    brand: brandOf(number),
-  };
+  const brand = brandOf(number);
+  return { number, holder, givenName, familyName, expiry, ...splitExpiry(expiry), cvv, brand };
 }
 
 /** Fills the forms, and returns the parts that took their value. A frame gets only the values it asks for. */
@@ -89,9 +76,8 @@ export async function fillForms(
   page.receivedSecret = true;
   for (const { frameId, origin, parts } of forms) {
     const frameValues: FormValues = Object.fromEntries(parts.map((part) => [part, values[part]]));
-    const secrets = [frameValues.password, frameValues.number, frameValues.cvv].flatMap(
-      (secret) => secret || [],
-    );
+    const { password, number, cvv } = frameValues;
+    const secrets = [password, number, cvv].flatMap((secret) => secret || []);
     await filledSecrets.add(secrets);
     filled.push(...(await page.mutate(frameId, "fillVaultFields", kind, origin, frameValues, secrets)));
   }

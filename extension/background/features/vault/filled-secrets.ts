@@ -12,10 +12,9 @@ export class FilledSecretStore {
   /** Restores `vaultSecrets` from session storage. */
   static async load(): Promise<FilledSecretStore> {
     const saved = await loadStored("session", STORAGE_KEY, withDefault(z.nullable(Sealed), null));
-    if (saved.value)
-      vaultSecrets.add(
-        (await unseal<string[]>(await loadKey("filledSecrets"), STORAGE_KEY, saved.value)) ?? [],
-      );
+    const secrets =
+      saved.value && (await unseal<string[]>(await loadKey("filledSecrets"), STORAGE_KEY, saved.value));
+    if (secrets) vaultSecrets.add(secrets);
     return new FilledSecretStore(saved);
   }
 

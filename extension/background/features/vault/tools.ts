@@ -47,22 +47,17 @@ function findLogin(
   logins: Login[],
   username?: string,
 ): [FrameForm, Login] {
-  const formsWithLogin = forms.filter(({ origin }) => logins.some((login) => appliesTo(login, origin)));
-  if (formsWithLogin.length === 0)
+  const usable = forms.filter(({ origin }) => logins.some((login) => appliesTo(login, origin)));
+  if (!usable[0])
     throw new ToolError("CREDENTIAL_NOT_FOUND", `No login is saved for ${forms[0].origin}.`, {
       next: "Ask the user to sign in, or to save a login for exactly this scheme, host and port.",
     });
   const form =
-    formsWithLogin.find(({ parts }) => parts.includes("password")) ??
-    formsWithLogin.find(({ parts }) => parts.length);
+    usable.find(({ parts }) => parts.includes("password")) ?? usable.find(({ parts }) => parts.length);
   if (!form)
-    throw new ToolError(
-      "ELEMENT_NOT_FOUND",
-      `${formsWithLogin[0]?.origin} shows no login fields of its own.`,
-      {
-        next: "Open the sign-in form, then call again.",
-      },
-    );
+    throw new ToolError("ELEMENT_NOT_FOUND", `${usable[0].origin} shows no login fields of its own.`, {
+      next: "Open the sign-in form, then call again.",
+    });
   const [login, another] = bestLogins(logins, form.origin, username);
   if (login && !another) return [form, login];
   const usernames = logins.filter((one) => appliesTo(one, form.origin)).map((one) => one.username);
@@ -99,11 +94,8 @@ export const vaultTools = (vault: Vault): Tool[] => [
     description: "List the saved logins' sites and user names.",
     input: {},
     async run(_, context) {
-      await approveIfRemote(
-        context,
-        "list_credentials",
-        "See the sites and user names of your saved logins.",
-      );
+      const action = "See the sites and user names of your saved logins.";
+      await approveIfRemote(context, "list_credentials", action);
       const policy = context.policy();
       const credentials = (await loginsOf(vault))
         .filter(({ site }) => policy.allows(site))
@@ -130,11 +122,8 @@ export const vaultTools = (vault: Vault): Tool[] => [
     },
     async run({ username }, context) {
       const { page } = context;
-      await approveIfRemote(
-        context,
-        "fill_credential",
-        `Fill in your saved login${username ? ` “${toLine(username, MAX_NAME_CHARS)}”` : ""}.`,
-      );
+      const named = username ? ` “${toLine(username, MAX_NAME_CHARS)}”` : "";
+      await approveIfRemote(context, "fill_credential", `Fill in your saved login${named}.`);
       const logins = await loginsOf(vault);
       const [form, login] = await page.retry(
         async () => findLogin(await findForms(page, "login"), logins, username),
@@ -156,11 +145,8 @@ export const vaultTools = (vault: Vault): Tool[] => [
     description: "List the saved cards, by brand and last four digits.",
     input: {},
     async run(_, context) {
-      await approveIfRemote(
-        context,
-        "list_payment_methods",
-        "See the brand, last four digits, holder and expiry of your saved cards.",
-      );
+      const action = "See the brand, last four digits, holder and expiry of your saved cards.";
+      await approveIfRemote(context, "list_payment_methods", action);
       const paymentMethods = (await cardsOf(vault)).map(({ id, number, holder, expiry }) => ({
         id,
         cardBrand: brandOf(number),

@@ -80,13 +80,10 @@ export class Vault {
     await this.#lockIfIdle();
     const unlocked = this.unlocked.peek();
     const idleMinutes = this.idleMinutes.peek();
-    if (!unlocked)
-      return {
-        stage: (await this.#records.get(KEY_ID)) ? "locked" : "new",
-        idleMinutes,
-        entries: [],
-        damaged: 0,
-      };
+    if (!unlocked) {
+      const stage = (await this.#records.get(KEY_ID)) ? "locked" : "new";
+      return { stage, idleMinutes, entries: [], damaged: 0 };
+    }
     const { entries, damaged } = await this.#decryptAll(await importKey(unlocked.key));
     return { stage: "unlocked", idleMinutes, entries: entries.map(summarise), damaged };
   }
