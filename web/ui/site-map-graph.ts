@@ -1,12 +1,15 @@
 // Turns a site map into a graph of its pages and the links between them.
-import type { SiteMap } from "../api/site-map";
 import type { GraphData } from "./graph";
 
 /** Beyond these, a graph shows the first ones. */
 const MAX_NODES = 150;
 const MAX_LINKS = 600;
 
-type SiteLinks = Pick<SiteMap, "pages" | "navigation" | "pageLinks">;
+interface SiteLinks {
+  pages: Record<string, { title?: string; discovered?: boolean }>;
+  navigation: { path: string }[];
+  pageLinks: { from: string; to: string }[];
+}
 
 /** Builds the graph. A page that nothing links to is joined to the home page, which has the shortest path. */
 export function siteMapGraph({ pages, navigation, pageLinks }: SiteLinks): GraphData {
