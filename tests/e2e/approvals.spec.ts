@@ -103,3 +103,19 @@ test("an approved click follows its button if the user has only scrolled, and ot
   });
   await expect.poll(() => orders(site)).toEqual(["/order/shop.test"]);
 });
+
+test("a click at a point asks about a risky control that appears only on hover", async ({
+  agent,
+  owner,
+  site,
+}) => {
+  const page = `<style>div:not(:hover) button { display: none } div, button { position: fixed; inset: 0; width: 100%; height: 100% }</style>
+    <div><button onclick="fetch('/order/hidden')">Buy now</button></div>`;
+  await scriptModel(owner, site, [call("click_at", { x: 100, y: 100 }), done("Done")]);
+  await agent.call("navigate", { url: site.page("/", page) });
+  const running = agent.call("run_task", { task: "Look around" });
+  const question = await approveAfter(owner, () => expect(orders(site)).toEqual([]));
+  expect(question.title).toContain("Buy now");
+  await running;
+  await expect.poll(() => orders(site)).toEqual(["/order/hidden"]);
+});

@@ -86,6 +86,29 @@ test("a remote agent fills and lists logins only when approved", async ({
   expect(JSON.parse(replyText).credentials.map(({ domain }) => domain)).toEqual(["id.test", "id.test"]);
 });
 
+test("a remote agent's fill of another site's frame needs an approval that names that site", async ({
+  newRemoteAgent,
+  agent,
+  owner,
+  site,
+}) => {
+  const { own } = await saveLogins(owner, agent, site);
+  const { agent: remote } = await newRemoteAgent("Cloud");
+  const url = site.page("/framing", `<iframe src=${own}></iframe>`, "other.test");
+  await remote.call("open_tab", { url });
+  const filling = remote.fail("fill_credential", { username: "ada" });
+  for (const [named, answer] of [
+    ["other.test", true],
+    ["id.test", false],
+  ]) {
+    const questions = () => owner.service("approvals", "list");
+    await expect.poll(async () => (await questions())[0]?.detail).toContain(named);
+    await owner.service("approvals", "answer", (await questions())[0].id, answer);
+  }
+  expect(await filling).toContain("APPROVAL_DENIED");
+  await expect(tabAt(owner, url).frameLocator("iframe").locator("#pw")).toHaveValue("");
+});
+
 test("a card is filled into a payment frame only once approved, and only where it was approved", async ({
   agent,
   owner,

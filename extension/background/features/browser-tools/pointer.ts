@@ -24,12 +24,18 @@ const DRAG_ARGUMENTS = { startX: pixel, startY: pixel, endX: pixel, endY: pixel 
 const stepCount = (defaultValue: number) => z._default(number(1, 200), defaultValue);
 const duration = (defaultValue: number, max = 500) => z._default(number(0, max), defaultValue);
 
+/** Moves the pointer to a point, and has a risky control there approved, also one that appears on hover. */
+async function prepareClick(page: TabHandle, point: Point): Promise<void> {
+  await approveClick(page, () => point);
+  await moveToPoint(page, point);
+  if (await approveClick(page, () => point)) await page.beforeInput();
+}
+
 async function clickPoint(
   page: TabHandle,
   { x, y, ...options }: ClickOptions & { x: number; y: number },
 ): Promise<Result> {
-  await approveClick(page, () => [x, y]);
-  await moveToPoint(page, [x, y]);
+  await prepareClick(page, [x, y]);
   await clickAt(page, [x, y], options);
   return { x, y };
 }
@@ -39,8 +45,7 @@ async function dragBetweenPoints(
   { startX, startY, endX, endY, ...options }: Record<keyof typeof DRAG_ARGUMENTS, number> & DragOptions,
 ): Promise<Result> {
   // A drag that ends where it began is a click.
-  await approveClick(page, () => [startX, startY]);
-  await moveToPoint(page, [startX, startY]);
+  await prepareClick(page, [startX, startY]);
   return { method: await drag(page, [startX, startY], async () => [endX, endY], options) };
 }
 

@@ -3,6 +3,7 @@
 import * as z from "zod/mini";
 import { toLine } from "../../../../web/util/text";
 import { ToolError } from "../../../shared/errors";
+import { originOf } from "../../../shared/sites";
 import type { FormPart } from "../../../shared/vault-form";
 import { approveIfRemote } from "../../dispatch/remote-approval";
 import { defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
@@ -129,6 +130,13 @@ export const vaultTools = (vault: Vault): Tool[] => [
         async () => findLogin(await findForms(page, "login"), logins, username),
         FORM_TIMEOUT_MS,
       );
+      // The first question named only the page's own site.
+      if (form.origin !== originOf((await chrome.tabs.get(page.tabId)).url ?? ""))
+        await approveIfRemote(
+          context,
+          "fill_credential",
+          `Fill in your login for ${form.origin}, in a frame.`,
+        );
       const filled = await fillForms(page, vault.filledSecrets, "login", [form], login);
       return {
         ...(!form.parts.includes("password") && { next: "Go on to the password step, then call again." }),
