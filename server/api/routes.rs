@@ -18,7 +18,7 @@ use super::{
 use crate::error::ApiError;
 use crate::http::middleware::{limit_requests, log_request, security_headers};
 use crate::mcp::remote as remote_mcp;
-use crate::site::{assets, extension, hub_pages, pages, stats_page};
+use crate::site::{assets, crawlers, extension, hub_pages, pages, stats_page};
 use crate::state::App;
 
 /// The API. Each request counts against its address's rate.
@@ -116,8 +116,8 @@ fn site_routes(app: &App) -> Router<App> {
     ];
     pages::in_every_language(&translated)
         .route("/language/{code}", get(pages::choose_language))
-        .route("/robots.txt", get(pages::robots))
-        .route("/sitemap.xml", limited(get(pages::sitemap)))
+        .route("/robots.txt", get(crawlers::robots))
+        .route("/sitemap.xml", limited(get(crawlers::sitemap)))
         .route("/assets/{*path}", get(assets::serve))
         .route("/index.html", get(pages::redirect_stock_url))
         .route("/about.html", get(pages::redirect_stock_url))

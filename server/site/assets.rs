@@ -18,8 +18,8 @@ const HASH_BYTES: usize = 5;
 /// Puts a file's hash in its URL, `/assets/site.0123456789.css`, so it can be cached for good.
 pub fn asset_url(files: &Files, name: &str) -> String {
     match files.get(&format!("site/{name}")).zip(name.rsplit_once('.')) {
-        Some((file, (stem, ending))) => {
-            format!("/assets/{stem}.{}.{ending}", hex::encode(&file.digest[..HASH_BYTES]))
+        Some((file, (stem, extension))) => {
+            format!("/assets/{stem}.{}.{extension}", hex::encode(&file.digest[..HASH_BYTES]))
         }
         None => format!("/assets/{name}"),
     }
@@ -31,25 +31,25 @@ pub async fn serve(
     headers: HeaderMap,
 ) -> ApiResult<Response> {
     let (name, hash) = match path.split('.').collect::<Vec<_>>()[..] {
-        [stem, hash, ending] => (format!("site/{stem}.{ending}"), hash),
+        [stem, hash, extension] => (format!("site/{stem}.{extension}"), hash),
         _ => (format!("site/{path}"), ""),
     };
     let file = app.files.get(&name).ok_or(ApiError::NotFound("file"))?;
-    let kind = match mime_guess::from_path(&name).first_or_octet_stream() {
+    let mime = match mime_guess::from_path(&name).first_or_octet_stream() {
         text if text.type_() == "text" => format!("{text}; charset=utf-8"),
         other => other.to_string(),
     };
     let takes_brotli = header(&headers, ACCEPT_ENCODING)
         .is_some_and(|list| list.split(',').any(|one| one.trim() == "br"));
-    let packed = takes_brotli.then(|| app.files.bytes(&format!("{name}.br"))).flatten();
-    let encoding = packed.as_ref().map(|_| (CONTENT_ENCODING, "br"));
+    let brotli = takes_brotli.then(|| app.files.bytes(&format!("{name}.br"))).flatten();
+    let encoding = brotli.as_ref().map(|_| (CONTENT_ENCODING, "br"));
     // During a deploy, a page from one release may ask a node of another, whose file must not be kept.
     let is_immutable =
         hash == hex::encode(&file.digest[..HASH_BYTES]) || path.starts_with("chunk-");
-    let lasting = is_immutable.then_some((CACHE_CONTROL, "public, max-age=31536000, immutable"));
-    let mut response = with_etag(&headers, &file.digest, &kind, packed.unwrap_or(file.data));
-    for (name, value) in [encoding, lasting, Some((VARY, "Accept-Encoding"))].into_iter().flatten()
-    {
+    let caching = is_immutable.then_some((CACHE_CONTROL, "public, max-age=31536000, immutable"));
+    let mut response = with_etag(&headers, &file.digest, &mime, brotli.unwrap_or(file.data));
+    let vary = Some((VARY, "Accept-Encoding"));
+    for (name, value) in [encoding, caching, vary].into_iter().flatten() {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     Ok(response)
@@ -59,15 +59,15 @@ pub async fn serve(
 pub fn with_etag(
     request: &HeaderMap,
     digest: &[u8],
-    kind: &str,
+    mime: &str,
     body: impl Into<Body>,
 ) -> Response {
     let tag = format!("\"{}\"", hex::encode(digest));
-    let unchanged = header(request, IF_NONE_MATCH).is_some_and(|held| held.contains(&tag));
-    // Weak, as the same tag stands for the plain and the compressed bytes.
+    let unchanged = header(request, IF_NONE_MATCH).is_some_and(|tags| tags.contains(&tag));
+    // Weak, as the same tag stands for the plain and the brotli bytes.
     let caching = [(ETAG, format!("W/{tag}")), (CACHE_CONTROL, "no-cache".to_owned())];
     if unchanged {
         return (StatusCode::NOT_MODIFIED, caching).into_response();
     }
-    (caching, [(CONTENT_TYPE, kind)], body.into()).into_response()
+    (caching, [(CONTENT_TYPE, mime)], body.into()).into_response()
 }

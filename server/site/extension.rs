@@ -86,14 +86,14 @@ fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
 }
 
 /// Download the extension
-#[utoipa::path(get, path = "/extension.zip",  responses((status = OK, description = "A zip that points at this server", content_type = "application/zip")))]
+#[utoipa::path(get, path = "/extension.zip", responses((status = OK, description = "A zip that points at this server", content_type = "application/zip")))]
 pub(crate) async fn download(
     State(app): State<App>,
     ServerUrl(server): ServerUrl,
 ) -> ApiResult<impl IntoResponse> {
-    let turn = ZIPPING.acquire().await.map_err(anyhow::Error::from)?;
+    let permit = ZIPPING.acquire().await.map_err(anyhow::Error::from)?;
     let zipping = tokio::task::spawn_blocking(move || {
-        let _turn = turn;
+        let _permit = permit;
         zip(&app.files, &server)
     });
     let headers = [

@@ -2,6 +2,7 @@
 
 pub(crate) mod assets;
 mod context;
+pub(crate) mod crawlers;
 pub mod extension;
 pub(crate) mod hub_pages;
 mod i18n;

@@ -1,11 +1,9 @@
-//! Handlers for the site's static pages, its language switch, and the files that crawlers read.
-
-use std::collections::BTreeSet;
+//! Serves the site's static pages, in each language.
 
 use askama::Template;
 use axum::Router;
 use axum::extract::Path;
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, LOCATION, SET_COOKIE, VARY};
+use axum::http::header::{LOCATION, SET_COOKIE, VARY};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get};
@@ -13,18 +11,10 @@ use serde::Deserialize;
 
 use super::context::{ContentPolicy, PageContext};
 use super::i18n::{COOKIE_NAME, LANGUAGES, Language};
-use crate::error::{ApiError, ApiResult};
+use crate::error::ApiError;
 use crate::http::extract::Params;
 use crate::state::App;
-use crate::store::maps::MapFilter;
 
-/// The pages that `/sitemap.xml` lists, apart from the hub's maps.
-#[rustfmt::skip]
-const INDEXED_PAGES: &[&str] = &[
-    "", "try", "stats", "sitemaps", "about", "agents", "phantom-stream", "lattice", "prometheus",
-    "support", "privacy", "legal",
-];
-const MAX_INDEXED_MAPS: usize = 2000;
 const YEAR_SECONDS: u32 = 365 * 24 * 60 * 60;
 
 /// Defines a handler that renders a template with nothing but the page's context.
@@ -127,26 +117,4 @@ pub async fn choose_language(
     let is_path = to.starts_with('/') && to.bytes().all(|byte| byte.is_ascii_graphic());
     let to = if is_path { &to } else { "/" };
     ([(SET_COOKIE, cookie)], redirect(format!("{}/{code}{to}", ctx.server))).into_response()
-}
-
-fn for_crawlers(kind: &'static str, body: String) -> impl IntoResponse {
-    ([(CONTENT_TYPE, kind), (CACHE_CONTROL, "public, max-age=3600")], body)
-}
-
-pub async fn robots(ctx: PageContext) -> impl IntoResponse {
-    let rules = "User-agent: *\nDisallow: /api/\nDisallow: /language/\n";
-    let rules = format!("{rules}\nSitemap: {}/sitemap.xml\n", ctx.server);
-    for_crawlers("text/plain; charset=utf-8", rules)
-}
-
-pub async fn sitemap(ctx: PageContext) -> ApiResult<impl IntoResponse> {
-    let maps = ctx.app.store.maps(&MapFilter::default(), 0, MAX_INDEXED_MAPS).await?;
-    let maps: BTreeSet<_> = maps.iter().map(|map| format!("sitemaps/{}", map.domain)).collect();
-    let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n".to_owned();
-    for path in INDEXED_PAGES.iter().copied().chain(maps.iter().map(String::as_str)) {
-        for language in LANGUAGES.iter() {
-            xml += &format!("<url><loc>{}/{path}</loc></url>\n", ctx.root_in(language));
-        }
-    }
-    Ok(for_crawlers("application/xml", xml + "</urlset>\n"))
 }
