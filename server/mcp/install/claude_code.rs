@@ -1,4 +1,4 @@
-//! Claude Code's own command for its list of servers.
+//! Runs `claude mcp`, with which Claude Code edits its own list of servers.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::entry::{LaunchCommand, NAME};
 
-const TIME_LIMIT: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const PROGRAMS: &[&str] = if cfg!(windows) { &["claude.exe", "claude.cmd"] } else { &["claude"] };
 
 pub fn program() -> Option<PathBuf> {
@@ -32,7 +32,7 @@ pub fn arguments(launch: Option<&LaunchCommand>) -> Vec<&str> {
 pub async fn run(program: &Path, arguments: &[&str]) -> anyhow::Result<()> {
     let mut command = Command::new(program);
     let running = command.args(arguments).stdin(Stdio::null()).kill_on_drop(true).output();
-    let output = (timeout(TIME_LIMIT, running).await.context("`claude` did not finish")?)
+    let output = (timeout(TIMEOUT, running).await.context("`claude` did not finish")?)
         .with_context(|| format!("cannot run {}", program.display()))?;
     let text = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "`claude` failed ({}): {}", output.status, text.trim());

@@ -30,17 +30,17 @@ pub fn json(text: &str, key: &str, entry: Option<&ServerEntry>) -> anyhow::Resul
     let root = CstRootNode::parse(text, &JSONC).context("it is not valid JSON")?;
     let not_an_object = || format!("its \"{key}\" is not an object");
     let Some(entry) = entry else {
-        let servers = root.object_value().and_then(|top| last(&top, key)?.object_value());
-        while let Some(ours) = servers.as_ref().and_then(|servers| last(servers, NAME)) {
+        let servers = root.object_value().and_then(|top| find_last(&top, key)?.object_value());
+        while let Some(ours) = servers.as_ref().and_then(|servers| find_last(servers, NAME)) {
             ours.remove();
         }
         return Ok(root.to_string());
     };
     let top = root.object_value_or_create().context("it does not hold a JSON object")?;
     let empty = || CstInputValue::Object(Vec::new());
-    let servers = last(&top, key).unwrap_or_else(|| top.append(key, empty()));
+    let servers = find_last(&top, key).unwrap_or_else(|| top.append(key, empty()));
     let servers = servers.object_value().with_context(not_an_object)?;
-    let ours = last(&servers, NAME).unwrap_or_else(|| servers.append(NAME, empty()));
+    let ours = find_last(&servers, NAME).unwrap_or_else(|| servers.append(NAME, empty()));
     if ours.object_value().is_none_or(|old| old.get("command").is_none()) {
         ours.set_value(empty());
     }
@@ -50,7 +50,7 @@ pub fn json(text: &str, key: &str, entry: Option<&ServerEntry>) -> anyhow::Resul
             Some(list) => CstInputValue::Array(list.map(CstInputValue::from).collect()),
             None => value.as_str().unwrap_or_default().into(),
         };
-        match last(&ours, name) {
+        match find_last(&ours, name) {
             Some(old) if old.to_serde_value().as_ref() == Some(value) => {}
             Some(old) => old.set_value(input),
             None => drop(ours.append(name, input)),
@@ -60,7 +60,7 @@ pub fn json(text: &str, key: &str, entry: Option<&ServerEntry>) -> anyhow::Resul
 }
 
 /// Finds a property by name. Of repeated keys, clients read the last.
-fn last(object: &CstObject, name: &str) -> Option<CstObjectProp> {
+fn find_last(object: &CstObject, name: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|it| it.decoded_name().as_deref() == Some(name))
 }
 
@@ -68,7 +68,7 @@ fn strings(list: &Value) -> Option<impl Iterator<Item = &str>> {
     Some(list.as_array()?.iter().filter_map(Value::as_str))
 }
 
-/// As [`json`], for TOML.
+/// Sets or removes the entry as [`json`] does, in TOML.
 pub fn toml(text: &str, key: &str, entry: Option<&ServerEntry>) -> anyhow::Result<String> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         // The error's own text quotes the line, which may hold a secret.
@@ -90,9 +90,9 @@ pub fn toml(text: &str, key: &str, entry: Option<&ServerEntry>) -> anyhow::Resul
 }
 
 fn set_in_toml(document: &mut DocumentMut, key: &str, entry: &ServerEntry) -> anyhow::Result<()> {
-    let mut headless = Table::new();
-    headless.set_implicit(true);
-    let servers = document.entry(key).or_insert(headless.into()).as_table_like_mut();
+    let mut implicit = Table::new();
+    implicit.set_implicit(true);
+    let servers = document.entry(key).or_insert(implicit.into()).as_table_like_mut();
     let servers = servers.with_context(|| format!("its {key} is not a table"))?;
     if servers.get(NAME).and_then(|old| old.get("command")).is_none() {
         servers.insert(NAME, toml_edit::table());

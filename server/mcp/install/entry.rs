@@ -59,6 +59,7 @@ impl LaunchCommand {
         format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
     }
 
+    /// Replaces `{args}`, `{command}` and `{entry}` in a template with their JSON.
     pub fn fill(&self, template: &str) -> String {
         template
             .replace("{args}", &json!(self.args).to_string())

@@ -8,8 +8,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::edit;
 use super::entry::ServerEntry;
-use super::targets::Base;
-use super::targets::ConfigLocation;
+use super::targets::{Base, ConfigLocation};
 use crate::util::files::write_temp_beside;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -30,17 +29,15 @@ impl ClientFile {
     pub fn at(location: &'static ConfigLocation) -> anyhow::Result<Self> {
         let base = match location.base {
             Base::Home => dirs::home_dir(),
-            Base::App => dirs::config_dir(),
-            Base::LocalApp => dirs::config_local_dir(),
+            Base::Config => dirs::config_dir(),
+            Base::LocalConfig => dirs::config_local_dir(),
             Base::EnvDir(variable, default) => (env::var_os(variable))
                 .filter(|folder| !folder.is_empty())
                 .map(PathBuf::from)
                 .or_else(|| Some(dirs::home_dir()?.join(default))),
         };
-        Ok(Self {
-            path: base.context("this user has no home folder")?.join(location.path),
-            location,
-        })
+        let path = base.context("this user has no home folder")?.join(location.path);
+        Ok(Self { path, location })
     }
 
     pub fn folder(&self) -> &Path {

@@ -75,13 +75,15 @@ pub async fn run(action: Action, options: Options, profile: Profile) -> anyhow::
     );
     let launch = LaunchCommand::of_this_binary(profile)?;
     let launch = (action == Action::Install).then_some(&launch);
-    let job = Job { launch, is_dry: options.dry_run };
+    let installer = Installer { launch, is_dry_run: options.dry_run };
     let mut outcomes = Vec::new();
     for target in TARGETS {
         let found = DetectedClient::of(target)?;
         if named.contains(&target.name) || (options.all && found.is_present) {
-            outcomes.extend(job.run(target, found).await.into_iter().map(|it| (target.label, it)));
-        } else if options.all && job.is_dry && !found.files.is_empty() {
+            outcomes.extend(
+                installer.run(target, found).await.into_iter().map(|it| (target.label, it)),
+            );
+        } else if options.all && installer.is_dry_run && !found.files.is_empty() {
             outcomes.push((target.label, Ok("not found, so it would be skipped".to_owned())));
         }
     }
@@ -127,13 +129,13 @@ impl DetectedClient {
     }
 }
 
-struct Job<'a> {
+struct Installer<'a> {
     /// `None` removes the entry.
     launch: Option<&'a LaunchCommand>,
-    is_dry: bool,
+    is_dry_run: bool,
 }
 
-impl Job<'_> {
+impl Installer<'_> {
     async fn run(&self, target: &Target, found: DetectedClient) -> Vec<anyhow::Result<String>> {
         if let Method::Manual(instructions) = target.method {
             let removal = || format!("remove the server named {NAME} in its settings");
@@ -147,12 +149,11 @@ impl Job<'_> {
         {
             let arguments = claude_code::arguments(self.launch);
             let command = format!("claude {}", arguments.join(" "));
-            return vec![match self.is_dry {
-                true => Ok(format!("would run {command}")),
-                false => {
-                    claude_code::run(&program, &arguments).await.map(|()| format!("ran {command}"))
-                }
-            }];
+            if self.is_dry_run {
+                return vec![Ok(format!("would run {command}"))];
+            }
+            let ran = claude_code::run(&program, &arguments).await;
+            return vec![ran.map(|()| format!("ran {command}"))];
         }
         let edit = |file: &ClientFile| {
             self.edit(file).with_context(|| format!("{} was left as it is", file.path.display()))
@@ -166,11 +167,11 @@ impl Job<'_> {
         Ok(match (change, self.launch) {
             (None, Some(_)) => format!("already set up in {path}"),
             (None, None) => format!("not set up in {path}"),
-            (Some(_), Some(launch)) if self.is_dry => {
+            (Some(_), Some(launch)) if self.is_dry_run => {
                 let entry = launch.json(location.shape);
                 format!("would set {}.{NAME} in {path} to {entry}", location.key)
             }
-            (Some(_), None) if self.is_dry => format!("would remove {NAME} from {path}"),
+            (Some(_), None) if self.is_dry_run => format!("would remove {NAME} from {path}"),
             (Some(_), _) if !file.folder().is_dir() => {
                 bail!("its folder does not exist. Install the client and start it once")
             }

@@ -1,6 +1,6 @@
 //! The clients that `install` knows, and where each keeps its list of servers.
 
-use Base::{App, EnvDir, Home, LocalApp};
+use Base::{Config, EnvDir, Home, LocalConfig};
 
 use super::entry::EntryShape::{self, CommandList, Plain, Typed};
 
@@ -12,11 +12,11 @@ pub struct Target {
 }
 
 pub enum Method {
-    /// Where its file may be, the likeliest first.
+    /// Edit its file, which may be at any of these places, the likeliest first.
     Files(&'static [ConfigLocation]),
-    /// Through its own command if that is on the path, as it rewrites its file while it runs.
+    /// Run `claude mcp` if it is on the path, since Claude Code rewrites its file while it runs.
     ClaudeCode,
-    /// Text for a person. `{command}`, `{args}` and `{entry}` become JSON, which is also YAML.
+    /// Print instructions. `{command}`, `{args}` and `{entry}` become JSON, which is also YAML.
     Manual(&'static str),
 }
 
@@ -28,27 +28,27 @@ pub struct ConfigLocation {
     pub shape: EntryShape,
 }
 
+/// The folder that a path starts from.
 pub enum Base {
     Home,
     /// `~/.config`, `~/Library/Application Support` or `%APPDATA%`.
-    App,
-    /// As `App`, but `%LOCALAPPDATA%` on Windows.
-    LocalApp,
+    Config,
+    /// As `Config`, but `%LOCALAPPDATA%` on Windows.
+    LocalConfig,
     /// The folder that this variable names, else this folder of the home folder.
     EnvDir(&'static str, &'static str),
 }
 
+/// A file that lists its servers in the usual way.
 const fn at(base: Base, path: &'static str) -> ConfigLocation {
     ConfigLocation { base, path, key: "mcpServers", shape: Plain }
 }
 
-const fn under(
-    key: &'static str,
-    shape: EntryShape,
-    base: Base,
-    path: &'static str,
-) -> ConfigLocation {
-    ConfigLocation { base, path, key, shape }
+impl ConfigLocation {
+    /// Sets the key that holds the file's servers, and the shape of an entry there.
+    const fn under(self, key: &'static str, shape: EntryShape) -> Self {
+        Self { key, shape, ..self }
+    }
 }
 
 const fn files(
@@ -65,71 +65,114 @@ const fn manual(name: &'static str, label: &'static str, instructions: &'static 
 
 pub const CLAUDE_CODE: ConfigLocation = at(EnvDir("CLAUDE_CONFIG_DIR", ""), ".claude.json");
 
-const CLOUD_INSTRUCTIONS: &str = "It runs in the cloud and cannot start a program on this machine. Create an \
-                     agent grant in the FSB extension, and give the client your relay's /mcp \
-                     address: see docs/remote-agents.md.";
+const CLOUD_INSTRUCTIONS: &str = "It runs in the cloud and cannot start a program on this machine. \
+    Create an agent grant in the FSB extension, and give the client your relay's /mcp address: \
+    see docs/remote-agents.md.";
 
-#[rustfmt::skip]
 pub const TARGETS: &[Target] = &[
     Target { name: "claude-code", label: "Claude Code", method: Method::ClaudeCode },
-    files("claude-desktop", "Claude Desktop", &[
-        at(App, "Claude/claude_desktop_config.json"),
-        at(App, "claude-desktop/claude_desktop_config.json"),
-    ]),
+    files(
+        "claude-desktop",
+        "Claude Desktop",
+        &[
+            at(Config, "Claude/claude_desktop_config.json"),
+            at(Config, "claude-desktop/claude_desktop_config.json"),
+        ],
+    ),
     files("cursor", "Cursor", &[at(Home, ".cursor/mcp.json")]),
-    files("vscode", "VS Code", &[under("servers", Typed, App, "Code/User/mcp.json")]),
-    files("windsurf", "Windsurf", &[
-        at(Home, ".codeium/windsurf/mcp_config.json"),
-        at(Home, ".codeium/mcp_config.json"),
-    ]),
-    files("codex", "Codex", &[
-        under("mcp_servers", Plain, EnvDir("CODEX_HOME", ".codex"), "config.toml"),
-    ]),
+    files("vscode", "VS Code", &[at(Config, "Code/User/mcp.json").under("servers", Typed)]),
+    files(
+        "windsurf",
+        "Windsurf",
+        &[at(Home, ".codeium/windsurf/mcp_config.json"), at(Home, ".codeium/mcp_config.json")],
+    ),
+    files(
+        "codex",
+        "Codex",
+        &[at(EnvDir("CODEX_HOME", ".codex"), "config.toml").under("mcp_servers", Plain)],
+    ),
     files("gemini", "Gemini CLI", &[at(Home, ".gemini/settings.json")]),
-    files("zed", "Zed", &[
-        under("context_servers", Plain, Home, ".config/zed/settings.json"),
-        under("context_servers", Plain, App, "Zed/settings.json"),
-        under("context_servers", Plain, LocalApp, "Zed/settings.json"),
-        under("context_servers", Plain, Home, ".zed/settings.json"),
-    ]),
-    files("cline", "Cline", &[
-        at(App, "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json"),
-    ]),
-    files("roo-code", "Roo Code", &[
-        at(App, "Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json"),
-    ]),
-    files("kilo-code", "Kilo Code", &[
-        at(App, "Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json"),
-    ]),
+    files(
+        "zed",
+        "Zed",
+        &[
+            at(Home, ".config/zed/settings.json").under("context_servers", Plain),
+            at(Config, "Zed/settings.json").under("context_servers", Plain),
+            at(LocalConfig, "Zed/settings.json").under("context_servers", Plain),
+            at(Home, ".zed/settings.json").under("context_servers", Plain),
+        ],
+    ),
+    files(
+        "cline",
+        "Cline",
+        &[at(
+            Config,
+            "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+        )],
+    ),
+    files(
+        "roo-code",
+        "Roo Code",
+        &[at(
+            Config,
+            "Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json",
+        )],
+    ),
+    files(
+        "kilo-code",
+        "Kilo Code",
+        &[at(Config, "Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json")],
+    ),
     files("amazon-q", "Amazon Q", &[at(Home, ".aws/amazonq/mcp.json")]),
-    files("amp", "Amp", &[
-        under("amp.mcpServers", Plain, Home, ".config/amp/settings.json"),
-        at(Home, ".amp/settings.json"),
-    ]),
-    files("boltai", "BoltAI", &[at(App, "BoltAI/mcp.json")]),
-    files("opencode", "OpenCode", &[
-        under("mcp", CommandList, Home, ".config/opencode/opencode.json"),
-    ]),
-    manual("openclaw", "OpenClaw", "Add to ~/.openclaw/openclaw.json:
+    files(
+        "amp",
+        "Amp",
+        &[
+            at(Home, ".config/amp/settings.json").under("amp.mcpServers", Plain),
+            at(Home, ".amp/settings.json"),
+        ],
+    ),
+    files("boltai", "BoltAI", &[at(Config, "BoltAI/mcp.json")]),
+    files(
+        "opencode",
+        "OpenCode",
+        &[at(Home, ".config/opencode/opencode.json").under("mcp", CommandList)],
+    ),
+    manual(
+        "openclaw",
+        "OpenClaw",
+        "Add to ~/.openclaw/openclaw.json:
 
   \"mcp\": {\"servers\": {\"fsb\": {entry}}}
 
-Save the output of `fsb mcp skill` as ~/.openclaw/skills/fsb/SKILL.md."),
-    manual("hermes", "Hermes", "Add to ~/.hermes/config.yaml:
+Save the output of `fsb mcp skill` as ~/.openclaw/skills/fsb/SKILL.md.",
+    ),
+    manual(
+        "hermes",
+        "Hermes",
+        "Add to ~/.hermes/config.yaml:
 
   mcp_servers:
     fsb:
       command: {command}
       args: {args}
 
-Save the output of `fsb mcp skill` as ~/.hermes/skills/fsb/SKILL.md."),
-    manual("continue", "Continue", "Add to ~/.continue/config.yaml:
+Save the output of `fsb mcp skill` as ~/.hermes/skills/fsb/SKILL.md.",
+    ),
+    manual(
+        "continue",
+        "Continue",
+        "Add to ~/.continue/config.yaml:
 
   mcpServers:
     - name: fsb
       command: {command}
-      args: {args}"),
-    manual("goose", "Goose", "Add to ~/.config/goose/config.yaml:
+      args: {args}",
+    ),
+    manual(
+        "goose",
+        "Goose",
+        "Add to ~/.config/goose/config.yaml:
 
   extensions:
     fsb:
@@ -137,13 +180,22 @@ Save the output of `fsb mcp skill` as ~/.hermes/skills/fsb/SKILL.md."),
       type: stdio
       enabled: true
       cmd: {command}
-      args: {args}"),
-    manual("jetbrains", "JetBrains", "In the AI Assistant's MCP settings, add:
+      args: {args}",
+    ),
+    manual(
+        "jetbrains",
+        "JetBrains",
+        "In the AI Assistant's MCP settings, add:
 
-  {\"mcpServers\": {\"fsb\": {entry}}}"),
-    manual("warp", "Warp", "In its MCP server settings, add:
+  {\"mcpServers\": {\"fsb\": {entry}}}",
+    ),
+    manual(
+        "warp",
+        "Warp",
+        "In its MCP server settings, add:
 
-  {\"fsb\": {entry}}"),
+  {\"fsb\": {entry}}",
+    ),
     manual("chatgpt", "ChatGPT", CLOUD_INSTRUCTIONS),
     manual("claude-ai", "Claude.ai", CLOUD_INSTRUCTIONS),
 ];
