@@ -54,7 +54,7 @@ pub async fn admin(config: &Config, command: Admin, out: &mut impl Write) -> any
     Store::connect(config, false).await?.close().await;
     let store = Store::open(config).await?;
     let (id, action, done) = match command {
-        Admin::List => return list(&store, out).await,
+        Admin::List => return list_tenants(&store, out).await,
         Admin::Maps => return list_maps(&store, out).await,
         Admin::Hide { id } => return set_hidden(&store, &id, true, out).await,
         Admin::Unhide { id } => return set_hidden(&store, &id, false, out).await,
@@ -72,7 +72,7 @@ pub async fn admin(config: &Config, command: Admin, out: &mut impl Write) -> any
     Ok(writeln!(out, "{done} {id}")?)
 }
 
-async fn list(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
+async fn list_tenants(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {
     writeln!(out, "tenant\tbrowser\tcreated\tstatus\tgrants\tname")?;
     let mut after = String::new();
     loop {
@@ -140,7 +140,7 @@ pub async fn backup(config: &Config, file: &Path, out: &mut impl Write) -> anyho
     };
     write.await.with_context(|| format!("cannot write {}", file.display()))?;
     store.close().await;
-    Ok(writeln!(out, "Backed up {} to {}", store.location(), file.display())?)
+    Ok(writeln!(out, "Backed up {} to {}", store.location, file.display())?)
 }
 
 /// Adds the rows of another SQLite file to the database. The file is not changed.
@@ -150,16 +150,15 @@ pub async fn import(config: &Config, file: &Path, out: &mut impl Write) -> anyho
         let folder = tempfile::tempdir()?;
         let copy = folder.path().join("source");
         copy_content(file, &copy)?;
-        let with_wal = |path: &Path| {
+        let wal_path = |path: &Path| {
             PathBuf::from_iter([[path.as_os_str(), "-wal".as_ref()].join("".as_ref())])
         };
-        match copy_content(&with_wal(&fs::canonicalize(file)?), &with_wal(&copy)) {
+        match copy_content(&wal_path(&fs::canonicalize(file)?), &wal_path(&copy)) {
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
             _ => {}
         }
-        let source = store::pool(&store::sqlite_url(&copy)?, 2)
-            .await
-            .context("it is not a SQLite database")?;
+        let url = store::sqlite_url(&copy)?;
+        let source = store::open_pool(&url, 2).await.context("it is not a SQLite database")?;
         let store = Store::open(config).await?;
         let counts = store.import(&source).await;
         tokio::join!(source.close(), store.close());

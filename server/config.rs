@@ -32,7 +32,7 @@ pub struct Config {
     pub redis: Option<redis::Client>,
     pub metrics_address: Option<SocketAddr>,
     pub relay_threads: NonZeroUsize,
-    /// In lower case. With any, registration needs one.
+    /// The invite codes, in lower case. If there are any, registration needs one.
     pub invite_codes: Vec<String>,
     pub signing_key: Option<String>,
     pub web_dir: Option<PathBuf>,
@@ -49,7 +49,7 @@ pub struct Config {
 
 /// Rates, quotas and bounds. Each node enforces them by itself.
 pub struct Limits {
-    /// False lifts rates and quotas. Bounds on memory and time stay.
+    /// Whether rates and quotas apply. Bounds on memory and time always do.
     pub are_enforced: bool,
     pub requests_per_minute: NonZeroU32,
     pub registrations_per_minute: NonZeroU32,
@@ -62,7 +62,7 @@ pub struct Limits {
     pub heartbeat: Duration,
     /// Bytes that all catch-up logs together may hold.
     pub log_budget: usize,
-    /// A tenant's synced data, on all nodes together.
+    /// The quota of a tenant's synced data, on all nodes together.
     pub sync_bytes: i64,
 }
 

@@ -24,22 +24,6 @@ pub struct ErrorBody {
     field: Option<String>,
 }
 
-/// The reply of a route that has nothing more to say.
-#[derive(Serialize, ToSchema)]
-pub struct Done {
-    done: bool,
-}
-
-impl Done {
-    pub fn json() -> Json<Self> {
-        Json(Self { done: true })
-    }
-
-    pub fn or_not_found(is_found: bool, what: &'static str) -> ApiResult<Json<Self>> {
-        is_found.then(Self::json).ok_or(ApiError::NotFound(what))
-    }
-}
-
 /// Returns a 400 with the formatted message unless the condition holds.
 macro_rules! require {
     ($condition:expr, $($message:tt)+) => {

@@ -58,7 +58,7 @@ impl MapSearch {
             words: query_words(site.as_ref().unwrap_or(&self.q)),
             domain: given(&self.domain).map(|typed| require_domain(&typed)).transpose()?,
             category: given(&normalize_category(&self.category)),
-            first: site,
+            preferred_domain: site,
             ..MapFilter::default()
         };
         let has_no_words = filter.words.is_empty() && given(&self.q).is_some();

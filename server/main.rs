@@ -62,19 +62,14 @@ fn main() -> ExitCode {
         Command::Service(command) => run(command).map(|()| ExitCode::SUCCESS),
         Command::Mcp(command) => command.run(),
     };
-    match outcome {
-        Ok(code) => code,
+    outcome.unwrap_or_else(|error| {
         // Whoever reads the output has seen enough, as `head` does.
-        Err(error)
-            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
+        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
         }
-        Err(error) => {
-            eprintln!("fsb: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+        eprintln!("fsb: {error:#}");
+        ExitCode::FAILURE
+    })
 }
 
 fn run(command: Service) -> anyhow::Result<()> {

@@ -53,13 +53,8 @@ impl Server {
             tracing::warn!(%error, "cannot raise the limit on open files");
         }
         let app = AppState::open(config).await?;
-        Ok(Self {
-            revocations: RevocationWatcher::start(app.relay.clone()).await,
-            app,
-            listener,
-            metrics,
-            signals,
-        })
+        let revocations = RevocationWatcher::start(app.relay.clone()).await;
+        Ok(Self { app, listener, metrics, revocations, signals })
     }
 
     /// The text to print at startup. Scripts read the local URL from the end of its first line.
@@ -84,7 +79,7 @@ impl Server {
              3. Type the code at {url}/dashboard\n\n\
              To see it work with nothing installed, open {url}/try\n\
              {reach}{metrics}Data is in {}\n",
-            self.app.store.location()
+            self.app.store.location
         )
     }
 
@@ -93,12 +88,8 @@ impl Server {
         let Self { app, listener, metrics, revocations, mut signals } = self;
         let stopping = watch::Sender::new(());
         let serve_metrics = async {
-            match metrics {
-                Some(listener) => {
-                    listener::serve(listener, routes::metrics_router(app.clone()), &stopping).await
-                }
-                None => std::future::pending().await,
-            }
+            let Some(listener) = metrics else { return std::future::pending().await };
+            listener::serve(listener, routes::metrics_router(app.clone()), &stopping).await
         };
         tokio::select! {
             () = signals.next() => {}

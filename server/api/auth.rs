@@ -1,11 +1,7 @@
 //! Routes that register a browser, rename it, and check or rotate its device key.
 
-use std::time::Duration;
-
 use super::prelude::*;
 use crate::config::normalize_invite;
-use crate::domain::{Browser, BrowserId, Digest, Secret, TenantId, Timestamp, normalize_name};
-use crate::http::credentials::KEY_HEADER;
 
 const KEEP_KEY_MESSAGE: &str = "Keep this key: it cannot be shown again.";
 const DEMO_LIFETIME: Duration = Duration::from_secs(30 * 60);
@@ -61,7 +57,7 @@ async fn add_browser(
     RegisterRequest { name, invite }: RegisterRequest,
     expires_at: Option<Timestamp>,
 ) -> ApiResult<Secret> {
-    // First, so that it also limits guessing an invite.
+    // This comes first, so that it also limits guessing an invite.
     app.registration_rate.spend(&address, 1).map_err(ApiError::RateLimited)?;
     let codes = &app.config.invite_codes;
     // Digests are compared, so that timing says nothing about a code.
@@ -78,7 +74,7 @@ async fn add_browser(
         expires_at,
         suspended_at: None,
     };
-    app.store.register(&browser, &key.digest()).await?;
+    app.store.register_browser(&browser, &key.digest()).await?;
     Ok(key)
 }
 
@@ -136,6 +132,6 @@ pub async fn rename(
 ) -> ApiResult<Json<Done>> {
     let name = normalize_name(Some(&body.name))
         .ok_or_else(|| ApiError::BadRequest("name is blank.".to_owned()))?;
-    app.store.rename(&owner.browser().id, &name).await?;
+    app.store.rename_browser(&owner.browser().id, &name).await?;
     Ok(Done::json())
 }

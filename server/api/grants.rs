@@ -1,14 +1,8 @@
 //! Routes with which a browser's owner lists, makes and revokes grants.
 
-use std::time::Duration;
-
 use super::prelude::*;
-use crate::domain::{
-    Browser, BrowserId, DAY, Grant, GrantId, Scope, Timestamp, is_id, normalize_name,
-};
 
 const MAX_GRANTS_PER_BROWSER: usize = 500;
-pub const GRANT_LIFETIME: Duration = DAY.saturating_mul(30);
 const AGENT_LIFETIME: Duration = DAY.saturating_mul(365);
 
 #[derive(Serialize, ToSchema)]
@@ -63,10 +57,8 @@ pub async fn create_link(
     })?;
     let browser = owner.browser();
     check_quota(&app, browser).await?;
-    let now = Timestamp::now();
     let name = normalize_name(link.name.as_deref()).unwrap_or_else(|| default_name.to_owned());
-    let grant =
-        Grant::new(name, scope, now, browser.clamp_expiry(now + Duration::from_secs(seconds)));
+    let grant = Grant::new(browser, name, scope, Duration::from_secs(seconds));
     let token = app.auth.tokens.sign(&browser.id, &grant)?;
     app.store.add_grant(&browser.id, &grant).await?;
     let url = match scope {
@@ -120,10 +112,8 @@ pub async fn update(
 #[utoipa::path(delete, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = RevokedGrants)))]
 pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<RevokedGrants>> {
     app.store.cancel_pairing(&owner.browser().id).await?;
-    Ok(Json(RevokedGrants {
-        revoked: true,
-        count: revoke_grants(&app, &owner.browser().id, None).await?,
-    }))
+    let count = revoke_grants(&app, &owner.browser().id, None).await?;
+    Ok(Json(RevokedGrants { revoked: true, count }))
 }
 
 /// Deletes one grant or all, closes their sockets, and returns how many there were.
@@ -132,9 +122,9 @@ pub(super) async fn revoke_grants(
     browser: &BrowserId,
     only: Option<&GrantId>,
 ) -> ApiResult<usize> {
-    let ended = app.store.delete_grants(browser, only).await?;
-    app.relay.revoke(&ended);
-    Ok(ended.len())
+    let revocations = app.store.delete_grants(browser, only).await?;
+    app.relay.revoke(&revocations);
+    Ok(revocations.len())
 }
 
 pub(super) async fn check_quota(app: &App, browser: &Browser) -> ApiResult<()> {

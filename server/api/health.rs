@@ -1,8 +1,5 @@
 //! Routes for monitoring: liveness, readiness and metrics.
 
-use std::time::Duration;
-
-use axum::http::header::CONTENT_TYPE;
 use prometheus::{TEXT_FORMAT, TextEncoder};
 use tokio::time::timeout;
 
@@ -36,10 +33,10 @@ pub async fn ready(State(app): State<App>) -> (StatusCode, Json<Health>) {
     let is_up = matches!(timeout(CHECK_TIMEOUT, app.store.ping()).await, Ok(Ok(())));
     let code = if is_up { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     let status = if is_up { "ok" } else { "unavailable" };
-    (code, Json(Health { status, database: Some(is_up), redis: app.relay.reaches_cluster() }))
+    (code, Json(Health { status, database: Some(is_up), redis: app.relay.is_redis_up() }))
 }
 
-/// Serves Prometheus metrics, after setting the gauges that are read only now.
+/// Serves Prometheus metrics, after setting the gauges that are sampled on request.
 pub async fn metrics(State(app): State<App>) -> ApiResult<impl IntoResponse> {
     let (rooms, log_bytes) = app.relay.usage();
     for (gauge, value) in [

@@ -4,7 +4,6 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::PartialSchema;
 
 use super::prelude::*;
-use crate::domain::{SiteMap, normalize_line};
 use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PublishedMap, require_domain};
 use crate::store::maps::{MapFilter, MapSummary};
 
@@ -116,7 +115,7 @@ pub struct Author {
 #[utoipa::path(get, path = "/api/hub/author", security(("deviceKey" = [])), responses((status = OK, body = Author)))]
 pub async fn author(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Author>> {
     let maps = app.store.maps(&own_maps(&tenant), 0, 2 * MAX_MAPS).await?;
-    Ok(Json(Author { handle: app.store.handle(tenant.id()).await?, maps }))
+    Ok(Json(Author { handle: app.store.author_handle(tenant.id()).await?, maps }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -137,7 +136,7 @@ pub async fn set_handle(
     let is_plain = handle.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b));
     let rule = "A handle has 2 to 32 letters from a to z, digits, dots, dashes or underscores.";
     require!(is_plain && HANDLE_LENGTH.contains(&handle.len()), "{rule}");
-    match app.store.set_handle(tenant.id(), handle).await? {
+    match app.store.set_author_handle(tenant.id(), handle).await? {
         true => Ok(Done::json()),
         false => Err(ApiError::Conflict("handle_taken", format!("The handle {handle} is taken."))),
     }

@@ -1,9 +1,6 @@
 //! The hub's routes for capability packs: searching, reading, publishing and withdrawing them.
 
-use axum::http::header::CONTENT_TYPE;
-
 use super::prelude::*;
-use crate::domain::{Pack, is_id};
 use crate::hub::{PAGE_SIZE, query_words, validate_search};
 use crate::store::packs::PackSummary;
 use crate::util::decode_text;
@@ -50,7 +47,7 @@ pub async fn publish(
     let refuse =
         |problem: String| ApiError::BadRequest(format!("The pack cannot be read: {problem}."));
     let text = decode_text(&bytes).map_err(|error| refuse(error.to_string()))?;
-    let pack = Pack::parse(&text).map_err(refuse)?;
+    let pack = Pack::parse(&text).map_err(|error| refuse(error.to_string()))?;
     app.publish_rate.spend(tenant.id(), 1).map_err(ApiError::RateLimited)?;
     if app.config.limits.are_enforced
         && app.store.count_other_packs(tenant.id(), &pack.origin).await? >= MAX_PACKS_PER_TENANT

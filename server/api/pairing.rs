@@ -2,15 +2,10 @@
 
 use axum::http::header::USER_AGENT;
 
-use super::grants::{self, GRANT_LIFETIME};
+use super::grants;
 use super::prelude::*;
 use crate::auth::Credential;
 use crate::auth::pairing::NewPairing;
-use crate::domain::{
-    Browser, Grant, GrantId, Identity, PairingPurpose, Scope, Secret, Timestamp, device_name,
-    normalize_name,
-};
-use crate::http::credentials::SESSION_HEADER;
 
 #[derive(Deserialize, ToSchema)]
 pub struct CreatePairingRequest {
@@ -76,11 +71,7 @@ pub async fn exchange(
 ) -> ApiResult<Json<Session>> {
     let name = normalize_name(body.name.as_deref())
         .unwrap_or_else(|| device_name(header(&headers, USER_AGENT).unwrap_or_default()));
-    let now = Timestamp::now();
-    let make = |browser: &Browser, scope| {
-        Grant::new(name, scope, now, browser.clamp_expiry(now + GRANT_LIFETIME))
-    };
-    let claim = async |digest| app.store.redeem_pairing(&digest, make).await;
+    let claim = async |digest| app.store.redeem_pairing(&digest, name).await;
     let (browser, grant) =
         app.pairings.redeem(address, &body.token.unwrap_or_default(), claim).await?;
     Ok(Json(Session::new(app.auth.tokens.sign(&browser.id, &grant)?, browser, grant)))

@@ -6,7 +6,7 @@ use super::sync::{check_id, over_quota, quota};
 const MAX_PARTS: i64 = 1024;
 
 /// Raw bytes.
-#[derive(utoipa::ToSchema)]
+#[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
 struct Binary(#[expect(dead_code, reason = "only its schema is used")] Vec<u8>);
 

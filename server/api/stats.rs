@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
+use axum::http::header::{CACHE_CONTROL, ETAG, IF_NONE_MATCH};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use futures_util::{StreamExt, stream};
 use tokio::time::sleep;
 
 use super::prelude::*;
-use crate::domain::{Digest, Timestamp};
 use crate::stats::summary::{GlobalStats, StatsSeries};
 use crate::stats::{CACHE_TIME, Snapshot};
 
@@ -48,7 +47,7 @@ pub async fn series(State(app): State<App>, headers: HeaderMap) -> ApiResult<Res
 /// Follow the stats
 ///
 /// Each event is `{global, days}`. The first has the last 365 days, and later ones the last two.
-#[utoipa::path(get, path = "/api/public-stats/live",  responses((status = OK, content_type = "text/event-stream")))]
+#[utoipa::path(get, path = "/api/public-stats/live", responses((status = OK, content_type = "text/event-stream")))]
 pub async fn live(State(app): State<App>, address: Address) -> ApiResult<impl IntoResponse> {
     let permit = app.sockets.acquire(address, &app.config.limits)?;
     let stopping = app.stopping.clone().cancelled_owned();

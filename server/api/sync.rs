@@ -1,7 +1,6 @@
 //! Sync routes: items are pulled by cursor, and pushed against the version they were made from.
 
 use super::prelude::*;
-use crate::domain::{BrowserId, PushOutcome, SyncChange, SyncItem, SyncKind, TenantId};
 use crate::store::items::Quota;
 
 const MAX_CHANGES: usize = 200;
@@ -86,6 +85,6 @@ pub async fn push(
     require!(changes.len() <= MAX_CHANGES, "Send at most {MAX_CHANGES} changes at once.");
     changes.iter().try_for_each(|change| check_id(&change.id))?;
     let results =
-        app.store.change_items(tenant.id(), &tenant.browser().id, &changes, quota(&app)).await?;
+        app.store.apply_changes(tenant.id(), &tenant.browser().id, &changes, quota(&app)).await?;
     Ok(Json(PushResponse { results: results.ok_or_else(|| over_quota(&app))? }))
 }

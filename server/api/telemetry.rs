@@ -1,13 +1,10 @@
 //! Stock FSB's telemetry routes: taking events within budgets, and erasing an install.
 
-use std::time::Duration;
-
 use axum::http::header::RETRY_AFTER;
 use axum::response::AppendHeaders;
 
 use super::prelude::*;
 use crate::domain::telemetry::{InvalidTelemetry, TelemetryEvent, parse_uuid};
-use crate::domain::{DAY, Digest, Secret, Timestamp};
 use crate::http::extract::ClientIp;
 use crate::state::TELEMETRY_PER_MINUTE;
 use crate::store::telemetry::EventBatch;
@@ -98,11 +95,11 @@ async fn store_events(
     let mut status = StatusCode::OK;
     if late > 0 {
         status = StatusCode::BAD_REQUEST;
-        (reply["error"], reply["dropped_timestamps"]) =
-            (json!("timestamp_out_of_window"), json!(late));
+        reply["error"] = json!("timestamp_out_of_window");
+        reply["dropped_timestamps"] = json!(late);
     } else if events.is_empty() {
-        (status, reply["error"]) =
-            (StatusCode::TOO_MANY_REQUESTS, json!("per_uuid_budget_exceeded"));
+        status = StatusCode::TOO_MANY_REQUESTS;
+        reply["error"] = json!("per_uuid_budget_exceeded");
     }
     let reason = AppendHeaders((over > 0).then_some((REASON_HEADER, "per-uuid-budget")));
     Ok((status, reason, Json(reply)).into_response())

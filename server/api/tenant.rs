@@ -1,11 +1,10 @@
 //! Routes with which an owner manages a tenant: its browsers, its export, and its deletion.
 
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::http::header::CONTENT_DISPOSITION;
 
 use super::prelude::*;
 use crate::auth::pairing::NewPairing;
-use crate::domain::{Browser, BrowserId, PairingPurpose, TenantId, Timestamp, is_id};
-use crate::store::members::JoinOutcome;
+use crate::store::members::{JoinOutcome, MAX_BROWSERS};
 use crate::store::tenants::TenantAction;
 
 #[derive(Serialize, ToSchema)]
@@ -26,7 +25,7 @@ pub struct TenantInfo {
 }
 
 /// Get one's tenant, with its browsers
-#[utoipa::path(get, path = "/api/tenant",  security(("deviceKey" = [])), responses((status = OK, body = TenantInfo)))]
+#[utoipa::path(get, path = "/api/tenant", security(("deviceKey" = [])), responses((status = OK, body = TenantInfo)))]
 pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<TenantInfo>> {
     let member =
         |Browser { id, name, .. }| TenantBrowser { is_this: id == tenant.browser().id, id, name };
@@ -69,16 +68,14 @@ pub async fn join(
     Body(JoinTenantRequest { code }): Body<JoinTenantRequest>,
 ) -> ApiResult<Json<Done>> {
     let claim = async |digest| app.store.join_tenant(tenant.browser(), &digest).await;
+    let already = "This browser made that code, or has joined already. Type it in the other one.";
     let (code, message) = match app.pairings.redeem(address, &code, claim).await? {
-        JoinOutcome::Done => return Ok(Done::json()),
-        JoinOutcome::Already => (
-            "already_joined",
-            "This browser made that code, or has joined already. Type it in the other one."
-                .to_owned(),
+        JoinOutcome::Joined => return Ok(Done::json()),
+        JoinOutcome::AlreadyJoined => ("already_joined", already.to_owned()),
+        JoinOutcome::Full => (
+            "too_many_browsers",
+            format!("That account has {MAX_BROWSERS} browsers. Remove one first."),
         ),
-        JoinOutcome::Full(max) => {
-            ("too_many_browsers", format!("That account has {max} browsers. Remove one first."))
-        }
         JoinOutcome::SameMap(domain) => (
             "same_map",
             format!("Both have published a map or a pack for {domain}. Withdraw one first."),
@@ -111,8 +108,8 @@ pub async fn export(State(app): State<App>, tenant: Tenant) -> impl IntoResponse
 /// Delete one's tenant, with all of its browsers, grants, maps and synced data
 #[utoipa::path(delete, path = "/api/tenant", security(("deviceKey" = [])), responses((status = OK, body = Done)))]
 pub async fn delete(State(app): State<App>, owner: Owner) -> ApiResult<Json<Done>> {
-    let ended =
+    let revocations =
         app.store.apply_tenant_action(&owner.browser().tenant.0, TenantAction::Delete).await?;
-    app.relay.revoke(&ended.unwrap_or_default());
+    app.relay.revoke(&revocations.unwrap_or_default());
     Ok(Done::json())
 }

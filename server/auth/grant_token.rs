@@ -17,7 +17,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub fn expired(&self, now: Timestamp) -> bool {
+    pub fn is_expired(&self, now: Timestamp) -> bool {
         self.exp.saturating_mul(1000) <= now.0
     }
 }

@@ -8,16 +8,16 @@ use crate::store::guesses::GuessCounts;
 use crate::store::{GUESS_WINDOW, Store};
 
 const MAX_PER_ADDRESS: i64 = 15;
-/// Past this many in all, only addresses with no wrong guess in the window may try.
+/// Past this many wrong guesses from all addresses, only one with none in the window may try.
 const STRICT_THRESHOLD: i64 = 300;
-/// Past this many in all, nobody may try. That also bounds the table.
+/// Past this many, nobody may try. That also bounds the table.
 const MAX_TOTAL: i64 = 1000;
 
 pub struct GuessLimiter {
     store: Store,
     /// Mixed into an address before it is stored, and the same on every node.
     salt: Digest,
-    /// Guesses that were counted together would all be refused, so each node counts them in turn.
+    /// Makes this node count one guess at a time, as guesses counted together would all be refused.
     counting: tokio::sync::Mutex<()>,
 }
 
@@ -38,7 +38,7 @@ impl GuessLimiter {
 
     /// Counts a guess as wrong, and returns its id, or refuses it. This comes before the code is
     /// looked up, so that a burst cannot outrun the limit.
-    pub async fn count(&self, address: Address) -> ApiResult<String> {
+    pub async fn record(&self, address: Address) -> ApiResult<String> {
         let now = Timestamp::now();
         let guesser = Digest::of(&format!("{address:?} {}", self.salt.as_str()));
         let check = async |counted| {
@@ -49,9 +49,9 @@ impl GuessLimiter {
                 .then_some(())
                 .ok_or(ApiError::TooManyGuesses(wait))
         };
-        // The first look spares the database a write for each refusal.
+        // Checking first spares the database a write for each refusal.
         check(0).await?;
-        let _turn = self.counting.lock().await;
+        let _guard = self.counting.lock().await;
         let id = random_id();
         self.store.add_guess(&id, &guesser, now).await?;
         let verdict = check(1).await;
@@ -63,7 +63,7 @@ impl GuessLimiter {
 
     /// Stops counting a guess that was right. A failure is only logged, as it must not cost the
     /// caller the grant that it has been given.
-    pub async fn uncount(&self, id: &str) {
+    pub async fn forget(&self, id: &str) {
         if let Err(error) = self.store.delete_guess(id).await {
             tracing::warn!(%error, "a right code stays counted as a guess");
         }

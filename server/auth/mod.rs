@@ -38,7 +38,7 @@ impl Auth {
             browser.map(|browser| Identity { browser, grant: None })
         } else if let Some(claims) = self.tokens.verify(text) {
             // The row may have been swept by now, and the holder should still learn why.
-            if claims.expired(now) {
+            if claims.is_expired(now) {
                 return Ok(Credential::Expired);
             }
             let grant = self.store.grant(&claims.browser, &claims.grant).await?;

@@ -10,7 +10,7 @@ use crate::domain::{
 use crate::error::{ApiError, ApiResult};
 use crate::limits::Address;
 use crate::store::Store;
-use crate::store::pairings::{RedeemError, Redeemed};
+use crate::store::pairings::RedeemError;
 
 const PAIRING_LIFETIME: Duration = Duration::from_secs(5 * 60);
 /// Random codes to try before giving up. A try fails only if that code is already stored.
@@ -54,7 +54,7 @@ impl Pairings {
 
     /// Redeems a code, token or link as typed, within the limits on guessing. `claim` uses up the
     /// stored pairing that has the digest.
-    pub async fn redeem<T, F: Future<Output = sqlx::Result<Redeemed<T>>>>(
+    pub async fn redeem<T, F: Future<Output = Result<T, RedeemError>>>(
         &self,
         address: Address,
         typed: &str,
@@ -68,16 +68,16 @@ impl Pairings {
             PairingInput::Code(code) => (code.digest(), self.guesses.as_ref()),
         };
         let guess = match limiter {
-            Some(limiter) => Some((limiter, limiter.count(address).await?)),
+            Some(limiter) => Some((limiter, limiter.record(address).await?)),
             None => None,
         };
-        let redeemed = claim(digest).await?;
-        if let Some((limiter, id)) =
-            guess.filter(|_| !matches!(redeemed, Err(RedeemError::Unknown)))
-        {
-            limiter.uncount(&id).await;
+        let redeemed = claim(digest).await;
+        let is_right = !matches!(redeemed, Err(RedeemError::Unknown | RedeemError::Database(_)));
+        if let Some((limiter, id)) = guess.filter(|_| is_right) {
+            limiter.forget(&id).await;
         }
         redeemed.map_err(|error| match error {
+            RedeemError::Database(error) => error.into(),
             RedeemError::Used => ApiError::PairingUsed,
             RedeemError::Expired => ApiError::PairingExpired,
             RedeemError::Unknown => ApiError::PairingUnknown,

@@ -1,13 +1,16 @@
-//! Who is who. A tenant is an account and owns browsers; a grant lets a device into one browser.
+//! Ids and identities. A tenant is an account and owns browsers; a grant lets a device into one.
 
-use std::hash::Hash;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 use utoipa::ToSchema;
 
-use super::time::Timestamp;
+use super::time::{DAY, Timestamp};
 use crate::util::IntBool;
+
+/// How long a paired device's grant lasts, and the most that a link may.
+pub const GRANT_LIFETIME: Duration = DAY.saturating_mul(30);
 
 pub fn random_id() -> String {
     hex::encode(rand::random::<[u8; 16]>())
@@ -107,16 +110,11 @@ pub struct Grant {
 }
 
 impl Grant {
-    pub fn new(name: String, scope: Scope, now: Timestamp, expires_at: Timestamp) -> Self {
-        Self {
-            id: GrantId::random(),
-            name,
-            scope,
-            created_at: now,
-            last_seen_at: None,
-            expires_at,
-            reads_data: false,
-        }
+    /// Makes a grant that lasts for `lifetime`, or until its browser's tenant expires.
+    pub fn new(browser: &Browser, name: String, scope: Scope, lifetime: Duration) -> Self {
+        let (id, created_at) = (GrantId::random(), Timestamp::now());
+        let expires_at = browser.clamp_expiry(created_at + lifetime);
+        Self { id, name, scope, created_at, last_seen_at: None, expires_at, reads_data: false }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The things that FSB is about, and the rules for reading them. Nothing here does I/O.
+//! FSB's core types, and the rules for parsing them. Nothing here does I/O.
 
 mod device_name;
 mod identity;

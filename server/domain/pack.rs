@@ -1,6 +1,7 @@
 //! A capability pack: signed recipes for one origin. The server checks its shape, and each
 //! extension checks the signatures.
 
+use anyhow::ensure;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -32,27 +33,21 @@ pub struct Pack {
 
 impl Pack {
     /// Parses and checks a pack. The error says what is wrong with it.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let pack: Self =
-            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text))
-                .map_err(|error| error.to_string())?;
-        serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| error.to_string())?;
-        let origin = Url::parse(&pack.origin).ok().filter(|url| url.scheme().starts_with("http"));
-        let problem = if pack.schema_version != 1 {
-            "schemaVersion must be 1".to_owned()
-        } else if pack.origin.len() > MAX_ORIGIN_LENGTH
-            || origin.is_none_or(|url| url.origin().ascii_serialization() != pack.origin)
-        {
-            "origin must be a scheme and a host, such as https://example.com".to_owned()
-        } else if !BASE64_STANDARD.decode(&pack.public_key).is_ok_and(|key| key.len() == 32) {
-            "publicKey must be 32 bytes in base64".to_owned()
-        } else if !(1..=MAX_RECIPES).contains(&pack.recipes.len()) {
-            format!("recipes must hold 1 to {MAX_RECIPES} recipes")
-        } else {
-            let name = normalize_line(&pack.name, MAX_NAME_LENGTH);
-            let description = normalize_line(&pack.description, MAX_DESCRIPTION_LENGTH);
-            return Ok(Self { name, description, ..pack });
-        };
-        Err(problem)
+    pub fn parse(text: &str) -> anyhow::Result<Self> {
+        let mut json = serde_json::Deserializer::from_str(text);
+        let pack: Self = serde_path_to_error::deserialize(&mut json)?;
+        json.end()?;
+        ensure!(pack.schema_version == 1, "schemaVersion must be 1");
+        let url = Url::parse(&pack.origin).ok().filter(|url| url.scheme().starts_with("http"));
+        let is_origin = pack.origin.len() <= MAX_ORIGIN_LENGTH
+            && url.is_some_and(|url| url.origin().ascii_serialization() == pack.origin);
+        ensure!(is_origin, "origin must be a scheme and a host, such as https://example.com");
+        let is_key = BASE64_STANDARD.decode(&pack.public_key).is_ok_and(|key| key.len() == 32);
+        ensure!(is_key, "publicKey must be 32 bytes in base64");
+        let has_recipes = (1..=MAX_RECIPES).contains(&pack.recipes.len());
+        ensure!(has_recipes, "recipes must hold 1 to {MAX_RECIPES} recipes");
+        let name = normalize_line(&pack.name, MAX_NAME_LENGTH);
+        let description = normalize_line(&pack.description, MAX_DESCRIPTION_LENGTH);
+        Ok(Self { name, description, ..pack })
     }
 }

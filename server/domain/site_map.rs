@@ -53,7 +53,8 @@ pub struct SiteMap {
     pub refined_at: Option<i64>,
 }
 
-macro_rules! parts {
+/// Defines the structs inside a map, in which every field is optional.
+macro_rules! map_parts {
     ($($name:ident { $($field:ident: $kind:ty),* })*) => {$(
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
         #[serde(rename_all = "camelCase", default)]
@@ -61,7 +62,7 @@ macro_rules! parts {
     )*};
 }
 
-parts! {
+map_parts! {
     Page { title: String, element_count: u32, form_count: u32, link_count: u32, depth: Option<u32>, discovered: bool }
     NavigationItem { label: String, path: String }
     PageLink { from: String, to: String, label: String }

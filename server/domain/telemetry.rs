@@ -14,15 +14,33 @@ const MAX_TOKENS: i64 = 10_000_000;
 const MAX_AGENTS: i64 = 64;
 const MAX_MODEL_LENGTH: usize = 128;
 pub const UNKNOWN: &str = "unknown";
-#[rustfmt::skip]
 const CLIENTS: [&str; 14] = [
-    "Claude", "Codex", "ChatGPT", "Perplexity", "Windsurf", "Cursor", "Antigravity", "OpenCode",
-    "OpenClaw", "OpenClaw 🦀", "Grok", "Gemini", "Hermes", UNKNOWN,
+    "Claude",
+    "Codex",
+    "ChatGPT",
+    "Perplexity",
+    "Windsurf",
+    "Cursor",
+    "Antigravity",
+    "OpenCode",
+    "OpenClaw",
+    "OpenClaw 🦀",
+    "Grok",
+    "Gemini",
+    "Hermes",
+    UNKNOWN,
 ];
-#[rustfmt::skip]
 const FIELDS: [&str; 10] = [
-    "event_id", "install_uuid", "ts_minute", "mcp_client", "model", "tokens_in", "tokens_out",
-    "active_count_version", "active_agent_count", "event_type",
+    "event_id",
+    "install_uuid",
+    "ts_minute",
+    "mcp_client",
+    "model",
+    "tokens_in",
+    "tokens_out",
+    "active_count_version",
+    "active_agent_count",
+    "event_type",
 ];
 
 /// What is kept of an event. Its model is checked, and then dropped.

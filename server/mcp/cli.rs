@@ -137,8 +137,10 @@ impl Command {
             Self::Status { check, watch, interval } => {
                 check.run(settings, watch.then_some(interval)).await?;
             }
-            Self::WaitForExtension { timeout } => return wait(settings, timeout).await,
-            Self::Pair { reset, json } => pair(&settings, reset, json)?,
+            Self::WaitForExtension { timeout } => {
+                return wait_for_extension(settings, timeout).await;
+            }
+            Self::Pair { reset, json } => show_pin(&settings, reset, json)?,
         }
         Ok(true)
     }
@@ -167,7 +169,7 @@ impl CheckOptions {
     }
 }
 
-async fn wait(settings: Settings, timeout: Duration) -> anyhow::Result<bool> {
+async fn wait_for_extension(settings: Settings, timeout: Duration) -> anyhow::Result<bool> {
     let doctor = Doctor::new(settings);
     let report = doctor.diagnose_connection(timeout).await;
     match report.is_healthy() {
@@ -178,7 +180,7 @@ async fn wait(settings: Settings, timeout: Duration) -> anyhow::Result<bool> {
     Ok(report.is_healthy())
 }
 
-fn pair(Settings { pin, .. }: &Settings, reset: bool, json: bool) -> anyhow::Result<()> {
+fn show_pin(Settings { pin, .. }: &Settings, reset: bool, json: bool) -> anyhow::Result<()> {
     let unusable = || format!("cannot use {}", pin.0.display());
     if reset {
         pin.clear().with_context(unusable)?;

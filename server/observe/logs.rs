@@ -3,7 +3,7 @@
 use std::env;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_otlp::{Protocol, SpanExporter, WithExportConfig};
 use opentelemetry_sdk::Resource;
@@ -27,11 +27,10 @@ pub fn exports_traces() -> bool {
 pub struct Guard(Option<SdkTracerProvider>);
 
 /// Starts logging and tracing. Call it outside a Tokio runtime, as the exporter blocks.
-pub fn init(config: &Config) -> anyhow::Result<Guard> {
+pub fn init(config: &Config) -> Result<Guard> {
     // Libraries may log statements and URLs, so only their errors get through.
-    let only = |level: LevelFilter| {
-        Targets::new().with_default(level.min(LevelFilter::ERROR)).with_target("fsb", level)
-    };
+    let levels = Targets::new().with_default(config.log_level.min(LevelFilter::ERROR));
+    let levels = levels.with_target("fsb", config.log_level);
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     let lines = match config.json_logs {
         true => lines.json().flatten_event(true).with_span_list(false).boxed(),
@@ -43,24 +42,19 @@ pub fn init(config: &Config) -> anyhow::Result<Guard> {
         let layer = tracing_opentelemetry::layer().with_tracer(provider.tracer("fsb"));
         layer.with_filter(Targets::new().with_target("fsb", LevelFilter::INFO))
     });
-    tracing_subscriber::registry()
-        .with(lines.with_filter(only(config.log_level)))
-        .with(traces)
-        .init();
+    tracing_subscriber::registry().with(lines.with_filter(levels)).with(traces).init();
     Ok(Guard(provider))
 }
 
-fn provider() -> anyhow::Result<Option<SdkTracerProvider>> {
-    fn either<T>(
-        name: &str,
-        expected: &str,
-        parse: fn(&str) -> Option<T>,
-    ) -> anyhow::Result<Option<T>> {
-        let general = var(&format!("OTEL_EXPORTER_OTLP_{name}"), expected, parse)?;
-        Ok(var(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}"), expected, parse)?.or(general))
-    }
+/// Reads the variable `OTEL_EXPORTER_OTLP_TRACES_<name>`, else `OTEL_EXPORTER_OTLP_<name>`.
+fn otlp_var<T>(name: &str, expected: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let general = var(&format!("OTEL_EXPORTER_OTLP_{name}"), expected, parse)?;
+    Ok(var(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}"), expected, parse)?.or(general))
+}
+
+fn provider() -> Result<Option<SdkTracerProvider>> {
     let is = |name, value: &str| env::var(name).is_ok_and(|v| v.trim().eq_ignore_ascii_case(value));
-    let endpoint = either("ENDPOINT", "an http or https URL", |v| {
+    let endpoint = otlp_var("ENDPOINT", "an http or https URL", |v| {
         url::Url::parse(v).ok().filter(|url| url.scheme().starts_with("http"))
     })?;
     if is("OTEL_SDK_DISABLED", "true")
@@ -69,7 +63,7 @@ fn provider() -> anyhow::Result<Option<SdkTracerProvider>> {
     {
         return Ok(None);
     }
-    let protocol = either("PROTOCOL", "http/protobuf or http/json", |v| match v {
+    let protocol = otlp_var("PROTOCOL", "http/protobuf or http/json", |v| match v {
         "http/protobuf" => Some(Protocol::HttpBinary),
         "http/json" => Some(Protocol::HttpJson),
         _ => None,
@@ -90,9 +84,8 @@ fn provider() -> anyhow::Result<Option<SdkTracerProvider>> {
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        if let Some(Err(error)) =
-            self.0.as_ref().map(|p| p.shutdown_with_timeout(LAST_EXPORT_TIMEOUT))
-        {
+        let Some(provider) = &self.0 else { return };
+        if let Err(error) = provider.shutdown_with_timeout(LAST_EXPORT_TIMEOUT) {
             tracing::warn!(%error, "cannot send the last traces");
         }
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use prometheus::core::Collector;
 use prometheus::{
-    HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, histogram_opts, opts,
+    HistogramVec, IntCounter, IntCounterVec, IntGauge, IntGaugeVec, Result, histogram_opts, opts,
 };
 
 const REQUEST_SECONDS: [f64; 8] = [0.001, 0.005, 0.02, 0.1, 0.25, 1.0, 5.0, 15.0];
@@ -29,6 +29,14 @@ pub struct Metrics {
     pub socket_limit: IntGauge,
 }
 
+/// This node's open sockets, and the frames that it has sent.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Activity {
+    pub browsers: i64,
+    pub viewers: i64,
+    pub frames: i64,
+}
+
 pub struct Traffic {
     frames: IntCounter,
     bytes: IntCounter,
@@ -41,16 +49,13 @@ impl Traffic {
     }
 }
 
-fn registered<T: Collector + Clone + 'static>(
-    made: prometheus::Result<T>,
-) -> prometheus::Result<T> {
+fn registered<T: Collector + Clone + 'static>(made: Result<T>) -> Result<T> {
     let metric = made?;
     prometheus::register(Box::new(metric.clone())).map(|()| metric)
 }
 
 impl Metrics {
-    /// This node's sources and viewers, and the frames that it has sent since it started.
-    pub fn activity(&self) -> [i64; 3] {
+    pub fn activity(&self) -> Activity {
         let families = self.sockets.collect();
         let open = |role: &str| {
             let series = families.iter().flat_map(|family| family.get_metric());
@@ -58,10 +63,11 @@ impl Metrics {
                 series.filter(|one| one.get_label().iter().any(|label| label.value() == role));
             of_role.map(|one| one.get_gauge().get_value() as i64).sum()
         };
-        [open("source"), open("viewer"), self.sent.frames.get() as i64]
+        let frames = self.sent.frames.get() as i64;
+        Activity { browsers: open("source"), viewers: open("viewer"), frames }
     }
 
-    fn register() -> prometheus::Result<Self> {
+    fn register() -> Result<Self> {
         let gauge = |name, help| registered(IntGauge::new(name, help));
         let counters = |name: &str, help: &str, labels: &[&str]| {
             registered(IntCounterVec::new(opts!(name, help), labels))
@@ -77,6 +83,7 @@ impl Metrics {
             "Time to answer a request.",
             REQUEST_SECONDS.to_vec()
         );
+        let published = IntCounter::new("fsb_cluster_bytes_total", "Bytes published to Redis.");
         let sockets = opts!("fsb_sockets", "Open sockets.");
         Ok(Self {
             sockets: registered(IntGaugeVec::new(sockets, &["role", "client"]))?,
@@ -88,10 +95,7 @@ impl Metrics {
             database_up: gauge("fsb_database_up", "1 if the database last answered.")?,
             redis_up: gauge("fsb_redis_up", "1 while Redis delivers, -1 without a cluster.")?,
             cluster_links: gauge("fsb_cluster_links", "Links that carry a room between nodes.")?,
-            cluster_bytes: registered(IntCounter::new(
-                "fsb_cluster_bytes_total",
-                "Bytes published to Redis.",
-            ))?,
+            cluster_bytes: registered(published)?,
             rooms: gauge("fsb_rooms", "Rooms with a peer on this node.")?,
             log_bytes: gauge("fsb_log_bytes", "Memory in catch-up logs.")?,
             log_budget: gauge("fsb_log_budget_bytes", "FSB_LOG_BUDGET_MIB, in bytes.")?,

@@ -19,11 +19,11 @@ use crate::limits::SocketPermit;
 use crate::observe::metrics::METRICS;
 use crate::store::Store;
 
-/// How often a credential is checked again while revocations keep overtaking it.
-const MAX_RECHECKS: usize = 8;
-/// "Last seen" is written no more often, so that a storm of reconnects is not a storm of writes.
+/// How many times a join is tried while new revocations keep making its credential check stale.
+const MAX_JOIN_TRIES: usize = 8;
+/// The least time between writes of a grant's "last seen", so that reconnects cause few writes.
 const LAST_SEEN_INTERVAL: Duration = Duration::from_secs(30);
-/// A source that was closed for its traffic comes back only once it could send this much.
+/// The traffic that joining costs a source, so that one closed for its traffic must wait to return.
 const ADMISSION_KIB: usize = 16;
 
 /// What a client asks to join as.
@@ -78,13 +78,13 @@ impl Relay {
             scope: identity.scope(),
             expires_at: identity.expires_at(),
             heartbeat: self.heartbeat,
-            is_rate_limited: self.limits_viewer_rate && *role == Role::Viewer,
+            is_rate_limited: self.is_viewer_rate_limited && *role == Role::Viewer,
         };
-        let grant = identity.grant.as_ref().inspect(|grant| self.record_use(grant));
+        let grant = identity.grant.as_ref().inspect(|grant| self.record_last_seen(grant));
         let grant = grant.map(|grant| grant.id.clone());
         let joined = self.join(&admission).await;
-        let (main, thread) =
-            (Handle::current(), self.registry.threads.for_room(&identity.browser.id).clone());
+        let main_runtime = Handle::current();
+        let thread = self.registry.threads.for_room(&identity.browser.id).clone();
         thread.spawn(async move {
             let (_held, opened_at) = ((tracked, permit), Instant::now());
             let Ok(mut socket) = TcpStream::from_std(stream).map(socket::open) else { return };
@@ -100,7 +100,7 @@ impl Relay {
             METRICS.closes.with_label_values(&[label]).inc();
             tracing::debug!(role, client = params.client.label(), reason = label, "socket ends");
             if let Some(grant) = grant.filter(|_| opened_at.elapsed() > LAST_SEEN_INTERVAL) {
-                main.spawn(mark_seen(self.store.clone(), grant));
+                main_runtime.spawn(mark_seen(self.store.clone(), grant));
             }
             // Boxed, as a task keeps the size of its largest step for as long as it idles.
             Box::pin(socket::close(socket, reason)).await;
@@ -126,7 +126,7 @@ impl Relay {
         let welcome = |peer| Notice::Welcome { peer, scope, browser, media_origins }.frame();
         let on_new_room = |room: &_| self.cluster.iter().for_each(|cluster| cluster.attach(room));
         let mut checked = admission.checked;
-        for _ in 0..MAX_RECHECKS {
+        for _ in 0..MAX_JOIN_TRIES {
             match self.registry.join(&browser.id, member.clone(), welcome, checked, on_new_room) {
                 Ok(handle) => {
                     if let Some(cluster) = &self.cluster {
@@ -153,7 +153,7 @@ impl Relay {
     }
 
     /// Updates a grant's "last seen" in the background, as a write can queue behind others.
-    pub(super) fn record_use(&self, grant: &Grant) {
+    pub(super) fn record_last_seen(&self, grant: &Grant) {
         if grant.last_seen_at.is_none_or(|at| at + LAST_SEEN_INTERVAL < Timestamp::now()) {
             tokio::spawn(mark_seen(self.store.clone(), grant.id.clone()));
         }

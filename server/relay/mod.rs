@@ -30,7 +30,7 @@ use crate::limits::RateLimiter;
 use crate::observe::metrics::METRICS;
 use crate::store::Store;
 
-/// A browser may spend this many seconds of its traffic at once, as a page's images come together.
+/// The seconds' worth of traffic that a browser may send at once, as a page's images come together.
 const TRAFFIC_BURST_SECONDS: NonZeroU32 = NonZeroU32::new(16).unwrap();
 
 pub struct Relay {
@@ -40,7 +40,7 @@ pub struct Relay {
     auth: Arc<Auth>,
     /// What each browser's source may send, in KiB.
     pub traffic: RateLimiter<BrowserId>,
-    limits_viewer_rate: bool,
+    is_viewer_rate_limited: bool,
     heartbeat: Duration,
     media_origins: Vec<Origin>,
     /// Each socket task holds a receiver, so that shutting down can wait for them all.
@@ -49,17 +49,17 @@ pub struct Relay {
 
 impl Relay {
     pub fn start(config: &Config, store: Store, auth: Arc<Auth>) -> std::io::Result<Arc<Self>> {
-        let (registry, limits) = (Registry::start(config)?, &config.limits);
+        let limits = &config.limits;
         let burst = limits.tenant_kib_per_second.saturating_mul(TRAFFIC_BURST_SECONDS);
         let traffic = Quota::per_second(limits.tenant_kib_per_second).allow_burst(burst);
         METRICS.redis_up.set(if config.redis.is_some() { 0 } else { -1 });
         Ok(Arc::new(Self {
-            cluster: config.redis.clone().map(|client| Cluster::start(client, registry.clone())),
-            registry,
+            registry: Registry::start(config)?,
+            cluster: config.redis.clone().map(Cluster::start),
             store,
             auth,
             traffic: RateLimiter::new(traffic, limits),
-            limits_viewer_rate: limits.are_enforced,
+            is_viewer_rate_limited: limits.are_enforced,
             heartbeat: limits.heartbeat,
             media_origins: config.media_origins.clone(),
             sockets: watch::Sender::new(()),
@@ -67,8 +67,8 @@ impl Relay {
     }
 
     /// Whether Redis is reachable, or `None` outside a cluster.
-    pub fn reaches_cluster(&self) -> Option<bool> {
-        self.cluster.as_ref().map(|cluster| cluster.is_up())
+    pub fn is_redis_up(&self) -> Option<bool> {
+        self.cluster.as_ref().map(|cluster| cluster.bus.is_up())
     }
 
     /// The number of rooms, and the bytes in their logs.
@@ -89,7 +89,7 @@ impl Relay {
         self.registry.close_all();
         self.sockets.closed().await;
         if let Some(cluster) = &self.cluster {
-            cluster.flush().await;
+            cluster.bus.flush().await;
         }
     }
 }

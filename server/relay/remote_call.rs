@@ -1,6 +1,5 @@
 //! Carries a remote agent's tool call to the browser. A call joins the room as a peer while it
-//! runs, so it crosses nodes and is revoked like any viewer. Leaving cancels it; it is never
-//! resent.
+//! runs, so it crosses nodes and is revoked like a viewer. Leaving cancels it. It is never resent.
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
@@ -31,7 +30,7 @@ pub enum CallError {
     #[error("The browser is offline. Its owner must start Chrome with the FSB extension.")]
     Offline,
     #[error("This browser runs the stock FSB extension, which takes no remote calls.")]
-    Stock,
+    StockExtension,
     #[error("The browser is not keeping up, or already runs {MAX_REMOTE_CALLS} remote calls.")]
     Busy,
     #[error("The call is larger than {} MiB.", MAX_FRAME_BYTES >> 20)]
@@ -72,7 +71,7 @@ impl RemoteAgent {
         let checked = relay.registry.revocation_count();
         match relay.auth.check(token).await? {
             Credential::Agent(browser, grant) => {
-                relay.record_use(&grant);
+                relay.record_last_seen(&grant);
                 let (grant_id, credential) = (grant.id.clone(), token.to_owned());
                 let request =
                     JoinRequest { client: Client::Native, role: Role::Viewer, credential };
@@ -125,7 +124,7 @@ enum CallNotice {
 }
 
 impl Call {
-    async fn frame(&mut self) -> Result<Frame, CallError> {
+    async fn next_frame(&mut self) -> Result<Frame, CallError> {
         let next = poll_fn(|cx| {
             let mut taken = VecDeque::new();
             match self.handle.drain(cx.waker(), &mut taken, 1) {
@@ -139,12 +138,13 @@ impl Call {
 
     async fn until_online(&mut self) -> Result<(), CallError> {
         loop {
-            match serde_json::from_slice(self.frame().await?.bytes()) {
-                Ok(CallNotice::Status { dialect: Some(Dialect::Native) }) => return Ok(()),
-                Ok(CallNotice::Status { dialect: Some(Dialect::Stock) }) => {
-                    return Err(CallError::Stock);
-                }
-                _ => {}
+            let notice = serde_json::from_slice(self.next_frame().await?.bytes());
+            if let Ok(CallNotice::Status { dialect: Some(dialect) }) = notice {
+                return if dialect == Dialect::Native {
+                    Ok(())
+                } else {
+                    Err(CallError::StockExtension)
+                };
             }
         }
     }
@@ -153,7 +153,7 @@ impl Call {
     pub async fn reply(&mut self) -> Result<Vec<u8>, CallError> {
         let mut body = Vec::new();
         loop {
-            let frame = match self.frame().await? {
+            let frame = match self.next_frame().await? {
                 Frame::Binary(frame) => frame,
                 Frame::Text(text, _) => match serde_json::from_slice(&text) {
                     // Whatever source is there now is not the one that was called.
@@ -168,12 +168,12 @@ impl Call {
                 return Err(CallError::BadReply);
             }
             body.extend_from_slice(part.body);
-            if part.is_last {
-                return if part.is_deflated {
-                    inflate(&body, MAX_REPLY_BYTES).or(Err(CallError::BadReply))
-                } else {
-                    Ok(body)
-                };
+            match (part.is_last, part.is_deflated) {
+                (true, true) => {
+                    return inflate(&body, MAX_REPLY_BYTES).or(Err(CallError::BadReply));
+                }
+                (true, false) => return Ok(body),
+                (false, _) => {}
             }
         }
     }

@@ -13,23 +13,23 @@ use crate::observe::metrics::METRICS;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const POLL_TIMEOUT: Duration = Duration::from_secs(5);
-/// Each poll reaches this far behind the last, for slow commits and for clocks that differ.
+/// How far before the last poll each one starts reading, for slow commits and clocks that differ.
 const OVERLAP: Duration = Duration::from_secs(60);
 
 pub struct RevocationWatcher {
     relay: Arc<Relay>,
     polled_at: Timestamp,
     seen: HashSet<String>,
-    is_up: bool,
+    is_database_up: bool,
 }
 
 impl RevocationWatcher {
     /// Polls once before any socket is let in, so that an old suspension closes no new socket.
     pub async fn start(relay: Arc<Relay>) -> Self {
-        let mut watch =
-            Self { relay, polled_at: Timestamp::now(), seen: HashSet::new(), is_up: true };
-        watch.poll().await;
-        watch
+        let mut watcher =
+            Self { relay, polled_at: Timestamp::now(), seen: HashSet::new(), is_database_up: true };
+        watcher.poll().await;
+        watcher
     }
 
     pub async fn run(mut self) {
@@ -50,7 +50,7 @@ impl RevocationWatcher {
             timeout(POLL_TIMEOUT, self.relay.store.revocations_since(self.polled_at - OVERLAP));
         let found = found.await.unwrap_or(Err(sqlx::Error::PoolTimedOut));
         METRICS.database_up.set(found.is_ok().into());
-        let was_up = std::mem::replace(&mut self.is_up, found.is_ok());
+        let was_up = std::mem::replace(&mut self.is_database_up, found.is_ok());
         match found {
             Ok(found) => {
                 for revocation in found.iter().filter(|one| !self.seen.contains(&one.id)) {

@@ -40,7 +40,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The wait for a slow peer, which has a backlog to read before it gets to the close frame.
 const SLOW_CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
 
-pub type Socket = WebSocketStream<super::tcp::Stream>;
+pub type Socket = WebSocketStream<super::tcp::BatchedStream>;
 
 /// What a socket was admitted as, and the limits that apply to it.
 #[derive(Clone, Copy)]
@@ -69,7 +69,7 @@ struct Session<'a> {
     silent_heartbeats: u8,
     stuck_heartbeats: u8,
     unread_pongs: u16,
-    /// Bytes read that are less than the KiB in which a tenant is charged.
+    /// Bytes read but not yet charged to the browser's traffic, which is counted in whole KiB.
     uncounted_bytes: usize,
 }
 
@@ -127,7 +127,7 @@ impl Session<'_> {
         let kib = self.uncounted_bytes >> 10;
         self.uncounted_bytes -= kib << 10;
         if self.params.role == Role::Source
-            && self.traffic.spend(self.handle.browser(), kib).is_err()
+            && self.traffic.spend(&self.handle.room.browser, kib).is_err()
         {
             return Err(Some(CloseReason::RateLimited));
         }
@@ -186,7 +186,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Adds the message's action to `actions`, and returns how many bytes that took reading.
+    /// Adds the message's action to `actions`, and returns its size, decompressed if that is more.
     fn handle_message(
         &mut self,
         message: Message,
@@ -230,8 +230,8 @@ impl Session<'_> {
         if limit == 0 || self.batch.is_empty() {
             return Ok(());
         }
-        let (frames, memory_size) =
-            (self.batch.len(), self.batch.iter().map(Frame::memory_size).sum::<usize>());
+        let frames = self.batch.len();
+        let memory_size: usize = self.batch.iter().map(Frame::memory_size).sum();
         METRICS.sent.add(frames, memory_size - frames * Frame::OVERHEAD);
         if self.flush(cx)? && memory_size >= BATCH_BYTES {
             cx.waker().wake_by_ref();

@@ -11,13 +11,13 @@ use tokio::net::TcpStream;
 
 /// Up to this much, copying pieces together for one `send` costs less than `writev`.
 const MAX_COALESCED_BYTES: usize = 32 << 10;
-const READ_AHEAD: usize = 64 << 10;
+const READ_AHEAD_BYTES: usize = 64 << 10;
 
 thread_local! {
-    static SCRATCH: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static WRITE_BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
-pub struct Stream {
+pub struct BatchedStream {
     tcp: TcpStream,
     /// Bytes that were read beyond what the caller had room for.
     ahead: bytes::Bytes,
@@ -25,21 +25,21 @@ pub struct Stream {
     is_busy: bool,
 }
 
-impl From<TcpStream> for Stream {
+impl From<TcpStream> for BatchedStream {
     fn from(tcp: TcpStream) -> Self {
         Self { tcp, ahead: bytes::Bytes::new(), is_busy: false }
     }
 }
 
-impl AsyncRead for Stream {
+impl AsyncRead for BatchedStream {
     fn poll_read(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         out: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let Self { tcp, ahead, is_busy } = self.get_mut();
-        if ahead.is_empty() && std::mem::take(is_busy) && out.remaining() < READ_AHEAD / 2 {
-            let mut buffer = Vec::with_capacity(READ_AHEAD);
+        if ahead.is_empty() && std::mem::take(is_busy) && out.remaining() < READ_AHEAD_BYTES / 2 {
+            let mut buffer = Vec::with_capacity(READ_AHEAD_BYTES);
             ready!(tokio_util::io::poll_read_buf(Pin::new(&mut *tcp), cx, &mut buffer))?;
             *ahead = buffer.into();
         }
@@ -58,7 +58,7 @@ impl AsyncRead for Stream {
     }
 }
 
-impl AsyncWrite for Stream {
+impl AsyncWrite for BatchedStream {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -75,7 +75,7 @@ impl AsyncWrite for Stream {
         if pieces.iter().map(|piece| piece.len()).sum::<usize>() > MAX_COALESCED_BYTES {
             return Pin::new(&mut self.tcp).poll_write_vectored(cx, pieces);
         }
-        SCRATCH.with_borrow_mut(|joined| {
+        WRITE_BUFFER.with_borrow_mut(|joined| {
             joined.clear();
             pieces.iter().for_each(|piece| joined.extend_from_slice(piece));
             self.poll_write(cx, joined)

@@ -1,4 +1,4 @@
-//! From an address to a region, and from a region to its name. Nothing here leaves the process.
+//! Finds the region of an IP address, and names regions. Nothing here leaves the process.
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -15,7 +15,7 @@ use crate::bundle::Files;
 use crate::config::Config;
 use crate::domain::{Timestamp, random_id};
 use crate::error::ApiResult;
-use crate::observe::metrics::METRICS;
+use crate::observe::metrics::{Activity, METRICS};
 use crate::store::Store;
 
 pub const CACHE_TIME: Duration = Duration::from_secs(1);
@@ -34,10 +34,10 @@ pub struct Stats {
     pub geo: Geo,
     store: Store,
     anonymity_floor: i64,
-    latest: Mutex<Option<(Instant, Arc<Snapshot>)>>,
+    /// The last snapshot, with the time until which it is fresh.
+    cache: Mutex<Option<(Instant, Arc<Snapshot>)>>,
     node: String,
-    /// This node's browsers, viewers and frames, as last written.
-    reported: Mutex<[i64; 3]>,
+    reported: Mutex<Activity>,
 }
 
 impl Stats {
@@ -46,7 +46,7 @@ impl Stats {
             geo: Geo::open(files, config.geo_database.as_deref())?,
             store,
             anonymity_floor: config.anonymity_floor,
-            latest: Mutex::default(),
+            cache: Mutex::default(),
             node: random_id(),
             reported: Mutex::default(),
         })
@@ -54,27 +54,27 @@ impl Stats {
 
     /// Returns the stats, from the cache if it is fresh. One caller at a time loads them.
     pub async fn snapshot(&self) -> ApiResult<Arc<Snapshot>> {
-        let mut latest = self.latest.lock().await;
+        let mut cache = self.cache.lock().await;
         let started = Instant::now();
-        if let Some((_, fresh)) = latest.as_ref().filter(|(until, _)| *until > started) {
+        if let Some((_, fresh)) = cache.as_ref().filter(|(until, _)| *until > started) {
             return Ok(fresh.clone());
         }
         let summary = StatsSummary::load(&self.store, self.anonymity_floor).await?;
-        let previous = latest.take().map(|(_, previous)| previous);
+        let previous = cache.take().map(|(_, previous)| previous);
         let same = previous.filter(|previous| previous.summary == summary);
         let snapshot = same.unwrap_or_else(|| Arc::new(Snapshot { summary, at: Timestamp::now() }));
         let cache_time = CACHE_TIME.max(started.elapsed() * CACHE_TIME_FACTOR);
-        *latest = Some((started + cache_time, snapshot.clone()));
+        *cache = Some((started + cache_time, snapshot.clone()));
         Ok(snapshot)
     }
 
-    /// Writes this node's sockets and frames where every node can read them. An idle node writes nothing.
+    /// Stores this node's activity, where every node can read it. An idle node writes nothing.
     pub async fn report(&self) {
         let mut reported = self.reported.lock().await;
-        let now @ [browsers, viewers, frames] = METRICS.activity();
-        if browsers + viewers > 0 || now != *reported {
-            match self.store.report_node(&self.node, browsers, viewers, frames - reported[2]).await
-            {
+        let now = METRICS.activity();
+        if now.browsers + now.viewers > 0 || now != *reported {
+            let frames = now.frames - reported.frames;
+            match self.store.report_node(&self.node, Activity { frames, ..now }).await {
                 Ok(()) => *reported = now,
                 Err(error) => tracing::debug!(%error, "cannot store the relay's figures"),
             }

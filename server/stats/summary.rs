@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::domain::{DAY, Timestamp};
 use crate::store::Store;
-use crate::store::stats::{DayTotals, LiveTotals};
+use crate::store::stats::DayTotals;
 
 pub const OTHER: &str = "Other";
 
@@ -139,16 +139,9 @@ impl StatsSummary {
             Some(day) => store.breakdowns(&day.day_utc).await?,
             None => Default::default(),
         };
-        let LiveTotals {
-            regions: active,
-            reporting,
-            agents,
-            tokens_24h,
-            users_365d,
-            browsers,
-            viewers,
-        } = store.live_totals(now).await?;
-        let users = active.iter().map(|(_, count)| count).sum();
+        let live = store.live_totals(now).await?;
+        let (agents, reporting) = (live.agents, live.reporting);
+        let users = live.regions.iter().map(|(_, count)| count).sum();
         let mean_agents = (ratio(agents, reporting, 0.0) * 10.0).round() / 10.0;
         let counted = || days.iter().filter(|day| day.reported_agent_daily_peak_sum.is_some());
         let global = GlobalStats {
@@ -173,10 +166,10 @@ impl StatsSummary {
             },
             avg_agents_per_reporting_user: mean_agents,
             avg_agents_per_user: mean_agents,
-            tokens_24h,
+            tokens_24h: live.tokens_24h,
             active_metric_semantics: "reported_registry_count_v2",
-            users_365d,
-            total_users: users_365d,
+            users_365d: live.users_365d,
+            total_users: live.users_365d,
             tokens_total_lifetime: days.iter().map(|day| day.tokens).sum(),
             agent_days_since_active_v2: counted()
                 .filter_map(|day| day.reported_agent_daily_peak_sum)
@@ -189,10 +182,10 @@ impl StatsSummary {
             popular_agents: Vec::new(),
             agent_days_lifetime: None,
             total_agents_lifetime: None,
-            active_regions: anonymise(active, floor),
+            active_regions: anonymise(live.regions, floor),
             anonymity_floor: floor,
-            browsers_online: browsers,
-            viewers_online: viewers,
+            browsers_online: live.browsers,
+            viewers_online: live.viewers,
             relay_frames_lifetime: days.iter().map(|day| day.relay_frames).sum(),
         };
         Ok(Self { global, days })

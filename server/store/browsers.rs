@@ -1,12 +1,12 @@
 //! Tenants, their browsers, and device keys.
 
-use super::{Store, revocations};
-use crate::domain::{Browser, BrowserId, Digest, PairingPurpose, Revocation, TenantId, Timestamp};
+use super::prelude::*;
+use super::revocations;
 
 /// The `pairings.scope` of a code that adds a browser to the tenant.
 pub(super) const JOIN_SCOPE: &str = "join";
 
-/// The columns of a [`Browser`], for a query that goes on with its `WHERE`.
+/// Makes the SQL that selects [`Browser`] rows with the given `WHERE` clause.
 macro_rules! select_browsers {
     ($rest:literal) => {
         concat!(
@@ -19,7 +19,7 @@ macro_rules! select_browsers {
 
 impl Store {
     /// Stores `browser` under a new tenant.
-    pub async fn register(&self, browser: &Browser, key: &Digest) -> sqlx::Result<()> {
+    pub async fn register_browser(&self, browser: &Browser, key: &Digest) -> Result<()> {
         let tenant = &browser.tenant;
         let mut tx = self.pool.begin().await?;
         let sql = "INSERT INTO tenants (id, created_at, expires_at) VALUES ($1, $2, $3)";
@@ -30,26 +30,22 @@ impl Store {
         tx.commit().await
     }
 
-    pub async fn browser_by_key(&self, key: &Digest) -> sqlx::Result<Option<Browser>> {
+    pub async fn browser_by_key(&self, key: &Digest) -> Result<Option<Browser>> {
         query_rows!(select_browsers!("WHERE b.key_hash = $1"); key).fetch_optional(&self.pool).await
     }
 
     /// A tenant's browsers, oldest first.
-    pub async fn browsers_of(&self, tenant: &TenantId) -> sqlx::Result<Vec<Browser>> {
+    pub async fn browsers_of(&self, tenant: &TenantId) -> Result<Vec<Browser>> {
         let sql = select_browsers!("WHERE t.id = $1 ORDER BY b.created_at, b.id");
         query_rows!(sql; tenant).fetch_all(&self.pool).await
     }
 
-    pub async fn browser(&self, id: &BrowserId) -> sqlx::Result<Option<Browser>> {
+    pub async fn browser(&self, id: &BrowserId) -> Result<Option<Browser>> {
         browser_by_id(&self.pool, id).await
     }
 
     /// Replaces a device key. `None` if `old` is no longer the key, so one of two rotations wins.
-    pub async fn replace_key(
-        &self,
-        old: &Digest,
-        new: &Digest,
-    ) -> sqlx::Result<Option<Revocation>> {
+    pub async fn replace_key(&self, old: &Digest, new: &Digest) -> Result<Option<Revocation>> {
         let mut tx = self.pool.begin().await?;
         let sql = "UPDATE browsers SET key_hash = $1 WHERE key_hash = $2 RETURNING id";
         let found = query_value!(sql; new, old).fetch_optional(&mut *tx).await?;
@@ -61,30 +57,31 @@ impl Store {
         tx.commit().await.map(|()| Some(revocation))
     }
 
-    pub async fn rename(&self, id: &BrowserId, name: &str) -> sqlx::Result<u64> {
+    pub async fn rename_browser(&self, id: &BrowserId, name: &str) -> Result<u64> {
         execute!(&self.pool, "UPDATE browsers SET name = $2 WHERE id = $1"; id, name)
     }
 
     /// Numbers a new source connection, so that the nodes of a cluster agree on the newest.
-    pub async fn next_epoch(&self, id: &BrowserId) -> sqlx::Result<Option<i64>> {
+    pub async fn next_epoch(&self, id: &BrowserId) -> Result<Option<i64>> {
         let sql = "UPDATE browsers SET epoch = epoch + 1 WHERE id = $1 RETURNING epoch";
         query_value!(sql; id).fetch_optional(&self.pool).await
     }
 }
 
 pub(super) async fn browser_by_id(
-    executor: impl sqlx::AnyExecutor<'_>,
+    executor: impl AnyExecutor<'_>,
     id: &BrowserId,
-) -> sqlx::Result<Option<Browser>> {
+) -> Result<Option<Browser>> {
     query_rows!(select_browsers!("WHERE b.id = $1"); id).fetch_optional(executor).await
 }
 
 /// Expires a browser's open pairings for joining, or for grants of any scope, or with `None` both.
 pub(super) async fn expire_pairings(
-    executor: impl sqlx::AnyExecutor<'_>,
+    executor: impl AnyExecutor<'_>,
     browser: &BrowserId,
     purpose: Option<PairingPurpose>,
-) -> sqlx::Result<()> {
+) -> Result<()> {
+    // 1 leaves join codes open, 0 leaves the others open, and -1 leaves none.
     let spared = purpose.map_or(-1, |purpose| i64::from(!matches!(purpose, PairingPurpose::Join)));
     let sql = "UPDATE pairings SET expires_at = $1 WHERE browser_id = $2 AND expires_at > $1
         AND CASE WHEN scope = $3 THEN 1 ELSE 0 END <> $4";

@@ -1,27 +1,27 @@
 //! Grants. Revoking one deletes its row, and a token without a row opens nothing.
 
-use super::{Store, revocations};
-use crate::domain::{BrowserId, Grant, GrantId, Revocation, Timestamp};
+use super::prelude::*;
+use super::revocations;
 
 impl Store {
-    pub async fn add_grant(&self, browser: &BrowserId, grant: &Grant) -> sqlx::Result<()> {
+    pub async fn add_grant(&self, browser: &BrowserId, grant: &Grant) -> Result<()> {
         insert(&self.pool, browser, grant).await
     }
 
-    pub async fn grant(&self, browser: &BrowserId, id: &GrantId) -> sqlx::Result<Option<Grant>> {
+    pub async fn grant(&self, browser: &BrowserId, id: &GrantId) -> Result<Option<Grant>> {
         let sql = "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
             FROM grants WHERE browser_id = $1 AND id = $2";
         query_rows!(sql; browser, id).fetch_optional(&self.pool).await
     }
 
     /// The browser's unexpired grants, oldest first.
-    pub async fn grants(&self, browser: &BrowserId, now: Timestamp) -> sqlx::Result<Vec<Grant>> {
+    pub async fn grants(&self, browser: &BrowserId, now: Timestamp) -> Result<Vec<Grant>> {
         let sql = "SELECT id, name, scope, created_at, last_seen_at, expires_at, reads_data
             FROM grants WHERE browser_id = $1 AND expires_at > $2 ORDER BY created_at, id";
         query_rows!(sql; browser, now).fetch_all(&self.pool).await
     }
 
-    pub async fn mark_seen(&self, id: &GrantId, now: Timestamp) -> sqlx::Result<()> {
+    pub async fn mark_seen(&self, id: &GrantId, now: Timestamp) -> Result<()> {
         execute!(&self.pool, "UPDATE grants SET last_seen_at = $1 WHERE id = $2"; now, id).map(drop)
     }
 
@@ -31,7 +31,7 @@ impl Store {
         browser: &BrowserId,
         id: &GrantId,
         reads: bool,
-    ) -> sqlx::Result<bool> {
+    ) -> Result<bool> {
         let sql = "UPDATE grants SET reads_data = $3 WHERE browser_id = $1 AND id = $2";
         execute!(&self.pool, sql; browser, id, i64::from(reads)).map(|found| found > 0)
     }
@@ -41,23 +41,23 @@ impl Store {
         &self,
         browser: &BrowserId,
         only: Option<&GrantId>,
-    ) -> sqlx::Result<Vec<Revocation>> {
+    ) -> Result<Vec<Revocation>> {
         let mut tx = self.pool.begin().await?;
         let sql = "DELETE FROM grants WHERE browser_id = $1 AND id = COALESCE($2, id) RETURNING id";
         let ids: Vec<String> = query_value!(sql; browser, only).fetch_all(&mut *tx).await?;
-        let mut ended = Vec::new();
+        let mut recorded = Vec::new();
         for id in ids {
-            ended.push(revocations::record(&mut tx, browser.clone(), Some(id)).await?);
+            recorded.push(revocations::record(&mut tx, browser.clone(), Some(id)).await?);
         }
-        tx.commit().await.map(|()| ended)
+        tx.commit().await.map(|()| recorded)
     }
 }
 
 pub(super) async fn insert(
-    executor: impl sqlx::AnyExecutor<'_>,
+    executor: impl AnyExecutor<'_>,
     browser: &BrowserId,
     grant: &Grant,
-) -> sqlx::Result<()> {
+) -> Result<()> {
     let sql = "INSERT INTO grants (id, browser_id, name, scope, created_at, expires_at)
         VALUES ($1, $2, $3, $4, $5, $6)";
     execute!(executor, sql; &grant.id, browser, &grant.name, grant.scope.as_str(),

@@ -6,10 +6,9 @@ use std::collections::HashSet;
 use anyhow::{Context, bail};
 use futures_util::TryStreamExt;
 use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Row};
+use sqlx::{AnyPool, Row};
 
-use super::Store;
-use crate::domain::{Digest, Secret, Timestamp};
+use super::prelude::*;
 
 /// Tables that are not imported: their rows last minutes, and mean nothing on another server.
 const NOT_COPIED: [&str; 6] =
@@ -32,27 +31,25 @@ impl ImportCount {
     }
 }
 
-async fn names(source: &AnyPool, query: &'static str, table: &str) -> sqlx::Result<Vec<String>> {
-    query_value!(query; table).fetch_all(source).await
-}
-
-async fn columns(source: &AnyPool, table: &str) -> sqlx::Result<Vec<String>> {
-    names(source, "SELECT name FROM pragma_table_info($1)", table).await
+/// Lists the names of a table's columns. A table that does not exist has none.
+async fn columns(source: &AnyPool, table: &str) -> Result<Vec<String>> {
+    query_value!("SELECT name FROM pragma_table_info($1)"; table).fetch_all(source).await
 }
 
 impl Store {
     /// Imports all of `source`, or none. It must be a copy, as this may migrate it.
     pub async fn import(&self, source: &AnyPool) -> anyhow::Result<Vec<ImportCount>> {
-        // In the order of their making, which is the order that foreign keys need.
-        let sql = "SELECT name FROM sqlite_master WHERE type = $1 ORDER BY rowid";
-        let tables = names(source, sql, "table").await.context("it is not a SQLite database")?;
+        // In the order of their creation, which is the order that foreign keys need.
+        let sql = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid";
+        let list_tables = || query_value!(sql).fetch_all(source);
+        let tables: Vec<String> = list_tables().await.context("it is not a SQLite database")?;
         let has = |name: &str| tables.iter().any(|table| table == name);
         let mut target = self.pool.begin().await?;
         let counts = if has("hash_keys") {
             import_stock(source, &mut target).await?
         } else if has("_sqlx_migrations") && has("browsers") {
             sqlx::migrate!().run(source).await.context("it comes from a newer version of FSB")?;
-            import_own(source, &mut target, &names(source, sql, "table").await?).await?
+            import_own(source, &mut target, &list_tables().await?).await?
         } else {
             bail!("it is a SQLite database, but neither stock FSB's nor this server's");
         };
@@ -82,7 +79,8 @@ async fn import_own(
         if !is_plain(table) || !is_plain(&columns) || table.starts_with("sqlite_") {
             continue;
         }
-        let kinds = names(source, "SELECT type FROM pragma_table_info($1)", table).await?;
+        let sql = "SELECT type FROM pragma_table_info($1)";
+        let kinds: Vec<String> = query_value!(sql; table).fetch_all(source).await?;
         let kinds: String =
             kinds.iter().map(|kind| if kind == "TEXT" { 't' } else { 'i' }).collect();
         let select = format!("SELECT {columns} FROM {table}");
@@ -143,10 +141,7 @@ async fn import_stock(
     Ok(counts)
 }
 
-async fn import_stock_keys(
-    source: &AnyPool,
-    target: &mut AnyConnection,
-) -> sqlx::Result<ImportCount> {
+async fn import_stock_keys(source: &AnyPool, target: &mut AnyConnection) -> Result<ImportCount> {
     let mut count = ImportCount::of("device keys");
     let sql = "SELECT CAST(hash_key AS TEXT), CAST(strftime('%s', created_at) AS INTEGER) * 1000 FROM hash_keys";
     let mut rows = query_rows!(sql).fetch(source);
@@ -186,7 +181,7 @@ impl TableCopy<'_> {
         source: &AnyPool,
         target: &mut AnyConnection,
         known: &HashSet<String>,
-    ) -> sqlx::Result<ImportCount> {
+    ) -> Result<ImportCount> {
         let Self { select, table, columns, kinds } = self;
         let slots: Vec<_> = (1..=kinds.len()).map(|n| format!("${n}")).collect();
         let insert = format!(

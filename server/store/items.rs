@@ -3,15 +3,11 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use sqlx::AnyConnection;
 
-use super::Store;
-use crate::domain::{
-    BrowserId, DAY, PushOutcome, SyncChange, SyncItem, SyncKind, TenantId, Timestamp,
-};
+use super::prelude::*;
 
 const MAX_PAGE_ITEMS: usize = 500;
-/// A page ends with the item that passes this.
+/// The size of a page. The item that passes it is the last.
 const MAX_PAGE_BYTES: i64 = 1 << 20;
 const MAX_EXPIRED_PER_SWEEP: i64 = 1000;
 
@@ -22,21 +18,18 @@ pub struct Quota {
     pub items: i64,
 }
 
-/// Reserves `count` versions, and returns the one before them.
+/// Reserves `count` versions, and returns the one before them. Even 0 locks the tenant's row.
 pub(super) async fn reserve_versions(
     tx: &mut AnyConnection,
     tenant: &TenantId,
     count: i64,
-) -> sqlx::Result<i64> {
+) -> Result<i64> {
     let sql = "UPDATE tenants SET last_version = last_version + $2 WHERE id = $1 RETURNING last_version - $2";
     query_value!(sql; tenant, count).fetch_one(tx).await
 }
 
 /// Returns a tenant's synced bytes, and its number of items.
-async fn usage(
-    executor: impl sqlx::AnyExecutor<'_>,
-    tenant: &TenantId,
-) -> sqlx::Result<(i64, i64)> {
+async fn usage(executor: impl AnyExecutor<'_>, tenant: &TenantId) -> Result<(i64, i64)> {
     let sql = "SELECT CAST(COALESCE(SUM(size), 0) + (SELECT COALESCE(SUM(size), 0) FROM recording_parts WHERE tenant_id = $1) AS BIGINT),
                COUNT(*) FROM items WHERE tenant_id = $1";
     query_rows!(sql; tenant).fetch_one(executor).await
@@ -46,33 +39,24 @@ async fn fits_quota(
     tx: &mut AnyConnection,
     tenant: &TenantId,
     quota: Option<Quota>,
-) -> sqlx::Result<bool> {
+) -> Result<bool> {
     let Some(quota) = quota else { return Ok(true) };
     let (bytes, items) = usage(tx, tenant).await?;
     Ok(bytes <= quota.bytes && items <= quota.items)
 }
 
-/// Keeps a recording's parts for as long as its item lives.
-async fn keep_or_delete_parts(
-    tx: &mut AnyConnection,
-    tenant: &TenantId,
-    id: &str,
-    is_kept: bool,
-) -> sqlx::Result<u64> {
-    let keep =
-        "UPDATE recording_parts SET expires_at = NULL WHERE tenant_id = $1 AND recording_id = $2";
-    let delete = "DELETE FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2";
-    execute!(tx, if is_kept { keep } else { delete }; tenant, id)
-}
+/// Makes a recording's parts last for as long as its item does.
+const KEEP_PARTS: &str =
+    "UPDATE recording_parts SET expires_at = NULL WHERE tenant_id = $1 AND recording_id = $2";
+const DELETE_PARTS: &str = "DELETE FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2";
 
 impl Store {
-    pub async fn last_version(&self, tenant: &TenantId) -> sqlx::Result<i64> {
+    pub async fn last_version(&self, tenant: &TenantId) -> Result<i64> {
         let sql = "SELECT last_version FROM tenants WHERE id = $1";
-        let found = query_value!(sql; tenant).fetch_optional(&self.pool);
-        Ok(found.await?.unwrap_or(0))
+        Ok(query_value!(sql; tenant).fetch_optional(&self.pool).await?.unwrap_or(0))
     }
 
-    pub async fn synced_bytes(&self, tenant: &TenantId) -> sqlx::Result<i64> {
+    pub async fn synced_bytes(&self, tenant: &TenantId) -> Result<i64> {
         usage(&self.pool, tenant).await.map(|(bytes, _)| bytes)
     }
 
@@ -82,7 +66,7 @@ impl Store {
         tenant: &TenantId,
         kind: Option<SyncKind>,
         cursor: i64,
-    ) -> sqlx::Result<(Vec<SyncItem>, bool)> {
+    ) -> Result<(Vec<SyncItem>, bool)> {
         let kind = kind.map(SyncKind::as_str);
         let sql = "SELECT version, size FROM items WHERE tenant_id = $1 AND version > $2 AND kind = COALESCE($3, kind)
             ORDER BY version LIMIT $4";
@@ -101,13 +85,13 @@ impl Store {
     }
 
     /// Applies changes. `None`, and nothing changes, if they would grow the data past the quota.
-    pub async fn change_items(
+    pub async fn apply_changes(
         &self,
         tenant: &TenantId,
         writer: &BrowserId,
         changes: &[SyncChange],
         quota: Option<Quota>,
-    ) -> sqlx::Result<Option<Vec<PushOutcome>>> {
+    ) -> Result<Option<Vec<PushOutcome>>> {
         let mut tx = self.pool.begin().await?;
         let mut version = reserve_versions(&mut tx, tenant, changes.len() as i64).await?;
         let (mut outcomes, mut grows) = (Vec::new(), false);
@@ -134,7 +118,7 @@ impl Store {
                 (id.len() + body.map_or(0, str::len)) as i64,
                 expires_at.filter(|_| body.is_some()), body)?;
             if *kind == SyncKind::Recordings {
-                keep_or_delete_parts(&mut tx, tenant, id, body.is_some()).await?;
+                execute!(&mut *tx, if body.is_some() { KEEP_PARTS } else { DELETE_PARTS }; tenant, id)?;
             }
             outcomes.push(PushOutcome::Applied { version });
         }
@@ -151,20 +135,20 @@ impl Store {
         kind: &str,
         id: &str,
         due: Option<Timestamp>,
-    ) -> sqlx::Result<bool> {
+    ) -> Result<bool> {
         let mut tx = self.pool.begin().await?;
         let version = reserve_versions(&mut tx, tenant, 1).await? + 1;
         let sql = "UPDATE items SET version = $4, writer = '', size = $5, expires_at = NULL, body = NULL
             WHERE tenant_id = $1 AND kind = $2 AND id = $3 AND body IS NOT NULL AND COALESCE(expires_at, $7) <= $6";
-        let ended = execute!(&mut *tx, sql; tenant, kind, id, version, id.len() as i64,
+        let deleted = execute!(&mut *tx, sql; tenant, kind, id, version, id.len() as i64,
             due.unwrap_or(Timestamp(i64::MAX)), i64::MAX)?;
-        if ended > 0 && kind == SyncKind::Recordings.as_str() {
-            keep_or_delete_parts(&mut tx, tenant, id, false).await?;
+        if deleted > 0 && kind == SyncKind::Recordings.as_str() {
+            execute!(&mut *tx, DELETE_PARTS; tenant, id)?;
         }
-        tx.commit().await.map(|()| ended > 0)
+        tx.commit().await.map(|()| deleted > 0)
     }
 
-    pub(super) async fn expire_items(&self, now: Timestamp) -> sqlx::Result<()> {
+    pub(super) async fn expire_items(&self, now: Timestamp) -> Result<()> {
         let sql = "SELECT tenant_id, kind, id FROM items WHERE expires_at <= $1 LIMIT $2";
         let due: Vec<(TenantId, String, String)> =
             query_rows!(sql; now, MAX_EXPIRED_PER_SWEEP).fetch_all(&self.pool).await?;
@@ -182,7 +166,7 @@ impl Store {
         part: i64,
         bytes: &[u8],
         quota: Option<Quota>,
-    ) -> sqlx::Result<bool> {
+    ) -> Result<bool> {
         let mut tx = self.pool.begin().await?;
         reserve_versions(&mut tx, tenant, 0).await?;
         // A row costs something even when its part is empty.
@@ -197,12 +181,7 @@ impl Store {
         tx.commit().await.map(|()| true)
     }
 
-    pub async fn part(
-        &self,
-        tenant: &TenantId,
-        id: &str,
-        part: i64,
-    ) -> sqlx::Result<Option<Vec<u8>>> {
+    pub async fn part(&self, tenant: &TenantId, id: &str, part: i64) -> Result<Option<Vec<u8>>> {
         let sql = "SELECT data FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2 AND part = $3";
         let data: Option<String> =
             query_value!(sql; tenant, id, part).fetch_optional(&self.pool).await?;

@@ -1,11 +1,9 @@
 //! The hub: maps with their revisions and search words, authors, checks and reports.
 
 use serde::Serialize;
-use sqlx::{AnyConnection, AssertSqlSafe, FromRow};
 use utoipa::ToSchema;
 
-use super::Store;
-use crate::domain::{Digest, SiteMap, TenantId, Timestamp, random_id};
+use super::prelude::*;
 use crate::util::IntBool;
 
 const MAX_REVISIONS: i64 = 20;
@@ -14,7 +12,7 @@ const COUNTED_CHECKS: i64 = 10;
 /// The share of matching selectors, in thousandths, below which a map is stale. An unchecked map
 /// ranks as if it were at it.
 const STALE_THRESHOLD: i64 = 500;
-/// A word in more maps than this is not looked up: walking the maps in rank order meets it sooner.
+/// The most maps for which a search starts from a word's index. Past it, rank order is faster.
 const MAX_INDEX_HITS: i64 = 1500;
 
 #[derive(Serialize, ToSchema, FromRow)]
@@ -57,7 +55,7 @@ pub struct MapFilter {
     /// Only this tenant's maps, hidden ones included.
     pub tenant: Option<TenantId>,
     /// A domain whose maps come before all others.
-    pub first: Option<String>,
+    pub preferred_domain: Option<String>,
 }
 
 /// A reported or hidden map, with the reason that one report gives.
@@ -77,20 +75,20 @@ impl Store {
         filter: &MapFilter,
         skip: usize,
         take: usize,
-    ) -> sqlx::Result<Vec<MapSummary>> {
+    ) -> Result<Vec<MapSummary>> {
         let mut values: Vec<String> = Vec::new();
-        let mut slot = |value: &str| {
+        let mut bind = |value: &str| {
             values.push(value.to_owned());
             format!("${}", values.len())
         };
         let mut terms = vec![match &filter.tenant {
-            Some(tenant) => format!("m.tenant_id = {}", slot(tenant.0.as_str())),
+            Some(tenant) => format!("m.tenant_id = {}", bind(tenant.0.as_str())),
             None => "m.hidden_at IS NULL".to_owned(),
         }];
         for (column, value) in
             [("domain", &filter.domain), ("category", &filter.category), ("id", &filter.id)]
         {
-            terms.extend(value.as_ref().map(|value| format!("m.{column} = {}", slot(value))));
+            terms.extend(value.as_ref().map(|value| format!("m.{column} = {}", bind(value))));
         }
         let mut ranges = Vec::new();
         for word in &filter.words {
@@ -98,21 +96,21 @@ impl Store {
             let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM map_words WHERE word >= $1 AND word < $2 LIMIT $3) w";
             let count: i64 =
                 query_value!(sql; &from, &to, MAX_INDEX_HITS).fetch_one(&self.pool).await?;
-            ranges.push((count, format!("word >= {} AND word < {}", slot(&from), slot(&to))));
+            ranges.push((count, format!("word >= {} AND word < {}", bind(&from), bind(&to))));
         }
         ranges.sort();
         let is_narrow = ranges.first().is_some_and(|(count, _)| *count < MAX_INDEX_HITS);
-        terms.extend(ranges.iter().enumerate().map(|(index, (_, range))| {
-            match is_narrow && index == 0 {
+        for (index, (_, range)) in ranges.iter().enumerate() {
+            terms.push(match is_narrow && index == 0 {
                 true => format!("m.id IN (SELECT map_id FROM map_words WHERE {range})"),
                 false => {
                     format!("EXISTS (SELECT 1 FROM map_words WHERE map_id = m.id AND {range})")
                 }
-            }
-        }));
-        let first = filter.first.as_ref().filter(|_| is_narrow);
+            });
+        }
+        let first = filter.preferred_domain.as_ref().filter(|_| is_narrow);
         let first =
-            first.map_or(String::new(), |domain| format!("m.domain = {} DESC,", slot(domain)));
+            first.map_or(String::new(), |domain| format!("m.domain = {} DESC,", bind(domain)));
         let sql = format!(
             "SELECT m.id, m.domain, m.category, m.description, (SELECT handle FROM authors WHERE tenant_id = m.tenant_id) AS author,
                     m.revision, m.pages AS page_count, m.updated_at, m.checks, m.matching / 10 AS matching_percent,
@@ -125,26 +123,26 @@ impl Store {
     }
 
     /// Lists the categories of the best maps, in alphabetical order.
-    pub async fn map_categories(&self) -> sqlx::Result<Vec<String>> {
+    pub async fn map_categories(&self) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT category FROM (SELECT category FROM maps WHERE hidden_at IS NULL
             ORDER BY score DESC, updated_at DESC LIMIT 500) best WHERE category <> '' ORDER BY category LIMIT 100";
         query_value!(sql).fetch_all(&self.pool).await
     }
 
-    pub async fn map_revision(&self, id: &str, revision: i64) -> sqlx::Result<Option<SiteMap>> {
+    pub async fn map_revision(&self, id: &str, revision: i64) -> Result<Option<SiteMap>> {
         let sql = "SELECT body FROM map_revisions WHERE map_id = $1 AND revision = $2";
-        let query = query_value!(sql; id, revision);
-        let body: Option<String> = query.fetch_optional(&self.pool).await?;
+        let body: Option<String> =
+            query_value!(sql; id, revision).fetch_optional(&self.pool).await?;
         body.map(|body| serde_json::from_str(&body).map_err(sqlx::Error::decode)).transpose()
     }
 
     /// Lists a map's revisions, newest first.
-    pub async fn map_revisions(&self, id: &str) -> sqlx::Result<Vec<MapRevision>> {
+    pub async fn map_revisions(&self, id: &str) -> Result<Vec<MapRevision>> {
         let sql = "SELECT revision, created_at FROM map_revisions WHERE map_id = $1 ORDER BY revision DESC";
         query_rows!(sql; id).fetch_all(&self.pool).await
     }
 
-    pub async fn publish_map(&self, tenant: &TenantId, map: &SiteMap) -> sqlx::Result<()> {
+    pub async fn publish_map(&self, tenant: &TenantId, map: &SiteMap) -> Result<()> {
         let (now, selectors) = (Timestamp::now(), map.selector_digest());
         let body = serde_json::to_string(map).map_err(|error| sqlx::Error::Encode(error.into()))?;
         let mut tx = self.pool.begin().await?;
@@ -178,7 +176,7 @@ impl Store {
     }
 
     /// Deletes a tenant's map. A hidden one keeps an empty row, to stop it being published again.
-    pub async fn withdraw_map(&self, tenant: &TenantId, domain: &str) -> sqlx::Result<bool> {
+    pub async fn withdraw_map(&self, tenant: &TenantId, domain: &str) -> Result<bool> {
         let mut tx = self.pool.begin().await?;
         let sql = "UPDATE maps SET description = '', category = '', pages = 0 WHERE tenant_id = $1 AND domain = $2 RETURNING id";
         let found: Option<String> =
@@ -190,13 +188,13 @@ impl Store {
         tx.commit().await.map(|()| true)
     }
 
-    pub async fn handle(&self, tenant: &TenantId) -> sqlx::Result<Option<String>> {
+    pub async fn author_handle(&self, tenant: &TenantId) -> Result<Option<String>> {
         let sql = "SELECT handle FROM authors WHERE tenant_id = $1";
         query_value!(sql; tenant).fetch_optional(&self.pool).await
     }
 
     /// Sets a tenant's handle. False if another tenant has it.
-    pub async fn set_handle(&self, tenant: &TenantId, handle: &str) -> sqlx::Result<bool> {
+    pub async fn set_author_handle(&self, tenant: &TenantId, handle: &str) -> Result<bool> {
         let sql =
             "INSERT INTO authors VALUES ($1, $2) ON CONFLICT (tenant_id) DO UPDATE SET handle = $2";
         match execute!(&self.pool, sql; tenant, handle) {
@@ -212,7 +210,7 @@ impl Store {
         selectors: &Digest,
         tenant: &TenantId,
         matching: i64,
-    ) -> sqlx::Result<bool> {
+    ) -> Result<bool> {
         let mut tx = self.pool.begin().await?;
         // Writing the row also makes checks of one map take turns.
         let sql = "UPDATE maps SET checks = checks WHERE id = $1 AND selectors = $2";
@@ -226,14 +224,14 @@ impl Store {
         tx.commit().await.map(|()| true)
     }
 
-    pub async fn report_map(&self, id: &str, tenant: &TenantId, reason: &str) -> sqlx::Result<u64> {
+    pub async fn report_map(&self, id: &str, tenant: &TenantId, reason: &str) -> Result<u64> {
         let sql = "INSERT INTO map_reports VALUES ($1, $2, $3, $4)
             ON CONFLICT (map_id, tenant_id) DO UPDATE SET reason = $3, created_at = $4";
         execute!(&self.pool, sql; id, tenant, reason, Timestamp::now())
     }
 
     /// Lists each report, and each hidden map that has none.
-    pub async fn moderated_maps(&self) -> sqlx::Result<Vec<ModeratedMap>> {
+    pub async fn moderated_maps(&self) -> Result<Vec<ModeratedMap>> {
         let sql = "SELECT m.id, m.domain, m.tenant_id, m.hidden_at, r.reason
             FROM maps m LEFT JOIN map_reports r ON r.map_id = m.id
             WHERE m.hidden_at IS NOT NULL OR r.reason IS NOT NULL ORDER BY m.domain, m.id, r.created_at";
@@ -241,7 +239,7 @@ impl Store {
     }
 
     /// Hides a map, or shows it and dismisses its reports. False if there is no such map.
-    pub async fn set_map_hidden(&self, id: &str, is_hidden: bool) -> sqlx::Result<bool> {
+    pub async fn set_map_hidden(&self, id: &str, is_hidden: bool) -> Result<bool> {
         let at = is_hidden.then(Timestamp::now);
         let found = execute!(&self.pool, "UPDATE maps SET hidden_at = $2 WHERE id = $1"; id, at)?;
         if !is_hidden {
@@ -254,7 +252,7 @@ impl Store {
 
 /// Recomputes a map's score: the mean of its latest checks and one at the threshold, so that
 /// several checks outrank a single one.
-pub(super) async fn rescore(tx: &mut AnyConnection, id: &str) -> sqlx::Result<()> {
+pub(super) async fn rescore(tx: &mut AnyConnection, id: &str) -> Result<()> {
     let sql = "SELECT matching FROM map_checks WHERE map_id = $1 ORDER BY created_at DESC LIMIT $2";
     let latest: Vec<i64> = query_value!(sql; id, COUNTED_CHECKS).fetch_all(&mut *tx).await?;
     let (sum, count) = (latest.iter().sum::<i64>(), latest.len() as i64);

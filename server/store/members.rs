@@ -2,32 +2,33 @@
 
 use super::browsers::expire_pairings;
 use super::items::reserve_versions;
-use super::pairings::{self, Redeemed};
-use super::{Store, tenants};
-use crate::domain::{Browser, BrowserId, Digest, PairingPurpose, TenantId, Timestamp};
+use super::pairings::{self, RedeemError};
+use super::prelude::*;
+use super::tenants;
 
-const MAX_BROWSERS: i64 = 20;
+pub const MAX_BROWSERS: i64 = 20;
 
-/// The result of joining a tenant. Only `Done` uses the code up.
+/// The result of joining a tenant. Only `Joined` uses the code up.
 pub enum JoinOutcome {
-    Done,
-    Already,
-    Full(i64),
+    Joined,
+    AlreadyJoined,
+    Full,
+    /// Both tenants have published a map or a pack for this site.
     SameMap(String),
 }
 
-async fn count_browsers(tx: &mut sqlx::AnyConnection, tenant: &TenantId) -> sqlx::Result<i64> {
+async fn count_browsers(tx: &mut AnyConnection, tenant: &TenantId) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM browsers WHERE tenant_id = $1";
     query_value!(sql; tenant).fetch_one(tx).await
 }
 
 /// Moves a browser to another tenant. Clears `reads_data`, which was granted for the old one.
 async fn move_browser(
-    tx: &mut sqlx::AnyConnection,
+    tx: &mut AnyConnection,
     browser: &BrowserId,
     from: &TenantId,
     to: &TenantId,
-) -> sqlx::Result<bool> {
+) -> Result<bool> {
     execute!(&mut *tx, "UPDATE grants SET reads_data = 0 WHERE browser_id = $1"; browser)?;
     expire_pairings(&mut *tx, browser, Some(PairingPurpose::Join)).await?;
     let sql = "UPDATE browsers SET tenant_id = $3 WHERE id = $1 AND tenant_id = $2";
@@ -35,32 +36,29 @@ async fn move_browser(
 }
 
 impl Store {
+    /// Moves a browser to the tenant that made a code. The last to leave takes the data along.
     pub async fn join_tenant(
         &self,
         browser: &Browser,
         code: &Digest,
-    ) -> sqlx::Result<Redeemed<JoinOutcome>> {
+    ) -> Result<JoinOutcome, RedeemError> {
         let mut tx = self.pool.begin().await?;
-        let inviter = match pairings::claim(&mut tx, code, true).await? {
-            Ok((inviter, _)) => inviter,
-            Err(error) => return Ok(Err(error)),
-        };
+        let (inviter, _) = pairings::claim(&mut tx, code, true).await?;
         let (from, to) = (&browser.tenant, &inviter.tenant);
         if from == to {
-            return Ok(Ok(JoinOutcome::Already));
+            return Ok(JoinOutcome::AlreadyJoined);
         }
         let versions = reserve_versions(&mut tx, from, 0).await?;
         let offset = reserve_versions(&mut tx, to, versions).await?;
         if count_browsers(&mut tx, to).await? >= MAX_BROWSERS {
-            return Ok(Ok(JoinOutcome::Full(MAX_BROWSERS)));
+            return Ok(JoinOutcome::Full);
         }
         move_browser(&mut tx, &browser.id, from, to).await?;
         if count_browsers(&mut tx, from).await? == 0 {
             let sql = "SELECT domain FROM maps WHERE tenant_id = $1 INTERSECT SELECT domain FROM maps WHERE tenant_id = $2
                 UNION SELECT a.origin FROM packs a JOIN packs b ON a.origin = b.origin WHERE a.tenant_id = $1 AND b.tenant_id = $2";
-            let shared = query_value!(sql; from, to);
-            if let Some(domain) = shared.fetch_optional(&mut *tx).await? {
-                return Ok(Ok(JoinOutcome::SameMap(domain)));
+            if let Some(domain) = query_value!(sql; from, to).fetch_optional(&mut *tx).await? {
+                return Ok(JoinOutcome::SameMap(domain));
             }
             for statement in [
                 "UPDATE maps SET tenant_id = $2 WHERE tenant_id = $1",
@@ -77,11 +75,11 @@ impl Store {
             execute!(&mut *tx, sql; from, to, offset)?;
             tenants::delete(&mut tx, from).await?;
         }
-        tx.commit().await.map(|()| Ok(JoinOutcome::Done))
+        Ok(tx.commit().await.map(|()| JoinOutcome::Joined)?)
     }
 
     /// Moves a browser to a new tenant. False if it is not this tenant's, or is its only one.
-    pub async fn leave_tenant(&self, tenant: &TenantId, browser: &BrowserId) -> sqlx::Result<bool> {
+    pub async fn leave_tenant(&self, tenant: &TenantId, browser: &BrowserId) -> Result<bool> {
         let (mut tx, new_tenant) = (self.pool.begin().await?, TenantId::random());
         reserve_versions(&mut tx, tenant, 0).await?;
         let sql = "INSERT INTO tenants (id, created_at) VALUES ($1, $2)";

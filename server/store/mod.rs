@@ -28,6 +28,7 @@ pub mod maps;
 pub mod members;
 pub mod packs;
 pub mod pairings;
+mod prelude;
 mod revocations;
 pub mod stats;
 pub mod telemetry;
@@ -45,7 +46,7 @@ use crate::config::Config;
 use crate::domain::Timestamp;
 use crate::util::files::create_private_folder;
 
-/// How long a wrong code counts.
+/// How long a wrong pairing code counts against the limits on guessing.
 pub const GUESS_WINDOW: Duration = Duration::from_secs(5 * 60);
 const FILE_NAME: &str = "fsb.db";
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -53,13 +54,14 @@ const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(500);
 /// For this long after it expires, a code is still answered with "expired" or "already used".
 const PAIRING_RETENTION: Duration = Duration::from_secs(60 * 60);
-/// A node that was cut off from the database for longer than this may miss a revocation.
+/// How long revocations are kept. A node cut off from the database for longer may miss one.
 const REVOCATION_RETENTION: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Clone)]
 pub struct Store {
     pool: AnyPool,
-    location: String,
+    /// Where the data is, in words that hold no secret.
+    pub location: String,
 }
 
 impl Store {
@@ -95,16 +97,9 @@ impl Store {
             }
             (None, None) => return Err(anyhow!("this user has no home folder: set FSB_DATA_DIR")),
         };
-        let pool = pool(&url, config.database_connections).await;
-        Ok(Self {
-            pool: pool.with_context(|| format!("cannot open the data in {location}"))?,
-            location,
-        })
-    }
-
-    /// Where the data is, in words that hold no secret.
-    pub fn location(&self) -> &str {
-        &self.location
+        let pool = open_pool(&url, config.database_connections).await;
+        let pool = pool.with_context(|| format!("cannot open the data in {location}"))?;
+        Ok(Self { pool, location })
     }
 
     pub async fn close(&self) {
@@ -143,7 +138,7 @@ impl Store {
     }
 }
 
-pub async fn pool(url: &str, connections: u32) -> sqlx::Result<AnyPool> {
+pub async fn open_pool(url: &str, connections: u32) -> sqlx::Result<AnyPool> {
     sqlx::any::install_default_drivers();
     let options = AnyPoolOptions::new().max_connections(connections);
     options.acquire_timeout(ACQUIRE_TIMEOUT).max_lifetime(CONNECTION_LIFETIME).connect(url).await

@@ -1,11 +1,9 @@
 //! The hub's capability packs.
 
 use serde::Serialize;
-use sqlx::{AssertSqlSafe, FromRow};
 use utoipa::ToSchema;
 
-use super::Store;
-use crate::domain::{Pack, TenantId, Timestamp, random_id, tokenize};
+use super::prelude::*;
 
 #[derive(Serialize, ToSchema, FromRow)]
 #[serde(rename_all = "camelCase")]
@@ -30,7 +28,7 @@ impl Store {
         wanted: &[String],
         skip: usize,
         take: usize,
-    ) -> sqlx::Result<Vec<PackSummary>> {
+    ) -> Result<Vec<PackSummary>> {
         let terms: String =
             (0..wanted.len()).map(|at| format!(" AND words LIKE ${}", at + 2)).collect();
         let sql = format!(
@@ -45,12 +43,12 @@ impl Store {
         query.fetch_all(&self.pool).await
     }
 
-    pub async fn pack_body(&self, id: &str) -> sqlx::Result<Option<String>> {
+    pub async fn pack_body(&self, id: &str) -> Result<Option<String>> {
         let sql = "SELECT body FROM packs WHERE id = $1 AND hidden_at IS NULL";
         query_value!(sql; id).fetch_optional(&self.pool).await
     }
 
-    pub async fn count_other_packs(&self, tenant: &TenantId, origin: &str) -> sqlx::Result<i64> {
+    pub async fn count_other_packs(&self, tenant: &TenantId, origin: &str) -> Result<i64> {
         let sql = "SELECT COUNT(*) FROM packs WHERE tenant_id = $1 AND origin <> $2";
         query_value!(sql; tenant, origin).fetch_one(&self.pool).await
     }
@@ -61,7 +59,7 @@ impl Store {
         tenant: &TenantId,
         pack: &Pack,
         body: &str,
-    ) -> sqlx::Result<Option<String>> {
+    ) -> Result<Option<String>> {
         let Pack { origin, name, description, public_key, recipes, .. } = pack;
         let index = format!(" {}", tokenize(&format!("{origin} {name} {description}")).join(" "));
         let sql = "INSERT INTO packs (id, tenant_id, origin, name, description, public_key, recipes, revision, updated_at, words, body)
@@ -76,12 +74,12 @@ impl Store {
     }
 
     /// Deletes a tenant's pack. A hidden one stays, or its author could publish it again.
-    pub async fn withdraw_pack(&self, tenant: &TenantId, id: &str) -> sqlx::Result<bool> {
+    pub async fn withdraw_pack(&self, tenant: &TenantId, id: &str) -> Result<bool> {
         let sql = "DELETE FROM packs WHERE tenant_id = $1 AND id = $2 AND hidden_at IS NULL";
         Ok(execute!(&self.pool, sql; tenant, id)? > 0)
     }
 
-    pub async fn set_pack_hidden(&self, id: &str, is_hidden: bool) -> sqlx::Result<bool> {
+    pub async fn set_pack_hidden(&self, id: &str, is_hidden: bool) -> Result<bool> {
         let at = is_hidden.then(Timestamp::now);
         Ok(execute!(&self.pool, "UPDATE packs SET hidden_at = $2 WHERE id = $1"; id, at)? > 0)
     }

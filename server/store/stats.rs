@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
-use sqlx::FromRow;
 
-use super::Store;
+use super::prelude::*;
 use crate::domain::telemetry::ACTIVE_WINDOW;
-use crate::domain::{DAY, Timestamp};
+use crate::observe::metrics::Activity;
 
 /// A node that has not reported for this long no longer counts.
 const NODE_LIFETIME: Duration = Duration::from_secs(10);
@@ -41,18 +40,18 @@ pub struct LiveTotals {
 
 impl Store {
     /// Returns each day's totals, oldest first. The last two come from each install's own rows.
-    pub async fn day_totals(&self, now: Timestamp) -> sqlx::Result<Vec<DayTotals>> {
+    pub async fn day_totals(&self, now: Timestamp) -> Result<Vec<DayTotals>> {
         let sql = "SELECT day, installs, tokens_in + tokens_out AS tokens, active_agents AS agents,
                    COALESCE(reporting_installs, installs) AS reporting FROM daily_totals";
-        let closed: Vec<DayTotals> = query_rows!(sql).fetch_all(&self.pool).await?;
+        let rolled_up: Vec<DayTotals> = query_rows!(sql).fetch_all(&self.pool).await?;
         let sql = "SELECT day, COUNT(*) AS installs, CAST(SUM(tokens_in + tokens_out) AS BIGINT) AS tokens,
                    CAST(CASE WHEN SUM(reports_agents) > 0 THEN SUM(most_agents) END AS BIGINT) AS agents,
                    CAST(SUM(reports_agents) AS BIGINT) AS reporting
             FROM daily_installs WHERE day >= $1 AND (day >= $2 OR day NOT IN (SELECT day FROM daily_totals)) GROUP BY day";
-        let open: Vec<DayTotals> = query_rows!(sql; (now - DAY * 7).day(), (now - DAY).day())
+        let recent: Vec<DayTotals> = query_rows!(sql; (now - DAY * 7).day(), (now - DAY).day())
             .fetch_all(&self.pool)
             .await?;
-        let by_day = closed.into_iter().chain(open).map(|totals| (totals.day.clone(), totals));
+        let by_day = rolled_up.into_iter().chain(recent).map(|totals| (totals.day.clone(), totals));
         let mut days = BTreeMap::new();
         days.extend(by_day);
         let sql = "SELECT day, frames, most_browsers FROM daily_relay";
@@ -66,36 +65,33 @@ impl Store {
     }
 
     /// A day's installs by MCP client, and by region.
-    pub async fn breakdowns(&self, day: &str) -> sqlx::Result<[Groups; 2]> {
+    pub async fn breakdowns(&self, day: &str) -> Result<[Groups; 2]> {
         #[derive(Deserialize)]
-        struct Stored {
+        struct StoredGroup {
             #[serde(alias = "mcp_client")]
             region: String,
             uniq: i64,
         }
 
         let sql = "SELECT mcp_clients, regions FROM daily_totals WHERE day = $1";
-        let closed: Option<(String, String)> =
+        let rolled_up: Option<(String, String)> =
             query_rows!(sql; day).fetch_optional(&self.pool).await?;
         let sql = "SELECT client, COUNT(*) FROM daily_clients WHERE day = $1 GROUP BY client";
-        let clients = query_rows!(sql; day);
+        let clients: Groups = query_rows!(sql; day).fetch_all(&self.pool).await?;
         let sql = "SELECT region, COUNT(*) FROM daily_installs WHERE day = $1 AND region IS NOT NULL GROUP BY region";
-        let regions = query_rows!(sql; day);
-        let open = [clients.fetch_all(&self.pool).await?, regions.fetch_all(&self.pool).await?];
+        let regions = query_rows!(sql; day).fetch_all(&self.pool).await?;
         let read = |json: String| {
-            let list: Vec<Stored> = serde_json::from_str(&json).unwrap_or_default();
+            let list: Vec<StoredGroup> = serde_json::from_str(&json).unwrap_or_default();
             list.into_iter().map(|group| (group.region, group.uniq)).collect()
         };
-        Ok(closed
-            .filter(|_| open[0].is_empty())
-            .map_or(open, |(clients, regions)| [clients, regions].map(read)))
+        let rolled_up = rolled_up.filter(|_| clients.is_empty());
+        Ok(rolled_up.map_or([clients, regions], |(clients, regions)| [clients, regions].map(read)))
     }
 
-    pub async fn live_totals(&self, now: Timestamp) -> sqlx::Result<LiveTotals> {
+    pub async fn live_totals(&self, now: Timestamp) -> Result<LiveTotals> {
         let since = now - ACTIVE_WINDOW;
         let sql = "SELECT region, COUNT(*) FROM live_installs WHERE seen_at > $1 GROUP BY region";
-        let regions = query_rows!(sql; since);
-        let regions = regions.fetch_all(&self.pool).await?;
+        let regions = query_rows!(sql; since).fetch_all(&self.pool).await?;
         let sql = "SELECT COUNT(agents) AS reporting, CAST(COALESCE(SUM(agents), 0) AS BIGINT) AS agents,
                    (SELECT CAST(COALESCE(SUM(tokens), 0) AS BIGINT) FROM events WHERE happened_at > $2) AS tokens_24h,
                    (SELECT COUNT(DISTINCT install_id) FROM daily_installs WHERE day > $3) AS users_365d,
@@ -110,13 +106,8 @@ impl Store {
     }
 
     /// Records a node's open sockets, and the frames that it has sent since its last report.
-    pub async fn report_node(
-        &self,
-        node: &str,
-        browsers: i64,
-        viewers: i64,
-        frames: i64,
-    ) -> sqlx::Result<()> {
+    pub async fn report_node(&self, node: &str, activity: Activity) -> Result<()> {
+        let Activity { browsers, viewers, frames } = activity;
         let now = Timestamp::now();
         let mut tx = self.pool.begin().await?;
         let sql = "INSERT INTO nodes VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET seen_at = $2, browsers = $3, viewers = $4";

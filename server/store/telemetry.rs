@@ -1,10 +1,7 @@
 //! Stores telemetry, erases it, and rolls it up into daily totals.
 
-use sqlx::FromRow;
-
-use super::Store;
+use super::prelude::*;
 use crate::domain::telemetry::{ACTIVE_WINDOW, TelemetryEvent, UNKNOWN};
-use crate::domain::{DAY, Digest, Timestamp};
 
 pub struct EventBatch<'a> {
     pub install: &'a str,
@@ -22,7 +19,7 @@ pub struct BudgetUse {
 }
 
 impl Store {
-    pub async fn event_owner(&self, id: &str) -> sqlx::Result<Option<String>> {
+    pub async fn event_owner(&self, id: &str) -> Result<Option<String>> {
         let sql = "SELECT install_id FROM events WHERE id = $1";
         query_value!(sql; id).fetch_optional(&self.pool).await
     }
@@ -32,7 +29,7 @@ impl Store {
         sender: &Digest,
         install: &str,
         now: Timestamp,
-    ) -> sqlx::Result<BudgetUse> {
+    ) -> Result<BudgetUse> {
         let sql = "SELECT COUNT(CASE WHEN install_id <> $2 THEN 1 END) AS other_installs, CAST(COALESCE(SUM(tokens), 0) AS BIGINT) AS tokens,
                    (SELECT CAST(COALESCE(SUM(events), 0) AS BIGINT) FROM telemetry_budgets WHERE install_id = $2 AND day = $3) AS events
             FROM telemetry_budgets WHERE sender = $1";
@@ -40,7 +37,7 @@ impl Store {
     }
 
     /// Stores a batch, and returns how many of its events were new.
-    pub async fn add_events(&self, batch: EventBatch<'_>, now: Timestamp) -> sqlx::Result<u64> {
+    pub async fn add_events(&self, batch: EventBatch<'_>, now: Timestamp) -> Result<u64> {
         let EventBatch { install, sender, region, events } = batch;
         let newest = events.iter().max_by_key(|event| event.at);
         let newest = newest.filter(|event| event.at > now - ACTIVE_WINDOW);
@@ -77,12 +74,12 @@ impl Store {
         tx.commit().await.map(|()| inserted)
     }
 
-    pub async fn forget_install(&self, install: &str) -> sqlx::Result<()> {
+    pub async fn forget_install(&self, install: &str) -> Result<()> {
         let mut tx = self.pool.begin().await?;
         for table in
             ["live_installs", "events", "daily_installs", "daily_clients", "telemetry_budgets"]
         {
-            let delete = sqlx::AssertSqlSafe(format!("DELETE FROM {table} WHERE install_id = $1"));
+            let delete = AssertSqlSafe(format!("DELETE FROM {table} WHERE install_id = $1"));
             execute!(&mut *tx, delete; install)?;
         }
         tx.commit().await
@@ -90,7 +87,7 @@ impl Store {
 
     /// Totals the days before yesterday, and deletes what has expired. Every statement can be
     /// repeated, so any number of nodes may run this at once.
-    pub async fn roll_up_telemetry(&self, now: Timestamp) -> sqlx::Result<()> {
+    pub async fn roll_up_telemetry(&self, now: Timestamp) -> Result<()> {
         let (pool, today) = (&self.pool, now.day());
         let sql = "SELECT DISTINCT day FROM daily_installs WHERE day < $1 AND day NOT IN (SELECT day FROM daily_totals)";
         let open: Vec<String> = query_value!(sql; (now - DAY).day()).fetch_all(pool).await?;

@@ -1,10 +1,8 @@
 //! Tenants as an operator sees them.
 
-use sqlx::FromRow;
-
 use super::browsers::expire_pairings;
-use super::{Store, maps, revocations};
-use crate::domain::{BrowserId, Revocation, TenantId, Timestamp};
+use super::prelude::*;
+use super::{maps, revocations};
 
 #[derive(FromRow)]
 pub struct TenantSummary {
@@ -27,7 +25,7 @@ pub enum TenantAction {
 
 impl Store {
     /// A page of tenants, with a row for each browser, in the order of their ids.
-    pub async fn tenants_after(&self, after: &str) -> sqlx::Result<Vec<TenantSummary>> {
+    pub async fn tenants_after(&self, after: &str) -> Result<Vec<TenantSummary>> {
         let sql = "SELECT t.id, b.id AS browser, b.name, t.created_at, t.suspended_at, t.expires_at,
                        (SELECT COUNT(*) FROM grants g WHERE g.browser_id = b.id) AS grants
                 FROM tenants t JOIN browsers b ON b.tenant_id = t.id
@@ -40,7 +38,7 @@ impl Store {
         &self,
         id: &str,
         action: TenantAction,
-    ) -> sqlx::Result<Option<Vec<Revocation>>> {
+    ) -> Result<Option<Vec<Revocation>>> {
         let sql = "SELECT tenant_id, id FROM browsers
             WHERE tenant_id = COALESCE((SELECT tenant_id FROM browsers WHERE id = $1), $1)";
         let rows: Vec<(TenantId, BrowserId)> = query_rows!(sql; id).fetch_all(&self.pool).await?;
@@ -52,17 +50,17 @@ impl Store {
         if matches!(action, TenantAction::Delete) {
             delete(&mut tx, tenant).await?;
         }
-        let mut ended = Vec::new();
+        let mut recorded = Vec::new();
         for (_, browser) in rows.iter().filter(|_| !matches!(action, TenantAction::Resume)) {
             expire_pairings(&mut *tx, browser, None).await?;
-            ended.push(revocations::record(&mut tx, browser.clone(), None).await?);
+            recorded.push(revocations::record(&mut tx, browser.clone(), None).await?);
         }
-        tx.commit().await.map(|()| Some(ended))
+        tx.commit().await.map(|()| Some(recorded))
     }
 }
 
 /// Deletes a tenant with all that it owns, and rescores the maps that it had checked.
-pub(super) async fn delete(tx: &mut sqlx::AnyConnection, tenant: &TenantId) -> sqlx::Result<()> {
+pub(super) async fn delete(tx: &mut AnyConnection, tenant: &TenantId) -> Result<()> {
     let sql = "SELECT map_id FROM map_checks WHERE tenant_id = $1";
     let checked: Vec<String> = query_value!(sql; tenant).fetch_all(&mut *tx).await?;
     execute!(&mut *tx, "DELETE FROM tenants WHERE id = $1"; tenant)?;

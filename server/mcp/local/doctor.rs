@@ -1,8 +1,8 @@
 //! Diagnosis: the first layer between a client and a page that fails, and its fix.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fmt};
 
 use serde::Serialize;
 use serde_json::{Value, json};

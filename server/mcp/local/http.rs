@@ -1,7 +1,6 @@
 //! `fsb mcp serve`: Streamable HTTP for programs on this machine. Each session is one agent.
 
 use std::collections::HashMap;
-use std::env;
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
@@ -55,7 +54,7 @@ pub async fn serve(settings: Settings, address: SocketAddr) -> anyhow::Result<()
     let config = StreamableHttpServerConfig::default()
         .with_sse_retry(None)
         .with_max_request_body_bytes(MAX_BODY_BYTES)
-        // `guard` checks the host of every route.
+        // `refuse_web_pages` checks the host of every route.
         .disable_allowed_hosts();
     let source = local.clone();
     let service =
@@ -63,9 +62,9 @@ pub async fn serve(settings: Settings, address: SocketAddr) -> anyhow::Result<()
     let endpoint =
         Endpoint { local: local.clone(), service, sessions, last_used: Mutex::default() };
     let router = Router::new()
-        .route("/mcp", get(mcp).post(mcp).delete(mcp).options(StatusCode::NO_CONTENT))
+        .route("/mcp", get(handle).post(handle).delete(handle).options(StatusCode::NO_CONTENT))
         .route("/health", get(health))
-        .layer(from_fn(guard))
+        .layer(from_fn(refuse_web_pages))
         .with_state(Arc::new(endpoint));
     let greeting = format!("FSB's MCP server is at http://{}/mcp", listener.local_addr()?);
     let serving = async {
@@ -77,7 +76,7 @@ pub async fn serve(settings: Settings, address: SocketAddr) -> anyhow::Result<()
 }
 
 /// Refuses requests from web pages, which name their origin: no page may drive the browser.
-async fn guard(request: Request, next: Next) -> Response {
+async fn refuse_web_pages(request: Request, next: Next) -> Response {
     let why = match request.headers() {
         headers if headers.contains_key(ORIGIN) => "requests with an Origin header are refused",
         headers if !loopback::is_own_host(headers) => "the Host header must name this machine",
@@ -88,10 +87,10 @@ async fn guard(request: Request, next: Next) -> Response {
     (StatusCode::FORBIDDEN, Json(error)).into_response()
 }
 
-async fn mcp(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
-    let named = session_in(request.headers());
+async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+    let named = session_id(request.headers());
     let mut response = endpoint.service.handle(request).await.into_response();
-    if let Some(session) = session_in(response.headers()).or(named) {
+    if let Some(session) = session_id(response.headers()).or(named) {
         endpoint.record_use(session).await;
     } else if response.status() == StatusCode::UNPROCESSABLE_ENTITY {
         // The specification's status for a missing session.
@@ -100,7 +99,7 @@ async fn mcp(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Respons
     response
 }
 
-fn session_in(headers: &HeaderMap) -> Option<Arc<str>> {
+fn session_id(headers: &HeaderMap) -> Option<Arc<str>> {
     headers.get("mcp-session-id")?.to_str().ok().map(Arc::from)
 }
 

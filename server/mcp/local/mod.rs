@@ -27,11 +27,11 @@ pub struct LocalServer {
 }
 
 impl LocalServer {
-    pub fn start(settings: Settings, idle_limit: Duration) -> anyhow::Result<Self> {
+    pub fn start(settings: Settings, idle_timeout: Duration) -> anyhow::Result<Self> {
         let catalog = Arc::new(Catalog::load(&settings.files)?);
         tokio::spawn(local_files::keep_sweeping());
         let agents =
-            Agents::start(BridgePeer::join(settings.bridge_port, settings.pin), idle_limit);
+            Agents::start(BridgePeer::join(settings.bridge_port, settings.pin), idle_timeout);
         Ok(Self { agents, catalog, profile: settings.profile })
     }
 

@@ -1,8 +1,9 @@
 //! The `/mcp` route of the relay. It keeps no session, so any node takes any request: an agent is
 //! its grant, and each call finds the browser through the browser's room.
 
+mod transport;
+
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
@@ -14,21 +15,16 @@ use clap::ValueEnum;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
-use serde_json::value::RawValue;
-use serde_json::{Value, json};
-use tokio::time::timeout;
+use serde_json::Value;
 
+use self::transport::RelayTransport;
 use super::session::Session;
 use super::session::catalog::{Catalog, Profile};
-use super::session::transport::{NoReply, Reply, Request, Transport, raw};
 use crate::error::{ApiError, ApiResult};
 use crate::http::extract::{Params, RawBody, header};
-use crate::limits::{Address, SocketPermit};
-use crate::relay::remote_call::{CallError, RemoteAgent};
+use crate::limits::Address;
+use crate::relay::remote_call::RemoteAgent;
 use crate::state::App;
-
-/// How long a call waits for an offline browser: enough for an extension that is just redialling.
-const ONLINE_WAIT: Duration = Duration::from_secs(3);
 
 impl FromRequestParts<App> for RemoteAgent {
     type Rejection = Response;
@@ -50,7 +46,7 @@ pub struct Options {
     profile: Option<String>,
 }
 
-/// What the route itself reads of a JSON-RPC message.
+/// The fields of a JSON-RPC message that the route itself reads.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct JsonRpcHead {
@@ -101,7 +97,7 @@ pub async fn serve(
     let catalog = catalog(&app)?;
     let new_session =
         move || Ok(Session::new(catalog.clone(), profile, agent_id.clone(), transport.clone()));
-    // The token is the defence: a page that rebinds a name to this server does not have it.
+    // The host needs no check: a page that rebinds a name to this server does not have the token.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
         .with_legacy_session_mode(false)
@@ -110,7 +106,7 @@ pub async fn serve(
         StreamableHttpService::new(new_session, Arc::new(NeverSessionManager::default()), config);
     let request = axum::http::Request::from_parts(parts, Body::from(body));
     let mut response = service.handle(request).await.into_response();
-    // Or nginx holds progress back.
+    // Without this header, nginx holds progress back.
     response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
     Ok(response)
 }
@@ -122,82 +118,4 @@ fn catalog(app: &App) -> anyhow::Result<Arc<Catalog>> {
     }
     let catalog = Catalog::load(&app.files)?;
     Ok(LOADED.get_or_init(|| Arc::new(catalog)).clone())
-}
-
-/// Carries one HTTP request's call to the browser.
-struct RelayTransport {
-    agent: RemoteAgent,
-    /// The JSON-RPC id.
-    id: Value,
-    /// A call holds its connection open, so it counts as a socket.
-    _permit: SocketPermit,
-}
-
-#[derive(Deserialize)]
-struct Envelope {
-    #[serde(rename = "type")]
-    kind: String,
-    payload: Box<RawValue>,
-}
-
-impl RelayTransport {
-    /// Asks the browser to stop a call, which may be running through another node.
-    async fn cancel(&self, id: &Value) {
-        let body = json!({ "type": "mcp:cancel", "id": id, "payload": {} }).to_string();
-        // With no browser to hear it, the call has already ended.
-        if let Ok(mut call) = self.agent.call(body.as_bytes(), ONLINE_WAIT).await {
-            timeout(ONLINE_WAIT, call.reply()).await.ok();
-        }
-    }
-}
-
-/// Converts a failed call to a `NoReply`, or to an error reply in the extension's own form.
-fn error_reply(error: CallError, was_sent: bool) -> Result<Reply, NoReply> {
-    let (code, next) = match error {
-        CallError::Lost if was_sent => return Err(NoReply::Lost),
-        CallError::Lost | CallError::Offline => return Err(NoReply::Offline),
-        CallError::TimedOut => return Err(NoReply::TimedOut),
-        CallError::Stock => ("EXTENSION_UNSUPPORTED", "Ask its owner for this server's extension."),
-        CallError::Busy => ("BROWSER_BUSY", "Try again when a call has ended."),
-        CallError::TooLarge => ("CALL_TOO_LARGE", "Send it in smaller parts."),
-        CallError::Revoked => ("ACCESS_REVOKED", "Stop, and ask the browser's owner."),
-        CallError::Expired => ("ACCESS_EXPIRED", "Ask the browser's owner for new access."),
-        CallError::BadReply => ("REPLY_UNREADABLE", "Read the page, and ask for less at once."),
-    };
-    let payload = json!({
-        "success": false,
-        "errorCode": code,
-        "error": error.to_string(),
-        "next": next,
-        "mayHaveExecuted": was_sent && error != CallError::Busy,
-        "retryable": error == CallError::Busy,
-    });
-    Ok(Reply { payload: raw(&payload), is_error: true })
-}
-
-impl Transport for Arc<RelayTransport> {
-    const IS_LOCAL: bool = false;
-    const OFFLINE_ADVICE: &'static str =
-        "Ask the browser's owner to start Chrome with the FSB extension, then try again.";
-
-    async fn request(&self, request: Request<'_>) -> Result<Reply, NoReply> {
-        let body = json!({ "type": request.kind, "id": self.id, "payload": request.payload });
-        let on_progress = request.on_progress;
-        let wait = request.attach_timeout.max(ONLINE_WAIT);
-        let mut call = match self.agent.call(body.to_string().as_bytes(), wait).await {
-            Ok(call) => call,
-            Err(error) => return error_reply(error, false),
-        };
-        loop {
-            let body = timeout(request.reply_timeout, call.reply()).await;
-            let message = body.map_err(|_| NoReply::TimedOut)?.and_then(|body| {
-                serde_json::from_slice::<Envelope>(&body).map_err(|_| CallError::BadReply)
-            });
-            match message {
-                Ok(Envelope { kind, payload }) if kind == "mcp:progress" => on_progress(&payload),
-                Ok(Envelope { payload, .. }) => return Ok(Reply { payload, is_error: false }),
-                Err(error) => return error_reply(error, true),
-            }
-        }
-    }
 }

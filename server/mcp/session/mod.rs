@@ -7,18 +7,11 @@ pub mod results;
 pub mod transport;
 
 use std::borrow::Cow;
-use std::env;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
-    GetPromptResult, Implementation, JsonObject, ListPromptsResult, ListResourcesResult,
-    ListToolsResult, PaginatedRequestParams, PromptMessage, ProtocolVersion,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents, Role,
-    ServerCapabilities, ServerConfig,
-};
+use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::value::RawValue;
@@ -33,26 +26,26 @@ use self::transport::{NoReply, Reply, Request, Transport};
 const TIMEOUT_MARGIN: Duration = Duration::from_secs(5);
 /// The shortest wait for a reply. The extension reports progress every 10 s while a call is queued.
 const MIN_REPLY_TIMEOUT: Duration = Duration::from_secs(15);
-/// How long an evicted worker may take to come back.
+/// How long the extension's service worker may take to come back after Chrome stops it.
 const RECOVERY_WAIT: Duration = Duration::from_secs(30);
 /// Progress frames waiting for a slow client; later ones are dropped.
 const MAX_QUEUED_PROGRESS: usize = 32;
 const MAX_NAME_LENGTH: usize = 80;
 
 type Context = RequestContext<RoleServer>;
-type Page = Option<PaginatedRequestParams>;
+type Pagination = Option<PaginatedRequestParams>;
 
-pub struct Session<B> {
+pub struct Session<T> {
     catalog: Arc<Catalog>,
     profile: Profile,
     /// Identifies the client to the extension, which gives each id its own tabs.
     agent_id: String,
-    transport: B,
+    transport: T,
     wants_logs: AtomicBool,
 }
 
-impl<B: Transport> Session<B> {
-    pub fn new(catalog: Arc<Catalog>, profile: Profile, agent_id: String, transport: B) -> Self {
+impl<T: Transport> Session<T> {
+    pub fn new(catalog: Arc<Catalog>, profile: Profile, agent_id: String, transport: T) -> Self {
         Self { catalog, profile, agent_id, transport, wants_logs: AtomicBool::new(true) }
     }
 
@@ -87,6 +80,7 @@ impl<B: Transport> Session<B> {
         tokio::join!(sending, progress::forward(frames, &context.peer, token, wants_logs)).0
     }
 
+    /// Calls a tool. If no reply comes, it makes an error reply that says whether the tool ran.
     async fn call(&self, name: &str, mut args: JsonObject, context: &Context) -> Reply {
         let tool = self.catalog.tool(name);
         let recovery = tool.and_then(|tool| tool.recover.as_ref());
@@ -99,7 +93,7 @@ impl<B: Transport> Session<B> {
             identity[key] = id.clone();
         }
         let mut payload = json!({ "tool": name });
-        if B::IS_LOCAL
+        if T::IS_LOCAL
             && let Some(path) = tool.and_then(|tool| args.get(tool.path_argument.as_ref()?))
             && let Some(upload) =
                 local_files::inspect_upload(path.as_str().unwrap_or_default()).await
@@ -121,7 +115,7 @@ impl<B: Transport> Session<B> {
             return reply;
         }
         let is_read_only = tool.is_some_and(ToolEntry::is_read_only);
-        results::with_fields(results::no_reply::<B>(why, is_read_only), &identity)
+        results::with_fields(results::no_reply::<T>(why, is_read_only), &identity)
     }
 
     /// Asks the extension, once it is back, what became of a lost call. `None` if it does not know.
@@ -135,7 +129,7 @@ impl<B: Transport> Session<B> {
 }
 
 #[expect(deprecated, reason = "logging is part of every protocol version that is served")]
-impl<B: Transport> ServerHandler for Session<B> {
+impl<T: Transport> ServerHandler for Session<T> {
     fn get_info(&self) -> ServerConfig {
         let capabilities =
             ServerCapabilities::builder().enable_logging().enable_prompts().enable_resources();
@@ -151,17 +145,13 @@ impl<B: Transport> ServerHandler for Session<B> {
         ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE).into()
     }
 
-    async fn set_level(
-        &self,
-        request: rmcp::model::SetLevelRequestParams,
-        _: Context,
-    ) -> Result<(), ErrorData> {
-        use rmcp::model::LoggingLevel::{Debug, Info};
+    async fn set_level(&self, request: SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
+        use LoggingLevel::{Debug, Info};
         self.wants_logs.store(matches!(request.level, Debug | Info), Ordering::Relaxed);
         Ok(())
     }
 
-    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self, _: Pagination, _: Context) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(self.catalog.listed(self.profile).cloned().collect()))
     }
 
@@ -171,10 +161,14 @@ impl<B: Transport> ServerHandler for Session<B> {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let reply = self.call(&request.name, request.arguments.unwrap_or_default(), &context).await;
-        Ok(results::tool_result::<B>(reply).await.into())
+        Ok(results::tool_result::<T>(reply).await.into())
     }
 
-    async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
+    async fn list_resources(
+        &self,
+        _: Pagination,
+        _: Context,
+    ) -> Result<ListResourcesResult, ErrorData> {
         let resources = self.catalog.resources.iter().map(|entry| entry.listing.clone());
         Ok(ListResourcesResult::with_all_items(resources.collect()))
     }
@@ -191,7 +185,7 @@ impl<B: Transport> ServerHandler for Session<B> {
         let payload = json!({ "uri": uri });
         let reply =
             (self.request("mcp:resource", payload, &entry.tool, Duration::ZERO, &context).await)
-                .unwrap_or_else(|why| results::no_reply::<B>(why, true));
+                .unwrap_or_else(|why| results::no_reply::<T>(why, true));
         if let Some(text) = results::failure(&reply) {
             return Err(ErrorData::internal_error(text, None));
         }
@@ -199,7 +193,11 @@ impl<B: Transport> ServerHandler for Session<B> {
         Ok(ReadResourceResult::new(vec![contents.with_mime_type("application/json")]).into())
     }
 
-    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+    async fn list_prompts(
+        &self,
+        _: Pagination,
+        _: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
         let prompts = self.catalog.prompts.iter().map(|entry| entry.listing.clone());
         Ok(ListPromptsResult::with_all_items(prompts.collect()))
     }

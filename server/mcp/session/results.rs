@@ -5,13 +5,13 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::local_files;
-use super::transport::{NoReply, RawFields, Reply, Transport, raw};
+use super::transport::{NoReply, RawFields, Reply, Transport, to_raw_json};
 
 const READ_PAGE_ADVICE: &str =
     "Do not repeat the call yet. Read the page to see whether it took effect.";
 
 /// Makes an error reply in the extension's own form, for a request that got none.
-pub fn no_reply<B: Transport>(why: NoReply, is_read_only: bool) -> Reply {
+pub fn no_reply<T: Transport>(why: NoReply, is_read_only: bool) -> Reply {
     let (code, cause) = match why {
         NoReply::Offline => ("EXTENSION_NOT_CONNECTED", "The FSB extension is not connected"),
         NoReply::Lost => ("CONNECTION_LOST", "The connection to the browser dropped mid-call"),
@@ -19,7 +19,7 @@ pub fn no_reply<B: Transport>(why: NoReply, is_read_only: bool) -> Reply {
         NoReply::Cancelled => ("CANCELLED", "The client cancelled the call"),
     };
     let (effect, next, may_have_run) = match why {
-        NoReply::Offline => ("Nothing was sent", B::OFFLINE_ADVICE, false),
+        NoReply::Offline => ("Nothing was sent", T::OFFLINE_ADVICE, false),
         _ if is_read_only => ("The call changes nothing", "Try again.", false),
         _ => ("The action may have run", READ_PAGE_ADVICE, true),
     };
@@ -32,7 +32,7 @@ pub fn no_reply<B: Transport>(why: NoReply, is_read_only: bool) -> Reply {
         "mayHaveExecuted": may_have_run,
         "retryable": !may_have_run,
     });
-    Reply { payload: raw(&payload), is_error: true }
+    Reply { payload: to_raw_json(&payload), is_error: true }
 }
 
 /// The reply with the fields of the object `more` added.
@@ -65,7 +65,7 @@ fn describe_failure(fields: &RawFields, is_error: bool) -> Option<String> {
     Some(format!("Detected: {code}\nWhy: {why}\nNext action: {next}\n{details}"))
 }
 
-pub async fn tool_result<B: Transport>(reply: Reply) -> CallToolResult {
+pub async fn tool_result<T: Transport>(reply: Reply) -> CallToolResult {
     let mut fields = RawFields::of(&reply.payload);
     if let Some(text) = describe_failure(&fields, reply.is_error) {
         return CallToolResult::error(vec![ContentBlock::text(text)]);
@@ -81,7 +81,7 @@ pub async fn tool_result<B: Transport>(reply: Reply) -> CallToolResult {
         .and_then(|list| serde_json::from_str(list.get()).ok())
         .unwrap_or_default();
     let mut path = None;
-    if B::IS_LOCAL {
+    if T::IS_LOCAL {
         match local_files::save_screenshot(&image).await {
             Ok(saved) => path = Some(saved.to_string_lossy().into_owned()),
             Err(error) => {

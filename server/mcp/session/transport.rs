@@ -32,9 +32,9 @@ pub struct Request<'a> {
 }
 
 pub struct Reply {
-    /// Unparsed, so that its order, its depth and a page's broken text all pass through.
+    /// The JSON, left unparsed so that its key order, its depth and broken text all pass through.
     pub payload: Box<RawValue>,
-    /// It came as `mcp:error`.
+    /// Whether it came as `mcp:error`.
     pub is_error: bool,
 }
 
@@ -68,13 +68,13 @@ impl<'a> RawFields<'a> {
 
     /// Serialises the object, with the fields of the object `more` added or replaced.
     pub fn with(&self, more: &Value) -> String {
-        let more = raw(more);
+        let more = to_raw_json(more);
         let mut all = RawFields(self.0.clone());
         all.0.extend(RawFields::of(&more).0);
         serde_json::to_string(&all).unwrap_or_default()
     }
 }
 
-pub fn raw(value: &Value) -> Box<RawValue> {
+pub fn to_raw_json(value: &Value) -> Box<RawValue> {
     serde_json::value::to_raw_value(value).unwrap_or_default()
 }

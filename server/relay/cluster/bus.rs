@@ -2,13 +2,13 @@
 //! Whatever is published while Redis is away is dropped, and never sent later.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::convert::Infallible;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use futures_util::StreamExt;
 use redis::aio::{MultiplexedConnection, PubSubSink, PubSubStream};
 use tokio::sync::Notify;
@@ -19,13 +19,14 @@ use crate::util::lock;
 
 /// Starts each channel's name, as channels ignore the database number. It names the format too.
 const PREFIX: &str = "fsb1:";
-/// Past this, messages are dropped, which their receivers see as a gap.
+/// The bound on the queue. Past it, messages are dropped, which their receivers see as a gap.
 const MAX_QUEUED_BYTES: usize = 32 << 20;
 /// Messages for one channel are joined up to this size, well under what hosted Redis allows.
 const MAX_PUBLISH_BYTES: usize = 2 << 20;
 /// With nothing to send, a node writes to itself this often, to learn that Redis still delivers.
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
 const REDIS_TIMEOUT: Duration = Duration::from_secs(3);
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
 const RECONNECT_DELAY: Duration = Duration::from_millis(500);
 
 pub type NodeId = u64;
@@ -119,8 +120,8 @@ impl Bus {
         self.has_work.notify_one();
     }
 
-    /// Waits until what is queued has gone, or for `limit`.
-    pub async fn flush(&self, limit: Duration) {
+    /// Waits briefly for what is queued to go out, before the process exits.
+    pub async fn flush(&self) {
         let sent = async {
             // The first round may have begun before the last message was queued.
             for _ in 0..2 {
@@ -129,7 +130,7 @@ impl Bus {
                 round.await;
             }
         };
-        if self.is_up() && timeout(limit, sent).await.is_err() {
+        if self.is_up() && timeout(FLUSH_TIMEOUT, sent).await.is_err() {
             tracing::warn!("Redis did not take the last messages");
         }
     }
@@ -154,10 +155,7 @@ impl Bus {
         self.is_up.swap(is_up, Relaxed)
     }
 
-    async fn serve(
-        &self,
-        on_event: &impl Fn(BusEvent),
-    ) -> anyhow::Result<std::convert::Infallible> {
+    async fn serve(&self, on_event: &impl Fn(BusEvent)) -> anyhow::Result<Infallible> {
         let config = redis::AsyncConnectionConfig::new()
             .set_response_timeout(None)
             .set_connection_timeout(None);
@@ -232,11 +230,9 @@ impl Bus {
 async fn read(
     mut stream: PubSubStream,
     on_event: &impl Fn(BusEvent),
-) -> anyhow::Result<std::convert::Infallible> {
-    while let Some(message) =
-        timeout(REDIS_TIMEOUT, stream.next()).await.context("nothing arrives")?
-    {
-        on_event(BusEvent::Messages(message.get_payload_bytes()));
+) -> anyhow::Result<Infallible> {
+    loop {
+        let next = timeout(REDIS_TIMEOUT, stream.next()).await.context("nothing arrives")?;
+        on_event(BusEvent::Messages(next.context("the connection closed")?.get_payload_bytes()));
     }
-    bail!("the connection closed")
 }

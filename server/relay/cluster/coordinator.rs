@@ -13,44 +13,38 @@ use super::bus::{Bus, Channel, NodeId};
 use super::remote_viewers::RemoteViewers;
 use super::wire::{Link, Packet, RoomMessage};
 use crate::relay::protocol::LinkMessage;
-use crate::relay::registry::{Registry, SharedRoom};
+use crate::relay::registry::SharedRoom;
 use crate::relay::room::{ClusterEvent, Room};
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 /// The most heartbeats between searches for a source, which only make up for lost announcements.
-const MAX_SEARCH_PAUSE: u32 = 32;
+const MAX_SEARCH_GAP: u32 = 32;
 
-pub(super) enum Event {
+pub enum Event {
     Room(ClusterEvent),
     Received(NodeId, RoomMessage),
     Reconnected,
 }
 
 struct Coordinator {
-    registry: Arc<Registry>,
-    shared: Arc<SharedRoom>,
+    room: Arc<SharedRoom>,
     bus: Arc<Bus>,
-    /// The link to the owner, with its source's epoch.
+    /// The link to the node that owns the room, with the epoch of that node's source.
     owner: Option<(Link, i64)>,
     /// The other nodes' viewers, by link id, while this node owns the room.
     followers: HashMap<u64, RemoteViewers>,
     /// Heartbeats since this node began to search for a source, while it does.
-    search_beats: Option<u32>,
+    search_heartbeats: Option<u32>,
 }
 
-pub(super) async fn run(
-    registry: Arc<Registry>,
-    shared: Arc<SharedRoom>,
-    bus: Arc<Bus>,
-    mut events: UnboundedReceiver<Box<Event>>,
-) {
-    let (owner, followers, search_beats) = Default::default();
-    let mut coordinator = Coordinator { registry, shared, bus, owner, followers, search_beats };
+pub async fn run(room: Arc<SharedRoom>, bus: Arc<Bus>, mut events: UnboundedReceiver<Box<Event>>) {
+    let (owner, followers, search_heartbeats) = Default::default();
+    let mut coordinator = Coordinator { room, bus, owner, followers, search_heartbeats };
     let mut next_heartbeat = None;
     loop {
         let is_idle = coordinator.owner.is_none()
             && coordinator.followers.is_empty()
-            && coordinator.search_beats.is_none();
+            && coordinator.search_heartbeats.is_none();
         next_heartbeat = next_heartbeat
             .or_else(|| Some(Instant::now() + HEARTBEAT_INTERVAL))
             .filter(|_| !is_idle);
@@ -78,24 +72,20 @@ pub(super) async fn run(
 }
 
 impl Coordinator {
-    fn room<T>(&self, change: impl FnOnce(&mut Room, std::time::Instant) -> T) -> T {
-        self.registry.change(&self.shared, change)
-    }
-
     fn broadcast(&self, message: RoomMessage) {
-        let browser = self.shared.browser.clone();
+        let browser = self.room.browser.clone();
         let channel = Channel::Room(browser.0.clone());
         Packet::Room { browser, from: self.bus.node, message }.publish(&self.bus, channel);
     }
 
     fn link(&self, node: NodeId, id: u64) -> Link {
-        Link::new(self.bus.clone(), self.shared.browser.clone(), node, id)
+        Link::new(self.bus.clone(), self.room.browser.clone(), node, id)
     }
 
     /// Tells the other nodes that this one has a source, or that it needs one.
     fn announce(&mut self) {
-        let epoch = self.room(|room, _| room.epoch());
-        self.search_beats = (epoch.is_none() && self.owner.is_none()).then_some(0);
+        let epoch = self.room.read(Room::epoch);
+        self.search_heartbeats = (epoch.is_none() && self.owner.is_none()).then_some(0);
         self.broadcast(epoch.map_or(RoomMessage::FindSource, RoomMessage::HasSource));
     }
 
@@ -104,25 +94,25 @@ impl Coordinator {
         if self.owner.as_mut().is_some_and(|(link, _)| !link.heartbeat()) {
             self.lose_owner();
         }
-        self.search_beats = self.search_beats.map(|beats| beats.wrapping_add(1));
-        let is_due = |beats: u32| beats.is_power_of_two() || beats.is_multiple_of(MAX_SEARCH_PAUSE);
-        if self.search_beats.is_some_and(is_due) {
+        self.search_heartbeats = self.search_heartbeats.map(|beats| beats.wrapping_add(1));
+        let is_due = |beats: u32| beats.is_power_of_two() || beats.is_multiple_of(MAX_SEARCH_GAP);
+        if self.search_heartbeats.is_some_and(is_due) {
             self.broadcast(RoomMessage::FindSource);
         }
     }
 
     fn lose_owner(&mut self) {
         self.owner = None;
-        self.room(|room, _| room.unfollow());
+        self.room.change(|room, _| room.unfollow());
         self.announce();
     }
 
-    /// Returns false once the room has been removed.
+    /// Handles an event. Returns false once the room has been removed.
     fn on_event(&mut self, event: Event) -> bool {
         match event {
             Event::Room(ClusterEvent::RoomRemoved) => return false,
-            Event::Room(ClusterEvent::Changed) if self.room(|room, _| room.is_following()) => {}
-            Event::Room(ClusterEvent::Changed) => {
+            Event::Room(ClusterEvent::SourceChanged) if self.room.read(Room::is_following) => {}
+            Event::Room(ClusterEvent::SourceChanged) => {
                 self.owner = None;
                 self.announce();
             }
@@ -140,7 +130,7 @@ impl Coordinator {
     fn on_message(&mut self, from: NodeId, message: RoomMessage) {
         match message {
             RoomMessage::FindSource => {
-                if let Some(epoch) = self.room(|room, _| room.epoch()) {
+                if let Some(epoch) = self.room.read(Room::epoch) {
                     self.broadcast(RoomMessage::HasSource(epoch));
                 }
             }
@@ -159,14 +149,14 @@ impl Coordinator {
                     self.followers.retain(|_, viewers| viewers.link.node != from);
                     // Dropping the link refuses it.
                     let viewers = RemoteViewers::new(self.link(from, id));
-                    if self.room(|room, _| room.epoch()).is_some() {
+                    if self.room.read(Room::epoch).is_some() {
                         self.followers.insert(id, viewers);
                     }
                 }
                 if let Some(mut viewers) = self.followers.remove(&id)
                     && viewers.link.receive(sequence, &message)
                 {
-                    viewers.on_message(message, &self.registry, &self.shared);
+                    viewers.on_message(message, &self.room);
                     self.followers.insert(id, viewers);
                 }
             }
@@ -180,21 +170,21 @@ impl Coordinator {
             *known = epoch.max(*known);
             return;
         }
-        if let Some(own) = self.room(|room, _| room.epoch()).filter(|own| *own > epoch) {
+        if let Some(own) = self.room.read(Room::epoch).filter(|own| *own > epoch) {
             self.broadcast(RoomMessage::HasSource(own));
             return;
         }
         self.followers.clear();
-        if self.room(|room, _| room.follow(epoch)) {
+        if self.room.change(|room, _| room.follow(epoch)) {
             let mut link = self.link(from, rand::random());
             link.send(LinkMessage::Open);
-            (self.owner, self.search_beats) = (Some((link, epoch)), None);
+            (self.owner, self.search_heartbeats) = (Some((link, epoch)), None);
         }
-        self.registry.remove_if_empty(&self.shared.browser);
+        self.room.registry.remove_if_empty(&self.room.browser);
     }
 
     fn on_owner_message(&self, message: LinkMessage) {
-        self.room(|room, now| match message {
+        self.room.change(|room, now| match message {
             LinkMessage::Frames(frames, deliveries) => {
                 for (to, indexes) in deliveries {
                     let frames = indexes.iter().filter_map(|index| frames.get(*index));

@@ -20,8 +20,8 @@ use self::bus::{Bus, BusEvent, Channel};
 use self::coordinator::Event;
 use self::wire::Packet;
 use super::protocol::Role;
-use super::registry::{PeerHandle, Registry, SharedRoom};
-use super::room::ClusterEvent;
+use super::registry::{PeerHandle, SharedRoom};
+use super::room::{ClusterEvent, Room};
 use crate::domain::BrowserId;
 use crate::util::lock;
 
@@ -29,13 +29,10 @@ use crate::util::lock;
 const FIND_SOURCE_PAUSES_MS: [u64; 8] = [2, 4, 8, 16, 32, 64, 128, 256];
 /// A new source waits this long before it is read, for other nodes' viewers to join its room.
 const NEW_SOURCE_PAUSE: Duration = Duration::from_millis(100);
-const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Cluster {
-    bus: Arc<Bus>,
-    registry: Arc<Registry>,
-    /// The queue of each room's coordinator. Its senders bound it: each link's window, and the
-    /// viewers' rate limit.
+    pub bus: Arc<Bus>,
+    /// The queue of each room's coordinator, bounded by its links' windows and its viewers' rates.
     coordinators: Mutex<HashMap<BrowserId, UnboundedSender<Box<Event>>>>,
     /// Notified when another node has written a revocation to the database.
     pub revoked_elsewhere: Notify,
@@ -43,17 +40,12 @@ pub struct Cluster {
 
 impl Cluster {
     /// Connects to Redis in the background, and stays connected.
-    pub fn start(client: redis::Client, registry: Arc<Registry>) -> Arc<Self> {
+    pub fn start(client: redis::Client) -> Arc<Self> {
         let (bus, coordinators) = (Bus::new(client), Mutex::default());
-        let cluster =
-            Arc::new(Self { bus, registry, coordinators, revoked_elsewhere: Notify::new() });
+        let cluster = Arc::new(Self { bus, coordinators, revoked_elsewhere: Notify::new() });
         let receiver = cluster.clone();
         tokio::spawn(cluster.bus.clone().run(move |event| receiver.on_bus_event(event)));
         cluster
-    }
-
-    pub fn is_up(&self) -> bool {
-        self.bus.is_up()
     }
 
     /// Starts the coordinator of a room that is new on this node. It ends when the room is removed.
@@ -71,8 +63,8 @@ impl Cluster {
                 send(&queue, Event::Room(event));
             })
         });
-        let task = coordinator::run(self.registry.clone(), room.clone(), self.bus.clone(), events);
-        self.registry.threads.for_room(&room.browser).spawn(task);
+        let task = coordinator::run(room.clone(), self.bus.clone(), events);
+        room.registry.threads.for_room(&room.browser).spawn(task);
     }
 
     fn on_bus_event(&self, event: BusEvent) {
@@ -99,22 +91,17 @@ impl Cluster {
             return sleep(NEW_SOURCE_PAUSE).await;
         }
         for pause in FIND_SOURCE_PAUSES_MS {
-            if !self.is_up() || handle.with_room(|room| room.has_source()) {
+            if !self.bus.is_up() || handle.room.read(Room::has_source) {
                 break;
             }
             sleep(Duration::from_millis(pause)).await;
         }
-        handle.with_room(|room| room.confirm_offline(handle.peer));
+        handle.room.change(|room, _| room.confirm_offline(handle.peer));
     }
 
     /// Tells the other nodes that the database has a new revocation.
     pub fn announce_revocation(&self) {
         Packet::Revoked.publish(&self.bus, Channel::Everyone);
-    }
-
-    /// Waits briefly for the last messages to go out, before the process exits.
-    pub async fn flush(&self) {
-        self.bus.flush(FLUSH_TIMEOUT).await;
     }
 }
 

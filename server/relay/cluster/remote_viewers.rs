@@ -8,15 +8,16 @@ use std::task::Waker;
 use super::wire::Link;
 use crate::domain::Scope;
 use crate::relay::protocol::{CloseReason, Frame, Input, LinkMessage, PeerId, Role, policy};
-use crate::relay::registry::{PeerHandle, Registry, SharedRoom};
+use crate::relay::registry::{PeerHandle, SharedRoom};
 
-/// The bytes that may be on their way to one viewer. With none left it is a slow viewer, here.
+/// The unacknowledged bytes that one viewer may have. Past it, frames wait as for any slow viewer.
 const WINDOW_BYTES: isize = 512 << 10;
 const MAX_BATCH_BYTES: usize = 2 << 20;
 
 struct RemoteViewer {
     handle: PeerHandle,
     scope: Scope,
+    /// What is left of its window.
     credit: isize,
 }
 
@@ -28,7 +29,7 @@ pub struct RemoteViewers {
 #[derive(Default)]
 struct Batch {
     frames: Vec<Frame>,
-    /// By address and length, which clones of a frame share.
+    /// Each frame's place in `frames`, keyed by the address and length that its clones share.
     indexes: HashMap<(usize, usize), usize>,
     deliveries: Vec<(PeerId, Vec<usize>)>,
     bytes: usize,
@@ -57,19 +58,14 @@ impl RemoteViewers {
         Self { link, viewers: HashMap::new() }
     }
 
-    pub fn on_message(
-        &mut self,
-        message: LinkMessage,
-        registry: &Arc<Registry>,
-        shared: &Arc<SharedRoom>,
-    ) {
+    pub fn on_message(&mut self, message: LinkMessage, room: &Arc<SharedRoom>) {
         match message {
             LinkMessage::Join(id, member) if !self.viewers.contains_key(&id) => {
                 let scope = member.scope;
-                match registry.admit(shared, id, member) {
+                match room.add_peer(|room, now| room.add_remote_viewer(id, member, now)) {
                     Ok(handle) => {
-                        let credit = WINDOW_BYTES;
-                        self.viewers.insert(id, RemoteViewer { handle, scope, credit });
+                        self.viewers
+                            .insert(id, RemoteViewer { handle, scope, credit: WINDOW_BYTES });
                     }
                     Err(reason) => self.link.send(LinkMessage::Close(id, reason)),
                 }

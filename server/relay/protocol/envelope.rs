@@ -59,8 +59,10 @@ impl PageFrame {
             Some((of_json(lz::prefix(digits, PREFIX_BYTES).as_bytes())?, Envelope::Lz))
         } else if let Some(digits) = digits_after(br#"{"_ps":"deflate-raw","d":""#) {
             let mut json = [0; PREFIX_BYTES];
-            let packed = STANDARD.decode(digits).ok()?;
-            Decompress::new(false).decompress(&packed, &mut json, FlushDecompress::None).ok()?;
+            let compressed = STANDARD.decode(digits).ok()?;
+            Decompress::new(false)
+                .decompress(&compressed, &mut json, FlushDecompress::None)
+                .ok()?;
             Some((of_json(&json)?, Envelope::Ps))
         } else {
             Some((of_json(wire).filter(|_| wire.ends_with(b"}"))?, Envelope::Plain))
@@ -79,7 +81,7 @@ pub struct StockMessage {
 }
 
 #[derive(Deserialize)]
-struct Fields<'a> {
+struct TopLevelFields<'a> {
     #[serde(rename = "type")]
     kind: Option<String>,
     #[serde(rename = "_lz")]
@@ -93,7 +95,7 @@ struct Fields<'a> {
     _payload: Option<IgnoredAny>,
 }
 
-impl<'a> Fields<'a> {
+impl<'a> TopLevelFields<'a> {
     fn parse(json: &'a [u8]) -> Result<Self, ParseError> {
         // Serde would also fill a struct from an array.
         let object = str::from_utf8(json).ok().filter(|text| text.trim_start().starts_with('{'));
@@ -107,7 +109,7 @@ impl<'a> Fields<'a> {
             .ok_or(ParseError::NotAMessage)
     }
 
-    fn packed(&self) -> Result<Cow<'a, str>, ParseError> {
+    fn compressed(&self) -> Result<Cow<'a, str>, ParseError> {
         #[derive(Deserialize)]
         struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
@@ -117,21 +119,24 @@ impl<'a> Fields<'a> {
 }
 
 impl StockMessage {
-    /// Decompresses to at most `limit` bytes.
+    /// Parses and checks a frame, which may decompress to at most `limit` bytes.
     pub fn parse(wire: Bytes, limit: usize) -> Result<Self, ParseError> {
-        let outer = Fields::parse(&wire)?;
+        let outer = TopLevelFields::parse(&wire)?;
         let (envelope, plain) = match (&outer.kind, outer.lz, outer.ps.as_deref()) {
-            (None, Some(true), None) => (Envelope::Lz, lz::decode(&outer.packed()?, limit)?.into()),
+            (None, Some(true), None) => {
+                (Envelope::Lz, lz::decode(&outer.compressed()?, limit)?.into())
+            }
             (None, None, Some("deflate-raw")) => {
-                let packed = STANDARD.decode(&*outer.packed()?).map_err(|_| ParseError::Corrupt)?;
-                (Envelope::Ps, Bytes::from(inflate(&packed, limit)?))
+                let compressed =
+                    STANDARD.decode(&*outer.compressed()?).map_err(|_| ParseError::Corrupt)?;
+                (Envelope::Ps, Bytes::from(inflate(&compressed, limit)?))
             }
             _ => {
                 let kind = outer.into_type()?;
                 return Ok(Self { kind, plain: wire.clone(), wire, envelope: Envelope::Plain });
             }
         };
-        Ok(Self { kind: Fields::parse(&plain)?.into_type()?, plain, wire, envelope })
+        Ok(Self { kind: TopLevelFields::parse(&plain)?.into_type()?, plain, wire, envelope })
     }
 
     /// The frame as it arrived.
@@ -141,9 +146,9 @@ impl StockMessage {
 }
 
 /// Inflates raw DEFLATE to at most `limit` bytes.
-pub fn inflate(packed: &[u8], limit: usize) -> Result<Vec<u8>, ParseError> {
+pub fn inflate(compressed: &[u8], limit: usize) -> Result<Vec<u8>, ParseError> {
     let mut plain = Vec::new();
-    match DeflateDecoder::new(packed).take(limit as u64 + 1).read_to_end(&mut plain) {
+    match DeflateDecoder::new(compressed).take(limit as u64 + 1).read_to_end(&mut plain) {
         Ok(length) if length > limit => Err(ParseError::TooLarge),
         Ok(_) => Ok(plain),
         Err(_) => Err(ParseError::Corrupt),
@@ -168,11 +173,11 @@ mod tests {
                 json!({ "_lz": true, "d": lz_str::compress_to_base64(json) }).to_string()
             }
             Envelope::Ps => {
-                let mut packed = Vec::new();
+                let mut compressed = Vec::new();
                 let level = flate2::Compression::fast();
                 let mut encoder = flate2::read::DeflateEncoder::new(json.as_bytes(), level);
-                encoder.read_to_end(&mut packed).unwrap();
-                json!({ "_ps": "deflate-raw", "d": STANDARD.encode(packed) }).to_string()
+                encoder.read_to_end(&mut compressed).unwrap();
+                json!({ "_ps": "deflate-raw", "d": STANDARD.encode(compressed) }).to_string()
             }
         }
     }

@@ -38,8 +38,8 @@ pub enum Frame {
 impl Frame {
     /// Bookkeeping per stored frame, counted so that tiny frames cannot outgrow a bound.
     pub const OVERHEAD: usize = 96;
-    /// A smaller frame is copied before it is kept, since it is a slice of a larger read buffer.
-    pub const COPIED_BELOW: usize = 64 << 10;
+    /// The size under which a frame is copied to be kept, as it is a slice of a larger read buffer.
+    pub const COPY_THRESHOLD: usize = 64 << 10;
 
     pub fn bytes(&self) -> &Bytes {
         let (Self::Binary(bytes) | Self::Text(bytes, _)) = self;
@@ -54,7 +54,7 @@ impl Frame {
     /// A copy that does not keep the read buffer of which a small frame is a slice.
     pub fn copied_if_small(mut self) -> Self {
         let (Self::Binary(bytes) | Self::Text(bytes, _)) = &mut self;
-        if bytes.len() < Self::COPIED_BELOW {
+        if bytes.len() < Self::COPY_THRESHOLD {
             *bytes = Bytes::copy_from_slice(bytes);
         }
         self

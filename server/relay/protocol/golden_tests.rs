@@ -25,9 +25,12 @@ fn frame_headers_match_their_samples() {
             "deflated": part.is_deflated, "more": !part.is_last, "body": hex::encode(part.body),
         });
         assert_eq!(fields, sample["fields"]);
-        assert_eq!(header::stamp(header::stamp(bytes.clone().into(), !peer), peer), bytes);
+        assert_eq!(
+            header::set_sender(header::set_sender(bytes.clone().into(), !peer), peer),
+            bytes
+        );
     }
-    assert_eq!(header::stamp(header::control(b"{}").1, 7), bytes_of(&samples["valid"][0]));
+    assert_eq!(header::set_sender(header::control(b"{}").1, 7), bytes_of(&samples["valid"][0]));
     for sample in samples["invalid"].as_array().unwrap() {
         assert_eq!(Header::parse(&bytes_of(sample)), None, "{sample}");
     }

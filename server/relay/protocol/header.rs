@@ -8,10 +8,10 @@ use super::member::PeerId;
 
 const VERSION: u8 = 1;
 const LENGTH: usize = 12;
-const PEER_AT: usize = 8;
-const CONTROL: u8 = 17;
-const DEFLATED: u8 = 1;
-const MORE: u8 = 2;
+const PEER_OFFSET: usize = 8;
+const KIND_CONTROL: u8 = 17;
+const FLAG_DEFLATED: u8 = 1;
+const FLAG_MORE: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -23,7 +23,7 @@ pub enum Kind {
     Request,
     Control,
     Resync,
-    /// From a newer peer, perhaps: refused without ending the socket.
+    /// A kind that this version does not know. It is refused, and the socket stays open.
     Unknown,
 }
 
@@ -47,7 +47,7 @@ impl Header {
             4 => Kind::Reply,
             5 => Kind::Asset,
             16 => Kind::Request,
-            CONTROL => Kind::Control,
+            KIND_CONTROL => Kind::Control,
             18 => Kind::Resync,
             _ => Kind::Unknown,
         };
@@ -57,17 +57,17 @@ impl Header {
 }
 
 /// Writes the true sender into the frame's peer field, whatever the sender wrote there.
-pub fn stamp(frame: Bytes, sender: PeerId) -> Bytes {
+pub fn set_sender(frame: Bytes, sender: PeerId) -> Bytes {
     let mut frame = BytesMut::from(frame);
-    if let Some(field) = frame.get_mut(PEER_AT..LENGTH) {
+    if let Some(field) = frame.get_mut(PEER_OFFSET..LENGTH) {
         field.copy_from_slice(&sender.to_be_bytes());
     }
     frame.freeze()
 }
 
-/// Makes a Control frame that holds all of `body`. It has yet to be stamped.
+/// Makes a Control frame that holds all of `body`. Its sender is still to be set.
 pub fn control(body: &[u8]) -> (Header, Bytes) {
-    let frame = [&[VERSION, CONTROL][..], &[0; LENGTH - 2], body].concat();
+    let frame = [&[VERSION, KIND_CONTROL][..], &[0; LENGTH - 2], body].concat();
     (Header { kind: Kind::Control, sequence: 0, peer: 0 }, frame.into())
 }
 
@@ -80,7 +80,11 @@ pub struct Fragment<'a> {
 
 pub fn fragment(frame: &[u8]) -> Option<Fragment<'_>> {
     let ([_, _, _, flags, ..], body) = frame.split_first_chunk::<LENGTH>()?;
-    Some(Fragment { body, is_deflated: flags & DEFLATED != 0, is_last: flags & MORE == 0 })
+    Some(Fragment {
+        body,
+        is_deflated: flags & FLAG_DEFLATED != 0,
+        is_last: flags & FLAG_MORE == 0,
+    })
 }
 
 #[cfg(test)]
@@ -103,7 +107,7 @@ mod tests {
         }
 
         #[test]
-        fn stamping_changes_the_peer_and_nothing_else(
+        fn setting_the_sender_changes_the_peer_and_nothing_else(
             (flags, sequence, claimed, sender) in any::<(u16, u32, u32, u32)>(),
             body in vec(any::<u8>(), 0..24),
         ) {
@@ -111,10 +115,10 @@ mod tests {
                 let (flags, sequence) = (flags.to_be_bytes(), sequence.to_be_bytes());
                 [&[1, 17], &flags[..], &sequence, &peer.to_be_bytes(), &body].concat()
             };
-            let stamped = stamp(frame(claimed).into(), sender);
-            prop_assert_eq!(&stamped, &frame(sender));
+            let changed = set_sender(frame(claimed).into(), sender);
+            prop_assert_eq!(&changed, &frame(sender));
             let expected = Header { kind: Kind::Control, sequence, peer: sender };
-            prop_assert_eq!(Header::parse(&stamped), Some(expected));
+            prop_assert_eq!(Header::parse(&changed), Some(expected));
         }
     }
 }

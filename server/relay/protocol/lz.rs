@@ -15,16 +15,16 @@ struct Span {
     length: u32,
 }
 
-struct Bits<'a> {
+struct BitReader<'a> {
     digits: std::slice::Iter<'a, u8>,
     buffer: u64,
-    held: u32,
+    bit_count: u32,
 }
 
-impl Bits<'_> {
+impl BitReader<'_> {
     /// Reads `width` bits. A base64 digit gives its high bit first; a number, its low bit.
     fn take(&mut self, width: u32) -> Result<usize, ParseError> {
-        while self.held < width {
+        while self.bit_count < width {
             let digit = match self.digits.next() {
                 Some(c @ b'A'..=b'Z') => c - b'A',
                 Some(c @ b'a'..=b'z') => c - b'a' + 26,
@@ -33,12 +33,12 @@ impl Bits<'_> {
                 Some(b'/') => 63,
                 _ => return Err(ParseError::Corrupt),
             };
-            self.buffer |= u64::from(digit.reverse_bits() >> 2) << self.held;
-            self.held += 6;
+            self.buffer |= u64::from(digit.reverse_bits() >> 2) << self.bit_count;
+            self.bit_count += 6;
         }
         let value = self.buffer & ((1 << width) - 1);
         self.buffer >>= width;
-        self.held -= width;
+        self.bit_count -= width;
         Ok(value as usize)
     }
 }
@@ -46,20 +46,20 @@ impl Bits<'_> {
 /// Decompresses the text, unless its UTF-8 would be longer than `limit` bytes.
 pub fn decode(base64: &str, limit: usize) -> Result<String, ParseError> {
     let mut units = Vec::new();
-    expand(base64.as_bytes(), limit, &mut units)?;
+    decompress_into(base64.as_bytes(), limit, &mut units)?;
     Some(String::from_utf16_lossy(&units)).filter(|t| t.len() <= limit).ok_or(ParseError::TooLarge)
 }
 
 /// Decompresses as much as it can, stopping soon after `length` UTF-16 units.
 pub fn prefix(base64: &[u8], length: usize) -> String {
     let mut units = Vec::new();
-    expand(base64, length, &mut units).ok();
+    decompress_into(base64, length, &mut units).ok();
     String::from_utf16_lossy(&units)
 }
 
-fn expand(base64: &[u8], limit: usize, units: &mut Vec<u16>) -> Result<(), ParseError> {
+fn decompress_into(base64: &[u8], limit: usize, units: &mut Vec<u16>) -> Result<(), ParseError> {
     let max_units = limit.min(u32::MAX as usize / 2);
-    let mut bits = Bits { digits: base64.iter(), buffer: 0, held: 0 };
+    let mut bits = BitReader { digits: base64.iter(), buffer: 0, bit_count: 0 };
     let mut entries: Vec<Span> = Vec::new();
     let mut previous: Option<Span> = None;
     loop {

@@ -33,7 +33,7 @@ pub struct Member {
     pub name: String,
     /// What a revocation names: the grant's id, or the device key's digest.
     pub credential: String,
-    /// For a source in a cluster, the higher of two is the newer.
+    /// The number of a source's connection in a cluster. Of two sources, the higher is the newer.
     pub epoch: i64,
 }
 

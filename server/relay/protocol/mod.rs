@@ -13,5 +13,5 @@ pub mod policy;
 
 pub use self::envelope::StockMessage;
 pub use self::notice::Notice;
-pub use self::policy::{Action, Input, Refusal};
+pub use self::policy::{Action, Input, Refusal, StreamFrame};
 pub use self::{frame::*, link::*, member::*};

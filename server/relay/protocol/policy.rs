@@ -22,15 +22,24 @@ pub enum Input {
     Stock(StockMessage),
 }
 
+/// A keyframe or a delta of a page's stream.
+#[derive(Debug)]
+pub struct StreamFrame {
+    pub dialect: Dialect,
+    /// Only native frames have one.
+    pub sequence: Option<u32>,
+    pub frame: Frame,
+}
+
 /// What a room is to do with an authorised frame.
 #[derive(Debug)]
 pub enum Action {
     /// Answer the sender.
     Reply(Frame),
 
-    /// Start a dialect's log. Only native frames have a sequence.
-    Keyframe(Dialect, Option<u32>, Frame),
-    Delta(Dialect, Option<u32>, Frame),
+    /// Start a dialect's log.
+    Keyframe(StreamFrame),
+    Delta(StreamFrame),
     State(Frame),
     /// Pass to one viewer of a dialect, or to all of them, unlogged.
     Deliver(Dialect, Option<PeerId>, Frame),
@@ -118,7 +127,7 @@ pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<
             (kind, Scope::Agent) if kind != Kind::Control => Err(Refusal::WrongSender),
             (Kind::Resync, _) => Ok(Action::Resync(Frame::Binary(bytes))),
             (Kind::Request, _) | (Kind::Control, Scope::Control | Scope::Agent) => {
-                Ok(Action::Forward(Frame::Binary(header::stamp(bytes, sender))))
+                Ok(Action::Forward(Frame::Binary(header::set_sender(bytes, sender))))
             }
             (Kind::Control, Scope::View) => Err(Refusal::NeedsControl),
             _ => Err(Refusal::WrongSender),
@@ -128,22 +137,23 @@ pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<
 }
 
 fn from_native_source(header: Header, bytes: Bytes) -> Result<Action, Refusal> {
-    let (sequence, frame) = (Some(header.sequence), Frame::Binary(bytes));
+    let (dialect, sequence, frame) = (Dialect::Native, Some(header.sequence), Frame::Binary(bytes));
     match header.kind {
-        Kind::Keyframe => Ok(Action::Keyframe(Dialect::Native, sequence, frame)),
-        Kind::Delta => Ok(Action::Delta(Dialect::Native, sequence, frame)),
+        Kind::Keyframe => Ok(Action::Keyframe(StreamFrame { dialect, sequence, frame })),
+        Kind::Delta => Ok(Action::Delta(StreamFrame { dialect, sequence, frame })),
         Kind::State => Ok(Action::State(frame)),
         Kind::Reply | Kind::Asset => {
-            Ok(Action::Deliver(Dialect::Native, (header.peer != 0).then_some(header.peer), frame))
+            Ok(Action::Deliver(dialect, (header.peer != 0).then_some(header.peer), frame))
         }
         Kind::Request | Kind::Control | Kind::Resync | Kind::Unknown => Err(Refusal::WrongSender),
     }
 }
 
 fn stock_page(page: PageFrame, frame: Frame) -> Action {
+    let frame = StreamFrame { dialect: Dialect::Stock, sequence: None, frame };
     match page {
-        PageFrame::Snapshot => Action::Keyframe(Dialect::Stock, None, frame),
-        PageFrame::Change => Action::Delta(Dialect::Stock, None, frame),
+        PageFrame::Snapshot => Action::Keyframe(frame),
+        PageFrame::Change => Action::Delta(frame),
     }
 }
 
@@ -151,13 +161,11 @@ fn from_stock_source(message: StockMessage) -> Result<Action, Refusal> {
     if let Some(page) = PageFrame::of_type(message.kind.as_bytes()) {
         return Ok(stock_page(page, message.into_frame()));
     }
-    match message.kind.as_str() {
-        "ext:status" => Err(Refusal::WrongSender),
-        kind if kind.starts_with("relay:") || kind.starts_with("dash:") => {
-            Err(Refusal::WrongSender)
-        }
-        _ => Ok(Action::Deliver(Dialect::Stock, None, message.into_frame())),
+    let kind = &message.kind;
+    if kind == "ext:status" || kind.starts_with("relay:") || kind.starts_with("dash:") {
+        return Err(Refusal::WrongSender);
     }
+    Ok(Action::Deliver(Dialect::Stock, None, message.into_frame()))
 }
 
 fn from_stock_viewer(message: StockMessage, scope: Scope) -> Result<Action, Refusal> {

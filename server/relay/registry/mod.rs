@@ -1,24 +1,24 @@
-//! All rooms of this process: their locks, timers and wakers, and the memory budget that their logs
-//! share. Locks are taken in one order: `shrinking`, the table of rooms, a room.
+//! The table of this process's rooms, and the memory budget that their logs share. Locks are taken
+//! in one order: `shrinking`, the table, a room.
 
+mod shared_room;
 mod threads;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::HashMap;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::task::Waker;
-use std::time::Instant;
+use std::sync::{Arc, Mutex};
 
+pub use self::shared_room::{PeerHandle, SharedRoom};
 use self::threads::Threads;
-use super::protocol::{Action, CloseReason, Frame, MAX_FRAME_BYTES, Member, PeerId};
+use super::protocol::{CloseReason, Frame, MAX_FRAME_BYTES, Member, PeerId};
 use super::room::{ClusterEvent, Room, RoomSettings};
 use crate::config::Config;
 use crate::domain::{BrowserId, Revocation};
 use crate::util::lock;
 
-/// What a room may keep in each round of shrinking. The first spares viewers that are keeping up.
+/// The bytes that a log keeps in each round of shrinking. The first spares viewers that keep up.
 const SHRINK_ROUNDS: [usize; 2] = [2 * MAX_FRAME_BYTES, 0];
 
 pub struct Registry {
@@ -32,32 +32,6 @@ pub struct Registry {
     /// Rises with every revocation; see [`Registry::join`].
     revocations: AtomicU64,
     stopping: AtomicBool,
-}
-
-/// Takes a room's events for the cluster. It is called under the room's or the table's lock.
-pub type RoomListener = Box<dyn Fn(ClusterEvent) + Send + Sync>;
-
-/// A room behind its lock.
-pub struct SharedRoom {
-    pub browser: BrowserId,
-    /// Unset outside a cluster.
-    pub listener: OnceLock<RoomListener>,
-    state: Mutex<RoomState>,
-}
-
-impl SharedRoom {
-    fn emit(&self, event: ClusterEvent) {
-        if let Some(listener) = self.listener.get() {
-            listener(event);
-        }
-    }
-}
-
-struct RoomState {
-    room: Room,
-    wakers: BTreeMap<PeerId, Waker>,
-    /// When the earliest timer task for this room fires.
-    timer: Option<Instant>,
 }
 
 /// The number of revocations when a credential was checked.
@@ -95,7 +69,7 @@ impl Registry {
     }
 
     pub fn is_full(&self, browser: &BrowserId) -> bool {
-        lock(&self.rooms).get(browser).is_some_and(|shared| lock(&shared.state).room.is_full())
+        lock(&self.rooms).get(browser).is_some_and(|shared| shared.read(Room::is_full))
     }
 
     /// Adds a member whose credential was found valid after `checked` was read.
@@ -117,55 +91,28 @@ impl Registry {
         if checked != self.revocation_count() {
             return Err(JoinError::Stale);
         }
-        let new_room = || self.new_room(browser, on_new_room);
-        let shared = rooms.entry(browser.clone()).or_insert_with(new_room).clone();
-        let joined = self.update(&shared, |state, now| state.room.join(member, welcome, now));
-        let peer = joined.map_err(JoinError::Refused)?;
-        Ok(PeerHandle { registry: self.clone(), shared, peer })
-    }
-
-    fn new_room(
-        &self,
-        browser: &BrowserId,
-        setup: impl FnOnce(&Arc<SharedRoom>),
-    ) -> Arc<SharedRoom> {
-        // A peer keeps its number on other nodes, so each node counts from a place of its own.
-        let last_peer = if self.settings.is_clustered { rand::random::<u32>() / 2 } else { 0 };
-        let room = Room::new(self.settings.clone(), last_peer);
-        let state = Mutex::new(RoomState { room, wakers: BTreeMap::new(), timer: None });
-        let shared =
-            Arc::new(SharedRoom { browser: browser.clone(), listener: OnceLock::new(), state });
-        setup(&shared);
-        shared
-    }
-
-    /// Adds another node's viewer to a room.
-    pub fn admit(
-        self: &Arc<Self>,
-        shared: &Arc<SharedRoom>,
-        peer: PeerId,
-        member: Member,
-    ) -> Result<PeerHandle, CloseReason> {
-        self.change(shared, |room, now| room.admit(peer, member, now))?;
-        Ok(PeerHandle { registry: self.clone(), shared: shared.clone(), peer })
+        let shared = rooms.entry(browser.clone()).or_insert_with(|| {
+            let shared = SharedRoom::new(self.clone(), browser.clone());
+            on_new_room(&shared);
+            shared
+        });
+        shared.add_peer(|room, now| room.join(member, welcome, now)).map_err(JoinError::Refused)
     }
 
     /// Evicts the peers that a revocation names.
-    pub fn apply_revocation(self: &Arc<Self>, Revocation { browser, credential, .. }: &Revocation) {
+    pub fn apply_revocation(&self, Revocation { browser, credential, .. }: &Revocation) {
         self.revocations.fetch_add(1, SeqCst);
         let Some(shared) = lock(&self.rooms).get(browser).cloned() else { return };
         let matches =
             |member: &Member| credential.as_ref().is_none_or(|one| *one == member.credential);
-        self.change(&shared, |room, now| room.close_where(matches, CloseReason::Revoked, now));
+        shared.change(|room, now| room.close_where(matches, CloseReason::Revoked, now));
     }
 
     /// Tells every peer to come back later, and refuses new ones.
-    pub fn close_all(self: &Arc<Self>) {
+    pub fn close_all(&self) {
         self.stopping.store(true, SeqCst);
         for shared in self.all_rooms() {
-            self.change(&shared, |room, now| {
-                room.close_where(|_| true, CloseReason::Restarting, now)
-            });
+            shared.change(|room, now| room.close_where(|_| true, CloseReason::Restarting, now));
         }
     }
 
@@ -173,50 +120,9 @@ impl Registry {
         lock(&self.rooms).values().cloned().collect()
     }
 
-    pub fn change<T>(
-        self: &Arc<Self>,
-        shared: &Arc<SharedRoom>,
-        change: impl FnOnce(&mut Room, Instant) -> T,
-    ) -> T {
-        self.update(shared, |state, now| change(&mut state.room, now))
-    }
-
-    /// Changes a room, then wakes its peers, tells the cluster, and updates its memory and timer.
-    fn update<T>(
-        self: &Arc<Self>,
-        shared: &Arc<SharedRoom>,
-        change: impl FnOnce(&mut RoomState, Instant) -> T,
-    ) -> T {
-        let state = &mut *lock(&shared.state);
-        let now = Instant::now();
-        let before = state.room.log_bytes();
-        let result = change(state, now);
-        for peer in state.room.run_due(now) {
-            state.wakers.get(&peer).into_iter().for_each(Waker::wake_by_ref);
-        }
-        state.room.take_cluster_events().for_each(|event| shared.emit(event));
-        let growth = state.room.log_bytes().wrapping_sub(before);
-        if growth != 0 {
-            // Atomic addition wraps, so this also subtracts.
-            self.log_bytes.fetch_add(growth, Relaxed);
-        }
-        if let Some(at) = state.room.deadline().filter(|at| state.timer.is_none_or(|set| *at < set))
-        {
-            state.timer = Some(at);
-            tokio::spawn(self.clone().wake_at(shared.clone(), at));
-        }
-        result
-    }
-
-    async fn wake_at(self: Arc<Self>, shared: Arc<SharedRoom>, at: Instant) {
-        tokio::time::sleep_until(at.into()).await;
-        self.update(&shared, |state, _| state.timer.take_if(|set| *set == at));
-        self.remove_if_empty(&shared.browser);
-    }
-
     pub fn remove_if_empty(&self, browser: &BrowserId) {
         let mut rooms = lock(&self.rooms);
-        if rooms.get(browser).is_some_and(|shared| lock(&shared.state).room.is_empty())
+        if rooms.get(browser).is_some_and(|shared| shared.read(Room::is_empty))
             && let Some(shared) = rooms.remove(browser)
         {
             shared.emit(ClusterEvent::RoomRemoved);
@@ -224,7 +130,7 @@ impl Registry {
     }
 
     /// Shrinks the largest logs first, to an eighth under the budget so that it is needed rarely.
-    fn enforce_log_budget(self: &Arc<Self>) {
+    fn enforce_log_budget(&self) {
         let exceeds = |limit| self.log_bytes.load(Relaxed) > limit;
         if !exceeds(self.budget) {
             return;
@@ -235,61 +141,13 @@ impl Registry {
         }
         let mut rooms = self.all_rooms();
         for keep in SHRINK_ROUNDS {
-            rooms.sort_by_cached_key(|shared| Reverse(lock(&shared.state).room.log_bytes()));
+            rooms.sort_by_cached_key(|shared| Reverse(shared.read(Room::log_bytes)));
             for shared in rooms.iter().take_while(|_| exceeds(self.budget - self.budget / 8)) {
-                self.update(shared, |state, _| state.room.shrink_logs(keep));
+                shared.change(|room, _| room.shrink_logs(keep));
             }
             if !exceeds(self.budget) {
                 return;
             }
         }
-    }
-}
-
-/// A peer's membership of a room. Dropping it leaves the room.
-pub struct PeerHandle {
-    registry: Arc<Registry>,
-    shared: Arc<SharedRoom>,
-    pub peer: PeerId,
-}
-
-impl PeerHandle {
-    pub fn browser(&self) -> &BrowserId {
-        &self.shared.browser
-    }
-
-    pub fn with_room<T>(&self, change: impl FnOnce(&mut Room) -> T) -> T {
-        self.registry.change(&self.shared, |room, _| change(room))
-    }
-
-    /// Applies a batch of actions under one lock.
-    pub fn apply(&self, actions: impl Iterator<Item = Action>) {
-        self.registry.update(&self.shared, |state, now| {
-            actions.for_each(|action| state.room.apply(self.peer, action, now));
-        });
-        self.registry.enforce_log_budget();
-    }
-
-    /// See [`Room::drain`]. `waker` is woken when there is more, or the peer is evicted.
-    pub fn drain(
-        &self,
-        waker: &Waker,
-        out: &mut VecDeque<Frame>,
-        limit: usize,
-    ) -> Result<(), CloseReason> {
-        self.registry.update(&self.shared, |state, now| {
-            state.wakers.entry(self.peer).or_insert_with(|| waker.clone()).clone_from(waker);
-            state.room.drain(self.peer, out, limit, now)
-        })
-    }
-}
-
-impl Drop for PeerHandle {
-    fn drop(&mut self) {
-        self.registry.update(&self.shared, |state, now| {
-            state.wakers.remove(&self.peer);
-            state.room.leave(self.peer, now);
-        });
-        self.registry.remove_if_empty(&self.shared.browser);
     }
 }

@@ -50,7 +50,7 @@ impl Room {
     /// Starts or resumes a viewer's stream, with a new keyframe. A stock viewer expects one after
     /// each start, as it loses mutations while a snapshot loads. A stock source gets the start too,
     /// since it does not restart after a navigation.
-    pub(super) fn start(&mut self, from: PeerId, message: &StockMessage, now: Instant) {
+    pub(super) fn start_stream(&mut self, from: PeerId, message: &StockMessage, now: Instant) {
         let Some(viewer) = self.viewers.get_mut(&from) else { return };
         if std::mem::take(&mut viewer.paused) {
             self.catch_up(from, now);
@@ -66,7 +66,7 @@ impl Room {
     }
 
     /// Stops the stream for one viewer. A stock source hears of it only if nobody else watches.
-    pub(super) fn pause(&mut self, from: PeerId, message: Option<&StockMessage>) {
+    pub(super) fn pause_stream(&mut self, from: PeerId, message: Option<&StockMessage>) {
         let Some(viewer) = self.viewers.get_mut(&from) else { return };
         (viewer.paused, viewer.cursor) = (true, None);
         viewer.outbox.wake(&mut self.wakeups);

@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use super::{ClusterEvent, Room, Viewer, status};
+use super::{ClusterEvent, Room, Viewer, status_frame};
 use crate::relay::protocol::{
     Action, CloseReason, Dialect, Frame, LinkMessage, Member, PeerId, Role,
 };
@@ -25,7 +25,7 @@ impl Room {
         self.online.is_some() || self.is_following
     }
 
-    /// Follows a source elsewhere, unless one here is newer. True if there are viewers for it.
+    /// Follows another node's source, unless one here is newer. True if there are viewers for it.
     pub fn follow(&mut self, epoch: i64) -> bool {
         if self.epoch().is_some_and(|own| own > epoch) {
             return false;
@@ -48,7 +48,7 @@ impl Room {
 
     pub fn unfollow(&mut self) {
         if std::mem::take(&mut self.is_following) {
-            self.deliver(status(None), |_, _| true);
+            self.deliver(status_frame(None), |_, _| true);
         }
     }
 
@@ -56,12 +56,17 @@ impl Room {
     pub fn confirm_offline(&mut self, id: PeerId) {
         let is_native = |viewer: &Viewer| viewer.member.dialect == Dialect::Native;
         if !self.has_source() && self.viewers.get(&id).is_some_and(is_native) {
-            self.send(id, status(None));
+            self.send(id, status_frame(None));
         }
     }
 
     /// Adds another node's viewer, under the id that it has there.
-    pub fn admit(&mut self, id: PeerId, member: Member, now: Instant) -> Result<(), CloseReason> {
+    pub fn add_remote_viewer(
+        &mut self,
+        id: PeerId,
+        member: Member,
+        now: Instant,
+    ) -> Result<PeerId, CloseReason> {
         if member.role != Role::Viewer
             || !self.has_capacity_for(&member)
             || self.is_following
@@ -70,7 +75,7 @@ impl Room {
             return Err(CloseReason::TryLater);
         }
         self.add_viewer(id, member, None, now);
-        Ok(())
+        Ok(id)
     }
 
     /// Queues frames that the owner has sent for one of this node's viewers.

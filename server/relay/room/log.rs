@@ -19,8 +19,8 @@ pub struct Log {
     first: u64,
     /// The position of the last keyframe, while a joiner may start from it.
     keyframe: Option<u64>,
-    /// Whether deltas may follow: true from a keyframe until a gap.
-    open: bool,
+    /// True from a keyframe until a gap.
+    accepts_deltas: bool,
     sequence: Option<u32>,
     bytes: usize,
     /// The unused end of the newest block.
@@ -44,9 +44,9 @@ impl Log {
         self.bytes
     }
 
-    /// Whether reading from the keyframe leads to the live page.
+    /// Whether a new viewer can start here: there is a keyframe, and no gap since.
     pub fn is_usable(&self) -> bool {
-        self.open && self.keyframe.is_some()
+        self.accepts_deltas && self.keyframe.is_some()
     }
 
     pub fn get(&self, position: u64) -> Option<&Frame> {
@@ -55,17 +55,17 @@ impl Log {
 
     pub fn push_keyframe(&mut self, sequence: Option<u32>, frame: Frame) {
         self.keyframe = Some(self.end());
-        self.open = true;
+        self.accepts_deltas = true;
         self.push(sequence, frame);
     }
 
     /// Appends a delta. False if it follows a gap: applied, it would silently corrupt a mirror.
     pub fn push_delta(&mut self, sequence: Option<u32>, frame: Frame) -> bool {
-        self.open &= sequence == self.sequence.map(|last| last.wrapping_add(1));
-        if self.open {
+        self.accepts_deltas &= sequence == self.sequence.map(|last| last.wrapping_add(1));
+        if self.accepts_deltas {
             self.push(sequence, frame);
         }
-        self.open
+        self.accepts_deltas
     }
 
     fn push(&mut self, sequence: Option<u32>, mut frame: Frame) {
@@ -73,7 +73,7 @@ impl Log {
         self.bytes += frame.memory_size();
         // A small frame is a slice of a socket's read buffer, and keeping it would keep all of that.
         let (Frame::Binary(bytes) | Frame::Text(bytes, _)) = &mut frame;
-        if bytes.len() < Frame::COPIED_BELOW {
+        if bytes.len() < Frame::COPY_THRESHOLD {
             if self.block.capacity() < bytes.len() {
                 let frames = (self.bytes / BLOCKS_IN_LOG).min(MAX_BLOCK_BYTES) / bytes.len();
                 self.block = BytesMut::with_capacity(frames.max(1) * bytes.len());
@@ -85,8 +85,8 @@ impl Log {
     }
 
     /// Refuses deltas until the next keyframe, because frames may have been lost.
-    pub fn seal(&mut self) {
-        self.open = false;
+    pub fn mark_gap(&mut self) {
+        self.accepts_deltas = false;
     }
 
     /// Stops serving joiners. Viewers that are already reading carry on.

@@ -19,6 +19,7 @@ use std::time::{Duration, Instant};
 use self::keyframe_requests::KeyframeRequests;
 use self::log::Log;
 use self::outbox::{Outbox, SharedBacklog, Wakeups};
+use self::stream::MAX_LOG_BYTES;
 use super::protocol::{
     Action, CloseReason, Dialect, Frame, LinkMessage, Member, Notice, PeerId, Role,
 };
@@ -33,8 +34,8 @@ const DIALECTS: [Dialect; 2] = [Dialect::Native, Dialect::Stock];
 
 /// What a room reports to the rest of the cluster.
 pub enum ClusterEvent {
-    /// A source has come, or a viewer has come and found none.
-    Changed,
+    /// A source has joined, or a viewer has joined and found none.
+    SourceChanged,
     /// A message for the room's owner, which is another node.
     ToOwner(LinkMessage),
     /// The room is empty, and has been removed from this node.
@@ -50,7 +51,7 @@ struct Source {
 struct Viewer {
     member: Member,
     outbox: Outbox,
-    /// The log it reads: the stock one unless both it and the source are native.
+    /// The dialect of the stream that it reads.
     feed: Dialect,
     /// The next position to read. `None` while it is paused or waits for a keyframe.
     cursor: Option<u64>,
@@ -121,7 +122,7 @@ impl Room {
             return Err(CloseReason::TryLater);
         }
         if self.settings.is_clustered && (member.role == Role::Source || !self.has_source()) {
-            self.cluster_events.push(ClusterEvent::Changed);
+            self.cluster_events.push(ClusterEvent::SourceChanged);
         }
         match member.role {
             Role::Source => self.add_source(id, member, now),
@@ -165,7 +166,8 @@ impl Room {
         }
         let greeting = [
             welcome.filter(|_| is_native),
-            ((is_native && is_status_known) || self.online.is_some()).then(|| status(self.online)),
+            ((is_native && is_status_known) || self.online.is_some())
+                .then(|| status_frame(self.online)),
             self.state.clone().filter(|_| is_native && !is_agent),
         ];
         for frame in greeting.into_iter().flatten() {
@@ -236,7 +238,7 @@ impl Room {
             if self.online == Some(Dialect::Native) && !self.is_watched(feed) {
                 self.end_stream(feed);
             }
-            self.trim(feed);
+            self.trim_log(feed, MAX_LOG_BYTES);
             self.announce_watchers();
             return true;
         }
@@ -253,12 +255,12 @@ impl Room {
     /// Marks a gap in the stock stream: changes made while its source is away or paused are lost.
     fn interrupt_stock_stream(&mut self) {
         let feed = &mut self.feeds[Dialect::Stock as usize];
-        feed.log.seal();
+        feed.log.mark_gap();
         feed.keyframe_requests.cancel();
         self.pending_start = None;
     }
 
-    /// Ends all that the previous source left, and tells viewers if the status has changed.
+    /// Clears the previous source's streams and state, and tells viewers if the status has changed.
     fn reset_source(&mut self, online: Option<Dialect>) {
         (self.state, self.pending_start) = (None, None);
         for dialect in DIALECTS {
@@ -268,11 +270,11 @@ impl Room {
         if std::mem::replace(&mut self.online, online) == online {
             // A call that the former source took will never be answered.
             if online.is_some() {
-                self.deliver(status(online), |_, viewer| viewer.member.is_agent());
+                self.deliver(status_frame(online), |_, viewer| viewer.member.is_agent());
             }
             return;
         }
-        let frame = status(online);
+        let frame = status_frame(online);
         for viewer in self.viewers.values_mut() {
             let feed = online.map_or(viewer.feed, |_| feed_for(viewer.member.dialect, online));
             if std::mem::replace(&mut viewer.feed, feed) != feed {
@@ -291,12 +293,8 @@ impl Room {
         match action {
             Action::Reply(frame) => self.send(from, frame),
             action if self.is_following => self.send_to_owner(from, action),
-            Action::Keyframe(dialect, sequence, frame) => {
-                self.on_keyframe(from, dialect, sequence, frame);
-            }
-            Action::Delta(dialect, sequence, frame) => {
-                self.on_delta(from, dialect, sequence, frame, now)
-            }
+            Action::Keyframe(frame) => self.on_keyframe(from, frame),
+            Action::Delta(frame) => self.on_delta(from, frame, now),
             Action::State(frame) => {
                 let frame = self.state.insert(frame.copied_if_small()).clone();
                 self.deliver(frame, |_, viewer| viewer.watches(Dialect::Native));
@@ -309,9 +307,9 @@ impl Room {
             Action::Forward(frame) => self.forward(from, frame),
             Action::Command(message) => self.on_command(from, &message),
             Action::Resync(_) => self.resync(from, now),
-            Action::Start(message) => self.start(from, &message, now),
+            Action::Start(message) => self.start_stream(from, &message, now),
             Action::Pause(message, reaches_source) => {
-                self.pause(from, reaches_source.then_some(&message))
+                self.pause_stream(from, reaches_source.then_some(&message))
             }
         }
     }
@@ -353,15 +351,10 @@ impl Room {
         }
     }
 
+    /// Queues a frame for each viewer that `to` accepts.
     fn deliver(&mut self, frame: Frame, to: impl Fn(PeerId, &Viewer) -> bool) {
         for (_, viewer) in self.viewers.iter_mut().filter(|(id, viewer)| to(**id, viewer)) {
             viewer.send(frame.clone(), &self.feeds, &mut self.wakeups);
-        }
-    }
-
-    fn send_to_sources(&mut self, frame: Frame) {
-        for source in self.sources.values_mut() {
-            source.outbox.push(0, frame.clone(), &mut self.wakeups);
         }
     }
 }
@@ -378,10 +371,11 @@ impl Viewer {
     }
 }
 
+/// Chooses the stream that a viewer reads: the stock one unless both it and the source are native.
 fn feed_for(viewer: Dialect, source: Option<Dialect>) -> Dialect {
     if source == Some(Dialect::Stock) { Dialect::Stock } else { viewer }
 }
 
-fn status(dialect: Option<Dialect>) -> Frame {
+fn status_frame(dialect: Option<Dialect>) -> Frame {
     Notice::Status { online: dialect.is_some(), dialect }.frame()
 }

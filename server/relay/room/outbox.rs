@@ -35,7 +35,7 @@ pub struct Outbox {
     limit: usize,
     backlog: SharedBacklog,
     /// Whether the last frame is one that a newer one of its kind makes pointless.
-    ends_replaceable: bool,
+    is_last_replaceable: bool,
     /// Whether the socket has taken everything and sleeps. A busy one comes back by itself.
     pub idle: bool,
 }
@@ -49,7 +49,7 @@ impl Outbox {
             bytes: 0,
             limit,
             backlog,
-            ends_replaceable: false,
+            is_last_replaceable: false,
             idle: false,
         }
     }
@@ -58,10 +58,11 @@ impl Outbox {
         self.bytes
     }
 
+    /// Queues a frame, to be sent once the peer has read its log up to the position `after`.
     pub fn push(&mut self, after: u64, frame: Frame, wakeups: &mut Wakeups) {
-        self.resize(self.bytes + frame.memory_size());
+        self.set_bytes(self.bytes + frame.memory_size());
         self.frames.push_back((after, frame));
-        self.ends_replaceable = false;
+        self.is_last_replaceable = false;
         let is_over_shared_limit =
             self.bytes > GUARANTEED_BYTES && self.backlog.0.load(Relaxed) > MAX_SHARED_BYTES;
         if self.bytes > self.limit || is_over_shared_limit {
@@ -72,17 +73,17 @@ impl Outbox {
 
     /// Queues a frame in place of the last one, if that is replaceable too and still unsent.
     pub fn push_replaceable(&mut self, frame: Frame, wakeups: &mut Wakeups) {
-        if self.ends_replaceable
+        if self.is_last_replaceable
             && let Some((_, previous)) = self.frames.pop_back()
         {
-            self.resize(self.bytes - previous.memory_size());
+            self.set_bytes(self.bytes - previous.memory_size());
         }
         self.push(0, frame, wakeups);
-        self.ends_replaceable = true;
+        self.is_last_replaceable = true;
     }
 
     /// Sets the bytes held, and updates the shared backlog.
-    fn resize(&mut self, bytes: usize) {
+    fn set_bytes(&mut self, bytes: usize) {
         let [before, now] = [self.bytes, bytes].map(|size| size.saturating_sub(GUARANTEED_BYTES));
         self.bytes = bytes;
         if now != before {
@@ -101,7 +102,7 @@ impl Outbox {
     pub fn pop(&mut self, cursor: Option<u64>) -> Option<Frame> {
         let is_due = |(after, _): &mut (u64, Frame)| cursor.is_none_or(|at| *after <= at);
         let (_, frame) = self.frames.pop_front_if(is_due)?;
-        self.resize(self.bytes - frame.memory_size());
+        self.set_bytes(self.bytes - frame.memory_size());
         if self.frames.is_empty() {
             self.frames.shrink_to(IDLE_CAPACITY);
         }
@@ -116,6 +117,6 @@ impl Outbox {
 
 impl Drop for Outbox {
     fn drop(&mut self) {
-        self.resize(0);
+        self.set_bytes(0);
     }
 }

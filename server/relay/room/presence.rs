@@ -7,17 +7,17 @@ use crate::relay::protocol::notice::{Notice, Watcher};
 use crate::relay::protocol::{Dialect, Member};
 
 impl Room {
-    fn calls(&self) -> usize {
+    fn call_count(&self) -> usize {
         self.viewers.values().filter(|viewer| viewer.member.is_agent()).count()
     }
 
     /// Whether the room has as many watchers as it may.
     pub fn is_full(&self) -> bool {
-        self.viewers.len() - self.calls() >= self.settings.max_viewers
+        self.viewers.len() - self.call_count() >= self.settings.max_viewers
     }
 
     pub(super) fn has_capacity_for(&self, member: &Member) -> bool {
-        if member.is_agent() { self.calls() < MAX_REMOTE_CALLS } else { !self.is_full() }
+        if member.is_agent() { self.call_count() < MAX_REMOTE_CALLS } else { !self.is_full() }
     }
 
     pub(super) fn is_watched(&self, feed: Dialect) -> bool {

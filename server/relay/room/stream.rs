@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::{DIALECTS, Room};
-use crate::relay::protocol::{CloseReason, Dialect, Frame, Notice, PeerId};
+use crate::relay::protocol::{CloseReason, Dialect, Frame, Notice, PeerId, StreamFrame};
 
 /// The bytes that one log may hold.
 pub(super) const MAX_LOG_BYTES: usize = 8 << 20;
@@ -15,13 +15,8 @@ const MAX_RESTARTS: u8 = 2;
 const STOCK_REQUEST_DELAY: Duration = Duration::from_millis(300);
 
 impl Room {
-    pub(super) fn on_keyframe(
-        &mut self,
-        from: PeerId,
-        dialect: Dialect,
-        sequence: Option<u32>,
-        frame: Frame,
-    ) {
+    pub(super) fn on_keyframe(&mut self, from: PeerId, keyframe: StreamFrame) {
+        let StreamFrame { dialect, sequence, frame } = keyframe;
         // A native source does not keep an unwatched dialect up to date.
         if self.online == Some(Dialect::Native) && !self.is_watched(dialect) {
             return;
@@ -37,17 +32,11 @@ impl Room {
             viewer.has_had_keyframe = true;
             viewer.outbox.wake(&mut self.wakeups);
         }
-        self.trim(dialect);
+        self.trim_log(dialect, MAX_LOG_BYTES);
     }
 
-    pub(super) fn on_delta(
-        &mut self,
-        from: PeerId,
-        dialect: Dialect,
-        sequence: Option<u32>,
-        frame: Frame,
-        now: Instant,
-    ) {
+    pub(super) fn on_delta(&mut self, from: PeerId, delta: StreamFrame, now: Instant) {
+        let StreamFrame { dialect, sequence, frame } = delta;
         // Before a stock source's first snapshot there is no stream to have a gap in, and a
         // viewer that holds no page has nothing to corrupt. Stock relays pass such frames on.
         let is_before_stream = self.online == Some(Dialect::Stock)
@@ -67,7 +56,7 @@ impl Room {
         if is_missed {
             self.request_keyframe(dialect, now);
         }
-        self.trim(dialect);
+        self.trim_log(dialect, MAX_LOG_BYTES);
     }
 
     /// Moves a peer's waiting frames into `out`, stopping once they reach `limit` bytes. With a
@@ -80,7 +69,7 @@ impl Room {
         now: Instant,
     ) -> Result<(), CloseReason> {
         if limit > 0 {
-            self.recover(id, now);
+            self.restart_if_behind(id, now);
         }
         let (outbox, mut reader) = if let Some(viewer) = self.viewers.get_mut(&id) {
             let log = &self.feeds[viewer.feed as usize].log;
@@ -116,7 +105,7 @@ impl Room {
 
     /// Restarts a viewer whose next frame is gone. This waits until it reads again, so that a
     /// stalled viewer costs the source nothing.
-    fn recover(&mut self, id: PeerId, now: Instant) {
+    fn restart_if_behind(&mut self, id: PeerId, now: Instant) {
         let Some(viewer) = self.viewers.get_mut(&id) else { return };
         if viewer.cursor.is_none_or(|at| at >= self.feeds[viewer.feed as usize].log.first()) {
             return;
@@ -129,7 +118,7 @@ impl Room {
         }
     }
 
-    /// Puts a viewer at the last keyframe, and asks for a new one unless that leads to the present.
+    /// Moves a viewer to the last keyframe, and requests one if the log has none or has a gap.
     pub(super) fn catch_up(&mut self, id: PeerId, now: Instant) {
         let Some(viewer) = self.viewers.get_mut(&id) else { return };
         let dialect = viewer.feed;
@@ -163,24 +152,23 @@ impl Room {
                 let own = || Notice::StreamStart { trigger: "relay" }.frame();
                 self.pending_start.take().unwrap_or_else(own)
             };
-            self.send_to_sources(request);
+            for source in self.sources.values_mut() {
+                source.outbox.push(0, request.clone(), &mut self.wakeups);
+            }
         }
     }
 
     /// Ends a dialect's stream. Viewers still get the frames that they have not read.
     pub(super) fn end_stream(&mut self, dialect: Dialect) {
         let feed = &mut self.feeds[dialect as usize];
-        feed.log.seal();
+        feed.log.mark_gap();
         feed.log.forget_keyframe();
         feed.keyframe_requests.cancel();
-        self.trim(dialect);
+        self.trim_log(dialect, MAX_LOG_BYTES);
     }
 
-    pub(super) fn trim(&mut self, dialect: Dialect) {
-        self.trim_to(dialect, MAX_LOG_BYTES);
-    }
-
-    fn trim_to(&mut self, dialect: Dialect, limit: usize) {
+    /// Drops the frames that no viewer needs from a log, and any beyond `limit` bytes.
+    pub(super) fn trim_log(&mut self, dialect: Dialect, limit: usize) {
         let log = &mut self.feeds[dialect as usize].log;
         let first = log.first();
         // The usual case, which needs no look at the viewers.
@@ -204,7 +192,7 @@ impl Room {
             if log.bytes() <= keep {
                 log.forget_keyframe();
             }
-            self.trim_to(dialect, keep);
+            self.trim_log(dialect, keep);
         }
     }
 }

@@ -6,10 +6,9 @@ use bytes::Bytes;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::stream::MAX_LOG_BYTES;
 use super::*;
 use crate::domain::Scope;
-use crate::relay::protocol::{Envelope, Refusal, StockMessage};
+use crate::relay::protocol::{Envelope, Refusal, StockMessage, StreamFrame};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -26,10 +25,8 @@ struct Simulation {
 
 impl Simulation {
     fn new(dialect: Dialect) -> Self {
-        let (room, now) = (
-            Room::new(RoomSettings { max_viewers: 1000, ..RoomSettings::default() }, 0),
-            Instant::now(),
-        );
+        let room = Room::new(RoomSettings { max_viewers: 1000, ..RoomSettings::default() }, 0);
+        let now = Instant::now();
         let mut sim = Self { room, now, dialect, source: 0, serial: 0, viewers: Vec::new() };
         sim.source = sim.join(Role::Source);
         sim
@@ -39,7 +36,7 @@ impl Simulation {
         let (dialect, scope, name) = (self.dialect, Scope::Control, String::new());
         let member =
             Member { role, dialect, scope, grant: None, name, credential: String::new(), epoch: 0 };
-        let id = self.room.join(member, |_| status(None), self.now).unwrap();
+        let id = self.room.join(member, |_| status_frame(None), self.now).unwrap();
         if role == Role::Viewer {
             self.viewers.push((id, None));
         }
@@ -64,7 +61,8 @@ impl Simulation {
         body[1..5].copy_from_slice(&self.serial.to_be_bytes());
         let sequence = (self.dialect == Dialect::Native).then_some(self.serial);
         let action = if is_keyframe { Action::Keyframe } else { Action::Delta };
-        self.apply(self.source, action(self.dialect, sequence, Frame::Binary(body.into())));
+        let frame = Frame::Binary(body.into());
+        self.apply(self.source, action(StreamFrame { dialect: self.dialect, sequence, frame }));
     }
 
     fn drain(&mut self, id: PeerId, limit: usize) -> Result<VecDeque<Frame>, CloseReason> {
@@ -212,9 +210,10 @@ proptest! {
 
 #[test]
 fn a_burst_of_requests_gives_one_at_once_and_one_a_second_later() {
-    for (dialect, request) in
-        [(Dialect::Native, (|| Action::Resync(status(None))) as fn() -> _), (Dialect::Stock, start)]
-    {
+    for (dialect, request) in [
+        (Dialect::Native, (|| Action::Resync(status_frame(None))) as fn() -> _),
+        (Dialect::Stock, start),
+    ] {
         let mut sim = Simulation::new(dialect);
         let viewer = sim.join(Role::Viewer);
         (0..50).for_each(|_| sim.apply(viewer, request()));

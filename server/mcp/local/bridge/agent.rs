@@ -15,7 +15,7 @@ use crate::util::lock;
 const ALIVE_INTERVAL: Duration = Duration::from_secs(5);
 /// How long a call waits for the extension to attach. One that is awake dials every 1.5 s.
 const ATTACH_WAIT: Duration = Duration::from_secs(5);
-/// The same, counted from the start of the process. An extension that is asleep wakes every 30 s.
+/// How long after the process starts calls wait for a first attach. One asleep wakes every 30 s.
 const FIRST_ATTACH_WAIT: Duration = Duration::from_secs(35);
 const RELEASE_WAIT: Duration = Duration::from_millis(500);
 
@@ -24,18 +24,18 @@ pub struct Agents {
     /// When each agent that has made a call was last active.
     active: Mutex<HashMap<String, Instant>>,
     /// How long an agent may be idle and keep its tabs.
-    idle_limit: Duration,
+    idle_timeout: Duration,
 }
 
 impl Agents {
-    pub fn start(bridge: Arc<BridgePeer>, idle_limit: Duration) -> Arc<Self> {
-        let agents = Arc::new(Self { bridge, active: Mutex::default(), idle_limit });
+    pub fn start(bridge: Arc<BridgePeer>, idle_timeout: Duration) -> Arc<Self> {
+        let agents = Arc::new(Self { bridge, active: Mutex::default(), idle_timeout });
         tokio::spawn(agents.clone().keep_alive());
         agents
     }
 
     pub fn add(self: &Arc<Self>) -> Agent {
-        Agent { id: uuid::Uuid::new_v4().to_string(), all: self.clone() }
+        Agent { id: uuid::Uuid::new_v4().to_string(), agents: self.clone() }
     }
 
     /// Frees every agent's tabs before the process exits.
@@ -51,7 +51,7 @@ impl Agents {
         while self.bridge.wait_for_extension(Duration::MAX).await {
             let ids: Vec<_> = {
                 let mut active = lock(&self.active);
-                active.retain(|_, last| last.elapsed() < self.idle_limit);
+                active.retain(|_, last| last.elapsed() < self.idle_timeout);
                 active.keys().cloned().collect()
             };
             if !ids.is_empty() {
@@ -65,12 +65,12 @@ impl Agents {
 /// One client. Dropping it frees its tabs.
 pub struct Agent {
     pub id: String,
-    all: Arc<Agents>,
+    agents: Arc<Agents>,
 }
 
 impl Agent {
     fn mark_active(&self) {
-        lock(&self.all.active).insert(self.id.clone(), Instant::now());
+        lock(&self.agents.active).insert(self.id.clone(), Instant::now());
     }
 }
 
@@ -80,16 +80,16 @@ impl Transport for Agent {
                                   `fsb mcp doctor` names what is wrong.";
 
     async fn request(&self, request: Request<'_>) -> Result<Reply, NoReply> {
-        let bridge = &self.all.bridge;
+        let bridge = &self.agents.bridge;
         let mut attach_timeout = request.attach_timeout.max(ATTACH_WAIT);
         if !bridge.status.borrow().was_ever_attached {
             let left = FIRST_ATTACH_WAIT.saturating_sub(bridge.started.elapsed());
             attach_timeout = attach_timeout.max(left);
         }
-        let pass_on = request.on_progress;
+        let forward = request.on_progress;
         let on_progress = &|frame: &RawValue| {
             self.mark_active();
-            pass_on(frame);
+            forward(frame);
         };
         self.mark_active();
         bridge.request(Request { attach_timeout, on_progress, ..request }).await
@@ -98,8 +98,8 @@ impl Transport for Agent {
 
 impl Drop for Agent {
     fn drop(&mut self) {
-        if lock(&self.all.active).remove(&self.id).is_some() {
-            self.all.bridge.notify("agent:release", &json!({ "agentId": self.id }));
+        if lock(&self.agents.active).remove(&self.id).is_some() {
+            self.agents.bridge.notify("agent:release", &json!({ "agentId": self.id }));
         }
     }
 }

@@ -22,12 +22,14 @@ pub struct Broker {
     state: BrokerState,
     extension: Option<Outbox>,
     peers: HashMap<PeerId, Peer>,
+    /// For each open request, the peer that sent it and when it last made progress.
     routes: HashMap<String, (PeerId, Instant)>,
     last_peer: PeerId,
 }
 
 struct Peer {
     outbox: Outbox,
+    /// Whether it is the process that runs this broker.
     is_own: bool,
 }
 
@@ -148,7 +150,7 @@ impl Broker {
         self.extension.as_ref().is_some_and(|outbox| outbox.try_send(text).is_ok())
     }
 
-    /// Queues a frame for a peer. If its queue is full it is dropped, so it learns of the gap.
+    /// Queues a frame for a peer. A peer whose queue is full is disconnected, so it sees the gap.
     fn send_to_peer(&mut self, peer: PeerId, text: Utf8Bytes) {
         if self.peers.get(&peer).is_some_and(|peer| peer.outbox.try_send(text).is_err()) {
             self.peers.remove(&peer);

@@ -96,11 +96,9 @@ async fn upgrade(State(listener): State<Listener>, mut request: Parts) -> Respon
     if !loopback::is_own_host(&request.headers) {
         return StatusCode::FORBIDDEN.into_response();
     }
-    let protocol =
-        websocket::offered_protocols(&request.headers).any(|name| name == STOCK_PROTOCOL);
-    let Some((response, upgrading)) =
-        websocket::accept(&mut request, protocol.then_some(STOCK_PROTOCOL))
-    else {
+    let is_stock = websocket::offered_protocols(&request.headers).any(|it| it == STOCK_PROTOCOL);
+    let protocol = is_stock.then_some(STOCK_PROTOCOL);
+    let Some((response, upgrading)) = websocket::accept(&mut request, protocol) else {
         return (StatusCode::UPGRADE_REQUIRED, [(UPGRADE, "websocket")]).into_response();
     };
     let origin =

@@ -1,4 +1,4 @@
-//! The one extension that may attach: the first that did, remembered in a file.
+//! Pins the bridge to the first extension that attaches, by saving its origin in a file.
 
 use std::fs;
 use std::io::{self, ErrorKind};
