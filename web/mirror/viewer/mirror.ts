@@ -38,6 +38,8 @@ interface MirrorHost {
   onReady(): void;
   /** Called when the layout or the media may have changed. */
   onLayoutChange(): void;
+  /** Called with the result of each comparison of the mirror's layout with the source's. */
+  onLayoutCheck?(isMatch: boolean): void;
 }
 
 export class Mirror {
