@@ -19,8 +19,11 @@ export function Toggle({ label, hint, isOn, onChange }: ToggleProps): JSX.Elemen
   const [pending, setPending] = useState<boolean>();
   const change = async ({ currentTarget: { checked } }: { currentTarget: HTMLInputElement }) => {
     setPending(checked);
-    await onChange(checked);
-    setTimeout(() => setPending(undefined), STATUS_DELAY_MS);
+    try {
+      await onChange(checked);
+    } finally {
+      setTimeout(() => setPending(undefined), STATUS_DELAY_MS);
+    }
   };
   return (
     <div class="option-list">
