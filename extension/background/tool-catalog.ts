@@ -121,7 +121,7 @@ export function reference(): string {
   });
   const head = `# Tool reference
 
-\`npm run reference\` writes this file from the definitions in \`extension/background/features/\`. [Tools](tools.md) explains how they behave.
+\`npm run generate\` writes this file from the definitions in \`extension/background/features/\`. [Tools](tools.md) explains how they behave.
 
 Required arguments are bold, and ★ marks the slim profile. A tool that works in a tab also takes \`tab_id\`. Those under Acting also take \`visual_reason\`, \`client\` and \`is_final\`.`;
   return `${[head, ...sections].join("\n\n")}\n`;

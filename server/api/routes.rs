@@ -1,7 +1,6 @@
 //! The route table: every path that the server answers, with its handler.
 //!
-//! To add an API route, write a handler with `#[utoipa::path]`, add a line to [`api_routes`], and
-//! run `UPDATE_GOLDEN=1 cargo test --test api openapi`, then `npm run generate`.
+//! To add an API route, follow `docs/development.md#add-a-route`.
 
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::{from_fn, from_fn_with_state, map_response_with_state};

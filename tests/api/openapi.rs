@@ -22,7 +22,8 @@ async fn the_committed_document_is_the_one_that_is_served() {
     let committed: Value = serde_json::from_slice(&fs::read(COMMITTED).unwrap()).unwrap();
     assert!(
         committed == served,
-        "web/api/openapi.json is out of date. Run `UPDATE_GOLDEN=1 cargo test --test api openapi`, \
+        "web/api/openapi.json is out of date. Run \
+         `UPDATE_GOLDEN=1 node web/scripts/cargo.mjs test --test api openapi`, \
          then `npm run generate`."
     );
 }

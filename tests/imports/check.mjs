@@ -36,4 +36,5 @@ const problems = new Set(
 );
 for (const problem of problems) console.log(problem);
 console.log(`Checked the imports of ${chosen.length} files. Problems: ${problems.size}.`);
+if (problems.size > 0) console.log("The rules are in docs/architecture.md#layers.");
 process.exitCode = problems.size > 0 ? 1 : 0;

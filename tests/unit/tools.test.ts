@@ -31,7 +31,7 @@ test("the tool lists fit their budgets", () => {
   expect(TOOL_DEFINITIONS.size).toBe(createTools({}).length);
 });
 
-test("the reference in the docs is what `npm run reference` writes", () => {
+test("the reference in the docs is what `npm run generate` writes", () => {
   expect(readFileSync("docs/tool-reference.md", "utf8")).toBe(reference());
 });
 

@@ -1,4 +1,4 @@
-// `npm run reference`: writes docs/tool-reference.md from the extension's tool definitions.
+// Part of `npm run generate`: writes docs/tool-reference.md from the extension's tool definitions.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";

@@ -65,7 +65,9 @@ pub enum Profile {
 
 impl Catalog {
     pub fn load(files: &Files) -> anyhow::Result<Self> {
-        let json = files.bytes(PATH).with_context(|| format!("the web bundle has no {PATH}"))?;
+        let json = files.bytes(PATH).with_context(|| {
+            format!("the web bundle has no {PATH}: if FSB_WEB_DIR is set, check its path")
+        })?;
         serde_json::from_slice(&json).with_context(|| format!("cannot read the bundle's {PATH}"))
     }
 
