@@ -37,6 +37,8 @@ pub struct JoinRequest {
 pub struct Admission {
     pub(super) request: JoinRequest,
     pub(super) identity: Identity,
+    /// The revocation count just before the credential was checked. If it has risen by the time
+    /// of the join, the credential is checked again.
     pub(super) checked: RevocationCount,
     /// For a source in a cluster, the number of this connection.
     pub(super) epoch: i64,
@@ -45,7 +47,7 @@ pub struct Admission {
 impl Relay {
     /// Checks the credential, the role, the room's capacity and the source's traffic.
     pub async fn admit(&self, request: JoinRequest) -> ApiResult<Admission> {
-        let checked = self.registry.revocation_count();
+        let revocations = self.registry.revocation_count();
         let identity = self.auth.check(&request.credential).await?.require()?;
         let (browser, mut epoch) = (&identity.browser.id, 0);
         match request.role {
@@ -59,7 +61,7 @@ impl Relay {
                 }
             }
         }
-        Ok(Admission { request, identity, checked, epoch })
+        Ok(Admission { request, identity, checked: revocations, epoch })
     }
 
     /// Adds a socket to its room, then serves it on the room's thread, which does no database work.
@@ -69,7 +71,8 @@ impl Relay {
         admission: Admission,
         permit: SocketPermit,
     ) {
-        let tracked = self.sockets.subscribe();
+        // Shutdown waits until this is dropped.
+        let shutdown_guard = self.sockets.subscribe();
         let Some(stream) = into_tcp_stream(upgrade).await else { return };
         let Admission { request: JoinRequest { client, role, .. }, identity, .. } = &admission;
         let params = SessionParams {
@@ -86,7 +89,7 @@ impl Relay {
         let main_runtime = Handle::current();
         let thread = self.registry.threads.for_room(&identity.browser.id).clone();
         thread.spawn(async move {
-            let (_held, opened_at) = ((tracked, permit), Instant::now());
+            let (_held, opened_at) = ((shutdown_guard, permit), Instant::now());
             let Ok(mut socket) = TcpStream::from_std(stream).map(socket::open) else { return };
             let role = if params.role == Role::Source { "source" } else { "viewer" };
             let open = METRICS.sockets.with_label_values(&[role, params.client.label()]);
@@ -102,7 +105,8 @@ impl Relay {
             if let Some(grant) = grant.filter(|_| opened_at.elapsed() > LAST_SEEN_INTERVAL) {
                 main_runtime.spawn(mark_seen(self.store.clone(), grant));
             }
-            // Boxed, as a task keeps the size of its largest step for as long as it idles.
+            // A task's memory is sized for the largest future that it awaits. Boxing this one
+            // keeps every idle socket's task small.
             Box::pin(socket::close(socket, reason)).await;
         });
     }
@@ -125,9 +129,10 @@ impl Relay {
         let media_origins = &self.media_origins;
         let welcome = |peer| Notice::Welcome { peer, scope, browser, media_origins }.frame();
         let on_new_room = |room: &_| self.cluster.iter().for_each(|cluster| cluster.attach(room));
-        let mut checked = admission.checked;
+        let mut revocations = admission.checked;
         for _ in 0..MAX_JOIN_TRIES {
-            match self.registry.join(&browser.id, member.clone(), welcome, checked, on_new_room) {
+            match self.registry.join(&browser.id, member.clone(), welcome, revocations, on_new_room)
+            {
                 Ok(handle) => {
                     if let Some(cluster) = &self.cluster {
                         cluster.wait_for_other_nodes(&handle, request.role).await;
@@ -135,7 +140,7 @@ impl Relay {
                     return Ok(handle);
                 }
                 Err(JoinError::Refused(reason)) => return Err(reason),
-                Err(JoinError::Stale) => checked = self.registry.revocation_count(),
+                Err(JoinError::Stale) => revocations = self.registry.revocation_count(),
             }
             match self.auth.check(&request.credential).await {
                 Ok(Credential::Valid(_) | Credential::Agent(..)) => {}

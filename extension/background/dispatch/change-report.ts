@@ -11,7 +11,8 @@ import type { Result } from "./tool";
 /** How long requests that an action began may keep it waiting. */
 const FETCH_TIMEOUT_MS = 3000;
 const LOAD_TIMEOUT_MS = 10_000;
-const MAX_REPORT_BYTES = 2400;
+/** A report whose JSON is longer has its lists cut. It may still be longer afterwards. */
+const MAX_FULL_REPORT_CHARS = 2400;
 const NO_CHANGES: Changes = {
   hadActivity: false,
   title_changed: false,
@@ -47,7 +48,7 @@ export function changeReport(
 ): Result {
   const url = { before, after, changed: before !== after };
   const report = { url, ...changes, settle_ms, truncated: false };
-  if (JSON.stringify(report).length <= MAX_REPORT_BYTES) return { change_report: report };
+  if (JSON.stringify(report).length <= MAX_FULL_REPORT_CHARS) return { change_report: report };
   const { dialogs_opened, nodes_added, nodes_removed, attrs_changed } = changes;
   const lists = {
     dialogs_opened: dialogs_opened.slice(0, 3),
@@ -69,7 +70,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
   const watched = new Set<number>();
   let inputAt = 0;
   let newTabId: number | undefined;
-  let isFrameLoaded = false;
+  let hasWatchedFrameNavigated = false;
   let navigation: Promise<unknown> | undefined;
   page.onBeforeInput = async (frameId) => {
     inputAt ||= Date.now();
@@ -82,7 +83,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
     if (details.tabId !== tabId || !inputAt) return;
     if (details.frameId === 0)
       navigation ??= navigateAndWait(tabId, async () => undefined, signal).catch((error: unknown) => error);
-    isFrameLoaded ||= watched.has(details.frameId);
+    hasWatchedFrameNavigated ||= watched.has(details.frameId);
   };
   listen<typeof onNavigate>(onBeforeNavigate, onNavigate, signal);
   const onOpen = (details: { sourceTabId: number; tabId: number }) => {
@@ -121,7 +122,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
     const changes = others.reduce(merge, first ?? { ...NO_CHANGES, title_changed: tab?.title !== title });
     const after = tab?.url ?? "";
     const effects = {
-      navigation: isFrameLoaded || before !== after,
+      navigation: hasWatchedFrameNavigated || before !== after,
       dialog: debuggee.hasDialog,
       newTab: newTabId !== undefined,
       page: changes.hadActivity || Object.keys(changes.inputs_changed).length > 0,

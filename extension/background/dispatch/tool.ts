@@ -23,7 +23,7 @@ export interface CallOptions extends Pick<TabHooks, "relocate"> {
   progress?(report: { progress?: number; message?: string } & Result): void;
   /** From the MCP server on this machine: `pathArgument` with its links resolved. */
   resolvedPath?: string;
-  /** The MCP server vouches that the path is one of its own screenshots. */
+  /** Set if the file is a screenshot that `fsb mcp` saved, which may be uploaded although it is under `.fsb`. */
   attested?: boolean;
   /** Set for a read of an MCP resource, which is quiet, and uses the tab in front if the caller has none. */
   isResourceRead?: boolean;
@@ -58,22 +58,39 @@ export interface Context extends CallOptions {
   takeWriteTurn(): Promise<void>;
 }
 
-/** `page` is an owned tab that can be read; `tab` is an owned tab showing anything. */
+/**
+ * What a tool needs of the caller's tab. With `page`, the call fails unless the tab shows a web page that
+ * the caller may use. With `tab`, it may show anything, such as a blank or a `chrome://` page.
+ */
 export type Target = "page" | "tab";
 
+/** A tool's section in the reference. Some groups also change how its calls are handled. */
 export type Group =
+  /**
+   * Acts on a page or a tab. Only these show the overlay, take its arguments, and replay as ordinary
+   * writes, under the replay's one approval. A write of another group is approved step by step.
+   */
   | "manual"
+  /** Reads a page or the tabs. */
   | "read"
+  /** Takes a screenshot. Bad arguments fail with `INVALID_SCREENSHOT_ARGUMENTS`. */
   | "screenshot"
+  /** Ends a task. A replay skips it. */
   | "lifecycle"
+  /** Starts or ends the overlay. A replay skips it. */
   | "visual"
+  /** Manages triggers, which watch a value on a page. */
   | "trigger"
+  /** Controls an autopilot run, or is called within one. `back` is also listed here. */
   | "autopilot"
+  /** Works on the history or the memory. The history leaves it out, unless an autopilot run calls it. */
   | "observability"
+  /** Uses the vault. */
   | "vault"
+  /** Finds or calls a site's own API. */
   | "capability";
 
-/** How a replay treats a recorded call. By default a read runs, and a write is covered by the replay's one approval. */
+/** How a replay treats a recorded call. By default a read runs, and a `manual` write is covered by the replay's one approval. */
 interface ReplayTraits {
   /**
    * `read` and `navigation` just run. `script` and `coordinates` are approved one by one. The replay stops
@@ -123,7 +140,7 @@ interface ToolMetadata {
   endsTask?: "completed" | "partial" | "failed";
   /** Its reply says itself what happened, so it gets no change report. */
   skipsChangeReport?: boolean;
-  /** It is no work in the browser, so the history leaves it out. */
+  /** Its calls are not recorded in the history. For a tool that only manages a run or the overlay. */
   skipsHistory?: boolean;
   /** Its result is the user's own words, which the autopilot's model may obey and never loses. */
   returnsUserInput?: boolean;

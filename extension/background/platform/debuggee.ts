@@ -43,7 +43,7 @@ interface Attachment {
 }
 
 const attachments = new Map<number, Attachment>();
-/** Runs attaching and detaching in order, since the detaching before may be of the same tab. */
+/** Runs attaches and detaches one at a time, so that a pending detach cannot undo a later attach to its tab. */
 let attachQueue: Promise<unknown> = Promise.resolve();
 
 export class Debuggee {
@@ -142,11 +142,12 @@ export class Debuggee {
     timeoutMs?: number,
   ): Promise<CommandResult<Method>>;
   async call(method: Command, params?: object, timeoutMs: number = COMMAND_TIMEOUT_MS): Promise<unknown> {
-    if (this.#signal.aborted) throw new ToolError("CANCELLED", "The tab was let go.");
+    if (this.#signal.aborted)
+      throw new ToolError("CANCELLED", "The debugger session for this tab has ended.");
     return await withTimeout(timeoutMs, chrome.debugger.sendCommand(this.#target, method, { ...params }));
   }
 
-  /** Sends a command, and resolves once the page has handled it or has opened a dialog in doing so. */
+  /** Like `call`, but gives no result, and also resolves if a dialog opens, which would block the answer. */
   async send<Method extends Command>(
     method: Method,
     params: CommandParams<Method>,

@@ -12,7 +12,8 @@ use tokio::sync::mpsc;
 use super::transport::RawFields;
 
 const TOTAL: f64 = 100.0;
-/// The share of what is left that a frame adds when it gives no higher figure itself.
+/// MCP requires progress to rise with each notification. If a frame reports no rise, progress
+/// moves by this fraction of the distance to `TOTAL`.
 const MIN_STEP: f64 = 0.001;
 
 pub async fn forward(

@@ -14,7 +14,7 @@ import { notifyUi } from "../../platform/ui-revision";
 import { AgentLoop, type LoopDependencies, type RunEnd } from "./loop";
 import { INITIAL_BUDGET_CHARS } from "./prompt";
 import type { Providers } from "./providers";
-import type { Run, RunSource, RunView } from "./run";
+import type { Run, RunEntryPoint, RunView } from "./run";
 
 /** A run fails once Chrome has stopped the worker more often than this during it. */
 const MAX_RESUMES = 3;
@@ -73,7 +73,7 @@ export class Autopilot {
   }
 
   /** Starts a run and returns its id. It works in `tabId`, else the client's tab, else a free active tab. */
-  async start(input: string, entry: RunSource, tabId?: number | null, client?: Caller): Promise<string> {
+  async start(input: string, entry: RunEntryPoint, tabId?: number | null, client?: Caller): Promise<string> {
     const { agents, providers, settings } = this.deps;
     const task = input.trim();
     if (!task || task.length > MAX_TASK_CHARS)

@@ -3,8 +3,8 @@ import type { AssistantModelMessage } from "ai";
 import type { Caller } from "../../../shared/caller";
 import type { ToolCall } from "./model";
 
-/** Where a run was started. */
-export type RunSource = "popup" | "panel" | "dashboard" | "mcp";
+/** The interface from which a run was started. */
+export type RunEntryPoint = "popup" | "panel" | "dashboard" | "mcp";
 export type EndStatus = "completed" | "partial" | "failed" | "stopped";
 
 export interface RunStep {
@@ -28,7 +28,7 @@ export interface Usage {
 export interface RunView {
   id: string;
   task: string;
-  entry: RunSource;
+  entry: RunEntryPoint;
   status: "running" | EndStatus;
   /** `waiting` is for a person, and `retrying` for the provider. */
   phase: "thinking" | "acting" | "waiting" | "retrying";
@@ -78,20 +78,21 @@ export interface TurnTrace {
   hadEffect: boolean | undefined;
 }
 
+/** A run as it is stored, so its field names are fixed. */
 export interface Run {
   view: RunView;
   caller: Caller;
-  /** Marks untrusted text. A page cannot guess it, so it cannot end the mark. */
+  /** The random part of the `<untrusted-…>` tags in the prompt, so that a page cannot forge the closing tag. */
   nonce: string;
   turns: Turn[];
-  /** One line for each turn that was dropped. */
+  /** One-line summaries of the old turns that were removed from `turns` to fit `budget`. */
   digest: string[];
   traces: TurnTrace[];
-  /** The characters that a request may have. It shrinks if the provider says that it is too many. */
+  /** The size limit of a request to the model, in characters. It is lowered when the model's context overflows. */
   budget: number;
   /** Time spent waiting for a person, which the time limit leaves out. */
   waitedMs: number;
   resumes: number;
-  /** The pages whose CAPTCHA the user has been asked about. */
+  /** The addresses at which the user was already asked to solve a CAPTCHA, so that each is asked only once. */
   handedOver: string[];
 }

@@ -56,12 +56,14 @@ export const useCount = ({ use, runs }: MemoryEntry): number => (use?.count ?? 0
 export const idleDays = ({ use, updatedAt }: MemoryEntry, now: number): number =>
   Math.max(0, now - Math.max(use?.at ?? 0, updatedAt)) / DAY_MS;
 
-/** Whether a memory came from one of `listed`, or names one in its text. */
-export const memoryInvolves = ({ domain, sites, text }: StoredMemory, listed: readonly string[]): boolean =>
-  mentionsSite([domain, ...sites, text].join(" "), listed);
+/** Whether a memory came from one of `hiddenSites`, or names one in its text. */
+export const memoryInvolves = (
+  { domain, sites, text }: StoredMemory,
+  hiddenSites: readonly string[],
+): boolean => mentionsSite([domain, ...sites, text].join(" "), hiddenSites);
 
-/** Parses a memory's site as typed. Blank text gives "", and anything that is not a site throws. */
-export function parseDomain(typed: string): string {
+/** Parses a memory's site as typed. Blank text gives "", which means every site. Throws if it is not a site. */
+export function parseOptionalSite(typed: string): string {
   const site = typed.trim() && parseSite(typed);
   if (site === undefined) throw new Error(`“${typed.slice(0, 80)}” is not a site, such as example.com.`);
   return site;

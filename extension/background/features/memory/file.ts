@@ -3,7 +3,7 @@ import { en } from "zod/locales";
 import * as z from "zod/mini";
 import { readTextFile } from "../../../../web/util/bytes";
 import { errorMessage } from "../../../../web/util/errors";
-import { MAX_FILE_BYTES, type MemoryEntry, parseDomain, StoredMemory } from "./entry";
+import { MAX_FILE_BYTES, type MemoryEntry, parseOptionalSite, StoredMemory } from "./entry";
 import { normalize } from "./tokenize";
 
 /** Reads a type in any case, and takes `episodic` as another name for `task`. */
@@ -47,8 +47,8 @@ export function parseExport(text: string): MemoryEntry[] {
   try {
     return data.memories.map((entry) => ({
       ...entry,
-      domain: parseDomain(entry.domain),
-      sites: entry.sites.map(parseDomain),
+      domain: parseOptionalSite(entry.domain),
+      sites: entry.sites.map(parseOptionalSite),
     }));
   } catch (error) {
     throw importError(errorMessage(error));

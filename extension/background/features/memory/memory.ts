@@ -17,7 +17,7 @@ import {
   type MemoryEntry,
   MemoryUse,
   memoryInvolves,
-  parseDomain,
+  parseOptionalSite,
   StoredMemory,
 } from "./entry";
 import { extractMemories } from "./extract";
@@ -98,7 +98,7 @@ export class Memory {
     const now = Date.now();
     await this.#update((entries) => {
       const existing = entries.find((entry) => entry.id === id);
-      const edited = { createdAt: now, ...existing, type, text, domain: parseDomain(domain) };
+      const edited = { createdAt: now, ...existing, type, text, domain: parseOptionalSite(domain) };
       const saved = { ...StoredMemory.parse({ ...edited, isOwn: true, updatedAt: now }), id };
       const next = consolidate([...entries.filter((entry) => entry !== existing), saved], now);
       if (!existing && !isWithinLimits(next)) throw new Error(FULL_MESSAGE);
