@@ -29,6 +29,7 @@ export type ToPage =
   | { type: "assign"; stream: number; privacy: PrivacyOptions }
   | { type: "start" }
   | { type: "stop" }
+  | { type: "hold"; isHeld: boolean }
   | { type: "controller"; name: string | null }
   | { type: "ask"; call: number; question: keyof CaptureQueries; args: unknown[] }
   | { type: "screenshot-done"; isTaken: boolean }
@@ -42,6 +43,7 @@ export type FromPage =
   | { type: "resource"; resource: number; url: string; origin?: string }
   | { type: "answer"; call: number; answer: unknown }
   | { type: "screenshot"; id: number; resource: number }
+  | { type: "backlog"; since?: number }
   | { type: "end-control" }
   | { type: "style"; url: string }
   | { type: "embedded"; stream: number; embedded: boolean };

@@ -9,6 +9,7 @@ const live = {
   isSourceOnline: true,
   source,
   isSynced: true,
+  ageMs: 3000,
   hasContent: true,
   tabs: { type: "tabs", tabs: [], mode: "follow" },
 };
@@ -22,6 +23,8 @@ test.each([
   [{ isSynced: false }, "stale", "syncing"],
   [{ source: { ...source, status: "loading" }, hasContent: false }, "connecting", "loading"],
   [{ source: { ...source, status: "private" }, hasContent: false }, "stale", "private"],
+  [{ ageMs: undefined }, "stale", "syncing"],
+  [{ ageMs: 3001 }, "stale", "behind"],
   [{ link: "expired" }, "revoked", "expired"],
   [{ link: "revoked" }, "revoked", null],
 ])("with %j the state is %s, because of %s", (change, state, reason) => {

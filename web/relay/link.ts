@@ -1,5 +1,13 @@
 // Keeps one WebSocket to the relay open, with heartbeats and reconnection, until its token stops working.
-import { decodeFrame, encodeFrame, type Fragment, type Frame, fragments, type Kind } from "./protocol/frame";
+import {
+  type Bytes,
+  decodeFrame,
+  encodeFrame,
+  type Fragment,
+  type Frame,
+  fragments,
+  type Kind,
+} from "./protocol/frame";
 import { CloseCode, Notice } from "./protocol/messages";
 
 /** The state of the connection. `replaced` means that another source has taken this one's place. */
@@ -18,6 +26,8 @@ interface LinkOptions {
   onNotice(notice: Notice): void;
   /** Receives a stock peer's text frame, parsed but still in its envelope, and its length. */
   onStockFrame?(frame: unknown, size: number): void;
+  /** Called with the size of each message that is written to the socket. */
+  onSent?(bytes: number): void;
 }
 
 /** Short enough to keep an extension's worker alive, and to notice a dead network soon. */
@@ -38,6 +48,9 @@ const FINAL_STATUSES: Record<number, LinkStatus> = {
 
 export class RelayLink {
   #socket: WebSocket | undefined;
+  /** What to call for each ping that the relay has yet to answer. It answers in order. */
+  #onPongs: (() => void)[] = [];
+  #dropSocket = (): void => undefined;
   #retryMs = MIN_RETRY_MS;
   #retryTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -49,9 +62,16 @@ export class RelayLink {
     this.#connect();
   }
 
-  /** Bytes handed to the socket that the network has not yet taken. */
-  get bufferedBytes(): number {
-    return this.#socket?.bufferedAmount ?? 0;
+  /** Pings the relay. Its answer comes behind all that is queued on the way there and back. */
+  ping(onPong: () => void = () => undefined): void {
+    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    this.#onPongs.push(onPong);
+    this.#socket.send(JSON.stringify({ type: "ping", ts: Date.now() }));
+  }
+
+  /** Replaces an open socket with a new one, which drops all that is queued for it. */
+  redial(): void {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#dropSocket();
   }
 
   /** Sends a JSON or binary body, without a sequence number. It is dropped if the socket is not open. */
@@ -62,13 +82,18 @@ export class RelayLink {
 
   /** Sends one frame. It is dropped if the socket is not open. */
   sendFragment(kind: Kind, part: Fragment, sequence: number, peer = 0): void {
-    if (this.#socket?.readyState === WebSocket.OPEN)
-      this.#socket.send(encodeFrame({ kind, sequence, peer, ...part }));
+    this.#write(encodeFrame({ kind, sequence, peer, ...part }));
   }
 
   /** Sends a text frame. It is dropped if the socket is not open. */
   sendText(text: string): void {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(text);
+    this.#write(text);
+  }
+
+  #write(message: string | Bytes): void {
+    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    this.#socket.send(message);
+    this.options.onSent?.(message.length);
   }
 
   #connect(): void {
@@ -81,7 +106,7 @@ export class RelayLink {
     }
     const socket = new WebSocket(url, ["fsb.v1", `fsb.token.${token}`]);
     socket.binaryType = "arraybuffer";
-    this.#socket = socket;
+    [this.#socket, this.#onPongs] = [socket, []];
     let openedAt: number | undefined;
     let unansweredPings = 0;
 
@@ -100,8 +125,9 @@ export class RelayLink {
     };
     const heartbeat = setInterval(() => {
       if (unansweredPings++ >= MAX_UNANSWERED_PINGS) onLost();
-      else this.sendText(JSON.stringify({ type: "ping", ts: Date.now() }));
+      else this.ping();
     }, PING_INTERVAL_MS);
+    this.#dropSocket = onLost;
 
     this.signal.addEventListener("abort", closeSocket);
     socket.onopen = () => {
@@ -122,6 +148,10 @@ export class RelayLink {
   #receive(data: string | ArrayBuffer): void {
     if (typeof data !== "string") {
       this.options.onFrame(decodeFrame(new Uint8Array(data)));
+      return;
+    }
+    if (data.startsWith('{"type":"pong"')) {
+      this.#onPongs.shift()?.();
       return;
     }
     const frame: unknown = JSON.parse(data);

@@ -39,7 +39,8 @@ function teeSinks(first: Sink, second: Sink): Sink {
       const feeds = [first.open(onStills), second.open()] as const;
       return {
         keyframeId: feeds[0].keyframeId,
-        send: (batch) => void feeds.map((feed) => feed.send(batch)),
+        send: (batch, hold) => void feeds.map((feed) => feed.send(batch, hold)),
+        setBacklog: feeds[0].setBacklog,
         addAsset: async (...resource) =>
           void (await Promise.all(feeds.map((feed) => feed.addAsset(...resource)))),
       };

@@ -2,6 +2,7 @@
 
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
+import type { Hold } from "../../../web/relay/source/flow-control";
 import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type CaptureQueries, type FromPage, type ToPage } from "../../shared/capture-port";
@@ -46,6 +47,7 @@ export interface TabCapture {
 /** The connection to one document's recorder. */
 interface Stream {
   post(message: ToPage): void;
+  hold: Hold;
   /** Aborts when this run of its recorder ends. */
   run: AbortController;
   /** The stream that embeds it, or itself for the top document. Undefined while it is stopped. */
@@ -101,6 +103,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     stream.run.abort();
     stream.run = new AbortController();
     stream.parent = parent;
+    feed.setBacklog?.(streamId, undefined);
     for (const [childId, { parent: childParent }] of streams) {
       if (childParent === streamId && childId !== streamId) setRunning(childId, undefined);
     }
@@ -111,7 +114,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     if (stream.parent === undefined) return;
     if (typeof message === "string") {
       // A compromised document must not be able to write to another's stream.
-      if (message.startsWith(`[${streamId},`)) feed.send(redactBatch(JSON.parse(message)));
+      if (message.startsWith(`[${streamId},`)) feed.send(redactBatch(JSON.parse(message)), stream.hold);
       if (!isLive) options.onLive(capture);
       isLive = true;
       return;
@@ -129,6 +132,8 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
       stream.post({ type: "screenshot-done", isTaken: image !== undefined });
     } else if (message.type === "answer") {
       pendingCalls.get(message.call)?.(message.answer);
+    } else if (message.type === "backlog") {
+      feed.setBacklog?.(streamId, message.since);
     } else if (message.type === "end-control") {
       options.onEndControl();
     } else if (message.type === "style") {
@@ -152,7 +157,11 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     const disconnect = () => port.disconnect();
     // The port may have closed a moment before we hear of it.
     const post = (message: ToPage) => attempt(() => port.postMessage(message));
-    const stream: Stream = { post, run: new AbortController() };
+    const stream: Stream = {
+      post,
+      hold: (isHeld) => post({ type: "hold", isHeld }),
+      run: new AbortController(),
+    };
     streams.set(streamId, stream);
     signal.addEventListener("abort", disconnect);
     port.onMessage.addListener((message: FromPage) => void receive(streamId, stream, message));

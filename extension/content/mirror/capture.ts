@@ -66,6 +66,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
         stream,
         privacy,
         send: (batch) => post(JSON.stringify(batch)),
+        onBacklog: (since) => post({ type: "backlog", since }),
         supply,
         screenshotCanvas: stream === TOP_STREAM ? screenshotCanvas : undefined,
         ignoredElement: banner.element,
@@ -86,6 +87,8 @@ export function serveCapture(port: chrome.runtime.Port): void {
       recorder = record(window, host, recording.signal);
     } else if (message.type === "stop") {
       recording.abort();
+    } else if (message.type === "hold") {
+      recorder?.setHeld(message.isHeld);
     } else if (message.type === "controller") {
       banner.show(message.name);
     } else if (message.type === "ask") {

@@ -12,6 +12,8 @@ export interface RecorderHost {
   stream: number;
   privacy: PrivacyOptions;
   send(batch: Batch): void;
+  /** Called with the time when changes start to wait, and with undefined when all have been sent. */
+  onBacklog?(since: number | undefined): void;
   /** Receives a resource's content, or its URL if the page's own `fetch` cannot read it. */
   supply(resource: number, content: Blob | string, url?: string): void;
   /** An element that the host itself put in the page. It is not mirrored. */

@@ -25,6 +25,8 @@ import { trackUserActivity } from "./user-activity";
 /** Changes that come sooner than this after a flush wait, and are sent together. */
 const MIN_FLUSH_INTERVAL_MS = 30;
 const POLL_INTERVAL_MS = 500;
+/** A held recorder still flushes this often, which bounds the mutation records that it keeps. */
+const MAX_HOLD_MS = 10_000;
 
 export type Recorder = ReturnType<typeof record>;
 
@@ -35,14 +37,16 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   let scheduled = false;
   let flushedAt = 0;
   let ready = false;
+  let isHeld = false;
+  let hasBacklog = false;
 
   // A hidden tab gets no animation frames and slow timers, but its messages are never held back.
   const channel = new MessageChannel();
-  channel.port1.onmessage = flush;
+  channel.port1.onmessage = flushUnlessHeld;
   function schedule(wait: number): void {
     if (scheduled) return;
     scheduled = true;
-    if (wait > 0 && !view.document.hidden) setTimeout(flush, wait);
+    if (wait > 0 && !view.document.hidden) setTimeout(flushUnlessHeld, wait);
     else channel.port2.postMessage(0);
   }
   const requestFlush = () => scheduled || schedule(flushedAt + MIN_FLUSH_INTERVAL_MS - performance.now());
@@ -137,6 +141,19 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     for (const feature of features) feature.root?.(root, until);
   }
 
+  function setBacklog(exists: boolean): void {
+    if (exists !== hasBacklog) host.onBacklog?.(exists ? Date.now() : undefined);
+    hasBacklog = exists;
+  }
+
+  function flushUnlessHeld(): void {
+    if (!isHeld || performance.now() - flushedAt > MAX_HOLD_MS) flush();
+    else if (!signal.aborted) {
+      scheduled = false;
+      setBacklog(true);
+    }
+  }
+
   function flush(): void {
     if (signal.aborted) return;
     scheduled = true;
@@ -157,6 +174,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
         flushedAt = performance.now();
         host.send(ops);
       }
+      setBacklog(!caughtUp);
       for (const action of actions) action();
       if (!caughtUp) schedule(0);
     }
@@ -190,6 +208,11 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   }
   return {
     elementOf,
+    /** While held, changes are merged and kept, since the link cannot carry them yet. */
+    setHeld(held: boolean): void {
+      isHeld = held;
+      if (!held && hasBacklog) requestFlush();
+    },
     /** Each mirrored frame, with its stream if it has one of its own. */
     frames: frameStreams as ReadonlyMap<Element, number>,
     isBlocked: (element: Element) => privacy.isBlocked(element),

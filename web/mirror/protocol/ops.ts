@@ -158,7 +158,8 @@ export interface OpArguments {
   /** Sets the scroll position of an element or a document. */
   Scroll: [id: number, x: number, y: number];
   Viewport: [viewport: Viewport];
-  Asset: [resource: number, hash: string, type: string];
+  /** Binds a resource to its content, whose size is `bytes`. */
+  Asset: [resource: number, hash: string, type: string, bytes?: number];
   /** Sets what an image, canvas or video shows, and its natural size. Resource 0 is a broken image. */
   Paint: [id: number, resource: number, width: number, height: number];
   Media: [id: number, state: MediaState];

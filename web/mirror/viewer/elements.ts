@@ -6,7 +6,7 @@ import { replaceUrls } from "../css";
 import { localName } from "../dom";
 import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";
 import { BLOCKED_URL } from "./load-policy";
-import type { Resolve, ResourceBindings } from "./resource-bindings";
+import { pendingUrl, type Resolve, type ResourceBindings } from "./resource-bindings";
 
 /** Inert replacements for unsafe tags. Each keeps the element's place, so that selectors count the same. */
 const REPLACEMENT_TAGS: Record<string, string> = {
@@ -50,7 +50,7 @@ export function createElement(document: Document, wireName: string): Element {
 
 /** Replaces each `url()` in CSS by the URL that the mirror may load. */
 export function resolveCss(css: string, resolve: Resolve): string {
-  return replaceUrls(css, (url) => resolve(url) ?? BLOCKED_URL);
+  return replaceUrls(css, (url) => resolve(url) ?? pendingUrl(url));
 }
 
 /** Returns the URL of an invisible image, which holds an image's place until it arrives. */

@@ -13,6 +13,7 @@ import {
   type Viewport,
 } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
+import { ImageMeasurer } from "./image-measurer";
 import type { LoadPolicy } from "./load-policy";
 import { Playback } from "./playback";
 import { Replica, type ReplicaHost } from "./replica";
@@ -157,8 +158,10 @@ export class Mirror {
 
   #createReplica(frame: HTMLIFrameElement): Replica {
     const { assets, policy } = this.#host;
-    const bindings = new ResourceBindings(assets, policy, () => this.#scheduleRestore());
-    return new Replica(frame, this.#replicaHost, bindings);
+    const measurer = new ImageMeasurer(this.frame, () => replica.ids.keys());
+    const bindings = new ResourceBindings(assets, policy, measurer, () => this.#scheduleRestore());
+    const replica: Replica = new Replica(frame, this.#replicaHost, bindings);
+    return replica;
   }
 
   #embed(frame: HTMLIFrameElement, stream: number | undefined): void {

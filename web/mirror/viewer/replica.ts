@@ -108,7 +108,8 @@ export class Replica {
     State: (id, states) => setStates(this.#element(id), states),
     Scroll: (id, x, y) => this.host.scroll(this.#node(id) as Element | Document, x, y),
     Viewport: (viewport) => this.host.viewport(this, viewport),
-    Asset: (resource, hash, type) => this.bindings.setAsset(resource, String(hash), String(type)),
+    Asset: (resource, hash, type, bytes) =>
+      this.bindings.setAsset(resource, String(hash), String(type), Number(bytes)),
     Paint: (id, ...image) => paint(this.#element(id), ...image, this.bindings),
     Media: (id, state) => {
       const media = this.#element(id);

@@ -17,6 +17,8 @@ import type { StockTasks } from "./tasks";
 const POLL_MS = 1500;
 /** The interval while a stock dashboard also watches, since it restarts the stream on each status. */
 const SHARED_POLL_MS = 30_000;
+/** A source that answers polls counts as silent when one has had no answer for this long. */
+const MAX_UNANSWERED_MS = 5000;
 /** Restart times after a navigation. The page may still be loading, and stock misses additions to `body`. */
 const RESTART_DELAYS_MS = [300, 3000];
 /** The pause between commands. Stock FSB attaches its debugger for each, and ends control if two overlap. */
@@ -74,6 +76,9 @@ export class StockSource {
   #failedMutations = 0;
   #pendingSubtrees = 0;
   #polledAt = 0;
+  #heardAt = 0;
+  /** When the first poll since the source's last message was sent. */
+  #unansweredSince: number | undefined;
   #startedAt = Date.now();
   #pollMs = POLL_MS;
   #restartTimers: ReturnType<typeof setTimeout>[] = [];
@@ -87,9 +92,17 @@ export class StockSource {
     host.onState(this.#state);
   }
 
+  /** How long the source has been silent, if it should have answered. Only stock FSB answers every poll. */
+  get silentMs(): number | undefined {
+    const now = Date.now();
+    const isOverdue = now - (this.#unansweredSince ?? now) > MAX_UNANSWERED_MS;
+    return this.#family === "fsb" && isOverdue ? now - this.#heardAt : undefined;
+  }
+
   /** Handles one message, and yields between mutations so that the queue can pause. */
   *receive({ type, payload: rawPayload }: Message): Generator<undefined> {
     const payload = (rawPayload ?? {}) as Payload;
+    [this.#heardAt, this.#unansweredSince] = [Date.now(), undefined];
     if (type === "ext:dom-snapshot") this.#onSnapshot(payload as Snapshot);
     else if (!/^ext:(dom-|ps-subtree)/.test(type)) this.#onStatusMessage(type, payload);
     else if (this.#reader && this.#isCurrent(payload))
@@ -226,6 +239,7 @@ export class StockSource {
       this.#startStream("preview-resync");
     if (now - this.#polledAt < this.#pollMs - POLL_MS / 2) return;
     [this.#polledAt, this.#pollMs] = [now, POLL_MS];
+    this.#unansweredSince ??= now;
     this.#send("dash:request-status", { trigger: "poll" });
   }
 

@@ -128,7 +128,15 @@ export type TabList = z.infer<typeof TabList>;
 
 /** The body of a Reply frame. */
 export const Reply = z.discriminatedUnion("type", [
-  command("clock", { sent: z.number(), now: z.number() }),
+  /** Answers a probe. `sequence` is that of the last change sent, and `backlog` the age of the oldest unsent. */
+  command("clock", {
+    sent: z.number(),
+    now: z.number(),
+    sequence: z.optional(z.number()),
+    backlog: z.optional(z.number()),
+  }),
+  /** Asks for an `ack`, by which the source measures the viewer's link. */
+  command("mark", { position: z.number() }),
   command("refused", { reason: z.string() }),
   TabList,
   Activity,

@@ -14,8 +14,11 @@ export const Kind = {
 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
 
-/** Bits of the header's `flags`. `More` means that the next frame continues this body. */
-export const Flag = { Deflated: 1, More: 2, Encrypted: 4 } as const;
+/**
+ * Bits of the header's `flags`. `More` means that a later frame continues this body. In an Asset frame,
+ * `Scaled` marks a smaller copy of an image, and `Aborted` ends a file that will not be finished.
+ */
+export const Flag = { Deflated: 1, More: 2, Encrypted: 4, Scaled: 8, Aborted: 16 } as const;
 
 const VERSION = 1;
 const HEADER_BYTES = 12;
@@ -33,7 +36,7 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 export interface Frame {
   kind: number;
   flags: number;
-  /** Numbers keyframes and deltas, so that a viewer notices a gap. Other kinds use 0. */
+  /** Numbers keyframes and deltas, so that a viewer notices a gap. The chunks of a file share one. */
   sequence: number;
   /** The viewer that a frame is for or from, or 0 for every viewer. */
   peer: number;
@@ -70,7 +73,7 @@ export function decodeFrame(bytes: Uint8Array): Frame {
 export type Fragment = Pick<Frame, "flags" | "body">;
 
 /** Splits a body into the fragments that successive frames carry. Text is deflated when that helps. */
-export function fragments(content: string | Uint8Array): Fragment[] {
+export function fragments(content: string | Uint8Array, maxBytes: number = FRAGMENT_BYTES): Fragment[] {
   let body = typeof content === "string" ? new TextEncoder().encode(content) : content;
   let flags = 0;
   if (typeof content === "string" && body.length >= MIN_DEFLATE_BYTES) {
@@ -78,9 +81,9 @@ export function fragments(content: string | Uint8Array): Fragment[] {
     if (deflated.length < body.length) [body, flags] = [deflated, Flag.Deflated];
   }
   const parts: Fragment[] = [];
-  for (let at = 0; at === 0 || at < body.length; at += FRAGMENT_BYTES) {
-    const more = at + FRAGMENT_BYTES < body.length ? Flag.More : 0;
-    parts.push({ flags: flags | more, body: body.subarray(at, at + FRAGMENT_BYTES) });
+  for (let at = 0; at === 0 || at < body.length; at += maxBytes) {
+    const more = at + maxBytes < body.length ? Flag.More : 0;
+    parts.push({ flags: flags | more, body: body.subarray(at, at + maxBytes) });
   }
   return parts;
 }

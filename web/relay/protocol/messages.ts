@@ -84,9 +84,13 @@ export const Request = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("assets"),
     hashes: z.array(z.string().check(z.length(HASH_LENGTH))).check(z.maxLength(MAX_HASHES_PER_REQUEST)),
+    /** The `DrawnSize` of each. Without them, the originals are sent. */
+    sizes: z.optional(z.array(z.readonly(z.tuple([z.number(), z.number(), z.number()])))),
   }),
-  /** Asks for the source's clock, so that media positions mean the same on both ends. */
-  z.object({ type: z.literal("clock"), sent: z.number() }),
+  /** A probe, whose answer tells the mirror's age and the source's clock. `acks` asks for marks. */
+  z.object({ type: z.literal("clock"), sent: z.number(), acks: z.optional(z.boolean()) }),
+  /** Says that a mark, and so all before it, has arrived. */
+  z.object({ type: z.literal("ack"), position: z.number() }),
   /** Asks for still images of a media element whose URL the viewer cannot load. */
   z.object({ type: z.literal("stills"), node: NodeRef }),
 ]);

@@ -2,11 +2,10 @@
 import { StockWriter } from "../../mirror/compat/writer";
 import type { NodeRef } from "../../mirror/protocol/node-ref";
 import { type Batch, Op, TOP_STREAM } from "../../mirror/protocol/ops";
-import { sleep } from "../../util/async";
 import { packedFrame } from "../compat/envelope";
 import { noPageFrames } from "../compat/status";
 import { type LinkStatus, RelayLink } from "../link";
-import { type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
+import { encodeAssetBody, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
 import {
   type Dialect,
   hasPage,
@@ -16,13 +15,16 @@ import {
   type Watcher,
 } from "../protocol/messages";
 import { type AgentCall, AgentCalls } from "./agent-calls";
-import { AssetSender, LOW_WATER_BYTES } from "./asset-sender";
+import { encodeAsset } from "./asset-encoding";
 import { AssetStore } from "./asset-store";
 import { CommandReceiver, type ControlHandler, type StockReporter } from "./commands";
+import { FileSender } from "./file-sender";
+import { FlowControl, type Hold } from "./flow-control";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
 const MAX_BUFFERED_BYTES = 24 * 1024 * 1024;
-const DRAIN_POLL_MS = 20;
+/** Batches are cut this small, so that both ends keep hearing from a slow link. */
+const BATCH_FRAGMENT_BYTES = 32 * 1024;
 const MAX_REQUEST_BYTES = 128 * 1024;
 
 const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
@@ -47,7 +49,10 @@ export interface PublisherOptions {
 export interface Feed {
   /** The sequence number of the capture's keyframe. Viewers send it with node ids, which keyframes reuse. */
   readonly keyframeId: number;
-  send(batch: Batch): void;
+  /** Sends a batch. If the link is then full, it holds the batch's recorder until there is room. */
+  send(batch: Batch, hold?: Hold): void;
+  /** Notes since when a stream's recorder has had changes that it has not sent, or undefined for none. */
+  setBacklog?(stream: number, since: number | undefined): void;
   /** Stores an image or font and sends its hash, unless `signal` aborts while it is being hashed. */
   addAsset(stream: number, resource: number, content: Blob, signal: AbortSignal, url?: string): Promise<void>;
 }
@@ -61,7 +66,10 @@ export interface Sink {
 export class Publisher implements Sink {
   readonly link: RelayLink;
   readonly #assets = new AssetStore();
-  readonly #assetSender: AssetSender;
+  readonly #flow: FlowControl;
+  readonly #files: FileSender;
+  /** When each stream that is behind fell behind. */
+  readonly #backlogs = new Map<number, number>();
   #watchers: Watcher[] = [];
   #state: SourceState | undefined;
   readonly #commands: CommandReceiver;
@@ -84,17 +92,20 @@ export class Publisher implements Sink {
         role: "source",
         onFrame: (frame) => this.#onFrame(frame),
         onNotice: (notice) => this.#onNotice(notice),
+        onSent: (bytes) => this.#flow.countUplink(bytes),
         onStatus: (status) => {
           if (status !== "open") {
             this.#calls.setPeers([]);
             this.#setWatchers([]);
+            this.#flow.reset();
           }
           options.onLinkStatus(status);
         },
       },
       signal,
     );
-    this.#assetSender = new AssetSender(this.link, this.#assets, () => this.#drain());
+    this.#flow = new FlowControl(this.link, () => this.#files.sendChunks());
+    this.#files = new FileSender(this.link, this.#flow);
     this.#commands = new CommandReceiver(this.link, options.onControl, options.getStockReport);
     this.#calls = new AgentCalls(this.link, options.onCall, signal);
   }
@@ -112,26 +123,42 @@ export class Publisher implements Sink {
     this.#commands.sendStockStatus().catch(console.warn);
   }
 
+  /** Sends a file to one viewer, behind the page's changes. `name` takes the place of an asset's hash. */
+  sendFile(peer: number, name: string, content: Uint8Array): void {
+    this.#files.add(peer, name, async () => ({ flags: 0, body: encodeAssetBody(name, content) }));
+  }
+
   open(onStillsRequest?: (node: NodeRef) => void): Feed {
     let kind: Kind = Kind.Keyframe;
     const feed: Feed = {
       keyframeId: (this.#sequence + 1) >>> 0,
-      send: (batch) => {
+      send: (batch, hold) => {
         if (this.#feed !== feed) return;
         this.#stock?.writer.apply(batch);
-        for (const part of this.#hasWatcher("native") ? fragments(JSON.stringify(batch)) : []) {
+        for (const part of this.#hasWatcher("native")
+          ? fragments(JSON.stringify(batch), BATCH_FRAGMENT_BYTES)
+          : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
           this.link.sendFragment(kind, part, this.#sequence);
+          this.#flow.countViewer(0, part.body.length);
           kind = Kind.Delta;
         }
-        if (this.link.bufferedBytes > MAX_BUFFERED_BYTES) void this.#restartWhenDrained();
+        if (this.#flow.uplinkBytes > MAX_BUFFERED_BYTES) this.#restartWhenDrained();
+        else if (hold) this.#flow.holdIfCongested(hold);
+      },
+      setBacklog: (stream, since) => {
+        if (this.#feed !== feed) return;
+        if (since === undefined) this.#backlogs.delete(stream);
+        else this.#backlogs.set(stream, since);
       },
       addAsset: async (stream, resource, content, signal, url) => {
         const asset = await this.#assets.add(content, `${stream} ${resource}`, url);
-        if (asset && !signal.aborted) feed.send([stream, [Op.Asset, resource, asset.hash, asset.type]]);
+        if (asset && !signal.aborted)
+          feed.send([stream, [Op.Asset, resource, asset.hash, asset.type, asset.bytes.length]]);
       },
     };
-    this.#assets.clear();
+    this.#dropAssets();
+    this.#backlogs.clear();
     this.#feed = feed;
     this.#onStillsRequest = onStillsRequest;
     this.#closeStockWriter();
@@ -200,6 +227,9 @@ export class Publisher implements Sink {
 
   #setWatchers(watchers: Watcher[]): void {
     this.#watchers = watchers;
+    const peers = watchers.map(({ peer }) => peer);
+    this.#files.setViewers(peers);
+    this.#flow.setViewers(peers);
     if (!this.#hasWatcher("stock")) this.#closeStockWriter();
     this.options.onWatchers(watchers);
     if (watchers.length > 0 || !this.#isCapturing) return;
@@ -210,22 +240,21 @@ export class Publisher implements Sink {
   #stopCapture(): void {
     this.#feed = undefined;
     this.#closeStockWriter();
-    this.#assetSender.clear();
-    this.#assets.clear();
+    this.#dropAssets();
     this.options.onStop();
   }
 
-  /** Waits until the socket's buffer is nearly empty, or capture has ended. */
-  async #drain(): Promise<void> {
-    while (this.link.bufferedBytes > LOW_WATER_BYTES && !this.signal.aborted && this.#isCapturing)
-      await sleep(DRAIN_POLL_MS);
+  /** Forgets the capture's assets, and stops sending them. */
+  #dropAssets(): void {
+    this.#files.cancel((name) => /^[\da-f]+$/.test(name));
+    this.#assets.clear();
   }
 
   /** Stops a capture that the network cannot keep up with, and starts a new one when it has caught up. */
-  async #restartWhenDrained(): Promise<void> {
+  #restartWhenDrained(): void {
+    this.#backlogs.set(TOP_STREAM, this.#backlogs.get(TOP_STREAM) ?? Date.now());
     this.#stopCapture();
-    await this.#drain();
-    if (this.#isCapturing && !this.#feed && !this.signal.aborted) this.options.onStart();
+    this.link.ping(() => this.#isCapturing && !this.#feed && this.options.onStart());
   }
 
   #onFrame(frame: Frame): void {
@@ -234,10 +263,29 @@ export class Publisher implements Sink {
     const content = parseJson(unpack(frame, MAX_REQUEST_BYTES));
     const sender = this.#watchers.find((watcher) => watcher.peer === peer);
     if (kind === Kind.Control && sender) void this.#commands.receiveNative(sender, content);
-    if (kind !== Kind.Request) return;
-    const request = Request.parse(content);
-    if (request.type === "clock") this.link.send(Kind.Reply, { ...request, now: Date.now() }, peer);
-    if (request.type === "stills") this.#onStillsRequest?.(request.node);
-    if (request.type === "assets") this.#assetSender.request(peer, request.hashes);
+    if (kind === Kind.Request && sender) this.#onRequest(peer, Request.parse(content));
+  }
+
+  #onRequest(peer: number, request: Request): void {
+    if (request.type === "clock") {
+      if (request.acks) this.#flow.heardFrom(peer);
+      const now = Date.now();
+      const backlog = now - Math.min(now, ...this.#backlogs.values());
+      this.link.send(
+        Kind.Reply,
+        { type: "clock", sent: request.sent, now, sequence: this.#sequence, backlog },
+        peer,
+      );
+    } else if (request.type === "ack") {
+      this.#flow.heardFrom(peer, request.position);
+    } else if (request.type === "stills") {
+      this.#onStillsRequest?.(request.node);
+    } else {
+      for (const [index, hash] of request.hashes.entries()) {
+        const asset = this.#assets.get(hash);
+        if (asset) this.#files.add(peer, hash, () => encodeAsset(asset, request.sizes?.[index]));
+        else this.sendFile(peer, hash, new Uint8Array());
+      }
+    }
   }
 }

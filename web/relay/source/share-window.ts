@@ -15,13 +15,16 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
     capture = new AbortController();
     const captureSignal = AbortSignal.any([signal, capture.signal]);
     const feed = publisher.open(({ id }) => recorder.sendVideoSnapshots(id));
+    // The first batch is sent before `record` returns.
+    const hold = (isHeld: boolean) => queueMicrotask(() => recorder.setHeld(isHeld));
     listenForHookControl(target);
     const recorder: Recorder = record(
       target,
       {
         stream: TOP_STREAM,
         privacy: { maskSelectors: [], blockSelectors: [] },
-        send: feed.send,
+        send: (batch) => feed.send(batch, hold),
+        onBacklog: (since) => feed.setBacklog?.(TOP_STREAM, since),
         async supply(resource, content, url) {
           const blob = typeof content === "string" ? await fetchWithCors(content, captureSignal) : content;
           if (blob) await feed.addAsset(TOP_STREAM, resource, blob, captureSignal, url);

@@ -3,6 +3,7 @@ import type { PageDialog } from "../../mirror/protocol/ops";
 import type { LinkStatus } from "../link";
 import type { TabList } from "../protocol/control";
 import type { SourceState, Welcome } from "../protocol/messages";
+import { MAX_LIVE_AGE_MS } from "./freshness";
 
 /** A source's title, URL and controller name are cut to this. */
 const MAX_LABEL_CHARS = 2048;
@@ -10,7 +11,9 @@ const MAX_LABEL_CHARS = 2048;
 export interface ViewerStatus {
   state: "connecting" | "live" | "stale" | "offline" | "revoked";
   /** Why it is not live. */
-  reason: Exclude<SourceState["status"], "live"> | "reconnecting" | "syncing" | "expired" | null;
+  reason: Exclude<SourceState["status"], "live"> | "reconnecting" | "syncing" | "behind" | "expired" | null;
+  /** How old the mirror is in whole seconds, while the reason is `behind`, and otherwise 0. */
+  behindSeconds: number;
   title: string;
   url: string;
   /** Whether the mirror shows anything, even if it is out of date. */
@@ -37,6 +40,8 @@ export interface StatusInputs
   source?: SourceState;
   /** Whether the mirror holds a whole page and every change since. */
   isSynced: boolean;
+  /** How old the mirror is at most. Undefined until that is known. */
+  ageMs?: number;
 }
 
 /** What a viewer knows before it has connected. */
@@ -54,8 +59,10 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
   const { source, hasContent, dialog, playing, tabs, refusal } = inputs;
   const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
   const control = controlState(inputs);
+  const connection = connectionState(inputs);
   return {
-    ...connectionState(inputs),
+    ...connection,
+    behindSeconds: connection.reason === "behind" ? Math.floor((inputs.ageMs ?? 0) / 1000) : 0,
     ...{ hasContent, dialog, playing, control, refusal },
     title: label(source?.title),
     url: label(source?.url),
@@ -65,7 +72,7 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
 }
 
 function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "reason"> {
-  const { link, isSourceOnline, source, isSynced, welcome, hasContent } = inputs;
+  const { link, isSourceOnline, source, isSynced, welcome, hasContent, ageMs } = inputs;
   const waiting = hasContent ? "stale" : "connecting";
   if (link === "expired") return { state: "revoked", reason: "expired" };
   if (link === "revoked" || link === "replaced") return { state: "revoked", reason: null };
@@ -74,7 +81,8 @@ function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "re
   if (!isSourceOnline) return { state: "offline", reason: null };
   const status = source?.status ?? "live";
   if (status !== "live") return { state: status === "loading" ? waiting : "stale", reason: status };
-  return isSynced ? { state: "live", reason: null } : { state: waiting, reason: "syncing" };
+  if (!isSynced || ageMs === undefined) return { state: waiting, reason: "syncing" };
+  return ageMs > MAX_LIVE_AGE_MS ? { state: "stale", reason: "behind" } : { state: "live", reason: null };
 }
 
 function controlState({ source, welcome }: StatusInputs): ViewerStatus["control"] {

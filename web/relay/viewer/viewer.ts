@@ -10,15 +10,18 @@ import { StockSource } from "../compat/stock-source";
 import { StockTasks } from "../compat/tasks";
 import { isFinal, type LinkStatus, RelayLink } from "../link";
 import { Control, type ControlInit, Reply } from "../protocol/control";
-import { type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
+import { Flag, type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
 import { type Dialect, type Notice, type Request, SourceState } from "../protocol/messages";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import type { TaskBoard } from "../protocol/tasks";
+import { FileReceiver } from "./file-receiver";
+import { Prober } from "./prober";
 import { INITIAL_INPUTS, type StatusInputs, type ViewerStatus, viewerStatus } from "./status";
 
 /** How long to wait before asking for a new keyframe, which also limits how often that happens. */
 const RESYNC_DELAY_MS = 2000;
-const CLOCK_CHECK_INTERVAL_MS = 30_000;
+/** The time that a source has to send a keyframe, before a viewer that is skipping joins again to read it. */
+const SKIP_REDIAL_DELAY_MS = 2000;
 const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 /** Counted for each queued frame, so that a flood of empty ones also fills the queue. */
 const FRAME_OVERHEAD_BYTES = 256;
@@ -40,12 +43,13 @@ export class Viewer {
   keyframeId = 0;
   readonly #assets: AssetCache;
   readonly #workQueue: WorkQueue;
-  readonly #reassemblers = { page: new Reassembler(), asset: new Reassembler() };
+  readonly #pageParts = new Reassembler();
+  readonly #files = new FileReceiver();
+  readonly #prober: Prober;
   readonly #statusInputs = { ...INITIAL_INPUTS };
   /** The sequence number of the last frame received; undefined while waiting for a keyframe. */
   #sequence: number | undefined;
   #resyncTimer: ReturnType<typeof setTimeout> | undefined;
-  #clock = { offset: 0, checkedAt: 0 };
   /** Present only while the source speaks the stock dialect. */
   #stock: { source: StockSource; controller: AbortController } | undefined;
   #supervision = NO_AGENTS;
@@ -61,7 +65,10 @@ export class Viewer {
     container.dataset.testid = "mirror";
     container.dataset.state = "connecting";
     this.stage = new Stage(container, signal);
-    this.#assets = new AssetCache((hashes) => this.#request({ type: "assets", hashes }), signal);
+    this.#assets = new AssetCache(
+      (hashes, sizes) => this.#request({ type: "assets", hashes, sizes }),
+      signal,
+    );
     this.#workQueue = new WorkQueue((error) => this.#requestResync(error), signal);
     this.link = new RelayLink(
       {
@@ -75,6 +82,9 @@ export class Viewer {
       },
       signal,
     );
+    const afterQueued = (action: () => void) =>
+      this.#workQueue.push(() => [action()].values(), FRAME_OVERHEAD_BYTES);
+    this.#prober = new Prober(this.link, afterQueued, () => this.#reportStatus(), signal);
     signal.addEventListener("abort", () => {
       clearTimeout(this.#resyncTimer);
       this.mirror?.remove();
@@ -103,7 +113,6 @@ export class Viewer {
     this.#statusInputs.isSourceOnline = undefined;
     this.#onSourceChanged(undefined);
     this.#awaitKeyframe();
-    this.#reassemblers.asset.reset();
     if (isFinal(status)) {
       this.mirror?.remove();
       this.mirror = this.#statusInputs.source = undefined;
@@ -125,6 +134,8 @@ export class Viewer {
   #onSourceChanged(dialect: Dialect | undefined): void {
     this.#stock?.controller.abort();
     this.#stock = undefined;
+    this.#files.reset();
+    this.#prober.setSource(dialect);
     this.#statusInputs.source &&= { ...this.#statusInputs.source, control: undefined };
     this.#updateSupervision(NO_AGENTS);
     if (dialect !== "stock") return;
@@ -153,7 +164,8 @@ export class Viewer {
   }
 
   #onReply(reply: Reply): void {
-    if (reply.type === "clock") this.#clock.offset = reply.now - (reply.sent + Date.now()) / 2;
+    if (reply.type === "clock") this.#prober.receive(reply, this.#sequence);
+    else if (reply.type === "mark") this.#request({ type: "ack", position: reply.position });
     else if (reply.type === "tabs") this.#statusInputs.tabs = reply;
     else if (reply.type === "activity" || reply.type === "questions") this.#updateSupervision(reply);
     else if (reply.type === "task" || reply.type === "earlier-tasks") {
@@ -172,8 +184,9 @@ export class Viewer {
     else if (frame.kind === Kind.State) {
       this.#reportStatus({ source: SourceState.parse(parseJson(unpack(frame, MAX_MESSAGE_BYTES))) });
     } else if (frame.kind === Kind.Asset) {
-      const body = this.#reassemblers.asset.push(frame);
-      if (body) this.#assets.receive(body);
+      this.#assets.noteProgress();
+      const body = this.#files.push(frame);
+      if (body) this.#assets.receive(body, (frame.flags & Flag.Scaled) !== 0);
     } else if (frame.kind === Kind.Reply) {
       const { data } = Reply.safeParse(parseJson(unpack(frame, MAX_MESSAGE_BYTES)));
       if (data) this.#onReply(data);
@@ -185,7 +198,7 @@ export class Viewer {
     const isKeyframe = frame.kind === Kind.Keyframe;
     if (isKeyframe) {
       this.#awaitKeyframe();
-      this.#reassemblers.page.reset();
+      this.#pageParts.reset();
     } else if (this.#sequence === undefined) {
       return;
     } else if (frame.sequence !== (this.#sequence + 1) >>> 0) {
@@ -194,6 +207,13 @@ export class Viewer {
     }
     this.#sequence = frame.sequence;
     this.#workQueue.push(() => this.#applyFrame(frame, isKeyframe), frame.body.length + FRAME_OVERHEAD_BYTES);
+    if (this.#statusInputs.isSynced && this.#prober.freshness.shouldSkip(Date.now())) this.#skipAhead();
+  }
+
+  /** Drops the changes that are queued on the way here, which only a new socket can do. */
+  #skipAhead(): void {
+    this.link.send(Kind.Resync, {});
+    setTimeout(() => this.link.redial(), SKIP_REDIAL_DELAY_MS);
   }
 
   /** Applies a frame to the mirror, and yields after each op so that the queue can pause. */
@@ -203,7 +223,7 @@ export class Viewer {
       mirror.reset();
       this.keyframeId = frame.sequence;
     }
-    const body = this.#reassemblers.page.push(frame);
+    const body = this.#pageParts.push(frame);
     if (!body) return;
     const [stream, ...ops] = parseJson(body) as Batch;
     for (const op of ops) yield mirror.apply(stream, op);
@@ -217,7 +237,7 @@ export class Viewer {
     const mirror = new Mirror(this.stage.page, {
       policy: new LoadPolicy(dialect === "stock", this.#statusInputs.welcome?.mediaOrigins ?? []),
       assets: this.#assets,
-      sourceNow: () => (dialect === "stock" ? Date.now() : this.#sourceNow()),
+      sourceNow: () => Date.now() + this.#prober.clockOffsetMs,
       requestVideoSnapshots: (node) => this.#request({ type: "stills", node }),
       onViewport: (viewport) => {
         this.stage.setViewport(viewport);
@@ -226,7 +246,12 @@ export class Viewer {
       onPointer: (x, y, pressed) => this.stage.showPointer(x, y, pressed),
       onDialog: (dialog) => this.#reportStatus({ dialog }),
       onOverlay: (...overlay) => this.stage.showOverlay(...overlay),
-      onReady: () => this.#reportStatus({ isSynced: true }),
+      onReady: () => {
+        this.#prober.freshness.pageArrived(Date.now());
+        // The keyframe may have dropped an answer that was waiting to be read.
+        this.#prober.probe();
+        this.#reportStatus({ isSynced: true });
+      },
       onLayoutChange: () => {
         this.stage.fitMirror(mirror);
         this.#reportStatus();
@@ -234,16 +259,6 @@ export class Viewer {
     });
     this.mirror = mirror;
     return mirror;
-  }
-
-  /** Estimates the source's clock. The offset is measured only on use, so a still page causes no traffic. */
-  #sourceNow(): number {
-    const sent = Date.now();
-    if (sent - this.#clock.checkedAt > CLOCK_CHECK_INTERVAL_MS) {
-      this.#clock.checkedAt = sent;
-      this.#request({ type: "clock", sent });
-    }
-    return sent + this.#clock.offset;
   }
 
   /** Gives up on a broken stream, and asks for a keyframe unless one arrives first. */
@@ -263,6 +278,7 @@ export class Viewer {
     if (this.signal.aborted) return;
     const status = viewerStatus({
       ...this.#statusInputs,
+      ageMs: this.#stock?.source.silentMs ?? this.#prober.freshness.ageMs(Date.now()),
       hasContent: this.mirror?.isEmpty === false,
       playing: this.mirror?.playback.playing ?? false,
       tabs: this.#stock ? null : this.#statusInputs.tabs,

@@ -21,6 +21,7 @@ const BADGES: Record<Cause, [label: string, Tone, IconName]> = {
   syncing: ["Syncing", "neutral", "wait"],
   loading: ["Loading", "neutral", "wait"],
   stale: ["Behind", "warn", "clock"],
+  behind: ["Behind", "warn", "clock"],
   reconnecting: ["Reconnecting", "warn", "wait"],
   offline: ["Offline", "warn", "offline"],
   restricted: ["Not shareable", "warn", "lock"],
@@ -37,6 +38,10 @@ const EXPLANATIONS: Record<Cause, [title: string, detail: string]> = {
   syncing: ["Fetching the page", "Waiting for the browser to send what it shows now."],
   loading: ["The tab is loading", "The new page appears as soon as the browser has it."],
   stale: ["The mirror is behind", "It catches up when the browser sends the page again."],
+  behind: [
+    "The mirror is behind",
+    "The connection here or at the browser is slow or has stopped. The mirror catches up by itself.",
+  ],
   reconnecting: [
     "No connection to the server",
     "This device is offline or the server is down. It keeps trying.",
@@ -68,8 +73,13 @@ const EXPLANATIONS: Record<Cause, [title: string, detail: string]> = {
   ],
 };
 
-export function describeStatus({ state, reason }: Pick<ViewerStatus, "state" | "reason">): StatusDescription {
+export function describeStatus({ state, reason, behindSeconds }: ViewerStatus): StatusDescription {
   const [label, tone, icon] = BADGES[reason ?? state];
   const [title, detail] = EXPLANATIONS[reason ?? state];
+  if (reason === "behind") {
+    const behind =
+      behindSeconds < 120 ? `${behindSeconds} s behind` : `${Math.floor(behindSeconds / 60)} min behind`;
+    return { label: behind, tone, icon, title: `The mirror is ${behind}`, detail };
+  }
   return { label, tone, icon, title, detail };
 }

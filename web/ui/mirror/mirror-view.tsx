@@ -46,7 +46,7 @@ interface MirrorViewProps {
 }
 
 export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Element {
-  const { state, hasContent, dialog } = mirror.status;
+  const { state, reason, hasContent, dialog } = mirror.status;
   const { icon, title, detail } = describeStatus(mirror.status);
   const showsMirror = state === "live" || (hasContent && state !== "revoked");
   return (
@@ -67,7 +67,7 @@ export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Ele
           </p>
         </div>
       )}
-      {state === "live" && dialog && <DialogCard dialog={dialog} answer={answer} />}
+      {(state === "live" || reason === "behind") && dialog && <DialogCard dialog={dialog} answer={answer} />}
     </div>
   );
 }
