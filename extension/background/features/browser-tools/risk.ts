@@ -1,4 +1,4 @@
-// Recognises steps that pay, send or delete from the words on their control, and has them approved.
+// Recognises steps that pay, send, delete or confirm from the words on their control, and has them approved.
 import type { Point } from "../../../../web/mirror/geometry";
 import type { Intent } from "../../../content/automation/intent";
 import type { TabHandle } from "../../dispatch/tab-handle";
@@ -19,6 +19,12 @@ const RISKS: [verb: string, words: string, substrings: string][] = [
     "delete",
     "delete|remove|erase|destroy|discard|trash|deactivate|(cancel|close) (\\p{L}+ )?(order|account|subscription|booking)|eliminar|borrar|excluir|löschen|entfernen|supprimer|удалить",
     "删除|削除|삭제",
+  ],
+  // The last step of a deletion often names no action, as in “Yes, I’m sure”.
+  [
+    "confirm",
+    "are you sure|(i['’]m sure|i am sure|estoy segur[oa]|tenho (a )?certeza|ich bin (mir )?sicher|je suis sûre?|я уверена?)(?=\\P{L}*$)",
+    "我确定|はい、大丈夫です|확신합니다",
   ],
 ];
 const PATTERNS = RISKS.map(
