@@ -30,14 +30,27 @@ export function attributeValue(
   masked: boolean,
 ): string | null {
   const value = element.getAttribute(name);
-  if (value === null || value.length > MAX_VALUE_CHARS) return null;
+  const isSendable = value !== null && value.length <= MAX_VALUE_CHARS;
+  const sent = isSendable ? rewriteValue(context, element, tag, name, value, masked) : null;
+  if (name !== "class") context.selectors.noteAttribute(element, tag, name, value, sent);
+  return sent;
+}
+
+function rewriteValue(
+  context: Context,
+  element: Element,
+  tag: string,
+  name: string,
+  value: string,
+  masked: boolean,
+): string | null {
   if (METADATA_TAGS.has(tag)) {
     const isColorScheme = tag === "meta" && element.getAttribute("name") === "color-scheme";
     if (isColorScheme && name === "content") return rewriteColorScheme(context, value);
     return isColorScheme || name === "id" || name === "class" ? value : null;
   }
   if (name === "class") return value;
-  if (name === "style") return inlineStyle(context, element, value);
+  if (name === "style") return inlineStyle(context, element, appliedStyle(context, element, value));
   if (NEVER_SENT.has(name) || name.startsWith("on")) return null;
   if (isField(tag) && isSecret(element)) {
     return LAYOUT_ATTRIBUTES.test(name) || name === "placeholder" ? value : null;
@@ -64,6 +77,13 @@ const rewriteUrls = ({ resources }: Context, element: Element, css: string): str
 
 const rewriteColorScheme = ({ window: view }: Context, css: string): string =>
   resolveColorScheme(css, () => view.matchMedia(DARK_QUERY).matches);
+
+/** Returns the inline style that applies. A policy may refuse the attribute, but not what the CSSOM sets. */
+function appliedStyle({ strictDocuments }: Context, element: Element, attribute: string): string {
+  const { style } = element as Partial<HTMLElement>;
+  if (style?.length === 0) return "";
+  return (strictDocuments.has(element.ownerDocument) ? style?.cssText : undefined) ?? attribute;
+}
 
 function inlineStyle(context: Context, element: Element, style: string): string {
   const css = style.includes("color-scheme") ? rewriteColorScheme(context, style) : style;

@@ -6,10 +6,23 @@ import type { ResourceContext, Resources } from "./resources";
 
 export type Root = Document | ShadowRoot;
 
+/** Collects what decides which selectors a mirror would match wrongly. */
+export interface SelectorNotes {
+  /** Collects the selectors and `attr()` names of a rule. */
+  noteRule(rule: string): void;
+  /** Notes an attribute's value in the page, and the value that is sent for it. */
+  noteAttribute(element: Element, tag: string, name: string, value: string | null, sent: string | null): void;
+}
+
 /** What a recorder gives to its features. */
 export interface Context extends ResourceContext {
   privacy: Privacy;
   resources: Resources;
+  selectors: SelectorNotes;
+  /** The names of the page's `@property` rules. */
+  declaredProperties: Set<string>;
+  /** The documents whose Content Security Policy has refused a style attribute. */
+  strictDocuments: WeakSet<Document>;
   /** The names that the page's sheets test with `:state()`. */
   customStates: Set<string>;
   /** The families of the page's `@font-face` rules, in lower case. */

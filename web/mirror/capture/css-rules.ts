@@ -11,8 +11,10 @@ const MAX_IMPORT_DEPTH = 8;
 /** How many fetched sheets are cached. Past this the oldest is dropped, and fetched again when needed. */
 const MAX_CACHED_SHEETS = 200;
 const DEVICE_FEATURE =
-  /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:-webkit-)?(?:min-|max-)?(?:prefers-[\w-]+|forced-colors|inverted-colors|(?:any-)?(?:hover|pointer)|resolution|device-[\w-]+|color-gamut|dynamic-range|display-mode|scripting|update)\b[^()]*\)/gi;
+  /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:-webkit-)?(?:min-|max-)?(?:prefers-[\w-]+|forced-colors|inverted-colors|(?:any-)?(?:hover|pointer)|resolution|device-[\w-]+|color-gamut|dynamic-range|display-mode|scripting|update|color(?:-index)?|monochrome|grid|scan|overflow-\w+|video-[\w-]+|\w+-viewport-segments|display-state|resizable|transform-3d)\b(?:[^()]|\([^()]*\))*\)/gi;
 export const DARK_QUERY = "(prefers-color-scheme: dark)";
+const MEDIA_CONDITION = /@(?:custom-)?media[^{;]*|\bmedia\((?:[^()]|\([^()]*\))*\)/g;
+const CUSTOM_STATE = /:state\(((?:--|-?[a-z_\u0080-\uffff])[\w\u0080-\uffff-]*)\)/gi;
 const PSEUDO_ELEMENT = /::?(before|after)\b|::[\w-]+(\([^)]*\))?/g;
 
 /** Where some rules come from. */
@@ -119,16 +121,20 @@ export class RuleReader {
   #rewrite(rule: string, { root, base }: RuleOrigin): string {
     if (rule.startsWith("@namespace")) return rule;
     if (rule.includes(":state(")) {
-      for (const [, name = ""] of rule.matchAll(/:state\(([a-z_][\w-]*)\)/gi))
-        this.context.customStates.add(name);
+      for (const [, name = ""] of rule.matchAll(CUSTOM_STATE)) this.context.customStates.add(name);
+    }
+    this.context.selectors.noteRule(rule);
+    if (rule.includes("@property")) {
+      for (const [, name = ""] of rule.matchAll(/@property\s+([^\s{]+)/g))
+        this.context.declaredProperties.add(name);
     }
     if (rule.includes("@font-face")) {
       for (const [, family = ""] of rule.matchAll(/font-family\s*:\s*["']?([^;}"']+)/gi)) {
         this.context.declaredFonts.add(family.trim().toLowerCase());
       }
     }
-    let text = rule.includes("@media")
-      ? rule.replace(/@media[^{]*/g, (query) => this.resolveMedia(query))
+    let text = rule.includes("media")
+      ? rule.replace(MEDIA_CONDITION, (query) => this.resolveMedia(query))
       : rule;
     if (text.includes("color-scheme")) text = resolveColorScheme(text, () => this.#evaluate(DARK_QUERY));
     return replaceUrls(text, (url, at) =>

@@ -4,6 +4,8 @@
 export const HOOK_EVENT = "fsb-mirror-signal";
 /** Reports a dialog. It is a CustomEvent on the document, whose `detail` is the dialog, or null, as JSON. */
 export const DIALOG_EVENT = "fsb-mirror-dialog";
+/** Reports a registered custom property. It is a CustomEvent on the document, with the definition as JSON. */
+export const PROPERTY_EVENT = "fsb-mirror-property";
 /** Turns the hooks on or off. The recorder fires it on its window, with the window to hook in `view`. */
 export const HOOK_CONTROL_EVENT = "fsb-mirror-switch";
 
@@ -20,9 +22,11 @@ export const HookEvent = {
   Field: 5,
   Canvas: 6,
   WebGl: 7,
+  /** A custom element was defined, or its states changed. */
   Defined: 8,
   Animation: 9,
   Scroll: 10,
   Slot: 11,
+  Highlight: 20,
 } as const;
 export type HookEvent = (typeof HookEvent)[keyof typeof HookEvent];

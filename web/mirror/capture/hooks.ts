@@ -1,7 +1,14 @@
 // Wraps the browser functions that change what is drawn without changing the DOM, and reports their calls. It
 // runs in the page's own world, and restores the originals when recording stops.
 import type { PageDialog } from "../protocol/ops";
-import { DIALOG_EVENT, HOOK_CONTROL_EVENT, HOOK_EVENT, HookControl, HookEvent } from "./hook-events";
+import {
+  DIALOG_EVENT,
+  HOOK_CONTROL_EVENT,
+  HOOK_EVENT,
+  HookControl,
+  HookEvent,
+  PROPERTY_EVENT,
+} from "./hook-events";
 
 type Realm = Window & typeof globalThis;
 type DescriptorKey = "value" | "get" | "set";
@@ -122,6 +129,10 @@ function installHooks(realm: Realm): () => void {
   watch(realm.CSSStyleRule, "get", "style styleMap", ruleChanged);
   watch(realm.CSSStyleRule, "set", "selectorText style", ruleChanged);
   watch(realm.CSSKeyframesRule, "value", "appendRule deleteRule", ruleChanged);
+  watch(realm.CSSMediaRule, "get", "media", ruleChanged);
+  watch(realm.CSSImportRule, "get", "media", ruleChanged);
+  watch(realm.CSSKeyframeRule, "get", "style", ruleChanged);
+  watch(realm.CSSNestedDeclarations, "get", "style", ruleChanged);
   for (const key of ["get", "set"] as const) {
     watch(realm.Document, key, "adoptedStyleSheets", on(HookEvent.Adopted));
     watch(realm.ShadowRoot, key, "adoptedStyleSheets", on(HookEvent.Adopted));
@@ -129,11 +140,31 @@ function installHooks(realm: Realm): () => void {
 
   watch(realm.Element, "value", "attachShadow", on(HookEvent.Shadow));
   watch(realm.HTMLSlotElement, "value", "assign", on(HookEvent.Slot));
-  watch(realm.CustomElementRegistry, "value", "define", () => report(HookEvent.Defined, document));
+  const defined = () => report(HookEvent.Defined, document);
+  watch(realm.CustomElementRegistry, "value", "define", defined);
+  watch(realm.CustomStateSet, "value", "add delete clear", defined);
+
+  const highlighted = () => report(HookEvent.Highlight, document);
+  watch(realm.HighlightRegistry, "value", "set delete clear", highlighted);
+  watch(realm.Highlight, "value", "add delete clear", highlighted);
+  watch(realm.Highlight, "set", "priority", highlighted);
+  wrap(realm.CSS, "value", "registerProperty", (call, _, [definition]) => {
+    call();
+    const { name, syntax, inherits, initialValue } = definition as PropertyDefinition;
+    const detail = JSON.stringify({ name, syntax, inherits, initialValue: initialValue?.toString() });
+    document.dispatchEvent(new CustomEvent(PROPERTY_EVENT, { detail }));
+  });
 
   const field = on(HookEvent.Field);
-  watch(realm.HTMLInputElement, "set", "value valueAsNumber valueAsDate checked indeterminate", field);
+  watch(realm.HTMLInputElement, "set", "value valueAsNumber valueAsDate checked indeterminate files", field);
   watch(realm.HTMLInputElement, "value", "setRangeText stepUp stepDown", field);
+  for (const type of [
+    realm.HTMLInputElement,
+    realm.HTMLTextAreaElement,
+    realm.HTMLSelectElement,
+    realm.HTMLButtonElement,
+  ])
+    watch<object>(type, "value", "setCustomValidity", field);
   watch(realm.HTMLTextAreaElement, "set", "value", field);
   watch(realm.HTMLSelectElement, "set", "value selectedIndex", field);
   watch(realm.HTMLOptionElement, "set", "selected", (option) =>

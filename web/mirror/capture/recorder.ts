@@ -6,19 +6,25 @@ import { trackAnimations } from "./animations";
 import { canvasVisibility } from "./canvas-visibility";
 import { trackCanvases } from "./canvases";
 import type { Context, Feature, Root } from "./context";
+import { trackLanguage } from "./document-modes";
 import { trackFields } from "./fields";
+import { trackFiles } from "./files";
 import { trackFonts } from "./fonts";
 import { trackFrames } from "./frames";
+import { trackHighlights } from "./highlights";
 import { HOOK_CONTROL_EVENT, HOOK_EVENT, HookControl, type HookEvent } from "./hook-events";
 import type { RecorderHost } from "./host";
 import { trackImages } from "./images";
 import { trackMedia } from "./media";
 import { blockedStyle, Privacy } from "./privacy";
+import { trackRegisteredProperties } from "./registered-properties";
 import { Resources } from "./resources";
 import { trackScrolling } from "./scrolling";
+import { SelectorMatches } from "./selector-matches";
 import { trackShadowRoots } from "./shadow-roots";
 import { trackSheets } from "./sheets";
 import { trackStates } from "./states";
+import { trackStylePolicy } from "./style-policy";
 import { Tree } from "./tree";
 import { trackUserActivity } from "./user-activity";
 
@@ -52,6 +58,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   const requestFlush = () => scheduled || schedule(flushedAt + MIN_FLUSH_INTERVAL_MS - performance.now());
 
   const privacy = new Privacy(host.privacy);
+  const selectors = new SelectorMatches();
   const baseContext = {
     host,
     window: view,
@@ -65,6 +72,9 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     ...baseContext,
     privacy,
     resources: new Resources(baseContext),
+    selectors,
+    declaredProperties: new Set(),
+    strictDocuments: new WeakSet(),
     customStates: new Set(),
     declaredFonts: new Set(),
     idOf: (node) => (node && privacy.matched.get(node as Element) !== "block" && tree.ids.get(node)) || 0,
@@ -111,7 +121,13 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     trackCanvases(context, tree),
     media,
     trackFields(context),
+    trackFiles(context),
     trackStates(context, tree),
+    trackLanguage(context),
+    trackStylePolicy(context, tree),
+    selectors.track(context),
+    trackHighlights(context),
+    trackRegisteredProperties(context),
     trackAnimations(context, tree),
     trackUserActivity(context, flush),
     trackScrolling(context),

@@ -1,9 +1,12 @@
 // Tracks style sheets of every kind, and sends their changes as splices of top-level rules.
 import { attempt } from "../../util/attempt";
+import { isDocument, isElement } from "../dom";
 import { Op } from "../protocol/ops";
 import type { Context, Feature, Root } from "./context";
 import { DARK_QUERY, type RuleOrigin, RuleReader } from "./css-rules";
+import { isXml } from "./document-modes";
 import { HookEvent } from "./hook-events";
+import { isSheetInUse } from "./sheet-sets";
 import type { Tree } from "./tree";
 
 /** How many rules one poll reads again, to catch edits through objects that a script already held. */
@@ -18,6 +21,7 @@ class TrackedSheet {
   rules: CSSRule[] = [];
   texts: string[] = [];
   media = "";
+  switches = "";
   /** Each rule's text when it was last polled. */
   readonly polledTexts = new WeakMap<CSSRule, string>();
 
@@ -42,9 +46,18 @@ function commonEnds<T>(a: T[], b: T[]): [number, number] {
 
 const sheetOf = (owner: Owner): CSSStyleSheet | null => ("nodeType" in owner ? owner.sheet : owner);
 
-function mediaOf(owner: Owner, sheet: CSSStyleSheet | null): string {
-  const alternate = "relList" in owner && owner.relList.contains("alternate");
-  return sheet?.disabled || alternate ? "not all" : (sheet?.media.mediaText ?? "");
+const mediaOf = (sheet: CSSStyleSheet | null): string =>
+  sheet && !isSheetInUse(sheet) ? "not all" : (sheet?.media.mediaText ?? "");
+
+/** What a sheet's use depends on, and a script can change with no event. */
+const switchesOf = (sheet: CSSStyleSheet | null): string => `${sheet?.disabled} ${sheet?.media.mediaText}`;
+
+/** Returns a root's sheets that no element owns: those of `xml-stylesheet` instructions, and adopted ones. */
+function unownedSheets(root: Root): CSSStyleSheet[] {
+  const instructions =
+    isDocument(root) && isXml(root) ? ([...root.childNodes] as ProcessingInstruction[]) : [];
+  const linked = instructions.flatMap((node) => (isElement(node) ? [] : (node.sheet ?? [])));
+  return [...linked, ...root.adoptedStyleSheets];
 }
 
 export function trackSheets(context: Context, tree: Tree): Feature {
@@ -99,14 +112,14 @@ export function trackSheets(context: Context, tree: Tree): Feature {
     } else if (deep || sheet !== entry.sheet) {
       texts = reader.readCrossOrigin(href ?? "", origin);
     }
-    const media = reader.resolveMedia(mediaOf(owner, sheet));
+    const media = reader.resolveMedia(mediaOf(sheet));
     const [head, tail] = commonEnds(entry.texts, texts);
     const removed = entry.texts.length - head - tail;
     const added = texts.slice(head, texts.length - tail);
     if (removed > 0 || added.length > 0 || media !== entry.media) {
       context.emit([Op.Sheet, entry.id, media, head, removed, added]);
     }
-    Object.assign(entry, { sheet, rules: rules ?? [], texts, media });
+    Object.assign(entry, { sheet, rules: rules ?? [], texts, media, switches: switchesOf(sheet) });
   }
 
   function adopt(root: Root, next: CSSStyleSheet[]): void {
@@ -159,8 +172,11 @@ export function trackSheets(context: Context, tree: Tree): Feature {
         adopted.delete(root);
       });
     },
-    // Imports may have arrived with the load.
-    events: { load: (element) => markDirty(element, true), error: (element) => markDirty(element, true) },
+    events: {
+      // Imports may have arrived with the load.
+      load: (element) => markDirty(element, true),
+      error: (element) => markDirty(element, true),
+    },
     hookEvents: {
       [HookEvent.Rules]: onSheetEvent(false),
       [HookEvent.Sheet]: onSheetEvent(true),
@@ -170,7 +186,7 @@ export function trackSheets(context: Context, tree: Tree): Feature {
       },
     },
     flush() {
-      for (const root of dirtyRoots) if (adopted.has(root)) adopt(root, [...root.adoptedStyleSheets]);
+      for (const root of dirtyRoots) if (adopted.has(root)) adopt(root, unownedSheets(root));
       dirtyRoots.clear();
       for (const [entry, deep] of dirty) {
         dirty.delete(entry);
@@ -178,12 +194,10 @@ export function trackSheets(context: Context, tree: Tree): Feature {
       }
     },
     poll() {
-      for (const [root, list] of adopted) {
-        if (root.adoptedStyleSheets.length !== list.length) adopt(root, [...root.adoptedStyleSheets]);
-      }
-      for (const { owner, sheet, rules } of entries.values()) {
+      for (const root of adopted.keys()) adopt(root, unownedSheets(root));
+      for (const { owner, sheet, rules, switches } of entries.values()) {
         const resized = rules.length > 0 && sheet?.cssRules.length !== rules.length;
-        if (sheetOf(owner) !== sheet || resized) markDirty(owner, false);
+        if (sheetOf(owner) !== sheet || resized || switchesOf(sheet) !== switches) markDirty(owner, false);
       }
       for (let i = 0; i < MAX_RULES_PER_POLL; i++) {
         if (!pollCursor.next().done) continue;

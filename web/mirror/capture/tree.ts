@@ -17,8 +17,10 @@ import {
   walk,
 } from "../dom";
 import { CLOSE, HTML, NAMESPACES, Op, type Token } from "../protocol/ops";
+import { TAG_ATTRIBUTE } from "../state-selectors";
 import { attributeValue } from "./attributes";
 import type { Context, Root } from "./context";
+import { documentMode } from "./document-modes";
 import { blockedStyle, maskText } from "./privacy";
 import { markSecret } from "./secret-fields";
 
@@ -47,7 +49,8 @@ function wireName(element: Element, tag: string): string {
   const namespace = element.namespaceURI;
   if (namespace === HTML) return PLUGIN_TAGS.has(tag) && documentIn(element) ? "iframe" : tag;
   if (namespace === NAMESPACES.svg) return `svg ${tag}`;
-  return `${namespace === NAMESPACES.math ? "math" : "other"} ${tag}`;
+  if (namespace === NAMESPACES.math) return `math ${tag}`;
+  return `${namespace ? `=${encodeURI(namespace.toWellFormed())}` : "other"} ${tag}`;
 }
 
 export class Tree {
@@ -98,7 +101,13 @@ export class Tree {
     if (this.ids.has(document)) this.#untrack(document);
     const id = this.newId();
     const quirks = document.compatMode === "BackCompat";
-    this.#context.emit([Op.Document, id, (frame && this.ids.get(frame)) ?? 0, quirks]);
+    this.#context.emit([
+      Op.Document,
+      id,
+      (frame && this.ids.get(frame)) ?? 0,
+      quirks,
+      ...documentMode(document),
+    ]);
     this.#addRoot(document, id, frame);
   }
 
@@ -356,7 +365,7 @@ export class Tree {
 
   #elementToken(element: Element, tag: string, masked: boolean): string[] {
     const token = [wireName(element, tag)];
-    if (token[0] !== tag && PLUGIN_TAGS.has(tag)) token.push("frameborder", "0");
+    if (token[0] !== tag && PLUGIN_TAGS.has(tag)) token.push("frameborder", "0", TAG_ATTRIBUTE, tag);
     for (const name of element.getAttributeNames()) {
       const value = attributeValue(this.#context, element, tag, name, masked);
       if (value === null) continue;

@@ -4,6 +4,7 @@ import { isDocument, localName } from "../dom";
 import { focusedIn } from "../geometry";
 import { Op, type OpArguments, type PageDialog, sanitizeDialog } from "../protocol/ops";
 import type { Context, Feature } from "./context";
+import { boundaryOf } from "./highlights";
 import { DIALOG_EVENT } from "./hook-events";
 import { isSecret } from "./secret-fields";
 
@@ -23,14 +24,9 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
     }
     const selection = document.getSelection();
     if (!selection || selection.isCollapsed) return [0, 0, 0, 0];
-    const endpoint = (node: Node | null, offset: number): [number, number] => {
-      // The mirror has no comments, so a child offset counts mirrored children only.
-      const before = node?.hasChildNodes() ? [...node.childNodes].slice(0, offset) : undefined;
-      return [context.idOf(node), before?.filter(context.idOf).length ?? offset];
-    };
     return [
-      ...endpoint(selection.anchorNode, selection.anchorOffset),
-      ...endpoint(selection.focusNode, selection.focusOffset),
+      ...boundaryOf(context, selection.anchorNode, selection.anchorOffset),
+      ...boundaryOf(context, selection.focusNode, selection.focusOffset),
     ];
   }
 

@@ -31,6 +31,11 @@ export const Op = {
   Ready: 22,
   Overlay: 23,
   Font: 24,
+  Selectors: 34,
+  Matches: 35,
+  Files: 36,
+  Highlights: 37,
+  Properties: 38,
 } as const;
 type Codes = typeof Op;
 
@@ -42,7 +47,10 @@ export const CLOSE = 0;
  */
 export type Token = string | string[] | typeof CLOSE;
 
-/** Namespaces other than HTML's, by prefix. An element in one is named by the prefix, a space and its tag. */
+/**
+ * Namespaces other than HTML's, by prefix. An element in one is named by the prefix, a space and its tag. The
+ * prefix of any other namespace is "=" and its percent-encoded URI.
+ */
 export const NAMESPACES = {
   svg: "http://www.w3.org/2000/svg",
   math: "http://www.w3.org/1998/Math/MathML",
@@ -61,8 +69,17 @@ export const STATES = [
   "autofill",
   "user-invalid",
   "user-valid",
+  "fullscreen",
+  "-webkit-full-screen-ancestor",
+  "-webkit-drag",
+  "picture-in-picture",
+  "interest-source",
+  "interest-target",
 ] as const;
-/** A state in a State op. `ring` is the browser's own focus outline, and `--name` is a custom state. */
+/**
+ * A state in a State op. `ring` is the browser's own focus outline, and `--name` is a custom state. `layer:`
+ * gives an element's order in the top layer, and `anchor:` the id of the element that opened a popover.
+ */
 export type State =
   | (typeof STATES)[number]
   | "ring"
@@ -71,7 +88,20 @@ export type State =
   | "indeterminate"
   | "modal"
   | "popover"
+  | "design-mode"
+  | `layer:${number}`
+  | `anchor:${number}`
   | `--${string}`;
+
+/** How a document differs from an HTML one in standards or quirks mode. */
+export type DocumentMode = "limited-quirks" | "xml";
+
+/** How many selectors a stream may report. A viewer matches later ones itself. */
+export const MAX_REPORTED_SELECTORS = 4096;
+/** How many ranges a document's highlights may have in all. Later ones are not drawn. */
+export const MAX_HIGHLIGHT_RANGES = 20_000;
+/** A custom highlight. Each range is four numbers: the id and offset of its start, then of its end. */
+export type HighlightState = [name: string, priority: number, ranges: number[]];
 
 /** Returns the URL that stands for a resource in attributes and CSS. An Asset op binds it to its content. */
 export const resourceUrl = (resource: number): string => `fsb:${resource}`;
@@ -137,7 +167,7 @@ export interface AnimationState {
 /** The arguments of each op. Where one names a node that may be absent, 0 means none. */
 export interface OpArguments {
   /** Starts a new, empty document: the stream's own if `frame` is 0, else that iframe's. */
-  Document: [id: number, frame: number, quirks: boolean];
+  Document: [id: number, frame: number, quirks: boolean, mode?: DocumentMode];
   /** Inserts nodes after the sibling `after`, or first. */
   Add: [parent: number, after: number, firstId: number, tokens: Token[]];
   /** Removes nodes with their descendants, and constructed sheets. Unknown ids are ignored. */
@@ -177,6 +207,16 @@ export interface OpArguments {
   Overlay: [box: [x: number, y: number, width: number, height: number] | null, caption: string];
   /** Adds a `@font-face` rule, for a font that a script added to the document. */
   Font: [document: number, rule: string];
+  /** Numbers some simple selectors, written as in the sheets, for Matches ops to refer to. */
+  Selectors: [selectors: [number: number, selector: string][]];
+  /** Says which numbered selectors an element matches, as in "+1 -4". The viewer decides the others. */
+  Matches: [id: number, results: string];
+  /** Sets the number of files in a file field, and the name if there is one file. */
+  Files: [id: number, count: number, name: string];
+  /** Sets all of a document's custom highlights. */
+  Highlights: [document: number, highlights: HighlightState[]];
+  /** Adds `@property` rules for what a script registered. An inferred rule yields to the page's own. */
+  Properties: [document: number, rules: string[], isInferred: boolean];
 }
 
 export type Op = { [Name in keyof Codes]: [Codes[Name], ...OpArguments[Name]] }[keyof Codes];

@@ -1,9 +1,13 @@
 // Applies the state that an element's attributes do not hold: values, states, the top layer and animations.
 import { attempt } from "../../util/attempt";
-import { localName, matches } from "../dom";
+import { localName } from "../dom";
 import type { AnimationState } from "../protocol/ops";
-import { STATE_ATTRIBUTE } from "../state-selectors";
+import { MATCH_ATTRIBUTE, STATE_ATTRIBUTE, statePart } from "../state-selectors";
+import { setLayer } from "./top-layer";
 
+/** A file field with more files shows this number. */
+const MAX_FILES = 10_000;
+const LAYER_KINDS = ["modal", "popover", "fullscreen"] as const;
 const MAX_ANIMATIONS_PER_ELEMENT = 64;
 
 export function setValue(element: Element, value: string | number[]): void {
@@ -20,7 +24,19 @@ export function setValue(element: Element, value: string | number[]): void {
   }
 }
 
-export function setStates(element: Element, text: string): void {
+/** Fills a file field with empty files, for it to show their name or number. */
+export function setFiles(element: Element, count: number, name: string): void {
+  const transfer = new DataTransfer();
+  for (let i = 0; i < Math.min(count, MAX_FILES); i++) transfer.items.add(new File([], String(name)));
+  if (localName(element) === "input") (element as HTMLInputElement).files = transfer.files;
+}
+
+export function setMatches(element: Element, results: string): void {
+  if (results) element.setAttribute(MATCH_ATTRIBUTE, results);
+  else element.removeAttribute(MATCH_ATTRIBUTE);
+}
+
+export function setStates(element: Element, text: string, nodeOf: (id: number) => Node | undefined): void {
   const states = text.split(" ");
   if (text) element.setAttribute(STATE_ATTRIBUTE, text);
   else element.removeAttribute(STATE_ATTRIBUTE);
@@ -29,28 +45,35 @@ export function setStates(element: Element, text: string): void {
     input.checked = states.includes("checked");
     input.indeterminate = states.includes("indeterminate");
   }
-  if (localName(element) === "dialog" && states.includes("modal") !== matches(element, ":modal")) {
-    const dialog = element as HTMLDialogElement;
-    const { open } = dialog;
-    // A modal whose attribute is gone still blocks the page, and close() ignores it.
-    dialog.open = true;
-    dialog.close();
-    if (states.includes("modal")) preservingFocus(dialog, () => dialog.showModal());
-    else dialog.open = open;
+  addStateParts(element);
+  const { ownerDocument } = element;
+  if (element.parentNode === ownerDocument) {
+    const designMode = states.includes("design-mode") ? "on" : "off";
+    if (ownerDocument.designMode !== designMode) ownerDocument.designMode = designMode;
+    return;
   }
-  if (element.hasAttribute("popover")) {
-    preservingFocus(element, () => (element as HTMLElement).togglePopover(states.includes("popover")));
-  }
+  const numberAfter = (prefix: string) => {
+    const word = states.find((state) => state.startsWith(prefix));
+    return word ? Number(word.slice(prefix.length)) || 0 : undefined;
+  };
+  const kind = LAYER_KINDS.find((one) => states.includes(one));
+  const anchor = nodeOf(numberAfter("anchor:") ?? 0) as Element | undefined;
+  setLayer(element, kind && { kind, order: numberAfter("layer:"), anchor });
 }
 
-/** Runs `action` and restores the focus, since opening a dialog would move it out of the dashboard. */
-function preservingFocus(element: Element, action: () => void): void {
-  const focused = document.activeElement as HTMLElement | null;
-  attempt(action);
-  (element.ownerDocument.activeElement as HTMLElement | null)?.blur();
-  if (document.activeElement === focused) return;
-  (document.activeElement as HTMLElement | null)?.blur();
-  focused?.focus({ preventScroll: true });
+/** Gives a shadow part a further name for each of its states, since `::part()` can test no attribute. */
+export function addStateParts(element: Element): void {
+  const parts = element.getAttribute("part");
+  if (parts === null) return;
+  const names = element.getAttribute(STATE_ATTRIBUTE)?.split(" ").map(statePart) ?? [];
+  const own = parts.split(` ${statePart("")}`)[0];
+  element.setAttribute("part", [own, ...names].join(" "));
+  const hostOf = (node: Node): Element | undefined => (node.getRootNode() as ShadowRoot).host;
+  for (let host = hostOf(element); host?.hasAttribute("exportparts"); host = hostOf(host)) {
+    const exported = host.getAttribute("exportparts")?.split(",") ?? [];
+    const missing = names.filter((name) => !exported.includes(name) && !name.includes(":"));
+    if (missing.length > 0) host.setAttribute("exportparts", [...exported, ...missing].join());
+  }
 }
 
 const synced = new WeakSet<Animation>();

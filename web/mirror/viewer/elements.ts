@@ -4,23 +4,27 @@
 import { attempt } from "../../util/attempt";
 import { replaceUrls } from "../css";
 import { localName } from "../dom";
+import { isForbidden, keepsHref } from "../inert-attributes";
 import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";
+import { TAG_ATTRIBUTE } from "../state-selectors";
+import { isXmlMirror } from "./document-modes";
+import { addStateParts } from "./element-state";
 import { BLOCKED_URL } from "./load-policy";
 import { pendingUrl, type Resolve, type ResourceBindings } from "./resource-bindings";
 
+/** An inline element that no selector of the page names. */
+const PLAIN_TAG = "fsb-element";
 /** Inert replacements for unsafe tags. Each keeps the element's place, so that selectors count the same. */
 const REPLACEMENT_TAGS: Record<string, string> = {
   script: "template",
   noscript: "template",
   base: "template",
   link: "style",
-  portal: "span",
-  fencedframe: "span",
-  permission: "span",
-  geolocation: "span",
+  portal: PLAIN_TAG,
+  fencedframe: PLAIN_TAG,
+  permission: PLAIN_TAG,
+  geolocation: PLAIN_TAG,
 };
-const FORBIDDEN_ATTRIBUTE =
-  /^(on.*|srcdoc|(image)?srcset|(form)?action|ping|http-equiv|manifest|codebase|archive|classid|lowsrc|attributionsrc|autofocus|autoplay|preload|crossorigin|loading|is|nonce|sandbox|csp|allow|credentialless|target|download|xml:base)$/i;
 const URL_ATTRIBUTE = /^(src|(.*:)?href|poster|background)$/i;
 const IMAGE_ATTRIBUTE = /^(img src|input src|video poster|(image|use|feImage) (xlink:)?href|\w+ background)$/;
 export const SVG_URL_ATTRIBUTE = /^(fill|stroke|filter|mask|clip-path|marker-\w+|cursor|to|from|by|values)$/;
@@ -29,23 +33,34 @@ const ATTRIBUTE_NAMESPACES: Record<string, string> = {
   xml: "http://www.w3.org/XML/1998/namespace",
 };
 
+/** Returns the namespace for a prefix. One given by its URI is never a namespace whose elements act. */
+function namespaceOf(prefix: string): string {
+  if (Object.hasOwn(NAMESPACES, prefix)) return NAMESPACES[prefix as keyof typeof NAMESPACES];
+  const uri = prefix.startsWith("=") && attempt(() => decodeURI(prefix.slice(1)));
+  return uri && !/w3\.org|mozilla\.org/i.test(uri) ? uri : NAMESPACES.other;
+}
+
 export function createElement(document: Document, wireName: string): Element {
   const space = wireName.indexOf(" ");
   const name = wireName.slice(space + 1);
-  const prefix = wireName.slice(0, space) as keyof typeof NAMESPACES;
+  const hasCapitals = name !== name.toLowerCase();
   const make = (): Element => {
     if (space < 0) {
-      // The DOM would lower the case itself, after our check.
-      const lower = name.toLowerCase();
-      const tag = Object.hasOwn(REPLACEMENT_TAGS, lower) ? (REPLACEMENT_TAGS[lower] as string) : lower;
+      // With a capital it is an unknown element in the page, and the DOM would lower the case.
+      const own = hasCapitals ? PLAIN_TAG : name;
+      const tag = Object.hasOwn(REPLACEMENT_TAGS, name) ? (REPLACEMENT_TAGS[name] as string) : own;
       return Document.prototype.createElement.call(document, tag);
     }
-    const namespace = Object.hasOwn(NAMESPACES, prefix) ? NAMESPACES[prefix] : NAMESPACES.other;
     // What stands before a colon would become a prefix, and the rest the element's real name.
-    const safe = /script$/i.test(name) ? "metadata" : name.replaceAll(":", "-");
+    const namespace = namespaceOf(wireName.slice(0, space));
+    const isScript = namespace === NAMESPACES.svg ? /script$/i.test(name) : /^script$/i.test(name);
+    const safe = isScript ? "metadata" : name.replaceAll(":", "-");
     return Document.prototype.createElementNS.call(document, namespace, safe);
   };
-  return attempt(make) ?? Document.prototype.createElementNS.call(document, HTML, "span");
+  const element = attempt(make) ?? Document.prototype.createElementNS.call(document, HTML, "span");
+  if (localName(element) !== name || (hasCapitals && isXmlMirror(document)))
+    write(element, TAG_ATTRIBUTE, name);
+  return element;
 }
 
 /** Replaces each `url()` in CSS by the URL that the mirror may load. */
@@ -67,15 +82,6 @@ function write(element: Element, name: string, value: string | null): void {
     else if (typeof namespace === "string") element.setAttributeNS(namespace, name, value);
     else element.setAttribute(name, value);
   });
-}
-
-function isForbidden(tag: string, name: string, value: string): boolean {
-  if (FORBIDDEN_ATTRIBUTE.test(name)) return true;
-  if (tag === "style" || tag === "template") return name !== "id" && name !== "class";
-  if (tag === "meta") return !/^(id|class|content)$/.test(name) && value !== "color-scheme";
-  if (tag === "object") return /^data$/i.test(name);
-  // An SVG animation could set the URL of a link or an image.
-  return /^attributeName$/i.test(name) && /href|^on/i.test(value.trim());
 }
 
 /** Sets or removes an attribute, unless it is unsafe. A URL in it is resolved through `bindings`. */
@@ -102,14 +108,12 @@ export function setAttribute(
     });
   } else if (!URL_ATTRIBUTE.test(name)) {
     write(element, name, value);
+    if (name === "part") addStateParts(element);
   } else if (IMAGE_ATTRIBUTE.test(`${tag} ${name}`)) {
     const pending = tag === "img" && value === resourceUrl(0) ? placeholder(0, 0) : null;
     bindings.bind(element, name, (resolve) => write(element, name, pending ?? resolve(value) ?? null));
   } else if (/href$/i.test(name)) {
-    // Selectors read a link's address. Nobody can follow it, since the mirror takes no input.
-    const scheme = attempt(() => new URL(value, "https://relative.invalid").protocol) ?? "";
-    const link = (tag === "a" || tag === "area") && /^(https?|mailto|tel):$/.test(scheme);
-    write(element, name, link || value.startsWith("#") ? value : "#");
+    write(element, name, keepsHref(tag, value) ? value : "#");
   }
 }
 

@@ -76,7 +76,7 @@ export class Mirror {
     const isTop = (replica: Replica) => replica === this.#replicas.get(TOP_STREAM);
     this.#replicaHost = {
       totals: { nodes: 0, frames: 0 },
-      openDocument: (frame, quirks) => this.#open(frame, quirks ? "" : "<!doctype html>"),
+      openDocument: (frame, doctype) => this.#open(frame, doctype),
       embed: (frame, stream) => this.#embed(frame, stream),
       sourceNow: host.sourceNow,
       scroll: (node, x, y) => this.#scrolls.set(node, [x, y]),

@@ -12,6 +12,8 @@ import {
 } from "../dom";
 import {
   CLOSE,
+  type DocumentMode,
+  MAX_REPORTED_SELECTORS,
   type MediaState,
   Op,
   type OpArguments,
@@ -19,11 +21,12 @@ import {
   type Token,
   type Viewport,
 } from "../protocol/ops";
-import { SELECTION_HIGHLIGHT } from "../state-selectors";
-import { finishUnsynced, setAnimations, setStates, setValue } from "./element-state";
+import { doctypeFor, isXmlMirror, resetMode } from "./document-modes";
+import { finishUnsynced, setAnimations, setFiles, setMatches, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
+import { drawSelection, fieldRange, setHighlights } from "./highlights";
 import type { ResourceBindings } from "./resource-bindings";
-import { addFont, adopt, constructSheet, MirrorSheet } from "./styles";
+import { addFont, addProperties, adopt, constructSheet, MirrorSheet } from "./styles";
 
 /** The deepest nesting, through shadow roots and frames. Parsers stop at 512, and layout recurses. */
 const MAX_DEPTH = 600;
@@ -40,7 +43,7 @@ type Root = Document | ShadowRoot;
 export interface ReplicaHost {
   readonly totals: { nodes: number; frames: number };
   /** Empties an iframe's document and returns it. */
-  openDocument(frame: HTMLIFrameElement, quirks: boolean): Document;
+  openDocument(frame: HTMLIFrameElement, doctype: string): Document;
   /** Makes an iframe show a stream, or none. */
   embed(frame: HTMLIFrameElement, stream: number | undefined): void;
   sourceNow(): number;
@@ -63,6 +66,8 @@ export class Replica {
   readonly #nodes = new Map<number, Node>();
   readonly #inner = new Map<Node, Root>();
   readonly #sheets = new Map<number, MirrorSheet>();
+  /** The number of each selector whose matches the source reports. */
+  readonly #reported = new Map<string, number>();
   #selectionDocument: Document | undefined;
 
   constructor(
@@ -86,7 +91,8 @@ export class Replica {
   }
 
   readonly #handlers: { [Name in keyof OpArguments]: (...args: OpArguments[Name]) => unknown } = {
-    Document: (id, frame, quirks) => this.#document(id, frame ? this.#nodes.get(frame) : this.frame, quirks),
+    Document: (id, frame, ...mode) =>
+      this.#document(id, frame ? this.#nodes.get(frame) : this.frame, ...mode),
     Add: (...args) => this.#add(...args),
     Remove: (ids) => this.#remove(ids),
     Text: (id, data) => CharacterData.prototype.replaceData.call(this.#nodes.get(id), 0, -1, data),
@@ -105,7 +111,12 @@ export class Replica {
     Sheet: (id, media, ...splice) => this.#sheet(id)?.splice(String(media), ...splice, this.bindings),
     Adopt: (root, sheets) => this.#adopt(this.#node(root) as Root, sheets),
     Value: (id, value) => setValue(this.#element(id), value),
-    State: (id, states) => setStates(this.#element(id), states),
+    State: (id, states) => setStates(this.#element(id), states, (one) => this.nodeOf(one)),
+    Selectors: (selectors) => this.#report(selectors),
+    Matches: (id, results) => setMatches(this.#element(id), String(results)),
+    Files: (id, ...files) => setFiles(this.#element(id), ...files),
+    Highlights: (id, all) => setHighlights(this.#node(id) as Document, all, (one) => this.nodeOf(one)),
+    Properties: (id, ...rules) => addProperties(this.#node(id) as Document, ...rules, this.bindings),
     Scroll: (id, x, y) => this.host.scroll(this.#node(id) as Element | Document, x, y),
     Viewport: (viewport) => this.host.viewport(this, viewport),
     Asset: (resource, hash, type, bytes) =>
@@ -151,11 +162,14 @@ export class Replica {
     this.host.totals.nodes++;
   }
 
-  #document(id: number, frame: Node | undefined, quirks: boolean): void {
+  #document(id: number, frame: Node | undefined, quirks: boolean, mode?: DocumentMode): void {
     if (!frame || !isFrame(frame)) return;
     this.#dropInner(frame);
     if (frame !== this.frame) this.host.embed(frame, undefined);
-    this.#addRoot(this.host.openDocument(frame, quirks), id, frame);
+    const document = this.host.openDocument(frame, doctypeFor(quirks, mode));
+    resetMode(document, mode);
+    setHighlights(document, [], () => undefined);
+    this.#addRoot(document, id, frame);
   }
 
   #addRoot(root: Root, id: number, owner: Element): void {
@@ -260,34 +274,42 @@ export class Replica {
   #sheet(id: number): MirrorSheet | undefined {
     const node = this.#nodes.get(id);
     if (!this.#sheets.has(id) && node && isElement(node) && localName(node) === "style") {
-      this.#sheets.set(id, new MirrorSheet(node as HTMLStyleElement));
+      this.#sheets.set(id, this.#createSheet(node as HTMLStyleElement, node.ownerDocument));
     }
     return this.#sheets.get(id);
   }
 
+  #createSheet(target: MirrorSheet["target"], document: Document): MirrorSheet {
+    return new MirrorSheet(target, { reported: this.#reported, isXml: isXmlMirror(document) });
+  }
+
+  #report(selectors: OpArguments["Selectors"][0]): void {
+    const added = selectors.slice(0, MAX_REPORTED_SELECTORS - this.#reported.size);
+    for (const [number, selector] of added) this.#reported.set(String(selector), Number(number));
+    const texts = added.map(([, selector]) => String(selector));
+    for (const sheet of this.#sheets.values()) sheet.rewrite(texts, this.bindings);
+  }
+
   #adopt(root: Root, ids: number[]): void {
+    const document = root.ownerDocument ?? (root as Document);
     const sheets = ids.map((id) => {
-      const sheet =
-        this.#sheets.get(id) ?? new MirrorSheet(constructSheet(root.ownerDocument ?? (root as Document)));
+      const sheet = this.#sheets.get(id) ?? this.#createSheet(constructSheet(document), document);
       if (this.#sheets.size < MAX_NODES) this.#sheets.set(id, sheet);
       return sheet.target as CSSStyleSheet;
     });
     adopt(root, sheets);
   }
 
-  /** Draws the selection as a highlight. A real one would look inactive, and could take the focus. */
   #select(anchorId: number, anchorOffset: number, focusId: number, focusOffset: number): void {
     const [anchor, focus] = [this.#nodes.get(anchorId), this.#nodes.get(focusId)];
-    const highlights = (document: Document | undefined) =>
-      (document?.defaultView as typeof window | null)?.CSS.highlights;
-    highlights(this.#selectionDocument)?.delete(SELECTION_HIGHLIGHT);
+    drawSelection(this.#selectionDocument);
     this.#selectionDocument = anchor?.ownerDocument ?? undefined;
     this.host.selected(() => "");
     if (!anchor || !focus || !this.#selectionDocument) return;
     if (isElement(anchor) && /^(input|textarea)$/.test(localName(anchor))) {
       const field = anchor as HTMLInputElement;
       this.host.selected(() => field.value.slice(anchorOffset, focusOffset));
-      field.setSelectionRange(anchorOffset, focusOffset);
+      drawSelection(this.#selectionDocument, fieldRange(field, anchorOffset, focusOffset));
       return;
     }
     const range = this.#selectionDocument.createRange();
@@ -297,6 +319,6 @@ export class Replica {
       range.setStart(focus, focusOffset);
     } else range.setEnd(focus, focusOffset);
     this.host.selected(() => range.toString());
-    highlights(this.#selectionDocument)?.set(SELECTION_HIGHLIGHT, new Highlight(range));
+    drawSelection(this.#selectionDocument, range);
   }
 }

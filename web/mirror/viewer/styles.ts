@@ -1,14 +1,34 @@
 // Builds a mirror's style sheets, and applies changes to their rules.
 import { attempt } from "../../util/attempt";
-import { hasState, rewriteSelectors, SELECTION_HIGHLIGHT } from "../state-selectors";
+import { hasState, rewriteSelectors, SELECTION_HIGHLIGHT, type SelectorOptions } from "../state-selectors";
 import { resolveCss } from "./elements";
 import type { Resolve, ResourceBindings } from "./resource-bindings";
 
 /** The most CSS that one sheet may hold. */
 const MAX_SHEET_CHARS = 32_000_000;
 
+/** The lowest cascade layer, which stands for the browser's own styles. Every sheet declares it first. */
+const BASE_LAYER = "fsb-base";
+const FULLSCREEN = `${hasState("fullscreen")}:not(:root)`;
+
 /** Styles that a browser applies by itself only in a page with scripts and focus. */
 const BASE_CSS = `
+@layer ${BASE_LAYER} {
+  ${FULLSCREEN} {
+    position: fixed !important; inset: 0 !important; margin: 0 !important; box-sizing: border-box !important;
+    width: 100% !important; min-width: 0 !important; max-width: none !important;
+    height: 100% !important; min-height: 0 !important; max-height: none !important;
+    transform: none !important; object-fit: contain; z-index: 2147483647;
+  }
+  /* It is shown as a popover, whose own styles these undo. */
+  ${FULLSCREEN} { border: none; padding: 0; overflow: visible; color: inherit; background-color: transparent }
+  iframe${FULLSCREEN} { border: none !important; padding: 0 !important }
+  ${FULLSCREEN}::backdrop { background: black }
+  :root${hasState("-webkit-full-screen-ancestor")} { overflow: hidden !important }
+  ${hasState("autofill")} {
+    background: light-dark(#e8f0fe, #465a7e66) !important; color: FieldText !important;
+  }
+}
 :where(${hasState("ring")}) { outline: auto 1px -webkit-focus-ring-color }
 :where(:root)::highlight(${SELECTION_HIGHLIGHT}) { background: Highlight; color: HighlightText }
 video:not([controls])::-webkit-media-controls { display: none !important }
@@ -29,8 +49,8 @@ function baseSheetOf(document: Document): MirrorSheet {
   let base = baseSheets.get(document);
   if (!base) {
     const sheet = constructSheet(document);
-    sheet.replaceSync(BASE_CSS);
-    base = new MirrorSheet(sheet, [BASE_CSS]);
+    base = new MirrorSheet(sheet);
+    base.reset(BASE_CSS);
     baseSheets.set(document, base);
   }
   return base;
@@ -45,20 +65,53 @@ export function addFont(document: Document, rule: string, bindings: ResourceBind
   baseSheetOf(document).splice("", 0, 0, [rule], bindings);
 }
 
+export function addProperties(
+  document: Document,
+  rules: string[],
+  isInferred: boolean,
+  bindings: ResourceBindings,
+): void {
+  const layered = rules.map((rule) => (isInferred ? `@layer ${BASE_LAYER}{${rule}}` : rule));
+  baseSheetOf(document).splice("", 0, 0, layered, bindings);
+}
+
 /** A `style` element or constructed sheet, with the text of its rules. */
 export class MirrorSheet {
+  /** Each rule as it was sent, and with its selectors rewritten. */
+  #rules: { source: string; text: string }[] = [];
+
   constructor(
     readonly target: HTMLStyleElement | CSSStyleSheet,
-    private rules: string[] = [],
+    private readonly options: SelectorOptions = {},
   ) {}
+
+  /** Makes this the only content of a constructed sheet. It must hold no URL. */
+  reset(css: string): void {
+    this.#rules = [{ source: css, text: css }];
+    this.#draw(() => undefined);
+  }
+
+  /** Rewrites the rules that hold any of these selectors, which the source has begun to report. */
+  rewrite(selectors: string[], bindings: ResourceBindings): void {
+    let isChanged = false;
+    for (const rule of this.#rules) {
+      if (!selectors.some((selector) => rule.source.includes(selector))) continue;
+      rule.text = rewriteSelectors(rule.source, this.options);
+      isChanged = true;
+    }
+    if (isChanged) bindings.bind(this.target, "rules", (resolve) => this.#draw(resolve));
+  }
 
   splice(media: string, start: number, remove: number, added: string[], bindings: ResourceBindings): void {
     const { target } = this;
-    const rules = added.map((rule) => rewriteSelectors(String(rule)));
-    const appended = start > 0 && start === this.rules.length;
-    const next = this.rules.slice(0, start).concat(rules, this.rules.slice(start + remove));
-    if (next.reduce((sum, rule) => sum + rule.length, 0) > MAX_SHEET_CHARS) return;
-    this.rules = next;
+    const entries = added
+      .map(String)
+      .map((source) => ({ source, text: rewriteSelectors(source, this.options) }));
+    const rules = entries.map(({ text }) => text);
+    const appended = start > 0 && start === this.#rules.length;
+    const next = this.#rules.slice(0, start).concat(entries, this.#rules.slice(start + remove));
+    if (next.reduce((sum, { text }) => sum + text.length, 0) > MAX_SHEET_CHARS) return;
+    this.#rules = next;
     if (!("nodeType" in target)) target.media.mediaText = media;
     else if ((target.getAttribute("media") ?? "") !== media) target.setAttribute("media", media);
     if (remove === 0 && rules.length === 0) return;
@@ -72,9 +125,10 @@ export class MirrorSheet {
   }
 
   #draw(resolve: Resolve): void {
-    const css = this.rules
-      .map((rule) => (rule.startsWith("@namespace") ? rule : resolveCss(rule, resolve)))
-      .join("\n");
+    const rules = this.#rules.map(({ text }) =>
+      text.startsWith("@namespace") ? text : resolveCss(text, resolve),
+    );
+    const css = [`@layer ${BASE_LAYER};`, ...rules].join("\n");
     if ("nodeType" in this.target) this.target.textContent = css;
     else this.target.replaceSync(css);
   }

@@ -1,0 +1,95 @@
+// Tracks the order of the top layer, and the element that opened each popover, which is its implicit anchor.
+// The DOM shows neither, so for what was open before capture began they are inferred from the layout.
+import type { State } from "../protocol/ops";
+import type { Context, Root } from "./context";
+
+const INVOKERS = "[popovertarget],[commandfor],[interestfor]";
+const CONTROLS = "button,a,input,summary,[tabindex],[role=button]";
+/** How far from a popover a control that does not name it may be, and still pass for its anchor. */
+const MAX_ANCHOR_GAP_PX = 32;
+
+interface Entry {
+  order: number;
+  /** Undefined if it was opened unobserved. */
+  anchor?: Element | null;
+  isObserved: boolean;
+}
+type Invoker = Element & Partial<Record<`${"popoverTarget" | "commandFor" | "interestFor"}Element`, Element>>;
+
+export class TopLayer {
+  readonly #entries = new WeakMap<Element, Entry>();
+  #lastOrder = 0;
+
+  constructor(private readonly context: Context) {}
+
+  /** Notes that an element is entering the top layer. */
+  opened(element: Element, anchor: Element | null | undefined): void {
+    this.#entries.set(element, { order: ++this.#lastOrder, anchor, isObserved: true });
+  }
+
+  closed(element: Element): void {
+    this.#entries.delete(element);
+  }
+
+  /** Returns the states that place an element which is in the top layer. */
+  statesOf(element: Element, isPopover: boolean): State[] {
+    const entry = this.#entries.get(element) ?? { order: ++this.#lastOrder, isObserved: false };
+    this.#entries.set(element, entry);
+    if (isPopover && entry.anchor === undefined) entry.anchor = inferAnchor(element);
+    const anchor = this.context.idOf(entry.anchor);
+    return anchor ? [`layer:${entry.order}`, `anchor:${anchor}`] : [`layer:${entry.order}`];
+  }
+
+  /** Orders those of the elements that were opened unobserved, by which covers which. */
+  inferOrder(elements: Iterable<Element>): void {
+    const unobserved = [...elements].filter((one) => this.#entries.get(one)?.isObserved === false);
+    const entryOf = (element: Element) => this.#entries.get(element) as Entry;
+    const orders = unobserved.map((one) => entryOf(one).order).sort((a, b) => a - b);
+    const stack: Element[] = [];
+    for (const element of unobserved) {
+      const above = stack.findIndex((other) => covers(other, element));
+      stack.splice(above < 0 ? stack.length : above, 0, element);
+    }
+    for (const [i, element] of stack.entries()) entryOf(element).order = orders[i] as number;
+  }
+}
+
+/** Whether a hit test in the middle of the overlap, or else of `lower`, finds `upper` or its backdrop first. */
+function covers(upper: Element, lower: Element): boolean {
+  if (upper.ownerDocument !== lower.ownerDocument) return false;
+  // What is under a modal dialog is inert, and no hit test finds it.
+  if (lower.contains(upper)) return true;
+  const [a, b] = [upper.getBoundingClientRect(), lower.getBoundingClientRect()];
+  const [left, right] = [Math.max(a.left, b.left), Math.min(a.right, b.right)];
+  const [top, bottom] = [Math.max(a.top, b.top), Math.min(a.bottom, b.bottom)];
+  const [x, y] =
+    left < right && top < bottom
+      ? [(left + right) / 2, (top + bottom) / 2]
+      : [b.left + b.width / 2, b.top + b.height / 2];
+  const hits = (upper.getRootNode() as Root).elementsFromPoint(x, y);
+  return hits.find((hit) => hit === upper || hit === lower) === upper;
+}
+
+/** Returns the nearest element that names the popover, or else a control that it is placed against. */
+function inferAnchor(popover: Element): Element | null {
+  const root = popover.getRootNode() as Root;
+  const box = popover.getBoundingClientRect();
+  const gapTo = ({ left, right, top, bottom }: DOMRect) =>
+    Math.max(0, left - box.right, box.left - right, top - box.bottom, box.top - bottom);
+  /** How far the best-aligned edge or centre line is from the popover's. */
+  const misalignment = ({ x, y, width, height }: DOMRect) =>
+    Math.min(...[0, 0.5, 1].map((at) => Math.abs(x + at * width - box.x - at * box.width))) +
+    Math.min(...[0, 0.5, 1].map((at) => Math.abs(y + at * height - box.y - at * box.height)));
+  const nearest = (elements: Element[], maxGap: number) =>
+    elements
+      .map((element) => ({ element, rect: element.getBoundingClientRect() }))
+      .filter(({ element, rect }) => rect.width > 0 && gapTo(rect) <= maxGap && !popover.contains(element))
+      .sort((a, b) => gapTo(a.rect) - gapTo(b.rect) || misalignment(a.rect) - misalignment(b.rect))[0]
+      ?.element;
+
+  const invokers = [...root.querySelectorAll<Invoker>(INVOKERS)].filter((one) =>
+    [one.popoverTargetElement, one.commandForElement, one.interestForElement].includes(popover),
+  );
+  if (invokers.length > 0) return nearest(invokers, Number.POSITIVE_INFINITY) ?? null;
+  return nearest([...root.querySelectorAll(CONTROLS)], MAX_ANCHOR_GAP_PX) ?? null;
+}
