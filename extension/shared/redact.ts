@@ -1,16 +1,16 @@
 // Removes secrets and personal details from text, addresses and JSON before they are shown, logged or stored.
-import { secretNamePattern } from "../../web/mirror/capture/secret-names";
-import { passesLuhn, SecretRedactor } from "../../web/mirror/capture/secret-text";
+import { passesLuhn } from "../../web/mirror/capture/secret-cards";
+import { isSecretName, secretNamePattern } from "../../web/mirror/capture/secret-names";
+import { SECRET_PLACEHOLDER, SecretRedactor } from "../../web/mirror/capture/secret-text";
+import { hideTitleTokens, hideUrlTokens, REDACTED, TOKEN } from "../../web/mirror/capture/secret-urls";
 
-/** Stands for a secret. */
-export const REDACTED = "[redacted]";
+export { isSecretName, REDACTED };
+
 /** Stands for a personal detail. */
 const REMOVED = "[removed]";
 /** How deep `redactByKey` looks. Anything deeper is redacted whole. */
 const MAX_DEPTH = 20;
 
-const SECRET_KEY = new RegExp(`\\b${secretNamePattern("key")}\\b`, "i");
-const SECRET_PARAMETER = new RegExp(`^${secretNamePattern("parameter")}$`, "i");
 /** What stands between a name and its value: a colon, "is", or a space before something that is no plain word. */
 const SEPARATOR =
   /["']?\s{0,3}[:=：]\s{0,3}|\s{1,3}(?:is|ist|es|est)\s{1,3}|\s{1,3}(?=["'“]|\S{0,100}[\d!@#$%*_])/;
@@ -19,8 +19,6 @@ const NAMED_SECRET = new RegExp(
   `(?<![a-z])(${secretNamePattern("prose")})(${SEPARATOR.source})(${VALUE.source}|)`,
   "giu",
 );
-const TOKEN =
-  /\b(?:(?:sk|pk|xai|gh[pousr]|github_pat|glpat|xox[a-z])[-_][\w-]{16,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*|(?<=Bearer )[\w.~+/=-]{12,})|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*/g;
 const CARD_NUMBER = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
 
 const EMAIL = /[\p{L}\d._%+-]+@[\p{L}\d-]+(\.[\p{L}\d-]+)+/gu;
@@ -56,18 +54,19 @@ export const hideVaultSecretsInUrl = (url: string): string =>
     (_, origin: string, rest: string) => origin + vaultSecrets.hide(rest),
   );
 
-/** Whether a key, selector or label has a word that marks its value as secret, as `apiKey` and `#user-pin` do. */
-export const isSecretName = (name: string): boolean =>
-  SECRET_KEY.test(name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[\W_]+/g, " "));
+/** Removes an address's login, its tokens and the vault's secrets, for what is logged or stored. */
+export const redactUrl = (url: string): string => hideUrlTokens(hideVaultSecretsInUrl(url), true);
 
-/** Removes an address's login, the vault's secrets, and the values of secret parameters in its query or fragment. */
-export function redactUrl(url: string): string {
-  return hideVaultSecretsInUrl(url)
-    .replace(/^(\w+:\/\/)[^/?#]*@/, "$1")
-    .replace(/([?&#;])([^=&#?;]+)=([^&#;]+)/g, (whole, delimiter: string, name: string) =>
-      isSecretName(name) || SECRET_PARAMETER.test(name) ? `${delimiter}${name}=${REDACTED}` : whole,
-    );
-}
+/** Does the same for a viewer, but leaves plain words such as `?code=US` readable. */
+export const redactShownUrl = (url: string): string => hideUrlTokens(hideVaultSecretsInUrl(url));
+
+/** Whether an address has a placeholder in it, and so leads nowhere. */
+export const isRedactedUrl = (url: string): boolean =>
+  [REDACTED, SECRET_PLACEHOLDER].some((mark) => url.includes(mark) || url.includes(encodeURIComponent(mark)));
+
+/** Removes the vault's secrets from a page's title, and the tokens of its address, which a title may repeat. */
+export const redactTitle = (title: string, url: string): string =>
+  hideTitleTokens(vaultSecrets.hide(title), url);
 
 /** Redacts whatever in free text looks like a secret, by its shape or by the word before it. */
 export function redactText(text: string): string {

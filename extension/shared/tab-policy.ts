@@ -1,6 +1,6 @@
 // Decides which tab is shared, and what viewers may learn about a tab.
 
-import { hideVaultSecretsInUrl, vaultSecrets } from "./redact";
+import { redactShownUrl, redactTitle } from "./redact";
 import { isListed, isMirrorPage } from "./sites";
 import type { TargetTab } from "./status";
 
@@ -39,7 +39,7 @@ export function describeTab(tab: Tab, rules: SharingRules): TargetTab | undefine
   if (tab.incognito || isListed(url, rules.neverShare)) return hidden("private");
   const isReadable = /^(blob:)?https?:/.test(url) || (rules.files && url.startsWith("file:"));
   const kind = WEB_STORE.test(url) ? "restricted" : "shareable";
-  if (isReadable) return { kind, tabId, url: hideVaultSecretsInUrl(url), title: vaultSecrets.hide(title) };
+  if (isReadable) return { kind, tabId, url: redactShownUrl(url), title: redactTitle(title, url) };
   // A query can name a private site, as in chrome://settings/content/siteDetails?site=…
   const page = url.match(/^chrome:\/\/[\w-]+/)?.[0];
   return page ? { ...hidden("restricted"), url: page } : hidden("restricted");

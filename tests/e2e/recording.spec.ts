@@ -13,8 +13,8 @@ const test = base.extend({
       site.route("/logo.png", (_, response) => response.end(readFileSync("extension/static/icons/48.png")));
       const tab = await owner.open(
         site.page(
-          "/",
-          "<title>&lt;i>Shop</title><h1>First</h1><img src=/logo.png><input type=password value=Hunter2>",
+          "/reset/hush81Lm40",
+          "<title>&lt;i>Shop hush81Lm40</title><h1>First</h1><img src=/logo.png><input type=password value=Hunter2>",
         ),
       );
       const popup = await owner.popup();
@@ -94,6 +94,8 @@ test("a dashboard downloads a recording, deletes it everywhere, and plays the fi
   const download = page.waitForEvent("download");
   await page.getByRole("button", { name: "Download" }).click();
   const file = await (await download).path();
+  expect(readFileSync(file, "latin1")).not.toContain("hush81Lm40");
+  await expect(page.getByRole("list", { name: "Recordings" })).toContainText("Shop [redacted]");
   await page.getByRole("button", { name: "Delete" }).dblclick();
   await expect(page.getByText("No recordings.")).toBeVisible();
   await page.locator("[type=file]").setInputFiles("package.json");

@@ -8,7 +8,7 @@ import {
   redactText,
   redactUrl,
 } from "../../extension/shared/redact";
-import { secretNamePattern } from "../../web/mirror/capture/secret-names";
+import { isSecretFieldName } from "../../web/mirror/capture/secret-names";
 import { SecretRedactor } from "../../web/mirror/capture/secret-text";
 
 const shortSecret = new SecretRedactor();
@@ -19,22 +19,22 @@ const PLACES = {
   key: (name) => isSecretName(name),
   url: (name) => !redactUrl(`https://a.test/?${name}=hush`).includes("hush"),
   prose: (name) => !redactText(`The ${name} is hush.`).includes("hush"),
-  field: (name) => new RegExp(`\\b${secretNamePattern("field")}\\b`, "i").test(name),
+  field: (name) => isSecretFieldName(name),
   label: (name) => !shortSecret.hide(`Its ${name}: 737, then`).includes("737"),
 };
 
 test.each([
   ["key url prose field label", "password, Password, pwd, PIN, cvv, cvc"],
   ["key url prose field", "passwd, passphrase, otp, totp"],
-  ["key url prose", "secret, token, ssn, apikey, api key, api_key, access-key, privateKey"],
+  ["key url prose field", "secret, token, ssn, apikey, api key, api_key, access-key, privateKey"],
   ["key url label", "pass"],
   ["key url field", "card number, cardnumber"],
   ["key url", "jwt, signature, sig, credential, credentials, auth, authorization, cookie, csrf, xsrf"],
   ["url label", "code"],
   ["url", "key, session, sessionId, session_id, sid"],
   ["prose field label", "verification code, security code, 2fa code"],
-  ["prose label", "one-time code"],
-  ["prose", "Passwort, contraseña, mot de passe, senha, пароль, 密码, パスワード, 비밀번호"],
+  ["prose field label", "one-time code"],
+  ["prose field", "Passwort, contraseña, mot de passe, senha, пароль, 密码, パスワード, 비밀번호"],
   ["field label", "cvn, cvv2, cvc2, csc, one time code, card code"],
   ["field", "2fa, mfa, ccnum, cc exp, card no, credit card expiry"],
   ["", "name, query, author, passenger, passport, keyboard, design, tokenizer, card, discard"],

@@ -1,9 +1,26 @@
-// Takes the secrets that the vault has filled into pages out of the mirror's ops.
+// Takes secrets out of the mirror's ops: those known by their shape, and those that the vault has filled in.
+import {
+  hideSecretsByShape,
+  hideTokensInAttribute,
+  hideUrlsInText,
+} from "../../../web/mirror/capture/secret-urls";
+import { mapBatchText } from "../../../web/mirror/protocol/batch-text";
 import { type Batch, CLOSE, Op } from "../../../web/mirror/protocol/ops";
 import { hideVaultSecrets, vaultSecrets } from "../../shared/redact";
 
-/** Redacts a batch. The worker does this and not the recorder, since a page that comes later may repeat a secret too. */
-export function redactBatch(batch: Batch): Batch {
+/**
+ * Redacts a batch. The worker does this and not the recorder, since a page that comes later may repeat a secret
+ * too, and since it costs the page no time.
+ */
+export const redactBatch = (batch: Batch): Batch =>
+  mapBatchText(hideFilledSecrets(batch), {
+    text: hideSecretsByShape,
+    message: hideSecretsByShape,
+    value: hideUrlsInText,
+    attribute: hideTokensInAttribute,
+  });
+
+function hideFilledSecrets(batch: Batch): Batch {
   if (vaultSecrets.list.length === 0) return batch;
   const [stream, ...ops] = batch;
   const textsOf = (op: Op): string[] => {

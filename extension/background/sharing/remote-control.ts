@@ -10,6 +10,7 @@ import {
 } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
+import { isRedactedUrl } from "../../shared/redact";
 import { parseAddress } from "../../shared/sites";
 import { isUrlShareable } from "../../shared/tab-policy";
 import { Debuggee } from "../platform/debuggee";
@@ -144,13 +145,17 @@ export class RemoteControl {
   }
 
   async #navigate(command: Extract<Control, { type: "navigate" | "history" }>): Promise<Outcome> {
-    const { kind, tabId = null } = this.tabs.target.value ?? {};
+    const { kind, tabId = null, url: shownUrl } = this.tabs.target.value ?? {};
     if (kind === "private") return "private";
     if (tabId === null) return "no-tab";
     let navigation: Promise<unknown>;
     if (command.type === "history") {
       const step = ({ back: "goBack", forward: "goForward", reload: "reload" } as const)[command.direction];
       navigation = step === "reload" ? chrome.tabs.reload(tabId) : chrome.tabs[step](tabId);
+    } else if (isRedactedUrl(command.url)) {
+      // Enter in an address bar that was not edited reloads, as in a browser.
+      if (command.url !== shownUrl) return "redacted-url";
+      navigation = chrome.tabs.reload(tabId);
     } else {
       const url = parseAddress(command.url);
       if (!url) return "invalid-url";

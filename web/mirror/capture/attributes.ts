@@ -4,6 +4,7 @@ import { resourceUrl } from "../protocol/ops";
 import type { Context } from "./context";
 import { DARK_QUERY } from "./css-rules";
 import { maskText } from "./privacy";
+import { isWithheld } from "./secret-echoes";
 import { isField, isSecret } from "./secret-fields";
 import { fillLostLonghands, hasLostLonghands } from "./shorthands";
 
@@ -52,7 +53,8 @@ function rewriteValue(
   if (name === "class") return value;
   if (name === "style") return inlineStyle(context, element, appliedStyle(context, element, value));
   if (NEVER_SENT.has(name) || name.startsWith("on")) return null;
-  if (isField(tag) && isSecret(element)) {
+  if (name === "contenteditable") context.watchEditor(element);
+  if (isField(tag) && (name === "value" ? isWithheld(element) : isSecret(element))) {
     return LAYOUT_ATTRIBUTES.test(name) || name === "placeholder" ? value : null;
   }
   if (URL_ATTRIBUTES.has(name)) {

@@ -2,7 +2,7 @@
 import { isElement } from "../dom";
 import { isFrameLike, pointIn } from "../geometry";
 import type { Context } from "./context";
-import { isSecret } from "./secret-fields";
+import { isWithheld } from "./secret-echoes";
 
 /** Where to hit-test, as fractions of the visible width and height. */
 const SAMPLES = [0.1, 0.5, 0.9];
@@ -42,7 +42,7 @@ export function canvasVisibility(
   if (!stacks.every(hasNothingBehind)) return undefined;
 
   for (const node of mirrored) {
-    if (!isElement(node) || !(isFrameLike(node) || isSecret(node) || privacy.isMasked(node))) continue;
+    if (!isElement(node) || !(isFrameLike(node) || isWithheld(node) || privacy.isMasked(node))) continue;
     const other = node.getBoundingClientRect();
     const [otherX, otherY] = pointIn(document, node.ownerDocument, [other.x, other.y]);
     if (otherX < right && otherX + other.width > x && otherY < bottom && otherY + other.height > y)

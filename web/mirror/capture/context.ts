@@ -30,6 +30,8 @@ export interface Context extends ResourceContext {
   /** Returns the id of a mirrored node, or 0 if the node is not mirrored or is blocked. */
   idOf(node: Node | null | undefined): number;
   newId(): number;
+  /** Reports an element with a `contenteditable` attribute, whose text may be a secret. */
+  watchEditor(element: Element): void;
   emit(op: Op): void;
   /** Schedules a flush. */
   requestFlush(): void;

@@ -2,6 +2,7 @@
 import { type MediaState, Op, type VideoFallbackReason } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 import { encodeImage } from "./encode-image";
+import { isSafeToLoad } from "./secret-urls";
 
 const EVENTS = "play playing pause seeked ratechange ended waiting loadeddata emptied".split(" ");
 /** The state is sent again when playback drifts this far from what was last sent. */
@@ -21,6 +22,7 @@ function fallbackReason(media: HTMLMediaElement, entry: TrackedMedia): VideoFall
   if (media.mediaKeys) return "drm";
   if (media.srcObject) return "stream";
   if (media.currentSrc && !/^https?:/.test(media.currentSrc)) return "blob";
+  if (!isSafeToLoad(media.currentSrc)) return "private";
   return entry.unreachableUrl === media.currentSrc ? "unreachable" : undefined;
 }
 

@@ -20,6 +20,7 @@ import { blockedStyle, Privacy } from "./privacy";
 import { trackRegisteredProperties } from "./registered-properties";
 import { Resources } from "./resources";
 import { trackScrolling } from "./scrolling";
+import { filterSecrets } from "./secret-ops";
 import { SelectorMatches } from "./selector-matches";
 import { trackShadowRoots } from "./shadow-roots";
 import { trackSheets } from "./sheets";
@@ -79,6 +80,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     declaredFonts: new Set(),
     idOf: (node) => (node && privacy.matched.get(node as Element) !== "block" && tree.ids.get(node)) || 0,
     newId: () => tree.newId(),
+    watchEditor: (element) => secrets.watchEditor(element),
     emit(op) {
       batch.push(op);
       requestFlush();
@@ -112,6 +114,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   });
   const frameStreams = new Map<Element, number>();
   const media = trackMedia(context);
+  const secrets = filterSecrets(context, tree);
   const features: Feature[] = [
     trackShadowRoots(context, tree),
     trackFrames(context, tree, frameStreams),
@@ -122,6 +125,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     media,
     trackFields(context),
     trackFiles(context),
+    secrets,
     trackStates(context, tree),
     trackLanguage(context),
     trackStylePolicy(context, tree),
@@ -188,7 +192,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
       [batch, afterSend, scheduled] = [[host.stream], [], false];
       if (ops.length > 1) {
         flushedAt = performance.now();
-        host.send(ops);
+        host.send(secrets.redact(ops));
       }
       setBacklog(!caughtUp);
       for (const action of actions) action();

@@ -13,16 +13,7 @@ const MAX_GAP_CHARS = 80;
 const BLANK = "\\s|\\+|%20|%C2%A0|&nbsp;";
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 /** What must come before a short secret for it to be hidden in the middle of a text. */
-const LABEL = `${secretNamePattern("label")}\\W{1,6}`;
-
-/** Whether the digits have the checksum that every card number has. */
-export function passesLuhn(digits: string): boolean {
-  const sum = [...digits].reverse().reduce((sum, char, i) => {
-    const digit = Number(char) * (1 + (i % 2));
-    return sum + (digit > 9 ? digit - 9 : digit);
-  }, 0);
-  return sum % 10 === 0;
-}
+export const LABEL = `${secretNamePattern("label")}\\W{1,6}`;
 
 const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
@@ -38,6 +29,10 @@ function encodingsPattern(char: string): string {
   return `(?:${[...new Set(all)].map(escapeRegExp).join("|")})`;
 }
 
+/** Returns a pattern for a text in each encoding that `encodingsPattern` knows. */
+export const spellingsPattern = (text: string): string =>
+  (text.trim().match(/\s+|./gsu) ?? []).map(encodingsPattern).join("");
+
 const isShort = (secret: string): boolean =>
   secret.trim().length < MIN_DISTINCT_CHARS || /^\d{4}$/.test(secret);
 
@@ -47,7 +42,7 @@ const isShort = (secret: string): boolean =>
  */
 function secretPattern(secret: string): string {
   if (/^\d{12,19}$/.test(secret)) return [...secret].join(`(?:${BLANK}|[-.–]){0,${MAX_GAP_CHARS}}`);
-  const spelt = (secret.trim().match(/\s+|./gsu) ?? []).map(encodingsPattern).join("");
+  const spelt = spellingsPattern(secret);
   if (!isShort(secret)) return spelt;
   return `${spelt}(?<=(?:^\\s*|")${spelt})(?=\\s*$|")|${spelt}(?<=${LABEL}${spelt})(?!\\w)`;
 }

@@ -6,7 +6,7 @@ import { Op, type OpArguments, type PageDialog, sanitizeDialog } from "../protoc
 import type { Context, Feature } from "./context";
 import { boundaryOf } from "./highlights";
 import { DIALOG_EVENT } from "./hook-events";
-import { isSecret } from "./secret-fields";
+import { isWithheld } from "./secret-echoes";
 
 export function trackUserActivity(context: Context, flushNow: () => void): Feature {
   let pointer: OpArguments["Pointer"] | undefined;
@@ -19,7 +19,7 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
     if (focused && /^(input|textarea)$/.test(localName(focused))) {
       const { selectionStart, selectionEnd } = focused as HTMLInputElement;
       // A caret's position would tell a secret's length.
-      const id = selectionStart === selectionEnd || isSecret(focused) ? 0 : context.idOf(focused);
+      const id = selectionStart === selectionEnd || isWithheld(focused) ? 0 : context.idOf(focused);
       return id ? [id, selectionStart ?? 0, id, selectionEnd ?? 0] : [0, 0, 0, 0];
     }
     const selection = document.getSelection();

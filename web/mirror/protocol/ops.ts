@@ -118,7 +118,7 @@ export interface Viewport {
 }
 
 /** Why a viewer gets snapshots of a media element in place of playing it. */
-export type VideoFallbackReason = "blob" | "stream" | "drm" | "unreachable";
+export type VideoFallbackReason = "blob" | "stream" | "drm" | "private" | "unreachable";
 
 export interface MediaState {
   /** An http(s) URL that the viewer may try, or "". */

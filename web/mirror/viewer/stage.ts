@@ -19,6 +19,7 @@ const FALLBACK_LABELS: Record<VideoFallbackReason, string> = {
   blob: "Stills only: the page streams this itself",
   stream: "Stills only: this is a live feed",
   drm: "Not shown: this is copy-protected",
+  private: "Stills only: its address holds a secret",
   unreachable: "Stills only: this device cannot load it",
 };
 

@@ -96,6 +96,7 @@ export const REFUSALS = {
   moved: "The page changed before the click arrived, so nothing was clicked.",
   paste: "The owner's clipboard cannot be pasted remotely.",
   "invalid-url": "That is not a web address.",
+  "redacted-url": "Part of that address is hidden from you, so it cannot be opened.",
   "unsafe-scheme": "Only http and https addresses can be opened.",
   private: "The owner does not share that site.",
   locked: "The owner has locked sharing to this tab.",

@@ -1,6 +1,7 @@
 // Holds the source's images and fonts by content hash, for viewers to request. It refuses any other content.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
+import { hideUrlTokens } from "../../mirror/capture/secret-urls";
 import { type Asset, HASH_LENGTH, MAX_ASSET_BYTES } from "../../mirror/protocol/assets";
 
 /** Past this size, the assets that were added longest ago are dropped. */
@@ -42,7 +43,12 @@ export class AssetStore {
       ? new Uint8Array(await crypto.subtle.digest("SHA-256", bytes))
       : sha256(bytes);
     const hash = bytesToHex(digest).slice(0, HASH_LENGTH);
-    const asset = { hash, type, bytes, url: /^https?:/.test(url ?? "") ? url : undefined };
+    const asset = {
+      hash,
+      type,
+      bytes,
+      url: url && /^https?:/.test(url) && hideUrlTokens(url) === url ? url : undefined,
+    };
     this.#delete(hash);
     this.#assets.set(hash, asset);
     this.#size += bytes.length;

@@ -1,6 +1,7 @@
 // Shares a same-origin window from an ordinary page, with no extension. The demo page uses it.
 import { listenForHookControl } from "../../mirror/capture/hooks";
 import { type Recorder, record } from "../../mirror/capture/recorder";
+import { hideTitleTokens, hideUrlTokens } from "../../mirror/capture/secret-urls";
 import { TOP_STREAM } from "../../mirror/protocol/ops";
 import { Publisher, type PublisherOptions } from "./publisher";
 
@@ -32,7 +33,12 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
       },
       captureSignal,
     );
-    publisher.setState({ status: "live", url: target.location.href, title: target.document.title });
+    const { href } = target.location;
+    publisher.setState({
+      status: "live",
+      url: hideUrlTokens(href),
+      title: hideTitleTokens(target.document.title, href),
+    });
   }
 
   const publisher = new Publisher({ ...options, onStart: start, onStop: () => capture.abort() }, signal);

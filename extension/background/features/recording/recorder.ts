@@ -12,7 +12,7 @@ import { RecordingWriter } from "../../../../web/recording/writer";
 import type { Bytes } from "../../../../web/relay/protocol/frame";
 import { DAY_MS } from "../../../../web/util/time";
 import { deleteFile, readFile, writePiece } from "../../../shared/recording-files";
-import { hideVaultSecretsInUrl, vaultSecrets } from "../../../shared/redact";
+import { redactTitle, redactUrl } from "../../../shared/redact";
 import type { Settings } from "../../../shared/settings";
 import { keepWorkerAlive, scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
@@ -108,8 +108,8 @@ export class Recorder {
     await this.stop();
     const { title = "", url = "" } = await chrome.tabs.get(tabId);
     const header = {
-      title: vaultSecrets.hide(title).slice(0, MAX_LABEL_CHARS),
-      url: hideVaultSecretsInUrl(url)
+      title: redactTitle(title, url).slice(0, MAX_LABEL_CHARS),
+      url: redactUrl(url)
         .replace(/[?#].*/s, "")
         .slice(0, MAX_LABEL_CHARS),
       startedAt: Date.now(),

@@ -1,6 +1,6 @@
 // The vault's logins and cards: parses them as people type them, and decides where a login applies.
 import * as z from "zod/mini";
-import { passesLuhn } from "../../../../web/mirror/capture/secret-text";
+import { passesLuhn } from "../../../../web/mirror/capture/secret-cards";
 import { parseServerUrl } from "../../../shared/sites";
 
 export const MIN_PASSPHRASE_CHARS = 10;
