@@ -1,31 +1,7 @@
 // Audio and video by reference, stills where that cannot be, and the owner's pointer and selection.
 import type { Page } from "@playwright/test";
-import { expect, expectState, mirror, recordTraffic, type Site, test } from "./harness";
-
-const SECONDS = 60;
-
-function silence(): Buffer {
-  const wav = Buffer.alloc(44 + 8000 * SECONDS, 128);
-  wav.write("RIFF....WAVEfmt ");
-  for (const [i, word] of [16, 0x10001, 8000, 8000, 0x80001].entries()) wav.writeUInt32LE(word, 16 + 4 * i);
-  wav.write("data", 36);
-  wav.writeUInt32LE(wav.length - 8, 4);
-  wav.writeUInt32LE(wav.length - 44, 40);
-  return wav;
-}
-
-/** With ranges, which seeking needs. */
-function serve(site: Site, path: string, bytes: Buffer, cookie = ""): void {
-  site.route(path, (request, response) => {
-    if (!(request.headers.cookie ?? "").includes(cookie)) return void response.writeHead(403).end();
-    const from = Number(/\d+/.exec(request.headers.range ?? "")?.[0] ?? 0);
-    const headers = {
-      "Content-Range": `bytes ${from}-${bytes.length - 1}/${bytes.length}`,
-      "Accept-Ranges": "bytes",
-    };
-    response.writeHead(206, { ...headers, "Content-Length": bytes.length - from }).end(bytes.subarray(from));
-  });
-}
+import { expect, expectState, mirror, recordTraffic, test } from "./harness";
+import { serveMedia, silence } from "./harness/media";
 
 /** A position, put back to one common instant by the machine's own clock. */
 const playhead = (media) => ({
@@ -57,7 +33,7 @@ for (const tag of ["audio", "video"]) {
     newOwner,
   }) => {
     const owner = await newOwner({ serverUrl: (await newServer({ FSB_MEDIA_ORIGINS: site.url("") })).url });
-    serve(site, "/tone.wav", silence());
+    serveMedia(site, "/tone.wav", silence());
     const link = await owner.makeLink();
     const tab = await owner.open(site.page("/", `<${tag} src=/tone.wav controls muted></${tag}>`));
     await page.addInitScript(() => {
@@ -81,6 +57,22 @@ for (const tag of ["audio", "video"]) {
     expect(traffic.text.length).toBeLessThan(10_000);
   });
 }
+
+test("media that the viewer cannot seek in is given up, not sought for ever", async ({
+  site,
+  page,
+  newServer,
+  newOwner,
+}) => {
+  const owner = await newOwner({ serverUrl: (await newServer({ FSB_MEDIA_ORIGINS: site.url("") })).url });
+  serveMedia(site, "/tone.wav", silence());
+  const link = await owner.makeLink();
+  const tab = await owner.open(site.page("/", "<audio src=/tone.wav#t=20 controls preload=auto></audio>"));
+  await tab.waitForFunction(() => document.querySelector("audio").currentTime === 20);
+  site.route("/tone.wav", (_, response) => response.end(silence()));
+  await page.goto(link);
+  await expect(page.getByText("Stills only")).toBeVisible();
+});
 
 /** Runs in the page: a canvas that keeps drawing in `window.colour`. */
 const CAMERA = `<script>window.colour = "red";
@@ -107,7 +99,7 @@ test("what cannot be referenced is shown as stills, with the reason", async ({ o
   const videos = ["live", "blob", "mse", "login"].map((id) => `<video id=${id} muted width=280></video>`);
   const tab = await owner.open(site.page("/", videos.join("") + CAMERA));
   const clip = await tab.evaluate(async () => [...new Uint8Array(await (await clip()).arrayBuffer())]);
-  serve(site, "/members.webm", Buffer.from(clip), "member=yes");
+  serveMedia(site, "/members.webm", Buffer.from(clip), "member=yes");
   await owner.context.addCookies([{ name: "member", value: "yes", url: site.url() }]);
   await tab.evaluate((bytes) => {
     const source = new MediaSource();
