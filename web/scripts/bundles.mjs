@@ -1,5 +1,5 @@
 // What a build consists of: the bundles that esbuild makes, and the files that are copied as they are.
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { runInThisContext } from "node:vm";
@@ -9,7 +9,9 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 const COMMON = { absWorkingDir: ROOT, bundle: true, write: false, entryNames: "[name]", logLevel: "warning" };
 const MODULES = { format: "esm", splitting: true };
-const SITE_BROWSERS = ["chrome111", "firefox115", "safari16.4"];
+const SITE_BROWSERS = Object.entries(
+  JSON.parse(readFileSync(join(ROOT, "web/ui/minimum-browsers.json"), "utf8")),
+).map(([name, version]) => name.toLowerCase() + version);
 const EXTENSION_BROWSERS = "chrome125";
 
 /** The options that bundle the tool definitions for `evaluateTools`. */
