@@ -67,6 +67,12 @@ function BrowserRow({ browser, current, actions, close }: RowProps): JSX.Element
 export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const close = () => dialog.current?.close();
+  // This does what `closedby="any"` would, which Safari lacks.
+  const closeOnBackdrop = ({ target, clientX: x, clientY: y }: MouseEvent) => {
+    if (!dialog.current || target !== dialog.current) return;
+    const { left, right, top, bottom } = dialog.current.getBoundingClientRect();
+    if (x < left || x > right || y < top || y > bottom) close();
+  };
   return (
     <>
       <button
@@ -80,7 +86,13 @@ export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element 
         <span class="clip">{current.name}</span>
         <Icon name="chevron" />
       </button>
-      <dialog ref={dialog} class="browser-menu card" aria-labelledby="browser-menu-title" closedby="any">
+      {/* biome-ignore lint/a11y/useKeyWithClickEvents: Escape closes a modal dialog by itself. */}
+      <dialog
+        ref={dialog}
+        class="browser-menu card"
+        aria-labelledby="browser-menu-title"
+        onClick={closeOnBackdrop}
+      >
         <header>
           <h2 id="browser-menu-title">Paired browsers</h2>
           <IconButton icon="close" label="Close" onClick={close} />

@@ -12,16 +12,23 @@ export async function middleOf(target: Locator): Promise<[number, number]> {
   await target
     .page()
     .evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-  return target.evaluate((element) => {
-    const box = element.getBoundingClientRect();
-    let [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-    for (let frame = window.frameElement; frame; frame = frame.ownerDocument.defaultView.frameElement) {
-      const outer = frame.getBoundingClientRect();
-      const scale = outer.width / frame.offsetWidth;
-      [x, y] = [outer.x + (frame.clientLeft + x) * scale, outer.y + (frame.clientTop + y) * scale];
-    }
-    return [x, y];
-  });
+  return target.evaluate(middleOnScreen);
+}
+
+/** Runs in the viewer: the middle of an element, through any scaled frames around it. */
+export function middleOnScreen(element): [number, number] {
+  const box = element.getBoundingClientRect();
+  let [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  for (
+    let frame = element.ownerDocument.defaultView.frameElement;
+    frame;
+    frame = frame.ownerDocument.defaultView.frameElement
+  ) {
+    const outer = frame.getBoundingClientRect();
+    const scale = outer.width / frame.offsetWidth;
+    [x, y] = [outer.x + (frame.clientLeft + x) * scale, outer.y + (frame.clientTop + y) * scale];
+  }
+  return [x, y];
 }
 
 export async function clickOn(target: Locator, options = {}): Promise<void> {

@@ -11,6 +11,8 @@ const MAX_SHEET_CHARS = 32_000_000;
 const BASE_LAYER = "fsb-base";
 const FULLSCREEN = `${hasState("fullscreen")}:not(:root)`;
 
+/** WebKit draws an `auto` outline on a field only while it really has the focus. */
+const IS_WEBKIT = "(-webkit-nbsp-mode: space)";
 /** Styles that a browser applies by itself only in a page with scripts and focus. */
 const BASE_CSS = `
 @layer ${BASE_LAYER} {
@@ -29,7 +31,8 @@ const BASE_CSS = `
     background: light-dark(#e8f0fe, #465a7e66) !important; color: FieldText !important;
   }
 }
-:where(${hasState("ring")}) { outline: auto 1px -webkit-focus-ring-color }
+:where(${hasState("ring")}) { outline: auto 1px Highlight; outline: auto 1px -webkit-focus-ring-color }
+@supports ${IS_WEBKIT} { :where(${hasState("ring")}) { outline: solid 2px #1f5fe0 } }
 :where(:root)::highlight(${SELECTION_HIGHLIGHT}) { background: Highlight; color: HighlightText }
 video:not([controls])::-webkit-media-controls { display: none !important }
 audio:not([controls]) { display: none !important }`;

@@ -21,7 +21,7 @@ export function forwardInput(viewer: Viewer, onLeave: () => void, signal: AbortS
       intercepts: (element) => dropDownOf(element) !== undefined,
       onClick(element, isTouch) {
         const select = element && dropDownOf(element);
-        if (select) openPicker(viewer, select, () => isTouch || focus());
+        if (select) openPicker(viewer, select, isTouch, () => isTouch || focus());
         else if (!isTouch || (element && matches(element, ":read-write"))) focus();
         else if (element) field.blur();
       },

@@ -165,6 +165,8 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
   for (const type of ["mousedown", "contextmenu"])
     inputLayer.addEventListener(type, (event) => event.preventDefault(), options);
   inputLayer.style.touchAction = "none";
+  // An iPhone fires no `contextmenu`, and would start a selection on a hold.
+  inputLayer.style.setProperty("-webkit-user-select", "none");
   signal.addEventListener("abort", () => {
     inputLayer.style.touchAction = "";
   });

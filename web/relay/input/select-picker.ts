@@ -6,6 +6,7 @@ import type { Viewer } from "../viewer/viewer";
 import { targetOf } from "./pointer-position";
 
 const MAX_OPTIONS = 10_000;
+const MAX_LIST_ROWS = 12;
 
 /** Returns the element if it is an enabled `select` that opens a native drop-down list. */
 export function asDropDown(element: Element): HTMLSelectElement | undefined {
@@ -16,7 +17,12 @@ export function asDropDown(element: Element): HTMLSelectElement | undefined {
 }
 
 /** Opens a copy of `select` over the mirror, and sends the choice to the source. */
-export function openPicker(viewer: Viewer, select: HTMLSelectElement, onClose: () => void): void {
+export function openPicker(
+  viewer: Viewer,
+  select: HTMLSelectElement,
+  isTouch: boolean,
+  onClose: () => void,
+): void {
   const target = targetOf(viewer, select);
   if (!target || !viewer.mirror) return;
   const picker = document.createElement("select");
@@ -35,15 +41,46 @@ export function openPicker(viewer: Viewer, select: HTMLSelectElement, onClose: (
   }
   const { left, top, width, height } = select.getBoundingClientRect();
   const [x, y] = pointIn(viewer.mirror.document, select.ownerDocument, [left, top]);
-  picker.style.cssText = `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
+  // An iPhone zooms in on a field with smaller text.
+  picker.style.cssText = `position:absolute;left:${x}px;top:${y}px;width:${width}px;height:${height}px;font-size:16px`;
   viewer.stage.page.append(picker);
-  picker.onblur = () => queueMicrotask(() => picker.remove());
-  picker.onchange = () => {
-    viewer.sendCommand({ type: "choose", select: target, index: picker.selectedIndex });
+  const firstIndex = picker.selectedIndex;
+  const close = () => {
     picker.blur();
     onClose();
   };
+  const choose = () => {
+    if (picker.selectedIndex !== firstIndex)
+      viewer.sendCommand({ type: "choose", select: target, index: picker.selectedIndex });
+    close();
+  };
+  picker.onblur = () => queueMicrotask(() => picker.remove());
+  // Safari has no `showPicker` for a select. On a touch screen the focus opens its list.
+  if (isTouch || "showPicker" in HTMLSelectElement.prototype) picker.onchange = choose;
+  else showAsListBox(picker, viewer.stage.page, choose, close);
   picker.focus({ preventScroll: true });
   // Where a script may not open it, the copy is there to be tapped.
   attempt(() => picker.showPicker());
+}
+
+/** Shows a select's options as an open list inside `page`. A click or Enter chooses, and Escape closes it. */
+function showAsListBox(
+  picker: HTMLSelectElement,
+  page: HTMLElement,
+  choose: () => void,
+  close: () => void,
+): void {
+  picker.size = Math.max(2, Math.min(MAX_LIST_ROWS, picker.querySelectorAll("option, optgroup").length));
+  const { style } = picker;
+  Object.assign(style, { minWidth: style.width, maxWidth: "100%", width: "auto", height: "auto" });
+  style.left = `${Math.max(0, Math.min(picker.offsetLeft, page.offsetWidth - picker.offsetWidth))}px`;
+  style.top = `${Math.max(0, Math.min(picker.offsetTop, page.offsetHeight - picker.offsetHeight))}px`;
+  picker.onclick = ({ target }) => {
+    if (target instanceof HTMLOptionElement && !target.disabled) choose();
+  };
+  picker.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    event.preventDefault();
+    (event.key === "Enter" ? choose : close)();
+  };
 }
