@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { listPages, serve } from "../fixtures/pages/serve.mjs";
 import { expect, expectState, recordTraffic, test } from "./harness";
+import { expectLayout, recordMismatches } from "./harness/layout";
 import { differingPercent, visibleText } from "./harness/pixels";
 
 const FOLDER = "tests/fixtures/pages";
@@ -43,6 +44,7 @@ for (const name of await listPages(FOLDER)) {
     const tab = await owner.open("about:blank");
     await load(tab, name);
     const traffic = recordTraffic(page);
+    const mismatches = recordMismatches(page);
     await page.goto(link);
     await expectState(page, "live");
     await drive(tab, sample);
@@ -53,6 +55,8 @@ for (const name of await listPages(FOLDER)) {
       .toBeLessThanOrEqual(0.5);
     test.info().annotations.push({ type: "differing pixels", description: `${percent.toFixed(2)}%` });
     for (const text of sample.texts) await expect.poll(() => visibleText(page)).toContain(text);
+    await expectLayout(page, /^(match|skipped)$/);
+    expect(mismatches).toEqual([]);
     for (const secret of sample.secrets) expect(traffic.text).not.toContain(secret);
     expect(traffic.keyframes).toBe(1);
   });

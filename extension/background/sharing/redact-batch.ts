@@ -20,17 +20,27 @@ export const redactBatch = (batch: Batch): Batch =>
     attribute: hideTokensInAttribute,
   });
 
+/** Whether a page has repeated one of the vault's secrets. The boxes of a layout check could then tell its length. */
+let isSecretInText = false;
+
 function hideFilledSecrets(batch: Batch): Batch {
-  if (vaultSecrets.list.length === 0) return batch;
+  if (vaultSecrets.list.length === 0) {
+    isSecretInText = false;
+    return batch;
+  }
   const [stream, ...ops] = batch;
   const textsOf = (op: Op): string[] => {
     if (op[0] === Op.Add) return op[4].filter((token) => typeof token === "string");
     return op[0] === Op.Text ? [op[2]] : [];
   };
-  const texts = vaultSecrets.hideAcross(ops.flatMap(textsOf)).values();
+  const originals = ops.flatMap(textsOf);
+  const hidden = vaultSecrets.hideAcross(originals);
+  isSecretInText ||= hidden.some((text, i) => text !== originals[i]);
+  const texts = hidden.values();
   const nextText = () => texts.next().value ?? "";
   const redact = (op: Op): Op => {
     if (op[0] === Op.Text) return [op[0], op[1], nextText()];
+    if (op[0] === Op.LayoutCheck) return isSecretInText ? [op[0], []] : op;
     if (op[0] === Op.Attribute) return [op[0], op[1], op[2], hideVaultSecrets(op[3])];
     if (op[0] !== Op.Add) return op[0] === Op.Asset ? op : hideVaultSecrets(op);
     // An element is its name, then attribute names and values in turn. A viewer would refuse a changed name.

@@ -5,8 +5,10 @@
 //     await watch();
 //     await expect(mirror(page).locator("h1")).toHaveText("Hello");
 //   });
-import { test as base, expect, type FrameLocator, type Page } from "@playwright/test";
+import { resolve } from "node:path";
+import { type Browser, test as base, expect, type FrameLocator, type Page } from "@playwright/test";
 import { Agent } from "./agent";
+import { CHROMIUM_ARGS, viewerPath } from "./chromium";
 import { Owner, type OwnerOptions } from "./owner";
 import { Peer } from "./peer";
 import { TcpProxy } from "./proxy";
@@ -20,6 +22,7 @@ interface WorkerFixtures {
   /** Shared by a worker's tests. A test may stop or restart it. */
   server: Server;
   sharedOwner: Owner;
+  otherFontsBrowser: Browser;
 }
 
 interface TestFixtures {
@@ -36,6 +39,8 @@ interface TestFixtures {
   newPeer(query: string, token?: string): Promise<Peer>;
   /** A page of another device: it shares no storage with `page`. */
   newViewer(): Promise<Page>;
+  /** A page of a device with other fonts than the owner's, in which text wraps differently. */
+  otherFontsViewer: Page;
   /** Pairs `viewer` (by default `page`) with `owner` by typed code, and waits until the mirror is live. */
   watch(viewer?: Page): Promise<void>;
   /** Starts `fsb mcp` on the bridge port of `owner`, or of another browser, with a client. */
@@ -76,6 +81,24 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     },
     { scope: "worker" },
   ],
+  otherFontsBrowser: [
+    async ({ playwright }, use) => {
+      const env = { ...process.env, FONTCONFIG_FILE: resolve("tests/e2e/harness/other-fonts.conf") };
+      const browser = await playwright.chromium.launch({
+        executablePath: viewerPath(),
+        args: CHROMIUM_ARGS,
+        env,
+      });
+      await use(browser);
+      await browser.close();
+    },
+    { scope: "worker" },
+  ],
+  otherFontsViewer: async ({ otherFontsBrowser }, use) => {
+    const viewer = await otherFontsBrowser.newPage();
+    await use(viewer);
+    await viewer.close();
+  },
   serverIsRunning: [
     async ({ server }, use) => {
       await server.start();

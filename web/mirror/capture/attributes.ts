@@ -3,6 +3,7 @@ import { replaceUrls, resolveColorScheme } from "../css";
 import { resourceUrl } from "../protocol/ops";
 import type { Context } from "./context";
 import { DARK_QUERY } from "./css-rules";
+import { hasRoundedNumbers, restoreNumbers } from "./exact-numbers";
 import { maskText } from "./privacy";
 import { isWithheld } from "./secret-echoes";
 import { isField, isSecret } from "./secret-fields";
@@ -88,6 +89,7 @@ function appliedStyle({ strictDocuments }: Context, element: Element, attribute:
 }
 
 function inlineStyle(context: Context, element: Element, style: string): string {
-  const css = style.includes("color-scheme") ? rewriteColorScheme(context, style) : style;
+  const exact = hasRoundedNumbers(style) ? restoreNumbers(style, element) : style;
+  const css = exact.includes("color-scheme") ? rewriteColorScheme(context, exact) : exact;
   return rewriteUrls(context, element, hasLostLonghands(css) ? fillLostLonghands(css, element) : css);
 }

@@ -27,6 +27,10 @@ export interface Context extends ResourceContext {
   customStates: Set<string>;
   /** The families of the page's `@font-face` rules, in lower case. */
   declaredFonts: Set<string>;
+  /** How many ops so far may have changed the layout. */
+  changeCount: number;
+  /** How many sheets are still to be sent, because their text is being fetched. */
+  fetchingSheets: number;
   /** Returns the id of a mirrored node, or 0 if the node is not mirrored or is blocked. */
   idOf(node: Node | null | undefined): number;
   newId(): number;

@@ -4,6 +4,7 @@
 import { attempt } from "../../util/attempt";
 import { declarationAt, parseImport, replaceUrls, resolveColorScheme, splitRules } from "../css";
 import type { Context, Root } from "./context";
+import { hasRoundedNumbers, restoreNumbers } from "./exact-numbers";
 import type { StyleText } from "./host";
 import { fillFromMatches, hasLostLonghands, sourceRules } from "./shorthands";
 
@@ -44,6 +45,7 @@ export class RuleReader {
       if (text.startsWith("@import")) {
         return this.#inlineImport(text, (rule as CSSImportRule).styleSheet, origin, depth);
       }
+      if (hasRoundedNumbers(text) && !hasLostLonghands(text)) text = restoreNumbers(text, rule);
       if (hasLostLonghands(text)) {
         sources ??= sourceRules(origin.source() ?? "");
         text = sources.get(text)?.shift() ?? fillFromMatches(text, origin.root);
@@ -70,10 +72,12 @@ export class RuleReader {
     const waiting = new Set([onArrival]);
     if (this.#cache.size >= MAX_CACHED_SHEETS) this.#cache.delete(this.#cache.keys().next().value ?? "");
     this.#cache.set(url, { waiting });
+    this.context.fetchingSheets++;
     void this.context.resources
       .styleText(url)
       .catch(() => undefined)
       .then((sheet) => {
+        this.context.fetchingSheets--;
         this.#cache.set(url, { sheet });
         if (sheet) for (const notify of waiting) notify();
       });

@@ -1,7 +1,7 @@
 // Records one window and its same-origin frames as a stream of batches. It connects the tree to the features,
 // and decides when to flush.
 import { isDocument, isElement, localName } from "../dom";
-import { type Batch, Op } from "../protocol/ops";
+import { type Batch, changesLayout, Op } from "../protocol/ops";
 import { trackAnimations } from "./animations";
 import { canvasVisibility } from "./canvas-visibility";
 import { trackCanvases } from "./canvases";
@@ -15,6 +15,7 @@ import { trackHighlights } from "./highlights";
 import { HOOK_CONTROL_EVENT, HOOK_EVENT, HookControl, type HookEvent } from "./hook-events";
 import type { RecorderHost } from "./host";
 import { trackImages } from "./images";
+import { trackLayoutSamples } from "./layout-samples";
 import { trackMedia } from "./media";
 import { blockedStyle, Privacy } from "./privacy";
 import { trackRegisteredProperties } from "./registered-properties";
@@ -78,11 +79,14 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     strictDocuments: new WeakSet(),
     customStates: new Set(),
     declaredFonts: new Set(),
+    changeCount: 0,
+    fetchingSheets: 0,
     idOf: (node) => (node && privacy.matched.get(node as Element) !== "block" && tree.ids.get(node)) || 0,
     newId: () => tree.newId(),
     watchEditor: (element) => secrets.watchEditor(element),
     emit(op) {
       batch.push(op);
+      if (changesLayout(op)) context.changeCount++;
       requestFlush();
     },
     requestFlush,
@@ -115,6 +119,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   const frameStreams = new Map<Element, number>();
   const media = trackMedia(context);
   const secrets = filterSecrets(context, tree);
+  const scrolling = trackScrolling(context, tree);
   const features: Feature[] = [
     trackShadowRoots(context, tree),
     trackFrames(context, tree, frameStreams),
@@ -134,7 +139,9 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     trackRegisteredProperties(context),
     trackAnimations(context, tree),
     trackUserActivity(context, flush),
-    trackScrolling(context),
+    // These two describe the layout that all ops before them make, so they come last.
+    scrolling,
+    trackLayoutSamples(context, tree, scrolling),
   ];
   const eventTypes = new Set(features.flatMap(({ events }) => Object.keys(events ?? {})));
 

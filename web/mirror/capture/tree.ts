@@ -89,6 +89,11 @@ export class Tree {
     return this.#nextId++;
   }
 
+  /** Whether the last flush left no node unsent. */
+  get isCaughtUp(): boolean {
+    return this.#unfinished.length === 0 && this.#added.size === 0;
+  }
+
   get roots(): Iterable<Root> {
     return this.#roots.keys();
   }
@@ -164,7 +169,7 @@ export class Tree {
         child = this.ids.has(child) ? nextSibling(child) : this.#addSiblings(parent, child);
       }
     }
-    return this.#unfinished.length === 0 && this.#added.size === 0;
+    return this.isCaughtUp;
   }
 
   #addRoot(root: Root, id: number, owner: Element | null): void {

@@ -6,10 +6,12 @@ import { Op, type OpArguments, type PageDialog, sanitizeDialog } from "../protoc
 import type { Context, Feature } from "./context";
 import { boundaryOf } from "./highlights";
 import { DIALOG_EVENT } from "./hook-events";
+import { pointInElement } from "./pointer-target";
 import { isWithheld } from "./secret-echoes";
 
 export function trackUserActivity(context: Context, flushNow: () => void): Feature {
   let pointer: OpArguments["Pointer"] | undefined;
+  let pointerTarget: Element | undefined;
   let selectionDocument: Document | undefined;
   let sentSelection = "0,0,0,0";
 
@@ -40,8 +42,10 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
     root(root, signal) {
       if (!isDocument(root)) return;
       const options = { capture: true, passive: true, signal };
-      const onPointer = ({ clientX, clientY, buttons, isTrusted }: PointerEvent) => {
+      const onPointer = (event: PointerEvent) => {
+        const { clientX, clientY, buttons, isTrusted } = event;
         if (!isTrusted) return;
+        pointerTarget = event.composedPath()[0] as Element;
         pointer = [context.idOf(root), Math.round(clientX), Math.round(clientY), buttons !== 0];
         context.requestFlush();
       };
@@ -60,13 +64,15 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
       this.flush?.();
     },
     flush() {
+      const over = pointer && pointInElement(context, pointerTarget, [pointer[1], pointer[2]]);
+      if (pointer && over) pointer[4] = over;
       if (pointer) context.emit([Op.Pointer, ...pointer]);
       const selection = selectionDocument && selectionIn(selectionDocument);
       if (selection && selection.join() !== sentSelection) {
         sentSelection = selection.join();
         context.emit([Op.Selection, ...selection]);
       }
-      pointer = selectionDocument = undefined;
+      pointer = pointerTarget = selectionDocument = undefined;
     },
   };
 }

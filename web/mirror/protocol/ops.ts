@@ -4,6 +4,8 @@
 // document, and a cross-origin frame is a stream of its own. Ids are unique within a stream and are never
 // reused. Comments are not mirrored.
 
+import type { LayoutSample } from "./layout-check";
+
 export const TOP_STREAM = 0;
 
 export const Op = {
@@ -31,6 +33,7 @@ export const Op = {
   Ready: 22,
   Overlay: 23,
   Font: 24,
+  LayoutCheck: 27,
   Selectors: 34,
   Matches: 35,
   Files: 36,
@@ -38,6 +41,21 @@ export const Op = {
   Properties: 38,
 } as const;
 type Codes = typeof Op;
+
+const LAYOUT_NEUTRAL_OPS = new Set<number>([
+  Op.Scroll,
+  Op.Asset,
+  Op.Media,
+  Op.Pointer,
+  Op.Selection,
+  Op.Dialog,
+  Op.Highlights,
+  Op.Ready,
+  Op.Overlay,
+  Op.LayoutCheck,
+]);
+/** Whether an op says that the source's layout may have changed. */
+export const changesLayout = ([code]: Op): boolean => !LAYOUT_NEUTRAL_OPS.has(code);
 
 /** Ends the element that was opened last. */
 export const CLOSE = 0;
@@ -117,6 +135,16 @@ export interface Viewport {
   dark: boolean;
 }
 
+export const SCROLL_END = "end";
+/**
+ * What a scroll position shows along one axis: the point at `fraction` of a node, which lies `position` pixels
+ * into the scrolled content; or the end of that content; or nothing but the pixels.
+ */
+export type ScrollAnchor = [id: number, fraction: number, position: number] | typeof SCROLL_END | null;
+
+/** A point in one of an element's boxes, as fractions of that box. */
+export type PointInElement = [id: number, box: number, x: number, y: number];
+
 /** Why a viewer gets snapshots of a media element in place of playing it. */
 export type VideoFallbackReason = "blob" | "stream" | "drm" | "private" | "unreachable";
 
@@ -186,7 +214,7 @@ export interface OpArguments {
   /** Sets all of an element's states, joined by spaces. */
   State: [id: number, states: string];
   /** Sets the scroll position of an element or a document. */
-  Scroll: [id: number, x: number, y: number];
+  Scroll: [id: number, x: number, y: number, anchorX?: ScrollAnchor, anchorY?: ScrollAnchor];
   Viewport: [viewport: Viewport];
   /** Binds a resource to its content, whose size is `bytes`. */
   Asset: [resource: number, hash: string, type: string, bytes?: number];
@@ -194,7 +222,7 @@ export interface OpArguments {
   Paint: [id: number, resource: number, width: number, height: number];
   Media: [id: number, state: MediaState];
   /** Moves the mouse pointer, in the viewport of the document `id`. */
-  Pointer: [id: number, x: number, y: number, pressed: boolean];
+  Pointer: [id: number, x: number, y: number, pressed: boolean, over?: PointInElement];
   /** Sets the selection. In a text field, both ends name the field and the offsets are in its value. */
   Selection: [anchor: number, anchorOffset: number, focus: number, focusOffset: number];
   Dialog: [dialog: PageDialog | null];
@@ -203,8 +231,8 @@ export interface OpArguments {
   Slot: [id: number, nodes: number[]];
   /** Says that the stream's whole tree has been sent, however many batches that took. */
   Ready: [];
-  /** Shows what an agent is doing: a box in the viewport to outline, and a caption or "". */
-  Overlay: [box: [x: number, y: number, width: number, height: number] | null, caption: string];
+  /** Shows what an agent is doing: a box in the viewport to outline, a caption or "", and the box's element. */
+  Overlay: [box: [x: number, y: number, width: number, height: number] | null, caption: string, id?: number];
   /** Adds a `@font-face` rule, for a font that a script added to the document. */
   Font: [document: number, rule: string];
   /** Numbers some simple selectors, written as in the sheets, for Matches ops to refer to. */
@@ -217,6 +245,8 @@ export interface OpArguments {
   Highlights: [document: number, highlights: HighlightState[]];
   /** Adds `@property` rules for what a script registered. An inferred rule yields to the page's own. */
   Properties: [document: number, rules: string[], isInferred: boolean];
+  /** Describes some elements on screen as they are at this point of the stream. */
+  LayoutCheck: [samples: LayoutSample[]];
 }
 
 export type Op = { [Name in keyof Codes]: [Codes[Name], ...OpArguments[Name]] }[keyof Codes];

@@ -1,11 +1,9 @@
 // Renders a mirror in an iframe without scripts. It owns the streams and what spans them, and does no I/O.
 
-import { attempt } from "../../util/attempt";
-import { isDocument, isElement } from "../dom";
-import { pointIn } from "../geometry";
 import type { NodeRef } from "../protocol/node-ref";
 import {
-  type Op,
+  changesLayout,
+  Op,
   type OpArguments,
   type PageDialog,
   sanitizeDialog,
@@ -14,14 +12,14 @@ import {
 } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
 import { ImageMeasurer } from "./image-measurer";
+import { LayoutChecker } from "./layout-checker";
 import type { LoadPolicy } from "./load-policy";
+import { Markers } from "./markers";
 import { Playback } from "./playback";
 import { Replica, type ReplicaHost } from "./replica";
 import { ResourceBindings } from "./resource-bindings";
+import { Scrolling } from "./scrolling";
 import { resetBaseSheet } from "./styles";
-
-/** Scrolling is restored again after this long, as fonts and images shift the layout a bit late. */
-const RESTORE_AGAIN_MS = 200;
 
 interface MirrorHost {
   policy: LoadPolicy;
@@ -49,11 +47,11 @@ export class Mirror {
   readonly #host: MirrorHost;
   readonly #replicas = new Map<number, Replica>();
   readonly #embedded = new Map<HTMLIFrameElement, number>();
-  readonly #scrolls = new Map<Element | Document, [number, number]>();
+  readonly #scrolling = new Scrolling(() => this.#onScrollRestored());
+  readonly #markers: Markers;
+  readonly #checker: LayoutChecker;
   readonly #replicaHost: ReplicaHost;
   #readSelection = (): string => "";
-  #isRestoreScheduled = false;
-  #restoreTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(parent: HTMLElement, host: MirrorHost) {
     this.#host = host;
@@ -71,7 +69,12 @@ export class Mirror {
         const node = this.refOf(media);
         if (node) host.requestVideoSnapshots(node);
       },
-      onChange: () => this.#scheduleRestore(),
+      onChange: () => this.#scrolling.restoreSoon(),
+    });
+    this.#markers = new Markers(host);
+    this.#checker = new LayoutChecker(this.frame, {
+      restoreScrolling: () => this.#scrolling.restore(),
+      onResult: (isMatch) => host.onLayoutCheck?.(isMatch),
     });
     const isTop = (replica: Replica) => replica === this.#replicas.get(TOP_STREAM);
     this.#replicaHost = {
@@ -79,12 +82,12 @@ export class Mirror {
       openDocument: (frame, doctype) => this.#open(frame, doctype),
       embed: (frame, stream) => this.#embed(frame, stream),
       sourceNow: host.sourceNow,
-      scroll: (node, x, y) => this.#scrolls.set(node, [x, y]),
+      scroll: (replica, ...scroll) => this.#scrolling.set(replica, ...scroll),
       media: (element, state) => this.playback.set(element, state),
-      pointer: (inner, x, y, pressed) =>
-        host.onPointer(...pointIn(this.document, inner, [x, y]), pressed === true),
+      pointer: (replica, ...pointer) => this.#markers.setPointer(replica, ...pointer),
       dialog: (dialog) => host.onDialog(dialog && sanitizeDialog(dialog)),
-      overlay: host.onOverlay,
+      overlay: (replica, ...overlay) => this.#markers.setOverlay(replica, ...overlay),
+      layoutCheck: (replica, samples) => this.#checker.receive(replica, samples),
       selected: (text) => {
         this.#readSelection = text;
       },
@@ -118,15 +121,18 @@ export class Mirror {
 
   remove(): void {
     this.#clear();
-    clearTimeout(this.#restoreTimer);
+    this.#scrolling.stop();
     this.frame.remove();
   }
 
   /** Applies one op, and returns false if it was invalid. */
   apply(stream: number, op: Op): boolean {
-    this.#scheduleRestore();
+    this.#scrolling.restoreSoon();
+    const replica = this.#replicas.get(stream);
     try {
-      this.#replicas.get(stream)?.apply(op);
+      if (replica && (changesLayout(op) || op[0] === Op.Scroll)) this.#checker.beforeChange(replica);
+      if (replica && changesLayout(op)) this.#scrolling.contentChanged(replica);
+      replica?.apply(op);
       return true;
     } catch {
       return false;
@@ -150,16 +156,17 @@ export class Mirror {
     this.#host.assets.cancelAll();
     this.#replicas.get(TOP_STREAM)?.close();
     this.#replicas.clear();
-    this.#scrolls.clear();
+    this.#scrolling.clear();
+    this.#checker.clear();
     this.#readSelection = () => "";
     this.#host.onDialog(null);
-    this.#host.onOverlay(null, "");
+    this.#markers.clear();
   }
 
   #createReplica(frame: HTMLIFrameElement): Replica {
     const { assets, policy } = this.#host;
     const measurer = new ImageMeasurer(this.frame, () => replica.ids.keys());
-    const bindings = new ResourceBindings(assets, policy, measurer, () => this.#scheduleRestore());
+    const bindings = new ResourceBindings(assets, policy, measurer, () => this.#scrolling.restoreSoon());
     const replica: Replica = new Replica(frame, this.#replicaHost, bindings);
     return replica;
   }
@@ -169,6 +176,7 @@ export class Mirror {
     if (previous !== undefined && this.#embedded.delete(frame)) {
       const replica = this.#replicas.get(previous);
       this.#replicas.delete(previous);
+      if (replica) this.#checker.drop(replica);
       replica?.close();
       if (frame.contentDocument) this.#open(frame, "");
     }
@@ -186,28 +194,14 @@ export class Mirror {
     close.call(inner);
     querySelector.call(inner, ":root")?.remove();
     resetBaseSheet(inner);
+    // A reopened document keeps its scroll position.
+    inner.defaultView?.scrollTo({ left: 0, top: 0, behavior: "instant" });
     return inner;
   }
 
-  #scheduleRestore(): void {
-    if (this.#isRestoreScheduled) return;
-    this.#isRestoreScheduled = true;
-    requestAnimationFrame(() => {
-      this.#isRestoreScheduled = false;
-      this.#restoreScrolling();
-      clearTimeout(this.#restoreTimer);
-      this.#restoreTimer = setTimeout(() => this.#restoreScrolling(), RESTORE_AGAIN_MS);
-    });
-  }
-
-  /** Sets all scroll positions again, since one may be out of reach until more of the page has come. */
-  #restoreScrolling(): void {
+  #onScrollRestored(): void {
     if (!this.frame.isConnected) return;
-    for (const [node, [left, top]] of this.#scrolls) {
-      const target = isDocument(node) ? node.defaultView : isElement(node) && node.isConnected && node;
-      if (target) attempt(() => target.scrollTo({ left, top, behavior: "instant" }));
-      if (!target || !(left || top)) this.#scrolls.delete(node);
-    }
     this.#host.onLayoutChange();
+    this.#markers.place(this.document);
   }
 }

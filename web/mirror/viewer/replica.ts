@@ -47,11 +47,12 @@ export interface ReplicaHost {
   /** Makes an iframe show a stream, or none. */
   embed(frame: HTMLIFrameElement, stream: number | undefined): void;
   sourceNow(): number;
-  scroll(node: Element | Document, x: number, y: number): void;
+  scroll(replica: Replica, ...scroll: OpArguments["Scroll"]): void;
   media(element: HTMLMediaElement, state: MediaState): void;
-  pointer(document: Document, x: number, y: number, pressed: boolean): void;
+  pointer(replica: Replica, ...pointer: OpArguments["Pointer"]): void;
   dialog(dialog: PageDialog | null): void;
-  overlay(...overlay: OpArguments["Overlay"]): void;
+  overlay(replica: Replica, ...overlay: OpArguments["Overlay"]): void;
+  layoutCheck(replica: Replica, ...check: OpArguments["LayoutCheck"]): void;
   /** Called when the selection changes, with a function that reads its text. */
   selected(text: () => string): void;
   viewport(replica: Replica, viewport: Viewport): void;
@@ -71,10 +72,20 @@ export class Replica {
   #selectionDocument: Document | undefined;
 
   constructor(
-    private readonly frame: HTMLIFrameElement,
+    readonly frame: HTMLIFrameElement,
     private readonly host: ReplicaHost,
     private readonly bindings: ResourceBindings,
   ) {}
+
+  /** Its documents and shadow roots. */
+  get roots(): Iterable<Root> {
+    return this.#inner.values();
+  }
+
+  /** Whether it is waiting for assets. */
+  get isLoading(): boolean {
+    return this.bindings.isLoading;
+  }
 
   close(): void {
     this.#dropInner(this.frame);
@@ -117,7 +128,7 @@ export class Replica {
     Files: (id, ...files) => setFiles(this.#element(id), ...files),
     Highlights: (id, all) => setHighlights(this.#node(id) as Document, all, (one) => this.nodeOf(one)),
     Properties: (id, ...rules) => addProperties(this.#node(id) as Document, ...rules, this.bindings),
-    Scroll: (id, x, y) => this.host.scroll(this.#node(id) as Element | Document, x, y),
+    Scroll: (...args) => this.host.scroll(this, ...args),
     Viewport: (viewport) => this.host.viewport(this, viewport),
     Asset: (resource, hash, type, bytes) =>
       this.bindings.setAsset(resource, String(hash), String(type), Number(bytes)),
@@ -128,7 +139,7 @@ export class Replica {
         this.host.media(media as HTMLMediaElement, { ...state, src: String(state.src) });
       }
     },
-    Pointer: (id, ...at) => this.host.pointer(this.#node(id) as Document, ...at),
+    Pointer: (...args) => this.host.pointer(this, ...args),
     Selection: (...args) => this.#select(...args),
     Dialog: (dialog) => this.host.dialog(dialog),
     Animations: (id, animations) => setAnimations(this.#element(id), animations, this.host.sourceNow()),
@@ -137,7 +148,8 @@ export class Replica {
         ...ids.flatMap((one) => (this.#nodes.get(one) as Text) ?? []),
       ),
     Font: (id, rule) => addFont(this.#node(id) as Document, rule, this.bindings),
-    Overlay: (box, caption) => this.host.overlay(box, caption),
+    Overlay: (...args) => this.host.overlay(this, ...args),
+    LayoutCheck: (samples) => this.host.layoutCheck(this, samples),
     Ready: () => {
       for (const root of this.#inner.values()) finishUnsynced(root);
       this.host.ready(this);

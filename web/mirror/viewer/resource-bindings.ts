@@ -55,6 +55,11 @@ export class ResourceBindings {
     private readonly onDrawn: () => void,
   ) {}
 
+  /** Whether a resource in use has an asset that is yet to be drawn for the first time. */
+  get isLoading(): boolean {
+    return [...this.#resources.values()].some(({ loading, current }) => loading && !current);
+  }
+
   /** Runs `draw` now, and again whenever a resource that it resolved changes. */
   bind(owner: object, key: string, draw: (resolve: Resolve) => void): void {
     this.release(owner, key);

@@ -13,7 +13,7 @@ const FULLSCREEN = `${hasState("fullscreen")}:not(:root)`;
 
 /** WebKit draws an `auto` outline on a field only while it really has the focus. */
 const IS_WEBKIT = "(-webkit-nbsp-mode: space)";
-/** Styles that a browser applies by itself only in a page with scripts and focus. */
+/** Styles that a browser applies by itself only in a page with scripts and focus, and no inflated text. */
 const BASE_CSS = `
 @layer ${BASE_LAYER} {
   ${FULLSCREEN} {
@@ -34,6 +34,7 @@ const BASE_CSS = `
 :where(${hasState("ring")}) { outline: auto 1px Highlight; outline: auto 1px -webkit-focus-ring-color }
 @supports ${IS_WEBKIT} { :where(${hasState("ring")}) { outline: solid 2px #1f5fe0 } }
 :where(:root)::highlight(${SELECTION_HIGHLIGHT}) { background: Highlight; color: HighlightText }
+* { -webkit-text-size-adjust: none !important; -moz-text-size-adjust: none !important; text-size-adjust: none !important }
 video:not([controls])::-webkit-media-controls { display: none !important }
 audio:not([controls]) { display: none !important }`;
 const baseSheets = new WeakMap<Node, MirrorSheet>();

@@ -181,15 +181,13 @@ export class StockSource {
       if (payload.status === "ok") reader.replacePlaceholder(String(payload.nid), payload as Markup);
     } else if (type === "ext:dom-overlay") {
       const { glow, progress } = Object.assign(this.#overlay, payload);
-      const box = glow && reader.nodeOf(glow.nid)?.getBoundingClientRect();
+      const target = glow && reader.nodeOf(glow.nid);
+      const id = target ? this.host.mirror().refOf(target)?.id : 0;
       const { x = 0, y = 0, w = 0, h = 0 } = glow ?? {};
-      const outline: [number, number, number, number] = box
-        ? [box.x, box.y, box.width, box.height]
-        : [x, y, w, h];
       const step =
         progress?.mode === "determinate" ? `${Math.round(progress.percent ?? 0)}%` : progress?.label;
       const label = [step, progress?.phase].filter(Boolean).join(" · ");
-      apply([Op.Overlay, glow?.state === "active" ? outline : null, label]);
+      apply([Op.Overlay, glow?.state === "active" ? [x, y, w, h] : null, label, id]);
     }
   }
 
