@@ -87,7 +87,7 @@ test.each(
 });
 
 test("logins, JWTs and long random values go wherever they are", () => {
-  expect(hideUrlTokens(`https://ann:${SECRET}@a.test/`)).toBe("https://a.test/");
+  expect(hideUrlTokens(`https://ann:${SECRET}@a.test/`)).toBe(`https://${REDACTED}@a.test/`);
   expect(hideUrlTokens("/x/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln/y")).toBe(`/x/${REDACTED}/y`);
   expect(hideUrlTokens(`/x?ticket=${LONG}#${LONG}`)).toBe(`/x?ticket=${REDACTED}#${REDACTED}`);
   expect(hideTitleTokens(`Hello ${SECRET}`, `https://a.test/?token=${SECRET}`)).toBe(`Hello ${REDACTED}`);
@@ -105,7 +105,7 @@ test.each(
     https://a.test/orders/123e4567-e89b-12d3-a456-426614174000 | https://a.test/document/d/${LONG}/edit#gid=0
     https://a.test/blog/how-to-reset-your-password-in-2024/comments | https://a.test/auth/oauth2/callback
     https://a.test/login?next=%2Faccount%2Forders | https://a.test/docs/token/getAccessTokenSilently#return-value
-    https://a.test/@ann/posts | mailto:ann@a.test?subject=Hi | #icon-key | https://a.test/sk-hynix-reports-record-profit
+    https://a.test/@ann/posts | ssh://git@a.test/x | //@ts-ignore | /x?token={token} | mailto:ann@a.test?subject=Hi | #icon-key | https://a.test/sk-hynix-reports-record-profit
     https://a.test/?userId=${LONG} | https://a.test/login?lang=en-US&from=newsletter2024`),
 )("%s stays readable", (url) => expect(hideUrlTokens(url)).toBe(url));
 

@@ -146,6 +146,7 @@ export class Player {
     const since = (at: number) => Math.max(0, this.recording.startedAt + positionMs - at);
     if (op[0] === Op.Animations)
       return [op[0], op[1], op[2].map((one) => ({ ...one, at: Date.now() - since(one.at) }))];
+    if (op[0] === Op.SvgClock) return [op[0], op[1], { ...op[2], at: Date.now() - since(op[2].at) }];
     if (op[0] !== Op.Media) return op;
     const { time, at, paused, rate } = op[2];
     const now = { time: time + (paused ? 0 : (since(at) / 1000) * rate), at: Date.now() };

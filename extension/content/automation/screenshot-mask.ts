@@ -1,5 +1,7 @@
 // Covers private content while a screenshot is taken. It sets styles through animations, which follow their
 // element wherever it moves and change nothing in the DOM.
+
+import { UNMIRRORED_ANIMATION } from "../../../web/mirror/capture/animation-state";
 import { isSecret } from "../../../web/mirror/capture/secret-fields";
 import { ALL_MUTATIONS, matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
@@ -72,7 +74,7 @@ class ScreenshotMask {
 
   /** Applies a style through an animation, and returns whether it took effect. */
   #applyStyle(element: Element, style: Record<string, string>): boolean {
-    const animation = element.animate([style, style], { duration: LIFETIME_MS });
+    const animation = element.animate([style, style], { duration: LIFETIME_MS, id: UNMIRRORED_ANIMATION });
     this.controller.signal.addEventListener("abort", () => animation.cancel());
     const computed = getComputedStyle(element);
     return Object.entries(style).every(([name, value]) => Reflect.get(computed, name) === value);

@@ -182,7 +182,18 @@ function installHooks(realm: Realm): () => void {
     report(HookEvent.Animation, (animation.effect as KeyframeEffect | null)?.target);
   watch(realm.Element, "value", "animate", on(HookEvent.Animation));
   watch(realm.Animation, "value", "play pause cancel finish reverse updatePlaybackRate", animated);
-  watch(realm.Animation, "set", "currentTime startTime playbackRate", animated);
+  watch(realm.Animation, "set", "currentTime startTime playbackRate effect timeline", animated);
+  const effectChanged = (effect: AnimationEffect) =>
+    report(HookEvent.Animation, (effect as KeyframeEffect).target);
+  watch(realm.AnimationEffect, "value", "updateTiming", effectChanged);
+  watch(realm.KeyframeEffect, "value", "setKeyframes", effectChanged);
+  watch(realm.KeyframeEffect, "set", "target pseudoElement composite", effectChanged);
+  watch(
+    realm.SVGSVGElement,
+    "value",
+    "pauseAnimations unpauseAnimations setCurrentTime",
+    on(HookEvent.Animation),
+  );
 
   // A hidden tab fires no scroll events.
   const scrolled = () => report(HookEvent.Scroll, document);

@@ -27,6 +27,7 @@ import { trackShadowRoots } from "./shadow-roots";
 import { trackSheets } from "./sheets";
 import { trackStates } from "./states";
 import { trackStylePolicy } from "./style-policy";
+import { SMIL_TAGS, trackSvgClocks } from "./svg-clocks";
 import { Tree } from "./tree";
 import { trackUserActivity } from "./user-activity";
 
@@ -104,8 +105,8 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   }
   const tree = new Tree(context, {
     element(element, tag, id, isHtml) {
-      // Of the tags that features track, only `style` means the same outside HTML.
-      if (!isHtml && tag !== "style") return;
+      // Of the tags that features track, only `style` and SVG's animations count outside HTML.
+      if (!isHtml && tag !== "style" && !SMIL_TAGS.includes(tag)) return;
       for (const feature of featuresOf(tag)) feature.element?.(element, id, tag);
     },
     changed(element) {
@@ -138,6 +139,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     trackHighlights(context),
     trackRegisteredProperties(context),
     trackAnimations(context, tree),
+    trackSvgClocks(context),
     trackUserActivity(context, flush),
     // These two describe the layout that all ops before them make, so they come last.
     scrolling,

@@ -24,6 +24,8 @@ const SECRET_PATH = secretWordsPattern("path");
 const IDENTIFIER =
   /(?:ids?|\b(?:sha\d*|commits?|blob|tree|compare|ref|rev|v|version|list|q|query|search|cursor|after|before|page|file|path|utm \w+))$/;
 const PLAIN_VALUE = /^(?:.{1,3}|[A-Z]?[a-z]{1,12}(?:[_+-][a-z]{1,12}){0,2})$/;
+/** A switch, or the gap in a template, as documentation and source code have. */
+const NO_VALUE = /^(?:true|false|\$?\{[\w.{} ]*\}?)$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** A word, a name in camel case, or a number, as the parts of a readable address are. */
 const WORD = /^(?:(?:[A-Z]?[a-z]{2,15}(?:[A-Z][a-z]{1,15})*|[A-Z]{1,6})\d{0,4}|\d{0,10}|[a-z\d]{1,3})$/;
@@ -75,7 +77,7 @@ function redactPath(path: string, announced: number, search: Search): string {
 
 function redactValue(name: string, raw: string, isAnnounced: boolean, search: Search, depth: number): string {
   const value = decode(raw);
-  if (value === REDACTED || /^(?:true|false)$/.test(value)) return raw;
+  if (value === REDACTED || NO_VALUE.test(value)) return raw;
   if (
     isSecretName(name) ||
     isCardNumber(value) ||
@@ -103,7 +105,7 @@ function redactValue(name: string, raw: string, isAnnounced: boolean, search: Se
 
 function redact(url: string, search: Search, depth: number): string {
   const [, scheme = "", login, host = "", rest = ""] =
-    /^(?:((?:[a-z][\w+.:-]*:)?\/\/)([^/?#]*@)?([^/?#]*))?(.*)$/is.exec(url) ?? [];
+    /^(?:((?:[a-z][\w+.:-]*:)?\/\/)([^/?#]+@)?([^/?#]*))?(.*)$/is.exec(url) ?? [];
   if (login) search.report(decode(login.slice(login.indexOf(":") + 1, -1)), "password");
   // Some services take the secret of a webhook as its path.
   const announced = host.startsWith("hooks.") ? Number.POSITIVE_INFINITY : 0;
@@ -129,11 +131,13 @@ function redact(url: string, search: Search, depth: number): string {
       search.report(token, "token");
       return REDACTED;
     });
-  return scheme + host + redacted;
+  // A viewer is shown that a login was there. A bare name, as in `ssh://git@`, is no secret.
+  const isName = !login || /^[a-z._-]{1,20}@$/i.test(login);
+  return scheme + (search.isStrict ? "" : isName ? (login ?? "") : `${REDACTED}@`) + host + redacted;
 }
 
 /**
- * Removes an address's login, and hides the tokens in its path, query and fragment, and in addresses inside it.
+ * Hides an address's login, and the tokens in its path, query and fragment, and in addresses inside it.
  * A plain word under a name that is only sometimes secret, as in `?code=US`, goes too if `isStrict` is set.
  */
 export const hideUrlTokens = (url: string, isStrict = false): string =>

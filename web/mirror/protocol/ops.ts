@@ -39,6 +39,8 @@ export const Op = {
   Files: 36,
   Highlights: 37,
   Properties: 38,
+  AnimationTimes: 30,
+  SvgClock: 31,
 } as const;
 type Codes = typeof Op;
 
@@ -179,17 +181,35 @@ export function sanitizeDialog({ type, message, defaultValue }: PageDialog): Pag
   };
 }
 
-/** A running animation. One from CSS has a `name`; one from script has `keyframes` and `timing`. */
+/** The duration of the paused animation that stands in for a scroll-driven one. */
+export const PROGRESS_MS = 1000;
+
+/** An animation. One from CSS has a `name`; any other, and any scroll-driven one, has `keyframes` and `timing`. */
 export interface AnimationState {
   name?: string;
   keyframes?: Keyframe[];
   timing?: EffectTiming;
+  composite?: CompositeOperation;
+  /** The property, if it is a CSS transition. */
+  transition?: string;
+  /** Set if it follows a scroll or view timeline. AnimationTimes ops then move it. */
+  scrolled?: boolean;
   pseudo?: string;
   /** Position in milliseconds when the source's clock read `at`. */
   time: number;
   at: number;
   rate: number;
   paused: boolean;
+}
+
+/** The clock of an outermost `svg`, in seconds. */
+export interface SvgClock {
+  /** The clock's time when the source's clock read `at`. */
+  time: number;
+  at: number;
+  paused: boolean;
+  /** The animation elements that an event or a script began, each with the time at which it did. */
+  begins: [id: number, time: number][];
 }
 
 /** The arguments of each op. Where one names a node that may be absent, 0 means none. */
@@ -227,6 +247,9 @@ export interface OpArguments {
   Selection: [anchor: number, anchorOffset: number, focus: number, focusOffset: number];
   Dialog: [dialog: PageDialog | null];
   Animations: [id: number, animations: AnimationState[]];
+  /** Sets the times of an element's scroll-driven animations, in the order of its last Animations op. */
+  AnimationTimes: [id: number, times: number[]];
+  SvgClock: [id: number, clock: SvgClock];
   /** Sets the nodes that a script assigned to a slot manually. */
   Slot: [id: number, nodes: number[]];
   /** Says that the stream's whole tree has been sent, however many batches that took. */

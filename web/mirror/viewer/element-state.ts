@@ -1,14 +1,11 @@
-// Applies the state that an element's attributes do not hold: values, states, the top layer and animations.
-import { attempt } from "../../util/attempt";
+// Applies the state that an element's attributes do not hold: values, states and the top layer.
 import { localName } from "../dom";
-import type { AnimationState } from "../protocol/ops";
 import { MATCH_ATTRIBUTE, STATE_ATTRIBUTE, statePart } from "../state-selectors";
 import { setLayer } from "./top-layer";
 
 /** A file field with more files shows this number. */
 const MAX_FILES = 10_000;
 const LAYER_KINDS = ["modal", "popover", "fullscreen"] as const;
-const MAX_ANIMATIONS_PER_ELEMENT = 64;
 
 export function setValue(element: Element, value: string | number[]): void {
   const tag = localName(element);
@@ -74,36 +71,4 @@ export function addStateParts(element: Element): void {
     const missing = names.filter((name) => !exported.includes(name) && !name.includes(":"));
     if (missing.length > 0) host.setAttribute("exportparts", [...exported, ...missing].join());
   }
-}
-
-const synced = new WeakSet<Animation>();
-
-/** Replaces an element's script animations, and moves all of them to the source's position. */
-export function setAnimations(element: Element, states: AnimationState[], sourceNow: number): void {
-  const own = element
-    .getAnimations({ subtree: true })
-    .filter(({ effect }) => (effect as KeyframeEffect).target === element);
-  for (const animation of own)
-    if (!("animationName" in animation || "transitionProperty" in animation)) animation.cancel();
-  for (const state of states.slice(0, MAX_ANIMATIONS_PER_ELEMENT)) {
-    const { name, keyframes, timing, pseudo = null, time, at, rate, paused } = state;
-    // JSON has no Infinity, and writes null in its place.
-    const iterations = timing?.iterations ?? Number.POSITIVE_INFINITY;
-    const isSame = (one: Animation) =>
-      (one as CSSAnimation).animationName === name && (one.effect as KeyframeEffect).pseudoElement === pseudo;
-    const animation = keyframes
-      ? element.animate(keyframes, { ...timing, iterations, pseudoElement: pseudo })
-      : own.find(isSame);
-    if (!animation) continue;
-    synced.add(animation);
-    animation.playbackRate = rate;
-    // Pausing a CSS animation from script would detach it from `animation-play-state` for good.
-    if (paused && keyframes) animation.pause();
-    animation.currentTime = time + (paused ? 0 : Math.max(0, sourceNow - at) * rate);
-  }
-}
-
-/** Finishes the animations that the source did not list. Building the mirror restarts every CSS animation. */
-export function finishUnsynced(root: Document | ShadowRoot): void {
-  for (const animation of root.getAnimations()) if (!synced.has(animation)) attempt(() => animation.finish());
 }

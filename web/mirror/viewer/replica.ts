@@ -21,8 +21,9 @@ import {
   type Token,
   type Viewport,
 } from "../protocol/ops";
+import { finishUnsynced, setAnimations, setAnimationTimes, setSvgClock } from "./animations";
 import { doctypeFor, isXmlMirror, resetMode } from "./document-modes";
-import { finishUnsynced, setAnimations, setFiles, setMatches, setStates, setValue } from "./element-state";
+import { setFiles, setMatches, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
 import { drawSelection, fieldRange, setHighlights } from "./highlights";
 import type { ResourceBindings } from "./resource-bindings";
@@ -142,7 +143,13 @@ export class Replica {
     Pointer: (...args) => this.host.pointer(this, ...args),
     Selection: (...args) => this.#select(...args),
     Dialog: (dialog) => this.host.dialog(dialog),
-    Animations: (id, animations) => setAnimations(this.#element(id), animations, this.host.sourceNow()),
+    Animations: (id, animations) =>
+      setAnimations(this.#element(id), animations, this.host.sourceNow(), this.bindings),
+    AnimationTimes: (id, times) => setAnimationTimes(this.#element(id), times),
+    SvgClock: (id, clock) =>
+      setSvgClock(this.#element(id) as SVGSVGElement, clock, this.host.sourceNow(), (one) =>
+        this.nodeOf(one),
+      ),
     Slot: (id, ids) =>
       (this.#element(id) as HTMLSlotElement).assign(
         ...ids.flatMap((one) => (this.#nodes.get(one) as Text) ?? []),
