@@ -41,6 +41,7 @@ const attacks = (url: string) => [
     ],
   ],
   ["table", { background: url }],
+  [`=${encodeURI("http://www.w3.org/1999/xhtml")} iframe`, { src: url }],
   [
     "p",
     { style: `background:url(${url});cursor:\\75rl(${url}),auto;mask:image-set("${url}" 1x)` },
@@ -230,7 +231,7 @@ test("bombs, extreme depth and random ops from a native source leave the dashboa
     fc.constant([["iframe"], 0, ["input"], "x"]),
   );
   const op = fc
-    .tuple(fc.nat(24), fc.array(argument, { maxLength: 5 }))
+    .tuple(fc.constantFrom(...Object.values(Op)), fc.array(argument, { maxLength: 5 }))
     .map(([code, rest]) => [code, ...rest]);
   source.publish(Kind.Delta, [0, ...fc.sample(op, { seed: 1, numRuns: 3000 })]);
 

@@ -227,7 +227,7 @@ test("highlights, registered properties, sheet sets and a field's selection", as
      <style>body, input { font: 40px monospace } ::highlight(a) { background: gold } ::highlight(b) { background: red }
        ::selection { background: lime; color: black } input { outline: none }
        #outer { --msize: 2em; --mcolour: blue; --mlate: 1in; --mlist: 1em 2em; --many: b } #inner { --mcolour: 3px }</style>
-     <div id=outer><p id=inner>The harbour opens</p></div><input id=field value="Some text"><input id=secret type=password value=12345678>
+     <div id=outer><p id=inner>The harbour opens</p></div><input id=field value="Some text"><input id=mail type=email value=ann@b.test>
      <script>
        const over = (from, to) => { const range = new Range(); range.setStart(inner.firstChild, from); range.setEnd(inner.firstChild, to); return range };
        const [a, b] = [new Highlight(over(0, 7)), new Highlight(over(4, 11))];
@@ -240,13 +240,24 @@ test("highlights, registered properties, sheet sets and a field's selection", as
        const map = outer.attributeStyleMap;
      </script>`,
   );
-  const { seen } = await compare({ owner, page }, url, (tab) =>
+  const { seen, tab } = await compare({ owner, page }, url, (tab) =>
     tab.evaluate(`a.priority = 1; b.add(over(13, 16)); inner.firstChild.insertData(0, "So ");
       CSS.registerProperty({ name: "--mlate", syntax: "<length> | auto", inherits: false, initialValue: "0px" });
       day.disabled = true; night.disabled = true; night.disabled = false; media.mediaText = "print";
       map.set("margin-left", CSS.px(30)); field.focus(); field.setSelectionRange(1, 7)`),
   );
   expectAllMatched(seen, ["day", "night", "all media"]);
+
+  // No highlight can reach the text of an email field.
+  for (const step of ["mail.focus(); mail.select()", "mail.blur()"]) {
+    const before = await tab.screenshot();
+    await tab.evaluate(step);
+    const after = await tab.screenshot();
+    expect(differingPercent(before, after), step).toBeGreaterThan(2);
+    await expect
+      .poll(async () => differingPercent(after, await page.screenshot()), step)
+      .toBeLessThanOrEqual(0.1);
+  }
 });
 
 test("document modes, languages and policies", async ({ owner, site, page }) => {
@@ -277,7 +288,7 @@ test("document modes, languages and policies", async ({ owner, site, page }) => 
   serve(
     "/strict",
     "text/html",
-    `<!doctype html><style>p { color: red }</style><p id=refused style="display: none">refused</p><p id=set>set</p>
+    `<!doctype html><style>p { color: red }</style><link rel=stylesheet href=${site.url("/linked.css", "other.test")}><p id=refused style="display: none">refused</p><p id=set>set</p>
      <script>set.style.marginLeft = "30px"</script>`,
     { "Content-Security-Policy": "style-src 'none'" },
   );
@@ -288,7 +299,7 @@ test("document modes, languages and policies", async ({ owner, site, page }) => 
     "application/xhtml+xml",
     `<?xml-stylesheet href="/linked.css"?><html xmlns="http://www.w3.org/1999/xhtml" xmlns:y="urn:x"><head>
      <style>@namespace x "urn:x"; ${marking([...xmlSelectors, "P", "note"])}</style></head>
-     <body><Note id="note">note</Note><DIV id="upper">upper</DIV><div id="lower" y:kind="a" dataKind=""/>
+     <body><Note id="note">note</Note><DIV id="upper" HIDDEN="">upper</DIV><div id="lower" y:kind="a" dataKind=""/>
      <y:item id="item">item</y:item><p id="p" dir="ltr">p</p></body></html>`,
   );
   const frames = ["limited", "frames", "strict", "xhtml"].map(
@@ -299,4 +310,40 @@ test("document modes, languages and policies", async ({ owner, site, page }) => 
       refused.style.marginTop = "40px"; set.setAttribute("style", "display: none") }`),
   );
   expectAllMatched(seen, [...xmlSelectors, "instruction", ":lang(de)", ":root:not([lang])"]);
+});
+
+test("media queries, masked fields and secret selections", async ({ owner, site, page }) => {
+  await owner.configure({ "Mask text in": ".private" });
+  const link = await owner.makeLink();
+  const queries = [
+    "(prefers-reduced-motion)",
+    "(prefers-contrast: more)",
+    "(min-width: 600px)",
+    "(400px < width <= 38em)",
+  ];
+  const css = queries.map((query, i) => `@media ${query} { p { --m${i}: "${query}" } }`).join("");
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `<style>${css} [data-owes^="9"] { color: red }</style><p id=p>p</p><input id=secret type=password value=12345678>
+       <div class=private data-owes=900><input id=file type=file></div>`,
+    ),
+  );
+  await tab.setViewportSize(SIZE);
+  await tab.emulateMedia({ reducedMotion: "reduce", contrast: "more" });
+  await tab.setInputFiles("#file", {
+    name: "diagnosis.pdf",
+    mimeType: "application/pdf",
+    buffer: Buffer.from("x"),
+  });
+  await tab.evaluate("secret.focus(); secret.select()");
+  const traffic = recordTraffic(page);
+  await page.goto(link);
+  await expectState(page, "live");
+  const mirror = page.frameLocator("[data-testid=mirror] iframe");
+  await expect(mirror.locator("#file")).toHaveValue(/\\\*{13}$/);
+  // A phone's mirror is this much narrower than a page with a classic scrollbar.
+  await page.addStyleTag({ content: "[data-testid=mirror] iframe { width: 585px !important }" });
+  expectAllMatched((await describe(page)).join(), queries);
+  expect(traffic.text).not.toMatch(/diagnosis|\[18,[1-9]|\[35,/);
 });

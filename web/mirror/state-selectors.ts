@@ -25,7 +25,7 @@ const SIMPLE_SELECTOR = new RegExp(
     // No attribute selector may follow a pseudo-element, so its pseudo-classes stay with it.
     `::(?!slotted|selection)${NAME}(?:${PLAIN_ARGUMENT})?(?::state${PLAIN_ARGUMENT}|:${NAME})*`,
     `:(?:state|lang|dir|active-view-transition-type)${PLAIN_ARGUMENT}`,
-    `(?:::?|[.#@|])?${NAME}\\|?`,
+    `(?:::?|[.#@|])?${NAME}(?:\\|(?:${NAME})?)?`,
   ].join("|"),
   "gis",
 );

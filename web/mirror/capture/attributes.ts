@@ -1,6 +1,6 @@
 // Decides which attributes are mirrored, and rewrites or masks their values.
 import { replaceUrls, resolveColorScheme } from "../css";
-import { resourceUrl } from "../protocol/ops";
+import { HTML, resourceUrl } from "../protocol/ops";
 import type { Context } from "./context";
 import { DARK_QUERY } from "./css-rules";
 import { hasRoundedNumbers, restoreNumbers } from "./exact-numbers";
@@ -52,7 +52,10 @@ function rewriteValue(
     return isColorScheme || name === "id" || name === "class" ? value : null;
   }
   if (name === "class") return value;
-  if (name === "style") return inlineStyle(context, element, appliedStyle(context, element, value));
+  // XHTML can have such a name, which means nothing there. A mirror would read it in lower case.
+  if (/[A-Z]/.test(name) && element.namespaceURI === HTML) return null;
+  if (name === "style")
+    return inlineStyle(context, element, context.stylePolicy.appliedStyle(element, value));
   if (NEVER_SENT.has(name) || name.startsWith("on")) return null;
   if (name === "contenteditable") context.watchEditor(element);
   if (isField(tag) && (name === "value" ? isWithheld(element) : isSecret(element))) {
@@ -80,13 +83,6 @@ const rewriteUrls = ({ resources }: Context, element: Element, css: string): str
 
 const rewriteColorScheme = ({ window: view }: Context, css: string): string =>
   resolveColorScheme(css, () => view.matchMedia(DARK_QUERY).matches);
-
-/** Returns the inline style that applies. A policy may refuse the attribute, but not what the CSSOM sets. */
-function appliedStyle({ strictDocuments }: Context, element: Element, attribute: string): string {
-  const { style } = element as Partial<HTMLElement>;
-  if (style?.length === 0) return "";
-  return (strictDocuments.has(element.ownerDocument) ? style?.cssText : undefined) ?? attribute;
-}
 
 function inlineStyle(context: Context, element: Element, style: string): string {
   const exact = hasRoundedNumbers(style) ? restoreNumbers(style, element) : style;

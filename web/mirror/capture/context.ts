@@ -3,6 +3,7 @@ import type { Op } from "../protocol/ops";
 import type { HookEvent } from "./hook-events";
 import type { Privacy } from "./privacy";
 import type { ResourceContext, Resources } from "./resources";
+import type { StylePolicy } from "./style-policy";
 
 export type Root = Document | ShadowRoot;
 
@@ -21,8 +22,7 @@ export interface Context extends ResourceContext {
   selectors: SelectorNotes;
   /** The names of the page's `@property` rules. */
   declaredProperties: Set<string>;
-  /** The documents whose Content Security Policy has refused a style attribute. */
-  strictDocuments: WeakSet<Document>;
+  stylePolicy: StylePolicy;
   /** The names that the page's sheets test with `:state()`. */
   customStates: Set<string>;
   /** The families of the page's `@font-face` rules, in lower case. */

@@ -13,6 +13,9 @@ const MAX_IMPORT_DEPTH = 8;
 const MAX_CACHED_SHEETS = 200;
 const DEVICE_FEATURE =
   /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:-webkit-)?(?:min-|max-)?(?:prefers-[\w-]+|forced-colors|inverted-colors|(?:any-)?(?:hover|pointer)|resolution|device-[\w-]+|color-gamut|dynamic-range|display-mode|scripting|update|color(?:-index)?|monochrome|grid|scan|overflow-\w+|video-[\w-]+|\w+-viewport-segments|display-state|resizable|transform-3d)\b(?:[^()]|\([^()]*\))*\)/gi;
+const WIDTH_FEATURE = /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:min-|max-)?width\b[^()]*\)/gi;
+const LENGTH = /[\d.]+(?:px|r?em)/gi;
+const MAX_SCROLLBAR_PX = 20;
 export const DARK_QUERY = "(prefers-color-scheme: dark)";
 const MEDIA_CONDITION = /@(?:custom-)?media[^{;]*|\bmedia\((?:[^()]|\([^()]*\))*\)/g;
 const CUSTOM_STATE = /:state\(((?:--|-?[a-z_\u0080-\uffff])[\w\u0080-\uffff-]*)\)/gi;
@@ -56,6 +59,7 @@ export class RuleReader {
 
   /** Reads a cross-origin sheet, which the CSSOM hides. Empty until its text has been fetched. */
   readCrossOrigin(url: string, origin: RuleOrigin, depth = 0): string[] {
+    if (this.context.stylePolicy.hasRefusedSheet(url)) return [];
     const sheet = this.cachedText(url, origin.onStale);
     if (!sheet) return [];
     const own = { ...origin, base: sheet.url };
@@ -85,10 +89,20 @@ export class RuleReader {
   }
 
   /** Replaces each device-dependent media feature by its value here, since the viewer's device may differ. */
-  resolveMedia(query: string): string {
-    return query.replace(DEVICE_FEATURE, (feature) =>
-      this.#evaluate(feature) ? "(width >= 0px)" : "(width < 0px)",
+  resolveMedia(query: string, root: Root): string {
+    const resolve = (feature: string) => (this.#evaluate(feature) ? "(width >= 0px)" : "(width < 0px)");
+    const isOwnViewport = (root.ownerDocument ?? root) === this.context.window.document;
+    const resolveIfNear = (feature: string) => (this.#isNearWidth(feature) ? resolve(feature) : feature);
+    return (isOwnViewport ? query.replace(WIDTH_FEATURE, resolveIfNear) : query).replace(
+      DEVICE_FEATURE,
+      resolve,
     );
+  }
+
+  /** Whether a width feature would change with a scrollbar more or less, as the viewer's may differ. */
+  #isNearWidth(feature: string): boolean {
+    const shifted = (sign: string) => feature.replace(LENGTH, `calc($& ${sign} ${MAX_SCROLLBAR_PX}px)`);
+    return this.#evaluate(shifted("+")) !== this.#evaluate(shifted("-"));
   }
 
   #evaluate(feature: string): boolean {
@@ -111,7 +125,7 @@ export class RuleReader {
     origin: RuleOrigin,
     depth: number,
   ): string {
-    const parsed = parseImport(this.resolveMedia(text));
+    const parsed = parseImport(this.resolveMedia(text, origin.root));
     const url = parsed && attempt(() => new URL(parsed.url, origin.base).href);
     if (!url || sheet === null || depth >= MAX_IMPORT_DEPTH) return "";
     const rules = sheet && attempt(() => [...sheet.cssRules]);
@@ -138,7 +152,7 @@ export class RuleReader {
       }
     }
     let text = rule.includes("media")
-      ? rule.replace(MEDIA_CONDITION, (query) => this.resolveMedia(query))
+      ? rule.replace(MEDIA_CONDITION, (query) => this.resolveMedia(query, root))
       : rule;
     if (text.includes("color-scheme")) text = resolveColorScheme(text, () => this.#evaluate(DARK_QUERY));
     return replaceUrls(text, (url, at) =>

@@ -26,7 +26,7 @@ import { SelectorMatches } from "./selector-matches";
 import { trackShadowRoots } from "./shadow-roots";
 import { trackSheets } from "./sheets";
 import { trackStates } from "./states";
-import { trackStylePolicy } from "./style-policy";
+import { StylePolicy } from "./style-policy";
 import { SMIL_TAGS, trackSvgClocks } from "./svg-clocks";
 import { Tree } from "./tree";
 import { trackUserActivity } from "./user-activity";
@@ -77,7 +77,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     resources: new Resources(baseContext),
     selectors,
     declaredProperties: new Set(),
-    strictDocuments: new WeakSet(),
+    stylePolicy: new StylePolicy(),
     customStates: new Set(),
     declaredFonts: new Set(),
     changeCount: 0,
@@ -134,7 +134,6 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     secrets,
     trackStates(context, tree),
     trackLanguage(context),
-    trackStylePolicy(context, tree),
     selectors.track(context),
     trackHighlights(context),
     trackRegisteredProperties(context),

@@ -69,14 +69,14 @@ export function trackSheets(context: Context, tree: Tree): Feature {
   const reader = new RuleReader(context, () => {
     for (const entry of entries.values()) entry.onStale();
   });
-  const onSchemeChange = () => {
-    for (const root of tree.roots) {
-      for (const meta of root.querySelectorAll("meta[name=color-scheme]"))
-        tree.markAttributeDirty(meta, "content");
-      for (const element of root.querySelectorAll("[style*=color-scheme]"))
-        tree.markAttributeDirty(element, "style");
-    }
+  function resendAttribute(selector: string, name: string): void {
+    for (const root of tree.roots)
+      for (const element of root.querySelectorAll(selector)) tree.markAttributeDirty(element, name);
     context.requestFlush();
+  }
+  const onSchemeChange = () => {
+    resendAttribute("meta[name=color-scheme]", "content");
+    resendAttribute("[style*=color-scheme]", "style");
   };
   const dark = context.window.matchMedia(DARK_QUERY);
   dark.addEventListener("change", onSchemeChange, { signal: context.signal });
@@ -112,7 +112,7 @@ export function trackSheets(context: Context, tree: Tree): Feature {
     } else if (deep || sheet !== entry.sheet) {
       texts = reader.readCrossOrigin(href ?? "", origin);
     }
-    const media = reader.resolveMedia(mediaOf(sheet));
+    const media = reader.resolveMedia(mediaOf(sheet), root);
     const [head, tail] = commonEnds(entry.texts, texts);
     const removed = entry.texts.length - head - tail;
     const added = texts.slice(head, texts.length - tail);
@@ -165,6 +165,8 @@ export function trackSheets(context: Context, tree: Tree): Feature {
     changed: (element) => markDirty(element, false),
     removed: (element) => entries.delete(element as Owner),
     root(root, signal) {
+      if (isDocument(root))
+        context.stylePolicy.watch(root, signal, () => resendAttribute("[style]", "style"));
       adopted.set(root, []);
       dirtyRoots.add(root);
       signal.addEventListener("abort", () => {
@@ -194,7 +196,10 @@ export function trackSheets(context: Context, tree: Tree): Feature {
       }
     },
     poll() {
-      for (const root of adopted.keys()) adopt(root, unownedSheets(root));
+      for (const [root, list] of adopted) {
+        if (isDocument(root) || root.adoptedStyleSheets.length !== list.length)
+          adopt(root, unownedSheets(root));
+      }
       for (const { owner, sheet, rules, switches } of entries.values()) {
         const resized = rules.length > 0 && sheet?.cssRules.length !== rules.length;
         if (sheetOf(owner) !== sheet || resized || switchesOf(sheet) !== switches) markDirty(owner, false);

@@ -1,29 +1,53 @@
-// Finds the documents whose Content Security Policy has refused a style attribute. The style from before the
-// attribute stays in force, so the attribute's text must not be sent.
-import { isDocument } from "../dom";
-import type { Context, Feature } from "./context";
-import type { Tree } from "./tree";
+// Finds the styles that a page's Content Security Policy has refused, from the browser's reports. The DOM
+// still holds them, and a mirror would apply them.
 
-export function trackStylePolicy(context: Context, tree: Tree): Feature {
-  return {
-    root(document, signal) {
-      const view = isDocument(document) && (document.defaultView as typeof window | null);
-      if (!view) return;
-      const isRefusal = ({ body }: Report) =>
-        (body as { effectiveDirective?: string } | null)?.effectiveDirective === "style-src-attr";
-      const onReports = (reports: Report[]) => {
-        if (!reports.some(isRefusal)) return;
-        observer.disconnect();
-        context.strictDocuments.add(document);
-        for (const root of tree.roots)
-          for (const element of root.querySelectorAll("[style]")) tree.markAttributeDirty(element, "style");
-        context.requestFlush();
-      };
-      // A page that shares itself may be in a browser that has no ReportingObserver.
-      if (!view.ReportingObserver) return;
-      const observer = new view.ReportingObserver(onReports, { types: ["csp-violation"], buffered: true });
-      observer.observe();
-      signal.addEventListener("abort", () => observer.disconnect());
-    },
-  };
+/** How many refused sheets are remembered. Later ones are mirrored as if they had loaded. */
+const MAX_REFUSED_SHEETS = 1000;
+
+type Violation = { effectiveDirective?: string; disposition?: string; blockedURL?: string };
+
+export class StylePolicy {
+  readonly #strictDocuments = new WeakSet<Document>();
+  readonly #refusedSheets = new Set<string>();
+  /** For each watched document, a function that takes in the reports not yet delivered. */
+  readonly #readers = new Set<() => void>();
+
+  /** Reads a document's past and future reports. Calls `onStrict` when it first refuses a style attribute. */
+  watch(document: Document, signal: AbortSignal, onStrict: () => void): void {
+    const view = document.defaultView as typeof window | null;
+    // A page that shares itself may be in a browser that has no ReportingObserver.
+    if (!view?.ReportingObserver) return;
+    const onReports = (reports: Report[]) => {
+      for (const { body } of reports) {
+        const { effectiveDirective, disposition, blockedURL = "" } = body as Violation;
+        if (disposition !== "enforce") continue;
+        if (effectiveDirective === "style-src-elem" && this.#refusedSheets.size < MAX_REFUSED_SHEETS)
+          this.#refusedSheets.add(blockedURL);
+        if (effectiveDirective !== "style-src-attr" || this.#strictDocuments.has(document)) continue;
+        this.#strictDocuments.add(document);
+        onStrict();
+      }
+    };
+    const observer = new view.ReportingObserver(onReports, { types: ["csp-violation"], buffered: true });
+    const read = () => onReports(observer.takeRecords());
+    observer.observe();
+    this.#readers.add(read);
+    read();
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      this.#readers.delete(read);
+    });
+  }
+
+  hasRefusedSheet(url: string): boolean {
+    for (const read of this.#readers) read();
+    return this.#refusedSheets.has(url.replace(/#.*/s, ""));
+  }
+
+  /** Returns the inline style that applies. A policy may refuse the attribute, but not what the CSSOM sets. */
+  appliedStyle(element: Element, attribute: string): string {
+    const { style } = element as Partial<HTMLElement>;
+    if (style?.length === 0) return "";
+    return (this.#strictDocuments.has(element.ownerDocument) ? style?.cssText : undefined) ?? attribute;
+  }
 }

@@ -9,6 +9,19 @@ import { DIALOG_EVENT } from "./hook-events";
 import { pointInElement } from "./pointer-target";
 import { isWithheld } from "./secret-echoes";
 
+/** Returns a field's selection. An email or number field tells only its text, which must then occur once. */
+function selectionInField({
+  selectionStart,
+  selectionEnd,
+  value,
+  ownerDocument,
+}: HTMLInputElement): [number, number] {
+  if (selectionStart !== null) return [selectionStart, selectionEnd ?? selectionStart];
+  const text = String(ownerDocument.getSelection());
+  const start = value.indexOf(text);
+  return text && start >= 0 && start === value.lastIndexOf(text) ? [start, start + text.length] : [0, 0];
+}
+
 export function trackUserActivity(context: Context, flushNow: () => void): Feature {
   let pointer: OpArguments["Pointer"] | undefined;
   let pointerTarget: Element | undefined;
@@ -19,10 +32,10 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
     const { shadowRootOf = (host: Element) => host.shadowRoot } = context.host;
     const focused = focusedIn(document, shadowRootOf);
     if (focused && /^(input|textarea)$/.test(localName(focused))) {
-      const { selectionStart, selectionEnd } = focused as HTMLInputElement;
+      const [start, end] = selectionInField(focused as HTMLInputElement);
       // A caret's position would tell a secret's length.
-      const id = selectionStart === selectionEnd || isWithheld(focused) ? 0 : context.idOf(focused);
-      return id ? [id, selectionStart ?? 0, id, selectionEnd ?? 0] : [0, 0, 0, 0];
+      const id = start === end || isWithheld(focused) ? 0 : context.idOf(focused);
+      return id ? [id, start, id, end] : [0, 0, 0, 0];
     }
     const selection = document.getSelection();
     if (!selection || selection.isCollapsed) return [0, 0, 0, 0];
@@ -56,8 +69,16 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
       for (const type of ["pointermove", "pointerdown", "pointerup"] as const) {
         root.addEventListener(type, onPointer, options);
       }
-      root.addEventListener("selectionchange", onSelection, options);
+      // A field's selection is drawn only while it has the focus.
+      for (const type of ["focusin", "focusout"]) root.addEventListener(type, onSelection, options);
       root.addEventListener(DIALOG_EVENT, onDialog, options);
+    },
+    // In a shadow root, a field's selection events do not reach the document.
+    events: {
+      selectionchange(target) {
+        selectionDocument = target.ownerDocument ?? target;
+        context.requestFlush();
+      },
     },
     ready() {
       selectionDocument = context.window.document;

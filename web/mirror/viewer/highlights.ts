@@ -1,6 +1,5 @@
 // Draws a document's custom highlights and its selection. A real selection would look inactive, and could take
 // the focus, so it is a highlight too.
-import { attempt } from "../../util/attempt";
 import { type HighlightState, MAX_HIGHLIGHT_RANGES } from "../protocol/ops";
 import { SELECTION_HIGHLIGHT } from "../state-selectors";
 
@@ -38,10 +37,4 @@ export function drawSelection(document: Document | undefined, range?: AbstractRa
   if (range)
     registry?.set(SELECTION_HIGHLIGHT, Object.assign(new Highlight(range), { priority: TOP_PRIORITY }));
   else registry?.delete(SELECTION_HIGHLIGHT);
-}
-
-/** Returns a range in a field's text, if this browser can make one. */
-export function fieldRange(field: Element, start: number, end: number): AbstractRange | undefined {
-  const ranged = field as Element & { createValueRange(start: number, end: number): AbstractRange };
-  return attempt(() => ranged.createValueRange(start, end));
 }

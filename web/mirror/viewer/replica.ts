@@ -25,7 +25,8 @@ import { finishUnsynced, setAnimations, setAnimationTimes, setSvgClock } from ".
 import { doctypeFor, isXmlMirror, resetMode } from "./document-modes";
 import { setFiles, setMatches, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
-import { drawSelection, fieldRange, setHighlights } from "./highlights";
+import { drawFieldSelection } from "./field-selection";
+import { drawSelection, setHighlights } from "./highlights";
 import type { ResourceBindings } from "./resource-bindings";
 import { addFont, addProperties, adopt, constructSheet, MirrorSheet } from "./styles";
 
@@ -71,6 +72,7 @@ export class Replica {
   /** The number of each selector whose matches the source reports. */
   readonly #reported = new Map<string, number>();
   #selectionDocument: Document | undefined;
+  #eraseFieldSelection: (() => void) | undefined;
 
   constructor(
     readonly frame: HTMLIFrameElement,
@@ -89,6 +91,8 @@ export class Replica {
   }
 
   close(): void {
+    this.#eraseFieldSelection?.();
+    drawSelection(this.#selectionDocument);
     this.#dropInner(this.frame);
     this.bindings.close();
   }
@@ -322,13 +326,14 @@ export class Replica {
   #select(anchorId: number, anchorOffset: number, focusId: number, focusOffset: number): void {
     const [anchor, focus] = [this.#nodes.get(anchorId), this.#nodes.get(focusId)];
     drawSelection(this.#selectionDocument);
+    this.#eraseFieldSelection?.();
     this.#selectionDocument = anchor?.ownerDocument ?? undefined;
     this.host.selected(() => "");
     if (!anchor || !focus || !this.#selectionDocument) return;
     if (isElement(anchor) && /^(input|textarea)$/.test(localName(anchor))) {
       const field = anchor as HTMLInputElement;
       this.host.selected(() => field.value.slice(anchorOffset, focusOffset));
-      drawSelection(this.#selectionDocument, fieldRange(field, anchorOffset, focusOffset));
+      this.#eraseFieldSelection = drawFieldSelection(field, anchorOffset, focusOffset);
       return;
     }
     const range = this.#selectionDocument.createRange();
