@@ -70,9 +70,11 @@ test("selectors test attributes and tags that are withheld or replaced", async (
     "img[src*='Avatar' i]",
     "img:not([src^='data:'],[src^='blob:'])",
     "[srcset~='2x']",
+    "img:not([src])",
     "[loading=lazy]",
     "a[href^='javascript:']",
     "a:not([href='#'])",
+    "[href$='.zip']",
     "form[action|='/find'] > *",
     "[onclick*='save']",
     "[style*='dot.svg']",
@@ -97,7 +99,9 @@ test("selectors test attributes and tags that are withheld or replaced", async (
        #a::after { content: attr(target) attr(download) } #f::after { content: attr(action) }
        [type=password][value^=h] { --leak: 1 }</style>
      <a id=a href=/a target=_blank download=a.pdf>a</a><a id=b href="javascript:void 0">b</a><a id=c href=#>c</a>
+     <a id=d href="/get?access_token=tok-in-link-8f3kd92jf7Hq.zip">d</a>
      <img id=i src="/avatar.svg?token=tok-in-src" srcset="/avatar.svg 2x" loading=lazy width=20 height=20>
+     <img id=j srcset=/avatar.svg width=20 height=20>
      <form id=f action="/find-it"><button id=g formaction="/x?token=tok-in-action" onclick="save('handler-code')">g</button>
      <input type=hidden id=h value=open-hidden-value><input id=p type=password value=hunter22 data-invalid=true></form>
      <div id=s style="background:url(/dot.svg)"></div><iframe id=fr src=/inner height=20></iframe>
@@ -191,7 +195,7 @@ test("the top layer keeps its order, anchors and backdrops", async ({ owner, sit
      <div id=sub popover class=anchored style="background: green"></div>
      <div id=hint popover=hint class=anchored style="background: gold"></div>
      <button id=other popovertarget=menu>other</button><button id=opener style="margin-left: 200px" commandfor=menu command=show-popover>open</button>
-     <div id=menu popover class=anchored style="background: pink"><button id=item>item</button></div>
+     <div id=menu popover class=anchored style="background: pink"><div id=item>item</div></div>
      <div style="transform: scale(.5)"><div id=deck>Slide<dialog id=top2 style="background: lime">Sure?</dialog><dialog id=under>A longer question</dialog></div></div>
      <script>first.showPopover(); second.showPopover(); opener = document.getElementById("opener"); opener.click(); sub.showPopover({ source: item })</script>`,
   );

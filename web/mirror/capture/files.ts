@@ -5,6 +5,7 @@ import { HookEvent } from "./hook-events";
 import { maskText } from "./privacy";
 import { isSecret } from "./secret-fields";
 import { SECRET_PLACEHOLDER } from "./secret-text";
+import { hideSecretsByShape } from "./secret-urls";
 
 export function trackFiles(context: Context): Feature {
   /** The fields that hold files, with what was sent for each. */
@@ -15,7 +16,7 @@ export function trackFiles(context: Context): Feature {
     if (field.type !== "file" && !sent.has(field)) return;
     const id = context.idOf(field);
     const count = field.files?.length ?? 0;
-    let name = count === 1 ? (field.files?.[0]?.name ?? "") : "";
+    let name = count === 1 ? hideSecretsByShape(field.files?.[0]?.name ?? "") : "";
     if (name && isSecret(field)) name = SECRET_PLACEHOLDER;
     else if (context.privacy.isMasked(field)) name = maskText(name);
     const shown = count > 0 ? `${count} ${name}` : undefined;

@@ -9,7 +9,9 @@ import { ATTRIBUTE_SELECTOR, COPIED_ATTRIBUTES, copyName } from "../state-select
 import type { Context, Feature, Root, SelectorNotes } from "./context";
 import { isXml } from "./document-modes";
 import { HookEvent } from "./hook-events";
+import { isWithheld } from "./secret-echoes";
 import { isSecret } from "./secret-fields";
+import { hideUrlTokens } from "./secret-urls";
 
 /** How many attribute selectors are tested for one attribute name. The mirror matches later ones itself. */
 const MAX_SELECTORS_PER_NAME = 2000;
@@ -45,6 +47,16 @@ const NAMESPACE_PREFIX = /^\[\s*[\w-]+\|(?!=)/;
 const TESTS_PRESENCE = /^[^=]*$|^[^=]*=\s*(""|'')\s*\]$/;
 const TESTS_SUBSTRING = /^[^=]*[|^$*]=/;
 
+/** Hiding a token changes the result of no test for presence or for a prefix. */
+const TESTS_WHOLE_ADDRESS = /^[^=^]*=/;
+const MAY_HOLD_TOKEN = /[=@]|[^/]{16}/;
+
+/**
+ * How an attribute differs in the mirror: it is absent, it has another value, or it is an address that may have
+ * a token hidden on its way.
+ */
+type Difference = "absent" | "changed" | "address";
+
 /** Returns an attribute's name without prefix or case, by which it is paired with selectors. */
 const keyOf = (name: string): string => name.slice(name.lastIndexOf(":") + 1).toLowerCase();
 const kindOf = (tag: string): string => (tag.includes("-") ? "-" : tag);
@@ -53,8 +65,8 @@ const kindOf = (tag: string): string => (tag.includes("-") ? "-" : tag);
 function mayReveal(context: Context, element: Element, name: string, selector: string): boolean {
   if (TESTS_PRESENCE.test(selector)) return true;
   if (context.privacy.isMasked(element)) return false;
-  if ((element as HTMLInputElement).type === "hidden" || !isSecret(element)) return true;
-  return name !== "value" && !TESTS_SUBSTRING.test(selector);
+  if ((element as HTMLInputElement).type === "hidden") return true;
+  return name === "value" ? !isWithheld(element) : !isSecret(element) || !TESTS_SUBSTRING.test(selector);
 }
 
 export class SelectorMatches implements SelectorNotes {
@@ -64,8 +76,8 @@ export class SelectorMatches implements SelectorNotes {
   readonly #byTag = new Map<string, Set<string>>();
   /** The attributes that the page's sheets read with `attr()`. */
   readonly #copied = new Set<string>();
-  /** Each element's attributes that differ in the mirror, and whether the mirror has some value for them. */
-  readonly #altered = new Map<Element, Map<string, boolean>>();
+  /** Each element's attributes that differ in the mirror. */
+  readonly #altered = new Map<Element, Map<string, Difference>>();
   readonly #polled = new Set<Element>();
   readonly #dirty = new Set<Element>();
   readonly #numbers = new Map<string, number>();
@@ -100,9 +112,11 @@ export class SelectorMatches implements SelectorNotes {
     const isKept = sent !== null && !isForbidden(tag, name, sent);
     const isSame = isKept ? sent === value && (name !== "href" || keepsHref(tag, sent)) : value === null;
     // A mirror is an HTML document, which ignores the case of names and of some values.
-    if (isSame && !(this.#hasXml && isXml(element.ownerDocument))) return;
-    const names = this.#altered.get(element) ?? new Map<string, boolean>();
-    this.#altered.set(element, names.set(keyOf(name), isKept));
+    const isExact = isSame && !(this.#hasXml && isXml(element.ownerDocument));
+    if (isExact && !(name === "href" && MAY_HOLD_TOKEN.test(value ?? ""))) return;
+    const names = this.#altered.get(element) ?? new Map<string, Difference>();
+    const difference = isKept ? "changed" : "absent";
+    this.#altered.set(element, names.set(keyOf(name), isExact ? "address" : difference));
     if (this.#byAttribute.has(keyOf(name)) || this.#copied.has(name)) this.#dirty.add(element);
   }
 
@@ -122,6 +136,8 @@ export class SelectorMatches implements SelectorNotes {
     return {
       tags: ["*"],
       element: (element, _, tag) => {
+        // A mirror gives every image a `src`, even one that has only a `srcset`.
+        if (tag === "img" && !element.hasAttribute("src")) this.noteAttribute(element, tag, "src", null, "");
         if (!POLLED_TAGS.has(kindOf(tag))) return;
         this.#polled.add(element);
         if (this.#byTag.has(kindOf(tag))) this.#dirty.add(element);
@@ -193,11 +209,16 @@ export class SelectorMatches implements SelectorNotes {
       const number = isMatch || mirrorMayMatch ? this.#numberOf(selector) : undefined;
       if (number !== undefined) words.push(`${isMatch ? "+" : "-"}${number}`);
     };
-    for (const [name, isKept] of this.#altered.get(element) ?? []) {
+    for (const [name, difference] of this.#altered.get(element) ?? []) {
       for (const selector of this.#byAttribute.get(name) ?? []) {
+        if (difference === "address" && !losesMatch(element, selector)) continue;
         if (!mayReveal(context, element, name, selector)) continue;
         // `matches` knows no namespace prefixes.
-        report(selector, isMatch(element, selector.replace(NAMESPACE_PREFIX, "[*|")), isKept);
+        report(
+          selector,
+          isMatch(element, selector.replace(NAMESPACE_PREFIX, "[*|")),
+          difference === "changed",
+        );
       }
       if (this.#copied.has(name)) this.#sendCopy(context, element, id, name);
     }
@@ -219,11 +240,11 @@ export class SelectorMatches implements SelectorNotes {
     return numbers.get(selector);
   }
 
-  /** Sends an attribute that a sheet shows as text. A URL's query and fragment may hold a token, and stay. */
+  /** Sends an attribute that a sheet shows as text. An address goes without its tokens. */
   #sendCopy(context: Context, element: Element, id: number, name: string): void {
-    const isWithheld = context.privacy.isMasked(element) || isSecret(element);
-    const value = isWithheld ? null : element.getAttribute(name);
-    const copy = value && /src|poster|action/.test(name) ? value.replace(/[?#].*/s, "") : value;
+    const isPrivate = context.privacy.isMasked(element) || isSecret(element);
+    const value = isPrivate ? null : element.getAttribute(name);
+    const copy = value && /src|poster|action/.test(name) ? hideUrlTokens(value) : value;
     const sent = this.#sentCopies.get(element) ?? new Map<string, string | null>();
     if (copy === (sent.get(name) ?? null)) return;
     this.#sentCopies.set(element, sent.set(name, copy));
@@ -233,3 +254,10 @@ export class SelectorMatches implements SelectorNotes {
 
 const isMatch = (element: Element, selector: string): boolean =>
   attempt(() => matches(element, selector)) === true;
+
+/** Whether a link matches the selector, and might not once its tokens are hidden. */
+function losesMatch(link: Element, selector: string): boolean {
+  if (!TESTS_WHOLE_ADDRESS.test(selector) || !isMatch(link, selector)) return false;
+  const href = link.getAttribute("href") ?? "";
+  return hideUrlTokens(href) !== href;
+}

@@ -7,6 +7,8 @@ const INVOKERS = "[popovertarget],[commandfor],[interestfor]";
 const CONTROLS = "button,a,input,summary,[tabindex],[role=button]";
 /** How far from a popover a control that does not name it may be, and still pass for its anchor. */
 const MAX_ANCHOR_GAP_PX = 32;
+/** How many elements are measured in the search for one anchor. */
+const MAX_CANDIDATES = 5000;
 
 interface Entry {
   order: number;
@@ -70,26 +72,45 @@ function covers(upper: Element, lower: Element): boolean {
   return hits.find((hit) => hit === upper || hit === lower) === upper;
 }
 
-/** Returns the nearest element that names the popover, or else a control that it is placed against. */
+/** Returns the nearest element that names the popover, or else the one that it is placed against. */
 function inferAnchor(popover: Element): Element | null {
   const root = popover.getRootNode() as Root;
-  const box = popover.getBoundingClientRect();
+  const box = marginBox(popover);
+  /** The distance from the popover. It is negative for a box that overlaps it. */
   const gapTo = ({ left, right, top, bottom }: DOMRect) =>
-    Math.max(0, left - box.right, box.left - right, top - box.bottom, box.top - bottom);
-  /** How far the best-aligned edge or centre line is from the popover's. */
+    Math.round(Math.max(left - box.right, box.left - right, top - box.bottom, box.top - bottom));
+  /** How far the best-aligned edges or centre lines are from the popover's. */
   const misalignment = ({ x, y, width, height }: DOMRect) =>
     Math.min(...[0, 0.5, 1].map((at) => Math.abs(x + at * width - box.x - at * box.width))) +
     Math.min(...[0, 0.5, 1].map((at) => Math.abs(y + at * height - box.y - at * box.height)));
-  const nearest = (elements: Element[], maxGap: number) =>
+  const nearest = (elements: Element[], minGap: number, maxGap: number) =>
     elements
+      .slice(0, MAX_CANDIDATES)
       .map((element) => ({ element, rect: element.getBoundingClientRect() }))
-      .filter(({ element, rect }) => rect.width > 0 && gapTo(rect) <= maxGap && !popover.contains(element))
-      .sort((a, b) => gapTo(a.rect) - gapTo(b.rect) || misalignment(a.rect) - misalignment(b.rect))[0]
+      .map((one) => ({ ...one, gap: gapTo(one.rect) }))
+      .filter(({ rect, gap }) => rect.width > 0 && gap >= minGap && gap <= maxGap)
+      .filter(({ element }) => !popover.contains(element))
+      .sort((a, b) => Math.abs(a.gap) - Math.abs(b.gap) || misalignment(a.rect) - misalignment(b.rect))[0]
       ?.element;
 
   const invokers = [...root.querySelectorAll<Invoker>(INVOKERS)].filter((one) =>
     [one.popoverTargetElement, one.commandForElement, one.interestForElement].includes(popover),
   );
-  if (invokers.length > 0) return nearest(invokers, Number.POSITIVE_INFINITY) ?? null;
-  return nearest([...root.querySelectorAll(CONTROLS)], MAX_ANCHOR_GAP_PX) ?? null;
+  const controls = [...root.querySelectorAll(CONTROLS)];
+  return (
+    nearest(invokers, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY) ??
+    nearest(controls, 0, 0) ??
+    nearest([...root.querySelectorAll("*")], 0, 0) ??
+    nearest(controls, -MAX_ANCHOR_GAP_PX, MAX_ANCHOR_GAP_PX) ??
+    null
+  );
+}
+
+function marginBox(element: Element): DOMRect {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const { marginTop, marginRight, marginBottom, marginLeft } = getComputedStyle(element);
+  const [top = 0, right = 0, bottom = 0, left = 0] = [marginTop, marginRight, marginBottom, marginLeft].map(
+    (margin) => Number.parseFloat(margin) || 0,
+  );
+  return new DOMRect(x - left, y - top, width + left + right, height + top + bottom);
 }
