@@ -88,7 +88,7 @@ export function fillVaultFields(
     if (!rest || boxes.length === 0) return false;
     for (const box of boxes) {
       const piece = boxes.length > 1 ? rest.slice(0, (box as HTMLInputElement).maxLength) : rest;
-      markSecret(box);
+      markSecret(box, !secrets.includes(values[part] ?? ""));
       if (piece && !setFieldValue(box, part, piece)) return false;
       rest = rest.slice(piece.length);
     }

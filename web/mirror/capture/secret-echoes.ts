@@ -58,6 +58,9 @@ export function readField(field: Element): string {
   if (!value) return "";
   if (UNTYPED.test((field as HTMLInputElement).type ?? ""))
     return isSecret(field) ? SECRET_PLACEHOLDER : value;
+  // One element may ask for the user name, and then for the password.
+  if (secretState.repeatable.has(field) && (field as HTMLInputElement).type !== "password")
+    return SECRET_PLACEHOLDER;
   const boxes = boxesAround(field);
   if (isSecret(field)) {
     const isRow = boxes.length >= 4 && boxes.every((box) => !box.value || isSecret(box));

@@ -23,6 +23,8 @@ interface SharedState {
   fields: WeakSet<Element>;
   /** Fields that have held a whole card number. They stay secret unless the number grows too long for one. */
   cards: WeakSet<Element>;
+  /** Secret fields whose values a page may repeat, such as the user name and the expiry date that the vault fills. */
+  repeatable: WeakSet<Element>;
   filled: SecretRedactor;
   typed: TypedSecrets;
   /** What each field held when it was last read, and since when. */
@@ -43,6 +45,7 @@ function sharedState(): SharedState {
   view[key] ??= {
     fields: new WeakSet(),
     cards: new WeakSet(),
+    repeatable: new WeakSet(),
     filled: new SecretRedactor(),
     typed: new TypedSecrets(),
     values: new WeakMap(),
@@ -56,8 +59,9 @@ const { fields: secretFields, cards, filled } = secretState;
 /** The secrets that the vault has filled in, as far as this document holds them. */
 export const filledSecrets: SecretRedactor = filled;
 
-export function markSecret(field: Element): void {
+export function markSecret(field: Element, isRepeatable = false): void {
   secretFields.add(field);
+  if (isRepeatable) secretState.repeatable.add(field);
 }
 
 export const isField = (name: string): boolean =>
