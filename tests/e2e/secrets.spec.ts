@@ -142,6 +142,8 @@ test("an agent's screenshot paints out what the mirror withholds", async ({ site
     if (image.data[at] > 200 && image.data[at + 1] < 80)
       rowsWithRed.add(Math.floor(at / 4 / image.width / 40));
   expect([...rowsWithRed]).toEqual([6]);
+  const editor = JSON.stringify(await agent.call("get_text", { selector: "[contenteditable]" }));
+  expect(editor).toContain(DOTS);
 });
 
 test("tokens in the address, the title, links and media reach no viewer", async ({

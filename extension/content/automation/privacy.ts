@@ -5,7 +5,7 @@ import {
   type PrivacyMode,
   type PrivacyOptions,
 } from "../../../web/mirror/capture/privacy";
-import { filledSecrets, isSecret } from "../../../web/mirror/capture/secret-fields";
+import { filledSecrets, isSecret, textIn } from "../../../web/mirror/capture/secret-fields";
 import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
 import { isElement, outerParent } from "../../../web/mirror/dom";
 import { truncate } from "../../../web/util/text";
@@ -36,8 +36,10 @@ export function hidePrivateText(text: string, ...sources: Element[]): string {
   const { selector } = privacy;
   if (selector && sources.some((one) => privacyModeOf(one) || one.querySelector(selector)))
     return maskText(text);
-  const fields = sources.flatMap((one) => [one, ...one.querySelectorAll("input,textarea")]);
-  return (fields as HTMLInputElement[])
-    .filter((field) => field.type !== "hidden" && isSecret(field) && field.value.length > 2)
-    .reduce((rest, { value }) => rest.replaceAll(value, SECRET_PLACEHOLDER), hideOccurrences(text, sources));
+  return sources
+    .flatMap((one) => [one, ...one.querySelectorAll("input,textarea,[contenteditable]")])
+    .filter((field) => (field as HTMLInputElement).type !== "hidden" && isSecret(field))
+    .map((field) => textIn(field).trim())
+    .filter((value) => value.length > 2)
+    .reduce((rest, value) => rest.replaceAll(value, SECRET_PLACEHOLDER), hideOccurrences(text, sources));
 }

@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
 import { isRemote } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
+import { redactUrl } from "../../../shared/redact";
 import type { Approvals } from "../../dispatch/approvals";
 import { type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
 import { waitUntil } from "../../platform/scoped";
@@ -141,7 +142,7 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
     async run({ reason }, { signal, page, caller }) {
       if (!isRemote(caller)) await chrome.tabs.update(page.tabId, { active: true });
       const { url = "" } = await chrome.tabs.get(page.tabId);
-      const detail = `${reason}\nDo it on ${url.split(/[?#]/)[0]}, then press Done.`;
+      const detail = `${reason}\nDo it on ${redactUrl(url).split(/[?#]/)[0]}, then press Done.`;
       const { runId } = caller;
       await approvals.require({ ...QUESTION, kind: "turn", runId, title: "Your turn", detail }, signal);
       return { resumed: true };
