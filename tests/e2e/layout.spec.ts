@@ -158,6 +158,21 @@ test("with the same fonts, scroll positions and large lengths are exact", async 
   await expect(mirror(page).locator("h1")).toBeInViewport();
 });
 
+test("a scrollbar that only the owner has moves no breakpoint", async ({ newOwner, site, page }) => {
+  const owner = await newOwner({ natural: true });
+  const link = await owner.makeLink();
+  const tab = await owner.open(site.page("/", `<style></style><nav hidden>Menu</nav>${clauses(100)}`));
+  const scrollbar = await tab.evaluate(() => {
+    document.querySelector("style").textContent = `@media (min-width: ${innerWidth}px) { nav { display: block } }`;
+    return innerWidth - document.documentElement.clientWidth;
+  });
+  expect(scrollbar).toBeGreaterThan(0);
+  await page.goto(link);
+  await expect(mirror(page).locator("nav")).toBeVisible();
+  await tab.setViewportSize({ width: 500, height: 500 });
+  await expect(mirror(page).locator("nav")).toBeHidden();
+});
+
 const SHOP = `<style id=sheet>
     body { margin: 0; font: 16px Arial } nav { display: flex; gap: 20px; padding: 20px; background: #235; color: #fff }
     #menu { position: absolute; top: 60px; right: 20px; width: 200px; height: 150px; background: #fd8 }

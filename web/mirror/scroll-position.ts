@@ -74,6 +74,12 @@ function layoutSpan(node: Node, axis: Axis): [start: number, size: number] {
   return [layoutOffset(parent, axis) + start, box[axis.size] / scale];
 }
 
+/** Returns the offset of an unscrolled viewport. In vertical text, offsets count from the page's far end. */
+function documentOrigin(document: Document, axis: Axis): number {
+  const { writingMode } = getComputedStyle(document.body ?? document.documentElement);
+  return axis === AXES[0] && writingMode.endsWith("-rl") ? scrollRange(document, axis) : 0;
+}
+
 /**
  * Returns how far into a scroller's content the point at `fraction` of `node` lies. Transforms are left out,
  * so that an animation does not move it. The scroller itself stands for all of its content. `isReversed` says
@@ -90,6 +96,6 @@ export function anchorPosition(
   if (node === scroller) return fraction * element[axis.scrollSize];
   const [start, size] = node.isConnected ? layoutSpan(node, axis) : [0, 0];
   if (!size) return Number.NaN;
-  const origin = isDocument(scroller) ? 0 : layoutOffset(scroller, axis);
+  const origin = isDocument(scroller) ? documentOrigin(scroller, axis) : layoutOffset(scroller, axis);
   return start + fraction * size - origin - (isReversed ? element[axis.clientSize] : 0);
 }

@@ -3,6 +3,7 @@
 
 import { attempt } from "../../util/attempt";
 import { declarationAt, parseImport, replaceUrls, resolveColorScheme, splitRules } from "../css";
+import { TOP_STREAM } from "../protocol/ops";
 import type { Context, Root } from "./context";
 import { hasRoundedNumbers, restoreNumbers } from "./exact-numbers";
 import type { StyleText } from "./host";
@@ -13,9 +14,8 @@ const MAX_IMPORT_DEPTH = 8;
 const MAX_CACHED_SHEETS = 200;
 const DEVICE_FEATURE =
   /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:-webkit-)?(?:min-|max-)?(?:prefers-[\w-]+|forced-colors|inverted-colors|(?:any-)?(?:hover|pointer)|resolution|device-[\w-]+|color-gamut|dynamic-range|display-mode|scripting|update|color(?:-index)?|monochrome|grid|scan|overflow-\w+|video-[\w-]+|\w+-viewport-segments|display-state|resizable|transform-3d)\b(?:[^()]|\([^()]*\))*\)/gi;
-const WIDTH_FEATURE = /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:min-|max-)?width\b[^()]*\)/gi;
-const LENGTH = /[\d.]+(?:px|r?em)/gi;
-const MAX_SCROLLBAR_PX = 20;
+/** A width counts the scrollbar, which a viewer may lack, and `em` is the browser's default font size. */
+const WIDTH_FEATURE = /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:min-|max-)?width\s*(?:[:<>=](?:[^()]|\([^()]*\))*)?\)/gi;
 export const DARK_QUERY = "(prefers-color-scheme: dark)";
 const MEDIA_CONDITION = /@(?:custom-)?media[^{;]*|\bmedia\((?:[^()]|\([^()]*\))*\)/g;
 const CUSTOM_STATE = /:state\(((?:--|-?[a-z_\u0080-\uffff])[\w\u0080-\uffff-]*)\)/gi;
@@ -91,18 +91,10 @@ export class RuleReader {
   /** Replaces each device-dependent media feature by its value here, since the viewer's device may differ. */
   resolveMedia(query: string, root: Root): string {
     const resolve = (feature: string) => (this.#evaluate(feature) ? "(width >= 0px)" : "(width < 0px)");
-    const isOwnViewport = (root.ownerDocument ?? root) === this.context.window.document;
-    const resolveIfNear = (feature: string) => (this.#isNearWidth(feature) ? resolve(feature) : feature);
-    return (isOwnViewport ? query.replace(WIDTH_FEATURE, resolveIfNear) : query).replace(
-      DEVICE_FEATURE,
-      resolve,
-    );
-  }
-
-  /** Whether a width feature would change with a scrollbar more or less, as the viewer's may differ. */
-  #isNearWidth(feature: string): boolean {
-    const shifted = (sign: string) => feature.replace(LENGTH, `calc($& ${sign} ${MAX_SCROLLBAR_PX}px)`);
-    return this.#evaluate(shifted("+")) !== this.#evaluate(shifted("-"));
+    const { window: view, host } = this.context;
+    // A frame has the same width in a mirror, scrollbar or not.
+    const isTop = host.stream === TOP_STREAM && (root.ownerDocument ?? root) === view.document;
+    return (isTop ? query.replace(WIDTH_FEATURE, resolve) : query).replace(DEVICE_FEATURE, resolve);
   }
 
   #evaluate(feature: string): boolean {

@@ -111,10 +111,12 @@ export function trackLayoutSamples(context: Context, tree: Tree, scrolling: Scro
       const measured = measureElement(element, animated, context.host.ignoredElement);
       return measured && { id: context.idOf(element), ...measured };
     });
-    const deadline = performance.now() + MAX_HIT_TEST_MS;
+    let deadline = Number.POSITIVE_INFINITY;
     for (const [i, element] of sampled.entries()) {
       const [sample, point] = [samples[i], performance.now() < deadline && pointOn(element)];
       const over = point && elementOver(element, point);
+      // The first one is not timed, as it also does work that the next frame would have done.
+      deadline = Math.min(deadline, performance.now() + MAX_HIT_TEST_MS);
       if (sample && over && isInside(over, element)) sample.isOnTop = true;
     }
     return samples.filter((sample) => sample !== undefined);

@@ -64,6 +64,7 @@ function shiftOf({ source, mirror }: Shown, viewport: Size, axis: number): numbe
 /** Whether all text and all boxes are as wide as at the source, and all innermost ones as high. */
 function hasSameMetrics(pairs: Shown[]): boolean {
   const isSame = (a: number, b: number) => Math.abs(a - b) <= 1;
+  if (!pairs.some(({ source }) => source.text)) return false;
   return pairs.every(
     ({ source, mirror }) =>
       isSame(source.text ?? 0, mirror.text ?? 0) &&
