@@ -33,6 +33,7 @@ export type ToPage =
   | { type: "controller"; name: string | null }
   | { type: "ask"; call: number; question: keyof CaptureQueries; args: unknown[] }
   | { type: "screenshot-done"; isTaken: boolean }
+  | { type: "archived-done"; call: number; isSupplied: boolean }
   | { type: "video-snapshots"; id: number }
   | { type: "style"; url: string; sheet?: StyleText };
 
@@ -41,6 +42,8 @@ export type FromPage =
   | string
   /** `url` is a data URL if the page could read the content itself. */
   | { type: "resource"; resource: number; url: string; origin?: string }
+  /** Asks for an image to be taken from an archive of the tab. */
+  | { type: "archived"; call: number; resource: number; url: string }
   | { type: "answer"; call: number; answer: unknown }
   | { type: "screenshot"; id: number; resource: number }
   | { type: "backlog"; since?: number }

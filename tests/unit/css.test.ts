@@ -1,19 +1,52 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseImport, replaceUrls, splitRules } from "../../web/mirror/css";
+import { parseImport, replaceUrls, resolveImageSets, splitRules, urlsIn } from "../../web/mirror/css";
 
 const seeded = { seed: 1, numRuns: 300 };
 const tricky = fc.string({ unit: fc.constantFrom(..."ab{};()'\"\\/* ", "url(", "é", "\n", "\t") });
 
-function urlsIn(css) {
-  const found = [];
-  replaceUrls(css, (url) => void found.push(url));
-  return found;
-}
-
 test("URLs are found in every spelling, and not in strings or comments", () => {
   const css = `a{b:URL( x.png );c:url('y\\'.png');d:url("\\7a .png");e:"url(no)"}/* url(no) */`;
   expect(urlsIn(css)).toEqual(["x.png", "y'.png", "z.png"]);
+});
+
+test.each([
+  [
+    'a{b:image-set("x" 1x type("image/png"),url(y) 2x);c:"no"}',
+    'a{b:image-set(url("X") 1x type("image/png"),url("Y") 2x);c:"no"}',
+  ],
+  ["a{b:-WEBKIT-image-set('x' 1x)}", 'a{b:-WEBKIT-image-set(url("X") 1x)}'],
+  ['a{b:src("x");c:url("y" cross-origin(anonymous))}', 'a{b:src("X");c:url("Y" cross-origin(anonymous))}'],
+  [String.raw`a{b:\75 r\6c(\78 y)}`, 'a{b:url("XY")}'],
+  [
+    '@font-face{src:local("no"),url(x) format("woff")}',
+    '@font-face{src:local("no"),url("X") format("woff")}',
+  ],
+  ["a{b:my-url(no);c:url(x", 'a{b:my-url(no);c:url("X")'],
+])("%s has its URLs replaced, and nothing else", (css, expected) => {
+  expect(replaceUrls(css, (url) => url.toUpperCase())).toBe(expected);
+});
+
+test("keeping every URL changes no text, however broken", () => {
+  const css = fc.string({ unit: fc.constantFrom(..."a,;()'\"\\/* \n", "url(", "image-set(", "src(") });
+  const property = fc.property(css, (text) => {
+    const seen = [];
+    expect(replaceUrls(text, (url) => void seen.push(url))).toBe(text);
+    expect(seen).toEqual(urlsIn(text));
+  });
+  fc.assert(property, seeded);
+});
+
+test.each([
+  [1, '"a,1" 1x'],
+  [1.25, "url(3x.png) 192dpi"],
+  [4, "linear-gradient(red, blue) 3x"],
+])("at a pixel ratio of %s, an image set is reduced to %s", (ratio, option) => {
+  const set =
+    'image-set("n" type("image/none"), url(3x.png) 192dpi, "a,1" 1x, linear-gradient(red, blue) 3x)';
+  expect(resolveImageSets(`a{b:${set},${set}}`, ratio)).toBe(
+    `a{b:image-set(${option}),image-set(${option})}`,
+  );
 });
 
 test("a URL may go on over several lines", () => {

@@ -53,5 +53,9 @@ export function walk(root: Node, visit: (node: Node) => void): void {
 export function documentIn(element: Element): Document | null {
   const { contentDocument } = element as HTMLIFrameElement;
   if (contentDocument !== undefined) return contentDocument;
-  return attempt(() => (element as HTMLEmbedElement).getSVGDocument()) ?? null;
+  // An embed exposes only an SVG document, but any same-origin frame knows its element.
+  const view = element.ownerDocument.defaultView;
+  const frames = Array.from({ length: view?.length ?? 0 }, (_, index) => view?.[index]);
+  const own = frames.find((frame) => attempt(() => frame?.frameElement) === element);
+  return own?.document ?? attempt(() => (element as HTMLEmbedElement).getSVGDocument()) ?? null;
 }

@@ -10,7 +10,8 @@ export function isForbidden(tag: string, name: string, value: string): boolean {
   if (FORBIDDEN_ATTRIBUTE.test(name)) return true;
   if (tag === "style" || tag === "template") return name !== "id" && name !== "class";
   if (tag === "meta") return !/^(id|class|content)$/.test(name) && value !== "color-scheme";
-  if (tag === "object") return /^data$/i.test(name);
+  // With a `type`, an object would not show its children.
+  if (tag === "object") return /^(data|type)$/i.test(name);
   // An SVG animation could set the URL of a link or an image.
   return /^attributeName$/i.test(name) && /href|^on/i.test(value.trim());
 }

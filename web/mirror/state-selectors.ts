@@ -37,7 +37,7 @@ const COPIED_ATTRIBUTE = new RegExp(
 
 /** Tags that a mirror replaces, and tags that it uses in their place. */
 const REPLACED_TAG = /^(script|noscript|base|link|object|embed|portal|fencedframe|permission|geolocation)$/;
-const REPLACEMENT_TAG = /^(template|style|iframe|metadata)$/;
+const REPLACEMENT_TAG = /^(template|style|iframe|img|metadata)$/;
 
 export const hasState = (state: string): string => `[${STATE_ATTRIBUTE}~="${state}"]`;
 /** Returns the part name that an element with this state has beside its own. */

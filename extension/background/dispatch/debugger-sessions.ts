@@ -2,6 +2,7 @@
 import { effect } from "@preact/signals-core";
 import { redactUrl } from "../../shared/redact";
 import { Debuggee } from "../platform/debuggee";
+import { isMirrorRequest } from "../platform/mirror-requests";
 import type { Agents } from "./agents";
 
 /** Chrome shows a bar while the debugger is attached, so it is detached from a tab that is idle for this long. */
@@ -31,8 +32,10 @@ export class DebuggerSession {
   constructor(tabId: number, onCancelled: () => void) {
     this.debuggee = new Debuggee(tabId, { onCancelled }, this.controller.signal);
     const { requests, debuggee } = this;
-    debuggee.on("Network.requestWillBeSent", ({ requestId, type = "Other", request: { method, url } }) => {
-      if (!/^(http|ws)/.test(url)) return;
+    debuggee.on("Network.requestWillBeSent", (event) => {
+      const { requestId, type = "Other", request } = event;
+      const { method, url } = request;
+      if (!/^(http|ws)/.test(url) || isMirrorRequest(event)) return;
       const shownUrl = redactUrl(url).slice(0, MAX_URL_CHARS);
       requests.set(requestId, { method, url: shownUrl, type, at: Date.now() });
       if (requests.size > MAX_REQUESTS) requests.delete(requests.keys().next().value as string);

@@ -1,6 +1,7 @@
 // Captures a canvas that scripts cannot read, by cropping a screenshot of its tab.
 import type { CanvasVisibility } from "../../../web/mirror/capture/canvas-visibility";
 import { sleep } from "../../../web/util/async";
+import { removeCovers } from "./remove-covers";
 
 /** Chrome allows two screenshots a second. */
 const MIN_INTERVAL_MS = 600;
@@ -38,6 +39,7 @@ export async function screenshotCanvas(
     const crop = new OffscreenCanvas(Math.min(width, MAX_SIDE_PX), Math.min(height, MAX_SIDE_PX));
     crop.getContext("2d")?.drawImage(screenshot, x, y, width, height, 0, 0, crop.width, crop.height);
     screenshot.close();
+    removeCovers(crop, before);
     return crop.convertToBlob({ type: "image/webp", quality: 0.95 });
   });
 }

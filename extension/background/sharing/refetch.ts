@@ -1,10 +1,14 @@
-// Fetches, with the user's cookies, a resource that a page loaded but that its scripts may not read.
+// Gets a resource that a page loaded but that its scripts may not read: from an archive of the tab or, for a
+// font or a sheet, by a request with the user's cookies. That is a real request, as the extension has its own cache.
 
 import type { StyleText } from "../../../web/mirror/capture/host";
+import { hasLostLonghands } from "../../../web/mirror/capture/shorthands";
+import { urlsIn } from "../../../web/mirror/css";
 import { isPrivateHost } from "../../../web/mirror/hosts";
 import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/assets";
 import { attempt } from "../../../web/util/attempt";
-import { readBounded } from "../../../web/util/bytes";
+import { readBounded, readText } from "../../../web/util/bytes";
+import type { PageArchive } from "./page-archive";
 
 const TIMEOUT_MS = 25_000;
 
@@ -40,9 +44,31 @@ export async function refetch(url: string, scope: FetchScope): Promise<Fetched |
   }
 }
 
-/** Fetches a style sheet's text. It must be served as CSS, as browsers require of a cross-origin sheet. */
-export async function refetchStyle(url: string, scope: FetchScope): Promise<StyleText | undefined> {
+/** Returns an image as the tab has it. It makes no request. */
+export async function readImage(
+  url: string,
+  archive: PageArchive,
+  scope: FetchScope,
+): Promise<Blob | undefined> {
+  return isAllowed(url, scope) ? await archive.read(url) : undefined;
+}
+
+/**
+ * Returns a style sheet's text. The tab's own copy is as the CSSOM prints it, and does not say where a redirect
+ * led. The sheet is requested only if that matters, and must then be served as CSS.
+ */
+export async function readStyle(
+  url: string,
+  archive: PageArchive,
+  scope: FetchScope,
+): Promise<StyleText | undefined> {
+  const copy = isAllowed(url, scope) ? await archive.read(url, { isUrgent: true }) : undefined;
+  const charset = /^@charset "([^"]+)"/.exec((await copy?.slice(0, 64).text()) ?? "")?.[1];
+  const archived = copy?.type === "text/css" ? { text: await readText(copy, charset), url } : undefined;
+  const isAbsolute = (one: string) => /^([a-z]+:|\/\/|#)/i.test(one);
+  if (archived && !hasLostLonghands(archived.text) && urlsIn(archived.text).every(isAbsolute))
+    return archived;
   const fetched = await refetch(url, scope);
-  if (!fetched?.content.type.startsWith("text/css")) return undefined;
+  if (!fetched?.content.type.startsWith("text/css")) return archived;
   return { text: await fetched.content.text(), url: fetched.url };
 }

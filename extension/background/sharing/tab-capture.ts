@@ -6,11 +6,12 @@ import type { Hold } from "../../../web/relay/source/flow-control";
 import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type CaptureQueries, type FromPage, type ToPage } from "../../shared/capture-port";
-import { hideVaultSecretsInUrl } from "../../shared/redact";
+import { hideVaultSecrets, hideVaultSecretsInUrl } from "../../shared/redact";
 import { listen } from "../platform/scoped";
 import { screenshotCanvas } from "./canvas-screenshot";
+import { PageArchive } from "./page-archive";
 import { redactBatch } from "./redact-batch";
-import { refetch, refetchStyle } from "./refetch";
+import { readImage, readStyle, refetch } from "./refetch";
 
 /** How many documents of a tab are captured. Further frames stay blank. */
 const MAX_DOCUMENTS = 256;
@@ -67,6 +68,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
   const attached = new Set<string>();
   const feed = sink.open(({ stream, id }) => streams.get(stream)?.post({ type: "video-snapshots", id }));
   const pendingCalls = new Map<number, (answer: unknown) => void>();
+  const archive = new PageArchive(tabId, signal);
   let lastCallId = 0;
   let isLive = false;
 
@@ -124,9 +126,19 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
       const fetched = await refetch(message.url, scope);
       const origin = message.origin && hideVaultSecretsInUrl(message.origin);
       if (fetched) await feed.addAsset(streamId, message.resource, fetched.content, scope.signal, origin);
+    } else if (message.type === "archived") {
+      const image = await readImage(message.url, archive, scope);
+      const origin = hideVaultSecretsInUrl(message.url);
+      if (image) await feed.addAsset(streamId, message.resource, image, scope.signal, origin);
+      stream.post({ type: "archived-done", call: message.call, isSupplied: image !== undefined });
     } else if (message.type === "screenshot") {
-      const locateCanvas = async () =>
-        streamId === TOP_STREAM ? capture.ask(streamId, "canvasVisibility", message.id) : undefined;
+      const locateCanvas = async () => {
+        const found =
+          streamId === TOP_STREAM && (await capture.ask(streamId, "canvasVisibility", message.id));
+        return found && hideVaultSecrets(found.text) === found.text
+          ? { ...found, text: undefined }
+          : undefined;
+      };
       const image = await screenshotCanvas(tabId, locateCanvas).catch(() => undefined);
       if (image) await feed.addAsset(streamId, message.resource, image, scope.signal);
       stream.post({ type: "screenshot-done", isTaken: image !== undefined });
@@ -137,7 +149,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     } else if (message.type === "end-control") {
       options.onEndControl();
     } else if (message.type === "style") {
-      stream.post({ ...message, sheet: await refetchStyle(message.url, scope) });
+      stream.post({ ...message, sheet: await readStyle(message.url, archive, scope) });
     } else if (message.stream !== TOP_STREAM) {
       setRunning(message.stream, message.embedded ? streamId : undefined);
     }

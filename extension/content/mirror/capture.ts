@@ -24,6 +24,8 @@ export function serveCapture(port: chrome.runtime.Port): void {
   }
   const connection = new AbortController();
   const pendingStyles = new Map<string, (sheet: StyleText | undefined) => void>();
+  const pendingImages = new Map<number, (isSupplied: boolean) => void>();
+  let lastCall = 0;
   let recording = new AbortController();
   let host: RecorderHost | undefined;
   let onScreenshot: ((isTaken: boolean) => void) | undefined;
@@ -53,6 +55,12 @@ export function serveCapture(port: chrome.runtime.Port): void {
     }
   }
 
+  const supplyArchived = (resource: number, url: string) =>
+    new Promise<boolean>((resolve) => {
+      pendingImages.set(++lastCall, resolve);
+      post({ type: "archived", call: lastCall, resource, url });
+    });
+
   const screenshotCanvas = (id: number, resource: number) =>
     new Promise<boolean>((resolve) => {
       onScreenshot = resolve;
@@ -68,6 +76,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
         send: (batch) => post(JSON.stringify(batch)),
         onBacklog: (since) => post({ type: "backlog", since }),
         supply,
+        supplyArchived,
         screenshotCanvas: stream === TOP_STREAM ? screenshotCanvas : undefined,
         ignoredElement: banner.element,
         shadowRootOf,
@@ -100,6 +109,9 @@ export function serveCapture(port: chrome.runtime.Port): void {
       post({ type: "answer", call: message.call, answer });
     } else if (message.type === "screenshot-done") {
       onScreenshot?.(message.isTaken);
+    } else if (message.type === "archived-done") {
+      pendingImages.get(message.call)?.(message.isSupplied);
+      pendingImages.delete(message.call);
     } else if (message.type === "video-snapshots") {
       recorder?.sendVideoSnapshots(message.id);
     } else if (message.type === "style") {

@@ -1,6 +1,6 @@
 // Describes one animation for the wire.
-import { replaceUrls } from "../css";
 import { type AnimationState, PROGRESS_MS } from "../protocol/ops";
+import { rewriteStyleUrls } from "./css-urls";
 import type { Resources } from "./resources";
 
 /** The id of an animation that the recorder's host made for its own ends. It is not mirrored. */
@@ -26,12 +26,14 @@ export function progressTime(animation: Animation): number {
 }
 
 function keyframesOf(effect: KeyframeEffect, resources: Resources): Keyframe[] {
-  const base = effect.target?.baseURI ?? "";
-  const rewrite = (value: unknown) =>
-    typeof value === "string" ? replaceUrls(value, (url) => resources.rewrite(url, base)) : value;
+  const cssName = (name: string) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+  const rewrite = (name: string, value: unknown) =>
+    typeof value === "string" && effect.target
+      ? rewriteStyleUrls({ resources }, effect.target, value, cssName(name))
+      : value;
   // An offset in a named range, such as `entry 50%`, means nothing on another timeline.
   const keyframes = effect.getKeyframes().map(({ computedOffset, ...keyframe }) => ({
-    ...Object.fromEntries(Object.entries(keyframe).map(([name, value]) => [name, rewrite(value)])),
+    ...Object.fromEntries(Object.entries(keyframe).map(([name, value]) => [name, rewrite(name, value)])),
     offset: Math.min(1, Math.max(0, computedOffset || 0)),
   }));
   return keyframes.sort((a, b) => a.offset - b.offset);

@@ -1,8 +1,9 @@
 // Decides which attributes are mirrored, and rewrites or masks their values.
-import { replaceUrls, resolveColorScheme } from "../css";
+import { resolveColorScheme } from "../css";
 import { HTML, resourceUrl } from "../protocol/ops";
 import type { Context } from "./context";
 import { DARK_QUERY } from "./css-rules";
+import { rewriteStyleUrls, rewriteUrlAttribute } from "./css-urls";
 import { hasRoundedNumbers, restoreNumbers } from "./exact-numbers";
 import { maskText } from "./privacy";
 import { isWithheld } from "./secret-echoes";
@@ -17,7 +18,9 @@ const METADATA_TAGS = new Set(["script", "link", "base", "meta", "param"]);
 const NEVER_SENT = new Set(["srcdoc", "srcset", "sizes", "nonce", "ping", "action", "formaction", "is"]);
 const URL_ATTRIBUTES = new Set(["src", "href", "xlink:href", "poster", "background", "data"]);
 const IMAGE_ATTRIBUTES = new Set(["input src", "video poster", "image href", "use href", "feImage href"]);
-const SVG_URL_ATTRIBUTES = new Set(["fill", "stroke", "filter", "mask", "clip-path"]);
+const SVG_URL_ATTRIBUTES = new Set(
+  "fill stroke filter mask clip-path cursor marker-start marker-mid marker-end".split(" "),
+);
 /** All that a secret field or masked element keeps: frameworks copy values into other attributes. */
 const LAYOUT_ATTRIBUTES =
   /^(id|class|style|type|name|slot|part|role|dir|lang|hidden|open|size|rows|cols|(col|row)span|width|height|disabled|readonly|required|multiple|checked|for|popover|aria-(hidden|invalid|expanded|selected)|data-(state|v-\w+)|_ng.*)$/;
@@ -66,7 +69,7 @@ function rewriteValue(
     if (tag === "img") return name === "src" ? resourceUrl(0) : null;
     const unprefixed = name.replace("xlink:", "");
     if (name === "background" || IMAGE_ATTRIBUTES.has(`${tag} ${unprefixed}`))
-      return context.resources.rewrite(value.trim(), element.baseURI) ?? value;
+      return rewriteUrlAttribute(context, element, tag, value);
     if (unprefixed !== "href") return name === "data" && tag !== "object" && !masked ? value : null;
     return masked && !value.startsWith("#") ? "#" : value;
   }
@@ -75,11 +78,8 @@ function rewriteValue(
   if (masked && !LAYOUT_ATTRIBUTES.test(name) && (!("ownerSVGElement" in element) || name.includes("-l"))) {
     return null;
   }
-  return SVG_URL_ATTRIBUTES.has(name) ? rewriteUrls(context, element, value) : value;
+  return SVG_URL_ATTRIBUTES.has(name) ? rewriteStyleUrls(context, element, value, name) : value;
 }
-
-const rewriteUrls = ({ resources }: Context, element: Element, css: string): string =>
-  replaceUrls(css, (url) => resources.rewrite(url, element.baseURI));
 
 const rewriteColorScheme = ({ window: view }: Context, css: string): string =>
   resolveColorScheme(css, () => view.matchMedia(DARK_QUERY).matches);
@@ -87,5 +87,5 @@ const rewriteColorScheme = ({ window: view }: Context, css: string): string =>
 function inlineStyle(context: Context, element: Element, style: string): string {
   const exact = hasRoundedNumbers(style) ? restoreNumbers(style, element) : style;
   const css = exact.includes("color-scheme") ? rewriteColorScheme(context, exact) : exact;
-  return rewriteUrls(context, element, hasLostLonghands(css) ? fillLostLonghands(css, element) : css);
+  return rewriteStyleUrls(context, element, hasLostLonghands(css) ? fillLostLonghands(css, element) : css);
 }

@@ -2,21 +2,24 @@
 // no hook reports, such as a worker's, is polled. One that cannot be read is taken from a screenshot.
 import { sleep } from "../../util/async";
 import { Op } from "../protocol/ops";
-import { canvasVisibility } from "./canvas-visibility";
+import { canvasSurroundings } from "./canvas-visibility";
 import type { Context, Feature } from "./context";
 import { canvasThumbnail, encodeImage } from "./encode-image";
 import { HookEvent } from "./hook-events";
-import type { Tree } from "./tree";
 
 const MIN_INTERVAL_MS = 100;
 /** All canvases together are paced to about 1 MB a second. */
 const BYTES_PER_MS = 1000;
 const MAX_CANVASES_PER_POLL = 4;
+/** After each refused screenshot the next waits one more poll, up to this many. */
+const MAX_POLLS_TO_SKIP = 6;
 const MAX_PIXELS = 4096 * 4096;
 
 interface TrackedCanvas {
   resource: number;
   size: string;
+  /** How many times it has been read. */
+  version: number;
   /** A copy of the latest WebGL frame, taken as it is drawn: the buffer is cleared once shown. */
   copy?: Promise<ImageBitmap | undefined>;
   /** Whether a hook has reported drawing on it. Until then it is polled. */
@@ -25,9 +28,14 @@ interface TrackedCanvas {
   thumbnail?: string;
   /** Set for a canvas that cannot be read: the fraction of it that the latest screenshot shows. */
   screenshotFraction?: number;
+  /** What lay over and under it in that screenshot. */
+  overlaps?: string;
+  /** How many polls to let pass before the next screenshot, and how many have been refused in a row. */
+  pollsToSkip?: number;
+  refusals?: number;
 }
 
-export function trackCanvases(context: Context, tree: Tree): Feature {
+export function trackCanvases(context: Context): Feature {
   const entries = new Map<HTMLCanvasElement, TrackedCanvas>();
   const dirty = new Set<HTMLCanvasElement>();
   let isSending = false;
@@ -44,6 +52,8 @@ export function trackCanvases(context: Context, tree: Tree): Feature {
     const { width, height } = canvas;
     const { copy } = entry;
     entry.copy = undefined;
+    entry.overlaps = undefined;
+    entry.version++;
     // Text drawn on a canvas cannot be masked, so the canvas stays blank.
     if (width * height > MAX_PIXELS || context.privacy.isMasked(canvas)) return 0;
     const bitmap = await copy;
@@ -62,20 +72,26 @@ export function trackCanvases(context: Context, tree: Tree): Feature {
     markDirty(canvas);
   }
 
-  /** Looks for unreported changes, and takes a screenshot if more of an unreadable canvas shows. */
+  /** Looks for unreported changes, and takes a screenshot of an unreadable canvas if that would show more or differ. */
   async function pollCanvas(canvas: HTMLCanvasElement, entry: TrackedCanvas): Promise<void> {
     if (!entry.isHooked && entry.thumbnail !== undefined && entry.thumbnail !== canvasThumbnail(canvas))
       markDirty(canvas);
-    const { screenshotFraction = 1 } = entry;
-    if (screenshotFraction === 1 || isTakingScreenshot || !context.host.screenshotCanvas) return;
-    const visibleFraction = canvasVisibility(canvas, context, tree.ids.keys())?.visibleFraction ?? 0;
-    if (visibleFraction <= screenshotFraction) return;
-    [isTakingScreenshot, entry.screenshotFraction] = [true, visibleFraction];
+    if (entry.screenshotFraction === undefined || isTakingScreenshot || !context.host.screenshotCanvas)
+      return;
+    const { visibleFraction = 0, overlaps } = canvasSurroundings(canvas, context) ?? {};
+    const isOutdated = !!entry.overlaps && overlaps !== undefined && overlaps !== entry.overlaps;
+    if (visibleFraction <= entry.screenshotFraction && !isOutdated) return;
+    if (entry.pollsToSkip && entry.pollsToSkip-- > 0) return;
+    isTakingScreenshot = true;
+    const version = entry.version;
     const isTaken = await context.host.screenshotCanvas(context.idOf(canvas), entry.resource);
     isTakingScreenshot = false;
-    // If it was drawn on meanwhile, a fresh image must replace the screenshot.
-    if (entry.screenshotFraction === undefined) markDirty(canvas);
-    else if (!isTaken) entry.screenshotFraction = screenshotFraction;
+    entry.refusals = isTaken ? 0 : (entry.refusals ?? 0) + 1;
+    entry.pollsToSkip = Math.min(entry.refusals, MAX_POLLS_TO_SKIP);
+    if (isTaken && version === entry.version)
+      Object.assign(entry, { screenshotFraction: visibleFraction, overlaps });
+    // A canvas that was drawn on meanwhile is read again. So is one whose screenshot shows what is now gone.
+    else if (isTaken ? entry.screenshotFraction === undefined : isOutdated) markDirty(canvas);
   }
 
   async function sendDirty(): Promise<void> {
@@ -94,7 +110,7 @@ export function trackCanvases(context: Context, tree: Tree): Feature {
   return {
     tags: ["canvas"],
     element(canvas: HTMLCanvasElement) {
-      entries.set(canvas, { resource: context.resources.reserve(), size: "" });
+      entries.set(canvas, { resource: context.resources.reserve(), size: "", version: 0 });
       markDirty(canvas);
     },
     removed: (canvas) => entries.delete(canvas as HTMLCanvasElement),

@@ -2,7 +2,8 @@
 import type { Op } from "../protocol/ops";
 import type { HookEvent } from "./hook-events";
 import type { Privacy } from "./privacy";
-import type { ResourceContext, Resources } from "./resources";
+import type { ResourceContext } from "./resource-reader";
+import type { Resources } from "./resources";
 import type { StylePolicy } from "./style-policy";
 
 export type Root = Document | ShadowRoot;
@@ -25,7 +26,7 @@ export interface Context extends ResourceContext {
   stylePolicy: StylePolicy;
   /** The names that the page's sheets test with `:state()`. */
   customStates: Set<string>;
-  /** The families of the page's `@font-face` rules, in lower case. */
+  /** The `fontKey` of each of the page's `@font-face` rules. */
   declaredFonts: Set<string>;
   /** How many ops so far may have changed the layout. */
   changeCount: number;

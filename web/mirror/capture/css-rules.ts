@@ -2,9 +2,10 @@
 // numbers, and media features that depend on the device are replaced by their values here.
 
 import { attempt } from "../../util/attempt";
-import { declarationAt, parseImport, replaceUrls, resolveColorScheme, splitRules } from "../css";
+import { parseImport, resolveColorScheme, splitRules } from "../css";
 import { TOP_STREAM } from "../protocol/ops";
 import type { Context, Root } from "./context";
+import { rewriteRuleUrls } from "./css-urls";
 import { hasRoundedNumbers, restoreNumbers } from "./exact-numbers";
 import type { StyleText } from "./host";
 import { fillFromMatches, hasLostLonghands, sourceRules } from "./shorthands";
@@ -19,7 +20,6 @@ const WIDTH_FEATURE = /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:min-|max-)?width\s*(?:[:<>
 export const DARK_QUERY = "(prefers-color-scheme: dark)";
 const MEDIA_CONDITION = /@(?:custom-)?media[^{;]*|\bmedia\((?:[^()]|\([^()]*\))*\)/g;
 const CUSTOM_STATE = /:state\(((?:--|-?[a-z_\u0080-\uffff])[\w\u0080-\uffff-]*)\)/gi;
-const PSEUDO_ELEMENT = /::?(before|after)\b|::[\w-]+(\([^)]*\))?/g;
 
 /** Where some rules come from. */
 export interface RuleOrigin {
@@ -138,60 +138,10 @@ export class RuleReader {
       for (const [, name = ""] of rule.matchAll(/@property\s+([^\s{]+)/g))
         this.context.declaredProperties.add(name);
     }
-    if (rule.includes("@font-face")) {
-      for (const [, family = ""] of rule.matchAll(/font-family\s*:\s*["']?([^;}"']+)/gi)) {
-        this.context.declaredFonts.add(family.trim().toLowerCase());
-      }
-    }
     let text = rule.includes("media")
       ? rule.replace(MEDIA_CONDITION, (query) => this.resolveMedia(query, root))
       : rule;
     if (text.includes("color-scheme")) text = resolveColorScheme(text, () => this.#evaluate(DARK_QUERY));
-    return replaceUrls(text, (url, at) =>
-      this.context.resources.rewrite(url, base, () => isInUse(text, at, url, base, root)),
-    );
+    return rewriteRuleUrls(this.context, text, base, root);
   }
-}
-
-/** Whether the page has had to load the URL at offset `at` of a rule. */
-function isInUse(rule: string, at: number, url: string, base: string, root: Root): boolean {
-  const { prelude, property, body } = declarationAt(rule, at);
-  if (prelude === "@font-face") return isFontInUse(body, url, root);
-  const pseudos = [null, ...new Set(prelude.match(PSEUDO_ELEMENT))];
-  const selector = prelude.replace(PSEUDO_ELEMENT, ":where(*)").replaceAll("&", ":where(*)");
-  const candidates = selector.startsWith(":host")
-    ? [(root as ShadowRoot).host]
-    : root.querySelectorAll(selector);
-  const wanted = property.startsWith("--") ? url : new URL(url, base).href;
-  const [first, last] = [candidates[0], candidates[candidates.length - 1]];
-  return [first, last].some(
-    (element) =>
-      element?.checkVisibility() &&
-      pseudos.some((pseudo) => getComputedStyle(element, pseudo).getPropertyValue(property).includes(wanted)),
-  );
-}
-
-function isFontInUse(descriptors: string, url: string, root: Root): boolean {
-  const scratch = new CSSStyleSheet();
-  scratch.replaceSync(`@font-face{${descriptors}}`);
-  const { style } = scratch.cssRules[0] as CSSFontFaceRule;
-  // The parser has dropped formats that this browser lacks, so the first source is the one it loads.
-  let first: string | undefined;
-  replaceUrls(style.getPropertyValue("src"), (one) => {
-    first ??= one;
-    return undefined;
-  });
-  if (first !== url) return false;
-  const read = (name: string, otherwise: string) => style.getPropertyValue(name) || otherwise;
-  const key = (...parts: string[]) => parts.join().replace(/["']/g, "").toLowerCase();
-  const wanted = key(
-    read("font-family", ""),
-    read("font-weight", "normal"),
-    read("font-style", "normal"),
-    read("unicode-range", "U+0-10FFFF"),
-  );
-  return [...(root.ownerDocument ?? (root as Document)).fonts].some(
-    (face) =>
-      face.status === "loaded" && key(face.family, face.weight, face.style, face.unicodeRange) === wanted,
-  );
 }

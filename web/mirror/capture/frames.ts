@@ -3,7 +3,8 @@
 import { documentIn, isDocument } from "../dom";
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { PLUGIN_TAGS, type Tree } from "./tree";
+import { PLUGIN_TAGS } from "./plugins";
+import type { Tree } from "./tree";
 
 const ANNOUNCEMENT = /^\{"fsbMirrorStream":(\d{1,10})\}$/;
 
@@ -32,21 +33,13 @@ export function trackFrames(context: Context, tree: Tree, streams: Map<Element, 
     const [contentDocument, { contentWindow }] = [documentIn(frame), frame];
     if (contentDocument) {
       setStream(frame, 0);
-      if (tree.inner.get(frame) === contentDocument) return;
-      // An object becomes an iframe in the mirror only once it holds a document.
-      if (PLUGIN_TAGS.has(frame.localName) && !tree.inner.has(frame) && emptyPlugins.has(frame)) {
-        tree.resend(frame);
-        context.requestFlush();
-      } else tree.addDocument(contentDocument, frame);
-    } else if (PLUGIN_TAGS.has(frame.localName)) {
-      emptyPlugins.add(frame);
+      if (tree.inner.get(frame) !== contentDocument) tree.addDocument(contentDocument, frame);
     } else {
       tree.dropInner(frame);
       const stream = contentWindow && !context.privacy.isMasked(frame) && announced.get(contentWindow);
       setStream(frame, stream || 0);
     }
   }
-  const emptyPlugins = new WeakSet<Element>();
   const checkAll = () => {
     for (const frame of [...streams.keys()]) check(frame);
   };
@@ -62,7 +55,6 @@ export function trackFrames(context: Context, tree: Tree, streams: Map<Element, 
   return {
     tags: ["iframe", "frame", ...PLUGIN_TAGS],
     element(frame) {
-      emptyPlugins.delete(frame);
       streams.set(frame, 0);
       check(frame);
     },

@@ -6,6 +6,11 @@ export const HOOK_EVENT = "fsb-mirror-signal";
 export const DIALOG_EVENT = "fsb-mirror-dialog";
 /** Reports a registered custom property. It is a CustomEvent on the document, with the definition as JSON. */
 export const PROPERTY_EVENT = "fsb-mirror-property";
+/** Asks the hooks to set the `src` of the image in `relatedTarget` to its `alt`. It is fired on the document. */
+export const IMAGE_EVENT = "fsb-mirror-image";
+/** Reports a new FontFace. It is a CustomEvent on the document, whose `detail` is a `FontSource`. */
+export const FONT_EVENT = "fsb-mirror-font";
+export type FontSource = { family: string; source: string | BufferSource };
 /** Turns the hooks on or off. The recorder fires it on its window, with the window to hook in `view`. */
 export const HOOK_CONTROL_EVENT = "fsb-mirror-switch";
 

@@ -9,6 +9,7 @@ import {
   HookEvent,
   PROPERTY_EVENT,
 } from "./hook-events";
+import { installResourceHooks } from "./resource-hooks";
 
 type Realm = Window & typeof globalThis;
 type DescriptorKey = "value" | "get" | "set";
@@ -38,7 +39,7 @@ export function listenForHookControl(top: Window): void {
 /** Installs the hooks in a window, and returns a function that removes them. */
 function installHooks(realm: Realm): () => void {
   const { document } = realm;
-  const undo: (() => void)[] = [];
+  const undo = [installResourceHooks(realm)];
   let active = true;
 
   /** Wraps the methods, getters or setters that `names` lists, separated by spaces. */

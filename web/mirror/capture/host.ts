@@ -14,8 +14,10 @@ export interface RecorderHost {
   send(batch: Batch): void;
   /** Called with the time when changes start to wait, and with undefined when all have been sent. */
   onBacklog?(since: number | undefined): void;
-  /** Receives a resource's content, or its URL if the page's own `fetch` cannot read it. */
+  /** Receives a resource's content, or the URL of a font that the page's own `fetch` cannot read. */
   supply(resource: number, content: Blob | string, url?: string): void;
+  /** Supplies an image from an archive of the page. Resolves to whether the archive had it. */
+  supplyArchived?(resource: number, url: string): Promise<boolean>;
   /** An element that the host itself put in the page. It is not mirrored. */
   ignoredElement?: Element;
   /** Fetches a style sheet that the page's own `fetch` cannot read. */

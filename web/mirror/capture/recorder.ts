@@ -8,6 +8,7 @@ import { trackCanvases } from "./canvases";
 import type { Context, Feature, Root } from "./context";
 import { trackLanguage } from "./document-modes";
 import { trackFields } from "./fields";
+import { trackFileDocuments } from "./file-documents";
 import { trackFiles } from "./files";
 import { trackFonts } from "./fonts";
 import { trackFrames } from "./frames";
@@ -17,6 +18,7 @@ import type { RecorderHost } from "./host";
 import { trackImages } from "./images";
 import { trackLayoutSamples } from "./layout-samples";
 import { trackMedia } from "./media";
+import { trackPluginImages } from "./plugins";
 import { blockedStyle, Privacy } from "./privacy";
 import { trackRegisteredProperties } from "./registered-properties";
 import { Resources } from "./resources";
@@ -123,11 +125,13 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   const scrolling = trackScrolling(context, tree);
   const features: Feature[] = [
     trackShadowRoots(context, tree),
+    trackPluginImages(context, (element) => tree.resend(element)),
     trackFrames(context, tree, frameStreams),
     trackSheets(context, tree),
     trackImages(context),
     trackFonts(context),
-    trackCanvases(context, tree),
+    trackCanvases(context),
+    trackFileDocuments(context),
     media,
     trackFields(context),
     trackFiles(context),

@@ -70,7 +70,7 @@ export function trackRegisteredProperties(context: Context): Feature {
 
   function ruleOf(document: Document, { name, syntax = "*", inherits, initialValue }: PropertyDefinition) {
     const value = replaceUrls(String(initialValue), (url) =>
-      context.resources.rewrite(url, document.baseURI),
+      context.resources.rewrite(url, document.baseURI, { kind: "image", document }),
     );
     const initial = initialValue === undefined ? "" : `initial-value:${value}`;
     return `@property ${CSS.escape(name)}{syntax:${quote(String(syntax))};inherits:${!!inherits};${initial}}`;

@@ -5,7 +5,6 @@
 // the page's order, and a large tree can be sent in slices while it keeps changing.
 import {
   ALL_MUTATIONS,
-  documentIn,
   firstChild,
   isDocument,
   isElement,
@@ -21,6 +20,8 @@ import { TAG_ATTRIBUTE } from "../state-selectors";
 import { attributeValue } from "./attributes";
 import type { Context, Root } from "./context";
 import { documentMode } from "./document-modes";
+import { imageHolders } from "./loaded-images";
+import { PLUGIN_TAGS, pluginTag } from "./plugins";
 import { blockedStyle, maskText } from "./privacy";
 import { markSecret } from "./secret-fields";
 
@@ -31,9 +32,6 @@ const CHARS_PER_NODE = 256;
 const MAX_TEXT_CHARS = 4_000_000;
 /** Tags whose children are not mirrored: their content is code, or reaches the mirror by another op. */
 const LEAF_TAGS = new Set("script noscript style iframe noembed noframes canvas textarea".split(" "));
-
-/** Tags that are mirrored as iframes once they hold a document. */
-export const PLUGIN_TAGS = new Set(["object", "embed"]);
 
 interface TreeListener {
   element(element: Element, tag: string, id: number, isHtml: boolean): void;
@@ -47,7 +45,7 @@ const isText = (node: Node | null | undefined): node is Text =>
 
 function wireName(element: Element, tag: string): string {
   const namespace = element.namespaceURI;
-  if (namespace === HTML) return PLUGIN_TAGS.has(tag) && documentIn(element) ? "iframe" : tag;
+  if (namespace === HTML) return PLUGIN_TAGS.has(tag) ? pluginTag(element, tag) : tag;
   if (namespace === NAMESPACES.svg) return `svg ${tag}`;
   if (namespace === NAMESPACES.math) return `math ${tag}`;
   return `${namespace ? `=${encodeURI(namespace.toWellFormed())}` : "other"} ${tag}`;
@@ -336,7 +334,7 @@ export class Tree {
       }
       if (open.length <= maskedFrom) maskedFrom = Number.POSITIVE_INFINITY;
       const type = nodeType(node);
-      if (type === Node.ELEMENT_NODE && node !== context.host.ignoredElement) {
+      if (type === Node.ELEMENT_NODE && node !== context.host.ignoredElement && !imageHolders.has(node)) {
         const element = node as Element;
         const mode = privacy.privacyModeOf(element);
         const tag = localName(element);

@@ -34,6 +34,7 @@ export const Op = {
   Overlay: 23,
   Font: 24,
   LayoutCheck: 27,
+  RemoveFont: 32,
   Selectors: 34,
   Matches: 35,
   Files: 36,
@@ -270,6 +271,8 @@ export interface OpArguments {
   Properties: [document: number, rules: string[], isInferred: boolean];
   /** Describes some elements on screen as they are at this point of the stream. */
   LayoutCheck: [samples: LayoutSample[]];
+  /** Removes a rule that a Font op added. */
+  RemoveFont: [document: number, rule: string];
 }
 
 export type Op = { [Name in keyof Codes]: [Codes[Name], ...OpArguments[Name]] }[keyof Codes];

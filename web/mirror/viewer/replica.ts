@@ -28,7 +28,7 @@ import { createElement, paint, setAttribute } from "./elements";
 import { drawFieldSelection } from "./field-selection";
 import { drawSelection, setHighlights } from "./highlights";
 import type { ResourceBindings } from "./resource-bindings";
-import { addFont, addProperties, adopt, constructSheet, MirrorSheet } from "./styles";
+import { addProperties, adopt, constructSheet, MirrorSheet, setFont } from "./styles";
 
 /** The deepest nesting, through shadow roots and frames. Parsers stop at 512, and layout recurses. */
 const MAX_DEPTH = 600;
@@ -158,7 +158,8 @@ export class Replica {
       (this.#element(id) as HTMLSlotElement).assign(
         ...ids.flatMap((one) => (this.#nodes.get(one) as Text) ?? []),
       ),
-    Font: (id, rule) => addFont(this.#node(id) as Document, rule, this.bindings),
+    Font: (id, rule) => setFont(this.#node(id) as Document, String(rule), true, this.bindings),
+    RemoveFont: (id, rule) => setFont(this.#node(id) as Document, String(rule), false, this.bindings),
     Overlay: (...args) => this.host.overlay(this, ...args),
     LayoutCheck: (samples) => this.host.layoutCheck(this, samples),
     Ready: () => {

@@ -6,6 +6,8 @@ import type { Resolve, ResourceBindings } from "./resource-bindings";
 
 /** The most CSS that one sheet may hold. */
 const MAX_SHEET_CHARS = 32_000_000;
+/** How many fonts the scripts of one document may register. Further ones are not shown. */
+const MAX_SCRIPT_FONTS = 1000;
 
 /** The lowest cascade layer, which stands for the browser's own styles. Every sheet declares it first. */
 const BASE_LAYER = "fsb-base";
@@ -38,6 +40,7 @@ const BASE_CSS = `
 video:not([controls])::-webkit-media-controls { display: none !important }
 audio:not([controls]) { display: none !important }`;
 const baseSheets = new WeakMap<Node, MirrorSheet>();
+const scriptFonts = new WeakMap<MirrorSheet, string[]>();
 
 export function constructSheet(document: Document): CSSStyleSheet {
   return new (document.defaultView as typeof window).CSSStyleSheet();
@@ -65,8 +68,19 @@ export function resetBaseSheet(document: Document): void {
   baseSheets.delete(document);
 }
 
-export function addFont(document: Document, rule: string, bindings: ResourceBindings): void {
-  baseSheetOf(document).splice("", 0, 0, [rule], bindings);
+/** Adds or removes the rule of a font that a script registered. Those rules are the last in the base sheet. */
+export function setFont(
+  document: Document,
+  rule: string,
+  isPresent: boolean,
+  bindings: ResourceBindings,
+): void {
+  const sheet = baseSheetOf(document);
+  const before = scriptFonts.get(sheet) ?? [];
+  const rules = isPresent ? [...before, rule] : before.filter((one) => one !== rule);
+  if (rules.length > MAX_SCRIPT_FONTS) return;
+  scriptFonts.set(sheet, rules);
+  sheet.splice("", sheet.length - before.length, before.length, rules, bindings);
 }
 
 export function addProperties(
@@ -104,6 +118,10 @@ export class MirrorSheet {
       isChanged = true;
     }
     if (isChanged) bindings.bind(this.target, "rules", (resolve) => this.#draw(resolve));
+  }
+
+  get length(): number {
+    return this.#rules.length;
   }
 
   splice(media: string, start: number, remove: number, added: string[], bindings: ResourceBindings): void {

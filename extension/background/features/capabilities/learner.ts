@@ -5,6 +5,7 @@ import type { RequestAuth } from "../../../shared/page-request";
 import { keepWorkerAlive } from "../../platform/alarms";
 import { callContentScript } from "../../platform/content-rpc";
 import { Debuggee } from "../../platform/debuggee";
+import { isMirrorRequest } from "../../platform/mirror-requests";
 import { listen } from "../../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
@@ -140,7 +141,9 @@ export class Learner {
       if (recipe && byId.size <= MAX_DRAFTS) await this.#save({ ...draft, recipes: [...byId.values()] });
       else await this.#save({ ...draft, skipped: draft.skipped + 1 });
     };
-    debuggee.on("Network.requestWillBeSent", ({ requestId, type, request }) => {
+    debuggee.on("Network.requestWillBeSent", (event) => {
+      const { requestId, type, request } = event;
+      if (isMirrorRequest(event)) return;
       // A redirect comes under the same id, and may lead elsewhere.
       openRequests.delete(requestId);
       if ((type === "XHR" || type === "Fetch") && request.url.startsWith(`${origin}/`))
