@@ -60,8 +60,12 @@ async function startSharing() {
   effect(() => {
     const { peer, name = "" } = remote.controller.value ?? {};
     const control = { holder: peer === undefined ? null : { peer, name } };
-    const [published, publisher] = [{ ...state.value, control }, connection.publisher.value];
+    const [published, publisher] = [{ ...state.value, control, pictures: true }, connection.publisher.value];
     untracked(() => publisher?.setState(published));
+  });
+  effect(() => {
+    const publisher = connection.publisher.value;
+    if (publisher) publisher.pictureSource = capture.value?.pictures;
   });
   // Nothing else starts an evicted worker when a watcher arrives.
   scheduleRepeating(

@@ -34,6 +34,7 @@ export type ToPage =
   | { type: "ask"; call: number; question: keyof CaptureQueries; args: unknown[] }
   | { type: "screenshot-done"; isTaken: boolean }
   | { type: "archived-done"; call: number; isSupplied: boolean }
+  | { type: "frame"; url: string; isShareable: boolean }
   | { type: "video-snapshots"; id: number }
   | { type: "style"; url: string; sheet?: StyleText };
 
@@ -47,6 +48,7 @@ export type FromPage =
   | { type: "answer"; call: number; answer: unknown }
   | { type: "screenshot"; id: number; resource: number }
   | { type: "backlog"; since?: number }
+  | { type: "frame"; url: string; isPdf: boolean }
   | { type: "end-control" }
   | { type: "style"; url: string }
   | { type: "embedded"; stream: number; embedded: boolean };

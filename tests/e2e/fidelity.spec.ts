@@ -55,8 +55,11 @@ for (const name of await listPages(FOLDER)) {
       .toBeLessThanOrEqual(0.5);
     test.info().annotations.push({ type: "differing pixels", description: `${percent.toFixed(2)}%` });
     for (const text of sample.texts) await expect.poll(() => visibleText(page)).toContain(text);
-    await expectLayout(page, /^(match|skipped)$/);
-    expect(mismatches).toEqual([]);
+    await expect(page.getByTestId("mirror")).toHaveAttribute("data-mode", sample.mode ?? "dom");
+    if (!sample.mode) {
+      await expectLayout(page, /^(match|skipped)$/);
+      expect(mismatches).toEqual([]);
+    }
     for (const secret of sample.secrets) expect(traffic.text).not.toContain(secret);
     expect(traffic.keyframes).toBe(1);
   });

@@ -5,6 +5,7 @@ import { readRecording } from "../../web/recording/format";
 import { Reassembler } from "../../web/relay/protocol/frame";
 import { test as base, expect, mirror, recordTraffic } from "./harness";
 import { call, done, scriptModel } from "./harness/model";
+import { colourAt, countRed, pictureButton, seenBy } from "./harness/pictures";
 import { CARD, decide, LEAK, loginAt, PASSWORD, setUpVault, storedBy, tabAt } from "./harness/vault";
 
 /** A page that repeats the secrets in many ways. They are drawn in red, and nothing else is. */
@@ -123,8 +124,23 @@ test("tool results and prompts hold no filled secret", async ({ owner, shop }) =
   expectMasked({ results: shop.results.join(), prompts: shop.model.requests.map(({ text }) => text).join() });
 });
 
-test("a screenshot shows no filled secret", async ({ agent, shop: { tab, onBothPages } }) => {
+test("no screenshot or picture shows a filled secret", async ({
+  agent,
+  page,
+  watch,
+  shop: { tab, onBothPages },
+}) => {
+  await countRed(page);
+  await watch();
+  await pictureButton(page).click();
   await onBothPages(async () => {
+    // A picture that shows this new colour was taken after the page repeated the secrets.
+    await tab.evaluate(() => document.documentElement.style.setProperty("background", "#00f"));
+    await expect.poll(colourAt(page, 1270, 600)).toBe("0,0,255");
+    await tab.evaluate(() => document.documentElement.style.removeProperty("background"));
+    await expect.poll(colourAt(page, 1270, 600)).toBe("255,255,255");
+    expect((await seenBy(page)).red).toBe(0);
+
     const { content } = await agent.raw("capture_screenshot", { wait_ms: 0 });
     expect(content[0].text).not.toMatch(LEAK);
     expect(redPixels(Buffer.from(content[1].data, "base64"))).toBe(0);

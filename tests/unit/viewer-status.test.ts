@@ -9,6 +9,7 @@ const live = {
   isSourceOnline: true,
   source,
   isSynced: true,
+  pictures: { mode: "dom" },
   ageMs: 3000,
   hasContent: true,
   tabs: { type: "tabs", tabs: [], mode: "follow" },

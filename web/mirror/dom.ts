@@ -59,3 +59,16 @@ export function documentIn(element: Element): Document | null {
   const own = frames.find((frame) => attempt(() => frame?.frameElement) === element);
   return own?.document ?? attempt(() => (element as HTMLEmbedElement).getSVGDocument()) ?? null;
 }
+
+/** Returns the window inside a frame or an object. An embed does not tell, but a same-origin one can be found. */
+export function windowIn(element: Element): Window | undefined {
+  const { contentWindow } = element as HTMLIFrameElement;
+  if (contentWindow !== undefined) return contentWindow ?? undefined;
+  return childWindows(element.ownerDocument.defaultView).find(
+    (child) => attempt(() => child.frameElement) === element,
+  );
+}
+
+/** Returns `view.frames` as an array. It lacks the frames that are in shadow roots. */
+export const childWindows = (view: Window | null): Window[] =>
+  Array.from({ length: view?.length ?? 0 }, (_, index) => view?.[index] as Window);

@@ -6,6 +6,7 @@ import { Button } from "../ui/button";
 import { formatDuration } from "../ui/format";
 import { useWhileMounted } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
+import { PICTURE_CAUSES } from "../ui/mirror/describe-picture";
 import { DialogCard } from "../ui/mirror/page-dialog";
 import type { Recording } from "./format";
 import { Player, type PlayerStatus } from "./player";
@@ -44,6 +45,9 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
       <div class="mirror-view">
         <div class="mirror-container" data-testid="replay" ref={container} />
         {isBlank && <p class="notice toast">This page was private or restricted, so it was not recorded.</p>}
+        {status?.unmirrored && !isBlank && (
+          <p class="notice toast">{PICTURE_CAUSES[status.unmirrored]} The recording lacks it.</p>
+        )}
         {status?.dialog && <DialogCard dialog={status.dialog} />}
       </div>
       <footer>

@@ -1,6 +1,6 @@
 // Plays a recording in the mirror that a live viewer uses, on a clock that can be paused, moved and sped up.
 import { HASH_LENGTH } from "../mirror/protocol/assets";
-import { type Batch, type MediaState, Op, type PageDialog } from "../mirror/protocol/ops";
+import { type Batch, type MediaState, Op, type PageDialog, type Unmirrored } from "../mirror/protocol/ops";
 import { AssetCache } from "../mirror/viewer/asset-cache";
 import { LoadPolicy } from "../mirror/viewer/load-policy";
 import { Mirror } from "../mirror/viewer/mirror";
@@ -22,6 +22,8 @@ export interface PlayerStatus {
   positionMs: number;
   source?: SourceState;
   dialog?: PageDialog | null;
+  /** What the tab showed here that the recording lacks. */
+  unmirrored?: Unmirrored;
 }
 
 export class Player {
@@ -58,7 +60,11 @@ export class Player {
       onDialog: (dialog) => this.#update({ dialog }),
       onOverlay: (...overlay) => stage.showOverlay(...overlay),
       onReady: () => undefined,
-      onLayoutChange: () => stage.fitMirror(this.#mirror),
+      onLayoutChange: () => {
+        stage.fitMirror(this.#mirror);
+        const { unmirrored } = this.#mirror;
+        if (unmirrored !== this.#status.unmirrored) this.#update({ unmirrored });
+      },
     });
     let tickedAt = performance.now();
     const ticker = setInterval(() => {

@@ -15,6 +15,7 @@ const PATHS = {
   lock: "M4.5 9h11v8h-11zM7 9V6a3 3 0 0 1 6 0v3",
   play: "M6 4v12l10-6z",
   film: "M2.5 4h15v12h-15zM8.5 7.5v5l4-2.5z",
+  picture: "M2.5 4h15v12h-15zm0 10 4.5-4.5 4 4 2-2 4.5 4M13 7.5h.01",
   pause: "M7 4v12m6-12v12",
   clock: "M10 2.5a7.5 7.5 0 1 0 0 15 7.5 7.5 0 0 0 0-15M10 6v4l2.5 2",
   window: "M2.5 4h15v12h-15zm0 3.5h15",

@@ -46,6 +46,10 @@ const attachments = new Map<number, Attachment>();
 /** Runs attaches and detaches one at a time, so that a pending detach cannot undo a later attach to its tab. */
 let attachQueue: Promise<unknown> = Promise.resolve();
 
+/** Whether remote control or an agent has the debugger attached to a tab. */
+export const isDebuggerAttached = async (tabId: number): Promise<boolean> =>
+  (await attachments.get(tabId)?.attached) === true;
+
 export class Debuggee {
   /** Set when the page turns a press into a native drag. */
   dragData: Protocol.Input.DragData | undefined;

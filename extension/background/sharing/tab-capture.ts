@@ -3,15 +3,18 @@
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import type { Hold } from "../../../web/relay/source/flow-control";
+import type { PictureSource } from "../../../web/relay/source/picture-sender";
 import type { Feed, Sink } from "../../../web/relay/source/publisher";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type CaptureQueries, type FromPage, type ToPage } from "../../shared/capture-port";
 import { hideVaultSecrets, hideVaultSecretsInUrl } from "../../shared/redact";
 import { listen } from "../platform/scoped";
 import { screenshotCanvas } from "./canvas-screenshot";
+import { isFrameShareable } from "./frame-addresses";
 import { PageArchive } from "./page-archive";
 import { redactBatch } from "./redact-batch";
 import { readImage, readStyle, refetch } from "./refetch";
+import { takePicture } from "./tab-picture";
 
 /** How many documents of a tab are captured. Further frames stay blank. */
 const MAX_DOCUMENTS = 256;
@@ -33,6 +36,7 @@ interface CaptureOptions {
 /** A running capture, as remote control uses it. */
 export interface TabCapture {
   feed: Feed;
+  pictures: PictureSource;
   /** Calls a method in a stream's document. Undefined if the stream is stopped. Rejects on a timeout. */
   ask<Name extends keyof CaptureQueries>(
     stream: number,
@@ -72,8 +76,11 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
   let lastCallId = 0;
   let isLive = false;
 
+  const allowsDocument = (url: string) => allows(url.replace(/^blob:/, ""));
+  const pictureTarget = { tabId, documentId: top.documentId, privacy, allows: allowsDocument };
   const capture: TabCapture = {
     feed,
+    pictures: { keyframeId: feed.keyframeId, take: () => takePicture(pictureTarget) },
     parentOf: (streamId) => streams.get(streamId)?.parent,
     showController: (name) => streams.get(TOP_STREAM)?.post({ type: "controller", name }),
     ask: (streamId, question, ...args) =>
@@ -146,6 +153,10 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
       pendingCalls.get(message.call)?.(message.answer);
     } else if (message.type === "backlog") {
       feed.setBacklog?.(streamId, message.since);
+    } else if (message.type === "frame") {
+      const { url, isPdf } = message;
+      const isShareable = await isFrameShareable(tabId, url, isPdf, allowsDocument).catch(() => false);
+      stream.post({ type: "frame", url, isShareable });
     } else if (message.type === "end-control") {
       options.onEndControl();
     } else if (message.type === "style") {

@@ -15,6 +15,7 @@ import * as intents from "./intent";
 import { showOverlay } from "./overlay";
 import * as pageFacts from "./page-facts";
 import { countMatches, takeInventory } from "./page-inventory";
+import * as pictureWatch from "./picture-watch";
 import * as readElement from "./read-element";
 import * as relocate from "./relocate";
 import * as requests from "./requests";
@@ -51,6 +52,7 @@ export const METHODS = {
   ...grid,
   ...watchValue,
   ...screenshotMask,
+  ...pictureWatch,
   ...pageFacts,
   ...readElement,
   ...intents,

@@ -1,16 +1,13 @@
 // Covers private content while a screenshot is taken. It sets styles through animations, which follow their
 // element wherever it moves and change nothing in the DOM.
-
 import { UNMIRRORED_ANIMATION } from "../../../web/mirror/capture/animation-state";
-import { isSecret } from "../../../web/mirror/capture/secret-fields";
-import { ALL_MUTATIONS, matches } from "../../../web/mirror/dom";
+import { ALL_MUTATIONS } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { nextFrame } from "./actionability";
 import { find, rootsIn } from "./find";
 import { type ByFrame, frameIdOf } from "./frames";
-import { privacy } from "./privacy";
-import { elementsShowingSecrets } from "./secret-occurrences";
+import { framesIn, privateElementsIn } from "./private-elements";
 
 /** The mask removes itself after this long, in case the service worker stops first. */
 const LIFETIME_MS = 45_000;
@@ -48,12 +45,9 @@ class ScreenshotMask {
   update(): void {
     for (const root of rootsIn(document)) {
       this.#observer.observe(root, ALL_MUTATIONS);
-      const showingSecrets = elementsShowingSecrets(root);
-      const candidates = root.querySelectorAll(
-        ["input,textarea,select,iframe,frame,object,embed", privacy.selector].filter(Boolean).join(),
-      );
-      for (const element of [...candidates, ...showingSecrets]) {
-        if (this.masked.has(element) || !(showingSecrets.has(element) || this.#isPrivate(element))) continue;
+      const unsafeFrames = framesIn(root).filter((frame) => !this.frames[frameIdOf(frame) ?? -1]);
+      for (const element of [...privateElementsIn(root), ...unsafeFrames]) {
+        if (this.masked.has(element)) continue;
         this.masked.add(element);
         this.#applyStyle(element, { color: "transparent", textShadow: "none" });
         if (!(element instanceof HTMLElement && this.#applyStyle(element, GREY))) this.#hide(element);
@@ -62,14 +56,6 @@ class ScreenshotMask {
         for (const topLayer of element.querySelectorAll(":modal,:popover-open")) this.#hide(topLayer);
       }
     }
-  }
-
-  #isPrivate(element: Element): boolean {
-    if (privacy.privacyModeOf(element)) return true;
-    if (matches(element, "embed") || (element as HTMLIFrameElement).contentWindow)
-      return !this.frames[frameIdOf(element) ?? -1];
-    const { type, value } = element as HTMLInputElement;
-    return type !== "hidden" && isSecret(element) && value !== "";
   }
 
   /** Applies a style through an animation, and returns whether it took effect. */

@@ -26,6 +26,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
   const pendingStyles = new Map<string, (sheet: StyleText | undefined) => void>();
   const pendingImages = new Map<number, (isSupplied: boolean) => void>();
   let lastCall = 0;
+  const shareableFrames = new Set<string>();
   let recording = new AbortController();
   let host: RecorderHost | undefined;
   let onScreenshot: ((isTaken: boolean) => void) | undefined;
@@ -81,6 +82,10 @@ export function serveCapture(port: chrome.runtime.Port): void {
         ignoredElement: banner.element,
         shadowRootOf,
         setEmbedded: (inner, embedded) => post({ type: "embedded", stream: inner, embedded }),
+        isFrameShareable(url, isPdf) {
+          post({ type: "frame", url, isPdf });
+          return shareableFrames.has(url);
+        },
         fetchStyle: (url) =>
           new Promise((resolve) => {
             pendingStyles.set(url, resolve);
@@ -112,6 +117,9 @@ export function serveCapture(port: chrome.runtime.Port): void {
     } else if (message.type === "archived-done") {
       pendingImages.get(message.call)?.(message.isSupplied);
       pendingImages.delete(message.call);
+    } else if (message.type === "frame") {
+      if (message.isShareable) shareableFrames.add(message.url);
+      else shareableFrames.delete(message.url);
     } else if (message.type === "video-snapshots") {
       recorder?.sendVideoSnapshots(message.id);
     } else if (message.type === "style") {

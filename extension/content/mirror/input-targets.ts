@@ -37,7 +37,10 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Capture
   function inputTarget(element: Element | undefined, point: Point): InputTarget {
     if (!element) return { signature: "" };
     if (recorder.isBlocked(element)) return undefined;
-    if (!isFrameLike(element) || documentIn(element)) return { signature: elementSignature(element) };
+    // The frame in a PDF document is Chrome's own viewer.
+    const isPdfViewer = element.ownerDocument.contentType === "application/pdf";
+    if (!isFrameLike(element) || documentIn(element) || isPdfViewer)
+      return { signature: elementSignature(element) };
     // A frame with no stream is one that the owner hides from viewers.
     const stream = recorder.frames.get(element);
     return stream ? { stream, point: intoFrame(element, point) } : undefined;

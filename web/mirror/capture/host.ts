@@ -26,6 +26,8 @@ export interface RecorderHost {
   screenshotCanvas?(id: number, resource: number): Promise<boolean>;
   /** Returns an element's shadow root, even a closed one. Without it, only open roots are mirrored. */
   shadowRootOf?(element: Element): ShadowRoot | null;
+  /** Whether a picture could show the unmirrored frame that points at `url`. The answer may be one call late. */
+  isFrameShareable?(url: string, isPdf: boolean): boolean;
   /** Starts or stops the recorder of a cross-origin frame. */
   setEmbedded?(stream: number, embedded: boolean): void;
 }

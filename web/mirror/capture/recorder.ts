@@ -31,6 +31,7 @@ import { trackStates } from "./states";
 import { StylePolicy } from "./style-policy";
 import { SMIL_TAGS, trackSvgClocks } from "./svg-clocks";
 import { Tree } from "./tree";
+import { trackUnmirrored } from "./unmirrored";
 import { trackUserActivity } from "./user-activity";
 
 /** Changes that come sooner than this after a flush wait, and are sent together. */
@@ -127,6 +128,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     trackShadowRoots(context, tree),
     trackPluginImages(context, (element) => tree.resend(element)),
     trackFrames(context, tree, frameStreams),
+    trackUnmirrored(context, frameStreams),
     trackSheets(context, tree),
     trackImages(context),
     trackFonts(context),

@@ -33,6 +33,8 @@ export const Op = {
   Ready: 22,
   Overlay: 23,
   Font: 24,
+  Unmirrored: 25,
+  Load: 26,
   LayoutCheck: 27,
   RemoveFont: 32,
   Selectors: 34,
@@ -182,6 +184,10 @@ export function sanitizeDialog({ type, message, defaultValue }: PageDialog): Pag
   };
 }
 
+/** What a mirror cannot show: a PDF, Chrome's XML tree, a select's styled list, a frame, or so large a page. */
+export const UNMIRRORED = ["pdf", "xml", "list", "frame", "size", "other"] as const;
+export type Unmirrored = (typeof UNMIRRORED)[number];
+
 /** The duration of the paused animation that stands in for a scroll-driven one. */
 export const PROGRESS_MS = 1000;
 
@@ -259,6 +265,10 @@ export interface OpArguments {
   Overlay: [box: [x: number, y: number, width: number, height: number] | null, caption: string, id?: number];
   /** Adds a `@font-face` rule, for a font that a script added to the document. */
   Font: [document: number, rule: string];
+  /** Says what is on screen that the stream cannot show, or that nothing is any more. */
+  Unmirrored: [cause: Unmirrored | null];
+  /** Says when the top document was loaded, which tells a new document from a new keyframe of the same. */
+  Load: [at: number];
   /** Numbers some simple selectors, written as in the sheets, for Matches ops to refer to. */
   Selectors: [selectors: [number: number, selector: string][]];
   /** Says which numbered selectors an element matches, as in "+1 -4". The viewer decides the others. */

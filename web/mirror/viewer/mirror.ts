@@ -8,6 +8,7 @@ import {
   type PageDialog,
   sanitizeDialog,
   TOP_STREAM,
+  type Unmirrored,
   type Viewport,
 } from "../protocol/ops";
 import type { AssetCache } from "./asset-cache";
@@ -106,6 +107,18 @@ export class Mirror {
 
   get isEmpty(): boolean {
     return this.#replicaHost.totals.nodes === 0;
+  }
+
+  /** What the tab shows that this mirror is known to lack. */
+  get unmirrored(): Unmirrored | undefined {
+    return [...this.#replicas.values()]
+      .map(({ unmirrored, isCut }) => (isCut ? "size" : unmirrored))
+      .find(Boolean);
+  }
+
+  /** When the top document was loaded, if the source says. */
+  get load(): number | undefined {
+    return this.#replicas.get(TOP_STREAM)?.load;
   }
 
   get selectedText(): string {

@@ -19,6 +19,8 @@ import {
   type OpArguments,
   type PageDialog,
   type Token,
+  UNMIRRORED,
+  type Unmirrored,
   type Viewport,
 } from "../protocol/ops";
 import { finishUnsynced, setAnimations, setAnimationTimes, setSvgClock } from "./animations";
@@ -66,6 +68,11 @@ const isFrame = (node: Node): node is HTMLIFrameElement =>
 
 export class Replica {
   readonly ids = new Map<Node, number>();
+  /** What the source says that this stream cannot show. */
+  unmirrored: Unmirrored | undefined;
+  /** Whether nodes were left out for one of the limits above. */
+  isCut = false;
+  load: number | undefined;
   readonly #nodes = new Map<number, Node>();
   readonly #inner = new Map<Node, Root>();
   readonly #sheets = new Map<number, MirrorSheet>();
@@ -160,6 +167,12 @@ export class Replica {
       ),
     Font: (id, rule) => setFont(this.#node(id) as Document, String(rule), true, this.bindings),
     RemoveFont: (id, rule) => setFont(this.#node(id) as Document, String(rule), false, this.bindings),
+    Unmirrored: (cause) => {
+      this.unmirrored = cause ? (UNMIRRORED.find((known) => known === cause) ?? "other") : undefined;
+    },
+    Load: (at) => {
+      this.load = Number(at) || undefined;
+    },
     Overlay: (...args) => this.host.overlay(this, ...args),
     LayoutCheck: (samples) => this.host.layoutCheck(this, samples),
     Ready: () => {
@@ -220,8 +233,9 @@ export class Replica {
         if (open.length > 1) open.pop();
         continue;
       }
-      const into =
-        totals.nodes < MAX_NODES && depth + open.length <= MAX_DEPTH ? open[open.length - 1] : null;
+      const fits = totals.nodes < MAX_NODES && depth + open.length <= MAX_DEPTH;
+      this.isCut ||= !fits;
+      const into = fits ? open[open.length - 1] : null;
       const node = into && (typeof token === "string" ? new Text(token) : this.#create(document, token));
       if (into && node) {
         this.#register(node, id);
@@ -246,7 +260,8 @@ export class Replica {
   #create(document: Document, token: string[]): Element {
     const { totals } = this.host;
     let element = createElement(document, String(token[0]));
-    if (isFrame(element) && totals.frames >= MAX_FRAMES) element = createElement(document, "span");
+    if (isFrame(element) && totals.frames >= MAX_FRAMES)
+      [element, this.isCut] = [createElement(document, "span"), true];
     if (isFrame(element)) totals.frames++;
     for (let i = 1; i + 1 < token.length; i += 2) {
       setAttribute(element, String(token[i]), String(token[i + 1]), this.bindings);

@@ -37,6 +37,8 @@ export class Stage {
   readonly page: HTMLElement;
   /** A transparent layer over the page, so that no input ever reaches the mirror itself. */
   readonly inputLayer: HTMLElement;
+  /** Covers the mirror with a picture of the tab, in picture mode. */
+  readonly picture: HTMLCanvasElement = document.createElement("canvas");
   viewport: Viewport | undefined;
   scale = 1;
   readonly #container: HTMLElement;
@@ -53,6 +55,10 @@ export class Stage {
     this.#sizer = appendBox(container, "flex:none;margin:auto;overflow:clip;direction:ltr;width:0;height:0");
     this.page = appendBox(this.#sizer, "position:relative;transform-origin:0 0;overflow:clip");
     this.#labels = appendAbsolute(this.page, "inset:0");
+    this.page.append(this.picture);
+    this.picture.style.cssText = "display:none;position:absolute;inset:0;width:100%;height:100%";
+    this.picture.setAttribute("role", "img");
+    this.picture.setAttribute("aria-label", "Picture of the shared tab");
     this.#overlay = appendAbsolute(this.page, "inset:0");
     this.#pointer = appendAbsolute(this.page, POINTER_STYLE);
     this.#pointer.dataset.testid = "pointer";

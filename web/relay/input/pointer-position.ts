@@ -21,10 +21,14 @@ export function locatePointer(viewer: Viewer, event: MouseEvent): [PointerPositi
   const { left, top } = viewer.stage.page.getBoundingClientRect();
   const x = (event.clientX - left) / viewer.stage.scale;
   const y = (event.clientY - top) / viewer.stage.scale;
+  const { mode, cause } = viewer.pictures;
+  if (mode === "picture" && cause) return [{ x, y }, undefined];
   const hit = viewer.mirror && hitTest(viewer.mirror.document, [x, y], (host) => host.shadowRoot);
   const target = hit && targetOf(viewer, hit[0]);
   if (!hit || !target) return [{ x, y }, undefined];
   const [element, [innerX, innerY]] = hit;
+  // The DOM under a picture still tells a list or a text field, but the picture decides where input lands.
+  if (mode === "picture") return [{ x, y }, element];
   // A link that wraps has a box on each line.
   const boxes = [...element.getClientRects()];
   const containsPoint = (one: DOMRect) =>

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { HASH_LENGTH } from "../../mirror/protocol/assets";
 import { NodeRef } from "../../mirror/protocol/node-ref";
+import { PictureRequest } from "./picture";
 
 /** What a grant allows: watching, watching and controlling, or calling tools as a remote agent. */
 export const Scope = z.enum(["view", "control", "agent"]);
@@ -71,6 +72,8 @@ export const SourceState = z.object({
   title: z.string(),
   /** Which viewer is in control, if any. Absent if the source cannot be controlled. */
   control: z.optional(z.object({ holder: z.nullable(z.object({ peer: z.number(), name: z.string() })) })),
+  /** Whether the source answers requests for pictures of the tab. */
+  pictures: z.optional(z.boolean()),
 });
 export type SourceState = z.infer<typeof SourceState>;
 
@@ -93,5 +96,6 @@ export const Request = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ack"), position: z.number() }),
   /** Asks for still images of a media element whose URL the viewer cannot load. */
   z.object({ type: z.literal("stills"), node: NodeRef }),
+  PictureRequest,
 ]);
 export type Request = z.infer<typeof Request>;

@@ -14,12 +14,14 @@ import {
   type SourceState,
   type Watcher,
 } from "../protocol/messages";
+import { PICTURE_FILE } from "../protocol/picture";
 import { type AgentCall, AgentCalls } from "./agent-calls";
 import { encodeAsset } from "./asset-encoding";
 import { AssetStore } from "./asset-store";
 import { CommandReceiver, type ControlHandler, type StockReporter } from "./commands";
 import { FileSender } from "./file-sender";
 import { FlowControl, type Hold } from "./flow-control";
+import { PictureSender, type PictureSource } from "./picture-sender";
 
 /** With this much unsent, capture stops, and starts over from a keyframe once the socket has drained. */
 const MAX_BUFFERED_BYTES = 24 * 1024 * 1024;
@@ -68,6 +70,13 @@ export class Publisher implements Sink {
   readonly #assets = new AssetStore();
   readonly #flow: FlowControl;
   readonly #files: FileSender;
+  /** Takes pictures of the page that is being captured, if the source can. */
+  pictureSource: PictureSource | undefined;
+  readonly #pictures = new PictureSender({
+    source: () =>
+      this.pictureSource?.keyframeId === this.#feed?.keyframeId ? this.pictureSource : undefined,
+    send: (peer, content) => this.sendFile(peer, PICTURE_FILE, content),
+  });
   /** When each stream that is behind fell behind. */
   readonly #backlogs = new Map<number, number>();
   #watchers: Watcher[] = [];
@@ -230,6 +239,7 @@ export class Publisher implements Sink {
     const peers = watchers.map(({ peer }) => peer);
     this.#files.setViewers(peers);
     this.#flow.setViewers(peers);
+    this.#pictures.setViewers(peers);
     if (!this.#hasWatcher("stock")) this.#closeStockWriter();
     this.options.onWatchers(watchers);
     if (watchers.length > 0 || !this.#isCapturing) return;
@@ -278,6 +288,8 @@ export class Publisher implements Sink {
       );
     } else if (request.type === "ack") {
       this.#flow.heardFrom(peer, request.position);
+    } else if (request.type === "picture") {
+      this.#pictures.request(peer, request);
     } else if (request.type === "stills") {
       this.#onStillsRequest?.(request.node);
     } else {

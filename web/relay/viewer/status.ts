@@ -3,15 +3,26 @@ import type { PageDialog } from "../../mirror/protocol/ops";
 import type { LinkStatus } from "../link";
 import type { TabList } from "../protocol/control";
 import type { SourceState, Welcome } from "../protocol/messages";
+import type { PictureFailure } from "../protocol/picture";
 import { MAX_LIVE_AGE_MS } from "./freshness";
+import type { ModeInputs, ModeStatus } from "./picture-mode";
 
 /** A source's title, URL and controller name are cut to this. */
 const MAX_LABEL_CHARS = 2048;
 
-export interface ViewerStatus {
+export interface ViewerStatus extends ModeStatus {
   state: "connecting" | "live" | "stale" | "offline" | "revoked";
   /** Why it is not live. */
-  reason: Exclude<SourceState["status"], "live"> | "reconnecting" | "syncing" | "behind" | "expired" | null;
+  reason:
+    | Exclude<SourceState["status"], "live">
+    | "reconnecting"
+    | "syncing"
+    | "behind"
+    | "expired"
+    | "unmirrored"
+    | "picture-pending"
+    | `picture-${PictureFailure}`
+    | null;
   /** How old the mirror is in whole seconds, while the reason is `behind`, and otherwise 0. */
   behindSeconds: number;
   title: string;
@@ -42,6 +53,7 @@ export interface StatusInputs
   isSynced: boolean;
   /** How old the mirror is at most. Undefined until that is known. */
   ageMs?: number;
+  pictures: ModeInputs;
 }
 
 /** What a viewer knows before it has connected. */
@@ -53,17 +65,19 @@ export const INITIAL_INPUTS: StatusInputs = {
   dialog: null,
   tabs: null,
   refusal: null,
+  pictures: { mode: "dom", cause: null, hasPictures: false },
 };
 
 export function viewerStatus(inputs: StatusInputs): ViewerStatus {
   const { source, hasContent, dialog, playing, tabs, refusal } = inputs;
   const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
   const control = controlState(inputs);
+  const { mode, cause, hasPictures } = inputs.pictures;
   const connection = connectionState(inputs);
   return {
     ...connection,
-    behindSeconds: connection.reason === "behind" ? Math.floor((inputs.ageMs ?? 0) / 1000) : 0,
-    ...{ hasContent, dialog, playing, control, refusal },
+    behindSeconds: connection.reason === "behind" ? Math.floor((shownAgeMs(inputs) ?? 0) / 1000) : 0,
+    ...{ hasContent, dialog, playing, control, refusal, mode, cause, hasPictures },
     title: label(source?.title),
     url: label(source?.url),
     controller: label(source?.control?.holder?.name),
@@ -71,8 +85,23 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
   };
 }
 
+const shownAgeMs = ({ ageMs, pictures }: StatusInputs): number | undefined =>
+  pictures.mode === "picture" ? pictures.pictureAgeMs : ageMs;
+
+/** Says why the picture on screen is not live, or returns null if it is. */
+function pictureReason({
+  pictures: { pictureAgeMs, failure },
+  dialog,
+}: StatusInputs): ViewerStatus["reason"] {
+  if (pictureAgeMs !== undefined && pictureAgeMs <= MAX_LIVE_AGE_MS) return null;
+  // A page that shows a dialog does nothing else, so no picture can be taken of it.
+  if (dialog) return "picture-pending";
+  if (failure) return `picture-${failure}`;
+  return pictureAgeMs === undefined ? "picture-pending" : "behind";
+}
+
 function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "reason"> {
-  const { link, isSourceOnline, source, isSynced, welcome, hasContent, ageMs } = inputs;
+  const { link, isSourceOnline, source, isSynced, welcome, hasContent, ageMs, pictures } = inputs;
   const waiting = hasContent ? "stale" : "connecting";
   if (link === "expired") return { state: "revoked", reason: "expired" };
   if (link === "revoked" || link === "replaced") return { state: "revoked", reason: null };
@@ -81,7 +110,12 @@ function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "re
   if (!isSourceOnline) return { state: "offline", reason: null };
   const status = source?.status ?? "live";
   if (status !== "live") return { state: status === "loading" ? waiting : "stale", reason: status };
-  if (!isSynced || ageMs === undefined) return { state: waiting, reason: "syncing" };
+  if (isSynced && pictures.mode === "picture") {
+    const reason = pictureReason(inputs);
+    return { state: reason ? "stale" : "live", reason };
+  }
+  if (!isSynced || ageMs === undefined || pictures.isResyncing) return { state: waiting, reason: "syncing" };
+  if (pictures.cause) return { state: "stale", reason: "unmirrored" };
   return ageMs > MAX_LIVE_AGE_MS ? { state: "stale", reason: "behind" } : { state: "live", reason: null };
 }
 

@@ -12,9 +12,11 @@ import { isFinal, type LinkStatus, RelayLink } from "../link";
 import { Control, type ControlInit, Reply } from "../protocol/control";
 import { Flag, type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
 import { type Dialect, type Notice, type Request, SourceState } from "../protocol/messages";
+import { isPictureFile } from "../protocol/picture";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import type { TaskBoard } from "../protocol/tasks";
 import { FileReceiver } from "./file-receiver";
+import { PictureMode } from "./picture-mode";
 import { Prober } from "./prober";
 import { INITIAL_INPUTS, type StatusInputs, type ViewerStatus, viewerStatus } from "./status";
 
@@ -38,6 +40,7 @@ interface ViewerOptions {
 export class Viewer {
   readonly link: RelayLink;
   readonly stage: Stage;
+  readonly pictures: PictureMode;
   mirror: Mirror | undefined;
   /** The sequence number of the keyframe that the mirror's node ids belong to. */
   keyframeId = 0;
@@ -64,7 +67,17 @@ export class Viewer {
   ) {
     container.dataset.testid = "mirror";
     container.dataset.state = "connecting";
+    container.dataset.mode = "dom";
     this.stage = new Stage(container, signal);
+    this.pictures = new PictureMode(
+      this.stage,
+      {
+        request: (request) => this.#request(request),
+        resync: () => this.link.send(Kind.Resync, {}),
+        onChange: () => this.#reportStatus(),
+      },
+      signal,
+    );
     this.#assets = new AssetCache(
       (hashes, sizes) => this.#request({ type: "assets", hashes, sizes }),
       signal,
@@ -186,7 +199,8 @@ export class Viewer {
     } else if (frame.kind === Kind.Asset) {
       this.#assets.noteProgress();
       const body = this.#files.push(frame);
-      if (body) this.#assets.receive(body, (frame.flags & Flag.Scaled) !== 0);
+      if (body && isPictureFile(body)) void this.pictures.receiver.receive(body);
+      else if (body) this.#assets.receive(body, (frame.flags & Flag.Scaled) !== 0);
     } else if (frame.kind === Kind.Reply) {
       const { data } = Reply.safeParse(parseJson(unpack(frame, MAX_MESSAGE_BYTES)));
       if (data) this.#onReply(data);
@@ -250,8 +264,10 @@ export class Viewer {
         this.#prober.freshness.pageArrived(Date.now());
         // The keyframe may have dropped an answer that was waiting to be read.
         this.#prober.probe();
+        this.pictures.pageArrived(mirror);
         this.#reportStatus({ isSynced: true });
       },
+      onLayoutCheck: (isMatch) => this.pictures.layoutChecked(isMatch),
       onLayoutChange: () => {
         this.stage.fitMirror(mirror);
         this.#reportStatus();
@@ -279,6 +295,11 @@ export class Viewer {
     const status = viewerStatus({
       ...this.#statusInputs,
       ageMs: this.#stock?.source.silentMs ?? this.#prober.freshness.ageMs(Date.now()),
+      pictures: this.pictures.update({
+        ...this.#statusInputs,
+        mirror: this.mirror,
+        keyframeId: this.keyframeId,
+      }),
       hasContent: this.mirror?.isEmpty === false,
       playing: this.mirror?.playback.playing ?? false,
       tabs: this.#stock ? null : this.#statusInputs.tabs,
@@ -287,6 +308,7 @@ export class Viewer {
     if (json === this.#lastStatusJson) return;
     this.#lastStatusJson = json;
     this.container.dataset.state = status.state;
+    this.container.dataset.mode = status.mode;
     this.stage.page.style.visibility = status.hasContent ? "" : "hidden";
     this.options.onChange(status);
   }

@@ -1,6 +1,7 @@
 // The label, icon and explanation that people see for each of a viewer's states.
 import type { ViewerStatus } from "../../relay/viewer/status";
 import type { IconName } from "../icon";
+import { PICTURE_CAUSES } from "./describe-picture";
 
 type Tone = "ok" | "warn" | "error" | "neutral";
 
@@ -22,6 +23,11 @@ const BADGES: Record<Cause, [label: string, Tone, IconName]> = {
   loading: ["Loading", "neutral", "wait"],
   stale: ["Behind", "warn", "clock"],
   behind: ["Behind", "warn", "clock"],
+  unmirrored: ["Incomplete", "warn", "window"],
+  "picture-pending": ["Syncing", "neutral", "wait"],
+  "picture-hidden": ["No picture", "warn", "window"],
+  "picture-moving": ["No picture", "warn", "lock"],
+  "picture-failed": ["No picture", "warn", "window"],
   reconnecting: ["Reconnecting", "warn", "wait"],
   offline: ["Offline", "warn", "offline"],
   restricted: ["Not shareable", "warn", "lock"],
@@ -42,6 +48,17 @@ const EXPLANATIONS: Record<Cause, [title: string, detail: string]> = {
     "The mirror is behind",
     "The connection here or at the browser is slow or has stopped. The mirror catches up by itself.",
   ],
+  unmirrored: ["This is not all that the tab shows", "This browser sends no pictures to show instead."],
+  "picture-pending": ["Fetching a picture", "Waiting for the browser to take one."],
+  "picture-hidden": [
+    "The tab is not on screen",
+    "Chrome takes pictures only of a tab that is in front, or is being controlled.",
+  ],
+  "picture-moving": [
+    "Something private is moving",
+    "Pictures resume once it is still and can be painted out.",
+  ],
+  "picture-failed": ["The browser could not take a picture", "The page may be busy. It keeps trying."],
   reconnecting: [
     "No connection to the server",
     "This device is offline or the server is down. It keeps trying.",
@@ -73,13 +90,19 @@ const EXPLANATIONS: Record<Cause, [title: string, detail: string]> = {
   ],
 };
 
-export function describeStatus({ state, reason, behindSeconds }: ViewerStatus): StatusDescription {
+export function describeStatus(status: ViewerStatus): StatusDescription {
+  const { state, reason, behindSeconds, cause, hasPictures } = status;
   const [label, tone, icon] = BADGES[reason ?? state];
   const [title, detail] = EXPLANATIONS[reason ?? state];
   if (reason === "behind") {
     const behind =
       behindSeconds < 120 ? `${behindSeconds} s behind` : `${Math.floor(behindSeconds / 60)} min behind`;
     return { label: behind, tone, icon, title: `The mirror is ${behind}`, detail };
+  }
+  if (cause && (reason === "unmirrored" || reason?.startsWith("picture-"))) {
+    const lack = hasPictures ? "Choose Picture to see it." : detail;
+    const advice = reason === "unmirrored" ? lack : `${title}. ${detail}`;
+    return { label, tone, icon, title: PICTURE_CAUSES[cause].replace(/\.$/, ""), detail: advice };
   }
   return { label, tone, icon, title, detail };
 }

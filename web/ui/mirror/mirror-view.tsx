@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { ViewerStatus } from "../../relay/viewer/status";
 import { Icon, type IconName } from "../icon";
+import { PICTURE_CAUSES } from "./describe-picture";
 import { describeStatus } from "./describe-status";
 import { type Answer, DialogCard } from "./page-dialog";
 import type { MirrorHandle } from "./use-mirror";
@@ -46,9 +47,10 @@ interface MirrorViewProps {
 }
 
 export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Element {
-  const { state, reason, hasContent, dialog } = mirror.status;
+  const { state, reason, hasContent, dialog, cause } = mirror.status;
   const { icon, title, detail } = describeStatus(mirror.status);
   const showsMirror = state === "live" || (hasContent && state !== "revoked");
+  const showsDialog = state === "live" || /^(behind|unmirrored|picture-)/.test(reason ?? "");
   return (
     <div class="mirror-view">
       <div class="mirror-container" ref={mirror.container} />
@@ -62,12 +64,18 @@ export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Ele
           <p class="stale-banner card">
             <Icon name={icon} />
             <span>
-              <b>{title}.</b> {detail} <span class="muted">This is the last picture.</span>
+              <b>{title}.</b> {detail}{" "}
+              {reason !== "unmirrored" && <span class="muted">This is the last picture.</span>}
             </span>
           </p>
         </div>
       )}
-      {(state === "live" || reason === "behind") && dialog && <DialogCard dialog={dialog} answer={answer} />}
+      {state === "live" && cause && (
+        <p class="picture-note card" role="status">
+          <b>Showing pictures.</b> {PICTURE_CAUSES[cause]}
+        </p>
+      )}
+      {showsDialog && dialog && <DialogCard dialog={dialog} answer={answer} />}
     </div>
   );
 }

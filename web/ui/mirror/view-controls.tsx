@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../button";
 import { useListener } from "../hooks";
-import { IconButton } from "../icon";
+import { Icon, IconButton } from "../icon";
 import type { MirrorHandle } from "./use-mirror";
 
 const ZOOM_STEP = 1.25;
@@ -31,6 +31,25 @@ function SoundButton({ mirror: { status, viewer } }: { mirror: MirrorHandle }): 
   return <IconButton icon="sound" label="Turn sound off" onClick={toggle} />;
 }
 
+/** Switches between the DOM and pictures of the tab. It is left out if the source takes none. */
+function PictureButton({ mirror: { status, viewer } }: { mirror: MirrorHandle }): JSX.Element | null {
+  if (!status.hasPictures) return null;
+  const isPressed = status.mode === "picture";
+  return (
+    <button
+      type="button"
+      class="button quiet picture-button"
+      title="Show pictures of the tab, if the mirror looks wrong"
+      aria-pressed={isPressed}
+      disabled={!status.hasContent}
+      onClick={() => viewer.current?.pictures.choose(isPressed ? "dom" : "picture")}
+    >
+      <Icon name="picture" />
+      <span>Picture</span>
+    </button>
+  );
+}
+
 export function ViewControls({ mirror }: { mirror: MirrorHandle }): JSX.Element {
   const { status, zoom, setZoom, zoomBy } = mirror;
   const disabled = !status.hasContent;
@@ -53,6 +72,7 @@ export function ViewControls({ mirror }: { mirror: MirrorHandle }): JSX.Element 
       </span>
       {preset("fit", "Fit", "Show the whole tab")}
       {preset(1, "1:1", "Show the tab at its real size")}
+      <PictureButton mirror={mirror} />
       <FullscreenButton />
     </div>
   );
