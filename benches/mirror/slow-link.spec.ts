@@ -44,6 +44,25 @@ async function timeUntil(viewer: Page, text: string, act: () => Promise<unknown>
   return Date.now() - startedAt;
 }
 
+/** Makes a JPEG of 6 megapixels and about 2 MB, with detail at every scale as in a photo. */
+async function makePhoto(page: Page): Promise<Buffer> {
+  const url = await page.evaluate(() => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 3000, height: 2000 });
+    const context = canvas.getContext("2d");
+    for (const [layer, width] of [12, 60, 300, 3000].entries()) {
+      const noise = new OffscreenCanvas(width, (width * 2) / 3);
+      const pixels = new ImageData(noise.width, noise.height);
+      for (let i = 0; i < pixels.data.length; i++) pixels.data[i] = i % 4 === 3 ? 255 : Math.random() * 256;
+      noise.getContext("2d").putImageData(pixels, 0, 0);
+      context.globalAlpha = layer === 0 ? 1 : 0.25;
+      context.drawImage(noise, 0, 0, 3000, 2000);
+    }
+    const encodings = [0.8, 0.85, 0.9, 0.95].map((quality) => canvas.toDataURL("image/jpeg", quality));
+    return encodings.find(({ length }) => length * 0.75 >= 2_000_000);
+  });
+  return Buffer.from(url.split(",")[1], "base64");
+}
+
 const untilLoaded = (viewer: Page, count: number) =>
   expect.poll(() => loadedImages(viewer), { timeout: 120_000, intervals: [50] }).toBe(count);
 
@@ -93,16 +112,21 @@ for (const side of ["downlink", "uplink"]) {
   }
 
   test(`twenty photos drawn small, on the ${side}`, async ({ links, site, page }) => {
-    const images = Array.from(
-      { length: 20 },
-      (_, i) => `<img src="${serveNoise(site, `/${i}.png`, 1000, 667)}" width=100>`,
-    );
+    const photo = await makePhoto(page);
+    const images = Array.from({ length: 20 }, (_, i) => {
+      // A last byte of its own makes each a different asset.
+      const body = Buffer.concat([photo, Buffer.of(i)]);
+      const url = site.route(`/${i}.jpg`, (_, response) =>
+        response.writeHead(200, { "Cache-Control": "max-age=600" }).end(body),
+      );
+      return `<img src="${url}" width=100>`;
+    });
     links[side].throttle(SLOW);
     const [startedAt, before] = [Date.now(), links.downlink.bytesDown];
     await links.tab.goto(site.page("/photos", images.join("")), { waitUntil: "commit" });
     await untilLoaded(page, 20);
     report(
-      `Twenty 2 MB photos, ${side}`,
+      `Twenty photos of ${photo.length} bytes, ${side}`,
       `${seconds(Date.now() - startedAt)}, ${links.downlink.bytesDown - before} bytes`,
     );
   });

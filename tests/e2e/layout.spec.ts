@@ -163,7 +163,8 @@ test("a scrollbar that only the owner has moves no breakpoint", async ({ newOwne
   const link = await owner.makeLink();
   const tab = await owner.open(site.page("/", `<style></style><nav hidden>Menu</nav>${clauses(100)}`));
   const scrollbar = await tab.evaluate(() => {
-    document.querySelector("style").textContent = `@media (min-width: ${innerWidth}px) { nav { display: block } }`;
+    document.querySelector("style").textContent =
+      `@media (min-width: ${innerWidth}px) { nav { display: block } }`;
     return innerWidth - document.documentElement.clientWidth;
   });
   expect(scrollbar).toBeGreaterThan(0);

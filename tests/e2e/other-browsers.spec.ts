@@ -75,13 +75,14 @@ function servePage(site: Site): string {
   return site.page("/", PAGE);
 }
 
-/** Runs in the viewer: finds an element by "#id", through the mirror's frames and shadow roots, or by label. */
+/** Runs in the viewer: finds an element by "#id" or by label, through frames and shadow roots. */
 function find(name: string, root = document) {
   for (const element of root.querySelectorAll("*")) {
-    const label = element.matches("button, option") && (element.title || element.textContent);
+    const label =
+      root === document && element.matches("button, option") && (element.title || element.textContent);
     if (`#${element.id}` === name || label === name || element.ariaLabel === name) return element;
     const inner = element.shadowRoot ?? element.contentDocument;
-    const found = inner && name.startsWith("#") && find(name, inner);
+    const found = inner && find(name, inner);
     if (found) return found;
   }
 }
@@ -97,6 +98,7 @@ function dashboardIn(viewer: OtherBrowser) {
   return {
     read,
     poll,
+    state: () => viewer.evaluate(() => document.querySelector("[data-testid=mirror]")?.dataset.state),
     text: () => viewer.evaluate(() => document.body.textContent),
     async click(name: string) {
       await poll(name, (element) => element.getBoundingClientRect().width > 0).toBe(true);
@@ -119,7 +121,7 @@ function dashboardIn(viewer: OtherBrowser) {
 for (const name of ["WebKit", "Firefox"]) {
   test(`${name} pairs, watches and controls`, async ({ source: { site, server, owner }, newBrowser }) => {
     const [viewer, code] = await Promise.all([newBrowser(name), owner.pair()]);
-    const { read, poll, text, click, colours } = dashboardIn(viewer);
+    const { read, poll, state, text, click, colours } = dashboardIn(viewer);
     await owner.context.addCookies([{ name: "member", value: "yes", url: site.url(), sameSite: "Strict" }]);
     const tab = await owner.open(servePage(site));
 
@@ -128,9 +130,7 @@ for (const name of ["WebKit", "Firefox"]) {
       await viewer.setViewportSize({ width: 1100, height: 700 });
       await click("#code");
       await viewer.type(code + KEYS.Enter);
-      await expect
-        .poll(() => viewer.evaluate(() => document.querySelector("[data-testid=mirror]")?.dataset.state))
-        .toBe("live");
+      await expect.poll(state).toBe("live");
     });
 
     await test.step("watch", async () => {
@@ -190,6 +190,16 @@ for (const name of ["WebKit", "Firefox"]) {
       await poll("#browser-menu-title", isOpen).toBe(false);
     });
     await tab.close();
+
+    await test.step("the demo, in which this browser is also the source", async () => {
+      await viewer.goto(`${server.url}/try`);
+      await expect.poll(state).toBe("live");
+      await click("Add a Pretzel");
+      const total = () =>
+        document.querySelector("[data-testid=mirror] iframe").contentDocument.querySelector("output")
+          .textContent;
+      await expect.poll(() => viewer.evaluate(total)).toBe("€4.70");
+    });
   });
 }
 

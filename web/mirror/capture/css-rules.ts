@@ -16,7 +16,8 @@ const MAX_CACHED_SHEETS = 200;
 const DEVICE_FEATURE =
   /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:-webkit-)?(?:min-|max-)?(?:prefers-[\w-]+|forced-colors|inverted-colors|(?:any-)?(?:hover|pointer)|resolution|device-[\w-]+|color-gamut|dynamic-range|display-mode|scripting|update|color(?:-index)?|monochrome|grid|scan|overflow-\w+|video-[\w-]+|\w+-viewport-segments|display-state|resizable|transform-3d)\b(?:[^()]|\([^()]*\))*\)/gi;
 /** A width counts the scrollbar, which a viewer may lack, and `em` is the browser's default font size. */
-const WIDTH_FEATURE = /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:min-|max-)?width\s*(?:[:<>=](?:[^()]|\([^()]*\))*)?\)/gi;
+const WIDTH_FEATURE =
+  /\(\s*(?:[\w.]+\s*[<>]=?\s*)?(?:min-|max-)?width\s*(?:[:<>=](?:[^()]|\([^()]*\))*)?\)/gi;
 export const DARK_QUERY = "(prefers-color-scheme: dark)";
 const MEDIA_CONDITION = /@(?:custom-)?media[^{;]*|\bmedia\((?:[^()]|\([^()]*\))*\)/g;
 const CUSTOM_STATE = /:state\(((?:--|-?[a-z_\u0080-\uffff])[\w\u0080-\uffff-]*)\)/gi;

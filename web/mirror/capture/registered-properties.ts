@@ -43,7 +43,8 @@ function compute(head: Element, names: string[], value: string): [own: string, c
 
 /** Infers the registered properties that have an initial value, except those that `isKnown`. */
 function inferDefinitions({ head, documentElement }: Document, isKnown: (name: string) => boolean) {
-  const keys = head ? [...documentElement.computedStyleMap().keys()] : [];
+  // The demo shares itself from any browser, and Firefox has no computedStyleMap.
+  const keys = head ? [...(documentElement.computedStyleMap?.().keys() ?? [])] : [];
   const candidates = keys.filter((name) => name.startsWith("--") && !isKnown(name));
   if (candidates.length === 0) return [];
   const initial = compute(head, candidates, "initial").map(([own]) => own);

@@ -4,7 +4,7 @@ import { type Box, boxOf, intersection } from "../box";
 import { documentIn, isElement, localName, matches, windowIn } from "../dom";
 import { Op, TOP_STREAM, type Unmirrored } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { PLUGIN_TAGS } from "./tree";
+import { PLUGIN_TAGS } from "./plugins";
 
 /** Anything with less than this on screen, either way, is not worth giving up the DOM for. */
 const MIN_SIDE_PX = 24;
