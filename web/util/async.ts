@@ -24,3 +24,13 @@ export function coalesce(task: () => unknown, delayMs: number): () => void {
     }, delayMs);
   };
 }
+
+/** Returns a function that runs the tasks given to it one at a time, in order. A failed one stops no other. */
+export function serialQueue(): <T>(task: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const result = last.then(task);
+    last = result.catch(() => undefined);
+    return result;
+  };
+}

@@ -1,4 +1,5 @@
 // Calls a function in a web worker, with a time limit: some texts keep a parser busy for minutes.
+import { serialQueue } from "./async";
 import { errorMessage } from "./errors";
 
 const MAX_LOAD_SECONDS = 60;
@@ -25,7 +26,7 @@ export function inWorker<Served extends WorkerFunction>(
   name: string,
 ): (...args: Parameters<Served>) => Promise<Awaited<ReturnType<Served>>> {
   let worker: Worker | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inOrder = serialQueue();
   const send = (args: unknown[]) =>
     new Promise((resolve, reject) => {
       const fail = (reason: string) => {
@@ -48,9 +49,5 @@ export function inWorker<Served extends WorkerFunction>(
       };
       worker.postMessage(args);
     });
-  return (...args) => {
-    const next = () => send(args);
-    queue = queue.then(next, next);
-    return queue as Promise<Awaited<ReturnType<Served>>>;
-  };
+  return (...args) => inOrder(() => send(args)) as Promise<Awaited<ReturnType<Served>>>;
 }

@@ -4,6 +4,7 @@ import { type Signal, signal } from "@preact/signals-core";
 import type { Protocol } from "devtools-protocol";
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping";
 import type { PageDialog } from "../../../web/mirror/protocol/ops";
+import { serialQueue } from "../../../web/util/async";
 import { ToolError } from "../../shared/errors";
 import { listen, waitUntil } from "./scoped";
 import { withTimeout } from "./timeout";
@@ -44,7 +45,7 @@ interface Attachment {
 
 const attachments = new Map<number, Attachment>();
 /** Runs attaches and detaches one at a time, so that a pending detach cannot undo a later attach to its tab. */
-let attachQueue: Promise<unknown> = Promise.resolve();
+const inOrder = serialQueue();
 
 /** Whether remote control or an agent has the debugger attached to a tab. */
 export const isDebuggerAttached = async (tabId: number): Promise<boolean> =>
@@ -90,7 +91,7 @@ export class Debuggee {
     lifetime.addEventListener("abort", () => {
       if (--shared.refCount > 0) return;
       attachments.delete(tabId);
-      attachQueue = attachQueue.then(() => chrome.debugger.detach(this.#target)).catch(() => undefined);
+      inOrder(() => chrome.debugger.detach(this.#target)).catch(() => undefined);
     });
   }
 
@@ -170,7 +171,7 @@ export class Debuggee {
   }
 
   #enqueueAttach(): Promise<boolean> {
-    const attaching = attachQueue.then(async () => {
+    return inOrder(async () => {
       this.#signal.throwIfAborted();
       // A worker that Chrome stopped leaves its attachment behind.
       await chrome.debugger.detach(this.#target).catch(() => undefined);
@@ -180,9 +181,6 @@ export class Debuggee {
       this.send("Page.enable", {}).catch(() => undefined);
       this.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => undefined);
       return true;
-    });
-    const settled = attaching.catch(() => false);
-    attachQueue = settled;
-    return settled;
+    }).catch(() => false);
   }
 }

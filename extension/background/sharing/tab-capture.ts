@@ -5,6 +5,7 @@ import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import type { Hold } from "../../../web/relay/source/flow-control";
 import type { PictureSource } from "../../../web/relay/source/picture-sender";
 import type { Feed, Sink } from "../../../web/relay/source/publisher";
+import { serialQueue } from "../../../web/util/async";
 import { attempt } from "../../../web/util/attempt";
 import { CAPTURE_PORT, type CaptureQueries, type FromPage, type ToPage } from "../../shared/capture-port";
 import { hideVaultSecrets, hideVaultSecretsInUrl } from "../../shared/redact";
@@ -73,6 +74,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
   const feed = sink.open(({ stream, id }) => streams.get(stream)?.post({ type: "video-snapshots", id }));
   const pendingCalls = new Map<number, (answer: unknown) => void>();
   const archive = new PageArchive(tabId, signal);
+  const inOrder = serialQueue();
   let lastCallId = 0;
   let isLive = false;
 
@@ -130,9 +132,13 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
     }
     const scope = { page: top?.url ?? "", allows, signal: AbortSignal.any([signal, stream.run.signal]) };
     if (message.type === "resource") {
-      const fetched = await refetch(message.url, scope);
       const origin = message.origin && hideVaultSecretsInUrl(message.origin);
-      if (fetched) await feed.addAsset(streamId, message.resource, fetched.content, scope.signal, origin);
+      const add = async () => {
+        const fetched = await refetch(message.url, scope);
+        if (fetched) await feed.addAsset(streamId, message.resource, fetched.content, scope.signal, origin);
+      };
+      // Content that the page read may be one of a canvas's frames, of which the last must be added last.
+      await (message.url.startsWith("data:") ? inOrder(add) : add());
     } else if (message.type === "archived") {
       const image = await readImage(message.url, archive, scope);
       const origin = hideVaultSecretsInUrl(message.url);

@@ -5,6 +5,7 @@ import type { RecorderHost, StyleText } from "../../../web/mirror/capture/host";
 import { type Recorder, record } from "../../../web/mirror/capture/recorder";
 import { MAX_ASSET_BYTES } from "../../../web/mirror/protocol/assets";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
+import { serialQueue } from "../../../web/util/async";
 import { attempt } from "../../../web/util/attempt";
 import { readDataUrl } from "../../../web/util/bytes";
 import type { FromPage, ToPage } from "../../shared/capture-port";
@@ -25,6 +26,8 @@ export function serveCapture(port: chrome.runtime.Port): void {
   const connection = new AbortController();
   const pendingStyles = new Map<string, (sheet: StyleText | undefined) => void>();
   const pendingImages = new Map<number, (isSupplied: boolean) => void>();
+  /** Keeps a canvas's small frame from overtaking the large one before it. */
+  const inOrder = serialQueue();
   let lastCall = 0;
   const shareableFrames = new Set<string>();
   let recording = new AbortController();
@@ -49,7 +52,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
       // Ports carry only JSON, so the content goes as a data URL.
       const { signal } = recording;
       // Content that cannot be read is left out of the mirror.
-      readDataUrl(content).then(
+      inOrder(() => readDataUrl(content)).then(
         (url) => signal.aborted || supply(resource, url, origin),
         () => undefined,
       );

@@ -22,6 +22,8 @@ interface TrackedCanvas {
   version: number;
   /** A copy of the latest WebGL frame, taken as it is drawn: the buffer is cleared once shown. */
   copy?: Promise<ImageBitmap | undefined>;
+  /** The image that was last sent. A WebGL canvas cannot be read a second time. */
+  image?: Blob;
   /** Whether a hook has reported drawing on it. Until then it is polled. */
   isHooked?: boolean;
   /** Its thumbnail when it was last sent, to compare with when polling. */
@@ -52,6 +54,7 @@ export function trackCanvases(context: Context): Feature {
     const { width, height } = canvas;
     const { copy } = entry;
     entry.copy = undefined;
+    entry.image = undefined;
     entry.overlaps = undefined;
     entry.version++;
     // Text drawn on a canvas cannot be masked, so the canvas stays blank.
@@ -62,6 +65,7 @@ export function trackCanvases(context: Context): Feature {
     // WebGL that was drawn before the hooks were installed reads as blank.
     if (!entry.isHooked) entry.thumbnail = canvasThumbnail(canvas);
     entry.screenshotFraction = !image || (!entry.isHooked && entry.thumbnail === "") ? 0 : undefined;
+    entry.image = image;
     if (image && !context.signal.aborted) context.host.supply(entry.resource, image);
     return image?.size ?? 0;
   }
@@ -90,8 +94,11 @@ export function trackCanvases(context: Context): Feature {
     entry.pollsToSkip = Math.min(entry.refusals, MAX_POLLS_TO_SKIP);
     if (isTaken && version === entry.version)
       Object.assign(entry, { screenshotFraction: visibleFraction, overlaps });
-    // A canvas that was drawn on meanwhile is read again. So is one whose screenshot shows what is now gone.
-    else if (isTaken ? entry.screenshotFraction === undefined : isOutdated) markDirty(canvas);
+    // The screenshot may have replaced the image of a canvas that was drawn on meanwhile.
+    else if (isTaken && entry.screenshotFraction === undefined && entry.image)
+      context.host.supply(entry.resource, entry.image);
+    // Reading it again clears a screenshot that shows what is now gone.
+    else if (!isTaken && isOutdated) markDirty(canvas);
   }
 
   async function sendDirty(): Promise<void> {
