@@ -174,6 +174,24 @@ test("a scrollbar that only the owner has moves no breakpoint", async ({ newOwne
   await expect(mirror(page).locator("nav")).toBeHidden();
 });
 
+test("images and documents in an object or embed are no mismatch", async ({ owner, site, page }) => {
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="90" height="90"><circle r="80"/></svg>`;
+  site.route("/a.svg", (_, response) =>
+    response.writeHead(200, { "Content-Type": "image/svg+xml" }).end(svg),
+  );
+  site.page("/inner", "<h2>Inner</h2>");
+  const link = await owner.makeLink();
+  const html = `<div>Logo <embed src=/a.svg></div><div>Chart <object data=/inner></object></div>`;
+  const tab = await owner.open(site.page("/", html));
+  const mismatches = recordMismatches(page);
+  await page.goto(link);
+  await expect(mirror(page).frameLocator("[data-fsb-tag=object]").locator("h2")).toBeVisible();
+  await tab.evaluate(() => document.body.append("Settled"));
+  await expect(mirror(page).getByText("Settled")).toBeVisible();
+  await expectLayout(page, "match");
+  expect(mismatches).toEqual([]);
+});
+
 const SHOP = `<style id=sheet>
     body { margin: 0; font: 16px Arial } nav { display: flex; gap: 20px; padding: 20px; background: #235; color: #fff }
     #menu { position: absolute; top: 60px; right: 20px; width: 200px; height: 150px; background: #fd8 }

@@ -4,6 +4,7 @@ import { firstChild, isElement, localName, nextSibling, nodeType, outerParent } 
 import type { Point } from "./geometry";
 import type { LayoutSample } from "./protocol/layout-check";
 import { rangeAround } from "./scroll-position";
+import { TAG_ATTRIBUTE } from "./state-selectors";
 
 /** An element with more child nodes than this has no count of its children, and no width of its text. */
 const MAX_CHILD_NODES = 100;
@@ -17,6 +18,10 @@ const REPLACED_TAGS = /^(svg|math|select|textarea|canvas|video|audio|object|embe
 /** Elements that may have a box in one browser, or in a page, and none in another or in a mirror. */
 const UNCOUNTED_TAGS =
   /^(br|wbr|source|track|area|map|embed|object|audio|noscript|slot|rp|datalist|col|colgroup)$/;
+
+/** Returns an element's tag in the page. A mirror has another for some, such as an `img` for an `object`. */
+const tagInPage = (element: Element): string =>
+  Element.prototype.getAttribute.call(element, TAG_ATTRIBUTE) ?? localName(element);
 
 /** Whether an element is drawn, and neither invisible nor fully transparent. */
 export const isShown = (element: Element): boolean =>
@@ -80,7 +85,7 @@ function textWidth(nodes: Node[]): number {
 
 function countShown(children: Element[]): LayoutSample["children"] {
   const boxes = children
-    .filter((child) => !UNCOUNTED_TAGS.test(localName(child)) && isShown(child))
+    .filter((child) => !UNCOUNTED_TAGS.test(tagInPage(child)) && isShown(child))
     .map((child) => Element.prototype.getBoundingClientRect.call(child));
   return [
     boxes.filter(({ width, height }) => width > 0 || height > 0).length,
