@@ -1,7 +1,7 @@
 // What a page's DOM does not show: selectors' matches, the top layer, what scripts register, and document
 // modes. Each page is compared with its mirror as it was found, after a change, and as found after that change.
 import type { Page } from "@playwright/test";
-import { expect, expectState, recordTraffic, test } from "./harness";
+import { expect, expectState, mirror, recordTraffic, test } from "./harness";
 import { differingPercent } from "./harness/pixels";
 
 const SIZE = { width: 600, height: 400 };
@@ -262,6 +262,50 @@ test("highlights, registered properties, sheet sets and a field's selection", as
       .poll(async () => differingPercent(after, await page.screenshot()), step)
       .toBeLessThanOrEqual(0.1);
   }
+});
+
+test("a selection leaves out what cannot be selected", async ({ owner, site, page }) => {
+  const link = await owner.makeLink();
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `<style>body { font: 40px/46px monospace } ::selection { background: lime; color: black } nav { user-select: none }</style>
+      <span id=first>First</span><nav id=menu>Menu <b id=bold>items</b> <i style="user-select:text">free</i></nav><span id=last>Last</span>`,
+    ),
+  );
+  await page.goto(link);
+  await expectState(page, "live");
+  const drawn = () =>
+    page.evaluate(() => {
+      const { CSS } = document.querySelector("[data-testid=mirror] iframe").contentWindow;
+      return [...(CSS.highlights.get("fsb-selection") ?? [])].join("");
+    });
+  for (const [bounds, text] of [
+    ["first.firstChild, 2, last.firstChild, 2", "rstfreeLa"],
+    ["bold.firstChild, 2, last, 1", "freeLast"],
+    ["first, 0, bold.firstChild, 3", "First"],
+    ["menu, 0, menu, 2", ""],
+  ]) {
+    await tab.evaluate(`getSelection().setBaseAndExtent(${bounds})`);
+    expect(await tab.evaluate(() => String(getSelection()).replace(/\s/g, ""))).toBe(text);
+    await expect.poll(drawn).toBe(text);
+  }
+});
+
+test("a frame that moves to another origin causes no error in the page", async ({ owner, site, page }) => {
+  const link = await owner.makeLink();
+  const tab = await owner.open(site.page("/", `<iframe srcdoc="<h1>Near</h1>"></iframe>`));
+  const errors = [];
+  tab.on("pageerror", (error) => errors.push(error.message));
+  await page.goto(link);
+  const heading = mirror(page).frameLocator("iframe").locator("h1");
+  await expect(heading).toHaveText("Near");
+  await tab.evaluate(
+    (url) => frames[0].location.assign(url),
+    site.page("/far", "<h1>Far</h1>", "other.test"),
+  );
+  await expect(heading).toHaveText("Far");
+  expect(errors).toEqual([]);
 });
 
 test("document modes, languages and policies", async ({ owner, site, page }) => {

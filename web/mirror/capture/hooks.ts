@@ -1,5 +1,6 @@
 // Wraps the browser functions that change what is drawn without changing the DOM, and reports their calls. It
 // runs in the page's own world, and restores the originals when recording stops.
+import { attempt } from "../../util/attempt";
 import type { PageDialog } from "../protocol/ops";
 import {
   DIALOG_EVENT,
@@ -219,6 +220,7 @@ function installHooks(realm: Realm): () => void {
   return () => {
     active = false;
     queued.clear();
-    for (const restore of undo) restore();
+    // A frame that has moved to another origin refuses access to its window, and has dropped the hooks anyway.
+    for (const restore of undo) attempt(restore);
   };
 }

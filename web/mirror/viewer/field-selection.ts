@@ -16,7 +16,7 @@ const TEXT_PROPERTIES =
 export function drawFieldSelection(field: HTMLInputElement, start: number, end: number): () => void {
   const range = attempt(() => (field as Field).createValueRange(start, end));
   if (!range) return drawCopy(field, start, end);
-  drawSelection(field.ownerDocument, range);
+  drawSelection(field.ownerDocument, [range]);
   return () => undefined;
 }
 

@@ -28,7 +28,7 @@ import { doctypeFor, isXmlMirror, resetMode } from "./document-modes";
 import { setFiles, setMatches, setStates, setValue } from "./element-state";
 import { createElement, paint, setAttribute } from "./elements";
 import { drawFieldSelection } from "./field-selection";
-import { drawSelection, setHighlights } from "./highlights";
+import { drawSelection, selectableParts, setHighlights } from "./highlights";
 import type { ResourceBindings } from "./resource-bindings";
 import { addProperties, adopt, constructSheet, MirrorSheet, setFont } from "./styles";
 
@@ -358,7 +358,8 @@ export class Replica {
       range.setEnd(anchor, anchorOffset);
       range.setStart(focus, focusOffset);
     } else range.setEnd(focus, focusOffset);
-    this.host.selected(() => range.toString());
-    drawSelection(this.#selectionDocument, range);
+    const parts = selectableParts(range);
+    this.host.selected(() => parts.join(""));
+    drawSelection(this.#selectionDocument, parts);
   }
 }
