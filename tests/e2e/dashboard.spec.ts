@@ -169,7 +169,7 @@ test.describe("watching", () => {
     await expect(page.getByRole("status")).toHaveText("Live");
     await server.stop();
     await expect(page.getByRole("status")).toHaveText("Reconnecting");
-    await expect(page.getByText("This is the last picture")).toBeVisible();
+    await expect(page.getByText("This is how the tab last looked")).toBeVisible();
     await server.start();
     await expect(page.getByRole("status")).toHaveText("Live");
     await expect(mirror(page).locator("h1")).toHaveText("Hello");

@@ -65,7 +65,7 @@ export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Ele
             <Icon name={icon} />
             <span>
               <b>{title}.</b> {detail}{" "}
-              {reason !== "unmirrored" && <span class="muted">This is the last picture.</span>}
+              {reason !== "unmirrored" && <span class="muted">This is how the tab last looked.</span>}
             </span>
           </p>
         </div>
