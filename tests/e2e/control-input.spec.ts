@@ -58,6 +58,50 @@ test("a click finds its node in frames and closed roots", async ({ owner, site, 
   await expect(tab).toHaveTitle("true");
 });
 
+test("a press lands on the same word with other fonts, unless the text is masked", async ({
+  owner,
+  site,
+  otherFontsViewer: viewer,
+  watch,
+}) => {
+  const words = (from) => Array.from({ length: 40 }, (_, i) => `word${from + i}`).join(" ");
+  await owner.change({ maskSelectors: ["#masked"] });
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `<body style="font:16px Arial;width:500px" onmousedown="window.pressedAt = event.clientX">
+      <p id=editor contenteditable>${words(0)}<!-- --> <b>bold</b> ${words(40)}</p>
+      <p id=masked style="letter-spacing:4px">WWWWWWWWWWWW</p>`,
+    ),
+  );
+  await watch(viewer);
+  await takeControl(viewer);
+  /** Double-clicks the middle of a part of an element's last text, and returns its place in the page. */
+  async function pressOn(id, part) {
+    const element = mirror(viewer).locator(id);
+    const [x, y] = await middleOf(element);
+    const { dx, dy, left } = await element.evaluate((element, part) => {
+      const [range, text] = [new Range(), element.lastChild];
+      const start = part ? text.data.indexOf(part) : text.length - 1;
+      range.setStart(text, start);
+      range.setEnd(text, start + (part?.length ?? 1));
+      const [inner, outer] = [range.getBoundingClientRect(), element.getBoundingClientRect()];
+      const scale = frameElement.getBoundingClientRect().width / frameElement.offsetWidth;
+      const shift = (side, size) => (inner[side] + inner[size] / 2 - outer[side] - outer[size] / 2) * scale;
+      return { dx: shift("x", "width"), dy: shift("y", "height"), left: inner.x + inner.width / 2 };
+    }, part);
+    await viewer.mouse.dblclick(x + dx, y + dy);
+    return left;
+  }
+  for (const word of ["word43", "word66", "word79"]) {
+    await pressOn("#editor", word);
+    await expect.poll(() => tab.evaluate(() => String(getSelection()))).toBe(word);
+  }
+  const left = await pressOn("#masked");
+  await expect.poll(() => tab.evaluate(() => getSelection().anchorNode.parentNode.id)).toBe("masked");
+  expect(Math.abs((await tab.evaluate(() => pressedAt)) - left)).toBeLessThan(3);
+});
+
 test("a click lands on what the viewer saw when the page has just changed", async ({
   owner,
   site,
@@ -215,6 +259,24 @@ test("dialogs are answered from the dashboard", async ({ owner, site, page, watc
 
 test.describe("on a phone", () => {
   test.use({ viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true });
+
+  test("the address keeps its room, also when the mirror is not live", async ({
+    owner,
+    site,
+    page,
+    watch,
+  }) => {
+    await owner.open(site.page("/", "<h1>Page</h1>"));
+    await watch();
+    await takeControl(page);
+    await expect(page.getByRole("button", { name: "Tasks" })).toBeVisible();
+    const box = () => page.getByLabel("Address").boundingBox();
+    const live = await box();
+    expect(live.width).toBeGreaterThan(150);
+    await owner.change({ neverShare: [new URL(site.url("/")).hostname] });
+    await expect(page.getByText("This site is private")).toBeVisible();
+    expect(await box()).toEqual(live);
+  });
 
   test("a tap clicks, its keyboard types, a hold right-clicks and a swipe scrolls", async ({
     owner,

@@ -11,6 +11,7 @@ import {
   pointIn,
 } from "../../../web/mirror/geometry";
 import type { ElementPoint } from "../../../web/mirror/protocol/node-ref";
+import { pointOfText } from "../../../web/mirror/text-point";
 import type { CaptureQueries, InputTarget } from "../../shared/capture-port";
 import { suppressContextMenu } from "../dom/context-menu";
 import { chooseOption } from "../dom/select-option";
@@ -18,7 +19,7 @@ import { focusedElement, isWithin, shadowRootOf } from "../dom/shadow-roots";
 import type { Banner } from "./banner";
 
 /** Returns the first of a few points near the spot at which the element is on top. */
-function visiblePoint(element: Element, { box, left, top }: ElementPoint): Point | undefined {
+function visiblePoint(element: Element, { box, left, top, text }: ElementPoint): Point | undefined {
   const rect = element.getClientRects()[box] ?? element.getBoundingClientRect();
   const inside = (offset: number, size: number) =>
     Math.max(Math.min(offset, size - 1), Math.min(1, size / 2));
@@ -27,8 +28,10 @@ function visiblePoint(element: Element, { box, left, top }: ElementPoint): Point
     [inside(left, rect.width), inside(top, rect.height)],
     [rect.width / 2, rect.height / 2],
   ];
-  return offsets
-    .map(([x, y]) => pointIn(document, element.ownerDocument, [rect.left + x, rect.top + y]))
+  const inBox = offsets.map(([x, y]): Point => [rect.left + x, rect.top + y]);
+  const onText = text && pointOfText(element, text);
+  return (onText ? [onText, ...inBox] : inBox)
+    .map((point) => pointIn(document, element.ownerDocument, point))
     .find((point) => isWithin(hitTest(document, point, shadowRootOf)?.[0] ?? null, element));
 }
 
@@ -47,9 +50,11 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Capture
   }
 
   return {
-    locate(spot, isPress) {
-      const element = recorder.elementOf(spot.id);
+    locate(asked, isPress) {
+      const element = recorder.elementOf(asked.id);
       if (!element?.isConnected) return "gone";
+      // The pointer is mirrored, so it would tell the width of each hidden character.
+      const spot = asked.text && recorder.hidesText(element) ? { ...asked, text: undefined } : asked;
       banner.allowClickThrough();
       const point = visiblePoint(element, spot);
       if (point || !isPress) return point ?? "gone";

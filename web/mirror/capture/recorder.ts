@@ -24,6 +24,7 @@ import { trackRegisteredProperties } from "./registered-properties";
 import { Resources } from "./resources";
 import { trackScrolling } from "./scrolling";
 import { filterSecrets } from "./secret-ops";
+import { hasSecretSize } from "./secret-size";
 import { SelectorMatches } from "./selector-matches";
 import { trackShadowRoots } from "./shadow-roots";
 import { trackSheets } from "./sheets";
@@ -250,6 +251,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     /** Each mirrored frame, with its stream if it has one of its own. */
     frames: frameStreams as ReadonlyMap<Element, number>,
     isBlocked: (element: Element) => privacy.isBlocked(element),
+    hidesText: (element: Element) => privacy.isMasked(element) || hasSecretSize(element),
     canvasVisibility(id: number) {
       const canvas = elementOf(id);
       return canvas && canvasVisibility(canvas, context, tree.ids.keys());

@@ -2,6 +2,7 @@
 // plain coordinates to fall back on.
 import { elementSignature, hitTest } from "../../mirror/geometry";
 import type { ElementPoint, ElementRef } from "../../mirror/protocol/node-ref";
+import { textPointAt } from "../../mirror/text-point";
 import type { Viewer } from "../viewer/viewer";
 
 export interface PointerPosition {
@@ -36,7 +37,8 @@ export function locatePointer(viewer: Viewer, event: MouseEvent): [PointerPositi
   const box = Math.max(0, boxes.findIndex(containsPoint));
   const corner = boxes[box] ?? element.getBoundingClientRect();
   const offset = { left: innerX - corner.left, top: innerY - corner.top };
-  return [{ x, y, spot: { ...target, box, ...offset, likeness: elementSignature(element) } }, element];
+  const text = event.type === "pointerdown" ? textPointAt(element, [innerX, innerY]) : undefined;
+  return [{ x, y, spot: { ...target, box, ...offset, text, likeness: elementSignature(element) } }, element];
 }
 
 /** Packs an event's modifier keys into the bits of `Modifier`. */
