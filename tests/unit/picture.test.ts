@@ -1,10 +1,11 @@
 // Picture mode's rules: when a viewer resyncs or is live, and how pictures are compared and encoded.
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { encodeAssetBody } from "../../web/relay/protocol/frame";
 import { decodePicture, encodePicture, isPictureFile, PICTURE_FILE } from "../../web/relay/protocol/picture";
 import { changedBox, hashTiles } from "../../web/relay/source/picture-sender";
 import { ModePolicy } from "../../web/relay/viewer/mode-policy";
+import { PictureReceiver } from "../../web/relay/viewer/picture-receiver";
 import { INITIAL_INPUTS, viewerStatus } from "../../web/relay/viewer/status";
 
 test("a mismatch gets one resync, and then pictures until the layout matches or the document changes", () => {
@@ -84,4 +85,27 @@ test("a picture file gives back its header and image, and one that is too large 
   await fc.assert(fc.asyncProperty(fc.uint8Array(), run), { seed: 1 });
   const huge = await file({ ...header, width: 100_000 }, "");
   expect(() => decodePicture(huge)).toThrow();
+});
+
+test("pictures shrink on a slow link, and are sharp again once only a caret changes", async () => {
+  // An image's one byte stands for the side of the square that it decodes to.
+  vi.stubGlobal("createImageBitmap", async (blob) => {
+    const [side] = new Uint8Array(await blob.arrayBuffer());
+    return { width: side, height: side, close() {} };
+  });
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers().unstubAllGlobals());
+  let asked = { sent: 0, width: 0, base: 0 };
+  const host = { request: (request) => (asked = request), width: () => 200, onChange() {} };
+  const receiver = new PictureReceiver({ getContext: () => null }, host);
+  receiver.setActive(true);
+  const widths: number[] = [];
+  for (const side of [200, 200, 20]) {
+    vi.advanceTimersByTime(1500);
+    const header = { ...asked, heldMs: 0, keyframe: 1, height: asked.width, x: 0, y: 0 };
+    const content = await encodePicture(header, new Blob([new Uint8Array([side])]));
+    await receiver.receive(encodeAssetBody(PICTURE_FILE, content));
+    widths.push(asked.width);
+  }
+  expect(widths).toEqual([200, 140, 200]);
 });

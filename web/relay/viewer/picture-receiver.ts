@@ -13,6 +13,8 @@ const RETRY_MS = 5000;
 /** After two pictures in a row that took longer than this to arrive, smaller ones are asked for. */
 const SLOW_MS = 900;
 const MIN_DETAIL = 0.3;
+/** A page counts as still while less than this part of it changes, as with a caret or a spinner. */
+const STILL_FRACTION = 0.05;
 /** The largest file that is decoded. A source's are far smaller. */
 const MAX_IMAGE_BYTES = 16 * 1024 * 1024;
 
@@ -89,7 +91,8 @@ export class PictureReceiver {
       this.failure = undefined;
       clearTimeout(this.#expiryTimer);
       this.#expiryTimer = setTimeout(this.host.onChange, takenAt + MAX_LIVE_AGE_MS + 1 - Date.now());
-      this.#adaptDetail(bitmap !== undefined, Date.now() - takenAt);
+      const changedArea = bitmap ? bitmap.width * bitmap.height : 0;
+      this.#adaptDetail(changedArea > STILL_FRACTION * width * height, Date.now() - takenAt);
     }
     bitmap?.close();
   }
