@@ -157,15 +157,18 @@ test("a canvas is not photographed while a secret lies over it", async ({ owner,
   const link = await owner.makeLink();
   const canvas = (id) => `<canvas id=${id} width=200 height=100 style="display:block"></canvas>`;
   const draw =
-    "for (const c of [a, b]) { gl = c.getContext('webgl'); gl.clearColor(0, 0, 1, 1); gl.clear(16384) }";
+    "for (const c of [a, b, d]) { gl = c.getContext('webgl'); gl.clearColor(0, 0, 1, 1); gl.clear(16384) }";
   const card = `<input autocomplete=cc-number value=4242424242424242 style="position:fixed;top:20px;width:30px">`;
-  await owner.open(site.page("/", `${canvas("a")}${canvas("b")}${card}<script>${draw}</script>`));
+  const text = `<p style="position:fixed;top:100px">4012 8888 8888 1881</p>`;
+  await owner.open(
+    site.page("/", `${canvas("a")}${canvas("b")}${canvas("d")}${card}${text}<script>${draw}</script>`),
+  );
   await page.goto(link);
   const blueIn = async (y) =>
     PNG.sync.read(await page.screenshot({ clip: { x: 30, y, width: 1, height: 1 } })).data[0] < 50;
   await page.setViewportSize({ width: 1280, height: 720 });
-  await expect.poll(() => blueIn(160)).toBe(true);
-  expect(await blueIn(90)).toBe(false);
+  await expect.poll(() => blueIn(260)).toBe(true);
+  expect([await blueIn(90), await blueIn(190)]).toEqual([false, false]);
 });
 
 test("masks and secrets hold inside closed roots and foreign frames", async ({ owner, site, page }) => {

@@ -174,6 +174,48 @@ test("no picture shows anything private, even while it moves or appears", async 
   expect((await seenBy(page)).red).toBe(0);
 });
 
+test("a revealed password's copies are painted out at any zoom, and the rest is shown", async ({
+  newOwner,
+  site,
+  page,
+}) => {
+  const owner = await newOwner({ natural: true });
+  const link = await owner.makeLink();
+  const tab = await owner.open(
+    site.page(
+      "/",
+      `<style>p *, ::placeholder { color: red; font: bold 16px sans-serif } i::after { content: attr(data-copy) }</style>
+    <body style="margin:40px"><input id=lamp value=94103 aria-label="Postal code" style="all:unset;position:fixed;inset:0 auto auto 0;width:30px;height:30px;color:#0000">
+    <p><input id=pw type=password><b id=spinner style="display:inline-block;color:#000">+</b>
+    <p><i id=generated></i><input id=hint><input id=button type=button><b>sk_live_Zq81Lm40c5rfT7xw2Kp9</b>
+    <div id=host><template shadowrootmode=open><b style="color:red"></b></template></div>`,
+    ),
+  );
+  await tab.fill("#pw", "Hush81Lm40");
+  await countRed(page);
+  await page.goto(link);
+  await expectMode(page, "dom");
+  await pictureButton(page).press("Enter");
+  await expectMode(page, "picture");
+  await tab.evaluate(() => {
+    spinner.animate({ rotate: "1turn" }, { duration: 900, iterations: Infinity });
+    pw.type = "text";
+    generated.dataset.copy = hint.placeholder = button.value = pw.value;
+    host.shadowRoot.firstChild.append(pw.value);
+  });
+  const worker = await owner.worker();
+  for (const [zoom, colour] of [
+    [1, "0,0,255"],
+    [1.5, "0,255,0"],
+    [0.67, "0,0,255"],
+  ]) {
+    await worker.evaluate((factor) => chrome.tabs.setZoom(factor), zoom);
+    await tab.evaluate((rgb) => (lamp.style.background = `rgb(${rgb})`), colour);
+    await expect.poll(colourAt(page, 12, 12)).toBe(colour);
+  }
+  expect((await seenBy(page)).red).toBe(0);
+});
+
 test("pictures are for one viewer, come only on change, and take input", async ({
   newOwner,
   server,

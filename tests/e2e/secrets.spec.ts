@@ -3,6 +3,7 @@ import { PNG } from "pngjs";
 import { expect, expectState, mirror, recordTraffic, test } from "./harness";
 
 const DOTS = "••••••••";
+const shadow = (html: string) => `<template shadowrootmode=open>${html}</template>`;
 
 /** Opens a page under watch. `type` waits after each key until the mirror has caught up, so every step is sent. */
 async function watched({ owner, site, page }, html: string, path = "/") {
@@ -47,30 +48,45 @@ test("a field is secret by any kind of label, and ordinary fields stay readable"
     "<label>API key <textarea></textarea></label>",
     "<div contenteditable aria-label='Access token'></div>",
     "<x-field label=Passcode><template shadowrootmode=open><input></template></x-field>",
+    "<div><input placeholder=' '><span>Código de seguridad</span></div>",
+    "<div><div><input><svg></svg></div><label>Kennwort</label></div>",
+    `<x-field>${shadow("<div><slot name=label></slot></div><div><input></div>")}<b slot=label>PIN</b></x-field>`,
+    `<x-field label=CVC>${shadow(`<x-input>${shadow("<input>")}</x-input>`)}</x-field>`,
+    `<x-label>${shadow("<b>Backup code</b>")}</x-label><input>`,
+    "<input placeholder='MM / YY'>",
+    "<input id=newpassword>",
   ];
   const ordinary = [
     ...["Postal code", "Pin to top", "Promo code", "Name on card"].map(
       (text) => `<label>${text}<input></label>`,
     ),
     "<h2>Passwords</h2><input type=search>",
+    "<input id=resetPasswordEmail>",
+    "<div><select></select><span>CVV</span></div><div><input><span>City</span></div>",
+    "<div><input><small>Others see this, so it should not be your password</small></div>",
+    `<x-field>${shadow("Shipping <input>")}</x-field>`,
     "<h2>Reset password</h2><input placeholder=ann@a.test>",
     "<p>What was the password for the shop that we used last year?</p><div contenteditable></div>",
   ];
   const sections = (kind, list) => list.map((html) => `<section class=${kind}>${html}</section>`).join("");
+  const frames = `<p>Security code <iframe srcdoc="<input>"></iframe><iframe src="${site.page("/field", "<input aria-label=CVC>", "pay.test")}"></iframe>`;
   const boxes = `<p id=boxes>Check your phone ${"<input maxlength=1>".repeat(6)}</p>`;
   const { tab, traffic, caughtUp, shown } = await watched(
     { owner, site, page },
-    sections("secret", secret) + sections("plain", ordinary) + boxes,
+    sections("secret", secret) + sections("plain", ordinary) + frames + boxes,
   );
   const fields = (kind) =>
     tab.locator(`.${kind} :is(input,textarea,[contenteditable]), .${kind} x-field input`).all();
   for (const [at, field] of (await fields("secret")).entries()) await field.fill(`hush${at}`);
   for (const [at, field] of (await fields("plain")).entries()) await field.fill(`plain${at}`);
+  for (const frame of tab.frames().slice(1)) await frame.fill("input", "hush99");
+  for (const at of [0, 1])
+    await expect(shown("iframe").nth(at).contentFrame().locator("input")).not.toHaveValue("");
   for (const box of await tab.locator("#boxes input").all()) await box.fill("Ω");
   await caughtUp();
   expect(await fields("secret")).toHaveLength(secret.length);
   expect(traffic.text.match(/hush\d+|Ω/g)).toBeNull();
-  expect(new Set(traffic.text.match(/plain\d/g)).size).toBe(ordinary.length);
+  expect(new Set(traffic.text.match(/plain\d+/g)).size).toBe(ordinary.length);
   await expect(shown(".secret [contenteditable]")).toHaveText(DOTS);
 });
 
@@ -79,15 +95,20 @@ test("a card number is hidden while it is typed, and other numbers come back", a
   site,
   page,
 }) => {
+  const boxes = "<input maxlength=4 oninput='value.length > 3 && nextElementSibling?.focus()'>-".repeat(4);
   const echo = `oninput="setAttribute('value', value); nextSibling.textContent = value"`;
   const { tab, traffic, type, shown } = await watched(
     { owner, site, page },
     `<p>A<input id=card ${echo}><b></b><p>B<input id=other ${echo}><b id=copy></b><p>Order<input id=order>
-     <p id=boxes>C${"<input maxlength=4 oninput='value.length > 3 && nextSibling?.focus()'>-".repeat(4).replaceAll("nextSibling", "nextElementSibling")}`,
+     <p id=boxes>C${boxes}<p id=bare>D<input placeholder=Holder>${boxes}<input maxlength=2><input maxlength=2>
+     <p id=printed><b>5555</b> <b>3412</b> <b>4444</b> <b>1115</b></p><table><tr id=sums><td>4242<td>4242<td>4242<td>4242</table>`,
   );
+  await expect(shown("#printed")).toHaveText("**** **** **** ****");
+  await expect(shown("#sums")).toHaveText("4242".repeat(4));
   await type("#card", "5105-1051-0510-5100");
   await type("#boxes input", "4012888888881881");
-  expect(traffic.text).not.toMatch(/5105-105|"888|"188/);
+  await type("#bare [maxlength] >> nth=0", "6011000990139424");
+  expect(traffic.text).not.toMatch(/5105-105|"888|"188|"000|"901|"942/);
   await type("#other", "4155550");
   await expect(shown("#other")).toHaveValue(DOTS);
   await tab.fill("#order", "4000123456");

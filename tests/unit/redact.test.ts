@@ -27,7 +27,7 @@ test.each([
   ["key url prose field label", "password, Password, pwd, PIN, cvv, cvc"],
   ["key url prose field", "passwd, passphrase, otp, totp"],
   ["key url prose field", "secret, token, ssn, apikey, api key, api_key, access-key, privateKey"],
-  ["key url label", "pass"],
+  ["key url field label", "pass"],
   ["key url field", "card number, cardnumber"],
   ["key url", "jwt, signature, sig, credential, credentials, auth, authorization, cookie, csrf, xsrf"],
   ["url label", "code"],

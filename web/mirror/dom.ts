@@ -36,6 +36,12 @@ export function outerParent(node: Node): Node | null {
   return nodeType(node) === Node.DOCUMENT_FRAGMENT_NODE ? ((node as ShadowRoot).host ?? null) : null;
 }
 
+/** Whether `node` is `ancestor` or is inside it, also through shadow roots and same-origin frames. */
+export function isInside(node: Node, ancestor: Node): boolean {
+  for (let at: Node | null = node; at; at = outerParent(at)) if (at === ancestor) return true;
+  return false;
+}
+
 /** Visits `root` and its descendants in document order, without recursion. */
 export function walk(root: Node, visit: (node: Node) => void): void {
   for (let node: Node | null = root; node; ) {

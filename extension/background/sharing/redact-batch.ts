@@ -2,7 +2,7 @@
 import {
   hideSecretsByShape,
   hideTokensInAttribute,
-  hideUrlsInText,
+  hideTokensInText,
 } from "../../../web/mirror/capture/secret-urls";
 import { mapBatchText } from "../../../web/mirror/protocol/batch-text";
 import { type Batch, CLOSE, Op } from "../../../web/mirror/protocol/ops";
@@ -16,7 +16,7 @@ export const redactBatch = (batch: Batch): Batch =>
   mapBatchText(hideFilledSecrets(batch), {
     text: hideSecretsByShape,
     message: hideSecretsByShape,
-    value: hideUrlsInText,
+    value: hideTokensInText,
     attribute: hideTokensInAttribute,
   });
 

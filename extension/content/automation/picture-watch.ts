@@ -2,21 +2,15 @@
 // they stay there. It changes nothing in the page, since the service worker paints on the picture.
 
 import { type Box, boxOf, intersection, mapBox, union } from "../../../web/mirror/box";
-import {
-  ALL_MUTATIONS,
-  childWindows,
-  isElement,
-  matches,
-  outerParent,
-  windowIn,
-} from "../../../web/mirror/dom";
+import { DRAWN_ATTRIBUTES } from "../../../web/mirror/capture/drawn-secrets";
+import { ALL_MUTATIONS, childWindows, isElement, matches, windowIn } from "../../../web/mirror/dom";
 import { attempt } from "../../../web/util/attempt";
 import type { FrameBox, PictureChanges, PictureLayout } from "../../shared/picture-layout";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { DrawnBoxes, frameContentBox } from "./drawn-boxes";
 import { rootsIn } from "./find";
 import { privacyModeOf } from "./privacy";
-import { fieldOrPrivateSelector, framesIn, privateElementsIn } from "./private-elements";
+import { drawingElement, fieldOrPrivateSelector, framesIn, privateElementsIn } from "./private-elements";
 import { textsIn } from "./secret-occurrences";
 
 /** A watch ends by itself after this long, in case the service worker stops first. */
@@ -27,7 +21,6 @@ const FRAMES_UNTIL_DRAWN = 4;
 const PAINT_HOLDING_MS = 700;
 /** With more different states of the page's text than this during one picture, it is dropped. */
 const MAX_TEXT_STATES = 50;
-const DRAWN_ATTRIBUTES = ["placeholder", "alt", "label", "value"];
 
 type Root = Parameters<typeof rootsIn>[0];
 type Placement = Map<Element, Box[]>;
@@ -39,16 +32,13 @@ const animationFrame = (): Promise<number> => new Promise(requestAnimationFrame)
 
 /** Returns each text that a root draws, with the element that draws it. */
 function drawnTexts(root: Root): [text: string, Element][] {
-  const texts = textsIn(root).map((text): [string, Element] => [
-    text.data,
-    text.parentElement?.closest("select") ?? text.parentElement ?? (outerParent(root) as Element),
-  ]);
+  const texts = textsIn(root).map((text): [string, Element] => [text.data, drawingElement(text)]);
   for (const element of root.querySelectorAll("input,textarea,img[alt],[label]")) {
     const values = [
       (element as HTMLInputElement).value,
       ...DRAWN_ATTRIBUTES.map((name) => element.getAttribute(name)),
     ];
-    for (const value of values) if (value) texts.push([value, element.closest("select") ?? element]);
+    for (const value of values) if (value) texts.push([value, drawingElement(element)]);
   }
   return texts;
 }
@@ -141,7 +131,7 @@ class PictureWatch {
   }
 
   #find(roots: Root[]): { secrets: Element[]; frames: Element[] } {
-    const secrets = roots.flatMap((root) => [...privateElementsIn(root)]);
+    const secrets = [...privateElementsIn(roots)];
     if (this.secretTexts) {
       const drawn = roots.flatMap(drawnTexts);
       for (const [text, element] of drawn) if (this.secretTexts.has(text)) secrets.push(element);

@@ -43,18 +43,17 @@ class ScreenshotMask {
 
   /** Masks each private element that is not masked yet. */
   update(): void {
-    for (const root of rootsIn(document)) {
-      this.#observer.observe(root, ALL_MUTATIONS);
-      const unsafeFrames = framesIn(root).filter((frame) => !this.frames[frameIdOf(frame) ?? -1]);
-      for (const element of [...privateElementsIn(root), ...unsafeFrames]) {
-        if (this.masked.has(element)) continue;
-        this.masked.add(element);
-        this.#applyStyle(element, { color: "transparent", textShadow: "none" });
-        if (!(element instanceof HTMLElement && this.#applyStyle(element, GREY))) this.#hide(element);
-        else this.#hideChildren(element);
-        // The top layer is drawn apart from its ancestors.
-        for (const topLayer of element.querySelectorAll(":modal,:popover-open")) this.#hide(topLayer);
-      }
+    const roots = [...rootsIn(document)];
+    for (const root of roots) this.#observer.observe(root, ALL_MUTATIONS);
+    const unsafeFrames = roots.flatMap(framesIn).filter((frame) => !this.frames[frameIdOf(frame) ?? -1]);
+    for (const element of [...privateElementsIn(roots), ...unsafeFrames]) {
+      if (this.masked.has(element)) continue;
+      this.masked.add(element);
+      this.#applyStyle(element, { color: "transparent", textShadow: "none" });
+      if (!(element instanceof HTMLElement && this.#applyStyle(element, GREY))) this.#hide(element);
+      else this.#hideChildren(element);
+      // The top layer is drawn apart from its ancestors.
+      for (const topLayer of element.querySelectorAll(":modal,:popover-open")) this.#hide(topLayer);
     }
   }
 

@@ -1,9 +1,9 @@
 // Decides whether a screenshot may replace a canvas that scripts cannot read, and says what else is in it.
-import { isElement, localName, outerParent, parentNode } from "../dom";
+import { isElement, isInside, localName, parentNode } from "../dom";
 import { isFrameLike, pointIn } from "../geometry";
 import type { Context } from "./context";
-import { isWithheld } from "./secret-echoes";
-import { isField } from "./secret-fields";
+import { elementDrawsSecret, textDrawsSecret } from "./drawn-secrets";
+import { isField, secretState } from "./secret-fields";
 
 /** Where to hit-test, as fractions of the visible width and height. */
 const SAMPLES = [0.1, 0.5, 0.9];
@@ -34,11 +34,6 @@ const boxOf = ({ x, y, width, height }: DOMRect): Box => [x, y, width, height];
 const overlap = (a: DOMRect, [x, y, width, height]: Box): boolean =>
   width * height > 0 && x < a.right && x + width > a.left && y < a.bottom && y + height > a.top;
 
-function isAncestor(element: Element, node: Node): boolean {
-  for (let at: Node | null = node; at; at = outerParent(at)) if (at === element) return true;
-  return false;
-}
-
 /** Returns the part of a canvas that is on screen, if a screenshot of the tab would show any. */
 function onScreenPart(canvas: Element, view: Window): DOMRect | undefined {
   if (view.document.hidden || canvas.ownerDocument !== view.document) return undefined;
@@ -62,7 +57,7 @@ function overlapping(canvas: Element, part: DOMRect): Element[] {
   return [...new Set<Element>([...near, ...hit.reverse()])].filter(
     (other) =>
       overlap(part, boxOf(other.getBoundingClientRect())) &&
-      !isAncestor(other, canvas) &&
+      !isInside(canvas, other) &&
       other.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
   );
 }
@@ -130,16 +125,19 @@ export function canvasVisibility(
 
   const touches = (element: Element, box = element.getBoundingClientRect()) =>
     overlap(part, [...pointIn(view.document, element.ownerDocument, [box.x, box.y]), box.width, box.height]);
+  const typed = secretState.typed.list;
   let text = "";
   for (const node of mirrored) {
     const parent = parentNode(node);
     if (!isElement(node)) {
-      if (parent && node.nodeValue?.trim() && (!isElement(parent) || touches(parent))) text += node.nodeValue;
+      if (!parent || !node.nodeValue?.trim() || (isElement(parent) && !touches(parent))) continue;
+      if (textDrawsSecret(node as Text, typed, true)) return undefined;
+      text += node.nodeValue;
       continue;
     }
     // What is in the shadow root of a masked element is not among its descendants.
     const isMasked = privacy.matched.has(node) || (parent && !isElement(parent) && privacy.isMasked(node));
-    const isPrivate = isMasked || isFrameLike(node) || isWithheld(node);
+    const isPrivate = isMasked || isFrameLike(node) || elementDrawsSecret(node, typed);
     if (isPrivate && drawnBoxes(node).some((box) => touches(node, box))) return undefined;
     if (isField(localName(node)) && touches(node)) text += (node as HTMLInputElement).value;
   }
@@ -147,7 +145,7 @@ export function canvasVisibility(
   const covers = [
     ...over.flatMap((other) => coverOf(other.getBoundingClientRect(), getComputedStyle(other))),
     ...[...view.document.querySelectorAll(":modal")]
-      .filter((dialog) => !isAncestor(dialog, canvas))
+      .filter((dialog) => !isInside(canvas, dialog))
       .flatMap((dialog) => coverOf(screen, getComputedStyle(dialog, "::backdrop"))),
   ];
   const box = boxOf(canvas.getBoundingClientRect());

@@ -1,5 +1,14 @@
 // Finds the words that tell a person what a field is for, and the row of boxes that a field is part of.
-import { isElement, localName, matches, nextSibling, nodeType, parentNode, previousSibling } from "../dom";
+import {
+  isElement,
+  isInside,
+  localName,
+  matches,
+  nextSibling,
+  nodeType,
+  outerParent,
+  previousSibling,
+} from "../dom";
 
 /** A longer text is a paragraph about the form, and no label. */
 const MAX_LABEL_CHARS = 160;
@@ -8,13 +17,12 @@ const MAX_STEPS = 40;
 /** The most boxes that one code or number is split over. */
 const MAX_BOXES = 10;
 const MAX_BOX_CHARS = 6;
-const NAMING_ATTRIBUTES = ["aria-label", "label", "title"];
-const HINT_ATTRIBUTES = ["placeholder", "aria-placeholder", "data-placeholder"];
-const FIELDS = "input:not([type=hidden]),textarea,select,[contenteditable]";
-const SKIPPED = "a,button,script,style,svg,template,[hidden],input[type=hidden]";
+const NAMING_ATTRIBUTES = ["aria-label", "label"];
+const HINT_ATTRIBUTES = ["placeholder", "aria-placeholder", "data-placeholder", "title"];
+const FIELDS = "input:not([type=hidden]),textarea,select,[contenteditable],iframe";
+const SKIPPED = "a,button,head,script,style,svg,template,[hidden],input[type=hidden]";
 
 const hasLetters = (text: string): boolean => /\p{L}/u.test(text);
-const hostOf = (node: Node): Element | undefined => (node as ShadowRoot).host;
 
 /** Each root's labels by their `for`. It is kept until the script yields, as `labels` searches the whole root. */
 const labelsByRoot = new Map<Node, Map<string, HTMLLabelElement[]>>();
@@ -51,14 +59,22 @@ function textOf(node: Node): string {
     .join(" ");
 }
 
-/** Returns the nearest field or text with letters, before or after `start`. */
+/** Returns the first or last node that is drawn inside another: in its open shadow root, or through its slot. */
+function edgeChild(node: Node, edge: "firstChild" | "lastChild"): Node | null {
+  const slotted = (node as HTMLSlotElement)
+    .assignedNodes?.()
+    .filter((one) => isElement(one) || hasLetters(textOf(one)));
+  return slotted?.at(edge === "firstChild" ? 0 : -1) ?? ((node as Element).shadowRoot ?? node)[edge];
+}
+
+/** Returns the nearest field or text with letters, before or after `start`, also outside its component or frame. */
 function neighbour(start: Node, direction: "before" | "after"): Node | undefined {
   const sibling = direction === "before" ? previousSibling : nextSibling;
-  let node: Node | undefined = start;
+  let node: Node | null = start;
   for (let steps = 0; node && steps < MAX_STEPS; steps++) {
-    let next = sibling(node);
-    if (!next) node = parentNode(node) ?? hostOf(node);
-    for (; next; next = direction === "before" ? next.lastChild : next.firstChild) {
+    let next: Node | null = sibling(node);
+    if (!next) node = (node as Element).assignedSlot ?? outerParent(node);
+    for (; next; next = edgeChild(next, direction === "before" ? "lastChild" : "firstChild")) {
       node = next;
       if (nodeType(node) === Node.TEXT_NODE && hasLetters((node as Text).data)) return node;
       if (isElement(node) && matches(node, SKIPPED)) break;
@@ -72,15 +88,17 @@ function neighbour(start: Node, direction: "before" | "after"): Node | undefined
 export function textsBefore(node: Node): string[] {
   const text = neighbour(node, "before");
   if (!text || isElement(text)) return [];
+  const earlier = neighbour(text, "before");
+  // Where each field has its label after it, the text before one belongs to the last.
+  if (earlier && isElement(earlier) && isElement(node) && textAfter(earlier) && textAfter(node)) return [];
   const texts = [textOf(text)];
   let block = text.parentElement;
-  for (; block && !block.contains(node) && texts.length < 4; block = block.parentElement) {
+  for (; block && !isInside(node, block) && texts.length < 4; block = block.parentElement) {
     if (matches(block, "label[for]") && (block as HTMLLabelElement).control && isElement(node)) return [];
     if (block.querySelector(FIELDS)) break;
     texts.push(textOf(block));
   }
   // A label may be spelt in several nodes, or be followed by a hint.
-  const earlier = neighbour(text, "before");
   if (
     earlier &&
     !isElement(earlier) &&
@@ -91,13 +109,32 @@ export function textsBefore(node: Node): string[] {
   return texts.filter((one) => one.trim().length <= MAX_LABEL_CHARS);
 }
 
+/** Returns the text that follows a field in a wrapper with nothing before it, as a floating label does. */
+export function textAfter(field: Element): string {
+  const [before, after] = [neighbour(field, "before"), neighbour(field, "after")];
+  if (!after || isElement(after)) return "";
+  const wrapper = [field.parentElement, field.parentElement?.parentElement].find((one) =>
+    one?.contains(after),
+  );
+  const isAlone = wrapper?.querySelectorAll(FIELDS).length === 1 && !wrapper.contains(before ?? null);
+  return isAlone ? textOf(after) : "";
+}
+
+/** Returns a field, and the components around it that hold no other. */
+function ownersOf(field: Element): Element[] {
+  const root = field.getRootNode() as ShadowRoot;
+  const isAlone =
+    nodeType(root) === Node.DOCUMENT_FRAGMENT_NODE &&
+    root.host &&
+    root.querySelectorAll(
+      localName(field).includes("-") ? `${FIELDS},${CSS.escape(localName(field))}` : FIELDS,
+    ).length === 1;
+  return isAlone ? [field, ...ownersOf(root.host)] : [field];
+}
+
 /** Returns a field's labels, and the hints that it shows while empty. A component's own count for its field. */
 export function namesOf(field: Element): { labels: string[]; hints: string[] } {
-  const host = hostOf(field.getRootNode());
-  const owners =
-    host && (field.getRootNode() as ShadowRoot).querySelectorAll(FIELDS).length === 1
-      ? [field, host]
-      : [field];
+  const owners = ownersOf(field);
   const attributes = (names: string[]) =>
     owners.flatMap((one) => names.map((name) => one.getAttribute(name) ?? ""));
   const useful = (texts: string[]) =>

@@ -14,8 +14,8 @@ import {
 import { type LayoutSample, MAX_LAYOUT_SAMPLES } from "../protocol/layout-check";
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
+import { hasSecretSize } from "./drawn-secrets";
 import type { ScrollTracker } from "./scrolling";
-import { hasSecretSize } from "./secret-size";
 import type { Tree } from "./tree";
 import { type VisibleElement, visibleElements } from "./visible-nodes";
 

@@ -3,7 +3,7 @@ import { isElement } from "../dom";
 import type { Point } from "../geometry";
 import type { PointInElement } from "../protocol/ops";
 import type { Context } from "./context";
-import { hasSecretSize } from "./secret-size";
+import { hasSecretSize } from "./drawn-secrets";
 
 /** Returns undefined if pixels are the better guide: the element has moved away, or is larger than the screen. */
 export function pointInElement(

@@ -8,8 +8,11 @@ const MIN_ABANDONED_DIGITS = 12;
 const MAX_DIGITS = 19;
 /** How the numbers of the card networks begin. */
 const NETWORK = /^(?:2[2-7]|3[04-9]|[456]|8[126]|9792|9860)/;
-/** A run of digits with single separators, which is no part of a word, a decimal or a phone number with a plus. */
-const NUMBER = /(?<![\w.+-])\d(?:[\s.–-]?\d){6,}(?!\w)/g;
+/**
+ * A run of digits with short separators, which is no part of a word, a decimal or a phone number with a plus.
+ * An input mask may pad it with underscores or Xs.
+ */
+const NUMBER = /(?<![\w.+-])\d(?:(?:[\s.–-]| [ –-] ?)?\d){6,}(?![^\W_xX])/g;
 /** A whole number in the layouts that cards are printed in. */
 const PRINTED =
   /(?<![\w.+-]|\d )(?:\d{4}([ \u00a0-]?)\d{4}\1\d{4}\1\d{4}|3\d{3}([ \u00a0-]?)\d{6}\2\d{4,5})(?!\w|[.-]\d| \d{4})/g;
@@ -43,7 +46,7 @@ function isCardOrStart(number: string, isBeingTyped: boolean): boolean {
   // No card begins with a group of under four digits, as phone numbers do.
   if (!/^\d{4}/.test(number)) return false;
   if (isBeingTyped) return true;
-  const isGrouped = /^\d{4}\D\d{4,6}\D/.test(number);
+  const isGrouped = /^\d{4}\D+\d{4,6}\D/.test(number);
   return digits.length < usualLength(digits) && (isGrouped || digits.length >= MIN_ABANDONED_DIGITS);
 }
 
@@ -51,10 +54,10 @@ function isCardOrStart(number: string, isBeingTyped: boolean): boolean {
 export function cardNumbersIn(text: string, isBeingTyped: boolean): string[] {
   return [...text.matchAll(NUMBER)].flatMap(({ 0: number, index }) => {
     // An expiry date or a security code may follow the number.
-    const card = /^(?:\d\D?){13,15}\d(?=\D\d{1,3}(?!\d))/.exec(number)?.[0];
+    const card = /^(?:\d\D*){13,15}\d(?=\D+\d{1,3}(?!\d))/.exec(number)?.[0];
     if (card && isCardNumber(card)) return card;
     // In a longer text, only the last number is taken to be unfinished.
-    const isLast = !/[\p{L}\d]/u.test(text.slice(index + number.length, index + number.length + 40));
+    const isLast = !/(?![xX])[\p{L}\d]/u.test(text.slice(index + number.length, index + number.length + 40));
     const isLong = digitsOf(number).length >= MIN_ABANDONED_DIGITS;
     if (!isLast && !isBeingTyped) return isCardNumber(number) ? number : [];
     return (isLast || isLong) && isCardOrStart(number, isBeingTyped) ? number : [];

@@ -1,7 +1,7 @@
 // Decides what may be shown of a field's value, and of the text that repeats one elsewhere in the page.
-import { firstChild, isElement, localName, nextSibling, nodeType, parentNode } from "../dom";
+import { firstChild, isElement, localName, matches, nextSibling, nodeType, parentNode } from "../dom";
 import { boxesAround, textsBefore } from "./field-labels";
-import { cardNumbersIn } from "./secret-cards";
+import { cardNumbersIn, isCardNumber } from "./secret-cards";
 import {
   isEditable,
   isField,
@@ -24,6 +24,7 @@ const SAME_EDIT_MS = 250;
 /** How far above a text node, and through how many nodes, the rest of a split value is looked for. */
 const MAX_ANCESTORS = 5;
 const MAX_NODES = 200;
+const MAX_CARD_BOXES = 5;
 /** Input types whose value nobody typed. */
 const UNTYPED = /^(hidden|select-.*|checkbox|radio|submit|button|reset|image|range|color|file)$/;
 /** Where a short text that equals a secret is likelier to be other data, unless a label says otherwise. */
@@ -42,13 +43,17 @@ function changedAt(field: Element, value: string): number {
 const isBeingTyped = (field: Element): boolean =>
   Date.now() - changedAt(field, textIn(field)) < TYPING_PAUSE_MS || isFocused(field);
 
-/** Returns the possible card numbers in a field that is not known to be secret, or in its row of boxes. */
-function possibleCards(field: Element, boxes: HTMLInputElement[]): string[] {
-  const isSplit = boxes.length > 0 && boxes.length <= 5 && /^\d{4}$/.test(boxes[0]?.value ?? "");
-  const text = isSplit ? boxes.map(({ value }) => value).join(" ") : textIn(field);
-  const parts = isSplit ? boxes : [field];
-  const numbers = cardNumbersIn(text, parts.some(isBeingTyped));
-  return numbers.length > 0 && isNamedOrdinary(parts[0] ?? field) ? [] : numbers;
+/** Returns the boxes of a row that a card number could be split over, if `field` is one of them. */
+function cardBoxes(field: Element, row: HTMLInputElement[]): HTMLInputElement[] {
+  const start = row.findIndex(({ value }) => /^\d{4}$/.test(value));
+  const boxes = start < 0 ? [] : row.slice(start, start + MAX_CARD_BOXES);
+  return boxes.some((box) => box === field) ? boxes : [];
+}
+
+/** Returns the possible card numbers in the parts of a value that is not known to be secret. */
+function possibleCards(parts: Element[]): string[] {
+  const numbers = cardNumbersIn(parts.map(textIn).join(" "), parts.some(isBeingTyped));
+  return numbers.length > 0 && parts[0] && isNamedOrdinary(parts[0]) ? [] : numbers;
 }
 
 /** Remembers a field's value if it is secret or may be, and returns what may be shown of it. */
@@ -68,13 +73,15 @@ export function readField(field: Element): string {
     typed.add(row[0], row.map(textIn).join(""), true);
     return SECRET_PLACEHOLDER;
   }
-  const numbers = /\d/.test(value) ? possibleCards(field, boxes) : [];
-  for (const number of numbers) typed.add(boxes[0] ?? field, number, false);
-  if (numbers.length > 0 && boxes.length > 0) return SECRET_PLACEHOLDER;
-  if (numbers.length === 0) typed.retract(boxes[0] ?? field, boxes.map(textIn).join("") || value);
+  const split = cardBoxes(field, boxes);
+  const parts = split.length > 0 ? split : [field];
+  const numbers = /\d/.test(value) ? possibleCards(parts) : [];
+  for (const number of numbers) typed.add(parts[0], number, false);
+  if (numbers.length > 0 && split.length > 0) return SECRET_PLACEHOLDER;
+  if (numbers.length === 0) typed.retract(parts[0], parts.map(textIn).join(""));
   const rest = numbers.reduce((text, number) => text.replace(number, SECRET_PLACEHOLDER), value);
 
-  const others = typed.list.filter(({ owner }) => owner !== field && owner !== boxes[0]);
+  const others = typed.list.filter(({ owner }) => owner !== field && owner !== parts[0]);
   // A copy gets its value with the secret or after it. A person may type the same short number in another field.
   const copied = others.find(
     (one) =>
@@ -108,6 +115,15 @@ function compactText(root: Node, text: Text): { all: string; start: number } | u
     return ++count <= MAX_NODES;
   };
   return visit(root) ? { all, start } : undefined;
+}
+
+/** Whether a text is one group of a card number that is printed with an element for each. Cells are other data. */
+export function isCardGroup(text: Text, data: string): boolean {
+  if (!/^\s*\d{4,6}\s*$/.test(data)) return false;
+  const group = text.parentElement;
+  const row = group && !matches(group, "td,th,option,text") && group.parentElement;
+  if (!row || row.childElementCount < 3 || row.childElementCount > MAX_CARD_BOXES * 2) return false;
+  return isCardNumber(compactText(row, text)?.all ?? "");
 }
 
 /** Whether a short value that stands alone in `holder` is a copy of a secret, and not the same by chance. */

@@ -1,9 +1,9 @@
 // Detects the fields whose values must never leave the page: passwords, card details, codes and keys.
 import { attempt } from "../../util/attempt";
 import { localName, matches } from "../dom";
-import { boxesAround, namesOf, textsBefore } from "./field-labels";
+import { boxesAround, namesOf, textAfter, textsBefore } from "./field-labels";
 import { isCardNumber } from "./secret-cards";
-import { isOrdinaryFieldName, isSecretFieldName } from "./secret-names";
+import { CODE_WORD, isOrdinaryFieldName, isSecretFieldName, wordsOf } from "./secret-names";
 import { SecretRedactor } from "./secret-text";
 import { TypedSecrets } from "./typed-secrets";
 
@@ -14,7 +14,8 @@ const NEVER_SECRET_TYPE = /^(checkbox|radio|submit|button|reset|image|range|colo
 /** The types of input in which a label can ask for a secret. */
 const LABELLED_TYPE = /^(text|tel|number|textarea)$/;
 /** Labels that ask for a secret only on a field for digits. */
-const BARE_LABEL = /^\W*(enter )?(the |your )?(code|card)\W*$/i;
+const BARE_LABEL = new RegExp(`^((enter|введите) )?(the |your )?(${CODE_WORD}|card|tan)( eingeben)?$`);
+const FOR_DIGITS = '[inputmode=numeric],[type=tel],[type=number],[pattern*="0-9"],[maxlength="6"]';
 /** A placeholder that shows the layout of a card number. */
 const CARD_LAYOUT = /^([\dXx•*#]{4}[ -]){3}[\dXx•*#]{4}$/;
 
@@ -87,7 +88,7 @@ const hasOrdinaryType = (field: Element): boolean =>
   field.getAttribute("role") === "searchbox" ||
   ORDINARY_AUTOCOMPLETE.test(field.getAttribute("autocomplete") ?? "");
 
-/** Returns what a person reads as the field's name: its labels and hints, or else the text just before it. */
+/** Returns what a person reads as the field's name: its labels and hints, or else the text beside it. */
 function visibleNames(field: Element): string[] {
   const { labels, hints } = namesOf(field);
   const isOrdinary = [...hints, ...ownNames(field)].some(
@@ -96,7 +97,9 @@ function visibleNames(field: Element): string[] {
   if (labels.length > 0 || isOrdinary) return [...labels, ...hints];
   // What stands before a field with a hint, or before a message box, may be no label at all.
   const maxWords = hints.length > 0 ? 4 : localName(field) === "input" ? Number.POSITIVE_INFINITY : 8;
-  return [...hints, ...textsBefore(field).filter((text) => text.trim().split(/\s+/).length <= maxWords)];
+  const upTo = (words: number, texts: string[]) =>
+    texts.filter((text) => text.trim().split(/\s+/).length <= words);
+  return [...hints, ...upTo(maxWords, textsBefore(field)), ...upTo(4, [textAfter(field)])];
 }
 
 /** Whether something says that a field is for another thing than a card, such as a phone number or a search. */
@@ -116,9 +119,11 @@ export function isNamedOrdinary(field: Element): boolean {
 
 function isLabelledSecret(field: Element): boolean {
   if (hasOrdinaryType(field)) return false;
-  const isNumeric = matches(field, "[inputmode=numeric],[type=tel],[type=number]");
+  const isNumeric = matches(field, FOR_DIGITS);
   if (CARD_LAYOUT.test(field.getAttribute("placeholder") ?? "")) return true;
-  return visibleNames(field).some((name) => isSecretFieldName(name) || (isNumeric && BARE_LABEL.test(name)));
+  return visibleNames(field).some(
+    (name) => isSecretFieldName(name) || (isNumeric && BARE_LABEL.test(wordsOf(name))),
+  );
 }
 
 /** Whether a field is a box of a code, which has one character in each, or of a number that its first box names. */

@@ -11,9 +11,13 @@
  */
 type Place = "key" | "parameter" | "path" | "prose" | "field" | "label";
 
+/** The word "code" in the languages that have it. */
+export const CODE_WORD = "(?:code|c[oó]digo|codice|kode?|код)";
+
 /** Regular expressions, in lower case. A name is left out of the places where it usually means something else. */
 const SECRET_NAMES: [names: string, places: Place[]][] = [
-  ["password|pwd|pin|cv[vc]", ["key", "path", "prose", "field", "label"]],
+  ["password|pwd|cv[vc]", ["key", "path", "prose", "field", "label"]],
+  ["pin", ["key", "prose", "field", "label"]],
   ["passwd|passphrase|passcode|t?otp", ["key", "path", "prose", "field"]],
   ["secret|token|ssn|(?:api|access|private)[ _-]?key", ["key", "path", "prose", "field"]],
   // In prose these are ordinary words: "the pass is closed", "the cookie is stale".
@@ -26,7 +30,10 @@ const SECRET_NAMES: [names: string, places: Place[]][] = [
   ["passwort|contrase[nñ]a|mot de passe|senha|пароль|密码|パスワード|비밀번호", ["prose", "field"]],
 
   // How sign-in protocols, frameworks and CDNs name their parameters.
-  ["\\w*(?:token|secret|nonce|password|sess(?:ion)?_?(?:id|key))|hmac|hdnt[sl]|pw", ["parameter"]],
+  [
+    "\\w*(?:token|secret|nonce|password|sess(?:ion)?_?(?:id|key))|hmac|hdnt[sl]|pw|tok|tkn|bearer",
+    ["parameter"],
+  ],
   ["saml(?:response|art)|(?:client_)?assertion|(?:code|oauth)_verifier", ["parameter"]],
   [
     "(?:oob|reset|activation|verif\\w+|confirm\\w*|invit\\w+|login|device|user|access|auth|app|rl|resource|subscription|license)[_-]?(?:code|key)",
@@ -37,18 +44,28 @@ const SECRET_NAMES: [names: string, places: Place[]][] = [
   ["invit\\w+|magic\\w*|(?:log|sign) ?(?:in|out)|sso|unsubscribe|(?:web)?hooks?|tokens|passwords", ["path"]],
 
   // How payment and sign-in forms name their fields.
+  ["\\p{L}*pass ?word|^(?:user )?(?:pass|pw)$|^mm (?:yy|aa|jj)$", ["field"]],
   ["cvn|cv[vcn]2|csc|ccv|cvd", ["field", "label"]],
   [
     "(?:cc|card|(?:credit|debit) ?card) ?(?:num(?:ber)?|no|nr|#|code|exp\\w*|verification|security)",
     ["field"],
   ],
   ["^(?:(?:credit|debit|payment|bank|or) ?)+card$|long (?:card )?number|number on (?:\\w+ )?card", ["field"]],
-  ["2fa|mfa|two (?:factor|step)|[mti]pin|one time (?:pass\\w*|key)|social security", ["field"]],
+  [
+    "2fa|mfa|two (?:factor|step)|[mti]pin|one time (?:pass\\w*|key)|social security|(?:m|sms|push|photo) ?tan",
+    ["field"],
+  ],
   [
     "(?:security|verif\\w+|one time|auth\\w*|recovery|backup|access|confirmation|activation|reset|sms|log ?in|sign ?in|secure|\\d digits?|(?:four|six|eight) digit) ?codes?",
     ["field"],
   ],
   ["code (?:\\w+ ){0,3}(?:sent|texted|emailed|received)|code from|(?:digit|character) \\d", ["field"]],
+  ["digits on (?:the )?back|(?:security|secret) answer|memorable (?:word|information)|master key", ["field"]],
+  // A code that came by text message or has so many digits, in any of the languages below.
+  [
+    `${CODE_WORD} (?:\\p{L}+ ){0,2}(?:sms|смс)|${CODE_WORD} (?:de|à|a|di) \\d (?:d[ií]gitos|chiffres|cifre)|\\d stellige[nr]? code`,
+    ["field"],
+  ],
   [
     "(?:recovery|backup|seed|mnemonic) ?(?:phrase|key|words)|mnemonic|(?:licen[sc]e|signing|encryption) ?key",
     ["field"],
@@ -69,21 +86,30 @@ const SECRET_NAMES: [names: string, places: Place[]][] = [
     ["field"],
   ],
   [
-    "(?:code|c[oó]digo|codice) (?:d[ei] |d'|à )?(?:s[eé]curit[eé]|segur\\p{L}+|sicurezza|v[eé]rifica\\p{L}*|r[eé]cup[eé]r\\p{L}+|secours|confidentiel|usage unique|un solo uso|acc?[eè]ss?o?|confirma\\p{L}+)",
+    "(?:code|c[oó]digo|codice) (?:d[ei] |d'|à )?(?:s[eé]curit[eé]|segur\\p{L}+|sicurezza|v[eé]rifica\\p{L}*|r[eé]cup[eé]r\\p{L}+|secours|confidentiel|usage unique|un solo uso|acc?[eè]ss?o?|confirma\\p{L}+|auth?enti\\p{L}+)",
     ["field"],
   ],
   [
-    "(?:cl[eé]|clave|chave|chiave) (?:de |da |d')?(?:api|acceso|secr[eè]t[ea])|^clave$|palavra passe",
+    "(?:cl[eé]|clave|chave|chiave) (?:de |da |d')?(?:api|acceso|secr[eè]t[ea])|^clave$|clave din[aá]mica|palavra passe",
     ["field"],
   ],
   // Polish, Czech, Turkish, Russian, Ukrainian, Indonesian and Vietnamese.
   ["has[łl]o|heslo|(?:numer|číslo) karty|kod (?:weryfikacyjny|bezpieczeństwa|zabezpieczający)", ["field"]],
-  ["şifre\\p{L}*|parola|kart numarası|(?:güvenlik|doğrulama) kodu", ["field"]],
-  ["номер карт(?:ы|ки)|п[иі]н код|код (?:подтверждения|безопасности|из смс|підтвердження)", ["field"]],
+  [
+    "şifre\\p{L}*|parol[aă](?! chiave)|jelszó|κωδικός πρόσβασης|kart numarası|(?:güvenlik|doğrulama) kodu",
+    ["field"],
+  ],
+  [
+    "номер карт(?:ы|ки)|п[иі]н код|одноразов\\p{L}+ код|код (?:подтверждения|безопасности|підтвердження)",
+    ["field"],
+  ],
   ["kata sandi|nomor kartu|kode verifikasi|mật khẩu|số thẻ|mã xác (?:minh|thực|nhận)", ["field"]],
   // Chinese, Japanese, Korean, Arabic, Hebrew, Hindi and Thai.
   ["密碼|卡[号號]|安全[码碼]|验证码|驗證碼|密钥|金鑰", ["field"]],
-  ["暗証番号|カード番号|(?:セキュリティー?|認証|確認|ワンタイム|リカバリー?)コード|api ?キー", ["field"]],
+  [
+    "暗証番号|認証番号|カード番号|(?:セキュリティー?|認証|確認|ワンタイム|リカバリー?)コード|api ?キー",
+    ["field"],
+  ],
   ["카드 ?번호|인증 ?(?:번호|코드)|보안 ?코드|api ?키", ["field"]],
   [
     "كلمة (?:المرور|السر)|رقم البطاقة|رمز (?:التحقق|الأمان)|סיסמה|מספר כרטיס|पासवर्ड|कार्ड नंबर|รหัสผ่าน",
@@ -100,6 +126,7 @@ export function secretNamePattern(place: Place): string {
 export const wordsOf = (name: string): string =>
   name
     .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replaceAll("’", "'")
     .replace(/[^\p{L}\p{M}\d#°']+/gu, " ")
     .trim()
     .toLowerCase();
@@ -122,9 +149,10 @@ const NOT_SECRET_FIELD = new RegExp(
     "^(?:enter )?(?:your |the )?(?:e ?mail|phone|mobile|user ?name)(?: address| number)? (?:to|for|where)\\b.*",
     "\\b(?:do not|don't|never) (?:include|share|enter|send|post|paste)\\b.*",
     "\\bforgot\\w* (?:your )?\\w+",
+    "\\b(?:password|token) (?:e ?mail|user ?name|search|filter)$",
     "\\bpin (?:to|on|this|an?|it|message|note|post|location|colou?r)\\b|\\b(?:map|drop a) pin\\b",
     ".*\\b(?:postal|zip|area) (?:or )?pin\\b.*|.*\\bpin (?:code )?(?:or )?(?:postal|zip)\\b.*",
-    ".*\\b(?:password|pin|key|token|secret) (?:hint|name|label|title|note|description|length|limit|count|question|symbol|address|amount|expir\\w+|santa)$",
+    ".*\\b(?:password|pin|key|token|secret|2fa|mfa) (?:type|method|policy|hint|name|label|title|note|description|length|limit|count|question|symbol|address|amount|expir\\w+|santa)$",
     "\\b(?:loyalty|library|membership|rewards?) card \\w+",
   ].join("|"),
   "g",

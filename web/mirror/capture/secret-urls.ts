@@ -22,8 +22,13 @@ const SECRET_PARAMETER = new RegExp(`^${secretNamePattern("parameter")}$`, "i");
 const SECRET_PATH = secretWordsPattern("path");
 /** Names of values that look random but only identify something. */
 const IDENTIFIER =
-  /(?:ids?|\b(?:sha\d*|commits?|blob|tree|compare|ref|rev|v|version|list|q|query|search|cursor|after|before|page|file|path|utm \w+))$/;
-const PLAIN_VALUE = /^(?:.{1,3}|[A-Z]?[a-z]{1,12}(?:[_+-][a-z]{1,12}){0,2})$/;
+  /(?:ids?|\b(?:sha\d*|commits?|blob|tree|compare|ref|rev|base|head|since|until|order(?: no| number)?|invoice|booking|tracking|sku|v|version|list|q|query|search|text|term|keywords?|cursor|after|before|page|file|path|utm \w+))$/;
+/** Where a shop shows an order. What follows is its number, although "confirm" would announce a token. */
+const ORDER_PAGE = /(?:order|booking|checkout|purchase)s?[/_-]?confirm(?:ation|ed)\b/i;
+/** The segments of a path after which a UUID names a record. */
+const COLLECTION = /^(?:user|account|group|role|org|organization|project|team|client|app)s?$/i;
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|cpp|php|md|json|ya?ml)$/;
+const PLAIN_VALUE = /^(?:.{1,3}|[A-Z]?[a-z]{1,12}(?:[_+-][a-z]{1,12}){0,2}|[A-Z]{2,10}-\d{1,5})$/;
 /** A switch, or the gap in a template, as documentation and source code have. */
 const NO_VALUE = /^(?:true|false|\$?\{[\w.{} ]*\}?)$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -59,16 +64,18 @@ const isRandom = (value: string): boolean =>
 
 /** Hides the tokens in a path. `announced` is how many of its first segments may hold one. */
 function redactPath(path: string, announced: number, search: Search): string {
-  const segments = path.split("/").map((segment) => {
+  const segments = path.split("/").map((segment, at, all) => {
     const value = decode(segment);
     const isCode = announced === ANNOUNCED_SEGMENTS && /^\d{6,8}$/.test(value);
-    if (isCode || (announced > 0 && isOpaque(value, MIN_ANNOUNCED_CHARS))) {
+    const isName = SOURCE_FILE.test(value) || (UUID.test(value) && COLLECTION.test(all[at - 1] ?? ""));
+    if (isCode || (announced > 0 && !isName && isOpaque(value, MIN_ANNOUNCED_CHARS))) {
       search.report(value);
       return REDACTED;
     }
     const words = wordsOf(value);
     // A longer segment is the title of an article.
-    if (SECRET_PATH.test(words) && words.split(" ").length <= 3) announced = ANNOUNCED_SEGMENTS;
+    const isOrder = ORDER_PAGE.test(`${all[at - 1]}/${segment}`);
+    if (SECRET_PATH.test(words) && words.split(" ").length <= 3 && !isOrder) announced = ANNOUNCED_SEGMENTS;
     else announced = IDENTIFIER.test(words) ? 0 : announced - 1;
     return segment;
   });
@@ -87,8 +94,10 @@ function redactValue(name: string, raw: string, isAnnounced: boolean, search: Se
     return REDACTED;
   }
   const isAddress = /^(?:\w+:\/)?\/|[?#]|=[^=]|%(?:2F|3[DF])/i.test(value);
-  const isToken = isAnnounced ? isOpaque(value, MIN_ANNOUNCED_CHARS) : isRandom(value);
-  if (isAddress ? depth >= MAX_NESTING : isToken && !IDENTIFIER.test(wordsOf(name))) {
+  const words = wordsOf(name);
+  const isToken =
+    isAnnounced || SECRET_PATH.test(words) ? isOpaque(value, MIN_ANNOUNCED_CHARS) : isRandom(value);
+  if (isAddress ? depth >= MAX_NESTING : isToken && !IDENTIFIER.test(words)) {
     search.report(value);
     return REDACTED;
   }
@@ -111,7 +120,7 @@ function redact(url: string, search: Search, depth: number): string {
   const announced = host.startsWith("hooks.") ? Number.POSITIVE_INFINITY : 0;
   const isAnnounced = rest.split(/[?#]/).some((part) => {
     const last = part.includes("=") ? "" : (part.split("/").findLast(Boolean) ?? "");
-    return last.length <= 40 && SECRET_PATH.test(wordsOf(last));
+    return last.length <= 40 && SECRET_PATH.test(wordsOf(last)) && !ORDER_PAGE.test(part);
   });
   const redacted = rest
     .replace(/(?<=^|#)[^?#;&]*\/[^?#;&]*/g, (path) => redactPath(path, announced, search))
@@ -160,8 +169,13 @@ export function isSafeToLoad(url: string): boolean {
   return isSafe;
 }
 
-/** Hides the tokens of the addresses in a text, with or without their scheme. */
-export function hideUrlsInText(text: string): string {
+/** Whether a match of `TOKEN` is one, and not a readable name or the mere mention of a private key. */
+const isRealToken = (found: string): boolean =>
+  found.startsWith("-----") ? /[\w+/]{40}/.test(found) : isOpaque(found, 0);
+
+/** Hides the tokens in a text: those known by their shape, and those in addresses, with or without a scheme. */
+export function hideTokensInText(original: string): string {
+  const text = original.replace(TOKEN, (found) => (isRealToken(found) ? REDACTED : found));
   if (!/[/?#]\S/.test(text)) return text;
   // JSON in an attribute may escape an address's slashes and ampersands.
   return text.replace(/[^\s"'<>`]{8,}/g, (word) => {
@@ -174,8 +188,8 @@ export function hideUrlsInText(text: string): string {
   });
 }
 
-/** Hides what a page's text gives away by its shape: tokens in addresses, and whole card numbers. */
-export const hideSecretsByShape = (text: string): string => hideUrlsInText(hideCardNumbers(text));
+/** Hides what a page's text gives away by its shape: tokens, and whole card numbers. */
+export const hideSecretsByShape = (text: string): string => hideTokensInText(hideCardNumbers(text));
 
 /** Hides tokens in an attribute. Any attribute may hold an address, or JSON with addresses and tokens in it. */
 export function hideTokensInAttribute(name: string, value: string): string {
@@ -185,11 +199,10 @@ export function hideTokensInAttribute(name: string, value: string): string {
   const isNamedToken = (key: string, text: string) =>
     isSecretName(key) && isOpaque(text, MIN_ANNOUNCED_CHARS);
   if (name.startsWith("data-") && isNamedToken(name, value)) return REDACTED;
-  return hideSecretsByShape(value)
-    .replace(/("[\w-]{1,60}"\s?:\s?")([^"]+)/g, (whole, key: string, text: string) =>
-      isNamedToken(key, text) ? key + REDACTED : whole,
-    )
-    .replace(TOKEN, (token) => (isOpaque(token, 0) ? REDACTED : token));
+  return hideSecretsByShape(value).replace(
+    /("[\w-]{1,60}"\s?:\s?")([^"]+)/g,
+    (whole, key: string, text: string) => (isNamedToken(key, text) ? key + REDACTED : whole),
+  );
 }
 
 /** Hides secrets in a page's title. A page with no title of its own has its address there. */

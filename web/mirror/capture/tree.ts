@@ -23,6 +23,7 @@ import { documentMode } from "./document-modes";
 import { imageHolders } from "./loaded-images";
 import { PLUGIN_TAGS, pluginTag } from "./plugins";
 import { blockedStyle, maskText } from "./privacy";
+import { isCardGroup } from "./secret-echoes";
 import { markSecret } from "./secret-fields";
 
 /** The work limit of one flush, so that the page stays responsive. Text counts by `CHARS_PER_NODE`. */
@@ -381,7 +382,7 @@ export class Tree {
 
 function textOf(text: Text, masked: boolean): string {
   const data = text.data.slice(0, MAX_TEXT_CHARS);
-  return masked ? maskText(data) : data;
+  return masked || isCardGroup(text, data) ? maskText(data) : data;
 }
 
 /** Returns the changed attribute's name with its prefix, which a mutation record leaves out. */
