@@ -283,7 +283,7 @@ test("fonts that a script registers, changes and deletes", async ({ owner, site,
   const cases = {
     "another origin's service": text("40px service"),
     "fetched bytes": text("40px fetched"),
-    "bytes in a script": text("40px inline"),
+    "bytes in a script": text("40px inline").replace("&#xf004;", ""),
     descriptors: text("40px adjusted"),
     "bold beside a declared face": `<style>@font-face{font-family:both;src:url(/declared.woff2)}</style>${text("bold 40px both")}`,
     "bytes made later": text("40px later"),

@@ -13,6 +13,9 @@ const MEDIA_STYLE = "position:absolute;inset:0;margin:auto;max-width:100%;max-he
 const JSON_BAR_STYLE =
   "position:fixed;top:0;left:0;right:0;height:20px;box-sizing:border-box;background:light-dark(#f0f0f0,#2b2b2b);border-bottom:1px solid #bbb";
 
+export const isFileDocument = ({ contentType }: Document): boolean =>
+  [IMAGE_TYPE, MEDIA_TYPE, JSON_TYPE].some((type) => type.test(contentType));
+
 function computed(element: Element, properties: string): string {
   const style = getComputedStyle(element);
   return properties
@@ -51,11 +54,7 @@ export function trackFileDocuments(context: Context): Feature {
 
   return {
     root(root, signal) {
-      if (
-        !isDocument(root) ||
-        ![IMAGE_TYPE, MEDIA_TYPE, JSON_TYPE].some((type) => type.test(root.contentType))
-      )
-        return;
+      if (!isDocument(root) || !isFileDocument(root)) return;
       documents.add(root);
       signal.addEventListener("abort", () => documents.delete(root));
     },

@@ -15,6 +15,7 @@ import { type LayoutSample, MAX_LAYOUT_SAMPLES } from "../protocol/layout-check"
 import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 import { hasSecretSize } from "./drawn-secrets";
+import { isFileDocument } from "./file-documents";
 import type { ScrollTracker } from "./scrolling";
 import type { Tree } from "./tree";
 import { type VisibleElement, visibleElements } from "./visible-nodes";
@@ -103,6 +104,7 @@ export function trackLayoutSamples(context: Context, tree: Tree, scrolling: Scro
         Math.min(box.width, box.height) >= MIN_SIZE_PX &&
         context.idOf(node) &&
         !/^(object|embed)$/.test(localName(node)) &&
+        !isFileDocument(node.ownerDocument) &&
         isShown(node) &&
         !isAnimated(node, animated),
     );

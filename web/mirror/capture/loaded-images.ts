@@ -37,7 +37,7 @@ function holderIn(document: Document): ShadowRoot {
   const host = create(document, "div");
   host.style.setProperty("display", "none", "important");
   imageHolders.add(host);
-  const holder = host.attachShadow({ mode: "closed" });
+  const holder = host.attachShadow({ mode: "open" });
   holders.set(document, holder);
   // Of the images that claim one URL, an archive keeps the first.
   (document.head ?? document.documentElement)?.append(host);
@@ -58,7 +58,10 @@ export async function holdImage<T>(
   // Inserting an image that has a `src` would load it again.
   const image = holder.appendChild(create(document, "img") as HTMLImageElement);
   try {
-    return await work(showLoaded(image, url, crossOrigin) ? image : undefined);
+    const isLoaded = showLoaded(image, url, crossOrigin);
+    // Chrome looks the URL up again in a microtask. A `fetch` before that would evict it, and so cause a request.
+    await Promise.resolve();
+    return await work(isLoaded ? image : undefined);
   } finally {
     image.remove();
     if (!holder.firstChild) holder.host.remove();

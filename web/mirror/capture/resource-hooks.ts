@@ -9,7 +9,9 @@ export function installResourceHooks(realm: Window & typeof globalThis): () => v
   const { signal } = controller;
 
   const setSource = (event: Event) => {
-    const image = (event as FocusEvent).relatedTarget as HTMLImageElement;
+    // An event cannot name a node in a shadow root, and names its host instead.
+    const target = (event as FocusEvent).relatedTarget as Element;
+    const image = (target.shadowRoot?.lastChild ?? target) as HTMLImageElement;
     image.setAttribute("src", image.alt);
   };
   document.addEventListener(IMAGE_EVENT, setSource, { signal });

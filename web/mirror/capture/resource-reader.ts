@@ -133,8 +133,7 @@ export class ResourceReader {
 
   /** Reads an image that must travel inside another file. */
   async #imageIn({ document, url }: ResourceSource): Promise<Blob | undefined> {
-    const image = loadedImage(document, url);
-    return (await this.fromCache(url)) ?? (await pixelsOf(image));
+    return (await pixelsOf(loadedImage(document, url))) ?? (await this.fromCache(url));
   }
 
   /** Reads an image. It resolves early if the image must wait for an archive, since those wait together. */

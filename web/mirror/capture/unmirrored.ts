@@ -4,7 +4,7 @@ import { type Box, boxOf, intersection } from "../box";
 import { documentIn, isElement, localName, matches, windowIn } from "../dom";
 import { Op, TOP_STREAM, type Unmirrored } from "../protocol/ops";
 import type { Context, Feature } from "./context";
-import { PLUGIN_TAGS } from "./plugins";
+import { PLUGIN_TAGS, pluginTag } from "./plugins";
 
 /** Anything with less than this on screen, either way, is not worth giving up the DOM for. */
 const MIN_SIDE_PX = 24;
@@ -56,14 +56,14 @@ export function trackUnmirrored(context: Context, frames: ReadonlyMap<Element, n
     const inner = documentIn(frame);
     const { src, data, type } = frame as HTMLEmbedElement & HTMLObjectElement;
     const url = src || data;
-    if (inner || frames.get(frame) || !url) {
+    const isPlugin = PLUGIN_TAGS.has(localName(frame));
+    if (inner || frames.get(frame) || !url || (isPlugin && pluginTag(frame, "") === "img")) {
       blanks.delete(frame);
       return documentCause(inner);
     }
     const known = blanks.get(frame);
     const blank = known?.url === url ? known : { url, since: performance.now() };
     blanks.set(frame, blank);
-    const isPlugin = PLUGIN_TAGS.has(localName(frame));
     const embedded = isPlugin && documentCause(attempt(() => windowIn(frame)?.document));
     if (embedded) return embedded;
     const isPdf = isPlugin && (type === "application/pdf" || /\.pdf($|[?#])/i.test(url));
