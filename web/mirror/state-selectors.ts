@@ -8,6 +8,8 @@ export const STATE_ATTRIBUTE = "data-fsb-state";
 export const MATCH_ATTRIBUTE = "data-fsb-match";
 /** Holds the page's tag, on an element that has another in the mirror. */
 export const TAG_ATTRIBUTE = "data-fsb-tag";
+/** An inline element that no selector of the page names. */
+export const PLAIN_TAG = "fsb-element";
 /** The name of the CSS highlight that draws the source's text selection. */
 export const SELECTION_HIGHLIGHT = "fsb-selection";
 

@@ -1,6 +1,7 @@
 // Decides what an `object` or `embed` is in a mirror, where neither may load anything, and tracks their images.
 import { documentIn } from "../dom";
 import { Op } from "../protocol/ops";
+import { PLAIN_TAG } from "../state-selectors";
 import type { Context, Feature } from "./context";
 
 export const PLUGIN_TAGS = new Set(["object", "embed"]);
@@ -26,10 +27,11 @@ function showsFallback(plugin: Element): boolean {
   return contents.getClientRects().length > 0;
 }
 
-/** Returns its tag in a mirror: `iframe` if it shows a document, `img` if an image, and else its own. */
+/** Returns its tag in a mirror: `iframe` for a document, `img` for an image, a plain one for its children. */
 export function pluginTag(element: Element, tag: string): string {
   if (holdsDocument(element)) return "iframe";
-  return namesImage(element as Plugin) && !showsFallback(element) ? "img" : tag;
+  if (showsFallback(element)) return PLAIN_TAG;
+  return namesImage(element as Plugin) ? "img" : tag;
 }
 
 /** `resend` takes an element out of the mirror and sends it again. */

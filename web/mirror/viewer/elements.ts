@@ -6,14 +6,12 @@ import { replaceUrls } from "../css";
 import { localName } from "../dom";
 import { isForbidden, keepsHref } from "../inert-attributes";
 import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";
-import { TAG_ATTRIBUTE } from "../state-selectors";
+import { PLAIN_TAG, TAG_ATTRIBUTE } from "../state-selectors";
 import { isXmlMirror } from "./document-modes";
 import { addStateParts } from "./element-state";
 import { BLOCKED_URL } from "./load-policy";
 import { pendingUrl, type Resolve, type ResourceBindings } from "./resource-bindings";
 
-/** An inline element that no selector of the page names. */
-const PLAIN_TAG = "fsb-element";
 /** Inert replacements for unsafe tags. Each keeps the element's place, so that selectors count the same. */
 const REPLACEMENT_TAGS: Record<string, string> = {
   script: "template",
