@@ -1,11 +1,12 @@
 // Tracks canvases, and sends each as an image when it is drawn on, at a bounded rate. A canvas whose drawing
 // no hook reports, such as a worker's, is polled. One that cannot be read is taken from a screenshot.
 import { sleep } from "../../util/async";
+import { isDocument } from "../dom";
 import { Op } from "../protocol/ops";
 import { canvasSurroundings } from "./canvas-visibility";
 import type { Context, Feature } from "./context";
 import { canvasThumbnail, encodeImage } from "./encode-image";
-import { HookEvent } from "./hook-events";
+import { CANVAS_EVENT, HookEvent } from "./hook-events";
 
 const MIN_INTERVAL_MS = 100;
 /** All canvases together are paced to about 1 MB a second. */
@@ -40,8 +41,15 @@ interface TrackedCanvas {
 export function trackCanvases(context: Context): Feature {
   const entries = new Map<HTMLCanvasElement, TrackedCanvas>();
   const dirty = new Set<HTMLCanvasElement>();
+  /** The documents whose drawing is not hooked yet. All are at once, as a canvas can move between them. */
+  const unhooked = new Set<Document>();
   let isSending = false;
   let isTakingScreenshot = false;
+
+  function installHooks(): void {
+    for (const document of unhooked) document.dispatchEvent(new Event(CANVAS_EVENT));
+    unhooked.clear();
+  }
 
   function markDirty(canvas: Node): void {
     if (!entries.has(canvas as HTMLCanvasElement)) return;
@@ -118,7 +126,14 @@ export function trackCanvases(context: Context): Feature {
     tags: ["canvas"],
     element(canvas: HTMLCanvasElement) {
       entries.set(canvas, { resource: context.resources.reserve(), size: "", version: 0 });
+      installHooks();
       markDirty(canvas);
+    },
+    root(root, signal) {
+      if (!isDocument(root)) return;
+      unhooked.add(root);
+      signal.addEventListener("abort", () => unhooked.delete(root));
+      if (entries.size > 0) installHooks();
     },
     removed: (canvas) => entries.delete(canvas as HTMLCanvasElement),
     hookEvents: {

@@ -8,6 +8,8 @@ export const DIALOG_EVENT = "fsb-mirror-dialog";
 export const PROPERTY_EVENT = "fsb-mirror-property";
 /** Asks the hooks to set the `src` of the image in `relatedTarget` to its `alt`. It is fired on the document. */
 export const IMAGE_EVENT = "fsb-mirror-image";
+/** Asks for the hooks on drawing, which are costly to install. It is fired on the document. */
+export const CANVAS_EVENT = "fsb-mirror-canvas";
 /** Reports a new FontFace. It is a CustomEvent on the document, whose `detail` is a `FontSource`. */
 export const FONT_EVENT = "fsb-mirror-font";
 export type FontSource = { family: string; source: string | BufferSource };

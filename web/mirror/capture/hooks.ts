@@ -3,6 +3,7 @@
 import { attempt } from "../../util/attempt";
 import type { PageDialog } from "../protocol/ops";
 import {
+  CANVAS_EVENT,
   DIALOG_EVENT,
   HOOK_CONTROL_EVENT,
   HOOK_EVENT,
@@ -173,12 +174,17 @@ function installHooks(realm: Realm): () => void {
     report(HookEvent.Field, option.closest("select")),
   );
 
-  watch(realm.HTMLCanvasElement, "set", "width height", on(HookEvent.Canvas));
-  const drawn = (hookEvent: HookEvent) => (context: { canvas: object }) => report(hookEvent, context.canvas);
-  watch(realm.CanvasRenderingContext2D, "value", CANVAS_2D, drawn(HookEvent.Canvas));
-  watch(realm.ImageBitmapRenderingContext, "value", "transferFromImageBitmap", drawn(HookEvent.Canvas));
-  watch(realm.WebGLRenderingContext, "value", WEBGL, drawn(HookEvent.WebGl));
-  watch(realm.WebGL2RenderingContext, "value", WEBGL, drawn(HookEvent.WebGl));
+  function hookCanvases(): void {
+    watch(realm.HTMLCanvasElement, "set", "width height", on(HookEvent.Canvas));
+    const drawn = (hookEvent: HookEvent) => (context: { canvas: object }) =>
+      report(hookEvent, context.canvas);
+    watch(realm.CanvasRenderingContext2D, "value", CANVAS_2D, drawn(HookEvent.Canvas));
+    watch(realm.ImageBitmapRenderingContext, "value", "transferFromImageBitmap", drawn(HookEvent.Canvas));
+    watch(realm.WebGLRenderingContext, "value", WEBGL, drawn(HookEvent.WebGl));
+    watch(realm.WebGL2RenderingContext, "value", WEBGL, drawn(HookEvent.WebGl));
+  }
+  document.addEventListener(CANVAS_EVENT, hookCanvases, { once: true });
+  undo.push(() => document.removeEventListener(CANVAS_EVENT, hookCanvases));
 
   const animated = (animation: Animation) =>
     report(HookEvent.Animation, (animation.effect as KeyframeEffect | null)?.target);
