@@ -40,6 +40,8 @@ export interface Context extends ResourceContext {
   emit(op: Op): void;
   /** Schedules a flush. */
   requestFlush(): void;
+  /** Runs `action` and then a flush, at a moment when reading styles and boxes is cheap. */
+  afterLayout(action: () => void): void;
 }
 
 /** Tracks one aspect of a page beside its tree, such as field values or scrolling. */

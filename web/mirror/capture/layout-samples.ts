@@ -72,9 +72,12 @@ export function trackLayoutSamples(context: Context, tree: Tree, scrolling: Scro
     const now = performance.now();
     const settledAt = Math.min(changedAt + SETTLE_MS, uncheckedSince + CHECK_INTERVAL_MS);
     const wait = Math.max(settledAt, busyUntil - (MAX_BURST - 1) * CHECK_INTERVAL_MS) - now;
-    timer = wait > 0 ? setTimeout(schedule, wait) : undefined;
-    isDue = wait <= 0;
-    if (isDue) context.requestFlush();
+    if (wait > 0) timer = setTimeout(schedule, wait);
+    else context.afterLayout(markDue);
+  }
+  function markDue(): void {
+    timer = undefined;
+    isDue = true;
   }
   context.signal.addEventListener("abort", () => clearTimeout(timer));
 

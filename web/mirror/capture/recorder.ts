@@ -40,6 +40,8 @@ const MIN_FLUSH_INTERVAL_MS = 30;
 const POLL_INTERVAL_MS = 500;
 /** A held recorder still flushes this often, which bounds the mutation records that it keeps. */
 const MAX_HOLD_MS = 10_000;
+/** A page whose last change was sent within this time is likely to have a frame coming. */
+const CHANGING_MS = 100;
 
 export type Recorder = ReturnType<typeof record>;
 
@@ -48,6 +50,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   let batch: Batch = [host.stream];
   let afterSend: (() => void)[] = [];
   let scheduled = false;
+  let flushTimer: ReturnType<typeof setTimeout> | undefined;
   let flushedAt = 0;
   let ready = false;
   let isHeld = false;
@@ -59,10 +62,32 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   function schedule(wait: number): void {
     if (scheduled) return;
     scheduled = true;
-    if (wait > 0 && !view.document.hidden) setTimeout(flushUnlessHeld, wait);
+    if (wait > 0 && !view.document.hidden) flushTimer = setTimeout(flushUnlessHeld, wait);
     else channel.port2.postMessage(0);
   }
   const requestFlush = () => scheduled || schedule(flushedAt + MIN_FLUSH_INTERVAL_MS - performance.now());
+
+  // Between a change and its frame, a read would force a layout. Right after the frame it finds one.
+  const awaitingLayout = new Set<() => void>();
+  const frameChannel = new MessageChannel();
+  frameChannel.port1.onmessage = runAwaitingLayout;
+  function afterLayout(action: () => void): void {
+    // An action that is still waiting shows that no frames come, as in a frame that is off screen.
+    const isFrameComing =
+      !awaitingLayout.has(action) && !view.document.hidden && performance.now() - flushedAt < CHANGING_MS;
+    awaitingLayout.add(action);
+    if (isFrameComing) view.requestAnimationFrame(() => frameChannel.port2.postMessage(0));
+    else runAwaitingLayout();
+  }
+  function runAwaitingLayout(): void {
+    if (signal.aborted) return;
+    scheduled = true;
+    try {
+      for (const action of awaitingLayout) if (awaitingLayout.delete(action)) action();
+    } finally {
+      flushUnlessHeld();
+    }
+  }
 
   const privacy = new Privacy(host.privacy);
   const selectors = new SelectorMatches();
@@ -95,6 +120,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
       requestFlush();
     },
     requestFlush,
+    afterLayout,
   };
 
   const byTag = new Map<string, Feature[]>();
@@ -151,6 +177,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     scrolling,
     trackLayoutSamples(context, tree, scrolling),
   ];
+  const flushing = features.filter(({ flush }) => flush);
   const eventTypes = new Set(features.flatMap(({ events }) => Object.keys(events ?? {})));
 
   function onEvent(event: Event): void {
@@ -192,10 +219,11 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   function flush(): void {
     if (signal.aborted) return;
     scheduled = true;
+    clearTimeout(flushTimer);
     let caughtUp = true;
     try {
       caughtUp = tree.flush();
-      for (const feature of features) feature.flush?.();
+      for (const feature of flushing) feature.flush?.();
       if (caughtUp && !ready) {
         ready = true;
         for (const feature of features) feature.ready?.();
@@ -216,7 +244,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   }
 
   const blockedStyles = new WeakMap<Element, string>();
-  const pollTimer = setInterval(() => {
+  function poll(): void {
     for (const feature of features) feature.poll?.();
     context.resources.poll();
     for (const [element, mode] of privacy.matched) {
@@ -225,10 +253,12 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
       blockedStyles.set(element, style);
       context.emit([Op.Attribute, tree.ids.get(element) ?? 0, "style", style]);
     }
-  }, POLL_INTERVAL_MS);
+  }
+  const pollTimer = setInterval(() => afterLayout(poll), POLL_INTERVAL_MS);
   signal.addEventListener("abort", () => {
     clearInterval(pollTimer);
     channel.port1.close();
+    frameChannel.port1.close();
   });
 
   scheduled = true;
