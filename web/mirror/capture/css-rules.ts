@@ -33,6 +33,8 @@ export interface RuleOrigin {
 }
 
 export class RuleReader {
+  /** The rules whose text in the CSSOM is incomplete. */
+  readonly needsSource = new WeakSet<CSSRule>();
   readonly #cache = new Map<string, { sheet?: StyleText; waiting?: Set<() => void> }>();
   readonly #features = new Map<string, MediaQueryList>();
 
@@ -51,6 +53,7 @@ export class RuleReader {
       }
       if (hasRoundedNumbers(text) && !hasLostLonghands(text)) text = restoreNumbers(text, rule);
       if (hasLostLonghands(text)) {
+        this.needsSource.add(rule);
         sources ??= sourceRules(origin.source() ?? "");
         text = sources.get(text)?.shift() ?? fillFromMatches(text, origin.root);
       }

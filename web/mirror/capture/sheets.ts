@@ -22,6 +22,8 @@ class TrackedSheet {
   texts: string[] = [];
   media = "";
   switches = "";
+  /** Whether the text that its author wrote has arrived since it was last read. */
+  hasNewSource = false;
   /** Each rule's text when it was last polled. */
   readonly polledTexts = new WeakMap<CSSRule, string>();
 
@@ -31,6 +33,8 @@ class TrackedSheet {
     readonly root: Root,
     /** Schedules all its rules to be read again. */
     readonly onStale: () => void,
+    /** Schedules the rules that need their source text to be read again. */
+    readonly onSource: () => void,
   ) {}
 }
 
@@ -90,7 +94,11 @@ export function trackSheets(context: Context, tree: Tree): Feature {
   }
 
   function track(owner: Owner, id: number, root: Root): TrackedSheet {
-    const entry = new TrackedSheet(id, owner, root, () => markDirty(owner, true));
+    const onSource = () => {
+      entry.hasNewSource = true;
+      markDirty(owner, false);
+    };
+    const entry = new TrackedSheet(id, owner, root, () => markDirty(owner, true), onSource);
     entries.set(owner, entry);
     entry.onStale();
     return entry;
@@ -101,7 +109,7 @@ export function trackSheets(context: Context, tree: Tree): Feature {
     const sheet = sheetOf(owner);
     const href = sheet?.href;
     const source = () =>
-      href ? reader.cachedText(href, onStale)?.text : ((owner as Element).textContent ?? "");
+      href ? reader.cachedText(href, entry.onSource)?.text : ((owner as Element).textContent ?? "");
     const origin: RuleOrigin = { root, base: href ?? root.baseURI, source, onStale };
     const rules = sheet ? attempt(() => Array.from(sheet.cssRules)) : [];
     let texts = entry.texts;
@@ -109,6 +117,14 @@ export function trackSheets(context: Context, tree: Tree): Feature {
       const [head, tail] = deep ? [0, 0] : commonEnds(entry.rules, rules);
       const changedTexts = reader.read(rules.slice(head, rules.length - tail), origin);
       texts = texts.slice(0, head).concat(changedTexts, texts.slice(texts.length - tail));
+      if (entry.hasNewSource && !deep) {
+        const incomplete = rules.filter((rule) => reader.needsSource.has(rule));
+        const completed = reader.read(incomplete, origin).values();
+        texts = rules.map(
+          (rule, i) => (reader.needsSource.has(rule) ? completed.next().value : texts[i]) ?? "",
+        );
+      }
+      entry.hasNewSource = false;
     } else if (deep || sheet !== entry.sheet) {
       texts = reader.readCrossOrigin(href ?? "", origin);
     }
@@ -188,6 +204,7 @@ export function trackSheets(context: Context, tree: Tree): Feature {
       },
     },
     flush() {
+      if (dirtyRoots.size + dirty.size === 0) return;
       for (const root of dirtyRoots) if (adopted.has(root)) adopt(root, unownedSheets(root));
       dirtyRoots.clear();
       for (const [entry, deep] of dirty) {
