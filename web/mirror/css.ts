@@ -24,7 +24,9 @@ const STRUCTURE = new RegExp(String.raw`${URL_TOKEN}|${STRING}|${COMMENT}|\\[^]|
 const IMPORT = new RegExp(String.raw`^@import\s*(?:${URL_TOKEN}|(${STRING}))([^]*?);?$`, "i");
 
 function unquote(token: string): string {
-  return (/^["']/.test(token) ? token.slice(1, -1) : token).replace(
+  const text = token[0] === '"' || token[0] === "'" ? token.slice(1, -1) : token;
+  if (!text.includes("\\")) return text;
+  return text.replace(
     /\\(?:([\da-f]{1,6})\s?|\r\n|[\n\r\f]|(.))/gis,
     (_, hex: string | undefined, plain = "") =>
       hex ? String.fromCodePoint(Math.min(Number.parseInt(hex, 16), 0x10ffff)) : plain,

@@ -106,6 +106,7 @@ export function trackAnimations(context: Context, tree: Tree): Feature {
       else if (!element.isConnected && (animated.size > MAX_ELEMENTS || entry.animations.every(isFromCss)))
         animated.delete(element);
     }
+    if (dirty.size + dueRoots.size === 0 && !hasScrolled) return;
     for (const element of dirty) if (context.idOf(element)) dueRoots.add(element.getRootNode() as Root);
     if (dueRoots.size > 0) checkRoots();
     if (hasScrolled) checkScrollTimes();

@@ -90,6 +90,7 @@ export function trackFields(context: Context): Feature {
     },
     hookEvents: { [HookEvent.Field]: markDirty },
     flush() {
+      if (withheld.size + dirty.size + removedSecrets.size === 0) return;
       // Reading a withheld value keeps its copies hidden.
       for (const [field, shown] of withheld) {
         if (secretState.fields.has(field) || readField(field) === shown) continue;

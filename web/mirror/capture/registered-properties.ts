@@ -31,14 +31,14 @@ const SYNTAXES = SAMPLES.flatMap(([type, value]) => [
 ]) as [syntax: string, value: string][];
 const ANY_VALUE = "fsb 7.25px / 1";
 
-/** Gives the properties a value on `head`, and returns what it and a child then compute. No observer sees it. */
-function compute(head: Element, names: string[], value: string): [own: string, child: string][] {
+/** Gives the properties a value on `head`, and returns what it or a child then computes. No observer sees it. */
+function compute(head: Element, names: string[], value: string, pseudo?: "::before"): string[] {
   const keyframe = Object.fromEntries(names.map((name) => [name, value]));
   const animation = head.animate([keyframe, keyframe], { fill: "both" });
-  const [own, child] = [getComputedStyle(head), getComputedStyle(head, "::before")];
-  const values = names.map((name) => [own.getPropertyValue(name), child.getPropertyValue(name)]);
+  const style = getComputedStyle(head, pseudo);
+  const values = names.map((name) => style.getPropertyValue(name));
   animation.cancel();
-  return values as [string, string][];
+  return values;
 }
 
 /** Infers the registered properties that have an initial value, except those that `isKnown`. */
@@ -47,21 +47,21 @@ function inferDefinitions({ head, documentElement }: Document, isKnown: (name: s
   const keys = head ? [...(documentElement.computedStyleMap?.().keys() ?? [])] : [];
   const candidates = keys.filter((name) => name.startsWith("--") && !isKnown(name));
   if (candidates.length === 0) return [];
-  const initial = compute(head, candidates, "initial").map(([own]) => own);
+  const initial = compute(head, candidates, "initial");
   const found = candidates.flatMap((name, i) => (initial[i] ? { name, initialValue: initial[i] } : []));
   if (found.length === 0) return [];
   const names = found.map(({ name }) => name);
   const unset = compute(head, names, "unset");
   const trials = [["*", ANY_VALUE] as const, ...SYNTAXES].map(([syntax, value]) => ({
     syntax,
-    results: compute(head, names, value),
+    own: compute(head, names, value),
+    child: compute(head, names, value, "::before"),
   }));
   return found.map((definition, i): PropertyDefinition => {
-    const accepted = trials.filter(({ results }) => results[i]?.[0] !== unset[i]?.[0]);
-    const [own, child] = accepted[0]?.results[i] ?? [];
+    const accepted = trials.filter(({ own }) => own[i] !== unset[i]);
     const syntaxes = accepted.map(({ syntax }) => syntax);
     const syntax = syntaxes.length === 0 || syntaxes[0] === "*" ? "*" : syntaxes.join(" | ");
-    return { ...definition, syntax, inherits: own === child };
+    return { ...definition, syntax, inherits: accepted[0]?.own[i] === accepted[0]?.child[i] };
   });
 }
 

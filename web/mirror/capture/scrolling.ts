@@ -136,6 +136,7 @@ export function trackScrolling(context: Context, tree: Tree): ScrollTracker {
     flush() {
       if (resized) checkViewport();
       resized = false;
+      if (dirty.size === 0) return;
       for (const node of dirty) check(node);
       dirty.clear();
     },

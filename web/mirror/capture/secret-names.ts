@@ -131,9 +131,9 @@ export const wordsOf = (name: string): string =>
     .trim()
     .toLowerCase();
 
-/** Matches a name among words. Only Latin letters make a word longer, as some scripts have no spaces. */
+/** Matches a name in what `wordsOf` returns. Only Latin letters make a word longer, as some scripts have no spaces. */
 export const secretWordsPattern = (place: Place): RegExp =>
-  new RegExp(`(?<![a-zà-ÿ])${secretNamePattern(place)}(?![a-zà-ÿ])`, "iu");
+  new RegExp(`(?<![a-zà-ÿ])${secretNamePattern(place)}(?![a-zà-ÿ])`, "u");
 
 const SECRET_KEY = new RegExp(`\\b${secretNamePattern("key")}\\b`, "i");
 

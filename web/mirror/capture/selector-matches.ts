@@ -88,6 +88,8 @@ export class SelectorMatches implements SelectorNotes {
   #hasNewTests = false;
   #hasScrolled = false;
   #hasXml = false;
+  /** Whether a sheet tests or shows `href`. Until one does, a page's many links are not noted. */
+  #readsAddresses = false;
 
   noteRule(rule: string): void {
     if (!MAY_HAVE_TESTS.test(rule)) return;
@@ -113,7 +115,7 @@ export class SelectorMatches implements SelectorNotes {
     const isSame = isKept ? sent === value && (name !== "href" || keepsHref(tag, sent)) : value === null;
     // A mirror is an HTML document, which ignores the case of names and of some values.
     const isExact = isSame && !(this.#hasXml && isXml(element.ownerDocument));
-    if (isExact && !(name === "href" && MAY_HOLD_TOKEN.test(value ?? ""))) return;
+    if (isExact && !(this.#readsAddresses && name === "href" && MAY_HOLD_TOKEN.test(value ?? ""))) return;
     const names = this.#altered.get(element) ?? new Map<string, Difference>();
     const difference = isKept ? "changed" : "absent";
     this.#altered.set(element, names.set(keyOf(name), isExact ? "address" : difference));
@@ -184,8 +186,23 @@ export class SelectorMatches implements SelectorNotes {
     this.#hasNewTests = true;
   }
 
+  /** Starts noting the addresses that may have a token hidden, with those that were already sent. */
+  #noteAddresses(context: Context): void {
+    this.#readsAddresses = true;
+    for (const root of this.#roots) {
+      for (const link of root.querySelectorAll("[href]")) {
+        const href = Element.prototype.getAttribute.call(link, "href");
+        if (context.idOf(link) && !this.#altered.get(link)?.has("href"))
+          this.noteAttribute(link, localName(link), "href", href, href);
+      }
+    }
+  }
+
   #flush(context: Context): void {
     const dirty = this.#dirty;
+    if (dirty.size === 0 && !this.#hasNewTests && !this.#hasScrolled) return;
+    if (!this.#readsAddresses && (this.#byAttribute.has("href") || this.#copied.has("href")))
+      this.#noteAddresses(context);
     if (this.#hasNewTests)
       for (const element of [...this.#altered.keys(), ...this.#polled]) dirty.add(element);
     if ((this.#hasNewTests || this.#hasScrolled) && this.#byTag.has("a")) {

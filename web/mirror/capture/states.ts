@@ -131,6 +131,7 @@ export function trackStates(context: Context, tree: Tree): Feature {
     },
     hookEvents: { [HookEvent.Field]: markDirty, [HookEvent.Defined]: markAllDirty },
     flush() {
+      if (!needsSearch && dirty.size === 0) return;
       if (needsSearch) for (const element of sent.keys()) dirty.add(element);
       if (needsSearch) for (const root of tree.roots) if (isDocument(root)) search(root);
       // What leaves the top layer goes first, or the mirror would keep it open beside what replaces it.

@@ -192,11 +192,11 @@ export class Tree {
   }
 
   #processMutations(): void {
-    const records = this.#records.splice(0).flat().concat(this.#observer.takeRecords());
+    const batches = [...this.#records.splice(0), this.#observer.takeRecords()];
     const removed: Node[] = [];
     const removedIds: number[] = [];
     const reopened = new Set<Document>();
-    for (const record of records) {
+    const process = (record: MutationRecord) => {
       const { target, type } = record;
       if (type === "attributes") {
         const name = record.attributeName ?? "";
@@ -207,23 +207,25 @@ export class Tree {
       } else if (type === "characterData") {
         if (this.ids.has(target)) this.#texts.add(target as Text);
         else this.#contentChanged(parentNode(target));
-      } else if (!this.#replacedText(record)) {
+      } else {
         const { addedNodes, removedNodes } = record;
+        if (this.#replacedText(addedNodes, removedNodes)) return;
         for (let i = 0; i < removedNodes.length; i++) {
-          const node = removedNodes[i] as Node;
+          const node = removedNodes.item(i) as Node;
           const id = this.ids.get(node);
           if (id && this.ids.delete(node)) removedIds.push(id);
           removed.push(node);
         }
         if (removedNodes.length > 0 && this.#resumeAt.has(target)) this.#resumeAt.set(target, null);
         for (let i = 0; i < addedNodes.length; i++) {
-          const node = addedNodes[i] as Node;
+          const node = addedNodes.item(i) as Node;
           this.#added.add(node);
           if (this.#roots.has(target as Root) && isDocument(target) && isElement(node)) reopened.add(target);
         }
         this.#contentChanged(target);
       }
-    }
+    };
+    for (const records of batches) for (const record of records) process(record);
     // This waits for all records, as a subtree may have gained a node whose own removal came in a later one.
     for (const node of removed) this.#untrack(node);
     if (removedIds.length > 0) this.#context.emit([Op.Remove, removedIds]);
@@ -238,10 +240,10 @@ export class Tree {
    * Handles a record that swaps one text node for another, as setting `textContent` does. The new node takes
    * over the id. Returns whether the record was of that kind.
    */
-  #replacedText({ addedNodes, removedNodes }: MutationRecord): boolean {
+  #replacedText(addedNodes: NodeList, removedNodes: NodeList): boolean {
     if (addedNodes.length !== 1 || removedNodes.length !== 1) return false;
-    const before = removedNodes[0] as Node;
-    const after = addedNodes[0];
+    const before = removedNodes.item(0) as Node;
+    const after = addedNodes.item(0);
     const id = this.ids.get(before);
     if (!id || !isText(before) || !isText(after) || this.ids.has(after)) return false;
     this.ids.delete(before);
