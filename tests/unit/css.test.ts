@@ -77,6 +77,12 @@ test("a rule left open is closed, as a browser would", () => {
   expect(splitRules("a{b:c}@media print{d{e:f")).toEqual(["a{b:c}", "@media print{d{e:f}}"]);
 });
 
+test("only an import's media query is resolved, although its other parts can look like one", () => {
+  const parsed = parseImport('@import "(grid).css" supports(color: red) (color);', () => "all");
+  expect(parsed.url).toBe("(grid).css");
+  expect(parsed.wrap("x{}")).toBe("@supports (color: red){@media all{x{}}}");
+});
+
 test("an import keeps its layer and conditions", () => {
   const parsed = parseImport('@import "a.css" layer(base) supports((display: grid)) screen;');
   expect(parsed.url).toBe("a.css");

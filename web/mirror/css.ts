@@ -157,7 +157,10 @@ export function resolveColorScheme(css: string, isDark: () => boolean): string {
 }
 
 /** Returns an `@import`'s URL, and `wrap`, which puts rules in its layer, supports and media conditions. */
-export function parseImport(rule: string): { url: string; wrap(rules: string): string } | undefined {
+export function parseImport(
+  rule: string,
+  resolveMedia = (query: string): string => query,
+): { url: string; wrap(rules: string): string } | undefined {
   const match = IMPORT.exec(rule);
   if (!match) return undefined;
   const blocks: string[] = [];
@@ -173,7 +176,7 @@ export function parseImport(rule: string): { url: string; wrap(rules: string): s
     blocks.push(`@supports ${rest.slice("supports".length, end)}`);
     rest = rest.slice(end).trim();
   }
-  if (rest) blocks.push(`@media ${rest}`);
+  if (rest) blocks.push(`@media ${resolveMedia(rest)}`);
   if (layer) blocks.push(`@layer ${layer[1] ?? ""}`);
   return {
     url: unquote(match[1] ?? match[2] ?? ""),

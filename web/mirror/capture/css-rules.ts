@@ -121,7 +121,7 @@ export class RuleReader {
     origin: RuleOrigin,
     depth: number,
   ): string {
-    const parsed = parseImport(this.resolveMedia(text, origin.root));
+    const parsed = parseImport(text, (query) => this.resolveMedia(query, origin.root));
     const url = parsed && attempt(() => new URL(parsed.url, origin.base).href);
     if (!url || sheet === null || depth >= MAX_IMPORT_DEPTH) return "";
     const rules = sheet && attempt(() => [...sheet.cssRules]);
