@@ -33,6 +33,14 @@ const CASES = {
   filled: ["", `e.animate(${SLIDE}, { duration: 1, fill: 'forwards' })`],
   running: ["", `e.animate(${SLIDE}, { duration: 1e6, easing: 'steps(4)' }).currentTime = 6e5`],
   cssPaused: ["animation: slide 1000s linear", `[a] = e.getAnimations(); ${HALFWAY}`],
+  cssRetimed: [
+    "animation: slide 1000s linear paused",
+    "e.getAnimations()[0].effect.updateTiming({ delay: -5e5 })",
+  ],
+  cssRewritten: [
+    "animation: slide 1000s linear paused",
+    "e.getAnimations()[0].effect.setKeyframes({ translate: ['300px', '0'] })",
+  ],
   transition: [
     "translate: 0; transition: translate 1000s steps(4)",
     "e.offsetTop; e.style.translate = '400px'; e.getAnimations()[0].currentTime = 6e5",

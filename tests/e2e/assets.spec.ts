@@ -240,6 +240,9 @@ test("objects, pictures and broken images", async ({ owner, site, page }) => {
   servePictures(site, "no-cache");
   const far = site.url("", "localhost");
   site.page("/document", "<body bgcolor=teal>");
+  const views = `<view id="right" viewBox="45 0 45 50"/>${rect('fill="red"')}${rect('x="45" fill="blue"')}`;
+  serveFile(site, "/views.svg", "image/svg+xml", svg(views));
+  serveFile(site, "/imported.css", "text/css", "#imported{background:navy}");
   const size = "width=80 height=40";
   const cases = {
     "styled object": `<style>object.a{margin:9px}embed.a{margin-left:19px}</style><object class=a data=/$.png ${size}></object>`,
@@ -258,6 +261,9 @@ test("objects, pictures and broken images", async ({ owner, site, page }) => {
     "source that changes":
       "<picture><source id=source srcset=/$ width=40 height=9><img width=80 height=50></picture>",
     "source with sizes": `<picture><source srcset="/$ 90w" sizes=45px><img></picture>`,
+    "view of an SVG image": `<img src=/views.svg#right ${size}>`,
+    "view box of an SVG image": `<img src="/views.svg#svgView(viewBox(45,0,45,50))" ${size}>`,
+    "import under a condition": `<style>@import "/imported.css" supports(color: red);</style><div id=imported></div>`,
     "broken image": "<img src=/missing alt=Broken>",
     "sized broken image": `<img src=/missing alt=Broken ${size}>`,
     "empty src": `<img src="" alt=Empty>`,
@@ -306,6 +312,26 @@ test("fonts that a script registers, changes and deletes", async ({ owner, site,
     },
     [...readFileSync(`${FONTS}/fa-regular-400.woff`)],
   );
+  await expectSameCells(tab, page, cases);
+});
+
+test("another origin's sheet is shown as the tab got it, if a second answer differs", async ({
+  owner,
+  site,
+  page,
+}) => {
+  servePictures(site, "no-store");
+  const answers = ["#a{background:url(a.png)}#b{background:navy}"];
+  site.route("/once.css", (_, response) =>
+    response
+      .writeHead(200, { "Content-Type": "text/css", "Cache-Control": "no-store" })
+      .end(answers.shift() ?? "#b{background:red}"),
+  );
+  const cases = {
+    image: `<link rel=stylesheet href=${site.url("/once.css", "localhost")}><div id=a></div>`,
+    colour: "<div id=b></div>",
+  };
+  const tab = await openAndWatch(owner, page, site.page("/", grid(cases)));
   await expectSameCells(tab, page, cases);
 });
 

@@ -308,6 +308,42 @@ test("a frame that moves to another origin causes no error in the page", async (
   expect(errors).toEqual([]);
 });
 
+test("the top layer's order is found where a modal dialog makes the rest inert", async ({
+  owner,
+  site,
+  page,
+}) => {
+  const url = site.page(
+    "/",
+    `<style>dialog, [popover] { margin: 0; width: 200px; height: 200px; outline: none } ::backdrop { background: #0003 }</style>
+     <div id=above popover=manual style="inset: 90px; background: red"></div>
+     <dialog id=modal style="inset: 60px; background: blue"></dialog>
+     <div id=below popover=manual style="inset: 30px; background: green"></div>
+     <div id=host></div><dialog id=last style="inset: 150px; background: gold"></dialog>
+     <script>below.showPopover(); modal.showModal(); above.showPopover()</script>`,
+  );
+  await compare({ owner, page }, url, (tab) =>
+    tab.evaluate(`host.attachShadow({ mode: "open" }).innerHTML = "<dialog style='padding: 99px; outline: none'></dialog>";
+      host.shadowRoot.firstChild.showModal(); last.showModal()`),
+  );
+});
+
+test("a selection of several lines in a frame, and a scrolled foreignObject", async ({
+  owner,
+  site,
+  page,
+}) => {
+  const inner =
+    "<textarea id=field rows=3 style='font: 28px/44px monospace; outline: none'>Some lines\nof\ntext</textarea>";
+  const url = site.page(
+    "/",
+    `<iframe id=frame width=500 height=200 srcdoc="${inner}"></iframe>
+    <svg><foreignObject id=box width=99 height=99 style="overflow: hidden"><p id=tall style="height: 400px"></p></foreignObject></svg>
+    <script>box.scrollTop = 200</script>`,
+  );
+  await compare({ owner, page }, url, (tab) => tab.frameLocator("#frame").locator("#field").selectText());
+});
+
 test("document modes, languages and policies", async ({ owner, site, page }) => {
   const serve = (path: string, type: string, body: string, headers = {}) =>
     site.route(path, (_, response) =>

@@ -70,5 +70,7 @@ export async function readStyle(
     return archived;
   const fetched = await refetch(url, scope);
   if (!fetched?.content.type.startsWith("text/css")) return archived;
-  return { text: await fetched.content.text(), url: fetched.url };
+  // A second answer may differ, so it gives only what the tab's copy lacks.
+  const isWhole = archived && !hasLostLonghands(archived.text);
+  return { text: isWhole ? archived.text : await fetched.content.text(), url: fetched.url };
 }

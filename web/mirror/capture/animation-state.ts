@@ -25,6 +25,10 @@ export function progressTime(animation: Animation): number {
   return typeof progress === "number" ? Math.max(0, Math.round(progress * PROGRESS_MS * 100) / 100) : -1;
 }
 
+/** Whether a script has set the keyframes. Those from CSS all have an offset. */
+const hasScriptKeyframes = (effect: KeyframeEffect): boolean =>
+  effect.getKeyframes().some(({ offset }) => offset === null);
+
 function keyframesOf(effect: KeyframeEffect, resources: Resources): Keyframe[] {
   const cssName = (name: string) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
   const rewrite = (name: string, value: unknown) =>
@@ -66,7 +70,8 @@ export function serializeAnimation(animation: Animation, resources: Resources): 
   }
   return {
     ...common,
-    ...(name === undefined && { ...definition(), timing: effect.getTiming() }),
+    ...((name === undefined || hasScriptKeyframes(effect)) && definition()),
+    timing: effect.getTiming(),
     time: Number(animation.currentTime),
     rate: animation.playbackRate,
     paused: animation.playState !== "running" || !animation.timeline,

@@ -4,6 +4,8 @@ import { Op } from "../protocol/ops";
 import type { Context, Feature } from "./context";
 
 const SIZE_ATTRIBUTES = ["width", "height"];
+/** A URL's fragment that may choose a view of an SVG image. */
+const SVG_VIEW = /#([\w.:-]{1,100}|svgView\(.{1,200}\))$/;
 
 /** Returns the element whose `width` and `height` apply to an image: the chosen `source`, if it has either. */
 function sizeSource(image: HTMLImageElement): Element {
@@ -52,11 +54,15 @@ export function trackImages(context: Context): Feature {
     sendSize(image);
     const { currentSrc, naturalWidth: width, naturalHeight: height } = image;
     const resource = currentSrc && width > 0 ? resourceOf(image) : 0;
+    const fragment = SVG_VIEW.exec(currentSrc)?.[0];
     // An empty `src` is a broken image too.
-    const key = currentSrc || image.getAttribute("src") === "" ? `${resource} ${width}x${height}` : "";
+    const key =
+      currentSrc || image.getAttribute("src") === "" ? `${resource} ${width}x${height} ${fragment}` : "";
     if (key === sent.get(image)) return;
     sent.set(image, key);
-    if (key) context.emit([Op.Paint, context.idOf(image), resource, width, height]);
+    const op: Op = [Op.Paint, context.idOf(image), resource, width, height];
+    if (fragment) op[5] = fragment;
+    if (key) context.emit(op);
   }
 
   return {

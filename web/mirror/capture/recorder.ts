@@ -135,8 +135,8 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   }
   const tree = new Tree(context, {
     element(element, tag, id, isHtml) {
-      // Of the tags that features track, only `style` and SVG's animations count outside HTML.
-      if (!isHtml && tag !== "style" && !SMIL_TAGS.includes(tag)) return;
+      // Of the tags that features track, only `style`, `foreignObject` and SVG's animations count outside HTML.
+      if (!isHtml && tag !== "style" && tag !== "foreignObject" && !SMIL_TAGS.includes(tag)) return;
       for (const feature of featuresOf(tag)) feature.element?.(element, id, tag);
     },
     changed(element) {

@@ -78,6 +78,13 @@ export function trackStates(context: Context, tree: Tree): Feature {
     for (const root of tree.roots) for (const element of root.querySelectorAll(selector)) check(element);
   }
 
+  /** Places what was opened unobserved: before capture began, or in a shadow root that was not mirrored yet. */
+  function orderTopLayer(): void {
+    if (!topLayer.needsOrder) return;
+    topLayer.inferOrder(sent.keys());
+    for (const element of [...sent.keys()]) check(element);
+  }
+
   function requestRareSearch(): void {
     needsRareSearch = true;
     requestSearch();
@@ -140,11 +147,11 @@ export function trackStates(context: Context, tree: Tree): Feature {
       dirty.clear();
       if (needsRareSearch) checkAll(RARE_STATES);
       needsSearch = needsRareSearch = false;
+      orderTopLayer();
     },
     ready() {
       checkAll(`${MOVING_STATES},${RARE_STATES},[is]`);
-      topLayer.inferOrder(sent.keys());
-      for (const element of [...sent.keys()]) check(element);
+      orderTopLayer();
     },
     poll() {
       for (const element of new Set([...watched, ...sent.keys()])) check(element);

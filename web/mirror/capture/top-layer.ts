@@ -10,23 +10,29 @@ const MAX_ANCHOR_GAP_PX = 32;
 /** How many elements are measured in the search for one anchor. */
 const MAX_CANDIDATES = 5000;
 
+/** Up to this many elements are ordered by `canAnchor`, which costs a layout for each pair. */
+const MAX_PROBED = 10;
+const NO_ANCHOR = "-54321px";
+
 interface Entry {
   order: number;
   /** Undefined if it was opened unobserved. */
   anchor?: Element | null;
-  isObserved: boolean;
+  /** Whether its order was observed or has been inferred. */
+  isPlaced: boolean;
 }
 type Invoker = Element & Partial<Record<`${"popoverTarget" | "commandFor" | "interestFor"}Element`, Element>>;
 
 export class TopLayer {
   readonly #entries = new WeakMap<Element, Entry>();
   #lastOrder = 0;
+  #needsOrder = false;
 
   constructor(private readonly context: Context) {}
 
   /** Notes that an element is entering the top layer. */
   opened(element: Element, anchor: Element | null | undefined): void {
-    this.#entries.set(element, { order: ++this.#lastOrder, anchor, isObserved: true });
+    this.#entries.set(element, { order: ++this.#lastOrder, anchor, isPlaced: true });
   }
 
   closed(element: Element): void {
@@ -35,25 +41,56 @@ export class TopLayer {
 
   /** Returns the states that place an element which is in the top layer. */
   statesOf(element: Element, isPopover: boolean): State[] {
-    const entry = this.#entries.get(element) ?? { order: ++this.#lastOrder, isObserved: false };
+    const entry = this.#entries.get(element) ?? { order: ++this.#lastOrder, isPlaced: false };
     this.#entries.set(element, entry);
+    this.#needsOrder ||= !entry.isPlaced;
     if (isPopover && entry.anchor === undefined) entry.anchor = inferAnchor(element);
     const anchor = this.context.idOf(entry.anchor);
     return anchor ? [`layer:${entry.order}`, `anchor:${anchor}`] : [`layer:${entry.order}`];
   }
 
-  /** Orders those of the elements that were opened unobserved, by which covers which. */
+  /** Whether an element has entered unobserved since the order was last inferred. */
+  get needsOrder(): boolean {
+    return this.#needsOrder;
+  }
+
+  /** Places those of the elements that were opened unobserved, by which covers which. */
   inferOrder(elements: Iterable<Element>): void {
-    const unobserved = [...elements].filter((one) => this.#entries.get(one)?.isObserved === false);
+    this.#needsOrder = false;
     const entryOf = (element: Element) => this.#entries.get(element) as Entry;
-    const orders = unobserved.map((one) => entryOf(one).order).sort((a, b) => a - b);
-    const stack: Element[] = [];
-    for (const element of unobserved) {
-      const above = stack.findIndex((other) => covers(other, element));
+    const open = [...elements].filter((one) => this.#entries.has(one));
+    open.sort((a, b) => entryOf(a).order - entryOf(b).order);
+    const orders = open.map((one) => entryOf(one).order);
+    const mayProbe = open.length <= MAX_PROBED;
+    const isAbove = (upper: Element, lower: Element) =>
+      (mayProbe && canAnchor(upper, lower)) ||
+      (!(mayProbe && canAnchor(lower, upper)) && covers(upper, lower));
+    const stack = open.filter((one) => entryOf(one).isPlaced);
+    for (const element of open.filter((one) => !entryOf(one).isPlaced)) {
+      const above = stack.findIndex((other) => isAbove(other, element));
       stack.splice(above < 0 ? stack.length : above, 0, element);
     }
-    for (const [i, element] of stack.entries()) entryOf(element).order = orders[i] as number;
+    for (const [i, element] of stack.entries())
+      Object.assign(entryOf(element), { order: orders[i], isPlaced: true });
   }
+}
+
+/**
+ * Whether `upper` can be anchored to `lower`, which CSS allows only if it is higher in the top layer. Unlike a
+ * hit test, this works for inert elements. The styles are set by animations, which no observer sees.
+ */
+function canAnchor(upper: Element, lower: Element): boolean {
+  const hold = (element: Element, style: Keyframe) => element.animate([style, style], { fill: "both" });
+  const before = getComputedStyle(upper).left;
+  const probes = [
+    hold(lower, { anchorName: "--fsb-probe" }),
+    // An odd share of the anchor's width gives a position that the element does not have already.
+    hold(upper, { left: `anchor(--fsb-probe 137%, ${NO_ANCHOR})` }),
+  ];
+  const { left } = getComputedStyle(upper);
+  for (const probe of probes) probe.cancel();
+  // It is unchanged if the probe had no effect, as under an important rule.
+  return left !== before && left !== NO_ANCHOR;
 }
 
 /** Whether a hit test in the middle of the overlap, or else of `lower`, finds `upper` or its backdrop first. */

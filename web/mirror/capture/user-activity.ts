@@ -1,6 +1,6 @@
 // Tracks what the user is doing: the pointer, the text selection and any open dialog.
 import { attempt } from "../../util/attempt";
-import { isDocument, localName } from "../dom";
+import { documentIn, isDocument, localName } from "../dom";
 import { focusedIn } from "../geometry";
 import { Op, type OpArguments, type PageDialog, sanitizeDialog } from "../protocol/ops";
 import type { Context, Feature } from "./context";
@@ -23,13 +23,13 @@ function selectionInField({
 }
 
 export function trackUserActivity(context: Context, flushNow: () => void): Feature {
+  const { shadowRootOf = (host: Element) => host.shadowRoot } = context.host;
   let pointer: OpArguments["Pointer"] | undefined;
   let pointerTarget: Element | undefined;
   let selectionDocument: Document | undefined;
   let sentSelection = "0,0,0,0";
 
   function selectionIn(document: Document): OpArguments["Selection"] {
-    const { shadowRootOf = (host: Element) => host.shadowRoot } = context.host;
     const focused = focusedIn(document, shadowRootOf);
     if (focused && /^(input|textarea)$/.test(localName(focused))) {
       const [start, end] = selectionInField(focused as HTMLInputElement);
@@ -81,7 +81,9 @@ export function trackUserActivity(context: Context, flushNow: () => void): Featu
       },
     },
     ready() {
-      selectionDocument = context.window.document;
+      const { document } = context.window;
+      const focused = focusedIn(document, shadowRootOf);
+      selectionDocument = (focused && (documentIn(focused) ?? focused.ownerDocument)) ?? document;
       this.flush?.();
     },
     flush() {

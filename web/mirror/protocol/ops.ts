@@ -191,7 +191,7 @@ export type Unmirrored = (typeof UNMIRRORED)[number];
 /** The duration of the paused animation that stands in for a scroll-driven one. */
 export const PROGRESS_MS = 1000;
 
-/** An animation. One from CSS has a `name`; any other, and any scroll-driven one, has `keyframes` and `timing`. */
+/** An animation. One from CSS has a `name`, and has `keyframes` only if it is scroll-driven or a script set them. */
 export interface AnimationState {
   name?: string;
   keyframes?: Keyframe[];
@@ -245,8 +245,11 @@ export interface OpArguments {
   Viewport: [viewport: Viewport];
   /** Binds a resource to its content, whose size is `bytes`. */
   Asset: [resource: number, hash: string, type: string, bytes?: number];
-  /** Sets what an image, canvas or video shows, and its natural size. Resource 0 is a broken image. */
-  Paint: [id: number, resource: number, width: number, height: number];
+  /**
+   * Sets what an image, canvas or video shows, and its natural size. Resource 0 is a broken image.
+   * `fragment` chooses a view of an SVG image, as in "#icon".
+   */
+  Paint: [id: number, resource: number, width: number, height: number, fragment?: string];
   Media: [id: number, state: MediaState];
   /** Moves the mouse pointer, in the viewport of the document `id`. */
   Pointer: [id: number, x: number, y: number, pressed: boolean, over?: PointInElement];

@@ -48,6 +48,15 @@ function withCustomProperties(keyframes: Keyframe[], element: Element, name: str
   return [...keyframes, ...added].sort((a, b) => Number(a.offset) - Number(b.offset));
 }
 
+/** Sets the parts of a CSS animation's timing that a script changed. The others go on following the CSS. */
+function applyTimingEdits(effect: KeyframeEffect, timing: EffectTiming): void {
+  const own: Record<string, unknown> = { ...effect.getTiming() };
+  const edits = Object.entries(timing).filter(
+    ([name, value]) => value !== own[name] && !(Math.abs(value - Number(own[name])) < 0.001),
+  );
+  effect.updateTiming(Object.fromEntries(edits));
+}
+
 function seek(animation: Animation, { time, at, rate, paused }: AnimationState, sourceNow: number): void {
   const position = time + (paused ? 0 : Math.max(0, sourceNow - at) * rate);
   animation.playbackRate = rate;
@@ -82,13 +91,13 @@ export function setAnimations(
         effectOf(one).pseudoElement === pseudo,
     );
     if (scrolled && animation && isScrollDriven(animation)) return undefined;
+    // JSON has no Infinity, and writes null in its place.
+    const iterations = timing?.iterations ?? Number.POSITIVE_INFINITY;
     if (keyframes) {
-      // JSON has no Infinity, and writes null in its place.
-      const iterations = timing?.iterations ?? Number.POSITIVE_INFINITY;
       animation = element.animate(null, { ...timing, iterations, composite, pseudoElement: pseudo });
       animation.persist();
       made.push([effectOf(animation), name ? withCustomProperties(keyframes, element, name) : keyframes]);
-    }
+    } else if (animation && timing) applyTimingEdits(effectOf(animation), { ...timing, iterations });
     if (!animation) return undefined;
     unlisted.delete(animation);
     synced.add(animation);

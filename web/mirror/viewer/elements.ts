@@ -5,7 +5,7 @@ import { attempt } from "../../util/attempt";
 import { replaceUrls } from "../css";
 import { localName } from "../dom";
 import { isForbidden, keepsHref } from "../inert-attributes";
-import { HTML, NAMESPACES, resourceUrl } from "../protocol/ops";
+import { HTML, NAMESPACES, type OpArguments, resourceUrl } from "../protocol/ops";
 import { PLAIN_TAG, TAG_ATTRIBUTE } from "../state-selectors";
 import { isXmlMirror } from "./document-modes";
 import { addStateParts } from "./element-state";
@@ -126,14 +126,12 @@ function repaint(canvas: Element): void {
 /** Shows a resource in an image, a canvas or a video, at the natural size that it has in the page. */
 export function paint(
   element: Element,
-  resource: number,
-  width: number,
-  height: number,
+  [, resource, width, height, fragment]: OpArguments["Paint"],
   bindings: ResourceBindings,
 ): void {
   const tag = localName(element);
   bindings.bind(element, tag === "img" ? "src" : "paint", (resolve) => {
-    const loadedUrl = resolve(resourceUrl(resource));
+    const loadedUrl = resolve(resourceUrl(resource) + (fragment?.startsWith("#") ? fragment : ""));
     const url = loadedUrl ?? placeholder(width, height);
     if (tag === "video") write(element, "poster", url);
     if (tag === "canvas") {

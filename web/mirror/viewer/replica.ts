@@ -144,7 +144,7 @@ export class Replica {
     Viewport: (viewport) => this.host.viewport(this, viewport),
     Asset: (resource, hash, type, bytes) =>
       this.bindings.setAsset(resource, String(hash), String(type), Number(bytes)),
-    Paint: (id, ...image) => paint(this.#element(id), ...image, this.bindings),
+    Paint: (...args) => paint(this.#element(args[0]), args, this.bindings),
     Media: (id, state) => {
       const media = this.#element(id);
       if ("play" in media && /^(audio|video)$/.test(localName(media))) {
