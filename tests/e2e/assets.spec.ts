@@ -250,6 +250,7 @@ test("objects, pictures and broken images", async ({ owner, site, page }) => {
     "object with no type": `<object data=/$ ${size}></object>`,
     "embed with no type": `<embed src=/$ ${size}>`,
     "SVG object": `<object class=a data=/$.svg></object>`,
+    "SVG object's own size": "<object data=/$.svg style='width:45px;height:auto;border:4px solid'></object>",
     "SVG object from another origin": `<object data=${far}/$.svg ${size}>Fallback</object>`,
     "SVG embed from another origin": `<embed src=${far}/$.svg width=90 height=50>`,
     "page in an embed": `<embed src=/document ${size}>`,

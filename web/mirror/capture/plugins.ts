@@ -1,4 +1,4 @@
-// Decides what an `object` or `embed` is in a mirror, where neither may load anything, and tracks their images.
+// Decides what an `object` or `embed` is in a mirror, where neither may load anything, and tracks their images and sizes.
 import { documentIn } from "../dom";
 import { Op } from "../protocol/ops";
 import { PLAIN_TAG } from "../state-selectors";
@@ -36,8 +36,8 @@ export function pluginTag(element: Element, tag: string): string {
 
 /** `resend` takes an element out of the mirror and sends it again. */
 export function trackPluginImages(context: Context, resend: (element: Element) => void): Feature {
-  /** Each plug-in's tag in the mirror, and the URL that it has been painted with. */
-  const entries = new Map<Element, { tag: string; url?: string }>();
+  /** Each plug-in's tag in the mirror, and the URL or size that it has been painted with. */
+  const entries = new Map<Element, { tag: string; url?: string; size?: string }>();
 
   function check(element: Element): void {
     const entry = entries.get(element);
@@ -56,6 +56,11 @@ export function trackPluginImages(context: Context, resend: (element: Element) =
         ? resources.reserve()
         : resources.number({ url, kind: "plugin", document: plugin.ownerDocument, element });
       context.emit([Op.Paint, context.idOf(plugin), resource, plugin.clientWidth, plugin.clientHeight]);
+    } else if (tag === "iframe" && plugin.clientHeight > 0) {
+      const { width, height } = getComputedStyle(plugin);
+      if (entry.size === width + height) return;
+      entry.size = width + height;
+      context.emit([Op.Paint, context.idOf(plugin), 0, Number.parseFloat(width), Number.parseFloat(height)]);
     }
   }
   function checkAll(): void {

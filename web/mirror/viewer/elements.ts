@@ -97,12 +97,13 @@ export function setAttribute(
   bindings.release(element, name);
   if (value === null) {
     if (tag !== "style") write(element, name, null);
+    if (name === "style") applyForcedStyle(element);
   } else if (isForbidden(tag, name, value)) {
     return;
   } else if (/^style$/i.test(name) || SVG_URL_ATTRIBUTE.test(name)) {
     bindings.bind(element, name, (resolve) => {
       write(element, name, resolveCss(value, resolve));
-      if (tag === "canvas") repaint(element);
+      applyForcedStyle(element);
     });
   } else if (!URL_ATTRIBUTE.test(name)) {
     write(element, name, value);
@@ -115,12 +116,14 @@ export function setAttribute(
   }
 }
 
-const canvasImages = new WeakMap<Element, string>();
+/** The declarations that the mirror adds to an element, whatever its `style` attribute becomes. */
+const forcedStyles = new WeakMap<Element, Record<string, string>>();
 
-/** Shows a canvas's image through CSS `content`, since without scripts a canvas draws nothing. */
-function repaint(canvas: Element): void {
-  const url = canvasImages.get(canvas);
-  if (url) (canvas as HTMLElement).style.setProperty("content", `url("${url}")`, "important");
+function applyForcedStyle(element: Element, style = forcedStyles.get(element)): void {
+  if (!style) return;
+  forcedStyles.set(element, style);
+  for (const [name, value] of Object.entries(style))
+    (element as HTMLElement).style.setProperty(name, value, "important");
 }
 
 /** Shows a resource in an image, a canvas or a video, at the natural size that it has in the page. */
@@ -130,14 +133,14 @@ export function paint(
   bindings: ResourceBindings,
 ): void {
   const tag = localName(element);
+  // It stands for an `object` or `embed`, which takes its size from an SVG document as no frame does.
+  if (tag === "iframe") applyForcedStyle(element, { width: `${width}px`, height: `${height}px` });
   bindings.bind(element, tag === "img" ? "src" : "paint", (resolve) => {
     const loadedUrl = resolve(resourceUrl(resource) + (fragment?.startsWith("#") ? fragment : ""));
     const url = loadedUrl ?? placeholder(width, height);
     if (tag === "video") write(element, "poster", url);
-    if (tag === "canvas") {
-      canvasImages.set(element, url);
-      repaint(element);
-    }
+    // Without scripts a canvas draws nothing.
+    if (tag === "canvas") applyForcedStyle(element, { content: `url("${url}")` });
     if (tag !== "img") return;
     const image = element as HTMLImageElement;
     image.removeAttribute("srcset");
