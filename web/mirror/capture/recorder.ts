@@ -37,6 +37,8 @@ import { trackUserActivity } from "./user-activity";
 
 /** Changes that come sooner than this after a flush wait, and are sent together. */
 const MIN_FLUSH_INTERVAL_MS = 30;
+/** They go with the next change after that, while their nodes are in the CPU's cache, or else after this long. */
+const MAX_FLUSH_INTERVAL_MS = 45;
 const POLL_INTERVAL_MS = 500;
 /** A held recorder still flushes this often, which bounds the mutation records that it keeps. */
 const MAX_HOLD_MS = 10_000;
@@ -59,13 +61,16 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   // A hidden tab gets no animation frames and slow timers, but its messages are never held back.
   const channel = new MessageChannel();
   channel.port1.onmessage = flushUnlessHeld;
-  function schedule(wait: number): void {
-    if (scheduled) return;
+  function scheduleFlush(): void {
     scheduled = true;
-    if (wait > 0 && !view.document.hidden) flushTimer = setTimeout(flushUnlessHeld, wait);
-    else channel.port2.postMessage(0);
+    channel.port2.postMessage(0);
   }
-  const requestFlush = () => scheduled || schedule(flushedAt + MIN_FLUSH_INTERVAL_MS - performance.now());
+  function requestFlush(): void {
+    if (scheduled) return;
+    const elapsed = performance.now() - flushedAt;
+    if (elapsed >= MIN_FLUSH_INTERVAL_MS || view.document.hidden) scheduleFlush();
+    else flushTimer ??= setTimeout(flushUnlessHeld, MAX_FLUSH_INTERVAL_MS - elapsed);
+  }
 
   // Between a change and its frame, a read would force a layout. Right after the frame it finds one.
   const awaitingLayout = new Set<() => void>();
@@ -211,7 +216,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   function flushUnlessHeld(): void {
     if (!isHeld || performance.now() - flushedAt > MAX_HOLD_MS) flush();
     else if (!signal.aborted) {
-      scheduled = false;
+      [scheduled, flushTimer] = [false, undefined];
       setBacklog(true);
     }
   }
@@ -220,6 +225,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     if (signal.aborted) return;
     scheduled = true;
     clearTimeout(flushTimer);
+    flushTimer = undefined;
     let caughtUp = true;
     try {
       caughtUp = tree.flush();
@@ -239,7 +245,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
       }
       setBacklog(!caughtUp);
       for (const action of actions) action();
-      if (!caughtUp) schedule(0);
+      if (!caughtUp && !scheduled) scheduleFlush();
     }
   }
 
