@@ -3,7 +3,8 @@
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::header::{
-    ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY,
+    ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG,
+    IF_NONE_MATCH, VARY,
 };
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -14,6 +15,8 @@ use crate::http::extract::header;
 use crate::state::App;
 
 const HASH_BYTES: usize = 5;
+/// A worker obeys the policy that came with its script. This one loads its notifications' icons.
+const SERVICE_WORKER_POLICY: &str = "default-src 'none'; img-src 'self'";
 
 /// Puts a file's hash in its URL, `/assets/site.0123456789.css`, so it can be cached for good.
 pub fn asset_url(files: &Files, name: &str) -> String {
@@ -49,7 +52,9 @@ pub async fn serve(
     let caching = is_immutable.then_some((CACHE_CONTROL, "public, max-age=31536000, immutable"));
     let mut response = with_etag(&headers, &file.digest, &mime, brotli.unwrap_or(file.data));
     let vary = Some((VARY, "Accept-Encoding"));
-    for (name, value) in [encoding, caching, vary].into_iter().flatten() {
+    let policy =
+        (path == "service-worker.js").then_some((CONTENT_SECURITY_POLICY, SERVICE_WORKER_POLICY));
+    for (name, value) in [encoding, caching, vary, policy].into_iter().flatten() {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     Ok(response)
