@@ -8,6 +8,7 @@ import { Approvals } from "./dispatch/approvals";
 import { AuditLog } from "./dispatch/audit";
 import { DebuggerSessions } from "./dispatch/debugger-sessions";
 import { Dispatcher } from "./dispatch/dispatcher";
+import { HelpRequests } from "./dispatch/help-requests";
 import { StepLog } from "./dispatch/step-log";
 import { TabAccess } from "./dispatch/tab-access";
 import type { Tool } from "./dispatch/tool";
@@ -95,11 +96,13 @@ async function startSharing() {
 async function startDispatch({ preferences, settings, rules }: Awaited<ReturnType<typeof startSharing>>) {
   const agents = await Agents.load(settings);
   const sessions = new DebuggerSessions(agents);
+  const approvals = new Approvals();
   const parts = {
     agents,
     sessions,
     settings,
-    approvals: new Approvals(),
+    approvals,
+    helpRequests: await HelpRequests.load(approvals, agents),
     audit: new AuditLog(),
     queue: new WriteQueue(),
     stepLog: new StepLog(),

@@ -1,5 +1,4 @@
 // The list of all tools. Each feature's tools are given the parts that they need.
-import type { Approvals } from "./dispatch/approvals";
 import type { AuditLog } from "./dispatch/audit";
 import type { Tool } from "./dispatch/tool";
 import type { Autopilot } from "./features/autopilot/autopilot";
@@ -16,6 +15,7 @@ import { sheetTools } from "./features/browser-tools/sheets";
 import { uploadTools } from "./features/browser-tools/upload";
 import type { Capabilities } from "./features/capabilities/capabilities";
 import { capabilityTools } from "./features/capabilities/tools";
+import { type HelpDependencies, helpTools } from "./features/help/tools";
 import type { History } from "./features/history/history";
 import { historyTools } from "./features/history/tools";
 import type { Memory } from "./features/memory/memory";
@@ -26,8 +26,7 @@ import type { Triggers } from "./features/triggers/triggers";
 import { vaultTools } from "./features/vault/tools";
 import type { Vault } from "./features/vault/vault";
 
-export interface ToolDependencies {
-  approvals: Approvals;
+export interface ToolDependencies extends HelpDependencies {
   audit: AuditLog;
   autopilot: Autopilot;
   capabilities: Capabilities;
@@ -51,7 +50,8 @@ export const createTools = (deps: ToolDependencies): Tool[] => [
   ...sheetTools,
   ...triggerTools(deps.triggers),
   ...lifecycleTools,
-  ...autopilotTools(deps.autopilot, deps.approvals),
+  ...helpTools(deps),
+  ...autopilotTools(deps.autopilot),
   ...historyTools(deps.history),
   ...memoryTools(deps.memory, deps.maps),
   ...vaultTools(deps.vault),

@@ -11,9 +11,12 @@ type CallCode =
   | "CANCELLED"
   | "INVALID_ARGUMENTS"
   | "INVALID_ORIGIN"
+  | "NO_ANSWER"
   | "QUEUE_FULL"
+  | "REQUEST_NOT_FOUND"
   | "SHARING_STOPPED"
   | "SITE_NOT_ALLOWED"
+  | "TAKEN_OVER"
   | "TOOL_FAILED"
   | "UNKNOWN_TOOL";
 
@@ -88,7 +91,6 @@ type TriggerCode =
 
 type AutopilotCode =
   | "interrupted"
-  | "NO_ANSWER"
   | "PROVIDER_AUTH"
   | "PROVIDER_ERROR"
   | "PROVIDER_NOT_SET"

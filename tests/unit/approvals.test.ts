@@ -21,14 +21,14 @@ test.each([
   expect([await asking, ownerOnly, approvals.pending.value]).toEqual([expected, true, []]);
 });
 
-test("a question is refused when its time runs out, when it is cancelled, and past 20 open ones", async () => {
+test("a question has no answer when its time runs out, when it is cancelled, and past 20 open ones", async () => {
   stubChrome();
   const [approvals, cancel] = [new Approvals(), new AbortController()];
   const cancelled = approvals.ask(QUESTION, cancel.signal);
   const ignored = Array.from({ length: 19 }, () => approvals.ask(QUESTION));
-  expect(await approvals.ask(QUESTION)).toBe(false);
+  expect(await approvals.ask(QUESTION)).toBeUndefined();
   cancel.abort();
-  expect(await cancelled).toBe(false);
+  expect(await cancelled).toBeUndefined();
   await settle(119_999);
   expect(approvals.pending.value).toHaveLength(19);
   await settle(1);

@@ -24,8 +24,8 @@ const Agent = z.object({
 export type Agent = z.infer<typeof Agent>;
 
 export class Agents {
-  /** Says whether an agent is waiting for something, such as a trigger, and so is not idle. */
-  isBusy: (id: string) => boolean = () => false;
+  /** Each says whether an agent is waiting for something, such as a trigger, and so is not idle. */
+  readonly busyChecks = new Set<(id: string) => boolean>();
 
   static async load(settings: ReadonlySignal<Settings>): Promise<Agents> {
     return new Agents(settings, await loadStored("session", "agents", withDefault(z.array(Agent), [])));
@@ -86,11 +86,17 @@ export class Agents {
     this.#update(id, { tabs: [...new Set(this.get(id)?.tabs).add(tabId)], selected: tabId });
   }
 
+  /** Gives the agent's selected or only tab. */
+  selectedTab(id: string): number | undefined {
+    const { tabs = [], selected } = this.get(id) ?? {};
+    return tabs.length === 1 ? tabs[0] : tabs.find((one) => one === selected);
+  }
+
   /** Gives the tab that a call means: `tabId` if the agent owns it, or else its selected or only tab. */
   resolveTab(id: string, tabId?: number): number {
-    const { tabs = [], selected = -1 } = this.get(id) ?? {};
+    const { tabs = [] } = this.get(id) ?? {};
     if (tabId !== undefined && !tabs.includes(tabId)) throw this.#notOwned(tabId);
-    const chosen = tabId ?? (tabs.length === 1 ? tabs[0] : tabs.find((one) => one === selected));
+    const chosen = tabId ?? this.selectedTab(id);
     if (chosen !== undefined) return chosen;
     if (tabs.length === 0) throw new ToolError("NO_OWNED_TAB", "This agent has no tab yet.");
     throw new ToolError("AMBIGUOUS_TAB", "This agent has several tabs and has selected none.", {
@@ -109,7 +115,8 @@ export class Agents {
   }
 
   #isIdle({ id, kind, lastAt, isDone }: Agent): boolean {
-    return !this.isBusy(id) && (isDone || (/stock|remote/.test(kind) && Date.now() - lastAt > IDLE_MS));
+    const isBusy = [...this.busyChecks].some((check) => check(id));
+    return !isBusy && (isDone || (/stock|remote/.test(kind) && Date.now() - lastAt > IDLE_MS));
   }
 
   #notOwned(requestedTabId: number): ToolError {

@@ -8,6 +8,8 @@ export interface BoundElement {
   key: string;
   /** Gives the key of whatever the action would reach now. */
   currentKey(): Promise<string>;
+  /** Where it is, so that it can be shown to whoever is asked. */
+  location?: { frameId: number; handle: string };
 }
 
 /** What a tab is showing. The address counts too, since a single-page app keeps its document. */

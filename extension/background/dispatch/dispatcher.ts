@@ -46,8 +46,7 @@ export class Dispatcher {
   /** Runs a tool. It never rejects: a failure is a result with an `errorCode`. */
   async call(caller: Caller, name: string, args: unknown, options: CallOptions = {}): Promise<Result> {
     const tool = this.deps.tools.get(name);
-    if (!tool || (tool.audience === "autopilot" && !caller.runId))
-      return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${label(name)}”.`));
+    if (!tool) return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${label(name)}”.`));
     if (this.#runningCalls >= MAX_RUNNING_CALLS)
       return failureResult(new ToolError("QUEUE_FULL", `${MAX_RUNNING_CALLS} calls are already running.`));
 

@@ -33,6 +33,8 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   SHARING_STOPPED: "Ask the browser's owner to resume sharing.",
   APPROVAL_DENIED: "Do not try again unless the browser's owner asks for it.",
   APPROVAL_OUTDATED: "Read the page. If the step is still wanted, call again and the user is asked again.",
+  NO_ANSWER: "Tell the user what needs their approval, and call again when they are there.",
+  TAKEN_OVER: "Read the page again, and decide from what it shows now.",
   AGENT_PAUSED: "A person has taken over. Try again later, and read the page first.",
   DEBUGGER_BLOCKED: "Close other extensions' frames in the tab, or check the browser's policy.",
 };
@@ -48,6 +50,9 @@ const RETRYABLE_CODES: ErrorCode[] = [
   "WAIT_TIMEOUT",
 ];
 
+export const adviceFor = (code: ErrorCode): string =>
+  ADVICE[code] ?? "Read the page again before the next step.";
+
 export function failureResult(error: unknown, mayHaveExecuted = false): Result {
   const { code, message, details } =
     error instanceof ToolError ? error : new ToolError("TOOL_FAILED", errorMessage(error));
@@ -59,7 +64,7 @@ export function failureResult(error: unknown, mayHaveExecuted = false): Result {
     success: false,
     errorCode: code,
     error: `${code}: ${message}${warning}`,
-    next: ADVICE[code] ?? "Read the page again before the next step.",
+    next: adviceFor(code),
     outcome: mayHaveExecuted ? "unknown" : "failed",
     mayHaveExecuted,
     retryable: !mayHaveExecuted && RETRYABLE_CODES.includes(code),

@@ -9,6 +9,7 @@ import { keepWorkerAlive } from "../platform/alarms";
 import type { Agents } from "./agents";
 import { type BoundElement, documentIn, requireUnchanged, type TabDocument } from "./approval-binding";
 import type { Approvals } from "./approvals";
+import { questionSubject } from "./question-subject";
 import type { Step, StepLog } from "./step-log";
 import type { TabAccess } from "./tab-access";
 import type { TabHandle, TabHooks } from "./tab-handle";
@@ -49,6 +50,7 @@ export class ToolCall {
   readonly #approved = new Set<string>();
   /** What the approvals since the last input are bound to. They hold for every handle that the call opens. */
   #bindings: { approved: TabDocument; element?: BoundElement }[] = [];
+  readonly #plannedAt: number;
   #timeLimit: ReturnType<typeof setTimeout> | undefined;
   #releaseTurn: (() => void) | undefined;
 
@@ -69,6 +71,7 @@ export class ToolCall {
       result: "",
       at: Date.now(),
     };
+    this.#plannedAt = options.plannedAt ?? deps.queue.takeoverCount;
     const { signal, progress } = options;
     const cancel = () =>
       this.#cancelled.abort(
@@ -108,6 +111,7 @@ export class ToolCall {
     if (this.#ended.signal.aborted) this.#releaseTurn();
     this.#ended.signal.throwIfAborted();
     this.deps.tabAccess.requireSharing(this.caller);
+    this.deps.queue.requireNoTakeover(this.deps.agents.get(this.caller.id)?.tabs ?? [], this.#plannedAt);
   }
 
   /** Runs `work` within the tool's time limit. Work that ignores a cancellation is abandoned. */
@@ -132,7 +136,11 @@ export class ToolCall {
       throw new ToolError("PAGE_CHANGED", `The tab is not on ${expectedOrigin}.`);
     const hooks: TabHooks = {
       relocate,
-      checkBeforeInput: (tabId) => this.#checkBindings(tabId),
+      checkBeforeInput: async (tabId) => {
+        await this.#checkBindings(tabId);
+        // An action that has begun is finished, so that no key or button stays down.
+        if (!page.hasInput) this.deps.queue.requireNoTakeover([tabId], this.#plannedAt);
+      },
       approveRiskyStep:
         riskyStepApproval &&
         ((title, element) => this.approve({ ...riskyStepApproval, title, page, element })),
@@ -151,10 +159,11 @@ export class ToolCall {
     const { caller } = this;
     const { approvals, tabAccess, stepLog } = this.deps;
     const approved = page && (await documentIn(page.tabId));
-    const request = { ...question, detail: detail(approved?.url ?? ""), runId: caller.runId };
+    const request = { ...question, detail: detail(approved?.url ?? "") };
     const key = JSON.stringify([request, approved, element?.key]);
+    const subject = questionSubject(caller, approved, element?.location);
     if (!this.#approved.has(key))
-      await this.#suspend(() => approvals.require(request, this.#cancelled.signal));
+      await this.#suspend(() => approvals.require({ ...request, ...subject }, this.#cancelled.signal));
     this.#approved.add(key);
 
     tabAccess.requireSharing(caller);

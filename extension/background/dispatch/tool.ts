@@ -31,6 +31,8 @@ export interface CallOptions extends Pick<TabHooks, "relocate"> {
   isQuiet?: boolean;
   /** The origin that a tab must be on when the call opens it, which for a write is after the wait for its turn. */
   expectedOrigin?: string;
+  /** The queue's `takeoverCount` when the caller last read the page. By default, that when the call came. */
+  plannedAt?: number;
   /** A question that the user must approve before the tool runs. */
   approval?: Pick<ApprovalRequest, "title" | "detail">;
   /** If given, the user must approve any input that may pay, send or delete. The title names the control. */
@@ -75,13 +77,15 @@ export type Group =
   | "read"
   /** Takes a screenshot. Bad arguments fail with `INVALID_SCREENSHOT_ARGUMENTS`. */
   | "screenshot"
+  /** Asks a person for help, or waits for it. */
+  | "help"
   /** Ends a task. A replay skips it. */
   | "lifecycle"
   /** Starts or ends the overlay. A replay skips it. */
   | "visual"
   /** Manages triggers, which watch a value on a page. */
   | "trigger"
-  /** Controls an autopilot run, or is called within one. `back` is also listed here. */
+  /** Controls an autopilot run. `back` is also listed here. */
   | "autopilot"
   /** Works on the history or the memory. The history leaves it out, unless an autopilot run calls it. */
   | "observability"
@@ -112,10 +116,12 @@ interface ToolMetadata {
   name: string;
   group: Group;
   description: string;
+  /** What the autopilot's model is told instead, if the tool behaves differently within a run. */
+  autopilotDescription?: string;
   /** A `write` waits its turn among all clients' writes. A `control` changes state, but does not wait. */
   effect: "read" | "write" | "control";
-  /** Offered only to MCP clients, or only to the autopilot's model. By default both get it. */
-  audience?: "clients" | "autopilot";
+  /** Offered only to MCP clients. By default the autopilot's model gets it too. */
+  audience?: "clients";
   /** In the short tool list. */
   slim?: boolean;
   /** Runs code, sends files or closes things. */

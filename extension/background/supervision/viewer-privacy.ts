@@ -47,9 +47,10 @@ export function stepForViewers(step: Step, { rules, lock, isPrivateTab }: StepPr
 
 /** Gives a question as viewers see it, or undefined if only the owner may answer it. */
 export function questionForViewers(pending: PendingQuestion, rules: SharingRules): Question | undefined {
-  const { id, kind, title, detail, expiresAt, ownerOnly } = pending;
+  const { id, kind, title, detail, expiresAt, ownerOnly, agent, page, choices } = pending;
   // Nobody approves what they could read only in part.
   const isWhole = title.length <= MAX_STEP_CHARS && detail.length <= MAX_QUESTION_CHARS;
-  if (ownerOnly || !isWhole || namesPrivateSite([title, detail], rules)) return undefined;
-  return { id, kind, title, detail, expiresAt };
+  if (ownerOnly || !isWhole || namesPrivateSite([title, detail, page ?? "", ...(choices ?? [])], rules))
+    return undefined;
+  return { id, kind, title, detail, expiresAt, agent, page, choices };
 }

@@ -7,6 +7,8 @@ export const MAX_QUESTIONS = 20;
 /** The limit on each text of a step. The source truncates to it. */
 export const MAX_STEP_CHARS = 300;
 export const MAX_QUESTION_CHARS = 4000;
+export const MAX_CHOICES = 12;
+export const MAX_CHOICE_CHARS = 200;
 
 export const ShortText = z.string().check(z.maxLength(MAX_STEP_CHARS));
 export const EpochMs = z.number().check(z.gte(0), z.lte(MAX_TIMESTAMP));
@@ -31,6 +33,12 @@ export const Question = z.object({
   title: ShortText,
   detail: z.string().check(z.maxLength(MAX_QUESTION_CHARS)),
   expiresAt: EpochMs,
+  /** The name of the agent that asks. */
+  agent: z.optional(ShortText),
+  /** The address of the page that it is about, without its query. */
+  page: z.optional(ShortText),
+  /** Answers to offer as buttons. Any other text is an answer too. */
+  choices: z.optional(z.array(ShortText).check(z.maxLength(MAX_CHOICES))),
 });
 export type Question = z.infer<typeof Question>;
 

@@ -60,6 +60,8 @@ export class AgentLoop {
   #screenshot: string | undefined;
   #phase: RunView["phase"] = "thinking";
   #waitingSince: number | undefined;
+  /** How many takeovers there had been when the page was last read for the model. */
+  #plannedAt = 0;
 
   constructor(
     private readonly deps: LoopDependencies,
@@ -71,8 +73,7 @@ export class AgentLoop {
   ) {
     const { fewerTools } = deps.settings.peek();
     this.#tools = [...deps.tools.values()].filter(
-      ({ audience, slim, endsTask }) =>
-        audience === "autopilot" || (!audience && (slim || endsTask || !fewerTools)),
+      ({ audience, slim, endsTask }) => !audience && (slim || endsTask || !fewerTools),
     );
   }
 
@@ -151,6 +152,7 @@ export class AgentLoop {
   async #readPage(): Promise<Result> {
     const { run } = this;
     const max_chars = Math.max(1000, Math.min(12_000, Math.round(run.budget / 4)));
+    this.#plannedAt = this.deps.queue.takeoverCount;
     const page = await this.#call("get_page_snapshot", { max_chars }, { isQuiet: true });
     if (page.errorCode === "SHARING_STOPPED")
       throw new ToolError("SHARING_STOPPED", "The browser's owner stopped sharing.");
@@ -300,6 +302,7 @@ export class AgentLoop {
       ownerOnly: false,
       timeoutMs: APPROVAL_TIMEOUT_MS,
     };
-    return this.#call(name, args, this.deps.settings.peek().confirmRisky ? { riskyStepApproval } : {});
+    const { confirmRisky } = this.deps.settings.peek();
+    return this.#call(name, args, { plannedAt: this.#plannedAt, ...(confirmRisky && { riskyStepApproval }) });
   }
 }

@@ -38,7 +38,7 @@ export function toolDefinitions(tools: Tool[]): ModelRequest["tools"] {
     const { properties = {}, ...rest } = schemaOf(tool);
     const offered = Object.entries(properties).filter(([name]) => !CLIENT_ARGUMENTS.includes(name));
     const schema = { ...rest, properties: Object.fromEntries(offered) };
-    return [tool.name, { description: tool.description, schema }];
+    return [tool.name, { description: tool.autopilotDescription ?? tool.description, schema }];
   };
   return Object.fromEntries(tools.map(define));
 }

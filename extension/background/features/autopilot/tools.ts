@@ -1,11 +1,8 @@
-// The tools that start and stop the autopilot, and those with which it asks the user for help.
+// The tools that start and stop the autopilot.
 import { effect } from "@preact/signals-core";
-import * as z from "zod/mini";
 import { MAX_TASK_CHARS } from "../../../../web/relay/protocol/tasks";
 import { isRemote } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
-import { redactUrl } from "../../../shared/redact";
-import type { Approvals } from "../../dispatch/approvals";
 import { type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
 import { waitUntil } from "../../platform/scoped";
 import type { Autopilot } from "./autopilot";
@@ -13,15 +10,7 @@ import type { RunView } from "./run";
 
 /** A client waits this long for a run. The run itself goes on. */
 const MAX_WAIT_MS = 590_000;
-const USER_TIMEOUT_MS = 600_000;
-const QUESTION = { ownerOnly: false, timeoutMs: USER_TIMEOUT_MS };
 const RUN_CONTROL = { group: "autopilot", audience: "clients", skipsHistory: true } as const;
-const USER_PROMPT = {
-  group: "autopilot",
-  effect: "control",
-  audience: "autopilot",
-  timeoutMs: USER_TIMEOUT_MS + 5000,
-} as const;
 
 /** Returns the latest run, if the caller may see it. A remote caller sees only the runs that it started. */
 function visibleRun(autopilot: Autopilot, { caller }: Context): RunView | undefined {
@@ -45,7 +34,7 @@ function runResult({ id, status, result, reason, blocker, nextStep, usage, steps
   };
 }
 
-export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool[] => [
+export const autopilotTools = (autopilot: Autopilot): Tool[] => [
   defineTool({
     ...RUN_CONTROL,
     name: "run_task",
@@ -112,40 +101,6 @@ export const autopilotTools = (autopilot: Autopilot, approvals: Approvals): Tool
         phase: running?.phase,
         lastRun: run && !running ? runResult(run) : undefined,
       };
-    },
-  }),
-  defineTool({
-    ...USER_PROMPT,
-    name: "ask_user",
-    returnsUserInput: true,
-    replay: { kind: "skip" },
-    description: "Ask the user a question and wait for the answer.",
-    input: { question: text(2000).check(z.trim(), z.minLength(1)) },
-    async run({ question: title }, { signal, caller: { runId } }) {
-      const detail = "The autopilot is waiting for your answer.";
-      const answer = await approvals.ask({ ...QUESTION, kind: "question", runId, title, detail }, signal);
-      if (answer === false)
-        throw new ToolError("NO_ANSWER", "The user did not answer.", {
-          next: "Go on without it, or call partial_task.",
-        });
-      return { answer };
-    },
-  }),
-  defineTool({
-    ...USER_PROMPT,
-    name: "hand_over",
-    replay: { kind: "needs-person" },
-    description:
-      "Let the user do something in the page that only they can, such as a CAPTCHA or a login, and wait until they have.",
-    target: "tab",
-    input: { reason: text(2000) },
-    async run({ reason }, { signal, page, caller }) {
-      if (!isRemote(caller)) await chrome.tabs.update(page.tabId, { active: true });
-      const { url = "" } = await chrome.tabs.get(page.tabId);
-      const detail = `${reason}\nDo it on ${redactUrl(url).split(/[?#]/)[0]}, then press Done.`;
-      const { runId } = caller;
-      await approvals.require({ ...QUESTION, kind: "turn", runId, title: "Your turn", detail }, signal);
-      return { resumed: true };
     },
   }),
 ];

@@ -57,7 +57,11 @@ async function approveIfRisky(page: TabHandle, readIntent: ReadIntent): Promise<
   if (!question) return false;
   const keyOf = async ({ label, frameId, handle }: typeof intent) =>
     `${label}\n${await page.ask(frameId, "identifyElement", handle)}`;
-  await approveRiskyStep(question, { key: await keyOf(intent), currentKey: () => readIntent().then(keyOf) });
+  await approveRiskyStep(question, {
+    key: await keyOf(intent),
+    currentKey: () => readIntent().then(keyOf),
+    location: intent,
+  });
   return true;
 }
 

@@ -25,6 +25,7 @@ const PART_BYTES = 2 ** 20;
 const BLOCKED_CODES: ErrorCode[] = [
   "UPLOAD_BLOCKED",
   "APPROVAL_DENIED",
+  "NO_ANSWER",
   "APPROVAL_OUTDATED",
   "INVALID_ORIGIN",
 ];
@@ -83,6 +84,7 @@ async function upload(
   await approveIfRemote(context, "upload_file", `Upload ${normalizePath(requestedPath)}`, {
     key: await currentKey(),
     currentKey,
+    location: { frameId, handle },
   });
   const file = await readFile(path, name, page.signal);
   page.targetInfo = await page.ask(frameId, "describeElement", handle);

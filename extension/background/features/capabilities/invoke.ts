@@ -8,6 +8,7 @@ import { redactText } from "../../../shared/redact";
 import { originOf } from "../../../shared/sites";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
 import type { AuditLog } from "../../dispatch/audit";
+import { adviceFor } from "../../dispatch/failure";
 import type { TabAccess } from "../../dispatch/tab-access";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import type { Context, Result } from "../../dispatch/tool";
@@ -192,11 +193,11 @@ export class Invoker {
     };
     await approve(question).catch((error: unknown) => {
       if (hasCode(error, "INVALID_ORIGIN")) throw originMismatch(recipe.origin);
-      if (!hasCode(error, "APPROVAL_DENIED")) throw error;
+      if (!hasCode(error, "APPROVAL_DENIED", "NO_ANSWER")) throw error;
       throw new ToolError(
         effect === "read" ? "RECIPE_CONSENT_REQUIRED" : "RECIPE_CONSENT_MUTATING_REQUIRED",
-        "The browser's owner did not approve this call.",
-        { next: "Do not try again unless the browser's owner asks for it." },
+        error.message,
+        { next: adviceFor(error.code) },
       );
     });
   }

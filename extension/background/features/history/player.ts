@@ -76,7 +76,7 @@ export class ReplayPlayer {
       } catch (error) {
         // Nothing that follows depends on a read.
         if (replay.risk === "read" && !this.#traits(step).isPrecondition && !this.signal.aborted) continue;
-        const isRefused = this.signal.aborted || hasCode(error, "APPROVAL_DENIED");
+        const isRefused = this.signal.aborted || hasCode(error, "APPROVAL_DENIED", "NO_ANSWER");
         return { status: isRefused ? "stopped" : "failed", result: `${stoppedAt} ${errorMessage(error)}` };
       }
     }

@@ -120,7 +120,7 @@ export class Replays {
     const { agents } = this.deps;
     keepWorkerAlive(controller.signal);
     const outcome = await play().catch((error: unknown): SessionOutcome => {
-      const isRefused = hasCode(error, "APPROVAL_DENIED", "CANCELLED");
+      const isRefused = hasCode(error, "APPROVAL_DENIED", "NO_ANSWER", "CANCELLED");
       return { status: isRefused ? "stopped" : "failed", result: errorMessage(error) };
     });
     hideOverlays(agents.get(id)?.tabs);

@@ -47,7 +47,7 @@ export class Triggers {
     readonly list: Stored<Trigger[]>,
   ) {
     const { agents } = deps;
-    agents.isBusy = (id) => this.#active().some(({ caller }) => caller.id === id);
+    agents.busyChecks.add((id) => this.#active().some(({ caller }) => caller.id === id));
     effect(() => {
       const owners = agents.list.value;
       for (const trigger of this.list.value.filter(isActive)) {
