@@ -35,6 +35,8 @@ import { Connection } from "./sharing/connection";
 import { loadPreferences } from "./sharing/preferences";
 import { RemoteControl } from "./sharing/remote-control";
 import { Tabs } from "./sharing/tabs";
+import { HelpLinks } from "./supervision/help-links";
+import { HelpVisitors } from "./supervision/help-visitors";
 import { Supervisor } from "./supervision/supervisor";
 import { Tasks } from "./supervision/tasks";
 import { createTools } from "./tool-registry";
@@ -56,13 +58,14 @@ async function startSharing() {
     Boolean(openPages.value || connection.captureRequest.value || recorder.running.value),
   );
   const tabs = await Tabs.track(preferences, account, needsTabs);
-  const { state, capture } = manageCaptures(preferences, connection, tabs, recorder);
+  const { state, capture, shownHolder } = manageCaptures(preferences, connection, tabs, recorder);
   const remote = new RemoteControl(preferences, connection, tabs, capture);
   effect(() => {
     const { peer, name = "" } = remote.controller.value ?? {};
     const control = { holder: peer === undefined ? null : { peer, name } };
     const [published, publisher] = [{ ...state.value, control, pictures: true }, connection.publisher.value];
-    untracked(() => publisher?.setState(published));
+    const linkHolder = shownHolder.value?.peer;
+    untracked(() => publisher?.setState(published, linkHolder));
   });
   effect(() => {
     const publisher = connection.publisher.value;
@@ -88,6 +91,7 @@ async function startSharing() {
     openPages,
     tabs,
     state,
+    shownHolder,
     remote,
   };
 }
@@ -126,9 +130,11 @@ export async function startApp() {
   ]);
   // It restores the owner's pause, so it comes before anything that writes to a page.
   const supervisor = await Supervisor.start({ ...core, autopilot });
+  const helpLinks = await HelpLinks.load(core);
+  new HelpVisitors({ ...core, helpLinks });
   const [history, triggers] = await Promise.all([History.load({ ...core, autopilot }), Triggers.load(core)]);
   const memory = await Memory.load({ ...core, history });
-  const features = { ...core, autopilot, capabilities, history, maps, memory, triggers };
+  const features = { ...core, autopilot, capabilities, helpLinks, history, maps, memory, triggers };
   for (const tool of createTools(features)) core.tools.set(tool.name, tool);
   autopilot.resume();
 

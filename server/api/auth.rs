@@ -102,7 +102,7 @@ pub async fn validate_key(
         let error = Some("The X-FSB-Hash-Key header is missing.");
         return Ok(Json(KeyValidity { valid: false, created_at: None, error }));
     };
-    let created_at = app.auth.check(key).await?.require().ok().map(|identity| {
+    let created_at = app.auth.check(key).await?.require_or_help().ok().map(|identity| {
         identity.grant.map_or(identity.browser.created_at, |grant| grant.created_at).to_sql_time()
     });
     Ok(Json(KeyValidity { valid: created_at.is_some(), created_at, error: None }))

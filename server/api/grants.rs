@@ -4,6 +4,7 @@ use super::prelude::*;
 
 const MAX_GRANTS_PER_BROWSER: usize = 500;
 const AGENT_LIFETIME: Duration = DAY.saturating_mul(365);
+const HELP_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Serialize, ToSchema)]
 pub struct GrantList {
@@ -20,7 +21,7 @@ pub async fn list(State(app): State<App>, owner: Owner) -> ApiResult<Json<GrantL
 #[serde(rename_all = "camelCase")]
 pub struct CreateLinkRequest {
     name: Option<String>,
-    /// `view` unless given, or `agent`.
+    /// `view` unless given, `agent` or `help`.
     scope: Option<Scope>,
     #[schema(value_type = u64, minimum = 1, required = true)]
     ttl_seconds: Option<Value>,
@@ -35,7 +36,7 @@ pub struct ShareLink {
     expires_at: Timestamp,
 }
 
-/// Make a view-only link, or access for an agent
+/// Make a view-only link, a help link, or access for an agent
 #[utoipa::path(post, path = "/api/grants", security(("deviceKey" = [])), request_body = CreateLinkRequest, responses((status = OK, body = ShareLink)))]
 pub async fn create_link(
     State(app): State<App>,
@@ -47,6 +48,7 @@ pub async fn create_link(
     let (max, default_name) = match scope {
         Scope::View => (GRANT_LIFETIME.as_secs(), "View-only link"),
         Scope::Agent => (AGENT_LIFETIME.as_secs(), "Agent"),
+        Scope::Help => (HELP_LIFETIME.as_secs(), "Help link"),
         Scope::Control => {
             return Err(ApiError::BadRequest("Control is given only by pairing.".to_owned()));
         }
@@ -63,6 +65,7 @@ pub async fn create_link(
     app.store.add_grant(&browser.id, &grant).await?;
     let url = match scope {
         Scope::Agent => format!("{server}/mcp"),
+        Scope::Help => format!("{server}/dashboard#help={token}"),
         _ => format!("{server}/embed#grant={token}"),
     };
     Ok(Json(ShareLink { id: grant.id, url, token, expires_at: grant.expires_at }))

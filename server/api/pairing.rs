@@ -34,7 +34,10 @@ pub async fn generate(
     let browser = owner.browser();
     grants::check_quota(&app, browser).await?;
     let scope = request.scope.unwrap_or(Scope::Control);
-    require!(scope != Scope::Agent, "A pairing's scope is view or control.");
+    require!(
+        matches!(scope, Scope::View | Scope::Control),
+        "A pairing's scope is view or control."
+    );
     let NewPairing { token, code, expires_at } =
         app.pairings.create(browser, PairingPurpose::Grant(scope)).await?;
     let url = format!("{server}/dashboard#pair={}", token.expose());

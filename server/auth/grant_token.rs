@@ -4,7 +4,7 @@ use anyhow::Context;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{BrowserId, Grant, GrantId, Timestamp};
+use crate::domain::{BrowserId, Grant, GrantId, Scope, Timestamp};
 
 #[derive(Serialize, Deserialize)]
 pub struct Claims {
@@ -14,6 +14,10 @@ pub struct Claims {
     pub browser: BrowserId,
     /// Epoch seconds, rounded up.
     exp: i64,
+    /// Set on a help link. A server that predates that scope refuses a token with an audience, and
+    /// would otherwise read the grant as `view`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    aud: Option<Scope>,
 }
 
 impl Claims {
@@ -33,6 +37,7 @@ impl GrantTokens {
         let mut validation = Validation::new(Algorithm::HS256);
         // Callers tell an expired token from a forged one, so they check the time.
         validation.validate_exp = false;
+        validation.validate_aud = false;
         Ok(Self {
             encoding: EncodingKey::from_secret(key.as_bytes())?,
             decoding: DecodingKey::from_secret(key.as_bytes())?,
@@ -42,7 +47,8 @@ impl GrantTokens {
 
     pub fn sign(&self, browser: &BrowserId, grant: &Grant) -> anyhow::Result<String> {
         let exp = (grant.expires_at.0 + 999) / 1000;
-        let claims = Claims { grant: grant.id.clone(), browser: browser.clone(), exp };
+        let aud = (grant.scope == Scope::Help).then_some(Scope::Help);
+        let claims = Claims { grant: grant.id.clone(), browser: browser.clone(), exp, aud };
         jsonwebtoken::encode(&Header::new(Algorithm::HS256), &claims, &self.encoding)
             .context("cannot sign a grant")
     }
@@ -51,5 +57,32 @@ impl GrantTokens {
     pub fn verify(&self, token: &str) -> Option<Claims> {
         let verified = jsonwebtoken::decode(token.trim(), &self.decoding, &self.validation);
         verified.ok().map(|token| token.claims)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_server_that_knows_help_links_takes_their_tokens() {
+        let current = GrantTokens::new(&"k".repeat(64)).unwrap();
+        let mut older = GrantTokens::new(&"k".repeat(64)).unwrap();
+        older.validation.validate_aud = true;
+        for scope in [Scope::View, Scope::Help] {
+            let now = Timestamp::now();
+            let grant = Grant {
+                id: GrantId::random(),
+                name: String::new(),
+                scope,
+                created_at: now,
+                last_seen_at: None,
+                expires_at: now,
+                reads_data: false,
+            };
+            let token = current.sign(&BrowserId::random(), &grant).unwrap();
+            assert!(current.verify(&token).is_some());
+            assert_eq!(older.verify(&token).is_some(), scope == Scope::View);
+        }
     }
 }

@@ -14,6 +14,8 @@ pub enum Credential {
     Valid(Identity),
     /// An agent's grant. It is apart from `Valid`, so that only a route that asks for one takes it.
     Agent(Browser, Grant),
+    /// A help link's grant. It is apart from `Valid` for the same reason.
+    Help(Identity),
     Expired,
     Suspended,
     /// Never issued, revoked, or rotated away.
@@ -55,6 +57,7 @@ impl Auth {
             Some(Identity { browser, grant: Some(grant) }) if grant.scope == Scope::Agent => {
                 Credential::Agent(browser, grant)
             }
+            Some(identity) if identity.scope() == Scope::Help => Credential::Help(identity),
             Some(identity) => Credential::Valid(identity),
             None => Credential::Unknown,
         })
@@ -62,12 +65,23 @@ impl Auth {
 }
 
 impl Credential {
+    /// Like [`Self::require`], but also takes a help link.
+    pub fn require_or_help(self) -> ApiResult<Identity> {
+        match self {
+            Self::Help(identity) => Ok(identity),
+            other => other.require(),
+        }
+    }
+
     /// Returns the identity of a browser or a viewer, or the error that says why not.
     pub fn require(self) -> ApiResult<Identity> {
         match self {
             Self::Valid(identity) => Ok(identity),
             Self::Agent(..) => {
                 Err(ApiError::Forbidden("tools_only", "Agent access works on /mcp only."))
+            }
+            Self::Help(_) => {
+                Err(ApiError::Forbidden("help_only", "A help link works on its own page only."))
             }
             Self::Suspended => Err(ApiError::Suspended),
             Self::Expired | Self::Unknown => Err(ApiError::Unauthorized),

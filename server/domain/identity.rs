@@ -49,6 +49,8 @@ pub enum Scope {
     Control,
     /// Runs tools through `/mcp`, and nothing else.
     Agent,
+    /// Helps with one request of an agent. It gets only the frames that the browser addresses to it.
+    Help,
 }
 
 impl Scope {
@@ -57,14 +59,17 @@ impl Scope {
             Self::View => "view",
             Self::Control => "control",
             Self::Agent => "agent",
+            Self::Help => "help",
         }
     }
 }
 
 impl From<String> for Scope {
-    /// Reads a stored scope. One that this version does not know gets the fewest rights.
+    /// Reads a stored scope. One that this version does not know may only watch.
     fn from(text: String) -> Self {
-        let known = [Self::Control, Self::Agent].into_iter().find(|scope| scope.as_str() == text);
+        let known = [Self::Control, Self::Agent, Self::Help]
+            .into_iter()
+            .find(|scope| scope.as_str() == text);
         known.unwrap_or(Self::View)
     }
 }

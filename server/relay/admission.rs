@@ -48,7 +48,12 @@ impl Relay {
     /// Checks the credential, the role, the room's capacity and the source's traffic.
     pub async fn admit(&self, request: JoinRequest) -> ApiResult<Admission> {
         let revocations = self.registry.revocation_count();
-        let identity = self.auth.check(&request.credential).await?.require()?;
+        let credential = self.auth.check(&request.credential).await?;
+        // Only a native frame can name the help link that may see it.
+        let identity = match request.client {
+            Client::Native => credential.require_or_help()?,
+            Client::Fsb | Client::PhantomStream => credential.require()?,
+        };
         let (browser, mut epoch) = (&identity.browser.id, 0);
         match request.role {
             Role::Viewer if self.registry.is_full(browser) => return Err(ApiError::RoomFull),
@@ -143,7 +148,7 @@ impl Relay {
                 Err(JoinError::Stale) => revocations = self.registry.revocation_count(),
             }
             match self.auth.check(&request.credential).await {
-                Ok(Credential::Valid(_) | Credential::Agent(..)) => {}
+                Ok(Credential::Valid(_) | Credential::Agent(..) | Credential::Help(_)) => {}
                 Ok(Credential::Expired) => return Err(CloseReason::Expired),
                 Ok(Credential::Unknown | Credential::Suspended) => {
                     return Err(CloseReason::Revoked);

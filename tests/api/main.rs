@@ -7,6 +7,7 @@ mod cluster;
 mod deploy;
 mod faults;
 mod grants;
+mod help_links;
 mod hub;
 mod keys;
 mod limits;

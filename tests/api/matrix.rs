@@ -6,65 +6,65 @@ use crate::support::Client::*;
 use crate::support::*;
 
 /// What a route answers, in turn, to: nothing, a view grant, a control grant, an agent grant,
-/// another tenant's key, and the owner's key. `{id}` is one of the owner's grants, and one of its
-/// recordings.
-const ROUTES: &[(&str, [u16; 6])] = &[
-    ("GET /healthz", [200; 6]),
-    ("GET /readyz", [200; 6]),
-    ("GET /extension.zip", [200; 6]),
-    ("GET /ws", [401, 403, 403, 403, 101, 101]),
-    ("POST /mcp", [401, 403, 403, 200, 403, 403]),
-    ("POST /api/try", [200; 6]),
-    ("POST /api/auth/register", [200; 6]),
-    ("GET /api/auth/validate", [200; 6]),
-    ("POST /api/auth/rotate", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/pair/generate", [401, 403, 403, 403, 200, 200]),
-    ("DELETE /api/pair/pending", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/pair/exchange", [400, 404, 404, 404, 404, 404]),
-    ("GET /api/pair/validate", [200; 6]),
-    ("POST /api/pair/revoke", [400, 200, 200, 200, 200, 200]),
-    ("GET /api/grants", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/grants", [401, 403, 403, 403, 200, 200]),
-    ("DELETE /api/grants", [401, 403, 403, 403, 200, 200]),
-    ("DELETE /api/grants/{id}", [401, 403, 403, 403, 404, 200]),
-    ("PUT /api/grants/{id}", [401, 403, 403, 403, 404, 200]),
-    ("PUT /api/auth/name", [401, 403, 403, 403, 200, 200]),
-    ("GET /api/hub/packs", [200; 6]),
-    ("POST /api/hub/packs", [401, 403, 403, 403, 200, 200]),
-    ("GET /api/hub/packs/{id}", [200; 6]),
-    ("DELETE /api/hub/packs/{id}", [401, 403, 403, 403, 404, 200]),
-    ("GET /api/hub/maps", [200; 6]),
-    ("POST /api/hub/maps", [401, 403, 403, 403, 200, 200]),
-    ("GET /api/hub/maps/{domain}", [200; 6]),
-    ("DELETE /api/hub/maps/{domain}", [401, 403, 403, 403, 404, 200]),
-    ("GET /api/hub/maps/{domain}/revisions", [200; 6]),
-    ("POST /api/hub/maps/{domain}/checks", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/hub/maps/{domain}/reports", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/hub/validate", [200; 6]),
-    ("GET /api/hub/schema.json", [200; 6]),
-    ("GET /api/hub/author", [401, 403, 403, 403, 200, 200]),
-    ("PUT /api/hub/author", [401, 403, 403, 403, 200, 409]),
-    ("POST /api/telemetry/events", [400; 6]),
-    ("POST /api/telemetry/forget", [400; 6]),
-    ("POST /api/telemetry/optout", [400; 6]),
-    ("GET /api/public-stats/global", [200; 6]),
-    ("GET /api/public-stats/global/series", [200; 6]),
-    ("GET /api/public-stats/live", [200; 6]),
-    ("GET /api/sync", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/sync", [401, 403, 403, 403, 200, 200]),
-    ("PUT /api/sync/recordings/{id}/{part}", [401, 403, 403, 403, 200, 200]),
-    ("GET /api/sync/recordings/{id}/{part}", [401, 403, 403, 403, 404, 200]),
-    ("DELETE /api/sync/recordings/{id}", [401, 403, 403, 403, 404, 200]),
-    ("GET /api/tenant", [401, 403, 403, 403, 200, 200]),
-    ("DELETE /api/tenant", [401, 403, 403, 403, 200, 200]),
-    ("GET /api/tenant/export", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/tenant/invite", [401, 403, 403, 403, 200, 200]),
-    ("POST /api/tenant/join", [401, 403, 403, 403, 404, 404]),
-    ("DELETE /api/tenant/browsers/{id}", [401, 403, 403, 403, 404, 404]),
+/// a help link, another tenant's key, and the owner's key. `{id}` is one of the owner's grants, and
+/// one of its recordings.
+const ROUTES: &[(&str, [u16; 7])] = &[
+    ("GET /healthz", [200; 7]),
+    ("GET /readyz", [200; 7]),
+    ("GET /extension.zip", [200; 7]),
+    ("GET /ws", [401, 403, 403, 403, 403, 101, 101]),
+    ("POST /mcp", [401, 403, 403, 200, 403, 403, 403]),
+    ("POST /api/try", [200; 7]),
+    ("POST /api/auth/register", [200; 7]),
+    ("GET /api/auth/validate", [200; 7]),
+    ("POST /api/auth/rotate", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/pair/generate", [401, 403, 403, 403, 403, 200, 200]),
+    ("DELETE /api/pair/pending", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/pair/exchange", [400, 404, 404, 404, 404, 404, 404]),
+    ("GET /api/pair/validate", [200; 7]),
+    ("POST /api/pair/revoke", [400, 200, 200, 200, 200, 200, 200]),
+    ("GET /api/grants", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/grants", [401, 403, 403, 403, 403, 200, 200]),
+    ("DELETE /api/grants", [401, 403, 403, 403, 403, 200, 200]),
+    ("DELETE /api/grants/{id}", [401, 403, 403, 403, 403, 404, 200]),
+    ("PUT /api/grants/{id}", [401, 403, 403, 403, 403, 404, 200]),
+    ("PUT /api/auth/name", [401, 403, 403, 403, 403, 200, 200]),
+    ("GET /api/hub/packs", [200; 7]),
+    ("POST /api/hub/packs", [401, 403, 403, 403, 403, 200, 200]),
+    ("GET /api/hub/packs/{id}", [200; 7]),
+    ("DELETE /api/hub/packs/{id}", [401, 403, 403, 403, 403, 404, 200]),
+    ("GET /api/hub/maps", [200; 7]),
+    ("POST /api/hub/maps", [401, 403, 403, 403, 403, 200, 200]),
+    ("GET /api/hub/maps/{domain}", [200; 7]),
+    ("DELETE /api/hub/maps/{domain}", [401, 403, 403, 403, 403, 404, 200]),
+    ("GET /api/hub/maps/{domain}/revisions", [200; 7]),
+    ("POST /api/hub/maps/{domain}/checks", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/hub/maps/{domain}/reports", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/hub/validate", [200; 7]),
+    ("GET /api/hub/schema.json", [200; 7]),
+    ("GET /api/hub/author", [401, 403, 403, 403, 403, 200, 200]),
+    ("PUT /api/hub/author", [401, 403, 403, 403, 403, 200, 409]),
+    ("POST /api/telemetry/events", [400; 7]),
+    ("POST /api/telemetry/forget", [400; 7]),
+    ("POST /api/telemetry/optout", [400; 7]),
+    ("GET /api/public-stats/global", [200; 7]),
+    ("GET /api/public-stats/global/series", [200; 7]),
+    ("GET /api/public-stats/live", [200; 7]),
+    ("GET /api/sync", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/sync", [401, 403, 403, 403, 403, 200, 200]),
+    ("PUT /api/sync/recordings/{id}/{part}", [401, 403, 403, 403, 403, 200, 200]),
+    ("GET /api/sync/recordings/{id}/{part}", [401, 403, 403, 403, 403, 404, 200]),
+    ("DELETE /api/sync/recordings/{id}", [401, 403, 403, 403, 403, 404, 200]),
+    ("GET /api/tenant", [401, 403, 403, 403, 403, 200, 200]),
+    ("DELETE /api/tenant", [401, 403, 403, 403, 403, 200, 200]),
+    ("GET /api/tenant/export", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/tenant/invite", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/tenant/join", [401, 403, 403, 403, 403, 404, 404]),
+    ("DELETE /api/tenant/browsers/{id}", [401, 403, 403, 403, 403, 404, 404]),
 ];
 
 /// Whether a command reaches the source from: a view grant, a control grant, and the owner's key.
-/// From another tenant, none does.
+/// From a help link, the binary ones of a control grant do. From another tenant, none does.
 fn commands() -> Vec<(Frame, [bool; 3])> {
     let control = "navigate navigate-history task-submit stop-task remote-control-start remote-control-stop \
         remote-click remote-key remote-scroll ps-control-request ps-control-stop ps-control-click \
@@ -93,11 +93,12 @@ fn commands() -> Vec<(Frame, [bool; 3])> {
     text.chain(binary).collect()
 }
 
-async fn credentials(server: &Server) -> [String; 6] {
+async fn credentials(server: &Server) -> [String; 7] {
     let key = server.register().await;
     let (view, control) = (server.pair(&key, "view").await, server.pair(&key, "control").await);
     let agent = server.agent(&key, 60).await;
-    [String::new(), view.token, control.token, agent.token, server.register().await, key]
+    let help = text(&server.help_link(&key, 60).await.ok()["token"]);
+    [String::new(), view.token, control.token, agent.token, help, server.register().await, key]
 }
 
 #[tokio::test]
@@ -123,7 +124,7 @@ async fn every_route_with_every_credential() {
 
     for &(route, statuses) in ROUTES {
         let credentials = credentials(&server).await;
-        let owner = &credentials[5];
+        let owner = &credentials[6];
         let bystander = server.pair(owner, "view").await;
         let offer = text(&server.generate(owner).await["token"]);
         let body = |credential: &str| {
@@ -153,7 +154,7 @@ async fn every_route_with_every_credential() {
             server.call(&fill(setup), owner, body("")).await.ok();
         }
         for (index, (credential, expected)) in credentials.iter().zip(statuses).enumerate() {
-            if index == 5 {
+            if index == 6 {
                 // Nobody else has touched what is the owner's.
                 assert!(server.is_valid(&bystander.token).await, "{route}");
                 server.exchange(&offer).await.ok();
@@ -174,7 +175,7 @@ async fn every_route_with_every_credential() {
             assert_eq!(status, expected, "{route} with credential {index}");
             let said = String::from_utf8_lossy(&reply.bytes);
             assert!(
-                index == 5 || !(said.contains(&bystander.id) || said.contains(owner)),
+                index == 6 || !(said.contains(&bystander.id) || said.contains(owner)),
                 "{route}"
             );
         }
@@ -186,16 +187,18 @@ async fn every_route_with_every_credential() {
 #[tokio::test]
 async fn every_command_with_every_credential() {
     let server = Server::with(&[("FSB_RATE_LIMITS", "off")]);
-    let [nothing, view, control, agent, other, key] = credentials(&server).await;
+    let [nothing, view, control, agent, help, other, key] = credentials(&server).await;
     assert_eq!(server.dial(Dashboard, &nothing).await.err(), Some(401));
     assert_eq!(server.dial(Viewer, &agent).await.err(), Some(403));
     let mut source = server.join(Source, &key).await;
     let mut senders = Vec::new();
-    for credential in [&view, &control, &key, &other] {
+    for credential in [&view, &control, &key, &help, &other] {
         senders.push(server.join(Viewer, credential).await);
     }
     for (frame, [by_view, by_control, by_key]) in commands() {
-        for (sender, expected) in senders.iter_mut().zip([by_view, by_control, by_key, false]) {
+        let by_help = by_control && matches!(frame, Frame::Binary(_));
+        let reaches = [by_view, by_control, by_key, by_help, false];
+        for (sender, expected) in senders.iter_mut().zip(reaches) {
             sender.publish(std::slice::from_ref(&frame)).await;
             let is_command =
                 |heard: &Frame| matches!(heard, Frame::Binary(_)) || heard.is("relay:command");

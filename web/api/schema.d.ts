@@ -85,7 +85,7 @@ export interface paths {
         /** List the browser's grants, oldest first */
         get: operations["grants_list"];
         put?: never;
-        /** Make a view-only link, or access for an agent */
+        /** Make a view-only link, a help link, or access for an agent */
         post: operations["grants_create_link"];
         /**
          * Revoke every grant
@@ -1126,7 +1126,7 @@ export interface components {
          * @description What the holder of a grant may do.
          * @enum {string}
          */
-        Scope: "view" | "control" | "agent";
+        Scope: "view" | "control" | "agent" | "help";
         /** @description 64 hex digits. */
         Secret: string;
         /** @description A paired device's grant. Stock dashboards keep a key and a token, so it is given as both. */

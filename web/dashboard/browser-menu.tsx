@@ -16,7 +16,12 @@ export interface BrowserActions {
   forget(browser: PairedBrowser): void;
 }
 
-const SCOPE_LABELS = { view: "Watch only", control: "Watch and control", agent: "Agent" };
+const SCOPE_LABELS = {
+  view: "Watch only",
+  control: "Watch and control",
+  agent: "Agent",
+  help: "Helps with one request",
+};
 
 interface Props {
   browsers: PairedBrowser[];

@@ -1,10 +1,15 @@
-// Reads the tokens that pairing and embed links carry in their URL fragment.
+// Reads the tokens that pairing, help and embed links carry in their URL fragment.
 
 const fragmentOf = (link: string): string => /#(.*)/s.exec(link)?.[1]?.trim() ?? "";
 
 /** The token of a `#pair=` link. */
 export function pairingToken(link: string): string | undefined {
   return new URLSearchParams(fragmentOf(link)).get("pair")?.trim() || undefined;
+}
+
+/** The grant of a `#help=` link. It is empty if the link was cut short there. */
+export function helpToken(link: string): string | undefined {
+  return new URLSearchParams(fragmentOf(link)).get("help")?.trim();
 }
 
 /** The grant of an embed link: `#grant=TOKEN`, or the token alone. */

@@ -1,7 +1,12 @@
 // Starts /dashboard.
 import { Api } from "../api/client";
 import { Dashboard } from "../dashboard/dashboard";
+import { HelpLinkOr } from "../dashboard/help-screen";
 import { BrowserStore } from "../dashboard/paired-browsers";
 import { mount } from "../ui/mount";
 
-mount(<Dashboard api={new Api(location.origin)} store={new BrowserStore()} />);
+mount(
+  <HelpLinkOr>
+    <Dashboard api={new Api(location.origin)} store={new BrowserStore()} />
+  </HelpLinkOr>,
+);

@@ -87,6 +87,17 @@ export class Account {
     });
   }
 
+  /** Creates a help link. An agent asks for it, not the owner, so this never registers the browser. */
+  async createHelpLink(name: string, ttlSeconds: number): Promise<ShareLink> {
+    let link: ShareLink | undefined;
+    await this.#update(async (api, registration) => {
+      link = await api.createShareLink(registration.key, { name, ttlSeconds, scope: "help" });
+      await this.#saveWithGrants(api, registration, link.id);
+    });
+    if (!link) throw new Error("This browser is not registered with that server.");
+    return link;
+  }
+
   /** Registers this browser, unless the server knows it. Call it only for what the owner asked for. */
   ensureRegistered(): Promise<void> {
     return this.#registerAndRun((_, registration) => this.#save(registration));

@@ -8,7 +8,7 @@ import type { Sink } from "../../../web/relay/source/publisher";
 import type { TargetTab } from "../../shared/status";
 import { isUrlShareable } from "../../shared/tab-policy";
 import { whileSet } from "../platform/scoped";
-import type { Connection } from "./connection";
+import type { Connection, LinkHolder } from "./connection";
 import type { Preferences } from "./preferences";
 import { captureTab, type TabCapture } from "./tab-capture";
 import type { Tabs } from "./tabs";
@@ -30,13 +30,15 @@ interface SharedCapture {
   state: ReadonlySignal<SourceState>;
   /** The shared tab's capture, while it is live. */
   capture: ReadonlySignal<TabCapture | undefined>;
+  /** The holder of a help link who may see the shared tab as it is now. */
+  shownHolder: ReadonlySignal<LinkHolder | undefined>;
 }
 
 /** Makes a sink that writes to both. Only `first` can ask for still images of media. */
 function teeSinks(first: Sink, second: Sink): Sink {
   return {
-    open(onStills) {
-      const feeds = [first.open(onStills), second.open()] as const;
+    open(onStills, linkHolder) {
+      const feeds = [first.open(onStills, linkHolder), second.open()] as const;
       return {
         keyframeId: feeds[0].keyframeId,
         send: (batch, hold) => void feeds.map((feed) => feed.send(batch, hold)),
@@ -50,13 +52,14 @@ function teeSinks(first: Sink, second: Sink): Sink {
 
 /**
  * Captures `tab` into a sink, retrying when it fails. The capture restarts whenever the tab, its document,
- * the privacy settings or a signal that `getSink` reads changes.
+ * the privacy settings, the link's holder or a signal that `getSink` reads changes.
  */
 function keepCapturing(
   preferences: Preferences,
   tabs: Tabs,
   tab: ReadonlySignal<number | null>,
   getSink: () => Sink | undefined,
+  linkHolder?: ReadonlySignal<LinkHolder | undefined>,
 ): ReadonlySignal<CaptureState> {
   const commit = computed(() => tabs.commitCount(tab.value));
   const job = computed(() => {
@@ -69,12 +72,14 @@ function keepCapturing(
       rules: tabs.rules.value,
       privacy: { maskSelectors, blockSelectors },
       sink,
+      holder: linkHolder?.value,
       captureState: signal<CaptureState>("loading"),
     };
   });
 
-  whileSet(job, ({ tabId, rules, privacy, sink, captureState }, cancelled) => {
-    const allows = (url: string) => isUrlShareable(url, rules);
+  whileSet(job, ({ tabId, rules, privacy, sink: destination, holder, captureState }, cancelled) => {
+    const allows = (url: string) => isUrlShareable(url, rules) && (holder?.allows(url) ?? true);
+    const sink: Sink = { open: (onStills) => destination.open(onStills, holder?.peer) };
     const start = (retryMs: number): void => {
       const capture = new AbortController();
       const signal = AbortSignal.any([cancelled, capture.signal]);
@@ -121,11 +126,17 @@ export function manageCaptures(
     () => watchedTab.value !== null && watchedTab.value === shareableId(recorded.value),
   );
 
-  const watching = keepCapturing(preferences, tabs, watchedTab, () => {
+  const shownHolder = computed(() => {
+    const [holder, target] = [connection.linkHolder.value, tabs.target.value];
+    return holder?.tabId === watchedTab.value && target && holder.allows(target.url) ? holder : undefined;
+  });
+
+  const watchedSink = () => {
     const publisher = connection.captureRequest.value && connection.publisher.value;
     const writer = isSameTab.value && recorder.running.value?.writer;
     return publisher && writer ? teeSinks(publisher, writer) : publisher;
-  });
+  };
+  const watching = keepCapturing(preferences, tabs, watchedTab, watchedSink, shownHolder);
   const recordedTab = computed(() => (isSameTab.value ? null : shareableId(recorded.value)));
   const recording = keepCapturing(preferences, tabs, recordedTab, () => recorder.running.value?.writer);
   effect(() => {
@@ -140,5 +151,6 @@ export function manageCaptures(
       preferences.paused.value ? paused : sourceState(tabs.target.value, watching.value),
     ),
     capture: computed(() => (typeof watching.value === "string" ? undefined : watching.value)),
+    shownHolder,
   };
 }

@@ -10,12 +10,24 @@ import { waitUntil, whileSet } from "../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "./account";
 
+/** The holder of a help link, and what it may be shown. */
+export interface LinkHolder {
+  peer: number;
+  tabId: number;
+  /** Whether it may see a page or frame. */
+  allows(url: string): boolean;
+}
+
 export class Connection {
   readonly publisher = signal<Publisher | undefined>();
   readonly watchers = signal<Watcher[]>([]);
   /** Set while viewers want the page. It gets a new value each time they need a keyframe. */
   readonly captureRequest = signal<symbol | undefined>();
   onControl: ControlHandler = async () => "no-tab";
+  /** Handles the commands of those who came by a help link, in place of `onControl`. */
+  onHelpControl: ControlHandler = async () => "help-only";
+  /** The holder of a help link whose turn it is to be shown its tab. */
+  readonly linkHolder = signal<LinkHolder | undefined>();
   /** Handles remote agents' calls. One that comes while the worker is starting waits until this is set. */
   readonly onCall = signal<((call: AgentCall) => void) | undefined>();
   /** Gives stock viewers' status. A request waits until this is set, or it would say that no task runs. */
@@ -52,7 +64,8 @@ export class Connection {
           onStop: () => {
             this.captureRequest.value = undefined;
           },
-          onControl: (sender, command) => this.onControl(sender, command),
+          onControl: (sender, command) =>
+            sender.scope === "help" ? this.onHelpControl(sender, command) : this.onControl(sender, command),
           onCall: (call) =>
             void waitUntil(() => this.onCall.value, call.signal).then((handle) => handle?.(call)),
           getStockReport: async () => (await waitUntil(() => this.onReport.value, closed))?.(),

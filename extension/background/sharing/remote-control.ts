@@ -58,10 +58,15 @@ export class RemoteControl {
 
     const tabListJson = computed(() => this.controller.value && JSON.stringify(this.#navigation.tabList()));
     effect(() => {
-      const { peer, dialect } = this.controller.value ?? {};
-      if (tabListJson.value && dialect === "native")
+      const { peer, dialect, scope } = this.controller.value ?? {};
+      if (tabListJson.value && dialect === "native" && scope === "control")
         connection.publisher.peek()?.link.send(Kind.Reply, JSON.parse(tabListJson.value), peer);
     });
+  }
+
+  /** Whether the controller has been idle for so long that another may take over. */
+  get isControllerIdle(): boolean {
+    return Date.now() - this.#lastActiveAt >= IDLE_MS;
   }
 
   release(): void {
@@ -71,6 +76,7 @@ export class RemoteControl {
   async #run(sender: Watcher, command: Control): Promise<Outcome> {
     const controller = this.controller.value;
     const isController = controller?.peer === sender.peer;
+    if (command.type === "help-hello") return "invalid";
     if (command.type === "release") {
       if (isController) this.release();
       return undefined;
@@ -82,8 +88,7 @@ export class RemoteControl {
       return this.onSupervise(sender, command);
     if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
     const isTaken = controller && !isController;
-    if (command.type === "take")
-      return isTaken && Date.now() - this.#lastActiveAt < IDLE_MS ? "busy" : this.#take(sender);
+    if (command.type === "take") return isTaken && !this.isControllerIdle ? "busy" : this.#take(sender);
     // Stock dashboards navigate without taking control.
     if (command.type === "navigate" || command.type === "history")
       return isTaken ? "busy" : this.#navigation.navigate(command);
@@ -97,7 +102,7 @@ export class RemoteControl {
     this.#lastActiveAt = Date.now();
     // Whoever takes over from an agent stays in its tab.
     const agentTab = this.tabs.agentTab.value;
-    if (agentTab !== undefined) this.tabs.pin(agentTab);
+    if (agentTab !== undefined && sender.scope !== "help") this.tabs.pin(agentTab);
     if (this.controller.value?.peer !== sender.peer) this.#controller.value = sender;
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
     const isSettled = () =>

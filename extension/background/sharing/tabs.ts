@@ -42,6 +42,8 @@ export class Tabs {
     const tab = this.#find(this.#agentTabId.value);
     return tab && describeTab(tab, this.rules.value) && tab.id;
   });
+  /** The tab of the help link whose turn it is. It comes before an agent's. */
+  readonly #helpTabId = signal<number | undefined>();
   readonly #snapshot = signal<Snapshot | undefined>();
 
   /** Starts tracking. Tabs are read only while `isNeeded`, so that unwatched browsing costs nothing. */
@@ -73,7 +75,9 @@ export class Tabs {
     let current: number | null = null;
     this.target = computed(() => {
       const tabs = this.#snapshot.value?.tabs;
-      const lock = locked.value ? lockedTab.value : (this.pinned.value ?? this.agentTab.value);
+      const lock = locked.value
+        ? lockedTab.value
+        : (this.pinned.value ?? this.#helpTabId.value ?? this.agentTab.value);
       const target = tabs && chooseTarget({ tabs, lock, current }, this.rules.value);
       current = target?.tabId ?? null;
       return target;
@@ -101,6 +105,10 @@ export class Tabs {
 
   pin(tabId: number | undefined): void {
     this.#pinnedId.value = tabId;
+  }
+
+  setHelpTab(tabId: number | undefined): void {
+    this.#helpTabId.value = tabId;
   }
 
   setAgentTab(tabId: number | undefined): void {

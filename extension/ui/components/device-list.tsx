@@ -13,6 +13,7 @@ export const SCOPE_NAMES: Record<Scope, string> = {
   view: "Watch only",
   control: "Watch and control",
   agent: "Run tools",
+  help: "Help with one request",
 };
 
 type RevokeButtonProps = { id: string; name: string; action: Action };

@@ -145,7 +145,7 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
 
 function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
   const { act, error } = useAction();
-  const grants = status.grants.filter(({ scope }) => scope !== "agent");
+  const grants = status.grants.filter(({ scope }) => scope === "view" || scope === "control");
   if (grants.length === 0) return null;
   return (
     <Card title="Devices that may read synced data" error={error}>

@@ -42,6 +42,11 @@ impl Member {
     pub fn is_agent(&self) -> bool {
         self.scope == Scope::Agent
     }
+
+    /// Whether this viewer came by a help link. It gets only the frames that name it.
+    pub fn has_help_link(&self) -> bool {
+        self.scope == Scope::Help
+    }
 }
 
 /// Which software is at the other end, as told by how it joined.

@@ -126,7 +126,7 @@ pub fn decide(sender: PeerId, role: Role, scope: Scope, input: Input) -> Result<
         (Input::Native(header, bytes), Role::Viewer) => match (header.kind, scope) {
             (kind, Scope::Agent) if kind != Kind::Control => Err(Refusal::WrongSender),
             (Kind::Resync, _) => Ok(Action::Resync(Frame::Binary(bytes))),
-            (Kind::Request, _) | (Kind::Control, Scope::Control | Scope::Agent) => {
+            (Kind::Request, _) | (Kind::Control, Scope::Control | Scope::Agent | Scope::Help) => {
                 Ok(Action::Forward(Frame::Binary(header::set_sender(bytes, sender))))
             }
             (Kind::Control, Scope::View) => Err(Refusal::NeedsControl),
@@ -170,7 +170,7 @@ fn from_stock_source(message: StockMessage) -> Result<Action, Refusal> {
 
 fn from_stock_viewer(message: StockMessage, scope: Scope) -> Result<Action, Refusal> {
     match (message.kind.as_str(), scope) {
-        (_, Scope::Agent) => Err(Refusal::WrongSender),
+        (_, Scope::Agent | Scope::Help) => Err(Refusal::WrongSender),
         ("dash:dom-stream-start" | "dash:dom-stream-resume", _) => Ok(Action::Start(message)),
         ("dash:dom-stream-pause" | "dash:dom-stream-stop", _) => {
             Ok(Action::Pause(message, scope == Scope::Control))

@@ -5,6 +5,7 @@
 
 mod commands;
 mod follower;
+mod help_filter;
 mod keyframe_requests;
 mod log;
 mod outbox;
@@ -16,6 +17,7 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
+use self::help_filter::HelpFilter;
 use self::keyframe_requests::KeyframeRequests;
 use self::log::Log;
 use self::outbox::{Outbox, SharedBacklog, Wakeups};
@@ -61,6 +63,8 @@ struct Viewer {
     restarts: u8,
     /// Bytes taken that the room's owner, on another node, has not been told of.
     unacknowledged: usize,
+    /// Set for the holder of a help link. All that it is sent passes through this.
+    filter: Option<HelpFilter>,
 }
 
 /// One dialect's stream of the page.
@@ -156,7 +160,7 @@ impl Room {
 
     /// Adds a viewer and queues its first frames. `welcome` is `None` for another node's viewer.
     fn add_viewer(&mut self, id: PeerId, member: Member, welcome: Option<Frame>, now: Instant) {
-        let feed = feed_for(member.dialect, self.online);
+        let feed = feed_for(&member, self.online);
         let (is_native, is_agent) = (member.dialect == Dialect::Native, member.is_agent());
         let mut outbox = Outbox::new(id, member.dialect, self.settings.backlog.clone());
         // In a cluster, that no source is here does not yet mean that there is none.
@@ -181,6 +185,7 @@ impl Room {
             self.feeds[feed as usize].keyframe_requests.force(now);
         }
         let viewer = Viewer {
+            filter: member.has_help_link().then(|| HelpFilter::new(id)),
             member,
             outbox,
             feed,
@@ -276,7 +281,7 @@ impl Room {
         }
         let frame = status_frame(online);
         for viewer in self.viewers.values_mut() {
-            let feed = online.map_or(viewer.feed, |_| feed_for(viewer.member.dialect, online));
+            let feed = online.map_or(viewer.feed, |_| feed_for(&viewer.member, online));
             if std::mem::replace(&mut viewer.feed, feed) != feed {
                 viewer.cursor = None;
                 viewer.outbox.unblock();
@@ -372,8 +377,10 @@ impl Viewer {
 }
 
 /// Chooses the stream that a viewer reads: the stock one unless both it and the source are native.
-fn feed_for(viewer: Dialect, source: Option<Dialect>) -> Dialect {
-    if source == Some(Dialect::Stock) { Dialect::Stock } else { viewer }
+/// A help link never reads the stock one, whose frames name nobody.
+fn feed_for(viewer: &Member, source: Option<Dialect>) -> Dialect {
+    let reads_stock = source == Some(Dialect::Stock) && !viewer.has_help_link();
+    if reads_stock { Dialect::Stock } else { viewer.dialect }
 }
 
 fn status_frame(dialect: Option<Dialect>) -> Frame {

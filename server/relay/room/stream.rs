@@ -43,7 +43,9 @@ impl Room {
             && !self.feeds[dialect as usize].log.is_usable()
             && self.sources.get(&from).is_some_and(|source| !source.has_sent_keyframe);
         if is_before_stream {
-            self.deliver(frame.clone().copied_if_small(), |_, v| !v.has_had_keyframe && !v.paused);
+            self.deliver(frame.clone().copied_if_small(), |_, v| {
+                v.feed == dialect && !v.has_had_keyframe && !v.paused
+            });
         }
 
         let mut is_missed = !self.feeds[dialect as usize].log.push_delta(sequence, frame);
@@ -71,12 +73,13 @@ impl Room {
         if limit > 0 {
             self.restart_if_behind(id, now);
         }
-        let (outbox, mut reader) = if let Some(viewer) = self.viewers.get_mut(&id) {
+        let (outbox, mut reader, mut filter) = if let Some(viewer) = self.viewers.get_mut(&id) {
             let log = &self.feeds[viewer.feed as usize].log;
             let restarts = &mut viewer.restarts;
-            (&mut viewer.outbox, viewer.cursor.as_mut().map(|cursor| (log, cursor, restarts)))
+            let reader = viewer.cursor.as_mut().map(|cursor| (log, cursor, restarts));
+            (&mut viewer.outbox, reader, viewer.filter.as_mut())
         } else if let Some(source) = self.sources.get_mut(&id) {
-            (&mut source.outbox, None)
+            (&mut source.outbox, None, None)
         } else {
             return Err(self.evicted.get(&id).copied().unwrap_or(CloseReason::TryLater));
         };
@@ -93,6 +96,9 @@ impl Room {
                 frame
             });
             let Some(frame) = next else { break };
+            if filter.as_mut().is_some_and(|filter| !filter.passes(&frame)) {
+                continue;
+            }
             taken += frame.memory_size();
             out.push_back(frame);
         }

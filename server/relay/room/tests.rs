@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::domain::Scope;
-use crate::relay::protocol::{Envelope, Refusal, StockMessage, StreamFrame};
+use crate::relay::protocol::{Envelope, Input, Refusal, StockMessage, StreamFrame, policy};
 
 const SECOND: Duration = Duration::from_secs(1);
 
@@ -33,7 +33,11 @@ impl Simulation {
     }
 
     fn join(&mut self, role: Role) -> PeerId {
-        let (dialect, scope, name) = (self.dialect, Scope::Control, String::new());
+        self.join_as(role, self.dialect, Scope::Control)
+    }
+
+    fn join_as(&mut self, role: Role, dialect: Dialect, scope: Scope) -> PeerId {
+        let name = String::new();
         let member =
             Member { role, dialect, scope, grant: None, name, credential: String::new(), epoch: 0 };
         let id = self.room.join(member, |_| status_frame(None), self.now).unwrap();
@@ -280,4 +284,67 @@ fn a_viewer_that_reads_no_assets_is_closed() {
         sim.apply(sim.source, Action::Deliver(Dialect::Native, Some(viewer), asset.clone()));
     }
     assert_eq!(sim.drain(viewer, 0), Err(CloseReason::TooSlow));
+}
+
+/// Has the source send bytes, which are read and authorised as a socket's would be.
+fn send_from_source(sim: &mut Simulation, bytes: Bytes) {
+    let input = Input::read(bytes, sim.dialect == Dialect::Native, Role::Source).ok().unwrap();
+    sim.apply(sim.source, policy::decide(sim.source, Role::Source, Scope::Control, input).unwrap());
+}
+
+proptest! {
+    #![proptest_config(crate::util::seeded())]
+
+    /// Each step is a kind of frame, whom it names, and how much the holder then reads.
+    #[test]
+    fn a_help_link_gets_exactly_the_frames_that_name_it(
+        before in vec(1..=5u8, 0..8),
+        steps in vec((1..=5u8, 0..3usize, 0..300usize), 0..60),
+    ) {
+        let mut sim = Simulation::new(Dialect::Native);
+        let other = sim.join_as(Role::Viewer, Dialect::Native, Scope::Help);
+        let publish = |sim: &mut Simulation, kind: u8, peer: PeerId| {
+            sim.serial += u32::from(kind <= 2);
+            let header = [&[1, kind, 0, 0][..], &sim.serial.to_be_bytes(), &peer.to_be_bytes()];
+            let bytes = Bytes::from(header.concat());
+            send_from_source(sim, bytes.clone());
+            Frame::Binary(bytes)
+        };
+        for kind in before {
+            publish(&mut sim, kind, 0);
+        }
+        let holder = sim.join_as(Role::Viewer, Dialect::Native, Scope::Help);
+
+        let (mut expected, mut got, mut is_own_stream) = (Vec::new(), Vec::new(), false);
+        for (kind, named, limit) in steps {
+            let peer = [0, other, holder][named];
+            let frame = publish(&mut sim, kind, peer);
+            if kind == 1 {
+                is_own_stream = peer == holder;
+            }
+            if (kind == 2 && is_own_stream) || (kind != 2 && peer == holder) {
+                expected.push(frame);
+            }
+            got.extend(sim.drain(holder, limit).unwrap());
+        }
+        got.extend(sim.drain(holder, usize::MAX).unwrap());
+        got.retain(|frame| matches!(frame, Frame::Binary(_)));
+        prop_assert_eq!(got, expected);
+    }
+}
+
+#[test]
+fn a_help_link_gets_nothing_from_a_stock_source() {
+    let mut sim = Simulation::new(Dialect::Stock);
+    let holder = sim.join_as(Role::Viewer, Dialect::Native, Scope::Help);
+    let viewer = sim.join_as(Role::Viewer, Dialect::Native, Scope::View);
+    for id in [holder, viewer] {
+        sim.drain(id, usize::MAX).unwrap();
+    }
+    let kinds = ["dom-mutations", "dom-snapshot", "dom-mutations", "task-progress"];
+    for kind in kinds {
+        send_from_source(&mut sim, format!(r#"{{"type":"ext:{kind}","payload":{{}}}}"#).into());
+    }
+    assert_eq!(sim.drain(viewer, usize::MAX).unwrap().len(), kinds.len());
+    assert!(sim.drain(holder, usize::MAX).unwrap().is_empty());
 }

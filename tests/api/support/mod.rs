@@ -255,6 +255,10 @@ impl Server {
     }
 
     /// Makes access for a remote agent.
+    pub async fn help_link(&self, key: &str, seconds: u64) -> Reply {
+        self.call("POST /api/grants", key, json!({ "scope": "help", "ttlSeconds": seconds })).await
+    }
+
     pub async fn agent(&self, key: &str, seconds: u64) -> Grant {
         let request = json!({ "scope": "agent", "ttlSeconds": seconds });
         let made = self.call("POST /api/grants", key, request).await.ok();

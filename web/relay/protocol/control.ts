@@ -1,6 +1,7 @@
 // Remote control: what a viewer with a `control` grant sends, and what the source answers.
 import * as z from "zod/mini";
 import { ElementPoint, ElementRef } from "../../mirror/protocol/node-ref";
+import { HelpHello, HelpStatus } from "./help";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
 import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
 
@@ -71,6 +72,7 @@ export const Control = z.discriminatedUnion("type", [
   ...INPUT_COMMANDS,
   ...SUPERVISION_COMMANDS,
   ...TASK_COMMANDS,
+  HelpHello,
   /** Takes control of the shared tab. */
   command("take", {}),
   command("release", {}),
@@ -111,6 +113,7 @@ export const REFUSALS = {
   "no-provider": "The browser has no model yet. Its owner can choose one in the extension's settings.",
   "task-failed": "The browser could not start the task.",
   "no-task": "No task is running.",
+  "help-only": "This link does not allow that.",
   invalid: "The browser did not understand that command.",
 } as const;
 export type Refusal = keyof typeof REFUSALS;
@@ -142,6 +145,7 @@ export const Reply = z.discriminatedUnion("type", [
   TabList,
   Activity,
   Questions,
+  HelpStatus,
   LatestTask,
   EarlierTasks,
 ]);

@@ -38,7 +38,10 @@ export interface Frame {
   flags: number;
   /** Numbers keyframes and deltas, so that a viewer notices a gap. The chunks of a file share one. */
   sequence: number;
-  /** The viewer that a frame is for or from, or 0 for every viewer. */
+  /**
+   * The viewer that a frame is for or from, or 0 for every viewer. A Keyframe or State is for every
+   * viewer, and names the one holder of a help link who may see it too.
+   */
   peer: number;
   body: Uint8Array;
 }

@@ -4,8 +4,8 @@ import { HASH_LENGTH } from "../../mirror/protocol/assets";
 import { NodeRef } from "../../mirror/protocol/node-ref";
 import { PictureRequest } from "./picture";
 
-/** What a grant allows: watching, watching and controlling, or calling tools as a remote agent. */
-export const Scope = z.enum(["view", "control", "agent"]);
+/** What a grant allows: watching, controlling too, calling tools as an agent, or helping with one request. */
+export const Scope = z.enum(["view", "control", "agent", "help"]);
 export type Scope = z.infer<typeof Scope>;
 
 /** The protocol that a peer speaks: our binary frames, or the JSON of stock FSB and PhantomStream. */

@@ -73,7 +73,7 @@ export class CommandReceiver {
 
   /** Passes a command to the handler. This is the source's one check of the sender's scope. */
   async #run(sender: Watcher, command: Control): Promise<Refusal | undefined> {
-    if (sender.scope !== "control") return "barred";
+    if (sender.scope !== "control" && sender.scope !== "help") return "barred";
     return this.handler ? this.handler(sender, command) : "no-tab";
   }
 

@@ -40,7 +40,7 @@ export interface PublisherOptions {
   onStop(): void;
   onWatchers(watchers: Watcher[]): void;
   onLinkStatus(status: LinkStatus): void;
-  /** Carries out commands from watchers with the `control` scope. */
+  /** Carries out commands from watchers with the `control` or `help` scope. It must limit the latter. */
   onControl?: ControlHandler;
   getStockReport?: StockReporter;
   /** Handles tool calls from peers with the `agent` scope. */
@@ -61,8 +61,11 @@ export interface Feed {
 
 /** A destination for captures: the relay, or a recording. */
 export interface Sink {
-  /** Starts a feed, whose first batch is a keyframe. The callback takes requests for a video's stills. */
-  open(onStillsRequest?: (node: NodeRef) => void): Feed;
+  /**
+   * Starts a feed, whose first batch is a keyframe. The callback takes requests for a video's stills.
+   * `linkHolder` is the peer with a help link who may see it.
+   */
+  open(onStillsRequest?: (node: NodeRef) => void, linkHolder?: number): Feed;
 }
 
 export class Publisher implements Sink {
@@ -81,6 +84,9 @@ export class Publisher implements Sink {
   readonly #backlogs = new Map<number, number>();
   #watchers: Watcher[] = [];
   #state: SourceState | undefined;
+  /** The holder of a help link who may see the state, and the one who may see the feed. 0 is nobody. */
+  #stateHolder = 0;
+  #feedHolder = 0;
   readonly #commands: CommandReceiver;
   readonly #calls: AgentCalls;
   #feed: Feed | undefined;
@@ -120,11 +126,11 @@ export class Publisher implements Sink {
   }
 
   /** Sends what the source shows, now and with each new capture. A state without a page blanks the mirror. */
-  setState(state: SourceState): void {
-    const previous = this.#state;
-    this.#state = state;
+  setState(state: SourceState, linkHolder = 0): void {
+    const isSame = isSameJson(state, this.#state) && linkHolder === this.#stateHolder;
+    [this.#state, this.#stateHolder] = [state, linkHolder];
     this.#commands.setState(state, this.#watchers);
-    if (this.#isCapturing && !isSameJson(state, previous)) this.#sendState();
+    if (this.#isCapturing && !isSame) this.#sendState();
   }
 
   /** Sends stock viewers the status without waiting for them to ask. */
@@ -134,10 +140,11 @@ export class Publisher implements Sink {
 
   /** Sends a file to one viewer, behind the page's changes. `name` takes the place of an asset's hash. */
   sendFile(peer: number, name: string, content: Uint8Array): void {
+    if (!this.#maySeeFeed(peer)) return;
     this.#files.add(peer, name, async () => ({ flags: 0, body: encodeAssetBody(name, content) }));
   }
 
-  open(onStillsRequest?: (node: NodeRef) => void): Feed {
+  open(onStillsRequest?: (node: NodeRef) => void, linkHolder = 0): Feed {
     let kind: Kind = Kind.Keyframe;
     const feed: Feed = {
       keyframeId: (this.#sequence + 1) >>> 0,
@@ -148,7 +155,7 @@ export class Publisher implements Sink {
           ? fragments(JSON.stringify(batch), BATCH_FRAGMENT_BYTES)
           : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
-          this.link.sendFragment(kind, part, this.#sequence);
+          this.link.sendFragment(kind, part, this.#sequence, linkHolder);
           this.#flow.countViewer(0, part.body.length);
           kind = Kind.Delta;
         }
@@ -168,7 +175,7 @@ export class Publisher implements Sink {
     };
     this.#dropAssets();
     this.#backlogs.clear();
-    this.#feed = feed;
+    [this.#feed, this.#feedHolder] = [feed, linkHolder];
     this.#onStillsRequest = onStillsRequest;
     this.#closeStockWriter();
     if (this.#hasWatcher("stock")) this.#openStockWriter();
@@ -195,6 +202,12 @@ export class Publisher implements Sink {
     this.#stock = undefined;
   }
 
+  #maySeeFeed(peer: number): boolean {
+    return (
+      peer === this.#feedHolder || this.#watchers.some((one) => one.peer === peer && one.scope !== "help")
+    );
+  }
+
   #hasWatcher(dialect: Dialect): boolean {
     return this.#watchers.some((watcher) => watcher.dialect === dialect);
   }
@@ -202,7 +215,7 @@ export class Publisher implements Sink {
   #sendState(): void {
     const state = this.#state;
     if (!state) return;
-    this.link.send(Kind.State, state);
+    this.link.send(Kind.State, state, this.#stateHolder);
     if (hasPage(state)) return;
     // An empty keyframe also takes the last page out of the relay's log.
     this.open().send([TOP_STREAM]);
@@ -277,6 +290,7 @@ export class Publisher implements Sink {
   }
 
   #onRequest(peer: number, request: Request): void {
+    if (request.type !== "ack" && !this.#maySeeFeed(peer)) return;
     if (request.type === "clock") {
       if (request.acks) this.#flow.heardFrom(peer);
       const now = Date.now();

@@ -120,7 +120,7 @@ function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "re
 }
 
 function controlState({ source, welcome }: StatusInputs): ViewerStatus["control"] {
-  if (!source?.control || welcome?.scope !== "control") return "unavailable";
+  if (!source?.control || (welcome?.scope !== "control" && welcome?.scope !== "help")) return "unavailable";
   const { holder } = source.control;
   if (!holder) return "free";
   return holder.peer === welcome.peer ? "mine" : "taken";

@@ -11,6 +11,7 @@ import { StockTasks } from "../compat/tasks";
 import { isFinal, type LinkStatus, RelayLink } from "../link";
 import { Control, type ControlInit, Reply } from "../protocol/control";
 import { Flag, type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
+import type { HelpStatus } from "../protocol/help";
 import { type Dialect, type Notice, type Request, SourceState } from "../protocol/messages";
 import { isPictureFile } from "../protocol/picture";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
@@ -28,13 +29,15 @@ const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 /** Counted for each queued frame, so that a flood of empty ones also fills the queue. */
 const FRAME_OVERHEAD_BYTES = 256;
 
-interface ViewerOptions {
+export interface ViewerOptions {
   server: string;
   token: string;
   onChange(status: ViewerStatus): void;
   onSupervision?(supervision: Supervision): void;
   /** Receives the tasks. It is called only with a `control` grant and a source that runs tasks. */
   onTasks?(board: TaskBoard): void;
+  /** Receives what the source tells the holder of a help link. */
+  onHelp?(status: HelpStatus): void;
 }
 
 export class Viewer {
@@ -179,6 +182,7 @@ export class Viewer {
   #onReply(reply: Reply): void {
     if (reply.type === "clock") this.#prober.receive(reply, this.#sequence);
     else if (reply.type === "mark") this.#request({ type: "ack", position: reply.position });
+    else if (reply.type === "help") this.options.onHelp?.(reply);
     else if (reply.type === "tabs") this.#statusInputs.tabs = reply;
     else if (reply.type === "activity" || reply.type === "questions") this.#updateSupervision(reply);
     else if (reply.type === "task" || reply.type === "earlier-tasks") {

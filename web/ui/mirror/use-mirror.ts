@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import { NO_AGENTS, type Supervision } from "../../relay/protocol/supervision";
 import type { TaskBoard } from "../../relay/protocol/tasks";
 import { INITIAL_INPUTS, type ViewerStatus, viewerStatus } from "../../relay/viewer/status";
-import { Viewer } from "../../relay/viewer/viewer";
+import { Viewer, type ViewerOptions } from "../../relay/viewer/viewer";
 import { useWhileMounted } from "../hooks";
 import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
 
@@ -22,7 +22,7 @@ export interface MirrorHandle {
 }
 
 /** Connects with a grant's token. Give the component `key={token}`, so no browser shows as another. */
-export function useMirror(token: string): MirrorHandle {
+export function useMirror(token: string, { onHelp }: Pick<ViewerOptions, "onHelp"> = {}): MirrorHandle {
   const container = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer>(null);
   const [status, onChange] = useState(() => viewerStatus(INITIAL_INPUTS));
@@ -56,7 +56,7 @@ export function useMirror(token: string): MirrorHandle {
   useWhileMounted(
     (signal) => {
       if (!container.current) return;
-      const options = { server: location.origin, token, onChange, onSupervision, onTasks };
+      const options = { server: location.origin, token, onChange, onSupervision, onTasks, onHelp };
       viewer.current = new Viewer(container.current, options, signal);
       watchZoomGestures(container.current, zoomBy, signal);
     },

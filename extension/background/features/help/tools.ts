@@ -5,7 +5,7 @@ import { MAX_CHOICE_CHARS, MAX_CHOICES } from "../../../../web/relay/protocol/su
 import { isRemote } from "../../../shared/caller";
 import { ToolError } from "../../../shared/errors";
 import { redactTitle, redactUrl } from "../../../shared/redact";
-import type { Approvals, QuestionRequest } from "../../dispatch/approvals";
+import type { Approvals, PendingQuestion, QuestionRequest } from "../../dispatch/approvals";
 import type { HelpRequests } from "../../dispatch/help-requests";
 import { questionSubject } from "../../dispatch/question-subject";
 import {
@@ -35,12 +35,17 @@ const words = (maxLength: number) => text(maxLength).check(z.trim(), z.minLength
 export interface HelpDependencies {
   approvals: Approvals;
   helpRequests: HelpRequests;
+  /** Gives the `url` of an open request, or else a `noUrlReason`. */
+  helpLinks: { linkTo(request: PendingQuestion): Promise<Result> };
 }
 
 /** Opens a client's request, and gives the tool's result. */
-async function openRequest({ helpRequests }: HelpDependencies, request: QuestionRequest): Promise<Result> {
-  const { id } = await helpRequests.open(request);
-  return { requestId: id, status: "waiting" };
+async function openRequest(
+  { helpRequests, helpLinks }: HelpDependencies,
+  request: QuestionRequest,
+): Promise<Result> {
+  const question = await helpRequests.open(request);
+  return { requestId: question.id, status: "waiting", ...(await helpLinks.linkTo(question)) };
 }
 
 /** Says where a tab is now, unless it has closed or the caller may not use its site. */

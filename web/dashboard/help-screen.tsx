@@ -1,0 +1,137 @@
+// The page of a help link: what an agent wants, the tab that it is about, and the buttons that end the request.
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { HelpStatus } from "../relay/protocol/help";
+import { Button } from "../ui/button";
+import { useListener } from "../ui/hooks";
+import { Icon, IconButton } from "../ui/icon";
+import { describeStatus } from "../ui/mirror/describe-status";
+import { MirrorView, StatusOverlay } from "../ui/mirror/mirror-view";
+import { useMirror } from "../ui/mirror/use-mirror";
+import { QuestionList } from "../ui/questions";
+import { attempt } from "../util/attempt";
+import { RefusalToast } from "./control-bar";
+import { describeHelp, type Ending, isEnding } from "./describe-help";
+import { helpToken } from "./link-tokens";
+import { useControl } from "./use-control";
+
+const DEVICE_KEY = "fsb.help.device";
+
+/** This device's secret. Where storage is blocked, it lasts as long as the page. */
+function deviceSecret(): string {
+  // Not `randomUUID`, which a page on plain http lacks.
+  const fresh = crypto.getRandomValues(new Uint32Array(5)).join("-").padEnd(16, "-");
+  const secret = attempt(() => localStorage.getItem(DEVICE_KEY)) ?? fresh;
+  attempt(() => localStorage.setItem(DEVICE_KEY, secret));
+  return secret;
+}
+
+function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): void }): JSX.Element {
+  const [device] = useState(deviceSecret);
+  const [help, setHelp] = useState<HelpStatus>();
+  const mirror = useMirror(token, {
+    onHelp(next) {
+      if (next.state === "identify") mirror.viewer.current?.sendCommand({ type: "help-hello", device });
+      else if (isEnding(next.state)) onEnd(next.state);
+      else setHelp(next);
+    },
+  });
+  const controls = useControl(mirror);
+  const { status } = mirror;
+  const { state, request } = help ?? {};
+  const isConnected = status.state !== "offline" && status.reason !== "reconnecting";
+  const [isShown, isHandOver] = [state === "shown", request?.kind === "turn"];
+  const isControlling = isShown && status.control === "mine";
+  const take = () => controls.send({ type: "take" });
+  const goBack = () => controls.send({ type: "history", direction: "back" });
+
+  useEffect(() => {
+    if (status.state === "revoked") onEnd(status.reason === "expired" ? "expired" : "ended");
+  }, [status.state]);
+  useEffect(() => {
+    if (isShown && isHandOver && status.control === "free") take();
+  }, [isShown, isHandOver, status.control]);
+
+  const cover = state && isConnected ? describeHelp(state) : describeStatus(status);
+  return (
+    <div class={isControlling ? "watch help controlling" : "watch help"}>
+      {request && (
+        <header class="help-site">
+          {isHandOver && <IconButton icon="back" label="Back" disabled={!isControlling} onClick={goBack} />}
+          <h1>
+            {isShown && status.url.startsWith("https:") && <Icon name="lock" />}
+            <span class="help-host clip">
+              <bdi>{(isShown && attempt(() => new URL(status.url).host)) || "No page"}</bdi>
+            </span>
+          </h1>
+          {isControlling && (
+            <span class="touch-only">
+              <IconButton icon="keyboard" label="Show the keyboard" onClick={controls.showKeyboard} />
+            </span>
+          )}
+        </header>
+      )}
+      {isShown && isHandOver && status.control === "taken" && (
+        <p class="notice warn">
+          {status.controller} is in control. <Button label="Take control" onClick={take} />
+        </p>
+      )}
+      <main>
+        <div class="help-page" inert={!isShown}>
+          <MirrorView
+            mirror={mirror}
+            answer={
+              isControlling ? (accept, text) => controls.send({ type: "answer", accept, text }) : undefined
+            }
+          />
+        </div>
+        {!isShown && cover && (
+          <StatusOverlay icon={cover.icon} title={cover.title} detail={cover.detail}>
+            {isConnected && state === "open-elsewhere" && (
+              <Button label="Continue here" variant="primary" onClick={take} />
+            )}
+            {isConnected && state === "busy" && <Button label="Try again" onClick={take} />}
+            {isConnected && (state === "off-site" || state === "blank") && isHandOver && (
+              <Button label="Go back" onClick={goBack} />
+            )}
+          </StatusOverlay>
+        )}
+        <RefusalToast refusal={status.refusal} />
+      </main>
+      {request && (
+        <fieldset class="help-request" disabled={!isConnected}>
+          <QuestionList
+            questions={[request]}
+            decide={(id, answer) => controls.send({ type: "decide", id, answer })}
+          />
+        </fieldset>
+      )}
+    </div>
+  );
+}
+
+function HelpScreen({ token }: { token: string }): JSX.Element {
+  const [ending, setEnding] = useState<Ending>();
+  useEffect(() => {
+    const original = document.title;
+    document.title = "An agent needs you · FSB";
+    return () => {
+      document.title = original;
+    };
+  }, []);
+  // The first ending says most: the link's revocation follows each of the others.
+  if (!ending) return <OpenRequest token={token} onEnd={(next) => setEnding((first) => first ?? next)} />;
+  return (
+    <main class={`help-end ${ending}`} aria-live="polite">
+      <StatusOverlay {...describeHelp(ending)} />
+    </main>
+  );
+}
+
+/** Shows the page of the help link in the address, and without one its children. */
+export function HelpLinkOr({ children }: { children: ComponentChildren }): ComponentChildren {
+  // The token stays in the fragment, so that a reload keeps working.
+  const [token, setToken] = useState(() => helpToken(location.href));
+  useListener(window, "hashchange", () => setToken(helpToken(location.href)));
+  return token === undefined ? children : <HelpScreen key={token} token={token} />;
+}
