@@ -9,13 +9,16 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use axum::http::HeaderName;
 use serde::Serialize;
 use tracing::level_filters::LevelFilter;
 use url::Url;
 
+use crate::util::lan;
+
 const DEFAULT_PORT: u16 = 3847;
+const LOCALHOST: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const MAX_COUNT: u32 = 100_000_000;
 const MAX_THREADS: usize = 1024;
 const MIN_INVITE_LENGTH: usize = 8;
@@ -25,6 +28,8 @@ const MIN_SIGNING_KEY_LENGTH: usize = 32;
 pub struct Config {
     pub address: SocketAddr,
     pub public_url: Option<Origin>,
+    /// This machine's address on the local network, if `--lan` is to put it in links.
+    pub lan_ip: Option<IpAddr>,
     /// `None` when the system has no per-user data folder and none was given.
     pub data_dir: Option<PathBuf>,
     pub database_url: Option<String>,
@@ -90,12 +95,7 @@ impl Limits {
 
 impl Config {
     pub fn from_env() -> anyhow::Result<Self> {
-        let localhost = IpAddr::V4(Ipv4Addr::LOCALHOST);
         let port = var("PORT", "a port number from 0 to 65535", |v| v.parse().ok())?;
-        let host = var("FSB_HOST", "an IP address such as 127.0.0.1, 0.0.0.0 or ::", |v| {
-            let is_local = v.eq_ignore_ascii_case("localhost");
-            if is_local { Some(localhost) } else { v.trim_matches(['[', ']']).parse().ok() }
-        })?;
         let threads = var("FSB_RELAY_THREADS", "a whole number from 1 to 1024", |v| {
             v.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MAX_THREADS)
         })?;
@@ -111,8 +111,9 @@ impl Config {
                     .filter(|codes| codes.iter().map(String::len).min() >= Some(MIN_INVITE_LENGTH))
             })?;
         let config = Self {
-            address: SocketAddr::new(host.unwrap_or(localhost), port.unwrap_or(DEFAULT_PORT)),
+            address: SocketAddr::new(host()?.unwrap_or(LOCALHOST), port.unwrap_or(DEFAULT_PORT)),
             public_url: var("FSB_PUBLIC_URL", Origin::EXPECTED, |v| v.parse().ok())?,
+            lan_ip: None,
             data_dir: data_dir()?,
             database_url: var("DATABASE_URL", "a postgres:// or sqlite: URL", |v| {
                 let url = Url::parse(v).ok()?;
@@ -159,11 +160,46 @@ impl Config {
         Ok(config)
     }
 
+    /// Applies `--lan`: listens on every interface, and finds the address for links. `FSB_HOST` and
+    /// `FSB_PUBLIC_URL` each take precedence.
+    pub fn with_lan(mut self) -> anyhow::Result<Self> {
+        let host = host()?.unwrap_or(Ipv4Addr::UNSPECIFIED.into());
+        ensure!(
+            !host.is_loopback(),
+            "--lan cannot work while FSB_HOST is {host}, which only this machine reaches. Unset it"
+        );
+        self.address.set_ip(host);
+        if self.public_url.is_some() {
+            return Ok(self);
+        }
+        self.lan_ip = Some(if host.is_unspecified() {
+            let found = lan::address().context("--lan cannot list the network interfaces")?;
+            let no_network = "--lan found no local network. Connect this machine to the phone's \
+                              network, or set FSB_PUBLIC_URL to its address there";
+            found.context(no_network)?.into()
+        } else {
+            host
+        });
+        Ok(self)
+    }
+
+    /// The server's URL on the local network, if `--lan` found one.
+    pub fn lan_url(&self) -> Option<Origin> {
+        self.lan_ip.map(|ip| Origin::of_listener(SocketAddr::new(ip, self.address.port())))
+    }
+
     pub fn uses_postgres(&self) -> bool {
         self.database_url
             .as_ref()
             .is_some_and(|url| !url.to_ascii_lowercase().starts_with("sqlite:"))
     }
+}
+
+fn host() -> anyhow::Result<Option<IpAddr>> {
+    var("FSB_HOST", "an IP address such as 127.0.0.1, 0.0.0.0 or ::", |v| {
+        let is_local = v.eq_ignore_ascii_case("localhost");
+        if is_local { Some(LOCALHOST) } else { v.trim_matches(['[', ']']).parse().ok() }
+    })
 }
 
 /// Reads `FSB_DATA_DIR`. The default is a folder in this user's data folder, if there is one.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 use fsb::admin::{self, Admin};
 use fsb::config::{Config, Origin};
 use fsb::mcp::cli::Mcp;
@@ -15,9 +15,19 @@ use fsb::site::{Files, extension};
 /// Watch a logged-in browser live from anywhere, and step in.
 #[derive(Parser)]
 #[command(version, after_help = "Settings are environment variables: see docs/configuration.md.")]
+#[command(args_conflicts_with_subcommands = true)]
 struct Cli {
+    #[command(flatten)]
+    serve: ServeOptions,
     #[command(subcommand)]
     command: Option<Command>,
+}
+
+#[derive(Args)]
+struct ServeOptions {
+    /// Listen on the local network, and put this machine's address there in links and QR codes
+    #[arg(long)]
+    lan: bool,
 }
 
 #[derive(Subcommand)]
@@ -32,7 +42,7 @@ enum Command {
 #[derive(Subcommand)]
 enum Service {
     /// Run the server (the default)
-    Serve,
+    Serve(ServeOptions),
     /// Write the unpacked Chrome extension, already pointing at a server
     Extension {
         /// The folder to write; only an earlier copy of the extension is overwritten
@@ -58,7 +68,8 @@ enum Service {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command.unwrap_or(Command::Service(Service::Serve)) {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Service(Service::Serve(cli.serve))) {
         Command::Service(command) => run(command).map(|()| ExitCode::SUCCESS),
         Command::Mcp(command) => command.run(),
     };
@@ -78,7 +89,9 @@ fn run(command: Service) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     let out = &mut io::stdout();
     match command {
-        Service::Serve => runtime.block_on(serve(config)),
+        Service::Serve(ServeOptions { lan }) => {
+            runtime.block_on(serve(if lan { config.with_lan()? } else { config }))
+        }
         Service::Backup { file } => runtime.block_on(admin::backup(&config, &file, out)),
         Service::Import { file } => runtime.block_on(admin::import(&config, &file, out)),
         Service::Admin(command) => runtime.block_on(admin::admin(&config, command, out)),

@@ -62,12 +62,9 @@ impl Server {
         let config = &self.app.config;
         let local = Origin::of_listener(config.address);
         let url = config.public_url.as_ref().unwrap_or(&local);
-        let reach = if config.public_url.is_none() && config.address.ip().is_loopback() {
-            "Only this machine can connect. For a phone on your network, set FSB_HOST=0.0.0.0\n\
-             and FSB_PUBLIC_URL to this machine's address there.\n"
-        } else {
-            ""
-        };
+        let lan_url = config.lan_url();
+        let dashboard = lan_url.as_ref().unwrap_or(url);
+        let reach = describe_reach(config);
         let metrics = config.metrics_address.map(Origin::of_listener);
         let metrics =
             metrics.map_or(String::new(), |url| format!("Metrics are at {url}/metrics\n"));
@@ -76,7 +73,7 @@ impl Server {
              1. Download {url}/extension.zip and unzip it. In chrome://extensions,\n     \
              turn on Developer mode and choose Load unpacked.\n  \
              2. Click the extension's icon, then \"Pair a dashboard\".\n  \
-             3. Type the code at {url}/dashboard\n\n\
+             3. Type the code at {dashboard}/dashboard\n\n\
              To see it work with nothing installed, open {url}/try\n\
              {reach}{metrics}Data is in {}\n",
             self.app.store.location
@@ -111,6 +108,24 @@ impl Server {
             tracing::warn!("stopping with connections still open");
         }
     }
+}
+
+/// Says who can connect, and what that exposes.
+fn describe_reach(config: &Config) -> String {
+    let (address, public_url) = (config.address, config.public_url.as_ref());
+    if address.ip().is_loopback() {
+        let hint =
+            "Only this machine can connect. For a phone on your network, run: fsb serve --lan\n";
+        return if public_url.is_none() { hint.to_owned() } else { String::new() };
+    }
+    let links = public_url.cloned().or_else(|| config.lan_url());
+    let links = links.map_or(String::new(), |url| format!("Links and QR codes use {url}\n"));
+    let registration = if config.invite_codes.is_empty() { " and register a browser" } else { "" };
+    format!(
+        "\n{links}Listening on {address}: anyone who reaches it can open the site{registration}.\n\
+         Watching or controlling yours takes a pairing. The port speaks plain HTTP, so others\n\
+         on the way can read pages, keystrokes and tokens. Use a network that you trust.\n\n"
+    )
 }
 
 async fn sweep(app: App) {

@@ -61,7 +61,7 @@ async function startSharing() {
   const { state, capture, shownHolder } = manageCaptures(preferences, connection, tabs, recorder);
   const remote = new RemoteControl(preferences, connection, tabs, capture);
   effect(() => {
-    const { peer, name = "" } = remote.controller.value ?? {};
+    const [peer, name] = [remote.controller.value?.peer, remote.controllerName.value ?? ""];
     const control = { holder: peer === undefined ? null : { peer, name } };
     const [published, publisher] = [{ ...state.value, control, pictures: true }, connection.publisher.value];
     const linkHolder = shownHolder.value?.peer;
@@ -78,6 +78,7 @@ async function startSharing() {
     () => account.isShared.value,
     () => {
       account.refreshIfExpired();
+      account.syncName();
       connection.retry();
     },
   );
@@ -130,6 +131,7 @@ export async function startApp() {
   ]);
   // It restores the owner's pause, so it comes before anything that writes to a page.
   const supervisor = await Supervisor.start({ ...core, autopilot });
+  effect(() => connection.sendWaitingCount(supervisor.waitingCount.value));
   const helpLinks = await HelpLinks.load(core);
   new HelpVisitors({ ...core, helpLinks });
   const [history, triggers] = await Promise.all([History.load({ ...core, autopilot }), Triggers.load(core)]);

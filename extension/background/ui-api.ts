@@ -52,8 +52,8 @@ export function createUiApi(parts: UiApiParts) {
   return {
     access: expose(parts.access, ["create", "sites"]),
     account: {
-      ...expose(account, ["cancelPairing", "revokeAll", "rotateKey", "setReadsData"]),
-      createLink: validated(z.number(), (ttlSeconds) => account.createLink({ ttlSeconds })),
+      ...expose(account, ["cancelPairing", "rename", "revokeAll", "rotateKey", "setReadsData"]),
+      createLink: (ttlSeconds: number, name?: string) => account.createLink({ ttlSeconds, name }),
       revoke: validated(z.string(), (grantId) => account.revoke(grantId)),
     },
     agents: { release: validated(z.string(), (id) => agents.release(id)) },
@@ -144,9 +144,8 @@ function settingsService({ account, preferences: { settings }, recorder }: UiApi
       await settings.save(next);
       if (hasChanged("serverUrl")) await account.load();
       if (hasChanged("recordingDays")) await recorder.applyRetention();
-      // If the server cannot be reached, it gets the new name at the next pairing.
-      if (hasChanged("browserName") && account.isRegistered.value)
-        account.ensureRegistered().catch(console.info);
+      // If the server cannot be reached, the reconnect alarm tries again.
+      if (hasChanged("browserName")) account.syncName();
     }),
     addNeverShareSite: validated(z.string(), (site) =>
       settings.save(Settings.parse({ ...settings.value, neverShare: [...settings.value.neverShare, site] })),

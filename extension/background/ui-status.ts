@@ -55,7 +55,7 @@ function currentStatus(parts: StatusParts): Status {
     settings: preferences.settings.value,
     paused: preferences.paused.value,
     locked: preferences.locked.value,
-    controller: remote.controller.value?.name ?? null,
+    controller: remote.controllerName.value,
     controlBlocked: preferences.controlBlocked.value,
     target: target ? { ...target, kind: isRefusedByChrome ? "restricted" : target.kind } : null,
     currentTab: tabs.current.value ?? null,

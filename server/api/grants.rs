@@ -93,10 +93,14 @@ pub async fn revoke(
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UpdateGrantRequest {
-    reads_data: bool,
+    #[schema(nullable = false)]
+    name: Option<String>,
+    /// Whether it may read the tenant's synced data.
+    #[schema(nullable = false)]
+    reads_data: Option<bool>,
 }
 
-/// Let a grant read the tenant's synced data, or no longer
+/// Rename a grant, or change whether it may read synced data
 #[utoipa::path(put, path = "/api/grants/{id}", security(("deviceKey" = [])), params(("id" = String, Path)), request_body = UpdateGrantRequest, responses((status = OK, body = Done)))]
 pub async fn update(
     State(app): State<App>,
@@ -104,8 +108,15 @@ pub async fn update(
     Path(id): Path<GrantId>,
     Body(request): Body<UpdateGrantRequest>,
 ) -> ApiResult<Json<Done>> {
-    let is_found = is_id(&id.0)
-        && app.store.set_reads_data(&owner.browser().id, &id, request.reads_data).await?;
+    let UpdateGrantRequest { name, reads_data } = request;
+    require!(name.is_some() || reads_data.is_some(), "Give name, readsData or both.");
+    let name = name.map(|name| normalize_line(&name, usize::MAX));
+    require!(
+        name.as_ref().is_none_or(|name| (1..=MAX_NAME_LENGTH).contains(&name.chars().count())),
+        "A name has 1 to {MAX_NAME_LENGTH} characters."
+    );
+    let is_found =
+        is_id(&id.0) && app.store.update_grant(&owner.browser().id, &id, name, reads_data).await?;
     Done::or_not_found(is_found, "grant")
 }
 

@@ -5,6 +5,7 @@ mod grants;
 mod health;
 mod maps;
 mod openapi;
+mod overview;
 mod packs;
 mod pairing;
 mod prelude;

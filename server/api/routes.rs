@@ -12,7 +12,8 @@ use utoipa_axum::router::OpenApiRouter;
 
 use super::openapi::{self, route_table};
 use super::{
-    auth, grants, health, maps, packs, pairing, recordings, socket, stats, sync, telemetry, tenant,
+    auth, grants, health, maps, overview, packs, pairing, recordings, socket, stats, sync,
+    telemetry, tenant,
 };
 use crate::error::ApiError;
 use crate::http::middleware::{limit_requests, log_request, security_headers};
@@ -34,6 +35,7 @@ fn api_routes() -> OpenApiRouter<App> {
         POST   "/api/pair/exchange"                 => pairing::exchange;
         GET    "/api/pair/validate"                 => pairing::validate_grant;
         POST   "/api/pair/revoke"                   => pairing::sign_out;
+        POST   "/api/pair/overview"                 => overview::show;
 
         GET    "/api/grants"                        => grants::list;
         POST   "/api/grants"                        => grants::create_link;

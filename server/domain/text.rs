@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 const MAX_WORD_LENGTH: usize = 24;
-const MAX_NAME_LENGTH: usize = 64;
+pub const MAX_NAME_LENGTH: usize = 64;
 
 /// Cleans up a browser's or a device's name. `None` if nothing is left.
 pub fn normalize_name(given: Option<&str>) -> Option<String> {

@@ -96,10 +96,23 @@ impl FromRequestParts<App> for ClientIp {
     }
 }
 
-/// The URL to put in links: the configured one, else the one this request was sent to.
+/// The URL to put in links for other devices. With `--lan` that is the address on the local
+/// network, also for a request over loopback.
 pub struct ServerUrl(pub Origin);
 
 impl FromRequestParts<App> for ServerUrl {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
+        let CallerUrl(origin) = CallerUrl::from_request_parts(parts, app).await?;
+        Ok(Self(app.config.lan_url().unwrap_or(origin)))
+    }
+}
+
+/// The URL for the caller's own use: the configured one, else the one this request was sent to.
+pub struct CallerUrl(pub Origin);
+
+impl FromRequestParts<App> for CallerUrl {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {

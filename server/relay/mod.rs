@@ -14,6 +14,7 @@ mod room;
 mod socket;
 mod tcp;
 
+use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,6 +23,7 @@ use governor::Quota;
 use tokio::sync::watch;
 
 use self::cluster::Cluster;
+use self::protocol::Presence;
 use self::registry::Registry;
 use crate::auth::Auth;
 use crate::config::{Config, Origin};
@@ -53,9 +55,10 @@ impl Relay {
         let burst = limits.tenant_kib_per_second.saturating_mul(TRAFFIC_BURST_SECONDS);
         let traffic = Quota::per_second(limits.tenant_kib_per_second).allow_burst(burst);
         METRICS.redis_up.set(if config.redis.is_some() { 0 } else { -1 });
+        let registry = Registry::start(config)?;
         Ok(Arc::new(Self {
-            registry: Registry::start(config)?,
-            cluster: config.redis.clone().map(Cluster::start),
+            cluster: config.redis.clone().map(|redis| Cluster::start(redis, registry.clone())),
+            registry,
             store,
             auth,
             traffic: RateLimiter::new(traffic, limits),
@@ -74,6 +77,22 @@ impl Relay {
     /// The number of rooms, and the bytes in their logs.
     pub fn usage(&self) -> (usize, usize) {
         self.registry.usage()
+    }
+
+    /// Those of `browsers` that are connected, and whether every node could be asked.
+    pub async fn find_online(
+        &self,
+        mut browsers: Vec<BrowserId>,
+    ) -> (HashMap<BrowserId, Presence>, bool) {
+        let mut online = self.registry.find_online(&browsers);
+        browsers.retain(|browser| !online.contains_key(browser));
+        if let Some(cluster) = self.cluster.as_ref().filter(|_| !browsers.is_empty()) {
+            match cluster.presence.ask(&cluster.bus, browsers).await {
+                Some(elsewhere) => online.extend(elsewhere),
+                None => return (online, false),
+            }
+        }
+        (online, true)
     }
 
     /// Closes the sockets of revocations that this node has just stored, and tells other nodes.

@@ -16,7 +16,7 @@ use super::assets::{asset_url, with_etag};
 use super::i18n::{LANGUAGES, Language};
 use crate::config::Origin;
 use crate::error::ApiError;
-use crate::http::extract::ServerUrl;
+use crate::http::extract::CallerUrl;
 use crate::state::App;
 
 /// Which Content Security Policy a page gets.
@@ -48,7 +48,7 @@ impl FromRequestParts<App> for PageContext {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
-        let ServerUrl(server) = ServerUrl::from_request_parts(parts, app).await?;
+        let CallerUrl(server) = CallerUrl::from_request_parts(parts, app).await?;
         let whole = parts.uri.path();
         let prefixed =
             LANGUAGES.iter().find(|language| whole.split('/').nth(1) == Some(language.code));

@@ -17,7 +17,7 @@ use zip::write::SimpleFileOptions;
 use crate::bundle::Files;
 use crate::config::Origin;
 use crate::error::ApiResult;
-use crate::http::extract::ServerUrl;
+use crate::http::extract::CallerUrl;
 use crate::state::App;
 use crate::util::decode_text;
 
@@ -89,7 +89,7 @@ fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
 #[utoipa::path(get, path = "/extension.zip", responses((status = OK, description = "A zip that points at this server", content_type = "application/zip")))]
 pub(crate) async fn download(
     State(app): State<App>,
-    ServerUrl(server): ServerUrl,
+    CallerUrl(server): CallerUrl,
 ) -> ApiResult<impl IntoResponse> {
     let permit = ZIPPING.acquire().await.map_err(anyhow::Error::from)?;
     let zipping = tokio::task::spawn_blocking(move || {

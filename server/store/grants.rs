@@ -25,15 +25,19 @@ impl Store {
         execute!(&self.pool, "UPDATE grants SET last_seen_at = $1 WHERE id = $2"; now, id).map(drop)
     }
 
-    /// Sets whether a grant may read synced data. False if the browser has no such grant.
-    pub async fn set_reads_data(
+    /// Changes the fields that are given. False if the browser has no such grant.
+    pub async fn update_grant(
         &self,
         browser: &BrowserId,
         id: &GrantId,
-        reads: bool,
+        name: Option<String>,
+        reads_data: Option<bool>,
     ) -> Result<bool> {
-        let sql = "UPDATE grants SET reads_data = $3 WHERE browser_id = $1 AND id = $2";
-        execute!(&self.pool, sql; browser, id, i64::from(reads)).map(|found| found > 0)
+        let sql =
+            "UPDATE grants SET name = COALESCE($3, name), reads_data = COALESCE($4, reads_data)
+            WHERE browser_id = $1 AND id = $2";
+        let reads_data = reads_data.map(i64::from);
+        execute!(&self.pool, sql; browser, id, name, reads_data).map(|found| found > 0)
     }
 
     /// Deletes one grant, or all of the browser's.

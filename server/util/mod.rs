@@ -1,6 +1,7 @@
 //! Small helpers that know nothing about FSB.
 
 pub mod files;
+pub mod lan;
 pub mod signals;
 
 use std::borrow::Cow;

@@ -40,6 +40,33 @@ fn a_bad_setting_is_named() {
     }
 }
 
+#[tokio::test]
+async fn lan_puts_this_machines_address_in_links_unless_a_setting_says_otherwise() {
+    let mut server = Server::start();
+    let key = server.register().await;
+    let mut link_with = async |arguments: &[&str], settings: &[(&str, &str)]| {
+        let mut command = server.command();
+        command.env("FSB_LOG", "warn");
+        server.process = Process::spawn(command.args(arguments).envs(settings.iter().copied()));
+        text(&server.generate(&key).await["url"])
+    };
+    let public = link_with(&["serve", "--lan"], &[("FSB_PUBLIC_URL", "http://desk.test")]).await;
+    assert!(public.starts_with("http://desk.test/dashboard#pair="), "{public}");
+
+    let link = link_with(&["--lan"], &[]).await;
+    let (origin, _) = link.split_once("/dashboard").unwrap();
+    assert!(server.process.url.contains("127.0.0.1") && !origin.contains("127.0.0.1"), "{origin}");
+    let (host, _) = origin.strip_prefix("http://").unwrap().split_once(':').unwrap();
+    server.process.url = origin.to_owned();
+    assert!(server.is_valid(&key).await);
+
+    server.process = Process::spawn(server.command().arg("--lan").env("FSB_HOST", host));
+    assert!(server.process.url.contains(host));
+    assert!(text(&server.generate(&key).await["url"]).starts_with(&server.process.url));
+    let said = failure_output(server.command().arg("--lan").env("FSB_HOST", "localhost"));
+    assert!(said.contains("--lan cannot work while FSB_HOST is 127.0.0.1"), "{said}");
+}
+
 #[test]
 fn a_busy_port_is_named() {
     let server = Server::start();

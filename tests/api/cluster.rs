@@ -196,3 +196,25 @@ async fn wrong_codes_are_counted_across_nodes() {
     }
     assert_eq!(statuses, [&[404; 15][..], &[429; 3]].concat());
 }
+
+#[tokio::test]
+async fn the_overview_finds_a_browser_on_another_node_or_says_that_it_cannot() {
+    let mut cluster = Cluster::<2>::start().await;
+    let [first, second] = &cluster.nodes;
+    let key = first.register().await;
+    let body = json!({ "tokens": [first.pair(&key, "control").await.token] });
+    let read = async |node: &Server| {
+        node.call("POST /api/pair/overview", "", body.clone()).await.ok()["browsers"][0].take()
+    };
+    assert_eq!(read(second).await["state"], "offline");
+    let mut source = first.join(Source, &key).await;
+    source.publish(&[stock("ext:waiting", json!({ "count": 3 }))]).await;
+    source.drain().await;
+    eventually(async || read(second).await["waiting"] == 3).await;
+    assert!(source.drain().await.is_empty());
+
+    cluster.redis.stop();
+    cluster.wait_for_redis(false).await;
+    assert_eq!(read(&cluster.nodes[0]).await["state"], "online");
+    assert_eq!(read(&cluster.nodes[1]).await["state"], "unknown");
+}

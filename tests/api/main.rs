@@ -21,6 +21,7 @@ mod mixed;
 mod native;
 mod observe;
 mod openapi;
+mod overview;
 mod pairing;
 mod public_paths;
 mod released;

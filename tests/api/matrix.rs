@@ -22,6 +22,7 @@ const ROUTES: &[(&str, [u16; 7])] = &[
     ("DELETE /api/pair/pending", [401, 403, 403, 403, 403, 200, 200]),
     ("POST /api/pair/exchange", [400, 404, 404, 404, 404, 404, 404]),
     ("GET /api/pair/validate", [200; 7]),
+    ("POST /api/pair/overview", [200; 7]),
     ("POST /api/pair/revoke", [400, 200, 200, 200, 200, 200, 200]),
     ("GET /api/grants", [401, 403, 403, 403, 403, 200, 200]),
     ("POST /api/grants", [401, 403, 403, 403, 403, 200, 200]),
@@ -72,7 +73,7 @@ fn commands() -> Vec<(Frame, [bool; 3])> {
     let groups = [
         ("dash:", "request-status ps-subtree-request", [true; 3]),
         ("dash:", control, [false, true, true]),
-        ("ext:", "dom-snapshot dom-mutations status", [false; 3]),
+        ("ext:", "dom-snapshot dom-mutations status waiting", [false; 3]),
         ("relay:", "watchers command", [false; 3]),
     ];
     let text = groups.into_iter().flat_map(|(prefix, names, reaches)| {
@@ -131,7 +132,7 @@ async fn every_route_with_every_credential() {
             let mut body = site_map("a.example", "Home");
             body.as_object_mut().unwrap().extend(
                 json!({
-                    "ttlSeconds": 60, "token": credential, "readsData": true, "name": "Name", "matched": 1, "total": 1,
+                    "ttlSeconds": 60, "token": credential, "tokens": [credential], "readsData": true, "name": "Name", "matched": 1, "total": 1,
                     "reason": "Spam", "handle": "taken", "code": "BCDF-GHJK", "jsonrpc": "2.0", "id": 1, "method": "ping",
                     "schemaVersion": 1, "origin": "https://a.example", "publicKey": "A".repeat(43) + "=", "recipes": [{}],
                     "changes": [{ "kind": "recordings", "id": bystander.id, "value": {} }],

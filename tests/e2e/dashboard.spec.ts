@@ -27,17 +27,30 @@ test.describe("pairing", () => {
     await expect(switcher(page)).toHaveText("Laptop");
   });
 
-  test("a link pairs, leaves the address bar, and works once", async ({ page, server }) => {
+  test("a link pairs, leaves the address bar, and works on that device only", async ({
+    page,
+    server,
+    newViewer,
+  }) => {
     const { url } = await offer(server);
     await page.goto(url);
     await expectState(page, "offline");
     expect(page.url()).toBe(`${server.url}/dashboard`);
 
+    await page.goto((await offer(server, "Desk")).url);
+    await expect(switcher(page)).toHaveText("Desk");
+    await page.goto("about:blank");
     await page.goto(url);
-    await expect(page.getByRole("alert")).toContainText("link was already used");
+    await expect(switcher(page)).toHaveText("Laptop");
     expect(page.url()).toBe(`${server.url}/dashboard`);
-    await page.getByRole("button", { name: "Back to Laptop" }).click();
-    await expectState(page, "offline");
+
+    const other = await newViewer();
+    await other.goto((await offer(server, "Desk")).url);
+    await expectState(other, "offline");
+    await other.goto(url);
+    await expect(other.getByRole("alert")).toContainText("link was already used");
+    await other.getByRole("button", { name: "Back to Desk" }).click();
+    await expectState(other, "offline");
   });
 
   test("an empty, a wrong and a used code each get their own message", async ({ page, server }) => {

@@ -1,7 +1,8 @@
 // The dashboard's memory of paired browsers, over good, damaged and blocked storage.
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BrowserStore, type PairedBrowser } from "../../web/dashboard/paired-browsers";
+import { BrowserStore, inPairingOrder, type PairedBrowser } from "../../web/dashboard/paired-browsers";
 
 const browser = (id: string, token = `grant-${id}`): PairedBrowser => ({
   id,
@@ -61,4 +62,42 @@ test.each([
   store.remember(browser("a"));
   expect(store.list()).toEqual([browser("a")]);
   expect(store.persistent).toBe(false);
+});
+
+test("the order is that of first pairing, whatever is watched, renamed or paired again", () => {
+  const store = new BrowserStore(fakeStorage());
+  const on = (day, id, token) => ({ ...browser(id, token), pairedAt: `2026-01-0${day}T00:00:00.000Z` });
+  for (const each of [on(1, "z"), on(2, "a"), on(3, "m"), on(4, "z", "second"), on(5, "z", "third")])
+    store.add(each);
+  store.remember(store.list()[2]);
+  store.update(new Map([["third", { state: "online", name: "Renamed" }]]));
+  expect(inPairingOrder(store.list()).map(({ name }) => name)).toEqual(["Renamed", "a", "m"]);
+});
+
+test("a used link finds its browser, also after pairing again, and only its digest is stored", () => {
+  const storage = fakeStorage();
+  const store = new BrowserStore(storage);
+  store.add(browser("a"), "link-token");
+  store.add(browser("a", "newer"));
+  expect([store.findByLink("link-token")?.token, store.findByLink("other")]).toEqual(["newer", undefined]);
+  expect(storage().getItem()).not.toContain("link-token");
+});
+
+test("a demo is forgotten only once the server says that it has ended, and no other browser is", () => {
+  const store = new BrowserStore(fakeStorage());
+  const named = (id) => ({ ...browser(id, id), name: "Demo" });
+  for (const each of [named("demo"), named("real"), named("unheard"), browser("old", "old")]) store.add(each);
+  const heard = (isDemo) => ({ state: "offline", name: "Demo", isDemo });
+  expect(store.update(new Map(Object.entries({ demo: heard(true), real: heard(false) })))).toEqual([]);
+  store.update(new Map(store.list().map(({ token }) => [token, { state: "expired" }])));
+  expect(store.list().map(({ id }) => id)).toEqual(["old", "real"]);
+});
+
+test("a released dashboard's list opens whole, and stays whole through a rename", () => {
+  const file = readFileSync("tests/fixtures/released/v1/dashboard-storage.json", "utf8");
+  const text = JSON.parse(file)["fsb.browsers.v1"];
+  const [store, [first, ...rest]] = [new BrowserStore(fakeStorage(text)), JSON.parse(text)];
+  expect(store.list()).toEqual([first, ...rest]);
+  store.update(new Map([[first.token, { state: "online", name: "Renamed" }]]));
+  expect(store.list()).toEqual([{ ...first, name: "Renamed" }, ...rest]);
 });

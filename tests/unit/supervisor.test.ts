@@ -21,7 +21,7 @@ async function supervise() {
   const supervisor = await Supervisor.start({
     ...world,
     remote,
-    connection: { watchers, publisher: signal({ link }) },
+    connection: { watchers, nameOf: ({ name }) => name, publisher: signal({ link }) },
     autopilot: { current: signal(), isRunning: signal(false) },
     tabs: {
       rules: world.rules,

@@ -7,6 +7,7 @@ import type { components, paths } from "./schema";
 
 /** The server's request and response types. `npm run generate` writes them. */
 export type Schemas = components["schemas"];
+export type BrowserSummary = Schemas["BrowserSummary"];
 export type CreateLinkRequest = Schemas["CreateLinkRequest"];
 export type ShareLink = Schemas["ShareLink"];
 
@@ -121,6 +122,12 @@ export class Api {
     await this.call((http) => http.POST("/api/pair/revoke"), { session });
   }
 
+  /** Reads the state of the browsers that grants are for, in their order, without watching any. */
+  async overview(tokens: string[]): Promise<BrowserSummary[]> {
+    const { browsers } = await this.call((http) => http.POST("/api/pair/overview", { body: { tokens } }));
+    return browsers;
+  }
+
   async listGrants(key: string): Promise<Grant[]> {
     const { grants } = await this.call((http) => http.GET("/api/grants"), { key });
     return this.parse(z.array(Grant), grants);
@@ -134,8 +141,9 @@ export class Api {
     await this.call((http) => http.DELETE("/api/grants/{id}", { params: { path: { id } } }), { key });
   }
 
-  async revokeAllGrants(key: string): Promise<void> {
-    await this.call((http) => http.DELETE("/api/grants"), { key });
+  /** With `keepalive`, the request outlasts a page that is closing. */
+  async revokeAllGrants(key: string, init?: { keepalive: boolean }): Promise<void> {
+    await this.call((http) => http.DELETE("/api/grants", init), { key });
   }
 
   createShareLink(key: string, body: CreateLinkRequest): Promise<ShareLink> {

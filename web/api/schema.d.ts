@@ -105,7 +105,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Let a grant read the tenant's synced data, or no longer */
+        /** Rename a grant, or change whether it may read synced data */
         put: operations["grants_update"];
         post?: never;
         /** Revoke a grant */
@@ -321,6 +321,26 @@ export interface paths {
         put?: never;
         /** Create a pairing, as a code and a link */
         post: operations["pairing_generate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/pair/overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read the state of the browsers that some grants are for
+         * @description It joins no room, so no browser starts to capture or lists a watcher. Each token counts as one request.
+         */
+        post: operations["overview_show"];
         delete?: never;
         options?: never;
         head?: never;
@@ -755,6 +775,20 @@ export interface components {
             name: string;
         };
         BrowserId: string;
+        /** @enum {string} */
+        BrowserState: "online" | "offline" | "unknown" | "expired" | "revoked";
+        BrowserSummary: {
+            /** @description Absent once the grant has ended. */
+            isDemo?: boolean;
+            /** @description Absent once the grant has ended. */
+            name?: string;
+            state: components["schemas"]["BrowserState"];
+            /**
+             * Format: int32
+             * @description How many requests wait for a person. Only for a `control` grant, and if the browser has said.
+             */
+            waiting?: number;
+        };
         CreateLinkRequest: {
             name?: string | null;
             scope?: components["schemas"]["Scope"] | null;
@@ -985,6 +1019,14 @@ export interface components {
             label?: string;
             /** @default  */
             path?: string;
+        };
+        Overview: {
+            /** @description One for each token, in their order. */
+            browsers: components["schemas"]["BrowserSummary"][];
+        };
+        OverviewRequest: {
+            /** @description Grants' tokens. */
+            tokens: string[];
         };
         Pack: {
             description?: string;
@@ -1344,7 +1386,9 @@ export interface components {
             generated_at: components["schemas"]["Timestamp"];
         };
         UpdateGrantRequest: {
-            readsData: boolean;
+            name?: string;
+            /** @description Whether it may read the tenant's synced data. */
+            readsData?: boolean;
         };
     };
     responses: never;
@@ -1572,7 +1616,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["UpdateGrantRequest"];
             };
@@ -2160,6 +2204,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Pairing"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    overview_show: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OverviewRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overview"];
                 };
             };
             /** @description An error */

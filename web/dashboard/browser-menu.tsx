@@ -1,11 +1,13 @@
-// The list of paired browsers: switch to one, forget one, or add one.
+// The overview of paired browsers: see their states, switch to one, forget one, or add one.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Button } from "../ui/button";
 import { formatTime } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
 import { errorMessage } from "../util/errors";
+import { describeBrowser } from "./describe-browser";
 import type { PairedBrowser } from "./paired-browsers";
+import type { Overview } from "./use-overview";
 
 export interface BrowserActions {
   select(browser: PairedBrowser): void;
@@ -25,12 +27,14 @@ const SCOPE_LABELS = {
 
 interface Props {
   browsers: PairedBrowser[];
+  overview: Overview;
   current: PairedBrowser;
   actions: BrowserActions;
 }
 type RowProps = Omit<Props, "browsers"> & { browser: PairedBrowser; close(): void };
 
-function BrowserRow({ browser, current, actions, close }: RowProps): JSX.Element {
+function BrowserRow({ browser, overview, current, actions, close }: RowProps): JSX.Element {
+  const { label, tone } = describeBrowser(overview.get(browser.token));
   const [isConfirming, setIsConfirming] = useState(false);
   const [failure, setFailure] = useState<string>();
   const verb = isConfirming ? "Keep" : "Forget";
@@ -48,7 +52,10 @@ function BrowserRow({ browser, current, actions, close }: RowProps): JSX.Element
   return (
     <li>
       <button type="button" class="browser-choice" aria-current={browser.id === current.id} onClick={choose}>
-        <b class="clip">{browser.name}</b>
+        <b class="clip" title={browser.name}>
+          {browser.name}
+        </b>
+        <span class={`badge ${tone}`}>{label}</span>
         <span class="hint">
           {SCOPE_LABELS[browser.scope]} · paired {formatTime(browser.pairedAt)}
         </span>
@@ -69,7 +76,11 @@ function BrowserRow({ browser, current, actions, close }: RowProps): JSX.Element
   );
 }
 
-export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element {
+export function BrowserMenu({ browsers, overview, current, actions }: Props): JSX.Element {
+  // The browser that is on show speaks for itself.
+  const attentionCount = browsers.filter(
+    ({ id, token }) => id !== current.id && describeBrowser(overview.get(token)).needsAttention,
+  ).length;
   const dialog = useRef<HTMLDialogElement>(null);
   const close = () => dialog.current?.close();
   // This does what `closedby="any"` would, which Safari lacks.
@@ -89,6 +100,14 @@ export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element 
       >
         <img src="/assets/logo.svg" alt="" width="22" height="22" />
         <span class="clip">{current.name}</span>
+        {attentionCount > 0 && (
+          <span class="attention-count">
+            {attentionCount}
+            <span class="visually-hidden">
+              {attentionCount === 1 ? " other browser needs attention" : " other browsers need attention"}
+            </span>
+          </span>
+        )}
         <Icon name="chevron" />
       </button>
       {/* biome-ignore lint/a11y/useKeyWithClickEvents: Escape closes a modal dialog by itself. */}
@@ -107,6 +126,7 @@ export function BrowserMenu({ browsers, current, actions }: Props): JSX.Element 
             <BrowserRow
               key={browser.token}
               browser={browser}
+              overview={overview}
               current={current}
               actions={actions}
               close={close}

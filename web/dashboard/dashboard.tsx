@@ -1,6 +1,6 @@
 // Decides what the dashboard shows, and keeps its list of browsers in step with storage and the server.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Api } from "../api/client";
 import { Button } from "../ui/button";
 import { useListener } from "../ui/hooks";
@@ -8,8 +8,9 @@ import { type BrowserActions, BrowserMenu } from "./browser-menu";
 import { pairingToken } from "./link-tokens";
 import { PairForm } from "./pair-form";
 import { PairScreen } from "./pair-screen";
-import type { BrowserStore, PairedBrowser } from "./paired-browsers";
+import { type BrowserStore, inPairingOrder, type PairedBrowser } from "./paired-browsers";
 import { RecordingsButton } from "./recordings";
+import { useOverview } from "./use-overview";
 import { WatchScreen } from "./watch-screen";
 
 /** Set while the user adds a browser. `link` is the token of a pairing link, if they came by one. */
@@ -35,11 +36,32 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
   useListener(window, "storage", () => setBrowsers(store.list()));
   useListener(window, "hashchange", () => setDraft(takePairingLink()));
 
+  const listed = inPairingOrder(browsers);
+  const overview = useOverview(
+    api,
+    listed.map(({ token }) => token),
+  );
+  const [hasDemoEnded, setHasDemoEnded] = useState(false);
+  useEffect(() => {
+    if (store.update(overview).some(({ id }) => id === current?.id)) setHasDemoEnded(true);
+    setBrowsers(store.list());
+  }, [overview]);
+  const demoNotice = hasDemoEnded && (
+    <p class="notice" role="status">
+      The demo has ended, and this device has forgotten it.
+    </p>
+  );
+
+  function show(id: string): void {
+    setBrowsers(store.list());
+    setSelectedId(id);
+    setHasDemoEnded(false);
+    setDraft(undefined);
+  }
+
   function select(browser: PairedBrowser): void {
     store.remember(browser);
-    setBrowsers(store.list());
-    setSelectedId(browser.id);
-    setDraft(undefined);
+    show(browser.id);
   }
 
   const actions: BrowserActions = {
@@ -52,13 +74,21 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
     },
   };
 
-  async function pair(code: string): Promise<void> {
+  /** Exchanges a code, or a link's token, for a grant. */
+  async function exchange(code: string, isLink: boolean): Promise<void> {
     const { browser, sessionToken, scope } = await api.exchange(code);
-    const replaced = store.list().find(({ id }) => id === browser.id);
-    select({ ...browser, token: sessionToken, scope, pairedAt: new Date().toISOString() });
+    const paired = { ...browser, token: sessionToken, scope, pairedAt: new Date().toISOString() };
+    const replaced = store.add(paired, isLink ? code : undefined);
+    show(paired.id);
     // Otherwise the owner's list would hold this device twice.
     if (replaced)
       actions.revoke(replaced).catch((error: unknown) => console.warn("FSB kept an old grant:", error));
+  }
+
+  /** Like `exchange`, but a link that this device has used shows its browser. */
+  async function pair(code: string, isLink: boolean): Promise<void> {
+    const known = isLink && store.findByLink(code);
+    return known ? select(known) : exchange(code, isLink);
   }
 
   if (draft || !current) {
@@ -67,6 +97,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
         tools={<RecordingsButton api={api} />}
         back={current && { name: current.name, onClick: () => setDraft(undefined) }}
       >
+        {demoNotice}
         <PairForm key={draft?.link} link={draft?.link} pair={pair} />
       </PairScreen>
     );
@@ -77,19 +108,24 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
       token={current.token}
       menu={
         <>
-          <BrowserMenu browsers={browsers} current={current} actions={actions} />
+          <BrowserMenu browsers={listed} overview={overview} current={current} actions={actions} />
           <RecordingsButton api={api} browser={current} />
         </>
       }
       notice={
-        !store.persistent && (
-          <p class="notice warn">
-            This device blocks storage, so the pairing lasts only until you leave this page.
-          </p>
-        )
+        <>
+          {demoNotice}
+          {!store.persistent && (
+            <p class="notice warn">
+              This device blocks storage, so the pairing lasts only until you leave this page.
+            </p>
+          )}
+        </>
       }
       stateActions={{
-        revoked: <PairForm pair={(code) => pair(code).then(() => actions.forget(current))} />,
+        revoked: (
+          <PairForm pair={(code, isLink) => exchange(code, isLink).then(() => actions.forget(current))} />
+        ),
         offline: <Button label="Pair another browser" onClick={actions.add} />,
       }}
     />

@@ -11,7 +11,7 @@ const MAX_TYPED_LENGTH = 512;
 interface Props {
   /** The token of a link that the page was opened with. It is tried at once. */
   link?: string;
-  pair(token: string): Promise<void>;
+  pair(token: string, isLink: boolean): Promise<void>;
 }
 
 export function PairForm({ link, pair }: Props): JSX.Element {
@@ -33,7 +33,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
     isPending.current = true;
     setBusy(true);
     setFailure(undefined);
-    await pair(linkToken ?? typed).catch((error: unknown) => {
+    await pair(linkToken ?? typed, Boolean(linkToken)).catch((error: unknown) => {
       setFailure(pairFailure(error, linkToken ? "link" : "code"));
       field.current?.focus();
     });

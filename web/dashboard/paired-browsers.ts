@@ -1,5 +1,8 @@
 // The browsers that this device is paired with, kept in localStorage.
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
+import type { BrowserSummary } from "../api/client";
 import { Scope } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";
 
@@ -12,8 +15,31 @@ const PairedBrowser = z.object({
   token: z.string(),
   scope: Scope,
   pairedAt: z.iso.datetime(),
+  /** When this device first paired with the browser, if it has paired again since. */
+  firstPairedAt: z.optional(z.iso.datetime()),
+  /** Digests of the pairing links that this device has used for the browser, newest first. */
+  linkDigests: z.optional(z.array(z.string())),
+  /** Absent until the server has said. */
+  isDemo: z.optional(z.boolean()),
 });
 export type PairedBrowser = z.infer<typeof PairedBrowser>;
+
+const MAX_LINK_DIGESTS = 8;
+
+// A dashboard on plain HTTP has no Web Crypto.
+const digestOf = (linkToken: string): string => bytesToHex(sha256(utf8ToBytes(linkToken)));
+
+/** Sorts browsers by when they were first paired, which neither watching nor renaming changes. */
+export function inPairingOrder(browsers: PairedBrowser[]): PairedBrowser[] {
+  const key = ({ firstPairedAt, pairedAt, id }: PairedBrowser) => (firstPairedAt ?? pairedAt) + id;
+  return [...browsers].sort((a, b) => (key(a) < key(b) ? -1 : 1));
+}
+
+function isEndedDemo({ isDemo, name, scope }: PairedBrowser, summary: BrowserSummary | undefined): boolean {
+  if (summary?.state !== "expired" && summary?.state !== "revoked") return false;
+  // A demo that expired before the server was asked about it is known only by its name and scope.
+  return isDemo ?? (summary.state === "expired" && name === "Demo" && scope === "view");
+}
 
 /** Parses the stored list, skipping any damaged entry. */
 function parse(text: string | null): PairedBrowser[] {
@@ -47,6 +73,38 @@ export class BrowserStore {
   /** Puts `browser` first, in place of any earlier pairing with it. */
   remember(browser: PairedBrowser): void {
     this.#save([browser, ...this.list().filter(({ id }) => id !== browser.id)]);
+  }
+
+  /** Remembers a new pairing, which `linkToken` made if it came by a link. Returns the one that it replaces. */
+  add(browser: PairedBrowser, linkToken?: string): PairedBrowser | undefined {
+    const replaced = this.list().find(({ id }) => id === browser.id);
+    const digests = [...(linkToken ? [digestOf(linkToken)] : []), ...(replaced?.linkDigests ?? [])];
+    this.remember({
+      ...browser,
+      firstPairedAt: replaced?.firstPairedAt ?? replaced?.pairedAt,
+      linkDigests: digests.slice(0, MAX_LINK_DIGESTS),
+    });
+    return replaced;
+  }
+
+  /** Finds the browser that this device paired with through a link. */
+  findByLink(linkToken: string): PairedBrowser | undefined {
+    const digest = digestOf(linkToken);
+    return this.list().find(({ linkDigests }) => linkDigests?.includes(digest));
+  }
+
+  /** Stores the names that the server gave, by token, and forgets demos that have ended. Returns those. */
+  update(overview: ReadonlyMap<string, BrowserSummary>): PairedBrowser[] {
+    const before = this.list();
+    const ended = before.filter((browser) => isEndedDemo(browser, overview.get(browser.token)));
+    const after = before
+      .filter((browser) => !ended.includes(browser))
+      .map((browser) => {
+        const { name = browser.name, isDemo = browser.isDemo } = overview.get(browser.token) ?? {};
+        return { ...browser, name, isDemo };
+      });
+    if (JSON.stringify(after) !== JSON.stringify(before)) this.#save(after);
+    return ended;
   }
 
   forget(browser: PairedBrowser): void {

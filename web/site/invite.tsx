@@ -34,8 +34,8 @@ function PairingCode({ pairing, onExpired }: { pairing: Pairing; onExpired(): vo
         </p>
         {LOOPBACK.test(hostname) && (
           <p class="hint">
-            Only this computer can reach this address. For a phone, start the server with{" "}
-            <code>FSB_HOST</code> and <code>FSB_PUBLIC_URL</code> set.
+            Only this computer can reach this address. For a phone on your network, start the server with{" "}
+            <code>fsb serve --lan</code>.
           </p>
         )}
       </div>

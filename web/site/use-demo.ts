@@ -39,6 +39,12 @@ export function useDemo(api: Api, sample: Window | undefined): Demo {
         setDemo({ phase: "running", demoKey, grant: link.token, otherViewers });
       };
       onWatchers([]);
+      // The key is lost with the page, so paired devices are told that the demo will not come back.
+      const onLeave = () => {
+        api.revokeAllGrants(demoKey.hashKey, { keepalive: true }).catch(console.debug);
+        end();
+      };
+      addEventListener("pagehide", onLeave, { signal: controller.signal });
       expiryTimer = setTimeout(end, Date.parse(demoKey.expiresAt) - Date.now());
       const onLinkStatus = (status: LinkStatus) => isFinal(status) && end();
       const options = { server: api.server, token: demoKey.hashKey, onWatchers, onLinkStatus };

@@ -6,6 +6,7 @@ const PATHS = {
   close: "m5 5 10 10M15 5 5 15",
   check: "m4.5 10.5 3.5 3.5 7.5-8",
   steps: "M3.5 5h.01M7.5 5h9M3.5 10h.01M7.5 10h9M3.5 15h.01M7.5 15h9",
+  edit: "m3.5 16.5 1-4 9-9 3 3-9 9zm8-11 3 3",
   plus: "M10 4v12M4 10h12",
   minus: "M4 10h12",
   expand: "M3 7V3h4m6 0h4v4m0 6v4h-4m-6 0H3v-4",

@@ -120,6 +120,27 @@ export class Account {
     });
   }
 
+  /** Renames a device, a link or an agent's access. */
+  rename(grantId: string, name: string): Promise<void> {
+    return this.#update(async (api, registration) => {
+      await api.updateGrant(registration.key, grantId, { name });
+      await this.#saveWithGrants(api, registration);
+    });
+  }
+
+  /** Sends the server this browser's name in the background, if it has another. */
+  syncName(): void {
+    const name = this.settings.peek().browserName || defaultName();
+    const isOutdated = (registration?: Registration) =>
+      registration?.refused === false && registration.name !== name;
+    if (!isOutdated(this.registration.peek())) return;
+    this.#update(async (api, registration) => {
+      if (!isOutdated(registration)) return;
+      await api.renameBrowser(registration.key, name);
+      await this.#save({ ...registration, name });
+    }).catch((error: unknown) => console.info("FSB could not send this browser's name:", error));
+  }
+
   /** Deletes the account on the server, and forgets the registration. */
   deleteTenant(): Promise<void> {
     return this.#update(async (api, { key, server }) => {

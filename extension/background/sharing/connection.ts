@@ -1,5 +1,5 @@
 // Keeps the socket to the relay open while someone has access, and tracks who is watching.
-import { batch, computed, signal } from "@preact/signals-core";
+import { batch, computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { LinkStatus } from "../../../web/relay/link";
 import type { Watcher } from "../../../web/relay/protocol/messages";
@@ -20,7 +20,14 @@ export interface LinkHolder {
 
 export class Connection {
   readonly publisher = signal<Publisher | undefined>();
-  readonly watchers = signal<Watcher[]>([]);
+  /** The watchers as the relay lists them, under the names that they had when they joined. */
+  readonly #joined = signal<Watcher[]>([]);
+  /** As JSON, so that reloading the grants changes `watchers` only if a name differs. */
+  readonly #names = computed(() => JSON.stringify(this.#joined.value.map((one) => this.nameOf(one))));
+  readonly watchers: ReadonlySignal<Watcher[]> = computed(() => {
+    const names: string[] = JSON.parse(this.#names.value);
+    return this.#joined.value.map((one, index) => ({ ...one, name: names[index] ?? one.name }));
+  });
   /** Set while viewers want the page. It gets a new value each time they need a keyframe. */
   readonly captureRequest = signal<symbol | undefined>();
   onControl: ControlHandler = async () => "no-tab";
@@ -42,7 +49,7 @@ export class Connection {
   }
 
   private constructor(
-    account: Account,
+    private readonly account: Account,
     /** Whether a copy of this profile took the room. Reconnecting would make the two evict each other. */
     private readonly replaced: Stored<boolean>,
   ) {
@@ -70,13 +77,13 @@ export class Connection {
             void waitUntil(() => this.onCall.value, call.signal).then((handle) => handle?.(call)),
           getStockReport: async () => (await waitUntil(() => this.onReport.value, closed))?.(),
           onWatchers: (watchers) => {
-            this.watchers.value = watchers;
+            this.#joined.value = watchers;
             account.refresh();
           },
           onLinkStatus: (status) => {
             if (closed.aborted) return;
             this.#linkStatus.value = status;
-            if (status !== "open") this.watchers.value = [];
+            if (status !== "open") this.#joined.value = [];
             if (status === "replaced") void replaced.save(true);
             // The refresh finds out whether the key was rotated here or is unknown to the server.
             if (status === "revoked" || status === "expired") account.refresh();
@@ -86,6 +93,20 @@ export class Connection {
       );
       closed.addEventListener("abort", () => this.#reset());
     });
+  }
+
+  /** A watcher's current name. */
+  nameOf({ grantId, name }: Watcher): string {
+    return this.account.registration.value?.grants.find(({ id }) => id === grantId)?.name ?? name;
+  }
+
+  /**
+   * Tells the relay how many requests wait for a person, for dashboards' overviews. The relay forgets it
+   * with the socket, so call this in an effect, which then runs again for each new one.
+   */
+  sendWaitingCount(count: number): void {
+    if (this.#linkStatus.value !== "open") return;
+    this.publisher.value?.link.sendText(JSON.stringify({ type: "ext:waiting", payload: { count } }));
   }
 
   /** Reconnects if the socket was closed as revoked or expired, since the key may still be valid. */
@@ -103,7 +124,7 @@ export class Connection {
     batch(() => {
       this.publisher.value = undefined;
       this.captureRequest.value = undefined;
-      this.watchers.value = [];
+      this.#joined.value = [];
       this.#linkStatus.value = "idle";
     });
   }

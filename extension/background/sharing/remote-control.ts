@@ -20,6 +20,8 @@ export class RemoteControl {
   readonly #controller = signal<Watcher | undefined>();
   /** The viewer in control, until it leaves, or the owner stops sharing or ends control. */
   readonly controller: ReadonlySignal<Watcher | undefined> = this.#controller;
+  /** Its current name, which the owner may change while it has control. */
+  readonly controllerName: ReadonlySignal<string | null>;
   onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
   #controlled: ControlledTab | undefined;
@@ -33,6 +35,9 @@ export class RemoteControl {
     private readonly capture: ReadonlySignal<TabCapture | undefined>,
   ) {
     this.#navigation = new RemoteNavigation(preferences, tabs);
+    this.controllerName = computed(() =>
+      this.controller.value ? connection.nameOf(this.controller.value) : null,
+    );
     connection.onControl = (sender, command) => this.#run(sender, command);
     effect(() => {
       const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#controller.value?.peer);
@@ -54,7 +59,7 @@ export class RemoteControl {
         this.#controlled = undefined;
       });
     });
-    effect(() => capture.value?.showController(this.controller.value?.name ?? null));
+    effect(() => capture.value?.showController(this.controllerName.value));
 
     const tabListJson = computed(() => this.controller.value && JSON.stringify(this.#navigation.tabList()));
     effect(() => {

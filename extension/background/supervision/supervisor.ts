@@ -42,7 +42,7 @@ export interface SupervisorDependencies extends DispatchParts<"approvals" | "que
 export class Supervisor {
   readonly #pausedBy = signal<Watcher | undefined>();
   readonly pause: ReadonlySignal<Pause | null> = computed(() => {
-    const name = this.#pausedBy.value?.name;
+    const name = this.#pausedBy.value && this.deps.connection.nameOf(this.#pausedBy.value);
     if (this.ownerPause.value) return { name: "", byOwner: true };
     return name === undefined ? null : { name, byOwner: false };
   });
@@ -67,6 +67,9 @@ export class Supervisor {
     const visible = approvals.pending.value.flatMap((one) => questionForViewers(one, tabs.rules.value) ?? []);
     return visible.slice(0, MAX_QUESTIONS);
   });
+
+  /** How many requests a viewer with control would find. */
+  readonly waitingCount: ReadonlySignal<number> = computed(() => this.#questions.value.length);
 
   static async start(deps: SupervisorDependencies): Promise<Supervisor> {
     return new Supervisor(deps, await loadStored("local", "agentsPaused", withDefault(z.boolean(), false)));

@@ -38,8 +38,8 @@ export function Copyable({ label, text }: { label: string; text: string }): JSX.
 export function LoopbackHint({ url }: { url: string }): JSX.Element | null {
   return isLoopback(url) ? (
     <p class="notice warn">
-      Only this computer can open this address. For a phone, start the server with <code>FSB_HOST</code> and{" "}
-      <code>FSB_PUBLIC_URL</code> set to an address on your network.
+      Only this computer can open this address. For a phone on your network, start the server with{" "}
+      <code>fsb serve --lan</code>.
     </p>
   ) : null;
 }

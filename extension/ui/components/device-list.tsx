@@ -1,12 +1,16 @@
-// Lists the devices, links and agents that have access, each with a button that revokes it.
+// Lists the devices, links and agents that have access, each with buttons that rename and revoke it.
 
 import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+import type { Grant } from "../../../web/api/client";
 import type { Scope } from "../../../web/relay/protocol/messages";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { relativeTime } from "../../../web/ui/format";
+import { IconButton } from "../../../web/ui/icon";
 import { type Action, useAction } from "../../../web/ui/use-async";
 import type { Status } from "../../shared/status";
+import { RenameForm } from "./rename-form";
 import { worker } from "./worker-client";
 
 export const SCOPE_NAMES: Record<Scope, string> = {
@@ -26,31 +30,44 @@ export function RevokeButton({ id, name, action: { act, busy } }: RevokeButtonPr
   );
 }
 
+function DeviceRow({ grant, status, action }: { grant: Grant; status: Status; action: Action }): JSX.Element {
+  const { id, name, scope, lastSeenAt, expiresAt } = grant;
+  const { watchers, paused, agents } = status;
+  const [isRenaming, setIsRenaming] = useState(false);
+  const row = useRef<HTMLLIElement>(null);
+  const isActive = agents.grantsInUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
+  const activity = scope === "agent" ? "In use" : paused ? "Connected, sees nothing" : "Watching now";
+  const lastSeen = lastSeenAt ? `Last seen ${relativeTime(lastSeenAt)}` : "Not used yet";
+  const closeForm = () => {
+    setIsRenaming(false);
+    row.current?.querySelector("button")?.focus();
+  };
+  return (
+    <li ref={row}>
+      <div>
+        <strong class="clip" title={name}>
+          {name}
+        </strong>
+        <p class="hint">
+          {SCOPE_NAMES[scope]} · Ends {relativeTime(expiresAt)}
+        </p>
+        <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
+      </div>
+      <IconButton icon="edit" label={`Rename ${name}`} onClick={() => setIsRenaming(true)} />
+      <RevokeButton id={id} name={name} action={action} />
+      {isRenaming && <RenameForm id={id} name={name} onClose={closeForm} />}
+    </li>
+  );
+}
+
 export function DeviceList({ status }: { status: Status }): JSX.Element {
-  const { grants, watchers, paused, agents } = status;
   const action = useAction();
   return (
     <>
       <ul class="devices" aria-label="Paired devices">
-        {grants.map(({ id, name, scope, lastSeenAt, expiresAt }) => {
-          const isActive = agents.grantsInUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
-          const activity = scope === "agent" ? "In use" : paused ? "Connected, sees nothing" : "Watching now";
-          const lastSeen = lastSeenAt ? `Last seen ${relativeTime(lastSeenAt)}` : "Not used yet";
-          return (
-            <li key={id}>
-              <div>
-                <strong class="clip" title={name}>
-                  {name}
-                </strong>
-                <p class="hint">
-                  {SCOPE_NAMES[scope]} · Ends {relativeTime(expiresAt)}
-                </p>
-                <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
-              </div>
-              <RevokeButton id={id} name={name} action={action} />
-            </li>
-          );
-        })}
+        {status.grants.map((grant) => (
+          <DeviceRow key={grant.id} grant={grant} status={status} action={action} />
+        ))}
       </ul>
       <Failure error={action.error} />
     </>

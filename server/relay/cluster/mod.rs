@@ -5,6 +5,7 @@
 
 mod bus;
 mod coordinator;
+mod presence;
 mod remote_viewers;
 mod wire;
 
@@ -18,9 +19,10 @@ use tokio::time::sleep;
 
 use self::bus::{Bus, BusEvent, Channel};
 use self::coordinator::Event;
+use self::presence::PresenceQueries;
 use self::wire::Packet;
 use super::protocol::Role;
-use super::registry::{PeerHandle, SharedRoom};
+use super::registry::{PeerHandle, Registry, SharedRoom};
 use super::room::{ClusterEvent, Room};
 use crate::domain::BrowserId;
 use crate::util::lock;
@@ -36,13 +38,16 @@ pub struct Cluster {
     coordinators: Mutex<HashMap<BrowserId, UnboundedSender<Box<Event>>>>,
     /// Notified when another node has written a revocation to the database.
     pub revoked_elsewhere: Notify,
+    pub presence: PresenceQueries,
+    registry: Arc<Registry>,
 }
 
 impl Cluster {
     /// Connects to Redis in the background, and stays connected.
-    pub fn start(client: redis::Client) -> Arc<Self> {
+    pub fn start(client: redis::Client, registry: Arc<Registry>) -> Arc<Self> {
         let (bus, coordinators) = (Bus::new(client), Mutex::default());
-        let cluster = Arc::new(Self { bus, coordinators, revoked_elsewhere: Notify::new() });
+        let (revoked_elsewhere, presence) = Default::default();
+        let cluster = Arc::new(Self { bus, coordinators, revoked_elsewhere, presence, registry });
         let receiver = cluster.clone();
         tokio::spawn(cluster.bus.clone().run(move |event| receiver.on_bus_event(event)));
         cluster
@@ -75,6 +80,13 @@ impl Cluster {
         for packet in Packet::read_all(bytes) {
             match packet {
                 Packet::Revoked => self.revoked_elsewhere.notify_one(),
+                Packet::FindPresence { id, from, browsers } => {
+                    let found = self.registry.find_online(&browsers);
+                    if !found.is_empty() {
+                        Packet::Presence { id, found }.publish(&self.bus, Channel::Node(from));
+                    }
+                }
+                Packet::Presence { id, found } => self.presence.on_answer(id, found),
                 Packet::Room { from, .. } if from == self.bus.node => {}
                 Packet::Room { browser, from, message } => {
                     if let Some(queue) = lock(&self.coordinators).get(&browser) {

@@ -1,6 +1,7 @@
 //! The messages between nodes, and the numbered link that carries a room's viewers. They are
 //! encoded by position, so the order of variants and fields must stay as released.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,16 +10,19 @@ use serde::{Deserialize, Serialize};
 use super::bus::{Bus, Channel, NodeId};
 use crate::domain::BrowserId;
 use crate::observe::metrics::METRICS;
-use crate::relay::protocol::LinkMessage;
+use crate::relay::protocol::{LinkMessage, Presence};
 
 /// A link that has been silent for this long is broken. Each end sends a heartbeat every second.
 const LINK_TIMEOUT: Duration = Duration::from_millis(3500);
 
-/// What goes over the bus: that the database has a new revocation, or a message about a room.
+/// What goes over the bus: that the database has a new revocation, a message about a room, or
+/// which browsers are online. Only a node that has some of the browsers answers `FindPresence`.
 #[derive(Serialize, Deserialize)]
 pub enum Packet {
     Revoked,
     Room { browser: BrowserId, from: NodeId, message: RoomMessage },
+    FindPresence { id: u64, from: NodeId, browsers: Vec<BrowserId> },
+    Presence { id: u64, found: HashMap<BrowserId, Presence> },
 }
 
 /// A node with viewers and no source sends `FindSource`. One with a source sends `HasSource`, with

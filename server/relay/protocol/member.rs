@@ -49,6 +49,13 @@ impl Member {
     }
 }
 
+/// What is known of a connected source without joining its room.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Presence {
+    /// How many requests wait for a person. `None` until the source has said.
+    pub waiting: Option<u16>,
+}
+
 /// Which software is at the other end, as told by how it joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Client {

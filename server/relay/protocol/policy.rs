@@ -41,6 +41,8 @@ pub enum Action {
     Keyframe(StreamFrame),
     Delta(StreamFrame),
     State(Frame),
+    /// Note how many requests wait for a person in the source's browser.
+    Waiting(u16),
     /// Pass to one viewer of a dialect, or to all of them, unlogged.
     Deliver(Dialect, Option<PeerId>, Frame),
 
@@ -162,10 +164,27 @@ fn from_stock_source(message: StockMessage) -> Result<Action, Refusal> {
         return Ok(stock_page(page, message.into_frame()));
     }
     let kind = &message.kind;
+    if kind == "ext:waiting" {
+        let count = waiting_count(&message).ok_or(Refusal::Malformed(ParseError::NotAMessage))?;
+        return Ok(Action::Waiting(count));
+    }
     if kind == "ext:status" || kind.starts_with("relay:") || kind.starts_with("dash:") {
         return Err(Refusal::WrongSender);
     }
     Ok(Action::Deliver(Dialect::Stock, None, message.into_frame()))
+}
+
+fn waiting_count(message: &StockMessage) -> Option<u16> {
+    #[derive(serde::Deserialize)]
+    struct Body {
+        payload: Payload,
+    }
+    #[derive(serde::Deserialize)]
+    struct Payload {
+        count: u16,
+    }
+
+    serde_json::from_slice::<Body>(&message.plain).ok().map(|body| body.payload.count)
 }
 
 fn from_stock_viewer(message: StockMessage, scope: Scope) -> Result<Action, Refusal> {

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex};
 
 pub use self::shared_room::{PeerHandle, SharedRoom};
 use self::threads::Threads;
-use super::protocol::{CloseReason, Frame, MAX_FRAME_BYTES, Member, PeerId};
+use super::protocol::{CloseReason, Frame, MAX_FRAME_BYTES, Member, PeerId, Presence};
 use super::room::{ClusterEvent, Room, RoomSettings};
 use crate::config::Config;
 use crate::domain::{BrowserId, Revocation};
@@ -70,6 +70,13 @@ impl Registry {
 
     pub fn is_full(&self, browser: &BrowserId) -> bool {
         lock(&self.rooms).get(browser).is_some_and(|shared| shared.read(Room::is_full))
+    }
+
+    /// Those of `browsers` whose source is connected to this node.
+    pub fn find_online(&self, browsers: &[BrowserId]) -> HashMap<BrowserId, Presence> {
+        let rooms = lock(&self.rooms);
+        let find = |id: &BrowserId| Some((id.clone(), rooms.get(id)?.read(Room::presence)?));
+        browsers.iter().filter_map(find).collect()
     }
 
     /// Adds a member whose credential was found valid after `checked` was read.

@@ -48,6 +48,8 @@ struct Source {
     member: Member,
     outbox: Outbox,
     has_sent_keyframe: bool,
+    /// How many requests wait for a person, as it last said.
+    waiting: Option<u16>,
 }
 
 struct Viewer {
@@ -145,7 +147,7 @@ impl Room {
             self.evict(oldest, CloseReason::Replaced);
         }
         let outbox = Outbox::new(id, dialect, self.settings.backlog.clone());
-        self.sources.insert(id, Source { member, outbox, has_sent_keyframe: false });
+        self.sources.insert(id, Source { member, outbox, has_sent_keyframe: false, waiting: None });
         (self.offline_at, self.is_following) = (None, false);
         if !is_stock_redial {
             self.reset_source(Some(dialect));
@@ -304,6 +306,7 @@ impl Room {
                 let frame = self.state.insert(frame.copied_if_small()).clone();
                 self.deliver(frame, |_, viewer| viewer.watches(Dialect::Native));
             }
+            Action::Waiting(count) => self.set_waiting(from, count),
             Action::Deliver(dialect, to, frame) => {
                 self.deliver(frame.copied_if_small(), |id, viewer| {
                     to.map_or(viewer.watches(dialect), |to| to == id && viewer.feed == dialect)

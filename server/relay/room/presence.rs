@@ -4,9 +4,21 @@
 use super::{MAX_REMOTE_CALLS, Room, Viewer};
 use crate::domain::Scope;
 use crate::relay::protocol::notice::{Notice, Watcher};
-use crate::relay::protocol::{Dialect, Member};
+use crate::relay::protocol::{Dialect, Member, PeerId, Presence};
 
 impl Room {
+    /// `None` unless the source is connected to this node.
+    pub fn presence(&self) -> Option<Presence> {
+        let waiting = self.sources.values().find_map(|source| source.waiting);
+        self.online.map(|_| Presence { waiting })
+    }
+
+    pub(super) fn set_waiting(&mut self, from: PeerId, count: u16) {
+        if let Some(source) = self.sources.get_mut(&from) {
+            source.waiting = Some(count);
+        }
+    }
+
     fn call_count(&self) -> usize {
         self.viewers.values().filter(|viewer| viewer.member.is_agent()).count()
     }

@@ -30,17 +30,22 @@ export class Server {
   url = "";
   readonly #data = mkdtempSync(join(tmpdir(), "fsb-server-"));
   readonly #env: Record<string, string>;
+  readonly #flags: string[];
   #child: ChildProcess | undefined;
 
   /** Rate limits are off unless `env` says otherwise, since all tests come from one address. */
-  constructor(env: Record<string, string> = {}) {
+  constructor(env: Record<string, string> = {}, flags: string[] = []) {
     this.#env = env;
+    this.#flags = flags;
   }
 
   /** Does nothing if the server is running. */
   async start(): Promise<this> {
     if (this.#child) return this;
-    const child = spawn(BINARY, ["serve"], { env: this.#environment(), stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(BINARY, ["serve", ...this.#flags], {
+      env: this.#environment(),
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     this.#child = child;
     let log = "";
     child.stderr.on("data", (chunk) => {

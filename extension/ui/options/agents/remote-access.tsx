@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../../web/api/client";
+import { isPrivateHost } from "../../../../web/mirror/hosts";
 import { Button } from "../../../../web/ui/button";
 import { Failure, Row } from "../../../../web/ui/components";
 import { relativeTime } from "../../../../web/ui/format";
@@ -40,10 +41,10 @@ function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone():
         <span>Client configuration</span>
         <pre>{clientConfig}</pre>
       </div>
-      {isLoopback(url) && (
+      {isPrivateHost(new URL(url)) && (
         <p class="notice warn">
-          Only this computer can open this address. An agent in the cloud needs a server with a public{" "}
-          <code>FSB_PUBLIC_URL</code>.
+          Only {isLoopback(url) ? "this computer" : "your network"} can open this address. An agent in the
+          cloud needs a server with a public <code>FSB_PUBLIC_URL</code>.
         </p>
       )}
       <div class="buttons">
