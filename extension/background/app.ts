@@ -28,6 +28,7 @@ import { Vault } from "./features/vault/vault";
 import { LocalBridge } from "./mcp/local-bridge";
 import { RemoteAgents } from "./mcp/remote-agents";
 import { Resources } from "./mcp/resources";
+import { startNotifications } from "./notifications/notifier";
 import { scheduleRepeating } from "./platform/alarms";
 import { Account } from "./sharing/account";
 import { manageCaptures } from "./sharing/capture-manager";
@@ -138,13 +139,15 @@ export async function startApp() {
   const memory = await Memory.load({ ...core, history });
   const features = { ...core, autopilot, capabilities, helpLinks, history, maps, memory, triggers };
   for (const tool of createTools(features)) core.tools.set(tool.name, tool);
+  const tasks = await Tasks.load(features);
+  // It must see every call, to know whether a task has been to a never-share site.
+  const webhook = await startNotifications({ ...features, supervisor, tasks });
   autopilot.resume();
 
   const resources = new Resources(features);
   const bridge = new LocalBridge({ ...core, resources });
   const access = new RemoteAgents({ ...core, resources });
-  const [tasks, sync, telemetry] = await Promise.all([
-    Tasks.load(features),
+  const [sync, telemetry] = await Promise.all([
     Sync.start(settings, account, {
       settings: { store: settingsSyncStore(settings), changes: settings },
       maps: maps.syncSource,
@@ -156,7 +159,7 @@ export async function startApp() {
   ]);
   showBadge(preferences, connection, recorder, supervisor);
 
-  const parts = { ...features, access, bridge, supervisor, sync, tasks, telemetry };
+  const parts = { ...features, access, bridge, supervisor, sync, tasks, telemetry, webhook };
   return {
     tabs: core.tabs,
     triggers,

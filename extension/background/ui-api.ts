@@ -16,6 +16,7 @@ import type { Sync } from "./features/sync/sync";
 import type { Telemetry } from "./features/telemetry/telemetry";
 import type { Vault } from "./features/vault/vault";
 import type { RemoteAgents } from "./mcp/remote-agents";
+import type { Webhook } from "./notifications/webhook";
 import type { Account } from "./sharing/account";
 import type { Connection } from "./sharing/connection";
 import type { Preferences } from "./sharing/preferences";
@@ -43,6 +44,7 @@ interface UiApiParts {
   tasks: Tasks;
   telemetry: Telemetry;
   vault: Vault;
+  webhook: Webhook;
 }
 
 export type UiApi = ReturnType<typeof createUiApi>;
@@ -132,6 +134,10 @@ export function createUiApi(parts: UiApiParts) {
       "state",
       "unlock",
     ]),
+    webhook: {
+      ...expose(parts.webhook, ["remove", "state", "test"]),
+      save: validated(z.string(), (address) => parts.webhook.save(address)),
+    },
   };
 }
 

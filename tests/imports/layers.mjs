@@ -8,6 +8,7 @@ export const LAYERS = {
     ["entries/", "static/"],
     ["ui/"],
     ["background/*"],
+    ["background/notifications/"],
     [["background/mcp/", "background/supervision/"]],
     ["background/features/"],
     ["background/dispatch/"],

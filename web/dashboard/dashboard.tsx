@@ -9,6 +9,8 @@ import { pairingToken } from "./link-tokens";
 import { PairForm } from "./pair-form";
 import { PairScreen } from "./pair-screen";
 import { type BrowserStore, inPairingOrder, type PairedBrowser } from "./paired-browsers";
+import { NotificationsButton } from "./push/notifications";
+import { removeWorkersExcept } from "./push/subscriptions";
 import { RecordingsButton } from "./recordings";
 import { useOverview } from "./use-overview";
 import { WatchScreen } from "./watch-screen";
@@ -35,6 +37,9 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
 
   useListener(window, "storage", () => setBrowsers(store.list()));
   useListener(window, "hashchange", () => setDraft(takePairingLink()));
+  useEffect(() => {
+    removeWorkersExcept(store.list().map(({ id }) => id)).catch(console.info);
+  }, [browsers.length]);
 
   const listed = inPairingOrder(browsers);
   const overview = useOverview(
@@ -106,12 +111,13 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
     <WatchScreen
       key={current.token}
       token={current.token}
-      menu={
+      menu={(mirror) => (
         <>
           <BrowserMenu browsers={listed} overview={overview} current={current} actions={actions} />
           <RecordingsButton api={api} browser={current} />
+          {current.scope === "control" && <NotificationsButton browser={current} mirror={mirror} />}
         </>
-      }
+      )}
       notice={
         <>
           {demoNotice}

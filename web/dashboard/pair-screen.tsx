@@ -1,5 +1,6 @@
 // The dashboard before there is a browser to watch, or while adding one.
 import type { ComponentChildren, JSX } from "preact";
+import { isHomeScreenApp } from "./push/subscriptions";
 
 interface Props {
   /** Returns to the browser being watched, if there is one. */
@@ -29,6 +30,12 @@ export function PairScreen({ back, tools, children }: Props): JSX.Element {
           <p class="muted">
             In the browser that you want to watch, open the FSB extension and choose <b>Pair a dashboard</b>.
           </p>
+          {isHomeScreenApp() && (
+            <p class="notice">
+              Type the code here, even if Safari is already paired. Scanning the QR code would pair Safari,
+              not this app.
+            </p>
+          )}
           {children}
         </div>
         <p class="hint">

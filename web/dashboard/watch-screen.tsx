@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
-import { useMirror } from "../ui/mirror/use-mirror";
+import { type MirrorHandle, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
 import { AgentPanel, hasAgentActivity } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
@@ -31,7 +31,7 @@ function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Elem
 
 interface Props {
   token: string;
-  menu: ComponentChildren;
+  menu(mirror: MirrorHandle): ComponentChildren;
   /** Shown under the toolbar. */
   notice: ComponentChildren;
   /** What the viewer can do in each state that has nothing to show. */
@@ -63,7 +63,7 @@ export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.E
   return (
     <div class={isControlling ? "watch controlling" : "watch"}>
       <header class="toolbar">
-        <div class="toolbar-browser">{menu}</div>
+        <div class="toolbar-browser">{menu(mirror)}</div>
         <div class="toolbar-page">
           <StateBadge status={status} />
           {isControlling ? <AddressBar status={status} controls={controls} /> : <Address status={status} />}

@@ -3,8 +3,10 @@ import { Api } from "../api/client";
 import { Dashboard } from "../dashboard/dashboard";
 import { HelpLinkOr } from "../dashboard/help-screen";
 import { BrowserStore } from "../dashboard/paired-browsers";
+import { followNotificationTaps } from "../dashboard/push/subscriptions";
 import { mount } from "../ui/mount";
 
+followNotificationTaps();
 mount(
   <HelpLinkOr>
     <Dashboard api={new Api(location.origin)} store={new BrowserStore()} />

@@ -46,6 +46,8 @@ export function bundles(out) {
       // The server lets browsers keep files of this name for good.
       chunkNames: "chunk-[hash]",
     }),
+    // A classic script, which every browser takes as a service worker.
+    inFolder("site", { entryPoints: ["web/dashboard/push/service-worker.ts"], target: SITE_BROWSERS }),
     inFolder("extension", {
       ...MODULES,
       entryPoints: ["extension/entries/*.tsx"],

@@ -26,6 +26,8 @@ const PATHS = {
   reload: "M16 10a6 6 0 1 1-2-4.5L16 7.5m0-4v4h-4",
   keyboard: "M2.5 5h15v10h-15zM6 8.5h.01M10 8.5h.01M14 8.5h.01M7 12h6",
   pin: "M7 3h6m-5 0v5l-3 4h10l-3-4V3m-2 9v5",
+  bell: "M3.5 14.5h13L15 12V8A5 5 0 0 0 5 8v4zm5 3h3",
+  "bell-off": "M3.5 14.5h11M15 11V8a5 5 0 0 0-8-4M5 8v4l-1.5 2.5m5 3h3M3 3l14 14",
   wait: "M10 2.5a7.5 7.5 0 1 1-7.5 7.5",
 };
 export type IconName = keyof typeof PATHS;

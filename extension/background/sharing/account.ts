@@ -201,6 +201,12 @@ export class Account {
     }).catch((error: unknown) => console.info("FSB could not refresh the device list:", error));
   }
 
+  /** Refreshes, and resolves once that has worked or failed. */
+  refreshed(): Promise<void> {
+    this.refresh();
+    return serialize(async () => undefined);
+  }
+
   /** Refreshes if a grant or the pairing code has expired. */
   refreshIfExpired(): void {
     const registration = this.registration.peek();

@@ -3,6 +3,7 @@ import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-c
 import type { Control, SupervisionCommand, TaskCommand } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
+import type { PushCommand } from "../../../web/relay/protocol/push";
 import { waitUntil, whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
 import { ControlledTab } from "./controlled-tab";
@@ -24,6 +25,7 @@ export class RemoteControl {
   readonly controllerName: ReadonlySignal<string | null>;
   onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
+  onPush: (sender: Watcher, command: PushCommand) => Promise<Outcome> = async () => "invalid";
   #controlled: ControlledTab | undefined;
   readonly #navigation: RemoteNavigation;
   #lastActiveAt = 0;
@@ -86,6 +88,8 @@ export class RemoteControl {
       if (isController) this.release();
       return undefined;
     }
+    if (command.type === "push-subscribe" || command.type === "push-test")
+      return this.onPush(sender, command);
     if (this.preferences.controlBlocked.value) return "barred";
     if (this.preferences.paused.value) return "no-tab";
     if (isController) this.#lastActiveAt = Date.now();

@@ -58,7 +58,7 @@ export class Supervisor {
     return (running ?? (isOver ? undefined : last))?.agent ?? null;
   });
   /** The open questions that viewers with control may see and answer. */
-  readonly #questions: ReadonlySignal<Question[]> = computed(() => {
+  readonly questions: ReadonlySignal<Question[]> = computed(() => {
     const { approvals, autopilot, preferences, tabs } = this.deps;
     if (preferences.paused.value || preferences.controlBlocked.value) return [];
     // A question about a never-shared site need not name it.
@@ -69,7 +69,7 @@ export class Supervisor {
   });
 
   /** How many requests a viewer with control would find. */
-  readonly waitingCount: ReadonlySignal<number> = computed(() => this.#questions.value.length);
+  readonly waitingCount: ReadonlySignal<number> = computed(() => this.questions.value.length);
 
   static async start(deps: SupervisorDependencies): Promise<Supervisor> {
     return new Supervisor(deps, await loadStored("local", "agentsPaused", withDefault(z.boolean(), false)));
@@ -103,7 +103,7 @@ export class Supervisor {
   async #handleCommand(sender: Watcher, command: SupervisionCommand): Promise<Refusal | undefined> {
     const { remote, approvals } = this.deps;
     if (command.type === "decide") {
-      const { kind } = this.#questions.value.find(({ id }) => id === command.id) ?? {};
+      const { kind } = this.questions.value.find(({ id }) => id === command.id) ?? {};
       if (!kind) return "not-asked";
       const fits = command.answer === false || (typeof command.answer === "string") === (kind === "question");
       if (!fits) return "invalid";
@@ -196,7 +196,7 @@ export class Supervisor {
       if (viewers.value.length > 0 && activityJson.value) send();
     });
 
-    const questionsJson = computed(() => JSON.stringify(this.#questions.value));
+    const questionsJson = computed(() => JSON.stringify(this.questions.value));
     effect(() => {
       const body = { type: "questions", questions: JSON.parse(questionsJson.value) };
       for (const { peer, scope } of viewers.value)

@@ -88,6 +88,17 @@ export class Tasks {
     return { readiness, latest: latestTask(tasks), earlier: earlierTasks(tasks) };
   }
 
+  /** Finds one of the autopilot's tasks, with nothing hidden. */
+  async find(id: string): Promise<TaskRecord | undefined> {
+    return (await this.#read()).tasks.find((task) => task.id === id);
+  }
+
+  /** Gives a task as viewers with control may see it, or undefined while the owner shares nothing with them. */
+  forNotification(task: TaskRecord): TaskRecord | undefined {
+    const blocker = this.#blocker.peek();
+    return blocker === "paused" || blocker === "barred" ? undefined : this.#forViewers([task])[0];
+  }
+
   async #read(): Promise<{ readiness: Readiness; tasks: TaskRecord[]; metrics: object }> {
     const { autopilot, history, providers } = this.deps;
     // The run is read first, so that the record is at least as new.

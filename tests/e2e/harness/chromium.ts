@@ -42,6 +42,8 @@ const withExtension = (folder: string, reachable?: string) => [
   ...CHROMIUM_ARGS.map((one) =>
     reachable && one.startsWith("--host-resolver") ? `${one}, EXCLUDE ${reachable}` : one,
   ),
+  // The scripted push service signs its own certificate. A real host's is checked.
+  ...(reachable ? [] : ["--ignore-certificate-errors"]),
   `--disable-extensions-except=${folder}`,
   `--load-extension=${folder}`,
 ];

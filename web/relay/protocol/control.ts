@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { ElementPoint, ElementRef } from "../../mirror/protocol/node-ref";
 import { HelpHello, HelpStatus } from "./help";
+import { PUSH_COMMANDS, PushStatus } from "./push";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
 import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
 
@@ -73,6 +74,7 @@ export const Control = z.discriminatedUnion("type", [
   ...SUPERVISION_COMMANDS,
   ...TASK_COMMANDS,
   HelpHello,
+  ...PUSH_COMMANDS,
   /** Takes control of the shared tab. */
   command("take", {}),
   command("release", {}),
@@ -148,5 +150,6 @@ export const Reply = z.discriminatedUnion("type", [
   HelpStatus,
   LatestTask,
   EarlierTasks,
+  PushStatus,
 ]);
 export type Reply = z.infer<typeof Reply>;

@@ -14,6 +14,7 @@ import { Flag, type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack }
 import type { HelpStatus } from "../protocol/help";
 import { type Dialect, type Notice, type Request, SourceState } from "../protocol/messages";
 import { isPictureFile } from "../protocol/picture";
+import type { PushStatus } from "../protocol/push";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import type { TaskBoard } from "../protocol/tasks";
 import { FileReceiver } from "./file-receiver";
@@ -38,6 +39,8 @@ export interface ViewerOptions {
   onTasks?(board: TaskBoard): void;
   /** Receives what the source tells the holder of a help link. */
   onHelp?(status: HelpStatus): void;
+  /** Receives the state of this device's push subscription, or undefined when the source goes. */
+  onPush?(status: PushStatus | undefined): void;
 }
 
 export class Viewer {
@@ -154,6 +157,7 @@ export class Viewer {
     this.#prober.setSource(dialect);
     this.#statusInputs.source &&= { ...this.#statusInputs.source, control: undefined };
     this.#updateSupervision(NO_AGENTS);
+    this.options.onPush?.(undefined);
     if (dialect !== "stock") return;
     this.#awaitKeyframe();
     const controller = new AbortController();
@@ -183,6 +187,7 @@ export class Viewer {
     if (reply.type === "clock") this.#prober.receive(reply, this.#sequence);
     else if (reply.type === "mark") this.#request({ type: "ack", position: reply.position });
     else if (reply.type === "help") this.options.onHelp?.(reply);
+    else if (reply.type === "push") this.options.onPush?.(reply);
     else if (reply.type === "tabs") this.#statusInputs.tabs = reply;
     else if (reply.type === "activity" || reply.type === "questions") this.#updateSupervision(reply);
     else if (reply.type === "task" || reply.type === "earlier-tasks") {

@@ -1,6 +1,7 @@
 // Runs a Viewer for as long as a component is mounted, and gives the component its status and zoom.
 import type { RefObject } from "preact";
 import { useRef, useState } from "preact/hooks";
+import type { PushStatus } from "../../relay/protocol/push";
 import { NO_AGENTS, type Supervision } from "../../relay/protocol/supervision";
 import type { TaskBoard } from "../../relay/protocol/tasks";
 import { INITIAL_INPUTS, type ViewerStatus, viewerStatus } from "../../relay/viewer/status";
@@ -16,6 +17,8 @@ export interface MirrorHandle {
   supervision: Supervision;
   /** Undefined without a `control` grant, or with a source that runs no tasks. */
   board: TaskBoard | undefined;
+  /** Undefined without a `control` grant, or unless a source that can push is online. */
+  push: PushStatus | undefined;
   zoom: Zoom;
   setZoom(zoom: Zoom): void;
   zoomBy(factor: number): void;
@@ -28,6 +31,7 @@ export function useMirror(token: string, { onHelp }: Pick<ViewerOptions, "onHelp
   const [status, onChange] = useState(() => viewerStatus(INITIAL_INPUTS));
   const [supervision, onSupervision] = useState(NO_AGENTS);
   const [board, onTasks] = useState<TaskBoard>();
+  const [push, onPush] = useState<PushStatus>();
   const [zoom, setZoomState] = useState<Zoom>("fit");
 
   /** Zooms, keeping the part of the page under `anchor` (by default the middle) where it is. */
@@ -56,12 +60,12 @@ export function useMirror(token: string, { onHelp }: Pick<ViewerOptions, "onHelp
   useWhileMounted(
     (signal) => {
       if (!container.current) return;
-      const options = { server: location.origin, token, onChange, onSupervision, onTasks, onHelp };
+      const options = { server: location.origin, token, onChange, onSupervision, onTasks, onHelp, onPush };
       viewer.current = new Viewer(container.current, options, signal);
       watchZoomGestures(container.current, zoomBy, signal);
     },
     [token],
   );
 
-  return { container, viewer, status, supervision, board, zoom, setZoom, zoomBy };
+  return { container, viewer, status, supervision, board, push, zoom, setZoom, zoomBy };
 }

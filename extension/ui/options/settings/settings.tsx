@@ -11,6 +11,7 @@ import { worker } from "../../components/worker-client";
 import { ChecklistLink } from "../overview/overview";
 import { useProviderForm } from "./provider-form";
 import { SettingsForm } from "./settings-form";
+import { WebhookCard } from "./webhook-card";
 
 export function SettingsSection({ status }: { status: Status }): JSX.Element {
   return (
@@ -18,6 +19,7 @@ export function SettingsSection({ status }: { status: Status }): JSX.Element {
       <ChecklistLink status={status} />
       <SettingsForm settings={status.settings} subform={useProviderForm(status.revision)} />
       <DevicesCard status={status} />
+      <WebhookCard status={status} />
       {status.deviceKey === "known" && <DeviceKeyCard />}
     </>
   );
