@@ -3,6 +3,7 @@ import { passesLuhn } from "../../web/mirror/capture/secret-cards";
 import { isSecretName, secretNamePattern } from "../../web/mirror/capture/secret-names";
 import { SECRET_PLACEHOLDER, SecretRedactor } from "../../web/mirror/capture/secret-text";
 import { hideTitleTokens, hideUrlTokens, REDACTED, TOKEN } from "../../web/mirror/capture/secret-urls";
+import { attempt } from "../../web/util/attempt";
 
 export { isSecretName, REDACTED };
 
@@ -13,12 +14,19 @@ const MAX_DEPTH = 20;
 
 /** What stands between a name and its value: a colon, "is", or a space before something that is no plain word. */
 const SEPARATOR =
-  /["']?\s{0,3}[:=：]\s{0,3}|\s{1,3}(?:is|ist|es|est)\s{1,3}|\s{1,3}(?=["'“]|\S{0,100}[\d!@#$%*_])/;
-const VALUE = /"[^"\n]{1,200}"|'[^'\n]{1,200}'|“[^”\n]{1,200}”|(?!\[redacted\])[^\s&]+/;
+  /(?:\\?["'])?\s{0,3}[:=：]\s{0,3}|\s{1,3}(?:is|ist|es|est)\s{1,3}|\s{1,3}(?=["'“]|\S{0,100}[\d!@#$%*_])/;
+const QUOTED = /"(?:[^"\\\n]|\\.){0,4000}"|\\"[^"\n]{0,200}\\"|'[^'\n]{1,200}'|“[^”\n]{1,200}”/;
+/** What follows a value in JSON or a list of pairs: the next name, or closing brackets. */
+const AFTER_VALUE =
+  /\\?["']?[\]}]{0,20}[,;]\s?[[{]{0,20}\\?["']?[\w.$-]{1,100}\\?["']?\s?[:=]|\\?"?[\]}]{1,20}\\?"?(?![^\s,])/;
+const UNQUOTED = new RegExp(
+  `(?!\\[redacted\\])(?:\\[[^[\\]\\n]{0,200}\\](?![^\\s,;}])|[^\\s&](?:(?!${AFTER_VALUE.source})[^\\s&])*)`,
+);
 const NAMED_SECRET = new RegExp(
-  `(?<![a-z])(${secretNamePattern("prose")})(${SEPARATOR.source})(${VALUE.source}|)`,
+  `(?<![a-z])(${secretNamePattern("prose")})(${SEPARATOR.source})(${QUOTED.source}|${UNQUOTED.source}|)`,
   "giu",
 );
+const SECRET_KEY = new RegExp(`(?<![a-z])(${secretNamePattern("prose")})$`, "iu");
 const CARD_NUMBER = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
 
 const EMAIL = /[\p{L}\d._%+-]+@[\p{L}\d-]+(\.[\p{L}\d-]+)+/gu;
@@ -77,6 +85,26 @@ export function redactText(text: string): string {
     .replace(NAMED_SECRET, (whole, name: string, separator: string, value: string) =>
       value ? name + separator + REDACTED : whole,
     );
+}
+
+/**
+ * Redacts a request's body for someone who must approve it. JSON and forms are redacted value by value, so that
+ * no value can make another disappear.
+ */
+export function redactBody(body: string): string {
+  const show = (value: unknown): string => {
+    if (Array.isArray(value)) return `[${value.map(show).join(",")}]`;
+    if (typeof value === "string") return JSON.stringify(redactText(value));
+    if (typeof value !== "object" || value === null) return redactText(String(value));
+    return `{${Object.entries(value).map(showField).join(",")}}`;
+  };
+  const showField = ([name, value]: [string, unknown]): string => {
+    // An object's own fields say which of them are secret.
+    const isSecret = SECRET_KEY.test(name) && [value].flat().every((one) => typeof one !== "object" || !one);
+    return `${JSON.stringify(name)}:${isSecret ? REDACTED : show(value)}`;
+  };
+  const json: unknown = attempt(() => JSON.parse(body));
+  return json === undefined ? body.split("&").map(redactText).join("&") : show(json);
 }
 
 /** Redacts every part of a JSON value that is under a secret key. Also returns the strings that it removed. */

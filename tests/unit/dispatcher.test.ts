@@ -23,7 +23,7 @@ test("a call's result is returned, listed as a step and passed to listeners", as
   expect([stepLog.steps.value.length, listener.mock.calls.length]).toEqual([1, 1]);
 });
 
-test("an unknown tool, the autopilot's own tool and bad arguments are refused before the handler", async () => {
+test("an unknown tool and bad arguments are refused before the handler", async () => {
   const { dispatcher, run } = await createDispatch();
   const handler = vi.fn(succeed);
   expect(await codeOf(dispatcher.call(LOCAL, "constructor", {}))).toBe("UNKNOWN_TOOL");

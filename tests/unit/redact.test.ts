@@ -1,8 +1,10 @@
 // What is redacted as a secret in each place, and what ordinary text is left alone.
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   isSecretName,
   REDACTED,
+  redactBody,
   redactByKey,
   redactSecrets,
   redactText,
@@ -49,6 +51,16 @@ test.each([
   ['passcode "two words"', `passcode ${REDACTED}`],
   ["use pin 4821 today", `use pin ${REDACTED} today`],
   ['{"token":"abc"}', `{"token":${REDACTED}}`],
+  ['{"pin":true,"amount":5000}', `{"pin":${REDACTED},"amount":5000}`],
+  ['{"a":{"pin":1234},"amount":5000}', `{"a":{"pin":${REDACTED}},"amount":5000}`],
+  ['{"amount":5000,"pin":null}', `{"amount":5000,"pin":${REDACTED}}`],
+  ['{"pin":"","amount":5000}', `{"pin":${REDACTED},"amount":5000}`],
+  ['{"pin":[1,2],"amount":5000}', `{"pin":${REDACTED},"amount":5000}`],
+  ['{"password":"a\\"b c","amount":5000}', `{"password":${REDACTED},"amount":5000}`],
+  ['{"note":"pin: 1234","amount":5000}', `{"note":"pin: ${REDACTED}","amount":5000}`],
+  ["pay(pin:1234,amount:5000)", `pay(pin:${REDACTED},amount:5000)`],
+  ["pin=1234;amount=5000", `pin=${REDACTED};amount=5000`],
+  ["password: a,b;c}d", `password: ${REDACTED}`],
   [`sk-${"a".repeat(20)}`, REDACTED],
   [`Bearer ${"a".repeat(20)}`, `Bearer ${REDACTED}`],
   ["Pay with 4111 1111 1111 1111.", `Pay with ${REDACTED}.`],
@@ -87,4 +99,20 @@ test("a known secret goes whole, also where an address encodes it", () => {
     REDACTED,
     "a b",
   ]);
+});
+
+test("no value in a request's body hides another", () => {
+  const pieces = fc.constantFrom("pin", "password", ":", "=", " ", '"', "'", "“", "\\", "[", "{", ",", "1");
+  const text = fc.array(pieces, { maxLength: 12 }).map((parts) => parts.join(""));
+  const property = fc.property(fc.oneof(text, fc.jsonValue()), text, text, (pin, note, last) => {
+    const json = redactBody(JSON.stringify({ pin, note, amount: 5000, otp: "hush", last }));
+    expect(json).toContain(`,"amount":5000,"otp":${REDACTED},"last":`);
+    const form = redactBody(`${new URLSearchParams({ pin: note, amount: "5000", otp: "hush", last })}`);
+    expect(form).toContain(`&amount=5000&otp=${REDACTED}&last=`);
+  });
+  fc.assert(property, { seed: 13, numRuns: 500 });
+  expect(redactBody('{"pin":true,"amount":5000}')).toBe(`{"pin":${REDACTED},"amount":5000}`);
+  expect(redactBody(JSON.stringify({ data: JSON.stringify({ pin: "1234", amount: 5000 }) }))).toMatch(
+    /pin\\":\[redacted\],\\"amount\\":5000/,
+  );
 });

@@ -126,7 +126,7 @@ test("viewers get no details of a private step, and no step from while sharing w
 
 test("only viewers with control get questions, and only those that they may answer", async () => {
   const { approvals, decide, latest } = await supervise();
-  const hidden = [{ ownerOnly: true }, { detail: "On https://bank.test/" }, { detail: "x".repeat(4001) }];
+  const hidden = [{ ownerOnly: true }, { detail: "On https://bank.test/" }, { detail: "x".repeat(900_000) }];
   const [answer] = [{}, ...hidden].map((more) =>
     approvals.ask({ title: "Order?", detail: "", ownerOnly: false, ...more }),
   );

@@ -10,11 +10,21 @@ import { Markdown } from "./markdown";
 /** A running task shows this many of its last steps. */
 const MAX_RUNNING_STEPS = 5;
 
-export const STEP_STATES: Record<Task["steps"][number]["state"], [IconName, label: string]> = {
+type Step = Task["steps"][number];
+
+const STEP_STATES: Record<Step["state"] | "blocked", [IconName, label: string]> = {
   running: ["wait", "Running"],
   done: ["check", "Done"],
   failed: ["close", "Failed"],
+  blocked: ["pause", "Blocked"],
 };
+
+/** Gives the class, icon and label that show how a step stands. */
+export function stepLook({ state, isBlocked }: Omit<Step, "name">): [string, IconName, label: string] {
+  const key = isBlocked ? "blocked" : state;
+  return [key, ...STEP_STATES[key]];
+}
+
 const PHASES: Record<Task["phase"], [tone: string, label: string]> = {
   thinking: ["busy", "Thinking"],
   acting: ["busy", "Acting"],
@@ -40,15 +50,18 @@ const titleOf = ({ isHidden, text }: Task): string =>
 function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
   return (
     <ol class="task-steps" aria-label="The task's steps">
-      {steps.map(({ name, state }, index) => (
-        <li key={index} class={state}>
-          <Icon name={STEP_STATES[state][0]} />
-          <span dir="auto">
-            <span class="visually-hidden">{STEP_STATES[state][1]}: </span>
-            {name.replace(/^[a-z]/, (letter) => letter.toUpperCase())}
-          </span>
-        </li>
-      ))}
+      {steps.map((step, index) => {
+        const [className, icon, label] = stepLook(step);
+        return (
+          <li key={index} class={className}>
+            <Icon name={icon} />
+            <span dir="auto">
+              <span class="visually-hidden">{label}: </span>
+              {step.name.replace(/^[a-z]/, (letter) => letter.toUpperCase())}
+            </span>
+          </li>
+        );
+      })}
     </ol>
   );
 }

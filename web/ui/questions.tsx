@@ -1,12 +1,18 @@
 // Shows the questions and approvals that agents are waiting on, and passes each answer to `decide`.
 import type { JSX } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { MAX_TEXT_CHARS } from "../relay/protocol/control";
 import type { Question } from "../relay/protocol/supervision";
 import { Button } from "./button";
 import { formatCountdown, useCountdown } from "./countdown";
 
-type Decide = (id: string, answer: boolean | string) => void;
+interface Actions {
+  decide(id: string, answer: boolean | string): void;
+  /** Shows a question's page in the mirror. */
+  show?(id: string): void;
+  /** Takes control for a hand-over. Left out where that is not possible or not needed. */
+  takeOver?(id: string): void;
+}
 
 const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
   approve: ["Deny", "Approve"],
@@ -14,47 +20,101 @@ const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
   turn: ["Skip", "Done"],
 };
 
-function QuestionForm({ question, decide }: { question: Question; decide: Decide }): JSX.Element {
-  const { id, kind, title, detail, expiresAt } = question;
+/** Drops the second click of a double click, which could land on the next question. */
+function dropRepeatedClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+function QuestionForm(props: Actions & { question: Question; isInView: boolean }): JSX.Element {
+  const { question, isInView, decide, show, takeOver } = props;
+  const { id, kind, title, detail, expiresAt, agent, page, choices = [], isShown } = question;
   const heading = useId();
+  const form = useRef<HTMLFormElement>(null);
   const [text, setText] = useState("");
   const secondsLeft = useCountdown(new Date(expiresAt).toISOString());
   const isQuestion = kind === "question";
+  const offersControl = kind === "turn" && takeOver;
   const [no, yes] = BUTTON_LABELS[kind];
+  useEffect(() => {
+    if (isInView) form.current?.scrollIntoView({ block: "nearest" });
+  }, [isInView]);
   const submit = (event: Event) => {
     event.preventDefault();
     decide(id, isQuestion ? text.trim() : true);
   };
   return (
-    <form class="question" aria-labelledby={heading} onSubmit={submit}>
-      <strong id={heading} dir="auto">
-        {title}
-      </strong>
-      {detail && <p dir="auto">{detail}</p>}
+    <form class={`question question-${kind}`} aria-labelledby={heading} ref={form} onSubmit={submit}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text scrolls */}
+      <div class="question-text" tabIndex={0}>
+        <strong id={heading} dir="auto">
+          {title}
+        </strong>{" "}
+        {detail && <p dir="auto">{detail}</p>}
+      </div>
+      {choices.length > 0 && (
+        <div class="buttons question-choices">
+          {choices.map((choice) => (
+            <Button key={choice} label={choice} dir="auto" onClick={() => decide(id, choice)} />
+          ))}
+        </div>
+      )}
       {isQuestion && (
         <input
           class="input"
           aria-label="Your answer"
+          placeholder={choices.length > 0 ? "Or type another answer" : "Type your answer"}
           autocomplete="off"
+          enterKeyHint="send"
           maxLength={MAX_TEXT_CHARS}
           value={text}
           onInput={({ currentTarget }) => setText(currentTarget.value)}
         />
       )}
-      <div class="buttons">
-        <span class="hint">{secondsLeft > 0 && `${formatCountdown(secondsLeft)} left`}</span>
-        <Button label={no} onClick={() => decide(id, false)} />
-        <Button label={yes} variant="primary" type="submit" disabled={isQuestion && !text.trim()} />
+      <div class="question-footer">
+        <div class="hint">
+          {page && (
+            <div class="clip" title={page}>
+              {page.replace(/^https:\/\/|\/$/g, "")}
+            </div>
+          )}
+          <div class="question-asker">
+            {agent && <bdi class="clip">{agent}</bdi>}
+            {secondsLeft > 0 && <span aria-live="off">{formatCountdown(secondsLeft)} left</span>}
+          </div>
+        </div>
+        <div class="buttons">
+          {show && isShown === false && !offersControl && (
+            <Button label="Show page" variant="quiet" onClick={() => show(id)} />
+          )}
+          <Button label={no} onClick={() => decide(id, false)} />
+          <Button
+            label={yes}
+            variant={offersControl ? undefined : "primary"}
+            type="submit"
+            disabled={isQuestion && !text.trim()}
+          />
+          {offersControl && <Button label="Take over" variant="primary" onClick={() => takeOver(id)} />}
+        </div>
       </div>
     </form>
   );
 }
 
-export function QuestionList({ questions, decide }: { questions: Question[]; decide: Decide }): JSX.Element {
+interface Props extends Actions {
+  questions: Question[];
+  /** The question to scroll to. By default it is the one whose page is shown, or else the first. */
+  wantedId?: string;
+}
+
+export function QuestionList({ questions, wantedId, ...actions }: Props): JSX.Element {
+  const inView =
+    questions.find(({ id }) => id === wantedId) ?? questions.find(({ isShown }) => isShown) ?? questions[0];
   return (
-    <div class="questions" aria-live="polite">
+    <div class="questions" aria-live="polite" onClickCapture={dropRepeatedClick}>
       {questions.map((question) => (
-        <QuestionForm key={question.id} question={question} decide={decide} />
+        <QuestionForm key={question.id} question={question} isInView={question === inView} {...actions} />
       ))}
     </div>
   );

@@ -1,6 +1,6 @@
 // The list of questions and requests for approval that wait for a person. Tools ask through `context.approve`.
 import { signal } from "@preact/signals-core";
-import type { Question } from "../../../web/relay/protocol/supervision";
+import { MAX_STEP_CHARS, type Question } from "../../../web/relay/protocol/supervision";
 import type { Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import { keepWorkerAlive } from "../platform/alarms";
@@ -29,13 +29,21 @@ export type QuestionRequest = Pick<PendingQuestion, "title" | "detail"> &
 /** True for yes, false for no, a question's text, or undefined if nobody answered. */
 export type Answer = boolean | string | undefined;
 
+/** Makes a question. A title that is too long for a heading becomes the start of the detail. */
 export function createQuestion({
+  title,
+  detail,
   timeoutMs = APPROVAL_TIMEOUT_MS,
   kind = "approve",
   ownerOnly = true,
   ...rest
 }: QuestionRequest): PendingQuestion {
-  return { ...rest, id: crypto.randomUUID(), kind, ownerOnly, expiresAt: Date.now() + timeoutMs };
+  const heading = kind === "question" ? "A question for you" : "Approve this step?";
+  const text =
+    title.length > MAX_STEP_CHARS
+      ? { title: heading, detail: `${title}\n${detail}`.trim() }
+      : { title, detail };
+  return { ...rest, ...text, id: crypto.randomUUID(), kind, ownerOnly, expiresAt: Date.now() + timeoutMs };
 }
 
 /** Opens the approval window, unless one of these pages, which show the same list, is open. */

@@ -3,7 +3,7 @@ import type { ReadonlySignal } from "@preact/signals-core";
 import { toLine } from "../../../web/util/text";
 import type { Caller } from "../../shared/caller";
 import { hasCode, ToolError } from "../../shared/errors";
-import { hideVaultSecrets, redactUrl } from "../../shared/redact";
+import { hideVaultSecrets, redactText, redactUrl } from "../../shared/redact";
 import type { Settings } from "../../shared/settings";
 import { parseAddress } from "../../shared/sites";
 import { parseArguments } from "./arguments";
@@ -108,7 +108,10 @@ export class Dispatcher {
     if (!isStep(call)) return result;
     const { caller, tool, args, pages } = call;
     const step: Step = { ...call.step, state: result.success ? "done" : "failed", result: summarize(result) };
-    this.deps.stepLog.put(step);
+    const isBlocked = tool.endsTask === "partial" && result.success === true;
+    this.deps.stepLog.put(
+      isBlocked ? { ...step, isBlocked, result: label(redactText(String(result.blocker))) } : step,
+    );
     for (const listener of this.listeners) listener({ caller, tool, args, result, step, page: pages[0] });
     return result;
   }

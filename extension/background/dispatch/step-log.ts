@@ -18,6 +18,8 @@ export interface Step {
   to?: string;
   state: "running" | "done" | "failed";
   result: string;
+  /** It ended a task as partly done, and `result` is the blocker. */
+  isBlocked?: boolean;
   at: number;
 }
 

@@ -24,6 +24,8 @@ export class RemoteControl {
   /** Its current name, which the owner may change while it has control. */
   readonly controllerName: ReadonlySignal<string | null>;
   onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
+  /** Called when the controller gives control back of their own accord, just before it ends. */
+  onHandBack: (sender: Watcher) => void = () => undefined;
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
   onPush: (sender: Watcher, command: PushCommand) => Promise<Outcome> = async () => "invalid";
   #controlled: ControlledTab | undefined;
@@ -85,6 +87,7 @@ export class RemoteControl {
     const isController = controller?.peer === sender.peer;
     if (command.type === "help-hello") return "invalid";
     if (command.type === "release") {
+      if (isController) this.onHandBack(sender);
       if (isController) this.release();
       return undefined;
     }
@@ -93,7 +96,7 @@ export class RemoteControl {
     if (this.preferences.controlBlocked.value) return "barred";
     if (this.preferences.paused.value) return "no-tab";
     if (isController) this.#lastActiveAt = Date.now();
-    if (command.type === "pause-agents" || command.type === "decide")
+    if (command.type === "pause-agents" || command.type === "decide" || command.type === "show-question")
       return this.onSupervise(sender, command);
     if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
     const isTaken = controller && !isController;

@@ -7,13 +7,13 @@ import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import {
   type Activity,
-  MAX_QUESTIONS,
   MAX_STEPS,
   NO_AGENTS,
   type Pause,
   type Question,
 } from "../../../web/relay/protocol/supervision";
 import { coalesce } from "../../../web/util/async";
+import type { PendingQuestion } from "../dispatch/approvals";
 import type { DebuggerSessions } from "../dispatch/debugger-sessions";
 import type { DispatchParts } from "../dispatch/dispatcher";
 import type { Autopilot } from "../features/autopilot/autopilot";
@@ -23,7 +23,17 @@ import type { Connection } from "../sharing/connection";
 import type { Preferences } from "../sharing/preferences";
 import type { RemoteControl } from "../sharing/remote-control";
 import type { Tabs } from "../sharing/tabs";
-import { involvesPrivateSite, questionForViewers, shorten, stepForViewers } from "./viewer-privacy";
+import { ShownQuestion } from "./shown-question";
+import {
+  fittingQuestions,
+  involvesPrivateSite,
+  isForViewers,
+  questionForViewers,
+  questionsMessage,
+  type StepPrivacy,
+  shorten,
+  stepForViewers,
+} from "./viewer-privacy";
 
 /** A device's pause outlasts its socket by this much, which covers a reload or a reconnection. */
 const RECONNECT_GRACE_MS = 5000;
@@ -57,16 +67,31 @@ export class Supervisor {
     const isOver = entry !== "mcp" && last?.agent === autopilot.caller?.name && (last?.at ?? 0) <= endedAt;
     return (running ?? (isOver ? undefined : last))?.agent ?? null;
   });
+  readonly #privacy: ReadonlySignal<StepPrivacy> = computed(() => {
+    const { preferences, tabs } = this.deps;
+    return {
+      rules: tabs.rules.value,
+      lock: preferences.locked.value ? preferences.lockedTab.value : undefined,
+      isPrivateTab: (tabId) => tabs.describe(tabId)?.kind === "private",
+    };
+  });
   /** The open questions that viewers with control may see and answer. */
-  readonly questions: ReadonlySignal<Question[]> = computed(() => {
+  readonly questions: ReadonlySignal<PendingQuestion[]> = computed(() => {
     const { approvals, autopilot, preferences, tabs } = this.deps;
     if (preferences.paused.value || preferences.controlBlocked.value) return [];
     // A question about a never-shared site need not name it.
     const run = autopilot.isRunning.value && autopilot.current.value;
-    if (run && involvesPrivateSite(run.urls, [run.task], tabs.rules.value)) return [];
-    const visible = approvals.pending.value.flatMap((one) => questionForViewers(one, tabs.rules.value) ?? []);
-    return visible.slice(0, MAX_QUESTIONS);
+    const isRunPrivate = run && involvesPrivateSite(run.urls, [run.task], tabs.rules.value);
+    return fittingQuestions(
+      approvals.pending.value.filter(
+        (one) => !(one.runId && isRunPrivate) && isForViewers(one, this.#privacy.value),
+      ),
+    );
   });
+  readonly #sharedTabId = computed(() => this.deps.tabs.target.value?.tabId);
+  /** The tabs that the controller has been in since they took control. */
+  readonly #controlledTabIds = new Set<number | undefined>();
+  readonly #shown: ShownQuestion;
 
   /** How many requests a viewer with control would find. */
   readonly waitingCount: ReadonlySignal<number> = computed(() => this.questions.value.length);
@@ -80,8 +105,11 @@ export class Supervisor {
     private readonly ownerPause: Stored<boolean>,
   ) {
     deps.remote.onSupervise = (sender, command) => this.#handleCommand(sender, command);
+    deps.remote.onHandBack = () => this.#finishTurns();
+    this.#shown = new ShownQuestion(deps.approvals, this.questions, this.#sharedTabId);
     deps.sessions.onCancelled = () => void this.setPaused(true);
     this.#trackPause();
+    this.#trackTakeovers();
     this.#followAgent();
     this.#sendActivity();
   }
@@ -114,10 +142,44 @@ export class Supervisor {
     }
     const holder = remote.controller.value;
     if (holder && holder.peer !== sender.peer) return "busy";
+    if (command.type === "show-question") {
+      const question = this.questions.value.find(({ id }) => id === command.id);
+      if (!question) return "not-asked";
+      this.#shown.chosenId.value = question.id;
+      if (holder && question.tabId !== undefined) this.deps.tabs.pin(question.tabId);
+      return undefined;
+    }
     if (!command.paused && this.ownerPause.value) return "owner-paused";
     if (!command.paused) remote.release();
     this.#pausedBy.value = command.paused ? sender : undefined;
     return undefined;
+  }
+
+  /** Handing a tab back is the same as pressing Done on its hand-over. */
+  #finishTurns(): void {
+    for (const { id, kind, tabId } of this.questions.value)
+      if (kind === "turn" && this.#controlledTabIds.has(tabId)) void this.deps.approvals.answer(id, true);
+  }
+
+  /** Tells the queue which tabs a person has had: under remote control, or during a hand-over. */
+  #trackTakeovers(): void {
+    const { approvals, remote, queue } = this.deps;
+    const controlledTabId = computed(() => remote.controller.value && this.#sharedTabId.value);
+    whileSet(controlledTabId, (tabId, ended) => {
+      this.#controlledTabIds.add(tabId);
+      queue.noteTakeover(tabId);
+      ended.addEventListener("abort", () => queue.noteTakeover(tabId));
+    });
+    whileSet(remote.controller, (_, ended) =>
+      ended.addEventListener("abort", () => this.#controlledTabIds.clear()),
+    );
+    let before: PendingQuestion[] = [];
+    effect(() => {
+      const turns = approvals.pending.value.filter(({ kind }) => kind === "turn");
+      for (const { tabId } of before.filter((turn) => !turns.includes(turn)))
+        if (tabId !== undefined) queue.noteTakeover(tabId);
+      before = turns;
+    });
   }
 
   /** Pauses while a viewer has control, and lifts the pause of a viewer who has left. */
@@ -154,13 +216,19 @@ export class Supervisor {
     let tabId: number | undefined;
     effect(() => {
       // Whoever has paused an agent is still looking at its tab, however long that takes.
-      tabId = stepLog.activeTab.value ?? (this.#pausedBy.value && tabId);
+      tabId = this.#shown.current.value?.tabId ?? stepLog.activeTab.value ?? (this.#pausedBy.value && tabId);
       tabs.setAgentTab(remote.controller.value ? undefined : tabId);
     });
   }
 
+  #forViewers(pending: PendingQuestion): Question {
+    const question = questionForViewers(pending, this.#privacy.value);
+    const isShown = pending === this.#shown.current.value && pending.tabId === this.#sharedTabId.value;
+    return question.page === undefined ? question : { ...question, isShown };
+  }
+
   #sendActivity(): void {
-    const { preferences, connection, tabs, stepLog } = this.deps;
+    const { approvals, preferences, connection, tabs, stepLog } = this.deps;
     // What was done while sharing was stopped stays unshared.
     let resumedAt = 0;
     whileSet(preferences.paused, (_, ended) =>
@@ -171,17 +239,15 @@ export class Supervisor {
     const activity = (): Activity => {
       const { questions: _, ...nothing } = NO_AGENTS;
       if (preferences.paused.value || !tabs.target.value) return { type: "activity", ...nothing };
-      const privacy = {
-        rules: tabs.rules.value,
-        lock: preferences.locked.value ? preferences.lockedTab.value : undefined,
-        isPrivateTab: (tabId: number) => tabs.describe(tabId)?.kind === "private",
-      };
+      const openCount = approvals.pending.value.length;
       const steps = stepLog.steps.value.filter(({ at }) => at >= resumedAt).slice(-MAX_STEPS);
       return {
         type: "activity",
         working: this.working.value && shorten(this.working.value),
         pause: this.pause.value,
-        steps: steps.map((step) => stepForViewers(step, privacy)),
+        waitingFor:
+          openCount === 0 ? null : openCount > this.questions.value.length ? "owner" : "controller",
+        steps: steps.map((step) => stepForViewers(step, stepLog.steps.value, this.#privacy.value)),
       };
     };
     const viewers = computed(() => connection.watchers.value.filter(({ dialect }) => dialect === "native"));
@@ -196,9 +262,11 @@ export class Supervisor {
       if (viewers.value.length > 0 && activityJson.value) send();
     });
 
-    const questionsJson = computed(() => JSON.stringify(this.questions.value));
+    const questionsJson = computed(() =>
+      JSON.stringify(this.questions.value.map((one) => this.#forViewers(one))),
+    );
     effect(() => {
-      const body = { type: "questions", questions: JSON.parse(questionsJson.value) };
+      const body = questionsMessage(JSON.parse(questionsJson.value));
       for (const { peer, scope } of viewers.value)
         if (scope === "control") connection.publisher.peek()?.link.send(Kind.Reply, body, peer);
     });

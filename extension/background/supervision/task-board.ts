@@ -47,7 +47,7 @@ function fromRun(run: RunView, recorded: SessionSummary | undefined): TaskRecord
     isHidden: false,
     text: run.task,
     endedAt: run.endedAt ?? null,
-    steps: steps.slice(-MAX_STEPS).map(({ name, state }) => ({ name, state })),
+    steps: steps.slice(-MAX_STEPS).map(({ name, state, isBlocked }) => ({ name, state, isBlocked })),
     stepCount: steps.length,
     result: result.filter(Boolean).join("\n\n"),
     model: run.model,
@@ -118,7 +118,7 @@ export function toWireTask(task: TaskRecord): Task {
     text: truncate(task.text, MAX_TASK_CHARS),
     result: truncate(task.result, MAX_RESULT_CHARS),
     model: shorten(task.model),
-    steps: task.steps.map(({ name, state }) => ({ name: shorten(name), state })),
+    steps: task.steps.map(({ name, state, isBlocked }) => ({ name: shorten(name), state, isBlocked })),
   };
 }
 

@@ -3,14 +3,19 @@
 import {
   type AgentStep,
   MAX_QUESTION_CHARS,
+  MAX_QUESTIONS,
   MAX_STEP_CHARS,
   type Question,
+  type Questions,
 } from "../../../web/relay/protocol/supervision";
 import { truncate } from "../../../web/util/text";
 import { mentionsSite } from "../../shared/sites";
 import { describeTab, type SharingRules } from "../../shared/tab-policy";
 import type { PendingQuestion } from "../dispatch/approvals";
 import type { Step } from "../dispatch/step-log";
+
+/** It leaves room in a relay frame of 1 MiB. */
+const MAX_QUESTIONS_BYTES = 900_000;
 
 export interface StepPrivacy {
   rules: SharingRules;
@@ -34,23 +39,57 @@ const isShared = (url: string, rules: SharingRules): boolean =>
 export const involvesPrivateSite = (urls: string[], texts: string[], rules: SharingRules): boolean =>
   !urls.every((url) => isShared(url, rules)) || namesPrivateSite([...urls, ...texts], rules);
 
-/** Gives a step as viewers see it: without its details if they concern a tab or site that is not shared. */
-export function stepForViewers(step: Step, { rules, lock, isPrivateTab }: StepPrivacy): AgentStep {
-  const { id, agent, tool, state, at, tabId, reason, url, to = url, result } = step;
-  const isHidden =
+function isStepPrivate(step: Step, { rules, lock, isPrivateTab }: StepPrivacy): boolean {
+  const { tabId, reason, url, to = url, result } = step;
+  return (
     (lock !== undefined && tabId !== lock) ||
     (tabId !== undefined && isPrivateTab(tabId)) ||
-    involvesPrivateSite([url, to], [reason, result], rules);
-  const detail = isHidden ? null : { reason: shorten(reason), url: shorten(to), result: shorten(result) };
-  return { id, agent: shorten(agent), tool: shorten(tool), state, at, detail };
+    involvesPrivateSite([url, to], [reason, result], rules)
+  );
 }
 
-/** Gives a question as viewers see it, or undefined if only the owner may answer it. */
-export function questionForViewers(pending: PendingQuestion, rules: SharingRules): Question | undefined {
-  const { id, kind, title, detail, expiresAt, ownerOnly, agent, page, choices } = pending;
-  // Nobody approves what they could read only in part.
-  const isWhole = title.length <= MAX_STEP_CHARS && detail.length <= MAX_QUESTION_CHARS;
-  if (ownerOnly || !isWhole || namesPrivateSite([title, detail, page ?? "", ...(choices ?? [])], rules))
-    return undefined;
+/** Gives a step of `log` as viewers see it: without its details if they concern a tab or site that is not shared. */
+export function stepForViewers(step: Step, log: Step[], privacy: StepPrivacy): AgentStep {
+  const { id, agent, tool, state, at, reason, url, to = url, result, isBlocked } = step;
+  // A blocker may tell of any page that its agent was on.
+  const sources = isBlocked ? log.filter((one) => one.agent === agent) : [step];
+  const isHidden = sources.some((one) => isStepPrivate(one, privacy));
+  const detail = isHidden ? null : { reason: shorten(reason), url: shorten(to), result: shorten(result) };
+  return { id, agent: shorten(agent), tool: shorten(tool), state, at, isBlocked, detail };
+}
+
+/** Whether viewers with control may see and answer a question. */
+export function isForViewers(question: PendingQuestion, { rules, lock, isPrivateTab }: StepPrivacy): boolean {
+  const { kind, title, detail, page = "", choices = [], ownerOnly, tabId } = question;
+  // Nobody can take a turn in a tab that they cannot see.
+  const isOutOfReach = kind === "turn" && lock !== undefined && tabId !== lock;
+  if (ownerOnly || isOutOfReach || (tabId !== undefined && isPrivateTab(tabId))) return false;
+  return !namesPrivateSite([title, detail, page, ...choices], rules);
+}
+
+/** Keeps the questions that fit in one message whole, since nobody approves what they could read only in part. */
+export function fittingQuestions(questions: PendingQuestion[]): PendingQuestion[] {
+  let bytesLeft = MAX_QUESTIONS_BYTES;
+  return questions.slice(0, MAX_QUESTIONS).filter((question) => {
+    const bytes = new TextEncoder().encode(JSON.stringify(question)).length;
+    if (bytes > bytesLeft) return false;
+    bytesLeft -= bytes;
+    return true;
+  });
+}
+
+/** Gives a question as viewers see it. Under a lock, it does not name the page of another tab. */
+export function questionForViewers(pending: PendingQuestion, { lock }: StepPrivacy): Question {
+  const { id, kind, title, detail, expiresAt, agent, choices, tabId } = pending;
+  const page = lock === undefined || lock === tabId ? pending.page : undefined;
   return { id, kind, title, detail, expiresAt, agent, page, choices };
+}
+
+export function questionsMessage(all: Question[]): Questions {
+  const isLong = ({ detail }: Question) => detail.length > MAX_QUESTION_CHARS;
+  return {
+    type: "questions",
+    questions: all.filter((one) => !isLong(one)),
+    longQuestions: all.filter(isLong),
+  };
 }

@@ -12,7 +12,7 @@ import * as files from "./files";
 import { expectFrame, isFramePrivate, pointsFromFrame, postFrameToken } from "./frames";
 import * as grid from "./grid";
 import * as intents from "./intent";
-import { showOverlay } from "./overlay";
+import { setOutline, showOverlay } from "./overlay";
 import * as pageFacts from "./page-facts";
 import { countMatches, takeInventory } from "./page-inventory";
 import * as pictureWatch from "./picture-watch";
@@ -35,6 +35,7 @@ export const METHODS = {
   takeInventory,
   countMatches,
   showOverlay,
+  setOutline,
   findActionPoint,
   actionPointThroughFrame,
   verifyActionPoint,

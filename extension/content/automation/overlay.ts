@@ -1,5 +1,7 @@
 // Shows that an agent is working in this tab, and why. It is part of the page, so the mirror shows it too.
 import { attachStyledShadow, createHtmlElement } from "../dom/injected-ui";
+import { outline } from "../dom/outlined-element";
+import { find } from "./find";
 
 /** The overlay goes away this long after the last action. */
 const LIFETIME_MS = 60_000;
@@ -56,4 +58,11 @@ export function showOverlay(caption?: Caption, at: number = Date.now()): Caption
   if (parts.glow.isConnected) parts.glow.togglePopover(true);
   timer = setTimeout(() => showOverlay(), LIFETIME_MS);
   return previous;
+}
+
+/** Has the mirror outline an element, which is scrolled into view. Without one, it removes the outline. */
+export function setOutline(handle?: string): void {
+  outline.element = handle ? find(handle) : undefined;
+  outline.element?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  outline.dispatchEvent(new Event("change"));
 }

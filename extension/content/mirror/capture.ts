@@ -9,6 +9,7 @@ import { serialQueue } from "../../../web/util/async";
 import { attempt } from "../../../web/util/attempt";
 import { readDataUrl } from "../../../web/util/bytes";
 import type { FromPage, ToPage } from "../../shared/capture-port";
+import { outline } from "../dom/outlined-element";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { Banner } from "./banner";
 import { createQueryHandlers } from "./input-targets";
@@ -83,6 +84,7 @@ export function serveCapture(port: chrome.runtime.Port): void {
         supplyArchived,
         screenshotCanvas: stream === TOP_STREAM ? screenshotCanvas : undefined,
         ignoredElement: banner.element,
+        outline,
         shadowRootOf,
         setEmbedded: (inner, embedded) => post({ type: "embedded", stream: inner, embedded }),
         isFrameShareable(url, isPdf) {

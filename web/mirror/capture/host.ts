@@ -8,6 +8,9 @@ export interface StyleText {
   url: string;
 }
 
+/** Holds the element that viewers should outline, and fires `change` when that is set. */
+export type Outline = EventTarget & { element?: Element };
+
 export interface RecorderHost {
   stream: number;
   privacy: PrivacyOptions;
@@ -20,6 +23,7 @@ export interface RecorderHost {
   supplyArchived?(resource: number, url: string): Promise<boolean>;
   /** An element that the host itself put in the page. It is not mirrored. */
   ignoredElement?: Element;
+  outline?: Outline;
   /** Fetches a style sheet that the page's own `fetch` cannot read. */
   fetchStyle?(url: string): Promise<StyleText | undefined>;
   /** Supplies a resource from a screenshot of a canvas. Resolves to whether that worked. */

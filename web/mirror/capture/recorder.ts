@@ -19,6 +19,7 @@ import type { RecorderHost } from "./host";
 import { trackImages } from "./images";
 import { trackLayoutSamples } from "./layout-samples";
 import { trackMedia } from "./media";
+import { trackOutline } from "./outline";
 import { trackPluginImages } from "./plugins";
 import { blockedStyle, Privacy } from "./privacy";
 import { trackRegisteredProperties } from "./registered-properties";
@@ -178,6 +179,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
     trackAnimations(context, tree),
     trackSvgClocks(context),
     trackUserActivity(context, flush),
+    trackOutline(context),
     // These two describe the layout that all ops before them make, so they come last.
     scrolling,
     trackLayoutSamples(context, tree, scrolling),

@@ -58,6 +58,8 @@ export type InputCommand = z.infer<(typeof INPUT_COMMANDS)[number]>;
 const SUPERVISION_COMMANDS = [
   command("pause-agents", { paused: z.boolean() }),
   command("decide", { id: text(MAX_STEP_CHARS), answer: z.union([z.boolean(), text(MAX_TEXT_CHARS)]) }),
+  /** Shows the tab and the control that a question is about. */
+  command("show-question", { id: text(MAX_STEP_CHARS) }),
 ] as const;
 export type SupervisionCommand = z.infer<(typeof SUPERVISION_COMMANDS)[number]>;
 

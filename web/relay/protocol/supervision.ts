@@ -21,6 +21,8 @@ export const AgentStep = z.object({
   tool: ShortText,
   state: StepState,
   at: EpochMs,
+  /** Set on the step that ends a task as partly done. Its result is then the blocker. */
+  isBlocked: z.optional(z.boolean()),
   detail: z.nullable(z.object({ reason: ShortText, url: ShortText, result: ShortText })),
 });
 export type AgentStep = z.infer<typeof AgentStep>;
@@ -39,6 +41,8 @@ export const Question = z.object({
   page: z.optional(ShortText),
   /** Answers to offer as buttons. Any other text is an answer too. */
   choices: z.optional(z.array(ShortText).check(z.maxLength(MAX_CHOICES))),
+  /** Whether the mirror shows its page. If this is false, `show-question` asks for that. */
+  isShown: z.optional(z.boolean()),
 });
 export type Question = z.infer<typeof Question>;
 
@@ -52,6 +56,8 @@ export const Activity = z.object({
   /** The name of the agent that is working, if any. */
   working: z.nullable(ShortText),
   pause: z.nullable(Pause),
+  /** Who may answer the open questions. It is `owner` if there is one that no viewer may. */
+  waitingFor: z.optional(z.nullable(z.enum(["owner", "controller"]))),
   /** Oldest first. */
   steps: z.array(AgentStep).check(z.maxLength(MAX_STEPS)),
 });
@@ -61,9 +67,19 @@ export type Activity = z.infer<typeof Activity>;
 export const Questions = z.object({
   type: z.literal("questions"),
   questions: z.array(Question).check(z.maxLength(MAX_QUESTIONS)),
+  /** Those with a longer detail. They stand apart, since an older viewer would refuse the whole message. */
+  longQuestions: z.optional(
+    z.array(z.extend(Question, { detail: z.string() })).check(z.maxLength(MAX_QUESTIONS)),
+  ),
 });
 export type Questions = z.infer<typeof Questions>;
 
 /** All that a viewer knows about agents: the latest of the two messages above. */
 export type Supervision = Omit<Activity & Record<"questions", Question[]>, "type">;
-export const NO_AGENTS: Supervision = { working: null, pause: null, steps: [], questions: [] };
+export const NO_AGENTS: Supervision = {
+  working: null,
+  pause: null,
+  waitingFor: null,
+  steps: [],
+  questions: [],
+};

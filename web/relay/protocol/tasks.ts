@@ -21,7 +21,9 @@ export const Task = z.object({
   startedAt: EpochMs,
   endedAt: z.nullable(EpochMs),
   /** The most recent of its `stepCount` steps, oldest first. Only the latest task has them. */
-  steps: z.array(z.object({ name: ShortText, state: StepState })).check(z.maxLength(MAX_STEPS)),
+  steps: z
+    .array(z.object({ name: ShortText, state: StepState, isBlocked: z.optional(z.boolean()) }))
+    .check(z.maxLength(MAX_STEPS)),
   stepCount: count,
   /** Markdown. */
   result: z.string().check(z.maxLength(MAX_RESULT_CHARS)),

@@ -189,7 +189,9 @@ export class Viewer {
     else if (reply.type === "help") this.options.onHelp?.(reply);
     else if (reply.type === "push") this.options.onPush?.(reply);
     else if (reply.type === "tabs") this.#statusInputs.tabs = reply;
-    else if (reply.type === "activity" || reply.type === "questions") this.#updateSupervision(reply);
+    else if (reply.type === "activity") this.#updateSupervision(reply);
+    else if (reply.type === "questions")
+      this.#updateSupervision({ questions: [...reply.questions, ...(reply.longQuestions ?? [])] });
     else if (reply.type === "task" || reply.type === "earlier-tasks") {
       this.#taskBoard = { ...this.#taskBoard, ...reply };
       if (this.#statusInputs.welcome?.scope === "control" && !this.signal.aborted)

@@ -2,6 +2,7 @@
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { UserContent } from "ai";
 import { abortable, sleep } from "../../../../web/util/async";
+import { truncate } from "../../../../web/util/text";
 import { ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { Settings } from "../../../shared/settings";
@@ -284,6 +285,7 @@ export class AgentLoop {
       call.output = call.isUserInput ? output : wrapUntrusted(nonce, "tool", output);
       const status = hasFailed ? undefined : tool?.endsTask;
       if (status) {
+        if (status === "partial") step.isBlocked = true;
         const { summary, reason, blocker, nextStep } = result as Record<string, string | undefined>;
         return { status, result: summary ?? reason ?? "", blocker, nextStep };
       }
@@ -298,7 +300,7 @@ export class AgentLoop {
     if (!args)
       return failureResult(new ToolError("INVALID_ARGUMENTS", "The arguments are not a JSON object."));
     const riskyStepApproval = {
-      detail: (url: string) => `On ${redactUrl(url)}\nTask: ${this.run.view.task.slice(0, 500)}`,
+      detail: (url: string) => `On ${redactUrl(url)}\nTask: ${truncate(this.run.view.task, 500)}`,
       ownerOnly: false,
       timeoutMs: APPROVAL_TIMEOUT_MS,
     };

@@ -13,6 +13,8 @@ export interface RunStep {
   name: string;
   state: "running" | "done" | "failed";
   /** An error's code, if it failed. */
+  /** It ended the task as partly done. */
+  isBlocked?: boolean;
   error?: string;
 }
 

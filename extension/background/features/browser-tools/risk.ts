@@ -44,7 +44,7 @@ export function questionForLabel(label: string): string | undefined {
 
 /** The question to put to the user before this script is run, if any. */
 export const questionForScript = (code: string): string | undefined =>
-  SIDE_EFFECT_PATTERN.test(code) ? `Run a script that may act on the page? ${code.slice(0, 300)}` : undefined;
+  SIDE_EFFECT_PATTERN.test(code) ? `Run a script that may act on the page? ${code}` : undefined;
 
 type ReadIntent = () => Promise<Intent & { frameId: number }>;
 

@@ -46,13 +46,16 @@ function requireAllowedPath(path: string, { resolvedPath = path, attested }: Con
   });
 }
 
-async function readFile(path: string, name: string, signal: AbortSignal): Promise<Blob> {
+async function requireFileAccess(): Promise<void> {
   if (!(await chrome.extension.isAllowedFileSchemeAccess()))
     throw new ToolError(
       "FILE_ACCESS_OFF",
       "FSB may not read files. Open chrome://extensions, choose Details under FSB, and switch on “Allow access to file URLs”.",
       { next: "Ask the browser's owner to do that." },
     );
+}
+
+async function readFile(path: string, name: string, signal: AbortSignal): Promise<Blob> {
   const url = `file:///${encodeURI(path.replace(/^\//, "")).replace(/[?#]/g, encodeURIComponent)}`;
   const fileError = (code: ErrorCode, problem: string) =>
     new ToolError(code, `“${name}” ${problem}.`, { next: "Give the path of another file." });
@@ -79,6 +82,7 @@ async function upload(
     const found = await page.find(target);
     return { ...found, handle: await page.ask(found.frameId, "beginUpload", found.handle) };
   });
+  await requireFileAccess();
   const currentKey = () => page.ask(frameId, "identifyElement", handle);
   // The file is read only afterwards, so a caller who is refused does not learn whether it exists.
   await approveIfRemote(context, "upload_file", `Upload ${normalizePath(requestedPath)}`, {

@@ -4,7 +4,7 @@ import { isRemote } from "../../../shared/caller";
 import { hashJson } from "../../../shared/canonical-json";
 import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import type { PageRequest, PageResponse } from "../../../shared/page-request";
-import { redactText } from "../../../shared/redact";
+import { redactBody, redactText } from "../../../shared/redact";
 import { originOf } from "../../../shared/sites";
 import { APPROVAL_TIMEOUT_MS } from "../../dispatch/approvals";
 import type { AuditLog } from "../../dispatch/audit";
@@ -25,7 +25,6 @@ import type { UnansweredWrite, WriteJournal } from "./write-journal";
 export const REQUEST_TIMEOUT_MS = 25_000;
 /** A stock server stops waiting after 30 s, except for a run, and a write must not follow its giving up. */
 const STOCK_APPROVAL_TIMEOUT_MS = 25_000;
-const MAX_SHOWN_CHARS = 2000;
 /** Lets the page report its own timeout before the worker stops waiting for it. */
 const REPLY_MARGIN_MS = 2000;
 /** After these it is known that nothing was sent. */
@@ -64,10 +63,8 @@ async function openTabOnOrigin(origin: string, requested: number | undefined, co
 /** Formats a request for the owner's approval, without secrets. */
 function describeRequest({ method, origin, path, headers, body = "" }: PageRequest): string {
   const customHeaders = Object.entries(headers).filter(([name]) => !/^(accept|content-type)$/.test(name));
-  const lines = [`${method} ${origin}${path}`, ...customHeaders.map((header) => header.join(": ")), body];
-  const text = redactText(lines.join("\n").trim());
-  const rest = text.length - MAX_SHOWN_CHARS;
-  return rest > 0 ? `${text.slice(0, MAX_SHOWN_CHARS)}… and ${rest} more characters` : text;
+  const lines = [`${method} ${origin}${path}`, ...customHeaders.map((header) => header.join(": "))];
+  return [...lines.map(redactText), redactBody(body)].join("\n").trim();
 }
 
 export interface InvokerDependencies {

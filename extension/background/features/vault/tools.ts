@@ -42,12 +42,8 @@ async function requireCard(vault: Vault, id: string): Promise<Card> {
   return card;
 }
 
-/** Picks the frame to sign in to and the one login for it, or throws what the agent should do next. */
-function findLogin(
-  forms: [FrameForm, ...FrameForm[]],
-  logins: Login[],
-  username?: string,
-): [FrameForm, Login] {
+/** Picks the frame to sign in to, or throws what the agent should do next. It names no login. */
+function findLoginForm(forms: [FrameForm, ...FrameForm[]], logins: Login[]): FrameForm {
   const usable = forms.filter(({ origin }) => logins.some((login) => appliesTo(login, origin)));
   if (!usable[0])
     throw new ToolError("CREDENTIAL_NOT_FOUND", `No login is saved for ${forms[0].origin}.`, {
@@ -59,6 +55,16 @@ function findLogin(
     throw new ToolError("ELEMENT_NOT_FOUND", `${usable[0].origin} shows no login fields of its own.`, {
       next: "Open the sign-in form, then call again.",
     });
+  return form;
+}
+
+/** Picks the frame to sign in to and the one login for it. Its error lists the site's user names. */
+function findLogin(
+  forms: [FrameForm, ...FrameForm[]],
+  logins: Login[],
+  username?: string,
+): [FrameForm, Login] {
+  const form = findLoginForm(forms, logins);
   const [login, another] = bestLogins(logins, form.origin, username);
   if (login && !another) return [form, login];
   const usernames = logins.filter((one) => appliesTo(one, form.origin)).map((one) => one.username);
@@ -96,6 +102,9 @@ export const vaultTools = (vault: Vault): Tool[] => [
     input: {},
     async run(_, context) {
       const action = "See the sites and user names of your saved logins.";
+      const saved = await vault.peekEntries();
+      if (!saved.some((entry) => entry.kind === "login" && context.policy().allows(entry.site)))
+        return { credentials: [] };
       await approveIfRemote(context, "list_credentials", action);
       const policy = context.policy();
       const credentials = (await loginsOf(vault))
@@ -124,6 +133,9 @@ export const vaultTools = (vault: Vault): Tool[] => [
     async run({ username }, context) {
       const { page } = context;
       const named = username ? ` “${toLine(username, MAX_NAME_CHARS)}”` : "";
+      // Nobody is asked about a call that cannot work.
+      const saved = (await vault.peekEntries()).filter((entry) => entry.kind === "login");
+      await page.retry(async () => findLoginForm(await findForms(page, "login"), saved), FORM_TIMEOUT_MS);
       await approveIfRemote(context, "fill_credential", `Fill in your saved login${named}.`);
       const logins = await loginsOf(vault);
       const [form, login] = await page.retry(
@@ -154,6 +166,7 @@ export const vaultTools = (vault: Vault): Tool[] => [
     input: {},
     async run(_, context) {
       const action = "See the brand, last four digits, holder and expiry of your saved cards.";
+      if (!(await vault.peekEntries()).some(({ kind }) => kind === "card")) return { paymentMethods: [] };
       await approveIfRemote(context, "list_payment_methods", action);
       const paymentMethods = (await cardsOf(vault)).map(({ id, number, holder, expiry }) => ({
         id,

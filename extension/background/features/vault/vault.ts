@@ -165,6 +165,11 @@ export class Vault {
     return (await this.#decryptAll(await this.#useKey())).entries;
   }
 
+  /** Does the same without putting off the idle lock, for a caller who has yet to be approved. */
+  async peekEntries(): Promise<SavedEntry[]> {
+    return (await this.#decryptAll(await this.#useKey({ countsAsUse: false }))).entries;
+  }
+
   async #decryptAll(key: CryptoKey): Promise<{ entries: SavedEntry[]; damaged: number }> {
     const records = (await this.#records.list()).filter(({ id }) => id !== KEY_ID);
     const decrypted = await Promise.all(
@@ -201,11 +206,11 @@ export class Vault {
   }
 
   /** Returns the data key and restarts the idle time, or throws if the vault is locked. */
-  async #useKey(): Promise<CryptoKey> {
+  async #useKey({ countsAsUse = true } = {}): Promise<CryptoKey> {
     await this.#lockIfIdle();
     const unlocked = this.unlocked.peek();
     if (unlocked) {
-      await this.unlocked.save({ ...unlocked, usedAt: Date.now() });
+      if (countsAsUse) await this.unlocked.save({ ...unlocked, usedAt: Date.now() });
       return importKey(unlocked.key);
     }
     const [code, message, verb] = (await this.#records.get(KEY_ID))
