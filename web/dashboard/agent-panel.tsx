@@ -3,12 +3,13 @@ import type { JSX } from "preact";
 import { REFUSALS } from "../relay/protocol/control";
 import type { AgentStep, Supervision } from "../relay/protocol/supervision";
 import type { Readiness, Task, TaskBoard } from "../relay/protocol/tasks";
-import { STEP_STATES } from "../tasks/task-card";
+import { stepLook } from "../tasks/task-card";
 import { TaskView } from "../tasks/task-view";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import type { MirrorHandle } from "../ui/mirror/use-mirror";
 import { QuestionList } from "../ui/questions";
+import { openQuestion } from "./request-link";
 import type { Controls } from "./use-control";
 
 const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
@@ -21,25 +22,30 @@ const BLOCKED_REASONS: Record<Readiness, string> = {
   locked: "Tasks are off while the owner locks sharing to one tab.",
 };
 
-export const hasAgentActivity = ({ working, pause, steps, questions }: Supervision): boolean =>
-  working !== null || Boolean(pause?.byOwner) || steps.length + questions.length > 0;
+export const hasAgentActivity = ({ working, pause, steps, questions, waitingFor }: Supervision): boolean =>
+  working !== null || Boolean(waitingFor) || Boolean(pause?.byOwner) || steps.length + questions.length > 0;
+
+export const hasHandOver = ({ questions }: Supervision): boolean =>
+  questions.some(({ kind }) => kind === "turn");
 
 function statusBadge(
-  { working, pause, questions }: Supervision,
+  { working, pause, questions, waitingFor }: Supervision,
   latest?: Task | null,
 ): [tone: string, label: string] {
   if (pause) return ["warn", `Paused by ${pause.byOwner ? "the owner" : pause.name}`];
   if (questions.length > 0) return ["warn", "Waiting for you"];
+  if (waitingFor) return ["warn", waitingFor === "owner" ? "Waiting for the owner" : "Waiting for an answer"];
   const isTaskRunning = latest?.status === "running";
   if (isTaskRunning && latest.phase === "waiting") return ["warn", "Waiting for the owner"];
   const name = isTaskRunning ? "Autopilot" : working;
   return name === null ? ["", "Idle"] : ["ok", `${name} is at work`];
 }
 
-function Step({ step: { agent, tool, state, at, detail } }: { step: AgentStep }): JSX.Element {
-  const [icon, label] = STEP_STATES[state];
+function Step({ step }: { step: AgentStep }): JSX.Element {
+  const { agent, tool, at, detail, isBlocked } = step;
+  const [className, icon, label] = stepLook(step);
   return (
-    <li class={state}>
+    <li class={className}>
       <Icon name={icon} />
       <div>
         <span class="visually-hidden">{label}: </span>
@@ -57,6 +63,7 @@ function Step({ step: { agent, tool, state, at, detail } }: { step: AgentStep })
         )}
         {detail?.result && (
           <p class="result" dir="auto" title={detail.result}>
+            {isBlocked && "Blocked by: "}
             {detail.result}
           </p>
         )}
@@ -72,6 +79,10 @@ interface Props {
   send: Controls["send"];
   /** Hides the panel without unmounting it, which keeps a task that is half typed. */
   isHidden: boolean;
+  /** Whether a small screen shows only the open questions, above the mirror. */
+  isCompact: boolean;
+  /** The question that a link named. */
+  wantedId: string | undefined;
 }
 
 /** The task form and list, which start and stop tasks over the relay. */
@@ -93,7 +104,8 @@ function TaskPanel({ board, mirror: { status }, send }: Props & { board: TaskBoa
 function AgentButtons({ mirror, send }: Props): JSX.Element | null {
   const { pause } = mirror.supervision;
   const { control } = mirror.status;
-  if (pause?.byOwner) return null;
+  // A hand-over's own card takes control and hands it back.
+  if (pause?.byOwner || hasHandOver(mirror.supervision)) return null;
   if (control === "mine")
     return <Button label="Hand back" variant="primary" onClick={() => send({ type: "release" })} />;
   if (control !== "free") return null;
@@ -109,8 +121,28 @@ function AgentButtons({ mirror, send }: Props): JSX.Element | null {
   );
 }
 
+function Questions({ mirror: { supervision, status }, send, wantedId }: Props): JSX.Element {
+  const { questions, waitingFor } = supervision;
+  return (
+    <>
+      <QuestionList
+        questions={questions}
+        wantedId={wantedId}
+        decide={(id, answer) => send({ type: "decide", id, answer })}
+        show={({ id }) => send({ type: "show-question", id })}
+        takeOver={status.control === "free" ? (question) => openQuestion(question, send) : undefined}
+      />
+      {waitingFor === "owner" && (
+        <p class="notice warn">
+          An agent has asked something that only the owner can answer, at the browser itself.
+        </p>
+      )}
+    </>
+  );
+}
+
 export function AgentPanel(props: Props): JSX.Element {
-  const { mirror, board, send, isHidden } = props;
+  const { mirror, board, isHidden, isCompact } = props;
   const { supervision } = mirror;
   const latest = board?.latest;
   const [tone, label] = statusBadge(supervision, latest);
@@ -119,7 +151,7 @@ export function AgentPanel(props: Props): JSX.Element {
   const isTaskLast =
     latest && !latest.isHidden && (lastAt ?? 0) <= (latest.endedAt ?? Number.POSITIVE_INFINITY);
   return (
-    <aside class="agent-panel" aria-label="Agent" hidden={isHidden}>
+    <aside class={isCompact ? "agent-panel compact" : "agent-panel"} aria-label="Agent" hidden={isHidden}>
       <header>
         <span class={`badge ${tone}`} role="status" title={label}>
           <span class="clip">{label}</span>
@@ -130,10 +162,7 @@ export function AgentPanel(props: Props): JSX.Element {
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
       <section class="agent-log" aria-label="Questions, tasks and steps" tabIndex={0}>
-        <QuestionList
-          questions={supervision.questions}
-          decide={(id, answer) => send({ type: "decide", id, answer })}
-        />
+        <Questions {...props} />
         {board && <TaskPanel {...props} board={board} />}
         {lastAt === undefined ? (
           !board && <p class="hint">An agent's steps appear here as it takes them.</p>

@@ -14,7 +14,11 @@ interface Props {
   controls: Controls;
 }
 
-export function ControlButton({ status: { control, controller }, controls }: Props): JSX.Element | null {
+export function ControlButton({
+  status: { control, controller },
+  controls,
+  endsHandOver,
+}: Props & { endsHandOver?: boolean }): JSX.Element | null {
   if (control === "unavailable") return null;
   const isMine = control === "mine";
   return (
@@ -26,7 +30,7 @@ export function ControlButton({ status: { control, controller }, controls }: Pro
         ref={controls.controlButton}
         onClick={() => controls.send({ type: isMine ? "release" : "take" })}
       >
-        {isMine ? "Release" : "Take control"}
+        {isMine ? (endsHandOver ? "Hand back" : "Release") : "Take control"}
       </button>
     </>
   );

@@ -12,6 +12,7 @@ import { type BrowserStore, inPairingOrder, type PairedBrowser } from "./paired-
 import { NotificationsButton } from "./push/notifications";
 import { removeWorkersExcept } from "./push/subscriptions";
 import { RecordingsButton } from "./recordings";
+import { useRequestLink } from "./request-link";
 import { useOverview } from "./use-overview";
 import { WatchScreen } from "./watch-screen";
 
@@ -33,7 +34,9 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
   const [browsers, setBrowsers] = useState(() => store.list());
   // Each tab has its own choice, so two tabs can watch two browsers.
   const [selectedId, setSelectedId] = useState(browsers[0]?.id);
-  const current = browsers.find(({ id }) => id === selectedId) ?? browsers[0];
+  const [link, forgetLink] = useRequestLink();
+  const linked = browsers.find(({ id }) => id === link?.browserId);
+  const current = linked ?? browsers.find(({ id }) => id === selectedId) ?? browsers[0];
 
   useListener(window, "storage", () => setBrowsers(store.list()));
   useListener(window, "hashchange", () => setDraft(takePairingLink()));
@@ -61,6 +64,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
     setBrowsers(store.list());
     setSelectedId(id);
     setHasDemoEnded(false);
+    forgetLink();
     setDraft(undefined);
   }
 
@@ -111,6 +115,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
     <WatchScreen
       key={current.token}
       token={current.token}
+      link={linked && link}
       menu={(mirror) => (
         <>
           <BrowserMenu browsers={listed} overview={overview} current={current} actions={actions} />
@@ -121,6 +126,9 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
       notice={
         <>
           {demoNotice}
+          {link && !linked && (
+            <p class="notice warn">That link is for a browser which this device is not paired with.</p>
+          )}
           {!store.persistent && (
             <p class="notice warn">
               This device blocks storage, so the pairing lasts only until you leave this page.

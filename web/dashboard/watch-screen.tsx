@@ -6,8 +6,9 @@ import { Button } from "../ui/button";
 import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
 import { type MirrorHandle, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
-import { AgentPanel, hasAgentActivity } from "./agent-panel";
+import { AgentPanel, hasAgentActivity, hasHandOver } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
+import { type RequestLink, useLinkedRequest } from "./request-link";
 import { useControl } from "./use-control";
 
 /** The widths at which the agent panel goes under the mirror. It matches agent-panel.css. */
@@ -31,6 +32,8 @@ function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Elem
 
 interface Props {
   token: string;
+  /** The link that led to this browser. */
+  link?: RequestLink;
   menu(mirror: MirrorHandle): ComponentChildren;
   /** Shown under the toolbar. */
   notice: ComponentChildren;
@@ -38,7 +41,7 @@ interface Props {
   stateActions: Partial<Record<ViewerStatus["state"], ComponentChildren>>;
 }
 
-export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.Element {
+export function WatchScreen({ token, link, menu, notice, stateActions }: Props): JSX.Element {
   const mirror = useMirror(token);
   const { status, supervision } = mirror;
   const board = status.state === "revoked" ? undefined : mirror.board;
@@ -48,7 +51,9 @@ export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.E
   const offersNewTask = board?.readiness === "ready" && !matchMedia(NARROW_SCREEN).matches;
   const opensByDefault = hasAgentActivity(supervision) || Boolean(board?.latest) || offersNewTask;
   const showsPanel = hasPanel && ((isPanelWanted ?? opensByDefault) || supervision.questions.length > 0);
+  const isCompact = supervision.questions.length > 0 && !isPanelWanted;
   const controls = useControl(mirror);
+  const isRequestGone = useLinkedRequest(link, mirror, controls.send);
   const isControlling = status.control === "mine";
   const answer = (accept: boolean, text: string) => controls.send({ type: "answer", accept, text });
 
@@ -73,24 +78,38 @@ export function WatchScreen({ token, menu, notice, stateActions }: Props): JSX.E
               icon="steps"
               variant="quiet"
               aria-pressed={showsPanel}
-              onClick={() => setIsPanelWanted(!showsPanel)}
+              onClick={() => setIsPanelWanted(isCompact || !showsPanel)}
             />
           )}
         </div>
         <div class="toolbar-actions">
           <ViewControls mirror={mirror} />
-          <ControlButton status={status} controls={controls} />
+          <ControlButton status={status} controls={controls} endsHandOver={hasHandOver(supervision)} />
         </div>
       </header>
       <TabStrip status={status} controls={controls} />
       {notice}
+      {isRequestGone && supervision.waitingFor !== "owner" && (
+        <p class="notice" role="status">
+          That request is no longer open.
+        </p>
+      )}
       <main>
         <MirrorView
           mirror={mirror}
           action={stateActions[status.state]}
           answer={status.tabs ? answer : undefined}
         />
-        {hasPanel && <AgentPanel mirror={mirror} board={board} send={controls.send} isHidden={!showsPanel} />}
+        {hasPanel && (
+          <AgentPanel
+            mirror={mirror}
+            board={board}
+            send={controls.send}
+            isHidden={!showsPanel}
+            isCompact={isCompact}
+            wantedId={link?.requestId}
+          />
+        )}
         <RefusalToast refusal={status.refusal} />
       </main>
     </div>

@@ -9,9 +9,9 @@ import { formatCountdown, useCountdown } from "./countdown";
 interface Actions {
   decide(id: string, answer: boolean | string): void;
   /** Shows a question's page in the mirror. */
-  show?(id: string): void;
+  show?(question: Question): void;
   /** Takes control for a hand-over. Left out where that is not possible or not needed. */
-  takeOver?(id: string): void;
+  takeOver?(question: Question): void;
 }
 
 const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
@@ -86,7 +86,7 @@ function QuestionForm(props: Actions & { question: Question; isInView: boolean }
         </div>
         <div class="buttons">
           {show && isShown === false && !offersControl && (
-            <Button label="Show page" variant="quiet" onClick={() => show(id)} />
+            <Button label="Show page" variant="quiet" onClick={() => show(question)} />
           )}
           <Button label={no} onClick={() => decide(id, false)} />
           <Button
@@ -95,7 +95,7 @@ function QuestionForm(props: Actions & { question: Question; isInView: boolean }
             type="submit"
             disabled={isQuestion && !text.trim()}
           />
-          {offersControl && <Button label="Take over" variant="primary" onClick={() => takeOver(id)} />}
+          {offersControl && <Button label="Take over" variant="primary" onClick={() => takeOver(question)} />}
         </div>
       </div>
     </form>

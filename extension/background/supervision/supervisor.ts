@@ -27,8 +27,7 @@ import { ShownQuestion } from "./shown-question";
 import {
   fittingQuestions,
   involvesPrivateSite,
-  isForViewers,
-  questionForViewers,
+  questionForDashboards,
   questionsMessage,
   type StepPrivacy,
   shorten,
@@ -84,7 +83,7 @@ export class Supervisor {
     const isRunPrivate = run && involvesPrivateSite(run.urls, [run.task], tabs.rules.value);
     return fittingQuestions(
       approvals.pending.value.filter(
-        (one) => !(one.runId && isRunPrivate) && isForViewers(one, this.#privacy.value),
+        (one) => !(one.runId && isRunPrivate) && questionForDashboards(one, this.#privacy.value),
       ),
     );
   });
@@ -221,10 +220,10 @@ export class Supervisor {
     });
   }
 
-  #forViewers(pending: PendingQuestion): Question {
-    const question = questionForViewers(pending, this.#privacy.value);
+  #forViewers(pending: PendingQuestion): Question | undefined {
+    const question = questionForDashboards(pending, this.#privacy.value);
     const isShown = pending === this.#shown.current.value && pending.tabId === this.#sharedTabId.value;
-    return question.page === undefined ? question : { ...question, isShown };
+    return question?.page === undefined ? question : { ...question, isShown };
   }
 
   #sendActivity(): void {
@@ -245,8 +244,7 @@ export class Supervisor {
         type: "activity",
         working: this.working.value && shorten(this.working.value),
         pause: this.pause.value,
-        waitingFor:
-          openCount === 0 ? null : openCount > this.questions.value.length ? "owner" : "controller",
+        waitingFor: openCount === 0 ? null : openCount > this.questions.value.length ? "owner" : "controller",
         steps: steps.map((step) => stepForViewers(step, stepLog.steps.value, this.#privacy.value)),
       };
     };

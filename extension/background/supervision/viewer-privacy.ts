@@ -58,13 +58,21 @@ export function stepForViewers(step: Step, log: Step[], privacy: StepPrivacy): A
   return { id, agent: shorten(agent), tool: shorten(tool), state, at, isBlocked, detail };
 }
 
-/** Whether viewers with control may see and answer a question. */
-export function isForViewers(question: PendingQuestion, { rules, lock, isPrivateTab }: StepPrivacy): boolean {
-  const { kind, title, detail, page = "", choices = [], ownerOnly, tabId } = question;
+/** Gives a question as viewers see it, or undefined if only the owner may answer it. */
+export function questionForViewers(pending: PendingQuestion, rules: SharingRules): Question | undefined {
+  const { id, kind, title, detail, expiresAt, ownerOnly, agent, page, choices } = pending;
+  if (ownerOnly || namesPrivateSite([title, detail, page ?? "", ...(choices ?? [])], rules)) return undefined;
+  return { id, kind, title, detail, expiresAt, agent, page, choices };
+}
+
+/** Gives a question as a dashboard sees it, which also depends on its tab. */
+export function questionForDashboards(pending: PendingQuestion, privacy: StepPrivacy): Question | undefined {
+  const { kind, tabId } = pending;
+  const question = questionForViewers(pending, privacy.rules);
+  if (!question || (tabId !== undefined && privacy.isPrivateTab(tabId))) return undefined;
+  if (privacy.lock === undefined || privacy.lock === tabId) return question;
   // Nobody can take a turn in a tab that they cannot see.
-  const isOutOfReach = kind === "turn" && lock !== undefined && tabId !== lock;
-  if (ownerOnly || isOutOfReach || (tabId !== undefined && isPrivateTab(tabId))) return false;
-  return !namesPrivateSite([title, detail, page, ...choices], rules);
+  return kind === "turn" ? undefined : { ...question, page: undefined };
 }
 
 /** Keeps the questions that fit in one message whole, since nobody approves what they could read only in part. */
@@ -76,13 +84,6 @@ export function fittingQuestions(questions: PendingQuestion[]): PendingQuestion[
     bytesLeft -= bytes;
     return true;
   });
-}
-
-/** Gives a question as viewers see it. Under a lock, it does not name the page of another tab. */
-export function questionForViewers(pending: PendingQuestion, { lock }: StepPrivacy): Question {
-  const { id, kind, title, detail, expiresAt, agent, choices, tabId } = pending;
-  const page = lock === undefined || lock === tabId ? pending.page : undefined;
-  return { id, kind, title, detail, expiresAt, agent, page, choices };
 }
 
 export function questionsMessage(all: Question[]): Questions {

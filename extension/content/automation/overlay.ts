@@ -63,6 +63,7 @@ export function showOverlay(caption?: Caption, at: number = Date.now()): Caption
 /** Has the mirror outline an element, which is scrolled into view. Without one, it removes the outline. */
 export function setOutline(handle?: string): void {
   outline.element = handle ? find(handle) : undefined;
-  outline.element?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  // Unlike the standard method, this centres an element only if it is out of view.
+  (outline.element as { scrollIntoViewIfNeeded(): void } | undefined)?.scrollIntoViewIfNeeded();
   outline.dispatchEvent(new Event("change"));
 }
