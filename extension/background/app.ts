@@ -2,6 +2,7 @@
 // It runs afresh each time Chrome starts the worker.
 
 import { computed, effect, signal, untracked } from "@preact/signals-core";
+import { OPTIONAL_COMMANDS } from "../../web/relay/protocol/control";
 import { showBadge } from "./badge";
 import { Agents } from "./dispatch/agents";
 import { Approvals } from "./dispatch/approvals";
@@ -64,13 +65,21 @@ async function startSharing() {
   effect(() => {
     const [peer, name] = [remote.controller.value?.peer, remote.controllerName.value ?? ""];
     const control = { holder: peer === undefined ? null : { peer, name } };
-    const [published, publisher] = [{ ...state.value, control, pictures: true }, connection.publisher.value];
+    const [published, publisher] = [
+      { ...state.value, control, pictures: true, commands: OPTIONAL_COMMANDS },
+      connection.publisher.value,
+    ];
     const linkHolder = shownHolder.value?.peer;
     untracked(() => publisher?.setState(published, linkHolder));
   });
   effect(() => {
     const publisher = connection.publisher.value;
     if (publisher) publisher.pictureSource = capture.value?.pictures;
+  });
+  // A device whose grant has ended cannot come back, so nothing waits for it.
+  effect(() => {
+    const grantId = remote.dropped.value?.grantId;
+    if (grantId && !account.registration.value?.grants.some(({ id }) => id === grantId)) remote.release();
   });
   // Nothing else starts an evicted worker when a watcher arrives.
   scheduleRepeating(

@@ -8,8 +8,26 @@ import type { ElementPoint } from "../../web/mirror/protocol/node-ref";
 
 export const CAPTURE_PORT = "capture";
 
+/** What typing needs to know about a text field. */
+export interface FieldFacts {
+  id: number | undefined;
+  /** A `box` takes one character of a code, and a `part` a few. Either may then pass the focus on. */
+  kind: "box" | "part" | "free";
+  isFull: boolean;
+  /** The length of a masked field that holds only what was typed under control. */
+  typedLength?: number;
+}
+
+export interface ElementTarget {
+  signature: string;
+  field?: FieldFacts;
+}
+
+/** What a page did with a paste event. `handled` means that it changed the field or the focus. */
+export type PasteResult = "cancelled" | "handled" | "ignored";
+
 /** Where input would land: an element's signature, a cross-origin frame to ask, or undefined if forbidden. */
-export type InputTarget = { signature: string } | { stream: number; point: Point } | undefined;
+export type InputTarget = ElementTarget | { stream: number; point: Point } | undefined;
 
 /** What the service worker asks a document before input or a screenshot. Points are in its viewport. */
 export interface CaptureQueries {
@@ -19,6 +37,10 @@ export interface CaptureQueries {
   pointFromFrame(stream: number, point: Point): Point | undefined;
   targetAtPoint(point: Point, isRightClick: boolean): InputTarget;
   targetOfKeys(): InputTarget;
+  /** Fires a paste event at the focused element. Undefined if that is hidden. */
+  paste(text: string): PasteResult | undefined;
+  /** Sets a date, time or colour input, and returns whether it took the value. */
+  setValue(id: number, value: string): boolean;
   canvasVisibility(id: number): CanvasVisibility | undefined;
   /** Chooses an option of a select. May return a key that must be pressed to complete the choice. */
   choose(id: number, index: number, byKey: boolean): "ArrowDown" | "done" | "gone";

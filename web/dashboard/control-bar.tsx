@@ -5,6 +5,7 @@ import { MAX_URL_CHARS, REFUSALS, type Refusal } from "../relay/protocol/control
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon";
+import { NewTabButton } from "./new-tab";
 import type { Controls } from "./use-control";
 
 const TOAST_MS = 6000;
@@ -96,6 +97,7 @@ export function TabStrip({ status, controls: { send } }: Props): JSX.Element | n
         ))}
         {tabs.length === 0 && <li class="hint">No open tab is shared.</li>}
       </ul>
+      {mode !== "locked" && status.commands.includes("new-tab") && <NewTabButton send={send} />}
       {mode === "locked" ? (
         <span class="hint">Locked by the owner</span>
       ) : (

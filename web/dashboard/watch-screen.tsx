@@ -8,6 +8,7 @@ import { type MirrorHandle, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
 import { AgentPanel, hasAgentActivity, hasHandOver } from "./agent-panel";
 import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
+import { InputHelpers } from "./input-helpers";
 import { type RequestLink, useLinkedRequest } from "./request-link";
 import { useControl } from "./use-control";
 
@@ -110,6 +111,7 @@ export function WatchScreen({ token, link, menu, notice, stateActions }: Props):
             wantedId={link?.requestId}
           />
         )}
+        <InputHelpers status={status} controls={controls} />
         <RefusalToast refusal={status.refusal} />
       </main>
     </div>

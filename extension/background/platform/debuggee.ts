@@ -5,6 +5,7 @@ import type { Protocol } from "devtools-protocol";
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping";
 import type { PageDialog } from "../../../web/mirror/protocol/ops";
 import { serialQueue } from "../../../web/util/async";
+import { errorMessage } from "../../../web/util/errors";
 import { ToolError } from "../../shared/errors";
 import { listen, waitUntil } from "./scoped";
 import { withTimeout } from "./timeout";
@@ -39,6 +40,7 @@ type OpenDialog = Pick<Protocol.Page.JavascriptDialogOpeningEvent, "type" | "mes
 interface Attachment {
   refCount: number;
   attached?: Promise<boolean>;
+  attachError?: string;
   renderTimer?: ReturnType<typeof setTimeout>;
   dialog: Signal<OpenDialog | undefined>;
 }
@@ -59,7 +61,11 @@ export class Debuggee {
   readonly #shared: Attachment;
 
   /** Holds the tab until `lifetime` aborts. Call `attach` before the first command. */
-  constructor(tabId: number, hooks: DebuggeeHooks, lifetime: AbortSignal) {
+  constructor(
+    readonly tabId: number,
+    hooks: DebuggeeHooks,
+    lifetime: AbortSignal,
+  ) {
     this.#target = { tabId };
     this.#signal = lifetime;
     const shared = attachments.get(tabId) ?? { refCount: 0, dialog: signal<OpenDialog | undefined>() };
@@ -104,13 +110,20 @@ export class Debuggee {
     return this.#shared.dialog.peek() !== undefined;
   }
 
+  /** Why Chrome last refused to attach. */
+  get attachError(): string | undefined {
+    return this.#shared.attachError;
+  }
+
   /** Listens to a protocol event until `signal` aborts, by default for as long as the tab is held. */
   on<Name extends EventName>(
     name: Name,
     listener: (params: EventParams<Name>) => void,
     signal: AbortSignal = this.#signal,
   ): void {
-    const onEvent = (source: chrome.debugger.Debuggee, method: string, params?: object) => {
+    const onEvent = (source: chrome.debugger.DebuggerSession, method: string, params?: object) => {
+      // Events with a session come from a cross-site frame.
+      if (source.sessionId) return;
       if (source.tabId === this.#target.tabId && method === name) listener(params as EventParams<Name>);
     };
     listen(chrome.debugger.onEvent, onEvent, signal);
@@ -181,6 +194,9 @@ export class Debuggee {
       this.send("Page.enable", {}).catch(() => undefined);
       this.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(() => undefined);
       return true;
-    }).catch(() => false);
+    }).catch((error: unknown) => {
+      this.#shared.attachError = errorMessage(error);
+      return false;
+    });
   }
 }

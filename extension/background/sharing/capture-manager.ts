@@ -17,7 +17,8 @@ import type { Tabs } from "./tabs";
 const FIRST_RETRY_MS = 300;
 const MAX_RETRY_MS = 10_000;
 
-type CaptureState = "loading" | "restricted" | TabCapture;
+type NoCapture = "loading" | "restricted" | { loadError: string };
+type CaptureState = NoCapture | TabCapture;
 
 /** Where the capture of a recorded tab goes. */
 interface RecordingSink {
@@ -83,7 +84,7 @@ function keepCapturing(
     const start = (retryMs: number): void => {
       const capture = new AbortController();
       const signal = AbortSignal.any([cancelled, capture.signal]);
-      const retryLater = (status: "loading" | "restricted") => {
+      const retryLater = (status: NoCapture) => {
         if (signal.aborted) return;
         capture.abort();
         captureState.value = status;
@@ -95,7 +96,11 @@ function keepCapturing(
       const onEndControl = () => void preferences.controlBlocked.save(true);
       const onGone = () => retryLater("loading");
       // The first refusal may only mean that the document was replaced under the injection.
-      const onRefused = () => retryLater(retryMs > FIRST_RETRY_MS ? "restricted" : "loading");
+      const onRefused = async () => {
+        if (retryMs === FIRST_RETRY_MS) return retryLater("loading");
+        const loadError = await tabs.loadError(tabId);
+        retryLater(loadError === undefined ? "restricted" : { loadError });
+      };
       captureTab(tabId, { sink, privacy, allows, onLive, onGone, onEndControl }, signal).catch(onRefused);
     };
     start(FIRST_RETRY_MS);
@@ -108,6 +113,8 @@ const shareableId = (target: TargetTab | undefined): number | null =>
 
 function sourceState(target: TargetTab | undefined, captureState: CaptureState): SourceState {
   const { kind = "shareable", url = "", title = "" } = target ?? {};
+  if (kind === "shareable" && typeof captureState === "object" && "loadError" in captureState)
+    return { status: "restricted", url, title, ...captureState };
   const status = typeof captureState === "string" ? captureState : "live";
   return { status: kind === "shareable" ? status : kind, url, title };
 }
@@ -150,7 +157,9 @@ export function manageCaptures(
     state: computed(() =>
       preferences.paused.value ? paused : sourceState(tabs.target.value, watching.value),
     ),
-    capture: computed(() => (typeof watching.value === "string" ? undefined : watching.value)),
+    capture: computed(() =>
+      typeof watching.value === "object" && "feed" in watching.value ? watching.value : undefined,
+    ),
     shownHolder,
   };
 }

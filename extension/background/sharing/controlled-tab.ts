@@ -1,10 +1,13 @@
 // The tab that is under remote control: holds its debugger connection, and runs the commands that act in it.
-import type { ReadonlySignal } from "@preact/signals-core";
+import { computed, type ReadonlySignal } from "@preact/signals-core";
 import { Op, TOP_STREAM } from "../../../web/mirror/protocol/ops";
-import type { Control, InputCommand } from "../../../web/relay/protocol/control";
+import type { Control, InputCommand, Reply } from "../../../web/relay/protocol/control";
+import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
-import { Debuggee } from "../platform/debuggee";
+import { whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
+import { ControlDebuggee } from "./control-debuggee";
+import { reportFocusedField } from "./field-reporter";
 import { InputInjector, type Outcome } from "./input-injector";
 import type { Preferences } from "./preferences";
 import type { TabCapture } from "./tab-capture";
@@ -16,15 +19,24 @@ interface Dependencies {
   connection: Connection;
   capture: ReadonlySignal<TabCapture | undefined>;
   controller: ReadonlySignal<Watcher | undefined>;
+  /** Called before input that may open a file chooser. */
+  interceptChoosers(): Promise<void> | undefined;
+}
+
+/** Sends a reply to one viewer, unless it is a stock one, which would not understand it. */
+export function replyTo(connection: Connection, viewer: Watcher | undefined, reply: Reply): void {
+  if (viewer?.dialect === "native") connection.publisher.peek()?.link.send(Kind.Reply, reply, viewer.peer);
 }
 
 export class ControlledTab {
-  readonly debuggee: Debuggee;
+  readonly debuggee: ControlDebuggee;
   readonly #input: InputInjector;
+  #checkField = (): void => undefined;
 
   /** Attaches the debugger to the tab, and holds it until `ended` aborts. */
-  constructor(tabId: number, { preferences, capture }: Dependencies, ended: AbortSignal) {
-    this.debuggee = new Debuggee(
+  constructor(tabId: number, deps: Dependencies, ended: AbortSignal) {
+    const { preferences, connection, capture, controller, interceptChoosers } = deps;
+    this.debuggee = new ControlDebuggee(
       tabId,
       {
         onCancelled: () => void preferences.controlBlocked.save(true),
@@ -33,20 +45,40 @@ export class ControlledTab {
       ended,
     );
     void this.debuggee.attach();
-    this.#input = new InputInjector(this.debuggee, () => (ended.aborted ? undefined : capture.value));
+    this.#input = new InputInjector(this.debuggee, {
+      capture: () => (ended.aborted ? undefined : capture.value),
+      interceptChoosers,
+      hidesAnything() {
+        const { neverShare, blockSelectors } = preferences.settings.value;
+        return neverShare.length + blockSelectors.length > 0;
+      },
+    });
+    const reporting = computed(() => capture.value && { page: capture.value, viewer: controller.value });
+    const stopReporting = whileSet(reporting, ({ page, viewer }, changed) => {
+      this.#checkField = reportFocusedField(
+        page,
+        (field) => replyTo(connection, viewer, { type: "field", field }),
+        changed,
+      );
+    });
+    ended.addEventListener("abort", stopReporting);
   }
 
   /** Waits until the tab can take input, or says why it cannot. */
-  async attach(): Promise<Outcome> {
-    return (await this.debuggee.attach()) ? undefined : "debugger-blocked";
+  attach(): Promise<Outcome> {
+    return this.#input.attach();
   }
 
-  perform(command: TabCommand): Promise<Outcome> {
-    if (command.type !== "answer") return this.#input.perform(command);
-    const answer = { accept: command.accept, promptText: command.text };
-    return this.debuggee.send("Page.handleJavaScriptDialog", answer).then(
-      () => undefined,
-      () => "no-dialog",
-    );
+  async perform(command: TabCommand): Promise<Outcome> {
+    if (command.type === "answer") {
+      const answer = { accept: command.accept, promptText: command.text };
+      return this.debuggee.send("Page.handleJavaScriptDialog", answer).then(
+        () => undefined,
+        () => "no-dialog",
+      );
+    }
+    const outcome = await this.#input.perform(command);
+    if (command.type !== "pointer" || command.action === "up") this.#checkField();
+    return outcome;
   }
 }

@@ -2,15 +2,16 @@
 import type { Point } from "../../../web/mirror/geometry";
 import type { ElementPoint, ElementRef } from "../../../web/mirror/protocol/node-ref";
 import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
-import type { InputCommand, Key, Pointer, Refusal } from "../../../web/relay/protocol/control";
+import type { InputCommand, Pointer, Refusal } from "../../../web/relay/protocol/control";
 import { CdpInput } from "../platform/cdp-input";
-import type { Debuggee } from "../platform/debuggee";
 import { isMac } from "../platform/key-events";
+import type { ControlDebuggee } from "./control-debuggee";
+import { findPointerTarget, MAX_FRAME_DEPTH } from "./input-target";
+import { KeyInjector } from "./key-injector";
 import type { TabCapture } from "./tab-capture";
 
 /** Commands past this are refused. A run of moves or wheel steps counts as one. */
 const MAX_QUEUED = 2000;
-const MAX_FRAME_DEPTH = 16;
 
 /** Why a command was refused, or undefined if it was not. */
 export type Outcome = Refusal | undefined;
@@ -26,16 +27,32 @@ interface Press {
   at: Point;
 }
 
+interface InputHost {
+  capture(): TabCapture | undefined;
+  /** Whether the owner blocks any element or site. */
+  hidesAnything(): boolean;
+  /** Called before input that may open a file chooser. */
+  interceptChoosers(): Promise<void> | undefined;
+}
+
 export class InputInjector {
+  readonly #keys: KeyInjector;
   readonly #input: CdpInput;
   readonly #queue: { input: InputCommand; done(outcome: Outcome): void }[] = [];
   #press: Press | undefined;
 
   constructor(
-    private readonly debuggee: Debuggee,
-    private readonly capture: () => TabCapture | undefined,
+    private readonly debuggee: ControlDebuggee,
+    private readonly host: InputHost,
   ) {
     this.#input = new CdpInput(debuggee);
+    this.#keys = new KeyInjector(this.#input, host.hidesAnything);
+  }
+
+  /** Waits until the tab can take input, or says why it cannot. */
+  async attach(): Promise<Outcome> {
+    if (await this.debuggee.attach()) return undefined;
+    return this.debuggee.isBlockedByExtension ? "other-extension" : "debugger-blocked";
   }
 
   /** Queues a command, and resolves once it has been performed or refused. */
@@ -64,25 +81,29 @@ export class InputInjector {
   }
 
   async #perform(input: InputCommand): Promise<Outcome> {
-    const capture = this.capture();
+    const capture = this.host.capture();
     if (!capture || this.debuggee.hasDialog) {
       this.#press = undefined;
       return undefined;
     }
-    if (!(await this.debuggee.attach())) return "debugger-blocked";
+    const refusal = await this.attach();
+    if (refusal) return refusal;
+    if (input.type === "key" || (input.type === "pointer" && /down|up/.test(input.action)))
+      await this.host.interceptChoosers();
+    if (input.type === "pointer" || input.type === "choose" || input.type === "set-value")
+      await this.#keys.flush();
     if (input.type === "pointer") return this.#pointer(capture, input);
     if (input.type === "choose") return this.#selectOption(capture, input.select, input.index);
-    const isRelease = input.type === "key" && input.action === "up";
-    if (!isRelease && (await this.#checkTarget(capture)) === undefined) return "hidden";
-    if (input.type === "key") return this.#key(input);
-    if (input.type === "text") await this.#input.insertText(input.text);
-    else await this.#input.setComposition(input.text);
-    return undefined;
+    if (input.type === "set-value") return this.#setValue(capture, input.input, input.value);
+    const outcome = await this.#keys.perform(capture, input);
+    // The last key of a burst answers for all of them.
+    if (this.#queue.length === 1) await this.#keys.flush();
+    return outcome;
   }
 
-  async #key(key: Key): Promise<Outcome> {
-    const isSent = await this.#input.key(key);
-    return isSent || key.action === "up" ? undefined : "paste";
+  async #setValue(capture: TabCapture, { stream, id, picture }: ElementRef, value: string): Promise<Outcome> {
+    const isSet = picture === capture.feed.keyframeId && (await capture.ask(stream, "setValue", id, value));
+    return isSet ? undefined : "dispatch-failed";
   }
 
   async #selectOption(capture: TabCapture, select: ElementRef, index: number): Promise<Outcome> {
@@ -91,28 +112,7 @@ export class InputInjector {
     const step =
       picture === capture.feed.keyframeId && (await capture.ask(stream, "choose", id, index, !isMac()));
     if (!step || step === "gone") return "moved";
-    if (step === "done") return undefined;
-    for (const action of ["down", "up"] as const)
-      await this.#key({ type: "key", action, key: step, code: step, modifiers: 0 });
-    return undefined;
-  }
-
-  /**
-   * Returns the fingerprint of the node at `point`, or else of the one with the focus, going down through
-   * frames. Returns undefined if the owner hides that node from viewers.
-   */
-  async #checkTarget(capture: TabCapture, point?: Point, isRightClick = false): Promise<string | undefined> {
-    let stream = TOP_STREAM;
-    let at = point;
-    for (let depth = 0; depth < MAX_FRAME_DEPTH; depth++) {
-      const found = await (at
-        ? capture.ask(stream, "targetAtPoint", at, isRightClick)
-        : capture.ask(stream, "targetOfKeys"));
-      if (!found || "signature" in found) return found?.signature;
-      stream = found.stream;
-      at &&= found.point;
-    }
-    return undefined;
+    return step === "done" ? undefined : this.#keys.press(capture, step, step);
   }
 
   /** Finds where a spot of the mirror is now, in the tab's viewport. */
@@ -134,7 +134,8 @@ export class InputInjector {
     const found = spot ? await this.#locate(capture, spot, action === "down") : "gone";
     const [offsetX, offsetY] = press?.offset ?? [0, 0];
     const at: Point = Array.isArray(found) ? found : [input.x + offsetX, input.y + offsetY];
-    const likeness = await this.#checkTarget(capture, at, action === "down" && button === "right");
+    const likeness = (await findPointerTarget(capture, at, action === "down" && button === "right"))
+      ?.signature;
 
     if (action === "down") {
       if (likeness === undefined) return "hidden";

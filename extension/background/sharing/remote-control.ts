@@ -1,5 +1,5 @@
 // Decides which viewer controls this browser, and passes on the commands that their sender may give.
-import { computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
+import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
 import type { Control, SupervisionCommand, TaskCommand } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
@@ -7,15 +7,21 @@ import type { PushCommand } from "../../../web/relay/protocol/push";
 import { waitUntil, whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
 import { ControlledTab } from "./controlled-tab";
+import { offerFileChoosers } from "./file-offers";
 import type { Outcome } from "./input-injector";
 import type { Preferences } from "./preferences";
+import type { RemoteFiles } from "./remote-files";
 import { RemoteNavigation } from "./remote-navigation";
 import type { TabCapture } from "./tab-capture";
 import type { Tabs } from "./tabs";
 
 /** How long a controller must be idle before another can take over, so a forgotten device blocks nobody. */
 const IDLE_MS = 60_000;
+/** How long control is kept for a device whose connection dropped, as when its user fetches a code. */
+const RESUME_MS = 120_000;
 const CAPTURE_WAIT_MS = 3000;
+
+const isSameDevice = (a: Watcher, b: Watcher): boolean => a.grantId !== null && a.grantId === b.grantId;
 
 export class RemoteControl {
   readonly #controller = signal<Watcher | undefined>();
@@ -23,6 +29,9 @@ export class RemoteControl {
   readonly controller: ReadonlySignal<Watcher | undefined> = this.#controller;
   /** Its current name, which the owner may change while it has control. */
   readonly controllerName: ReadonlySignal<string | null>;
+  readonly #dropped = signal<Watcher | undefined>();
+  /** The controller whose connection dropped. It gets control back if it returns before another takes it. */
+  readonly dropped: ReadonlySignal<Watcher | undefined> = this.#dropped;
   onSupervise: (sender: Watcher, command: SupervisionCommand) => Promise<Outcome> = async () => "invalid";
   /** Called when the controller gives control back of their own accord, just before it ends. */
   onHandBack: (sender: Watcher) => void = () => undefined;
@@ -30,7 +39,10 @@ export class RemoteControl {
   onPush: (sender: Watcher, command: PushCommand) => Promise<Outcome> = async () => "invalid";
   #controlled: ControlledTab | undefined;
   readonly #navigation: RemoteNavigation;
+  readonly #files: ReadonlySignal<RemoteFiles | undefined>;
   #lastActiveAt = 0;
+  /** The controller, once it has said that it is closing. */
+  #leaving: Watcher | undefined;
 
   constructor(
     private readonly preferences: Preferences,
@@ -44,19 +56,36 @@ export class RemoteControl {
     );
     connection.onControl = (sender, command) => this.#run(sender, command);
     effect(() => {
-      const isPresent = connection.watchers.value.some(({ peer }) => peer === this.#controller.value?.peer);
-      if (!isPresent || preferences.paused.value || preferences.controlBlocked.value)
-        this.#controller.value = undefined;
+      const controller = this.controller.value;
+      if (preferences.paused.value || preferences.controlBlocked.value) this.release();
+      else if (controller && !connection.watchers.value.some(({ peer }) => peer === controller.peer)) {
+        const mayReturn = controller.dialect === "native" && controller !== this.#leaving;
+        if (mayReturn) this.drop();
+        else this.release();
+      }
     });
-    whileSet(this.controller, (_, ended) => ended.addEventListener("abort", () => tabs.pin(undefined)));
+    whileSet(this.dropped, (_, ended) => {
+      const timer = setTimeout(() => this.release(), RESUME_MS);
+      ended.addEventListener("abort", () => clearTimeout(timer));
+    });
+    const isHeld = computed(() => Boolean(this.controller.value ?? this.dropped.value));
+    whileSet(isHeld, (_, ended) => ended.addEventListener("abort", () => tabs.pin(undefined)));
 
-    const tabId = computed(
-      () => this.controller.value && tabs.target.value?.kind === "shareable" && tabs.target.value.tabId,
-    );
+    const tabId = computed(() => {
+      const target = this.controller.value && tabs.target.value;
+      return target && target.kind === "shareable" && target.tabId;
+    });
+    this.#files = offerFileChoosers({
+      connection,
+      controller: this.controller,
+      dropped: this.dropped,
+      tabId,
+    });
+    const interceptChoosers = () => this.#files.value?.intercept();
     whileSet(tabId, (id, ended) => {
       this.#controlled = new ControlledTab(
         id,
-        { preferences, connection, capture, controller: this.controller },
+        { preferences, connection, capture, controller: this.controller, interceptChoosers },
         ended,
       );
       ended.addEventListener("abort", () => {
@@ -78,8 +107,25 @@ export class RemoteControl {
     return Date.now() - this.#lastActiveAt >= IDLE_MS;
   }
 
+  /** Whether control is being kept for a device that dropped. An effect that reads it follows it. */
+  get isReserved(): boolean {
+    return this.dropped.value !== undefined;
+  }
+
   release(): void {
-    this.#controller.value = undefined;
+    this.#setHolder(undefined);
+  }
+
+  /** Ends control as a dropped connection does, which keeps it for that device. */
+  drop(): void {
+    this.#setHolder(undefined, this.controller.peek());
+  }
+
+  #setHolder(controller: Watcher | undefined, dropped?: Watcher): void {
+    batch(() => {
+      this.#controller.value = controller;
+      this.#dropped.value = dropped;
+    });
   }
 
   async #run(sender: Watcher, command: Control): Promise<Outcome> {
@@ -93,6 +139,16 @@ export class RemoteControl {
     }
     if (command.type === "push-subscribe" || command.type === "push-test")
       return this.onPush(sender, command);
+    if (command.type === "leave") {
+      if (isController) this.#leaving = controller;
+      return undefined;
+    }
+    if (command.type === "resume") {
+      // The relay may not have noticed the drop yet. Only the last holder resumes, so two tabs cannot fight.
+      const holder = controller ?? this.dropped.value;
+      if (holder?.peer === command.peer && isSameDevice(holder, sender)) await this.#take(sender);
+      return undefined;
+    }
     if (this.preferences.controlBlocked.value) return "barred";
     if (this.preferences.paused.value) return "no-tab";
     if (isController) this.#lastActiveAt = Date.now();
@@ -100,12 +156,18 @@ export class RemoteControl {
       return this.onSupervise(sender, command);
     if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
     const isTaken = controller && !isController;
-    if (command.type === "take") return isTaken && !this.isControllerIdle ? "busy" : this.#take(sender);
+    if (command.type === "take")
+      return isTaken && !isSameDevice(controller, sender) && !this.isControllerIdle
+        ? "busy"
+        : this.#take(sender);
     // Stock dashboards navigate without taking control.
     if (command.type === "navigate" || command.type === "history")
-      return isTaken ? "busy" : this.#navigation.navigate(command);
+      return isTaken ? "busy" : this.#navigation.navigate(command, isController);
     if (!isController) return "inactive";
     if (command.type === "show-tab" || command.type === "pin") return this.#navigation.switchTab(command);
+    if (command.type === "new-tab") return this.#navigation.openTab(command.url);
+    if (command.type === "file-part" || command.type === "file-done")
+      return this.#files.value ? this.#files.value.perform(command) : "no-chooser";
     return this.#controlled ? this.#controlled.perform(command) : "no-tab";
   }
 
@@ -115,7 +177,7 @@ export class RemoteControl {
     // Whoever takes over from an agent stays in its tab.
     const agentTab = this.tabs.agentTab.value;
     if (agentTab !== undefined && sender.scope !== "help") this.tabs.pin(agentTab);
-    if (this.controller.value?.peer !== sender.peer) this.#controller.value = sender;
+    if (this.controller.value?.peer !== sender.peer) this.#setHolder(sender);
     // A stock viewer sends input as soon as it is answered, and input needs the capture.
     const isSettled = () =>
       this.capture.value || (this.tabs.target.value?.kind ?? "shareable") !== "shareable";

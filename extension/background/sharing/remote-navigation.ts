@@ -1,5 +1,10 @@
 // Runs a controller's commands that change what is shown: addresses, history and tabs.
-import { type Control, MAX_LISTED_TABS, type TabList } from "../../../web/relay/protocol/control";
+import {
+  type Control,
+  MAX_LISTED_TABS,
+  type Refusal,
+  type TabList,
+} from "../../../web/relay/protocol/control";
 import { isRedactedUrl } from "../../shared/redact";
 import { parseAddress } from "../../shared/sites";
 import { isUrlShareable } from "../../shared/tab-policy";
@@ -32,9 +37,17 @@ export class RemoteNavigation {
     };
   }
 
-  async navigate(command: Extract<Control, { type: "navigate" | "history" }>): Promise<Outcome> {
+  /** Navigates the shared tab. A controller may leave a never-share page, but not act on it or reload it. */
+  async navigate(
+    command: Extract<Control, { type: "navigate" | "history" }>,
+    isController: boolean,
+  ): Promise<Outcome> {
     const { kind, tabId = null, url: shownUrl } = this.tabs.target.value ?? {};
-    if (kind === "private") return "private";
+    if (kind === "private" && tabId !== null) {
+      const isLeaving = command.type === "navigate" || command.direction === "back";
+      const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+      if (!isController || !isLeaving || tab?.incognito !== false) return "private";
+    }
     if (tabId === null) return "no-tab";
     let navigation: Promise<unknown>;
     if (command.type === "history") {
@@ -45,16 +58,36 @@ export class RemoteNavigation {
       if (command.url !== shownUrl) return "redacted-url";
       navigation = chrome.tabs.reload(tabId);
     } else {
-      const url = parseAddress(command.url);
-      if (!url) return "invalid-url";
-      if (!/^https?:$/.test(url.protocol)) return "unsafe-scheme";
-      if (!isUrlShareable(url.href, this.tabs.rules.value)) return "private";
+      const url = this.#checkAddress(command.url);
+      if (typeof url === "string") return url;
       navigation = chrome.tabs.update(tabId, { url: url.href });
     }
     return navigation.then(
       () => undefined,
       () => "navigate-failed",
     );
+  }
+
+  /** Opens an address in a new tab, and shows that tab. */
+  async openTab(address: string): Promise<Outcome> {
+    const { tabs } = this;
+    if (this.preferences.locked.value) return "locked";
+    if (tabs.shareable.value.length >= MAX_LISTED_TABS) return "too-many-tabs";
+    const url = isRedactedUrl(address) ? "redacted-url" : this.#checkAddress(address);
+    if (typeof url === "string") return url;
+    const tab = await chrome.tabs.create({ url: url.href }).catch(() => undefined);
+    if (tab?.id === undefined) return "navigate-failed";
+    if (tabs.pinned.value !== undefined) tabs.pin(tab.id);
+    else await chrome.windows.update(tab.windowId, { focused: true });
+    return undefined;
+  }
+
+  /** Parses an address that a viewer typed, or says why it may not be opened. */
+  #checkAddress(address: string): URL | Refusal {
+    const url = parseAddress(address);
+    if (!url) return "invalid-url";
+    if (!/^https?:$/.test(url.protocol)) return "unsafe-scheme";
+    return isUrlShareable(url.href, this.tabs.rules.value) ? url : "private";
   }
 
   async switchTab(command: Extract<Control, { type: "show-tab" | "pin" }>): Promise<Outcome> {

@@ -44,6 +44,8 @@ export class Tabs {
   });
   /** The tab of the help link whose turn it is. It comes before an agent's. */
   readonly #helpTabId = signal<number | undefined>();
+  /** Why each tab's last page did not load, for those that failed while tracked. */
+  readonly #loadErrors = new Map<number, string>();
   readonly #snapshot = signal<Snapshot | undefined>();
 
   /** Starts tracking. Tabs are read only while `isNeeded`, so that unwatched browsing costs nothing. */
@@ -103,6 +105,12 @@ export class Tabs {
     return isOurs ? { ...target, kind: "restricted" } : target;
   }
 
+  /** Returns Chrome's code if the tab shows an error page, "" if that code is unknown, and otherwise undefined. */
+  async loadError(tabId: number): Promise<string | undefined> {
+    const frame = await chrome.webNavigation.getFrame({ tabId, frameId: 0 }).catch(() => undefined);
+    return frame?.errorOccurred ? (this.#loadErrors.get(tabId) ?? "") : undefined;
+  }
+
   pin(tabId: number | undefined): void {
     this.#pinnedId.value = tabId;
   }
@@ -149,12 +157,23 @@ export class Tabs {
       void read();
     };
     listen(chrome.webNavigation.onCommitted, onCommitted, stopped);
+    listen(
+      chrome.webNavigation.onErrorOccurred,
+      ({ tabId, frameId, error }) => {
+        // An aborted navigation, such as a download, leaves the page as it was.
+        if (frameId !== 0 || error === "net::ERR_ABORTED") return;
+        this.#loadErrors.set(tabId, error.replace("net::", ""));
+        onCommitted({ tabId, frameId });
+      },
+      stopped,
+    );
     listen(chrome.tabs.onActivated, read, stopped);
     listen(chrome.tabs.onUpdated, read, stopped);
     listen(chrome.tabs.onMoved, read, stopped);
     listen(chrome.windows.onFocusChanged, read, stopped);
     const onRemoved = (id: number) => {
       commits.delete(id);
+      this.#loadErrors.delete(id);
       void read();
     };
     listen(chrome.tabs.onRemoved, onRemoved, stopped);
@@ -165,6 +184,7 @@ export class Tabs {
     listen(chrome.tabs.onReplaced, onReplaced, stopped);
     stopped.addEventListener("abort", () => {
       this.#snapshot.value = undefined;
+      this.#loadErrors.clear();
     });
     void read();
   }

@@ -24,6 +24,11 @@ const TAB_COMMANDS: Partial<Record<Control["type"], boolean>> = {
   text: true,
   compose: true,
   choose: true,
+  paste: true,
+  "set-value": true,
+  "file-part": true,
+  "file-done": true,
+  leave: false,
   answer: true,
   history: true,
 };
@@ -87,7 +92,11 @@ export class HelpVisitors {
     // Ending control also drops the input that is still queued.
     effect(() => {
       const controller = remote.controller.value;
-      if (controller?.scope === "help" && controller.peer !== shownHolder.value?.peer) remote.release();
+      if (controller?.scope !== "help" || controller.peer === shownHolder.value?.peer) return;
+      const holder = this.#holders.peek().find(({ grantId }) => grantId === controller.grantId);
+      // Its device has come back on a new socket before the old one was missed.
+      if (holder && holder.peer !== controller.peer) remote.drop();
+      else remote.release();
     });
     this.#sendStatuses();
   }
@@ -158,6 +167,8 @@ export class HelpVisitors {
   async #run(sender: Watcher, command: Control): Promise<Refusal | undefined> {
     const { connection, shownHolder } = this.deps;
     if (command.type === "help-hello") return this.#arrive(sender, command.device);
+    // A link's page takes control whenever its tab is shown.
+    if (command.type === "resume") return undefined;
     const holder = this.#holders.value.find(({ peer }) => peer === sender.peer);
     const isShown = shownHolder.value?.peer === sender.peer;
     if (command.type === "take" && !isShown) return this.#askForTurn(sender);

@@ -193,6 +193,7 @@ export class Supervisor {
     });
     const isAway = computed(() => {
       const pausedBy = this.#pausedBy.value;
+      if (remote.isReserved) return false;
       return pausedBy && !connection.watchers.value.some(({ grantId }) => grantId === pausedBy.grantId);
     });
     whileSet(isAway, (_, ended) => {

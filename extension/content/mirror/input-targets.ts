@@ -17,6 +17,7 @@ import { suppressContextMenu } from "../dom/context-menu";
 import { chooseOption } from "../dom/select-option";
 import { focusedElement, isWithin, shadowRootOf } from "../dom/shadow-roots";
 import type { Banner } from "./banner";
+import { describeField, firePaste, setPickedValue } from "./field-input";
 
 /** Returns the first of a few points near the spot at which the element is on top. */
 function visiblePoint(element: Element, { box, left, top, text }: ElementPoint): Point | undefined {
@@ -77,7 +78,22 @@ export function createQueryHandlers(recorder: Recorder, banner: Banner): Capture
 
     canvasVisibility: recorder.canvasVisibility,
 
-    targetOfKeys: () => inputTarget(focusedElement(), [0, 0]),
+    targetOfKeys() {
+      const element = focusedElement();
+      const target = inputTarget(element, [0, 0]);
+      if (!element || !target || !("signature" in target)) return target;
+      return { ...target, field: describeField(element, recorder.idOf(element)) };
+    },
+
+    paste(text) {
+      const element = focusedElement() ?? document.documentElement;
+      return recorder.isBlocked(element) ? undefined : firePaste(element, text);
+    },
+
+    setValue(id, value) {
+      const element = recorder.elementOf(id);
+      return element?.isConnected === true && !recorder.isBlocked(element) && setPickedValue(element, value);
+    },
 
     choose(id, index, byKey) {
       const select = recorder.elementOf(id) as HTMLSelectElement | undefined;

@@ -16,6 +16,8 @@ export interface OwnerOptions {
   bridgePort?: number;
   /** The one outside host that it may reach: a model's, when a user scores it. */
   reachable?: string;
+  /** The folder of a second extension to load. It must have no service worker. */
+  otherExtension?: string;
 }
 
 export class Owner {
@@ -25,11 +27,15 @@ export class Owner {
   #browser!: Launched;
   #origin = "";
 
-  constructor(server: Server, { natural, serverUrl, bridgePort, reachable }: OwnerOptions = {}) {
+  constructor(
+    server: Server,
+    { natural, serverUrl, bridgePort, reachable, otherExtension }: OwnerOptions = {},
+  ) {
     this.bridgePort = bridgePort;
     this.#launch = natural
       ? launchNatural
-      : (profile, extension) => launchAutomated(profile, extension, reachable);
+      : (profile, ours) =>
+          launchAutomated(profile, otherExtension ? `${ours},${otherExtension}` : ours, reachable);
     server.writeExtension(join(this.#folder, "extension"), serverUrl);
   }
 

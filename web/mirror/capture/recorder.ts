@@ -281,6 +281,7 @@ export function record(view: Window, host: RecorderHost, signal: AbortSignal) {
   }
   return {
     elementOf,
+    idOf: (element: Element) => tree.ids.get(element),
     /** While held, changes are merged and kept, since the link cannot carry them yet. */
     setHeld(held: boolean): void {
       isHeld = held;

@@ -1,6 +1,7 @@
 // Remote control: what a viewer with a `control` grant sends, and what the source answers.
 import * as z from "zod/mini";
 import { ElementPoint, ElementRef } from "../../mirror/protocol/node-ref";
+import { FILE_COMMANDS, FileChooser, MAX_UPLOAD_MIB } from "./files";
 import { HelpHello, HelpStatus } from "./help";
 import { PUSH_COMMANDS, PushStatus } from "./push";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
@@ -8,6 +9,7 @@ import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
 
 /** The limit on the text of one command. Longer text is sent in several. */
 export const MAX_TEXT_CHARS = 16_384;
+export const MAX_PASTE_CHARS = 1_000_000;
 export const MAX_URL_CHARS = 8192;
 export const Modifier = { Alt: 1, Ctrl: 2, Meta: 4, Shift: 8 } as const;
 export const BUTTONS = ["left", "middle", "right"] as const;
@@ -49,6 +51,14 @@ const INPUT_COMMANDS = [
   command("text", { text: text(MAX_TEXT_CHARS) }),
   /** The text that an input method is still composing. */
   command("compose", { text: text(MAX_TEXT_CHARS) }),
+  /** Pasted text. A long one comes in parts, each with the length of those before it. */
+  command("paste", {
+    text: text(MAX_TEXT_CHARS),
+    offset: z._default(z.int(), 0),
+    more: z.optional(z.boolean()),
+  }),
+  /** Sets a date, time or colour input. */
+  command("set-value", { input: ElementRef, value: text(100) }),
   /** Selects an option of a `select` element. */
   command("choose", { select: ElementRef, index: z.int().check(z.gte(0)) }),
 ] as const;
@@ -77,19 +87,28 @@ export const Control = z.discriminatedUnion("type", [
   ...TASK_COMMANDS,
   HelpHello,
   ...PUSH_COMMANDS,
+  ...FILE_COMMANDS,
   /** Takes control of the shared tab. */
   command("take", {}),
   command("release", {}),
+  /** Asks for the control that the sender had as `peer` before a connection dropped. */
+  command("resume", { peer: z.number() }),
+  /** Says that the sender is closing on purpose, so that control is not kept for it. */
+  command("leave", {}),
   /** Answers the page's alert, confirm or prompt. */
   command("answer", { accept: z.boolean(), text: z._default(text(MAX_TEXT_CHARS), "") }),
   command("navigate", { url: text(MAX_URL_CHARS) }),
   command("history", { direction: z.enum(["back", "forward", "reload"]) }),
+  command("new-tab", { url: text(MAX_URL_CHARS) }),
   command("show-tab", { tabId: z.number() }),
   command("pin", { pinned: z.boolean() }),
 ]);
 export type Control = z.infer<typeof Control>;
 /** A command as a sender writes it, where fields that have defaults may be left out. */
 export type ControlInit = z.input<typeof Control>;
+
+/** The commands that not every source takes. One that does lists them in its state. */
+export const OPTIONAL_COMMANDS: Control["type"][] = ["paste", "set-value", "resume", "leave", "new-tab"];
 
 /** Each reason for which a source refuses a command, with the text that the viewer shows. */
 export const REFUSALS = {
@@ -98,9 +117,18 @@ export const REFUSALS = {
   inactive: "Take control first.",
   "no-tab": "There is no tab that can be controlled.",
   "debugger-blocked": "Chrome does not let this tab be controlled.",
+  "other-extension":
+    "Another extension, such as a password manager, has a frame in this page, so Chrome does not let it be controlled. Reload the page, or have the owner turn that extension off for this site.",
   hidden: "The owner does not share that part of the page.",
   moved: "The page changed before the click arrived, so nothing was clicked.",
   paste: "The owner's clipboard cannot be pasted remotely.",
+  "paste-too-long": "Nothing was pasted, since the text is over a million characters long.",
+  "no-clipboard": "This browser did not let the dashboard read your clipboard.",
+  "no-chooser": "The page is no longer asking for a file.",
+  "chooser-unsupported":
+    "The page asks for a folder or for access to the disk, which only the owner can give.",
+  "file-failed": `The page did not get the file. Try again, with at most ${MAX_UPLOAD_MIB} MiB.`,
+  "too-many-tabs": "The browser has too many tabs open.",
   "invalid-url": "That is not a web address.",
   "redacted-url": "Part of that address is hidden from you, so it cannot be opened.",
   "unsafe-scheme": "Only http and https addresses can be opened.",
@@ -134,6 +162,10 @@ export const TabList = command("tabs", {
 });
 export type TabList = z.infer<typeof TabList>;
 
+/** The text field with the focus. A masked one has `typedLength` if the controller typed all that it holds. */
+const FocusedField = z.object({ node: ElementRef, typedLength: z.optional(z.int().check(z.gte(0))) });
+export type FocusedField = z.infer<typeof FocusedField>;
+
 /** The body of a Reply frame. */
 export const Reply = z.discriminatedUnion("type", [
   /** Answers a probe. `sequence` is that of the last change sent, and `backlog` the age of the oldest unsent. */
@@ -146,6 +178,8 @@ export const Reply = z.discriminatedUnion("type", [
   /** Asks for an `ack`, by which the source measures the viewer's link. */
   command("mark", { position: z.number() }),
   command("refused", { reason: z.string() }),
+  command("field", { field: z.nullable(FocusedField) }),
+  command("file-chooser", { chooser: z.nullable(FileChooser) }),
   TabList,
   Activity,
   Questions,

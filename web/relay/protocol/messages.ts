@@ -72,6 +72,10 @@ export const SourceState = z.object({
   title: z.string(),
   /** Which viewer is in control, if any. Absent if the source cannot be controlled. */
   control: z.optional(z.object({ holder: z.nullable(z.object({ peer: z.number(), name: z.string() })) })),
+  /** Which of the optional commands the source takes. */
+  commands: z.optional(z.array(z.string())),
+  /** With `restricted`: the tab shows Chrome's error page. It is a code such as `ERR_TIMED_OUT`, or "" if unknown. */
+  loadError: z.optional(z.string()),
   /** Whether the source answers requests for pictures of the tab. */
   pictures: z.optional(z.boolean()),
 });

@@ -1,7 +1,8 @@
 // Works out the status that a viewer shows from what it knows of the link, the source and the mirror.
 import type { PageDialog } from "../../mirror/protocol/ops";
 import type { LinkStatus } from "../link";
-import type { TabList } from "../protocol/control";
+import type { FocusedField, TabList } from "../protocol/control";
+import type { FileChooser } from "../protocol/files";
 import type { SourceState, Welcome } from "../protocol/messages";
 import type { PictureFailure } from "../protocol/picture";
 import { MAX_LIVE_AGE_MS } from "./freshness";
@@ -38,12 +39,20 @@ export interface ViewerStatus extends ModeStatus {
   controller: string;
   /** The browser's tabs, known only while in control. */
   tabs: TabList | null;
+  /** The text field with the focus, known only while in control of a live page. */
+  field: FocusedField | null;
+  /** The file chooser that this viewer's input opened. It outlasts a dropped connection. */
+  chooser: FileChooser | null;
+  /** The optional commands that the source takes. */
+  commands: string[];
+  /** Chrome's code, or "", if the tab shows an error page. */
+  loadError: string | null;
   /** Why the last command was refused. `count` rises with each refusal, so that a repeat is shown too. */
   refusal: { reason: string; count: number } | null;
 }
 
 export interface StatusInputs
-  extends Pick<ViewerStatus, "hasContent" | "dialog" | "playing" | "tabs" | "refusal"> {
+  extends Pick<ViewerStatus, "hasContent" | "dialog" | "playing" | "tabs" | "field" | "chooser" | "refusal"> {
   link: LinkStatus;
   welcome?: Welcome;
   /** Undefined until the relay has said. */
@@ -64,6 +73,8 @@ export const INITIAL_INPUTS: StatusInputs = {
   playing: false,
   dialog: null,
   tabs: null,
+  field: null,
+  chooser: null,
   refusal: null,
   pictures: { mode: "dom", cause: null, hasPictures: false },
 };
@@ -81,6 +92,10 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
     title: label(source?.title),
     url: label(source?.url),
     controller: label(source?.control?.holder?.name),
+    field: control === "mine" && connection.state === "live" ? inputs.field : null,
+    chooser: inputs.chooser,
+    commands: source?.commands ?? [],
+    loadError: source?.loadError?.slice(0, MAX_LABEL_CHARS) ?? null,
     tabs: control === "mine" ? tabs : null,
   };
 }

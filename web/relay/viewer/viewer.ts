@@ -9,7 +9,7 @@ import { openEnvelope } from "../compat/envelope";
 import { StockSource } from "../compat/stock-source";
 import { StockTasks } from "../compat/tasks";
 import { isFinal, type LinkStatus, RelayLink } from "../link";
-import { Control, type ControlInit, Reply } from "../protocol/control";
+import { Control, type ControlInit, type Refusal, Reply } from "../protocol/control";
 import { Flag, type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
 import type { HelpStatus } from "../protocol/help";
 import { type Dialect, type Notice, type Request, SourceState } from "../protocol/messages";
@@ -17,6 +17,7 @@ import { isPictureFile } from "../protocol/picture";
 import type { PushStatus } from "../protocol/push";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import type { TaskBoard } from "../protocol/tasks";
+import { ControlResumer } from "./control-resumer";
 import { FileReceiver } from "./file-receiver";
 import { PictureMode } from "./picture-mode";
 import { Prober } from "./prober";
@@ -55,6 +56,7 @@ export class Viewer {
   readonly #pageParts = new Reassembler();
   readonly #files = new FileReceiver();
   readonly #prober: Prober;
+  readonly #resumer = new ControlResumer();
   readonly #statusInputs = { ...INITIAL_INPUTS };
   /** The sequence number of the last frame received; undefined while waiting for a keyframe. */
   #sequence: number | undefined;
@@ -67,7 +69,7 @@ export class Viewer {
   #lastStatusJson = "";
 
   constructor(
-    private readonly container: HTMLElement,
+    readonly container: HTMLElement,
     private readonly options: ViewerOptions,
     private readonly signal: AbortSignal,
   ) {
@@ -116,6 +118,16 @@ export class Viewer {
     else this.link.send(Kind.Control, command);
   }
 
+  /** Whether the source takes one of the optional commands. */
+  supports(type: Control["type"]): boolean {
+    return this.#statusInputs.source?.commands?.includes(type) ?? false;
+  }
+
+  /** Shows why something was not sent, as the source's refusals are shown. */
+  showRefusal(reason: Refusal): void {
+    this.#onReply({ type: "refused", reason });
+  }
+
   #request(request: Request): void {
     this.link.send(Kind.Request, request);
   }
@@ -154,6 +166,8 @@ export class Viewer {
     this.#stock?.controller.abort();
     this.#stock = undefined;
     this.#files.reset();
+    this.#resumer.interrupt();
+    this.#statusInputs.field = null;
     this.#prober.setSource(dialect);
     this.#statusInputs.source &&= { ...this.#statusInputs.source, control: undefined };
     this.#updateSupervision(NO_AGENTS);
@@ -188,6 +202,8 @@ export class Viewer {
     else if (reply.type === "mark") this.#request({ type: "ack", position: reply.position });
     else if (reply.type === "help") this.options.onHelp?.(reply);
     else if (reply.type === "push") this.options.onPush?.(reply);
+    else if (reply.type === "field") this.#statusInputs.field = reply.field;
+    else if (reply.type === "file-chooser") this.#statusInputs.chooser = reply.chooser;
     else if (reply.type === "tabs") this.#statusInputs.tabs = reply;
     else if (reply.type === "activity") this.#updateSupervision(reply);
     else if (reply.type === "questions")
@@ -206,7 +222,10 @@ export class Viewer {
   #onFrame(frame: Frame): void {
     if (frame.kind === Kind.Keyframe || frame.kind === Kind.Delta) this.#onPageFrame(frame);
     else if (frame.kind === Kind.State) {
-      this.#reportStatus({ source: SourceState.parse(parseJson(unpack(frame, MAX_MESSAGE_BYTES))) });
+      const source = SourceState.parse(parseJson(unpack(frame, MAX_MESSAGE_BYTES)));
+      this.#reportStatus({ source });
+      const resume = this.#resumer.onState(source, this.#statusInputs.welcome?.peer);
+      if (resume) this.sendCommand(resume);
     } else if (frame.kind === Kind.Asset) {
       this.#assets.noteProgress();
       const body = this.#files.push(frame);

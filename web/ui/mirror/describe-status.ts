@@ -1,6 +1,7 @@
 // The label, icon and explanation that people see for each of a viewer's states.
 import type { ViewerStatus } from "../../relay/viewer/status";
 import type { IconName } from "../icon";
+import { describeLoadError } from "./describe-load-error";
 import { PICTURE_CAUSES } from "./describe-picture";
 
 type Tone = "ok" | "warn" | "error" | "neutral";
@@ -94,6 +95,10 @@ export function describeStatus(status: ViewerStatus): StatusDescription {
   const { state, reason, behindSeconds, cause, hasPictures } = status;
   const [label, tone, icon] = BADGES[reason ?? state];
   const [title, detail] = EXPLANATIONS[reason ?? state];
+  if (reason === "restricted" && status.loadError !== null)
+    return { tone, icon: "window", ...describeLoadError(status.loadError) };
+  if (reason === "private" && status.control === "mine" && status.commands.includes("new-tab"))
+    return { label, tone, icon, title, detail: "The owner never shares it. Go back, or to another address." };
   if (reason === "behind") {
     const behind =
       behindSeconds < 120 ? `${behindSeconds} s behind` : `${Math.floor(behindSeconds / 60)} min behind`;
