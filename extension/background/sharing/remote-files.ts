@@ -17,6 +17,7 @@ import type { Outcome } from "./input-injector";
 
 /** Chrome lets a page open a chooser for 5 s after input. Later ones are the owner's own. */
 const INTERCEPT_MS = 6000;
+const FIND_FRAMES_TIMEOUT_MS = 500;
 const COMMAND_TIMEOUT_MS = 10_000;
 /** Parts past this many unhandled ones are refused. */
 const MAX_QUEUED_PARTS = 32;
@@ -87,7 +88,12 @@ export class RemoteFiles {
     ended: AbortSignal,
   ) {
     // Added before the debugger's own listener, which detaches.
-    ended.addEventListener("abort", () => this.#stopIntercepting());
+    ended.addEventListener("abort", () => {
+      this.#stopIntercepting();
+      // An agent may keep the attachment, and frames that stayed attached would not be announced again.
+      const stop = { autoAttach: false, waitForDebuggerOnStart: false };
+      this.#send(undefined, "Target.setAutoAttach", stop).catch(() => undefined);
+    });
     // An open chooser lasts only as long as the attachment.
     new Debuggee(tabId, { onCancelled: () => undefined }, ended);
     listen(
@@ -110,12 +116,17 @@ export class RemoteFiles {
     clearTimeout(this.#interceptTimer);
     this.#interceptTimer = setTimeout(() => this.#stopIntercepting(), INTERCEPT_MS);
     if (isIntercepting) return;
-    // Chrome announces the existing frames before it answers. A set's loop also visits what is added to it.
-    await this.#send(undefined, "Target.setAutoAttach", AUTO_ATTACH).catch(() => undefined);
-    for (const sessionId of this.#frameSessions)
-      await this.#send(sessionId, "Target.setAutoAttach", AUTO_ATTACH).catch(() => undefined);
-    // Not awaited, since one hung frame must not hold up input. Each gets this before the input that follows.
+    // One hung frame must not hold up input.
+    await withTimeout(FIND_FRAMES_TIMEOUT_MS, this.#findFrames()).catch(() => undefined);
     for (const sessionId of [undefined, ...this.#frameSessions]) this.#setIntercepting(sessionId, true);
+  }
+
+  /** Attaches to the cross-site frames. Chrome announces a session's frames before it answers. */
+  async #findFrames(): Promise<void> {
+    await this.#send(undefined, "Target.setAutoAttach", AUTO_ATTACH);
+    // The loop also visits the sessions that are added while it runs.
+    for (const sessionId of this.#frameSessions)
+      await this.#send(sessionId, "Target.setAutoAttach", AUTO_ATTACH);
   }
 
   async perform(command: FileCommand): Promise<Outcome> {
