@@ -6,6 +6,7 @@ import { RemoteControl } from "../../extension/background/sharing/remote-control
 import { uploadFiles, uploadProblem } from "../../web/relay/input/file-upload";
 import { FILE_PART_BYTES, MAX_UPLOAD_BYTES } from "../../web/relay/protocol/files";
 
+vi.stubGlobal("navigator", { userAgent: "Linux" });
 afterEach(() => vi.useRealTimers());
 
 const viewer = (peer, grantId) => ({ peer, grantId, name: grantId, scope: "control", dialect: "native" });
@@ -13,7 +14,11 @@ const [PHONE, PHONE_AGAIN, LAPTOP] = [viewer(1, "phone"), viewer(2, "phone"), vi
 
 async function controlledByPhone() {
   vi.useFakeTimers();
-  const connection = { watchers: signal([PHONE, PHONE_AGAIN, LAPTOP]), publisher: signal() };
+  const connection = {
+    watchers: signal([PHONE, PHONE_AGAIN, LAPTOP]),
+    publisher: signal(),
+    nameOf: ({ name }) => name,
+  };
   const preferences = { paused: signal(false), controlBlocked: signal(false), locked: signal(false) };
   const tabs = {
     target: signal(),

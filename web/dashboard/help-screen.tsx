@@ -12,6 +12,7 @@ import { QuestionList } from "../ui/questions";
 import { attempt } from "../util/attempt";
 import { RefusalToast } from "./control-bar";
 import { describeHelp, type Ending, isEnding } from "./describe-help";
+import { InputHelpers } from "./input-helpers";
 import { helpToken } from "./link-tokens";
 import { useControl } from "./use-control";
 
@@ -96,6 +97,7 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
             )}
           </StatusOverlay>
         )}
+        <InputHelpers status={status} controls={controls} />
         <RefusalToast refusal={status.refusal} />
       </main>
       {request && (

@@ -136,6 +136,10 @@ export class Supervisor {
       if (!fits) return "invalid";
       // Whoever took control for their turn would otherwise go on holding the agent back.
       if (kind === "turn" && remote.controller.value?.peer === sender.peer) remote.release();
+      else if (kind === "turn" && remote.isReserved) {
+        remote.release();
+        this.#pausedBy.value = undefined;
+      }
       await approvals.answer(command.id, command.answer);
       return undefined;
     }
@@ -188,7 +192,7 @@ export class Supervisor {
       this.#pausedBy.value = holder;
       ended.addEventListener("abort", () => {
         const hasHandedBack = connection.watchers.peek().some(({ peer }) => peer === holder.peer);
-        if (hasHandedBack) this.#pausedBy.value = undefined;
+        if (hasHandedBack && !remote.isReserved) this.#pausedBy.value = undefined;
       });
     });
     const isAway = computed(() => {
