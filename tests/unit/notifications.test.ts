@@ -146,15 +146,16 @@ test("a request rings once, also across a restart, and lasts as long as it is op
     requestId: world.approvals.pending.value[0].id,
     ttl: expect.stringMatching(/^(8\d|90)$/),
   });
-  const questions = signal(world.supervisor.questions.value);
-  await startNotifications({ ...world, supervisor: { questions } });
+  const pending = signal(world.approvals.pending.value);
+  await startNotifications({ ...world, approvals: { pending } });
   world.ask("Next");
   await world.expectTold("Pay 5 €?", "Next");
 });
 
-test("nothing is told of a never-share site's request, or while the owner shares nothing", async () => {
+test("a private request rings without its words, and nothing rings while the owner shares nothing", async () => {
   const { ask, end, preferences, approvals, expectTold } = await notifying();
   ask("Log in to bank.test?");
+  ask("Upload taxes.pdf?", { ownerOnly: true });
   for (const stop of [preferences.paused, preferences.controlBlocked]) {
     stop.value = true;
     ask("Unshared");
@@ -163,7 +164,7 @@ test("nothing is told of a never-share site's request, or while the owner shares
     stop.value = false;
   }
   ask("Shared");
-  await expectTold("Shared");
+  await expectTold("Shared", ...Array(2).fill("Only the owner can answer it, at the browser itself."));
 });
 
 test("an agent's ended tasks are told, without their words if the task was on a never-share site", async () => {

@@ -46,6 +46,13 @@ export function requestMessage(question: Question, browserName: string): Message
   return { kind: "request", expiresAt, content: { ...write(id, heading, body, browserName), requestId: id } };
 }
 
+/** Says of a request that viewers may not see only that it is there, as a dashboard does. */
+export function ownerRequestMessage({ id, expiresAt }: Question, browserName: string): Message {
+  const body = "Only the owner can answer it, at the browser itself.";
+  const content = write(id, "An agent is waiting for the owner", body, browserName);
+  return { kind: "request", expiresAt, content };
+}
+
 /** Returns undefined for a task that a person stopped, since they know. */
 export function taskMessage(task: EndedTask, browserName: string): Message | undefined {
   const ending = ENDINGS[task.status];

@@ -10,7 +10,7 @@ import type { Supervisor } from "../supervision/supervisor";
 import type { TaskRecord } from "../supervision/task-board";
 import type { Tasks } from "../supervision/tasks";
 import { AgentTasks } from "./agent-tasks";
-import { type Message, requestMessage, taskMessage } from "./content";
+import { type Message, ownerRequestMessage, requestMessage, taskMessage } from "./content";
 import { type PushDependencies, PushDevices } from "./push-devices";
 import { Webhook } from "./webhook";
 
@@ -23,7 +23,7 @@ interface NotifierDependencies extends PushDependencies, DispatchParts<"approval
 
 /** Starts notifying, and returns the webhook, which the options page manages. */
 export async function startNotifications(deps: NotifierDependencies): Promise<Webhook> {
-  const { account, approvals, autopilot, dispatcher, supervisor, tabs, tasks } = deps;
+  const { account, approvals, autopilot, dispatcher, preferences, supervisor, tabs, tasks } = deps;
   const [devices, webhook, agentTasks, notified] = await Promise.all([
     PushDevices.load(deps),
     Webhook.load(account),
@@ -50,8 +50,12 @@ export async function startNotifications(deps: NotifierDependencies): Promise<We
   }
 
   effect(() => {
-    for (const question of supervisor.questions.value)
-      untracked(() => isNew(question.id) && send(requestMessage(question, browserName())));
+    if (preferences.paused.value || preferences.controlBlocked.value) return;
+    for (const pending of approvals.pending.value) {
+      const shared = supervisor.questions.value.find(({ id }) => id === pending.id);
+      const write = shared ? requestMessage : ownerRequestMessage;
+      untracked(() => isNew(pending.id) && send(write(shared ?? pending, browserName())));
+    }
   });
   effect(() => {
     const run = autopilot.current.value;

@@ -5,12 +5,17 @@ import type { PushStatus } from "../../relay/protocol/push";
 import { Button } from "../../ui/button";
 import { Failure } from "../../ui/components";
 import { formatTime } from "../../ui/format";
+import { useListener } from "../../ui/hooks";
 import { IconButton } from "../../ui/icon";
 import type { MirrorHandle } from "../../ui/mirror/use-mirror";
 import { type Push, type PushState, usePush } from "./use-push";
 
 const STATES: Record<PushState, [tone: string, label: string, explanation: string]> = {
-  on: ["ok", "On", "This device rings when an agent asks for you, needs an approval or ends its task."],
+  on: [
+    "ok",
+    "On",
+    "This device is set to ring when an agent asks for you, needs an approval or ends its task.",
+  ],
   off: ["", "Off", "Have this device ring when an agent asks for you, needs an approval or ends its task."],
   pending: ["", "Checking…", "Waiting for this device and the browser to agree."],
   offline: [
@@ -82,6 +87,8 @@ export function NotificationsButton({ browser, mirror }: Props): JSX.Element | n
   const dialog = useRef<HTMLDialogElement>(null);
   const push = usePush(browser.id, mirror);
   const { state } = push;
+  // A tapped notification's request must not open behind the dialog.
+  useListener(window, "hashchange", () => dialog.current?.close());
   const isAway = mirror.status.state === "offline" || mirror.status.reason === "reconnecting";
   // A browser that is here and has sent no status cannot push.
   if (!mirror.push && !isAway) return null;
