@@ -134,3 +134,27 @@ test("questions of any length, their choices and approvals reach a phone and the
   await running;
   await expect(mirror(page).locator("#h")).toHaveText("Bought");
 });
+
+test("the autopilot's step that was planned before a hand-over is not run", async ({
+  owner,
+  site,
+  agent,
+}) => {
+  await agent.call("open_tab", { url: site.page("/", `<button onclick="fetch('/next')">Next</button>`) });
+  const model = await scriptModel(owner, site, [
+    {
+      calls: [
+        ["hand_over", { reason: "Log in" }],
+        ["click", { text: "Next" }],
+      ],
+    },
+    done("Stopped"),
+  ]);
+  const running = agent.call("run_task", { task: "Go on" });
+  await expect.poll(() => owner.service("approvals", "list")).toHaveLength(1);
+  const [{ id }] = await owner.service("approvals", "list");
+  await owner.service("approvals", "answer", id, true);
+  await running;
+  expect(model.requests[1].text).toMatch(/"resumed":true.*TAKEN_OVER/s);
+  expect(site.requests).not.toContain("/next");
+});

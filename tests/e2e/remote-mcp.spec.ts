@@ -37,6 +37,10 @@ test("a remote agent's upload is asked about, and listed", async ({ owner, site,
   const file_path = info.outputPath("receipt.txt");
   writeFileSync(file_path, "Paid");
   const tab = owner.context.pages().find((page) => page.url() === site.url());
+  // Nobody is asked about a call that cannot work.
+  expect(await agent.fail("upload_file", { selector: "button", file_path })).toContain("NO_FILE_INPUT");
+  expect(await agent.fail("fill_credential")).toContain("VAULT_NOT_SET_UP");
+  expect(await agent.fail("list_payment_methods")).toContain("VAULT_NOT_SET_UP");
   for (const [choice, files] of [
     ["Deny", 0],
     ["Approve", 1],

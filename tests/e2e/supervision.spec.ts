@@ -10,8 +10,8 @@ const panel = (viewer) => viewer.getByRole("complementary", { name: "Agent" });
 const button = (scope, name) => scope.getByRole("button", { name, exact: true });
 
 /** Starts a click, and resolves once the browser has it: a read sent after it has come back. */
-async function heldClick(agent, options = {}) {
-  const clicking = agent.call("click", { selector: "#add", visual_reason: "Add one" }, options);
+async function heldClick(agent, options = {}, method = "call") {
+  const clicking = agent[method]("click", { selector: "#add", visual_reason: "Add one" }, options);
   await agent.call("read_page");
   return { clicking };
 }
@@ -86,11 +86,12 @@ test("a controller takes over from an agent, and hands back", async ({
 }) => {
   await button(page, "Take over").click();
   await expect(button(page, "Pin")).toHaveAttribute("aria-pressed", "true");
-  const overtaken = await heldClick(agent);
+  const overtaken = await heldClick(agent, {}, "fail");
   await clickOn(mirror(page).locator("#add"));
   await expect(count).toHaveText("2");
   await button(page, "Hand back").click();
-  await overtaken.clicking;
+  expect(await overtaken.clicking).toMatch(/TAKEN_OVER.*Read the page again/s);
+  await agent.call("click", { selector: "#add" });
   await expect(count).toHaveText("3");
 });
 
@@ -113,9 +114,10 @@ test("an agent goes on when the viewer that took over leaves", async ({
   const { viewer: late } = await newOnlooker();
   await button(page, "Take over").click();
   await button(page, "Hand back").waitFor();
-  const stranded = await heldClick(agent);
+  const stranded = await heldClick(agent, {}, "fail");
   await page.close();
-  await stranded.clicking;
+  expect(await stranded.clicking).toContain("TAKEN_OVER");
+  await agent.call("click", { selector: "#add" });
   await expect(mirror(late).locator("#n")).toHaveText("2");
 });
 
@@ -191,6 +193,7 @@ test("only a controller is asked questions, and never those meant for the owner"
   const ownerOnly = agent.fail("invoke_capability", { slug: "app.send" });
   const ownerForm = popup.getByRole("form").filter({ hasText: "/deeds" });
   await ownerForm.waitFor();
+  await expect(panel(page).getByRole("status")).toHaveText("Waiting for the owner");
   const model = await scriptModel(owner, site, [
     call("ask_user", { question: "Which size?" }),
     call("open_tab", { url: shop }),

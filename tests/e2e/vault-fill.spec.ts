@@ -68,7 +68,10 @@ test("a remote agent fills and lists logins only when approved", async ({
 }) => {
   const { own } = await saveLogins(owner, agent, site);
   const { agent: remote } = await newRemoteAgent("Cloud", "id.test, bank.test");
-  await remote.call("open_tab", { url: own });
+  await remote.call("open_tab", { url: site.page("/plain", "<h1>No form</h1>", "id.test") });
+  expect(await remote.fail("fill_credential")).toContain("ELEMENT_NOT_FOUND");
+  expect((await remote.call("list_payment_methods")).paymentMethods).toEqual([]);
+  await remote.call("navigate", { url: own });
   const tab = tabAt(owner, own);
   const fill = () => remote.raw("fill_credential", { username: "ada" });
   const denied = await decide(owner, fill, "Deny");

@@ -72,6 +72,13 @@ test("the question names the tab's address, and the step runs only on a yes", as
   }
 });
 
+test("a step that nobody answers fails with its own code", async () => {
+  const { click, result } = await askToClick();
+  await settle(120_000);
+  expect(await result).toMatchObject({ errorCode: "NO_ANSWER", mayHaveExecuted: false });
+  expect(click).not.toHaveBeenCalled();
+});
+
 const PAGE_CHANGES = [
   ["another origin", "INVALID_ORIGIN", ({ tab }) => Object.assign(tab, { url: "https://other.test/" })],
   ["another port", "INVALID_ORIGIN", ({ tab }) => Object.assign(tab, { url: "https://shop.test:8443/" })],

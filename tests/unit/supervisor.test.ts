@@ -1,8 +1,10 @@
 // Who may pause and resume agents, which tab viewers follow, and what viewers are sent.
 import { signal } from "@preact/signals-core";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { lifecycleTools } from "../../extension/background/features/browser-tools/lifecycle";
 import { Supervisor } from "../../extension/background/supervision/supervisor";
-import { createDispatch, LOCAL, settle } from "./support/dispatch";
+import { MAX_QUESTION_CHARS, MAX_STEP_CHARS } from "../../web/relay/protocol/supervision";
+import { createDispatch, LOCAL, REMOTE, settle } from "./support/dispatch";
 
 const viewer = (peer, scope) => ({
   peer,
@@ -16,6 +18,7 @@ const [FIRST, SECOND, ONLOOKER] = [viewer(1, "control"), viewer(2, "control"), v
 async function supervise() {
   const world = await createDispatch();
   const [sent, watchers, controller, followed] = [[], signal([FIRST, SECOND, ONLOOKER]), signal(), signal()];
+  const target = signal({ kind: "shareable", tabId: 1 });
   const link = { send: (_, body, peer) => sent.push({ ...body, peer }) };
   const remote = { controller, release: () => Object.assign(controller, { value: undefined }) };
   const supervisor = await Supervisor.start({
@@ -25,7 +28,8 @@ async function supervise() {
     autopilot: { current: signal(), isRunning: signal(false) },
     tabs: {
       rules: world.rules,
-      target: signal({ kind: "shareable" }),
+      target,
+      pin: (tabId) => Object.assign(target, { value: { kind: "shareable", tabId } }),
       describe: () => undefined,
       setAgentTab: (value) => Object.assign(followed, { value }),
     },
@@ -36,6 +40,7 @@ async function supervise() {
     watchers,
     controller,
     followed,
+    remote,
     pause: (sender, paused) => remote.onSupervise(sender, { type: "pause-agents", paused }),
     decide: (sender, id, answer) => remote.onSupervise(sender, { type: "decide", id, answer }),
     /** The latest message of a type that went to `peer`, or to everyone. */
@@ -145,4 +150,96 @@ test("finishing a turn hands control back", async () => {
   controller.value = FIRST;
   await decide(FIRST, approvals.pending.value[0].id, true);
   expect([controller.value, queue.paused.value]).toEqual([undefined, false]);
+});
+
+const TURN = { kind: "turn", title: "Your turn", detail: "", ownerOnly: false };
+
+test("handing back finishes the hand-over of each tab that was controlled, and leaving does not", async () => {
+  const { approvals, controller, remote } = await supervise();
+  const [first] = [1, 2].map((tabId) => approvals.ask({ ...TURN, tabId }));
+  controller.value = FIRST;
+  controller.value = undefined;
+  expect(approvals.pending.value).toHaveLength(2);
+  controller.value = FIRST;
+  remote.onHandBack(FIRST);
+  expect([await first, approvals.pending.value]).toMatchObject([true, [{ tabId: 2 }]]);
+});
+
+test("viewers stay on a request's tab while other agents work, and may choose another request's", async () => {
+  const { approvals, followed, openTab, remote, run } = await supervise();
+  const [first, second, busy] = [openTab(REMOTE), openTab(REMOTE), openTab(LOCAL)];
+  for (const tabId of [first, second]) void approvals.ask({ ...TURN, tabId });
+  await run(LOCAL, { target: "tab", run: () => ({}) });
+  expect(followed.value).toBe(first);
+  await remote.onSupervise(FIRST, { type: "show-question", id: approvals.pending.value[1].id });
+  expect(followed.value).toBe(second);
+  for (const { id } of approvals.pending.value) await approvals.answer(id, true);
+  expect(followed.value).toBe(busy);
+});
+
+test("a question of any length is sent whole, in a form that a released dashboard accepts", async () => {
+  const { approvals, latest } = await supervise();
+  const titles = [300, 301, 4000, 4001, 100_000].map((length) => "x".repeat(length));
+  for (const title of titles) void approvals.ask({ title, detail: "", ownerOnly: false });
+  const { questions, longQuestions } = latest("questions", FIRST.peer);
+  expect([...questions, ...longQuestions].map(({ title, detail }) => detail || title)).toEqual(titles);
+  const fits = ({ title, detail }) => title.length <= MAX_STEP_CHARS && detail.length <= MAX_QUESTION_CHARS;
+  expect(questions.map(fits)).toEqual([true, true, true]);
+});
+
+test("viewers are told who may answer, and not what the owner is asked", async () => {
+  const { approvals, latest } = await supervise();
+  const waitingFor = () => settle(50).then(() => latest("activity").waitingFor);
+  expect(await waitingFor()).toBeNull();
+  void approvals.ask(TURN);
+  expect(await waitingFor()).toBe("controller");
+  void approvals.ask({ ...TURN, page: "https://bank.test/login" });
+  expect(await waitingFor()).toBe("owner");
+  expect(latest("questions", FIRST.peer).questions).toHaveLength(1);
+});
+
+test("a takeover fails the writes planned before its end, but no later one and no other agent's", async () => {
+  const { controller, openTab, queue, run } = await supervise();
+  const [write, plannedAt] = [vi.fn(() => ({})), queue.takeoverCount];
+  openTab(LOCAL);
+  openTab(REMOTE);
+  controller.value = FIRST;
+  const [queued, elsewhere] = [run(LOCAL, { run: write }), run(REMOTE, { run: () => ({}) })];
+  await settle();
+  controller.value = undefined;
+  const failure = { errorCode: "TAKEN_OVER", mayHaveExecuted: false, retryable: false };
+  expect(await queued).toMatchObject({ ...failure, next: expect.stringContaining("Read the page again") });
+  expect(await run(LOCAL, { run: write }, {}, { plannedAt })).toMatchObject(failure);
+  expect(write).not.toHaveBeenCalled();
+  expect([(await elsewhere).success, (await run(LOCAL, { run: write })).success]).toEqual([true, true]);
+});
+
+test.each([
+  ["takes control", ({ controller }) => Object.assign(controller, { value: FIRST })],
+  ["finishes a hand-over", ({ approvals }) => approvals.answer(approvals.pending.value[0].id, true)],
+])("a write that is still looking for its element fails if a person %s", async (_, takeOver) => {
+  const world = await supervise();
+  void world.approvals.ask({ ...TURN, tabId: world.openTab(LOCAL) });
+  async function run(_, { page }) {
+    await takeOver(world);
+    await page.beforeInput();
+  }
+  expect((await world.run(LOCAL, { target: "tab", run })).errorCode).toBe("TAKEN_OVER");
+});
+
+test("a partly done task shows its blocker, unless its agent was on a private site", async () => {
+  const { dispatcher, latest, openTab, run, tools } = await supervise();
+  chrome.tabs.sendMessage = async () => ({});
+  for (const tool of lifecycleTools) tools.set(tool.name, tool);
+  async function blockedOn(url) {
+    await run(LOCAL, { target: "tab", run: () => ({}) }, { tab_id: openTab(LOCAL, url) });
+    await dispatcher.call(LOCAL, "partial_task", { summary: "", blocker: "Too little money" });
+    await settle(50);
+    return latest("activity").steps.at(-1);
+  }
+  expect(await blockedOn("https://shop.test/")).toMatchObject({
+    isBlocked: true,
+    detail: { result: "Too little money" },
+  });
+  expect(await blockedOn("https://bank.test/")).toMatchObject({ isBlocked: true, detail: null });
 });

@@ -24,6 +24,7 @@ import type { Preferences } from "../sharing/preferences";
 import type { RemoteControl } from "../sharing/remote-control";
 import type { Tabs } from "../sharing/tabs";
 import { ShownQuestion } from "./shown-question";
+import { trackTakeovers } from "./takeovers";
 import {
   fittingQuestions,
   involvesPrivateSite,
@@ -89,7 +90,7 @@ export class Supervisor {
   });
   readonly #sharedTabId = computed(() => this.deps.tabs.target.value?.tabId);
   /** The tabs that the controller has been in since they took control. */
-  readonly #controlledTabIds = new Set<number | undefined>();
+  readonly #controlledTabIds: ReadonlySet<number | undefined>;
   readonly #shown: ShownQuestion;
 
   /** How many requests a viewer with control would find. */
@@ -108,7 +109,7 @@ export class Supervisor {
     this.#shown = new ShownQuestion(deps.approvals, this.questions, this.#sharedTabId);
     deps.sessions.onCancelled = () => void this.setPaused(true);
     this.#trackPause();
-    this.#trackTakeovers();
+    this.#controlledTabIds = trackTakeovers(deps, this.#sharedTabId);
     this.#followAgent();
     this.#sendActivity();
   }
@@ -162,27 +163,6 @@ export class Supervisor {
   #finishTurns(): void {
     for (const { id, kind, tabId } of this.questions.value)
       if (kind === "turn" && this.#controlledTabIds.has(tabId)) void this.deps.approvals.answer(id, true);
-  }
-
-  /** Tells the queue which tabs a person has had: under remote control, or during a hand-over. */
-  #trackTakeovers(): void {
-    const { approvals, remote, queue } = this.deps;
-    const controlledTabId = computed(() => remote.controller.value && this.#sharedTabId.value);
-    whileSet(controlledTabId, (tabId, ended) => {
-      this.#controlledTabIds.add(tabId);
-      queue.noteTakeover(tabId);
-      ended.addEventListener("abort", () => queue.noteTakeover(tabId));
-    });
-    whileSet(remote.controller, (_, ended) =>
-      ended.addEventListener("abort", () => this.#controlledTabIds.clear()),
-    );
-    let before: PendingQuestion[] = [];
-    effect(() => {
-      const turns = approvals.pending.value.filter(({ kind }) => kind === "turn");
-      for (const { tabId } of before.filter((turn) => !turns.includes(turn)))
-        if (tabId !== undefined) queue.noteTakeover(tabId);
-      before = turns;
-    });
   }
 
   /** Pauses while a viewer has control, and lifts the pause of a viewer who has left. */
