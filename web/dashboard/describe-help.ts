@@ -44,8 +44,8 @@ const TEXTS: Record<HelpState | Ending, [IconName, title: string, detail: string
     "The tab is on a site that the agent may not use, or that the owner does not share.",
   ],
   "no-tab": ["window", "There is no page to show", "You can answer without one."],
-  done: ["check", "All done", "The agent can go on now. You can close this page."],
-  answered: ["check", "Answer sent", "The agent can go on now. You can close this page."],
+  done: ["check", "All done", "The agent is told that you have finished. You can close this page."],
+  answered: ["check", "Answer sent", "The agent gets it next. You can close this page."],
   skipped: ["forward", "Skipped", "The agent is told that you skipped this. You can close this page."],
   ended: [
     "clock",

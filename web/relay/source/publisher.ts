@@ -176,6 +176,7 @@ export class Publisher implements Sink {
     this.#dropAssets();
     this.#backlogs.clear();
     [this.#feed, this.#feedHolder] = [feed, linkHolder];
+    this.#updateAudience();
     this.#onStillsRequest = onStillsRequest;
     this.#closeStockWriter();
     if (this.#hasWatcher("stock")) this.#openStockWriter();
@@ -203,9 +204,7 @@ export class Publisher implements Sink {
   }
 
   #maySeeFeed(peer: number): boolean {
-    return (
-      peer === this.#feedHolder || this.#watchers.some((one) => one.peer === peer && one.scope !== "help")
-    );
+    return this.#watchers.some((one) => one.peer === peer && (one.scope !== "help" || peer === this.#feedHolder));
   }
 
   #hasWatcher(dialect: Dialect): boolean {
@@ -249,15 +248,20 @@ export class Publisher implements Sink {
 
   #setWatchers(watchers: Watcher[]): void {
     this.#watchers = watchers;
-    const peers = watchers.map(({ peer }) => peer);
-    this.#files.setViewers(peers);
-    this.#flow.setViewers(peers);
-    this.#pictures.setViewers(peers);
+    this.#updateAudience();
     if (!this.#hasWatcher("stock")) this.#closeStockWriter();
     this.options.onWatchers(watchers);
     if (watchers.length > 0 || !this.#isCapturing) return;
     this.#isCapturing = false;
     this.#stopCapture();
+  }
+
+  /** Sends to, and keeps pace with, only the watchers that may see the feed. */
+  #updateAudience(): void {
+    const peers = this.#watchers.map(({ peer }) => peer).filter((peer) => this.#maySeeFeed(peer));
+    this.#files.setViewers(peers);
+    this.#flow.setViewers(peers);
+    this.#pictures.setViewers(peers);
   }
 
   #stopCapture(): void {
@@ -290,7 +294,7 @@ export class Publisher implements Sink {
   }
 
   #onRequest(peer: number, request: Request): void {
-    if (request.type !== "ack" && !this.#maySeeFeed(peer)) return;
+    if (!this.#maySeeFeed(peer)) return;
     if (request.type === "clock") {
       if (request.acks) this.#flow.heardFrom(peer);
       const now = Date.now();
