@@ -204,7 +204,9 @@ export class Publisher implements Sink {
   }
 
   #maySeeFeed(peer: number): boolean {
-    return this.#watchers.some((one) => one.peer === peer && (one.scope !== "help" || peer === this.#feedHolder));
+    return this.#watchers.some(
+      (one) => one.peer === peer && (one.scope !== "help" || peer === this.#feedHolder),
+    );
   }
 
   #hasWatcher(dialect: Dialect): boolean {
