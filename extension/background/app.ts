@@ -143,7 +143,7 @@ export async function startApp() {
   const supervisor = await Supervisor.start({ ...core, autopilot });
   effect(() => connection.sendWaitingCount(supervisor.waitingCount.value));
   const helpLinks = await HelpLinks.load(core);
-  new HelpVisitors({ ...core, helpLinks });
+  new HelpVisitors({ ...core, helpLinks, supervisor });
   const [history, triggers] = await Promise.all([History.load({ ...core, autopilot }), Triggers.load(core)]);
   const memory = await Memory.load({ ...core, history });
   const features = { ...core, autopilot, capabilities, helpLinks, history, maps, memory, triggers };

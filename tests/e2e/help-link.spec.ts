@@ -49,14 +49,17 @@ test("a phone that was never paired signs in for an agent, which then goes on", 
   await expectState(phone, "live");
   await expect(phone.getByText(request.reason)).toBeVisible();
   await expect(heading(phone, /^shop\.test:\d+$/)).toBeVisible();
+  await expect(phone.getByText("Test agent", { exact: true })).toBeVisible();
 
   await tapOn(mirror(phone).locator("#password"));
   await phone.keyboard.type("hunter2");
   await phone.keyboard.press("Enter");
   await expect(mirror(phone).locator("h1")).toHaveText("Enter your code");
 
-  // The link is now this phone's, even while it is away.
+  // The link is now this phone's, even while it is away and the extension's worker restarts.
   await phone.goto("about:blank");
+  await owner.evictWorker();
+  await owner.wake();
   await preview.goto(url);
   await expect(heading(preview, "This link is in use on another device")).toBeVisible();
   await expect(preview.getByText(request.reason)).toBeHidden();
@@ -107,7 +110,7 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
   site.route("/leave", (_, response) => response.writeHead(302, { Location: outside }).end());
   const { tabId } = await agent.call("open_tab", { url: site.page("/", STYLE + links, "shop.test") });
   const { requestId, url } = await agent.call("hand_over", { reason: "Pick a size." });
-  const question = await agent.call("ask_user", { question: "Which colour?" });
+  const question = await agent.call("ask_user", { question: "Which colour?", choices: ["Red", "Blue"] });
 
   const phone = await newPhone();
   const traffic = recordTraffic(phone);
@@ -128,7 +131,9 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
   const refusals = () => traffic.text.match(/"type":"refused"/g)?.length ?? 0;
   const commands = [
     { type: "navigate", url: outside },
+    { type: "new-tab", url: outside },
     { type: "show-tab", tabId },
+    { type: "show-question", id: question.requestId },
     { type: "pin", pinned: false },
     { type: "start-task", task: "Read the mail" },
     { type: "pause-agents", paused: true },
@@ -169,8 +174,7 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
   await expectState(second, "live");
   await expect(mirror(second).locator("h1")).toHaveText("Shop");
   await expect(second.getByRole("button", { name: "Show the keyboard" })).toBeHidden();
-  await second.getByLabel("Your answer").fill("Blue");
-  await second.getByLabel("Your answer").press("Enter");
+  await second.getByRole("button", { name: "Blue" }).tap();
   await expect(heading(second, "Answer sent")).toBeVisible();
   expect(await agent.call("wait_for_user", { requestId: question.requestId })).toMatchObject({
     answer: "Blue",

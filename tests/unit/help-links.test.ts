@@ -26,7 +26,7 @@ async function setUp(grants = [{ id: "paired", scope: "control" }]) {
     }),
     revoke: async (id) => setGrants((all) => all.filter((one) => one.id !== id)),
   };
-  const [statuses, helpTab, controller] = [new Map(), signal(), signal()];
+  const [statuses, helpTab, controller, dropped] = [new Map(), signal(), signal(), signal()];
   const connection = {
     watchers: signal([]),
     linkHolder: signal(),
@@ -40,7 +40,13 @@ async function setUp(grants = [{ id: "paired", scope: "control" }]) {
     account,
     connection,
     preferences: { ...world.preferences, lockedTab },
-    remote: { controller, release: () => Object.assign(controller, { value: undefined }) },
+    remote: {
+      controller,
+      dropped,
+      release() {
+        controller.value = dropped.value = undefined;
+      },
+    },
     supervisor: { showQuestion() {} },
     shownHolder: computed(() =>
       connection.linkHolder.value?.tabId === target.value.tabId ? connection.linkHolder.value : undefined,
@@ -136,6 +142,20 @@ test("only a person's input gives a link to a device for good", async () => {
   // The relay may still list a dropped socket when the same device returns.
   const [dropped, returned] = [await visit(link, "phone"), await visit(link, "phone")];
   expect([dropped.state(), returned.state()]).toEqual(["open-elsewhere", "shown"]);
+});
+
+test("control is kept across a drop only for a device that gave input, and only while it is asked", async () => {
+  const { ask, visit, remote, approvals } = await setUp();
+  const link = await ask();
+  const phone = await visit(link, "phone");
+  const watcher = { scope: "help", grantId: link.grantId };
+  remote.dropped.value = watcher;
+  expect(remote.dropped.value).toBeUndefined();
+  await phone.send(KEY);
+  remote.dropped.value = watcher;
+  expect(remote.dropped.value).toBe(watcher);
+  approvals.withdraw(link.request.id);
+  expect([remote.dropped.value, phone.state()]).toEqual([undefined, "ended"]);
 });
 
 test("an arrival is shown its tab, unless another holder gave input in the last 30 s", async () => {

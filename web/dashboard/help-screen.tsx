@@ -103,7 +103,7 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
       {request && (
         <fieldset class="help-request" disabled={!isConnected}>
           <QuestionList
-            questions={[request]}
+            questions={[isShown ? { ...request, page: undefined } : request]}
             decide={(id, answer) => controls.send({ type: "decide", id, answer })}
           />
         </fieldset>

@@ -7,11 +7,13 @@ import type { HelpState, HelpStatus } from "../../../web/relay/protocol/help";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { Approvals, PendingQuestion } from "../dispatch/approvals";
 import { SitePolicy } from "../dispatch/site-policy";
+import { whileSet } from "../platform/scoped";
 import type { Connection, LinkHolder } from "../sharing/connection";
 import type { Preferences } from "../sharing/preferences";
 import type { RemoteControl } from "../sharing/remote-control";
 import type { Tabs } from "../sharing/tabs";
 import type { HelpLink, HelpLinks } from "./help-links";
+import type { Supervisor } from "./supervisor";
 import { questionForViewers } from "./viewer-privacy";
 
 /** A holder keeps its tab on show for this long after its last input, whoever else arrives. */
@@ -53,6 +55,7 @@ interface Dependencies {
   preferences: Preferences;
   remote: RemoteControl;
   shownHolder: ReadonlySignal<LinkHolder | undefined>;
+  supervisor: Pick<Supervisor, "showQuestion">;
   tabs: Tabs;
 }
 
@@ -98,12 +101,18 @@ export class HelpVisitors {
       if (holder && holder.peer !== controller.peer) remote.drop();
       else remote.release();
     });
+    // Kept control holds agents back, so it is not kept for a preview or for a request that has ended.
+    effect(() => {
+      const { scope, grantId } = remote.dropped.value ?? {};
+      const link = deps.helpLinks.list.value.find((one) => one.grantId === grantId);
+      if (scope === "help" && link?.device === undefined) remote.release();
+    });
     this.#sendStatuses();
   }
 
   /** Shares the current holder's tab, and lets it see what the agent that asks may. */
   #showCurrentTab(): void {
-    const { connection, remote, tabs } = this.deps;
+    const { connection, remote, supervisor, tabs } = this.deps;
     // Each is computed apart, since any change of the holder restarts the capture.
     const peer = computed(() => this.#current.value?.peer);
     const tabId = computed(() => this.#current.value?.link.tabIds.at(-1));
@@ -117,6 +126,8 @@ export class HelpVisitors {
           : { peer: peer.value, tabId: tabId.value, allows };
     });
     effect(() => tabs.setHelpTab(remote.controller.value?.scope === "control" ? undefined : tabId.value));
+    const requestId = computed(() => this.#current.value?.request.id);
+    whileSet(requestId, (id) => supervisor.showQuestion(id));
   }
 
   /** The request as its holder sees it. Undefined while the owner lets nobody elsewhere answer it. */
@@ -146,7 +157,13 @@ export class HelpVisitors {
     if (this.#current.value?.peer !== peer) return "busy";
     const target = tabs.target.value;
     if (target?.tabId === tabId) return target.kind === "restricted" ? "blank" : "off-site";
-    return this.deps.remote.controller.value?.scope === "control" ? "busy" : "blank";
+    return this.#isHeldByPairedDevice() ? "busy" : "blank";
+  }
+
+  /** Whether a paired device has control, or has it kept for it after a dropped connection. */
+  #isHeldByPairedDevice(): boolean {
+    const { controller, dropped } = this.deps.remote;
+    return (controller.value ?? dropped.value)?.scope === "control";
   }
 
   #sendStatuses(): void {
@@ -204,8 +221,8 @@ export class HelpVisitors {
         helpLinks.claim(link.grantId, visitor.device);
         this.#visitors.value = [...this.#visitors.value.filter((one) => one !== visitor), visitor];
       }
-      if (remote.controller.value?.scope === "control") {
-        if (!remote.isControllerIdle) return "busy";
+      if (this.#isHeldByPairedDevice()) {
+        if (remote.controller.value && !remote.isControllerIdle) return "busy";
         remote.release();
       }
       return this.#takeTurn(grantId) ? undefined : "busy";

@@ -128,6 +128,11 @@ export class Supervisor {
     });
   }
 
+  /** Prefers a question's tab and control to those of other questions. */
+  showQuestion(id: string): void {
+    this.#shown.chosenId.value = id;
+  }
+
   async #handleCommand(sender: Watcher, command: SupervisionCommand): Promise<Refusal | undefined> {
     const { remote, approvals } = this.deps;
     if (command.type === "decide") {
@@ -149,7 +154,7 @@ export class Supervisor {
     if (command.type === "show-question") {
       const question = this.questions.value.find(({ id }) => id === command.id);
       if (!question) return "not-asked";
-      this.#shown.chosenId.value = question.id;
+      this.showQuestion(question.id);
       if (holder && question.tabId !== undefined) this.deps.tabs.pin(question.tabId);
       return undefined;
     }
