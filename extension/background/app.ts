@@ -34,6 +34,7 @@ import { scheduleRepeating } from "./platform/alarms";
 import { Account } from "./sharing/account";
 import { manageCaptures } from "./sharing/capture-manager";
 import { Connection } from "./sharing/connection";
+import { PhoneLayout } from "./sharing/phone-layout";
 import { loadPreferences } from "./sharing/preferences";
 import { RemoteControl } from "./sharing/remote-control";
 import { Tabs } from "./sharing/tabs";
@@ -62,11 +63,19 @@ async function startSharing() {
   const tabs = await Tabs.track(preferences, account, needsTabs);
   const { state, capture, shownHolder } = manageCaptures(preferences, connection, tabs, recorder);
   const remote = new RemoteControl(preferences, connection, tabs, capture);
+  const phoneLayout = await PhoneLayout.load(remote.controller, tabs);
+  remote.onPhoneLayout = (command) => phoneLayout.set(command);
   effect(() => {
     const [peer, name] = [remote.controller.value?.peer, remote.controllerName.value ?? ""];
     const control = { holder: peer === undefined ? null : { peer, name } };
     const [published, publisher] = [
-      { ...state.value, control, pictures: true, commands: OPTIONAL_COMMANDS },
+      {
+        ...state.value,
+        control,
+        pictures: true,
+        commands: OPTIONAL_COMMANDS,
+        phoneLayout: phoneLayout.isOn.value,
+      },
       connection.publisher.value,
     ];
     const linkHolder = shownHolder.value?.peer;

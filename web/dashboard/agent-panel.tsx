@@ -96,6 +96,7 @@ function TaskPanel({ board, mirror: { status }, send }: Props & { board: TaskBoa
       earlier={earlier}
       start={(task) => send({ type: "start-task", task })}
       stop={isUnreachable ? undefined : () => send({ type: "stop-task" })}
+      hidesForm={readiness === "no-provider"}
       blockedReason={isUnreachable ? unreachableText : BLOCKED_REASONS[readiness]}
     />
   );

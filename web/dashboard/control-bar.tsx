@@ -1,9 +1,10 @@
 // The controls of a viewer with a `control` grant: taking control, the address bar, and the browser's tabs.
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { MAX_URL_CHARS, REFUSALS, type Refusal } from "../relay/protocol/control";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
+import { useWhileMounted } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
 import { NewTabButton } from "./new-tab";
 import type { Controls } from "./use-control";
@@ -37,10 +38,33 @@ export function ControlButton({
   );
 }
 
-export function AddressBar({ status: { url, title }, controls: { send, showKeyboard } }: Props): JSX.Element {
+export function HistoryButtons({ controls: { send } }: Pick<Props, "controls">): JSX.Element {
+  const go = (direction: "back" | "forward" | "reload") => () => send({ type: "history", direction });
+  return (
+    <div class="toolbar-history">
+      <IconButton icon="back" label="Back" onClick={go("back")} />
+      <IconButton icon="forward" label="Forward" onClick={go("forward")} />
+      <IconButton icon="reload" label="Reload" onClick={go("reload")} />
+    </div>
+  );
+}
+
+/** Leaves out what would push the site's name out of a phone's address bar. A plain `http://` stays. */
+export const shortAddress = (url: string): string => url.replace(/^https:\/\//, "");
+
+export function AddressBar({ status: { url, title }, controls: { send } }: Props): JSX.Element {
   // While someone types, the page's own address must not overwrite it.
   const [draft, setDraft] = useState<string>();
-  const go = (direction: "back" | "forward" | "reload") => () => send({ type: "history", direction });
+  const [isFocused, setIsFocused] = useState(false);
+  const onFocus = ({ currentTarget }: { currentTarget: HTMLInputElement }) => {
+    setIsFocused(true);
+    currentTarget.value = url;
+    currentTarget.select();
+  };
+  const onBlur = () => {
+    setIsFocused(false);
+    setDraft(undefined);
+  };
   const submit = (event: Event) => {
     event.preventDefault();
     send({ type: "navigate", url: draft ?? url });
@@ -49,9 +73,6 @@ export function AddressBar({ status: { url, title }, controls: { send, showKeybo
   return (
     <form class="address-bar" onSubmit={submit}>
       <h1 class="visually-hidden">{title || "Shared tab"}</h1>
-      <IconButton icon="back" label="Back" onClick={go("back")} />
-      <IconButton icon="forward" label="Forward" onClick={go("forward")} />
-      <IconButton icon="reload" label="Reload" onClick={go("reload")} />
       <input
         class="input"
         aria-label="Address"
@@ -62,25 +83,41 @@ export function AddressBar({ status: { url, title }, controls: { send, showKeybo
         autocomplete="off"
         spellcheck={false}
         maxLength={MAX_URL_CHARS}
-        value={draft ?? url}
-        onFocus={({ currentTarget }) => currentTarget.select()}
+        value={draft ?? (isFocused ? url : shortAddress(url))}
+        onFocus={onFocus}
         onInput={({ currentTarget }) => setDraft(currentTarget.value)}
-        onBlur={() => setDraft(undefined)}
+        onBlur={onBlur}
       />
-      <span class="touch-only">
-        <IconButton icon="keyboard" label="Show the keyboard" onClick={showKeyboard} />
-      </span>
     </form>
   );
 }
 
 export function TabStrip({ status, controls: { send } }: Props): JSX.Element | null {
+  const list = useRef<HTMLUListElement>(null);
+  const position = status.tabs?.tabs.findIndex(({ shown }) => shown);
+  useWhileMounted(
+    (signal) => {
+      const [box, current] = [list.current, list.current?.querySelector<HTMLElement>("[aria-current=true]")];
+      if (!box || !current) return;
+      // Its title arrives late and the phone may turn, so this follows both sizes.
+      const observer = new ResizeObserver(() => {
+        const { offsetLeft, offsetWidth } = current;
+        box.scrollLeft = Math.min(
+          offsetLeft,
+          Math.max(box.scrollLeft, offsetLeft + offsetWidth - box.clientWidth),
+        );
+      });
+      for (const element of [box, ...box.children]) observer.observe(element);
+      signal.addEventListener("abort", () => observer.disconnect());
+    },
+    [position, status.tabs?.tabs.map(({ id }) => id).join()],
+  );
   if (!status.tabs) return null;
   const { tabs, mode } = status.tabs;
   const isPinned = mode === "pinned";
   return (
     <nav class="tab-strip" aria-label="Tabs">
-      <ul>
+      <ul ref={list}>
         {tabs.map(({ id, title, url, shown }) => (
           <li key={id}>
             <button

@@ -14,6 +14,7 @@ import { RefusalToast } from "./control-bar";
 import { describeHelp, type Ending, isEnding } from "./describe-help";
 import { InputHelpers } from "./input-helpers";
 import { helpToken } from "./link-tokens";
+import { PhoneLayoutButton } from "./phone-layout-button";
 import { useControl } from "./use-control";
 
 const DEVICE_KEY = "fsb.help.device";
@@ -65,6 +66,7 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
               <bdi>{(isShown && attempt(() => new URL(status.url).host)) || "No page"}</bdi>
             </span>
           </h1>
+          {isControlling && <PhoneLayoutButton mirror={mirror} />}
           {isControlling && (
             <span class="touch-only">
               <IconButton icon="keyboard" label="Show the keyboard" onClick={controls.showKeyboard} />

@@ -3,12 +3,21 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
+import { IconButton } from "../ui/icon";
 import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
 import { type MirrorHandle, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
 import { AgentPanel, hasAgentActivity, hasHandOver } from "./agent-panel";
-import { AddressBar, ControlButton, RefusalToast, TabStrip } from "./control-bar";
+import {
+  AddressBar,
+  ControlButton,
+  HistoryButtons,
+  RefusalToast,
+  shortAddress,
+  TabStrip,
+} from "./control-bar";
 import { InputHelpers } from "./input-helpers";
+import { PhoneLayoutButton } from "./phone-layout-button";
 import { type RequestLink, useLinkedRequest } from "./request-link";
 import { useControl } from "./use-control";
 
@@ -24,7 +33,7 @@ function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Elem
       </h1>
       {url && (
         <p class="clip" title={url}>
-          {url}
+          {shortAddress(url)}
         </p>
       )}
     </div>
@@ -70,9 +79,17 @@ export function WatchScreen({ token, link, menu, notice, stateActions }: Props):
     <div class={isControlling ? "watch controlling" : "watch"}>
       <header class="toolbar">
         <div class="toolbar-browser">{menu(mirror)}</div>
+        {isControlling && <HistoryButtons controls={controls} />}
         <div class="toolbar-page">
           <StateBadge status={status} />
           {isControlling ? <AddressBar status={status} controls={controls} /> : <Address status={status} />}
+        </div>
+        {isControlling && (
+          <span class="toolbar-keyboard touch-only">
+            <IconButton icon="keyboard" label="Show the keyboard" onClick={controls.showKeyboard} />
+          </span>
+        )}
+        <div class="toolbar-panel">
           {hasPanel && (
             <Button
               label={board ? "Tasks" : "Agent steps"}
@@ -83,12 +100,13 @@ export function WatchScreen({ token, link, menu, notice, stateActions }: Props):
             />
           )}
         </div>
-        <div class="toolbar-actions">
-          <ViewControls mirror={mirror} />
+        <PhoneLayoutButton mirror={mirror} />
+        <ViewControls mirror={mirror} />
+        <div class="toolbar-control">
           <ControlButton status={status} controls={controls} endsHandOver={hasHandOver(supervision)} />
         </div>
+        <TabStrip status={status} controls={controls} />
       </header>
-      <TabStrip status={status} controls={controls} />
       {notice}
       {isRequestGone && supervision.waitingFor !== "owner" && (
         <p class="notice" role="status">

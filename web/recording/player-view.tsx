@@ -8,6 +8,8 @@ import { useWhileMounted } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
 import { PICTURE_CAUSES } from "../ui/mirror/describe-picture";
 import { DialogCard } from "../ui/mirror/page-dialog";
+import { useZoom } from "../ui/mirror/use-zoom";
+import { ZoomButtons } from "../ui/mirror/view-controls";
 import type { Recording } from "./format";
 import { Player, type PlayerStatus } from "./player";
 
@@ -19,13 +21,16 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
   const player = useRef<Player>(null);
   const [status, setStatus] = useState<PlayerStatus>();
   const { isPlaying = true, positionMs = 0, speed = 1, skipsIdle = false, source } = status ?? {};
+  const [zoom, attachZoom] = useZoom();
   const isBlank = source && !hasPage(source);
   const setPlayback: Player["setPlayback"] = (settings) => player.current?.setPlayback(settings);
 
   useWhileMounted(
     (signal) => {
       dialog.current?.showModal();
-      if (container.current) player.current = new Player(container.current, recording, setStatus, signal);
+      if (!container.current) return;
+      player.current = new Player(container.current, recording, setStatus, signal);
+      attachZoom(player.current.stage);
     },
     [recording],
   );
@@ -39,6 +44,9 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
           </h2>
           <p class="clip hint">{source?.url ?? recording.url}</p>
         </div>
+        <span class="view-controls">
+          <ZoomButtons zoom={zoom} />
+        </span>
         <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
       </header>
       {recording.isTruncated && <p class="notice warn">This file is cut short. What it holds is played.</p>}

@@ -27,6 +27,7 @@ export interface PlayerStatus {
 }
 
 export class Player {
+  readonly stage: Stage;
   readonly #mirror: Mirror;
   readonly #workQueue: WorkQueue;
   readonly #reassembler = new Reassembler();
@@ -50,6 +51,7 @@ export class Player {
       for (const hash of hashes) assets.receive(contents.get(hash) ?? encodeAssetBody(hash));
     }, signal);
     const stage = new Stage(container, signal);
+    this.stage = stage;
     this.#mirror = new Mirror(stage.page, {
       policy: new LoadPolicy(false, []),
       assets,
@@ -62,6 +64,7 @@ export class Player {
       onReady: () => undefined,
       onLayoutChange: () => {
         stage.fitMirror(this.#mirror);
+        stage.follower.update(this.#mirror, this.#status.source?.url);
         const { unmirrored } = this.#mirror;
         if (unmirrored !== this.#status.unmirrored) this.#update({ unmirrored });
       },

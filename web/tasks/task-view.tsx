@@ -13,6 +13,8 @@ interface Props extends Pick<TaskBoard, "latest" | "earlier"> {
   stop: (() => void) | undefined;
   /** Why no task can be started. */
   blockedReason?: ComponentChildren;
+  /** Leaves out the form, for someone who cannot make it work. */
+  hidesForm?: boolean;
   /** Shown beside the Run button. */
   tools?: ComponentChildren;
   /** Shown above the latest task. */
@@ -23,7 +25,7 @@ const lengthError = ({ length }: string): string =>
   `The task has ${formatCount(length)} characters, and the most is ${formatCount(MAX_TASK_CHARS)}.`;
 
 export function TaskView(props: Props): JSX.Element {
-  const { latest, earlier, start, stop, blockedReason, tools, children } = props;
+  const { latest, earlier, start, stop, blockedReason, hidesForm, tools, children } = props;
   const [draft, setDraft] = useState("");
   const textarea = useRef<HTMLTextAreaElement>(null);
   const submitted = useRef<string>(null);
@@ -48,11 +50,11 @@ export function TaskView(props: Props): JSX.Element {
     textarea.current?.focus();
   };
   const reuseButton = ({ text }: Task) =>
-    text && <Button label="Use again" variant="quiet" onClick={() => reuse(text)} />;
+    text && !hidesForm && <Button label="Use again" variant="quiet" onClick={() => reuse(text)} />;
 
   return (
     <div class="tasks">
-      <form onSubmit={submit}>
+      <form onSubmit={submit} hidden={hidesForm}>
         <textarea
           ref={textarea}
           class="input"

@@ -25,6 +25,7 @@ const PATHS = {
   forward: "M4 10h12m-5-5 5 5-5 5",
   reload: "M16 10a6 6 0 1 1-2-4.5L16 7.5m0-4v4h-4",
   keyboard: "M2.5 5h15v10h-15zM6 8.5h.01M10 8.5h.01M14 8.5h.01M7 12h6",
+  phone: "M5.5 2.5h9v15h-9zM9 14.5h2",
   pin: "M7 3h6m-5 0v5l-3 4h10l-3-4V3m-2 9v5",
   bell: "M3.5 14.5h13L15 12V8A5 5 0 0 0 5 8v4zm5 3h3",
   "bell-off": "M3.5 14.5h11M15 11V8a5 5 0 0 0-8-4M5 8v4l-1.5 2.5m5 3h3M3 3l14 14",
@@ -44,6 +45,7 @@ interface IconButtonProps {
   icon: IconName;
   label: string;
   disabled?: boolean;
+  "aria-pressed"?: boolean;
   onClick(): void;
 }
 

@@ -1,6 +1,11 @@
 // Decides which viewer controls this browser, and passes on the commands that their sender may give.
 import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals-core";
-import type { Control, SupervisionCommand, TaskCommand } from "../../../web/relay/protocol/control";
+import type {
+  Control,
+  PhoneLayoutCommand,
+  SupervisionCommand,
+  TaskCommand,
+} from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { PushCommand } from "../../../web/relay/protocol/push";
@@ -37,6 +42,7 @@ export class RemoteControl {
   onHandBack: (sender: Watcher) => void = () => undefined;
   onTask: (sender: Watcher, command: TaskCommand) => Promise<Outcome> = async () => "task-failed";
   onPush: (sender: Watcher, command: PushCommand) => Promise<Outcome> = async () => "invalid";
+  onPhoneLayout: (command: PhoneLayoutCommand) => Promise<Outcome> = async () => "phone-layout-failed";
   #controlled: ControlledTab | undefined;
   readonly #navigation: RemoteNavigation;
   readonly #files: ReadonlySignal<RemoteFiles | undefined>;
@@ -164,6 +170,7 @@ export class RemoteControl {
     if (command.type === "navigate" || command.type === "history")
       return isTaken ? "busy" : this.#navigation.navigate(command, isController);
     if (!isController) return "inactive";
+    if (command.type === "phone-layout") return this.onPhoneLayout(command);
     if (command.type === "show-tab" || command.type === "pin") return this.#navigation.switchTab(command);
     if (command.type === "new-tab") return this.#navigation.openTab(command.url);
     if (command.type === "file-part" || command.type === "file-done")

@@ -21,6 +21,7 @@ const ACTIVE_MS = 30_000;
 
 /** The commands that a hand-over's holder may give in its tab, and whether each shows that a person is there. */
 const TAB_COMMANDS: Partial<Record<Control["type"], boolean>> = {
+  "phone-layout": false,
   pointer: true,
   key: true,
   text: true,

@@ -13,7 +13,12 @@ div::before { content: ""; flex: none; width: 8px; height: 8px; border-radius: 5
 span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 button { flex: none; padding: 6px 14px; border: 0; border-radius: 99px; background: #fff; color: #14171c;
   font: inherit; font-weight: 600; cursor: pointer; pointer-events: auto }
-button:focus-visible { outline: 2px solid #7fabff; outline-offset: 2px }`;
+button:focus-visible { outline: 2px solid #7fabff; outline-offset: 2px }
+@media (max-width: 520px) {
+  div { gap: 8px; padding-left: 12px; border-radius: 22px; font-size: 13px; line-height: 16px }
+  span { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; white-space: normal; overflow-wrap: anywhere }
+  button { padding: 8px 12px }
+}`;
 
 export class Banner {
   readonly element = createHtmlElement("fsb-banner");

@@ -2,7 +2,7 @@
 // and otherwise by the source's pixels.
 import { attempt } from "../../util/attempt";
 import { isElement } from "../dom";
-import { type Point, pointIn } from "../geometry";
+import { hitTest, type Point, pointIn } from "../geometry";
 import type { OpArguments } from "../protocol/ops";
 import type { Replica } from "./replica";
 
@@ -40,14 +40,25 @@ export class Markers {
 
   constructor(private readonly host: MarkerHost) {}
 
+  /** Returns the element that the outline is around: the one named, or else the one in its middle. */
+  outlinedIn(top: Document): Element | undefined {
+    if (!this.#overlay) return undefined;
+    const [replica, [box, , id = 0]] = this.#overlay;
+    const node = replica.nodeOf(id);
+    if (node && isElement(node)) return node;
+    if (!box) return undefined;
+    const middle: Point = [box[0] + box[2] / 2, box[1] + box[3] / 2];
+    return attempt(() => hitTest(top, middle, (host) => host.shadowRoot)?.[0]);
+  }
+
   setPointer(replica: Replica, ...pointer: OpArguments["Pointer"]): void {
     this.#pointer = [replica, pointer];
   }
 
   setOverlay(replica: Replica, ...overlay: OpArguments["Overlay"]): void {
-    const [box, caption, id] = overlay;
+    const [box, caption] = overlay;
     this.host.onOverlay(box, caption);
-    this.#overlay = box && id ? [replica, overlay] : undefined;
+    this.#overlay = box ? [replica, overlay] : undefined;
   }
 
   clear(): void {

@@ -1,5 +1,6 @@
 // Renders a mirror in an iframe without scripts. It owns the streams and what spans them, and does no I/O.
 
+import { isElement, matches } from "../dom";
 import type { NodeRef } from "../protocol/node-ref";
 import {
   changesLayout,
@@ -11,6 +12,7 @@ import {
   type Unmirrored,
   type Viewport,
 } from "../protocol/ops";
+import { STATE_ATTRIBUTE } from "../state-selectors";
 import type { AssetCache } from "./asset-cache";
 import { ImageMeasurer } from "./image-measurer";
 import { LayoutChecker } from "./layout-checker";
@@ -21,6 +23,7 @@ import { Replica, type ReplicaHost } from "./replica";
 import { ResourceBindings } from "./resource-bindings";
 import { Scrolling } from "./scrolling";
 import { resetBaseSheet } from "./styles";
+import { isField } from "./subjects";
 
 interface MirrorHost {
   policy: LoadPolicy;
@@ -45,6 +48,8 @@ interface MirrorHost {
 export class Mirror {
   readonly frame: HTMLIFrameElement = document.createElement("iframe");
   readonly playback: Playback;
+  /** Whether the whole top document has arrived. */
+  isReady = false;
   readonly #host: MirrorHost;
   readonly #replicas = new Map<number, Replica>();
   readonly #embedded = new Map<HTMLIFrameElement, number>();
@@ -53,6 +58,7 @@ export class Mirror {
   readonly #checker: LayoutChecker;
   readonly #replicaHost: ReplicaHost;
   #readSelection = (): string => "";
+  #lastFocused: Element | undefined;
 
   constructor(parent: HTMLElement, host: MirrorHost) {
     this.#host = host;
@@ -93,7 +99,11 @@ export class Mirror {
         this.#readSelection = text;
       },
       viewport: (replica, viewport) => isTop(replica) && host.onViewport(viewport),
-      ready: (replica) => isTop(replica) && host.onReady(),
+      ready: (replica) => {
+        if (!isTop(replica)) return;
+        this.isReady = true;
+        host.onReady();
+      },
     };
   }
 
@@ -121,6 +131,19 @@ export class Mirror {
     return this.#replicas.get(TOP_STREAM)?.load;
   }
 
+  /** The field that has the focus, or another element that got it from the keyboard. */
+  get focused(): Element | undefined {
+    const element = this.#lastFocused;
+    return element && this.refOf(element) && matches(element, `[${STATE_ATTRIBUTE}~=focus]`)
+      ? element
+      : undefined;
+  }
+
+  /** The element that an agent's outline is around. */
+  get outlined(): Element | undefined {
+    return this.#markers.outlinedIn(this.document);
+  }
+
   get selectedText(): string {
     return this.#readSelection();
   }
@@ -146,6 +169,7 @@ export class Mirror {
       if (replica && (changesLayout(op) || op[0] === Op.Scroll)) this.#checker.beforeChange(replica);
       if (replica && changesLayout(op)) this.#scrolling.contentChanged(replica);
       replica?.apply(op);
+      if (op[0] === Op.State) this.#noteFocus(replica?.nodeOf(op[1]), op[2].split(" "));
       return true;
     } catch {
       return false;
@@ -164,7 +188,15 @@ export class Mirror {
     return undefined;
   }
 
+  #noteFocus(node: Node | undefined, states: string[]): void {
+    if (!node || !isElement(node) || !states.includes("focus")) return;
+    // A shadow host matches `:focus` along with the field inside it.
+    if (isField(node) || (states.includes("focus-visible") && !node.shadowRoot)) this.#lastFocused = node;
+  }
+
   #clear(): void {
+    this.isReady = false;
+    this.#lastFocused = undefined;
     this.playback.clear();
     this.#host.assets.cancelAll();
     this.#replicas.get(TOP_STREAM)?.close();

@@ -1,20 +1,21 @@
 // Turns mouse, wheel and touch events over the mirror into pointer commands.
 
 import type { Point } from "../../mirror/geometry";
+import { LONG_PRESS_MS, TAP_SLOP_PX } from "../../mirror/viewer/zoom-gestures";
 import { BUTTONS, type Pointer } from "../protocol/control";
 import type { Viewer } from "../viewer/viewer";
 import { locatePointer, modifiersOf, type PointerPosition } from "./pointer-position";
 
 /** A press that moves less than this, in the viewer's pixels, is a click on what was pressed. */
-const DRAG_THRESHOLD_PX = { mouse: 4, touch: 10 };
-/** A finger held this long drags if it then moves, and right-clicks if it does not. */
-const LONG_PRESS_MS = 500;
+const DRAG_THRESHOLD_PX = { mouse: 4, touch: TAP_SLOP_PX };
+/** A swipe that starts this many times further along one axis than the other keeps to that axis. */
+const AXIS_LOCK_RATIO = 2;
 const MULTI_CLICK_MS = 450;
 const WHEEL_LINE_PX = 40;
 /** A finger lifted within this time of its last move flings the page, which then slows at this rate. */
 const MAX_FLING_DELAY_MS = 60;
 const FLING_DECAY_MS = 325;
-const MIN_FLING_PX_PER_MS = 0.1;
+const MIN_FLING_PX_PER_MS = 0.05;
 
 interface GestureHost {
   /** Whether the viewer handles a click on this element itself, instead of sending it. */
@@ -32,8 +33,11 @@ interface Press {
   isDown: boolean;
   hasMoved: boolean;
   last: PointerEvent;
-  /** The speed of a swipe, in the page's pixels per millisecond. */
+  /** The speed of a swipe, in the viewer's pixels per millisecond. */
   speed?: Point;
+  /** Whether a swipe moves across, and down. */
+  axes?: [boolean, boolean];
+  hasScrolled?: boolean;
 }
 
 export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSignal): void {
@@ -95,6 +99,7 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
       return;
     }
     if (!press.hasMoved && isNear(press.event, event)) return;
+    // A finger that was held drags if it then moves, and right-clicks if it does not.
     if (!press.hasMoved && isTouch(event) && event.timeStamp - press.event.timeStamp > LONG_PRESS_MS) {
       press.isDown = true;
       send("down", press.position, event);
@@ -103,14 +108,26 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
     [press.hasMoved, press.last] = [true, event];
     if (isDown) send("move", dragPosition(event), event);
     else if (isTouch(event)) {
-      const deltaX = (last.clientX - event.clientX) / viewer.stage.scale;
-      const deltaY = (last.clientY - event.clientY) / viewer.stage.scale;
+      const [x, y] = [last.clientX - event.clientX, last.clientY - event.clientY];
+      press.axes ??= [
+        Math.abs(y) < AXIS_LOCK_RATIO * Math.abs(x),
+        Math.abs(x) < AXIS_LOCK_RATIO * Math.abs(y),
+      ];
+      const step: Point = [press.axes[0] ? x : 0, press.axes[1] ? y : 0];
       const time = Math.max(8, event.timeStamp - last.timeStamp);
-      press.speed = [deltaX / time, deltaY / time];
+      press.speed = [step[0] / time, step[1] / time];
       // The node under the finger scrolls away, so only the first step names it.
-      const origin = last === press.event ? position : { x: position.x, y: position.y };
-      send("wheel", origin, event, { deltaX, deltaY });
+      const origin = press.hasScrolled ? { x: position.x, y: position.y } : position;
+      if (swipe(origin, event, step)) press.hasScrolled = true;
     }
+  }
+
+  /** Pans a zoomed view, and scrolls the tab by what lies past its edge. Returns whether it scrolled the tab. */
+  function swipe(from: PointerPosition, event: PointerEvent, step: Point): boolean {
+    const [x, y] = viewer.stage.panBy(step);
+    const { scale } = viewer.stage;
+    if (x || y) send("wheel", from, event, { deltaX: x / scale, deltaY: y / scale });
+    return Boolean(x || y);
   }
 
   /** Keeps scrolling after a swipe, more slowly with each animation frame. */
@@ -120,7 +137,7 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
       const now = performance.now();
       const decay = Math.exp((since - now) / FLING_DECAY_MS);
       const travelMs = (1 - decay) * FLING_DECAY_MS;
-      send("wheel", from, event, { deltaX: speedX * travelMs, deltaY: speedY * travelMs });
+      swipe(from, event, [speedX * travelMs, speedY * travelMs]);
       fling(from, event, [speedX * decay, speedY * decay], now);
     });
   }
@@ -133,6 +150,12 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
 
   function onUp(event: PointerEvent): void {
     if (!press || !event.isPrimary) return;
+    // The second tap of a double tap has zoomed the mirror.
+    if (event.defaultPrevented) {
+      clicks = { count: 0, event: undefined };
+      cancel();
+      return;
+    }
     const { position, element, isDown, hasMoved, last, speed } = press;
     if (speed) onMove(event);
     if (speed && event.timeStamp - last.timeStamp < MAX_FLING_DELAY_MS)

@@ -19,9 +19,7 @@ export function targetOf(viewer: Viewer, element: Element): ElementRef | undefin
 
 /** Returns the event's position in the shared tab, and the mirrored element under it. */
 export function locatePointer(viewer: Viewer, event: MouseEvent): [PointerPosition, Element | undefined] {
-  const { left, top } = viewer.stage.page.getBoundingClientRect();
-  const x = (event.clientX - left) / viewer.stage.scale;
-  const y = (event.clientY - top) / viewer.stage.scale;
+  const [x, y] = viewer.stage.pointOf(event);
   const { mode, cause } = viewer.pictures;
   if (mode === "picture" && cause) return [{ x, y }, undefined];
   const hit = viewer.mirror && hitTest(viewer.mirror.document, [x, y], (host) => host.shadowRoot);

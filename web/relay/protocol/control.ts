@@ -80,6 +80,15 @@ const TASK_COMMANDS = [
 ] as const;
 export type TaskCommand = z.infer<(typeof TASK_COMMANDS)[number]>;
 
+/** The bounds of each side of a phone layout, in CSS pixels. */
+export const PHONE_SIDE_PX = { min: 120, max: 2048 };
+const phoneSide = z.int().check(z.gte(PHONE_SIDE_PX.min), z.lte(PHONE_SIDE_PX.max));
+/** Lays the tab out at a size, or with null at its own again. */
+const PhoneLayoutCommand = command("phone-layout", {
+  size: z.nullable(z.object({ width: phoneSide, height: phoneSide })),
+});
+export type PhoneLayoutCommand = z.infer<typeof PhoneLayoutCommand>;
+
 /** The body of a Control frame. */
 export const Control = z.discriminatedUnion("type", [
   ...INPUT_COMMANDS,
@@ -88,6 +97,7 @@ export const Control = z.discriminatedUnion("type", [
   HelpHello,
   ...PUSH_COMMANDS,
   ...FILE_COMMANDS,
+  PhoneLayoutCommand,
   /** Takes control of the shared tab. */
   command("take", {}),
   command("release", {}),
@@ -135,6 +145,7 @@ export const REFUSALS = {
   private: "The owner does not share that site.",
   locked: "The owner has locked sharing to this tab.",
   "navigate-failed": "The tab cannot go there.",
+  "phone-layout-failed": "Chrome did not let the tab be resized.",
   "no-dialog": "This dialog opened before control began. Reload the page to dismiss it.",
   "dispatch-failed": "The page did not take that input.",
   flooded: "The page is not keeping up, so some input was dropped.",

@@ -76,6 +76,8 @@ export const SourceState = z.object({
   commands: z.optional(z.array(z.string())),
   /** With `restricted`: the tab shows Chrome's error page. It is a code such as `ERR_TIMED_OUT`, or "" if unknown. */
   loadError: z.optional(z.string()),
+  /** Whether the tab is laid out at its controller's size. Absent if the source cannot do that. */
+  phoneLayout: z.optional(z.boolean()),
   /** Whether the source answers requests for pictures of the tab. */
   pictures: z.optional(z.boolean()),
 });

@@ -47,6 +47,8 @@ export interface ViewerStatus extends ModeStatus {
   commands: string[];
   /** Chrome's code, or "", if the tab shows an error page. */
   loadError: string | null;
+  /** Whether the tab is laid out for this viewer. Null unless it controls a source that can do that. */
+  phoneLayout: boolean | null;
   /** Why the last command was refused. `count` rises with each refusal, so that a repeat is shown too. */
   refusal: { reason: string; count: number } | null;
 }
@@ -96,6 +98,7 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
     chooser: inputs.chooser,
     commands: source?.commands ?? [],
     loadError: source?.loadError?.slice(0, MAX_LABEL_CHARS) ?? null,
+    phoneLayout: control === "mine" ? (source?.phoneLayout ?? null) : null,
     tabs: control === "mine" ? tabs : null,
   };
 }

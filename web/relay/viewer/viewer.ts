@@ -300,6 +300,7 @@ export class Viewer {
       onLayoutCheck: (isMatch) => this.pictures.layoutChecked(isMatch),
       onLayoutChange: () => {
         this.stage.fitMirror(mirror);
+        this.stage.follower.update(mirror, this.#statusInputs.source?.url);
         this.#reportStatus();
       },
     });

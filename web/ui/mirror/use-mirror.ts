@@ -7,7 +7,8 @@ import type { TaskBoard } from "../../relay/protocol/tasks";
 import { INITIAL_INPUTS, type ViewerStatus, viewerStatus } from "../../relay/viewer/status";
 import { Viewer, type ViewerOptions } from "../../relay/viewer/viewer";
 import { useWhileMounted } from "../hooks";
-import { limitZoom, type Point, watchZoomGestures, type Zoom } from "./zoom";
+import { useZoom, type ZoomHandle } from "./use-zoom";
+import { trackVisibleArea } from "./visible-area";
 
 export interface MirrorHandle {
   /** The element that the viewer fills. `MirrorView` renders it. */
@@ -19,9 +20,7 @@ export interface MirrorHandle {
   board: TaskBoard | undefined;
   /** Undefined without a `control` grant, or unless a source that can push is online. */
   push: PushStatus | undefined;
-  zoom: Zoom;
-  setZoom(zoom: Zoom): void;
-  zoomBy(factor: number): void;
+  zoom: ZoomHandle;
 }
 
 /** Connects with a grant's token. Give the component `key={token}`, so no browser shows as another. */
@@ -32,40 +31,18 @@ export function useMirror(token: string, { onHelp }: Pick<ViewerOptions, "onHelp
   const [supervision, onSupervision] = useState(NO_AGENTS);
   const [board, onTasks] = useState<TaskBoard>();
   const [push, onPush] = useState<PushStatus>();
-  const [zoom, setZoomState] = useState<Zoom>("fit");
-
-  /** Zooms, keeping the part of the page under `anchor` (by default the middle) where it is. */
-  function setZoom(next: Zoom, anchor?: Point): void {
-    const box = container.current;
-    if (!box) return;
-    const { left, top, width, height } = box.getBoundingClientRect();
-    const { x, y } = anchor ?? { x: left + width / 2, y: top + height / 2 };
-    const frameRect = () => box.querySelector("iframe")?.getBoundingClientRect();
-    const before = frameRect();
-    viewer.current?.stage.setZoom(next);
-    setZoomState(next);
-    const after = frameRect();
-    if (!before?.width || !after) return;
-    const growth = after.width / before.width;
-    box.scrollBy(after.left + (x - before.left) * growth - x, after.top + (y - before.top) * growth - y);
-  }
-
-  function zoomBy(factor: number, anchor?: Point): void {
-    const [box, stage] = [container.current, viewer.current?.stage];
-    if (!box || !stage?.viewport) return;
-    const fit = Math.min(1, box.offsetWidth / stage.viewport.width, box.offsetHeight / stage.viewport.height);
-    setZoom(limitZoom(stage.scale * factor, fit), anchor);
-  }
+  const [zoom, attachZoom] = useZoom();
 
   useWhileMounted(
     (signal) => {
       if (!container.current) return;
       const options = { server: location.origin, token, onChange, onSupervision, onTasks, onHelp, onPush };
       viewer.current = new Viewer(container.current, options, signal);
-      watchZoomGestures(container.current, zoomBy, signal);
+      attachZoom(viewer.current.stage);
+      trackVisibleArea(signal);
     },
     [token],
   );
 
-  return { container, viewer, status, supervision, board, push, zoom, setZoom, zoomBy };
+  return { container, viewer, status, supervision, board, push, zoom };
 }

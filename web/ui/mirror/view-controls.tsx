@@ -5,6 +5,7 @@ import { Button } from "../button";
 import { useListener } from "../hooks";
 import { Icon, IconButton } from "../icon";
 import type { MirrorHandle } from "./use-mirror";
+import type { ZoomHandle } from "./use-zoom";
 
 const ZOOM_STEP = 1.25;
 
@@ -50,28 +51,35 @@ function PictureButton({ mirror: { status, viewer } }: { mirror: MirrorHandle })
   );
 }
 
-export function ViewControls({ mirror }: { mirror: MirrorHandle }): JSX.Element {
-  const { status, zoom, setZoom, zoomBy } = mirror;
-  const disabled = !status.hasContent;
+export function ZoomButtons({ zoom, disabled }: { zoom: ZoomHandle; disabled?: boolean }): JSX.Element {
+  const { setZoom, zoomBy } = zoom;
   const preset = (value: "fit" | 1, label: string, title: string) => (
     <Button
       label={label}
       variant="quiet"
       title={title}
-      aria-pressed={zoom === value}
+      aria-pressed={zoom.preset === value}
       disabled={disabled}
       onClick={() => setZoom(value)}
     />
   );
   return (
-    <div class="view-controls">
-      <SoundButton mirror={mirror} />
+    <>
       <span class="zoom-steps">
         <IconButton icon="minus" label="Zoom out" disabled={disabled} onClick={() => zoomBy(1 / ZOOM_STEP)} />
         <IconButton icon="plus" label="Zoom in" disabled={disabled} onClick={() => zoomBy(ZOOM_STEP)} />
       </span>
       {preset("fit", "Fit", "Show the whole tab")}
-      {preset(1, "1:1", "Show the tab at its real size")}
+      <span class="real-size">{preset(1, "1:1", "Show the tab at its real size")}</span>
+    </>
+  );
+}
+
+export function ViewControls({ mirror }: { mirror: MirrorHandle }): JSX.Element {
+  return (
+    <div class="view-controls">
+      <SoundButton mirror={mirror} />
+      <ZoomButtons zoom={mirror.zoom} disabled={!mirror.status.hasContent} />
       <PictureButton mirror={mirror} />
       <FullscreenButton />
     </div>
