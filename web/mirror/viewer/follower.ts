@@ -3,7 +3,7 @@ import { attempt } from "../../util/attempt";
 import { elementSignature, hitTest, type Point } from "../geometry";
 import { frame, openingScale, panTo, type Screen } from "./framing";
 import type { Mirror } from "./mirror";
-import type { Stage } from "./stage";
+import type { PanZoom } from "./pan-zoom";
 import { contentStart, isField, subjectOf } from "./subjects";
 
 /** How long the view stays where a person has put it, whatever happens in the page. */
@@ -37,10 +37,12 @@ export class Follower {
   #holdTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly stage: PanZoom,
     container: HTMLElement,
     signal: AbortSignal,
   ) {
+    stage.onMove = () => this.hold();
+    stage.onResize = () => this.update();
     const on = (types: string, listener: (event: Event) => void, target: EventTarget = container) => {
       for (const type of types.split(" "))
         target.addEventListener(type, listener, { signal, passive: true, capture: true });

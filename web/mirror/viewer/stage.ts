@@ -1,14 +1,12 @@
-// Puts a mirror on screen: its size and zoom, and the pointer, labels and overlay drawn over it.
+// Puts a mirror on screen: zoomed to the action, with the pointer, labels and overlay drawn over it.
 
-import { type Point, pointIn } from "../geometry";
+import { pointIn } from "../geometry";
 import type { OpArguments, VideoFallbackReason, Viewport } from "../protocol/ops";
 import { Follower } from "./follower";
-import { fitScale, limitZoom, type Screen, type View, type Zoom } from "./framing";
 import type { Mirror } from "./mirror";
+import { appendBox, PanZoom } from "./pan-zoom";
 import { watchZoomGestures } from "./zoom-gestures";
 
-/** Matches phones and tablets, and windows as narrow as a phone. */
-export const HANDHELD = "(pointer: coarse), (max-width: 640px)";
 const MAX_VIEWPORT_PX = 8192;
 /** How long the pointer stays visible after it last moved. */
 const POINTER_VISIBLE_MS = 4000;
@@ -28,40 +26,22 @@ const FALLBACK_LABELS: Record<VideoFallbackReason, string> = {
   unreachable: "Stills only: this device cannot load it",
 };
 
-function appendBox(parent: HTMLElement, css: string): HTMLElement {
-  const element = parent.appendChild(document.createElement("div"));
-  element.style.cssText = css;
-  return element;
-}
-
 const appendAbsolute = (parent: HTMLElement, css: string): HTMLElement =>
   appendBox(parent, `position:absolute;${css}`);
 
-export class Stage {
-  /** The box whose first child is the mirror's iframe. It has the source viewport's size, scaled. */
-  readonly page: HTMLElement;
+export class Stage extends PanZoom {
   /** A transparent layer over the page, so that no input ever reaches the mirror itself. */
   readonly inputLayer: HTMLElement;
   /** Covers the mirror with a picture of the tab, in picture mode. */
   readonly picture: HTMLCanvasElement = document.createElement("canvas");
-  viewport: Viewport | undefined;
   readonly follower: Follower;
-  zoom: Zoom = "fit";
-  scale = 1;
-  onZoom: ((zoom: Zoom) => void) | undefined;
-  readonly #handheld = matchMedia(HANDHELD);
-  readonly #container: HTMLElement;
-  readonly #sizer: HTMLElement;
   readonly #pointer: HTMLElement;
   readonly #labels: HTMLElement;
   readonly #overlay: HTMLElement;
   #fade: Animation | undefined;
 
   constructor(container: HTMLElement, signal: AbortSignal) {
-    this.#container = container;
-    Object.assign(container.style, { display: "flex", overflow: "hidden" });
-    this.#sizer = appendBox(container, "flex:none;margin:auto;overflow:clip;direction:ltr;width:0;height:0");
-    this.page = appendBox(this.#sizer, "position:relative;transform-origin:0 0;overflow:clip");
+    super(container, signal);
     this.#labels = appendAbsolute(this.page, "inset:0");
     this.page.append(this.picture);
     this.picture.style.cssText = "display:none;position:absolute;inset:0;width:100%;height:100%";
@@ -72,70 +52,7 @@ export class Stage {
     this.#pointer.dataset.testid = "pointer";
     this.inputLayer = appendAbsolute(this.page, "inset:0");
     this.follower = new Follower(this, container, signal);
-    watchZoomGestures(this, container, signal);
-    const observer = new ResizeObserver(() => {
-      this.#layOut();
-      this.follower.update();
-    });
-    observer.observe(container, { box: "border-box" });
-    signal.addEventListener("abort", () => {
-      observer.disconnect();
-      this.#sizer.remove();
-    });
-  }
-
-  /** The room that the page has. Undefined until its size is known. */
-  get screen(): Screen | undefined {
-    const { offsetWidth: width, offsetHeight: height } = this.#container;
-    return this.viewport && { width, height, page: this.viewport, isHandheld: this.#handheld.matches };
-  }
-
-  get view(): View {
-    const { scale } = this;
-    return { scale, left: this.#container.scrollLeft / scale, top: this.#container.scrollTop / scale };
-  }
-
-  /** Shows a part of the page. It is for the follower: a person's moves go through the methods below. */
-  setView({ scale, left, top }: View): void {
-    const { screen } = this;
-    if (screen && scale !== this.scale) this.#applyZoom(limitZoom(scale, screen));
-    const now = this.view;
-    // Even a scroll to the same place would end a finger's fling.
-    if (Math.hypot(now.left - left, now.top - top) * this.scale >= 1)
-      this.#container.scrollTo(left * this.scale, top * this.scale);
-  }
-
-  /** Zooms, keeping the part of the page under `anchor` (by default the middle) where it is on screen. */
-  setZoom(zoom: Zoom, anchor?: Point): void {
-    const box = this.#container.getBoundingClientRect();
-    const [clientX, clientY] = anchor ?? [box.left + box.width / 2, box.top + box.height / 2];
-    const [x, y] = this.pointOf({ clientX, clientY });
-    this.#applyZoom(zoom);
-    const { left, top } = this.page.getBoundingClientRect();
-    this.panBy([left + x * this.scale - clientX, top + y * this.scale - clientY]);
-  }
-
-  zoomBy(factor: number, anchor?: Point): void {
-    const { screen } = this;
-    if (screen) this.setZoom(limitZoom(this.scale * factor, screen), anchor);
-  }
-
-  /** Pans by some of the screen's pixels, and returns how many of them lay past the page's edges. */
-  panBy([x, y]: Point): Point {
-    const box = this.#container;
-    const within = (step: number, at: number, end: number) =>
-      Math.max(-at, Math.min(Math.max(0, end - at), step));
-    const stepX = within(x, box.scrollLeft, box.scrollWidth - box.clientWidth);
-    const stepY = within(y, box.scrollTop, box.scrollHeight - box.clientHeight);
-    box.scrollBy(stepX, stepY);
-    this.follower.hold();
-    return [x - stepX, y - stepY];
-  }
-
-  /** Converts a position on the viewer's screen to a point in the page's viewport. */
-  pointOf({ clientX, clientY }: Pick<MouseEvent, "clientX" | "clientY">): Point {
-    const { left, top } = this.page.getBoundingClientRect();
-    return [(clientX - left) / this.scale, (clientY - top) / this.scale];
+    watchZoomGestures(this, this.follower, container, signal);
   }
 
   setViewport({ width, height, scrollbar, dark }: Viewport): void {
@@ -147,7 +64,7 @@ export class Stage {
       scrollbar: clamp(scrollbar, 0, 50),
       dark: dark === true,
     };
-    this.#layOut();
+    this.layOut();
   }
 
   showPointer(x: number, y: number, pressed: boolean): void {
@@ -191,23 +108,5 @@ export class Stage {
       appendAbsolute(this.#labels, style).textContent =
         FALLBACK_LABELS[reason] ?? FALLBACK_LABELS.unreachable;
     }
-  }
-
-  #applyZoom(zoom: Zoom): void {
-    this.zoom = zoom;
-    this.#layOut();
-    this.onZoom?.(zoom);
-  }
-
-  #layOut(): void {
-    const { screen, zoom } = this;
-    if (!screen) return;
-    const { width, height } = screen.page;
-    this.#container.style.overflow = zoom === "fit" ? "hidden" : "auto";
-    const scale = Math.max(fitScale(screen), zoom === "fit" ? 0 : zoom);
-    this.scale = scale;
-    Object.assign(this.#sizer.style, { width: `${width * scale}px`, height: `${height * scale}px` });
-    const transform = scale === 1 ? "" : `scale(${scale})`;
-    Object.assign(this.page.style, { width: `${width}px`, height: `${height}px`, transform });
   }
 }

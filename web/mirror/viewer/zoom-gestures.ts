@@ -1,7 +1,8 @@
 // The gestures that move a stage's view for any viewer: a pinch, ctrl-wheel, a tap and a double tap.
 import type { Point } from "../geometry";
+import type { Follower } from "./follower";
 import { doubleTapZoom } from "./framing";
-import type { Stage } from "./stage";
+import type { PanZoom } from "./pan-zoom";
 
 /** Wheel pixels that multiply the scale by e. */
 const WHEEL_PIXELS = 150;
@@ -25,7 +26,7 @@ function measurePinch({ touches }: TouchEvent): { length: number; middle: Point 
   return { length: Math.max(1, distance(a, b)), middle };
 }
 
-function watchPinch(stage: Stage, surface: HTMLElement, signal: AbortSignal): void {
+function watchPinch(stage: PanZoom, surface: HTMLElement, signal: AbortSignal): void {
   const options = { signal, passive: false };
   // A trackpad pinch arrives as a wheel event with ctrlKey set.
   const onWheel = (event: WheelEvent) => {
@@ -53,7 +54,7 @@ function watchPinch(stage: Stage, surface: HTMLElement, signal: AbortSignal): vo
 }
 
 /** A first tap acts at once. The `pointerup` of a second has its default prevented, so that it clicks nothing. */
-function watchTaps(stage: Stage, surface: HTMLElement, signal: AbortSignal): void {
+function watchTaps(stage: PanZoom, follower: Follower, surface: HTMLElement, signal: AbortSignal): void {
   let down: PointerEvent | undefined;
   let first: { up: PointerEvent; scale: number } | undefined;
   const options = { signal, capture: true };
@@ -64,7 +65,7 @@ function watchTaps(stage: Stage, surface: HTMLElement, signal: AbortSignal): voi
   const onTouchMove = ({ touches: [finger] }: TouchEvent) => {
     if (down && finger && distance(down, finger) < TAP_SLOP_PX) return;
     down = first = undefined;
-    stage.follower.hold();
+    follower.hold();
   };
   const onUp = (up: PointerEvent) => {
     const [press, previous, { screen, scale }] = [down, first, stage];
@@ -76,7 +77,7 @@ function watchTaps(stage: Stage, surface: HTMLElement, signal: AbortSignal): voi
       distance(previous.up, press) < DOUBLE_TAP_PX;
     if (!isSecond) {
       first = { up, scale };
-      stage.follower.tapped(stage.pointOf(up));
+      follower.tapped(stage.pointOf(up));
       return;
     }
     up.preventDefault();
@@ -89,7 +90,12 @@ function watchTaps(stage: Stage, surface: HTMLElement, signal: AbortSignal): voi
   surface.addEventListener("pointerup", onUp, options);
 }
 
-export function watchZoomGestures(stage: Stage, surface: HTMLElement, signal: AbortSignal): void {
+export function watchZoomGestures(
+  stage: PanZoom,
+  follower: Follower,
+  surface: HTMLElement,
+  signal: AbortSignal,
+): void {
   watchPinch(stage, surface, signal);
-  watchTaps(stage, surface, signal);
+  watchTaps(stage, follower, surface, signal);
 }
