@@ -1,6 +1,6 @@
 // The dashboard's bell, and its dialog, where a device turns a browser's notifications on, tests and ends them.
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { PushStatus } from "../../relay/protocol/push";
 import { Button } from "../../ui/button";
 import { Failure } from "../../ui/components";
@@ -78,62 +78,95 @@ function Outcome({ push, status: { last, isMuted } }: { push: Push; status: Push
   );
 }
 
+/** One button turns notifications on and then tests them, so that it keeps the focus. */
+function Actions({ push, isSubscribed }: { push: Push; isSubscribed: boolean }): JSX.Element {
+  const isBusy = push.state === "pending" || push.isTesting;
+  const act = push.state === "on" ? push.test : push.turnOn;
+  return (
+    <div class="buttons">
+      <Button
+        label={isSubscribed ? "Send a test" : "Turn on"}
+        variant="primary"
+        aria-busy={isBusy}
+        onClick={isBusy ? undefined : act}
+      />
+      {isSubscribed && <Button label="Turn off" onClick={push.turnOff} />}
+    </div>
+  );
+}
+
+interface DialogProps {
+  browserName: string;
+  push: Push;
+  status: PushStatus | undefined;
+  onClose(): void;
+}
+
+function NotificationsDialog({ browserName, push, status, onClose }: DialogProps): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const close = () => dialog.current?.close();
+  useEffect(() => dialog.current?.showModal(), []);
+  // A tapped notification's request must not open behind the dialog.
+  useListener(window, "hashchange", close);
+  const { state, error } = push;
+  const [tone, label, explanation] = STATES[state];
+  return (
+    <dialog
+      ref={dialog}
+      class="notifications-dialog card"
+      aria-labelledby="notifications-title"
+      onClose={onClose}
+    >
+      <header>
+        <h2 id="notifications-title">Notifications</h2>
+        <IconButton icon="close" label="Close" onClick={close} />
+      </header>
+      <p class="notifications-state">
+        <b class="clip">{browserName}</b>
+        <span class={`badge ${state === "on" && status?.last?.error ? "warn" : tone}`} role="status">
+          {label}
+        </span>
+      </p>
+      <p class="muted">{explanation}</p>
+      {state === "needs-home-screen" && <HomeScreenSteps />}
+      {status && <Outcome push={push} status={status} />}
+      {error && state !== "denied" && <Failure error={`Notifications did not change. ${error}`} />}
+      {["on", "off", "pending"].includes(state) && (
+        <Actions push={push} isSubscribed={Boolean(status?.endpoint)} />
+      )}
+    </dialog>
+  );
+}
+
 interface Props {
   browser: { id: string; name: string };
   mirror: MirrorHandle;
 }
 
 export function NotificationsButton({ browser, mirror }: Props): JSX.Element | null {
-  const dialog = useRef<HTMLDialogElement>(null);
+  const [isOpen, setIsOpen] = useState(false);
   const push = usePush(browser.id, mirror);
-  const { state } = push;
-  // A tapped notification's request must not open behind the dialog.
-  useListener(window, "hashchange", () => dialog.current?.close());
   const isAway = mirror.status.state === "offline" || mirror.status.reason === "reconnecting";
   // A browser that is here and has sent no status cannot push.
-  if (!mirror.push && !isAway) return null;
-  const [tone, label, explanation] = STATES[state];
+  if (!mirror.push && !isAway && !isOpen) return null;
   const hasFailed = Boolean(mirror.push?.last?.error);
   return (
     <>
       <span class={hasFailed ? "bell failed" : "bell"}>
         <IconButton
-          icon={state === "on" || state === "offline" ? "bell" : "bell-off"}
-          label={`Notifications: ${hasFailed ? "Failed" : label}`}
-          onClick={() => dialog.current?.showModal()}
+          icon={["on", "offline", "pending"].includes(push.state) ? "bell" : "bell-off"}
+          label={`Notifications: ${hasFailed ? "Failed" : STATES[push.state][1]}`}
+          onClick={() => setIsOpen(true)}
         />
       </span>
-      <dialog ref={dialog} class="notifications-dialog card" aria-labelledby="notifications-title">
-        <header>
-          <h2 id="notifications-title">Notifications</h2>
-          <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
-        </header>
-        <p class="notifications-state">
-          <b class="clip">{browser.name}</b>
-          <span class={`badge ${hasFailed && state === "on" ? "warn" : tone}`} role="status">
-            {label}
-          </span>
-        </p>
-        <p class="muted">{explanation}</p>
-        {state === "needs-home-screen" && <HomeScreenSteps />}
-        {mirror.push && <Outcome push={push} status={mirror.push} />}
-        <Failure
-          error={state === "denied" ? undefined : push.error && `Notifications did not change. ${push.error}`}
+      {isOpen && (
+        <NotificationsDialog
+          browserName={browser.name}
+          push={push}
+          status={mirror.push}
+          onClose={() => setIsOpen(false)}
         />
-        {(state === "on" || state === "off" || state === "pending") && (
-          <div class="buttons">
-            <Button
-              label={mirror.push?.endpoint ? "Send a test" : "Turn on"}
-              variant="primary"
-              aria-busy={state === "pending" || push.isTesting}
-              onClick={
-                state === "off" ? push.turnOn : state === "on" && !push.isTesting ? push.test : undefined
-              }
-            />
-            {mirror.push?.endpoint && <Button label="Turn off" onClick={push.turnOff} />}
-          </div>
-        )}
-      </dialog>
+      )}
     </>
   );
 }

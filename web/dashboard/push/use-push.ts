@@ -21,10 +21,7 @@ export interface Push {
 }
 
 /** Compares the browser's copy with the device's subscription, which is undefined while it is being read. */
-export function compare(
-  status: PushStatus,
-  local: Subscription | null | undefined,
-): "pending" | "off" | "on" {
+function compare(status: PushStatus, local: Subscription | null | undefined): "pending" | "off" | "on" {
   // The browser refused or dropped this subscription, so sending it again would not help.
   if (status.endpoint === null && status.last?.error) return "off";
   if (local === undefined || (local?.endpoint ?? null) !== status.endpoint) return "pending";
@@ -42,14 +39,13 @@ export function usePush(browserId: string, { viewer, push: status }: MirrorHandl
   const send = (subscription: Subscription | null) =>
     viewer.current?.sendCommand({ type: "push-subscribe", subscription });
 
-  const { value: read, error: readError } = useLoaded(
-    async () => ({
-      status,
-      local: status && !obstacle ? await findSubscription(browserId, status.publicKey) : null,
-    }),
-    [status, obstacle, revision],
-  );
-  const local = read?.status === status ? read?.local : undefined;
+  // What was read counts only for the inputs that it was read under.
+  const inputs = JSON.stringify([status?.publicKey, status?.endpoint, obstacle, revision]);
+  const { value: read, error: readError } = useLoaded(async () => {
+    const found = status && !obstacle ? await findSubscription(browserId, status.publicKey) : null;
+    return { inputs, found };
+  }, [inputs]);
+  const local = read?.inputs === inputs ? read.found : undefined;
   const agreement = status && compare(status, local);
   // This covers a new pairing, an endpoint that the push service replaced, and a command that was lost.
   useEffect(() => {
