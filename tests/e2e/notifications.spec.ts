@@ -1,5 +1,6 @@
 // Web Push and the webhook: turning them on, what they say and keep back, and where a tap leads.
 import { text } from "node:stream/consumers";
+import { Api } from "../../web/api/client";
 import { test as base, enterCode, expect, expectState, mirror } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 import { done, scriptModel } from "./harness/model";
@@ -88,6 +89,8 @@ test("a phone turns on notifications for two browsers, and is told how they stan
   agent,
   phone,
 }) => {
+  // It starts two more browsers.
+  test.slow();
   const page = await phone.context.newPage();
   await owner.change({ browserName: "Desk" });
   await enterCode(page, server, await owner.pair());
@@ -160,6 +163,20 @@ test("a phone turns on notifications for two browsers, and is told how they stan
     expect(await phone.receive()).toMatchObject({ body: "Sold out" });
   });
 
+  await test.step("a grant that ends while its phone is away gets nothing, and a new pairing is on again", async () => {
+    const { token } = await page.evaluate(() =>
+      JSON.parse(localStorage["fsb.browsers.v1"]).find(({ name }) => name === "Desk"),
+    );
+    await page.goto("about:blank");
+    await new Api(server.url).revokeSession(token);
+    await agent.call("fail_task", { reason: "Unheard" });
+    await page.goto(`${server.url}/dashboard#pair=${await owner.pair()}`);
+    await bell(page).tap();
+    await expectPushState(page, "On");
+    await button(page, "Send a test").tap();
+    expect(await phone.receive()).toMatchObject({ title: "Notifications work · Desk" });
+  });
+
   await test.step("the states in which nothing can be turned on", async () => {
     await session.send("Browser.setPermission", {
       permission: { name: "notifications" },
@@ -210,7 +227,7 @@ test("the owner's webhook is posted to as ntfy reads it, and its address stays a
   await add(` ${address.replace("//", "//me:p%40ss@")} `);
   await button(options, "Test webhook").click();
   await expect(options.getByText("The webhook accepted the last one")).toBeVisible();
-  expect(posts.shift()).toMatchObject({ authorization: `Basic ${btoa("me:p@ss")}`, priority: "default" });
+  expect(posts.shift()).toMatchObject({ authorization: `Basic ${btoa("me:p@ss")}`, "x-priority": "default" });
   await expectAccessible(options);
   const readable = await options.evaluate(async () =>
     JSON.stringify([
@@ -224,11 +241,11 @@ test("the owner's webhook is posted to as ntfy reads it, and its address stays a
   await page.goto("about:blank");
   await agent.call("open_tab", { url: site.url("/") });
   const { requestId } = await agent.call("ask_user", { question: "Größe M?", choices: ["Ja"] });
-  await expect.poll(() => posts).toMatchObject([{ body: "Größe M?", priority: "high" }]);
-  expect(posts[0].click).toMatch(
+  await expect.poll(() => posts).toMatchObject([{ body: "Größe M?", "x-priority": "high" }]);
+  expect(posts[0]["x-click"]).toMatch(
     new RegExp(`^${server.url}/dashboard#browser=[\\w-]+&request=${requestId}$`),
   );
-  await page.goto(posts[0].click);
+  await page.goto(posts[0]["x-click"]);
   await button(page, "Ja").click();
   expect(await agent.call("wait_for_user", { requestId })).toMatchObject({ answer: "Ja" });
 });

@@ -130,7 +130,7 @@ test("any text fits in 3 KB and in a header, and arrives as it was written", asy
     const body = await encryptFor({ endpoint: "", keys: KEYS }, JSON.stringify(message.content));
     expect(body.length).toBeLessThan(3000);
     expect(NotificationContent.parse(decrypt(body))).toEqual(message.content);
-    const header = new Headers(webhookRequest(PUBLIC, message)[1]).get("title");
+    const header = new Headers(webhookRequest(PUBLIC, message)[1]).get("x-title");
     const word = /^=\?UTF-8\?B\?(.*)\?=$/.exec(header)?.[1];
     expect(word ? Buffer.from(word, "base64").toString() : header).toBe(message.content.title.trim());
   };

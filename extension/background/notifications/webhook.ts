@@ -42,10 +42,11 @@ export function webhookRequest(
   const url = new URL(address);
   const headers: Record<string, string> = {
     // A header holds only ASCII. Anything else is an RFC 2047 word, as is text that looks like one.
-    title: /^[ -~]*$/.test(title) && !title.includes("=?") ? title : `=?UTF-8?B?${base64(title)}?=`,
-    priority: kind === "request" ? "high" : "default",
+    "x-title": /^[ -~]*$/.test(title) && !title.includes("=?") ? title : `=?UTF-8?B?${base64(title)}?=`,
+    // Plain `Priority` is also a header of HTTP itself, which browsers and proxies set.
+    "x-priority": kind === "request" ? "high" : "default",
   };
-  if (link) headers.click = link;
+  if (link) headers["x-click"] = link;
   if (url.username || url.password) {
     const bytes = `${url.username}:${url.password}`.replace(/%([\da-f]{2})/gi, (_, hex: string) =>
       String.fromCharCode(Number.parseInt(hex, 16)),
