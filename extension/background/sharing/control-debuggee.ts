@@ -1,5 +1,5 @@
 // Keeps remote control's debugger attached beside other extensions' frames, such as a password manager's menu.
-// Chrome detaches from a tab that holds such a frame, and refuses to attach while it is there.
+// While a tab holds such a frame, Chrome detaches from it or refuses its commands.
 import { sleep } from "../../../web/util/async";
 import { errorMessage } from "../../../web/util/errors";
 import { type Command, type CommandParams, Debuggee } from "../platform/debuggee";
@@ -23,13 +23,15 @@ function removeExtensionFrames(): void {
   }
 }
 
+/** Whether Chrome gave this error because of another extension's frame. */
+export const isOtherExtensionError = (error: unknown): boolean => OTHER_EXTENSION.test(errorMessage(error));
+
 export class ControlDebuggee extends Debuggee {
   #attaching: Promise<boolean> | undefined;
-
-  /** Whether Chrome's last refusal to attach was because of another extension's frame. */
-  get isBlockedByExtension(): boolean {
-    return OTHER_EXTENSION.test(this.attachError ?? "");
-  }
+  /** Set while the way is being cleared for commands that Chrome turned away. */
+  #recovering: Promise<boolean> | undefined;
+  /** Resolves once every command so far has been answered. */
+  #allAnswered: Promise<unknown> = Promise.resolve();
 
   /** Attaches, removing other extensions' frames if they are in the way. */
   override attach(): Promise<boolean> {
@@ -39,29 +41,40 @@ export class ControlDebuggee extends Debuggee {
     return this.#attaching;
   }
 
-  /** Sends a command. Input that Chrome turned away because such a frame had just appeared is sent again. */
-  override async send<Method extends Command>(
+  /** Sends a command, and again if Chrome turned it away because such a frame had just appeared. */
+  override send<Method extends Command>(
     method: Method,
     params: CommandParams<Method>,
     timeoutMs?: number,
   ): Promise<void> {
+    const send = () => this.#sendWithRetry(() => super.send(method, params, timeoutMs), method);
+    // A key must not overtake one that is waiting to be sent again.
+    const answered = this.#recovering ? this.#allAnswered.then(send) : send();
+    this.#allAnswered = Promise.allSettled([this.#allAnswered, answered]).then(() => undefined);
+    return answered;
+  }
+
+  async #sendWithRetry(send: () => Promise<void>, method: Command): Promise<void> {
     try {
-      await super.send(method, params, timeoutMs);
+      await send();
     } catch (error) {
-      const message = errorMessage(error);
-      if (!method.startsWith("Input.")) throw error;
+      const inputError = method.startsWith("Input.") ? errorMessage(error) : "";
       // The page has this event, which may be what brought the frame up.
-      if (/^Detached while/.test(message)) return;
-      if (OTHER_EXTENSION.test(message)) await this.#removeFrames();
-      else if (!/not attached/.test(message)) throw error;
-      if (!(await this.attach())) throw error;
-      await super.send(method, params, timeoutMs);
+      if (inputError.startsWith("Detached while")) return;
+      if (!isOtherExtensionError(error) && !inputError.includes("not attached")) throw error;
+      this.#recovering ??= this.#removeFrames()
+        .then(() => this.attach())
+        .finally(() => {
+          this.#recovering = undefined;
+        });
+      if (!(await this.#recovering)) throw new Error(this.attachError);
+      await send();
     }
   }
 
   async #attachWithRetries(): Promise<boolean> {
     for (let attempt = 1; !(await super.attach()); attempt++) {
-      if (!this.isBlockedByExtension || attempt === MAX_ATTEMPTS) return false;
+      if (!isOtherExtensionError(this.attachError) || attempt === MAX_ATTEMPTS) return false;
       await this.#removeFrames();
     }
     return true;

@@ -5,7 +5,7 @@ import { TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import type { InputCommand, Pointer, Refusal } from "../../../web/relay/protocol/control";
 import { CdpInput } from "../platform/cdp-input";
 import { isMac } from "../platform/key-events";
-import type { ControlDebuggee } from "./control-debuggee";
+import { type ControlDebuggee, isOtherExtensionError } from "./control-debuggee";
 import { findPointerTarget, MAX_FRAME_DEPTH } from "./input-target";
 import { KeyInjector } from "./key-injector";
 import type { TabCapture } from "./tab-capture";
@@ -52,7 +52,7 @@ export class InputInjector {
   /** Waits until the tab can take input, or says why it cannot. */
   async attach(): Promise<Outcome> {
     if (await this.debuggee.attach()) return undefined;
-    return this.debuggee.isBlockedByExtension ? "other-extension" : "debugger-blocked";
+    return isOtherExtensionError(this.debuggee.attachError) ? "other-extension" : "debugger-blocked";
   }
 
   /** Queues a command, and resolves once it has been performed or refused. */
@@ -73,7 +73,9 @@ export class InputInjector {
 
   async #drain(): Promise<void> {
     for (let next = this.#queue[0]; next; next = this.#queue[0]) {
-      const outcome = await this.#perform(next.input).catch((): Refusal => "dispatch-failed");
+      const outcome = await this.#perform(next.input).catch(
+        (error): Refusal => (isOtherExtensionError(error) ? "other-extension" : "dispatch-failed"),
+      );
       // What was typed for a page that is hung must not reach whatever comes after it.
       const finished = this.#queue.splice(0, outcome === "dispatch-failed" ? MAX_QUEUED : 1);
       for (const { done } of finished) done(done === next.done ? outcome : undefined);

@@ -223,7 +223,10 @@ export class RemoteFiles {
   #setIntercepting(sessionId: string | undefined, enabled: boolean): void {
     // A frame may go at any time.
     if (sessionId && enabled) this.#send(sessionId, "Page.enable", {}).catch(() => undefined);
-    this.#send(sessionId, "Page.setInterceptFileChooserDialog", { enabled }).catch(() => undefined);
+    this.#send(sessionId, "Page.setInterceptFileChooserDialog", { enabled }).catch(() => {
+      // Chrome refuses while another extension has a frame in the tab. The next input tries again.
+      if (enabled && !sessionId) this.#stopIntercepting();
+    });
   }
 
   #send(sessionId: string | undefined, method: string, params: Record<string, unknown>): Promise<unknown> {
