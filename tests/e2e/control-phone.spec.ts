@@ -255,6 +255,7 @@ test("a controller gets past private sites, error pages and a password manager's
       const url = chrome.runtime.getURL("menu.html");
       const root = document.body.appendChild(document.createElement("div")).attachShadow({ mode: "closed" });
       root.append(frame);
+      target.dataset.menu = "loading";
       frame.onload = () => (target.dataset.menu = "open");
       new MutationObserver(() => (target.dataset.menu = "removed")).observe(root, { childList: true });
       if (location.pathname === "/stuck") frame.contentWindow.location = url;
@@ -280,7 +281,7 @@ test("a controller gets past private sites, error pages and a password manager's
 
   for (const id of ["#user", "#pass"]) {
     await tap(view.locator(id));
-    await expect(tab.locator(id)).toHaveAttribute("data-menu");
+    await expect(tab.locator(id)).toHaveAttribute("data-menu", /open|removed/);
     await page.keyboard.type("ada");
     await expect(tab.locator(id)).toHaveValue("ada");
     await expect(tab.locator(id)).toHaveAttribute("data-menu", "removed");
