@@ -30,6 +30,8 @@ export class Follower {
   readonly #seen = new Map<Cue, { element: Element; identity: string }>();
   /** What is being followed. A person's own move of the view ends that. */
   #target: { cue?: Cue; element: Element; at?: Point } | undefined;
+  /** The mirror's root element when the target was last shown. Each keyframe makes a new one. */
+  #root: Element | undefined;
   #focusedValue: unknown;
   #wasMoved = false;
   #isSuspended = false;
@@ -48,7 +50,12 @@ export class Follower {
         target.addEventListener(type, listener, { signal, passive: true, capture: true });
     };
     on("wheel", () => this.hold());
-    on("keydown beforeinput", () => this.#resume());
+    on("keydown beforeinput compositionupdate", (event) => {
+      const { key = "a", ctrlKey, metaKey } = event as KeyboardEvent;
+      // With the focus on the container itself, keys scroll it.
+      if (event.target === container) this.hold();
+      else if (!ctrlKey && !metaKey && /^(.|Tab|Backspace)$/.test(key)) this.#typed();
+    });
     // A view that moved under a pressed mouse button would make a drag of a click.
     on("pointerdown", (event) => {
       this.#isPressed = event.target !== container;
@@ -104,6 +111,14 @@ export class Follower {
     attempt(() => this.#move(mirror, screen));
   }
 
+  /** Returns to the focused field. The mirror does not show each change of a masked one. */
+  #typed(): void {
+    this.#resume();
+    const element = this.#mirror?.focused;
+    if (element && element !== this.#target?.element) this.#target = { cue: "focused", element };
+    this.update();
+  }
+
   #resume(): void {
     clearTimeout(this.#holdTimer);
     [this.#holdTimer, this.#isSuspended, this.#seeksContent] = [undefined, false, false];
@@ -156,10 +171,14 @@ export class Follower {
 
   #move(mirror: Mirror, screen: Screen): void {
     const { stage } = this;
-    const { element, at } = this.#target ?? {};
+    const { element, at, cue } = this.#target ?? {};
+    const root = mirror.document.documentElement;
+    // An app that replaces its form with the next screen loads no new page.
+    if (element && cue !== "outlined" && root === this.#root && !mirror.refOf(element))
+      [this.#root, this.#seeksContent] = [undefined, screen.isHandheld && stage.zoom !== "fit"];
     const subject = element && mirror.refOf(element) && subjectOf(mirror.document, screen.page, element, at);
     if (subject) {
-      this.#seeksContent = false;
+      [this.#root, this.#seeksContent] = [root, false];
       stage.setView(frame(stage.view, subject, screen));
     } else if (this.#seeksContent) {
       const boxes = contentStart(mirror.document, screen.page);
