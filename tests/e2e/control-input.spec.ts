@@ -303,6 +303,7 @@ test.describe("on a phone", () => {
     );
     await expect(tab.locator("input")).toHaveValue("he");
 
+    await page.getByRole("button", { name: "Fit" }).tap();
     const session = await context.newCDPSession(page);
     const [x, y] = await middleOf(mirror(page).locator("#p"));
     const touch = (type, touchPoints, after = 0) =>

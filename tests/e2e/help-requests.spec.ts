@@ -88,6 +88,7 @@ test("a phone follows a link to a remote agent's hand-over, types, and hands bac
   await expect(page.getByRole("listitem").filter({ hasText: "partial_task" })).toContainText(
     /^Blocked: .*Blocked by: The shop wants a new card/,
   );
+  await expect(page.getByText("Shopper is blocked")).toBeInViewport();
 });
 
 test("questions of any length, their choices and approvals reach a phone and the owner's window", async ({

@@ -57,13 +57,19 @@ test("a paired phone gets the push, signs in for an agent, and the agent goes on
   await expect(button(page, "Hand back")).toBeVisible();
   await expect(page.getByText(reason)).toBeVisible();
   await expectState(page, "live");
-  await tapOn(mirror(page).locator("#password"));
+  const password = mirror(page).locator("#password");
+  const shownFontSize = (field) => {
+    const { frameElement: frame, getComputedStyle } = field.ownerDocument.defaultView;
+    const scale = frame.getBoundingClientRect().width / frame.offsetWidth;
+    return Math.round(Number.parseFloat(getComputedStyle(field).fontSize) * scale);
+  };
+  await expect.poll(() => password.evaluate(shownFontSize)).toBeGreaterThanOrEqual(14);
+  await tapOn(password);
   await page.keyboard.type("hunter2");
   await page.keyboard.press("Enter");
   await expect(mirror(page).locator("h1")).toHaveText("Enter your code");
   await tapOn(mirror(page).locator("input").first());
-  await page.keyboard.type("4938");
-  await page.keyboard.type("17");
+  await page.keyboard.type("493817");
   await expect(mirror(page).locator("h1")).toHaveText("Welcome");
   await button(page, "Done").tap();
 

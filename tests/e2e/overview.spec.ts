@@ -63,7 +63,7 @@ test("owners name links and rename devices, and a new link comes into view", asy
   watch,
   newViewer,
 }) => {
-  await owner.open(site.page("/", "<h1>Shop</h1>"));
+  const tab = await owner.open(site.page("/", "<h1>Shop</h1>"));
   await watch();
   await page.getByRole("button", { name: "Take control" }).click();
   await expect(page.getByRole("button", { name: "Release" })).toBeVisible();
@@ -81,6 +81,11 @@ test("owners name links and rename devices, and a new link comes into view", asy
   await expect(popup.getByText("Ana’s <phone> is controlling this browser.")).toBeVisible();
   await expect(popup.getByText("Watched by Ana’s <phone>")).toBeVisible();
   await expect(rename).toBeFocused();
+  // The root of the banner in the tab is closed, so only DevTools can read it.
+  const devtools = await owner.context.newCDPSession(tab);
+  const readTab = async () =>
+    JSON.stringify(await devtools.send("DOM.getDocument", { depth: -1, pierce: true }));
+  await expect.poll(readTab).toContain("Ana’s <phone>");
   await expect.poll(() => other.locator("body").innerHTML()).toContain("Ana’s");
   await expect(page.getByRole("button", { name: "Release" })).toBeVisible();
 

@@ -39,6 +39,8 @@ test("a dashboard with control runs a task and answers it, and an onlooker sees 
     ),
   );
   await button(page, "Take control").click();
+  // Getting control moves the focus, which would take the typing from the task box.
+  await button(page, "Release").waitFor();
   await runTask(page, "Look up a wage");
   await page.getByRole("form", { name: "Your turn" }).waitFor();
   await button(page, "Take over").click();

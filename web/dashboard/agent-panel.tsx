@@ -29,7 +29,7 @@ export const hasHandOver = ({ questions }: Supervision): boolean =>
   questions.some(({ kind }) => kind === "turn");
 
 function statusBadge(
-  { working, pause, questions, waitingFor }: Supervision,
+  { working, pause, questions, steps, waitingFor }: Supervision,
   latest?: Task | null,
 ): [tone: string, label: string] {
   if (pause) return ["warn", `Paused by ${pause.byOwner ? "the owner" : pause.name}`];
@@ -37,6 +37,8 @@ function statusBadge(
   if (waitingFor) return ["warn", waitingFor === "owner" ? "Waiting for the owner" : "Waiting for an answer"];
   const isTaskRunning = latest?.status === "running";
   if (isTaskRunning && latest.phase === "waiting") return ["warn", "Waiting for the owner"];
+  const lastStep = steps.at(-1);
+  if (lastStep?.isBlocked && !isTaskRunning) return ["warn", `${lastStep.agent} is blocked`];
   const name = isTaskRunning ? "Autopilot" : working;
   return name === null ? ["", "Idle"] : ["ok", `${name} is at work`];
 }
@@ -148,6 +150,8 @@ export function AgentPanel(props: Props): JSX.Element {
   const latest = board?.latest;
   const [tone, label] = statusBadge(supervision, latest);
   const lastAt = supervision.steps.at(-1)?.at;
+  // Without a model there is no task box, and the reason need not push an agent's steps down.
+  const isNoticeOnly = board?.readiness === "no-provider" && !latest && hasAgentActivity(supervision);
   // The latest task lists its own steps.
   const isTaskLast =
     latest && !latest.isHidden && (lastAt ?? 0) <= (latest.endedAt ?? Number.POSITIVE_INFINITY);
@@ -164,7 +168,7 @@ export function AgentPanel(props: Props): JSX.Element {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
       <section class="agent-log" aria-label="Questions, tasks and steps" tabIndex={0}>
         <Questions {...props} />
-        {board && <TaskPanel {...props} board={board} />}
+        {board && !isNoticeOnly && <TaskPanel {...props} board={board} />}
         {lastAt === undefined ? (
           !board && <p class="hint">An agent's steps appear here as it takes them.</p>
         ) : (

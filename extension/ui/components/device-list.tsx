@@ -49,7 +49,7 @@ function DeviceRow({ grant, status, action }: { grant: Grant; status: Status; ac
           {name}
         </strong>
         <p class="hint">
-          {SCOPE_NAMES[scope]} · Ends {relativeTime(expiresAt)}
+          {SCOPE_NAMES[scope]} · <span class="expiry">Ends {relativeTime(expiresAt)}</span>
         </p>
         <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
       </div>
