@@ -71,7 +71,7 @@ test("listing x.com hides steps and questions on x.com, and not those on dropbox
     };
     const question = { id: "1", kind: "approve", title: "Send?", detail: `On ${url}`, ownerOnly: false };
     return [
-      stepForViewers(step, { rules }).detail !== null,
+      stepForViewers(step, [step], { rules }).detail !== null,
       questionForViewers(question, rules) !== undefined,
     ];
   };
