@@ -36,6 +36,9 @@ test("a phone's keyboard composes, corrects, autofills and pastes, and suits the
       "/",
       `${STYLE}<input id=user><input id=keep type=checkbox><input id=pass type=password>
       <p><input id=saved type=password value=hunter2><label for=mail>Mail</label><input id=mail type=email></p>
+      <p><input id=a class=box autocomplete="section-x one-time-code" inputmode=numeric enterkeyhint=done>
+      <input id=b class=box type=password pattern="^\\d{4}$"><input id=c class=box name=otp_token>
+      <input id=d class=box type=password pattern=opensesame autocomplete=opensesame inputmode=opensesame></p>
       ${boxes("sms")}${boxes("plain")}${boxes("smart")}<script>
       smart.onpaste = (event) => {
         event.preventDefault();
@@ -96,6 +99,19 @@ test("a phone's keyboard composes, corrects, autofills and pastes, and suits the
   await expect(length).toHaveText("0 characters typed");
   await tap(view.locator("#saved"));
   await expect(length).toHaveCount(0);
+
+  // Secret fields lose most of their attributes, but not those that choose a keyboard.
+  const hints = (field) => [field.type, field.inputMode, field.autocomplete, field.enterKeyHint].join(" ");
+  for (const [id, expected] of [
+    ["#a", "text numeric one-time-code done"],
+    ["#b", "password numeric one-time-code go"],
+    ["#c", "text text one-time-code go"],
+    ["#d", "password text off go"],
+  ]) {
+    await tap(view.locator(id));
+    await expect.poll(() => keyboard.evaluate(hints), id).toBe(expected);
+  }
+  expect(await view.locator("#d").evaluate((field) => field.outerHTML)).not.toContain("opensesame");
 
   await tap(view.locator("#sms input").first());
   await expect(keyboard).toHaveAttribute("inputmode", "numeric");

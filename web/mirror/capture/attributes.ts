@@ -1,5 +1,6 @@
 // Decides which attributes are mirrored, and rewrites or masks their values.
 import { resolveColorScheme } from "../css";
+import { keyboardValue } from "../field-kinds";
 import { HTML, resourceUrl } from "../protocol/ops";
 import type { Context } from "./context";
 import { DARK_QUERY } from "./css-rules";
@@ -62,7 +63,7 @@ function rewriteValue(
   if (NEVER_SENT.has(name) || name.startsWith("on")) return null;
   if (name === "contenteditable") context.watchEditor(element);
   if (isField(tag) && (name === "value" ? isWithheld(element) : isSecret(element))) {
-    return LAYOUT_ATTRIBUTES.test(name) || name === "placeholder" ? value : null;
+    return LAYOUT_ATTRIBUTES.test(name) || name === "placeholder" ? value : keyboardValue(name, value);
   }
   if (URL_ATTRIBUTES.has(name)) {
     // An image's content comes by a Paint op once the page has chosen and loaded it.

@@ -1,5 +1,6 @@
 // Works out from a mirrored element which control a tap reaches, and which keyboard a phone should show for it.
 import { localName } from "../../mirror/dom";
+import { keyboardValue } from "../../mirror/field-kinds";
 
 /** The attributes by which a phone chooses its keyboard. */
 export type KeyboardHints = Record<"type" | "inputmode" | "autocomplete" | "enterkeyhint", string>;
@@ -11,6 +12,8 @@ const INPUT_MODES: Record<string, string> = {
   url: "url",
   search: "search",
 };
+/** Names of a field for a one-time code, on sites that do not mark it as one. */
+const CODE_NAME = /(?<![a-z])(t?otp|2fa|mfa)|one.?time|(verification|sms|auth).?code/i;
 /** A label does not pass on a click that lands in one of these. */
 const INTERACTIVE = "label, a[href], button, input, select, textarea";
 
@@ -22,22 +25,20 @@ export function controlOf(element: Element): Element {
 
 /** Returns the hints for a text field, or the plain keyboard's without one. */
 export function keyboardHints(field?: Element): KeyboardHints {
-  const attribute = (name: string) => field?.getAttribute(name)?.trim().toLowerCase() ?? "";
+  const attribute = (name: string) => field?.getAttribute(name) ?? "";
+  const hint = (name: string) => keyboardValue(name, attribute(name));
   const type = field && localName(field) === "input" ? (field as HTMLInputElement).type : "";
-  const isDigitPattern = /^(\[0-9\]|\\d)(\*|\+|\{[\d,]+\})?$/.test(attribute("pattern"));
-  // With `none` the page draws its own keys, but the controller may still want to type.
-  const ownMode = /^(text|decimal|numeric|tel|search|email|url)$/.exec(attribute("inputmode"))?.[0];
-  const inputmode = ownMode ?? (isDigitPattern ? "numeric" : (INPUT_MODES[type] ?? "text"));
+  const inputmode = hint("inputmode") ?? (hint("pattern") ? "numeric" : (INPUT_MODES[type] ?? "text"));
   const mayBeCode =
-    attribute("autocomplete").includes("one-time-code") ||
+    hint("autocomplete") ||
+    hint("maxlength") ||
     inputmode === "numeric" ||
-    attribute("maxlength") === "1";
+    CODE_NAME.test(`${attribute("name")} ${attribute("id")}`);
   return {
     // A keyboard neither suggests nor learns what is typed into a password field.
     type: type === "password" ? type : "text",
     inputmode,
     autocomplete: mayBeCode ? "one-time-code" : "off",
-    // With `next` or `previous`, Android moves its own focus and sends no Enter.
-    enterkeyhint: /^(done|go|search|send)$/.exec(attribute("enterkeyhint"))?.[0] ?? (type ? "go" : "enter"),
+    enterkeyhint: hint("enterkeyhint") ?? (type ? "go" : "enter"),
   };
 }
