@@ -34,7 +34,7 @@ export function usePush(browserId: string, { viewer, push: status }: MirrorHandl
   const [testedAfter, setTestedAfter] = useState<PushStatus>();
   const reread = () => setRevision((count) => count + 1);
   // The permission is changed in the system's settings, away from this page.
-  useListener(document, "visibilitychange", reread);
+  useListener(document, "visibilitychange", () => document.hidden || reread());
   const obstacle = findObstacle();
   const send = (subscription: Subscription | null) =>
     viewer.current?.sendCommand({ type: "push-subscribe", subscription });
@@ -49,7 +49,8 @@ export function usePush(browserId: string, { viewer, push: status }: MirrorHandl
   const agreement = status && compare(status, local);
   // This covers a new pairing, an endpoint that the push service replaced, and a command that was lost.
   useEffect(() => {
-    if (agreement === "pending" && local !== undefined && !busy) send(local);
+    // A page that is closing is hidden, and may find no subscription though the device has one.
+    if (agreement === "pending" && local !== undefined && !busy && !document.hidden) send(local);
   }, [read]);
 
   const change = (work: () => Promise<Subscription | null>) => act(() => work().then(send)).then(reread);
