@@ -1,6 +1,6 @@
 // An agent's link, opened on a phone that was never paired.
 import { expect, expectState, mirror, recordTraffic } from "./harness";
-import { PHONE, tapOn } from "./harness/phone";
+import { mirrorHeight, PHONE, tapOn, withKeyboardUp } from "./harness/phone";
 import { test as base } from "./harness/remote-agent";
 import { STYLE, signInSite } from "./harness/sign-in-site";
 
@@ -50,9 +50,18 @@ test("a phone that was never paired signs in for an agent, which then goes on", 
   await expect(phone.getByText(request.reason)).toBeVisible();
   await expect(heading(phone, /^shop\.test:\d+$/)).toBeVisible();
   await expect(phone.getByText("Test agent", { exact: true })).toBeVisible();
+  await expect(mirror(phone).locator("fsb-overlay")).toHaveCount(0);
 
   await tapOn(mirror(phone).locator("#password"));
-  await phone.keyboard.type("hunter2");
+  await withKeyboardUp(phone, async () => {
+    await phone.keyboard.type("hunter2");
+    await expect.poll(() => mirrorHeight(phone)).toBeGreaterThan(300);
+    await expect(phone.getByRole("button", { name: "Done" })).toBeInViewport({ ratio: 1 });
+  });
+  // The outline leaves the first field with the focus.
+  await expect(phone.getByTestId("outline")).toBeVisible();
+  await phone.keyboard.press("Tab");
+  await expect(phone.getByTestId("outline")).toHaveCount(0);
   await phone.keyboard.press("Enter");
   await expect(mirror(phone).locator("h1")).toHaveText("Enter your code");
 
@@ -110,7 +119,10 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
   site.route("/leave", (_, response) => response.writeHead(302, { Location: outside }).end());
   const { tabId } = await agent.call("open_tab", { url: site.page("/", STYLE + links, "shop.test") });
   const { requestId, url } = await agent.call("hand_over", { reason: "Pick a size." });
-  const question = await agent.call("ask_user", { question: "Which colour?", choices: ["Red", "Blue"] });
+  const question = await agent.call("ask_user", {
+    question: `Which colour?${" Both are in stock.".repeat(60)}`,
+    choices: ["Red", "Blue"],
+  });
 
   const phone = await newPhone();
   const traffic = recordTraffic(phone);
@@ -174,6 +186,10 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
   await expectState(second, "live");
   await expect(mirror(second).locator("h1")).toHaveText("Shop");
   await expect(second.getByRole("button", { name: "Show the keyboard" })).toBeHidden();
+  const expectAnswerInView = () =>
+    expect(second.getByRole("button", { name: "Answer" })).toBeInViewport({ ratio: 1 });
+  await expectAnswerInView();
+  await withKeyboardUp(second, expectAnswerInView);
   await second.getByRole("button", { name: "Blue" }).tap();
   await expect(heading(second, "Answer sent")).toBeVisible();
   expect(await agent.call("wait_for_user", { requestId: question.requestId })).toMatchObject({

@@ -4,7 +4,7 @@ import { Api } from "../../web/api/client";
 import { test as base, enterCode, expect, expectState, mirror } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 import { done, scriptModel } from "./harness/model";
-import { tapOn } from "./harness/phone";
+import { mirrorHeight, tapOn, withKeyboardUp } from "./harness/phone";
 import { PushPhone } from "./harness/push-phone";
 import { PushService } from "./harness/push-service";
 import { signInSite } from "./harness/sign-in-site";
@@ -41,6 +41,14 @@ test("a paired phone gets the push, signs in for an agent, and the agent goes on
   await owner.change({ browserName: "Desk" });
   await enterCode(setup, server, await owner.pair());
   await turnOn(setup);
+  // A closing page can lose sight of its subscription, which must not turn notifications off.
+  await setup.evaluate(async () => {
+    Object.defineProperty(document, "hidden", { value: true });
+    navigator.serviceWorker.getRegistration = async () => undefined;
+    document.dispatchEvent(new Event("visibilitychange"));
+    for (let frame = 0; frame < 10; frame++) await new Promise(requestAnimationFrame);
+  });
+  await expectPushState(setup, "On");
   await setup.close();
 
   await agent.call("open_tab", { url: signInSite(site) });
@@ -66,6 +74,12 @@ test("a paired phone gets the push, signs in for an agent, and the agent goes on
   await expect.poll(() => password.evaluate(shownFontSize)).toBeGreaterThanOrEqual(14);
   await tapOn(password);
   await page.keyboard.type("hunter2");
+  const topOf = async (locator) => (await locator.boundingBox()).y;
+  expect(await topOf(button(page, "Paste"))).toBeGreaterThan(await topOf(page.getByTestId("mirror")));
+  await withKeyboardUp(page, async () => {
+    await expect.poll(() => mirrorHeight(page)).toBeGreaterThan(270);
+    await expect(button(page, "Done")).toBeInViewport({ ratio: 1 });
+  });
   await page.keyboard.press("Enter");
   await expect(mirror(page).locator("h1")).toHaveText("Enter your code");
   await tapOn(mirror(page).locator("input").first());

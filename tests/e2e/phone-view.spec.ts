@@ -139,6 +139,24 @@ test("a controller's view opens readable, follows fields, and takes double taps 
     await expectShown(page, "h1 span");
   });
 
+  await test.step("a label beside a wide field is shown with it", async () => {
+    await tab.evaluate(() => {
+      document.body.innerHTML = `<p style="margin-left: 400px"><label for=wide>Title</label>
+        <input id=wide style="margin-left: 120px; width: 280px">`;
+      wide.focus();
+    });
+    await expectShown(page, "label");
+  });
+
+  await test.step("boxes that are drawn under an invisible field are readable", async () => {
+    await tab.evaluate(() => {
+      document.body.innerHTML = `<p style="margin-left: 400px; font-size: 10px"><span>4</span>
+        <input id=unseen style="width: 100px; font-size: 48px; color: transparent">`;
+      unseen.focus();
+    });
+    await expectShown(page, "p span");
+  });
+
   await test.step("a new page resets the view", async () => {
     await tab.goto(site.page("/next", "<h1><span>Next</span></h1>"));
     await expectShown(page, "h1 span");
@@ -287,7 +305,10 @@ test("Phone layout follows the phone, and is undone however control ends", async
   proxy.goOffline();
   await expectRestored();
   proxy.goOnline();
+  await expect(toggle).toHaveAttribute("aria-pressed", "true");
+  await expectPhoneSize();
   await page.reload();
+  await expectRestored();
 
   await takeControl(page);
   await turnOn();

@@ -36,6 +36,16 @@ test("a row of code boxes is whole if its text stays readable, and else the focu
   expect(part.left + 360 / part.scale).toBeGreaterThanOrEqual(900);
 });
 
+test("the screen is filled with a row that is too wide for it, from whichever end has the focus", () => {
+  const row = [500, 400, 900, 450];
+  const shown = (left: number) => {
+    const view = frame(at(0.25), { boxes: [row, [left, 400, left + 50, 450]], fontSize: 14 }, phone);
+    return [view.left, view.left + 360 / view.scale].map(Math.round);
+  };
+  expect(shown(500)).toEqual([484, 841]);
+  expect(shown(850)).toEqual([559, 916]);
+});
+
 test("a double tap goes closer, and from close by back to the whole page", () => {
   expect([0.25, 0.75, 1.25].map((scale) => doubleTapZoom(scale, phone))).toEqual([1.25, 1.25, "fit"]);
   expect(doubleTapZoom(1, { ...phone, page: { width: 360, height: 620 } })).toBe(2);

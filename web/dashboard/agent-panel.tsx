@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { REFUSALS } from "../relay/protocol/control";
 import type { AgentStep, Supervision } from "../relay/protocol/supervision";
 import type { Readiness, Task, TaskBoard } from "../relay/protocol/tasks";
+import { isOutOfReach } from "../relay/viewer/status";
 import { stepLook } from "../tasks/task-card";
 import { TaskView } from "../tasks/task-view";
 import { Button } from "../ui/button";
@@ -90,7 +91,7 @@ interface Props {
 /** The task form and list, which start and stop tasks over the relay. */
 function TaskPanel({ board, mirror: { status }, send }: Props & { board: TaskBoard }): JSX.Element {
   const { readiness, latest, earlier } = board;
-  const isUnreachable = status.state === "offline" || status.reason === "reconnecting";
+  const isUnreachable = isOutOfReach(status);
   const unreachableText = `The browser is out of reach.${latest?.status === "running" ? " Its task is shown as it last was." : ""}`;
   return (
     <TaskView

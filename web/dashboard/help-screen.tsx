@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { HelpStatus } from "../relay/protocol/help";
+import { isOutOfReach } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { useListener } from "../ui/hooks";
 import { Icon, IconButton } from "../ui/icon";
@@ -41,7 +42,7 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
   const controls = useControl(mirror);
   const { status } = mirror;
   const { state, request } = help ?? {};
-  const isConnected = status.state !== "offline" && status.reason !== "reconnecting";
+  const isConnected = !isOutOfReach(status);
   const [isShown, isHandOver] = [state === "shown", request?.kind === "turn"];
   const isControlling = isShown && status.control === "mine";
   const take = () => controls.send({ type: "take" });
@@ -66,7 +67,7 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
               <bdi>{(isShown && attempt(() => new URL(status.url).host)) || "No page"}</bdi>
             </span>
           </h1>
-          {isControlling && <PhoneLayoutButton mirror={mirror} />}
+          <PhoneLayoutButton mirror={mirror} />
           {isControlling && (
             <span class="touch-only">
               <IconButton icon="keyboard" label="Show the keyboard" onClick={controls.showKeyboard} />
@@ -86,7 +87,9 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
             answer={
               isControlling ? (accept, text) => controls.send({ type: "answer", accept, text }) : undefined
             }
-          />
+          >
+            <InputHelpers status={status} controls={controls} />
+          </MirrorView>
         </div>
         {!isShown && cover && (
           <StatusOverlay icon={cover.icon} title={cover.title} detail={cover.detail}>
@@ -99,7 +102,6 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
             )}
           </StatusOverlay>
         )}
-        <InputHelpers status={status} controls={controls} />
         <RefusalToast refusal={status.refusal} />
       </main>
       {request && (

@@ -1,8 +1,9 @@
 // The toggle that has the real tab laid out at the size of this screen.
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Size } from "../mirror/viewer/framing";
 import { PHONE_SIDE_PX } from "../relay/protocol/control";
+import { isOutOfReach } from "../relay/viewer/status";
 import { useWhileMounted } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
 import type { MirrorHandle } from "../ui/mirror/use-mirror";
@@ -44,6 +45,17 @@ export function PhoneLayoutButton({ mirror }: { mirror: MirrorHandle }): JSX.Ele
     },
     [isOn],
   );
+
+  // The source ends the layout with the connection, which a phone drops while its user reads a code elsewhere.
+  const [wasOn, isInterrupted] = [useRef(false), useRef(false)];
+  useLayoutEffect(() => {
+    if (isOutOfReach(status)) isInterrupted.current ||= wasOn.current;
+    else if (isInterrupted.current && status.state === "live" && status.phoneLayout !== null) {
+      isInterrupted.current = false;
+      if (container.current) send(measure(container.current));
+    }
+    wasOn.current = isOn;
+  }, [status]);
 
   if (status.phoneLayout === null) return null;
   const toggle = () => send(isOn || !container.current ? null : measure(container.current));

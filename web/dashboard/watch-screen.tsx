@@ -118,7 +118,9 @@ export function WatchScreen({ token, link, menu, notice, stateActions }: Props):
           mirror={mirror}
           action={stateActions[status.state]}
           answer={status.tabs ? answer : undefined}
-        />
+        >
+          <InputHelpers status={status} controls={controls} />
+        </MirrorView>
         {hasPanel && (
           <AgentPanel
             mirror={mirror}
@@ -129,7 +131,6 @@ export function WatchScreen({ token, link, menu, notice, stateActions }: Props):
             wantedId={link?.requestId}
           />
         )}
-        <InputHelpers status={status} controls={controls} />
         <RefusalToast refusal={status.refusal} />
       </main>
     </div>

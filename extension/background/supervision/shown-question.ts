@@ -26,13 +26,13 @@ export class ShownQuestion {
     this.current = computed(() => ranked.value[0]);
     const outlined = computed(() => ranked.value.find(({ tabId }) => tabId === sharedTabId.value));
     const inOrder = serialQueue();
-    whileSet(outlined, ({ tabId, element }, ended) => {
+    whileSet(outlined, ({ tabId, element, kind }, ended) => {
       if (tabId === undefined || !element) return;
       const frame = { tabId, frameId: element.frameId };
       // The page may have been replaced, and then there is nothing to outline.
-      const setOutline = (...target: [handle?: string]) =>
+      const setOutline = (...target: [handle?: string, isStart?: boolean]) =>
         void inOrder(() => callContentScript(frame, "setOutline", ...target)).catch(() => undefined);
-      setOutline(element.handle);
+      setOutline(element.handle, kind === "turn");
       ended.addEventListener("abort", () => setOutline());
     });
   }

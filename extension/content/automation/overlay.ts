@@ -60,9 +60,19 @@ export function showOverlay(caption?: Caption, at: number = Date.now()): Caption
   return previous;
 }
 
-/** Has the mirror outline an element, which is scrolled into view. Without one, it removes the outline. */
-export function setOutline(handle?: string): void {
+/** Removes the outline once the focus has moved on from its element, where it would pass for the focus ring. */
+function onFocusOut({ relatedTarget }: Event & { relatedTarget?: Node | null }): void {
+  if (relatedTarget && !outline.element?.contains(relatedTarget)) setOutline();
+}
+
+/**
+ * Has the mirror outline an element, which is scrolled into view. Without one, it removes the outline.
+ * `isStart` says that the element is only where a person should begin.
+ */
+export function setOutline(handle?: string, isStart = false): void {
+  outline.element?.removeEventListener("focusout", onFocusOut);
   outline.element = handle ? find(handle) : undefined;
+  if (isStart) outline.element?.addEventListener("focusout", onFocusOut);
   // Unlike the standard method, this centres an element only if it is out of view.
   (outline.element as { scrollIntoViewIfNeeded(): void } | undefined)?.scrollIntoViewIfNeeded();
   outline.dispatchEvent(new Event("change"));

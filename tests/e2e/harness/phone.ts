@@ -22,3 +22,13 @@ export async function swipe(phone: Page, [x, y]: number[], [toX, toY]: number[])
   await touch("touchEnd", 0.3, []);
   await session.detach();
 }
+
+/** Runs `steps` on the part of the screen that Android's keyboard leaves. */
+export async function withKeyboardUp(phone: Page, steps: () => Promise<void>): Promise<void> {
+  await phone.setViewportSize({ ...PHONE.viewport, height: 420 });
+  await steps();
+  await phone.setViewportSize(PHONE.viewport);
+}
+
+export const mirrorHeight = (phone: Page): Promise<number> =>
+  phone.getByTestId("mirror").evaluate((box) => box.offsetHeight);

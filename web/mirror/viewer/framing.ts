@@ -25,8 +25,8 @@ export interface Screen extends Size {
 export interface Subject {
   /** Boxes around it, the largest first. Along each axis, the first that fits is shown. */
   boxes: [Box, ...Box[]];
-  /** The first box together with its label, which is shown too if it fits. */
-  labelled?: Box;
+  /** Boxes that also hold its label, the largest first. They are tried before the others. */
+  labelled?: Box[];
   fontSize: number;
 }
 
@@ -41,6 +41,8 @@ const MIN_DOUBLE_TAP_SCALE = 1.25;
 /** The room kept beside a subject, in the screen's pixels: always, and where there is enough. */
 const MIN_MARGIN_PX = 4;
 const MARGIN_PX = 48;
+/** The room kept beside something that is wider than the screen. */
+const WIDE_MARGIN_PX = 16;
 
 const clamp = (value: number, min: number, max: number): number => Math.max(min, Math.min(max, value));
 
@@ -95,6 +97,15 @@ function scrollAlong(
     else if (axis === 1 || from < start + room + margin)
       next = clamp(start, from + length + margin - room, next);
   }
+  // Of something too wide, such as a row of code boxes, the screen shows as much as it can.
+  const wide = spans.findLast(
+    (span) => span.length > room && span.from <= from && from + length <= span.from + span.length,
+  );
+  // A view that shows a caret stays, so that typing does not undo a pan.
+  if (axis === 0 && wide && (length > 0 || next !== start)) {
+    const edge = Math.min(spare, WIDE_MARGIN_PX / scale);
+    next = clamp(next, wide.from - edge, wide.from + wide.length + edge - room);
+  }
   return clamp(next, 0, Math.max(0, screen.page[side] - room));
 }
 
@@ -109,8 +120,8 @@ export function panTo({ left, top }: Partial<View>, scale: number, boxes: Box[],
 
 /** Returns the view that shows a subject with its text readable. */
 export function frame(view: View, subject: Subject, screen: Screen): View {
-  const { fontSize, labelled } = subject;
-  const boxes = labelled ? [labelled, ...subject.boxes] : subject.boxes;
+  const { fontSize, labelled = [] } = subject;
+  const boxes = [...labelled, ...subject.boxes];
   // Rounded up, so that rounding elsewhere cannot leave the text just short.
   const readable = Math.min(MAX_ZOOM, Math.ceil((READABLE_PX / fontSize) * 100 + 0.01) / 100);
   if (!screen.isHandheld) {

@@ -79,7 +79,8 @@ export class Stage extends PanZoom {
     if (outline) {
       const [x, y, width, height] = outline.map(Number);
       const glow = "border-radius:4px;box-shadow:0 0 0 2px #e8590c,0 0 16px 2px #e8590c99";
-      appendAbsolute(this.#overlay, `left:${x}px;top:${y}px;width:${width}px;height:${height}px;${glow}`);
+      const place = `left:${x}px;top:${y}px;width:${width}px;height:${height}px`;
+      appendAbsolute(this.#overlay, `${place};${glow}`).dataset.testid = "outline";
     }
     if (!caption) return;
     const style = `top:12px;right:12px;${LABEL_STYLE};font-size:14px;padding:6px 12px`;

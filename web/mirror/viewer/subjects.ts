@@ -15,6 +15,8 @@ const MAX_ROW_DEPTH = 4;
 const MAX_ROW_FIELDS = 12;
 /** The mean width of a character, in ems. */
 const CHARACTER_EMS = 0.55;
+/** The room that is shown on each side of the caret, where a label leaves too little for the whole field. */
+const TYPING_ROOM_EMS = 6;
 /** How many nodes are tried for the start of the content. */
 const MAX_CANDIDATES = 500;
 
@@ -60,6 +62,13 @@ function caretOf(element: Element, [left, top, right]: Box, fontSize: number): P
   return [direction === "rtl" ? right - typed : left + typed, y];
 }
 
+/** Returns the size of an element's text. An invisible field lies over boxes that its parent draws. */
+function fontSizeOf(element: Element): number {
+  const { color, opacity } = getComputedStyle(element);
+  const isInvisible = opacity === "0" || /^rgba\(.*, 0\)$/.test(color);
+  return Number.parseFloat(getComputedStyle((isInvisible && element.parentElement) || element).fontSize);
+}
+
 /** Measures an element, unless it is outside the page's viewport. `at` is where it was tapped. */
 export function subjectOf(top: Document, page: Size, element: Element, at?: Point): Subject | undefined {
   const whole = boxIn(top, element);
@@ -69,7 +78,7 @@ export function subjectOf(top: Document, page: Size, element: Element, at?: Poin
   const { offsetWidth } = element as HTMLElement;
   // A transform on the element or on a frame around it scales its text too.
   const stretch = offsetWidth && Math.abs(whole[2] - whole[0] - offsetWidth) > 1;
-  const size = Number.parseFloat(getComputedStyle(field ?? element).fontSize);
+  const size = fontSizeOf(field ?? element);
   const drawn = stretch ? (size * (whole[2] - whole[0])) / offsetWidth : size;
   const fontSize = drawn >= MIN_FONT_PX ? drawn : DEFAULT_FONT_PX;
 
@@ -79,7 +88,15 @@ export function subjectOf(top: Document, page: Size, element: Element, at?: Poin
   const inner = field === element ? box : (intersection(boxIn(top, field), box) ?? box);
   const row = field === element ? rowOf(top, field, whole) : box;
   const label = (field as HTMLInputElement).labels?.[0];
-  const labelled = label && label.getClientRects().length > 0 ? union(row, boxIn(top, label)) : row;
+  if (!label?.getClientRects().length) return { boxes: [row, inner, caret], fontSize };
+  const labelled = [union(row, boxIn(top, label))];
+  // A label beside a lone field says more than the field's empty end does.
+  if (localName(element) === "input" && row[2] - row[0] < whole[2] - whole[0] + 1) {
+    const [end] = caretOf(element, whole, fontSize);
+    const reach = TYPING_ROOM_EMS * fontSize;
+    const typing = intersection(box, [end - reach, box[1], end + reach, box[3]]) ?? box;
+    labelled.push(union(typing, boxIn(top, label)));
+  }
   return { boxes: [row, inner, caret], labelled, fontSize };
 }
 

@@ -103,6 +103,10 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
   };
 }
 
+/** Whether commands cannot reach the browser, because it or this device has lost its connection. */
+export const isOutOfReach = ({ state, reason }: ViewerStatus): boolean =>
+  state === "offline" || reason === "reconnecting";
+
 const shownAgeMs = ({ ageMs, pictures }: StatusInputs): number | undefined =>
   pictures.mode === "picture" ? pictures.pictureAgeMs : ageMs;
 

@@ -44,9 +44,11 @@ interface MirrorViewProps {
   /** Shown in the overlay, for what the viewer can do about it. */
   action?: ComponentChildren;
   answer?: Answer;
+  /** What floats over the mirror. */
+  children?: ComponentChildren;
 }
 
-export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Element {
+export function MirrorView({ mirror, action, answer, children }: MirrorViewProps): JSX.Element {
   const { state, reason, hasContent, dialog, cause } = mirror.status;
   const { icon, title, detail } = describeStatus(mirror.status);
   const showsMirror = state === "live" || (hasContent && state !== "revoked");
@@ -75,6 +77,7 @@ export function MirrorView({ mirror, action, answer }: MirrorViewProps): JSX.Ele
           <b>Showing pictures.</b> {PICTURE_CAUSES[cause]}
         </p>
       )}
+      {children}
       {showsDialog && dialog && <DialogCard dialog={dialog} answer={answer} />}
     </div>
   );

@@ -7,6 +7,7 @@ import { ToolError } from "../../../shared/errors";
 import { redactTitle, redactUrl } from "../../../shared/redact";
 import type { Approvals, PendingQuestion, QuestionRequest } from "../../dispatch/approvals";
 import type { HelpRequests } from "../../dispatch/help-requests";
+import { setOverlay } from "../../dispatch/overlay";
 import { questionSubject } from "../../dispatch/question-subject";
 import {
   type Context,
@@ -76,6 +77,8 @@ export const helpTools = (deps: HelpDependencies): Tool[] => [
       if (selector || (!caller.runId && url.startsWith("http"))) policy().requireUrl(url);
       const element = selector === undefined ? undefined : await page.waitForElement(selector);
       if (!isRemote(caller)) await chrome.tabs.update(page.tabId, { active: true });
+      // It would say that the agent is still at its last step.
+      setOverlay(page.tabId);
       const subject = questionSubject(caller, { tabId: page.tabId, url }, element);
       const request = {
         ...subject,
