@@ -34,10 +34,10 @@ test("a phone's keyboard composes, corrects, autofills and pastes, and suits the
   const tab = await owner.open(
     site.page(
       "/",
-      `${STYLE}<input id=user><input id=keep type=checkbox><input id=pass type=password>
+      `${STYLE}<input id=user style="margin-left:400px"><input id=keep type=checkbox><input id=pass type=password>
       <p><input id=saved type=password value=hunter2><label for=mail>Mail</label><input id=mail type=email></p>
-      <p><input id=a class=box autocomplete="section-x one-time-code" inputmode=numeric enterkeyhint=done>
-      <input id=b class=box type=password pattern="^\\d{4}$"><input id=c class=box name=otp_token>
+      <p style="word-spacing:100px"><input id=a class=box autocomplete="section-x one-time-code" inputmode=numeric enterkeyhint=done>
+      <input id=b class=box type=password pattern="^\\d{4}$"> <input id=c class=box name=otp_token>
       <input id=d class=box type=password pattern=opensesame autocomplete=opensesame inputmode=opensesame></p>
       ${boxes("sms")}${boxes("plain")}${boxes("smart")}<script>
       smart.onpaste = (event) => {
@@ -67,8 +67,8 @@ test("a phone's keyboard composes, corrects, autofills and pastes, and suits the
   await tap(view.locator("#user"));
   await expect(page.getByRole("button", { name: "Paste" })).toBeVisible();
   const scrollOf = () => page.getByTestId("mirror").evaluate((box) => [box.scrollLeft, box.scrollTop]);
-  await page.getByTestId("mirror").evaluate((box) => box.scrollBy(30, 30));
   const scroll = await scrollOf();
+  expect(scroll[0]).toBeGreaterThan(100);
   for (const text of ["t", "te", "teh"]) await compose(text);
   await commit("the");
   await expect(tab.locator("#user")).toHaveValue("the");

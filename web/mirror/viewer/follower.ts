@@ -9,9 +9,16 @@ import { contentStart, isField, subjectOf } from "./subjects";
 /** How long the view stays where a person has put it, whatever happens in the page. */
 const HOLD_MS = 4000;
 
-/** What draws the view. If both change at once, the later one is followed. */
-const CUES = ["focused", "outlined"] as const;
-type Cue = (typeof CUES)[number];
+/** What draws the view. If both change at once, the outline is followed first. */
+type Cue = "focused" | "outlined";
+
+interface Target {
+  cue?: Cue;
+  element: Element;
+  at?: Point;
+  /** What to follow once this one has gone. */
+  next?: Target;
+}
 
 /** Describes an element so that its copy in the next keyframe gets the same text. */
 function identify(element: Element): string {
@@ -29,7 +36,7 @@ export class Follower {
   #seeksContent = false;
   readonly #seen = new Map<Cue, { element: Element; identity: string }>();
   /** What is being followed. A person's own move of the view ends that. */
-  #target: { cue?: Cue; element: Element; at?: Point } | undefined;
+  #target: Target | undefined;
   /** The mirror's root element when the target was last shown. Each keyframe makes a new one. */
   #root: Element | undefined;
   #focusedValue: unknown;
@@ -105,7 +112,11 @@ export class Follower {
     const { screen } = this.stage;
     if (!mirror?.isReady || !screen?.width || !screen.height) return;
     this.#openIfNew(mirror.load ?? url, screen);
-    for (const cue of CUES) this.#notice(mirror, cue);
+    const previous = this.#target;
+    this.#notice(mirror, "focused");
+    const focused = this.#target;
+    this.#notice(mirror, "outlined");
+    if (focused !== previous && this.#target && this.#target !== focused) this.#target.next = focused;
     if (this.#holdTimer || this.#isSuspended || this.#isPressed) return;
     // A page's named elements can shadow the properties that are measured.
     attempt(() => this.#move(mirror, screen));
@@ -152,7 +163,7 @@ export class Follower {
       // One that has left the mirror may come back as a copy, in a keyframe.
       if (!seen || !mirror.refOf(seen.element)) return;
       this.#seen.delete(cue);
-      if (target?.cue === cue) this.#target = undefined;
+      if (target?.cue === cue) this.#target = target.next;
       return;
     }
     let isNew = false;

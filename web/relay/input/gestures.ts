@@ -185,8 +185,9 @@ export function watchGestures(viewer: Viewer, host: GestureHost, signal: AbortSi
   inputLayer.addEventListener("pointercancel", cancel, options);
   inputLayer.addEventListener("wheel", onWheel, options);
   // These would move the focus, or open the viewer's own menu.
-  for (const type of ["mousedown", "contextmenu"])
-    inputLayer.addEventListener(type, (event) => event.preventDefault(), options);
+  // A tap moves the view, so the mouse events that follow it could land elsewhere and close the keyboard.
+  for (const type of ["mousedown", "contextmenu", "touchend"])
+    inputLayer.addEventListener(type, (event) => event.cancelable && event.preventDefault(), options);
   inputLayer.style.touchAction = "none";
   // An iPhone fires no `contextmenu`, and would start a selection on a hold.
   inputLayer.style.setProperty("-webkit-user-select", "none");
