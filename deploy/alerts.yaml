@@ -27,6 +27,25 @@ groups:
         for: 10m
         labels: { severity: ticket }
         annotations: { summary: "{{ $labels.instance }} is near its socket limit. Add a node." }
+      - alert: FsbDiskFilling
+        expr: fsb_storage_free_bytes >= 0 and fsb_storage_free_bytes < 3 * fsb_storage_reserve_bytes
+        for: 10m
+        labels: { severity: ticket }
+        annotations: { summary: "The largest tenants on {{ $labels.instance }} can store no more. Extend the disk." }
+      - alert: FsbDiskFull
+        expr: fsb_storage_free_bytes >= 0 and fsb_storage_free_bytes <= 1.1 * fsb_storage_reserve_bytes
+        for: 1m
+        labels: { severity: page }
+        annotations: { summary: "{{ $labels.instance }} has only its reserve left. Sync and the hub store nothing." }
+      - alert: FsbMemoryShort
+        expr: sum without (purpose) (rate(fsb_memory_refusals_total[10m])) > 1
+        for: 10m
+        labels: { severity: ticket }
+        annotations: { summary: "{{ $labels.instance }} keeps refusing work for memory." }
+      - alert: FsbTelemetryRefused
+        expr: increase(fsb_telemetry_refusals_total[1h]) > 0
+        labels: { severity: ticket }
+        annotations: { summary: The stats count too few. Raise FSB_TELEMETRY_ROWS or extend the disk. }
       - alert: FsbFilesRunningOut
         expr: process_open_fds / process_max_fds > 0.85 and fsb_rooms
         for: 10m

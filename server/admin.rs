@@ -1,4 +1,4 @@
-//! The operator's commands: backing up, importing, and managing tenants. Each works on the database
+//! The operator's commands: backing up, restoring, importing, and managing tenants. Each works on the database
 //! directly, whether or not a server is running.
 
 use std::fs;
@@ -11,6 +11,7 @@ use clap::Subcommand;
 use crate::config::Config;
 use crate::store::tenants::TenantAction;
 use crate::store::{self, Store};
+use crate::util::files::create_private_folder;
 
 #[derive(Subcommand)]
 pub enum Admin {
@@ -141,6 +142,22 @@ pub async fn backup(config: &Config, file: &Path, out: &mut impl Write) -> anyho
     write.await.with_context(|| format!("cannot write {}", file.display()))?;
     store.close().await;
     Ok(writeln!(out, "Backed up {} to {}", store.location, file.display())?)
+}
+
+/// Checks a backup, and has it replace the SQLite database when the server next starts.
+pub async fn restore(config: &Config, file: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+    let database = store::sqlite_file(config)?;
+    let database = database.context("DATABASE_URL names Postgres: restore that with pg_restore")?;
+    let stage = async {
+        create_private_folder(database.parent().unwrap_or(&database))?;
+        store::restore::stage(file, &database).await
+    };
+    stage.await.with_context(|| format!("cannot restore {}", file.display()))?;
+    Ok(writeln!(
+        out,
+        "The backup is whole. It replaces {} when the server next starts.",
+        database.display()
+    )?)
 }
 
 /// Adds the rows of another SQLite file to the database. The file is not changed.

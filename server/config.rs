@@ -16,10 +16,12 @@ use tracing::level_filters::LevelFilter;
 use url::Url;
 
 use crate::util::lan;
+use crate::util::system::memory_limit;
 
 const DEFAULT_PORT: u16 = 3847;
 const LOCALHOST: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const MAX_COUNT: u32 = 100_000_000;
+const MIN_MEMORY_BUDGET_MIB: u64 = 16;
 const MAX_THREADS: usize = 1024;
 const MIN_INVITE_LENGTH: usize = 8;
 const MIN_SIGNING_KEY_LENGTH: usize = 32;
@@ -37,6 +39,8 @@ pub struct Config {
     pub redis: Option<redis::Client>,
     pub metrics_address: Option<SocketAddr>,
     pub relay_threads: NonZeroUsize,
+    /// This machine's id, if it runs on fly.io.
+    pub fly_machine_id: Option<String>,
     /// The invite codes, in lower case. If there are any, registration needs one.
     pub invite_codes: Vec<String>,
     pub signing_key: Option<String>,
@@ -67,8 +71,13 @@ pub struct Limits {
     pub heartbeat: Duration,
     /// Bytes that all catch-up logs together may hold.
     pub log_budget: usize,
-    /// The quota of a tenant's synced data, on all nodes together.
+    /// The quota of all that a tenant stores, on all nodes together.
     pub sync_bytes: i64,
+    /// Bytes that all work in flight and the logs together may hold.
+    pub memory_budget: usize,
+    /// The size that the database may reach, beside what its disk allows.
+    pub storage_bytes: Option<i64>,
+    pub telemetry_rows: u64,
 }
 
 impl Limits {
@@ -86,9 +95,12 @@ impl Limits {
             room_viewers: size("FSB_ROOM_VIEWERS", 1000)?,
             body_bytes: size("FSB_MAX_BODY_KIB", 1024)?.saturating_mul(1 << 10),
             request_time: seconds("FSB_REQUEST_SECONDS", 15)?,
-            heartbeat: seconds("FSB_HEARTBEAT_SECONDS", 20)?,
+            heartbeat: seconds("FSB_HEARTBEAT_SECONDS", 30)?,
             sync_bytes: i64::from(count("FSB_SYNC_QUOTA_MIB", 200)?.get()) << 20,
             log_budget: size("FSB_LOG_BUDGET_MIB", 64)?.saturating_mul(1 << 20),
+            memory_budget: memory_budget()?.try_into().unwrap_or(usize::MAX),
+            storage_bytes: mebibytes("FSB_STORAGE_MIB", 1)?.map(u64::cast_signed),
+            telemetry_rows: count("FSB_TELEMETRY_ROWS", 300_000)?.get().into(),
         })
     }
 }
@@ -131,6 +143,9 @@ impl Config {
             relay_threads: threads
                 .or(std::thread::available_parallelism().ok())
                 .unwrap_or(NonZeroUsize::MIN),
+            fly_machine_id: var("FLY_MACHINE_ID", "letters and digits", |v| {
+                v.bytes().all(|byte| byte.is_ascii_alphanumeric()).then(|| v.to_owned())
+            })?,
             invite_codes: invites.unwrap_or_default(),
             signing_key: var("FSB_SIGNING_KEY", "at least 32 characters long", |v| {
                 (v.len() >= MIN_SIGNING_KEY_LENGTH).then(|| v.to_owned())
@@ -195,6 +210,17 @@ impl Config {
     }
 }
 
+/// Reads the memory budget. By default it is half of what the process may use, which leaves the
+/// rest to the program, its allocator and the kernel's buffers.
+fn memory_budget() -> anyhow::Result<u64> {
+    if let Some(given) = mebibytes("FSB_MEMORY_BUDGET_MIB", MIN_MEMORY_BUDGET_MIB)? {
+        return Ok(given);
+    }
+    let limit =
+        memory_limit().context("cannot read this machine's memory: set FSB_MEMORY_BUDGET_MIB")?;
+    Ok((limit / 2).max(MIN_MEMORY_BUDGET_MIB << 20))
+}
+
 fn host() -> anyhow::Result<Option<IpAddr>> {
     var("FSB_HOST", "an IP address such as 127.0.0.1, 0.0.0.0 or ::", |v| {
         let is_local = v.eq_ignore_ascii_case("localhost");
@@ -223,6 +249,14 @@ fn count(name: &str, default: u32) -> anyhow::Result<NonZeroU32> {
     let given =
         var(name, &expected, |v| v.parse().ok().filter(|n: &NonZeroU32| n.get() <= MAX_COUNT))?;
     Ok(given.or(NonZeroU32::new(default)).unwrap_or(NonZeroU32::MIN))
+}
+
+/// Reads a variable that holds a size in MiB, and returns it in bytes.
+fn mebibytes(name: &str, min: u64) -> anyhow::Result<Option<u64>> {
+    let expected = format!("a whole number from {min} to {MAX_COUNT}");
+    let given =
+        var(name, &expected, |v| v.parse().ok().filter(|n| (min..=MAX_COUNT.into()).contains(n)))?;
+    Ok(given.map(|mib: u64| mib << 20))
 }
 
 /// Reads and parses a variable. A blank one counts as unset. The error leaves the value out, as it

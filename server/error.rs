@@ -12,6 +12,7 @@ use crate::domain::{InvalidMap, telemetry::InvalidTelemetry};
 
 /// The `Retry-After` for refusals that end when somebody leaves, or the database is back.
 const RETRY_SOON: Duration = Duration::from_secs(4);
+const RETRY_LATER: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Serialize, ToSchema)]
 pub struct ErrorBody {
@@ -83,6 +84,12 @@ pub enum ApiError {
     Suspended,
     #[error("The server cannot reach its database. Try again shortly.")]
     Unavailable,
+    #[error("You have too much work in progress on this server. Try again shortly.")]
+    TooMuchAtOnce,
+    #[error("The server is short of memory. Try again shortly.")]
+    OutOfMemory,
+    #[error("The server's disk has no room for this. Deleting still works. Tell its operator.")]
+    StorageFull,
     #[error("Enter the pairing code that the extension shows.")]
     PairingRequired,
     #[error("A pairing code has 8 letters and no vowels, such as BCDF-GHJK.")]
@@ -101,14 +108,20 @@ pub enum ApiError {
 
 impl From<sqlx::Error> for ApiError {
     fn from(error: sqlx::Error) -> Self {
-        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
-        // Postgres's classes for a lost connection, a lack of resources and a shutdown; SQLite's "busy".
+        use sqlx::Error::{Io, PoolClosed, PoolTimedOut, Tls};
+        let code = error.as_database_error().and_then(|cause| cause.code());
+        // SQLite's and Postgres's codes for a full disk.
+        if matches!(code.as_deref(), Some("13" | "53100")) {
+            return Self::StorageFull;
+        }
         let is_outage = match &error {
             Io(_) | Tls(_) | PoolTimedOut | PoolClosed => true,
-            Database(cause) => cause.code().is_some_and(|code| {
-                code == "5" || (code.len() == 5 && matches!(&code[..2], "08" | "53" | "57"))
+            // SQLite's "busy". Postgres's timeouts and deadlock, and its classes for a lost
+            // connection, a lack of resources and a shutdown.
+            _ => code.is_some_and(|code| {
+                matches!(&*code, "5" | "55P03" | "25P03" | "40P01")
+                    || (code.len() == 5 && matches!(&code[..2], "08" | "53" | "57"))
             }),
-            _ => false,
         };
         if is_outage { Self::Unavailable } else { Self::Internal(error.into()) }
     }
@@ -125,6 +138,23 @@ impl ApiError {
 
     pub fn code(&self) -> &'static str {
         self.status_and_code().1
+    }
+
+    /// The whole HTTP response, for a connection that is refused before its request is read.
+    pub fn into_raw_response(self) -> String {
+        let body = serde_json::json!(ErrorBody {
+            error: self.to_string(),
+            code: self.code(),
+            field: None
+        });
+        let body = body.to_string();
+        format!(
+            "HTTP/1.1 {}\r\nretry-after: {}\r\naccess-control-allow-origin: *\r\nconnection: close\r\n\
+             content-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+            self.status(),
+            seconds(RETRY_SOON),
+            body.len()
+        )
     }
 
     fn status_and_code(&self) -> (StatusCode, &'static str) {
@@ -150,6 +180,9 @@ impl ApiError {
             Self::InviteRequired => (S::FORBIDDEN, "invite_required"),
             Self::Suspended => (S::FORBIDDEN, "suspended"),
             Self::Unavailable => (S::SERVICE_UNAVAILABLE, "unavailable"),
+            Self::TooMuchAtOnce => (S::TOO_MANY_REQUESTS, "too_much_at_once"),
+            Self::OutOfMemory => (S::SERVICE_UNAVAILABLE, "out_of_memory"),
+            Self::StorageFull => (S::INSUFFICIENT_STORAGE, "storage_full"),
             Self::PairingRequired => (S::BAD_REQUEST, "pair_token_required"),
             Self::PairingMalformed | Self::PairingUnknown => {
                 (S::NOT_FOUND, "pair_token_invalid_or_expired")
@@ -179,7 +212,12 @@ impl IntoResponse for ApiError {
             Self::RateLimited(wait) | Self::TooManyGuesses(wait) | Self::TooMuchTraffic(wait) => {
                 wait
             }
-            Self::RoomFull | Self::TooManySockets(_) | Self::Unavailable => RETRY_SOON,
+            Self::RoomFull
+            | Self::TooManySockets(_)
+            | Self::Unavailable
+            | Self::TooMuchAtOnce
+            | Self::OutOfMemory => RETRY_SOON,
+            Self::StorageFull => RETRY_LATER,
             _ => return response,
         };
         response.headers_mut().insert(header::RETRY_AFTER, seconds(retry_after).into());

@@ -5,6 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::domain::{MapChanges, SiteMap, is_id, normalize_category, parse_domain, tokenize};
 use crate::error::{ApiError, ApiResult, require};
+use crate::memory::RequestMemory;
 use crate::store::Store;
 use crate::store::maps::{MapFilter, MapRevision, MapSummary};
 
@@ -12,6 +13,10 @@ pub const PAGE_SIZE: usize = 20;
 const MAX_PAGE: usize = 5000;
 const MAX_QUERY_LENGTH: usize = 300;
 const MAX_QUERY_WORDS: usize = 12;
+/// The memory that a stored map takes, as a multiple of its JSON: to pass it on, and to parse it
+/// and list its facts.
+const TEXT_FACTOR: usize = 3;
+const PARSED_FACTOR: usize = 8;
 
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -103,12 +108,59 @@ impl MapQuery {
         store.maps(&filter, 0, 1).await?.pop().ok_or(ApiError::NotFound("map"))
     }
 
-    pub async fn load(&self, store: &Store, domain: &str) -> ApiResult<PublishedMap> {
+    /// Loads a [`PublishedMap`] as JSON, without parsing the map.
+    pub async fn load_json(
+        &self,
+        store: &Store,
+        memory: &RequestMemory,
+        domain: &str,
+    ) -> ApiResult<String> {
         let hub = self.summary(store, domain).await?;
         let revision = self.revision.unwrap_or(hub.revision);
-        let map = store.map_revision(&hub.id, revision).await?;
-        Ok(PublishedMap { map: map.ok_or(ApiError::NotFound("revision"))?, revision, hub })
+        memory.reserve(store.map_size(&hub.id, revision).await? * TEXT_FACTOR).await?;
+        let mut json =
+            store.map_json(&hub.id, revision).await?.ok_or(ApiError::NotFound("revision"))?;
+        json.pop();
+        Ok(json + &format!(r#","revision":{revision},"hub":{}}}"#, serde_json::json!(hub)))
     }
+
+    /// Loads a map with its history, whose lists of changes take up to `max_bytes` each.
+    pub async fn load_with_history(
+        &self,
+        store: &Store,
+        memory: &RequestMemory,
+        domain: &str,
+        max_bytes: usize,
+    ) -> ApiResult<(PublishedMap, MapHistory)> {
+        let hub = self.summary(store, domain).await?;
+        let revision = self.revision.unwrap_or(hub.revision);
+        let wanted = [revision, revision.saturating_sub(1)];
+        let [map, previous] = load_revisions(store, memory, &hub.id, wanted).await?;
+        let map = map.ok_or(ApiError::NotFound("revision"))?;
+        let changes = previous.map(|previous| map.changes_since(&previous, max_bytes));
+        let history = MapHistory { changes, revisions: store.map_revisions(&hub.id).await? };
+        Ok((PublishedMap { map, revision, hub }, history))
+    }
+}
+
+/// Loads revisions of a map, after leasing the memory to work with them all.
+pub async fn load_revisions<const N: usize>(
+    store: &Store,
+    memory: &RequestMemory,
+    id: &str,
+    revisions: [i64; N],
+) -> ApiResult<[Option<SiteMap>; N]> {
+    let mut bytes = 0;
+    for revision in revisions {
+        bytes += store.map_size(id, revision).await?;
+    }
+    // Escaping for a page can make ten bytes of one, but only of the text that a file can hold.
+    memory.reserve(bytes * PARSED_FACTOR + bytes.min(1 << 20) * 10).await?;
+    let mut maps = [const { None }; N];
+    for (map, revision) in maps.iter_mut().zip(revisions) {
+        *map = store.map_revision(id, revision).await?;
+    }
+    Ok(maps)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -118,14 +170,4 @@ pub struct MapHistory {
     /// What the chosen revision changed. Null for the oldest that is kept.
     #[schema(required)]
     pub changes: Option<MapChanges>,
-}
-
-impl PublishedMap {
-    pub async fn history(&self, store: &Store) -> ApiResult<MapHistory> {
-        let previous = store.map_revision(&self.hub.id, self.revision - 1).await?;
-        Ok(MapHistory {
-            revisions: store.map_revisions(&self.hub.id).await?,
-            changes: previous.map(|previous| self.map.changes_since(&previous)),
-        })
-    }
 }

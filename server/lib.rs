@@ -15,6 +15,7 @@ mod http;
 mod hub;
 mod limits;
 pub mod mcp;
+mod memory;
 pub mod observe;
 mod relay;
 pub mod server;

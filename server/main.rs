@@ -4,13 +4,18 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::{Args, Parser, Subcommand};
 use fsb::admin::{self, Admin};
 use fsb::config::{Config, Origin};
 use fsb::mcp::cli::Mcp;
 use fsb::server::Server;
 use fsb::site::{Files, extension};
+
+/// Unlike glibc's allocator, it hands freed memory to other threads and back to the system, which
+/// keeps the process close to its memory budget.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Watch a logged-in browser live from anywhere, and step in.
 #[derive(Parser)]
@@ -57,6 +62,14 @@ enum Service {
         /// The file to write, which must not exist
         file: PathBuf,
     },
+    /// Have a backup replace the SQLite database when the server next starts
+    Restore {
+        /// A file that `fsb backup` wrote; it is not changed
+        file: PathBuf,
+        /// Confirm that all changes since the backup will be lost
+        #[arg(long)]
+        yes: bool,
+    },
     /// Add the data of a SQLite file, from stock FSB or from this server, to the configured database
     Import {
         /// The file to read; it is not changed
@@ -93,6 +106,10 @@ fn run(command: Service) -> anyhow::Result<()> {
             runtime.block_on(serve(if lan { config.with_lan()? } else { config }))
         }
         Service::Backup { file } => runtime.block_on(admin::backup(&config, &file, out)),
+        Service::Restore { file, yes } => {
+            ensure!(yes, "restoring loses all changes since the backup: add --yes");
+            runtime.block_on(admin::restore(&config, &file, out))
+        }
         Service::Import { file } => runtime.block_on(admin::import(&config, &file, out)),
         Service::Admin(command) => runtime.block_on(admin::admin(&config, command, out)),
         Service::Extension { out, server } => {

@@ -88,9 +88,11 @@ impl Server {
             let Some(listener) = metrics else { return std::future::pending().await };
             listener::serve(listener, routes::metrics_router(app.clone()), &stopping).await
         };
+        let (router, is_proxied) =
+            (routes::router(app.clone()), app.config.client_ip_header.is_some());
         tokio::select! {
             () = signals.next() => {}
-            () = listener::serve(listener, routes::router(app.clone()), &stopping) => {}
+            () = listener::serve_within(app.memory.clone(), is_proxied, listener, router, &stopping) => {}
             () = serve_metrics => {}
             () = revocations.run() => {}
             () = sweep(app.clone()) => {}
@@ -133,10 +135,14 @@ async fn sweep(app: App) {
     for minute in 0u64.. {
         ticks.tick().await;
         app.sweep().await;
-        if minute % 60 == 0
-            && let Err(error) = app.store.roll_up_telemetry(Timestamp::now()).await
-        {
+        if minute % 60 != 0 {
+            continue;
+        }
+        if let Err(error) = app.store.roll_up_telemetry(Timestamp::now()).await {
             tracing::warn!(%error, "cannot age telemetry");
+        }
+        if let Err(error) = app.store.expire_tombstones(Timestamp::now()).await {
+            tracing::warn!(%error, "cannot purge tombstones");
         }
     }
 }

@@ -13,9 +13,10 @@ use crate::bundle::Files;
 use crate::config::Config;
 use crate::domain::{Secret, TenantId, Timestamp};
 use crate::limits::{Address, RateLimiter, SocketLimiter};
+use crate::memory::Budget;
 use crate::relay::Relay;
 use crate::stats::Stats;
-use crate::store::Store;
+use crate::store::{self, Store};
 
 const PUBLISH_QUOTA: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
 pub const TELEMETRY_PER_MINUTE: NonZeroU32 = NonZeroU32::new(30).unwrap();
@@ -25,6 +26,7 @@ pub type App = Arc<AppState>;
 pub struct AppState {
     pub config: Config,
     pub store: Store,
+    pub memory: Arc<Budget>,
     pub auth: Arc<Auth>,
     pub pairings: Pairings,
     pub relay: Arc<Relay>,
@@ -42,19 +44,27 @@ pub struct AppState {
 impl AppState {
     /// Opens and migrates the database, and starts the relay.
     pub async fn open(config: Config) -> anyhow::Result<App> {
+        if let Some(file) = store::sqlite_file(&config)? {
+            store::restore::apply_staged(&file).context("cannot restore the staged backup")?;
+        }
         let store = Store::open(&config).await?;
+        if let Err(error) = store.enable_shrinking().await {
+            tracing::warn!(%error, "cannot rewrite the database, so its file will not shrink");
+        }
+        store.keep_spare_file();
         let signing_key = match &config.signing_key {
             Some(key) => key.clone(),
             None => (store.get_or_insert_setting("signing_key", Secret::random().expose()).await)
                 .context("cannot store the signing key")?,
         };
         let limits = &config.limits;
+        let memory = Budget::new(limits.memory_budget, limits.are_enforced);
         let per_minute = |count| RateLimiter::new(Quota::per_minute(count), limits);
         let auth = Arc::new(Auth::new(store.clone(), &signing_key)?);
         let files = Files::new(config.web_dir.clone());
         Ok(Arc::new(Self {
             pairings: Pairings::new(store.clone(), &signing_key, limits),
-            relay: Relay::start(&config, store.clone(), auth.clone())
+            relay: Relay::start(&config, store.clone(), auth.clone(), memory.clone())
                 .context("cannot start the relay's threads")?,
             stats: Stats::new(&config, &files, store.clone())?,
             stopping: CancellationToken::new(),
@@ -64,6 +74,7 @@ impl AppState {
             publish_rate: RateLimiter::new(PUBLISH_QUOTA, limits),
             sockets: SocketLimiter::default(),
             store,
+            memory,
             auth,
             files,
             config,
@@ -77,6 +88,10 @@ impl AppState {
         self.telemetry_rate.sweep();
         self.publish_rate.sweep();
         self.relay.traffic.sweep();
+        self.store.keep_spare_file();
+        if let Err(error) = self.stats.recount_telemetry().await {
+            tracing::warn!(%error, "cannot count telemetry");
+        }
         if let Err(error) = self.store.sweep(Timestamp::now()).await {
             tracing::warn!(%error, "cannot delete expired rows");
         }

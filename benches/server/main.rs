@@ -1,8 +1,11 @@
 //! The relay beside Bun's pub/sub server and Node's `ws`, by each server's own CPU time and memory;
-//! and the hub's search.
+//! the memory budget under load; and the hub's search.
 //! `cargo bench -- WORD` runs the scenarios whose names hold WORD; see docs/performance.md.
 
+mod budget;
 mod hub;
+#[path = "../../tests/api/support/loads.rs"]
+mod loads;
 mod room;
 mod server;
 
@@ -138,6 +141,25 @@ async fn memory() {
     );
 }
 
+/// The CPU that unwatched browsers take, each of which pings as the extension does.
+async fn idle() {
+    const PING_INTERVAL: Duration = Duration::from_secs(25);
+    let server = Server::start(Relay::Fsb);
+    let mut rooms = room::open(&server, 10_000, 0, Dialect::Native).await;
+    let mut ping_all = async || {
+        let start = Instant::now();
+        for (room, index) in rooms.iter_mut().zip(0..) {
+            sleep_until(start + PING_INTERVAL * index / 10_000).await;
+            room.ping().await;
+        }
+    };
+    ping_all().await;
+    let (before, started) = (server.cpu_seconds(), Instant::now());
+    ping_all().await;
+    let percent = 100.0 * (server.cpu_seconds() - before) / started.elapsed().as_secs_f64();
+    println!("idle, 10,000 sockets that ping every 25 s: {percent:.2}% of a core");
+}
+
 async fn stalled() {
     let server = Server::start(Relay::Fsb);
     let mut rooms = room::open(&server, 20, 2, Dialect::Native).await;
@@ -182,6 +204,10 @@ async fn main() {
     if is_wanted("memory") {
         memory().await;
     }
+    if is_wanted("idle") {
+        idle().await;
+    }
+    budget::run(is_wanted).await;
     if is_wanted("hub") {
         hub::search().await;
     }

@@ -9,6 +9,7 @@ use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
 
+use crate::loads::Target;
 use crate::server::{Relay, Server};
 
 const LOSS_TIMEOUT: Duration = Duration::from_secs(20);
@@ -34,6 +35,7 @@ async fn dial(server: &Server, key: &str, role: &str, dialect: Dialect) -> Socke
     let room = if is_native { "" } else { key };
     let url = format!("{}/ws?role={role}&room={room}", server.url.replace("http", "ws"));
     let mut request = url.into_client_request().unwrap();
+    request.headers_mut().insert("fly-client-ip", Target::new_address().parse().unwrap());
     if is_native {
         let protocols = format!("fsb.v1, fsb.token.{key}").parse().unwrap();
         request.headers_mut().insert("sec-websocket-protocol", protocols);
@@ -44,16 +46,11 @@ async fn dial(server: &Server, key: &str, role: &str, dialect: Dialect) -> Socke
 
 /// Rooms whose streams have begun.
 pub async fn open(server: &Server, rooms: usize, viewers: usize, dialect: Dialect) -> Vec<Room> {
-    let http = reqwest::Client::builder().no_proxy().build().unwrap();
+    let target = Target::new(&server.url, true);
     let one = async |number: usize| {
         let mut key = number.to_string();
         if server.relay == Relay::Fsb {
-            let reply =
-                http.post(format!("{}/api/auth/register", server.url)).send().await.unwrap();
-            key = reply.json::<serde_json::Value>().await.unwrap()["hashKey"]
-                .as_str()
-                .unwrap()
-                .to_owned();
+            key = target.register("/api/auth/register").await;
         }
         let source = dial(server, &key, "source", dialect).await;
         let viewers = stream::iter(0..viewers).then(|_| dial(server, &key, "viewer", dialect));
@@ -93,6 +90,12 @@ impl Room {
         Message::text(format!(
             r#"{{"type":"ext:dom-{kind}","payload":{{"html":"{html}","n":"{number:09}"}}}}"#
         ))
+    }
+
+    pub async fn ping(&mut self) {
+        self.source.send(Message::text(r#"{"type":"ping"}"#)).await.unwrap();
+        let is_pong = |message: Message| message.to_text().is_ok_and(|text| text.contains("pong"));
+        while !is_pong(self.source.next().await.unwrap().unwrap()) {}
     }
 
     /// Sends frames with one flush, and waits until every viewer has had them all, in order.

@@ -1,5 +1,6 @@
 //! A relay under test, and what it has cost so far, read from Linux's /proc.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
@@ -22,6 +23,16 @@ pub struct Server {
 
 impl Server {
     pub fn start(relay: Relay) -> Self {
+        // A flood is the point.
+        Self::with(relay, [("FSB_RATE_LIMITS".to_owned(), "off".to_owned())].into())
+    }
+
+    pub fn with_fly_settings() -> Self {
+        let fly: toml::Table = fs::read_to_string("fly.toml").unwrap().parse().unwrap();
+        Self::with(Relay::Fsb, fly["env"].clone().try_into().unwrap())
+    }
+
+    fn with(relay: Relay, settings: BTreeMap<String, String>) -> Self {
         let data = TempDir::new().unwrap();
         let (program, argument) = match relay {
             Relay::Fsb => (env!("CARGO_BIN_EXE_fsb"), "serve"),
@@ -30,9 +41,9 @@ impl Server {
         };
         let mut child = Command::new(program)
             .arg(argument)
+            .envs(settings)
+            .env("FSB_HOST", "127.0.0.1")
             .envs([("PORT", "0"), ("FSB_METRICS_ADDR", "127.0.0.1:0"), ("FSB_LOG", "warn")])
-            // Every socket comes from one address, and a flood is the point.
-            .env("FSB_RATE_LIMITS", "off")
             .env("FSB_DATA_DIR", data.path())
             .stdout(Stdio::piped())
             .spawn()

@@ -1,7 +1,9 @@
 //! Routes that register a browser, rename it, and check or rotate its device key.
 
 use super::prelude::*;
+use crate::auth::Credential;
 use crate::config::normalize_invite;
+use crate::store::disk::SpaceLevel;
 
 const KEEP_KEY_MESSAGE: &str = "Keep this key: it cannot be shown again.";
 const DEMO_LIFETIME: Duration = Duration::from_secs(30 * 60);
@@ -65,6 +67,9 @@ async fn add_browser(
     if !codes.is_empty() && !codes.iter().any(|code| Digest::of(code) == given) {
         return Err(ApiError::InviteRequired);
     }
+    if app.store.space_level().await? == SpaceLevel::Full {
+        return Err(ApiError::StorageFull);
+    }
     let key = Secret::random();
     let browser = Browser {
         id: BrowserId::random(),
@@ -88,6 +93,10 @@ pub struct KeyValidity {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     error: Option<&'static str>,
+    /// `suspended` if the key is known, and will work again when its tenant is resumed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    code: Option<&'static str>,
 }
 
 /// Check a device key or a grant
@@ -100,12 +109,14 @@ pub async fn validate_key(
 ) -> ApiResult<Json<KeyValidity>> {
     let Some(key) = header(&headers, KEY_HEADER) else {
         let error = Some("The X-FSB-Hash-Key header is missing.");
-        return Ok(Json(KeyValidity { valid: false, created_at: None, error }));
+        return Ok(Json(KeyValidity { valid: false, created_at: None, error, code: None }));
     };
-    let created_at = app.auth.check(key).await?.require_or_help().ok().map(|identity| {
+    let credential = app.auth.check(key).await?;
+    let code = matches!(credential, Credential::Suspended).then(|| ApiError::Suspended.code());
+    let created_at = credential.require_or_help().ok().map(|identity| {
         identity.grant.map_or(identity.browser.created_at, |grant| grant.created_at).to_sql_time()
     });
-    Ok(Json(KeyValidity { valid: created_at.is_some(), created_at, error: None }))
+    Ok(Json(KeyValidity { valid: created_at.is_some(), created_at, error: None, code }))
 }
 
 /// Replace the device key

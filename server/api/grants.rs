@@ -1,8 +1,13 @@
 //! Routes with which a browser's owner lists, makes and revokes grants.
 
+use serde_json::value::RawValue;
+
 use super::prelude::*;
+use crate::store::disk::SpaceLevel;
 
 const MAX_GRANTS_PER_BROWSER: usize = 500;
+/// The same while the disk has only its reserve left.
+const MAX_GRANTS_ON_LOW_DISK: usize = 20;
 const AGENT_LIFETIME: Duration = DAY.saturating_mul(365);
 const HELP_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
@@ -24,7 +29,7 @@ pub struct CreateLinkRequest {
     /// `view` unless given, `agent` or `help`.
     scope: Option<Scope>,
     #[schema(value_type = u64, minimum = 1, required = true)]
-    ttl_seconds: Option<Value>,
+    ttl_seconds: Option<Box<RawValue>>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -53,7 +58,7 @@ pub async fn create_link(
             return Err(ApiError::BadRequest("Control is given only by pairing.".to_owned()));
         }
     };
-    let seconds = link.ttl_seconds.and_then(|value| value.as_u64());
+    let seconds = link.ttl_seconds.and_then(|value| value.get().parse::<u64>().ok());
     let seconds = seconds.filter(|seconds| (1..=max).contains(seconds)).ok_or_else(|| {
         ApiError::BadRequest(format!("ttlSeconds must be a whole number from 1 to {max}."))
     })?;
@@ -142,10 +147,12 @@ pub(super) async fn revoke_grants(
 }
 
 pub(super) async fn check_quota(app: &App, browser: &Browser) -> ApiResult<()> {
-    if app.config.limits.are_enforced
-        && app.store.grants(&browser.id, Timestamp::now()).await?.len() >= MAX_GRANTS_PER_BROWSER
-    {
+    let count = app.store.grants(&browser.id, Timestamp::now()).await?.len();
+    if app.config.limits.are_enforced && count >= MAX_GRANTS_PER_BROWSER {
         return Err(ApiError::TooManyGrants);
+    }
+    if count >= MAX_GRANTS_ON_LOW_DISK && app.store.space_level().await? != SpaceLevel::Enough {
+        return Err(ApiError::StorageFull);
     }
     Ok(())
 }

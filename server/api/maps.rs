@@ -4,13 +4,17 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::PartialSchema;
 
 use super::prelude::*;
-use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PublishedMap, require_domain};
+use crate::hub::{
+    MapHistory, MapQuery, MapSearch, MapSearchResults, PublishedMap, load_revisions, require_domain,
+};
 use crate::store::maps::{MapFilter, MapSummary};
 
 /// The maps that one tenant may publish.
 const MAX_MAPS: usize = 500;
 const HANDLE_LENGTH: std::ops::RangeInclusive<usize> = 2..=32;
 const MAX_REASON_LENGTH: usize = 500;
+/// What a history lists of added facts, and of removed ones.
+const MAX_CHANGES_BYTES: usize = 2 << 20;
 
 /// Search the hub, best maps first
 #[utoipa::path(get, path = "/api/hub/maps", params(MapSearch), responses((status = OK, body = MapSearchResults)))]
@@ -27,8 +31,9 @@ pub async fn show(
     State(app): State<App>,
     Path(domain): Path<String>,
     Params(query): Params<MapQuery>,
-) -> ApiResult<Json<PublishedMap>> {
-    query.load(&app.store, &domain).await.map(Json)
+    memory: RequestMemory,
+) -> ApiResult<impl IntoResponse> {
+    Ok(([(CONTENT_TYPE, "application/json")], query.load_json(&app.store, &memory, &domain).await?))
 }
 
 /// List a map's revisions, with what one changed
@@ -37,14 +42,20 @@ pub async fn revisions(
     State(app): State<App>,
     Path(domain): Path<String>,
     Params(query): Params<MapQuery>,
+    memory: RequestMemory,
 ) -> ApiResult<Json<MapHistory>> {
-    query.load(&app.store, &domain).await?.history(&app.store).await.map(Json)
+    Ok(Json(query.load_with_history(&app.store, &memory, &domain, MAX_CHANGES_BYTES).await?.1))
+}
+
+async fn parse_map(bytes: &[u8], memory: &RequestMemory) -> ApiResult<SiteMap> {
+    memory.reserve(bytes.len() * SiteMap::PARSE_FACTOR).await?;
+    Ok(SiteMap::parse(bytes)?)
 }
 
 /// Read a file as the hub would, storing nothing
 #[utoipa::path(post, path = "/api/hub/validate", request_body = SiteMap, responses((status = OK, body = SiteMap)))]
-pub async fn validate(RawBody(bytes): RawBody) -> ApiResult<Json<SiteMap>> {
-    Ok(Json(SiteMap::parse(&bytes)?))
+pub async fn validate(memory: RequestMemory, RawBody(bytes): RawBody) -> ApiResult<Json<SiteMap>> {
+    parse_map(&bytes, &memory).await.map(Json)
 }
 
 /// Get the JSON Schema of a site map
@@ -69,9 +80,10 @@ fn own_maps(tenant: &Tenant) -> MapFilter {
 pub async fn publish(
     State(app): State<App>,
     tenant: Tenant,
+    memory: RequestMemory,
     RawBody(bytes): RawBody,
 ) -> ApiResult<Json<MapSummary>> {
-    let map = SiteMap::parse(&bytes)?;
+    let (map, mut same_selectors_as) = (parse_map(&bytes, &memory).await?, None);
     app.publish_rate.spend(tenant.id(), 1).map_err(ApiError::RateLimited)?;
     let filter = MapFilter { domain: Some(map.domain.clone()), ..own_maps(&tenant) };
     if let Some(existing) = app.store.maps(&filter, 0, 1).await?.pop() {
@@ -79,17 +91,21 @@ pub async fn publish(
             let message = "The operator has hidden your map of this site.";
             return Err(ApiError::Forbidden("map_hidden", message));
         }
+        let [newest] =
+            load_revisions(&app.store, &memory, &existing.id, [existing.revision]).await?;
         // Sending the same map again is safe.
-        if app.store.map_revision(&existing.id, existing.revision).await?.as_ref() == Some(&map) {
+        if newest.as_ref() == Some(&map) {
             return Ok(Json(existing));
         }
+        same_selectors_as =
+            newest.filter(|it| it.has_selectors_of(&map)).map(|_| existing.revision);
     } else if app.config.limits.are_enforced
         && !app.store.maps(&own_maps(&tenant), MAX_MAPS - 1, 1).await?.is_empty()
     {
         let message = format!("You have {MAX_MAPS} maps. Withdraw some first.");
         return Err(ApiError::Conflict("too_many_maps", message));
     }
-    app.store.publish_map(tenant.id(), &map).await?;
+    app.store.publish_map(tenant.id(), &map, same_selectors_as).await?;
     app.store.maps(&filter, 0, 1).await?.pop().map(Json).ok_or(ApiError::NotFound("map"))
 }
 
@@ -158,22 +174,30 @@ pub async fn check(
     tenant: Tenant,
     Path(domain): Path<String>,
     Params(query): Params<MapQuery>,
+    memory: RequestMemory,
     Body(MapCheckRequest { matched, total }): Body<MapCheckRequest>,
 ) -> ApiResult<Json<MapSummary>> {
-    let checked = query.load(&app.store, &domain).await?;
-    let max = checked.map.selector_count();
+    let hub = query.summary(&app.store, &domain).await?;
+    let revisions = [query.revision.unwrap_or(hub.revision), hub.revision];
+    let [Some(checked), Some(newest)] =
+        load_revisions(&app.store, &memory, &hub.id, revisions).await?
+    else {
+        return Err(ApiError::NotFound("revision"));
+    };
+    let max = checked.selector_count();
     let is_valid = matched <= total && (1..=max).contains(&(total as usize));
     require!(
         is_valid,
         "total must be from 1 to the map's {max} selectors, and matched at most total."
     );
     let matching = i64::from(matched) * 1000 / i64::from(total);
-    let selectors = checked.map.selector_digest();
-    if !app.store.check_map(&checked.hub.id, &selectors, tenant.id(), matching).await? {
+    if !checked.has_selectors_of(&newest)
+        || !app.store.check_map(&hub.id, hub.revision, tenant.id(), matching).await?
+    {
         let message = "The map's selectors have changed since that revision. Install it again.";
         return Err(ApiError::Conflict("map_revised", message.to_owned()));
     }
-    let latest = MapQuery { id: Some(checked.hub.id), revision: None };
+    let latest = MapQuery { id: Some(hub.id), revision: None };
     latest.summary(&app.store, &domain).await.map(Json)
 }
 

@@ -63,8 +63,14 @@ pub async fn publish(
 
 /// Get a pack as its author sent it
 #[utoipa::path(get, path = "/api/hub/packs/{id}", params(("id" = String, Path)), responses((status = OK, body = Pack)))]
-pub async fn show(State(app): State<App>, Path(id): Path<String>) -> ApiResult<impl IntoResponse> {
-    let body = if is_id(&id) { app.store.pack_body(&id).await? } else { None };
+pub async fn show(
+    State(app): State<App>,
+    memory: RequestMemory,
+    Path(id): Path<String>,
+) -> ApiResult<impl IntoResponse> {
+    is_id(&id).then_some(()).ok_or(ApiError::NotFound("pack"))?;
+    memory.reserve(2 * app.store.pack_size(&id).await?).await?;
+    let body = app.store.pack_body(&id).await?;
     Ok(([(CONTENT_TYPE, "application/json")], body.ok_or(ApiError::NotFound("pack"))?))
 }
 

@@ -14,9 +14,11 @@ pub use utoipa::{IntoParams, ToSchema};
 pub use crate::domain::*;
 pub(crate) use crate::error::require;
 pub use crate::error::{ApiError, ApiResult};
+pub use crate::http::body::{Body, RawBody};
 pub use crate::http::credentials::{KEY_HEADER, Owner, SESSION_HEADER, SyncReader, Tenant};
-pub use crate::http::extract::{Body, Params, RawBody, ServerUrl, header};
+pub use crate::http::extract::{Params, ServerUrl, header};
 pub use crate::limits::Address;
+pub use crate::memory::RequestMemory;
 pub use crate::state::App;
 
 /// The reply of a route that has nothing more to say.

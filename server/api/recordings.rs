@@ -1,7 +1,7 @@
 //! Routes for a recording's content, in parts. The synced item of the same id describes it.
 
 use super::prelude::*;
-use super::sync::{check_id, over_quota, quota};
+use super::sync::check_id;
 
 const MAX_PARTS: i64 = 1024;
 
@@ -25,9 +25,8 @@ pub async fn put_part(
     Path((id, part)): Path<(String, String)>,
     RawBody(bytes): RawBody,
 ) -> ApiResult<Json<Done>> {
-    let fits_quota =
-        app.store.put_part(tenant.id(), &id, parse_part(&id, &part)?, &bytes, quota(&app)).await?;
-    fits_quota.then(Done::json).ok_or_else(|| over_quota(&app))
+    app.store.put_part(tenant.id(), &id, parse_part(&id, &part)?, &bytes).await?;
+    Ok(Done::json())
 }
 
 /// Get a part of a recording
@@ -35,10 +34,12 @@ pub async fn put_part(
 pub async fn get_part(
     State(app): State<App>,
     reader: SyncReader,
+    memory: RequestMemory,
     Path((id, part)): Path<(String, String)>,
 ) -> ApiResult<Vec<u8>> {
-    let bytes = app.store.part(&reader.browser().tenant, &id, parse_part(&id, &part)?).await?;
-    bytes.ok_or(ApiError::NotFound("recording"))
+    let (tenant, part) = (&reader.browser().tenant, parse_part(&id, &part)?);
+    memory.reserve(2 * app.store.part_size(tenant, &id, part).await?).await?;
+    app.store.part(tenant, &id, part).await?.ok_or(ApiError::NotFound("recording"))
 }
 
 /// Delete a recording, in every browser that syncs it

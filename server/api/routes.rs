@@ -2,7 +2,6 @@
 //!
 //! To add an API route, follow `docs/development.md#add-a-route`.
 
-use axum::extract::DefaultBodyLimit;
 use axum::middleware::{from_fn, from_fn_with_state, map_response_with_state};
 use axum::routing::{MethodRouter, any, get};
 use axum::{Json, Router};
@@ -16,7 +15,7 @@ use super::{
     telemetry, tenant,
 };
 use crate::error::ApiError;
-use crate::http::middleware::{limit_requests, log_request, security_headers};
+use crate::http::middleware::{lease_memory, limit_requests, log_request, security_headers};
 use crate::mcp::remote as remote_mcp;
 use crate::site::{assets, crawlers, extension, hub_pages, pages, stats_page};
 use crate::state::App;
@@ -136,11 +135,15 @@ pub fn router(app: App) -> Router {
     api.route("/api/openapi.json", get(async move || Json(document)))
         .method_not_allowed_fallback(async || ApiError::WrongMethod)
         .route("/api/{*unknown}", any(async || ApiError::NotFound("route")))
-        .layer(DefaultBodyLimit::max(app.config.limits.body_bytes))
         .layer(from_fn_with_state(app.clone(), limit_requests))
+        .layer(from_fn_with_state(app.clone(), lease_memory))
         // Credentials travel in headers, never in cookies, so another origin gains nothing.
         .layer(CorsLayer::permissive())
-        .merge(site_routes(&app).layer(CompressionLayer::new()))
+        .merge(
+            site_routes(&app)
+                .layer(CompressionLayer::new())
+                .layer(from_fn_with_state(app.clone(), lease_memory)),
+        )
         .merge(health)
         .layer(map_response_with_state(app.clone(), security_headers))
         .layer(from_fn(log_request))

@@ -6,7 +6,8 @@ use axum::http::request::Parts;
 
 use super::prelude::*;
 use crate::http::websocket;
-use crate::relay::admission::JoinRequest;
+use crate::memory::Holders;
+use crate::relay::admission::{Admission, JoinRequest};
 use crate::relay::protocol::{Client, Role};
 
 const PROTOCOL: &str = "fsb.v1";
@@ -30,19 +31,39 @@ pub async fn connect(
     address: Address,
     mut parts: Parts,
 ) -> ApiResult<Response> {
-    let request = parse_request(&parts.uri, &parts.headers)?;
+    let request = parse_request(&parts.uri, &parts.headers, address)?;
     let protocol = (request.client == Client::Native).then_some(PROTOCOL);
     let permit = app.sockets.acquire(address, &app.config.limits)?;
     // Refusals come before the upgrade, as stock clients redial at once after any socket that opened.
     let admission = app.relay.admit(request).await?;
+    if let Some(replay) = replay_to_source(&app, &admission, &parts.headers).await? {
+        return Ok(replay);
+    }
+    let lease = app.relay.lease_socket().await?;
     let not_a_socket =
         || ApiError::BadRequest("This route takes WebSocket connections only.".to_owned());
     let (response, upgrade) = websocket::accept(&mut parts, protocol).ok_or_else(not_a_socket)?;
-    tokio::spawn(app.relay.clone().run_socket(upgrade, admission, permit));
+    tokio::spawn(app.relay.clone().run_socket(upgrade, admission, (permit, lease)));
     Ok(response)
 }
 
-fn parse_request(uri: &Uri, headers: &HeaderMap) -> ApiResult<JoinRequest> {
+/// Has fly.io's proxy send a viewer to its source's machine, so that its frames need no Redis. If
+/// that machine does not answer, the proxy brings the request back, and it is served here.
+async fn replay_to_source(
+    app: &App,
+    admission: &Admission,
+    headers: &HeaderMap,
+) -> ApiResult<Option<Response>> {
+    let has = |name| headers.contains_key(name);
+    let may_replay = has("fly-client-ip") && !has("fly-replay-src") && !has("fly-replay-failed");
+    let Some(browser) = admission.viewed_browser().filter(|_| may_replay) else { return Ok(None) };
+    Ok(app.relay.machine_of_source(browser).await?.map(|machine| {
+        let replay = format!("instance={machine};timeout=2s;fallback=prefer_self");
+        (StatusCode::TEMPORARY_REDIRECT, [("fly-replay", replay)]).into_response()
+    }))
+}
+
+fn parse_request(uri: &Uri, headers: &HeaderMap, address: Address) -> ApiResult<JoinRequest> {
     let bad = |message: &str| ApiError::BadRequest(message.to_owned());
     let Query(params) = Query::<SocketQuery>::try_from_uri(uri)
         .map_err(|_| bad("The query repeats key, room or role."))?;
@@ -63,5 +84,5 @@ fn parse_request(uri: &Uri, headers: &HeaderMap) -> ApiResult<JoinRequest> {
         (_, Some("viewer")) => Role::Viewer,
         _ => return Err(bad("role must be source or viewer.")),
     };
-    Ok(JoinRequest { client, role, credential })
+    Ok(JoinRequest { client, role, credential, address: Holders::of_address(address) })
 }

@@ -8,8 +8,12 @@ use futures_util::{StreamExt, stream};
 use tokio::time::sleep;
 
 use super::prelude::*;
+use crate::memory::{Holders, Purpose};
 use crate::stats::summary::{GlobalStats, StatsSeries};
 use crate::stats::{CACHE_TIME, Snapshot};
+
+/// The memory of a live stream: its first event, which is the largest.
+const STREAM_BYTES: usize = 48 << 10;
 
 /// Stats, with the time at which they last changed under both of stock FSB's names for it.
 #[derive(Serialize, ToSchema)]
@@ -49,7 +53,9 @@ pub async fn series(State(app): State<App>, headers: HeaderMap) -> ApiResult<Res
 /// Each event is `{global, days}`. The first has the last 365 days, and later ones the last two.
 #[utoipa::path(get, path = "/api/public-stats/live", responses((status = OK, content_type = "text/event-stream")))]
 pub async fn live(State(app): State<App>, address: Address) -> ApiResult<impl IntoResponse> {
-    let permit = app.sockets.acquire(address, &app.config.limits)?;
+    let mut lease = app.memory.lease(Purpose::StatsStream, Holders::of_address(address));
+    lease.resize(STREAM_BYTES, Duration::ZERO).await?;
+    let permit = (app.sockets.acquire(address, &app.config.limits)?, lease);
     let stopping = app.stopping.clone().cancelled_owned();
     // An error ends the stream, and the browser dials again by itself.
     let next = async |(app, permit, sent): (App, _, Option<Arc<Snapshot>>)| loop {

@@ -1,17 +1,20 @@
 //! Sync routes: items are pulled by cursor, and pushed against the version they were made from.
 
 use super::prelude::*;
-use crate::store::items::Quota;
+use crate::store::items::Versions;
 
 const MAX_CHANGES: usize = 200;
 const MAX_ID_LENGTH: usize = 1200;
-const MAX_ITEMS: i64 = 100_000;
+/// A page's memory as a multiple of its size: the rows, the items and the reply.
+const PAGE_COPIES: usize = 3;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct PullQuery {
     kind: Option<SyncKind>,
     cursor: Option<i64>,
+    /// The newest receipt that this browser has, or 0. Without one, the reply has none.
+    receipt: Option<i64>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -25,6 +28,15 @@ pub struct PullResponse {
     has_more: bool,
     /// The tenant's newest version. One below the cursor means that a backup was restored.
     head: i64,
+    /// The highest version among purged tombstones. A cursor below it may have missed deletions.
+    purged: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    receipt: Option<i64>,
+    /// Set, and no items are given, if the database has gone back to before the receipt that was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    restored: Option<SyncReceipt>,
 }
 
 /// Get what changed after a cursor
@@ -32,41 +44,55 @@ pub struct PullResponse {
 pub async fn pull(
     State(app): State<App>,
     reader: SyncReader,
-    Params(PullQuery { kind, cursor }): Params<PullQuery>,
+    memory: RequestMemory,
+    Params(PullQuery { kind, cursor, receipt }): Params<PullQuery>,
 ) -> ApiResult<Json<PullResponse>> {
-    let (browser, cursor) = (reader.browser(), cursor.unwrap_or(0));
-    let (items, has_more) = app.store.items_after(&browser.tenant, kind, cursor).await?;
+    let (Browser { id, tenant, .. }, cursor) = (reader.browser(), cursor.unwrap_or(0));
+    let (mut items, mut has_more, mut receipt, mut restored) =
+        (Vec::new(), false, receipt.filter(|_| reader.is_owner()), None);
+    if let Some(given) = receipt {
+        restored = Some(app.store.last_receipt(id).await?).filter(|last| last.receipt < given);
+    }
+    if restored.is_none() {
+        let page = app.store.measure_page(tenant, kind, cursor).await?;
+        memory.reserve(page.bytes * PAGE_COPIES).await?;
+        (items, has_more) =
+            (app.store.page_items(tenant, kind, cursor, &page).await?, page.has_more);
+    }
+    if receipt.is_some() && !items.is_empty() {
+        receipt = Some(app.store.issue_receipt(id).await?);
+    }
+    // Read last, so that `purged` covers any tombstone that the items lack.
+    let Versions { head, purged } = app.store.versions(tenant).await?;
+    let cursor = items.last().map_or(cursor, |item| item.version);
+    let (tenant, browser) = (tenant.clone(), id.clone());
     Ok(Json(PullResponse {
-        head: app.store.last_version(&browser.tenant).await?,
-        tenant: browser.tenant.clone(),
-        browser: browser.id.clone(),
-        cursor: items.last().map_or(cursor, |item| item.version),
+        tenant,
+        browser,
         items,
+        cursor,
         has_more,
+        head,
+        purged,
+        receipt,
+        restored,
     }))
 }
 
 #[derive(Deserialize, ToSchema)]
 pub struct PushRequest {
     changes: Vec<SyncChange>,
+    /// As for a pull. If the database has gone back to before it, the answer is 409 `restored`.
+    #[schema(nullable = false)]
+    receipt: Option<i64>,
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct PushResponse {
     results: Vec<PushOutcome>,
-}
-
-pub fn quota(app: &App) -> Option<Quota> {
-    let limits = &app.config.limits;
-    limits.are_enforced.then_some(Quota { bytes: limits.sync_bytes, items: MAX_ITEMS })
-}
-
-pub fn over_quota(app: &App) -> ApiError {
-    let mib = app.config.limits.sync_bytes >> 20;
-    let message = format!(
-        "Synced data would pass this server's {mib} MiB or {MAX_ITEMS} items. Delete some first."
-    );
-    ApiError::Conflict("over_quota", message)
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    receipt: Option<i64>,
 }
 
 pub fn check_id(id: &str) -> ApiResult<()> {
@@ -80,11 +106,11 @@ pub fn check_id(id: &str) -> ApiResult<()> {
 pub async fn push(
     State(app): State<App>,
     tenant: Tenant,
-    Body(PushRequest { changes }): Body<PushRequest>,
+    Body(PushRequest { changes, receipt }): Body<PushRequest>,
 ) -> ApiResult<Json<PushResponse>> {
     require!(changes.len() <= MAX_CHANGES, "Send at most {MAX_CHANGES} changes at once.");
     changes.iter().try_for_each(|change| check_id(&change.id))?;
-    let results =
-        app.store.apply_changes(tenant.id(), &tenant.browser().id, &changes, quota(&app)).await?;
-    Ok(Json(PushResponse { results: results.ok_or_else(|| over_quota(&app))? }))
+    let (results, receipt) =
+        app.store.apply_changes(tenant.id(), &tenant.browser().id, &changes, receipt).await?;
+    Ok(Json(PushResponse { results, receipt }))
 }

@@ -37,14 +37,13 @@ pub async fn events(
         let body = Json(json!({ "error": "rate_limited" }));
         return Ok((StatusCode::TOO_MANY_REQUESTS, limit, body).into_response());
     }
-    if bytes.len() > MAX_BODY_BYTES {
-        return Err(ApiError::TooLarge);
-    }
     let body = parse_json(&bytes)?;
     if header(&headers, "sec-gpc") == Some("1") {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
-    store_events(&app, ip, TelemetryEvent::parse_batch(&body)?).await
+    let events = TelemetryEvent::parse_batch(&body)?;
+    drop(body);
+    store_events(&app, ip, events).await
 }
 
 async fn store_events(
@@ -55,6 +54,7 @@ async fn store_events(
     let Some(install) = events.first().map(|event| event.install.clone()) else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
+    app.stats.admit_telemetry().await?;
     let (now, given) = (Timestamp::now(), events.len());
     events.retain(|event| (now - MAX_EVENT_AGE..=now + MAX_CLOCK_SKEW).contains(&event.at));
     let (in_window, mut new_tokens) = (events.len(), 0);
@@ -87,6 +87,7 @@ async fn store_events(
     let batch = EventBatch { install: &install, sender: &sender, region: &region, events: &events };
     let inserted = if events.is_empty() { 0 } else { app.store.add_events(batch, now).await? };
 
+    app.stats.count_telemetry(inserted);
     let (late, over) = (given - in_window, in_window - events.len());
     let mut reply = json!({ "accepted": events.len(), "inserted": inserted });
     if late + over > 0 {
@@ -105,8 +106,11 @@ async fn store_events(
     Ok((status, reason, Json(reply)).into_response())
 }
 
-fn parse_json(bytes: &[u8]) -> Result<Value, InvalidTelemetry> {
-    serde_json::from_slice(bytes).map_err(|_| InvalidTelemetry::with_code("invalid_json"))
+fn parse_json(bytes: &[u8]) -> ApiResult<Value> {
+    if bytes.len() > MAX_BODY_BYTES {
+        return Err(ApiError::TooLarge);
+    }
+    Ok(serde_json::from_slice(bytes).map_err(|_| InvalidTelemetry::with_code("invalid_json"))?)
 }
 
 fn over_budget(reason: &str, name: &'static str, limit: i64, now: Timestamp) -> Response {

@@ -1,11 +1,20 @@
 //! Routes with which an owner manages a tenant: its browsers, its export, and its deletion.
 
 use axum::http::header::CONTENT_DISPOSITION;
+use futures_util::stream;
 
 use super::prelude::*;
 use crate::auth::pairing::NewPairing;
+use crate::store::export::Export;
 use crate::store::members::{JoinOutcome, MAX_BROWSERS};
 use crate::store::tenants::TenantAction;
+
+/// An export's memory as a multiple of its page: the rows, a row's value and the text.
+const EXPORT_COPIES: usize = 3;
+/// What an export holds throughout, which covers a page with a recording's part.
+const EXPORT_BYTES: usize = 4 << 20;
+/// How long an export waits for the memory of a larger page, before it breaks off.
+const EXPORT_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +40,7 @@ pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Tena
         |Browser { id, name, .. }| TenantBrowser { is_this: id == tenant.browser().id, id, name };
     Ok(Json(TenantInfo {
         browsers: app.store.browsers_of(tenant.id()).await?.into_iter().map(member).collect(),
-        used_bytes: app.store.synced_bytes(tenant.id()).await?,
+        used_bytes: app.store.used_bytes(tenant.id()).await?,
         quota_bytes: app.config.limits.sync_bytes,
         id: tenant.id().clone(),
     }))
@@ -71,6 +80,7 @@ pub async fn join(
     let already = "This browser made that code, or has joined already. Type it in the other one.";
     let (code, message) = match app.pairings.redeem(address, &code, claim).await? {
         JoinOutcome::Joined => return Ok(Done::json()),
+        JoinOutcome::OverQuota => return Err(app.store.over_quota()),
         JoinOutcome::AlreadyJoined => ("already_joined", already.to_owned()),
         JoinOutcome::Full => (
             "too_many_browsers",
@@ -97,12 +107,27 @@ pub async fn remove_browser(
 
 /// Download everything that is stored about one's tenant
 #[utoipa::path(get, path = "/api/tenant/export", security(("deviceKey" = [])), responses((status = OK, body = Value)))]
-pub async fn export(State(app): State<App>, tenant: Tenant) -> impl IntoResponse {
+pub async fn export(
+    State(app): State<App>,
+    tenant: Tenant,
+    memory: RequestMemory,
+) -> ApiResult<impl IntoResponse> {
     let headers = [
         (CONTENT_TYPE, "application/json"),
         (CONTENT_DISPOSITION, "attachment; filename=\"fsb-export.json\""),
     ];
-    (headers, axum::body::Body::from_stream(app.store.export(tenant.id().clone())))
+    // Refusing now is better than breaking off later.
+    memory.reserve(EXPORT_BYTES).await?;
+    let export = app.store.export(tenant.id().clone()).await?;
+    let pages = stream::try_unfold(
+        (export, memory),
+        async |(mut export, memory): (Export, RequestMemory)| {
+            let Some(page) = export.measure().await? else { return ApiResult::Ok(None) };
+            memory.resize(EXPORT_BYTES.max(page.bytes * EXPORT_COPIES), EXPORT_WAIT).await?;
+            Ok(Some((export.read(page).await?, (export, memory))))
+        },
+    );
+    Ok((headers, axum::body::Body::from_stream(pages)))
 }
 
 /// Delete one's tenant, with all of its browsers, grants, maps and synced data

@@ -1,12 +1,12 @@
 //! What is derived from a site map: its search words, and how two revisions differ.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::secret::Digest;
-use super::site_map::SiteMap;
+use super::site_map::{Form, SiteMap};
 use super::text::tokenize;
 
 /// The search words kept for a map, most important first.
@@ -18,7 +18,7 @@ pub fn unicode_domain(domain: &str) -> String {
 }
 
 /// One statement of a map, as a line of text.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
+#[derive(Serialize, ToSchema)]
 pub struct MapFact {
     /// `about`, `page`, `link`, `form`, `selector`, `workflow` or `tip`.
     pub kind: &'static str,
@@ -29,42 +29,69 @@ pub struct MapFact {
 pub struct MapChanges {
     pub added: Vec<MapFact>,
     pub removed: Vec<MapFact>,
+    /// How many more changes there are than fit in the lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub omitted: Option<usize>,
+}
+
+/// A fact that borrows its page's path, which thousands of selectors may share.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fact<'a> {
+    kind: &'static str,
+    path: Option<&'a str>,
+    text: Cow<'a, str>,
+}
+
+impl<'a> Fact<'a> {
+    fn new(kind: &'static str, text: impl Into<Cow<'a, str>>) -> Self {
+        Self { kind, path: None, text: text.into() }
+    }
+
+    fn to_line(&self) -> MapFact {
+        let text = self.path.map_or(self.text.to_string(), |path| format!("{path} {}", self.text));
+        MapFact { kind: self.kind, text }
+    }
 }
 
 impl SiteMap {
-    /// Flattens the map into facts, the most important first.
-    fn facts(&self) -> Vec<MapFact> {
-        let mut facts = Vec::new();
-        let mut add = |kind, text: String| facts.push(MapFact { kind, text });
-        for text in [&self.category, &self.description, &self.navigation_strategy] {
-            add("about", text.clone());
-        }
-        self.workflows.iter().for_each(|text| add("workflow", text.clone()));
-        self.tips.iter().for_each(|text| add("tip", text.clone()));
-        for (path, page) in &self.pages {
+    /// The map's facts but for its selectors, the most important first.
+    fn descriptive_facts(&self) -> impl Iterator<Item = Fact<'_>> {
+        let about = [&self.category, &self.description, &self.navigation_strategy];
+        let pages = self.pages.iter().map(|(path, page)| {
             let purpose = self.page_purposes.get(path).map_or("", String::as_str);
-            add("page", format!("{path} {} {purpose}", page.title).trim().to_owned());
-        }
-        self.navigation.iter().for_each(|to| add("link", format!("{} → {}", to.label, to.path)));
-        for form in &self.forms {
-            add("form", format!("{} ({}) → {}", form.page, form.fields.join(", "), form.action));
-        }
-        for link in &self.page_links {
-            add("link", format!("{} {} → {}", link.from, link.label, link.to));
-        }
-        for (path, selectors) in &self.key_selectors {
-            selectors.iter().for_each(|one| add("selector", format!("{path} {}", one.selector)));
-        }
-        facts.retain(|fact| !fact.text.is_empty());
-        facts
+            Fact::new("page", format!("{path} {} {purpose}", page.title).trim().to_owned())
+        });
+        let navigation = self
+            .navigation
+            .iter()
+            .map(|to| Fact::new("link", format!("{} → {}", to.label, to.path)));
+        let forms = self.forms.iter().map(|Form { page, fields, action }| {
+            Fact::new("form", format!("{page} ({}) → {action}", fields.join(", ")))
+        });
+        let links = (self.page_links.iter())
+            .map(|link| Fact::new("link", format!("{} {} → {}", link.from, link.label, link.to)));
+        (about.into_iter().map(|text| Fact::new("about", text)))
+            .chain(self.workflows.iter().map(|text| Fact::new("workflow", text)))
+            .chain(self.tips.iter().map(|text| Fact::new("tip", text)))
+            .chain(pages.chain(navigation).chain(forms).chain(links))
+            .filter(|fact| !fact.text.is_empty())
+    }
+
+    fn selector_facts(&self) -> impl Iterator<Item = Fact<'_>> {
+        self.key_selectors.iter().flat_map(|(path, selectors)| {
+            selectors
+                .iter()
+                .map(|one| Fact { path: Some(path), ..Fact::new("selector", &one.selector) })
+        })
     }
 
     /// The distinct words by which a search finds this map.
     pub fn words(&self) -> Vec<String> {
-        let facts = self.facts().into_iter().filter(|fact| fact.kind != "selector");
-        let texts = [self.domain.clone(), unicode_domain(&self.domain)].into_iter();
-        let all = texts.chain(facts.map(|fact| fact.text)).flat_map(|text| tokenize(&text));
+        let names = [self.domain.clone(), unicode_domain(&self.domain)].map(Cow::Owned);
+        let texts = names.into_iter().chain(self.descriptive_facts().map(|fact| fact.text));
         let mut seen = HashSet::new();
+        let all = texts.flat_map(|text| tokenize(&text));
         all.filter(|word| seen.insert(word.clone())).take(MAX_WORDS).collect()
     }
 
@@ -72,17 +99,28 @@ impl SiteMap {
         self.key_selectors.values().map(Vec::len).sum()
     }
 
-    /// A hash of the map's selectors. Checks of a map last for as long as it stays the same.
-    pub fn selector_digest(&self) -> Digest {
-        let selectors = self.facts().into_iter().filter(|fact| fact.kind == "selector");
-        Digest::of(&format!("{:?}", selectors.map(|fact| fact.text).collect::<BTreeSet<_>>()))
+    /// Whether both have the same selectors, so that a check of one holds for the other.
+    pub fn has_selectors_of(&self, other: &Self) -> bool {
+        BTreeSet::from_iter(self.selector_facts()) == BTreeSet::from_iter(other.selector_facts())
     }
 
-    pub fn changes_since(&self, previous: &Self) -> MapChanges {
-        let [now, before] = [self, previous].map(|map| BTreeSet::from_iter(map.facts()));
-        MapChanges {
-            added: now.difference(&before).cloned().collect(),
-            removed: before.difference(&now).cloned().collect(),
-        }
+    /// Lists what was added and what was removed, each up to about `max_bytes`.
+    pub fn changes_since(&self, previous: &Self, max_bytes: usize) -> MapChanges {
+        let [now, before] = [self, previous]
+            .map(|map| BTreeSet::from_iter(map.descriptive_facts().chain(map.selector_facts())));
+        let mut omitted = 0;
+        let [added, removed] =
+            [now.difference(&before), before.difference(&now)].map(|mut facts| {
+                let (mut lines, mut bytes) = (Vec::new(), 0);
+                while bytes < max_bytes
+                    && let Some(line) = facts.next().map(Fact::to_line)
+                {
+                    bytes += line.text.len() + size_of::<MapFact>();
+                    lines.push(line);
+                }
+                omitted += facts.count();
+                lines
+            });
+        MapChanges { added, removed, omitted: Some(omitted).filter(|count| *count > 0) }
     }
 }

@@ -4,7 +4,6 @@
 use anyhow::ensure;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
-use serde_json::{Map, Value};
 use url::Url;
 use utoipa::ToSchema;
 
@@ -28,8 +27,12 @@ pub struct Pack {
     pub public_key: String,
     /// Signed envelopes.
     #[schema(value_type = Vec<Value>)]
-    pub recipes: Vec<Map<String, Value>>,
+    pub recipes: Vec<UnreadObject>,
 }
+
+/// A JSON object whose fields are skipped.
+#[derive(Deserialize)]
+pub struct UnreadObject {}
 
 impl Pack {
     /// Parses and checks a pack. The error says what is wrong with it.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
+use serde_json::{Number, json};
 use url::{Host, Url};
 use utoipa::ToSchema;
 
@@ -13,6 +14,9 @@ use crate::util::decode_text;
 const VERSION: u32 = 1;
 const MAX_TEXT_LENGTH: usize = 4000;
 const MAX_ENTRIES: usize = 10_000;
+/// No field lies deeper than this, so what does is ignored.
+const MAX_DEPTH: usize = 4;
+const MAX_STORED_BYTES: usize = 4 << 20;
 const MAX_PAGES: usize = 1000;
 const MAX_DOMAIN_LENGTH: usize = 253;
 const MAX_CATEGORY_LENGTH: usize = 40;
@@ -104,46 +108,89 @@ pub fn normalize_category(typed: &str) -> String {
     normalize_line(&typed.to_lowercase(), MAX_CATEGORY_LENGTH)
 }
 
-/// Checks the bounds, and drops nulls, which stock files have for whatever is absent.
-fn clean_and_check(value: &mut Value, path: &str) -> Result<(), InvalidMap> {
-    let count = match value {
-        Value::String(text) if text.chars().count() > MAX_TEXT_LENGTH => {
-            return invalid(path, format!("it is longer than {MAX_TEXT_LENGTH} characters"));
-        }
-        // JSON has one kind of number, so 12.0 is as whole as 12.
-        Value::Number(number) => {
-            if let Some(whole) = number.to_string().strip_suffix(".0").and_then(|n| n.parse().ok())
-            {
-                *number = whole;
+type Fields<'a> = BTreeMap<String, &'a RawValue>;
+
+fn parse_part<'a, T: Deserialize<'a>>(json: &'a RawValue, path: &str) -> Result<T, InvalidMap> {
+    serde_json::from_str(json.get()).or_else(|why| invalid(path, format!("it is not JSON: {why}")))
+}
+
+fn check_count(count: usize, path: &str) -> Result<(), InvalidMap> {
+    match count {
+        0..=MAX_ENTRIES => Ok(()),
+        _ => invalid(path, format!("it has more than {MAX_ENTRIES} entries")),
+    }
+}
+
+/// Copies JSON to `out`, checking its bounds and dropping what says nothing: nulls, which stock
+/// files have for whatever is absent, and a page's elements that are `{}`. It works on the text, since a tree of
+/// values can take a hundred times the memory.
+fn clean(
+    json: &RawValue,
+    path: &mut String,
+    depth: usize,
+    out: &mut String,
+) -> Result<(), InvalidMap> {
+    let (text, path_length) = (json.get(), path.len());
+    let entry = |value, step: std::fmt::Arguments, path: &mut String, out: &mut String| {
+        path.push_str(&step.to_string());
+        clean(value, path, depth + 1, out).inspect(|()| path.truncate(path_length))
+    };
+    match text.bytes().next() {
+        Some(b'[') if depth < MAX_DEPTH => {
+            let mut items: Vec<&RawValue> = parse_part(json, path)?;
+            items.retain(|item| item.get() != "null");
+            check_count(items.len(), path)?;
+            out.push('[');
+            let first = out.len();
+            for (index, item) in items.into_iter().enumerate() {
+                let start = out.len();
+                out.push_str(if start == first { "" } else { "," });
+                entry(item, format_args!("[{index}]"), path, out)?;
+                if matches!(&out[start..], "{}" | ",{}") && path.starts_with(".pageElements.") {
+                    out.truncate(start);
+                }
             }
-            0
+            out.push(']');
         }
-        Value::Array(items) => {
-            items.retain(|item| !item.is_null());
-            for (index, item) in items.iter_mut().enumerate() {
-                clean_and_check(item, &format!("{path}[{index}]"))?;
-            }
-            items.len()
-        }
-        Value::Object(fields) => {
-            fields.retain(|_, field| !field.is_null());
-            for (name, field) in fields.iter_mut() {
+        Some(b'{') if depth < MAX_DEPTH => {
+            let mut fields: Fields = parse_part(json, path)?;
+            fields.retain(|_, field| field.get() != "null");
+            check_count(fields.len(), path)?;
+            out.push('{');
+            for (index, (name, field)) in fields.into_iter().enumerate() {
                 if name.len() > MAX_TEXT_LENGTH {
                     return invalid(path, format!("a key is longer than {MAX_TEXT_LENGTH} bytes"));
                 }
-                clean_and_check(field, &format!("{path}.{name}"))?;
+                out.push_str(&format!("{}{}:", if index == 0 { "" } else { "," }, json!(name)));
+                entry(field, format_args!(".{name}"), path, out)?;
             }
-            fields.len()
+            out.push('}');
         }
-        _ => 0,
-    };
-    if count > MAX_ENTRIES {
-        return invalid(path, format!("it has more than {MAX_ENTRIES} entries"));
+        Some(b'"') if parse_part::<String>(json, path)?.chars().count() > MAX_TEXT_LENGTH => {
+            return invalid(path, format!("it is longer than {MAX_TEXT_LENGTH} characters"));
+        }
+        // JSON has one kind of number, so 12.0 is as whole as 12.
+        Some(b'0'..=b'9' | b'-') => {
+            out.push_str(parse_part::<Number>(json, path)?.to_string().trim_end_matches(".0"))
+        }
+        _ => out.push_str(text),
     }
     Ok(())
 }
 
+/// Finds the map in a file's JSON. Stock FSB exports a crawled map inside a memory record.
+fn find_map(file: &RawValue) -> &RawValue {
+    let object = |json, name| {
+        let fields: Fields = parse_part(json, "").ok()?;
+        fields.get(name).copied().filter(|field| field.get().starts_with('{'))
+    };
+    object(file, "typeData").and_then(|data| object(data, "sitePattern")).unwrap_or(file)
+}
+
 impl SiteMap {
+    /// The most memory that parsing and storing a file takes, as a multiple of its length.
+    pub const PARSE_FACTOR: usize = 32;
+
     /// Parses, checks and normalises a file. The error names the field at fault.
     pub fn parse(bytes: &[u8]) -> Result<Self, InvalidMap> {
         let text = decode_text(bytes).or_else(|error| invalid("file", error))?;
@@ -152,24 +199,36 @@ impl SiteMap {
         if text.is_empty() {
             return invalid("file", "it is empty");
         }
-        let mut json = match serde_json::from_str(text) {
-            Ok(Value::Object(json)) => json,
+        let file = match serde_json::from_str::<&RawValue>(text) {
+            Ok(file) if file.get().starts_with('{') => file,
             Ok(_) => return invalid("file", "it must hold one JSON object"),
             Err(error) => return invalid("file", format!("it is not JSON: {error}")),
         };
-        // Stock FSB exports a crawled map inside a memory record.
-        if let Some(Value::Object(inner)) =
-            json.get("typeData").and_then(|data| data.get("sitePattern"))
-        {
-            json = inner.clone();
-        }
-        let mut json = Value::Object(json);
-        clean_and_check(&mut json, "")?;
-        if json["schemaVersion"].as_u64() > Some(VERSION.into()) {
+        let mut json = String::new();
+        clean(find_map(file), &mut String::new(), 0, &mut json)?;
+        let fields: Fields = serde_json::from_str(&json).unwrap_or_default();
+        let version =
+            fields.get("schemaVersion").and_then(|number| number.get().parse::<u64>().ok());
+        if version > Some(VERSION.into()) {
             return invalid("schemaVersion", format!("this server reads version {VERSION}"));
         }
-        let map: Self = serde_path_to_error::deserialize(json)
-            .or_else(|error| invalid(&error.path().to_string(), error.inner()))?;
+        let map: Self =
+            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json))
+                .or_else(|error| {
+                    // The position is one in the cleaned text, which nobody has.
+                    let reason = error.inner().to_string();
+                    invalid(
+                        &error.path().to_string(),
+                        reason.rsplit_once(" at line ").map_or(&*reason, |it| it.0),
+                    )
+                })?;
+        if serde_json::to_vec(&map).map_or(0, |stored| stored.len()) > MAX_STORED_BYTES {
+            let mib = MAX_STORED_BYTES >> 20;
+            return invalid(
+                "file",
+                format!("with every entry's fields filled in, it passes {mib} MiB"),
+            );
+        }
         let Some(domain) = parse_domain(&map.domain) else {
             return invalid("domain", "it must be a host name such as example.com");
         };

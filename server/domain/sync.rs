@@ -78,3 +78,11 @@ pub enum PushOutcome {
     /// The item has moved on from `base`, and was left alone. Pull, then decide.
     Conflict { version: i64 },
 }
+
+/// The last receipt that the database has given a browser.
+#[derive(Serialize, ToSchema, FromRow)]
+pub struct SyncReceipt {
+    pub receipt: i64,
+    /// The tenant's newest version at that time.
+    pub head: i64,
+}

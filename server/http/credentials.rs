@@ -6,6 +6,7 @@ use axum::http::request::Parts;
 use super::extract::header;
 use crate::domain::{Browser, Digest, Identity, Scope, Secret, TenantId};
 use crate::error::{ApiError, ApiResult};
+use crate::memory::RequestMemory;
 use crate::state::App;
 
 pub const KEY_HEADER: &str = "x-fsb-hash-key";
@@ -34,6 +35,7 @@ impl FromRequestParts<App> for Owner {
         let text = header(&parts.headers, KEY_HEADER).ok_or(ApiError::Unauthorized)?;
         let Identity { browser, .. } = app.auth.check(text).await?.require()?;
         let key = Secret::parse(text).ok_or(ApiError::OwnerOnly)?;
+        RequestMemory::from_request_parts(parts, app).await?.set_tenant(&browser.tenant);
         Ok(Self { browser, key: key.digest() })
     }
 }
@@ -69,6 +71,10 @@ impl SyncReader {
         &self.0.browser
     }
 
+    pub fn is_owner(&self) -> bool {
+        self.0.grant.is_none()
+    }
+
     pub fn may_delete(&self) -> bool {
         self.0.grant.as_ref().is_none_or(|grant| grant.scope == Scope::Control)
     }
@@ -80,6 +86,7 @@ impl FromRequestParts<App> for SyncReader {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
         let text = header(&parts.headers, KEY_HEADER).or(header(&parts.headers, SESSION_HEADER));
         let identity = app.auth.check(text.ok_or(ApiError::Unauthorized)?).await?.require()?;
+        RequestMemory::from_request_parts(parts, app).await?.set_tenant(&identity.browser.tenant);
         let message = "The owner has not let this device read synced data.";
         let may_read = identity.grant.as_ref().is_none_or(|grant| grant.reads_data);
         may_read.then_some(Self(identity)).ok_or(ApiError::Forbidden("data_not_shared", message))

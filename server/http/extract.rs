@@ -1,41 +1,32 @@
-//! What handlers take from a request, apart from credentials: body, address and server URL.
+//! What handlers take from a request, apart from its credentials and body: query, address, memory and
+//! server URL.
 
 use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
 
-use axum::body::Bytes;
-use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, Query, Request};
+use axum::extract::{ConnectInfo, FromRequestParts, Query};
+use axum::http::HeaderMap;
 use axum::http::header::{AsHeaderName, HOST};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode};
-use serde::de::{DeserializeOwned, Error};
+use serde::de::DeserializeOwned;
 
 use crate::config::Origin;
 use crate::error::{ApiError, ApiResult};
 use crate::limits::Address;
+use crate::memory::RequestMemory;
 use crate::state::App;
-use crate::util::decode_text;
 
 /// A header's trimmed text, unless it is absent or blank.
 pub fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     Some(headers.get(name)?.to_str().ok()?.trim()).filter(|value| !value.is_empty())
 }
 
-/// A body that has arrived within the limits on size and time.
-pub struct RawBody(pub Bytes);
-
-impl FromRequest<App> for RawBody {
+impl FromRequestParts<App> for RequestMemory {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
-        let read =
-            tokio::time::timeout(app.config.limits.request_time, Bytes::from_request(request, app));
-        read.await.map_err(|_| ApiError::Timeout)?.map(Self).map_err(|rejection| {
-            match rejection.status() {
-                StatusCode::PAYLOAD_TOO_LARGE => ApiError::TooLarge,
-                _ => ApiError::BadRequest(rejection.body_text()),
-            }
-        })
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> ApiResult<Self> {
+        let memory = parts.extensions.get().cloned();
+        Ok(memory.ok_or_else(|| anyhow::anyhow!("request outside the memory middleware"))?)
     }
 }
 
@@ -49,24 +40,6 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Params<T> {
         let query =
             Query::try_from_uri(&parts.uri).map_err(|why| ApiError::BadRequest(why.body_text()));
         query.map(|Query(params)| Self(params))
-    }
-}
-
-/// A JSON object. Stock clients send neither body nor content type, so no body means `{}`.
-pub struct Body<T>(pub T);
-
-impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
-    type Rejection = ApiError;
-
-    async fn from_request(request: Request, app: &App) -> ApiResult<Self> {
-        let RawBody(bytes) = RawBody::from_request(request, app).await?;
-        let parsed =
-            decode_text(&bytes).map_err(Error::custom).and_then(|text| match text.trim_ascii() {
-                "" => serde_json::from_str("{}"),
-                json if json.starts_with('{') => serde_json::from_str(json),
-                _ => Err(Error::custom("expected a JSON object")),
-            });
-        parsed.map(Self).map_err(ApiError::InvalidJson)
     }
 }
 

@@ -1,9 +1,11 @@
-//! Middleware: each request's limits and log line, and each response's security headers.
+//! Middleware: each request's limits, memory and log line, and each response's security headers.
 
 use std::collections::HashMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use axum::body::{HttpBody, to_bytes};
 use axum::extract::{MatchedPath, Request, State};
+use axum::http::header::CONTENT_ENCODING;
 use axum::http::{HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::Response;
@@ -15,6 +17,7 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 use super::extract::header;
 use crate::error::{ApiError, ApiResult};
 use crate::limits::Address;
+use crate::memory::{Holders, RequestMemory};
 use crate::observe::metrics::METRICS;
 use crate::state::App;
 
@@ -29,6 +32,35 @@ pub async fn limit_requests(
     // The body has a timeout of its own, so what is left is time spent waiting for the database.
     let answer = tokio::time::timeout(2 * app.config.limits.request_time, next.run(request));
     answer.await.map_err(|_| ApiError::Unavailable)
+}
+
+/// Marks a response whose bytes are part of the binary, and so take no memory of their own.
+#[derive(Clone)]
+pub struct StaticBody;
+
+/// Gives a request its [`RequestMemory`], and then cuts that to what its response holds until the
+/// client has read it. A response that streams looks after its own.
+pub async fn lease_memory(
+    State(app): State<App>,
+    address: Address,
+    mut request: Request,
+    next: Next,
+) -> ApiResult<Response> {
+    let memory = RequestMemory::open(app.memory.clone(), Holders::of_address(address)).await?;
+    request.extensions_mut().insert(memory.clone());
+    let (mut head, mut body) = next.run(request).await.into_parts();
+    let is_compressing =
+        body.size_hint().exact().is_none() && head.headers.contains_key(CONTENT_ENCODING);
+    if is_compressing {
+        // A compressor takes more memory than its output, so it does not wait for the client.
+        body = to_bytes(body, usize::MAX).await.map_err(anyhow::Error::from)?.into();
+    }
+    let is_static = !is_compressing && head.extensions.get::<StaticBody>().is_some();
+    if let Some(length) = body.size_hint().exact().filter(|_| !is_static) {
+        memory.resize(length.try_into().unwrap_or(usize::MAX), Duration::ZERO).await?;
+    }
+    head.extensions.insert(memory);
+    Ok(Response::from_parts(head, body))
 }
 
 pub async fn security_headers(State(app): State<App>, mut response: Response) -> Response {

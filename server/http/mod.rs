@@ -1,8 +1,10 @@
 //! What the API, the site and MCP share to serve HTTP: extractors, middleware and connections.
 
+pub mod body;
 pub mod credentials;
 pub mod extract;
 pub mod listener;
 pub mod loopback;
 pub mod middleware;
+mod progress;
 pub mod websocket;

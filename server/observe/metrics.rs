@@ -27,6 +27,12 @@ pub struct Metrics {
     pub log_bytes: IntGauge,
     pub log_budget: IntGauge,
     pub socket_limit: IntGauge,
+    pub memory_budget: IntGauge,
+    pub memory_leased: IntGaugeVec,
+    pub memory_refusals: IntCounterVec,
+    pub storage_free: IntGauge,
+    pub storage_reserve: IntGauge,
+    pub telemetry_refusals: IntCounter,
 }
 
 /// This node's open sockets, and the frames that it has sent.
@@ -85,6 +91,7 @@ impl Metrics {
         );
         let published = IntCounter::new("fsb_cluster_bytes_total", "Bytes published to Redis.");
         let sockets = opts!("fsb_sockets", "Open sockets.");
+        let leased = opts!("fsb_memory_leased_bytes", "Memory that work in flight holds.");
         Ok(Self {
             sockets: registered(IntGaugeVec::new(sockets, &["role", "client"]))?,
             closes: counters("fsb_socket_closes_total", "Ended sockets.", &["reason"])?,
@@ -100,6 +107,19 @@ impl Metrics {
             log_bytes: gauge("fsb_log_bytes", "Memory in catch-up logs.")?,
             log_budget: gauge("fsb_log_budget_bytes", "FSB_LOG_BUDGET_MIB, in bytes.")?,
             socket_limit: gauge("fsb_socket_limit", "FSB_MAX_SOCKETS.")?,
+            memory_budget: gauge("fsb_memory_budget_bytes", "The memory for work in flight.")?,
+            memory_leased: registered(IntGaugeVec::new(leased, &["purpose"]))?,
+            memory_refusals: counters(
+                "fsb_memory_refusals_total",
+                "Work refused for memory.",
+                &["purpose"],
+            )?,
+            storage_free: gauge("fsb_storage_free_bytes", "Space for data, -1 if not known.")?,
+            storage_reserve: gauge("fsb_storage_reserve_bytes", "Space kept for small writes.")?,
+            telemetry_refusals: registered(IntCounter::new(
+                "fsb_telemetry_refusals_total",
+                "Reports refused for space.",
+            ))?,
         })
     }
 }

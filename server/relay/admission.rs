@@ -11,11 +11,14 @@ use tokio::runtime::Handle;
 use super::Relay;
 use super::protocol::{Client, CloseReason, Member, Notice, Role};
 use super::registry::{JoinError, PeerHandle, RevocationCount};
+use super::room::Backlog;
 use super::socket::{self, SessionParams};
+use super::websocket::{Reader, Writer};
 use crate::auth::Credential;
-use crate::domain::{Grant, GrantId, Identity, Secret, Timestamp};
+use crate::domain::{BrowserId, Grant, GrantId, Identity, Secret, Timestamp};
 use crate::error::{ApiError, ApiResult};
 use crate::limits::SocketPermit;
+use crate::memory::{Holders, Lease, MAX_WAIT, Purpose};
 use crate::observe::metrics::METRICS;
 use crate::store::Store;
 
@@ -25,12 +28,16 @@ const MAX_JOIN_TRIES: usize = 8;
 const LAST_SEEN_INTERVAL: Duration = Duration::from_secs(30);
 /// The traffic that joining costs a source, so that one closed for its traffic must wait to return.
 const ADMISSION_KIB: usize = 16;
+/// The memory of an idle socket, with its part of a room.
+const SOCKET_BYTES: usize = 5 << 10;
 
 /// What a client asks to join as.
 pub struct JoinRequest {
     pub client: Client,
     pub role: Role,
     pub credential: String,
+    /// The client's address.
+    pub address: Holders,
 }
 
 /// A request whose credential was found valid.
@@ -44,7 +51,20 @@ pub struct Admission {
     pub(super) epoch: i64,
 }
 
+impl Admission {
+    pub fn viewed_browser(&self) -> Option<&BrowserId> {
+        (self.request.role == Role::Viewer).then_some(&self.identity.browser.id)
+    }
+}
+
 impl Relay {
+    /// Leases the memory of one more socket.
+    pub async fn lease_socket(&self) -> ApiResult<Lease> {
+        let mut lease = self.registry.memory.lease(Purpose::Socket, Holders::default());
+        lease.resize(SOCKET_BYTES, MAX_WAIT).await?;
+        Ok(lease)
+    }
+
     /// Checks the credential, the role, the room's capacity and the source's traffic.
     pub async fn admit(&self, request: JoinRequest) -> ApiResult<Admission> {
         let revocations = self.registry.revocation_count();
@@ -62,7 +82,8 @@ impl Relay {
             Role::Source => {
                 self.traffic.spend(browser, ADMISSION_KIB).map_err(ApiError::TooMuchTraffic)?;
                 if self.cluster.is_some() {
-                    epoch = self.store.next_epoch(browser).await?.ok_or(ApiError::Unauthorized)?;
+                    let next = self.store.next_epoch(browser, self.machine_id.as_deref()).await?;
+                    epoch = next.ok_or(ApiError::Unauthorized)?;
                 }
             }
         }
@@ -74,12 +95,13 @@ impl Relay {
         self: Arc<Self>,
         upgrade: OnUpgrade,
         admission: Admission,
-        permit: SocketPermit,
+        permits: (SocketPermit, Lease),
     ) {
         // Shutdown waits until this is dropped.
         let shutdown_guard = self.sockets.subscribe();
         let Some(stream) = into_tcp_stream(upgrade).await else { return };
-        let Admission { request: JoinRequest { client, role, .. }, identity, .. } = &admission;
+        let Admission { request: JoinRequest { client, role, address, .. }, identity, .. } =
+            &admission;
         let params = SessionParams {
             client: *client,
             role: *role,
@@ -91,17 +113,31 @@ impl Relay {
         let grant = identity.grant.as_ref().inspect(|grant| self.record_last_seen(grant));
         let grant = grant.map(|grant| grant.id.clone());
         let joined = self.join(&admission).await;
+        // Viewers have a share of their own, so that they cannot use up their source's.
+        let holders = address.with_tenant((&identity.browser.tenant, *role == Role::Source));
+        let lease = self.registry.memory.lease(Purpose::IncomingFrame, holders);
         let main_runtime = Handle::current();
         let thread = self.registry.threads.for_room(&identity.browser.id).clone();
         thread.spawn(async move {
-            let (_held, opened_at) = ((shutdown_guard, permit), Instant::now());
-            let Ok(mut socket) = TcpStream::from_std(stream).map(socket::open) else { return };
+            let (_held, opened_at) = ((shutdown_guard, permits), Instant::now());
+            let Ok((input, output)) = TcpStream::from_std(stream).map(TcpStream::into_split) else {
+                return;
+            };
+            let mut reader = Reader::new(input, lease);
             let role = if params.role == Role::Source { "source" } else { "viewer" };
             let open = METRICS.sockets.with_label_values(&[role, params.client.label()]);
             open.inc();
-            let reason = match joined {
-                Ok(handle) => socket::serve(&mut socket, handle, params, &self.traffic).await,
-                Err(reason) => Some(reason),
+            let (reason, writer) = match joined {
+                Ok(handle) => {
+                    let writer = Writer::new(output, params.client, handle.room.backlog.clone());
+                    socket::serve(&mut reader, writer, handle, params, &self.traffic).await
+                }
+                Err(reason) => {
+                    let mut writer = Writer::new(output, params.client, Backlog::default());
+                    let (code, text) = reason.code_and_reason();
+                    writer.close(Some(code), text);
+                    (Some(reason), Some(writer))
+                }
             };
             open.dec();
             let label = reason.map_or("peer", |reason| reason.code_and_reason().1);
@@ -112,7 +148,11 @@ impl Relay {
             }
             // A task's memory is sized for the largest future that it awaits. Boxing this one
             // keeps every idle socket's task small.
-            Box::pin(socket::close(socket, reason)).await;
+            if let Some(closing) =
+                writer.map(|writer| Box::pin(socket::close(reader, writer, reason)))
+            {
+                closing.await;
+            }
         });
     }
 
@@ -134,10 +174,16 @@ impl Relay {
         let media_origins = &self.media_origins;
         let welcome = |peer| Notice::Welcome { peer, scope, browser, media_origins }.frame();
         let on_new_room = |room: &_| self.cluster.iter().for_each(|cluster| cluster.attach(room));
+        let holders = request.address.with_tenant(&browser.tenant);
         let mut revocations = admission.checked;
         for _ in 0..MAX_JOIN_TRIES {
-            match self.registry.join(&browser.id, member.clone(), welcome, revocations, on_new_room)
-            {
+            match self.registry.join(
+                &browser.id,
+                (member.clone(), holders),
+                welcome,
+                revocations,
+                on_new_room,
+            ) {
                 Ok(handle) => {
                     if let Some(cluster) = &self.cluster {
                         cluster.wait_for_other_nodes(&handle, request.role).await;

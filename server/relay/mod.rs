@@ -1,8 +1,8 @@
 //! The relay on `/ws`, which passes frames between a browser (the source) and its viewers.
 //!
 //! `admission` lets a socket in, and `socket` moves its bytes. `protocol` turns each frame into an
-//! action that the sender may take, a `room` applies it, and the `registry` wakes whoever has
-//! output. `cluster` joins a room to other nodes, and `remote_call` carries an agent's tool call.
+//! action that the sender may take, a `room` applies it, and the `registry` writes out what
+//! results. `cluster` joins a room to other nodes, and `remote_call` carries an agent's tool call.
 
 pub mod admission;
 mod cluster;
@@ -12,7 +12,7 @@ pub mod remote_call;
 pub mod revocations;
 mod room;
 mod socket;
-mod tcp;
+mod websocket;
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
@@ -29,6 +29,7 @@ use crate::auth::Auth;
 use crate::config::{Config, Origin};
 use crate::domain::{BrowserId, Revocation};
 use crate::limits::RateLimiter;
+use crate::memory::Budget;
 use crate::observe::metrics::METRICS;
 use crate::store::Store;
 
@@ -45,17 +46,24 @@ pub struct Relay {
     is_viewer_rate_limited: bool,
     heartbeat: Duration,
     media_origins: Vec<Origin>,
+    /// This node's id on fly.io.
+    machine_id: Option<String>,
     /// Each socket task holds a receiver, so that shutting down can wait for them all.
     sockets: watch::Sender<()>,
 }
 
 impl Relay {
-    pub fn start(config: &Config, store: Store, auth: Arc<Auth>) -> std::io::Result<Arc<Self>> {
+    pub fn start(
+        config: &Config,
+        store: Store,
+        auth: Arc<Auth>,
+        memory: Arc<Budget>,
+    ) -> std::io::Result<Arc<Self>> {
         let limits = &config.limits;
         let burst = limits.tenant_kib_per_second.saturating_mul(TRAFFIC_BURST_SECONDS);
         let traffic = Quota::per_second(limits.tenant_kib_per_second).allow_burst(burst);
         METRICS.redis_up.set(if config.redis.is_some() { 0 } else { -1 });
-        let registry = Registry::start(config)?;
+        let registry = Registry::start(config, memory)?;
         Ok(Arc::new(Self {
             cluster: config.redis.clone().map(|redis| Cluster::start(redis, registry.clone())),
             registry,
@@ -65,6 +73,7 @@ impl Relay {
             is_viewer_rate_limited: limits.are_enforced,
             heartbeat: limits.heartbeat,
             media_origins: config.media_origins.clone(),
+            machine_id: config.fly_machine_id.clone(),
             sockets: watch::Sender::new(()),
         }))
     }
@@ -93,6 +102,17 @@ impl Relay {
             }
         }
         (online, true)
+    }
+
+    /// The other fly.io machine to which a browser's source last connected, if a viewer should be
+    /// sent there.
+    pub async fn machine_of_source(&self, browser: &BrowserId) -> sqlx::Result<Option<String>> {
+        let is_here = || !self.registry.find_online(std::slice::from_ref(browser)).is_empty();
+        if self.cluster.is_none() || self.machine_id.is_none() || is_here() {
+            return Ok(None);
+        }
+        let machine = self.store.source_machine(browser).await?;
+        Ok(machine.filter(|machine| Some(machine) != self.machine_id.as_ref()))
     }
 
     /// Closes the sockets of revocations that this node has just stored, and tells other nodes.

@@ -3,16 +3,17 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
+use std::io::{self, BufRead, BufReader, Read};
 use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
+use flate2::bufread::DeflateDecoder;
 use serde::Deserialize;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Relay;
 use super::admission::{Admission, JoinRequest};
-use super::protocol::envelope::inflate;
 use super::protocol::header::{self, Header, Kind};
 use super::protocol::{Client, CloseReason, Dialect, Frame, Input, MAX_FRAME_BYTES, Role, policy};
 use super::registry::PeerHandle;
@@ -20,10 +21,13 @@ use super::room::MAX_REMOTE_CALLS;
 use crate::auth::Credential;
 use crate::domain::{GrantId, Identity, Scope, Timestamp};
 use crate::error::{ApiError, ApiResult};
+use crate::memory::{Holders, RequestMemory};
 
 const MAX_CALL_TIME: Duration = Duration::from_secs(60 * 60);
 /// The bound on a reply, both before and after inflating.
 const MAX_REPLY_BYTES: usize = 16 << 20;
+/// How long a reply waits for memory. It is long, as the call has run and cannot be refused.
+const REPLY_MEMORY_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CallError {
@@ -45,6 +49,8 @@ pub enum CallError {
     TimedOut,
     #[error("The browser's answer is unreadable, or larger than {} MiB.", MAX_REPLY_BYTES >> 20)]
     BadReply,
+    #[error("The server has no memory free for the browser's answer.")]
+    NoMemory,
 }
 
 impl From<CloseReason> for CallError {
@@ -64,20 +70,27 @@ pub struct RemoteAgent {
     relay: Arc<Relay>,
     admission: Admission,
     pub grant_id: GrantId,
+    pub memory: RequestMemory,
 }
 
 impl RemoteAgent {
-    pub async fn authenticate(relay: &Arc<Relay>, token: &str) -> ApiResult<Self> {
+    pub async fn authenticate(
+        relay: &Arc<Relay>,
+        token: &str,
+        address: Holders,
+        memory: RequestMemory,
+    ) -> ApiResult<Self> {
         let checked = relay.registry.revocation_count();
         match relay.auth.check(token).await? {
             Credential::Agent(browser, grant) => {
                 relay.record_last_seen(&grant);
+                memory.set_tenant(&browser.tenant);
                 let (grant_id, credential) = (grant.id.clone(), token.to_owned());
                 let request =
-                    JoinRequest { client: Client::Native, role: Role::Viewer, credential };
+                    JoinRequest { client: Client::Native, role: Role::Viewer, credential, address };
                 let identity = Identity { browser, grant: Some(grant) };
                 let admission = Admission { request, identity, checked, epoch: 0 };
-                Ok(Self { relay: relay.clone(), admission, grant_id })
+                Ok(Self { relay: relay.clone(), admission, grant_id, memory })
             }
             other => other.require().and(Err(ApiError::Forbidden(
                 "agent_grant_required",
@@ -95,7 +108,8 @@ impl RemoteAgent {
         let left = self.admission.identity.expires_at().map(|at| at.since(Timestamp::now()));
         let expiry = left.filter(|left| *left < MAX_CALL_TIME);
         let ends_at = Instant::now() + expiry.unwrap_or(MAX_CALL_TIME);
-        let mut call = Call { handle, ends_at, ends_by_expiry: expiry.is_some() };
+        let (memory, reserved) = (self.memory.clone(), self.memory.reserved().await);
+        let mut call = Call { handle, ends_at, ends_by_expiry: expiry.is_some(), memory, reserved };
         timeout(wait, call.until_online()).await.unwrap_or(Err(CallError::Offline))?;
 
         let (head, frame) = header::control(body);
@@ -111,6 +125,9 @@ pub struct Call {
     handle: PeerHandle,
     ends_at: Instant,
     ends_by_expiry: bool,
+    memory: RequestMemory,
+    /// What the request held before any reply.
+    reserved: usize,
 }
 
 /// The notices that matter to a call.
@@ -149,9 +166,33 @@ impl Call {
         }
     }
 
-    /// The next whole body that the browser addresses to this call.
+    /// Leases `bytes` for a reply, in place of what an earlier one had.
+    async fn reserve(&self, bytes: usize) -> Result<(), CallError> {
+        let resized = self.memory.resize(self.reserved + bytes, REPLY_MEMORY_WAIT).await;
+        resized.or(Err(CallError::NoMemory))
+    }
+
+    /// Leases the memory to pass a whole reply on, and only then inflates it.
+    async fn unpack(&self, body: Vec<u8>, is_deflated: bool) -> Result<Vec<u8>, CallError> {
+        let inflater = || DeflateDecoder::new(&body[..]);
+        let measured =
+            if is_deflated { measure(BufReader::new(inflater())) } else { measure(&body[..]) };
+        let (length, escapes) = measured.or(Err(CallError::BadReply))?;
+        // The text, the JSON message that quotes it, and the event that carries that.
+        self.reserve(length + 2 * (length + escapes)).await?;
+        if !is_deflated {
+            return Ok(body);
+        }
+        let mut plain = Vec::with_capacity(length);
+        inflater().read_to_end(&mut plain).or(Err(CallError::BadReply))?;
+        Ok(plain)
+    }
+
+    /// The next whole body that the browser addresses to this call. The memory to pass it on is
+    /// leased until the next.
     pub async fn reply(&mut self) -> Result<Vec<u8>, CallError> {
         let mut body = Vec::new();
+        self.reserve(0).await?;
         loop {
             let frame = match self.next_frame().await? {
                 Frame::Binary(frame) => frame,
@@ -167,14 +208,27 @@ impl Call {
             if body.len() + part.body.len() > MAX_REPLY_BYTES {
                 return Err(CallError::BadReply);
             }
+            self.reserve(body.len() + part.body.len()).await?;
             body.extend_from_slice(part.body);
-            match (part.is_last, part.is_deflated) {
-                (true, true) => {
-                    return inflate(&body, MAX_REPLY_BYTES).or(Err(CallError::BadReply));
-                }
-                (true, false) => return Ok(body),
-                (false, _) => {}
+            if part.is_last {
+                return self.unpack(body, part.is_deflated).await;
             }
         }
     }
+}
+
+/// Counts a reply's bytes, and those of them that take two inside a JSON string.
+fn measure(mut reply: impl BufRead) -> io::Result<(usize, usize)> {
+    let (mut length, mut escapes) = (0, 0);
+    while length <= MAX_REPLY_BYTES {
+        let piece = reply.fill_buf()?;
+        let count = piece.len();
+        if count == 0 {
+            return Ok((length, escapes));
+        }
+        escapes += memchr::memchr3_iter(b'"', b'\\', b'\n', piece).count();
+        length += count;
+        reply.consume(count);
+    }
+    Err(io::ErrorKind::FileTooLarge.into())
 }

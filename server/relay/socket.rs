@@ -1,37 +1,36 @@
-//! Moves one socket's bytes, and watches its heartbeat, rate and expiry.
+//! One socket's task: it reads the peer's frames, finishes the writes that the room could not, and
+//! watches the heartbeat, the rate and the expiry.
 //!
 //! Reading and writing never wait for each other, so a peer that has stopped reading is still
-//! closed on time. Everything that is ready is fed to the socket before one flush.
+//! closed on time.
 
-use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::num::NonZeroU32;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use futures_util::{SinkExt, StreamExt};
 use governor::{DefaultDirectRateLimiter, Quota};
-use tokio::io::AsyncWriteExt;
-use tokio::net::TcpStream;
-use tokio::time::{Instant, Sleep, sleep, timeout};
-use tokio_websockets::{CloseCode, Config, Limits, Message, ServerBuilder, WebSocketStream};
+use tokio::time::{Sleep, sleep, timeout};
 
-use super::protocol::policy::{self, Action, Input, InputError, MAX_PAGE_MESSAGE_BYTES, Refusal};
-use super::protocol::{
-    Client, CloseReason, Envelope, Frame, IDLE_CAPACITY, MAX_FRAME_BYTES, Role, StockMessage,
-};
+use super::protocol::policy::{self, Action, Input, InputError};
+use super::protocol::{Client, CloseReason, Frame, Role};
 use super::registry::PeerHandle;
+use super::websocket::{Ending, Message, Reader, Writer};
 use crate::domain::{BrowserId, Scope, Timestamp};
 use crate::limits::RateLimiter;
+use crate::memory::{MAX_STALL, MAX_WAIT};
 use crate::observe::metrics::METRICS;
 
-/// The bytes read, or written, before other sockets get a turn.
-const BATCH_BYTES: usize = 128 << 10;
-/// Heartbeats that may pass with nothing heard, or with a write stuck, before the socket is closed.
-const MAX_MISSED_HEARTBEATS: u8 = 3;
-/// Protocol pings that a peer may send while it reads nothing; each queues a pong.
-const MAX_UNREAD_PONGS: u16 = 4096;
+/// The bytes, once decompressed, that are handled before other sockets get a turn.
+const BATCH_BYTES: usize = 256 << 10;
+/// What an unreadable frame counts as, since it may have been decompressed at length.
+const UNREADABLE_BYTES: usize = 128 << 10;
+/// Heartbeats for which a ping may go unanswered, a write be stuck or a frame stay unfinished.
+const MAX_MISSED_HEARTBEATS: u32 = 2;
+/// How often a socket is checked while it holds memory, and while it waits for some.
+const HOLDING_INTERVAL: Duration = Duration::from_secs(1);
+const WAITING_INTERVAL: Duration = Duration::from_millis(50);
 /// A viewer's rate limit. A frame costs one, plus one for each [`BYTES_PER_COST`].
 const VIEWER_QUOTA: Quota =
     Quota::per_second(NonZeroU32::new(500).unwrap()).allow_burst(NonZeroU32::new(5000).unwrap());
@@ -39,8 +38,6 @@ const BYTES_PER_COST: usize = 4 << 10;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The wait for a slow peer, which has a backlog to read before it gets to the close frame.
 const SLOW_CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
-
-pub type Socket = WebSocketStream<super::tcp::BatchedStream>;
 
 /// What a socket was admitted as, and the limits that apply to it.
 #[derive(Clone, Copy)]
@@ -54,76 +51,159 @@ pub struct SessionParams {
     pub is_rate_limited: bool,
 }
 
-/// How serving ends: with a reason to give, or with `None` if the peer or the socket ended it.
-type Ending = Option<CloseReason>;
-
 struct Session<'a> {
     traffic: &'a RateLimiter<BrowserId>,
-    socket: &'a mut Socket,
     handle: PeerHandle,
     params: SessionParams,
     rate_limiter: Option<DefaultDirectRateLimiter>,
-    /// Frames taken from the room and not yet fed to the socket.
-    batch: VecDeque<Frame>,
-    is_flushing: bool,
-    silent_heartbeats: u8,
-    stuck_heartbeats: u8,
-    unread_pongs: u16,
+    heard_at: Instant,
+    unanswered_pings: u32,
+    /// Since when a frame has been unfinished.
+    unfinished_since: Option<Instant>,
+    /// Whether the timer is set for the short interval of a socket that holds memory.
+    is_checking_often: bool,
+    /// The code with which the peer closed, which the answer repeats.
+    peer_code: Option<u16>,
     /// Bytes read but not yet charged to the browser's traffic, which is counted in whole KiB.
     uncounted_bytes: usize,
 }
 
-pub fn open(stream: TcpStream) -> Socket {
-    ServerBuilder::new()
-        .config(Config::default().flush_threshold(BATCH_BYTES))
-        .limits(Limits::default().max_payload_len(Some(MAX_FRAME_BYTES)))
-        .serve(stream.into())
+/// What one read of the socket brought.
+#[derive(Default)]
+struct Batch {
+    actions: Vec<Action>,
+    bytes: usize,
+    work: usize,
 }
 
-/// Serves the socket until it should end, and leaves the room.
+/// Serves the socket until it should end, and leaves the room. Returns why it ended, and the
+/// writer with its close frame queued.
 pub async fn serve(
-    socket: &mut Socket,
+    reader: &mut Reader,
+    writer: Writer,
     handle: PeerHandle,
     params: SessionParams,
     traffic: &RateLimiter<BrowserId>,
-) -> Ending {
+) -> (Ending, Option<Writer>) {
+    handle.attach(poll_fn(|cx| Poll::Ready(cx.waker().clone())).await, writer);
     let rate_limiter =
         params.is_rate_limited.then(|| DefaultDirectRateLimiter::direct(VIEWER_QUOTA));
     let mut session = Session {
         traffic,
-        socket,
         handle,
         params,
         rate_limiter,
-        batch: VecDeque::new(),
-        is_flushing: false,
-        silent_heartbeats: 0,
-        stuck_heartbeats: 0,
-        unread_pongs: 0,
+        heard_at: Instant::now(),
+        unanswered_pings: 0,
+        unfinished_since: None,
+        is_checking_often: false,
+        peer_code: None,
         uncounted_bytes: 0,
     };
     let mut timer = pin!(sleep(session.until_next_heartbeat()));
-    poll_fn(|cx| match session.poll_once(cx, timer.as_mut()) {
+    let ending = poll_fn(|cx| match session.poll_once(cx, reader, timer.as_mut()) {
         Ok(()) => Poll::Pending,
-        Err(end) => Poll::Ready(end),
+        Err(ending) => Poll::Ready(ending),
     })
-    .await
+    .await;
+    let mut writer = session.handle.detach();
+    if let Some(writer) = &mut writer {
+        let (code, text) = ending.map(CloseReason::code_and_reason).unzip();
+        writer.close(code.or(session.peer_code), text.unwrap_or_default());
+    }
+    (ending, writer)
 }
 
 impl Session<'_> {
-    fn poll_once(&mut self, cx: &mut Context, mut timer: Pin<&mut Sleep>) -> Result<(), Ending> {
-        while timer.as_mut().poll(cx).is_ready() {
-            self.heartbeat()?;
-            timer.as_mut().reset(Instant::now() + self.until_next_heartbeat());
+    fn poll_once(
+        &mut self,
+        cx: &mut Context,
+        reader: &mut Reader,
+        mut timer: Pin<&mut Sleep>,
+    ) -> Result<(), Ending> {
+        let mut is_due = timer.as_mut().poll(cx).is_ready();
+        self.read(cx, reader)?;
+        if is_due {
+            self.check_input(reader)?;
         }
-        let (mut actions, mut bytes) = (Vec::new(), 0);
-        let read = self.read(cx, &mut actions, &mut bytes);
-        if !actions.is_empty() {
-            METRICS.received.add(actions.len(), bytes);
-            self.handle.apply(actions.into_iter());
+        let blocked_since = self.handle.poll_write(cx)?;
+        if is_due && blocked_since.is_some_and(|since| self.is_too_slow(since.elapsed())) {
+            if self.handle.room.backlog.is_wanted_by_others() {
+                self.handle.with_writer(Writer::abandon);
+            }
+            return Err(Some(CloseReason::TooSlow));
         }
-        read?;
+        let is_waiting = reader.waiting_since().is_some();
+        let is_holding = blocked_since.is_some() || self.unfinished_since.is_some();
+        is_due |= is_waiting || (is_holding && !self.is_checking_often);
+        if is_due {
+            let interval = if is_waiting { WAITING_INTERVAL } else { HOLDING_INTERVAL };
+            let interval = if is_waiting || is_holding { interval } else { Duration::MAX };
+            self.is_checking_often = is_holding;
+            timer
+                .as_mut()
+                .reset((Instant::now() + self.until_next_heartbeat().min(interval)).into());
+            if timer.poll(cx).is_ready() {
+                cx.waker().wake_by_ref();
+            }
+        }
+        Ok(())
+    }
+
+    /// The time until the peer has been silent for one more heartbeat, or its grant expires.
+    fn until_next_heartbeat(&self) -> Duration {
+        let silence = self.params.heartbeat * (self.unanswered_pings + 1);
+        let left = silence.saturating_sub(self.heard_at.elapsed());
+        self.params.expires_at.map_or(left, |at| at.since(Timestamp::now()).min(left))
+    }
+
+    fn is_too_slow(&self, blocked_for: Duration) -> bool {
+        blocked_for > self.params.heartbeat * MAX_MISSED_HEARTBEATS
+            || (blocked_for > MAX_STALL && self.handle.room.backlog.is_wanted_by_others())
+    }
+
+    /// Ends a socket that has expired, gone silent or stalled in a frame, and pings a quiet one.
+    fn check_input(&mut self, reader: &Reader) -> Result<(), CloseReason> {
+        let SessionParams { expires_at, heartbeat, .. } = self.params;
+        let is_over = |since: Option<Instant>, limit| since.is_some_and(|at| at.elapsed() > limit);
+        let silence = self.heard_at.elapsed();
+        if expires_at.is_some_and(|at| at <= Timestamp::now()) {
+            return Err(CloseReason::Expired);
+        }
+        if is_over(reader.waiting_since(), MAX_WAIT) {
+            reader.lease.count_refusal();
+            return Err(CloseReason::TryLater);
+        }
+        let is_stalled = silence > MAX_STALL && reader.waiting_since().is_none();
+        if is_over(self.unfinished_since, heartbeat * MAX_MISSED_HEARTBEATS)
+            || (is_stalled && reader.lease.is_wanted_by_others())
+        {
+            return Err(CloseReason::TooSlow);
+        }
+        if silence >= heartbeat * (self.unanswered_pings + 1) {
+            if self.unanswered_pings == MAX_MISSED_HEARTBEATS {
+                return Err(CloseReason::Silent);
+            }
+            self.unanswered_pings += 1;
+            self.handle.with_writer(Writer::ping);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, cx: &mut Context, reader: &mut Reader) -> Result<(), Ending> {
+        let mut batch = Batch::default();
+        let read = reader.poll(cx, |message| self.on_message(message, &mut batch));
+        if !batch.actions.is_empty() {
+            METRICS.received.add(batch.actions.len(), batch.bytes);
+            self.handle.apply(batch.actions.into_iter());
+        }
+        if read? {
+            (self.heard_at, self.unanswered_pings) = (Instant::now(), 0);
+        }
+        let since = self.unfinished_since.unwrap_or(self.heard_at);
+        self.unfinished_since = (reader.lease.bytes() > 0).then_some(since);
         // A viewer has a rate limit of its own, so that it cannot spend its source's.
+        self.uncounted_bytes += batch.work;
         let kib = self.uncounted_bytes >> 10;
         self.uncounted_bytes -= kib << 10;
         if self.params.role == Role::Source
@@ -131,81 +211,46 @@ impl Session<'_> {
         {
             return Err(Some(CloseReason::RateLimited));
         }
-        self.write(cx)
-    }
-
-    fn until_next_heartbeat(&self) -> Duration {
-        let heartbeat = self.params.heartbeat;
-        self.params.expires_at.map_or(heartbeat, |at| at.since(Timestamp::now()).min(heartbeat))
-    }
-
-    fn heartbeat(&mut self) -> Result<(), Ending> {
-        if self.params.expires_at.is_some_and(|at| at <= Timestamp::now()) {
-            return Err(Some(CloseReason::Expired));
-        }
-        self.silent_heartbeats += 1;
-        self.stuck_heartbeats += u8::from(self.is_flushing);
-        if self.stuck_heartbeats > MAX_MISSED_HEARTBEATS {
-            return Err(Some(CloseReason::TooSlow));
-        }
-        if self.silent_heartbeats > MAX_MISSED_HEARTBEATS {
-            return Err(Some(CloseReason::Silent));
-        }
-        self.is_flushing = true;
-        self.socket.start_send_unpin(Message::ping("")).map_err(|_| None)
-    }
-
-    fn read(
-        &mut self,
-        cx: &mut Context,
-        actions: &mut Vec<Action>,
-        bytes: &mut usize,
-    ) -> Result<(), Ending> {
-        let mut work = 0;
-        while work < BATCH_BYTES {
-            let message = match self.socket.poll_next_unpin(cx) {
-                Poll::Pending => return Ok(()),
-                Poll::Ready(Some(Ok(message))) if !message.is_close() => message,
-                Poll::Ready(Some(Err(tokio_websockets::Error::PayloadTooLong { .. }))) => {
-                    return Err(Some(CloseReason::TooLarge));
-                }
-                Poll::Ready(_) => return Err(None),
-            };
-            self.silent_heartbeats = 0;
-            *bytes += message.as_payload().len();
-            let size = self.handle_message(message, actions)?;
-            work += size + Frame::OVERHEAD;
-            self.uncounted_bytes += size + Frame::OVERHEAD;
-            let cost = NonZeroU32::MIN.saturating_add((size / BYTES_PER_COST) as u32);
-            let limiter = self.rate_limiter.as_ref();
-            if limiter.is_some_and(|limiter| !matches!(limiter.check_n(cost), Ok(Ok(())))) {
-                return Err(Some(CloseReason::RateLimited));
-            }
-        }
-        cx.waker().wake_by_ref();
         Ok(())
     }
 
-    /// Adds the message's action to `actions`, and returns its size, decompressed if that is more.
-    fn handle_message(
-        &mut self,
-        message: Message,
-        actions: &mut Vec<Action>,
-    ) -> Result<usize, Ending> {
-        let SessionParams { client, role, scope, .. } = self.params;
-        let mut size = message.as_payload().len();
-        if message.is_ping() {
-            self.unread_pongs += 1;
-            self.is_flushing = true;
-            if self.unread_pongs > MAX_UNREAD_PONGS {
-                return Err(Some(CloseReason::RateLimited));
+    /// Adds a message's action to the batch, and returns whether the batch takes more.
+    fn on_message(&mut self, message: Message, batch: &mut Batch) -> Result<bool, Ending> {
+        let size = match message {
+            Message::Binary(bytes) => {
+                self.on_frame(bytes, self.params.client == Client::Native, batch)?
             }
+            Message::Text(bytes) => self.on_frame(bytes, false, batch)?,
+            Message::Ping(payload) => {
+                self.handle.with_writer(|writer| writer.pong(&payload));
+                payload.len()
+            }
+            Message::Pong => 0,
+            Message::Close(code) => {
+                self.peer_code = code;
+                return Err(None);
+            }
+        };
+        batch.work += size + Frame::OVERHEAD;
+        let cost = NonZeroU32::MIN.saturating_add((size / BYTES_PER_COST) as u32);
+        let limiter = self.rate_limiter.as_ref();
+        if limiter.is_some_and(|limiter| !matches!(limiter.check_n(cost), Ok(Ok(())))) {
+            return Err(Some(CloseReason::RateLimited));
         }
-        if message.is_ping() || message.is_pong() {
-            return Ok(size);
-        }
-        let is_native = message.is_binary() && client == Client::Native;
-        let decision = match Input::read(message.into_payload().into(), is_native, role) {
+        Ok(batch.work < BATCH_BYTES)
+    }
+
+    /// Authorises a frame, and returns its size, decompressed if that is more.
+    fn on_frame(
+        &mut self,
+        bytes: bytes::Bytes,
+        is_native: bool,
+        batch: &mut Batch,
+    ) -> Result<usize, CloseReason> {
+        let (SessionParams { role, scope, .. }, mut size) = (self.params, bytes.len());
+        batch.bytes += size;
+        self.unfinished_since = None;
+        let decision = match Input::read(bytes, is_native, role) {
             Ok(input) => {
                 if let Input::Stock(message) = &input {
                     size = size.max(message.plain.len());
@@ -213,89 +258,26 @@ impl Session<'_> {
                 policy::decide(self.handle.peer, role, scope, input)
             }
             Err(InputError::Refuse(refusal)) => {
-                // It may have been decompressed at length before it proved unreadable.
-                size = size.max(BATCH_BYTES);
+                size = size.max(UNREADABLE_BYTES);
                 Err(refusal)
             }
-            Err(InputError::Close(reason)) => return Err(Some(reason)),
+            Err(InputError::Close(reason)) => return Err(reason),
         };
-        actions.push(decision.unwrap_or_else(|refusal| Action::Reply(refusal.frame())));
+        batch.actions.push(decision.unwrap_or_else(|refusal| Action::Reply(refusal.frame())));
         Ok(size)
     }
-
-    fn write(&mut self, cx: &mut Context) -> Result<(), Ending> {
-        // A stuck socket takes no more frames, but must still learn that it has been evicted.
-        let limit = if self.flush(cx)? { BATCH_BYTES } else { 0 };
-        self.handle.drain(cx.waker(), &mut self.batch, limit)?;
-        if limit == 0 || self.batch.is_empty() {
-            return Ok(());
-        }
-        let frames = self.batch.len();
-        let memory_size: usize = self.batch.iter().map(Frame::memory_size).sum();
-        METRICS.sent.add(frames, memory_size - frames * Frame::OVERHEAD);
-        if self.flush(cx)? && memory_size >= BATCH_BYTES {
-            cx.waker().wake_by_ref();
-        }
-        Ok(())
-    }
-
-    /// Feeds the batch to the socket and flushes it. False if the peer has yet to take some of it.
-    fn flush(&mut self, cx: &mut Context) -> Result<bool, Ending> {
-        while !self.batch.is_empty() {
-            if self.socket.poll_ready_unpin(cx).map_err(|_| None)?.is_pending() {
-                return Ok(false);
-            }
-            if let Some(frame) = self.batch.pop_front() {
-                let message = encode(self.params.client, frame);
-                self.socket.start_send_unpin(message).map_err(|_| None)?;
-                self.is_flushing = true;
-            }
-        }
-        if self.is_flushing && self.socket.poll_flush_unpin(cx).map_err(|_| None)?.is_ready() {
-            (self.is_flushing, self.stuck_heartbeats, self.unread_pongs) = (false, 0, 0);
-            self.batch.shrink_to(IDLE_CAPACITY);
-        }
-        Ok(!self.is_flushing)
-    }
 }
 
-/// Sends the close frame, and waits a moment for the peer to hang up. Closing with its data unread
+/// Sends what is queued, and waits a moment for the peer to hang up. Closing with its data unread
 /// would reset the connection, and the reason could be lost.
-pub async fn close(mut socket: Socket, reason: Ending) {
+pub async fn close(mut reader: Reader, mut writer: Writer, ending: Ending) {
     let wait =
-        if reason == Some(CloseReason::TooSlow) { SLOW_CLOSE_TIMEOUT } else { CLOSE_TIMEOUT };
-    let closing = async move {
-        if let Some((code, text)) = reason.map(CloseReason::code_and_reason) {
-            match socket.start_send_unpin(Message::close(CloseCode::try_from(code).ok(), text)) {
-                // The library has queued a close frame of its own.
-                Ok(()) | Err(tokio_websockets::Error::AlreadyClosed) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        socket.flush().await?;
-        let mut stream = socket.into_inner();
-        stream.shutdown().await?;
-        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await?;
-        Ok(())
-    };
-    if let Ok(Err(error)) = timeout(wait, closing).await {
+        if ending == Some(CloseReason::TooSlow) { SLOW_CLOSE_TIMEOUT } else { CLOSE_TIMEOUT };
+    // Dropping the writer shuts its side of the connection down.
+    let sending = async move { poll_fn(|cx| writer.poll_flush(cx)).await };
+    if let Ok(Err(error)) =
+        timeout(wait, async { tokio::try_join!(reader.discard(), sending) }).await
+    {
         tracing::debug!(%error, "socket did not close cleanly");
-    }
-}
-
-/// Converts a frame to a form that the client reads. Our own viewer cannot bound what `_lz` expands
-/// to, so that is checked for it here.
-fn encode(client: Client, frame: Frame) -> Message {
-    match (frame, client) {
-        (Frame::Binary(bytes), _) => Message::binary(bytes),
-        (Frame::Text(bytes, Envelope::Ps), Client::Fsb)
-        | (Frame::Text(bytes, Envelope::Lz), Client::PhantomStream | Client::Native) => {
-            match StockMessage::parse(bytes.clone(), MAX_PAGE_MESSAGE_BYTES) {
-                Ok(_) if client == Client::Native => Message::text(bytes),
-                Ok(message) => Message::text(message.plain),
-                Err(cause) => encode(client, Refusal::Malformed(cause).frame()),
-            }
-        }
-        (Frame::Text(bytes, _), _) => Message::text(bytes),
     }
 }

@@ -12,6 +12,7 @@ use axum::response::{IntoResponse, Response};
 use crate::bundle::Files;
 use crate::error::{ApiError, ApiResult};
 use crate::http::extract::header;
+use crate::http::middleware::StaticBody;
 use crate::state::App;
 
 const HASH_BYTES: usize = 5;
@@ -57,6 +58,7 @@ pub async fn serve(
     for (name, value) in [encoding, caching, vary, policy].into_iter().flatten() {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
+    response.extensions_mut().insert(StaticBody);
     Ok(response)
 }
 

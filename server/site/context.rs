@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use askama::Template;
 use askama::filters::{Html, Safe, escape};
 use axum::extract::FromRequestParts;
-use axum::http::header::{CONTENT_LANGUAGE, CONTENT_SECURITY_POLICY, VARY};
+use axum::http::header::{CONTENT_LANGUAGE, CONTENT_SECURITY_POLICY, CONTENT_TYPE, VARY};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -151,7 +151,9 @@ impl PageContext {
         let (key, detail) =
             if is_not_found { ("lost", String::new()) } else { ("failed", error.to_string()) };
         let html = ErrorPage { ctx: self, key, detail }.render().unwrap_or_default();
-        let page = (error.into_response().status(), axum::response::Html(html));
+        let (mut head, _) = error.into_response().into_parts();
+        head.headers.remove(CONTENT_TYPE);
+        let page = (head, axum::response::Html(html));
         self.with_security_headers(ContentPolicy::Plain, page)
     }
 

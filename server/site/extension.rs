@@ -10,32 +10,37 @@ use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use serde_json::{Map, Value, json};
-use tokio::sync::Semaphore;
-use zip::ZipWriter;
+use tokio::sync::OnceCell;
+use tokio::task::spawn_blocking;
 use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 use crate::bundle::Files;
 use crate::config::Origin;
 use crate::error::ApiResult;
 use crate::http::extract::CallerUrl;
+use crate::memory::RequestMemory;
 use crate::state::App;
 use crate::util::decode_text;
 
 const PREFIX: &str = "extension/";
 const MANIFEST: &str = "manifest.json";
 const CONFIG: &str = "config.json";
-/// One zip is made at a time, so that downloads cannot take every core from the relay.
-static ZIPPING: Semaphore = Semaphore::const_new(1);
+/// The zip of the embedded extension without its config, which is compressed only once.
+static BASE_ZIP: OnceCell<Vec<u8>> = OnceCell::const_new();
+
+fn config_json(server: &Origin, mut config: Map<String, Value>) -> Vec<u8> {
+    config.insert("serverUrl".to_owned(), json!(server));
+    Value::from(config).to_string().into_bytes()
+}
 
 /// Lists the extension's files by name. The config comes first, as it marks a folder as ours.
 fn contents(
     files: &Files,
     server: &Origin,
-    mut config: Map<String, Value>,
+    config: Map<String, Value>,
 ) -> anyhow::Result<Vec<(String, Cow<'static, [u8]>)>> {
-    config.insert("serverUrl".to_owned(), json!(server));
-    let config = Value::from(config).to_string();
-    let mut contents = vec![(CONFIG.to_owned(), config.into_bytes().into())];
+    let mut contents = vec![(CONFIG.to_owned(), config_json(server, config).into())];
     for path in files.list(PREFIX)? {
         let file = files.get(&path).with_context(|| format!("cannot read {path}"))?;
         if let Some(name) = path.strip_prefix(PREFIX).filter(|name| *name != CONFIG) {
@@ -76,12 +81,21 @@ fn has_our_manifest(files: &Files, folder: &Path) -> bool {
     fs::read(folder.join(MANIFEST)).is_ok_and(|json| ours.is_some() && name(&json) == ours)
 }
 
-fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
+/// Zips the extension's files but for its config.
+fn base_zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, data) in contents(files, server, Map::new())? {
+    for (name, data) in contents(files, server, Map::new())?.into_iter().skip(1) {
         archive.start_file(name, SimpleFileOptions::default())?;
         archive.write_all(&data)?;
     }
+    Ok(archive.finish()?.into_inner())
+}
+
+fn with_config(base: Vec<u8>, server: &Origin) -> anyhow::Result<Vec<u8>> {
+    let mut archive = ZipWriter::new_append(Cursor::new(base))?;
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    archive.start_file(CONFIG, stored)?;
+    archive.write_all(&config_json(server, Map::new()))?;
     Ok(archive.finish()?.into_inner())
 }
 
@@ -90,15 +104,18 @@ fn zip(files: &Files, server: &Origin) -> anyhow::Result<Vec<u8>> {
 pub(crate) async fn download(
     State(app): State<App>,
     CallerUrl(server): CallerUrl,
+    memory: RequestMemory,
 ) -> ApiResult<impl IntoResponse> {
-    let permit = ZIPPING.acquire().await.map_err(anyhow::Error::from)?;
-    let zipping = tokio::task::spawn_blocking(move || {
-        let _permit = permit;
-        zip(&app.files, &server)
-    });
+    let (files, origin) = (Files::new(app.config.web_dir.clone()), server.clone());
+    let make = async || spawn_blocking(move || base_zip(&files, &origin)).await?;
+    // A folder's files may change while the server runs.
+    let own = OnceCell::new();
+    let cache = if app.config.web_dir.is_some() { &own } else { &BASE_ZIP };
+    let base = cache.get_or_try_init(make).await?;
+    memory.reserve(base.len()).await?;
     let headers = [
         (CONTENT_TYPE, "application/zip"),
         (CONTENT_DISPOSITION, "attachment; filename=\"fsb-extension.zip\""),
     ];
-    Ok((headers, zipping.await.map_err(anyhow::Error::from)??))
+    Ok((headers, with_config(base.clone(), &server)?))
 }

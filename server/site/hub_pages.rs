@@ -3,14 +3,18 @@
 use askama::Template;
 use axum::extract::Path;
 use axum::response::Response;
-use serde_json::json;
+use serde::Serialize;
 
 use super::context::{ContentPolicy, PageContext};
 use crate::domain::unicode_domain;
 use crate::error::ApiResult;
 use crate::http::extract::Params;
 use crate::hub::{MapHistory, MapQuery, MapSearch, MapSearchResults, PAGE_SIZE, PublishedMap};
+use crate::memory::RequestMemory;
 use crate::store::maps::{MapFilter, MapSummary};
+
+/// What a map's page lists of added facts, and of removed ones.
+const MAX_CHANGES_BYTES: usize = 32 << 10;
 
 #[derive(Template)]
 #[template(path = "maps.html")]
@@ -55,6 +59,14 @@ struct MapPage<'a> {
     others: Vec<MapSummary>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Outline<Pages, Navigation, Links> {
+    pages: Pages,
+    navigation: Navigation,
+    page_links: Links,
+}
+
 impl MapPage<'_> {
     fn advice(&self) -> [(&str, &[String]); 2] {
         [("map-workflows", &self.shown.map.workflows), ("map-tips", &self.shown.map.tips)]
@@ -63,22 +75,24 @@ impl MapPage<'_> {
     /// The parts of the map that the graph draws, as JSON.
     fn outline(&self) -> String {
         let map = &self.shown.map;
-        json!({ "pages": map.pages, "navigation": map.navigation, "pageLinks": map.page_links })
-            .to_string()
+        let outline =
+            Outline { pages: &map.pages, navigation: &map.navigation, page_links: &map.page_links };
+        serde_json::to_string(&outline).unwrap_or_default()
     }
 }
 
 pub async fn show(
     ctx: PageContext,
+    memory: RequestMemory,
     Path(domain): Path<String>,
     query: ApiResult<Params<MapQuery>>,
 ) -> Response {
     let page = async {
-        let shown = query?.0.load(&ctx.app.store, &domain).await?;
+        let (shown, history) =
+            query?.0.load_with_history(&ctx.app.store, &memory, &domain, MAX_CHANGES_BYTES).await?;
         let filter = MapFilter { domain: Some(shown.hub.domain.clone()), ..MapFilter::default() };
         let mut others = ctx.app.store.maps(&filter, 0, PAGE_SIZE).await?;
         others.retain(|other| other.id != shown.hub.id);
-        let history = shown.history(&ctx.app.store).await?;
         Ok(ctx.render(ContentPolicy::Plain, &MapPage { ctx: &ctx, history, shown, others }))
     };
     page.await.unwrap_or_else(|error| ctx.render_error(error))

@@ -4,6 +4,8 @@ mod geo;
 pub mod summary;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
@@ -14,9 +16,10 @@ use self::summary::StatsSummary;
 use crate::bundle::Files;
 use crate::config::Config;
 use crate::domain::{Timestamp, random_id};
-use crate::error::ApiResult;
+use crate::error::{ApiError, ApiResult};
 use crate::observe::metrics::{Activity, METRICS};
 use crate::store::Store;
+use crate::store::disk::SpaceLevel;
 
 pub const CACHE_TIME: Duration = Duration::from_secs(1);
 /// Stats are cached for at least this many times as long as they took to load.
@@ -38,6 +41,9 @@ pub struct Stats {
     cache: Mutex<Option<(Instant, Arc<Snapshot>)>>,
     node: String,
     reported: Mutex<Activity>,
+    /// The stored rows of telemetry as last counted, plus those that this node has added since.
+    telemetry_rows: AtomicU64,
+    max_telemetry_rows: u64,
 }
 
 impl Stats {
@@ -49,7 +55,29 @@ impl Stats {
             cache: Mutex::default(),
             node: random_id(),
             reported: Mutex::default(),
+            telemetry_rows: AtomicU64::new(0),
+            max_telemetry_rows: config.limits.telemetry_rows,
         })
+    }
+
+    /// Refuses telemetry once it has all the rows that it may, or the disk is low.
+    pub async fn admit_telemetry(&self) -> ApiResult<()> {
+        if self.telemetry_rows.load(Relaxed) < self.max_telemetry_rows
+            && self.store.space_level().await? == SpaceLevel::Enough
+        {
+            return Ok(());
+        }
+        METRICS.telemetry_refusals.inc();
+        Err(ApiError::StorageFull)
+    }
+
+    pub fn count_telemetry(&self, events: u64) {
+        self.telemetry_rows.fetch_add(events, Relaxed);
+    }
+
+    pub async fn recount_telemetry(&self) -> sqlx::Result<()> {
+        self.telemetry_rows.store(self.store.count_telemetry_rows().await?.unsigned_abs(), Relaxed);
+        Ok(())
     }
 
     /// Returns the stats, from the cache if it is fresh. One caller at a time loads them.

@@ -22,7 +22,8 @@ impl Store {
     }
 
     pub async fn mark_seen(&self, id: &GrantId, now: Timestamp) -> Result<()> {
-        execute!(&self.pool, "UPDATE grants SET last_seen_at = $1 WHERE id = $2"; now, id).map(drop)
+        execute!(self.writer(), "UPDATE grants SET last_seen_at = $1 WHERE id = $2"; now, id)
+            .map(drop)
     }
 
     /// Changes the fields that are given. False if the browser has no such grant.
@@ -37,7 +38,7 @@ impl Store {
             "UPDATE grants SET name = COALESCE($3, name), reads_data = COALESCE($4, reads_data)
             WHERE browser_id = $1 AND id = $2";
         let reads_data = reads_data.map(i64::from);
-        execute!(&self.pool, sql; browser, id, name, reads_data).map(|found| found > 0)
+        execute!(self.writer(), sql; browser, id, name, reads_data).map(|found| found > 0)
     }
 
     /// Deletes one grant, or all of the browser's.
@@ -46,7 +47,7 @@ impl Store {
         browser: &BrowserId,
         only: Option<&GrantId>,
     ) -> Result<Vec<Revocation>> {
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         let sql = "DELETE FROM grants WHERE browser_id = $1 AND id = COALESCE($2, id) RETURNING id";
         let ids: Vec<String> = query_value!(sql; browser, only).fetch_all(&mut *tx).await?;
         let mut recorded = Vec::new();

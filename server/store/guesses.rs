@@ -19,10 +19,10 @@ impl Store {
 
     pub async fn add_guess(&self, id: &str, guesser: &Digest, now: Timestamp) -> Result<()> {
         let sql = "INSERT INTO guesses (id, guesser, created_at) VALUES ($1, $2, $3)";
-        execute!(&self.pool, sql; id, guesser, now).map(drop)
+        execute!(self.writer(), sql; id, guesser, now).map(drop)
     }
 
     pub async fn delete_guess(&self, id: &str) -> Result<()> {
-        execute!(&self.pool, "DELETE FROM guesses WHERE id = $1"; id).map(drop)
+        execute!(self.writer(), "DELETE FROM guesses WHERE id = $1"; id).map(drop)
     }
 }

@@ -44,7 +44,7 @@ impl Store {
         let list_tables = || query_value!(sql).fetch_all(source);
         let tables: Vec<String> = list_tables().await.context("it is not a SQLite database")?;
         let has = |name: &str| tables.iter().any(|table| table == name);
-        let mut target = self.pool.begin().await?;
+        let mut target = self.writer().begin().await?;
         let counts = if has("hash_keys") {
             import_stock(source, &mut target).await?
         } else if has("_sqlx_migrations") && has("browsers") {

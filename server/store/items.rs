@@ -1,21 +1,37 @@
-//! Synced items and recordings' parts. Every change first writes the tenant's row, so a tenant's
-//! changes take turns, and versions become visible in order.
+//! Synced items and recordings' parts. Every change first writes the tenant's row, so that versions
+//! become visible in order.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::prelude::*;
+use super::receipts;
 
 const MAX_PAGE_ITEMS: usize = 500;
 /// The size of a page. The item that passes it is the last.
 const MAX_PAGE_BYTES: i64 = 1 << 20;
 const MAX_EXPIRED_PER_SWEEP: i64 = 1000;
 
-#[derive(Clone, Copy)]
-pub struct Quota {
-    pub bytes: i64,
-    /// The number of items, deleted ones included.
-    pub items: i64,
+/// The items after a cursor that make one page.
+pub struct PageExtent {
+    last_version: i64,
+    pub bytes: usize,
+    pub has_more: bool,
+}
+
+/// A tenant's newest version, and the highest among its purged tombstones.
+#[derive(Default, FromRow)]
+pub struct Versions {
+    pub head: i64,
+    pub purged: i64,
+}
+
+pub(super) async fn versions(
+    executor: impl AnyExecutor<'_>,
+    tenant: &TenantId,
+) -> Result<Versions> {
+    let sql = "SELECT last_version AS head, purged_version AS purged FROM tenants WHERE id = $1";
+    Ok(query_rows!(sql; tenant).fetch_optional(executor).await?.unwrap_or_default())
 }
 
 /// Reserves `count` versions, and returns the one before them. Even 0 locks the tenant's row.
@@ -28,45 +44,23 @@ pub(super) async fn reserve_versions(
     query_value!(sql; tenant, count).fetch_one(tx).await
 }
 
-/// Returns a tenant's synced bytes, and its number of items.
-async fn usage(executor: impl AnyExecutor<'_>, tenant: &TenantId) -> Result<(i64, i64)> {
-    let sql = "SELECT CAST(COALESCE(SUM(size), 0) + (SELECT COALESCE(SUM(size), 0) FROM recording_parts WHERE tenant_id = $1) AS BIGINT),
-               COUNT(*) FROM items WHERE tenant_id = $1";
-    query_rows!(sql; tenant).fetch_one(executor).await
-}
-
-async fn fits_quota(
-    tx: &mut AnyConnection,
-    tenant: &TenantId,
-    quota: Option<Quota>,
-) -> Result<bool> {
-    let Some(quota) = quota else { return Ok(true) };
-    let (bytes, items) = usage(tx, tenant).await?;
-    Ok(bytes <= quota.bytes && items <= quota.items)
-}
-
 /// Makes a recording's parts last for as long as its item does.
 const KEEP_PARTS: &str =
     "UPDATE recording_parts SET expires_at = NULL WHERE tenant_id = $1 AND recording_id = $2";
 const DELETE_PARTS: &str = "DELETE FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2";
 
 impl Store {
-    pub async fn last_version(&self, tenant: &TenantId) -> Result<i64> {
-        let sql = "SELECT last_version FROM tenants WHERE id = $1";
-        Ok(query_value!(sql; tenant).fetch_optional(&self.pool).await?.unwrap_or(0))
+    pub async fn versions(&self, tenant: &TenantId) -> Result<Versions> {
+        versions(&self.pool, tenant).await
     }
 
-    pub async fn synced_bytes(&self, tenant: &TenantId) -> Result<i64> {
-        usage(&self.pool, tenant).await.map(|(bytes, _)| bytes)
-    }
-
-    /// Returns a page of items in the order of their versions, and whether more follow.
-    pub async fn items_after(
+    /// Measures the page of items after a cursor, so that its memory can be leased before it is read.
+    pub async fn measure_page(
         &self,
         tenant: &TenantId,
         kind: Option<SyncKind>,
         cursor: i64,
-    ) -> Result<(Vec<SyncItem>, bool)> {
+    ) -> Result<PageExtent> {
         let kind = kind.map(SyncKind::as_str);
         let sql = "SELECT version, size FROM items WHERE tenant_id = $1 AND version > $2 AND kind = COALESCE($3, kind)
             ORDER BY version LIMIT $4";
@@ -78,22 +72,42 @@ impl Store {
                 (last, bytes) = (*version, bytes + size);
             }
         }
-        let sql = "SELECT kind, id, version, writer, body FROM items
-            WHERE tenant_id = $1 AND version > $2 AND version <= $4 AND kind = COALESCE($3, kind) ORDER BY version";
-        let items = query_rows!(sql; tenant, cursor, kind, last).fetch_all(&self.pool).await?;
-        Ok((items, sizes.last().is_some_and(|(version, _)| *version > last)))
+        let has_more = sizes.last().is_some_and(|(version, _)| *version > last);
+        Ok(PageExtent { last_version: last, bytes: bytes.try_into().unwrap_or(0), has_more })
     }
 
-    /// Applies changes. `None`, and nothing changes, if they would grow the data past the quota.
+    /// Returns a page's items, in the order of their versions.
+    pub async fn page_items(
+        &self,
+        tenant: &TenantId,
+        kind: Option<SyncKind>,
+        cursor: i64,
+        page: &PageExtent,
+    ) -> Result<Vec<SyncItem>> {
+        let sql = "SELECT kind, id, version, writer, body FROM items
+            WHERE tenant_id = $1 AND version > $2 AND version <= $4 AND kind = COALESCE($3, kind) ORDER BY version";
+        let kind = kind.map(SyncKind::as_str);
+        query_rows!(sql; tenant, cursor, kind, page.last_version).fetch_all(&self.pool).await
+    }
+
+    /// Applies all of the changes or none. Given the browser's `receipt`, it returns a new one too.
     pub async fn apply_changes(
         &self,
         tenant: &TenantId,
         writer: &BrowserId,
         changes: &[SyncChange],
-        quota: Option<Quota>,
-    ) -> Result<Option<Vec<PushOutcome>>> {
-        let mut tx = self.pool.begin().await?;
-        let mut version = reserve_versions(&mut tx, tenant, changes.len() as i64).await?;
+        receipt: Option<i64>,
+    ) -> ApiResult<(Vec<PushOutcome>, Option<i64>)> {
+        let mut write = self.begin_for(tenant).await?;
+        let tx = &mut *write.tx;
+        if let Some(receipt) = receipt
+            && receipt > receipts::last(&mut *tx, writer).await?.receipt
+        {
+            let message = "The server has gone back to a backup. Pull before you push.";
+            return Err(ApiError::Conflict("restored", message.to_owned()));
+        }
+        let purged = versions(&mut *tx, tenant).await?.purged;
+        let mut version = reserve_versions(tx, tenant, changes.len() as i64).await?;
         let (mut outcomes, mut grows) = (Vec::new(), false);
         for SyncChange { kind, id, base, value, expires_at } in changes {
             let body = value.as_ref().map(|value| value.get());
@@ -106,26 +120,34 @@ impl Store {
                 outcomes.push(PushOutcome::Applied { version: current });
                 continue;
             }
-            if current != *base {
+            let was_purged = current == 0 && *base <= purged;
+            if current != *base && !was_purged {
                 outcomes.push(PushOutcome::Conflict { version: current });
                 continue;
             }
             version += 1;
             grows |= body.map(str::len) > previous.map(|previous| previous.len());
-            let sql = "INSERT INTO items VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant_id, kind, id)
-                DO UPDATE SET version = $4, writer = $5, size = $6, expires_at = $7, body = $8";
+            let sql = "INSERT INTO items (tenant_id, kind, id, version, writer, size, expires_at, body)
+                VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant_id, kind, id)
+                DO UPDATE SET version = $4, writer = $5, size = $6, expires_at = $7, body = $8, deleted_at = NULL";
             execute!(&mut *tx, sql; tenant, kind.as_str(), id, version, writer,
-                (id.len() + body.map_or(0, str::len)) as i64,
+                (2 * id.len() + body.map_or(0, str::len)) as i64,
                 expires_at.filter(|_| body.is_some()), body)?;
             if *kind == SyncKind::Recordings {
                 execute!(&mut *tx, if body.is_some() { KEEP_PARTS } else { DELETE_PARTS }; tenant, id)?;
             }
             outcomes.push(PushOutcome::Applied { version });
         }
-        if grows && !fits_quota(&mut tx, tenant, quota).await? {
-            return Ok(None);
+        let receipt = match receipt {
+            Some(_) => Some(receipts::issue(tx, writer).await?),
+            None => None,
+        };
+        if grows {
+            write.commit_growth().await?
+        } else {
+            write.commit().await?
         }
-        tx.commit().await.map(|()| Some(outcomes))
+        Ok((outcomes, receipt))
     }
 
     /// Replaces an item with a tombstone; with `due`, only if expired by then. True if it did.
@@ -135,20 +157,21 @@ impl Store {
         kind: &str,
         id: &str,
         due: Option<Timestamp>,
-    ) -> Result<bool> {
-        let mut tx = self.pool.begin().await?;
-        let version = reserve_versions(&mut tx, tenant, 1).await? + 1;
+    ) -> ApiResult<bool> {
+        let mut write = self.begin_for(tenant).await?;
+        let tx = &mut *write.tx;
+        let version = reserve_versions(tx, tenant, 1).await? + 1;
         let sql = "UPDATE items SET version = $4, writer = '', size = $5, expires_at = NULL, body = NULL
             WHERE tenant_id = $1 AND kind = $2 AND id = $3 AND body IS NOT NULL AND COALESCE(expires_at, $7) <= $6";
-        let deleted = execute!(&mut *tx, sql; tenant, kind, id, version, id.len() as i64,
+        let deleted = execute!(&mut *tx, sql; tenant, kind, id, version, 2 * id.len() as i64,
             due.unwrap_or(Timestamp(i64::MAX)), i64::MAX)?;
         if deleted > 0 && kind == SyncKind::Recordings.as_str() {
             execute!(&mut *tx, DELETE_PARTS; tenant, id)?;
         }
-        tx.commit().await.map(|()| deleted > 0)
+        write.commit().await.map(|()| deleted > 0)
     }
 
-    pub(super) async fn expire_items(&self, now: Timestamp) -> Result<()> {
+    pub(super) async fn expire_items(&self, now: Timestamp) -> ApiResult<()> {
         let sql = "SELECT tenant_id, kind, id FROM items WHERE expires_at <= $1 LIMIT $2";
         let due: Vec<(TenantId, String, String)> =
             query_rows!(sql; now, MAX_EXPIRED_PER_SWEEP).fetch_all(&self.pool).await?;
@@ -158,27 +181,25 @@ impl Store {
         Ok(())
     }
 
-    /// Stores a part of a recording. False, and nothing changes, if that would pass the quota.
     pub async fn put_part(
         &self,
         tenant: &TenantId,
         id: &str,
         part: i64,
         bytes: &[u8],
-        quota: Option<Quota>,
-    ) -> Result<bool> {
-        let mut tx = self.pool.begin().await?;
-        reserve_versions(&mut tx, tenant, 0).await?;
-        // A row costs something even when its part is empty.
-        let size = (bytes.len() + id.len() + 100) as i64;
+    ) -> ApiResult<()> {
+        let mut write = self.begin_for(tenant).await?;
         let sql = "INSERT INTO recording_parts VALUES ($1, $2, $3, $4, $5, $6)
             ON CONFLICT (tenant_id, recording_id, part) DO UPDATE SET size = $4, data = $6";
-        execute!(&mut *tx, sql; tenant, id, part, size, Timestamp::now() + DAY,
+        execute!(&mut *write.tx, sql; tenant, id, part, bytes.len() as i64, Timestamp::now() + DAY,
             STANDARD.encode(bytes))?;
-        if !fits_quota(&mut tx, tenant, quota).await? {
-            return Ok(false);
-        }
-        tx.commit().await.map(|()| true)
+        write.commit_growth().await
+    }
+
+    /// The length of a part as it is stored.
+    pub async fn part_size(&self, tenant: &TenantId, id: &str, part: i64) -> Result<usize> {
+        let sql = "SELECT CAST(octet_length(data) AS BIGINT) FROM recording_parts WHERE tenant_id = $1 AND recording_id = $2 AND part = $3";
+        Ok(to_size(query_value!(sql; tenant, id, part).fetch_optional(&self.pool).await?))
     }
 
     pub async fn part(&self, tenant: &TenantId, id: &str, part: i64) -> Result<Option<Vec<u8>>> {

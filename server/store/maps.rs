@@ -129,11 +129,20 @@ impl Store {
         query_value!(sql).fetch_all(&self.pool).await
     }
 
-    pub async fn map_revision(&self, id: &str, revision: i64) -> Result<Option<SiteMap>> {
+    /// The length of a revision's JSON, or 0 if it is not kept.
+    pub async fn map_size(&self, id: &str, revision: i64) -> Result<usize> {
+        let sql = "SELECT CAST(octet_length(body) AS BIGINT) FROM map_revisions WHERE map_id = $1 AND revision = $2";
+        Ok(to_size(query_value!(sql; id, revision).fetch_optional(&self.pool).await?))
+    }
+
+    pub async fn map_json(&self, id: &str, revision: i64) -> Result<Option<String>> {
         let sql = "SELECT body FROM map_revisions WHERE map_id = $1 AND revision = $2";
-        let body: Option<String> =
-            query_value!(sql; id, revision).fetch_optional(&self.pool).await?;
-        body.map(|body| serde_json::from_str(&body).map_err(sqlx::Error::decode)).transpose()
+        query_value!(sql; id, revision).fetch_optional(&self.pool).await
+    }
+
+    pub async fn map_revision(&self, id: &str, revision: i64) -> Result<Option<SiteMap>> {
+        let json = self.map_json(id, revision).await?;
+        json.map(|json| serde_json::from_str(&json).map_err(sqlx::Error::decode)).transpose()
     }
 
     /// Lists a map's revisions, newest first.
@@ -142,43 +151,48 @@ impl Store {
         query_rows!(sql; id).fetch_all(&self.pool).await
     }
 
-    pub async fn publish_map(&self, tenant: &TenantId, map: &SiteMap) -> Result<()> {
-        let (now, selectors) = (Timestamp::now(), map.selector_digest());
-        let body = serde_json::to_string(map).map_err(|error| sqlx::Error::Encode(error.into()))?;
-        let mut tx = self.pool.begin().await?;
-        let sql = "INSERT INTO maps (id, tenant_id, domain, category, description, revision, pages, selectors, updated_at)
-            VALUES ($1, $2, $3, $4, $5, 1, $6, '', $7)
+    /// Stores a map's next revision. Its checks stay if that follows `same_selectors_as`.
+    pub async fn publish_map(
+        &self,
+        tenant: &TenantId,
+        map: &SiteMap,
+        same_selectors_as: Option<i64>,
+    ) -> ApiResult<()> {
+        let words: Vec<_> = map.words().iter().map(hex::encode).collect();
+        let index_size: usize = words.iter().map(|word| 3 * (word.len() + 24)).sum();
+        let mut write = self.begin_for(tenant).await?;
+        let (tx, now) = (&mut *write.tx, Timestamp::now());
+        let body = serde_json::to_string(map).map_err(anyhow::Error::from)?;
+        let sql = "INSERT INTO maps (id, tenant_id, domain, category, description, revision, pages, selectors, updated_at, index_size)
+            VALUES ($1, $2, $3, $4, $5, 1, $6, '', $7, $8)
             ON CONFLICT (tenant_id, domain) DO UPDATE
-            SET category = $4, description = $5, revision = maps.revision + 1, pages = $6, updated_at = $7
-            RETURNING id, revision, selectors";
-        let (id, revision, previous): (String, i64, String) = query_rows!(sql; &random_id()[..16],
-            tenant, &map.domain, &map.category, &map.description, map.pages.len() as i64, now)
+            SET category = $4, description = $5, revision = maps.revision + 1, pages = $6, updated_at = $7, index_size = $8
+            RETURNING id, revision";
+        let (id, revision): (String, i64) = query_rows!(sql; &random_id()[..16],
+            tenant, &map.domain, &map.category, &map.description, map.pages.len() as i64, now, index_size as i64)
         .fetch_one(&mut *tx)
         .await?;
-        if previous != selectors.as_str() {
-            let sql = "UPDATE maps SET selectors = $2 WHERE id = $1";
-            execute!(&mut *tx, sql; &id, selectors.as_str())?;
+        if same_selectors_as != Some(revision - 1) {
             execute!(&mut *tx, "DELETE FROM map_checks WHERE map_id = $1"; &id)?;
-            rescore(&mut tx, &id).await?;
+            rescore(tx, &id).await?;
         }
         let sql = "INSERT INTO map_revisions VALUES ($1, $2, $3, $4)";
         execute!(&mut *tx, sql; &id, revision, now, body)?;
         let sql = "DELETE FROM map_revisions WHERE map_id = $1 AND revision <= $2";
         execute!(&mut *tx, sql; &id, revision - MAX_REVISIONS)?;
         execute!(&mut *tx, "DELETE FROM map_words WHERE map_id = $1"; &id)?;
-        let words: Vec<_> =
-            map.words().iter().map(|word| format!("('{}', $1)", hex::encode(word))).collect();
+        let words: Vec<_> = words.iter().map(|word| format!("('{word}', $1)")).collect();
         if !words.is_empty() {
             let insert = AssertSqlSafe(format!("INSERT INTO map_words VALUES {}", words.join(",")));
             sqlx::query(insert).bind(&id).persistent(false).execute(&mut *tx).await?;
         }
-        tx.commit().await
+        write.commit_growth().await
     }
 
     /// Deletes a tenant's map. A hidden one keeps an empty row, to stop it being published again.
     pub async fn withdraw_map(&self, tenant: &TenantId, domain: &str) -> Result<bool> {
-        let mut tx = self.pool.begin().await?;
-        let sql = "UPDATE maps SET description = '', category = '', pages = 0 WHERE tenant_id = $1 AND domain = $2 RETURNING id";
+        let mut tx = self.writer().begin().await?;
+        let sql = "UPDATE maps SET description = '', category = '', pages = 0, index_size = 0 WHERE tenant_id = $1 AND domain = $2 RETURNING id";
         let found: Option<String> =
             query_value!(sql; tenant, domain).fetch_optional(&mut *tx).await?;
         let Some(id) = found else { return Ok(false) };
@@ -197,37 +211,40 @@ impl Store {
     pub async fn set_author_handle(&self, tenant: &TenantId, handle: &str) -> Result<bool> {
         let sql =
             "INSERT INTO authors VALUES ($1, $2) ON CONFLICT (tenant_id) DO UPDATE SET handle = $2";
-        match execute!(&self.pool, sql; tenant, handle) {
+        match execute!(self.writer(), sql; tenant, handle) {
             Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Ok(false),
             other => other.map(|_| true),
         }
     }
 
-    /// Records how well a map matched, in thousandths. False if it no longer has these selectors.
+    /// Records how well a map matched, in thousandths. False if `newest` is no longer its newest revision.
     pub async fn check_map(
         &self,
         id: &str,
-        selectors: &Digest,
+        newest: i64,
         tenant: &TenantId,
         matching: i64,
-    ) -> Result<bool> {
-        let mut tx = self.pool.begin().await?;
+    ) -> ApiResult<bool> {
+        let mut write = self.begin_for(tenant).await?;
+        let tx = &mut *write.tx;
         // Writing the row also makes checks of one map take turns.
-        let sql = "UPDATE maps SET checks = checks WHERE id = $1 AND selectors = $2";
-        if execute!(&mut *tx, sql; id, selectors.as_str())? == 0 {
+        let sql = "UPDATE maps SET checks = checks WHERE id = $1 AND revision = $2";
+        if execute!(&mut *tx, sql; id, newest)? == 0 {
             return Ok(false);
         }
         let sql = "INSERT INTO map_checks VALUES ($1, $2, $3, $4)
             ON CONFLICT (map_id, tenant_id) DO UPDATE SET matching = $3, created_at = $4";
         execute!(&mut *tx, sql; id, tenant, matching, Timestamp::now())?;
-        rescore(&mut tx, id).await?;
-        tx.commit().await.map(|()| true)
+        rescore(tx, id).await?;
+        write.commit_growth().await.map(|()| true)
     }
 
-    pub async fn report_map(&self, id: &str, tenant: &TenantId, reason: &str) -> Result<u64> {
+    pub async fn report_map(&self, id: &str, tenant: &TenantId, reason: &str) -> ApiResult<()> {
+        let mut write = self.begin_for(tenant).await?;
         let sql = "INSERT INTO map_reports VALUES ($1, $2, $3, $4)
             ON CONFLICT (map_id, tenant_id) DO UPDATE SET reason = $3, created_at = $4";
-        execute!(&self.pool, sql; id, tenant, reason, Timestamp::now())
+        execute!(&mut *write.tx, sql; id, tenant, reason, Timestamp::now())?;
+        write.commit_growth().await
     }
 
     /// Lists each report, and each hidden map that has none.
@@ -241,10 +258,11 @@ impl Store {
     /// Hides a map, or shows it and dismisses its reports. False if there is no such map.
     pub async fn set_map_hidden(&self, id: &str, is_hidden: bool) -> Result<bool> {
         let at = is_hidden.then(Timestamp::now);
-        let found = execute!(&self.pool, "UPDATE maps SET hidden_at = $2 WHERE id = $1"; id, at)?;
+        let found =
+            execute!(self.writer(), "UPDATE maps SET hidden_at = $2 WHERE id = $1"; id, at)?;
         if !is_hidden {
-            execute!(&self.pool, "DELETE FROM map_reports WHERE map_id = $1"; id)?;
-            execute!(&self.pool, "DELETE FROM maps WHERE id = $1 AND pages = 0"; id)?;
+            execute!(self.writer(), "DELETE FROM map_reports WHERE map_id = $1"; id)?;
+            execute!(self.writer(), "DELETE FROM maps WHERE id = $1 AND pages = 0"; id)?;
         }
         Ok(found > 0)
     }

@@ -13,6 +13,8 @@ pub enum JoinOutcome {
     Joined,
     AlreadyJoined,
     Full,
+    /// What the browser brings would pass the tenant's quota.
+    OverQuota,
     /// Both tenants have published a map or a pack for this site.
     SameMap(String),
 }
@@ -42,7 +44,7 @@ impl Store {
         browser: &Browser,
         code: &Digest,
     ) -> Result<JoinOutcome, RedeemError> {
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         let (inviter, _) = pairings::claim(&mut tx, code, true).await?;
         let (from, to) = (&browser.tenant, &inviter.tenant);
         if from == to {
@@ -60,6 +62,7 @@ impl Store {
             if let Some(domain) = query_value!(sql; from, to).fetch_optional(&mut *tx).await? {
                 return Ok(JoinOutcome::SameMap(domain));
             }
+            let mut moved = 0;
             for statement in [
                 "UPDATE maps SET tenant_id = $2 WHERE tenant_id = $1",
                 "UPDATE packs SET tenant_id = $2 WHERE tenant_id = $1",
@@ -67,12 +70,15 @@ impl Store {
                 "UPDATE recording_parts SET tenant_id = $2 WHERE tenant_id = $1
                  AND recording_id NOT IN (SELECT recording_id FROM recording_parts WHERE tenant_id = $2)",
             ] {
-                execute!(&mut *tx, statement; from, to)?;
+                moved += execute!(&mut *tx, statement; from, to)?;
             }
             // An item that both have is in the browser too, which will meet it as a conflict.
             let sql = "UPDATE items SET tenant_id = $2, version = version + $3 WHERE tenant_id = $1 AND body IS NOT NULL
                 AND (kind, id) NOT IN (SELECT kind, id FROM items WHERE tenant_id = $2)";
-            execute!(&mut *tx, sql; from, to, offset)?;
+            moved += execute!(&mut *tx, sql; from, to, offset)?;
+            if moved > 0 && self.check_quota(&mut tx, to).await?.is_none() {
+                return Ok(JoinOutcome::OverQuota);
+            }
             tenants::delete(&mut tx, from).await?;
         }
         Ok(tx.commit().await.map(|()| JoinOutcome::Joined)?)
@@ -80,7 +86,7 @@ impl Store {
 
     /// Moves a browser to a new tenant. False if it is not this tenant's, or is its only one.
     pub async fn leave_tenant(&self, tenant: &TenantId, browser: &BrowserId) -> Result<bool> {
-        let (mut tx, new_tenant) = (self.pool.begin().await?, TenantId::random());
+        let (mut tx, new_tenant) = (self.writer().begin().await?, TenantId::random());
         reserve_versions(&mut tx, tenant, 0).await?;
         let sql = "INSERT INTO tenants (id, created_at) VALUES ($1, $2)";
         execute!(&mut *tx, sql; &new_tenant, Timestamp::now())?;

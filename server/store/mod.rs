@@ -1,4 +1,4 @@
-//! The database: opening, migrating and sweeping it. All SQL lives in this folder and keeps to
+//! The database: opening and migrating it. All SQL lives in this folder and keeps to
 //! what both SQLite and Postgres run.
 
 /// Builds a query whose rows are read with `FromRow`, and binds the values after the `;`.
@@ -19,7 +19,8 @@ macro_rules! execute {
 }
 
 mod browsers;
-mod export;
+pub mod disk;
+pub mod export;
 mod grants;
 pub mod guesses;
 mod import;
@@ -28,40 +29,63 @@ pub mod maps;
 pub mod members;
 pub mod packs;
 pub mod pairings;
+mod pools;
 mod prelude;
+mod quota;
+mod receipts;
+pub mod restore;
 mod revocations;
 pub mod stats;
+mod sweep;
 pub mod telemetry;
 pub mod tenants;
+mod tombstones;
 
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, ensure};
-use sqlx::any::AnyPoolOptions;
-use sqlx::{AnyPool, Executor};
-use url::Url;
+use anyhow::{Context, ensure};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AnyPool, Connection, Executor};
 
+use self::disk::Disk;
+pub use self::pools::{open_pool, sqlite_url};
+use self::quota::Turns;
 use crate::config::Config;
-use crate::domain::Timestamp;
 use crate::util::files::create_private_folder;
 
 /// How long a wrong pairing code counts against the limits on guessing.
 pub const GUESS_WINDOW: Duration = Duration::from_secs(5 * 60);
 const FILE_NAME: &str = "fsb.db";
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
-/// fly.io's managed Postgres asks for connections to be replaced within 600 s.
-const CONNECTION_LIFETIME: Duration = Duration::from_secs(500);
-/// For this long after it expires, a code is still answered with "expired" or "already used".
-const PAIRING_RETENTION: Duration = Duration::from_secs(60 * 60);
-/// How long revocations are kept. A node cut off from the database for longer may miss one.
-const REVOCATION_RETENTION: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Clone)]
 pub struct Store {
+    /// For reading. Writes go through [`Store::writer`].
     pool: AnyPool,
+    writer: AnyPool,
+    disk: Disk,
+    turns: Arc<Turns>,
+    /// A tenant's quota, unless limits are off.
+    quota_bytes: Option<i64>,
     /// Where the data is, in words that hold no secret.
     pub location: String,
+}
+
+/// The SQLite file that the settings name, or `None` for Postgres.
+pub fn sqlite_file(config: &Config) -> anyhow::Result<Option<PathBuf>> {
+    let file = match &config.database_url {
+        Some(_) if config.uses_postgres() => return Ok(None),
+        Some(url) => {
+            let options: SqliteConnectOptions = url.parse().context("cannot read DATABASE_URL")?;
+            options.get_filename().to_owned()
+        }
+        None => {
+            let folder = config.data_dir.as_ref();
+            folder.context("this user has no home folder: set FSB_DATA_DIR")?.join(FILE_NAME)
+        }
+    };
+    Ok(Some(std::path::absolute(file)?))
 }
 
 impl Store {
@@ -69,12 +93,16 @@ impl Store {
     pub async fn open(config: &Config) -> anyhow::Result<Self> {
         let store = Self::connect(config, true).await?;
         let prepare = async {
-            if !config.uses_postgres() {
-                // The mode is a property of the file, so it holds for every connection.
-                store.pool.execute("PRAGMA journal_mode = WAL").await?;
-            }
-            // On Postgres this holds an advisory lock, so nodes that start together take turns.
-            anyhow::Ok(sqlx::migrate!().run(&store.pool).await?)
+            let mut connection = store.writer().acquire().await?.detach();
+            let settings = match config.uses_postgres() {
+                // Migrating holds an advisory lock, for which nodes that start together must wait.
+                true => "SET lock_timeout = 0",
+                // These are properties of the file, so they hold for every connection.
+                false => "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL",
+            };
+            connection.execute(settings).await?;
+            sqlx::migrate!().run(&mut connection).await?;
+            anyhow::Ok(connection.close().await?)
         };
         prepare.await.with_context(|| format!("cannot prepare the data in {}", store.location))?;
         Ok(store)
@@ -82,8 +110,8 @@ impl Store {
 
     /// Connects to the database without migrating it.
     pub async fn connect(config: &Config, may_create: bool) -> anyhow::Result<Self> {
+        let disk = Disk { file: sqlite_file(config)?, max_bytes: config.limits.storage_bytes };
         let (url, location) = match (&config.database_url, &config.data_dir) {
-            (Some(url), _) => (url.clone(), "the database that DATABASE_URL names".to_owned()),
             (None, Some(dir)) => {
                 let location = format!("{} (FSB_DATA_DIR)", dir.display());
                 ensure!(
@@ -95,15 +123,35 @@ impl Store {
                 let url = created.and_then(|()| sqlite_url(&dir.join(FILE_NAME)));
                 (url.with_context(|| format!("cannot use {location}"))?, location)
             }
-            (None, None) => return Err(anyhow!("this user has no home folder: set FSB_DATA_DIR")),
+            (url, _) => {
+                (url.clone().unwrap_or_default(), "the database that DATABASE_URL names".to_owned())
+            }
         };
-        let pool = open_pool(&url, config.database_connections).await;
-        let pool = pool.with_context(|| format!("cannot open the data in {location}"))?;
-        Ok(Self { pool, location })
+        disk.make_room();
+        let open = async |connections| {
+            let pool = open_pool(&url, connections).await;
+            pool.with_context(|| format!("cannot open the data in {location}"))
+        };
+        let connections = config.database_connections;
+        let pool = open(connections).await?;
+        // SQLite takes one write at a time, and a pool of one lets them in by order of arrival.
+        let (writer, large_writes) = match disk.file {
+            Some(_) => (open(1).await?, 1),
+            None => (pool.clone(), (connections / 2).max(1) as usize),
+        };
+        let quota_bytes = config.limits.are_enforced.then_some(config.limits.sync_bytes);
+        Ok(Self { pool, writer, disk, turns: Turns::new(large_writes), quota_bytes, location })
+    }
+
+    /// The pool for writes, after making sure that the disk has room for a small one.
+    fn writer(&self) -> &AnyPool {
+        self.disk.make_room();
+        &self.writer
     }
 
     pub async fn close(&self) {
         self.pool.close().await;
+        self.writer.close().await;
     }
 
     pub async fn ping(&self) -> sqlx::Result<()> {
@@ -119,34 +167,6 @@ impl Store {
     pub async fn get_or_insert_setting(&self, name: &str, initial: &str) -> sqlx::Result<String> {
         let sql = "INSERT INTO settings (name, value) VALUES ($1, $2)
             ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value";
-        query_value!(sql; name, initial).fetch_one(&self.pool).await
+        query_value!(sql; name, initial).fetch_one(self.writer()).await
     }
-
-    /// Deletes rows that have expired.
-    pub async fn sweep(&self, now: Timestamp) -> sqlx::Result<()> {
-        for (statement, before) in [
-            ("DELETE FROM tenants WHERE expires_at <= $1", now),
-            ("DELETE FROM recording_parts WHERE expires_at <= $1", now),
-            ("DELETE FROM grants WHERE expires_at <= $1", now),
-            ("DELETE FROM pairings WHERE expires_at <= $1", now - PAIRING_RETENTION),
-            ("DELETE FROM guesses WHERE created_at <= $1", now - GUESS_WINDOW),
-            ("DELETE FROM revocations WHERE created_at <= $1", now - REVOCATION_RETENTION),
-        ] {
-            execute!(&self.pool, statement; before)?;
-        }
-        self.expire_items(now).await
-    }
-}
-
-pub async fn open_pool(url: &str, connections: u32) -> sqlx::Result<AnyPool> {
-    sqlx::any::install_default_drivers();
-    let options = AnyPoolOptions::new().max_connections(connections);
-    options.acquire_timeout(ACQUIRE_TIMEOUT).max_lifetime(CONNECTION_LIFETIME).connect(url).await
-}
-
-pub fn sqlite_url(file: &Path) -> anyhow::Result<String> {
-    let file = Url::from_file_path(std::path::absolute(file)?)
-        .map_err(|()| anyhow!("the path cannot be written as a URL"))?;
-    let path = if cfg!(windows) { file.path().trim_start_matches('/') } else { file.path() };
-    Ok(format!("sqlite:{path}?mode=rwc"))
 }

@@ -43,6 +43,11 @@ impl Store {
         query.fetch_all(&self.pool).await
     }
 
+    pub async fn pack_size(&self, id: &str) -> Result<usize> {
+        let sql = "SELECT CAST(octet_length(body) AS BIGINT) FROM packs WHERE id = $1";
+        Ok(to_size(query_value!(sql; id).fetch_optional(&self.pool).await?))
+    }
+
     pub async fn pack_body(&self, id: &str) -> Result<Option<String>> {
         let sql = "SELECT body FROM packs WHERE id = $1 AND hidden_at IS NULL";
         query_value!(sql; id).fetch_optional(&self.pool).await
@@ -59,7 +64,7 @@ impl Store {
         tenant: &TenantId,
         pack: &Pack,
         body: &str,
-    ) -> Result<Option<String>> {
+    ) -> ApiResult<Option<String>> {
         let Pack { origin, name, description, public_key, recipes, .. } = pack;
         let index = format!(" {}", tokenize(&format!("{origin} {name} {description}")).join(" "));
         let sql = "INSERT INTO packs (id, tenant_id, origin, name, description, public_key, recipes, revision, updated_at, words, body)
@@ -67,20 +72,22 @@ impl Store {
             ON CONFLICT (tenant_id, origin) DO UPDATE SET name = $4, description = $5, public_key = $6, recipes = $7,
                 revision = packs.revision + 1, updated_at = $8, words = $9, body = $10
             WHERE packs.hidden_at IS NULL RETURNING id";
-        query_value!(sql; random_id(), tenant, origin, name, description, public_key,
+        let mut write = self.begin_for(tenant).await?;
+        let id = query_value!(sql; random_id(), tenant, origin, name, description, public_key,
             recipes.len() as i64, Timestamp::now(), index, body)
-        .fetch_optional(&self.pool)
-        .await
+        .fetch_optional(&mut *write.tx)
+        .await?;
+        write.commit_growth().await.map(|()| id)
     }
 
     /// Deletes a tenant's pack. A hidden one stays, or its author could publish it again.
     pub async fn withdraw_pack(&self, tenant: &TenantId, id: &str) -> Result<bool> {
         let sql = "DELETE FROM packs WHERE tenant_id = $1 AND id = $2 AND hidden_at IS NULL";
-        Ok(execute!(&self.pool, sql; tenant, id)? > 0)
+        Ok(execute!(self.writer(), sql; tenant, id)? > 0)
     }
 
     pub async fn set_pack_hidden(&self, id: &str, is_hidden: bool) -> Result<bool> {
         let at = is_hidden.then(Timestamp::now);
-        Ok(execute!(&self.pool, "UPDATE packs SET hidden_at = $2 WHERE id = $1"; id, at)? > 0)
+        Ok(execute!(self.writer(), "UPDATE packs SET hidden_at = $2 WHERE id = $1"; id, at)? > 0)
     }
 }

@@ -5,6 +5,9 @@ use super::browsers::{self, JOIN_SCOPE, expire_pairings};
 use super::grants;
 use super::prelude::*;
 
+/// How many of a browser's earlier codes are still answered with "expired" or "already used".
+const MAX_ENDED_PAIRINGS: i64 = 20;
+
 pub enum RedeemError {
     Used,
     Expired,
@@ -29,8 +32,11 @@ impl Store {
         purpose: PairingPurpose,
         expires_at: Timestamp,
     ) -> Result<bool> {
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         expire_pairings(&mut *tx, browser, Some(purpose)).await?;
+        let sql = "DELETE FROM pairings WHERE browser_id = $1 AND expires_at <= $2 AND token_hash NOT IN
+            (SELECT token_hash FROM pairings WHERE browser_id = $1 ORDER BY expires_at DESC LIMIT $3)";
+        execute!(&mut *tx, sql; browser, Timestamp::now(), MAX_ENDED_PAIRINGS)?;
         let sql = "INSERT INTO pairings (token_hash, code_hash, browser_id, scope, expires_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
         let scope =
@@ -42,7 +48,7 @@ impl Store {
     }
 
     pub async fn cancel_pairing(&self, browser: &BrowserId) -> Result<()> {
-        expire_pairings(&self.pool, browser, Some(PairingPurpose::Grant(Scope::View))).await
+        expire_pairings(self.writer(), browser, Some(PairingPurpose::Grant(Scope::View))).await
     }
 
     /// Uses up the pairing with this token or code, and stores a new grant for its browser.
@@ -51,7 +57,7 @@ impl Store {
         secret: &Digest,
         name: String,
     ) -> Result<(Browser, Grant), RedeemError> {
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         let (browser, scope) = claim(&mut tx, secret, false).await?;
         let grant = Grant::new(&browser, name, scope, GRANT_LIFETIME);
         grants::insert(&mut *tx, &browser.id, &grant).await?;

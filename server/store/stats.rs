@@ -109,7 +109,7 @@ impl Store {
     pub async fn report_node(&self, node: &str, activity: Activity) -> Result<()> {
         let Activity { browsers, viewers, frames } = activity;
         let now = Timestamp::now();
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         let sql = "INSERT INTO nodes VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET seen_at = $2, browsers = $3, viewers = $4";
         execute!(&mut *tx, sql; node, now, browsers, viewers)?;
         let sql = "INSERT INTO daily_relay AS d SELECT $1, $2, COALESCE(SUM(browsers), 0) FROM nodes WHERE seen_at > $3

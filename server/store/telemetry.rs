@@ -19,6 +19,12 @@ pub struct BudgetUse {
 }
 
 impl Store {
+    /// The rows that stay for days: events, and each install's daily totals.
+    pub async fn count_telemetry_rows(&self) -> Result<i64> {
+        let sql = "SELECT (SELECT COUNT(*) FROM events) + (SELECT COUNT(*) FROM daily_installs)";
+        query_value!(sql).fetch_one(&self.pool).await
+    }
+
     pub async fn event_owner(&self, id: &str) -> Result<Option<String>> {
         let sql = "SELECT install_id FROM events WHERE id = $1";
         query_value!(sql; id).fetch_optional(&self.pool).await
@@ -41,7 +47,7 @@ impl Store {
         let EventBatch { install, sender, region, events } = batch;
         let newest = events.iter().max_by_key(|event| event.at);
         let newest = newest.filter(|event| event.at > now - ACTIVE_WINDOW);
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         // First, as this row makes an install's batches take turns.
         let sql = "INSERT INTO live_installs VALUES ($1, $2, $3, $4)
             ON CONFLICT (install_id) DO UPDATE SET seen_at = $2, region = $3, agents = $4";
@@ -75,7 +81,7 @@ impl Store {
     }
 
     pub async fn forget_install(&self, install: &str) -> Result<()> {
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         for table in
             ["live_installs", "events", "daily_installs", "daily_clients", "telemetry_budgets"]
         {
@@ -88,7 +94,7 @@ impl Store {
     /// Totals the days before yesterday, and deletes what has expired. Every statement can be
     /// repeated, so any number of nodes may run this at once.
     pub async fn roll_up_telemetry(&self, now: Timestamp) -> Result<()> {
-        let (pool, today) = (&self.pool, now.day());
+        let (pool, today) = (self.writer(), now.day());
         let sql = "SELECT DISTINCT day FROM daily_installs WHERE day < $1 AND day NOT IN (SELECT day FROM daily_totals)";
         let open: Vec<String> = query_value!(sql; (now - DAY).day()).fetch_all(pool).await?;
         for day in open {

@@ -43,20 +43,46 @@ impl Store {
             WHERE tenant_id = COALESCE((SELECT tenant_id FROM browsers WHERE id = $1), $1)";
         let rows: Vec<(TenantId, BrowserId)> = query_rows!(sql; id).fetch_all(&self.pool).await?;
         let Some((tenant, _)) = rows.first() else { return Ok(None) };
-        let mut tx = self.pool.begin().await?;
+        let mut tx = self.writer().begin().await?;
         let suspended_at = matches!(action, TenantAction::Suspend).then(Timestamp::now);
         let sql = "UPDATE tenants SET suspended_at = $2 WHERE id = $1";
         execute!(&mut *tx, sql; tenant, suspended_at)?;
         if matches!(action, TenantAction::Delete) {
-            delete(&mut tx, tenant).await?;
+            // If the rest is cut short, the sweep finishes it.
+            execute!(&mut *tx, "UPDATE tenants SET expires_at = 0 WHERE id = $1"; tenant)?;
+            execute!(&mut *tx, "DELETE FROM browsers WHERE tenant_id = $1"; tenant)?;
         }
         let mut recorded = Vec::new();
         for (_, browser) in rows.iter().filter(|_| !matches!(action, TenantAction::Resume)) {
             expire_pairings(&mut *tx, browser, None).await?;
             recorded.push(revocations::record(&mut tx, browser.clone(), None).await?);
         }
-        tx.commit().await.map(|()| Some(recorded))
+        tx.commit().await?;
+        if matches!(action, TenantAction::Delete) {
+            delete_in_steps(self, tenant).await?;
+            self.shrink().await?;
+        }
+        Ok(Some(recorded))
     }
+}
+
+/// Deletes a tenant a little at a time, since one large transaction would need free space of its
+/// own and keep other writes waiting.
+pub(super) async fn delete_in_steps(store: &Store, tenant: &TenantId) -> Result<()> {
+    for step in [
+        "DELETE FROM maps WHERE id IN (SELECT id FROM maps WHERE tenant_id = $1 LIMIT 2)",
+        "DELETE FROM recording_parts WHERE tenant_id = $1 AND (recording_id, part) IN
+            (SELECT recording_id, part FROM recording_parts WHERE tenant_id = $1 LIMIT 100)",
+        "DELETE FROM items WHERE tenant_id = $1 AND version IN
+            (SELECT version FROM items WHERE tenant_id = $1 ORDER BY version LIMIT 200)",
+    ] {
+        while execute!(store.writer(), step; tenant)? > 0 {}
+    }
+    let mut tx = store.writer().begin().await?;
+    // The transaction must start with a write.
+    execute!(&mut *tx, "DELETE FROM packs WHERE tenant_id = $1"; tenant)?;
+    delete(&mut tx, tenant).await?;
+    tx.commit().await
 }
 
 /// Deletes a tenant with all that it owns, and rescores the maps that it had checked.

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod lan;
 pub mod signals;
+pub mod system;
 
 use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -20,6 +21,22 @@ pub struct DecodeError;
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, DecodeError> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if is_malformed { Err(DecodeError) } else { Ok(text) }
+}
+
+/// The most memory that JSON takes as a tree of values, in which an object takes a whole node.
+pub fn json_tree_size(json: &[u8]) -> usize {
+    let (mut size, mut is_in_string, mut is_escaped) = (json.len(), false, false);
+    for byte in json {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = true,
+            b'"' => is_in_string = !is_in_string,
+            b'{' if !is_in_string => size += 700,
+            b'[' | b',' if !is_in_string => size += 128,
+            _ => {}
+        }
+    }
+    size
 }
 
 /// Reads a `bool` field from an integer column, since SQLite has no boolean type.

@@ -2,10 +2,12 @@
 //! They use SQLite, or Postgres if `FSB_TEST_DATABASE=postgres`.
 
 mod admin;
+mod budget;
 mod cli;
 mod cluster;
 mod deploy;
 mod faults;
+mod fly_replay;
 mod grants;
 mod help_links;
 mod hub;
@@ -30,5 +32,6 @@ mod scopes;
 mod site;
 mod stats;
 mod stock;
+mod storage;
 mod support;
 mod sync;

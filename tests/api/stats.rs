@@ -16,7 +16,7 @@ fn uuid(number: u64) -> String {
     format!("00000000-0000-4000-8000-{:012x}", number & 0xffff_ffff_ffff)
 }
 
-async fn report(server: &Server, from: &str, install: u64, count: usize, tokens: u64) -> Reply {
+pub async fn report(server: &Server, from: &str, install: u64, count: usize, tokens: u64) -> Reply {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64;
     let event = |_| {
         json!({

@@ -36,7 +36,7 @@ export const LAYERS = {
     ["http/"],
     ["state.rs"],
     ["relay/", "stats/", "hub.rs"],
-    ["auth/"],
+    ["auth/", "memory/"],
     ["store/", "limits.rs"],
     ["error.rs", "observe/"],
     ["domain/", "config.rs", "bundle.rs"],

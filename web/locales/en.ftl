@@ -225,6 +225,7 @@ map-selectors = Key selectors
 map-revisions = Revisions
 map-revision = Revision { $count }
 map-changes = What revision { $count } changed
+map-more-changes = And { $count } more, too many to list.
 map-unchanged = Only details, such as counts and dates.
 map-others = Other maps of this site
 map-use-title = Use it

@@ -224,6 +224,7 @@ map-selectors = Selectores clave
 map-revisions = Revisiones
 map-revision = Revisión { $count }
 map-changes = Qué cambió la revisión { $count }
+map-more-changes = Y { $count } más, demasiados para enumerarlos.
 map-unchanged = Solo detalles, como recuentos y fechas.
 map-others = Otros mapas de este sitio
 map-use-title = Úsalo

@@ -21,23 +21,37 @@ use self::transport::RelayTransport;
 use super::session::Session;
 use super::session::catalog::{Catalog, Profile};
 use crate::error::{ApiError, ApiResult};
-use crate::http::extract::{Params, RawBody, header};
+use crate::http::body::RawBody;
+use crate::http::extract::{Params, header};
 use crate::limits::Address;
+use crate::memory::{Holders, RequestMemory};
 use crate::relay::remote_call::RemoteAgent;
 use crate::state::App;
+use crate::util::json_tree_size;
+
+/// The memory of a call that runs, with its queued progress.
+const CALL_BYTES: usize = 128 << 10;
+/// How many times a message is held as a tree: as parsed, as typed, and as sent on.
+const MESSAGE_COPIES: usize = 3;
 
 impl FromRequestParts<App> for RemoteAgent {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let address =
+            Address::from_request_parts(parts, app).await.map_err(ApiError::into_response)?;
+        let memory =
+            RequestMemory::from_request_parts(parts, app).await.map_err(ApiError::into_response)?;
         let token = header(&parts.headers, AUTHORIZATION)
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map_or("", |(_, token)| token.trim());
-        Self::authenticate(&app.relay, token).await.map_err(|error| match error {
-            ApiError::Unauthorized => ([(WWW_AUTHENTICATE, "Bearer")], error).into_response(),
-            other => other.into_response(),
-        })
+        Self::authenticate(&app.relay, token, Holders::of_address(address), memory).await.map_err(
+            |error| match error {
+                ApiError::Unauthorized => ([(WWW_AUTHENTICATE, "Bearer")], error).into_response(),
+                other => other.into_response(),
+            },
+        )
     }
 }
 
@@ -86,6 +100,7 @@ pub async fn serve(
     let profile = (options.profile.as_deref())
         .map_or(Ok(Profile::Full), |name| Profile::from_str(name.trim(), true))
         .map_err(|_| ApiError::BadRequest("profile must be full or slim.".to_owned()))?;
+    agent.memory.reserve(CALL_BYTES + json_tree_size(&body) * MESSAGE_COPIES).await?;
     let JsonRpcHead { id, method, params } = serde_json::from_slice(&body).unwrap_or_default();
     let agent_id = agent.grant_id.0.clone();
     let _permit = app.sockets.acquire(address, &app.config.limits)?;

@@ -9,11 +9,16 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::limits::SocketPermit;
-use crate::mcp::session::transport::{NoReply, Reply, Request, Transport, to_raw_json};
+use crate::mcp::session::transport::{NoReply, RawFields, Reply, Request, Transport, to_raw_json};
 use crate::relay::remote_call::{CallError, RemoteAgent};
+use crate::util::json_tree_size;
 
 /// How long a call waits for an offline browser: enough for an extension that is just redialling.
 const ONLINE_WAIT: Duration = Duration::from_secs(3);
+/// Progress that takes more memory than this is not passed on.
+const MAX_PROGRESS_BYTES: usize = 16 << 10;
+/// The bound on a failure, whose text is copied several times to be worded.
+const MAX_FAILURE_BYTES: usize = 1 << 20;
 
 pub struct RelayTransport {
     pub agent: RemoteAgent,
@@ -54,6 +59,7 @@ fn error_reply(error: CallError, was_sent: bool) -> Result<Reply, NoReply> {
         CallError::TooLarge => ("CALL_TOO_LARGE", "Send it in smaller parts."),
         CallError::Revoked => ("ACCESS_REVOKED", "Stop, and ask the browser's owner."),
         CallError::Expired => ("ACCESS_EXPIRED", "Ask the browser's owner for new access."),
+        CallError::NoMemory => ("SERVER_BUSY", "Read the page shortly, and ask for less at once."),
         CallError::BadReply => ("REPLY_UNREADABLE", "Read the page, and ask for less at once."),
     };
     let payload = json!({
@@ -65,6 +71,10 @@ fn error_reply(error: CallError, was_sent: bool) -> Result<Reply, NoReply> {
         "retryable": error == CallError::Busy,
     });
     Ok(Reply { payload: to_raw_json(&payload), is_error: true })
+}
+
+fn is_overlong_failure(payload: &RawValue) -> bool {
+    payload.get().len() > MAX_FAILURE_BYTES && RawFields::of(payload).0.contains_key("errorCode")
 }
 
 impl Transport for Arc<RelayTransport> {
@@ -86,7 +96,14 @@ impl Transport for Arc<RelayTransport> {
                 serde_json::from_slice::<ReplyFrame>(&body).map_err(|_| CallError::BadReply)
             });
             match message {
-                Ok(ReplyFrame { kind, payload }) if kind == "mcp:progress" => on_progress(&payload),
+                Ok(ReplyFrame { kind, payload }) if kind == "mcp:progress" => {
+                    if json_tree_size(payload.get().as_bytes()) <= MAX_PROGRESS_BYTES {
+                        on_progress(&payload);
+                    }
+                }
+                Ok(ReplyFrame { payload, .. }) if is_overlong_failure(&payload) => {
+                    return error_reply(CallError::BadReply, true);
+                }
                 Ok(ReplyFrame { payload, .. }) => return Ok(Reply { payload, is_error: false }),
                 Err(error) => return error_reply(error, true),
             }

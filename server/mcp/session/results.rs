@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::local_files;
 use super::transport::{NoReply, RawFields, Reply, Transport, to_raw_json};
 
+const MAX_WARNINGS_BYTES: usize = 16 << 10;
 const READ_PAGE_ADVICE: &str =
     "Do not repeat the call yet. Read the page to see whether it took effect.";
 
@@ -78,6 +79,7 @@ pub async fn tool_result<T: Transport>(reply: Reply) -> CallToolResult {
     fields.0.retain(|name, _| !matches!(name.as_str(), "image_data" | "metadata"));
     fields.0.extend(RawFields::of(metadata).0);
     let mut warnings: Vec<Value> = (fields.0.get("warnings"))
+        .filter(|list| list.get().len() <= MAX_WARNINGS_BYTES)
         .and_then(|list| serde_json::from_str(list.get()).ok())
         .unwrap_or_default();
     let mut path = None;

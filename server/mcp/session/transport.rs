@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bytes::Bytes;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+/// The fields of a reply that are looked at. Each takes far more memory than its text may.
+const MAX_FIELDS: usize = 1000;
 
 /// One client's connection to the extension.
 pub trait Transport: Send + Sync + 'static {
@@ -53,10 +57,29 @@ pub enum NoReply {
 #[derive(Default, serde::Serialize)]
 pub struct RawFields<'a>(pub BTreeMap<String, &'a RawValue>);
 
+impl<'a> Visitor<'a> for RawFields<'a> {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "an object of at most {MAX_FIELDS} fields")
+    }
+
+    fn visit_map<Map: MapAccess<'a>>(mut self, mut map: Map) -> Result<Self, Map::Error> {
+        // Leaving fields unread makes the parser fail.
+        while self.0.len() < MAX_FIELDS
+            && let Some((name, value)) = map.next_entry()?
+        {
+            self.0.insert(name, value);
+        }
+        Ok(self)
+    }
+}
+
 impl<'a> RawFields<'a> {
-    /// Splits an object into its fields. Anything but an object has none.
+    /// Splits an object into its fields. Anything else has none, as has an object with too many.
     pub fn of(json: &'a RawValue) -> Self {
-        Self(serde_json::from_str(json.get()).unwrap_or_default())
+        let mut reader = serde_json::Deserializer::from_str(json.get());
+        reader.deserialize_map(Self::default()).unwrap_or_default()
     }
 
     /// A string field. Half of a surrogate pair, which JavaScript allows, becomes U+FFFD.

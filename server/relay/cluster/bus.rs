@@ -14,12 +14,14 @@ use redis::aio::{MultiplexedConnection, PubSubSink, PubSubStream};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
+use crate::memory::Lease;
 use crate::observe::metrics::METRICS;
 use crate::util::lock;
 
 /// Starts each channel's name, as channels ignore the database number. It names the format too.
 const PREFIX: &str = "fsb1:";
-/// The bound on the queue. Past it, messages are dropped, which their receivers see as a gap.
+/// The bound on the queue. Past it, or with no memory for them, messages are dropped, which their
+/// receivers see as a gap.
 const MAX_QUEUED_BYTES: usize = 32 << 20;
 /// Messages for one channel are joined up to this size, well under what hosted Redis allows.
 const MAX_PUBLISH_BYTES: usize = 2 << 20;
@@ -55,13 +57,13 @@ pub enum BusEvent<'a> {
     Messages(&'a [u8]),
 }
 
-#[derive(Default)]
 struct Pending {
     subscribed: HashSet<Channel>,
     /// Channels that were added or dropped since Redis was last told.
     changed: HashSet<Channel>,
     messages: HashMap<Channel, Vec<Vec<u8>>>,
-    bytes: usize,
+    /// As large as the messages are.
+    lease: Lease,
 }
 
 pub struct Bus {
@@ -74,13 +76,18 @@ pub struct Bus {
 }
 
 impl Bus {
-    pub fn new(client: redis::Client) -> Arc<Self> {
+    pub fn new(client: redis::Client, lease: Lease) -> Arc<Self> {
         let node = rand::random();
         let subscribed = [Channel::Everyone, Channel::Node(node)].into();
         Arc::new(Self {
             node,
             client,
-            pending: Mutex::new(Pending { subscribed, ..Pending::default() }),
+            pending: Mutex::new(Pending {
+                subscribed,
+                changed: HashSet::new(),
+                messages: HashMap::new(),
+                lease,
+            }),
             has_work: Notify::new(),
             flushed: Notify::new(),
             is_up: AtomicBool::new(false),
@@ -108,10 +115,10 @@ impl Bus {
     /// Queues a message. It must delimit itself, as it may be joined to others.
     pub fn publish(&self, channel: Channel, message: Vec<u8>) {
         let mut pending = lock(&self.pending);
-        if !self.is_up() || pending.bytes > MAX_QUEUED_BYTES {
+        let bytes = pending.lease.bytes() + message.len();
+        if !self.is_up() || bytes > MAX_QUEUED_BYTES || pending.lease.try_resize(bytes).is_err() {
             return;
         }
-        pending.bytes += message.len();
         let queue = pending.messages.entry(channel).or_default();
         match queue.last_mut().filter(|last| last.len() + message.len() <= MAX_PUBLISH_BYTES) {
             Some(last) => last.extend(message),
@@ -149,7 +156,8 @@ impl Bus {
     /// Records whether Redis is reachable, drops what is queued, and returns the previous state.
     fn set_connected(&self, is_up: bool) -> bool {
         let mut pending = lock(&self.pending);
-        (pending.messages, pending.bytes) = Default::default();
+        pending.messages.clear();
+        pending.lease.shrink_to(0);
         pending.changed = if is_up { pending.subscribed.clone() } else { HashSet::new() };
         METRICS.redis_up.set(is_up.into());
         self.is_up.swap(is_up, Relaxed)
@@ -205,7 +213,8 @@ impl Bus {
                     if pending.subscribed.contains(&channel) { &mut added } else { &mut dropped };
                 list.push(channel.name());
             }
-            METRICS.cluster_bytes.inc_by(std::mem::take(&mut pending.bytes) as u64);
+            METRICS.cluster_bytes.inc_by(pending.lease.bytes() as u64);
+            pending.lease.shrink_to(0);
             std::mem::take(&mut pending.messages)
         };
         if !added.is_empty() {

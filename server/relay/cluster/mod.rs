@@ -25,6 +25,7 @@ use super::protocol::Role;
 use super::registry::{PeerHandle, Registry, SharedRoom};
 use super::room::{ClusterEvent, Room};
 use crate::domain::BrowserId;
+use crate::memory::{Holders, Purpose};
 use crate::util::lock;
 
 /// The pauses while a new viewer waits for a source on another node: half a second in all.
@@ -45,7 +46,8 @@ pub struct Cluster {
 impl Cluster {
     /// Connects to Redis in the background, and stays connected.
     pub fn start(client: redis::Client, registry: Arc<Registry>) -> Arc<Self> {
-        let (bus, coordinators) = (Bus::new(client), Mutex::default());
+        let lease = registry.memory.lease(Purpose::ClusterQueue, Holders::default());
+        let (bus, coordinators) = (Bus::new(client, lease), Mutex::default());
         let (revoked_elsewhere, presence) = Default::default();
         let cluster = Arc::new(Self { bus, coordinators, revoked_elsewhere, presence, registry });
         let receiver = cluster.clone();

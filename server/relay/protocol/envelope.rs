@@ -146,7 +146,7 @@ impl StockMessage {
 }
 
 /// Inflates raw DEFLATE to at most `limit` bytes.
-pub fn inflate(compressed: &[u8], limit: usize) -> Result<Vec<u8>, ParseError> {
+fn inflate(compressed: &[u8], limit: usize) -> Result<Vec<u8>, ParseError> {
     let mut plain = Vec::new();
     match DeflateDecoder::new(compressed).take(limit as u64 + 1).read_to_end(&mut plain) {
         Ok(length) if length > limit => Err(ParseError::TooLarge),

@@ -38,8 +38,6 @@ pub enum Frame {
 impl Frame {
     /// Bookkeeping per stored frame, counted so that tiny frames cannot outgrow a bound.
     pub const OVERHEAD: usize = 96;
-    /// The size under which a frame is copied to be kept, as it is a slice of a larger read buffer.
-    pub const COPY_THRESHOLD: usize = 64 << 10;
 
     pub fn bytes(&self) -> &Bytes {
         let (Self::Binary(bytes) | Self::Text(bytes, _)) = self;
@@ -49,15 +47,6 @@ impl Frame {
     /// The memory that holding this frame takes.
     pub fn memory_size(&self) -> usize {
         self.bytes().len() + Self::OVERHEAD
-    }
-
-    /// A copy that does not keep the read buffer of which a small frame is a slice.
-    pub fn copied_if_small(mut self) -> Self {
-        let (Self::Binary(bytes) | Self::Text(bytes, _)) = &mut self;
-        if bytes.len() < Self::COPY_THRESHOLD {
-            *bytes = Bytes::copy_from_slice(bytes);
-        }
-        self
     }
 }
 
@@ -74,6 +63,8 @@ pub enum CloseReason {
     Restarting,
     TryLater,
     Silent,
+    BadFraming,
+    BadText,
 }
 
 impl CloseReason {
@@ -89,6 +80,8 @@ impl CloseReason {
             Self::Restarting => (1012, "restarting"),
             Self::TryLater => (1013, "try again later"),
             Self::Silent => (1001, "no heartbeat"),
+            Self::BadFraming => (1002, "not a WebSocket frame"),
+            Self::BadText => (1007, "text is not UTF-8"),
         }
     }
 }

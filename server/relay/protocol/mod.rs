@@ -1,5 +1,6 @@
 //! What travels on a relay socket, and who may send it. `docs/relay.md` is the reference.
 
+mod conversion;
 pub mod envelope;
 mod frame;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod member;
 pub mod notice;
 pub mod policy;
 
+pub use self::conversion::Conversions;
 pub use self::envelope::StockMessage;
 pub use self::notice::Notice;
 pub use self::policy::{Action, Input, Refusal, StreamFrame};

@@ -1,13 +1,14 @@
-//! The table of this process's rooms, and the memory budget that their logs share. Locks are taken
+//! The table of this process's rooms, and the memory that their logs share. Locks are taken
 //! in one order: `shrinking`, the table, a room.
 
+mod outputs;
 mod shared_room;
 mod threads;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 pub use self::shared_room::{PeerHandle, SharedRoom};
@@ -16,6 +17,7 @@ use super::protocol::{CloseReason, Frame, MAX_FRAME_BYTES, Member, PeerId, Prese
 use super::room::{ClusterEvent, Room, RoomSettings};
 use crate::config::Config;
 use crate::domain::{BrowserId, Revocation};
+use crate::memory::{Budget, Holders};
 use crate::util::lock;
 
 /// The bytes that a log keeps in each round of shrinking. The first spares viewers that keep up.
@@ -25,9 +27,9 @@ pub struct Registry {
     rooms: Mutex<HashMap<BrowserId, Arc<SharedRoom>>>,
     pub threads: Threads,
     settings: RoomSettings,
-    /// The bytes that all catch-up logs together may hold.
-    budget: usize,
-    log_bytes: AtomicUsize,
+    /// The bytes that all catch-up logs together may hold, if `memory` has them free.
+    log_budget: usize,
+    pub memory: Arc<Budget>,
     shrinking: Mutex<()>,
     /// Rises with every revocation; see [`Registry::join`].
     revocations: AtomicU64,
@@ -45,23 +47,32 @@ pub enum JoinError {
 }
 
 impl Registry {
-    pub fn start(config: &Config) -> std::io::Result<Arc<Self>> {
+    pub fn start(config: &Config, memory: Arc<Budget>) -> std::io::Result<Arc<Self>> {
         let (max_viewers, is_clustered) = (config.limits.room_viewers, config.redis.is_some());
-        Ok(Arc::new(Self {
+        let registry = Arc::new(Self {
             rooms: Mutex::default(),
             threads: Threads::start(config.relay_threads)?,
             settings: RoomSettings { max_viewers, is_clustered, ..RoomSettings::default() },
-            budget: config.limits.log_budget,
-            log_bytes: AtomicUsize::new(0),
+            log_budget: config.limits.log_budget,
+            memory,
             shrinking: Mutex::default(),
             revocations: AtomicU64::new(0),
             stopping: AtomicBool::new(false),
-        }))
+        });
+        tokio::spawn(registry.clone().give_way_to_leases());
+        Ok(registry)
+    }
+
+    async fn give_way_to_leases(self: Arc<Self>) {
+        loop {
+            self.memory.overfull.notified().await;
+            self.enforce_log_budget();
+        }
     }
 
     /// The number of rooms, and the bytes in their logs.
     pub fn usage(&self) -> (usize, usize) {
-        (lock(&self.rooms).len(), self.log_bytes.load(Relaxed))
+        (lock(&self.rooms).len(), self.memory.cached.load(Relaxed))
     }
 
     pub fn revocation_count(&self) -> RevocationCount {
@@ -86,7 +97,7 @@ impl Registry {
     pub fn join(
         self: &Arc<Self>,
         browser: &BrowserId,
-        member: Member,
+        (member, holders): (Member, Holders),
         welcome: impl FnOnce(PeerId) -> Frame,
         checked: RevocationCount,
         on_new_room: impl FnOnce(&Arc<SharedRoom>),
@@ -99,7 +110,7 @@ impl Registry {
             return Err(JoinError::Stale);
         }
         let shared = rooms.entry(browser.clone()).or_insert_with(|| {
-            let shared = SharedRoom::new(self.clone(), browser.clone());
+            let shared = SharedRoom::new(self.clone(), browser.clone(), holders);
             on_new_room(&shared);
             shared
         });
@@ -138,21 +149,22 @@ impl Registry {
 
     /// Shrinks the largest logs first, to an eighth under the budget so that it is needed rarely.
     fn enforce_log_budget(&self) {
-        let exceeds = |limit| self.log_bytes.load(Relaxed) > limit;
-        if !exceeds(self.budget) {
+        let budget = self.log_budget.min(self.memory.cache_limit());
+        let exceeds = |limit| self.memory.cached.load(Relaxed) > limit;
+        if !exceeds(budget) {
             return;
         }
         let _guard = lock(&self.shrinking);
-        if !exceeds(self.budget) {
+        if !exceeds(budget) {
             return;
         }
         let mut rooms = self.all_rooms();
         for keep in SHRINK_ROUNDS {
             rooms.sort_by_cached_key(|shared| Reverse(shared.read(Room::log_bytes)));
-            for shared in rooms.iter().take_while(|_| exceeds(self.budget - self.budget / 8)) {
+            for shared in rooms.iter().take_while(|_| exceeds(budget - budget / 8)) {
                 shared.change(|room, _| room.shrink_logs(keep));
             }
-            if !exceeds(self.budget) {
+            if !exceeds(budget) {
                 return;
             }
         }

@@ -12,13 +12,13 @@ const MAX_COMMAND_BACKLOG: usize = 2_000_000;
 
 /// Makes a frame of plain JSON, the one form that every stock source reads.
 fn plain_frame(message: &StockMessage) -> Frame {
-    Frame::Text(message.plain.clone(), Envelope::Plain).copied_if_small()
+    Frame::Text(message.plain.clone(), Envelope::Plain)
 }
 
 impl Room {
     pub(super) fn forward(&mut self, from: PeerId, frame: Frame) {
         if self.online == Some(Dialect::Native) {
-            self.send_command(from, frame.copied_if_small());
+            self.send_command(from, frame);
         }
     }
 
@@ -60,7 +60,7 @@ impl Room {
             && !self.sources.is_empty()
             && (self.pending_start.is_none() || message.kind.ends_with("start"))
         {
-            self.pending_start = Some(plain_frame(message));
+            self.pending_start = Some(self.backlog().hold(plain_frame(message)));
         }
         self.resync(from, now);
     }

@@ -3,14 +3,7 @@
 
 use std::collections::VecDeque;
 
-use bytes::BytesMut;
-
 use crate::relay::protocol::{Frame, IDLE_CAPACITY};
-
-/// Small frames share blocks of up to this size, which spares two allocations for each.
-const MAX_BLOCK_BYTES: usize = 64 << 10;
-/// A block is at most this fraction of the log, which bounds the memory that goes uncounted.
-const BLOCKS_IN_LOG: usize = 16;
 
 #[derive(Default)]
 pub struct Log {
@@ -23,8 +16,6 @@ pub struct Log {
     accepts_deltas: bool,
     sequence: Option<u32>,
     bytes: usize,
-    /// The unused end of the newest block.
-    block: BytesMut,
 }
 
 impl Log {
@@ -68,19 +59,9 @@ impl Log {
         self.accepts_deltas
     }
 
-    fn push(&mut self, sequence: Option<u32>, mut frame: Frame) {
+    fn push(&mut self, sequence: Option<u32>, frame: Frame) {
         self.sequence = sequence;
         self.bytes += frame.memory_size();
-        // A small frame is a slice of a socket's read buffer, and keeping it would keep all of that.
-        let (Frame::Binary(bytes) | Frame::Text(bytes, _)) = &mut frame;
-        if bytes.len() < Frame::COPY_THRESHOLD {
-            if self.block.capacity() < bytes.len() {
-                let frames = (self.bytes / BLOCKS_IN_LOG).min(MAX_BLOCK_BYTES) / bytes.len();
-                self.block = BytesMut::with_capacity(frames.max(1) * bytes.len());
-            }
-            self.block.extend_from_slice(bytes);
-            *bytes = self.block.split().freeze();
-        }
         self.frames.push_back(frame);
     }
 
@@ -104,7 +85,6 @@ impl Log {
             }
             let Some(frame) = self.frames.pop_front() else {
                 self.frames.shrink_to(IDLE_CAPACITY);
-                self.block = BytesMut::new();
                 return;
             };
             self.bytes -= frame.memory_size();

@@ -1,8 +1,9 @@
 //! One browser's room: who is in it, and which frames wait for each of them.
 //!
 //! A plain state machine with no socket, lock or clock. Callers pass the time in, pull each peer's
-//! output with [`Room::drain`], and call [`Room::run_due`] after every change.
+//! output with [`Room::drain`], and call [`Room::run_due`] after every change until it names no peer.
 
+mod backlog;
 mod commands;
 mod follower;
 mod help_filter;
@@ -17,10 +18,11 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
+pub use self::backlog::{Backlog, Held};
 use self::help_filter::HelpFilter;
 use self::keyframe_requests::KeyframeRequests;
 use self::log::Log;
-use self::outbox::{Outbox, SharedBacklog, Wakeups};
+use self::outbox::{Outbox, Wakeups};
 use self::stream::MAX_LOG_BYTES;
 use super::protocol::{
     Action, CloseReason, Dialect, Frame, LinkMessage, Member, Notice, PeerId, Role,
@@ -80,7 +82,7 @@ struct Feed {
 pub struct RoomSettings {
     pub max_viewers: usize,
     pub is_clustered: bool,
-    pub backlog: SharedBacklog,
+    pub backlog: Backlog,
 }
 
 #[derive(Default)]
@@ -94,12 +96,12 @@ pub struct Room {
     /// Indexed by dialect.
     feeds: [Feed; 2],
     /// The native source's latest State frame.
-    state: Option<Frame>,
+    state: Option<Held>,
     /// The source's dialect as viewers were last told it.
     online: Option<Dialect>,
     offline_at: Option<Instant>,
     /// A viewer's own start, kept for a stock source until a keyframe request is due.
-    pending_start: Option<Frame>,
+    pending_start: Option<Held>,
     wakeups: Wakeups,
     /// Whether another node has the source; see `follower`.
     is_following: bool,
@@ -174,7 +176,7 @@ impl Room {
             welcome.filter(|_| is_native),
             ((is_native && is_status_known) || self.online.is_some())
                 .then(|| status_frame(self.online)),
-            self.state.clone().filter(|_| is_native && !is_agent),
+            self.state.as_ref().map(|held| held.frame.clone()).filter(|_| is_native && !is_agent),
         ];
         for frame in greeting.into_iter().flatten() {
             outbox.push(0, frame, &mut self.wakeups);
@@ -234,7 +236,7 @@ impl Room {
 
     fn evict(&mut self, id: PeerId, reason: CloseReason) {
         self.evicted.insert(id, reason);
-        self.wakeups.woken.push(id);
+        self.wakeups.woken.push_back(id);
     }
 
     fn remove(&mut self, id: PeerId, now: Instant) -> bool {
@@ -303,15 +305,13 @@ impl Room {
             Action::Keyframe(frame) => self.on_keyframe(from, frame),
             Action::Delta(frame) => self.on_delta(from, frame, now),
             Action::State(frame) => {
-                let frame = self.state.insert(frame.copied_if_small()).clone();
+                self.state = Some(self.backlog().hold(frame.clone()));
                 self.deliver(frame, |_, viewer| viewer.watches(Dialect::Native));
             }
             Action::Waiting(count) => self.set_waiting(from, count),
-            Action::Deliver(dialect, to, frame) => {
-                self.deliver(frame.copied_if_small(), |id, viewer| {
-                    to.map_or(viewer.watches(dialect), |to| to == id && viewer.feed == dialect)
-                })
-            }
+            Action::Deliver(dialect, to, frame) => self.deliver(frame, |id, viewer| {
+                to.map_or(viewer.watches(dialect), |to| to == id && viewer.feed == dialect)
+            }),
             Action::Forward(frame) => self.forward(from, frame),
             Action::Command(message) => self.on_command(from, &message),
             Action::Resync(_) => self.resync(from, now),
@@ -322,8 +322,8 @@ impl Room {
         }
     }
 
-    /// Does what has fallen due, and returns the peers whose sockets have something new to do.
-    pub fn run_due(&mut self, now: Instant) -> std::vec::Drain<'_, PeerId> {
+    /// Does what has fallen due, and returns the next peer that has something new.
+    pub fn run_due(&mut self, now: Instant) -> Option<PeerId> {
         if self.offline_at.take_if(|at| *at <= now).is_some() {
             self.reset_source(None);
         }
@@ -331,7 +331,20 @@ impl Room {
         while let Some(id) = self.wakeups.overflowed.pop() {
             self.close(id, CloseReason::TooSlow, now);
         }
-        self.wakeups.woken.drain(..)
+        self.wakeups.woken.pop_front()
+    }
+
+    pub fn backlog(&self) -> &Backlog {
+        &self.settings.backlog
+    }
+
+    /// The bytes outside the logs that are kept for each peer, or for a source because of it.
+    pub fn kept_bytes(&self) -> impl Iterator<Item = (PeerId, usize)> {
+        let kept = [&self.state, &self.pending_start].into_iter().flatten();
+        let kept: usize = kept.map(|held| held.frame.memory_size()).sum();
+        let sources =
+            self.sources.iter().map(move |(id, source)| (*id, source.outbox.bytes() + kept));
+        sources.chain(self.viewers.iter().map(|(id, viewer)| (*id, viewer.outbox.bytes())))
     }
 
     /// When [`Room::run_due`] next has something to do.

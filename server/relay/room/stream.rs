@@ -43,7 +43,7 @@ impl Room {
             && !self.feeds[dialect as usize].log.is_usable()
             && self.sources.get(&from).is_some_and(|source| !source.has_sent_keyframe);
         if is_before_stream {
-            self.deliver(frame.clone().copied_if_small(), |_, v| {
+            self.deliver(frame.clone(), |_, v| {
                 v.feed == dialect && !v.has_had_keyframe && !v.paused
             });
         }
@@ -61,15 +61,15 @@ impl Room {
         self.trim_log(dialect, MAX_LOG_BYTES);
     }
 
-    /// Moves a peer's waiting frames into `out`, stopping once they reach `limit` bytes. With a
-    /// limit of zero, this only reports whether the peer has been evicted.
+    /// Moves a peer's waiting frames into `out`, stopping once they reach `limit` bytes, and returns
+    /// their size. With a limit of zero, this only reports whether the peer has been evicted.
     pub fn drain(
         &mut self,
         id: PeerId,
         out: &mut VecDeque<Frame>,
         limit: usize,
         now: Instant,
-    ) -> Result<(), CloseReason> {
+    ) -> Result<usize, CloseReason> {
         if limit > 0 {
             self.restart_if_behind(id, now);
         }
@@ -106,7 +106,7 @@ impl Room {
         if self.is_following {
             self.acknowledge(id, taken);
         }
-        Ok(())
+        Ok(taken)
     }
 
     /// Restarts a viewer whose next frame is gone. This waits until it reads again, so that a
@@ -156,7 +156,7 @@ impl Room {
                 Notice::Keyframe { dialect }.frame()
             } else {
                 let own = || Notice::StreamStart { trigger: "relay" }.frame();
-                self.pending_start.take().unwrap_or_else(own)
+                self.pending_start.take().map_or_else(own, |held| held.frame.clone())
             };
             for source in self.sources.values_mut() {
                 source.outbox.push(0, request.clone(), &mut self.wakeups);

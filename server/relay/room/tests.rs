@@ -50,7 +50,7 @@ impl Simulation {
 
     fn wait(&mut self, time: Duration) {
         self.now += time;
-        self.room.run_due(self.now);
+        while self.room.run_due(self.now).is_some() {}
     }
 
     fn apply(&mut self, from: PeerId, action: Action) {
@@ -73,7 +73,7 @@ impl Simulation {
         let mut out = VecDeque::new();
         let result = self.room.drain(id, &mut out, limit, self.now);
         self.wait(Duration::ZERO);
-        result.map(|()| out)
+        result.map(|_| out)
     }
 
     /// Reads as a viewer does, and fails on a delta that does not follow the frame before it.

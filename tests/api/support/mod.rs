@@ -1,6 +1,8 @@
 //! A real server for each test, and the users who talk to it.
 
 mod cluster;
+#[expect(dead_code, reason = "the benchmark runs the other loads")]
+pub mod loads;
 mod peer;
 mod services;
 mod traffic;
@@ -101,6 +103,14 @@ impl Process {
             url: url.expect("the server did not start"),
             metrics_url: metrics_url.unwrap_or_default(),
         }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn freeze(&self) {
+        signal(&self.child, "STOP");
     }
 
     /// Sends a signal and waits for the process to end.
