@@ -11,7 +11,8 @@ jobs:
     runs-on: ubuntu-latest
     # Debian packages Chromium itself, where Ubuntu has only a snap.
     container: rust:1.95-bookworm
-    timeout-minutes: 30
+    # The suite takes up to 40 minutes, after its packages are installed.
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
