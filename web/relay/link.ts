@@ -28,10 +28,14 @@ interface LinkOptions {
   onStockFrame?(frame: unknown, size: number): void;
   /** Called with the size of each message that is written to the socket. */
   onSent?(bytes: number): void;
+  /** Whether nobody is waiting on this socket, so that it can be pinged less often. */
+  isIdle?(): boolean;
 }
 
-/** Short enough to keep an extension's worker alive, and to notice a dead network soon. */
+/** Short enough to notice a dead network soon. */
 const PING_INTERVAL_MS = 5000;
+/** Chrome stops an extension's worker after 30 s without a message. A multiple of `PING_INTERVAL_MS`. */
+const IDLE_PING_INTERVAL_MS = 25_000;
 /** After this many pings with no message in between, the socket counts as dead. */
 const MAX_UNANSWERED_PINGS = 2;
 const MIN_RETRY_MS = 250;
@@ -109,6 +113,7 @@ export class RelayLink {
     [this.#socket, this.#onPongs] = [socket, []];
     let openedAt: number | undefined;
     let unansweredPings = 0;
+    let sincePingMs = 0;
 
     const closeSocket = () => {
       clearInterval(heartbeat);
@@ -124,6 +129,11 @@ export class RelayLink {
       if (!finalStatus) void this.#reconnect(openedAt === undefined);
     };
     const heartbeat = setInterval(() => {
+      sincePingMs += PING_INTERVAL_MS;
+      // A socket that has yet to open, or to answer a ping, is checked at the usual pace.
+      const mayRest = openedAt !== undefined && unansweredPings === 0 && this.options.isIdle?.();
+      if (mayRest && sincePingMs < IDLE_PING_INTERVAL_MS) return;
+      sincePingMs = 0;
       if (unansweredPings++ >= MAX_UNANSWERED_PINGS) onLost();
       else this.ping();
     }, PING_INTERVAL_MS);

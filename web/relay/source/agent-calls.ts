@@ -26,6 +26,11 @@ export class AgentCalls {
     signal.addEventListener("abort", () => this.setPeers([]));
   }
 
+  /** Whether an agent is waiting for an answer. */
+  get hasPeers(): boolean {
+    return this.#peers.size > 0;
+  }
+
   /** Updates the calling peers, and aborts the calls of those that left. Returns true if they changed. */
   setPeers(agents: Watcher[]): boolean {
     const left = [...this.#peers].filter(([peer]) => !agents.some((agent) => agent.peer === peer));

@@ -108,6 +108,7 @@ export class Publisher implements Sink {
         onFrame: (frame) => this.#onFrame(frame),
         onNotice: (notice) => this.#onNotice(notice),
         onSent: (bytes) => this.#flow.countUplink(bytes),
+        isIdle: () => this.#watchers.length === 0 && !this.#calls.hasPeers,
         onStatus: (status) => {
           if (status !== "open") {
             this.#calls.setPeers([]);
