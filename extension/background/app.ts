@@ -101,6 +101,13 @@ async function startSharing() {
       connection.retry();
     },
   );
+  // The operator may put the server right, or resume the account, while nobody is at this browser.
+  scheduleRepeating(
+    "refusedKey",
+    15,
+    () => account.isRefused.value,
+    () => account.refreshed(),
+  );
   return {
     preferences,
     settings: preferences.settings,

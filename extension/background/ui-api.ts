@@ -55,6 +55,7 @@ export function createUiApi(parts: UiApiParts) {
     access: expose(parts.access, ["create", "sites"]),
     account: {
       ...expose(account, ["cancelPairing", "rename", "revokeAll", "rotateKey", "setReadsData"]),
+      ...expose(account, ["hasOtherAccount", "switchAccount"]),
       createLink: (ttlSeconds: number, name?: string) => account.createLink({ ttlSeconds, name }),
       revoke: validated(z.string(), (grantId) => account.revoke(grantId)),
     },

@@ -45,6 +45,12 @@ function agentStatus({ supervisor, access, agents, bridge, tabs }: StatusParts):
   };
 }
 
+function deviceKeyStatus({ registration }: Account): Status["deviceKey"] {
+  if (!registration.value) return "none";
+  if (registration.value.suspended) return "suspended";
+  return registration.value.refused ? "refused" : "known";
+}
+
 function currentStatus(parts: StatusParts): Status {
   const { preferences, account, connection, tabs, remote, state, recorder } = parts;
   const registration = account.registration.value;
@@ -63,7 +69,7 @@ function currentStatus(parts: StatusParts): Status {
     revision: uiRevision.value,
     connection: connection.status.value,
     watchers: connection.watchers.value,
-    deviceKey: registration ? (registration.refused ? "refused" : "known") : "none",
+    deviceKey: deviceKeyStatus(account),
     grants: registration?.grants ?? [],
     pairing: registration?.pairing ?? null,
   };

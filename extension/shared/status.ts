@@ -49,7 +49,7 @@ export interface Status {
   connection: LinkStatus | "idle";
   watchers: Watcher[];
   /** Whether this browser has a device key for the server, and whether the server still knows it. */
-  deviceKey: "none" | "known" | "refused";
+  deviceKey: "none" | "known" | "refused" | "suspended";
   grants: Grant[];
   pairing: Pairing | null;
 }

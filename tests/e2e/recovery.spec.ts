@@ -97,23 +97,42 @@ test("a restarted browser reconnects, still stopped, until it pairs again", asyn
   await expect(mirror(page).locator("h1")).toHaveText("Work");
 });
 
-test("a key that the server has lost is given up, and pairing starts afresh", async ({
+test("pairing starts afresh on a server that has lost the key, which outlasts that and a suspension", async ({
   owner,
   server,
   site,
   page,
+  newViewer,
   watch,
 }) => {
   await owner.open(site.page("/", "<h1>Work</h1>"));
   await watch();
+  const backup = server.backup();
   await server.wipe();
   const popup = await owner.popup();
   await expect(popup.getByText("no longer knows this browser")).toBeVisible();
   await expect(popup.getByRole("status")).toHaveText("Not shared");
-  await expect.poll(() => owner.serverAlarms()).toEqual([]);
+  await expect.poll(() => owner.serverAlarms()).toEqual(["refusedKey"]);
 
-  await page.evaluate(() => localStorage.clear());
-  await watch();
-  await expect(mirror(page).locator("h1")).toHaveText("Work");
+  const viewer = await newViewer();
+  await watch(viewer);
+  await expect(mirror(viewer).locator("h1")).toHaveText("Work");
   await expect(popup.getByText("no longer knows this browser")).toBeHidden();
+
+  const expectFirstDeviceBack = async () => {
+    await expect(popup.getByRole("status")).toHaveText("Nobody watching");
+    await page.reload();
+    await expect(mirror(page).locator("h1")).toHaveText("Work");
+  };
+  await server.restore(backup);
+  await expectFirstDeviceBack();
+
+  const tenant = (await owner.service("sync", "tenant")).browsers[0].id;
+  server.run("admin", "suspend", tenant);
+  await expect(popup.getByRole("status")).toHaveText("Suspended");
+  await popup.getByRole("button", { name: "Pair a dashboard" }).click();
+  await expect(popup.getByRole("alert")).toContainText("has suspended this account");
+  server.run("admin", "resume", tenant);
+  await popup.evaluate(() => chrome.alarms.create("reconnect", { when: Date.now(), periodInMinutes: 0.5 }));
+  await expectFirstDeviceBack();
 });

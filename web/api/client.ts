@@ -10,6 +10,7 @@ export type Schemas = components["schemas"];
 export type BrowserSummary = Schemas["BrowserSummary"];
 export type CreateLinkRequest = Schemas["CreateLinkRequest"];
 export type ShareLink = Schemas["ShareLink"];
+type KeyState = "known" | "suspended" | "unknown";
 
 const TIMEOUT_MS = 10_000;
 const LONG_TIMEOUT_MS = 240_000;
@@ -82,15 +83,26 @@ export class Api {
     return this.parse(DeviceKey, hashKey);
   }
 
-  async isKeyValid(key: string): Promise<boolean> {
-    const { valid } = await this.call((http) => http.GET("/api/auth/validate"), { key });
-    // A wrong "no" would make the extension replace its stored key.
-    return this.parse(z.boolean(), valid);
+  /** Asks what the server makes of a device key. Throws if it gives no clear answer. */
+  async keyState(key: string): Promise<KeyState> {
+    const { valid, code } = await this.call((http) => http.GET("/api/auth/validate"), { key });
+    if (this.parse(z.boolean(), valid)) return "known";
+    if (code === "suspended") return "suspended";
+    // The first release of the server tells a suspended key from an unknown one only on other routes.
+    try {
+      await this.listGrants(key);
+      return "known";
+    } catch (error) {
+      if (error instanceof ApiError && error.code === "suspended") return "suspended";
+      if (error instanceof ApiError && error.status === 401) return "unknown";
+      throw error;
+    }
   }
 
   /** Replaces the device key, and returns the new one. */
   async rotateKey(key: string): Promise<string> {
-    const { hashKey } = await this.call((http) => http.POST("/api/auth/rotate"), { key });
+    // Giving up on a slow answer would lose the only copy of the new key.
+    const { hashKey } = await this.call((http) => http.POST("/api/auth/rotate"), { key, isLong: true });
     return this.parse(DeviceKey, hashKey);
   }
 

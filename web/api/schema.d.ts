@@ -729,7 +729,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Check that the database answers */
+        /** Check that the database answers, and has space */
         get: operations["health_ready"];
         put?: never;
         post?: never;
@@ -930,6 +930,8 @@ export interface components {
             redis?: boolean;
             /** @description `ok` or `unavailable`. */
             status: string;
+            /** @description Only when space is short: `low` while nothing large is stored, and then `full`. */
+            storage?: string;
         };
         JoinCode: {
             code: string;
@@ -949,6 +951,8 @@ export interface components {
             selector?: string;
         };
         KeyValidity: {
+            /** @description `suspended` if the key is known, and will work again when its tenant is resumed. */
+            code?: string;
             /** @description Such as `2026-01-02 03:04:05`. */
             createdAt: string | null;
             error?: string;
@@ -956,6 +960,8 @@ export interface components {
         };
         MapChanges: {
             added: components["schemas"]["MapFact"][];
+            /** @description How many more changes there are than fit in the lists. */
+            omitted: number;
             removed: components["schemas"]["MapFact"][];
         };
         MapCheckRequest: {
@@ -1132,6 +1138,15 @@ export interface components {
              */
             head: number;
             items: components["schemas"]["SyncItem"][];
+            /**
+             * Format: int64
+             * @description The highest version among purged tombstones. A cursor below it may have missed deletions.
+             */
+            purged: number;
+            /** Format: int64 */
+            receipt?: number;
+            /** @description Set, and no items are given, if the database has gone back to before the receipt that was sent. */
+            restored?: components["schemas"]["SyncReceipt"];
             /** @description The tenant that was read. A cursor means nothing in another. */
             tenant: components["schemas"]["TenantId"];
         };
@@ -1148,8 +1163,15 @@ export interface components {
         };
         PushRequest: {
             changes: components["schemas"]["SyncChange"][];
+            /**
+             * Format: int64
+             * @description As for a pull. If the database has gone back to before it, the answer is 409 `restored`.
+             */
+            receipt?: number;
         };
         PushResponse: {
+            /** Format: int64 */
+            receipt?: number;
             results: components["schemas"]["PushOutcome"][];
         };
         RegisterRequest: {
@@ -1305,6 +1327,16 @@ export interface components {
          * @enum {string}
          */
         SyncKind: "settings" | "maps" | "recordings" | "history" | "memory";
+        /** @description The last receipt that the database has given a browser. */
+        SyncReceipt: {
+            /**
+             * Format: int64
+             * @description The tenant's newest version at that time.
+             */
+            head: number;
+            /** Format: int64 */
+            receipt: number;
+        };
         TenantBrowser: {
             id: components["schemas"]["BrowserId"];
             isThis: boolean;
@@ -2422,6 +2454,8 @@ export interface operations {
             query?: {
                 kind?: components["schemas"]["SyncKind"];
                 cursor?: number;
+                /** @description The newest receipt that this browser has, or 0. Without one, the reply has none. */
+                receipt?: number;
             };
             header?: never;
             path?: never;

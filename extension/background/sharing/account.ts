@@ -2,6 +2,7 @@
 //
 // The registration is stored under the server's URL in IndexedDB, which content scripts cannot open. Every
 // request takes both key and address from one record, so a key is never sent to another server.
+// A key that is replaced is kept among the earlier keys.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { del, get, set } from "idb-keyval";
 import * as z from "zod/mini";
@@ -15,6 +16,7 @@ import {
 } from "../../../web/api/client";
 import type { Scope } from "../../../web/relay/protocol/messages";
 import type { Settings } from "../../shared/settings";
+import { type EarlierKey, earlierKeys, forgetKeys, keepKey } from "./earlier-keys";
 
 const Registration = z.object({
   server: z.string(),
@@ -23,6 +25,8 @@ const Registration = z.object({
   name: z.string(),
   /** Whether the server rejected the key. It is kept: a server on the wrong database may accept it later. */
   refused: z.boolean(),
+  /** Whether the server's operator has suspended the tenant. The grants are kept for when it is resumed. */
+  suspended: z._default(z.boolean(), false),
   /** The origin in the server's links, which differs from `server` when it has a public URL. */
   publicOrigin: z.string(),
   grants: z.array(Grant),
@@ -33,8 +37,27 @@ type Registration = z.infer<typeof Registration>;
 type Task<T = void> = (api: Api, registration: Registration) => Promise<T>;
 
 const NO_ACCESS = { grants: [], pairing: null };
+const ACCEPTED = { refused: false, suspended: false };
+const SUSPENDED_MESSAGE = "The server’s operator has suspended this account. Ask them to resume it.";
 const hasExpired = ({ expiresAt }: { expiresAt: string }): boolean => Date.parse(expiresAt) <= Date.now();
 const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
+const isSuspension = (error: unknown) => error instanceof ApiError && error.code === "suspended";
+/** Whether a request failed because the server does not know the key, or has suspended its tenant. */
+export const isKeyRefusal = (error: unknown): boolean => hasStatus(error, 401) || isSuspension(error);
+
+/** Returns the key in a server's record, even if the rest of that record cannot be read. */
+const storedKey = async (server: string): Promise<string | undefined> =>
+  z.object({ key: z.string() }).safeParse(await get(server)).data?.key;
+
+/** The registration for a key of which nothing else is known yet. */
+const newRegistration = (server: string, key: string, name = ""): Registration => ({
+  ...NO_ACCESS,
+  ...ACCEPTED,
+  server,
+  key,
+  name,
+  publicOrigin: server,
+});
 
 /** Runs tasks one at a time, so that none uses a key that another is replacing. */
 const serialize = async <T>(task: () => Promise<T>): Promise<T> =>
@@ -45,18 +68,36 @@ function defaultName(): string {
   return system ? `Chrome on ${system}` : "Chrome";
 }
 
+const keysBut = async (server: string, key?: string): Promise<EarlierKey[]> =>
+  (await earlierKeys(server)).filter((one) => one.key !== key);
+
+type FoundKey = EarlierKey & { suspended: boolean };
+
+/** Returns the first of `keys` that the server knows, be it suspended or not. */
+async function findKey(api: Api, keys: EarlierKey[]): Promise<FoundKey | undefined> {
+  for (const one of keys) {
+    const state = await api.keyState(one.key);
+    if (state !== "unknown") return { ...one, suspended: state === "suspended" };
+  }
+  return undefined;
+}
+
 export class Account {
   readonly #loaded = signal<Registration | undefined>();
   /** The registration with the server in the settings. Undefined until this browser first registers there. */
   readonly registration: ReadonlySignal<Registration | undefined> = computed(() =>
     this.#loaded.value?.server === this.settings.value.serverUrl ? this.#loaded.value : undefined,
   );
-  /** Whether there is a grant or a pairing code. Only then does the extension contact the server unasked. */
+  /** Whether there is a grant or a pairing code. Only then does the extension keep a socket to the server. */
   readonly isShared: ReadonlySignal<boolean> = computed(() =>
     Boolean(this.registration.value?.pairing ?? this.registration.value?.grants.length),
   );
   /** Whether this browser has a key that the server has not rejected. */
   readonly isRegistered: ReadonlySignal<boolean> = computed(() => this.registration.value?.refused === false);
+  /** Whether the server last refused the key, as unknown or as suspended. */
+  readonly isRefused: ReadonlySignal<boolean> = computed(() =>
+    Boolean(this.registration.value?.refused || this.registration.value?.suspended),
+  );
   #isRefreshQueued = false;
 
   constructor(private readonly settings: ReadonlySignal<Settings>) {}
@@ -99,8 +140,8 @@ export class Account {
   }
 
   /** Registers this browser, unless the server knows it. Call it only for what the owner asked for. */
-  ensureRegistered(): Promise<void> {
-    return this.#registerAndRun((_, registration) => this.#save(registration));
+  async ensureRegistered(): Promise<void> {
+    await this.#registerAndRun((_, registration) => this.#save(registration));
   }
 
   /** Gives the server's client and the device key to other parts of the worker. Never send a page the key. */
@@ -145,6 +186,7 @@ export class Account {
   deleteTenant(): Promise<void> {
     return this.#update(async (api, { key, server }) => {
       await api.deleteTenant(key);
+      await forgetKeys(server, key);
       await del(server);
       await this.load();
     });
@@ -177,13 +219,33 @@ export class Account {
 
   rotateKey(): Promise<void> {
     return this.#update(async (api, registration) => {
-      await this.#save({ ...registration, key: await api.rotateKey(registration.key) });
+      await this.#rotate(api, registration);
+    });
+  }
+
+  /** Whether the server knows an earlier key too, which is then another account's. */
+  async hasOtherAccount(): Promise<boolean> {
+    const [api, key] = await this.credentials();
+    return (await findKey(api, await keysBut(api.server, key))) !== undefined;
+  }
+
+  /** Changes to the other account that was used longest ago. The present key is kept. */
+  switchAccount(): Promise<void> {
+    return this.#update(async (api, { server, key }) => {
+      const other = await findKey(api, await keysBut(server, key));
+      if (!other) throw new Error("The server knows no other account of this browser.");
+      await this.#useKey(api, other);
     });
   }
 
   /** Reloads the grants in the background. If the server cannot be reached, drops the expired ones. */
   refresh(): void {
-    if (this.#isRefreshQueued || !this.isShared.peek()) return;
+    if (this.isShared.peek() || this.isRefused.peek()) this.checkKey();
+  }
+
+  /** Like `refresh`, but also while nothing is shared. Call it when the server has refused the key. */
+  checkKey(): void {
+    if (this.#isRefreshQueued) return;
     this.#isRefreshQueued = true;
     const reload: Task = async (api, registration) => {
       try {
@@ -219,34 +281,75 @@ export class Account {
     return serialize(() => this.#withRegistration(task));
   }
 
-  /** Runs a task if there is a registration, and marks it as refused if the server answers 401. */
+  /** Runs a task if there is a registration. If the server refuses the key, notes that or finds another. */
   async #withRegistration(task: Task): Promise<void> {
     const registration = this.registration.value;
     if (!registration) return;
+    const api = new Api(registration.server);
     try {
-      await task(new Api(registration.server), registration);
+      await task(api, registration);
     } catch (error) {
-      if (!hasStatus(error, 401)) throw error;
-      await this.#save({ ...registration, ...NO_ACCESS, refused: true });
-      throw new Error("The server no longer knows this browser. Pair a dashboard to start again.");
+      if (!isKeyRefusal(error)) throw error;
+      // The task may have saved something before it failed.
+      const latest = Registration.safeParse(await get(api.server)).data ?? registration;
+      if (isSuspension(error)) {
+        await this.#save({ ...latest, refused: false, suspended: true });
+        throw new Error(SUSPENDED_MESSAGE);
+      }
+      await this.#save({ ...latest, ...NO_ACCESS, refused: true, suspended: false });
+      const earlier = await findKey(api, (await keysBut(api.server, latest.key)).reverse());
+      if (!earlier)
+        throw new Error("The server no longer knows this browser. Pair a dashboard to start again.");
+      await this.#useKey(api, earlier);
+      // The task is not repeated, since it may have been meant for another account.
+      throw new Error(
+        "The server’s data has changed, and this browser is back on an earlier key. Try again.",
+      );
     }
   }
 
-  /** Runs a task, after registering this browser if the server does not know it, or sending its new name. */
+  /** Runs a task, after registering this browser if the server knows none of its keys, or sending its new name. */
   #registerAndRun<T>(task: Task<T>): Promise<T> {
     const { serverUrl: server, browserName, inviteCode } = this.settings.value;
     return serialize(async () => {
       const [api, name] = [new Api(server), browserName || defaultName()];
-      const saved = Registration.safeParse(await get(server)).data;
-      if (saved && (await api.isKeyValid(saved.key))) {
-        if (saved.name !== name) await api.renameBrowser(saved.key, name);
-        return task(api, { ...saved, name, refused: false });
-      }
-      const key = await api.register(name, inviteCode);
-      const registration = { ...NO_ACCESS, server, key, name, refused: false, publicOrigin: server };
-      await this.#save(registration);
-      return task(api, registration);
+      const registration =
+        (await this.#findRegistration(api)) ?? (await this.#register(api, name, inviteCode));
+      if (registration.suspended) throw new Error(SUSPENDED_MESSAGE);
+      if (registration.name !== name) await api.renameBrowser(registration.key, name);
+      return task(api, { ...registration, name });
     });
+  }
+
+  /** Returns the registration for the most recently used key that the server knows. */
+  async #findRegistration(api: Api): Promise<Registration | undefined> {
+    const key = await storedKey(api.server);
+    const earlier = (await keysBut(api.server, key)).reverse();
+    const found = await findKey(api, key ? [{ key }, ...earlier] : earlier);
+    if (!found) return undefined;
+    const saved = Registration.safeParse(await get(api.server)).data;
+    if (saved?.key !== found.key || saved.refused) return this.#useKey(api, found);
+    return this.#save({ ...saved, suspended: found.suspended });
+  }
+
+  async #register(api: Api, name: string, inviteCode: string): Promise<Registration> {
+    return this.#save(newRegistration(api.server, await api.register(name, inviteCode), name));
+  }
+
+  /** Makes a key that the server knows the present one, with its grants. */
+  async #useKey(api: Api, { key, rotatedTo, suspended }: FoundKey): Promise<Registration> {
+    const registration = newRegistration(api.server, key);
+    if (suspended) return this.#save({ ...registration, suspended });
+    const { publicOrigin } = Registration.safeParse(await get(api.server)).data ?? registration;
+    const restored = { ...registration, publicOrigin, grants: await api.listGrants(key) };
+    // A restore has brought back a key that the owner wanted to stop working.
+    return rotatedTo ? this.#rotate(api, restored) : this.#save(restored);
+  }
+
+  async #rotate(api: Api, registration: Registration): Promise<Registration> {
+    const rotated = await this.#save({ ...registration, key: await api.rotateKey(registration.key) });
+    await keepKey(api.server, { key: registration.key, rotatedTo: rotated.key });
+    return rotated;
   }
 
   /**
@@ -260,11 +363,15 @@ export class Account {
     const grants = await api.listGrants(registration.key);
     const knownIds = [linkId, ...registration.grants.map(({ id }) => id)];
     const isUsed = grants.some(({ id }) => !knownIds.includes(id));
-    await this.#save({ ...registration, grants, pairing: isExpired || isUsed ? null : registration.pairing });
+    const pairing = isExpired || isUsed ? null : registration.pairing;
+    await this.#save({ ...registration, ...ACCEPTED, grants, pairing });
   }
 
-  async #save(registration: Registration): Promise<void> {
+  async #save(registration: Registration): Promise<Registration> {
+    const previous = await storedKey(registration.server);
+    if (previous && previous !== registration.key) await keepKey(registration.server, { key: previous });
     await set(registration.server, registration);
     if (registration.server === this.settings.value.serverUrl) this.#loaded.value = registration;
+    return registration;
   }
 }

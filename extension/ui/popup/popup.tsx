@@ -16,8 +16,9 @@ import { ShareLinkCard } from "./share-link-card";
 import { SharingCard } from "./sharing-card";
 import { TabActions } from "./tab-actions";
 
-function connectionBadge({ paused, connection, watchers }: Status): [tone: string, label: string] {
+function connectionBadge({ paused, connection, watchers, deviceKey }: Status): [tone: string, label: string] {
   if (paused) return ["warn", "Stopped"];
+  if (deviceKey === "suspended") return ["warn", "Suspended"];
   if (connection === "idle") return ["", "Not shared"];
   if (connection !== "open") return ["warn", connection === "connecting" ? "Connecting" : "Offline"];
   return watchers.length ? ["ok", `${watchers.length} watching`] : ["", "Nobody watching"];
@@ -36,7 +37,16 @@ export function Popup(): JSX.Element {
         <Button label="Settings" variant="quiet" onClick={() => chrome.runtime.openOptionsPage()} />
       </Header>
       {status?.deviceKey === "refused" && (
-        <p class="notice warn">The server no longer knows this browser, so its devices need to pair again.</p>
+        <p class="notice warn">
+          The server no longer knows this browser. Its key is kept, and its devices come back if the server is
+          put right. Pairing now starts a new account.
+        </p>
+      )}
+      {status?.deviceKey === "suspended" && (
+        <p class="notice warn">
+          The server’s operator has suspended this account. Its key, devices and data are kept, and work again
+          once it is resumed.
+        </p>
       )}
       {status?.connection === "replaced" && (
         <div class="notice warn stack">

@@ -1,7 +1,7 @@
 // The real `fsb` binary, on a free loopback port with a temporary database.
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -32,6 +32,8 @@ export class Server {
   readonly #env: Record<string, string>;
   readonly #flags: string[];
   #child: ChildProcess | undefined;
+  #backups: string | undefined;
+  #backupCount = 0;
 
   /** Rate limits are off unless `env` says otherwise, since all tests come from one address. */
   constructor(env: Record<string, string> = {}, flags: string[] = []) {
@@ -81,14 +83,37 @@ export class Server {
     await this.start();
   }
 
+  /** Runs one of the binary's commands on this server's data, and returns what it prints. */
+  run(...args: string[]): string {
+    return execFileSync(BINARY, args, { env: this.#environment(), encoding: "utf8" });
+  }
+
+  /** Runs `fsb backup`, and returns the file. */
+  backup(): string {
+    this.#backups ??= mkdtempSync(join(tmpdir(), "fsb-backups-"));
+    const file = join(this.#backups, `${this.#backupCount++}.db`);
+    this.run("backup", file);
+    return file;
+  }
+
+  /** Restarts with nothing in the data folder but a backup. */
+  async restore(backup: string): Promise<void> {
+    await this.stop();
+    rmSync(this.#data, { recursive: true });
+    mkdirSync(this.#data);
+    copyFileSync(backup, join(this.#data, "fsb.db"));
+    await this.start();
+  }
+
   /** Writes the unpacked extension, pointing at `serverUrl`. */
   writeExtension(folder: string, serverUrl: string = this.url): void {
-    execFileSync(BINARY, ["extension", "--out", folder, "--server", serverUrl], { env: this.#environment() });
+    this.run("extension", "--out", folder, "--server", serverUrl);
   }
 
   async close(): Promise<void> {
     await this.stop("SIGKILL");
-    rmSync(this.#data, { recursive: true, force: true });
+    for (const folder of [this.#data, this.#backups])
+      if (folder) rmSync(folder, { recursive: true, force: true });
   }
 
   #environment(): NodeJS.ProcessEnv {

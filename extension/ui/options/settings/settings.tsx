@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
-import { useAction } from "../../../../web/ui/use-async";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
 import { DeviceList } from "../../components/device-list";
 import { Card, Success } from "../../components/layout";
@@ -21,6 +21,7 @@ export function SettingsSection({ status }: { status: Status }): JSX.Element {
       <DevicesCard status={status} />
       <WebhookCard status={status} />
       {status.deviceKey === "known" && <DeviceKeyCard />}
+      {status.deviceKey !== "none" && <OtherAccountCard status={status} />}
     </>
   );
 }
@@ -54,6 +55,25 @@ function DeviceKeyCard(): JSX.Element {
       </p>
       <Button label="Rotate key" disabled={busy} onClick={rotate} />
       {isRotated && !busy && !error && <Success>The key was replaced. The old one no longer works.</Success>}
+    </Card>
+  );
+}
+
+function OtherAccountCard({ status }: { status: Status }): JSX.Element | null {
+  const { act, busy, error } = useAction();
+  const [isSwitched, setIsSwitched] = useState(false);
+  const other = useLoaded(() => worker.account.hasOtherAccount(), [status.settings.serverUrl]);
+  if (!other.value) return null;
+  const change = () => act(() => worker.account.switchAccount().then(() => setIsSwitched(true)));
+  return (
+    <Card title="Another account" error={error}>
+      <p class="muted">
+        This browser registered again while the server did not know it, and the server now has both accounts.
+        Each has its own devices and synced data. What you sync goes to the one in use, and you can switch
+        back.
+      </p>
+      <Button label="Switch account" disabled={busy || isSwitched} onClick={change} />
+      {isSwitched && !busy && !error && <Success>This browser now uses the other account.</Success>}
     </Card>
   );
 }
