@@ -85,11 +85,23 @@ test("a dashboard that may read synced data plays a recording and seeks in it", 
   await expect(replay(page).locator("input")).toHaveValue("••••••••");
 });
 
-test("a dashboard downloads a recording, deletes it everywhere, and plays the file", async ({
+test("a dashboard downloads a recording that a restore had lost, deletes it everywhere, and plays the file", async ({
   owner,
+  newOwner,
+  server,
   page,
 }) => {
+  const second = await newOwner();
+  await second.service("sync", "join", (await owner.service("sync", "invite")).code);
+  const backup = server.backup();
   const panel = await syncRecordings(owner);
+  await second.service("sync", "enable", "recordings", true);
+  await second.service("sync", "now");
+  expect(await second.service("recorder", "list")).toHaveLength(1);
+  await server.restore(backup);
+  // The second browser knows of the recording but lacks its content, so it must leave it to the first.
+  for (const browser of [second, owner]) await browser.service("sync", "now");
+
   await listOnDashboard(panel, page);
   const download = page.waitForEvent("download");
   await page.getByRole("button", { name: "Download" }).click();

@@ -3,7 +3,10 @@ import { type Api, type ApiRequest, rawBody, type Schemas } from "./client";
 
 export type SyncKind = Schemas["SyncKind"];
 export type PullResponse = Schemas["PullResponse"];
-export type PushOutcome = Schemas["PushOutcome"];
+export type SyncItem = Schemas["SyncItem"];
+export type PushResponse = Schemas["PushResponse"];
+/** The last receipt that a restored database gave this browser, and the tenant's newest version at that time. */
+export type Restored = Schemas["SyncReceipt"];
 /** A write to one item, based on its version `base`. A null `value` deletes it. */
 export type SyncChange = Omit<Schemas["SyncChange"], "kind"> & { base: number };
 
@@ -18,15 +21,15 @@ export class SyncApi {
     readonly key: string,
   ) {}
 
-  /** Fetches one page of the items that changed after `cursor`. */
-  pull(kind: SyncKind, cursor: number): Promise<PullResponse> {
-    return this.#call((http) => http.GET("/api/sync", { params: { query: { kind, cursor } } }));
+  /** Fetches one page of the items that changed after `cursor`. Only a device key may send a `receipt`. */
+  pull(kind: SyncKind, cursor: number, receipt?: number): Promise<PullResponse> {
+    return this.#call((http) => http.GET("/api/sync", { params: { query: { kind, cursor, receipt } } }));
   }
 
-  /** Writes items, and returns an outcome for each, in order. */
-  async push(kind: SyncKind, changes: SyncChange[]): Promise<PushOutcome[]> {
-    const body = { changes: changes.map((change) => ({ kind, ...change })) };
-    return (await this.#call((http) => http.POST("/api/sync", { body }))).results;
+  /** Writes items. The reply has an outcome for each, in order. */
+  push(kind: SyncKind, changes: SyncChange[], receipt?: number): Promise<PushResponse> {
+    const body = { changes: changes.map((change) => ({ kind, ...change })), receipt };
+    return this.#call((http) => http.POST("/api/sync", { body }));
   }
 
   /** Uploads a recording's file. */

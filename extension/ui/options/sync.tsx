@@ -59,8 +59,8 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
       {conflicts.length > 0 && (
         <Card title="Conflicts">
           <p class="muted">
-            These changed both here and elsewhere. The other change is in effect, and yours is kept until you
-            decide.
+            These changed both here and elsewhere, or differ from a backup that the server went back to. The
+            server’s side is in effect, and yours is kept until you decide.
           </p>
           <ul class="rows" aria-label="Conflicts">
             {conflicts.map(({ id, kind, item, mine, at }) => (
@@ -116,7 +116,8 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
       </ul>
       {tenant.value && (
         <p class="hint">
-          {formatBytes(tenant.value.usedBytes)} of {formatBytes(tenant.value.quotaBytes)} used.
+          {formatBytes(tenant.value.usedBytes)} of {formatBytes(tenant.value.quotaBytes)} used, by synced data
+          and by the maps and packs that you have published.
         </p>
       )}
       {invitation && timeLeft > 0 ? (

@@ -62,10 +62,13 @@ export class Recorder {
         get: (id) => finished.get(id),
         accept: (id, value) => (value === null ? this.remove(id) : finished.accept(id, value)),
       },
-      // The first time that a recording syncs, its content is uploaded.
-      async prepare(change, api) {
-        if (change.value !== null && change.base === 0)
-          await api.upload(change.id, await readFile(change.id));
+      // A recording that the server lacks is sent with its content, so only by a browser that has that.
+      async prepare(change, api, isNew) {
+        if (change.value !== null && isNew) {
+          const content = await readFile(change.id);
+          if (content.size === 0) return undefined;
+          await api.upload(change.id, content);
+        }
         return { ...change, expiresAt: RecordingInfo.safeParse(change.value).data?.expiresAt };
       },
     };

@@ -1,76 +1,85 @@
-// Syncs one kind of item with the server. It can be cut off anywhere and run again.
-//
-// The ledger holds each item's last common version and hash, so a local edit is whatever differs
-// from that. When both sides changed, the server's value wins and ours is handed over as a conflict.
-import type { PullResponse, PushOutcome, SyncChange } from "../../../../web/api/sync";
-import { hashJson } from "../../../shared/canonical-json";
+// Syncs one kind of item with the server, one request at a time. It can be cut off anywhere and run again.
+import { ApiError } from "../../../../web/api/client";
+import type { PullResponse, SyncApi, SyncChange, SyncKind } from "../../../../web/api/sync";
+import {
+  ABSENT,
+  emptyLedger,
+  forgetPurged,
+  type Ledgers,
+  markRestored,
+  record,
+  type SyncLedger,
+  startListing,
+} from "./ledger";
+import { hashItem, type MergeTarget, mergeItem, mergeUnlisted } from "./merge";
 
 const MAX_BATCH_CHANGES = 200;
 const MAX_BATCH_CHARS = 250_000;
-
-/** This browser's items of one kind, by id. */
-export interface SyncStore {
-  all(): Promise<Map<string, unknown>>;
-  get(id: string): Promise<unknown>;
-  /** Stores a value from the server, or deletes on null. Returns what is now stored: an unusable value is ignored. */
-  accept(id: string, value: unknown): Promise<unknown>;
-}
-
-/** What this browser and the server last agreed on. */
-export interface SyncLedger {
-  tenant: string;
-  /** How far the server's changes have been pulled. */
-  cursor: number;
-  /** Each item's last common version, by id. */
-  known: Map<string, { version: number; hash: string }>;
-}
+/** How often one pull may go back to the start, or check its end again. The next sync goes on from there. */
+const MAX_REPEATS = 8;
 
 /** Everything that syncing one kind of item needs. */
-interface Replica {
-  store: SyncStore;
-  remote: {
-    pull(cursor: number): Promise<PullResponse>;
-    push(changes: SyncChange[]): Promise<PushOutcome[]>;
-  };
-  ledger: SyncLedger;
-  saveLedger(): Promise<void>;
-  /** Called with a local edit just before the server's value replaces it. Null is a deletion. */
-  onConflict(id: string, local: unknown): Promise<void>;
+interface Replica extends MergeTarget {
+  kind: SyncKind;
+  api: Pick<SyncApi, "pull" | "push">;
+  ledgers: Ledgers;
+  /** Runs before a change is sent, and may add to it or hold it back. `isNew` if the server has no value. */
+  prepare?(change: SyncChange, isNew: boolean): Promise<SyncChange | undefined>;
 }
 
-export const emptyLedger = (tenant = ""): SyncLedger => ({ tenant, cursor: 0, known: new Map() });
+/** Whether the server has asked for fewer requests. */
+export const isBusy = (error: unknown): error is ApiError =>
+  error instanceof ApiError && (error.status === 429 || error.status === 503);
 
-/** The hash of an item that does not exist. */
-const ABSENT = "";
-const hashItem = (value: unknown): string =>
-  value === null || value === undefined ? ABSENT : hashJson(value);
+/** Sets the ledger back to the start if a page shows that the changes after its cursor are not enough. */
+function rewindIfNeeded(ledger: SyncLedger, { tenant, head, receipt, purged = 0 }: PullResponse): void {
+  if (tenant !== ledger.tenant) Object.assign(ledger, emptyLedger(tenant));
+  // The only sign of a restore where there were no receipts.
+  if (head < ledger.cursor) markRestored(ledger);
+  const mayHaveMissedDeletions = purged !== (ledger.purged ?? 0) && ledger.cursor < purged;
+  const lacksReceipts =
+    receipt !== undefined &&
+    !ledger.unlisted &&
+    [...ledger.known.values()].some((entry) => entry.receipt === undefined && entry.lostAfter === undefined);
+  if (mayHaveMissedDeletions || lacksReceipts) startListing(ledger);
+  ledger.purged = purged;
+}
 
-/** Applies the server's changes since the ledger's cursor. */
-async function pull({ store, remote, ledger, saveLedger, onConflict }: Replica): Promise<void> {
-  for (let hasMore = true; hasMore; ) {
-    const page = await remote.pull(ledger.cursor);
-    // The browser has joined another tenant, or the server has gone back to a backup.
-    const isLedgerStale = page.tenant !== ledger.tenant || page.head < ledger.cursor;
-    const mustRestart = isLedgerStale && ledger.cursor > 0;
-    if (isLedgerStale) Object.assign(ledger, emptyLedger(page.tenant));
-    if (mustRestart) continue;
-    for (const { id, version, writer, value } of page.items) {
-      const base = ledger.known.get(id) ?? { version: 0, hash: ABSENT };
-      if (version === base.version) continue;
-      const local = await store.get(id);
-      const localHash = hashItem(local);
-      let hash = hashItem(value);
-      // Our own write comes back too if its answer was lost, and then what we hold is newer.
-      if (hash !== base.hash && hash !== localHash && writer !== page.browser) {
-        if (localHash !== base.hash) await onConflict(id, local ?? null);
-        hash = hashItem(await store.accept(id, value));
-      }
-      ledger.known.set(id, { version, hash });
+/** Applies the server's changes since the ledger's cursor, and returns the ledger. */
+async function pull(replica: Replica): Promise<SyncLedger> {
+  const { kind, api, ledgers } = replica;
+  let ledger = await ledgers.load(kind);
+  let lastHead: number | undefined;
+  for (let repeats = 0; repeats <= MAX_REPEATS; ) {
+    const { cursor } = ledger;
+    const page = await api.pull(kind, cursor, await ledgers.receipt());
+    if (page.restored) {
+      await ledgers.adopt(page.restored);
+      ledger = await ledgers.load(kind);
+      repeats++;
+      continue;
     }
+    await ledgers.keepReceipt(page.receipt);
+    rewindIfNeeded(ledger, page);
+    if (ledger.cursor !== cursor) {
+      await ledgers.save(kind, ledger);
+      repeats++;
+      continue;
+    }
+    for (const item of page.items) await mergeItem(replica, ledger, item, page);
     ledger.cursor = page.cursor;
-    hasMore = page.hasMore;
-    await saveLedger();
+    // An item that changes while the last page is read can miss it, so absence needs a page with no write meanwhile.
+    const isDone = !page.hasMore && (!ledger.unlisted?.size || page.head === lastHead);
+    lastHead = page.head;
+    if (isDone) {
+      await mergeUnlisted(replica, ledger);
+      forgetPurged(ledger);
+    }
+    await ledgers.save(kind, ledger);
+    if (isDone) return ledger;
+    if (!page.hasMore) repeats++;
   }
+  throw new Error("The server’s data kept changing while it was read.");
 }
 
 /** Splits changes into batches that each fit in one request. A larger change gets a batch of its own. */
@@ -90,9 +99,33 @@ function toBatches(changes: SyncChange[]): SyncChange[][] {
   return batches;
 }
 
-/** Sends the local edits, and returns whether the server had newer versions. A batch that fails holds up no other. */
-async function push({ store, remote, ledger, saveLedger }: Replica): Promise<boolean> {
-  const items = await store.all();
+/** Sends one batch, and returns whether the server had other versions. */
+async function pushBatch(replica: Replica, ledger: SyncLedger, batch: SyncChange[]): Promise<boolean> {
+  const { kind, api, ledgers, prepare = async (change) => change } = replica;
+  const changes: SyncChange[] = [];
+  for (const change of batch) {
+    const { hash = ABSENT, remoteHash = hash } = ledger.known.get(change.id) ?? {};
+    const prepared = await prepare(change, remoteHash === ABSENT);
+    if (prepared) changes.push(prepared);
+  }
+  if (changes.length === 0) return false;
+  const { results, receipt } = await api.push(kind, changes, await ledgers.receipt());
+  await ledgers.keepReceipt(receipt);
+  for (const [index, { id, value, base }] of changes.entries()) {
+    const { status, version = 0 } = results[index] ?? {};
+    if (status === "applied") record(ledger, id, { version, hash: hashItem(value), receipt });
+    if (status !== "conflict") continue;
+    // The server has gone back to a backup, or still has a tombstone that the ledger has forgotten.
+    if (version < base && receipt === undefined) markRestored(ledger);
+    else if (version <= ledger.cursor) startListing(ledger);
+  }
+  await ledgers.save(kind, ledger);
+  return results.some(({ status }) => status === "conflict");
+}
+
+/** Sends the local edits, and returns whether a pull is needed. A batch that is refused holds up no other. */
+async function push(replica: Replica, ledger: SyncLedger): Promise<boolean> {
+  const items = await replica.store.all();
   const changes = [...new Set([...ledger.known.keys(), ...items.keys()])].flatMap((id) => {
     const value = items.get(id) ?? null;
     const known = ledger.known.get(id);
@@ -104,25 +137,22 @@ async function push({ store, remote, ledger, saveLedger }: Replica): Promise<boo
   const failures: unknown[] = [];
   let isBehind = false;
   for (const batch of [...toBatches(deletions), ...toBatches(writes)]) {
-    const outcomes = await remote.push(batch).catch((error: unknown) => void failures.push(error));
-    for (const [index, { id, value, base }] of batch.entries()) {
-      const { status, version = 0 } = outcomes?.[index] ?? {};
-      if (status === "applied") ledger.known.set(id, { version, hash: hashItem(value) });
-      // The server has gone back to a backup.
-      if (status === "conflict" && version < base) Object.assign(ledger, emptyLedger(ledger.tenant));
-      isBehind ||= status === "conflict";
+    try {
+      if (await pushBatch(replica, ledger, batch)) isBehind = true;
+    } catch (error) {
+      if (error instanceof ApiError && error.code === "restored") return true;
+      if (isBusy(error)) throw error;
+      failures.push(error);
     }
-    await saveLedger();
+    // The remaining changes' bases are in doubt.
+    if (ledger.unlisted) break;
   }
   if (failures.length > 0) throw failures[0];
   return isBehind;
 }
 
-/** Pulls and then pushes. If another browser wrote in between, it does both once more. */
+/** Pulls and then pushes. If the server changed in between, it does both once more. */
 export async function synchronise(replica: Replica): Promise<void> {
-  await pull(replica);
-  const isBehind = await push(replica);
-  if (!isBehind) return;
-  await pull(replica);
-  await push(replica);
+  const isBehind = await push(replica, await pull(replica));
+  if (isBehind) await push(replica, await pull(replica));
 }

@@ -1,7 +1,7 @@
 // Presents the settings that sync as items. Each line of a list is one, so that two browsers' additions merge.
 import { defaultSettings, Settings } from "../../../shared/settings";
 import type { Stored } from "../../platform/stored";
-import type { SyncStore } from "./replica";
+import type { SyncStore } from "./merge";
 
 /** The settings that sync. Never add an address or a key: a server could use it to send data elsewhere. */
 const SYNCED_SETTINGS = ["neverShare", "maskSelectors", "blockSelectors", "recordingDays"] as const;

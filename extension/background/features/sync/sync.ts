@@ -3,19 +3,23 @@ import { computed, effect, type ReadonlySignal } from "@preact/signals-core";
 import { createStore, get, set } from "idb-keyval";
 import * as z from "zod/mini";
 import { SYNC_KINDS, SyncApi, type SyncChange, type SyncKind } from "../../../../web/api/sync";
-import { errorMessage } from "../../../../web/util/errors";
 import { putAccountExport } from "../../../shared/account-export";
 import type { Settings } from "../../../shared/settings";
 import { scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
-import type { Account } from "../../sharing/account";
-import { emptyLedger, type SyncLedger, type SyncStore, synchronise } from "./replica";
+import { type Account, isKeyRefusal } from "../../sharing/account";
+import { describeFailure } from "./failure";
+import { type LedgerStorage, Ledgers } from "./ledger";
+import type { SyncStore } from "./merge";
+import { isBusy, synchronise } from "./replica";
 
 const INTERVAL_MINUTES = 1;
 /** A sync starts once local changes have paused for this long. */
 const DEBOUNCE_MS = 500;
+/** The longest wait that a busy server can ask for. */
+const MAX_RETRY_AFTER_SECONDS = 600;
 
 const Kind = z.enum(SYNC_KINDS);
 /** A local edit that the server's value replaced. `item` is its id, and `mine` its value. */
@@ -28,15 +32,22 @@ export interface SyncSource {
   store: SyncStore;
   /** Changes whenever the store does. */
   changes: ReadonlySignal<unknown>;
-  /** Runs before a change is sent, and may add to it. */
-  prepare?(change: SyncChange, api: SyncApi): Promise<SyncChange>;
+  /** Runs before a change is sent, and may add to it or hold it back. `isNew` if the server has no value. */
+  prepare?(change: SyncChange, api: SyncApi, isNew: boolean): Promise<SyncChange | undefined>;
+}
+
+function ledgerStorage(): LedgerStorage {
+  const store = createStore("ledgers", "ledgers");
+  return { get: (key) => get(key, store), set: (key, value) => set(key, value, store) };
 }
 
 export class Sync {
   readonly #serverUrl = computed(() => this.settings.value.serverUrl);
   readonly #kinds = computed((): SyncKind[] => this.enabled.value[this.#serverUrl.value] ?? []);
   readonly #conflicts = new Collection("conflicts", Conflict);
-  readonly #ledgers = createStore("ledgers", "ledgers");
+  readonly #ledgerStorage = ledgerStorage();
+  /** Set while waiting for as long as a busy server asked. */
+  #retryTimer: ReturnType<typeof setTimeout> | undefined;
   #lastRun: { at: number; error?: string } | undefined;
 
   static async start(
@@ -58,12 +69,12 @@ export class Sync {
       "sync",
       INTERVAL_MINUTES,
       () => this.#kinds.value.length > 0,
-      () => this.now(),
+      () => this.#unlessWaiting(),
     );
     effect(() => {
       // Reading `changes` makes this effect run again after each one.
       const changes = this.#kinds.value.map((kind) => sources[kind].changes.value);
-      const timer = changes.length > 0 ? setTimeout(() => this.now(), DEBOUNCE_MS) : undefined;
+      const timer = changes.length > 0 ? setTimeout(() => this.#unlessWaiting(), DEBOUNCE_MS) : undefined;
       return () => clearTimeout(timer);
     });
   }
@@ -85,10 +96,18 @@ export class Sync {
   /** Syncs every kind that is on. Errors show in `state()`. */
   async now(): Promise<void> {
     await navigator.locks.request("sync", async () => {
-      const errors = new Set<string>();
+      clearTimeout(this.#retryTimer);
+      this.#retryTimer = undefined;
+      const errors: unknown[] = [];
       for (const kind of this.#kinds.value)
-        await this.#syncKind(kind).catch((error: unknown) => errors.add(errorMessage(error)));
-      this.#lastRun = { at: Date.now(), error: [...errors].join(" ") || undefined };
+        if (!errors.some(isBusy)) await this.#syncKind(kind).catch((error: unknown) => errors.push(error));
+      const seconds = Math.min(errors.find(isBusy)?.retryAfterSeconds ?? 0, MAX_RETRY_AFTER_SECONDS);
+      // The jitter keeps browsers that were refused together from coming back together.
+      if (seconds > 0)
+        this.#retryTimer = setTimeout(() => this.now(), seconds * (1000 + Math.random() * 500));
+      if (errors.some(isKeyRefusal)) this.account.checkKey();
+      const messages = new Set(errors.map(describeFailure));
+      this.#lastRun = { at: Date.now(), error: [...messages].join(" ") || undefined };
       notifyUi();
     });
   }
@@ -135,6 +154,10 @@ export class Sync {
     notifyUi();
   }
 
+  async #unlessWaiting(): Promise<void> {
+    if (this.#retryTimer === undefined) await this.now();
+  }
+
   async #changeTenant(change: (api: SyncApi) => Promise<unknown>): Promise<void> {
     await navigator.locks.request("sync", async () => change(await this.#api()));
     this.account.refresh();
@@ -149,18 +172,12 @@ export class Sync {
     const { store, prepare } = this.sources[kind];
     const api = await this.#api();
     if (!this.enabled.value[api.api.server]?.includes(kind)) return;
-    const ledgerKey = `${kind} ${api.api.server}`;
-    const ledger = (await get<SyncLedger>(ledgerKey, this.#ledgers)) ?? emptyLedger();
-    const push = async (changes: SyncChange[]) => {
-      const prepared: SyncChange[] = [];
-      for (const change of changes) prepared.push((await prepare?.(change, api)) ?? change);
-      return api.push(kind, prepared);
-    };
     await synchronise({
+      kind,
+      api,
       store,
-      ledger,
-      remote: { pull: (cursor) => api.pull(kind, cursor), push },
-      saveLedger: () => set(ledgerKey, ledger, this.#ledgers),
+      ledgers: new Ledgers(this.#ledgerStorage, api.api.server),
+      prepare: prepare && ((change, isNew) => prepare(change, api, isNew)),
       onConflict: (item, mine) =>
         this.#conflicts.put(crypto.randomUUID(), { kind, item, mine, at: Date.now() }),
     });
