@@ -13,7 +13,7 @@ use fsb::server::Server;
 use fsb::site::{Files, extension};
 
 /// Unlike glibc's allocator, it hands freed memory to other threads and back to the system, which
-/// keeps the process close to its memory budget.
+/// keeps the process close to its memory budget. Its huge pages also make the relay faster.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

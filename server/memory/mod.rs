@@ -169,6 +169,10 @@ impl Budget {
         lock(&self.accounts)[purpose as usize].held
     }
 
+    fn is_half_used(&self, purpose: Purpose) -> bool {
+        self.held(purpose) >= self.size / PARTS * purpose.rule().1 / 2
+    }
+
     /// Whether work of this kind has lately been refused because the server is short of memory.
     pub fn is_short_of(&self, purpose: Purpose) -> bool {
         lock(&self.accounts)[purpose as usize].short_at.is_some_and(|at| at.elapsed() < MAX_STALL)

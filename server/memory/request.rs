@@ -25,11 +25,12 @@ impl RequestMemory {
     /// What a request may use without reserving it.
     const FREE_BYTES: usize = 32 << 10;
 
-    /// Starts a request, unless its address or the server has too many open. It does not wait, as
-    /// waiting requests would use up the connections.
+    /// Starts a request, unless its address or the server has too many open. It waits only
+    /// while connections are plentiful, as each request that waits holds one.
     pub async fn open(budget: Arc<Budget>, address: Holders) -> Result<Self, Exhausted> {
         let mut _base = budget.lease(Purpose::OpenRequest, address);
-        _base.resize(Self::FREE_BYTES, Duration::ZERO).await?;
+        let wait = if budget.is_half_used(Purpose::Connection) { Duration::ZERO } else { MAX_WAIT };
+        _base.resize(Self::FREE_BYTES, wait).await?;
         let (tenant, lease) = Default::default();
         Ok(Self(Arc::new(Shared { budget, address, tenant, _base, lease })))
     }

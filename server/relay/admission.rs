@@ -117,7 +117,7 @@ impl Relay {
         let holders = address.with_tenant((&identity.browser.tenant, *role == Role::Source));
         let lease = self.registry.memory.lease(Purpose::IncomingFrame, holders);
         let main_runtime = Handle::current();
-        let thread = self.registry.threads.for_room(&identity.browser.id).clone();
+        let thread = joined.as_ref().map_or(&main_runtime, |handle| &handle.room.thread).clone();
         thread.spawn(async move {
             let (_held, opened_at) = ((shutdown_guard, permits), Instant::now());
             let Ok((input, output)) = TcpStream::from_std(stream).map(TcpStream::into_split) else {

@@ -71,7 +71,7 @@ impl Cluster {
             })
         });
         let task = coordinator::run(room.clone(), self.bus.clone(), events);
-        room.registry.threads.for_room(&room.browser).spawn(task);
+        room.thread.spawn(task);
     }
 
     fn on_bus_event(&self, event: BusEvent) {

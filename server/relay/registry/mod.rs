@@ -25,7 +25,7 @@ const SHRINK_ROUNDS: [usize; 2] = [2 * MAX_FRAME_BYTES, 0];
 
 pub struct Registry {
     rooms: Mutex<HashMap<BrowserId, Arc<SharedRoom>>>,
-    pub threads: Threads,
+    threads: Threads,
     settings: RoomSettings,
     /// The bytes that all catch-up logs together may hold, if `memory` has them free.
     log_budget: usize,

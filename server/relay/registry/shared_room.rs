@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{Context, Waker};
 use std::time::Instant;
 
+use tokio::runtime::Handle;
+
 use super::Registry;
 use super::outputs::{Output, Outputs, Round};
 use crate::domain::BrowserId;
@@ -21,6 +23,8 @@ pub struct SharedRoom {
     pub listener: OnceLock<Box<dyn Fn(ClusterEvent) + Send + Sync>>,
     pub registry: Arc<Registry>,
     pub backlog: Backlog,
+    /// The thread on which its sockets are served.
+    pub thread: Arc<Handle>,
     state: Mutex<RoomState>,
 }
 
@@ -40,7 +44,8 @@ impl SharedRoom {
         let settings = RoomSettings { backlog: backlog.clone(), ..registry.settings };
         let room = Room::new(settings, last_peer);
         let state = Mutex::new(RoomState { room, outputs: Outputs::default(), timer: None });
-        Arc::new(Self { browser, listener: OnceLock::new(), registry, backlog, state })
+        let thread = registry.threads.assign();
+        Arc::new(Self { thread, browser, listener: OnceLock::new(), registry, backlog, state })
     }
 
     /// Adds a peer with `add`, and returns the handle that keeps it in the room.

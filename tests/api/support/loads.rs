@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use reqwest::{Method, RequestBuilder};
@@ -119,25 +120,31 @@ impl Target {
         stream
     }
 
-    /// Opens a socket that reads and writes only when it is told to.
+    /// Opens a socket that reads and writes only when it is told to. If refused, it tries again.
     pub async fn socket(&self, role: &str, key: &str) -> TcpStream {
         let headers = format!(
             "connection: upgrade\r\nupgrade: websocket\r\nsec-websocket-version: 13\r\n\
              sec-websocket-key: AAAAAAAAAAAAAAAAAAAAAA==\r\nsec-websocket-protocol: fsb.v1, fsb.token.{key}\r\n\r\n"
         );
-        let mut stream = self.begin(&format!("GET /ws?role={role}"), &headers).await;
-        let mut head = Vec::new();
-        while !head.ends_with(b"\r\n\r\n") {
-            head.push(stream.read_u8().await.unwrap());
+        for _ in 0..30 {
+            let mut stream = self.begin(&format!("GET /ws?role={role}"), &headers).await;
+            let mut head = Vec::new();
+            while !head.ends_with(b"\r\n\r\n") {
+                head.push(stream.read_u8().await.unwrap());
+            }
+            match &head[9..12] {
+                b"101" => return stream,
+                b"429" | b"503" => tokio::time::sleep(Duration::from_secs(1)).await,
+                _ => panic!("{}", String::from_utf8_lossy(&head)),
+            }
         }
-        assert!(head.starts_with(b"HTTP/1.1 101"), "{}", String::from_utf8_lossy(&head));
-        stream
+        panic!("a socket was refused for half a minute")
     }
 
     /// Writes to each connection for as long as the server takes it, and a second at most.
     async fn write_to_all(mut open: Vec<TcpStream>, bytes: &[u8]) -> Outcome {
         let writes = join_all(open.iter_mut().map(|stream| stream.write_all(bytes)));
-        tokio::time::timeout(std::time::Duration::from_secs(1), writes).await.ok();
+        tokio::time::timeout(Duration::from_secs(1), writes).await.ok();
         Outcome::of_connections(open)
     }
 
