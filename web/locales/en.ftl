@@ -21,6 +21,13 @@ lost-lead = Check the address. If you have a pairing code, type it into the dash
 failed-name = Error
 failed-title = That did not work.
 
+dashboard-name = Dashboard · FSB
+dashboard-noscript = The dashboard needs JavaScript.
+embed-name = Shared browser · FSB
+embed-noscript = The mirror needs JavaScript.
+sample-name = Sample bakery
+sample-noscript = The sample needs JavaScript.
+
 try-name = Try FSB
 try-title = Use the page. Watch the mirror.
 try-lead = The sample is captured by the same code as in the extension, and travels through this server’s relay.

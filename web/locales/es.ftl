@@ -20,6 +20,13 @@ lost-lead = Revisa la dirección. Si tienes un código de vinculación, escríbe
 failed-name = Error
 failed-title = No ha funcionado.
 
+dashboard-name = Panel · FSB
+dashboard-noscript = El panel necesita JavaScript.
+embed-name = Navegador compartido · FSB
+embed-noscript = El espejo necesita JavaScript.
+sample-name = Panadería de muestra
+sample-noscript = La muestra necesita JavaScript.
+
 try-name = Prueba FSB
 try-title = Usa la página. Mira el espejo.
 try-lead = La muestra se captura con el mismo código que en la extensión y pasa por el repetidor de este servidor.
