@@ -153,7 +153,7 @@ export async function startApp() {
   const [autopilot, capabilities, maps] = await Promise.all([
     Autopilot.load(core),
     Capabilities.load(core),
-    SiteMaps.load(settings, account),
+    SiteMaps.load(settings, account, core.rules),
   ]);
   // It restores the owner's pause, so it comes before anything that writes to a page.
   const supervisor = await Supervisor.start({ ...core, autopilot });

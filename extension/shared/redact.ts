@@ -1,4 +1,4 @@
-// Removes secrets and personal details from text, addresses and JSON before they are shown, logged or stored.
+// Removes secrets from text, addresses and JSON before they are shown, logged or stored.
 import { passesLuhn } from "../../web/mirror/capture/secret-cards";
 import { isSecretName, secretNamePattern } from "../../web/mirror/capture/secret-names";
 import { SECRET_PLACEHOLDER, SecretRedactor } from "../../web/mirror/capture/secret-text";
@@ -7,8 +7,6 @@ import { attempt } from "../../web/util/attempt";
 
 export { isSecretName, REDACTED };
 
-/** Stands for a personal detail. */
-const REMOVED = "[removed]";
 /** How deep `redactByKey` looks. Anything deeper is redacted whole. */
 const MAX_DEPTH = 20;
 
@@ -28,14 +26,6 @@ const NAMED_SECRET = new RegExp(
 );
 const SECRET_KEY = new RegExp(`(?<![a-z])(${secretNamePattern("prose")})$`, "iu");
 const CARD_NUMBER = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
-
-const EMAIL = /[\p{L}\d._%+-]+@[\p{L}\d-]+(\.[\p{L}\d-]+)+/gu;
-/** Phone, order, card and account numbers, and tokens with both letters and several digits. */
-const IDENTIFIER = /\+?\d([\s().-]{0,2}\d){4,}|\b(?=(?:[a-z_-]*\d){3})[\w-]{16,}/gi;
-const GREETING =
-  /\b(hi|hello|hey|welcome back|welcome(?! to\b)|good (?:morning|afternoon|evening)|(?:signed|logged) in as|hola|hallo|bonjour|account (?:of|for))([,:]?\s+)[^|·—!]+/giu;
-const HANDLE = /(?<=^|\s)@[\w.-]+/g;
-const MONEY = /[$€£¥₹]\s?\d[\d.,]*|\d[\d.,]*\s?[€£]/g;
 
 /** The secrets that the vault has filled into pages since the browser started. Only the worker's copy has any. */
 export const vaultSecrets = new SecretRedactor();
@@ -133,15 +123,4 @@ export function redactSecrets<T>(value: T, secrets: readonly string[]): T {
     .filter((spelling) => !REDACTED.includes(spelling))
     .sort((a, b) => b.length - a.length);
   return mapStrings(value, (text) => spellings.reduce((rest, one) => rest.replaceAll(one, REDACTED), text));
-}
-
-/** Whether a text seems to name a person or one of their records. */
-export const hasPersonalData = (text: string): boolean =>
-  [EMAIL, IDENTIFIER, HANDLE, GREETING].some((pattern) => text.search(pattern) >= 0);
-
-/** Removes email addresses, long numbers, handles, amounts of money and greeted names from one line of text. */
-export function removePersonalData(line: string): string {
-  return [EMAIL, IDENTIFIER, HANDLE, MONEY]
-    .reduce((rest, pattern) => rest.replace(pattern, REMOVED), line)
-    .replace(GREETING, `$1$2${REMOVED} `);
 }

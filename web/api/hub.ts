@@ -57,6 +57,11 @@ export class HubApi {
     await this.#call((http) => http.DELETE("/api/hub/maps/{domain}", { params: { path: { domain } } }));
   }
 
+  mapHistory(domain: string, id: string): Promise<Schemas["MapHistory"]> {
+    const params = { path: { domain }, query: { id } };
+    return this.#call((http) => http.GET("/api/hub/maps/{domain}/revisions", { params }));
+  }
+
   /** Reports how many of a map's selectors still match the site. */
   async submitCheck(domain: string, id: string, revision: number, body: MapCheckRequest): Promise<void> {
     const params = { path: { domain }, query: { id, revision } };

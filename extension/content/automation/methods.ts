@@ -14,7 +14,7 @@ import * as grid from "./grid";
 import * as intents from "./intent";
 import { setOutline, showOverlay } from "./overlay";
 import * as pageFacts from "./page-facts";
-import { countMatches, takeInventory } from "./page-inventory";
+import * as pageInventory from "./page-inventory";
 import * as pictureWatch from "./picture-watch";
 import * as readElement from "./read-element";
 import * as relocate from "./relocate";
@@ -32,8 +32,6 @@ export const METHODS = {
   elementList,
   scroll,
   scrollTo,
-  takeInventory,
-  countMatches,
   showOverlay,
   setOutline,
   findActionPoint,
@@ -55,6 +53,7 @@ export const METHODS = {
   ...screenshotMask,
   ...pictureWatch,
   ...pageFacts,
+  ...pageInventory,
   ...readElement,
   ...intents,
   ...requests,

@@ -21,22 +21,32 @@ const STABLE_ATTRIBUTES = [
 /** Ids that a framework generates again for each build or load. */
 const GENERATED_ID = /[:«]|\d{3}|^(ember|react|radix|mui|headlessui)/i;
 
+const SIGN_IN_LABEL =
+  /^\W*(log ?(in|on)|sign ?(in|on)|continue with|iniciar sesi|acceder|anmelden|se connecter|connexion|entrar|accedi|inloggen|войти|ログイン|登录|登入|로그인)(?![a-z]{3})/iu;
+
 export type PageInventory = ReturnType<typeof takeInventory>;
+export type PageMatches = ReturnType<typeof countMatches>;
+
+/** Shows a page of this site as a signed-out visitor gets it. */
+let signedOutFrame: HTMLIFrameElement | undefined;
+
+const responseStatus = (): number =>
+  (performance.getEntriesByType("navigation") as PerformanceNavigationTiming[])[0]?.responseStatus ?? 0;
 
 function stableSelector(element: Element) {
   for (const [name, purpose, reliability] of STABLE_ATTRIBUTES) {
     const value = element.getAttribute(name);
     if (!value || value.length > 80 || (name === "id" && GENERATED_ID.test(value))) continue;
     const selector = name === "id" ? `#${CSS.escape(value)}` : `[${name}=${JSON.stringify(value)}]`;
-    if (attempt(() => document.querySelectorAll(selector).length) === 1)
+    if (attempt(() => element.ownerDocument.querySelectorAll(selector).length) === 1)
       return [{ selector, elementType: element.localName, purpose, reliability }];
   }
   return [];
 }
 
-export function takeInventory(options: PrivacyOptions) {
+export function takeInventory(options: PrivacyOptions, page: Document = document, url: string = page.URL) {
   const { selector: privateSelector } = new Privacy(options);
-  const queryPublic = <T extends Element>(selector: string, root: ParentNode = document) =>
+  const queryPublic = <T extends Element>(selector: string, root: ParentNode = page) =>
     [...root.querySelectorAll<T>(selector)].filter(
       (element) => !privateSelector || !element.closest(privateSelector),
     );
@@ -44,13 +54,14 @@ export function takeInventory(options: PrivacyOptions) {
     privateSelector && link.querySelector(privateSelector)
       ? ""
       : link.textContent?.trim() || link.ariaLabel || link.title || link.querySelector("img")?.alt || "";
-  const urlOf = (text: string | null) => attempt(() => new URL(text ?? "", document.baseURI).href) ?? "";
+  const base =
+    attempt(() => new URL(page.querySelector("base[href]")?.getAttribute("href") ?? "", url)) ?? url;
+  const urlOf = (text: string | null) => attempt(() => new URL(text ?? "", base).href) ?? "";
   const controls = queryPublic(CONTROLS);
-  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return {
-    url: location.href,
-    status: navigation?.responseStatus ?? 0,
-    title: document.title,
+    url,
+    status: responseStatus(),
+    title: page.title,
     elementCount: controls.length,
     links: queryPublic<HTMLElement>("a[href]")
       .slice(0, MAX_LINKS)
@@ -75,6 +86,44 @@ export function takeInventory(options: PrivacyOptions) {
   };
 }
 
-/** Counts the selectors that match something in the document. */
-export const countMatches = (selectors: string[]): number =>
-  selectors.filter((selector) => attempt(() => document.querySelector(selector))).length;
+/** Takes the inventory of a page's source. Parsing it runs and loads nothing. */
+export const takeInventoryOfHtml = (options: PrivacyOptions, source: { url: string; html: string }) =>
+  takeInventory(options, new DOMParser().parseFromString(source.html, "text/html"), source.url);
+
+/** Loads a page in an unseen `credentialless` frame, which starts with no cookies and empty storage. */
+export function openSignedOutFrame(url: string): void {
+  signedOutFrame?.remove();
+  signedOutFrame = document.createElement("iframe");
+  signedOutFrame.setAttribute("credentialless", "");
+  signedOutFrame.setAttribute("sandbox", "allow-scripts allow-same-origin");
+  signedOutFrame.style.cssText =
+    "position:fixed;inset:0;width:100vw;height:100vh;opacity:0;pointer-events:none";
+  signedOutFrame.src = url;
+  document.documentElement.append(signedOutFrame);
+}
+
+/** Reads that frame. It is refused if the site forbids framing, or has sent the frame to another origin. */
+export function takeSignedOutInventory(options: PrivacyOptions): PageInventory | "loading" | "refused" {
+  const page = signedOutFrame?.contentDocument;
+  if (!page) return "refused";
+  if (page.URL === "about:blank" || page.readyState === "loading") return "loading";
+  return Reflect.get(page.defaultView ?? {}, "credentialless") === true
+    ? takeInventory(options, page)
+    : "refused";
+}
+
+/** Counts the selectors that match something in the document, and says which page this is. */
+export function countMatches(selectors: string[]) {
+  const offersSignIn = (control: HTMLInputElement) =>
+    control.checkVisibility() &&
+    (control.matches("[autocomplete~=username]") ||
+      (control.type === "password" && document.querySelectorAll("[type=password]").length === 1) ||
+      SIGN_IN_LABEL.test(control.type === "submit" && control.value ? control.value : control.textContent));
+  return {
+    url: location.href,
+    status: responseStatus(),
+    title: document.title,
+    matched: selectors.filter((selector) => attempt(() => document.querySelector(selector))).length,
+    offersSignIn: [...document.querySelectorAll<HTMLInputElement>("a, button, input")].some(offersSignIn),
+  };
+}

@@ -1,57 +1,28 @@
-// Visits a site in a background tab, to map it or to check a map. It only ever loads addresses.
+// Visits a site in a background tab, to map it. It only ever loads addresses.
 
 import { SiteMap } from "../../../../web/api/site-map";
 import type { PrivacyOptions } from "../../../../web/mirror/capture/privacy";
 import { sleep } from "../../../../web/util/async";
 import type { PageInventory } from "../../../content/automation/page-inventory";
-import { hasPersonalData } from "../../../shared/redact";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
-import { createBlankTab, navigateAndWait } from "../../platform/navigation";
-import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER } from "./anonymize";
+import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER, looksPersonal } from "./anonymize";
+import {
+  type CrawlOptions,
+  isSameSite,
+  MAX_READS,
+  READ_INTERVAL_MS,
+  withBackgroundTab,
+} from "./background-tab";
 import { isRiskyLink } from "./risky-links";
+import { type ComparedPage, compareSignedOut, findSignedInOnly } from "./signed-out";
 
 /** How many links away from the start a crawl goes. */
 const MAX_DEPTH = 3;
 const MAX_VISITED_PAGES = 25;
-const MAX_CHECKED_PAGES = 50;
 /** A map also lists pages that were linked to but not visited. */
 const MAX_LISTED_PAGES = 300;
 const MAX_LINKS = 2000;
 const MAX_MENU_ITEMS = 60;
-/** How often a page is read while its scripts are still drawing it. */
-const MAX_READS = 8;
-const READ_INTERVAL_MS = 250;
-
-export interface CrawlOptions {
-  signal: AbortSignal;
-  onProgress(done: number, total: number, path: string): void;
-}
-
-/**
- * Runs `work` with a background tab. Its `visit` loads an address and gives the top frame, or undefined if
- * the load failed or left the site.
- */
-async function withBackgroundTab<T>(
-  signal: AbortSignal,
-  work: (visit: (url: URL) => Promise<FrameRef | undefined>) => Promise<T>,
-): Promise<T> {
-  const tabId = await createBlankTab(false);
-  await chrome.tabs.update(tabId, { muted: true });
-  const hostOf = (url: string) => new URL(url).host.replace(/^www\./, "");
-  try {
-    return await work(async (url) => {
-      const load = () => chrome.tabs.update(tabId, { url: url.href });
-      const hasLoaded = await navigateAndWait(tabId, load, signal).catch(() => undefined);
-      signal.throwIfAborted();
-      const tab = await chrome.tabs.get(tabId).catch(() => undefined);
-      if (!tab) throw new Error("The tab that was visiting the site was closed.");
-      const isOnSite = hasLoaded && hostOf(tab.url ?? "about:blank") === hostOf(url.href);
-      return isOnSite ? { tabId, frameId: 0 } : undefined;
-    });
-  } finally {
-    await chrome.tabs.remove(tabId).catch(() => undefined);
-  }
-}
 
 /** Reads a page's inventory again and again, until the page has elements and their number stops changing. */
 async function readSettledPage(frame: FrameRef, privacy: PrivacyOptions): Promise<PageInventory> {
@@ -66,12 +37,15 @@ async function readSettledPage(frame: FrameRef, privacy: PrivacyOptions): Promis
   return page;
 }
 
-/** Maps a site by following its links, breadth first, from its front page and from `start`. */
+/**
+ * Maps a site by following its links, breadth first, from its front page and from `start`. Also lists the
+ * strings that show only to the signed-in owner.
+ */
 export function crawl(
   start: URL,
   privacy: PrivacyOptions,
   { signal, onProgress }: CrawlOptions,
-): Promise<SiteMap> {
+): Promise<{ map: SiteMap; signedInOnly: string[] }> {
   const map = SiteMap.parse({
     schemaVersion: 1,
     domain: start.hostname.replace(/^www\.(?=.+\..)/, ""),
@@ -100,7 +74,7 @@ export function crawl(
       linkCount: links.length,
       depth,
     };
-    map.keySelectors[from] = selectors.filter(({ selector }) => !hasPersonalData(selector));
+    map.keySelectors[from] = selectors.filter(({ selector }) => !looksPersonal(selector));
     for (const { action, fields } of forms) {
       const to =
         URL.canParse(action) && new URL(action).origin === start.origin ? anonymizePath(new URL(action)) : "";
@@ -122,53 +96,19 @@ export function crawl(
   }
 
   return withBackgroundTab(signal, async (visit) => {
+    const compared: ComparedPage[] = [];
     for (const [done, { url, depth }] of queue.entries()) {
       onProgress(done, queue.length, url.pathname);
       const frame = await visit(url);
-      const page = frame && (await readSettledPage(frame, privacy).catch(() => undefined));
-      if (page && (page.status < 400 || page.elementCount > 0)) addPage(page, depth);
+      if (typeof frame !== "object") continue;
+      const page = await readSettledPage(frame, privacy).catch(() => undefined);
+      // A script may have left the site since the page loaded.
+      if (!page || !isSameSite(new URL(page.url), url)) continue;
+      if (page.status >= 400 && page.elementCount === 0) continue;
+      addPage(page, depth);
+      compared.push(await compareSignedOut(frame, url, page, privacy, signal));
     }
     if (Object.keys(map.pages).length === 0) throw new Error(`No page of ${start.host} could be read.`);
-    return map;
-  });
-}
-
-/** Counts how many of a map's selectors still match. A stranger may have made it, so risky paths are not visited. */
-export function checkMap(
-  map: SiteMap,
-  origin: string,
-  { signal, onProgress }: CrawlOptions,
-): Promise<{ matched: number; total: number }> {
-  const pages = Object.entries(map.keySelectors)
-    .filter(
-      ([path, selectors]) => selectors.length > 0 && path.startsWith("/") && !path.includes(ID_PLACEHOLDER),
-    )
-    .map(([path, selectors]) => ({
-      url: new URL(origin + path.replace(/[?#].*/s, "")),
-      selectors: selectors.map(({ selector }) => selector),
-    }))
-    .filter(({ url }) => !isRiskyLink(url))
-    .slice(0, MAX_CHECKED_PAGES);
-  if (pages.length === 0) throw new Error("This map has no selectors that can be checked.");
-  return withBackgroundTab(signal, async (visit) => {
-    let matched = 0;
-    let total = 0;
-    for (const [done, { url, selectors }] of pages.entries()) {
-      onProgress(done, pages.length, url.pathname);
-      const frame = await visit(url);
-      if (!frame) continue;
-      let found = 0;
-      for (let reads = 0; reads < MAX_READS && found < selectors.length; reads++) {
-        if (reads > 0) await sleep(READ_INTERVAL_MS);
-        found = await callContentScript(frame, "countMatches", selectors).catch(() => found);
-      }
-      matched += found;
-      total += selectors.length;
-    }
-    if (total === 0)
-      throw new Error(
-        `${origin} could not be reached. If it has another address, open it in a tab and check again.`,
-      );
-    return { matched, total };
+    return { map, signedInOnly: findSignedInOnly(compared, start) };
   });
 }

@@ -5,25 +5,52 @@ import { Api, type Schemas } from "../../../../web/api/client";
 import { HubApi, type MapSummary } from "../../../../web/api/hub";
 import { SiteMap } from "../../../../web/api/site-map";
 import { errorMessage } from "../../../../web/util/errors";
+import { canonicalJson } from "../../../shared/canonical-json";
 import type { Settings } from "../../../shared/settings";
 import { isListed, siteOf } from "../../../shared/sites";
+import type { SharingRules } from "../../../shared/tab-policy";
 import { keepWorkerAlive } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
-import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import type { Account } from "../../sharing/account";
 import type { SyncSource } from "../sync/sync";
-import { type CrawlOptions, checkMap, crawl } from "./crawl";
+import type { CrawlOptions } from "./background-tab";
+import { checkMap, parseCheckAddress, suggestAddress } from "./check";
+import { crawl } from "./crawl";
+import type { Draft, Edits } from "./draft";
+import { Drafts } from "./drafts";
+import { listStrings } from "./map-strings";
 
 /** A map and its latest check. Its id is `own:DOMAIN`, or `hub:ID` for one that was installed from the hub. */
 const StoredMap = z.object({
   map: SiteMap,
   hub: z.optional(z.object({ id: z.string(), revision: z.number(), author: z.nullable(z.string()) })),
-  check: z.optional(z.object({ matched: z.number(), total: z.number(), at: z.number() })),
+  /** Whether an installed map has been changed in this browser, and so is no longer the hub's. */
+  isEdited: z.optional(z.boolean()),
+  check: z.optional(
+    z.object({
+      matched: z.number(),
+      total: z.number(),
+      at: z.number(),
+      origin: z.optional(z.string()),
+      missedPages: z.optional(z.number()),
+    }),
+  ),
 });
 export type StoredMap = z.infer<typeof StoredMap>;
 
+const hasSameSelectors = (a: SiteMap, b: SiteMap): boolean =>
+  canonicalJson(a.keySelectors) === canonicalJson(b.keySelectors);
+
+/** Lists the addresses of the open tabs, the most recently used first. */
+async function openTabUrls(): Promise<string[]> {
+  const tabs = (await chrome.tabs.query({})).filter(({ incognito }) => !incognito);
+  return tabs.sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0)).map(({ url = "" }) => url);
+}
+
 export class SiteMaps {
+  /** The maps under review. They are neither saved nor synced until the owner says so. */
+  readonly #drafts = new Drafts();
   readonly #maps = new Collection("maps", StoredMap);
   readonly syncSource: SyncSource = { store: this.#maps, changes: this.#maps.changes };
   /** The progress of the crawl or check that is running. */
@@ -32,28 +59,35 @@ export class SiteMaps {
   /** Why the latest crawl or check failed. */
   #error: string | undefined;
 
-  static async load(settings: ReadonlySignal<Settings>, account: Account): Promise<SiteMaps> {
-    const draft = await loadStored("session", "draftMap", withDefault(z.nullable(SiteMap), null));
-    return new SiteMaps(settings, account, draft);
+  static async load(
+    settings: ReadonlySignal<Settings>,
+    account: Account,
+    rules: ReadonlySignal<SharingRules>,
+  ): Promise<SiteMaps> {
+    return new SiteMaps(settings, account, rules);
   }
 
   private constructor(
     private readonly settings: ReadonlySignal<Settings>,
     private readonly account: Account,
-    /** The map under review. It is neither saved nor synced until the owner says so. */
-    private readonly draft: Stored<SiteMap | null>,
+    private readonly rules: ReadonlySignal<SharingRules>,
   ) {}
 
   /** Returns what the options page shows. */
   async state() {
-    const saved = (await this.#maps.list()).map(({ id, map, hub, check }) => ({
-      id,
-      hub,
-      check,
+    const tabUrls = await openTabUrls();
+    const saved = (await this.#maps.list()).map(async ({ map, ...rest }) => ({
+      ...rest,
+      address: await this.#addressOf({ map, ...rest }, tabUrls),
       domain: map.domain,
       pages: Object.keys(map.pages).length,
     }));
-    return { job: this.#job, error: this.#error, draft: this.draft.value, saved };
+    const drafts = (await this.#drafts.list()).map(({ id, map, openedAt }) => ({
+      id,
+      domain: map.domain,
+      openedAt,
+    }));
+    return { job: this.#job, error: this.#error, drafts, saved: await Promise.all(saved) };
   }
 
   async read(id: string): Promise<SiteMap> {
@@ -68,29 +102,38 @@ export class SiteMaps {
     )[0];
   }
 
-  /** Starts mapping a site, and returns without waiting. The result becomes the draft. */
+  /** Starts mapping a site, and returns without waiting. The result opens a review. */
   async crawl(url: string): Promise<void> {
     const { maskSelectors, blockSelectors } = this.settings.value;
-    void this.#runJob(`Mapping ${siteOf(url)}`, url, async (options) =>
-      this.review(await crawl(new URL(url), { maskSelectors, blockSelectors }, options)),
-    );
+    await this.#drafts.requireRoom();
+    void this.#runJob(`Mapping ${siteOf(url)}`, url, async (options) => {
+      const start = new URL(url);
+      const found = await crawl(start, { maskSelectors, blockSelectors }, options);
+      await this.#drafts.open({
+        source: "crawl",
+        origin: start.origin,
+        ...found,
+        ...(await this.#ownOf(found.map)),
+      });
+    });
   }
 
-  /** Tests a map's selectors on its site. For an installed map, the result goes to the hub too. */
-  async check(id: string): Promise<void> {
+  /** Tests a map's selectors at an address. For an installed map that is unchanged, the result goes to the hub too. */
+  async check(id: string, address?: string): Promise<void> {
     const stored = await this.#require(id);
-    const { domain } = stored.map;
-    // An open tab knows the scheme and port, which a map does not.
-    const openTab = (await chrome.tabs.query({})).find(
-      ({ url = "" }) => url.startsWith("http") && siteOf(url) === domain,
-    );
-    const { origin } = new URL(openTab?.url ?? `https://${domain}`);
-    await this.#runJob(`Checking ${domain}`, origin, async (options) => {
-      const result = await checkMap(stored.map, origin, options);
-      if (await this.#maps.get(id))
-        await this.#maps.put(id, { ...stored, check: { ...result, at: Date.now() } });
-      if (stored.hub)
-        await (await this.#authorApi()).submitCheck(domain, stored.hub.id, stored.hub.revision, result);
+    const { map, hub, isEdited } = stored;
+    const origin = parseCheckAddress(map, address ?? (await this.#addressOf(stored, await openTabUrls())));
+    await this.#runJob(`Checking ${origin}`, origin, async (options) => {
+      const { matched, total, missedPages } = await checkMap(map, origin, options);
+      const latest = await this.#maps.get(id);
+      if (!latest) return;
+      if (!hasSameSelectors(latest.map, map))
+        throw new Error(
+          "The map’s selectors changed during the check, so nothing was recorded. Check again.",
+        );
+      await this.#maps.put(id, { ...latest, check: { matched, total, missedPages, origin, at: Date.now() } });
+      if (hub && !isEdited)
+        await (await this.#authorApi()).submitCheck(map.domain, hub.id, hub.revision, { matched, total });
     });
   }
 
@@ -98,24 +141,71 @@ export class SiteMaps {
     this.#controller?.abort();
   }
 
-  /** Makes a map the draft under review. Null discards the draft. */
-  async review(map: SiteMap | null): Promise<void> {
-    await this.draft.save(map);
-    notifyUi();
+  /** Opens a review of a map that would become the owner's own, such as an uploaded one. */
+  async review(map: SiteMap): Promise<void> {
+    await this.#drafts.open({ source: "other", map, ...(await this.#ownOf(map)) });
   }
 
-  /** Saves a reviewed map as the owner's own. */
-  async keep(map: SiteMap): Promise<void> {
-    await this.#maps.put(`own:${map.domain}`, { map });
-    await this.review(null);
+  /** Opens a review of a stored map. */
+  async edit(id: string): Promise<void> {
+    const { map, hub } = await this.#require(id);
+    await this.#drafts.open({ source: hub ? "installed" : "own", map, target: id, base: map });
   }
 
-  /** Publishes a reviewed map on the hub, and saves it. A `handle` that is not blank becomes the author's name. */
-  async publish(map: SiteMap, handle: string): Promise<void> {
-    const hub = await this.#authorApi();
-    if (handle.trim()) await hub.setHandle(handle);
-    await hub.publishMap(map);
+  draft(id: string): Promise<Draft> {
+    return this.#drafts.get(id);
+  }
+
+  editDraft(id: string, changes: Partial<Edits>): Promise<void> {
+    return this.#drafts.edit(id, changes);
+  }
+
+  discardDraft(id: string): Promise<void> {
+    return this.#drafts.discard(id);
+  }
+
+  /** Saves a review's result, with the `edits` that its page shows. An installed map stays an installed one. */
+  async keepDraft(id: string, edits: Edits): Promise<void> {
+    const { source, target } = await this.#drafts.get(id);
+    const stored = await this.#maps.get(target);
+    if (source === "installed" && !stored)
+      throw new Error("That map has been removed from this browser. Install it again, and then save.");
+    await this.#save(target, await this.#drafts.result(id, edits, stored?.map));
+    await this.#drafts.finish(id, edits);
+  }
+
+  /** Publishes a review's result, and saves it as the owner's own. */
+  async publishDraft(id: string, edits: Edits): Promise<void> {
+    const { source, target, map: drafted } = await this.#drafts.get(id);
+    if (source === "installed" && (await this.#ownOf(drafted)).base)
+      throw new Error(`You have your own map of ${drafted.domain}, which publishing this one would replace.`);
+    const map = await this.#drafts.result(id, edits, (await this.#maps.get(target))?.map);
+    await this.#send(map, edits.handle ?? "");
     await this.keep(map);
+    await this.#drafts.finish(id, edits);
+  }
+
+  /** Publishes a map that needs no review, and saves it. */
+  async publish(map: SiteMap, handle: string): Promise<void> {
+    await this.#send(map, handle);
+    await this.keep(map);
+  }
+
+  /** Saves a map as the owner's own. */
+  keep(map: SiteMap): Promise<void> {
+    return this.#save(`own:${map.domain}`, map);
+  }
+
+  /** Returns what the hub shows of the owner's map of a domain, or null if there is none. */
+  async published(domain: string) {
+    const summary = (await this.author()).maps.find((map) => map.domain === domain);
+    if (!summary) return null;
+    if (summary.hidden) return { summary, revisions: 0, strings: [] };
+    const [{ hub: _, ...map }, { revisions }] = await Promise.all([
+      this.#publicApi.getMap(domain, summary.id),
+      this.#publicApi.mapHistory(domain, summary.id),
+    ]);
+    return { summary, revisions: revisions.length, strings: [...listStrings(SiteMap.parse(map)).keys()] };
   }
 
   async remove(id: string): Promise<void> {
@@ -133,6 +223,8 @@ export class SiteMaps {
   }
 
   async install({ id, domain }: MapSummary): Promise<void> {
+    if ((await this.#maps.get(`hub:${id}`))?.isEdited)
+      throw new Error("You have edited your copy of this map. Remove it first, to install the hub’s again.");
     const { hub, revision, ...map } = await this.#publicApi.getMap(domain, id);
     await this.#maps.put(`hub:${id}`, { map: SiteMap.parse(map), hub: { id, revision, author: hub.author } });
   }
@@ -154,6 +246,34 @@ export class SiteMaps {
   async #authorApi(): Promise<HubApi> {
     await this.account.ensureRegistered();
     return new HubApi(...(await this.account.credentials()));
+  }
+
+  /** Puts a map on the hub. A `handle` that is not blank becomes the author's name. */
+  async #send(map: SiteMap, handle: string): Promise<void> {
+    const hub = await this.#authorApi();
+    if (handle.trim()) await hub.setHandle(handle);
+    await hub.publishMap(map);
+  }
+
+  async #addressOf({ map, check }: StoredMap, tabUrls: string[]): Promise<string> {
+    const known = check?.origin ?? (await this.#drafts.crawledOrigin(map.domain));
+    return suggestAddress(map, known, tabUrls, this.rules.value.serverOrigins);
+  }
+
+  /** Returns where the owner's own map of the same site is stored, and that map if there is one. */
+  async #ownOf({ domain }: SiteMap): Promise<Pick<Draft, "target" | "base">> {
+    const target = `own:${domain}`;
+    return { target, base: (await this.#maps.get(target))?.map };
+  }
+
+  /** Replaces a stored map. Its check stays for as long as its selectors do. */
+  async #save(id: string, map: SiteMap): Promise<void> {
+    const { map: before, hub, isEdited, check } = (await this.#maps.get(id)) ?? {};
+    await this.#maps.put(id, {
+      map,
+      ...(hub && { hub, isEdited: isEdited || canonicalJson(map) !== canonicalJson(before) }),
+      ...(check && before && hasSameSelectors(before, map) && { check }),
+    });
   }
 
   async #require(id: string): Promise<StoredMap> {

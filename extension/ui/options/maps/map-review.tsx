@@ -1,116 +1,198 @@
-// Lets the owner read and edit a site map, and leave pages out, before it is saved or published.
+// Lets the owner read and edit a site map, string by string, before it is saved or published.
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { SiteMap } from "../../../../web/api/site-map";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
-import { Failure } from "../../../../web/ui/components";
+import { Failure, Row } from "../../../../web/ui/components";
+import { plural, relativeTime } from "../../../../web/ui/format";
 import { drawGraph } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
-import { useAction } from "../../../../web/ui/use-async";
-import { Field, inputProps, toggled } from "../../components/form";
+import { type Action, useAction, useLoaded } from "../../../../web/ui/use-async";
+import { applyReview, type Draft, type Edits, linesOf } from "../../../background/features/site-maps/draft";
+import { Field, inputProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
+import type { MapsState } from "./saved-map";
+import { StringList } from "./string-list";
 
-const FIELDS_KEYED_BY_PATH = ["pages", "keySelectors", "pageElements", "pagePurposes"];
+type ReviewsProps = { state: MapsState; handle: string; server: string };
 
-/** Removes the pages at `paths` from a map, with every link and form that names them. */
-function withoutPages(map: SiteMap, paths: string[]): SiteMap {
-  const isIncluded = (path: string) => !paths.includes(path);
-  const filterField = (name: string) =>
-    Object.fromEntries(Object.entries(map[name] ?? {}).filter(([path]) => isIncluded(path)));
-  return {
-    ...map,
-    ...Object.fromEntries(
-      FIELDS_KEYED_BY_PATH.filter((name) => name in map).map((name) => [name, filterField(name)]),
-    ),
-    navigation: map.navigation.filter(({ path }) => isIncluded(path)),
-    pageLinks: map.pageLinks.filter(({ from, to }) => isIncluded(from) && isIncluded(to)),
-    forms: map.forms
-      .filter(({ page }) => isIncluded(page))
-      .map((form) => (isIncluded(form.action) ? form : { ...form, action: "" })),
-  };
+/** Shows the newest open review, or the one that the owner picks, and lists the others. */
+export function Reviews({ state: { drafts, saved }, ...hub }: ReviewsProps): JSX.Element | null {
+  // It outlives a review, which is replaced if its map turns out to have changed.
+  const action = useAction();
+  const [picked, setPicked] = useState<{ id: string; newestAt?: number }>();
+  const newestAt = drafts[0]?.openedAt;
+  const shown = drafts.find(({ id }) => id === picked?.id && newestAt === picked.newestAt) ?? drafts[0];
+  if (!shown) return null;
+  const hasOwn = saved.some(({ hub, domain }) => !hub && domain === shown.domain);
+  return (
+    <>
+      <LoadedReview key={shown.id} id={shown.id} hasOwn={hasOwn} action={action} {...hub} />
+      {drafts.length > 1 && (
+        <Card title="Also waiting for your review">
+          <ul class="rows" aria-label="Waiting reviews">
+            {drafts
+              .filter((draft) => draft !== shown)
+              .map(({ id, domain, openedAt }) => (
+                <Row key={id} title={domain} detail={[`Opened ${relativeTime(openedAt)}`]}>
+                  <Button label="Open" onClick={() => setPicked({ id, newestAt })} />
+                </Row>
+              ))}
+          </ul>
+        </Card>
+      )}
+    </>
+  );
 }
 
-const nonEmptyLines = (text: string): string[] =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+type ReviewProps = { id: string; hasOwn: boolean; action: Action; handle: string; server: string };
 
-export function MapReview({ draft, handle }: { draft: SiteMap; handle: string }): JSX.Element {
-  const { act, busy, error } = useAction();
+function LoadedReview(props: ReviewProps): JSX.Element {
+  const { value: draft, error } = useLoaded(() => worker.maps.draft(props.id), []);
+  return draft ? <MapReview draft={draft} {...props} /> : <Failure error={error} />;
+}
+
+function MapReview({
+  id,
+  draft,
+  hasOwn,
+  action,
+  handle,
+  server,
+}: ReviewProps & { draft: Draft }): JSX.Element {
+  const { act, busy, error } = action;
+  const card = useRef<HTMLDivElement>(null);
   const graph = useRef<HTMLDivElement>(null);
-  const [excluded, setExcluded] = useState<string[]>([]);
-  const [edits, setEdits] = useState<Record<string, string>>({});
-  const {
-    description = draft.description,
-    category = draft.category,
-    workflows = draft.workflows.join("\n"),
-    tips = draft.tips.join("\n"),
-  } = edits;
-  const map = {
-    ...withoutPages(draft, excluded),
-    description,
-    category,
-    workflows: nonEmptyLines(workflows),
-    tips: nonEmptyLines(tips),
+  const [edits, setEdits] = useState(draft.edits);
+  const autosave = useAction();
+  const change = (changes: Partial<Edits>) => {
+    setEdits((before) => ({ ...before, ...changes }));
+    void autosave.act(() => worker.maps.editDraft(id, changes));
   };
+  const { map, strings } = useMemo(() => applyReview(draft, edits), [edits]);
+  const { domain } = map;
+  const isInstalled = draft.source === "installed";
+  const canPublish = !(isInstalled && hasOwn);
 
+  const published = useLoaded(() => worker.maps.published(domain), []);
+  const leftOut = new Set(strings.filter(({ isInResult }) => !isInResult).map(({ text }) => text));
+  const stillPublic = published.value?.strings.filter((text) => leftOut.has(text)).length ?? 0;
+  const privateCount = strings.filter(({ concern, isInResult }) => concern && isInResult).length;
+
+  useLayoutEffect(() => card.current?.scrollIntoView({ block: "nearest" }), []);
   useLayoutEffect(() => {
     const hint = "Grey pages were linked to, but not visited.";
     const labels = { label: "Pages and the links between them", hint };
     if (graph.current) drawGraph(graph.current, siteMapGraph(map), labels);
-  }, [excluded]);
+  }, [edits.removed, edits.kept]);
 
-  const renderField = (id: string, label: string, value: string, Control: "input" | "textarea" = "input") => (
-    <Field id={id} label={label}>
-      <Control id={id} {...inputProps(value, (text) => setEdits({ ...edits, [id]: text }))} />
-    </Field>
-  );
-  const publish = () => act(() => worker.maps.publish(map, edits.handle ?? ""));
+  const renderField = (name: "description" | "category" | "workflows" | "tips", label: string) => {
+    const saved = draft.map[name];
+    const Control = Array.isArray(saved) ? "textarea" : "input";
+    const value = edits[name] ?? [saved].flat().join("\n");
+    const dropped = (Array.isArray(saved) ? linesOf(value) : [value]).find((line) => leftOut.has(line));
+    return (
+      <Field
+        id={name}
+        label={label}
+        hint={dropped && `“${dropped}” is left out. Tick it above to include it.`}
+      >
+        <Control id={name} {...inputProps(value, (text) => change({ [name]: text }))} />
+      </Field>
+    );
+  };
 
   return (
-    <Card title={`Review the map of ${draft.domain}`}>
-      <p class="notice warn">
-        Nothing is published yet. A crawl leaves out query strings and likely personal data, but it can miss a
-        name: read this first.
+    <Card title={`Review the map of ${domain}`}>
+      <div ref={card}>
+        <PublicNotice published={published} stillPublic={stillPublic} server={server} />
+      </div>
+      <p class="hint">
+        {SOURCE_NOTES[draft.source]}
+        {hasOwn &&
+          (draft.source === "crawl" || draft.source === "other") &&
+          " Saving replaces your map of this site."}
       </p>
       <div ref={graph} />
-      <fieldset class="option-list page-list">
-        <legend>Pages to include</legend>
-        {Object.entries(draft.pages).map(([path, { title }]) => (
-          <label key={path}>
-            <input
-              type="checkbox"
-              checked={!excluded.includes(path)}
-              onChange={() => setExcluded(toggled(excluded, path))}
-            />
-            <span>
-              <code>{path}</code> {title}
-              <span class="hint">{draft.keySelectors[path]?.map(({ selector }) => selector).join("  ")}</span>
-            </span>
-          </label>
-        ))}
-      </fieldset>
-      {renderField("description", "Description", description)}
-      {renderField("category", "Category", category)}
-      {renderField("workflows", "Workflows, one a line", workflows, "textarea")}
-      {renderField("tips", "Tips, one a line", tips, "textarea")}
-      {renderField("handle", "Your handle on the hub", edits.handle ?? handle)}
+      <StringList strings={strings} paths={Object.keys(draft.map.pages)} choices={edits} onChange={change} />
+      {renderField("description", "Description")}
+      {renderField("category", "Category")}
+      {renderField("workflows", "Workflows, one a line")}
+      {renderField("tips", "Tips, one a line")}
+      {canPublish && (
+        <Field id="handle" label="Your handle on the hub">
+          <input id="handle" {...inputProps(edits.handle ?? handle, (text) => change({ handle: text }))} />
+        </Field>
+      )}
       <details>
-        <summary>Exactly what would be published</summary>
+        <summary>The map as a file</summary>
         <pre>{JSON.stringify(map, null, 2)}</pre>
       </details>
-      <Failure error={error} />
+      {canPublish && (
+        <p class={privateCount > 0 ? "notice warn" : "notice"}>
+          Publishing shows anyone the domain, your handle, the map’s counts and dates, and the{" "}
+          {plural(strings.length - leftOut.size, "string")} that this review includes.
+          {privateCount > 0 && ` You have ticked ${privateCount} that may be private.`}
+        </p>
+      )}
+      <Failure error={error ?? autosave.error} />
       <div class="buttons">
-        <Button label="Publish" variant="primary" disabled={busy} onClick={publish} />
+        {canPublish && (
+          <Button
+            label="Publish"
+            variant={isInstalled ? undefined : "primary"}
+            disabled={busy}
+            onClick={() => act(() => worker.maps.publishDraft(id, edits))}
+          />
+        )}
         <Button
           label="Keep without publishing"
+          variant={isInstalled ? "primary" : undefined}
           disabled={busy}
-          onClick={() => act(() => worker.maps.keep(map))}
+          onClick={() => act(() => worker.maps.keepDraft(id, edits))}
         />
-        <Button label="Discard" variant="quiet" onClick={() => worker.maps.review(null)} />
+        <Button
+          label="Discard"
+          variant="quiet"
+          disabled={busy}
+          onClick={() => act(() => worker.maps.discardDraft(id))}
+        />
       </div>
     </Card>
+  );
+}
+
+const SOURCE_NOTES: Record<Draft["source"], string> = {
+  crawl: "Every string of the map is listed below. Untick one to remove it everywhere.",
+  other:
+    "Every string of the map is listed below. They were not compared with the signed-out site, so look for names.",
+  own: "Every string of the map is listed below. Untick one to remove it everywhere.",
+  installed: "This is your copy of a map from the hub. Keeping it changes only that copy.",
+};
+
+interface PublicNoticeProps {
+  published: { value?: Awaited<ReturnType<typeof worker.maps.published>>; error?: string };
+  /** How many strings that the review leaves out are in the newest published revision. */
+  stillPublic: number;
+  server: string;
+}
+
+/** Says what the hub shows of the owner's map of this site at present. */
+function PublicNotice({ published: { value, error }, stillPublic, server }: PublicNoticeProps): JSX.Element {
+  if (error) return <p class="notice warn">FSB could not ask the hub what you have published: {error}</p>;
+  if (value === undefined) return <p class="notice">Asking the hub what you have published…</p>;
+  if (value === null) return <p class="notice">You have published no map of this site.</p>;
+  const { summary, revisions } = value;
+  if (summary.hidden)
+    return <p class="notice warn">The operator has hidden your published map of this site.</p>;
+  return (
+    <p class="notice warn">
+      <a href={`${server}/sitemaps/${summary.domain}?id=${summary.id}`} target="_blank" rel="noreferrer">
+        Revision {summary.revision}
+      </a>{" "}
+      of your map is public now{revisions > 1 && `, with ${plural(revisions - 1, "earlier revision")}`}.
+      {stillPublic > 0 && ` It has ${plural(stillPublic, "string")} that this review leaves out.`} That
+      changes only when you publish or withdraw.
+    </p>
   );
 }

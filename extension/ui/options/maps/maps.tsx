@@ -1,29 +1,30 @@
 // The Site maps section: a crawl's progress, the maps in this browser, and those on the hub.
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Api } from "../../../../web/api/client";
 import { HubApi, type MapSummary } from "../../../../web/api/hub";
 import { Button } from "../../../../web/ui/button";
-import { Confirm, Failure, FileButton, Row, saveFile } from "../../../../web/ui/components";
-import { plural, relativeTime } from "../../../../web/ui/format";
+import { Confirm, Failure, FileButton, Row } from "../../../../web/ui/components";
+import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
 import { submitHandler } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-import { MapReview } from "./map-review";
+import { Reviews } from "./map-review";
+import { SavedMap } from "./saved-map";
 
 export function MapsSection({ status: { revision, settings } }: { status: Status }): JSX.Element {
   const { act, error } = useAction();
-  const state = useLoaded(() => worker.maps.state(), [revision]).value;
-  const isIdle = !state?.job;
-  const author = useLoaded(() => worker.maps.author(), [isIdle && revision]).value;
+  const navigations = useNavigationCount();
+  const state = useLoaded(() => worker.maps.state(), [revision, navigations]).value;
+  const [withdrawals, setWithdrawals] = useState(0);
+  // Only the end of a review can publish.
+  const draftIds = state?.drafts.map(({ id }) => id).join();
+  const author = useLoaded(() => worker.maps.author(), [draftIds, withdrawals]).value;
   const upload = (body: File) =>
     act(async () => worker.maps.review(await new HubApi(new Api(settings.serverUrl)).validateMap(body)));
-  const edit = (id: string) => act(async () => worker.maps.review(await worker.maps.read(id)));
-  const download = (id: string, domain: string) =>
-    act(async () => saveFile(await worker.maps.read(id), `${domain}.json`));
   return (
     <>
       {state?.job && (
@@ -36,8 +37,8 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
         </Card>
       )}
       <Failure error={error ?? state?.error} />
-      {state?.draft && (
-        <MapReview key={JSON.stringify(state.draft)} draft={state.draft} handle={author?.handle ?? ""} />
+      {state && state.drafts.length > 0 && (
+        <Reviews state={state} handle={author?.handle ?? ""} server={settings.serverUrl} />
       )}
       <Card title="In this browser">
         {state?.saved.length === 0 && (
@@ -47,27 +48,14 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
           </p>
         )}
         <ul class="rows" aria-label="Maps in this browser">
-          {state?.saved.map(({ id, domain, pages, hub, check }) => (
-            <Row
-              key={id}
-              title={domain}
-              detail={[
-                hub ? `From the hub, revision ${hub.revision}` : "Yours",
-                plural(pages, "page"),
-                check && `${check.matched} of ${check.total} selectors matched ${relativeTime(check.at)}`,
-              ]}
-            >
-              <Button label="Check" disabled={!isIdle} onClick={() => act(() => worker.maps.check(id))} />
-              <Button label="Edit" variant="quiet" onClick={() => edit(id)} />
-              <Button label="Download" variant="quiet" onClick={() => download(id, domain)} />
-              <Confirm label="Remove" onConfirm={() => act(() => worker.maps.remove(id))} />
-            </Row>
+          {state?.saved.map((saved) => (
+            <SavedMap key={saved.id} saved={saved} canCheck={!state.job} />
           ))}
         </ul>
         {state && state.saved.length > 0 && (
           <p class="hint">
-            Check opens a map’s pages in a background tab, with your logins. For a map from the hub, it
-            reports how many selectors matched.
+            Check opens a map’s pages in a background tab, with your logins. For an unchanged map from the
+            hub, it reports how many selectors matched, but only if it reached the pages.
           </p>
         )}
         <FileButton label="Upload a map file" accept=".json" onFile={upload} />
@@ -85,15 +73,29 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
         <Card title="Published by you">
           <ul class="rows" aria-label="Published maps">
             {author.maps.map((map) => (
-              <HubRow key={map.id} map={map} server={settings.serverUrl}>
-                <Confirm label="Withdraw" onConfirm={() => act(() => worker.maps.withdraw(map.domain))} />
-              </HubRow>
+              <PublishedMap
+                key={map.id}
+                map={map}
+                server={settings.serverUrl}
+                onWithdrawn={() => setWithdrawals((count) => count + 1)}
+              />
             ))}
           </ul>
         </Card>
       )}
     </>
   );
+}
+
+/** Counts the navigations of all tabs, since an open tab can give a map's address. */
+function useNavigationCount(): number {
+  const [count, setCount] = useState(0);
+  useEffect(() => {
+    const onUpdated = (_: number, { url }: { url?: string }) => url && setCount((before) => before + 1);
+    chrome.tabs.onUpdated.addListener(onUpdated);
+    return () => chrome.tabs.onUpdated.removeListener(onUpdated);
+  }, []);
+  return count;
 }
 
 type HubMapProps = { map: MapSummary; server: string };
@@ -116,6 +118,18 @@ function HubRow({ map, server, ...row }: HubRowProps): JSX.Element {
     map.description,
   ];
   return <Row title={title} detail={detail} {...row} />;
+}
+
+function PublishedMap({ map, server, onWithdrawn }: HubMapProps & { onWithdrawn(): void }): JSX.Element {
+  const { act, error } = useAction();
+  return (
+    <HubRow map={map} server={server} below={error && <Failure error={error} />}>
+      <Confirm
+        label="Withdraw"
+        onConfirm={() => act(() => worker.maps.withdraw(map.domain).then(onWithdrawn))}
+      />
+    </HubRow>
+  );
 }
 
 function SearchResult({ map, server }: HubMapProps): JSX.Element {
