@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::domain::{InvalidMap, telemetry::InvalidTelemetry};
+use crate::domain::{InvalidMap, RECOVERY_CODE_LENGTH, telemetry::InvalidTelemetry};
 
 /// The `Retry-After` for refusals that end when somebody leaves, or the database is back.
 const RETRY_SOON: Duration = Duration::from_secs(4);
@@ -54,6 +54,9 @@ pub enum ApiError {
     /// A 413. Stock clients expect this very text.
     #[error("payload_too_large")]
     TooLarge,
+    /// A 413 for a file that a person chose, with the limit in KiB.
+    #[error("The file is larger than the {0} KiB that this server takes.")]
+    FileTooLarge(usize),
     #[error("The request body did not arrive in time.")]
     Timeout,
     #[error("The key is missing, unknown, revoked or expired.")]
@@ -68,6 +71,8 @@ pub enum ApiError {
     RateLimited(Duration),
     #[error("Too many wrong codes. Scan the QR code, or try again in {} s.", seconds(*.0))]
     TooManyGuesses(Duration),
+    #[error("Too many wrong codes. Try again in {} s.", seconds(*.0))]
+    TooManyRecoveryGuesses(Duration),
     #[error("This browser has too many paired devices and links. Remove some first.")]
     TooManyGrants,
     #[error("This browser has too many viewers.")]
@@ -100,6 +105,10 @@ pub enum ApiError {
     PairingUsed,
     #[error("That code has expired. Make a new one in the extension.")]
     PairingExpired,
+    #[error("A recovery code has {RECOVERY_CODE_LENGTH} letters, and no vowels or digits.")]
+    RecoveryMalformed,
+    #[error("That recovery code is not right, or a newer one has replaced it.")]
+    RecoveryUnknown,
     #[error("The X-FSB-Session-Token header is missing.")]
     SessionRequired,
     #[error("Something went wrong on the server.")]
@@ -165,14 +174,16 @@ impl ApiError {
             Self::InvalidMap(_) => (S::BAD_REQUEST, "invalid_map"),
             Self::Forbidden(code, _) => (S::FORBIDDEN, code),
             Self::Conflict(code, _) => (S::CONFLICT, code),
-            Self::TooLarge => (S::PAYLOAD_TOO_LARGE, "payload_too_large"),
+            Self::TooLarge | Self::FileTooLarge(_) => (S::PAYLOAD_TOO_LARGE, "payload_too_large"),
             Self::Timeout => (S::REQUEST_TIMEOUT, "timeout"),
             Self::Unauthorized => (S::UNAUTHORIZED, "unauthorized"),
             Self::OwnerOnly => (S::FORBIDDEN, "owner_only"),
             Self::NotFound(_) => (S::NOT_FOUND, "not_found"),
             Self::WrongMethod => (S::METHOD_NOT_ALLOWED, "method_not_allowed"),
             Self::RateLimited(_) => (S::TOO_MANY_REQUESTS, "rate_limited"),
-            Self::TooManyGuesses(_) => (S::TOO_MANY_REQUESTS, "pair_rate_limited"),
+            Self::TooManyGuesses(_) | Self::TooManyRecoveryGuesses(_) => {
+                (S::TOO_MANY_REQUESTS, "pair_rate_limited")
+            }
             Self::TooManyGrants => (S::CONFLICT, "too_many_grants"),
             Self::RoomFull => (S::TOO_MANY_REQUESTS, "room_full"),
             Self::TooManySockets(_) => (S::TOO_MANY_REQUESTS, "too_many_sockets"),
@@ -189,6 +200,9 @@ impl ApiError {
             }
             Self::PairingUsed => (S::GONE, "pair_token_already_used"),
             Self::PairingExpired => (S::GONE, "pair_token_expired"),
+            Self::RecoveryMalformed | Self::RecoveryUnknown => {
+                (S::NOT_FOUND, "recovery_code_invalid")
+            }
             Self::SessionRequired => (S::BAD_REQUEST, "pair_session_token_required"),
             Self::Internal(_) => (S::INTERNAL_SERVER_ERROR, "internal"),
         }
@@ -209,9 +223,10 @@ impl IntoResponse for ApiError {
         let body = Json(ErrorBody { error: self.to_string(), code: self.code(), field });
         let mut response = (self.status(), body).into_response();
         let retry_after = match self {
-            Self::RateLimited(wait) | Self::TooManyGuesses(wait) | Self::TooMuchTraffic(wait) => {
-                wait
-            }
+            Self::RateLimited(wait)
+            | Self::TooManyGuesses(wait)
+            | Self::TooManyRecoveryGuesses(wait)
+            | Self::TooMuchTraffic(wait) => wait,
             Self::RoomFull
             | Self::TooManySockets(_)
             | Self::Unavailable

@@ -1,9 +1,13 @@
 //! Queries of the site-map hub that the API and the site share: searching, and loading a map.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::{MapChanges, SiteMap, is_id, normalize_category, parse_domain, tokenize};
+use crate::domain::{
+    MapChanges, SiteMap, is_id, normalize_category, normalize_handle, parse_domain, tokenize,
+};
 use crate::error::{ApiError, ApiResult, require};
 use crate::memory::RequestMemory;
 use crate::store::Store;
@@ -22,10 +26,15 @@ const PARSED_FACTOR: usize = 8;
 #[into_params(parameter_in = Query)]
 #[serde(default)]
 pub struct MapSearch {
-    /// Words, each of which must begin a word of the map; or a domain or a URL.
+    /// Words, each of which must begin a word of the map; or a domain, a URL or a handle. A word
+    /// that starts with `@` is taken as `author`.
     pub q: String,
     pub domain: String,
     pub category: String,
+    /// An author's handle.
+    pub author: String,
+    /// An app's mark, exactly.
+    pub mark: String,
     /// From 1.
     pub page: Option<usize>,
 }
@@ -56,18 +65,27 @@ impl MapSearch {
     pub async fn run(&self, store: &Store) -> ApiResult<MapSearchResults> {
         let page = validate_search(self.page, &self.q)?;
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        require!(!self.mark.contains(char::is_control), "mark must be one line of text.");
+        let (handles, words): (Vec<_>, Vec<_>) =
+            self.q.split_whitespace().partition(|word| word.len() > 1 && word.starts_with('@'));
+        let handles = handles.into_iter().chain([self.author.as_str()]).map(normalize_handle);
+        let mut handles = BTreeSet::from_iter(handles.filter(|handle| !handle.is_empty()));
+        let q = words.join(" ");
         // A pasted URL means its site, without its scheme and path.
-        let site = parse_domain(&self.q)
-            .filter(|_| self.q.contains('.') && self.q.contains(char::is_alphabetic));
+        let site = parse_domain(&q).filter(|_| q.contains('.') && q.contains(char::is_alphabetic));
         let filter = MapFilter {
-            words: query_words(site.as_ref().unwrap_or(&self.q)),
+            words: query_words(site.as_ref().unwrap_or(&q)),
+            words_as_handle: (words.len() == 1).then(|| normalize_handle(&q)),
+            author: handles.pop_first(),
+            mark: Some(self.mark.clone()).filter(|mark| !mark.is_empty()),
             domain: given(&self.domain).map(|typed| require_domain(&typed)).transpose()?,
             category: given(&normalize_category(&self.category)),
             preferred_domain: site,
             ..MapFilter::default()
         };
-        let has_no_words = filter.words.is_empty() && given(&self.q).is_some();
-        let mut maps = match has_no_words {
+        let has_no_words = filter.words.is_empty() && !q.is_empty();
+        // No map has two authors.
+        let mut maps = match has_no_words || !handles.is_empty() {
             true => Vec::new(),
             false => store.maps(&filter, (page - 1) * PAGE_SIZE, PAGE_SIZE + 1).await?,
         };
@@ -124,7 +142,7 @@ impl MapQuery {
         Ok(json + &format!(r#","revision":{revision},"hub":{}}}"#, serde_json::json!(hub)))
     }
 
-    /// Loads a map with its history, whose lists of changes take up to `max_bytes` each.
+    /// Loads a map with its history, whose list of additions takes up to `max_bytes`.
     pub async fn load_with_history(
         &self,
         store: &Store,

@@ -1,6 +1,5 @@
 //! The hub's routes for site maps: searching, reading, publishing, checking and reporting them.
 
-use unicode_normalization::UnicodeNormalization;
 use utoipa::PartialSchema;
 
 use super::prelude::*;
@@ -13,7 +12,7 @@ use crate::store::maps::{MapFilter, MapSummary};
 const MAX_MAPS: usize = 500;
 const HANDLE_LENGTH: std::ops::RangeInclusive<usize> = 2..=32;
 const MAX_REASON_LENGTH: usize = 500;
-/// What a history lists of added facts, and of removed ones.
+/// What a history lists of added facts.
 const MAX_CHANGES_BYTES: usize = 2 << 20;
 
 /// Search the hub, best maps first
@@ -47,15 +46,38 @@ pub async fn revisions(
     Ok(Json(query.load_with_history(&app.store, &memory, &domain, MAX_CHANGES_BYTES).await?.1))
 }
 
-async fn parse_map(bytes: &[u8], memory: &RequestMemory) -> ApiResult<SiteMap> {
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct MapChoice {
+    /// Which map to take from a file that holds several, from 1.
+    map: Option<usize>,
+}
+
+async fn parse_map(
+    app: &App,
+    body: ApiResult<RawBody>,
+    choice: MapChoice,
+    memory: &RequestMemory,
+) -> ApiResult<SiteMap> {
+    let RawBody(bytes) = body.map_err(|error| match error {
+        ApiError::TooLarge => ApiError::FileTooLarge(app.config.limits.body_bytes >> 10),
+        other => other,
+    })?;
     memory.reserve(bytes.len() * SiteMap::PARSE_FACTOR).await?;
-    Ok(SiteMap::parse(bytes)?)
+    Ok(SiteMap::parse(&bytes, choice.map)?)
 }
 
 /// Read a file as the hub would, storing nothing
-#[utoipa::path(post, path = "/api/hub/validate", request_body = SiteMap, responses((status = OK, body = SiteMap)))]
-pub async fn validate(memory: RequestMemory, RawBody(bytes): RawBody) -> ApiResult<Json<SiteMap>> {
-    parse_map(&bytes, &memory).await.map(Json)
+///
+/// The file may also be a crawl or a memory export that stock FSB saved.
+#[utoipa::path(post, path = "/api/hub/validate", params(MapChoice), request_body = SiteMap, responses((status = OK, body = SiteMap)))]
+pub async fn validate(
+    State(app): State<App>,
+    Params(choice): Params<MapChoice>,
+    memory: RequestMemory,
+    body: ApiResult<RawBody>,
+) -> ApiResult<Json<SiteMap>> {
+    parse_map(&app, body, choice, &memory).await.map(Json)
 }
 
 /// Get the JSON Schema of a site map
@@ -76,14 +98,15 @@ fn own_maps(tenant: &Tenant) -> MapFilter {
 }
 
 /// Publish a map, or revise one's own for that domain
-#[utoipa::path(post, path = "/api/hub/maps", security(("deviceKey" = [])), request_body = SiteMap, responses((status = OK, body = MapSummary)))]
+#[utoipa::path(post, path = "/api/hub/maps", security(("deviceKey" = [])), params(MapChoice), request_body = SiteMap, responses((status = OK, body = MapSummary)))]
 pub async fn publish(
     State(app): State<App>,
     tenant: Tenant,
+    Params(choice): Params<MapChoice>,
     memory: RequestMemory,
-    RawBody(bytes): RawBody,
+    body: ApiResult<RawBody>,
 ) -> ApiResult<Json<MapSummary>> {
-    let (map, mut same_selectors_as) = (parse_map(&bytes, &memory).await?, None);
+    let (map, mut same_selectors_as) = (parse_map(&app, body, choice, &memory).await?, None);
     app.publish_rate.spend(tenant.id(), 1).map_err(ApiError::RateLimited)?;
     let filter = MapFilter { domain: Some(map.domain.clone()), ..own_maps(&tenant) };
     if let Some(existing) = app.store.maps(&filter, 0, 1).await?.pop() {
@@ -120,6 +143,20 @@ pub async fn withdraw(
     Done::or_not_found(is_found, "map of yours")
 }
 
+/// Erase all revisions of one's own map but the newest
+#[utoipa::path(delete, path = "/api/hub/maps/{domain}/revisions", security(("deviceKey" = [])), params(("domain" = String, Path)), responses((status = OK, body = Done)))]
+pub async fn erase_revisions(
+    State(app): State<App>,
+    tenant: Tenant,
+    Path(domain): Path<String>,
+) -> ApiResult<Json<Done>> {
+    let filter = MapFilter { domain: Some(require_domain(&domain)?), ..own_maps(&tenant) };
+    let map =
+        app.store.maps(&filter, 0, 1).await?.pop().ok_or(ApiError::NotFound("map of yours"))?;
+    app.store.erase_map_revisions(&map.id, map.revision).await?;
+    Ok(Done::json())
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct Author {
     #[schema(required)]
@@ -146,13 +183,12 @@ pub async fn set_handle(
     tenant: Tenant,
     Body(SetHandleRequest { handle }): Body<SetHandleRequest>,
 ) -> ApiResult<Json<Done>> {
-    let handle = handle.nfkc().collect::<String>().to_lowercase();
-    let handle = handle.trim().trim_start_matches('@');
+    let handle = normalize_handle(&handle);
     // ASCII alone, so that no handle can pass for another.
     let is_plain = handle.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b));
     let rule = "A handle has 2 to 32 letters from a to z, digits, dots, dashes or underscores.";
     require!(is_plain && HANDLE_LENGTH.contains(&handle.len()), "{rule}");
-    match app.store.set_author_handle(tenant.id(), handle).await? {
+    match app.store.set_author_handle(tenant.id(), &handle).await? {
         true => Ok(Done::json()),
         false => Err(ApiError::Conflict("handle_taken", format!("The handle {handle} is taken."))),
     }
@@ -182,7 +218,11 @@ pub async fn check(
     let [Some(checked), Some(newest)] =
         load_revisions(&app.store, &memory, &hub.id, revisions).await?
     else {
-        return Err(ApiError::NotFound("revision"));
+        let erased = "That revision is no longer on the hub. Install the map again.";
+        return Err(match (1..hub.revision).contains(&revisions[0]) {
+            true => ApiError::Conflict("map_revised", erased.to_owned()),
+            false => ApiError::NotFound("revision"),
+        });
     };
     let max = checked.selector_count();
     let is_valid = matched <= total && (1..=max).contains(&(total as usize));

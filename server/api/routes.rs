@@ -47,6 +47,7 @@ fn api_routes() -> OpenApiRouter<App> {
         GET    "/api/hub/maps/{domain}"             => maps::show;
         DELETE "/api/hub/maps/{domain}"             => maps::withdraw;
         GET    "/api/hub/maps/{domain}/revisions"   => maps::revisions;
+        DELETE "/api/hub/maps/{domain}/revisions"   => maps::erase_revisions;
         POST   "/api/hub/maps/{domain}/checks"      => maps::check;
         POST   "/api/hub/maps/{domain}/reports"     => maps::report;
         POST   "/api/hub/validate"                  => maps::validate;
@@ -68,6 +69,8 @@ fn api_routes() -> OpenApiRouter<App> {
         DELETE "/api/tenant"                        => tenant::delete;
         POST   "/api/tenant/invite"                 => tenant::invite;
         POST   "/api/tenant/join"                   => tenant::join;
+        POST   "/api/tenant/recovery"               => tenant::create_recovery_code;
+        POST   "/api/tenant/recover"                => tenant::recover;
         DELETE "/api/tenant/browsers/{id}"          => tenant::remove_browser;
         GET    "/api/tenant/export"                 => tenant::export;
 
@@ -81,6 +84,7 @@ fn api_routes() -> OpenApiRouter<App> {
         GET    "/ws"                                => socket::connect;
         POST   "/mcp"                               => remote_mcp::serve;
         GET    "/extension.zip"                     => extension::download;
+        GET    "/api/extension"                     => extension::version;
     }
 }
 
@@ -105,6 +109,7 @@ fn site_routes(app: &App) -> Router<App> {
         ("/stats", limited(get(stats_page::show))),
         ("/sitemaps", limited(get(hub_pages::list))),
         ("/sitemaps/{domain}", limited(get(hub_pages::show))),
+        ("/sitemaps/@{handle}", limited(get(hub_pages::author))),
         ("/about", get(pages::article)),
         ("/agents", get(pages::article)),
         ("/phantom-stream", get(pages::article)),

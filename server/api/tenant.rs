@@ -1,4 +1,4 @@
-//! Routes with which an owner manages a tenant: its browsers, its export, and its deletion.
+//! Routes with which an owner manages a tenant: its browsers, recovery code, export and deletion.
 
 use axum::http::header::CONTENT_DISPOSITION;
 use futures_util::stream;
@@ -31,6 +31,7 @@ pub struct TenantInfo {
     browsers: Vec<TenantBrowser>,
     used_bytes: i64,
     quota_bytes: i64,
+    has_recovery_code: bool,
 }
 
 /// Get one's tenant, with its browsers
@@ -42,6 +43,7 @@ pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<Tena
         browsers: app.store.browsers_of(tenant.id()).await?.into_iter().map(member).collect(),
         used_bytes: app.store.used_bytes(tenant.id()).await?,
         quota_bytes: app.config.limits.sync_bytes,
+        has_recovery_code: app.store.has_recovery_code(tenant.id()).await?,
         id: tenant.id().clone(),
     }))
 }
@@ -78,9 +80,50 @@ pub async fn join(
 ) -> ApiResult<Json<Done>> {
     let claim = async |digest| app.store.join_tenant(tenant.browser(), &digest).await;
     let already = "This browser made that code, or has joined already. Type it in the other one.";
-    let (code, message) = match app.pairings.redeem(address, &code, claim).await? {
+    join_reply(&app, app.pairings.redeem(address, &code, claim).await?, already)
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct NewRecoveryCode {
+    code: String,
+}
+
+/// Make a recovery code, which replaces any earlier one
+///
+/// Only its hash is stored, so it cannot be shown again.
+#[utoipa::path(post, path = "/api/tenant/recovery", security(("deviceKey" = [])), responses((status = OK, body = NewRecoveryCode)))]
+pub async fn create_recovery_code(
+    State(app): State<App>,
+    tenant: Tenant,
+) -> ApiResult<Json<NewRecoveryCode>> {
+    let code = RecoveryCode::random();
+    app.store.set_recovery_code(tenant.id(), &code.digest()).await?;
+    Ok(Json(NewRecoveryCode { code: code.expose() }))
+}
+
+/// Move this browser into the tenant that has a recovery code
+///
+/// It brings along what a join would. The code stays valid.
+#[utoipa::path(post, path = "/api/tenant/recover", security(("deviceKey" = [])), request_body = JoinTenantRequest, responses((status = OK, body = Done)))]
+pub async fn recover(
+    State(app): State<App>,
+    tenant: Tenant,
+    address: Address,
+    Body(JoinTenantRequest { code }): Body<JoinTenantRequest>,
+) -> ApiResult<Json<Done>> {
+    let outcome = app.pairings.recover(address, tenant.browser(), &code).await?;
+    join_reply(&app, outcome, "This browser is in that account already.")
+}
+
+/// Answers a join. `already` is the message for a browser that was in the tenant before.
+fn join_reply(app: &App, outcome: JoinOutcome, already: &str) -> ApiResult<Json<Done>> {
+    let (code, message) = match outcome {
         JoinOutcome::Joined => return Ok(Done::json()),
         JoinOutcome::OverQuota => return Err(app.store.over_quota()),
+        JoinOutcome::Suspended => {
+            let message = "The server's operator has suspended that account.";
+            return Err(ApiError::Conflict("account_suspended", message.to_owned()));
+        }
         JoinOutcome::AlreadyJoined => ("already_joined", already.to_owned()),
         JoinOutcome::Full => (
             "too_many_browsers",

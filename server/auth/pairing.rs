@@ -1,15 +1,17 @@
-//! Pairings: single-use codes that give a device a grant, or add a browser to a tenant.
+//! Pairings: single-use codes that give a device a grant, or add a browser to a tenant. Recovery
+//! codes share their limits on guessing.
 
 use std::time::Duration;
 
 use super::guesses::GuessLimiter;
 use crate::config::Limits;
 use crate::domain::{
-    Browser, Digest, PairingCode, PairingInput, PairingPurpose, Secret, Timestamp,
+    Browser, Digest, PairingCode, PairingInput, PairingPurpose, RecoveryCode, Secret, Timestamp,
 };
 use crate::error::{ApiError, ApiResult};
 use crate::limits::Address;
 use crate::store::Store;
+use crate::store::members::JoinOutcome;
 use crate::store::pairings::RedeemError;
 
 const PAIRING_LIFETIME: Duration = Duration::from_secs(5 * 60);
@@ -50,6 +52,31 @@ impl Pairings {
             }
         }
         Err(anyhow::anyhow!("no free pairing code in {MAX_CODE_TRIES} tries").into())
+    }
+
+    /// Moves a browser into the tenant that has a recovery code, within the limits on guessing.
+    pub async fn recover(
+        &self,
+        address: Address,
+        browser: &Browser,
+        typed: &str,
+    ) -> ApiResult<JoinOutcome> {
+        let code = RecoveryCode::parse(typed).ok_or(ApiError::RecoveryMalformed)?;
+        let guess = match &self.guesses {
+            Some(limiter) => match limiter.record(address).await {
+                Err(ApiError::TooManyGuesses(wait)) => {
+                    return Err(ApiError::TooManyRecoveryGuesses(wait));
+                }
+                recorded => Some((limiter, recorded?)),
+            },
+            None => None,
+        };
+        let outcome = self.store.recover_tenant(browser, &code.digest()).await?;
+        let outcome = outcome.ok_or(ApiError::RecoveryUnknown)?;
+        if let Some((limiter, id)) = guess {
+            limiter.forget(&id).await;
+        }
+        Ok(outcome)
     }
 
     /// Redeems a code, token or link as typed, within the limits on guessing. `claim` uses up the

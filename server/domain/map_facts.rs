@@ -26,10 +26,13 @@ pub struct MapFact {
 }
 
 #[derive(Default, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct MapChanges {
     pub added: Vec<MapFact>,
+    /// Always empty, since an author may have removed something private.
     pub removed: Vec<MapFact>,
-    /// How many more changes there are than fit in the lists.
+    pub removed_count: usize,
+    /// How many more additions there are than fit in the list.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub omitted: Option<usize>,
@@ -71,7 +74,8 @@ impl SiteMap {
         });
         let links = (self.page_links.iter())
             .map(|link| Fact::new("link", format!("{} {} → {}", link.from, link.label, link.to)));
-        (about.into_iter().map(|text| Fact::new("about", text)))
+        let app = self.app.iter().map(|app| &app.name);
+        (app.chain(about).map(|text| Fact::new("about", text)))
             .chain(self.workflows.iter().map(|text| Fact::new("workflow", text)))
             .chain(self.tips.iter().map(|text| Fact::new("tip", text)))
             .chain(pages.chain(navigation).chain(forms).chain(links))
@@ -104,23 +108,22 @@ impl SiteMap {
         BTreeSet::from_iter(self.selector_facts()) == BTreeSet::from_iter(other.selector_facts())
     }
 
-    /// Lists what was added and what was removed, each up to about `max_bytes`.
+    /// Lists what was added, up to about `max_bytes`, and counts what was removed.
     pub fn changes_since(&self, previous: &Self, max_bytes: usize) -> MapChanges {
         let [now, before] = [self, previous]
             .map(|map| BTreeSet::from_iter(map.descriptive_facts().chain(map.selector_facts())));
-        let mut omitted = 0;
-        let [added, removed] =
-            [now.difference(&before), before.difference(&now)].map(|mut facts| {
-                let (mut lines, mut bytes) = (Vec::new(), 0);
-                while bytes < max_bytes
-                    && let Some(line) = facts.next().map(Fact::to_line)
-                {
-                    bytes += line.text.len() + size_of::<MapFact>();
-                    lines.push(line);
-                }
-                omitted += facts.count();
-                lines
-            });
-        MapChanges { added, removed, omitted: Some(omitted).filter(|count| *count > 0) }
+        let (mut facts, mut added, mut bytes) = (now.difference(&before), Vec::new(), 0);
+        while bytes < max_bytes
+            && let Some(line) = facts.next().map(Fact::to_line)
+        {
+            bytes += line.text.len() + size_of::<MapFact>();
+            added.push(line);
+        }
+        MapChanges {
+            added,
+            removed: Vec::new(),
+            removed_count: before.difference(&now).count(),
+            omitted: Some(facts.count()).filter(|count| *count > 0),
+        }
     }
 }

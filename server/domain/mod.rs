@@ -3,10 +3,13 @@
 mod device_name;
 mod identity;
 mod map_facts;
+mod map_file;
+mod map_json;
 mod pack;
 mod pairing_code;
 mod secret;
 mod site_map;
+mod stock_crawl;
 mod sync;
 pub mod telemetry;
 mod text;

@@ -1,4 +1,4 @@
-//! The typed pairing code, and reading whatever a person enters in its place.
+//! The codes that people type, for pairing and for recovery, and reading whatever they enter.
 
 use std::fmt;
 
@@ -10,15 +10,59 @@ use super::secret::{Digest, Secret};
 /// Consonants only, so that a code spells no word and has no look-alike digits (RFC 8628).
 const ALPHABET: &[u8] = b"BCDFGHJKLMNPQRSTVWXZ";
 const LENGTH: usize = 8;
+/// 121 bits, since a recovery code does not expire.
+pub const RECOVERY_CODE_LENGTH: usize = 28;
+const GROUP_LENGTH: usize = 4;
 /// Room for a pasted link.
 const MAX_INPUT_LENGTH: usize = 2048;
+
+fn random_letters(length: usize) -> String {
+    (0..length).map(|_| char::from(ALPHABET[rand::random_range(..ALPHABET.len())])).collect()
+}
+
+fn in_groups(code: &str) -> String {
+    code.as_bytes().chunks(GROUP_LENGTH).map(String::from_utf8_lossy).collect::<Vec<_>>().join("-")
+}
+
+/// Keeps the letters and digits of what was typed, in upper case and at their usual width.
+fn significant(typed: &str) -> String {
+    // Japanese keyboards give U+30FC for the dash key, and Unicode counts that as a letter.
+    let is_significant = |c: &char| c.is_alphanumeric() && *c != '\u{30fc}';
+    typed.nfkc().filter(is_significant).collect::<String>().to_ascii_uppercase()
+}
+
+fn is_code(text: &str, length: usize) -> bool {
+    text.len() == length && text.bytes().all(|byte| ALPHABET.contains(&byte))
+}
+
+/// Lets a new browser into a tenant whose browsers are lost. It has no `Debug`, to stay out of logs.
+pub struct RecoveryCode(String);
+
+impl RecoveryCode {
+    pub fn random() -> Self {
+        Self(random_letters(RECOVERY_CODE_LENGTH))
+    }
+
+    /// Reads a code, ignoring case, width, spaces and punctuation.
+    pub fn parse(typed: &str) -> Option<Self> {
+        let plain = (typed.len() <= MAX_INPUT_LENGTH).then(|| significant(typed))?;
+        is_code(&plain, RECOVERY_CODE_LENGTH).then_some(Self(plain))
+    }
+
+    pub fn expose(&self) -> String {
+        in_groups(&self.0)
+    }
+
+    pub fn digest(&self) -> Digest {
+        Digest::of(&self.0)
+    }
+}
 
 pub struct PairingCode(String);
 
 impl PairingCode {
     pub fn random() -> Self {
-        let letter = |_| char::from(ALPHABET[rand::random_range(..ALPHABET.len())]);
-        Self((0..LENGTH).map(letter).collect())
+        Self(random_letters(LENGTH))
     }
 
     pub fn digest(&self) -> Digest {
@@ -28,8 +72,7 @@ impl PairingCode {
 
 impl fmt::Display for PairingCode {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (first, second) = self.0.split_at(LENGTH / 2);
-        write!(formatter, "{first}-{second}")
+        formatter.write_str(&in_groups(&self.0))
     }
 }
 
@@ -48,12 +91,10 @@ impl PairingInput {
             return Self::Malformed;
         }
         let text = text.rsplit_once("#pair=").map_or(text, |(_, token)| token);
-        // Japanese keyboards give U+30FC for the dash key, and Unicode counts that as a letter.
-        let is_significant = |c: &char| c.is_alphanumeric() && *c != '\u{30fc}';
-        let plain = text.nfkc().filter(is_significant).collect::<String>().to_ascii_uppercase();
+        let plain = significant(text);
         if plain.is_empty() {
             Self::Blank
-        } else if plain.len() == LENGTH && plain.bytes().all(|byte| ALPHABET.contains(&byte)) {
+        } else if is_code(&plain, LENGTH) {
             Self::Code(PairingCode(plain))
         } else {
             Secret::parse(&plain).map_or(Self::Malformed, Self::Token)

@@ -11,6 +11,12 @@ pub fn normalize_name(given: Option<&str>) -> Option<String> {
     Some(normalize_line(given?, MAX_NAME_LENGTH)).filter(|name| !name.is_empty())
 }
 
+/// Writes an author's handle as it is stored: in lower case, without spaces around it or its `@`.
+pub fn normalize_handle(typed: &str) -> String {
+    let handle = normalize_line(&typed.nfkc().collect::<String>(), MAX_NAME_LENGTH);
+    handle.trim_start_matches('@').to_lowercase()
+}
+
 /// Makes one line of at most `max` characters, without control or text-direction characters.
 pub fn normalize_line(given: &str, max: usize) -> String {
     let is_hidden = |c: char| {

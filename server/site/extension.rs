@@ -6,12 +6,15 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use axum::Json;
 use axum::extract::State;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::sync::OnceCell;
 use tokio::task::spawn_blocking;
+use utoipa::ToSchema;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
@@ -118,4 +121,18 @@ pub(crate) async fn download(
         (CONTENT_DISPOSITION, "attachment; filename=\"fsb-extension.zip\""),
     ];
     Ok((headers, with_config(base.clone(), &server)?))
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(crate) struct ExtensionInfo {
+    /// The `version` in its manifest.
+    version: String,
+}
+
+/// Get the version of the extension that this server hands out
+#[utoipa::path(get, path = "/api/extension", responses((status = OK, body = ExtensionInfo)))]
+pub(crate) async fn version(State(app): State<App>) -> ApiResult<Json<ExtensionInfo>> {
+    let manifest = app.files.bytes(&format!("{PREFIX}{MANIFEST}"));
+    let manifest = manifest.context("the extension has no manifest")?;
+    Ok(Json(serde_json::from_slice(&manifest).context("the extension's manifest has no version")?))
 }

@@ -12,6 +12,8 @@ const COUNTED_CHECKS: i64 = 10;
 /// The share of matching selectors, in thousandths, below which a map is stale. An unchecked map
 /// ranks as if it were at it.
 const STALE_THRESHOLD: i64 = 500;
+/// How many tenants' checks must be below the threshold, since a single one may be mistaken.
+const STALE_CHECKS: i64 = 2;
 /// The most maps for which a search starts from a word's index. Past it, rank order is faster.
 const MAX_INDEX_HITS: i64 = 1500;
 
@@ -20,6 +22,10 @@ const MAX_INDEX_HITS: i64 = 1500;
 pub struct MapSummary {
     pub id: String,
     pub domain: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    #[sqlx(flatten, try_from = "AppColumns")]
+    pub app: Option<MapApp>,
     pub category: String,
     pub description: String,
     /// Its author's handle. Null until the tenant has chosen one.
@@ -32,11 +38,31 @@ pub struct MapSummary {
     /// The share of its selectors that matched in the latest checks.
     #[schema(required)]
     pub matching_percent: Option<i64>,
+    /// Whether that share is under half, and at least two tenants have found it so.
     #[sqlx(try_from = "IntBool")]
     pub stale: bool,
     /// Whether the operator has hidden it. Only its author ever sees this as true.
     #[sqlx(try_from = "IntBool")]
     pub hidden: bool,
+}
+
+impl MapSummary {
+    /// Whether its checks average under the threshold, even if they are too few to make it stale.
+    pub fn matches_poorly(&self) -> bool {
+        self.matching_percent.is_some_and(|percent| percent * 10 < STALE_THRESHOLD)
+    }
+}
+
+#[derive(FromRow)]
+pub struct AppColumns {
+    app_name: Option<String>,
+    app_mark: Option<String>,
+}
+
+impl From<AppColumns> for Option<MapApp> {
+    fn from(AppColumns { app_name, app_mark }: AppColumns) -> Self {
+        Some(MapApp { name: app_name?, mark: app_mark? })
+    }
 }
 
 #[derive(Serialize, ToSchema, FromRow)]
@@ -52,6 +78,11 @@ pub struct MapFilter {
     pub domain: Option<String>,
     pub category: Option<String>,
     pub id: Option<String>,
+    pub mark: Option<String>,
+    /// Only the maps of the author with this handle.
+    pub author: Option<String>,
+    /// A handle whose author's maps count as having the words.
+    pub words_as_handle: Option<String>,
     /// Only this tenant's maps, hidden ones included.
     pub tenant: Option<TenantId>,
     /// A domain whose maps come before all others.
@@ -85,11 +116,30 @@ impl Store {
             Some(tenant) => format!("m.tenant_id = {}", bind(tenant.0.as_str())),
             None => "m.hidden_at IS NULL".to_owned(),
         }];
-        for (column, value) in
-            [("domain", &filter.domain), ("category", &filter.category), ("id", &filter.id)]
-        {
+        for (column, value) in [
+            ("domain", &filter.domain),
+            ("category", &filter.category),
+            ("id", &filter.id),
+            ("app_mark", &filter.mark),
+        ] {
             terms.extend(value.as_ref().map(|value| format!("m.{column} = {}", bind(value))));
         }
+        let author_of =
+            |handle: String| format!("(SELECT tenant_id FROM authors WHERE handle = {handle})");
+        terms.extend(
+            filter
+                .author
+                .as_ref()
+                .map(|handle| format!("m.tenant_id = {}", author_of(bind(handle)))),
+        );
+        let handle = filter.words_as_handle.as_ref().filter(|_| !filter.words.is_empty());
+        let [union_author, or_author] = match handle.map(|handle| author_of(bind(handle))) {
+            Some(tenant) => [
+                format!("UNION ALL SELECT id FROM maps WHERE tenant_id = {tenant}"),
+                format!("OR m.tenant_id = {tenant}"),
+            ],
+            None => Default::default(),
+        };
         let mut ranges = Vec::new();
         for word in &filter.words {
             let (from, to) = (hex::encode(word), hex::encode(word) + "g");
@@ -102,9 +152,9 @@ impl Store {
         let is_narrow = ranges.first().is_some_and(|(count, _)| *count < MAX_INDEX_HITS);
         for (index, (_, range)) in ranges.iter().enumerate() {
             terms.push(match is_narrow && index == 0 {
-                true => format!("m.id IN (SELECT map_id FROM map_words WHERE {range})"),
+                true => format!("m.id IN (SELECT map_id FROM map_words WHERE {range} {union_author})"),
                 false => {
-                    format!("EXISTS (SELECT 1 FROM map_words WHERE map_id = m.id AND {range})")
+                    format!("(EXISTS (SELECT 1 FROM map_words WHERE map_id = m.id AND {range}) {or_author})")
                 }
             });
         }
@@ -112,9 +162,11 @@ impl Store {
         let first =
             first.map_or(String::new(), |domain| format!("m.domain = {} DESC,", bind(domain)));
         let sql = format!(
-            "SELECT m.id, m.domain, m.category, m.description, (SELECT handle FROM authors WHERE tenant_id = m.tenant_id) AS author,
+            "SELECT m.id, m.domain, m.app_name, m.app_mark, m.category, m.description, (SELECT handle FROM authors WHERE tenant_id = m.tenant_id) AS author,
                     m.revision, m.pages AS page_count, m.updated_at, m.checks, m.matching / 10 AS matching_percent,
-                    CASE WHEN m.matching < {STALE_THRESHOLD} THEN 1 ELSE 0 END AS stale, CASE WHEN m.hidden_at IS NULL THEN 0 ELSE 1 END AS hidden
+                    CASE WHEN m.matching < {STALE_THRESHOLD} AND {STALE_CHECKS} <=
+                        (SELECT COUNT(*) FROM map_checks c WHERE c.map_id = m.id AND c.matching < {STALE_THRESHOLD}) THEN 1 ELSE 0 END AS stale,
+                    CASE WHEN m.hidden_at IS NULL THEN 0 ELSE 1 END AS hidden
              FROM maps m WHERE {} ORDER BY {first} m.score DESC, m.updated_at DESC, m.id LIMIT {take} OFFSET {skip}",
             terms.join(" AND ")
         );
@@ -163,13 +215,15 @@ impl Store {
         let mut write = self.begin_for(tenant).await?;
         let (tx, now) = (&mut *write.tx, Timestamp::now());
         let body = serde_json::to_string(map).map_err(anyhow::Error::from)?;
-        let sql = "INSERT INTO maps (id, tenant_id, domain, category, description, revision, pages, selectors, updated_at, index_size)
-            VALUES ($1, $2, $3, $4, $5, 1, $6, '', $7, $8)
+        let sql = "INSERT INTO maps (id, tenant_id, domain, category, description, revision, pages, selectors, updated_at, index_size, app_name, app_mark)
+            VALUES ($1, $2, $3, $4, $5, 1, $6, '', $7, $8, $9, $10)
             ON CONFLICT (tenant_id, domain) DO UPDATE
-            SET category = $4, description = $5, revision = maps.revision + 1, pages = $6, updated_at = $7, index_size = $8
+            SET category = $4, description = $5, revision = maps.revision + 1, pages = $6, updated_at = $7, index_size = $8,
+                app_name = $9, app_mark = $10
             RETURNING id, revision";
+        let (app_name, app_mark) = map.app.clone().map(|app| (app.name, app.mark)).unzip();
         let (id, revision): (String, i64) = query_rows!(sql; &random_id()[..16],
-            tenant, &map.domain, &map.category, &map.description, map.pages.len() as i64, now, index_size as i64)
+            tenant, &map.domain, &map.category, &map.description, map.pages.len() as i64, now, index_size as i64, app_name, app_mark)
         .fetch_one(&mut *tx)
         .await?;
         if same_selectors_as != Some(revision - 1) {
@@ -189,10 +243,17 @@ impl Store {
         write.commit_growth().await
     }
 
+    /// Deletes all of a map's revisions before `newest`.
+    pub async fn erase_map_revisions(&self, id: &str, newest: i64) -> Result<()> {
+        let sql = "DELETE FROM map_revisions WHERE map_id = $1 AND revision < $2";
+        execute!(self.writer(), sql; id, newest).map(drop)
+    }
+
     /// Deletes a tenant's map. A hidden one keeps an empty row, to stop it being published again.
     pub async fn withdraw_map(&self, tenant: &TenantId, domain: &str) -> Result<bool> {
         let mut tx = self.writer().begin().await?;
-        let sql = "UPDATE maps SET description = '', category = '', pages = 0, index_size = 0 WHERE tenant_id = $1 AND domain = $2 RETURNING id";
+        let sql = "UPDATE maps SET description = '', category = '', pages = 0, index_size = 0, app_name = NULL, app_mark = NULL
+            WHERE tenant_id = $1 AND domain = $2 RETURNING id";
         let found: Option<String> =
             query_value!(sql; tenant, domain).fetch_optional(&mut *tx).await?;
         let Some(id) = found else { return Ok(false) };

@@ -1,4 +1,6 @@
-//! Browsers joining and leaving a tenant.
+//! Browsers joining and leaving a tenant, and its recovery code.
+
+use sqlx::{Any, Transaction};
 
 use super::browsers::expire_pairings;
 use super::items::reserve_versions;
@@ -13,6 +15,7 @@ pub enum JoinOutcome {
     Joined,
     AlreadyJoined,
     Full,
+    Suspended,
     /// What the browser brings would pass the tenant's quota.
     OverQuota,
     /// Both tenants have published a map or a pack for this site.
@@ -38,7 +41,39 @@ async fn move_browser(
 }
 
 impl Store {
-    /// Moves a browser to the tenant that made a code. The last to leave takes the data along.
+    /// Replaces a tenant's recovery code.
+    pub async fn set_recovery_code(&self, tenant: &TenantId, code: &Digest) -> Result<()> {
+        let sql = "UPDATE tenants SET recovery_hash = $2 WHERE id = $1";
+        execute!(self.writer(), sql; tenant, code).map(drop)
+    }
+
+    pub async fn has_recovery_code(&self, tenant: &TenantId) -> Result<bool> {
+        let sql = "SELECT COUNT(recovery_hash) FROM tenants WHERE id = $1";
+        let count: i64 = query_value!(sql; tenant).fetch_one(&self.pool).await?;
+        Ok(count > 0)
+    }
+
+    /// Moves a browser to the tenant that has a recovery code. `None` if none has it.
+    pub async fn recover_tenant(
+        &self,
+        browser: &Browser,
+        code: &Digest,
+    ) -> Result<Option<JoinOutcome>> {
+        let mut tx = self.writer().begin().await?;
+        // The transaction must start with a write. A tenant with an expiry is being deleted.
+        let sql =
+            "UPDATE tenants SET recovery_hash = $1 WHERE recovery_hash = $1 AND expires_at IS NULL
+            RETURNING id, suspended_at";
+        let found: Option<(TenantId, Option<Timestamp>)> =
+            query_rows!(sql; code).fetch_optional(&mut *tx).await?;
+        match found {
+            None => Ok(None),
+            Some((_, Some(_))) => Ok(Some(JoinOutcome::Suspended)),
+            Some((tenant, None)) => self.commit_join(tx, browser, &tenant).await.map(Some),
+        }
+    }
+
+    /// Moves a browser to the tenant that made a code.
     pub async fn join_tenant(
         &self,
         browser: &Browser,
@@ -46,7 +81,17 @@ impl Store {
     ) -> Result<JoinOutcome, RedeemError> {
         let mut tx = self.writer().begin().await?;
         let (inviter, _) = pairings::claim(&mut tx, code, true).await?;
-        let (from, to) = (&browser.tenant, &inviter.tenant);
+        Ok(self.commit_join(tx, browser, &inviter.tenant).await?)
+    }
+
+    /// Moves a browser to a tenant, and commits if it can. The last to leave takes the data along.
+    async fn commit_join(
+        &self,
+        mut tx: Transaction<'static, Any>,
+        browser: &Browser,
+        to: &TenantId,
+    ) -> Result<JoinOutcome> {
+        let from = &browser.tenant;
         if from == to {
             return Ok(JoinOutcome::AlreadyJoined);
         }
@@ -81,7 +126,7 @@ impl Store {
             }
             tenants::delete(&mut tx, from).await?;
         }
-        Ok(tx.commit().await.map(|()| JoinOutcome::Joined)?)
+        tx.commit().await.map(|()| JoinOutcome::Joined)
     }
 
     /// Moves a browser to a new tenant. False if it is not this tenant's, or is its only one.

@@ -48,10 +48,15 @@ impl Store {
         let newest = events.iter().max_by_key(|event| event.at);
         let newest = newest.filter(|event| event.at > now - ACTIVE_WINDOW);
         let mut tx = self.writer().begin().await?;
-        // First, as this row makes an install's batches take turns.
-        let sql = "INSERT INTO live_installs VALUES ($1, $2, $3, $4)
-            ON CONFLICT (install_id) DO UPDATE SET seen_at = $2, region = $3, agents = $4";
-        execute!(&mut *tx, sql; install, now, region, newest.and_then(|event| event.agents))?;
+        // First, as this row makes an install's batches take turns. A count of agents that is still
+        // current gives way only to a later one, not to a batch that arrives late.
+        let sql = "INSERT INTO live_installs AS l VALUES ($1, $2, $3, $4, $5)
+            ON CONFLICT (install_id) DO UPDATE SET seen_at = $2, region = $3,
+                agents = CASE WHEN l.agents_at > $5 AND l.agents_at > $6 THEN l.agents ELSE $4 END,
+                agents_at = CASE WHEN l.agents_at > $5 THEN l.agents_at ELSE $5 END";
+        let (agents, agents_at) =
+            newest.map_or((None, Timestamp(0)), |event| (event.agents, event.at.min(now)));
+        execute!(&mut *tx, sql; install, now, region, agents, agents_at, now - ACTIVE_WINDOW)?;
         let (mut inserted, mut tokens) = (0, 0);
         for event in events {
             let sql = "INSERT INTO events VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";

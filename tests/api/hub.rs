@@ -113,15 +113,15 @@ async fn checks_rank_maps_once_for_each_tenant_and_authors_touch_only_their_own(
             .await
     };
     check(&newer, 1).await.ok();
-    let stale = check(&newer, 0).await.ok();
-    assert_eq!((&stale["checks"], &stale["stale"]), (&json!(1), &json!(true)));
+    let failed = check(&newer, 0).await.ok();
+    assert_eq!((&failed["checks"], &failed["matchingPercent"]), (&json!(1), &json!(0)));
     assert_eq!(check(&newer, 2).await.status, 400);
     assert_eq!((&best().await["id"], &best().await["author"]), (&json!(older), &json!("mapper")));
 
     let revised = server.call(MAPS, &second, site_map("a.example", "Three")).await.ok();
     assert_eq!(
-        (&revised["revision"], &revised["stale"]),
-        (&json!(2), &json!(true)),
+        (&revised["revision"], &revised["checks"]),
+        (&json!(2), &json!(1)),
         "its selectors are the same"
     );
     server.call("DELETE /api/tenant", &checker, json!({})).await.ok();
@@ -142,7 +142,7 @@ async fn a_handle_belongs_to_one_tenant_however_it_is_written() {
 }
 
 #[tokio::test]
-async fn a_revision_lists_its_changes_and_the_earlier_one_still_opens() {
+async fn a_revision_only_counts_what_it_removed_and_the_earlier_one_opens_until_erased() {
     let server = Server::start();
     let key = server.register().await;
     let id = text(&server.call(MAPS, &key, site_map("a.example", "Two")).await.ok()["id"]);
@@ -150,13 +150,111 @@ async fn a_revision_lists_its_changes_and_the_earlier_one_still_opens() {
     let history = server.get(&format!("/api/hub/maps/a.example/revisions?id={id}")).await.ok();
     assert_eq!(
         history["changes"],
-        json!({ "added": [{ "kind": "page", "text": "/ Three" }], "removed": [{ "kind": "page", "text": "/ Two" }] })
+        json!({ "added": [{ "kind": "page", "text": "/ Three" }], "removed": [], "removedCount": 1 })
     );
+    let page = server.get("/sitemaps/a.example").await.text();
+    assert!(page.contains("1 entry was removed") && !page.contains("Two"));
     assert_eq!(
         server.get(&format!("/api/hub/maps/a.example?id={id}&revision=1")).await.ok()["pages"]["/"]
             ["title"],
         "Two"
     );
+
+    let erase = "DELETE /api/hub/maps/a.example/revisions";
+    server.call(erase, &key, json!({})).await.ok();
+    for path in ["/api/hub/maps/a.example?revision=1", "/sitemaps/a.example?revision=1"] {
+        assert_eq!(server.get(path).await.status, 404);
+    }
+    let history = server.get("/api/hub/maps/a.example/revisions").await.ok();
+    assert_eq!(
+        (history["revisions"].as_array().unwrap().len(), &history["changes"]),
+        (1, &Value::Null)
+    );
+    let (check, result) =
+        ("POST /api/hub/maps/a.example/checks?revision=1", json!({ "matched": 1, "total": 1 }));
+    assert_eq!(server.call(check, &key, result).await.error(), (409, "map_revised"));
+    assert_eq!(server.call(MAPS, &key, site_map("a.example", "Four")).await.ok()["revision"], 3);
+}
+
+#[tokio::test]
+async fn no_single_check_makes_a_map_stale() {
+    let server = Server::start();
+    let [first, second, third] =
+        [server.register().await, server.register().await, server.register().await];
+    let mut map = site_map("a.example", "");
+    map["keySelectors"]["/"] = (0..4).map(|n| json!({ "selector": format!("#a{n}") })).collect();
+    server.call(MAPS, &first, map).await.ok();
+    for (key, matched, is_stale) in [
+        (&first, 0, false),
+        (&first, 0, false),
+        (&second, 3, false),
+        (&third, 1, true),
+        (&first, 4, false),
+    ] {
+        let result = json!({ "matched": matched, "total": 4 });
+        let summary = server.call("POST /api/hub/maps/a.example/checks", key, result).await.ok();
+        assert_eq!(summary["stale"], is_stale, "{summary}");
+        let page = server.get("/sitemaps").await.text();
+        assert_eq!((page.contains("Stale"), page.contains("badge ok")), (is_stale, matched == 4));
+    }
+}
+
+#[tokio::test]
+async fn an_apps_map_is_found_by_its_mark_and_shown_by_its_name() {
+    let server = Server::start();
+    let key = server.register().await;
+    let (mut map, app) = (
+        site_map("forge.app.invalid", ""),
+        json!({ "name": "Code Forge", "mark": "generator:forge" }),
+    );
+    assert_eq!(server.call(MAPS, &key, site_map("a.example", "")).await.ok().get("app"), None);
+    map["app"] = app.clone();
+    assert_eq!(server.call(MAPS, &key, map.clone()).await.ok()["app"], app);
+    for query in ["mark=generator:forge", "q=code"] {
+        assert_eq!(found(&server, query).await, ["forge.app.invalid"], "{query}");
+    }
+    for query in ["mark=generator:Forge", "mark=generator"] {
+        assert!(found(&server, query).await.is_empty(), "{query}");
+    }
+    assert_eq!(server.get("/api/hub/maps?mark=%00").await.status, 400);
+    assert_eq!(server.get("/api/hub/maps/forge.app.invalid").await.ok()["app"], app);
+    assert!(
+        server.get("/sitemaps/forge.app.invalid").await.text().contains("<h1><bdi>Code Forge<")
+    );
+    map["app"] = Value::Null;
+    server.call(MAPS, &key, map).await.ok();
+    assert!(found(&server, "mark=generator:forge").await.is_empty());
+}
+
+#[tokio::test]
+async fn an_author_is_found_by_handle_and_has_a_page() {
+    let server = Server::start();
+    let [author, other] = [server.register().await, server.register().await];
+    server.call("PUT /api/hub/author", &author, json!({ "handle": "map.maker" })).await.ok();
+    server.call(MAPS, &author, site_map("a.example", "Basket")).await.ok();
+    server.call(MAPS, &other, site_map("b.example", "Basket")).await.ok();
+    for query in ["author=+@Map.Maker", "q=@map.maker", "q=MAP.maker", "q=basket+@map.maker"] {
+        assert_eq!(found(&server, query).await, ["a.example"], "{query}");
+    }
+    for query in ["author=nobody%00", "q=@map", "q=@map.maker+lamp", "q=@map.maker&author=other"] {
+        assert!(found(&server, query).await.is_empty(), "{query}");
+    }
+    assert!(server.get("/es/sitemaps").await.text().contains(r#"href="/es/sitemaps/@map.maker""#));
+    let page = server.get("/es/sitemaps/@Map.Maker").await.text();
+    assert!(page.contains("<h1>@map.maker<") && page.contains("a.example"));
+    assert!(!page.contains("b.example") && !page.contains('⟦'));
+    for path in ["/sitemaps/@nobody", "/sitemaps/@%20"] {
+        assert_eq!(server.get(path).await.status, 404, "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_bad_domain_keeps_the_search_form() {
+    let page = Server::start().get("/es/sitemaps?q=basket&domain=my+shop").await;
+    assert_eq!(page.status, 400);
+    for part in [r#"value="basket""#, r#"value="my shop" aria-invalid"#, "no es un dominio"] {
+        assert!(page.text().contains(part), "{part}");
+    }
 }
 
 #[tokio::test]

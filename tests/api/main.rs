@@ -13,6 +13,7 @@ mod help_links;
 mod hub;
 mod keys;
 mod limits;
+mod map_files;
 mod matrix;
 mod mcp;
 mod mcp_bridge;

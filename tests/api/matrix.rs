@@ -12,6 +12,7 @@ const ROUTES: &[(&str, [u16; 7])] = &[
     ("GET /healthz", [200; 7]),
     ("GET /readyz", [200; 7]),
     ("GET /extension.zip", [200; 7]),
+    ("GET /api/extension", [200; 7]),
     ("GET /ws", [401, 403, 403, 403, 403, 101, 101]),
     ("POST /mcp", [401, 403, 403, 200, 403, 403, 403]),
     ("POST /api/try", [200; 7]),
@@ -39,6 +40,7 @@ const ROUTES: &[(&str, [u16; 7])] = &[
     ("GET /api/hub/maps/{domain}", [200; 7]),
     ("DELETE /api/hub/maps/{domain}", [401, 403, 403, 403, 403, 404, 200]),
     ("GET /api/hub/maps/{domain}/revisions", [200; 7]),
+    ("DELETE /api/hub/maps/{domain}/revisions", [401, 403, 403, 403, 403, 404, 200]),
     ("POST /api/hub/maps/{domain}/checks", [401, 403, 403, 403, 403, 200, 200]),
     ("POST /api/hub/maps/{domain}/reports", [401, 403, 403, 403, 403, 200, 200]),
     ("POST /api/hub/validate", [200; 7]),
@@ -61,6 +63,8 @@ const ROUTES: &[(&str, [u16; 7])] = &[
     ("GET /api/tenant/export", [401, 403, 403, 403, 403, 200, 200]),
     ("POST /api/tenant/invite", [401, 403, 403, 403, 403, 200, 200]),
     ("POST /api/tenant/join", [401, 403, 403, 403, 403, 404, 404]),
+    ("POST /api/tenant/recovery", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/tenant/recover", [401, 403, 403, 403, 403, 404, 404]),
     ("DELETE /api/tenant/browsers/{id}", [401, 403, 403, 403, 403, 404, 404]),
 ];
 

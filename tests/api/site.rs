@@ -70,7 +70,9 @@ async fn the_zip_points_at_the_server_that_it_came_from() {
         let mut zip = zip::ZipArchive::new(Cursor::new(reply.bytes)).unwrap();
         let mut read =
             |name| serde_json::from_reader::<_, Value>(zip.by_name(name).unwrap()).unwrap();
-        assert_eq!(read("manifest.json")["manifest_version"], 3);
+        let manifest = read("manifest.json");
+        assert_eq!(manifest["manifest_version"], 3);
+        assert_eq!(server.get("/api/extension").await.ok()["version"], text(&manifest["version"]));
         assert_eq!(
             read("config.json"),
             json!({ "serverUrl": expected.unwrap_or(&server.process.url) })

@@ -69,6 +69,24 @@ async fn a_group_shows_only_from_the_floor_and_no_address_is_stored() {
 }
 
 #[tokio::test]
+async fn a_late_event_lowers_none_of_todays_figures() {
+    let server = Server::start();
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64;
+    let steps = [(1, 3, 3), (2 * 24 * 60, 0, 3), (5, 1, 3), (0, 2, 2)];
+    for (tokens, (minutes_ago, agents, shown)) in (1..).zip(steps) {
+        let event = json!({
+            "event_id": uuid(rand::random()), "install_uuid": uuid(1), "ts_minute": now - minutes_ago * 60_000, "mcp_client": "Codex",
+            "tokens_in": 1, "tokens_out": 0, "active_count_version": 2, "active_agent_count": agents, "event_type": "periodic",
+        });
+        send(server.request("POST /api/telemetry/events").json(&json!({ "events": [event] })))
+            .await
+            .ok();
+        let figures = figures_once(&server, "tokens_total_lifetime", tokens).await;
+        assert_eq!([&figures["active_agents_now"], &figures["active_users_now"]], [shown, 1]);
+    }
+}
+
+#[tokio::test]
 async fn an_address_and_an_install_have_budgets() {
     let server = Server::with(&[BEHIND_PROXY]);
     let reason = |reply: Reply| (reply.status, reply.header("x-fsb-reason").to_owned());

@@ -93,6 +93,49 @@ async fn a_browser_joins_by_code_with_what_it_has_and_can_be_removed() {
 }
 
 #[tokio::test]
+async fn a_recovery_code_brings_back_a_handle_and_its_maps() {
+    let server = Server::start();
+    let (lost, new) = (server.register().await, server.register().await);
+    server.call("PUT /api/hub/author", &lost, json!({ "handle": "mapper" })).await.ok();
+    server.call("POST /api/hub/maps", &lost, site_map("a.example", "")).await.ok();
+    let get = async |key: &str, path: &str| {
+        server.call(&format!("GET {path}"), key, json!({})).await.ok()
+    };
+    let create = async || {
+        text(&server.call("POST /api/tenant/recovery", &lost, json!({})).await.ok()["code"])
+    };
+    let recover = async |key: &str, code: &str| {
+        server.call("POST /api/tenant/recover", key, json!({ "code": code })).await
+    };
+    assert_eq!(get(&lost, "/api/tenant").await["hasRecoveryCode"], false);
+    let (replaced, code) = (create().await, create().await);
+    for wrong in [&replaced[..], &code[1..], ""] {
+        assert_eq!(recover(&new, wrong).await.error(), (404, "recovery_code_invalid"));
+    }
+    recover(&new, &format!(" {}\r\n", code.to_lowercase().replace('-', " "))).await.ok();
+    assert_eq!(recover(&new, &code).await.error(), (409, "already_joined"));
+    assert_eq!(get(&new, "/api/hub/author").await["handle"], "mapper");
+    server.call("DELETE /api/hub/maps/a.example", &new, json!({})).await.ok();
+    let tenant = get(&new, "/api/tenant").await;
+    assert_eq!(tenant["hasRecoveryCode"], true);
+
+    let stored: String = sqlx::query_scalar("SELECT MAX(recovery_hash) FROM tenants")
+        .fetch_one(&mut server.database().await)
+        .await
+        .unwrap();
+    assert_eq!(hex::decode(stored).unwrap().len(), 32);
+    output(server.command().args(["admin", "suspend", &text(&tenant["id"])]));
+    let third = server.register().await;
+    assert_eq!(recover(&third, &code).await.error(), (409, "account_suspended"));
+    // One wrong code is counted already.
+    for _ in 0..14 {
+        assert_eq!(recover(&third, &replaced).await.status, 404);
+    }
+    assert_eq!(recover(&third, &code).await.error(), (429, "pair_rate_limited"));
+    assert_eq!(server.exchange("BCDF-GHJK").await.status, 429);
+}
+
+#[tokio::test]
 async fn recordings_keep_to_the_quota_their_readers_and_their_time() {
     let mut server = Server::with(&[("FSB_SYNC_QUOTA_MIB", "1")]);
     let key = server.register().await;

@@ -107,7 +107,7 @@ test("a crawl can be cancelled, a bad file is explained, and markup in a map sta
       buffer: Buffer.from(`\ufeff${JSON.stringify(map)}`, "utf16le"),
     });
   await upload({ domain: "markup.test", pages: { "/": { title: 7 } } });
-  await expect(panel.getByRole("alert")).toContainText("pages./.title: invalid type");
+  await expect(panel.getByRole("alert")).toContainText("pages./.title: it must be text");
   const M = MARKUP;
   for (const tip of ["First", M]) {
     await upload({

@@ -75,6 +75,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/extension": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the version of the extension that this server hands out */
+        get: operations["extension_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/grants": {
         parameters: {
             query?: never;
@@ -217,7 +234,8 @@ export interface paths {
         get: operations["maps_revisions"];
         put?: never;
         post?: never;
-        delete?: never;
+        /** Erase all revisions of one's own map but the newest */
+        delete: operations["maps_erase_revisions"];
         options?: never;
         head?: never;
         patch?: never;
@@ -285,7 +303,10 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Read a file as the hub would, storing nothing */
+        /**
+         * Read a file as the hub would, storing nothing
+         * @description The file may also be a crawl or a memory export that stock FSB saved.
+         */
         post: operations["maps_validate"];
         delete?: never;
         options?: never;
@@ -651,6 +672,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/tenant/recover": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move this browser into the tenant that has a recovery code
+         * @description It brings along what a join would. The code stays valid.
+         */
+        post: operations["tenant_recover"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tenant/recovery": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a recovery code, which replaces any earlier one
+         * @description Only its hash is stored, so it cannot be shown again.
+         */
+        post: operations["tenant_create_recovery_code"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/try": {
         parameters: {
             query?: never;
@@ -844,6 +905,10 @@ export interface components {
             /** @description The pairing's token, code or link. */
             token: string;
         };
+        ExtensionInfo: {
+            /** @description The `version` in its manifest. */
+            version: string;
+        };
         Form: {
             /** @default  */
             action?: string;
@@ -958,11 +1023,26 @@ export interface components {
             error?: string;
             valid: boolean;
         };
+        /**
+         * @description The app that a map describes, so that it serves every installation. Such a map's domain is made
+         *     up, as `NAME.app.invalid`.
+         */
+        MapApp: {
+            /**
+             * @description What the app's pages are recognised by, such as `generator:gitea`. It is compared exactly.
+             * @default
+             */
+            mark: string;
+            /** @default  */
+            name: string;
+        };
         MapChanges: {
             added: components["schemas"]["MapFact"][];
-            /** @description How many more changes there are than fit in the lists. */
-            omitted: number;
+            /** @description How many more additions there are than fit in the list. */
+            omitted?: number;
+            /** @description Always empty, since an author may have removed something private. */
             removed: components["schemas"]["MapFact"][];
+            removedCount: number;
         };
         MapCheckRequest: {
             /**
@@ -998,6 +1078,7 @@ export interface components {
             page: number;
         };
         MapSummary: {
+            app?: components["schemas"]["MapApp"];
             /** @description Its author's handle. Null until the tenant has chosen one. */
             author: string | null;
             category: string;
@@ -1017,6 +1098,7 @@ export interface components {
             pageCount: number;
             /** Format: int64 */
             revision: number;
+            /** @description Whether that share is under half, and at least two tenants have found it so. */
             stale: boolean;
             updatedAt: components["schemas"]["Timestamp"];
         };
@@ -1025,6 +1107,9 @@ export interface components {
             label?: string;
             /** @default  */
             path?: string;
+        };
+        NewRecoveryCode: {
+            code: string;
         };
         Overview: {
             /** @description One for each token, in their order. */
@@ -1217,6 +1302,7 @@ export interface components {
         };
         /** @description A site's pages and how to work them. Readers ignore keys that they do not know. */
         SiteMap: {
+            app?: components["schemas"]["MapApp"];
             /** @default  */
             category?: string;
             /**
@@ -1345,6 +1431,7 @@ export interface components {
         TenantId: string;
         TenantInfo: {
             browsers: components["schemas"]["TenantBrowser"][];
+            hasRecoveryCode: boolean;
             id: components["schemas"]["TenantId"];
             /** Format: int64 */
             quotaBytes: number;
@@ -1538,6 +1625,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["KeyValidity"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    extension_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExtensionInfo"];
                 };
             };
             /** @description An error */
@@ -1766,10 +1881,17 @@ export interface operations {
     maps_search: {
         parameters: {
             query?: {
-                /** @description Words, each of which must begin a word of the map; or a domain or a URL. */
+                /**
+                 * @description Words, each of which must begin a word of the map; or a domain, a URL or a handle. A word
+                 *     that starts with `@` is taken as `author`.
+                 */
                 q?: string;
                 domain?: string;
                 category?: string;
+                /** @description An author's handle. */
+                author?: string;
+                /** @description An app's mark, exactly. */
+                mark?: string;
                 /** @description From 1. */
                 page?: number;
             };
@@ -1800,7 +1922,10 @@ export interface operations {
     };
     maps_publish: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Which map to take from a file that holds several, from 1. */
+                map?: number;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -2000,6 +2125,36 @@ export interface operations {
             };
         };
     };
+    maps_erase_revisions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                domain: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     packs_search: {
         parameters: {
             query?: {
@@ -2155,7 +2310,10 @@ export interface operations {
     };
     maps_validate: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Which map to take from a file that holds several, from 1. */
+                map?: number;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -2869,6 +3027,66 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    tenant_recover: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoinTenantRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    tenant_create_recovery_code: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewRecoveryCode"];
                 };
             };
             /** @description An error */

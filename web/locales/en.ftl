@@ -79,7 +79,9 @@ agents-title = Agents
 agents-lead = Let an AI client use the browser that you are already signed in to, and watch what it does.
 agents-1-title = On your computer
 agents-1 =
-    <p><a href="{ $site }/#set-up">Load the extension</a>, install the <code>fsb</code> program, and add it to your MCP clients:</p>
+    <p>You need <a href="{ $site }/#set-up">the extension</a> and the <code>fsb</code> program, which is the same one that runs this server. It is built from FSB’s source code; if you do not have that, ask <a href="{ $site }/support">this server’s operator</a> for a copy. With Rust 1.95 and Node 20, run this in the source folder:</p>
+    <pre><code>cargo install --locked --path .</code></pre>
+    <p>Then add it to your MCP clients:</p>
     <pre><code>fsb mcp install --all
     fsb mcp doctor</code></pre>
     <p>It knows Claude Code, Claude Desktop, Cursor, VS Code, Windsurf and Codex, among others. <code>fsb mcp setup</code> prints what to paste anywhere else. None of this passes through the server.</p>
@@ -147,14 +149,14 @@ privacy-1 =
        *[no] This server is a single machine.
     }</p>
 privacy-2-title = Your browser and devices
-privacy-2 = <p>Once you pair or opt in to something, its { $database } database holds your browser’s name and a hash of its key. For each paired device it holds a name, its rights, and when it was paired and last seen, until it is revoked or expires.</p>
+privacy-2 = <p>Once you pair or opt in to something, its { $database } database holds your browser’s name, and a hash of its key and of any recovery code. For each paired device it holds a name, its rights, and when it was paired and last seen, until it is revoked or expires.</p>
 privacy-3-title = Sync and site maps
 privacy-3 =
     <p>Sync is off until you turn it on, kind by kind. What you sync is stored unencrypted, { $limited ->
         [yes] up to { $quota } MiB
        *[no] with no quota
     }, and recordings until their retention ends. Provider keys and the vault are never synced.</p>
-    <p>Maps and capability packs that you publish are public, with your handle. Your checks count towards a map’s rank, and your reports go to the operator.</p>
+    <p>Maps and capability packs that you publish are public, with your handle. So are a map’s earlier revisions, until you erase them. Your checks count towards a map’s rank, and your reports go to the operator.</p>
 privacy-4-title = Usage figures
 privacy-4 =
     <p>The server counts its open connections and frames, without names. If you opt in, the extension also reports a random install id, token counts, the number of agents and the kind of MCP client. Events are kept for 7 days, an install’s daily sums for 365, and the server’s daily totals for good.</p>
@@ -194,19 +196,22 @@ legal-4 = <p><a href="https://db-ip.com">IP geolocation by DB-IP</a>, under <a h
 
 maps-title = Site maps
 maps-lead = How sites are laid out: their pages, forms and selectors, shared so that an agent need not find them again.
-maps-words = Words
+maps-words = Words or @handle
 maps-domain = Domain
 maps-category = Category
 maps-any = Any
 maps-search = Search
 maps-empty = Nobody has published a map on this server yet. Yours can be the first.
 maps-none = No map matches.
+maps-bad-domain = That is not a domain. Type one such as example.com, or put other words in the first field.
 maps-all = Show all maps
 maps-pages = Result pages
 maps-previous = Previous
 maps-next = Next
 maps-add-title = Add a map
 maps-add = <p>Open the site, click the FSB icon, and choose <b>Map this site</b>. You review the result before anything is shared. The same screen uploads a map file, from this hub or the original FSB. The format has <a href="/api/hub/schema.json">a JSON Schema</a>.</p>
+author-lead = The site maps that this author has published here, best first.
+map-app = For every installation of the app marked
 map-anonymous = No handle
 map-stale = Stale
 map-unchecked = Not checked yet
@@ -233,10 +238,14 @@ map-revisions = Revisions
 map-revision = Revision { $count }
 map-changes = What revision { $count } changed
 map-more-changes = And { $count } more, too many to list.
+map-removed = { $count } { $count ->
+        [one] entry was
+       *[other] entries were
+    } removed or replaced.
 map-unchanged = Only details, such as counts and dates.
 map-others = Other maps of this site
 map-use-title = Use it
-map-use = <p>In the extension’s settings, open <b>Site maps</b> and search for this domain. There you can install the map, check it against the live site, or report it.</p>
+map-use = <p>In the extension’s settings, open <b>Site maps</b> and search for this map. There you can install the map, check it against the live site, or report it.</p>
 map-id = Map id
 fact-about = About
 fact-page = Page

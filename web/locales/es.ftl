@@ -78,7 +78,9 @@ agents-title = Agentes
 agents-lead = Deja que un cliente de IA use el navegador en el que ya has iniciado sesión, y mira lo que hace.
 agents-1-title = En tu ordenador
 agents-1 =
-    <p><a href="{ $site }/#set-up">Carga la extensión</a>, instala el programa <code>fsb</code> y añádelo a tus clientes MCP:</p>
+    <p>Necesitas <a href="{ $site }/#set-up">la extensión</a> y el programa <code>fsb</code>, el mismo que ejecuta este servidor. Se compila a partir del código fuente de FSB; si no lo tienes, pide una copia a <a href="{ $site }/support">quien gestiona este servidor</a>. Con Rust 1.95 y Node 20, ejecuta esto en la carpeta del código:</p>
+    <pre><code>cargo install --locked --path .</code></pre>
+    <p>Después añádelo a tus clientes MCP:</p>
     <pre><code>fsb mcp install --all
     fsb mcp doctor</code></pre>
     <p>Conoce Claude Code, Claude Desktop, Cursor, VS Code, Windsurf y Codex, entre otros. <code>fsb mcp setup</code> muestra qué pegar en los demás. Nada de esto pasa por el servidor.</p>
@@ -146,14 +148,14 @@ privacy-1 =
        *[no] Este servidor es una sola máquina.
     }</p>
 privacy-2-title = Tu navegador y tus dispositivos
-privacy-2 = <p>Cuando vinculas o activas algo, su base de datos { $database } guarda el nombre de tu navegador y un hash de su clave. De cada dispositivo vinculado guarda un nombre, sus permisos y cuándo se vinculó y se vio por última vez, hasta que se revoca o caduca.</p>
+privacy-2 = <p>Cuando vinculas o activas algo, su base de datos { $database } guarda el nombre de tu navegador y un hash de su clave y del código de recuperación, si lo hay. De cada dispositivo vinculado guarda un nombre, sus permisos y cuándo se vinculó y se vio por última vez, hasta que se revoca o caduca.</p>
 privacy-3-title = Sincronización y mapas
 privacy-3 =
     <p>La sincronización está desactivada hasta que la activas, tipo por tipo. Lo que sincronizas se guarda sin cifrar, { $limited ->
         [yes] hasta { $quota } MiB
        *[no] sin cuota
     }, y las grabaciones hasta que acaba su plazo. Las claves de proveedores y la caja fuerte nunca se sincronizan.</p>
-    <p>Los mapas y paquetes de capacidades que publicas son públicos, con tu alias. Tus comprobaciones cuentan para el orden de los mapas, y tus denuncias llegan a quien gestiona el servidor.</p>
+    <p>Los mapas y paquetes de capacidades que publicas son públicos, con tu alias. También lo son las revisiones anteriores de un mapa, hasta que las borras. Tus comprobaciones cuentan para el orden de los mapas, y tus denuncias llegan a quien gestiona el servidor.</p>
 privacy-4-title = Cifras de uso
 privacy-4 =
     <p>El servidor cuenta sus conexiones y tramas, sin nombres. Si lo aceptas, la extensión envía además un identificador aleatorio, recuentos de tokens, el número de agentes y el tipo de cliente MCP. Los eventos se guardan 7 días; las sumas diarias de cada instalación, 365; y los totales diarios del servidor, para siempre.</p>
@@ -193,19 +195,22 @@ legal-4 = <p><a href="https://db-ip.com">Geolocalización de IP de DB-IP</a>, co
 
 maps-title = Mapas de sitios
 maps-lead = Cómo están organizados los sitios: sus páginas, formularios y selectores, compartidos para que un agente no tenga que volver a buscarlos.
-maps-words = Palabras
+maps-words = Palabras o @alias
 maps-domain = Dominio
 maps-category = Categoría
 maps-any = Cualquiera
 maps-search = Buscar
 maps-empty = Nadie ha publicado aún un mapa en este servidor. El tuyo puede ser el primero.
 maps-none = Ningún mapa coincide.
+maps-bad-domain = Eso no es un dominio. Escribe uno como example.com, o pon las demás palabras en el primer campo.
 maps-all = Ver todos los mapas
 maps-pages = Páginas de resultados
 maps-previous = Anterior
 maps-next = Siguiente
 maps-add-title = Añade un mapa
 maps-add = <p>Abre el sitio, pulsa el icono de FSB y elige <b lang="en">Map this site</b>. Revisas el resultado antes de compartir nada. En la misma pantalla puedes subir un archivo de mapa, de aquí o del FSB original. El formato tiene <a href="/api/hub/schema.json">un JSON Schema</a>.</p>
+author-lead = Los mapas de sitios que esta persona ha publicado aquí, empezando por los mejores.
+map-app = Para cualquier instalación de la aplicación con la marca
 map-anonymous = Sin alias
 map-stale = Desfasado
 map-unchecked = Sin comprobar
@@ -232,10 +237,14 @@ map-revisions = Revisiones
 map-revision = Revisión { $count }
 map-changes = Qué cambió la revisión { $count }
 map-more-changes = Y { $count } más, demasiados para enumerarlos.
+map-removed = { $count ->
+        [one] Se quitó o sustituyó { $count } entrada.
+       *[other] Se quitaron o sustituyeron { $count } entradas.
+    }
 map-unchanged = Solo detalles, como recuentos y fechas.
 map-others = Otros mapas de este sitio
 map-use-title = Úsalo
-map-use = <p>En los ajustes de la extensión, abre <b lang="en">Site maps</b> y busca este dominio. Allí puedes instalar el mapa, comprobarlo en el sitio real o denunciarlo.</p>
+map-use = <p>En los ajustes de la extensión, abre <b lang="en">Site maps</b> y busca este mapa. Allí puedes instalar el mapa, comprobarlo en el sitio real o denunciarlo.</p>
 map-id = Id del mapa
 fact-about = Descripción
 fact-page = Página
