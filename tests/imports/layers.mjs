@@ -16,6 +16,7 @@ export const LAYERS = {
     ["background/platform/"],
     [["content/mirror/", "content/automation/"]],
     ["content/dom/"],
+    ["i18n/"],
     ["shared/"],
   ],
   "web/": [
@@ -25,6 +26,7 @@ export const LAYERS = {
     ["ui/", "api/"],
     ["relay/"],
     ["mirror/"],
+    ["i18n/"],
     ["util/", "styles.d.ts"],
   ],
   "server/": [

@@ -1,6 +1,8 @@
 // The panel beside the mirror: agents' steps, questions and tasks, with buttons to pause them or take over.
+
 import type { JSX } from "preact";
-import { REFUSALS } from "../relay/protocol/control";
+import { dateLocale } from "../i18n/language";
+import { t } from "../i18n/messages";
 import type { AgentStep, Supervision } from "../relay/protocol/supervision";
 import type { Readiness, Task, TaskBoard } from "../relay/protocol/tasks";
 import { isOutOfReach } from "../relay/viewer/status";
@@ -10,17 +12,18 @@ import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import type { MirrorHandle } from "../ui/mirror/use-mirror";
 import { QuestionList } from "../ui/questions";
+import { REFUSAL_TEXTS } from "./describe-refusal";
 import { openQuestion } from "./request-link";
 import type { Controls } from "./use-control";
 
-const TIME_FORMAT = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const TIME_FORMAT = new Intl.DateTimeFormat(dateLocale, { timeStyle: "medium" });
 
 const BLOCKED_REASONS: Record<Readiness, string> = {
   ready: "",
-  "no-provider": REFUSALS["no-provider"],
-  paused: "Tasks are off until the owner resumes sharing.",
-  barred: REFUSALS.barred,
-  locked: "Tasks are off while the owner locks sharing to one tab.",
+  "no-provider": REFUSAL_TEXTS["no-provider"],
+  paused: t("tasks-off-paused"),
+  barred: REFUSAL_TEXTS.barred,
+  locked: t("tasks-off-locked"),
 };
 
 export const hasAgentActivity = ({ working, pause, steps, questions, waitingFor }: Supervision): boolean =>
@@ -33,15 +36,17 @@ function statusBadge(
   { working, pause, questions, steps, waitingFor }: Supervision,
   latest?: Task | null,
 ): [tone: string, label: string] {
-  if (pause) return ["warn", `Paused by ${pause.byOwner ? "the owner" : pause.name}`];
-  if (questions.length > 0) return ["warn", "Waiting for you"];
-  if (waitingFor) return ["warn", waitingFor === "owner" ? "Waiting for the owner" : "Waiting for an answer"];
+  if (pause)
+    return ["warn", pause.byOwner ? t("paused-by-owner") : t("paused-by-name", { name: pause.name })];
+  if (questions.length > 0) return ["warn", t("waiting-for-you")];
+  if (waitingFor) return ["warn", waitingFor === "owner" ? t("waiting-for-owner") : t("waiting-for-answer")];
   const isTaskRunning = latest?.status === "running";
-  if (isTaskRunning && latest.phase === "waiting") return ["warn", "Waiting for the owner"];
+  if (isTaskRunning && latest.phase === "waiting") return ["warn", t("waiting-for-owner")];
   const lastStep = steps.at(-1);
-  if (lastStep?.isBlocked && !isTaskRunning) return ["warn", `${lastStep.agent} is blocked`];
-  const name = isTaskRunning ? "Autopilot" : working;
-  return name === null ? ["", "Idle"] : ["ok", `${name} is at work`];
+  if (lastStep?.isBlocked && !isTaskRunning)
+    return ["warn", t("agent-is-blocked", { agent: lastStep.agent })];
+  const name = isTaskRunning ? t("autopilot") : working;
+  return name === null ? ["", t("idle")] : ["ok", t("agent-at-work", { name })];
 }
 
 function Step({ step }: { step: AgentStep }): JSX.Element {
@@ -66,11 +71,11 @@ function Step({ step }: { step: AgentStep }): JSX.Element {
         )}
         {detail?.result && (
           <p class="result" dir="auto" title={detail.result}>
-            {isBlocked && "Blocked by: "}
+            {isBlocked && `${t("blocked-by")} `}
             {detail.result}
           </p>
         )}
-        {!detail && <p class="hint">The owner does not share this page.</p>}
+        {!detail && <p class="hint">{t("step-not-shared")}</p>}
       </div>
     </li>
   );
@@ -92,7 +97,7 @@ interface Props {
 function TaskPanel({ board, mirror: { status }, send }: Props & { board: TaskBoard }): JSX.Element {
   const { readiness, latest, earlier } = board;
   const isUnreachable = isOutOfReach(status);
-  const unreachableText = `The browser is out of reach.${latest?.status === "running" ? " Its task is shown as it last was." : ""}`;
+  const unreachableText = latest?.status === "running" ? t("out-of-reach-with-task") : t("out-of-reach");
   return (
     <TaskView
       latest={latest}
@@ -111,16 +116,16 @@ function AgentButtons({ mirror, send }: Props): JSX.Element | null {
   // A hand-over's own card takes control and hands it back.
   if (pause?.byOwner || hasHandOver(mirror.supervision)) return null;
   if (control === "mine")
-    return <Button label="Hand back" variant="primary" onClick={() => send({ type: "release" })} />;
+    return <Button label={t("hand-back")} variant="primary" onClick={() => send({ type: "release" })} />;
   if (control !== "free") return null;
   return (
     <>
       <Button
-        label={pause ? "Resume" : "Pause"}
+        label={pause ? t("resume") : t("pause")}
         icon={pause ? "play" : "pause"}
         onClick={() => send({ type: "pause-agents", paused: !pause })}
       />
-      <Button label="Take over" onClick={() => send({ type: "take" })} />
+      <Button label={t("take-over")} onClick={() => send({ type: "take" })} />
     </>
   );
 }
@@ -136,11 +141,7 @@ function Questions({ mirror: { supervision, status }, send, wantedId }: Props): 
         show={({ id }) => send({ type: "show-question", id })}
         takeOver={status.control === "free" ? (question) => openQuestion(question, send) : undefined}
       />
-      {waitingFor === "owner" && (
-        <p class="notice warn">
-          An agent has asked something that only the owner can answer, at the browser itself.
-        </p>
-      )}
+      {waitingFor === "owner" && <p class="notice warn">{t("owner-only-question")}</p>}
     </>
   );
 }
@@ -157,7 +158,11 @@ export function AgentPanel(props: Props): JSX.Element {
   const isTaskLast =
     latest && !latest.isHidden && (lastAt ?? 0) <= (latest.endedAt ?? Number.POSITIVE_INFINITY);
   return (
-    <aside class={isCompact ? "agent-panel compact" : "agent-panel"} aria-label="Agent" hidden={isHidden}>
+    <aside
+      class={isCompact ? "agent-panel compact" : "agent-panel"}
+      aria-label={t("agent")}
+      hidden={isHidden}
+    >
       <header>
         <span class={`badge ${tone}`} role="status" title={label}>
           <span class="clip">{label}</span>
@@ -167,14 +172,14 @@ export function AgentPanel(props: Props): JSX.Element {
         </div>
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
-      <section class="agent-log" aria-label="Questions, tasks and steps" tabIndex={0}>
+      <section class="agent-log" aria-label={t("agent-log")} tabIndex={0}>
         <Questions {...props} />
         {board && !isNoticeOnly && <TaskPanel {...props} board={board} />}
         {lastAt === undefined ? (
-          !board && <p class="hint">An agent's steps appear here as it takes them.</p>
+          !board && <p class="hint">{t("steps-empty")}</p>
         ) : (
           <details class="disclosure" open={!isTaskLast}>
-            <summary>Every agent's steps, newest first</summary>
+            <summary>{t("all-steps")}</summary>
             <ol class="steps">
               {supervision.steps.toReversed().map((step) => (
                 <Step key={step.id} step={step} />

@@ -1,6 +1,8 @@
 // The overview of paired browsers: see their states, switch to one, forget one, or add one.
+
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { Button } from "../ui/button";
 import { formatTime } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
@@ -19,10 +21,10 @@ export interface BrowserActions {
 }
 
 const SCOPE_LABELS = {
-  view: "Watch only",
-  control: "Watch and control",
-  agent: "Agent",
-  help: "Helps with one request",
+  view: t("watch-only"),
+  control: t("watch-and-control"),
+  agent: t("agent"),
+  help: t("helps-with-one-request"),
 };
 
 interface Props {
@@ -37,7 +39,7 @@ function BrowserRow({ browser, overview, current, actions, close }: RowProps): J
   const { label, tone } = describeBrowser(overview.get(browser.token));
   const [isConfirming, setIsConfirming] = useState(false);
   const [failure, setFailure] = useState<string>();
-  const verb = isConfirming ? "Keep" : "Forget";
+  const verb = isConfirming ? t("keep") : t("forget");
   const forget = () => actions.forget(browser);
   const revoke = () =>
     actions.revoke(browser).then(forget, (error: unknown) => setFailure(errorMessage(error)));
@@ -57,19 +59,17 @@ function BrowserRow({ browser, overview, current, actions, close }: RowProps): J
         </b>
         <span class={`badge ${tone}`}>{label}</span>
         <span class="hint">
-          {SCOPE_LABELS[browser.scope]} · paired {formatTime(browser.pairedAt)}
+          {t("browser-paired", { scope: SCOPE_LABELS[browser.scope], time: formatTime(browser.pairedAt) })}
         </span>
       </button>
       <Button label={verb} variant="quiet" aria-label={`${verb} ${browser.name}`} onClick={toggle} />
       {isConfirming && (
         <div class="browser-confirm">
           <p role="alert" class={failure ? "notice error" : "hint"}>
-            {failure
-              ? `Access was not revoked. ${failure} If you forget it anyway, revoke this device in the extension.`
-              : "This revokes this device’s access. To watch again, you need a new code."}
+            {failure ? t("revoke-failed", { failure }) : t("revoke-warning")}
           </p>
-          <Button label="Revoke and forget" variant="danger" onClick={revoke} />
-          {failure && <Button label="Forget anyway" onClick={forget} />}
+          <Button label={t("revoke-and-forget")} variant="danger" onClick={revoke} />
+          {failure && <Button label={t("forget-anyway")} onClick={forget} />}
         </div>
       )}
     </li>
@@ -94,7 +94,7 @@ export function BrowserMenu({ browsers, overview, current, actions }: Props): JS
       <button
         type="button"
         class="button quiet browser-switch"
-        title="Paired browsers"
+        title={t("paired-browsers")}
         aria-haspopup="dialog"
         onClick={() => dialog.current?.showModal()}
       >
@@ -103,9 +103,7 @@ export function BrowserMenu({ browsers, overview, current, actions }: Props): JS
         {attentionCount > 0 && (
           <span class="attention-count">
             {attentionCount}
-            <span class="visually-hidden">
-              {attentionCount === 1 ? " other browser needs attention" : " other browsers need attention"}
-            </span>
+            <span class="visually-hidden">{` ${t("others-need-attention", { count: attentionCount })}`}</span>
           </span>
         )}
         <Icon name="chevron" />
@@ -118,8 +116,8 @@ export function BrowserMenu({ browsers, overview, current, actions }: Props): JS
         onClick={closeOnBackdrop}
       >
         <header>
-          <h2 id="browser-menu-title">Paired browsers</h2>
-          <IconButton icon="close" label="Close" onClick={close} />
+          <h2 id="browser-menu-title">{t("paired-browsers")}</h2>
+          <IconButton icon="close" label={t("close")} onClick={close} />
         </header>
         <ul>
           {browsers.map((browser) => (
@@ -133,7 +131,7 @@ export function BrowserMenu({ browsers, overview, current, actions }: Props): JS
             />
           ))}
         </ul>
-        <Button label="Add a browser" icon="plus" onClick={actions.add} />
+        <Button label={t("add-a-browser")} icon="plus" onClick={actions.add} />
       </dialog>
     </>
   );

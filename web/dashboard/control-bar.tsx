@@ -1,11 +1,14 @@
 // The controls of a viewer with a `control` grant: taking control, the address bar, and the browser's tabs.
+
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { MAX_URL_CHARS, REFUSALS, type Refusal } from "../relay/protocol/control";
+import { t } from "../i18n/messages";
+import { MAX_URL_CHARS, type Refusal } from "../relay/protocol/control";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { useWhileMounted } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
+import { REFUSAL_TEXTS } from "./describe-refusal";
 import { NewTabButton } from "./new-tab";
 import type { Controls } from "./use-control";
 
@@ -25,14 +28,16 @@ export function ControlButton({
   const isMine = control === "mine";
   return (
     <>
-      {control === "taken" && <span class="badge warn clip controller">{controller} is in control</span>}
+      {control === "taken" && (
+        <span class="badge warn clip controller">{t("controller-badge", { controller })}</span>
+      )}
       <button
         type="button"
         class={isMine ? "button" : "button primary"}
         ref={controls.controlButton}
         onClick={() => controls.send({ type: isMine ? "release" : "take" })}
       >
-        {isMine ? (endsHandOver ? "Hand back" : "Release") : "Take control"}
+        {isMine ? (endsHandOver ? t("hand-back") : t("release")) : t("take-control")}
       </button>
     </>
   );
@@ -42,9 +47,9 @@ export function HistoryButtons({ controls: { send } }: Pick<Props, "controls">):
   const go = (direction: "back" | "forward" | "reload") => () => send({ type: "history", direction });
   return (
     <div class="toolbar-history">
-      <IconButton icon="back" label="Back" onClick={go("back")} />
-      <IconButton icon="forward" label="Forward" onClick={go("forward")} />
-      <IconButton icon="reload" label="Reload" onClick={go("reload")} />
+      <IconButton icon="back" label={t("back")} onClick={go("back")} />
+      <IconButton icon="forward" label={t("forward")} onClick={go("forward")} />
+      <IconButton icon="reload" label={t("reload")} onClick={go("reload")} />
     </div>
   );
 }
@@ -72,11 +77,11 @@ export function AddressBar({ status: { url, title }, controls: { send } }: Props
   };
   return (
     <form class="address-bar" onSubmit={submit}>
-      <h1 class="visually-hidden">{title || "Shared tab"}</h1>
+      <h1 class="visually-hidden">{title || t("shared-tab")}</h1>
       <input
         class="input"
-        aria-label="Address"
-        placeholder="Type a web address"
+        aria-label={t("address")}
+        placeholder={t("address-placeholder")}
         inputMode="url"
         enterKeyHint="go"
         autocapitalize="off"
@@ -116,7 +121,7 @@ export function TabStrip({ status, controls: { send } }: Props): JSX.Element | n
   const { tabs, mode } = status.tabs;
   const isPinned = mode === "pinned";
   return (
-    <nav class="tab-strip" aria-label="Tabs">
+    <nav class="tab-strip" aria-label={t("tabs")}>
       <ul ref={list}>
         {tabs.map(({ id, title, url, shown }) => (
           <li key={id}>
@@ -132,20 +137,18 @@ export function TabStrip({ status, controls: { send } }: Props): JSX.Element | n
             </button>
           </li>
         ))}
-        {tabs.length === 0 && <li class="hint">No open tab is shared.</li>}
+        {tabs.length === 0 && <li class="hint">{t("tabs-empty")}</li>}
       </ul>
       {mode !== "locked" && status.commands.includes("new-tab") && <NewTabButton send={send} />}
       {mode === "locked" ? (
-        <span class="hint">Locked by the owner</span>
+        <span class="hint">{t("locked-by-owner")}</span>
       ) : (
         <Button
-          label="Pin"
+          label={t("pin")}
           icon="pin"
           variant="quiet"
           aria-pressed={isPinned}
-          title={
-            isPinned ? "Follow the owner's active tab again" : "Stay on this tab when the owner switches"
-          }
+          title={isPinned ? t("unpin-hint") : t("pin-hint")}
           onClick={() => send({ type: "pin", pinned: !isPinned })}
         />
       )}
@@ -161,10 +164,10 @@ export function RefusalToast({ refusal }: Pick<ViewerStatus, "refusal">): JSX.El
     return () => clearTimeout(timer);
   }, [refusal?.count]);
   if (!refusal || refusal.count === dismissed) return null;
-  const isKnown = Object.hasOwn(REFUSALS, refusal.reason);
+  const isKnown = Object.hasOwn(REFUSAL_TEXTS, refusal.reason);
   return (
     <p class="notice warn toast" role="alert">
-      {isKnown ? REFUSALS[refusal.reason as Refusal] : "The browser refused that."}
+      {isKnown ? REFUSAL_TEXTS[refusal.reason as Refusal] : t("refusal-unknown")}
     </p>
   );
 }

@@ -1,7 +1,9 @@
 // Decides what the dashboard shows, and keeps its list of browsers in step with storage and the server.
+
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Api } from "../api/client";
+import { t } from "../i18n/messages";
 import { Button } from "../ui/button";
 import { useListener } from "../ui/hooks";
 import { type BrowserActions, BrowserMenu } from "./browser-menu";
@@ -56,7 +58,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
   }, [overview]);
   const demoNotice = hasDemoEnded && (
     <p class="notice" role="status">
-      The demo has ended, and this device has forgotten it.
+      {t("demo-forgotten")}
     </p>
   );
 
@@ -126,21 +128,15 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
       notice={
         <>
           {demoNotice}
-          {link && !linked && (
-            <p class="notice warn">That link is for a browser which this device is not paired with.</p>
-          )}
-          {!store.persistent && (
-            <p class="notice warn">
-              This device blocks storage, so the pairing lasts only until you leave this page.
-            </p>
-          )}
+          {link && !linked && <p class="notice warn">{t("link-not-paired")}</p>}
+          {!store.persistent && <p class="notice warn">{t("storage-blocked")}</p>}
         </>
       }
       stateActions={{
         revoked: (
           <PairForm pair={(code, isLink) => exchange(code, isLink).then(() => actions.forget(current))} />
         ),
-        offline: <Button label="Pair another browser" onClick={actions.add} />,
+        offline: <Button label={t("pair-another-browser")} onClick={actions.add} />,
       }}
     />
   );

@@ -1,6 +1,9 @@
 // The embed page: the mirror alone. While it is live and the pointer is still, nothing is drawn over it.
+
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { sitePath } from "../i18n/language";
+import { t } from "../i18n/messages";
 import { useListener } from "../ui/hooks";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
 import { useMirror } from "../ui/mirror/use-mirror";
@@ -46,13 +49,9 @@ export function Embed({ store }: { store: BrowserStore }): JSX.Element {
 
   if (token) return <EmbeddedMirror key={token} token={token} />;
   return (
-    <StatusOverlay
-      icon="window"
-      title="Nothing is shared here"
-      detail="Open the whole link that you were given, with the part after #, or pair this device with a browser."
-    >
-      <a class="button" href="/dashboard" target="_blank" rel="noopener">
-        Open the dashboard
+    <StatusOverlay icon="window" title={t("embed-empty-title")} detail={t("embed-empty-detail")}>
+      <a class="button" href={sitePath("/dashboard")} target="_blank" rel="noopener">
+        {t("open-dashboard")}
       </a>
     </StatusOverlay>
   );

@@ -1,11 +1,13 @@
 // Asks the controller for the files that the page wants, and shows how far they have been sent.
+
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { totalSize, uploadFiles, uploadProblem } from "../relay/input/file-upload";
 import type { ControlInit } from "../relay/protocol/control";
 import { type FileChooser, MAX_UPLOAD_MIB } from "../relay/protocol/files";
 import { Button } from "../ui/button";
-import { formatBytes, plural } from "../ui/format";
+import { formatBytes } from "../ui/format";
 
 interface Props {
   chooser: FileChooser;
@@ -37,7 +39,7 @@ export function FilePrompt({ chooser, isControlling, send }: Props): JSX.Element
     uploadFiles(chooser.id, files, { send, received: () => received.current }, controller.signal).catch(
       () => {
         setFiles(undefined);
-        setProblem("This device could not read that file.");
+        setProblem(t("file-unreadable"));
       },
     );
     return () => controller.abort();
@@ -55,29 +57,35 @@ export function FilePrompt({ chooser, isControlling, send }: Props): JSX.Element
     send({ type: "file-done", chooser: chooser.id, files: [] });
   }
 
-  const wanted = chooser.multiple ? "files" : "a file";
   return (
     <section
       class="file-prompt card"
-      aria-label="Send a file"
+      aria-label={t("send-a-file")}
       ref={card}
       hidden={!isControlling && !files}
       onKeyDown={({ key }) => key === "Escape" && cancel()}
     >
       {files ? (
         <>
-          <h2 class="clip">Sending {files.length === 1 ? files[0]?.name : plural(files.length, "file")}</h2>
-          <progress aria-label="Sent so far" max={totalSize(files) || 1} value={chooser.received} />
+          <h2 class="clip">
+            {files.length === 1
+              ? t("sending-file", { name: files[0]?.name })
+              : t("sending-files", { count: files.length })}
+          </h2>
+          <progress aria-label={t("sent-so-far")} max={totalSize(files) || 1} value={chooser.received} />
           <p class="hint">
             {isControlling
-              ? `${formatBytes(chooser.received)} of ${formatBytes(totalSize(files))}`
-              : "It starts again when you have control."}
+              ? t("upload-progress", {
+                  sent: formatBytes(chooser.received),
+                  total: formatBytes(totalSize(files)),
+                })
+              : t("upload-interrupted")}
           </p>
         </>
       ) : (
         <>
-          <h2>The page asks for {wanted}</h2>
-          <p class="hint">Send up to {MAX_UPLOAD_MIB} MiB from this device.</p>
+          <h2>{chooser.multiple ? t("page-wants-files") : t("page-wants-file")}</h2>
+          <p class="hint">{t("upload-limit", { max: MAX_UPLOAD_MIB })}</p>
         </>
       )}
       {problem && (
@@ -94,9 +102,13 @@ export function FilePrompt({ chooser, isControlling, send }: Props): JSX.Element
         onChange={onPicked}
       />
       <div class="file-prompt-actions">
-        <Button label="Cancel" onClick={cancel} />
+        <Button label={t("cancel")} onClick={cancel} />
         {!files && (
-          <Button label={`Choose ${wanted}`} variant="primary" onClick={() => input.current?.click()} />
+          <Button
+            label={chooser.multiple ? t("choose-files") : t("choose-a-file")}
+            variant="primary"
+            onClick={() => input.current?.click()}
+          />
         )}
       </div>
     </section>

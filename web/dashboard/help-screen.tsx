@@ -1,6 +1,8 @@
 // The page of a help link: what an agent wants, the tab that it is about, and the buttons that end the request.
+
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import type { HelpStatus } from "../relay/protocol/help";
 import { isOutOfReach } from "../relay/viewer/status";
 import { Button } from "../ui/button";
@@ -60,24 +62,27 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
     <div class={isControlling ? "watch help controlling" : "watch help"}>
       {request && (
         <header class="help-site">
-          {isHandOver && <IconButton icon="back" label="Back" disabled={!isControlling} onClick={goBack} />}
+          {isHandOver && (
+            <IconButton icon="back" label={t("back")} disabled={!isControlling} onClick={goBack} />
+          )}
           <h1>
             {isShown && status.url.startsWith("https:") && <Icon name="lock" />}
             <span class="help-host clip">
-              <bdi>{(isShown && attempt(() => new URL(status.url).host)) || "No page"}</bdi>
+              <bdi>{(isShown && attempt(() => new URL(status.url).host)) || t("no-page")}</bdi>
             </span>
           </h1>
           <PhoneLayoutButton mirror={mirror} />
           {isControlling && (
             <span class="touch-only">
-              <IconButton icon="keyboard" label="Show the keyboard" onClick={controls.showKeyboard} />
+              <IconButton icon="keyboard" label={t("show-keyboard")} onClick={controls.showKeyboard} />
             </span>
           )}
         </header>
       )}
       {isShown && isHandOver && status.control === "taken" && (
         <p class="notice warn">
-          {status.controller} is in control. <Button label="Take control" onClick={take} />
+          {t("controller-notice", { controller: status.controller })}{" "}
+          <Button label={t("take-control")} onClick={take} />
         </p>
       )}
       <main>
@@ -94,11 +99,11 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
         {!isShown && cover && (
           <StatusOverlay icon={cover.icon} title={cover.title} detail={cover.detail}>
             {isConnected && state === "open-elsewhere" && (
-              <Button label="Continue here" variant="primary" onClick={take} />
+              <Button label={t("continue-here")} variant="primary" onClick={take} />
             )}
-            {isConnected && state === "busy" && <Button label="Try again" onClick={take} />}
+            {isConnected && state === "busy" && <Button label={t("try-again")} onClick={take} />}
             {isConnected && (state === "off-site" || state === "blank") && isHandOver && (
-              <Button label="Go back" onClick={goBack} />
+              <Button label={t("go-back")} onClick={goBack} />
             )}
           </StatusOverlay>
         )}
@@ -120,7 +125,7 @@ function HelpScreen({ token }: { token: string }): JSX.Element {
   const [ending, setEnding] = useState<Ending>();
   useEffect(() => {
     const original = document.title;
-    document.title = "An agent needs you · FSB";
+    document.title = t("help-page-title");
     return () => {
       document.title = original;
     };

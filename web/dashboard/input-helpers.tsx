@@ -1,8 +1,9 @@
 // What floats over the mirror to help a controller enter things: a masked field's length, Paste and the file prompt.
+
 import type { JSX } from "preact";
+import { t } from "../i18n/messages";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
-import { plural } from "../ui/format";
 import { Icon } from "../ui/icon";
 import { FilePrompt } from "./file-prompt";
 import type { Controls } from "./use-control";
@@ -22,14 +23,14 @@ export function InputHelpers({
           {field.typedLength !== undefined && (
             <p class="card" aria-live="polite" data-testid="typed-length">
               <Icon name="lock" />
-              {plural(field.typedLength, "character")} typed
+              {t("characters-typed", { count: field.typedLength })}
             </p>
           )}
           {/* A phone's own Paste menu cannot be reached, and only a secure page may read the clipboard. */}
           {isSecureContext && (
             <span class="touch-only">
               <Button
-                label="Paste"
+                label={t("paste")}
                 onMouseDown={(event) => event.preventDefault()}
                 onClick={controls.paste}
               />

@@ -1,6 +1,8 @@
 // The button that opens a new tab, with the small form that asks for its address.
+
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { type ControlInit, MAX_URL_CHARS } from "../relay/protocol/control";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon";
@@ -15,14 +17,14 @@ export function NewTabButton({ send }: { send(command: ControlInit): void }): JS
   }
   return (
     <>
-      <IconButton icon="plus" label="New tab" onClick={open} />
-      <dialog class="new-tab card" ref={dialog} aria-label="Open a tab">
+      <IconButton icon="plus" label={t("new-tab")} onClick={open} />
+      <dialog class="new-tab card" ref={dialog} aria-label={t("open-a-tab")}>
         <form method="dialog" onSubmit={() => send({ type: "new-tab", url: address.current?.value ?? "" })}>
-          <h2>Open a tab</h2>
+          <h2>{t("open-a-tab")}</h2>
           <input
             class="input"
             ref={address}
-            aria-label="Site to open"
+            aria-label={t("site-to-open")}
             placeholder="example.com"
             inputMode="url"
             enterKeyHint="go"
@@ -32,8 +34,8 @@ export function NewTabButton({ send }: { send(command: ControlInit): void }): JS
             maxLength={MAX_URL_CHARS}
             required
           />
-          <Button label="Cancel" onClick={() => dialog.current?.close()} />
-          <Button label="Open" variant="primary" type="submit" />
+          <Button label={t("cancel")} onClick={() => dialog.current?.close()} />
+          <Button label={t("open")} variant="primary" type="submit" />
         </form>
       </dialog>
     </>

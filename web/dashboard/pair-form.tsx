@@ -1,6 +1,8 @@
 // The field that turns a pairing code, or a pairing link, into a grant.
+
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { Failure } from "../ui/components";
 import { pairingToken } from "./link-tokens";
 import { type PairFailure, pairFailure } from "./pair-failure";
@@ -27,7 +29,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
     const typed = field.current?.value.trim() ?? "";
     const linkToken = typed ? pairingToken(typed) : link;
     if (!typed && !linkToken) {
-      setFailure({ message: "Type the eight letters that the extension shows.", retry: false });
+      setFailure({ message: t("code-missing"), retry: false });
       return;
     }
     isPending.current = true;
@@ -51,7 +53,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
   return (
     <form class="pair-form" onSubmit={submit}>
       <div class="field">
-        <label for="code">Pairing code</label>
+        <label for="code">{t("pairing-code")}</label>
         <input
           id="code"
           ref={field}
@@ -69,7 +71,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
       </div>
       <Failure id="code-failure" error={failure?.message} />
       <button type="submit" class="button primary large" aria-busy={busy}>
-        {busy ? "Pairing…" : failure?.retry ? "Try again" : "Pair"}
+        {busy ? t("pair-busy") : failure?.retry ? t("try-again") : t("pair")}
       </button>
     </form>
   );

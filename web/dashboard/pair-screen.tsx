@@ -1,5 +1,8 @@
 // The dashboard before there is a browser to watch, or while adding one.
+
 import type { ComponentChildren, JSX } from "preact";
+import { sitePath } from "../i18n/language";
+import { rich, t } from "../i18n/messages";
 import { isHomeScreenApp } from "./push/subscriptions";
 
 interface Props {
@@ -13,33 +16,29 @@ export function PairScreen({ back, tools, children }: Props): JSX.Element {
   return (
     <div class="pair-screen">
       <header>
-        <a class="brand" href="/">
+        <a class="brand" href={sitePath("/")}>
           <img src="/assets/logo.svg" alt="" width="28" height="28" />
           FSB
         </a>
         {tools}
         {back && (
           <button type="button" class="button" onClick={back.onClick}>
-            <span class="clip">Back to {back.name}</span>
+            <span class="clip">{t("back-to-browser", { name: back.name })}</span>
           </button>
         )}
       </header>
       <main>
         <div class="card framed">
-          <h1>Watch a browser</h1>
-          <p class="muted">
-            In the browser that you want to watch, open the FSB extension and choose <b>Pair a dashboard</b>.
-          </p>
-          {isHomeScreenApp() && (
-            <p class="notice">
-              Type the code here, even if Safari is already paired. Scanning the QR code would pair Safari,
-              not this app.
-            </p>
-          )}
+          <h1>{t("watch-a-browser")}</h1>
+          <p class="muted">{rich("pair-instructions", { label: <b>{t("pair-a-dashboard")}</b> })}</p>
+          {isHomeScreenApp() && <p class="notice">{t("pair-home-screen-app")}</p>}
           {children}
         </div>
         <p class="hint">
-          No extension yet? <a href="/#set-up">Set it up</a>, or <a href="/try">try the demo</a>.
+          {rich("no-extension-yet", {
+            setUp: <a href={sitePath("/#set-up")}>{t("set-it-up")}</a>,
+            demo: <a href={sitePath("/try")}>{t("try-the-demo")}</a>,
+          })}
         </p>
       </main>
     </div>

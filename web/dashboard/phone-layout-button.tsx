@@ -1,6 +1,8 @@
 // The toggle that has the real tab laid out at the size of this screen.
+
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { t } from "../i18n/messages";
 import type { Size } from "../mirror/viewer/framing";
 import { PHONE_SIDE_PX } from "../relay/protocol/control";
 import { isOutOfReach } from "../relay/viewer/status";
@@ -61,7 +63,7 @@ export function PhoneLayoutButton({ mirror }: { mirror: MirrorHandle }): JSX.Ele
   const toggle = () => send(isOn || !container.current ? null : measure(container.current));
   return (
     <span class="toolbar-layout">
-      <IconButton icon="phone" label="Phone layout" aria-pressed={isOn} onClick={toggle} />
+      <IconButton icon="phone" label={t("phone-layout")} aria-pressed={isOn} onClick={toggle} />
     </span>
   );
 }

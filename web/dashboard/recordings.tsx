@@ -1,8 +1,10 @@
 // The dashboard's list of the recordings that the browser has synced.
+
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Api, ApiError } from "../api/client";
 import { SyncApi } from "../api/sync";
+import { t } from "../i18n/messages";
 import { RecordingInfo } from "../recording/format";
 import { type ListedRecording, RecordingList } from "../recording/recording-list";
 import { Failure } from "../ui/components";
@@ -10,8 +12,7 @@ import { IconButton } from "../ui/icon";
 import { useLoaded } from "../ui/use-async";
 import type { PairedBrowser } from "./paired-browsers";
 
-const EMPTY_HINT =
-  "No recordings. The browser’s owner makes one with Record this tab. To list them here, open Sync in the extension’s settings, turn on Recordings, and let this device read synced data.";
+const EMPTY_HINT = t("synced-recordings-empty");
 
 /** Fetches the recordings that have not expired: none, if this device may not read synced data. */
 async function listRecordings(sync: SyncApi): Promise<ListedRecording[]> {
@@ -43,7 +44,7 @@ function SyncedRecordings({ api, browser }: { api: Api; browser?: PairedBrowser 
       remove={browser?.scope === "control" ? remove : undefined}
     >
       <Failure error={error} />
-      {!error && <p class="muted">{value ? EMPTY_HINT : "Loading…"}</p>}
+      {!error && <p class="muted">{value ? EMPTY_HINT : t("loading")}</p>}
     </RecordingList>
   );
 }
@@ -52,7 +53,7 @@ export function RecordingsButton(props: { api: Api; browser?: PairedBrowser }): 
   const [isOpen, setIsOpen] = useState(false);
   return (
     <>
-      <IconButton icon="film" label="Recordings" onClick={() => setIsOpen(true)} />
+      <IconButton icon="film" label={t("recordings")} onClick={() => setIsOpen(true)} />
       {isOpen && (
         <dialog
           class="recordings-dialog card"
@@ -61,8 +62,8 @@ export function RecordingsButton(props: { api: Api; browser?: PairedBrowser }): 
           onClose={() => setIsOpen(false)}
         >
           <header>
-            <h2 id="recordings-title">Recordings</h2>
-            <IconButton icon="close" label="Close" onClick={() => setIsOpen(false)} />
+            <h2 id="recordings-title">{t("recordings")}</h2>
+            <IconButton icon="close" label={t("close")} onClick={() => setIsOpen(false)} />
           </header>
           <SyncedRecordings {...props} />
         </dialog>

@@ -1,6 +1,8 @@
 // The dashboard while it watches a browser: a toolbar above the mirror.
+
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon";
@@ -29,7 +31,7 @@ function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Elem
   return (
     <div class="address">
       <h1 class="clip" dir="auto" title={title}>
-        {title || (url ? "Untitled page" : "No page")}
+        {title || (url ? t("untitled-page") : t("no-page"))}
       </h1>
       {url && (
         <p class="clip" title={url}>
@@ -86,13 +88,13 @@ export function WatchScreen({ token, link, menu, notice, stateActions }: Props):
         </div>
         {isControlling && (
           <span class="toolbar-keyboard touch-only">
-            <IconButton icon="keyboard" label="Show the keyboard" onClick={controls.showKeyboard} />
+            <IconButton icon="keyboard" label={t("show-keyboard")} onClick={controls.showKeyboard} />
           </span>
         )}
         <div class="toolbar-panel">
           {hasPanel && (
             <Button
-              label={board ? "Tasks" : "Agent steps"}
+              label={board ? t("tasks") : t("agent-steps")}
               icon="steps"
               variant="quiet"
               aria-pressed={showsPanel}
@@ -110,7 +112,7 @@ export function WatchScreen({ token, link, menu, notice, stateActions }: Props):
       {notice}
       {isRequestGone && supervision.waitingFor !== "owner" && (
         <p class="notice" role="status">
-          That request is no longer open.
+          {t("request-gone")}
         </p>
       )}
       <main>

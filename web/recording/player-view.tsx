@@ -1,6 +1,8 @@
 // The full-window player for a recording, with its scrub bar, speed and idle skipping.
+
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { hasPage } from "../relay/protocol/messages";
 import { Button } from "../ui/button";
 import { formatDuration } from "../ui/format";
@@ -36,37 +38,37 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
   );
 
   return (
-    <dialog ref={dialog} class="player-view" aria-label="Recording" onClose={onClose}>
+    <dialog ref={dialog} class="player-view" aria-label={t("recording")} onClose={onClose}>
       <header>
         <div>
           <h2 class="clip" dir="auto">
-            {source?.title || recording.title || "Untitled page"}
+            {source?.title || recording.title || t("untitled-page")}
           </h2>
           <p class="clip hint">{source?.url ?? recording.url}</p>
         </div>
         <span class="view-controls">
           <ZoomButtons zoom={zoom} />
         </span>
-        <IconButton icon="close" label="Close" onClick={() => dialog.current?.close()} />
+        <IconButton icon="close" label={t("close")} onClick={() => dialog.current?.close()} />
       </header>
-      {recording.isTruncated && <p class="notice warn">This file is cut short. What it holds is played.</p>}
+      {recording.isTruncated && <p class="notice warn">{t("recording-truncated")}</p>}
       <div class="mirror-view">
         <div class="mirror-container" data-testid="replay" ref={container} />
-        {isBlank && <p class="notice toast">This page was private or restricted, so it was not recorded.</p>}
+        {isBlank && <p class="notice toast">{t("recording-blank")}</p>}
         {status?.unmirrored && !isBlank && (
-          <p class="notice toast">{PICTURE_CAUSES[status.unmirrored]} The recording lacks it.</p>
+          <p class="notice toast">{t("recording-lacks", { cause: PICTURE_CAUSES[status.unmirrored] })}</p>
         )}
         {status?.dialog && <DialogCard dialog={status.dialog} />}
       </div>
       <footer>
         <IconButton
           icon={isPlaying ? "pause" : "play"}
-          label={isPlaying ? "Pause" : "Play"}
+          label={isPlaying ? t("pause") : t("play")}
           onClick={() => setPlayback({ isPlaying: !isPlaying })}
         />
         <input
           type="range"
-          aria-label="Position"
+          aria-label={t("position")}
           aria-valuetext={formatDuration(positionMs)}
           max={Math.ceil(recording.durationMs / 100) * 100}
           step={100}
@@ -80,7 +82,7 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
         </span>
         <select
           class="input"
-          aria-label="Speed"
+          aria-label={t("speed")}
           value={speed}
           onChange={({ currentTarget }) => setPlayback({ speed: Number(currentTarget.value) })}
         >
@@ -91,7 +93,7 @@ export function PlayerView({ recording, onClose }: { recording: Recording; onClo
           ))}
         </select>
         <Button
-          label="Skip idle"
+          label={t("skip-idle")}
           variant="quiet"
           aria-pressed={skipsIdle}
           onClick={() => setPlayback({ skipsIdle: !skipsIdle })}

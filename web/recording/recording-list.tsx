@@ -1,6 +1,8 @@
 // A list of recordings to play, download or delete, and a way to open one from a file.
+
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { Button } from "../ui/button";
 import { Confirm, Failure, FileButton, Row, saveFile } from "../ui/components";
 import { formatBytes, formatDuration, formatTime, relativeTime } from "../ui/format";
@@ -31,7 +33,7 @@ export function RecordingList({ recordings, children, load, remove }: Props): JS
       {recordings.length === 0 ? (
         children
       ) : (
-        <ul class="rows" aria-label="Recordings" aria-busy={busy}>
+        <ul class="rows" aria-label={t("recordings")} aria-busy={busy}>
           {recordings
             .toSorted((a, b) => b.startedAt - a.startedAt)
             .map((recording) => (
@@ -42,18 +44,18 @@ export function RecordingList({ recordings, children, load, remove }: Props): JS
                   formatTime(recording.startedAt),
                   formatDuration(recording.durationMs),
                   formatBytes(recording.bytes),
-                  `expires ${relativeTime(recording.expiresAt)}`,
+                  t("expires-time", { time: relativeTime(recording.expiresAt) }),
                 ]}
               >
-                <Button label="Play" onClick={() => play(load(recording))} />
-                <Button label="Download" variant="quiet" onClick={() => download(recording)} />
-                {remove && <Confirm label="Delete" onConfirm={() => act(() => remove(recording))} />}
+                <Button label={t("play")} onClick={() => play(load(recording))} />
+                <Button label={t("download")} variant="quiet" onClick={() => download(recording)} />
+                {remove && <Confirm label={t("delete")} onConfirm={() => act(() => remove(recording))} />}
               </Row>
             ))}
         </ul>
       )}
       <Failure error={error} />
-      <FileButton label="Open a recording file" accept={FILE_EXTENSION} onFile={play} />
+      <FileButton label={t("open-recording-file")} accept={FILE_EXTENSION} onFile={play} />
       {playing && <PlayerView recording={playing} onClose={() => setPlaying(undefined)} />}
     </>
   );

@@ -7,7 +7,14 @@ import { writeGeoData } from "./geo-data.mjs";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
-const COMMON = { absWorkingDir: ROOT, bundle: true, write: false, entryNames: "[name]", logLevel: "warning" };
+const COMMON = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  write: false,
+  entryNames: "[name]",
+  logLevel: "warning",
+  loader: { ".ftl": "text" },
+};
 const MODULES = { format: "esm", splitting: true };
 const SITE_BROWSERS = Object.entries(
   JSON.parse(readFileSync(join(ROOT, "web/ui/minimum-browsers.json"), "utf8")),

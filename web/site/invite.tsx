@@ -1,7 +1,9 @@
 // The demo's code and QR code, for watching from another device.
+
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Api, Pairing } from "../api/client";
+import { rich, t } from "../i18n/messages";
 import type { Watcher } from "../relay/protocol/messages";
 import { Button } from "../ui/button";
 import { formatCountdown, useCountdown } from "../ui/countdown";
@@ -18,25 +20,24 @@ function PairingCode({ pairing, onExpired }: { pairing: Pairing; onExpired(): vo
   const { host, hostname, pathname } = new URL(pairing.url);
   return (
     <>
-      <Qr text={pairing.url} label="QR code that opens this demo in the dashboard" />
+      <Qr text={pairing.url} label={t("invite-qr")} />
       <div>
-        <p>
-          Scan this, or open <b>{host + pathname}</b> and type
-        </p>
+        <p>{rich("invite-instructions", { address: <b>{host + pathname}</b> })}</p>
         <p class="pairing-code" data-testid="pairing-code">
           {pairing.code}
         </p>
         <p class="hint">
-          It works once, for another {formatCountdown(seconds)}.{" "}
-          <a href={pairing.url} target="_blank" rel="noopener">
-            Watch in a new tab
-          </a>
+          {rich("invite-expiry", {
+            time: formatCountdown(seconds),
+            link: (
+              <a href={pairing.url} target="_blank" rel="noopener">
+                {t("watch-in-new-tab")}
+              </a>
+            ),
+          })}
         </p>
         {LOOPBACK.test(hostname) && (
-          <p class="hint">
-            Only this computer can reach this address. For a phone on your network, start the server with{" "}
-            <code>fsb serve --lan</code>.
-          </p>
+          <p class="hint">{rich("invite-loopback", { command: <code>fsb serve --lan</code> })}</p>
         )}
       </div>
     </>
@@ -60,31 +61,33 @@ export function Invite({ api, deviceKey, otherViewers }: Props): JSX.Element {
   useEffect(() => {
     const before = knownGrants.current.size;
     for (const { grantId } of otherViewers) knownGrants.current.add(grantId);
-    if (knownGrants.current.size > before) setPairing("The code has been used.");
+    if (knownGrants.current.size > before) setPairing(t("invite-used"));
   }, [otherViewers]);
 
   return (
     <section class="invite card" aria-labelledby="invite-title">
       <div>
-        <h2 id="invite-title">Watch from another device</h2>
-        <p class="muted">A real browser pairs in the same way.</p>
+        <h2 id="invite-title">{t("invite-title")}</h2>
+        <p class="muted">{t("invite-detail")}</p>
         <p aria-live="polite">
           {otherViewers.length > 0 && (
             <span class="badge ok">
-              <span class="clip">Watching: {otherViewers.map(({ name }) => name).join(", ")}</span>
+              <span class="clip">
+                {t("watching-names", { names: otherViewers.map(({ name }) => name).join(", ") })}
+              </span>
             </span>
           )}
         </p>
       </div>
       <div class="invite-offer">
-        {pairing === undefined && <p class="muted">Getting a code…</p>}
+        {pairing === undefined && <p class="muted">{t("getting-a-code")}</p>}
         {typeof pairing === "object" && (
-          <PairingCode pairing={pairing} onExpired={() => setPairing("The code has expired.")} />
+          <PairingCode pairing={pairing} onExpired={() => setPairing(t("invite-expired"))} />
         )}
         {typeof pairing === "string" && (
           <>
             <p class="muted">{pairing}</p>
-            <Button label="Get a new code" onClick={renew} />
+            <Button label={t("get-a-new-code")} onClick={renew} />
           </>
         )}
       </div>

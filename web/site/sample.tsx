@@ -1,22 +1,26 @@
 // The made-up shop that the demo mirrors. It knows nothing of FSB and sends nothing anywhere.
+
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { language } from "../i18n/language";
+import { t } from "../i18n/messages";
 
 const MAX_QUANTITY = 9;
 const PRODUCTS = [
-  { name: "Croissant", emoji: "🥐", cents: 280 },
-  { name: "Baguette", emoji: "🥖", cents: 320 },
-  { name: "Pretzel", emoji: "🥨", cents: 190 },
+  { id: "croissant", name: t("croissant"), emoji: "🥐", cents: 280 },
+  { id: "baguette", name: t("baguette"), emoji: "🥖", cents: 320 },
+  { id: "pretzel", name: t("pretzel"), emoji: "🥨", cents: 190 },
 ];
 type Product = (typeof PRODUCTS)[number];
 
-const formatPrice = (cents: number): string => `€${(cents / 100).toFixed(2)}`;
+const formatPrice = (cents: number): string =>
+  (cents / 100).toLocaleString(language, { style: "currency", currency: "EUR" });
 
 type RowProps = { product: Product; count: number; onCount(count: number): void };
 
 function ProductRow({ product, count, onCount }: RowProps): JSX.Element {
-  const stepButton = (verb: string, sign: string, next: number) => (
-    <button type="button" aria-label={`${verb} a ${product.name}`} onClick={() => onCount(next)}>
+  const stepButton = (label: string, sign: string, next: number) => (
+    <button type="button" aria-label={label} onClick={() => onCount(next)}>
       {sign}
     </button>
   );
@@ -28,19 +32,19 @@ function ProductRow({ product, count, onCount }: RowProps): JSX.Element {
       <b>{product.name}</b>
       <span class="soft">{formatPrice(product.cents)}</span>
       <span class="stepper">
-        {stepButton("Remove", "−", Math.max(0, count - 1))}
+        {stepButton(t("sample-remove", { name: product.name }), "−", Math.max(0, count - 1))}
         <span>{count}</span>
-        {stepButton("Add", "+", Math.min(MAX_QUANTITY, count + 1))}
+        {stepButton(t("sample-add", { name: product.name }), "+", Math.min(MAX_QUANTITY, count + 1))}
       </span>
     </li>
   );
 }
 
 export function Sample(): JSX.Element {
-  const [counts, setCounts] = useState<Record<string, number>>({ Croissant: 1 });
+  const [counts, setCounts] = useState<Record<string, number>>({ croissant: 1 });
   const [note, setNote] = useState("");
   const [orders, setOrders] = useState<string[]>([]);
-  const count = ({ name }: Product) => counts[name] ?? 0;
+  const count = ({ id }: Product) => counts[id] ?? 0;
   const total = PRODUCTS.reduce((sum, product) => sum + product.cents * count(product), 0);
 
   function order(): void {
@@ -53,33 +57,33 @@ export function Sample(): JSX.Element {
   return (
     <main>
       <header>
-        <h1>Sample bakery</h1>
-        <p class="soft">Not a real shop</p>
+        <h1>{t("sample-bakery")}</h1>
+        <p class="soft">{t("sample-subtitle")}</p>
       </header>
       <ul class="goods">
         {PRODUCTS.map((product) => (
           <ProductRow
-            key={product.name}
+            key={product.id}
             product={product}
             count={count(product)}
-            onCount={(n) => setCounts({ ...counts, [product.name]: n })}
+            onCount={(n) => setCounts({ ...counts, [product.id]: n })}
           />
         ))}
       </ul>
       <div class="fields">
         <label>
-          Note on the bag
+          {t("sample-note")}
           <input
             value={note}
             maxLength={80}
-            placeholder="Type anything"
+            placeholder={t("sample-note-placeholder")}
             autocomplete="off"
             onInput={({ currentTarget }) => setNote(currentTarget.value)}
           />
-          <small class="soft">The mirror shows this.</small>
+          <small class="soft">{t("sample-note-hint")}</small>
         </label>
         <label>
-          Card number
+          {t("card-number")}
           <input
             name="card-number"
             defaultValue="4242 4242 4242 4242"
@@ -87,18 +91,18 @@ export function Sample(): JSX.Element {
             inputmode="numeric"
             autocomplete="off"
           />
-          <small class="soft">The mirror masks this. Make one up.</small>
+          <small class="soft">{t("sample-card-hint")}</small>
         </label>
       </div>
       <footer>
         <p>
-          Total <output>{formatPrice(total)}</output>
+          {t("total")} <output>{formatPrice(total)}</output>
         </p>
         <button type="button" class="order" disabled={total === 0} onClick={order}>
-          Place a pretend order
+          {t("sample-order")}
         </button>
       </footer>
-      <ul class="orders" aria-label="Orders" aria-live="polite">
+      <ul class="orders" aria-label={t("orders")} aria-live="polite">
         {orders.map((line) => (
           <li key={line}>{line}</li>
         ))}

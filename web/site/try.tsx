@@ -1,7 +1,10 @@
 // The demo page: the sample on one side, its mirror on the other.
+
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Api } from "../api/client";
+import { sitePath } from "../i18n/language";
+import { t } from "../i18n/messages";
 import { Button } from "../ui/button";
 import { formatCountdown, useCountdown } from "../ui/countdown";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
@@ -24,14 +27,14 @@ function Pane({ title, aside, children }: PaneProps): JSX.Element {
 }
 
 function TimeLeft({ deadline }: { deadline: string }): JSX.Element {
-  return <span class="hint">Demo ends in {formatCountdown(useCountdown(deadline))}</span>;
+  return <span class="hint">{t("demo-ends-in", { time: formatCountdown(useCountdown(deadline)) })}</span>;
 }
 
 function LiveMirror({ grant, deadline }: { grant: string; deadline: string }): JSX.Element {
   const mirror = useMirror(grant);
   return (
     <Pane
-      title="The mirror"
+      title={t("the-mirror")}
       aside={
         <>
           <TimeLeft deadline={deadline} />
@@ -49,27 +52,19 @@ function NoMirror({ demo }: { demo: Demo }): JSX.Element {
     <Button label={label} variant="primary" onClick={() => location.reload()} />
   );
   return (
-    <Pane title="The mirror">
+    <Pane title={t("the-mirror")}>
       <div aria-live="polite">
         {demo.phase === "starting" && (
-          <StatusOverlay
-            icon="wait"
-            title="Starting the demo"
-            detail="Asking the server for a throwaway room."
-          />
+          <StatusOverlay icon="wait" title={t("demo-starting-title")} detail={t("demo-starting-detail")} />
         )}
         {demo.phase === "failed" && (
-          <StatusOverlay icon="offline" title="The demo could not start" detail={demo.message}>
-            {reloadButton("Try again")}
+          <StatusOverlay icon="offline" title={t("demo-failed-title")} detail={demo.message}>
+            {reloadButton(t("try-again"))}
           </StatusOverlay>
         )}
         {demo.phase === "ended" && (
-          <StatusOverlay
-            icon="clock"
-            title="The demo has ended"
-            detail="Its throwaway room has expired. Nothing is captured now, and no device can watch."
-          >
-            {reloadButton("Start a new demo")}
+          <StatusOverlay icon="clock" title={t("demo-ended-title")} detail={t("demo-ended-detail")}>
+            {reloadButton(t("demo-restart"))}
           </StatusOverlay>
         )}
       </div>
@@ -83,10 +78,10 @@ export function Try({ api }: { api: Api }): JSX.Element {
   return (
     <>
       <div class="panes">
-        <Pane title="The page" aside={<span class="hint">Click, type and scroll here</span>}>
+        <Pane title={t("the-page")} aside={<span class="hint">{t("demo-page-hint")}</span>}>
           <iframe
-            title="Sample bakery"
-            src="/try/sample"
+            title={t("sample-bakery")}
+            src={sitePath("/try/sample")}
             onLoad={({ currentTarget }) => setSample(currentTarget.contentWindow ?? undefined)}
           />
         </Pane>

@@ -1,6 +1,8 @@
 // Runs the demo: creates a short-lived tenant, shares the sample page as its browser, and gets a grant.
+
 import { useEffect, useState } from "preact/hooks";
 import type { Api, Schemas } from "../api/client";
+import { t } from "../i18n/messages";
 import { isFinal, type LinkStatus } from "../relay/link";
 import type { Watcher } from "../relay/protocol/messages";
 import { shareWindow } from "../relay/source/share-window";
@@ -30,7 +32,7 @@ export function useDemo(api: Api, sample: Window | undefined): Demo {
 
     async function start(target: Window): Promise<void> {
       const demoKey = await api.startDemo();
-      const request = { name: "Demo page", ttlSeconds: GRANT_SECONDS };
+      const request = { name: t("demo-page"), ttlSeconds: GRANT_SECONDS };
       const link = await api.createShareLink(demoKey.hashKey, request);
       if (controller.signal.aborted) return;
       const onWatchers = (watchers: Watcher[]) => {

@@ -1,6 +1,8 @@
 // Shows a chart, and the same data as a table.
+
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { Failure } from "../ui/components";
 import { useAction, useLoaded } from "../ui/use-async";
 import type { ChartSpec } from "./chart-spec";
@@ -22,9 +24,9 @@ export function Chart({ spec }: { spec: ChartSpec }): JSX.Element {
   return (
     <figure class="figure">
       {title && <figcaption dir="auto">{title}</figcaption>}
-      <Failure error={failure && `The chart cannot be drawn: ${failure}`} />
+      <Failure error={failure && t("cannot-draw", { kind: "chart", reason: failure })} />
       <div class="plot" hidden={Boolean(failure)}>
-        <canvas ref={canvas} role="img" aria-label={`Chart: ${title ?? spec.type}`} />
+        <canvas ref={canvas} role="img" aria-label={t("chart-title", { title: title ?? spec.type })} />
       </div>
     </figure>
   );
@@ -39,7 +41,7 @@ interface TableProps {
 export function DataTable({ head, rows }: TableProps): JSX.Element {
   return (
     <details class="disclosure">
-      <summary>Show as a table</summary>
+      <summary>{t("show-as-table")}</summary>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and holds nothing else to focus */}
       <div tabIndex={0}>
         <table>
@@ -67,7 +69,7 @@ export function chartTable({ data: { labels, datasets } }: ChartSpec): TableProp
   const cell = (point: unknown) =>
     Object.values(typeof point === "number" ? [point] : (point ?? {})).join(", ");
   return {
-    head: ["", ...datasets.map(({ label }, index) => label ?? `Series ${index + 1}`)],
+    head: ["", ...datasets.map(({ label }, index) => label ?? t("series-number", { number: index + 1 }))],
     rows: Array.from({ length }, (_, index) => [
       labels[index] ?? String(index + 1),
       ...datasets.map(({ data }) => cell(data[index])),

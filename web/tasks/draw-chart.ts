@@ -1,5 +1,7 @@
 // Draws a chart with Chart.js, in the page's colours. It is loaded on demand.
+
 import { Chart, type ChartConfiguration, registerables } from "chart.js";
+import { t } from "../i18n/messages";
 import type { ChartSpec } from "./chart-spec";
 
 Chart.register(...registerables);
@@ -19,7 +21,7 @@ export function drawChart(canvas: HTMLCanvasElement, { type, data, options }: Ch
   const isPieLike = /pie|doughnut|polarArea/.test(type);
   const datasets = data.datasets.map((dataset, index) => ({
     ...dataset,
-    label: dataset.label ?? `Series ${index + 1}`,
+    label: dataset.label ?? t("series-number", { number: index + 1 }),
     data: dataset.data.map((point) =>
       typeof point === "object" && point
         ? { ...point, r: Math.min(Math.abs(point.r ?? 3), MAX_RADIUS) }

@@ -1,8 +1,10 @@
 // Renders a model's reply as Markdown, with diagrams and charts. Any page may have dictated the reply, so the
 // result runs nothing and fetches nothing.
+
 import DOMPurify from "dompurify";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { useLoaded } from "../ui/use-async";
 import { errorMessage } from "../util/errors";
 import { inWorker } from "../util/worker-rpc";
@@ -33,12 +35,16 @@ purifier.addHook("afterSanitizeAttributes", (element) => {
 });
 
 /** Shows the source of something that could not be drawn, and why. */
-function RenderError({ kind, code, reason }: { kind: string; code: string; reason: string }): JSX.Element {
+function RenderError(props: {
+  kind: "diagram" | "chart" | "reply";
+  code: string;
+  reason: string;
+}): JSX.Element {
+  const { kind, code } = props;
+  const reason = props.reason.split("\n")[0]?.slice(0, 300);
   return (
     <figure class="figure">
-      <figcaption class="notice warn">
-        The {kind} cannot be drawn: {reason.split("\n")[0]?.slice(0, 300)}
-      </figcaption>
+      <figcaption class="notice warn">{t("cannot-draw", { kind, reason })}</figcaption>
       <pre class="source">{code}</pre>
     </figure>
   );
@@ -50,15 +56,15 @@ function Diagram({ code }: { code: string }): JSX.Element {
   const [isBroken, setIsBroken] = useState(false);
   const { value, error } = useLoaded(() => layOutDiagram(code, isDark), [code, isDark]);
   if (error || isBroken)
-    return <RenderError kind="diagram" code={code} reason={error ?? "It is not a valid image."} />;
-  if (!value) return <p class="hint">Drawing a diagram…</p>;
+    return <RenderError kind="diagram" code={code} reason={error ?? t("invalid-image")} />;
+  if (!value) return <p class="hint">{t("drawing-a-diagram")}</p>;
   return (
     <figure class="figure">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and holds nothing else to focus */}
       <div class="diagram" tabIndex={0}>
         <img
           src={`data:image/svg+xml,${encodeURIComponent(value.svg.toWellFormed())}`}
-          alt={`Diagram: ${value.diagramType}`}
+          alt={t("diagram-type", { type: value.diagramType })}
           width={value.width}
           height={value.height}
           // Any smaller, its words could not be read.
@@ -67,7 +73,7 @@ function Diagram({ code }: { code: string }): JSX.Element {
         />
       </div>
       <details class="disclosure">
-        <summary>Show as text</summary>
+        <summary>{t("show-as-text")}</summary>
         <pre class="source">{code}</pre>
       </details>
     </figure>
@@ -99,5 +105,5 @@ export function Markdown({ text }: { text: string }): JSX.Element {
   const { value, error } = useLoaded(() => parseReply(text), [text]);
   const parts = useMemo(() => value?.map(renderPart), [value]);
   const failure = error && <RenderError kind="reply" code={text} reason={error} />;
-  return <div class="markdown">{failure || parts || <p class="hint">Loading…</p>}</div>;
+  return <div class="markdown">{failure || parts || <p class="hint">{t("loading")}</p>}</div>;
 }

@@ -1,8 +1,10 @@
 // Shows one task: its status, steps, result and cost.
+
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import type { Task } from "../relay/protocol/tasks";
-import { formatDuration, plural, relativeTime } from "../ui/format";
+import { formatDuration, relativeTime } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
 import { formatCost, formatCount } from "./format-usage";
 import { Markdown } from "./markdown";
@@ -13,10 +15,10 @@ const MAX_RUNNING_STEPS = 5;
 type Step = Task["steps"][number];
 
 const STEP_STATES: Record<Step["state"] | "blocked", [IconName, label: string]> = {
-  running: ["wait", "Running"],
-  done: ["check", "Done"],
-  failed: ["close", "Failed"],
-  blocked: ["pause", "Blocked"],
+  running: ["wait", t("running")],
+  done: ["check", t("done")],
+  failed: ["close", t("failed")],
+  blocked: ["pause", t("blocked")],
 };
 
 /** Gives the class, icon and label that show how a step stands. */
@@ -26,17 +28,17 @@ export function stepLook({ state, isBlocked }: Omit<Step, "name">): [string, Ico
 }
 
 const PHASES: Record<Task["phase"], [tone: string, label: string]> = {
-  thinking: ["busy", "Thinking"],
-  acting: ["busy", "Acting"],
-  waiting: ["warn", "Waiting"],
-  retrying: ["warn", "Retrying"],
+  thinking: ["busy", t("thinking")],
+  acting: ["busy", t("acting")],
+  waiting: ["warn", t("waiting")],
+  retrying: ["warn", t("retrying")],
 };
 const OUTCOMES: Record<Exclude<Task["status"], "running">, [tone: string, label: string]> = {
-  completed: ["ok", "Completed"],
-  partial: ["warn", "Partly done"],
-  failed: ["error", "Failed"],
-  stopped: ["", "Stopped"],
-  interrupted: ["warn", "Interrupted"],
+  completed: ["ok", t("completed")],
+  partial: ["warn", t("partly-done")],
+  failed: ["error", t("failed")],
+  stopped: ["", t("stopped")],
+  interrupted: ["warn", t("interrupted")],
 };
 
 function StatusBadge({ task: { status, phase } }: { task: Task }): JSX.Element {
@@ -45,11 +47,11 @@ function StatusBadge({ task: { status, phase } }: { task: Task }): JSX.Element {
 }
 
 const titleOf = ({ isHidden, text }: Task): string =>
-  isHidden ? "A task that the owner does not share" : text || "A task";
+  isHidden ? t("task-hidden") : text || t("task-untitled");
 
 function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
   return (
-    <ol class="task-steps" aria-label="The task's steps">
+    <ol class="task-steps" aria-label={t("task-steps")}>
       {steps.map((step, index) => {
         const [className, icon, label] = stepLook(step);
         return (
@@ -69,10 +71,10 @@ function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
 function TaskDetails({ task }: { task: Task }): JSX.Element {
   const { status, steps, stepCount, result, tokens, costUsd, model, startedAt, endedAt } = task;
   const summaryItems = [
-    (status === "running" || steps.length === 0) && plural(stepCount, "step"),
+    (status === "running" || steps.length === 0) && t("count-steps", { count: stepCount }),
     endedAt !== null && formatDuration(Math.max(0, endedAt - startedAt)),
-    tokens === null ? "Tokens unknown" : `${formatCount(tokens)} tokens`,
-    costUsd === null ? "Cost unknown" : formatCost(costUsd),
+    tokens === null ? t("tokens-unknown") : t("count-tokens", { count: formatCount(tokens) }),
+    costUsd === null ? t("cost-unknown") : formatCost(costUsd),
     model,
   ];
   return (
@@ -84,8 +86,9 @@ function TaskDetails({ task }: { task: Task }): JSX.Element {
         ) : (
           <details class="disclosure">
             <summary>
-              {steps.length < stepCount && `The last ${steps.length} of `}
-              {plural(stepCount, "step")}
+              {steps.length < stepCount
+                ? t("last-steps", { shown: steps.length, count: stepCount })
+                : t("count-steps", { count: stepCount })}
             </summary>
             <Steps steps={steps} />
           </details>
@@ -98,7 +101,7 @@ function TaskDetails({ task }: { task: Task }): JSX.Element {
 /** The latest task, in full. `children` are its buttons. */
 export function TaskCard({ task, children }: { task: Task; children: ComponentChildren }): JSX.Element {
   return (
-    <article class="task" aria-label="Latest task">
+    <article class="task" aria-label={t("latest-task")}>
       <div class="buttons">
         <span aria-live="polite">
           <StatusBadge task={task} />

@@ -1,6 +1,8 @@
 // The form that starts a task, and the list of tasks, for the popup, the side panel and the dashboard.
+
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { MAX_TASK_CHARS, type Task, type TaskBoard } from "../relay/protocol/tasks";
 import { Button } from "../ui/button";
 import { Failure } from "../ui/components";
@@ -22,7 +24,7 @@ interface Props extends Pick<TaskBoard, "latest" | "earlier"> {
 }
 
 const lengthError = ({ length }: string): string =>
-  `The task has ${formatCount(length)} characters, and the most is ${formatCount(MAX_TASK_CHARS)}.`;
+  t("task-too-long", { count: formatCount(length), max: formatCount(MAX_TASK_CHARS) });
 
 export function TaskView(props: Props): JSX.Element {
   const { latest, earlier, start, stop, blockedReason, hidesForm, tools, children } = props;
@@ -50,7 +52,7 @@ export function TaskView(props: Props): JSX.Element {
     textarea.current?.focus();
   };
   const reuseButton = ({ text }: Task) =>
-    text && !hidesForm && <Button label="Use again" variant="quiet" onClick={() => reuse(text)} />;
+    text && !hidesForm && <Button label={t("use-again")} variant="quiet" onClick={() => reuse(text)} />;
 
   return (
     <div class="tasks">
@@ -58,9 +60,9 @@ export function TaskView(props: Props): JSX.Element {
         <textarea
           ref={textarea}
           class="input"
-          aria-label="Task"
+          aria-label={t("task")}
           aria-invalid={isTooLong}
-          placeholder="What should the browser do?"
+          placeholder={t("task-placeholder")}
           dir="auto"
           rows={2}
           enterkeyhint="send"
@@ -72,8 +74,8 @@ export function TaskView(props: Props): JSX.Element {
         />
         <Failure error={isTooLong ? lengthError(task) : undefined} />
         <div class="buttons">
-          {tools ?? <span class="hint">Shift+Enter adds a line</span>}
-          <Button label="Run task" variant="primary" type="submit" disabled={!canStart} />
+          {tools ?? <span class="hint">{t("task-newline-hint")}</span>}
+          <Button label={t("run-task")} variant="primary" type="submit" disabled={!canStart} />
         </div>
       </form>
       {blockedReason && <div class="notice blocked-reason">{blockedReason}</div>}
@@ -81,15 +83,15 @@ export function TaskView(props: Props): JSX.Element {
       {latest && (
         <TaskCard key={latest.id} task={latest}>
           {isRunning ? (
-            <Button label="Stop" variant="danger" disabled={!stop} onClick={stop} />
+            <Button label={t("stop")} variant="danger" disabled={!stop} onClick={stop} />
           ) : (
             reuseButton(latest)
           )}
         </TaskCard>
       )}
       {earlier.length > 0 && (
-        <section aria-label="Earlier tasks">
-          <h2>Earlier tasks</h2>
+        <section aria-label={t("earlier-tasks")}>
+          <h2>{t("earlier-tasks")}</h2>
           {earlier.map((one) => (
             <EarlierTask key={one.id} task={one}>
               {reuseButton(one)}

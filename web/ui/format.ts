@@ -1,4 +1,7 @@
 // Formats times, sizes and counts for display.
+
+import { dateLocale, language } from "../i18n/language";
+import { t } from "../i18n/messages";
 import { DAY_MS } from "../util/time";
 
 const UNITS = [
@@ -6,7 +9,8 @@ const UNITS = [
   ["hour", 3_600_000],
   ["minute", 60_000],
 ] as const;
-const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const TIME = new Intl.DateTimeFormat(dateLocale, { dateStyle: "medium", timeStyle: "short" });
+const MEBIBYTES = new Intl.NumberFormat(language, { maximumFractionDigits: 1, useGrouping: false });
 
 export const formatTime = (time: string | number): string => TIME.format(new Date(time));
 
@@ -14,8 +18,8 @@ export const formatTime = (time: string | number): string => TIME.format(new Dat
 export function relativeTime(time: string | number): string {
   const ms = new Date(time).getTime() - Date.now();
   const unit = UNITS.find(([, size]) => Math.abs(ms) >= size * 0.99);
-  if (!unit) return ms > 0 ? "within a minute" : "just now";
-  return new Intl.RelativeTimeFormat("en").format(Math.round(ms / unit[1]), unit[0]);
+  if (!unit) return ms > 0 ? t("within-a-minute") : t("just-now");
+  return new Intl.RelativeTimeFormat(language).format(Math.round(ms / unit[1]), unit[0]);
 }
 
 export function formatDuration(ms: number): string {
@@ -24,7 +28,7 @@ export function formatDuration(ms: number): string {
 }
 
 export function formatBytes(bytes: number): string {
-  return bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KiB` : `${Number((bytes / (1 << 20)).toFixed(1))} MiB`;
+  return bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KiB` : `${MEBIBYTES.format(bytes / (1 << 20))} MiB`;
 }
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,6 +1,8 @@
 // Shows the questions and approvals that agents are waiting on, and passes each answer to `decide`.
+
 import type { JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { MAX_TEXT_CHARS } from "../relay/protocol/control";
 import type { Question } from "../relay/protocol/supervision";
 import { Button } from "./button";
@@ -15,9 +17,9 @@ interface Actions {
 }
 
 const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
-  approve: ["Deny", "Approve"],
-  question: ["Decline", "Answer"],
-  turn: ["Skip", "Done"],
+  approve: [t("deny"), t("approve")],
+  question: [t("decline"), t("answer")],
+  turn: [t("skip"), t("done")],
 };
 
 /** Drops the second click of a double click, which could land on the next question. */
@@ -63,8 +65,8 @@ function QuestionForm(props: Actions & { question: Question; isInView: boolean }
       {isQuestion && (
         <input
           class="input"
-          aria-label="Your answer"
-          placeholder={choices.length > 0 ? "Or type another answer" : "Type your answer"}
+          aria-label={t("your-answer")}
+          placeholder={choices.length > 0 ? t("other-answer-placeholder") : t("answer-placeholder")}
           autocomplete="off"
           enterKeyHint="send"
           maxLength={MAX_TEXT_CHARS}
@@ -81,12 +83,14 @@ function QuestionForm(props: Actions & { question: Question; isInView: boolean }
           )}
           <div class="question-asker">
             {agent && <bdi class="clip">{agent}</bdi>}
-            {secondsLeft > 0 && <span aria-live="off">{formatCountdown(secondsLeft)} left</span>}
+            {secondsLeft > 0 && (
+              <span aria-live="off">{t("time-left", { time: formatCountdown(secondsLeft) })}</span>
+            )}
           </div>
         </div>
         <div class="buttons">
           {show && isShown === false && !offersControl && (
-            <Button label="Show page" variant="quiet" onClick={() => show(question)} />
+            <Button label={t("show-page")} variant="quiet" onClick={() => show(question)} />
           )}
           <Button label={no} onClick={() => decide(id, false)} />
           <Button
@@ -95,7 +99,9 @@ function QuestionForm(props: Actions & { question: Question; isInView: boolean }
             type="submit"
             disabled={isQuestion && !text.trim()}
           />
-          {offersControl && <Button label="Take over" variant="primary" onClick={() => takeOver(question)} />}
+          {offersControl && (
+            <Button label={t("take-over")} variant="primary" onClick={() => takeOver(question)} />
+          )}
         </div>
       </div>
     </form>

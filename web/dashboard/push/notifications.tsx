@@ -1,6 +1,8 @@
 // The dashboard's bell, and its dialog, where a device turns a browser's notifications on, tests and ends them.
+
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { rich, t } from "../../i18n/messages";
 import type { PushStatus } from "../../relay/protocol/push";
 import { Button } from "../../ui/button";
 import { Failure } from "../../ui/components";
@@ -11,51 +13,25 @@ import type { MirrorHandle } from "../../ui/mirror/use-mirror";
 import { type Push, type PushState, usePush } from "./use-push";
 
 const STATES: Record<PushState, [tone: string, label: string, explanation: string]> = {
-  on: [
-    "ok",
-    "On",
-    "This device is set to ring when an agent asks for you, needs an approval or ends its task.",
-  ],
-  off: ["", "Off", "Have this device ring when an agent asks for you, needs an approval or ends its task."],
-  pending: ["", "Checking…", "Waiting for this device and the browser to agree."],
-  offline: [
-    "warn",
-    "Browser offline",
-    "The browser sends the notifications itself. They can be checked and changed once it is back.",
-  ],
-  denied: [
-    "error",
-    "Blocked",
-    "This device blocks notifications from this site. Allow them in its settings, then come back.",
-  ],
-  "needs-https": [
-    "warn",
-    "Needs https",
-    "Only a page on https can get notifications. Put the server behind TLS, or set a webhook in the extension’s settings.",
-  ],
-  unsupported: [
-    "warn",
-    "Not supported",
-    "This web browser cannot get push messages, or not in a private window. Use another, or set a webhook in the extension’s settings.",
-  ],
-  "needs-home-screen": [
-    "warn",
-    "Needs the Home Screen",
-    "An iPhone or iPad gives notifications only to an app on its Home Screen.",
-  ],
+  on: ["ok", t("notifications-on"), t("notifications-on-detail")],
+  off: ["", t("notifications-off"), t("notifications-off-detail")],
+  pending: ["", t("checking"), t("notifications-pending-detail")],
+  offline: ["warn", t("browser-offline"), t("notifications-offline-detail")],
+  denied: ["error", t("notifications-blocked"), t("notifications-blocked-detail")],
+  "needs-https": ["warn", t("needs-https"), t("needs-https-detail")],
+  unsupported: ["warn", t("not-supported"), t("not-supported-detail")],
+  "needs-home-screen": ["warn", t("needs-home-screen"), t("needs-home-screen-detail")],
 };
 
 function HomeScreenSteps(): JSX.Element {
   return (
     <ol>
       <li>
-        Tap <b>Share</b>, then <b>Add to Home Screen</b>.
+        {rich("home-screen-add-step", { share: <b>{t("share")}</b>, add: <b>{t("add-to-home-screen")}</b> })}
       </li>
-      <li>Open FSB from the Home Screen. It does not have this page’s pairing.</li>
-      <li>
-        In the extension, choose <b>Pair a dashboard</b>, and type the code into the app.
-      </li>
-      <li>Tap the bell there.</li>
+      <li>{t("home-screen-open-step")}</li>
+      <li>{rich("home-screen-pair-step", { label: <b>{t("pair-a-dashboard")}</b> })}</li>
+      <li>{t("home-screen-bell-step")}</li>
     </ol>
   );
 }
@@ -64,16 +40,15 @@ function HomeScreenSteps(): JSX.Element {
 function Outcome({ push, status: { last, isMuted } }: { push: Push; status: PushStatus }): JSX.Element {
   const isOn = push.state === "on";
   const failure =
-    last?.error && (isOn ? `The last one failed, ${formatTime(last.at)}. ${last.error}` : last.error);
+    last?.error &&
+    (isOn ? t("delivery-failed", { time: formatTime(last.at), error: last.error }) : last.error);
   return (
     <>
       <Failure error={failure || undefined} />
       {isOn && last?.error === null && (
-        <p class="hint">The push service accepted the last one, {formatTime(last.at)}.</p>
+        <p class="hint">{t("push-accepted", { time: formatTime(last.at) })}</p>
       )}
-      {isOn && isMuted && (
-        <p class="notice warn">Only tests are sent while the owner has stopped sharing or ended control.</p>
-      )}
+      {isOn && isMuted && <p class="notice warn">{t("notifications-muted")}</p>}
     </>
   );
 }
@@ -85,12 +60,12 @@ function Actions({ push, isSubscribed }: { push: Push; isSubscribed: boolean }):
   return (
     <div class="buttons">
       <Button
-        label={isSubscribed ? "Send a test" : "Turn on"}
+        label={isSubscribed ? t("send-a-test") : t("turn-on")}
         variant="primary"
         aria-busy={isBusy}
         onClick={isBusy ? undefined : act}
       />
-      {isSubscribed && <Button label="Turn off" onClick={push.turnOff} />}
+      {isSubscribed && <Button label={t("turn-off")} onClick={push.turnOff} />}
     </div>
   );
 }
@@ -118,8 +93,8 @@ function NotificationsDialog({ browserName, push, status, onClose }: DialogProps
       onClose={onClose}
     >
       <header>
-        <h2 id="notifications-title">Notifications</h2>
-        <IconButton icon="close" label="Close" onClick={close} />
+        <h2 id="notifications-title">{t("notifications")}</h2>
+        <IconButton icon="close" label={t("close")} onClick={close} />
       </header>
       <p class="notifications-state">
         <b class="clip">{browserName}</b>
@@ -130,7 +105,7 @@ function NotificationsDialog({ browserName, push, status, onClose }: DialogProps
       <p class="muted">{explanation}</p>
       {state === "needs-home-screen" && <HomeScreenSteps />}
       {status && <Outcome push={push} status={status} />}
-      {error && state !== "denied" && <Failure error={`Notifications did not change. ${error}`} />}
+      {error && state !== "denied" && <Failure error={t("notifications-unchanged", { error })} />}
       {["on", "off", "pending"].includes(state) && (
         <Actions push={push} isSubscribed={Boolean(status?.endpoint)} />
       )}
@@ -155,7 +130,7 @@ export function NotificationsButton({ browser, mirror }: Props): JSX.Element | n
       <span class={hasFailed ? "bell failed" : "bell"}>
         <IconButton
           icon={["on", "offline", "pending"].includes(push.state) ? "bell" : "bell-off"}
-          label={`Notifications: ${hasFailed ? "Failed" : STATES[push.state][1]}`}
+          label={t("notifications-state", { state: hasFailed ? t("failed") : STATES[push.state][1] })}
           onClick={() => setIsOpen(true)}
         />
       </span>

@@ -1,4 +1,5 @@
 // This device's push subscriptions, one for each paired browser, and the taps on their notifications.
+import { t } from "../../i18n/messages";
 import { Subscription } from "../../relay/protocol/push";
 import { toBase64 } from "../../util/bytes";
 import { browserOfScope, scopeOf } from "./scope";
@@ -41,14 +42,14 @@ function activation({ active, installing, waiting }: ServiceWorkerRegistration):
   return new Promise((resolve, reject) =>
     worker.addEventListener("statechange", () => {
       if (worker.state === "activated") resolve();
-      if (worker.state === "redundant") reject(new Error("The service worker did not install."));
+      if (worker.state === "redundant") reject(new Error(t("service-worker-failed")));
     }),
   );
 }
 
 /** Asks for permission, and makes a new subscription. Safari asks only if this is called in a tap's handler. */
 export async function subscribe(browserId: string, publicKey: string): Promise<Subscription> {
-  if ((await Notification.requestPermission()) !== "granted") throw new Error("They were not allowed.");
+  if ((await Notification.requestPermission()) !== "granted") throw new Error(t("notifications-not-allowed"));
   const registration = await navigator.serviceWorker.register(SCRIPT, { scope: scopeOf(browserId) });
   await activation(registration);
   // An old one may be for another key, or one that the push service has ended.

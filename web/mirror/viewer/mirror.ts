@@ -1,5 +1,6 @@
 // Renders a mirror in an iframe without scripts. It owns the streams and what spans them, and does no I/O.
 
+import { t } from "../../i18n/messages";
 import { isElement, matches } from "../dom";
 import type { NodeRef } from "../protocol/node-ref";
 import {
@@ -63,7 +64,7 @@ export class Mirror {
   constructor(parent: HTMLElement, host: MirrorHost) {
     this.#host = host;
     this.frame.setAttribute("sandbox", "allow-same-origin");
-    this.frame.title = "Mirror of the shared tab";
+    this.frame.title = t("mirror-frame");
     this.frame.tabIndex = -1;
     this.frame.referrerPolicy = "no-referrer";
     parent.prepend(this.frame);

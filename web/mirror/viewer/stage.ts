@@ -1,5 +1,6 @@
 // Puts a mirror on screen: zoomed to the action, with the pointer, labels and overlay drawn over it.
 
+import { t } from "../../i18n/messages";
 import { pointIn } from "../geometry";
 import type { OpArguments, VideoFallbackReason, Viewport } from "../protocol/ops";
 import { Follower } from "./follower";
@@ -19,11 +20,11 @@ const LABEL_STYLE =
 const MAX_CAPTION_CHARS = 200;
 
 const FALLBACK_LABELS: Record<VideoFallbackReason, string> = {
-  blob: "Stills only: the page streams this itself",
-  stream: "Stills only: this is a live feed",
-  drm: "Not shown: this is copy-protected",
-  private: "Stills only: its address holds a secret",
-  unreachable: "Stills only: this device cannot load it",
+  blob: t("video-blob"),
+  stream: t("video-stream"),
+  drm: t("video-drm"),
+  private: t("video-private"),
+  unreachable: t("video-unreachable"),
 };
 
 const appendAbsolute = (parent: HTMLElement, css: string): HTMLElement =>
@@ -46,7 +47,7 @@ export class Stage extends PanZoom {
     this.page.append(this.picture);
     this.picture.style.cssText = "display:none;position:absolute;inset:0;width:100%;height:100%";
     this.picture.setAttribute("role", "img");
-    this.picture.setAttribute("aria-label", "Picture of the shared tab");
+    this.picture.setAttribute("aria-label", t("picture-canvas"));
     this.#overlay = appendAbsolute(this.page, "inset:0");
     this.#pointer = appendAbsolute(this.page, POINTER_STYLE);
     this.#pointer.dataset.testid = "pointer";

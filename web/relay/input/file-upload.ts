@@ -1,4 +1,5 @@
 // Sends the files that a controller has picked to the page's file chooser, in parts.
+import { t } from "../../i18n/messages";
 import { sleep } from "../../util/async";
 import { toBase64 } from "../../util/bytes";
 import type { ControlInit } from "../protocol/control";
@@ -25,10 +26,10 @@ export const totalSize = (files: File[]): number => files.reduce((sum, { size })
 
 /** Says why these files cannot be sent, or returns undefined if they can. */
 export function uploadProblem(files: File[]): string | undefined {
-  if (files.length > MAX_UPLOAD_FILES) return `Choose at most ${MAX_UPLOAD_FILES} files.`;
-  if (totalSize(files) > MAX_UPLOAD_BYTES) return `That is over ${MAX_UPLOAD_MIB} MiB, so nothing was sent.`;
+  if (files.length > MAX_UPLOAD_FILES) return t("upload-too-many", { max: MAX_UPLOAD_FILES });
+  if (totalSize(files) > MAX_UPLOAD_BYTES) return t("upload-too-large", { max: MAX_UPLOAD_MIB });
   if (files.some(({ name, type }) => Math.max(name.length, type.length) > MAX_FILE_LABEL_CHARS))
-    return `A file's name can have at most ${MAX_FILE_LABEL_CHARS} characters.`;
+    return t("upload-name-too-long", { max: MAX_FILE_LABEL_CHARS });
   return undefined;
 }
 

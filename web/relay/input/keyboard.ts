@@ -1,4 +1,5 @@
 // Turns keys, pasted text, input methods and phone keyboards into commands, through one invisible text field.
+import { t } from "../../i18n/messages";
 import type { ControlInit } from "../protocol/control";
 import type { Viewer } from "../viewer/viewer";
 import { type KeyboardHints, keyboardHints } from "./keyboard-hints";
@@ -12,7 +13,7 @@ const FILLER = "  ";
 const MAX_KEPT_CHARS = 1000;
 const UNNAMED_KEY = /^(Dead|Process|Unidentified|)$/;
 const EDITING_KEYS: Record<string, string> = {
-  deleteContentForward: "Delete",
+  deleteContentForward: t("delete"),
   insertLineBreak: "Enter",
   insertParagraph: "Enter",
 };
@@ -42,7 +43,7 @@ export function watchKeyboard(viewer: Viewer, onLeave: () => void, signal: Abort
     "position:fixed;left:0;top:0;width:1px;height:1px;padding:0;border:0;opacity:0;font-size:16px;pointer-events:none";
   Object.assign(field, { value: FILLER, autocapitalize: "off", spellcheck: false });
   field.setAttribute("autocorrect", "off");
-  field.ariaLabel = "Keyboard for the shared tab. Shift+Escape leaves it.";
+  field.ariaLabel = t("remote-keyboard");
   const pressed = new Map<string, string>();
   const typed = new TypedText();
   /** The text that the viewer's input method is composing, if it is. */

@@ -1,4 +1,5 @@
 // Opens a copy of a `select` for the viewer, since the native list is outside the page and is not mirrored.
+import { t } from "../../i18n/messages";
 import { localName } from "../../mirror/dom";
 import { pointIn } from "../../mirror/geometry";
 import { attempt } from "../../util/attempt";
@@ -26,7 +27,7 @@ export function openPicker(
   const target = targetOf(viewer, select);
   if (!target || !viewer.mirror) return;
   const picker = document.createElement("select");
-  picker.ariaLabel = "Choices in the shared tab";
+  picker.ariaLabel = t("remote-choices");
   let group: { from: Element | null; copy: HTMLElement } = { from: select, copy: picker };
   for (const option of [...select.options].slice(0, MAX_OPTIONS)) {
     const from = option.closest("optgroup, select");

@@ -1,4 +1,5 @@
 // Opens the viewer's own picker for a date, time or colour input, since the page's would open on the owner's screen.
+import { t } from "../../i18n/messages";
 import { pointIn } from "../../mirror/geometry";
 import { attempt } from "../../util/attempt";
 import type { Viewer } from "../viewer/viewer";
@@ -19,7 +20,7 @@ export function openValuePicker(
   const { page, inputLayer } = viewer.stage;
   const { type, min, max, step, value } = input;
   const picker = Object.assign(document.createElement("input"), { type, min, max, step, value });
-  picker.ariaLabel = "Value in the shared tab";
+  picker.ariaLabel = t("remote-value");
   const { left, top, width, height } = input.getBoundingClientRect();
   const [x, y] = pointIn(viewer.mirror.document, input.ownerDocument, [left, top]);
   // An iPhone zooms in on a field with smaller text.

@@ -1,12 +1,13 @@
 // The words for why a page is shown as pictures, and for why there are none.
+import { t } from "../../i18n/messages";
 import type { PictureCause } from "../../relay/viewer/mode-policy";
 
 export const PICTURE_CAUSES: Record<PictureCause, string> = {
-  pdf: "A PDF cannot be mirrored.",
-  xml: "Chrome’s view of an XML file cannot be mirrored.",
-  list: "The open list cannot be mirrored.",
-  frame: "A frame in this page cannot be mirrored.",
-  size: "This page is too large to mirror.",
-  layout: "The mirror did not match the tab.",
-  other: "Part of this page cannot be mirrored.",
+  pdf: t("picture-cause-pdf"),
+  xml: t("picture-cause-xml"),
+  list: t("picture-cause-list"),
+  frame: t("picture-cause-frame"),
+  size: t("picture-cause-size"),
+  layout: t("picture-cause-layout"),
+  other: t("picture-cause-other"),
 };

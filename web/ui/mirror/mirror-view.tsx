@@ -1,5 +1,7 @@
 // Shows a live mirror, and over it either why it is not live or the page's dialog.
+
 import type { ComponentChildren, JSX } from "preact";
+import { t } from "../../i18n/messages";
 import type { ViewerStatus } from "../../relay/viewer/status";
 import { Icon, type IconName } from "../icon";
 import { PICTURE_CAUSES } from "./describe-picture";
@@ -67,14 +69,14 @@ export function MirrorView({ mirror, action, answer, children }: MirrorViewProps
             <Icon name={icon} />
             <span>
               <b>{title}.</b> {detail}{" "}
-              {reason !== "unmirrored" && <span class="muted">This is how the tab last looked.</span>}
+              {reason !== "unmirrored" && <span class="muted">{t("last-looked")}</span>}
             </span>
           </p>
         </div>
       )}
       {state === "live" && cause && (
         <p class="picture-note card" role="status">
-          <b>Showing pictures.</b> {PICTURE_CAUSES[cause]}
+          <b>{t("showing-pictures")}</b> {PICTURE_CAUSES[cause]}
         </p>
       )}
       {children}

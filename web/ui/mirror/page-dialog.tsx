@@ -1,14 +1,16 @@
 // The page's alert, confirm or prompt, which a viewer in control can answer.
+
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { t } from "../../i18n/messages";
 import type { PageDialog } from "../../mirror/protocol/ops";
 import { MAX_TEXT_CHARS } from "../../relay/protocol/control";
 import { Button } from "../button";
 
 const TITLES = {
-  alert: "The page shows an alert",
-  confirm: "The page asks for confirmation",
-  prompt: "The page asks for an answer",
+  alert: t("dialog-alert"),
+  confirm: t("dialog-confirm"),
+  prompt: t("dialog-prompt"),
 };
 
 export type Answer = (accept: boolean, text: string) => void;
@@ -29,14 +31,14 @@ function AnswerForm({ dialog, answer }: { dialog: PageDialog; answer: Answer }):
       {dialog.type === "prompt" && (
         <input
           class="input"
-          aria-label="Answer"
+          aria-label={t("dialog-answer")}
           dir="auto"
           maxLength={MAX_TEXT_CHARS}
           defaultValue={dialog.defaultValue}
         />
       )}
-      {dialog.type !== "alert" && <Button label="Cancel" onClick={() => answer(false, "")} />}
-      <Button label="OK" variant="primary" type="submit" />
+      {dialog.type !== "alert" && <Button label={t("cancel")} onClick={() => answer(false, "")} />}
+      <Button label={t("dialog-ok")} variant="primary" type="submit" />
     </form>
   );
 }
@@ -58,7 +60,7 @@ export function DialogCard({ dialog, answer }: { dialog: PageDialog; answer?: An
               {dialog.defaultValue}
             </p>
           )}
-          <p class="hint">The page waits until this is answered in the shared browser.</p>
+          <p class="hint">{t("dialog-waits")}</p>
         </>
       )}
     </div>

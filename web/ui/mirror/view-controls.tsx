@@ -1,6 +1,8 @@
 // The buttons for how a mirror is shown: sound, zoom, fit or 1:1, and fullscreen.
+
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { t } from "../../i18n/messages";
 import { Button } from "../button";
 import { useListener } from "../hooks";
 import { Icon, IconButton } from "../icon";
@@ -15,9 +17,11 @@ function FullscreenButton(): JSX.Element | null {
   useListener(document, "fullscreenchange", () => setIsFullscreen(Boolean(document.fullscreenElement)));
   if (!document.fullscreenEnabled) return null;
   if (isFullscreen)
-    return <IconButton icon="shrink" label="Exit fullscreen" onClick={() => document.exitFullscreen()} />;
+    return (
+      <IconButton icon="shrink" label={t("exit-fullscreen")} onClick={() => document.exitFullscreen()} />
+    );
   const enter = () => document.documentElement.requestFullscreen();
-  return <IconButton icon="expand" label="Fullscreen" onClick={enter} />;
+  return <IconButton icon="expand" label={t("fullscreen")} onClick={enter} />;
 }
 
 /** Toggles sound while media plays. Browsers allow sound only after a click, so a mirror starts muted. */
@@ -28,8 +32,8 @@ function SoundButton({ mirror: { status, viewer } }: { mirror: MirrorHandle }): 
     viewer.current?.mirror?.playback.setMuted(!muted);
     setMuted(!muted);
   };
-  if (muted) return <IconButton icon="muted" label="Turn sound on" onClick={toggle} />;
-  return <IconButton icon="sound" label="Turn sound off" onClick={toggle} />;
+  if (muted) return <IconButton icon="muted" label={t("turn-sound-on")} onClick={toggle} />;
+  return <IconButton icon="sound" label={t("turn-sound-off")} onClick={toggle} />;
 }
 
 /** Switches between the DOM and pictures of the tab. It is left out if the source takes none. */
@@ -40,13 +44,13 @@ function PictureButton({ mirror: { status, viewer } }: { mirror: MirrorHandle })
     <button
       type="button"
       class="button quiet picture-button"
-      title="Show pictures of the tab, if the mirror looks wrong"
+      title={t("picture-hint")}
       aria-pressed={isPressed}
       disabled={!status.hasContent}
       onClick={() => viewer.current?.pictures.choose(isPressed ? "dom" : "picture")}
     >
       <Icon name="picture" />
-      <span>Picture</span>
+      <span>{t("picture")}</span>
     </button>
   );
 }
@@ -66,11 +70,16 @@ export function ZoomButtons({ zoom, disabled }: { zoom: ZoomHandle; disabled?: b
   return (
     <>
       <span class="zoom-steps">
-        <IconButton icon="minus" label="Zoom out" disabled={disabled} onClick={() => zoomBy(1 / ZOOM_STEP)} />
-        <IconButton icon="plus" label="Zoom in" disabled={disabled} onClick={() => zoomBy(ZOOM_STEP)} />
+        <IconButton
+          icon="minus"
+          label={t("zoom-out")}
+          disabled={disabled}
+          onClick={() => zoomBy(1 / ZOOM_STEP)}
+        />
+        <IconButton icon="plus" label={t("zoom-in")} disabled={disabled} onClick={() => zoomBy(ZOOM_STEP)} />
       </span>
-      {preset("fit", "Fit", "Show the whole tab")}
-      <span class="real-size">{preset(1, "1:1", "Show the tab at its real size")}</span>
+      {preset("fit", t("fit"), t("fit-hint"))}
+      <span class="real-size">{preset(1, "1:1", t("real-size-hint"))}</span>
     </>
   );
 }

@@ -2,7 +2,6 @@
 import type { ReadonlySignal } from "@preact/signals-core";
 import { Api, ApiError } from "../../../../web/api/client";
 import { HubApi, PackSummary } from "../../../../web/api/hub";
-import { formatBytes } from "../../../../web/ui/format";
 import type { Settings } from "../../../shared/settings";
 import { withWorkerAlive } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
@@ -160,7 +159,7 @@ export class Capabilities {
     const body = new Blob([JSON.stringify(await this.pack(id, isReadyOnly))]);
     if (body.size > MAX_HUB_BYTES)
       throw new Error(
-        `The pack is ${formatBytes(body.size)}, and the hub takes 1 MiB. Publish only the ready recipes, or share it as a file.`,
+        `The pack is ${Number((body.size / 2 ** 20).toFixed(1))} MiB, and the hub takes 1 MiB. Publish only the ready recipes, or share it as a file.`,
       );
     const summary = await (await this.#authenticatedHub()).publishPack(body);
     await this.#published.put(summary.id, summary);

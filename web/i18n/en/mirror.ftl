@@ -1,0 +1,145 @@
+### The mirror: its states and controls.
+
+## mirror.ts
+
+mirror-frame = Mirror of the shared tab
+
+## stage.ts
+
+video-blob = Stills only: the page streams this itself
+video-stream = Stills only: this is a live feed
+video-drm = Not shown: this is copy-protected
+video-private = Stills only: its address holds a secret
+video-unreachable = Stills only: this device cannot load it
+picture-canvas = Picture of the shared tab
+
+## file-upload.ts
+
+upload-too-many = Choose at most { $max } files.
+upload-too-large = That is over { $max } MiB, so nothing was sent.
+upload-name-too-long = A file's name can have at most { $max } characters.
+
+## keyboard.ts
+
+remote-keyboard = Keyboard for the shared tab. Shift+Escape leaves it.
+
+## select-picker.ts
+
+remote-choices = Choices in the shared tab
+
+## value-picker.ts
+
+remote-value = Value in the shared tab
+
+## describe-load-error.ts
+
+load-error-name = No site has that name. Check the address.
+load-error-refused = The site refused the connection.
+load-error-timeout = The site took too long to answer.
+load-error-offline = The shared browser has no internet connection.
+load-error-certificate = Chrome could not make a secure connection to the site.
+load-error-status = The site answered with an error and no page.
+load-error-blocked = The shared browser blocks this address.
+sign-in-badge = Sign-in
+sign-in-title = This site asks for a user name and password
+sign-in-detail = It uses basic authentication. Chrome asks outside the page, so only the owner can sign in.
+not-loaded-detail = The site may be unreachable, or Chrome may be asking its owner to sign in. Reload to see which.
+not-loaded = Not loaded
+not-loaded-title = This page did not load
+load-error-other = The page did not load.
+unreachable = Unreachable
+unreachable-title = This address cannot be reached
+unreachable-detail = { $cause } Chrome reports { $code }.
+
+## describe-picture.ts
+
+picture-cause-pdf = A PDF cannot be mirrored.
+picture-cause-xml = Chrome’s view of an XML file cannot be mirrored.
+picture-cause-list = The open list cannot be mirrored.
+picture-cause-frame = A frame in this page cannot be mirrored.
+picture-cause-size = This page is too large to mirror.
+picture-cause-layout = The mirror did not match the tab.
+picture-cause-other = Part of this page cannot be mirrored.
+
+## describe-status.ts
+
+live = Live
+connecting = Connecting
+syncing = Syncing
+loading-badge = Loading
+behind = Behind
+incomplete = Incomplete
+no-picture = No picture
+reconnecting = Reconnecting
+not-shareable = Not shareable
+private = Private
+paused = Paused
+no-tab = No tab
+ended = Ended
+expired = Expired
+live-detail = The mirror is up to date.
+connecting-detail = Waiting for the server to answer.
+syncing-detail = Waiting for the browser to send what it shows now.
+loading-title = The tab is loading
+loading-detail = The new page appears as soon as the browser has it.
+behind-title = The mirror is behind
+stale-detail = It catches up when the browser sends the page again.
+behind-detail = The connection here or at the browser is slow or has stopped. The mirror catches up by itself.
+unmirrored-title = This is not all that the tab shows
+unmirrored-detail = This browser sends no pictures to show instead.
+picture-pending-title = Fetching a picture
+picture-pending-detail = Waiting for the browser to take one.
+picture-hidden-title = The tab is not on screen
+picture-hidden-detail = Chrome takes pictures only of a tab that is in front, or is being controlled.
+picture-moving-title = Something private is moving
+picture-moving-detail = Pictures resume once it is still and can be painted out.
+picture-failed-title = The browser could not take a picture
+picture-failed-detail = The page may be busy. It keeps trying.
+reconnecting-title = No connection to the server
+reconnecting-detail = This device is offline or the server is down. It keeps trying.
+offline-title = The browser is offline
+offline-detail = It may be closed, asleep or without a network. The mirror resumes when it is back.
+restricted-title = This page cannot be shared
+restricted-detail = Chrome keeps extensions out of pages such as its settings and the Web Store. The mirror resumes on an ordinary page.
+private-title = This site is private
+private-detail = The owner never shares it. The mirror resumes when they move to another site.
+paused-title = Sharing is paused
+paused-detail = The owner stopped sharing. They can resume it in the extension.
+no-tab-title = There is no tab to show
+no-tab-detail = The browser is connected. The mirror starts when it opens a web page.
+revoked-title = Access has ended
+revoked-detail = It was revoked or is no longer valid. The browser’s owner can give you access again.
+expired-title = Access has expired
+expired-detail = It was given for a limited time. The browser’s owner can give you access again.
+private-controlled-detail = The owner never shares it. Go back, or to another address.
+behind-by = { $time } behind
+behind-by-title = The mirror is { $time } behind
+choose-picture = Choose Picture to see it.
+
+## mirror-view.tsx
+
+last-looked = This is how the tab last looked.
+showing-pictures = Showing pictures.
+
+## page-dialog.tsx
+
+dialog-alert = The page shows an alert
+dialog-confirm = The page asks for confirmation
+dialog-prompt = The page asks for an answer
+dialog-answer = Answer
+dialog-ok = OK
+dialog-waits = The page waits until this is answered in the shared browser.
+
+## view-controls.tsx
+
+exit-fullscreen = Exit fullscreen
+fullscreen = Fullscreen
+turn-sound-on = Turn sound on
+turn-sound-off = Turn sound off
+picture-hint = Show pictures of the tab, if the mirror looks wrong
+picture = Picture
+zoom-out = Zoom out
+zoom-in = Zoom in
+fit = Fit
+fit-hint = Show the whole tab
+real-size-hint = Show the tab at its real size
