@@ -245,7 +245,12 @@ test("dialogs are answered from the dashboard", async ({ owner, site, page, watc
   await watch();
   await takeControl(page);
   await clickOn(mirror(page).locator("button"));
-  await page.getByRole("button", { name: "Cancel" }).click();
+  // An Enter that is still held when a dialog takes the focus does not answer it.
+  await page.getByRole("button", { name: "Cancel" }).focus();
+  await page.keyboard.down("Enter");
+  await expect(page.getByLabel("Answer")).toBeFocused();
+  await page.keyboard.down("Enter");
+  await page.keyboard.up("Enter");
   await expect(page.getByLabel("Answer")).toHaveValue("Kim");
   await page.getByLabel("Answer").fill("Ada");
   await page.keyboard.press("Enter");

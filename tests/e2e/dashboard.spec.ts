@@ -116,7 +116,7 @@ test.describe("several browsers", () => {
     await expect(switcher(page)).toHaveText("Laptop");
 
     await switcher(page).click();
-    await page.getByRole("button", { name: "Forget Laptop" }).click();
+    await page.getByRole("button", { name: "Forget Laptop" }).dblclick();
     await page.getByRole("button", { name: "Revoke and forget" }).click();
     await expect(switcher(page)).toHaveText("Desk");
     expect(await laptop.api.listGrants(laptop.key)).toEqual([]);

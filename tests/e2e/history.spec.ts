@@ -1,5 +1,6 @@
 // The record of sessions: what agents and the options page show of it, and to whom.
 import { expect } from "./harness";
+import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
 import { test } from "./harness/remote-agent";
 import { answer, approvalForm, ended, record, tamper } from "./harness/sessions";
@@ -72,9 +73,9 @@ test("the options page lists, searches, opens and deletes sessions", async ({ ag
   await rows.getByRole("button", { name: "Buy <b>pears</b>" }).press("Enter");
   await expect(options.getByRole("heading", { name: "Buy <b>pears</b>" })).toBeFocused();
   await expectAccessible(options);
-  await options.getByRole("button", { name: "Delete" }).dblclick();
+  await confirm(options.getByRole("button", { name: "Delete" }));
   await expect(rows).toHaveCount(2);
-  await options.getByRole("button", { name: "Delete all" }).dblclick();
+  await confirm(options.getByRole("button", { name: "Delete all" }));
   await expect(options.getByText("No sessions yet")).toBeVisible();
   await expectAccessible(options);
 });

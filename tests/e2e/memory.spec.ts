@@ -1,6 +1,7 @@
 // What runs leave behind, who gets to read it, and the Memory section.
 import { readFileSync } from "node:fs";
 import { expect } from "./harness";
+import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
 import { call, done, refIn, scriptModel } from "./harness/model";
 import { test } from "./harness/remote-agent";
@@ -143,7 +144,7 @@ test("memories are added, found, edited, drawn, exported, deleted and imported",
   const download = panel.waitForEvent("download");
   await press("Export");
   const buffer = readFileSync(await (await download).path());
-  await rows.getByRole("button", { name: "Delete" }).dblclick();
+  await confirm(rows.getByRole("button", { name: "Delete" }));
   await expect(panel.getByText("No memory matches.")).toBeVisible();
   const load = (buffer) =>
     panel.locator("[type=file]").setInputFiles({ name: "m.json", mimeType: "application/json", buffer });
@@ -152,6 +153,6 @@ test("memories are added, found, edited, drawn, exported, deleted and imported",
   await load(buffer);
   await expect(panel.getByText("Imported 1 of 2.")).toBeVisible();
   await expect(rows).toHaveText([/Café orders/]);
-  await panel.getByRole("button", { name: "Delete all" }).dblclick();
+  await confirm(panel.getByRole("button", { name: "Delete all" }));
   await expect(panel.getByText("Nothing is remembered yet")).toBeVisible();
 });

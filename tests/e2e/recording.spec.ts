@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { test as base, expect, mirror } from "./harness";
+import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
 
 const replay = (page: Page) => page.getByTestId("replay").frameLocator("iframe");
@@ -108,7 +109,7 @@ test("a dashboard downloads a recording that a restore had lost, deletes it ever
   const file = await (await download).path();
   expect(readFileSync(file, "latin1")).not.toContain("hush81Lm40");
   await expect(page.getByRole("list", { name: "Recordings" })).toContainText("Shop [redacted]");
-  await page.getByRole("button", { name: "Delete" }).dblclick();
+  await confirm(page.getByRole("button", { name: "Delete" }));
   await expect(page.getByText("No recordings.")).toBeVisible();
   await page.locator("[type=file]").setInputFiles("package.json");
   await expect(page.getByRole("alert")).toContainText("not a recording");

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { expect, test } from "./harness";
+import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
 import { call, done, scriptModel, TOKENS } from "./harness/model";
 
@@ -109,7 +110,7 @@ test("an account is exported and deleted, and the browser keeps its settings", a
   expect(JSON.parse(await exportEverything(a)).items).toContainEqual(
     expect.objectContaining({ id: "recordingDays", body: 9 }),
   );
-  await a.getByRole("button", { name: "Delete account" }).dblclick();
+  await confirm(a.getByRole("button", { name: "Delete account" }));
   await expect(a.getByRole("checkbox", { name: /^Settings/ })).not.toBeChecked();
   await expect(a.getByRole("heading", { name: "Your account" })).toBeHidden();
   await go(a, "Settings");

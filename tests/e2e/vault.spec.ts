@@ -1,5 +1,6 @@
 // The vault's screen: setting it up, its entries, its lock and its passphrase.
 import { expect, test } from "./harness";
+import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
 import { CARD, EXPIRY, LEAK, loginAt, PASSPHRASE, PASSWORD, setUpVault, storedBy } from "./harness/vault";
 
@@ -80,6 +81,33 @@ test("an unused vault locks itself, and can be erased while locked", async ({ ag
   await owner.evictWorker();
   await owner.wake();
   expect(await agent.fail("list_credentials")).toContain("VAULT_LOCKED");
-  await panel.getByRole("button", { name: "Erase the vault" }).dblclick();
+
+  const erase = panel.getByRole("button", { name: "Erase the vault" });
+  const cancel = async () => {
+    await expect(erase).toHaveText("Erase the vault for good?");
+    await panel.keyboard.press("Escape");
+    await expect(erase).toHaveText("Erase the vault");
+  };
+  // Neither a held Enter nor a slow double click confirms, even once the button would take a press.
+  await erase.focus();
+  await panel.keyboard.down("Enter");
+  await expect(erase).toBeEnabled();
+  await panel.keyboard.down("Enter");
+  await panel.keyboard.up("Enter");
+  await cancel();
+  await erase.click();
+  await expect(erase).toBeEnabled();
+  await panel.mouse.down({ clickCount: 2 });
+  await panel.mouse.up({ clickCount: 2 });
+  await cancel();
+  // A double tap can come as two single clicks.
+  await erase.evaluate(async (button: HTMLElement) => {
+    button.click();
+    await new Promise((rendered) => setTimeout(rendered));
+    button.click();
+  });
+  await cancel();
+  expect(await agent.fail("list_credentials")).toContain("VAULT_LOCKED");
+  await confirm(erase);
   await expect(panel.getByRole("heading", { name: "Set up your vault" })).toBeVisible();
 });

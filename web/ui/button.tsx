@@ -9,10 +9,24 @@ interface ButtonProps extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, "cla
   variant?: "primary" | "quiet" | "danger" | "stop" | "quiet danger" | "quiet back";
 }
 
-/** A button with a text. It submits its form only with `type="submit"`. */
-export function Button({ label, icon, variant, ...button }: ButtonProps): JSX.Element {
+/** Keeps an Enter key that is held down from pressing a button, or submitting a form, again. */
+export function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+}
+
+/**
+ * A button with a text. It submits its form only with `type="submit"`. It ignores the second click of a
+ * double click and a held Enter, which would answer whatever the first press brought up.
+ */
+export function Button({ label, icon, variant, onClick, ...button }: ButtonProps): JSX.Element {
   return (
-    <button type="button" class={variant ? `button ${variant}` : "button"} {...button}>
+    <button
+      type="button"
+      class={variant ? `button ${variant}` : "button"}
+      onClick={(event) => (event.detail > 1 ? event.preventDefault() : onClick?.(event))}
+      onKeyDownCapture={ignoreHeldEnter}
+      {...button}
+    >
       {icon && <Icon name={icon} />}
       {label}
     </button>

@@ -1,6 +1,6 @@
 // Small components that the dashboard and the extension share, and saving a file.
 import type { ComponentChildren, JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "./button";
 
 /** Shows an error message, or nothing if there is none. */
@@ -35,20 +35,37 @@ export function Row({ title, detail = [], children, below }: RowProps): JSX.Elem
   );
 }
 
-/** A button for what cannot be undone: it must be pressed twice. */
-export function Confirm({ label, onConfirm }: { label: string; onConfirm(): void }): JSX.Element {
-  const [isConfirming, setIsConfirming] = useState(false);
+/** How long a confirmation ignores presses. Two quick taps or key presses are not marked as a double click. */
+const CONFIRM_DELAY_MS = 500;
+
+interface ConfirmProps {
+  label: string;
+  /** What the button says after the first press. */
+  question?: string;
+  onConfirm(): void;
+}
+
+/** A button for what cannot be undone: one press asks, and a later one acts. Escape or leaving it cancels. */
+export function Confirm({ label, question = `${label} for good?`, onConfirm }: ConfirmProps): JSX.Element {
+  const [stage, setStage] = useState<"idle" | "waiting" | "ready">("idle");
+  useEffect(() => {
+    if (stage !== "waiting") return;
+    const timer = setTimeout(() => setStage((now) => (now === "waiting" ? "ready" : now)), CONFIRM_DELAY_MS);
+    return () => clearTimeout(timer);
+  }, [stage]);
   const press = () => {
-    if (isConfirming) onConfirm();
-    setIsConfirming(!isConfirming);
+    if (stage === "ready") onConfirm();
+    setStage(stage === "ready" ? "idle" : "waiting");
   };
   return (
     <Button
-      label={isConfirming ? `${label} for good?` : label}
-      variant={isConfirming ? "danger" : "quiet danger"}
+      label={stage === "idle" ? label : question}
+      variant={stage === "idle" ? "quiet danger" : "danger"}
       aria-live="polite"
+      aria-disabled={stage === "waiting"}
       onClick={press}
-      onBlur={() => setIsConfirming(false)}
+      onKeyDown={({ key }) => key === "Escape" && setStage("idle")}
+      onBlur={() => setStage("idle")}
     />
   );
 }

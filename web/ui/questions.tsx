@@ -22,13 +22,6 @@ const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
   turn: [t("skip"), t("done")],
 };
 
-/** Drops the second click of a double click, which could land on the next question. */
-function dropRepeatedClick(event: MouseEvent): void {
-  if (event.detail < 2 || !(event.target as Element).closest("button")) return;
-  event.preventDefault();
-  event.stopPropagation();
-}
-
 function QuestionForm(props: Actions & { question: Question; isInView: boolean }): JSX.Element {
   const { question, isInView, decide, show, takeOver } = props;
   const { id, kind, title, detail, expiresAt, agent, page, choices = [], isShown } = question;
@@ -118,7 +111,7 @@ export function QuestionList({ questions, wantedId, ...actions }: Props): JSX.El
   const inView =
     questions.find(({ id }) => id === wantedId) ?? questions.find(({ isShown }) => isShown) ?? questions[0];
   return (
-    <div class="questions" aria-live="polite" onClickCapture={dropRepeatedClick}>
+    <div class="questions" aria-live="polite">
       {questions.map((question) => (
         <QuestionForm key={question.id} question={question} isInView={question === inView} {...actions} />
       ))}

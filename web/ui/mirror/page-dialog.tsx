@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../../i18n/messages";
 import type { PageDialog } from "../../mirror/protocol/ops";
 import { MAX_TEXT_CHARS } from "../../relay/protocol/control";
-import { Button } from "../button";
+import { Button, ignoreHeldEnter } from "../button";
 
 const TITLES = {
   alert: t("dialog-alert"),
@@ -35,6 +35,7 @@ function AnswerForm({ dialog, answer }: { dialog: PageDialog; answer: Answer }):
           dir="auto"
           maxLength={MAX_TEXT_CHARS}
           defaultValue={dialog.defaultValue}
+          onKeyDown={ignoreHeldEnter}
         />
       )}
       {dialog.type !== "alert" && <Button label={t("cancel")} onClick={() => answer(false, "")} />}
