@@ -1,7 +1,7 @@
 // Lists every method that the extension's pages may call. A page calls one as `worker.service.method()`.
 import * as z from "zod/mini";
 import { Scope } from "../../web/relay/protocol/messages";
-import { Settings } from "../shared/settings";
+import { Settings, withEdits } from "../shared/settings";
 import type { Agents } from "./dispatch/agents";
 import type { Approvals } from "./dispatch/approvals";
 import type { AuditLog } from "./dispatch/audit";
@@ -118,12 +118,14 @@ export function createUiApi(parts: UiApiParts) {
     supervisor: expose(parts.supervisor, ["setPaused"]),
     sync: expose(parts.sync, [
       "deleteTenant",
+      "dismissRemoval",
       "enable",
       "export",
       "invite",
       "join",
       "now",
       "removeBrowser",
+      "removedAt",
       "resolveConflict",
       "state",
       "tenant",
@@ -141,6 +143,7 @@ export function createUiApi(parts: UiApiParts) {
       "setUp",
       "state",
       "unlock",
+      "update",
     ]),
     webhook: {
       ...expose(parts.webhook, ["remove", "state", "test"]),
@@ -151,16 +154,17 @@ export function createUiApi(parts: UiApiParts) {
 
 function settingsService({ account, preferences: { settings }, recorder }: UiApiParts) {
   return {
-    /** Replaces the settings, and applies those that have changed. */
-    save: validated(Settings, async (next) => {
+    /** Saves and applies edits. `base` is what they were made to: what has changed since then stays. */
+    save: async (edited: Partial<Settings>, base: Partial<Settings> = {}) => {
       const previous = settings.value;
+      const next = withEdits(previous, edited, base);
       const hasChanged = (name: keyof Settings) => next[name] !== previous[name];
       await settings.save(next);
       if (hasChanged("serverUrl")) await account.load();
       if (hasChanged("recordingDays")) await recorder.applyRetention();
       // If the server cannot be reached, the reconnect alarm tries again.
       if (hasChanged("browserName")) account.syncName();
-    }),
+    },
     addNeverShareSite: validated(z.string(), (site) =>
       settings.save(Settings.parse({ ...settings.value, neverShare: [...settings.value.neverShare, site] })),
     ),

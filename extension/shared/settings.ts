@@ -1,5 +1,6 @@
 // Defines every setting: its type, bounds and default, and how typed text is parsed into its value.
 import * as z from "zod/mini";
+import { mergeValues } from "./merge-values";
 import { parseServerUrl, parseSite } from "./sites";
 
 export const DEFAULT_SERVER_URL = "http://127.0.0.1:3847";
@@ -116,6 +117,12 @@ export function defaultSettings(serverUrl: string): Settings {
     confirmRisky: true,
     fewerTools: false,
   };
+}
+
+/** Makes the changes from `base` to `edited` in `current`. Of a list, those are the lines added and removed. */
+export function withEdits(current: Settings, edited: Partial<Settings>, base: Partial<Settings>): Settings {
+  const [before, after] = [base, edited].map((fields) => Settings.parse({ ...current, ...fields }));
+  return Settings.parse(mergeValues(before, after, current, "mine"));
 }
 
 export type FieldErrors = Partial<Record<keyof Settings, string>>;

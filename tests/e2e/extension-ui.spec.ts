@@ -106,6 +106,24 @@ test("bad settings are named by line, and nothing typed is lost", async ({ owner
   await expect(mask).toHaveValue('.sum, [title="{x}"]');
 });
 
+test("unsaved settings survive a change of section, until they are saved or discarded", async ({ owner }) => {
+  const options = await owner.options();
+  const go = (name: string) => options.getByRole("link", { name, exact: true }).click();
+  const field = (label: string) => options.getByLabel(label, { exact: true });
+  const typed = { Turns: "12", Model: "small", "Webhook address": "https://hooks.test/a" };
+  for (const [label, text] of Object.entries(typed)) await field(label).fill(text);
+  await go("Agents");
+  await expect(options.getByRole("button", { name: "Save" })).toBeVisible();
+  await expect(options.getByRole("button", { name: "Discard" })).toBeHidden();
+  await owner.change({ maxIterations: 50 });
+  await go("Settings");
+  for (const [label, text] of Object.entries(typed)) await expect(field(label)).toHaveValue(text);
+  await expect(options.getByText("changed elsewhere to “50”")).toBeVisible();
+  await options.getByRole("button", { name: "Discard" }).click();
+  await expect(field("Turns")).toHaveValue("50");
+  await expect(field("Model")).toHaveValue("");
+});
+
 test("a content script can neither command the worker nor read its storage", async ({ owner, site }) => {
   const url = site.page("/", "<h1>Page</h1>");
   await owner.open(url);

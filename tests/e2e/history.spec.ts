@@ -1,7 +1,7 @@
 // The record of sessions: what agents and the options page show of it, and to whom.
 import { expect } from "./harness";
-import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
+import { confirm } from "./harness/confirm";
 import { test } from "./harness/remote-agent";
 import { answer, approvalForm, ended, record, tamper } from "./harness/sessions";
 

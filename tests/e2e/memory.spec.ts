@@ -1,8 +1,8 @@
 // What runs leave behind, who gets to read it, and the Memory section.
 import { readFileSync } from "node:fs";
 import { expect } from "./harness";
-import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
+import { confirm } from "./harness/confirm";
 import { call, done, refIn, scriptModel } from "./harness/model";
 import { test } from "./harness/remote-agent";
 
@@ -133,7 +133,12 @@ test("memories are added, found, edited, drawn, exported, deleted and imported",
   await expect(rows).toHaveText([/<b>Café<\/b> orders.*shop\.test/]);
   await press("Edit", rows);
   await panel.getByLabel("What to remember").fill("Café orders\nAsk for soy milk.");
+  // Another tab changes its type while the form is open.
+  const cafe = (await owner.service("memory", "state")).entries.find(({ domain }) => domain === "shop.test");
+  await owner.service("memory", "save", { ...cafe, type: "procedural" });
+  await expect(rows.getByLabel("Type")).toHaveValue("procedural");
   await press("Save");
+  await expect(rows).toHaveText([/Procedure · shop\.test/]);
   await press("View", rows);
   await expect(rows.locator("pre")).toHaveText("Ask for soy milk.");
   await panel.getByLabel("Show site").selectOption("shop.test");

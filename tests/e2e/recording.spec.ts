@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { test as base, expect, mirror } from "./harness";
-import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
+import { confirm } from "./harness/confirm";
 
 const replay = (page: Page) => page.getByTestId("replay").frameLocator("iframe");
 

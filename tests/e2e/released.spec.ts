@@ -281,7 +281,7 @@ test("what was stopped stays stopped, and what was under way is kept", async ({ 
   const page = await owner.options("agents");
   await expect(checkbox(page, "Let MCP clients on this computer")).not.toBeChecked();
   await page.getByRole("link", { name: "Sync" }).click();
-  await expect(rows(page, "Conflicts")).toHaveText([/recordingDays.*yours: 9/]);
+  await expect(rows(page, "Conflicts")).toHaveText([/Days to keep recordings.*Value\d+9$/]);
   await page.getByRole("link", { name: "History" }).click();
   await expect(rows(page, "Sessions").first()).toHaveText(/Tidy the notes.*1 step.*Interrupted/);
   await expect(rows(page, "Sessions").filter({ hasText: "from another browser" })).toHaveCount(5);

@@ -1,9 +1,10 @@
 // Two browsers in one account.
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
+import { SiteMap } from "../../web/api/site-map";
 import { expect, test } from "./harness";
-import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
+import { confirm } from "./harness/confirm";
 import { call, done, scriptModel, TOKENS } from "./harness/model";
 
 const go = (panel: Page, section: string) => panel.getByRole("link", { name: section, exact: true }).click();
@@ -64,12 +65,34 @@ test("a browser joins by code, merges its settings once it syncs them, and can b
     .poll(synced(a, owner))
     .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 7, browserName: "" });
 
-  await a
-    .getByRole("listitem")
-    .filter({ hasText: "<b>Second</b>" })
-    .getByRole("button", { name: "Remove" })
-    .click();
+  // A form that is open while the other browser's change arrives does not undo it.
+  const form = await owner.options();
+  const sites = form.getByLabel("Never share these sites");
+  await sites.fill("bank.example\nmine.example");
+  await second.change({ neverShare: ["bank.example", "clinic.example", "theirs.example"] });
+  await ask(b, "sync", "now");
+  await ask(a, "sync", "now");
+  await expect(form.getByText("This list has changed elsewhere")).toBeVisible();
+  await form.getByRole("button", { name: "Save" }).click();
+  await expect(sites).toHaveValue("bank.example\ntheirs.example\nmine.example");
+  await form.close();
+  await ask(a, "sync", "now");
+  await expect
+    .poll(synced(b, second))
+    .toMatchObject({ neverShare: ["bank.example", "theirs.example", "mine.example"] });
+
+  await b.goto("about:blank");
+  const row = a.getByRole("listitem").filter({ hasText: "<b>Second</b>" });
+  await confirm(row.getByRole("button", { name: "Remove" }));
   await expect(a.getByRole("list", { name: "Your browsers" }).getByRole("listitem")).toHaveCount(1);
+  await second.service("sync", "now");
+  expect((await second.service("sync", "state")).kinds).toEqual([]);
+  const removed = await second.options("sync");
+  await expect(removed.getByRole("alert")).toContainText("Another browser removed this one");
+  await expect(removed.getByText("Synced just now")).toBeHidden();
+  await expect(a.getByRole("alert")).toBeHidden();
+  await removed.getByRole("button", { name: "Dismiss" }).click();
+  await expect(removed.getByRole("alert")).toBeHidden();
 });
 
 test("a change made offline conflicts with a later one, and can be restored", async ({
@@ -88,7 +111,17 @@ test("a change made offline conflicts with a later one, and can be restored", as
     .poll(synced(b, second))
     .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 7 });
 
+  await ask(a, "maps", "keep", SiteMap.parse({ domain: "shop.test", pages: { "/": { title: "Home" } } }));
+  for (const panel of [a, b]) {
+    await ask(panel, "sync", "enable", "maps", true);
+    await ask(panel, "sync", "now");
+  }
+  const editMap = async (panel: Page, change: object) =>
+    ask(panel, "maps", "keep", { ...(await ask(panel, "maps", "read", "own:shop.test")), ...change });
+
   proxy.goOffline();
+  await editMap(a, { description: "Fruit", tips: ["Ask for ripe ones"] });
+  await editMap(b, { description: "<b>Pears</b>", category: "food" });
   await second.configure({ "Days to keep": "9" });
   await expect(b.getByRole("alert").first()).toContainText("Cannot reach");
   await owner.configure({ "Days to keep": "8", "Never share these sites": "bank.example" });
@@ -96,10 +129,29 @@ test("a change made offline conflicts with a later one, and can be restored", as
   await expect(a.getByRole("button", { name: "Sync now" })).toBeEnabled();
   proxy.goOnline();
   await expect.poll(synced(b, second)).toMatchObject({ neverShare: ["bank.example"], recordingDays: 8 });
-  await expect(b.getByRole("list", { name: "Conflicts" })).toContainText("yours: 9");
+  const conflict = (title: string) =>
+    b.getByRole("list", { name: "Conflicts" }).getByRole("listitem").filter({ hasText: title });
+  await expect(conflict("Days to keep recordings").getByRole("cell")).toHaveText(["8", "9"]);
+  await expect(conflict("shop.test").locator("tbody :is(th, td)")).toHaveText([
+    "Description",
+    "Fruit",
+    "<b>Pears</b>",
+  ]);
   await expectAccessible(b);
-  await b.getByRole("button", { name: "Use mine" }).click();
+  await conflict("Days to keep recordings").getByRole("button", { name: "Use mine" }).click();
   await expect.poll(synced(a, owner)).toMatchObject({ recordingDays: 9 });
+
+  // Restoring one field does not undo a later edit of another.
+  await editMap(b, { workflows: ["Later"] });
+  await conflict("shop.test").getByRole("button", { name: "Use mine" }).click();
+  await expect(b.getByRole("heading", { name: "Conflicts" })).toBeHidden();
+  for (const panel of [b, a]) await ask(panel, "sync", "now");
+  expect(await ask(a, "maps", "read", "own:shop.test")).toMatchObject({
+    description: "<b>Pears</b>",
+    category: "food",
+    tips: ["Ask for ripe ones"],
+    workflows: ["Later"],
+  });
 });
 
 test("an account is exported and deleted, and the browser keeps its settings", async ({ owner }) => {

@@ -1,7 +1,7 @@
 // The vault's screen: setting it up, its entries, its lock and its passphrase.
 import { expect, test } from "./harness";
-import { confirm } from "./harness/confirm";
 import { expectAccessible } from "./harness/accessibility";
+import { confirm } from "./harness/confirm";
 import { CARD, EXPIRY, LEAK, loginAt, PASSPHRASE, PASSWORD, setUpVault, storedBy } from "./harness/vault";
 
 async function openVault(owner) {
@@ -26,8 +26,17 @@ test("the vault is set up and filled in its screen, and stores nothing readable"
   await expectAccessible(panel);
   await submit({ "New passphrase": PASSPHRASE, "Repeat it": PASSPHRASE });
   await press("Add a login");
-  await submit({ Site: " Shop.Example/login ", "User name": "ada", Password: "first" });
+  await submit({ Site: " Shop.Example/login ", "User name": "kim", Password: "first" });
   await press("Edit");
+  // Another tab changes the user name while the form is open.
+  await expect(panel.getByLabel("User name")).toHaveValue("kim");
+  const [{ id }] = (await owner.service("vault", "state")).entries;
+  await owner.service(
+    "vault",
+    "save",
+    { ...(await owner.service("vault", "reveal", id)), username: "ada" },
+    id,
+  );
   await submit({ Password: PASSWORD });
   await expect(panel.getByRole("form")).toBeHidden();
   await press("Reveal");

@@ -51,6 +51,68 @@ const onReleasedServer = (api: SyncApi) => ({
   push: async (kind, changes) => ({ results: (await api.push(kind, changes)).results }),
 });
 
+describe("offline edits of one map", () => {
+  const MAP = { description: "A shop", category: "", tips: ["first"] };
+  const edit = ({ maps }, change) => maps.set("m", { map: { ...maps.get("m").map, ...change } });
+  const syncMaps = async (...order) => {
+    for (const { sync } of order) await sync(["maps"]);
+  };
+  async function sharingMap() {
+    const [a, b] = await browsers(2);
+    a.maps.set("m", { map: MAP });
+    await syncMaps(a, b);
+    return [a, b];
+  }
+
+  test("merge if they are to different fields, wherever the merging sync is cut off", async () => {
+    for (let cutOffAt = 0, wasCutOff = true; wasCutOff; cutOffAt++) {
+      const [a, b] = await sharingMap();
+      edit(a, { description: "Fruit", tips: ["first", "a"] });
+      edit(b, { category: "food", tips: ["b"] });
+      await syncMaps(a);
+      wasCutOff = await b.sync(["maps"], cutOffAt).then(() => false, isCutOff);
+      await syncMaps(b, a);
+      for (const { maps, conflicts } of [a, b])
+        expect([maps.get("m").map, conflicts], `step ${cutOffAt}`).toEqual([
+          { description: "Fruit", category: "food", tips: ["a", "b"] },
+          [],
+        ]);
+    }
+  });
+
+  test("conflict only in the field that both changed", async () => {
+    const [a, b] = await sharingMap();
+    edit(a, { description: "Fruit", tips: [] });
+    edit(b, { description: "Pears", category: "food" });
+    await syncMaps(a, b, a);
+    const merged = { description: "Fruit", category: "food", tips: [] };
+    expect([a.maps.get("m").map, b.maps.get("m").map]).toEqual([merged, merged]);
+    expect(b.conflicts).toEqual([
+      { kind: "maps", id: "m", mine: { map: { ...merged, description: "Pears" } } },
+    ]);
+  });
+
+  test("conflict with a deletion", async () => {
+    const [a, b] = await sharingMap();
+    a.maps.delete("m");
+    edit(b, { category: "food" });
+    await syncMaps(a, b);
+    expect([b.maps.size, b.conflicts]).toMatchObject([0, [{ mine: { map: { category: "food" } } }]]);
+  });
+
+  test("are not merged with a map that a restore brought back", async () => {
+    const [a, b] = await sharingMap();
+    const backup = server.backup();
+    edit(a, { tips: ["first", "lost"] });
+    await syncMaps(a);
+    edit(a, { category: "food" });
+    await server.restore(backup);
+    edit(b, { description: "Fruit" });
+    await syncMaps(b, a);
+    expect(a.conflicts).toMatchObject([{ mine: { map: { category: "food", tips: ["first", "lost"] } } }]);
+  });
+});
+
 describe("after a restore", () => {
   test("three memories and five sessions reach the server and the other browser", async () => {
     const [a, b, fresh] = await browsers(3);
@@ -259,6 +321,22 @@ describe("the released extension's ledgers", () => {
     expect([(await api.pull("memory", 0)).head, laptop.conflicts]).toEqual([head, []]);
     const entries = [...(await laptop.ledgers.load("history")).known.values()];
     expect(entries.map(({ receipt }) => receipt > 0)).toEqual(Array(5).fill(true));
+  });
+
+  test("merge edits of a map, once they have synced", async () => {
+    const { api, laptop } = await releasedLaptop();
+    await laptop.sync(["maps"]);
+    const { id, version, value } = (await api.pull("maps", 0)).items.find((item) => item.value);
+    const desktop = new SyncApi(api.api, json("credentials.json").desktopKey);
+    await desktop.push("maps", [
+      { id, base: version, value: { ...value, map: { ...value.map, tips: ["new"] } } },
+    ]);
+    laptop.maps.set(id, { ...value, map: { ...value.map, category: "new" } });
+    await laptop.sync(["maps"]);
+    expect([laptop.maps.get(id).map, laptop.conflicts]).toMatchObject([
+      { tips: ["new"], category: "new" },
+      [],
+    ]);
   });
 
   test("send again what an unnoticed restore lost, even below the purged version", async () => {

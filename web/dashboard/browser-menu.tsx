@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { t } from "../i18n/messages";
-import { Button } from "../ui/button";
+import { Button, dropRepeatedClick } from "../ui/button";
 import { formatTime } from "../ui/format";
 import { Icon, IconButton } from "../ui/icon";
 import { errorMessage } from "../util/errors";
@@ -64,7 +64,7 @@ function BrowserRow({ browser, overview, current, actions, close }: RowProps): J
       </button>
       <Button label={verb} variant="quiet" aria-label={`${verb} ${browser.name}`} onClick={toggle} />
       {isConfirming && (
-        <div class="browser-confirm">
+        <div class="browser-confirm" onClickCapture={dropRepeatedClick}>
           <p role="alert" class={failure ? "notice error" : "hint"}>
             {failure ? t("revoke-failed", { failure }) : t("revoke-warning")}
           </p>

@@ -14,6 +14,17 @@ export function ignoreHeldEnter(event: KeyboardEvent): void {
   if (event.key === "Enter" && event.repeat) event.preventDefault();
 }
 
+/** Drops a second click or tap on a button. Capture it around buttons that a tap can bring up. */
+export function dropRepeatedClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** Any two quick taps that are near each other count as a repeat, so only a mouse's is surely one. */
+const isDoubleClick = (event: MouseEvent): boolean =>
+  event.detail > 1 && (event as PointerEvent).pointerType !== "touch";
+
 /**
  * A button with a text. It submits its form only with `type="submit"`. It ignores the second click of a
  * double click and a held Enter, which would answer whatever the first press brought up.
@@ -23,7 +34,7 @@ export function Button({ label, icon, variant, onClick, ...button }: ButtonProps
     <button
       type="button"
       class={variant ? `button ${variant}` : "button"}
-      onClick={(event) => (event.detail > 1 ? event.preventDefault() : onClick?.(event))}
+      onClick={(event) => (isDoubleClick(event) ? event.preventDefault() : onClick?.(event))}
       onKeyDownCapture={ignoreHeldEnter}
       {...button}
     >

@@ -5,7 +5,7 @@ import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { t } from "../i18n/messages";
 import { MAX_TEXT_CHARS } from "../relay/protocol/control";
 import type { Question } from "../relay/protocol/supervision";
-import { Button } from "./button";
+import { Button, dropRepeatedClick } from "./button";
 import { formatCountdown, useCountdown } from "./countdown";
 
 interface Actions {
@@ -111,7 +111,7 @@ export function QuestionList({ questions, wantedId, ...actions }: Props): JSX.El
   const inView =
     questions.find(({ id }) => id === wantedId) ?? questions.find(({ isShown }) => isShown) ?? questions[0];
   return (
-    <div class="questions" aria-live="polite">
+    <div class="questions" aria-live="polite" onClickCapture={dropRepeatedClick}>
       {questions.map((question) => (
         <QuestionForm key={question.id} question={question} isInView={question === inView} {...actions} />
       ))}

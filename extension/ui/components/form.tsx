@@ -89,6 +89,8 @@ interface TextFieldProps {
   defaultValue?: string;
   placeholder?: string;
   required?: boolean;
+  value?: string;
+  onInput?(event: { currentTarget: { value: string } }): void;
 }
 
 export function TextField({ label, ...input }: TextFieldProps): JSX.Element {

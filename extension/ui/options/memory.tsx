@@ -19,6 +19,7 @@ import { siteGraph } from "../../background/features/memory/graph";
 import type { MemoryDraft } from "../../background/features/memory/memory";
 import { search } from "../../background/features/memory/recall";
 import type { Status } from "../../shared/status";
+import { ChangedElsewhere, useEdits, useKeptState } from "../components/edits";
 import { FormButtons, inputProps, Select, selectProps, submitHandler, Toggle } from "../components/form";
 import { Card, Loading, Success } from "../components/layout";
 import { worker } from "../components/worker-client";
@@ -29,43 +30,50 @@ const NEW_MEMORY: MemoryDraft = { type: "semantic", text: "", domain: "" };
 
 function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [edited, setEdited] = useState(draft);
+  const { draft: edited, edit, clear, isChangedElsewhere } = useEdits(`memory ${draft.id}`, draft);
   const textField = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     const lastFocused = document.activeElement;
     textField.current?.focus();
     return () => (lastFocused instanceof HTMLElement ? lastFocused.focus() : undefined);
   }, []);
-  const edit = (change: Partial<MemoryDraft>) => setEdited({ ...edited, ...change });
-  const submit = submitHandler(() => act(() => worker.memory.save(edited).then(onClose)));
+  const close = () => {
+    clear();
+    onClose();
+  };
+  const submit = submitHandler(() => act(() => worker.memory.save(edited).then(close)));
   return (
     <form class="stack" aria-label={draft.id ? "Edit the memory" : "New memory"} onSubmit={submit}>
       <label class="field">
         <span>What to remember</span>
-        <textarea {...inputProps(edited.text, (text) => edit({ text }))} ref={textField} dir="auto" />
+        <textarea {...inputProps(edited.text, (text) => edit("text", text))} ref={textField} dir="auto" />
         <span class="hint">Agents find it by its words. Keep passwords in the vault, not here.</span>
       </label>
+      {isChangedElsewhere("text") && !busy && <ChangedElsewhere value={draft.text} />}
       <div class="row inline">
         <label class="field">
           <span>Site</span>
-          <input {...inputProps(edited.domain, (domain) => edit({ domain }))} placeholder="Every site" />
+          <input
+            {...inputProps(edited.domain, (domain) => edit("domain", domain))}
+            placeholder="Every site"
+          />
         </label>
         <Select
           label="Type"
           options={MEMORY_TYPE_LABELS}
           value={edited.type}
-          onChange={(type) => edit({ type })}
+          onChange={(type) => edit("type", type)}
         />
       </div>
       <Failure error={error} />
-      <FormButtons label="Save" busy={busy} onCancel={onClose} />
+      <FormButtons label="Save" busy={busy} onCancel={close} />
     </form>
   );
 }
 
 function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   const { act, error } = useAction();
-  const [mode, setMode] = useState<"View" | "Edit">();
+  const [mode, setMode] = useKeptState<"View" | "Edit" | undefined>(`memory row ${entry.id}`, undefined);
   const { id, type, text, domain, isOwn, runs, successes, use, updatedAt } = entry;
   const body = text.slice(titleOf(entry).length).trim();
   const detail = [
@@ -172,7 +180,7 @@ function MemorySearch({ entries, revision }: EntriesProps): JSX.Element {
 export function MemorySection({ status: { revision } }: { status: Status }): JSX.Element {
   const { act, error } = useAction();
   const { value: state, error: loadError } = useLoaded(() => worker.memory.state(), [revision]);
-  const [isAdding, setIsAdding] = useState(false);
+  const [isAdding, setIsAdding] = useKeptState("adding a memory", false);
   const [notice, setNotice] = useState<string>();
   if (!state) return <Loading error={loadError} />;
   const { isOn, entries, bytes } = state;

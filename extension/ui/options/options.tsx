@@ -15,7 +15,7 @@ import { MemorySection } from "./memory";
 import { OverviewSection } from "./overview/overview";
 import { RecordingsSection } from "./recordings";
 import { SettingsSection } from "./settings/settings";
-import { SyncSection } from "./sync";
+import { SyncSection } from "./sync/sync";
 import { VaultSection } from "./vault/vault";
 
 const DEFAULT_SECTION = ["#settings", "Settings", SettingsSection] as const;

@@ -9,6 +9,7 @@ import { Approvals } from "../components/approvals";
 import { DeviceList } from "../components/device-list";
 import { Card, Header } from "../components/layout";
 import { PanelButton } from "../components/navigation";
+import { RemovalNotice } from "../components/removal-notice";
 import { TaskBox } from "../components/task-box";
 import { useStatus, worker } from "../components/worker-client";
 import { PairingCard } from "./pairing-card";
@@ -48,6 +49,7 @@ export function Popup(): JSX.Element {
           once it is resumed.
         </p>
       )}
+      {status && <RemovalNotice status={status} />}
       {status?.connection === "replaced" && (
         <div class="notice warn stack">
           Another browser with the same device key has taken over.

@@ -1,4 +1,5 @@
 // A browser for sync tests: the real ledgers and merging, over items and storage in memory.
+import { mergeMaps } from "../../../extension/background/features/site-maps/merge-maps";
 import { Ledgers } from "../../../extension/background/features/sync/ledger";
 import { synchronise } from "../../../extension/background/features/sync/replica";
 import { SYNC_KINDS, type SyncApi, type SyncKind } from "../../../web/api/sync";
@@ -49,6 +50,7 @@ export function syncBrowser(api: Pick<SyncApi, "pull" | "push">, storage = new M
           get: async (id) => own.get(id),
           accept: async (id, value) => (value === null ? void own.delete(id) : own.set(id, value).get(id)),
         },
+        merge: kind === "maps" ? mergeMaps : undefined,
         onConflict: async (id, mine) => void conflicts.push({ kind, id, mine }),
       });
     }

@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../../i18n/messages";
 import type { PageDialog } from "../../mirror/protocol/ops";
 import { MAX_TEXT_CHARS } from "../../relay/protocol/control";
-import { Button, ignoreHeldEnter } from "../button";
+import { Button, dropRepeatedClick, ignoreHeldEnter } from "../button";
 
 const TITLES = {
   alert: t("dialog-alert"),
@@ -27,7 +27,12 @@ function AnswerForm({ dialog, answer }: { dialog: PageDialog; answer: Answer }):
     answer(true, form.current?.querySelector("input")?.value ?? "");
   };
   return (
-    <form ref={form} onSubmit={submit} onKeyDown={({ key }) => key === "Escape" && answer(false, "")}>
+    <form
+      ref={form}
+      onSubmit={submit}
+      onClickCapture={dropRepeatedClick}
+      onKeyDown={({ key }) => key === "Escape" && answer(false, "")}
+    >
       {dialog.type === "prompt" && (
         <input
           class="input"

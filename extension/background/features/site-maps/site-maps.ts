@@ -20,6 +20,7 @@ import { crawl } from "./crawl";
 import type { Draft, Edits } from "./draft";
 import { Drafts } from "./drafts";
 import { listStrings } from "./map-strings";
+import { mergeMaps } from "./merge-maps";
 
 /** A map and its latest check. Its id is `own:DOMAIN`, or `hub:ID` for one that was installed from the hub. */
 const StoredMap = z.object({
@@ -52,7 +53,7 @@ export class SiteMaps {
   /** The maps under review. They are neither saved nor synced until the owner says so. */
   readonly #drafts = new Drafts();
   readonly #maps = new Collection("maps", StoredMap);
-  readonly syncSource: SyncSource = { store: this.#maps, changes: this.#maps.changes };
+  readonly syncSource: SyncSource = { store: this.#maps, changes: this.#maps.changes, merge: mergeMaps };
   /** The progress of the crawl or check that is running. */
   #job: { title: string; done: number; total: number; path: string } | undefined;
   #controller: AbortController | undefined;

@@ -15,6 +15,8 @@ export interface LedgerEntry {
   version: number;
   /** The hash of the value that this browser held for that version. */
   hash: string;
+  /** That value, for a kind whose items merge. The first release kept none. */
+  value?: unknown;
   /** The hash of the server's value, if this browser stored another or ignored it. */
   remoteHash?: string;
   /** The hashes of the values that this browser held before, oldest first. */

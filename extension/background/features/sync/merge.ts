@@ -1,9 +1,10 @@
 // Merges what the server has, or no longer has, into this browser's items and their ledger.
 //
-// A local edit is whatever differs from the ledger. When both sides changed, the server's value wins and
-// ours is handed over as a conflict. Leaving a difference between item and ledger makes it be pushed.
+// A local edit is whatever differs from the ledger. Where both sides changed the same thing, the server's
+// value wins and ours is handed over as a conflict. Leaving a difference between item and ledger makes it be pushed.
 import type { PullResponse, SyncItem } from "../../../../web/api/sync";
 import { hashJson } from "../../../shared/canonical-json";
+import type { Winner } from "../../../shared/merge-values";
 import { ABSENT, type LedgerEntry, record, type SyncLedger } from "./ledger";
 
 /** This browser's items of one kind, by id. */
@@ -16,8 +17,10 @@ export interface SyncStore {
 
 export interface MergeTarget {
   store: SyncStore;
-  /** Called with a local value just before the server's replaces it. Null is a deletion. */
-  onConflict(id: string, local: unknown): Promise<void>;
+  /** Merges two edits of the value `base`. Without it, any two edits of one item conflict. */
+  merge?(base: unknown, mine: unknown, theirs: unknown, winner: Winner): unknown;
+  /** Called with a local value just before another replaces it, which is `merged` after a merge. Null is a deletion. */
+  onConflict(id: string, local: unknown, merged?: unknown): Promise<void>;
 }
 
 export const hashItem = (value: unknown): string =>
@@ -31,31 +34,52 @@ function isOutdated({ version, value }: SyncItem, hash: string, lost: LedgerEntr
   return typeof value === "object" && (lost.earlier ?? []).includes(hash);
 }
 
+/** Stores the merge of two edits of an item. Returns false if they cannot be merged. */
+async function mergeEdits(
+  { store, merge, onConflict }: MergeTarget,
+  id: string,
+  [base, local, remote]: unknown[],
+): Promise<boolean> {
+  if (!merge || !base || !local || !remote) return false;
+  const [mine, merged] = [merge(base, local, remote, "mine"), merge(base, local, remote, "theirs")];
+  if (hashItem(mine) !== hashItem(merged)) await onConflict(id, mine, merged);
+  const storedHash = hashItem(await store.accept(id, merged));
+  // Otherwise the store has ignored it as unusable.
+  return storedHash === hashItem(merged) || storedHash !== hashItem(local);
+}
+
 /** Merges one item of a page. */
 export async function mergeItem(
-  { store, onConflict }: MergeTarget,
+  target: MergeTarget,
   ledger: SyncLedger,
   item: SyncItem,
   { browser, receipt }: PullResponse,
 ): Promise<void> {
+  const { store, merge, onConflict } = target;
   const { id, version, writer, value } = item;
-  const base = ledger.known.get(id) ?? { version: 0, hash: ABSENT };
+  const base: LedgerEntry = ledger.known.get(id) ?? { version: 0, hash: ABSENT };
   const remoteHash = hashItem(value);
-  const agree = (hash: string) => record(ledger, id, { version, hash, remoteHash, receipt });
+  const agree = (hash: string, held: unknown) =>
+    record(ledger, id, { version, hash, value: merge && held, remoteHash, receipt });
   const mayBeLost = base.lostAfter !== undefined || version < base.version;
   ledger.unlisted?.delete(id);
   if (!mayBeLost && version === base.version)
-    return base.receipt === undefined ? agree(base.hash) : undefined;
+    return base.receipt === undefined ? agree(base.hash, base.value) : undefined;
 
   const local = await store.get(id);
   const localHash = hashItem(local);
-  if (remoteHash === localHash) return agree(localHash);
-  if (remoteHash === base.hash || remoteHash === base.remoteHash) return agree(base.hash);
+  if (remoteHash === localHash) return agree(localHash, local);
+  if (remoteHash === base.hash || remoteHash === base.remoteHash) return agree(base.hash, base.value);
   // Our own write comes back too if its answer was lost, and then what we hold is newer.
-  if (writer === browser || isOutdated(item, remoteHash, base)) return agree(remoteHash);
+  if (writer === browser || isOutdated(item, remoteHash, base)) return agree(remoteHash, value);
+  // After a restore, the server's value may not have been made from the ledger's.
+  const areBothEdits = localHash !== base.hash && !mayBeLost;
+  if (areBothEdits && (await mergeEdits(target, id, [base.value, local, value])))
+    return agree(remoteHash, value);
   const wasNeverHere = base.hash === ABSENT && base.earlier?.length === 0;
   if (localHash !== base.hash || (mayBeLost && !wasNeverHere)) await onConflict(id, local ?? null);
-  agree(hashItem(await store.accept(id, value)));
+  const stored = await store.accept(id, value);
+  agree(hashItem(stored), stored);
 }
 
 /** Ends a listing: an item that did not appear was either deleted and purged, or lost in a restore. */

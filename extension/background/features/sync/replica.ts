@@ -113,7 +113,8 @@ async function pushBatch(replica: Replica, ledger: SyncLedger, batch: SyncChange
   await ledgers.keepReceipt(receipt);
   for (const [index, { id, value, base }] of changes.entries()) {
     const { status, version = 0 } = results[index] ?? {};
-    if (status === "applied") record(ledger, id, { version, hash: hashItem(value), receipt });
+    if (status === "applied")
+      record(ledger, id, { version, hash: hashItem(value), value: replica.merge && value, receipt });
     if (status !== "conflict") continue;
     // The server has gone back to a backup, or still has a tombstone that the ledger has forgotten.
     if (version < base && receipt === undefined) markRestored(ledger);
@@ -123,9 +124,19 @@ async function pushBatch(replica: Replica, ledger: SyncLedger, batch: SyncChange
   return results.some(({ status }) => status === "conflict");
 }
 
+/** Adds the values that a ledger of the first release lacks, for the items that have not been edited since. */
+async function fillInValues({ kind, ledgers }: Replica, ledger: SyncLedger, items: Map<string, unknown>) {
+  const lacking = [...ledger.known].filter(
+    ([id, { hash, value }]) => value === undefined && hash !== ABSENT && hash === hashItem(items.get(id)),
+  );
+  for (const [id, entry] of lacking) entry.value = items.get(id);
+  if (lacking.length > 0) await ledgers.save(kind, ledger);
+}
+
 /** Sends the local edits, and returns whether a pull is needed. A batch that is refused holds up no other. */
 async function push(replica: Replica, ledger: SyncLedger): Promise<boolean> {
   const items = await replica.store.all();
+  if (replica.merge) await fillInValues(replica, ledger, items);
   const changes = [...new Set([...ledger.known.keys(), ...items.keys()])].flatMap((id) => {
     const value = items.get(id) ?? null;
     const known = ledger.known.get(id);

@@ -6,13 +6,14 @@ import { SYNC_KINDS, SyncApi, type SyncChange, type SyncKind } from "../../../..
 import { putAccountExport } from "../../../shared/account-export";
 import type { Settings } from "../../../shared/settings";
 import { scheduleRepeating } from "../../platform/alarms";
-import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import { type Account, isKeyRefusal } from "../../sharing/account";
+import { Conflicts } from "./conflicts";
 import { describeFailure } from "./failure";
 import { type LedgerStorage, Ledgers } from "./ledger";
-import type { SyncStore } from "./merge";
+import { Membership } from "./membership";
+import type { MergeTarget } from "./merge";
 import { isBusy, synchronise } from "./replica";
 
 const INTERVAL_MINUTES = 1;
@@ -21,20 +22,23 @@ const DEBOUNCE_MS = 500;
 /** The longest wait that a busy server can ask for. */
 const MAX_RETRY_AFTER_SECONDS = 600;
 
-const Kind = z.enum(SYNC_KINDS);
-/** A local edit that the server's value replaced. `item` is its id, and `mine` its value. */
-const Conflict = z.object({ kind: Kind, item: z.string(), mine: z.unknown(), at: z.number() });
 /** The kinds that are on, by server, so that a new Server URL gets nothing until the owner says so. */
-const EnabledKinds = z.record(z.string(), z.array(Kind));
+const EnabledKinds = z.record(z.string(), z.array(z.enum(SYNC_KINDS)));
 
 /** What a feature gives sync for its kind of item. */
-export interface SyncSource {
-  store: SyncStore;
+export interface SyncSource extends Pick<MergeTarget, "store" | "merge"> {
   /** Changes whenever the store does. */
   changes: ReadonlySignal<unknown>;
   /** Runs before a change is sent, and may add to it or hold it back. `isNew` if the server has no value. */
   prepare?(change: SyncChange, api: SyncApi, isNew: boolean): Promise<SyncChange | undefined>;
 }
+
+/** Ends a sync that has found this browser removed from its tenant. */
+class Removed extends Error {}
+
+/** Reads or changes the tenant one task at a time, so that a late reply is not taken for a move back. */
+const withTenantLock = async <T>(task: () => Promise<T>): Promise<T> =>
+  await navigator.locks.request("tenant", task);
 
 function ledgerStorage(): LedgerStorage {
   const store = createStore("ledgers", "ledgers");
@@ -44,7 +48,7 @@ function ledgerStorage(): LedgerStorage {
 export class Sync {
   readonly #serverUrl = computed(() => this.settings.value.serverUrl);
   readonly #kinds = computed((): SyncKind[] => this.enabled.value[this.#serverUrl.value] ?? []);
-  readonly #conflicts = new Collection("conflicts", Conflict);
+  readonly #conflicts: Conflicts;
   readonly #ledgerStorage = ledgerStorage();
   /** Set while waiting for as long as a busy server asked. */
   #retryTimer: ReturnType<typeof setTimeout> | undefined;
@@ -56,7 +60,7 @@ export class Sync {
     sources: Record<SyncKind, SyncSource>,
   ): Promise<Sync> {
     const enabled = await loadStored("local", "sync", withDefault(EnabledKinds, {}));
-    return new Sync(settings, account, sources, enabled);
+    return new Sync(settings, account, sources, enabled, await Membership.load());
   }
 
   private constructor(
@@ -64,7 +68,9 @@ export class Sync {
     private readonly account: Account,
     private readonly sources: Record<SyncKind, SyncSource>,
     private readonly enabled: Stored<z.infer<typeof EnabledKinds>>,
+    private readonly membership: Membership,
   ) {
+    this.#conflicts = new Conflicts(sources);
     scheduleRepeating(
       "sync",
       INTERVAL_MINUTES,
@@ -84,12 +90,23 @@ export class Sync {
     return { kinds: this.#kinds.value, last: this.#lastRun, conflicts: await this.#conflicts.list() };
   }
 
+  /** When this browser found that another had removed it, unless the owner has dealt with that. */
+  removedAt(): number | undefined {
+    return this.membership.removedAt(this.#serverUrl.value);
+  }
+
+  async dismissRemoval(): Promise<void> {
+    await this.membership.dismissRemoval(this.#serverUrl.value);
+    notifyUi();
+  }
+
   /** Turns syncing of one kind with the current server on or off. */
   async enable(kind: SyncKind, isOn: boolean): Promise<void> {
     const server = this.#serverUrl.value;
     if (isOn) await this.account.ensureRegistered();
     const others = (this.enabled.value[server] ?? []).filter((one) => one !== kind);
     await this.enabled.save({ ...this.enabled.value, [server]: isOn ? [...others, kind] : others });
+    if (isOn) await this.membership.dismissRemoval(server);
     notifyUi();
   }
 
@@ -98,6 +115,7 @@ export class Sync {
     await navigator.locks.request("sync", async () => {
       clearTimeout(this.#retryTimer);
       this.#retryTimer = undefined;
+      if (this.#kinds.value.length === 0) return notifyUi();
       const errors: unknown[] = [];
       for (const kind of this.#kinds.value)
         if (!errors.some(isBusy)) await this.#syncKind(kind).catch((error: unknown) => errors.push(error));
@@ -107,26 +125,28 @@ export class Sync {
         this.#retryTimer = setTimeout(() => this.now(), seconds * (1000 + Math.random() * 500));
       if (errors.some(isKeyRefusal)) this.account.checkKey();
       const messages = new Set(errors.map(describeFailure));
-      this.#lastRun = { at: Date.now(), error: [...messages].join(" ") || undefined };
+      const isRemoved = errors.some((error) => error instanceof Removed);
+      this.#lastRun = isRemoved ? undefined : { at: Date.now(), error: [...messages].join(" ") || undefined };
       notifyUi();
     });
   }
 
   /** Resolves a conflict, by restoring this browser's value or by dropping it. */
-  async resolveConflict(id: string, keepsMine: boolean): Promise<void> {
-    const conflict = await this.#conflicts.get(id);
-    if (conflict && keepsMine) await this.sources[conflict.kind].store.accept(conflict.item, conflict.mine);
-    await this.#conflicts.put(id, null);
+  resolveConflict(id: string, keepsMine: boolean): Promise<void> {
+    return this.#conflicts.resolve(id, keepsMine);
   }
 
   /** Returns the tenant and its browsers, or undefined until this browser has registered. */
   async tenant() {
-    return this.account.isRegistered.value ? (await this.#api()).tenant() : undefined;
+    if (!this.account.isRegistered.value) return undefined;
+    return withTenantLock(async () => this.#readTenant(await this.#api()));
   }
 
   /** Makes a code with which another browser can join the tenant. */
   async invite() {
     await this.account.ensureRegistered();
+    // The browser that joins can remove this one, which shows only if the tenant is known by then.
+    await this.tenant();
     return (await this.#api()).invite();
   }
 
@@ -149,7 +169,8 @@ export class Sync {
   async deleteTenant(): Promise<void> {
     await navigator.locks.request("sync", async () => {
       await this.account.deleteTenant();
-      await this.enabled.save({ ...this.enabled.value, [this.#serverUrl.value]: [] });
+      await this.#turnOff(this.#serverUrl.value);
+      await this.membership.dismissRemoval(this.#serverUrl.value);
     });
     notifyUi();
   }
@@ -159,9 +180,35 @@ export class Sync {
   }
 
   async #changeTenant(change: (api: SyncApi) => Promise<unknown>): Promise<void> {
-    await navigator.locks.request("sync", async () => change(await this.#api()));
+    const move = async () => {
+      const api = await this.#api();
+      await this.#readTenant(api);
+      await this.membership.expectMove(api.api.server);
+      // If the tenant cannot be read now, the next sync sees it.
+      await change(api).finally(() => this.#readTenant(api).catch(console.info));
+    };
+    await navigator.locks.request("sync", () => withTenantLock(move));
     this.account.refresh();
     await this.now();
+  }
+
+  async #readTenant(api: SyncApi) {
+    const tenant = await api.tenant();
+    const browser = tenant.browsers.find(({ isThis }) => isThis);
+    if (browser) await this.#stopIfRemoved(api.api.server, browser.id, tenant.id);
+    return tenant;
+  }
+
+  /** Turns sync off after a removal, since it would go on with an empty tenant and reach no other browser. */
+  async #stopIfRemoved(server: string, browser: string, tenant: string): Promise<void> {
+    if (!(await this.membership.observe(server, browser, tenant))) return;
+    await this.#turnOff(server);
+    notifyUi();
+  }
+
+  #turnOff(server: string): Promise<void> {
+    this.#lastRun = undefined;
+    return this.enabled.save({ ...this.enabled.value, [server]: [] });
   }
 
   async #api(): Promise<SyncApi> {
@@ -169,17 +216,26 @@ export class Sync {
   }
 
   async #syncKind(kind: SyncKind): Promise<void> {
-    const { store, prepare } = this.sources[kind];
+    const { store, merge, prepare } = this.sources[kind];
     const api = await this.#api();
-    if (!this.enabled.value[api.api.server]?.includes(kind)) return;
+    const { server } = api.api;
+    const isOn = () => this.enabled.value[server]?.includes(kind);
+    if (!isOn()) return;
+    const pull: SyncApi["pull"] = (...args) =>
+      withTenantLock(async () => {
+        const page = await api.pull(...args);
+        await this.#stopIfRemoved(server, page.browser, page.tenant);
+        if (this.membership.removedAt(server) !== undefined && !isOn()) throw new Removed();
+        return page;
+      });
     await synchronise({
       kind,
-      api,
+      api: { pull, push: (...args) => api.push(...args) },
       store,
-      ledgers: new Ledgers(this.#ledgerStorage, api.api.server),
+      merge,
+      ledgers: new Ledgers(this.#ledgerStorage, server),
       prepare: prepare && ((change, isNew) => prepare(change, api, isNew)),
-      onConflict: (item, mine) =>
-        this.#conflicts.put(crypto.randomUUID(), { kind, item, mine, at: Date.now() }),
+      onConflict: (item, mine, theirs) => this.#conflicts.add({ kind, item, mine, theirs }),
     });
   }
 }

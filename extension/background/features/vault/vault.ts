@@ -1,6 +1,7 @@
 // Stores logins and cards encrypted under a passphrase, and locks and unlocks them.
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
+import { mergeValues } from "../../../shared/merge-values";
 import { scheduleRepeating } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
@@ -146,6 +147,11 @@ export class Vault {
       const recordId = entries.find((one) => one.id === id)?.id ?? crypto.randomUUID();
       await this.#records.put(recordId, await seal(key, recordId, entry));
     });
+  }
+
+  /** Makes the changes from `base` to `edited` in an entry. Its other fields stay as they now are. */
+  async update(id: string, edited: VaultEntry, base: VaultEntry): Promise<void> {
+    await this.save(mergeValues(base, edited, await this.reveal(id), "mine"), id);
   }
 
   async remove(id: string): Promise<void> {

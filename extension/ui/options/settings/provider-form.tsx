@@ -14,6 +14,7 @@ import {
 } from "../../../background/features/autopilot/provider-list";
 import type { ProviderDraft, Providers } from "../../../background/features/autopilot/providers";
 import { normalizeAmount } from "../../../shared/settings";
+import { useKeptState } from "../../components/edits";
 import { Field, type FieldProps, inputProps, selectProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -29,6 +30,7 @@ interface FormValues {
   input: string;
   output: string;
 }
+type ProviderEdits = Partial<Record<ProviderId, Partial<FormValues>>>;
 type ProvidersState = Awaited<ReturnType<Providers["state"]>>;
 
 function parsePrice({ input, output }: FormValues): Price | undefined {
@@ -165,9 +167,14 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
 /** Holds the edits to every provider until they are saved, and renders the Autopilot card. */
 export function useProviderForm(revision: number): Subform {
   const { value: stored, error } = useLoaded(() => worker.providers.state(), [revision]);
-  const [selected, setSelected] = useState<ProviderId>();
-  const [edits, setEdits] = useState<Partial<Record<ProviderId, Partial<FormValues>>>>({});
-  if (!stored) return { card: <Failure error={error} />, isEdited: false, save: async () => undefined };
+  const [selected, setSelected] = useKeptState<ProviderId | undefined>("provider", undefined);
+  const [edits, setEdits] = useKeptState<ProviderEdits>("provider edits", {});
+  const discard = () => {
+    setEdits({});
+    setSelected(undefined);
+  };
+  if (!stored)
+    return { card: <Failure error={error} />, isEdited: false, save: async () => undefined, discard };
   const provider = selected ?? stored.provider;
   const valuesOf = (id: ProviderId): FormValues => {
     const { endpoint = "", model = "", price } = stored.choices[id] ?? {};
@@ -180,8 +187,9 @@ export function useProviderForm(revision: number): Subform {
     // The last one saved is the one in use.
     const ids = [...PROVIDER_IDS.filter((id) => id in edits && id !== provider), provider];
     for (const draft of ids.map((id) => toDraft(id, valuesOf(id)))) await worker.providers.save(draft);
-    setEdits({});
-    setSelected(undefined);
+    // What was typed during the save stays.
+    setEdits((now) => (now === edits ? {} : now));
+    setSelected((now) => (now === selected ? undefined : now));
   };
   const card = (
     <Card title="Autopilot">
@@ -205,5 +213,5 @@ export function useProviderForm(revision: number): Subform {
       />
     </Card>
   );
-  return { card, isEdited, save };
+  return { card, isEdited, save, discard };
 }

@@ -5,6 +5,7 @@ import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import { errorsByField, type FieldErrors, Settings } from "../../../shared/settings";
+import { ChangedElsewhere, useEdits } from "../../components/edits";
 import { Field, inputProps, submitHandler } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -77,11 +78,18 @@ const GENERAL_GROUPS: Record<string, SettingField[]> = {
   ],
 };
 
+/** Returns the label of a setting in the Settings section. */
+export const settingLabel = (name: string): string | undefined =>
+  Object.values(GENERAL_GROUPS)
+    .flat()
+    .find((field) => field.name === name)?.label;
+
 /** A card whose fields are not settings, but share the Save button. It is shown after the first group. */
 export interface Subform {
   card: JSX.Element;
   isEdited: boolean;
   save(): Promise<void>;
+  discard(): void;
 }
 
 interface SettingsFormProps {
@@ -93,12 +101,16 @@ interface SettingsFormProps {
 
 export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: SettingsFormProps): JSX.Element {
   const { act, busy, error } = useAction();
-  // Holds only the edited fields, so that saving does not undo a change made in the popup meanwhile.
-  const [edits, setEdits] = useState<Partial<Settings>>({});
+  const edits = useEdits(`settings ${Object.keys(groups)}`, settings);
   const [fieldErrors, setFieldErrors] = useState<FieldErrors>({});
   const [isSaved, setIsSaved] = useState(false);
-  const draft = { ...settings, ...edits };
-  const isEdited = Object.keys(edits).length > 0 || subform?.isEdited;
+  const { draft } = edits;
+  const isEdited = edits.isEdited || subform?.isEdited;
+  const discard = () => {
+    edits.clear();
+    subform?.discard();
+    setFieldErrors({});
+  };
 
   const save = submitHandler(async () => {
     const parsed = Settings.safeParse(draft);
@@ -109,8 +121,8 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
     if (!parsed.success) return;
     await act(async () => {
       setIsSaved(false);
-      await worker.settings.save(parsed.data);
-      setEdits({});
+      await worker.settings.save(edits.edited, edits.base);
+      edits.clear();
       await subform?.save();
       setIsSaved(true);
     });
@@ -119,7 +131,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
   const renderField = ({ name, label, hint, placeholder }: SettingField) => {
     const value = draft[name];
     const edit = (value: unknown) => {
-      setEdits((edits) => ({ ...edits, [name]: value }));
+      edits.edit(name, value);
       setIsSaved(false);
     };
     if (typeof value === "boolean") {
@@ -152,6 +164,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
     return (
       <Field key={name} id={name} label={label} hint={hint} error={fieldErrors[name]}>
         {isList ? <textarea {...props} /> : <input type="text" {...props} />}
+        {edits.isChangedElsewhere(name) && !busy && <ChangedElsewhere value={settings[name]} />}
       </Field>
     );
   };
@@ -166,6 +179,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
       ))}
       <div class="save-bar">
         <Button label="Save" type="submit" variant="primary" disabled={busy} />
+        {isEdited && <Button label="Discard" variant="quiet" disabled={busy} onClick={discard} />}
         <p role="status">
           {isSaved && !isEdited && <span class="badge ok">Saved</span>}
           {isEdited && !error && <span class="hint">Your changes are not in effect yet.</span>}

@@ -5,13 +5,18 @@ import { Failure, Row } from "../../../../web/ui/components";
 import { formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
-import { submitHandler, TextField } from "../../components/form";
+import { useKeptState } from "../../components/edits";
+import { inputProps, submitHandler, TextField } from "../../components/form";
 import { Card, Loading, Success } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
 export function WebhookCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
   const { value: webhook, error: loadError } = useLoaded(() => worker.webhook.state(), [status.revision]);
+  const [address, setAddress] = useKeptState("webhook address", "");
+  const add = submitHandler((read) =>
+    act(() => worker.webhook.save(read("address")).then(() => setAddress(""))),
+  );
   const { last } = webhook ?? {};
   return (
     <Card title="Notifications" error={error}>
@@ -21,15 +26,13 @@ export function WebhookCard({ status }: { status: Status }): JSX.Element {
       </p>
       {!webhook && <Loading error={loadError} />}
       {webhook?.host === "" && (
-        <form
-          class="stack"
-          onSubmit={submitHandler((read) => act(() => worker.webhook.save(read("address"))))}
-        >
+        <form class="stack" onSubmit={add}>
           <TextField
             label="Webhook address"
             name="address"
             placeholder="https://ntfy.sh/your-topic"
             required
+            {...inputProps(address, setAddress)}
           />
           <p class="hint">
             That service can read each notification, and so can anyone who guesses an ntfy topic. Choose a

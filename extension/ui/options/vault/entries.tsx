@@ -80,7 +80,7 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: VaultEntr
         fields={ENTRY_KINDS[kind].fields}
         schema={VaultEntry}
         initial={{ ...open.entry, keepsCvv: open.entry.kind === "card" && open.entry.cvv !== "" }}
-        onSubmit={(entry) => worker.vault.save(entry, id).then(close)}
+        onSubmit={(entry) => worker.vault.update(id, entry, open.entry).then(close)}
         onCancel={close}
       />
     ) : (

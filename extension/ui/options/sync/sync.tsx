@@ -1,17 +1,19 @@
-// The Sync section: what is synced, conflicts, the account's browsers, telemetry, and deleting the account.
+// The Sync section: what is synced, conflicts, the account's browsers and recovery, telemetry, and deleting the account.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { SYNC_KINDS, type SyncKind } from "../../../web/api/sync";
-import { Button } from "../../../web/ui/button";
-import { Confirm, Row, saveFile } from "../../../web/ui/components";
-import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
-import { formatBytes, relativeTime } from "../../../web/ui/format";
-import { useAction, useLoaded } from "../../../web/ui/use-async";
-import { takeAccountExport } from "../../shared/account-export";
-import type { Status } from "../../shared/status";
-import { submitHandler, TextField, Toggle } from "../components/form";
-import { Card } from "../components/layout";
-import { worker } from "../components/worker-client";
+import { SYNC_KINDS, type SyncKind } from "../../../../web/api/sync";
+import { Button } from "../../../../web/ui/button";
+import { Confirm, Row, saveFile } from "../../../../web/ui/components";
+import { formatCountdown, useCountdown } from "../../../../web/ui/countdown";
+import { formatBytes, relativeTime } from "../../../../web/ui/format";
+import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { takeAccountExport } from "../../../shared/account-export";
+import type { Status } from "../../../shared/status";
+import { submitHandler, TextField, Toggle } from "../../components/form";
+import { Card } from "../../components/layout";
+import { RemovalNotice } from "../../components/removal-notice";
+import { worker } from "../../components/worker-client";
+import { ConflictsCard } from "./conflicts-card";
 
 const KIND_LABELS: Record<SyncKind, [label: string, hint: string]> = {
   settings: ["Settings", "The privacy lists, and how long recordings are kept."],
@@ -33,6 +35,7 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
   const { kinds = [], last, conflicts = [] } = state ?? {};
   return (
     <>
+      <RemovalNotice status={status} />
       <Card title="What to sync" error={error ?? last?.error}>
         <p class="muted">
           It is stored unencrypted on {status.settings.serverUrl}. Turning a kind off leaves what is there
@@ -57,28 +60,7 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
         )}
       </Card>
       {conflicts.length > 0 && (
-        <Card title="Conflicts">
-          <p class="muted">
-            These changed both here and elsewhere, or differ from a backup that the server went back to. The
-            server’s side is in effect, and yours is kept until you decide.
-          </p>
-          <ul class="rows" aria-label="Conflicts">
-            {conflicts.map(({ id, kind, item, mine, at }) => (
-              <Row
-                key={id}
-                title={item}
-                detail={[
-                  KIND_LABELS[kind][0],
-                  relativeTime(at),
-                  mine === null ? "you deleted it" : `yours: ${JSON.stringify(mine).slice(0, 160)}`,
-                ]}
-              >
-                <Button label="Use mine" onClick={() => worker.sync.resolveConflict(id, true)} />
-                <Confirm label="Drop mine" onConfirm={() => worker.sync.resolveConflict(id, false)} />
-              </Row>
-            ))}
-          </ul>
-        </Card>
+        <ConflictsCard conflicts={conflicts} kindLabel={(kind) => KIND_LABELS[kind][0]} />
       )}
       <BrowsersCard status={status} />
       <DataAccessCard status={status} />
@@ -105,10 +87,10 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
         {browsers.map(({ id, name, isThis }) => (
           <Row key={id} title={name} detail={[isThis && "This browser"]}>
             {browsers.length > 1 && (
-              <Button
+              <Confirm
                 label={isThis ? "Leave" : "Remove"}
-                variant="quiet danger"
-                onClick={() => act(() => worker.sync.removeBrowser(id))}
+                question={isThis ? "Leave the account?" : "Remove from the account?"}
+                onConfirm={() => act(() => worker.sync.removeBrowser(id))}
               />
             )}
           </Row>
