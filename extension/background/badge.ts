@@ -1,5 +1,6 @@
 // Keeps the toolbar icon's badge and tooltip showing who watches, which agent works, and any recording.
 import { effect } from "@preact/signals-core";
+import { t } from "../i18n/worker-messages";
 import type { Recorder } from "./features/recording/recorder";
 import type { Connection } from "./sharing/connection";
 import type { Preferences } from "./sharing/preferences";
@@ -17,12 +18,20 @@ export function showBadge(
   void chrome.action.setBadgeTextColor({ color: "#fff" });
   effect(() => {
     const watcherNames = paused.value ? [] : watchers.value.map(({ name }) => name);
-    const idleTitle = paused.value ? "FSB: sharing is stopped" : "FSB";
-    const unwatchedTitle = running.value ? "FSB: recording" : idleTitle;
+    const idleTitle = paused.value ? t("tooltip-stopped") : "FSB";
+    const unwatchedTitle = running.value ? t("tooltip-recording") : idleTitle;
     const text = watcherNames.length ? String(watcherNames.length) : running.value ? "REC" : "";
-    const title = watcherNames.length ? `FSB: watched by ${watcherNames.join(", ")}` : unwatchedTitle;
-    const agentLine = working.value && `${working.value} is ${pause.value ? "paused" : "at work"}`;
-    void chrome.action.setBadgeText({ text: agentLine ? `AI ${watcherNames.length || ""}`.trim() : text });
+    const title = watcherNames.length
+      ? t("tooltip-watched", { names: watcherNames.join(", ") })
+      : unwatchedTitle;
+    const agentLine =
+      working.value &&
+      (pause.value
+        ? t("tooltip-agent-paused", { agent: working.value })
+        : t("tooltip-agent-working", { agent: working.value }));
+    void chrome.action.setBadgeText({
+      text: agentLine ? `${t("badge-agent")} ${watcherNames.length || ""}`.trim() : text,
+    });
     void chrome.action.setTitle({ title: agentLine ? `${title}\n${agentLine}` : title });
   });
 }

@@ -1,5 +1,6 @@
 // Starts approve.html.
-import { render } from "preact";
+import { t } from "../i18n/messages";
+import { startPage } from "../ui/components/start-page";
 import { ApprovalWindow } from "../ui/panel/approval-window";
 
-render(<ApprovalWindow />, document.body);
+startPage(<ApprovalWindow />, t("approve-title"));

@@ -1,5 +1,6 @@
 // Starts options.html.
-import { render } from "preact";
+import { t } from "../i18n/messages";
+import { startPage } from "../ui/components/start-page";
 import { Options } from "../ui/options/options";
 
-render(<Options />, document.body);
+startPage(<Options />, t("options-title"));

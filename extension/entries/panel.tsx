@@ -1,5 +1,6 @@
 // Starts panel.html.
-import { render } from "preact";
+import { t } from "../i18n/messages";
+import { startPage } from "../ui/components/start-page";
 import { Panel } from "../ui/panel/panel";
 
-render(<Panel />, document.body);
+startPage(<Panel />, t("panel-title"));

@@ -1,5 +1,5 @@
 // Starts popup.html.
-import { render } from "preact";
+import { startPage } from "../ui/components/start-page";
 import { Popup } from "../ui/popup/popup";
 
-render(<Popup />, document.body);
+startPage(<Popup />);

@@ -4,6 +4,7 @@ import type { Question } from "../../../web/relay/protocol/supervision";
 import type { Task } from "../../../web/relay/protocol/tasks";
 import { toLine } from "../../../web/util/text";
 import { DAY_MS } from "../../../web/util/time";
+import { t } from "../../i18n/worker-messages";
 
 const TEST_LIFETIME_MS = 60_000;
 const MAX_NAME_CHARS = 40;
@@ -17,16 +18,7 @@ export interface Message {
 
 export type EndedTask = Pick<Task, "id" | "status" | "result" | "isHidden"> & { agent: string };
 
-const WANTS: Record<Question["kind"], string> = {
-  turn: "needs you",
-  question: "has a question",
-  approve: "needs an approval",
-};
-const ENDINGS: Partial<Record<Task["status"], string>> = {
-  completed: "finished its task",
-  partial: "could not finish its task",
-  failed: "failed at its task",
-};
+const NOTIFIED_ENDINGS: Task["status"][] = ["completed", "partial", "failed"];
 
 function write(tag: string, title: string, body: string, browserName: string): NotificationContent {
   // A phone may be paired with several browsers, so the name is never what gets cut.
@@ -39,8 +31,8 @@ function write(tag: string, title: string, body: string, browserName: string): N
 }
 
 export function requestMessage(question: Question, browserName: string): Message {
-  const { id, kind, title, detail, expiresAt, agent = "An agent" } = question;
-  const heading = `${toLine(agent, MAX_NAME_CHARS)} ${WANTS[kind]}`;
+  const { id, kind, title, detail, expiresAt, agent = t("an-agent") } = question;
+  const heading = t("request-title", { kind, agent: toLine(agent, MAX_NAME_CHARS) });
   // A hand-over's title says no more than the heading does.
   const body = kind === "turn" ? detail : `${title} ${detail}`;
   return { kind: "request", expiresAt, content: { ...write(id, heading, body, browserName), requestId: id } };
@@ -48,22 +40,21 @@ export function requestMessage(question: Question, browserName: string): Message
 
 /** Says of a request that viewers may not see only that it is there, as a dashboard does. */
 export function ownerRequestMessage({ id, expiresAt }: Question, browserName: string): Message {
-  const body = "Only the owner can answer it, at the browser itself.";
-  const content = write(id, "An agent is waiting for the owner", body, browserName);
+  const body = t("owner-request-body");
+  const content = write(id, t("owner-request-title"), body, browserName);
   return { kind: "request", expiresAt, content };
 }
 
 /** Returns undefined for a task that a person stopped, since they know. */
 export function taskMessage(task: EndedTask, browserName: string): Message | undefined {
-  const ending = ENDINGS[task.status];
-  if (!ending) return undefined;
-  const title = `${toLine(task.agent, MAX_NAME_CHARS)} ${ending}`;
-  const body = task.isHidden ? "The owner does not share its details." : task.result;
+  if (!NOTIFIED_ENDINGS.includes(task.status)) return undefined;
+  const title = t("task-ended-title", { status: task.status, agent: toLine(task.agent, MAX_NAME_CHARS) });
+  const body = task.isHidden ? t("hidden-task-body") : task.result;
   return { kind: "task", expiresAt: Date.now() + DAY_MS, content: write(task.id, title, body, browserName) };
 }
 
 export function testMessage(browserName: string): Message {
-  const body = "You will be told like this when an agent needs you, or ends its task.";
-  const content = write("test", "Notifications work", body, browserName);
+  const body = t("test-notification-body");
+  const content = write("test", t("test-notification-title"), body, browserName);
   return { kind: "test", expiresAt: Date.now() + TEST_LIFETIME_MS, content };
 }

@@ -35,7 +35,7 @@ export class Banner {
     if (controller === null) return;
     this.#parts ??= this.#build();
     const { bar, label } = this.#parts;
-    label.textContent = `${controller} is controlling this tab`;
+    label.textContent = chrome.i18n.getMessage("controlBanner", controller);
     // It is put back periodically, since a page that redraws its root would drop it.
     const attach = () => {
       if (this.element.isConnected) return;
@@ -59,7 +59,7 @@ export class Banner {
     const label = createHtmlElement("span");
     const button = createHtmlElement("button");
     Object.assign(bar, { popover: "manual", role: "status" }).append(label, button);
-    Object.assign(button, { textContent: "End control", onclick: this.onEnd });
+    Object.assign(button, { textContent: chrome.i18n.getMessage("endControl"), onclick: this.onEnd });
     attachStyledShadow(this.element, STYLE).append(bar);
     return { bar, label, button };
   }

@@ -2,14 +2,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../../web/ui/button";
+import { rich, t } from "../../i18n/messages";
 import { isLoopback } from "../../shared/sites";
 
 export function CopyButton({ text, label }: { text: string; label: string }): JSX.Element {
   const [feedback, setFeedback] = useState<string>();
   const copy = () =>
     navigator.clipboard.writeText(text).then(
-      () => setFeedback("Copied"),
-      () => setFeedback("Copy failed"),
+      () => setFeedback(t("copied")),
+      () => setFeedback(t("copy-failed")),
     );
   return (
     <Button
@@ -29,7 +30,7 @@ export function Copyable({ label, text }: { label: string; text: string }): JSX.
         <span>{label}</span>
         <input class="input" readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
       </label>
-      <CopyButton text={text} label="Copy" />
+      <CopyButton text={text} label={t("copy")} />
     </div>
   );
 }
@@ -37,9 +38,6 @@ export function Copyable({ label, text }: { label: string; text: string }): JSX.
 /** Warns that other devices cannot open `url`, if it is a loopback address. */
 export function LoopbackHint({ url }: { url: string }): JSX.Element | null {
   return isLoopback(url) ? (
-    <p class="notice warn">
-      Only this computer can open this address. For a phone on your network, start the server with{" "}
-      <code>fsb serve --lan</code>.
-    </p>
+    <p class="notice warn">{rich("loopback-hint", { command: <code>fsb serve --lan</code> })}</p>
   ) : null;
 }

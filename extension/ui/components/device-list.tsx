@@ -9,15 +9,16 @@ import { Failure } from "../../../web/ui/components";
 import { relativeTime } from "../../../web/ui/format";
 import { IconButton } from "../../../web/ui/icon";
 import { type Action, useAction } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { RenameForm } from "./rename-form";
 import { worker } from "./worker-client";
 
 export const SCOPE_NAMES: Record<Scope, string> = {
-  view: "Watch only",
-  control: "Watch and control",
-  agent: "Run tools",
-  help: "Help with one request",
+  view: t("watch-only"),
+  control: t("watch-and-control"),
+  agent: t("run-tools"),
+  help: t("help-with-one-request"),
 };
 
 type RevokeButtonProps = { id: string; name: string; action: Action };
@@ -26,7 +27,13 @@ type RevokeButtonProps = { id: string; name: string; action: Action };
 export function RevokeButton({ id, name, action: { act, busy } }: RevokeButtonProps): JSX.Element {
   const revoke = () => act(() => worker.account.revoke(id));
   return (
-    <Button label="Revoke" variant="danger" aria-label={`Revoke ${name}`} disabled={busy} onClick={revoke} />
+    <Button
+      label={t("revoke")}
+      variant="danger"
+      aria-label={t("revoke-name", { name })}
+      disabled={busy}
+      onClick={revoke}
+    />
   );
 }
 
@@ -36,8 +43,8 @@ function DeviceRow({ grant, status, action }: { grant: Grant; status: Status; ac
   const [isRenaming, setIsRenaming] = useState(false);
   const row = useRef<HTMLLIElement>(null);
   const isActive = agents.grantsInUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
-  const activity = scope === "agent" ? "In use" : paused ? "Connected, sees nothing" : "Watching now";
-  const lastSeen = lastSeenAt ? `Last seen ${relativeTime(lastSeenAt)}` : "Not used yet";
+  const activity = scope === "agent" ? t("in-use") : paused ? t("connected-sees-nothing") : t("watching-now");
+  const lastSeen = lastSeenAt ? t("last-seen-time", { time: relativeTime(lastSeenAt) }) : t("not-used-yet");
   const closeForm = () => {
     setIsRenaming(false);
     row.current?.querySelector("button")?.focus();
@@ -49,11 +56,12 @@ function DeviceRow({ grant, status, action }: { grant: Grant; status: Status; ac
           {name}
         </strong>
         <p class="hint">
-          {SCOPE_NAMES[scope]} · <span class="expiry">Ends {relativeTime(expiresAt)}</span>
+          {SCOPE_NAMES[scope]} ·{" "}
+          <span class="expiry">{t("ends-time", { time: relativeTime(expiresAt) })}</span>
         </p>
         <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
       </div>
-      <IconButton icon="edit" label={`Rename ${name}`} onClick={() => setIsRenaming(true)} />
+      <IconButton icon="edit" label={t("rename-name", { name })} onClick={() => setIsRenaming(true)} />
       <RevokeButton id={id} name={name} action={action} />
       {isRenaming && <RenameForm id={id} name={name} onClose={closeForm} />}
     </li>
@@ -64,7 +72,7 @@ export function DeviceList({ status }: { status: Status }): JSX.Element {
   const action = useAction();
   return (
     <>
-      <ul class="devices" aria-label="Paired devices">
+      <ul class="devices" aria-label={t("paired-devices")}>
         {status.grants.map((grant) => (
           <DeviceRow key={grant.id} grant={grant} status={status} action={action} />
         ))}

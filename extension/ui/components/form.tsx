@@ -3,6 +3,7 @@ import type { JSX, RenderableProps } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
+import { t } from "../../i18n/messages";
 
 /** How long after the worker's reply its new status may take to arrive. */
 const STATUS_DELAY_MS = 500;
@@ -126,7 +127,7 @@ export function FormButtons({ label, busy, onCancel }: FormButtonsProps): JSX.El
   return (
     <div class="buttons">
       <Button label={label} type="submit" variant="primary" disabled={busy} />
-      {onCancel && <Button label="Cancel" variant="quiet" onClick={onCancel} />}
+      {onCancel && <Button label={t("cancel")} variant="quiet" onClick={onCancel} />}
     </div>
   );
 }

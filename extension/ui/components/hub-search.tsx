@@ -4,11 +4,12 @@ import { useState } from "preact/hooks";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import { submitHandler } from "./form";
 
 interface HubSearchProps<Hit> {
-  /** What is searched for, in the singular. */
-  noun: string;
+  /** What is searched for. */
+  noun: "map" | "pack";
   fetchPage(query: string, page: number): Promise<{ hits: Hit[]; hasMore: boolean }>;
   renderHit(hit: Hit): JSX.Element;
 }
@@ -29,17 +30,17 @@ export function HubSearch<Hit>({ noun, fetchPage, renderHit }: HubSearchProps<Hi
           class="input"
           type="search"
           name="q"
-          aria-label="Search the hub"
-          placeholder="A domain, or words"
+          aria-label={t("search-the-hub")}
+          placeholder={t("hub-search-placeholder")}
         />
-        <Button label="Search" type="submit" disabled={busy} />
+        <Button label={t("search")} type="submit" disabled={busy} />
       </form>
       <Failure error={error} />
-      {hits?.length === 0 && <p class="muted">No {noun} matches.</p>}
-      <ul class="rows" aria-label="Hub results">
+      {hits?.length === 0 && <p class="muted">{t("hub-no-match", { noun })}</p>}
+      <ul class="rows" aria-label={t("hub-results")}>
         {hits?.map(renderHit)}
       </ul>
-      {loadMore && <Button label="More" disabled={busy} onClick={loadMore} />}
+      {loadMore && <Button label={t("more")} disabled={busy} onClick={loadMore} />}
     </>
   );
 }

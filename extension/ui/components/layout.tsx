@@ -1,6 +1,7 @@
 // The building blocks of every screen: its header, cards, badges and the loading state.
 import type { ComponentChildren, JSX } from "preact";
 import { Failure } from "../../../web/ui/components";
+import { t } from "../../i18n/messages";
 
 export function Brand(): JSX.Element {
   return (
@@ -53,5 +54,5 @@ export function Success({ children }: { children: ComponentChildren }): JSX.Elem
 
 /** Stands in for content that is still loading, or shows why it failed to load. */
 export function Loading({ error }: { error?: string }): JSX.Element {
-  return error ? <Failure error={error} /> : <p class="muted">Loading…</p>;
+  return error ? <Failure error={error} /> : <p class="muted">{t("loading")}</p>;
 }

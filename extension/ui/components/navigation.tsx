@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { Button } from "../../../web/ui/button";
 import { useLoaded } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 
 /** Opens a section of the options page in a new tab. */
 export const openSection = (name: string): Promise<unknown> =>
@@ -20,5 +21,7 @@ export function PanelButton(): JSX.Element {
     }
     if (!(await chrome.tabs.getCurrent())) window.close();
   };
-  return <Button label="Open side panel" disabled={!windowId} onClick={() => windowId && open(windowId)} />;
+  return (
+    <Button label={t("open-side-panel")} disabled={!windowId} onClick={() => windowId && open(windowId)} />
+  );
 }

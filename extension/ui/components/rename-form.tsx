@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import { FormButtons, submitHandler } from "./form";
 import { worker } from "./worker-client";
 
@@ -37,14 +38,14 @@ export function RenameForm({
         ref={field}
         class="input"
         name="name"
-        aria-label={`New name for ${name}`}
+        aria-label={t("new-name-for", { name })}
         defaultValue={name}
         maxLength={MAX_NAME_LENGTH}
         autocomplete="off"
         required
       />
       <Failure error={error} />
-      <FormButtons label="Rename" busy={busy} onCancel={onClose} />
+      <FormButtons label={t("rename")} busy={busy} onCancel={onClose} />
     </form>
   );
 }

@@ -4,6 +4,7 @@ import { TaskView } from "../../../web/tasks/task-view";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { openSection } from "./navigation";
 import { worker } from "./worker-client";
@@ -36,20 +37,15 @@ export function TaskBox({ status, entry, tools, children }: TaskBoxProps): JSX.E
       blockedReason={
         readiness === "no-provider" && (
           <>
-            Tasks need a model, hosted or on this computer.
-            <Button label="Choose one" onClick={() => openSection("settings")} />
+            {t("tasks-need-model")}
+            <Button label={t("choose-one")} onClick={() => openSection("settings")} />
           </>
         )
       }
     >
       <Failure error={error ?? loadError} />
       {children}
-      {isPanel && readiness === "ready" && !latest && (
-        <p class="muted">
-          Describe a task in plain words, such as “Find the cheapest plan on this page”. It starts in the tab
-          that you are in, and each step shows here.
-        </p>
-      )}
+      {isPanel && readiness === "ready" && !latest && <p class="muted">{t("panel-empty")}</p>}
     </TaskView>
   );
 }

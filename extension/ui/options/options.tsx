@@ -5,6 +5,7 @@ import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { errorMessage } from "../../../web/util/errors";
+import { t } from "../../i18n/messages";
 import { Brand } from "../components/layout";
 import { useStatus } from "../components/worker-client";
 import { AgentsSection } from "./agents/agents";
@@ -18,18 +19,18 @@ import { SettingsSection } from "./settings/settings";
 import { SyncSection } from "./sync/sync";
 import { VaultSection } from "./vault/vault";
 
-const DEFAULT_SECTION = ["#settings", "Settings", SettingsSection] as const;
+const DEFAULT_SECTION = ["#settings", t("settings"), SettingsSection] as const;
 const SECTIONS = [
-  ["#overview", "Overview", OverviewSection],
+  ["#overview", t("overview"), OverviewSection],
   DEFAULT_SECTION,
-  ["#agents", "Agents", AgentsSection],
-  ["#history", "History", HistorySection],
-  ["#memory", "Memory", MemorySection],
-  ["#vault", "Vault", VaultSection],
-  ["#capabilities", "Capabilities", CapabilitiesSection],
-  ["#maps", "Site maps", MapsSection],
-  ["#recordings", "Recordings", RecordingsSection],
-  ["#sync", "Sync", SyncSection],
+  ["#agents", t("agents"), AgentsSection],
+  ["#history", t("history"), HistorySection],
+  ["#memory", t("memory"), MemorySection],
+  ["#vault", t("vault"), VaultSection],
+  ["#capabilities", t("capabilities"), CapabilitiesSection],
+  ["#maps", t("site-maps"), MapsSection],
+  ["#recordings", t("recordings"), RecordingsSection],
+  ["#sync", t("sync"), SyncSection],
 ] as const;
 
 /** Shows an error if a section throws while rendering. Otherwise it would block every other section. */
@@ -38,9 +39,9 @@ function ErrorBoundary({ children }: { children: ComponentChildren }): JSX.Eleme
   if (!error) return <>{children}</>;
   return (
     <>
-      <Failure error={`This section cannot be shown: ${errorMessage(error)}`} />
+      <Failure error={t("section-failed", { error: errorMessage(error) })} />
       <div class="buttons">
-        <Button label="Try again" onClick={retry} />
+        <Button label={t("try-again")} onClick={retry} />
       </div>
     </>
   );
@@ -56,7 +57,7 @@ export function Options(): JSX.Element {
     <>
       <header class="sidebar">
         <Brand />
-        <nav aria-label="Sections">
+        <nav aria-label={t("sections")}>
           {SECTIONS.map(([fragment, label]) => (
             <a key={fragment} href={fragment} aria-current={label === title ? "page" : undefined}>
               {label}

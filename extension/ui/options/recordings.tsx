@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { RecordingList } from "../../../web/recording/recording-list";
 import { useLoaded } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import { readFile } from "../../shared/recording-files";
 import type { Status } from "../../shared/status";
 import { worker } from "../components/worker-client";
@@ -15,9 +16,7 @@ export function RecordingsSection({ status }: { status: Status }): JSX.Element {
         load={({ id }) => worker.recorder.download(id).then(() => readFile(id))}
         remove={({ id }) => worker.recorder.remove(id)}
       >
-        <p class="muted">
-          {value ? "No recordings yet. Click the FSB icon and choose Record this tab." : "Loading…"}
-        </p>
+        <p class="muted">{value ? t("recordings-empty") : t("loading")}</p>
       </RecordingList>
     </section>
   );

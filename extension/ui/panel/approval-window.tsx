@@ -1,5 +1,6 @@
 // The small window that shows pending approvals when no side panel is open. It closes when none is left.
 import type { JSX } from "preact";
+import { t } from "../../i18n/messages";
 import { Approvals } from "../components/approvals";
 import { Brand, Loading } from "../components/layout";
 import { useStatus } from "../components/worker-client";
@@ -10,7 +11,7 @@ export function ApprovalWindow(): JSX.Element {
     <main class="stack">
       <header>
         <Brand />
-        <h1>An agent is waiting for you</h1>
+        <h1>{t("approval-heading")}</h1>
       </header>
       {status ? <Approvals status={status} onEmpty={() => window.close()} /> : <Loading />}
     </main>

@@ -1,6 +1,7 @@
 // The side panel: tasks, earlier tasks, and pending approvals. It also works in a tab.
 import type { JSX } from "preact";
 import { Button } from "../../../web/ui/button";
+import { t } from "../../i18n/messages";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
 import { Header, Loading } from "../components/layout";
@@ -13,8 +14,8 @@ export function Panel(): JSX.Element {
   return (
     <main class="stack">
       <Header>
-        <Button label="History" variant="quiet" onClick={() => openSection("history")} />
-        <Button label="Overview" variant="quiet" onClick={() => openSection("overview")} />
+        <Button label={t("history")} variant="quiet" onClick={() => openSection("history")} />
+        <Button label={t("overview")} variant="quiet" onClick={() => openSection("overview")} />
       </Header>
       {status ? (
         <TaskBox status={status} entry="panel">

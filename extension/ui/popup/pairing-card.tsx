@@ -8,6 +8,7 @@ import { Failure } from "../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../web/ui/countdown";
 import { Qr } from "../../../web/ui/qr";
 import { useAction } from "../../../web/ui/use-async";
+import { rich, t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { CopyButton, LoopbackHint } from "../components/copy";
 import { SCOPE_NAMES } from "../components/device-list";
@@ -15,8 +16,8 @@ import { submitHandler } from "../components/form";
 import { worker } from "../components/worker-client";
 
 const SCOPES = [
-  ["control", "Sees your tabs, and can click, type and navigate as you."],
-  ["view", "Sees the shared tab, and cannot touch it."],
+  ["control", t("scope-control-hint")],
+  ["view", t("scope-view-hint")],
 ] as const;
 
 export function PairingCard({ status }: { status: Status }): JSX.Element {
@@ -29,13 +30,13 @@ export function PairingCard({ status }: { status: Status }): JSX.Element {
     setIsJustCreated((await act(() => worker.sharing.pair(scope).then(() => true))) ?? false),
   );
   return (
-    <section class="card stack" aria-label="Pairing">
+    <section class="card stack" aria-label={t("pairing")}>
       {pairing && !isExpired && <PairingCode pairing={pairing} focus={isJustCreated} />}
-      {pairing && isExpired && <p class="notice warn">The code has expired. Pair again for a new one.</p>}
+      {pairing && isExpired && <p class="notice warn">{t("pairing-expired-notice")}</p>}
       {(isExpired || !isJustCreated) && (
         <form class="stack" onSubmit={pair}>
           <fieldset class="option-list">
-            <legend class="visually-hidden">What the dashboard may do</legend>
+            <legend class="visually-hidden">{t("pairing-scope")}</legend>
             {SCOPES.map(([value, description]) => (
               <label key={value}>
                 <input type="radio" name="scope" checked={scope === value} onChange={() => setScope(value)} />
@@ -46,8 +47,8 @@ export function PairingCard({ status }: { status: Status }): JSX.Element {
               </label>
             ))}
           </fieldset>
-          <Button label="Pair a dashboard" type="submit" variant="primary" disabled={busy} />
-          {status.paused && <p class="hint">Pairing also resumes sharing with every paired device.</p>}
+          <Button label={t("pair-a-dashboard")} type="submit" variant="primary" disabled={busy} />
+          {status.paused && <p class="hint">{t("pairing-resumes")}</p>}
         </form>
       )}
       <Failure error={error} />
@@ -67,7 +68,7 @@ function PairingCode({ pairing, focus }: { pairing: Pairing; focus: boolean }): 
   return (
     <>
       <div class="pairing-offer">
-        <Qr text={pairing.url} label="QR code that opens the dashboard and pairs it" />
+        <Qr text={pairing.url} label={t("pairing-qr")} />
         <div class="stack">
           <p class="pairing-code" data-testid="pairing-code" tabIndex={-1} ref={codeElement}>
             {pairing.code}
@@ -75,20 +76,27 @@ function PairingCode({ pairing, focus }: { pairing: Pairing; focus: boolean }): 
           <p class="hint">
             {SCOPE_NAMES[pairing.scope]}
             <br />
-            Works once, for <span role="timer">{formatCountdown(timeLeft)}</span>
+            {rich("pairing-time-left", { time: <span role="timer">{formatCountdown(timeLeft)}</span> })}
           </p>
         </div>
       </div>
       <p>
-        Scan it, or type the code at{" "}
-        <a href={origin + pathname} target="_blank" rel="noreferrer">
-          {host + pathname}
-        </a>
+        {rich("pairing-instructions", {
+          link: (
+            <a href={origin + pathname} target="_blank" rel="noreferrer">
+              {host + pathname}
+            </a>
+          ),
+        })}
       </p>
       <LoopbackHint url={pairing.url} />
       <div class="row">
-        <CopyButton text={pairing.url} label="Copy link" />
-        <Button label="Cancel" disabled={busy} onClick={() => act(() => worker.account.cancelPairing())} />
+        <CopyButton text={pairing.url} label={t("copy-link")} />
+        <Button
+          label={t("cancel")}
+          disabled={busy}
+          onClick={() => act(() => worker.account.cancelPairing())}
+        />
       </div>
       <Failure error={error} />
     </>

@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { Button } from "../../../web/ui/button";
 import { useAction } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
@@ -18,51 +19,43 @@ import { SharingCard } from "./sharing-card";
 import { TabActions } from "./tab-actions";
 
 function connectionBadge({ paused, connection, watchers, deviceKey }: Status): [tone: string, label: string] {
-  if (paused) return ["warn", "Stopped"];
-  if (deviceKey === "suspended") return ["warn", "Suspended"];
-  if (connection === "idle") return ["", "Not shared"];
-  if (connection !== "open") return ["warn", connection === "connecting" ? "Connecting" : "Offline"];
-  return watchers.length ? ["ok", `${watchers.length} watching`] : ["", "Nobody watching"];
+  if (paused) return ["warn", t("sharing-stopped-badge")];
+  if (deviceKey === "suspended") return ["warn", t("suspended")];
+  if (connection === "idle") return ["", t("not-shared")];
+  if (connection !== "open") return ["warn", connection === "connecting" ? t("connecting") : t("offline")];
+  return watchers.length
+    ? ["ok", t("count-watching", { count: watchers.length })]
+    : ["", t("nobody-watching")];
 }
 
 export function Popup(): JSX.Element {
   const status = useStatus();
   const { act } = useAction();
-  const [tone, label] = status ? connectionBadge(status) : ["", "Starting"];
+  const [tone, label] = status ? connectionBadge(status) : ["", t("starting")];
   return (
     <main class="stack">
       <Header>
         <span class={`badge ${tone}`} role="status">
           {label}
         </span>
-        <Button label="Settings" variant="quiet" onClick={() => chrome.runtime.openOptionsPage()} />
+        <Button label={t("settings")} variant="quiet" onClick={() => chrome.runtime.openOptionsPage()} />
       </Header>
-      {status?.deviceKey === "refused" && (
-        <p class="notice warn">
-          The server no longer knows this browser. Its key is kept, and its devices come back if the server is
-          put right. Pairing now starts a new account.
-        </p>
-      )}
-      {status?.deviceKey === "suspended" && (
-        <p class="notice warn">
-          The server’s operator has suspended this account. Its key, devices and data are kept, and work again
-          once it is resumed.
-        </p>
-      )}
+      {status?.deviceKey === "refused" && <p class="notice warn">{t("key-refused")}</p>}
+      {status?.deviceKey === "suspended" && <p class="notice warn">{t("account-suspended")}</p>}
       {status && <RemovalNotice status={status} />}
       {status?.connection === "replaced" && (
         <div class="notice warn stack">
-          Another browser with the same device key has taken over.
-          <Button label="Share from this browser" onClick={() => act(() => worker.sharing.resume())} />
+          {t("connection-replaced")}
+          <Button label={t("share-from-this-browser")} onClick={() => act(() => worker.sharing.resume())} />
         </div>
       )}
       {status && (status.controller !== null || status.controlBlocked) && (
         <div class="notice warn stack" role="status">
           {status.controlBlocked
-            ? "You ended remote control. Paired devices can only watch."
-            : `${status.controller} is controlling this browser.`}
+            ? t("control-ended")
+            : t("controlling-browser", { controller: status.controller })}
           <Button
-            label={status.controlBlocked ? "Allow control again" : "End control"}
+            label={status.controlBlocked ? t("allow-control-again") : t("end-control")}
             onClick={() => act(() => worker.sharing.setControlBlocked(!status.controlBlocked))}
           />
         </div>
@@ -76,12 +69,12 @@ export function Popup(): JSX.Element {
           <PairingCard status={status} />
           <TabActions status={status} />
           {status.grants.length > 0 && (
-            <Card title="Paired devices">
+            <Card title={t("paired-devices")}>
               <DeviceList status={status} />
             </Card>
           )}
           <ShareLinkCard status={status} />
-          <p class="hint clip server-url">Server: {status.settings.serverUrl}</p>
+          <p class="hint clip server-url">{t("server-line", { url: status.settings.serverUrl })}</p>
         </>
       )}
     </main>

@@ -6,6 +6,7 @@ import type { ShareLink } from "../../../web/api/client";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { Copyable, LoopbackHint } from "../components/copy";
 import { selectProps, submitHandler } from "../components/form";
@@ -13,7 +14,12 @@ import { MAX_NAME_LENGTH } from "../components/rename-form";
 import { worker } from "../components/worker-client";
 
 /** By their length in seconds. */
-const LIFETIMES = { 900: "For 15 minutes", 3600: "For 1 hour", 86400: "For 1 day", 604800: "For 7 days" };
+const LIFETIMES = {
+  900: t("for-15-minutes"),
+  3600: t("for-1-hour"),
+  86400: t("for-1-day"),
+  604800: t("for-7-days"),
+};
 
 function NewLink({ url, isPaused }: { url: string; isPaused: boolean }): JSX.Element {
   const { act, error } = useAction();
@@ -27,14 +33,14 @@ function NewLink({ url, isPaused }: { url: string; isPaused: boolean }): JSX.Ele
     <div class="stack new-link" ref={box}>
       {isPaused && (
         <div class="notice warn stack" role="alert">
-          Sharing is stopped, so this link shows nothing until you resume.
-          <Button label="Resume for all devices" onClick={() => act(worker.sharing.resume)} />
+          {t("link-while-stopped")}
+          <Button label={t("resume-for-all-devices")} onClick={() => act(worker.sharing.resume)} />
         </div>
       )}
       <Failure error={error} />
-      <Copyable label="Link" text={url} />
+      <Copyable label={t("link")} text={url} />
       <Copyable
-        label="Embed code"
+        label={t("embed-code")}
         text={`<iframe src="${url}" title="Live browser" width="960" height="600" allow="fullscreen"></iframe>`}
       />
       <LoopbackHint url={url} />
@@ -51,20 +57,20 @@ export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
   );
   return (
     <details class="card">
-      <summary>Share a view-only link</summary>
+      <summary>{t("share-link-title")}</summary>
       <form class="stack" onSubmit={createLink}>
-        <p class="hint">Anyone who has the link can watch, with no code. It is shown only once.</p>
+        <p class="hint">{t("share-link-detail")}</p>
         <input
           class="input"
           name="name"
-          aria-label="Name"
-          placeholder="Name, such as who it is for (optional)"
+          aria-label={t("name")}
+          placeholder={t("link-name-placeholder")}
           maxLength={MAX_NAME_LENGTH}
           autocomplete="off"
         />
         <div class="row">
-          <select aria-label="Link lifetime" {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
-          <Button label="Make link" type="submit" disabled={busy} />
+          <select aria-label={t("link-lifetime")} {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
+          <Button label={t("make-link")} type="submit" disabled={busy} />
         </div>
         <Failure error={error} />
       </form>

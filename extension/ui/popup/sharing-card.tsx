@@ -4,25 +4,26 @@ import type { JSX } from "preact";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import { siteOf } from "../../shared/sites";
 import type { Status } from "../../shared/status";
 import { worker } from "../components/worker-client";
 
 function describeSharing({ target, paused, locked }: Status): [heading: string, detail: string] {
-  if (paused) return ["Sharing is stopped", "Paired devices see nothing until you resume."];
+  if (paused) return [t("sharing-stopped-title"), t("sharing-stopped-detail")];
   switch (target?.kind) {
     case undefined:
-      return ["Looking at your tabs…", ""];
+      return [t("reading-tabs"), ""];
     case "shareable":
       return [target.title || target.url, siteOf(target.url) ?? target.url];
     case "restricted":
-      return ["This page cannot be shared", "Chrome keeps extensions out of it."];
+      return [t("restricted-title"), t("tab-restricted-detail")];
     case "private":
-      return ["This tab is private", "Watchers see neither the page nor its address."];
+      return [t("tab-private-title"), t("tab-private-detail")];
     case "no-tab":
       return locked
-        ? ["The locked tab is gone", "Nothing is shared until you unlock."]
-        : ["No tab to share", "Open a web page. Dashboards are never shared."];
+        ? [t("tab-gone-title"), t("tab-gone-detail")]
+        : [t("tab-none-title"), t("tab-none-detail")];
   }
 }
 
@@ -36,10 +37,12 @@ export function SharingCard({ status }: { status: Status }): JSX.Element {
   const watcherNames = watchers.map(({ name }) => name).join(", ");
   const toggleLock = () => (locked || tabId === null ? worker.sharing.unlock() : worker.sharing.lock(tabId));
   return (
-    <section class="card stack" aria-label="Shared tab">
+    <section class="card stack" aria-label={t("shared-tab")}>
       <div>
         {!paused && (
-          <p class="eyebrow clip">{watcherNames ? `Watched by ${watcherNames}` : "A watcher would see"}</p>
+          <p class="eyebrow clip">
+            {watcherNames ? t("watched-by", { names: watcherNames }) : t("a-watcher-would-see")}
+          </p>
         )}
         <h2 class="clip" title={heading}>
           {heading}
@@ -48,10 +51,10 @@ export function SharingCard({ status }: { status: Status }): JSX.Element {
       </div>
       {!paused && (locked || tabId !== null) && (
         <div class="row">
-          <Button label={locked ? "Unlock tab" : "Lock to this tab"} onClick={() => act(toggleLock)} />
+          <Button label={locked ? t("unlock-tab") : t("lock-to-this-tab")} onClick={() => act(toggleLock)} />
           {site && (
             <Button
-              label="Never share this site"
+              label={t("never-share-this-site")}
               onClick={() => act(() => worker.settings.addNeverShareSite(site))}
             />
           )}
@@ -59,7 +62,7 @@ export function SharingCard({ status }: { status: Status }): JSX.Element {
       )}
       {(paused || canStop) && (
         <Button
-          label={paused ? "Resume sharing" : "Stop sharing"}
+          label={paused ? t("resume-sharing") : t("stop-sharing")}
           variant={paused ? "primary" : "stop"}
           onClick={() => act(paused ? worker.sharing.resume : worker.sharing.stop)}
         />

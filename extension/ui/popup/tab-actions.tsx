@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { openSection } from "../components/navigation";
 import { worker } from "../components/worker-client";
@@ -19,13 +20,13 @@ export function TabActions({ status: { currentTab, isRecording } }: { status: St
     <>
       <div class="row">
         <Button
-          label={isRecording ? "Stop recording" : "Record this tab"}
+          label={isRecording ? t("stop-recording") : t("record-this-tab")}
           variant={isRecording ? "stop" : undefined}
           onClick={() => act(toggleRecording)}
         />
         {tabId !== null && currentTab?.url.startsWith("http") && (
           <Button
-            label="Map this site"
+            label={t("map-this-site")}
             onClick={() => act(() => worker.maps.crawl(currentTab.url).then(() => openSection("maps")))}
           />
         )}

@@ -10,7 +10,6 @@ waiting-for-you = Waiting for you
 waiting-for-owner = Waiting for the owner
 waiting-for-answer = Waiting for an answer
 agent-is-blocked = { $agent } is blocked
-autopilot = Autopilot
 idle = Idle
 agent-at-work = { $name } is at work
 blocked-by = Blocked by:
@@ -20,15 +19,12 @@ out-of-reach = The browser is out of reach.
 hand-back = Hand back
 resume = Resume
 owner-only-question = An agent has asked something that only the owner can answer, at the browser itself.
-agent = Agent
 agent-log = Questions, tasks and steps
 steps-empty = An agent's steps appear here as it takes them.
 all-steps = Every agent's steps, newest first
 
 ## browser-menu.tsx
 
-watch-only = Watch only
-watch-and-control = Watch and control
 helps-with-one-request = Helps with one request
 keep = Keep
 forget = Forget
@@ -48,12 +44,10 @@ add-a-browser = Add a browser
 ## control-bar.tsx
 
 controller-badge = { $controller } is in control
-release = Release
 take-control = Take control
 back = Back
 forward = Forward
 reload = Reload
-shared-tab = Shared tab
 address = Address
 address-placeholder = Type a web address
 tabs = Tabs
@@ -74,7 +68,6 @@ pair-another-browser = Pair another browser
 ## describe-browser.ts
 
 online = Online
-unknown = Unknown
 pairing-expired = Pairing expired
 pairing-revoked = Pairing revoked
 requests-wait =
@@ -173,7 +166,6 @@ page-wants-files = The page asks for files
 page-wants-file = The page asks for a file
 upload-limit = Send up to { $max } MiB from this device.
 choose-files = Choose files
-choose-a-file = Choose a file
 
 ## help-screen.tsx
 
@@ -224,7 +216,6 @@ pair = Pair
 back-to-browser = Back to { $name }
 watch-a-browser = Watch a browser
 pair-instructions = In the browser that you want to watch, open the FSB extension and choose { $label }.
-pair-a-dashboard = Pair a dashboard
 pair-home-screen-app = Type the code here, even if Safari is already paired. Scanning the QR code would pair Safari, not this app.
 no-extension-yet = No extension yet? { $setUp }, or { $demo }.
 set-it-up = Set it up
@@ -253,7 +244,6 @@ not-supported-detail = This web browser cannot get push messages, or not in a pr
 needs-home-screen = Needs the Home Screen
 needs-home-screen-detail = An iPhone or iPad gives notifications only to an app on its Home Screen.
 home-screen-add-step = Tap { $share }, then { $add }.
-share = Share
 add-to-home-screen = Add to Home Screen
 home-screen-open-step = Open FSB from the Home Screen. It does not have this page’s pairing.
 home-screen-pair-step = In the extension, choose { $label }, and type the code into the app.

@@ -64,7 +64,6 @@ picture-cause-other = Part of this page cannot be mirrored.
 ## describe-status.ts
 
 live = Live
-connecting = Connecting
 syncing = Syncing
 loading-badge = Loading
 behind = Behind
@@ -99,7 +98,6 @@ reconnecting-title = No connection to the server
 reconnecting-detail = This device is offline or the server is down. It keeps trying.
 offline-title = The browser is offline
 offline-detail = It may be closed, asleep or without a network. The mirror resumes when it is back.
-restricted-title = This page cannot be shared
 restricted-detail = Chrome keeps extensions out of pages such as its settings and the Web Store. The mirror resumes on an ordinary page.
 private-title = This site is private
 private-detail = The owner never shares it. The mirror resumes when they move to another site.

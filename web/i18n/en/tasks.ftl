@@ -21,25 +21,13 @@ show-as-text = Show as text
 
 ## task-card.tsx
 
-running = Running
-done = Done
-blocked = Blocked
 thinking = Thinking
 acting = Acting
 waiting = Waiting
 retrying = Retrying
-completed = Completed
-partly-done = Partly done
-stopped = Stopped
-interrupted = Interrupted
 task-hidden = A task that the owner does not share
 task-untitled = A task
 task-steps = The task's steps
-count-steps =
-    { $count ->
-        [one] { $count } step
-       *[other] { $count } steps
-    }
 tokens-unknown = Tokens unknown
 count-tokens = { $count } tokens
 cost-unknown = Cost unknown
@@ -58,7 +46,6 @@ task = Task
 task-placeholder = What should the browser do?
 task-newline-hint = Shift+Enter adds a line
 run-task = Run task
-stop = Stop
 earlier-tasks = Earlier tasks
 
 ## questions.tsx

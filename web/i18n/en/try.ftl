@@ -27,7 +27,6 @@ sample-subtitle = Not a real shop
 sample-note = Note on the bag
 sample-note-placeholder = Type anything
 sample-note-hint = The mirror shows this.
-card-number = Card number
 sample-card-hint = The mirror masks this. Make one up.
 total = Total
 sample-order = Place a pretend order

@@ -10,7 +10,6 @@ waiting-for-you = Te espera
 waiting-for-owner = Espera al propietario
 waiting-for-answer = Espera una respuesta
 agent-is-blocked = { $agent } está bloqueado
-autopilot = Piloto automático
 idle = Inactivo
 agent-at-work = { $name } está trabajando
 blocked-by = Bloqueado por:
@@ -20,15 +19,12 @@ out-of-reach = No hay conexión con el navegador.
 hand-back = Devolver
 resume = Reanudar
 owner-only-question = Un agente ha preguntado algo que solo el propietario puede responder, en el propio navegador.
-agent = Agente
 agent-log = Preguntas, tareas y pasos
 steps-empty = Los pasos de un agente aparecen aquí según los da.
 all-steps = Pasos de todos los agentes, del último al primero
 
 ## browser-menu.tsx
 
-watch-only = Solo mirar
-watch-and-control = Mirar y controlar
 helps-with-one-request = Ayuda con una solicitud
 keep = Conservar
 forget = Olvidar
@@ -48,12 +44,10 @@ add-a-browser = Añadir un navegador
 ## control-bar.tsx
 
 controller-badge = { $controller } tiene el control
-release = Liberar
 take-control = Controlar
 back = Atrás
 forward = Adelante
 reload = Recargar
-shared-tab = Pestaña compartida
 address = Dirección
 address-placeholder = Escribe una dirección web
 tabs = Pestañas
@@ -74,7 +68,6 @@ pair-another-browser = Vincular otro navegador
 ## describe-browser.ts
 
 online = En línea
-unknown = Desconocido
 pairing-expired = Vinculación caducada
 pairing-revoked = Vinculación revocada
 requests-wait =
@@ -173,7 +166,6 @@ page-wants-files = La página pide archivos
 page-wants-file = La página pide un archivo
 upload-limit = Envía hasta { $max } MiB desde este dispositivo.
 choose-files = Elegir archivos
-choose-a-file = Elegir un archivo
 
 ## help-screen.tsx
 
@@ -224,7 +216,6 @@ pair = Vincular
 back-to-browser = Volver a { $name }
 watch-a-browser = Mira un navegador
 pair-instructions = En el navegador que quieras ver, abre la extensión FSB y elige { $label }.
-pair-a-dashboard = Vincular un panel
 pair-home-screen-app = Escribe aquí el código, aunque Safari ya esté vinculado. Escanear el QR vincularía Safari, no esta app.
 no-extension-yet = ¿Aún no tienes la extensión? { $setUp } o { $demo }.
 set-it-up = Configúrala
@@ -253,7 +244,6 @@ not-supported-detail = Este navegador no puede recibir mensajes push, o no en un
 needs-home-screen = Requiere la pantalla de inicio
 needs-home-screen-detail = Un iPhone o iPad solo da notificaciones a una app de su pantalla de inicio.
 home-screen-add-step = Toca { $share } y luego { $add }.
-share = Compartir
 add-to-home-screen = Añadir a pantalla de inicio
 home-screen-open-step = Abre FSB desde la pantalla de inicio. No tiene la vinculación de esta página.
 home-screen-pair-step = En la extensión, elige { $label } y escribe el código en la app.

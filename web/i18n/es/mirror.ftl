@@ -64,7 +64,6 @@ picture-cause-other = Parte de esta página no se puede reflejar.
 ## describe-status.ts
 
 live = En directo
-connecting = Conectando
 syncing = Sincronizando
 loading-badge = Cargando
 behind = Con retraso
@@ -99,7 +98,6 @@ reconnecting-title = Sin conexión con el servidor
 reconnecting-detail = Este dispositivo no tiene conexión o el servidor está caído. Se sigue intentando.
 offline-title = El navegador está desconectado
 offline-detail = Puede estar cerrado, en reposo o sin red. El espejo seguirá cuando vuelva.
-restricted-title = Esta página no se puede compartir
 restricted-detail = Chrome no deja entrar a las extensiones en páginas como sus ajustes o la Web Store. El espejo seguirá en una página normal.
 private-title = Este sitio es privado
 private-detail = El propietario nunca lo comparte. El espejo seguirá cuando pase a otro sitio.

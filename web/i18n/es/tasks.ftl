@@ -21,25 +21,13 @@ show-as-text = Ver como texto
 
 ## task-card.tsx
 
-running = En curso
-done = Hecho
-blocked = Bloqueado
 thinking = Pensando
 acting = Actuando
 waiting = Esperando
 retrying = Reintentando
-completed = Completada
-partly-done = Hecha en parte
-stopped = Detenida
-interrupted = Interrumpida
 task-hidden = Una tarea que el propietario no comparte
 task-untitled = Una tarea
 task-steps = Pasos de la tarea
-count-steps =
-    { $count ->
-        [one] { $count } paso
-       *[other] { $count } pasos
-    }
 tokens-unknown = Tokens desconocidos
 count-tokens = { $count } tokens
 cost-unknown = Coste desconocido
@@ -58,7 +46,6 @@ task = Tarea
 task-placeholder = ¿Qué debe hacer el navegador?
 task-newline-hint = Mayús+Intro añade una línea
 run-task = Ejecutar
-stop = Detener
 earlier-tasks = Tareas anteriores
 
 ## questions.tsx

@@ -27,7 +27,6 @@ sample-subtitle = No es una tienda real
 sample-note = Nota en la bolsa
 sample-note-placeholder = Escribe lo que quieras
 sample-note-hint = El espejo muestra esto.
-card-number = Número de tarjeta
 sample-card-hint = El espejo oculta esto. Invéntate uno.
 total = Total
 sample-order = Hacer un pedido ficticio

@@ -2,8 +2,9 @@
 import type { JSX } from "preact";
 import { Button } from "../../../../web/ui/button";
 import { Row } from "../../../../web/ui/components";
-import { formatTime, plural, relativeTime } from "../../../../web/ui/format";
+import { formatTime, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { rich, t } from "../../../i18n/messages";
 import type { Settings } from "../../../shared/settings";
 import type { AgentStatus, Status } from "../../../shared/status";
 import { AgentNotice } from "../../components/agent-notice";
@@ -16,61 +17,63 @@ import { RemoteAccessCard } from "./remote-access";
 const MAX_SHOWN_UPLOADS = 50;
 
 const AGENT_KIND_LABELS = {
-  local: "On this computer",
-  stock: "Through the stock server",
-  remote: "From the cloud",
-  autopilot: "Autopilot",
-  replay: "Replay",
+  local: t("on-this-computer"),
+  stock: t("through-the-stock-server"),
+  remote: t("from-the-cloud"),
+  autopilot: t("autopilot"),
+  replay: t("replay"),
 };
 
 const UPLOAD_BADGES = {
-  ok: { label: "Uploaded", tone: "ok" },
-  blocked: { label: "Blocked", tone: "warn" },
-  error: { label: "Failed", tone: "error" },
+  ok: { label: t("uploaded"), tone: "ok" },
+  blocked: { label: t("blocked"), tone: "warn" },
+  error: { label: t("failed"), tone: "error" },
 } as const;
 
 const LIMIT_FIELDS: SettingField[] = [
   {
     name: "bridgePort",
-    label: "Bridge port",
-    hint: "The port on this computer where fsb mcp waits for the extension.",
+    label: t("bridge-port"),
+    hint: t("bridge-port-hint"),
   },
   {
     name: "maxAgents",
-    label: "Agents at once",
-    hint: "A further agent is turned away until one ends or is released.",
+    label: t("agents-at-once"),
+    hint: t("agents-at-once-hint"),
   },
   {
     name: "maxTriggers",
-    label: "Triggers at once",
-    hint: "A trigger watches a page for an agent, until its condition is met.",
+    label: t("triggers-at-once"),
+    hint: t("triggers-at-once-hint"),
   },
 ];
 
 function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
   const { act, error } = useAction();
   return (
-    <Card title="At work" error={error}>
+    <Card title={t("at-work")} error={error}>
       <AgentNotice agents={agents} />
-      {agents.connected.length === 0 && <p class="muted">No agent is using this browser.</p>}
-      <ul class="rows" aria-label="Agents at work">
+      {agents.connected.length === 0 && <p class="muted">{t("agents-empty")}</p>}
+      <ul class="rows" aria-label={t("agents-at-work")}>
         {agents.connected.map(({ id, name, kind, tabs, lastAt }) => (
           <Row
             key={id}
             title={name}
             detail={[
               AGENT_KIND_LABELS[kind],
-              plural(tabs.length, "tab"),
-              `Last call ${relativeTime(lastAt)}`,
+              t("count-tabs", { count: tabs.length }),
+              t("last-call-time", { time: relativeTime(lastAt) }),
             ]}
             below={
-              tabs.length > 0 && <p class="hint">Holds {tabs.map((title) => `“${title}”`).join(", ")}</p>
+              tabs.length > 0 && (
+                <p class="hint">{t("agent-holds", { tabs: tabs.map((title) => `“${title}”`).join(", ") })}</p>
+              )
             }
           >
             <Button
-              label="Release"
-              aria-label={`Release ${name}`}
-              title="Frees its tabs for other agents, and leaves them open"
+              label={t("release")}
+              aria-label={t("release-name", { name })}
+              title={t("release-agent-hint")}
               onClick={() => act(() => worker.agents.release(id))}
             />
           </Row>
@@ -84,26 +87,33 @@ function LocalAccessCard({ status: { settings, agents } }: { status: Status }): 
   const { act, error } = useAction();
   const save = (change: Partial<Settings>) => act(() => worker.settings.save({ ...settings, ...change }));
   return (
-    <Card title="On this computer" error={error}>
+    <Card title={t("on-this-computer")} error={error}>
       <div class="buttons" role="status">
         <span class={agents.isLocalMcpConnected ? "badge ok" : "badge"}>
-          {agents.isLocalMcpConnected ? "Connected" : settings.bridge ? "No client is running" : "Off"}
+          {agents.isLocalMcpConnected
+            ? t("connected")
+            : settings.bridge
+              ? t("no-client-is-running")
+              : t("off")}
         </span>
         {settings.bridge && !agents.isLocalMcpConnected && (
           <span class="hint">
-            Run <code>fsb mcp install</code> to set one up, or <code>fsb mcp doctor</code> to find a fault.
+            {rich("local-client-hint", {
+              install: <code>fsb mcp install</code>,
+              doctor: <code>fsb mcp doctor</code>,
+            })}
           </span>
         )}
       </div>
       <Toggle
-        label="Let MCP clients on this computer use the browser"
-        hint="They connect through fsb mcp, and need no server."
+        label={t("bridge-toggle")}
+        hint={t("bridge-toggle-hint")}
         isOn={settings.bridge}
         onChange={(bridge) => save({ bridge })}
       />
       <Toggle
-        label="Tell agents what each action changed"
-        hint="It often saves an agent from reading the page again."
+        label={t("change-reports-toggle")}
+        hint={t("change-reports-hint")}
         isOn={settings.changeReports}
         onChange={(changeReports) => save({ changeReports })}
       />
@@ -115,15 +125,11 @@ function UploadsCard({ revision }: { revision: number }): JSX.Element {
   const { value, error } = useLoaded(() => worker.audit.list(), [revision]);
   const entries = value?.filter(({ slug }) => slug === "upload_file").slice(0, MAX_SHOWN_UPLOADS);
   return (
-    <Card title="Uploads" error={error}>
-      <p class="muted">
-        {entries?.length === 0
-          ? "No agent has tried to upload a file."
-          : "The latest files that agents tried to give to a site. Their names and paths are not kept."}
-      </p>
-      <ul class="rows" aria-label="Uploads">
+    <Card title={t("uploads")} error={error}>
+      <p class="muted">{entries?.length === 0 ? t("uploads-empty") : t("uploads-detail")}</p>
+      <ul class="rows" aria-label={t("uploads")}>
         {entries?.map(({ id, ts, origin, outcome, error }) => (
-          <Row key={id} title={origin || "Unknown site"} detail={[formatTime(ts), error]}>
+          <Row key={id} title={origin || t("unknown-site")} detail={[formatTime(ts), error]}>
             <Badge {...UPLOAD_BADGES[outcome]} />
           </Row>
         ))}
@@ -139,7 +145,7 @@ export function AgentsSection({ status }: { status: Status }): JSX.Element {
       <LocalAccessCard status={status} />
       <RemoteAccessCard status={status} />
       <UploadsCard revision={status.revision} />
-      <SettingsForm settings={status.settings} groups={{ Limits: LIMIT_FIELDS }} />
+      <SettingsForm settings={status.settings} groups={{ [t("limits")]: LIMIT_FIELDS }} />
     </>
   );
 }

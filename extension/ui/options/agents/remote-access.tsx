@@ -7,6 +7,7 @@ import { Button } from "../../../../web/ui/button";
 import { Failure, Row } from "../../../../web/ui/components";
 import { relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { rich, t } from "../../../i18n/messages";
 import { MAX_NAME_LENGTH } from "../../../shared/settings";
 import { isLoopback } from "../../../shared/sites";
 import type { Status } from "../../../shared/status";
@@ -18,11 +19,11 @@ import { worker } from "../../components/worker-client";
 
 const DAY_SECONDS = 86_400;
 const LIFETIMES = {
-  3600: "For 1 hour",
-  [DAY_SECONDS]: "For 1 day",
-  [7 * DAY_SECONDS]: "For 7 days",
-  [30 * DAY_SECONDS]: "For 30 days",
-  [365 * DAY_SECONDS]: "For 1 year",
+  3600: t("for-1-hour"),
+  [DAY_SECONDS]: t("for-1-day"),
+  [7 * DAY_SECONDS]: t("for-7-days"),
+  [30 * DAY_SECONDS]: t("for-30-days"),
+  [365 * DAY_SECONDS]: t("for-1-year"),
 };
 
 /** Shows a new token and the client configuration that uses it. It cannot be shown again. */
@@ -30,26 +31,23 @@ function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone():
   const fsb = { type: "http", url, headers: { Authorization: `Bearer ${token}` } };
   const clientConfig = JSON.stringify({ mcpServers: { fsb } }, null, 2);
   return (
-    <section class="stack" aria-label="New access">
-      <Success>
-        Give this to the agent's MCP client now. The token is shown only once, and whoever has it can act as
-        you.
-      </Success>
-      <Copyable label="URL" text={url} />
-      <Copyable label="Authorization header" text={`Bearer ${token}`} />
+    <section class="stack" aria-label={t("new-access")}>
+      <Success>{t("new-access-detail")}</Success>
+      <Copyable label={t("url")} text={url} />
+      <Copyable label={t("authorization-header")} text={`Bearer ${token}`} />
       <div class="field">
-        <span>Client configuration</span>
+        <span>{t("client-configuration")}</span>
         <pre>{clientConfig}</pre>
       </div>
       {isPrivateHost(new URL(url)) && (
         <p class="notice warn">
-          Only {isLoopback(url) ? "this computer" : "your network"} can open this address. An agent in the
-          cloud needs a server with a public <code>FSB_PUBLIC_URL</code>.
+          {isLoopback(url) ? t("address-only-computer") : t("address-only-network")}{" "}
+          {rich("needs-public-url", { setting: <code>FSB_PUBLIC_URL</code> })}
         </p>
       )}
       <div class="buttons">
-        <CopyButton text={clientConfig} label="Copy configuration" />
-        <Button label="Done" variant="primary" onClick={onDone} />
+        <CopyButton text={clientConfig} label={t("copy-configuration")} />
+        <Button label={t("done")} variant="primary" onClick={onDone} />
       </div>
     </section>
   );
@@ -69,16 +67,17 @@ function CreateAccessForm({ onCreated }: { onCreated(link: ShareLink): void }): 
     <form class="stack" onSubmit={create}>
       <div class="row inline">
         <label class="field">
-          <span>Name</span>
-          <input class="input" name="name" placeholder="Research agent" maxLength={MAX_NAME_LENGTH} />
+          <span>{t("name")}</span>
+          <input
+            class="input"
+            name="name"
+            placeholder={t("access-name-placeholder")}
+            maxLength={MAX_NAME_LENGTH}
+          />
         </label>
-        <select aria-label="Access lifetime" {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
+        <select aria-label={t("access-lifetime")} {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
       </div>
-      <Field
-        id="sites"
-        label="Only these sites"
-        hint="One site a line, subdomains included. Leave it empty for every site but those that you never share."
-      >
+      <Field id="sites" label={t("only-these-sites")} hint={t("access-sites-hint")}>
         <textarea
           id="sites"
           name="sites"
@@ -89,14 +88,14 @@ function CreateAccessForm({ onCreated }: { onCreated(link: ShareLink): void }): 
         />
       </Field>
       <Failure error={error} />
-      <FormButtons label="Create access" busy={busy} />
+      <FormButtons label={t("create-access")} busy={busy} />
     </form>
   );
 }
 
 function describeAllowedSites(sites: string[] | undefined): string {
-  if (!sites) return "Not created in this browser, so its calls are refused";
-  return sites.length > 0 ? `Only ${sites.join(", ")}` : "Every site";
+  if (!sites) return t("access-foreign");
+  return sites.length > 0 ? t("access-only", { sites: sites.join(", ") }) : t("every-site");
 }
 
 export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
@@ -105,20 +104,15 @@ export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
   const { value: sites } = useLoaded(() => worker.access.sites(), [status.revision]);
   const grants = status.grants.filter(({ scope }) => scope === "agent");
   return (
-    <Card title="From the cloud">
-      <p class="muted">
-        An MCP client anywhere can work in this browser through your server. You are asked each time before it
-        touches a local file.
-      </p>
-      {status.paused && grants.length > 0 && (
-        <p class="notice warn">
-          Sharing is stopped, so their calls are refused until you resume in the popup.
-        </p>
-      )}
-      <ul class="rows access-list" aria-label="Agent access">
+    <Card title={t("from-the-cloud")}>
+      <p class="muted">{t("remote-access-detail")}</p>
+      {status.paused && grants.length > 0 && <p class="notice warn">{t("remote-access-stopped")}</p>}
+      <ul class="rows access-list" aria-label={t("agent-access")}>
         {grants.map(({ id, name, lastSeenAt, expiresAt }) => {
           const isInUse = status.agents.grantsInUse.includes(id);
-          const lastUsed = lastSeenAt ? `Last used ${relativeTime(lastSeenAt)}` : "Not used yet";
+          const lastUsed = lastSeenAt
+            ? t("last-used-time", { time: relativeTime(lastSeenAt) })
+            : t("not-used-yet");
           return (
             <Row
               key={id}
@@ -126,10 +120,10 @@ export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
               detail={[
                 sites && describeAllowedSites(sites[id]),
                 !isInUse && lastUsed,
-                `Ends ${relativeTime(expiresAt)}`,
+                t("ends-time", { time: relativeTime(expiresAt) }),
               ]}
             >
-              {isInUse && <span class="badge ok">In use</span>}
+              {isInUse && <span class="badge ok">{t("in-use")}</span>}
               <RevokeButton id={id} name={name} action={action} />
             </Row>
           );

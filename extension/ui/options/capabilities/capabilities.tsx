@@ -4,8 +4,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Row } from "../../../../web/ui/components";
-import { formatTime, plural } from "../../../../web/ui/format";
+import { formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { Badge, Card, Loading } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -18,17 +19,17 @@ import { SitesCard } from "./sites";
 const INITIAL_ROWS = 5;
 const PAGE_ROWS = 25;
 const BADGES = {
-  ready: { label: "Ready", tone: "ok" },
-  pending: { label: "Pending" },
-  blocked: { label: "Blocked", tone: "warn" },
-  ok: { label: "Worked", tone: "ok" },
-  error: { label: "Failed", tone: "error" },
+  ready: { label: t("ready"), tone: "ok" },
+  pending: { label: t("pending") },
+  blocked: { label: t("blocked"), tone: "warn" },
+  ok: { label: t("worked"), tone: "ok" },
+  error: { label: t("failed"), tone: "error" },
 } as const;
-const CONSENT_LABELS: Record<string, string> = { approved: "You approved it", refused: "Not approved" };
+const CONSENT_LABELS: Record<string, string> = { approved: t("you-approved-it"), refused: t("not-approved") };
 
 function ShowMoreButton({ remaining, onClick }: { remaining: number; onClick(): void }): JSX.Element | null {
   if (remaining <= 0) return null;
-  return <Button label={`Show ${Math.min(remaining, PAGE_ROWS)} more`} onClick={onClick} />;
+  return <Button label={t("show-more", { count: Math.min(remaining, PAGE_ROWS) })} onClick={onClick} />;
 }
 
 function RecipesCard({ revision }: { revision: number }): JSX.Element {
@@ -39,20 +40,19 @@ function RecipesCard({ revision }: { revision: number }): JSX.Element {
     [query, limit, revision],
   );
   return (
-    <Card title="Recipes" error={error ?? loadError}>
+    <Card title={t("recipes")} error={error ?? loadError}>
       <input
         class="input"
         type="search"
-        aria-label="Search recipes"
-        placeholder="What do you want done?"
+        aria-label={t("search-recipes")}
+        placeholder={t("recipes-placeholder")}
         maxLength={1000}
         onInput={({ currentTarget }) => setSearch({ query: currentTarget.value, limit: INITIAL_ROWS })}
       />
       <p class="hint" role="status">
-        {value &&
-          `${plural(value.total, "recipe")}. A recipe is pending until it has worked in this browser.`}
+        {value && t("recipes-total", { count: value.total })}
       </p>
-      <ul class="rows recipes" aria-label="Recipes">
+      <ul class="rows recipes" aria-label={t("recipes")}>
         {value?.recipes.map(({ slug, description, readinessStatus, blockedBecause, ...recipe }) => (
           <li key={slug}>
             <div>
@@ -66,7 +66,7 @@ function RecipesCard({ revision }: { revision: number }): JSX.Element {
             </div>
             <div class="buttons">
               <Badge {...BADGES[readinessStatus]} />
-              <Confirm label="Remove" onConfirm={() => act(() => worker.capabilities.remove(slug))} />
+              <Confirm label={t("remove")} onConfirm={() => act(() => worker.capabilities.remove(slug))} />
             </div>
           </li>
         ))}
@@ -85,18 +85,19 @@ function AuditCard({ revision }: { revision: number }): JSX.Element {
   const entries = value?.filter(({ method }) => method);
   const shown = entries?.slice(0, limit);
   return (
-    <Card title="Audit log" error={error}>
-      <p class="muted">
-        {entries?.length === 0
-          ? "No agent has called a recipe."
-          : "The latest calls. Their arguments, addresses and answers are not kept here."}
-      </p>
-      <ul class="rows" aria-label="Audit log">
+    <Card title={t("audit-log")} error={error}>
+      <p class="muted">{entries?.length === 0 ? t("audit-empty") : t("audit-detail")}</p>
+      <ul class="rows" aria-label={t("audit-log")}>
         {shown?.map(({ id, ts, slug, origin, method, consentDecision = "", outcome, error }) => (
           <Row
             key={id}
             title={slug}
-            detail={[formatTime(ts), `${method} on ${origin}`, CONSENT_LABELS[consentDecision], error]}
+            detail={[
+              formatTime(ts),
+              t("method-on-origin", { method, origin }),
+              CONSENT_LABELS[consentDecision],
+              error,
+            ]}
           >
             <Badge {...BADGES[outcome]} />
           </Row>
@@ -116,9 +117,8 @@ export function CapabilitiesSection({ status: { revision } }: { status: Status }
   return (
     <>
       <p class="muted">
-        A recipe lets an agent call a site’s own API from its tab, with your login.
-        {state.services.length === 0 &&
-          " There are none yet. Import a file, learn from a tab, or find a pack."}
+        {t("capabilities-detail")}
+        {state.services.length === 0 && ` ${t("capabilities-empty")}`}
       </p>
       {state.services.length > 0 && <RecipesCard revision={revision} />}
       <ImportCard state={state} />

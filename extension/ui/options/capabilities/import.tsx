@@ -2,11 +2,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { FileButton } from "../../../../web/ui/components";
-import { plural } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { OpenApi } from "../../../background/features/capabilities/openapi";
 import type { Pack } from "../../../background/features/capabilities/pack";
 import type { Recipe } from "../../../background/features/capabilities/recipe";
+import { t } from "../../../i18n/messages";
 import type { RequestAuth } from "../../../shared/page-request";
 import { FormButtons, Select, submitHandler, TextField } from "../../components/form";
 import { Card } from "../../components/layout";
@@ -15,33 +15,33 @@ import { type CapabilitiesState, ScrollList } from "./common";
 import { PackReview } from "./packs";
 
 const LOGIN_LABELS = {
-  cookies: "Cookies",
-  cookie: "Cookies, and a CSRF token from a cookie",
-  meta: "Cookies, and a CSRF token in the page",
-  response: "Cookies, and a CSRF token from a request",
-  bearer: "A bearer token in the page’s storage",
-  none: "No login",
+  cookies: t("login-cookies"),
+  cookie: t("login-csrf-cookie"),
+  meta: t("login-csrf-page"),
+  response: t("login-csrf-request"),
+  bearer: t("login-bearer"),
+  none: t("login-none"),
 };
 type LoginKind = keyof typeof LOGIN_LABELS;
 
 /** The fields that each kind of login needs. A field with an example is required. */
 const LOGIN_FIELDS: Partial<Record<LoginKind, [name: string, label: string, example: string][]>> = {
   cookie: [
-    ["selector", "Cookie name", "XSRF-TOKEN"],
-    ["header", "Header name", "X-XSRF-TOKEN"],
+    ["selector", t("cookie-name"), "XSRF-TOKEN"],
+    ["header", t("header-name"), "X-XSRF-TOKEN"],
   ],
   meta: [
-    ["selector", "CSS selector", 'meta[name="csrf-token"]'],
-    ["header", "Header name", "X-CSRF-Token"],
+    ["selector", t("css-selector"), 'meta[name="csrf-token"]'],
+    ["header", t("header-name"), "X-CSRF-Token"],
   ],
   response: [
-    ["endpoint", "Path to ask", "/api/csrf"],
-    ["selector", "Field of its answer", "csrfToken"],
-    ["header", "Header name", "X-CSRF-Token"],
+    ["endpoint", t("path-to-ask"), "/api/csrf"],
+    ["selector", t("field-of-its-answer"), "csrfToken"],
+    ["header", t("header-name"), "X-CSRF-Token"],
   ],
   bearer: [
-    ["key", "Storage key", "access_token"],
-    ["path", "Field, if the value is JSON", ""],
+    ["key", t("storage-key"), "access_token"],
+    ["path", t("json-field"), ""],
   ],
 };
 
@@ -70,21 +70,18 @@ function OpenApiForm({ api, busy, onImport, onCancel }: OpenApiFormProps): JSX.E
       class="stack"
       onSubmit={submitHandler((read) => onImport(read("name"), read("address"), toAuth(login, read)))}
     >
-      <p>
-        The document has {plural(api.operations.length, "operation")}. Say where they run, and how the site
-        knows you.
-      </p>
+      <p>{t("openapi-summary", { count: api.operations.length })}</p>
       <div class="side-by-side">
-        <TextField label="Name" name="name" defaultValue={api.name} />
+        <TextField label={t("name")} name="name" defaultValue={api.name} />
         <TextField
-          label="Address of the API"
+          label={t("api-address")}
           name="address"
           defaultValue={api.address.startsWith("http") ? api.address : ""}
           placeholder="https://example.com"
           required
         />
       </div>
-      <Select label="Login" options={LOGIN_LABELS} value={login} onChange={setLogin} />
+      <Select label={t("login")} options={LOGIN_LABELS} value={login} onChange={setLogin} />
       {LOGIN_FIELDS[login] && (
         <div class="side-by-side" key={login}>
           {LOGIN_FIELDS[login].map(([name, label, example]) => (
@@ -98,7 +95,7 @@ function OpenApiForm({ api, busy, onImport, onCancel }: OpenApiFormProps): JSX.E
           ))}
         </div>
       )}
-      <FormButtons label="Import" busy={busy} onCancel={onCancel} />
+      <FormButtons label={t("import")} busy={busy} onCancel={onCancel} />
     </form>
   );
 }
@@ -110,9 +107,9 @@ export function ImportCard({ state }: { state: CapabilitiesState }): JSX.Element
   const { act, busy, error } = useAction();
   const [{ api, pack, message, skipped = [] }, setResult] = useState<ImportResult>({});
   const addRecipes = async (name: string, description: string, recipes: Recipe[], skipped: string[] = []) => {
-    if (recipes.length === 0) throw new Error(`No operation can be imported. ${skipped[0]}`);
+    if (recipes.length === 0) throw new Error(t("import-nothing", { reason: skipped[0] }));
     const id = await worker.capabilities.add(name, description, recipes);
-    setResult({ message: `Imported ${plural(recipes.length, "recipe")} as ${id}.`, skipped });
+    setResult({ message: t("imported-recipes", { count: recipes.length, id }), skipped });
   };
   const importFile = (file: File) =>
     act(async () => {
@@ -128,28 +125,26 @@ export function ImportCard({ state }: { state: CapabilitiesState }): JSX.Element
       return addRecipes(name, source.description, recipes, skipped);
     });
   return (
-    <Card title="Import" error={error}>
+    <Card title={t("import-title")} error={error}>
       {api && (
         <OpenApiForm api={api} busy={busy} onImport={importOpenApi(api)} onCancel={() => setResult({})} />
       )}
       {pack && <PackReview pack={pack} state={state} onClose={(message) => setResult({ message })} />}
       {!api && !pack && (
         <>
-          <p class="muted">
-            An OpenAPI 3 or Swagger 2 document in JSON or YAML, a signed pack, or your own recipes.
-          </p>
-          <FileButton label="Choose a file" accept=".json,.yaml,.yml" onFile={importFile} />
+          <p class="muted">{t("import-recipes-detail")}</p>
+          <FileButton label={t("choose-a-file")} accept=".json,.yaml,.yml" onFile={importFile} />
         </>
       )}
       {(busy || message) && (
         <p class={busy ? "notice" : "notice ok"} role="status">
-          {busy ? "Reading…" : message}
+          {busy ? t("reading") : message}
         </p>
       )}
       {skipped.length > 0 && (
         <details>
-          <summary>{plural(skipped.length, "operation")} left out</summary>
-          <ScrollList label="Operations left out">
+          <summary>{t("count-operations-left-out", { count: skipped.length })}</summary>
+          <ScrollList label={t("operations-left-out")}>
             {skipped.map((reason) => (
               <li key={reason} class="request">
                 {reason}

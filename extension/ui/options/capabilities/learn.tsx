@@ -3,9 +3,10 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
-import { formatTime, plural } from "../../../../web/ui/format";
+import { formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { sensitivityOf } from "../../../background/features/capabilities/origins";
+import { t } from "../../../i18n/messages";
 import { Select, submitHandler, toggled } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -34,7 +35,7 @@ function StartForm(): JSX.Element {
   const tabs = useWebTabs();
   const [selectedId, setSelectedId] = useState("");
   const tab = tabs.find(({ id }) => id === selectedId) ?? tabs[0];
-  if (!tab) return <p class="notice">Open the site in another tab first.</p>;
+  if (!tab) return <p class="notice">{t("learn-no-tab")}</p>;
   const start = submitHandler((read) =>
     act(() => worker.capabilities.learn(Number(tab.id), tab.origin, read("confirmed") !== "")),
   );
@@ -45,13 +46,17 @@ function StartForm(): JSX.Element {
   return (
     <form class="stack" onSubmit={start}>
       <div class="row inline">
-        <Select label="Tab" options={Object.fromEntries(options)} value={tab.id} onChange={setSelectedId} />
-        <Button label="Start learning" type="submit" disabled={busy} />
+        <Select
+          label={t("tab")}
+          options={Object.fromEntries(options)}
+          value={tab.id}
+          onChange={setSelectedId}
+        />
+        <Button label={t("start-learning")} type="submit" disabled={busy} />
       </div>
       {sensitivityOf(tab.origin) === "sensitive" && (
         <label class="notice warn" key={tab.origin}>
-          <input type="checkbox" name="confirmed" /> This site may hold money, mail or health records. Let FSB
-          listen to it all the same.
+          <input type="checkbox" name="confirmed" /> {t("learn-sensitive")}
         </label>
       )}
       <Failure error={error} />
@@ -70,12 +75,12 @@ function DraftReview({ draft, isListening }: DraftReviewProps): JSX.Element {
     <>
       <p class={isListening ? "notice ok" : "notice"} role="status">
         {isListening
-          ? `Listening to ${draft.origin} until ${formatTime(draft.endsAt)}. Go to its tab and do what an agent should be able to do.`
-          : `No longer listening to ${draft.origin}.`}
+          ? t("learn-listening", { origin: draft.origin, time: formatTime(draft.endsAt) })
+          : t("learn-stopped", { origin: draft.origin })}
       </p>
       {draft.recipes.length > 0 && (
         <>
-          <ScrollList label="Requests heard">
+          <ScrollList label={t("requests-heard")}>
             {draft.recipes.map((recipe) => (
               <li key={recipe.id}>
                 <label>
@@ -89,27 +94,21 @@ function DraftReview({ draft, isListening }: DraftReviewProps): JSX.Element {
               </li>
             ))}
           </ScrollList>
-          <p class="hint">
-            A name can look like a word. Untick any path that still holds something personal.
-          </p>
+          <p class="hint">{t("learn-review-hint")}</p>
         </>
       )}
-      {draft.skipped > 0 && (
-        <p class="hint">
-          {plural(draft.skipped, "request")} left out, for a body or a token that a recipe cannot reproduce.
-        </p>
-      )}
+      {draft.skipped > 0 && <p class="hint">{t("learn-skipped", { count: draft.skipped })}</p>}
       <div class="buttons">
         <Button
-          label={`Keep ${plural(included.length, "recipe")}`}
+          label={t("keep-recipes", { count: included.length })}
           variant="primary"
           disabled={included.length === 0}
           onClick={() => keep(included)}
         />
         {isListening && (
-          <Button label="Stop listening" onClick={() => act(() => worker.capabilities.stopLearning())} />
+          <Button label={t("stop-listening")} onClick={() => act(() => worker.capabilities.stopLearning())} />
         )}
-        <Button label="Discard" variant="quiet" onClick={() => keep([])} />
+        <Button label={t("discard")} variant="quiet" onClick={() => keep([])} />
       </div>
       <Failure error={error} />
     </>
@@ -118,11 +117,8 @@ function DraftReview({ draft, isListening }: DraftReviewProps): JSX.Element {
 
 export function LearnCard({ state: { draft, isListening } }: { state: CapabilitiesState }): JSX.Element {
   return (
-    <Card title="Learn from a tab">
-      <p class="muted">
-        FSB listens to the requests that a page makes to its own site. It keeps their paths and the names of
-        their fields, without values or tokens.
-      </p>
+    <Card title={t("learn-from-a-tab")}>
+      <p class="muted">{t("learn-detail")}</p>
       {draft ? <DraftReview draft={draft} isListening={isListening} /> : <StartForm />}
     </Card>
   );

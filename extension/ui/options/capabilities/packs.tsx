@@ -4,9 +4,9 @@ import { useState } from "preact/hooks";
 import type { PackSummary } from "../../../../web/api/hub";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
-import { plural } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { Pack } from "../../../background/features/capabilities/pack";
+import { rich, t } from "../../../i18n/messages";
 import { Copyable } from "../../components/copy";
 import { submitHandler, TextField } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
@@ -16,7 +16,7 @@ import { type CapabilitiesState, RequestLine, ScrollList } from "./common";
 
 /** The name of a key's owner, or undefined if the key is not trusted. */
 const trustedSigner = (publicKey: string, { ownKey, keys }: CapabilitiesState): string | undefined =>
-  publicKey === ownKey ? "this browser" : keys.find(({ key }) => key === publicKey)?.name;
+  publicKey === ownKey ? t("own-signer") : keys.find(({ key }) => key === publicKey)?.name;
 
 interface PackReviewProps {
   pack: Pack;
@@ -30,16 +30,20 @@ export function PackReview({ pack, state, onClose }: PackReviewProps): JSX.Eleme
   const signer = trustedSigner(pack.publicKey, state);
   const install = () =>
     act(async () => {
-      if (!signer) await worker.capabilities.trustKey(pack.publicKey, `The author of ${pack.name}`);
+      if (!signer) await worker.capabilities.trustKey(pack.publicKey, t("pack-author", { name: pack.name }));
       const id = await worker.capabilities.install(pack);
-      onClose(`Installed ${plural(pack.recipes.length, "recipe")} as ${id}.`);
+      onClose(t("installed-recipes", { count: pack.recipes.length, id }));
     });
   return (
     <div class="stack">
       <p>
-        <strong dir="auto">{pack.name}</strong> has {plural(pack.recipes.length, "recipe")} for {pack.origin}
+        {rich("pack-summary", {
+          name: <strong dir="auto">{pack.name}</strong>,
+          count: pack.recipes.length,
+          origin: pack.origin,
+        })}
       </p>
-      <ScrollList label="The pack’s requests">
+      <ScrollList label={t("pack-requests")}>
         {pack.recipes.map(({ recipe }) => (
           <li key={recipe.id}>
             <RequestLine {...recipe} />
@@ -47,21 +51,20 @@ export function PackReview({ pack, state, onClose }: PackReviewProps): JSX.Eleme
         ))}
       </ScrollList>
       {signer ? (
-        <p class="notice ok">Its signatures hold, and you trust its key: {signer}.</p>
+        <p class="notice ok">{t("pack-trusted", { signer })}</p>
       ) : (
         <p class="notice warn">
-          Its signatures hold, but you do not trust its key yet. Its recipes would run with your login, so
-          check with its author that this key is theirs: <span class="request">{pack.publicKey}</span>
+          {rich("pack-untrusted", { key: <span class="request">{pack.publicKey}</span> })}
         </p>
       )}
       <div class="buttons">
         <Button
-          label={signer ? "Install" : "Trust the key and install"}
+          label={signer ? t("install") : t("trust-and-install")}
           variant="primary"
           disabled={busy}
           onClick={install}
         />
-        <Button label="Cancel" variant="quiet" onClick={() => onClose()} />
+        <Button label={t("cancel")} variant="quiet" onClick={() => onClose()} />
       </div>
       <Failure error={error} />
     </div>
@@ -70,8 +73,8 @@ export function PackReview({ pack, state, onClose }: PackReviewProps): JSX.Eleme
 
 const packDetails = ({ origin, recipeCount, revision, author }: PackSummary) => [
   origin,
-  plural(recipeCount, "recipe"),
-  `Revision ${revision}`,
+  t("count-recipes", { count: recipeCount }),
+  t("revision-number", { revision }),
   author && `@${author}`,
 ];
 
@@ -86,8 +89,8 @@ function HubPackRow({ summary, state }: { summary: PackSummary; state: Capabilit
   const review = () => act(async () => setReview({ pack: await worker.capabilities.fetchPack(summary.id) }));
   return (
     <Row title={summary.name} detail={[...packDetails(summary), summary.description]} below={below}>
-      <span role="status">{message && <span class="badge ok">Installed</span>}</span>
-      <Button label="Review" disabled={busy || pack !== undefined} onClick={review} />
+      <span role="status">{message && <span class="badge ok">{t("installed")}</span>}</span>
+      <Button label={t("review")} disabled={busy || pack !== undefined} onClick={review} />
     </Row>
   );
 }
@@ -96,7 +99,7 @@ export function HubCard({ state }: { state: CapabilitiesState }): JSX.Element {
   const fetchPage = (query: string, page: number) =>
     worker.capabilities.searchHub(query, page).then(({ packs, hasMore }) => ({ hits: packs, hasMore }));
   return (
-    <Card title="Packs on the hub">
+    <Card title={t("packs-on-the-hub")}>
       <HubSearch
         noun="pack"
         fetchPage={fetchPage}
@@ -109,11 +112,14 @@ export function HubCard({ state }: { state: CapabilitiesState }): JSX.Element {
 export function PublishedCard({ state }: { state: CapabilitiesState }): JSX.Element | null {
   const { act, error } = useAction();
   return state.published.length === 0 ? null : (
-    <Card title="Published by you" error={error}>
-      <ul class="rows" aria-label="Published packs">
+    <Card title={t("published-by-you")} error={error}>
+      <ul class="rows" aria-label={t("published-packs")}>
         {state.published.map((summary) => (
           <Row key={summary.id} title={summary.name} detail={packDetails(summary)}>
-            <Confirm label="Withdraw" onConfirm={() => act(() => worker.capabilities.withdraw(summary.id))} />
+            <Confirm
+              label={t("withdraw")}
+              onConfirm={() => act(() => worker.capabilities.withdraw(summary.id))}
+            />
           </Row>
         ))}
       </ul>
@@ -127,29 +133,29 @@ export function TrustedKeysCard({ state }: { state: CapabilitiesState }): JSX.El
     act(() => worker.capabilities.trustKey(read("key"), read("name")).then(() => form.reset())),
   );
   return (
-    <Card title="Trusted keys">
+    <Card title={t("trusted-keys")}>
       <p class="muted">
-        A pack’s recipe runs only while its key is trusted. Its signature is checked at every call.
-        {state.keys.length === 0 && " So far you trust only this browser’s key."}
+        {t("trusted-keys-detail")}
+        {state.keys.length === 0 && ` ${t("trusted-keys-empty")}`}
       </p>
-      <ul class="rows" aria-label="Trusted keys">
+      <ul class="rows" aria-label={t("trusted-keys")}>
         {state.keys.map(({ key, name }) => (
           <Row key={key} title={name} detail={[key]}>
-            <Confirm label="Remove" onConfirm={() => act(() => worker.capabilities.distrustKey(key))} />
+            <Confirm label={t("remove")} onConfirm={() => act(() => worker.capabilities.distrustKey(key))} />
           </Row>
         ))}
       </ul>
       <form class="stack" onSubmit={add}>
         <div class="side-by-side">
-          <TextField label="Public key" name="key" required />
+          <TextField label={t("public-key")} name="key" required />
           <div class="row inline">
-            <TextField label="Whose it is" name="name" />
-            <Button label="Trust" type="submit" />
+            <TextField label={t("whose-it-is")} name="name" />
+            <Button label={t("trust")} type="submit" />
           </div>
         </div>
         <Failure error={error} />
       </form>
-      <Copyable label="This browser’s key" text={state.ownKey} />
+      <Copyable label={t("own-key")} text={state.ownKey} />
     </Card>
   );
 }

@@ -2,11 +2,13 @@
 import "./history.css";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { dateLocale } from "../../../../web/i18n/language";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Row } from "../../../../web/ui/components";
-import { plural, relativeTime } from "../../../../web/ui/format";
+import { relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_LOGS, MAX_SESSIONS, type SessionSummary } from "../../../background/features/history/session";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { inputProps } from "../../components/form";
 import { Badge, Card } from "../../components/layout";
@@ -14,7 +16,7 @@ import { worker } from "../../components/worker-client";
 import { exportSessions, formatHosts, SessionView, STATUS_BADGES } from "./session-view";
 
 const INITIAL_ROWS = 10;
-const LOG_TIME_FORMAT = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "medium" });
+const LOG_TIME_FORMAT = new Intl.DateTimeFormat(dateLocale, { dateStyle: "short", timeStyle: "medium" });
 const normalize = (text: string): string => text.normalize("NFKC").toLowerCase();
 
 export function HistorySection({ status: { revision } }: { status: Status }): JSX.Element {
@@ -38,9 +40,14 @@ function SessionRow({ session, onOpen }: { session: SessionSummary; onOpen(): vo
       {task.slice(0, 200)}
     </button>
   );
-  const detail = [agent, relativeTime(startTime), plural(stepCount, "step"), formatHosts(session)];
+  const detail = [
+    agent,
+    relativeTime(startTime),
+    t("count-steps", { count: stepCount }),
+    formatHosts(session),
+  ];
   return (
-    <Row title={title} detail={[...detail, isSynced && "from another browser"]}>
+    <Row title={title} detail={[...detail, isSynced && t("from-another-browser")]}>
       <Badge {...STATUS_BADGES[status]} />
     </Row>
   );
@@ -66,39 +73,33 @@ function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JS
   const shown = showsAll ? matches : matches.slice(0, INITIAL_ROWS);
   const exportAll = async () => exportSessions(await worker.history.all(), "fsb-history");
   return (
-    <Card title="Sessions" error={error ?? loadError}>
+    <Card title={t("sessions")} error={error ?? loadError}>
       {sessions?.length ? (
         <>
           <div class="history-bar">
             <input
               {...inputProps(query, setQuery)}
               type="search"
-              aria-label="Search sessions"
-              placeholder="Search by task, site or agent"
+              aria-label={t("search-sessions")}
+              placeholder={t("sessions-placeholder")}
             />
-            <Button label="Export all" disabled={busy} onClick={() => act(exportAll)} />
-            <Confirm label="Delete all" onConfirm={() => act(() => worker.history.clear())} />
+            <Button label={t("export-all")} disabled={busy} onClick={() => act(exportAll)} />
+            <Confirm label={t("delete-all")} onConfirm={() => act(() => worker.history.clear())} />
           </div>
-          <ul class="rows sessions" aria-label="Sessions">
+          <ul class="rows sessions" aria-label={t("sessions")}>
             {shown.map((session) => (
               <SessionRow key={session.id} session={session} onOpen={() => onOpen(session.id)} />
             ))}
           </ul>
-          {matches.length === 0 && <p class="muted">No session matches “{query.trim()}”.</p>}
+          {matches.length === 0 && <p class="muted">{t("sessions-no-match", { query: query.trim() })}</p>}
           {shown.length < matches.length && (
-            <Button label={`Show all ${matches.length}`} onClick={() => setShowsAll(true)} />
+            <Button label={t("show-all", { count: matches.length })} onClick={() => setShowsAll(true)} />
           )}
         </>
       ) : (
-        !loadError && (
-          <p class="muted">
-            {sessions ? "No sessions yet. Give the autopilot a task, or connect an MCP client." : "Loading…"}
-          </p>
-        )
+        !loadError && <p class="muted">{sessions ? t("sessions-empty") : t("loading")}</p>
       )}
-      <p class="hint">
-        The last {MAX_SESSIONS} are kept, without the passwords and card numbers that were typed.
-      </p>
+      <p class="hint">{t("sessions-kept", { max: MAX_SESSIONS })}</p>
     </Card>
   );
 }
@@ -109,13 +110,13 @@ function LogCard({ revision }: { revision: number }): JSX.Element | null {
   if (value.length === 0 && !error) return null;
   const lines = value.filter(({ level }) => !onlyProblems || level !== "info").reverse();
   return (
-    <Card title="Log" error={error}>
+    <Card title={t("log")} error={error}>
       <label class="field check">
         <input type="checkbox" checked={onlyProblems} onChange={() => setOnlyProblems(!onlyProblems)} />
-        <span>Only warnings and errors</span>
+        <span>{t("only-warnings-and-errors")}</span>
       </label>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <ol class="log" aria-label="Log" tabIndex={0}>
+      <ol class="log" aria-label={t("log")} tabIndex={0}>
         {lines.map(({ timestamp, level, message }, index) => (
           <li key={index} class={level}>
             <time>{LOG_TIME_FORMAT.format(timestamp)}</time>
@@ -123,7 +124,7 @@ function LogCard({ revision }: { revision: number }): JSX.Element | null {
             <span dir="auto">{message}</span>
           </li>
         ))}
-        {lines.length === 0 && <li>None in the last {plural(value.length, "line")}.</li>}
+        {lines.length === 0 && <li>{t("log-no-problems", { count: value.length })}</li>}
       </ol>
     </Card>
   );

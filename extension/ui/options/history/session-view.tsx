@@ -1,47 +1,54 @@
 // Shows one session and its steps, and the manifest that the owner approves before a replay.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { formatCost } from "../../../../web/tasks/format-usage";
+import { formatCost, formatCount } from "../../../../web/tasks/format-usage";
 import { Markdown } from "../../../../web/tasks/markdown";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, saveFile } from "../../../../web/ui/components";
 import { formatDuration, formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
-import { describeArguments, SYNCED_WARNING } from "../../../background/features/history/describe-step";
+import { describeArguments } from "../../../background/features/history/describe-step";
 import type { Manifest, ManifestStep } from "../../../background/features/history/manifest";
 import { outcomeOf, type Session, type SessionStep } from "../../../background/features/history/session";
+import { rich, t } from "../../../i18n/messages";
 import { Badge, type BadgeProps } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
 export const STATUS_BADGES: Record<Session["status"], BadgeProps> = {
-  running: { label: "Running" },
-  completed: { label: "Completed", tone: "ok" },
-  partial: { label: "Partly done", tone: "warn" },
-  failed: { label: "Failed", tone: "error" },
-  stopped: { label: "Stopped", tone: "warn" },
-  interrupted: { label: "Interrupted", tone: "warn" },
-  idle: { label: "Went quiet" },
+  running: { label: t("running") },
+  completed: { label: t("completed"), tone: "ok" },
+  partial: { label: t("partly-done"), tone: "warn" },
+  failed: { label: t("failed"), tone: "error" },
+  stopped: { label: t("stopped"), tone: "warn" },
+  interrupted: { label: t("interrupted"), tone: "warn" },
+  idle: { label: t("went-quiet") },
 };
 const REPLAY_BADGES: Record<ManifestStep["replay"]["availability"], BadgeProps> = {
-  ready: { label: "Runs", tone: "ok" },
-  "approval-once": { label: "Runs", tone: "ok" },
-  "approval-per-step": { label: "Asks first", tone: "warn" },
-  "needs-input": { label: "Stops here", tone: "error" },
-  unsupported: { label: "Left out" },
+  ready: { label: t("runs"), tone: "ok" },
+  "approval-once": { label: t("runs"), tone: "ok" },
+  "approval-per-step": { label: t("asks-first"), tone: "warn" },
+  "needs-input": { label: t("stops-here"), tone: "error" },
+  unsupported: { label: t("left-out") },
+};
+
+/** Any other outcome is an error code, which is shown as it is. */
+const OUTCOME_LABELS: Record<string, string> = {
+  "nothing changed": t("step-unchanged"),
+  failed: t("step-failed"),
 };
 
 export function formatHosts({ origins }: Pick<Session, "origins">, maxHosts = 2): string {
   const hosts = origins.map((origin) => origin.replace(/^https?:\/\//, ""));
-  const rest = hosts.length > maxHosts ? ` and ${hosts.length - maxHosts} more` : "";
-  return hosts.slice(0, maxHosts).join(", ") + rest;
+  const [names, count] = [hosts.slice(0, maxHosts).join(", "), hosts.length - maxHosts];
+  return count > 0 ? t("and-more", { names, count }) : names;
 }
 
 export const exportSessions = (sessions: Session[], name: string): void =>
   saveFile({ kind: "fsb-history", version: 1, sessions }, `${name}.json`);
 
 function formatUsage({ costUsd, inputTokens, outputTokens }: NonNullable<Session["usage"]>): string {
-  const cost = costUsd === null ? "price unknown" : formatCost(costUsd);
-  return `${inputTokens.toLocaleString()} tokens in, ${outputTokens.toLocaleString()} out, ${cost}`;
+  const cost = costUsd === null ? t("price-unknown") : formatCost(costUsd);
+  return t("session-usage", { input: formatCount(inputTokens), output: formatCount(outputTokens), cost });
 }
 
 /** A heading that takes the focus when it appears, since the control that led to it has been removed. */
@@ -78,13 +85,19 @@ function Step({ notes, badge, textTargets, ...step }: StepProps): JSX.Element {
 
 /** The badge of a step that did not simply succeed. */
 function stepBadge(step: SessionStep): BadgeProps | false {
-  const label = outcomeOf(step);
-  return label !== "done" && { label, tone: step.success ? undefined : "error" };
+  const outcome = outcomeOf(step);
+  return (
+    outcome !== "done" && {
+      label: OUTCOME_LABELS[outcome] ?? outcome,
+      tone: step.success ? undefined : "error",
+    }
+  );
 }
 
 /** Names a step's tab, or gives false if the session used only one. */
 const tabLabel = (logicalTab: string, allTabs: string[]) =>
-  allTabs.some((other) => other && other !== "tab-1") && logicalTab.replace("tab-", "Tab ");
+  allTabs.some((other) => other && other !== "tab-1") &&
+  logicalTab.replace(/^tab-(.*)/, (_, number: string) => t("tab-number", { number }));
 
 interface SessionViewProps {
   id: string;
@@ -109,23 +122,23 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
     return <ReplayReview textTargets={textTargets} manifest={manifest} onStart={onOpen} onCancel={cancel} />;
   return (
     <section class="card stack session">
-      <Button label="← All sessions" variant="quiet back" onClick={onClose} />
+      <Button label={t("all-sessions")} variant="quiet back" onClick={onClose} />
       {session ? (
         <SessionDetails textTargets={textTargets} session={session}>
           <div class="buttons">
-            {!isRunning && <Button label="Replay…" variant="primary" disabled={busy} onClick={review} />}
-            {isRunning && session.source === "replay" && (
-              <Button label="Stop" variant="danger" onClick={stop} />
+            {!isRunning && (
+              <Button label={t("replay-button")} variant="primary" disabled={busy} onClick={review} />
             )}
-            <Button label="Export" onClick={() => exportSessions([session], `fsb-${id}`)} />
-            {!isRunning && <Confirm label="Delete" onConfirm={remove} />}
+            {isRunning && session.source === "replay" && (
+              <Button label={t("stop")} variant="danger" onClick={stop} />
+            )}
+            <Button label={t("export")} onClick={() => exportSessions([session], `fsb-${id}`)} />
+            {!isRunning && <Confirm label={t("delete")} onConfirm={remove} />}
           </div>
           <Failure error={error} />
         </SessionDetails>
       ) : (
-        !loaded.error && (
-          <p class="muted">{session === null ? "This session has been deleted." : "Loading…"}</p>
-        )
+        !loaded.error && <p class="muted">{session === null ? t("session-deleted") : t("loading")}</p>
       )}
       <Failure error={loaded.error} />
     </section>
@@ -139,12 +152,12 @@ function SessionDetails({ session, textTargets, children }: SessionDetailsProps)
   const tabs = steps.map(({ logicalTab }) => logicalTab);
   const isAnswer = session.source !== "replay" && /completed|partial/.test(status);
   const facts = Object.entries({
-    Agent: `${agent}${session.isSynced ? ", in another browser" : ""}`,
-    Started: formatTime(startTime),
-    Took: endTime && formatDuration(endTime - startTime),
-    Sites: formatHosts(session, 10),
-    Model: model,
-    Usage: usage && formatUsage(usage),
+    [t("agent")]: session.isSynced ? t("agent-in-another-browser", { agent }) : agent,
+    [t("started")]: formatTime(startTime),
+    [t("took")]: endTime && formatDuration(endTime - startTime),
+    [t("sites")]: formatHosts(session, 10),
+    [t("model")]: model,
+    [t("usage")]: usage && formatUsage(usage),
   }).filter(([, value]) => value);
   return (
     <>
@@ -169,7 +182,7 @@ function SessionDetails({ session, textTargets, children }: SessionDetailsProps)
         </p>
       )}
       {children}
-      <ol class="session-steps" aria-label="Steps">
+      <ol class="session-steps" aria-label={t("steps")}>
         {steps.map((step, index) => (
           <Step
             textTargets={textTargets}
@@ -181,9 +194,9 @@ function SessionDetails({ session, textTargets, children }: SessionDetailsProps)
         ))}
       </ol>
       {steps.length === 0 && (
-        <p class="muted">{status === "running" ? "No step yet." : "It took no step."}</p>
+        <p class="muted">{status === "running" ? t("no-step-yet") : t("it-took-no-step")}</p>
       )}
-      {droppedSteps && <p class="hint">The session was full, so {droppedSteps} more were not kept.</p>}
+      {droppedSteps && <p class="hint">{t("steps-dropped", { count: droppedSteps })}</p>}
     </>
   );
 }
@@ -203,13 +216,10 @@ function ReplayReview({ manifest, textTargets, onStart, onCancel }: ReplayReview
   const start = () => act(async () => onStart(await worker.history.replay(sessionId, manifestHash)));
   return (
     <section class="card stack session">
-      <FocusedHeading>Replay these steps?</FocusedHeading>
-      <p class="muted">
-        They run in new tabs, with your logins and without a model. Whatever they paid, sent or deleted is
-        done again. The replay stops if it is not sure of an element.
-      </p>
-      {provenance === "synced" && <p class="notice warn">{SYNCED_WARNING}</p>}
-      <ol class="session-steps" aria-label="Steps to replay">
+      <FocusedHeading>{t("replay-title")}</FocusedHeading>
+      <p class="muted">{t("replay-detail")}</p>
+      {provenance === "synced" && <p class="notice warn">{t("replay-synced-warning")}</p>}
+      <ol class="session-steps" aria-label={t("steps-to-replay")}>
         {steps.map(({ id, index, tool, arguments: args, target, replay, opensTab }) => {
           const isReached = stopIndex < 0 || index <= stopIndex;
           return (
@@ -219,22 +229,25 @@ function ReplayReview({ manifest, textTargets, onStart, onCancel }: ReplayReview
               {...{ tool, arguments: args, elements: target.elements }}
               notes={[
                 tabLabel(target.logicalTab, tabs),
-                opensTab ? `Opens ${target.url}` : target.origin,
+                opensTab ? t("opens-url", { url: target.url }) : target.origin,
                 isReached && REPLAY_BADGES[replay.availability].tone !== "ok" && replay.reason,
               ]}
-              badge={isReached ? REPLAY_BADGES[replay.availability] : { label: "Not reached" }}
+              badge={isReached ? REPLAY_BADGES[replay.availability] : { label: t("not-reached") }}
             />
           );
         })}
       </ol>
-      {!isRunnable && <p class="notice warn">This session has no step that can be replayed.</p>}
+      {!isRunnable && <p class="notice warn">{t("replay-empty")}</p>}
       <Failure error={error} />
       <div class="buttons">
-        <Button label="Approve and replay" variant="primary" disabled={busy || !isRunnable} onClick={start} />
-        <Button label="Cancel" onClick={onCancel} />
-        <span class="hint">
-          Manifest <code>{manifestHash.slice(0, 12)}</code>
-        </span>
+        <Button
+          label={t("approve-and-replay")}
+          variant="primary"
+          disabled={busy || !isRunnable}
+          onClick={start}
+        />
+        <Button label={t("cancel")} onClick={onCancel} />
+        <span class="hint">{rich("manifest-hash", { hash: <code>{manifestHash.slice(0, 12)}</code> })}</span>
       </div>
     </section>
   );

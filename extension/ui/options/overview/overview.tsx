@@ -5,6 +5,7 @@ import { Button } from "../../../../web/ui/button";
 import { Failure, Row, saveFile } from "../../../../web/ui/components";
 import { Icon } from "../../../../web/ui/icon";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { rich, t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { Card } from "../../components/layout";
 import { PanelButton } from "../../components/navigation";
@@ -23,7 +24,7 @@ const linkButton = (href: string, label: string) => (
 const checklistTitle = (name: string, isDone: boolean) => (
   <>
     <span class={isDone ? "checkmark done" : "checkmark"}>{isDone && <Icon name="check" />}</span>
-    <span class="visually-hidden">{isDone ? "Done" : "To do"}: </span>
+    <span class="visually-hidden">{isDone ? t("done") : t("to-do")}: </span>
     {name}
   </>
 );
@@ -43,28 +44,23 @@ function useChecklist({ revision, grants, agents }: Status): { steps?: Checklist
     localSessions.some(({ source, entry }) => source === "mcp" || entry === "mcp");
   return {
     steps: [
+      [t("choose-a-model"), isReady, t("checklist-model-hint"), linkButton("#settings", t("open-settings"))],
       [
-        "Choose a model",
-        isReady,
-        "The autopilot uses a provider of your choice, hosted or on this computer.",
-        linkButton("#settings", "Open Settings"),
-      ],
-      [
-        "Pair a dashboard",
+        t("pair-a-dashboard"),
         usedGrants.some(({ scope }) => scope !== "agent"),
-        "Watch this browser from another device, and give it tasks from there.",
-        linkButton("popup.html", "Get a code"),
+        t("checklist-pair-hint"),
+        linkButton("popup.html", t("get-a-code")),
       ],
       [
-        "Connect an MCP client",
+        t("connect-an-mcp-client"),
         hasClient,
-        "Run “fsb mcp install --all” for the clients on this computer, or create access from the cloud.",
-        linkButton("#agents", "Open Agents"),
+        t("checklist-client-hint"),
+        linkButton("#agents", t("open-agents")),
       ],
       [
-        "Complete a first task",
+        t("complete-a-first-task"),
         localSessions.some(({ source, status }) => source === "autopilot" && status === "completed"),
-        "Open a page, then say what you want in the side panel or the popup.",
+        t("checklist-task-hint"),
         <PanelButton key="panel" />,
       ],
     ],
@@ -72,7 +68,7 @@ function useChecklist({ revision, grants, agents }: Status): { steps?: Checklist
 }
 
 const formatProgress = (steps: ChecklistStep[]) =>
-  `${steps.filter(([, isDone]) => isDone).length} of ${steps.length} done`;
+  t("checklist-progress", { done: steps.filter(([, isDone]) => isDone).length, total: steps.length });
 
 /** Links to the checklist until every step is done. It shows while loading, so the page does not jump. */
 export function ChecklistLink({ status }: { status: Status }): JSX.Element | null {
@@ -80,7 +76,7 @@ export function ChecklistLink({ status }: { status: Status }): JSX.Element | nul
   if (steps?.every(([, isDone]) => isDone)) return null;
   return (
     <p class="notice">
-      New here? Follow <a href="#overview">the checklist</a>
+      {rich("new-here", { link: <a href="#overview">{t("the-checklist")}</a> })}
       {steps && `: ${formatProgress(steps)}`}.
     </p>
   );
@@ -92,11 +88,11 @@ export function OverviewSection({ status }: { status: Status }): JSX.Element {
   const download = async () => saveFile(await collectDiagnostics(status), "fsb-diagnostics.json");
   return (
     <>
-      <Card title="Getting started">
+      <Card title={t("getting-started")}>
         <Failure error={loadError} />
         {!loadError && (
           <p class="muted">
-            {steps ? `${formatProgress(steps)}. Skip any that you do not need.` : "Loading…"}
+            {steps ? t("checklist-summary", { progress: formatProgress(steps) }) : t("loading")}
           </p>
         )}
         <ol class="rows checklist">
@@ -108,12 +104,9 @@ export function OverviewSection({ status }: { status: Status }): JSX.Element {
         </ol>
       </Card>
       <UsageCard revision={status.revision} />
-      <Card title="Diagnostics" error={error}>
-        <p class="muted">
-          A file to attach to a bug report: versions, limits, the state of connections, and how recent
-          sessions ended. It holds no keys, addresses, device names, tasks or page text.
-        </p>
-        <Button label="Export diagnostics" disabled={busy} onClick={() => act(download)} />
+      <Card title={t("diagnostics")} error={error}>
+        <p class="muted">{t("diagnostics-detail")}</p>
+        <Button label={t("export-diagnostics")} disabled={busy} onClick={() => act(download)} />
       </Card>
     </>
   );

@@ -6,6 +6,7 @@ import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import { VaultEntry } from "../../../background/features/vault/entries";
 import type { VaultEntrySummary } from "../../../background/features/vault/vault";
+import { t } from "../../../i18n/messages";
 import { Copyable } from "../../components/copy";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -13,50 +14,49 @@ import { FormDisclosure, type VaultField, VaultForm } from "./vault-form";
 
 const ENTRY_KINDS: Record<VaultEntry["kind"], { title: string; emptyText: string; fields: VaultField[] }> = {
   login: {
-    title: "Logins",
-    emptyText:
-      "No login is saved. An agent can fill one in on its own site, without being told the password.",
+    title: t("logins"),
+    emptyText: t("logins-empty"),
     fields: [
       {
         name: "site",
-        label: "Site",
+        label: t("site"),
         placeholder: "https://accounts.example.com",
-        hint: "Paste the sign-in page's address. The login is filled only at this scheme, host and port.",
+        hint: t("login-site-hint"),
       },
-      { name: "username", label: "User name" },
-      { name: "password", label: "Password", type: "password" },
+      { name: "username", label: t("user-name") },
+      { name: "password", label: t("password"), type: "password" },
       {
         name: "allowSubdomains",
-        label: "Also fill on subdomains",
+        label: t("login-subdomains"),
         type: "checkbox",
-        hint: "Such as www. Leave it off if other people can publish pages under this name.",
+        hint: t("login-subdomains-hint"),
       },
     ],
   },
   card: {
-    title: "Cards",
-    emptyText: "No card is saved. You approve each use of one, and see which shop gets it.",
+    title: t("cards"),
+    emptyText: t("cards-empty"),
     fields: [
-      { name: "number", label: "Card number" },
-      { name: "holder", label: "Name on card" },
-      { name: "expiry", label: "Expiry", placeholder: "MM/YY" },
+      { name: "number", label: t("card-number") },
+      { name: "holder", label: t("name-on-card") },
+      { name: "expiry", label: t("expiry"), placeholder: t("expiry-placeholder") },
       {
         name: "keepsCvv",
-        label: "Keep the security code too",
+        label: t("keep-security-code"),
         type: "checkbox",
-        hint: "Otherwise you type it yourself at each checkout.",
+        hint: t("keep-security-code-hint"),
       },
-      { name: "cvv", label: "Security code", type: "password", shownIf: "keepsCvv" },
+      { name: "cvv", label: t("security-code"), type: "password", shownIf: "keepsCvv" },
     ],
   },
 };
 
 function RevealedSecrets({ entry }: { entry: VaultEntry }): JSX.Element {
-  if (entry.kind === "login") return <Copyable label="Saved password" text={entry.password} />;
+  if (entry.kind === "login") return <Copyable label={t("saved-password")} text={entry.password} />;
   return (
     <div class="stack">
-      <Copyable label="Saved number" text={entry.number.replace(/\d{4}(?=\d)/g, "$& ")} />
-      {entry.cvv && <Copyable label="Saved security code" text={entry.cvv} />}
+      <Copyable label={t("saved-number")} text={entry.number.replace(/\d{4}(?=\d)/g, "$& ")} />
+      {entry.cvv && <Copyable label={t("saved-security-code")} text={entry.cvv} />}
     </div>
   );
 }
@@ -76,7 +76,7 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: VaultEntr
   const expanded =
     open?.mode === "edit" ? (
       <VaultForm
-        submitLabel="Save changes"
+        submitLabel={t("save-changes")}
         fields={ENTRY_KINDS[kind].fields}
         schema={VaultEntry}
         initial={{ ...open.entry, keepsCvv: open.entry.kind === "card" && open.entry.cvv !== "" }}
@@ -88,14 +88,14 @@ function EntryRow({ summary: { id, kind, title, detail } }: { summary: VaultEntr
     );
   return (
     <Row title={title} detail={detail} below={error ? <Failure error={error} /> : expanded}>
-      <Button label={open?.mode === "reveal" ? "Hide" : "Reveal"} onClick={() => toggle("reveal")} />
+      <Button label={open?.mode === "reveal" ? t("hide") : t("reveal")} onClick={() => toggle("reveal")} />
       <Button
-        label="Edit"
+        label={t("edit")}
         ref={editButton}
         aria-expanded={open?.mode === "edit"}
         onClick={() => toggle("edit")}
       />
-      <Confirm label="Delete" onConfirm={() => act(() => worker.vault.remove(id))} />
+      <Confirm label={t("delete")} onConfirm={() => act(() => worker.vault.remove(id))} />
     </Row>
   );
 }
@@ -114,8 +114,8 @@ export function EntriesCard({ kind, entries }: EntriesCardProps): JSX.Element {
         ))}
       </ul>
       <FormDisclosure
-        label={`Add a ${kind}`}
-        submitLabel={`Save ${kind}`}
+        label={kind === "login" ? t("add-a-login") : t("add-a-card")}
+        submitLabel={kind === "login" ? t("save-login") : t("save-card")}
         fields={fields}
         schema={VaultEntry}
         initial={{ kind }}

@@ -4,9 +4,9 @@ import { useState } from "preact/hooks";
 import * as z from "zod/mini";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure } from "../../../../web/ui/components";
-import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { IDLE_MINUTES, MIN_PASSPHRASE_CHARS, Passphrase } from "../../../background/features/vault/entries";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { Select } from "../../components/form";
 import { Card, Loading, Success } from "../../components/layout";
@@ -14,39 +14,36 @@ import { worker } from "../../components/worker-client";
 import { EntriesCard } from "./entries";
 import { FormDisclosure, type VaultField, VaultForm } from "./vault-form";
 
-const UnlockValues = z.object({ current: z.string().check(z.minLength(1, "Enter the passphrase.")) });
+const UnlockValues = z.object({ current: z.string().check(z.minLength(1, t("passphrase-missing"))) });
 const NewPassphraseValues = z
   .object({ current: z._default(z.string(), ""), next: Passphrase, again: z.string() })
   .check(
     z.refine(({ next, again }) => next.normalize("NFKC") === again.normalize("NFKC"), {
       path: ["again"],
-      error: "The two passphrases differ.",
+      error: t("passphrases-differ"),
     }),
   );
 
 const NEW_PASSPHRASE_FIELDS: VaultField[] = [
   {
     name: "next",
-    label: "New passphrase",
+    label: t("new-passphrase"),
     type: "password",
-    hint: `At least ${MIN_PASSPHRASE_CHARS} characters. Nobody can recover it for you.`,
+    hint: t("new-passphrase-hint", { min: MIN_PASSPHRASE_CHARS }),
   },
-  { name: "again", label: "Repeat it", type: "password" },
+  { name: "again", label: t("repeat-it"), type: "password" },
 ];
 
 const formatMinutes = (minutes: number) =>
-  minutes < 60 ? plural(minutes, "minute") : plural(minutes / 60, "hour");
+  minutes < 60 ? t("count-minutes", { count: minutes }) : t("count-hours", { count: minutes / 60 });
 const IDLE_OPTIONS = Object.fromEntries(IDLE_MINUTES.map((minutes) => [minutes, formatMinutes(minutes)]));
 
 function SetUpCard(): JSX.Element {
   return (
-    <Card title="Set up your vault">
-      <p class="muted">
-        Keep logins and cards here for agents to fill in. They are encrypted under your passphrase, stay in
-        this browser and are never synced.
-      </p>
+    <Card title={t("vault-new-title")}>
+      <p class="muted">{t("vault-new-detail")}</p>
       <VaultForm
-        submitLabel="Create vault"
+        submitLabel={t("create-vault")}
         fields={NEW_PASSPHRASE_FIELDS}
         schema={NewPassphraseValues}
         onSubmit={({ next }) => worker.vault.setUp(next)}
@@ -57,11 +54,11 @@ function SetUpCard(): JSX.Element {
 
 function UnlockCard(): JSX.Element {
   return (
-    <Card title="The vault is locked">
-      <p class="muted">Agents can neither list nor fill anything until you unlock it.</p>
+    <Card title={t("vault-locked-title")}>
+      <p class="muted">{t("vault-locked-detail")}</p>
       <VaultForm
-        submitLabel="Unlock"
-        fields={[{ name: "current", label: "Passphrase", type: "password" }]}
+        submitLabel={t("unlock")}
+        fields={[{ name: "current", label: t("passphrase"), type: "password" }]}
         schema={UnlockValues}
         onSubmit={({ current }) => worker.vault.unlock(current)}
       />
@@ -72,17 +69,17 @@ function UnlockCard(): JSX.Element {
 function LockCard({ idleMinutes }: { idleMinutes: number }): JSX.Element {
   const { act, error } = useAction();
   return (
-    <Card title="The vault is unlocked" error={error}>
+    <Card title={t("vault-unlocked-title")} error={error}>
       <div class="row inline">
         <Select
-          label="Lock when unused for"
+          label={t("vault-idle-time")}
           options={IDLE_OPTIONS}
           value={idleMinutes}
           onChange={(minutes) => act(() => worker.vault.setIdleMinutes(minutes))}
         />
-        <Button label="Lock now" variant="primary" onClick={() => act(() => worker.vault.lock())} />
+        <Button label={t("lock-now")} variant="primary" onClick={() => act(() => worker.vault.lock())} />
       </div>
-      <p class="hint">It also locks when the browser closes.</p>
+      <p class="hint">{t("vault-locks-on-close")}</p>
     </Card>
   );
 }
@@ -90,13 +87,13 @@ function LockCard({ idleMinutes }: { idleMinutes: number }): JSX.Element {
 function PassphraseCard(): JSX.Element {
   const [isChanged, setIsChanged] = useState(false);
   return (
-    <Card title="Passphrase">
-      {isChanged && <Success>The passphrase was changed.</Success>}
+    <Card title={t("passphrase")}>
+      {isChanged && <Success>{t("passphrase-changed")}</Success>}
       <FormDisclosure
-        label="Change passphrase"
-        submitLabel="Save passphrase"
+        label={t("change-passphrase")}
+        submitLabel={t("save-passphrase")}
         fields={[
-          { name: "current", label: "Current passphrase", type: "password" },
+          { name: "current", label: t("current-passphrase"), type: "password" },
           ...NEW_PASSPHRASE_FIELDS,
         ]}
         schema={NewPassphraseValues}
@@ -114,8 +111,8 @@ function EraseCard({ title }: { title: string }): JSX.Element {
   const { act, error } = useAction();
   return (
     <Card title={title} error={error}>
-      <p class="muted">Erasing deletes every saved login and card, and lets you choose a new passphrase.</p>
-      <Confirm label="Erase the vault" onConfirm={() => act(() => worker.vault.erase())} />
+      <p class="muted">{t("erase-vault-detail")}</p>
+      <Confirm label={t("erase-vault")} onConfirm={() => act(() => worker.vault.erase())} />
     </Card>
   );
 }
@@ -129,17 +126,17 @@ export function VaultSection({ status }: { status: Status }): JSX.Element {
     return (
       <>
         <UnlockCard />
-        <EraseCard title="Forgot the passphrase?" />
+        <EraseCard title={t("forgot-passphrase")} />
       </>
     );
   return (
     <>
       <LockCard idleMinutes={idleMinutes} />
-      {damaged > 0 && <Failure error={`${plural(damaged, "damaged record")} cannot be decrypted.`} />}
+      {damaged > 0 && <Failure error={t("vault-damaged", { count: damaged })} />}
       <EntriesCard kind="login" entries={entries} />
       <EntriesCard kind="card" entries={entries} />
       <PassphraseCard />
-      <EraseCard title="Start over" />
+      <EraseCard title={t("start-over")} />
     </>
   );
 }
