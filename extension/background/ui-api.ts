@@ -117,6 +117,7 @@ export function createUiApi(parts: UiApiParts) {
     sharing: sharingService(parts),
     supervisor: expose(parts.supervisor, ["setPaused"]),
     sync: expose(parts.sync, [
+      "createRecoveryCode",
       "deleteTenant",
       "dismissRemoval",
       "enable",
@@ -124,6 +125,7 @@ export function createUiApi(parts: UiApiParts) {
       "invite",
       "join",
       "now",
+      "recover",
       "removeBrowser",
       "removedAt",
       "resolveConflict",

@@ -25,6 +25,7 @@ test("the popup offers a code, then lists the device that used it", async ({ own
   await expect(popup.getByRole("listitem")).toContainText(/Watch only · Ends in 30 days\s*Watching now/);
   await page.close();
   await expect(popup.getByRole("listitem")).toContainText("Last seen just now");
+  await expect(popup.getByText("newer extension")).toBeHidden();
 });
 
 test("a view-only link works inside another site, until all access is revoked", async ({

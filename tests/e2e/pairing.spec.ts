@@ -77,7 +77,7 @@ test("the server hears nothing before pairing, and keeps no socket after", async
   site,
 }) => {
   const proxy = await newProxy();
-  const owner = await newOwner({ serverUrl: proxy.url });
+  const owner = await newOwner({ serverUrl: proxy.url, version: "0.1.0" });
   await owner.open(site.page("/", "<h1>Browsing</h1>"));
   await owner.configure({ "Browser name": "Desk" });
   const popup = await owner.popup();
@@ -87,6 +87,11 @@ test("the server hears nothing before pairing, and keeps no socket after", async
   await popup.getByRole("button", { name: "Pair a dashboard" }).click();
   await expect(popup.getByRole("status")).toHaveText("Nobody watching");
   expect(proxy.relaySockets).toBe(1);
+  await popup.getByText("The server has a newer extension").click();
+  await expect(popup.getByRole("link", { name: "Download it" })).toHaveAttribute(
+    "href",
+    `${proxy.url}/extension.zip`,
+  );
 
   await popup.getByRole("button", { name: "Cancel" }).click();
   await expect.poll(() => proxy.relaySockets).toBe(0);

@@ -95,6 +95,40 @@ test("a browser joins by code, merges its settings once it syncs them, and can b
   await expect(removed.getByRole("alert")).toBeHidden();
 });
 
+test("a fresh profile gets an account back with its recovery code", async ({ owner, newOwner }) => {
+  const map = { domain: "recovered.test", pages: { "/": { title: "Home" } } };
+  const handle = `kim${Date.now()}`;
+  await owner.service("maps", "publish", SiteMap.parse(map), handle);
+  const a = await owner.options("sync");
+  const takeCode = async () => {
+    const code = await a.getByLabel("Your recovery code").inputValue();
+    const download = a.waitForEvent("download");
+    await a.getByRole("button", { name: "Download" }).click();
+    expect(readFileSync(await (await download).path(), "utf8")).toContain(code);
+    await a.getByRole("button", { name: "Done" }).click();
+    return code;
+  };
+  await a.getByRole("button", { name: "Make a recovery code" }).dblclick();
+  const replaced = await takeCode();
+  await confirm(a.getByRole("button", { name: "Replace it" }));
+  const code = await takeCode();
+
+  const b = await (await newOwner()).options("sync");
+  const recover = async (typed: string) => {
+    await b.getByLabel("Recovery code of a lost account").fill(typed);
+    await b.keyboard.press("Enter");
+  };
+  await recover(replaced);
+  await expect(b.getByRole("alert")).toContainText("code");
+  await recover(` ${code.toLowerCase()} `);
+  await expect(b.getByText("This browser is now in that account")).toBeVisible();
+  await expect(b.getByRole("alert")).toBeHidden();
+  await expectAccessible(b);
+  expect(await ask(b, "maps", "author")).toMatchObject({ handle, maps: [{ domain: map.domain }] });
+  await ask(b, "maps", "withdraw", map.domain);
+  expect((await ask(b, "maps", "author")).maps).toEqual([]);
+});
+
 test("a change made offline conflicts with a later one, and can be restored", async ({
   owner,
   newOwner,

@@ -167,6 +167,12 @@ export class Api {
     return this.call((http) => http.POST("/api/try"), { countdown: true });
   }
 
+  /** Returns the version of the extension that the server hands out. */
+  async extensionVersion(): Promise<string> {
+    const { version } = await this.call((http) => http.GET("/api/extension"));
+    return this.parse(z.string().check(z.regex(/^\d{1,5}(\.\d{1,5}){0,3}$/)), version);
+  }
+
   async sendTelemetry(events: object[]): Promise<void> {
     await this.call((http) => http.POST("/api/telemetry/events", { body: { events } }));
   }

@@ -73,6 +73,16 @@ export class SyncApi {
     await this.#callLong((http) => http.POST("/api/tenant/join", { body: { code } }));
   }
 
+  /** Creates the tenant's recovery code, which replaces any earlier one. */
+  async createRecoveryCode(): Promise<string> {
+    return (await this.#call((http) => http.POST("/api/tenant/recovery"))).code;
+  }
+
+  /** Moves this browser to the tenant whose recovery code is `code`. */
+  async recover(code: string): Promise<void> {
+    await this.#callLong((http) => http.POST("/api/tenant/recover", { body: { code } }));
+  }
+
   async removeBrowser(id: string): Promise<void> {
     await this.#callLong((http) => http.DELETE("/api/tenant/browsers/{id}", { params: { path: { id } } }));
   }

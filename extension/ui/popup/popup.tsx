@@ -17,6 +17,7 @@ import { PairingCard } from "./pairing-card";
 import { ShareLinkCard } from "./share-link-card";
 import { SharingCard } from "./sharing-card";
 import { TabActions } from "./tab-actions";
+import { UpdateNotice } from "./update-notice";
 
 function connectionBadge({ paused, connection, watchers, deviceKey }: Status): [tone: string, label: string] {
   if (paused) return ["warn", t("sharing-stopped-badge")];
@@ -63,6 +64,7 @@ export function Popup(): JSX.Element {
       {status && (
         <>
           <Approvals status={status} />
+          <UpdateNotice status={status} />
           <AgentNotice agents={status.agents} />
           <SharingCard status={status} />
           <TaskBox status={status} entry="popup" tools={<PanelButton />} />

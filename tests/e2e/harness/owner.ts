@@ -18,6 +18,8 @@ export interface OwnerOptions {
   reachable?: string;
   /** The folder of a second extension to load. It must have no service worker. */
   otherExtension?: string;
+  /** The version in its manifest, if not the server's. */
+  version?: string;
 }
 
 export class Owner {
@@ -29,7 +31,7 @@ export class Owner {
 
   constructor(
     server: Server,
-    { natural, serverUrl, bridgePort, reachable, otherExtension }: OwnerOptions = {},
+    { natural, serverUrl, bridgePort, reachable, otherExtension, version }: OwnerOptions = {},
   ) {
     this.bridgePort = bridgePort;
     this.#launch = natural
@@ -37,6 +39,9 @@ export class Owner {
       : (profile, ours) =>
           launchAutomated(profile, otherExtension ? `${ours},${otherExtension}` : ours, reachable);
     server.writeExtension(join(this.#folder, "extension"), serverUrl);
+    const manifest = join(this.#folder, "extension", "manifest.json");
+    if (version)
+      writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest, "utf8")), version }));
   }
 
   get context(): BrowserContext {

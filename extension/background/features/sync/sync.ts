@@ -160,6 +160,21 @@ export class Sync {
     return this.#changeTenant((api) => api.removeBrowser(id));
   }
 
+  /** Makes a code that leads back into the tenant, and ends the earlier one. It is not stored here. */
+  async createRecoveryCode(): Promise<string> {
+    await this.account.ensureRegistered();
+    await this.tenant();
+    const code = await (await this.#api()).createRecoveryCode();
+    notifyUi();
+    return code;
+  }
+
+  /** Moves this browser to the tenant whose recovery code this is. */
+  async recover(code: string): Promise<void> {
+    await this.account.ensureRegistered();
+    await this.#changeTenant((api) => api.recover(code));
+  }
+
   /** Downloads the tenant's data into IndexedDB, where the options page takes it: a message cannot carry a Blob. */
   async export(): Promise<void> {
     await putAccountExport(await (await this.#api()).export());

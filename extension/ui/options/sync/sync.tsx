@@ -14,6 +14,7 @@ import { Card } from "../../components/layout";
 import { RemovalNotice } from "../../components/removal-notice";
 import { worker } from "../../components/worker-client";
 import { ConflictsCard } from "./conflicts-card";
+import { RecoveryCard } from "./recovery-card";
 
 const KIND_LABELS: Record<SyncKind, [label: string, hint: string]> = {
   settings: ["Settings", "The privacy lists, and how long recordings are kept."],
@@ -82,47 +83,50 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
   const invite = () => act(async () => setInvitation(await worker.sync.invite()));
   const browsers = tenant.value?.browsers ?? [];
   return (
-    <Card title="Your browsers" error={error ?? tenant.error}>
-      <ul class="rows" aria-label="Your browsers">
-        {browsers.map(({ id, name, isThis }) => (
-          <Row key={id} title={name} detail={[isThis && "This browser"]}>
-            {browsers.length > 1 && (
-              <Confirm
-                label={isThis ? "Leave" : "Remove"}
-                question={isThis ? "Leave the account?" : "Remove from the account?"}
-                onConfirm={() => act(() => worker.sync.removeBrowser(id))}
-              />
-            )}
-          </Row>
-        ))}
-      </ul>
-      {tenant.value && (
-        <p class="hint">
-          {formatBytes(tenant.value.usedBytes)} of {formatBytes(tenant.value.quotaBytes)} used, by synced data
-          and by the maps and packs that you have published.
-        </p>
-      )}
-      {invitation && timeLeft > 0 ? (
-        <div>
-          <p class="pairing-code" data-testid="join-code">
-            {invitation.code}
-          </p>
+    <>
+      <Card title="Your browsers" error={error ?? tenant.error}>
+        <ul class="rows" aria-label="Your browsers">
+          {browsers.map(({ id, name, isThis }) => (
+            <Row key={id} title={name} detail={[isThis && "This browser"]}>
+              {browsers.length > 1 && (
+                <Confirm
+                  label={isThis ? "Leave" : "Remove"}
+                  question={isThis ? "Really leave?" : "Really remove?"}
+                  onConfirm={() => act(() => worker.sync.removeBrowser(id))}
+                />
+              )}
+            </Row>
+          ))}
+        </ul>
+        {tenant.value && (
           <p class="hint">
-            Type it into Sync in your other browser, within {formatCountdown(timeLeft)}. That browser can then
-            read and delete all synced data and manage your maps.
+            {formatBytes(tenant.value.usedBytes)} of {formatBytes(tenant.value.quotaBytes)} used, by synced
+            data and by the maps and packs that you have published.
           </p>
-        </div>
-      ) : (
-        <Button label="Add a browser" disabled={busy} onClick={invite} />
-      )}
-      <form class="row inline" onSubmit={join}>
-        <TextField label="Code from your other browser" name="code" placeholder="BCDF-GHJK" />
-        <Button label="Join" type="submit" disabled={busy} />
-      </form>
-      <p class="hint">
-        Type only a code that you made yourself: what this browser syncs goes to whoever made it.
-      </p>
-    </Card>
+        )}
+        {invitation && timeLeft > 0 ? (
+          <div>
+            <p class="pairing-code" data-testid="join-code">
+              {invitation.code}
+            </p>
+            <p class="hint">
+              Type it into Sync in your other browser, within {formatCountdown(timeLeft)}. That browser can
+              then read and delete all synced data and manage your maps.
+            </p>
+          </div>
+        ) : (
+          <Button label="Add a browser" disabled={busy} onClick={invite} />
+        )}
+        <form class="row inline" onSubmit={join}>
+          <TextField label="Code from your other browser" name="code" placeholder="BCDF-GHJK" />
+          <Button label="Join" type="submit" disabled={busy} />
+        </form>
+        <p class="hint">
+          Type only a code that you made yourself: what this browser syncs goes to whoever made it.
+        </p>
+      </Card>
+      <RecoveryCard status={status} tenant={tenant.value} />
+    </>
   );
 }
 

@@ -1,0 +1,31 @@
+// Says when the server hands out a newer extension, since Chrome never updates an unpacked one.
+import type { JSX } from "preact";
+import { Api } from "../../../web/api/client";
+import { useLoaded } from "../../../web/ui/use-async";
+import type { Status } from "../../shared/status";
+import { isNewerVersion } from "../../shared/version";
+
+export function UpdateNotice({ status: { deviceKey, settings } }: { status: Status }): JSX.Element | null {
+  const { serverUrl } = settings;
+  // Only a server that this browser has registered with is asked. One that gives no answer has no news.
+  const isRegistered = deviceKey !== "none";
+  const { value: offered } = useLoaded(
+    async () => (isRegistered ? new Api(serverUrl).extensionVersion() : undefined),
+    [serverUrl, isRegistered],
+  );
+  const { version } = chrome.runtime.getManifest();
+  if (!offered || !isNewerVersion(offered, version)) return null;
+  return (
+    <details class="notice">
+      <summary>The server has a newer extension: {offered}</summary>
+      <p>
+        This one is {version}.{" "}
+        <a href={`${serverUrl}/extension.zip`} target="_blank" rel="noreferrer">
+          Download it
+        </a>
+        , unzip it over this extension’s folder, and reload FSB at <code>chrome://extensions</code>. Loaded
+        from another folder, it would start without your data.
+      </p>
+    </details>
+  );
+}
