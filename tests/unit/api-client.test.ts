@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Api } from "../../web/api/client";
 import { HubApi } from "../../web/api/hub";
+import { stockMaps } from "../../web/api/map-file";
 import { PART_BYTES, SyncApi } from "../../web/api/sync";
 import { Server } from "../e2e/harness/server";
 
@@ -43,6 +44,21 @@ test("a map's file reaches the server as its bytes", async () => {
   ]);
   const map = await new HubApi(new Api(server.url)).validateMap(file);
   expect(map).toMatchObject({ domain: "example.com", tips: ["Año"] });
+});
+
+test("stock files give the hub the same maps when only what it reads is sent", async () => {
+  const hub = new HubApi(new Api(server.url));
+  const [crawl, memories] = ["crawl", "memories"].map((name) =>
+    readFileSync(`tests/fixtures/stock-files/${name}.json`, "utf8"),
+  );
+  const large = crawl.replace("# Catalogue", "text ".repeat(300_000));
+  await expect(hub.validateMap(new Blob([large]))).rejects.toThrow("larger than the 1024 KiB");
+  const [{ body }] = stockMaps(JSON.parse(large));
+  expect(await hub.validateMap(body)).toEqual(await hub.validateMap(new Blob([crawl])));
+
+  const choices = stockMaps(JSON.parse(memories));
+  expect(choices.map(({ summary }) => summary.domain)).toEqual(["library.test", "ferry.test"]);
+  expect(await hub.validateMap(choices[1].body)).toMatchObject({ pages: { "/": { title: "Ferries" } } });
 });
 
 test("the server's refusal keeps its status and code", async () => {

@@ -1,5 +1,6 @@
 // What is learned from a session, what is kept, and what is found again.
 
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { consolidate } from "../../extension/background/features/memory/consolidate";
@@ -177,10 +178,10 @@ test("an export is read back however an editor saved it, and a bad file says wha
     .replaceAll("\n", "\r\n")
     .replace('"task"', '" Episodic "')
     .replace('"shop.example"', '" WWW.Shop.example "');
-  for (const saved of [json, edited]) expect(parseExport(saved)).toEqual(entries);
+  for (const saved of [json, edited]) expect(parseExport(saved).memories).toEqual(entries);
   for (const [saved, cause] of [
     [json.slice(0, -9), "not JSON"],
-    [json.replace('"task"', '"dream"'), "memories.0.type"],
+    [json.replace('"task"', '"dream"'), "Entry 1: “type” must be one of task"],
     [json.replace('"shop.example"', '"my shop"'), "“my shop” is not a site"],
   ])
     expect(() => parseExport(saved)).toThrow(new RegExp(`^Nothing was imported.*${cause}`));
@@ -193,4 +194,33 @@ test("an export is read back however an editor saved it, and a bad file says wha
     }),
     { seed: 1, numRuns: 50 },
   );
+});
+
+test("stock FSB's export gives a memory for each record that is not a site map", () => {
+  const [saved, crawl] = ["memories", "crawl"].map((name) =>
+    readFileSync(`tests/fixtures/stock-files/${name}.json`, "utf8"),
+  );
+  const { memories, mapCount, shortenedCount } = parseExport(saved);
+  expect([mapCount, shortenedCount]).toEqual([2, 0]);
+  expect(memories).toMatchObject([
+    { type: "task", domain: "library.test", runs: 1, successes: 1, updatedAt: 1767225600001 },
+    {
+      text: "Book a ferry\nStart at: https://ferry.test/book\nSteps:\n- Choose a day\n- Press Book\nSelectors: #day",
+      sites: ["ferry.test"],
+      runs: 4,
+      successes: 3,
+    },
+    { domain: "", text: "Prefers pages in español\nPattern: note: The language menu is in the footer" },
+  ]);
+  expect(memories[0].text).toMatch(/Open Account → Press Renew.*under Account.*hit a banner.*action: click/s);
+
+  const long = parseExport(saved.replace("Choose a day", "day ".repeat(1000)));
+  expect([long.shortenedCount, long.memories[1].text.length]).toEqual([1, 4000]);
+  for (const [file, cause] of [
+    [crawl, "Upload it under Site maps"],
+    [JSON.stringify([JSON.parse(saved)[1]]), "Upload it under Site maps"],
+    [saved.replace('"Book a ferry"', "null"), "Entry 3: “text” is missing"],
+    ["[]", "holds no memories"],
+  ])
+    expect(() => parseExport(file)).toThrow(cause);
 });

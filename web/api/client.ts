@@ -214,7 +214,8 @@ export class Api {
     // A proxy's error page may hold anything.
     const { error, code }: Partial<Schemas["ErrorBody"]> =
       z.object({ error: z.string(), code: z.optional(z.string()) }).safeParse(body).data ?? {};
-    const message = status === 413 ? "That is larger than the server takes." : error;
+    // Most routes answer a 413 with only its code.
+    const message = status === 413 && error === code ? "That is larger than the server takes." : error;
     return new ApiError(
       message ?? `${this.server} answered with status ${status}.`,
       status,

@@ -6,8 +6,11 @@ const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const LAYOUT_TICKS = 300;
 const MARGIN = { x: 56, y: 28 };
 const MAX_LABEL_CHARS = 22;
-/** In a larger graph, only the focused node and its neighbours are labelled. */
-const MAX_LABELS = 30;
+/** A larger graph is laid out on a grid, so that no label covers another. */
+const MAX_FREE_NODES = 30;
+/** `share` is how many of the grid's cells hold a node. The empty ones let linked nodes stay close. */
+const GRID = { cellWidth: 150, cellHeight: 50, minColumns: 3, share: 0.7 };
+const LABEL_CHAR_WIDTH = 7.5;
 const KEY_STEPS: Record<string, [number, number]> = {
   ArrowLeft: [-16, 0],
   ArrowRight: [16, 0],
@@ -56,6 +59,26 @@ function layOut({ nodes, links }: GraphData, width: number, height: number) {
   return { dots, edges };
 }
 
+/** Moves each node to the nearest free cell of a grid, the outermost first. */
+function snapToGrid(dots: { x: number; y: number }[], columns: number, width: number, height: number): void {
+  const cells = Array.from({ length: (columns * height) / GRID.cellHeight }, (_, index) => ({
+    x: ((index % columns) + 0.5) * (width / columns),
+    y: Math.floor(index / columns) * GRID.cellHeight + 14,
+  }));
+  const distance = (a: { x: number; y: number }, b: typeof a) => Math.hypot(a.x - b.x, a.y - b.y);
+  const centre = { x: width / 2, y: height / 2 };
+  for (const dot of dots.toSorted((a, b) => distance(b, centre) - distance(a, centre))) {
+    const distances = cells.map((cell) => distance(cell, dot));
+    Object.assign(dot, ...cells.splice(distances.indexOf(Math.min(...distances)), 1));
+  }
+}
+
+/** Shortens a label. A path loses its folders first, since many pages share those. */
+function shorten(label: string, maxChars: number): string {
+  const name = label.length > maxChars && label.match(/^\/.+(\/[^/]+\/?)$/)?.[1];
+  return truncate(name ? `…${name}` : label, maxChars);
+}
+
 const observers = new WeakMap<Element, ResizeObserver>();
 
 /** Draws the graph in `container`, and again whenever the container's width changes. */
@@ -71,11 +94,18 @@ export function drawGraph(...[container, ...rest]: Parameters<typeof draw>): voi
 }
 
 function draw(container: HTMLElement, data: GraphData, texts: { label: string; hint: string }): void {
-  const [width, height] = [container.clientWidth || 640, Math.min(560, 200 + data.nodes.length * 28)];
+  const [width, count] = [container.clientWidth || 640, data.nodes.length];
+  const isGrid = count > MAX_FREE_NODES;
+  const columns = Math.max(GRID.minColumns, Math.floor(width / GRID.cellWidth));
+  const height = isGrid
+    ? Math.ceil(count / GRID.share / columns) * GRID.cellHeight
+    : Math.min(560, 200 + count * 28);
+  const labelChars = isGrid ? Math.floor(width / columns / LABEL_CHAR_WIDTH) : MAX_LABEL_CHARS;
   const { dots, edges } = layOut(data, width, height);
+  if (isGrid) snapToGrid(dots, columns, width, height);
   container.replaceChildren();
   const root = appendSvg(container, "svg", {
-    class: dots.length > MAX_LABELS ? "graph dense" : "graph",
+    class: "graph",
     viewBox: `0 0 ${width} ${height}`,
     role: "group",
     "aria-label": texts.label,
@@ -84,13 +114,13 @@ function draw(container: HTMLElement, data: GraphData, texts: { label: string; h
   Object.assign(caption, { className: "graph-caption muted", textContent: texts.hint });
   const lines = edges.map((edge) => ({ ...edge, line: appendSvg(root, "line") }));
 
-  const groups = dots.map((dot) => {
+  for (const dot of dots) {
     const connected = lines.filter(({ source, target }) => source === dot || target === dot);
     const description = `${dot.label}: ${dot.detail}`;
     const group = appendSvg(root, "g", { tabindex: 0, role: "img", "aria-label": description });
     group.classList.toggle("faint", dot.faint === true);
     appendSvg(group, "circle", { r: 6 + Math.min(6, connected.length) });
-    appendSvg(group, "text", { y: 25 }).textContent = truncate(dot.label, MAX_LABEL_CHARS);
+    appendSvg(group, "text", { y: 25 }).textContent = shorten(dot.label, labelChars);
     const move = (x: number, y: number) => {
       [dot.x, dot.y] = [Math.min(width - 12, Math.max(12, x)), Math.min(height - 12, Math.max(12, y))];
       group.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
@@ -101,8 +131,6 @@ function draw(container: HTMLElement, data: GraphData, texts: { label: string; h
     group.onfocus = () => {
       caption.textContent = description;
       for (const one of lines) one.line.classList.toggle("highlighted", connected.includes(one));
-      const neighbours = new Set(connected.flatMap(({ source, target }) => [source, target])).add(dot);
-      for (const other of groups) other.group.classList.toggle("highlighted", neighbours.has(other.dot));
     };
     group.onpointerdown = (event) => group.setPointerCapture(event.pointerId);
     group.onpointermove = ({ pointerId, clientX, clientY }) => {
@@ -116,6 +144,5 @@ function draw(container: HTMLElement, data: GraphData, texts: { label: string; h
       event.preventDefault();
       move(dot.x + step[0], dot.y + step[1]);
     };
-    return { dot, group };
-  });
+  }
 }

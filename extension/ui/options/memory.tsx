@@ -8,6 +8,7 @@ import { drawGraph } from "../../../web/ui/graph";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
 import {
   MAX_MEMORIES,
+  MAX_MEMORY_CHARS,
   MEMORY_TYPE_LABELS,
   type MemoryEntry,
   type MemoryType,
@@ -189,10 +190,15 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
     return act(task);
   };
   const importFile = async (file: File) => {
-    const incoming = await fromFile(file);
+    const { memories: incoming, mapCount, shortenedCount } = await fromFile(file);
     const importedCount = await worker.memory.import(incoming);
-    const rest = importedCount < incoming.length ? " The rest were here already." : "";
-    setNotice(`Imported ${importedCount} of ${incoming.length}.${rest}`);
+    const sentences = [
+      `Imported ${importedCount} of ${incoming.length}.`,
+      importedCount < incoming.length && "The rest were here already.",
+      shortenedCount > 0 && `${shortenedCount} had to be cut to ${MAX_MEMORY_CHARS} characters.`,
+      mapCount > 0 && `The file also holds ${plural(mapCount, "site map")}: upload it under Site maps too.`,
+    ];
+    setNotice(sentences.filter(Boolean).join(" "));
   };
   return (
     <>

@@ -1,10 +1,9 @@
 // The Site maps section: a crawl's progress, the maps in this browser, and those on the hub.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { Api } from "../../../../web/api/client";
-import { HubApi, type MapSummary } from "../../../../web/api/hub";
+import type { MapSummary } from "../../../../web/api/hub";
 import { Button } from "../../../../web/ui/button";
-import { Confirm, Failure, FileButton, Row } from "../../../../web/ui/components";
+import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import type { Status } from "../../../shared/status";
@@ -13,18 +12,16 @@ import { HubSearch } from "../../components/hub-search";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { Reviews } from "./map-review";
+import { MapUpload } from "./map-upload";
 import { SavedMap } from "./saved-map";
 
 export function MapsSection({ status: { revision, settings } }: { status: Status }): JSX.Element {
-  const { act, error } = useAction();
   const navigations = useNavigationCount();
   const state = useLoaded(() => worker.maps.state(), [revision, navigations]).value;
   const [withdrawals, setWithdrawals] = useState(0);
   // Only the end of a review can publish.
   const draftIds = state?.drafts.map(({ id }) => id).join();
   const author = useLoaded(() => worker.maps.author(), [draftIds, withdrawals]).value;
-  const upload = (body: File) =>
-    act(async () => worker.maps.review(await new HubApi(new Api(settings.serverUrl)).validateMap(body)));
   return (
     <>
       {state?.job && (
@@ -36,7 +33,7 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
           <Button label="Cancel" onClick={() => worker.maps.cancel()} />
         </Card>
       )}
-      <Failure error={error ?? state?.error} />
+      <Failure error={state?.error} />
       {state && state.drafts.length > 0 && (
         <Reviews state={state} handle={author?.handle ?? ""} server={settings.serverUrl} />
       )}
@@ -58,7 +55,7 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
             hub, it reports how many selectors matched, but only if it reached the pages.
           </p>
         )}
-        <FileButton label="Upload a map file" accept=".json" onFile={upload} />
+        <MapUpload server={settings.serverUrl} onMap={(map) => worker.maps.review(map)} />
       </Card>
       <Card title="On the hub">
         <HubSearch
