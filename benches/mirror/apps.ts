@@ -6,7 +6,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, type Page } from "@playwright/test";
@@ -19,15 +19,27 @@ export const PACKAGES = {
   "node-red": "node-red@4.1.18",
 };
 export type AppName = keyof typeof PACKAGES;
+const GITEA = "gitea=1.25.5";
+const NOBODY_UID = 65_534;
 
 const START_TIMEOUT_MS = 120_000;
+
+/** Where the browser finds an app. Any host under `.test` is loopback to it. */
+interface Address {
+  host: string;
+  port: number;
+  /** Empty, or a path such as `/tools`. */
+  prefix: string;
+}
 
 interface Setup {
   /** The program and arguments that serve the app. */
   command: string[];
   env?: Record<string, string>;
+  /** The user to run it as, if not this one. */
+  uid?: number;
   /** Logs in if need be, and waits until the app's first screen is drawn. */
-  enter(tab: Page, origin: string): Promise<void>;
+  enter(tab: Page, url: string): Promise<void>;
 }
 
 const fromPypi = (requirement: string, program: string): string =>
@@ -43,7 +55,7 @@ function write(path: string, content: string | object): void {
 
 const range = (length: number) => Array.from({ length }, (_, i) => i + 1);
 
-function jupyterLab(home: string, port: number): Setup {
+function jupyterLab(home: string, { host, port, prefix }: Address): Setup {
   const cells = range(16).flatMap((n) => [
     { cell_type: "markdown", source: `## Step ${n}\n\nThe multiples of **${n}**, and their sum.` },
     {
@@ -78,12 +90,13 @@ function jupyterLab(home: string, port: number): Setup {
       fromPypi(PACKAGES.jupyterlab, "jupyter-lab"),
       ...["--no-browser", "--allow-root", "--ip=127.0.0.1", `--port=${port}`, "--port-retries=0"],
       `--ServerApp.root_dir=${join(home, "files")}`,
+      ...[`--ServerApp.base_url=${prefix}/`, `--ServerApp.local_hostnames=${host}`],
       "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
       "--LabApp.extension_manager=readonly",
     ],
     env: { JUPYTER_TOKEN: token },
-    async enter(tab, origin) {
-      await tab.goto(`${origin}/login?next=${encodeURIComponent("/lab/tree/multiples.ipynb?reset")}`);
+    async enter(tab, url) {
+      await tab.goto(`${url}/login?next=${encodeURIComponent(`${prefix}/lab/tree/multiples.ipynb?reset`)}`);
       await tab.locator("#password_input").fill(token);
       await tab.locator("#password_input").press("Enter");
       await tab.getByText("| Idle").waitFor({ timeout: START_TIMEOUT_MS });
@@ -92,7 +105,7 @@ function jupyterLab(home: string, port: number): Setup {
   };
 }
 
-function django(home: string, port: number): Setup {
+function django(home: string, { host, port, prefix }: Address): Setup {
   const program = fromPypi(PACKAGES.django, "django-admin");
   const password = randomUUID();
   const manage = [join(dirname(program), "python"), "manage.py"];
@@ -107,19 +120,23 @@ Group.objects.bulk_create(Group(name=f"Team {n}") for n in range(12))`;
     [...manage, "shell", "--command", data],
   ])
     execFileSync(file, args, { cwd: home });
+  const edit = (file: string, from: RegExp, to: string) =>
+    write(join(home, "project", file), readFileSync(join(home, "project", file), "utf8").replace(from, to));
+  edit("settings.py", /ALLOWED_HOSTS = .*/, `ALLOWED_HOSTS = ["127.0.0.1", "${host}"]`);
+  edit("urls.py", /["']admin\/["']/, `"${`${prefix}/admin/`.slice(1)}"`);
   return {
     command: [...manage, "runserver", "--noreload", `127.0.0.1:${port}`],
-    async enter(tab, origin) {
-      await tab.goto(`${origin}/admin/login/?next=/admin/`);
+    async enter(tab, url) {
+      await tab.goto(`${url}/admin/login/?next=${prefix}/admin/`);
       await tab.getByLabel("Username").fill("admin");
       await tab.getByLabel("Password").fill(password);
       await tab.getByRole("button", { name: "Log in" }).click();
-      await tab.waitForURL(`${origin}/admin/`);
+      await tab.waitForURL(`${url}/admin/`);
     },
   };
 }
 
-function nodeRed(home: string, port: number): Setup {
+function nodeRed(home: string, { port, prefix }: Address): Setup {
   const program = obtain(PACKAGES["node-red"], "node_modules/node-red/red.js", [
     ["npm", "install", "--prefix", ".", "--silent", "--ignore-scripts", "--no-audit", PACKAGES["node-red"]],
   ]);
@@ -144,6 +161,7 @@ function nodeRed(home: string, port: number): Setup {
   const settings = {
     uiHost: "127.0.0.1",
     uiPort: port,
+    httpAdminRoot: `${prefix}/`,
     flowFile: "flows.json",
     telemetry: { enabled: false, updateNotification: false },
     externalModules: { autoInstall: false, palette: { allowInstall: false } },
@@ -152,15 +170,58 @@ function nodeRed(home: string, port: number): Setup {
   write(join(home, "settings.js"), `module.exports = ${JSON.stringify(settings)}`);
   return {
     command: [process.execPath, program, "--userDir", home],
-    async enter(tab, origin) {
-      await tab.goto(origin);
+    async enter(tab, url) {
+      await tab.goto(`${url}/`);
       await tab.locator("#Sensors-1-0").waitFor({ timeout: START_TIMEOUT_MS });
       await tab.locator("#red-ui-loading-progress").waitFor({ state: "hidden" });
     },
   };
 }
 
-const SETUPS = { jupyterlab: jupyterLab, django, "node-red": nodeRed };
+function gitea(home: string, { host, port, prefix }: Address): Setup {
+  const program = obtain(GITEA, "env/bin/gitea", [
+    ["micromamba", "create", "--yes", "--quiet", "--prefix", "./env", "--channel", "conda-forge", GITEA],
+  ]);
+  const sections = {
+    server: {
+      ...{ HTTP_ADDR: "127.0.0.1", HTTP_PORT: port, ROOT_URL: `http://${host}:${port}${prefix}/` },
+      ...{ USE_SUB_URL_PATH: true, DISABLE_SSH: true, OFFLINE_MODE: true },
+    },
+    database: { DB_TYPE: "sqlite3" },
+    security: { INSTALL_LOCK: true },
+    "cron.update_checker": { ENABLED: false },
+  };
+  const lines = Object.entries(sections).flatMap(([name, values]) => [
+    `[${name}]`,
+    ...Object.entries(values).map((pair) => pair.join(" = ")),
+  ]);
+  write(join(home, "app.ini"), lines.join("\n"));
+  // Gitea does not run as root.
+  const uid = process.getuid?.() === 0 ? NOBODY_UID : undefined;
+  if (uid) for (const path of [home, join(home, "app.ini")]) chownSync(path, uid, uid);
+  const options = ["--work-path", home, "--config", join(home, "app.ini")];
+  const password = randomUUID();
+  const user = ["--username", "mapper", "--email", "mapper@example.com", "--password", password];
+  for (const args of [["migrate"], ["admin", "user", "create", ...user, "--must-change-password=false"]])
+    execFileSync(program, [...options, ...args], {
+      uid,
+      cwd: home,
+      env: { PATH: process.env.PATH, HOME: home },
+    });
+  return {
+    command: [program, ...options, "web"],
+    uid,
+    async enter(tab, url) {
+      await tab.goto(`${url}/user/login`);
+      await tab.locator("#user_name").fill("mapper");
+      await tab.locator("#password").fill(password);
+      await tab.locator("#password").press("Enter");
+      await tab.waitForURL(`${url}/`);
+    },
+  };
+}
+
+const SETUPS = { jupyterlab: jupyterLab, django, "node-red": nodeRed, gitea };
 
 export interface App {
   origin: string;
@@ -169,24 +230,29 @@ export interface App {
   close(): Promise<void>;
 }
 
-/** Starts an app with fresh data. The first start also fetches it, which needs python3 with venv. */
-export async function startApp(name: AppName): Promise<App> {
+/** Starts an app with fresh data. The first start also fetches it, which needs python3 with venv, or for Gitea micromamba. */
+export async function startApp(
+  name: keyof typeof SETUPS,
+  { host = "127.0.0.1", prefix = "" } = {},
+): Promise<App> {
   const [home, port] = [mkdtempSync(join(tmpdir(), `fsb-${name}-`)), await freePort()];
-  const { command, env, enter } = SETUPS[name](home, port);
-  const options = { cwd: home, env: { PATH: process.env.PATH, HOME: home, ...env } };
+  const { command, env, uid, enter } = SETUPS[name](home, { host, port, prefix });
+  const options = { uid, cwd: home, env: { PATH: process.env.PATH, HOME: home, ...env } };
   const server = spawn(command[0], command.slice(1), { ...options, stdio: "ignore" });
   const exited = once(server, "exit");
-  const origin = `http://127.0.0.1:${port}`;
+  const origin = `http://${host}:${port}`;
   const close = async () => {
     server.kill();
     await exited;
     rmSync(home, { recursive: true, maxRetries: 10 });
   };
   try {
-    await expect(() => fetch(origin)).toPass({ timeout: START_TIMEOUT_MS });
+    await expect(() => fetch(`http://127.0.0.1:${port}`, { redirect: "manual" })).toPass({
+      timeout: START_TIMEOUT_MS,
+    });
   } catch (cause) {
     await close();
     throw new Error(`${name} did not start: ${command.join(" ")}`, { cause });
   }
-  return { origin, enter: (tab) => enter(tab, origin), close };
+  return { origin, enter: (tab) => enter(tab, origin + prefix), close };
 }

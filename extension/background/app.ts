@@ -20,7 +20,10 @@ import { Capabilities } from "./features/capabilities/capabilities";
 import { History } from "./features/history/history";
 import { Memory } from "./features/memory/memory";
 import { Recorder } from "./features/recording/recorder";
+import { Installations } from "./features/site-maps/installations";
+import { MapFinder } from "./features/site-maps/map-finder";
 import { SiteMaps } from "./features/site-maps/site-maps";
+import { WorkflowOffers } from "./features/site-maps/workflow-offers";
 import { settingsSyncStore } from "./features/sync/settings-store";
 import { Sync } from "./features/sync/sync";
 import { Telemetry } from "./features/telemetry/telemetry";
@@ -150,6 +153,7 @@ export async function startApp() {
   const core = { ...sharing, ...(await startDispatch(sharing)), vault, providers };
   const { account, preferences, connection, recorder, settings } = core;
 
+  const installations = await Installations.load(settings);
   const [autopilot, capabilities, maps] = await Promise.all([
     Autopilot.load(core),
     Capabilities.load(core),
@@ -162,7 +166,18 @@ export async function startApp() {
   new HelpVisitors({ ...core, helpLinks, supervisor });
   const [history, triggers] = await Promise.all([History.load({ ...core, autopilot }), Triggers.load(core)]);
   const memory = await Memory.load({ ...core, history });
-  const features = { ...core, autopilot, capabilities, helpLinks, history, maps, memory, triggers };
+  const guides = { installations, mapFinder: new MapFinder(settings, maps) };
+  const features = {
+    ...core,
+    ...guides,
+    autopilot,
+    capabilities,
+    helpLinks,
+    history,
+    maps,
+    memory,
+    triggers,
+  };
   for (const tool of createTools(features)) core.tools.set(tool.name, tool);
   const tasks = await Tasks.load(features);
   // It must see every call, to know whether a task has been to a never-share site.
@@ -184,7 +199,8 @@ export async function startApp() {
   ]);
   showBadge(preferences, connection, recorder, supervisor);
 
-  const parts = { ...features, access, bridge, supervisor, sync, tasks, telemetry, webhook };
+  const workflows = new WorkflowOffers(features);
+  const parts = { ...features, workflows, access, bridge, supervisor, sync, tasks, telemetry, webhook };
   return {
     tabs: core.tabs,
     triggers,

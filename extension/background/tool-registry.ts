@@ -18,21 +18,17 @@ import { capabilityTools } from "./features/capabilities/tools";
 import { type HelpDependencies, helpTools } from "./features/help/tools";
 import type { History } from "./features/history/history";
 import { historyTools } from "./features/history/tools";
-import type { Memory } from "./features/memory/memory";
-import { memoryTools } from "./features/memory/tools";
-import type { SiteMaps } from "./features/site-maps/site-maps";
+import { type MemoryToolDependencies, memoryTools } from "./features/memory/tools";
 import { triggerTools } from "./features/triggers/tools";
 import type { Triggers } from "./features/triggers/triggers";
 import { vaultTools } from "./features/vault/tools";
 import type { Vault } from "./features/vault/vault";
 
-export interface ToolDependencies extends HelpDependencies {
+export interface ToolDependencies extends HelpDependencies, MemoryToolDependencies {
   audit: AuditLog;
   autopilot: Autopilot;
   capabilities: Capabilities;
   history: History;
-  maps: SiteMaps;
-  memory: Memory;
   triggers: Triggers;
   vault: Vault;
 }
@@ -53,7 +49,7 @@ export const createTools = (deps: ToolDependencies): Tool[] => [
   ...helpTools(deps),
   ...autopilotTools(deps.autopilot),
   ...historyTools(deps.history),
-  ...memoryTools(deps.memory, deps.maps),
+  ...memoryTools(deps),
   ...vaultTools(deps.vault),
   ...capabilityTools(deps.capabilities),
 ];

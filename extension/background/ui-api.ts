@@ -11,7 +11,9 @@ import type { Capabilities } from "./features/capabilities/capabilities";
 import type { History } from "./features/history/history";
 import type { Memory } from "./features/memory/memory";
 import type { Recorder } from "./features/recording/recorder";
+import type { Installations } from "./features/site-maps/installations";
 import type { SiteMaps } from "./features/site-maps/site-maps";
+import type { WorkflowOffers } from "./features/site-maps/workflow-offers";
 import type { Sync } from "./features/sync/sync";
 import type { Telemetry } from "./features/telemetry/telemetry";
 import type { Vault } from "./features/vault/vault";
@@ -34,6 +36,7 @@ interface UiApiParts {
   capabilities: Capabilities;
   connection: Connection;
   history: History;
+  installations: Installations;
   maps: SiteMaps;
   memory: Memory;
   preferences: Preferences;
@@ -45,6 +48,7 @@ interface UiApiParts {
   telemetry: Telemetry;
   vault: Vault;
   webhook: Webhook;
+  workflows: WorkflowOffers;
 }
 
 export type UiApi = ReturnType<typeof createUiApi>;
@@ -86,6 +90,7 @@ export function createUiApi(parts: UiApiParts) {
       "textTargetArguments",
       "usage",
     ]),
+    installations: expose(parts.installations, ["list"]),
     maps: expose(parts.maps, [
       "author",
       "cancel",
@@ -151,6 +156,7 @@ export function createUiApi(parts: UiApiParts) {
       ...expose(parts.webhook, ["remove", "state", "test"]),
       save: validated(z.string(), (address) => parts.webhook.save(address)),
     },
+    workflows: expose(parts.workflows, ["offer", "siteFor"]),
   };
 }
 

@@ -81,6 +81,8 @@ export const Settings = z.object({
   maskSelectors: parsedLines(parseSelector, "a CSS selector"),
   blockSelectors: parsedLines(parseSelector, "a CSS selector"),
   recordingDays: wholeNumber(1, 3650),
+  /** Whether agents may ask the hub for a map, which tells the server the site. It is never synced. */
+  fetchHubMaps: z.boolean(),
   /** Whether to look for an MCP server on this machine. */
   bridge: z.boolean(),
   bridgePort: wholeNumber(1, 65_535),
@@ -106,6 +108,7 @@ export function defaultSettings(serverUrl: string): Settings {
     maskSelectors: [],
     blockSelectors: [],
     recordingDays: 30,
+    fetchHubMaps: false,
     bridge: true,
     bridgePort: 7225,
     maxAgents: 8,

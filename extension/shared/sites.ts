@@ -80,6 +80,10 @@ export function mentionsSite(text: string, sites: readonly string[]): boolean {
 
 export const isLoopback = (url: string): boolean => LOOPBACK.test(parseUrl(url)?.hostname ?? "");
 
+/** Whether a host is an IP address or a name that only a machine or its network knows. */
+export const isLocalHost = (host: string): boolean =>
+  LOOPBACK.test(host) || /^([^.]+|[\d.]+|.+\.local)$/.test(host);
+
 /** Parses an address as typed. Without a scheme, only a public name gets https. */
 export function parseAddress(typed: string): URL | undefined {
   const text = typed.trim();
@@ -87,8 +91,7 @@ export function parseAddress(typed: string): URL | undefined {
   if (/^(javascript:|data:|[a-z][a-z\d+.-]*:(?!\d+([/?#]|$)))/i.test(text)) return parseUrl(text);
   const url = parseUrl(`http://${text}`);
   if (!url || !HOST.test(hostOf(url))) return undefined;
-  const isLocal = LOOPBACK.test(url.hostname) || /^([^.]+|[\d.]+|.+\.local)$/.test(url.hostname);
-  return isLocal ? url : parseUrl(`https://${text}`);
+  return isLocalHost(url.hostname) ? url : parseUrl(`https://${text}`);
 }
 
 /** Gives the server's origin, from any address on it. */

@@ -4,6 +4,7 @@ import { type Api, type ApiRequest, rawBody, type Schemas } from "./client";
 import { SiteMap } from "./site-map";
 
 export type MapSummary = Schemas["MapSummary"];
+export type MapFilter = { domain: string } | { mark: string };
 type MapCheckRequest = Schemas["MapCheckRequest"];
 
 /** The extension stores one for each pack that it has published. */
@@ -37,6 +38,11 @@ export class HubApi {
 
   searchMaps(q: string, page: number): Promise<Schemas["MapSearchResults"]> {
     return this.#call((http) => http.GET("/api/hub/maps", { params: { query: { q, page } } }));
+  }
+
+  /** Lists the best maps of a domain, or of the app with a mark. */
+  listMaps(query: MapFilter): Promise<Schemas["MapSearchResults"]> {
+    return this.#call((http) => http.GET("/api/hub/maps", { params: { query } }));
   }
 
   getMap(domain: string, id: string): Promise<Schemas["PublishedMap"]> {

@@ -9,6 +9,7 @@ const byPath = <T extends z.ZodMiniType>(item: T) => z._default(z.record(z.strin
 
 export const SiteMap = z.looseObject({
   domain: text,
+  app: z.optional(z.object({ name: z.string(), mark: z.string() })),
   category: text,
   description: text,
   pages: byPath(z.looseObject({ title: text, discovered: z.optional(z.boolean()) })),

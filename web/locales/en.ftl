@@ -157,6 +157,7 @@ privacy-3 =
        *[no] with no quota
     }, and recordings until their retention ends. Provider keys and the vault are never synced.</p>
     <p>Maps and capability packs that you publish are public, with your handle. So are a map’s earlier revisions, until you erase them. Your checks count towards a map’s rank, and your reports go to the operator.</p>
+    <p>If you let agents fetch maps from the hub, your browser tells this server the domain of each site where an agent needs a map, and which app the site runs. It sends no key with that, and never asks about a never-share site. This is off until you turn it on, in each browser.</p>
 privacy-4-title = Usage figures
 privacy-4 =
     <p>The server counts its open connections and frames, without names. If you opt in, the extension also reports a random install id, token counts, the number of agents and the kind of MCP client. Events are kept for 7 days, an install’s daily sums for 365, and the server’s daily totals for good.</p>

@@ -156,6 +156,7 @@ privacy-3 =
        *[no] sin cuota
     }, y las grabaciones hasta que acaba su plazo. Las claves de proveedores y la caja fuerte nunca se sincronizan.</p>
     <p>Los mapas y paquetes de capacidades que publicas son públicos, con tu alias. También lo son las revisiones anteriores de un mapa, hasta que las borras. Tus comprobaciones cuentan para el orden de los mapas, y tus denuncias llegan a quien gestiona el servidor.</p>
+    <p>Si permites que los agentes descarguen mapas públicos, tu navegador comunica a este servidor el dominio de cada sitio donde un agente necesita un mapa, y qué aplicación usa ese sitio. No envía ninguna clave con ello, y nunca pregunta por un sitio que no compartes. Está desactivado hasta que lo activas, en cada navegador.</p>
 privacy-4-title = Cifras de uso
 privacy-4 =
     <p>El servidor cuenta sus conexiones y tramas, sin nombres. Si lo aceptas, la extensión envía además un identificador aleatorio, recuentos de tokens, el número de agentes y el tipo de cliente MCP. Los eventos se guardan 7 días; las sumas diarias de cada instalación, 365; y los totales diarios del servidor, para siempre.</p>

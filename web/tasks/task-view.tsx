@@ -19,6 +19,8 @@ interface Props extends Pick<TaskBoard, "latest" | "earlier"> {
   hidesForm?: boolean;
   /** Shown beside the Run button. */
   tools?: ComponentChildren;
+  /** Shown below the latest task. */
+  belowLatest?: ComponentChildren;
   /** Shown above the latest task. */
   children?: ComponentChildren;
 }
@@ -89,6 +91,7 @@ export function TaskView(props: Props): JSX.Element {
           )}
         </TaskCard>
       )}
+      {props.belowLatest}
       {earlier.length > 0 && (
         <section aria-label={t("earlier-tasks")}>
           <h2>{t("earlier-tasks")}</h2>

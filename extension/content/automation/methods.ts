@@ -5,6 +5,7 @@ import {
   suppressNativeMenu,
   verifyActionPoint,
 } from "./actionability";
+import { readAppClues } from "./app-clues";
 import { hasChanged, settle, takeChanges, watchChanges } from "./changes";
 import { elementList } from "./element-list";
 import * as fields from "./fields";
@@ -32,6 +33,7 @@ export const METHODS = {
   elementList,
   scroll,
   scrollTo,
+  readAppClues,
   showOverlay,
   setOutline,
   findActionPoint,

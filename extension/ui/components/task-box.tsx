@@ -8,6 +8,7 @@ import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { openSection } from "./navigation";
 import { worker } from "./worker-client";
+import { WorkflowOffer } from "./workflow-offer";
 
 /** How long the popup, which has little room, shows a task after it ends. */
 const MAX_POPUP_TASK_AGE_MS = 15 * 60_000;
@@ -34,6 +35,17 @@ export function TaskBox({ status, entry, tools, children }: TaskBoxProps): JSX.E
       start={(task) => act(() => worker.autopilot.start(task, entry))}
       stop={() => act(() => worker.autopilot.stop())}
       tools={tools}
+      belowLatest={
+        isPanel &&
+        latest?.status === "completed" && (
+          <WorkflowOffer
+            key={latest.id}
+            sessionId={latest.id}
+            revision={status.revision}
+            onDrafted={() => openSection("maps")}
+          />
+        )
+      }
       blockedReason={
         readiness === "no-provider" && (
           <>

@@ -57,7 +57,7 @@ function outcomeOf({ errorCode, hadEffect }: Result): string {
 
 export class AgentLoop {
   readonly #tools: Tool[];
-  #knowledge: { site: string; text: string } | undefined;
+  #knowledge: { url: unknown; site: string; guide: string; memories: string } | undefined;
   #screenshot: string | undefined;
   #phase: RunView["phase"] = "thinking";
   #waitingSince: number | undefined;
@@ -166,26 +166,37 @@ export class AgentLoop {
     return this.#readPage();
   }
 
-  /** Returns the site's guide and map, and matching memories, as untrusted text. Cached for one site. */
+  /**
+   * Returns the site's guide and map, and matching memories, as untrusted text. The memories are read once for
+   * a site, and the guide for each address, since a site's app may show only after its login page.
+   */
   async #knowledgeOf(url: unknown): Promise<string> {
+    const known = this.#knowledge;
+    if (known && known.url === url) return known.guide + known.memories;
     const site = (typeof url === "string" && siteOf(url)) || "";
-    if (this.#knowledge?.site === site) return this.#knowledge.text;
     const { nonce, view, budget } = this.run;
     const read = (name: string, args: Result) => this.#call(name, args, { isQuiet: true });
-    const [{ guide }, ...searches] = await Promise.all([
-      read("get_site_guide", { domain: site, task: view.task }),
-      read("search_memory", { query: view.task, domain: site || undefined }),
-      // What was learned of a site helps a task that shares no word with it.
-      site ? read("search_memory", { query: "", domain: site }) : undefined,
-    ]);
-    const found = searches.flatMap((search) => (search?.results ?? []) as Result[]);
-    const memories = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
     const maxChars = Math.min(MAX_KNOWLEDGE_CHARS, budget / 10);
     const section = (source: string, value: unknown) =>
       value ? `${wrapUntrusted(nonce, source, JSON.stringify(value).slice(0, maxChars))}\n` : "";
-    const text = section("site guide and map", guide) + section("memory", memories.length > 0 && memories);
-    this.#knowledge = { site, text };
-    return text;
+    const readMemories = async () => {
+      const searches = await Promise.all([
+        read("search_memory", { query: view.task, domain: site || undefined }),
+        // What was learned of a site helps a task that shares no word with it.
+        site ? read("search_memory", { query: "", domain: site }) : undefined,
+      ]);
+      const found = searches.flatMap((search) => (search?.results ?? []) as Result[]);
+      const memories = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
+      return section("memory", memories.length > 0 && memories);
+    };
+    const [guide, memories] = await Promise.all([
+      read("get_site_guide", { domain: site, task: view.task }).then(({ guide }) =>
+        section("site guide and map", guide),
+      ),
+      known?.site === site ? known.memories : readMemories(),
+    ]);
+    this.#knowledge = { url, site, guide, memories };
+    return guide + memories;
   }
 
   /** Describes the page as it is now to the model, with what is known of its site and any warning. */

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { jsonBytes } from "../../../../web/util/bytes";
 import { MAX_TIMESTAMP } from "../../../../web/util/time";
 import { ElementFingerprint, ElementInfo } from "../../../shared/element-fingerprint";
-import { originOf } from "../../../shared/sites";
+import { originOf, siteOf } from "../../../shared/sites";
 
 export const MAX_SESSIONS = 50;
 export const MAX_STEPS = 500;
@@ -94,6 +94,18 @@ export function trimToLimits(session: Session): Session {
   });
   const droppedSteps = (session.droppedSteps ?? 0) + session.steps.length - steps.length;
   return { ...session, urls, steps, droppedSteps: droppedSteps || undefined };
+}
+
+/** Lists the elements that a step acted on. */
+export const elementsOf = ({ element, elements }: SessionStep): ElementInfo[] =>
+  elements?.filter((one) => one !== null) ?? (element ? [element] : []);
+
+/** Picks the site with the most steps on elements. It need not be the first: a run often starts by leaving a page. */
+export function mainSite({ origins, steps }: Session): string | undefined {
+  const sites = [...new Set(origins.flatMap((origin) => siteOf(origin) ?? []))];
+  const stepsOn = (site: string) =>
+    steps.filter((step) => siteOf(step.url) === site && elementsOf(step).length > 0).length;
+  return sites.toSorted((a, b) => stepsOn(a) - stepsOn(b)).at(-1);
 }
 
 export interface LogLine {

@@ -5,15 +5,13 @@ import type { ElementInfo } from "../../../shared/element-fingerprint";
 import { siteOf } from "../../../shared/sites";
 import type { Tool, ToolRegistry } from "../../dispatch/tool";
 import { isSelectorArgument, selectorsOf } from "../history/selectors";
-import type { Session, SessionStep } from "../history/session";
+import { elementsOf, mainSite, type Session, type SessionStep } from "../history/session";
 import { MAX_MEMORY_CHARS, StoredMemory } from "./entry";
 
 const MAX_FACTS = 12;
 const MAX_FAILURES = 5;
 const MAX_CHARS = { title: 300, result: 600, step: 600, url: 300, value: 80, selector: 200 };
 
-const elementsOf = ({ element, elements }: SessionStep): ElementInfo[] =>
-  elements?.filter((one) => one !== null) ?? (element ? [element] : []);
 const describeElement = ({ role, tag, text }: ElementInfo): string =>
   `${role || tag}${text && ` “${toLine(text, MAX_CHARS.value)}”`}`;
 /** A longer selector is left out, since half of one would find nothing. */
@@ -71,13 +69,6 @@ function selectorFacts(steps: SessionStep[]): Partial<StoredMemory>[] {
   return [...facts.values()].slice(-MAX_FACTS);
 }
 
-/** Picks the site with the most steps on elements. It need not be the first: a run often starts by leaving a page. */
-function mainSite(sites: string[], steps: SessionStep[]): string | undefined {
-  const stepsOn = (site: string) =>
-    steps.filter((step) => siteOf(step.url) === site && elementsOf(step).length > 0).length;
-  return sites.toSorted((a, b) => stepsOn(a) - stepsOn(b)).at(-1);
-}
-
 /**
  * Returns a session's memories: its task, the procedure that it followed, and facts about selectors.
  * An MCP client states no task, so its work counts only once it has summed it up as done.
@@ -95,7 +86,7 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
   const failed = actions.filter(({ success }) => !success);
   const failures = new Set(failed.map((step) => `Failed with ${step.errorCode}: ${stepLine(step, tools)}`));
   const ending = `Ended as ${status}${source === "mcp" || !result ? "" : `: ${toLine(result, MAX_CHARS.result)}`}`;
-  const run = { domain: mainSite(sites, steps), sites, outcome: status, successes: Number(isDone) };
+  const run = { domain: mainSite(session), sites, outcome: status, successes: Number(isDone) };
   const drafts: Partial<StoredMemory>[] = [
     { ...run, type: "task", text: joinLines([title, ending, ...[...failures].slice(-MAX_FAILURES)]) },
   ];

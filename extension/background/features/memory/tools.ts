@@ -3,9 +3,10 @@
 import * as z from "zod/mini";
 import { jsonBytes } from "../../../../web/util/bytes";
 import { ToolError } from "../../../shared/errors";
-import { mentionsSite, parseSite } from "../../../shared/sites";
+import { mentionsSite, parseSite, siteOf } from "../../../shared/sites";
 import { type Context, defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
-import type { SiteMaps } from "../site-maps/site-maps";
+import type { Installations } from "../site-maps/installations";
+import type { MapFinder } from "../site-maps/map-finder";
 import { MEMORY_TYPES, type MemoryEntry, siteUrl, successRate } from "./entry";
 import { buildGuide } from "./guide";
 import type { Memory } from "./memory";
@@ -48,19 +49,46 @@ export function toMemoryResult(entry: MemoryEntry): Result {
   return { id, type, text, metadata };
 }
 
-export const memoryTools = (memory: Memory, maps: SiteMaps): Tool[] => [
+/** Recognises the app on `site` in one of the caller's own tabs, the selected one first. */
+async function recogniseInOwnTab(
+  installations: Installations,
+  site: string,
+  { agents, caller, policy }: Context,
+) {
+  for (const tabId of new Set(
+    [agents.selectedTab(caller.id) ?? [], agents.get(caller.id)?.tabs ?? []].flat(),
+  )) {
+    const { url = "" } = (await chrome.tabs.get(tabId).catch(() => undefined)) ?? {};
+    if (siteOf(url) === site && policy().allows(url)) return installations.inTab(tabId, site);
+  }
+  return undefined;
+}
+
+export interface MemoryToolDependencies {
+  installations: Installations;
+  mapFinder: MapFinder;
+  memory: Memory;
+}
+
+export const memoryTools = ({ installations, mapFinder, memory }: MemoryToolDependencies): Tool[] => [
   defineTool({
     name: "get_site_guide",
     group: "read",
-    description: "Advice for a kind of site, and the site's own map if this browser has one.",
+    description:
+      "Advice for a kind of site, and a map of the site or its app, from this browser or, if the user opted in, the hub. Open the site first, so that its app is recognised.",
     effect: "read",
     input: { domain, task: z.optional(described(text(100_000), "Picks the advice if the domain does not.")) },
-    async run({ domain, task = "" }, { policy }) {
+    async run({ domain, task = "" }, context) {
       const site = parseDomainArgument(domain);
-      const sitePolicy = policy();
-      const stored = site ? await maps.findFor(siteUrl(site)) : undefined;
-      const isAllowed = stored && [site, stored.map.domain].every((one) => sitePolicy.allows(siteUrl(one)));
-      return { guide: buildGuide(site, task, isAllowed ? stored : undefined) };
+      const allows = (one: string) => context.policy().allows(siteUrl(one));
+      if (!site || !allows(site)) return { guide: buildGuide(site, task, undefined) };
+      const recognise = () => recogniseInOwnTab(installations, site, context);
+      const { found, isHubUnavailable } = await mapFinder.find(site, recognise);
+      const isAllowed = found && allows(found.installation ? site : found.map.domain);
+      return {
+        guide: buildGuide(site, task, isAllowed ? found : undefined),
+        hubUnavailable: isHubUnavailable,
+      };
     },
   }),
   defineTool({

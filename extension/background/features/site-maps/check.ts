@@ -54,13 +54,13 @@ export function suggestAddress(
   return known ?? (tab ? originOf(tab) : isOfApp(map) ? "" : `https://${map.domain}`);
 }
 
-/** Gives the origin of an address as typed, if it is one of the map's site. */
+/** Gives the origin of an address as typed, if it is one of the map's site. An app's address keeps its path prefix. */
 export function parseCheckAddress(map: SiteMap, typed: string): string {
   const origin = originOf(parseAddress(typed)?.href ?? "");
   if (!origin) throw new Error("Give the address to check, such as https://example.com.");
   if (!isOfApp(map) && siteOf(origin) !== map.domain)
     throw new Error(`This is a map of ${map.domain}, so it cannot be checked at ${origin}.`);
-  return origin;
+  return map.app ? origin + parseAddress(typed)?.pathname.replace(/\/+$/, "") : origin;
 }
 
 const comparablePath = (url: URL): string =>

@@ -6,6 +6,8 @@ import { sleep } from "../../../../web/util/async";
 import type { PageInventory } from "../../../content/automation/page-inventory";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER, looksPersonal } from "./anonymize";
+import { appDomain } from "./app-marks";
+import { withoutPrefix, withPrefix } from "./app-scope";
 import {
   type CrawlOptions,
   isSameSite,
@@ -38,17 +40,21 @@ async function readSettledPage(frame: FrameRef, privacy: PrivacyOptions): Promis
 }
 
 /**
- * Maps a site by following its links, breadth first, from its front page and from `start`. Also lists the
- * strings that show only to the signed-in owner.
+ * Maps a site by following its links, breadth first, from its front page and from `address`. Also lists the
+ * strings that show only to the signed-in owner. For an `app`, `address` is its root, and paths are relative to that.
  */
 export function crawl(
-  start: URL,
+  address: URL,
   privacy: PrivacyOptions,
   { signal, onProgress }: CrawlOptions,
+  app?: SiteMap["app"],
 ): Promise<{ map: SiteMap; signedInOnly: string[] }> {
+  const root = app && address.href;
+  const start = root ? new URL(address.origin) : address;
   const map = SiteMap.parse({
     schemaVersion: 1,
-    domain: start.hostname.replace(/^www\.(?=.+\..)/, ""),
+    ...(app && { app }),
+    domain: app ? appDomain(app.mark) : start.hostname.replace(/^www\.(?=.+\..)/, ""),
     source: "recon",
     crawledAt: Date.now(),
   });
@@ -97,7 +103,8 @@ export function crawl(
 
   return withBackgroundTab(signal, async (visit) => {
     const compared: ComparedPage[] = [];
-    for (const [done, { url, depth }] of queue.entries()) {
+    for (const [done, { url: queued, depth }] of queue.entries()) {
+      const url = root ? withPrefix(root, queued) : queued;
       onProgress(done, queue.length, url.pathname);
       const frame = await visit(url);
       if (typeof frame !== "object") continue;
@@ -105,8 +112,11 @@ export function crawl(
       // A script may have left the site since the page loaded.
       if (!page || !isSameSite(new URL(page.url), url)) continue;
       if (page.status >= 400 && page.elementCount === 0) continue;
-      addPage(page, depth);
-      compared.push(await compareSignedOut(frame, url, page, privacy, signal));
+      const views = await compareSignedOut(frame, url, page, privacy, signal);
+      const seen = root ? withoutPrefix(root, views) : views;
+      if (!seen) continue;
+      addPage(seen.signedIn, depth);
+      compared.push(seen);
     }
     if (Object.keys(map.pages).length === 0) throw new Error(`No page of ${start.host} could be read.`);
     return { map, signedInOnly: findSignedInOnly(compared, start) };

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { SiteMap } from "../../../../web/api/site-map";
 import { serialQueue } from "../../../../web/util/async";
 import { canonicalJson } from "../../../shared/canonical-json";
+import { siteOf } from "../../../shared/sites";
 import { Collection } from "../../platform/collection";
 import { looksLikeGreeting } from "./anonymize";
 import { applyReview, Choices, Draft, Edits, notesOf, withChangesOf, withTypedNotes } from "./draft";
@@ -17,7 +18,15 @@ const LastReview = z.object({
   origin: Draft.shape.origin,
 });
 
-type NewDraft = Pick<Draft, "source" | "map" | "target" | "base" | "origin"> & { signedInOnly?: string[] };
+type NewDraft = Pick<Draft, "source" | "map" | "target" | "base" | "origin"> & {
+  signedInOnly?: string[];
+  /** Further strings that came from signed-in pages, and that nothing was compared with. */
+  unchecked?: string[];
+};
+
+/** Gives the host at which an app was crawled, which its map must not name. A dotless one may be the app's name. */
+const installationHost = ({ map, origin }: NewDraft): string[] =>
+  [(map.app && origin && siteOf(origin)) || ""].filter((host) => host.includes("."));
 
 export class Drafts {
   readonly #drafts = new Collection("mapDrafts", Draft);
@@ -87,6 +96,7 @@ export class Drafts {
       }
       const { map } = applyReview(draft, edits);
       if (Object.keys(map.pages).length === 0) throw new Error("A map needs a page. Tick at least one.");
+      if (draft.map.app && !map.app) throw new Error("An app’s map needs its name and its mark. Tick both.");
       return map;
     });
   }
@@ -105,7 +115,10 @@ export class Drafts {
     return this.#inOrder(() => this.#drafts.put(id, null));
   }
 
-  async #prepare(fresh: NewDraft, replaced: Draft | undefined): Promise<Omit<Draft, "openedAt">> {
+  async #prepare(
+    { unchecked = [], ...fresh }: NewDraft,
+    replaced: Draft | undefined,
+  ): Promise<Omit<Draft, "openedAt">> {
     const { source } = fresh;
     const last = source === "installed" ? undefined : await this.#lastReviews.get(fresh.map.domain);
     const base = replaced ? replaced.base : fresh.base;
@@ -121,11 +134,11 @@ export class Drafts {
       map,
       base,
       origin: fresh.origin ?? last?.origin,
-      signedInOnly: fresh.signedInOnly ?? last?.signedInOnly ?? [],
+      signedInOnly: [...(fresh.signedInOnly ?? last?.signedInOnly ?? []), ...unchecked],
       greetings:
         source === "other" ? [...listStrings(map).keys()].filter(isNewGreeting) : (replaced?.greetings ?? []),
       edits: replaced?.edits ?? {
-        removed: last?.removed ?? [],
+        removed: [...new Set([...(last?.removed ?? []), ...installationHost(fresh)])],
         kept: [...new Set([...(last?.kept ?? []), ...(source === "installed" ? [] : savedNotes)])].filter(
           Boolean,
         ),

@@ -103,16 +103,24 @@ export class SiteMaps {
     )[0];
   }
 
-  /** Starts mapping a site, and returns without waiting. The result opens a review. */
-  async crawl(url: string): Promise<void> {
+  /** Finds the map of the app with `mark`, or of any app. The owner's own comes before an installed one. */
+  async findForApp(mark?: string): Promise<StoredMap | undefined> {
+    const matching = (await this.#maps.list()).filter(
+      ({ map }) => map.app && (!mark || map.app.mark === mark),
+    );
+    return matching.find(({ hub }) => !hub) ?? matching[0];
+  }
+
+  /** Starts mapping a site, and returns without waiting. The result opens a review. For an `app`, `url` is its root. */
+  async crawl(url: string, app?: SiteMap["app"]): Promise<void> {
     const { maskSelectors, blockSelectors } = this.settings.value;
     await this.#drafts.requireRoom();
     void this.#runJob(`Mapping ${siteOf(url)}`, url, async (options) => {
       const start = new URL(url);
-      const found = await crawl(start, { maskSelectors, blockSelectors }, options);
+      const found = await crawl(start, { maskSelectors, blockSelectors }, options, app);
       await this.#drafts.open({
         source: "crawl",
-        origin: start.origin,
+        origin: app ? url.slice(0, -1) : start.origin,
         ...found,
         ...(await this.#ownOf(found.map)),
       });
@@ -142,9 +150,12 @@ export class SiteMaps {
     this.#controller?.abort();
   }
 
-  /** Opens a review of a map that would become the owner's own, such as an uploaded one. */
-  async review(map: SiteMap): Promise<void> {
-    await this.#drafts.open({ source: "other", map, ...(await this.#ownOf(map)) });
+  /**
+   * Opens a review of a map that would become the owner's own, such as an uploaded one. Its `unchecked` strings
+   * are left out unless they are kept.
+   */
+  async review(map: SiteMap, unchecked: string[] = []): Promise<void> {
+    await this.#drafts.open({ source: "other", unchecked, map, ...(await this.#ownOf(map)) });
   }
 
   /** Opens a review of a stored map. */

@@ -13,6 +13,7 @@ import { outcomeOf, type Session, type SessionStep } from "../../../background/f
 import { rich, t } from "../../../i18n/messages";
 import { Badge, type BadgeProps } from "../../components/layout";
 import { worker } from "../../components/worker-client";
+import { WorkflowOffer } from "../../components/workflow-offer";
 
 export const STATUS_BADGES: Record<Session["status"], BadgeProps> = {
   running: { label: t("running") },
@@ -135,6 +136,7 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
             <Button label={t("export")} onClick={() => exportSessions([session], `fsb-${id}`)} />
             {!isRunning && <Confirm label={t("delete")} onConfirm={remove} />}
           </div>
+          <WorkflowOffer sessionId={id} revision={revision} onDrafted={() => location.assign("#maps")} />
           <Failure error={error} />
         </SessionDetails>
       ) : (

@@ -11,6 +11,7 @@ import { applyReview, type Draft, type Edits, linesOf } from "../../../backgroun
 import { Field, inputProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
+import { AppOffer } from "./app-offer";
 import type { MapsState } from "./saved-map";
 import { StringList } from "./string-list";
 
@@ -113,6 +114,7 @@ function MapReview({
           (draft.source === "crawl" || draft.source === "other") &&
           " Saving replaces your map of this site."}
       </p>
+      {draft.source === "crawl" && !draft.map.app && <AppOffer site={domain} />}
       <div ref={graph} />
       <StringList strings={strings} paths={Object.keys(draft.map.pages)} choices={edits} onChange={change} />
       {renderField("description", "Description")}

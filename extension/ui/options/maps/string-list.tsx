@@ -97,8 +97,7 @@ export function StringList({ strings, paths, choices, onChange }: StringListProp
       <Group title="Not seen when signed out" strings={withConcern("signedInOnly")} onToggle={toggle}>
         <div class="row inline">
           <p class="hint">
-            FSB read each page again without your logins, and did not find these. They are left out unless you
-            tick them.
+            FSB has seen these only with your logins. They are left out unless you tick them.
           </p>
           <Button label="Tick all" disabled={keepable.length === 0} onClick={keepAll} />
         </div>

@@ -75,6 +75,11 @@ const GENERAL_GROUPS: Record<string, SettingField[]> = {
       label: "Days to keep recordings",
       hint: "Older ones are deleted, here and on the server. A change applies to those that you already have.",
     },
+    {
+      name: "fetchHubMaps",
+      label: "Let agents fetch maps from the hub",
+      hint: "For a site with no map here, this tells the server its domain and which app it runs, but never for a never-share site. Strangers write these maps. This choice is not synced.",
+    },
   ],
 };
 
