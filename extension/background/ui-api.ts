@@ -100,6 +100,7 @@ export function createUiApi(parts: UiApiParts) {
       "draft",
       "edit",
       "editDraft",
+      "eraseRevisions",
       "findFor",
       "install",
       "keep",

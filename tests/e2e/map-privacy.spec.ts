@@ -1,6 +1,7 @@
 // Maps of sites that the owner is signed in to: what gets published, and what a check reports.
 import { expect, test } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
+import { confirm } from "./harness/confirm";
 
 const PRIVATE = /\bAna\b|Ruiz|Elm Row|x4471/i;
 const html = (response, body: string) =>
@@ -83,8 +84,11 @@ test("what shows only when signed in stays private, choices hold, and earlier re
   await expect(panel.locator("main")).toContainText(
     /Revision 1 of your map is public now. It has 1 string that/,
   );
+  await expect(panel.getByLabel("Erase earlier revisions")).toBeChecked();
   await press(panel, "Publish");
   await expect(reviewOf(panel)).toBeHidden();
+  expect(JSON.parse(await hub("/revisions")).revisions).toMatchObject([{ revision: 2 }]);
+  expect((await hub()) + (await hub("?revision=1")) + (await hub("/revisions"))).not.toContain("Lind");
 
   bank.news = "Bo Lind retires";
   await map(owner, panel, bank.url);
@@ -99,6 +103,9 @@ test("what shows only when signed in stays private, choices hold, and earlier re
   });
   expect(again).toContain('"Accounts"');
   expect(again).not.toMatch(/Ruiz|Lind|\/jobs/);
+  await confirm(panel.getByRole("button", { name: "Erase earlier revisions" }));
+  await expect(panel.getByText("Earlier revisions erased")).toBeVisible();
+  expect(JSON.parse(await hub("/revisions")).revisions).toMatchObject([{ revision: 3 }]);
 });
 
 for (const [framing, survivors] of [

@@ -59,6 +59,11 @@ describe("the signed-out comparison", () => {
     expect(find([compared(home, front), compared(list, list)])).toEqual(["/ana", "Ana Ruiz"]);
   });
 
+  test("a link is compared even if its page was redirected to www", () => {
+    const home = { ...page("/", "", { "/ana": "" }), url: "https://www.a.example/" };
+    expect(find([compared(home)])).toEqual(["/ana"]);
+  });
+
   test("a public part of a site counts from where the crawl began", () => {
     const [first, second] = [
       page("/book/", "A book", { "/book/two": "Two" }),

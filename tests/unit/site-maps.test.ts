@@ -77,3 +77,6 @@ test.each([
   "Use the password: hunter2!",
   "#account-44712209",
 ])("%s looks personal", (text) => expect(looksPersonal(text)).toBe(true));
+
+test("an address with a port does not look personal", () =>
+  expect(looksPersonal("http://shop.test:40171/lamps")).toBe(false));

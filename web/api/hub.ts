@@ -68,6 +68,12 @@ export class HubApi {
     return this.#call((http) => http.GET("/api/hub/maps/{domain}/revisions", { params }));
   }
 
+  /** Erases every revision of the caller's map but the newest. */
+  async eraseRevisions(domain: string): Promise<void> {
+    const params = { path: { domain } };
+    await this.#call((http) => http.DELETE("/api/hub/maps/{domain}/revisions", { params }));
+  }
+
   /** Reports how many of a map's selectors still match the site. */
   async submitCheck(domain: string, id: string, revision: number, body: MapCheckRequest): Promise<void> {
     const params = { path: { domain }, query: { id, revision } };

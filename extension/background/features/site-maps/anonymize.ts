@@ -38,7 +38,8 @@ function removePersonalData(line: string): string {
 
 /** Whether a text has an email address, a long number, a handle, a token or a session's id in it. */
 export function looksPersonal(text: string): boolean {
-  const plain = decodeUrlPart(text);
+  // A port is no personal number.
+  const plain = decodeUrlPart(text).replace(/(?<=\/\/[\w.-]{1,253}):\d{1,5}(?![\w@])/g, "");
   return (
     removePersonalData(plain) !== plain ||
     SESSION_PARAMETER.test(plain) ||

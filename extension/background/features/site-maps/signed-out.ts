@@ -5,7 +5,7 @@ import { sleep } from "../../../../web/util/async";
 import type { PageInventory } from "../../../content/automation/page-inventory";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER, plainPath } from "./anonymize";
-import { MAX_READS, READ_INTERVAL_MS } from "./background-tab";
+import { isSameSite, MAX_READS, READ_INTERVAL_MS } from "./background-tab";
 import { hasOnlyInterfaceWords } from "./interface-words";
 
 const FETCH_TIMEOUT_MS = 10_000;
@@ -20,15 +20,15 @@ export interface ComparedPage {
 
 const pathOf = (url: string): string => plainPath(new URL(url));
 
-function sameOriginUrls(page: PageInventory, urls: string[]): URL[] {
-  const { origin } = new URL(page.url);
-  return urls.filter((url) => url.startsWith(`${origin}/`)).map((url) => new URL(url));
+function sameSiteUrls(page: PageInventory, urls: string[]): URL[] {
+  const parsed = urls.filter((url) => URL.canParse(url)).map((url) => new URL(url));
+  return parsed.filter((url) => isSameSite(url, new URL(page.url)));
 }
 
 /** Lists the strings that a page puts in a map. Its own path is not one: a page can echo any address. */
 function stringsOf(page: PageInventory): string[] {
   const { url, title, links, forms, selectors } = page;
-  const paths = sameOriginUrls(page, [...links.map((link) => link.url), ...forms.map((form) => form.action)])
+  const paths = sameSiteUrls(page, [...links.map((link) => link.url), ...forms.map((form) => form.action)])
     .filter((target) => plainPath(target) !== pathOf(url))
     .map(anonymizePath);
   const labels = [title, ...links.map(({ label }) => label), ...forms.flatMap(({ fields }) => fields)];
@@ -65,7 +65,7 @@ function publicStrings(pages: ComparedPage[], start: URL): Set<string> {
       for (const text of stringsOf(view)) strings.add(text);
       if (pathOf(view.url) !== path) strings.add(anonymizePath(new URL(view.url)));
       const links = view.links.map(({ url }) => url);
-      for (const link of sameOriginUrls(view, links)) paths.add(plainPath(link));
+      for (const link of sameSiteUrls(view, links)) paths.add(plainPath(link));
     }
   return strings;
 }

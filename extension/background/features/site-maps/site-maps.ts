@@ -193,6 +193,12 @@ export class SiteMaps {
       throw new Error(`You have your own map of ${drafted.domain}, which publishing this one would replace.`);
     const map = await this.#drafts.result(id, edits, (await this.#maps.get(target))?.map);
     await this.#send(map, edits.handle ?? "");
+    if (edits.erasesEarlier)
+      await this.eraseRevisions(map.domain).catch((error: unknown) => {
+        throw new Error(
+          `The map is published, but its earlier revisions are still public: ${errorMessage(error)}`,
+        );
+      });
     await this.keep(map);
     await this.#drafts.finish(id, edits);
   }
@@ -218,6 +224,11 @@ export class SiteMaps {
       this.#publicApi.mapHistory(domain, summary.id),
     ]);
     return { summary, revisions: revisions.length, strings: [...listStrings(SiteMap.parse(map)).keys()] };
+  }
+
+  /** Erases all revisions of the owner's published map but the newest. */
+  async eraseRevisions(domain: string): Promise<void> {
+    await (await this.#authorApi()).eraseRevisions(domain);
   }
 
   async remove(id: string): Promise<void> {

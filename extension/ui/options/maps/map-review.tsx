@@ -8,6 +8,7 @@ import { drawGraph } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
 import { type Action, useAction, useLoaded } from "../../../../web/ui/use-async";
 import { applyReview, type Draft, type Edits, linesOf } from "../../../background/features/site-maps/draft";
+import { mentionsAny } from "../../../background/features/site-maps/map-strings";
 import { Field, inputProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -77,7 +78,10 @@ function MapReview({
 
   const published = useLoaded(() => worker.maps.published(domain), []);
   const leftOut = new Set(strings.filter(({ isInResult }) => !isInResult).map(({ text }) => text));
-  const stillPublic = published.value?.strings.filter((text) => leftOut.has(text)).length ?? 0;
+  const isRemoved = mentionsAny(edits.removed);
+  const isUnwanted = (text: string) => leftOut.has(text) || (isRemoved(text) && !edits.kept.includes(text));
+  const stillPublic = published.value?.strings.filter(isUnwanted).length ?? 0;
+  const erasesEarlier = edits.erasesEarlier ?? stillPublic > 0;
   const privateCount = strings.filter(({ concern, isInResult }) => concern && isInResult).length;
 
   useLayoutEffect(() => card.current?.scrollIntoView({ block: "nearest" }), []);
@@ -126,6 +130,24 @@ function MapReview({
           <input id="handle" {...inputProps(edits.handle ?? handle, (text) => change({ handle: text }))} />
         </Field>
       )}
+      {canPublish && published.value && (
+        <div class="option-list">
+          <label>
+            <input
+              type="checkbox"
+              checked={erasesEarlier}
+              onChange={() => change({ erasesEarlier: !erasesEarlier })}
+            />
+            <span>
+              <strong>Erase earlier revisions when I publish</strong>
+              <span class="hint">
+                Otherwise anyone can still read them. Copies that people have installed or downloaded stay
+                either way.
+              </span>
+            </span>
+          </label>
+        </div>
+      )}
       <details>
         <summary>The map as a file</summary>
         <pre>{JSON.stringify(map, null, 2)}</pre>
@@ -144,7 +166,7 @@ function MapReview({
             label="Publish"
             variant={isInstalled ? undefined : "primary"}
             disabled={busy}
-            onClick={() => act(() => worker.maps.publishDraft(id, edits))}
+            onClick={() => act(() => worker.maps.publishDraft(id, { ...edits, erasesEarlier }))}
           />
         )}
         <Button

@@ -119,8 +119,13 @@ function HubRow({ map, server, ...row }: HubRowProps): JSX.Element {
 
 function PublishedMap({ map, server, onWithdrawn }: HubMapProps & { onWithdrawn(): void }): JSX.Element {
   const { act, error } = useAction();
+  const [erasedAt, setErasedAt] = useState<number>();
+  const isErased = erasedAt === map.revision;
+  const erase = () => act(() => worker.maps.eraseRevisions(map.domain).then(() => setErasedAt(map.revision)));
   return (
     <HubRow map={map} server={server} below={error && <Failure error={error} />}>
+      <span role="status">{isErased && <span class="badge ok">Earlier revisions erased</span>}</span>
+      {map.revision > 1 && !isErased && <Confirm label="Erase earlier revisions" onConfirm={erase} />}
       <Confirm
         label="Withdraw"
         onConfirm={() => act(() => worker.maps.withdraw(map.domain).then(onWithdrawn))}
