@@ -116,6 +116,12 @@ test("an unused vault locks itself, and can be erased while locked", async ({ ag
     button.click();
   });
   await cancel();
+  await erase.click();
+  await panel.getByLabel("Passphrase", { exact: true }).click();
+  await expect(erase).toHaveText("Erase the vault");
+  await erase.click();
+  await panel.keyboard.press("Shift+Tab");
+  await expect(erase).toHaveText("Erase the vault");
   expect(await agent.fail("list_credentials")).toContain("VAULT_LOCKED");
   await confirm(erase);
   await expect(panel.getByRole("heading", { name: "Set up your vault" })).toBeVisible();

@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "./button";
+import { useWhileMounted } from "./hooks";
 
 /** Shows an error message, or nothing if there is none. */
 export function Failure({ error, id }: { error: string | undefined; id?: string }): JSX.Element | null {
@@ -53,6 +54,15 @@ export function Confirm({ label, question = `${label} for good?`, onConfirm }: C
     const timer = setTimeout(() => setStage((now) => (now === "waiting" ? "ready" : now)), CONFIRM_DELAY_MS);
     return () => clearTimeout(timer);
   }, [stage]);
+  const button = useRef<HTMLButtonElement>(null);
+  const cancel = () => setStage("idle");
+  useWhileMounted(
+    (signal) => {
+      const cancelIfElsewhere = ({ target }: Event) => target !== button.current && cancel();
+      if (stage !== "idle") addEventListener("click", cancelIfElsewhere, { capture: true, signal });
+    },
+    [stage],
+  );
   const press = () => {
     if (stage === "ready") onConfirm();
     setStage(stage === "ready" ? "idle" : "waiting");
@@ -61,11 +71,13 @@ export function Confirm({ label, question = `${label} for good?`, onConfirm }: C
     <Button
       label={stage === "idle" ? label : question}
       variant={stage === "idle" ? "quiet danger" : "danger"}
+      ref={button}
       aria-live="polite"
       aria-disabled={stage === "waiting"}
       onClick={press}
-      onKeyDown={({ key }) => key === "Escape" && setStage("idle")}
-      onBlur={() => setStage("idle")}
+      onKeyDown={({ key }) => key === "Escape" && cancel()}
+      // While the mouse is down, a shorter label could move what is being clicked.
+      onBlur={() => document.documentElement.matches(":active") || cancel()}
     />
   );
 }
