@@ -42,8 +42,9 @@ impl<'a> Object<'a> {
         self.fields.get(name).map_or(Ok(String::new()), |json| text(json, &self.path_of(name)))
     }
 
-    fn number(&self, name: &str) -> Option<f64> {
-        self.fields.get(name)?.get().parse().ok()
+    fn number(&self, name: &str) -> Result<Option<f64>, InvalidMap> {
+        let json = self.fields.get(name).map_or("null", |json| json.get());
+        serde_json::from_str(json).or_else(|_| invalid(&self.path_of(name), "it must be a number"))
     }
 
     fn list(&self, name: &str) -> Result<Vec<&'a RawValue>, InvalidMap> {
@@ -115,7 +116,7 @@ impl Converter {
         self.charge::<Page>(&[path, path, path])?;
         let entry = Page {
             title: page.text("title")?,
-            depth: page.number("depth").map(|depth| depth as u32),
+            depth: page.number("depth")?.map(|depth| depth as u32),
             link_count: self.add_links(page, &url)?,
             form_count: page.each("forms", |form| self.add_form(&form, &url))?,
             element_count: page.each("interactiveElements", |one| self.add_element(&one, path))?,
@@ -230,7 +231,7 @@ pub fn convert(json: &RawValue) -> Result<SiteMap, InvalidMap> {
     let map = SiteMap {
         domain: crawl.text("domain")?,
         source: "recon".to_owned(),
-        crawled_at: crawl.number("startTime").map(|time| time as i64),
+        crawled_at: crawl.number("startTime")?.map(|time| time as i64),
         ..SiteMap::default()
     };
     let room = json.get().len() * ENTRY_FACTOR;

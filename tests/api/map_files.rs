@@ -126,6 +126,10 @@ async fn a_refusal_is_in_plain_words_and_gives_the_limit() {
         (with("app", json!({ "name": "A" })), "app.mark: it must be one line"),
         (with("app", json!({ "name": "a".repeat(101), "mark": "a" })), "app.name: it has 101"),
         (with("pages", json!([{ "url": "/" }])), "pages[0].url: it must be an address"),
+        (
+            stock_file("crawl").replace(r#""depth": 0"#, r#""depth": "0""#),
+            "depth: it must be a number",
+        ),
         (with("pages", expanding), "over 8 times as large"),
         (r#"[{"type": "task"}]"#.to_owned(), "none of its entries is a memory with a site map"),
         ("\n{\n\"domain\": ".to_owned(), "it breaks off at line 3"),
