@@ -9,7 +9,7 @@ const MAX_LABEL_CHARS = 22;
 /** A larger graph is laid out on a grid, so that no label covers another. */
 const MAX_FREE_NODES = 30;
 /** `share` is how many of the grid's cells hold a node. The empty ones let linked nodes stay close. */
-const GRID = { cellWidth: 150, cellHeight: 50, minColumns: 3, share: 0.7 };
+const GRID = { cellWidth: 150, cellHeight: 50, minColumns: 3, share: 0.7, bend: 0.15 };
 const LABEL_CHAR_WIDTH = 7.5;
 const KEY_STEPS: Record<string, [number, number]> = {
   ArrowLeft: [-16, 0],
@@ -23,6 +23,7 @@ export interface GraphData {
   links: [from: string, to: string][];
 }
 
+type Point = { x: number; y: number };
 type Attributes = Record<string, string | number>;
 
 function setAttributes(element: SVGElement, attributes: Attributes): SVGElement {
@@ -60,17 +61,24 @@ function layOut({ nodes, links }: GraphData, width: number, height: number) {
 }
 
 /** Moves each node to the nearest free cell of a grid, the outermost first. */
-function snapToGrid(dots: { x: number; y: number }[], columns: number, width: number, height: number): void {
+function snapToGrid(dots: Point[], columns: number, width: number, height: number): void {
   const cells = Array.from({ length: (columns * height) / GRID.cellHeight }, (_, index) => ({
     x: ((index % columns) + 0.5) * (width / columns),
     y: Math.floor(index / columns) * GRID.cellHeight + 14,
   }));
-  const distance = (a: { x: number; y: number }, b: typeof a) => Math.hypot(a.x - b.x, a.y - b.y);
+  const distance = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
   const centre = { x: width / 2, y: height / 2 };
   for (const dot of dots.toSorted((a, b) => distance(b, centre) - distance(a, centre))) {
     const distances = cells.map((cell) => distance(cell, dot));
     Object.assign(dot, ...cells.splice(distances.indexOf(Math.min(...distances)), 1));
   }
+}
+
+/** Draws a link, bent by a share of its length. On a grid, a straight one would run through other nodes. */
+function linkPath(from: Point, to: Point, bend: number): string {
+  const x = (from.x + to.x) / 2 + (to.y - from.y) * bend;
+  const y = (from.y + to.y) / 2 - (to.x - from.x) * bend;
+  return `M${from.x} ${from.y}Q${x} ${y} ${to.x} ${to.y}`;
 }
 
 /** Shortens a label. A path loses its folders first, since many pages share those. */
@@ -112,7 +120,7 @@ function draw(container: HTMLElement, data: GraphData, texts: { label: string; h
   }) as SVGSVGElement;
   const caption = container.appendChild(document.createElement("p"));
   Object.assign(caption, { className: "graph-caption muted", textContent: texts.hint });
-  const lines = edges.map((edge) => ({ ...edge, line: appendSvg(root, "line") }));
+  const lines = edges.map((edge) => ({ ...edge, line: appendSvg(root, "path") }));
 
   for (const dot of dots) {
     const connected = lines.filter(({ source, target }) => source === dot || target === dot);
@@ -125,7 +133,7 @@ function draw(container: HTMLElement, data: GraphData, texts: { label: string; h
       [dot.x, dot.y] = [Math.min(width - 12, Math.max(12, x)), Math.min(height - 12, Math.max(12, y))];
       group.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
       for (const { line, source, target } of connected)
-        setAttributes(line, { x1: source.x, y1: source.y, x2: target.x, y2: target.y });
+        line.setAttribute("d", linkPath(source, target, isGrid ? GRID.bend : 0));
     };
     move(dot.x, dot.y);
     group.onfocus = () => {
