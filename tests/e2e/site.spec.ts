@@ -7,6 +7,10 @@ test("the home page gives three steps, and its download is a zip", async ({ page
   await page.goto(server.url);
   await expect(page.getByRole("heading", { level: 3 })).toHaveText(["Load the extension", "Pair", "Watch"]);
   await expect(page.getByText(`${server.url}/dashboard`)).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("An agent works in your browser");
+  await expect(page.getByText("on a desktop computer")).toBeVisible();
+  const widths = await page.locator(".screens img").evaluateAll((all) => all.map((one) => one.naturalWidth));
+  expect(widths.map((width) => width > 0)).toEqual([true, true]);
   await expect(page.getByText("independent implementation")).toBeVisible();
 
   const download = page.waitForEvent("download");

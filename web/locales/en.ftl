@@ -33,18 +33,20 @@ try-title = Use the page. Watch the mirror.
 try-lead = The sample is captured by the same code as in the extension, and travels through this server’s relay.
 try-noscript = The demo needs JavaScript.
 
-home-name = FSB: watch your browser live from another screen
-home-title = Your browser, live on another screen.
-home-lead = FSB mirrors the Chrome tab that you are signed in to. Type an eight-letter code on a phone or another computer, watch the page change as it happens, and step in.
+home-name = FSB: an agent works in your browser while you watch from your phone
+home-title = An agent works in your browser. You watch from your phone.
+home-lead = FSB lets an AI agent use the Chrome that you are already signed in to. Follow each step live from your phone, answer its questions, and step in when it needs you.
 home-try = Try it, nothing to install
 home-set-up = Set it up
-home-sketch = Drawing of a browser window and a phone that show the same page.
+home-needs = The extension needs Chrome 125 or later on a desktop computer. The phone needs only its browser.
+home-browser = A browser tab in which an agent is filling in a restaurant booking.
+home-phone = A phone that shows the same page live, with the agent asking which time to book.
 home-steps = Three steps
 home-download = Download the extension
-home-step-1 = <h3>Load the extension</h3><p>Download and unzip it. Open <code>chrome://extensions</code>, turn on Developer mode, choose <b>Load unpacked</b> and pick the folder. It already points at this server.</p>
+home-step-1 = <h3>Load the extension</h3><p>In Chrome on your computer, download and unzip it. Open <code>chrome://extensions</code>, turn on Developer mode, choose <b>Load unpacked</b> and pick the folder. It already points at this server.</p>
 home-step-2 = <h3>Pair</h3><p>Click the FSB icon in Chrome’s toolbar, then <b>Pair a dashboard</b>. You get a code and a QR code, which work once and last five minutes.</p>
-home-step-3 = <h3>Watch</h3><p>On the other device, scan the QR code, or open <code>{ $server }/dashboard</code> and type the code. The mirror follows your active tab.</p>
-home-more = More than watching
+home-step-3 = <h3>Watch</h3><p>On the other device, scan the QR code, or open <code>{ $server }/dashboard</code> and type the code. The mirror follows your active tab, or that of <a href="{ $site }/agents">an agent that you connect</a>.</p>
+home-more = What it does
 home-features =
     <div><dt>Step in</dt><dd>With your leave, a viewer can click, type and navigate. You see who, and can end it at once.</dd></div>
     <div><dt><a href="{ $site }/agents">Agents</a></dt><dd>An AI client works in your browser through MCP, while you follow its steps.</dd></div>

@@ -32,18 +32,20 @@ try-title = Usa la página. Mira el espejo.
 try-lead = La muestra se captura con el mismo código que en la extensión y pasa por el repetidor de este servidor.
 try-noscript = La demostración necesita JavaScript.
 
-home-name = FSB: tu navegador en directo desde otra pantalla
-home-title = Tu navegador, en directo en otra pantalla.
-home-lead = FSB refleja la pestaña de Chrome en la que has iniciado sesión. Escribe un código de ocho letras en un móvil u otro ordenador, mira cómo cambia la página e interviene.
+home-name = FSB: un agente trabaja en tu navegador mientras miras desde el móvil
+home-title = Un agente trabaja en tu navegador. Tú miras desde el móvil.
+home-lead = Con FSB, un agente de IA usa el Chrome en el que ya has iniciado sesión. Sigue cada paso en directo desde el móvil, responde a sus preguntas e interviene cuando te necesite.
 home-try = Pruébalo sin instalar nada
 home-set-up = Configúralo
-home-sketch = Dibujo de una ventana de navegador y un móvil que muestran la misma página.
+home-needs = La extensión necesita Chrome 125 o posterior en un ordenador. Al móvil le basta su navegador.
+home-browser = Una pestaña en la que un agente rellena una reserva en un restaurante.
+home-phone = Un móvil que muestra la misma página en directo, con el agente preguntando qué hora reservar.
 home-steps = Tres pasos
 home-download = Descargar la extensión
-home-step-1 = <h3>Carga la extensión</h3><p>Descárgala y descomprímela. Abre <code>chrome://extensions</code>, activa el modo de desarrollador, elige <b>Cargar descomprimida</b> y selecciona la carpeta. Ya apunta a este servidor.</p>
-home-step-2 = <h3>Vincula</h3><p>Pulsa el icono de FSB en Chrome y luego <b lang="en">Pair a dashboard</b>. Recibes un código y un QR, que sirven una vez y duran cinco minutos.</p>
-home-step-3 = <h3>Mira</h3><p>En el otro dispositivo, escanea el QR, o abre <code>{ $server }/dashboard</code> y escribe el código. El espejo sigue tu pestaña activa.</p>
-home-more = Más que mirar
+home-step-1 = <h3>Carga la extensión</h3><p>En el Chrome de tu ordenador, descárgala y descomprímela. Abre <code>chrome://extensions</code>, activa el modo de desarrollador, elige <b>Cargar descomprimida</b> y selecciona la carpeta. Ya apunta a este servidor.</p>
+home-step-2 = <h3>Vincula</h3><p>Pulsa el icono de FSB en Chrome y luego <b>Vincular un panel</b>. Recibes un código y un QR, que sirven una vez y duran cinco minutos.</p>
+home-step-3 = <h3>Mira</h3><p>En el otro dispositivo, escanea el QR, o abre <code>{ $server }/dashboard</code> y escribe el código. El espejo sigue tu pestaña activa, o la de <a href="{ $site }/agents">un agente que conectes</a>.</p>
+home-more = Qué hace
 home-features =
     <div><dt>Interviene</dt><dd>Con tu permiso, quien mira puede hacer clic, escribir y navegar. Ves quién es y puedes cortarlo al instante.</dd></div>
     <div><dt><a href="{ $site }/agents">Agentes</a></dt><dd>Un cliente de IA trabaja en tu navegador mediante MCP mientras sigues sus pasos.</dd></div>
@@ -86,7 +88,7 @@ agents-1 =
     <p>Conoce Claude Code, Claude Desktop, Cursor, VS Code, Windsurf y Codex, entre otros. <code>fsb mcp setup</code> muestra qué pegar en los demás. Nada de esto pasa por el servidor.</p>
 agents-2-title = Desde la nube
 agents-2 =
-    <p>En los ajustes de la extensión, abre <b lang="en">Agents</b> y elige <b lang="en">Create access</b>. Puedes limitarlo a ciertos sitios. Da al cliente el token, como token de portador, con esta dirección:</p>
+    <p>En los ajustes de la extensión, abre <b>Agentes</b> y elige <b>Crear acceso</b>. Puedes limitarlo a ciertos sitios. Da al cliente el token, como token de portador, con esta dirección:</p>
     <pre><code>{ $server }/mcp</code></pre>
     <p>La extensión indica cuándo está en uso, te pregunta antes de subir un archivo local y puede revocarlo.</p>
 agents-3-title = Sin cliente: el piloto automático
@@ -176,7 +178,7 @@ privacy-5 =
     } Un proxy delante del servidor puede llevar sus propios registros.</p>
     <p>Se crea una cookie, si eliges idioma. El panel guarda sus vinculaciones en tu navegador. Estas páginas no cargan nada de otros sitios; un espejo puede cargar los medios de la página que muestra.</p>
 privacy-6-title = Exportar y borrar
-privacy-6 = <p>En los ajustes de la extensión, en <b lang="en">Sync</b>, puedes exportarlo todo, eliminar tu cuenta y borrar tus cifras de uso. Las copias de seguridad del servidor pueden conservar una copia.</p><p>{ operator }</p>
+privacy-6 = <p>En los ajustes de la extensión, en <b>Sincronización</b>, puedes exportarlo todo, eliminar tu cuenta y borrar tus cifras de uso. Las copias de seguridad del servidor pueden conservar una copia.</p><p>{ operator }</p>
 
 legal-title = Aviso legal
 legal-lead = Quién gestiona este servidor, y las condiciones del programa y de sus datos.
@@ -209,7 +211,7 @@ maps-pages = Páginas de resultados
 maps-previous = Anterior
 maps-next = Siguiente
 maps-add-title = Añade un mapa
-maps-add = <p>Abre el sitio, pulsa el icono de FSB y elige <b lang="en">Map this site</b>. Revisas el resultado antes de compartir nada. En la misma pantalla puedes subir un archivo de mapa, de aquí o del FSB original. El formato tiene <a href="/api/hub/schema.json">un JSON Schema</a>.</p>
+maps-add = <p>Abre el sitio, pulsa el icono de FSB y elige <b>Mapear este sitio</b>. Revisas el resultado antes de compartir nada. En la misma pantalla puedes subir un archivo de mapa, de aquí o del FSB original. El formato tiene <a href="/api/hub/schema.json">un JSON Schema</a>.</p>
 author-lead = Los mapas de sitios que esta persona ha publicado aquí, empezando por los mejores.
 map-app = Para cualquier instalación de la aplicación con la marca
 map-anonymous = Sin alias
@@ -245,7 +247,7 @@ map-removed = { $count ->
 map-unchanged = Solo detalles, como recuentos y fechas.
 map-others = Otros mapas de este sitio
 map-use-title = Úsalo
-map-use = <p>En los ajustes de la extensión, abre <b lang="en">Site maps</b> y busca este mapa. Allí puedes instalar el mapa, comprobarlo en el sitio real o denunciarlo.</p>
+map-use = <p>En los ajustes de la extensión, abre <b>Mapas de sitios</b> y busca este mapa. Allí puedes instalar el mapa, comprobarlo en el sitio real o denunciarlo.</p>
 map-id = Id del mapa
 fact-about = Descripción
 fact-page = Página
