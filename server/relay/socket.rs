@@ -7,6 +7,7 @@
 use std::future::poll_fn;
 use std::num::NonZeroU32;
 use std::pin::{Pin, pin};
+use std::sync::LazyLock;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ use tokio::time::{Sleep, sleep, timeout};
 
 use super::protocol::policy::{self, Action, Input, InputError};
 use super::protocol::{Client, CloseReason, Frame, Role};
-use super::registry::PeerHandle;
+use super::registry::{PeerHandle, pacing};
 use super::websocket::{Ending, Message, Reader, Writer};
 use crate::domain::{BrowserId, Scope, Timestamp};
 use crate::limits::RateLimiter;
@@ -38,6 +39,8 @@ const BYTES_PER_COST: usize = 4 << 10;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// The wait for a slow peer, which has a backlog to read before it gets to the close frame.
 const SLOW_CLOSE_TIMEOUT: Duration = Duration::from_secs(20);
+
+static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// What a socket was admitted as, and the limits that apply to it.
 #[derive(Clone, Copy)]
@@ -153,7 +156,9 @@ impl Session<'_> {
     /// The time until the peer has been silent for one more heartbeat, or its grant expires.
     fn until_next_heartbeat(&self) -> Duration {
         let silence = self.params.heartbeat * (self.unanswered_pings + 1);
-        let left = silence.saturating_sub(self.heard_at.elapsed());
+        // All sockets' heartbeats fall on whole seconds, so that they wake the thread together.
+        let due = self.heard_at.saturating_duration_since(*EPOCH) + silence;
+        let left = Duration::from_secs(due.as_secs() + 1).saturating_sub(EPOCH.elapsed());
         self.params.expires_at.map_or(left, |at| at.since(Timestamp::now()).min(left))
     }
 
@@ -198,6 +203,7 @@ impl Session<'_> {
             self.handle.apply(batch.actions.into_iter());
         }
         if read? {
+            pacing::count_read();
             (self.heard_at, self.unanswered_pings) = (Instant::now(), 0);
         }
         let since = self.unfinished_since.unwrap_or(self.heard_at);

@@ -2,6 +2,7 @@
 //! in one order: `shrinking`, the table, a room.
 
 mod outputs;
+pub mod pacing;
 mod shared_room;
 mod threads;
 

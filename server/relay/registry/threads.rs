@@ -1,9 +1,13 @@
 //! The threads that serve sockets. A room's sockets share one, so passing a frame on wakes no other.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use tokio::runtime::{Builder, Handle};
+
+use super::pacing::Pacer;
+use crate::util::lock;
 
 /// A thread is filled to this many rooms before the next is used, since each thread sleeps and
 /// wakes at a cost of its own. At 20 frames a second, they take under half of a core.
@@ -15,7 +19,10 @@ impl Threads {
     /// Starts the threads, which run until the process ends.
     pub fn start(count: NonZeroUsize) -> std::io::Result<Self> {
         let start = |number| {
-            let runtime = Builder::new_current_thread().enable_all().build()?;
+            let pacer = Mutex::new(Pacer::new(Instant::now()));
+            let pause = move || std::thread::sleep(lock(&pacer).pause(Instant::now()));
+            let runtime =
+                Builder::new_current_thread().on_thread_park(pause).enable_all().build()?;
             let handle = Arc::new(runtime.handle().clone());
             let serve = move || runtime.block_on(std::future::pending::<()>());
             std::thread::Builder::new().name(format!("relay-{number}")).spawn(serve).map(|_| handle)
