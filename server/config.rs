@@ -210,7 +210,7 @@ impl Config {
     }
 }
 
-/// Reads the memory budget. By default it is half of what the process may use, which leaves the
+/// Reads the memory budget. By default it is 3/8 of what the process may use, which leaves the
 /// rest to the program, its allocator and the kernel's buffers.
 fn memory_budget() -> anyhow::Result<u64> {
     if let Some(given) = mebibytes("FSB_MEMORY_BUDGET_MIB", MIN_MEMORY_BUDGET_MIB)? {
@@ -218,7 +218,7 @@ fn memory_budget() -> anyhow::Result<u64> {
     }
     let limit =
         memory_limit().context("cannot read this machine's memory: set FSB_MEMORY_BUDGET_MIB")?;
-    Ok((limit / 2).max(MIN_MEMORY_BUDGET_MIB << 20))
+    Ok((limit / 8 * 3).max(MIN_MEMORY_BUDGET_MIB << 20))
 }
 
 fn host() -> anyhow::Result<Option<IpAddr>> {

@@ -32,6 +32,8 @@ const MAX_SHARE: usize = 32 << 20;
 const GROWTH_FACTOR: usize = 2;
 /// Limits are tripled for a holder of at most `LIGHT_BYTES`, so that heavy ones cannot shut it out.
 const LIGHT_FACTOR: usize = 3;
+/// Such a holder may also fill the budget further, by this many parts.
+const LIGHT_EXTRA_PARTS: usize = 4;
 const LIGHT_BYTES: usize = 512 << 10;
 const RETRY_MS: std::ops::Range<u64> = 10..100;
 
@@ -70,14 +72,14 @@ impl Purpose {
     /// Its label in metrics; what it may hold; and how full the budget may get through it.
     fn rule(self) -> (&'static str, usize, usize) {
         match self {
-            Self::Connection => ("connection", 12, 30),
-            Self::OpenRequest => ("open_request", 3, 30),
-            Self::Socket => ("socket", 24, 30),
-            Self::StatsStream => ("stats_stream", 2, 24),
+            Self::Connection => ("connection", 12, 31),
+            Self::OpenRequest => ("open_request", 3, 28),
+            Self::Socket => ("socket", 24, 31),
+            Self::StatsStream => ("stats_stream", 2, 22),
             Self::PublicRequest => ("public_request", 4, 24),
             Self::TenantRequest => ("tenant_request", 6, 26),
-            Self::IncomingFrame => ("incoming_frame", 4, PARTS),
-            Self::Backlog => ("backlog", 6, 30),
+            Self::IncomingFrame => ("incoming_frame", 4, 28),
+            Self::Backlog => ("backlog", 6, 24),
             Self::ClusterQueue => ("cluster_queue", 8, PARTS),
         }
     }
@@ -253,13 +255,15 @@ impl Lease {
     /// large piece of work is possible whenever the budget has room for it.
     fn check(&self, account: &Account, more: usize) -> Result<(), Exhausted> {
         let (_, limit, ceiling) = self.purpose.rule();
-        let [limit, ceiling] = [limit, ceiling].map(|parts| self.budget.size / PARTS * parts);
         let held_by = |key| account.by_holder.get(&key).copied().unwrap_or(0);
         let factor = match self.holders.keys().next() {
             Some(key) if held_by(key) + more <= LIGHT_BYTES => LIGHT_FACTOR,
             _ if self.bytes > 0 => GROWTH_FACTOR,
             _ => 1,
         };
+        let extra = if factor == LIGHT_FACTOR { LIGHT_EXTRA_PARTS } else { 0 };
+        let [limit, ceiling] =
+            [limit, (ceiling + extra).min(PARTS)].map(|parts| self.budget.size / PARTS * parts);
         // One lease stands for all of a room's backlog, which is many pieces of work.
         let own = if self.purpose == Purpose::Backlog { 0 } else { self.bytes };
         let share = (limit / SHARES).min(MAX_SHARE) * factor;

@@ -57,6 +57,15 @@ fn many_heavy_holders_of_every_kind_leave_room_for_a_light_one() {
 }
 
 #[test]
+fn the_last_of_the_budget_is_kept_for_light_holders() {
+    let budget = Budget::new(128 * MIB, true);
+    let (_sockets, _) = fill(&budget, Purpose::Socket, |_| Holders::default());
+    let (_uploads, cause) = fill(&budget, Purpose::TenantRequest, tenant);
+    assert_eq!((budget.cache_limit(), cause), (24 * MIB, Exhausted::Server));
+    assert_eq!(budget.lease(Purpose::TenantRequest, tenant(999)).try_resize(256 << 10), Ok(()));
+}
+
+#[test]
 fn work_that_has_begun_can_grow_when_new_work_cannot_start() {
     let budget = Budget::new(128 * MIB, true);
     let (mut leases, _) = fill(&budget, Purpose::TenantRequest, |_| tenant(0));

@@ -29,7 +29,7 @@ const LAST_SEEN_INTERVAL: Duration = Duration::from_secs(30);
 /// The traffic that joining costs a source, so that one closed for its traffic must wait to return.
 const ADMISSION_KIB: usize = 16;
 /// The memory of an idle socket, with its part of a room.
-const SOCKET_BYTES: usize = 5 << 10;
+const SOCKET_BYTES: usize = 6 << 10;
 
 /// What a client asks to join as.
 pub struct JoinRequest {
