@@ -141,7 +141,7 @@ watched-by = La está viendo: { $names }
 a-watcher-would-see = Quien mire verá
 unlock-tab = Soltar pestaña
 lock-to-this-tab = Fijar esta pestaña
-never-share-this-site = No compartir este sitio
+never-share-this-site = Excluir este sitio
 resume-sharing = Volver a compartir
 stop-sharing = Dejar de compartir
 
