@@ -10,18 +10,24 @@ import { createTranslator } from "../../web/i18n/translator";
 import { REFUSALS } from "../../web/relay/protocol/control";
 
 /** The folders whose text must come from messages. */
-const TRANSLATED = ["web/dashboard/", "web/recording/", "web/site/", "web/tasks/", "web/ui/"];
+const TRANSLATED = [
+  "extension/ui/",
+  "web/dashboard/",
+  "web/recording/",
+  "web/site/",
+  "web/tasks/",
+  "web/ui/",
+];
 /** Files in those folders whose text is English, as docs/limits.md says. */
 const ENGLISH_FILES = [
   "web/dashboard/push/service-worker.ts",
   "web/recording/format.ts",
   "web/tasks/chart-spec.ts",
   "web/tasks/workers/markdown.ts",
-  "web/ui/components.tsx",
 ];
 /** Strings that look like prose, and that no person reads as such. */
 const NOT_TEXT =
-  /^(FSB|Sphere|Bearer _|noopener noreferrer|p br hr .*|pre, table|The page has no #app element|_ min)$/;
+  /^(FSB|Sphere|Bearer _|<iframe .*|noopener noreferrer|p br hr .*|pre, table|The page has no #app element|_ min)$/;
 
 const read = (path: string) => readFileSync(path, "utf8");
 const FILES = ["web", "extension"].flatMap((root) =>
@@ -54,13 +60,15 @@ function scan(path: string): { calls: [id: string, values: string[]][]; prose: s
     CallExpression(node) {
       const [id, values] = node.arguments;
       if (node.callee.object?.name === "console") ignored.push(node);
+      // Their first argument is the key of what they keep.
+      if (["useEdits", "useKeptState"].includes(node.callee.name)) ignored.push(id);
       if (["t", "rich"].includes(node.callee.name))
         calls.push([id.value, (values?.properties ?? []).map(({ key }) => key.name).sort()]);
     },
     BinaryExpression: (node) => /==$|^in$/.test(node.operator) && ignored.push(node),
     TSLiteralType: (node) => ignored.push(node),
     JSXAttribute: (node) => ["class", "variant"].includes(node.name.name) && ignored.push(node),
-    Property: (node) => ["class", "className"].includes(node.key.name) && ignored.push(node),
+    Property: (node) => ignored.push(["class", "className"].includes(node.key.name) ? node : node.key),
     JSXElement: (node) => node.openingElement.name.name === "code" && ignored.push(node),
     JSXText: (node) => check(node, node.value.trim(), /\p{L}{2}/u),
     Literal: (node) => typeof node.value === "string" && check(node, node.value),
@@ -136,4 +144,16 @@ test("values stay as they are, and numbers choose the plural", () => {
   expect(t("found", { count: 1, name, link: "x" })).toBe(`${name} vio 1 enlace: x`);
   expect(rich("found", { count: 12345, name, link })).toEqual(["", name, " vio 12345 enlaces: ", link, ""]);
   expect(() => t("lost")).toThrow("lost");
+});
+
+test("Chrome's own message files agree, and hold what the manifest and the banner ask for", () => {
+  const shapeOf = (language: string) =>
+    Object.entries<{ message: string }>(
+      JSON.parse(read(`extension/static/_locales/${language}/messages.json`)),
+    ).map(([name, { message }]) => [name, message.match(/\$\w+\$/g)]);
+  expect(shapeOf("es")).toEqual(shapeOf("en"));
+  const asked = [...SCRIPTS, "extension/static/manifest.json"].flatMap((path) =>
+    [...read(path).matchAll(/(?:i18n\.getMessage\("|__MSG_)([a-z]+)/gi)].map(([, name]) => name),
+  );
+  expect(new Set(asked)).toEqual(new Set(shapeOf("en").map(([name]) => name)));
 });

@@ -1,4 +1,4 @@
-# The same messages as en.ftl. The extension and the dashboard are in English, so their labels stay so.
+# The same messages as en.ftl, translated by a model. Labels match those in web/i18n and extension/i18n.
 
 skip = Saltar al contenido
 nav-site = Sitio

@@ -6,7 +6,7 @@ const COUNT = new Intl.NumberFormat(language);
 export const formatCount = (count: number): string => COUNT.format(count);
 
 const formatDollars = (usd: number, minimumFractionDigits: number): string =>
-  usd.toLocaleString(language, {
+  Number(usd.toFixed(minimumFractionDigits)).toLocaleString(language, {
     style: "currency",
     currency: "USD",
     useGrouping: false,

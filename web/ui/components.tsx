@@ -1,6 +1,7 @@
 // Small components that the dashboard and the extension share, and saving a file.
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n/messages";
 import { Button } from "./button";
 import { useWhileMounted } from "./hooks";
 
@@ -47,7 +48,11 @@ interface ConfirmProps {
 }
 
 /** A button for what cannot be undone: one press asks, and a later one acts. Escape or leaving it cancels. */
-export function Confirm({ label, question = `${label} for good?`, onConfirm }: ConfirmProps): JSX.Element {
+export function Confirm({
+  label,
+  question = t("confirm-question", { label }),
+  onConfirm,
+}: ConfirmProps): JSX.Element {
   const [stage, setStage] = useState<"idle" | "waiting" | "ready">("idle");
   useEffect(() => {
     if (stage !== "waiting") return;

@@ -30,5 +30,3 @@ export function formatDuration(ms: number): string {
 export function formatBytes(bytes: number): string {
   return bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KiB` : `${MEBIBYTES.format(bytes / (1 << 20))} MiB`;
 }
-
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -44,7 +44,7 @@ function QuestionForm(props: Actions & { question: Question; isInView: boolean }
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long text scrolls */}
       <div class="question-text" tabIndex={0}>
         <strong id={heading} dir="auto">
-          {title}
+          {kind === "turn" ? t("your-turn") : title}
         </strong>{" "}
         {detail && <p dir="auto">{detail}</p>}
       </div>

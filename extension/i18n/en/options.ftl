@@ -277,6 +277,184 @@ replay-empty = This session has no step that can be replayed.
 approve-and-replay = Approve and replay
 manifest-hash = Manifest { $hash }
 
+## app-offer.tsx
+
+app-offer = This site seems to run an app
+app-offer-hint = A map of the app serves every installation with the mark “{ $mark }”, and does not name this one. It covers { $root }, and gets a review of its own.
+map-the-app = Map the app
+
+## map-review.tsx
+
+other-reviews = Also waiting for your review
+waiting-reviews = Waiting reviews
+opened-time = Opened { $time }
+map-graph-hint = Grey pages were linked to, but not visited.
+map-graph = Pages and the links between them
+line-left-out = “{ $text }” is left out. Tick it above to include it.
+review-title = Review the map of { $domain }
+review-replaces = Saving replaces your map of this site.
+description = Description
+category = Category
+map-workflows = Workflows, one a line
+map-tips = Tips, one a line
+hub-handle = Your handle on the hub
+erase-on-publish = Erase earlier revisions when I publish
+erase-on-publish-hint = Otherwise anyone can still read them. Copies that people have installed or downloaded stay either way.
+map-as-file = The map as a file
+publish-notice =
+    { $count ->
+        [one] Publishing shows anyone the domain, your handle, the map’s counts and dates, and the { $count } string that this review includes.
+       *[other] Publishing shows anyone the domain, your handle, the map’s counts and dates, and the { $count } strings that this review includes.
+    }
+publish-private-count = You have ticked { $count } that may be private.
+keep-without-publishing = Keep without publishing
+review-note = Every string of the map is listed below. Untick one to remove it everywhere.
+review-note-uncompared = Every string of the map is listed below. They were not compared with the signed-out site, so look for names.
+review-note-installed = This is your copy of a map from the hub. Keeping it changes only that copy.
+published-unknown = FSB could not ask the hub what you have published: { $error }
+published-loading = Asking the hub what you have published…
+published-none = You have published no map of this site.
+published-hidden = The operator has hidden your published map of this site.
+map-is-public =
+    { $count ->
+        [0] { $link } of your map is public now.
+        [one] { $link } of your map is public now, with { $count } earlier revision.
+       *[other] { $link } of your map is public now, with { $count } earlier revisions.
+    }
+published-extra =
+    { $count ->
+        [one] It has { $count } string that this review leaves out.
+       *[other] It has { $count } strings that this review leaves out.
+    }
+published-until = That changes only when you publish or withdraw.
+
+## map-upload.tsx
+
+upload-a-map-file = Upload a map file
+file-holds-maps = The file holds { $count } maps. Choose one to review.
+maps-in-the-file = Maps in the file
+count-pages =
+    { $count ->
+        [one] { $count } page
+       *[other] { $count } pages
+    }
+
+## maps.tsx
+
+pages-visited = Pages visited
+crawl-progress = Page { $number } of { $total } found so far: { $path }
+in-this-browser = In this browser
+maps-empty = No maps yet. Open a site, click the FSB icon and choose Map this site, or install one from the hub.
+maps-in-this-browser = Maps in this browser
+check-hint = Check opens a map’s pages in a background tab, with your logins. For an unchanged map from the hub, it reports how many selectors matched, but only if it reached the pages.
+on-the-hub = On the hub
+published-maps = Published maps
+not-checked-yet = not checked yet
+selectors-match = { $percent }% of selectors match
+hidden-by-the-operator = Hidden by the operator
+stale = Stale
+earlier-revisions-erased = Earlier revisions erased
+erase-earlier-revisions = Erase earlier revisions
+report-reason = What is wrong with it
+report-reason-placeholder = What is wrong with it?
+send = Send
+reported = Reported
+report = Report
+
+## saved-map.tsx
+
+map-from-hub = From the hub, revision { $revision }
+yours = Yours
+edited-by-you = edited by you
+check-result = { $matched } of { $total } selectors matched { $time }
+pages-not-reached =
+    { $count ->
+        [one] { $count } page not reached
+       *[other] { $count } pages not reached
+    }
+check-address = Address at which to check { $domain }
+check-address-placeholder = The site’s address
+check = Check
+edit = Edit
+
+## string-list.tsx
+
+field-pages = pages
+field-menu = menu
+field-links = links
+field-selectors = selectors
+field-elements = elements
+field-purposes = purposes
+find-text = Find a name or other text
+find-text-hint = Removing it also removes every string that mentions it, now and when you map the site again.
+remove-everywhere = Remove everywhere
+removed-everywhere = Removed everywhere:
+stop-removing-word = Stop removing { $word }
+find-text-none = Nothing in the map has that text.
+looks-personal = Looks personal
+looks-personal-hint = These look like an email address, an account’s number, a greeting or a session. They are left out unless you tick them.
+signed-in-only = Not seen when signed out
+signed-in-only-hint = FSB has seen these only with your logins. They are left out unless you tick them.
+tick-all = Tick all
+pages = Pages
+other-text = Other text
+strings-included = { $included } of { $count } included
+left-out-with-parent = Left out with the page or entry that it belongs to
+in-fields = In { $fields }
+show-more-strings = Show more of the other { $count }
+
+## memory.tsx
+
+fact = Fact
+procedure = Procedure
+all-types = All types
+edit-memory = Edit the memory
+new-memory = New memory
+what-to-remember = What to remember
+memory-text-hint = Agents find it by its words. Keep passwords in the vault, not here.
+site = Site
+type = Type
+save = Save
+own-memory = Yours
+memory-worked =
+    { $count ->
+        [one] Worked { $successes } of { $count } time
+       *[other] Worked { $successes } of { $count } times
+    }
+memory-used =
+    { $count ->
+        [one] Used { $count } time
+       *[other] Used { $count } times
+    }
+view = View
+memory-graph-hint-with-map = Choose a dot to read it. Grey dots are pages of the site’s map.
+memory-graph-hint = Choose a dot to read it.
+memory-graph = What is known of { $site }
+memory-graph-title = Graph of { $site }
+memories = Memories
+search-memories = Search memories
+memories-placeholder = Search, in any language
+show-site = Show site
+all-sites = All sites
+show-type = Show type
+no-memory-matches = No memory matches.
+memories-shown = { $shown } of { $total }.
+memory-choose-site = Choose a site to see its graph.
+memories-imported = Imported { $imported } of { $total }.
+memories-already-here = The rest were here already.
+memories-shortened = { $count } had to be cut to { $max } characters.
+memory-file-has-maps =
+    { $count ->
+        [one] The file also holds { $count } site map: upload it under Site maps too.
+       *[other] The file also holds { $count } site maps: upload it under Site maps too.
+    }
+remembering = Remembering
+learn-from-runs = Learn from runs
+learn-from-runs-hint = Keeps what was asked, how it ended, and the steps and selectors that worked. The autopilot sends matching memories to your model.
+memories-empty = Nothing is remembered yet. Give the autopilot a task, or add a note for it.
+memories-total = { $count } of { $max } memories, { $size }. Those that you write or edit stay until you delete them.
+add-a-memory = Add a memory
+
 ## options.tsx
 
 agents = Agents
@@ -334,11 +512,169 @@ usage-unpriced = { $count } tokens have no known price. You can give a model's p
 
 recordings-empty = No recordings yet. Click the FSB icon and choose Record this tab.
 
+## provider-form.tsx
+
+prices-invalid = Give both prices as numbers, such as 2.50 and 10, or leave both empty.
+endpoint-url = Endpoint URL
+endpoint-default-hint = Leave it empty for the usual address.
+endpoint-custom-hint = The base of an API with chat completions.
+api-key = API key
+api-key-hint = It stays in this browser, and is never shown again.
+api-key-optional-hint = Optional. It stays in this browser, and is never shown again.
+api-key-stored = A key is stored. Type to replace it.
+models-offered =
+    { $count ->
+        [one] Choose from { $count } model on offer, or type any name.
+       *[other] Choose from { $count } models on offer, or type any name.
+    }
+model-common-hint = Type any name, or choose a common one.
+model-any-hint = Type any name.
+prices = Prices
+prices-hint = US dollars for a million tokens. The cost limit works only where they are known.
+price-of-input = Price of input
+price-of-output = Price of output
+testing = Testing…
+test = Test
+remove-key = Remove key
+answered-in = Answered in { $ms } ms
+provider = Provider
+provider-hint = It receives your tasks, and the text of the pages that they work on.
+
+## settings-form.tsx
+
+connection = Connection
+server-url = Server URL
+server-url-hint = Nothing is sent to it until you pair, use the hub or opt in to something. Each server has its own paired devices.
+browser-name = Browser name
+browser-name-hint = What dashboards and your other browsers call this one.
+browser-name-placeholder = Work laptop
+invite-code = Invite code
+invite-code-hint = Only for a server that takes new browsers by invitation. Its operator gives you one.
+task-limits = Limits of a task
+turns = Turns
+turns-hint = How often a task may ask what to do next.
+minutes = Minutes
+minutes-hint = Time spent waiting for you does not count.
+max-cost = Cost in US dollars
+max-cost-hint = A task ends once it has cost this much.
+confirm-risky = Ask before risky steps
+confirm-risky-hint = The autopilot waits for your approval before it pays, sends or deletes.
+fewer-tools = Offer fewer tools
+fewer-tools-hint = Small local models choose better from a short list.
+privacy = Privacy
+never-share = Never share these sites
+never-share-hint = One site a line, subdomains included. Watchers get neither the page, nor its title, nor its address.
+mask-selectors = Mask text in
+mask-selectors-hint = One CSS selector a line. Passwords, card fields and one-time codes are always masked.
+block-selectors = Block elements
+block-selectors-hint = One CSS selector a line. Watchers get an empty box of the same size.
+recording-days = Days to keep recordings
+recording-days-hint = Older ones are deleted, here and on the server. A change applies to those that you already have.
+fetch-hub-maps = Let agents fetch maps from the hub
+fetch-hub-maps-hint = For a site with no map here, this tells the server its domain and which app it runs, but never for a never-share site. Strangers write these maps. This choice is not synced.
+saved = Saved
+unsaved-changes = Your changes are not in effect yet.
+
+## settings.tsx
+
+devices-empty = No device has access. To add one, click the FSB icon in the toolbar.
+revoke-all = Revoke all
+device-key = Device key
+device-key-detail = This browser proves itself to the server with a secret key. Rotate it if this profile may have been copied. Paired devices keep their access.
+rotate-key = Rotate key
+key-rotated = The key was replaced. The old one no longer works.
+another-account = Another account
+another-account-detail = This browser registered again while the server did not know it, and the server now has both accounts. Each has its own devices and synced data. What you sync goes to the one in use, and you can switch back.
+switch-account = Switch account
+account-switched = This browser now uses the other account.
+
+## webhook-card.tsx
+
+webhook-detail = To have a paired phone ring when an agent needs you or ends its task, tap the bell in its dashboard. You can also have each notification posted to a webhook, such as an ntfy topic.
+webhook-address = Webhook address
+webhook-hint = That service can read each notification, and so can anyone who guesses an ntfy topic. Choose a long, random one.
+add-webhook = Add webhook
+webhook-secret = The rest of the address is a secret, and is not shown.
+test-webhook = Test webhook
+remove-webhook = Remove webhook
+webhook-accepted = The webhook accepted the last one, { $time }.
+
+## conflicts-card.tsx
+
+value = Value
+listed = Listed
+conflict-same = Both sides are now the same.
+conflict-deleted-here = You deleted it, and it was changed elsewhere.
+conflict-deleted-elsewhere = You changed it, and it was deleted elsewhere.
+nothing = Nothing
+not-listed = Not listed
+the-default = The default
+field = Field
+in-effect = In effect
+more-differences =
+    { $count ->
+        [one] And { $count } more difference.
+       *[other] And { $count } more differences.
+    }
+conflicts = Conflicts
+conflicts-detail = These changed both here and elsewhere, or differ from a backup that the server went back to. The server’s side is in effect, and yours is kept until you decide.
+use-mine = Use mine
+drop-mine = Drop mine
+
+## recovery-card.tsx
+
+recovery-file-title = FSB recovery code for { $server }
+recovery-file-hint = Enter it under Sync on the extension’s options page.
+recovery-code-warning = Keep it outside this browser, as in a password manager. It is shown only once, and whoever has it can take over your account.
+your-recovery-code = Your recovery code
+recovery = Recovery
+recovery-detail = Your account has no password. If you lose all of its browsers, only a recovery code gets you back to your handle, your published maps and your synced data.
+has-recovery-code = This account has a recovery code
+replace-recovery-code = Replace it
+replace-code-question = Replace it, and end the old code?
+make-recovery-code = Make a recovery code
+lost-account-code = Recovery code of a lost account
+recover = Recover
+account-recovered = This browser is now in that account. Turn on what to sync above, and remove the lost browser from your browsers.
+
+## sync.tsx
+
+sync-settings-hint = The privacy lists, and how long recordings are kept.
+sync-maps-hint = Your own and installed maps. This does not publish them.
+sync-recordings-hint = Whatever the recorded pages showed. Dashboards can then play them, if you allow it below.
+task-history = Task history
+sync-history-hint = Agents’ tasks, steps and results, without secrets. Never-share sites stay here.
+sync-memory-hint = What the autopilot has learned and what you wrote. Never-share sites stay here.
+what-to-sync = What to sync
+sync-detail = It is stored unencrypted on { $server }. Turning a kind off leaves what is there already. Provider keys and the vault are never synced.
+sync-now = Sync now
+synced-time = Synced { $time }
+your-browsers = Your browsers
+this-browser = This browser
+leave = Leave
+really-leave = Really leave?
+really-remove = Really remove?
+quota-used = { $used } of { $quota } used, by synced data and by the maps and packs that you have published.
+join-code-hint = Type it into Sync in your other browser, within { $time }. That browser can then read and delete all synced data and manage your maps.
+join-code = Code from your other browser
+join = Join
+join-warning = Type only a code that you made yourself: what this browser syncs goes to whoever made it.
+data-access-title = Devices that may read synced data
+data-access-hint = One that may control this browser can then delete recordings too.
+usage-figures = Usage figures
+telemetry-toggle = Count this install in the public stats
+telemetry-hint = Sent every 5 minutes. The server notes your country, and keeps no address.
+telemetry-preview = Exactly what is sent
+telemetry-erase = Stop, and erase what was sent
+your-account = Your account
+delete-account-detail = Deleting it removes every browser’s key, paired devices, published maps and synced data from the server. What is in this browser stays.
+export-everything = Export everything
+delete-account = Delete account
+
 ## entries.tsx
 
 logins = Logins
 logins-empty = No login is saved. An agent can fill one in on its own site, without being told the password.
-site = Site
 login-site-hint = Paste the sign-in page's address. The login is filled only at this scheme, host and port.
 user-name = User name
 password = Password
@@ -358,7 +694,6 @@ saved-security-code = Saved security code
 save-changes = Save changes
 hide = Hide
 reveal = Reveal
-edit = Edit
 add-a-login = Add a login
 add-a-card = Add a card
 save-login = Save login

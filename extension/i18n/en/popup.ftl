@@ -39,6 +39,11 @@ ends-time = Ends { $time }
 rename-name = Rename { $name }
 paired-devices = Paired devices
 
+## edits.tsx
+
+list-changed-elsewhere = This list has changed elsewhere. Saving keeps that change, and adds yours.
+changed-elsewhere = This was changed elsewhere to “{ $value }”. Saving replaces that.
+
 ## hub-search.tsx
 
 search-the-hub = Search the hub
@@ -56,6 +61,12 @@ more = More
 
 open-side-panel = Open side panel
 
+## removal-notice.tsx
+
+removal-detail = { $title } Sync is off. This browser keeps its data and its paired devices, in a new account of its own. To go back, join with a code from the other browser.
+removal-title = Another browser removed this one from your account.
+dismiss = Dismiss
+
 ## rename-form.tsx
 
 new-name-for = New name for { $name }
@@ -66,6 +77,14 @@ rename = Rename
 tasks-need-model = Tasks need a model, hosted or on this computer.
 choose-one = Choose one
 panel-empty = Describe a task in plain words, such as “Find the cheapest plan on this page”. It starts in the tab that you are in, and each step shows here.
+
+## workflow-offer.tsx
+
+workflow-offer = Add these steps to the site’s map…
+workflow-name = What do these steps do on { $site }?
+workflow-name-placeholder = Find an order
+workflow-offer-hint = The task, the result and whatever was typed are left out. Nothing is kept or published until you have reviewed the map.
+review-workflow = Review the workflow
 
 ## approval-window.tsx
 
@@ -150,3 +169,9 @@ stop-sharing = Stop sharing
 stop-recording = Stop recording
 record-this-tab = Record this tab
 map-this-site = Map this site
+
+## update-notice.tsx
+
+update-offered = The server has a newer extension: { $version }
+update-instructions = This one is { $version }. { $link }, unzip it over this extension’s folder, and reload FSB at { $command }. Loaded from another folder, it would start without your data.
+download-it = Download it

@@ -277,6 +277,188 @@ replay-empty = Esta sesión no tiene ningún paso que se pueda repetir.
 approve-and-replay = Aprobar y repetir
 manifest-hash = Manifiesto { $hash }
 
+## app-offer.tsx
+
+app-offer = Este sitio parece usar una aplicación
+app-offer-hint = Un mapa de la aplicación sirve para todas las instalaciones con la marca «{ $mark }», y no nombra esta. Abarca { $root }, y tiene su propia revisión.
+map-the-app = Mapear la aplicación
+
+## map-review.tsx
+
+other-reviews = También esperan tu revisión
+waiting-reviews = Revisiones pendientes
+opened-time = Abierta { $time }
+map-graph-hint = Las páginas grises tienen enlaces, pero no se visitaron.
+map-graph = Páginas y enlaces entre ellas
+line-left-out = «{ $text }» queda fuera. Márcalo arriba para incluirlo.
+review-title = Revisa el mapa de { $domain }
+review-replaces = Al guardar se sustituye tu mapa de este sitio.
+description = Descripción
+category = Categoría
+map-workflows = Flujos, uno por línea
+map-tips = Consejos, uno por línea
+hub-handle = Tu alias en el catálogo
+erase-on-publish = Borrar las revisiones anteriores al publicar
+erase-on-publish-hint = Si no, cualquiera podrá seguir leyéndolas. Las copias ya instaladas o descargadas se quedan en ambos casos.
+map-as-file = El mapa como archivo
+publish-notice =
+    { $count ->
+        [one] Al publicar, cualquiera verá el dominio, tu alias, las cifras y fechas del mapa y { $count } texto que incluye esta revisión.
+       *[other] Al publicar, cualquiera verá el dominio, tu alias, las cifras y fechas del mapa y { $count } textos que incluye esta revisión.
+    }
+publish-private-count =
+    { $count ->
+        [one] Has marcado { $count } que podría ser privado.
+       *[other] Has marcado { $count } que podrían ser privados.
+    }
+keep-without-publishing = Guardar sin publicar
+review-note = Abajo están todos los textos del mapa. Desmarca uno para quitarlo de todas partes.
+review-note-uncompared = Abajo están todos los textos del mapa. No se han comparado con el sitio sin sesión iniciada, así que busca nombres.
+review-note-installed = Esta es tu copia de un mapa del catálogo. Guardarla solo cambia esa copia.
+published-unknown = FSB no ha podido preguntar al catálogo qué has publicado: { $error }
+published-loading = Preguntando al catálogo qué has publicado…
+published-none = No has publicado ningún mapa de este sitio.
+published-hidden = El operador ha ocultado tu mapa publicado de este sitio.
+map-is-public =
+    { $count ->
+        [0] La { $link } de tu mapa es pública ahora.
+        [one] La { $link } de tu mapa es pública ahora, con { $count } revisión anterior.
+       *[other] La { $link } de tu mapa es pública ahora, con { $count } revisiones anteriores.
+    }
+published-extra =
+    { $count ->
+        [one] Tiene { $count } texto que esta revisión deja fuera.
+       *[other] Tiene { $count } textos que esta revisión deja fuera.
+    }
+published-until = Eso solo cambia cuando publicas o retiras.
+
+## map-upload.tsx
+
+upload-a-map-file = Subir un archivo de mapa
+file-holds-maps = El archivo contiene { $count } mapas. Elige uno para revisarlo.
+maps-in-the-file = Mapas del archivo
+count-pages =
+    { $count ->
+        [one] { $count } página
+       *[other] { $count } páginas
+    }
+
+## maps.tsx
+
+pages-visited = Páginas visitadas
+crawl-progress = Página { $number } de { $total } encontradas hasta ahora: { $path }
+in-this-browser = En este navegador
+maps-empty = Aún no hay mapas. Abre un sitio, pulsa el icono de FSB y elige Mapear este sitio, o instala uno del catálogo.
+maps-in-this-browser = Mapas de este navegador
+check-hint = Comprobar abre las páginas de un mapa en una pestaña en segundo plano, con tus sesiones. Si es un mapa del catálogo sin cambios, informa de cuántos selectores coinciden, pero solo si llegó a las páginas.
+on-the-hub = En el catálogo
+published-maps = Mapas publicados
+not-checked-yet = aún sin comprobar
+selectors-match = coincide el { $percent } % de los selectores
+hidden-by-the-operator = Oculto por el operador
+stale = Desactualizado
+earlier-revisions-erased = Revisiones anteriores borradas
+erase-earlier-revisions = Borrar revisiones anteriores
+report-reason = Qué le pasa
+report-reason-placeholder = ¿Qué le pasa?
+send = Enviar
+reported = Denunciado
+report = Denunciar
+
+## saved-map.tsx
+
+map-from-hub = Del catálogo, revisión { $revision }
+yours = Tuyo
+edited-by-you = editado por ti
+check-result = { $matched } de { $total } selectores coincidieron { $time }
+pages-not-reached =
+    { $count ->
+        [one] { $count } página no alcanzada
+       *[other] { $count } páginas no alcanzadas
+    }
+check-address = Dirección en la que comprobar { $domain }
+check-address-placeholder = La dirección del sitio
+check = Comprobar
+edit = Editar
+
+## string-list.tsx
+
+field-pages = páginas
+field-menu = menú
+field-links = enlaces
+field-selectors = selectores
+field-elements = elementos
+field-purposes = propósitos
+find-text = Busca un nombre u otro texto
+find-text-hint = Al quitarlo se quitan también todos los textos que lo mencionan, ahora y cuando vuelvas a mapear el sitio.
+remove-everywhere = Quitar de todas partes
+removed-everywhere = Quitado de todas partes:
+stop-removing-word = Dejar de quitar { $word }
+find-text-none = Nada del mapa tiene ese texto.
+looks-personal = Parece personal
+looks-personal-hint = Parecen un correo, un número de cuenta, un saludo o una sesión. Quedan fuera salvo que los marques.
+signed-in-only = No se ve sin iniciar sesión
+signed-in-only-hint = FSB solo los ha visto con tus sesiones. Quedan fuera salvo que los marques.
+tick-all = Marcar todo
+pages = Páginas
+other-text = Otros textos
+strings-included = incluidos: { $included } de { $count }
+left-out-with-parent = Queda fuera con la página o la entrada a la que pertenece
+in-fields = En { $fields }
+show-more-strings = Mostrar más de los otros { $count }
+
+## memory.tsx
+
+fact = Dato
+procedure = Procedimiento
+all-types = Todos los tipos
+edit-memory = Editar el recuerdo
+new-memory = Nuevo recuerdo
+what-to-remember = Qué recordar
+memory-text-hint = Los agentes lo encuentran por sus palabras. Guarda las contraseñas en la caja fuerte, no aquí.
+site = Sitio
+type = Tipo
+save = Guardar
+own-memory = Tuyo
+memory-worked =
+    { $count ->
+        [one] Funcionó { $successes } de { $count } vez
+       *[other] Funcionó { $successes } de { $count } veces
+    }
+memory-used =
+    { $count ->
+        [one] Usado { $count } vez
+       *[other] Usado { $count } veces
+    }
+view = Ver
+memory-graph-hint-with-map = Elige un punto para leerlo. Los grises son páginas del mapa del sitio.
+memory-graph-hint = Elige un punto para leerlo.
+memory-graph = Lo que se sabe de { $site }
+memory-graph-title = Grafo de { $site }
+memories = Recuerdos
+search-memories = Buscar recuerdos
+memories-placeholder = Busca, en cualquier idioma
+show-site = Mostrar sitio
+all-sites = Todos los sitios
+show-type = Mostrar tipo
+no-memory-matches = Ningún recuerdo coincide.
+memories-shown = { $shown } de { $total }.
+memory-choose-site = Elige un sitio para ver su grafo.
+memories-imported = Importados: { $imported } de { $total }.
+memories-already-here = El resto ya estaba aquí.
+memories-shortened = Hubo que acortar { $count } a { $max } caracteres.
+memory-file-has-maps =
+    { $count ->
+        [one] El archivo también contiene { $count } mapa de sitios: súbelo también en Mapas de sitios.
+       *[other] El archivo también contiene { $count } mapas de sitios: súbelo también en Mapas de sitios.
+    }
+remembering = Recordar
+learn-from-runs = Aprender de las tareas
+learn-from-runs-hint = Guarda qué se pidió, cómo terminó y los pasos y selectores que funcionaron. El piloto automático envía a tu modelo los recuerdos que coinciden.
+memories-empty = Aún no hay recuerdos. Da una tarea al piloto automático, o añade una nota para él.
+memories-total = { $count } de { $max } recuerdos, { $size }. Los que escribes o editas se quedan hasta que los elimines.
+add-a-memory = Añadir un recuerdo
+
 ## options.tsx
 
 agents = Agentes
@@ -334,11 +516,169 @@ usage-unpriced = { $count } tokens no tienen precio conocido. Puedes indicar el 
 
 recordings-empty = Aún no hay grabaciones. Pulsa el icono de FSB y elige Grabar esta pestaña.
 
+## provider-form.tsx
+
+prices-invalid = Indica ambos precios como números, como 2.50 y 10, o deja ambos vacíos.
+endpoint-url = URL del servicio
+endpoint-default-hint = Déjala vacía para usar la dirección habitual.
+endpoint-custom-hint = La base de una API con chat completions.
+api-key = Clave de API
+api-key-hint = Se queda en este navegador, y no se vuelve a mostrar.
+api-key-optional-hint = Opcional. Se queda en este navegador, y no se vuelve a mostrar.
+api-key-stored = Hay una clave guardada. Escribe para sustituirla.
+models-offered =
+    { $count ->
+        [one] Elige entre { $count } modelo disponible, o escribe cualquier nombre.
+       *[other] Elige entre { $count } modelos disponibles, o escribe cualquier nombre.
+    }
+model-common-hint = Escribe cualquier nombre, o elige uno habitual.
+model-any-hint = Escribe cualquier nombre.
+prices = Precios
+prices-hint = Dólares estadounidenses por millón de tokens. El límite de coste solo funciona si se conocen.
+price-of-input = Precio de entrada
+price-of-output = Precio de salida
+testing = Probando…
+test = Probar
+remove-key = Quitar la clave
+answered-in = Respondió en { $ms } ms
+provider = Proveedor
+provider-hint = Recibe tus tareas y el texto de las páginas en las que trabajan.
+
+## settings-form.tsx
+
+connection = Conexión
+server-url = URL del servidor
+server-url-hint = No se le envía nada hasta que vincules, uses el catálogo o actives algo. Cada servidor tiene sus propios dispositivos vinculados.
+browser-name = Nombre del navegador
+browser-name-hint = Cómo llaman a este los paneles y tus otros navegadores.
+browser-name-placeholder = Portátil del trabajo
+invite-code = Código de invitación
+invite-code-hint = Solo para un servidor que admite navegadores por invitación. Te lo da su operador.
+task-limits = Límites de una tarea
+turns = Turnos
+turns-hint = Cuántas veces puede preguntar una tarea qué hacer a continuación.
+minutes = Minutos
+minutes-hint = El tiempo que pasa esperándote no cuenta.
+max-cost = Coste en dólares estadounidenses
+max-cost-hint = Una tarea termina cuando ha costado esto.
+confirm-risky = Preguntar antes de pasos arriesgados
+confirm-risky-hint = El piloto automático espera tu aprobación antes de pagar, enviar o borrar.
+fewer-tools = Ofrecer menos herramientas
+fewer-tools-hint = Los modelos locales pequeños eligen mejor en una lista corta.
+privacy = Privacidad
+never-share = No compartir nunca estos sitios
+never-share-hint = Un sitio por línea, con sus subdominios. Quien mira no recibe la página, ni su título, ni su dirección.
+mask-selectors = Ocultar el texto de
+mask-selectors-hint = Un selector CSS por línea. Las contraseñas, los campos de tarjeta y los códigos de un solo uso siempre se ocultan.
+block-selectors = Bloquear elementos
+block-selectors-hint = Un selector CSS por línea. Quien mira recibe un recuadro vacío del mismo tamaño.
+recording-days = Días que se guardan las grabaciones
+recording-days-hint = Las más antiguas se eliminan, aquí y en el servidor. Un cambio se aplica a las que ya tienes.
+fetch-hub-maps = Dejar que los agentes obtengan mapas del catálogo
+fetch-hub-maps-hint = Si un sitio no tiene mapa aquí, se comunica al servidor su dominio y qué aplicación usa, salvo en los sitios que nunca compartes. Estos mapas los escriben desconocidos. Esta opción no se sincroniza.
+saved = Guardado
+unsaved-changes = Tus cambios aún no se aplican.
+
+## settings.tsx
+
+devices-empty = Ningún dispositivo tiene acceso. Para añadir uno, pulsa el icono de FSB en la barra de herramientas.
+revoke-all = Revocar todos
+device-key = Clave del dispositivo
+device-key-detail = Este navegador se identifica ante el servidor con una clave secreta. Cámbiala si este perfil puede haberse copiado. Los dispositivos vinculados conservan su acceso.
+rotate-key = Cambiar la clave
+key-rotated = Se ha sustituido la clave. La anterior ya no funciona.
+another-account = Otra cuenta
+another-account-detail = Este navegador se registró de nuevo cuando el servidor no lo conocía, y ahora el servidor tiene ambas cuentas. Cada una tiene sus dispositivos y sus datos sincronizados. Lo que sincronizas va a la que está en uso, y puedes volver a la otra.
+switch-account = Cambiar de cuenta
+account-switched = Este navegador usa ahora la otra cuenta.
+
+## webhook-card.tsx
+
+webhook-detail = Para que un móvil vinculado suene cuando un agente te necesite o termine su tarea, toca la campana de su panel. También puedes enviar cada notificación a un webhook, como un tema de ntfy.
+webhook-address = Dirección del webhook
+webhook-hint = Ese servicio puede leer cada notificación, igual que quien adivine un tema de ntfy. Elige uno largo y aleatorio.
+add-webhook = Añadir webhook
+webhook-secret = El resto de la dirección es secreto, y no se muestra.
+test-webhook = Probar el webhook
+remove-webhook = Quitar el webhook
+webhook-accepted = El webhook aceptó la última el { $time }.
+
+## conflicts-card.tsx
+
+value = Valor
+listed = En la lista
+conflict-same = Ambos lados son ya iguales.
+conflict-deleted-here = Lo eliminaste, y se cambió en otro lugar.
+conflict-deleted-elsewhere = Lo cambiaste, y se eliminó en otro lugar.
+nothing = Nada
+not-listed = Fuera de la lista
+the-default = El predeterminado
+field = Campo
+in-effect = En vigor
+more-differences =
+    { $count ->
+        [one] Y { $count } diferencia más.
+       *[other] Y { $count } diferencias más.
+    }
+conflicts = Conflictos
+conflicts-detail = Cambiaron aquí y en otro lugar, o difieren de una copia de seguridad a la que volvió el servidor. Rige la versión del servidor, y la tuya se conserva hasta que decidas.
+use-mine = Usar la mía
+drop-mine = Descartar la mía
+
+## recovery-card.tsx
+
+recovery-file-title = Código de recuperación de FSB para { $server }
+recovery-file-hint = Escríbelo en Sincronización, en la página de opciones de la extensión.
+recovery-code-warning = Guárdalo fuera de este navegador, por ejemplo en un gestor de contraseñas. Se muestra una sola vez, y quien lo tenga puede hacerse con tu cuenta.
+your-recovery-code = Tu código de recuperación
+recovery = Recuperación
+recovery-detail = Tu cuenta no tiene contraseña. Si pierdes todos sus navegadores, solo un código de recuperación te devuelve tu alias, tus mapas publicados y tus datos sincronizados.
+has-recovery-code = Esta cuenta tiene un código de recuperación
+replace-recovery-code = Sustituirlo
+replace-code-question = ¿Sustituirlo y anular el anterior?
+make-recovery-code = Crear un código de recuperación
+lost-account-code = Código de recuperación de una cuenta perdida
+recover = Recuperar
+account-recovered = Este navegador ya está en esa cuenta. Activa arriba qué sincronizar, y quita el navegador perdido de tus navegadores.
+
+## sync.tsx
+
+sync-settings-hint = Las listas de privacidad, y cuánto se guardan las grabaciones.
+sync-maps-hint = Tus mapas y los instalados. Esto no los publica.
+sync-recordings-hint = Todo lo que mostraban las páginas grabadas. Los paneles podrán reproducirlas, si lo permites abajo.
+task-history = Historial de tareas
+sync-history-hint = Tareas, pasos y resultados de los agentes, sin secretos. Los sitios que nunca compartes se quedan aquí.
+sync-memory-hint = Lo que ha aprendido el piloto automático y lo que escribiste. Los sitios que nunca compartes se quedan aquí.
+what-to-sync = Qué sincronizar
+sync-detail = Se guarda sin cifrar en { $server }. Al desactivar un tipo, se queda lo que ya está allí. Las claves de proveedores y la caja fuerte nunca se sincronizan.
+sync-now = Sincronizar ahora
+synced-time = Sincronizado { $time }
+your-browsers = Tus navegadores
+this-browser = Este navegador
+leave = Salir
+really-leave = ¿Salir de verdad?
+really-remove = ¿Quitar de verdad?
+quota-used = { $used } de { $quota } en uso, por los datos sincronizados y por los mapas y paquetes que has publicado.
+join-code-hint = Escríbelo en Sincronización de tu otro navegador, antes de que pasen { $time }. Ese navegador podrá leer y eliminar todos los datos sincronizados y gestionar tus mapas.
+join-code = Código de tu otro navegador
+join = Unirse
+join-warning = Escribe solo un código que hayas creado tú: lo que sincroniza este navegador llega a quien lo creó.
+data-access-title = Dispositivos que pueden leer los datos sincronizados
+data-access-hint = Uno que pueda controlar este navegador también podrá eliminar grabaciones.
+usage-figures = Cifras de uso
+telemetry-toggle = Contar esta instalación en las cifras públicas
+telemetry-hint = Se envía cada 5 minutos. El servidor anota tu país, y no guarda ninguna dirección.
+telemetry-preview = Qué se envía exactamente
+telemetry-erase = Detener y borrar lo enviado
+your-account = Tu cuenta
+delete-account-detail = Al eliminarla se borran del servidor la clave de cada navegador, los dispositivos vinculados, los mapas publicados y los datos sincronizados. Lo que hay en este navegador se queda.
+export-everything = Exportar todos los datos
+delete-account = Eliminar la cuenta
+
 ## entries.tsx
 
 logins = Credenciales
 logins-empty = No hay credenciales guardadas. Un agente puede rellenarlas en su sitio, sin conocer la contraseña.
-site = Sitio
 login-site-hint = Pega la dirección de la página de inicio de sesión. Solo se rellenan con este esquema, host y puerto.
 user-name = Usuario
 password = Contraseña
@@ -358,7 +698,6 @@ saved-security-code = Código de seguridad guardado
 save-changes = Guardar cambios
 hide = Ocultar
 reveal = Mostrar
-edit = Editar
 add-a-login = Añadir credenciales
 add-a-card = Añadir una tarjeta
 save-login = Guardar credenciales

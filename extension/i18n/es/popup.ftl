@@ -39,6 +39,11 @@ ends-time = Caduca { $time }
 rename-name = Renombrar { $name }
 paired-devices = Dispositivos vinculados
 
+## edits.tsx
+
+list-changed-elsewhere = Esta lista ha cambiado en otro lugar. Al guardar se conserva ese cambio y se añade el tuyo.
+changed-elsewhere = Esto se cambió en otro lugar a «{ $value }». Al guardar se sustituye.
+
 ## hub-search.tsx
 
 search-the-hub = Buscar en el catálogo
@@ -56,6 +61,12 @@ more = Más
 
 open-side-panel = Abrir panel lateral
 
+## removal-notice.tsx
+
+removal-detail = { $title } La sincronización está desactivada. Este navegador conserva sus datos y sus dispositivos vinculados, en una cuenta nueva propia. Para volver, únete con un código del otro navegador.
+removal-title = Otro navegador ha quitado este de tu cuenta.
+dismiss = Cerrar aviso
+
 ## rename-form.tsx
 
 new-name-for = Nuevo nombre de { $name }
@@ -66,6 +77,14 @@ rename = Renombrar
 tasks-need-model = Las tareas necesitan un modelo, en la nube o en este ordenador.
 choose-one = Elegir uno
 panel-empty = Describe una tarea con tus palabras, como «Busca el plan más barato de esta página». Empieza en la pestaña en la que estás, y cada paso aparece aquí.
+
+## workflow-offer.tsx
+
+workflow-offer = Añadir estos pasos al mapa del sitio…
+workflow-name = ¿Qué hacen estos pasos en { $site }?
+workflow-name-placeholder = Buscar un pedido
+workflow-offer-hint = La tarea, el resultado y todo lo que se escribió quedan fuera. No se guarda ni se publica nada hasta que revises el mapa.
+review-workflow = Revisar el flujo
 
 ## approval-window.tsx
 
@@ -150,3 +169,9 @@ stop-sharing = Dejar de compartir
 stop-recording = Detener grabación
 record-this-tab = Grabar esta pestaña
 map-this-site = Mapear este sitio
+
+## update-notice.tsx
+
+update-offered = El servidor tiene una extensión más reciente: { $version }
+update-instructions = Esta es la { $version }. { $link }, descomprímela sobre la carpeta de esta extensión y recarga FSB en { $command }. Si se cargara desde otra carpeta, empezaría sin tus datos.
+download-it = Descárgala

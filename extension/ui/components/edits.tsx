@@ -2,6 +2,7 @@
 import { type Signal, signal } from "@preact/signals-core";
 import type { JSX } from "preact";
 import { type Dispatch, type StateUpdater, useLayoutEffect, useState } from "preact/hooks";
+import { rich, t } from "../../i18n/messages";
 import { isSameValue } from "../../shared/merge-values";
 
 const kept = new Map<string, Signal<unknown>>();
@@ -63,10 +64,8 @@ function without<T>(edits: Edits<T>, names: (keyof T)[]): Edits<T> {
 /** Tells of a change that was made elsewhere to a field that is being edited. `value` is the saved one. */
 export function ChangedElsewhere({ value }: { value: unknown }): JSX.Element {
   return Array.isArray(value) ? (
-    <p class="notice">This list has changed elsewhere. Saving keeps that change, and adds yours.</p>
+    <p class="notice">{t("list-changed-elsewhere")}</p>
   ) : (
-    <p class="notice warn">
-      This was changed elsewhere to “<bdi>{String(value)}</bdi>”. Saving replaces that.
-    </p>
+    <p class="notice warn">{rich("changed-elsewhere", { value: <bdi>{String(value)}</bdi> })}</p>
   );
 }

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { Button } from "../../../web/ui/button";
 import { useLoaded } from "../../../web/ui/use-async";
+import { rich, t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { worker } from "./worker-client";
 
@@ -11,12 +12,8 @@ export function RemovalNotice({ status }: { status: Status }): JSX.Element | nul
   if (!removedAt) return null;
   return (
     <div class="notice warn stack" role="alert">
-      <p>
-        <strong>Another browser removed this one from your account.</strong> Sync is off. This browser keeps
-        its data and its paired devices, in a new account of its own. To go back, join with a code from the
-        other browser.
-      </p>
-      <Button label="Dismiss" onClick={() => worker.sync.dismissRemoval()} />
+      <p>{rich("removal-detail", { title: <strong>{t("removal-title")}</strong> })}</p>
+      <Button label={t("dismiss")} onClick={() => worker.sync.dismissRemoval()} />
     </div>
   );
 }

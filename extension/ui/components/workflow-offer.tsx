@@ -4,6 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
+import { t } from "../../i18n/messages";
 import { FormButtons, submitHandler } from "./form";
 import { worker } from "./worker-client";
 
@@ -26,7 +27,7 @@ export function WorkflowOffer({ sessionId, revision, onDrafted }: WorkflowOfferP
   if (!isOpen)
     return (
       <div class="buttons">
-        <Button label="Add these steps to the site’s map…" onClick={() => setIsOpen(true)} />
+        <Button label={t("workflow-offer")} onClick={() => setIsOpen(true)} />
       </div>
     );
   const offer = submitHandler((read) =>
@@ -39,23 +40,20 @@ export function WorkflowOffer({ sessionId, revision, onDrafted }: WorkflowOfferP
   return (
     <form class="stack" onSubmit={offer}>
       <label class="field">
-        <span>What do these steps do on {site}?</span>
+        <span>{t("workflow-name", { site })}</span>
         <input
           ref={input}
           class="input"
           name="name"
-          placeholder="Find an order"
+          placeholder={t("workflow-name-placeholder")}
           autocomplete="off"
           required
           maxLength={MAX_NAME_CHARS}
         />
       </label>
-      <p class="hint">
-        The task, the result and whatever was typed are left out. Nothing is kept or published until you have
-        reviewed the map.
-      </p>
+      <p class="hint">{t("workflow-offer-hint")}</p>
       <Failure error={error} />
-      <FormButtons label="Review the workflow" busy={busy} onCancel={() => setIsOpen(false)} />
+      <FormButtons label={t("review-workflow")} busy={busy} onCancel={() => setIsOpen(false)} />
     </form>
   );
 }

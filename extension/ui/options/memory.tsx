@@ -3,13 +3,12 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../../web/ui/button";
 import { Confirm, Failure, FileButton, Row, saveFile } from "../../../web/ui/components";
-import { formatBytes, plural, relativeTime } from "../../../web/ui/format";
+import { formatBytes, relativeTime } from "../../../web/ui/format";
 import { drawGraph } from "../../../web/ui/graph";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
 import {
   MAX_MEMORIES,
   MAX_MEMORY_CHARS,
-  MEMORY_TYPE_LABELS,
   type MemoryEntry,
   type MemoryType,
   siteUrl,
@@ -19,6 +18,7 @@ import { fromFile, toFile } from "../../background/features/memory/file";
 import { siteGraph } from "../../background/features/memory/graph";
 import type { MemoryDraft } from "../../background/features/memory/memory";
 import { search } from "../../background/features/memory/recall";
+import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { ChangedElsewhere, useEdits, useKeptState } from "../components/edits";
 import { FormButtons, inputProps, Select, selectProps, submitHandler, Toggle } from "../components/form";
@@ -26,7 +26,12 @@ import { Card, Loading, Success } from "../components/layout";
 import { worker } from "../components/worker-client";
 
 const PAGE_ROWS = 25;
-const TYPE_FILTERS = { "": "All types", ...MEMORY_TYPE_LABELS };
+const TYPE_LABELS: Record<MemoryType, string> = {
+  task: t("task"),
+  semantic: t("fact"),
+  procedural: t("procedure"),
+};
+const TYPE_FILTERS = { "": t("all-types"), ...TYPE_LABELS };
 const NEW_MEMORY: MemoryDraft = { type: "semantic", text: "", domain: "" };
 
 function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void }): JSX.Element {
@@ -44,59 +49,59 @@ function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void 
   };
   const submit = submitHandler(() => act(() => worker.memory.save(edited).then(close)));
   return (
-    <form class="stack" aria-label={draft.id ? "Edit the memory" : "New memory"} onSubmit={submit}>
+    <form class="stack" aria-label={draft.id ? t("edit-memory") : t("new-memory")} onSubmit={submit}>
       <label class="field">
-        <span>What to remember</span>
+        <span>{t("what-to-remember")}</span>
         <textarea {...inputProps(edited.text, (text) => edit("text", text))} ref={textField} dir="auto" />
-        <span class="hint">Agents find it by its words. Keep passwords in the vault, not here.</span>
+        <span class="hint">{t("memory-text-hint")}</span>
       </label>
       {isChangedElsewhere("text") && !busy && <ChangedElsewhere value={draft.text} />}
       <div class="row inline">
         <label class="field">
-          <span>Site</span>
+          <span>{t("site")}</span>
           <input
             {...inputProps(edited.domain, (domain) => edit("domain", domain))}
-            placeholder="Every site"
+            placeholder={t("every-site")}
           />
         </label>
         <Select
-          label="Type"
-          options={MEMORY_TYPE_LABELS}
+          label={t("type")}
+          options={TYPE_LABELS}
           value={edited.type}
           onChange={(type) => edit("type", type)}
         />
       </div>
       <Failure error={error} />
-      <FormButtons label="Save" busy={busy} onCancel={close} />
+      <FormButtons label={t("save")} busy={busy} onCancel={close} />
     </form>
   );
 }
 
 function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   const { act, error } = useAction();
-  const [mode, setMode] = useKeptState<"View" | "Edit" | undefined>(`memory row ${entry.id}`, undefined);
+  const [mode, setMode] = useKeptState<"view" | "edit" | undefined>(`memory row ${entry.id}`, undefined);
   const { id, type, text, domain, isOwn, runs, successes, use, updatedAt } = entry;
   const body = text.slice(titleOf(entry).length).trim();
   const detail = [
-    MEMORY_TYPE_LABELS[type],
-    domain || "Every site",
-    isOwn && "Yours",
-    runs > 0 && `Worked ${successes} of ${plural(runs, "time")}`,
-    use && `Used ${plural(use.count, "time")}`,
+    TYPE_LABELS[type],
+    domain || t("every-site"),
+    isOwn && t("own-memory"),
+    runs > 0 && t("memory-worked", { successes, count: runs }),
+    use && t("memory-used", { count: use.count }),
     relativeTime(updatedAt),
   ];
   const below = (mode || error) && (
     <>
-      {mode === "View" && <pre dir="auto">{body}</pre>}
-      {mode === "Edit" && (
+      {mode === "view" && <pre dir="auto">{body}</pre>}
+      {mode === "edit" && (
         <MemoryEditor draft={{ id, type, text, domain }} onClose={() => setMode(undefined)} />
       )}
       <Failure error={error} />
     </>
   );
-  const toggleButton = (name: "View" | "Edit") => (
+  const toggleButton = (name: "view" | "edit") => (
     <Button
-      label={name}
+      label={name === "view" ? t("view") : t("edit")}
       variant="quiet"
       aria-expanded={mode === name}
       onClick={() => setMode(mode === name ? undefined : name)}
@@ -104,9 +109,9 @@ function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   );
   return (
     <Row title={titleOf(entry)} detail={detail} below={below}>
-      {body && toggleButton("View")}
-      {toggleButton("Edit")}
-      <Confirm label="Delete" onConfirm={() => act(() => worker.memory.remove(id))} />
+      {body && toggleButton("view")}
+      {toggleButton("edit")}
+      <Confirm label={t("delete")} onConfirm={() => act(() => worker.memory.remove(id))} />
     </Row>
   );
 }
@@ -118,11 +123,11 @@ function SiteGraph({ site, entries, revision }: EntriesProps & { site: string })
   const map = useLoaded(() => worker.maps.findFor(siteUrl(site)), [revision]).value?.map;
   const data = siteGraph(site, entries, map);
   useLayoutEffect(() => {
-    const hint = `Choose a dot to read it.${map ? " Grey dots are pages of the site’s map." : ""}`;
-    if (container.current) drawGraph(container.current, data, { label: `What is known of ${site}`, hint });
+    const hint = map ? t("memory-graph-hint-with-map") : t("memory-graph-hint");
+    if (container.current) drawGraph(container.current, data, { label: t("memory-graph", { site }), hint });
   }, [JSON.stringify(data)]);
   return (
-    <Card title={`Graph of ${site}`}>
+    <Card title={t("memory-graph-title", { site })}>
       <div ref={container} />
     </Card>
   );
@@ -144,34 +149,36 @@ function MemorySearch({ entries, revision }: EntriesProps): JSX.Element {
   });
   return (
     <>
-      <Card title="Memories">
+      <Card title={t("memories")}>
         <input
-          {...filterProps("query", "Search memories")}
+          {...filterProps("query", t("search-memories"))}
           type="search"
-          placeholder="Search, in any language"
+          placeholder={t("memories-placeholder")}
         />
         <div class="row">
-          <select {...filterProps("site", "Show site")}>
-            <option value="">All sites</option>
+          <select {...filterProps("site", t("show-site"))}>
+            <option value="">{t("all-sites")}</option>
             {sites.map((domain) => (
               <option key={domain}>{domain}</option>
             ))}
           </select>
           <select
-            aria-label="Show type"
+            aria-label={t("show-type")}
             {...selectProps(TYPE_FILTERS, type, (type) => setFilter({ ...activeFilter, type }))}
           />
         </div>
         <p class="hint" role="status">
-          {matches.length === 0 ? "No memory matches." : `${matches.length} of ${entries.length}.`}
-          {!site && sites.length > 0 && " Choose a site to see its graph."}
+          {matches.length === 0
+            ? t("no-memory-matches")
+            : t("memories-shown", { shown: matches.length, total: entries.length })}
+          {!site && sites.length > 0 && ` ${t("memory-choose-site")}`}
         </p>
-        <ul class="rows" aria-label="Memories">
+        <ul class="rows" aria-label={t("memories")}>
           {matches.slice(0, limit).map((entry) => (
             <MemoryRow key={entry.id} entry={entry} />
           ))}
         </ul>
-        {matches.length > limit && <Button label="More" onClick={() => setLimit(limit + PAGE_ROWS)} />}
+        {matches.length > limit && <Button label={t("more")} onClick={() => setLimit(limit + PAGE_ROWS)} />}
       </Card>
       {site && <SiteGraph key={site} site={site} entries={ofSite} revision={revision} />}
     </>
@@ -193,34 +200,34 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
     const { memories: incoming, mapCount, shortenedCount } = await fromFile(file);
     const importedCount = await worker.memory.import(incoming);
     const sentences = [
-      `Imported ${importedCount} of ${incoming.length}.`,
-      importedCount < incoming.length && "The rest were here already.",
-      shortenedCount > 0 && `${shortenedCount} had to be cut to ${MAX_MEMORY_CHARS} characters.`,
-      mapCount > 0 && `The file also holds ${plural(mapCount, "site map")}: upload it under Site maps too.`,
+      t("memories-imported", { imported: importedCount, total: incoming.length }),
+      importedCount < incoming.length && t("memories-already-here"),
+      shortenedCount > 0 && t("memories-shortened", { count: shortenedCount, max: MAX_MEMORY_CHARS }),
+      mapCount > 0 && t("memory-file-has-maps", { count: mapCount }),
     ];
     setNotice(sentences.filter(Boolean).join(" "));
   };
   return (
     <>
-      <Card title="Remembering">
+      <Card title={t("remembering")}>
         <Toggle
-          label="Learn from runs"
-          hint="Keeps what was asked, how it ended, and the steps and selectors that worked. The autopilot sends matching memories to your model."
+          label={t("learn-from-runs")}
+          hint={t("learn-from-runs-hint")}
           isOn={isOn}
           onChange={(isEnabled) => run(() => worker.memory.enable(isEnabled))}
         />
         <p class="muted">
           {entries.length === 0
-            ? "Nothing is remembered yet. Give the autopilot a task, or add a note for it."
-            : `${entries.length} of ${MAX_MEMORIES} memories, ${formatBytes(bytes)}. Those that you write or edit stay until you delete them.`}
+            ? t("memories-empty")
+            : t("memories-total", { count: entries.length, max: MAX_MEMORIES, size: formatBytes(bytes) })}
         </p>
         <div class="buttons">
-          <Button label="Add a memory" aria-expanded={isAdding} onClick={() => setIsAdding(!isAdding)} />
-          <FileButton label="Import" accept=".json" onFile={(file) => run(() => importFile(file))} />
+          <Button label={t("add-a-memory")} aria-expanded={isAdding} onClick={() => setIsAdding(!isAdding)} />
+          <FileButton label={t("import")} accept=".json" onFile={(file) => run(() => importFile(file))} />
           {entries.length > 0 && (
             <>
-              <Button label="Export" onClick={() => saveFile(toFile(entries), "fsb-memory.json")} />
-              <Confirm label="Delete all" onConfirm={() => run(() => worker.memory.clear())} />
+              <Button label={t("export")} onClick={() => saveFile(toFile(entries), "fsb-memory.json")} />
+              <Confirm label={t("delete-all")} onConfirm={() => run(() => worker.memory.clear())} />
             </>
           )}
         </div>

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { Api } from "../../../web/api/client";
 import { useLoaded } from "../../../web/ui/use-async";
+import { rich, t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { isNewerVersion } from "../../shared/version";
 
@@ -17,14 +18,17 @@ export function UpdateNotice({ status: { deviceKey, settings } }: { status: Stat
   if (!offered || !isNewerVersion(offered, version)) return null;
   return (
     <details class="notice">
-      <summary>The server has a newer extension: {offered}</summary>
+      <summary>{t("update-offered", { version: offered })}</summary>
       <p>
-        This one is {version}.{" "}
-        <a href={`${serverUrl}/extension.zip`} target="_blank" rel="noreferrer">
-          Download it
-        </a>
-        , unzip it over this extension’s folder, and reload FSB at <code>chrome://extensions</code>. Loaded
-        from another folder, it would start without your data.
+        {rich("update-instructions", {
+          version,
+          link: (
+            <a href={`${serverUrl}/extension.zip`} target="_blank" rel="noreferrer">
+              {t("download-it")}
+            </a>
+          ),
+          command: <code>chrome://extensions</code>,
+        })}
       </p>
     </details>
   );

@@ -1,5 +1,6 @@
 ### Words that several areas use.
 
+add-a-browser = Add a browser
 agent = Agent
 autopilot = Autopilot
 blocked = Blocked
@@ -8,6 +9,7 @@ card-number = Card number
 choose-a-file = Choose a file
 close = Close
 completed = Completed
+confirm-question = { $label } for good?
 connecting = Connecting
 count-steps =
     { $count ->
@@ -15,13 +17,17 @@ count-steps =
        *[other] { $count } steps
     }
 delete = Delete
+delivery-failed = The last one failed, { $time }. { $error }
 done = Done
+download = Download
 failed = Failed
 fetching-the-page = Fetching the page
 interrupted = Interrupted
 just-now = just now
 loading = Loading…
+notifications = Notifications
 offline = Offline
+open = Open
 pair-a-dashboard = Pair a dashboard
 partly-done = Partly done
 pause = Pause
@@ -34,6 +40,7 @@ shared-tab = Shared tab
 stop = Stop
 stopped = Stopped
 take-over = Take over
+task = Task
 try-again = Try again
 unknown = Unknown
 untitled-page = Untitled page

@@ -39,7 +39,6 @@ others-need-attention =
         [one] other browser needs attention
        *[other] other browsers need attention
     }
-add-a-browser = Add a browser
 
 ## control-bar.tsx
 
@@ -190,7 +189,6 @@ paste = Paste
 new-tab = New tab
 open-a-tab = Open a tab
 site-to-open = Site to open
-open = Open
 
 ## pair-failure.ts
 
@@ -248,13 +246,11 @@ add-to-home-screen = Add to Home Screen
 home-screen-open-step = Open FSB from the Home Screen. It does not have this page’s pairing.
 home-screen-pair-step = In the extension, choose { $label }, and type the code into the app.
 home-screen-bell-step = Tap the bell there.
-delivery-failed = The last one failed, { $time }. { $error }
 push-accepted = The push service accepted the last one, { $time }.
 notifications-muted = Only tests are sent while the owner has stopped sharing or ended control.
 send-a-test = Send a test
 turn-on = Turn on
 turn-off = Turn off
-notifications = Notifications
 notifications-unchanged = Notifications did not change. { $error }
 notifications-state = Notifications: { $state }
 

@@ -14,5 +14,4 @@ skip-idle = Skip idle
 ## recording-list.tsx
 
 expires-time = expires { $time }
-download = Download
 open-recording-file = Open a recording file

@@ -42,7 +42,6 @@ latest-task = Latest task
 
 task-too-long = The task has { $count } characters, and the most is { $max }.
 use-again = Use again
-task = Task
 task-placeholder = What should the browser do?
 task-newline-hint = Shift+Enter adds a line
 run-task = Run task
@@ -55,6 +54,7 @@ approve = Approve
 decline = Decline
 answer = Answer
 skip = Skip
+your-turn = Your turn
 your-answer = Your answer
 other-answer-placeholder = Or type another answer
 answer-placeholder = Type your answer

@@ -1,5 +1,6 @@
 ### Words that several areas use. Translated by a model.
 
+add-a-browser = Añadir un navegador
 agent = Agente
 autopilot = Piloto automático
 blocked = Bloqueado
@@ -8,6 +9,7 @@ card-number = Número de tarjeta
 choose-a-file = Elegir un archivo
 close = Cerrar
 completed = Completada
+confirm-question = ¿{ $label } definitivamente?
 connecting = Conectando
 count-steps =
     { $count ->
@@ -15,13 +17,17 @@ count-steps =
        *[other] { $count } pasos
     }
 delete = Eliminar
+delivery-failed = La última falló el { $time }. { $error }
 done = Hecho
+download = Descargar
 failed = Error
 fetching-the-page = Obteniendo la página
 interrupted = Interrumpida
 just-now = ahora mismo
 loading = Cargando…
+notifications = Notificaciones
 offline = Sin conexión
+open = Abrir
 pair-a-dashboard = Vincular un panel
 partly-done = Hecha en parte
 pause = Pausar
@@ -34,6 +40,7 @@ shared-tab = Pestaña compartida
 stop = Detener
 stopped = Detenida
 take-over = Intervenir
+task = Tarea
 try-again = Reintentar
 unknown = Desconocido
 untitled-page = Página sin título

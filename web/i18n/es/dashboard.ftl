@@ -39,7 +39,6 @@ others-need-attention =
         [one] otro navegador necesita atención
        *[other] otros navegadores necesitan atención
     }
-add-a-browser = Añadir un navegador
 
 ## control-bar.tsx
 
@@ -190,7 +189,6 @@ paste = Pegar
 new-tab = Nueva pestaña
 open-a-tab = Abrir una pestaña
 site-to-open = Sitio que abrir
-open = Abrir
 
 ## pair-failure.ts
 
@@ -248,13 +246,11 @@ add-to-home-screen = Añadir a pantalla de inicio
 home-screen-open-step = Abre FSB desde la pantalla de inicio. No tiene la vinculación de esta página.
 home-screen-pair-step = En la extensión, elige { $label } y escribe el código en la app.
 home-screen-bell-step = Toca allí la campana.
-delivery-failed = La última falló el { $time }. { $error }
 push-accepted = El servicio push aceptó la última el { $time }.
 notifications-muted = Solo se envían pruebas mientras el propietario no comparta o haya cortado el control.
 send-a-test = Enviar una prueba
 turn-on = Activar
 turn-off = Desactivar
-notifications = Notificaciones
 notifications-unchanged = Las notificaciones no han cambiado. { $error }
 notifications-state = Notificaciones: { $state }
 

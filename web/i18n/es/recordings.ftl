@@ -14,5 +14,4 @@ skip-idle = Saltar pausas
 ## recording-list.tsx
 
 expires-time = caduca { $time }
-download = Descargar
 open-recording-file = Abrir un archivo de grabación

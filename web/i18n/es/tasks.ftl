@@ -42,7 +42,6 @@ latest-task = Última tarea
 
 task-too-long = La tarea tiene { $count } caracteres, y el máximo es { $max }.
 use-again = Reutilizar
-task = Tarea
 task-placeholder = ¿Qué debe hacer el navegador?
 task-newline-hint = Mayús+Intro añade una línea
 run-task = Ejecutar
@@ -55,6 +54,7 @@ approve = Aprobar
 decline = Rechazar
 answer = Responder
 skip = Omitir
+your-turn = Te toca
 your-answer = Tu respuesta
 other-answer-placeholder = O escribe otra respuesta
 answer-placeholder = Escribe tu respuesta

@@ -4,6 +4,7 @@ import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { MAX_APP_NAME_CHARS } from "../../../background/features/site-maps/app-marks";
+import { t } from "../../../i18n/messages";
 import { Field, submitHandler } from "../../components/form";
 import { worker } from "../../components/worker-client";
 
@@ -20,11 +21,7 @@ export function AppOffer({ site }: { site: string }): JSX.Element | null {
   );
   return (
     <form class="stack" onSubmit={crawl}>
-      <Field
-        id="appName"
-        label="This site seems to run an app"
-        hint={`A map of the app serves every installation with the mark “${mark}”, and does not name this one. It covers ${root}, and gets a review of its own.`}
-      >
+      <Field id="appName" label={t("app-offer")} hint={t("app-offer-hint", { mark, root })}>
         <div class="row inline">
           <input
             class="input"
@@ -34,7 +31,7 @@ export function AppOffer({ site }: { site: string }): JSX.Element | null {
             defaultValue={name}
             maxLength={MAX_APP_NAME_CHARS}
           />
-          <Button label="Map the app" type="submit" disabled={busy} />
+          <Button label={t("map-the-app")} type="submit" disabled={busy} />
         </div>
       </Field>
       <Failure error={error} />

@@ -3,12 +3,13 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { Failure, Row } from "../../../../web/ui/components";
-import { plural, relativeTime } from "../../../../web/ui/format";
+import { relativeTime } from "../../../../web/ui/format";
 import { drawGraph } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
 import { type Action, useAction, useLoaded } from "../../../../web/ui/use-async";
 import { applyReview, type Draft, type Edits, linesOf } from "../../../background/features/site-maps/draft";
 import { mentionsAny } from "../../../background/features/site-maps/map-strings";
+import { rich, t } from "../../../i18n/messages";
 import { Field, inputProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -31,13 +32,13 @@ export function Reviews({ state: { drafts, saved }, ...hub }: ReviewsProps): JSX
     <>
       <LoadedReview key={shown.id} id={shown.id} hasOwn={hasOwn} action={action} {...hub} />
       {drafts.length > 1 && (
-        <Card title="Also waiting for your review">
-          <ul class="rows" aria-label="Waiting reviews">
+        <Card title={t("other-reviews")}>
+          <ul class="rows" aria-label={t("waiting-reviews")}>
             {drafts
               .filter((draft) => draft !== shown)
               .map(({ id, domain, openedAt }) => (
-                <Row key={id} title={domain} detail={[`Opened ${relativeTime(openedAt)}`]}>
-                  <Button label="Open" onClick={() => setPicked({ id, newestAt })} />
+                <Row key={id} title={domain} detail={[t("opened-time", { time: relativeTime(openedAt) })]}>
+                  <Button label={t("open")} onClick={() => setPicked({ id, newestAt })} />
                 </Row>
               ))}
           </ul>
@@ -86,8 +87,8 @@ function MapReview({
 
   useLayoutEffect(() => card.current?.scrollIntoView({ block: "nearest" }), []);
   useLayoutEffect(() => {
-    const hint = "Grey pages were linked to, but not visited.";
-    const labels = { label: "Pages and the links between them", hint };
+    const hint = t("map-graph-hint");
+    const labels = { label: t("map-graph"), hint };
     if (graph.current) drawGraph(graph.current, siteMapGraph(map), labels);
   }, [edits.removed, edits.kept]);
 
@@ -97,36 +98,30 @@ function MapReview({
     const value = edits[name] ?? [saved].flat().join("\n");
     const dropped = (Array.isArray(saved) ? linesOf(value) : [value]).find((line) => leftOut.has(line));
     return (
-      <Field
-        id={name}
-        label={label}
-        hint={dropped && `“${dropped}” is left out. Tick it above to include it.`}
-      >
+      <Field id={name} label={label} hint={dropped && t("line-left-out", { text: dropped })}>
         <Control id={name} {...inputProps(value, (text) => change({ [name]: text }))} />
       </Field>
     );
   };
 
   return (
-    <Card title={`Review the map of ${domain}`}>
+    <Card title={t("review-title", { domain })}>
       <div ref={card}>
         <PublicNotice published={published} stillPublic={stillPublic} server={server} />
       </div>
       <p class="hint">
         {SOURCE_NOTES[draft.source]}
-        {hasOwn &&
-          (draft.source === "crawl" || draft.source === "other") &&
-          " Saving replaces your map of this site."}
+        {hasOwn && (draft.source === "crawl" || draft.source === "other") && ` ${t("review-replaces")}`}
       </p>
       {draft.source === "crawl" && !draft.map.app && <AppOffer site={domain} />}
       <div ref={graph} />
       <StringList strings={strings} paths={Object.keys(draft.map.pages)} choices={edits} onChange={change} />
-      {renderField("description", "Description")}
-      {renderField("category", "Category")}
-      {renderField("workflows", "Workflows, one a line")}
-      {renderField("tips", "Tips, one a line")}
+      {renderField("description", t("description"))}
+      {renderField("category", t("category"))}
+      {renderField("workflows", t("map-workflows"))}
+      {renderField("tips", t("map-tips"))}
       {canPublish && (
-        <Field id="handle" label="Your handle on the hub">
+        <Field id="handle" label={t("hub-handle")}>
           <input id="handle" {...inputProps(edits.handle ?? handle, (text) => change({ handle: text }))} />
         </Field>
       )}
@@ -139,44 +134,40 @@ function MapReview({
               onChange={() => change({ erasesEarlier: !erasesEarlier })}
             />
             <span>
-              <strong>Erase earlier revisions when I publish</strong>
-              <span class="hint">
-                Otherwise anyone can still read them. Copies that people have installed or downloaded stay
-                either way.
-              </span>
+              <strong>{t("erase-on-publish")}</strong>
+              <span class="hint">{t("erase-on-publish-hint")}</span>
             </span>
           </label>
         </div>
       )}
       <details>
-        <summary>The map as a file</summary>
+        <summary>{t("map-as-file")}</summary>
         <pre>{JSON.stringify(map, null, 2)}</pre>
       </details>
       {canPublish && (
         <p class={privateCount > 0 ? "notice warn" : "notice"}>
-          Publishing shows anyone the domain, your handle, the map’s counts and dates, and the{" "}
-          {plural(strings.length - leftOut.size, "string")} that this review includes.
-          {privateCount > 0 && ` You have ticked ${privateCount} that may be private.`}
+          {t("publish-notice", { count: strings.length - leftOut.size })}
+          {privateCount > 0 && ` ${t("publish-private-count", { count: privateCount })}`}
         </p>
       )}
       <Failure error={error ?? autosave.error} />
       <div class="buttons">
         {canPublish && (
           <Button
-            label="Publish"
+            label={t("publish")}
             variant={isInstalled ? undefined : "primary"}
             disabled={busy}
             onClick={() => act(() => worker.maps.publishDraft(id, { ...edits, erasesEarlier }))}
           />
         )}
         <Button
-          label="Keep without publishing"
+          label={t("keep-without-publishing")}
           variant={isInstalled ? "primary" : undefined}
           disabled={busy}
           onClick={() => act(() => worker.maps.keepDraft(id, edits))}
         />
         <Button
-          label="Discard"
+          label={t("discard")}
           variant="quiet"
           disabled={busy}
           onClick={() => act(() => worker.maps.discardDraft(id))}
@@ -187,11 +178,10 @@ function MapReview({
 }
 
 const SOURCE_NOTES: Record<Draft["source"], string> = {
-  crawl: "Every string of the map is listed below. Untick one to remove it everywhere.",
-  other:
-    "Every string of the map is listed below. They were not compared with the signed-out site, so look for names.",
-  own: "Every string of the map is listed below. Untick one to remove it everywhere.",
-  installed: "This is your copy of a map from the hub. Keeping it changes only that copy.",
+  crawl: t("review-note"),
+  other: t("review-note-uncompared"),
+  own: t("review-note"),
+  installed: t("review-note-installed"),
 };
 
 interface PublicNoticeProps {
@@ -203,20 +193,22 @@ interface PublicNoticeProps {
 
 /** Says what the hub shows of the owner's map of this site at present. */
 function PublicNotice({ published: { value, error }, stillPublic, server }: PublicNoticeProps): JSX.Element {
-  if (error) return <p class="notice warn">FSB could not ask the hub what you have published: {error}</p>;
-  if (value === undefined) return <p class="notice">Asking the hub what you have published…</p>;
-  if (value === null) return <p class="notice">You have published no map of this site.</p>;
+  if (error) return <p class="notice warn">{t("published-unknown", { error })}</p>;
+  if (value === undefined) return <p class="notice">{t("published-loading")}</p>;
+  if (value === null) return <p class="notice">{t("published-none")}</p>;
   const { summary, revisions } = value;
-  if (summary.hidden)
-    return <p class="notice warn">The operator has hidden your published map of this site.</p>;
+  if (summary.hidden) return <p class="notice warn">{t("published-hidden")}</p>;
   return (
     <p class="notice warn">
-      <a href={`${server}/sitemaps/${summary.domain}?id=${summary.id}`} target="_blank" rel="noreferrer">
-        Revision {summary.revision}
-      </a>{" "}
-      of your map is public now{revisions > 1 && `, with ${plural(revisions - 1, "earlier revision")}`}.
-      {stillPublic > 0 && ` It has ${plural(stillPublic, "string")} that this review leaves out.`} That
-      changes only when you publish or withdraw.
+      {rich("map-is-public", {
+        link: (
+          <a href={`${server}/sitemaps/${summary.domain}?id=${summary.id}`} target="_blank" rel="noreferrer">
+            {t("revision-number", { revision: summary.revision })}
+          </a>
+        ),
+        count: revisions - 1,
+      })}
+      {stillPublic > 0 && ` ${t("published-extra", { count: stillPublic })}`} {t("published-until")}
     </p>
   );
 }

@@ -7,8 +7,9 @@ import { type MapInFile, mapsInFile } from "../../../../web/api/map-file";
 import type { SiteMap } from "../../../../web/api/site-map";
 import { Button } from "../../../../web/ui/button";
 import { Failure, FileButton, Row } from "../../../../web/ui/components";
-import { plural, relativeTime } from "../../../../web/ui/format";
+import { relativeTime } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 
 type MapUploadProps = { server: string; onMap(map: SiteMap): Promise<void> };
 
@@ -25,18 +26,21 @@ export function MapUpload({ server, onMap }: MapUploadProps): JSX.Element {
   };
   return (
     <>
-      <FileButton label="Upload a map file" accept=".json" onFile={(file) => act(() => open(file))} />
+      <FileButton label={t("upload-a-map-file")} accept=".json" onFile={(file) => act(() => open(file))} />
       <Failure error={error} />
       {choices.length > 0 && (
         <>
-          <p role="status">The file holds {choices.length} maps. Choose one to review.</p>
-          <ul class="rows" aria-label="Maps in the file">
+          <p role="status">{t("file-holds-maps", { count: choices.length })}</p>
+          <ul class="rows" aria-label={t("maps-in-the-file")}>
             {choices.map((choice, index) => {
               const { domain = "", pageCount = 0, crawledAt } = choice.summary ?? {};
-              const detail = [plural(pageCount, "page"), crawledAt ? relativeTime(crawledAt) : undefined];
+              const detail = [
+                t("count-pages", { count: pageCount }),
+                crawledAt ? relativeTime(crawledAt) : undefined,
+              ];
               return (
                 <Row key={index} title={domain} detail={detail}>
-                  <Button label="Review" disabled={busy} onClick={() => act(() => review(choice))} />
+                  <Button label={t("review")} disabled={busy} onClick={() => act(() => review(choice))} />
                 </Row>
               );
             })}

@@ -4,8 +4,8 @@ import { useEffect, useState } from "preact/hooks";
 import type { MapSummary } from "../../../../web/api/hub";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
-import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { submitHandler } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
@@ -26,38 +26,32 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
     <>
       {state?.job && (
         <Card title={state.job.title}>
-          <progress aria-label="Pages visited" max={state.job.total} value={state.job.done} />
+          <progress aria-label={t("pages-visited")} max={state.job.total} value={state.job.done} />
           <p class="hint clip" role="status">
-            Page {state.job.done + 1} of {state.job.total} found so far: {state.job.path}
+            {t("crawl-progress", {
+              number: state.job.done + 1,
+              total: state.job.total,
+              path: state.job.path,
+            })}
           </p>
-          <Button label="Cancel" onClick={() => worker.maps.cancel()} />
+          <Button label={t("cancel")} onClick={() => worker.maps.cancel()} />
         </Card>
       )}
       <Failure error={state?.error} />
       {state && state.drafts.length > 0 && (
         <Reviews state={state} handle={author?.handle ?? ""} server={settings.serverUrl} />
       )}
-      <Card title="In this browser">
-        {state?.saved.length === 0 && (
-          <p class="muted">
-            No maps yet. Open a site, click the FSB icon and choose Map this site, or install one from the
-            hub.
-          </p>
-        )}
-        <ul class="rows" aria-label="Maps in this browser">
+      <Card title={t("in-this-browser")}>
+        {state?.saved.length === 0 && <p class="muted">{t("maps-empty")}</p>}
+        <ul class="rows" aria-label={t("maps-in-this-browser")}>
           {state?.saved.map((saved) => (
             <SavedMap key={saved.id} saved={saved} canCheck={!state.job} />
           ))}
         </ul>
-        {state && state.saved.length > 0 && (
-          <p class="hint">
-            Check opens a map’s pages in a background tab, with your logins. For an unchanged map from the
-            hub, it reports how many selectors matched, but only if it reached the pages.
-          </p>
-        )}
+        {state && state.saved.length > 0 && <p class="hint">{t("check-hint")}</p>}
         <MapUpload server={settings.serverUrl} onMap={(map) => worker.maps.review(map)} />
       </Card>
-      <Card title="On the hub">
+      <Card title={t("on-the-hub")}>
         <HubSearch
           noun="map"
           fetchPage={(query, page) =>
@@ -67,8 +61,8 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
         />
       </Card>
       {author && author.maps.length > 0 && (
-        <Card title="Published by you">
-          <ul class="rows" aria-label="Published maps">
+        <Card title={t("published-by-you")}>
+          <ul class="rows" aria-label={t("published-maps")}>
             {author.maps.map((map) => (
               <PublishedMap
                 key={map.id}
@@ -105,12 +99,14 @@ function HubRow({ map, server, ...row }: HubRowProps): JSX.Element {
     </a>
   );
   const checkResult =
-    map.matchingPercent === null ? "not checked yet" : `${map.matchingPercent}% of selectors match`;
+    map.matchingPercent === null
+      ? t("not-checked-yet")
+      : t("selectors-match", { percent: map.matchingPercent });
   const detail = [
-    map.hidden && "Hidden by the operator",
-    map.stale && "Stale",
+    map.hidden && t("hidden-by-the-operator"),
+    map.stale && t("stale"),
     map.author && `@${map.author}`,
-    plural(map.pageCount, "page"),
+    t("count-pages", { count: map.pageCount }),
     checkResult,
     map.description,
   ];
@@ -124,10 +120,10 @@ function PublishedMap({ map, server, onWithdrawn }: HubMapProps & { onWithdrawn(
   const erase = () => act(() => worker.maps.eraseRevisions(map.domain).then(() => setErasedAt(map.revision)));
   return (
     <HubRow map={map} server={server} below={error && <Failure error={error} />}>
-      <span role="status">{isErased && <span class="badge ok">Earlier revisions erased</span>}</span>
-      {map.revision > 1 && !isErased && <Confirm label="Erase earlier revisions" onConfirm={erase} />}
+      <span role="status">{isErased && <span class="badge ok">{t("earlier-revisions-erased")}</span>}</span>
+      {map.revision > 1 && !isErased && <Confirm label={t("erase-earlier-revisions")} onConfirm={erase} />}
       <Confirm
-        label="Withdraw"
+        label={t("withdraw")}
         onConfirm={() => act(() => worker.maps.withdraw(map.domain).then(onWithdrawn))}
       />
     </HubRow>
@@ -136,11 +132,11 @@ function PublishedMap({ map, server, onWithdrawn }: HubMapProps & { onWithdrawn(
 
 function SearchResult({ map, server }: HubMapProps): JSX.Element {
   const { act, error } = useAction();
-  const [stage, setStage] = useState<"reporting" | "Installed" | "Reported">();
+  const [stage, setStage] = useState<"reporting" | "installed" | "reported">();
   const report = submitHandler((read) =>
-    act(() => worker.maps.report(map, read("reason")).then(() => setStage("Reported"))),
+    act(() => worker.maps.report(map, read("reason")).then(() => setStage("reported"))),
   );
-  const install = () => act(() => worker.maps.install(map).then(() => setStage("Installed")));
+  const install = () => act(() => worker.maps.install(map).then(() => setStage("installed")));
   const below = (stage === "reporting" || error !== undefined) && (
     <form class="stack" onSubmit={report}>
       {stage === "reporting" && (
@@ -148,12 +144,12 @@ function SearchResult({ map, server }: HubMapProps): JSX.Element {
           <input
             class="input"
             name="reason"
-            aria-label="What is wrong with it"
-            placeholder="What is wrong with it?"
+            aria-label={t("report-reason")}
+            placeholder={t("report-reason-placeholder")}
             required
             maxLength={500}
           />
-          <Button label="Send" type="submit" />
+          <Button label={t("send")} type="submit" />
         </div>
       )}
       <Failure error={error} />
@@ -161,9 +157,13 @@ function SearchResult({ map, server }: HubMapProps): JSX.Element {
   );
   return (
     <HubRow map={map} server={server} below={below}>
-      <span role="status">{stage && stage !== "reporting" && <span class="badge ok">{stage}</span>}</span>
-      <Button label="Install" onClick={install} />
-      <Button label="Report" variant="quiet" onClick={() => setStage("reporting")} />
+      <span role="status">
+        {stage && stage !== "reporting" && (
+          <span class="badge ok">{stage === "installed" ? t("installed") : t("reported")}</span>
+        )}
+      </span>
+      <Button label={t("install")} onClick={install} />
+      <Button label={t("report")} variant="quiet" onClick={() => setStage("reporting")} />
     </HubRow>
   );
 }

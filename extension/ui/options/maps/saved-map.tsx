@@ -3,8 +3,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row, saveFile } from "../../../../web/ui/components";
-import { plural, relativeTime } from "../../../../web/ui/format";
+import { relativeTime } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import { inputProps } from "../../components/form";
 import { worker } from "../../components/worker-client";
 
@@ -22,33 +23,33 @@ export function SavedMap({ saved, canCheck }: SavedMapProps): JSX.Element {
   };
   const download = () => act(async () => saveFile(await worker.maps.read(id), `${domain}.json`));
   const detail = [
-    hub ? `From the hub, revision ${hub.revision}` : "Yours",
-    isEdited && "edited by you",
-    plural(pages, "page"),
-    check && `${check.matched} of ${check.total} selectors matched ${relativeTime(check.at)}`,
-    check?.missedPages ? `${plural(check.missedPages, "page")} not reached` : undefined,
+    hub ? t("map-from-hub", { revision: hub.revision }) : t("yours"),
+    isEdited && t("edited-by-you"),
+    t("count-pages", { count: pages }),
+    check && t("check-result", { matched: check.matched, total: check.total, time: relativeTime(check.at) }),
+    check?.missedPages ? t("pages-not-reached", { count: check.missedPages }) : undefined,
   ];
   const below = (
     <form class="stack" onSubmit={startCheck}>
       <div class="row inline">
         <input
-          aria-label={`Address at which to check ${domain}`}
-          placeholder="The site’s address"
+          aria-label={t("check-address", { domain })}
+          placeholder={t("check-address-placeholder")}
           inputMode="url"
           spellcheck={false}
           required
           {...inputProps(address, setTyped)}
         />
-        <Button label="Check" type="submit" disabled={!canCheck} />
+        <Button label={t("check")} type="submit" disabled={!canCheck} />
       </div>
       <Failure error={error} />
     </form>
   );
   return (
     <Row title={domain} detail={detail} below={below}>
-      <Button label="Edit" variant="quiet" onClick={() => act(() => worker.maps.edit(id))} />
-      <Button label="Download" variant="quiet" onClick={download} />
-      <Confirm label="Remove" onConfirm={() => act(() => worker.maps.remove(id))} />
+      <Button label={t("edit")} variant="quiet" onClick={() => act(() => worker.maps.edit(id))} />
+      <Button label={t("download")} variant="quiet" onClick={download} />
+      <Confirm label={t("remove")} onConfirm={() => act(() => worker.maps.remove(id))} />
     </Row>
   );
 }

@@ -9,18 +9,19 @@ import {
   remove,
 } from "../../../background/features/site-maps/draft";
 import { mentionsAny } from "../../../background/features/site-maps/map-strings";
+import { t } from "../../../i18n/messages";
 import { Field, inputProps } from "../../components/form";
 
 /** How many more rows a list draws at a time. */
 const ROWS_PER_STEP = 500;
 /** A field that is not here is shown by its name in the format. */
 const FIELD_NAMES: Record<string, string> = {
-  pages: "pages",
-  navigation: "menu",
-  pageLinks: "links",
-  keySelectors: "selectors",
-  pageElements: "elements",
-  pagePurposes: "purposes",
+  pages: t("field-pages"),
+  navigation: t("field-menu"),
+  pageLinks: t("field-links"),
+  keySelectors: t("field-selectors"),
+  pageElements: t("field-elements"),
+  pagePurposes: t("field-purposes"),
 };
 
 interface StringListProps {
@@ -63,52 +64,43 @@ export function StringList({ strings, paths, choices, onChange }: StringListProp
   return (
     <>
       <form onSubmit={removeTerm}>
-        <Field
-          id="term"
-          label="Find a name or other text"
-          hint="Removing it also removes every string that mentions it, now and when you map the site again."
-        >
+        <Field id="term" label={t("find-text")} hint={t("find-text-hint")}>
           <div class="row inline">
             <input id="term" type="search" aria-describedby="term-hint" {...inputProps(query, setQuery)} />
-            <Button label="Remove everywhere" type="submit" disabled={!term} />
+            <Button label={t("remove-everywhere")} type="submit" disabled={!term} />
           </div>
         </Field>
       </form>
       {choices.removed.length > 0 && (
         <div class="buttons removed-words">
-          <span class="hint">Removed everywhere:</span>
+          <span class="hint">{t("removed-everywhere")}</span>
           {choices.removed.map((word) => (
             <Button
               key={word}
               label={`${word} ×`}
-              aria-label={`Stop removing ${word}`}
+              aria-label={t("stop-removing-word", { word })}
               onClick={() => restore(word)}
             />
           ))}
         </div>
       )}
-      {found.length === 0 && <p class="muted">Nothing in the map has that text.</p>}
-      <Group title="Looks personal" strings={withConcern("personal")} onToggle={toggle}>
-        <p class="hint">
-          These look like an email address, an account’s number, a greeting or a session. They are left out
-          unless you tick them.
-        </p>
+      {found.length === 0 && <p class="muted">{t("find-text-none")}</p>}
+      <Group title={t("looks-personal")} strings={withConcern("personal")} onToggle={toggle}>
+        <p class="hint">{t("looks-personal-hint")}</p>
       </Group>
-      <Group title="Not seen when signed out" strings={withConcern("signedInOnly")} onToggle={toggle}>
+      <Group title={t("signed-in-only")} strings={withConcern("signedInOnly")} onToggle={toggle}>
         <div class="row inline">
-          <p class="hint">
-            FSB has seen these only with your logins. They are left out unless you tick them.
-          </p>
-          <Button label="Tick all" disabled={keepable.length === 0} onClick={keepAll} />
+          <p class="hint">{t("signed-in-only-hint")}</p>
+          <Button label={t("tick-all")} disabled={keepable.length === 0} onClick={keepAll} />
         </div>
       </Group>
       <Group
-        title="Pages"
+        title={t("pages")}
         strings={withConcern(undefined).filter(({ text }) => isPath.has(text))}
         onToggle={toggle}
       />
       <Group
-        title="Other text"
+        title={t("other-text")}
         strings={withConcern(undefined).filter(({ text }) => !isPath.has(text))}
         onToggle={toggle}
       />
@@ -130,7 +122,7 @@ function Group({ title, strings, onToggle, children }: GroupProps): JSX.Element 
   return (
     <section class="field" aria-label={title}>
       <h3>
-        {title} <span class="hint">{`${included} of ${strings.length} included`}</span>
+        {title} <span class="hint">{t("strings-included", { included, count: strings.length })}</span>
       </h3>
       {children}
       <div class="option-list string-list">
@@ -146,15 +138,17 @@ function Group({ title, strings, onToggle, children }: GroupProps): JSX.Element 
               <bdi class={one.isInResult ? undefined : "left-out"}>{one.text}</bdi>
               <span class="hint">
                 {one.isChosen && !one.isInResult
-                  ? "Left out with the page or entry that it belongs to"
-                  : `In ${one.fields.map((field) => FIELD_NAMES[field] ?? field).join(", ")}`}
+                  ? t("left-out-with-parent")
+                  : t("in-fields", {
+                      fields: one.fields.map((field) => FIELD_NAMES[field] ?? field).join(", "),
+                    })}
               </span>
             </span>
           </label>
         ))}
         {strings.length > limit && (
           <Button
-            label={`Show more of the other ${strings.length - limit}`}
+            label={t("show-more-strings", { count: strings.length - limit })}
             onClick={() => setLimit(limit + ROWS_PER_STEP)}
           />
         )}

@@ -3,7 +3,6 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
-import { plural } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import {
   listPrice,
@@ -13,6 +12,7 @@ import {
   type ProviderId,
 } from "../../../background/features/autopilot/provider-list";
 import type { ProviderDraft, Providers } from "../../../background/features/autopilot/providers";
+import { t } from "../../../i18n/messages";
 import { normalizeAmount } from "../../../shared/settings";
 import { useKeptState } from "../../components/edits";
 import { Field, type FieldProps, inputProps, selectProps } from "../../components/form";
@@ -36,8 +36,7 @@ type ProvidersState = Awaited<ReturnType<Providers["state"]>>;
 function parsePrice({ input, output }: FormValues): Price | undefined {
   const texts = [input, output].map(normalizeAmount);
   if (texts.every((text) => text === "")) return undefined;
-  if (!texts.every((text) => /^(\d+\.?\d*|\.\d+)$/.test(text)))
-    throw new Error("Give both prices as numbers, such as 2.50 and 10, or leave both empty.");
+  if (!texts.every((text) => /^(\d+\.?\d*|\.\d+)$/.test(text))) throw new Error(t("prices-invalid"));
   return [Number(texts[0]), Number(texts[1])];
 }
 
@@ -100,10 +99,8 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
     <>
       <LabelledInput
         id="endpoint"
-        label="Endpoint URL"
-        hint={
-          endpoint ? "Leave it empty for the usual address." : "The base of an API with chat completions."
-        }
+        label={t("endpoint-url")}
+        hint={endpoint ? t("endpoint-default-hint") : t("endpoint-custom-hint")}
         placeholder={endpoint || "http://localhost:8080/v1"}
         value={values.endpoint}
         onText={(endpoint) => edit({ endpoint })}
@@ -112,20 +109,20 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
       <LabelledInput
         id="key"
         isSecret
-        label="API key"
-        hint={`${needsKey ? "" : "Optional. "}It stays in this browser, and is never shown again.`}
-        placeholder={keepsKey ? "A key is stored. Type to replace it." : ""}
+        label={t("api-key")}
+        hint={needsKey ? t("api-key-hint") : t("api-key-optional-hint")}
+        placeholder={keepsKey ? t("api-key-stored") : ""}
         value={values.key ?? ""}
         onText={(key) => edit({ key: key.trim() ? key : undefined })}
         onChange={loadModels}
       />
       <LabelledInput
         id="model"
-        label="Model"
+        label={t("model")}
         hint={
           modelList?.isLive
-            ? `Choose from ${plural(modelList.models.length, "model")} on offer, or type any name.`
-            : `${modelList?.error ?? ""} Type any name${defaultModels.length ? ", or choose a common one" : ""}.`
+            ? t("models-offered", { count: modelList.models.length })
+            : `${modelList?.error ?? ""} ${defaultModels.length ? t("model-common-hint") : t("model-any-hint")}`
         }
         list="models"
         placeholder={defaultModels[0]}
@@ -139,15 +136,15 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
         ))}
       </datalist>
       <details>
-        <summary>Prices</summary>
-        <p class="hint">US dollars for a million tokens. The cost limit works only where they are known.</p>
+        <summary>{t("prices")}</summary>
+        <p class="hint">{t("prices-hint")}</p>
         <div class="price-fields">
           {(["input", "output"] as const).map((side, index) => (
             <LabelledInput
               key={side}
               id={`price-${side}`}
-              label={`Price of ${side}`}
-              placeholder={String(price?.[index] ?? "Unknown")}
+              label={side === "input" ? t("price-of-input") : t("price-of-output")}
+              placeholder={String(price?.[index] ?? t("unknown"))}
               value={values[side]}
               onText={(text) => edit({ [side]: text })}
             />
@@ -155,9 +152,11 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
         </div>
       </details>
       <div class="buttons" aria-live="polite">
-        <Button label={busy ? "Testing…" : "Test"} disabled={busy} onClick={test} />
-        {keepsKey && <Button label="Remove key" variant="quiet danger" onClick={() => edit({ key: "" })} />}
-        {testResult && !busy && <span class="badge ok">Answered in {testResult.ms} ms</span>}
+        <Button label={busy ? t("testing") : t("test")} disabled={busy} onClick={test} />
+        {keepsKey && (
+          <Button label={t("remove-key")} variant="quiet danger" onClick={() => edit({ key: "" })} />
+        )}
+        {testResult && !busy && <span class="badge ok">{t("answered-in", { ms: testResult.ms })}</span>}
       </div>
       <Failure error={error} />
     </>
@@ -192,12 +191,8 @@ export function useProviderForm(revision: number): Subform {
     setSelected((now) => (now === selected ? undefined : now));
   };
   const card = (
-    <Card title="Autopilot">
-      <Field
-        id="provider"
-        label="Provider"
-        hint="It receives your tasks, and the text of the pages that they work on."
-      >
+    <Card title={t("autopilot")}>
+      <Field id="provider" label={t("provider")} hint={t("provider-hint")}>
         <select
           id="provider"
           aria-describedby="provider-hint"

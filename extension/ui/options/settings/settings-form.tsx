@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import { errorsByField, type FieldErrors, Settings } from "../../../shared/settings";
 import { ChangedElsewhere, useEdits } from "../../components/edits";
 import { Field, inputProps, submitHandler } from "../../components/form";
@@ -18,67 +19,67 @@ export interface SettingField {
 }
 
 const GENERAL_GROUPS: Record<string, SettingField[]> = {
-  Connection: [
+  [t("connection")]: [
     {
       name: "serverUrl",
-      label: "Server URL",
-      hint: "Nothing is sent to it until you pair, use the hub or opt in to something. Each server has its own paired devices.",
+      label: t("server-url"),
+      hint: t("server-url-hint"),
     },
     {
       name: "browserName",
-      label: "Browser name",
-      hint: "What dashboards and your other browsers call this one.",
-      placeholder: "Work laptop",
+      label: t("browser-name"),
+      hint: t("browser-name-hint"),
+      placeholder: t("browser-name-placeholder"),
     },
     {
       name: "inviteCode",
-      label: "Invite code",
-      hint: "Only for a server that takes new browsers by invitation. Its operator gives you one.",
+      label: t("invite-code"),
+      hint: t("invite-code-hint"),
     },
   ],
-  "Limits of a task": [
-    { name: "maxIterations", label: "Turns", hint: "How often a task may ask what to do next." },
-    { name: "maxMinutes", label: "Minutes", hint: "Time spent waiting for you does not count." },
-    { name: "maxCostUsd", label: "Cost in US dollars", hint: "A task ends once it has cost this much." },
+  [t("task-limits")]: [
+    { name: "maxIterations", label: t("turns"), hint: t("turns-hint") },
+    { name: "maxMinutes", label: t("minutes"), hint: t("minutes-hint") },
+    { name: "maxCostUsd", label: t("max-cost"), hint: t("max-cost-hint") },
     {
       name: "confirmRisky",
-      label: "Ask before risky steps",
-      hint: "The autopilot waits for your approval before it pays, sends or deletes.",
+      label: t("confirm-risky"),
+      hint: t("confirm-risky-hint"),
     },
     {
       name: "fewerTools",
-      label: "Offer fewer tools",
-      hint: "Small local models choose better from a short list.",
+      label: t("fewer-tools"),
+      hint: t("fewer-tools-hint"),
     },
   ],
-  Privacy: [
+  [t("privacy")]: [
     {
       name: "neverShare",
-      label: "Never share these sites",
-      hint: "One site a line, subdomains included. Watchers get neither the page, nor its title, nor its address.",
+      label: t("never-share"),
+      hint: t("never-share-hint"),
       placeholder: "bank.example",
     },
     {
       name: "maskSelectors",
-      label: "Mask text in",
-      hint: "One CSS selector a line. Passwords, card fields and one-time codes are always masked.",
+      label: t("mask-selectors"),
+      hint: t("mask-selectors-hint"),
       placeholder: ".account-balance",
     },
     {
       name: "blockSelectors",
-      label: "Block elements",
-      hint: "One CSS selector a line. Watchers get an empty box of the same size.",
+      label: t("block-selectors"),
+      hint: t("block-selectors-hint"),
       placeholder: "#chat-panel",
     },
     {
       name: "recordingDays",
-      label: "Days to keep recordings",
-      hint: "Older ones are deleted, here and on the server. A change applies to those that you already have.",
+      label: t("recording-days"),
+      hint: t("recording-days-hint"),
     },
     {
       name: "fetchHubMaps",
-      label: "Let agents fetch maps from the hub",
-      hint: "For a site with no map here, this tells the server its domain and which app it runs, but never for a never-share site. Strangers write these maps. This choice is not synced.",
+      label: t("fetch-hub-maps"),
+      hint: t("fetch-hub-maps-hint"),
     },
   ],
 };
@@ -183,11 +184,11 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
         </Fragment>
       ))}
       <div class="save-bar">
-        <Button label="Save" type="submit" variant="primary" disabled={busy} />
-        {isEdited && <Button label="Discard" variant="quiet" disabled={busy} onClick={discard} />}
+        <Button label={t("save")} type="submit" variant="primary" disabled={busy} />
+        {isEdited && <Button label={t("discard")} variant="quiet" disabled={busy} onClick={discard} />}
         <p role="status">
-          {isSaved && !isEdited && <span class="badge ok">Saved</span>}
-          {isEdited && !error && <span class="hint">Your changes are not in effect yet.</span>}
+          {isSaved && !isEdited && <span class="badge ok">{t("saved")}</span>}
+          {isEdited && !error && <span class="hint">{t("unsaved-changes")}</span>}
         </p>
         <Failure error={error} />
       </div>

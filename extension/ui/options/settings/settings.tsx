@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { DeviceList } from "../../components/device-list";
 import { Card, Success } from "../../components/layout";
@@ -30,14 +31,14 @@ function DevicesCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
   const revokeAll = () => act(() => worker.account.revokeAll());
   return (
-    <Card title="Paired devices" error={error}>
+    <Card title={t("paired-devices")} error={error}>
       {status.grants.length === 0 ? (
-        <p class="muted">No device has access. To add one, click the FSB icon in the toolbar.</p>
+        <p class="muted">{t("devices-empty")}</p>
       ) : (
         <DeviceList status={status} />
       )}
       {status.grants.length > 1 && (
-        <Button label="Revoke all" variant="danger" disabled={busy} onClick={revokeAll} />
+        <Button label={t("revoke-all")} variant="danger" disabled={busy} onClick={revokeAll} />
       )}
     </Card>
   );
@@ -48,13 +49,10 @@ function DeviceKeyCard(): JSX.Element {
   const [isRotated, setIsRotated] = useState(false);
   const rotate = () => act(() => worker.account.rotateKey().then(() => setIsRotated(true)));
   return (
-    <Card title="Device key" error={error}>
-      <p class="muted">
-        This browser proves itself to the server with a secret key. Rotate it if this profile may have been
-        copied. Paired devices keep their access.
-      </p>
-      <Button label="Rotate key" disabled={busy} onClick={rotate} />
-      {isRotated && !busy && !error && <Success>The key was replaced. The old one no longer works.</Success>}
+    <Card title={t("device-key")} error={error}>
+      <p class="muted">{t("device-key-detail")}</p>
+      <Button label={t("rotate-key")} disabled={busy} onClick={rotate} />
+      {isRotated && !busy && !error && <Success>{t("key-rotated")}</Success>}
     </Card>
   );
 }
@@ -66,14 +64,10 @@ function OtherAccountCard({ status }: { status: Status }): JSX.Element | null {
   if (!other.value) return null;
   const change = () => act(() => worker.account.switchAccount().then(() => setIsSwitched(true)));
   return (
-    <Card title="Another account" error={error}>
-      <p class="muted">
-        This browser registered again while the server did not know it, and the server now has both accounts.
-        Each has its own devices and synced data. What you sync goes to the one in use, and you can switch
-        back.
-      </p>
-      <Button label="Switch account" disabled={busy || isSwitched} onClick={change} />
-      {isSwitched && !busy && !error && <Success>This browser now uses the other account.</Success>}
+    <Card title={t("another-account")} error={error}>
+      <p class="muted">{t("another-account-detail")}</p>
+      <Button label={t("switch-account")} disabled={busy || isSwitched} onClick={change} />
+      {isSwitched && !busy && !error && <Success>{t("account-switched")}</Success>}
     </Card>
   );
 }

@@ -4,6 +4,7 @@ import { Button } from "../../../../web/ui/button";
 import { Failure, Row } from "../../../../web/ui/components";
 import { formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { useKeptState } from "../../components/edits";
 import { inputProps, submitHandler, TextField } from "../../components/form";
@@ -19,42 +20,36 @@ export function WebhookCard({ status }: { status: Status }): JSX.Element {
   );
   const { last } = webhook ?? {};
   return (
-    <Card title="Notifications" error={error}>
-      <p class="muted">
-        To have a paired phone ring when an agent needs you or ends its task, tap the bell in its dashboard.
-        You can also have each notification posted to a webhook, such as an ntfy topic.
-      </p>
+    <Card title={t("notifications")} error={error}>
+      <p class="muted">{t("webhook-detail")}</p>
       {!webhook && <Loading error={loadError} />}
       {webhook?.host === "" && (
         <form class="stack" onSubmit={add}>
           <TextField
-            label="Webhook address"
+            label={t("webhook-address")}
             name="address"
             placeholder="https://ntfy.sh/your-topic"
             required
             {...inputProps(address, setAddress)}
           />
-          <p class="hint">
-            That service can read each notification, and so can anyone who guesses an ntfy topic. Choose a
-            long, random one.
-          </p>
+          <p class="hint">{t("webhook-hint")}</p>
           <div class="buttons">
-            <Button label="Add webhook" type="submit" disabled={busy} />
+            <Button label={t("add-webhook")} type="submit" disabled={busy} />
           </div>
         </form>
       )}
       {webhook?.host && (
         <ul class="rows">
-          <Row title={webhook.host} detail={["The rest of the address is a secret, and is not shown."]}>
+          <Row title={webhook.host} detail={[t("webhook-secret")]}>
             <Button
-              label="Test"
-              aria-label="Test webhook"
+              label={t("test")}
+              aria-label={t("test-webhook")}
               disabled={busy}
               onClick={() => act(() => worker.webhook.test())}
             />
             <Button
-              label="Remove"
-              aria-label="Remove webhook"
+              label={t("remove")}
+              aria-label={t("remove-webhook")}
               variant="quiet danger"
               onClick={() => act(() => worker.webhook.remove())}
             />
@@ -62,10 +57,10 @@ export function WebhookCard({ status }: { status: Status }): JSX.Element {
         </ul>
       )}
       {last?.error === null && !busy && (
-        <Success>The webhook accepted the last one, {formatTime(last.at)}.</Success>
+        <Success>{t("webhook-accepted", { time: formatTime(last.at) })}</Success>
       )}
       {last?.error && !busy && (
-        <Failure error={`The last one failed, ${formatTime(last.at)}. ${last.error}`} />
+        <Failure error={t("delivery-failed", { time: formatTime(last.at), error: last.error })} />
       )}
     </Card>
   );

@@ -4,10 +4,11 @@ import type { JSX } from "preact";
 import type { SyncKind } from "../../../../web/api/sync";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Row } from "../../../../web/ui/components";
-import { formatTime, plural, relativeTime } from "../../../../web/ui/format";
+import { formatTime, relativeTime } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
 import type { ConflictView } from "../../../background/features/sync/conflicts";
 import type { Difference } from "../../../background/features/sync/differences";
+import { t } from "../../../i18n/messages";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { settingLabel } from "../settings/settings-form";
@@ -22,12 +23,12 @@ const inWords = (name: string): string =>
 
 function fieldLabel(path: string[]): string {
   const names = path[0] === "map" ? path.slice(1) : path;
-  return names.map(inWords).join(" › ") || "Value";
+  return names.map(inWords).join(" › ") || t("value");
 }
 
 /** Puts a line in words, if it is a time or a setting's line. */
 function lineText(line: string, { kind, item }: ConflictView, { path }: Difference): string {
-  if (kind === "settings" && item.includes(":")) return "Listed";
+  if (kind === "settings" && item.includes(":")) return t("listed");
   return /(^at|At|Time)$/.test(path.at(-1) ?? "") && /^\d{13}$/.test(line) ? formatTime(Number(line)) : line;
 }
 
@@ -40,19 +41,19 @@ function titleOf({ kind, item, title }: ConflictView): string {
 
 function Differences({ conflict }: { conflict: ConflictView }): JSX.Element {
   const { kind, item, deletedBy, differences, moreDifferences } = conflict;
-  if (differences.length === 0) return <p class="hint">Both sides are now the same.</p>;
-  if (deletedBy === "mine" && kind !== "settings")
-    return <p>You deleted it, and it was changed elsewhere.</p>;
-  if (deletedBy && kind !== "settings") return <p>You changed it, and it was deleted elsewhere.</p>;
-  const nothing = kind !== "settings" ? "Nothing" : item.includes(":") ? "Not listed" : "The default";
+  if (differences.length === 0) return <p class="hint">{t("conflict-same")}</p>;
+  if (deletedBy === "mine" && kind !== "settings") return <p>{t("conflict-deleted-here")}</p>;
+  if (deletedBy && kind !== "settings") return <p>{t("conflict-deleted-elsewhere")}</p>;
+  const nothing =
+    kind !== "settings" ? t("nothing") : item.includes(":") ? t("not-listed") : t("the-default");
   return (
     <>
       <table class="differences">
         <thead>
           <tr>
-            <th scope="col">Field</th>
-            <th scope="col">In effect</th>
-            <th scope="col">Yours</th>
+            <th scope="col">{t("field")}</th>
+            <th scope="col">{t("in-effect")}</th>
+            <th scope="col">{t("yours")}</th>
           </tr>
         </thead>
         <tbody>
@@ -73,7 +74,7 @@ function Differences({ conflict }: { conflict: ConflictView }): JSX.Element {
           ))}
         </tbody>
       </table>
-      {moreDifferences > 0 && <p class="hint">And {plural(moreDifferences, "more difference")}.</p>}
+      {moreDifferences > 0 && <p class="hint">{t("more-differences", { count: moreDifferences })}</p>}
     </>
   );
 }
@@ -84,12 +85,9 @@ export function ConflictsCard({ conflicts, kindLabel }: ConflictsCardProps): JSX
   const { act, busy, error } = useAction();
   const resolve = (id: string, keepsMine: boolean) => act(() => worker.sync.resolveConflict(id, keepsMine));
   return (
-    <Card title="Conflicts" error={error}>
-      <p class="muted">
-        These changed both here and elsewhere, or differ from a backup that the server went back to. The
-        server’s side is in effect, and yours is kept until you decide.
-      </p>
-      <ul class="rows" aria-label="Conflicts">
+    <Card title={t("conflicts")} error={error}>
+      <p class="muted">{t("conflicts-detail")}</p>
+      <ul class="rows" aria-label={t("conflicts")}>
         {conflicts.map((conflict) => (
           <Row
             key={conflict.id}
@@ -97,8 +95,8 @@ export function ConflictsCard({ conflicts, kindLabel }: ConflictsCardProps): JSX
             detail={[kindLabel(conflict.kind), relativeTime(conflict.at)]}
             below={<Differences conflict={conflict} />}
           >
-            <Button label="Use mine" disabled={busy} onClick={() => resolve(conflict.id, true)} />
-            <Confirm label="Drop mine" onConfirm={() => resolve(conflict.id, false)} />
+            <Button label={t("use-mine")} disabled={busy} onClick={() => resolve(conflict.id, true)} />
+            <Confirm label={t("drop-mine")} onConfirm={() => resolve(conflict.id, false)} />
           </Row>
         ))}
       </ul>

@@ -5,6 +5,7 @@ import type { Schemas } from "../../../../web/api/client";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, saveFile } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { Copyable } from "../../components/copy";
 import { useKeptState } from "../../components/edits";
@@ -13,17 +14,16 @@ import { Card, Success } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 
 function NewCode({ code, server, onDone }: { code: string; server: string; onDone(): void }): JSX.Element {
-  const text = `FSB recovery code for ${server}\n\n${code}\n\nEnter it under Sync on the extension’s options page.\n`;
+  const text = `${t("recovery-file-title", { server })}\n\n${code}\n\n${t("recovery-file-hint")}\n`;
   return (
     <>
       <p class="notice warn" role="status">
-        Keep it outside this browser, as in a password manager. It is shown only once, and whoever has it can
-        take over your account.
+        {t("recovery-code-warning")}
       </p>
-      <Copyable label="Your recovery code" text={code} />
+      <Copyable label={t("your-recovery-code")} text={code} />
       <div class="buttons">
-        <Button label="Download" onClick={() => saveFile(new Blob([text]), "fsb-recovery-code.txt")} />
-        <Button label="Done" variant="primary" onClick={onDone} />
+        <Button label={t("download")} onClick={() => saveFile(new Blob([text]), "fsb-recovery-code.txt")} />
+        <Button label={t("done")} variant="primary" onClick={onDone} />
       </div>
     </>
   );
@@ -54,31 +54,27 @@ export function RecoveryCard({
   // Until it is known that there is no code, a new one might replace it unasked.
   const isKnown = tenant !== undefined || status.deviceKey !== "known";
   return (
-    <Card title="Recovery" error={error}>
-      <p class="muted">
-        Your account has no password. If you lose all of its browsers, only a recovery code gets you back to
-        your handle, your published maps and your synced data.
-      </p>
+    <Card title={t("recovery")} error={error}>
+      <p class="muted">{t("recovery-detail")}</p>
       {code && <NewCode code={code} server={serverUrl} onDone={() => setCode("")} />}
       {!code && tenant?.hasRecoveryCode && (
         <div class="buttons">
-          <span class="badge ok">This account has a recovery code</span>
-          <Confirm label="Replace it" question="Replace it, and end the old code?" onConfirm={create} />
+          <span class="badge ok">{t("has-recovery-code")}</span>
+          <Confirm
+            label={t("replace-recovery-code")}
+            question={t("replace-code-question")}
+            onConfirm={create}
+          />
         </div>
       )}
       {!code && !tenant?.hasRecoveryCode && (
-        <Button label="Make a recovery code" disabled={busy || !isKnown} onClick={create} />
+        <Button label={t("make-recovery-code")} disabled={busy || !isKnown} onClick={create} />
       )}
       <form class="row inline" onSubmit={recover}>
-        <TextField label="Recovery code of a lost account" name="code" required />
-        <Button label="Recover" type="submit" disabled={busy} />
+        <TextField label={t("lost-account-code")} name="code" required />
+        <Button label={t("recover")} type="submit" disabled={busy} />
       </form>
-      {isRecovered && (
-        <Success>
-          This browser is now in that account. Turn on what to sync above, and remove the lost browser from
-          your browsers.
-        </Success>
-      )}
+      {isRecovered && <Success>{t("account-recovered")}</Success>}
     </Card>
   );
 }

@@ -7,6 +7,7 @@ import { Confirm, Row, saveFile } from "../../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../../web/ui/countdown";
 import { formatBytes, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import { takeAccountExport } from "../../../shared/account-export";
 import type { Status } from "../../../shared/status";
 import { submitHandler, TextField, Toggle } from "../../components/form";
@@ -17,17 +18,11 @@ import { ConflictsCard } from "./conflicts-card";
 import { RecoveryCard } from "./recovery-card";
 
 const KIND_LABELS: Record<SyncKind, [label: string, hint: string]> = {
-  settings: ["Settings", "The privacy lists, and how long recordings are kept."],
-  maps: ["Site maps", "Your own and installed maps. This does not publish them."],
-  recordings: [
-    "Recordings",
-    "Whatever the recorded pages showed. Dashboards can then play them, if you allow it below.",
-  ],
-  history: [
-    "Task history",
-    "Agents’ tasks, steps and results, without secrets. Never-share sites stay here.",
-  ],
-  memory: ["Memory", "What the autopilot has learned and what you wrote. Never-share sites stay here."],
+  settings: [t("settings"), t("sync-settings-hint")],
+  maps: [t("site-maps"), t("sync-maps-hint")],
+  recordings: [t("recordings"), t("sync-recordings-hint")],
+  history: [t("task-history"), t("sync-history-hint")],
+  memory: [t("memory"), t("sync-memory-hint")],
 };
 
 export function SyncSection({ status }: { status: Status }): JSX.Element {
@@ -37,11 +32,8 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
   return (
     <>
       <RemovalNotice status={status} />
-      <Card title="What to sync" error={error ?? last?.error}>
-        <p class="muted">
-          It is stored unencrypted on {status.settings.serverUrl}. Turning a kind off leaves what is there
-          already. Provider keys and the vault are never synced.
-        </p>
+      <Card title={t("what-to-sync")} error={error ?? last?.error}>
+        <p class="muted">{t("sync-detail", { server: status.settings.serverUrl })}</p>
         {SYNC_KINDS.map((kind) => (
           <Toggle
             key={kind}
@@ -53,9 +45,9 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
         ))}
         {kinds.length > 0 && (
           <div class="buttons">
-            <Button label="Sync now" disabled={busy} onClick={() => act(() => worker.sync.now())} />
+            <Button label={t("sync-now")} disabled={busy} onClick={() => act(() => worker.sync.now())} />
             <span class="hint" role="status">
-              {last && !last.error && `Synced ${relativeTime(last.at)}`}
+              {last && !last.error && t("synced-time", { time: relativeTime(last.at) })}
             </span>
           </div>
         )}
@@ -84,14 +76,14 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
   const browsers = tenant.value?.browsers ?? [];
   return (
     <>
-      <Card title="Your browsers" error={error ?? tenant.error}>
-        <ul class="rows" aria-label="Your browsers">
+      <Card title={t("your-browsers")} error={error ?? tenant.error}>
+        <ul class="rows" aria-label={t("your-browsers")}>
           {browsers.map(({ id, name, isThis }) => (
-            <Row key={id} title={name} detail={[isThis && "This browser"]}>
+            <Row key={id} title={name} detail={[isThis && t("this-browser")]}>
               {browsers.length > 1 && (
                 <Confirm
-                  label={isThis ? "Leave" : "Remove"}
-                  question={isThis ? "Really leave?" : "Really remove?"}
+                  label={isThis ? t("leave") : t("remove")}
+                  question={isThis ? t("really-leave") : t("really-remove")}
                   onConfirm={() => act(() => worker.sync.removeBrowser(id))}
                 />
               )}
@@ -100,8 +92,10 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
         </ul>
         {tenant.value && (
           <p class="hint">
-            {formatBytes(tenant.value.usedBytes)} of {formatBytes(tenant.value.quotaBytes)} used, by synced
-            data and by the maps and packs that you have published.
+            {t("quota-used", {
+              used: formatBytes(tenant.value.usedBytes),
+              quota: formatBytes(tenant.value.quotaBytes),
+            })}
           </p>
         )}
         {invitation && timeLeft > 0 ? (
@@ -109,21 +103,16 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
             <p class="pairing-code" data-testid="join-code">
               {invitation.code}
             </p>
-            <p class="hint">
-              Type it into Sync in your other browser, within {formatCountdown(timeLeft)}. That browser can
-              then read and delete all synced data and manage your maps.
-            </p>
+            <p class="hint">{t("join-code-hint", { time: formatCountdown(timeLeft) })}</p>
           </div>
         ) : (
-          <Button label="Add a browser" disabled={busy} onClick={invite} />
+          <Button label={t("add-a-browser")} disabled={busy} onClick={invite} />
         )}
         <form class="row inline" onSubmit={join}>
-          <TextField label="Code from your other browser" name="code" placeholder="BCDF-GHJK" />
-          <Button label="Join" type="submit" disabled={busy} />
+          <TextField label={t("join-code")} name="code" placeholder="BCDF-GHJK" />
+          <Button label={t("join")} type="submit" disabled={busy} />
         </form>
-        <p class="hint">
-          Type only a code that you made yourself: what this browser syncs goes to whoever made it.
-        </p>
+        <p class="hint">{t("join-warning")}</p>
       </Card>
       <RecoveryCard status={status} tenant={tenant.value} />
     </>
@@ -135,7 +124,7 @@ function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
   const grants = status.grants.filter(({ scope }) => scope === "view" || scope === "control");
   if (grants.length === 0) return null;
   return (
-    <Card title="Devices that may read synced data" error={error}>
+    <Card title={t("data-access-title")} error={error}>
       {grants.map(({ id, name, readsData }) => (
         <Toggle
           key={id}
@@ -144,7 +133,7 @@ function DataAccessCard({ status }: { status: Status }): JSX.Element | null {
           onChange={(isOn) => act(() => worker.account.setReadsData(id, isOn))}
         />
       ))}
-      <p class="hint">One that may control this browser can then delete recordings too.</p>
+      <p class="hint">{t("data-access-hint")}</p>
     </Card>
   );
 }
@@ -154,18 +143,18 @@ function TelemetryCard({ status }: { status: Status }): JSX.Element {
   const state = useLoaded(() => worker.telemetry.state(), [status.revision]).value;
   const erase = () => act(() => worker.telemetry.erase());
   return (
-    <Card title="Usage figures" error={error}>
+    <Card title={t("usage-figures")} error={error}>
       <Toggle
-        label="Count this install in the public stats"
-        hint="Sent every 5 minutes. The server notes your country, and keeps no address."
+        label={t("telemetry-toggle")}
+        hint={t("telemetry-hint")}
         isOn={state?.isOn ?? false}
         onChange={(isOn) => act(() => worker.telemetry.enable(isOn))}
       />
       <details>
-        <summary>Exactly what is sent</summary>
+        <summary>{t("telemetry-preview")}</summary>
         <pre>{JSON.stringify({ events: state?.next }, null, 2)}</pre>
       </details>
-      {state?.hasSent && <Button label="Stop, and erase what was sent" disabled={busy} onClick={erase} />}
+      {state?.hasSent && <Button label={t("telemetry-erase")} disabled={busy} onClick={erase} />}
     </Card>
   );
 }
@@ -177,14 +166,11 @@ function AccountCard(): JSX.Element {
     saveFile(await takeAccountExport(), "fsb-export.json");
   };
   return (
-    <Card title="Your account" error={error}>
-      <p class="muted">
-        Deleting it removes every browser’s key, paired devices, published maps and synced data from the
-        server. What is in this browser stays.
-      </p>
+    <Card title={t("your-account")} error={error}>
+      <p class="muted">{t("delete-account-detail")}</p>
       <div class="buttons">
-        <Button label="Export everything" disabled={busy} onClick={() => act(download)} />
-        <Confirm label="Delete account" onConfirm={() => act(() => worker.sync.deleteTenant())} />
+        <Button label={t("export-everything")} disabled={busy} onClick={() => act(download)} />
+        <Confirm label={t("delete-account")} onConfirm={() => act(() => worker.sync.deleteTenant())} />
       </div>
     </Card>
   );
