@@ -39,7 +39,10 @@ for (const { name, mark, page, path } of APPS)
       const url = pageIn(guide, new RegExp(page));
       expect(url).toContain(second.origin + PREFIX + path);
       await agent.call("navigate", { url });
-      await expect.poll(() => agent.snapshot()).toContain(page);
+      const agentTab = fresh.context
+        .pages()
+        .findLast((other) => other !== tab && other.url().startsWith(url));
+      await expect(agentTab).toHaveTitle(new RegExp(page), { timeout: 120_000 });
       console.log(`${summary.app.name} (${mark}): ${summary.pageCount} pages; reached “${page}” at ${url}`);
     } finally {
       await second.close();

@@ -1,4 +1,6 @@
 // An app's map, from one installation through the hub to an agent on another, and a workflow back into it.
+import { Api } from "../../web/api/client";
+import { HubApi } from "../../web/api/hub";
 import { expect, test } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 import { pageIn, publishAppMap } from "./harness/app-maps";
@@ -50,6 +52,13 @@ test("an app's map serves another installation once its owner opts in, and gains
     app: { root: home },
   });
   expect(pageIn(found, /Waiting tickets/)).toBe(`${home}queue`);
+  const api = new Api(server.url);
+  await new HubApi(api, await api.register()).publishMap({
+    domain: "plain.test",
+    pages: { "/a": { title: "A" } },
+  });
+  const { map } = (await agent.call("get_site_guide", { domain: "www.plain.test" })).guide;
+  expect(map).toMatchObject({ source: "hub", domain: "plain.test", pages: ["/a A"] });
 
   // The run starts on a page of the same site that shows no app, as a login page may.
   await agent.close();
