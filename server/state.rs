@@ -39,15 +39,19 @@ pub struct AppState {
     pub telemetry_rate: RateLimiter<Address>,
     pub publish_rate: RateLimiter<TenantId>,
     pub sockets: SocketLimiter,
+    _database_lock: Option<std::fs::File>,
 }
 
 impl AppState {
     /// Opens and migrates the database, and starts the relay.
     pub async fn open(config: Config) -> anyhow::Result<App> {
-        if let Some(file) = store::sqlite_file(&config)? {
-            store::restore::apply_staged(&file).context("cannot restore the staged backup")?;
+        let file = store::sqlite_file(&config)?;
+        if let Some(file) = &file {
+            store::restore::apply_staged(file).context("cannot restore the staged backup")?;
         }
         let store = Store::open(&config).await?;
+        // A database in memory, or a file system without locks, goes without.
+        let _database_lock = file.and_then(|file| store::restore::mark_in_use(&file).ok());
         if let Err(error) = store.enable_shrinking().await {
             tracing::warn!(%error, "cannot rewrite the database, so its file will not shrink");
         }
@@ -73,6 +77,7 @@ impl AppState {
             telemetry_rate: per_minute(TELEMETRY_PER_MINUTE),
             publish_rate: RateLimiter::new(PUBLISH_QUOTA, limits),
             sockets: SocketLimiter::default(),
+            _database_lock,
             store,
             memory,
             auth,

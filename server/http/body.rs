@@ -4,7 +4,7 @@ use axum::body::{BodyDataStream, Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use futures_util::StreamExt;
 use serde::de::{DeserializeOwned, Error};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::error::{ApiError, ApiResult};
 use crate::memory::{MAX_STALL, RequestMemory};
@@ -13,6 +13,8 @@ use crate::util::decode_text;
 
 /// A body's memory as a multiple of its length: itself, and one copy that is made from it.
 const BODY_COPIES: usize = 2;
+/// A body that grows by less than this in `MAX_STALL` has stalled.
+const MIN_PROGRESS_BYTES: usize = 16 << 10;
 
 /// A body that has arrived within the limits.
 pub struct RawBody(pub Bytes);
@@ -50,8 +52,9 @@ async fn read(
     };
     let mut bytes = Vec::new();
     make_room(&mut bytes, declared).await?;
+    let (mut check_at, mut checked) = (Instant::now() + MAX_STALL, 0);
     loop {
-        match timeout(MAX_STALL, chunks.next()).await {
+        match timeout_at(check_at, chunks.next()).await {
             Ok(Some(chunk)) => {
                 let unreadable = |why| ApiError::BadRequest(format!("The body broke off: {why}."));
                 let chunk = chunk.map_err(unreadable)?;
@@ -60,8 +63,12 @@ async fn read(
                 bytes.extend_from_slice(&chunk);
             }
             Ok(None) => return Ok(bytes),
-            Err(_) if memory.is_wanted_by_others() => return Err(ApiError::Timeout),
-            Err(_) => {}
+            Err(_)
+                if bytes.len() - checked < MIN_PROGRESS_BYTES && memory.is_wanted_by_others() =>
+            {
+                return Err(ApiError::Timeout);
+            }
+            Err(_) => (check_at, checked) = (Instant::now() + MAX_STALL, bytes.len()),
         }
     }
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
+use axum::http::HeaderValue;
+use axum::http::header::CONNECTION;
 use futures_util::TryFutureExt;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -105,7 +107,17 @@ async fn serve_connection(
         let progress = progress.clone();
         progress.server_works();
         request.extensions_mut().insert(ConnectInfo(peer));
-        router.call(request).map_ok(move |response| progress.track(response))
+        // A client that keeps asking is never idle, so it must take its turn with those that wait.
+        let is_last = lease.is_wanted_by_others();
+        router.call(request).map_ok(move |mut response| {
+            if is_last {
+                response
+                    .headers_mut()
+                    .entry(CONNECTION)
+                    .or_insert(HeaderValue::from_static("close"));
+            }
+            progress.track(response)
+        })
     });
     let mut served = http1::Builder::new()
         .max_buf_size(MAX_BUFFER_BYTES)

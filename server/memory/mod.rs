@@ -52,12 +52,14 @@ pub enum Purpose {
     IncomingFrame,
     /// Frames that wait for a room's slow peers.
     Backlog,
+    /// A source's latest State frame, which is kept for viewers that join later.
+    SourceState,
     /// Messages that wait for Redis.
     ClusterQueue,
 }
 
 impl Purpose {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Connection,
         Self::OpenRequest,
         Self::Socket,
@@ -66,6 +68,7 @@ impl Purpose {
         Self::TenantRequest,
         Self::IncomingFrame,
         Self::Backlog,
+        Self::SourceState,
         Self::ClusterQueue,
     ];
 
@@ -80,6 +83,7 @@ impl Purpose {
             Self::TenantRequest => ("tenant_request", 6, 26),
             Self::IncomingFrame => ("incoming_frame", 4, 28),
             Self::Backlog => ("backlog", 6, 24),
+            Self::SourceState => ("source_state", 2, 22),
             Self::ClusterQueue => ("cluster_queue", 8, PARTS),
         }
     }

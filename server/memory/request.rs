@@ -17,7 +17,7 @@ struct Shared {
     address: Holders,
     tenant: OnceLock<TenantId>,
     /// The lease of its first [`RequestMemory::FREE_BYTES`].
-    _base: Lease,
+    base: Lease,
     lease: Mutex<Option<Lease>>,
 }
 
@@ -28,11 +28,11 @@ impl RequestMemory {
     /// Starts a request, unless its address or the server has too many open. It waits only
     /// while connections are plentiful, as each request that waits holds one.
     pub async fn open(budget: Arc<Budget>, address: Holders) -> Result<Self, Exhausted> {
-        let mut _base = budget.lease(Purpose::OpenRequest, address);
+        let mut base = budget.lease(Purpose::OpenRequest, address);
         let wait = if budget.is_half_used(Purpose::Connection) { Duration::ZERO } else { MAX_WAIT };
-        _base.resize(Self::FREE_BYTES, wait).await?;
+        base.resize(Self::FREE_BYTES, wait).await?;
         let (tenant, lease) = Default::default();
-        Ok(Self(Arc::new(Shared { budget, address, tenant, _base, lease })))
+        Ok(Self(Arc::new(Shared { budget, address, tenant, base, lease })))
     }
 
     /// Charges the request to a tenant too. Call it before anything is reserved.
@@ -66,6 +66,7 @@ impl RequestMemory {
     /// Whether it holds memory of a kind that other requests are being refused.
     pub fn is_wanted_by_others(&self) -> bool {
         let lease = self.0.lease.try_lock();
-        lease.is_ok_and(|lease| lease.as_ref().is_some_and(Lease::is_wanted_by_others))
+        self.0.base.is_wanted_by_others()
+            || lease.is_ok_and(|lease| lease.as_ref().is_some_and(Lease::is_wanted_by_others))
     }
 }

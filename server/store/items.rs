@@ -163,10 +163,11 @@ impl Store {
         let version = reserve_versions(tx, tenant, 1).await? + 1;
         let sql = "UPDATE items SET version = $4, writer = '', size = $5, expires_at = NULL, body = NULL
             WHERE tenant_id = $1 AND kind = $2 AND id = $3 AND body IS NOT NULL AND COALESCE(expires_at, $7) <= $6";
-        let deleted = execute!(&mut *tx, sql; tenant, kind, id, version, 2 * id.len() as i64,
+        let mut deleted = execute!(&mut *tx, sql; tenant, kind, id, version, 2 * id.len() as i64,
             due.unwrap_or(Timestamp(i64::MAX)), i64::MAX)?;
-        if deleted > 0 && kind == SyncKind::Recordings.as_str() {
-            execute!(&mut *tx, DELETE_PARTS; tenant, id)?;
+        // An unfinished recording has parts and no item.
+        if (deleted > 0 || due.is_none()) && kind == SyncKind::Recordings.as_str() {
+            deleted += execute!(&mut *tx, DELETE_PARTS; tenant, id)?;
         }
         write.commit().await.map(|()| deleted > 0)
     }

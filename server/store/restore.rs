@@ -1,7 +1,7 @@
 //! Restores a backup of the SQLite database: `stage` puts it beside the database, where a running
 //! server does not notice it, and the next start puts it in the database's place.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -18,12 +18,15 @@ fn staged(database: &Path) -> PathBuf {
 pub async fn stage(backup: &Path, database: &Path) -> anyhow::Result<()> {
     let folder = database.parent().unwrap_or(database);
     let mut copy = NamedTempFile::new_in(folder)?;
-    io::copy(&mut fs::File::open(backup)?, &mut copy)?;
+    let length = io::copy(&mut File::open(backup)?, &mut copy)?;
     let pool =
         open_pool(&sqlite_url(copy.path())?, 1).await.context("it is damaged or cut short")?;
     let check = async {
         let verdict: String = query_value!("PRAGMA quick_check(1)").fetch_one(&pool).await?;
         ensure!(verdict == "ok", "{verdict}");
+        // SQLite fills a partial last page with zeros, and finds nothing wrong.
+        let page: i64 = query_value!("PRAGMA page_size").fetch_one(&pool).await?;
+        ensure!(length.is_multiple_of(page.unsigned_abs()), "its last page is incomplete");
         Ok(())
     };
     let checked = async {
@@ -48,17 +51,33 @@ pub async fn stage(backup: &Path, database: &Path) -> anyhow::Result<()> {
     Ok(copy.persist(staged(database)).map(drop)?)
 }
 
-/// Puts a staged backup in the database's place, if there is one. Nothing may have the database open.
-pub fn apply_staged(database: &Path) -> io::Result<()> {
+fn open_lock_file(database: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true).open(database.with_added_extension("lock"))
+}
+
+/// Keeps other processes from replacing the database, until the returned file is dropped.
+pub fn mark_in_use(database: &Path) -> io::Result<File> {
+    database.metadata()?;
+    let file = open_lock_file(database)?;
+    file.lock_shared().map(|()| file)
+}
+
+/// Puts a staged backup in the database's place, if there is one and no server has the database open.
+pub fn apply_staged(database: &Path) -> anyhow::Result<()> {
     if !staged(database).exists() {
         return Ok(());
     }
+    let lock = open_lock_file(database)?;
+    lock.try_lock().context("another server has the database open: stop it first")?;
     for suffix in ["-wal", "-shm"] {
         match fs::remove_file([database.as_os_str(), suffix.as_ref()].join("".as_ref())) {
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
             _ => {}
         }
     }
     tracing::warn!("the database is replaced by the backup that `fsb restore` staged");
-    fs::rename(staged(database), database)
+    Ok(fs::rename(staged(database), database)?)
 }

@@ -1,7 +1,11 @@
 //! The memory budget, under loads of several times its size. `benches/server` measures the peaks.
 
+use std::time::Duration;
+
 use serde_json::json;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::task::JoinSet;
 
 use crate::support::Client::*;
 use crate::support::loads::{ADDRESS_HEADER, Target};
@@ -113,4 +117,58 @@ async fn a_frame_that_waits_for_many_viewers_counts_once() {
     for viewer in &mut viewers {
         assert!(viewer.drain().await.ends_with(&assets));
     }
+}
+
+#[tokio::test]
+async fn large_states_are_refused_and_take_nothing_from_other_rooms() {
+    let (server, _) = start(false);
+    let mut sources = Vec::new();
+    for _ in 0..4 {
+        let mut source = server.join(Source, &server.register().await).await;
+        source.publish(&[native(STATE, 0, 0, vec![0; MIB - 12])]).await;
+        sources.push(source);
+    }
+    let mut late = server.join(Source, &server.register().await).await;
+    late.send(&native(STATE, 0, 0, vec![0; MIB - 12])).await;
+    assert_eq!(late.closed().await, 1013);
+    assert_eq!(by_purpose(&server, "leased_bytes", "backlog").await, 0.0);
+    assert_others_carry_on(&server).await;
+}
+
+/// Opens connections that each send `first`, and then `again` twice a second.
+fn keep_sending(server: &Server, count: usize, first: &str, again: &'static str) -> JoinSet<()> {
+    let address = server.process.url.trim_start_matches("http://").to_owned();
+    let client = |number: usize| {
+        let (address, from) = (address.clone(), format!("10.1.{}.{}", number / 250, number % 250));
+        let first = first.replace("FROM", &format!("{ADDRESS_HEADER}: {from}"));
+        async move {
+            let mut stream = TcpStream::connect(address).await.unwrap();
+            let mut text = first.as_str();
+            while stream.write_all(text.as_bytes()).await.is_ok() {
+                tokio::time::sleep(Duration::from_millis(500)).await;
+                text = again;
+            }
+        }
+    };
+    (0..count).map(client).collect()
+}
+
+#[tokio::test]
+async fn clients_that_poll_or_trickle_give_way_to_others() {
+    rlimit::increase_nofile_limit(u64::MAX).unwrap();
+    let (server, _) = start(true);
+    let poll = "GET /healthz HTTP/1.1\r\nhost: a\r\n\r\n";
+    let trickle =
+        "POST /api/hub/validate HTTP/1.1\r\nhost: a\r\nFROM\r\ncontent-length: 2000\r\n\r\n";
+    for (count, first, again) in [(800, poll, poll), (600, trickle, " ")] {
+        let mut clients = keep_sending(&server, count, first, again);
+        // Some 30 find no room. That more end shows that others gave up what they held.
+        eventually(async || {
+            server.get("/api/extension").await;
+            while clients.try_join_next().is_some() {}
+            clients.len() < count - 100
+        })
+        .await;
+    }
+    assert_others_carry_on(&server).await;
 }

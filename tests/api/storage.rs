@@ -195,6 +195,15 @@ async fn an_export_keeps_every_part_while_another_recording_is_deleted() {
 }
 
 #[tokio::test]
+async fn an_unfinished_recording_can_be_deleted() {
+    let server = Server::with(&[]);
+    let key = server.register().await;
+    put_part(&server, &key, "r", 0, 1000).await.ok();
+    server.call("DELETE /api/sync/recordings/r", &key, json!({})).await.ok();
+    assert_eq!(server.call("GET /api/sync/recordings/r/0", &key, json!({})).await.status, 404);
+}
+
+#[tokio::test]
 async fn a_restore_waits_for_the_next_start_and_a_browser_learns_of_it() {
     let mut server = Server::with(&[("DATABASE_URL", "")]);
     let (key, folder) = (server.register().await, tempfile::TempDir::new().unwrap());
@@ -207,12 +216,15 @@ async fn a_restore_waits_for_the_next_start_and_a_browser_learns_of_it() {
     output(server.command().arg("backup").arg(&backup));
     let lost = write(&server, "lost", &kept).await.ok()["receipt"].take();
 
-    std::fs::write(&cut, &std::fs::read(&backup).unwrap()[..100_000]).unwrap();
     assert!(failure_output(server.command().arg("restore").arg(&backup)).contains("--yes"));
-    assert!(
-        failure_output(server.command().args(["restore", "--yes"]).arg(&cut)).contains("cut short")
-    );
+    let whole = std::fs::read(&backup).unwrap();
+    for length in [100_000, whole.len() - 100] {
+        std::fs::write(&cut, &whole[..length]).unwrap();
+        let refusal = failure_output(server.command().args(["restore", "--yes"]).arg(&cut));
+        assert!(refusal.contains("cut short"), "{refusal}");
+    }
     output(server.command().args(["restore", "--yes"]).arg(&backup));
+    assert!(failure_output(&mut server.command()).contains("stop it first"));
     assert_eq!(get(&server, &key, "/api/sync").await["head"], 2);
     server.process.signal("KILL");
     server.start_again();

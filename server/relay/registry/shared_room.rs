@@ -40,8 +40,9 @@ impl SharedRoom {
     pub(super) fn new(registry: Arc<Registry>, browser: BrowserId, holders: Holders) -> Arc<Self> {
         // A peer keeps its number on other nodes, so each node counts from a place of its own.
         let last_peer = if registry.settings.is_clustered { rand::random::<u32>() / 2 } else { 0 };
-        let backlog = Backlog::new(registry.memory.lease(Purpose::Backlog, holders));
-        let settings = RoomSettings { backlog: backlog.clone(), ..registry.settings };
+        let [backlog, state_memory] = [Purpose::Backlog, Purpose::SourceState]
+            .map(|purpose| Backlog::new(registry.memory.lease(purpose, holders)));
+        let settings = RoomSettings { backlog: backlog.clone(), state_memory, ..registry.settings };
         let room = Room::new(settings, last_peer);
         let state = Mutex::new(RoomState { room, outputs: Outputs::default(), timer: None });
         let thread = registry.threads.assign();

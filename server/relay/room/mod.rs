@@ -83,6 +83,8 @@ pub struct RoomSettings {
     pub max_viewers: usize,
     pub is_clustered: bool,
     pub backlog: Backlog,
+    /// Holds the source's State. That lasts as long as the source, so it must not fill `backlog`.
+    pub state_memory: Backlog,
 }
 
 #[derive(Default)]
@@ -305,7 +307,10 @@ impl Room {
             Action::Keyframe(frame) => self.on_keyframe(from, frame),
             Action::Delta(frame) => self.on_delta(from, frame, now),
             Action::State(frame) => {
-                self.state = Some(self.backlog().hold(frame.clone()));
+                self.state = Some(self.settings.state_memory.hold(frame.clone()));
+                if !self.settings.state_memory.settle() {
+                    return self.close(from, CloseReason::TryLater, now);
+                }
                 self.deliver(frame, |_, viewer| viewer.watches(Dialect::Native));
             }
             Action::Waiting(count) => self.set_waiting(from, count),
@@ -340,8 +345,7 @@ impl Room {
 
     /// The bytes outside the logs that are kept for each peer, or for a source because of it.
     pub fn kept_bytes(&self) -> impl Iterator<Item = (PeerId, usize)> {
-        let kept = [&self.state, &self.pending_start].into_iter().flatten();
-        let kept: usize = kept.map(|held| held.frame.memory_size()).sum();
+        let kept = self.pending_start.as_ref().map_or(0, |held| held.frame.memory_size());
         let sources =
             self.sources.iter().map(move |(id, source)| (*id, source.outbox.bytes() + kept));
         sources.chain(self.viewers.iter().map(|(id, viewer)| (*id, viewer.outbox.bytes())))
