@@ -31,12 +31,14 @@ groups:
         expr: fsb_storage_free_bytes >= 0 and fsb_storage_free_bytes < 3 * fsb_storage_reserve_bytes
         for: 10m
         labels: { severity: ticket }
-        annotations: { summary: "The largest tenants on {{ $labels.instance }} can store no more. Extend the disk." }
+        annotations:
+          { summary: "The largest tenants on {{ $labels.instance }} can store no more. Extend the disk." }
       - alert: FsbDiskFull
         expr: fsb_storage_free_bytes >= 0 and fsb_storage_free_bytes <= 1.1 * fsb_storage_reserve_bytes
         for: 1m
         labels: { severity: page }
-        annotations: { summary: "{{ $labels.instance }} has only its reserve left. Sync and the hub store nothing." }
+        annotations:
+          { summary: "{{ $labels.instance }} has only its reserve left. Sync and the hub store nothing." }
       - alert: FsbMemoryShort
         expr: sum without (purpose) (rate(fsb_memory_refusals_total[10m])) > 1
         for: 10m
