@@ -123,7 +123,8 @@ async fn a_frame_that_waits_for_many_viewers_counts_once() {
 async fn large_states_are_refused_and_take_nothing_from_other_rooms() {
     let (server, _) = start(false);
     let mut sources = Vec::new();
-    for _ in 0..4 {
+    // Two pass the address's share.
+    for _ in 0..2 {
         let mut source = server.join(Source, &server.register().await).await;
         source.publish(&[native(STATE, 0, 0, vec![0; MIB - 12])]).await;
         sources.push(source);
