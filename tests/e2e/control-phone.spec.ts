@@ -274,8 +274,13 @@ test("a controller gets past private sites, error pages and a password manager's
       target.dataset.menu = "loading";
       frame.onload = () => (target.dataset.menu = "open");
       new MutationObserver(() => (target.dataset.menu = "removed")).observe(root, { childList: true });
-      if (location.pathname === "/stuck") frame.contentWindow.location = url;
-      else frame.src = url;
+      // Chromium now and then leaves an extension's frame loading for good.
+      (function load() {
+        if (target.dataset.menu !== "loading") return;
+        if (location.pathname === "/stuck") frame.contentWindow.location = url;
+        else frame.src = url;
+        setTimeout(load, 3000);
+      })();
     }
     for (const field of document.querySelectorAll("input")) field.addEventListener("focus", showMenu, { once: true });`,
   };
