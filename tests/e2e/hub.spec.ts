@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
+import { startMapping } from "./harness/app-maps";
 
 const ADMIN = "node_modules/startbootstrap-sb-admin-2";
 const MARKUP = `<img src=x onerror="document.title='ran'"></script>'"`;
@@ -19,15 +20,7 @@ async function publishMap({ owner, site, server }, host: string, handle: string)
       .end(design.change(readFileSync(`${ADMIN}/${name}.html`, "utf8")) + extra);
   });
   await owner.open(site.url("/login.html?next=SECRET", host));
-  const popup = await owner.popup();
-  const opened = owner.context.waitForEvent("page", (tab) =>
-    tab.waitForURL(/options/, { timeout: 5000 }).then(
-      () => true,
-      () => false,
-    ),
-  );
-  await popup.getByRole("button", { name: "Map this site" }).click();
-  const panel = await opened;
+  const panel = await startMapping(owner);
   await expect(panel.getByRole("progressbar")).toBeVisible();
   await expect(panel.locator("main")).toContainText("Review the map", { timeout: 60_000 });
   await panel.getByRole("checkbox", { name: "/register.html" }).uncheck();

@@ -4,8 +4,8 @@ import type { Owner } from "./owner";
 
 const CRAWL = { timeout: 300_000 };
 
-/** Maps the site in the active tab, then its app, keeps every string and publishes. Returns the options page. */
-export async function publishAppMap(owner: Owner): Promise<Page> {
+/** Starts a crawl of the active tab's site from the popup. Returns the options page that opens. */
+export async function startMapping(owner: Owner): Promise<Page> {
   const popup = await owner.popup();
   const opened = owner.context.waitForEvent("page", (tab) =>
     tab.waitForURL(/options/, { timeout: 5000 }).then(
@@ -14,7 +14,12 @@ export async function publishAppMap(owner: Owner): Promise<Page> {
     ),
   );
   await popup.getByRole("button", { name: "Map this site" }).click();
-  const options = await opened;
+  return opened;
+}
+
+/** Maps the site in the active tab, then its app, keeps every string and publishes. Returns the options page. */
+export async function publishAppMap(owner: Owner): Promise<Page> {
+  const options = await startMapping(owner);
   await options.getByRole("button", { name: "Map the app" }).click(CRAWL);
   await expect(options.getByRole("list", { name: "Waiting reviews" })).toBeVisible(CRAWL);
   await expect(options.getByRole("heading", { name: /Review the map of .*\.app\.invalid/ })).toBeVisible();
