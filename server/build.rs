@@ -9,7 +9,6 @@ use std::{env, fs, io};
 
 const SOURCES: [&str; 6] =
     ["web", "extension", "package.json", "package-lock.json", ".npmrc", "tsconfig.json"];
-const MIN_NODE_VERSION: u32 = 20;
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 fn main() -> ExitCode {
@@ -48,17 +47,17 @@ fn build() -> io::Result<()> {
 }
 
 fn check_node() -> io::Result<()> {
-    let needed = format!(
-        "building FSB needs Node.js {MIN_NODE_VERSION} or newer with npm (https://nodejs.org), \
-         to bundle the dashboard and the extension"
-    );
+    let needed = "building FSB needs Node.js 20 from 20.19 on, or 22.12 or newer, with npm \
+                  (https://nodejs.org), to bundle the dashboard and the extension";
     let output = Command::new("node")
         .arg("--version")
         .output()
         .map_err(|error| io::Error::other(format!("{needed}, but `node` did not run: {error}")))?;
     let version = String::from_utf8_lossy(&output.stdout);
-    let major = version.trim_start_matches('v').split('.').next().and_then(|n| n.parse().ok());
-    if major.is_some_and(|major: u32| major >= MIN_NODE_VERSION) {
+    let parts = version.trim_start_matches('v').split('.').map_while(|part| part.parse().ok());
+    // npm leaves out oxc-parser's native code for other versions.
+    if matches!(parts.collect::<Vec<u32>>()[..], [20, (19..), ..] | [22, (12..), ..] | [(23..), ..])
+    {
         return Ok(());
     }
     Err(io::Error::other(format!("{needed}, but `node` is version {}", version.trim())))

@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::domain::oauth::OAuthError;
 use crate::domain::{InvalidMap, RECOVERY_CODE_LENGTH, telemetry::InvalidTelemetry};
 
 /// The `Retry-After` for refusals that end when somebody leaves, or the database is back.
@@ -45,6 +46,8 @@ pub enum ApiError {
     InvalidMap(#[from] InvalidMap),
     #[error(transparent)]
     InvalidTelemetry(#[from] InvalidTelemetry),
+    #[error(transparent)]
+    OAuth(#[from] OAuthError),
     /// A 403, with its code and its message.
     #[error("{1}")]
     Forbidden(&'static str, &'static str),
@@ -172,6 +175,8 @@ impl ApiError {
             Self::BadRequest(_) | Self::InvalidTelemetry(_) => (S::BAD_REQUEST, "bad_request"),
             Self::InvalidJson(_) => (S::BAD_REQUEST, "invalid_json"),
             Self::InvalidMap(_) => (S::BAD_REQUEST, "invalid_map"),
+            Self::OAuth(cause) if cause.error == "invalid_client" => (S::UNAUTHORIZED, cause.error),
+            Self::OAuth(cause) => (S::BAD_REQUEST, cause.error),
             Self::Forbidden(code, _) => (S::FORBIDDEN, code),
             Self::Conflict(code, _) => (S::CONFLICT, code),
             Self::TooLarge | Self::FileTooLarge(_) => (S::PAYLOAD_TOO_LARGE, "payload_too_large"),
@@ -213,6 +218,11 @@ impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let field = match &self {
             Self::InvalidTelemetry(body) => return (self.status(), Json(&body.0)).into_response(),
+            Self::OAuth(body) => {
+                let challenge = (self.status() == StatusCode::UNAUTHORIZED)
+                    .then_some([(header::WWW_AUTHENTICATE, r#"Basic realm="FSB""#)]);
+                return (self.status(), challenge, Json(body)).into_response();
+            }
             Self::InvalidMap(cause) => Some(cause.field.clone()),
             Self::Internal(cause) => {
                 tracing::error!("request failed: {cause:#}");

@@ -19,6 +19,8 @@ use crate::stats::Stats;
 use crate::store::{self, Store};
 
 const PUBLISH_QUOTA: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
+/// For each address: OAuth registrations, and codes entered on the authorization page.
+const OAUTH_QUOTA: Quota = Quota::per_minute(NonZeroU32::new(60).unwrap());
 pub const TELEMETRY_PER_MINUTE: NonZeroU32 = NonZeroU32::new(30).unwrap();
 
 pub type App = Arc<AppState>;
@@ -36,6 +38,7 @@ pub struct AppState {
     pub stopping: CancellationToken,
     pub request_rate: RateLimiter<Address>,
     pub registration_rate: RateLimiter<Address>,
+    pub oauth_rate: RateLimiter<Address>,
     pub telemetry_rate: RateLimiter<Address>,
     pub publish_rate: RateLimiter<TenantId>,
     pub sockets: SocketLimiter,
@@ -74,6 +77,7 @@ impl AppState {
             stopping: CancellationToken::new(),
             request_rate: per_minute(limits.requests_per_minute),
             registration_rate: per_minute(limits.registrations_per_minute),
+            oauth_rate: RateLimiter::new(OAUTH_QUOTA, limits),
             telemetry_rate: per_minute(TELEMETRY_PER_MINUTE),
             publish_rate: RateLimiter::new(PUBLISH_QUOTA, limits),
             sockets: SocketLimiter::default(),
@@ -90,6 +94,7 @@ impl AppState {
     pub async fn sweep(&self) {
         self.request_rate.sweep();
         self.registration_rate.sweep();
+        self.oauth_rate.sweep();
         self.telemetry_rate.sweep();
         self.publish_rate.sweep();
         self.relay.traffic.sweep();

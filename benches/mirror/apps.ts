@@ -38,6 +38,8 @@ interface Setup {
   env?: Record<string, string>;
   /** The user to run it as, if not this one. */
   uid?: number;
+  /** The password of its one account, if it has one. */
+  password?: string;
   /** Logs in if need be, and waits until the app's first screen is drawn. */
   enter(tab: Page, url: string): Promise<void>;
 }
@@ -211,6 +213,7 @@ function gitea(home: string, { host, port, prefix }: Address): Setup {
   return {
     command: [program, ...options, "web"],
     uid,
+    password,
     async enter(tab, url) {
       await tab.goto(`${url}/user/login`);
       await tab.locator("#user_name").fill("mapper");
@@ -225,6 +228,9 @@ const SETUPS = { jupyterlab: jupyterLab, django, "node-red": nodeRed, gitea };
 
 export interface App {
   origin: string;
+  /** The folder that holds its data. */
+  home: string;
+  password?: string;
   /** Opens the app in `tab`, logged in, and waits until its first screen is drawn. */
   enter(tab: Page): Promise<void>;
   close(): Promise<void>;
@@ -236,7 +242,7 @@ export async function startApp(
   { host = "127.0.0.1", prefix = "" } = {},
 ): Promise<App> {
   const [home, port] = [mkdtempSync(join(tmpdir(), `fsb-${name}-`)), await freePort()];
-  const { command, env, uid, enter } = SETUPS[name](home, { host, port, prefix });
+  const { command, env, uid, password, enter } = SETUPS[name](home, { host, port, prefix });
   const options = { uid, cwd: home, env: { PATH: process.env.PATH, HOME: home, ...env } };
   const server = spawn(command[0], command.slice(1), { ...options, stdio: "ignore" });
   const exited = once(server, "exit");
@@ -254,5 +260,5 @@ export async function startApp(
     await close();
     throw new Error(`${name} did not start: ${command.join(" ")}`, { cause });
   }
-  return { origin, enter: (tab) => enter(tab, origin + prefix), close };
+  return { origin, home, password, enter: (tab) => enter(tab, origin + prefix), close };
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import type { Cookie } from "@playwright/test";
 import { Agent } from "../../tests/e2e/harness";
 import { CHROMIUM_ARGS, chromiumPath } from "../../tests/e2e/harness/chromium";
 
@@ -27,7 +28,7 @@ export const fsb = (agent: Agent): Contender => ({
 });
 
 /** With its own defaults, but our Chromium, which resolves no outside name, and our viewport. */
-export async function startPlaywrightMcp(): Promise<Agent> {
+export async function startPlaywrightMcp(cookies: Cookie[] = []): Promise<Agent> {
   const cli = resolve("benches/tools/node_modules/@playwright/mcp/cli.js");
   if (!existsSync(cli)) throw new Error("First run: npm install --no-package-lock --prefix benches/tools");
   const agent = new Agent();
@@ -41,7 +42,7 @@ export async function startPlaywrightMcp(): Promise<Agent> {
       headless: true,
       chromiumSandbox: false,
     },
-    contextOptions: { viewport: { width: 1280, height: 720 } },
+    contextOptions: { viewport: { width: 1280, height: 720 }, storageState: { cookies, origins: [] } },
   };
   writeFileSync(join(agent.home, "config.json"), JSON.stringify({ browser }));
   return agent.connect(

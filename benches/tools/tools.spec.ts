@@ -18,7 +18,7 @@ const REST_MS = 1500;
 /** What to click, and the sign of its effect, which the reply must show and the page before must not. */
 const CLICKS: Record<string, [selector: string, effect: RegExp]> = {
   vec: ["#toggle-all-docs", /Show all/],
-  admin: ["[data-target='#collapseTwo']", /Custom Components|"#collapseTwo","attr":"class"/],
+  admin: ["[data-target='#collapseTwo']", /Custom Components/],
   table: ["#dataTable_next a", /Charde Marshall/],
   editor: ["button.jsoneditor-modes", /Preview/],
   slides: [".navigate-right", /demo\.html#\/1/],

@@ -7,8 +7,11 @@ import { showBadge } from "./badge";
 import { Agents } from "./dispatch/agents";
 import { Approvals } from "./dispatch/approvals";
 import { AuditLog } from "./dispatch/audit";
+import { BackgroundCalls } from "./dispatch/background-calls";
 import { DebuggerSessions } from "./dispatch/debugger-sessions";
 import { Dispatcher } from "./dispatch/dispatcher";
+import { Downloads } from "./dispatch/downloads";
+import { GrantSites } from "./dispatch/grant-sites";
 import { HelpRequests } from "./dispatch/help-requests";
 import { StepLog } from "./dispatch/step-log";
 import { TabAccess } from "./dispatch/tab-access";
@@ -24,12 +27,14 @@ import { Installations } from "./features/site-maps/installations";
 import { MapFinder } from "./features/site-maps/map-finder";
 import { SiteMaps } from "./features/site-maps/site-maps";
 import { WorkflowOffers } from "./features/site-maps/workflow-offers";
+import { mergeMemories } from "./features/sync/merge-memories";
 import { settingsSyncStore } from "./features/sync/settings-store";
 import { Sync } from "./features/sync/sync";
 import { Telemetry } from "./features/telemetry/telemetry";
 import { Triggers } from "./features/triggers/triggers";
 import { Vault } from "./features/vault/vault";
 import { LocalBridge } from "./mcp/local-bridge";
+import { OAuthConsent } from "./mcp/oauth-consent";
 import { RemoteAgents } from "./mcp/remote-agents";
 import { Resources } from "./mcp/resources";
 import { startNotifications } from "./notifications/notifier";
@@ -131,19 +136,23 @@ async function startDispatch({ preferences, settings, rules }: Awaited<ReturnTyp
   const agents = await Agents.load(settings);
   const sessions = new DebuggerSessions(agents);
   const approvals = new Approvals();
+  const grantSites = await GrantSites.load();
   const parts = {
     agents,
+    grantSites,
     sessions,
     settings,
     approvals,
     helpRequests: await HelpRequests.load(approvals, agents),
+    downloads: await Downloads.load(agents),
     audit: new AuditLog(),
     queue: new WriteQueue(),
     stepLog: new StepLog(),
-    tabAccess: new TabAccess(preferences, rules, agents, sessions),
+    tabAccess: new TabAccess(preferences, rules, agents, sessions, grantSites),
     tools: new Map<string, Tool>(),
   };
-  return { ...parts, dispatcher: new Dispatcher(parts) };
+  const dispatcher = new Dispatcher(parts);
+  return { ...parts, dispatcher, backgroundCalls: new BackgroundCalls({ ...parts, dispatcher }) };
 }
 
 export async function startApp() {
@@ -187,20 +196,32 @@ export async function startApp() {
   const resources = new Resources(features);
   const bridge = new LocalBridge({ ...core, resources });
   const access = new RemoteAgents({ ...core, resources });
-  const [sync, telemetry] = await Promise.all([
+  const [consent, sync, telemetry] = await Promise.all([
+    OAuthConsent.load(core),
     Sync.start(settings, account, {
       settings: { store: settingsSyncStore(settings), changes: settings },
       maps: maps.syncSource,
       recordings: recorder.syncSource,
       history: history.syncSource,
-      memory: memory.syncSource,
+      memory: { ...memory.syncSource, merge: mergeMemories },
     }),
     Telemetry.start(features),
   ]);
   showBadge(preferences, connection, recorder, supervisor);
 
   const workflows = new WorkflowOffers(features);
-  const parts = { ...features, workflows, access, bridge, supervisor, sync, tasks, telemetry, webhook };
+  const parts = {
+    ...features,
+    workflows,
+    access,
+    bridge,
+    consent,
+    supervisor,
+    sync,
+    tasks,
+    telemetry,
+    webhook,
+  };
   return {
     tabs: core.tabs,
     triggers,

@@ -17,6 +17,7 @@ import type { WorkflowOffers } from "./features/site-maps/workflow-offers";
 import type { Sync } from "./features/sync/sync";
 import type { Telemetry } from "./features/telemetry/telemetry";
 import type { Vault } from "./features/vault/vault";
+import type { OAuthConsent } from "./mcp/oauth-consent";
 import type { RemoteAgents } from "./mcp/remote-agents";
 import type { Webhook } from "./notifications/webhook";
 import type { Account } from "./sharing/account";
@@ -35,6 +36,7 @@ interface UiApiParts {
   autopilot: Autopilot;
   capabilities: Capabilities;
   connection: Connection;
+  consent: OAuthConsent;
   history: History;
   installations: Installations;
   maps: SiteMaps;
@@ -56,7 +58,7 @@ export type UiApi = ReturnType<typeof createUiApi>;
 export function createUiApi(parts: UiApiParts) {
   const { account, agents, autopilot, capabilities } = parts;
   return {
-    access: expose(parts.access, ["create", "sites"]),
+    access: expose(parts.access, ["create", "setSites", "sites"]),
     account: {
       ...expose(account, ["cancelPairing", "rename", "revokeAll", "rotateKey", "setReadsData"]),
       ...expose(account, ["hasOtherAccount", "switchAccount"]),
@@ -72,11 +74,13 @@ export function createUiApi(parts: UiApiParts) {
     },
     capabilities: {
       ...expose(capabilities, ["add", "inspect", "install", "keepLearned", "list", "pack", "state"]),
-      ...expose(capabilities, ["fetchPack", "publish", "searchHub", "withdraw"]),
-      ...expose(capabilities.catalogue, ["remove"]),
+      ...expose(capabilities, ["fetchPack", "publish", "remove", "searchHub", "withdraw"]),
+      ...expose(capabilities.catalogue, ["setApiToken"]),
+      ...expose(capabilities.discovery, ["answerOffer", "lookAgain"]),
       ...expose(capabilities.learner, ["learn", "stopLearning"]),
       ...expose(capabilities.trust, ["distrustKey", "setConsent", "trustKey"]),
     },
+    consent: expose(parts.consent, ["allow", "cancel", "deny", "start", "state"]),
     history: expose(parts.history, [
       "all",
       "clear",
@@ -133,6 +137,7 @@ export function createUiApi(parts: UiApiParts) {
       "now",
       "recover",
       "removeBrowser",
+      "countConflicts",
       "removedAt",
       "resolveConflict",
       "state",

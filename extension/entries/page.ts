@@ -2,6 +2,7 @@
 
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import { errorMessage } from "../../web/util/errors";
+import { announceDownloadLinks } from "../content/automation/download-links";
 import { METHODS, type Methods } from "../content/automation/methods";
 import { setPrivacy } from "../content/automation/privacy";
 import type { ToolError } from "../shared/errors";
@@ -15,6 +16,7 @@ interface MethodCall {
 const world = globalThis as { fsbAnswering?: boolean };
 if (!world.fsbAnswering) {
   world.fsbAnswering = true;
+  announceDownloadLinks();
   chrome.runtime.onMessage.addListener(({ method, args, privacy }: MethodCall, _, reply) => {
     if (privacy) setPrivacy(privacy);
     // A message is JSON, in which an omitted argument becomes null.

@@ -7,8 +7,10 @@ export interface Caller {
   name: string;
   /** `local` and `stock` are MCP clients on this machine: through `fsb mcp`, or through the stock server. */
   kind: (typeof CALLER_KINDS)[number];
-  /** If not empty, the only sites that it may use. */
+  /** If not empty, the only sites that it could use when it began. `SitePolicy` has the present ones. */
   sites?: string[];
+  /** The agent grant whose sites it is held to. The owner may change them while it works. */
+  grantId?: string;
   /** Set on an autopilot run or a replay that someone elsewhere started. */
   actsForRemote?: boolean;
   /** The autopilot's run that it acts for. */

@@ -8,6 +8,7 @@ type CallCode =
   | "APPROVAL_DENIED"
   | "APPROVAL_OUTDATED"
   | "BRIDGE_LOST"
+  | "CALL_NOT_FOUND"
   | "CANCELLED"
   | "INVALID_ARGUMENTS"
   | "INVALID_ORIGIN"
@@ -44,6 +45,8 @@ type PageCode =
   | "PASTE_REFUSED"
   | "SCRIPT_ERROR"
   | "SHEET_UNREADABLE"
+  | "STATE_MISMATCH"
+  | "TEXT_MISMATCH"
   | "WAIT_TIMEOUT";
 
 /** The codes with which a page refuses a selector or an element, before it has changed anything. */
@@ -69,7 +72,15 @@ export const NOT_READY_CODES = [
   "PAGE_CHANGED",
 ] as const;
 
-type FileCode = "FILE_ACCESS_OFF" | "FILE_NOT_FOUND" | "FILE_TOO_LARGE" | "NO_FILE_INPUT" | "UPLOAD_BLOCKED";
+type FileCode =
+  | "DOWNLOAD_FAILED"
+  | "DOWNLOAD_NOT_FOUND"
+  | "PDF_UNREADABLE"
+  | "FILE_ACCESS_OFF"
+  | "FILE_NOT_FOUND"
+  | "FILE_TOO_LARGE"
+  | "NO_FILE_INPUT"
+  | "UPLOAD_BLOCKED";
 
 type ScreenshotCode =
   | "INVALID_SCREENSHOT_ARGUMENTS"
@@ -120,6 +131,7 @@ type VaultCode =
   | "VAULT_NOT_SET_UP";
 
 type CapabilityCode =
+  | "PAGE_TOOL_FAILED"
   | "RECIPE_CONSENT_BLOCKED"
   | "RECIPE_CONSENT_MUTATING_REQUIRED"
   | "RECIPE_CONSENT_REQUIRED"

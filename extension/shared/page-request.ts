@@ -12,6 +12,21 @@ export interface RequestAuth {
   bearer?: { key: string; path?: string };
 }
 
+/** A field of a multipart body. For a file, `value` is its content. */
+export interface FormPart {
+  name: string;
+  value: string;
+  file?: { filename: string; type: string; isBase64: boolean };
+}
+
+export const USUAL_TOKEN_HEADER = "Authorization";
+
+/** A token that the owner has given for an API which does not take the browser's login. */
+export interface ApiToken {
+  header: string;
+  value: string;
+}
+
 export interface PageRequest extends RequestAuth {
   origin: string;
   /** The path with its query. */
@@ -19,12 +34,21 @@ export interface PageRequest extends RequestAuth {
   method: string;
   headers: Record<string, string>;
   body?: string;
+  /** A multipart body, in place of `body`. */
+  parts?: FormPart[];
+  /** Also send the CSRF tokens that the page keeps where common frameworks do. */
+  sendsUsualCsrf?: boolean;
+  apiToken?: ApiToken;
 }
 
 export interface PageResponse {
   status: number;
   /** The Content-Type header. */
   type: string;
+  /** The Link header. */
+  link: string;
+  /** The address that answered, after any redirects. */
+  url: string;
   text: string;
   /** The body was too large, and `text` is only its start. */
   isTruncated: boolean;

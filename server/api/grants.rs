@@ -8,7 +8,7 @@ use crate::store::disk::SpaceLevel;
 const MAX_GRANTS_PER_BROWSER: usize = 500;
 /// The same while the disk has only its reserve left.
 const MAX_GRANTS_ON_LOW_DISK: usize = 20;
-const AGENT_LIFETIME: Duration = DAY.saturating_mul(365);
+pub(super) const AGENT_LIFETIME: Duration = DAY.saturating_mul(365);
 const HELP_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Serialize, ToSchema)]
@@ -51,21 +51,18 @@ pub async fn create_link(
 ) -> ApiResult<Json<ShareLink>> {
     let scope = link.scope.unwrap_or(Scope::View);
     let (max, default_name) = match scope {
-        Scope::View => (GRANT_LIFETIME.as_secs(), "View-only link"),
-        Scope::Agent => (AGENT_LIFETIME.as_secs(), "Agent"),
-        Scope::Help => (HELP_LIFETIME.as_secs(), "Help link"),
+        Scope::View => (GRANT_LIFETIME, "View-only link"),
+        Scope::Agent => (AGENT_LIFETIME, "Agent"),
+        Scope::Help => (HELP_LIFETIME, "Help link"),
         Scope::Control => {
             return Err(ApiError::BadRequest("Control is given only by pairing.".to_owned()));
         }
     };
-    let seconds = link.ttl_seconds.and_then(|value| value.get().parse::<u64>().ok());
-    let seconds = seconds.filter(|seconds| (1..=max).contains(seconds)).ok_or_else(|| {
-        ApiError::BadRequest(format!("ttlSeconds must be a whole number from 1 to {max}."))
-    })?;
+    let lifetime = parse_lifetime(link.ttl_seconds, max)?;
     let browser = owner.browser();
     check_quota(&app, browser).await?;
     let name = normalize_name(link.name.as_deref()).unwrap_or_else(|| default_name.to_owned());
-    let grant = Grant::new(browser, name, scope, Duration::from_secs(seconds));
+    let grant = Grant::new(browser, name, scope, lifetime);
     let token = app.auth.tokens.sign(&browser.id, &grant)?;
     app.store.add_grant(&browser.id, &grant).await?;
     let url = match scope {
@@ -74,6 +71,14 @@ pub async fn create_link(
         _ => format!("{server}/embed#grant={token}"),
     };
     Ok(Json(ShareLink { id: grant.id, url, token, expires_at: grant.expires_at }))
+}
+
+/// Reads a request's `ttlSeconds`.
+pub(super) fn parse_lifetime(given: Option<Box<RawValue>>, max: Duration) -> ApiResult<Duration> {
+    let (seconds, max) = (given.and_then(|value| value.get().parse().ok()), max.as_secs());
+    seconds.filter(|seconds| (1..=max).contains(seconds)).map(Duration::from_secs).ok_or_else(
+        || ApiError::BadRequest(format!("ttlSeconds must be a whole number from 1 to {max}.")),
+    )
 }
 
 #[derive(Serialize, ToSchema)]
@@ -131,6 +136,7 @@ pub async fn update(
 #[utoipa::path(delete, path = "/api/grants", security(("deviceKey" = [])), responses((status = OK, body = RevokedGrants)))]
 pub async fn revoke_all(State(app): State<App>, owner: Owner) -> ApiResult<Json<RevokedGrants>> {
     app.store.cancel_pairing(&owner.browser().id).await?;
+    app.store.cancel_oauth_consent(&owner.browser().id).await?;
     let count = revoke_grants(&app, &owner.browser().id, None).await?;
     Ok(Json(RevokedGrants { revoked: true, count }))
 }

@@ -6,18 +6,18 @@ use axum::middleware::{from_fn, from_fn_with_state, map_response_with_state};
 use axum::routing::{MethodRouter, any, get};
 use axum::{Json, Router};
 use tower_http::compression::CompressionLayer;
-use tower_http::cors::CorsLayer;
+use tower_http::cors::{AllowHeaders, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
 
 use super::openapi::{self, route_table};
 use super::{
-    auth, grants, health, maps, overview, packs, pairing, recordings, socket, stats, sync,
-    telemetry, tenant,
+    auth, grants, health, maps, oauth_clients, oauth_consent, oauth_tokens, overview, packs,
+    pairing, recordings, socket, stats, sync, telemetry, tenant,
 };
 use crate::error::ApiError;
 use crate::http::middleware::{lease_memory, limit_requests, log_request, security_headers};
 use crate::mcp::remote as remote_mcp;
-use crate::site::{assets, crawlers, extension, hub_pages, pages, stats_page};
+use crate::site::{assets, authorize_page, crawlers, extension, hub_pages, pages, stats_page};
 use crate::state::App;
 
 /// The API. Each request counts against its address's rate.
@@ -41,6 +41,21 @@ fn api_routes() -> OpenApiRouter<App> {
         DELETE "/api/grants"                        => grants::revoke_all;
         PUT    "/api/grants/{id}"                   => grants::update;
         DELETE "/api/grants/{id}"                   => grants::revoke;
+
+        POST   "/api/oauth/code"                    => oauth_consent::create_code;
+        DELETE "/api/oauth/code"                    => oauth_consent::cancel;
+        GET    "/api/oauth/pending"                 => oauth_consent::pending;
+        POST   "/api/oauth/requests"                => oauth_consent::submit;
+        POST   "/api/oauth/requests/{id}/allow"     => oauth_consent::allow;
+        POST   "/api/oauth/requests/{id}/deny"      => oauth_consent::deny;
+        POST   "/api/oauth/outcome"                 => oauth_consent::outcome;
+        POST   "/oauth/register"                    => oauth_clients::register;
+        POST   "/oauth/token"                       => oauth_tokens::issue;
+        POST   "/oauth/revoke"                      => oauth_tokens::revoke;
+
+        GET    "/.well-known/oauth-authorization-server"   => oauth_clients::server_metadata;
+        GET    "/.well-known/oauth-protected-resource"     => oauth_clients::root_metadata;
+        GET    "/.well-known/oauth-protected-resource/mcp" => oauth_clients::mcp_metadata;
 
         GET    "/api/hub/maps"                      => maps::search;
         POST   "/api/hub/maps"                      => maps::publish;
@@ -106,6 +121,7 @@ fn site_routes(app: &App) -> Router<App> {
         ("/embed", get(pages::embed)),
         ("/try", get(pages::demo)),
         ("/try/sample", get(pages::demo_sample)),
+        ("/oauth/authorize", limited(get(authorize_page::show))),
         ("/stats", limited(get(stats_page::show))),
         ("/sitemaps", limited(get(hub_pages::list))),
         ("/sitemaps/{domain}", limited(get(hub_pages::show))),
@@ -143,7 +159,8 @@ pub fn router(app: App) -> Router {
         .layer(from_fn_with_state(app.clone(), limit_requests))
         .layer(from_fn_with_state(app.clone(), lease_memory))
         // Credentials travel in headers, never in cookies, so another origin gains nothing.
-        .layer(CorsLayer::permissive())
+        // A wildcard would not cover `Authorization`.
+        .layer(CorsLayer::permissive().allow_headers(AllowHeaders::mirror_request()))
         .merge(
             site_routes(&app)
                 .layer(CompressionLayer::new())

@@ -1,7 +1,8 @@
-//! The JWT that a viewer holds. It only names a grant's row, which decides what it may do.
+//! The JWTs that viewers and agents hold. Each only names a grant's row, which decides what it may do.
 
 use anyhow::Context;
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{BrowserId, Grant, GrantId, Scope, Timestamp};
@@ -26,6 +27,20 @@ impl Claims {
     }
 }
 
+/// An OAuth refresh token. Its fields differ from those of [`Claims`], so neither passes for the other.
+#[derive(Serialize, Deserialize)]
+pub struct RefreshClaims {
+    pub grant: GrantId,
+    pub browser: BrowserId,
+    /// Its number among the grant's refresh tokens.
+    pub serial: i64,
+    exp: i64,
+}
+
+fn expiry_seconds(grant: &Grant) -> i64 {
+    (grant.expires_at.0 + 999) / 1000
+}
+
 pub struct GrantTokens {
     encoding: EncodingKey,
     decoding: DecodingKey,
@@ -46,15 +61,43 @@ impl GrantTokens {
     }
 
     pub fn sign(&self, browser: &BrowserId, grant: &Grant) -> anyhow::Result<String> {
-        let exp = (grant.expires_at.0 + 999) / 1000;
+        let exp = expiry_seconds(grant);
         let aud = (grant.scope == Scope::Help).then_some(Scope::Help);
         let claims = Claims { grant: grant.id.clone(), browser: browser.clone(), exp, aud };
-        jsonwebtoken::encode(&Header::new(Algorithm::HS256), &claims, &self.encoding)
-            .context("cannot sign a grant")
+        self.encode(&claims)
+    }
+
+    pub fn sign_refresh(
+        &self,
+        browser: &BrowserId,
+        grant: &Grant,
+        serial: i64,
+    ) -> anyhow::Result<String> {
+        let exp = expiry_seconds(grant);
+        self.encode(&RefreshClaims {
+            grant: grant.id.clone(),
+            browser: browser.clone(),
+            serial,
+            exp,
+        })
     }
 
     /// Returns the token's claims if this server signed it, whether or not it has expired.
     pub fn verify(&self, token: &str) -> Option<Claims> {
+        self.decode(token)
+    }
+
+    /// Like [`Self::verify`], for a refresh token.
+    pub fn verify_refresh(&self, token: &str) -> Option<RefreshClaims> {
+        self.decode(token)
+    }
+
+    fn encode(&self, claims: &impl Serialize) -> anyhow::Result<String> {
+        jsonwebtoken::encode(&Header::new(Algorithm::HS256), claims, &self.encoding)
+            .context("cannot sign a grant")
+    }
+
+    fn decode<T: DeserializeOwned>(&self, token: &str) -> Option<T> {
         let verified = jsonwebtoken::decode(token.trim(), &self.decoding, &self.validation);
         verified.ok().map(|token| token.claims)
     }

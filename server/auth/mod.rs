@@ -1,5 +1,6 @@
 //! Authentication: turns a device key or a grant token into an identity.
 
+pub mod authorization_request;
 mod grant_token;
 mod guesses;
 pub mod pairing;

@@ -1,5 +1,5 @@
-//! Pairings: single-use codes that give a device a grant, or add a browser to a tenant. Recovery
-//! codes share their limits on guessing.
+//! Pairings: single-use codes that give a device a grant, add a browser to a tenant, or put an
+//! OAuth client's request before an owner. Recovery codes share their limits on guessing.
 
 use std::time::Duration;
 
@@ -110,7 +110,7 @@ impl Pairings {
             RedeemError::Unknown => ApiError::PairingUnknown,
             RedeemError::WrongPurpose => ApiError::Conflict(
                 "wrong_kind_of_code",
-                "That code is of the other kind. A dashboard needs one from the popup, and a second browser one from Sync.".to_owned(),
+                "That code is of another kind. A dashboard needs one from the popup, a second browser one from Sync, and an MCP client one from Agents.".to_owned(),
             ),
         })
     }

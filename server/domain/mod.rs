@@ -5,6 +5,7 @@ mod identity;
 mod map_facts;
 mod map_file;
 mod map_json;
+pub mod oauth;
 mod pack;
 mod pairing_code;
 mod secret;

@@ -102,9 +102,34 @@ impl PairingInput {
     }
 }
 
-/// What redeeming a pairing does: give a device a grant, or add a browser to the tenant.
+/// What redeeming a pairing does.
 #[derive(Clone, Copy)]
 pub enum PairingPurpose {
+    /// Gives a device a grant.
     Grant(Scope),
+    /// Puts an OAuth client's request before the browser's owner.
+    OAuth,
+    /// Adds a browser to the tenant.
     Join,
+}
+
+impl PairingPurpose {
+    /// A browser has one open pairing of each kind, and a code works only for its own.
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Grant(_) => "grant",
+            Self::OAuth => "oauth",
+            Self::Join => "join",
+        }
+    }
+
+    /// Its stored form: a grant's scope, or else its kind.
+    pub fn as_str(self) -> &'static str {
+        if let Self::Grant(scope) = self { scope.as_str() } else { self.kind() }
+    }
+
+    pub fn parse(stored: String) -> Self {
+        let other = [Self::OAuth, Self::Join].into_iter().find(|one| one.as_str() == stored);
+        other.unwrap_or_else(|| Self::Grant(stored.into()))
+    }
 }

@@ -19,6 +19,7 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::progress::Progress;
+use super::unread_body;
 use crate::error::ApiError;
 use crate::limits::Address;
 use crate::memory::{Budget, Holders, Lease, MAX_WAIT, Purpose};
@@ -103,14 +104,15 @@ async fn serve_connection(
         tracing::debug!(%error, "cannot set a socket's options");
     }
     let (router, progress) = (TowerToHyperService::new(router), Progress::new());
-    let service = service_fn(|mut request| {
+    let service = service_fn(|request| {
+        let (mut request, is_body_unread) = unread_body::watch(request);
         let progress = progress.clone();
         progress.server_works();
         request.extensions_mut().insert(ConnectInfo(peer));
         // A client that keeps asking is never idle, so it must take its turn with those that wait.
         let is_last = lease.is_wanted_by_others();
         router.call(request).map_ok(move |mut response| {
-            if is_last {
+            if is_last || is_body_unread() {
                 response
                     .headers_mut()
                     .entry(CONNECTION)

@@ -1,5 +1,6 @@
 //! What the API, the site and MCP share to serve HTTP: extractors, middleware and connections.
 
+pub mod bearer;
 pub mod body;
 pub mod credentials;
 pub mod extract;
@@ -7,4 +8,5 @@ pub mod listener;
 pub mod loopback;
 pub mod middleware;
 mod progress;
+mod unread_body;
 pub mod websocket;

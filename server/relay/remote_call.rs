@@ -28,6 +28,8 @@ const MAX_CALL_TIME: Duration = Duration::from_secs(60 * 60);
 const MAX_REPLY_BYTES: usize = 16 << 20;
 /// How long a reply waits for memory. It is long, as the call has run and cannot be refused.
 const REPLY_MEMORY_WAIT: Duration = Duration::from_secs(30);
+/// The request's own lease covers this much, so progress and short replies never wait for memory.
+const COVERED_REPLY_BYTES: usize = 32 << 10;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CallError {
@@ -45,11 +47,11 @@ pub enum CallError {
     Expired,
     #[error("The connection to the browser was lost.")]
     Lost,
-    #[error("The browser did not answer within {} minutes.", MAX_CALL_TIME.as_secs() / 60)]
+    #[error("The browser did not answer in time.")]
     TimedOut,
     #[error("The browser's answer is unreadable, or larger than {} MiB.", MAX_REPLY_BYTES >> 20)]
     BadReply,
-    #[error("The server has no memory free for the browser's answer.")]
+    #[error("The call did run, but the server was too busy to pass the browser's answer on.")]
     NoMemory,
 }
 
@@ -168,6 +170,7 @@ impl Call {
 
     /// Leases `bytes` for a reply, in place of what an earlier one had.
     async fn reserve(&self, bytes: usize) -> Result<(), CallError> {
+        let bytes = bytes.saturating_sub(COVERED_REPLY_BYTES);
         let resized = self.memory.resize(self.reserved + bytes, REPLY_MEMORY_WAIT).await;
         resized.or(Err(CallError::NoMemory))
     }
@@ -189,12 +192,14 @@ impl Call {
     }
 
     /// The next whole body that the browser addresses to this call. The memory to pass it on is
-    /// leased until the next.
-    pub async fn reply(&mut self) -> Result<Vec<u8>, CallError> {
+    /// leased until the next. The browser has `wait` for each part, not counting waits for memory.
+    pub async fn reply(&mut self, wait: Duration) -> Result<Vec<u8>, CallError> {
         let mut body = Vec::new();
         self.reserve(0).await?;
+        let mut due_at = Instant::now() + wait;
         loop {
-            let frame = match self.next_frame().await? {
+            let next = timeout_at(due_at, self.next_frame()).await;
+            let frame = match next.unwrap_or(Err(CallError::TimedOut))? {
                 Frame::Binary(frame) => frame,
                 Frame::Text(text, _) => match serde_json::from_slice(&text) {
                     // Whatever source is there now is not the one that was called.
@@ -213,6 +218,7 @@ impl Call {
             if part.is_last {
                 return self.unpack(body, part.is_deflated).await;
             }
+            due_at = Instant::now() + wait;
         }
     }
 }

@@ -24,6 +24,8 @@ use crate::state::App;
 pub enum ContentPolicy {
     /// Loads from this origin only.
     Plain,
+    /// The same, and not even this origin may frame it.
+    Unframed,
     /// Holds a mirror, whose blank iframe inherits the policy and shows other sites' content.
     Mirror,
     /// A mirror that any site may frame.
@@ -145,6 +147,19 @@ impl PageContext {
         self.with_security_headers(policy, page)
     }
 
+    /// Renders a page that no cache may keep.
+    pub fn render_unstored(
+        &self,
+        status: StatusCode,
+        policy: ContentPolicy,
+        page: &impl Template,
+    ) -> Response {
+        match page.render() {
+            Ok(html) => self.with_security_headers(policy, (status, axum::response::Html(html))),
+            Err(error) => ApiError::Internal(error.into()).into_response(),
+        }
+    }
+
     /// Renders an error as a page, with the status that the API would give.
     pub fn render_error(&self, error: ApiError) -> Response {
         let is_not_found = error.status() == StatusCode::NOT_FOUND;
@@ -158,7 +173,7 @@ impl PageContext {
     }
 
     fn with_security_headers(&self, policy: ContentPolicy, page: impl IntoResponse) -> Response {
-        let content = if policy == ContentPolicy::Plain {
+        let content = if matches!(policy, ContentPolicy::Plain | ContentPolicy::Unframed) {
             "style-src 'self'; img-src 'self' data:; font-src 'self'; base-uri 'none'".to_owned()
         } else {
             let private: String =
@@ -169,8 +184,11 @@ impl PageContext {
                  img-src {media}; font-src {media}; media-src {media}"
             )
         };
-        let ancestors =
-            if policy == ContentPolicy::Embedded { "" } else { "; frame-ancestors 'self'" };
+        let ancestors = match policy {
+            ContentPolicy::Embedded => "",
+            ContentPolicy::Unframed => "; frame-ancestors 'none'",
+            ContentPolicy::Plain | ContentPolicy::Mirror => "; frame-ancestors 'self'",
+        };
         // Older Safari does not count WebSockets as 'self'.
         let csp = format!(
             "default-src 'none'; script-src 'self'; connect-src 'self' blob: data: {}; \

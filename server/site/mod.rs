@@ -1,6 +1,7 @@
 //! What the server hands to browsers: pages, their assets, and the extension.
 
 pub(crate) mod assets;
+pub(crate) mod authorize_page;
 mod context;
 pub(crate) mod crawlers;
 pub mod extension;

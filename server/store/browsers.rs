@@ -3,9 +3,6 @@
 use super::prelude::*;
 use super::revocations;
 
-/// The `pairings.scope` of a code that adds a browser to the tenant.
-pub(super) const JOIN_SCOPE: &str = "join";
-
 /// Makes the SQL that selects [`Browser`] rows with the given `WHERE` clause.
 macro_rules! select_browsers {
     ($rest:literal) => {
@@ -95,15 +92,14 @@ pub(super) async fn browser_by_id(
     query_rows!(select_browsers!("WHERE b.id = $1"); id).fetch_optional(executor).await
 }
 
-/// Expires a browser's open pairings for joining, or for grants of any scope, or with `None` both.
+/// Expires a browser's open pairing of the same kind as `purpose`, or with `None` all.
 pub(super) async fn expire_pairings(
     executor: impl AnyExecutor<'_>,
     browser: &BrowserId,
     purpose: Option<PairingPurpose>,
 ) -> Result<()> {
-    // 1 leaves join codes open, 0 leaves the others open, and -1 leaves none.
-    let spared = purpose.map_or(-1, |purpose| i64::from(!matches!(purpose, PairingPurpose::Join)));
     let sql = "UPDATE pairings SET expires_at = $1 WHERE browser_id = $2 AND expires_at > $1
-        AND CASE WHEN scope = $3 THEN 1 ELSE 0 END <> $4";
-    execute!(executor, sql; Timestamp::now(), browser, JOIN_SCOPE, spared).map(drop)
+        AND $3 IN ('any', CASE WHEN scope IN ('join', 'oauth') THEN scope ELSE 'grant' END)";
+    let kind = purpose.map_or("any", PairingPurpose::kind);
+    execute!(executor, sql; Timestamp::now(), browser, kind).map(drop)
 }

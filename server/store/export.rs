@@ -37,6 +37,10 @@ const SECTIONS: &[Section] = sections! {
     "browsers" by ["id"] "id": "SELECT id, name, created_at FROM browsers WHERE tenant_id = $1";
     "grants" by ["id"] "id":
         "SELECT g.* FROM grants g JOIN browsers b ON b.id = g.browser_id WHERE b.tenant_id = $1";
+    "oauthGrants" by ["grant_id"] "redirect_uris":
+        "SELECT o.grant_id, o.client_id, c.name AS client_name, c.redirect_uris, o.rotated_at
+        FROM browsers b JOIN grants g ON g.browser_id = b.id JOIN oauth_grants o ON o.grant_id = g.id
+        JOIN oauth_clients c ON c.id = o.client_id WHERE b.tenant_id = $1";
     "author" by ["handle"] "handle": "SELECT handle FROM authors WHERE tenant_id = $1";
     "maps" by ["id"] "id":
         "SELECT id, domain, revision, updated_at, hidden_at FROM maps WHERE tenant_id = $1";

@@ -11,8 +11,15 @@ use sqlx::{AnyPool, Row};
 use super::prelude::*;
 
 /// Tables that are not imported: their rows last minutes, and mean nothing on another server.
-const NOT_COPIED: [&str; 6] =
-    ["_sqlx_migrations", "guesses", "revocations", "nodes", "live_installs", "telemetry_budgets"];
+const NOT_COPIED: [&str; 7] = [
+    "_sqlx_migrations",
+    "guesses",
+    "revocations",
+    "nodes",
+    "live_installs",
+    "telemetry_budgets",
+    "oauth_requests",
+];
 
 pub struct ImportCount {
     pub what: String,

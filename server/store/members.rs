@@ -80,7 +80,7 @@ impl Store {
         code: &Digest,
     ) -> Result<JoinOutcome, RedeemError> {
         let mut tx = self.writer().begin().await?;
-        let (inviter, _) = pairings::claim(&mut tx, code, true).await?;
+        let (inviter, _) = pairings::claim(&mut tx, code, PairingPurpose::Join).await?;
         Ok(self.commit_join(tx, browser, &inviter.tenant).await?)
     }
 

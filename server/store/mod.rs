@@ -27,6 +27,7 @@ mod import;
 pub mod items;
 pub mod maps;
 pub mod members;
+pub mod oauth;
 pub mod packs;
 pub mod pairings;
 mod pools;

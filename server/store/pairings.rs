@@ -1,7 +1,7 @@
 //! Pairings: single-use offers of a grant. Each transaction here starts with its write, because
 //! SQLite does not wait for a lock that a reading transaction tries to upgrade.
 
-use super::browsers::{self, JOIN_SCOPE, expire_pairings};
+use super::browsers::{self, expire_pairings};
 use super::grants;
 use super::prelude::*;
 
@@ -12,7 +12,7 @@ pub enum RedeemError {
     Used,
     Expired,
     Unknown,
-    /// A pairing code where a join code is needed, or the other way round.
+    /// A code of another kind than the one that is needed.
     WrongPurpose,
     Database(sqlx::Error),
 }
@@ -39,9 +39,7 @@ impl Store {
         execute!(&mut *tx, sql; browser, Timestamp::now(), MAX_ENDED_PAIRINGS)?;
         let sql = "INSERT INTO pairings (token_hash, code_hash, browser_id, scope, expires_at)
             VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING";
-        let scope =
-            if let PairingPurpose::Grant(scope) = purpose { scope.as_str() } else { JOIN_SCOPE };
-        if execute!(&mut *tx, sql; token, code, browser, scope, expires_at)? == 0 {
+        if execute!(&mut *tx, sql; token, code, browser, purpose.as_str(), expires_at)? == 0 {
             return Ok(false);
         }
         tx.commit().await.map(|()| true)
@@ -58,7 +56,7 @@ impl Store {
         name: String,
     ) -> Result<(Browser, Grant), RedeemError> {
         let mut tx = self.writer().begin().await?;
-        let (browser, scope) = claim(&mut tx, secret, false).await?;
+        let (browser, scope) = claim(&mut tx, secret, PairingPurpose::Grant(Scope::View)).await?;
         let grant = Grant::new(&browser, name, scope, GRANT_LIFETIME);
         grants::insert(&mut *tx, &browser.id, &grant).await?;
         tx.commit().await?;
@@ -66,11 +64,11 @@ impl Store {
     }
 }
 
-/// Marks a pairing as used, and returns the browser that created it.
+/// Marks a pairing of the same kind as `wanted` as used, and returns the browser that created it.
 pub(super) async fn claim(
     tx: &mut AnyConnection,
     secret: &Digest,
-    is_join: bool,
+    wanted: PairingPurpose,
 ) -> Result<(Browser, Scope), RedeemError> {
     let sql = "UPDATE pairings SET used_at = $2
         WHERE (token_hash = $1 OR code_hash = $1) AND used_at IS NULL AND expires_at > $2
@@ -85,7 +83,7 @@ pub(super) async fn claim(
             None => RedeemError::Unknown,
         });
     };
-    if (scope == JOIN_SCOPE) != is_join {
+    if PairingPurpose::parse(scope.clone()).kind() != wanted.kind() {
         return Err(RedeemError::WrongPurpose);
     }
     let browser = browsers::browser_by_id(tx, &browser).await?;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::prelude::*;
 use super::{GUESS_WINDOW, tenants};
+use crate::domain::oauth::AUTHORIZATION_CODE_LIFETIME;
 
 /// For this long after it expires, a code is still answered with "expired" or "already used".
 const PAIRING_RETENTION: Duration = Duration::from_secs(60 * 60);
@@ -30,6 +31,16 @@ impl Store {
             ("DELETE FROM tenants WHERE expires_at > 0 AND expires_at <= $1", now),
             ("DELETE FROM recording_parts WHERE expires_at <= $1", now),
             ("DELETE FROM grants WHERE expires_at <= $1", now),
+            // A grant whose client never collected its tokens can no longer be used.
+            (
+                "DELETE FROM grants WHERE id IN
+                    (SELECT id FROM oauth_requests WHERE status = 'allowed' AND expires_at <= $1)",
+                now - AUTHORIZATION_CODE_LIFETIME,
+            ),
+            (
+                "DELETE FROM oauth_requests WHERE expires_at <= $1",
+                now - AUTHORIZATION_CODE_LIFETIME,
+            ),
             ("DELETE FROM pairings WHERE expires_at <= $1", now - PAIRING_RETENTION),
             ("DELETE FROM guesses WHERE created_at <= $1", now - GUESS_WINDOW),
             ("DELETE FROM revocations WHERE created_at <= $1", now - revocations),
@@ -37,6 +48,7 @@ impl Store {
             execute!(self.writer(), statement; before)?;
         }
         self.delete_unused_tenants(now).await?;
+        self.delete_idle_oauth_clients(now).await?;
         self.expire_items(now).await?;
         Ok(self.shrink().await?)
     }

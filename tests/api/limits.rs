@@ -92,6 +92,28 @@ async fn requests_are_limited_in_rate_size_and_time() {
 }
 
 #[tokio::test]
+async fn an_answer_that_leaves_the_body_unread_says_that_the_connection_closes() {
+    let server = Server::with(&[]);
+    for (route, rest, closes) in [
+        ("POST /mcp", "Content-Length: 2\r\n\r\n", true),
+        ("POST /api/unknown", "Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n", true),
+        ("POST /mcp", "Content-Length: 0\r\n\r\n", false),
+        ("POST /oauth/register", "Content-Length: 2\r\n\r\n{}", false),
+        ("POST /oauth/register", "Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n", false),
+    ] {
+        let address = &server.process.url["http://".len()..];
+        let mut stream = tokio::net::TcpStream::connect(address).await.unwrap();
+        let request = format!("{route} HTTP/1.1\r\nHost: a\r\n{rest}");
+        stream.write_all(request.as_bytes()).await.unwrap();
+        let mut head = String::new();
+        while !head.ends_with("\r\n\r\n") {
+            head.push(stream.read_u8().await.unwrap().into());
+        }
+        assert_eq!(head.contains("connection: close"), closes, "{request}\n{head}");
+    }
+}
+
+#[tokio::test]
 async fn registration_can_be_closed_to_invite_codes() {
     let server = Server::with(&[("FSB_INVITE_CODES", " first-code , Second-Code,")]);
     let register = async |invite| {

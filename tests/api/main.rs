@@ -22,6 +22,8 @@ mod mcp_support;
 mod memory;
 mod mixed;
 mod native;
+mod oauth_consent;
+mod oauth_tokens;
 mod observe;
 mod openapi;
 mod overview;

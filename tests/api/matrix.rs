@@ -31,6 +31,19 @@ const ROUTES: &[(&str, [u16; 7])] = &[
     ("DELETE /api/grants/{id}", [401, 403, 403, 403, 403, 404, 200]),
     ("PUT /api/grants/{id}", [401, 403, 403, 403, 403, 404, 200]),
     ("PUT /api/auth/name", [401, 403, 403, 403, 403, 200, 200]),
+    ("GET /.well-known/oauth-authorization-server", [200; 7]),
+    ("GET /.well-known/oauth-protected-resource", [200; 7]),
+    ("GET /.well-known/oauth-protected-resource/mcp", [200; 7]),
+    ("POST /oauth/register", [201; 7]),
+    ("POST /oauth/token", [400; 7]),
+    ("POST /oauth/revoke", [400; 7]),
+    ("POST /api/oauth/code", [401, 403, 403, 403, 403, 200, 200]),
+    ("DELETE /api/oauth/code", [401, 403, 403, 403, 403, 200, 200]),
+    ("GET /api/oauth/pending", [401, 403, 403, 403, 403, 200, 200]),
+    ("POST /api/oauth/requests", [400; 7]),
+    ("POST /api/oauth/requests/{id}/allow", [401, 403, 403, 403, 403, 404, 200]),
+    ("POST /api/oauth/requests/{id}/deny", [401, 403, 403, 403, 403, 404, 200]),
+    ("POST /api/oauth/outcome", [404; 7]),
     ("GET /api/hub/packs", [200; 7]),
     ("POST /api/hub/packs", [401, 403, 403, 403, 403, 200, 200]),
     ("GET /api/hub/packs/{id}", [200; 7]),
@@ -139,6 +152,7 @@ async fn every_route_with_every_credential() {
                     "ttlSeconds": 60, "token": credential, "tokens": [credential], "readsData": true, "name": "Name", "matched": 1, "total": 1,
                     "reason": "Spam", "handle": "taken", "code": "BCDF-GHJK", "jsonrpc": "2.0", "id": 1, "method": "ping",
                     "schemaVersion": 1, "origin": "https://a.example", "publicKey": "A".repeat(43) + "=", "recipes": [{}],
+                    "redirect_uris": [REDIRECT_URI], "ticket": credential,
                     "changes": [{ "kind": "recordings", "id": bystander.id, "value": {} }],
                 })
                 .as_object()
@@ -148,8 +162,13 @@ async fn every_route_with_every_credential() {
             body
         };
         let pack = text(&server.call("POST /api/hub/packs", owner, pack()).await.ok()["id"]);
+        let request_id = match route.contains("/api/oauth/") {
+            true => OAuthClient::register(&server).await.ask(owner).await.id,
+            false => String::new(),
+        };
         let fill = |route: &str| {
             route
+                .replace("requests/{id}", &format!("requests/{request_id}"))
                 .replace("packs/{id}", &format!("packs/{pack}"))
                 .replace("{id}", &bystander.id)
                 .replace("{domain}", "a.example")

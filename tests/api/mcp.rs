@@ -86,6 +86,53 @@ async fn progress_rises_and_a_cancelled_call_is_stopped() {
 }
 
 #[tokio::test]
+async fn without_a_handshake_logs_go_only_to_a_request_that_asks_for_them() {
+    let machine = TestMachine::new();
+    let mut client = machine.start("");
+    let mut extension = machine.extension(OURS).await;
+    let mut meta = stateless_meta("Tester");
+    let found = client.request("server/discover", json!({ "_meta": meta })).await["result"].take();
+    let versions = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"];
+    assert_eq!(found["supportedVersions"], json!(versions));
+
+    for level in [None, Some("error"), Some("info")] {
+        if let Some(level) = level {
+            meta["io.modelcontextprotocol/logLevel"] = level.into();
+        }
+        client.begin("tools/call", json!({ "name": "click", "_meta": meta })).await;
+        let call = extension.expect("mcp:call").await;
+        extension.reply(&call, "mcp:progress", json!({ "message": "On it" })).await;
+        extension.reply(&call, "mcp:result", json!({})).await;
+        if level == Some("info") {
+            assert_eq!(client.json().await["method"], "notifications/message");
+        }
+        let result = client.json().await["result"].take();
+        assert_eq!(result["_meta"]["io.modelcontextprotocol/serverInfo"]["name"], "fsb");
+    }
+}
+
+#[tokio::test]
+async fn a_line_past_the_bound_is_refused_by_its_id_and_the_next_is_served() {
+    const BOUND: usize = 32 << 20;
+    let machine = TestMachine::new();
+    let mut client = machine.client("").await;
+    // The id comes last, after text that looks like structure, as in a file's contents.
+    let ping_of = |length: usize, id: u32| {
+        let start = r#"{"method":"ping","params":{"id":0,"a":["}\"]\\"],"pad":""#;
+        let end = format!(r#""}},"jsonrpc":"2.0","id":{id}}}"#);
+        format!("{start}{}{end}", "x".repeat(length - start.len() - end.len() - 1))
+    };
+    for (length, id) in [(BOUND + 1, 7), (BOUND + 200_000, 8)] {
+        client.write_line(&ping_of(length, id)).await;
+        let refusal = client.json().await;
+        assert_eq!((&refusal["id"], &refusal["error"]["code"]), (&json!(id), &json!(-32600)));
+        assert!(text(&refusal["error"]["message"]).contains("32 MiB"));
+    }
+    client.write_line(&ping_of(BOUND, 9)).await;
+    assert_eq!(client.json().await, json!({ "jsonrpc": "2.0", "id": 9, "result": {} }));
+}
+
+#[tokio::test]
 async fn a_lost_call_is_never_resent() {
     let machine = TestMachine::new();
     let mut client = machine.client("").await;
@@ -243,4 +290,34 @@ async fn each_http_session_is_an_agent_and_the_oldest_gives_way() {
     assert_eq!(click(&sessions[0]).await.status, 404);
     let state = send(health()).await.ok();
     assert_eq!((&state["sessions"], &state["extensionConnected"]), (&json!(128), &json!(true)));
+}
+
+#[tokio::test]
+async fn without_a_session_the_name_and_the_url_make_the_agent_and_hanging_up_cancels() {
+    let machine = TestMachine::new();
+    let ((_server, url), http) = (start_http(&machine).await, reqwest::Client::new());
+    let mut extension = machine.extension(OURS).await;
+    let click = |client: &str, query: &str| {
+        let params = json!({ "name": "click", "_meta": stateless_meta(client) });
+        json_rpc(&http, &format!("{url}{query}"), "tools/call", params)
+            .header("mcp-protocol-version", "2026-07-28")
+            .header("mcp-method", "tools/call")
+            .header("mcp-name", "click")
+    };
+    let mut ids = Vec::new();
+    for (client, query) in [("One", ""), ("Two", ""), ("One", "?agent=b"), ("One", "")] {
+        let (reply, asked) =
+            tokio::join!(send(click(client, query)), extension.answer("mcp:call", json!("done")));
+        assert!(reply.text().contains("done") && asked["agent"]["name"] == client);
+        ids.push(asked["agent"]["id"].clone());
+    }
+    assert!(ids[0] == ids[3] && ids[0] != ids[1] && ids[0] != ids[2], "{ids:?}");
+
+    // The response starts although the browser has said nothing.
+    let (response, call) = tokio::join!(click("One", "").send(), extension.expect("mcp:call"));
+    extension.reply(&call, "mcp:result", json!("late")).await;
+    assert!(response.unwrap().text().await.unwrap().contains("late"));
+    let (response, call) = tokio::join!(click("One", "").send(), extension.expect("mcp:call"));
+    drop(response);
+    assert_eq!(extension.expect("mcp:cancel").await["payload"]["id"], call["id"]);
 }

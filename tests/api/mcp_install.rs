@@ -73,6 +73,65 @@ fn every_client_that_is_found_is_set_up_and_no_other() {
 }
 
 #[test]
+fn a_client_that_moved_its_file_is_set_up_in_each_edition_that_is_there() {
+    let plain = json!({ "mcpServers": { "fsb": { "command": binary(), "args": ["mcp"] } } });
+    let listed = json!({ "mcp": { "fsb": { "type": "local", "command": [binary(), "mcp"] } } });
+    let storage = format!("{APP}/Code/User/globalStorage");
+    let package = "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming";
+    let claude = "Claude/claude_desktop_config.json";
+    let cline = "settings/cline_mcp_settings.json";
+    let cases: [(&[&str], String, &Value, String); 5] = [
+        (
+            &["claude-desktop"],
+            format!("{APP}/{package}/{claude}"),
+            &plain,
+            format!("{APP}/{claude}"),
+        ),
+        (
+            &["cline"],
+            format!(".cline/data/{cline}"),
+            &plain,
+            format!("{storage}/saoudrizwan.claude-dev/{cline}"),
+        ),
+        (
+            &["kilo-code"],
+            ".config/kilo/kilo.json".into(),
+            &listed,
+            format!("{storage}/kilocode.kilo-code/settings/mcp_settings.json"),
+        ),
+        (
+            &["kiro", "amazon-q"],
+            ".kiro/settings/mcp.json".into(),
+            &plain,
+            ".aws/amazonq/mcp.json".into(),
+        ),
+        (
+            &["devin", "windsurf"],
+            ".config/devin/mcp_config.json".into(),
+            &plain,
+            ".codeium/windsurf/mcp_config.json".into(),
+        ),
+    ];
+    for (flags, new, entry, old) in cases {
+        let machine = TestMachine::new();
+        let (new, old) = (machine.path(&new), machine.path(&old));
+        fs::create_dir_all(new.parent().unwrap()).unwrap();
+        output(&mut machine.mcp(&format!("install --{}", flags[0])));
+        assert_eq!((&parse(&new), old.exists()), (entry, false));
+
+        fs::remove_file(&new).unwrap();
+        fs::create_dir_all(old.parent().unwrap()).unwrap();
+        output(&mut machine.mcp(&format!("install --{}", flags.last().unwrap())));
+        assert_eq!((&parse(&new), &parse(&old)), (entry, &plain));
+    }
+
+    let machine = TestMachine::new();
+    let commented = machine.write(".config/kilo/kilo.jsonc", "// mine\n{}");
+    output(&mut machine.mcp("install --kilo-code"));
+    assert_eq!((parse(&commented), commented.with_extension("json").exists()), (listed, false));
+}
+
+#[test]
 fn the_rest_of_a_file_survives_install_and_uninstall() {
     let jsonc = "// mine\n{\n\t\"z\": 1.50, /* é */\n\t\"mcpServers\": {\n\t\t// first\n\t\t\"a\": { \"command\": \"x\" }, // why\n\t},\n}\n";
     let toml = "# mine\nmodel = 'x' # é\n\n[mcp_servers.a] # why\ncommand = \"x\"\n\n[z]\nn = 1_000\n# end\n";

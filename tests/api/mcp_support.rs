@@ -124,6 +124,15 @@ pub fn hello() -> Value {
     json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "Tester", "version": "1" } })
 }
 
+/// The `_meta` that takes the handshake's place in MCP 2026-07-28.
+pub fn stateless_meta(client: &str) -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": { "name": client, "version": "1" },
+    })
+}
+
 pub struct Running {
     child: Child,
     lines: Lines<BufReader<ChildStdout>>,
@@ -141,8 +150,12 @@ impl Running {
 
     pub async fn write(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
+        self.write_line(&message.to_string()).await;
+    }
+
+    pub async fn write_line(&mut self, line: &str) {
         let stdin = self.child.stdin.as_mut().unwrap();
-        stdin.write_all(format!("{message}\n").as_bytes()).await.unwrap();
+        stdin.write_all(format!("{line}\n").as_bytes()).await.unwrap();
     }
 
     pub async fn begin(&mut self, method: &str, params: Value) -> u32 {

@@ -98,7 +98,12 @@ async fn agent_access_is_made_by_the_owner_and_opens_nothing_but_tools() {
     assert!((1..count(list("/mcp", &agent.token).await)).contains(&slim));
     assert_eq!(list("/mcp?profile=tiny", &agent.token).await.error(), (400, "bad_request"));
     assert_eq!(list("/mcp", &key).await.error(), (403, "agent_grant_required"));
-    assert_eq!(list("/mcp", "wrong").await.header("www-authenticate"), "Bearer");
+    assert!(
+        list("/mcp", "wrong")
+            .await
+            .header("www-authenticate")
+            .ends_with(r#"error="invalid_token""#)
+    );
     assert_eq!(server.get("/mcp").await.status, 405);
     let huge = message("ping", json!({ "padding": "x".repeat(MIB) }));
     assert_eq!(send(rpc(&server, "/mcp", &agent.token, huge)).await.status, 413);

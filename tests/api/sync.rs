@@ -199,6 +199,7 @@ async fn the_export_has_everything_and_deletion_leaves_nothing() {
     ] {
         server.call(route, &key, body).await.ok();
     }
+    OAuthClient::register(&server).await.connect(&key).await;
     let export = server.call("GET /api/tenant/export", &key, json!({})).await.ok();
     let lists = export
         .as_object()
@@ -207,14 +208,14 @@ async fn the_export_has_everything_and_deletion_leaves_nothing() {
         .filter_map(|(name, rows)| Some((name.as_str(), rows.as_array()?.len())));
     assert_eq!(
         lists.filter(|(_, count)| *count != 1).collect::<Vec<_>>(),
-        [("browsers", 2), ("items", 32)]
+        [("browsers", 2), ("grants", 2), ("items", 32)]
     );
     assert_eq!(export["mapRevisions"][0]["body"]["pages"]["/"]["title"], "Home");
 
     server.call("DELETE /api/tenant", &key, json!({})).await.ok();
     assert_eq!(viewer.closed().await, 4001);
     let mut database = server.database().await;
-    let tables = "tenants browsers grants pairings authors maps map_revisions map_words map_checks map_reports packs items recording_parts";
+    let tables = "tenants browsers grants pairings oauth_requests oauth_grants authors maps map_revisions map_words map_checks map_reports packs items recording_parts";
     for table in tables.split(' ') {
         let count = sqlx::query_scalar::<_, i64>(sqlx::AssertSqlSafe(format!(
             "SELECT COUNT(*) FROM {table}"

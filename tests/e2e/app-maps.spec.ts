@@ -32,6 +32,10 @@ test("an app's map serves another installation once its owner opts in, and gains
   expect(published.app).toEqual({ name: "Ticketdesk", mark: "generator:ticketdesk" });
   expect(Object.keys(published.pages)).toEqual(["/", "/queue"]);
   expect(JSON.stringify(published)).not.toMatch(/first\.test|helpdesk|blog/i);
+  for (const name of ["Maps in this browser", "Published maps"])
+    await expect(options.getByRole("list", { name })).toContainText("Ticketdesk (app)");
+  await expect(options.getByRole("list", { name: "Waiting reviews" })).toContainText("first.test");
+  await expect(button(options, "Publish")).toBeHidden();
   await button(options, "Check").click();
   await expect(options.getByText(/(\d+) of \1 selectors matched/)).toBeVisible();
 
@@ -89,4 +93,20 @@ test("an app's map serves another installation once its owner opts in, and gains
   expect(kept.workflows).toEqual([
     "Find a ticket: open / → open /queue → type_text textbox “Search” → type_text textbox “PIN” → click link",
   ]);
+
+  await review.getByRole("link", { name: "History" }).click();
+  await button(review, "Find the ticket of Quillfeather").click();
+  await button(review, "Add these steps to the site’s map…").click();
+  await review.getByLabel("What do these steps do on second.test?").fill("Search the queue");
+  await button(review, "Review the workflow").click();
+  await review.getByRole("checkbox", { name: "Search the queue" }).check();
+  await button(review, "Keep without publishing").click();
+  await expect(review.getByRole("heading", { name: "Review the map" })).toBeHidden();
+  const later = await newAgent("Later", stranger);
+  await later.call("navigate", { url: home });
+  expect((await later.call("get_site_guide", { domain: home })).guide.map).toMatchObject({
+    source: "own",
+    untrusted: expect.stringContaining("stranger"),
+    workflows: [expect.stringMatching(/^Find a ticket/), expect.stringMatching(/^Search the queue/)],
+  });
 });

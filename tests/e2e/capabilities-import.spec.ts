@@ -24,7 +24,7 @@ paths:
   /notes/{id}:
     delete: { operationId: deleteNote, summary: Throw a note away }
   /files:
-    post: { requestBody: { content: { multipart/form-data: {} } } }
+    post: { requestBody: { content: { application/octet-stream: {} } } }
 components:
   schemas:
     Note:

@@ -1,5 +1,6 @@
 // The popup and the options page.
 import { enterCode, expect, expectState, mirror, test } from "./harness";
+import { confirm } from "./harness/confirm";
 
 test("the popup offers a code, then lists the device that used it", async ({ owner, server, site, page }) => {
   await owner.configure({ "Browser name": " Front desk " });
@@ -46,7 +47,10 @@ test("a view-only link works inside another site, until all access is revoked", 
   await expect(embed.frameLocator("iframe").locator("h1")).toHaveText("Scores");
 
   const options = await owner.options();
-  await options.getByRole("button", { name: "Revoke all" }).click();
+  const unused = options.getByRole("listitem").filter({ hasText: "Not used yet" });
+  await unused.getByRole("button", { name: /^Revoke ./ }).dblclick();
+  await expect(unused.getByRole("button", { name: "Really revoke?" })).toBeVisible();
+  await confirm(options.getByRole("button", { name: "Revoke all" }));
   await expect(embed).toHaveAttribute("data-state", "revoked");
   await expect(options.getByText("No device has access")).toBeVisible();
   await expect(popup.getByRole("status")).toHaveText("Not shared");
@@ -116,6 +120,7 @@ test("unsaved settings survive a change of section, until they are saved or disc
   await go("Agents");
   await expect(options.getByRole("button", { name: "Save" })).toBeVisible();
   await expect(options.getByRole("button", { name: "Discard" })).toBeHidden();
+  await field("Only these sites").fill("shop.example");
   await owner.change({ maxIterations: 50 });
   await go("Settings");
   for (const [label, text] of Object.entries(typed)) await expect(field(label)).toHaveValue(text);
@@ -123,6 +128,21 @@ test("unsaved settings survive a change of section, until they are saved or disc
   await options.getByRole("button", { name: "Discard" }).click();
   await expect(field("Turns")).toHaveValue("50");
   await expect(field("Model")).toHaveValue("");
+
+  const asked = options.waitForEvent("dialog");
+  await options.close({ runBeforeUnload: true });
+  await (await asked).dismiss();
+  await go("Agents");
+  await expect(field("Only these sites")).toHaveValue("shop.example");
+  await options.getByRole("button", { name: "Create access" }).click();
+  const token = await field("Authorization header").inputValue();
+  await go("Settings");
+  await expect(field("Turns")).toBeVisible();
+  await go("Agents");
+  await expect(field("Authorization header")).toHaveValue(token);
+  const access = options.getByRole("list", { name: "Agent access" });
+  await confirm(access.getByRole("button", { name: /revoke/i }));
+  await expect(access.getByRole("listitem")).toHaveCount(0);
 });
 
 test("a content script can neither command the worker nor read its storage", async ({ owner, site }) => {

@@ -23,12 +23,17 @@ function serveBank(site, host: string) {
       return response.writeHead(302, { Location: "/login?next=/accounts" }).end();
     const body = {
       "/": `<title>River Bank</title><a href="/rates/ch01-01-installation.html">Hello World</a><a href="/team">${bank.news}</a>`,
-      "/rates": "<title>Rates</title>",
+      "/rates": "<title>Rates</title><a href=/closed>Old rates</a>",
+      "/team": "<title>Team</title>",
+      "/rates/ch01-01-installation.html": "<title>Installation</title>",
       "/jobs": "<title>Jobs</title>",
-      "/accounts": `<title>Ana Ruiz’s accounts</title><a id=move href="/accounts/ana-ruiz">12 Elm Row</a><button id=acct-x4471>Pay</button><input id=search>`,
+      "/accounts": `<title>Ana Ruiz’s accounts</title><a id=move href="/accounts/ana-ruiz">12 Elm Row</a><button id=acct-x4471>Pay</button><input id=search>
+        <table><tr><td><input type=checkbox id=_row_1 aria-label="Select Oak Clinic"></table>`,
       "/login": "<title>Log in</title><input type=password id=password>",
     }[url.replace(/\?.*/, "")];
-    return body ? html(response, menu + body) : response.writeHead(404).end("Not found");
+    return body
+      ? html(response, menu + body)
+      : response.writeHead(404, { "Content-Type": "text/html" }).end(menu);
   });
   return Object.assign(bank, { signIn: site.url("/enter", host), url: site.url("/accounts", host) });
 }
@@ -54,6 +59,7 @@ test("what shows only when signed in stays private, choices hold, and earlier re
   await map(owner, panel, bank.url);
   await expect(panel.getByText("You have published no map of this site.")).toBeVisible();
   await expect(tick(panel, '[aria-label="Menu for Ana Ruiz"]')).not.toBeChecked();
+  await expect(panel.locator("main")).not.toContainText(/Oak Clinic|_row_1|\/closed/);
   await tick(panel, "Accounts").check();
   await tick(panel, "/jobs").uncheck();
   await panel.getByLabel("Description").fill("A bank");
@@ -117,7 +123,7 @@ for (const [framing, survivors] of [
     site,
   }) => {
     site.route("/me", ({ headers }, response) => response.end(headers.cookie ? "Ana Ruiz" : ""));
-    site.route("/", (_, response) =>
+    site.route("*", (_, response) =>
       html(
         response.setHeader("X-Frame-Options", framing),
         `<title>Trains</title><body><script>fetch("/me").then((reply) => reply.text()).then((name) => {

@@ -137,6 +137,8 @@ test("memories are added, found, edited, drawn, exported, deleted and imported",
   const cafe = (await owner.service("memory", "state")).entries.find(({ domain }) => domain === "shop.test");
   await owner.service("memory", "save", { ...cafe, type: "procedural" });
   await expect(rows.getByLabel("Type")).toHaveValue("procedural");
+  await owner.service("memory", "remove", cafe.id);
+  await expect(panel.getByText("deleted while you were editing it")).toBeVisible();
   await press("Save");
   await expect(rows).toHaveText([/Procedure · shop\.test/]);
   await press("View", rows);

@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { Api } from "../../web/api/client";
 import { test as base, enterCode, expect, expectState, mirror } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
+import { confirm } from "./harness/confirm";
 import { done, scriptModel } from "./harness/model";
 import { mirrorHeight, tapOn, withKeyboardUp } from "./harness/phone";
 import { PushPhone } from "./harness/push-phone";
@@ -243,7 +244,7 @@ test("the owner's webhook is posted to as ntfy reads it, and its address stays a
   await add(site.url("/missing"));
   await button(options, "Test webhook").click();
   await expect(options.getByRole("alert")).toContainText("The webhook answered with status 404.");
-  await button(options, "Remove webhook").click();
+  await confirm(options.getByRole("button", { name: /^Remove (webhook|for good)/ }));
   await add(` ${address.replace("//", "//me:p%40ss@")} `);
   await button(options, "Test webhook").click();
   await expect(options.getByText("The webhook accepted the last one")).toBeVisible();

@@ -62,6 +62,40 @@ test("a remote agent's upload is asked about, and listed", async ({ owner, site,
   await expectAccessible(options);
 });
 
+test("reports hold to masking and to the agent's sites, and can be turned off", async ({
+  owner,
+  site,
+  newRemoteAgent,
+}) => {
+  await owner.change({ maskSelectors: [".masked"], blockSelectors: [".blocked"] });
+  const { agent } = await newRemoteAgent("Limited", "shop.test");
+  const foreign = site.page(
+    "/ad",
+    "<p>Hush<script>onmessage = () => document.body.append('Hush')</script>",
+    "ads.test",
+  );
+  const part = `<p>Plain<p class=masked>Hush <button aria-expanded=false>Hush</button><p class=blocked><a href=/>Hush</a></p>`;
+  const url = site.page(
+    "/",
+    `<div id=first>${part}</div><div id=second hidden>${part.replace("Plain", "Second")}</div><iframe src="${foreign}"></iframe>
+    <form><input class=masked type=email value=Hush><button id=swap
+      onclick="first.remove(); second.hidden = false; frames[0].postMessage(1, '*')">Swap</button></form>`,
+    "shop.test",
+  );
+  const replies = [await agent.call("open_tab", { url }), await agent.call("click", { selector: "#swap" })];
+  expect(replies).toMatchObject([
+    { change_report: { new_page: expect.stringContaining("Plain") } },
+    { invalid_fields: [{}], change_report: { nodes_removed: [{ text: expect.stringContaining("Plain") }] } },
+  ]);
+  expect(JSON.stringify(replies[1])).toContain("Second");
+  expect(JSON.stringify(replies)).not.toContain("Hush");
+
+  await owner.change({ changeReports: false });
+  expect(await agent.call("refresh")).not.toHaveProperty("change_report");
+  const click = await agent.call("click", { selector: "#swap" });
+  expect([click.hadEffect, click.invalid_fields.length, click.change_report]).toEqual([true, 1, undefined]);
+});
+
 test("a remote agent gives the autopilot a task", async ({ owner, site, newRemoteAgent }) => {
   const { agent } = await newRemoteAgent("Shopper");
   const { tabId } = await agent.call("open_tab", { url: "about:blank" });

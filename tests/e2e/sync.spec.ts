@@ -58,12 +58,15 @@ test("a browser joins by code, merges its settings once it syncs them, and can b
     .fill((await a.getByTestId("join-code").textContent()).toLowerCase());
   await b.keyboard.press("Enter");
   await expect(b.getByRole("list", { name: "Your browsers" }).getByRole("listitem")).toHaveCount(2);
+  await expect(b.getByText("now share one account")).toBeVisible();
   expect((await settings(second)).neverShare).toEqual(["clinic.example"]);
 
   await b.getByRole("checkbox", { name: /^Settings/ }).check();
   await expect
     .poll(synced(a, owner))
     .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 7, browserName: "" });
+
+  await expect(a.getByTestId("join-code")).toBeHidden();
 
   // A form that is open while the other browser's change arrives does not undo it.
   const form = await owner.options();
@@ -146,8 +149,10 @@ test("a change made offline conflicts with a later one, and can be restored", as
     .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 7 });
 
   await ask(a, "maps", "keep", SiteMap.parse({ domain: "shop.test", pages: { "/": { title: "Home" } } }));
+  const note = { id: "pears", type: "semantic", text: "Pears", domain: "" };
+  await ask(a, "memory", "save", note);
   for (const panel of [a, b]) {
-    await ask(panel, "sync", "enable", "maps", true);
+    for (const kind of ["maps", "memory"]) await ask(panel, "sync", "enable", kind, true);
     await ask(panel, "sync", "now");
   }
   const editMap = async (panel: Page, change: object) =>
@@ -156,6 +161,8 @@ test("a change made offline conflicts with a later one, and can be restored", as
   proxy.goOffline();
   await editMap(a, { description: "Fruit", tips: ["Ask for ripe ones"] });
   await editMap(b, { description: "<b>Pears</b>", category: "food" });
+  await ask(a, "memory", "save", { ...note, text: "Ripe pears" });
+  await ask(b, "memory", "save", { ...note, domain: "shop.test" });
   await second.configure({ "Days to keep": "9" });
   await expect(b.getByRole("alert").first()).toContainText("Cannot reach");
   await owner.configure({ "Days to keep": "8", "Never share these sites": "bank.example" });
@@ -163,6 +170,11 @@ test("a change made offline conflicts with a later one, and can be restored", as
   await expect(a.getByRole("button", { name: "Sync now" })).toBeEnabled();
   proxy.goOnline();
   await expect.poll(synced(b, second)).toMatchObject({ neverShare: ["bank.example"], recordingDays: 8 });
+  await ask(b, "sync", "now");
+  await go(b, "Memory");
+  await expect(b.getByRole("list", { name: "Memories" })).toContainText(/Ripe pears.*shop\.test/);
+  await expect(b.getByText("Sync has set aside 2 edits")).toBeVisible();
+  await go(b, "Compare and choose");
   const conflict = (title: string) =>
     b.getByRole("list", { name: "Conflicts" }).getByRole("listitem").filter({ hasText: title });
   await expect(conflict("Days to keep recordings").getByRole("cell")).toHaveText(["8", "9"]);

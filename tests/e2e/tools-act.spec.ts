@@ -86,7 +86,8 @@ test("a click reports the dialog, tab or page that it opens", async ({ agent, si
     /ELEMENT_COVERED.*"mayHaveExecuted":false/s,
   );
   await agent.call("press_key", { key: "esc" });
-  const { newTabId } = await agent.call("click", { text: "Aside" });
+  const { newTabId, newTabUrl } = await agent.call("click", { text: "Aside" });
+  expect(newTabUrl).toBe(site.url("/next"));
   await agent.call("close_tab", { tab_id: newTabId, allow_active: true });
   expect((await agent.call("click", { text: "Go on" })).change_report.url).toEqual({
     before: url,

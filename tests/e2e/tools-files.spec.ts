@@ -2,7 +2,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "./harness";
+import { expect } from "./harness";
+import { test } from "./harness/remote-agent";
 
 const sha = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
@@ -96,4 +97,38 @@ test("a secret or missing file is refused, without naming its folder", async ({ 
   const audit = await auditLog(owner);
   expect(audit.match(/"blocked"/g)).toHaveLength(2);
   expect(audit).not.toMatch(/\.txt|\.pdf|fsb-agent/);
+});
+
+test("a remote agent's own bytes reach a button's chooser and a zone that reads handles, unasked", async ({
+  site,
+  newRemoteAgent,
+}) => {
+  const { agent } = await newRemoteAgent("Sender", "127.0.0.1\nother.test");
+  const show = `<p id=got></p><script>
+    show = async (file) => (got.textContent = [file.name, file.type, new Uint8Array(await file.arrayBuffer())].join(" "));
+    pick = () => Object.assign(document.createElement("input"), { type: "file", accept: ".bin", onchange() { show(this.files[0]) } }).click();
+    </script>`;
+  const inner = site.page("/inner", `${show}<button id=framed onclick=pick()>Attach</button>`, "other.test");
+  const url = site.page(
+    "/",
+    `${show}<iframe src=${inner}></iframe><button id=menu onclick="pick(); this.remove()">Upload</button>
+    <p id=zone ondrop="event.preventDefault(); event.dataTransfer.items[0].getAsFileSystemHandle().then((one) => one.getFile()).then(show)">Drop</p>`,
+  );
+  await agent.call("open_tab", { url });
+  const file = (fileName) => ({ fileName, fileBase64: "AP-A\n", mimeType: "application/x-test" });
+  const expectFile = (name) => agent.call("wait_for", { text: `${name} application/x-test 0,255,128` });
+
+  expect((await agent.call("upload_file", { selector: "#framed", ...file("a.bin") })).method).toBe(
+    "file-chooser",
+  );
+  await expectFile("a.bin");
+  expect(await agent.fail("upload_file", file("b.bin"))).toContain("No file chooser is open");
+  expect((await agent.call("click", { selector: "#menu" })).fileChooser).toMatchObject({ accept: ".bin" });
+  expect(await agent.fail("upload_file", { fileName: "b.bin", fileBase64: "!" })).toContain(
+    "not valid base64",
+  );
+  await agent.call("upload_file", file("b.bin"));
+  await expectFile("b.bin");
+  await agent.call("drop_file", { selector: "#zone", ...file("c.bin") });
+  await expectFile("c.bin");
 });

@@ -42,6 +42,10 @@ test("a live trigger answers when it fires, outlives the worker and a reload, an
     reason: "safety_ceiling",
     status: { current_value: "••••••••" },
   });
+  expect((await arm(agent, "wordy", { ...cheap, selector: "input" })).warning).toContain(
+    "“••••••••” has no number",
+  );
+  await agent.call("stop_trigger", { trigger_id: "wordy" });
   const stop = () => agent.call("stop_trigger", { trigger_id: "secret" });
   expect([await stop(), await stop()]).toMatchObject([{ stopped: true }, { idempotent: true }]);
   await expect(arm(agent, "x", { watch: "refresh-poll" })).rejects.toThrow("TRIGGER_TAB_WATCH_CONFLICT");

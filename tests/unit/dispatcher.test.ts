@@ -23,6 +23,21 @@ test("a call's result is returned, listed as a step and passed to listeners", as
   expect([stepLog.steps.value.length, listener.mock.calls.length]).toEqual([1, 1]);
 });
 
+test("a resource read is a step of a remote agent, and not of a local client", async () => {
+  const { agents, openTab, run, stepLog } = await createDispatch();
+  const read = (caller) =>
+    run(caller, { effect: "read", target: "page", run: succeed }, {}, { isResourceRead: true });
+  const [, tabId] = [openTab(LOCAL), openTab(REMOTE)];
+  await read(LOCAL);
+  await read(REMOTE);
+  expect(stepLog.steps.value).toMatchObject([
+    { agent: "Remote", state: "done", tabId, url: "https://shop.test/" },
+  ]);
+
+  await run({ ...REMOTE, id: "new" }, { effect: "read", run: succeed }, {}, { isResourceRead: true });
+  expect(agents.get("new")).toBeDefined();
+});
+
 test("an unknown tool and bad arguments are refused before the handler", async () => {
   const { dispatcher, run } = await createDispatch();
   const handler = vi.fn(succeed);
@@ -79,6 +94,21 @@ test("a remote caller gets no result from a call that ends on a never-share site
   expect(results.map(({ errorCode }) => errorCode)).toEqual(["SITE_NOT_ALLOWED", "SHARING_STOPPED"]);
   expect(JSON.stringify(results)).not.toContain("private");
   expect((await run(LOCAL, { run: succeed })).success).toBe(true);
+});
+
+test("a change of a grant's sites reaches its running call, and a caller that was made before it", async () => {
+  const { grantSites, openTab, run } = await createDispatch();
+  const caller = { ...REMOTE, sites: [], grantId: "grant" };
+  openTab(caller, "https://shop.test/");
+  const read = (meanwhile = succeed) => run(caller, { effect: "read", target: "page", run: meanwhile });
+  const narrow = () => grantSites.set("grant", ["news.test"]) && {};
+  expect([await codeOf(read()), await codeOf(read(narrow)), await codeOf(read())]).toEqual([
+    undefined,
+    "SITE_NOT_ALLOWED",
+    "SITE_NOT_ALLOWED",
+  ]);
+  grantSites.set("grant", ["shop.test"]);
+  expect(await codeOf(read())).toBeUndefined();
 });
 
 test("writes of all callers run one at a time, and reads and controls do not wait", async () => {

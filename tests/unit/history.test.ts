@@ -144,7 +144,7 @@ test("any arguments read as one line, so none can pass for another step", () => 
 
 test("a session is closed if any of its sites is, or if it names a never-share site", () => {
   const rules = { neverShare: ["x.example"], origins: [], files: false };
-  const isOpen = (caller, more) => canRead(caller, new SitePolicy(caller, rules), session([], more));
+  const isOpen = (caller, more) => canRead(new SitePolicy(caller, rules), session([], more));
   const [local, remote, limited] = [
     { kind: "local" },
     { kind: "remote" },

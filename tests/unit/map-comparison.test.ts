@@ -5,7 +5,7 @@ import {
   suggestAddress,
   summariseCheck,
 } from "../../extension/background/features/site-maps/check";
-import { findSignedInOnly } from "../../extension/background/features/site-maps/signed-out";
+import { findOwnerNames, findSignedInOnly } from "../../extension/background/features/site-maps/signed-out";
 
 const SITE = "https://a.example";
 
@@ -57,6 +57,30 @@ describe("the signed-out comparison", () => {
     const list = page("/branches", "Staff", { "/ana": "Ana Ruiz" });
     const home = page("/", "Bank", { ...MENU, "/ana": "Ana Ruiz" });
     expect(find([compared(home, front), compared(list, list)])).toEqual(["/ana", "Ana Ruiz"]);
+  });
+
+  describe("where anyone can see the owner's profile", () => {
+    const withMenu = (view, ...paths) => ({
+      ...view,
+      links: [...view.links, ...paths.map((path) => ({ url: SITE + path, label: "", isMenu: true }))],
+    });
+    const names = (title, signedOutMenu = ["/", "/login"]) =>
+      findOwnerNames(
+        [
+          page("/", "Forge", { ...MENU, "/aruiz": "Ana Ruiz", "/blind": "Bo Lind" }),
+          page("/aruiz", title, MENU),
+          page("/blind", "Bo Lind - Forge", MENU),
+          page("/help", "Getting started", MENU),
+        ].map((view) => compared(withMenu(view, "/", "/aruiz", "/help"), withMenu(view, ...signedOutMenu))),
+      );
+
+    test.each(["Ana Ruiz - Forge", "Ana Ruiz (aruiz) · Forge"])("%s gives their login and name", (title) =>
+      expect(names(title)).toEqual(["aruiz", "Ana Ruiz"]),
+    );
+    test.each(["Forge | aruiz", "Profile - Forge", ""])("“%s” gives only their login", (title) =>
+      expect(names(title)).toEqual(["aruiz"]),
+    );
+    test("a menu that a script fills in names nobody", () => expect(names("Ana Ruiz", ["/"])).toEqual([]));
   });
 
   test("a link is compared even if its page was redirected to www", () => {

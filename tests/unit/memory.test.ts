@@ -171,6 +171,22 @@ test("there are 17 general guides, and selectors come only from a map", () => {
   expect(JSON.stringify(guide).length).toBeLessThan(6000);
 });
 
+test("a guide spends its room on the task's page and the main ones, and repeats nothing", () => {
+  const deep = Array.from({ length: 80 }, (_, at) => `/archive/old/page-${at}`);
+  const map = SiteMap.parse({
+    domain: "a.example",
+    pages: Object.fromEntries([...deep, "/user/settings/keys", "/wiki"].map((path) => [path, {}])),
+    keySelectors: Object.fromEntries(deep.map((path) => [path, [{ selector: "#logo" }]])),
+    forms: [[], ["q"], ["q"]].map((fields) => ({ page: "/wiki", fields })),
+  });
+  const guide = buildGuide("a.example", "Add an SSH key", { map }).map;
+  expect(guide.pages.slice(0, 2)).toEqual(["/user/settings/keys", "/wiki"]);
+  expect(guide.selectors).toEqual(["On /archive/old/page-0 and 79 more pages: #logo"]);
+  expect(guide.forms).toEqual(["On /wiki: q"]);
+  expect(guide.untrusted).toBeUndefined();
+  expect(buildGuide("a.example", "", { map, hasHubText: true }).map.untrusted).toContain("stranger");
+});
+
 test("an export is read back however an editor saved it, and a bad file says what is wrong", async () => {
   const entries = [...learn([], {}), entry("机票 ✈️", { domain: "shop.example" })];
   const json = JSON.stringify(toFile(entries), null, 2);

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mergeMaps } from "../../extension/background/features/site-maps/merge-maps";
 import { differences } from "../../extension/background/features/sync/differences";
+import { mergeMemories } from "../../extension/background/features/sync/merge-memories";
 import { mergeValues } from "../../extension/shared/merge-values";
 import { defaultSettings, MAX_LIST_LINES, withEdits } from "../../extension/shared/settings";
 
@@ -54,6 +55,21 @@ test("a map keeps the later check, unless that tested other selectors", () => {
     expect(mergeMaps(side("#a", 1), side("#a", 3), side("#a", 2), winner)).toEqual(side("#a", 3));
     expect(mergeMaps(side("#a", 1), side("#a", 3), side("#b", 2), winner)).toEqual(side("#b", 2));
   }
+});
+
+test("a memory conflicts only in a field that a user edited on one side and that changed on both", () => {
+  const base = { type: "semantic", text: "Pears", domain: "", isOwn: false, runs: 1, updatedAt: 1 };
+  const merge = (mine, theirs) =>
+    (["mine", "theirs"] as const).map((winner) =>
+      mergeMemories(base, { ...base, ...mine, updatedAt: 3 }, { ...base, ...theirs, updatedAt: 2 }, winner),
+    );
+  const memory = (change) => ({ ...base, ...change, updatedAt: 3 });
+  const edit = { text: "Ripe pears", isOwn: true };
+  const both = memory({ ...edit, domain: "shop.test" });
+  expect(merge(edit, { domain: "shop.test", isOwn: true })).toEqual([both, both]);
+  const run = { text: "Green pears", runs: 2 };
+  expect(merge(run, { text: "Red pears", runs: 3 })).toEqual([memory(run), memory(run)]);
+  expect(merge(run, edit)).toEqual([memory({ ...edit, ...run }), memory({ ...run, ...edit })]);
 });
 
 test("saving a form keeps what changed elsewhere while it was open", () => {

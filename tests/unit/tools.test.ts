@@ -26,9 +26,67 @@ const tokens = (tools) =>
   );
 
 test("the tool lists fit their budgets", () => {
-  expect(tokens(catalog.tools)).toBeLessThan(12_000);
+  expect(tokens(catalog.tools)).toBeLessThan(9000);
   expect(tokens(catalog.tools.filter(({ slim }) => slim))).toBeLessThan(4000);
   expect(TOOL_DEFINITIONS.size).toBe(createTools({}).length);
+});
+
+/** Values past any bound of a schema's type, each alone at its place in a call. */
+function extremes({ type, properties = {}, items }): unknown[] {
+  if (type === "string") return ["", "x".repeat(4_000_001)];
+  if (type === "number" || type === "integer") return [-1e15, 1e15];
+  if (type === "array") return [[], Array(1001).fill(null), ...extremes(items ?? {}).map((item) => [item])];
+  return Object.entries(properties).flatMap(([name, inner]) =>
+    extremes(inner).map((one) => ({ [name]: one })),
+  );
+}
+
+test("every bound that refuses a call is in the tool's schema", () => {
+  const KEYWORDS = { string: "Length", array: "Items", number: "imum", int: "imum" };
+  let checked = 0;
+  for (const { name, inputSchema } of catalog.tools) {
+    const issues = extremes(inputSchema).flatMap(
+      (args) => named(name).input.safeParse(args).error?.issues ?? [],
+    );
+    for (const { code, path, origin, inclusive, minimum, maximum, values } of issues) {
+      if (!/^(too_big|too_small|invalid_value)$/.test(code)) continue;
+      const shown = path.reduce((schema, key) => schema.properties?.[key] ?? schema.items, inputSchema);
+      const side = code === "too_big" ? "max" : "min";
+      const keyword = inclusive === false ? `exclusiveM${side.slice(1)}imum` : side + KEYWORDS[origin];
+      const bound = values ? { enum: values } : { [keyword]: maximum ?? minimum };
+      expect(shown, `${name} ${path.join(".")}`).toMatchObject(bound);
+      checked++;
+    }
+  }
+  expect(checked).toBeGreaterThan(100);
+});
+
+const namesWhere = (holds) => catalog.tools.filter(holds).map(({ name }) => name);
+
+test("only tools that cannot make a page act claim to be additive or safe to repeat", () => {
+  expect(namesWhere(({ annotations }) => annotations.destructiveHint === false).sort()).toEqual([
+    "ask_user",
+    "capture_screenshot",
+    "hand_over",
+    "read_sheet",
+  ]);
+  const harmless = namesWhere(({ annotations: hints }) => hints.readOnlyHint || hints.idempotentHint);
+  expect(harmless.filter((name) => named(name).effect === "write")).toEqual([]);
+  expect(harmless).not.toContain("search_capabilities");
+  const closed = namesWhere(({ annotations }) => annotations.openWorldHint === false);
+  expect(closed).toContain("list_credentials");
+  expect(closed.filter((name) => /^(read_page|get_site_guide|replay_session)$/.test(name))).toEqual([]);
+});
+
+test("long tools offer the bound on their wait, and recommend it", () => {
+  const offers = namesWhere(
+    ({ inputSchema, description }) =>
+      inputSchema.properties?.max_wait_ms && description.includes("max_wait_ms"),
+  );
+  const long =
+    "run_task trigger wait_for fill_form upload_file fill_credential use_payment_method invoke_capability";
+  expect(offers).toEqual(expect.arrayContaining(long.split(" ")));
+  expect(offers).not.toContain("ask_user");
 });
 
 test("the reference in the docs is what `npm run generate` writes", () => {

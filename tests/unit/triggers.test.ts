@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import {
   applyValue,
   initialState,
+  lacksNumber,
   parseCondition,
 } from "../../extension/background/features/triggers/conditions";
 import { parseNumber } from "../../extension/background/features/triggers/numbers";
@@ -137,3 +138,13 @@ test.each([
 test.each(["(a+)+$", "(a|a)*$", "a*a*a*a*a*a*b"])("%s does not hang", (pattern) =>
   expect(matchesPattern(`^${pattern}`, `${"a".repeat(9000)}!`)).toBe(false),
 );
+
+test("only a numeric condition lacks a number, also as part of a compound one", () => {
+  const below = { kind: "threshold", operator: "<", target: 5 };
+  const lacks = (condition: object, text: string) => lacksNumber(parseCondition(condition), text);
+  expect(lacks(below, "Sold out")).toBe(true);
+  expect(lacks(below, "$7")).toBe(false);
+  expect(lacks({ ...below, locale: "de-DE" }, "1,5")).toBe(false);
+  expect(lacks({ kind: "equals", value: "Sold out" }, "In stock")).toBe(false);
+  expect(lacks({ combinator: "OR", conditions: [{ kind: "changed" }, below] }, "Sold out")).toBe(true);
+});

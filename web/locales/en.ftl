@@ -21,6 +21,38 @@ lost-lead = Check the address. If you have a pairing code, type it into the dash
 failed-name = Error
 failed-title = That did not work.
 
+authorize-name = Connect a client
+authorize-title = A client asks to use your browser
+authorize-host = Access goes to
+authorize-local = a program on this device
+authorize-client = Calls itself
+authorize-unchecked = not verified
+authorize-noscript = This page needs JavaScript.
+authorize-step-1 = In the FSB extension’s settings, open <b>Agents</b> and press <b>Connect a client</b>.
+authorize-step-2 = Enter its code here. Then choose the sites in the extension, and allow or deny.
+authorize-code = Code from the extension
+authorize-continue = Continue
+authorize-cancel = Cancel
+authorize-error-wrong = That code is not right. It has 8 letters, such as BCDF-GHJK.
+authorize-error-spent = That code was used or has expired. Get a new one in the extension.
+authorize-error-kind = That code is for a dashboard or for sync. Get one under <b>Agents</b>.
+authorize-error-limited = Too many tries. Wait a few minutes, then try again.
+authorize-error-ended = The request has ended. To try again, get a new code in the extension.
+authorize-error-unreachable = The server cannot be reached. Check your connection, and try again.
+authorize-error-failed = That did not work. Reload this page, or connect again from the client.
+authorize-pending = Waiting for your answer
+authorize-pending-detail = Go back to the extension’s settings, and allow or deny the request. Keep this page open: it then returns to the client.
+authorize-retrying = The server is not answering. This page keeps trying.
+authorize-restart = Enter another code
+authorize-allowed = Allowed
+authorize-denied = Denied
+authorize-return = Return to the client
+authorize-refused = This client cannot connect
+authorize-unknown-client = This server does not know the client, or its registration has expired. Remove FSB from the client, and add it again.
+authorize-unknown-redirect = The link would send access to an address that the client did not register. If someone sent you this link, do not trust it.
+authorize-invalid = The client’s request is not valid. Nothing was shared.
+authorize-report = Return to
+
 dashboard-name = Dashboard · FSB
 dashboard-noscript = The dashboard needs JavaScript.
 embed-name = Shared browser · FSB
@@ -89,9 +121,11 @@ agents-1 =
     <p>It knows Claude Code, Claude Desktop, Cursor, VS Code, Windsurf and Codex, among others. <code>fsb mcp setup</code> prints what to paste anywhere else. None of this passes through the server.</p>
 agents-2-title = From the cloud
 agents-2 =
-    <p>In the extension’s settings, open <b>Agents</b> and choose <b>Create access</b>. You may limit it to some sites. Give the client the token as a bearer token, with this address:</p>
+    <p>Add this address to your client, as a custom connector or a remote MCP server:</p>
     <pre><code>{ $server }/mcp</code></pre>
-    <p>The extension shows when it is in use, asks you before a local file is uploaded, and can revoke it.</p>
+    <p>The client opens a page of this server that asks for a code. In the extension’s settings, open <b>Agents</b> and press <b>Connect a client</b> to get one. The extension then shows who is asking, and you choose the sites and the lifetime.</p>
+    <p>For a client that takes a bearer token instead, choose <b>Create access</b> there.</p>
+    <p>The extension shows when it is in use, asks you before a local file is uploaded, and can change its sites or revoke it.</p>
 agents-3-title = With no client: the autopilot
 agents-3 = <p>In the extension’s settings, choose a provider and a model, hosted or on your own computer. Then type a task in the popup, the side panel or a dashboard with control. Your key stays in the browser, and the pages that the model reads go from there straight to the provider.</p>
 agents-4-title = Watch, and step in
@@ -151,7 +185,7 @@ privacy-1 =
        *[no] This server is a single machine.
     }</p>
 privacy-2-title = Your browser and devices
-privacy-2 = <p>Once you pair or opt in to something, its { $database } database holds your browser’s name, and a hash of its key and of any recovery code. For each paired device it holds a name, its rights, and when it was paired and last seen, until it is revoked or expires.</p>
+privacy-2 = <p>Once you pair or opt in to something, its { $database } database holds your browser’s name, and a hash of its key and of any recovery code. For each paired device it holds a name, its rights, and when it was paired and last seen, until it is revoked or expires. For a connected MCP client it also holds the name and return addresses that the client gave, for up to 30 days after its access ends.</p>
 privacy-3-title = Sync and site maps
 privacy-3 =
     <p>Sync is off until you turn it on, kind by kind. What you sync is stored unencrypted, { $limited ->

@@ -20,6 +20,38 @@ lost-lead = Revisa la dirección. Si tienes un código de vinculación, escríbe
 failed-name = Error
 failed-title = No ha funcionado.
 
+authorize-name = Conectar un cliente
+authorize-title = Un cliente pide usar tu navegador
+authorize-host = El acceso va a
+authorize-local = un programa de este dispositivo
+authorize-client = Dice llamarse
+authorize-unchecked = sin verificar
+authorize-noscript = Esta página necesita JavaScript.
+authorize-step-1 = En los ajustes de la extensión FSB, abre <b>Agentes</b> y pulsa <b>Conectar un cliente</b>.
+authorize-step-2 = Escribe aquí su código. Después elige los sitios en la extensión, y permite o deniega.
+authorize-code = Código de la extensión
+authorize-continue = Continuar
+authorize-cancel = Cancelar
+authorize-error-wrong = Ese código no es correcto. Tiene 8 letras, como BCDF-GHJK.
+authorize-error-spent = Ese código ya se usó o ha caducado. Pide uno nuevo en la extensión.
+authorize-error-kind = Ese código es para un panel o para sincronizar. Pide uno en <b>Agentes</b>.
+authorize-error-limited = Demasiados intentos. Espera unos minutos y vuelve a intentarlo.
+authorize-error-ended = La solicitud ha terminado. Para intentarlo de nuevo, pide otro código en la extensión.
+authorize-error-unreachable = No se puede contactar con el servidor. Comprueba tu conexión y vuelve a intentarlo.
+authorize-error-failed = No ha funcionado. Recarga esta página o vuelve a conectar desde el cliente.
+authorize-pending = Esperando tu respuesta
+authorize-pending-detail = Vuelve a los ajustes de la extensión y permite o deniega la solicitud. Deja abierta esta página: después volverá al cliente.
+authorize-retrying = El servidor no responde. Esta página sigue intentándolo.
+authorize-restart = Escribir otro código
+authorize-allowed = Permitido
+authorize-denied = Denegado
+authorize-return = Volver al cliente
+authorize-refused = Este cliente no puede conectarse
+authorize-unknown-client = Este servidor no conoce al cliente, o su registro ha caducado. Quita FSB del cliente y vuelve a añadirlo.
+authorize-unknown-redirect = El enlace enviaría el acceso a una dirección que el cliente no registró. Si alguien te lo ha enviado, no te fíes.
+authorize-invalid = La solicitud del cliente no es válida. No se ha compartido nada.
+authorize-report = Volver a
+
 dashboard-name = Panel · FSB
 dashboard-noscript = El panel necesita JavaScript.
 embed-name = Navegador compartido · FSB
@@ -88,9 +120,11 @@ agents-1 =
     <p>Conoce Claude Code, Claude Desktop, Cursor, VS Code, Windsurf y Codex, entre otros. <code>fsb mcp setup</code> muestra qué pegar en los demás. Nada de esto pasa por el servidor.</p>
 agents-2-title = Desde la nube
 agents-2 =
-    <p>En los ajustes de la extensión, abre <b>Agentes</b> y elige <b>Crear acceso</b>. Puedes limitarlo a ciertos sitios. Da al cliente el token, como token de portador, con esta dirección:</p>
+    <p>Añade esta dirección a tu cliente, como conector personalizado o servidor MCP remoto:</p>
     <pre><code>{ $server }/mcp</code></pre>
-    <p>La extensión indica cuándo está en uso, te pregunta antes de subir un archivo local y puede revocarlo.</p>
+    <p>El cliente abre una página de este servidor que pide un código. Para obtenerlo, abre <b>Agentes</b> en los ajustes de la extensión y pulsa <b>Conectar un cliente</b>. La extensión muestra entonces quién lo pide, y tú eliges los sitios y la duración.</p>
+    <p>Si el cliente usa un token de portador, elige allí <b>Crear acceso</b>.</p>
+    <p>La extensión indica cuándo está en uso, te pregunta antes de subir un archivo local y puede cambiar sus sitios o revocarlo.</p>
 agents-3-title = Sin cliente: el piloto automático
 agents-3 = <p>En los ajustes de la extensión, elige un proveedor y un modelo, alojado o en tu propio equipo. Luego escribe una tarea en la ventana de la extensión, el panel lateral o un panel con control. Tu clave se queda en el navegador, y las páginas que lee el modelo van de ahí directamente al proveedor.</p>
 agents-4-title = Mira e interviene
@@ -150,7 +184,7 @@ privacy-1 =
        *[no] Este servidor es una sola máquina.
     }</p>
 privacy-2-title = Tu navegador y tus dispositivos
-privacy-2 = <p>Cuando vinculas o activas algo, su base de datos { $database } guarda el nombre de tu navegador y un hash de su clave y del código de recuperación, si lo hay. De cada dispositivo vinculado guarda un nombre, sus permisos y cuándo se vinculó y se vio por última vez, hasta que se revoca o caduca.</p>
+privacy-2 = <p>Cuando vinculas o activas algo, su base de datos { $database } guarda el nombre de tu navegador y un hash de su clave y del código de recuperación, si lo hay. De cada dispositivo vinculado guarda un nombre, sus permisos y cuándo se vinculó y se vio por última vez, hasta que se revoca o caduca. De un cliente MCP conectado guarda además el nombre y las direcciones de retorno que dio, hasta 30 días después de que termine su acceso.</p>
 privacy-3-title = Sincronización y mapas
 privacy-3 =
     <p>La sincronización está desactivada hasta que la activas, tipo por tipo. Lo que sincronizas se guarda sin cifrar, { $limited ->

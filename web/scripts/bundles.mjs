@@ -3,6 +3,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { runInThisContext } from "node:vm";
+import { unshadowFormProperties } from "./form-properties.mjs";
 import { writeGeoData } from "./geo-data.mjs";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -42,7 +43,11 @@ export function bundles(out) {
   const inFolder = (folder, options) => ({
     options: { ...COMMON, outdir: join(out, folder), ...options },
     save(files) {
-      for (const { path, contents } of files) writeFile(path, contents);
+      for (const file of files)
+        writeFile(
+          file.path,
+          file.path === join(out, "extension/page.js") ? unshadowFormProperties(file.text) : file.contents,
+        );
     },
   });
   return [

@@ -42,6 +42,8 @@ const CONFIRM_DELAY_MS = 500;
 
 interface ConfirmProps {
   label: string;
+  /** The accessible name before the first press, if the label does not say what it acts on. */
+  name?: string;
   /** What the button says after the first press. */
   question?: string;
   onConfirm(): void;
@@ -50,6 +52,7 @@ interface ConfirmProps {
 /** A button for what cannot be undone: one press asks, and a later one acts. Escape or leaving it cancels. */
 export function Confirm({
   label,
+  name,
   question = t("confirm-question", { label }),
   onConfirm,
 }: ConfirmProps): JSX.Element {
@@ -72,15 +75,22 @@ export function Confirm({
     if (stage === "ready") onConfirm();
     setStage(stage === "ready" ? "idle" : "waiting");
   };
+  const cancelOnEscape = (event: KeyboardEvent) => {
+    if (event.key !== "Escape" || stage === "idle") return;
+    // Otherwise Chrome closes the whole popup.
+    event.preventDefault();
+    cancel();
+  };
   return (
     <Button
       label={stage === "idle" ? label : question}
       variant={stage === "idle" ? "quiet danger" : "danger"}
       ref={button}
+      aria-label={stage === "idle" ? name : undefined}
       aria-live="polite"
       aria-disabled={stage === "waiting"}
       onClick={press}
-      onKeyDown={({ key }) => key === "Escape" && cancel()}
+      onKeyDown={cancelOnEscape}
       // While the mouse is down, a shorter label could move what is being clicked.
       onBlur={() => document.documentElement.matches(":active") || cancel()}
     />

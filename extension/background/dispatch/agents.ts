@@ -104,6 +104,10 @@ export class Agents {
     });
   }
 
+  rename(id: string, name: string): void {
+    this.#update(id, { name });
+  }
+
   /** Marks the agent's task as ended, so that others may claim its tabs. */
   finish(id: string): void {
     this.#update(id, { isDone: true });

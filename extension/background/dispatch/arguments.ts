@@ -16,14 +16,19 @@ export interface Schema {
 }
 
 const schemas = new WeakMap<Tool, Schema>();
-/** Schema keywords that are left out to save tokens. A call past a bound is told of it in the error. */
-const OMITTED_KEYWORDS = /^(\$schema|m(in|ax)(imum|Length|Items)|propertyNames)$/;
 
-/** The JSON Schema of a tool's arguments, as models are shown it. */
+/** Whether a schema keyword tells a model nothing about what it may send. */
+const isRedundant = (key: string, value: unknown): boolean =>
+  key === "$schema" ||
+  (key === "propertyNames" && JSON.stringify(value) === '{"type":"string"}') ||
+  (key === "additionalProperties" && JSON.stringify(value) === "{}") ||
+  (/^m(in|ax)imum$/.test(key) && Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER);
+
+/** The JSON Schema of a tool's arguments, with their bounds, as models are shown it. */
 export function schemaOf(tool: Tool): Schema {
   const full = () => JSON.stringify(z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" }));
   const schema =
-    schemas.get(tool) ?? JSON.parse(full(), (key, value) => (OMITTED_KEYWORDS.test(key) ? undefined : value));
+    schemas.get(tool) ?? JSON.parse(full(), (key, value) => (isRedundant(key, value) ? undefined : value));
   schemas.set(tool, schema);
   return schema;
 }

@@ -1,65 +1,53 @@
 // Runs an action, waits for the page to settle, and says what the action changed.
 
 import { abortable, sleep } from "../../../web/util/async";
-import type { Changes } from "../../content/automation/changes";
 import { hasCode } from "../../shared/errors";
 import { navigateAndWait } from "../platform/navigation";
 import { listen } from "../platform/scoped";
+import { FrameWatch, NO_CHANGES, type PageStart, readNewPage, type TabChanges } from "./frame-changes";
 import type { TabHandle } from "./tab-handle";
 import type { Result } from "./tool";
 
 /** How long requests that an action began may keep it waiting. */
 const FETCH_TIMEOUT_MS = 3000;
 const LOAD_TIMEOUT_MS = 10_000;
-/** A report whose JSON is longer has its lists cut. It may still be longer afterwards. */
-const MAX_FULL_REPORT_CHARS = 2400;
-const NO_CHANGES: Changes = {
-  hadActivity: false,
-  title_changed: false,
-  dialogs_opened: [],
-  nodes_added: [],
-  nodes_removed: [],
-  attrs_changed: [],
-  inputs_changed: {},
-  focus_shift: null,
-  mutation_count: 0,
-};
 
-function merge(a: Changes, b: Changes): Changes {
+type TabState = Pick<chrome.tabs.Tab, "url" | "title">;
+
+/** Returns the page's own title. Chrome gives a tab its address in place of a missing one. */
+function titleOf({ url = "", title = "" }: TabState): string {
+  const host = URL.canParse(url) ? new URL(url).host.replace(/^www\./, "") : "";
+  const start = title.replace(/^(https?:\/\/)?(www\.)?/, "");
+  return title === url || (host && (start === host || start.startsWith(`${host}/`))) ? "" : title;
+}
+
+/** Builds the report of a reply from the `changes` within a document, or from the `start` of another. */
+export function changeReport(
+  before: TabState,
+  after: TabState,
+  { changes, start, settle_ms }: { changes?: TabChanges; start?: PageStart; settle_ms: number },
+): Result {
+  const url = { before: before.url ?? "", after: after.url ?? "", changed: before.url !== after.url };
+  const { report, invalid_fields } = changes ?? {
+    invalid_fields: start?.invalid_fields ?? [],
+    report: {
+      ...NO_CHANGES.report,
+      title_changed: titleOf(before) !== titleOf(after),
+      truncated: start?.truncated ?? false,
+    },
+  };
   return {
-    hadActivity: a.hadActivity || b.hadActivity,
-    title_changed: a.title_changed,
-    dialogs_opened: [...a.dialogs_opened, ...b.dialogs_opened],
-    nodes_added: [...a.nodes_added, ...b.nodes_added],
-    nodes_removed: [...a.nodes_removed, ...b.nodes_removed],
-    attrs_changed: [...a.attrs_changed, ...b.attrs_changed],
-    inputs_changed: { ...a.inputs_changed, ...b.inputs_changed },
-    focus_shift: b.focus_shift ?? a.focus_shift,
-    mutation_count: a.mutation_count + b.mutation_count,
+    invalid_fields: invalid_fields.length > 0 ? invalid_fields : undefined,
+    change_report: { url, new_page: start?.text || undefined, ...report, settle_ms },
+    change_report_hint: report.truncated ? "get_page_snapshot has the rest." : undefined,
   };
 }
 
-/** Builds the `change_report` of a reply, cutting its lists if it is too long. */
-export function changeReport(
-  before: string,
-  after: string,
-  { hadActivity: _, ...changes }: Changes = NO_CHANGES,
-  settle_ms = 0,
-): Result {
-  const url = { before, after, changed: before !== after };
-  const report = { url, ...changes, settle_ms, truncated: false };
-  if (JSON.stringify(report).length <= MAX_FULL_REPORT_CHARS) return { change_report: report };
-  const { dialogs_opened, nodes_added, nodes_removed, attrs_changed } = changes;
-  const lists = {
-    dialogs_opened: dialogs_opened.slice(0, 3),
-    nodes_added: nodes_added.slice(0, 5),
-    nodes_removed: nodes_removed.slice(0, 5),
-    attrs_changed: attrs_changed.slice(0, 8),
-  };
-  return {
-    change_report: { ...report, ...lists, truncated: true },
-    change_report_hint: "Much changed. Call get_page_snapshot to see the page.",
-  };
+/** Returns the address that a tab shows or is loading, if the caller may use it. */
+async function allowedUrlOf(tabId: number | undefined, { policy }: TabHandle): Promise<string | undefined> {
+  const tab = tabId === undefined ? undefined : await chrome.tabs.get(tabId).catch(() => undefined);
+  const url = tab?.pendingUrl || tab?.url;
+  return url?.startsWith("http") && policy.allows(url) ? url : undefined;
 }
 
 /** Runs `act`, waits for the requests and the navigation that it began, and adds what changed to its result. */
@@ -67,83 +55,91 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
   const { tabId, debuggee } = page;
   const finished = new AbortController();
   const signal = AbortSignal.any([page.signal, finished.signal]);
-  const watched = new Set<number>();
+  const frames = new FrameWatch(page);
+  const loadingFrames = new Set<number>();
   let inputAt = 0;
   let newTabId: number | undefined;
-  let hasWatchedFrameNavigated = false;
   let navigation: Promise<unknown> | undefined;
   page.onBeforeInput = async (frameId) => {
     inputAt ||= Date.now();
-    const fresh = [...new Set([0, frameId])].filter((id) => !watched.has(id));
-    for (const id of fresh) watched.add(id);
-    if (!debuggee.hasDialog) await Promise.all(fresh.map((id) => page.ask(id, "watchChanges")));
+    await frames.add(frameId);
   };
-  const { onBeforeNavigate, onCreatedNavigationTarget } = chrome.webNavigation;
+  const { onBeforeNavigate, onCreatedNavigationTarget, onDOMContentLoaded, onErrorOccurred } =
+    chrome.webNavigation;
   const onNavigate = (details: { tabId: number; frameId: number }) => {
     if (details.tabId !== tabId || !inputAt) return;
     if (details.frameId === 0)
       navigation ??= navigateAndWait(tabId, async () => undefined, signal).catch((error: unknown) => error);
-    hasWatchedFrameNavigated ||= watched.has(details.frameId);
+    else loadingFrames.add(details.frameId);
+    frames.navigated.add(details.frameId);
   };
   listen<typeof onNavigate>(onBeforeNavigate, onNavigate, signal);
+  const onFrameEnd: typeof onNavigate = (details) =>
+    details.tabId === tabId && loadingFrames.delete(details.frameId);
+  listen<typeof onNavigate>(onDOMContentLoaded, onFrameEnd, signal);
+  listen<typeof onNavigate>(onErrorOccurred, onFrameEnd, signal);
+  // A navigation that becomes a download is aborted, and leaves its frame as it was.
+  const onError = (details: { tabId: number; frameId: number; error: string }) => {
+    if (details.tabId === tabId && details.error === "net::ERR_ABORTED")
+      frames.navigated.delete(details.frameId);
+  };
+  listen<typeof onError>(onErrorOccurred, onError, signal);
+  const onCommit: typeof onNavigate = (details) =>
+    details.tabId === tabId && inputAt && frames.navigated.add(details.frameId);
+  listen<typeof onNavigate>(chrome.webNavigation.onCommitted, onCommit, signal);
   const onOpen = (details: { sourceTabId: number; tabId: number }) => {
     if (details.sourceTabId === tabId) newTabId = details.tabId;
   };
   listen<typeof onOpen>(onCreatedNavigationTarget, onOpen, signal);
 
-  // A page that navigates or opens a dialog cannot answer, which is no error. One that hangs is an error.
-  const allowNoAnswer = (frameId: number) => (error: unknown) => {
-    if (frameId === 0 && !hasCode(error, "PAGE_CHANGED", "PAGE_NOT_LOADED", "DIALOG_OPEN")) throw error;
-    return undefined;
-  };
-  const askWatched = <T>(question: (frameId: number) => Promise<T>) =>
-    Promise.all([...watched].map((id) => question(id).catch(allowNoAnswer(id))));
-  const settle = () => askWatched((id) => page.ask(id, "settle", id === [...watched].at(-1)));
   try {
-    const { url: before = "", title } = await chrome.tabs.get(tabId);
+    const before = await chrome.tabs.get(tabId);
     const result = await act().catch((error: unknown) =>
       page.hasInput && hasCode(error, "DIALOG_OPEN") ? {} : Promise.reject(error),
     );
     const actedAt = Date.now();
-    await settle();
+    let hasSettled = await frames.settle();
     const isWaiting = () =>
       !navigation &&
       !debuggee.hasDialog &&
-      page.session.isFetching(inputAt || actedAt) &&
+      (page.session.isFetching(inputAt || actedAt) || loadingFrames.size > 0) &&
       Date.now() - actedAt < FETCH_TIMEOUT_MS;
     while (isWaiting()) {
       while (isWaiting()) await abortable(signal, sleep(20));
-      await settle();
+      hasSettled = await frames.settle();
     }
     if (navigation && !debuggee.hasDialog)
       await debuggee.unlessDialogOpens(Promise.race([navigation, sleep(LOAD_TIMEOUT_MS)]));
-    const [first, ...others] = (await askWatched((id) => page.ask(id, "takeChanges"))).filter((one) => !!one);
+    const changes = await frames.take();
+    const start = navigation && !changes ? await readNewPage(page, inputAt) : undefined;
     const tab = await chrome.tabs.get(tabId).catch(() => undefined);
-    const changes = others.reduce(merge, first ?? { ...NO_CHANGES, title_changed: tab?.title !== title });
-    const after = tab?.url ?? "";
     const effects = {
-      navigation: hasWatchedFrameNavigated || before !== after,
+      navigation: [...frames.targets].some((id) => frames.navigated.has(id)) || before.url !== tab?.url,
       dialog: debuggee.hasDialog,
       newTab: newTabId !== undefined,
-      page: changes.hadActivity || Object.keys(changes.inputs_changed).length > 0,
+      page: !!changes && (changes.hadActivity || Object.keys(changes.report.inputs_changed).length > 0),
       request: [...page.session.requests.values()].some(
         ({ at, method }) => inputAt && at >= inputAt && method !== "GET",
       ),
     };
     const kinds = Object.entries(effects).flatMap(([kind, happened]) => (happened ? kind : []));
     const hadEffect = kinds.length > 0;
+    const reason = hadEffect ? "The page changed." : "Nothing on the page changed.";
+    const report = changeReport(before, tab ?? {}, { changes, start, settle_ms: Date.now() - actedAt });
     return {
       ...result,
       hadEffect,
       verification: {
         verified: hadEffect,
-        reason: hadEffect ? "The page changed." : "Nothing on the page changed.",
+        reason: report.invalid_fields ? "A field was rejected: see invalid_fields." : reason,
         changes: kinds,
       },
       dialog: debuggee.dialog,
       newTabId,
+      newTabUrl: await allowedUrlOf(newTabId, page),
+      stillChanging: (changes && !hasSettled) || undefined,
       stillLoading: (navigation && tab?.status === "loading") || undefined,
-      ...changeReport(before, after, changes, Date.now() - actedAt),
+      ...report,
     };
   } catch (error) {
     // The action closed its own tab, as a pop-up's last button does.

@@ -1,7 +1,8 @@
 // Keeps the debugger attached to the tabs that agents work in, and lists each tab's network requests.
-import { effect } from "@preact/signals-core";
+import { effect, signal } from "@preact/signals-core";
 import { redactUrl } from "../../shared/redact";
 import { Debuggee } from "../platform/debuggee";
+import { type ChooserInput, INTERCEPT_MS } from "../platform/file-choosers";
 import { isMirrorRequest } from "../platform/mirror-requests";
 import type { Agents } from "./agents";
 
@@ -21,17 +22,34 @@ export interface NetworkRequest {
   ms?: number;
 }
 
+/** A file chooser that an agent's input opened. It has no input if it cannot be given files. */
+interface OpenChooser {
+  input: Promise<ChooserInput | undefined>;
+  /** Whether a result has told the agent of it. */
+  isReported: boolean;
+}
+
 export class DebuggerSession {
   readonly debuggee: Debuggee;
   readonly requests = new Map<string, NetworkRequest>();
   /** The frames whose elements their parents have identified, as `parent's document id, frame id`. */
   readonly linkedFrames = new Set<string>();
+  readonly chooser = signal<OpenChooser | undefined>();
+  #inputAt = 0;
   readonly controller = new AbortController();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(tabId: number, onCancelled: () => void) {
     this.debuggee = new Debuggee(tabId, { onCancelled }, this.controller.signal);
     const { requests, debuggee } = this;
+    debuggee.choosers.onOpened((opened) => {
+      const input = opened.catch(() => undefined);
+      // A later one was opened by a person with remote control.
+      if (Date.now() - this.#inputAt <= INTERCEPT_MS) this.chooser.value = { input, isReported: false };
+    }, this.controller.signal);
+    debuggee.on("Page.frameNavigated", ({ frame }) => {
+      if (!frame.parentId) this.chooser.value = undefined;
+    });
     debuggee.on("Network.requestWillBeSent", (event) => {
       const { requestId, type = "Other", request } = event;
       const { method, url } = request;
@@ -51,6 +69,14 @@ export class DebuggerSession {
     });
   }
 
+  /** Keeps a file chooser that the next input opens off the owner's screen, and puts it in `chooser`. */
+  async interceptChoosers(): Promise<void> {
+    this.#inputAt = Date.now();
+    const intercepting = this.debuggee.choosers.intercept();
+    // A page that shows a dialog answers nothing.
+    if (!this.debuggee.hasDialog) await intercepting;
+  }
+
   /** Puts off the detaching of an idle tab. */
   keepAlive(): void {
     clearTimeout(this.#timer);
@@ -66,10 +92,11 @@ export class DebuggerSession {
     return isAttached;
   }
 
-  /** Whether a script's request that began after `since` is still unanswered. */
-  isFetching(since: number): boolean {
+  /** Whether a script's request that began after `since` is still unanswered, or was at `time`. */
+  isFetching(since: number, time = Number.POSITIVE_INFINITY): boolean {
     return [...this.requests.values()].some(
-      ({ at, ms, type }) => at >= since && ms === undefined && /XHR|Fetch|Script/.test(type),
+      ({ at, ms, type }) =>
+        at >= since && (ms === undefined || at + ms > time) && /XHR|Fetch|Script/.test(type),
     );
   }
 }

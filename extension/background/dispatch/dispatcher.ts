@@ -1,14 +1,13 @@
 // Runs every tool call, whoever makes it: MCP clients, the autopilot and replays.
-import type { ReadonlySignal } from "@preact/signals-core";
 import { toLine } from "../../../web/util/text";
 import type { Caller } from "../../shared/caller";
 import { hasCode, ToolError } from "../../shared/errors";
 import { hideVaultSecrets, redactText, redactUrl } from "../../shared/redact";
-import type { Settings } from "../../shared/settings";
 import { parseAddress } from "../../shared/sites";
 import { parseArguments } from "./arguments";
 import { withChangeReport } from "./change-report";
 import { failureResult } from "./failure";
+import { withFileReport } from "./file-report";
 import { setOverlay } from "./overlay";
 import type { Step } from "./step-log";
 import type { TabHandle } from "./tab-handle";
@@ -29,7 +28,6 @@ export interface FinishedCall {
 
 interface DispatcherDependencies extends CallDependencies {
   tools: ToolRegistry;
-  settings: ReadonlySignal<Settings>;
 }
 
 type AllParts = DispatcherDependencies & { dispatcher: Dispatcher };
@@ -52,9 +50,12 @@ export class Dispatcher {
 
     const call = new ToolCall(this.deps, caller, tool, options);
     this.#runningCalls++;
-    const result = await this.#run(call, args).catch((error) =>
-      failureResult(error, mayHaveExecuted(call, error)),
-    );
+    const result = await this.#run(call, args).catch(async (error) => {
+      // A person who has taken over may have scrolled since.
+      if (!hasCode(error, "TAKEN_OVER", "AGENT_PAUSED"))
+        await Promise.all(call.pages.map((page) => page.restoreScroll()));
+      return failureResult(error, mayHaveExecuted(call, error));
+    });
     this.#runningCalls--;
     call.end();
     return this.#record(call, hideVaultSecrets(result));
@@ -67,14 +68,15 @@ export class Dispatcher {
     const result = await call.withTimeLimit(async () => {
       const page = await this.#openTarget(call);
       await requireStepApproval(call, page);
-      return runHandler(call, page);
+      const handled = await withFileReport(call, () => runHandler(call, page));
+      return { ...handled, ...(call.tool.effect === "write" && page?.ambiguity) };
     });
     await this.#checkDestination(call);
     return { success: true, ...this.#applyReportSetting(result) };
   }
 
-  #admitCaller({ caller, options }: ToolCall): void {
-    if (!options.isResourceRead) this.deps.agents.register(caller);
+  #admitCaller({ caller, isAnonymousRead }: ToolCall): void {
+    if (!isAnonymousRead) this.deps.agents.register(caller);
     this.deps.tabAccess.requireSharing(caller);
   }
 
@@ -119,7 +121,7 @@ export class Dispatcher {
 
 const label = (text: unknown): string => (typeof text === "string" ? toLine(text, MAX_LABEL_CHARS) : "");
 const tabIdOf = ({ args }: ToolCall) => args.tab_id as number | undefined;
-const isStep = ({ options }: ToolCall): boolean => !options.isResourceRead && !options.isQuiet;
+const isStep = ({ options, isAnonymousRead }: ToolCall): boolean => !isAnonymousRead && !options.isQuiet;
 
 function readArguments(call: ToolCall, args: unknown): void {
   call.args = parseArguments(call.tool, args);
@@ -156,8 +158,15 @@ function updateOverlay({ tool, args, step }: ToolCall, tabId: number, isShown: b
 
 /** Whether input reached a page before the call failed, unless the error itself says what happened. */
 const mayHaveExecuted = ({ pages }: ToolCall, error: unknown): boolean =>
-  !hasCode(error, "NAVIGATION_FAILED", "SCRIPT_ERROR", "FORM_INCOMPLETE", "ELEMENT_NOT_EDITABLE") &&
-  pages.some(({ hasInput }) => hasInput);
+  !hasCode(
+    error,
+    "NAVIGATION_FAILED",
+    "SCRIPT_ERROR",
+    "FORM_INCOMPLETE",
+    "ELEMENT_NOT_EDITABLE",
+    "STATE_MISMATCH",
+    "TEXT_MISMATCH",
+  ) && pages.some(({ hasInput }) => hasInput);
 
 function summarize({ errorCode, hadEffect, status }: Result): string {
   const outcome = errorCode ?? status;

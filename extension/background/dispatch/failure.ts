@@ -19,6 +19,9 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   ELEMENT_MOVING: "Wait for the animation to end, or use click_at.",
   ELEMENT_NOT_EDITABLE: "Aim at the field itself, or click it if it opens a picker.",
   OPTION_NOT_FOUND: "Use one of the choices.",
+  STATE_MISMATCH: "Read the page before you try again. It may say why, or ask for a confirmation.",
+  TEXT_MISMATCH:
+    "The field was changed. Go on if its text will do, or else type it in the form that it takes.",
   DIALOG_OPEN: "Call handle_dialog.",
   PAGE_UNRESPONSIVE: "Wait and read again. navigate and close_tab still work.",
   PAGE_NOT_LOADED: OPEN_A_PAGE,

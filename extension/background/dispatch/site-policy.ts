@@ -4,17 +4,36 @@ import { type Caller, isRemote } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import { isListed } from "../../shared/sites";
 import { describeTab, isUrlShareable, type SharingRules, type Tab } from "../../shared/tab-policy";
+import type { GrantSites } from "./grant-sites";
 
 const RECOVERY_TOOLS = ["navigate", "open_tab", "switch_tab", "list_tabs"];
 
 export class SitePolicy {
   readonly #rules: SharingRules;
-  readonly #sites: string[];
+  readonly #caller: Caller;
+  readonly #grantSites: Pick<GrantSites, "get"> | undefined;
 
-  constructor(caller: Caller, rules: SharingRules) {
+  constructor(caller: Caller, rules: SharingRules, grantSites?: Pick<GrantSites, "get">) {
     // The never-share list is about what leaves through the relay. Files are for upload_file alone.
     this.#rules = { ...rules, files: false, neverShare: isRemote(caller) ? rules.neverShare : [] };
-    this.#sites = caller.sites ?? [];
+    this.#caller = caller;
+    this.#grantSites = grantSites;
+  }
+
+  /** Read at each check, so that a change reaches work that has already begun. */
+  get #sites(): string[] {
+    const { grantId, sites = [] } = this.#caller;
+    return (grantId === undefined ? undefined : this.#grantSites?.get(grantId)) ?? sites;
+  }
+
+  /** Text that differs whenever the caller's sites or the never-share list do. */
+  get fingerprint(): string {
+    return JSON.stringify([this.#sites, this.neverShare]);
+  }
+
+  /** Whether the caller may use only some sites. */
+  get isLimited(): boolean {
+    return this.#sites.length > 0;
   }
 
   /** The sites that the caller must not hear of, even by name. Empty for a caller at this browser. */

@@ -6,6 +6,7 @@ import type { SharingRules } from "../../shared/tab-policy";
 import type { Preferences } from "../sharing/preferences";
 import type { Agents } from "./agents";
 import type { DebuggerSessions } from "./debugger-sessions";
+import type { GrantSites } from "./grant-sites";
 import { SitePolicy } from "./site-policy";
 import { TabHandle, type TabHooks } from "./tab-handle";
 
@@ -25,11 +26,12 @@ export class TabAccess {
     private readonly rules: ReadonlySignal<SharingRules>,
     private readonly agents: Agents,
     private readonly sessions: DebuggerSessions,
+    private readonly grantSites: Pick<GrantSites, "get">,
   ) {}
 
   /** The caller's site rules as they are now. */
   policyFor(caller: Caller): SitePolicy {
-    return new SitePolicy(caller, this.rules.peek());
+    return new SitePolicy(caller, this.rules.peek(), this.grantSites);
   }
 
   /** Throws for a remote caller while the owner has stopped sharing. */

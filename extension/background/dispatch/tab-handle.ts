@@ -2,10 +2,11 @@
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import type { Point } from "../../../web/mirror/geometry";
 import { abortable, sleep } from "../../../web/util/async";
-import type { ActionPoint } from "../../content/automation/actionability";
+import type { ActionPoint, AimOptions } from "../../content/automation/actionability";
 import type { ByFrame } from "../../content/automation/frames";
 import type { Methods } from "../../content/automation/methods";
 import type { ElementFingerprint } from "../../shared/element-fingerprint";
+import { compareRanks, isGoodRank } from "../../shared/element-rank";
 import { ELEMENT_CODES, hasCode, NOT_READY_CODES, ToolError } from "../../shared/errors";
 import { vaultSecrets } from "../../shared/redact";
 import { CdpInput } from "../platform/cdp-input";
@@ -37,6 +38,8 @@ export interface ElementHandle {
 
 /** What a call lends to the tabs that it opens. */
 export interface TabHooks {
+  /** Set if the reply to a navigation is to go without the start of the new page. */
+  skipsNewPage?: boolean;
   /** For a replay: gives the selector to use in place of a recorded one. */
   relocate?(page: TabHandle, selector: string): Promise<string>;
   /** Present if input that may pay, send or delete needs approval. It asks through `context.approve`. */
@@ -52,6 +55,8 @@ export class TabHandle {
   receivedSecret = false;
   /** Describes the first element that the call acted on. */
   targetInfo: ActionPoint["info"] | undefined;
+  /** The elements among which the call chose, if a selector matched several. */
+  ambiguity: ContentResult<"locate">["ambiguity"];
   /** Called before each input, with the frame that it is meant for. */
   onBeforeInput: (frameId: number) => Promise<void> = async () => undefined;
   /** What each selector of the call meant, so that a replay can find it again. */
@@ -59,6 +64,9 @@ export class TabHandle {
   /** Sends trusted input. What follows a dialog's opening is dropped. */
   readonly input: CdpInput;
   #frames: Frame[] = [];
+  readonly #callId = crypto.randomUUID();
+  /** The frames that may have been scrolled to reach an element. */
+  readonly #scrolledFrames = new Set<number>();
   readonly #secretsSent = new Map<number, Promise<void>>();
 
   constructor(
@@ -117,7 +125,7 @@ export class TabHandle {
 
   /** Runs the call's checks and notes that input follows. Call it before anything that changes the page. */
   async beforeInput(frameId = 0): Promise<void> {
-    await this.onBeforeInput(frameId);
+    await Promise.all([this.session.interceptChoosers(), this.onBeforeInput(frameId)]);
     await this.hooks.checkBeforeInput?.(this.tabId);
     this.signal.throwIfAborted();
     this.hasInput = true;
@@ -200,6 +208,7 @@ export class TabHandle {
         : error;
     });
     this.fingerprints.set(selector, found.fingerprint);
+    this.ambiguity = found.ambiguity ?? this.ambiguity;
     return found;
   }
 
@@ -212,12 +221,12 @@ export class TabHandle {
       if (hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")) return error;
       throw error;
     });
-    if (!(top instanceof ToolError) && (top.isVisible || !preferVisible)) return top;
+    if (!(top instanceof ToolError) && (isGoodRank(top.rank) || !preferVisible)) return top;
     const inner = await Promise.all(
       (await this.frames()).slice(1).map(({ frameId }) => findIn(frameId).catch(() => undefined)),
     );
     const found = [top instanceof ToolError ? undefined : top, ...inner].filter((one) => one !== undefined);
-    const best = (preferVisible && found.find(({ isVisible }) => isVisible)) || found[0];
+    const [best] = preferVisible ? found.sort((a, b) => compareRanks(a.rank, b.rank)) : found;
     if (best) return best;
     throw top;
   }
@@ -242,7 +251,7 @@ export class TabHandle {
 
   /** Converts points from a frame's viewport to the tab's. */
   async toTabPoints(frameId: number, points: Point[]): Promise<Point[]> {
-    const parent = this.#parentOf(frameId);
+    const parent = this.parentOf(frameId);
     if (parent === undefined) return points;
     return this.toTabPoints(parent, await this.ask(parent, "pointsFromFrame", frameId, points));
   }
@@ -251,26 +260,55 @@ export class TabHandle {
   async findInputPoint(
     target: string | ElementHandle,
     tries: number,
-    mayBeDisabled = false,
+    options: Pick<AimOptions, "mayBeDisabled" | "offset"> = {},
   ): Promise<ElementHandle & { aim: ActionPoint; point: Point }> {
     const { frameId, handle } = typeof target === "string" ? await this.find(target, true) : target;
-    const aim = await this.ask(frameId, "findActionPoint", handle, { tries, mayBeDisabled }).catch(
-      (error: unknown) => {
-        // A page that redraws may replace the element between the two calls.
-        throw typeof target === "string" && hasCode(error, "STALE_REF")
-          ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
-          : error;
-      },
-    );
+    await this.#saveScrollAround(frameId);
+    const aim = await this.ask(frameId, "findActionPoint", handle, {
+      ...options,
+      tries,
+      callId: this.#callId,
+    }).catch((error: unknown) => {
+      // A page that redraws may replace the element between the two calls.
+      throw typeof target === "string" && hasCode(error, "STALE_REF")
+        ? new ToolError("ELEMENT_MOVING", "The page keeps replacing the element.")
+        : error;
+    });
     const throughParents = async (inner: number, point: Point): Promise<Point> => {
-      const parent = this.#parentOf(inner);
+      const parent = this.parentOf(inner);
       if (parent === undefined) return point;
       return throughParents(parent, await this.ask(parent, "actionPointThroughFrame", inner, point));
     };
     return { frameId, handle: aim.handle, aim, point: await throughParents(frameId, aim.point) };
   }
 
-  #parentOf(frameId: number): number | undefined {
+  /** Scrolls back whatever the call scrolled to reach an element. A frame that does not answer is left as it is. */
+  async restoreScroll(): Promise<void> {
+    if (this.debuggee.hasDialog) return;
+    const restore = (frameId: number) =>
+      callContentScript(
+        { tabId: this.tabId, frameId, timeoutMs: FRAME_TIMEOUT_MS },
+        "restoreScroll",
+        this.#callId,
+      );
+    await Promise.allSettled([...this.#scrolledFrames].map(restore));
+  }
+
+  async #saveScrollAround(frameId: number): Promise<void> {
+    const parent = this.parentOf(frameId);
+    if (parent !== undefined && !this.#scrolledFrames.has(frameId)) {
+      await this.#saveScrollAround(parent);
+      await this.ask(parent, "saveScrollAroundFrame", frameId, this.#callId);
+    }
+    this.#scrolledFrames.add(frameId);
+  }
+
+  /** Whether `frames` listed a frame when it last ran. */
+  mayUseFrame(frameId: number): boolean {
+    return this.#frames.some((frame) => frame.frameId === frameId);
+  }
+
+  parentOf(frameId: number): number | undefined {
     if (frameId === 0) return undefined;
     return this.#frames.find((frame) => frame.frameId === frameId)?.parentFrameId ?? 0;
   }

@@ -1,14 +1,17 @@
 // One running tool call: its cancellation, its time limit, its turn among the writes, its tabs and its approvals.
+import type { ReadonlySignal } from "@preact/signals-core";
 import { abortable } from "../../../web/util/async";
 import { toLine } from "../../../web/util/text";
-import type { Caller } from "../../shared/caller";
+import { type Caller, isRemote } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
 import { redactUrl } from "../../shared/redact";
+import type { Settings } from "../../shared/settings";
 import { originOf } from "../../shared/sites";
 import { keepWorkerAlive } from "../platform/alarms";
 import type { Agents } from "./agents";
 import { type BoundElement, documentIn, requireUnchanged, type TabDocument } from "./approval-binding";
 import type { Approvals } from "./approvals";
+import type { Downloads } from "./downloads";
 import { questionSubject } from "./question-subject";
 import type { Step, StepLog } from "./step-log";
 import type { TabAccess } from "./tab-access";
@@ -32,7 +35,9 @@ const GRACE_MS = 1000;
 export interface CallDependencies {
   agents: Agents;
   approvals: Approvals;
+  downloads: Downloads;
   queue: WriteQueue;
+  settings: ReadonlySignal<Settings>;
   stepLog: StepLog;
   tabAccess: TabAccess;
 }
@@ -88,6 +93,11 @@ export class ToolCall {
     }, HEARTBEAT_MS);
   }
 
+  /** Whether it is a local client's read of a resource, which makes it no agent and leaves no step. */
+  get isAnonymousRead(): boolean {
+    return this.options.isResourceRead === true && !isRemote(this.caller);
+  }
+
   /** What the tool's handler is given. */
   get context(): Context {
     const { caller, deps } = this;
@@ -96,6 +106,7 @@ export class ToolCall {
       caller,
       signal: this.#cancelled.signal,
       agents: deps.agents,
+      downloads: deps.downloads,
       policy: () => deps.tabAccess.policyFor(caller),
       claim: (tabId) => deps.tabAccess.claim(caller, tabId),
       open: (target, tabId) => this.open(target, tabId),
@@ -135,6 +146,8 @@ export class ToolCall {
     if (expectedOrigin && originOf(tab.url ?? "") !== expectedOrigin)
       throw new ToolError("PAGE_CHANGED", `The tab is not on ${expectedOrigin}.`);
     const hooks: TabHooks = {
+      // The autopilot reads the page after each turn, and a replay reads no reply.
+      skipsNewPage: /^(autopilot|replay)$/.test(caller.kind) || !this.deps.settings.peek().changeReports,
       relocate,
       checkBeforeInput: async (tabId) => {
         await this.#checkBindings(tabId);
@@ -147,8 +160,9 @@ export class ToolCall {
     };
     const page = tabAccess.handle(caller, tab.id, this.#cancelled.signal, hooks);
     this.pages.push(page);
-    if (options.isResourceRead) return page;
-    await page.session.attach();
+    if (this.isAnonymousRead) return page;
+    // A resource may be read from a tab that the caller does not own, where the debugger has no business.
+    if (!options.isResourceRead) await page.session.attach();
     Object.assign(this.step, { tabId: tab.id, url: redactUrl(tab.url ?? "") });
     stepLog.setActiveTab(tab.id);
     return page;
@@ -206,7 +220,8 @@ export class ToolCall {
   }
 
   #startTimeLimit(): void {
-    const { timeoutMs = DEFAULT_TIMEOUT_MS } = this.tool;
+    const { timeoutMs: usual = DEFAULT_TIMEOUT_MS, backgroundTimeoutMs = usual } = this.tool;
+    const timeoutMs = this.options.isBackground ? backgroundTimeoutMs : usual;
     const message = `The tool did not finish within ${timeoutMs / 1000} s.`;
     this.#timeLimit = setTimeout(
       () => this.#cancelled.abort(new ToolError("ACTION_RESPONSE_TIMEOUT", message)),

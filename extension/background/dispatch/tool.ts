@@ -5,6 +5,7 @@ import type { Caller } from "../../shared/caller";
 import type { Agents } from "./agents";
 import type { BoundElement } from "./approval-binding";
 import type { QuestionRequest } from "./approvals";
+import type { Downloads } from "./downloads";
 import type { SitePolicy } from "./site-policy";
 import type { TabHandle, TabHooks } from "./tab-handle";
 
@@ -25,10 +26,12 @@ export interface CallOptions extends Pick<TabHooks, "relocate"> {
   resolvedPath?: string;
   /** Set if the file is a screenshot that `fsb mcp` saved, which may be uploaded although it is under `.fsb`. */
   attested?: boolean;
-  /** Set for a read of an MCP resource, which is quiet, and uses the tab in front if the caller has none. */
+  /** Set for a read of an MCP resource. It uses the tab in front if the caller has none, and is a step only for a remote caller. */
   isResourceRead?: boolean;
   /** Set for a read that is neither shown nor recorded as a step. */
   isQuiet?: boolean;
+  /** Set if the client waits in bounded turns, so that the call need not end within the client's own limit. */
+  isBackground?: boolean;
   /** The origin that a tab must be on when the call opens it, which for a write is after the wait for its turn. */
   expectedOrigin?: string;
   /** The queue's `takeoverCount` when the caller last read the page. By default, that when the call came. */
@@ -44,6 +47,7 @@ export interface Context extends CallOptions {
   /** Aborts when the caller cancels or the tool's time is up. */
   signal: AbortSignal;
   agents: Agents;
+  downloads: Downloads;
   /** The caller's site rules as they are now. */
   policy(): SitePolicy;
   /** Makes a free tab the caller's own. */
@@ -79,6 +83,8 @@ export type Group =
   | "screenshot"
   /** Asks a person for help, or waits for it. */
   | "help"
+  /** Waits for a call that went on in the background, or cancels it. */
+  | "long-call"
   /** Ends a task. A replay skips it. */
   | "lifecycle"
   /** Starts or ends the overlay. A replay skips it. */
@@ -124,10 +130,18 @@ interface ToolMetadata {
   audience?: "clients";
   /** In the short tool list. */
   slim?: boolean;
-  /** Runs code, sends files or closes things. */
+  /** Runs code, sends files or closes things, so a replay asks before each call. */
   isDestructive?: boolean;
+  /** A `read` that may also store or replace records, and so is not read-only to a client. */
+  storesRecords?: boolean;
+  /** Repeating a call changes nothing further, whatever the page does. */
+  isIdempotent?: boolean;
   /** How long it may run once it has its turn. */
   timeoutMs?: number;
+  /** Takes the place of `timeoutMs` in a call that `isBackground`. */
+  backgroundTimeoutMs?: number;
+  /** It may wait for the user's approval, which `timeoutMs` does not count. */
+  mayAskApproval?: boolean;
   /** The stock MCP server waits longer than its usual 30 s for it. */
   hasLongStockTimeout?: boolean;
   /** What the MCP server asks if it loses the extension during this call. */
@@ -169,13 +183,21 @@ export const MAX_TEXT_CHARS = 1_000_000;
 export const described = <T extends z.ZodMiniType>(shape: T, description: string): T =>
   shape.check(z.describe(description));
 export const text = (maxLength = 10_000): z.ZodMiniString<string> => z.string().check(z.maxLength(maxLength));
-export const number = (min: number, max: number): z.ZodMiniNumber<number> =>
+/** A number within bounds. Leave `max` out if the handler has its own, such as the size of the viewport. */
+export const number = (min: number, max = Number.MAX_SAFE_INTEGER): z.ZodMiniNumber<number> =>
   z.number().check(z.gte(min), z.lte(max));
 export const flag = z.optional(z.boolean());
-export const selector = text(4000).check(z.trim(), z.minLength(1));
+export const selector = text(4000).check(
+  z.trim(),
+  z.refine((given) => given !== "", "must not be blank"),
+);
 export const tabId = z.optional(z.number());
 
-const OVERLAY_ARGUMENTS = { visual_reason: z.optional(text()), client: z.optional(text()), is_final: flag };
+const OVERLAY_ARGUMENTS = {
+  visual_reason: z.optional(z.string()),
+  client: z.optional(z.string()),
+  is_final: flag,
+};
 
 /** Defines a tool. One with a `target` also takes `tab_id`, and one in the `manual` group the overlay's arguments. */
 export function defineTool<Shape extends z.core.$ZodLooseShape, On extends Target | undefined = undefined>(

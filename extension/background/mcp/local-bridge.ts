@@ -5,6 +5,7 @@ import { sleep } from "../../../web/util/async";
 import { attempt } from "../../../web/util/attempt";
 import type { Caller } from "../../shared/caller";
 import { ToolError } from "../../shared/errors";
+import type { BackgroundCalls } from "../dispatch/background-calls";
 import type { DispatchParts } from "../dispatch/dispatcher";
 import { failureResult } from "../dispatch/failure";
 import { pageTypeOf } from "../dispatch/site-policy";
@@ -36,6 +37,7 @@ const UNNAMED = "MCP client";
 
 interface LocalBridgeDependencies
   extends DispatchParts<"agents" | "dispatcher" | "settings" | "tabAccess" | "tools"> {
+  backgroundCalls: BackgroundCalls;
   resources: Resources;
 }
 
@@ -127,7 +129,7 @@ export class LocalBridge {
   }
 
   async #answer(type: string, payload: Result, options: CallOptions): Promise<Result> {
-    const { agents, dispatcher, resources, tools } = this.deps;
+    const { agents, backgroundCalls, dispatcher, resources, tools } = this.deps;
     const agentId = id.safeParse(payload.agentId).data;
     switch (type) {
       case "mcp:call":
@@ -138,7 +140,7 @@ export class LocalBridge {
         if (type === "mcp:resource") return resources.read(caller, String(payload.uri));
         const resolvedPath = z.string().safeParse(payload.resolvedPath).data;
         const callOptions = { ...options, resolvedPath, attested: payload.attested === true };
-        return dispatcher.call(caller, String(payload.tool), payload.args, callOptions);
+        return backgroundCalls.call(caller, String(payload.tool), payload.args, callOptions);
       }
       case "mcp:cancel":
         this.#calls.get(String(payload.id))?.abort();

@@ -6,9 +6,10 @@ import type { ShareLink } from "../../../web/api/client";
 import type { AgentCall } from "../../../web/relay/source/agent-calls";
 import { ToolError } from "../../shared/errors";
 import { Settings } from "../../shared/settings";
+import type { BackgroundCalls } from "../dispatch/background-calls";
 import type { DispatchParts } from "../dispatch/dispatcher";
 import { failureResult } from "../dispatch/failure";
-import { Collection } from "../platform/collection";
+import type { GrantSites } from "../dispatch/grant-sites";
 import type { Account } from "../sharing/account";
 import type { Connection } from "../sharing/connection";
 import type { Resources } from "./resources";
@@ -16,14 +17,13 @@ import type { Resources } from "./resources";
 /** An agent thinks between calls, so its access counts as in use for this long after one. */
 const IN_USE_MS = 60_000;
 
-const CreateAccessRequest = z.object({
+/** What the owner chooses for an agent's access. */
+export const AccessTerms = z.object({
   name: z.string(),
   /** Empty for every site. */
   sites: Settings.shape.neverShare,
   ttlSeconds: z.number(),
 });
-
-const AccessLimits = z.object({ sites: z.array(z.string()), expiresAt: z.string() });
 
 /** `id` is the MCP request's, by which its client may cancel it. */
 const message = <Type extends string, Payload extends z.ZodMiniType>(type: Type, payload: Payload) =>
@@ -34,9 +34,11 @@ const Request = z.discriminatedUnion("type", [
   message("mcp:cancel", z.unknown()),
 ]);
 
-interface RemoteAgentDependencies extends DispatchParts<"agents" | "dispatcher"> {
+interface RemoteAgentDependencies extends DispatchParts<"agents"> {
   account: Account;
+  backgroundCalls: BackgroundCalls;
   connection: Connection;
+  grantSites: GrantSites;
   resources: Resources;
 }
 
@@ -47,8 +49,6 @@ export class RemoteAgents {
   readonly inUse: ReadonlySignal<string[]> = computed(() => [
     ...new Set([...this.#running.value.map(({ grantId }) => grantId), ...this.#recentlyUsed.value.keys()]),
   ]);
-  /** Each grant's sites and expiry, by its id. They are kept here, where the server cannot widen them. */
-  readonly #limits = new Collection("agent-access", AccessLimits);
 
   constructor(private readonly deps: RemoteAgentDependencies) {
     const { account, agents, connection } = deps;
@@ -56,30 +56,38 @@ export class RemoteAgents {
       void this.#run(call)
         .catch(failureResult)
         .then((payload) => call.reply({ type: "mcp:result", payload }));
-    // An agent whose access has ended gives up its tabs.
+    // An agent whose access has ended gives up its tabs, and one whose access was renamed takes that name.
     effect(() => {
       const grants = account.registration.value?.grants ?? [];
-      const ended = agents.list.value.filter(
-        ({ id, kind }) => kind === "remote" && !grants.some((grant) => grant.id === id),
-      );
+      const remote = agents.list.value.filter(({ kind }) => kind === "remote");
       untracked(() => {
-        for (const { id } of ended) agents.release(id);
+        for (const { id, name } of remote) {
+          const grant = grants.find((one) => one.id === id);
+          if (!grant) agents.release(id);
+          else if (grant.name !== name) agents.rename(id, grant.name);
+        }
       });
     });
   }
 
-  async create(request: z.input<typeof CreateAccessRequest>): Promise<ShareLink> {
-    const { name, sites, ttlSeconds } = CreateAccessRequest.parse(request);
+  async create(request: z.input<typeof AccessTerms>): Promise<ShareLink> {
+    const { name, sites, ttlSeconds } = AccessTerms.parse(request);
     const link = await this.deps.account.createLink({ name, ttlSeconds, scope: "agent" });
-    await this.#limits.put(link.id, { sites, expiresAt: link.expiresAt });
-    for (const { id, expiresAt } of await this.#limits.list())
-      if (Date.parse(expiresAt) < Date.now()) await this.#limits.put(id, null);
+    await this.deps.grantSites.set(link.id, { sites, expiresAt: link.expiresAt });
     return link;
   }
 
-  /** The sites of each access that was made here. */
-  async sites(): Promise<Record<string, string[]>> {
-    return Object.fromEntries((await this.#limits.list()).map(({ id, sites }) => [id, sites]));
+  /** The sites of each access for which they were set here. */
+  sites(): Record<string, string[]> {
+    return this.deps.grantSites.all();
+  }
+
+  /** Replaces a grant's sites. They also hold for its running calls, tasks and triggers. */
+  async setSites(grantId: string, lines: string[]): Promise<void> {
+    const { sites } = z.pick(AccessTerms, { sites: true }).parse({ sites: lines });
+    const grant = this.deps.account.registration.peek()?.grants.find(({ id }) => id === grantId);
+    if (grant?.scope !== "agent") throw new Error("That access has ended.");
+    await this.deps.grantSites.set(grantId, { sites, expiresAt: grant.expiresAt });
   }
 
   async #run({ grantId, name, body, reply, signal }: AgentCall): Promise<unknown> {
@@ -96,17 +104,17 @@ export class RemoteAgents {
     const running = { grantId, id: data.id, stop: new AbortController() };
     this.#running.value = [...this.#running.value, running];
     try {
-      const limits = await this.#limits.get(grantId);
-      if (!limits)
+      const sites = this.deps.grantSites.get(grantId);
+      if (!sites)
         throw new ToolError("ACCESS_UNKNOWN", "This access was not created in this browser.", {
           next: "Ask its owner to create one under Agents in the extension's settings.",
         });
-      const sites = limits.sites.length > 0 ? limits.sites : undefined;
-      const caller = { id: grantId, name, kind: "remote", sites } as const;
+      const caller = { id: grantId, name, kind: "remote", sites, grantId } as const;
       if (data.type === "mcp:resource") return await this.deps.resources.read(caller, data.payload.uri);
-      return await this.deps.dispatcher.call(caller, data.payload.tool, data.payload.args ?? {}, {
+      return await this.deps.backgroundCalls.call(caller, data.payload.tool, data.payload.args ?? {}, {
         signal: AbortSignal.any([signal, running.stop.signal]),
         progress: (payload) => reply({ type: "mcp:progress", payload }),
+        accessEndsAt: this.deps.grantSites.expiryOf(grantId),
       });
     } finally {
       this.#noteUse(grantId);

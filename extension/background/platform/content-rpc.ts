@@ -22,7 +22,8 @@ function rethrowAsToolError(error: unknown): never {
   const text = String(error);
   if (/showing error page/.test(text)) throw new ToolError("PAGE_NOT_LOADED", "The tab shows an error page.");
   if (/No tab with id/.test(text)) throw new ToolError("INVALID_TAB_ID", "The tab was closed.");
-  if (/channel.* closed|port closed|was removed|No frame with|Receiving end/.test(text))
+  // A blank frame may have become another extension's, as that of Chrome's PDF viewer does.
+  if (/channel.* closed|port closed|was removed|No frame with|Receiving end|different extension/.test(text))
     throw new ToolError("PAGE_CHANGED", "The page was replaced before it answered.");
   throw error;
 }

@@ -7,6 +7,7 @@ import type { PageDialog } from "../../../web/mirror/protocol/ops";
 import { serialQueue } from "../../../web/util/async";
 import { errorMessage } from "../../../web/util/errors";
 import { ToolError } from "../../shared/errors";
+import { FileChoosers } from "./file-choosers";
 import { listen, waitUntil } from "./scoped";
 import { withTimeout } from "./timeout";
 
@@ -43,6 +44,14 @@ interface Attachment {
   attachError?: string;
   renderTimer?: ReturnType<typeof setTimeout>;
   dialog: Signal<OpenDialog | undefined>;
+  choosers: FileChoosers;
+  /** Aborts when the last `Debuggee` has ended. */
+  released: AbortController;
+}
+
+function createAttachment(tabId: number): Attachment {
+  const released = new AbortController();
+  return { refCount: 0, dialog: signal(), choosers: new FileChoosers(tabId, released.signal), released };
 }
 
 const attachments = new Map<number, Attachment>();
@@ -68,7 +77,7 @@ export class Debuggee {
   ) {
     this.#target = { tabId };
     this.#signal = lifetime;
-    const shared = attachments.get(tabId) ?? { refCount: 0, dialog: signal<OpenDialog | undefined>() };
+    const shared = attachments.get(tabId) ?? createAttachment(tabId);
     attachments.set(tabId, shared);
     shared.refCount++;
     this.#shared = shared;
@@ -97,6 +106,7 @@ export class Debuggee {
     lifetime.addEventListener("abort", () => {
       if (--shared.refCount > 0) return;
       attachments.delete(tabId);
+      shared.released.abort();
       inOrder(() => chrome.debugger.detach(this.#target)).catch(() => undefined);
     });
   }
@@ -108,6 +118,10 @@ export class Debuggee {
 
   get hasDialog(): boolean {
     return this.#shared.dialog.peek() !== undefined;
+  }
+
+  get choosers(): FileChoosers {
+    return this.#shared.choosers;
   }
 
   /** Why Chrome last refused to attach. */

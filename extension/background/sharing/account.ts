@@ -128,6 +128,15 @@ export class Account {
     });
   }
 
+  /** Runs a request that makes a grant, and lists that grant without taking it for a use of the pairing code. */
+  addGrant(create: () => Promise<Grant>): Promise<Grant> {
+    return serialize(async () => {
+      const grant = await create();
+      await this.#withRegistration((api, registration) => this.#saveWithGrants(api, registration, grant.id));
+      return grant;
+    });
+  }
+
   /** Creates a help link. An agent asks for it, not the owner, so this never registers the browser. */
   async createHelpLink(name: string, ttlSeconds: number): Promise<ShareLink> {
     let link: ShareLink | undefined;

@@ -6,6 +6,7 @@ import { Kind } from "../../../web/relay/protocol/frame";
 import type { HelpState, HelpStatus } from "../../../web/relay/protocol/help";
 import type { Watcher } from "../../../web/relay/protocol/messages";
 import type { Approvals, PendingQuestion } from "../dispatch/approvals";
+import type { GrantSites } from "../dispatch/grant-sites";
 import { SitePolicy } from "../dispatch/site-policy";
 import { whileSet } from "../platform/scoped";
 import type { Connection, LinkHolder } from "../sharing/connection";
@@ -52,6 +53,7 @@ interface Holder extends Visitor {
 interface Dependencies {
   approvals: Approvals;
   connection: Connection;
+  grantSites: GrantSites;
   helpLinks: HelpLinks;
   preferences: Preferences;
   remote: RemoteControl;
@@ -113,13 +115,15 @@ export class HelpVisitors {
 
   /** Shares the current holder's tab, and lets it see what the agent that asks may. */
   #showCurrentTab(): void {
-    const { connection, remote, supervisor, tabs } = this.deps;
+    const { connection, grantSites, remote, supervisor, tabs } = this.deps;
     // Each is computed apart, since any change of the holder restarts the capture.
     const peer = computed(() => this.#current.value?.peer);
     const tabId = computed(() => this.#current.value?.link.tabIds.at(-1));
     const caller = computed(() => this.#current.value?.request.caller);
+    const sites = computed(() => grantSites.get(caller.value?.grantId ?? "") ?? caller.value?.sites);
     effect(() => {
-      const policy = caller.value && new SitePolicy(caller.value, tabs.rules.value);
+      const policy =
+        caller.value && new SitePolicy({ ...caller.value, sites: sites.value }, tabs.rules.value);
       const allows = (url: string) => Boolean(policy?.allows(url)) && !url.startsWith("file:");
       connection.linkHolder.value =
         peer.value === undefined || tabId.value === undefined

@@ -1,16 +1,24 @@
 // Waits for an element to be actionable (visible, enabled, still and on top), and finds the point at which
 // real input reaches it.
-import { localName, matches } from "../../../web/mirror/dom";
+import { matches } from "../../../web/mirror/dom";
 import { outOfFrame, type Point } from "../../../web/mirror/geometry";
 import type { ElementInfo } from "../../shared/element-fingerprint";
 import { ToolError } from "../../shared/errors";
+import { hasOffset, type Offset } from "../../shared/offset";
 import { suppressContextMenu } from "../dom/context-menu";
-import { isInjectedUi } from "../dom/injected-ui";
-import { isWithin, shadowRootOf } from "../dom/shadow-roots";
-import { infoOf, isDisabled, isVisible } from "./describe-element";
+import { chooseOption } from "../dom/select-option";
+import { isWithin } from "../dom/shadow-roots";
+import { boxedElementFor, boxInView, clipOf, elementAt, holds, pointIn, selfAndAncestors } from "./boxes";
+import { type ClickPoint, offsetPoint, pointOnOwnLayer, uncoveredPoint } from "./click-points";
+import { infoOf, isDisabled, safeLineOf } from "./describe-element";
+import { surfaceOf } from "./editors";
 import { find } from "./find";
 import { frameElement } from "./frames";
-import { handleOf } from "./refs";
+import { DIALOGS, MENUS } from "./popups";
+import { privacyModeOf, safeTruncate } from "./privacy";
+import { handleOf, refOf } from "./refs";
+import { scrollIntoView } from "./scroll-into-view";
+import { clickablesFor, dropDownOf } from "./stand-ins";
 
 /** The longest wait for an animation frame. A page that is not being drawn gets none. */
 const FRAME_TIMEOUT_MS = 400;
@@ -18,16 +26,6 @@ const FRAME_TIMEOUT_MS = 400;
 const MAX_ANIMATION_MS = 3000;
 /** Scroll alignments, tried in turn, since a sticky bar may cover any one of them. */
 const ALIGNMENTS = ["center", "end", "start"] as const;
-/** Points to try in a box, as fractions of its width and height. */
-const SAMPLE_POINTS: Point[] = [
-  [0.5, 0.5],
-  [0.5, 0.15],
-  [0.5, 0.85],
-  [0.15, 0.5],
-  [0.85, 0.5],
-  [0.05, 0.1],
-  [0.95, 0.9],
-];
 
 export const nextFrame = (): Promise<unknown> =>
   new Promise((resolve) => {
@@ -35,7 +33,8 @@ export const nextFrame = (): Promise<unknown> =>
     setTimeout(resolve, FRAME_TIMEOUT_MS);
   });
 
-const serializedBox = (element: Element): string => JSON.stringify(element.getBoundingClientRect());
+const serializedBox = (element: Element): string =>
+  JSON.stringify(boxedElementFor(element).getBoundingClientRect());
 
 const isMotionProperty = (name: string): boolean =>
   /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|width|height|maxHeight)/.test(name);
@@ -50,50 +49,23 @@ function isAnimated(element: Element): boolean {
   });
 }
 
-/** Returns the deepest element at a point. It stops at a frame, whose content has its own script. */
-function elementAt(point: Point, root: Document | ShadowRoot = document): Element | undefined {
-  const element = root.elementFromPoint(...point);
-  if (!element || element === (root as ShadowRoot).host) return undefined;
-  const inner = !isInjectedUi(element) && shadowRootOf(element);
-  return (inner && elementAt(point, inner)) || element;
-}
-
-function candidatePoints(element: Element): Point[] {
-  const boxes = [element, ...element.children].flatMap((one) => [...one.getClientRects()]).slice(0, 8);
-  return boxes.flatMap(({ left, top, right, bottom }) => {
-    const [x, y] = [Math.max(left, 0), Math.max(top, 0)];
-    const [width, height] = [Math.min(right, innerWidth) - x, Math.min(bottom, innerHeight) - y];
-    return width >= 1 && height >= 1
-      ? SAMPLE_POINTS.map(([u, v]): Point => [x + u * width, y + v * height])
-      : [];
-  });
-}
-
-/** Returns a point at which the element is on top, avoiding an inner control that would take the click. */
-function uncoveredPoint(element: Element): Point | undefined {
-  const hits = candidatePoints(element).flatMap((point) => {
-    const hit = elementAt(point);
-    return hit && isWithin(hit, element) ? [{ point, control: hit.closest("a[href],button") }] : [];
-  });
-  const isOwn = ({ control }: (typeof hits)[number]) => !control || control.contains(element);
-  return ((matches(element, "label,a,button") && hits.find(isOwn)) || hits[0])?.point;
-}
-
-function coveredError(element: Element, point = candidatePoints(element)[0]): ToolError {
-  const covering = point && elementAt(point);
-  if (!covering) return new ToolError("ELEMENT_NOT_VISIBLE", "The element cannot be scrolled into view.");
-  const { tag, text, selector } = infoOf(covering);
-  return new ToolError("ELEMENT_COVERED", `The element is covered by ${tag}${text && ` “${text}”`}.`, {
-    coveredBy: selector,
-  });
-}
-
-/** Returns the element and what a person would click in its place, such as its label, if visible. */
-function clickableFor(element: Element): Element[] {
-  const isInert = getComputedStyle(element).pointerEvents === "none";
-  const ancestor = isInert ? element.parentElement?.closest("button,a,label,[role=button]") : undefined;
-  const labels = localName(element) === "input" ? ((element as HTMLInputElement).labels ?? []) : [];
-  return [element, ...labels, ...(ancestor ? [ancestor] : [])].filter(isVisible);
+/** Returns the error for an element that a click at `point` would miss. It names what is there instead. */
+function coveredError(element: Element, point?: Point): ToolError {
+  const box = boxInView(element);
+  const at = point ?? (box && pointIn(box));
+  const hit = at && elementAt(at);
+  if (!hit) return new ToolError("ELEMENT_NOT_VISIBLE", "The element cannot be scrolled into view.");
+  if (privacyModeOf(hit) === "block") return new ToolError("ELEMENT_COVERED", "The element is covered.");
+  const isAround = isWithin(element, hit);
+  if (isAround && getComputedStyle(element).pointerEvents === "none")
+    return new ToolError("ELEMENT_DISABLED", "The element ignores the pointer.");
+  const popup = selfAndAncestors(hit).find(
+    (one) => matches(one, `${DIALOGS},${MENUS}`) && !isWithin(element, one),
+  );
+  const { tag, role, text, selector } = infoOf(popup ?? hit);
+  const name = text || safeTruncate(safeLineOf(popup ?? hit), 100);
+  const cover = `${(popup && role) || tag}${name && !isAround ? ` “${name}”` : ""}`;
+  return new ToolError("ELEMENT_COVERED", `The element is covered by ${cover}.`, { coveredBy: selector });
 }
 
 /** Where to send input for an element. */
@@ -104,36 +76,107 @@ export interface ActionPoint {
   box: string;
   point: Point;
   info: ElementInfo;
+  ref: string | undefined;
+  /** Set for an option of a closed drop-down, which is chosen and not clicked. The point is on the drop-down. */
+  isDropDownOption: boolean;
 }
 
-/** Scrolls an element into view and returns where to click it, or throws. `tries` picks the alignment. */
+export interface AimOptions {
+  /** Picks the alignment to scroll to. */
+  tries: number;
+  /** Identifies the call, whose scrolling is undone if it fails. */
+  callId: string;
+  mayBeDisabled?: boolean;
+  offset?: Offset;
+}
+
+function pointAtOffset(element: Element, offset: Offset): ClickPoint | undefined {
+  const point = offsetPoint(element, offset);
+  const box = boxedElementFor(element).getBoundingClientRect();
+  if (point[0] < box.left || point[0] > box.right || point[1] < box.top || point[1] > box.bottom) {
+    const size = `${Math.round(box.width)} by ${Math.round(box.height)}`;
+    throw new ToolError("INVALID_ARGUMENTS", `The offset is outside the element, which is ${size} pixels.`);
+  }
+  return isWithin(elementAt(point) ?? null, element) ? { point, hit: element } : undefined;
+}
+
+/** Returns a point that reaches one of the candidates where they are now. */
+function reach(candidates: Element[], offset?: Offset): ClickPoint | undefined {
+  const ways = hasOffset(offset)
+    ? [(one: Element) => pointAtOffset(one, offset)]
+    : [uncoveredPoint, pointOnOwnLayer];
+  for (const way of ways)
+    for (const candidate of candidates) {
+      const found = way(candidate);
+      if (found) return found;
+    }
+  return undefined;
+}
+
+/** Scrolls an element into view and returns where to click it, or throws. */
 export async function findActionPoint(
   selector: string,
-  { tries, mayBeDisabled }: { tries: number; mayBeDisabled?: boolean },
+  { tries, callId, mayBeDisabled, offset }: AimOptions,
 ): Promise<ActionPoint> {
   const element = find(selector, true);
-  const candidates = clickableFor(element);
-  if (candidates.length === 0) throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is not visible.");
+  const candidates = [...new Set([element, surfaceOf(element)].flatMap(clickablesFor))];
+  const [first] = candidates;
+  if (!first) throw new ToolError("ELEMENT_NOT_VISIBLE", "The element is not visible.");
   const control = element.closest("button,label,select") ?? element;
-  if (!mayBeDisabled && isDisabled((control as HTMLLabelElement).control ?? control))
+  if (!mayBeDisabled && [element, (control as HTMLLabelElement).control ?? control].some(isDisabled))
     throw new ToolError("ELEMENT_DISABLED", "The element is disabled.");
-  for (const candidate of candidates) {
-    // A frame cannot tell whether the page around it has scrolled it away.
-    if (!uncoveredPoint(candidate) || (tries > 0 && window !== top))
-      candidate.scrollIntoView({
-        block: ALIGNMENTS[tries % ALIGNMENTS.length],
-        inline: "center",
-        behavior: "instant",
-      });
-    const box = serializedBox(candidate);
-    await nextFrame();
-    if (box !== serializedBox(candidate) || isAnimated(candidate))
-      throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
-    const point = uncoveredPoint(candidate);
-    if (point)
-      return { handle: handleOf(element), hitHandle: handleOf(candidate), box, point, info: infoOf(element) };
-  }
-  throw coveredError(candidates[0] as Element);
+  // A frame cannot tell whether the page around it has scrolled it away.
+  if (!reach(candidates, offset) || (tries > 0 && window !== top))
+    for (const candidate of candidates) {
+      const block = ALIGNMENTS[tries % ALIGNMENTS.length];
+      // A sticky header stays put while its own box scrolls, so aligning it would misplace the boxes around that.
+      if (selfAndAncestors(candidate).some((one) => getComputedStyle(one).position === "sticky")) {
+        scrollIntoView(candidate, callId, { block: "nearest", inline: block });
+        if (reach(candidates, offset)) break;
+      }
+      scrollIntoView(candidate, callId, { block, inline: block });
+      if (reach(candidates, offset)) break;
+    }
+  const boxes = candidates.map(serializedBox).join();
+  await nextFrame();
+  if (boxes !== candidates.map(serializedBox).join() || candidates.some(isAnimated))
+    throw new ToolError("ELEMENT_MOVING", "The element keeps moving.");
+  const found = reach(candidates, offset);
+  if (!found) throw coveredError(first, hasOffset(offset) ? offsetPoint(first, offset) : undefined);
+  return {
+    handle: handleOf(element),
+    hitHandle: handleOf(found.hit),
+    box: serializedBox(found.hit),
+    point: found.point,
+    info: infoOf(element),
+    ref: refOf(element),
+    isDropDownOption: dropDownOf(element) !== undefined,
+  };
+}
+
+/**
+ * Returns where to drop on an element without scrolling, and the element's size. Undefined if that place is out of
+ * view or under a bar or a dialog. Other covers do not count, since a page may draw what is dragged anywhere.
+ */
+export function findDropPoint(handle: string, offset: Offset): { point: Point; size: Point } | undefined {
+  const element = find(handle);
+  const { width, height } = boxedElementFor(element).getBoundingClientRect();
+  const point = (!hasOffset(offset) && uncoveredPoint(element)?.point) || offsetPoint(element, offset);
+  const hit = holds(clipOf(element), point) && elementAt(point);
+  const isPinnedCover = (one: Element) =>
+    /fixed|sticky/.test(getComputedStyle(one).position) && !isWithin(element, one);
+  if (!hit || (!isWithin(hit, element) && selfAndAncestors(hit).some(isPinnedCover))) return undefined;
+  return { point, size: [width, height] };
+}
+
+/** Chooses an option of a closed drop-down. Returns "done", or the key that completes the choice. */
+export function chooseDropDownOption(handle: string, byKey: boolean): "done" | "ArrowDown" {
+  const option = find(handle) as HTMLOptionElement;
+  const select = dropDownOf(option);
+  if (!select) throw new ToolError("ELEMENT_NOT_VISIBLE", "The option is no longer offered.");
+  // This closes Chrome's own list, in which a key would only move the highlight.
+  select.blur();
+  return chooseOption(select, option.index, byKey && getComputedStyle(select).appearance !== "base-select");
 }
 
 /** Throws if the target has moved or is covered. Call it after hovering, which may cause either. */

@@ -1,16 +1,18 @@
-// Watches a document while an action runs, waits for it to settle, and reports what changed.
+// Watches a document while an action runs, and waits for it to settle.
 
-import { isSecret } from "../../../web/mirror/capture/secret-fields";
-import { SECRET_PLACEHOLDER } from "../../../web/mirror/capture/secret-text";
-import { ALL_MUTATIONS, isElement, localName } from "../../../web/mirror/dom";
+import { ALL_MUTATIONS } from "../../../web/mirror/dom";
 import { sleep } from "../../../web/util/async";
 import { isInjectedUi } from "../dom/injected-ui";
 import { focusedElement } from "../dom/shadow-roots";
-import { attributeOf, fieldValue, infoOf, isChecked, isVisible, safeLineOf } from "./describe-element";
+import { isVisible } from "./describe-element";
+import { FarBlocks } from "./far-blocks";
 import { rootsIn } from "./find";
-import { REGIONS } from "./outline";
-import { privacyModeOf, safeTruncate } from "./privacy";
-import { selectorOf } from "./unique-selector";
+import { markedFields } from "./invalid-fields";
+import { shownLines } from "./line-diff";
+import { REGIONS } from "./lines";
+import { isPeriodic, noteTick, stopWatchingIdlePage } from "./periodic-changes";
+import { privacyModeOf } from "./privacy";
+import { fieldStates } from "./state-changes";
 
 /** A page has settled after this long without a change. */
 const QUIET_MS = 100;
@@ -18,61 +20,96 @@ const QUIET_MS = 100;
 const FIRST_CHANGE_WAIT_MS = 300;
 const MAX_SETTLE_MS = 600;
 const POLL_MS = 20;
-const MAX_RECORDS = 2000;
-const MAX_FIELDS = 500;
-const MAX_LISTED = 20;
+export const MAX_RECORDS = 2000;
+export const DIALOG = `${REGIONS.Dialog},:popover-open`;
 /** Watching ends by itself after this long, in case nobody asks for the report. */
 const MAX_WATCH_MS = 150_000;
+/** Events that show an effect which the DOM may not. */
+const EFFECT_EVENTS = ["input", "scroll", "toggle", "play", "pause", "submit"];
+/** What changes while one of these is being handled is the action's doing. */
+const INPUT_EVENTS = "pointerdown mousedown pointerup mouseup click keydown keyup input change".split(" ");
+/** The animated properties that show or hide something. */
+const REVEALING_PROPERTY =
+  /^(opacity|visibility|transform|translate|left|right|top|bottom|(max)?(height|width))$/i;
 
-let watch: ReturnType<typeof createWatch> | undefined;
+export type Watch = ReturnType<typeof createWatch>;
+let watch: Watch | undefined;
 
-const queryAll = (roots: ParentNode[], selector: string): Element[] =>
-  roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-const dialogsIn = (roots: ParentNode[]): Element[] =>
-  queryAll(roots, `${REGIONS.Dialog},:popover-open`).filter((one) => !isInjectedUi(one) && isVisible(one));
-const stateOf = (field: Element): string => fieldValue(field) ?? String(isChecked(field));
+export const shownIn = (roots: ParentNode[], selector: string): Element[] =>
+  roots
+    .flatMap((root) => [...root.querySelectorAll(selector)])
+    .filter((one) => !isInjectedUi(one) && isVisible(one) && privacyModeOf(one) !== "block");
 
 /** Returns the page's state before an action, and an empty log of its changes. */
 function createWatch() {
-  const roots = [...rootsIn(document)];
-  const fields = queryAll(roots, "input:not([type=hidden]),textarea,select,[contenteditable]")
-    .slice(0, MAX_FIELDS)
-    .filter((field) => privacyModeOf(field) !== "block");
+  const farBlocks = new FarBlocks();
+  const [roots, lines] = [[...rootsIn(document)], shownLines(farBlocks.skips)];
   return {
     controller: new AbortController(),
     records: [] as MutationRecord[],
+    /** Changes that the page would have made without the action. */
+    periodicRecords: [] as MutationRecord[],
     count: 0,
     changedAt: 0,
+    hadEvent: false,
+    hasSubmitted: false,
+    /** The fields that the browser found invalid. */
+    rejected: new Set<HTMLInputElement>(),
     roots,
-    fields: new Map(fields.map((field) => [field, stateOf(field)])),
-    dialogs: new Set(dialogsIn(roots)),
+    lines,
+    farBlocks,
+    fields: fieldStates(lines),
+    marked: markedFields(roots),
+    dialogs: new Set(shownIn(roots, DIALOG)),
+    frames: new Set(shownIn(roots, "iframe,frame,object")),
+    animations: new Set(document.getAnimations()),
     title: document.title,
     focus: focusedElement(),
   };
 }
 
+/** Notes an effect that no observer reports. */
 export function noteChange(): void {
-  if (watch) watch.changedAt = performance.now();
+  if (watch) Object.assign(watch, { changedAt: performance.now(), hadEvent: true });
 }
 
 /** Starts watching the document, in place of any earlier watch. */
 export function watchChanges(): void {
   watch?.controller.abort();
+  stopWatchingIdlePage();
   const now = createWatch();
   const { controller, roots } = now;
   watch = now;
+  let inputEvent: Event | undefined;
   const observer = new MutationObserver((records) => {
-    const pageRecords = records.filter(
-      ({ target, addedNodes, removedNodes }) => ![target, ...addedNodes, ...removedNodes].some(isInjectedUi),
-    );
-    if (pageRecords.length) noteChange();
-    now.count += pageRecords.length;
-    now.records.push(...pageRecords.slice(0, MAX_RECORDS - now.records.length));
+    for (const record of records) {
+      if ([record.target, ...record.addedNodes, ...record.removedNodes].some(isInjectedUi)) continue;
+      const isTick = !inputEvent?.eventPhase && isPeriodic(record);
+      const log = isTick ? now.periodicRecords : now.records;
+      if (log.length < MAX_RECORDS) log.push(record);
+      if (isTick) noteTick(record);
+      else Object.assign(now, { changedAt: performance.now(), count: now.count + 1 });
+    }
   });
+  const listen = (root: EventTarget, types: string[], listener: (event: Event) => unknown) => {
+    for (const type of types)
+      root.addEventListener(type, listener, { capture: true, signal: controller.signal });
+  };
+  listen(window, INPUT_EVENTS, (event) => {
+    inputEvent = event;
+  });
+  // A page that comes back from the back/forward cache is a new page to the action that brings it back.
+  listen(window, ["pagehide"], endWatch);
   for (const root of roots) {
     observer.observe(root, { ...ALL_MUTATIONS, attributeOldValue: true });
-    for (const type of ["input", "scroll", "toggle", "play", "pause", "submit", "invalid"])
-      root.addEventListener(type, noteChange, { capture: true, signal: controller.signal });
+    listen(root, EFFECT_EVENTS, noteChange);
+    listen(root, ["submit"], () => Object.assign(now, { hasSubmitted: true }));
+    listen(root, ["invalid"], ({ target }) => {
+      // A page that checks its form at each keystroke has not refused it.
+      if (inputEvent?.eventPhase && /^(input|keyup)$/.test(inputEvent.type)) return;
+      now.rejected.add(target as HTMLInputElement);
+      noteChange();
+    });
   }
   const timer = setTimeout(() => controller.abort(), MAX_WATCH_MS);
   controller.signal.onabort = () => {
@@ -81,93 +118,42 @@ export function watchChanges(): void {
   };
 }
 
-/** Waits until the page stops changing. With `expectsChange`, it waits a little for a first change too. */
-export async function settle(expectsChange: boolean): Promise<void> {
+/** Whether something with text is fading or sliding in or out, and will stop. */
+const isAnimating = ({ roots, animations }: Watch): boolean =>
+  roots
+    .flatMap((root) => root.getAnimations())
+    .some(
+      (animation) =>
+        !animations.has(animation) &&
+        animation.playState === "running" &&
+        animation.effect instanceof KeyframeEffect &&
+        Number(animation.effect.getComputedTiming().endTime) <= 2 * MAX_SETTLE_MS &&
+        !animation.effect.pseudoElement &&
+        !!animation.effect.target?.textContent.trim() &&
+        Object.keys(animation.effect.getKeyframes()[0] ?? {}).some((name) => REVEALING_PROPERTY.test(name)),
+    );
+
+/**
+ * Waits until the page stops changing, and returns false if it has not. With `expectsChange`, it waits a little
+ * for a first change too.
+ */
+export async function settle(expectsChange: boolean): Promise<boolean> {
   const start = performance.now();
   for (let now = start; watch && now - start < MAX_SETTLE_MS; now = performance.now()) {
     const quiet = watch.changedAt || !expectsChange ? QUIET_MS : FIRST_CHANGE_WAIT_MS;
-    if (now - Math.max(watch.changedAt, start) >= quiet) return;
+    if (now - Math.max(watch.changedAt, start) >= quiet && !isAnimating(watch)) return true;
     await sleep(POLL_MS);
   }
+  return !watch || watch.changedAt < start;
 }
 
 /** Whether the page has changed since `watchChanges`. Also true in a document that loaded after it. */
 export const hasChanged = (): boolean => watch?.changedAt !== 0;
 
-const summarize = (element: Element) => ({
-  tag: localName(element),
-  text: safeTruncate(safeLineOf(element), 100),
-  selector: element.isConnected ? selectorOf(element) : localName(element),
-});
-
-/** Stops watching, and returns what changed. Undefined in a document that loaded after `watchChanges`. */
-export function takeChanges() {
-  if (!watch) return undefined;
-  const { controller, records, count, changedAt, roots, fields, dialogs, title, focus } = watch;
-  controller.abort();
+/** Stops watching, and returns the watch. Undefined in a document that loaded after `watchChanges`. */
+export function endWatch(): Watch | undefined {
+  const ended = watch;
+  ended?.controller.abort();
   watch = undefined;
-  const [added, removed] = [new Set<Element>(), new Set<Element>()];
-  const attributes = new Map<Element, Map<string, string | null>>();
-  for (const { type, target, addedNodes, removedNodes, attributeName, oldValue } of records) {
-    const parent = isElement(target) ? target : target.parentElement;
-    if (parent && privacyModeOf(parent)) continue;
-    // New text is reported as the element that holds it.
-    for (const node of type === "characterData" ? [target] : addedNodes) {
-      const element = isElement(node) ? node : node.textContent?.trim() && parent;
-      if (element) added.add(element);
-    }
-    for (const node of removedNodes) if (isElement(node) && !added.delete(node)) removed.add(node);
-    if (!parent || !attributeName) continue;
-    const before = attributes.get(parent) ?? new Map();
-    if (!before.has(attributeName)) attributes.set(parent, before.set(attributeName, oldValue));
-  }
-  const isReportable = (element: Element) =>
-    !/^(script|style|link|meta)$/.test(localName(element)) && privacyModeOf(element) !== "block";
-  const safeOldValue = (element: Element, attr: string, value: string) =>
-    attr === "value" && isSecret(element) ? SECRET_PLACEHOLDER : safeTruncate(value, 80);
-  const changed = [...attributes]
-    .filter(([element]) => element.isConnected && !added.has(element))
-    .slice(0, MAX_LISTED)
-    .flatMap(([element, before]) =>
-      [...before]
-        .filter(([attr, oldValue]) => oldValue !== element.getAttribute(attr))
-        .map(([attr, oldValue]) => ({
-          selector: selectorOf(element),
-          attr,
-          before: oldValue && safeOldValue(element, attr, oldValue),
-          after: element.hasAttribute(attr) ? safeTruncate(attributeOf(element, attr) ?? "", 80) : null,
-        })),
-    );
-  const inputs = [...fields]
-    .filter(([field, before]) => field.isConnected && stateOf(field) !== before)
-    .slice(0, MAX_LISTED);
-  const focused = focusedElement();
-  const focusSelector = (element?: Element) =>
-    element?.isConnected && element !== document.body ? selectorOf(element) : null;
-  return {
-    hadActivity:
-      changedAt > 0 || (focused !== focus && focused !== undefined && fieldValue(focused) !== undefined),
-    title_changed: title !== document.title,
-    dialogs_opened: dialogsIn(roots)
-      .filter((one) => !dialogs.has(one))
-      .map((one) => ({ selector: selectorOf(one), text: infoOf(one).text })),
-    nodes_added: [...added]
-      .filter((one) => one.isConnected && isReportable(one) && !added.has(one.parentElement as Element))
-      .slice(0, MAX_LISTED)
-      .map(summarize),
-    nodes_removed: [...removed]
-      .filter((one) => !one.isConnected && isReportable(one))
-      .slice(0, MAX_LISTED)
-      .map(summarize),
-    attrs_changed: changed.slice(0, MAX_LISTED),
-    inputs_changed: Object.fromEntries(
-      inputs.map(([field, before]) => [
-        selectorOf(field),
-        { before: safeTruncate(before, 100), after: safeTruncate(stateOf(field), 100) },
-      ]),
-    ),
-    focus_shift: focused === focus ? null : { from: focusSelector(focus), to: focusSelector(focused) },
-    mutation_count: count,
-  };
+  return ended;
 }
-export type Changes = NonNullable<ReturnType<typeof takeChanges>>;

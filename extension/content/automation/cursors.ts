@@ -2,7 +2,7 @@
 // an icon inside a clickable row, which inherits the same cursor, nor for one that shows only on hover.
 import { attempt } from "../../../web/util/attempt";
 
-export const INTERACTIVE_CURSOR = /^(pointer|move|grab|.*-resize)$/;
+export const INTERACTIVE_CURSOR = /^(pointer|move|grab|crosshair|.*-resize)$/;
 
 const cache = new WeakMap<CSSStyleSheet, { length: number; selectors: string[] }>();
 

@@ -7,16 +7,36 @@ import { localName, matches } from "../../../web/mirror/dom";
 import { attempt } from "../../../web/util/attempt";
 import { toLine } from "../../../web/util/text";
 import type { ElementInfo } from "../../shared/element-fingerprint";
+import { firstBoxOf } from "./boxes";
+import { editorTextOf } from "./editor-text";
 import { hidePrivateText, privacyModeOf, safeTruncate } from "./privacy";
 import { selectorOf } from "./unique-selector";
 
-export const renderedText = (element: Element): string =>
+/** Controls whose text is their label, and not their choice. In Fomantic, `.text` or a field holds a choice. */
+export const MENU_BUTTONS = "[role=menu],.ui.dropdown:not(.selection,:has(>.text,>input,>select))";
+
+/** Joins the text under a node that is not hidden, for where `innerText` gives none. */
+function unhiddenText(node: Node): string {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+  const { display, visibility } = getComputedStyle(node);
+  if (display === "none" || visibility !== "visible" || matches(node, "title,desc,style,script")) return "";
+  const text = [...node.childNodes].map(unhiddenText).join("");
+  return /^(inline|contents)/.test(display) && !matches(node, "br") ? text : `${text}\n`;
+}
+
+export function renderedText(element: Element): string {
   // biome-ignore lint/performance/useDomNodeTextContent: hidden text and scripts must stay out
-  (element as HTMLElement).innerText ?? element.textContent;
+  const text: string | undefined = (element as HTMLElement).innerText;
+  // Shapes have no `innerText`, and it is empty where `content-visibility` skips what is out of view.
+  const isSkipped = () =>
+    element.checkVisibility() && !element.checkVisibility({ contentVisibilityAuto: true });
+  return text === undefined || (!text && isSkipped()) ? unhiddenText(element).trimEnd() : text;
+}
 
 export function isVisible(element: Element): boolean {
   const { width, height } = element.getBoundingClientRect();
   if (width > 0 && height > 0) return element.checkVisibility({ visibilityProperty: true });
+  if (firstBoxOf(element)) return true;
   // A box may have no size of its own around floated or positioned children.
   const { display, overflow } = getComputedStyle(element);
   return display !== "none" && overflow === "visible" && [...element.children].some(isVisible);
@@ -37,7 +57,7 @@ export function roleOf(element: Element): string {
   const role = getRole(element);
   if (role) return role;
   if (localName(element) === "input" || isEditor(element)) return "textbox";
-  return /^(canvas|video|audio)$/.test(localName(element)) ? localName(element) : "";
+  return /^(canvas|video|audio|meter)$/.test(localName(element)) ? localName(element) : "";
 }
 
 /** Returns the element's accessible name, or else its placeholder. */
@@ -52,8 +72,34 @@ export function nameOf(element: Element): string {
     "";
   // Icon fonts draw with private characters.
   const withoutIcons = toLine(name.replace(/\p{Co}/gu, ""));
+  // Pages reserve room for bold text with a hidden copy of it.
+  const once = withoutIcons.replace(/^(.{1,60}?) \1(?= |$)/, "$1");
+  const shown = once !== withoutIcons && once === toLine(renderedText(element)) ? once : withoutIcons;
   const labels = (element as HTMLInputElement).labels ?? [];
-  return hidePrivateText(withoutIcons, element, ...labelledBy, ...labels);
+  return hidePrivateText(shown, element, ...labelledBy, ...labels);
+}
+
+/** Returns the text of a `contenteditable` region. `innerText` alone would double its blank lines. */
+function editableText(region: Element): string {
+  const rows = [...region.childNodes];
+  const text = rows.every((row) => row instanceof HTMLDivElement)
+    ? rows.map((row) => renderedText(row).replace(/\n$/, "")).join("\n")
+    : renderedText(region);
+  return text.replace(/^\s*\n/, "").trimEnd();
+}
+
+/** Returns the value of a gauge, or of an ARIA widget that shows its value as its content. */
+function widgetValue(element: Element): string | undefined {
+  if (matches(element, "meter,progress[value]")) return String((element as HTMLMeterElement).value);
+  if (matches(element, "[role=listbox]")) {
+    const chosen = element.querySelectorAll("[role=option]:is([aria-selected=true],[aria-checked=true])");
+    return [...chosen].map((option) => toLine(renderedText(option))).join(", ");
+  }
+  if (!matches(element, "[role=combobox],[role=textbox],[role=searchbox],[role=spinbutton]"))
+    return undefined;
+  if (matches(element, MENU_BUTTONS)) return undefined;
+  const inner = [...element.querySelectorAll("input,textarea,[role=option]")];
+  return inner.some((one) => one.checkVisibility()) ? undefined : renderedText(element).trim();
 }
 
 /** Returns a field's value with secrets hidden, or undefined for an element that takes no value. */
@@ -64,7 +110,10 @@ export function fieldValue(element: Element): string | undefined {
   if (hasValue && isSecret(element)) return field.value && SECRET_PLACEHOLDER;
   let value = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
   if (hasValue) value = field.value;
-  if (isEditor(element)) value = renderedText(field).trim();
+  if (isEditor(element)) value = editableText(element);
+  else if (!hasValue) value ??= widgetValue(element);
+  const editor = editorTextOf(element);
+  if (editor) return hidePrivateText(editor.text, element, editor.root);
   if (element instanceof HTMLSelectElement)
     value = [...element.selectedOptions].map(({ label }) => label).join(", ");
   return value && hidePrivateText(value, element);
@@ -77,17 +126,24 @@ export function isChecked(element: Element): boolean {
 
 const FLAGS = {
   required: ":required,[aria-required=true]",
-  readonly: "input[readonly],textarea[readonly]",
+  readonly: "input[readonly],textarea[readonly],[aria-readonly=true]",
   multiline: "textarea,[aria-multiline=true]",
+  mixed: "input[type=checkbox]:indeterminate,[aria-checked=mixed],[aria-pressed=mixed]",
   selected: "[aria-selected=true]",
+  current: "[aria-current]:not([aria-current=false],[aria-current=''])",
+  ascending: "[aria-sort=ascending]",
+  descending: "[aria-sort=descending]",
   expanded: "[aria-expanded=true],details[open]>summary",
   collapsed: "[aria-expanded=false],details:not([open])>summary",
+  submenu: "[role=menu] :is([aria-haspopup=true],[aria-haspopup=menu]):not([aria-expanded])",
   invalid: ":user-invalid,[aria-invalid=true]",
 };
 
 /** Returns the element's states as words, such as "disabled" and "expanded". */
 export function flagsOf(element: Element): string[] {
   const flags = Object.entries(FLAGS).flatMap(([flag, selector]) => (matches(element, selector) ? flag : []));
+  const level = Number(element.getAttribute("aria-level"));
+  if (level > 1) flags.push(`level=${level}`);
   return [...(isDisabled(element) ? ["disabled"] : []), ...(isChecked(element) ? ["checked"] : []), ...flags];
 }
 
@@ -103,10 +159,19 @@ export function attributeOf(element: Element, name: string): string | null {
 export const safeLineOf = (element: Element): string =>
   hidePrivateText(toLine(renderedText(element)), element);
 
+/** Returns the label of a group of shapes, which a diagram may hide to draw only an icon. */
+function shapeLabelOf(element: Element): string {
+  const label = element instanceof SVGGElement ? element.querySelector("text") : null;
+  return label ? hidePrivateText(toLine(label.textContent), label) : "";
+}
+
 /** Returns the element's accessible name, or else its text, truncated. */
 export function labelOf(element: Element): string {
   const isEditable = isField(localName(element)) || isEditor(element);
-  return safeTruncate(nameOf(element) || (isEditable ? "" : safeLineOf(element)), 100);
+  return safeTruncate(
+    nameOf(element) || (isEditable ? "" : safeLineOf(element) || shapeLabelOf(element)),
+    100,
+  );
 }
 
 export const infoOf = (element: Element): ElementInfo => ({

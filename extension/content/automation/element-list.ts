@@ -3,7 +3,8 @@ import { outOfFrame } from "../../../web/mirror/geometry";
 import { attributeOf, fieldValue, infoOf, isChecked, isDisabled, nameOf } from "./describe-element";
 import { scopeOf } from "./find";
 import { type ByFrame, frameElement } from "./frames";
-import { type Line, outline } from "./outline";
+import { controlsIn, type Line } from "./lines";
+import { outline } from "./outline";
 import { safeTruncate } from "./privacy";
 import { assignRefs, refOf } from "./refs";
 
@@ -51,8 +52,7 @@ export async function elementList(
   selector?: string,
 ): Promise<ElementRecord[]> {
   const lines = outline(scopeOf(selector), true);
-  const controlsOf = (some: Line[]) =>
-    some.flatMap(({ parts }) => parts.filter((part) => typeof part !== "string"));
+  const controlsOf = (some: Line[]) => some.flatMap(controlsIn).filter(({ kind }) => kind !== "clipped");
   const nearest = new Set(controlsOf(lines.toSorted((a, b) => a.distance - b.distance)).slice(0, limit));
   const controls = controlsOf(lines).filter((control) => nearest.has(control));
   await assignRefs(controls.map(({ element }) => element));

@@ -1,19 +1,21 @@
 // The page's side of actions on form fields, the focus and the text selection.
 import { isSecret } from "../../../web/mirror/capture/secret-fields";
 import { matches } from "../../../web/mirror/dom";
-import { toLine } from "../../../web/util/text";
 import { ToolError } from "../../shared/errors";
-import { chooseOption, dispatchChange } from "../dom/select-option";
+import { dispatchChange } from "../dom/select-option";
 import { focusedElement, isWithin, shadowRootOf } from "../dom/shadow-roots";
-import { fieldValue, isChecked, isDisabled, isUsable, isVisible } from "./describe-element";
+import { listsOf, takesOnlyOptions } from "./choices";
+import { readAllCode, selectCodeRange } from "./code-selection";
+import { fieldValue, flagsOf, isChecked, isUsable, isVisible } from "./describe-element";
+import { CODE_EDITORS, CODE_INPUTS } from "./editor-text";
+import { codeInputOf, isTextField, surfaceOf, TEXT_FIELDS } from "./editors";
 import { find, queryDeep, submitButtonsFor } from "./find";
 import { frameIdOf } from "./frames";
 import { hidePrivateText, privacyModeOf } from "./privacy";
 import { handleOf } from "./refs";
 import { textsIn } from "./secret-occurrences";
+import { TOGGLES } from "./stand-ins";
 
-const TEXT_FIELDS =
-  "textarea,input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button],[type=reset],[type=image])";
 /** Input types whose text depends on the locale, each with an example of the value that it takes. */
 const VALUE_EXAMPLES: Record<string, string> = {
   date: "2026-01-31",
@@ -24,14 +26,15 @@ const VALUE_EXAMPLES: Record<string, string> = {
   color: "#3366ff",
   range: "a number in its range",
 };
-const TOGGLES = "input[type=checkbox],input[type=radio],[role=checkbox],[role=radio],[role=switch]";
-
-const isTextField = (element: Element): boolean =>
-  matches(element, TEXT_FIELDS) || (element as HTMLElement).isContentEditable;
+const SEARCH_BOXES =
+  "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
+const FILTER_BOXES = `${SEARCH_BOXES},input:is([name*=filter i],[id*=filter i],[placeholder*=filter i],[aria-label*=filter i])`;
 
 /** Returns the field that an element is, labels or wraps, or else the element itself. */
 function fieldOf(element: Element): Element {
-  if (element instanceof HTMLLabelElement) return element.control ?? element;
+  if (element instanceof HTMLLabelElement) return element.control ? fieldOf(element.control) : element;
+  const codeInput = codeInputOf(element);
+  if (codeInput) return codeInput;
   const fields = `${TEXT_FIELDS},${TOGGLES},select,[contenteditable]:not([contenteditable=false])`;
   if (matches(element, fields) || isTextField(element)) return element;
   const inner = queryDeep(element, fields);
@@ -47,29 +50,22 @@ export function inspectField(selector: string) {
     toggle: matches(field, TOGGLES),
     valued: matches(field, "input") && (field as HTMLInputElement).type in VALUE_EXAMPLES,
   };
+  const { drawn } = listsOf(field);
   return {
     handle: handleOf(field),
     kind: (Object.keys(kinds) as (keyof typeof kinds)[]).find((kind) => kinds[kind]) ?? ("text" as const),
-    isReadOnly: matches(field, "input[readonly],textarea[readonly]"),
+    /** A drawn list that keeps no typed text, so that a value can only be chosen. */
+    isList: !kinds.toggle && !!drawn && (!isTextField(field) || !isVisible(field) || takesOnlyOptions(drawn)),
+    hasSuggestions: !!drawn && matches(field, "input"),
+    isFilter: matches(field, FILTER_BOXES),
+    /** Its markup tells whether it is checked. */
+    isCheckable: matches(field, "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]"),
+    isRadio: matches(field, "input[type=radio],[role=radio],[role=menuitemradio]"),
+    isMixed: flagsOf(field).includes("mixed"),
+    surface: handleOf(surfaceOf(field)),
     isSecret: isSecret(field),
     checked: isChecked(field),
     value: fieldValue(field),
-  };
-}
-
-/** Selects all the text of a clicked field, or of the field to which an editor then moved the focus. */
-export function selectAll(selector: string): { handle: string; isEmpty: boolean } {
-  const [wanted, focused] = [find(selector), focusedElement()];
-  const field = (
-    isTextField(wanted) || !focused || !isTextField(focused) ? wanted : focused
-  ) as HTMLInputElement;
-  if (!isTextField(field)) throw new ToolError("ELEMENT_NOT_EDITABLE", "The element takes no text.");
-  if (!focused || !isWithin(field, focused)) field.focus();
-  if (field.isContentEditable) getSelection()?.selectAllChildren(field);
-  else field.select();
-  return {
-    handle: handleOf(field),
-    isEmpty: !(field.isContentEditable ? field.textContent : field.value || field.validity.badInput),
   };
 }
 
@@ -87,35 +83,9 @@ export function setValue(selector: string, value: string): void {
       `A ${field.type} field takes a value like ${VALUE_EXAMPLES[field.type]}.`,
     );
   field.focus();
+  if (field.readOnly) throw new ToolError("ELEMENT_NOT_EDITABLE", "The field is read-only.");
   field.value = value;
   dispatchChange(field);
-}
-
-/** Chooses an option by value or label. Returns "done", or the key that completes the choice. */
-export function pickOption(selector: string, wanted: string, byKey: boolean) {
-  const select = find(selector) as HTMLSelectElement;
-  const options = [...select.options];
-  const normalize = (text: string) => toLine(text).toLowerCase();
-  const option =
-    options.find(({ value }) => value === wanted) ??
-    options.find(({ label }) => toLine(label) === wanted) ??
-    options.find(({ label, value }) => [label, value].map(normalize).includes(normalize(wanted)));
-  const choices = options.slice(0, 50).map(({ label }) => hidePrivateText(label, select));
-  if (!option) throw new ToolError("OPTION_NOT_FOUND", `The list has no “${wanted}”.`, { choices });
-  if (isDisabled(select) || isDisabled(option))
-    throw new ToolError("ELEMENT_DISABLED", `“${wanted}” is disabled.`);
-  if (!select.multiple) {
-    const canUseKey =
-      byKey &&
-      select.size <= 1 &&
-      isVisible(select) &&
-      getComputedStyle(option).display !== "none" &&
-      getComputedStyle(select).appearance !== "base-select";
-    return chooseOption(select, option.index, canUseKey);
-  }
-  option.selected = true;
-  dispatchChange(select);
-  return "done";
 }
 
 /** Focuses an element, and returns whether it took the focus. */
@@ -145,20 +115,22 @@ export function findSubmitButton(): string | undefined {
 
 /** Returns a handle for the page's search field. */
 export function findSearchBox(): string | undefined {
-  const boxes =
-    "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
-  const box = queryDeep(document, boxes).find((one) => isTextField(one) && isUsable(one));
+  const box = queryDeep(document, SEARCH_BOXES).find((one) => isTextField(one) && isUsable(one));
   return box && handleOf(box);
 }
 
 /** Selects the characters from `start` to `end` in an element or field. */
 export function selectRange(selector: string, start: number, end: number) {
-  const element = find(selector, true);
+  const found = find(selector, true);
+  const isInEditor = matches(found, `:is(${CODE_EDITORS}) *`);
+  const editor = matches(found, CODE_INPUTS) ? found : isInEditor ? undefined : codeInputOf(found);
+  const element = editor ?? found;
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  const whole = isField ? element.value : element.textContent;
+  const whole = editor ? readAllCode(editor) : isField ? element.value : element.textContent;
   if (start > end || end > whole.length)
     throw new ToolError("INVALID_ARGUMENTS", `The offsets must be in order, and at most ${whole.length}.`);
-  if (isField) {
+  if (editor) selectCodeRange(editor, whole, start, end);
+  else if (isField) {
     element.focus();
     element.setSelectionRange(start, end);
   } else {
@@ -174,7 +146,7 @@ export function selectRange(selector: string, start: number, end: number) {
   }
   const selectedText = isSecret(element)
     ? fieldValue(element)
-    : hidePrivateText(whole.slice(start, end), element);
+    : hidePrivateText(whole.slice(start, end), element, surfaceOf(element));
   return { selectedText, totalLength: isSecret(element) ? undefined : whole.length };
 }
 

@@ -1,5 +1,6 @@
 // Puts a file on an input, or drops it on an element.
 import { matches } from "../../../web/mirror/dom";
+import { fromBase64 } from "../../../web/util/bytes";
 import { ToolError } from "../../shared/errors";
 import { dispatchChange } from "../dom/select-option";
 import { isDisabled } from "./describe-element";
@@ -31,21 +32,16 @@ function setFile(input: HTMLInputElement, file: File): void {
   dispatchChange(input);
 }
 
-/** Starts an upload, and returns a handle for the file input that an element is, labels or holds. */
-export function beginUpload(selector: string): string {
+/** Returns a handle for the file input that an element is, labels or holds, if there is one. */
+export function findFileInput(selector: string): string | undefined {
   const input = inputOf(find(selector));
-  if (!input)
-    throw new ToolError("NO_FILE_INPUT", "The element is not a file input and holds none.", {
-      next: "Aim at input[type=file], even if it is hidden, or at an element around it.",
-    });
-  if (isDisabled(input)) throw new ToolError("ELEMENT_DISABLED", "The file input is disabled.");
-  chunks = [];
-  return handleOf(input);
+  if (input && isDisabled(input)) throw new ToolError("ELEMENT_DISABLED", "The file input is disabled.");
+  return input && handleOf(input);
 }
 
-export function appendFileChunk(base64: string): void {
-  const binary = atob(base64);
-  chunks.push(new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index)));
+export function appendFileChunk(base64: string, isFirst: boolean): void {
+  if (isFirst) chunks = [];
+  chunks.push(fromBase64(base64));
 }
 
 /** Puts the uploaded chunks on the input, as one file. */
@@ -54,8 +50,8 @@ export function attachFile(handle: string, name: string, type: string): void {
 }
 
 /** Drops a file on an element. If the page ignores that, sets a file input there and returns true. */
-export function dropFile(handle: string, name: string, type: string, content: string): boolean {
-  const [element, file] = [find(handle), new File([content], name, { type })];
+export function dropFile(handle: string, name: string, type: string, base64: string): boolean {
+  const [element, file] = [find(handle), new File([fromBase64(base64)], name, { type })];
   const { x, y, width, height } = element.getBoundingClientRect();
   const init = { clientX: x + width / 2, clientY: y + height / 2, dataTransfer: dataTransferOf(file) };
   const send = (kind: string) =>

@@ -1,28 +1,26 @@
 // Finds an element by a selector: a ref, `text=`, XPath, or CSS with `>>>`. It searches shadow roots too.
-import { isElement, localName, matches } from "../../../web/mirror/dom";
-import { toLine } from "../../../web/util/text";
+import { canHostShadowRoot, isElement, localName, matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { isInjectedUi } from "../dom/injected-ui";
 import { shadowRootOf } from "../dom/shadow-roots";
-import { isVisible, renderedText } from "./describe-element";
+import { type Match, rankElements, rankTextMatches } from "./match-ranking";
+import { mayBeInPopup } from "./popups";
 import { privacyModeOf } from "./privacy";
 import { resolveRef } from "./refs";
+import { isDrawn } from "./stand-ins";
+import { MAX_MATCHES, NAMED, searchText, simplify } from "./text-search";
 
 type Root = Document | ShadowRoot | Element;
 
-const CONTROLS = "a,button,summary,label,input,option,[role],[onclick],[tabindex]";
-const LABELLED = "[aria-label],img[alt],input:is([type=submit],[type=button],[type=reset])";
+const TEXT_PREFIX = /^text ?= */i;
 
-function normalize(text: string): string {
-  const plain = text.normalize("NFKC").replace(/\p{Cf}/gu, "");
-  return toLine(plain.replace(/[‘’]/g, "'").replace(/[“”]/g, '"')).toLowerCase();
-}
+const normalize = (text: string): string => simplify(text).trim().toLowerCase();
 
 /** Yields `root`, then each shadow root in it. It is lazy, since most selectors match in the first. */
 export function* rootsIn(root: Root): Generator<Root> {
   yield root;
   for (const element of [...(isElement(root) ? [root] : []), ...root.querySelectorAll("*")]) {
-    const inner = !isInjectedUi(element) && shadowRootOf(element);
+    const inner = canHostShadowRoot(localName(element)) && !isInjectedUi(element) && shadowRootOf(element);
     if (inner) yield* rootsIn(inner);
   }
 }
@@ -49,44 +47,7 @@ function* byCss(root: Root, [first = "", ...rest]: string[]): Generator<Element>
       yield* rest.length ? byCss(shadowRootOf(element) ?? element, rest) : [element];
 }
 
-/** Finds elements by text. Whole matches come before partial ones, and controls before the rest. */
-function byText(input: string): Element[] {
-  const quoted = /^(["'])(.*)\1$/s.exec(input)?.[2];
-  const wanted = normalize(quoted ?? input);
-  if (!wanted) throw new Error("there is no text to look for");
-  const found: [rank: number, Element][] = [];
-  const addMatch = (element: Element, text: string) => {
-    const isWhole = normalize(text) === wanted;
-    const rank =
-      (toLine(text) === (quoted ?? input) ? 0 : isWhole ? 2 : 4) + (element.closest(CONTROLS) ? 0 : 1);
-    if ((isWhole || quoted === undefined) && !privacyModeOf(element)) found.push([rank, element]);
-  };
-  const descend = (parent: ParentNode): boolean => {
-    const containers = [...parent.children].filter(
-      (child) =>
-        !matches(child, "head,script,style,noscript,textarea") &&
-        normalize(child.textContent).includes(wanted),
-    );
-    const hasOnlyHidden = (container: Element) =>
-      container.querySelector("script,style") && !normalize(renderedText(container)).includes(wanted);
-    for (const container of containers)
-      if (!descend(container) && !hasOnlyHidden(container)) addMatch(container, container.textContent);
-    return containers.length > 0;
-  };
-  for (const root of rootsIn(document)) {
-    if (!descend(root) && root instanceof ShadowRoot && normalize(root.textContent).includes(wanted))
-      addMatch(root.host, root.textContent);
-    for (const element of root.querySelectorAll(LABELLED)) {
-      const fallback = localName(element) === "img" ? "alt" : "value";
-      const label = element.getAttribute("aria-label") ?? element.getAttribute(fallback) ?? "";
-      if (normalize(label).includes(wanted)) addMatch(element, label);
-    }
-  }
-  return found.sort(([a], [b]) => a - b).map(([, element]) => element);
-}
-
 function* candidates(selector: string): Generator<Element> {
-  if (/^text ?=/i.test(selector)) return yield* byText(selector.replace(/^text ?= */i, ""));
   if (/^(xpath=|\(*\.?\/)/.test(selector)) {
     const xpath = selector.replace(/^xpath=/, "");
     const found = document.evaluate(xpath, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
@@ -111,23 +72,44 @@ function* candidates(selector: string): Generator<Element> {
       if (normalize(element.getAttribute("aria-label") ?? "") === normalize(label)) yield element;
 }
 
-/** Returns the first match, or throws. With `preferVisible`, a visible match wins over hidden ones. */
-export function find(input: string, preferVisible = false): Element {
-  const selector = input.trim();
+const isAllowed = (element: Element): boolean => !isInjectedUi(element) && privacyModeOf(element) !== "block";
+
+/** Keeps the first element, and with `preferVisible` the drawn ones after it. Pop-ups have a bound of their own. */
+function shortlist(elements: Iterable<Element>, preferVisible: boolean): Element[] {
+  const kept = new Set<Element>();
+  for (const element of elements) {
+    const hasRoom = kept.size < MAX_MATCHES || (kept.size < 2 * MAX_MATCHES && mayBeInPopup(element));
+    if (hasRoom && isAllowed(element) && (kept.size === 0 || isDrawn(element))) kept.add(element);
+    if (kept.size > 0 && !preferVisible) break;
+  }
+  return [...kept];
+}
+
+function rankedMatches(selector: string, preferVisible: boolean): Match[] {
   const referenced = resolveRef(selector);
-  let first: Element | undefined;
+  if (referenced) return rankElements([referenced].filter(isAllowed));
+  if (TEXT_PREFIX.test(selector)) {
+    const text = selector.replace(TEXT_PREFIX, "");
+    return rankTextMatches(searchText(text, queryDeep(document, NAMED).filter(isAllowed)));
+  }
   try {
-    for (const element of referenced ? [referenced] : candidates(selector)) {
-      if (isInjectedUi(element) || privacyModeOf(element) === "block") continue;
-      if ((!preferVisible && !/^text ?=/i.test(selector)) || isVisible(element)) return element;
-      first ??= element;
-    }
+    return rankElements(shortlist(candidates(selector), preferVisible));
   } catch {
     throw new ToolError("INVALID_SELECTOR", `“${selector}” is not a ref, a CSS selector, an XPath or text=.`);
   }
-  if (first) return first;
+}
+
+/** Returns the matches, the best first, or throws. Without `preferVisible`, CSS and XPath give only their first. */
+export function findMatches(input: string, preferVisible = false): [Match, ...Match[]] {
+  const selector = input.trim();
+  const [best, ...others] = rankedMatches(selector, preferVisible);
+  if (best) return [best, ...others];
   throw new ToolError("ELEMENT_NOT_FOUND", `Nothing matches “${selector}”.`);
 }
+
+/** Returns the best match, or throws. With `preferVisible`, a visible match wins over hidden ones. */
+export const find = (selector: string, preferVisible = false): Element =>
+  findMatches(selector, preferVisible)[0].element;
 
 /** Returns the element that a selector names, or the root element if there is no selector. */
 export const scopeOf = (selector?: string): Element => (selector ? find(selector) : document.documentElement);

@@ -63,12 +63,20 @@ export function fingerprintOf(element: Element): ElementFingerprint {
   const [root, wrappers] = [element.getRootNode() as ParentNode, new Set(ancestorsOf(element))];
   const name = normalizeName(info.text, info.role);
   const content = normalizeName(element.textContent, info.role);
+  const labelAttributeOf = (one: Element) => normalizeName(one.getAttribute("aria-label") ?? "", info.role);
+  const mayHaveSameLabel = (other: Element) =>
+    other.hasAttribute("aria-label") &&
+    (other.hasAttribute("aria-labelledby") ||
+      privacyModeOf(other) !== undefined ||
+      [name, labelAttributeOf(element)].includes(labelAttributeOf(other)));
   // Names are slow to compute, so the cheap tests come first.
   const sameName = innermost(
     queryUnblocked(CSS.escape(info.tag), root !== document).filter(
       (other) =>
         !(wrappers.has(other) || element.contains(other)) &&
-        (other.hasAttribute("aria-label") || normalizeName(other.textContent, info.role) === content) &&
+        (mayHaveSameLabel(other) ||
+          (!other.getAttribute("aria-label")?.trim() &&
+            normalizeName(other.textContent, info.role) === content)) &&
         (isHidden || isVisible(other)) &&
         normalizeName(labelOf(other), info.role) === name &&
         (name !== "" || hasMarkupHints(other, markupHints)),

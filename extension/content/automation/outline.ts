@@ -1,235 +1,296 @@
-// Walks what a document renders, and turns it into lines of text with its controls in place.
+// Walks what a document draws, and turns it into lines of text with its controls in place.
 
 import { maskText } from "../../../web/mirror/capture/privacy";
-import { canHostShadowRoot, isElement, localName, matches, nodeType } from "../../../web/mirror/dom";
+import { isElement, localName, matches, nodeType } from "../../../web/mirror/dom";
 import { toLine } from "../../../web/util/text";
 import { isInjectedUi } from "../dom/injected-ui";
-import { shadowRootOf } from "../dom/shadow-roots";
-import { createCursorTest, INTERACTIVE_CURSOR } from "./cursors";
+import { arrangeLines, dropWrapper } from "./block-lines";
+import { renderedChildren, selfAndAncestors } from "./boxes";
+import { Clip } from "./clipping";
+import {
+  type Candidate,
+  gridKindOf,
+  hasListedField,
+  isContainer,
+  kindOf,
+  RESTYLED_FIELDS,
+} from "./control-kinds";
+import { createCursorTest } from "./cursors";
+import { drawnValueOf, pictureTextOf } from "./describe-control";
 import { isEditor } from "./describe-element";
+import { CODE_INPUTS, EDITOR_DRAWING } from "./editor-text";
 import { frameIdOf } from "./frames";
+import { controlsIn, type Line, LineWriter, lineAt, type Place, REGIONS, type Region } from "./lines";
 import { privacy, privacyModeOf } from "./privacy";
 import { safeTextOf } from "./secret-occurrences";
+import { type Row, tableLines, tablePartOf } from "./tables";
 
 const MAX_DEPTH = 400;
 const MAX_NODES = 300_000;
-/** Longer text continues on another line, so that a budget can cut between them. */
-const MAX_LINE_CHARS = 800;
-/** A control with more text than this is followed by its content, in place of a name. */
-const MAX_LEAF_CHARS = 60;
-
-export const REGIONS = {
-  Dialog: "dialog,[role=dialog],[role=alertdialog]",
-  Navigation: "nav,[role=navigation]",
-  Header: "header:not(main *,article *,section *),[role=banner]",
-  "Main Content": "main,[role=main]",
-  Sidebar: "aside:not(main *,article *),[role=complementary]",
-  Footer: "footer:not(main *,article *,section *),[role=contentinfo]",
-};
-type Region = keyof typeof REGIONS;
+/** A longer label is cut in its field's name, so it stays as text too. */
+const MAX_LABEL_CHARS = 60;
 
 const ANY_REGION = Object.values(REGIONS).join();
-const ROLES =
-  "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem combobox textbox searchbox slider spinbutton";
-const CONTROLS = `a[href],area[href],button,input,select,textarea,summary,canvas,video,audio,${ROLES.split(" ").map((role) => `[role=${role}]`)}`;
-const CLICKABLE = "a[title],[onclick],[draggable=true],[tabindex]:not([tabindex^='-'])";
-
 const UNRENDERED = /^(head|script|style|noscript|template|defs|title|desc|datalist)$/;
 
-export interface Control {
-  element: Element;
-  /** The role to show when the element has none. */
-  kind: string;
-  /** Whether its content follows it, in place of a name. */
-  showsContent: boolean;
+export interface OutlineOptions {
+  /** Without controls, it also gives fields' values and pictures' alternative text. */
+  withValues?: boolean;
+  /** It also gives what overflows a box and cannot be scrolled to. */
+  withClipped?: boolean;
+  /** Tells which elements to leave out, with all that they hold. */
+  skips?: (element: Element) => boolean;
 }
-
-export interface Line {
-  region: Region;
-  parts: (string | Control)[];
-  /** Its distance from the viewport in pixels, or 0 within it. */
-  distance: number;
-  /** Set if the line is a placeholder for a frame's content. */
-  frameId?: number;
-}
-
-/** Returns the text of a line that has no controls. */
-export const lineText = ({ parts }: Line): string => toLine(parts.join(""));
 
 /** What the walk knows about the element whose children it is visiting. */
-interface Scope {
-  region: Region;
-  parent: Element;
-  /** The style of `parent`. Each is read once, since reading styles is most of a walk's time. */
-  style?: CSSStyleDeclaration;
+interface Scope extends Place, Candidate {
+  writer: LineWriter;
   isVisible: boolean;
-  cursor: string;
   isMasked: boolean;
-  /** Inside a table row, which stays on one line. */
-  isInRow: boolean;
-  isInControl: boolean;
-  /** Inside a list that is clickable as a whole. Its items get the refs. */
-  isMenu?: boolean;
+  /** Its text is a control's name, and is not repeated. */
+  isName: boolean;
+  whiteSpace?: string;
+  /** The table whose rows are being collected. In a grid, cells get refs. */
+  table?: { rows: Row[]; isGrid: boolean };
+  row?: Row;
+  cell?: Element;
   depth: number;
 }
 
-function childrenOf(element: Element, tag: string): ArrayLike<Node> {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
-  if (assigned?.length) return assigned;
-  if (tag === "details" && !element.hasAttribute("open")) return element.querySelectorAll(":scope>summary");
-  return ((canHostShadowRoot(tag) && shadowRootOf(element)) || element).childNodes;
-}
+const childrenOf = (element: Element, tag: string): Iterable<Node> =>
+  tag === "details" && !element.hasAttribute("open")
+    ? element.querySelectorAll(":scope>summary")
+    : renderedChildren(element);
 
-function distanceOf(element: Element): number {
-  let box = element.getBoundingClientRect();
-  for (let at = element.parentElement; at && !box.width && !box.height; at = at.parentElement)
-    box = at.getBoundingClientRect();
-  // Distance above the viewport counts triple, since that part has probably been seen already.
-  return Math.max(0, box.top - innerHeight, -3 * box.bottom, box.left - innerWidth, -box.right);
-}
+const isNameOfField = (element: HTMLLabelElement): boolean =>
+  !element.control?.matches("[aria-label],[aria-labelledby]") &&
+  toLine(element.textContent).length <= MAX_LABEL_CHARS &&
+  hasListedField(element);
 
-/** Returns what kind of control an element is, if any. `scope` is the element's own, `outer` its parent's. */
-function kindOf(scope: Scope, outer: Scope, overflow: string, hasOwnCursor: boolean): string | undefined {
-  const { parent: element, cursor } = scope;
-  if (matches(element, CONTROLS) || (matches(element, "[contenteditable],html") && isEditor(element)))
-    return "control";
-  if (/^(html|body)$/.test(localName(element))) return undefined;
-  if (/auto|scroll/.test(overflow) && element.scrollHeight > element.clientHeight + 4) return "scrollable";
-  if (outer.isInControl) return undefined;
-  if (element instanceof HTMLLabelElement && element.control)
-    return element.control.checkVisibility()
-      ? undefined
-      : (element.control.getAttribute("type") ?? "clickable");
-  const isActive = INTERACTIVE_CURSOR.test(cursor);
-  const hasCursor = hasOwnCursor || (isActive && cursor !== outer.cursor);
-  // A script's drag handle has to stop touch from scrolling the page, which identifies it.
-  const isHandle = hasCursor
-    ? isActive && cursor !== "pointer"
-    : overflow !== "" && scope.style?.touchAction === "none";
-  if (isHandle || matches(element, "[draggable=true]")) return "draggable";
-  return hasCursor || outer.isMenu || matches(element, CLICKABLE) ? "clickable" : undefined;
+/** One walk over a part of the page. */
+class Walk {
+  /** The label of each field whose name says all of it. */
+  readonly labels = new Map<Element, Element>();
+  readonly #hasOwnCursor: (element: Element) => boolean;
+  readonly #clippers = new Set<Element>();
+  #visited = 0;
+
+  constructor(
+    readonly withControls: boolean,
+    readonly options: OutlineOptions,
+  ) {
+    this.#hasOwnCursor = withControls ? createCursorTest() : () => false;
+  }
+
+  visit(node: Node, outer: Scope): void {
+    if (++this.#visited > MAX_NODES || outer.depth > MAX_DEPTH) return;
+    if (isElement(node)) this.#visitElement(node, outer);
+    else if (nodeType(node) === Node.TEXT_NODE) this.#visitText(node as Text, outer);
+  }
+
+  #visitText(node: Text, scope: Scope): void {
+    if (!scope.isVisible || scope.isName) return;
+    const text = safeTextOf(node);
+    const words = text.trim();
+    if (words && !scope.clip.showsText(node)) {
+      // A cell that draws only an icon tells screen readers what it means.
+      const standsForIcon = !scope.clip.inner.clipper && scope.cell?.textContent.trim() === words;
+      if (!standsForIcon || !Clip.of(scope.cell as Element).isShown) return void this.#markClipped(scope);
+    }
+    scope.whiteSpace ??= scope.clip.style.getPropertyValue("white-space-collapse");
+    scope.writer.addText(scope.isMasked ? maskText(text) : text, scope, scope.whiteSpace);
+  }
+
+  /** Says once for each box that it cuts off some of its text. */
+  #markClipped({ clip, writer, region }: Scope): void {
+    const { clipper } = clip.inner;
+    if (!clipper || !this.withControls || this.#clippers.has(clipper)) return;
+    this.#clippers.add(clipper);
+    if (clipper.scrollHeight > clipper.clientHeight || clipper.scrollWidth > clipper.clientWidth)
+      writer.addControl({ element: clipper, kind: "clipped", showsContent: true }, region);
+  }
+
+  #visitElement(element: Element, outer: Scope): void {
+    const tag = localName(element);
+    if (UNRENDERED.test(tag) || isInjectedUi(element) || this.options.skips?.(element)) return;
+    const style = getComputedStyle(element);
+    const display = style.getPropertyValue("display");
+    if (display === "none") return;
+    const part = tablePartOf(element, tag, display);
+    const privacyMode = privacy.privacyModeOf(element);
+    if (privacyMode === "block")
+      return void (part === "cell" && outer.row?.cells.push({ element, lines: [] }));
+    const { withControls, options } = this;
+    // An editor's lines are read as its value.
+    if (
+      (withControls || options.withValues) &&
+      element.hasAttribute("class") &&
+      matches(element, EDITOR_DRAWING)
+    )
+      return;
+
+    // A grid scrolls its header and its pinned columns by script.
+    const keepsOverflow = options.withClipped || !!outer.table;
+    const scope: Scope = {
+      ...outer,
+      element,
+      clip: new Clip(element, style, display, outer.clip, keepsOverflow),
+      isVisible: style.getPropertyValue("visibility") === "visible",
+      cursor: withControls && !outer.isInControl ? style.getPropertyValue("cursor") : "",
+      isMasked: outer.isMasked || !!privacyMode,
+      isMenu: false,
+      whiteSpace: undefined,
+      depth: outer.depth + 1,
+    };
+    if (scope.region !== "Dialog" && matches(element, ANY_REGION))
+      scope.region =
+        (Object.keys(REGIONS) as Region[]).find((name) => matches(element, REGIONS[name])) ?? scope.region;
+    if (part === "row") this.#visitRow(scope, outer, tag);
+    else if (part === "cell" && outer.row) this.#visitCell(scope, outer, tag);
+    else if (part === "table" && (!outer.table || outer.row)) this.#visitTable(scope, outer, tag);
+    else this.#visitBox(scope, outer, tag, display);
+  }
+
+  #visitTable(scope: Scope, outer: Scope, tag: string): void {
+    const { element, writer } = scope;
+    const isGrid =
+      this.withControls && matches(element, "[role=grid],[role=treegrid],[role=table]:not(table)");
+    const rows: Row[] = [];
+    Object.assign(scope, { table: { rows, isGrid }, row: undefined, cell: undefined });
+    writer.endLine();
+    this.#visitContent(scope, outer, tag, isGrid ? "grid" : this.#kindOf(scope, outer));
+    if (scope.isVisible && scope.clip.isShown) writer.addLines(tableLines(scope, rows, isGrid));
+    else
+      writer.addLines(rows.flatMap(({ lines, cells }) => [...lines, ...cells.flatMap((cell) => cell.lines)]));
+  }
+
+  #visitRow(scope: Scope, outer: Scope, tag: string): void {
+    const { element, region, table } = scope;
+    const isGrid = table?.isGrid ?? (this.withControls && matches(element, "[role=row]:not(tr)"));
+    scope.writer = new LineWriter();
+    scope.row = { element, region, lines: scope.writer.lines, cells: [] };
+    scope.table = table ?? { rows: [], isGrid };
+    scope.table.rows.push(scope.row);
+    // A cell that is cut off at the side must not read as empty.
+    scope.clip.showFullWidth();
+    const hasCells = isGrid && element.querySelector("td,th,[role$=cell],[role$=header]");
+    this.#visitContent(scope, outer, tag, hasCells ? gridKindOf(element, "row") : this.#kindOf(scope, outer));
+    if (!table) outer.writer.addLines(tableLines(scope, scope.table.rows, false));
+  }
+
+  #visitCell(scope: Scope, outer: Scope, tag: string): void {
+    const { element } = scope;
+    const writer = new LineWriter();
+    outer.row?.cells.push({ element, lines: writer.lines });
+    Object.assign(scope, { writer, table: undefined, row: undefined, cell: element });
+    const kind = outer.table?.isGrid ? gridKindOf(element, "cell") : this.#kindOf(scope, outer);
+    this.#visitContent(scope, outer, tag, kind);
+  }
+
+  #visitBox(scope: Scope, outer: Scope, tag: string, display: string): void {
+    const { writer } = scope;
+    if (tag === "br") return void writer.addLineBreak();
+    const kind = this.#kindOf(scope, outer);
+    // Each shape of a diagram has a line, which its parts share.
+    const isShape =
+      !!kind &&
+      (tag === "g" || (/^(path|line|polyline)$/.test(tag) && !outer.isName && !!outer.element.closest("g")));
+    const isBlock = isShape || !(outer.isName || /^(inline|contents|ruby)/.test(display));
+    if (isBlock) writer.endLine();
+    const isMarked = this.withControls && (/^h[1-6]$/.test(tag) || (tag === "li" && isBlock));
+    if (isMarked) writer.prefix = tag === "li" ? "- " : `${"#".repeat(Math.max(3, Number(tag[1]) + 1))} `;
+    const start = writer.lines.length;
+    this.#visitContent(scope, outer, tag, kind);
+    if (isMarked) writer.prefix = "";
+    if (!isBlock) return;
+    writer.endLine();
+    if (this.withControls && writer.lines.length > start) arrangeLines(scope, display, start);
+  }
+
+  #kindOf(scope: Scope, outer: Scope): string | undefined {
+    return this.withControls ? kindOf(scope, outer, this.#hasOwnCursor(scope.element)) : undefined;
+  }
+
+  /** Writes an element as a frame, a control, a picture or a value, and then its children unless that says all. */
+  #visitContent(scope: Scope, outer: Scope, tag: string, kind: string | undefined): void {
+    const { element, writer, clip, region } = scope;
+    const isShown =
+      scope.isVisible && (clip.isShown || (outer.clip.isShown && matches(element, RESTYLED_FIELDS)));
+    let isLeaf = /^(select|textarea|input|i?frame|video|audio|canvas|progress|meter)$/.test(tag);
+    const frameId =
+      isShown && !scope.isMasked && /^(i?frame|object)$/.test(tag) ? frameIdOf(element) : undefined;
+    if (frameId !== undefined && element.clientHeight > 1)
+      writer.addLines([{ ...lineAt(scope, []), frameId }]);
+
+    const start = writer.lines.length;
+    if (kind === "clickable" && /^(ul|ol|menu|tbody)$/.test(tag) && element.childElementCount > 1)
+      scope.isMenu = true;
+    else if (kind && isShown) {
+      const isField = isLeaf || isEditor(element) || matches(element, CODE_INPUTS);
+      const hasContent = !isField && isContainer(element, kind, this.#hasOwnCursor);
+      // The text of a group of shapes names it, wherever in the group that is.
+      scope.isName ||= hasContent && tag === "g" && toLine(element.textContent).length <= MAX_LABEL_CHARS;
+      writer.addControl(
+        { element, kind, showsContent: hasContent && !(scope.isName && tag === "g") },
+        region,
+      );
+      isLeaf = !hasContent;
+      scope.control = { element, kind, clip };
+      scope.isInControl ||=
+        kind === "control" && !matches(element, "[role=treeitem],[role=combobox],[role=listbox]");
+    } else if (isShown) isLeaf = this.#addDescription(scope) || isLeaf;
+    if (isLeaf || (clip.overflow && clip.style.getPropertyValue("content-visibility") === "hidden")) return;
+    const field = this.withControls && element instanceof HTMLLabelElement && element.control;
+    if (field && !this.labels.has(field) && isNameOfField(element)) {
+      this.labels.set(field, element);
+      scope.isName = true;
+    }
+    for (const child of childrenOf(element, tag)) this.visit(child, scope);
+    if ((kind === "clickable" || kind === "draggable") && scope.control?.element === element)
+      dropWrapper(scope, start);
+  }
+
+  /** Writes a picture's alternative text, or a field's value. Returns whether that stands for its children too. */
+  #addDescription(scope: Scope): boolean {
+    const { element, writer } = scope;
+    const { withValues } = this.options;
+    const picture =
+      (this.withControls || withValues || scope.cell) && !scope.isName && pictureTextOf(element);
+    if (picture) writer.addText(` ![${picture}] `, scope);
+    const value = withValues ? drawnValueOf(element) : undefined;
+    if (value === undefined) return false;
+    const isMultiline = value.includes("\n");
+    if (isMultiline) writer.endLine();
+    writer.addText(isMultiline ? value : ` ${value} `, scope, isMultiline ? "preserve" : "collapse");
+    if (isMultiline) writer.endLine();
+    return true;
+  }
 }
 
 /** Returns the lines under `root`. Without `withControls`, controls give only their text. */
-export function outline(root: Element, withControls: boolean): Line[] {
-  const lines: Line[] = [];
-  let line: Line | undefined;
-  let [prefix, length, visited] = ["", 0, 0];
-  const hasOwnCursor = withControls ? createCursorTest() : () => false;
-
-  function add(part: string | Control, { region, parent }: Scope): void {
-    if (length > MAX_LINE_CHARS) line = undefined;
-    if (!line) {
-      length = 0;
-      if (typeof part === "string" && /^[\s|]*$/.test(part)) return;
-      const distance = distanceOf(typeof part === "string" ? parent : part.element);
-      line = { region, parts: [prefix], distance };
-      prefix = "";
-      lines.push(line);
-    }
-    line.parts.push(part);
-    length += typeof part === "string" ? part.length : 40;
-  }
-
-  function addText(text: string, scope: Scope): void {
-    if (!scope.isVisible) return;
-    const keepsBreaks =
-      !scope.isInRow &&
-      text.includes("\n") &&
-      scope.style?.getPropertyValue("white-space-collapse") !== "collapse";
-    const safeText = scope.isMasked ? maskText(text) : text;
-    for (const [index, row] of (keepsBreaks ? safeText.split("\n") : [safeText]).entries()) {
-      if (index > 0) line = undefined;
-      const words = row.replace(/\s+/g, " ");
-      if (words.length > MAX_LINE_CHARS)
-        for (const piece of words.match(/.{1,800}(?: |$)|.{1,800}/gsu) ?? []) add(piece, scope);
-      else if (words) add(words, scope);
-    }
-  }
-
-  /** Whether a control holds long text or other controls. */
-  function isContainer(element: Element, kind: string): boolean {
-    if (toLine(element.textContent).length > MAX_LEAF_CHARS) return true;
-    if (!element.firstElementChild) return false;
-    const inner = [...element.querySelectorAll(kind === "control" ? CONTROLS : "*")];
-    return inner.some((one) => (matches(one, CONTROLS) || hasOwnCursor(one)) && one.checkVisibility());
-  }
-
-  function visit(node: Node, outer: Scope): void {
-    if (++visited > MAX_NODES || outer.depth > MAX_DEPTH) return;
-    if (!isElement(node)) {
-      if (nodeType(node) === Node.TEXT_NODE) addText(safeTextOf(node as Text), outer);
-      return;
-    }
-    const tag = localName(node);
-    if (UNRENDERED.test(tag) || isInjectedUi(node)) return;
-    const [style, privacyMode] = [getComputedStyle(node), privacy.privacyModeOf(node)];
-    const display = style.getPropertyValue("display");
-    if (display === "none" || privacyMode === "block") return;
-    // Empty for an element without a box of its own.
-    const overflow =
-      display === "inline" || display === "contents" ? "" : style.getPropertyValue("overflow-y");
-    if (/hidden|clip/.test(overflow) && !node.clientHeight && !/^(html|body|svg|input)$/.test(tag)) return;
-
-    const isVisible = style.getPropertyValue("visibility") === "visible";
-    const scope: Scope = {
-      region: outer.region,
-      parent: node,
-      style,
-      isVisible,
-      cursor: withControls && !outer.isInControl ? style.getPropertyValue("cursor") : "",
-      isMasked: outer.isMasked || !!privacyMode,
-      isInRow: outer.isInRow,
-      isInControl: outer.isInControl,
-      depth: outer.depth + 1,
-    };
-    if (scope.region !== "Dialog" && matches(node, ANY_REGION))
-      scope.region =
-        (Object.keys(REGIONS) as Region[]).find((name) => matches(node, REGIONS[name])) ?? scope.region;
-    const isBlock = tag === "br" || !/^(inline|contents|ruby)/.test(display);
-    const breakLine = () => {
-      if (outer.isInRow || display === "table-cell") add(" ", scope);
-      else line = undefined;
-    };
-    if (isBlock) breakLine();
-    if (display === "table-cell" && node.previousElementSibling) add("| ", scope);
-    if (display === "table-row") scope.isInRow = !node.querySelector("table,p,li");
-    if (/^h[1-6]$/.test(tag) && withControls) prefix = `${"#".repeat(Math.max(3, Number(tag[1]) + 1))} `;
-    if (tag === "li" && isBlock && withControls) prefix = "- ";
-
-    let isLeaf = /^(select|textarea|input|i?frame|video|audio|canvas)$/.test(tag);
-    const frameId =
-      isVisible && !scope.isMasked && /^(i?frame|object)$/.test(tag) ? frameIdOf(node) : undefined;
-    if (frameId !== undefined && node.clientHeight > 1) {
-      lines.push({ region: scope.region, parts: [], distance: distanceOf(node), frameId });
-      line = undefined;
-    }
-    const kind = withControls && isVisible ? kindOf(scope, outer, overflow, hasOwnCursor(node)) : undefined;
-    if (kind === "clickable" && /^(ul|ol|menu|tbody)$/.test(tag) && node.childElementCount > 1)
-      scope.isMenu = true;
-    else if (kind) {
-      const showsContent = !isLeaf && !isEditor(node) && (kind === "scrollable" || isContainer(node, kind));
-      add({ element: node, kind, showsContent }, scope);
-      isLeaf = !showsContent;
-      scope.isInControl ||= kind === "control" && !matches(node, "[role=treeitem],[role=combobox]");
-    } else if (tag === "img" && withControls && node.getAttribute("alt"))
-      addText(` ![${node.getAttribute("alt")}] `, scope);
-    const children = isLeaf ? [] : childrenOf(node, tag);
-    for (let index = 0, count = children.length; index < count; index++)
-      visit(children[index] as Node, scope);
-    if (isBlock) breakLine();
-    if (/^(h[1-6]|li)$/.test(tag)) prefix = "";
-  }
-
-  visit(root, {
+export function outline(root: Element, withControls: boolean, options: OutlineOptions = {}): Line[] {
+  const [, parent] = options.withClipped ? [] : selfAndAncestors(root);
+  const writer = new LineWriter();
+  const walk = new Walk(withControls, options);
+  walk.visit(root, {
     region: "Main Content",
-    parent: root,
+    element: root,
+    writer,
+    clip: Clip.of(parent ?? document.documentElement),
     isVisible: false,
     cursor: "",
     isMasked: privacyModeOf(root) !== undefined,
-    isInRow: false,
+    isName: false,
     isInControl: false,
+    // Every scope has the same fields, which makes copying one much quicker.
+    isMenu: false,
+    whiteSpace: undefined,
+    control: undefined,
+    table: undefined,
+    row: undefined,
+    cell: undefined,
     depth: 0,
   });
-  return lines;
+  for (const control of writer.lines.flatMap(controlsIn)) control.label = walk.labels.get(control.element);
+  return writer.lines;
 }

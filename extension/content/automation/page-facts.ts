@@ -1,7 +1,6 @@
 // Summarises a page, and tells whether it needs a person.
 import { isVisible, labelOf } from "./describe-element";
-import { REGIONS } from "./outline";
-import { scrollInfo } from "./scroll";
+import { REGIONS } from "./lines";
 import { selectorOf } from "./unique-selector";
 
 const CAPTCHAS =
@@ -21,7 +20,6 @@ export function pageFacts() {
       hasLogin,
     },
     viewport: { width: innerWidth, height: innerHeight },
-    scrollInfo: scrollInfo(),
     captchaPresent,
   };
 }

@@ -4,11 +4,11 @@
 import { type Box, boxOf, intersection, mapBox, union } from "../../../web/mirror/box";
 import { DRAWN_ATTRIBUTES } from "../../../web/mirror/capture/drawn-secrets";
 import { ALL_MUTATIONS, childWindows, isElement, matches, windowIn } from "../../../web/mirror/dom";
-import { attempt } from "../../../web/util/attempt";
 import type { FrameBox, PictureChanges, PictureLayout } from "../../shared/picture-layout";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { DrawnBoxes, frameContentBox } from "./drawn-boxes";
 import { rootsIn } from "./find";
+import { blobPdfIn, isPdfDocument } from "./pdf";
 import { privacyModeOf } from "./privacy";
 import { drawingElement, fieldOrPrivateSelector, framesIn, privateElementsIn } from "./private-elements";
 import { textsIn } from "./secret-occurrences";
@@ -41,12 +41,6 @@ function drawnTexts(root: Root): [text: string, Element][] {
     for (const value of values) if (value) texts.push([value, drawingElement(element)]);
   }
   return texts;
-}
-
-/** Whether a frame shows a PDF that the page itself made. Chrome does not list such a frame to the worker. */
-function holdsBlobPdf(frame: Element): boolean {
-  const inner = attempt(() => windowIn(frame)?.document);
-  return inner?.contentType === "application/pdf" && inner.URL.startsWith("blob:");
 }
 
 /** The part of the layout viewport that is on screen, which is less than all of it after a pinch. */
@@ -139,11 +133,9 @@ class PictureWatch {
       if (this.#texts.size < MAX_TEXT_STATES) this.#texts.set(texts.join(), texts);
       else this.#hasChanged = true;
     }
-    // The frame in a PDF document is Chrome's own viewer.
-    const frames =
-      document.contentType === "application/pdf"
-        ? []
-        : roots.flatMap(framesIn).filter((frame) => !holdsBlobPdf(frame));
+    const frames = isPdfDocument(document)
+      ? []
+      : roots.flatMap(framesIn).filter((frame) => !blobPdfIn(frame));
     return { secrets, frames };
   }
 

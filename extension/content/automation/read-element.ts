@@ -1,35 +1,42 @@
-// Reads one element: its text, an attribute, its description or its fingerprint.
+// Reads one element: its text, an attribute or its description.
 
+import { isSecret } from "../../../web/mirror/capture/secret-fields";
+import { matches } from "../../../web/mirror/dom";
 import type { ElementInfo } from "../../shared/element-fingerprint";
 import { attributeOf, fieldValue, infoOf, isVisible } from "./describe-element";
+import { CODE_EDITORS, CODE_INPUTS, editorTextOf } from "./editor-text";
 import { find } from "./find";
-import { fingerprintOf } from "./fingerprint";
-import { lineText, outline } from "./outline";
+import { lineText } from "./lines";
+import { outline } from "./outline";
 import { hidePrivateText, safeTruncate } from "./privacy";
-import { handleOf } from "./refs";
 
-/** Finds an element, and returns a handle for later calls with its fingerprint and box. */
-export function locate(selector: string, preferVisible = false) {
-  const element = find(selector, preferVisible);
-  const { x, y, width, height } = element.getBoundingClientRect();
-  return {
-    handle: handleOf(element),
-    fingerprint: fingerprintOf(element),
-    isVisible: isVisible(element),
-    box: { x, y, width, height },
-  };
+/** Returns the options of a select that draws them as a list, one on each line. */
+function listedOptions(element: Element): string | undefined {
+  if (!(element instanceof HTMLSelectElement) || !(element.multiple || element.size > 1)) return undefined;
+  if (isSecret(element)) return undefined;
+  return hidePrivateText([...element.options].map(({ label }) => label).join("\n"), element);
 }
 
 /** Returns an element's text, and its value if it is a field. */
-export function readText(selector: string): { text: string; value?: string } {
-  const element = find(selector);
+export function readText(selector: string): { text: string; value?: string; partial?: string } {
+  const found = find(selector);
+  const element = (matches(found, CODE_EDITORS) && found.querySelector(CODE_INPUTS)) || found;
+  const editor = editorTextOf(element);
   const value =
     element instanceof HTMLSelectElement ? hidePrivateText(element.value, element) : fieldValue(element);
-  const isRead = isVisible(element) && !element.matches("select,input,textarea");
+  const isRead = !editor && isVisible(element) && !element.matches("select,input,textarea");
   const text = isRead
-    ? outline(element, false).map(lineText).join("\n")
-    : (fieldValue(element) ?? hidePrivateText(element.textContent.trim(), element));
-  return { text: safeTruncate(text, 50_000), value };
+    ? outline(element, false, { withClipped: true }).map(lineText).join("\n")
+    : (listedOptions(element) ?? fieldValue(element) ?? hidePrivateText(element.textContent.trim(), element));
+  return {
+    text: safeTruncate(text, 50_000),
+    value,
+    partial: editor?.partial
+      ? `The editor draws only ${editor.partial}.`
+      : element instanceof HTMLCanvasElement
+        ? "What a canvas draws is not text. Use capture_screenshot."
+        : undefined,
+  };
 }
 
 export const readAttribute = (selector: string, name: string): string | null =>

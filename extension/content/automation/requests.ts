@@ -1,8 +1,8 @@
 // Sends an HTTP request with the page's own session. Tokens are read here, and go only to their own site.
 import { attempt } from "../../../web/util/attempt";
-import { readBounded, readText } from "../../../web/util/bytes";
+import { fromBase64, readBounded, readText } from "../../../web/util/bytes";
 import { ToolError } from "../../shared/errors";
-import type { PageRequest, PageResponse, RequestAuth } from "../../shared/page-request";
+import type { FormPart, PageRequest, PageResponse, RequestAuth } from "../../shared/page-request";
 import { redactSecrets } from "../../shared/redact";
 
 const MAX_RESPONSE_BYTES = 4 * 2 ** 20;
@@ -10,6 +10,19 @@ const MAX_RESPONSE_BYTES = 4 * 2 ** 20;
 const MIN_TOKEN_CHARS = 8;
 const MAX_STORED_DEPTH = 4;
 const TOKEN_ELEMENTS = 'meta[name], input[type="hidden"][name]';
+/** Where common frameworks keep a CSRF token, and the header in which they want it. */
+const USUAL_CSRF = [
+  { from: "meta", selector: 'meta[name="csrf-token"], meta[name="_csrf"]', header: "x-csrf-token" },
+  { from: "meta", selector: 'input[name="csrfmiddlewaretoken"]', header: "x-csrftoken" },
+  { from: "meta", selector: 'input[name="__RequestVerificationToken"]', header: "requestverificationtoken" },
+  { from: "cookie", selector: "_xsrf", header: "x-xsrftoken" },
+  { from: "cookie", selector: "XSRF-TOKEN", header: "x-xsrf-token" },
+  { from: "cookie", selector: "csrftoken", header: "x-csrftoken" },
+  { from: "cookie", selector: "csrf_token", header: "x-csrf-token" },
+  { from: "cookie", selector: "CSRF-TOKEN", header: "x-csrf-token" },
+  { from: "cookie", selector: "csrf_access_token", header: "x-csrf-token" },
+] as const;
+const HEADER_VALUE = /^[ -~]+$/;
 
 const parseJson = (text: string): unknown => attempt(() => JSON.parse(text));
 
@@ -43,15 +56,41 @@ async function csrfToken(csrf: NonNullable<RequestAuth["csrf"]>, init: RequestIn
   return response?.ok ? stringAtPath((await readBody(response)).text, csrf.selector) : undefined;
 }
 
-async function readBody(response: Response): Promise<{ text: string; isTruncated: boolean }> {
-  const { blob, isTruncated } = await readBounded(response, MAX_RESPONSE_BYTES);
+/** Returns the tokens that the page keeps in the usual places, by the header that takes each. */
+async function usualCsrfHeaders(): Promise<Record<string, string>> {
+  const headers: Record<string, string> = {};
+  for (const csrf of USUAL_CSRF) {
+    const token = await csrfToken(csrf, {});
+    if (token && HEADER_VALUE.test(token)) headers[csrf.header] ??= token;
+  }
+  return headers;
+}
+
+function toFormData(parts: FormPart[]): FormData {
+  const form = new FormData();
+  for (const { name, value, file } of parts) {
+    const content = file?.isBase64 ? fromBase64(value) : value;
+    form.append(name, file ? new File([content], file.filename, { type: file.type }) : value);
+  }
+  return form;
+}
+
+async function readBody(
+  response: Response,
+  maxBytes = MAX_RESPONSE_BYTES,
+): Promise<{ text: string; isTruncated: boolean }> {
+  const { blob, isTruncated } = await readBounded(response, maxBytes);
   const charset = response.headers.get("content-type")?.match(/charset="?([\w-]+)/i)?.[1];
   return { text: await readText(blob, charset), isTruncated };
 }
 
 /** Sends a request and reads its response. Any error but RECIPE_NETWORK_ERROR means it was not sent. */
-export async function sendRequest(request: PageRequest, timeoutMs: number): Promise<PageResponse> {
-  const { origin, path, method, body, authStrategy, csrf, bearer } = request;
+export async function sendRequest(
+  request: PageRequest,
+  timeoutMs: number,
+  maxBytes?: number,
+): Promise<PageResponse> {
+  const { origin, path, method, parts, authStrategy, csrf, bearer, apiToken } = request;
   // The tab may have navigated since the service worker checked.
   if (self.origin !== origin) throw new ToolError("RECIPE_ORIGIN_MISMATCH", `The tab is not on ${origin}.`);
   const init: RequestInit = {
@@ -61,7 +100,10 @@ export async function sendRequest(request: PageRequest, timeoutMs: number): Prom
     cache: "no-store",
     signal: AbortSignal.timeout(timeoutMs),
   };
-  const headers = { ...request.headers };
+  const credentials = request.sendsUsualCsrf ? await usualCsrfHeaders() : {};
+  if (apiToken) credentials[apiToken.header.toLowerCase()] = apiToken.value;
+  const headers = { ...request.headers, ...credentials };
+  const body = parts ? toFormData(parts) : request.body;
   let token: string | undefined;
   if (authStrategy === "csrf-header-scrape" && csrf) {
     token = await csrfToken(csrf, init);
@@ -74,18 +116,24 @@ export async function sendRequest(request: PageRequest, timeoutMs: number): Prom
   }
   const isNeeded =
     authStrategy === "bearer-from-storage" || (authStrategy === "csrf-header-scrape" && method !== "GET");
-  if (token ? !/^[ -~]+$/.test(token) : isNeeded)
+  if (token ? !HEADER_VALUE.test(token) : isNeeded)
     throw new ToolError("RECIPE_LOGGED_OUT", "The page does not hold the token that the recipe needs.", {
       next: "Have the user log in on that tab, then call again.",
     });
   try {
     const response = await fetch(origin + path, { ...init, method, headers, body });
-    const { text, isTruncated } = await readBody(response);
+    const { text, isTruncated } = await readBody(response, maxBytes);
+    // A header's value may start with a scheme, such as "Bearer".
+    const secrets = [token ?? "", ...Object.values(credentials).map((value) => value.replace(/^\w+ /, ""))];
     const type = response.headers.get("content-type") ?? "";
     const isLoginPath = /\b(log|sign)[_-]?(in|on)\b|\b(auth|sso)\b/i.test(new URL(response.url).pathname);
     return {
-      ...{ status: response.status, type, isTruncated },
-      text: token && token.length >= MIN_TOKEN_CHARS ? redactSecrets(text, [token]) : text,
+      ...{ status: response.status, type, isTruncated, url: response.url },
+      link: response.headers.get("link") ?? "",
+      text: redactSecrets(
+        text,
+        secrets.filter(({ length }) => length >= MIN_TOKEN_CHARS),
+      ),
       isRedirected: response.redirected,
       isLoginPage:
         response.redirected && /html/.test(type) && (isLoginPath || /type=["']?password/i.test(text)),

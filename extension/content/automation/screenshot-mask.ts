@@ -1,12 +1,13 @@
 // Covers private content while a screenshot is taken. It sets styles through animations, which follow their
 // element wherever it moves and change nothing in the DOM.
 import { UNMIRRORED_ANIMATION } from "../../../web/mirror/capture/animation-state";
-import { ALL_MUTATIONS } from "../../../web/mirror/dom";
+import { ALL_MUTATIONS, matches } from "../../../web/mirror/dom";
 import { ToolError } from "../../shared/errors";
 import { shadowRootOf } from "../dom/shadow-roots";
 import { nextFrame } from "./actionability";
-import { find, rootsIn } from "./find";
+import { find, queryDeep, rootsIn } from "./find";
 import { type ByFrame, frameIdOf } from "./frames";
+import { blobPdfIn, isPdfDocument } from "./pdf";
 import { framesIn, privateElementsIn } from "./private-elements";
 
 /** The mask removes itself after this long, in case the service worker stops first. */
@@ -30,6 +31,8 @@ class ScreenshotMask {
   readonly masked = new Set<Element>();
   /** Set if an element could not be hidden, as a page's `!important` rules win over an animation. */
   hasFailed = false;
+  /** Those that were there at the start. `frames` says nothing of a later one. */
+  readonly #embeds = new Set(queryDeep(document, "embed"));
   readonly #observer = new MutationObserver(() => this.update());
 
   constructor(private readonly frames: ByFrame<boolean>) {
@@ -45,8 +48,7 @@ class ScreenshotMask {
   update(): void {
     const roots = [...rootsIn(document)];
     for (const root of roots) this.#observer.observe(root, ALL_MUTATIONS);
-    const unsafeFrames = roots.flatMap(framesIn).filter((frame) => !this.frames[frameIdOf(frame) ?? -1]);
-    for (const element of [...privateElementsIn(roots), ...unsafeFrames]) {
+    for (const element of [...privateElementsIn(roots), ...this.#unsafeFrames(roots.flatMap(framesIn))]) {
       if (this.masked.has(element)) continue;
       this.masked.add(element);
       this.#applyStyle(element, { color: "transparent", textShadow: "none" });
@@ -55,6 +57,20 @@ class ScreenshotMask {
       // The top layer is drawn apart from its ancestors.
       for (const topLayer of element.querySelectorAll(":modal,:popover-open")) this.#hide(topLayer);
     }
+  }
+
+  /** Returns the frames that are not known to be safe to show. */
+  #unsafeFrames(all: Element[]): Element[] {
+    if (isPdfDocument(document)) return [];
+    const unsafe = all.filter((frame) => !this.frames[frameIdOf(frame) ?? -1] && !blobPdfIn(frame));
+    // An `embed` does not say which frame it holds, so all are safe if there is a safe frame left over for each.
+    const embeds = unsafe.filter((frame) => matches(frame, "embed"));
+    const identified = all.map(frameIdOf);
+    const spare = Object.entries(this.frames).filter(
+      ([id, isSafe]) => isSafe && !identified.includes(Number(id)),
+    );
+    const isEveryEmbedSafe = spare.length === embeds.length && embeds.every((one) => this.#embeds.has(one));
+    return isEveryEmbedSafe ? unsafe.filter((frame) => !embeds.includes(frame)) : unsafe;
   }
 
   /** Applies a style through an animation, and returns whether it took effect. */

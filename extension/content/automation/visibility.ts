@@ -1,19 +1,11 @@
 // Decides whether a person could see an element, to tell real fields from hidden decoys.
-import { isElement, matches } from "../../../web/mirror/dom";
-import { renderedParent } from "../dom/shadow-roots";
+import { matches } from "../../../web/mirror/dom";
+import { selfAndAncestors } from "./boxes";
 
 const MIN_SIDE_PX = 5;
 const MIN_OPACITY = 0.1;
 
 type Box = Pick<DOMRect, "left" | "top" | "right" | "bottom">;
-
-/** Returns the element and the ancestors that it is drawn in, within its document. */
-function selfAndAncestors(element: Element): Element[] {
-  const chain: Element[] = [];
-  for (let at: Node | null = element; at && at !== document; at = renderedParent(at))
-    if (isElement(at)) chain.push(at);
-  return chain;
-}
 
 const overlaps = (a: Box, b: Box): boolean =>
   Math.min(a.right, b.right) - Math.max(a.left, b.left) >= MIN_SIDE_PX &&

@@ -64,9 +64,32 @@ create-access = Create access
 access-foreign = Not created in this browser, so its calls are refused
 access-only = Only { $sites }
 every-site = Every site
-remote-access-detail = An MCP client anywhere can work in this browser through your server. You are asked each time before it touches a local file.
+remote-access-detail = An MCP client anywhere can work in this browser through your server. It can read what its own tabs download. You are asked each time before it uploads a file from your disk.
 remote-access-stopped = Sharing is stopped, so their calls are refused until you resume in the popup.
 agent-access = Agent access
+edit-name = Edit { $name }
+token-form-title = For a client that takes a token
+
+## connect-client.tsx
+
+connect-a-client = Connect a client
+connect-a-client-hint = For ChatGPT, Claude and other clients that sign in with OAuth.
+consent-url-step = 1. Add this URL to the client, as a connector or MCP server
+consent-code-step = 2. The client opens a page at { $host }. Enter this code there
+consent-code-hint = It works once, for { $time }. Enter it on no other site, and give it to nobody.
+copy-code = Copy code
+consent-waiting = Waiting for the client
+consent-title = A client asks to use this browser
+consent-host = Access goes to
+consent-local = a program on the device where the code was entered
+consent-client = Calls itself
+consent-unchecked = not verified
+consent-warning = It will act as you, with your logins. Allow it only if you began this in that client and entered the code yourself.
+allow = Allow
+deny-client = Deny
+consent-allowed = Allowed. To finish, go back to the page where you entered the code.
+consent-denied = Denied. The client has no access.
+consent-expired = The code or its request has ended. Connect again for a new code.
 last-used-time = Last used { $time }
 
 ## capabilities.tsx
@@ -91,7 +114,7 @@ audit-empty = No agent has called a recipe.
 audit-detail = The latest calls. Their arguments, addresses and answers are not kept here.
 method-on-origin = { $method } on { $origin }
 capabilities-detail = A recipe lets an agent call a site’s own API from its tab, with your login.
-capabilities-empty = There are none yet. Import a file, learn from a tab, or find a pack.
+capabilities-empty = There are none yet. When an agent finds an API that a site publishes, you are asked. You can also import a file, learn from a tab, or find a pack.
 
 ## import.tsx
 
@@ -196,8 +219,32 @@ whose-it-is = Whose it is
 trust = Trust
 own-key = This browser’s key
 
+## offers.tsx
+
+offers-title = APIs that agents found
+offers-detail = These sites publish their API. Once you approve one, agents can call it with your login, under that site’s settings. If it changes, you are asked again.
+offer-of = API of { $origin }
+offer-requests = Requests of { $origin }
+offer-changed = New or changed
+offer-approve =
+    { $count ->
+        [one] Approve 1 request
+       *[other] Approve { $count } requests
+    }
+offer-refuse = Refuse
+offers-refused = Refused APIs
+offer-was-refused = Refused. Agents no longer look for its API.
+offer-again = Let it be offered again
+
 ## sites.tsx
 
+published-by-site = Published by the site
+api-token = API token
+token = Token
+api-token-detail = For an API that does not accept your browser’s login. Make the token on the site. It is kept encrypted in this browser, goes only to { $origin }, and is not shown to agents.
+has-api-token = Has a token
+may-need-api-token = May need a token
+remove-api-token = Remove token
 imported = Imported
 learned = Learned
 from-a-pack = From a pack
@@ -285,7 +332,7 @@ map-the-app = Map the app
 
 ## map-review.tsx
 
-other-reviews = Also waiting for your review
+other-reviews = Waiting for your review
 waiting-reviews = Waiting reviews
 opened-time = Opened { $time }
 map-graph-hint = Grey pages were linked to, but not visited.
@@ -365,6 +412,7 @@ report = Report
 
 map-from-hub = From the hub, revision { $revision }
 yours = Yours
+app-map-name = { $name } (app)
 edited-by-you = edited by you
 check-result = { $matched } of { $total } selectors matched { $time }
 pages-not-reached =
@@ -392,7 +440,7 @@ removed-everywhere = Removed everywhere:
 stop-removing-word = Stop removing { $word }
 find-text-none = Nothing in the map has that text.
 looks-personal = Looks personal
-looks-personal-hint = These look like an email address, an account’s number, a greeting or a session. They are left out unless you tick them.
+looks-personal-hint = These look like your name or login, an email address, an account’s number, a greeting or a session. They are left out unless you tick them.
 signed-in-only = Not seen when signed out
 signed-in-only-hint = FSB has seen these only with your logins. They are left out unless you tick them.
 tick-all = Tick all
@@ -412,6 +460,7 @@ edit-memory = Edit the memory
 new-memory = New memory
 what-to-remember = What to remember
 memory-text-hint = Agents find it by its words. Keep passwords in the vault, not here.
+memory-deleted-meanwhile = This memory was deleted while you were editing it. Saving brings it back.
 site = Site
 type = Type
 save = Save
@@ -539,6 +588,7 @@ remove-key = Remove key
 answered-in = Answered in { $ms } ms
 provider = Provider
 provider-hint = It receives your tasks, and the text of the pages that they work on.
+custom-provider = OpenAI-compatible endpoint
 
 ## settings-form.tsx
 
@@ -654,6 +704,8 @@ this-browser = This browser
 leave = Leave
 really-leave = Really leave?
 really-remove = Really remove?
+browsers-joined = These browsers now share one account. Each syncs only what is turned on in it.
+browsers-same-name = To tell browsers apart, give each a Browser name in its own Settings.
 quota-used = { $used } of { $quota } used, by synced data and by the maps and packs that you have published.
 join-code-hint = Type it into Sync in your other browser, within { $time }. That browser can then read and delete all synced data and manage your maps.
 join-code = Code from your other browser

@@ -30,6 +30,7 @@ run-tools = Run tools
 help-with-one-request = Help with one request
 revoke = Revoke
 revoke-name = Revoke { $name }
+revoke-question = Really revoke?
 in-use = In use
 connected-sees-nothing = Connected, sees nothing
 watching-now = Watching now
@@ -43,6 +44,15 @@ paired-devices = Paired devices
 
 list-changed-elsewhere = This list has changed elsewhere. Saving keeps that change, and adds yours.
 changed-elsewhere = This was changed elsewhere to “{ $value }”. Saving replaces that.
+
+## conflict-notice.tsx
+
+conflicts-waiting =
+    { $count ->
+        [one] Sync has set aside { $count } edit that you made here.
+       *[other] Sync has set aside { $count } edits that you made here.
+    }
+compare-and-choose = Compare and choose
 
 ## hub-search.tsx
 

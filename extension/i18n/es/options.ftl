@@ -64,9 +64,32 @@ create-access = Crear acceso
 access-foreign = No se creó en este navegador, así que sus llamadas se rechazan
 access-only = Solo { $sites }
 every-site = Todos los sitios
-remote-access-detail = Un cliente MCP puede trabajar en este navegador desde cualquier lugar, a través de tu servidor. Se te pregunta cada vez antes de que toque un archivo local.
+remote-access-detail = Un cliente MCP puede trabajar en este navegador desde cualquier lugar, a través de tu servidor. Puede leer lo que descargan sus pestañas. Se te pregunta cada vez antes de que suba un archivo de tu disco.
 remote-access-stopped = No se está compartiendo, así que sus llamadas se rechazan hasta que lo reanudes en la ventana de la extensión.
 agent-access = Acceso de agentes
+edit-name = Editar { $name }
+token-form-title = Para un cliente que usa un token
+
+## connect-client.tsx
+
+connect-a-client = Conectar un cliente
+connect-a-client-hint = Para ChatGPT, Claude y otros clientes que inician sesión con OAuth.
+consent-url-step = 1. Añade esta URL al cliente, como conector o servidor MCP
+consent-code-step = 2. El cliente abre una página en { $host }. Escribe allí este código
+consent-code-hint = Sirve una vez, durante { $time }. No lo escribas en otro sitio ni se lo des a nadie.
+copy-code = Copiar el código
+consent-waiting = Esperando al cliente
+consent-title = Un cliente pide usar este navegador
+consent-host = El acceso va a
+consent-local = un programa del dispositivo donde se escribió el código
+consent-client = Dice llamarse
+consent-unchecked = sin verificar
+consent-warning = Actuará en tu nombre, con tus sesiones. Permítelo solo si tú empezaste esto en ese cliente y escribiste el código.
+allow = Permitir
+deny-client = Denegar
+consent-allowed = Permitido. Para terminar, vuelve a la página donde escribiste el código.
+consent-denied = Denegado. El cliente no tiene acceso.
+consent-expired = El código o su solicitud han terminado. Conecta de nuevo para obtener otro código.
 last-used-time = Último uso { $time }
 
 ## capabilities.tsx
@@ -91,7 +114,7 @@ audit-empty = Ningún agente ha llamado a una receta.
 audit-detail = Las últimas llamadas. Aquí no se guardan sus argumentos, direcciones ni respuestas.
 method-on-origin = { $method } en { $origin }
 capabilities-detail = Una receta permite a un agente llamar a la API de un sitio desde su pestaña, con tu sesión.
-capabilities-empty = Aún no hay ninguna. Importa un archivo, aprende de una pestaña o busca un paquete.
+capabilities-empty = Aún no hay ninguna. Cuando un agente encuentre la API que publica un sitio, se te preguntará. También puedes importar un archivo, aprender de una pestaña o buscar un paquete.
 
 ## import.tsx
 
@@ -196,8 +219,32 @@ whose-it-is = De quién es
 trust = Confiar
 own-key = Clave de este navegador
 
+## offers.tsx
+
+offers-title = API que encontraron los agentes
+offers-detail = Estos sitios publican su API. Si apruebas una, los agentes podrán llamarla con tu sesión, según los ajustes de ese sitio. Si cambia, se te vuelve a preguntar.
+offer-of = API de { $origin }
+offer-requests = Peticiones de { $origin }
+offer-changed = Nueva o cambiada
+offer-approve =
+    { $count ->
+        [one] Aprobar 1 petición
+       *[other] Aprobar { $count } peticiones
+    }
+offer-refuse = Rechazar
+offers-refused = API rechazadas
+offer-was-refused = Rechazada. Los agentes ya no buscan su API.
+offer-again = Permitir que se ofrezca de nuevo
+
 ## sites.tsx
 
+published-by-site = Publicadas por el sitio
+api-token = Token de API
+token = Token
+api-token-detail = Para una API que no acepta la sesión de tu navegador. Crea el token en el sitio. Se guarda cifrado en este navegador, solo se envía a { $origin } y no se muestra a los agentes.
+has-api-token = Tiene un token
+may-need-api-token = Puede necesitar un token
+remove-api-token = Quitar token
 imported = Importadas
 learned = Aprendidas
 from-a-pack = De un paquete
@@ -285,7 +332,7 @@ map-the-app = Mapear la aplicación
 
 ## map-review.tsx
 
-other-reviews = También esperan tu revisión
+other-reviews = Esperan tu revisión
 waiting-reviews = Revisiones pendientes
 opened-time = Abierta { $time }
 map-graph-hint = Las páginas grises tienen enlaces, pero no se visitaron.
@@ -369,6 +416,7 @@ report = Denunciar
 
 map-from-hub = Del catálogo, revisión { $revision }
 yours = Tuyo
+app-map-name = { $name } (aplicación)
 edited-by-you = editado por ti
 check-result = { $matched } de { $total } selectores coincidieron { $time }
 pages-not-reached =
@@ -396,7 +444,7 @@ removed-everywhere = Quitado de todas partes:
 stop-removing-word = Dejar de quitar { $word }
 find-text-none = Nada del mapa tiene ese texto.
 looks-personal = Parece personal
-looks-personal-hint = Parecen un correo, un número de cuenta, un saludo o una sesión. Quedan fuera salvo que los marques.
+looks-personal-hint = Parecen tu nombre o tu usuario, un correo, un número de cuenta, un saludo o una sesión. Quedan fuera salvo que los marques.
 signed-in-only = No se ve sin iniciar sesión
 signed-in-only-hint = FSB solo los ha visto con tus sesiones. Quedan fuera salvo que los marques.
 tick-all = Marcar todo
@@ -416,6 +464,7 @@ edit-memory = Editar el recuerdo
 new-memory = Nuevo recuerdo
 what-to-remember = Qué recordar
 memory-text-hint = Los agentes lo encuentran por sus palabras. Guarda las contraseñas en la caja fuerte, no aquí.
+memory-deleted-meanwhile = Este recuerdo se eliminó mientras lo editabas. Al guardar se recupera.
 site = Sitio
 type = Tipo
 save = Guardar
@@ -543,6 +592,7 @@ remove-key = Quitar la clave
 answered-in = Respondió en { $ms } ms
 provider = Proveedor
 provider-hint = Recibe tus tareas y el texto de las páginas en las que trabajan.
+custom-provider = Servicio compatible con OpenAI
 
 ## settings-form.tsx
 
@@ -658,6 +708,8 @@ this-browser = Este navegador
 leave = Salir
 really-leave = ¿Salir de verdad?
 really-remove = ¿Quitar de verdad?
+browsers-joined = Estos navegadores ya comparten una cuenta. Cada uno sincroniza solo lo que actives en él.
+browsers-same-name = Para distinguirlos, pon a cada navegador un nombre en sus propios Ajustes.
 quota-used = { $used } de { $quota } en uso, por los datos sincronizados y por los mapas y paquetes que has publicado.
 join-code-hint = Escríbelo en Sincronización de tu otro navegador, antes de que pasen { $time }. Ese navegador podrá leer y eliminar todos los datos sincronizados y gestionar tus mapas.
 join-code = Código de tu otro navegador

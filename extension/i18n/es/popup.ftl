@@ -30,6 +30,7 @@ run-tools = Usar herramientas
 help-with-one-request = Ayudar con una solicitud
 revoke = Revocar
 revoke-name = Revocar { $name }
+revoke-question = ¿Revocar?
 in-use = En uso
 connected-sees-nothing = Conectado, no ve nada
 watching-now = Mirando ahora
@@ -43,6 +44,15 @@ paired-devices = Dispositivos vinculados
 
 list-changed-elsewhere = Esta lista ha cambiado en otro lugar. Al guardar se conserva ese cambio y se añade el tuyo.
 changed-elsewhere = Esto se cambió en otro lugar a «{ $value }». Al guardar se sustituye.
+
+## conflict-notice.tsx
+
+conflicts-waiting =
+    { $count ->
+        [one] La sincronización ha apartado { $count } cambio que hiciste aquí.
+       *[other] La sincronización ha apartado { $count } cambios que hiciste aquí.
+    }
+compare-and-choose = Compara y elige
 
 ## hub-search.tsx
 
@@ -140,7 +150,7 @@ link = Enlace
 embed-code = Código para insertar
 share-link-title = Compartir un enlace solo para mirar
 share-link-detail = Cualquiera que tenga el enlace puede mirar, sin código. Se muestra una sola vez.
-link-name-placeholder = Nombre, como para quién es (opcional)
+link-name-placeholder = Para quién es (opcional)
 link-lifetime = Duración del enlace
 make-link = Crear enlace
 

@@ -5,7 +5,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Grant } from "../../../web/api/client";
 import type { Scope } from "../../../web/relay/protocol/messages";
 import { Button } from "../../../web/ui/button";
-import { Failure } from "../../../web/ui/components";
+import { Confirm, Failure } from "../../../web/ui/components";
 import { relativeTime } from "../../../web/ui/format";
 import { IconButton } from "../../../web/ui/icon";
 import { type Action, useAction } from "../../../web/ui/use-async";
@@ -21,19 +21,16 @@ export const SCOPE_NAMES: Record<Scope, string> = {
   help: t("help-with-one-request"),
 };
 
-type RevokeButtonProps = { id: string; name: string; action: Action };
+type RevokeButtonProps = { grant: Grant; isActive: boolean; action: Action };
 
-/** Revokes the grant `id`, as part of `action`. */
-export function RevokeButton({ id, name, action: { act, busy } }: RevokeButtonProps): JSX.Element {
-  const revoke = () => act(() => worker.account.revoke(id));
-  return (
-    <Button
-      label={t("revoke")}
-      variant="danger"
-      aria-label={t("revoke-name", { name })}
-      disabled={busy}
-      onClick={revoke}
-    />
+/** Revokes a grant, as part of `action`. It asks first, unless its holder is watching or working right now. */
+export function RevokeButton({ grant, isActive, action: { act, busy } }: RevokeButtonProps): JSX.Element {
+  const revoke = () => act(() => worker.account.revoke(grant.id));
+  const name = t("revoke-name", { name: grant.name });
+  return isActive ? (
+    <Button label={t("revoke")} variant="danger" aria-label={name} disabled={busy} onClick={revoke} />
+  ) : (
+    <Confirm label={t("revoke")} name={name} question={t("revoke-question")} onConfirm={revoke} />
   );
 }
 
@@ -62,7 +59,7 @@ function DeviceRow({ grant, status, action }: { grant: Grant; status: Status; ac
         <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
       </div>
       <IconButton icon="edit" label={t("rename-name", { name })} onClick={() => setIsRenaming(true)} />
-      <RevokeButton id={id} name={name} action={action} />
+      <RevokeButton grant={grant} isActive={isActive} action={action} />
       {isRenaming && <RenameForm id={id} name={name} onClose={closeForm} />}
     </li>
   );

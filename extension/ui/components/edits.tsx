@@ -6,11 +6,25 @@ import { rich, t } from "../../i18n/messages";
 import { isSameValue } from "../../shared/merge-values";
 
 const kept = new Map<string, Signal<unknown>>();
+const unsavedChecks = new Map<string, () => boolean>();
 
-/** Like `useState`, but the value outlasts the component: it is kept under `key` until the page closes. */
-export function useKeptState<T>(key: string, initial: T): [T, Dispatch<StateUpdater<T>>] {
+/** Has Chrome ask before the page closes or reloads, if that would lose a kept value. */
+export function warnOfUnsavedWork(event: BeforeUnloadEvent): void {
+  if ([...unsavedChecks.values()].some((isUnsaved) => isUnsaved())) event.preventDefault();
+}
+
+/**
+ * Like `useState`, but the value outlasts the component: it is kept under `key` until the page closes.
+ * `isUnsaved` says of a value that the user would miss it then.
+ */
+export function useKeptState<T>(
+  key: string,
+  initial: T,
+  isUnsaved?: (value: T) => boolean,
+): [T, Dispatch<StateUpdater<T>>] {
   const state = (kept.get(key) ?? signal(initial)) as Signal<T>;
   kept.set(key, state);
+  if (isUnsaved) unsavedChecks.set(key, () => isUnsaved(state.value));
   const [, render] = useState(state.value);
   useLayoutEffect(() => state.subscribe((value) => render(value)), [state]);
   const set = (next: StateUpdater<T>) => {
@@ -27,15 +41,16 @@ interface Edits<T> {
 }
 
 const NO_EDITS = { edited: {}, base: {} };
+const hasEdits = ({ edited }: { edited: object }): boolean => Object.keys(edited).length > 0;
 
 /** Keeps edits to `saved`, which may change meanwhile. Fields that are not edited follow it. */
 export function useEdits<T extends object>(key: string, saved: T) {
-  const [{ edited, base }, setEdits] = useKeptState<Edits<T>>(key, NO_EDITS);
+  const [{ edited, base }, setEdits] = useKeptState<Edits<T>>(key, NO_EDITS, hasEdits);
   return {
     edited,
     base,
     draft: { ...saved, ...edited },
-    isEdited: Object.keys(edited).length > 0,
+    isEdited: hasEdits({ edited }),
     edit: (name: keyof T, value: unknown) =>
       setEdits((now) => {
         const next = { edited: { ...now.edited, [name]: value }, base: { [name]: saved[name], ...now.base } };

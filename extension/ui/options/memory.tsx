@@ -23,20 +23,29 @@ import type { Status } from "../../shared/status";
 import { ChangedElsewhere, useEdits, useKeptState } from "../components/edits";
 import { FormButtons, inputProps, Select, selectProps, submitHandler, Toggle } from "../components/form";
 import { Card, Loading, Success } from "../components/layout";
+import { TYPE_LABELS } from "../components/memory-types";
 import { worker } from "../components/worker-client";
 
 const PAGE_ROWS = 25;
-const TYPE_LABELS: Record<MemoryType, string> = {
-  task: t("task"),
-  semantic: t("fact"),
-  procedural: t("procedure"),
-};
 const TYPE_FILTERS = { "": t("all-types"), ...TYPE_LABELS };
 const NEW_MEMORY: MemoryDraft = { type: "semantic", text: "", domain: "" };
 
-function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void }): JSX.Element {
+/** The memories with unsaved edits, as they were stored, by id. Sync or another tab may delete one meanwhile. */
+const useEditedMemories = () => useKeptState<Record<string, MemoryDraft>>("edited memories", {});
+
+const useMemoryRowMode = (id?: string) =>
+  useKeptState<"view" | "edit" | undefined>(`memory row ${id}`, undefined);
+
+function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose?(): void }): JSX.Element {
+  const [, setRowMode] = useMemoryRowMode(draft.id);
   const { act, busy, error } = useAction();
-  const { draft: edited, edit, clear, isChangedElsewhere } = useEdits(`memory ${draft.id}`, draft);
+  const { draft: edited, edit, clear, isEdited, isChangedElsewhere } = useEdits(`memory ${draft.id}`, draft);
+  const [, setEditedMemories] = useEditedMemories();
+  const track = (isUnsaved: boolean) => {
+    const { id } = draft;
+    if (id) setEditedMemories(({ [id]: _, ...others }) => (isUnsaved ? { ...others, [id]: draft } : others));
+  };
+  useLayoutEffect(() => track(isEdited), [isEdited, JSON.stringify(draft)]);
   const textField = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     const lastFocused = document.activeElement;
@@ -45,7 +54,9 @@ function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void 
   }, []);
   const close = () => {
     clear();
-    onClose();
+    track(false);
+    setRowMode(undefined);
+    onClose?.();
   };
   const submit = submitHandler(() => act(() => worker.memory.save(edited).then(close)));
   return (
@@ -79,7 +90,7 @@ function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose(): void 
 
 function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   const { act, error } = useAction();
-  const [mode, setMode] = useKeptState<"view" | "edit" | undefined>(`memory row ${entry.id}`, undefined);
+  const [mode, setMode] = useMemoryRowMode(entry.id);
   const { id, type, text, domain, isOwn, runs, successes, use, updatedAt } = entry;
   const body = text.slice(titleOf(entry).length).trim();
   const detail = [
@@ -93,9 +104,7 @@ function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   const below = (mode || error) && (
     <>
       {mode === "view" && <pre dir="auto">{body}</pre>}
-      {mode === "edit" && (
-        <MemoryEditor draft={{ id, type, text, domain }} onClose={() => setMode(undefined)} />
-      )}
+      {mode === "edit" && <MemoryEditor draft={{ id, type, text, domain }} />}
       <Failure error={error} />
     </>
   );
@@ -189,9 +198,13 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
   const { act, error } = useAction();
   const { value: state, error: loadError } = useLoaded(() => worker.memory.state(), [revision]);
   const [isAdding, setIsAdding] = useKeptState("adding a memory", false);
+  const [editedMemories] = useEditedMemories();
   const [notice, setNotice] = useState<string>();
   if (!state) return <Loading error={loadError} />;
   const { isOn, entries, bytes } = state;
+  const deletedDrafts = Object.values(editedMemories).filter(
+    ({ id }) => !entries.some((entry) => entry.id === id),
+  );
   const run = (task: () => Promise<unknown>) => {
     setNotice(undefined);
     return act(task);
@@ -235,6 +248,12 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
         {notice && <Success>{notice}</Success>}
         {isAdding && <MemoryEditor draft={NEW_MEMORY} onClose={() => setIsAdding(false)} />}
       </Card>
+      {deletedDrafts.map((draft) => (
+        <Card key={draft.id} title={t("edit-memory")}>
+          <p class="notice warn">{t("memory-deleted-meanwhile")}</p>
+          <MemoryEditor draft={draft} />
+        </Card>
+      ))}
       {entries.length > 0 && <MemorySearch entries={entries} revision={revision} />}
     </>
   );

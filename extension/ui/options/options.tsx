@@ -6,6 +6,8 @@ import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { errorMessage } from "../../../web/util/errors";
 import { t } from "../../i18n/messages";
+import { ConflictNotice } from "../components/conflict-notice";
+import { warnOfUnsavedWork } from "../components/edits";
 import { Brand } from "../components/layout";
 import { useStatus } from "../components/worker-client";
 import { AgentsSection } from "./agents/agents";
@@ -51,6 +53,7 @@ export function Options(): JSX.Element {
   const status = useStatus();
   const [hash, setHash] = useState(location.hash);
   useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  useEffect(() => addEventListener("beforeunload", warnOfUnsavedWork), []);
   useEffect(() => void scrollTo(0, 0), [hash]);
   const [, title, Section] = SECTIONS.find(([fragment]) => fragment === hash) ?? DEFAULT_SECTION;
   return (
@@ -67,6 +70,7 @@ export function Options(): JSX.Element {
       </header>
       <main class="stack">
         <h1>{title}</h1>
+        {status && Section !== SyncSection && <ConflictNotice status={status} />}
         <ErrorBoundary key={title}>{status && <Section status={status} />}</ErrorBoundary>
       </main>
     </>

@@ -7,6 +7,7 @@ import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
 import { AgentNotice } from "../components/agent-notice";
 import { Approvals } from "../components/approvals";
+import { ConflictNotice } from "../components/conflict-notice";
 import { DeviceList } from "../components/device-list";
 import { Card, Header } from "../components/layout";
 import { PanelButton } from "../components/navigation";
@@ -64,6 +65,7 @@ export function Popup(): JSX.Element {
       {status && (
         <>
           <Approvals status={status} />
+          <ConflictNotice status={status} target="_blank" />
           <UpdateNotice status={status} />
           <AgentNotice agents={status.agents} />
           <SharingCard status={status} />

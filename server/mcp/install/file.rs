@@ -31,6 +31,10 @@ impl ClientFile {
             Base::Home => dirs::home_dir(),
             Base::Config => dirs::config_dir(),
             Base::LocalConfig => dirs::config_local_dir(),
+            Base::UnixConfig if cfg!(target_os = "macos") => {
+                dirs::home_dir().map(|home| home.join(".config"))
+            }
+            Base::UnixConfig => dirs::config_dir(),
             Base::EnvDir(variable, default) => (env::var_os(variable))
                 .filter(|folder| !folder.is_empty())
                 .map(PathBuf::from)

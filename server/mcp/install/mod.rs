@@ -36,8 +36,9 @@ struct NamedClients(Vec<&'static str>);
 
 impl Args for NamedClients {
     fn augment_args(command: clap::Command) -> clap::Command {
-        command.args(TARGETS.iter().map(|Target { name, label, .. }| {
-            Arg::new(name).long(name).help(label).help_heading("Clients").action(ArgAction::SetTrue)
+        command.args(TARGETS.iter().map(|Target { name, alias, label, .. }| {
+            let flag = Arg::new(name).long(name).visible_aliases(alias);
+            flag.help(label).help_heading("Clients").action(ArgAction::SetTrue)
         }))
     }
 
@@ -100,7 +101,7 @@ pub async fn run(action: Action, options: Options, profile: Profile) -> anyhow::
 }
 
 struct DetectedClient {
-    /// Its config files that exist, and the first whose folder does. If none, where it would be.
+    /// Its config files that exist, and those to create. If none, where one would be.
     files: Vec<ClientFile>,
     is_present: bool,
 }
@@ -121,8 +122,13 @@ impl DetectedClient {
         let mut files = locations.iter().map(ClientFile::at).collect::<Result<Vec<_>, _>>()?;
         files.dedup_by(|a, b| a.path == b.path);
         let first = files.iter().position(|file| file.folder().is_dir());
+        let existing = files.iter().filter(|file| file.path.exists());
+        let folders_in_use: Vec<_> = existing.map(|file| file.folder().to_owned()).collect();
         let is_wanted = |(index, file): &(_, ClientFile)| {
-            *index == first.unwrap_or_default() || file.path.exists()
+            let is_expected = *index == first.unwrap_or_default()
+                || (file.location.is_other_edition && file.folder().is_dir());
+            file.path.exists()
+                || (is_expected && !folders_in_use.iter().any(|it| it == file.folder()))
         };
         let files = files.into_iter().enumerate().filter(is_wanted).map(|(_, file)| file).collect();
         Ok(Self { files, is_present: first.is_some() })

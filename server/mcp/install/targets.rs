@@ -1,12 +1,14 @@
 //! The clients that `install` knows, and where each keeps its list of servers.
 
-use Base::{Config, EnvDir, Home, LocalConfig};
+use Base::{Config, EnvDir, Home, LocalConfig, UnixConfig};
 
 use super::entry::EntryShape::{self, CommandList, Plain, Typed};
 
 pub struct Target {
     /// Its flag, without the dashes.
     pub name: &'static str,
+    /// Another flag for it, after a change of name.
+    pub alias: Option<&'static str>,
     pub label: &'static str,
     pub method: Method,
 }
@@ -26,6 +28,9 @@ pub struct ConfigLocation {
     pub path: &'static str,
     pub key: &'static str,
     pub shape: EntryShape,
+    /// Another version or edition of the client reads it, and the two may be installed side by
+    /// side. So it is created if its folder exists, even if an earlier location's does too.
+    pub is_other_edition: bool,
 }
 
 /// The folder that a path starts from.
@@ -35,13 +40,15 @@ pub enum Base {
     Config,
     /// As `Config`, but `%LOCALAPPDATA%` on Windows.
     LocalConfig,
+    /// `~/.config`, on macOS too, or `%APPDATA%`.
+    UnixConfig,
     /// The folder that this variable names, else this folder of the home folder.
     EnvDir(&'static str, &'static str),
 }
 
 /// A file that lists its servers in the usual way.
 const fn at(base: Base, path: &'static str) -> ConfigLocation {
-    ConfigLocation { base, path, key: "mcpServers", shape: Plain }
+    ConfigLocation { base, path, key: "mcpServers", shape: Plain, is_other_edition: false }
 }
 
 impl ConfigLocation {
@@ -49,6 +56,21 @@ impl ConfigLocation {
     const fn under(self, key: &'static str, shape: EntryShape) -> Self {
         Self { key, shape, ..self }
     }
+
+    const fn other_edition(self) -> Self {
+        Self { is_other_edition: true, ..self }
+    }
+}
+
+impl Target {
+    const fn alias(self, alias: &'static str) -> Self {
+        Self { alias: Some(alias), ..self }
+    }
+}
+
+/// A file in the format of OpenCode, on which Kilo Code is built.
+const fn opencode_style(path: &'static str) -> ConfigLocation {
+    at(EnvDir("XDG_CONFIG_HOME", ".config"), path).under("mcp", CommandList)
 }
 
 const fn files(
@@ -56,11 +78,11 @@ const fn files(
     label: &'static str,
     locations: &'static [ConfigLocation],
 ) -> Target {
-    Target { name, label, method: Method::Files(locations) }
+    Target { name, alias: None, label, method: Method::Files(locations) }
 }
 
 const fn manual(name: &'static str, label: &'static str, instructions: &'static str) -> Target {
-    Target { name, label, method: Method::Manual(instructions) }
+    Target { name, alias: None, label, method: Method::Manual(instructions) }
 }
 
 pub const CLAUDE_CODE: ConfigLocation = at(EnvDir("CLAUDE_CONFIG_DIR", ""), ".claude.json");
@@ -70,22 +92,32 @@ const CLOUD_INSTRUCTIONS: &str = "It runs in the cloud and cannot start a progra
     see docs/remote-agents.md.";
 
 pub const TARGETS: &[Target] = &[
-    Target { name: "claude-code", label: "Claude Code", method: Method::ClaudeCode },
+    Target { name: "claude-code", alias: None, label: "Claude Code", method: Method::ClaudeCode },
     files(
         "claude-desktop",
         "Claude Desktop",
         &[
             at(Config, "Claude/claude_desktop_config.json"),
             at(Config, "claude-desktop/claude_desktop_config.json"),
+            // Windows redirects the MSIX package's `%APPDATA%` to here.
+            at(
+                LocalConfig,
+                "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
+            )
+            .other_edition(),
         ],
     ),
     files("cursor", "Cursor", &[at(Home, ".cursor/mcp.json")]),
     files("vscode", "VS Code", &[at(Config, "Code/User/mcp.json").under("servers", Typed)]),
     files(
         "windsurf",
-        "Windsurf",
-        &[at(Home, ".codeium/windsurf/mcp_config.json"), at(Home, ".codeium/mcp_config.json")],
-    ),
+        "Devin, Windsurf",
+        &[
+            at(Home, ".codeium/windsurf/mcp_config.json"),
+            at(Home, ".codeium/mcp_config.json"),
+            at(UnixConfig, "devin/mcp_config.json").other_edition(),
+        ],
+    ).alias("devin"),
     files(
         "codex",
         "Codex",
@@ -105,10 +137,10 @@ pub const TARGETS: &[Target] = &[
     files(
         "cline",
         "Cline",
-        &[at(
+        &[at(EnvDir("CLINE_DIR", ".cline"), "data/settings/cline_mcp_settings.json"), at(
             Config,
             "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
-        )],
+        ).other_edition()],
     ),
     files(
         "roo-code",
@@ -121,22 +153,23 @@ pub const TARGETS: &[Target] = &[
     files(
         "kilo-code",
         "Kilo Code",
-        &[at(Config, "Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json")],
+        &[opencode_style("kilo/kilo.json"), opencode_style("kilo/kilo.jsonc"), at(Config, "Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json").other_edition()],
     ),
-    files("amazon-q", "Amazon Q", &[at(Home, ".aws/amazonq/mcp.json")]),
+    files("amazon-q", "Kiro, Amazon Q", &[at(Home, ".kiro/settings/mcp.json"), at(Home, ".aws/amazonq/mcp.json").other_edition()]).alias("kiro"),
     files(
         "amp",
         "Amp",
         &[
             at(Home, ".config/amp/settings.json").under("amp.mcpServers", Plain),
+            at(Home, ".config/amp/settings.jsonc").under("amp.mcpServers", Plain),
             at(Home, ".amp/settings.json"),
         ],
     ),
-    files("boltai", "BoltAI", &[at(Config, "BoltAI/mcp.json")]),
+    files("boltai", "BoltAI", &[at(Home, ".boltai/mcp.json"), at(Config, "BoltAI/mcp.json")]),
     files(
         "opencode",
         "OpenCode",
-        &[at(Home, ".config/opencode/opencode.json").under("mcp", CommandList)],
+        &[opencode_style("opencode/opencode.json"), opencode_style("opencode/opencode.jsonc")],
     ),
     manual(
         "openclaw",

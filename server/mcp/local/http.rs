@@ -1,4 +1,5 @@
-//! `fsb mcp serve`: Streamable HTTP for programs on this machine. Each session is one agent.
+//! `fsb mcp serve`: Streamable HTTP for programs on this machine. Each session is one agent,
+//! and so is each client that has none: see `session::client`.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -26,13 +27,14 @@ use super::bridge::agent::Agent;
 use super::settings::Settings;
 use crate::http::{listener, loopback};
 use crate::mcp::session::Session;
+use crate::mcp::session::keep_alive;
 use crate::util::lock;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 /// Past this many sessions, the least recently used is ended, as many clients never end theirs.
 const MAX_SESSIONS: usize = 128;
 const SESSION_IDLE_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
-/// A session that makes no call for this long gives up its tabs.
+/// An agent that makes no call for this long gives up its tabs.
 const AGENT_IDLE_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 struct Endpoint {
@@ -89,6 +91,10 @@ async fn refuse_web_pages(request: Request, next: Next) -> Response {
 
 async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let named = session_id(request.headers());
+    if named.is_none() && keep_alive::may_wait(request.headers()) {
+        let handling = async move { endpoint.service.handle(request).await.into_response() };
+        return keep_alive::respond(handling).await;
+    }
     let mut response = endpoint.service.handle(request).await.into_response();
     if let Some(session) = session_id(response.headers()).or(named) {
         endpoint.record_use(session).await;

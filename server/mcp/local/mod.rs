@@ -4,6 +4,7 @@ mod bridge;
 pub mod doctor;
 pub mod http;
 pub mod settings;
+mod stdio;
 
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use rmcp::service::ServerInitializeError;
 use self::bridge::agent::{Agent, Agents};
 use self::bridge::peer::BridgePeer;
 use self::settings::Settings;
+use self::stdio::StdioTransport;
 use super::session::catalog::{Catalog, Profile};
 use super::session::{Session, local_files};
 use crate::util::signals::Signals;
@@ -36,8 +38,7 @@ impl LocalServer {
     }
 
     pub fn session(&self) -> Session<Agent> {
-        let agent = self.agents.add();
-        Session::new(self.catalog.clone(), self.profile, agent.id.clone(), agent)
+        Session::new(self.catalog.clone(), self.profile, self.agents.add())
     }
 
     /// Runs until `serving` ends or a signal comes, then frees the agents' tabs.
@@ -64,7 +65,7 @@ pub async fn stdio(settings: Settings) -> anyhow::Result<()> {
     // Held here too, so that `run` releases the agent and waits for the answer.
     let session = Arc::new(local.session());
     let serving = async {
-        match session.clone().serve(rmcp::transport::stdio()).await {
+        match session.clone().serve(StdioTransport::start()).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),

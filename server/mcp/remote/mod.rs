@@ -8,7 +8,6 @@ use std::sync::{Arc, OnceLock};
 use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
 use axum::http::HeaderValue;
-use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use clap::ValueEnum;
@@ -20,9 +19,11 @@ use serde_json::Value;
 use self::transport::RelayTransport;
 use super::session::Session;
 use super::session::catalog::{Catalog, Profile};
+use super::session::keep_alive;
 use crate::error::{ApiError, ApiResult};
+use crate::http::bearer;
 use crate::http::body::RawBody;
-use crate::http::extract::{Params, header};
+use crate::http::extract::Params;
 use crate::limits::Address;
 use crate::memory::{Holders, RequestMemory};
 use crate::relay::remote_call::RemoteAgent;
@@ -42,16 +43,11 @@ impl FromRequestParts<App> for RemoteAgent {
             Address::from_request_parts(parts, app).await.map_err(ApiError::into_response)?;
         let memory =
             RequestMemory::from_request_parts(parts, app).await.map_err(ApiError::into_response)?;
-        let token = header(&parts.headers, AUTHORIZATION)
-            .and_then(|value| value.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map_or("", |(_, token)| token.trim());
-        Self::authenticate(&app.relay, token, Holders::of_address(address), memory).await.map_err(
-            |error| match error {
-                ApiError::Unauthorized => ([(WWW_AUTHENTICATE, "Bearer")], error).into_response(),
-                other => other.into_response(),
-            },
-        )
+        let token = bearer::authorization(&parts.headers, "Bearer").unwrap_or_default();
+        match Self::authenticate(&app.relay, token, Holders::of_address(address), memory).await {
+            Err(ApiError::Unauthorized) => Err(bearer::challenge(parts, app).await),
+            checked => checked.map_err(ApiError::into_response),
+        }
     }
 }
 
@@ -102,7 +98,6 @@ pub async fn serve(
         .map_err(|_| ApiError::BadRequest("profile must be full or slim.".to_owned()))?;
     agent.memory.reserve(CALL_BYTES + json_tree_size(&body) * MESSAGE_COPIES).await?;
     let JsonRpcHead { id, method, params } = serde_json::from_slice(&body).unwrap_or_default();
-    let agent_id = agent.grant_id.0.clone();
     let _permit = app.sockets.acquire(address, &app.config.limits)?;
     let transport = Arc::new(RelayTransport { agent, id, _permit });
     if method == "notifications/cancelled" {
@@ -110,8 +105,7 @@ pub async fn serve(
     }
 
     let catalog = catalog(&app)?;
-    let new_session =
-        move || Ok(Session::new(catalog.clone(), profile, agent_id.clone(), transport.clone()));
+    let new_session = move || Ok(Session::new(catalog.clone(), profile, transport.clone()));
     // The host needs no check: a page that rebinds a name to this server does not have the token.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
@@ -120,7 +114,9 @@ pub async fn serve(
     let service =
         StreamableHttpService::new(new_session, Arc::new(NeverSessionManager::default()), config);
     let request = axum::http::Request::from_parts(parts, Body::from(body));
-    let mut response = service.handle(request).await.into_response();
+    let may_wait = keep_alive::may_wait(request.headers());
+    let handling = async move { service.handle(request).await.into_response() };
+    let mut response = if may_wait { keep_alive::respond(handling).await } else { handling.await };
     // Without this header, nginx holds progress back.
     response.headers_mut().insert("x-accel-buffering", HeaderValue::from_static("no"));
     Ok(response)

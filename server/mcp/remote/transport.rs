@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::time::timeout;
 
 use crate::limits::SocketPermit;
 use crate::mcp::session::transport::{NoReply, RawFields, Reply, Request, Transport, to_raw_json};
@@ -41,7 +40,7 @@ impl RelayTransport {
         let body = json!({ "type": "mcp:cancel", "id": id, "payload": {} }).to_string();
         // With no browser to hear it, the call has already ended.
         if let Ok(mut call) = self.agent.call(body.as_bytes(), ONLINE_WAIT).await {
-            timeout(ONLINE_WAIT, call.reply()).await.ok();
+            call.reply(ONLINE_WAIT).await.ok();
         }
     }
 }
@@ -59,7 +58,9 @@ fn error_reply(error: CallError, was_sent: bool) -> Result<Reply, NoReply> {
         CallError::TooLarge => ("CALL_TOO_LARGE", "Send it in smaller parts."),
         CallError::Revoked => ("ACCESS_REVOKED", "Stop, and ask the browser's owner."),
         CallError::Expired => ("ACCESS_EXPIRED", "Ask the browser's owner for new access."),
-        CallError::NoMemory => ("SERVER_BUSY", "Read the page shortly, and ask for less at once."),
+        CallError::NoMemory => {
+            ("SERVER_BUSY", "Do not repeat an action. Read the page shortly, and ask for less.")
+        }
         CallError::BadReply => ("REPLY_UNREADABLE", "Read the page, and ask for less at once."),
     };
     let payload = json!({
@@ -82,6 +83,10 @@ impl Transport for Arc<RelayTransport> {
     const OFFLINE_ADVICE: &'static str =
         "Ask the browser's owner to start Chrome with the FSB extension, then try again.";
 
+    fn agent_id(&self, _: Option<&str>) -> String {
+        self.agent.grant_id.0.clone()
+    }
+
     async fn request(&self, request: Request<'_>) -> Result<Reply, NoReply> {
         let body = json!({ "type": request.kind, "id": self.id, "payload": request.payload });
         let on_progress = request.on_progress;
@@ -91,8 +96,7 @@ impl Transport for Arc<RelayTransport> {
             Err(error) => return error_reply(error, false),
         };
         loop {
-            let body = timeout(request.reply_timeout, call.reply()).await;
-            let message = body.map_err(|_| NoReply::TimedOut)?.and_then(|body| {
+            let message = call.reply(request.reply_timeout).await.and_then(|body| {
                 serde_json::from_slice::<ReplyFrame>(&body).map_err(|_| CallError::BadReply)
             });
             match message {

@@ -1,6 +1,9 @@
-//! One client's MCP session: it lists the catalog, and forwards each call over a [`Transport`].
+//! Serves one client: it lists the catalog, and forwards each call over a [`Transport`]. Over HTTP
+//! without a session, as in MCP 2026-07-28, each request gets a `Session` of its own.
 
 pub mod catalog;
+mod client;
+pub mod keep_alive;
 pub mod local_files;
 mod progress;
 pub mod results;
@@ -30,7 +33,7 @@ const MIN_REPLY_TIMEOUT: Duration = Duration::from_secs(15);
 const RECOVERY_WAIT: Duration = Duration::from_secs(30);
 /// Progress frames waiting for a slow client; later ones are dropped.
 const MAX_QUEUED_PROGRESS: usize = 32;
-const MAX_NAME_LENGTH: usize = 80;
+const SERVER_INFO_KEY: &str = "io.modelcontextprotocol/serverInfo";
 
 type Context = RequestContext<RoleServer>;
 type Pagination = Option<PaginatedRequestParams>;
@@ -38,15 +41,13 @@ type Pagination = Option<PaginatedRequestParams>;
 pub struct Session<T> {
     catalog: Arc<Catalog>,
     profile: Profile,
-    /// Identifies the client to the extension, which gives each id its own tabs.
-    agent_id: String,
     transport: T,
     wants_logs: AtomicBool,
 }
 
 impl<T: Transport> Session<T> {
-    pub fn new(catalog: Arc<Catalog>, profile: Profile, agent_id: String, transport: T) -> Self {
-        Self { catalog, profile, agent_id, transport, wants_logs: AtomicBool::new(true) }
+    pub fn new(catalog: Arc<Catalog>, profile: Profile, transport: T) -> Self {
+        Self { catalog, profile, transport, wants_logs: AtomicBool::new(true) }
     }
 
     /// Sends `payload` in this agent's name, and passes progress on until the reply comes.
@@ -58,10 +59,8 @@ impl<T: Transport> Session<T> {
         attach_timeout: Duration,
         context: &Context,
     ) -> Result<Reply, NoReply> {
-        let name = context.client_info().map(|client| client.name).unwrap_or_default();
-        let name: String = name.trim().chars().take(MAX_NAME_LENGTH).collect();
-        let name = if name.is_empty() { "MCP client" } else { &name };
-        payload["agent"] = json!({ "id": self.agent_id, "name": name });
+        let id = self.transport.agent_id(client::key(context).as_deref());
+        payload["agent"] = json!({ "id": id, "name": client::name(context) });
         let limit = self.catalog.tool(tool).map(ToolEntry::timeout).unwrap_or_default();
         let (sender, frames) = mpsc::channel(MAX_QUEUED_PROGRESS);
         let sending = async move {
@@ -76,7 +75,11 @@ impl<T: Transport> Session<T> {
             reply.unwrap_or(Err(NoReply::Cancelled))
         };
         let token = context.meta.get_progress_token();
-        let wants_logs = self.wants_logs.load(Ordering::Relaxed);
+        let wants_logs = if client::is_stateless(context) {
+            context.meta.log_level().is_some_and(progress::is_logged_at)
+        } else {
+            self.wants_logs.load(Ordering::Relaxed)
+        };
         tokio::join!(sending, progress::forward(frames, &context.peer, token, wants_logs)).0
     }
 
@@ -128,6 +131,16 @@ impl<T: Transport> Session<T> {
     }
 }
 
+fn server_info() -> Implementation {
+    Implementation::new("fsb", env!("CARGO_PKG_VERSION"))
+}
+
+/// A result's `_meta`, which names the server to a client that had no handshake.
+fn result_meta(context: &Context) -> Option<MetaObject> {
+    let entry = || (SERVER_INFO_KEY.to_owned(), json!(server_info()));
+    client::is_stateless(context).then(|| MetaObject(JsonObject::from_iter([entry()])))
+}
+
 #[expect(deprecated, reason = "logging is part of every protocol version that is served")]
 impl<T: Transport> ServerHandler for Session<T> {
     fn get_info(&self) -> ServerConfig {
@@ -135,24 +148,31 @@ impl<T: Transport> ServerHandler for Session<T> {
             ServerCapabilities::builder().enable_logging().enable_prompts().enable_resources();
         let mut info = ServerConfig::new(capabilities.enable_tools().build())
             .with_instructions(&self.catalog.instructions);
-        info.server_info = Implementation::new("fsb", env!("CARGO_PKG_VERSION"));
+        info.server_info = server_info();
         info.protocol_version = ProtocolVersion::LATEST_WITH_INITIALIZE;
         info
     }
 
-    /// Lists the versions that have sessions, since an agent's tabs belong to its session.
+    /// Names the last version that was tested, so that a newer rmcp does not add one unseen.
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
-        ProtocolVersion::known_up_to(&ProtocolVersion::LATEST_WITH_INITIALIZE).into()
+        ProtocolVersion::known_up_to(&ProtocolVersion::V_2026_07_28).into()
     }
 
     async fn set_level(&self, request: SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
-        use LoggingLevel::{Debug, Info};
-        self.wants_logs.store(matches!(request.level, Debug | Info), Ordering::Relaxed);
+        self.wants_logs.store(progress::is_logged_at(request.level), Ordering::Relaxed);
         Ok(())
     }
 
-    async fn list_tools(&self, _: Pagination, _: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.catalog.listed(self.profile).cloned().collect()))
+    async fn list_tools(
+        &self,
+        _: Pagination,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.catalog.listed(self.profile).cloned().collect();
+        Ok(ListToolsResult {
+            meta: result_meta(&context),
+            ..ListToolsResult::with_all_items(tools)
+        })
     }
 
     async fn call_tool(
@@ -161,16 +181,19 @@ impl<T: Transport> ServerHandler for Session<T> {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let reply = self.call(&request.name, request.arguments.unwrap_or_default(), &context).await;
-        Ok(results::tool_result::<T>(reply).await.into())
+        let mut result = results::tool_result::<T>(reply).await;
+        result.meta = result_meta(&context);
+        Ok(result.into())
     }
 
     async fn list_resources(
         &self,
         _: Pagination,
-        _: Context,
+        context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
         let resources = self.catalog.resources.iter().map(|entry| entry.listing.clone());
-        Ok(ListResourcesResult::with_all_items(resources.collect()))
+        let result = ListResourcesResult::with_all_items(resources.collect());
+        Ok(ListResourcesResult { meta: result_meta(&context), ..result })
     }
 
     async fn read_resource(
@@ -180,7 +203,8 @@ impl<T: Transport> ServerHandler for Session<T> {
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri;
         let Some(entry) = self.catalog.resources.iter().find(|it| it.listing.uri == uri) else {
-            return Err(ErrorData::resource_not_found(format!("there is no resource {uri}"), None));
+            let why = format!("there is no resource {uri}");
+            return Err(ErrorData::resource_not_found(why, Some(json!({ "uri": uri }))));
         };
         let payload = json!({ "uri": uri });
         let reply =
@@ -190,27 +214,32 @@ impl<T: Transport> ServerHandler for Session<T> {
             return Err(ErrorData::internal_error(text, None));
         }
         let contents = ResourceContents::text(reply.payload.get(), uri);
-        Ok(ReadResourceResult::new(vec![contents.with_mime_type("application/json")]).into())
+        let mut result = ReadResourceResult::new(vec![contents.with_mime_type("application/json")]);
+        result.meta = result_meta(&context);
+        Ok(result.into())
     }
 
     async fn list_prompts(
         &self,
         _: Pagination,
-        _: Context,
+        context: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
         let prompts = self.catalog.prompts.iter().map(|entry| entry.listing.clone());
-        Ok(ListPromptsResult::with_all_items(prompts.collect()))
+        let result = ListPromptsResult::with_all_items(prompts.collect());
+        Ok(ListPromptsResult { meta: result_meta(&context), ..result })
     }
 
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        _: Context,
+        context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
         let text = (self.catalog.prompts.iter().find(|entry| entry.listing.name == request.name))
             .ok_or_else(|| format!("there is no prompt {}", request.name))
             .and_then(|entry| entry.fill(&request.arguments.unwrap_or_default()))
             .map_err(|why| ErrorData::invalid_params(why, None))?;
-        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+        let mut result = GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]);
+        result.meta = result_meta(&context);
+        Ok(result.into())
     }
 }

@@ -16,6 +16,11 @@ const TOTAL: f64 = 100.0;
 /// moves by this fraction of the distance to `TOTAL`.
 const MIN_STEP: f64 = 0.001;
 
+/// Whether a client that asks for logs of `level` and above gets progress among them.
+pub fn is_logged_at(level: LoggingLevel) -> bool {
+    matches!(level, LoggingLevel::Debug | LoggingLevel::Info)
+}
+
 pub async fn forward(
     mut frames: mpsc::Receiver<Box<RawValue>>,
     peer: &Peer<RoleServer>,

@@ -18,6 +18,10 @@ pub trait Transport: Send + Sync + 'static {
     /// What a person can do when the browser is [`NoReply::Offline`].
     const OFFLINE_ADVICE: &'static str;
 
+    /// Identifies the client to the extension, which gives each id its own tabs. `client_key` is
+    /// set for an HTTP request without a session, and is the same for all that one client sends.
+    fn agent_id(&self, client_key: Option<&str>) -> String;
+
     /// Sends the request at most once. If it ends unanswered, or the future is dropped, the
     /// extension is told to stop the work.
     fn request(&self, request: Request<'_>) -> impl Future<Output = Result<Reply, NoReply>> + Send;

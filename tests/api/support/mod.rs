@@ -3,6 +3,7 @@
 mod cluster;
 #[expect(dead_code, reason = "the benchmark runs the other loads")]
 pub mod loads;
+mod oauth;
 mod peer;
 mod services;
 mod traffic;
@@ -20,6 +21,7 @@ use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
 pub use self::cluster::*;
+pub use self::oauth::*;
 pub use self::peer::*;
 pub use self::services::*;
 pub use self::traffic::*;

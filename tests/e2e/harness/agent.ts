@@ -10,6 +10,10 @@ import { BINARY } from "./server";
 
 const textOf = (reply) => reply.content.flatMap((block) => block.text ?? []).join("\n");
 
+/** Lists the strings in a result, at any depth. */
+export const stringsOf = (value): string[] =>
+  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsOf);
+
 export class Agent {
   readonly client: Client;
   /** The home folder of its `fsb mcp`. */

@@ -22,7 +22,7 @@ export async function publishAppMap(owner: Owner): Promise<Page> {
   const options = await startMapping(owner);
   await options.getByRole("button", { name: "Map the app" }).click(CRAWL);
   await expect(options.getByRole("list", { name: "Waiting reviews" })).toBeVisible(CRAWL);
-  await expect(options.getByRole("heading", { name: /Review the map of .*\.app\.invalid/ })).toBeVisible();
+  await expect(options.getByRole("heading", { name: /Review the map of .* \(app\)/ })).toBeVisible();
   await expect(options.getByLabel("Description", { exact: true })).toBeVisible();
   const tickAll = options.getByRole("button", { name: "Tick all" });
   if (await tickAll.isVisible()) await tickAll.click();

@@ -1,7 +1,7 @@
 // Finding Chromium, and the two ways to start it with an extension.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { type BrowserContext, type ConnectOverCDPTransport, chromium } from "@playwright/test";
@@ -53,10 +53,11 @@ export async function launchAutomated(
   profile: string,
   extension: string,
   reachable?: string,
+  args: string[] = [],
 ): Promise<Launched> {
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: chromiumPath(),
-    args: withExtension(extension, reachable),
+    args: [...withExtension(extension, reachable), ...args],
     // Otherwise a test's options for its viewer would apply here too.
     viewport: { width: 1280, height: 720 },
     isMobile: false,
@@ -81,8 +82,17 @@ async function withRealFocus(endpoint: string): Promise<ConnectOverCDPTransport>
   return transport;
 }
 
+/** Has a new profile save downloads inside itself, and not in the developer's own folder. */
+function keepDownloadsIn(profile: string): void {
+  const file = join(profile, "Default", "Preferences");
+  if (existsSync(file)) return;
+  mkdirSync(join(profile, "Default"), { recursive: true });
+  writeFileSync(file, JSON.stringify({ download: { default_directory: join(profile, "downloads") } }));
+}
+
 /** As people run it: background tabs are hidden and throttled, and the back/forward cache is on. */
 export async function launchNatural(profile: string, extension: string): Promise<Launched> {
+  keepDownloadsIn(profile);
   const args = ["--headless", "--no-first-run", "--remote-debugging-port=0", `--user-data-dir=${profile}`];
   const child = spawn(chromiumPath(), [...args, ...withExtension(extension), "about:blank"], {
     stdio: ["ignore", "ignore", "pipe"],

@@ -20,6 +20,8 @@ export interface OwnerOptions {
   otherExtension?: string;
   /** The version in its manifest, if not the server's. */
   version?: string;
+  /** Further switches for Chromium, unless it is `natural`. */
+  args?: string[];
 }
 
 export class Owner {
@@ -31,13 +33,13 @@ export class Owner {
 
   constructor(
     server: Server,
-    { natural, serverUrl, bridgePort, reachable, otherExtension, version }: OwnerOptions = {},
+    { natural, serverUrl, bridgePort, reachable, otherExtension, version, args }: OwnerOptions = {},
   ) {
     this.bridgePort = bridgePort;
     this.#launch = natural
       ? launchNatural
       : (profile, ours) =>
-          launchAutomated(profile, otherExtension ? `${ours},${otherExtension}` : ours, reachable);
+          launchAutomated(profile, otherExtension ? `${ours},${otherExtension}` : ours, reachable, args);
     server.writeExtension(join(this.#folder, "extension"), serverUrl);
     const manifest = join(this.#folder, "extension", "manifest.json");
     if (version)

@@ -25,7 +25,7 @@ export const findSalary = (name, ...between) => [
       text: name ?? request.text.match(/"answer":"(\w+)"/)[1],
       visual_reason: "Search by name",
     }),
-  ({ text }) => done(`The salary is **${text.match(/\| (\$[\d,]+)/)[1]}**.`),
+  ({ text }) => done(`The salary is **${text.match(/.*cell "(\$[\d,]+)"/s)[1]}**.`),
 ];
 
 /** How many pixels have the first series' colour. */

@@ -6,6 +6,7 @@ import { Agents } from "../../../extension/background/dispatch/agents";
 import { Approvals } from "../../../extension/background/dispatch/approvals";
 import { DebuggerSessions } from "../../../extension/background/dispatch/debugger-sessions";
 import { Dispatcher } from "../../../extension/background/dispatch/dispatcher";
+import { Downloads } from "../../../extension/background/dispatch/downloads";
 import { StepLog } from "../../../extension/background/dispatch/step-log";
 import { TabAccess } from "../../../extension/background/dispatch/tab-access";
 import { defineTool } from "../../../extension/background/dispatch/tool";
@@ -33,9 +34,16 @@ export function stubChrome() {
   vi.stubGlobal("chrome", {
     storage: { local: area(), session: area() },
     tabs: { get: getTab, onRemoved: event },
-    webNavigation: { getFrame: ({ tabId }) => getTab(tabId), onCreatedNavigationTarget: event },
+    webNavigation: {
+      getFrame: ({ tabId }) => getTab(tabId),
+      onCreatedNavigationTarget: event,
+      onBeforeNavigate: event,
+      onCommitted: event,
+      onErrorOccurred: event,
+    },
+    downloads: { onCreated: event, onChanged: event },
     debugger: { attach: succeed, detach: succeed, sendCommand: succeed, onEvent: event, onDetach: event },
-    runtime: { getPlatformInfo: succeed, getContexts: async () => [] },
+    runtime: { getPlatformInfo: succeed, getContexts: async () => [], onMessage: event },
     windows: { create: vi.fn(succeed) },
   });
   onTestFinished(() => void vi.useRealTimers().unstubAllGlobals());
@@ -58,19 +66,22 @@ export async function createDispatch() {
   });
   const agents = await Agents.load(settings);
   const sessions = new DebuggerSessions(agents);
+  const grantSites = new Map<string, string[]>();
   const parts = {
     agents,
     approvals: new Approvals(),
+    downloads: await Downloads.load(agents),
     queue: new WriteQueue(),
     settings,
     stepLog: new StepLog(),
-    tabAccess: new TabAccess(preferences, rules, agents, sessions),
+    tabAccess: new TabAccess(preferences, rules, agents, sessions, grantSites),
     tools: new Map(),
   };
   const dispatcher = new Dispatcher(parts);
   return {
     ...parts,
     dispatcher,
+    grantSites,
     preferences,
     rules,
     sessions,

@@ -10,6 +10,8 @@ import type { RunView } from "./run";
 
 /** A client waits this long for a run. The run itself goes on. */
 const MAX_WAIT_MS = 590_000;
+/** In the background it is waited for to its end, which the run's own time limit brings much sooner. */
+const MAX_BACKGROUND_MS = 24 * 3_600_000;
 const RUN_CONTROL = { group: "autopilot", audience: "clients", skipsHistory: true } as const;
 
 /** Returns the latest run, if the caller may see it. A remote caller sees only the runs that it started. */
@@ -43,9 +45,10 @@ export const autopilotTools = (autopilot: Autopilot): Tool[] => [
       "Have the extension's own model do a whole task, in your tab or the one in front, and wait for its result.",
     effect: "control",
     timeoutMs: MAX_WAIT_MS + 5000,
+    backgroundTimeoutMs: MAX_BACKGROUND_MS,
     recover: { tool: "get_task_status" },
     input: { task: text(MAX_TASK_CHARS) },
-    async run({ task }, { caller, signal, progress }) {
+    async run({ task }, { caller, signal, progress, isBackground }) {
       const id = await autopilot.start(task, "mcp", undefined, caller);
       const stopReporting = effect(() => {
         const { iteration = 0, maxIterations = 1, phase, steps = [] } = autopilot.current.value ?? {};
@@ -55,7 +58,7 @@ export const autopilotTools = (autopilot: Autopilot): Tool[] => [
       });
       const ended = await waitUntil(
         () => !autopilot.isRunning.value && autopilot.current.value,
-        AbortSignal.any([signal, AbortSignal.timeout(MAX_WAIT_MS)]),
+        isBackground ? signal : AbortSignal.any([signal, AbortSignal.timeout(MAX_WAIT_MS)]),
       );
       stopReporting();
       if (signal.aborted) await autopilot.stop();

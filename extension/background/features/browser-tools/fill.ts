@@ -1,10 +1,17 @@
 // Sets the value of a form field of any kind: text, list, checkbox or radio button.
+import { abortable, sleep } from "../../../../web/util/async";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { ContentResult } from "../../platform/content-rpc";
-import { isMac } from "../../platform/key-events";
-import { pressKey, typeText } from "./key-input";
 import { click } from "./mouse-input";
+import { chooseSuggestion, selectOptions } from "./select";
+import { replaceText, type Written } from "./text-input";
+
+const POLL_MS = 50;
+/** How long a page may put off its answer to input. Filter boxes commonly wait up to 500 ms. */
+const LATE_CHANGE_MS = 550;
+/** How long a request that a checkbox began is waited for. */
+const SAVE_TIMEOUT_MS = 3000;
 
 type Field = ElementHandle & ContentResult<"inspectField">;
 
@@ -22,58 +29,65 @@ const inspectAgain = (page: TabHandle, field: ElementHandle): Promise<Field | un
   });
 
 /** Replaces a field's text. Returns the new value as any read of the page shows it, so never a secret. */
-export async function setText(
-  page: TabHandle,
-  field: Field,
-  text: string,
-): Promise<Pick<Partial<Field>, "value"> & { method: string }> {
-  if (field.isReadOnly || /select|toggle/.test(field.kind))
-    throw new ToolError(
-      "ELEMENT_NOT_EDITABLE",
-      field.isReadOnly ? "The field is read-only." : `The element is a ${field.kind}, which takes no text.`,
-    );
-  const { frameId } = field;
+export async function setText(page: TabHandle, field: Field, text: string): Promise<Written> {
+  const { frameId, handle, kind } = field;
+  if (kind === "select" || kind === "toggle")
+    throw new ToolError("ELEMENT_NOT_EDITABLE", `The element is a ${kind}, which takes no text.`);
   page.receivedSecret ||= field.isSecret;
-  let { handle } = field;
-  if (field.kind === "valued") {
+  if (kind === "valued") {
     page.targetInfo ??= (await page.retry((tries) => page.findInputPoint(field, tries))).aim.info;
     await page.mutate(frameId, "setValue", handle, text.trim());
-  } else {
-    await click(page, field);
-    const selected = await page.ask(frameId, "selectAll", handle);
-    handle = selected.handle;
-    if (text) await typeText(page, text);
-    else if (!selected.isEmpty) await pressKey(page, "Backspace");
+    return { value: (await inspectAgain(page, field))?.value, method: "value" };
   }
-  const after = await inspectAgain(page, { frameId, handle });
-  page.receivedSecret ||= after?.isSecret === true;
-  return { value: after?.value?.slice(0, 200), method: field.kind === "valued" ? "value" : "keyboard" };
+  await click(page, { frameId, handle: field.surface });
+  return replaceText(page, field, text);
 }
 
-/** Picks an option of a native list by its value or label, and returns what is then selected. */
-export async function selectOption(page: TabHandle, field: Field, value: string): Promise<Field["value"]> {
-  if (field.kind !== "select")
-    throw new ToolError("ELEMENT_NOT_EDITABLE", "The element is not a native list.", {
-      next: "Click it, then click the entry.",
-    });
-  await page.requireDebugger();
-  page.targetInfo ??= await page.ask(field.frameId, "describeElement", field.handle);
-  // On a Mac an arrow key opens the list.
-  const step = await page.retry(() =>
-    page.mutate(field.frameId, "pickOption", field.handle, value, !isMac()),
-  );
-  if (step !== "done") await pressKey(page, step);
-  return (await inspectAgain(page, field))?.value;
+/** Reads a clicked control once the page has had time to make the change, or to take it back. */
+async function settledState(page: TabHandle, field: Field, wanted: boolean, clickedAt: number) {
+  const start = Date.now();
+  for (let fetchedAt = 0; ; await abortable(page.signal, sleep(POLL_MS))) {
+    const checked = (await inspectAgain(page, field))?.checked;
+    const now = Date.now();
+    if (checked === undefined) return undefined;
+    if (page.session.isFetching(clickedAt) && now - start < SAVE_TIMEOUT_MS) fetchedAt = now;
+    const isSettled =
+      checked === wanted ? now - fetchedAt > 2 * POLL_MS : now - Math.max(start, fetchedAt) > LATE_CHANGE_MS;
+    if (isSettled) return checked;
+  }
 }
 
-/** Checks or unchecks a control, or toggles it without `checked`. Returns its new state. */
+/** Checks or unchecks a control, or toggles it without `checked`. Returns its new state, or throws if it is wrong. */
 export async function setChecked(
   page: TabHandle,
   field: Field,
   checked?: boolean,
 ): Promise<boolean | undefined> {
-  if (checked !== field.checked) await click(page, field);
-  return (await inspectAgain(page, field))?.checked;
+  let current: Field | undefined = field;
+  if (field.isMixed) {
+    // Pages differ in which state follows the mixed one.
+    await click(page, field);
+    current = await inspectAgain(page, field);
+    if (!current || checked === undefined) return current?.checked;
+  }
+  const wanted = checked ?? (field.isRadio || !current.checked);
+  if (checked === current.checked) return checked;
+  if (field.isRadio && !wanted)
+    throw new ToolError("INVALID_ARGUMENTS", "A radio button is unchecked by checking another.");
+  const clickedAt = Date.now();
+  await click(page, field);
+  if (!field.isCheckable) return (await inspectAgain(page, field))?.checked;
+  const state = await settledState(page, field, wanted, clickedAt);
+  if (state === undefined || state === wanted) return state;
+  throw new ToolError("STATE_MISMATCH", `It was clicked, but is still ${state ? "checked" : "unchecked"}.`, {
+    checked: state,
+    mayHaveExecuted: true,
+  });
+}
+
+/** Waits out the pause that a search or filter box makes after the last key, so that the reply has its results. */
+export async function waitForFilter(page: TabHandle, field: Field): Promise<void> {
+  if (field.isFilter) await abortable(page.signal, sleep(LATE_CHANGE_MS));
 }
 
 /** Fills a field of any kind from text, and returns its new value. */
@@ -81,11 +95,19 @@ export async function fillField(
   page: TabHandle,
   target: string | ElementHandle,
   value: string,
-): Promise<string | boolean | undefined> {
+): Promise<{ value?: string | boolean | undefined; note?: string | undefined }> {
   const field = await inspectField(page, target);
-  if (field.kind === "select") return selectOption(page, field, value);
-  if (field.kind !== "toggle") return (await setText(page, field, value)).value;
+  if (field.kind === "select" || field.isList) {
+    const { selected, note } = await selectOptions(page, field, [value]);
+    return { value: selected, note };
+  }
+  if (field.kind !== "toggle") {
+    const { value: written, note } = await setText(page, field, value);
+    const takesSuggestion = field.hasSuggestions && !field.isFilter && value.trim() !== "";
+    const chosen = takesSuggestion ? await chooseSuggestion(page, field, value) : undefined;
+    return { value: chosen ?? written, note };
+  }
   const match = /^(?:(true|on|yes|checked|1)|false|off|no|unchecked|0|)$/i.exec(value.trim());
   if (!match) throw new ToolError("INVALID_ARGUMENTS", "A checkbox or radio button takes true or false.");
-  return setChecked(page, field, match[1] !== undefined);
+  return { value: await setChecked(page, field, match[1] !== undefined) };
 }

@@ -6,14 +6,24 @@ import { ELEMENT_CODES, hasCode, ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
-import { fillField, inspectField, selectOption, setChecked, setText } from "./fill";
+import { fillField, inspectField, setChecked, setText, waitForFilter } from "./fill";
 import { parseKey, pressKey } from "./key-input";
 import { click } from "./mouse-input";
 import { approveKey } from "./risk";
+import { MAX_VALUES, selectOptions } from "./select";
+import { insertText } from "./text-input";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const FIELD_ACTION = { ...ACTION, replay: { ignoresLabel: true } };
 const MAX_FORM_FIELDS = 100;
+/** The codes with which one field of a form fails. */
+const FIELD_CODES = [
+  ...ELEMENT_CODES,
+  "INVALID_ARGUMENTS",
+  "DIALOG_OPEN",
+  "STATE_MISMATCH",
+  "TEXT_MISMATCH",
+] as const;
 /** How long Enter gets to do something, before the form's button is clicked in its place. */
 const ENTER_WAIT_MS = 300;
 
@@ -56,11 +66,13 @@ export const keyboardTools = [
     ...FIELD_ACTION,
     name: "type_text",
     typedArgument: "text",
-    description: "Replace the text of a field or editor, with real keys. Date fields take 2026-01-31.",
+    description: "Replace the text of a field or editor. Date fields take 2026-01-31.",
     slim: true,
     input: { selector, text: text(MAX_TEXT_CHARS) },
     async run({ selector, text }, { page }) {
-      const written = await setText(page, await inspectField(page, selector), text);
+      const field = await inspectField(page, selector);
+      const written = await setText(page, field, text);
+      await waitForFilter(page, field);
       return { typed: page.receivedSecret ? REDACTED : text.slice(0, 200), ...written };
     },
   }),
@@ -80,14 +92,17 @@ export const keyboardTools = [
     async run({ fields }, { page }) {
       const filled: object[] = [];
       for (const { selector, value } of fields) {
-        const newValue = await fillField(page, selector, value).catch((error: unknown) => {
-          if (!filled.length || !hasCode(error, ...ELEMENT_CODES, "INVALID_ARGUMENTS", "DIALOG_OPEN"))
-            throw error;
+        const result = await fillField(page, selector, value).catch((error: unknown) => {
+          if (fields.length === 1 || !hasCode(error, ...FIELD_CODES)) throw error;
+          if (!filled.length) {
+            const message = `“${selector}” failed, so no later field was filled: ${error.message}`;
+            throw new ToolError(error.code, message, error.details);
+          }
           const details = { ...error.details, filled, cause: error.code, next: "Fill the remaining fields." };
           const message = `Filled ${filled.length} of ${fields.length} fields, then “${selector}” failed: ${error.message}`;
           throw new ToolError("FORM_INCOMPLETE", message, details);
         });
-        filled.push({ selector, value: newValue });
+        filled.push({ selector, ...result });
       }
       return { filled };
     },
@@ -97,29 +112,44 @@ export const keyboardTools = [
     name: "clear_input",
     description: "Empty a field or editor.",
     input: { selector },
-    run: async ({ selector }, { page }) => ({
-      cleared: !(await setText(page, await inspectField(page, selector), "")).value,
-    }),
+    async run({ selector }, { page }) {
+      const field = await inspectField(page, selector);
+      const { value } = await setText(page, field, "");
+      await waitForFilter(page, field);
+      return { cleared: !value };
+    },
   }),
   defineTool({
     ...FIELD_ACTION,
     name: "select_option",
     typedArgument: "value",
-    description: "Pick an entry of a native list by its value or label.",
+    description: "Pick from any list or combobox by label or value. `values` replaces a multiple choice.",
     slim: true,
-    input: { selector, value: text() },
-    run: async ({ selector, value }, { page }) => ({
-      selected: (await selectOption(page, await inspectField(page, selector), value)) ?? value,
-    }),
+    timeoutMs: 55_000,
+    input: {
+      selector,
+      value: z.optional(text()),
+      values: z.optional(z.array(text()).check(z.maxLength(MAX_VALUES))),
+    },
+    async run({ selector, value, values }, { page }) {
+      if ((value === undefined) === (values === undefined))
+        throw new ToolError("INVALID_ARGUMENTS", "Give either value or values.");
+      const wanted = values ?? [value ?? ""];
+      const list = await page.waitForElement(selector);
+      const { selected, note } = await selectOptions(page, list, wanted, values !== undefined);
+      return { selected: selected ?? wanted.join(", "), note };
+    },
   }),
   defineTool({
     ...ACTION,
     name: "check_box",
     description: "Toggle a checkbox, switch or radio button, or set it to `checked`.",
     input: { selector, checked: flag },
-    run: async ({ selector, checked }, { page }) => ({
-      checked: await setChecked(page, await inspectField(page, selector), checked),
-    }),
+    async run({ selector, checked }, { page }) {
+      const { frameId, handle } = await page.waitForElement(selector);
+      const toggle = { frameId, handle: await page.ask(frameId, "locateToggle", handle) };
+      return { checked: await setChecked(page, await inspectField(page, toggle), checked) };
+    },
   }),
   defineTool({
     ...FIELD_ACTION,
@@ -175,19 +205,18 @@ export const keyboardTools = [
     ...ACTION,
     name: "insert_text",
     typedArgument: "text",
-    description: "Insert text at the caret, replacing the selection. For editors that draw their own text.",
+    description: "Insert text at the caret, replacing the selection.",
     input: { text: text(MAX_TEXT_CHARS) },
     async run({ text }, { page }) {
-      await prepareForKeys(page);
-      await page.input.insertText(text);
-      return { inserted: true };
+      const { note, value } = await insertText(page, await prepareForKeys(page), text);
+      return { inserted: true, ...(note && { note, value }) };
     },
   }),
   defineTool({
     ...ACTION,
     name: "select_text_range",
     description: "Select an element's characters from startOffset up to, not including, endOffset.",
-    input: { selector, startOffset: number(0, 1e9), endOffset: number(0, 1e9) },
+    input: { selector, startOffset: number(0), endOffset: number(0) },
     async run({ selector, startOffset, endOffset }, { page }) {
       const { frameId, handle } = await page.waitForElement(selector);
       return page.mutate(frameId, "selectRange", handle, startOffset, endOffset);

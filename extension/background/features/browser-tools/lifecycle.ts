@@ -5,7 +5,7 @@ import { type Context, defineTool, type Result, tabId, text } from "../../dispat
 
 const TASK_END = { group: "lifecycle", effect: "control" } as const;
 const VISUAL_SESSION = { group: "visual", effect: "control", audience: "clients" } as const;
-const COMMON_ARGUMENTS = { tab_id: tabId, session_token: z.optional(text()) };
+const COMMON_ARGUMENTS = { tab_id: tabId, session_token: z.optional(z.string()) };
 const BLOCKERS = [
   "blocked",
   "auth_required",
@@ -73,8 +73,9 @@ export const lifecycleTools = [
     ...VISUAL_SESSION,
     name: "end_visual_session",
     skipsHistory: true,
+    isIdempotent: true,
     description: "Take the overlay off your tabs.",
-    input: { session_token: z.optional(text()), reason: z.optional(z.enum(["cancelled", "ended"])) },
+    input: { session_token: z.optional(z.string()), reason: z.optional(z.enum(["cancelled", "ended"])) },
     run(_, { agents, caller }) {
       hideOverlays(agents.get(caller.id)?.tabs);
       return { ended: true };

@@ -3,18 +3,27 @@ import type { Point } from "../../../../web/mirror/geometry";
 import { abortable, sleep } from "../../../../web/util/async";
 import type { ElementInfo } from "../../../shared/element-fingerprint";
 import { hasCode, ToolError } from "../../../shared/errors";
+import type { Offset } from "../../../shared/offset";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
-import { type ModifierKeys, modifierBits } from "./key-input";
+import { isMac } from "../../platform/key-events";
+import { type ModifierKeys, modifierBits, pressKey } from "./key-input";
 import { approveClick } from "./risk";
 
+/** A reply names an element by its ref, if it has one, in place of a longer CSS path. */
+const MAX_PATH_CHARS = 60;
+
 /** An element that the pointer is on, with the pointer's place in the tab's viewport. */
-type Hovered = ElementHandle & { point: Point; info: ElementInfo };
+type Hovered = ElementHandle & { point: Point; info: ElementInfo; isDropDownOption: boolean };
 
 /** Waits until an element can take input, moves the pointer onto it, and checks that it is still there. */
-export async function moveToElement(page: TabHandle, target: string | ElementHandle): Promise<Hovered> {
+export async function moveToElement(
+  page: TabHandle,
+  target: string | ElementHandle,
+  offset?: Offset,
+): Promise<Hovered> {
   await page.requireDebugger();
   return page.retry(async (tries) => {
-    const { aim, ...found } = await page.findInputPoint(target, tries);
+    const { aim, ...found } = await page.findInputPoint(target, tries, { offset });
     await page.input.mouseMove(found.point);
     await page.ask(found.frameId, "verifyActionPoint", aim).catch((error: unknown) => {
       throw hasCode(error, "STALE_REF") && typeof target === "string"
@@ -22,7 +31,8 @@ export async function moveToElement(page: TabHandle, target: string | ElementHan
         : error;
     });
     page.targetInfo ??= aim.info;
-    return { ...found, info: aim.info };
+    const selector = (aim.info.selector.length > MAX_PATH_CHARS && aim.ref) || aim.info.selector;
+    return { ...found, info: { ...aim.info, selector }, isDropDownOption: aim.isDropDownOption };
   });
 }
 
@@ -55,8 +65,14 @@ export async function click(
   let hovered = await moveToElement(page, target);
   // The user may have scrolled, or moved the mouse, before answering.
   if (await approveClick(page, () => hovered.point)) hovered = await moveToElement(page, hovered);
-  await page.beforeInput(hovered.frameId);
-  await clickAt(page, hovered.point, options);
+  if (hovered.isDropDownOption) {
+    // On a Mac an arrow key opens the list.
+    const step = await page.mutate(hovered.frameId, "chooseDropDownOption", hovered.handle, !isMac());
+    if (step !== "done") await pressKey(page, step);
+  } else {
+    await page.beforeInput(hovered.frameId);
+    await clickAt(page, hovered.point, options);
+  }
   return hovered;
 }
 

@@ -4,12 +4,14 @@ import { isRemote } from "../../../shared/caller";
 import { hasCode, ToolError } from "../../../shared/errors";
 import { parseAddress } from "../../../shared/sites";
 import { changeReport, withChangeReport } from "../../dispatch/change-report";
+import { orDownload } from "../../dispatch/file-report";
+import { readNewPage } from "../../dispatch/frame-changes";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { type Context, defineTool, described, type Result, tabId, text } from "../../dispatch/tool";
 import type { Command, CommandParams } from "../../platform/debuggee";
 import { createBlankTab, navigateAndWait } from "../../platform/navigation";
 import { withTimeout } from "../../platform/timeout";
-import { fillField } from "./fill";
+import { inspectField, setText } from "./fill";
 import { pressKey } from "./key-input";
 
 const ACTION = { group: "manual", effect: "write" } as const;
@@ -65,19 +67,25 @@ async function describeTab({ tabId, debuggee }: TabHandle, { caller }: Context) 
 
 /** Calls `start`, waits for the navigation that it begins, and builds the tool's result. */
 async function runNavigation(page: TabHandle, context: Context, start: () => Promise<unknown>) {
-  const { url: before = "" } = await chrome.tabs.get(page.tabId);
+  const before = await chrome.tabs.get(page.tabId);
   const startedAt = Date.now();
   const arrival = await leavePage(page, async () => {
-    const navigation = navigateAndWait(page.tabId, start, page.signal);
+    const navigation = orDownload(context, () => navigateAndWait(page.tabId, start, page.signal));
     // A page that opens a dialog while it loads does not finish.
     const first = await page.debuggee.unlessDialogOpens(navigation);
     return first ?? (page.debuggee.dialog?.type === "beforeunload" ? navigation : undefined);
   });
+  const newPage = await readNewPage(page, startedAt);
   const tab = await describeTab(page, context);
   const httpStatus = [...page.session.requests.values()].find(
     ({ at, type }) => at >= startedAt && type === "Document",
   )?.status;
-  return { ...tab, httpStatus, arrival, ...changeReport(before, tab.url, undefined, Date.now() - startedAt) };
+  return {
+    ...tab,
+    httpStatus,
+    arrival,
+    ...changeReport(before, tab, { start: newPage, settle_ms: Date.now() - startedAt }),
+  };
 }
 
 const loadUrl = (page: TabHandle, context: Context, url: string) =>
@@ -156,7 +164,7 @@ export const navigationTools = [
       const handle = page.policy.isReadable(tab) && (await page.ask(0, "findSearchBox"));
       if (!handle) return { ...(await loadUrl(page, context, google())), query, method: "google" };
       const report = await withChangeReport(page, async () => {
-        await fillField(page, { frameId: 0, handle }, query);
+        await setText(page, await inspectField(page, { frameId: 0, handle }), query);
         await pressKey(page, "Enter");
         return {};
       });
@@ -192,7 +200,13 @@ export const navigationTools = [
     description: "Reload the page and wait for it.",
     target: "tab",
     input: {},
-    run: (_, context) => runNavigation(context.page, context, () => chrome.tabs.reload(context.page.tabId)),
+    async run(_, context) {
+      const { page } = context;
+      const { url = "" } = await chrome.tabs.get(page.tabId);
+      // The tab may be on a site that the caller has since lost.
+      if (url.startsWith("http")) page.policy.requireUrl(url);
+      return runNavigation(page, context, () => chrome.tabs.reload(page.tabId));
+    },
   }),
   defineTool({
     ...ACTION,

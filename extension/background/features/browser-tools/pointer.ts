@@ -1,9 +1,10 @@
-// Tools that click, hover, drag and scroll.
+// Tools that click, hover and drag.
 import * as z from "zod/mini";
 import type { Point } from "../../../../web/mirror/geometry";
 import { ToolError } from "../../../shared/errors";
-import type { TabHandle } from "../../dispatch/tab-handle";
-import { defineTool, described, flag, number, type Result, selector, text } from "../../dispatch/tool";
+import { hasOffset, type Offset } from "../../../shared/offset";
+import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
+import { defineTool, flag, number, type Result, selector, text } from "../../dispatch/tool";
 import {
   type ClickOptions,
   click,
@@ -14,11 +15,13 @@ import {
   moveToPoint,
 } from "./mouse-input";
 import { approveClick } from "./risk";
+import { scrollTools } from "./scrolling";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const POINT_ACTION = { ...ACTION, replay: { kind: "coordinates" } } as const;
 const pixel = number(0, 100_000);
-const POINT_ARGUMENTS = { x: pixel, y: pixel };
+const offset = z.optional(z.number());
+const POINT_ARGUMENTS = { x: number(0), y: number(0) };
 const MODIFIER_ARGUMENTS = { shift: flag, ctrl: flag, alt: flag };
 const DRAG_ARGUMENTS = { startX: pixel, startY: pixel, endX: pixel, endY: pixel };
 const stepCount = (defaultValue: number) => z._default(number(1, 200), defaultValue);
@@ -49,14 +52,24 @@ async function dragBetweenPoints(
   return { method: await drag(page, [startX, startY], async () => [endX, endY], options) };
 }
 
-async function scroll(
+/** Returns the point of the tab's viewport at which to drop on an element, or undefined if it is out of view. */
+async function dropPoint(
   page: TabHandle,
-  to: "up" | "down" | "top" | "bottom",
-  amount?: number,
-  container?: string,
-): Promise<Result> {
-  const box = container ? await page.waitForElement(container) : undefined;
-  return page.mutate(box?.frameId ?? 0, "scroll", to, amount, box?.handle);
+  target: ElementHandle,
+  at: Offset,
+  from: Point,
+): Promise<Point | undefined> {
+  const found = await page.ask(target.frameId, "findDropPoint", target.handle, at);
+  const [aim] = found ? await page.toTabPoints(target.frameId, [found.point]) : [];
+  if (!found || !aim) return undefined;
+  // A sortable list makes room only once the pointer has passed the middle of an item.
+  const pastMiddle = (axis: 0 | 1) =>
+    aim[axis] + Math.sign(Math.round(aim[axis] - from[axis])) * Math.min(3, found.size[axis] / 4);
+  const point: Point = hasOffset(at) ? aim : [pastMiddle(0), pastMiddle(1)];
+  const { viewport } = await page.ask(0, "pageFacts");
+  return Math.min(...point) >= 0 && point[0] < viewport.width && point[1] < viewport.height
+    ? point
+    : undefined;
 }
 
 export const pointerTools = [
@@ -65,13 +78,18 @@ export const pointerTools = [
     name: "click",
     textTargetArgument: "text",
     description:
-      "Click an element by `selector`, or by its visible `text`. Waits until it can be clicked, and reports what changed.",
+      "Click an element by `selector`, or by its `text` or name. Waits until it can be clicked, and reports what changed.",
     slim: true,
-    input: { selector: z.optional(text(4000)), text: z.optional(text(4000)) },
-    async run({ selector, text }, { page }) {
+    input: {
+      selector: z.optional(text(4000)),
+      text: z.optional(text(4000)),
+      ...MODIFIER_ARGUMENTS,
+      meta: flag,
+    },
+    async run({ selector, text, shift, ctrl, alt, meta }, { page }) {
       const target = selector?.trim() || (text?.trim() && `text=${text}`);
       if (!target) throw new ToolError("INVALID_ARGUMENTS", "Give selector or text.");
-      return { clicked: target, elementInfo: (await click(page, target)).info };
+      return { clicked: target, elementInfo: (await click(page, target, { shift, ctrl, alt, meta })).info };
     },
   }),
   defineTool({
@@ -103,7 +121,9 @@ export const pointerTools = [
     input: { selector },
     async run({ selector }, { page }) {
       await page.requireDebugger();
-      const { frameId, point, aim } = await page.retry((tries) => page.findInputPoint(selector, tries, true));
+      const { frameId, point, aim } = await page.retry((tries) =>
+        page.findInputPoint(selector, tries, { mayBeDisabled: true }),
+      );
       page.targetInfo = aim.info;
       await page.beforeInput(frameId);
       await page.input.mouseMove(point);
@@ -113,34 +133,36 @@ export const pointerTools = [
   defineTool({
     ...ACTION,
     name: "drag_drop",
-    description: "Drag one element onto another.",
+    description:
+      "Drag one element onto another. X and Y are pixels from its top left corner; default its middle.",
     input: {
       sourceSelector: selector,
       targetSelector: selector,
+      sourceX: offset,
+      sourceY: offset,
+      targetX: offset,
+      targetY: offset,
       steps: stepCount(10),
       holdMs: duration(150, 5000),
       stepDelayMs: duration(20),
     },
     async run({ sourceSelector, targetSelector, stepDelayMs, ...options }, { page }) {
       const target = await page.waitForElement(targetSelector);
-      const { frameId, point: from } = await moveToElement(page, sourceSelector);
-      /** The point just past the target's middle, or undefined if that is outside the viewport. */
-      const dropPoint = async (): Promise<Point | undefined> => {
-        const { x, y, width, height } = (await page.ask(target.frameId, "locate", target.handle)).box;
-        const [middle = [-1, -1]] = await page.toTabPoints(target.frameId, [[x + width / 2, y + height / 2]]);
-        // A sortable list makes room only once the pointer has passed the middle of an item.
-        const pastMiddle = (axis: 0 | 1, size: number) =>
-          middle[axis] + Math.sign(Math.round(middle[axis] - from[axis])) * Math.min(3, size / 4);
-        const point: Point = [pastMiddle(0, width), pastMiddle(1, height)];
-        const { viewport } = await page.ask(0, "pageFacts");
-        const isInside = Math.min(...point) >= 0 && point[0] < viewport.width && point[1] < viewport.height;
-        return isInside ? point : undefined;
-      };
+      const offset = { x: options.targetX, y: options.targetY };
+      const { frameId, point: from } = await moveToElement(page, sourceSelector, {
+        x: options.sourceX,
+        y: options.sourceY,
+      });
       await page.beforeInput(frameId);
       // The target is scrolled to once the drag has begun, or the source would move from under the pointer.
-      const findEnd = async (startDrag: () => Promise<void>) =>
-        (await dropPoint()) ??
-        (await startDrag().then(() => page.retry((tries) => page.findInputPoint(target, tries, true)))).point;
+      const findEnd = async (startDrag: () => Promise<void>) => {
+        const end = await dropPoint(page, target, offset, from);
+        if (end) return end;
+        await startDrag();
+        return (
+          await page.retry((tries) => page.findInputPoint(target, tries, { mayBeDisabled: true, offset }))
+        ).point;
+      };
       return { method: await drag(page, from, findEnd, { ...options, delayMs: () => stepDelayMs }) };
     },
   }),
@@ -184,44 +206,7 @@ export const pointerTools = [
         delayMs: (progress) => minDelayMs + (maxDelayMs - minDelayMs) * (2 * progress - 1) ** 2,
       }),
   }),
-  defineTool({
-    ...ACTION,
-    name: "scroll",
-    replay: { ignoresLabel: true },
-    description: "Scroll the page, or the box that holds `selector`.",
-    slim: true,
-    input: {
-      direction: z.enum(["up", "down"]),
-      amount: z.optional(described(z.number(), "Pixels; default one screen")),
-      selector: z.optional(selector),
-    },
-    run: ({ direction, amount, selector }, { page }) => scroll(page, direction, amount, selector),
-  }),
-  defineTool({
-    ...ACTION,
-    name: "scroll_to_top",
-    description: "Scroll to the start of the page.",
-    input: {},
-    run: (_, { page }) => scroll(page, "top"),
-  }),
-  defineTool({
-    ...ACTION,
-    name: "scroll_to_bottom",
-    description: "Scroll to the end of the page.",
-    input: {},
-    run: (_, { page }) => scroll(page, "bottom"),
-  }),
-  defineTool({
-    ...ACTION,
-    name: "scroll_to_element",
-    replay: { ignoresLabel: true },
-    description: "Scroll an element to the middle of the viewport.",
-    input: { selector },
-    async run({ selector }, { page }) {
-      const { frameId, handle } = await page.waitForElement(selector);
-      return page.mutate(frameId, "scrollTo", handle);
-    },
-  }),
+  ...scrollTools,
   defineTool({
     ...ACTION,
     name: "scroll_at",

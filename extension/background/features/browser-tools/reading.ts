@@ -1,26 +1,62 @@
-// Tools that read a page, or wait for something on it.
+// Tools that read a page.
 import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
 import type { ElementRecord } from "../../../content/automation/element-list";
-import { hasCode, ToolError } from "../../../shared/errors";
+import type { ByFrame } from "../../../content/automation/frames";
+import type { LineMatches } from "../../../content/automation/line-search";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, selector, text } from "../../dispatch/tool";
+import { pageNumber } from "./paging";
+import { readEmbeddedPdfs, readTabPdf, withPdfNote } from "./pdf";
+import { scrollPositionAt } from "./scrolling";
 
 const READ = { group: "read", effect: "read", target: "page" } as const;
 const DEFAULT_SNAPSHOT_CHARS = 12_000;
+/** A snapshot of the whole page, at the default size, takes no more table rows outside the viewport once it is this long. */
+const DEFAULT_ROW_CHARS = 6000;
 const MAX_PAGE_CHARS = 50_000;
 /** A page with less text than this may still be drawing itself. */
 const SPARSE_CHARS = 200;
 const SPARSE_WAIT_MS = 3000;
 const POLL_MS = 100;
-const MAX_WAIT_MS = 120_000;
 
 const findScope = async (page: TabHandle, selector?: string): Promise<Partial<ElementHandle>> =>
   selector ? page.find(selector, true) : {};
 const readPageText = (page: TabHandle, isFull: boolean) =>
-  page.readFrames<string>((frameId, inner) => page.ask(frameId, "pageText", inner, isFull || frameId !== 0));
-const normalizeText = (text: string): string =>
-  text.normalize("NFKC").replace(/\s+/g, " ").trim().toLowerCase();
+  page.readFrames<string>((frameId, inner) =>
+    page.ask(frameId, "pageText", inner, isFull || frameId !== 0, true),
+  );
+
+/** Searches the frame `root` and those in it. Each passes its best lines up, and `root` writes them. */
+async function searchFrames(page: TabHandle, words: string, budget: number, root: number, scope?: string) {
+  let inRoot: ByFrame<LineMatches> = {};
+  await page.readFrames<LineMatches>(async (frameId, inner) => {
+    if (frameId !== root) return page.ask(frameId, "findLines", inner, words);
+    inRoot = inner;
+    return { matches: [], total: 0 };
+  }, root);
+  return page.ask(root, "searchSnapshot", inRoot, words, budget, scope);
+}
+
+const MAX_SEARCH_TERMS = 5;
+
+/** Searches for some words. If no line has them all and commas part them, each part is searched by itself. */
+async function searchPage(
+  page: TabHandle,
+  words: string,
+  budget: number,
+  root: number,
+  scope?: string,
+): Promise<string> {
+  const whole = await searchFrames(page, words, budget, root, scope);
+  const terms = words.split(/,(?!\d)/).flatMap((term) => term.trim() || []);
+  if (whole.hasAllWords || terms.length < 2 || terms.length > MAX_SEARCH_TERMS) return whole.text;
+  const share = Math.floor((budget - words.length) / terms.length);
+  const parts: string[] = [];
+  for (const term of terms)
+    parts.push(`“${term}”: ${(await searchFrames(page, term, share, root, scope)).text}`);
+  return parts.join("\n");
+}
 
 export const readingTools = [
   defineTool({
@@ -31,17 +67,26 @@ export const readingTools = [
     slim: true,
     input: {
       selector: z.optional(described(selector, "Only this element")),
+      find: z.optional(
+        described(
+          text(200).check(z.trim()),
+          "Only the lines that best match these words, from the whole page",
+        ),
+      ),
       max_chars: z._default(number(1000, 2_000_000), DEFAULT_SNAPSHOT_CHARS),
     },
-    async run({ selector, max_chars }, { page }) {
+    async run({ selector, find, max_chars }, { page }) {
       const { frameId: root = 0, handle } = await findScope(page, selector);
-      const reading = page.readFrames<string>((frameId, inner) => {
-        const isRoot = frameId === root;
-        return page.ask(frameId, "snapshot", inner, max_chars, isRoot, isRoot ? handle : undefined);
-      }, root);
+      const rowBudget = selector || max_chars !== DEFAULT_SNAPSHOT_CHARS ? max_chars : DEFAULT_ROW_CHARS;
+      const read = async (frameId: number, inner: ByFrame<string>) => {
+        if (frameId !== root) return page.ask(frameId, "snapshot", inner, max_chars, false);
+        const position = await scrollPositionAt(page, { frameId, handle });
+        return page.ask(frameId, "snapshot", inner, max_chars, true, handle, position, rowBudget);
+      };
+      const reading = find ? searchPage(page, find, max_chars, root, handle) : page.readFrames(read, root);
       const [snapshot, blockers] = await Promise.all([reading, page.ask(0, "detectBlockers")]);
       return {
-        snapshot,
+        snapshot: selector ? snapshot : await withPdfNote(page, snapshot),
         elementCount: snapshot.match(/`e\d+: /g)?.length ?? 0,
         url: blockers.url,
         tabId: page.tabId,
@@ -66,16 +111,20 @@ export const readingTools = [
           page.ask(frameId, "elementList", inner, maxElements, frameId === root ? handle : undefined),
         root,
       );
-      return { structuredDOM: { ...(await page.ask(0, "pageFacts")), elements } };
+      const scrollInfo = await scrollPositionAt(page);
+      return { structuredDOM: { ...(await page.ask(0, "pageFacts")), scrollInfo, elements } };
     },
   }),
   defineTool({
     ...READ,
     name: "read_page",
-    description: "Read the text in the viewport, or with `full` that of the whole page.",
+    description:
+      "Read the text in the viewport, or with `full` that of the whole page. A PDF is read from `page` on.",
     slim: true,
-    input: { full: flag },
-    async run({ full = false }, { page }) {
+    input: { full: flag, page: pageNumber },
+    async run({ full = false, page: pdfPage = 1 }, { page }) {
+      const pdf = await readTabPdf(page, pdfPage, MAX_PAGE_CHARS);
+      if (pdf) return pdf;
       const start = Date.now();
       const isBusy = async () =>
         page.session.isFetching(start - SPARSE_WAIT_MS) ||
@@ -95,6 +144,7 @@ export const readingTools = [
         charCount: Math.min(text.length, MAX_PAGE_CHARS),
         truncated: text.length > MAX_PAGE_CHARS,
         stabilityWaited,
+        pdfs: await readEmbeddedPdfs(page, pdfPage, MAX_PAGE_CHARS),
       };
     },
   }),
@@ -117,49 +167,6 @@ export const readingTools = [
     async run({ selector, attribute }, { page }) {
       const { frameId, handle } = await page.find(selector);
       return { attribute, value: await page.ask(frameId, "readAttribute", handle, attribute) };
-    },
-  }),
-  defineTool({
-    ...READ,
-    name: "wait_for",
-    replay: { isPrecondition: true },
-    description: "Wait until `text` or the element of `selector` is visible, or with `gone` until it is not.",
-    slim: true,
-    timeoutMs: MAX_WAIT_MS + 10_000,
-    input: {
-      text: z.optional(text().check(z.minLength(1))),
-      selector: z.optional(selector),
-      gone: flag,
-      timeout_ms: z._default(number(0, MAX_WAIT_MS), 10_000),
-    },
-    async run({ text, selector, gone = false, timeout_ms }, { page }) {
-      if (text === undefined && selector === undefined)
-        throw new ToolError("INVALID_ARGUMENTS", "Give text or selector.");
-      const isVisible = async () => {
-        page.policy.requireUrl((await chrome.tabs.get(page.tabId)).url ?? "");
-        const found = selector ? await page.find(selector, true) : undefined;
-        if (found && (!found.isVisible || text === undefined)) return found.isVisible;
-        const shown = found
-          ? (await page.ask(found.frameId, "readText", found.handle)).text
-          : await readPageText(page, true);
-        return normalizeText(shown).includes(normalizeText(text ?? ""));
-      };
-      const visibilityOnError = (error: unknown) => {
-        if (hasCode(error, "ELEMENT_NOT_FOUND", "STALE_REF")) return false;
-        // A page that is being replaced shows nothing either way, so the wait goes on.
-        if (hasCode(error, "PAGE_CHANGED")) return gone;
-        throw error;
-      };
-      const start = Date.now();
-      while ((await isVisible().catch(visibilityOnError)) === gone) {
-        if (Date.now() - start >= timeout_ms)
-          throw new ToolError(
-            "WAIT_TIMEOUT",
-            `“${text ?? selector}” was ${gone ? "still" : "not"} there after ${timeout_ms} ms.`,
-          );
-        await abortable(page.signal, sleep(POLL_MS));
-      }
-      return { waited_ms: Date.now() - start };
     },
   }),
 ];

@@ -4,12 +4,14 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import type { Protocol } from "devtools-protocol";
 import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
+import { fromBase64 } from "../../../../web/util/bytes";
 import { errorMessage } from "../../../../web/util/errors";
 import { ELEMENT_CODES, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, type Result, selector } from "../../dispatch/tool";
 import { callContentScript } from "../../platform/content-rpc";
+import { waitForPdfs } from "./pdf";
 
 const MAX_SIDE_PIXELS = 16_384;
 const MAX_PIXELS = 25_000_000;
@@ -23,8 +25,8 @@ const INPUT = {
   coordinate_space: z.optional(z.enum(["viewport", "page"])),
   x: z.optional(z.number()),
   y: z.optional(z.number()),
-  width: z.optional(number(1, 1e9)),
-  height: z.optional(number(1, 1e9)),
+  width: z.optional(number(1)),
+  height: z.optional(number(1)),
   device_mode: z.optional(
     described(z.enum(["current", "desktop", "mobile"]), "Emulation needs both viewport sizes"),
   ),
@@ -191,9 +193,8 @@ async function capture(page: TabHandle, args: Args): Promise<{ data: string; rec
 }
 
 function describePng(base64: string): Result {
-  const binary = atob(base64);
-  if (binary.length > MAX_BYTES) throw tooLarge(`${Math.ceil(binary.length / 2 ** 20)} MiB`);
-  const png = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+  const png = fromBase64(base64);
+  if (png.length > MAX_BYTES) throw tooLarge(`${Math.ceil(png.length / 2 ** 20)} MiB`);
   const header = new DataView(png.buffer);
   return {
     output_width: header.getUint32(16),
@@ -232,6 +233,7 @@ export const screenshotTool = defineTool({
   async run(args, { page }) {
     const { debuggee, tabId } = page;
     const device = emulatedDevice(args);
+    await waitForPdfs(page);
     if (!(await debuggee.attach()))
       throw screenshotError(
         "SCREENSHOT_DEBUGGER_BUSY",

@@ -5,7 +5,7 @@ import { abortable, sleep } from "../../../../web/util/async";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, MAX_TEXT_CHARS, text } from "../../dispatch/tool";
-import { fillField } from "./fill";
+import { inspectField, setText } from "./fill";
 import { pressKey } from "./key-input";
 import { click } from "./mouse-input";
 
@@ -74,7 +74,7 @@ async function openSheet(page: TabHandle, { sheet, rows, cols }: Range): Promise
 }
 
 async function selectRange(page: TabHandle, name: string): Promise<void> {
-  await fillField(page, NAME_BOX, name);
+  await setText(page, await inspectField(page, NAME_BOX), name);
   await pressKey(page, "Enter");
 }
 

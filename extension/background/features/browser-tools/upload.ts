@@ -1,8 +1,9 @@
-// Tools that hand a page a file: one from this machine's disk, or one made of the caller's text.
+// The tool that gives a file to a page's input or chooser: one from this machine's disk, or the caller's bytes.
 import * as z from "zod/mini";
-import { readBounded, readDataUrl } from "../../../../web/util/bytes";
+import { isRemote } from "../../../shared/caller";
 import { codeOf, type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { originOf } from "../../../shared/sites";
+import { mediaTypeOf } from "../../../shared/supplied-file";
 import type { AuditLog } from "../../dispatch/audit";
 import { approveIfRemote } from "../../dispatch/remote-approval";
 import type { TabHandle } from "../../dispatch/tab-handle";
@@ -10,17 +11,27 @@ import {
   type Context,
   defineTool,
   described,
-  MAX_TEXT_CHARS,
   type Result,
   selector,
   type Tool,
   text,
 } from "../../dispatch/tool";
+import { readLocalFile, requireFileAccess } from "../../platform/local-file";
 import { denyReason, normalizePath } from "./denylist";
+import { bytesOf, fileBytes, fileName, mimeType } from "./file-content";
+import { findUploadTarget } from "./upload-target";
 
-const ACTION = { group: "manual", effect: "write", target: "page" } as const;
+const INPUT = {
+  selector: z.optional(selector),
+  file_path: z.optional(described(text(4096), "Absolute")),
+  fileName: z.optional(fileName),
+  ...fileBytes,
+  mimeType: z.optional(mimeType),
+};
+type Args = z.output<z.ZodMiniObject<typeof INPUT>>;
+type PageContext = Context & { page: TabHandle };
+
 const MAX_FILE_MIB = 100;
-const PART_BYTES = 2 ** 20;
 /** An upload that fails with one of these is audited as blocked. */
 const BLOCKED_CODES: ErrorCode[] = [
   "UPLOAD_BLOCKED",
@@ -46,72 +57,51 @@ function requireAllowedPath(path: string, { resolvedPath = path, attested }: Con
   });
 }
 
-async function requireFileAccess(): Promise<void> {
-  if (!(await chrome.extension.isAllowedFileSchemeAccess()))
-    throw new ToolError(
-      "FILE_ACCESS_OFF",
-      "FSB may not read files. Open chrome://extensions, choose Details under FSB, and switch on “Allow access to file URLs”.",
-      { next: "Ask the browser's owner to do that." },
-    );
+/** Uploads the caller's own bytes. Nothing of the owner's is read, so nobody is asked. */
+async function uploadContent(args: Args, page: TabHandle): Promise<Result> {
+  if (!args.fileName || (args.fileContent ?? args.fileBase64) === undefined)
+    throw new ToolError("INVALID_ARGUMENTS", "Give file_path, or fileName with fileContent or fileBase64.");
+  const type = args.mimeType ?? mediaTypeOf(args.fileName, !args.fileBase64);
+  const file = new File([bytesOf(args)], args.fileName, { type });
+  return (await findUploadTarget(page, args.selector)).put(file);
 }
 
-async function readFile(path: string, name: string, signal: AbortSignal): Promise<Blob> {
-  const url = `file:///${encodeURI(path.replace(/^\//, "")).replace(/[?#]/g, encodeURIComponent)}`;
-  const fileError = (code: ErrorCode, problem: string) =>
-    new ToolError(code, `“${name}” ${problem}.`, { next: "Give the path of another file." });
-  const response = await fetch(url, { signal }).catch(() => undefined);
-  // Chrome answers for a folder with a redirect to its listing.
-  if (!response?.body || response.url.endsWith("/"))
-    throw fileError("FILE_NOT_FOUND", "is missing, cannot be read, or is a folder");
-  const { blob, isTruncated } = await readBounded(response, MAX_FILE_MIB * 2 ** 20);
-  if (isTruncated) throw fileError("FILE_TOO_LARGE", `is larger than ${MAX_FILE_MIB} MiB`);
-  return blob;
-}
-
-const base64Of = async (part: Blob): Promise<string> => (await readDataUrl(part)).replace(/^[^,]*,/, "");
-
-async function upload(
-  target: string,
-  requestedPath: string,
-  context: Context & { page: TabHandle },
-): Promise<Result> {
-  const { page } = context;
+async function uploadPath(requestedPath: string, args: Args, context: PageContext): Promise<Result> {
+  const { page, signal } = context;
+  if (args.fileContent || args.fileBase64)
+    throw new ToolError("INVALID_ARGUMENTS", "Give file_path or the file's content, not both.");
   const path = requireAllowedPath(requestedPath, context);
   const name = baseName(normalizePath(requestedPath) ?? "");
-  const { frameId, handle } = await page.retry(async () => {
-    const found = await page.find(target);
-    return { ...found, handle: await page.ask(found.frameId, "beginUpload", found.handle) };
-  });
   await requireFileAccess();
-  const currentKey = () => page.ask(frameId, "identifyElement", handle);
-  // The file is read only afterwards, so a caller who is refused does not learn whether it exists.
-  await approveIfRemote(context, "upload_file", `Upload ${normalizePath(requestedPath)}`, {
-    key: await currentKey(),
-    currentKey,
-    location: { frameId, handle },
-  });
-  const file = await readFile(path, name, page.signal);
-  page.targetInfo = await page.ask(frameId, "describeElement", handle);
-  for (let offset = 0; offset < file.size; offset += PART_BYTES)
-    await page.ask(frameId, "appendFileChunk", await base64Of(file.slice(offset, offset + PART_BYTES)));
-  await page.mutate(frameId, "attachFile", handle, name, file.type);
-  return { file: name, size: file.size, method: "file-input" };
+  const read = () =>
+    readLocalFile(path, { name, maxMiB: MAX_FILE_MIB, next: "Give the path of another file.", signal });
+  // A missing file must not cost a click. But a remote caller who is refused must not learn whether it exists.
+  const early = isRemote(context.caller) ? undefined : await read();
+  const target = await findUploadTarget(page, args.selector);
+  await approveIfRemote(context, "upload_file", `Upload ${normalizePath(requestedPath)}`, target.element);
+  const content = early ?? (await read());
+  return target.put(new File([content], args.fileName ?? name, { type: args.mimeType ?? content.type }));
 }
 
-export const uploadTools = (audit: AuditLog): Tool[] => [
+export const uploadTool = (audit: AuditLog): Tool =>
   defineTool({
-    ...ACTION,
     name: "upload_file",
+    group: "manual",
+    effect: "write",
+    target: "page",
     description:
-      "Put a file from the user's disk on a file input, even a hidden one or one inside the element.",
+      "Give a file to a file input, even a hidden one inside the element, or to the chooser that clicking the element opens; without selector, to the open fileChooser. Pass file_path on the user's disk, or fileName with fileContent or fileBase64.",
     isDestructive: true,
     timeoutMs: 60_000,
     pathArgument: "file_path",
-    input: { selector, file_path: described(text(4096), "Absolute") },
-    async run({ selector, file_path }, context) {
+    input: INPUT,
+    async run(args, context) {
       const origin = originOf((await chrome.tabs.get(context.page.tabId)).url ?? "");
       const entry = { origin, slug: "upload_file", sideEffectClass: "write" };
-      const result = await upload(selector, file_path, context).catch(async (cause: unknown) => {
+      const upload = args.file_path
+        ? uploadPath(args.file_path, args, context)
+        : uploadContent(args, context.page);
+      const result = await upload.catch(async (cause: unknown) => {
         const error = String((cause instanceof ToolError && cause.details.reason) || codeOf(cause));
         const outcome = hasCode(cause, ...BLOCKED_CODES) ? "blocked" : "error";
         await audit.record({ ...entry, outcome, error });
@@ -120,22 +110,4 @@ export const uploadTools = (audit: AuditLog): Tool[] => [
       await audit.record({ ...entry, outcome: "ok" });
       return result;
     },
-  }),
-  defineTool({
-    ...ACTION,
-    name: "drop_file",
-    replay: { ignoresLabel: true },
-    description: "Drop a file made of your text on a drop zone.",
-    input: {
-      selector,
-      fileName: z._default(text(255).check(z.trim(), z.minLength(1)), "file.txt"),
-      fileContent: z._default(text(MAX_TEXT_CHARS), ""),
-      mimeType: z._default(text(255).check(z.trim()), "text/plain"),
-    },
-    async run({ selector, fileName, fileContent, mimeType }, { page }) {
-      const { frameId, handle } = await page.waitForElement(selector);
-      const inputPopulated = await page.mutate(frameId, "dropFile", handle, fileName, mimeType, fileContent);
-      return { fileName, mimeType, inputPopulated };
-    },
-  }),
-];
+  });

@@ -6,11 +6,14 @@ import type { Settings } from "../../../shared/settings";
 import { withWorkerAlive } from "../../platform/alarms";
 import { Collection } from "../../platform/collection";
 import type { Account } from "../../sharing/account";
-import { Catalogue, type CatalogueEntry } from "./catalogue";
+import { Catalogue, type CatalogueEntry, loginWarning } from "./catalogue";
+import { Discovery, type DiscoveryDependencies } from "./discovery";
+import { DocumentFinder } from "./document-finder";
 import { Invoker, type InvokerDependencies } from "./invoke";
 import { Learner } from "./learner";
-import { sensitivityOf } from "./origins";
+import { consentError, sensitivityOf } from "./origins";
 import { type Pack, signRecipe, verifyPack } from "./pack";
+import { PAGE_TOOL_METHOD, type PageToolEntry, sideEffectOfTool } from "./page-tools";
 import { MAX_DESCRIPTION_CHARS, parseRecipes, sideEffectOf } from "./recipe";
 import { sanitizeText } from "./schema";
 import { Trust } from "./trust";
@@ -18,7 +21,7 @@ import { WriteJournal } from "./write-journal";
 
 const MAX_HUB_BYTES = 2 ** 20;
 
-interface CapabilityDependencies extends InvokerDependencies {
+interface CapabilityDependencies extends InvokerDependencies, DiscoveryDependencies {
   account: Account;
   settings: ReadonlySignal<Settings>;
 }
@@ -27,18 +30,22 @@ export class Capabilities {
   readonly catalogue = new Catalogue();
   readonly trust = new Trust();
   readonly invoker: Invoker;
+  readonly discovery: Discovery;
   readonly #published = new Collection("published-packs", PackSummary);
 
   static async load(deps: CapabilityDependencies): Promise<Capabilities> {
-    return new Capabilities(deps, await Learner.load(), await WriteJournal.load(deps.audit));
+    const parts = await Promise.all([Learner.load(), WriteJournal.load(deps.audit), DocumentFinder.load()]);
+    return new Capabilities(deps, ...parts);
   }
 
   private constructor(
     private readonly deps: CapabilityDependencies,
     readonly learner: Learner,
     journal: WriteJournal,
+    private readonly finder: DocumentFinder,
   ) {
     this.invoker = new Invoker(deps, this.catalogue, this.trust, journal);
+    this.discovery = new Discovery(deps, finder, this.catalogue, this.trust);
   }
 
   /** Describes recipes as agents and the owner see them. */
@@ -59,9 +66,23 @@ export class Capabilities {
         readinessStatus,
         invocable: !blockReason,
         blockedBecause: blockReason?.message,
+        warning: loginWarning(entry.service),
       } as const;
     };
     return Promise.all(entries.map(describe));
+  }
+
+  /** Describes a page's tool in the same terms. */
+  async describePageTool({ slug, tool, recipe: { origin, description } }: PageToolEntry) {
+    const sideEffectClass = sideEffectOfTool(tool);
+    const blockReason = consentError(origin, await this.trust.consentOf(origin), sideEffectClass);
+    return {
+      ...{ slug, service: "page", origin, method: PAGE_TOOL_METHOD, sideEffectClass, description },
+      claimsReadOnly: tool.annotations?.readOnlyHint || undefined,
+      readinessStatus: blockReason ? "blocked" : "pending",
+      invocable: !blockReason,
+      blockedBecause: blockReason?.message,
+    };
   }
 
   async state() {
@@ -77,9 +98,15 @@ export class Capabilities {
       sensitivity: sensitivityOf(origin),
       ...(await this.trust.consentOf(origin)),
     });
+    // A site whose only capabilities are its pages' tools has no service, but needs its settings too.
+    const pageToolCalls = (await this.deps.audit.list()).filter(({ method }) => method === PAGE_TOOL_METHOD);
+    const origins = [...services, ...pageToolCalls].map(({ origin }) => origin);
     return {
       services,
-      origins: await Promise.all([...new Set(services.map(({ origin }) => origin))].map(consent)),
+      origins: await Promise.all(
+        [...new Set([...origins, ...(await this.trust.configuredOrigins())])].map(consent),
+      ),
+      offers: await this.discovery.offers(),
       ownKey: (await this.trust.signingKey()).publicKey,
       keys: [...(await this.trust.keys.all())].map(([key, name]) => ({ key, name })),
       published: await this.#published.list(),
@@ -92,7 +119,7 @@ export class Capabilities {
   async list(query: string, limit: number) {
     const ready = await this.catalogue.ready();
     const entries = query.trim()
-      ? await this.catalogue.search(query)
+      ? (await this.catalogue.search(query)).filter((hit) => "service" in hit)
       : [...(await this.catalogue.entries()).values()].sort(
           (a, b) => Number(ready.has(b.slug)) - Number(ready.has(a.slug)),
         );
@@ -104,6 +131,13 @@ export class Capabilities {
     const entries = parseRecipes(values).map((recipe) => ({ recipe }));
     const origin = entries[0]?.recipe.origin ?? "";
     return this.catalogue.add({ name, description, origin, source: "import", entries });
+  }
+
+  /** Removes a service by its id, or one recipe by its slug. A discovered service can then be offered again. */
+  async remove(name: string): Promise<void> {
+    const service = (await this.catalogue.services()).get(name);
+    await this.catalogue.remove(name);
+    if (service) await this.finder.forget(service.origin);
   }
 
   /** Keeps the drafts with these ids, and drops the rest. */

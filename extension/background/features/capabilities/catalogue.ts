@@ -1,14 +1,18 @@
 // Stores this browser's recipes, grouped into services, and remembers which of them have worked.
 import * as z from "zod/mini";
 import { hashJson } from "../../../shared/canonical-json";
+import type { ApiToken } from "../../../shared/page-request";
 import { Collection } from "../../platform/collection";
+import { loadSecret, saveSecret } from "../../platform/key-store";
 import type { SignedRecipe } from "./pack";
-import { kebabCase, type Recipe, uniqueName } from "./recipe";
+import type { PageToolEntry } from "./page-tools";
+import { kebabCase, RESERVED_HEADER, type Recipe, uniqueName } from "./recipe";
 import { sanitizeText } from "./schema";
 import { RecipeIndex } from "./search";
 
 const MAX_SERVICES = 200;
 const MAX_TOTAL_RECIPES = 20_000;
+const MAX_TOKEN_CHARS = 8000;
 const WRITE_LOCK = "capability-catalogue";
 
 /** The recipes that came from one place. Their slugs start with its id. */
@@ -16,7 +20,14 @@ export interface Service {
   name: string;
   description: string;
   origin: string;
-  source: "import" | "learned" | "pack";
+  source: "import" | "learned" | "pack" | "discovered";
+  /**
+   * If it was discovered: where the site publishes its document, the hash of the recipes as approved, and how
+   * many operations gave no recipe.
+   */
+  document?: { path: string; hash: string; asksForToken: boolean; leftOut: number };
+  /** The owner has given an API token, which is in the key store. */
+  hasApiToken?: boolean;
   /** The key that signed it, if it came from a pack. */
   publicKey?: string;
   entries: (SignedRecipe | { recipe: Recipe })[];
@@ -32,8 +43,16 @@ export interface CatalogueEntry {
 }
 
 /** What two copies of one service have in common, so that the newer replaces the older. */
-const serviceIdentity = ({ source, origin, publicKey, name }: Service): string =>
-  `${source} ${origin} ${publicKey ?? name}`;
+const serviceIdentity = ({ source, origin, publicKey, document, name }: Service): string =>
+  `${source} ${origin} ${publicKey ?? document?.path ?? name}`;
+
+const tokenName = (serviceId: string): string => `capability-token ${serviceId}`;
+
+/** Tells an agent that a service's answers may be those that a visitor gets, if its document suggests so. */
+export const loginWarning = ({ document, hasApiToken }: Service): string | undefined =>
+  document?.asksForToken && !hasApiToken
+    ? "This API asks for a token, and the owner has given none. It may ignore the browser's login, and show only what is public."
+    : undefined;
 
 function idFor({ name, origin }: Service): string {
   const words = kebabCase(name.toLowerCase()).split("-");
@@ -46,7 +65,7 @@ export class Catalogue {
   /** By slug, the hash of the recipe as it was when it worked. */
   readonly #workingHashes = new Collection("capability-proofs", z.string());
   #entries: Promise<Map<string, CatalogueEntry>> | undefined;
-  #index: Promise<RecipeIndex<CatalogueEntry>> | undefined;
+  #index: Promise<RecipeIndex<CatalogueEntry | PageToolEntry>> | undefined;
 
   /** Returns every recipe by its slug. */
   entries(): Promise<Map<string, CatalogueEntry>> {
@@ -70,9 +89,16 @@ export class Catalogue {
     return new Map([...entries.values()].map(({ serviceId, service }) => [serviceId, service]));
   }
 
-  async search(query: string, origin?: string): Promise<(CatalogueEntry & { score: number })[]> {
-    this.#index ??= this.entries().then((entries) => new RecipeIndex([...entries.values()]));
-    return (await this.#index).find(query, origin);
+  /** Searches the recipes together with a page's tools. */
+  async search(
+    query: string,
+    origin?: string,
+    pageTools: PageToolEntry[] = [],
+  ): Promise<((CatalogueEntry | PageToolEntry) & { score: number })[]> {
+    this.#index ??= this.entries().then(
+      (entries) => new RecipeIndex<CatalogueEntry | PageToolEntry>([...entries.values()]),
+    );
+    return (await this.#index).find(query, origin, pageTools);
   }
 
   /** Returns the slugs of the recipes that have worked, and have not changed since. */
@@ -99,6 +125,7 @@ export class Catalogue {
         const combined = [...existing.entries, ...service.entries];
         service.entries = [...new Map(combined.map((one) => [one.recipe.id, one])).values()];
       }
+      if (existing?.hasApiToken) service.hasApiToken = true;
       all.set(id, service);
       const total = [...all.values()].reduce((sum, { entries }) => sum + entries.length, 0);
       if (all.size > MAX_SERVICES || total > MAX_TOTAL_RECIPES)
@@ -120,7 +147,30 @@ export class Catalogue {
     });
   }
 
+  async apiToken(serviceId: string): Promise<ApiToken | undefined> {
+    const saved = await loadSecret(tokenName(serviceId));
+    return saved ? JSON.parse(saved) : undefined;
+  }
+
+  /** Stores the token that a service's requests carry, or removes it if it is empty. */
+  async setApiToken(serviceId: string, headerName: string, input: string): Promise<void> {
+    const [header, token] = [headerName.trim(), input.trim()];
+    const isAuthorization = /^authorization$/i.test(header);
+    if (token && !isAuthorization && (!/^[\w-]{1,100}$/.test(header) || RESERVED_HEADER.test(header)))
+      throw new Error("Give the name of a header that takes a token, such as Authorization or X-API-Key.");
+    if (!/^[ -~]*$/.test(token) || token.length > MAX_TOKEN_CHARS)
+      throw new Error(`A token is one line of at most ${MAX_TOKEN_CHARS} ASCII characters. Copy it again.`);
+    const value = isAuthorization && !token.includes(" ") ? `Bearer ${token}` : token;
+    await navigator.locks.request(WRITE_LOCK, async () => {
+      const service = (await this.services()).get(serviceId);
+      if (!service) throw new Error("That service is no longer in this browser.");
+      await saveSecret(tokenName(serviceId), token && JSON.stringify({ header, value }));
+      await this.#put(serviceId, { ...service, hasApiToken: token !== "" });
+    });
+  }
+
   async #put(id: string, service: Service | null): Promise<void> {
+    if (!service) await saveSecret(tokenName(id), "");
     await this.#services.put(id, service);
     this.#entries = this.#index = undefined;
     const entries = await this.entries();

@@ -13,7 +13,8 @@ const MAX_ALIASES = 10_000;
 
 type ImportedFile = { api: OpenApi } | { pack: unknown } | { recipes: Recipe[] };
 
-function parseText(text: string): unknown {
+/** Parses JSON or YAML. */
+export function parseText(text: string, maxYamlMib = MAX_YAML_MIB): unknown {
   let cause: unknown;
   try {
     if (/^\s*[[{]/.test(text)) return JSON.parse(text);
@@ -22,7 +23,7 @@ function parseText(text: string): unknown {
     cause = error;
   }
   try {
-    if (text.length > MAX_YAML_MIB * 2 ** 20) throw new Error(`YAML may be at most ${MAX_YAML_MIB} MiB.`);
+    if (text.length > maxYamlMib * 2 ** 20) throw new Error(`YAML may be at most ${maxYamlMib} MiB.`);
     return parse(text, { merge: true, uniqueKeys: false, maxAliasCount: MAX_ALIASES, logLevel: "error" });
   } catch (error) {
     const reason = errorMessage(cause ?? error).split(":\n")[0];

@@ -9,7 +9,7 @@ import { isMirrorRequest } from "../../platform/mirror-requests";
 import { listen } from "../../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
-import { originOfTab } from "./invoke";
+import { originOfTab } from "./callable";
 import { sensitivityOf } from "./origins";
 import { Recipe } from "./recipe";
 import { mergeRecipes, RecipeInferrer, tryParseJson } from "./traffic";

@@ -2,6 +2,7 @@
 import { errorMessage } from "../../../../web/util/errors";
 import type { RequestAuth } from "../../../shared/page-request";
 import { parseAddress } from "../../../shared/sites";
+import { addressesOf, asksForToken, bodyOf } from "./openapi-fields";
 import {
   kebabCase,
   MAX_DESCRIPTION_CHARS,
@@ -17,11 +18,6 @@ import { asArray, asObject, type JsonObject, MAX_PROPERTIES, sanitizeText, simpl
 
 const MAX_REF_HOPS = 20;
 const PARAMETER_LOCATIONS = ["path", "query", "header", "cookie", "body", "formData"];
-const ENCODINGS = [
-  ["json", /^application\/([\w.+-]*\+)?json|^\*\/\*/],
-  ["form", /^application\/x-www-form-urlencoded/],
-  ["text", /^text\//],
-] as const;
 
 interface ImportResult {
   recipes: Recipe[];
@@ -45,8 +41,12 @@ const decodePointerSegment = (segment: string): string =>
 export class OpenApi {
   readonly name: string;
   readonly description: string;
-  /** Where the document says that the API is. It may be only a path. */
+  /** Where the document says that the API is, for each of its servers. Each may be only a path. */
+  readonly addresses: string[];
+  /** The first of them. */
   readonly address: string;
+  /** The document names ways to log in, and a cookie is not among them. */
+  readonly asksForToken: boolean;
   readonly operations: Operation[];
   readonly #refTargets = new Map<string, JsonObject>();
 
@@ -56,17 +56,9 @@ export class OpenApi {
     const info = asObject(root.info);
     this.name = sanitizeText(info.title, 100);
     this.description = sanitizeText(info.description, 500);
-    const server = asObject(asArray(root.servers)[0]);
-    const schemes = asArray(root.schemes);
-    const host = root.host
-      ? `${schemes.includes("http") && !schemes.includes("https") ? "http" : "https"}://${root.host}`
-      : "";
-    this.address = String(server.url ?? host + (root.basePath ?? ""))
-      .replace(/\{([^{}]*)\}/g, (_, name: string) =>
-        String(asObject(asObject(server.variables)[name]).default ?? ""),
-      )
-      .trim()
-      .replace(/\/$/, "");
+    this.addresses = addressesOf(root);
+    this.address = this.addresses[0] ?? "";
+    this.asksForToken = asksForToken(root);
     this.operations = Object.entries(asObject(root.paths)).flatMap(([path, node]) => {
       const item = path.startsWith("x-") ? {} : this.#resolve(node);
       return Object.keys(item).flatMap((key) => {
@@ -86,9 +78,14 @@ export class OpenApi {
       throw new Error("Give the API's address, such as https://example.com/api.");
     const { pathname } =
       url.pathname === "/" && URL.canParse(this.address, url) ? new URL(this.address, url) : url;
-    const base = { schemaVersion: 2, origin: url.origin, ...auth };
+    return this.recipesAt(url.origin, pathname.replace(/\/$/, ""), auth);
+  }
+
+  /** Makes a recipe of each operation, below `basePath`, which has no slash at its end. */
+  recipesAt(origin: string, basePath: string, auth: RequestAuth): ImportResult {
+    const base = { schemaVersion: 2, origin, ...auth };
     // A mistake in `auth` would otherwise be reported once for each operation.
-    parseRecipe({ ...base, id: "probe", method: "GET", endpoint: pathname });
+    parseRecipe({ ...base, id: "probe", method: "GET", endpoint: basePath || "/" });
     const ids = new Set<string>();
     const imported: ImportResult = { recipes: [], skipped: [] };
     for (const operation of this.operations) {
@@ -97,7 +94,7 @@ export class OpenApi {
         kebabCase(String(fields.operationId ?? "")) || kebabCase(`${method.toLowerCase()} ${path}`);
       const id = uniqueName(baseId.slice(0, MAX_ID_CHARS - 10), ids);
       try {
-        const recipeFields = this.#toRecipeFields(operation, pathname.replace(/\/$/, ""));
+        const recipeFields = this.#toRecipeFields(operation, basePath);
         imported.recipes.push(parseRecipe({ ...base, id, ...recipeFields }));
         ids.add(id);
       } catch (error) {
@@ -143,43 +140,15 @@ export class OpenApi {
     return [...new Map(resolved.map((one) => [`${one.in} ${one.name}`, one])).values()];
   }
 
-  /** Describes an operation's body, if it has one. Throws if no recipe can encode it. */
-  #body({ method, fields }: Operation, parameters: JsonObject[]) {
-    const declared = this.#resolveOrThrow(fields.requestBody);
-    const bodyParameter = parameters.find((one) => one.in === "body");
-    const form = parameters.filter((one) => one.in === "formData");
-    const consumes = asArray(fields.consumes ?? this.root.consumes).map(String);
-    let types = Object.keys(asObject(declared.content));
-    let { required } = declared;
-    let schemaFor = (type: string): unknown => asObject(asObject(declared.content)[type]).schema;
-    if (bodyParameter) {
-      types = consumes.length > 0 ? consumes : ["application/json"];
-      required = bodyParameter.required;
-      schemaFor = () => bodyParameter.schema;
-    } else if (form.length > 0) {
-      const requiredNames = form.filter((one) => one.required).map(({ name }) => name);
-      const properties = Object.fromEntries(form.map((one) => [one.name, one]));
-      const isMultipart =
-        form.some(({ type }) => type === "file") || consumes.join() === "multipart/form-data";
-      types = [isMultipart ? "multipart/form-data" : "application/x-www-form-urlencoded"];
-      required = requiredNames.length > 0;
-      schemaFor = () => ({ type: "object", properties, required: requiredNames });
-    }
-    if (types.length === 0 || method === "GET") return undefined;
-    for (const [encoding, pattern] of ENCODINGS) {
-      const type = types.find((one) => pattern.test(one.toLowerCase()));
-      if (type) return { encoding, type, schema: schemaFor(type), isRequired: required === true };
-    }
-    throw new Error(`A body of ${types.join(" or ")} is not supported.`);
-  }
-
   #toRecipeFields(operation: Operation, basePath: string): JsonObject {
     const { path, method, fields, item } = operation;
     const serverUrl = String(asObject(asArray(fields.servers ?? item.servers)[0]).url ?? this.address);
     if (serverUrl.replace(/\/$/, "") !== this.address && /^https?:/.test(serverUrl))
       throw new Error(`It is served by ${serverUrl}.`);
     const parameters = this.#parameters(operation);
-    const body = this.#body(operation, parameters);
+    const requestBody = this.#resolveOrThrow(fields.requestBody);
+    const consumes = asArray(fields.consumes ?? this.root.consumes).map(String);
+    const body = method === "GET" ? undefined : bodyOf(requestBody, parameters, consumes, this.#resolve);
     const properties = new Map<string, unknown>();
     const required: string[] = [];
     const declare = (preferred: unknown, schema: unknown, isRequired: boolean) => {
@@ -217,7 +186,7 @@ export class OpenApi {
       const isReserved = RESERVED_HEADER.test(name) || /[cx]srf|^(accept|content-type)$/i.test(name);
       if (one.in === "header" && !isReserved) header.set(name, `{${declareParameter(one)}}`);
     }
-    if (body && !/^(application\/json|\*\/\*|text\/\*)$/.test(body.type))
+    if (body && body.encoding !== "multipart" && !/^(application\/json|\*\/\*|text\/\*)$/.test(body.type))
       header.set("Content-Type", body.type);
     const request = {
       query: query.size > 0 ? Object.fromEntries(query) : undefined,
@@ -235,7 +204,7 @@ export class OpenApi {
         sanitizeText(sentences.join(". ").replace(/\.\. /g, ". "), MAX_DESCRIPTION_CHARS) || undefined,
       endpoint: basePath + segments.join(""),
       method,
-      params: simplifySchema(params, this.#resolve),
+      params: simplifySchema(params, body?.resolve ?? this.#resolve),
       request,
       expectedShape: this.#returnsJson(fields) ? "type(@) != 'string'" : undefined,
     };

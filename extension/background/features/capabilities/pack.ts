@@ -1,7 +1,7 @@
 // Signs and verifies packs. A pack holds the recipes of one origin, each signed with Ed25519.
 import { getPublicKeyAsync, signAsync, verifyAsync } from "@noble/ed25519";
 import * as z from "zod/mini";
-import { toBase64 } from "../../../../web/util/bytes";
+import { fromBase64, toBase64 } from "../../../../web/util/bytes";
 import { canonicalJson, hashJson } from "../../../shared/canonical-json";
 import { ToolError } from "../../../shared/errors";
 import { text } from "../../dispatch/tool";
@@ -28,9 +28,6 @@ const Pack = z.object({
   recipes: z.array(SignedRecipe),
 });
 export type Pack = Omit<z.infer<typeof Pack>, "recipes"> & { recipes: SignedRecipe[] };
-
-export const fromBase64 = (text: string): Uint8Array =>
-  Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
 
 const signedBytes = ({ recipe, capturedAt, schemaHash }: Omit<SignedRecipe, "signature">): Uint8Array =>
   new TextEncoder().encode(canonicalJson({ recipe, capturedAt, schemaHash }));

@@ -86,7 +86,7 @@ export const Recipe = z.strictObject({
       query: z.optional(z.record(name, z.union([z.string(), z.number(), z.boolean()]))),
       header: z.optional(z.record(Header, z.string())),
       body: z.optional(z.unknown()),
-      encoding: z.optional(z.enum(["json", "form", "text"])),
+      encoding: z.optional(z.enum(["json", "form", "multipart", "text"])),
     }),
   ),
   extract: z.optional(Expression),

@@ -7,9 +7,13 @@ import type { PageRequest, PageResponse } from "../../../shared/page-request";
 import { redactText } from "../../../shared/redact";
 import { coerce } from "../../dispatch/arguments";
 import { MAX_TEXT_CHARS, type Result } from "../../dispatch/tool";
+import { toParts } from "./multipart";
 import { isPlainPath, isShallow, PLACEHOLDER, type Recipe } from "./recipe";
 import { asObject, isObject, type JsonObject, sanitizeText, simplifySchema } from "./schema";
 
+export const REQUEST_TIMEOUT_MS = 25_000;
+/** Lets the page report its own timeout before the worker stops waiting for it. */
+export const REPLY_MARGIN_MS = 2000;
 const MAX_URL_CHARS = 8000;
 const MAX_DATA_CHARS = 100_000;
 const MAX_EXCERPT_CHARS = 500;
@@ -24,13 +28,13 @@ const invalid = (message: string, code: ErrorCode = "RECIPE_SCHEMA_INVALID") =>
   new ToolError(code, message, { next: "Correct params to fit the schema from search_capabilities." });
 
 /** Returns the schema of a recipe's parameters, as a model is shown it and as arguments are checked. */
-export const paramsSchema = ({ params }: Recipe): JsonObject => ({
+export const paramsSchema = ({ params }: Pick<Recipe, "params">): JsonObject => ({
   ...simplifySchema(params),
   type: "object",
 });
 
 /** Checks arguments against the recipe's schema. Null counts as absent, and numbers and flags may be text. */
-function validateParams(recipe: Recipe, params: JsonObject): Map<string, unknown> {
+export function validateParams(recipe: Pick<Recipe, "params">, params: JsonObject): Map<string, unknown> {
   if (!isShallow(params) || JSON.stringify(params).length > MAX_TEXT_CHARS)
     throw invalid(`params is nested too deeply, or is over ${MAX_TEXT_CHARS} characters.`);
   const schema = paramsSchema(recipe);
@@ -118,20 +122,29 @@ export function buildRequest(recipe: Recipe, params: JsonObject): PageRequest {
   const { encoding = "json" } = request;
   const content = filled(request.body);
   const headers: Record<string, string> = { accept: "application/json, */*;q=0.5" };
-  if (content !== undefined) headers["content-type"] = CONTENT_TYPES[encoding];
+  if (content !== undefined && encoding !== "multipart") headers["content-type"] = CONTENT_TYPES[encoding];
   for (const [name, value] of Object.entries(asObject(filled(request.header)))) {
     if (!/^[ -~]*$/.test(asText(value))) throw invalid(`The header ${name} takes one line of ASCII.`);
     headers[name.toLowerCase()] = asText(value);
   }
-  if (encoding === "form" && content !== undefined && (!isObject(content) || "_method" in content))
+  if (
+    /form|multipart/.test(encoding) &&
+    content !== undefined &&
+    (!isObject(content) || "_method" in content)
+  )
     throw invalid("A form's body must be an object, without _method.");
+  const base = { origin, path, method, headers, authStrategy, csrf, bearer };
+  if (encoding === "multipart") {
+    // Only the browser knows the boundary that the header must name.
+    delete headers["content-type"];
+    return { ...base, parts: isObject(content) ? toParts(content) : undefined };
+  }
   const encode = {
     json: JSON.stringify,
     text: asText,
     form: (form: unknown) => encodePairs(asObject(form), () => true),
   };
-  const body = content === undefined ? undefined : encode[encoding](content);
-  return { origin, path, method, headers, body, authStrategy, csrf, bearer };
+  return { ...base, body: content === undefined ? undefined : encode[encoding](content) };
 }
 
 function parseBody({ text, type }: PageResponse): unknown {
@@ -149,22 +162,46 @@ const expiredError = (problem: string, status: number) =>
     next: "Use the page itself. The recipe may need to be imported or learned again.",
   });
 
+/** Gives a result's data, as text that is cut and marked so if it is too long or is only a start. */
+export function boundedData(data: unknown, isTruncated = false): Result {
+  const text = typeof data === "string" ? data : JSON.stringify(data);
+  if (text.length <= MAX_DATA_CHARS && !isTruncated) return { data };
+  return { data: text.slice(0, MAX_DATA_CHARS).toWellFormed(), truncated: true };
+}
+
+const excerptOf = ({ text }: PageResponse): string =>
+  sanitizeText(redactText(text.slice(0, 8 * MAX_EXCERPT_CHARS)), MAX_EXCERPT_CHARS);
+
+function loginError(response: PageResponse, hasApiToken: boolean): ToolError {
+  const { status, isLoginPage } = response;
+  const logIn = "Have the user log in on that tab, then call again.";
+  if (isLoginPage)
+    return new ToolError("RECIPE_LOGGED_OUT", "The site wants a login.", { status, next: logIn });
+  const [refused, next] = hasApiToken
+    ? ["the owner's API token", "The owner can replace the token under Capabilities."]
+    : [
+        "this browser's login",
+        `If the tab is logged in, the API needs a token, which the owner can add under Capabilities. Until then use the page. If it is not: ${logIn}`,
+      ];
+  const details = { status, untrustedBody: excerptOf(response), next };
+  return new ToolError("RECIPE_LOGGED_OUT", `The API did not accept ${refused}.`, details);
+}
+
 /** Turns a response into the tool's result. Throws unless it shows that the recipe worked. */
-export function readResponse({ extract, expectedShape }: Recipe, response: PageResponse): Result {
+export function readResponse(
+  { extract, expectedShape }: Recipe,
+  response: PageResponse,
+  hasApiToken = false,
+): Result {
   const { status, type, isLoginPage, isTruncated } = response;
-  if (status === 401 || isLoginPage)
-    throw new ToolError("RECIPE_LOGGED_OUT", "The site wants a login.", {
-      status,
-      next: "Have the user log in on that tab, then call again.",
-    });
+  if (status === 401 || isLoginPage) throw loginError(response, hasApiToken);
   if (status >= 300) {
-    const excerpt = redactText(response.text.slice(0, 8 * MAX_EXCERPT_CHARS));
     throw new ToolError(
       status >= 500 ? "RECIPE_HTTP_5XX" : "RECIPE_HTTP_4XX",
       `The site answered ${status}.`,
       {
         status,
-        untrustedBody: sanitizeText(excerpt, MAX_EXCERPT_CHARS),
+        untrustedBody: excerptOf(response),
         next:
           status === 403
             ? "Check that the user is logged in and may do this."
@@ -188,8 +225,5 @@ export function readResponse({ extract, expectedShape }: Recipe, response: PageR
   if (expectedShape && [null, false].includes(evaluate(expectedShape) as null))
     throw expiredError("what it expects is not there.", status);
   const data = extract ? evaluate(extract) : body;
-  const text = typeof data === "string" ? data : JSON.stringify(data);
-  const contentType = sanitizeText(type, 100) || undefined;
-  if (text.length <= MAX_DATA_CHARS && !isTruncated) return { status, contentType, data };
-  return { status, contentType, data: text.slice(0, MAX_DATA_CHARS).toWellFormed(), truncated: true };
+  return { status, contentType: sanitizeText(type, 100) || undefined, ...boundedData(data, isTruncated) };
 }

@@ -40,7 +40,7 @@ const isSmallLiteral = (value: unknown): boolean =>
     ? value.length <= MAX_LITERAL_CHARS && !/\p{C}/u.test(value)
     : value === null || typeof value === "boolean" || Number.isFinite(value);
 
-type ResolveRef = (node: unknown) => JsonObject;
+export type ResolveRef = (node: unknown) => JsonObject;
 type PruneLevel = (typeof PRUNE_LEVELS)[number];
 
 function prune(root: unknown, resolve: ResolveRef, { depth, descriptionChars }: PruneLevel): JsonObject {

@@ -16,7 +16,7 @@ const VERBS: Record<Recipe["method"], string> = {
 
 interface SearchItem {
   slug: string;
-  recipe: Recipe;
+  recipe: Pick<Recipe, "origin" | "description"> & Partial<Pick<Recipe, "endpoint" | "method">>;
 }
 
 const stem = (word: string): string => word.replace(/(?<=...)(ies|ing|ed|es|(?<!s)s|e|y)$/, "");
@@ -28,8 +28,8 @@ const FIELDS: Record<string, (item: SearchItem) => string> = {
   slug: ({ slug }) => slug,
   title: titleOf,
   description: ({ recipe }) => recipe.description ?? "",
-  address: ({ recipe }) => `${new URL(recipe.origin).hostname} ${recipe.endpoint}`,
-  verbs: ({ recipe }) => VERBS[recipe.method],
+  address: ({ recipe }) => `${new URL(recipe.origin).hostname} ${recipe.endpoint ?? ""}`,
+  verbs: ({ recipe }) => (recipe.method ? VERBS[recipe.method] : ""),
 };
 
 export class RecipeIndex<Item extends SearchItem> {
@@ -43,12 +43,25 @@ export class RecipeIndex<Item extends SearchItem> {
   });
 
   constructor(all: Item[]) {
-    for (const item of all) this.#bySlug.set(item.slug, { item, titleWords: tokenize(titleOf(item)).length });
-    this.#index.addAll(all);
+    this.#add(all);
   }
 
-  /** Searches the recipes, best first. Those of `origin` rank higher. */
-  find(query: string, origin?: string): (Item & { score: number })[] {
+  /** Searches the recipes, with `extra` among them this once, best first. Those of `origin` rank higher. */
+  find(query: string, origin?: string, extra: Item[] = []): (Item & { score: number })[] {
+    this.#add(extra);
+    const hits = this.#search(query, origin);
+    this.#index.removeAll(extra);
+    for (const { slug } of extra) this.#bySlug.delete(slug);
+    return hits;
+  }
+
+  #add(items: Item[]): void {
+    for (const item of items)
+      this.#bySlug.set(item.slug, { item, titleWords: tokenize(titleOf(item)).length });
+    this.#index.addAll(items);
+  }
+
+  #search(query: string, origin?: string): (Item & { score: number })[] {
     const hits = this.#index.search(query, {
       tokenize: (text) => tokenize(text).slice(0, MAX_QUERY_WORDS),
       boost: { slug: 2, title: 3 },

@@ -1,12 +1,12 @@
 // Stores the owner's decisions: consent for each origin, and which signing keys are trusted.
 import * as z from "zod/mini";
-import { toBase64 } from "../../../../web/util/bytes";
+import { fromBase64, toBase64 } from "../../../../web/util/bytes";
 import { ToolError } from "../../../shared/errors";
 import { Collection } from "../../platform/collection";
 import { loadSecret, saveSecret } from "../../platform/key-store";
 import type { CatalogueEntry } from "./catalogue";
 import { Consent, consentError, defaultConsent } from "./origins";
-import { fromBase64, PublicKey, publicKeyOf } from "./pack";
+import { PublicKey, publicKeyOf } from "./pack";
 import { Origin, parseOrThrow, sideEffectOf } from "./recipe";
 import { sanitizeText } from "./schema";
 
@@ -49,6 +49,11 @@ export class Trust {
 
   async consentOf(origin: string): Promise<Consent> {
     return (await this.#consents.get(origin)) ?? defaultConsent(origin);
+  }
+
+  /** The origins whose consent the owner has changed. */
+  async configuredOrigins(): Promise<string[]> {
+    return [...(await this.#consents.all()).keys()];
   }
 
   async setConsent(origin: string, change: Partial<Consent>): Promise<void> {

@@ -1,6 +1,5 @@
 // Decides who may read a session. It is all or nothing, since its task and result draw on every site in it.
 
-import type { Caller } from "../../../shared/caller";
 import { isListed, mentionsSite } from "../../../shared/sites";
 import type { SitePolicy } from "../../dispatch/site-policy";
 import { MAX_ORIGINS, type Session } from "./session";
@@ -18,9 +17,9 @@ export function sessionInvolves(session: Session, sites: readonly string[]): boo
 }
 
 /** Whether a caller may read a session. One that is limited to some sites reads only what stayed on them. */
-export function canRead(caller: Caller, policy: SitePolicy, session: Session): boolean {
+export function canRead(policy: SitePolicy, session: Session): boolean {
   if (sessionInvolves(session, policy.neverShare)) return false;
-  if (!caller.sites?.length) return true;
+  if (!policy.isLimited) return true;
   if (session.origins.length === 0 || hasTooManyOrigins(session)) return false;
   return session.origins.every((origin) => policy.allows(origin));
 }

@@ -63,7 +63,7 @@ export class Replays {
       id,
       name: "Replay",
       kind: "replay",
-      ...(client && { sites: client.sites, actsForRemote: isRemote(client) }),
+      ...(client && { sites: client.sites, grantId: client.grantId, actsForRemote: isRemote(client) }),
     };
     const { task, origins } = manifest;
     const starting = withHistoryLock(() =>

@@ -14,9 +14,9 @@ const sessionId = text(200).check(z.trim());
 const countWithDefault = (fallback: number) => z._default(z.number().check(z.gte(0)), fallback);
 
 const readableBy =
-  ({ caller, policy }: Context) =>
+  ({ policy }: Context) =>
   (session: Session): boolean =>
-    canRead(caller, policy(), session);
+    canRead(policy(), session);
 
 /** Returns the value, or throws `session_not_found`. A session that the caller may not read looks the same. */
 function orNotFound<T>(value: T | undefined | false): T {

@@ -63,6 +63,7 @@ export function wordsOf(text: string): Set<string> {
 function areVariants(a: string, b: string): boolean {
   const [short, long] = a.length < b.length ? [a, b] : [b, a];
   if (SCRIPT_WITHOUT_SPACES.test(short)) return short.length > 1 && long.includes(short);
+  if (short.length === MIN_STEM_CHARS - 1) return long === `${short}s`;
   const stem = Math.max(MIN_STEM_CHARS, short.length - 1, long.length - MAX_SUFFIX_CHARS);
   return short.length >= stem && long.startsWith(short.slice(0, stem)) && !/\d/.test(long);
 }

@@ -24,11 +24,11 @@ function parseDomainArgument(typed = ""): string {
 }
 
 /** Lists the memories that the caller may read: those that involve only sites it may use. */
-async function readableMemories(memory: Memory, { caller, policy }: Context): Promise<MemoryEntry[]> {
+async function readableMemories(memory: Memory, { policy }: Context): Promise<MemoryEntry[]> {
   const sitePolicy = policy();
   return (await memory.list()).filter(
     ({ domain, sites, text }) =>
-      (domain ? sitePolicy.allows(siteUrl(domain)) : !caller.sites?.length) &&
+      (domain ? sitePolicy.allows(siteUrl(domain)) : !sitePolicy.isLimited) &&
       sites.every((site) => sitePolicy.allows(siteUrl(site))) &&
       !mentionsSite(text, sitePolicy.neverShare),
   );

@@ -15,8 +15,9 @@ import {
   READ_INTERVAL_MS,
   withBackgroundTab,
 } from "./background-tab";
+import { listStrings, mentionsAny, withoutStrings } from "./map-strings";
 import { isRiskyLink } from "./risky-links";
-import { type ComparedPage, compareSignedOut, findSignedInOnly } from "./signed-out";
+import { type ComparedPage, compareSignedOut, findOwnerNames, findSignedInOnly } from "./signed-out";
 
 /** How many links away from the start a crawl goes. */
 const MAX_DEPTH = 3;
@@ -41,14 +42,15 @@ async function readSettledPage(frame: FrameRef, privacy: PrivacyOptions): Promis
 
 /**
  * Maps a site by following its links, breadth first, from its front page and from `address`. Also lists the
- * strings that show only to the signed-in owner. For an `app`, `address` is its root, and paths are relative to that.
+ * strings that show only to the signed-in owner, and those that name them. For an `app`, `address` is its root,
+ * and paths are relative to that.
  */
 export function crawl(
   address: URL,
   privacy: PrivacyOptions,
   { signal, onProgress }: CrawlOptions,
   app?: SiteMap["app"],
-): Promise<{ map: SiteMap; signedInOnly: string[] }> {
+): Promise<{ map: SiteMap; signedInOnly: string[]; personal: string[] }> {
   const root = app && address.href;
   const start = root ? new URL(address.origin) : address;
   const map = SiteMap.parse({
@@ -103,6 +105,7 @@ export function crawl(
 
   return withBackgroundTab(signal, async (visit) => {
     const compared: ComparedPage[] = [];
+    const missingPaths = new Set<string>();
     for (const [done, { url: queued, depth }] of queue.entries()) {
       const url = root ? withPrefix(root, queued) : queued;
       onProgress(done, queue.length, url.pathname);
@@ -111,7 +114,10 @@ export function crawl(
       const page = await readSettledPage(frame, privacy).catch(() => undefined);
       // A script may have left the site since the page loaded.
       if (!page || !isSameSite(new URL(page.url), url)) continue;
-      if (page.status >= 400 && page.elementCount === 0) continue;
+      const path = anonymizePath(queued);
+      // One missing record says nothing of the others.
+      if ([404, 410].includes(page.status) && !path.includes(ID_PLACEHOLDER)) missingPaths.add(path);
+      if (page.status >= 400) continue;
       const views = await compareSignedOut(frame, url, page, privacy, signal);
       const seen = root ? withoutPrefix(root, views) : views;
       if (!seen) continue;
@@ -119,6 +125,11 @@ export function crawl(
       compared.push(seen);
     }
     if (Object.keys(map.pages).length === 0) throw new Error(`No page of ${start.host} could be read.`);
-    return { map, signedInOnly: findSignedInOnly(compared, start) };
+    const namesOwner = mentionsAny(findOwnerNames(compared));
+    return {
+      map: withoutStrings(map, missingPaths),
+      signedInOnly: findSignedInOnly(compared, start),
+      personal: [...listStrings(map).keys()].filter(namesOwner),
+    };
   });
 }

@@ -36,8 +36,10 @@ export const Draft = z.object({
   base: z.optional(SiteMap),
   /** Strings that the site did not show without the owner's logins. */
   signedInOnly: strings,
-  /** Strings that may greet someone, and that no comparison has cleared. */
-  greetings: strings,
+  /** Strings that name the owner, or that may greet someone and that no comparison has cleared. */
+  personal: z._default(strings, []),
+  /** Whether the map began as one on the hub. */
+  hasHubText: z.optional(z.boolean()),
   /** Where the site was crawled. */
   origin: optionalText,
   edits: Edits,
@@ -89,7 +91,7 @@ export function applyReview(draft: Draft, edits: Edits): { map: SiteMap; strings
   const concernOf = (text: string): ReviewedString["concern"] => {
     // What came from the hub is public already.
     if (draft.source === "installed") return undefined;
-    if (looksPersonal(text) || draft.greetings.includes(text)) return "personal";
+    if (looksPersonal(text) || draft.personal.includes(text)) return "personal";
     return signedInOnly.has(text) ? "signedInOnly" : undefined;
   };
   const all = [...listStrings(whole)].map(([text, fields]) => {

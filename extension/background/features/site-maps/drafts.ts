@@ -18,7 +18,8 @@ const LastReview = z.object({
   origin: Draft.shape.origin,
 });
 
-type NewDraft = Pick<Draft, "source" | "map" | "target" | "base" | "origin"> & {
+type NewDraft = Pick<Draft, "source" | "map" | "target" | "base" | "origin" | "hasHubText"> & {
+  personal?: string[];
   signedInOnly?: string[];
   /** Further strings that came from signed-in pages, and that nothing was compared with. */
   unchecked?: string[];
@@ -135,8 +136,11 @@ export class Drafts {
       base,
       origin: fresh.origin ?? last?.origin,
       signedInOnly: [...(fresh.signedInOnly ?? last?.signedInOnly ?? []), ...unchecked],
-      greetings:
-        source === "other" ? [...listStrings(map).keys()].filter(isNewGreeting) : (replaced?.greetings ?? []),
+      personal:
+        source === "other"
+          ? [...listStrings(map).keys()].filter(isNewGreeting)
+          : [...new Set([...(fresh.personal ?? []), ...(replaced?.personal ?? [])])],
+      hasHubText: fresh.hasHubText || replaced?.hasHubText,
       edits: replaced?.edits ?? {
         removed: [...new Set([...(last?.removed ?? []), ...installationHost(fresh)])],
         kept: [...new Set([...(last?.kept ?? []), ...(source === "installed" ? [] : savedNotes)])].filter(

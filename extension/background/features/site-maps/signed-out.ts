@@ -7,9 +7,12 @@ import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER, plainPath } from "./anonymize";
 import { isSameSite, MAX_READS, READ_INTERVAL_MS } from "./background-tab";
 import { hasOnlyInterfaceWords } from "./interface-words";
+import { decodeUrlPart } from "./risky-links";
 
 const FETCH_TIMEOUT_MS = 10_000;
 const MAX_HTML_CHARS = 2 << 20;
+/** What divides a title such as "Ana Ruiz (ana) · Forum". */
+const TITLE_SEPARATOR = /\s[-–—|·•/]\s|[():]/;
 
 /** One page as the owner sees it, and what asking for it without logins gave, which may be a login page. */
 export interface ComparedPage {
@@ -90,6 +93,37 @@ export function findSignedInOnly(pages: ComparedPage[], start: URL): string[] {
     return [...unseen, ...added].filter((text) => !isOrdinary(text));
   });
   return [...new Set(found)];
+}
+
+/** Lists the paths that signing in adds to a page's menus. */
+function addedMenuPaths({ signedIn, signedOut }: ComparedPage): string[] {
+  const menuOf = (page: PageInventory) => {
+    const urls = page.links.filter(({ isMenu }) => isMenu).map(({ url }) => url);
+    return sameSiteUrls(page, urls).map(anonymizePath);
+  };
+  const [mine, anyones] = [menuOf(signedIn), signedOut.flatMap(menuOf)];
+  // Signing in also takes a link away, that to the login. A menu that only grew may just be drawn by a script.
+  return anyones.some((path) => !mine.includes(path)) ? mine.filter((path) => !anyones.includes(path)) : [];
+}
+
+/**
+ * Finds the owner's login and name on a site that shows them to anyone. A public page that signing in adds to
+ * the menu is taken for their profile: its path ends in the login, and its title begins with the name.
+ */
+export function findOwnerNames(pages: ComparedPage[]): string[] {
+  const publicPages = pages.filter(isSameWhenSignedOut);
+  const added = new Set(publicPages.flatMap(addedMenuPaths));
+  const frontTitles = pages
+    .filter(({ requestedUrl }) => pathOf(requestedUrl) === "/")
+    .flatMap(({ signedOut }) => signedOut.map(({ title }) => title));
+  return publicPages.flatMap(({ signedIn: { url, title } }) => {
+    const path = anonymizePath(new URL(url));
+    const login = decodeUrlPart(path.split("/").findLast(Boolean) ?? "");
+    if (!added.has(path) || hasOnlyInterfaceWords(login)) return [];
+    const name = title.split(TITLE_SEPARATOR)[0]?.trim() ?? "";
+    const isName = !hasOnlyInterfaceWords(name) && !frontTitles.some((front) => front.includes(name));
+    return isName ? [login, name] : [login];
+  });
 }
 
 /** Fetches a page with no cookies, saved passwords or cache. Gives nothing unless the site answers with HTML. */

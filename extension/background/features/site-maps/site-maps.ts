@@ -28,6 +28,8 @@ const StoredMap = z.object({
   hub: z.optional(z.object({ id: z.string(), revision: z.number(), author: z.nullable(z.string()) })),
   /** Whether an installed map has been changed in this browser, and so is no longer the hub's. */
   isEdited: z.optional(z.boolean()),
+  /** Whether the owner's own map began as one on the hub, and so has a stranger's text in it. */
+  hasHubText: z.optional(z.boolean()),
   check: z.optional(
     z.object({
       matched: z.number(),
@@ -81,11 +83,13 @@ export class SiteMaps {
       ...rest,
       address: await this.#addressOf({ map, ...rest }, tabUrls),
       domain: map.domain,
+      app: map.app,
       pages: Object.keys(map.pages).length,
     }));
     const drafts = (await this.#drafts.list()).map(({ id, map, openedAt }) => ({
       id,
       domain: map.domain,
+      app: map.app,
       openedAt,
     }));
     return { job: this.#job, error: this.#error, drafts, saved: await Promise.all(saved) };
@@ -154,14 +158,14 @@ export class SiteMaps {
    * Opens a review of a map that would become the owner's own, such as an uploaded one. Its `unchecked` strings
    * are left out unless they are kept.
    */
-  async review(map: SiteMap, unchecked: string[] = []): Promise<void> {
-    await this.#drafts.open({ source: "other", unchecked, map, ...(await this.#ownOf(map)) });
+  async review(map: SiteMap, unchecked: string[] = [], hasHubText = false): Promise<void> {
+    await this.#drafts.open({ source: "other", unchecked, map, ...(await this.#ownOf(map)), hasHubText });
   }
 
   /** Opens a review of a stored map. */
   async edit(id: string): Promise<void> {
-    const { map, hub } = await this.#require(id);
-    await this.#drafts.open({ source: hub ? "installed" : "own", map, target: id, base: map });
+    const { map, hub, hasHubText = Boolean(hub) } = await this.#require(id);
+    await this.#drafts.open({ source: hub ? "installed" : "own", map, target: id, base: map, hasHubText });
   }
 
   draft(id: string): Promise<Draft> {
@@ -178,17 +182,17 @@ export class SiteMaps {
 
   /** Saves a review's result, with the `edits` that its page shows. An installed map stays an installed one. */
   async keepDraft(id: string, edits: Edits): Promise<void> {
-    const { source, target } = await this.#drafts.get(id);
+    const { source, target, hasHubText } = await this.#drafts.get(id);
     const stored = await this.#maps.get(target);
     if (source === "installed" && !stored)
       throw new Error("That map has been removed from this browser. Install it again, and then save.");
-    await this.#save(target, await this.#drafts.result(id, edits, stored?.map));
+    await this.#save(target, await this.#drafts.result(id, edits, stored?.map), hasHubText);
     await this.#drafts.finish(id, edits);
   }
 
   /** Publishes a review's result, and saves it as the owner's own. */
   async publishDraft(id: string, edits: Edits): Promise<void> {
-    const { source, target, map: drafted } = await this.#drafts.get(id);
+    const { source, target, map: drafted, hasHubText } = await this.#drafts.get(id);
     if (source === "installed" && (await this.#ownOf(drafted)).base)
       throw new Error(`You have your own map of ${drafted.domain}, which publishing this one would replace.`);
     const map = await this.#drafts.result(id, edits, (await this.#maps.get(target))?.map);
@@ -199,7 +203,7 @@ export class SiteMaps {
           `The map is published, but its earlier revisions are still public: ${errorMessage(error)}`,
         );
       });
-    await this.keep(map);
+    await this.#save(`own:${map.domain}`, map, hasHubText);
     await this.#drafts.finish(id, edits);
   }
 
@@ -284,17 +288,19 @@ export class SiteMaps {
   }
 
   /** Returns where the owner's own map of the same site is stored, and that map if there is one. */
-  async #ownOf({ domain }: SiteMap): Promise<Pick<Draft, "target" | "base">> {
+  async #ownOf({ domain }: SiteMap): Promise<Pick<Draft, "target" | "base" | "hasHubText">> {
     const target = `own:${domain}`;
-    return { target, base: (await this.#maps.get(target))?.map };
+    const { map: base, hasHubText } = (await this.#maps.get(target)) ?? {};
+    return { target, base, hasHubText };
   }
 
   /** Replaces a stored map. Its check stays for as long as its selectors do. */
-  async #save(id: string, map: SiteMap): Promise<void> {
+  async #save(id: string, map: SiteMap, hasHubText = false): Promise<void> {
     const { map: before, hub, isEdited, check } = (await this.#maps.get(id)) ?? {};
     await this.#maps.put(id, {
       map,
       ...(hub && { hub, isEdited: isEdited || canonicalJson(map) !== canonicalJson(before) }),
+      ...(hasHubText && !hub && { hasHubText }),
       ...(check && before && hasSameSelectors(before, map) && { check }),
     });
   }

@@ -51,7 +51,8 @@ export class WorkflowOffers {
     const pages = found ? map.pages : Object.fromEntries(paths.map((path) => [path, { title: "" }]));
     // The run had the owner's logins, so what it adds is private until they keep it.
     const added = found ? [line] : [line, ...paths.filter((path) => path !== "/")];
-    await maps.review({ ...map, pages, workflows: [...new Set([...map.workflows, line])] }, added);
+    const workflows = [...new Set([...map.workflows, line])];
+    await maps.review({ ...map, pages, workflows }, added, Boolean(found?.hub || found?.hasHubText));
   }
 
   /** A run can be offered if it completed in this browser, is recorded whole, and avoided never-share sites. */

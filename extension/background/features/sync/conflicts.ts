@@ -59,13 +59,17 @@ export class Conflicts {
     return this.#conflicts.put(crypto.randomUUID(), { ...conflict, at: Date.now() });
   }
 
+  async count(): Promise<number> {
+    return (await this.#conflicts.list()).length;
+  }
+
   async list(): Promise<ConflictView[]> {
     const conflicts = (await this.#conflicts.list()).sort((a, b) => b.at - a.at);
     return Promise.all(
       conflicts.map(async (conflict): Promise<ConflictView> => {
         const { id, kind, item, at } = conflict;
         const { mine, current } = await this.#sides(conflict);
-        const all = differences(mine, current);
+        const all = differences(mine, current).filter(({ path }) => path.join() !== "updatedAt");
         return {
           ...{ id, kind, item, at },
           title: toLine(Title.safeParse(current ?? mine).data || item, MAX_TITLE_CHARS),

@@ -90,6 +90,10 @@ export class Sync {
     return { kinds: this.#kinds.value, last: this.#lastRun, conflicts: await this.#conflicts.list() };
   }
 
+  countConflicts(): Promise<number> {
+    return this.#conflicts.count();
+  }
+
   /** When this browser found that another had removed it, unless the owner has dealt with that. */
   removedAt(): number | undefined {
     return this.membership.removedAt(this.#serverUrl.value);

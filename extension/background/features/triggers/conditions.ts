@@ -102,6 +102,15 @@ const isNumeric = ({ numeric, tolerance, value }: EqualsCondition): boolean =>
 const expectedNumber = (part: EqualsCondition, style: NumberStyle): number | undefined =>
   typeof part.value === "number" ? part.value : parseNumber(part.value, { ...style, ...part });
 
+/** Whether a condition needs a number that `text` does not have. */
+export const lacksNumber = (condition: Condition, text: string, style: NumberStyle = {}): boolean =>
+  partsOf(condition).some(
+    (part) => part.kind !== "regex" && evaluatePart(part, text, initialState(text), style) === undefined,
+  );
+
+export const measuresChange = (condition: Condition): boolean =>
+  partsOf(condition).some((part) => "percent" in part);
+
 /** Drops the noise of binary fractions, so that 1.10 is exactly 10% above 1.00. */
 const roundOff = (number: number): number => Number(number.toPrecision(12));
 

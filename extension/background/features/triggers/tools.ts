@@ -1,5 +1,6 @@
 // Tools that arm, stop and list triggers.
 import * as z from "zod/mini";
+import { toLine } from "../../../../web/util/text";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import {
@@ -15,7 +16,8 @@ import {
   text,
 } from "../../dispatch/tool";
 import { waitUntil } from "../../platform/scoped";
-import { initialState, NUMBER_STYLE, parseCondition } from "./conditions";
+import { initialState, lacksNumber, measuresChange, NUMBER_STYLE, parseCondition } from "./conditions";
+import { extractValue } from "./read-value";
 import { isActive, statusReport, type Trigger, TriggerStatus, WatchMode } from "./record";
 import type { Triggers } from "./triggers";
 
@@ -25,6 +27,7 @@ const DEFAULT_WAIT_MS = 120_000;
 const MAX_WAIT_MS = 240_000;
 const MIN_POLL_MS = 30_000;
 const PROGRESS_MS = 10_000;
+const MAX_QUOTED_CHARS = 100;
 
 const trigger_id = text(200).check(z.trim(), z.minLength(1));
 
@@ -58,7 +61,8 @@ async function waitForFiring(triggers: Triggers, armed: Trigger, detachAt: numbe
   const report = () => {
     const latest = triggers.get(armed) ?? armed;
     const { trigger_id, status, current_value, elapsed_ms, target_tab_id } = visibleStatus(latest, context);
-    const message = `Watching: ${status}`;
+    const warning = current_value === null ? undefined : numberWarning(latest);
+    const message = `Watching: ${status}${warning ? `. ${warning}` : ""}`;
     progress?.({ alive: true, message, trigger_id, status, current_value, elapsed_ms, target_tab_id });
   };
   const isOver = () => {
@@ -76,9 +80,22 @@ async function waitForFiring(triggers: Triggers, armed: Trigger, detachAt: numbe
   if (!isOver() && armed.deadline <= detachAt) triggers.end(armed, "timed_out");
 }
 
+/** Warns of a numeric trigger whose value has no number, or had none at arming to measure a change from. */
+function numberWarning(trigger: Trigger): string | undefined {
+  const { condition, style, value, edge } = trigger;
+  const hasNone = (text: string) =>
+    extractValue(trigger, text) === undefined || lacksNumber(condition, text, style);
+  const quote = (text: string) => `“${toLine(text, MAX_QUOTED_CHARS)}”`;
+  if (hasNone(edge.baseline) && measuresChange(condition))
+    return `The value at arming, ${quote(edge.baseline)}, has no number, so no percent change can be measured. Arm the trigger again once it has one.`;
+  if (!hasNone(value)) return undefined;
+  return `The value ${quote(value)} has no number, and a numeric condition cannot hold until it has one. Check the selector and the locale.`;
+}
+
 function triggerResult(trigger: Trigger, context: Context, reason?: string): Result {
   const status = visibleStatus(trigger, context);
-  const reply = { trigger_id: trigger.id, status };
+  const warning = status.current_value === null ? undefined : numberWarning(trigger);
+  const reply = { trigger_id: trigger.id, status, warning };
   if (trigger.fireCount)
     return { ...reply, outcome: "fired", event: status.last_event, still_armed: isActive(trigger) };
   return isActive(trigger)
@@ -100,6 +117,7 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
       "Watch an element until a condition holds. Waits for that, unless detached. refresh-poll reloads a page that does not update itself.",
     effect: "control",
     timeoutMs: MAX_WAIT_MS + 20_000,
+    backgroundTimeoutMs: LIFETIME_MS + 20_000,
     recover: { tool: "get_trigger_status", idArgument: "trigger_id" },
     input: {
       selector,
@@ -111,8 +129,8 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
       ),
       trigger_id: z.optional(trigger_id),
       detached: flag,
-      timeout_ms: z.optional(number(1, Number.MAX_SAFE_INTEGER)),
-      safety_ceiling_ms: z.optional(described(number(1, Number.MAX_SAFE_INTEGER), "Detach after this")),
+      timeout_ms: z.optional(number(1)),
+      safety_ceiling_ms: z.optional(described(number(1), "Detach after this")),
       rearm_on_fire: flag,
       watch: z._default(WatchMode, "live-observe"),
       poll_interval_ms: z._default(number(0, LIFETIME_MS), 60_000),
@@ -139,7 +157,8 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
       const page = await context.open("page", args.tab_id ?? args.target_tab_id);
       const location = await locateElement(page, selector);
       const armedAt = Date.now();
-      const ceilingMs = Math.min(args.safety_ceiling_ms ?? MAX_WAIT_MS, MAX_WAIT_MS);
+      const longestMs = context.isBackground ? LIFETIME_MS : MAX_WAIT_MS;
+      const ceilingMs = Math.min(args.safety_ceiling_ms ?? longestMs, longestMs);
       const timeoutMs =
         args.timeout_ms ?? (detached || ceilingMs < DEFAULT_WAIT_MS ? LIFETIME_MS : DEFAULT_WAIT_MS);
       const armed: Trigger = {
@@ -176,6 +195,7 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
     name: "stop_trigger",
     replay: { kind: "skip" },
     description: "End one of your triggers. Safe to repeat.",
+    isIdempotent: true,
     effect: "control",
     input: { trigger_id, tab_id: tabId },
     run({ trigger_id }, context) {

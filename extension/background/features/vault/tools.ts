@@ -120,6 +120,7 @@ export const vaultTools = (vault: Vault): Tool[] => [
   }),
   defineTool({
     name: "fill_credential",
+    mayAskApproval: true,
     replay: { kind: "needs-person" },
     group: "vault",
     effect: "write",

@@ -1,4 +1,5 @@
 // The Agents section: connected agents, local and remote MCP access, uploads and limits.
+import "./agents.css";
 import type { JSX } from "preact";
 import { Button } from "../../../../web/ui/button";
 import { Row } from "../../../../web/ui/components";

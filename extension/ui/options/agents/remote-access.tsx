@@ -1,30 +1,19 @@
-// Creates, lists and revokes the tokens with which remote MCP clients use this browser.
+// The card for remote MCP clients: their list, connecting one by OAuth, and making a bearer token.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { ShareLink } from "../../../../web/api/client";
-import { isPrivateHost } from "../../../../web/mirror/hosts";
 import { Button } from "../../../../web/ui/button";
-import { Failure, Row } from "../../../../web/ui/components";
-import { relativeTime } from "../../../../web/ui/format";
-import { useAction, useLoaded } from "../../../../web/ui/use-async";
-import { rich, t } from "../../../i18n/messages";
-import { MAX_NAME_LENGTH } from "../../../shared/settings";
-import { isLoopback } from "../../../shared/sites";
+import { Failure } from "../../../../web/ui/components";
+import { useAction } from "../../../../web/ui/use-async";
+import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { Copyable, CopyButton } from "../../components/copy";
-import { RevokeButton } from "../../components/device-list";
-import { Field, FormButtons, selectProps, submitHandler } from "../../components/form";
+import { useEdits, useKeptState } from "../../components/edits";
+import { submitHandler } from "../../components/form";
 import { Card, Success } from "../../components/layout";
 import { worker } from "../../components/worker-client";
-
-const DAY_SECONDS = 86_400;
-const LIFETIMES = {
-  3600: t("for-1-hour"),
-  [DAY_SECONDS]: t("for-1-day"),
-  [7 * DAY_SECONDS]: t("for-7-days"),
-  [30 * DAY_SECONDS]: t("for-30-days"),
-  [365 * DAY_SECONDS]: t("for-1-year"),
-};
+import { AccessFields, NEW_ACCESS, PrivateUrlNotice, splitSites } from "./access-fields";
+import { AccessList } from "./access-list";
+import { ConnectClient } from "./connect-client";
 
 /** Shows a new token and the client configuration that uses it. It cannot be shown again. */
 function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone(): void }): JSX.Element {
@@ -39,12 +28,7 @@ function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone():
         <span>{t("client-configuration")}</span>
         <pre>{clientConfig}</pre>
       </div>
-      {isPrivateHost(new URL(url)) && (
-        <p class="notice warn">
-          {isLoopback(url) ? t("address-only-computer") : t("address-only-network")}{" "}
-          {rich("needs-public-url", { setting: <code>FSB_PUBLIC_URL</code> })}
-        </p>
-      )}
+      <PrivateUrlNotice url={url} />
       <div class="buttons">
         <CopyButton text={clientConfig} label={t("copy-configuration")} />
         <Button label={t("done")} variant="primary" onClick={onDone} />
@@ -55,85 +39,42 @@ function NewToken({ link: { url, token }, onDone }: { link: ShareLink; onDone():
 
 function CreateAccessForm({ onCreated }: { onCreated(link: ShareLink): void }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [ttlSeconds, setTtlSeconds] = useState(30 * DAY_SECONDS);
-  const create = submitHandler(async (_, form) => {
-    // Not trimmed, so that an error's line number counts blank lines.
-    const fields = new FormData(form);
-    const [name, sites] = [String(fields.get("name")), String(fields.get("sites")).split(/[\n,]/)];
-    const link = await act(() => worker.access.create({ name, sites, ttlSeconds }));
-    if (link) onCreated(link);
+  const { draft, edit, clear } = useEdits("new access", NEW_ACCESS);
+  const create = submitHandler(async () => {
+    const link = await act(() => worker.access.create({ ...draft, sites: splitSites(draft.sites) }));
+    if (!link) return;
+    clear();
+    onCreated(link);
   });
   return (
-    <form class="stack" onSubmit={create}>
-      <div class="row inline">
-        <label class="field">
-          <span>{t("name")}</span>
-          <input
-            class="input"
-            name="name"
-            placeholder={t("access-name-placeholder")}
-            maxLength={MAX_NAME_LENGTH}
-          />
-        </label>
-        <select aria-label={t("access-lifetime")} {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
-      </div>
-      <Field id="sites" label={t("only-these-sites")} hint={t("access-sites-hint")}>
-        <textarea
-          id="sites"
-          name="sites"
-          class="input"
-          placeholder="shop.example"
-          spellcheck={false}
-          aria-describedby="sites-hint"
-        />
-      </Field>
+    <form class="stack token-form" onSubmit={create}>
+      <h3>{t("token-form-title")}</h3>
+      <AccessFields draft={draft} onEdit={edit} />
       <Failure error={error} />
-      <FormButtons label={t("create-access")} busy={busy} />
+      <div class="buttons">
+        <Button label={t("create-access")} type="submit" disabled={busy} />
+      </div>
     </form>
   );
 }
 
-function describeAllowedSites(sites: string[] | undefined): string {
-  if (!sites) return t("access-foreign");
-  return sites.length > 0 ? t("access-only", { sites: sites.join(", ") }) : t("every-site");
-}
-
 export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
-  const action = useAction();
-  const [link, setLink] = useState<ShareLink>();
-  const { value: sites } = useLoaded(() => worker.access.sites(), [status.revision]);
+  const [link, setLink] = useKeptState<ShareLink | undefined>("new access token", undefined);
   const grants = status.grants.filter(({ scope }) => scope === "agent");
+  const unused = grants.filter(
+    ({ id, lastSeenAt }) => !lastSeenAt && !status.agents.grantsInUse.includes(id),
+  );
   return (
     <Card title={t("from-the-cloud")}>
       <p class="muted">{t("remote-access-detail")}</p>
       {status.paused && grants.length > 0 && <p class="notice warn">{t("remote-access-stopped")}</p>}
-      <ul class="rows access-list" aria-label={t("agent-access")}>
-        {grants.map(({ id, name, lastSeenAt, expiresAt }) => {
-          const isInUse = status.agents.grantsInUse.includes(id);
-          const lastUsed = lastSeenAt
-            ? t("last-used-time", { time: relativeTime(lastSeenAt) })
-            : t("not-used-yet");
-          return (
-            <Row
-              key={id}
-              title={name}
-              detail={[
-                sites && describeAllowedSites(sites[id]),
-                !isInUse && lastUsed,
-                t("ends-time", { time: relativeTime(expiresAt) }),
-              ]}
-            >
-              {isInUse && <span class="badge ok">{t("in-use")}</span>}
-              <RevokeButton id={id} name={name} action={action} />
-            </Row>
-          );
-        })}
-      </ul>
-      <Failure error={action.error} />
+      <AccessList grants={grants} status={status} />
       {link && grants.some(({ id }) => id === link.id) ? (
         <NewToken link={link} onDone={() => setLink(undefined)} />
       ) : (
-        <CreateAccessForm onCreated={setLink} />
+        <ConnectClient unusedIds={unused.map(({ id }) => id)} takenNames={grants.map(({ name }) => name)}>
+          <CreateAccessForm onCreated={setLink} />
+        </ConnectClient>
       )}
     </Card>
   );

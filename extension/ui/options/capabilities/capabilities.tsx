@@ -13,6 +13,7 @@ import { worker } from "../../components/worker-client";
 import { RequestLine } from "./common";
 import { ImportCard } from "./import";
 import { LearnCard } from "./learn";
+import { OffersCard } from "./offers";
 import { HubCard, PublishedCard, TrustedKeysCard } from "./packs";
 import { SitesCard } from "./sites";
 
@@ -120,6 +121,7 @@ export function CapabilitiesSection({ status: { revision } }: { status: Status }
         {t("capabilities-detail")}
         {state.services.length === 0 && ` ${t("capabilities-empty")}`}
       </p>
+      <OffersCard state={state} />
       {state.services.length > 0 && <RecipesCard revision={revision} />}
       <ImportCard state={state} />
       <LearnCard state={state} />

@@ -6,12 +6,18 @@ import { Confirm, Failure, Row, saveFile } from "../../../../web/ui/components";
 import { useAction } from "../../../../web/ui/use-async";
 import type { Consent } from "../../../background/features/capabilities/origins";
 import { t } from "../../../i18n/messages";
-import { Select } from "../../components/form";
+import { USUAL_TOKEN_HEADER } from "../../../shared/page-request";
+import { FormButtons, Select, submitHandler, TextField } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import type { CapabilitiesState } from "./common";
 
-const SOURCE_LABELS = { import: t("imported"), learned: t("learned"), pack: t("from-a-pack") };
+const SOURCE_LABELS = {
+  import: t("imported"),
+  learned: t("learned"),
+  pack: t("from-a-pack"),
+  discovered: t("published-by-site"),
+};
 const CALL_MODES = { auto: t("allowed"), ask: t("ask-me-each-time"), off: t("off") };
 const WRITE_MODES = { off: t("off"), ask: t("ask-me-each-time") };
 
@@ -53,9 +59,60 @@ function ShareService({ service }: { service: Service }): JSX.Element {
   );
 }
 
+/** Takes or removes the token of an API that does not accept the browser's login. */
+function ApiTokenForm({ service, onClose }: { service: Service; onClose(): void }): JSX.Element {
+  const { act, busy, error } = useAction();
+  const save = (header: string, token: string) =>
+    act(() => worker.capabilities.setApiToken(service.id, header, token).then(onClose));
+  return (
+    <form class="stack" onSubmit={submitHandler((read) => save(read("header"), read("token")))}>
+      <p class="hint">{t("api-token-detail", { origin: service.origin })}</p>
+      <div class="side-by-side">
+        <label class="field">
+          <span>{t("token")}</span>
+          <input class="input" name="token" type="password" autocomplete="off" required />
+        </label>
+        <TextField label={t("header-name")} name="header" defaultValue={USUAL_TOKEN_HEADER} required />
+      </div>
+      <div class="buttons">
+        <FormButtons label={t("save")} busy={busy} onCancel={onClose} />
+        {service.hasApiToken && <Confirm label={t("remove-api-token")} onConfirm={() => save("", "")} />}
+      </div>
+      <Failure error={error} />
+    </form>
+  );
+}
+
+function ServiceRow({ service, onRemove }: { service: Service; onRemove(): void }): JSX.Element {
+  const [panel, setPanel] = useState<"share" | "token">();
+  const { name, source, count, ready, document, hasApiToken } = service;
+  const toggle = (one: typeof panel) => ({
+    "aria-expanded": panel === one,
+    onClick: () => setPanel(panel === one ? undefined : one),
+  });
+  return (
+    <Row
+      title={name}
+      detail={[
+        SOURCE_LABELS[source],
+        t("count-recipes", { count }),
+        t("recipes-ready", { ready }),
+        hasApiToken ? t("has-api-token") : document?.asksForToken && t("may-need-api-token"),
+      ]}
+      below={
+        (panel === "share" && <ShareService service={service} />) ||
+        (panel === "token" && <ApiTokenForm service={service} onClose={() => setPanel(undefined)} />)
+      }
+    >
+      <Button label={t("api-token")} {...toggle("token")} />
+      {source !== "discovered" && <Button label={t("share")} {...toggle("share")} />}
+      <Confirm label={t("remove")} onConfirm={onRemove} />
+    </Row>
+  );
+}
+
 function SiteSettings({ site, services }: { site: Site; services: Service[] }): JSX.Element {
   const { act, error } = useAction();
-  const [sharedServiceId, setSharedServiceId] = useState<string>();
   const { origin, sensitivity, mode, writes } = site;
   const writeModes =
     sensitivity === "sensitive" ? WRITE_MODES : { ...WRITE_MODES, auto: t("ask-only-before-deleting") };
@@ -86,26 +143,11 @@ function SiteSettings({ site, services }: { site: Site; services: Service[] }): 
       )}
       <ul class="rows">
         {services.map((service) => (
-          <Row
+          <ServiceRow
             key={service.id}
-            title={service.name}
-            detail={[
-              SOURCE_LABELS[service.source],
-              t("count-recipes", { count: service.count }),
-              t("recipes-ready", { ready: service.ready }),
-            ]}
-            below={sharedServiceId === service.id && <ShareService service={service} />}
-          >
-            <Button
-              label={t("share")}
-              aria-expanded={sharedServiceId === service.id}
-              onClick={() => setSharedServiceId(sharedServiceId === service.id ? undefined : service.id)}
-            />
-            <Confirm
-              label={t("remove")}
-              onConfirm={() => act(() => worker.capabilities.remove(service.id))}
-            />
-          </Row>
+            service={service}
+            onRemove={() => act(() => worker.capabilities.remove(service.id))}
+          />
         ))}
       </ul>
       <Failure error={error} />

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
-import { Failure, Row } from "../../../../web/ui/components";
+import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { relativeTime } from "../../../../web/ui/format";
 import { drawGraph } from "../../../../web/ui/graph";
 import { siteMapGraph } from "../../../../web/ui/site-map-graph";
@@ -14,33 +14,41 @@ import { Field, inputProps } from "../../components/form";
 import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { AppOffer } from "./app-offer";
-import type { MapsState } from "./saved-map";
+import { type MapsState, mapName } from "./saved-map";
 import { StringList } from "./string-list";
 
 type ReviewsProps = { state: MapsState; handle: string; server: string };
 
-/** Shows the newest open review, or the one that the owner picks, and lists the others. */
-export function Reviews({ state: { drafts, saved }, ...hub }: ReviewsProps): JSX.Element | null {
+/**
+ * Shows the newest open review, or the one that the owner picks, and lists the others. When it ends, no older
+ * one takes its place, since that could be mistaken for it and published.
+ */
+export function Reviews({ state: { drafts, saved }, ...hub }: ReviewsProps): JSX.Element {
   // It outlives a review, which is replaced if its map turns out to have changed.
   const action = useAction();
-  const [picked, setPicked] = useState<{ id: string; newestAt?: number }>();
-  const newestAt = drafts[0]?.openedAt;
-  const shown = drafts.find(({ id }) => id === picked?.id && newestAt === picked.newestAt) ?? drafts[0];
-  if (!shown) return null;
-  const hasOwn = saved.some(({ hub, domain }) => !hub && domain === shown.domain);
+  const [picked, setPicked] = useState<{ openedAt: number; newestAt: number }>();
+  const newestSeen = useRef(0);
+  newestSeen.current = Math.max(newestSeen.current, drafts[0]?.openedAt ?? 0);
+  const newestAt = newestSeen.current;
+  const shownAt = picked?.newestAt === newestAt ? picked.openedAt : newestAt;
+  const shown = drafts.find(({ openedAt }) => openedAt === shownAt);
+  const others = drafts.filter((draft) => draft !== shown);
+  const hasOwn = saved.some(({ hub, domain }) => !hub && domain === shown?.domain);
   return (
     <>
-      <LoadedReview key={shown.id} id={shown.id} hasOwn={hasOwn} action={action} {...hub} />
-      {drafts.length > 1 && (
+      {shown && <LoadedReview key={shown.id} id={shown.id} hasOwn={hasOwn} action={action} {...hub} />}
+      {others.length > 0 && (
         <Card title={t("other-reviews")}>
           <ul class="rows" aria-label={t("waiting-reviews")}>
-            {drafts
-              .filter((draft) => draft !== shown)
-              .map(({ id, domain, openedAt }) => (
-                <Row key={id} title={domain} detail={[t("opened-time", { time: relativeTime(openedAt) })]}>
-                  <Button label={t("open")} onClick={() => setPicked({ id, newestAt })} />
-                </Row>
-              ))}
+            {others.map(({ id, openedAt, ...map }) => (
+              <Row
+                key={id}
+                title={mapName(map)}
+                detail={[t("opened-time", { time: relativeTime(openedAt) })]}
+              >
+                <Button label={t("open")} onClick={() => setPicked({ openedAt, newestAt })} />
+              </Row>
+            ))}
           </ul>
         </Card>
       )}
@@ -105,7 +113,7 @@ function MapReview({
   };
 
   return (
-    <Card title={t("review-title", { domain })}>
+    <Card title={t("review-title", { domain: mapName(draft.map) })}>
       <div ref={card}>
         <PublicNotice published={published} stillPublic={stillPublic} server={server} />
       </div>
@@ -114,8 +122,8 @@ function MapReview({
         {hasOwn && (draft.source === "crawl" || draft.source === "other") && ` ${t("review-replaces")}`}
       </p>
       {draft.source === "crawl" && !draft.map.app && <AppOffer site={domain} />}
-      <div ref={graph} />
       <StringList strings={strings} paths={Object.keys(draft.map.pages)} choices={edits} onChange={change} />
+      <div ref={graph} />
       {renderField("description", t("description"))}
       {renderField("category", t("category"))}
       {renderField("workflows", t("map-workflows"))}
@@ -166,12 +174,7 @@ function MapReview({
           disabled={busy}
           onClick={() => act(() => worker.maps.keepDraft(id, edits))}
         />
-        <Button
-          label={t("discard")}
-          variant="quiet"
-          disabled={busy}
-          onClick={() => act(() => worker.maps.discardDraft(id))}
-        />
+        <Confirm label={t("discard")} onConfirm={() => act(() => worker.maps.discardDraft(id))} />
       </div>
     </Card>
   );

@@ -6,6 +6,7 @@ import { Button } from "../../../../web/ui/button";
 import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { t } from "../../../i18n/messages";
+import { siteOf } from "../../../shared/sites";
 import type { Status } from "../../../shared/status";
 import { submitHandler } from "../../components/form";
 import { HubSearch } from "../../components/hub-search";
@@ -13,11 +14,14 @@ import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import { Reviews } from "./map-review";
 import { MapUpload } from "./map-upload";
-import { SavedMap } from "./saved-map";
+import { mapName, SavedMap } from "./saved-map";
 
 export function MapsSection({ status: { revision, settings } }: { status: Status }): JSX.Element {
-  const navigations = useNavigationCount();
+  const [navigations, setNavigations] = useState(0);
   const state = useLoaded(() => worker.maps.state(), [revision, navigations]).value;
+  useNavigationsTo(state?.saved.map(({ domain }) => domain) ?? [], () =>
+    setNavigations((count) => count + 1),
+  );
   const [withdrawals, setWithdrawals] = useState(0);
   // Only the end of a review can publish.
   const draftIds = state?.drafts.map(({ id }) => id).join();
@@ -78,15 +82,15 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
   );
 }
 
-/** Counts the navigations of all tabs, since an open tab can give a map's address. */
-function useNavigationCount(): number {
-  const [count, setCount] = useState(0);
+/** Calls back when a tab goes to one of `domains`, since an open tab can give a map's address. */
+function useNavigationsTo(domains: string[], onNavigation: () => void): void {
   useEffect(() => {
-    const onUpdated = (_: number, { url }: { url?: string }) => url && setCount((before) => before + 1);
+    const onUpdated = (_: number, { url }: { url?: string }) => {
+      if (url && domains.some((domain) => domain === siteOf(url))) onNavigation();
+    };
     chrome.tabs.onUpdated.addListener(onUpdated);
     return () => chrome.tabs.onUpdated.removeListener(onUpdated);
-  }, []);
-  return count;
+  }, [domains.join()]);
 }
 
 type HubMapProps = { map: MapSummary; server: string };
@@ -95,7 +99,7 @@ type HubRowProps = HubMapProps & { children: ComponentChildren; below?: Componen
 function HubRow({ map, server, ...row }: HubRowProps): JSX.Element {
   const title = (
     <a href={`${server}/sitemaps/${map.domain}?id=${map.id}`} target="_blank" rel="noreferrer">
-      {map.domain}
+      {mapName(map)}
     </a>
   );
   const checkResult =

@@ -12,6 +12,10 @@ import { worker } from "../../components/worker-client";
 export type MapsState = Awaited<ReturnType<typeof worker.maps.state>>;
 type SavedMapProps = { saved: MapsState["saved"][number]; canCheck: boolean };
 
+/** Gives a map's domain, or its app's name, since an app's domain is made up. */
+export const mapName = ({ domain, app }: { domain: string; app?: { name: string } }): string =>
+  app ? t("app-map-name", { name: app.name }) : domain;
+
 export function SavedMap({ saved, canCheck }: SavedMapProps): JSX.Element {
   const { id, domain, pages, hub, isEdited, check } = saved;
   const { act, error } = useAction();
@@ -33,7 +37,7 @@ export function SavedMap({ saved, canCheck }: SavedMapProps): JSX.Element {
     <form class="stack" onSubmit={startCheck}>
       <div class="row inline">
         <input
-          aria-label={t("check-address", { domain })}
+          aria-label={t("check-address", { domain: mapName(saved) })}
           placeholder={t("check-address-placeholder")}
           inputMode="url"
           spellcheck={false}
@@ -46,7 +50,7 @@ export function SavedMap({ saved, canCheck }: SavedMapProps): JSX.Element {
     </form>
   );
   return (
-    <Row title={domain} detail={detail} below={below}>
+    <Row title={mapName(saved)} detail={detail} below={below}>
       <Button label={t("edit")} variant="quiet" onClick={() => act(() => worker.maps.edit(id))} />
       <Button label={t("download")} variant="quiet" onClick={download} />
       <Confirm label={t("remove")} onConfirm={() => act(() => worker.maps.remove(id))} />

@@ -20,7 +20,10 @@ import { Card } from "../../components/layout";
 import { worker } from "../../components/worker-client";
 import type { Subform } from "./settings-form";
 
-const PROVIDER_LABELS = Object.fromEntries(PROVIDER_IDS.map((id) => [id, PROVIDERS[id].label]));
+const PROVIDER_LABELS = {
+  ...Object.fromEntries(PROVIDER_IDS.map((id) => [id, PROVIDERS[id].label])),
+  custom: t("custom-provider"),
+};
 
 /** A provider's fields as typed. An undefined `key` keeps the stored one. `input` and `output` are prices. */
 interface FormValues {

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../../../../web/ui/button";
+import { Confirm } from "../../../../web/ui/components";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
@@ -28,7 +29,7 @@ export function SettingsSection({ status }: { status: Status }): JSX.Element {
 }
 
 function DevicesCard({ status }: { status: Status }): JSX.Element {
-  const { act, busy, error } = useAction();
+  const { act, error } = useAction();
   const revokeAll = () => act(() => worker.account.revokeAll());
   return (
     <Card title={t("paired-devices")} error={error}>
@@ -37,9 +38,7 @@ function DevicesCard({ status }: { status: Status }): JSX.Element {
       ) : (
         <DeviceList status={status} />
       )}
-      {status.grants.length > 1 && (
-        <Button label={t("revoke-all")} variant="danger" disabled={busy} onClick={revokeAll} />
-      )}
+      {status.grants.length > 1 && <Confirm label={t("revoke-all")} onConfirm={revokeAll} />}
     </Card>
   );
 }

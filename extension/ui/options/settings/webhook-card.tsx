@@ -1,7 +1,7 @@
 // The card where the owner sets, tests and removes the webhook that is told of requests and ended tasks.
 import type { JSX } from "preact";
 import { Button } from "../../../../web/ui/button";
-import { Failure, Row } from "../../../../web/ui/components";
+import { Confirm, Failure, Row } from "../../../../web/ui/components";
 import { formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { t } from "../../../i18n/messages";
@@ -47,11 +47,10 @@ export function WebhookCard({ status }: { status: Status }): JSX.Element {
               disabled={busy}
               onClick={() => act(() => worker.webhook.test())}
             />
-            <Button
+            <Confirm
               label={t("remove")}
-              aria-label={t("remove-webhook")}
-              variant="quiet danger"
-              onClick={() => act(() => worker.webhook.remove())}
+              name={t("remove-webhook")}
+              onConfirm={() => act(() => worker.webhook.remove())}
             />
           </Row>
         </ul>

@@ -6,10 +6,12 @@ import { Button } from "../../../../web/ui/button";
 import { Confirm, Row } from "../../../../web/ui/components";
 import { formatTime, relativeTime } from "../../../../web/ui/format";
 import { useAction } from "../../../../web/ui/use-async";
+import type { MemoryType } from "../../../background/features/memory/entry";
 import type { ConflictView } from "../../../background/features/sync/conflicts";
 import type { Difference } from "../../../background/features/sync/differences";
 import { t } from "../../../i18n/messages";
 import { Card } from "../../components/layout";
+import { TYPE_LABELS } from "../../components/memory-types";
 import { worker } from "../../components/worker-client";
 import { settingLabel } from "../settings/settings-form";
 
@@ -21,14 +23,25 @@ const inWords = (name: string): string =>
         .replace(/^./, (first) => first.toUpperCase())
     : name;
 
+/** The fields that a form edits, by their stored names. */
+const FIELD_LABELS = new Map([
+  ["description", t("description")],
+  ["category", t("category")],
+  ["pages", t("pages")],
+  ["text", t("what-to-remember")],
+  ["domain", t("site")],
+  ["type", t("type")],
+]);
+
 function fieldLabel(path: string[]): string {
   const names = path[0] === "map" ? path.slice(1) : path;
-  return names.map(inWords).join(" › ") || t("value");
+  return names.map((name) => FIELD_LABELS.get(name) ?? inWords(name)).join(" › ") || t("value");
 }
 
 /** Puts a line in words, if it is a time or a setting's line. */
 function lineText(line: string, { kind, item }: ConflictView, { path }: Difference): string {
   if (kind === "settings" && item.includes(":")) return t("listed");
+  if (kind === "memory" && path.join() === "type") return TYPE_LABELS[line as MemoryType] ?? line;
   return /(^at|At|Time)$/.test(path.at(-1) ?? "") && /^\d{13}$/.test(line) ? formatTime(Number(line)) : line;
 }
 

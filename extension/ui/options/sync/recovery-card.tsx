@@ -39,7 +39,7 @@ export function RecoveryCard({
 }): JSX.Element {
   const { serverUrl } = status.settings;
   const { act, busy, error } = useAction();
-  const [code, setCode] = useKeptState(`recovery code ${serverUrl}`, "");
+  const [code, setCode] = useKeptState<string>(`recovery code ${serverUrl}`, "", Boolean);
   const [isRecovered, setIsRecovered] = useState(false);
   const create = () => act(async () => setCode(await worker.sync.createRecoveryCode()));
   const recover = submitHandler((read, form) =>

@@ -1,6 +1,6 @@
 // The Sync section: what is synced, conflicts, the account's browsers and recovery, telemetry, and deleting the account.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { SYNC_KINDS, type SyncKind } from "../../../../web/api/sync";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Row, saveFile } from "../../../../web/ui/components";
@@ -11,7 +11,7 @@ import { t } from "../../../i18n/messages";
 import { takeAccountExport } from "../../../shared/account-export";
 import type { Status } from "../../../shared/status";
 import { submitHandler, TextField, Toggle } from "../../components/form";
-import { Card } from "../../components/layout";
+import { Card, Success } from "../../components/layout";
 import { RemovalNotice } from "../../components/removal-notice";
 import { worker } from "../../components/worker-client";
 import { ConflictsCard } from "./conflicts-card";
@@ -65,15 +65,35 @@ export function SyncSection({ status }: { status: Status }): JSX.Element {
 
 function BrowsersCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
-  const [invitation, setInvitation] = useState<{ code: string; expiresAt: string }>();
+  const [invitation, setInvitation] = useState<{ code: string; expiresAt: string; knownIds: string[] }>();
+  const [hasJoined, setHasJoined] = useState(false);
   const timeLeft = useCountdown(invitation?.expiresAt ?? "");
   // While a join code is valid, the countdown reloads this every 4 s, to show the browser that uses it.
   const tenant = useLoaded(() => worker.sync.tenant(), [status.revision, status.deviceKey, timeLeft >> 2]);
   const join = submitHandler((read, form) =>
-    act(() => worker.sync.join(read("code")).then(() => form.reset())),
+    act(async () => {
+      setHasJoined(false);
+      await worker.sync.join(read("code"));
+      form.reset();
+      setHasJoined(true);
+    }),
   );
-  const invite = () => act(async () => setInvitation(await worker.sync.invite()));
+  const invite = () =>
+    act(async () => {
+      setHasJoined(false);
+      const knownIds = (await worker.sync.tenant())?.browsers.map(({ id }) => id) ?? [];
+      setInvitation({ ...(await worker.sync.invite()), knownIds });
+    });
   const browsers = tenant.value?.browsers ?? [];
+  // A code works once, so a new browser means that it is spent.
+  const isCodeUsed =
+    invitation && browsers.some(({ id, isThis }) => !isThis && !invitation.knownIds.includes(id));
+  useEffect(() => {
+    if (!isCodeUsed) return;
+    setInvitation(undefined);
+    setHasJoined(true);
+  }, [isCodeUsed]);
+  const hasSameNames = new Set(browsers.map(({ name }) => name)).size < browsers.length;
   return (
     <>
       <Card title={t("your-browsers")} error={error ?? tenant.error}>
@@ -90,6 +110,8 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
             </Row>
           ))}
         </ul>
+        {hasJoined && browsers.length > 1 && <Success>{t("browsers-joined")}</Success>}
+        {hasSameNames && <p class="hint">{t("browsers-same-name")}</p>}
         {tenant.value && (
           <p class="hint">
             {t("quota-used", {
@@ -109,7 +131,7 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
           <Button label={t("add-a-browser")} disabled={busy} onClick={invite} />
         )}
         <form class="row inline" onSubmit={join}>
-          <TextField label={t("join-code")} name="code" placeholder="BCDF-GHJK" />
+          <TextField label={t("join-code")} name="code" placeholder="BCDF-GHJK" required />
           <Button label={t("join")} type="submit" disabled={busy} />
         </form>
         <p class="hint">{t("join-warning")}</p>

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 use tokio::time::{Instant, sleep};
 
 use super::peer::BridgePeer;
@@ -18,6 +19,8 @@ const ATTACH_WAIT: Duration = Duration::from_secs(5);
 /// How long after the process starts calls wait for a first attach. One asleep wakes every 30 s.
 const FIRST_ATTACH_WAIT: Duration = Duration::from_secs(35);
 const RELEASE_WAIT: Duration = Duration::from_millis(500);
+/// Past this many agents, the one that has been idle longest is no longer kept alive.
+const MAX_ACTIVE: usize = 256;
 
 pub struct Agents {
     pub bridge: Arc<BridgePeer>,
@@ -25,11 +28,14 @@ pub struct Agents {
     active: Mutex<HashMap<String, Instant>>,
     /// How long an agent may be idle and keep its tabs.
     idle_timeout: Duration,
+    /// Goes into the ids of clients without a session, so that each process has its own.
+    salt: [u8; 16],
 }
 
 impl Agents {
     pub fn start(bridge: Arc<BridgePeer>, idle_timeout: Duration) -> Arc<Self> {
-        let agents = Arc::new(Self { bridge, active: Mutex::default(), idle_timeout });
+        let agents =
+            Arc::new(Self { bridge, active: Mutex::default(), idle_timeout, salt: rand::random() });
         tokio::spawn(agents.clone().keep_alive());
         agents
     }
@@ -47,6 +53,15 @@ impl Agents {
         self.bridge.drain().await;
     }
 
+    fn mark_active(&self, id: &str) {
+        let mut active = lock(&self.active);
+        active.insert(id.to_owned(), Instant::now());
+        if active.len() > MAX_ACTIVE {
+            let oldest = active.values().min().copied();
+            active.retain(|_, last| Some(*last) != oldest);
+        }
+    }
+
     async fn keep_alive(self: Arc<Self>) {
         while self.bridge.wait_for_extension(Duration::MAX).await {
             let ids: Vec<_> = {
@@ -62,22 +77,21 @@ impl Agents {
     }
 }
 
-/// One client. Dropping it frees its tabs.
+/// One client. Dropping it frees its tabs, unless it has no session: those last until it is idle.
 pub struct Agent {
-    pub id: String,
+    id: String,
     agents: Arc<Agents>,
-}
-
-impl Agent {
-    fn mark_active(&self) {
-        lock(&self.agents.active).insert(self.id.clone(), Instant::now());
-    }
 }
 
 impl Transport for Agent {
     const IS_LOCAL: bool = true;
     const OFFLINE_ADVICE: &str = "Ask the user to open Chrome with the FSB extension turned on. \
                                   `fsb mcp doctor` names what is wrong.";
+
+    fn agent_id(&self, client_key: Option<&str>) -> String {
+        let Some(key) = client_key else { return self.id.clone() };
+        hex::encode(Sha256::new_with_prefix(self.agents.salt).chain_update(key).finalize())
+    }
 
     async fn request(&self, request: Request<'_>) -> Result<Reply, NoReply> {
         let bridge = &self.agents.bridge;
@@ -86,12 +100,13 @@ impl Transport for Agent {
             let left = FIRST_ATTACH_WAIT.saturating_sub(bridge.started.elapsed());
             attach_timeout = attach_timeout.max(left);
         }
+        let id = request.payload["agent"]["id"].as_str().unwrap_or(&self.id).to_owned();
         let forward = request.on_progress;
         let on_progress = &|frame: &RawValue| {
-            self.mark_active();
+            self.agents.mark_active(&id);
             forward(frame);
         };
-        self.mark_active();
+        self.agents.mark_active(&id);
         bridge.request(Request { attach_timeout, on_progress, ..request }).await
     }
 }

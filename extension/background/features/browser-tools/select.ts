@@ -1,0 +1,253 @@
+// Chooses options: of a native select, or of a list that the page draws, by opening, searching and clicking it.
+import { abortable, sleep } from "../../../../web/util/async";
+import { hasCode, ToolError } from "../../../shared/errors";
+import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
+import type { ContentResult } from "../../platform/content-rpc";
+import { isMac } from "../../platform/key-events";
+import { pressKey, typeText } from "./key-input";
+import { click } from "./mouse-input";
+
+export const MAX_VALUES = 100;
+const POLL_MS = 50;
+/** The longest wait for an option to be loaded or scrolled to. */
+const OPTIONS_TIMEOUT_MS = 8000;
+/** A list that has options and stays the same for this long has no more to come. */
+const SETTLED_MS = 400;
+/** The same for an empty list or after a search, which a page may put off until the typing ends. */
+const LATE_MS = 2500;
+/** How long a popup gets to close by itself. */
+const CLOSE_MS = 600;
+
+type ListState = ContentResult<"readList">;
+
+export interface Selection {
+  selected: string | undefined;
+  note?: string | undefined;
+}
+
+/** A list that the page draws. */
+class DrawnList {
+  /** Whether a choice has been added or dropped. Until then, a failure has changed nothing. */
+  #hasChanged = false;
+
+  constructor(
+    private readonly page: TabHandle,
+    private readonly list: ElementHandle,
+  ) {}
+
+  /** Chooses each of `wanted`, and with `replaces` drops the other choices of a multiple list. */
+  async select(wanted: string[], replaces: boolean): Promise<Selection> {
+    const { page, list } = this;
+    const labels: string[] = [];
+    try {
+      for (const value of wanted) labels.push(await this.#choose(value, wanted.length));
+      if (replaces) await this.#dropOthers([...wanted, ...labels]);
+      // A multiple list may mark its choices only on its options, which go when it closes.
+      const { isMultiple } = await this.#read("");
+      const whileOpen = isMultiple ? await page.ask(list.frameId, "readChoice", list.handle) : "";
+      await this.#close(isMultiple ? 0 : CLOSE_MS);
+      return this.#report(whileOpen || (await page.ask(list.frameId, "readChoice", list.handle)), labels);
+    } catch (error) {
+      if (labels.length < wanted.length || !hasCode(error, "STALE_REF", "PAGE_CHANGED")) throw error;
+      return { selected: labels.join(", "), note: "The page replaced the list after the choice." };
+    }
+  }
+
+  /** Clicks the suggestion that is the text just typed, and returns its label. Undefined if none comes. */
+  async chooseSuggestion(typed: string): Promise<string | undefined> {
+    const start = Date.now();
+    for (let busyAt = start; Date.now() - busyAt < SETTLED_MS; await this.#pause()) {
+      const state = await this.#read(typed);
+      if (state.match?.isWhole && !state.match.isDisabled) {
+        await this.#toggle(state.match.handle, state);
+        return state.match.label;
+      }
+      if (this.page.session.isFetching(start - SETTLED_MS) && Date.now() - start < LATE_MS)
+        busyAt = Date.now();
+    }
+    return undefined;
+  }
+
+  #report(shown: string | undefined, labels: string[]): Selection {
+    if (shown === undefined) return { selected: labels.join(", ") };
+    const agrees = (label: string) => shown !== "" && (shown.includes(label) || label.includes(shown));
+    const note = "The option was clicked, but the list does not show it as chosen. Check the page.";
+    return { selected: shown, note: labels.every(agrees) ? undefined : note };
+  }
+
+  #read(wanted: string): Promise<ListState> {
+    return this.page.ask(this.list.frameId, "readList", this.list.handle, wanted);
+  }
+
+  #pause(): Promise<void> {
+    return abortable(this.page.signal, sleep(POLL_MS));
+  }
+
+  /** Clicks an option or a chip's button. In a listbox a plain click may drop the other choices. */
+  async #toggle(handle: string, { isStatic, isMultiple }: ListState): Promise<void> {
+    const keys = isStatic && isMultiple ? { [isMac() ? "meta" : "ctrl"]: true } : {};
+    await click(this.page, { frameId: this.list.frameId, handle }, keys);
+    this.#hasChanged = true;
+  }
+
+  async #open(): Promise<void> {
+    if ((await this.#read("")).isOpen) return;
+    const { isMultiple, searchBox } = await this.#read("");
+    // The middle of a multiple list may be the button that removes a chip.
+    await click(this.page, { ...this.list, handle: (isMultiple && searchBox) || this.list.handle });
+  }
+
+  /** Closes the popup if it stays open for `waitMs`. Escape is not pressed otherwise: it would close a dialog. */
+  async #close(waitMs: number): Promise<void> {
+    const { page, list } = this;
+    if (await this.#closesWithin(waitMs)) return;
+    await page.ask(list.frameId, "focusList", list.handle);
+    await pressKey(page, "Escape");
+    await this.#closesWithin(CLOSE_MS);
+  }
+
+  async #closesWithin(waitMs: number): Promise<boolean> {
+    for (const deadline = Date.now() + waitMs; ; await this.#pause()) {
+      const { isOpen, isStatic } = await this.#read("");
+      if (!isOpen || isStatic) return true;
+      if (Date.now() >= deadline) return false;
+    }
+  }
+
+  /** Reads the list until it shows `wanted`, or has settled without it. Adds the labels that it sees to `seen`. */
+  async #waitForOption(wanted: string, seen: Set<string>, hasSearched: boolean): Promise<ListState> {
+    const { page, list } = this;
+    const start = Date.now();
+    let [previous, changedAt, hasScrolled] = ["", start, false];
+    for (; ; await this.#pause()) {
+      const state = await this.#read(wanted);
+      for (const choice of state.choices) seen.add(choice);
+      if (state.match || Date.now() - start > OPTIONS_TIMEOUT_MS) return state;
+      const canSearch = state.searchBox !== undefined && !hasSearched;
+      const current = state.choices.join("\n");
+      let isChanging = current !== previous || state.isBusy || page.session.isFetching(start - SETTLED_MS);
+      if (current && !canSearch) {
+        isChanging = (await page.ask(list.frameId, "scrollOptions", list.handle, !hasScrolled)) || isChanging;
+        hasScrolled = true;
+      }
+      if (isChanging) [previous, changedAt] = [current, Date.now()];
+      const mayBeLate = hasSearched || (!current && !canSearch);
+      if (Date.now() - changedAt > (mayBeLate ? LATE_MS : SETTLED_MS)) return state;
+    }
+  }
+
+  /** Finds an option: among those that opening shows, or else by typing it into the search box. */
+  async #find(wanted: string, seen: Set<string>): Promise<ListState> {
+    const { page, list } = this;
+    await this.#open();
+    const opened = await this.#waitForOption(wanted, seen, false);
+    if (opened.match || !opened.searchBox || !wanted.trim()) return opened;
+    await page.mutate(list.frameId, "selectSearchText", opened.searchBox);
+    await typeText(page, opened.searchText);
+    const searched = await this.#waitForOption(wanted, seen, true);
+    if (searched.searchBox && (!searched.match || searched.match.isDisabled))
+      await page.mutate(list.frameId, "restoreSearchText", searched.searchBox);
+    return searched;
+  }
+
+  /** Chooses one of `count` values, and returns its label. */
+  async #choose(wanted: string, count: number): Promise<string> {
+    const { chip } = await this.#read(wanted);
+    if (chip) return chip;
+    const seen = new Set<string>();
+    let state = await this.#find(wanted, seen);
+    const { match } = state;
+    if (!match)
+      throw await this.#refuse("OPTION_NOT_FOUND", `The list has no “${wanted}”.`, {
+        choices: [...seen].slice(0, 50),
+      });
+    if (match.isDisabled) throw await this.#refuse("ELEMENT_DISABLED", `“${wanted}” is disabled.`);
+    await this.page.retry(async (tries) => {
+      // A list that is loading or filtering replaces its options.
+      if (tries > 0) state = await this.#read(wanted);
+      if (!state.match) throw new ToolError("ELEMENT_MOVING", "The list keeps changing.");
+      if (state.isMultiple && state.match.isChosen) return;
+      await this.#toggle(state.match.handle, state).catch((error: unknown) => {
+        throw hasCode(error, "STALE_REF")
+          ? new ToolError("ELEMENT_MOVING", "The list keeps changing.")
+          : error;
+      });
+    });
+    if (count > 1 && !(await this.#read("")).isMultiple && !state.isMultiple)
+      throw new ToolError("INVALID_ARGUMENTS", `The list takes one value, and now has “${wanted}”.`);
+    return match.label;
+  }
+
+  /** Drops the choices that `kept` does not name: by their chips, or else by their options. */
+  async #dropOthers(kept: string[]): Promise<void> {
+    const { page, list } = this;
+    const findUnwanted = () => page.ask(list.frameId, "findUnwantedChoice", list.handle, kept);
+    if (kept.length > 0 && !(await this.#read("")).isMultiple) return;
+    for (let count = 0; count < MAX_VALUES; count++) {
+      let handle = await findUnwanted();
+      if (!handle && !(await this.#read("")).hasChips) {
+        await this.#open();
+        handle = await findUnwanted();
+      }
+      const state = await this.#read("");
+      if (!state.isMultiple && !this.#hasChanged)
+        throw await this.#refuse("INVALID_ARGUMENTS", "The list takes exactly one value.");
+      if (!handle) return;
+      await this.#toggle(handle, state);
+      await this.#pause();
+    }
+    throw new ToolError("ELEMENT_NOT_EDITABLE", "The list keeps a choice that should go.");
+  }
+
+  /** Closes the list, and returns the error to throw. */
+  async #refuse(...args: ConstructorParameters<typeof ToolError>): Promise<ToolError> {
+    await this.#close(0);
+    if (!this.#hasChanged) this.page.hasInput = false;
+    return new ToolError(...args);
+  }
+}
+
+/** Chooses the suggestion that a combobox offers for the text in it, since many keep only what was chosen. */
+export async function chooseSuggestion(page: TabHandle, { frameId, handle }: ElementHandle, typed: string) {
+  try {
+    const list = await page.ask(frameId, "inspectSuggestions", handle);
+    return list && (await new DrawnList(page, { frameId, handle: list }).chooseSuggestion(typed));
+  } catch (error) {
+    if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
+    throw error;
+  }
+}
+
+/** Chooses options by value or label. In a multiple list they are added, or with `replaces` become the only ones. */
+export async function selectOptions(
+  page: TabHandle,
+  { frameId, handle }: ElementHandle,
+  wanted: string[],
+  replaces = false,
+): Promise<Selection> {
+  const { native, drawn, isInNative } = await page.ask(frameId, "inspectList", handle, wanted);
+  await page.requireDebugger();
+  page.targetInfo ??= await page.ask(frameId, "describeElement", handle);
+  if (drawn) {
+    // A drawn list goes first, since not every one follows its hidden select.
+    try {
+      return await new DrawnList(page, { frameId, handle: drawn }).select(wanted, replaces);
+    } catch (error) {
+      if (!isInNative || !hasCode(error, "OPTION_NOT_FOUND", "ELEMENT_COVERED", "ELEMENT_NOT_VISIBLE"))
+        throw error;
+    }
+  }
+  if (!native)
+    throw new ToolError("ELEMENT_NOT_EDITABLE", "The element is not a list or a combobox.", {
+      next: "Click it, then click the entry.",
+    });
+  // On a Mac an arrow key opens the list.
+  const options = { replaces, byKey: !isMac() };
+  const step = await page.retry(() => page.mutate(frameId, "pickOptions", native, wanted, options));
+  if (step !== "done") await pressKey(page, step);
+  const after = await page.ask(frameId, "inspectField", native).catch((error: unknown) => {
+    if (hasCode(error, "STALE_REF", "PAGE_CHANGED", "DIALOG_OPEN")) return undefined;
+    throw error;
+  });
+  return { selected: after?.value };
+}

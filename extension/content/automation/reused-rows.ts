@@ -1,0 +1,55 @@
+// Notices that a list has put another item into a row's elements, as many do when they sort, filter or delete.
+/// <reference lib="esnext.collection" />
+
+const ROWS = "tr,li,[role=row],[role=listitem],[role=option],[role=treeitem]";
+
+/** Which item a row showed, and which its whole list did, when an agent was last told of an element in it. */
+export interface SeenRow {
+  row: Element;
+  key: string;
+  listKeys: Set<string>;
+}
+
+/** Returns the text that tells a row from the others: its first that has a letter and is no relative time. */
+function keyOf(row: Element): string {
+  const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const text = texts.currentNode.nodeValue?.trim() ?? "";
+    if (/\p{L}/u.test(text) && !/\bago$/.test(text)) return text;
+  }
+  return "";
+}
+
+/** Reads lists at one moment. It caches, so it must not be kept. */
+export class RowReader {
+  readonly #lists = new Map<Element | null, Set<string>>();
+
+  /** Returns the row around an element, unless another row starts with the same text. */
+  see(element: Element): SeenRow | undefined {
+    const row = Element.prototype.closest.call(element, ROWS);
+    if (!row) return undefined;
+    const [key, listKeys] = [keyOf(row), this.#uniqueKeysBeside(row)];
+    return listKeys.has(key) ? { row, key, listKeys } : undefined;
+  }
+
+  /** Whether a row shows another item now. One that was only edited does not: its list is otherwise the same. */
+  isReused({ row, key, listKeys }: SeenRow): boolean {
+    const current = keyOf(row);
+    if (current === key || !current) return false;
+    const keys = this.#uniqueKeysBeside(row);
+    if (keys.has(key) || listKeys.has(current)) return true;
+    // Every row also starts otherwise after a table's columns have changed places.
+    const isNewList = listKeys.size > 1 && keys.has(current) && keys.isDisjointFrom(listKeys);
+    return isNewList && !row.textContent.includes(key);
+  }
+
+  #uniqueKeysBeside({ parentElement: list }: Element): Set<string> {
+    let keys = this.#lists.get(list);
+    if (!keys) {
+      const byKey = Map.groupBy(list?.children ?? [], keyOf);
+      keys = new Set([...byKey].flatMap(([key, rows]) => (key && rows.length === 1 ? key : [])));
+      this.#lists.set(list, keys);
+    }
+    return keys;
+  }
+}
