@@ -12,10 +12,28 @@ export interface RunStep {
   /** The model's own reason, or else the tool's name in words. */
   name: string;
   state: "running" | "done" | "failed";
-  /** An error's code, if it failed. */
   /** It ended the task as partly done. */
   isBlocked?: boolean;
+  /** An error's code, if it failed. */
   error?: string;
+}
+
+/** What the user typed while the run was going. */
+export interface SteeringMessage {
+  text: string;
+  /** How many steps the run had taken. */
+  afterSteps: number;
+  /** Set once the model has been sent it. */
+  isRead?: boolean;
+}
+
+/** An earlier task of the same chat, as the model is told of it. */
+export interface EarlierTask {
+  task: string;
+  /** What the user typed during it. */
+  messages: string[];
+  status: EndStatus;
+  result: string;
 }
 
 export interface Usage {
@@ -39,6 +57,7 @@ export interface RunView {
   iteration: number;
   maxIterations: number;
   steps: RunStep[];
+  messages?: SteeringMessage[];
   /** Markdown from the model, or why the run ended. */
   result: string;
   blocker?: string;
@@ -84,6 +103,8 @@ export interface TurnTrace {
 export interface Run {
   view: RunView;
   caller: Caller;
+  /** The chat so far, oldest first. */
+  earlier?: EarlierTask[];
   /** The random part of the `<untrusted-…>` tags in the prompt, so that a page cannot forge the closing tag. */
   nonce: string;
   turns: Turn[];
