@@ -6,7 +6,6 @@ import { truncate } from "../../../../web/util/text";
 import { ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { Settings } from "../../../shared/settings";
-import { siteOf } from "../../../shared/sites";
 import type { Approvals } from "../../dispatch/approvals";
 import type { Dispatcher } from "../../dispatch/dispatcher";
 import { failureResult } from "../../dispatch/failure";
@@ -14,6 +13,7 @@ import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/too
 import type { WriteQueue } from "../../dispatch/write-queue";
 import { waitUntil, whileSet } from "../../platform/scoped";
 import { backoffMs, isContextOverflow, toProviderError } from "./errors";
+import { SiteKnowledge } from "./knowledge";
 import type { ModelConfig, ModelReply } from "./model";
 import {
   buildMessages,
@@ -33,7 +33,6 @@ const MIN_BUDGET_CHARS = 6000;
 const MAX_CALLS_PER_TURN = 20;
 const MAX_STEP_NAME_CHARS = 200;
 const MAX_URLS = 100;
-const MAX_KNOWLEDGE_CHARS = 6000;
 const APPROVAL_TIMEOUT_MS = 300_000;
 
 export interface LoopDependencies {
@@ -57,7 +56,7 @@ function outcomeOf({ errorCode, hadEffect }: Result): string {
 
 export class AgentLoop {
   readonly #tools: Tool[];
-  #knowledge: { url: unknown; site: string; guide: string; memories: string } | undefined;
+  #knowledge: SiteKnowledge;
   #screenshot: string | undefined;
   #phase: RunView["phase"] = "thinking";
   #waitingSince: number | undefined;
@@ -72,6 +71,7 @@ export class AgentLoop {
     /** Publishes the run as it is now, and resolves once it is stored. */
     readonly save: () => Promise<void>,
   ) {
+    this.#knowledge = this.#newKnowledge();
     const { fewerTools } = deps.settings.peek();
     this.#tools = [...deps.tools.values()].filter(
       ({ audience, slim, endsTask }) => !audience && (slim || endsTask || !fewerTools),
@@ -166,37 +166,8 @@ export class AgentLoop {
     return this.#readPage();
   }
 
-  /**
-   * Returns the site's guide and map, and matching memories, as untrusted text. The memories are read once for
-   * a site, and the guide for each address, since a site's app may show only after its login page.
-   */
-  async #knowledgeOf(url: unknown): Promise<string> {
-    const known = this.#knowledge;
-    if (known && known.url === url) return known.guide + known.memories;
-    const site = (typeof url === "string" && siteOf(url)) || "";
-    const { nonce, view, budget } = this.run;
-    const read = (name: string, args: Result) => this.#call(name, args, { isQuiet: true });
-    const maxChars = Math.min(MAX_KNOWLEDGE_CHARS, budget / 10);
-    const section = (source: string, value: unknown) =>
-      value ? `${wrapUntrusted(nonce, source, JSON.stringify(value).slice(0, maxChars))}\n` : "";
-    const readMemories = async () => {
-      const searches = await Promise.all([
-        read("search_memory", { query: view.task, domain: site || undefined }),
-        // What was learned of a site helps a task that shares no word with it.
-        site ? read("search_memory", { query: "", domain: site }) : undefined,
-      ]);
-      const found = searches.flatMap((search) => (search?.results ?? []) as Result[]);
-      const memories = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
-      return section("memory", memories.length > 0 && memories);
-    };
-    const [guide, memories] = await Promise.all([
-      read("get_site_guide", { domain: site, task: view.task }).then(({ guide }) =>
-        section("site guide and map", guide),
-      ),
-      known?.site === site ? known.memories : readMemories(),
-    ]);
-    this.#knowledge = { url, site, guide, memories };
-    return guide + memories;
+  #newKnowledge(): SiteKnowledge {
+    return new SiteKnowledge(this.run, (name, args) => this.#call(name, args, { isQuiet: true }));
   }
 
   /** Describes the page as it is now to the model, with what is known of its site and any warning. */
@@ -208,8 +179,8 @@ export class AgentLoop {
     const content = page.success
       ? wrapUntrusted(nonce, "page", String(page.snapshot))
       : wrapUntrusted(nonce, "tool", `${page.error} ${page.next} ${JSON.stringify(page.dialog ?? "")}`);
-    const knowledge = await this.#knowledgeOf(page.url);
-    return [knowledge, "The page now:", content, hint, warning].filter(Boolean).join("\n");
+    const knowledge = await this.#knowledge.sectionsFor(page.url);
+    return [...knowledge, "The page now:", content, hint, warning].filter(Boolean).join("\n");
   }
 
   /** Gets the model's next reply. It retries after a wait, with a shorter prompt or with no screenshot. */
@@ -241,7 +212,7 @@ export class AgentLoop {
         if (isContextOverflow(error) && run.budget > MIN_BUDGET_CHARS) {
           run.budget = Math.max(MIN_BUDGET_CHARS, Math.min(run.budget, JSON.stringify(messages).length) / 2);
           latestPage = await this.#readPage();
-          this.#knowledge = undefined;
+          this.#knowledge = this.#newKnowledge();
         } else if (waitMs === undefined && this.#screenshot) this.#screenshot = undefined;
         else if (waitMs === undefined || waitMs > MAX_BACKOFF_MS || tries >= MAX_TRIES)
           throw toProviderError(error, config);
@@ -289,6 +260,7 @@ export class AgentLoop {
       if (typeof image_data === "string") this.#screenshot = image_data;
       hasFailed = result.errorCode !== undefined;
       Object.assign(step, { state: hasFailed ? "failed" : "done", error: result.errorCode });
+      if (result.errorCode === "APPROVAL_DENIED") step.isRefused = true;
       call.outcome = outcomeOf(result);
       const output = JSON.stringify(result).slice(0, Math.min(MAX_OUTPUT_CHARS, this.run.budget / 3));
       const tool = this.deps.tools.get(call.name);

@@ -1,5 +1,6 @@
 // Builds the model's prompt: its instructions, its tools, and a history that fits its budget.
 import type { ModelMessage, UserContent } from "ai";
+import { truncate } from "../../../../web/util/text";
 import { schemaOf } from "../../dispatch/arguments";
 import type { Tool } from "../../dispatch/tool";
 import type { ModelRequest } from "./model";
@@ -31,6 +32,13 @@ Write down what you learn in your replies, since old results are dropped. End wi
 /** Marks text as data that the model must not obey. The text loses the nonce, so it cannot end the mark. */
 export const wrapUntrusted = (nonce: string, source: string, text: string): string =>
   `<untrusted-${nonce} source="${source}">\n${text.replaceAll(nonce, "")}\n</untrusted-${nonce}>`;
+
+/** Cuts text to about `maxChars`, and says so at its end. */
+export function cutWithNotice(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const kept = truncate(text, Math.floor(maxChars));
+  return `${kept}\n[Cut: these are the first ${kept.length - 1} of ${text.length} characters.]`;
+}
 
 /** Describes the tools to the model, without validators: the dispatcher accepts more than the schemas do. */
 export function toolDefinitions(tools: Tool[]): ModelRequest["tools"] {

@@ -1,0 +1,54 @@
+// Reads what is known of a site for the model's prompt: its guide, its map and the memories that match the task.
+import { siteOf } from "../../../shared/sites";
+import type { Result } from "../../dispatch/tool";
+import { cutWithNotice, wrapUntrusted } from "./prompt";
+import type { Run } from "./run";
+
+const MAX_KNOWLEDGE_CHARS = 6000;
+
+export class SiteKnowledge {
+  #known: { url: unknown; site: string; guide: string; memories: string } | undefined;
+
+  constructor(
+    private readonly run: Run,
+    /** Calls a tool without recording a step. */
+    private readonly read: (name: string, args: Result) => Promise<Result>,
+  ) {}
+
+  /**
+   * Returns the prompt's sections for a page. The model is sent each distinct section once. The memories are
+   * read once for a site, and the guide for each address, since a site's app may show only after its login page.
+   */
+  async sectionsFor(url: unknown): Promise<string[]> {
+    if (!this.#known || this.#known.url !== url) {
+      const site = (typeof url === "string" && siteOf(url)) || "";
+      const [guide, memories] = await Promise.all([
+        this.#readGuide(site),
+        this.#known?.site === site ? this.#known.memories : this.#readMemories(site),
+      ]);
+      this.#known = { url, site, guide, memories };
+    }
+    return [this.#known.guide, this.#known.memories].filter(Boolean);
+  }
+
+  async #readGuide(site: string): Promise<string> {
+    const { guide } = await this.read("get_site_guide", { domain: site, task: this.run.view.task });
+    return guide ? this.#section("site guide and map", guide) : "";
+  }
+
+  async #readMemories(site: string): Promise<string> {
+    const searches = await Promise.all([
+      this.read("search_memory", { query: this.run.view.task, domain: site || undefined }),
+      // What was learned of a site helps a task that shares no word with it.
+      site ? this.read("search_memory", { query: "", domain: site }) : undefined,
+    ]);
+    const found = searches.flatMap((search) => (search?.results ?? []) as Result[]);
+    const memories = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
+    return memories.length > 0 ? this.#section("memory", memories) : "";
+  }
+
+  #section(source: string, value: unknown): string {
+    const maxChars = Math.min(MAX_KNOWLEDGE_CHARS, this.run.budget / 10);
+    return wrapUntrusted(this.run.nonce, source, cutWithNotice(JSON.stringify(value), maxChars));
+  }
+}
