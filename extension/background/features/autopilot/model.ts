@@ -14,6 +14,7 @@ import {
   streamText,
 } from "ai";
 import { ANTHROPIC_HEADERS, PROVIDERS, type Price, type ProviderId } from "./provider-list";
+import { readUsage, type TokenUsage } from "./usage";
 
 /** A model on a slow machine may read a long prompt for minutes before its first word. */
 const IDLE_TIMEOUT_MS = 180_000;
@@ -48,7 +49,14 @@ export interface ModelReply {
   calls: ToolCall[];
   /** To send back as it is, since some providers sign their turns. */
   message: AssistantModelMessage | undefined;
+  /** The reply reached the limit on output, so its text or its last call is incomplete. */
+  isCutOff: boolean;
+  /** The model declined, or the provider's content filter stopped it. The text is no answer. */
+  isRefused: boolean;
+  usage: TokenUsage;
+  /** All input, cached or not. */
   inputTokens: number;
+  /** All output, with reasoning. */
   outputTokens: number;
 }
 
@@ -133,11 +141,18 @@ export async function callModel(
   }));
   // A server that reports no usage must not slip under the cost limit.
   const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
+  const usage = readUsage(config.provider, step.usage, () => ({
+    input: estimateTokens(request),
+    output: estimateTokens(content),
+  }));
   return {
     text: step.text,
     calls,
     message: content.length ? { role: "assistant", content } : undefined,
-    inputTokens: step.usage.inputTokens ?? estimateTokens(request),
-    outputTokens: step.usage.outputTokens ?? estimateTokens(content),
+    isCutOff: step.finishReason === "length",
+    isRefused: step.finishReason === "content-filter",
+    usage,
+    inputTokens: usage.input + usage.cacheRead + usage.cacheWrite,
+    outputTokens: usage.output + usage.reasoning,
   };
 }
