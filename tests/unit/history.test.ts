@@ -81,7 +81,7 @@ test("a typed secret is redacted from the whole session, also where it is encode
 test("a full session keeps its first steps, and counts the rest", () => {
   for (const [count, chars] of [
     [MAX_STEPS + 5, 1],
-    [60, 9000],
+    [60, 19_000],
   ]) {
     const steps = Array.from({ length: count }, (_, at) =>
       step("insert_text", { text: `${at}`.padEnd(chars, "é") }),
@@ -104,7 +104,7 @@ test.each([
   ["inspect-only unsupported", "click", { text: "Go" }, { success: false }],
   ["inspect-only unsupported", "complete_task", { summary: "Done" }],
   ["inspect-only needs-input", "click", { text: "Go" }, { success: false, mayHaveExecuted: true }],
-  ["inspect-only needs-input", "insert_text", { text: "a".repeat(10_001) }],
+  ["inspect-only needs-input", "insert_text", { text: "a".repeat(50_001) }],
   ["inspect-only needs-input", "hand_over", { reason: "Log in" }],
 ])("%s: %s", (expected, ...call) => {
   const [{ replay }] = buildManifest(session([step(...call)]), true, TOOL_DEFINITIONS).steps;

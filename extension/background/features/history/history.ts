@@ -26,6 +26,8 @@ type SessionFilter = (session: Session) => boolean;
 export class History {
   readonly syncSource: SyncSource;
   readonly replays: Replays;
+  /** Called with the id of each session that is deleted: by the user, by sync, or to make room. */
+  readonly deleteListeners: Set<(id: string) => void>;
 
   static async load(deps: HistoryDependencies): Promise<History> {
     const store = new SessionStore((session) => !sessionInvolves(session, deps.settings.peek().neverShare));
@@ -47,6 +49,7 @@ export class History {
     readonly endListeners: Set<(session: Session) => void>,
   ) {
     this.syncSource = store.syncSource;
+    this.deleteListeners = store.deleteListeners;
     this.replays = new Replays(deps, journal, (id) => this.manifest(id));
     this.#startRecording();
   }

@@ -10,7 +10,7 @@ import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import type { RunView } from "../autopilot/run";
 import { redactSession, sanitizeText, sanitizeUrl, toStep } from "./sanitize";
-import { MAX_ORIGINS, Session, trimToLimits } from "./session";
+import { MAX_ORIGINS, MAX_RESULT_CHARS, Session, trimToLimits } from "./session";
 
 /** An MCP client's session ends after this long without a call. */
 const MAX_IDLE_MS = 60_000;
@@ -177,7 +177,9 @@ export class Journal {
 
   /** Ends a session and passes it to `onClose`. */
   async close(session: Session, { status, result }: SessionOutcome, endTime = Date.now()): Promise<void> {
-    await this.onClose(this.#sanitize({ ...session, status, result: sanitizeText(result), endTime }));
+    await this.onClose(
+      this.#sanitize({ ...session, status, result: sanitizeText(result, MAX_RESULT_CHARS), endTime }),
+    );
     await this.sessions.put(session.id, null);
     await this.states.save(this.states.peek().filter(({ id }) => id !== session.id));
   }

@@ -15,7 +15,14 @@ import {
 import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { Result } from "../../dispatch/tool";
 import { isSelectorArgument, selectorsOf } from "./selectors";
-import { MAX_SESSION_BYTES, MAX_STRING_CHARS, type Session, type SessionStep } from "./session";
+import {
+  CUT_NOTICE,
+  cutToLimit,
+  MAX_SESSION_BYTES,
+  MAX_STRING_CHARS,
+  type Session,
+  type SessionStep,
+} from "./session";
 
 /** A shorter secret is too likely to be part of ordinary text. */
 const MIN_SECRET_CHARS = 4;
@@ -25,13 +32,11 @@ const MAX_ARGUMENTS_BYTES = MAX_SESSION_BYTES / 5;
 /** Arguments that are not recorded: they say who called and in which tab, not what was done. */
 const UNRECORDED_ARGUMENT = /^(visual_reason|client|is_final|tab_id|target_tab_id|session_token)$/;
 
-/** Redacts a text and cuts it to the stored length. */
-export const sanitizeText = (text: string): string =>
-  redactText(text.slice(0, 2 * MAX_STRING_CHARS))
-    .slice(0, MAX_STRING_CHARS)
-    .toWellFormed();
+/** Redacts a text. Past `maxChars` it is cut, and says so at its end. */
+export const sanitizeText = (text: string, maxChars = MAX_STRING_CHARS): string =>
+  cutToLimit(redactText(cutToLimit(text, 2 * maxChars)), maxChars);
 
-export const sanitizeUrl = (url: string): string => sanitizeText(redactUrl(url)).slice(0, MAX_URL_CHARS);
+export const sanitizeUrl = (url: string): string => sanitizeText(redactUrl(url), MAX_URL_CHARS);
 
 function sanitizeArgument(text: string, name: string): string {
   if (isSelectorArgument(name)) return text;
@@ -94,7 +99,7 @@ function sanitizeArguments(
   const keyed = redactByKey(args);
   const sanitized = mapStrings(keyed.redacted as Result, sanitizeArgument);
   return {
-    args: jsonBytes(sanitized) > MAX_ARGUMENTS_BYTES ? {} : sanitized,
+    args: jsonBytes(sanitized) > MAX_ARGUMENTS_BYTES ? { arguments: CUT_NOTICE } : sanitized,
     secrets: [...typed.secrets, ...keyed.secrets].filter(
       ({ length }) => length >= MIN_SECRET_CHARS && length <= MAX_STRING_CHARS,
     ),

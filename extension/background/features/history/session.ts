@@ -9,11 +9,15 @@ import { originOf, siteOf } from "../../../shared/sites";
 export const MAX_SESSIONS = 50;
 export const MAX_STEPS = 500;
 /** The size of a session as JSON. A session is one sync item, and so must fit in one request. */
-export const MAX_SESSION_BYTES = 250_000;
-/** The length of a task, a result, and each string in a step. */
-export const MAX_STRING_CHARS = 10_000;
+export const MAX_SESSION_BYTES = 1_000_000;
+/** The length of a task, a message, and each string in a step. */
+export const MAX_STRING_CHARS = 50_000;
+/** The length of a result. It is more than the tools that end a task accept. */
+export const MAX_RESULT_CHARS = 150_000;
+/** Ends a text that was longer than its limit. */
+export const CUT_NOTICE = "… [the rest was too long to keep]";
 const MAX_URLS = 100;
-const MAX_URLS_BYTES = MAX_SESSION_BYTES / 10;
+const MAX_URLS_BYTES = 25_000;
 export const MAX_ORIGINS = 100;
 export const MAX_LOGS = 200;
 
@@ -82,6 +86,10 @@ export const summarise = ({ steps, ...rest }: Session): SessionSummary => ({
   ...rest,
   stepCount: steps.length + (rest.droppedSteps ?? 0),
 });
+
+/** Cuts a text to `maxChars`, which then include `CUT_NOTICE`. */
+export const cutToLimit = (text: string, maxChars: number): string =>
+  (text.length > maxChars ? text.slice(0, maxChars - CUT_NOTICE.length) + CUT_NOTICE : text).toWellFormed();
 
 /** Drops the oldest addresses, then the last steps, until the session is within its limits. */
 export function trimToLimits(session: Session): Session {

@@ -14,6 +14,7 @@ type StoredSession = z.infer<typeof StoredSession>;
 const signedBytes = (session: Session) => new TextEncoder().encode(manifestHashOf(session));
 
 export class SessionStore {
+  readonly deleteListeners = new Set<(id: string) => void>();
   readonly #sessions = new Collection("history", StoredSession);
   #summaries: Promise<Map<string, SessionSummary>> | undefined;
 
@@ -65,6 +66,7 @@ export class SessionStore {
   async remove(id: string): Promise<void> {
     (await this.#loadSummaries()).delete(id);
     await this.#sessions.put(id, null);
+    for (const listener of this.deleteListeners) listener(id);
   }
 
   #forSync(stored: StoredSession | undefined): Session | undefined {
