@@ -5,7 +5,10 @@ import { Settings, withEdits } from "../shared/settings";
 import type { Agents } from "./dispatch/agents";
 import type { Approvals } from "./dispatch/approvals";
 import type { AuditLog } from "./dispatch/audit";
+import type { ToolRegistry } from "./dispatch/tool";
 import type { Autopilot } from "./features/autopilot/autopilot";
+import { offeredTools } from "./features/autopilot/prompt";
+import type { ProviderDraft } from "./features/autopilot/provider-settings";
 import type { Providers } from "./features/autopilot/providers";
 import type { Capabilities } from "./features/capabilities/capabilities";
 import type { History } from "./features/history/history";
@@ -48,6 +51,7 @@ interface UiApiParts {
   sync: Sync;
   tasks: Tasks;
   telemetry: Telemetry;
+  tools: ToolRegistry;
   vault: Vault;
   webhook: Webhook;
   workflows: WorkflowOffers;
@@ -121,7 +125,11 @@ export function createUiApi(parts: UiApiParts) {
       "withdraw",
     ]),
     memory: expose(parts.memory, ["clear", "enable", "import", "remove", "save", "state"]),
-    providers: expose(parts.providers, ["models", "save", "state", "test"]),
+    providers: {
+      ...expose(parts.providers, ["listPrice", "models", "save", "state"]),
+      test: (form: ProviderDraft) =>
+        parts.providers.test(form, offeredTools(parts.tools, parts.preferences.settings.value.fewerTools)),
+    },
     recorder: expose(parts.recorder, ["download", "list", "record", "remove", "stop"]),
     settings: settingsService(parts),
     sharing: sharingService(parts),

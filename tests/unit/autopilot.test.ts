@@ -8,8 +8,7 @@ import {
   compactHistory,
   wrapUntrusted,
 } from "../../extension/background/features/autopilot/prompt";
-import { listPrice } from "../../extension/background/features/autopilot/provider-list";
-import { parseEndpoint } from "../../extension/background/features/autopilot/providers";
+import { parseEndpoint } from "../../extension/background/features/autopilot/provider-settings";
 import { detectStuck } from "../../extension/background/features/autopilot/stuck";
 import { questionForLabel } from "../../extension/background/features/browser-tools/risk";
 
@@ -52,14 +51,6 @@ test("a retry waits as the provider asks", () => {
     undefined,
     undefined,
   ]);
-});
-
-test("only a known model has a price", () => {
-  expect([
-    listPrice("openai/GPT-4o-2024-11-20"),
-    listPrice("gpt-4o-ultra"),
-    listPrice("constructor"),
-  ]).toEqual([[2.5, 10], undefined, undefined]);
 });
 
 test("an endpoint is read as people paste it", () => {

@@ -576,10 +576,18 @@ models-offered =
         [one] Choose from { $count } model on offer, or type any name.
        *[other] Choose from { $count } models on offer, or type any name.
     }
-model-common-hint = Type any name, or choose a common one.
+api-key-withheld = The stored key is for { $origin } and is not sent to this endpoint. If this one needs a key, enter it.
+api-key-unbound = The stored key was saved without an endpoint and is not sent. Enter it again with the endpoint.
+model-list-hint = Select this field to list the provider's models, or type any name.
+model-proposed = If you leave it empty, { $model } is used.
+model-price-unknown = This model's price is unknown. Unless the provider reports each cost, the cost limit works only once you fill in Prices.
+test-hint = The test has the model call a tool and read its result, in two requests.
+test-passed = { $model } called a tool and answered its result.
+test-cost = The test cost { $cost }.
+test-cost-unknown = The test's cost is unknown.
 model-any-hint = Type any name.
 prices = Prices
-prices-hint = US dollars for a million tokens. The cost limit works only where they are known.
+prices-hint = US dollars for a million tokens, for this model at this endpoint. Leave them empty to use the list price.
 price-of-input = Price of input
 price-of-output = Price of output
 testing = Testing…

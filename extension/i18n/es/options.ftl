@@ -580,10 +580,18 @@ models-offered =
         [one] Elige entre { $count } modelo disponible, o escribe cualquier nombre.
        *[other] Elige entre { $count } modelos disponibles, o escribe cualquier nombre.
     }
-model-common-hint = Escribe cualquier nombre, o elige uno habitual.
+api-key-withheld = La clave guardada es para { $origin } y no se envía a este servicio. Si este necesita una clave, escríbela.
+api-key-unbound = La clave se guardó sin un servicio y no se envía. Vuelve a escribirla junto con su URL.
+model-list-hint = Selecciona este campo para ver los modelos del proveedor, o escribe cualquier nombre.
+model-proposed = Si lo dejas vacío, se usa { $model }.
+model-price-unknown = No se conoce el precio de este modelo. Salvo que el proveedor indique cada coste, el límite de coste solo funciona si rellenas Precios.
+test-hint = La prueba pide al modelo que llame a una herramienta y lea su resultado, en dos solicitudes.
+test-passed = { $model } llamó a una herramienta y respondió a su resultado.
+test-cost = La prueba costó { $cost }.
+test-cost-unknown = No se conoce el coste de la prueba.
 model-any-hint = Escribe cualquier nombre.
 prices = Precios
-prices-hint = Dólares estadounidenses por millón de tokens. El límite de coste solo funciona si se conocen.
+prices-hint = Dólares estadounidenses por millón de tokens, para este modelo en este servicio. Déjalos vacíos para usar el precio de lista.
 price-of-input = Precio de entrada
 price-of-output = Precio de salida
 testing = Probando…

@@ -12,6 +12,7 @@ import { scheduleRepeating, withWorkerAlive } from "../../platform/alarms";
 import { waitUntil } from "../../platform/scoped";
 import { notifyUi } from "../../platform/ui-revision";
 import { AgentLoop, type LoopDependencies, type RunEnd } from "./loop";
+import { priceOf } from "./prices";
 import { INITIAL_BUDGET_CHARS } from "./prompt";
 import type { Providers } from "./providers";
 import type { Run, RunEntryPoint, RunView } from "./run";
@@ -81,7 +82,9 @@ export class Autopilot {
     return await navigator.locks.request("autopilot", async () => {
       if (this.isRunning.peek())
         throw new ToolError("TASK_RUNNING", "Another task is running.", { next: "Wait for it, or stop it." });
-      const { provider, model, price } = await providers.modelConfig();
+      const config = await providers.modelConfig();
+      const { provider, model } = config;
+      const price = await priceOf(config);
       const id = `session_${crypto.randomUUID()}`;
       const actsForRemote = entry === "dashboard";
       const ownCaller: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote };

@@ -15,10 +15,12 @@ import { waitUntil, whileSet } from "../../platform/scoped";
 import { backoffMs, isContextOverflow, toProviderError } from "./errors";
 import { SiteKnowledge } from "./knowledge";
 import type { ModelConfig, ModelReply } from "./model";
+import { costOfReply } from "./prices";
 import {
   buildMessages,
   compactHistory,
   MAX_OUTPUT_CHARS,
+  offeredTools,
   systemPrompt,
   toolDefinitions,
   wrapUntrusted,
@@ -72,10 +74,7 @@ export class AgentLoop {
     readonly save: () => Promise<void>,
   ) {
     this.#knowledge = this.#newKnowledge();
-    const { fewerTools } = deps.settings.peek();
-    this.#tools = [...deps.tools.values()].filter(
-      ({ audience, slim, endsTask }) => !audience && (slim || endsTask || !fewerTools),
-    );
+    this.#tools = offeredTools(deps.tools, deps.settings.peek().fewerTools);
   }
 
   /** The time that counts against the limit, which leaves out waiting for a person. */
@@ -204,7 +203,7 @@ export class AgentLoop {
         const request = { system: systemPrompt(run.nonce), messages, tools: toolDefinitions(this.#tools) };
         const reply = await callModel(config, request, signal);
         this.#screenshot = undefined;
-        this.#addUsage(reply);
+        await this.#addUsage(reply);
         return reply;
       } catch (error) {
         signal.throwIfAborted();
@@ -225,13 +224,14 @@ export class AgentLoop {
     }
   }
 
-  #addUsage({ inputTokens, outputTokens }: ModelReply): void {
+  async #addUsage(reply: ModelReply): Promise<void> {
     const { usage } = this.run.view;
-    const { price } = this.config;
+    const cost = await costOfReply(this.config, reply);
+    const before = usage.requests === 0 ? 0 : usage.costUsd;
     usage.requests++;
-    usage.inputTokens += inputTokens;
-    usage.outputTokens += outputTokens;
-    usage.costUsd = price ? (usage.inputTokens * price[0] + usage.outputTokens * price[1]) / 1e6 : null;
+    usage.inputTokens += reply.inputTokens;
+    usage.outputTokens += reply.outputTokens;
+    usage.costUsd = before === null || cost === null ? null : before + cost;
   }
 
   /** Runs a turn's calls in order. Returns how the run ended, if one of them ended it. */

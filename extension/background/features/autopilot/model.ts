@@ -26,7 +26,7 @@ export interface ModelConfig {
   endpoint: string;
   model: string;
   key: string;
-  /** Undefined when it is not known. */
+  /** The user's price, else the one in the provider's list of models. */
   price: Price | undefined;
 }
 
@@ -53,6 +53,8 @@ export interface ModelReply {
   isCutOff: boolean;
   /** The model declined, or the provider's content filter stopped it. The text is no answer. */
   isRefused: boolean;
+  /** The model that the provider says answered, else the one that was asked for. */
+  model: string;
   usage: TokenUsage;
   /** All input, cached or not. */
   inputTokens: number;
@@ -151,6 +153,7 @@ export async function callModel(
     message: content.length ? { role: "assistant", content } : undefined,
     isCutOff: step.finishReason === "length",
     isRefused: step.finishReason === "content-filter",
+    model: step.response.modelId,
     usage,
     inputTokens: usage.input + usage.cacheRead + usage.cacheWrite,
     outputTokens: usage.output + usage.reasoning,

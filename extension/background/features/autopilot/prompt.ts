@@ -2,7 +2,7 @@
 import type { ModelMessage, UserContent } from "ai";
 import { truncate } from "../../../../web/util/text";
 import { schemaOf } from "../../dispatch/arguments";
-import type { Tool } from "../../dispatch/tool";
+import type { Tool, ToolRegistry } from "../../dispatch/tool";
 import type { ModelRequest } from "./model";
 import type { Run } from "./run";
 
@@ -39,6 +39,12 @@ export function cutWithNotice(text: string, maxChars: number): string {
   const kept = truncate(text, Math.floor(maxChars));
   return `${kept}\n[Cut: these are the first ${kept.length - 1} of ${text.length} characters.]`;
 }
+
+/** The tools that a model is offered. */
+export const offeredTools = (tools: ToolRegistry, fewerTools: boolean): Tool[] =>
+  [...tools.values()].filter(
+    ({ audience, slim, endsTask }) => !audience && (slim || endsTask || !fewerTools),
+  );
 
 /** Describes the tools to the model, without validators: the dispatcher accepts more than the schemas do. */
 export function toolDefinitions(tools: Tool[]): ModelRequest["tools"] {

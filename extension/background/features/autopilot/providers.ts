@@ -1,191 +1,185 @@
-// Stores the user's settings for each model provider, lists its models, and tests that it answers.
-import * as z from "zod/mini";
+// Stores the user's settings and key for each model provider, and resolves them for a request.
 import { errorMessage } from "../../../../web/util/errors";
 import { ToolError } from "../../../shared/errors";
-import { parseAddress } from "../../../shared/sites";
+import type { Tool } from "../../dispatch/tool";
 import { loadSecret, saveSecret } from "../../platform/key-store";
-import { loadStored, type Stored, withDefault } from "../../platform/stored";
+import { loadStored, type Stored } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
-import { toProviderError } from "./errors";
+import { type TestResult, testConnection } from "./connection-test";
 import type { ModelConfig } from "./model";
+import { listModels, proposeModel } from "./model-list";
+import { priceOf } from "./prices";
+import { PROVIDERS, type Price, type ProviderId } from "./provider-list";
 import {
-  ANTHROPIC_HEADERS,
-  listPrice,
-  PROVIDER_IDS,
-  PROVIDERS,
-  type Price,
-  type Provider,
-  type ProviderId,
-} from "./provider-list";
+  baseUrlOf,
+  enteredPrice,
+  isKeyWithheld,
+  originOf,
+  ProviderDraft,
+  parseEndpoint,
+  parseSavedProviders,
+  type SavedProviders,
+} from "./provider-settings";
 
-const DISCOVERY_TIMEOUT_MS = 5000;
-const TEST_TIMEOUT_MS = 60_000;
-const MAX_MODELS = 1000;
-const NOT_CHAT = /embed|audio|realtime|image|imagine|tts|whisper|transcribe|moderation|rerank/i;
-const PRIVATE_HOST =
-  /^(localhost|.+\.(localhost|local)|(127|10)(\.\d+){3}|(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}|\[::1\])$/;
+const MAX_ENTERED_PRICES = 200;
 
-const ProviderIdSchema = z.enum(PROVIDER_IDS);
-const PriceSchema = z.tuple([z.number().check(z.gte(0)), z.number().check(z.gte(0))]);
-const textField = z.string().check(z.trim(), z.maxLength(2000));
+type Connection = Pick<ModelConfig, "provider" | "endpoint" | "key">;
 
-/** What the user chooses for a provider. An empty endpoint or model means its default. */
-const CHOICES = { endpoint: textField, model: textField, price: z.optional(PriceSchema) };
-/** What is saved for one provider. `price` is the user's, and `quoted` the provider's. */
-const ProviderSettings = z.object({
-  ...CHOICES,
-  quoted: z.optional(PriceSchema),
-  hasKey: z._default(z.boolean(), false),
-});
-type ProviderSettings = z.infer<typeof ProviderSettings>;
-const SavedProviders = z.object({
-  provider: ProviderIdSchema,
-  choices: z.partialRecord(ProviderIdSchema, ProviderSettings),
-});
-type SavedProviders = z.infer<typeof SavedProviders>;
+const notSet = (message: string) =>
+  new ToolError("PROVIDER_NOT_SET", message, { next: "Set up a provider on the extension's options page." });
 
-/** The content of the settings form. Without `key`, the saved one stays; an empty one deletes it. */
-const ProviderDraft = z.object({ provider: ProviderIdSchema, ...CHOICES, key: z.optional(textField) });
-export type ProviderDraft = z.infer<typeof ProviderDraft>;
-
-const Pricing = z.object({ prompt: z.coerce.number(), completion: z.coerce.number() });
-const ListedModel = z.object({
-  id: z.optional(z.string()),
-  name: z.optional(z.string()),
-  supportedGenerationMethods: z.optional(z.array(z.string())),
-  pricing: z.catch(z.optional(Pricing), undefined),
-});
-const ModelList = z.object({
-  data: z.optional(z.array(ListedModel)),
-  models: z.optional(z.array(ListedModel)),
-});
-
-const notSet = (message: string, details?: { next: string }) =>
-  new ToolError("PROVIDER_NOT_SET", message, details);
-
-/** Parses an API's base URL, which may also be given as the address of its chat route. */
-export function parseEndpoint(input: string): string {
-  const url = parseAddress(input);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username)
-    throw notSet(`“${input}” is not an endpoint such as http://localhost:8080/v1.`);
-  if (url.pathname.length <= 1) return `${url.origin}/v1`;
-  return url.origin + url.pathname.replace(/(\/(chat\/completions|messages))?\/*$/, "");
-}
-
-function authHeaders(format: Provider["format"], key: string): Record<string, string> {
-  if (format === "gemini") return { "x-goog-api-key": key };
-  if (format === "anthropic")
-    return { "x-api-key": key, "anthropic-version": "2023-06-01", ...ANTHROPIC_HEADERS };
-  return key ? { Authorization: `Bearer ${key}` } : {};
-}
+const keyWithheldMessage = (endpoint: string): string =>
+  `The stored API key is for another endpoint, so it is not sent to ${originOf(endpoint)}. Enter the key for this one in the settings.`;
 
 export class Providers {
-  /** Prices from the last list that was read. */
-  #quotedPrices = new Map<string, Price>();
+  /** The prices in the last list that was read. */
+  #quoted = { endpoint: "", prices: new Map<string, Price | undefined>() };
 
   static async load(): Promise<Providers> {
-    const parse = withDefault(SavedProviders, { provider: "xai", choices: {} });
-    return new Providers(await loadStored("local", "providers", parse));
+    return new Providers(await loadStored("local", "providers", parseSavedProviders));
   }
 
   private constructor(readonly saved: Stored<SavedProviders>) {}
 
   /** Returns the saved settings, for the options page. They never hold a key. */
   async state(): Promise<SavedProviders & { isReady: boolean }> {
-    return { ...this.saved.value, isReady: await this.modelConfig().then(Boolean, () => false) };
+    const form = this.#savedForm();
+    // Only a provider with a usual endpoint can be expected to list a model to propose.
+    const hasModel = Boolean(form.model || PROVIDERS[form.provider].endpoint);
+    const isReady = hasModel && (await this.#connection(form).then(Boolean, () => false));
+    return { ...this.saved.value, isReady };
   }
 
-  /** The provider and model in use. */
+  /** The provider and model in use. The model is empty until one is chosen. */
   names(): { provider: ProviderId; model: string } {
-    const { provider, choices } = this.saved.peek();
-    return { provider, model: choices[provider]?.model || PROVIDERS[provider].models[0] || "" };
+    const { provider, model } = this.#savedForm();
+    return { provider, model };
   }
 
-  async save(form: ProviderDraft): Promise<void> {
-    const { provider, endpoint, model, key, price } = ProviderDraft.parse(form);
-    if (endpoint) parseEndpoint(endpoint);
-    const previous = this.saved.peek().choices[provider];
-    if (key !== undefined) await saveSecret(provider, cleanKey(key));
-    const quoted = this.#quotedPrices.get(model) ?? (previous?.model === model ? previous.quoted : undefined);
-    const hasKey = key === undefined ? previous?.hasKey === true : key !== "";
-    const settings = { endpoint, model, price, quoted, hasKey };
-    await this.saved.save({ provider, choices: { ...this.saved.peek().choices, [provider]: settings } });
-    notifyUi();
+  /** Saves a form, and makes its provider the one in use. A key is bound to the endpoint that it comes with. */
+  async save(draft: ProviderDraft): Promise<void> {
+    const form = ProviderDraft.parse(draft);
+    await navigator.locks.request("providers", () => this.#write(form));
   }
 
-  /** Lists a provider's chat models, or else the bundled ones and the error. It saves nothing. */
-  async models(form: ProviderDraft): Promise<{ models: string[]; isLive: boolean; error?: string }> {
-    const {
-      format,
-      chatModels,
-      models: bundled,
-    }: Provider = PROVIDERS[ProviderIdSchema.parse(form.provider)];
+  /** Lists the models at a form's endpoint and proposes one, or says why it cannot. It saves nothing. */
+  async models(draft: ProviderDraft): Promise<{ models: string[]; proposed?: string; error?: string }> {
     try {
-      const { endpoint, key } = await this.modelConfig({ ...form, model: "any" });
-      const query = { gemini: "?pageSize=1000", anthropic: "?limit=1000" }[format as string] ?? "";
-      const reply = await fetch(`${endpoint}/models${query}`, {
-        headers: authHeaders(format, key),
-        credentials: "omit",
-        signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS),
-      });
-      const hint = [401, 403].includes(reply.status) ? ": check the API key" : "";
-      if (!reply.ok) throw new Error(`The provider answered ${reply.status}${hint}.`);
-      const { data, models: named } = ModelList.parse(await reply.json());
-      const usable = (data ?? named ?? []).flatMap((listed) => {
-        const id = listed.id ?? listed.name?.replace(/^models\//, "") ?? "";
-        const canChat =
-          !NOT_CHAT.test(id) && listed.supportedGenerationMethods?.includes("generateContent") !== false;
-        const isOffered = form.endpoint || chatModels?.test(id) !== false;
-        return id && canChat && isOffered ? { id, pricing: listed.pricing } : [];
-      });
-      if (usable.length === 0) throw new Error("The provider lists no chat model.");
-      this.#quotedPrices = new Map(
-        usable.flatMap(({ id, pricing }) =>
-          pricing && pricing.prompt >= 0 ? [[id, [pricing.prompt * 1e6, pricing.completion * 1e6]]] : [],
-        ),
-      );
-      return { models: usable.map(({ id }) => id).slice(0, MAX_MODELS), isLive: true };
+      return await this.#list(await this.#connection(ProviderDraft.parse(draft)));
     } catch (error) {
-      const message = error instanceof TypeError ? "The provider could not be reached." : errorMessage(error);
-      return { models: bundled, isLive: false, error: message };
+      return { models: [], error: errorMessage(error) };
     }
   }
 
-  /** Sends one short message, to test a form's settings. Throws if it fails. */
-  async test(form: ProviderDraft): Promise<{ ms: number; reply: string }> {
-    const config = await this.modelConfig(form);
-    const start = Date.now();
-    const request = {
-      messages: [{ role: "user" as const, content: "Reply with the word OK." }],
-      maxOutputTokens: 256,
-    };
-    const { callModel } = await import("./model");
-    const { text } = await callModel(config, request, AbortSignal.timeout(TEST_TIMEOUT_MS)).catch(
-      (error: unknown) => Promise.reject(toProviderError(error, config)),
-    );
-    return { ms: Date.now() - start, reply: text.trim().slice(0, 200) };
+  /** The price that applies to a form's model if the user enters none. It sends no request. */
+  async listPrice(draft: ProviderDraft): Promise<Price | undefined> {
+    const form = ProviderDraft.parse(draft);
+    const connection = await this.#connection(form).catch(() => undefined);
+    const endpoint = baseUrlOf(form.provider, form.endpoint);
+    if (!endpoint || !form.model) return undefined;
+    return priceOf({ ...form, endpoint, key: connection?.key ?? "", price: this.#quotedPrice(form) });
   }
 
-  /** Resolves a form, or else the saved settings, for a request. It holds the key: keep it in the worker. */
-  async modelConfig(form?: ProviderDraft): Promise<ModelConfig> {
-    const provider = form?.provider ?? this.saved.peek().provider;
-    const defaults: Provider = PROVIDERS[provider];
-    const saved: Partial<ProviderSettings> = this.saved.peek().choices[provider] ?? {};
-    const { endpoint: givenEndpoint = "", model: givenModel = "", price: userPrice } = form ?? saved;
-    const address = givenEndpoint.trim() || defaults.endpoint;
-    const model = givenModel.trim() || defaults.models[0];
-    const key = form?.key === undefined ? await loadSecret(provider) : cleanKey(form.key);
-    const missing = (what: string) =>
-      notSet(`${defaults.label} has no ${what} yet.`, {
-        next: "Set up a provider on the extension's options page.",
-      });
-    if (!address) throw missing("endpoint");
-    if (defaults.needsKey && !key) throw missing("API key");
-    if (!model) throw missing("model");
-    const endpoint = parseEndpoint(address);
-    const isLocal = provider === "lmstudio" || (!key && PRIVATE_HOST.test(new URL(endpoint).hostname));
-    const price = userPrice ?? saved.quoted ?? listPrice(model) ?? (isLocal ? [0, 0] : undefined);
-    return { provider, endpoint, model, key, price };
+  /** Tests a form's settings with a two-turn tool call that offers `tools`. Throws if it fails. */
+  async test(draft: ProviderDraft, tools: Tool[]): Promise<TestResult> {
+    const form = ProviderDraft.parse(draft);
+    const config = await this.#resolve(form);
+    return testConnection(config, tools).catch((error: unknown) => {
+      const isRefused = error instanceof ToolError && error.code === "PROVIDER_AUTH";
+      const isWithheld = isKeyWithheld(this.saved.peek().choices[form.provider], config.endpoint);
+      throw isRefused && isWithheld && form.key === undefined
+        ? notSet(keyWithheldMessage(config.endpoint))
+        : error;
+    });
+  }
+
+  /**
+   * Resolves the saved settings for a run. If no model is chosen, it saves the proposed one. The result holds
+   * the key: keep it in the worker.
+   */
+  async modelConfig(): Promise<ModelConfig> {
+    const before = this.saved.peek();
+    const form = this.#savedForm();
+    const config = await this.#resolve(form);
+    if (form.model) return config;
+    await navigator.locks.request("providers", async () => {
+      if (this.saved.peek() !== before) return;
+      const price = enteredPrice(before.choices[form.provider], config.endpoint, config.model);
+      await this.#write({ ...form, model: config.model, price });
+    });
+    // The user may have saved a choice meanwhile.
+    return this.modelConfig();
+  }
+
+  #savedForm(): ProviderDraft {
+    const { provider, choices } = this.saved.peek();
+    const { endpoint = "", model = "" } = choices[provider] ?? {};
+    const price = model ? enteredPrice(choices[provider], baseUrlOf(provider, endpoint), model) : undefined;
+    return { provider, endpoint, model, price };
+  }
+
+  async #write(form: ProviderDraft): Promise<void> {
+    const { provider, endpoint, model, price } = form;
+    const baseUrl = endpoint ? parseEndpoint(endpoint) : baseUrlOf(provider, "");
+    const key = form.key === undefined ? undefined : cleanKey(form.key);
+    const { choices } = this.saved.peek();
+    const previous = choices[provider];
+    const prices = (previous?.prices ?? []).filter((old) => old.endpoint !== baseUrl || old.model !== model);
+    if (price && !model) throw notSet("A price belongs to a model. Choose the model first.");
+    if (price && prices.push({ endpoint: baseUrl, model, price }) > MAX_ENTERED_PRICES)
+      throw notSet(`A provider holds at most ${MAX_ENTERED_PRICES} prices. Empty another model's first.`);
+    const hasKey = key === undefined ? previous?.hasKey === true : key !== "";
+    const keyOrigin = key === undefined ? previous?.keyOrigin : originOf(baseUrl);
+    const settings = { endpoint, model, prices, quoted: this.#quotedPrice(form), hasKey, keyOrigin };
+    // In this order, neither key is ever stored beside the other's origin, even if the worker stops midway.
+    if (key !== undefined) await saveSecret(provider, "");
+    await this.saved.save({ provider, choices: { ...choices, [provider]: settings } });
+    if (key) await saveSecret(provider, key);
+    notifyUi();
+  }
+
+  /** Resolves a form's endpoint and key. This is the only place that reads a stored key. */
+  async #connection({ provider, endpoint: typed, key: typedKey }: ProviderDraft): Promise<Connection> {
+    const { label, needsKey, endpoint: usualEndpoint } = PROVIDERS[provider];
+    if (!typed && !usualEndpoint) throw notSet(`${label} has no endpoint yet.`);
+    const endpoint = parseEndpoint(typed || usualEndpoint);
+    const key = await navigator.locks.request("providers", async () => {
+      if (typedKey !== undefined) return cleanKey(typedKey);
+      const saved = this.saved.peek().choices[provider];
+      if (!isKeyWithheld(saved, endpoint)) return saved?.hasKey ? loadSecret(provider) : "";
+      if (needsKey) throw notSet(keyWithheldMessage(endpoint));
+      return "";
+    });
+    if (needsKey && !key) throw notSet(`${label} has no API key yet.`);
+    return { provider, endpoint, key };
+  }
+
+  async #list(connection: Connection): Promise<{ models: string[]; proposed?: string }> {
+    const listed = await listModels(connection);
+    const prices = new Map(listed.map(({ id, quoted }) => [id, quoted]));
+    this.#quoted = { endpoint: connection.endpoint, prices };
+    return { models: [...prices.keys()], proposed: await proposeModel(connection, listed) };
+  }
+
+  /** The price of a form's model in its provider's own list, as last read or as saved. */
+  #quotedPrice({ provider, endpoint, model }: ProviderDraft): Price | undefined {
+    const baseUrl = baseUrlOf(provider, endpoint);
+    const saved = this.saved.peek().choices[provider];
+    const isSaved = saved?.model === model && baseUrlOf(provider, saved.endpoint) === baseUrl;
+    const listed = this.#quoted.endpoint === baseUrl ? this.#quoted.prices.get(model) : undefined;
+    return listed ?? (isSaved ? saved.quoted : undefined);
+  }
+
+  /** Resolves a form for a request, with the proposed model if it names none. */
+  async #resolve(form: ProviderDraft): Promise<ModelConfig> {
+    const connection = await this.#connection(form);
+    const noModel = (why: string) =>
+      notSet(`${PROVIDERS[form.provider].label} has no model yet. ${why} Choose a model in the settings.`);
+    const propose = () =>
+      this.#list(connection).catch((error) => Promise.reject(noModel(errorMessage(error))));
+    const model = form.model || (await propose()).proposed;
+    if (!model) throw noModel("None that it lists has a known, moderate price.");
+    return { ...connection, model, price: form.price ?? this.#quotedPrice({ ...form, model }) };
   }
 }
 

@@ -1,17 +1,24 @@
 // The part of the settings form that chooses and tests the autopilot's provider and model.
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { formatCost } from "../../../../web/tasks/format-usage";
 import { Button } from "../../../../web/ui/button";
 import { Failure } from "../../../../web/ui/components";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
+import type { TestResult } from "../../../background/features/autopilot/connection-test";
 import {
-  listPrice,
   PROVIDER_IDS,
   PROVIDERS,
   type Price,
   type ProviderId,
 } from "../../../background/features/autopilot/provider-list";
-import type { ProviderDraft, Providers } from "../../../background/features/autopilot/providers";
+import {
+  baseUrlOf,
+  enteredPrice,
+  isKeyWithheld,
+  type ProviderDraft,
+} from "../../../background/features/autopilot/provider-settings";
+import type { Providers } from "../../../background/features/autopilot/providers";
 import { t } from "../../../i18n/messages";
 import { normalizeAmount } from "../../../shared/settings";
 import { useKeptState } from "../../components/edits";
@@ -80,24 +87,75 @@ interface ProviderFieldsProps {
   edit(change: Partial<FormValues>): void;
 }
 
+/** The price fields of one model. Their placeholders show the price that applies while they are empty. */
+function PriceFields({ provider, values, edit }: Omit<ProviderFieldsProps, "stored">): JSX.Element {
+  const { endpoint, key } = values;
+  const model = values.model.trim();
+  const { value: loaded } = useLoaded(
+    async () => ({ price: await worker.providers.listPrice({ provider, endpoint, model, key }) }),
+    [endpoint, model, key],
+  );
+  const isUnknown = model && loaded && !loaded.price && !values.input && !values.output;
+  return (
+    <>
+      {isUnknown && <p class="notice">{t("model-price-unknown")}</p>}
+      <details>
+        <summary>{t("prices")}</summary>
+        <p class="hint">{t("prices-hint")}</p>
+        <div class="price-fields">
+          {(["input", "output"] as const).map((side, index) => (
+            <LabelledInput
+              key={side}
+              id={`price-${side}`}
+              label={side === "input" ? t("price-of-input") : t("price-of-output")}
+              placeholder={String(loaded?.price?.[index] ?? t("unknown"))}
+              value={values[side]}
+              onText={(text) => edit({ [side]: text, model: values.model })}
+            />
+          ))}
+        </div>
+      </details>
+    </>
+  );
+}
+
+function modelHint(list: Awaited<ReturnType<Providers["models"]>> | undefined, isChosen: boolean): string {
+  if (!list) return t("model-list-hint");
+  if (list.error) return `${list.error} ${t("model-any-hint")}`;
+  const offered = t("models-offered", { count: list.models.length });
+  return list.proposed && !isChosen ? `${t("model-proposed", { model: list.proposed })} ${offered}` : offered;
+}
+
+function testSummary({ model, answeredBy, costUsd }: TestResult): string {
+  const cost = costUsd === null ? t("test-cost-unknown") : t("test-cost", { cost: formatCost(costUsd) });
+  return `${t("test-passed", { model: answeredBy || model })} ${cost}`;
+}
+
 function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps): JSX.Element {
-  const { endpoint, needsKey, models: defaultModels } = PROVIDERS[provider];
-  const { hasKey, quoted, model: storedModel } = stored.choices[provider] ?? {};
-  // Set only when a field is left, so that a key is never sent to a half-typed endpoint.
+  const { endpoint, needsKey } = PROVIDERS[provider];
+  const saved = stored.choices[provider];
+  // Set only when a field is left, so that a typed key is never sent to a half-typed endpoint.
   const [modelQuery, setModelQuery] = useState<Pick<FormValues, "endpoint" | "key">>();
   const loadModels = () => setModelQuery({ endpoint: values.endpoint, key: values.key });
-  const { value: modelList } = useLoaded(
-    async () => modelQuery && worker.providers.models({ provider, model: "", ...modelQuery }),
+  const { value: loaded } = useLoaded(
+    async () =>
+      modelQuery && {
+        endpoint: modelQuery.endpoint,
+        list: await worker.providers.models({ provider, model: "", ...modelQuery }),
+      },
     [modelQuery?.endpoint, modelQuery?.key],
   );
+  const modelList = loaded?.endpoint === values.endpoint ? loaded.list : undefined;
   const { act, busy, error } = useAction();
-  const [testResult, setTestResult] = useState<{ ms: number; reply: string }>();
-  useEffect(() => setTestResult(undefined), [values.endpoint, values.model, values.key]);
+  // An outcome shows only while the form holds what was tested.
+  const [tested, setTested] = useState<{ form: string; result?: TestResult }>();
+  const form = JSON.stringify([values.endpoint, values.model, values.key]);
   const test = async () =>
-    setTestResult(await act(async () => worker.providers.test(toDraft(provider, values))));
-  const price =
-    (values.model === storedModel && quoted) || listPrice(values.model.trim() || defaultModels[0] || "");
-  const keepsKey = hasKey && values.key === undefined;
+    setTested({ form, result: await act(async () => worker.providers.test(toDraft(provider, values))) });
+  const outcome = !busy && tested?.form === form ? tested : undefined;
+  const keepsKey = saved?.hasKey && values.key === undefined;
+  const isWithheld = keepsKey && isKeyWithheld(saved, baseUrlOf(provider, values.endpoint));
+  const model = values.model.trim() || modelList?.proposed || "";
   return (
     <>
       <LabelledInput
@@ -114,54 +172,41 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
         isSecret
         label={t("api-key")}
         hint={needsKey ? t("api-key-hint") : t("api-key-optional-hint")}
-        placeholder={keepsKey ? t("api-key-stored") : ""}
+        placeholder={keepsKey && !isWithheld ? t("api-key-stored") : ""}
         value={values.key ?? ""}
         onText={(key) => edit({ key: key.trim() ? key : undefined })}
         onChange={loadModels}
       />
+      {isWithheld && (
+        <p class="notice warn" role="alert">
+          {saved.keyOrigin ? t("api-key-withheld", { origin: saved.keyOrigin }) : t("api-key-unbound")}
+        </p>
+      )}
       <LabelledInput
         id="model"
         label={t("model")}
-        hint={
-          modelList?.isLive
-            ? t("models-offered", { count: modelList.models.length })
-            : `${modelList?.error ?? ""} ${defaultModels.length ? t("model-common-hint") : t("model-any-hint")}`
-        }
+        hint={modelHint(modelList, values.model.trim() !== "")}
         list="models"
-        placeholder={defaultModels[0]}
+        placeholder={modelList?.proposed}
         value={values.model}
         onText={(model) => edit({ model })}
         onFocus={loadModels}
       />
       <datalist id="models">
-        {(modelList?.models ?? defaultModels).map((name) => (
+        {modelList?.models.map((name) => (
           <option key={name} value={name} />
         ))}
       </datalist>
-      <details>
-        <summary>{t("prices")}</summary>
-        <p class="hint">{t("prices-hint")}</p>
-        <div class="price-fields">
-          {(["input", "output"] as const).map((side, index) => (
-            <LabelledInput
-              key={side}
-              id={`price-${side}`}
-              label={side === "input" ? t("price-of-input") : t("price-of-output")}
-              placeholder={String(price?.[index] ?? t("unknown"))}
-              value={values[side]}
-              onText={(text) => edit({ [side]: text })}
-            />
-          ))}
-        </div>
-      </details>
+      <PriceFields provider={provider} values={{ ...values, model }} edit={edit} />
       <div class="buttons" aria-live="polite">
         <Button label={busy ? t("testing") : t("test")} disabled={busy} onClick={test} />
         {keepsKey && (
           <Button label={t("remove-key")} variant="quiet danger" onClick={() => edit({ key: "" })} />
         )}
-        {testResult && !busy && <span class="badge ok">{t("answered-in", { ms: testResult.ms })}</span>}
+        {outcome?.result && <span class="badge ok">{t("answered-in", { ms: outcome.result.ms })}</span>}
       </div>
-      <Failure error={error} />
+      <p class="hint">{outcome?.result ? testSummary(outcome.result) : t("test-hint")}</p>
+      <Failure error={outcome && error} />
     </>
   );
 }
@@ -179,7 +224,9 @@ export function useProviderForm(revision: number): Subform {
     return { card: <Failure error={error} />, isEdited: false, save: async () => undefined, discard };
   const provider = selected ?? stored.provider;
   const valuesOf = (id: ProviderId): FormValues => {
-    const { endpoint = "", model = "", price } = stored.choices[id] ?? {};
+    const saved = stored.choices[id];
+    const { endpoint = "", model = "" } = { ...saved, ...edits[id] };
+    const price = enteredPrice(saved, baseUrlOf(id, endpoint), model.trim());
     const [input = "", output = ""] = price?.map(String) ?? [];
     return { endpoint, model, input, output, ...edits[id] };
   };
