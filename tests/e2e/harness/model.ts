@@ -1,9 +1,15 @@
-// A model's endpoint whose answers are scripted, in the OpenAI, Anthropic and Gemini wire formats.
+// A model's endpoint whose answers are scripted, in the OpenAI, Anthropic and Gemini wire formats. It refuses
+// the requests that the real ones refuse: `providers/` has each format's rules. Vitest can use it too.
 //
 //   const model = await scriptModel(owner, site, [call("click", { text: "Go" }), done("It went.")]);
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import type { Owner } from "./owner";
+import { anthropicMessages } from "./providers/anthropic";
+import { chatCompletions } from "./providers/chat-completions";
+import { json, Refusal } from "./providers/common";
+import { geminiContent } from "./providers/gemini";
+import { openAiResponses } from "./providers/responses";
 import type { Site } from "./site";
 
 export interface ModelResponse {
@@ -12,6 +18,12 @@ export interface ModelResponse {
   calls?: [name: string, args: object | string][];
   status?: number;
   headers?: Record<string, string>;
+  /** With `status`, the wait that the provider asks for, in the place where it puts it. */
+  retryAfterSeconds?: number;
+  /** Why the reply ends early: at the limit on output, or as a refusal. */
+  finish?: "length" | "refusal";
+  /** Sent as it is, in place of a reply. */
+  body?: string;
   /** Ends the stream before its last events. */
   isTruncated?: boolean;
   /** Answers in one piece, in the OpenAI format. */
@@ -21,6 +33,8 @@ export interface ModelResponse {
 export interface ModelRequest {
   /** Every string in the request, so that a test need not know the format. */
   text: string;
+  path: string;
+  body: ReturnType<typeof JSON.parse>;
   headers: IncomingHttpHeaders;
   at: number;
 }
@@ -28,7 +42,7 @@ export interface ModelRequest {
 /** The last entry answers all further requests. */
 export type Script = (ModelResponse | ((request: ModelRequest) => ModelResponse | Promise<ModelResponse>))[];
 
-export const TOKENS = { input: 1000, output: 50 };
+export { TOKENS } from "./providers/common";
 export const call = (name: string, args: object | string = {}): ModelResponse => ({ calls: [[name, args]] });
 export const done = (summary: string): ModelResponse => call("complete_task", { summary });
 
@@ -41,116 +55,60 @@ export function refIn({ text }: ModelRequest, control: string): string {
   return ref;
 }
 
-let ids = 0;
-const json = (args) => (typeof args === "string" ? args : JSON.stringify(args));
-
-/** Each gives its stream's events: those that a truncated stream has too, then the rest. */
-const FORMATS = {
-  "/chat/completions": ({ text, calls = [], isUnstreamed }: ModelResponse) => {
-    const tool_calls = calls.map(([name, args], index) => ({
-      index,
-      id: `call_${ids++}`,
-      type: "function",
-      function: { name, arguments: json(args) },
-    }));
-    const [delta, finish_reason] = [
-      { role: "assistant", content: text, tool_calls },
-      calls.length ? "tool_calls" : "stop",
-    ];
-    const usage = { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output };
-    if (isUnstreamed) return [[{ choices: [{ index: 0, message: delta, finish_reason }], usage }], []];
-    return [
-      [{ choices: [{ index: 0, delta }] }],
-      [{ choices: [{ index: 0, delta: {}, finish_reason }], usage }, "[DONE]"],
-    ];
-  },
-  "/messages": ({ text, calls = [] }: ModelResponse) => {
-    const blocks = [
-      ...(text
-        ? [
-            [
-              { type: "text", text: "" },
-              { type: "text_delta", text },
-            ],
-          ]
-        : []),
-      ...calls.map(([name, args]) => [
-        { type: "tool_use", id: `toolu_${ids++}`, name, input: {} },
-        { type: "input_json_delta", partial_json: json(args) },
-      ]),
-    ].flatMap(([content_block, delta], index) => [
-      { type: "content_block_start", index, content_block },
-      { type: "content_block_delta", index, delta },
-      { type: "content_block_stop", index },
-    ]);
-    const start = {
-      type: "message_start",
-      message: { id: "msg", role: "assistant", usage: { input_tokens: TOKENS.input } },
-    };
-    const end = {
-      type: "message_delta",
-      delta: { stop_reason: calls.length ? "tool_use" : "end_turn" },
-      usage: { output_tokens: TOKENS.output },
-    };
-    return [
-      [start, ...blocks],
-      [end, { type: "message_stop" }],
-    ];
-  },
-  ":streamGenerateContent": ({ text, calls = [] }: ModelResponse) => {
-    // Gemini parses arguments itself, and reports a call that it could not parse in place of the call.
-    const isMalformed = calls.some(([, args]) => typeof args === "string");
-    const parts = [
-      ...(text ? [{ text }] : []),
-      ...(isMalformed ? [] : calls).map(([name, args]) => ({ functionCall: { name, args } })),
-    ];
-    const usageMetadata = { promptTokenCount: TOKENS.input, candidatesTokenCount: TOKENS.output };
-    const finishReason = isMalformed ? "MALFORMED_FUNCTION_CALL" : "STOP";
-    return [
-      [{ candidates: [{ content: { role: "model", parts } }] }],
-      [{ candidates: [{ finishReason }], usageMetadata }],
-    ];
-  },
-};
-
-function reply(path: string, answer: ModelResponse, response: ServerResponse): void {
-  const type = (type: string) => ({ "Content-Type": type, ...answer.headers });
-  if (answer.status) {
-    const error = { code: answer.status, type: "error", status: "ERROR", message: answer.text ?? "Refused" };
-    response.writeHead(answer.status, type("application/json")).end(JSON.stringify({ type: "error", error }));
-    return;
+function reply(format, answer: ModelResponse, events, response: ServerResponse): void {
+  const { status = 200, retryAfterSeconds, headers } = answer;
+  const send = (type: string, body: string, more = {}) =>
+    response.writeHead(status, { "Content-Type": type, ...more, ...headers }).end(body);
+  if (answer.body !== undefined) send(answer.status ? "application/json" : "text/event-stream", answer.body);
+  else if (answer.status) {
+    const error = format.error(status, answer.text ?? "Refused", retryAfterSeconds);
+    const hasHeader = retryAfterSeconds && !error.error.details;
+    send("application/json", json(error), hasHeader ? { "Retry-After": `${retryAfterSeconds}` } : {});
+  } else {
+    const [first, last] = events(answer);
+    const sent = [...first, ...(answer.isTruncated ? [] : last)];
+    if (answer.isUnstreamed) send("application/json", json(first[0]));
+    else send("text/event-stream", sent.map((event) => `data: ${json(event)}\n\n`).join(""));
   }
-  const [first, last] = Object.entries(FORMATS).find(([end]) => path.endsWith(end))[1](answer);
-  const events = [...first, ...(answer.isTruncated ? [] : last)];
-  if (answer.isUnstreamed) response.writeHead(200, type("application/json")).end(json(first[0]));
-  else
-    response
-      .writeHead(200, type("text/event-stream"))
-      .end(events.map((event) => `data: ${json(event)}\n\n`).join(""));
 }
 
 export class Model {
   readonly requests: ModelRequest[] = [];
+  /** Why requests were refused for breaking a provider's rules. Those are not in `requests`. */
+  readonly refusals: string[] = [];
   readonly endpoint: string;
   #script: Script = [];
 
-  constructor(site: Site) {
+  /** The rules follow the model that a request names. Gemini has `name` in its path. */
+  constructor(site: Site, name = "scripted") {
     this.endpoint = site.url("/v1");
     const listing = { data: [{ id: "scripted" }, { id: "text-embedding" }] };
     site.route("/v1/models", (_, response) =>
       response.writeHead(200, { "Content-Type": "application/json" }).end(json(listing)),
     );
-    for (const path of ["/v1/chat/completions", "/v1/messages", "/v1/models/scripted:streamGenerateContent"])
+    const formats = {
+      "/v1/chat/completions": chatCompletions(),
+      "/v1/responses": openAiResponses(),
+      "/v1/messages": anthropicMessages(),
+      [`/v1/models/${name}:streamGenerateContent`]: geminiContent(),
+    };
+    for (const [path, format] of Object.entries(formats))
       site.route(path, async (request, response) => {
         const strings: string[] = [];
-        JSON.parse(await readText(request), (_, value) => typeof value === "string" && strings.push(value));
-        const received = { text: strings.join("\n"), headers: request.headers, at: Date.now() };
-        this.requests.push(received);
-        const next = this.#script.length > 1 ? this.#script.shift() : this.#script[0];
-        const answer = await (async () => (typeof next === "function" ? next(received) : next))().catch(
-          (error) => ({ status: 400, text: String(error) }),
-        );
-        reply(path, answer, response);
+        const body = JSON.parse(await readText(request), (_, value) => {
+          if (typeof value === "string") strings.push(value);
+          return value;
+        });
+        const received = { text: strings.join("\n"), path, body, headers: request.headers, at: Date.now() };
+        try {
+          const events = format.accept(body, request.headers);
+          this.requests.push(received);
+          const next = this.#script.length > 1 ? this.#script.shift() : this.#script[0];
+          reply(format, typeof next === "function" ? await next(received) : next, events, response);
+        } catch (error) {
+          if (error instanceof Refusal) this.refusals.push(error.message);
+          reply(format, { status: 400, text: error.message }, undefined, response);
+        }
       });
   }
 
@@ -167,9 +125,9 @@ export async function scriptModel(
   owner: Owner,
   site: Site,
   script: Script,
-  form: object = {},
+  form: { model?: string; [field: string]: unknown } = {},
 ): Promise<Model> {
-  const model = new Model(site).play(script);
+  const model = new Model(site, form.model).play(script);
   await owner.service("providers", "save", {
     provider: "custom",
     endpoint: model.endpoint,

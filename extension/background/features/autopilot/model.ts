@@ -8,17 +8,18 @@ import {
   type AssistantModelMessage,
   generateText,
   type JSONSchema7,
-  jsonSchema,
+  type JSONValue,
   type LanguageModel,
   type ModelMessage,
   streamText,
 } from "ai";
-import { ANTHROPIC_HEADERS, PROVIDERS, type Price, type ProviderId } from "./provider-list";
+import { type Dialect, defaultDialect, dialectAfter } from "./dialect";
+import { ANTHROPIC_HEADERS, type Price, type ProviderId } from "./provider-list";
 import { readUsage, type TokenUsage } from "./usage";
+import { toWireRequest } from "./wire-request";
 
 /** A model on a slow machine may read a long prompt for minutes before its first word. */
 const IDLE_TIMEOUT_MS = 180_000;
-const MAX_OUTPUT_TOKENS = 8192;
 
 /** Everything that is needed to call a model, its API key included. */
 export interface ModelConfig {
@@ -62,11 +63,13 @@ export interface ModelReply {
   outputTokens: number;
 }
 
-function createModel(config: ModelConfig, fetch: typeof globalThis.fetch): LanguageModel {
+function createModel(config: ModelConfig, { api }: Dialect, fetch: typeof globalThis.fetch): LanguageModel {
   const { provider, model } = config;
   const settings = { baseURL: config.endpoint, apiKey: config.key, fetch };
-  switch (PROVIDERS[provider].format) {
-    case "openai":
+  switch (api) {
+    case "responses":
+      return createOpenAI(settings).responses(model);
+    case "chat":
       return createOpenAI(settings).chat(model);
     case "anthropic":
       return createAnthropic({ ...settings, headers: ANTHROPIC_HEADERS })(model);
@@ -80,22 +83,76 @@ function createModel(config: ModelConfig, fetch: typeof globalThis.fetch): Langu
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Sends a request once and reads the whole reply. Throws if it breaks off or the provider goes silent. */
+/** The signed reasoning in an event from OpenRouter, which Gemini needs back and the SDK does not read. */
+function signedReasoningIn(event: unknown): JSONValue[] {
+  type Event = { choices?: { delta?: { reasoning_details?: { type?: string; format?: string }[] } }[] };
+  const details = (event as Event | undefined)?.choices?.[0]?.delta?.reasoning_details ?? [];
+  return details.filter(({ type, format }) => type === "reasoning.encrypted" && format?.includes("gemini"));
+}
+
+/** Puts a reply in the form in which it can be sent back. */
+function toHistory(
+  { content }: AssistantModelMessage,
+  provider: ProviderId,
+  reasoningDetails: JSONValue[],
+): AssistantModelMessage | undefined {
+  if (typeof content === "string" || content.length === 0) return undefined;
+  const parts = content.map((part) => {
+    if (part.type !== "tool-call") return part;
+    // From a compatible endpoint, the SDK files Gemini's signature under one name and looks under another.
+    const thoughtSignature = part.providerOptions?.[provider]?.thoughtSignature;
+    return {
+      ...part,
+      input: isObject(part.input) ? part.input : {},
+      ...(thoughtSignature && { providerOptions: { google: { thoughtSignature } } }),
+    };
+  });
+  const providerOptions = { openaiCompatible: { reasoning_details: reasoningDetails } };
+  return { role: "assistant", content: parts, ...(reasoningDetails.length > 0 && { providerOptions }) };
+}
+
+/** The dialect in which the model that was called last has answered. */
+let lastAccepted: { target: string; dialect: Dialect } | undefined;
+
+/**
+ * Sends a request and reads the whole reply. It is sent again only if a refusal calls for another dialect.
+ * Throws if the reply breaks off or the provider goes silent.
+ */
 export async function callModel(
   config: ModelConfig,
+  request: ModelRequest,
+  signal: AbortSignal,
+): Promise<ModelReply> {
+  const target = JSON.stringify([config.provider, config.endpoint, config.model]);
+  const failures = new Map<string, unknown>();
+  let dialect = lastAccepted?.target === target ? lastAccepted.dialect : defaultDialect(config);
+  for (;;) {
+    try {
+      const reply = await send(config, dialect, request, signal);
+      lastAccepted = { target, dialect };
+      return reply;
+    } catch (error) {
+      failures.set(JSON.stringify(dialect), error);
+      const next = dialectAfter(error, dialect, config);
+      if (!next) throw error;
+      // This refusal points back to a dialect that was tried, whose own failure is the cause.
+      if (failures.has(JSON.stringify(next))) throw failures.get(JSON.stringify(next));
+      dialect = next;
+    }
+  }
+}
+
+async function send(
+  config: ModelConfig,
+  dialect: Dialect,
   request: ModelRequest,
   signal: AbortSignal,
 ): Promise<ModelReply> {
   const idle = new AbortController();
   const abortAsIdle = () => idle.abort(new Error(`It sent nothing for ${IDLE_TIMEOUT_MS / 1000} s`));
   let timer = setTimeout(abortAsIdle, IDLE_TIMEOUT_MS);
-  const tools = Object.entries(request.tools ?? {}).map(
-    ([name, { description, schema }]) => [name, { description, inputSchema: jsonSchema(schema) }] as const,
-  );
   const options = {
-    maxOutputTokens: MAX_OUTPUT_TOKENS,
-    ...request,
-    tools: request.tools && Object.fromEntries(tools),
+    ...toWireRequest(config, request, dialect),
     maxRetries: 0,
     abortSignal: AbortSignal.any([signal, idle.signal]),
   };
@@ -106,36 +163,38 @@ export async function callModel(
     if (response.ok && response.headers.get("content-type")?.includes("json")) unstreamed = response.clone();
     return response;
   };
+  const reasoningDetails: JSONValue[] = [];
   const read = async () => {
-    const model = createModel(config, streamingFetch);
-    const stream = streamText({ ...options, model, onError: () => undefined });
+    const model = createModel(config, dialect, streamingFetch);
+    const stream = streamText({ ...options, model, includeRawChunks: true, onError: () => undefined });
     let failure: unknown;
     for await (const part of stream.fullStream) {
       clearTimeout(timer);
       timer = setTimeout(abortAsIdle, IDLE_TIMEOUT_MS);
       if (part.type === "error") failure ??= part.error;
+      if (part.type === "raw") reasoningDetails.push(...signedReasoningIn(part.rawValue));
     }
     options.abortSignal.throwIfAborted();
     if (unstreamed)
       return (
-        await generateText({ ...options, model: createModel(config, async () => unstreamed as Response) })
+        await generateText({
+          ...options,
+          model: createModel(config, dialect, async () => unstreamed as Response),
+        })
       ).steps[0];
     if (failure) throw failure;
     const [step] = await stream.steps;
     // Without its last event, a reply may lack half of a sentence or of a call.
-    return step?.rawFinishReason ? step : undefined;
+    return step?.rawFinishReason || step?.finishReason !== "other" ? step : undefined;
   };
   const step = await read().finally(() => clearTimeout(timer));
   if (!step) throw new Error("Its reply broke off");
   if (step.rawFinishReason === "MALFORMED_FUNCTION_CALL")
     throw new Error("It wrote a tool call that cannot be read");
+  if (step.finishReason === "error" || step.rawFinishReason === "error")
+    throw new Error("Its reply ended with an error");
 
   const message = step.response.messages.find((one) => one.role === "assistant");
-  const content = Array.isArray(message?.content)
-    ? message.content.map((part) =>
-        part.type === "tool-call" && !isObject(part.input) ? { ...part, input: {} } : part,
-      )
-    : [];
   const calls = step.toolCalls.map(({ toolCallId, toolName, input }) => ({
     id: toolCallId,
     name: toolName,
@@ -145,12 +204,12 @@ export async function callModel(
   const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
   const usage = readUsage(config.provider, step.usage, () => ({
     input: estimateTokens(request),
-    output: estimateTokens(content),
+    output: estimateTokens(message?.content ?? []),
   }));
   return {
     text: step.text,
     calls,
-    message: content.length ? { role: "assistant", content } : undefined,
+    message: message && toHistory(message, config.provider, reasoningDetails),
     isCutOff: step.finishReason === "length",
     isRefused: step.finishReason === "content-filter",
     model: step.response.modelId,

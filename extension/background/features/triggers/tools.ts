@@ -123,7 +123,8 @@ export const triggerTools = (triggers: Triggers): Tool[] => [
       selector,
       condition: z.optional(
         described(
-          z.unknown(),
+          // `parseCondition` checks it, and gives its own error code.
+          z.unknown().check(z.meta({ type: "object" })),
           "Required. {kind, ...}: changed; threshold {operator: > >= < <=, target, hysteresis?}; percent_change {percent, hysteresis?}; equals {value, numeric?, tolerance?}; contains {value, case_sensitive?}; regex {pattern}. Or {combinator: AND or OR, conditions}",
         ),
       ),
