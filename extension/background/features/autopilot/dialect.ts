@@ -1,6 +1,6 @@
 // Chooses the API that a model is called through and the rules that its requests follow.
 import { isContextOverflow, messageOf, statusOf } from "./errors";
-import type { ModelConfig } from "./model";
+import type { ModelConfig } from "./model-request";
 import { PROVIDERS } from "./provider-list";
 
 export interface Dialect {

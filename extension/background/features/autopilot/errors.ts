@@ -1,7 +1,7 @@
 // Decides whether a failed request to a model is tried again, and explains the failure to the user.
 import { attempt } from "../../../../web/util/attempt";
 import { ToolError } from "../../../shared/errors";
-import type { ModelConfig } from "./model";
+import type { ModelConfig } from "./model-request";
 import { PROVIDERS } from "./provider-list";
 
 const FIRST_BACKOFF_MS = 1000;

@@ -4,39 +4,17 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import {
-  type AssistantModelMessage,
-  generateText,
-  type JSONSchema7,
-  type JSONValue,
-  type LanguageModel,
-  type ModelMessage,
-  streamText,
-} from "ai";
+import { type AssistantModelMessage, generateText, type JSONValue, type LanguageModel, streamText } from "ai";
 import { type Dialect, defaultDialect, dialectAfter } from "./dialect";
-import { ANTHROPIC_HEADERS, type Price, type ProviderId } from "./provider-list";
+import type { ModelConfig, ModelRequest } from "./model-request";
+import { ANTHROPIC_HEADERS, type ProviderId } from "./provider-list";
 import { readUsage, type TokenUsage } from "./usage";
 import { toWireRequest } from "./wire-request";
 
 /** A model on a slow machine may read a long prompt for minutes before its first word. */
 const IDLE_TIMEOUT_MS = 180_000;
 
-/** Everything that is needed to call a model, its API key included. */
-export interface ModelConfig {
-  provider: ProviderId;
-  endpoint: string;
-  model: string;
-  key: string;
-  /** The user's price, else the one in the provider's list of models. */
-  price: Price | undefined;
-}
-
-export interface ModelRequest {
-  system?: string;
-  messages: ModelMessage[];
-  tools?: Record<string, { description: string; schema: JSONSchema7 }>;
-  maxOutputTokens?: number;
-}
+export type { ModelConfig, ModelRequest };
 
 export interface ToolCall {
   id: string;

@@ -1,7 +1,7 @@
 // Builds the SDK's options for one request: its tools, caching, reasoning and limit on output.
 import { type JSONSchema7, jsonSchema, type ModelMessage, type SystemModelMessage, type ToolSet } from "ai";
 import type { Dialect } from "./dialect";
-import type { ModelConfig, ModelRequest } from "./model";
+import type { ModelConfig, ModelRequest } from "./model-request";
 import { CACHE_BREAKPOINT, toWireMessages } from "./wire-messages";
 
 /** Reasoning counts as output, so this leaves room for both. */

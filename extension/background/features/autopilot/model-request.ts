@@ -1,0 +1,20 @@
+// What a request to a model is made from.
+import type { JSONSchema7, ModelMessage } from "ai";
+import type { Price, ProviderId } from "./provider-list";
+
+/** Everything that is needed to call a model, its API key included. */
+export interface ModelConfig {
+  provider: ProviderId;
+  endpoint: string;
+  model: string;
+  key: string;
+  /** The user's price, else the one in the provider's list of models. */
+  price: Price | undefined;
+}
+
+export interface ModelRequest {
+  system?: string;
+  messages: ModelMessage[];
+  tools?: Record<string, { description: string; schema: JSONSchema7 }>;
+  maxOutputTokens?: number;
+}
