@@ -5,6 +5,7 @@ import { SitePolicy } from "../../extension/background/dispatch/site-policy";
 import { canRead, sessionInvolves } from "../../extension/background/features/history/access";
 import { describeStep } from "../../extension/background/features/history/describe-step";
 import { buildManifest, manifestHashOf } from "../../extension/background/features/history/manifest";
+import { replayOutcome } from "../../extension/background/features/history/replay-outcome";
 import { redactSession, toStep } from "../../extension/background/features/history/sanitize";
 import {
   MAX_SESSION_BYTES,
@@ -109,6 +110,48 @@ test.each([
 ])("%s: %s", (expected, ...call) => {
   const [{ replay }] = buildManifest(session([step(...call)]), true, TOOL_DEFINITIONS).steps;
   expect(`${replay.risk} ${replay.availability}`).toBe(expected);
+});
+
+const clicked = (hadEffect) => step("click", { text: "Add" }, { hadEffect });
+const [opened, filled] = [
+  step("navigate", { url: URL }),
+  step("type_text", { text: "a" }, { hadEffect: true }),
+];
+const refused = step("click", { text: "Pay" }, { success: false, errorCode: "APPROVAL_DENIED" });
+
+test.each([
+  [refused, "unsupported", "refused"],
+  [{ ...refused, errorCode: "NO_ANSWER" }, "unsupported", "did not answer"],
+  [{ ...refused, errorCode: "RECIPE_CONSENT_REQUIRED", approval: "refused" }, "unsupported", "refused"],
+  [{ ...refused, mayHaveExecuted: true }, "needs-input", "refused"],
+])("a step that the user did not approve is not replayed (%#)", (recorded, availability, reason) => {
+  const [{ replay }] = buildManifest(session([recorded]), true, TOOL_DEFINITIONS).steps;
+  expect(replay).toMatchObject({ availability, reason: expect.stringContaining(reason) });
+});
+
+// The last column has the effect of each step that the replay ran.
+test.each([
+  ["completed", /^Ran 2 of the 2 recorded steps.$/, [opened, clicked(true)], [undefined, true]],
+  ["completed", /^Ran 1 of/, [opened], [undefined]],
+  ["completed", /^Ran 2 of/, [filled, clicked(true)], [false, true]],
+  [
+    "failed",
+    /Nothing changed.\nStep 2, click text: "Add": It had no effect/,
+    [opened, clicked(true)],
+    [undefined, false],
+  ],
+  ["failed", /Nothing changed/, [filled], [false]],
+  ["failed", /every step failed or was left out/, [step("get_text", { selector: "p" })], []],
+  ["partial", /steps.\nStep 2, click.*no effect/, [filled, clicked(true)], [true, false]],
+  ["partial", /every action was left out.\nStep 2, .*refused/, [opened, refused], [undefined]],
+  ["partial", /no change was seen when it was recorded/, [clicked(false)], [false]],
+])("a replay ends as %s: %s", (status, result, steps, effects) => {
+  const manifest = buildManifest(session(steps), true, TOOL_DEFINITIONS);
+  const ran = new Map(effects.map((effect, at) => [manifest.steps[at], effect]));
+  expect(replayOutcome(manifest, ran, TOOL_DEFINITIONS)).toEqual({
+    status,
+    result: expect.stringMatching(result),
+  });
 });
 
 test("the hash covers everything that a replay acts on", () => {

@@ -5,6 +5,9 @@ const MAX_STEPS = 50;
 /** A tab counts as worked in for this long after a call opened it. */
 const ACTIVE_TAB_MS = 60_000;
 
+/** How a request for the user's approval can end. */
+export const APPROVAL_OUTCOMES = ["approved", "refused", "unanswered"] as const;
+
 /** A tool call as people are shown it. Its addresses hold no secrets. */
 export interface Step {
   id: string;
@@ -20,6 +23,8 @@ export interface Step {
   result: string;
   /** It ended a task as partly done, and `result` is the blocker. */
   isBlocked?: boolean;
+  /** How the call's latest request for approval ended, if it made one. */
+  approval?: (typeof APPROVAL_OUTCOMES)[number];
   at: number;
 }
 
@@ -35,6 +40,11 @@ export class StepLog {
     this.steps.value = steps.some(({ id }) => id === step.id)
       ? steps.map((one) => (one.id === step.id ? { ...step } : one))
       : [...steps, { ...step }].slice(-MAX_STEPS);
+  }
+
+  /** Removes the steps that have ended and match. */
+  remove(matches: (step: Step) => boolean): void {
+    this.steps.value = this.steps.peek().filter((step) => step.state === "running" || !matches(step));
   }
 
   setActiveTab(tabId: number): void {

@@ -3,7 +3,7 @@ import type { ReadonlySignal } from "@preact/signals-core";
 import { abortable } from "../../../web/util/async";
 import { toLine } from "../../../web/util/text";
 import { type Caller, isRemote } from "../../shared/caller";
-import { ToolError } from "../../shared/errors";
+import { hasCode, ToolError } from "../../shared/errors";
 import { redactUrl } from "../../shared/redact";
 import type { Settings } from "../../shared/settings";
 import { originOf } from "../../shared/sites";
@@ -214,7 +214,11 @@ export class ToolCall {
     clearTimeout(this.#timeLimit);
     this.#releaseTurn?.();
     this.#releaseTurn = undefined;
-    await wait();
+    await wait().catch((error: unknown) => {
+      this.step.approval = hasCode(error, "APPROVAL_DENIED") ? "refused" : "unanswered";
+      throw error;
+    });
+    this.step.approval = "approved";
     if (hadTurn) await this.takeWriteTurn();
     this.#startTimeLimit();
   }

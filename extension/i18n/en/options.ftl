@@ -296,6 +296,16 @@ stops-here = Stops here
 left-out = Left out
 step-unchanged = nothing changed
 step-failed = failed
+step-approved = approved
+step-refused = refused
+step-unanswered = not answered
+session-message = Message during the run
+session-message-unread = not read
+steps-deleted =
+    { $count ->
+        [one] Its first step was deleted while it ran.
+       *[other] Its first { $count } steps were deleted while it ran.
+    }
 and-more = { $names } and { $count } more
 price-unknown = price unknown
 session-usage = { $input } tokens in, { $output } out, { $cost }

@@ -296,6 +296,16 @@ stops-here = Se detiene aquí
 left-out = Omitido
 step-unchanged = sin cambios
 step-failed = error
+step-approved = aprobado
+step-refused = rechazado
+step-unanswered = sin respuesta
+session-message = Mensaje durante la ejecución
+session-message-unread = sin leer
+steps-deleted =
+    { $count ->
+        [one] Su primer paso se eliminó mientras se ejecutaba.
+       *[other] Sus primeros { $count } pasos se eliminaron mientras se ejecutaba.
+    }
 and-more = { $names } y { $count } más
 price-unknown = precio desconocido
 session-usage = { $input } tokens de entrada, { $output } de salida, { $cost }

@@ -1,6 +1,7 @@
 // The history of agents' sessions and model usage: what the tools, the options page and other features call.
 
 import { effect, untracked } from "@preact/signals-core";
+import { toLine } from "../../../../web/util/text";
 import type { DispatchParts } from "../../dispatch/dispatcher";
 import { scheduleRepeating } from "../../platform/alarms";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
@@ -26,18 +27,16 @@ type SessionFilter = (session: Session) => boolean;
 export class History {
   readonly syncSource: SyncSource;
   readonly replays: Replays;
+  /** Called with each session that ends in this browser, never with one that comes by sync. */
+  readonly endListeners: Set<(session: Session) => void>;
   /** Called with the id of each session that is deleted: by the user, by sync, or to make room. */
   readonly deleteListeners: Set<(id: string) => void>;
 
   static async load(deps: HistoryDependencies): Promise<History> {
     const store = new SessionStore((session) => !sessionInvolves(session, deps.settings.peek().neverShare));
-    const endListeners = new Set<(session: Session) => void>();
-    const journal = await Journal.load(deps.stepLog, async (session) => {
-      await store.add(session);
-      for (const listener of endListeners) queueMicrotask(() => listener(session));
-    });
+    const journal = await Journal.load(deps.stepLog, store);
     const usageLog = await loadStored("local", "usage", withDefault(UsageLog, NO_USAGE));
-    return new History(deps, store, journal, usageLog, endListeners);
+    return new History(deps, store, journal, usageLog);
   }
 
   private constructor(
@@ -45,10 +44,9 @@ export class History {
     private readonly store: SessionStore,
     private readonly journal: Journal,
     private readonly usageLog: Stored<UsageLog>,
-    /** Called with each session that ends in this browser, never with one that comes by sync. */
-    readonly endListeners: Set<(session: Session) => void>,
   ) {
     this.syncSource = store.syncSource;
+    this.endListeners = journal.endListeners;
     this.deleteListeners = store.deleteListeners;
     this.replays = new Replays(deps, journal, (id) => this.manifest(id));
     this.#startRecording();
@@ -85,14 +83,14 @@ export class History {
   list(): Promise<SessionSummary[]> {
     return withHistoryLock(async () => {
       await this.journal.closeIdle();
-      const open = (await this.journal.sessions.list()).map(summarise);
+      const open = this.journal.sessions.list().map(summarise);
       const ended = (await this.store.list()).filter(({ id }) => !open.some((one) => one.id === id));
       return [...open, ...ended].sort((a, b) => b.startTime - a.startTime);
     });
   }
 
   get(id: string): Promise<Session | undefined> {
-    return withHistoryLock(async () => (await this.journal.sessions.get(id)) ?? this.store.get(id));
+    return withHistoryLock(async () => this.journal.sessions.get(id) ?? this.store.get(id));
   }
 
   /** Returns every session with its steps, newest first. */
@@ -144,16 +142,29 @@ export class History {
     this.replays.stop();
   }
 
-  /** Deletes a session, if it has ended. */
+  /** Deletes a session. Of a run or a replay that is still going, it deletes the steps so far. */
   remove(id: string): Promise<void> {
-    return withHistoryLock(() => this.store.remove(id));
+    return withHistoryLock(() => this.#remove(id));
   }
 
-  /** Deletes every session that has ended. */
+  /** Does `remove` for every session. */
   clear(): Promise<void> {
     return withHistoryLock(async () => {
-      for (const { id } of await this.store.list()) await this.store.remove(id);
+      this.deps.stepLog.remove(() => true);
+      for (const { id } of [...this.journal.sessions.list(), ...(await this.store.list())])
+        await this.#remove(id);
     });
+  }
+
+  async #remove(id: string): Promise<void> {
+    const session = this.journal.sessions.get(id) ?? (await this.store.get(id));
+    if (!session) return;
+    const { agent, startTime, endTime = Date.now() } = session;
+    this.deps.stepLog.remove(
+      (step) => step.agent === toLine(agent) && step.at >= startTime && step.at <= endTime,
+    );
+    await this.journal.remove(id);
+    if (!this.journal.sessions.get(id)) await this.store.remove(id);
   }
 
   /** Returns model usage by day and model, oldest first. */

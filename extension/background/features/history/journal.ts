@@ -2,15 +2,24 @@
 
 import * as z from "zod/mini";
 import { type Caller, isRemote } from "../../../shared/caller";
+import { isSameValue } from "../../../shared/merge-values";
 import { originOf } from "../../../shared/sites";
 import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { StepLog } from "../../dispatch/step-log";
 import type { Result } from "../../dispatch/tool";
-import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import type { RunView } from "../autopilot/run";
+import { applyChange, OpenSessions, type SessionChange } from "./open-sessions";
 import { redactSession, sanitizeText, sanitizeUrl, toStep } from "./sanitize";
-import { MAX_ORIGINS, MAX_RESULT_CHARS, Session, trimToLimits } from "./session";
+import {
+  CUT_NOTICE,
+  hasRoomFor,
+  MAX_MESSAGES_CHARS,
+  MAX_RESULT_CHARS,
+  type Session,
+  trimToLimits,
+} from "./session";
+import type { SessionStore } from "./store";
 
 /** An MCP client's session ends after this long without a call. */
 const MAX_IDLE_MS = 60_000;
@@ -40,62 +49,69 @@ const IDLE: SessionOutcome = { status: "idle", result: "" };
 export const withHistoryLock = <T>(task: () => Promise<T>): Promise<T> =>
   navigator.locks.request("history", task) as Promise<T>;
 
-/** Returns a session's `urls` and `origins` after it has worked in these pages and frames. */
-function addVisits(
-  { urls, origins }: Session,
-  pageUrls: string[],
-  frameOrigins: string[] = [],
-): Pick<Session, "urls" | "origins"> {
-  const allUrls = [...urls, ...pageUrls.filter((url) => /^https?:/.test(url)).map(sanitizeUrl)];
-  const newOrigins = [...pageUrls, ...frameOrigins].map(originOf).filter(Boolean);
-  return {
-    urls: [...new Set(allUrls.reverse())].reverse(),
-    origins: [...new Set([...origins, ...newOrigins])].slice(0, MAX_ORIGINS),
-  };
-}
+/** Returns the change that records work in these pages and frames. */
+const visitsTo = (pageUrls: string[], frameOrigins: string[] = []): SessionChange => ({
+  urls: pageUrls.filter((url) => /^https?:/.test(url)).map((url) => sanitizeUrl(url)),
+  origins: [...pageUrls, ...frameOrigins].map(originOf).filter(Boolean),
+});
 
-const resultText = ({ summary, blocker, reason }: Result): string =>
-  [summary ?? reason, blocker && `Blocked by: ${blocker}`].filter(Boolean).join("\n\n");
+const resultText = ({ summary, blocker, reason, nextStep }: Result): string =>
+  [summary ?? reason, blocker && `Blocked by: ${blocker}`, nextStep && `Next: ${nextStep}`]
+    .filter(Boolean)
+    .join("\n\n");
+
+/** Returns a run's steering messages as its session keeps them. One that is new gets the present time. */
+function messagesOf(run: RunView, { messages: recorded }: Session): Session["messages"] {
+  let charsLeft = MAX_MESSAGES_CHARS;
+  return run.messages?.map(({ text, isRead = false }, index) => {
+    const maxChars = Math.max(charsLeft, CUT_NOTICE.length);
+    charsLeft -= text.length;
+    return { ...(recorded?.[index] ?? { text: sanitizeText(text, maxChars), at: Date.now() }), isRead };
+  });
+}
 
 const ownerOf = (caller: Caller): string => caller.runId ?? caller.id;
 
 /** Records open sessions. Its async methods must run inside `withHistoryLock`. */
 export class Journal {
-  readonly sessions = new Collection("open-sessions", Session);
+  readonly endListeners = new Set<(session: Session) => void>();
   /** Tabs that agents' pages opened. They wait here because a click is recorded only after its tab opens. */
   #popups: { id: number; at: number }[] = [];
 
-  static async load(stepLog: StepLog, onClose: (session: Session) => Promise<void>): Promise<Journal> {
+  static async load(stepLog: StepLog, ended: SessionStore): Promise<Journal> {
     const states = await loadStored("session", "journal", withDefault(z.array(SessionState), []));
-    return new Journal(stepLog, onClose, states);
+    return new Journal(stepLog, ended, await OpenSessions.load(), states);
   }
 
   private constructor(
     private readonly stepLog: StepLog,
-    private readonly onClose: (session: Session) => Promise<void>,
+    private readonly ended: SessionStore,
+    readonly sessions: OpenSessions,
     readonly states: Stored<SessionState[]>,
   ) {}
 
   /** Closes the sessions that cannot go on in a new worker: replays, and all from before the browser restarted. */
   async closeInterrupted(): Promise<void> {
-    for (const session of await this.sessions.list()) {
+    for (const session of this.sessions.list()) {
       const hasState = this.#stateOf(session.id) !== undefined;
       const result = hasState
         ? "Chrome stopped the extension. A step that was under way may have run, and none was repeated."
         : "The browser or the extension was restarted.";
-      if (!hasState || session.source === "replay")
+      // The worker may have stopped in the middle of `close`.
+      if (await this.ended.get(session.id)) await this.#forget(session.id);
+      else if (!hasState || session.source === "replay")
         await this.close(session, { status: "interrupted", result }, session.steps.at(-1)?.at);
     }
-    const open = await this.sessions.all();
-    await this.states.save(this.states.peek().filter(({ id }) => open.has(id)));
   }
 
   /** Closes the sessions of MCP clients that have stopped calling. */
   async closeIdle(): Promise<void> {
     const running = this.stepLog.steps.peek().filter(({ state }) => state === "running");
     for (const { id, lastAt } of this.states.peek()) {
-      const session = Date.now() - lastAt > MAX_IDLE_MS ? await this.sessions.get(id) : undefined;
-      if (session?.source === "mcp" && !running.some(({ agent }) => agent === session.agent))
+      if (Date.now() - lastAt <= MAX_IDLE_MS) continue;
+      const session = this.sessions.get(id);
+      if (!session) await this.#forget(id);
+      else if (session.source === "mcp" && !running.some(({ agent }) => agent === session.agent))
         await this.close(session, IDLE, lastAt);
     }
   }
@@ -104,10 +120,12 @@ export class Journal {
     caller: Caller,
     fields: Pick<Session, "id" | "task" | "source" | "startTime"> & { origins?: string[] },
   ): Promise<Session> {
-    const { id } = fields;
-    const state = { id, owner: ownerOf(caller), tabs: [], popups: [], secrets: [], lastAt: Date.now() };
-    await this.states.save([...this.states.peek(), state]);
-    return this.#save({
+    const [{ id }, owner] = [fields, ownerOf(caller)];
+    // A state outlives a deleted session, since the client's next steps may repeat its secrets.
+    const earlier = this.states.peek().find((one) => one.owner === owner);
+    const state = { id, owner, tabs: [], popups: [], secrets: earlier?.secrets ?? [], lastAt: Date.now() };
+    await this.states.save([...this.states.peek().filter((one) => one !== earlier), state]);
+    const session = this.#redact({
       origins: [],
       ...fields,
       task: sanitizeText(fields.task),
@@ -118,6 +136,23 @@ export class Journal {
       urls: [],
       steps: [],
     });
+    await this.sessions.replace(id, session);
+    return session;
+  }
+
+  /**
+   * Deletes an open session. An MCP client's next call starts a new one. A run or a replay only loses its
+   * steps so far: it is still going, and its record is where it is followed and its answer arrives.
+   */
+  async remove(id: string): Promise<void> {
+    const session = this.sessions.get(id);
+    if (!session) return;
+    const { source, steps, droppedSteps = 0, deletedSteps = 0 } = session;
+    const counts = {
+      droppedSteps: undefined,
+      deletedSteps: deletedSteps + steps.length + droppedSteps || undefined,
+    };
+    await this.sessions.replace(id, source === "mcp" ? null : { ...session, ...counts, steps: [], urls: [] });
   }
 
   recordPopup(tabId: number): void {
@@ -146,42 +181,55 @@ export class Journal {
     await this.states.save(this.states.peek().map((one) => (one === state ? next : one)));
 
     step.isPopup = next.popups.includes(tabId ?? -1) || undefined;
-    // A later step that happens to fit must not hide the gap before it.
-    if (session.droppedSteps) session.droppedSteps++;
-    else session.steps.push(step);
+    step.approval = call.step.approval;
     const frameOrigins = step.elements?.map((element) => element?.origin ?? "");
-    Object.assign(session, addVisits(session, [url, to], frameOrigins));
-    if (session.source === "mcp" && tool.group === "visual" && typeof args.task === "string")
-      session.task = sanitizeText(args.task);
+    const isKept = hasRoomFor(session, step);
+    const isRenamed = session.source === "mcp" && tool.group === "visual" && typeof args.task === "string";
+    // A read reveals no secret that the earlier steps could hold, and redacting them all would slow the next call.
+    if (tool.effect !== "read" || secrets.length > 0) await this.#redactStored(session);
+    await this.#append(session.id, {
+      fields: {
+        ...(!isKept && { droppedSteps: (session.droppedSteps ?? 0) + 1 }),
+        ...(isRenamed && { task: sanitizeText(String(args.task)) }),
+      },
+      steps: isKept ? [step] : [],
+      ...visitsTo([url, to], frameOrigins),
+    });
 
     const status = result.errorCode ? undefined : tool.endsTask;
     if (session.source === "mcp" && status)
-      return this.close(session, { status, result: resultText(result) });
-    // A read reveals no secret that the earlier steps could hold, and redacting them all would slow the next call.
-    await this.#save(session, tool.effect === "read" && secrets.length === 0 ? -1 : 0);
+      await this.close(this.sessions.get(session.id) ?? session, { status, result: resultText(result) });
   }
 
   /** Starts, updates or closes the session of an autopilot run. Returns the session as it was before. */
   async recordRun(run: RunView, caller: Caller): Promise<Session | undefined> {
-    const { id, task, startedAt: startTime, entry, provider, model, usage, status, result, blocker } = run;
-    let before = await this.sessions.get(id);
+    const { id, task, startedAt: startTime, entry, provider, model, usage, status } = run;
+    let before = this.sessions.get(id);
     if (status === "running")
       before ??= await this.start(caller, { id, task, startTime, source: "autopilot" });
     if (!before) return undefined;
-    const session = { ...before, entry, provider, model, usage, ...addVisits(before, run.urls) };
-    if (status !== "running")
-      await this.close(session, { status, result: resultText({ summary: result, blocker }) }, run.endedAt);
-    else if (usage.requests !== before.usage?.requests) await this.#save(session);
+    const fields = { entry, provider, model, usage, messages: messagesOf(run, before) };
+    const change = { fields, ...visitsTo(run.urls) };
+    if (status === "running") await this.#append(id, change);
+    else {
+      const result = resultText({ summary: run.result, blocker: run.blocker, nextStep: run.nextStep });
+      await this.close(applyChange(before, change), { status, result }, run.endedAt);
+    }
     return before;
   }
 
-  /** Ends a session and passes it to `onClose`. */
+  /** Ends a session: moves it to the store, and tells `endListeners`. */
   async close(session: Session, { status, result }: SessionOutcome, endTime = Date.now()): Promise<void> {
-    await this.onClose(
-      this.#sanitize({ ...session, status, result: sanitizeText(result, MAX_RESULT_CHARS), endTime }),
-    );
-    await this.sessions.put(session.id, null);
-    await this.states.save(this.states.peek().filter(({ id }) => id !== session.id));
+    const outcome = { status, result: sanitizeText(result, MAX_RESULT_CHARS), endTime };
+    const ended = trimToLimits(this.#redact({ ...session, ...outcome }));
+    await this.ended.add(ended);
+    for (const listener of this.endListeners) queueMicrotask(() => listener(ended));
+    await this.#forget(session.id);
+  }
+
+  async #forget(sessionId: string): Promise<void> {
+    await this.sessions.replace(sessionId, null);
+    await this.states.save(this.states.peek().filter(({ id }) => id !== sessionId));
   }
 
   #stateOf(sessionId: string): SessionState | undefined {
@@ -191,7 +239,7 @@ export class Journal {
   /** Finds the session that a call belongs to. An MCP client that has none, or an idle one, gets a new one. */
   async #sessionFor({ caller, tool, step }: FinishedCall): Promise<Session | undefined> {
     const state = this.states.peek().find(({ owner }) => owner === ownerOf(caller));
-    const session = state && (await this.sessions.get(state.id));
+    const session = state && this.sessions.get(state.id);
     if (caller.runId || caller.kind === "replay") return session;
     if (session && step.at - state.lastAt <= MAX_IDLE_MS) return session;
     if (session) await this.close(session, IDLE, state.lastAt);
@@ -204,16 +252,38 @@ export class Journal {
     });
   }
 
-  /** Redacts a session and trims it to its limits. Only `steps.slice(fromStep)` are redacted. */
-  #sanitize(session: Session, fromStep = 0): Session {
-    const secrets = this.#stateOf(session.id)?.secrets ?? [];
-    const redacted = redactSession({ ...session, steps: session.steps.slice(fromStep) }, secrets);
-    return trimToLimits({ ...redacted, steps: [...session.steps.slice(0, fromStep), ...redacted.steps] });
+  /** Removes the secrets that are known by now from a session. */
+  #redact(session: Session): Session {
+    return redactSession(session, this.#stateOf(session.id)?.secrets ?? []);
   }
 
-  async #save(session: Session, fromStep = 0): Promise<Session> {
-    const sanitized = this.#sanitize(session, fromStep);
-    await this.sessions.put(sanitized.id, sanitized);
-    return sanitized;
+  /** Rewrites a stored session if it holds a secret that became known after it was written. */
+  async #redactStored(session: Session): Promise<void> {
+    const redacted = this.#redact(session);
+    if (!isSameValue(redacted, session)) await this.sessions.replace(session.id, redacted);
+  }
+
+  /** Redacts a change, and appends the parts of it that the session does not have yet. */
+  async #append(
+    id: string,
+    { fields = {}, steps = [], urls = [], origins = [] }: SessionChange,
+  ): Promise<void> {
+    const session = this.sessions.get(id);
+    if (!session) return;
+    const redacted = this.#redact({ ...session, ...fields, steps, urls });
+    const changed = (Object.keys(fields) as (keyof Session)[]).filter(
+      (name) => !isSameValue(redacted[name], session[name]),
+    );
+    // The latest address must come last, even if the session has been there before.
+    const isNewUrl = (url: string) =>
+      url === redacted.urls.at(-1) ? url !== session.urls.at(-1) : !session.urls.includes(url);
+    const change = {
+      fields: Object.fromEntries(changed.map((name) => [name, redacted[name]])),
+      steps: redacted.steps,
+      urls: redacted.urls.filter(isNewUrl),
+      origins: [...new Set(origins)].filter((origin) => !session.origins.includes(origin)),
+    };
+    const parts = Object.entries(change).filter(([, part]) => Object.keys(part).length > 0);
+    if (parts.length > 0) await this.sessions.append(id, Object.fromEntries(parts));
   }
 }

@@ -3,7 +3,7 @@
 import { hashJson } from "../../../shared/canonical-json";
 import { originOf } from "../../../shared/sites";
 import type { Tool, ToolRegistry } from "../../dispatch/tool";
-import { outcomeOf, type Session } from "./session";
+import { refusalOf, resultOf, type Session, type SessionStep } from "./session";
 
 /** Returns the part of a manifest that is hashed and signed. Changing it makes every stored signature invalid. */
 function signedContentOf(session: Session) {
@@ -27,7 +27,7 @@ function signedContentOf(session: Session) {
         tool,
         arguments: step.arguments,
         isRedacted,
-        result: outcomeOf(step),
+        result: resultOf(step),
         success,
         mayHaveExecuted: step.mayHaveExecuted,
         target: { logicalTab, url, origin: originOf(url), isPopup, elements },
@@ -55,13 +55,21 @@ const ask = (risk: ReplayRule["risk"], reason: string): ReplayRule => ({
   reason,
 });
 
-function replayRuleOf(step: SignedContent["steps"][number], tool: Tool | undefined): ReplayRule {
-  const { success, mayHaveExecuted, isRedacted, result } = step;
+const REFUSALS = {
+  refused: "The user refused it when it was recorded.",
+  unanswered: "The user did not answer when it was recorded.",
+};
+
+function replayRuleOf(step: SessionStep, tool: Tool | undefined): ReplayRule {
+  const { success, mayHaveExecuted, isRedacted, errorCode } = step;
+  const refusal = refusalOf(step);
   const kind = tool?.replay?.kind;
   if (!tool) return stop("This version has no such tool.");
   if (tool.group === "lifecycle" || tool.group === "visual")
     return skip("It only marks the task's start or end.");
-  if (result === "FORM_INCOMPLETE") return stop("It filled only part of a form.");
+  if (errorCode === "FORM_INCOMPLETE") return stop("It filled only part of a form.");
+  // What came before the question, such as typing, may have run, and the later steps may need it.
+  if (refusal) return (mayHaveExecuted ? stop : skip)(REFUSALS[refusal]);
   if (mayHaveExecuted) return stop("Nobody knows whether it ran when it was recorded.");
   if (!success) return skip("It failed when it was recorded.");
   if (kind === "needs-person") return stop("It needs a person or the vault.");
@@ -83,6 +91,8 @@ export type ManifestStep = SignedContent["steps"][number] & {
   replay: ReplayRule;
   /** Whether the replay first opens a tab at `target.url`. */
   opensTab: boolean;
+  /** Whether it changed the page when it was recorded, if its tool tells. */
+  hadEffect?: boolean;
 };
 export type Manifest = Omit<SignedContent, "steps"> & {
   steps: ManifestStep[];
@@ -99,12 +109,15 @@ export function buildManifest(session: Session, verified: boolean, tools: ToolRe
   const openTabs = new Set([""]);
   const steps = content.steps.map((step) => {
     const tool = tools.get(step.tool);
-    const replay = replayRuleOf(step, tool);
+    const recorded = session.steps[step.index] as SessionStep;
+    const replay = session.deletedSteps
+      ? skip("The steps before it were deleted.")
+      : replayRuleOf(recorded, tool);
     const { logicalTab, isPopup } = step.target;
     const willRun = replay.availability !== "unsupported";
     const opensTab = willRun && !openTabs.has(logicalTab) && !isPopup && !tool?.replay?.opensTab;
     if (willRun) openTabs.add(logicalTab);
-    return { ...step, replay, opensTab };
+    return { ...step, replay, opensTab, hadEffect: recorded.hadEffect };
   });
   const first = steps.find(({ replay }) => replay.availability !== "unsupported");
   const isRunnable = first !== undefined && first.replay.availability !== "needs-input";

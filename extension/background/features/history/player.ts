@@ -2,27 +2,22 @@
 
 import { abortable, sleep } from "../../../../web/util/async";
 import { errorMessage } from "../../../../web/util/errors";
-import { truncate } from "../../../../web/util/text";
 import type { Caller } from "../../../shared/caller";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
 import { REDACTED } from "../../../shared/redact";
 import { originOf } from "../../../shared/sites";
 import type { DispatchParts } from "../../dispatch/dispatcher";
 import type { Frame, TabHandle } from "../../dispatch/tab-handle";
-import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
-import { describeStep } from "./describe-step";
+import type { CallOptions, Result, Tool } from "../../dispatch/tool";
 import type { SessionOutcome } from "./journal";
 import type { Manifest, ManifestStep } from "./manifest";
+import { describeManifestStep, replayOutcome, type StepEffects, summariseStep } from "./replay-outcome";
 import { MAX_URL_CHARS } from "./sanitize";
 import { selectorsOf } from "./selectors";
 
 /** How long a tab may take to open, or to reach the site that a step was recorded on. */
 const TAB_TIMEOUT_MS = 5000;
 const POLL_MS = 50;
-const MAX_DESCRIPTION_CHARS = 300;
-
-export const describeManifestStep = (step: ManifestStep, tools: ToolRegistry): string =>
-  describeStep({ ...step, elements: step.target.elements }, tools);
 
 /** Finds the one element on the page that fits the one which `selector` matched when recorded. Returns its handle. */
 async function relocate(
@@ -62,17 +57,17 @@ export class ReplayPlayer {
   ) {}
 
   /** Runs the steps in order, until one that matters fails or needs a person. */
-  async play({ steps, droppedSteps }: Manifest): Promise<SessionOutcome> {
-    let stepsRun = 0;
+  async play(manifest: Manifest): Promise<SessionOutcome> {
+    const { steps } = manifest;
+    const effects: StepEffects = new Map();
     for (const step of steps.filter(({ replay }) => replay.availability !== "unsupported")) {
       const { replay, index } = step;
-      const description = truncate(describeManifestStep(step, this.deps.tools), MAX_DESCRIPTION_CHARS);
+      const description = summariseStep(step, this.deps.tools);
       const stoppedAt = `Stopped at step ${index + 1} of ${steps.length}, ${description}.`;
       if (replay.availability === "needs-input")
         return { status: "partial", result: `${stoppedAt} ${replay.reason}` };
       try {
-        await this.#runStep(step);
-        stepsRun++;
+        effects.set(step, await this.#runStep(step));
       } catch (error) {
         // Nothing that follows depends on a read.
         if (replay.risk === "read" && !this.#traits(step).isPrecondition && !this.signal.aborted) continue;
@@ -80,19 +75,17 @@ export class ReplayPlayer {
         return { status: isRefused ? "stopped" : "failed", result: `${stoppedAt} ${errorMessage(error)}` };
       }
     }
-    const result = `Ran ${stepsRun} of the ${steps.length} recorded steps.`;
-    return droppedSteps
-      ? { status: "partial", result: `${result} The ${droppedSteps} after them were not kept.` }
-      : { status: "completed", result };
+    return replayOutcome(manifest, effects, this.deps.tools);
   }
 
-  async #runStep(step: ManifestStep): Promise<void> {
+  /** Returns whether the step changed the page, if its tool tells. */
+  async #runStep(step: ManifestStep): Promise<boolean | undefined> {
     this.signal.throwIfAborted();
     const { tool, target, replay } = step;
     const { opensTab, worksOnAnyPage, isPrecondition } = this.#traits(step);
     if (opensTab === "always" || (opensTab && !this.#tabs.has(target.logicalTab) && !target.isPopup)) {
       await this.#openTab(step, step.arguments);
-      return;
+      return undefined;
     }
     const id = target.logicalTab ? await this.#tabFor(step) : undefined;
     const needsOrigin = !worksOnAnyPage && (replay.risk !== "read" || isPrecondition);
@@ -110,7 +103,13 @@ export class ReplayPlayer {
         `${describeManifestStep(step, this.deps.tools)}\n${originOf(url) && `On ${originOf(url)}. `}${replay.reason}`,
     };
     const options = replay.availability === "approval-per-step" ? { approval } : {};
-    await this.#callTool(step, tool, { ...step.arguments, ...tab }, { ...options, expectedOrigin });
+    const result = await this.#callTool(
+      step,
+      tool,
+      { ...step.arguments, ...tab },
+      { ...options, expectedOrigin },
+    );
+    return result.hadEffect as boolean | undefined;
   }
 
   #traits({ tool }: ManifestStep): NonNullable<Tool["replay"]> {

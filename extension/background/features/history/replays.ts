@@ -11,7 +11,8 @@ import { keepWorkerAlive } from "../../platform/alarms";
 import { SYNCED_WARNING, withoutLineBreaks } from "./describe-step";
 import { type Journal, type SessionOutcome, withHistoryLock } from "./journal";
 import type { Manifest } from "./manifest";
-import { describeManifestStep, ReplayPlayer } from "./player";
+import { ReplayPlayer } from "./player";
+import { describeManifestStep } from "./replay-outcome";
 
 /** Writes the text of a replay's approval request: every step that would act, in full. */
 function describeManifest({ task, steps, provenance, manifestHash }: Manifest, tools: ToolRegistry): string {
@@ -127,7 +128,7 @@ export class Replays {
     agents.release(id);
     this.#controller = undefined;
     await withHistoryLock(async () => {
-      const session = await this.journal.sessions.get(id);
+      const session = this.journal.sessions.get(id);
       if (session) await this.journal.close(session, outcome);
     }).finally(() => controller.abort());
   }

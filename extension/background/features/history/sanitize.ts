@@ -142,6 +142,6 @@ export function redactSession(session: Session, secrets: string[]): Session {
     const lostArguments = canonicalJson(redacted.arguments) !== canonicalJson(args);
     return { ...rest, ...redacted, isRedacted: rest.isRedacted || lostArguments || undefined };
   });
-  const { task, result, urls } = session;
-  return { ...session, ...redact({ task, result, urls }), steps };
+  const { task, result, urls, messages } = session;
+  return { ...session, ...redact({ task, result, urls, messages }), steps };
 }

@@ -4,8 +4,18 @@ import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
 import { type Context, defineTool, type Result, type Tool, text } from "../../dispatch/tool";
 import { canRead } from "./access";
+import { withoutLineBreaks } from "./describe-step";
 import type { History } from "./history";
-import { logsOf, MAX_LOGS, MAX_SESSIONS, outcomeOf, type Session, summarise } from "./session";
+import {
+  describeMessage,
+  logsOf,
+  MAX_LOGS,
+  MAX_SESSIONS,
+  outcomeOf,
+  type Session,
+  summarise,
+  timelineOf,
+} from "./session";
 
 const MAX_ACTIONS = 100;
 const READ = { group: "observability", effect: "read", audience: "clients" } as const;
@@ -49,11 +59,26 @@ function sessionHeader(session: Session): Result {
   };
 }
 
+/** Says which of a session's steps a reply lacks, and why. Empty if it has them all. */
+function missingSteps({ steps, deletedSteps, droppedSteps }: Session): string {
+  const sentences = [
+    deletedSteps && `The user deleted the first ${deletedSteps} steps.`,
+    steps.length > MAX_ACTIONS &&
+      `These are the last ${MAX_ACTIONS} of ${steps.length} recorded steps. get_session_replay lists them all.`,
+    droppedSteps && `The session was full, so ${droppedSteps} later steps were not kept.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
 function sessionAsText(history: History, session: Session): string {
   const { id, task, status, startTime, agent, steps, result } = session;
-  const lines = steps.map((step, index) => `${index + 1}. ${history.describeStep(step)}: ${outcomeOf(step)}`);
+  const lines = timelineOf({ ...session, steps: steps.slice(-MAX_ACTIONS) }).map((item) =>
+    "tool" in item
+      ? `${steps.indexOf(item) + 1}. ${history.describeStep(item)}: ${outcomeOf(item)}`
+      : withoutLineBreaks(describeMessage(item)),
+  );
   const head = `${id}, ${status}. Started by ${agent} at ${new Date(startTime).toISOString()}.`;
-  return [head, `Task: ${task}`, ...lines.slice(-MAX_ACTIONS), result].join("\n").trim();
+  return [head, `Task: ${task}`, ...lines, missingSteps(session), result].filter(Boolean).join("\n").trim();
 }
 
 export const historyTools = (history: History): Tool[] => [
@@ -75,7 +100,7 @@ export const historyTools = (history: History): Tool[] => [
     input: { sessionId, format: z.optional(z.enum(["json", "text"])) },
     async run({ sessionId, format }, context) {
       const session = await requireSession(history, sessionId, context);
-      const { status, result, provider, model, usage, urls, steps } = session;
+      const { status, result, provider, model, usage, urls, steps, messages } = session;
       const inFlight = status === "running";
       if (format === "text") return { inFlight, text: sessionAsText(history, session) };
       return {
@@ -88,6 +113,8 @@ export const historyTools = (history: History): Tool[] => [
           model,
           usage,
           urls,
+          messages,
+          missingSteps: missingSteps(session) || undefined,
           actionHistory: steps.slice(-MAX_ACTIONS).map((step) => ({ ...step, elements: undefined })),
           logs: logsOf(session).slice(-MAX_LOGS),
         },

@@ -9,7 +9,14 @@ import { formatDuration, formatTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { describeArguments } from "../../../background/features/history/describe-step";
 import type { Manifest, ManifestStep } from "../../../background/features/history/manifest";
-import { outcomeOf, type Session, type SessionStep } from "../../../background/features/history/session";
+import {
+  refusalOf,
+  resultOf,
+  type Session,
+  type SessionMessage,
+  type SessionStep,
+  timelineOf,
+} from "../../../background/features/history/session";
 import { rich, t } from "../../../i18n/messages";
 import { Badge, type BadgeProps } from "../../components/layout";
 import { worker } from "../../components/worker-client";
@@ -36,6 +43,8 @@ const REPLAY_BADGES: Record<ManifestStep["replay"]["availability"], BadgeProps> 
 const OUTCOME_LABELS: Record<string, string> = {
   "nothing changed": t("step-unchanged"),
   failed: t("step-failed"),
+  refused: t("step-refused"),
+  unanswered: t("step-unanswered"),
 };
 
 export function formatHosts({ origins }: Pick<Session, "origins">, maxHosts = 2): string {
@@ -68,30 +77,44 @@ type TextTargets = Record<string, string | undefined>;
 
 interface StepProps extends Pick<SessionStep, "tool" | "arguments" | "elements"> {
   notes: (string | false)[];
-  badge: BadgeProps | false;
+  badges: BadgeProps[];
   textTargets: TextTargets;
 }
 
-function Step({ notes, badge, textTargets, ...step }: StepProps): JSX.Element {
+function Step({ notes, badges, textTargets, ...step }: StepProps): JSX.Element {
   return (
     <li>
       <div>
         <code>{step.tool}</code> <span dir="auto">{describeArguments(step, textTargets[step.tool])}</span>
         <p class="hint">{notes.filter(Boolean).join(" · ")}</p>
       </div>
-      {badge && <Badge {...badge} />}
+      {badges.map((badge) => (
+        <Badge key={badge.label} {...badge} />
+      ))}
     </li>
   );
 }
 
-/** The badge of a step that did not simply succeed. */
-function stepBadge(step: SessionStep): BadgeProps | false {
-  const outcome = outcomeOf(step);
+/** The badges of a step that the user was asked about, or that did not simply succeed. */
+function stepBadges(step: SessionStep): BadgeProps[] {
+  const refusal = refusalOf(step);
+  const outcome = refusal ?? resultOf(step);
+  const badges: BadgeProps[] =
+    step.approval === "approved" ? [{ label: t("step-approved"), tone: "ok" }] : [];
+  const tone = refusal ? "warn" : step.success ? undefined : "error";
+  return outcome === "done" ? badges : [...badges, { label: OUTCOME_LABELS[outcome] ?? outcome, tone }];
+}
+
+/** Shows what the user typed during a run, between its steps. */
+function Message({ text, isRead }: SessionMessage): JSX.Element {
   return (
-    outcome !== "done" && {
-      label: OUTCOME_LABELS[outcome] ?? outcome,
-      tone: step.success ? undefined : "error",
-    }
+    <li class="session-message">
+      <div>
+        <p class="hint">{t("session-message")}</p>
+        <p dir="auto">{text}</p>
+      </div>
+      {!isRead && <Badge label={t("session-message-unread")} />}
+    </li>
   );
 }
 
@@ -134,7 +157,7 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
               <Button label={t("stop")} variant="danger" onClick={stop} />
             )}
             <Button label={t("export")} onClick={() => exportSessions([session], `fsb-${id}`)} />
-            {!isRunning && <Confirm label={t("delete")} onConfirm={remove} />}
+            {(!isRunning || session.source === "mcp") && <Confirm label={t("delete")} onConfirm={remove} />}
           </div>
           <WorkflowOffer sessionId={id} revision={revision} onDrafted={() => location.assign("#maps")} />
           <Failure error={error} />
@@ -150,7 +173,8 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
 type SessionDetailsProps = { session: Session; textTargets: TextTargets; children: ComponentChildren };
 
 function SessionDetails({ session, textTargets, children }: SessionDetailsProps): JSX.Element {
-  const { task, status, agent, startTime, endTime, model, usage, result, steps, droppedSteps } = session;
+  const { task, status, agent, startTime, endTime, model, usage, result } = session;
+  const { steps, droppedSteps, deletedSteps } = session;
   const tabs = steps.map(({ logicalTab }) => logicalTab);
   const isAnswer = session.source !== "replay" && /completed|partial/.test(status);
   const facts = Object.entries({
@@ -184,18 +208,23 @@ function SessionDetails({ session, textTargets, children }: SessionDetailsProps)
         </p>
       )}
       {children}
+      {deletedSteps && <p class="hint">{t("steps-deleted", { count: deletedSteps })}</p>}
       <ol class="session-steps" aria-label={t("steps")}>
-        {steps.map((step, index) => (
-          <Step
-            textTargets={textTargets}
-            key={index}
-            {...step}
-            notes={[step.reason, tabLabel(step.logicalTab, tabs), step.url !== "about:blank" && step.url]}
-            badge={stepBadge(step)}
-          />
-        ))}
+        {timelineOf(session).map((item, index) =>
+          "tool" in item ? (
+            <Step
+              textTargets={textTargets}
+              key={index}
+              {...item}
+              notes={[item.reason, tabLabel(item.logicalTab, tabs), item.url !== "about:blank" && item.url]}
+              badges={stepBadges(item)}
+            />
+          ) : (
+            <Message key={index} {...item} />
+          ),
+        )}
       </ol>
-      {steps.length === 0 && (
+      {steps.length === 0 && !deletedSteps && (
         <p class="muted">{status === "running" ? t("no-step-yet") : t("it-took-no-step")}</p>
       )}
       {droppedSteps && <p class="hint">{t("steps-dropped", { count: droppedSteps })}</p>}
@@ -234,7 +263,7 @@ function ReplayReview({ manifest, textTargets, onStart, onCancel }: ReplayReview
                 opensTab ? t("opens-url", { url: target.url }) : target.origin,
                 isReached && REPLAY_BADGES[replay.availability].tone !== "ok" && replay.reason,
               ]}
-              badge={isReached ? REPLAY_BADGES[replay.availability] : { label: t("not-reached") }}
+              badges={[isReached ? REPLAY_BADGES[replay.availability] : { label: t("not-reached") }]}
             />
           );
         })}
