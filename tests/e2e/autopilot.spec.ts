@@ -7,11 +7,12 @@ const COUNTER = `<title>Counter</title><button onclick="fetch('/clicked', { meth
 const clicks = (site) => site.requests.filter((path) => path === "/clicked").length;
 const never = () => new Promise(() => {});
 
-for (const [provider, header] of Object.entries({
-  openai: "authorization",
-  anthropic: "x-api-key",
-  gemini: "x-goog-api-key",
-}))
+for (const [provider, name, header] of [
+  ["openai", "gpt-6-sol", "authorization"],
+  ["anthropic", "claude-sonnet-5-5", "x-api-key"],
+  ["gemini", "gemini-3-flash", "x-goog-api-key"],
+  ["custom", "devstral-small", "authorization"],
+])
   test(`${provider}: a run outlasts a 429, a cut stream and a malformed call, and ends on a 401 or a loop`, async ({
     agent,
     owner,
@@ -19,20 +20,22 @@ for (const [provider, header] of Object.entries({
   }) => {
     const add = call("click", { text: "Add" });
     const script = [
-      { status: 429, headers: { "Retry-After": "1.2" } },
+      { status: 429, retryAfterSeconds: 1.2 },
       { ...add, isTruncated: true },
       call("click", '{"text": "Ad'),
+      call("capture_screenshot"),
       add,
       done("It is **1**."),
     ];
-    const model = await scriptModel(owner, site, script, { provider, price: [2, 10] });
+    const model = await scriptModel(owner, site, script, { provider, model: name, price: [2, 10] });
     await agent.call("navigate", { url: site.page("/", COUNTER) });
     const result = await agent.call("run_task", { task: "Add one" });
     expect(result).toMatchObject({ status: "completed", result: "It is **1**." });
     expect(result.totalCost).toBeCloseTo((result.inputTokens * 2 + result.outputTokens * 10) / 1e6, 8);
-    expect(result.inputTokens / TOKENS.input).toBe(provider === "gemini" ? 2 : 3);
+    expect(result.inputTokens / TOKENS.input).toBe(provider === "gemini" ? 3 : 4);
     expect(clicks(site)).toBe(1);
     const [first, second] = model.requests;
+    expect(model.requests.at(-2).text, "the screenshot").toContain("iVBORw0KGgo");
     expect(first.headers[header]).toContain("sk-scripted");
     expect(second.at - first.at).toBeGreaterThanOrEqual(1190);
     expect(model.requests.at(-1).text).toMatch(
@@ -54,6 +57,7 @@ for (const [provider, header] of Object.entries({
       true,
       true,
     ]);
+    expect(model.refusals).toEqual([]);
   });
 
 test("run_task does a task in a real app, in the tab in front, and reports its steps", async ({
