@@ -171,7 +171,12 @@ export class Autopilot {
         if (loop.elapsedMs >= maxMinutes * 60_000)
           stop.abort(new ToolError("time_limit", `The run reached its limit of ${maxMinutes} minutes.`));
       }, TIME_CHECK_MS);
-      return loop.execute().finally(() => clearInterval(clock));
+      // Each save publishes the view, so a message that is added to it reaches the loop at once.
+      const stopSteering = this.#view.subscribe(() => loop.steer());
+      return loop.execute().finally(() => {
+        clearInterval(clock);
+        stopSteering();
+      });
     };
     const end = await runLoop().catch((error: unknown): RunEnd => {
       const reason = error instanceof ToolError ? error.code : "error";
@@ -180,6 +185,7 @@ export class Autopilot {
     failRunningSteps(run.view, "CANCELLED");
     hideOverlays(agents.get(run.caller.id)?.tabs);
     if (run.caller.kind === "autopilot") agents.release(run.caller.id);
+    Object.assign(run, { conversation: undefined, answers: undefined });
     Object.assign(run, { turns: [], digest: [], view: { ...run.view, ...end, endedAt: Date.now() } });
     await save().catch(console.warn);
   }

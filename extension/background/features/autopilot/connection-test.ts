@@ -3,10 +3,11 @@
 import { ToolError } from "../../../shared/errors";
 import type { Tool } from "../../dispatch/tool";
 import { withWorkerAlive } from "../../platform/alarms";
+import { addObservation, addReply, messagesOf } from "./conversation";
 import { toProviderError } from "./errors";
 import type { ModelConfig, ModelReply } from "./model";
 import { costOfReply } from "./prices";
-import { buildMessages, INITIAL_BUDGET_CHARS, systemPrompt, toolDefinitions, wrapUntrusted } from "./prompt";
+import { INITIAL_BUDGET_CHARS, SYSTEM_PROMPT, toolDefinitions, wrapUntrusted } from "./prompt";
 import type { Run } from "./run";
 
 /** A model on a slow machine may take minutes to read the tools. */
@@ -61,8 +62,8 @@ export async function testConnection(config: ModelConfig, tools: Tool[]): Promis
   const run = newTestRun(config);
   const { nonce } = run;
   const ask = async (failure: string) => {
-    const messages = buildMessages(run, `The page now:\n${wrapUntrusted(nonce, "page", PAGE)}`);
-    const request = { system: systemPrompt(nonce), messages, tools: toolDefinitions(tools) };
+    addObservation(run, { setup: "", page: wrapUntrusted(nonce, "page", PAGE), knowledge: [] });
+    const request = { system: SYSTEM_PROMPT, messages: messagesOf(run), tools: toolDefinitions(tools) };
     const reply = await withWorkerAlive(callModel(config, request, signal)).catch((error: unknown) => {
       const { code, message } = toProviderError(error, config);
       throw new ToolError(code, `${failure} ${message}`);
@@ -72,8 +73,7 @@ export async function testConnection(config: ModelConfig, tools: Tool[]): Promis
     return reply;
   };
   const first = await ask("Turn 1 of 2 failed.");
-  const calls = first.calls.map((call) => ({ ...call, output: wrapUntrusted(nonce, "tool", TOOL_OUTPUT) }));
-  if (first.message) run.turns.push({ message: first.message, calls });
+  for (const call of addReply(run, first).calls) call.output = wrapUntrusted(nonce, "tool", TOOL_OUTPUT);
   const second = await ask("The model called a tool, but turn 2, with the result, failed.");
   const ms = Date.now() - run.view.startedAt;
   const [a, b] = await Promise.all([costOfReply(config, first), costOfReply(config, second)]);

@@ -1,8 +1,8 @@
 // The agent loop of one run: it reads the page, asks the model, runs its calls, and checks the limits.
-import { computed, type ReadonlySignal } from "@preact/signals-core";
-import type { UserContent } from "ai";
+import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { abortable, sleep } from "../../../../web/util/async";
 import { truncate } from "../../../../web/util/text";
+import { hashJson } from "../../../shared/canonical-json";
 import { ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
 import type { Settings } from "../../../shared/settings";
@@ -12,26 +12,32 @@ import { failureResult } from "../../dispatch/failure";
 import type { CallOptions, Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import type { WriteQueue } from "../../dispatch/write-queue";
 import { waitUntil, whileSet } from "../../platform/scoped";
+import {
+  addObservation,
+  addReply,
+  FILLER_REPLY,
+  MAX_IMAGE_CHARS,
+  messagesOf,
+  removeNewImages,
+  shrinkBudget,
+} from "./conversation";
 import { backoffMs, isContextOverflow, toProviderError } from "./errors";
 import { SiteKnowledge } from "./knowledge";
-import type { ModelConfig, ModelReply } from "./model";
+import type { ModelConfig, ModelReply, ModelRequest } from "./model";
 import { costOfReply } from "./prices";
-import {
-  buildMessages,
-  compactHistory,
-  MAX_OUTPUT_CHARS,
-  offeredTools,
-  systemPrompt,
-  toolDefinitions,
-  wrapUntrusted,
-} from "./prompt";
-import type { EndStatus, Run, RunStep, RunView, Turn } from "./run";
+import { offeredTools, SYSTEM_PROMPT, toolDefinitions, wrapUntrusted } from "./prompt";
+import { describePage, describeResult, outcomeOf, toJpeg } from "./results";
+import type { EndStatus, Run, RunCall, RunStep, RunView, Turn } from "./run";
 import { detectStuck, traceTurn } from "./stuck";
 
 const MAX_TRIES = 5;
 /** A provider that asks for a longer wait ends the run. */
 const MAX_BACKOFF_MS = 120_000;
-const MIN_BUDGET_CHARS = 6000;
+/** How many replies in a row may be cut off by their length. */
+const MAX_CUT_OFFS = 3;
+const MAX_OUTPUT_CHARS = 50_000;
+/** A call gets this much of its result, however much the turn's earlier calls took. */
+const MIN_OUTPUT_CHARS = 1000;
 const MAX_CALLS_PER_TURN = 20;
 const MAX_STEP_NAME_CHARS = 200;
 const MAX_URLS = 100;
@@ -49,17 +55,18 @@ export type RunEnd = Pick<RunView, "result" | "reason" | "blocker" | "nextStep">
 
 const failed = (reason: string, result: string): RunEnd => ({ status: "failed", reason, result });
 
-/** Sums up a tool's result in a word or two. */
-function outcomeOf({ errorCode, hadEffect }: Result): string {
-  if (errorCode !== undefined) return String(errorCode);
-  if (hadEffect === false) return "no effect";
-  return hadEffect ? "worked" : "done";
-}
-
 export class AgentLoop {
   readonly #tools: Tool[];
   #knowledge: SiteKnowledge;
-  #screenshot: string | undefined;
+  /** Whether the user has written something that the model has not been sent. */
+  readonly #hasUnread = signal(false);
+  /** Whether the run waits for a person: for an answer, or for them to hand control back. */
+  readonly #isWaiting = computed(() => {
+    const { queue, approvals } = this.deps;
+    return queue.paused.value || approvals.pending.value.some(({ runId }) => runId === this.run.view.id);
+  });
+  /** Writes the last call's output again, without what the snapshot that follows it has too. */
+  #shortenLastOutput: ((snapshot: string) => void) | undefined;
   #phase: RunView["phase"] = "thinking";
   #waitingSince: number | undefined;
   /** How many takeovers there had been when the page was last read for the model. */
@@ -84,48 +91,98 @@ export class AgentLoop {
 
   /** Runs turns until the task ends or a limit is reached. Throws if it is stopped or the provider fails. */
   async execute(): Promise<RunEnd> {
-    const { queue, approvals } = this.deps;
-    const isWaiting = computed(
-      () => queue.paused.value || approvals.pending.value.some(({ runId }) => runId === this.run.view.id),
-    );
-    const stopWatching = whileSet(isWaiting, (_, signal) => this.#pauseClock(signal));
+    this.steer();
+    const stopWatching = whileSet(this.#isWaiting, (_, signal) => this.#pauseClock(signal));
     return await this.#runTurns().finally(stopWatching);
   }
 
-  async #runTurns(): Promise<RunEnd> {
-    const { run, deps } = this;
-    const { view } = run;
-    for (;;) {
-      await waitUntil(() => !deps.queue.paused.value, this.signal);
-      this.signal.throwIfAborted();
-      const page = await this.#readPage();
-      const last = run.turns.at(-1);
-      if (last && run.traces.length < view.iteration) run.traces.push(traceTurn(last, page));
-      const verdict = detectStuck(run.traces);
-      if (verdict?.isFinal) return failed(verdict.reason, `The run is stuck. ${verdict.advice}`);
-      const { maxCostUsd } = deps.settings.peek();
-      if (view.iteration >= view.maxIterations)
-        return failed("step_limit", `The run reached its limit of ${view.maxIterations} turns.`);
-      if ((view.usage.costUsd ?? 0) >= maxCostUsd)
-        return failed("cost_limit", `The run reached its cost limit of $${maxCostUsd}.`);
+  /**
+   * Call this after adding to `run.view.messages`. An unread message cancels the request to the model, and
+   * withdraws the run's open question or approval. An action that is under way is finished.
+   */
+  steer(): void {
+    this.#hasUnread.value = this.run.view.messages?.some(({ isRead }) => !isRead) ?? false;
+  }
 
-      const warning = verdict && `${verdict.advice} Try another way, or end the task.`;
-      const { text, calls, message } = await this.#askModel(page, warning);
-      view.iteration++;
-      if (!message || calls.length === 0)
-        return text.trim()
-          ? { status: "completed", result: text.trim() }
-          : failed("empty_reply", "The model gave an empty reply.");
-      const turn: Turn = { message, calls };
-      run.turns.push(turn);
-      const end = await this.#runCalls(turn);
-      if (end) return end;
+  async #runTurns(): Promise<RunEnd> {
+    const { run, deps, config } = this;
+    const request = { system: SYSTEM_PROMPT, tools: toolDefinitions(this.#tools) };
+    const setup = hashJson([config.provider, config.endpoint, config.model, request]);
+    for (;;) {
+      if (deps.queue.paused.peek()) await waitUntil(() => !deps.queue.paused.value, this.signal);
+      this.signal.throwIfAborted();
+      const limit = await this.#observe(setup);
+      if (limit) return limit;
+      const reply = await this.#askModel(request);
+      if (!reply) continue;
+      await this.#addUsage(reply);
+      run.view.iteration++;
+      const turn = addReply(run, reply);
+      run.cutOffs = reply.isCutOff ? (run.cutOffs ?? 0) + 1 : 0;
+      const end = turn.calls.length > 0 ? await this.#runCalls(turn) : this.#endOf(reply);
+      if (end && !this.#hasUnread.peek()) return end;
     }
   }
 
+  /** Reads the page and brings the conversation up to date. Returns how the run ended, if it is at a limit. */
+  async #observe(setup: string): Promise<RunEnd | undefined> {
+    const { run } = this;
+    const { view } = run;
+    const page = await this.#readPage();
+    const knowledge = await this.#knowledge.sectionsFor(page.url);
+    this.#shortenLastOutput?.(String(page.snapshot ?? ""));
+    this.#shortenLastOutput = undefined;
+    const last = run.turns.at(-1);
+    if (this.#hasUnread.peek()) Object.assign(run, { traces: [], cutOffs: 0 });
+    else if (last?.calls.length && !last.isReported) run.traces.push(traceTurn(last, page));
+    const verdict = detectStuck(run.traces);
+    if (verdict?.isFinal) return failed(verdict.reason, `The run is stuck. ${verdict.advice}`);
+    const { maxCostUsd } = this.deps.settings.peek();
+    if (view.iteration >= view.maxIterations)
+      return failed("step_limit", `The run reached its limit of ${view.maxIterations} turns.`);
+    if ((view.usage.costUsd ?? 0) >= maxCostUsd)
+      return failed("cost_limit", `The run reached its cost limit of $${maxCostUsd}.`);
+    const warning = verdict && `${verdict.advice} Try another way, or end the task.`;
+    addObservation(run, { setup, page: describePage(run.nonce, page), knowledge, warning });
+    this.#hasUnread.value = false;
+    return undefined;
+  }
+
+  /** Returns how a reply with no call to run ends the run, or undefined if the model is asked again. */
+  #endOf({ text, isCutOff, isRefused }: ModelReply): RunEnd | undefined {
+    const answer = text.trim();
+    if (isRefused)
+      return failed("model_refused", `The model or its provider declined to go on.\n\n${answer}`.trim());
+    if (isCutOff) {
+      if ((this.run.cutOffs ?? 0) < MAX_CUT_OFFS) return undefined;
+      const notice = `The model's reply was cut off at its length limit ${MAX_CUT_OFFS} times in a row.`;
+      return failed("reply_cut_off", answer ? `${notice} The last one began:\n\n${answer}` : notice);
+    }
+    if (answer === FILLER_REPLY) return undefined;
+    return answer
+      ? { status: "completed", result: answer }
+      : failed("empty_reply", "The model gave an empty reply.");
+  }
+
+  /** Runs `work` with a signal that aborts when the run stops, or when there is an unread message and `when` holds. */
+  async #untilSteered<T>(when: () => boolean, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const [steered, ended] = [new AbortController(), new AbortController()];
+    const reason = new ToolError("CANCELLED", "The user wrote a message instead of answering.", {
+      next: "Follow their message.",
+    });
+    void waitUntil(() => this.#hasUnread.value && when(), ended.signal).then(
+      (isSteered) => isSteered && steered.abort(reason),
+    );
+    return await work(AbortSignal.any([this.signal, steered.signal])).finally(() => ended.abort());
+  }
+
   #call(name: string, args: unknown, options: CallOptions = {}): Promise<Result> {
-    const { deps, run, signal } = this;
-    return abortable(signal, deps.dispatcher.call(run.caller, name, args, { ...options, signal }));
+    const { deps, run } = this;
+    return this.#untilSteered(
+      () => !options.isQuiet && this.#isWaiting.value,
+      (signal) =>
+        abortable(this.signal, deps.dispatcher.call(run.caller, name, args, { ...options, signal })),
+    );
   }
 
   #setPhase(phase: RunView["phase"]): void {
@@ -169,57 +226,44 @@ export class AgentLoop {
     return new SiteKnowledge(this.run, (name, args) => this.#call(name, args, { isQuiet: true }));
   }
 
-  /** Describes the page as it is now to the model, with what is known of its site and any warning. */
-  async #observation(page: Result, warning: string | undefined): Promise<string> {
-    const { nonce } = this.run;
-    const hint =
-      page.loginForm &&
-      "The page has a login form. If the task needs it, try fill_credential, or else hand_over.";
-    const content = page.success
-      ? wrapUntrusted(nonce, "page", String(page.snapshot))
-      : wrapUntrusted(nonce, "tool", `${page.error} ${page.next} ${JSON.stringify(page.dialog ?? "")}`);
-    const knowledge = await this.#knowledge.sectionsFor(page.url);
-    return [...knowledge, "The page now:", content, hint, warning].filter(Boolean).join("\n");
+  /** Gets the model's reply. Undefined if the user wrote meanwhile, or the conversation must be made shorter. */
+  #askModel(request: Omit<ModelRequest, "messages">): Promise<ModelReply | undefined> {
+    return this.#untilSteered(
+      () => true,
+      (signal) =>
+        this.#askWithRetries(request, signal).catch((error: unknown) => {
+          this.signal.throwIfAborted();
+          if (signal.aborted) return undefined;
+          throw error;
+        }),
+    );
   }
 
-  /** Gets the model's next reply. It retries after a wait, with a shorter prompt or with no screenshot. */
-  async #askModel(page: Result, warning: string | undefined): Promise<ModelReply> {
-    const { run, config, signal } = this;
-    let latestPage = page;
+  /** Sends the conversation, and sends it again after a wait or without a screenshot that was refused. */
+  async #askWithRetries(
+    request: Omit<ModelRequest, "messages">,
+    signal: AbortSignal,
+  ): Promise<ModelReply | undefined> {
+    const { run, config } = this;
     for (let tries = 1; ; tries++) {
       this.#setPhase("thinking");
-      const text = await this.#observation(latestPage, warning);
-      compactHistory(run, text.length);
       await this.save();
-      const content: UserContent = this.#screenshot
-        ? [
-            { type: "image", image: this.#screenshot, mediaType: "image/png" },
-            { type: "text", text },
-          ]
-        : text;
-      const messages = buildMessages(run, content);
       const { callModel } = await import("./model");
       try {
-        const request = { system: systemPrompt(run.nonce), messages, tools: toolDefinitions(this.#tools) };
-        const reply = await callModel(config, request, signal);
-        this.#screenshot = undefined;
-        await this.#addUsage(reply);
-        return reply;
+        return await callModel(config, { ...request, messages: messagesOf(run) }, signal);
       } catch (error) {
         signal.throwIfAborted();
-        const waitMs = backoffMs(error, tries, Date.now());
-        if (isContextOverflow(error) && run.budget > MIN_BUDGET_CHARS) {
-          run.budget = Math.max(MIN_BUDGET_CHARS, Math.min(run.budget, JSON.stringify(messages).length) / 2);
-          latestPage = await this.#readPage();
+        if (isContextOverflow(error) && shrinkBudget(run)) {
           this.#knowledge = this.#newKnowledge();
-        } else if (waitMs === undefined && this.#screenshot) this.#screenshot = undefined;
-        else if (waitMs === undefined || waitMs > MAX_BACKOFF_MS || tries >= MAX_TRIES)
-          throw toProviderError(error, config);
-        else {
-          this.#setPhase("retrying");
-          await this.save();
-          await abortable(signal, sleep(waitMs));
+          return undefined;
         }
+        const waitMs = backoffMs(error, tries, Date.now());
+        if (waitMs === undefined && removeNewImages(run)) continue;
+        if (waitMs === undefined || waitMs > MAX_BACKOFF_MS || tries >= MAX_TRIES)
+          throw toProviderError(error, config);
+        this.#setPhase("retrying");
+        await this.save();
+        await abortable(signal, sleep(waitMs));
       }
     }
   }
@@ -236,45 +280,76 @@ export class AgentLoop {
 
   /** Runs a turn's calls in order. Returns how the run ended, if one of them ended it. */
   async #runCalls({ calls }: Turn): Promise<RunEnd | undefined> {
-    const { view, nonce } = this.run;
-    let hasFailed = false;
+    let skipReason: string | undefined;
+    let end: RunEnd | undefined;
     for (const [index, call] of calls.entries()) {
-      // The later calls were planned for a page on which the earlier ones had worked.
-      if (hasFailed || index >= MAX_CALLS_PER_TURN) {
-        call.output = "Not run, since an earlier call failed or there were too many.";
-        call.outcome = "not run";
+      if (this.#hasUnread.peek()) skipReason = "the user has written a message";
+      if (index >= MAX_CALLS_PER_TURN) skipReason ??= `a reply may have ${MAX_CALLS_PER_TURN} calls`;
+      if (skipReason) {
+        Object.assign(call, { output: `Not run, since ${skipReason}.`, outcome: "not run" });
         continue;
       }
-      const reason = call.args?.visual_reason;
-      const name = typeof reason === "string" && reason.trim() ? reason : call.name.replaceAll("_", " ");
-      const step: RunStep = {
-        tool: call.name.slice(0, 60),
-        name: name.slice(0, MAX_STEP_NAME_CHARS),
-        state: "running",
-      };
-      view.steps.push(step);
-      this.#setPhase("acting");
-      call.isSent = true;
+      const step = this.#addStep(call);
       await this.save();
       const { image_data, ...result } = await this.#runCall(call.name, call.args);
-      if (typeof image_data === "string") this.#screenshot = image_data;
-      hasFailed = result.errorCode !== undefined;
-      Object.assign(step, { state: hasFailed ? "failed" : "done", error: result.errorCode });
-      if (result.errorCode === "APPROVAL_DENIED") step.isRefused = true;
-      call.outcome = outcomeOf(result);
-      const output = JSON.stringify(result).slice(0, Math.min(MAX_OUTPUT_CHARS, this.run.budget / 3));
+      if (typeof image_data === "string") await this.#attachImage(call, calls, image_data, result);
+      this.#setOutput(call, calls, result);
+      const { errorCode } = result;
       const tool = this.deps.tools.get(call.name);
-      call.isUserInput = tool?.returnsUserInput;
-      call.output = call.isUserInput ? output : wrapUntrusted(nonce, "tool", output);
-      const status = hasFailed ? undefined : tool?.endsTask;
-      if (status) {
-        if (status === "partial") step.isBlocked = true;
+      // A message that is typed while a question is open answers it.
+      const hasFailed = errorCode !== undefined && !(tool?.returnsUserInput && this.#hasUnread.peek());
+      Object.assign(step, hasFailed ? { state: "failed", error: errorCode } : { state: "done" });
+      if (errorCode === "APPROVAL_DENIED") step.isRefused = true;
+      // The later calls were planned for a page on which this one had worked.
+      if (hasFailed) skipReason = "an earlier call failed";
+      else if (tool?.endsTask) {
+        if (tool.endsTask === "partial") step.isBlocked = true;
         const { summary, reason, blocker, nextStep } = result as Record<string, string | undefined>;
-        return { status, result: summary ?? reason ?? "", blocker, nextStep };
+        end = { status: tool.endsTask, result: summary ?? reason ?? "", blocker, nextStep };
+        skipReason = "an earlier call ended the task";
       }
       await this.save();
     }
-    return undefined;
+    return end;
+  }
+
+  /** Shows a call as a running step. */
+  #addStep(call: RunCall): RunStep {
+    const reason = call.args?.visual_reason;
+    const name = typeof reason === "string" && reason.trim() ? reason : call.name.replaceAll("_", " ");
+    const step: RunStep = {
+      tool: call.name.slice(0, 60),
+      name: name.slice(0, MAX_STEP_NAME_CHARS),
+      state: "running",
+    };
+    this.run.view.steps.push(step);
+    this.#setPhase("acting");
+    call.isSent = true;
+    return step;
+  }
+
+  /** Keeps a call's screenshot for the model, or says in `result` that the turn's screenshots are too large. */
+  async #attachImage(call: RunCall, calls: RunCall[], png: string, result: Result): Promise<void> {
+    const image = await toJpeg(png);
+    const chars = calls.reduce((total, other) => total + (other.image?.length ?? 0), image.length);
+    result.mime_type = undefined;
+    if (chars <= MAX_IMAGE_CHARS / 2) call.image = image;
+    else result.image = "It is too large to send. Take one screenshot a turn, of a smaller area.";
+  }
+
+  /** Sets what the model is told of a result. A turn's calls share a third of the budget. */
+  #setOutput(call: RunCall, calls: RunCall[], result: Result): void {
+    const { nonce, budget } = this.run;
+    const room = calls.reduce((left, { output = "" }) => left - output.length, budget / 3);
+    const maxChars = Math.max(MIN_OUTPUT_CHARS, Math.min(MAX_OUTPUT_CHARS, room));
+    call.outcome = outcomeOf(result);
+    call.isUserInput = result.success === true && this.deps.tools.get(call.name)?.returnsUserInput;
+    this.#shortenLastOutput = (snapshot) => {
+      call.output = call.isUserInput
+        ? JSON.stringify(result)
+        : wrapUntrusted(nonce, "tool", describeResult(result, maxChars, snapshot));
+    };
+    this.#shortenLastOutput("");
   }
 
   async #runCall(name: string, args: Result | undefined): Promise<Result> {

@@ -73,7 +73,7 @@ export interface RunView {
   urls: string[];
 }
 
-interface RunCall extends ToolCall {
+export interface RunCall extends ToolCall {
   /** Set before the call starts. */
   isSent?: boolean;
   /** What the model is told of the result. Set once the call has ended. */
@@ -82,12 +82,37 @@ interface RunCall extends ToolCall {
   outcome?: string;
   /** The output is the user's own words, so it is never dropped. */
   isUserInput?: boolean;
+  /** A screenshot as JPEG in base64, until it is in the conversation. */
+  image?: string;
 }
 
 /** One reply of the model, and the tool calls that it made. */
 export interface Turn {
   message: AssistantModelMessage;
   calls: RunCall[];
+  /** The reply reached the limit on output, so its calls were dropped. */
+  isCutOff?: boolean;
+  /** Set once the conversation has it. */
+  isReported?: boolean;
+}
+
+/** What the model has been sent since the run began, or was last compacted. */
+export interface Conversation {
+  /** A hash of the model, the system prompt and the tools. */
+  setup: string;
+  /** Each as JSON, since Chrome's storage would reorder an object's keys. */
+  messages: string[];
+  /** The index of the model's latest reply. What follows it has had no answer. */
+  unansweredFrom: number;
+  /** The size that counts against the budget, and that of the first message. */
+  chars: number;
+  openingChars: number;
+  imageChars: number;
+  /** Hashes of the latest page, and of each section of knowledge, in `messages`. */
+  page?: string;
+  knowledge: string[];
+  /** Set once the model has been told to take notes. */
+  isNearlyFull?: boolean;
 }
 
 /** A turn reduced to hashes, to tell whether a run repeats itself. */
@@ -109,9 +134,15 @@ export interface Run {
   earlier?: EarlierTask[];
   /** The random part of the `<untrusted-…>` tags in the prompt, so that a page cannot forge the closing tag. */
   nonce: string;
+  conversation?: Conversation;
+  /** The latest turn. A stored run without a `conversation` may have several. */
   turns: Turn[];
-  /** One-line summaries of the old turns that were removed from `turns` to fit `budget`. */
+  /** The model's notes, and a line for each call, from the turns before `turns`. */
   digest: string[];
+  /** The user's answers to questions in those turns. */
+  answers?: string[];
+  /** How many replies in a row were cut off. */
+  cutOffs?: number;
   traces: TurnTrace[];
   /** The size limit of a request to the model, in characters. It is lowered when the model's context overflows. */
   budget: number;
