@@ -1,7 +1,7 @@
 // Shows a chart, and the same data as a table.
 
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n/messages";
 import { Failure } from "../ui/components";
 import { useAction, useLoaded } from "../ui/use-async";
@@ -9,20 +9,28 @@ import type { ChartSpec } from "./chart-spec";
 import { useDark } from "./use-dark";
 
 export function Chart({ spec }: { spec: ChartSpec }): JSX.Element {
+  const figure = useRef<HTMLElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const { value: library, error: loadError } = useLoaded(() => import("./draw-chart"), []);
   const { act, error } = useAction();
+  // Whether the labels fit under the bars depends on the width.
+  const [width, setWidth] = useState(0);
+  useEffect(() => {
+    const observer = new ResizeObserver(([box]) => setWidth(Math.round(box?.contentRect.width ?? 0)));
+    if (figure.current) observer.observe(figure.current);
+    return () => observer.disconnect();
+  }, []);
   useEffect(() => {
     let destroy: (() => void) | undefined;
     void act(async () => {
-      if (library && canvas.current) destroy = library.drawChart(canvas.current, spec);
+      if (library && canvas.current && width > 0) destroy = library.drawChart(canvas.current, spec);
     });
     return () => destroy?.();
-  }, [library, JSON.stringify(spec), useDark()]);
+  }, [library, JSON.stringify(spec), useDark(), width]);
   const title = spec.options?.plugins?.title?.text;
   const failure = error ?? loadError;
   return (
-    <figure class="figure">
+    <figure class="figure" ref={figure}>
       {title && <figcaption dir="auto">{title}</figcaption>}
       <Failure error={failure && t("cannot-draw", { kind: "chart", reason: failure })} />
       <div class="plot" hidden={Boolean(failure)}>
