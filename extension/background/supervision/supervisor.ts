@@ -40,7 +40,7 @@ const RECONNECT_GRACE_MS = 5000;
 /** Changes within this time reach viewers as one message. */
 const SEND_DELAY_MS = 50;
 
-export interface SupervisorDependencies extends DispatchParts<"approvals" | "queue" | "stepLog"> {
+export interface SupervisorDependencies extends DispatchParts<"agents" | "approvals" | "queue" | "stepLog"> {
   preferences: Preferences;
   connection: Connection;
   tabs: Tabs;
@@ -58,10 +58,11 @@ export class Supervisor {
   });
   /** The name of the agent that is at work. */
   readonly working: ReadonlySignal<string | null> = computed(() => {
-    const { autopilot, stepLog } = this.deps;
+    const { agents, autopilot, stepLog } = this.deps;
     const { steps, activeTab } = stepLog;
     const running = steps.value.findLast(({ state }) => state === "running");
-    const last = activeTab.value === undefined ? undefined : steps.value.at(-1);
+    const last =
+      activeTab.value === undefined || agents.list.value.length === 0 ? undefined : steps.value.at(-1);
     // Other agents do not say when they have finished, so they count as at work for a while.
     const { entry, endedAt = 0 } = autopilot.current.value ?? {};
     const isOver = entry !== "mcp" && last?.agent === autopilot.caller?.name && (last?.at ?? 0) <= endedAt;

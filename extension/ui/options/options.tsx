@@ -55,7 +55,8 @@ export function Options(): JSX.Element {
   useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
   useEffect(() => addEventListener("beforeunload", warnOfUnsavedWork), []);
   useEffect(() => void scrollTo(0, 0), [hash]);
-  const [, title, Section] = SECTIONS.find(([fragment]) => fragment === hash) ?? DEFAULT_SECTION;
+  const [, title, Section] =
+    SECTIONS.find(([fragment]) => fragment === hash.split("/")[0]) ?? DEFAULT_SECTION;
   return (
     <>
       <header class="sidebar">

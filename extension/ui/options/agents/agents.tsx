@@ -54,7 +54,9 @@ function ConnectedAgentsCard({ agents }: { agents: AgentStatus }): JSX.Element {
   return (
     <Card title={t("at-work")} error={error}>
       <AgentNotice agents={agents} />
-      {agents.connected.length === 0 && <p class="muted">{t("agents-empty")}</p>}
+      {agents.connected.length === 0 && agents.workingName === null && (
+        <p class="muted">{t("agents-empty")}</p>
+      )}
       <ul class="rows" aria-label={t("agents-at-work")}>
         {agents.connected.map(({ id, name, kind, tabs, lastAt }) => (
           <Row

@@ -19,15 +19,41 @@ const INITIAL_ROWS = 10;
 const LOG_TIME_FORMAT = new Intl.DateTimeFormat(dateLocale, { dateStyle: "short", timeStyle: "medium" });
 const normalize = (text: string): string => text.normalize("NFKC").toLowerCase();
 
+const LIST_HASH = "#history";
+
+/** The open session's id is in the address, as `#history/<id>`, so that the browser's Back returns to the list. */
+const idInAddress = (): string => new URLSearchParams(location.hash.replace("/", "=")).get(LIST_HASH) ?? "";
+const hashOf = (id: string): string => `${LIST_HASH}/${encodeURIComponent(id)}`;
+
+/** How the list was left, so that it is the same on return. */
+interface ListState {
+  query: string;
+  showsAll: boolean;
+  /** The session that was opened from it, which gets the focus back. */
+  lastOpenedId: string;
+}
+
 export function HistorySection({ status: { revision } }: { status: Status }): JSX.Element {
-  const [{ id, isOpen }, setSelection] = useState({ id: "", isOpen: false });
-  const open = (id: string) => setSelection({ id, isOpen: true });
-  const close = () => setSelection({ id, isOpen: false });
-  return isOpen ? (
-    <SessionView key={id} id={id} revision={revision} onOpen={open} onClose={close} />
+  const [id, setId] = useState(idInAddress);
+  const [list, setList] = useState<ListState>({ query: "", showsAll: false, lastOpenedId: "" });
+  useEffect(() => {
+    const update = () => setId(idInAddress());
+    addEventListener("hashchange", update);
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  const change = (part: Partial<ListState>) => setList({ ...list, ...part });
+  const open = (id: string) => {
+    change({ lastOpenedId: id });
+    location.hash = hashOf(id);
+  };
+  // A replay's session takes the place of the one that it repeats, so the list stays one step back.
+  const replace = (id: string) => location.replace(hashOf(id));
+  const close = () => location.replace(LIST_HASH);
+  return id ? (
+    <SessionView key={id} id={id} revision={revision} onOpen={replace} onClose={close} />
   ) : (
     <>
-      <SessionsCard revision={revision} lastOpenedId={id} onOpen={open} />
+      <SessionsCard revision={revision} list={list} onChange={change} onOpen={open} />
       <LogCard revision={revision} />
     </>
   );
@@ -55,16 +81,15 @@ function SessionRow({ session, onOpen }: { session: SessionSummary; onOpen(): vo
 
 interface SessionsCardProps {
   revision: number;
-  /** The session that was open before, which gets the focus back. */
-  lastOpenedId: string;
+  list: ListState;
+  onChange(part: Partial<ListState>): void;
   onOpen(id: string): void;
 }
 
-function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JSX.Element {
+function SessionsCard({ revision, list, onChange, onOpen }: SessionsCardProps): JSX.Element {
   const { value: sessions, error: loadError } = useLoaded(() => worker.history.list(), [revision]);
   const { act, busy, error } = useAction();
-  const [query, setQuery] = useState("");
-  const [showsAll, setShowsAll] = useState(false);
+  const { query, showsAll, lastOpenedId } = list;
   useEffect(() => document.getElementById(lastOpenedId)?.focus(), [sessions === undefined]);
   const words = normalize(query).split(/\s+/);
   const matchesQuery = ({ task, agent, status, result, origins }: SessionSummary) =>
@@ -78,7 +103,7 @@ function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JS
         <>
           <div class="history-bar">
             <input
-              {...inputProps(query, setQuery)}
+              {...inputProps(query, (query) => onChange({ query }))}
               type="search"
               aria-label={t("search-sessions")}
               placeholder={t("sessions-placeholder")}
@@ -93,7 +118,10 @@ function SessionsCard({ revision, lastOpenedId, onOpen }: SessionsCardProps): JS
           </ul>
           {matches.length === 0 && <p class="muted">{t("sessions-no-match", { query: query.trim() })}</p>}
           {shown.length < matches.length && (
-            <Button label={t("show-all", { count: matches.length })} onClick={() => setShowsAll(true)} />
+            <Button
+              label={t("show-all", { count: matches.length })}
+              onClick={() => onChange({ showsAll: true })}
+            />
           )}
         </>
       ) : (
