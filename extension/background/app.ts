@@ -21,6 +21,7 @@ import { Autopilot } from "./features/autopilot/autopilot";
 import { Providers } from "./features/autopilot/providers";
 import { Capabilities } from "./features/capabilities/capabilities";
 import { History } from "./features/history/history";
+import { TypedSecretTracker } from "./features/history/typed-secret-tracker";
 import { Memory } from "./features/memory/memory";
 import { Recorder } from "./features/recording/recorder";
 import { Installations } from "./features/site-maps/installations";
@@ -157,9 +158,13 @@ async function startDispatch({ preferences, settings, rules }: Awaited<ReturnTyp
 
 export async function startApp() {
   // The vault knows which secrets were filled into pages, so nothing may capture or read a page before it.
-  const [vault, providers] = await Promise.all([Vault.load(), Providers.load()]);
+  const [vault, providers, secretTracker] = await Promise.all([
+    Vault.load(),
+    Providers.load(),
+    TypedSecretTracker.load(),
+  ]);
   const sharing = await startSharing();
-  const core = { ...sharing, ...(await startDispatch(sharing)), vault, providers };
+  const core = { ...sharing, ...(await startDispatch(sharing)), vault, providers, secretTracker };
   const { account, preferences, connection, recorder, settings } = core;
 
   const installations = await Installations.load(settings);
@@ -168,6 +173,7 @@ export async function startApp() {
     Capabilities.load(core),
     SiteMaps.load(settings, account, core.rules),
   ]);
+  secretTracker.watch(core, () => autopilot.current.peek());
   // It restores the owner's pause, so it comes before anything that writes to a page.
   const supervisor = await Supervisor.start({ ...core, autopilot });
   effect(() => connection.sendWaitingCount(supervisor.waitingCount.value));

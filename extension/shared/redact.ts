@@ -1,31 +1,14 @@
 // Removes secrets from text, addresses and JSON before they are shown, logged or stored.
-import { passesLuhn } from "../../web/mirror/capture/secret-cards";
-import { isSecretName, secretNamePattern } from "../../web/mirror/capture/secret-names";
+import { isSecretKey, isSecretName } from "../../web/mirror/capture/secret-names";
 import { SECRET_PLACEHOLDER, SecretRedactor } from "../../web/mirror/capture/secret-text";
-import { hideTitleTokens, hideUrlTokens, REDACTED, TOKEN } from "../../web/mirror/capture/secret-urls";
+import { hideTitleTokens, hideUrlTokens, REDACTED } from "../../web/mirror/capture/secret-urls";
 import { attempt } from "../../web/util/attempt";
+import { redactShapes } from "./secret-shapes";
 
 export { isSecretName, REDACTED };
 
 /** How deep `redactByKey` looks. Anything deeper is redacted whole. */
 const MAX_DEPTH = 20;
-
-/** What stands between a name and its value: a colon, "is", or a space before something that is no plain word. */
-const SEPARATOR =
-  /(?:\\?["'])?\s{0,3}[:=：]\s{0,3}|\s{1,3}(?:is|ist|es|est)\s{1,3}|\s{1,3}(?=["'“]|\S{0,100}[\d!@#$%*_])/;
-const QUOTED = /"(?:[^"\\\n]|\\.){0,4000}"|\\"[^"\n]{0,200}\\"|'[^'\n]{1,200}'|“[^”\n]{1,200}”/;
-/** What follows a value in JSON or a list of pairs: the next name, or closing brackets. */
-const AFTER_VALUE =
-  /\\?["']?[\]}]{0,20}[,;]\s?[[{]{0,20}\\?["']?[\w.$-]{1,100}\\?["']?\s?[:=]|\\?"?[\]}]{1,20}\\?"?(?![^\s,])/;
-const UNQUOTED = new RegExp(
-  `(?!\\[redacted\\])(?:\\[[^[\\]\\n]{0,200}\\](?![^\\s,;}])|[^\\s&](?:(?!${AFTER_VALUE.source})[^\\s&])*)`,
-);
-const NAMED_SECRET = new RegExp(
-  `(?<![a-z])(${secretNamePattern("prose")})(${SEPARATOR.source})(${QUOTED.source}|${UNQUOTED.source}|)`,
-  "giu",
-);
-const SECRET_KEY = new RegExp(`(?<![a-z])(${secretNamePattern("prose")})$`, "iu");
-const CARD_NUMBER = /(?<![\w.-])[2-6](?:[ -]?\d){12,18}(?!\w)/g;
 
 /** The secrets that the vault has filled into pages since the browser started. Only the worker's copy has any. */
 export const vaultSecrets = new SecretRedactor();
@@ -66,16 +49,13 @@ export const isRedactedUrl = (url: string): boolean =>
 export const redactTitle = (title: string, url: string): string =>
   hideTitleTokens(vaultSecrets.hide(title), url);
 
-/** Redacts whatever in free text looks like a secret, by its shape or by the word before it. */
-export function redactText(text: string): string {
-  return text
-    .replace(/\bhttps?:\/\/[^\s"'<>]+/g, redactUrl)
-    .replace(TOKEN, REDACTED)
-    .replace(CARD_NUMBER, (number) => (passesLuhn(number.replace(/\D/g, "")) ? REDACTED : number))
-    .replace(NAMED_SECRET, (whole, name: string, separator: string, value: string) =>
-      value ? name + separator + REDACTED : whole,
-    );
-}
+/** Redacts whatever in free text has the shape of a secret. Ordinary words stay, whatever comes before them. */
+export const redactText = (text: string): string =>
+  redactShapes(text.replace(/\bhttps?:\/\/(?:(?!\)?\]\()[^\s"'<>])+(?<![.,;)])/g, redactUrl));
+
+/** Whether a field of JSON holds a secret. A switch such as `"pin": true` holds none. */
+const isSecretField = (name: string, value: unknown): boolean =>
+  isSecretKey(name) && typeof value !== "boolean" && value !== null && value !== "";
 
 /**
  * Redacts a request's body for someone who must approve it. JSON and forms are redacted value by value, so that
@@ -90,19 +70,24 @@ export function redactBody(body: string): string {
   };
   const showField = ([name, value]: [string, unknown]): string => {
     // An object's own fields say which of them are secret.
-    const isSecret = SECRET_KEY.test(name) && [value].flat().every((one) => typeof one !== "object" || !one);
+    const isSecret =
+      isSecretField(name, value) && [value].flat().every((one) => typeof one !== "object" || !one);
     return `${JSON.stringify(name)}:${isSecret ? REDACTED : show(value)}`;
   };
+  const showPair = (pair: string): string => {
+    const [, name = "", value = ""] = /^([\w.%[\]-]+)=(\S*)$/.exec(pair) ?? [];
+    return isSecretField(name.replace(/%5[BD]/gi, " "), value) ? `${name}=${REDACTED}` : redactText(pair);
+  };
   const json: unknown = attempt(() => JSON.parse(body));
-  return json === undefined ? body.split("&").map(redactText).join("&") : show(json);
+  return json === undefined ? body.split("&").map(showPair).join("&") : show(json);
 }
 
 /** Redacts every part of a JSON value that is under a secret key. Also returns the strings that it removed. */
 export function redactByKey(json: unknown): { redacted: unknown; secrets: string[] } {
   const secrets: string[] = [];
   const redact = (value: unknown, key: string, depth: number): unknown => {
-    if (isSecretName(key) && typeof value === "string") secrets.push(value);
-    if (isSecretName(key) || depth > MAX_DEPTH) return REDACTED;
+    if (isSecretField(key, value) && typeof value === "string") secrets.push(value);
+    if (isSecretField(key, value) || depth > MAX_DEPTH) return REDACTED;
     if (Array.isArray(value)) return value.map((item) => redact(item, key, depth + 1));
     if (typeof value !== "object" || value === null) return value;
     const fields = Object.entries(value).map(([name, field]) => [name, redact(field, name, depth + 1)]);

@@ -3,6 +3,7 @@
 import { redactShownUrl, redactTitle } from "./redact";
 import { isListed, isMirrorPage } from "./sites";
 import type { TargetTab } from "./status";
+import { hideTypedSecrets, hideTypedSecretsInUrl } from "./typed-secrets";
 
 export interface SharingRules {
   neverShare: readonly string[];
@@ -39,7 +40,13 @@ export function describeTab(tab: Tab, rules: SharingRules): TargetTab | undefine
   if (tab.incognito || isListed(url, rules.neverShare)) return hidden("private");
   const isReadable = /^(blob:)?https?:/.test(url) || (rules.files && url.startsWith("file:"));
   const kind = WEB_STORE.test(url) ? "restricted" : "shareable";
-  if (isReadable) return { kind, tabId, url: redactShownUrl(url), title: redactTitle(title, url) };
+  if (isReadable)
+    return {
+      kind,
+      tabId,
+      url: hideTypedSecretsInUrl(redactShownUrl(url)),
+      title: hideTypedSecrets(redactTitle(title, url)),
+    };
   // A query can name a private site, as in chrome://settings/content/siteDetails?site=…
   const page = url.match(/^chrome:\/\/[\w-]+/)?.[0];
   return page ? { ...hidden("restricted"), url: page } : hidden("restricted");

@@ -1,6 +1,7 @@
 // What is redacted as a secret in each place, and what ordinary text is left alone.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { looksPersonal } from "../../extension/background/features/site-maps/anonymize";
 import {
   isSecretName,
   REDACTED,
@@ -20,7 +21,10 @@ shortSecret.add(["737"]);
 const PLACES = {
   key: (name) => isSecretName(name),
   url: (name) => !redactUrl(`https://a.test/?${name}=hush`).includes("hush"),
-  prose: (name) => !redactText(`The ${name} is hush.`).includes("hush"),
+  prose: (name) =>
+    ["hush4Xq9Zr7Lm2Vw8Tb", "481", "4821", "482193", "078-05-1120"].some(
+      (value) => !redactText(`The ${name} is ${value}.`).includes(value),
+    ),
   field: (name) => isSecretFieldName(name),
   label: (name) => !shortSecret.hide(`Its ${name}: 737, then`).includes("737"),
 };
@@ -48,19 +52,32 @@ test.each([
 });
 
 test.each([
-  ['passcode "two words"', `passcode ${REDACTED}`],
-  ["use pin 4821 today", `use pin ${REDACTED} today`],
-  ['{"token":"abc"}', `{"token":${REDACTED}}`],
-  ['{"pin":true,"amount":5000}', `{"pin":${REDACTED},"amount":5000}`],
+  ["Log in, password: hunter22.", `Log in, password: ${REDACTED}.`],
+  ['passcode "Tr0ub4dor&3" today', `passcode "${REDACTED}" today`],
+  ["My PIN is 4821, cvv 737", `My PIN is ${REDACTED}, cvv ${REDACTED}`],
+  ['{"token":"abc"}', `{"token":"${REDACTED}"}`],
   ['{"a":{"pin":1234},"amount":5000}', `{"a":{"pin":${REDACTED}},"amount":5000}`],
-  ['{"amount":5000,"pin":null}', `{"amount":5000,"pin":${REDACTED}}`],
-  ['{"pin":"","amount":5000}', `{"pin":${REDACTED},"amount":5000}`],
-  ['{"pin":[1,2],"amount":5000}', `{"pin":${REDACTED},"amount":5000}`],
-  ['{"password":"a\\"b c","amount":5000}', `{"password":${REDACTED},"amount":5000}`],
+  ['{"password":"a\\"b c","amount":5000}', `{"password":"${REDACTED}","amount":5000}`],
+  ['{"a":"{\\"apiKey\\":\\"hush\\"}"}', `{"a":"{\\"apiKey\\":\\"${REDACTED}\\"}"}`],
   ['{"note":"pin: 1234","amount":5000}', `{"note":"pin: ${REDACTED}","amount":5000}`],
   ["pay(pin:1234,amount:5000)", `pay(pin:${REDACTED},amount:5000)`],
   ["pin=1234;amount=5000", `pin=${REDACTED};amount=5000`],
-  ["password: a,b;c}d", `password: ${REDACTED}`],
+  ["DB_PASSWORD=hush run --api-key=hush", `DB_PASSWORD=${REDACTED} run --api-key=${REDACTED}`],
+  ["GET /in?user=ann&password=hush", `GET /in?user=ann&password=${REDACTED}`],
+  ["postgres://ann:hush@db.test/shop", `postgres://ann:${REDACTED}@db.test/shop`],
+  ["Authorization: Basic YW5uOmh1c2g=", `Authorization: Basic ${REDACTED}`],
+  [
+    "[![ci](https://a.test/b.svg?token=hush)](https://a.test)",
+    `[![ci](https://a.test/b.svg?token=${REDACTED})](https://a.test)`,
+  ],
+  ["x-api-key: hush", `x-api-key: ${REDACTED}`],
+  [`hf_${"aB3".repeat(11)}`, REDACTED],
+  [`A eyJ${"hb1".repeat(5)}.eyJzdWIi.c2ln9 B`, `A ${REDACTED} B`],
+  [
+    `A -----BEGIN PRIVATE KEY-----\nProc-Type: 4\n${"Mi1".repeat(30)}\n-----END PRIVATE KEY----- B`,
+    `A ${REDACTED} B`,
+  ],
+  ["378282246310005 or 4111111111111111 12/29", `${REDACTED} or ${REDACTED} 12/29`],
   [`sk-${"a".repeat(20)}`, REDACTED],
   [`Bearer ${"a".repeat(20)}`, `Bearer ${REDACTED}`],
   ["Pay with 4111 1111 1111 1111.", `Pay with ${REDACTED}.`],
@@ -71,6 +88,20 @@ test.each([
 });
 
 test.each([
+  "The secret is to preheat the oven. Price per token: $0.002. Pin 13 drives the LED",
+  "rolling pin 40cm",
+  "The password is incorrect. Password: required. Your PIN is 4 digits. The token is expired.",
+  "The password is 12-character minimum, the secret is SHA-256 hashed, and the API key is base64-encoded.",
+  'Search for secret "garden" and token 2049, then "The Secret: Dare to Dream"',
+  "La contraseña es incorrecta. Das Passwort ist abgelaufen. 密码：必填",
+  "Bearer authentication, sk-learn-compatible-estimators and pk_customer_orders_id",
+  "It starts with -----BEGIN PRIVATE KEY----- and has several lines",
+  "const token = lexer.next(); login(password=password); secret = args[0]; pin=13; TOKEN=$CI_TOKEN",
+  '{"pin":13,"token_count":1200,"max_tokens":4096,"price_per_token":"0.002","secret":false}',
+  "Token: 0x6B175474E89094C44Da98b954EedeAC495271d0F, PIN: 560001",
+  "Order 403-1234567-1234561 at 20261231222216, ISBN 4006381333931, post 4503599627370496003",
+  "commit 507ccd5e1b9a4c3d8f2e6a7b0c1d2e3f4a5b6c7d, id 123e4567-e89b-12d3-a456-426614174000",
+  "git clone ssh://git@code.test:22/a.git, see https://a.test/pin/13?page=2.",
   "Reset the password for me",
   "Buy a day pass: 12 euros",
   "The cookie is stale, and the signature is missing",
@@ -79,6 +110,41 @@ test.each([
   "Order 4111 1111 1111 1112",
   "https://a.test/?zip_code=90210&sort_key=price",
 ])("%s stays as it is", (text) => expect(redactText(text)).toBe(text));
+
+test("no word, price or measure goes because of the keyword before it", () => {
+  const keyword = fc.constantFrom(
+    "password",
+    "Secret",
+    "token",
+    "PIN",
+    "pin",
+    "API key",
+    "otp",
+    "contraseña",
+  );
+  const separator = fc.constantFrom(" ", ": ", " is ", " = ", "=");
+  const value = fc.stringMatching(/^([A-Z]?[a-z]{1,14}|\$\d{1,3}\.\d{2,3}|\d{1,3}(cm|mm|kg|%)?)$/);
+  const phrase = fc.tuple(keyword, separator, value).filter(([name, mark]) => name + mark !== "PIN=");
+  const property = fc.property(fc.array(phrase, { minLength: 1 }), (phrases) => {
+    const text = phrases.map((parts) => parts.join("")).join(". ");
+    expect(redactText(text)).toBe(text);
+  });
+  fc.assert(property, { seed: 13, numRuns: 500 });
+});
+
+test("ids and hashes stay", () => {
+  const hash = fc.stringMatching(/^([\da-f]{32}|[\da-f]{40}|[\da-f]{64}|1\d{12}|\d{18})$/);
+  fc.assert(
+    fc.property(fc.oneof(fc.uuid(), hash), (id) => redactText(`See ${id}.`) === `See ${id}.`),
+    { seed: 13, numRuns: 1000 },
+  );
+});
+
+test("what may reach the hub is still flagged by its keyword alone", () => {
+  for (const text of ["Your password is tiger", "PIN 13", "token: abc"])
+    expect(looksPersonal(text), text).toBe(true);
+  expect(looksPersonal("Reset your password")).toBe(false);
+});
 
 test("whatever is under a secret key goes, at any depth", () => {
   const json = { code: "1 + 1", items: [{ apiKey: "hush", auth: { user: "ann" }, count: 2 }] };
@@ -111,8 +177,8 @@ test("no value in a request's body hides another", () => {
     expect(form).toContain(`&amount=5000&otp=${REDACTED}&last=`);
   });
   fc.assert(property, { seed: 13, numRuns: 500 });
-  expect(redactBody('{"pin":true,"amount":5000}')).toBe(`{"pin":${REDACTED},"amount":5000}`);
+  expect(redactBody('{"pin":true,"amount":5000}')).toBe('{"pin":true,"amount":5000}');
   expect(redactBody(JSON.stringify({ data: JSON.stringify({ pin: "1234", amount: 5000 }) }))).toMatch(
-    /pin\\":\[redacted\],\\"amount\\":5000/,
+    /pin\\":\\"\[redacted\]\\",\\"amount\\":5000/,
   );
 });

@@ -23,7 +23,7 @@ export interface FinishedCall {
   args: Result;
   result: Result;
   step: Step;
-  page: Pick<TabHandle, "targetInfo" | "fingerprints" | "receivedSecret"> | undefined;
+  page: Pick<TabHandle, "targetInfo" | "fingerprints" | "receivedSecret" | "secretTexts"> | undefined;
 }
 
 interface DispatcherDependencies extends CallDependencies {

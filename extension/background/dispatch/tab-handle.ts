@@ -53,6 +53,8 @@ export class TabHandle {
   hasInput = false;
   /** Set by a tool that put a secret into the page, so that its arguments are not kept. */
   receivedSecret = false;
+  /** The texts that this call set secret fields to. */
+  readonly secretTexts: string[] = [];
   /** Describes the first element that the call acted on. */
   targetInfo: ActionPoint["info"] | undefined;
   /** The elements among which the call chose, if a selector matched several. */

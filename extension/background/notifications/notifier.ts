@@ -1,6 +1,7 @@
 // Notifies paired devices and the owner's webhook of each new request and each ended task.
 import { effect, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
+import { hideTypedSecrets } from "../../shared/typed-secrets";
 import type { DispatchParts } from "../dispatch/dispatcher";
 import type { Autopilot } from "../features/autopilot/autopilot";
 import { withWorkerAlive } from "../platform/alarms";
@@ -54,7 +55,7 @@ export async function startNotifications(deps: NotifierDependencies): Promise<We
     for (const pending of approvals.pending.value) {
       const shared = supervisor.questions.value.find(({ id }) => id === pending.id);
       const write = shared ? requestMessage : ownerRequestMessage;
-      untracked(() => isNew(pending.id) && send(write(shared ?? pending, browserName())));
+      untracked(() => isNew(pending.id) && send(write(hideTypedSecrets(shared ?? pending), browserName())));
     }
   });
   effect(() => {

@@ -11,6 +11,7 @@ import {
 import { truncate } from "../../../web/util/text";
 import { mentionsSite } from "../../shared/sites";
 import { describeTab, type SharingRules } from "../../shared/tab-policy";
+import { hideTypedSecrets, hideTypedSecretsInUrl } from "../../shared/typed-secrets";
 import type { PendingQuestion } from "../dispatch/approvals";
 import type { Step } from "../dispatch/step-log";
 
@@ -54,7 +55,10 @@ export function stepForViewers(step: Step, log: Step[], privacy: StepPrivacy): A
   // A blocker may tell of any page that its agent was on.
   const sources = isBlocked ? log.filter((one) => one.agent === agent) : [step];
   const isHidden = sources.some((one) => isStepPrivate(one, privacy));
-  const detail = isHidden ? null : { reason: shorten(reason), url: shorten(to), result: shorten(result) };
+  const show = (text: string) => shorten(hideTypedSecrets(text));
+  const detail = isHidden
+    ? null
+    : { reason: show(reason), url: shorten(hideTypedSecretsInUrl(to)), result: show(result) };
   return { id, agent: shorten(agent), tool: shorten(tool), state, at, isBlocked, detail };
 }
 
@@ -62,7 +66,7 @@ export function stepForViewers(step: Step, log: Step[], privacy: StepPrivacy): A
 export function questionForViewers(pending: PendingQuestion, rules: SharingRules): Question | undefined {
   const { id, kind, title, detail, expiresAt, ownerOnly, agent, page, choices } = pending;
   if (ownerOnly || namesPrivateSite([title, detail, page ?? "", ...(choices ?? [])], rules)) return undefined;
-  return { id, kind, title, detail, expiresAt, agent, page, choices };
+  return { id, kind, expiresAt, agent, ...hideTypedSecrets({ title, detail, page, choices }) };
 }
 
 /** Gives a question as a dashboard sees it, which also depends on its tab. */

@@ -141,6 +141,13 @@ const SECRET_KEY = new RegExp(`\\b${secretNamePattern("key")}\\b`, "i");
 export const isSecretName = (name: string): boolean =>
   SECRET_KEY.test(name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[\W_]+/g, " "));
 
+const SECRET_KEY_END = new RegExp(
+  `(?<![a-z])(?<!\\b(?:per|page|next|continuation|e ?mail|rolling|is|has|show) )(?:${secretNamePattern("key")}|${secretNamePattern("prose")}|pgpassword)(?: ?(?:value|key|code|hash|confirm\\w*|again|\\d))?$`,
+);
+
+/** Whether a key of JSON or a variable holds a secret itself, as `apiKey` does and `token_count` does not. */
+export const isSecretKey = (name: string): boolean => SECRET_KEY_END.test(wordsOf(name));
+
 const SECRET_FIELD = secretWordsPattern("field");
 /** Phrases that have a secret's name in them and ask for something else. */
 const NOT_SECRET_FIELD = new RegExp(
@@ -151,6 +158,7 @@ const NOT_SECRET_FIELD = new RegExp(
     "\\bforgot\\w* (?:your )?\\w+",
     "\\b(?:password|token) (?:e ?mail|user ?name|search|filter)$",
     "\\bpin (?:to|on|this|an?|it|message|note|post|location|colou?r)\\b|\\b(?:map|drop a) pin\\b",
+    "\\b(?:rolling|safety|hair|bowling|lapel|gpio|led|input|output) pin\\b|\\bper token\\b",
     ".*\\b(?:postal|zip|area) (?:or )?pin\\b.*|.*\\bpin (?:code )?(?:or )?(?:postal|zip)\\b.*",
     ".*\\b(?:password|pin|key|token|secret|2fa|mfa) (?:type|method|policy|hint|name|label|title|note|description|length|limit|count|question|symbol|address|amount|expir\\w+|santa)$",
     "\\b(?:loyalty|library|membership|rewards?) card \\w+",

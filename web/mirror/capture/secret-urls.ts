@@ -170,7 +170,7 @@ export function isSafeToLoad(url: string): boolean {
 }
 
 /** Whether a match of `TOKEN` is one, and not a readable name or the mere mention of a private key. */
-const isRealToken = (found: string): boolean =>
+export const isRealToken = (found: string): boolean =>
   found.startsWith("-----") ? /[\w+/]{40}/.test(found) : isOpaque(found, 0);
 
 /** Hides the tokens in a text: those known by their shape, and those in addresses, with or without a scheme. */

@@ -34,6 +34,7 @@ export async function setText(page: TabHandle, field: Field, text: string): Prom
   if (kind === "select" || kind === "toggle")
     throw new ToolError("ELEMENT_NOT_EDITABLE", `The element is a ${kind}, which takes no text.`);
   page.receivedSecret ||= field.isSecret;
+  if (field.isSecret) page.secretTexts.push(text);
   if (kind === "valued") {
     page.targetInfo ??= (await page.retry((tries) => page.findInputPoint(field, tries))).aim.info;
     await page.mutate(frameId, "setValue", handle, text.trim());

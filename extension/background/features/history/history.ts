@@ -14,12 +14,15 @@ import { type DescribedStep, describeStep } from "./describe-step";
 import { Journal, withHistoryLock } from "./journal";
 import { buildManifest, type Manifest } from "./manifest";
 import { type ReplayDependencies, Replays } from "./replays";
+import { redactEndedSession } from "./sanitize";
 import { type LogLine, logsOf, MAX_LOGS, type Session, type SessionSummary, summarise } from "./session";
 import { SessionStore } from "./store";
+import type { TypedSecretTracker } from "./typed-secret-tracker";
 import { addUsage, NO_USAGE, recentDays, type Tokens, type UsageDay, UsageLog, usageSince } from "./usage";
 
 interface HistoryDependencies extends ReplayDependencies, DispatchParts<"settings" | "stepLog"> {
   autopilot: Autopilot;
+  secretTracker?: TypedSecretTracker;
 }
 
 type SessionFilter = (session: Session) => boolean;
@@ -62,6 +65,7 @@ export class History {
       if (agents.ownerOf(sourceTabId)) journal.recordPopup(tabId);
     });
     dispatcher.listeners.add((call) => enqueue(() => journal.recordCall(call)));
+    this.deps.secretTracker?.listeners.add(() => enqueue(() => this.store.rewrite(redactEndedSession)));
     effect(() => {
       const run = autopilot.current.value;
       const caller = untracked(() => autopilot.caller);

@@ -1,19 +1,27 @@
 // Turns a tool call into a step that is safe to store: without secrets, file paths or overlong text.
+import { isSecretFieldName } from "../../../../web/mirror/capture/secret-names";
 import { SECRET_PLACEHOLDER } from "../../../../web/mirror/capture/secret-text";
+import { attempt } from "../../../../web/util/attempt";
 import { jsonBytes } from "../../../../web/util/bytes";
 import { canonicalJson } from "../../../shared/canonical-json";
 import {
   hideVaultSecrets,
-  isSecretName,
   mapStrings,
   REDACTED,
   redactByKey,
-  redactSecrets,
   redactText,
   redactUrl,
 } from "../../../shared/redact";
+import {
+  allTypedSecrets,
+  describeSecret,
+  secretRemover,
+  type TypedSecret,
+  typedSecrets,
+} from "../../../shared/typed-secrets";
 import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { Result } from "../../dispatch/tool";
+import { type ModifierKeys, parseKey } from "../browser-tools/key-input";
 import { isSelectorArgument, selectorsOf } from "./selectors";
 import {
   CUT_NOTICE,
@@ -24,8 +32,8 @@ import {
   type SessionStep,
 } from "./session";
 
-/** A shorter secret is too likely to be part of ordinary text. */
-const MIN_SECRET_CHARS = 4;
+/** Anything shorter is one key of a secret. */
+const MIN_SECRET_CHARS = 2;
 export const MAX_URL_CHARS = 2000;
 /** A step with larger arguments is stored without them. */
 const MAX_ARGUMENTS_BYTES = MAX_SESSION_BYTES / 5;
@@ -43,55 +51,70 @@ function sanitizeArgument(text: string, name: string): string {
   return sanitizeText(name === "url" ? redactUrl(text) : text);
 }
 
-const isCharacterKey = (key: string): boolean => [...key.replace(/^shift\+/i, "")].length === 1;
-const assignsSecret = (script: string): boolean => isSecretName(script) && /\.value\s*=[^=]/.test(script);
+/** Returns the character that a key types, or undefined for a key such as Tab and for a shortcut. */
+function characterOf(name: string, flags: ModifierKeys): string | undefined {
+  const { key = "", held } = attempt(() => parseKey(name, flags)) ?? {};
+  return [...key].length === 1 && !held?.ctrl && !held?.meta ? key : undefined;
+}
 
-/**
- * Redacts what a call typed into secret fields, and returns those values as `secrets`.
- * `targetNames` has the selector and label of each field.
- */
-function redactTyped(
-  { tool, result, page }: FinishedCall,
-  typed: unknown,
-  targetNames: string[],
-): { redacted: unknown; secrets: string[] } {
-  const secrets: string[] = [];
-  const redact = (value: string, isSecret: boolean) => {
-    if (isSecret) secrets.push(value);
-    // A call that failed may never have reached the field that would have shown it to be secret.
-    return isSecret || !result.success ? REDACTED : value;
-  };
-  const hasSecretName = (index: number) => isSecretName(targetNames[index] ?? "");
-  const receivedSecret = page?.receivedSecret === true;
+/** Whether the last part of a selector, which is the field and not its form, names a secret. */
+const namesSecretField = (selector: string): boolean =>
+  isSecretFieldName(selector.split(/[\s>]+(?![^[]*\])/).at(-1) ?? "");
+/** Whether a script sets the value of a field that it finds by a secret's name. */
+const assignsSecret = (script: string): boolean =>
+  /\.value\s*=[^=]/.test(script) &&
+  (script.replace(/\.value\s*=[^;\n]*/g, " value").match(/(["'`]).*?\1|\.\w+|\w+(?= value)/g) ?? []).some(
+    isSecretFieldName,
+  );
+
+/** A text that a call was to type. `isChecked` is unset if the call failed before it reached the field. */
+interface TypedText {
+  text: string;
+  isSecret: boolean;
+  isChecked: boolean;
+}
+
+/** Lists what a call was to type, with an entry for each field. */
+function typedTexts({ tool, args, result, page }: FinishedCall): TypedText[] {
+  const typed = args[tool.typedArgument ?? ""];
+  const selectors = typed === undefined ? [] : selectorsOf(args, tool);
+  const hasSecretName = (selector = "") =>
+    namesSecretField(selector) || isSecretFieldName(page?.fingerprints.get(selector)?.text ?? "");
 
   if (Array.isArray(typed)) {
     const filled = (Array.isArray(result.filled) ? result.filled : []) as Result[];
-    const isMasked = (index: number) => filled[index]?.value === SECRET_PLACEHOLDER;
-    // Some field was secret, but the result does not say which.
-    const areAllSecret = receivedSecret && !filled.some((_, index) => isMasked(index));
-    const redacted = (typed as Result[]).map((field, index) => ({
-      ...field,
-      value: redact(String(field.value), areAllSecret || isMasked(index) || hasSecretName(index)),
+    return (typed as Result[]).map(({ value }, index) => ({
+      text: String(value),
+      isSecret:
+        filled[index]?.value === SECRET_PLACEHOLDER ||
+        page?.secretTexts?.includes(String(value)) ||
+        hasSecretName(selectors[index]),
+      isChecked: result.success === true || index < filled.length,
     }));
-    return { redacted, secrets };
   }
-  if (typeof typed !== "string" || (tool.typesKeyName && !isCharacterKey(typed)))
-    return { redacted: typed, secrets };
+  const text = tool.typesKeyName ? characterOf(String(typed), args) : typed;
+  if (typeof text !== "string") return [];
   const dialogPrompt = (result.handled as { message?: string } | undefined)?.message ?? "";
-  const redacted = redact(typed, receivedSecret || hasSecretName(0) || isSecretName(dialogPrompt));
-  return { redacted, secrets };
+  const isSecret = page?.receivedSecret || hasSecretName(selectors[0]) || isSecretFieldName(dialogPrompt);
+  return [{ text, isSecret, isChecked: result.success === true || page?.targetInfo !== undefined }];
+}
+
+/** Lists what a call typed into password, code and card fields. */
+export const typedSecretsOf = (call: FinishedCall): string[] =>
+  typedTexts(call).flatMap(({ text, isSecret }) => (isSecret && text ? text : []));
+
+/** Redacts the argument that a call typed. Text that never reached its field may have been for a secret one. */
+function redactTyped(call: FinishedCall, typed: unknown): unknown {
+  const isHidden = typedTexts(call).map(({ isSecret, isChecked }) => isSecret || !isChecked);
+  if (!Array.isArray(typed)) return isHidden[0] ? REDACTED : typed;
+  return typed.map((field: Result, index) => (isHidden[index] ? { ...field, value: REDACTED } : field));
 }
 
 /** Returns a call's arguments as they may be stored, and the secrets that were removed from them. */
-function sanitizeArguments(
-  call: FinishedCall,
-  given: Result,
-  targetNames: string[],
-): { args: Result; secrets: string[] } {
+function sanitizeArguments(call: FinishedCall, given: Result): { args: Result; secrets: string[] } {
   const { typedArgument = "", scriptArgument = "", pathArgument = "" } = call.tool;
   const args = { ...given };
-  const typed = redactTyped(call, given[typedArgument], targetNames);
-  if (typedArgument in given) args[typedArgument] = typed.redacted;
+  if (typedArgument in given) args[typedArgument] = redactTyped(call, given[typedArgument]);
   const { [scriptArgument]: script, [pathArgument]: path } = given;
   if (typeof script === "string" && assignsSecret(script)) args[scriptArgument] = REDACTED;
   if (typeof path === "string") args[pathArgument] = `${REDACTED}/${path.split(/[\\/]/).at(-1)}`;
@@ -100,7 +123,7 @@ function sanitizeArguments(
   const sanitized = mapStrings(keyed.redacted as Result, sanitizeArgument);
   return {
     args: jsonBytes(sanitized) > MAX_ARGUMENTS_BYTES ? { arguments: CUT_NOTICE } : sanitized,
-    secrets: [...typed.secrets, ...keyed.secrets].filter(
+    secrets: [...typedSecretsOf(call), ...keyed.secrets].filter(
       ({ length }) => length >= MIN_SECRET_CHARS && length <= MAX_STRING_CHARS,
     ),
   };
@@ -114,8 +137,7 @@ export function toStep(call: FinishedCall, logicalTab: string): { step: SessionS
   );
   const selectors = selectorsOf(given, tool);
   const elements = selectors.map((selector) => page?.fingerprints.get(selector) ?? null);
-  const targetNames = selectors.map((selector, index) => `${selector} ${elements[index]?.text ?? ""}`);
-  const { args, secrets } = sanitizeArguments(call, given, targetNames);
+  const { args, secrets } = sanitizeArguments(call, given);
   const step: SessionStep = {
     tool: tool.name,
     arguments: args,
@@ -134,14 +156,30 @@ export function toStep(call: FinishedCall, logicalTab: string): { step: SessionS
   return { step, secrets };
 }
 
-/** Removes `secrets` and the vault's secrets from all of a session's free text, earlier steps included. */
+/** Removes `secrets`, the typed secrets and the vault's from all of a session's free text, earlier steps included. */
 export function redactSession(session: Session, secrets: string[]): Session {
-  const redact = <T>(value: T) => redactSecrets(hideVaultSecrets(value), secrets);
+  // Removing the start of a secret that is still being typed would leave its end unrecognisable.
+  const typed = session.status === "running" ? typedSecrets.peek() : allTypedSecrets.peek();
+  const given = secrets.map((secret) => describeSecret(secret, [session.task]));
+  return removeSecrets(session, [...typed, ...given], hideVaultSecrets);
+}
+
+/** Removes from a session that has ended the secrets that were typed since. */
+export const redactEndedSession = (session: Session): Session =>
+  removeSecrets(session, typedSecrets.peek(), (value) => value);
+
+function removeSecrets(
+  session: Session,
+  secrets: readonly TypedSecret[],
+  hideOthers: <T>(value: T) => T,
+): Session {
+  const [fromSteps, fromProse] = [secretRemover(secrets, false), secretRemover(secrets)];
+  const redact = <T>(value: T) => fromSteps(hideOthers(value));
   const steps = session.steps.map(({ arguments: args, reason, url, element, elements, ...rest }) => {
     const redacted = redact({ arguments: args, reason, url, element, elements });
     const lostArguments = canonicalJson(redacted.arguments) !== canonicalJson(args);
     return { ...rest, ...redacted, isRedacted: rest.isRedacted || lostArguments || undefined };
   });
   const { task, result, urls, messages } = session;
-  return { ...session, ...redact({ task, result, urls, messages }), steps };
+  return { ...session, ...fromProse(hideOthers({ task, result, messages })), urls: redact(urls), steps };
 }

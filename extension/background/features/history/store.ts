@@ -2,11 +2,19 @@
 import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
 import { jsonBytes } from "../../../../web/util/bytes";
+import { isSameValue } from "../../../shared/merge-values";
 import { Collection } from "../../platform/collection";
 import { loadKey } from "../../platform/key-store";
 import type { SyncSource } from "../sync/sync";
 import { manifestHashOf } from "./manifest";
-import { MAX_SESSION_BYTES, MAX_SESSIONS, Session, type SessionSummary, summarise } from "./session";
+import {
+  MAX_SESSION_BYTES,
+  MAX_SESSIONS,
+  Session,
+  type SessionSummary,
+  summarise,
+  trimToLimits,
+} from "./session";
 
 const StoredSession = z.object({ session: Session, signature: z.optional(z.string()) });
 type StoredSession = z.infer<typeof StoredSession>;
@@ -61,6 +69,16 @@ export class SessionStore {
   async add(session: Session): Promise<void> {
     const signature = await crypto.subtle.sign("HMAC", await loadKey("sessions"), signedBytes(session));
     await this.#put({ session, signature: bytesToHex(new Uint8Array(signature)) });
+  }
+
+  /** Stores again each session that `change` changes. Only one whose signature held is signed again. */
+  async rewrite(change: (session: Session) => Session): Promise<void> {
+    for (const { session } of await this.#sessions.list()) {
+      const changed = change(session);
+      if (isSameValue(changed, session)) continue;
+      const trimmed = trimToLimits(changed);
+      await ((await this.verify(session)) ? this.add(trimmed) : this.#put({ session: trimmed }));
+    }
   }
 
   async remove(id: string): Promise<void> {

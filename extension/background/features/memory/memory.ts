@@ -2,12 +2,14 @@
 
 import * as z from "zod/mini";
 import { jsonBytes } from "../../../../web/util/bytes";
+import { secretRemover, typedSecrets } from "../../../shared/typed-secrets";
 import type { DispatchParts } from "../../dispatch/dispatcher";
 import { Collection } from "../../platform/collection";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import type { History } from "../history/history";
 import type { Session } from "../history/session";
+import type { TypedSecretTracker } from "../history/typed-secret-tracker";
 import type { SyncSource } from "../sync/sync";
 import { consolidate, isWithinLimits } from "./consolidate";
 import {
@@ -32,6 +34,7 @@ const newId = (): string => `mem_${Date.now()}_${crypto.randomUUID().slice(0, 8)
 
 interface MemoryDependencies extends DispatchParts<"settings" | "tools"> {
   history: Pick<History, "endListeners" | "flush">;
+  secretTracker?: TypedSecretTracker;
 }
 
 export class Memory {
@@ -63,6 +66,7 @@ export class Memory {
     private readonly uses: Stored<z.infer<typeof UsesById>>,
   ) {
     deps.history.endListeners.add((session) => void this.#learnFrom(session).catch(console.warn));
+    deps.secretTracker?.listeners.add(() => void this.#removeTypedSecrets().catch(console.warn));
   }
 
   /** Lists every memory. It waits for pending changes, so that a run finds what the one before it learned. */
@@ -138,6 +142,17 @@ export class Memory {
     const extracted = extractMemories(session, now, this.deps.tools);
     const learned = extracted.map((memory) => ({ ...memory, id: newId() }));
     if (learned.length > 0) await this.#update((entries) => consolidate([...entries, ...learned], now));
+  }
+
+  /** Removes the typed secrets from what earlier runs taught. The user's own notes stay as they were written. */
+  async #removeTypedSecrets(): Promise<void> {
+    const remove = secretRemover(typedSecrets.peek());
+    await this.#update((entries) =>
+      entries.map((entry) => {
+        const text = entry.isOwn ? entry.text : remove(entry.text).slice(0, MAX_MEMORY_CHARS);
+        return text === entry.text ? entry : { ...entry, text, updatedAt: Date.now() };
+      }),
+    );
   }
 
   /** Hides a memory of a never-share site from sync. */

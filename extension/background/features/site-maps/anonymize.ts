@@ -1,6 +1,7 @@
 // Recognises personal details by their shape, and keeps them out of a site map's labels and paths.
 // A name has no shape: signed-out.ts finds those.
-import { hideUrlTokens } from "../../../../web/mirror/capture/secret-urls";
+import { secretNamePattern } from "../../../../web/mirror/capture/secret-names";
+import { hideUrlTokens, TOKEN as KEY } from "../../../../web/mirror/capture/secret-urls";
 import { toLine } from "../../../../web/util/text";
 import { redactText } from "../../../shared/redact";
 import { hasOnlyInterfaceWords } from "./interface-words";
@@ -29,6 +30,15 @@ const SIGNED_IN_AS = /(?<=\b(?:welcome back,|(?:signed|logged) in as:?) )[^|·�
 const GREETING =
   /\b(hi|hello|hey|welcome|good (morning|afternoon|evening)|hola|hallo|bonjour|account (of|for))[,:]?\s+(?!(to|world)\b)\p{L}/iu;
 const SESSION_PARAMETER = /[?&;]\w*(sess(ion)?_?(id)?|sid|token)=[^&;\s]/i;
+/** A secret's name and then a value. The hub is public, so this counts even if the value is a plain word. */
+const NAMED_VALUE = new RegExp(
+  `(?<![a-z])${secretNamePattern("prose")}(?:(?:\\\\?["'])?\\s{0,3}[:=：]\\s{0,3}|\\s{1,3}(?:is|ist|es|est)\\s{1,3}|\\s{1,3}(?=["'“]|\\S{0,100}[\\d!@#$%*_]))[^\\s&]`,
+  "iu",
+);
+
+/** Whether a text may have a secret in it. It errs on the side of yes. */
+export const mayHoldSecret = (text: string): boolean =>
+  NAMED_VALUE.test(text) || text.search(KEY) >= 0 || redactText(text) !== text;
 
 function removePersonalData(line: string): string {
   return [EMAIL, TOKEN, LAST_DIGITS, HANDLE, SIGNED_IN_AS]
@@ -43,7 +53,7 @@ export function looksPersonal(text: string): boolean {
   return (
     removePersonalData(plain) !== plain ||
     SESSION_PARAMETER.test(plain) ||
-    redactText(text) !== text ||
+    mayHoldSecret(text) ||
     (text.startsWith("/") && hideUrlTokens(text) !== text)
   );
 }

@@ -6,7 +6,7 @@ import { parseAddress } from "../../../shared/sites";
 import type { Tool, ToolRegistry } from "../../dispatch/tool";
 import { isSelectorArgument } from "../history/selectors";
 import { elementsOf, type SessionStep } from "../history/session";
-import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER } from "./anonymize";
+import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER, mayHoldSecret } from "./anonymize";
 import { decodeUrlPart } from "./risky-links";
 
 /** The hub's bound on a text. */
@@ -64,7 +64,7 @@ export function writeWorkflow(
   pathInMap: PathInMap,
 ): { line: string; paths: string[] } {
   const isTyped = typedMatcher(steps, tools);
-  const isPrivate = (text: string) => isTyped(text) || isRedactedUrl(text);
+  const isPrivate = (text: string) => isTyped(text) || isRedactedUrl(text) || mayHoldSecret(text);
   const pathOf = (url: string) => {
     const path = pathInMap(url);
     if (path === undefined) return undefined;
