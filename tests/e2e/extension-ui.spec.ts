@@ -1,6 +1,7 @@
 // The popup and the options page.
 import { enterCode, expect, expectState, mirror, test } from "./harness";
 import { confirm } from "./harness/confirm";
+import { call, done, scriptModel } from "./harness/model";
 
 test("the popup offers a code, then lists the device that used it", async ({ owner, server, site, page }) => {
   await owner.configure({ "Browser name": " Front desk " });
@@ -143,6 +144,44 @@ test("unsaved settings survive a change of section, until they are saved or disc
   const access = options.getByRole("list", { name: "Agent access" });
   await confirm(access.getByRole("button", { name: /revoke/i }));
   await expect(access.getByRole("listitem")).toHaveCount(0);
+});
+
+test("the provider form tests a tool call, and keeps a price and a key to their own", async ({
+  owner,
+  site,
+}) => {
+  const model = await scriptModel(owner, site, [call("read_page"), done("maple")], { price: [2, 10] });
+  const options = await owner.options();
+  const field = (label: string) => options.getByLabel(label, { exact: true });
+  const runTest = () => options.getByRole("button", { name: "Test", exact: true }).click();
+  await runTest();
+  await expect(options.getByText("The test cost $0.0050.")).toBeVisible();
+  expect(model.requests.map(({ headers }) => headers.authorization)).toEqual(
+    Array(2).fill("Bearer sk-scripted"),
+  );
+
+  await options.getByText("Prices", { exact: true }).click();
+  await field("Price of input").fill("3");
+  await field("Model").fill("other");
+  await expect(field("Price of input")).toHaveValue("");
+  await expect(options.getByText("This model's price is unknown")).toBeVisible();
+  await expect(options.getByText("Answered in")).toBeHidden();
+  await field("Model").fill("scripted");
+  await expect(field("Price of input")).toHaveValue("3");
+
+  const keys = [];
+  site.route("/v1/models", ({ headers }, response) => {
+    if (headers.host.startsWith("localhost")) keys.push(headers.authorization);
+    response.writeHead(401).end();
+  });
+  model.play([{ status: 401 }]);
+  await field("Endpoint URL").fill(model.endpoint.replace("127.0.0.1", "localhost"));
+  await field("Endpoint URL").press("Tab");
+  await expect.poll(() => keys).toEqual([undefined]);
+  await expect(options.getByText("is not sent to this endpoint")).toBeVisible();
+  await runTest();
+  await expect(options.getByText("The stored API key is for another endpoint")).toBeVisible();
+  expect(model.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
 });
 
 test("a content script can neither command the worker nor read its storage", async ({ owner, site }) => {

@@ -589,6 +589,7 @@ models-offered =
 api-key-withheld = The stored key is for { $origin } and is not sent to this endpoint. If this one needs a key, enter it.
 api-key-unbound = The stored key was saved without an endpoint and is not sent. Enter it again with the endpoint.
 model-list-hint = Select this field to list the provider's models, or type any name.
+model-not-listed = The provider does not list this name. It may be an alias, or retired.
 model-proposed = If you leave it empty, { $model } is used.
 model-price-unknown = This model's price is unknown. Unless the provider reports each cost, the cost limit works only once you fill in Prices.
 test-hint = The test has the model call a tool and read its result, in two requests.

@@ -593,6 +593,7 @@ models-offered =
 api-key-withheld = La clave guardada es para { $origin } y no se envía a este servicio. Si este necesita una clave, escríbela.
 api-key-unbound = La clave se guardó sin un servicio y no se envía. Vuelve a escribirla junto con su URL.
 model-list-hint = Selecciona este campo para ver los modelos del proveedor, o escribe cualquier nombre.
+model-not-listed = El proveedor no ofrece este nombre. Puede ser un alias o estar retirado.
 model-proposed = Si lo dejas vacío, se usa { $model }.
 model-price-unknown = No se conoce el precio de este modelo. Salvo que el proveedor indique cada coste, el límite de coste solo funciona si rellenas Precios.
 test-hint = La prueba pide al modelo que llame a una herramienta y lea su resultado, en dos solicitudes.

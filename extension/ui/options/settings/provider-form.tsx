@@ -39,6 +39,8 @@ interface FormValues {
   key?: string;
   input: string;
   output: string;
+  /** The model that typed prices are for. Empty if none was chosen then. */
+  pricedModel?: string;
 }
 type ProviderEdits = Partial<Record<ProviderId, Partial<FormValues>>>;
 type ProvidersState = Awaited<ReturnType<Providers["state"]>>;
@@ -89,13 +91,13 @@ interface ProviderFieldsProps {
 
 /** The price fields of one model. Their placeholders show the price that applies while they are empty. */
 function PriceFields({ provider, values, edit }: Omit<ProviderFieldsProps, "stored">): JSX.Element {
-  const { endpoint, key } = values;
+  const { endpoint, key, input, output } = values;
   const model = values.model.trim();
   const { value: loaded } = useLoaded(
     async () => ({ price: await worker.providers.listPrice({ provider, endpoint, model, key }) }),
     [endpoint, model, key],
   );
-  const isUnknown = model && loaded && !loaded.price && !values.input && !values.output;
+  const isUnknown = model && loaded && !loaded.price && !input && !output;
   return (
     <>
       {isUnknown && <p class="notice">{t("model-price-unknown")}</p>}
@@ -110,7 +112,7 @@ function PriceFields({ provider, values, edit }: Omit<ProviderFieldsProps, "stor
               label={side === "input" ? t("price-of-input") : t("price-of-output")}
               placeholder={String(loaded?.price?.[index] ?? t("unknown"))}
               value={values[side]}
-              onText={(text) => edit({ [side]: text, model: values.model })}
+              onText={(text) => edit({ input, output, [side]: text, model, pricedModel: model })}
             />
           ))}
         </div>
@@ -119,11 +121,12 @@ function PriceFields({ provider, values, edit }: Omit<ProviderFieldsProps, "stor
   );
 }
 
-function modelHint(list: Awaited<ReturnType<Providers["models"]>> | undefined, isChosen: boolean): string {
+function modelHint(list: Awaited<ReturnType<Providers["models"]>> | undefined, model: string): string {
   if (!list) return t("model-list-hint");
   if (list.error) return `${list.error} ${t("model-any-hint")}`;
   const offered = t("models-offered", { count: list.models.length });
-  return list.proposed && !isChosen ? `${t("model-proposed", { model: list.proposed })} ${offered}` : offered;
+  if (model) return list.models.includes(model) ? offered : `${t("model-not-listed")} ${offered}`;
+  return list.proposed ? `${t("model-proposed", { model: list.proposed })} ${offered}` : offered;
 }
 
 function testSummary({ model, answeredBy, costUsd }: TestResult): string {
@@ -185,7 +188,7 @@ function ProviderFields({ provider, values, stored, edit }: ProviderFieldsProps)
       <LabelledInput
         id="model"
         label={t("model")}
-        hint={modelHint(modelList, values.model.trim() !== "")}
+        hint={modelHint(modelList, values.model.trim())}
         list="models"
         placeholder={modelList?.proposed}
         value={values.model}
@@ -228,7 +231,9 @@ export function useProviderForm(revision: number): Subform {
     const { endpoint = "", model = "" } = { ...saved, ...edits[id] };
     const price = enteredPrice(saved, baseUrlOf(id, endpoint), model.trim());
     const [input = "", output = ""] = price?.map(String) ?? [];
-    return { endpoint, model, input, output, ...edits[id] };
+    const { pricedModel } = edits[id] ?? {};
+    const isForOtherModel = pricedModel && pricedModel !== model.trim();
+    return { endpoint, model, input, output, ...edits[id], ...(isForOtherModel && { input, output }) };
   };
   const isEdited = selected !== undefined || Object.keys(edits).length > 0;
   const save = async () => {
