@@ -1,5 +1,6 @@
 // What a reply costs, and which model is proposed. List prices are those of the pinned price package.
 import { afterEach, expect, test, vi } from "vitest";
+import { callModel } from "../../extension/background/features/autopilot/model";
 import { listModels, proposeModel } from "../../extension/background/features/autopilot/model-list";
 import { costOfReply, priceOf } from "../../extension/background/features/autopilot/prices";
 import { PROVIDERS } from "../../extension/background/features/autopilot/provider-list";
@@ -46,6 +47,19 @@ test("an alias costs what the model that answered costs", async () => {
   expect(await cost(config("openai", "gpt-4o"), { input: 1e5 }, "gpt-4o-2031-01-01")).toBeCloseTo(0.25, 9);
 });
 
+test("Gemini's alias is priced by the version in its reply", async () => {
+  const event = {
+    candidates: [{ content: { role: "model", parts: [{ text: "Hi" }] }, finishReason: "STOP" }],
+    usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 100, thoughtsTokenCount: 900 },
+    modelVersion: "gemini-3.5-flash",
+  };
+  vi.stubGlobal("fetch", async () => new Response(`data: ${JSON.stringify(event)}\n\n`));
+  const alias = config("gemini", "gemini-flash-latest");
+  const request = { messages: [{ role: "user", content: "Hello" }] };
+  const reply = await callModel(alias, request, new AbortController().signal);
+  expect(await costOfReply(alias, reply)).toBeCloseTo((1000 * 1.5 + 1000 * 9) / 1e6, 9);
+});
+
 test("the provider's figure comes first, then the user's price", async () => {
   const own = config("xai", "grok-4.3", { price: [10, 20] });
   expect(await cost(own, { input: 1e5, costUsd: 0.07 })).toBe(0.07);
@@ -64,6 +78,7 @@ test.each([
   ["custom", "gpt-oss-20b", { endpoint: "https://host.example/v1" }, undefined],
   ["custom", "mistral-large-latest", { endpoint: "https://host.example/v1" }, undefined],
   ["custom", "gpt-oss-20b", { endpoint: "http://192.168.1.4/v1", key: "" }, [0, 0]],
+  ["custom", "gpt-99", { endpoint: "http://localhost:4000/v1", key: "" }, undefined],
   ["custom", "mine", { endpoint: "http://192.168.1.4/v1" }, undefined],
   ["lmstudio", "openai/gpt-oss-20b", {}, [0, 0]],
 ])("the price of %s's %s at %o is %o", async (provider, model, more, price) => {

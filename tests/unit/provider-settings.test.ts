@@ -6,6 +6,9 @@ import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod/mini";
 import { Providers } from "../../extension/background/features/autopilot/providers";
 import { stubLocks } from "./support/locks";
+// Loaded here, so that no test spends its time limit on them.
+import "@pydantic/genai-prices";
+import "../../extension/background/features/autopilot/model";
 
 const secrets = vi.hoisted(() => new Map());
 vi.mock("../../extension/background/platform/key-store", () => ({

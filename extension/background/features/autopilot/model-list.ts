@@ -40,7 +40,7 @@ export interface ListedModel {
   quoted: Price | undefined;
 }
 
-type Connection = Pick<ModelConfig, "provider" | "endpoint" | "key">;
+export type Connection = Pick<ModelConfig, "provider" | "endpoint" | "key">;
 
 function authHeaders(format: Provider["format"], key: string): Record<string, string> {
   if (format === "gemini") return { "x-goog-api-key": key };

@@ -142,6 +142,8 @@ async function send(
     return response;
   };
   const reasoningDetails: JSONValue[] = [];
+  // Gemini names the model behind an alias in a field that the SDK does not read.
+  let modelVersion: unknown;
   const read = async () => {
     const model = createModel(config, dialect, streamingFetch);
     const stream = streamText({ ...options, model, includeRawChunks: true, onError: () => undefined });
@@ -151,6 +153,7 @@ async function send(
       timer = setTimeout(abortAsIdle, IDLE_TIMEOUT_MS);
       if (part.type === "error") failure ??= part.error;
       if (part.type === "raw") reasoningDetails.push(...signedReasoningIn(part.rawValue));
+      if (part.type === "raw" && isObject(part.rawValue)) modelVersion ??= part.rawValue.modelVersion;
     }
     options.abortSignal.throwIfAborted();
     if (unstreamed)
@@ -190,7 +193,7 @@ async function send(
     message: message && toHistory(message, config.provider, reasoningDetails),
     isCutOff: step.finishReason === "length",
     isRefused: step.finishReason === "content-filter",
-    model: step.response.modelId,
+    model: typeof modelVersion === "string" ? modelVersion : step.response.modelId,
     usage,
     inputTokens: usage.input + usage.cacheRead + usage.cacheWrite,
     outputTokens: usage.output + usage.reasoning,

@@ -2,7 +2,7 @@
 // which is loaded at its first use, since it is large.
 import type { PriceCalculation, Usage } from "@pydantic/genai-prices";
 import type { ModelConfig, ModelReply } from "./model";
-import { PROVIDERS, type Price } from "./provider-list";
+import type { Price } from "./provider-list";
 
 const PRIVATE_HOST =
   /^(localhost|.+\.(localhost|local)|(127|10)(\.\d+){3}|(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}|\[::1\])$/;
@@ -18,17 +18,26 @@ const SAMPLE_TOKENS = 1000;
 export const isFreeHost = ({ provider, endpoint, key }: Omit<ModelConfig, "model" | "price">): boolean =>
   provider === "lmstudio" || (!key && PRIVATE_HOST.test(new URL(endpoint).hostname));
 
-/** Prices one request from the list of the endpoint's provider or, at an unknown host, of the model's maker. */
+/** Finds whose price list applies: that of the endpoint's provider or, at an unknown host, the model's maker. */
+async function findListing(config: ModelConfig): Promise<{ providerId: string; name: string } | undefined> {
+  const { provider, endpoint, model } = config;
+  if (provider === "lmstudio") return undefined;
+  const { findProvider } = await import("@pydantic/genai-prices");
+  const host = findProvider({ providerApiUrl: endpoint });
+  if (host) return { providerId: host.id, name: model.replace(/^models\//, "") };
+  const name = model.replace(/^[\w-]+\//, "");
+  const maker = findProvider({ modelId: name });
+  return maker && SOLE_HOSTS.includes(maker.id) && !OPEN_WEIGHTS.test(name)
+    ? { providerId: maker.id, name }
+    : undefined;
+}
+
+/** Prices one request at the list price. A dated copy that is not listed costs what its model costs. */
 async function lookUp(config: ModelConfig, usage: Usage): Promise<PriceCalculation | undefined> {
-  if (config.provider === "lmstudio") return undefined;
-  const { calcPrice, findProvider } = await import("@pydantic/genai-prices");
-  const host = findProvider({ providerApiUrl: config.endpoint });
-  if (!host && OPEN_WEIGHTS.test(config.model)) return undefined;
-  const name = host ? config.model.replace(/^models\//, "") : config.model.replace(/^[\w-]+\//, "");
-  const usualEndpoint = PROVIDERS[config.provider].endpoint;
-  const maker = findProvider({ modelId: name }) ?? findProvider({ providerApiUrl: usualEndpoint });
-  const providerId = host?.id ?? SOLE_HOSTS.find((id) => id === maker?.id);
-  if (!providerId) return undefined;
+  const listing = await findListing(config);
+  if (!listing) return undefined;
+  const { providerId, name } = listing;
+  const { calcPrice } = await import("@pydantic/genai-prices");
   const found =
     calcPrice(usage, name, { providerId }) ?? calcPrice(usage, name.replace(DATE_SUFFIX, ""), { providerId });
   // The package counts an entry without token prices as free.
@@ -39,7 +48,8 @@ async function lookUp(config: ModelConfig, usage: Usage): Promise<PriceCalculati
 async function costOfUsage(config: ModelConfig, usage: Usage): Promise<number | undefined> {
   const { input_tokens = 0, output_tokens = 0 } = usage;
   if (config.price) return (input_tokens * config.price[0] + output_tokens * config.price[1]) / 1e6;
-  return (await lookUp(config, usage))?.total_price ?? (isFreeHost(config) ? 0 : undefined);
+  if (isFreeHost(config) && !(await findListing(config))) return 0;
+  return (await lookUp(config, usage))?.total_price;
 }
 
 /**

@@ -7,7 +7,7 @@ import { loadStored, type Stored } from "../../platform/stored";
 import { notifyUi } from "../../platform/ui-revision";
 import { type TestResult, testConnection } from "./connection-test";
 import type { ModelConfig } from "./model";
-import { listModels, proposeModel } from "./model-list";
+import { type Connection, listModels, proposeModel } from "./model-list";
 import { priceOf } from "./prices";
 import { PROVIDERS, type Price, type ProviderId } from "./provider-list";
 import {
@@ -22,8 +22,6 @@ import {
 } from "./provider-settings";
 
 const MAX_ENTERED_PRICES = 200;
-
-type Connection = Pick<ModelConfig, "provider" | "endpoint" | "key">;
 
 const notSet = (message: string) =>
   new ToolError("PROVIDER_NOT_SET", message, { next: "Set up a provider on the extension's options page." });
