@@ -151,7 +151,7 @@ export function createUiApi(parts: UiApiParts) {
       "state",
       "tenant",
     ]),
-    tasks: expose(parts.tasks, ["board"]),
+    tasks: expose(parts.tasks, ["board", "newChat", "send"]),
     telemetry: expose(parts.telemetry, ["enable", "erase", "state"]),
     vault: expose(parts.vault, [
       "changePassphrase",

@@ -50,7 +50,7 @@ test("a dashboard with control runs a task and answers it, and an onlooker sees 
   await expect(latestTask(page).getByRole("listitem").first()).toHaveText("Done: Open the table");
   await expectAccessible(page);
   await button(page, "Answer").click();
-  await expect(latestTask(page)).toContainText(/Completed.*\$320,800.*5,250 tokens · Cost unknown/s);
+  await expect(latestTask(page)).toContainText(/\$320,800.*Completed.*5,250 tokens · Cost unknown/s);
   await expect(mirror(page).locator("#dataTable tbody tr")).toHaveCount(1);
   await expect(onlooker.getByText("complete_task")).toBeVisible();
   await expect(taskBox(onlooker)).toHaveCount(0);
@@ -81,13 +81,13 @@ test("no viewer learns of a task that visits a site which is never shared", asyn
   const panel = await owner.panel();
   await runTask(panel, "Check my savings");
   await panel.getByLabel("Your answer").fill("All");
-  await expect(latestTask(page)).toContainText(/Waiting.*does not share/);
+  await expect(latestTask(page)).toContainText(/does not share.*Waiting/);
   await expect(page.getByText("Waiting for the owner")).toBeVisible();
   await button(panel, "Answer").click();
   await expect(latestTask(panel)).toContainText("Your savings are low");
-  await expect(latestTask(page)).toContainText(/Completed.*does not share/);
+  await expect(latestTask(page)).toContainText(/does not share.*Completed/);
   await page.reload();
-  await expect(page.getByRole("region", { name: "Earlier tasks" })).toContainText("Look up a wage");
+  await expect(page.getByRole("article").first()).toContainText("Look up a wage");
   await expectAccessible(page);
   expect(traffic.text + onlookerTraffic.text).not.toMatch(/savings|bank\.test/);
 });
@@ -120,7 +120,7 @@ test("a dashboard learns how its task ended, whatever ends it", async ({ newOwne
   const begin = async (task, script = [never]) => {
     model.play(script);
     await runTask(page, task);
-    await expect(latestTask(page)).toContainText(new RegExp(`Thinking.*${task}`));
+    await expect(latestTask(page)).toContainText(new RegExp(`${task}.*Thinking`));
     await expect.poll(() => model.requests).toHaveLength(1);
   };
 
@@ -131,25 +131,27 @@ test("a dashboard learns how its task ended, whatever ends it", async ({ newOwne
   await begin("Outlast the worker", [never, done("Went on")]);
   await owner.evictWorker();
   await owner.wake();
-  await expect(latestTask(page)).toContainText(/Completed.*Went on/s);
+  await expect(latestTask(page)).toContainText(/Went on.*Completed/s);
 
   await begin("Meet a restart");
   await owner.restart();
-  await expect(latestTask(page)).toContainText(/Interrupted.*Meet a restart.*restarted/s);
+  await expect(latestTask(page)).toContainText(
+    /Meet a restart.*restarted.*Interrupted.*Not part of this chat/s,
+  );
 
   const popup = await owner.popup();
   await begin("Lose sharing");
   await button(popup, "Stop sharing").click();
-  await expect(latestTask(page)).toContainText(/Stopped.*does not share/);
+  await expect(latestTask(page)).toContainText(/does not share.*Stopped/);
   await expect(page.getByText("Tasks are off until")).toBeVisible();
   await button(popup, "Resume sharing").click();
   await owner.open(site.url("/"));
   await begin("Meet a lock");
   await button(popup, "Lock to this tab").click();
-  await expect(latestTask(page)).toContainText(/Stopped.*Meet a lock/);
+  await expect(latestTask(page)).toContainText(/Meet a lock.*Stopped/s);
   await button(popup, "Unlock tab").click();
 
   await begin("Lose access");
   await popup.getByRole("button", { name: "Revoke" }).click();
-  await expect(latestTask(popup)).toContainText(/Stopped.*Lose access/);
+  await expect(latestTask(popup)).toContainText(/Lose access.*Stopped/s);
 });

@@ -74,7 +74,9 @@ test("our dashboard gives a task to a stock source", async ({ server, page, newP
     summary: "At *9:15*",
     totalCost: 0.25,
   });
-  await expect(latestTask(page)).toContainText(/Partly done.*At 9:15.*Tokens unknown · \$0.25/s);
+  await expect(latestTask(page)).toContainText(/At 9:15.*Partly done.*Tokens unknown · \$0.25/s);
+  await expect(page.getByText("runs each task on its own")).toBeVisible();
+  await expect(button(page, "New chat")).toHaveCount(0);
 
   source.send("ext:task-progress", { ...progress, taskRunId: "r2" });
   source.send("ext:snapshot", { taskRunId: "", taskStatus: "idle" });

@@ -60,7 +60,7 @@ test("the popup runs a task in a real app, once there is a model", async ({ owne
   await runTask(popup, "What does <b>Tiger</b> earn?");
   await expect(latestTask(popup).locator("strong")).toHaveText("$320,800");
   await expect(latestTask(popup)).toContainText(
-    /Completed.*<b>Tiger<\/b>.*3 steps.*3,150 tokens · \$0.0075/s,
+    /<b>Tiger<\/b>.*3 steps.*Completed.*3,150 tokens · \$0.0075/s,
   );
   await expect(tab.locator("#dataTable tbody tr")).toHaveCount(1);
   await expect(taskBox(popup)).toHaveValue("");
@@ -86,7 +86,11 @@ test("the side panel runs a task in a real app, and answers its question", async
 
 test("a task is used again and stopped, and earlier ones can be read", async ({ owner, site }) => {
   const panel = await runThreeTasks(owner, site);
+  await expect(panel.getByRole("article")).toHaveCount(3);
+  await button(panel, "New chat").click();
+  await expect(panel.getByRole("article")).toHaveCount(0);
   const earlier = panel.getByRole("region", { name: "Earlier tasks" });
+  await earlier.getByText("Earlier tasks").click();
   await earlier.getByText("What does <b>Tiger</b> earn?").click();
   await expect(earlier.locator("strong")).toHaveText("$320,800");
   await expectAccessible(panel);

@@ -1,6 +1,6 @@
 // The panel beside the mirror: agents' steps, questions and tasks, with buttons to pause them or take over.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { dateLocale } from "../i18n/language";
 import { t } from "../i18n/messages";
 import type { AgentStep, Supervision } from "../relay/protocol/supervision";
@@ -8,10 +8,12 @@ import type { Readiness, Task, TaskBoard } from "../relay/protocol/tasks";
 import { isOutOfReach } from "../relay/viewer/status";
 import { stepLook } from "../tasks/task-card";
 import { TaskView } from "../tasks/task-view";
+import type { DraftStore } from "../tasks/use-draft";
 import { Button } from "../ui/button";
 import { Icon } from "../ui/icon";
 import type { MirrorHandle } from "../ui/mirror/use-mirror";
 import { QuestionList } from "../ui/questions";
+import { attempt } from "../util/attempt";
 import { REFUSAL_TEXTS } from "./describe-refusal";
 import { openQuestion } from "./request-link";
 import type { Controls } from "./use-control";
@@ -24,6 +26,13 @@ const BLOCKED_REASONS: Record<Readiness, string> = {
   paused: t("tasks-off-paused"),
   barred: REFUSAL_TEXTS.barred,
   locked: t("tasks-off-locked"),
+};
+
+const DRAFT_KEY = "fsb-task-draft";
+/** Keeps a draft for as long as the dashboard's tab is open. */
+const DRAFTS: DraftStore = {
+  load: async () => sessionStorage.getItem(DRAFT_KEY) ?? "",
+  save: (text) => attempt(() => sessionStorage.setItem(DRAFT_KEY, text)),
 };
 
 export const hasAgentActivity = ({ working, pause, steps, questions, waitingFor }: Supervision): boolean =>
@@ -93,16 +102,30 @@ interface Props {
   wantedId: string | undefined;
 }
 
-/** The task form and list, which start and stop tasks over the relay. */
-function TaskPanel({ board, mirror: { status }, send }: Props & { board: TaskBoard }): JSX.Element {
-  const { readiness, latest, earlier } = board;
+interface TaskPanelProps extends Props {
+  board: TaskBoard;
+  /** The list of every agent's steps. */
+  steps: ComponentChildren;
+  /** Whether one of them is newer than the latest task. */
+  hasNewerSteps: boolean;
+}
+
+/** The chat, which starts, steers and stops tasks over the relay. */
+function TaskPanel({ board, mirror: { status }, send, steps, hasNewerSteps }: TaskPanelProps): JSX.Element {
+  const { readiness, latest, chat } = board;
   const isUnreachable = isOutOfReach(status);
   const unreachableText = latest?.status === "running" ? t("out-of-reach-with-task") : t("out-of-reach");
   return (
     <TaskView
-      latest={latest}
-      earlier={earlier}
-      start={(task) => send({ type: "start-task", task })}
+      board={board}
+      drafts={DRAFTS}
+      send={(id, text) =>
+        send(chat ? { type: "chat-message", id, text } : { type: "start-task", task: text })
+      }
+      newChat={isUnreachable || readiness !== "ready" ? undefined : () => send({ type: "new-chat" })}
+      leading={steps}
+      showsLeading={hasNewerSteps}
+      empty={readiness === "ready" && !hasNewerSteps && <p class="chat-empty">{t("dashboard-chat-empty")}</p>}
       stop={isUnreachable ? undefined : () => send({ type: "stop-task" })}
       hidesForm={readiness === "no-provider"}
       blockedReason={isUnreachable ? unreachableText : BLOCKED_REASONS[readiness]}
@@ -154,9 +177,20 @@ export function AgentPanel(props: Props): JSX.Element {
   const lastAt = supervision.steps.at(-1)?.at;
   // Without a model there is no task box, and the reason need not push an agent's steps down.
   const isNoticeOnly = board?.readiness === "no-provider" && !latest && hasAgentActivity(supervision);
-  // The latest task lists its own steps.
-  const isTaskLast =
-    latest && !latest.isHidden && (lastAt ?? 0) <= (latest.endedAt ?? Number.POSITIVE_INFINITY);
+  const hasChat = board && !isNoticeOnly;
+  const hasNewerSteps =
+    lastAt !== undefined && (!latest || lastAt > (latest.endedAt ?? Number.POSITIVE_INFINITY));
+  // The latest task lists its own steps, unless it is hidden.
+  const steps = lastAt !== undefined && (
+    <details class="disclosure" open={hasNewerSteps || latest?.isHidden}>
+      <summary>{t("all-steps")}</summary>
+      <ol class="steps">
+        {supervision.steps.toReversed().map((step) => (
+          <Step key={step.id} step={step} />
+        ))}
+      </ol>
+    </details>
+  );
   return (
     <aside
       class={isCompact ? "agent-panel compact" : "agent-panel"}
@@ -174,18 +208,10 @@ export function AgentPanel(props: Props): JSX.Element {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
       <section class="agent-log" aria-label={t("agent-log")} tabIndex={0}>
         <Questions {...props} />
-        {board && !isNoticeOnly && <TaskPanel {...props} board={board} />}
-        {lastAt === undefined ? (
-          !board && <p class="hint">{t("steps-empty")}</p>
+        {hasChat ? (
+          <TaskPanel {...props} board={board} steps={steps} hasNewerSteps={hasNewerSteps} />
         ) : (
-          <details class="disclosure" open={!isTaskLast}>
-            <summary>{t("all-steps")}</summary>
-            <ol class="steps">
-              {supervision.steps.toReversed().map((step) => (
-                <Step key={step.id} step={step} />
-              ))}
-            </ol>
-          </details>
+          steps || (!board && <p class="hint">{t("steps-empty")}</p>)
         )}
       </section>
     </aside>

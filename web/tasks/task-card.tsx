@@ -1,16 +1,17 @@
-// Shows one task: its status, steps, result and cost.
+// Shows one task: what the user typed, then its steps, answer, status and cost.
 
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../i18n/messages";
 import type { Task } from "../relay/protocol/tasks";
+import { Button } from "../ui/button";
 import { formatDuration, relativeTime } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
 import { formatCost, formatCount } from "./format-usage";
 import { Markdown } from "./markdown";
 
 /** A running task shows this many of its last steps. */
-const MAX_RUNNING_STEPS = 5;
+const MAX_RUNNING_STEPS = 3;
 
 type Step = Task["steps"][number];
 
@@ -68,57 +69,113 @@ function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
   );
 }
 
-function TaskDetails({ task }: { task: Task }): JSX.Element {
-  const { status, steps, stepCount, result, tokens, costUsd, model, startedAt, endedAt } = task;
-  const summaryItems = [
-    (status === "running" || steps.length === 0) && t("count-steps", { count: stepCount }),
+interface TaskProps {
+  task: Task;
+  /** Puts a text back in the form. */
+  onReuse: ((text: string) => void) | undefined;
+}
+
+/** The steps, folded. A running task also shows its last few. */
+function FoldedSteps({ task: { status, steps, stepCount } }: { task: Task }): JSX.Element | null {
+  const [isOpen, setIsOpen] = useState(false);
+  const recent = status === "running" ? steps.slice(-MAX_RUNNING_STEPS) : [];
+  const hasFold = steps.length > recent.length;
+  return (
+    <>
+      {hasFold && (
+        <details class="disclosure" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
+          <summary>
+            {steps.length < stepCount
+              ? t("last-steps", { shown: steps.length, count: stepCount })
+              : t("count-steps", { count: stepCount })}
+          </summary>
+          {isOpen && <Steps steps={steps} />}
+        </details>
+      )}
+      {recent.length > 0 && !(hasFold && isOpen) && <Steps steps={recent} />}
+    </>
+  );
+}
+
+/** What was typed while the task ran, and whether the model has read it. */
+function Messages({ task: { messages = [], status }, onReuse }: TaskProps): JSX.Element {
+  const unreadLabel = status === "running" ? t("message-waiting") : t("message-unread");
+  return (
+    <>
+      {messages.map(({ text, isRead }, index) => (
+        <div key={index} class="message">
+          <p class="bubble" dir="auto">
+            {text}
+          </p>
+          <p class="hint" aria-live="polite">
+            {isRead && <Icon name="check" />}
+            {isRead ? t("message-read") : unreadLabel}
+            {!isRead && status !== "running" && onReuse && (
+              <Button label={t("message-reuse")} variant="quiet" onClick={() => onReuse(text)} />
+            )}
+          </p>
+        </div>
+      ))}
+    </>
+  );
+}
+
+function TaskDetails({ task, onReuse }: TaskProps): JSX.Element {
+  return (
+    <>
+      <FoldedSteps task={task} />
+      <Messages task={task} onReuse={onReuse} />
+      {task.result && <Markdown text={task.result} />}
+      {task.isResultCut && <p class="notice warn">{t("result-cut")}</p>}
+    </>
+  );
+}
+
+function summaryOf({ steps, stepCount, tokens, costUsd, model, startedAt, endedAt }: Task): string {
+  const items = [
+    steps.length === 0 && stepCount > 0 && t("count-steps", { count: stepCount }),
     endedAt !== null && formatDuration(Math.max(0, endedAt - startedAt)),
     tokens === null ? t("tokens-unknown") : t("count-tokens", { count: formatCount(tokens) }),
     costUsd === null ? t("cost-unknown") : formatCost(costUsd),
     model,
   ];
-  return (
-    <>
-      {result && <Markdown text={result} />}
-      {steps.length > 0 &&
-        (status === "running" ? (
-          <Steps steps={steps.slice(-MAX_RUNNING_STEPS)} />
-        ) : (
-          <details class="disclosure">
-            <summary>
-              {steps.length < stepCount
-                ? t("last-steps", { shown: steps.length, count: stepCount })
-                : t("count-steps", { count: stepCount })}
-            </summary>
-            <Steps steps={steps} />
-          </details>
-        ))}
-      <p class="hint">{summaryItems.filter(Boolean).join(" · ")}</p>
-    </>
-  );
+  return items.filter(Boolean).join(" · ");
 }
 
-/** The latest task, in full. `children` are its buttons. */
-export function TaskCard({ task, children }: { task: Task; children: ComponentChildren }): JSX.Element {
+function ReuseButton({ task: { text, status }, onReuse }: TaskProps): JSX.Element | null {
+  if (!text || status === "running" || !onReuse) return null;
+  return <Button label={t("use-again")} variant="quiet" onClick={() => onReuse(text)} />;
+}
+
+/** One exchange of the chat, in full. */
+export function TaskCard(props: TaskProps & { isLatest: boolean; isOutsideChat: boolean }): JSX.Element {
+  const { task, isLatest, isOutsideChat } = props;
   return (
-    <article class="task" aria-label={t("latest-task")}>
-      <div class="buttons">
-        <span aria-live="polite">
-          <StatusBadge task={task} />
-        </span>
-        <span class="hint">{task.endedAt !== null && relativeTime(Math.min(task.endedAt, Date.now()))}</span>
-        {children}
-      </div>
-      <p class="task-text" dir="auto" title={task.text}>
+    <article class="task" aria-label={isLatest ? t("latest-task") : t("task")}>
+      <p class={task.isHidden ? "bubble withheld" : "bubble"} dir="auto">
         {titleOf(task)}
       </p>
-      <TaskDetails task={task} />
+      <TaskDetails {...props} />
+      <footer>
+        <div class="buttons">
+          <span aria-live="polite">
+            <StatusBadge task={task} />
+          </span>
+          <span class="hint">
+            {task.endedAt !== null && relativeTime(Math.min(task.endedAt, Date.now()))}
+          </span>
+          <ReuseButton {...props} />
+        </div>
+        <p class="hint">{summaryOf(task)}</p>
+        {isOutsideChat && <p class="hint">{t("task-outside-chat")}</p>}
+      </footer>
     </article>
   );
 }
 
-/** An earlier task, collapsed. Its result is rendered only once it is opened. */
-export function EarlierTask({ task, children }: { task: Task; children: ComponentChildren }): JSX.Element {
+/** A task from outside the chat, collapsed. Its result is rendered only once it is opened. */
+export function EarlierTask(props: TaskProps): JSX.Element {
+  const { task } = props;
   const [isOpen, setIsOpen] = useState(false);
   return (
     <details class="earlier" onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
@@ -133,8 +190,9 @@ export function EarlierTask({ task, children }: { task: Task; children: Componen
       </summary>
       {isOpen && (
         <div class="task">
-          <TaskDetails task={task} />
-          {children}
+          <TaskDetails {...props} />
+          <p class="hint">{summaryOf(task)}</p>
+          <ReuseButton {...props} />
         </div>
       )}
     </details>

@@ -161,6 +161,7 @@ export class RemoteControl {
     if (command.type === "pause-agents" || command.type === "decide" || command.type === "show-question")
       return this.onSupervise(sender, command);
     if (command.type === "start-task" || command.type === "stop-task") return this.onTask(sender, command);
+    if (command.type === "chat-message" || command.type === "new-chat") return this.onTask(sender, command);
     const isTaken = controller && !isController;
     if (command.type === "take")
       return isTaken && !isSameDevice(controller, sender) && !this.isControllerIdle

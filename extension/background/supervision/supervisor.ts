@@ -27,7 +27,7 @@ import { ShownQuestion } from "./shown-question";
 import { trackTakeovers } from "./takeovers";
 import {
   fittingQuestions,
-  involvesPrivateSite,
+  isRunHidden,
   questionForDashboards,
   questionsMessage,
   type StepPrivacy,
@@ -82,7 +82,7 @@ export class Supervisor {
     if (preferences.paused.value || preferences.controlBlocked.value) return [];
     // A question about a never-shared site need not name it.
     const run = autopilot.isRunning.value && autopilot.current.value;
-    const isRunPrivate = run && involvesPrivateSite(run.urls, [run.task], tabs.rules.value);
+    const isRunPrivate = run && isRunHidden(run, tabs.rules.value);
     return fittingQuestions(
       approvals.pending.value.filter(
         (one) => !(one.runId && isRunPrivate) && questionForDashboards(one, this.#privacy.value),

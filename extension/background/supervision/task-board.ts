@@ -4,8 +4,8 @@ import type { StockTask } from "../../../web/relay/compat/tasks";
 import { MAX_STEPS } from "../../../web/relay/protocol/supervision";
 import {
   BLANK_TASK,
+  fitResult,
   MAX_EARLIER_TASKS,
-  MAX_RESULT_CHARS,
   MAX_TASK_CHARS,
   type Task,
 } from "../../../web/relay/protocol/tasks";
@@ -14,6 +14,8 @@ import { truncate } from "../../../web/util/text";
 import { DAY_MS } from "../../../web/util/time";
 import { mapStrings, redactText } from "../../shared/redact";
 import type { SharingRules } from "../../shared/tab-policy";
+import { hideTypedSecrets } from "../../shared/typed-secrets";
+import type { ChatRun } from "../features/autopilot/chat";
 import type { RunView, Usage } from "../features/autopilot/run";
 import { MAX_ORIGINS, type SessionSummary } from "../features/history/session";
 import { involvesPrivateSite, shorten } from "./viewer-privacy";
@@ -27,19 +29,34 @@ export interface TaskRecord extends StockTask {
   urls: string[];
   /** It was on more sites than its record lists. */
   hasMoreSites: boolean;
+  /** The owner steered it. */
+  hasOwnerMessages?: boolean;
+  /** Its model was told of a task that viewers may not see. */
+  hasHiddenContext?: boolean;
+  /** The words of the earlier tasks that its model was told of. */
+  contextTexts?: string[];
 }
+
+/** Lists the words of a task that viewers would be sent. */
+export const textsOf = ({ text, result, steps, messages = [] }: TaskRecord): string[] => [
+  text,
+  result,
+  ...steps.map(({ name }) => name),
+  ...messages.map((message) => message.text),
+];
 
 const usageOf = (usage: Usage | undefined) => ({
   tokens: usage ? usage.inputTokens + usage.outputTokens : null,
   costUsd: usage?.costUsd ?? null,
 });
 
-const sitesOf = ({ urls = [], origins = [] }: Partial<SessionSummary> = {}, more: string[] = []) => ({
-  urls: [...more, ...urls, ...origins],
-  hasMoreSites: origins.length >= MAX_ORIGINS,
+const sitesOf = ({ urls = [], origins = [], context }: Partial<SessionSummary>, more: string[] = []) => ({
+  urls: [...more, ...urls, ...origins, ...(context?.origins ?? [])],
+  hasMoreSites: Math.max(origins.length, context?.origins.length ?? 0) >= MAX_ORIGINS,
+  hasHiddenContext: context?.isHidden,
 });
 
-function fromRun(run: RunView, recorded: SessionSummary | undefined): TaskRecord {
+function fromRun(run: RunView | ChatRun, recorded: SessionSummary | undefined): TaskRecord {
   const { id, status, phase, startedAt, iteration, maxIterations, steps, blocker, nextStep } = run;
   const result = [run.result, blocker && `Blocked by: ${blocker}`, nextStep && `Next: ${nextStep}`];
   return {
@@ -48,13 +65,15 @@ function fromRun(run: RunView, recorded: SessionSummary | undefined): TaskRecord
     text: run.task,
     endedAt: run.endedAt ?? null,
     steps: steps.slice(-MAX_STEPS).map(({ name, state, isBlocked }) => ({ name, state, isBlocked })),
-    stepCount: steps.length,
+    stepCount: "stepCount" in run ? run.stepCount : steps.length,
+    messages: run.messages?.map(({ text, isRead = false }) => ({ text, isRead })),
+    hasOwnerMessages: run.messages?.some(({ isFromDashboard }) => !isFromDashboard),
     result: result.filter(Boolean).join("\n\n"),
     model: run.model,
     finalUrl: run.urls.at(-1) ?? "",
     isFromDashboard: run.entry === "dashboard",
     // The record also has the pages that the run passed through between two looks.
-    ...sitesOf(recorded, run.urls),
+    ...sitesOf({ ...recorded, context: run.context }, run.urls),
   };
 }
 
@@ -73,19 +92,41 @@ function fromSession(session: SessionSummary): TaskRecord {
   };
 }
 
-/** This browser's tasks, newest first. */
-export function taskRecords(run: RunView | undefined, sessions: SessionSummary[]): TaskRecord[] {
+/** This browser's tasks, newest first. The current run and the chat's have their whole text and their steps. */
+export function taskRecords(
+  run: RunView | undefined,
+  sessions: SessionSummary[],
+  chat: ChatRun[] = [],
+): TaskRecord[] {
+  const runs = [...(run ? [run] : []), ...chat.filter(({ id }) => id !== run?.id)];
+  const whole = runs.map((one) => {
+    const recorded = sessions.find(({ id }) => id === one.id);
+    const isInChat = one.status === "running" ? Boolean(one.context) : chat.some(({ id }) => id === one.id);
+    return { ...fromRun(one, recorded), isInChat };
+  });
+  const withContext = whole.map((task, index) => {
+    const given = whole.filter(({ id }) => runs[index]?.context?.runIds.includes(id));
+    return { ...task, contextTexts: given.flatMap(textsOf) };
+  });
   const past = sessions.filter(
-    ({ source, isSynced, id }) => source === "autopilot" && !isSynced && id !== run?.id,
+    ({ source, isSynced, id }) => source === "autopilot" && !isSynced && !runs.some((one) => one.id === id),
   );
-  const recorded = sessions.find(({ id }) => id === run?.id);
-  return [...(run ? [fromRun(run, recorded)] : []), ...past.map(fromSession)];
+  const tasks = [...withContext, ...past.map(fromSession)];
+  return [...tasks.splice(0, run ? 1 : 0), ...tasks.sort((a, b) => b.startedAt - a.startedAt)];
 }
 
 /** Gives a task with its status and times, and none of its words or addresses. */
 export function withoutText(task: TaskRecord): TaskRecord {
   const texts = { text: "", result: "", model: "", finalUrl: "", blocker: undefined, nextStep: undefined };
-  return { ...task, ...texts, isHidden: true, steps: [], urls: [] };
+  return {
+    ...task,
+    ...texts,
+    isHidden: true,
+    steps: [],
+    urls: [],
+    messages: undefined,
+    contextTexts: undefined,
+  };
 }
 
 export interface TaskSharingState {
@@ -95,19 +136,20 @@ export interface TaskSharingState {
   resumedAt: number;
 }
 
-/** Gives a task as a viewer with control may see it. */
+/** Gives a task as a viewer with control may see it. All that a dashboard or its model gets of a task passes here. */
 export function taskForViewers(
-  task: TaskRecord,
+  { contextTexts = [], ...task }: TaskRecord,
   { rules, isLocked, resumedAt }: TaskSharingState,
 ): TaskRecord {
-  const texts = [task.text, task.result, ...task.steps.map(({ name }) => name)];
-  if (involvesPrivateSite(task.urls, texts, rules)) return withoutText(task);
-  if (task.isFromDashboard) return task;
-  // Unlike a dashboard's, this task may yet go to a never-shared site, and what was sent cannot be taken back.
-  const mayTurnPrivate = (task.status === "running" || task.hasMoreSites) && rules.neverShare.length > 0;
+  if (task.hasHiddenContext || involvesPrivateSite(task.urls, [...textsOf(task), ...contextTexts], rules))
+    return withoutText(task);
+  if (task.isFromDashboard && !task.hasOwnerMessages) return hideTypedSecrets(task);
+  // Unlike a dashboard's, the owner's task may yet go to a never-shared site, and what was sent cannot be taken back.
+  const mayTurnPrivate =
+    !task.isFromDashboard && (task.status === "running" || task.hasMoreSites) && rules.neverShare.length > 0;
   return mayTurnPrivate || isLocked || task.startedAt < resumedAt
     ? withoutText(task)
-    : mapStrings(task, redactText);
+    : mapStrings(hideTypedSecrets(task), redactText);
 }
 
 /** Converts a task to the relay's message, within that message's bounds. */
@@ -116,7 +158,9 @@ export function toWireTask(task: TaskRecord): Task {
   return {
     ...{ id, isHidden, status, phase, startedAt, endedAt, stepCount, tokens, costUsd },
     text: truncate(task.text, MAX_TASK_CHARS),
-    result: truncate(task.result, MAX_RESULT_CHARS),
+    ...fitResult(task.result),
+    isInChat: task.isInChat,
+    messages: task.messages?.map(({ text, isRead }) => ({ text: truncate(text, MAX_TASK_CHARS), isRead })),
     model: shorten(task.model),
     steps: task.steps.map(({ name, state, isBlocked }) => ({ name: shorten(name), state, isBlocked })),
   };
@@ -124,11 +168,19 @@ export function toWireTask(task: TaskRecord): Task {
 
 export const latestTask = ([latest]: TaskRecord[]): Task | null => (latest ? toWireTask(latest) : null);
 
-/** Gives the tasks before the latest, as many as fit in one frame. */
+/** Gives the tasks before the latest that fit in one frame. The chat's come before others, and words before steps. */
 export function earlierTasks(tasks: TaskRecord[]): Task[] {
-  const earlier = tasks.slice(1, 1 + MAX_EARLIER_TASKS).map(toWireTask);
-  while (jsonBytes(earlier) > MAX_EARLIER_BYTES) earlier.pop();
-  return earlier;
+  const earlier = tasks
+    .slice(1)
+    .sort((a, b) => Number(b.isInChat ?? false) - Number(a.isInChat ?? false))
+    .slice(0, MAX_EARLIER_TASKS)
+    .map(toWireTask);
+  while (jsonBytes(earlier) > MAX_EARLIER_BYTES) {
+    const withSteps = earlier.at(-1)?.isInChat && earlier.findLast(({ steps }) => steps.length > 0);
+    if (withSteps) withSteps.steps = [];
+    else earlier.pop();
+  }
+  return earlier.sort((a, b) => b.startedAt - a.startedAt);
 }
 
 /** Sums up the last day's tasks for the stock `ext:metrics` message. Only answered requests are counted, so the rate is of tasks. */

@@ -1,4 +1,4 @@
-// Lists the autopilot's tasks for the task boxes, and lets dashboards start, stop and follow them.
+// Lists the autopilot's tasks for the task boxes, and lets dashboards start, steer, stop and follow them.
 
 import { computed, effect, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
@@ -7,22 +7,25 @@ import { type StockReport, taskFrame } from "../../../web/relay/compat/tasks";
 import type { Refusal, TaskCommand } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
-import type { Readiness, TaskBoard } from "../../../web/relay/protocol/tasks";
+import type { ChatInfo, Readiness, Task, TaskBoard } from "../../../web/relay/protocol/tasks";
 import { coalesce } from "../../../web/util/async";
 import { codeOf, type ErrorCode } from "../../shared/errors";
+import { allTypedSecrets } from "../../shared/typed-secrets";
 import type { Providers } from "../features/autopilot/providers";
 import type { History } from "../features/history/history";
 import { whileSet } from "../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "../sharing/account";
+import { ChatCommands, type ChatMessage, unreadFollowUp } from "./chat-commands";
+import { canDashboardSteer } from "./chat-context";
 import type { SupervisorDependencies } from "./supervisor";
 import {
   earlierTasks,
   latestTask,
   metricsOf,
   type TaskRecord,
+  type TaskSharingState,
   taskForViewers,
-  taskRecords,
   withoutText,
 } from "./task-board";
 
@@ -58,6 +61,7 @@ export class Tasks {
   readonly #lastSent = new Map<string, string>();
   /** The dashboard's task whose end stock viewers have yet to hear. */
   #unreportedTask: string | undefined;
+  readonly #chat: ChatCommands;
 
   static async load(deps: TaskDependencies): Promise<Tasks> {
     return new Tasks(
@@ -72,20 +76,38 @@ export class Tasks {
     private readonly starter: Stored<Starter>,
     private readonly resumedAt: Stored<number>,
   ) {
-    const { remote, connection, preferences } = this.deps;
+    const { autopilot, history, remote, connection, preferences } = this.deps;
+    this.#chat = new ChatCommands(autopilot, history, () => this.#sharing());
     remote.onTask = (sender, command) => this.#handleCommand(sender, command);
     connection.onReport.value = async () => this.#stockReport(await this.#read());
     whileSet(preferences.paused, (_, ended) =>
       ended.addEventListener("abort", () => void this.resumedAt.save(Date.now())),
     );
     this.#stopWhenAccessEnds();
+    this.#followUpOnUnread();
     this.#sendChanges();
   }
 
   /** Gives the tasks for the extension's own pages, which see all of them. */
   async board(): Promise<TaskBoard> {
     const { readiness, tasks } = await this.#read();
-    return { readiness, latest: latestTask(tasks), earlier: earlierTasks(tasks) };
+    const chat = this.#chatInfo(tasks, () => true);
+    // These pages are not bound by a frame's size.
+    const whole = (task: Task): Task => {
+      const { result = "" } = tasks.find(({ id }) => id === task.id) ?? {};
+      return { ...task, result, isResultCut: undefined };
+    };
+    const latest = latestTask(tasks);
+    return { readiness, latest: latest && whole(latest), earlier: earlierTasks(tasks).map(whole), chat };
+  }
+
+  /** Sends the owner's message, which steers the running task or else starts a follow-up. */
+  async send(id: string, text: string, entry: "popup" | "panel"): Promise<void> {
+    await this.#chat.send({ id, text, entry });
+  }
+
+  newChat(): Promise<void> {
+    return this.#chat.clear();
   }
 
   /** Finds one of the autopilot's tasks, with nothing hidden. */
@@ -100,13 +122,26 @@ export class Tasks {
   }
 
   async #read(): Promise<{ readiness: Readiness; tasks: TaskRecord[]; metrics: object }> {
-    const { autopilot, history, providers } = this.deps;
-    // The run is read first, so that the record is at least as new.
-    const run = autopilot.current.peek();
-    const [sessions, { isReady }] = await Promise.all([history.list(), providers.state()]);
-    const tasks = taskRecords(run, sessions);
+    const { providers } = this.deps;
+    const [{ tasks, sessions }, { isReady }] = await Promise.all([this.#chat.read(), providers.state()]);
     const metrics = metricsOf(tasks, sessions, Date.now());
     return { readiness: isReady ? "ready" : "no-provider", tasks, metrics };
+  }
+
+  #chatInfo(tasks: TaskRecord[], maySteer: (task: TaskRecord) => boolean): ChatInfo {
+    const { startedAt, dropped } = this.deps.autopilot.chat.state.peek();
+    const inChat = tasks.filter(({ isInChat }) => isInChat);
+    const canSteer = inChat.some((task) => task.status === "running" && maySteer(task));
+    return { startedAt, dropped, size: inChat.length, canSteer, acceptedIds: this.#chat.acceptedIds.peek() };
+  }
+
+  #sharing(): TaskSharingState {
+    const { tabs, preferences } = this.deps;
+    return {
+      rules: tabs.rules.peek(),
+      isLocked: preferences.locked.peek(),
+      resumedAt: this.resumedAt.peek(),
+    };
   }
 
   async #handleCommand(sender: Watcher, command: TaskCommand): Promise<Refusal | undefined> {
@@ -118,19 +153,46 @@ export class Tasks {
     }
     if (this.#blocker.value) return "locked";
     if ((remote.controller.value ?? sender).peer !== sender.peer) return "busy";
-    const { kind, tabId } = tabs.target.value ?? {};
-    const sharedTabId = kind === "shareable" ? tabId : undefined;
+    const tabId = tabs.target.value?.kind === "shareable" ? (tabs.target.value.tabId ?? undefined) : undefined;
     try {
-      const runId = await autopilot.start(command.task, "dashboard", sharedTabId);
-      this.#unreportedTask = runId;
+      if (command.type === "new-chat") return void (await this.#chat.clear());
+      const runId = await (command.type === "start-task"
+        ? autopilot.start(command.task, "dashboard", tabId)
+        : this.#chat.send({ id: command.id, text: command.text, entry: "dashboard", tabId }));
+      if (!runId) return undefined;
       // The task would wait for as long as its sender kept control.
       remote.release();
-      await this.starter.save({ runId, grantId: sender.grantId });
+      await this.#noteStarter(runId, sender.grantId);
       return undefined;
     } catch (error) {
       console.info("FSB did not start a dashboard's task:", error);
       return REFUSALS[codeOf(error)] ?? "task-failed";
     }
+  }
+
+  #noteStarter(runId: string, grantId: string | null): Promise<void> {
+    this.#unreportedTask = runId;
+    return this.starter.save({ runId, grantId });
+  }
+
+  /** Starts a follow-up with the messages that came as a run was ending. */
+  #followUpOnUnread(): void {
+    const { autopilot } = this.deps;
+    const send = async (message: ChatMessage) => {
+      const isFromDashboard = message.entry === "dashboard";
+      if (isFromDashboard && this.#blocker.peek()) return;
+      const grantId = this.starter.peek()?.grantId ?? null;
+      const runId = await this.#chat.send(message);
+      if (runId && isFromDashboard) await this.#noteStarter(runId, grantId);
+    };
+    // A run that ended under an earlier worker keeps its messages as unread, rather than act on them late.
+    whileSet(autopilot.isRunning, (_, ended) =>
+      ended.addEventListener("abort", () => {
+        const run = autopilot.current.peek();
+        const message = run && unreadFollowUp(run);
+        if (message) send(message).catch(console.warn);
+      }),
+    );
   }
 
   #stopWhenAccessEnds(): void {
@@ -153,8 +215,7 @@ export class Tasks {
   #forViewers(tasks: TaskRecord[]): TaskRecord[] {
     const blocker = this.#blocker.peek();
     if (blocker === "paused" || blocker === "barred") return latestFromDashboard(tasks).map(withoutText);
-    const rules = this.deps.tabs.rules.peek();
-    const sharing = { rules, isLocked: blocker === "locked", resumedAt: this.resumedAt.peek() };
+    const sharing = this.#sharing();
     return tasks.map((task) => taskForViewers(task, sharing));
   }
 
@@ -180,9 +241,12 @@ export class Tasks {
     whileSet(controllers, () => this.#lastSent.clear());
     const causes = [
       autopilot.current,
+      autopilot.chat.state,
+      this.#chat.acceptedIds,
       history.syncSource.changes,
       providers.saved,
       tabs.rules,
+      allTypedSecrets,
       this.#blocker,
     ];
     effect(() => {
@@ -204,8 +268,13 @@ export class Tasks {
     };
 
     const tasks = this.#forViewers(read.tasks);
+    const blocker = this.#blocker.peek();
+    const chat = {
+      ...this.#chatInfo(read.tasks, (task) => !blocker && canDashboardSteer(task, this.#sharing())),
+      size: tasks.filter(({ isInChat }) => isInChat).length,
+    };
     const replies = [
-      { type: "task", readiness: this.#blocker.peek() ?? read.readiness, latest: latestTask(tasks) },
+      { type: "task", readiness: blocker ?? read.readiness, latest: latestTask(tasks), chat },
       { type: "earlier-tasks", earlier: earlierTasks(tasks) },
     ];
     for (const reply of replies.filter((reply) => hasChanged(reply.type, reply)))

@@ -14,6 +14,7 @@ import { describeTab, type SharingRules } from "../../shared/tab-policy";
 import { hideTypedSecrets, hideTypedSecretsInUrl } from "../../shared/typed-secrets";
 import type { PendingQuestion } from "../dispatch/approvals";
 import type { Step } from "../dispatch/step-log";
+import type { RunView } from "../features/autopilot/run";
 
 /** It leaves room in a relay frame of 1 MiB. */
 const MAX_QUESTIONS_BYTES = 900_000;
@@ -39,6 +40,12 @@ const isShared = (url: string, rules: SharingRules): boolean =>
 /** Whether any of the addresses is not shared, or any address or text names a never-share site. */
 export const involvesPrivateSite = (urls: string[], texts: string[], rules: SharingRules): boolean =>
   !urls.every((url) => isShared(url, rules)) || namesPrivateSite([...urls, ...texts], rules);
+
+/** Whether a run has had to do with a site that is not shared, or was told of a task that viewers may not see. */
+export function isRunHidden({ task, urls, messages = [], context }: RunView, rules: SharingRules): boolean {
+  const texts = [task, ...messages.map(({ text }) => text)];
+  return context?.isHidden || involvesPrivateSite([...urls, ...(context?.origins ?? [])], texts, rules);
+}
 
 function isStepPrivate(step: Step, { rules, lock, isPrivateTab }: StepPrivacy): boolean {
   const { tabId, reason, url, to = url, result } = step;

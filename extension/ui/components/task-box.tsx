@@ -1,6 +1,7 @@
-// Starts, shows and stops autopilot tasks, in the popup and the side panel.
+// The chat with the autopilot, in the popup and the side panel.
 import type { ComponentChildren, JSX } from "preact";
 import { TaskView } from "../../../web/tasks/task-view";
+import type { DraftStore } from "../../../web/tasks/use-draft";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction, useLoaded } from "../../../web/ui/use-async";
@@ -12,6 +13,12 @@ import { WorkflowOffer } from "./workflow-offer";
 
 /** How long the popup, which has little room, shows a task after it ends. */
 const MAX_POPUP_TASK_AGE_MS = 15 * 60_000;
+
+/** Keeps a page's draft until the browser closes. It may hold a password, so it is never on disk. */
+const draftStore = (key: string): DraftStore => ({
+  load: async () => String((await chrome.storage.session.get(key))[key] ?? ""),
+  save: (text) => void chrome.storage.session.set({ [key]: text }).catch(console.warn),
+});
 
 interface TaskBoxProps {
   status: Status;
@@ -25,14 +32,17 @@ interface TaskBoxProps {
 export function TaskBox({ status, entry, tools, children }: TaskBoxProps): JSX.Element {
   const { value: board, error: loadError } = useLoaded(() => worker.tasks.board(), [status.revision]);
   const { act, error } = useAction();
-  const { latest = null, earlier = [], readiness } = board ?? {};
+  const { latest = null, earlier = [], readiness, chat } = board ?? {};
   const isPanel = entry === "panel";
   const isRecent = Date.now() - (latest?.endedAt ?? Date.now()) < MAX_POPUP_TASK_AGE_MS;
   return (
     <TaskView
-      latest={isPanel || isRecent ? latest : null}
-      earlier={isPanel ? earlier : []}
-      start={(task) => act(() => worker.autopilot.start(task, entry))}
+      board={{ latest: isPanel || isRecent ? latest : null, earlier, chat }}
+      isBrief={!isPanel}
+      drafts={draftStore(`${entry}Draft`)}
+      send={(id, text) => act(() => worker.tasks.send(id, text, entry))}
+      newChat={() => act(() => worker.tasks.newChat())}
+      empty={readiness === "ready" && <p class="chat-empty">{t("panel-empty")}</p>}
       stop={() => act(() => worker.autopilot.stop())}
       tools={tools}
       belowLatest={
@@ -57,7 +67,6 @@ export function TaskBox({ status, entry, tools, children }: TaskBoxProps): JSX.E
     >
       <Failure error={error ?? loadError} />
       {children}
-      {isPanel && readiness === "ready" && !latest && <p class="muted">{t("panel-empty")}</p>}
     </TaskView>
   );
 }

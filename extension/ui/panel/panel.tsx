@@ -1,4 +1,4 @@
-// The side panel: tasks, earlier tasks, and pending approvals. It also works in a tab.
+// The side panel: the chat with the autopilot, and pending approvals. It also works in a tab.
 import type { JSX } from "preact";
 import { Button } from "../../../web/ui/button";
 import { t } from "../../i18n/messages";
@@ -12,7 +12,7 @@ import { useStatus } from "../components/worker-client";
 export function Panel(): JSX.Element {
   const status = useStatus();
   return (
-    <main class="stack">
+    <main>
       <Header>
         <Button label={t("history")} variant="quiet" onClick={() => openSection("history")} />
         <Button label={t("overview")} variant="quiet" onClick={() => openSection("overview")} />

@@ -20,6 +20,7 @@ hand-back = Hand back
 resume = Resume
 owner-only-question = An agent has asked something that only the owner can answer, at the browser itself.
 agent-log = Questions, tasks and steps
+dashboard-chat-empty = Describe a task in plain words. It starts in the shared tab.
 steps-empty = An agent's steps appear here as it takes them.
 all-steps = Every agent's steps, newest first
 

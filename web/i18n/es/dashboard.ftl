@@ -20,6 +20,7 @@ hand-back = Devolver
 resume = Reanudar
 owner-only-question = Un agente ha preguntado algo que solo el propietario puede responder, en el propio navegador.
 agent-log = Preguntas, tareas y pasos
+dashboard-chat-empty = Describe una tarea con tus palabras. Empieza en la pestaña compartida.
 steps-empty = Los pasos de un agente aparecen aquí según los da.
 all-steps = Pasos de todos los agentes, del último al primero
 

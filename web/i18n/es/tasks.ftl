@@ -37,9 +37,39 @@ last-steps =
        *[other] Los últimos { $shown } de { $count } pasos
     }
 latest-task = Última tarea
+message-read = Leído
+message-waiting = Aún sin leer
+message-unread = No se leyó antes de terminar la tarea
+message-reuse = Editar y enviar
+result-cut = Esto es solo el principio de la respuesta, que es demasiado larga para enviarla. El resto está en el Historial del navegador.
+task-outside-chat = No forma parte de este chat, así que el siguiente mensaje no la tiene en cuenta.
 
-## task-view.tsx
+## task-view.tsx, composer.tsx and chat-log.tsx
 
+chat = Chat
+new-chat = Nuevo chat
+chat-send = Enviar
+chat-newest = Lo último
+chat-placeholder = Continúa la conversación
+chat-steer-placeholder = Amplía o corrige la tarea
+chat-unsupported = Este navegador ejecuta cada tarea por separado, sin recordar las anteriores.
+chat-cannot-steer = Esta tarea no admite mensajes desde aquí. Espera a que termine, o detenla.
+chat-has-hidden = Tu siguiente mensaje no tiene en cuenta las tareas que el propietario no comparte.
+chat-follows-up =
+    { $count ->
+        [one] Esto continúa la última tarea del chat.
+       *[other] Esto continúa las { $count } tareas del chat.
+    }
+chat-dropped =
+    { $count ->
+        [one] Una tarea antigua ha salido de este chat, así que el siguiente mensaje no la tiene en cuenta.
+       *[other] { $count } tareas antiguas han salido de este chat, así que el siguiente mensaje no las tiene en cuenta.
+    }
+chat-unlisted =
+    { $count ->
+        [one] Una tarea antigua de este chat no se muestra aquí.
+       *[other] { $count } tareas antiguas de este chat no se muestran aquí.
+    }
 task-too-long = La tarea tiene { $count } caracteres, y el máximo es { $max }.
 use-again = Reutilizar
 task-placeholder = ¿Qué debe hacer el navegador?

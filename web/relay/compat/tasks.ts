@@ -4,6 +4,7 @@ import { REFUSALS, type Refusal, type Reply } from "../protocol/control";
 import { EpochMs, MAX_STEP_CHARS, MAX_STEPS } from "../protocol/supervision";
 import {
   BLANK_TASK,
+  fitResult,
   MAX_EARLIER_TASKS,
   MAX_RESULT_CHARS,
   MAX_TASK_CHARS,
@@ -122,8 +123,9 @@ const TaskPayload = z.object({
   task: lenientText(MAX_TASK_CHARS),
   phase: lenientText(MAX_STEP_CHARS),
   action: lenientText(MAX_STEP_CHARS),
-  summary: lenientText(MAX_RESULT_CHARS),
-  error: lenientText(MAX_RESULT_CHARS),
+  // One more than fits, which shows that the result is cut.
+  summary: lenientText(MAX_RESULT_CHARS + 1),
+  error: lenientText(MAX_RESULT_CHARS + 1),
   errorCode: lenientText(MAX_STEP_CHARS),
   elapsed: lenientNumber,
   actionCount: lenientNumber,
@@ -169,6 +171,7 @@ export class StockTasks {
     const old = existing ?? { ...BLANK_TASK, id, startedAt: Math.max(0, Date.now() - elapsed) };
     const isNewStep = status === "running" && action !== "" && action !== old.steps.at(-1)?.name;
     const names = [...old.steps.map(({ name }) => name), ...(isNewStep ? [action] : [])].slice(-MAX_STEPS);
+    const result = fields.summary || fields.error;
     const task: Task = {
       ...old,
       status,
@@ -180,7 +183,7 @@ export class StockTasks {
         state: status === "running" && at === names.length - 1 ? "running" : "done",
       })),
       stepCount: Math.max(old.stepCount + Number(isNewStep), fields.actionCount ?? 0),
-      result: fields.summary || fields.error || old.result,
+      ...(result && fitResult(result)),
       costUsd: fields.totalCost ?? old.costUsd,
     };
     this.#tasks = existing

@@ -73,10 +73,13 @@ const SUPERVISION_COMMANDS = [
 ] as const;
 export type SupervisionCommand = z.infer<(typeof SUPERVISION_COMMANDS)[number]>;
 
-/** The commands that start and stop the autopilot's tasks. */
+/** The commands that start, steer and stop the autopilot's tasks. */
 const TASK_COMMANDS = [
   command("start-task", { task: text(MAX_TASK_CHARS) }),
   command("stop-task", {}),
+  /** Steers the running task, or else starts a follow-up. A message whose `id` was just taken is ignored. */
+  command("chat-message", { id: text(MAX_STEP_CHARS), text: text(MAX_TASK_CHARS) }),
+  command("new-chat", {}),
 ] as const;
 export type TaskCommand = z.infer<(typeof TASK_COMMANDS)[number]>;
 

@@ -209,7 +209,9 @@ export class Viewer {
     else if (reply.type === "questions")
       this.#updateSupervision({ questions: [...reply.questions, ...(reply.longQuestions ?? [])] });
     else if (reply.type === "task" || reply.type === "earlier-tasks") {
-      this.#taskBoard = { ...this.#taskBoard, ...reply };
+      // The source may have been replaced by one without a chat.
+      const chat = reply.type === "task" ? reply.chat : this.#taskBoard.chat;
+      this.#taskBoard = { ...this.#taskBoard, ...reply, chat };
       if (this.#statusInputs.welcome?.scope === "control" && !this.signal.aborted)
         this.options.onTasks?.(this.#taskBoard);
     } else {

@@ -11,11 +11,12 @@ import type { TabAccess } from "../../dispatch/tab-access";
 import { scheduleRepeating, withWorkerAlive } from "../../platform/alarms";
 import { waitUntil } from "../../platform/scoped";
 import { notifyUi } from "../../platform/ui-revision";
+import { Chat, type RunTabs } from "./chat";
 import { AgentLoop, type LoopDependencies, type RunEnd } from "./loop";
 import { priceOf } from "./prices";
 import { INITIAL_BUDGET_CHARS } from "./prompt";
 import type { Providers } from "./providers";
-import type { Run, RunEntryPoint, RunView } from "./run";
+import type { EarlierTask, Run, RunContext, RunEntryPoint, RunView, SteeringMessage } from "./run";
 
 /** A run fails once Chrome has stopped the worker more often than this during it. */
 const MAX_RESUMES = 3;
@@ -34,6 +35,14 @@ function failRunningSteps({ steps }: RunView, error: string): void {
   for (const step of steps) if (step.state === "running") Object.assign(step, { state: "failed", error });
 }
 
+/** Trims a task or a message. Throws if it is empty or too long. */
+export function parseTask(input: string): string {
+  const task = input.trim();
+  if (!task || task.length > MAX_TASK_CHARS)
+    throw new ToolError("INVALID_ARGUMENTS", `A task has from 1 to ${MAX_TASK_CHARS} characters.`);
+  return task;
+}
+
 export class Autopilot {
   readonly #view = signal<RunView | undefined>();
   /** The run that is going, or else the last one since the browser started. */
@@ -42,12 +51,14 @@ export class Autopilot {
   #stopController: AbortController | undefined;
 
   static async load(deps: AutopilotDependencies): Promise<Autopilot> {
-    return new Autopilot(deps, (await chrome.storage.session.get<{ run?: Run }>("run")).run);
+    const { run } = await chrome.storage.session.get<{ run?: Run }>("run");
+    return new Autopilot(deps, run, await Chat.load());
   }
 
   private constructor(
     private readonly deps: AutopilotDependencies,
     private run: Run | undefined,
+    readonly chat: Chat,
   ) {
     this.#view.value = structuredClone(run?.view);
     // Waking the worker is enough: it resumes the run when it starts.
@@ -73,12 +84,19 @@ export class Autopilot {
     return this.run?.caller;
   }
 
-  /** Starts a run and returns its id. It works in `tabId`, else the client's tab, else a free active tab. */
-  async start(input: string, entry: RunEntryPoint, tabId?: number | null, client?: Caller): Promise<string> {
+  /**
+   * Starts a run and returns its id. It works in `tabId`, else the client's tab, else a free active tab. With
+   * `followUp` it is part of the chat, and goes on in the chat's tab unless the user has turned to another since.
+   */
+  async start(
+    input: string,
+    entry: RunEntryPoint,
+    tabId?: number | null,
+    client?: Caller,
+    followUp?: { earlier: EarlierTask[]; context: RunContext },
+  ): Promise<string> {
     const { agents, providers, settings } = this.deps;
-    const task = input.trim();
-    if (!task || task.length > MAX_TASK_CHARS)
-      throw new ToolError("INVALID_ARGUMENTS", `A task has from 1 to ${MAX_TASK_CHARS} characters.`);
+    const task = parseTask(input);
     return await navigator.locks.request("autopilot", async () => {
       if (this.isRunning.peek())
         throw new ToolError("TASK_RUNNING", "Another task is running.", { next: "Wait for it, or stop it." });
@@ -90,7 +108,8 @@ export class Autopilot {
       const ownCaller: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote };
       const caller = { ...(client ?? ownCaller), runId: id };
       agents.register(caller);
-      await this.#claimTab(caller, tabId ?? undefined);
+      const previous = this.chat.state.peek().runs.find((one) => one.id === followUp?.context.runIds.at(-1));
+      await this.#claimFirstTab(caller, tabId ?? undefined, previous);
       const view: RunView = {
         id,
         task,
@@ -106,10 +125,12 @@ export class Autopilot {
         model,
         usage: { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null },
         urls: [],
+        context: followUp?.context,
       };
       this.run = {
         view,
         caller,
+        earlier: followUp?.earlier,
         nonce: crypto.randomUUID().slice(0, 8),
         turns: [],
         digest: [],
@@ -132,20 +153,60 @@ export class Autopilot {
     return true;
   }
 
-  async #claimTab(caller: Caller, tabId: number | undefined): Promise<void> {
-    const { agents, rules, tabAccess } = this.deps;
-    if (tabId === undefined && agents.get(caller.id)?.tabs.length) return;
-    // The task box may itself be open in a tab, or the dashboard may be.
+  /** Adds a message for the running task's model. `origins` are the never-share sites that it names. */
+  async steer(message: Omit<SteeringMessage, "afterSteps">, origins: string[]): Promise<void> {
+    const { run } = this;
+    const context = run?.view.status === "running" && run.view.context;
+    if (!run || !context) throw new ToolError("session_not_found", "No task of the chat is running.");
+    run.view.messages ??= [];
+    run.view.messages.push({ ...message, afterSteps: run.view.steps.length });
+    context.origins = [...new Set([...origins, ...context.origins])];
+    await this.#save(run);
+  }
+
+  /** Forgets the last run, if it has ended and has this id. */
+  async forget(id: string): Promise<void> {
+    if (this.run?.view.id !== id || this.isRunning.peek()) return;
+    this.run = undefined;
+    this.#view.value = undefined;
+    notifyUi();
+    await chrome.storage.session.remove("run");
+  }
+
+  #save(run: Run): Promise<void> {
+    this.#view.value = structuredClone(run.view);
+    notifyUi();
+    return chrome.storage.session.set({ run });
+  }
+
+  /** Gives the active tab, or the last one used if the task box or the dashboard is itself in front. */
+  async #frontTab(): Promise<chrome.tabs.Tab | undefined> {
     const [activeTab] = await chrome.tabs.query({ active: true, lastFocusedWindow: true });
-    const isOwnPage = (url = "") => !isUrlShareable(url, { ...rules.peek(), neverShare: [] });
-    const recent = (await chrome.tabs.query({}))
+    const isOwnPage = (url = "") => !isUrlShareable(url, { ...this.deps.rules.peek(), neverShare: [] });
+    if (activeTab && !isOwnPage(activeTab.url)) return activeTab;
+    return (await chrome.tabs.query({}))
       .filter(({ url }) => !isOwnPage(url))
-      .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0));
-    const defaultTab = activeTab && !isOwnPage(activeTab.url) ? activeTab : recent[0];
-    const tab = tabId === undefined ? defaultTab : await chrome.tabs.get(tabId).catch(() => undefined);
-    const isUsable = tab?.id !== undefined && tabAccess.policyFor(caller).isReadable({ ...tab, id: tab.id });
-    // Without a tab, the model opens one.
-    if (isUsable) await tabAccess.claim(caller, tab.id as number).catch(() => undefined);
+      .sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0))[0];
+  }
+
+  /** Gives the caller the tab that its run starts in. Without one, the model opens one. */
+  async #claimFirstTab(caller: Caller, tabId: number | undefined, previous: RunTabs = {}): Promise<void> {
+    if (tabId === undefined && this.deps.agents.get(caller.id)?.tabs.length) return;
+    const shownTabId = tabId ?? (await this.#frontTab())?.id;
+    if (shownTabId === previous.frontTabId && (await this.#claimTab(caller, previous.tabId))) return;
+    await this.#claimTab(caller, shownTabId);
+  }
+
+  /** Returns false if the tab is gone, is another agent's, or is one that the caller may not read. */
+  async #claimTab(caller: Caller, tabId: number | undefined): Promise<boolean> {
+    const { tabAccess } = this.deps;
+    if (tabId === undefined) return false;
+    const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+    if (!tab || !tabAccess.policyFor(caller).isReadable({ ...tab, id: tabId })) return false;
+    return tabAccess.claim(caller, tabId).then(
+      () => true,
+      () => false,
+    );
   }
 
   /** Runs the loop under the time limit, then cleans up and records how the run ended. */
@@ -153,11 +214,7 @@ export class Autopilot {
     const { agents, providers, settings } = this.deps;
     const stop = new AbortController();
     this.#stopController = stop;
-    const save = () => {
-      this.#view.value = structuredClone(run.view);
-      notifyUi();
-      return chrome.storage.session.set({ run });
-    };
+    const save = () => this.#save(run);
     const runLoop = async (): Promise<RunEnd> => {
       await save();
       if (run.resumes > MAX_RESUMES)
@@ -184,9 +241,13 @@ export class Autopilot {
     });
     failRunningSteps(run.view, "CANCELLED");
     hideOverlays(agents.get(run.caller.id)?.tabs);
+    const tabId = agents.selectedTab(run.caller.id);
+    const frontTabId = (await this.#frontTab().catch(() => undefined))?.id;
     if (run.caller.kind === "autopilot") agents.release(run.caller.id);
     Object.assign(run, { conversation: undefined, answers: undefined });
     Object.assign(run, { turns: [], digest: [], view: { ...run.view, ...end, endedAt: Date.now() } });
-    await save().catch(console.warn);
+    run.earlier = undefined;
+    const adding = run.view.context && this.chat.add(run.view, { tabId, frontTabId });
+    await Promise.all([adding, save()]).catch(console.warn);
   }
 }

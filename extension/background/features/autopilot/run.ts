@@ -27,6 +27,17 @@ export interface SteeringMessage {
   afterSteps: number;
   /** Set once the model has been sent it. */
   isRead?: boolean;
+  isFromDashboard?: boolean;
+}
+
+/** What a run's model was told of its chat. The run may repeat any of it, so this decides who may see the run. */
+export interface RunContext {
+  /** The earlier runs. */
+  runIds: string[];
+  /** The origins that they were on, and the never-share sites that they or the run's own messages name. */
+  origins: string[];
+  /** One of them is hidden from dashboards. */
+  isHidden: boolean;
 }
 
 /** An earlier task of the same chat, as the model is told of it. */
@@ -60,6 +71,8 @@ export interface RunView {
   maxIterations: number;
   steps: RunStep[];
   messages?: SteeringMessage[];
+  /** Only a run that is part of the chat has one. */
+  context?: RunContext;
   /** Markdown from the model, or why the run ended. */
   result: string;
   blocker?: string;

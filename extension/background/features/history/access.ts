@@ -5,7 +5,8 @@ import type { SitePolicy } from "../../dispatch/site-policy";
 import { MAX_ORIGINS, type Session } from "./session";
 
 /** A session whose list of origins is full may have been on any other site too. */
-const hasTooManyOrigins = ({ origins }: Session): boolean => origins.length >= MAX_ORIGINS;
+const hasTooManyOrigins = ({ origins, context }: Session): boolean =>
+  Math.max(origins.length, context?.origins.length ?? 0) >= MAX_ORIGINS;
 
 /** Whether a session was on one of `sites`, or names one anywhere. */
 export function sessionInvolves(session: Session, sites: readonly string[]): boolean {
@@ -21,5 +22,5 @@ export function canRead(policy: SitePolicy, session: Session): boolean {
   if (sessionInvolves(session, policy.neverShare)) return false;
   if (!policy.isLimited) return true;
   if (session.origins.length === 0 || hasTooManyOrigins(session)) return false;
-  return session.origins.every((origin) => policy.allows(origin));
+  return [...session.origins, ...(session.context?.origins ?? [])].every((origin) => policy.allows(origin));
 }

@@ -208,7 +208,7 @@ export class Journal {
     if (status === "running")
       before ??= await this.start(caller, { id, task, startTime, source: "autopilot" });
     if (!before) return undefined;
-    const fields = { entry, provider, model, usage, messages: messagesOf(run, before) };
+    const fields = { entry, provider, model, usage, context: run.context, messages: messagesOf(run, before) };
     const change = { fields, ...visitsTo(run.urls) };
     if (status === "running") await this.#append(id, change);
     else {

@@ -84,6 +84,8 @@ export const Session = z.object({
   urls: z.array(z.string()),
   /** Every origin that it was on, which decides who may read it. Unlike `urls`, they are never redacted. */
   origins: z.array(z.string()).check(z.maxLength(MAX_ORIGINS)),
+  /** For a follow-up in a chat: the origins of the earlier tasks, and whether dashboards may not see one of them. */
+  context: z.optional(z.object({ origins: z.array(z.string()), isHidden: z.boolean() })),
   steps: z.array(SessionStep).check(z.maxLength(MAX_STEPS)),
   /** How many steps came after the session was full. */
   droppedSteps: z.optional(z.number()),

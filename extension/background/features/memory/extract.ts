@@ -76,7 +76,9 @@ function selectorFacts(steps: SessionStep[]): Partial<StoredMemory>[] {
 export function extractMemories(session: Session, now: number, tools: ToolRegistry): StoredMemory[] {
   const { source, status, steps, result, origins } = session;
   const isDone = status === "completed";
-  const sites = [...new Set(origins.flatMap((origin) => siteOf(origin) ?? []))];
+  const sites = [
+    ...new Set([...origins, ...(session.context?.origins ?? [])].flatMap((origin) => siteOf(origin) ?? [])),
+  ];
   const isWorthKeeping = source === "mcp" ? isDone : source === "autopilot" && (isDone || steps.length > 0);
   const title = toLine(source === "mcp" ? result : session.task, MAX_CHARS.title);
   if (!isWorthKeeping || sites.length === 0 || !title) return [];
