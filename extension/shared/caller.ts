@@ -15,6 +15,8 @@ export interface Caller {
   actsForRemote?: boolean;
   /** The autopilot's run that it acts for. */
   runId?: string;
+  /** For a dashboard's run: the owner's tasks that it must not recall, which are these and all before a time. */
+  hiddenTasks?: { ids: string[]; before: number };
 }
 
 /** Whether the caller works for someone who is not at this browser, so that sharing's rules apply. */

@@ -7,7 +7,14 @@ import type { RunEntryPoint, RunView } from "../features/autopilot/run";
 import type { History } from "../features/history/history";
 import { MAX_SESSIONS, type SessionSummary } from "../features/history/session";
 import { notifyUi } from "../platform/ui-revision";
-import { canDashboardSteer, followUpContext, hasRoomFor, joinMessages, originsNamedIn } from "./chat-context";
+import {
+  canDashboardSteer,
+  followUpContext,
+  hasRoomFor,
+  hiddenTasksOf,
+  joinMessages,
+  originsNamedIn,
+} from "./chat-context";
 import { type TaskRecord, type TaskSharingState, taskRecords } from "./task-board";
 
 export interface ChatMessage {
@@ -67,6 +74,12 @@ export class ChatCommands {
     });
   }
 
+  /** Starts a dashboard's task that is no part of the chat, and returns its id. */
+  async startAlone(text: string, tabId: number | undefined): Promise<string> {
+    const hiddenTasks = hiddenTasksOf((await this.read()).tasks, this.sharing());
+    return this.autopilot.start(text, "dashboard", tabId, undefined, { hiddenTasks });
+  }
+
   /** Starts a chat with no earlier tasks. */
   clear(): Promise<void> {
     return withChatLock(async () => {
@@ -94,8 +107,11 @@ export class ChatCommands {
 
   async #followUp({ text, entry, tabId }: ChatMessage): Promise<string> {
     const { tasks } = await this.read();
-    const followUp = followUpContext(tasks, entry === "dashboard", this.sharing());
-    return this.autopilot.start(text, entry, tabId, undefined, followUp);
+    const [isFromDashboard, sharing] = [entry === "dashboard", this.sharing()];
+    return this.autopilot.start(text, entry, tabId, undefined, {
+      ...followUpContext(tasks, isFromDashboard, sharing),
+      hiddenTasks: isFromDashboard ? hiddenTasksOf(tasks, sharing) : undefined,
+    });
   }
 
   /** Removes a run whose session has been deleted. */

@@ -1,5 +1,6 @@
 // Decides what a follow-up's model is told of the chat, and who may steer a run.
 import { MAX_MESSAGES, MAX_TASK_CHARS } from "../../../web/relay/protocol/tasks";
+import type { Caller } from "../../shared/caller";
 import { mentionsSite, originOf } from "../../shared/sites";
 import type { EarlierTask, EndStatus, RunContext, RunView } from "../features/autopilot/run";
 import { MAX_ORIGINS } from "../features/history/session";
@@ -42,6 +43,12 @@ export function followUpContext(
   };
   return { earlier, context };
 }
+
+/** Names the tasks whose memories a dashboard's run must not be given. */
+export const hiddenTasksOf = (tasks: TaskRecord[], sharing: TaskSharingState): Caller["hiddenTasks"] => ({
+  ids: tasks.filter((task) => taskForViewers(task, sharing).isHidden).map(({ id }) => id),
+  before: sharing.resumedAt,
+});
 
 /**
  * Whether a dashboard may steer a task. The owner's run is free of the dashboard's site rules, and a run with the

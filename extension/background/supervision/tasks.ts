@@ -153,11 +153,12 @@ export class Tasks {
     }
     if (this.#blocker.value) return "locked";
     if ((remote.controller.value ?? sender).peer !== sender.peer) return "busy";
-    const tabId = tabs.target.value?.kind === "shareable" ? (tabs.target.value.tabId ?? undefined) : undefined;
+    const tabId =
+      tabs.target.value?.kind === "shareable" ? (tabs.target.value.tabId ?? undefined) : undefined;
     try {
       if (command.type === "new-chat") return void (await this.#chat.clear());
       const runId = await (command.type === "start-task"
-        ? autopilot.start(command.task, "dashboard", tabId)
+        ? this.#chat.startAlone(command.task, tabId)
         : this.#chat.send({ id: command.id, text: command.text, entry: "dashboard", tabId }));
       if (!runId) return undefined;
       // The task would wait for as long as its sender kept control.

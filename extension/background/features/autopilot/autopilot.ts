@@ -31,6 +31,12 @@ interface AutopilotDependencies extends LoopDependencies {
   tabAccess: TabAccess;
 }
 
+/** What a run knows of earlier tasks, and what it must not learn of them. */
+export interface RunBackground extends Pick<Caller, "hiddenTasks"> {
+  earlier?: EarlierTask[];
+  context?: RunContext;
+}
+
 function failRunningSteps({ steps }: RunView, error: string): void {
   for (const step of steps) if (step.state === "running") Object.assign(step, { state: "failed", error });
 }
@@ -86,14 +92,14 @@ export class Autopilot {
 
   /**
    * Starts a run and returns its id. It works in `tabId`, else the client's tab, else a free active tab. With
-   * `followUp` it is part of the chat, and goes on in the chat's tab unless the user has turned to another since.
+   * a `context` it is part of the chat, and goes on in the chat's tab unless the user has turned to another since.
    */
   async start(
     input: string,
     entry: RunEntryPoint,
     tabId?: number | null,
     client?: Caller,
-    followUp?: { earlier: EarlierTask[]; context: RunContext },
+    { earlier, context, hiddenTasks }: RunBackground = {},
   ): Promise<string> {
     const { agents, providers, settings } = this.deps;
     const task = parseTask(input);
@@ -105,10 +111,10 @@ export class Autopilot {
       const price = await priceOf(config);
       const id = `session_${crypto.randomUUID()}`;
       const actsForRemote = entry === "dashboard";
-      const ownCaller: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote };
+      const ownCaller: Caller = { id, name: "Autopilot", kind: "autopilot", actsForRemote, hiddenTasks };
       const caller = { ...(client ?? ownCaller), runId: id };
       agents.register(caller);
-      const previous = this.chat.state.peek().runs.find((one) => one.id === followUp?.context.runIds.at(-1));
+      const previous = this.chat.state.peek().runs.find((one) => one.id === context?.runIds.at(-1));
       await this.#claimFirstTab(caller, tabId ?? undefined, previous);
       const view: RunView = {
         id,
@@ -125,12 +131,12 @@ export class Autopilot {
         model,
         usage: { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: price ? 0 : null },
         urls: [],
-        context: followUp?.context,
+        context,
       };
       this.run = {
         view,
         caller,
-        earlier: followUp?.earlier,
+        earlier,
         nonce: crypto.randomUUID().slice(0, 8),
         turns: [],
         digest: [],

@@ -23,15 +23,24 @@ function parseDomainArgument(typed = ""): string {
   return site;
 }
 
+/** Whether a memory quotes a task that the dashboard for which the caller works may not see. */
+const isOfHiddenTask = (entry: MemoryEntry, { hiddenTasks }: Context["caller"]): boolean =>
+  hiddenTasks !== undefined &&
+  entry.sourceSessionId !== undefined &&
+  entry.type !== "semantic" &&
+  (entry.createdAt < hiddenTasks.before || hiddenTasks.ids.includes(entry.sourceSessionId));
+
 /** Lists the memories that the caller may read: those that involve only sites it may use. */
-async function readableMemories(memory: Memory, { policy }: Context): Promise<MemoryEntry[]> {
+async function readableMemories(memory: Memory, { caller, policy }: Context): Promise<MemoryEntry[]> {
   const sitePolicy = policy();
-  return (await memory.list()).filter(
-    ({ domain, sites, text }) =>
-      (domain ? sitePolicy.allows(siteUrl(domain)) : !sitePolicy.isLimited) &&
-      sites.every((site) => sitePolicy.allows(siteUrl(site))) &&
-      !mentionsSite(text, sitePolicy.neverShare),
-  );
+  return (await memory.list())
+    .filter((entry) => !isOfHiddenTask(entry, caller))
+    .filter(
+      ({ domain, sites, text }) =>
+        (domain ? sitePolicy.allows(siteUrl(domain)) : !sitePolicy.isLimited) &&
+        sites.every((site) => sitePolicy.allows(siteUrl(site))) &&
+        !mentionsSite(text, sitePolicy.neverShare),
+    );
 }
 
 /** Returns a memory in the form that tools and resources give. */
