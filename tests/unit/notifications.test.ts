@@ -4,6 +4,7 @@ import { signal } from "@preact/signals-core";
 import fc from "fast-check";
 import ece from "http_ece";
 import { expect, test, vi } from "vitest";
+import { EMPTY_CHAT } from "../../extension/background/features/autopilot/chat";
 import { lifecycleTools } from "../../extension/background/features/browser-tools/lifecycle";
 import { requestMessage } from "../../extension/background/notifications/content";
 import { startNotifications } from "../../extension/background/notifications/notifier";
@@ -53,9 +54,9 @@ async function notifying() {
   const deps = {
     ...world,
     account: { registration, isShared: signal(false), refreshed: vi.fn() },
-    autopilot: { current: signal(), isRunning: signal(false) },
+    autopilot: { current: signal(), isRunning: signal(false), chat: { state: signal(EMPTY_CHAT) } },
     connection: { watchers: signal(phones), publisher: signal({ link }), onReport: signal() },
-    history: { syncSource: { changes: signal() }, list: async () => [] },
+    history: { syncSource: { changes: signal() }, list: async () => [], deleteListeners: new Set() },
     providers: { saved: signal(), state: async () => ({}) },
     remote: { controller: signal() },
     tabs: { rules: world.rules, target: signal(), describe: () => undefined, setAgentTab() {} },

@@ -44,7 +44,7 @@ export function Composer(props: Props): JSX.Element {
     const isComposing = event.isComposing || event.keyCode === COMPOSING_KEY_CODE;
     if (event.key === "Enter" && !event.shiftKey && !isComposing) submit(event);
   };
-  const lengths = { count: formatCount(length), max: formatCount(MAX_TASK_CHARS) };
+  const lengthError = t("task-too-long", { count: formatCount(length), max: formatCount(MAX_TASK_CHARS) });
   return (
     <form class="composer" onSubmit={submit}>
       <textarea
@@ -60,7 +60,7 @@ export function Composer(props: Props): JSX.Element {
         onInput={({ currentTarget }) => onInput(currentTarget.value)}
         onKeyDown={onKeyDown}
       />
-      <Failure error={isTooLong ? t("task-too-long", lengths) : undefined} />
+      <Failure error={isTooLong ? lengthError : undefined} />
       <div class="buttons">
         <span class="composer-tools">{tools || <span class="hint">{t("task-newline-hint")}</span>}</span>
         {children}

@@ -89,6 +89,9 @@ function fromSession(session: SessionSummary): TaskRecord {
     maxIterations: 0,
     finalUrl: urls.at(-1) ?? "",
     isFromDashboard: session.entry === "dashboard",
+    messages: session.messages,
+    // A session does not say who sent them.
+    hasOwnerMessages: Boolean(session.messages?.length),
   };
 }
 
