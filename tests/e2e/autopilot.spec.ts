@@ -35,7 +35,7 @@ for (const [provider, name, header] of [
     expect(result.inputTokens / TOKENS.input).toBe(provider === "gemini" ? 3 : 4);
     expect(clicks(site)).toBe(1);
     const [first, second] = model.requests;
-    expect(model.requests.at(-2).text, "the screenshot").toContain("iVBORw0KGgo");
+    expect(model.requests.at(-2).text, "the screenshot").toContain("/9j/");
     expect(first.headers[header]).toContain("sk-scripted");
     expect(second.at - first.at).toBeGreaterThanOrEqual(1190);
     expect(model.requests.at(-1).text).toMatch(
@@ -153,6 +153,7 @@ test("a run goes on after the worker is stopped in the middle of an action, with
   site,
 }) => {
   const model = await scriptModel(owner, site, [
+    call("capture_screenshot", { mode: "viewport", include_fsb_overlays: false }),
     {
       calls: [
         ["click_and_hold", { x: 9, y: 9, holdMs: 60_000 }],
@@ -173,5 +174,8 @@ test("a run goes on after the worker is stopped in the middle of an action, with
     .poll(async () => (await agent.call("get_task_status")).lastRun)
     .toMatchObject({ status: "completed", result: "Went on" });
   expect(model.requests.at(-1).text).toMatch(/may or may not have run.*Not run/s);
+  const [, before, after] = model.requests.map(({ body: { tools, messages } }) => [tools, ...messages]);
+  expect(JSON.stringify(before)).toContain("data:image/jpeg;base64,/9j/");
+  expect(JSON.stringify(after.slice(0, before.length))).toBe(JSON.stringify(before));
   expect(clicks(site)).toBe(1);
 });

@@ -111,7 +111,7 @@ async function play(script, stored = {}, pageChars = 10) {
     const loop = new AgentLoop(
       deps,
       run,
-      { provider: "custom", model: "m", endpoint: "", price: [0, 0] },
+      { provider: "custom", model: "m", endpoint: "https://model.test/v1", price: [0, 0] },
       worker.signal,
       save,
     );
@@ -140,7 +140,7 @@ test("each request extends the one before, or starts anew with no signed thinkin
       () => (world) => world.restart(),
       (at) => (world) => world.type(`Message ${at}.`) ?? never(),
       () => refusal(429, "Slow down"),
-      () => refusal(400, "The context is too long"),
+      () => refusal(400, "The prompt is too long"),
       () => cutOff("Half"),
     ),
   );
@@ -222,14 +222,15 @@ test("screenshots stay within the storage's quota, and one that the model refuse
   const shot = (size, at) => reply("", ["add", { at }], ["screenshot", { size }]);
   const large = await play([...[1, 2, 3, 4].map((at) => shot(1_400_000, at)), shot(2_000_000, 5)]);
   expect(large.storedChars).toBeLessThan(4_600_000);
-  expect(large.requests.slice(1, 5).map((request) => request.messages.at(-1).content[0].type)).toEqual(
-    Array(4).fill("image"),
-  );
+  for (const request of large.requests.slice(1, 5)) expect(lastOf(request).length).toBeGreaterThan(1_400_000);
   expect(lastOf(large.requests[5])).toContain("too large to send");
 
   const { requests } = await play([shot(5, 1), refusal(400, "No images")]);
   expect(requests[2].messages.slice(0, -1)).toEqual(requests[1].messages.slice(0, -1));
-  expect(requests[2].messages.at(-1).content).toContain("could not be sent");
+  expect(requests[2].messages.at(-1).content[1].output.value[1]).toEqual({
+    type: "text",
+    text: expect.stringContaining("could not be sent"),
+  });
 });
 
 test("a stored run with turns but no conversation goes on from their digest", async () => {

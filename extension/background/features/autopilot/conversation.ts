@@ -1,15 +1,16 @@
 // The messages that a run sends to its model. They are only ever appended to, since providers cache a request's
 // prefix and bind signed thinking to it. One that outgrows its budget is replaced by a new conversation.
-import type { ModelMessage, UserContent } from "ai";
+import type { ModelMessage, ToolResultPart } from "ai";
 import { hashJson } from "../../../shared/canonical-json";
 import { addToDigest, describeEarlierTasks, describeProgress } from "./digest";
 import type { ModelReply } from "./model";
-import type { Conversation, Run, Turn } from "./run";
+import type { Conversation, Run, RunCall, Turn } from "./run";
 
 /** An image counts as this much text, about 1,500 tokens. */
 const IMAGE_CHARS = 6000;
 /** The base64 of a conversation's images, which shares the 10 MB of `chrome.storage.session`. */
 export const MAX_IMAGE_CHARS = 3_000_000;
+const IMAGE_TYPE = "image/jpeg";
 const MIN_BUDGET_CHARS = 6000;
 /** The share of the budget at which the model is told to take notes. */
 const NEARLY_FULL = 0.8;
@@ -32,7 +33,6 @@ export interface Observation {
 }
 
 const join = (parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");
-const sum = (sizes: number[]): number => sizes.reduce((total, size) => total + size, 0);
 const imagesOf = (turn: Turn | undefined): string[] => turn?.calls.flatMap(({ image }) => image ?? []) ?? [];
 const assistantText = (text: string): Turn["message"] => ({
   role: "assistant",
@@ -80,15 +80,17 @@ export function shrinkBudget(run: Run): boolean {
 
 /** Replaces the images that the model has not yet answered with a notice. False if there are none. */
 export function removeNewImages(run: Run): boolean {
-  const messages = messagesOf(run);
-  const at = messages.findLastIndex(({ role, content }) => role === "user" && Array.isArray(content));
   const { conversation } = run;
-  const { role, content } = messages[at] ?? {};
-  if (!conversation || role !== "user" || !Array.isArray(content) || at < conversation.unansweredFrom)
-    return false;
-  const texts = content.map((part) => (part.type === "text" ? part.text : NO_IMAGE_NOTICE));
-  conversation.messages[at] = JSON.stringify({ role, content: join(texts) });
-  return true;
+  const from = conversation?.unansweredFrom ?? 0;
+  const unanswered = conversation?.messages.slice(from) ?? [];
+  const replaceImage = (_: string, value: { mediaType?: string } | null) =>
+    value?.mediaType === IMAGE_TYPE ? { type: "text", text: NO_IMAGE_NOTICE } : value;
+  const replaced = unanswered.map((json) => {
+    const message: ModelMessage = JSON.parse(json);
+    return message.role === "assistant" ? json : JSON.stringify(message, replaceImage);
+  });
+  conversation?.messages.splice(from, replaced.length, ...replaced);
+  return replaced.some((json, index) => json !== unanswered[index]);
 }
 
 function begin(run: Run, observation: Observation, words: string[]): Conversation {
@@ -112,7 +114,13 @@ function begin(run: Run, observation: Observation, words: string[]): Conversatio
     turn?.isCutOff && CUT_OFF_NOTICE,
     ...words,
   ]);
-  appendUser(conversation, text, imagesOf(turn));
+  const images = imagesOf(turn);
+  const parts = images.map((image) => ({ type: "image", image, mediaType: IMAGE_TYPE }) as const);
+  append(
+    conversation,
+    { role: "user", content: parts.length ? [...parts, { type: "text", text }] : text },
+    images,
+  );
   return { ...conversation, openingChars: conversation.chars };
 }
 
@@ -130,26 +138,34 @@ function extend(run: Run, current: Conversation, observation: Observation, words
     const warns = !conversation.isNearlyFull && conversation.chars + news.length > NEARLY_FULL * run.budget;
     conversation.isNearlyFull ||= warns;
     const end = join([!isPageNew && "The page is as you last saw it.", news, warns && NEARLY_FULL_NOTICE]);
-    append(conversation, {
-      role: "tool",
-      content: turn.calls.map(({ id, name, output = "" }, index) => ({
-        type: "tool-result",
-        toolCallId: id,
-        toolName: name,
-        output: { type: "text", value: index === turn.calls.length - 1 ? join([output, end]) : output },
-      })),
-    });
+    const content = turn.calls.map((call) => resultOf(call, call === turn.calls.at(-1) ? end : ""));
+    append(conversation, { role: "tool", content }, imagesOf(turn));
     news = "";
   }
-  const images = imagesOf(turn);
-  const text = join([
-    images.length > 0 && "Your screenshot.",
-    news,
-    turn?.isCutOff && CUT_OFF_NOTICE,
-    ...words,
-  ]);
-  if (text || turn?.calls.length === 0) appendUser(conversation, text || "Go on with the task.", images);
+  const text = join([news, turn?.isCutOff && CUT_OFF_NOTICE, ...words]);
+  if (text || turn?.calls.length === 0) {
+    if (!turn || turn.calls.length > 0) append(conversation, assistantText(FILLER_REPLY));
+    append(conversation, { role: "user", content: text || "Go on with the task." });
+  }
   return conversation;
+}
+
+function resultOf({ id, name, output, image }: RunCall, end: string): ToolResultPart {
+  const text = join([output, end]);
+  return {
+    type: "tool-result",
+    toolCallId: id,
+    toolName: name,
+    output: image
+      ? {
+          type: "content",
+          value: [
+            { type: "text", text },
+            { type: "image-data", data: image, mediaType: IMAGE_TYPE },
+          ],
+        }
+      : { type: "text", value: text },
+  };
 }
 
 /** Describes the knowledge and the page, unless the conversation has them already, and notes that it now does. */
@@ -162,23 +178,11 @@ function describeNews(conversation: Conversation, { page, knowledge, warning }: 
   return join([...newKnowledge, isPageNew && `The page now:\n${page}`, warning]);
 }
 
-function append(conversation: Conversation, message: ModelMessage): void {
+/** Adds a message, which holds `images`, and counts its size. */
+function append(conversation: Conversation, message: ModelMessage, images: string[] = []): void {
   const json = JSON.stringify(message);
+  const imageChars = images.reduce((total, { length }) => total + length, 0);
   conversation.messages.push(json);
-  conversation.chars += json.length;
-}
-
-function appendUser(conversation: Conversation, text: string, images: string[]): void {
-  const last = conversation.messages.at(-1);
-  if (last && JSON.parse(last).role !== "assistant") append(conversation, assistantText(FILLER_REPLY));
-  const content: UserContent = images.length
-    ? [
-        ...images.map((image) => ({ type: "image", image, mediaType: "image/jpeg" }) as const),
-        { type: "text", text },
-      ]
-    : text;
-  append(conversation, { role: "user", content });
-  const imageChars = sum(images.map(({ length }) => length));
   conversation.imageChars += imageChars;
-  conversation.chars += images.length * IMAGE_CHARS - imageChars;
+  conversation.chars += json.length - imageChars + images.length * IMAGE_CHARS;
 }
