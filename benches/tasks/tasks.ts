@@ -14,11 +14,11 @@ export interface Task {
   check(app: App, answer: unknown): unknown;
 }
 
-const YAML = 'jobs:\n  test:\n    steps:\n      - run: "make test"\n  lint:\n    needs: [test]\n';
-const PYTHON =
+export const YAML = 'jobs:\n  test:\n    steps:\n      - run: "make test"\n  lint:\n    needs: [test]\n';
+export const PYTHON =
   "def total(n):\n    if n == 0:\n        return 0\n    return n + total(n - 1)\nprint(total(100))";
-const SCRIPT = 'if (msg.payload > 30) {\n    msg.topic = "hot";\n}\nreturn [msg];';
-const CSV = "city,visits\nLyon,12\n";
+export const SCRIPT = 'if (msg.payload > 30) {\n    msg.topic = "hot";\n}\nreturn [msg];';
+export const CSV = "city,visits\nLyon,12\n";
 
 const readJson = ({ home }: App, path: string) => JSON.parse(readFileSync(join(home, path), "utf8"));
 
