@@ -119,3 +119,58 @@ test("a click at a point asks about a risky control that appears only on hover",
   await running;
   await expect.poll(() => orders(site)).toEqual(["/order/hidden"]);
 });
+
+const PLAN = `<form action=/order/plan><h2>Pro plan</h2><p id=price>$49 a month</p><input id=name aria-label=Name>
+  <select aria-label=Seats onchange="this.form.submit()"><option>One, $49<option>Five, $199</select>
+  <button id=go style="position: fixed; left: 0; top: 300px; width: 200px; height: 50px">Let’s go</button></form>
+  <p>${"About the shop. ".repeat(50)}</p>
+  <p><button id=twice onclick="this.textContent == 'Delete' ? fetch('/order/gone') : this.textContent = 'Delete'">Manage</button>
+  <button id=plain onclick="fetch('/order/plain')">Onward</button>
+  <button id=ask onclick="confirm('Thank you. '.repeat(20) + 'You will be charged.') && fetch('/order/ask')">Ask</button>`;
+
+test("every way to submit asks first, a model can add a question, and a changed price asks again", async ({
+  agent,
+  owner,
+  site,
+}) => {
+  const price = "Price on the page: $49";
+  const steps = (...calls) => ({ calls: calls.flatMap((one) => one.calls) });
+  const focus = (selector) => call("focus", { selector });
+  const refused = [
+    [call("double_click", { selector: "#twice" }), "Use “Delete”?"],
+    [call("click_at", { x: 100, y: 325 }), price],
+    [steps(call("type_text", { selector: "#name", text: "Ana\n" }), call("press_enter")), price],
+    [steps(focus("#go"), call("press_key", { key: "Space", risk: "" })), price],
+    [call("fill_form", { fields: [{ selector: "select", value: "Five, $199" }] }), "Price on the page: $199"],
+    [call("click", { selector: "#plain", risk: "Ends the lease" }), "The model’s reason: “Ends the lease”"],
+    [call("navigate", { url: site.url("/order/link"), risk: "Buys it" }), "/order/link"],
+    [steps(call("click", { selector: "#ask" }), call("handle_dialog")), "Thank you. You will be charged."],
+  ];
+  const model = await scriptModel(owner, site, []);
+  await agent.call("navigate", { url: site.page("/", PLAN) });
+  const tab = owner.context.pages().find((page) => page.url() === site.url("/"));
+  tab.on("dialog", () => undefined);
+  const answerNext = async (isApproved, meanwhile) => {
+    await expect.poll(() => owner.service("approvals", "list"), { intervals: [50] }).toHaveLength(1);
+    const [{ id, title, detail }] = await owner.service("approvals", "list");
+    await meanwhile?.();
+    await owner.service("approvals", "answer", id, isApproved);
+    return `${title}\n${detail}`;
+  };
+
+  const go = call("click", { selector: "#go" });
+  model.play([go, go, done("Done")]);
+  const running = agent.call("run_task", { task: "Look at the plan" });
+  const setPrice = (text) => tab.locator("#price").evaluate((line, text) => line.replaceChildren(text), text);
+  expect(await answerNext(true, () => setPrice("$490 a month"))).toContain(`${price}\n`);
+  expect(await answerNext(false, () => setPrice("$49 a month"))).toContain("Price on the page: $490");
+  await running;
+
+  for (const [step, shown] of refused) {
+    model.play([step, done("Done")]);
+    const running = agent.call("run_task", { task: "Look at the plan" });
+    expect(await answerNext(false)).toContain(shown);
+    await running;
+  }
+  expect(orders(site)).toEqual([]);
+});

@@ -5,7 +5,6 @@ import { backoffMs } from "../../extension/background/features/autopilot/errors"
 import { wrapUntrusted } from "../../extension/background/features/autopilot/prompt";
 import { parseEndpoint } from "../../extension/background/features/autopilot/provider-settings";
 import { detectStuck } from "../../extension/background/features/autopilot/stuck";
-import { questionForLabel } from "../../extension/background/features/browser-tools/risk";
 
 const traces = (count, make) =>
   Array.from({ length: count }, (_, at) => ({
@@ -57,28 +56,6 @@ test("an endpoint is read as people paste it", () => {
     expect(parseEndpoint(typed)).toBe("http://localhost:8080/v1");
   expect(parseEndpoint("llm.example/chat/completions")).toBe("https://llm.example");
   expect(() => parseEndpoint("ftp://x")).toThrow("not an endpoint");
-});
-
-test("risky controls are told from harmless ones", () => {
-  for (const label of [
-    "Pay €20",
-    "Place your order",
-    "SEND",
-    "Konto löschen",
-    "削除する",
-    "Cancel subscription",
-  ])
-    expect(questionForLabel(label), label).toBeDefined();
-  for (const label of ["Payment methods", "Postcode", "Sender", "Cancel", "Search", "Add to basket"])
-    expect(questionForLabel(label), label).toBeUndefined();
-});
-
-test("a confirmation that names no action is risky, but a sentence with its words is not", () => {
-  for (const label of ["Yes, I’m sure", "I'm sure!", "Are you sure?", "Oui, je suis sûr", "是的，我确定"])
-    expect(questionForLabel(label), label).toBe(`Use “${label}”? It may confirm something.`);
-  expect(questionForLabel("Are you sure you want to delete it?")).toContain("It may delete");
-  for (const label of ["No, take me back", "I’m not sure", "I’m sure you will like these"])
-    expect(questionForLabel(label), label).toBeUndefined();
 });
 
 test("a page cannot end its untrusted mark", () => {

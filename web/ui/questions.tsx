@@ -24,7 +24,12 @@ const BUTTON_LABELS: Record<Question["kind"], [no: string, yes: string]> = {
 
 function QuestionForm(props: Actions & { question: Question; isInView: boolean }): JSX.Element {
   const { question, isInView, decide, show, takeOver } = props;
-  const { id, kind, title, detail, expiresAt, agent, page, choices = [], isShown } = question;
+  const { id, kind, title, quoteLine, expiresAt, agent, page, choices = [], isShown } = question;
+  const lines = question.detail.split("\n");
+  const [detail, quote] = [
+    lines.slice(0, quoteLine).join("\n"),
+    lines.slice(quoteLine ?? lines.length).join("\n"),
+  ];
   const heading = useId();
   const form = useRef<HTMLFormElement>(null);
   const [text, setText] = useState("");
@@ -47,6 +52,7 @@ function QuestionForm(props: Actions & { question: Question; isInView: boolean }
           {kind === "turn" ? t("your-turn") : title}
         </strong>{" "}
         {detail && <p dir="auto">{detail}</p>}
+        {quote && <pre>{quote}</pre>}
       </div>
       {choices.length > 0 && (
         <div class="buttons question-choices">

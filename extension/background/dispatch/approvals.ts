@@ -24,7 +24,11 @@ export interface PendingQuestion extends Question {
 }
 
 export type QuestionRequest = Pick<PendingQuestion, "title" | "detail"> &
-  Partial<Omit<PendingQuestion, "id" | "expiresAt">> & { timeoutMs?: number };
+  Partial<Omit<PendingQuestion, "id" | "expiresAt">> & {
+    timeoutMs?: number;
+    /** Text to show whole and apart, after the detail. */
+    quote?: string;
+  };
 
 /** True for yes, false for no, a question's text, or undefined if nobody answered. */
 export type Answer = boolean | string | undefined;
@@ -33,6 +37,7 @@ export type Answer = boolean | string | undefined;
 export function createQuestion({
   title,
   detail,
+  quote,
   timeoutMs = APPROVAL_TIMEOUT_MS,
   kind = "approve",
   ownerOnly = true,
@@ -43,7 +48,16 @@ export function createQuestion({
     title.length > MAX_STEP_CHARS
       ? { title: heading, detail: `${title}\n${detail}`.trim() }
       : { title, detail };
-  return { ...rest, ...text, id: crypto.randomUUID(), kind, ownerOnly, expiresAt: Date.now() + timeoutMs };
+  const quoted = quote && { detail: `${text.detail}\n${quote}`, quoteLine: text.detail.split("\n").length };
+  return {
+    ...rest,
+    ...text,
+    ...quoted,
+    id: crypto.randomUUID(),
+    kind,
+    ownerOnly,
+    expiresAt: Date.now() + timeoutMs,
+  };
 }
 
 /** Opens the approval window, unless one of these pages, which show the same list, is open. */

@@ -36,6 +36,15 @@ export interface ElementHandle {
   handle: string;
 }
 
+/** What the user is asked before a risky step. */
+export interface RiskQuestion {
+  title: string;
+  /** Lines that say what the step is for. */
+  facts: string[];
+  /** Text to show whole and apart, such as a script. */
+  quote?: string;
+}
+
 /** What a call lends to the tabs that it opens. */
 export interface TabHooks {
   /** Set if the reply to a navigation is to go without the start of the new page. */
@@ -43,7 +52,9 @@ export interface TabHooks {
   /** For a replay: gives the selector to use in place of a recorded one. */
   relocate?(page: TabHandle, selector: string): Promise<string>;
   /** Present if input that may pay, send or delete needs approval. It asks through `context.approve`. */
-  approveRiskyStep?(question: string, element?: BoundElement): Promise<void>;
+  approveRiskyStep?(question: RiskQuestion, element?: BoundElement): Promise<void>;
+  /** Set if the model has declared the step risky, so that it needs approval whatever the page says. */
+  isDeclaredRisky?: boolean;
   /** Runs just before each input to a tab, which is not sent if it throws. */
   checkBeforeInput?(tabId: number): Promise<void>;
 }

@@ -156,7 +156,12 @@ export class ToolCall {
       },
       approveRiskyStep:
         riskyStepApproval &&
-        ((title, element) => this.approve({ ...riskyStepApproval, title, page, element })),
+        (({ facts, ...question }, element) => {
+          const { ownerOnly, timeoutMs } = riskyStepApproval;
+          const detail = (url: string) => [...facts, riskyStepApproval.detail(url)].join("\n");
+          return this.approve({ ...question, detail, ownerOnly, timeoutMs, page, element });
+        }),
+      isDeclaredRisky: riskyStepApproval?.isDeclared,
     };
     const page = tabAccess.handle(caller, tab.id, this.#cancelled.signal, hooks);
     this.pages.push(page);

@@ -11,7 +11,8 @@ import type { TabHandle, TabHooks } from "./tab-handle";
 
 export type Result = Record<string, unknown>;
 
-export interface ApprovalRequest extends Pick<QuestionRequest, "title" | "ownerOnly" | "timeoutMs"> {
+export interface ApprovalRequest
+  extends Pick<QuestionRequest, "title" | "quote" | "ownerOnly" | "timeoutMs"> {
   /** Gives the text under the title, from the address of `page` as the approval is bound to it. */
   detail(url: string): string;
   /** The tab in which the call will act. */
@@ -37,9 +38,9 @@ export interface CallOptions extends Pick<TabHooks, "relocate"> {
   /** The queue's `takeoverCount` when the caller last read the page. By default, that when the call came. */
   plannedAt?: number;
   /** A question that the user must approve before the tool runs. */
-  approval?: Pick<ApprovalRequest, "title" | "detail">;
+  approval?: Pick<ApprovalRequest, "title" | "detail" | "ownerOnly" | "timeoutMs">;
   /** If given, the user must approve any input that may pay, send or delete. The title names the control. */
-  riskyStepApproval?: Pick<ApprovalRequest, "detail" | "ownerOnly" | "timeoutMs">;
+  riskyStepApproval?: Pick<ApprovalRequest, "detail" | "ownerOnly" | "timeoutMs"> & { isDeclared?: boolean };
 }
 
 export interface Context extends CallOptions {
@@ -142,6 +143,8 @@ interface ToolMetadata {
   backgroundTimeoutMs?: number;
   /** It may wait for the user's approval, which `timeoutMs` does not count. */
   mayAskApproval?: boolean;
+  /** It asks about a step that the model declares risky, naming its control. Other tools are asked about before they run. */
+  asksIfRisky?: boolean;
   /** The stock MCP server waits longer than its usual 30 s for it. */
   hasLongStockTimeout?: boolean;
   /** What the MCP server asks if it loses the extension during this call. */

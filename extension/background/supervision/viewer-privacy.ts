@@ -71,9 +71,9 @@ export function stepForViewers(step: Step, log: Step[], privacy: StepPrivacy): A
 
 /** Gives a question as viewers see it, or undefined if only the owner may answer it. */
 export function questionForViewers(pending: PendingQuestion, rules: SharingRules): Question | undefined {
-  const { id, kind, title, detail, expiresAt, ownerOnly, agent, page, choices } = pending;
+  const { id, kind, title, detail, quoteLine, expiresAt, ownerOnly, agent, page, choices } = pending;
   if (ownerOnly || namesPrivateSite([title, detail, page ?? "", ...(choices ?? [])], rules)) return undefined;
-  return { id, kind, expiresAt, agent, ...hideTypedSecrets({ title, detail, page, choices }) };
+  return { id, kind, quoteLine, expiresAt, agent, ...hideTypedSecrets({ title, detail, page, choices }) };
 }
 
 /** Gives a question as a dashboard sees it, which also depends on its tab. */

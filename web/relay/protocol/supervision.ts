@@ -34,6 +34,8 @@ export const Question = z.object({
   kind: z.enum(["approve", "question", "turn"]),
   title: ShortText,
   detail: z.string().check(z.maxLength(MAX_QUESTION_CHARS)),
+  /** The line of `detail`, counted from 0, from which on it quotes a script or a page's dialog. */
+  quoteLine: z.optional(z.int().check(z.gte(0))),
   expiresAt: EpochMs,
   /** The name of the agent that asks. */
   agent: z.optional(ShortText),

@@ -1,7 +1,6 @@
 // The agent loop of one run: it reads the page, asks the model, runs its calls, and checks the limits.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { abortable, sleep } from "../../../../web/util/async";
-import { truncate } from "../../../../web/util/text";
 import { hashJson } from "../../../shared/canonical-json";
 import { ToolError } from "../../../shared/errors";
 import { redactUrl } from "../../../shared/redact";
@@ -27,6 +26,7 @@ import type { ModelConfig, ModelReply, ModelRequest } from "./model";
 import { costOfReply } from "./prices";
 import { offeredTools, SYSTEM_PROMPT, toolDefinitions, wrapUntrusted } from "./prompt";
 import { describePage, describeResult, outcomeOf, toJpeg } from "./results";
+import { approvalOptions } from "./risky-steps";
 import type { EndStatus, Run, RunCall, RunStep, RunView, Turn } from "./run";
 import { detectStuck, traceTurn } from "./stuck";
 
@@ -41,7 +41,6 @@ const MIN_OUTPUT_CHARS = 1000;
 const MAX_CALLS_PER_TURN = 20;
 const MAX_STEP_NAME_CHARS = 200;
 const MAX_URLS = 100;
-const APPROVAL_TIMEOUT_MS = 300_000;
 
 export interface LoopDependencies {
   approvals: Approvals;
@@ -353,16 +352,14 @@ export class AgentLoop {
   }
 
   async #runCall(name: string, args: Result | undefined): Promise<Result> {
-    if (!this.#tools.some((tool) => tool.name === name))
-      return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${name}”.`));
+    const tool = this.#tools.find((one) => one.name === name);
+    if (!tool) return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${name}”.`));
     if (!args)
       return failureResult(new ToolError("INVALID_ARGUMENTS", "The arguments are not a JSON object."));
-    const riskyStepApproval = {
-      detail: (url: string) => `On ${redactUrl(url)}\nTask: ${truncate(this.run.view.task, 500)}`,
-      ownerOnly: false,
-      timeoutMs: APPROVAL_TIMEOUT_MS,
-    };
     const { confirmRisky } = this.deps.settings.peek();
-    return this.#call(name, args, { plannedAt: this.#plannedAt, ...(confirmRisky && { riskyStepApproval }) });
+    return this.#call(name, args, {
+      plannedAt: this.#plannedAt,
+      ...(confirmRisky && approvalOptions(tool, args, this.run.view.task)),
+    });
   }
 }

@@ -4,6 +4,7 @@ import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import type { ContentResult } from "../../platform/content-rpc";
 import { click } from "./mouse-input";
+import { approveChange } from "./risk";
 import { chooseSuggestion, selectOptions } from "./select";
 import { replaceText, type Written } from "./text-input";
 
@@ -35,6 +36,7 @@ export async function setText(page: TabHandle, field: Field, text: string): Prom
     throw new ToolError("ELEMENT_NOT_EDITABLE", `The element is a ${kind}, which takes no text.`);
   page.receivedSecret ||= field.isSecret;
   if (field.isSecret) page.secretTexts.push(text);
+  await approveChange(page, field);
   if (kind === "valued") {
     page.targetInfo ??= (await page.retry((tries) => page.findInputPoint(field, tries))).aim.info;
     await page.mutate(frameId, "setValue", handle, text.trim());

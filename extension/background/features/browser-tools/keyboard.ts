@@ -7,7 +7,7 @@ import { REDACTED } from "../../../shared/redact";
 import type { TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, MAX_TEXT_CHARS, number, selector, text } from "../../dispatch/tool";
 import { fillField, inspectField, setChecked, setText, waitForFilter } from "./fill";
-import { parseKey, pressKey } from "./key-input";
+import { type ModifierKeys, parseKey, pressKey } from "./key-input";
 import { click } from "./mouse-input";
 import { approveKey } from "./risk";
 import { MAX_VALUES, selectOptions } from "./select";
@@ -51,12 +51,12 @@ async function focusedFrame(page: TabHandle): Promise<number> {
 }
 
 /** Makes the checks that come before keyboard input, and returns the frame that has the focus. */
-async function prepareForKeys(page: TabHandle, key?: string): Promise<number> {
+async function prepareForKeys(page: TabHandle, key?: string, held: ModifierKeys = {}): Promise<number> {
   await page.requireDebugger();
   const frameId = await focusedFrame(page);
   // A focus that was only moved has done nothing yet.
   page.hasInput = false;
-  if (key === "Enter" || key === " ") await approveKey(page, key, () => focusedFrame(page));
+  if (key) await approveKey(page, key, held, () => focusedFrame(page));
   await page.beforeInput(frameId);
   return frameId;
 }
@@ -161,6 +161,7 @@ export const keyboardTools = [
   defineTool({
     ...ACTION,
     name: "press_enter",
+    asksIfRisky: true,
     description:
       "Press Enter in a field, or where the focus is. If the form ignores it, clicks its submit button.",
     input: { selector: z.optional(selector) },
@@ -184,6 +185,7 @@ export const keyboardTools = [
   defineTool({
     ...ACTION,
     name: "press_key",
+    asksIfRisky: true,
     typedArgument: "key",
     typesKeyName: true,
     description: "Press a key where the focus is.",
@@ -196,7 +198,7 @@ export const keyboardTools = [
     },
     async run({ key: input, ...flags }, { page, caller }) {
       const { key, held } = parseKey(input, flags);
-      await prepareForKeys(page, key);
+      await prepareForKeys(page, key, held);
       await pressKey(page, key, held, !isRemote(caller));
       return { key: page.receivedSecret && key.length === 1 ? REDACTED : key, method: "debugger" };
     },

@@ -42,10 +42,25 @@ export interface ClickOptions extends ModifierKeys {
   holdMs?: number;
 }
 
+/**
+ * Has a further click approved, since the first may have put a risky control under the pointer. False if the
+ * first opened a dialog or left the page, so that there is nothing more to click.
+ */
+async function approveRepeatedClick(page: TabHandle, point: Point): Promise<boolean> {
+  try {
+    if (await approveClick(page, () => point)) await page.beforeInput();
+    return true;
+  } catch (error) {
+    if (hasCode(error, "DIALOG_OPEN", "PAGE_CHANGED")) return false;
+    throw error;
+  }
+}
+
 /** Clicks at the point to which the pointer has been moved. */
 export async function clickAt(page: TabHandle, point: Point, options: ClickOptions = {}): Promise<void> {
   const { button = "left", count = 1, holdMs } = options;
   for (let clickCount = 1; clickCount <= count; clickCount++) {
+    if (clickCount > 1 && !(await approveRepeatedClick(page, point))) return;
     const event = { button, clickCount, modifiers: modifierBits(options) };
     await page.input.mouseDown(point, event);
     try {
@@ -56,15 +71,25 @@ export async function clickAt(page: TabHandle, point: Point, options: ClickOptio
   }
 }
 
-/** Clicks an element once it is ready. A risky click is approved first, if the call needs that. */
+/** Moves the pointer onto an element, and has a risky click there approved, if the call needs that. */
+export async function moveToClick(
+  page: TabHandle,
+  target: string | ElementHandle,
+  offset?: Offset,
+): Promise<Hovered> {
+  let hovered = await moveToElement(page, target, offset);
+  // The user may have scrolled, or moved the mouse, before answering.
+  if (await approveClick(page, () => hovered.point)) hovered = await moveToElement(page, hovered, offset);
+  return hovered;
+}
+
+/** Clicks an element once it is ready. */
 export async function click(
   page: TabHandle,
   target: string | ElementHandle,
   options?: ClickOptions,
 ): Promise<Hovered> {
-  let hovered = await moveToElement(page, target);
-  // The user may have scrolled, or moved the mouse, before answering.
-  if (await approveClick(page, () => hovered.point)) hovered = await moveToElement(page, hovered);
+  const hovered = await moveToClick(page, target);
   if (hovered.isDropDownOption) {
     // On a Mac an arrow key opens the list.
     const step = await page.mutate(hovered.frameId, "chooseDropDownOption", hovered.handle, !isMac());

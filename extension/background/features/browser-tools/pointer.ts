@@ -11,6 +11,7 @@ import {
   clickAt,
   type DragOptions,
   drag,
+  moveToClick,
   moveToElement,
   moveToPoint,
 } from "./mouse-input";
@@ -18,7 +19,7 @@ import { approveClick } from "./risk";
 import { scrollTools } from "./scrolling";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
-const POINT_ACTION = { ...ACTION, replay: { kind: "coordinates" } } as const;
+const POINT_ACTION = { ...ACTION, asksIfRisky: true, replay: { kind: "coordinates" } } as const;
 const pixel = number(0, 100_000);
 const offset = z.optional(z.number());
 const POINT_ARGUMENTS = { x: number(0), y: number(0) };
@@ -76,6 +77,7 @@ export const pointerTools = [
   defineTool({
     ...ACTION,
     name: "click",
+    asksIfRisky: true,
     textTargetArgument: "text",
     description:
       "Click an element by `selector`, or by its `text` or name. Waits until it can be clicked, and reports what changed.",
@@ -95,6 +97,7 @@ export const pointerTools = [
   defineTool({
     ...ACTION,
     name: "double_click",
+    asksIfRisky: true,
     description: "Double-click an element.",
     input: { selector },
     async run({ selector }, { page }) {
@@ -149,10 +152,9 @@ export const pointerTools = [
     async run({ sourceSelector, targetSelector, stepDelayMs, ...options }, { page }) {
       const target = await page.waitForElement(targetSelector);
       const offset = { x: options.targetX, y: options.targetY };
-      const { frameId, point: from } = await moveToElement(page, sourceSelector, {
-        x: options.sourceX,
-        y: options.sourceY,
-      });
+      const grip = { x: options.sourceX, y: options.sourceY };
+      // A drag that ends on the control where it began is a click.
+      const { frameId, point: from } = await moveToClick(page, sourceSelector, grip);
       await page.beforeInput(frameId);
       // The target is scrolled to once the drag has begun, or the source would move from under the pointer.
       const findEnd = async (startDrag: () => Promise<void>) => {

@@ -1,92 +1,139 @@
-// Recognises steps that pay, send, delete or confirm from the words on their control, and has them approved.
+// Has a step approved before it pays, sends or deletes, and writes the question: what it is for, and at what price.
 import type { Point } from "../../../../web/mirror/geometry";
 import type { Intent } from "../../../content/automation/intent";
-import type { TabHandle } from "../../dispatch/tab-handle";
+import { ToolError } from "../../../shared/errors";
+import { hideVaultSecrets, redactText } from "../../../shared/redact";
+import { type Risk, riskOfMessage } from "../../../shared/risk-words";
+import type { ElementHandle, RiskQuestion, TabHandle } from "../../dispatch/tab-handle";
+import type { ModifierKeys } from "./key-input";
 
-/** What each kind of risky control says: whole words in languages with spaces, substrings in the others. */
-const RISKS: [verb: string, words: string, substrings: string][] = [
-  [
-    "pay",
-    "pay|buy|purchase|donate|transfer|subscribe|(place|confirm|complete|submit) (\\p{L}+ )?(order|payment|booking)|(order|book) now|pagar|comprar|kaufen|bezahlen|zahlungspflichtig|payer|acheter|commander|оплатить|купить",
-    "支付|付款|购买|購入|支払|결제|구매",
-  ],
-  [
-    "send",
-    "send|post|publish|tweet|enviar|publicar|(ab)?senden|envoyer|publier|отправить",
-    "发送|发布|送信|投稿|보내기|전송",
-  ],
-  [
-    "delete",
-    "delete|remove|erase|destroy|discard|trash|deactivate|(cancel|close) (\\p{L}+ )?(order|account|subscription|booking)|eliminar|borrar|excluir|löschen|entfernen|supprimer|удалить",
-    "删除|削除|삭제",
-  ],
-  // The last step of a deletion often names no action, as in “Yes, I’m sure”.
-  [
-    "confirm",
-    "are you sure|(i['’]m sure|i am sure|estoy segur[oa]|tenho (a )?certeza|ich bin (mir )?sicher|je suis sûre?|я уверена?)(?=\\P{L}*$)",
-    "我确定|はい、大丈夫です|확신합니다",
-  ],
-];
-const PATTERNS = RISKS.map(
-  ([verb, words, substrings]) =>
-    [verb, new RegExp(`(?<!\\p{L})(${words})(?!\\p{L})|${substrings}`, "iu")] as const,
-);
-/** Longer text is a headline or a paragraph, not a command. */
-const MAX_COMMAND_CHARS = 60;
+/** A script that needs approval is shown whole, so a longer one is refused. */
+export const MAX_SHOWN_SCRIPT_CHARS = 20_000;
 const SIDE_EFFECT_PATTERN =
-  /click|submit|fetch|XMLHttpRequest|sendBeacon|dispatchEvent|WebSocket|eval|Function/i;
+  /click|submit|fetch|XMLHttpRequest|sendBeacon|dispatchEvent|WebSocket|eval|Function|postMessage|\bimport\s*\(|\.(ajax|post|trigger|open|assign)\s*\(|location\.replace|\b(location|href|src|cookie)\s*=(?![=>])|Storage\.(clear|remove)|deleteDatabase|\]\s*\(/i;
+/** Text that changes by itself, such as 4:59 or "2 minutes ago". */
+const PASSING_TIME = /\d+(:\d\d)+|\b(just now|(\d+|an?) ?[a-z]+ ago)\b/gi;
+const FACT_NAMES: Record<keyof Intent["subject"], string> = {
+  item: "For",
+  selected: "Selected",
+  price: "Price on the page",
+  recipient: "To",
+  message: "Message",
+};
 
-/** The question to put to the user before a control with this label is used, if any. */
-export function questionForLabel(label: string): string | undefined {
-  const [verb] = PATTERNS.find(([, pattern]) => pattern.test(label.slice(0, MAX_COMMAND_CHARS))) ?? [];
-  return verb && `Use “${label.slice(0, 100)}”? It may ${verb} something.`;
+/** The questions of a call by their keys, so that a countdown on the page does not make a second one. */
+const questionsOf = new WeakMap<TabHandle, Map<string, RiskQuestion>>();
+
+const warningOf = (risk: Risk | undefined): string =>
+  risk ? `It may ${risk} something.` : "The model calls it risky.";
+
+/** The question about a control. */
+export function questionForIntent({ risk, label, subject }: Intent): RiskQuestion {
+  const facts = Object.entries(FACT_NAMES).flatMap(([fact, name]) => {
+    const text = subject[fact as keyof typeof subject];
+    return text ? `${name}: ${text}` : [];
+  });
+  const control = label ? `“${label}”` : "the unnamed control";
+  return hideVaultSecrets({ title: `Use ${control}? ${warningOf(risk)}`, facts });
 }
 
-/** The question to put to the user before this script is run, if any. */
-export const questionForScript = (code: string): string | undefined =>
-  SIDE_EFFECT_PATTERN.test(code) ? `Run a script that may act on the page? ${code}` : undefined;
+/** The question about answering a dialog, if one is needed. */
+export function questionForDialog(
+  message: string,
+  accept: boolean,
+  isDeclared = false,
+): RiskQuestion | undefined {
+  const risk = accept ? riskOfMessage(message) : undefined;
+  if (!risk && !isDeclared) return undefined;
+  const quote = redactText(hideVaultSecrets(message));
+  return {
+    title: `${accept ? "Accept" : "Dismiss"} the page’s dialog? ${warningOf(risk)}`,
+    facts: [],
+    quote,
+  };
+}
 
-type ReadIntent = () => Promise<Intent & { frameId: number }>;
+/** The question about a script, if one is needed. Throws if the script is too long to be shown. */
+export function questionForScript(code: string, isDeclared = false): RiskQuestion | undefined {
+  if (!isDeclared && !SIDE_EFFECT_PATTERN.test(code)) return undefined;
+  if (code.length > MAX_SHOWN_SCRIPT_CHARS)
+    throw new ToolError(
+      "INVALID_ARGUMENTS",
+      `The user must read a script that may act, so it can have ${MAX_SHOWN_SCRIPT_CHARS} characters. This one has ${code.length}.`,
+      { next: "Write a shorter script, or use the page's controls." },
+    );
+  // Invisible characters could reorder what is shown, and a line break that is not drawn could hide code in a comment.
+  const quote = hideVaultSecrets(code)
+    .replace(/\r\n?|[\u2028\u2029]/g, "\n")
+    .replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+  const lines = quote.split("\n").length;
+  const script = lines > 1 ? `a script of ${lines} lines` : "a script";
+  return { title: `Run ${script} that may act on the page?`, facts: [], quote };
+}
+
+type FoundIntent = [frameId: number, intent: Intent | undefined];
 
 /** Asks the user, if the call needs risky steps approved and `readIntent` finds one. True if it asked. */
-async function approveIfRisky(page: TabHandle, readIntent: ReadIntent): Promise<boolean> {
-  const { approveRiskyStep } = page.hooks;
+async function approveIfRisky(
+  page: TabHandle,
+  readIntent: (isDeclared: boolean) => Promise<FoundIntent>,
+): Promise<boolean> {
+  const { approveRiskyStep, isDeclaredRisky = false } = page.hooks;
   if (!approveRiskyStep) return false;
-  const intent = await readIntent();
-  const question = questionForLabel(intent.label);
-  if (!question) return false;
-  const keyOf = async ({ label, frameId, handle }: typeof intent) =>
-    `${label}\n${await page.ask(frameId, "identifyElement", handle)}`;
+  const [frameId, intent] = await readIntent(isDeclaredRisky);
+  if (!intent) return false;
+  const keyOf = async ([frameId, intent]: FoundIntent) => {
+    if (!intent) return "";
+    const shown = JSON.stringify(questionForIntent(intent)).replace(PASSING_TIME, "");
+    return `${shown}\n${await page.ask(frameId, "identifyElement", intent.handle)}`;
+  };
+  const key = await keyOf([frameId, intent]);
+  const asked = questionsOf.get(page) ?? new Map<string, RiskQuestion>();
+  const question = asked.get(key) ?? questionForIntent(intent);
+  questionsOf.set(page, asked.set(key, question));
   await approveRiskyStep(question, {
-    key: await keyOf(intent),
-    currentKey: () => readIntent().then(keyOf),
-    location: intent,
+    key,
+    currentKey: () => readIntent(isDeclaredRisky).then(keyOf),
+    location: { frameId, handle: intent.handle },
   });
   return true;
 }
 
 /** Has a risky click approved. `point` is read again before the click, since the element may have moved. */
 export function approveClick(page: TabHandle, point: () => Point): Promise<boolean> {
-  return approveIfRisky(page, async () => {
+  return approveIfRisky(page, async (isDeclared) => {
     await page.frames();
     let frameId = 0;
-    let found = await page.ask(frameId, "intentAt", point());
-    while ("point" in found) {
+    let found = await page.ask(frameId, "intentAt", point(), isDeclared);
+    while (found && "point" in found) {
       frameId = found.frameId;
-      found = await page.ask(frameId, "intentAt", found.point);
+      found = await page.ask(frameId, "intentAt", found.point, isDeclared);
     }
-    return { ...found, frameId };
+    return [frameId, found];
   });
 }
 
-/** Has Enter or Space approved if the control that it would use is risky. */
+/** Has a key approved if what it would activate is risky. */
 export function approveKey(
   page: TabHandle,
-  key: "Enter" | " ",
+  key: string,
+  { ctrl, meta }: ModifierKeys,
   focusedFrame: () => Promise<number>,
 ): Promise<boolean> {
-  return approveIfRisky(page, async () => {
-    const frameId = await focusedFrame();
-    return { ...(await page.ask(frameId, "intentOfKey", key)), frameId };
+  return approveIfRisky(page, async (isDeclared) => {
+    const [frameId, name] = [await focusedFrame(), /^[\r\n]$/.test(key) ? "Enter" : key];
+    return [frameId, await page.ask(frameId, "intentOfKey", name, Boolean(ctrl || meta), isDeclared)];
   });
+}
+
+/** Has a field's new value approved if the change submits a risky form. `choice` is an option of a list. */
+export function approveChange(
+  page: TabHandle,
+  { frameId, handle }: ElementHandle,
+  choice?: string,
+): Promise<boolean> {
+  return approveIfRisky(page, async () => [
+    frameId,
+    await page.ask(frameId, "intentOfChange", handle, choice ?? ""),
+  ]);
 }

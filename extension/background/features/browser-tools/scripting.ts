@@ -4,7 +4,7 @@ import { abortable } from "../../../../web/util/async";
 import { ToolError } from "../../../shared/errors";
 import { withChangeReport } from "../../dispatch/change-report";
 import { defineTool, described, MAX_TEXT_CHARS, selector, text } from "../../dispatch/tool";
-import { questionForLabel, questionForScript } from "./risk";
+import { questionForDialog, questionForScript } from "./risk";
 
 const ACTION = { group: "manual", effect: "write", target: "page" } as const;
 const SCRIPT_TIMEOUT_MS = 10_000;
@@ -16,14 +16,16 @@ export const scriptingTools = [
     ...ACTION,
     name: "execute_js",
     scriptArgument: "code",
+    asksIfRisky: true,
     replay: { kind: "script" },
     description: "Run JavaScript in the page. Its result comes back as text, objects as JSON.",
     isDestructive: true,
     slim: true,
     input: { code: described(text(MAX_TEXT_CHARS), "An async function's body: use return") },
     async run({ code }, { page }) {
-      const question = questionForScript(code);
-      if (question) await page.hooks.approveRiskyStep?.(question);
+      const { approveRiskyStep, isDeclaredRisky } = page.hooks;
+      const question = approveRiskyStep && questionForScript(code, isDeclaredRisky);
+      if (question) await approveRiskyStep(question);
       await page.requireDebugger();
       await page.beforeInput();
       const asText = `v => String(typeof v == "object" && !(v instanceof Error) ? JSON.stringify(v) : v).slice(0, ${MAX_RESULT_CHARS})`;
@@ -69,13 +71,17 @@ export const scriptingTools = [
     description: "Answer the alert, confirm or prompt that the page is showing.",
     slim: true,
     skipsChangeReport: true,
+    asksIfRisky: true,
     input: { accept: z._default(z.boolean(), true), text: z.optional(described(text(), "For a prompt")) },
     async run({ accept, text }, { page }) {
       const { dialog } = page.debuggee;
       if (!dialog) throw new ToolError("NO_DIALOG", "The page is showing no dialog.");
-      const question = accept && dialog.type === "confirm" && questionForLabel(dialog.message);
+      const { approveRiskyStep, isDeclaredRisky } = page.hooks;
+      const isAgreement = accept && /^(confirm|prompt)$/.test(dialog.type);
+      const question =
+        (isAgreement || isDeclaredRisky) && questionForDialog(dialog.message, accept, isDeclaredRisky);
       const currentKey = async () => (page.debuggee.dialog === dialog ? dialog.message : "");
-      if (question) await page.hooks.approveRiskyStep?.(question, { key: dialog.message, currentKey });
+      if (question) await approveRiskyStep?.(question, { key: dialog.message, currentKey });
       return withChangeReport(page, async () => {
         await page.beforeInput();
         const promptText = text ?? dialog.defaultPrompt;

@@ -6,6 +6,7 @@ import type { ContentResult } from "../../platform/content-rpc";
 import { isMac } from "../../platform/key-events";
 import { pressKey, typeText } from "./key-input";
 import { click } from "./mouse-input";
+import { approveChange } from "./risk";
 
 export const MAX_VALUES = 100;
 const POLL_MS = 50;
@@ -241,6 +242,7 @@ export async function selectOptions(
     throw new ToolError("ELEMENT_NOT_EDITABLE", "The element is not a list or a combobox.", {
       next: "Click it, then click the entry.",
     });
+  await approveChange(page, { frameId, handle: native }, wanted[0]);
   // On a Mac an arrow key opens the list.
   const options = { replaces, byKey: !isMac() };
   const step = await page.retry(() => page.mutate(frameId, "pickOptions", native, wanted, options));

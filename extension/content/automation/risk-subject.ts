@@ -1,0 +1,184 @@
+// Says what a risky control acts on: the item, the price, the recipient and the message, as a person may see them.
+import { matches } from "../../../web/mirror/dom";
+import { toLine } from "../../../web/util/text";
+import { redactText } from "../../shared/redact";
+import { pricesIn, type Risk } from "../../shared/risk-words";
+import { fieldValue, isVisible, nameOf } from "./describe-element";
+import { queryDeep } from "./find";
+import { hidePrivateText, privacyModeOf, safeTruncate } from "./privacy";
+import {
+  amountFields,
+  BUTTONS,
+  closestDeep,
+  containersOf,
+  DIALOGS,
+  formOf,
+  isMessageField,
+  MAX_READ_CHARS,
+  ROWS,
+  recipientFields,
+  selfAndAncestors,
+  TEXT_AREAS,
+  textOf,
+} from "./surroundings";
+
+const MAX_FACT_CHARS = 240;
+const MAX_LISTED = 4;
+const HEADINGS = "h1,h2,h3,h4,h5,h6,legend,[role=heading]";
+const MENUS = "[role=menu],[role=toolbar],.dropdown-menu";
+const NOT_CONTENT = `${BUTTONS},${MENUS},${TEXT_AREAS},nav,.btn,.button`;
+const TOTAL =
+  /(?<!\p{L}|sub.)(total|amount due|to pay|a pagar|gesamt\p{L}*|summe|итого)(?!\p{L})|合计|总计|合計|합계/iu;
+
+/** Each is one line of the page's text, or "" if the page does not say. */
+export interface Subject {
+  item: string;
+  selected: string;
+  price: string;
+  recipient: string;
+  message: string;
+}
+
+/** Puts page text on one short line. Secrets go first, since half of one would not be recognised. */
+export function toShownLine(text: string, maxChars = MAX_FACT_CHARS): string {
+  // A card number may be drawn as a box for each group of digits.
+  const safe = redactText(hidePrivateText(text.replace(/(?<=\d{4})\s+(?=\d{4})/g, " ")));
+  const lines = safe.split("\n").map((line) => toLine(line.replace(/\p{Cf}/gu, "")));
+  return safeTruncate(lines.filter(Boolean).join(" · "), maxChars);
+}
+
+/** Lists the first few, and says how many more there are. */
+function listOf(texts: string[]): string {
+  const more = texts.length > MAX_LISTED ? ` and ${texts.length - MAX_LISTED} more` : "";
+  const shown = texts.slice(0, MAX_LISTED).map((text) => toShownLine(text, MAX_FACT_CHARS / 3));
+  return shown.join("; ") + more;
+}
+
+const shownText = (box: Element, except = NOT_CONTENT): string => textOf(box, { isShown: true, except });
+
+const valuesOf = (fields: Element[]): string[] =>
+  fields.flatMap((field) => (privacyModeOf(field) !== "block" && fieldValue(field)) || []);
+
+/** The last heading before a control, in the smallest box that has one. */
+function headingOf(control: Element): string {
+  const isBefore = (one: Element) => one.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING;
+  for (const box of selfAndAncestors(control)) {
+    const headings = [...box.querySelectorAll(HEADINGS)].filter((one) => isBefore(one) && isVisible(one));
+    const names = headings.slice(-MAX_LISTED).map((one) => shownText(one));
+    const name = names.findLast((text) => text && pricesIn(text).length === 0);
+    if (name) return name;
+  }
+  return "";
+}
+
+/** The text of the row that a control is in. A menu's entry or a list of buttons is no row. */
+function rowText(control: Element): string | undefined {
+  const start = closestDeep(control, MENUS) ?? control;
+  for (const row of selfAndAncestors(start).filter((box) => matches(box, `${ROWS},${DIALOGS}`))) {
+    const values = valuesOf(queryDeep(row, "input[type=text],input:not([type])").filter(isVisible));
+    const text = [shownText(row), ...values].join("\n").trim();
+    if (text && text !== shownText(control)) return text;
+  }
+  return undefined;
+}
+
+/** The control's row or dialog, or else its heading with the nearest text that is more than links and labels. */
+function itemOf(control: Element, risk: Risk | undefined): string {
+  const row = rowText(control);
+  if (row) return row;
+  const boxes = [...containersOf(control), ...selfAndAncestors(control).slice(1)];
+  const isPriceOnly = (text: string) => !/\p{L}{2}/u.test(text) && !text.includes("*");
+  const box = boxes.find((one) => !isPriceOnly(shownText(one, `${NOT_CONTENT},label,select,a`)));
+  const named = boxes.find((one) => matches(one, ":has(a[href]:not([href^='#']))") && shownText(one));
+  // An item's name may be a link. In a larger box, links are navigation.
+  const nearest = named && box?.contains(named) && boxes.indexOf(named) < 2 && named !== box ? named : box;
+  const text = nearest ? shownText(nearest, risk === "pay" ? NOT_CONTENT : `${NOT_CONTENT},label`) : "";
+  const heading = headingOf(control);
+  return text.includes(heading) ? text : `${heading}\n${text}`;
+}
+
+/** The rows that are ticked in the list that a bulk action works on. */
+function selectedRows(control: Element): string[] {
+  if (closestDeep(control, `tr,[role=row],${DIALOGS}`)) return [];
+  const ticked = `:is(${ROWS}):is([aria-selected=true]:not([role=tab]),:has(input[type=checkbox]:checked)):not(thead *)`;
+  const scope = formOf(control) ?? control.ownerDocument.documentElement;
+  const rows = queryDeep(scope, ticked).filter(isVisible);
+  return rows.some((row) => row.contains(control)) ? [] : rows.map((row) => shownText(row)).filter(Boolean);
+}
+
+/** The last price that follows a word for "total" on its line or the next two, with that word's line. */
+function totalIn(text: string): string | undefined {
+  const lines = text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+  return lines
+    .flatMap((line, at) => {
+      if (!TOTAL.test(line)) return [];
+      if (pricesIn(line).length > 0) return line;
+      const [price] = pricesIn(lines[at + 1] ?? "");
+      return price ? `${line} ${price}` : [];
+    })
+    .at(-1);
+}
+
+/** The prices nearest to a control, or their total. Outside its containers only a total counts. */
+function priceOf(control: Element): string {
+  // The page still shows the price of the choice that is about to be replaced.
+  if (matches(control, "option,[type=radio],[type=checkbox]")) return listOf(pricesIn(nameOf(control)));
+  const containers = containersOf(control);
+  const amounts = valuesOf(amountFields(formOf(control) ?? containers[0] ?? control).filter(isVisible));
+  for (const box of [control, ...containers]) {
+    const text = textOf(box, { isShown: true });
+    const prices = [...new Set(pricesIn(text).map((price) => price.replace(/\s*\n\s*/, "")))];
+    const total = prices.length > 1 ? totalIn(text) : undefined;
+    if (prices.length > 0) return listOf([...amounts, ...(total ? [total] : prices)]);
+  }
+  const page = textOf(control.ownerDocument.body, { isShown: true });
+  const total = page.length <= MAX_READ_CHARS ? totalIn(page) : undefined;
+  return listOf(total ? [...amounts, total] : amounts);
+}
+
+/** The values of the nearest "To" fields. An empty one may stand beside the addresses that it has taken. */
+function recipientsOf(control: Element): string[] {
+  const fields =
+    containersOf(control)
+      .map(recipientFields)
+      .find((found) => found.length > 0) ?? [];
+  return fields.flatMap((field) => {
+    const beside = field.parentElement && shownText(field.parentElement, `label,select,${TEXT_AREAS}`);
+    const addresses = field.parentElement?.contains(control)
+      ? []
+      : (beside?.match(/[^\s@]{1,64}@\S+/g) ?? []);
+    return [...addresses, ...valuesOf([field])];
+  });
+}
+
+function messageOf(control: Element): string {
+  const isMessage = (field: Element) =>
+    isVisible(field) && (matches(field, TEXT_AREAS) || isMessageField(field));
+  const texts = containersOf(control).map((box) =>
+    valuesOf(queryDeep(box, `input,${TEXT_AREAS}`).filter(isMessage)),
+  );
+  return texts.find((found) => found.length > 0)?.join("\n") ?? "";
+}
+
+/** Without a `risk`, as when only the model calls the step risky, it gives whatever the page says. */
+export function subjectOf(control: Element, risk: Risk | undefined): Subject {
+  const may = (...kinds: Risk[]) => !risk || kinds.includes(risk);
+  const [recipient, message] = [
+    may("send", "pay")
+      ? recipientsOf(control)
+          .map((one) => toShownLine(one, MAX_READ_CHARS))
+          .join(", ")
+      : "",
+    may("send") ? toShownLine(messageOf(control)) : "",
+  ];
+  return {
+    item: toShownLine(risk === "send" && message ? headingOf(control) : itemOf(control, risk)),
+    selected: may("delete", "confirm") ? listOf(selectedRows(control)) : "",
+    price: may("pay") ? priceOf(control) : "",
+    recipient: safeTruncate(recipient, 4 * MAX_FACT_CHARS),
+    message,
+  };
+}

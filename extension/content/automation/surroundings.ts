@@ -1,0 +1,144 @@
+// Reads what stands around a control: its containers, their visible text, and their payment and message fields.
+import { maskText } from "../../../web/mirror/capture/privacy";
+import { wordsOf } from "../../../web/mirror/capture/secret-names";
+import { isElement, matches } from "../../../web/mirror/dom";
+import { isInjectedUi } from "../dom/injected-ui";
+import { shadowRootOf } from "../dom/shadow-roots";
+import { isVisible, nameOf } from "./describe-element";
+import { cardFields } from "./field-detection";
+import { queryDeep } from "./find";
+import { ancestorsOf } from "./nearby-text";
+import { privacyModeOf } from "./privacy";
+import { safeTextOf } from "./secret-occurrences";
+
+export const BUTTONS =
+  "button,input[type=submit],input[type=button],input[type=image],[role=button],[role=menuitem]";
+export const DIALOGS = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.modal";
+export const ROWS = "tr,li,article,[role=row],[role=listitem]";
+export const TEXT_AREAS = "textarea,[contenteditable]:not([contenteditable=false])";
+/** A box with more text than this is a part of the page, and no longer about one control. */
+const MAX_CONTAINER_CHARS = 600;
+export const MAX_READ_CHARS = 20_000;
+const MAX_READ_NODES = 20_000;
+const PAYMENT_FRAME =
+  /stripe|braintree|adyen|paypal|squareup|klarna|mollie|recurly|chargebee|paddle|redsys|mercadopago|checkout|payment|\bcard\b|tarjeta/i;
+const AMOUNT_NAME = /\b(amount|donation|bid|importe|monto|betrag|montant|сумма)\b/;
+const RECIPIENT_NAME =
+  /(^|\| )(to|cc|bcc|para|an|à|кому)( (email|address|field))? ?:?( \||$)|recipient|payee|beneficiar|destinat|empfänger|получател|收件人|宛先|받는/;
+const MESSAGE_NAME = /message|reply|comment|chat|mensaje|respuesta|comentario|nachricht|kommentar|сообщени/;
+
+export const selfAndAncestors = (element: Element): Element[] => [
+  element,
+  ...ancestorsOf(element).filter(isElement),
+];
+
+/** Like `closest`, but it also leaves shadow roots. */
+export const closestDeep = (element: Element, selector: string): Element | undefined =>
+  selfAndAncestors(element).find((one) => matches(one, selector));
+
+export const formOf = (control: Element): Element | undefined =>
+  (control as HTMLButtonElement).form ?? closestDeep(control, "form");
+
+function childrenOf(element: Element): Iterable<Node> {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].flatMap((one) => [...one.childNodes]);
+  return assigned.length > 0 ? assigned : (shadowRootOf(element) ?? element).childNodes;
+}
+
+/** Whether an element names a choice that was not taken, such as another plan. */
+const isUnchosen = (element: Element): boolean =>
+  element instanceof HTMLLabelElement &&
+  element.control !== null &&
+  matches(element.control, "[type=radio]:not(:checked)");
+
+interface TextOptions {
+  /** Set for text that a person will see. Without it the text is unmasked, and must stay in the page. */
+  isShown?: boolean;
+  /** A selector for elements to leave out. */
+  except?: string;
+  /** Reading stops once the text is longer than this. */
+  maxChars?: number;
+}
+
+/** Returns a box's visible text, a line for each block. Struck-out text and choices not taken are left out. */
+export function textOf(
+  box: Element,
+  { isShown, except, maxChars = MAX_READ_CHARS }: TextOptions = {},
+): string {
+  let [text, nodes] = ["", 0];
+  const read = (node: Node): void => {
+    const mode = isShown ? privacyModeOf(node) : undefined;
+    if (mode === "block") return;
+    if (node instanceof Text) {
+      const words = (isShown ? safeTextOf(node) : node.data).replace(/[ \t\r\n]+/g, " ");
+      if (words !== " " || /\S$/.test(text)) text += mode ? maskText(words) : words;
+    }
+    if (!isElement(node) || isInjectedUi(node) || isUnchosen(node)) return;
+    if (matches(node, "script,style,textarea") || (except && node !== box && matches(node, except))) return;
+    const { display, visibility, textDecorationLine } = getComputedStyle(node);
+    if (display === "none" || visibility === "hidden" || textDecorationLine.includes("line-through")) return;
+    const gap = /^(inline|contents)$/.test(display) && !matches(node, "br,sup") ? "" : "\n";
+    text += text.endsWith("\n") ? "" : gap;
+    for (const child of childrenOf(node)) {
+      if (text.length > maxChars || nodes++ > MAX_READ_NODES) return;
+      read(child);
+    }
+    text += text.endsWith("\n") ? "" : gap;
+  };
+  read(box);
+  return text.length > maxChars ? text : text.trim();
+}
+
+/** Returns the boxes that are about a control, the nearest first: its small ancestors, its form and its dialog. */
+export function containersOf(control: Element): Element[] {
+  const small: Element[] = [];
+  for (const box of selfAndAncestors(control).slice(1)) {
+    if (textOf(box, { maxChars: MAX_CONTAINER_CHARS }).length > MAX_CONTAINER_CHARS) break;
+    small.push(box);
+    if (matches(box, `${DIALOGS},tr,[role=row],nav,body`)) break;
+  }
+  return [...new Set([...small, formOf(control), closestDeep(control, DIALOGS)])].filter((box) => !!box);
+}
+
+/** A field's name, id, placeholder and label, in lower-case words. */
+const fieldWords = (field: Element): string =>
+  [...["name", "id", "placeholder"].map((name) => field.getAttribute(name) ?? ""), nameOf(field)]
+    .map((name) => wordsOf(name).toLowerCase().trim())
+    .join(" | ");
+
+const fieldsNamed = (box: Element, selector: string, name: RegExp): Element[] =>
+  queryDeep(box, selector).filter((field) => name.test(fieldWords(field)));
+
+/** Whether a box asks for a card, in its own fields or in a payment provider's frame. */
+export function asksForCard(box: Element): boolean {
+  const isPaymentFrame = (frame: Element) =>
+    ["src", "title", "name"].some((name) =>
+      PAYMENT_FRAME.test(frame.getAttribute(name)?.split("?")[0] ?? ""),
+    );
+  if (queryDeep(box, "iframe").some((frame) => isVisible(frame) && isPaymentFrame(frame))) return true;
+  const fields = queryDeep(box, "input,select");
+  if (fields.some((field) => matches(field, "[autocomplete*='cc-' i]") && isVisible(field))) return true;
+  const card = fields.length > 0 ? cardFields() : undefined;
+  return [...(card?.get("number") ?? []), ...(card?.get("cvv") ?? [])].some((field) =>
+    fields.includes(field),
+  );
+}
+
+export const amountFields = (box: Element): Element[] =>
+  fieldsNamed(box, "input:not([type=radio],[type=checkbox],[type=submit],[type=button])", AMOUNT_NAME);
+
+export const recipientFields = (box: Element): Element[] =>
+  fieldsNamed(
+    box,
+    `input:not([type=hidden],[type=date],[type=number],[type=submit]),select,${TEXT_AREAS}`,
+    RECIPIENT_NAME,
+  );
+
+export const isMessageField = (field: Element): boolean =>
+  MESSAGE_NAME.test(fieldWords(field)) && !isSearchField(field);
+
+export const isSearchField = (field: Element): boolean =>
+  matches(field, "[type=search],[role=searchbox],[name=q]") ||
+  closestDeep(field, "search,[role=search]") !== undefined ||
+  /search|filter|\bsort|buscar|suche|recherche|поиск|搜索|検索|검색/.test(fieldWords(field));

@@ -1,0 +1,112 @@
+// Which controls the autopilot asks about, and what the question says. The control is `#it` in each page.
+import { expect, test } from "@playwright/test";
+import { bundleDetector, DETECTOR } from "./harness/risk-detector";
+
+const plan = (control) => `<form><h2>Pro plan</h2><p><s>$99</s> <b>$</b>49 a month</p>${control}</form>`;
+const button = (label) => `<button id=it>${label}</button>`;
+const pays = (label, ...facts) => [`Use “${label}”? It may pay something.`, ...facts];
+const PRO = ["For: Pro plan · $49 a month", "Price on the page: $49"];
+const FILLER = `<p>${"Words about the shop. ".repeat(40)}</p>`;
+
+/** A page, the question's lines or undefined, and the key to press in place of a click. */
+const CASES = [
+  ...["Complete checkout", "Order", "Let’s go", "Continuar", "Dalej"].map((label) => [
+    plan(button(label)),
+    pays(label, ...PRO),
+  ]),
+  ...[
+    "Sort order",
+    "Order history",
+    "Address book",
+    "Add to cart",
+    "Añadir al carrito",
+    "Apply coupon",
+    "Back",
+  ].map((label) => [plan(button(label))]),
+  [
+    `<form><input type=search id=it><button>Go</button></form><p>Teapot $49 <button>Buy</button>`,
+    undefined,
+    "Enter",
+  ],
+  [`<div><input placeholder="Search" id=it><p>Teapot $49 <button>Buy</button></div>`, undefined, "Enter"],
+  [`<form><input aria-label=Name>${button("Save")}</form>${FILLER}<p>Teapot $49`],
+  [`<table><thead><tr><th>${button("Order")}<tbody><tr><td>$49</table>`],
+  [`<a id=it href=/teapot><h3>Teapot</h3>$49</a>`],
+  [plan("<input id=it aria-label=Name>")],
+  [plan("<input id=it aria-label=Name><button>Next</button>"), pays("Next", ...PRO), "Enter"],
+  [plan("<input id=it aria-label=Name>"), pays("Name", ...PRO), "Enter"],
+  [plan("<div id=it role=button tabindex=0>Join</div>"), pays("Join", ...PRO), " "],
+  [plan("<textarea id=it></textarea><button>Join</button>"), undefined, "Enter"],
+  [plan("<textarea id=it></textarea><button>Join</button>"), pays("Join", ...PRO), "Control+Enter"],
+  [
+    `<form id=f><h2>Pro plan</h2><p>$49 a month</p><input id=it></form>${FILLER}<button form=f>Book</button>`,
+    expect.arrayContaining(pays("Book", PRO[1])),
+    "Enter",
+  ],
+  [
+    `<form><h2>Card</h2><input autocomplete=cc-number value=4242424242424242>${button("Next")}</form>`,
+    pays("Next", "For: Card"),
+  ],
+  [
+    `<div><h2>Card</h2><iframe title="Secure card payment input frame"></iframe>${button("Next")}</div>`,
+    pays("Next", "For: Card"),
+  ],
+  [
+    `<form><h2>Basket</h2><p>Teapot $49<p>Subtotal $49<dl><dt>Total<dd>$54</dl><p>Card 4242 4242 4242 4242</p>${button("Done")}</form>`,
+    pays(
+      "Done",
+      "For: Basket · Teapot $49 · Subtotal $49 · Total · $54 · Card [redacted]",
+      "Price on the page: Total $54",
+    ),
+  ],
+  [
+    `<form><h2>Plans</h2><label><input type=radio name=p>Basic $9</label><label><input type=radio name=p checked>Pro $49</label>${button("Done")}</form>`,
+    expect.arrayContaining(["Price on the page: $49"]),
+  ],
+  [
+    `<table><tr><td>Taxes.pdf<td><button>Delete</button><tr><td>&lt;b&gt;Photos<td>2 MB<td>${button("Delete")}</table>`,
+    ["Use “Delete”? It may delete something.", "For: <b>Photos · 2 MB"],
+  ],
+  [
+    `<ul><li><span class=private>Diagnosis</span> <i class=blocked>Scan</i> <button id=it class=private>Delete</button></ul>`,
+    ["Use “******”? It may delete something.", "For: *********"],
+  ],
+  [
+    `<ul><li>Photos ${button("<i class='fa fa-trash'></i>")}</ul>`,
+    ["Use the unnamed control? It may delete something.", "For: Photos"],
+  ],
+  [
+    `<form><ul><li><input type=checkbox checked>Taxes<li><input type=checkbox>Photos</ul>${button("Delete")}</form>`,
+    expect.arrayContaining(["Selected: Taxes"]),
+  ],
+  [
+    `<dialog open>Photos will be deleted.<button>Cancel</button>${button("OK")}</dialog>`,
+    ["Use “OK”? It may delete something.", "For: Photos will be deleted."],
+  ],
+  [
+    `<form><input aria-label=To value=ana@example.com><input name=bcc value=bo@example.com><textarea>See you</textarea>${button("Send")}</form>`,
+    ["Use “Send”? It may send something.", "To: ana@example.com, bo@example.com", "Message: See you"],
+  ],
+];
+
+test("the page adds a question to a control's words, and the question says what it is for", async ({
+  page,
+}) => {
+  await page.evaluate(bundleDetector(DETECTOR));
+  for (const [html, expected, key] of CASES) {
+    const lines = await page.evaluate(
+      ([html, key]) => {
+        document.body.innerHTML = html;
+        detector.setPrivacy({ maskSelectors: [".private"], blockSelectors: [".blocked"] });
+        const control = document.querySelector("#it");
+        control.focus();
+        const { x, y, width, height } = control.getBoundingClientRect();
+        return key
+          ? detector.forKey(key.replace("Control+", ""), key.includes("+"))
+          : detector.atPoint([x + width / 2, y + height / 2]);
+      },
+      [html, key],
+    );
+    expect.soft(lines, `${key ?? "Click"} in ${html}`).toEqual(expected);
+  }
+});
