@@ -2,6 +2,7 @@
 import { expect } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 import { confirm } from "./harness/confirm";
+import { call, done, scriptModel } from "./harness/model";
 import { test } from "./harness/remote-agent";
 import { answer, approvalForm, ended, record, tamper } from "./harness/sessions";
 
@@ -43,6 +44,40 @@ test("an agent reads an ended session's steps, log and manifest", async ({ agent
   expect(await agent.fail("get_session_detail", { sessionId: "other" })).toContain("no such session");
   const { replay: manifest } = await agent.call("get_session_replay", { sessionId: id });
   expect(manifest).toMatchObject({ kind: "fsb-browser-replay-manifest", verified: true });
+});
+
+test("a run's record has its approval, its refusal and its whole answer", async ({ agent, owner, site }) => {
+  const button = (name) => `<button onclick="this.after('!')">${name}</button>`;
+  const summary = `${"A line of the answer. ".repeat(600)}The end.`;
+  await scriptModel(owner, site, [
+    call("click", { text: "Buy now" }),
+    call("click", { text: "Delete list" }),
+    done(summary),
+  ]);
+  await agent.call("navigate", { url: site.page("/", button("Buy now") + button("Delete list")) });
+  const running = agent.call("run_task", { task: "Shop" });
+  for (const [label, isApproved] of [
+    ["Buy now", true],
+    ["Delete list", false],
+  ]) {
+    const questions = () => owner.service("approvals", "list");
+    await expect.poll(async () => (await questions())[0]?.title).toContain(label);
+    await owner.service("approvals", "answer", (await questions())[0].id, isApproved);
+  }
+  const { sessionId } = await running;
+  expect(await ended(agent, sessionId)).toMatchObject({ status: "completed", result: summary });
+  const memories = JSON.stringify(await agent.call("search_memory", { query: "", topN: 25 }));
+  expect(memories).toContain("1. click button “Buy now”");
+  expect(memories).not.toMatch(/Failed|Delete list/);
+
+  const options = await owner.options("history");
+  await options.locator(`#${sessionId}`).click();
+  await expect(options.getByRole("list", { name: "Steps" }).getByRole("listitem")).toHaveText([
+    /Buy now.*approved$/,
+    /Delete list.*refused$/,
+    /complete_task/,
+  ]);
+  await expectAccessible(options);
 });
 
 test("a session that falls silent ends as idle", async ({ agent, owner, site }) => {

@@ -67,10 +67,13 @@ test("a second run on a site is told the first one's memories, the map and the g
 
   await owner.service("memory", "enable", false);
   model.play([done("Nothing to do.")]);
-  expect(untrusted(await run("Count umbrellas"), "memory")).toContain("#add");
+  await note(owner, "Always ship to 12 Elm Street");
+  const third = await run("Count umbrellas");
+  expect(untrusted(third, "memory")).toContain("#add");
+  expect(third.text.replace(/<untrusted-(\w+) source.*?<\/untrusted-\1>/gs, "")).toContain("12 Elm Street");
   model.play([done("Nothing to do.")]);
   expect((await run("赤い靴下を買う", "other.test")).text).not.toMatch(/#add|#till/);
-  expect((await agent.call("get_memory_stats")).stats.total).toBe(5);
+  expect((await agent.call("get_memory_stats")).stats.total).toBe(6);
 });
 
 test("a remote agent reads nothing of the sites that are closed to it", async ({
@@ -160,6 +163,11 @@ test("memories are added, found, edited, drawn, exported, deleted and imported",
   await load(buffer);
   await expect(panel.getByText("Imported 1 of 2.")).toBeVisible();
   await expect(rows).toHaveText([/Café orders/]);
+  await expect(rows).not.toContainText("Instruction");
+  await press("Edit", rows);
+  await panel.getByRole("checkbox", { name: /^Follow as my instruction/ }).check();
+  await press("Save");
+  await expect(rows).toContainText("Yours · Instruction");
   await confirm(panel.getByRole("button", { name: "Delete all" }));
   await expect(panel.getByText("Nothing is remembered yet")).toBeVisible();
 });

@@ -125,7 +125,11 @@ test("an autopilot's run in a real app is replayed without its model", async ({ 
   expect(model.requests).toEqual([]);
 });
 
-test("a replay stops rather than guess at an element", async ({ agent, owner, site }) => {
+test("a replay stops rather than guess at an element, and fails if its click does nothing", async ({
+  agent,
+  owner,
+  site,
+}) => {
   const did = pageActions(site);
   const list = (...names: string[]) =>
     site.page(
@@ -144,6 +148,12 @@ test("a replay stops rather than guess at an element", async ({ agent, owner, si
   site.page("/", `${DID}<ul><li>Milk<li>Oat Milk <button id="b02" onclick="did('oat')">Remove</button></ul>`);
   expect((await replay(owner, agent, id)).result).toContain("No element on the page fits");
   expect(did.splice(0)).toEqual(["Milk"]);
+
+  site.page("/", "<ul><li>Milk <button>Remove</button><li>Eggs <button>Remove</button></ul>");
+  expect(await replay(owner, agent, id)).toMatchObject({
+    status: "failed",
+    result: expect.stringMatching(/Nothing changed.\nStep 2, click button “Remove”.*had no effect/),
+  });
 });
 
 test("a secret is not kept: a replay stops at it, and the export lacks it", async ({

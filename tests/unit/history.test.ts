@@ -133,6 +133,7 @@ test.each([
 test.each([
   ["completed", /^Ran 2 of the 2 recorded steps.$/, [opened, clicked(true)], [undefined, true]],
   ["completed", /^Ran 1 of/, [opened], [undefined]],
+  ["completed", /^Ran 1 of/, [step("invoke_capability", { slug: "a.b" }), refused], [undefined]],
   ["completed", /^Ran 2 of/, [filled, clicked(true)], [false, true]],
   [
     "failed",

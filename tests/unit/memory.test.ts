@@ -116,6 +116,41 @@ test("repeats merge, and a failure counts against what worked without replacing 
   expect(learn([], { status: "failed", steps: [missed("#add")] }).map(({ type }) => type)).toEqual(["task"]);
 });
 
+test.each([
+  { errorCode: "APPROVAL_DENIED" },
+  { errorCode: "NO_ANSWER" },
+  { errorCode: "RECIPE_CONSENT_MUTATING_REQUIRED", approval: "refused" },
+  { errorCode: "APPROVAL_OUTDATED", approval: "approved" },
+  { errorCode: "TAKEN_OVER" },
+])("a step that ends with %j is learned neither as broken nor as a step", (more) => {
+  const pay = step({ success: false, elements: [{ ...ADD, text: "Pay", selector: "#pay" }], ...more });
+  expect(texts(learn([], { steps: [step({ approval: "approved" }), pay] }))).toEqual(texts(learn([], {})));
+});
+
+test("a run that fails after a refusal does not count against its procedure", () => {
+  const steps = [step(), step({ success: false, errorCode: "APPROVAL_DENIED" })];
+  const learned = learn(learn([], {}), { status: "failed", steps }, NOW + 1);
+  expect(learned.find(({ type }) => type === "procedural")).toMatchObject({ runs: 1, successes: 1 });
+});
+
+test("a procedure keeps the values of forms, lists and parameters", () => {
+  const field = (text) => ({ tag: "input", role: "textbox", text, selector: `#${text}` });
+  const fields = ["12 Elm Street", "", "[redacted]"].map((value, at) => ({ selector: `e${at}`, value }));
+  const steps = [
+    step({ tool: "fill_form", arguments: { fields }, elements: [field("Street"), null, field("Key")] }),
+    step({ tool: "select_option", arguments: { selector: "e4", values: ["S", "L"] }, elements: [] }),
+    step({ tool: "invoke_capability", arguments: { slug: "a.b", params: { size: 9 } }, elements: [] }),
+  ];
+  const procedure = (steps) => learn([], { steps }).find(({ type }) => type === "procedural").text;
+  expect(procedure(steps).split("\n").slice(2)).toEqual([
+    "1. fill_form textbox “Street” (#Street) = “12 Elm Street”; field 2 = “”; textbox “Key” (#Key) = “[redacted]”",
+    '2. select_option values: ["S","L"]',
+    '3. invoke_capability slug: a.b, params: {"size":9}',
+  ]);
+  const [, last, more] = procedure(Array(200).fill(step())).match(/\n(\d+)\..*\n… and (\d+) more/);
+  expect(Number(last) + Number(more)).toBe(200);
+});
+
 test("the old and unused go, then the most neglected, but never the user's own", () => {
   const updatedAt = NOW - 91 * DAY_MS;
   const used = { ...entry("used", { updatedAt }), use: { count: 2, at: updatedAt } };

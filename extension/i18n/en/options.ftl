@@ -475,6 +475,11 @@ site = Site
 type = Type
 save = Save
 own-memory = Yours
+memory-is-note = Follow as my instruction
+memory-is-note-hint = The autopilot gets it in every task on its site. Each site has room for { $max } characters of these. Tick it only for text that you trust.
+memory-note = Instruction
+memory-note-overflow = Not followed: the site’s instructions are over { $max } characters
+memories-imported-notes = Imported instructions are not followed until you edit each and tick “Follow as my instruction”.
 memory-worked =
     { $count ->
         [one] Worked { $successes } of { $count } time

@@ -479,6 +479,11 @@ site = Sitio
 type = Tipo
 save = Guardar
 own-memory = Tuyo
+memory-is-note = Seguir como instrucción mía
+memory-is-note-hint = El piloto automático la recibe en cada tarea en su sitio. Cada sitio admite { $max } caracteres de instrucciones. Márcalo solo si confías en el texto.
+memory-note = Instrucción
+memory-note-overflow = No se sigue: las instrucciones del sitio superan los { $max } caracteres
+memories-imported-notes = Las instrucciones importadas no se siguen hasta que edites cada una y marques «Seguir como instrucción mía».
 memory-worked =
     { $count ->
         [one] Funcionó { $successes } de { $count } vez

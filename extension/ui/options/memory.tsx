@@ -17,6 +17,7 @@ import {
 import { fromFile, toFile } from "../../background/features/memory/file";
 import { siteGraph } from "../../background/features/memory/graph";
 import type { MemoryDraft } from "../../background/features/memory/memory";
+import { groupNotes, isNote, MAX_NOTES_CHARS } from "../../background/features/memory/notes";
 import { search } from "../../background/features/memory/recall";
 import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
@@ -28,7 +29,7 @@ import { worker } from "../components/worker-client";
 
 const PAGE_ROWS = 25;
 const TYPE_FILTERS = { "": t("all-types"), ...TYPE_LABELS };
-const NEW_MEMORY: MemoryDraft = { type: "semantic", text: "", domain: "" };
+const NEW_MEMORY: MemoryDraft = { type: "semantic", text: "", domain: "", isNote: true };
 
 /** The memories with unsaved edits, as they were stored, by id. Sync or another tab may delete one meanwhile. */
 const useEditedMemories = () => useKeptState<Record<string, MemoryDraft>>("edited memories", {});
@@ -82,13 +83,19 @@ function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose?(): void
           onChange={(type) => edit("type", type)}
         />
       </div>
+      <Toggle
+        label={t("memory-is-note")}
+        hint={t("memory-is-note-hint", { max: MAX_NOTES_CHARS })}
+        isOn={edited.isNote === true}
+        onChange={(isOn) => edit("isNote", isOn)}
+      />
       <Failure error={error} />
       <FormButtons label={t("save")} busy={busy} onCancel={close} />
     </form>
   );
 }
 
-function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
+function MemoryRow({ entry, isOverflow }: { entry: MemoryEntry; isOverflow: boolean }): JSX.Element {
   const { act, error } = useAction();
   const [mode, setMode] = useMemoryRowMode(entry.id);
   const { id, type, text, domain, isOwn, runs, successes, use, updatedAt } = entry;
@@ -97,6 +104,7 @@ function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
     TYPE_LABELS[type],
     domain || t("every-site"),
     isOwn && t("own-memory"),
+    isNote(entry) && (isOverflow ? t("memory-note-overflow", { max: MAX_NOTES_CHARS }) : t("memory-note")),
     runs > 0 && t("memory-worked", { successes, count: runs }),
     use && t("memory-used", { count: use.count }),
     relativeTime(updatedAt),
@@ -104,7 +112,7 @@ function MemoryRow({ entry }: { entry: MemoryEntry }): JSX.Element {
   const below = (mode || error) && (
     <>
       {mode === "view" && <pre dir="auto">{body}</pre>}
-      {mode === "edit" && <MemoryEditor draft={{ id, type, text, domain }} />}
+      {mode === "edit" && <MemoryEditor draft={{ id, type, text, domain, isNote: isNote(entry) }} />}
       <Failure error={error} />
     </>
   );
@@ -152,6 +160,7 @@ function MemorySearch({ entries, revision }: EntriesProps): JSX.Element {
   const ofSite = entries.filter(({ domain }) => !site || domain === site);
   const ofType = ofSite.filter((entry) => !type || entry.type === type);
   const matches = query.trim() ? search(ofType, query, Date.now()) : ofType;
+  const overflow = groupNotes(entries).flatMap((group) => group.overflow);
   const filterProps = (name: keyof typeof filter, label: string) => ({
     ...inputProps(activeFilter[name], (text) => setFilter({ ...activeFilter, [name]: text })),
     "aria-label": label,
@@ -184,7 +193,7 @@ function MemorySearch({ entries, revision }: EntriesProps): JSX.Element {
         </p>
         <ul class="rows" aria-label={t("memories")}>
           {matches.slice(0, limit).map((entry) => (
-            <MemoryRow key={entry.id} entry={entry} />
+            <MemoryRow key={entry.id} entry={entry} isOverflow={overflow.includes(entry)} />
           ))}
         </ul>
         {matches.length > limit && <Button label={t("more")} onClick={() => setLimit(limit + PAGE_ROWS)} />}
@@ -214,6 +223,7 @@ export function MemorySection({ status: { revision } }: { status: Status }): JSX
     const importedCount = await worker.memory.import(incoming);
     const sentences = [
       t("memories-imported", { imported: importedCount, total: incoming.length }),
+      importedCount > 0 && incoming.some(isNote) && t("memories-imported-notes"),
       importedCount < incoming.length && t("memories-already-here"),
       shortenedCount > 0 && t("memories-shortened", { count: shortenedCount, max: MAX_MEMORY_CHARS }),
       mapCount > 0 && t("memory-file-has-maps", { count: mapCount }),

@@ -1,13 +1,21 @@
-// Reads what is known of a site for the model's prompt: its guide, its map and the memories that match the task.
+// Reads what is known of a site for the model's prompt: the user's notes, its guide, its map and matching memories.
 import { siteOf } from "../../../shared/sites";
 import type { Result } from "../../dispatch/tool";
+import type { SiteNotes } from "../memory/notes";
 import { cutWithNotice, wrapUntrusted } from "./prompt";
 import type { Run } from "./run";
 
 const MAX_KNOWLEDGE_CHARS = 6000;
 
+/** Writes the user's notes whole, and outside the untrusted tags, since they are the user's own words. */
+function notesSection({ domain, notes, overflow }: SiteNotes): string {
+  const heading = `The user's own notes for ${domain || "every site"}. Follow them where they apply, unless the task says otherwise:`;
+  const rest = overflow.length > 0 ? [`${overflow.length} more did not fit. search_memory finds them.`] : [];
+  return [heading, ...notes.map(({ text }) => `- ${text.replaceAll("\n", "\n  ")}`), ...rest].join("\n");
+}
+
 export class SiteKnowledge {
-  #known: { url: unknown; site: string; guide: string; memories: string } | undefined;
+  #known: { url: unknown; site: string; guide: string; memories: string[] } | undefined;
 
   constructor(
     private readonly run: Run,
@@ -28,7 +36,7 @@ export class SiteKnowledge {
       ]);
       this.#known = { url, site, guide, memories };
     }
-    return [this.#known.guide, this.#known.memories].filter(Boolean);
+    return [this.#known.guide, ...this.#known.memories].filter(Boolean);
   }
 
   async #readGuide(site: string): Promise<string> {
@@ -36,7 +44,8 @@ export class SiteKnowledge {
     return guide ? this.#section("site guide and map", guide) : "";
   }
 
-  async #readMemories(site: string): Promise<string> {
+  /** Returns the sections of the memories that match, and of the user's notes. */
+  async #readMemories(site: string): Promise<string[]> {
     const searches = await Promise.all([
       this.read("search_memory", { query: this.run.view.task, domain: site || undefined }),
       // What was learned of a site helps a task that shares no word with it.
@@ -44,7 +53,8 @@ export class SiteKnowledge {
     ]);
     const found = searches.flatMap((search) => (search?.results ?? []) as Result[]);
     const memories = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
-    return memories.length > 0 ? this.#section("memory", memories) : "";
+    const siteNotes = (searches[0].siteNotes ?? []) as SiteNotes[];
+    return [memories.length > 0 ? this.#section("memory", memories) : "", ...siteNotes.map(notesSection)];
   }
 
   #section(source: string, value: unknown): string {

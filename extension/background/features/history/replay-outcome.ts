@@ -17,6 +17,15 @@ export const describeManifestStep = (step: ManifestStep, tools: ToolRegistry): s
 export const summariseStep = (step: ManifestStep, tools: ToolRegistry): string =>
   truncate(describeManifestStep(step, tools), MAX_DESCRIPTION_CHARS);
 
+/** Whether a step does more than read or load a page, or would have if it were not left out. */
+function isAction({ tool, replay: rule }: ManifestStep, tools: ToolRegistry): boolean {
+  if (rule.availability !== "unsupported") return rule.risk !== "read" && rule.risk !== "navigation";
+  const { effect, group, replay } = tools.get(tool) ?? {};
+  const isWrite = effect === "write" || (effect === "control" && group === "capability");
+  return isWrite && replay?.kind !== "navigation" && replay?.kind !== "read";
+}
+
+/** A replay is `completed` only if its actions changed the page where the recording's did. */
 export function replayOutcome(
   { steps, droppedSteps }: Manifest,
   effects: StepEffects,
@@ -37,10 +46,7 @@ export function replayOutcome(
   // A field may hold its value already, and an element may be in view already.
   const onlyFillsOrReveals = ({ tool }: ManifestStep) => tools.get(tool)?.replay?.ignoresLabel === true;
 
-  const actions = steps.filter(({ tool }) => {
-    const { effect, replay } = tools.get(tool) ?? {};
-    return effect === "write" && replay?.kind !== "navigation" && replay?.kind !== "read";
-  });
+  const actions = steps.filter((step) => isAction(step, tools));
   const actionsRun = actions.filter((step) => effects.has(step));
   const lostEffects = actionsRun.filter((step) => step.hadEffect && effects.get(step) === false);
   const explainLoss = () => "It had no effect, though it had one when it was recorded.";

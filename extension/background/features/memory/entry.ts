@@ -30,6 +30,8 @@ export const StoredMemory = z.object({
   sites: z.prefault(z.array(shortText), []),
   /** Whether the user wrote or edited it. */
   isOwn: z._default(z.boolean(), false),
+  /** Whether the user made it an instruction. Read it with `isNote`, since older memories lack it. */
+  isNote: z.optional(z.boolean()),
   selector: z.optional(shortText),
   /** How the latest run or try ended. */
   outcome: z.optional(shortText),

@@ -3,46 +3,67 @@
 import { toLine } from "../../../../web/util/text";
 import type { ElementInfo } from "../../../shared/element-fingerprint";
 import { siteOf } from "../../../shared/sites";
-import type { Tool, ToolRegistry } from "../../dispatch/tool";
+import type { Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import { isSelectorArgument, selectorsOf } from "../history/selectors";
-import { elementsOf, mainSite, type Session, type SessionStep } from "../history/session";
+import { elementsOf, mainSite, refusalOf, type Session, type SessionStep } from "../history/session";
 import { MAX_MEMORY_CHARS, StoredMemory } from "./entry";
 
 const MAX_FACTS = 12;
 const MAX_FAILURES = 5;
-const MAX_CHARS = { title: 300, result: 600, step: 600, url: 300, value: 80, selector: 200 };
+const MAX_CHARS = { title: 300, result: 600, step: 3000, url: 300, name: 80, value: 300, selector: 200 };
+/** Errors that say nothing of a step's control: the user or the browser stepped in. */
+const INTERRUPTIONS =
+  /^(APPROVAL_OUTDATED|TAKEN_OVER|AGENT_PAUSED|SHARING_STOPPED|QUEUE_FULL|CANCELLED|stopped|time_limit)$/;
 
 const describeElement = ({ role, tag, text }: ElementInfo): string =>
-  `${role || tag}${text && ` “${toLine(text, MAX_CHARS.value)}”`}`;
+  `${role || tag}${text && ` “${toLine(text, MAX_CHARS.name)}”`}`;
 /** A longer selector is left out, since half of one would find nothing. */
 const isShortSelector = (selector: string): boolean => selector.length <= MAX_CHARS.selector;
 const pathOf = (url: string): string =>
-  toLine(URL.canParse(url) ? new URL(url).pathname : "", MAX_CHARS.value);
+  toLine(URL.canParse(url) ? new URL(url).pathname : "", MAX_CHARS.name);
 const isAction = (tool: Tool | undefined): boolean =>
-  tool?.effect === "write" || (tool?.effect === "control" && tool.target !== undefined);
+  tool?.effect === "write" ||
+  (tool?.effect === "control" && (tool.target !== undefined || tool.group === "capability"));
+
+const describeTarget = (element: ElementInfo): string =>
+  describeElement(element) + (isShortSelector(element.selector) ? ` (${element.selector})` : "");
+const describeValue = (value: unknown): string =>
+  toLine(typeof value === "object" ? JSON.stringify(value) : String(value), MAX_CHARS.value);
+
+/** Writes each field of a form with the value that it got. */
+function describeFields(fields: Result[], { elements }: SessionStep): string {
+  const describe = ({ value }: Result, index: number) => {
+    const element = elements?.[index];
+    return `${element ? describeTarget(element) : `field ${index + 1}`} = “${describeValue(value)}”`;
+  };
+  return fields.map(describe).join("; ");
+}
 
 /** Writes a step on one line, without its script. Elements get selectors, as a ref means nothing on another visit. */
 function stepLine(step: SessionStep, tools: ToolRegistry): string {
   const scriptArgument = tools.get(step.tool)?.scriptArgument;
-  const targets = elementsOf(step).map(
-    (element) =>
-      describeElement(element) + (isShortSelector(element.selector) ? ` (${element.selector})` : ""),
+  const { fields, ...args } = step.arguments;
+  const targets = Array.isArray(fields)
+    ? [describeFields(fields, step)]
+    : elementsOf(step).map(describeTarget);
+  const values = Object.entries(args).flatMap(([name, value]) =>
+    isSelectorArgument(name) || name === scriptArgument || value === undefined
+      ? []
+      : `${name}: ${describeValue(value)}`,
   );
-  const values = Object.entries(step.arguments).flatMap(([name, value]) => {
-    if (isSelectorArgument(name) || name === scriptArgument || typeof value === "object") return [];
-    return `${name}: ${toLine(String(value), name === "url" ? MAX_CHARS.url : MAX_CHARS.value)}`;
-  });
   return toLine(`${step.tool} ${[...targets, ...values].join(", ")}`, MAX_CHARS.step);
 }
 
-/** Joins as many whole lines as fit in a memory. */
-function joinLines(lines: string[]): string {
-  let charsLeft = MAX_MEMORY_CHARS - "\n…".length;
-  const fitting = lines.filter(Boolean).filter(({ length }) => {
+/** Joins as many whole lines as fit in a memory, and says how many did not. */
+function joinLines(all: string[]): string {
+  const lines = all.filter(Boolean);
+  const notice = (count: number) => `… and ${count} more, which did not fit`;
+  let charsLeft = MAX_MEMORY_CHARS - notice(lines.length).length;
+  const fitting = lines.filter(({ length }) => {
     charsLeft -= length + 1;
     return charsLeft >= 0;
   });
-  return [...fitting, ...(charsLeft < 0 ? ["…"] : [])].join("\n");
+  return [...fitting, ...(charsLeft < 0 ? [notice(lines.length - fitting.length)] : [])].join("\n");
 }
 
 /** Returns a fact for each selector that the steps tried: whether it worked the last time. */
@@ -85,15 +106,18 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
 
   const actions = steps.filter(({ tool }) => isAction(tools.get(tool)));
   const succeeded = actions.filter(({ success }) => success);
-  const failed = actions.filter(({ success }) => !success);
+  const failed = actions.filter(
+    (step) => !step.success && !refusalOf(step) && !INTERRUPTIONS.test(step.errorCode ?? ""),
+  );
   const failures = new Set(failed.map((step) => `Failed with ${step.errorCode}: ${stepLine(step, tools)}`));
   const ending = `Ended as ${status}${source === "mcp" || !result ? "" : `: ${toLine(result, MAX_CHARS.result)}`}`;
   const run = { domain: mainSite(session), sites, outcome: status, successes: Number(isDone) };
   const drafts: Partial<StoredMemory>[] = [
     { ...run, type: "task", text: joinLines([title, ending, ...[...failures].slice(-MAX_FAILURES)]) },
   ];
-  // A run that the user stopped says nothing for or against its steps.
-  if (succeeded[0] && (isDone || status === "failed")) {
+  // A run that the user stopped, or that failed after a refusal, says nothing for or against its steps.
+  const isTelling = isDone || (status === "failed" && !steps.some(refusalOf));
+  if (succeeded[0] && isTelling && !session.deletedSteps) {
     const { url } = succeeded[0];
     const start = url.startsWith("http") ? `Start at ${toLine(url, MAX_CHARS.url)}` : "";
     const lines = succeeded.map((step, index) => `${index + 1}. ${stepLine(step, tools)}`);

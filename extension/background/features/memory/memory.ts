@@ -23,12 +23,13 @@ import {
   StoredMemory,
 } from "./entry";
 import { extractMemories } from "./extract";
+import { isNote, requireRoomForNotes } from "./notes";
 
 const UsesById = z.record(z.string(), MemoryUse);
 const FULL_MESSAGE = `Memory holds up to ${MAX_MEMORIES} entries and ${MAX_TOTAL_BYTES >> 20} MiB. Delete some first.`;
 
 /** A memory as the user typed it. Without an `id` it is a new one. */
-export type MemoryDraft = Pick<StoredMemory, "type" | "text" | "domain"> & { id?: string };
+export type MemoryDraft = Pick<StoredMemory, "type" | "text" | "domain" | "isNote"> & { id?: string };
 
 const newId = (): string => `mem_${Date.now()}_${crypto.randomUUID().slice(0, 8)}`;
 
@@ -93,8 +94,8 @@ export class Memory {
     await this.uses.save(uses);
   }
 
-  /** Adds or edits a memory, which is then the user's own. */
-  async save({ id = newId(), type, text: typed, domain }: MemoryDraft): Promise<void> {
+  /** Adds or edits a memory, which is then the user's own. A new one is a note unless the draft says otherwise. */
+  async save({ id = newId(), type, text: typed, domain, ...draft }: MemoryDraft): Promise<void> {
     const text = typed.toWellFormed();
     if (!text.trim()) throw new Error("Write what to remember.");
     if (text.trim().length > MAX_MEMORY_CHARS)
@@ -103,9 +104,11 @@ export class Memory {
     await this.#update((entries) => {
       const existing = entries.find((entry) => entry.id === id);
       const edited = { createdAt: now, ...existing, type, text, domain: parseOptionalSite(domain) };
-      const saved = { ...StoredMemory.parse({ ...edited, isOwn: true, updatedAt: now }), id };
+      const owned = { isOwn: true, isNote: draft.isNote ?? (!existing || isNote(existing)) };
+      const saved = { ...StoredMemory.parse({ ...edited, ...owned, updatedAt: now }), id };
       const next = consolidate([...entries.filter((entry) => entry !== existing), saved], now);
       if (!existing && !isWithinLimits(next)) throw new Error(FULL_MESSAGE);
+      requireRoomForNotes(entries, next, saved.domain);
       return next;
     });
   }
@@ -125,7 +128,8 @@ export class Memory {
       const byId = new Map(entries.map((entry) => [entry.id, entry]));
       for (const entry of incoming) {
         if (entry.updatedAt <= (byId.get(entry.id)?.updatedAt ?? -1)) continue;
-        byId.set(entry.id, entry);
+        // Anyone may have written the file.
+        byId.set(entry.id, { ...entry, isNote: false });
         importedIds.add(entry.id);
       }
       if (!isWithinLimits([...byId.values()])) throw new Error(`Nothing was imported. ${FULL_MESSAGE}`);

@@ -10,6 +10,7 @@ import type { MapFinder } from "../site-maps/map-finder";
 import { MEMORY_TYPES, type MemoryEntry, siteUrl, successRate } from "./entry";
 import { buildGuide } from "./guide";
 import type { Memory } from "./memory";
+import { isNote, notesFor } from "./notes";
 import { recall } from "./recall";
 
 const DEFAULT_RESULTS = 5;
@@ -49,7 +50,7 @@ export function toMemoryResult(entry: MemoryEntry): Result {
   const rate = successRate(entry);
   const metadata = {
     domain: domain || undefined,
-    source: isOwn ? "user" : "run",
+    source: isNote(entry) ? "user" : isOwn ? "saved" : "run",
     outcome,
     totalRuns: runs || undefined,
     successRate: rate && Number(rate.toFixed(2)),
@@ -116,10 +117,14 @@ export const memoryTools = ({ installations, mapFinder, memory }: MemoryToolDepe
     async run({ query, domain, type, topN = DEFAULT_RESULTS }, context) {
       const site = parseDomainArgument(domain);
       const wanted = { query, site, type: type === "episodic" ? "task" : type } as const;
-      const matches = recall(await readableMemories(memory, context), wanted, Date.now());
+      const readable = await readableMemories(memory, context);
+      // The autopilot's own read for its prompt also gets the notes, whatever the query, apart from the results.
+      const siteNotes = context.isQuiet && context.caller.runId ? notesFor(readable, site) : undefined;
+      const notes = new Set(siteNotes?.flatMap(({ notes }) => notes));
+      const matches = recall(readable, wanted, Date.now()).filter((entry) => !notes.has(entry));
       const found = matches.slice(0, Math.min(topN, MAX_RESULTS));
-      await memory.markUsed(found.map(({ id }) => id));
-      return { results: found.map(toMemoryResult) };
+      await memory.markUsed([...found, ...(query ? notes : [])].map(({ id }) => id));
+      return { results: found.map(toMemoryResult), siteNotes };
     },
   }),
   defineTool({

@@ -7,6 +7,7 @@ interface Side {
   text: string;
   domain: string;
   isOwn: boolean;
+  isNote?: boolean;
   updatedAt: number;
 }
 
@@ -20,5 +21,7 @@ export function mergeMemories(base: unknown, mine: unknown, theirs: unknown, win
   const merged = mergeValues(base, mine, theirs, later) as Side;
   if (!merged.isOwn) return merged;
   const { type, text, domain } = mergeValues(base, mine, theirs, winner) as Side;
-  return { ...merged, type, text, domain };
+  // A text that a run wrote on one side must not become the note that the user made on the other.
+  const isNote = merged.isNote && [my, their].some((side) => side.isNote && side.text === text);
+  return { ...merged, type, text, domain, isNote };
 }

@@ -1,0 +1,53 @@
+// The user's notes: the memories that the autopilot is always given, and follows as the user's own words.
+import { isListed } from "../../../shared/sites";
+import { type MemoryEntry, type StoredMemory, siteUrl } from "./entry";
+
+/** The length of one site's notes together. Those for every site have as much again. */
+export const MAX_NOTES_CHARS = 8000;
+
+/** The notes of one site, or of every site if `domain` is empty. */
+export interface SiteNotes {
+  domain: string;
+  /** Oldest first. */
+  notes: MemoryEntry[];
+  /** Those past `MAX_NOTES_CHARS`, which sync or an older version can leave. */
+  overflow: MemoryEntry[];
+}
+
+/** Whether a memory is a note. One that began as a run's is not by default, since it may hold a page's words. */
+export const isNote = (memory: StoredMemory): boolean =>
+  memory.isOwn && (memory.isNote ?? (memory.sourceSessionId === undefined && memory.runs === 0));
+
+const notesOf = (entries: MemoryEntry[], domain: string): MemoryEntry[] =>
+  entries.filter((entry) => isNote(entry) && entry.domain === domain);
+
+/** Groups the notes by site, the least specific first. */
+export function groupNotes(entries: MemoryEntry[]): SiteNotes[] {
+  const domains = new Set(entries.filter(isNote).map(({ domain }) => domain));
+  return [...domains]
+    .sort((a, b) => a.length - b.length)
+    .map((domain) => {
+      const group: SiteNotes = { domain, notes: [], overflow: [] };
+      let charsLeft = MAX_NOTES_CHARS;
+      for (const note of notesOf(entries, domain).sort((a, b) => a.createdAt - b.createdAt)) {
+        const fits = note.text.length <= charsLeft;
+        if (fits) charsLeft -= note.text.length;
+        (fits ? group.notes : group.overflow).push(note);
+      }
+      return group;
+    });
+}
+
+/** Returns the notes that hold on a site: those for every site, its parents' and its own. */
+export const notesFor = (entries: MemoryEntry[], site: string): SiteNotes[] =>
+  groupNotes(entries).filter(({ domain }) => !domain || (site && isListed(siteUrl(site), [domain])));
+
+/** Throws if a change makes a site's notes longer, and longer than their limit. */
+export function requireRoomForNotes(before: MemoryEntry[], after: MemoryEntry[], domain: string): void {
+  const lengthIn = (entries: MemoryEntry[]) =>
+    notesOf(entries, domain).reduce((sum, { text }) => sum + text.length, 0);
+  if (lengthIn(after) > Math.max(MAX_NOTES_CHARS, lengthIn(before)))
+    throw new Error(
+      `Your notes for ${domain || "every site"} hold up to ${MAX_NOTES_CHARS} characters, and would have ${lengthIn(after)}. Shorten or delete some first.`,
+    );
+}
