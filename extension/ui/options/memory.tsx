@@ -87,7 +87,7 @@ function MemoryEditor({ draft, onClose }: { draft: MemoryDraft; onClose?(): void
         label={t("memory-is-note")}
         hint={t("memory-is-note-hint", { max: MAX_NOTES_CHARS })}
         isOn={edited.isNote === true}
-        onChange={(isOn) => edit("isNote", isOn)}
+        onChange={async (isOn) => edit("isNote", isOn)}
       />
       <Failure error={error} />
       <FormButtons label={t("save")} busy={busy} onCancel={close} />
