@@ -1,18 +1,10 @@
 // Reads what is known of a site for the model's prompt: the user's notes, its guide, its map and matching memories.
 import { siteOf } from "../../../shared/sites";
 import type { Result } from "../../dispatch/tool";
-import type { SiteNotes } from "../memory/notes";
 import { cutWithNotice, wrapUntrusted } from "./prompt";
 import type { Run } from "./run";
 
 const MAX_KNOWLEDGE_CHARS = 6000;
-
-/** Writes the user's notes whole, and outside the untrusted tags, since they are the user's own words. */
-function notesSection({ domain, notes, overflow }: SiteNotes): string {
-  const heading = `The user's own notes for ${domain || "every site"}. Follow them where they apply, unless the task says otherwise:`;
-  const rest = overflow.length > 0 ? [`${overflow.length} more did not fit. search_memory finds them.`] : [];
-  return [heading, ...notes.map(({ text }) => `- ${text.replaceAll("\n", "\n  ")}`), ...rest].join("\n");
-}
 
 export class SiteKnowledge {
   #known: { url: unknown; site: string; guide: string; memories: string[] } | undefined;
@@ -53,8 +45,9 @@ export class SiteKnowledge {
     ]);
     const found = searches.flatMap((search) => (search?.results ?? []) as Result[]);
     const memories = [...new Map(found.map(({ id, ...memory }) => [id, memory])).values()];
-    const siteNotes = (searches[0].siteNotes ?? []) as SiteNotes[];
-    return [memories.length > 0 ? this.#section("memory", memories) : "", ...siteNotes.map(notesSection)];
+    // Notes go whole and outside the untrusted tags, since they are the user's own words.
+    const notes = (searches[0].noteSections ?? []) as string[];
+    return [memories.length > 0 ? this.#section("memory", memories) : "", ...notes];
   }
 
   #section(source: string, value: unknown): string {

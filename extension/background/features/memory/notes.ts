@@ -42,6 +42,13 @@ export function groupNotes(entries: MemoryEntry[]): SiteNotes[] {
 export const notesFor = (entries: MemoryEntry[], site: string): SiteNotes[] =>
   groupNotes(entries).filter(({ domain }) => !domain || (site && isListed(siteUrl(site), [domain])));
 
+/** Writes a site's notes as a section of the autopilot's prompt. */
+export function notesSection({ domain, notes, overflow }: SiteNotes): string {
+  const heading = `The user's own notes for ${domain || "every site"}. Follow them where they apply, unless the task says otherwise:`;
+  const rest = overflow.length > 0 ? [`${overflow.length} more did not fit. search_memory finds them.`] : [];
+  return [heading, ...notes.map(({ text }) => `- ${text.replaceAll("\n", "\n  ")}`), ...rest].join("\n");
+}
+
 /** Throws if a change makes a site's notes longer, and longer than their limit. */
 export function requireRoomForNotes(before: MemoryEntry[], after: MemoryEntry[], domain: string): void {
   const lengthIn = (entries: MemoryEntry[]) =>

@@ -10,7 +10,7 @@ import type { MapFinder } from "../site-maps/map-finder";
 import { MEMORY_TYPES, type MemoryEntry, siteUrl, successRate } from "./entry";
 import { buildGuide } from "./guide";
 import type { Memory } from "./memory";
-import { isNote, notesFor } from "./notes";
+import { isNote, notesFor, notesSection } from "./notes";
 import { recall } from "./recall";
 
 const DEFAULT_RESULTS = 5;
@@ -124,7 +124,7 @@ export const memoryTools = ({ installations, mapFinder, memory }: MemoryToolDepe
       const matches = recall(readable, wanted, Date.now()).filter((entry) => !notes.has(entry));
       const found = matches.slice(0, Math.min(topN, MAX_RESULTS));
       await memory.markUsed([...found, ...(query ? notes : [])].map(({ id }) => id));
-      return { results: found.map(toMemoryResult), siteNotes };
+      return { results: found.map(toMemoryResult), noteSections: siteNotes?.map(notesSection) };
     },
   }),
   defineTool({
