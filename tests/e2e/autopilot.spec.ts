@@ -34,6 +34,14 @@ for (const [provider, name, header] of [
     expect(result.totalCost).toBeCloseTo((result.inputTokens * 2 + result.outputTokens * 10) / 1e6, 8);
     expect(result.inputTokens / TOKENS.input).toBe(provider === "gemini" ? 3 : 4);
     expect(clicks(site)).toBe(1);
+    const prompts = model.requests.map(({ body }) =>
+      JSON.stringify(
+        [body.tools, body.system ?? body.systemInstruction, body.messages ?? body.input ?? body.contents],
+        (key, value) => (key === "cache_control" ? undefined : value),
+      ).replace(/[\]}]+$/, ""),
+    );
+    const keepsPrefix = prompts.slice(1).map((prompt, index) => prompt.startsWith(prompts[index]));
+    expect(keepsPrefix).toEqual([true, true, true, true, true]);
     const [first, second] = model.requests;
     expect(model.requests.at(-2).text, "the screenshot").toContain("/9j/");
     expect(first.headers[header]).toContain("sk-scripted");
