@@ -4,12 +4,6 @@ import { expectAccessible } from "./harness/accessibility";
 import { call, done, scriptModel } from "./harness/model";
 import { button, latestTask, never, runTask, taskBox } from "./harness/tasks";
 
-/** A model's answer that comes when the test gives it. */
-function heldAnswer() {
-  const { promise, resolve } = Promise.withResolvers();
-  return { answer: () => promise, give: resolve };
-}
-
 async function steer(page, text) {
   await taskBox(page).fill(text);
   await button(page, "Send").click();
@@ -38,25 +32,30 @@ test("a follow-up sees the chat and goes on in its tab, and a message steers a r
   panel = await owner.panel();
   await expect(taskBox(panel)).toHaveValue("Register\nthe second");
   await expect(latestTask(panel)).toContainText("elm.test");
-  const [first, second] = [heldAnswer(), heldAnswer()];
-  model.play([first.answer, second.answer, done("Renewal is off")]);
+  model.play([never]);
   await taskBox(panel).press("Enter");
   await expect.poll(() => model.requests).toHaveLength(1);
   expect(model.requests[0].text).toMatch(/Suggest three domain names.*elm\.test.*Registrar/s);
+  await owner.service("supervisor", "setPaused", true);
   await steer(panel, "For two years");
   await expect(latestTask(panel).getByText("Not read yet")).toBeInViewport();
   await panel.getByRole("region", { name: "Chat" }).press("Home");
   await button(panel, "Newest").waitFor();
-  first.give(call("read_page"));
-  await expect(latestTask(panel).getByText("Read", { exact: true })).not.toBeInViewport();
+  await owner.service("supervisor", "setPaused", false);
+  await latestTask(panel).getByText("Read", { exact: true }).waitFor();
   await expect.poll(() => model.requests[1]?.text).toContain("For two years");
   await expect(panel.getByText("Suggest three domain names")).toBeInViewport();
   await expectAccessible(panel);
 
+  await owner.service("supervisor", "setPaused", true);
   await steer(panel, "Without renewal");
-  second.give(done("Registered"));
+  await button(panel, "Stop").click();
+  await button(panel, "Edit and send").click();
+  await owner.service("supervisor", "setPaused", false);
+  model.play([done("Renewal is off")]);
+  await taskBox(panel).press("Enter");
   await expect(latestTask(panel)).toContainText(/Without renewal.*Renewal is off.*Completed/s);
-  expect(model.requests.at(-1).text).toContain("Without renewal");
+  expect(model.requests.at(-1).text).toMatch(/For two years.*Without renewal/s);
 
   const [{ id }] = (await owner.service("history", "list")).slice(-1);
   await owner.service("history", "remove", id);
@@ -65,7 +64,7 @@ test("a follow-up sees the chat and goes on in its tab, and a message steers a r
   model.play([done("Hello")]);
   await runTask(panel, "Greet me");
   await expect(latestTask(panel)).toContainText("Hello");
-  expect(model.requests[0].text).not.toMatch(/Renewal is off|Registrar/);
+  expect(model.requests[0].text).not.toMatch(/Earlier in this chat/);
   await owner.service("history", "clear");
   await expect(panel.getByText(/Hello|Earlier tasks/)).toHaveCount(0);
 });
@@ -88,12 +87,10 @@ test("a dashboard's chat leaves out what the owner does not share", async ({ own
   expect(await ask(panel, "Say that again", "They are low, your savings")).toContain("savings");
   await expect(page.getByRole("article")).toContainText(["An oak", "does not share", "does not share"]);
 
-  const held = heldAnswer();
-  model.play([held.answer, done("An elm")]);
+  model.play([never, done("An elm")]);
   await runTask(page, "Name another");
   await expect.poll(() => model.requests).toHaveLength(1);
   await steer(page, "With three letters");
-  held.give(call("read_page"));
   await expect(latestTask(page)).toContainText(/With three lettersRead.*An elm/s);
   expect(model.requests[1].text).toMatch(/An oak.*With three letters/s);
   expect(model.requests.map(({ text }) => text).join()).not.toMatch(/savings|Say that again/);

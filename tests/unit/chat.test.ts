@@ -199,7 +199,7 @@ test("an answer that is cut for a dashboard says so", () => {
 test("a full chat fits one frame, ahead of newer tasks from outside it", () => {
   const steps = Array(60).fill({ name: "字".repeat(200), state: "done" });
   const runs = Array.from({ length: MAX_CHAT_TASKS }, (_, at) =>
-    run(at, { result: "字".repeat(2900), steps }),
+    run(at, { result: "字".repeat(1700), steps }),
   );
   const others = Array.from({ length: 10 }, (_, at) => asSession(run(100 + at)));
   const earlier = earlierTasks(taskRecords(undefined, others, chatOf(runs).runs));

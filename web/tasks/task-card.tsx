@@ -61,6 +61,7 @@ function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
             <span dir="auto">
               <span class="visually-hidden">{label}: </span>
               {step.name.replace(/^[a-z]/, (letter) => letter.toUpperCase())}
+              {step.isRefused && <span class="hint"> {t("step-not-approved")}</span>}
             </span>
           </li>
         );

@@ -64,7 +64,9 @@ function fromRun(run: RunView | ChatRun, recorded: SessionSummary | undefined): 
     isHidden: false,
     text: run.task,
     endedAt: run.endedAt ?? null,
-    steps: steps.slice(-MAX_STEPS).map(({ name, state, isBlocked }) => ({ name, state, isBlocked })),
+    steps: steps
+      .slice(-MAX_STEPS)
+      .map(({ name, state, isBlocked, isRefused }) => ({ name, state, isBlocked, isRefused })),
     stepCount: "stepCount" in run ? run.stepCount : steps.length,
     messages: run.messages?.map(({ text, isRead = false }) => ({ text, isRead })),
     hasOwnerMessages: run.messages?.some(({ isFromDashboard }) => !isFromDashboard),
@@ -165,7 +167,7 @@ export function toWireTask(task: TaskRecord): Task {
     isInChat: task.isInChat,
     messages: task.messages?.map(({ text, isRead }) => ({ text: truncate(text, MAX_TASK_CHARS), isRead })),
     model: shorten(task.model),
-    steps: task.steps.map(({ name, state, isBlocked }) => ({ name: shorten(name), state, isBlocked })),
+    steps: task.steps.map((step) => ({ ...step, name: shorten(step.name) })),
   };
 }
 

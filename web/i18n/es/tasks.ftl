@@ -37,6 +37,7 @@ last-steps =
        *[other] Los últimos { $shown } de { $count } pasos
     }
 latest-task = Última tarea
+step-not-approved = (no aprobado)
 message-read = Leído
 message-waiting = Aún sin leer
 message-unread = No se leyó antes de terminar la tarea

@@ -7,9 +7,9 @@ export const MAX_TASK_CHARS = 10_000;
 /** The limit on a task's result. With the other bounds, it keeps a task within one frame. */
 export const MAX_RESULT_CHARS = 30_000;
 export const MAX_EARLIER_TASKS = 20;
-/** A chat keeps its latest ended tasks, up to this many and this much text. */
+/** A chat keeps its latest ended tasks, up to this many and this much text, which fits in a prompt. */
 export const MAX_CHAT_TASKS = 20;
-export const MAX_CHAT_CHARS = 60_000;
+export const MAX_CHAT_CHARS = 35_000;
 /** How many messages one running task takes. Together they are no longer than a task. */
 export const MAX_MESSAGES = 20;
 export const MAX_ACCEPTED_IDS = 10;
@@ -29,7 +29,14 @@ export const Task = z.object({
   endedAt: z.nullable(EpochMs),
   /** The most recent of its `stepCount` steps, oldest first. Only the latest task and the chat's have them. */
   steps: z
-    .array(z.object({ name: ShortText, state: StepState, isBlocked: z.optional(z.boolean()) }))
+    .array(
+      z.object({
+        name: ShortText,
+        state: StepState,
+        isBlocked: z.optional(z.boolean()),
+        isRefused: z.optional(z.boolean()),
+      }),
+    )
     .check(z.maxLength(MAX_STEPS)),
   stepCount: count,
   /** Markdown. */

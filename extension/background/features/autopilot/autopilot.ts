@@ -115,7 +115,9 @@ export class Autopilot {
       const caller = { ...(client ?? ownCaller), runId: id };
       agents.register(caller);
       const previous = this.chat.state.peek().runs.find((one) => one.id === context?.runIds.at(-1));
-      await this.#claimFirstTab(caller, tabId ?? undefined, previous);
+      const frontTabId = tabId ?? (await this.#frontTab())?.id;
+      if (typeof tabId === "number" || !agents.get(caller.id)?.tabs.length)
+        await this.#claimFirstTab(caller, frontTabId, previous);
       const view: RunView = {
         id,
         task,
@@ -137,6 +139,7 @@ export class Autopilot {
         view,
         caller,
         earlier,
+        frontTabId,
         nonce: crypto.randomUUID().slice(0, 8),
         turns: [],
         digest: [],
@@ -196,11 +199,14 @@ export class Autopilot {
   }
 
   /** Gives the caller the tab that its run starts in. Without one, the model opens one. */
-  async #claimFirstTab(caller: Caller, tabId: number | undefined, previous: RunTabs = {}): Promise<void> {
-    if (tabId === undefined && this.deps.agents.get(caller.id)?.tabs.length) return;
-    const shownTabId = tabId ?? (await this.#frontTab())?.id;
-    if (shownTabId === previous.frontTabId && (await this.#claimTab(caller, previous.tabId))) return;
-    await this.#claimTab(caller, shownTabId);
+  async #claimFirstTab(
+    caller: Caller,
+    frontTabId: number | undefined,
+    previous: RunTabs = {},
+  ): Promise<void> {
+    const hasTurnedAway = frontTabId !== undefined && !previous.frontTabIds?.includes(frontTabId);
+    if (hasTurnedAway || !(await this.#claimTab(caller, previous.tabId)))
+      await this.#claimTab(caller, frontTabId);
   }
 
   /** Returns false if the tab is gone, is another agent's, or is one that the caller may not read. */
@@ -248,12 +254,13 @@ export class Autopilot {
     failRunningSteps(run.view, "CANCELLED");
     hideOverlays(agents.get(run.caller.id)?.tabs);
     const tabId = agents.selectedTab(run.caller.id);
-    const frontTabId = (await this.#frontTab().catch(() => undefined))?.id;
+    const frontTab = await this.#frontTab().catch(() => undefined);
+    const frontTabIds = [run.frontTabId ?? [], frontTab?.id ?? []].flat();
     if (run.caller.kind === "autopilot") agents.release(run.caller.id);
     Object.assign(run, { conversation: undefined, answers: undefined });
     Object.assign(run, { turns: [], digest: [], view: { ...run.view, ...end, endedAt: Date.now() } });
     run.earlier = undefined;
-    const adding = run.view.context && this.chat.add(run.view, { tabId, frontTabId });
+    const adding = run.view.context && this.chat.add(run.view, { tabId, frontTabIds });
     await Promise.all([adding, save()]).catch(console.warn);
   }
 }

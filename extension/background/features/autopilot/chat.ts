@@ -9,8 +9,8 @@ import type { RunView } from "./run";
 export interface RunTabs {
   /** The tab that it was working in. */
   tabId?: number;
-  /** The tab that the user had in front. */
-  frontTabId?: number;
+  /** The tabs that the user had in front when it began and when it ended. */
+  frontTabIds?: number[];
 }
 
 /** An ended run with only the last of its `stepCount` steps. */

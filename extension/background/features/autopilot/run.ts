@@ -143,6 +143,8 @@ export interface TurnTrace {
 export interface Run {
   view: RunView;
   caller: Caller;
+  /** The tab that the user had in front when it began. */
+  frontTabId?: number;
   /** The chat so far, oldest first. */
   earlier?: EarlierTask[];
   /** The random part of the `<untrusted-…>` tags in the prompt, so that a page cannot forge the closing tag. */
