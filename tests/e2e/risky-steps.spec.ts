@@ -80,6 +80,14 @@ const CASES = [
     expect.arrayContaining(["Selected: Taxes"]),
   ],
   [
+    `<form><h2>Card</h2><p>tr0ub4dor-horse</p><input type=password value=tr0ub4dor-horse><select autocomplete=cc-exp-year><option>2031</select>${button("Download")}</form>`,
+    pays("Download", "For: Card · ••••••••"),
+  ],
+  [
+    `<h2>Notes</h2>${FILLER}<ul role=menu><li role=menuitem>Open<li role=menuitem id=it>Delete</ul>`,
+    ["Use “Delete”? It may delete something."],
+  ],
+  [
     `<dialog open>Photos will be deleted.<button>Cancel</button>${button("OK")}</dialog>`,
     ["Use “OK”? It may delete something.", "For: Photos will be deleted."],
   ],

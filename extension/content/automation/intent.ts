@@ -1,4 +1,5 @@
 // Finds the control that a click, a key or a changed field would activate, so that a risky one can be approved first.
+import { readField } from "../../../web/mirror/capture/secret-echoes";
 import { matches } from "../../../web/mirror/dom";
 import { hitTest, intoFrame, type Point } from "../../../web/mirror/geometry";
 import { type Risk, riskOfWords } from "../../shared/risk-words";
@@ -49,6 +50,8 @@ const targetOf = (control: Element): Target => ({ control, risk: riskOfControl(c
 /** Describes a target if it is risky, or if the model has declared the step so. */
 function describe({ control, risk }: Target, isDeclared: boolean): Intent | undefined {
   if (!risk && !isDeclared) return undefined;
+  // Reading a secret field is what makes its copies in the page known.
+  for (const field of queryDeep(control.ownerDocument, "input,textarea")) readField(field);
   const isField = matches(control, "input,textarea,select,body") || isEditor(control);
   const words = nameOf(control) || (isField ? "" : textOf(control, { isShown: true }));
   const label = toShownLine(words, MAX_LABEL_CHARS);

@@ -78,12 +78,17 @@ function agreedRisk(control: Element): Risk | undefined {
 /** The risk that the page gives to a control whose own words name none. */
 function riskFromPage(control: Element, label: string): Risk | undefined {
   const [form, containers] = [formOf(control), containersOf(control)];
-  if (form && isSearchForm(form) && !asksForCard(form)) return undefined;
+  // The only way to submit a card pays, even if it says "Download".
+  const isOnlySubmit =
+    form && isSubmit(control) && queryDeep(form, "button,input").filter(isSubmit).length === 1;
+  if (isOnlySubmit && asksForCard(form)) return "pay";
+  if (form && isSearchForm(form)) return undefined;
   if (isBrowsingLabel(label)) return /^apply\P{L}*$/iu.test(label) ? chosenRisk(containers) : undefined;
   // A nameless icon or a "+" beside a price changes a quantity or a view.
   const isNamed = /\p{L}{2}/u.test(label) || pricesIn(label).length > 0;
   if (!isNamed && matches(control, BUTTONS) && !isSubmit(control)) return undefined;
-  if (containers.some(asksForCard)) return "pay";
+  const outermost = containers.filter((box) => !containers.some((one) => one !== box && one.contains(box)));
+  if (outermost.some(asksForCard)) return "pay";
   if (isNextStepLabel(label)) return undefined;
   const agreed = isAgreementLabel(label) ? agreedRisk(control) : undefined;
   if (agreed) return agreed;

@@ -1,4 +1,5 @@
 // Says what a risky control acts on: the item, the price, the recipient and the message, as a person may see them.
+import { hideSecretsByShape } from "../../../web/mirror/capture/secret-urls";
 import { matches } from "../../../web/mirror/dom";
 import { toLine } from "../../../web/util/text";
 import { redactText } from "../../shared/redact";
@@ -33,6 +34,7 @@ const TOTAL =
 /** Each is one line of the page's text, or "" if the page does not say. */
 export interface Subject {
   item: string;
+  nearby: string;
   selected: string;
   price: string;
   recipient: string;
@@ -43,7 +45,9 @@ export interface Subject {
 export function toShownLine(text: string, maxChars = MAX_FACT_CHARS): string {
   // A card number may be drawn as a box for each group of digits.
   const safe = redactText(hidePrivateText(text.replace(/(?<=\d{4})\s+(?=\d{4})/g, " ")));
-  const lines = safe.split("\n").map((line) => toLine(line.replace(/\p{Cf}/gu, "")));
+  const lines = hideSecretsByShape(safe)
+    .split("\n")
+    .map((line) => toLine(line.replace(/\p{Cf}/gu, "")));
   return safeTruncate(lines.filter(Boolean).join(" · "), maxChars);
 }
 
@@ -59,10 +63,10 @@ const shownText = (box: Element, except = NOT_CONTENT): string => textOf(box, { 
 const valuesOf = (fields: Element[]): string[] =>
   fields.flatMap((field) => (privacyModeOf(field) !== "block" && fieldValue(field)) || []);
 
-/** The last heading before a control, in the smallest box that has one. */
+/** The last heading before a control, in the nearest container that has one. */
 function headingOf(control: Element): string {
   const isBefore = (one: Element) => one.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING;
-  for (const box of selfAndAncestors(control)) {
+  for (const box of containersOf(control)) {
     const headings = [...box.querySelectorAll(HEADINGS)].filter((one) => isBefore(one) && isVisible(one));
     const names = headings.slice(-MAX_LISTED).map((one) => shownText(one));
     const name = names.findLast((text) => text && pricesIn(text).length === 0);
@@ -82,19 +86,26 @@ function rowText(control: Element): string | undefined {
   return undefined;
 }
 
-/** The control's row or dialog, or else its heading with the nearest text that is more than links and labels. */
-function itemOf(control: Element, risk: Risk | undefined): string {
+/** Whether a box has words of its own, besides links, labels and prices. */
+const hasWords = (box: Element): boolean =>
+  /\p{L}{2}|\*/u.test(shownText(box, `${NOT_CONTENT},label,select,a`));
+
+/**
+ * What a control is for: its row or dialog, or the text and heading of its nearest container. Text further off
+ * is only `nearby`, since it may be about something else. A menu outside any row could be about anything.
+ */
+function itemOf(control: Element, risk: Risk | undefined): { item?: string; nearby?: string } {
   const row = rowText(control);
-  if (row) return row;
-  const boxes = [...containersOf(control), ...selfAndAncestors(control).slice(1)];
-  const isPriceOnly = (text: string) => !/\p{L}{2}/u.test(text) && !text.includes("*");
-  const box = boxes.find((one) => !isPriceOnly(shownText(one, `${NOT_CONTENT},label,select,a`)));
-  const named = boxes.find((one) => matches(one, ":has(a[href]:not([href^='#']))") && shownText(one));
+  if (row || closestDeep(control, "[role=menu]")) return { item: row };
+  const [containers, except] = [containersOf(control), risk === "pay" ? NOT_CONTENT : `${NOT_CONTENT},label`];
+  const box = containers.find(hasWords);
   // An item's name may be a link. In a larger box, links are navigation.
-  const nearest = named && box?.contains(named) && boxes.indexOf(named) < 2 && named !== box ? named : box;
-  const text = nearest ? shownText(nearest, risk === "pay" ? NOT_CONTENT : `${NOT_CONTENT},label`) : "";
-  const heading = headingOf(control);
-  return text.includes(heading) ? text : `${heading}\n${text}`;
+  const linked = containers.slice(0, 2).find((one) => one.querySelector("a[href]") && shownText(one));
+  const nearest = linked && (!box || box.contains(linked)) ? linked : box;
+  const [heading, text] = [headingOf(control), nearest ? shownText(nearest, except) : ""];
+  if (heading || text) return { item: text.includes(heading) ? text : `${heading}\n${text}` };
+  const wider = selfAndAncestors(control).slice(1).find(hasWords);
+  return { nearby: wider && shownText(wider, except) };
 }
 
 /** The rows that are ticked in the list that a bulk action works on. */
@@ -174,8 +185,19 @@ export function subjectOf(control: Element, risk: Risk | undefined): Subject {
       : "",
     may("send") ? toShownLine(messageOf(control)) : "",
   ];
+  const { item, nearby } =
+    risk === "send" && message ? { item: headingOf(control), nearby: "" } : itemOf(control, risk);
+  const ownText = shownText(control);
+  const withoutLabel = (text = "") =>
+    toShownLine(
+      text
+        .split("\n")
+        .filter((line) => line.trim() !== ownText)
+        .join("\n"),
+    );
   return {
-    item: toShownLine(risk === "send" && message ? headingOf(control) : itemOf(control, risk)),
+    item: withoutLabel(item),
+    nearby: withoutLabel(nearby),
     selected: may("delete", "confirm") ? listOf(selectedRows(control)) : "",
     price: may("pay") ? priceOf(control) : "",
     recipient: safeTruncate(recipient, 4 * MAX_FACT_CHARS),

@@ -1,5 +1,8 @@
 // Reads what stands around a control: its containers, their visible text, and their payment and message fields.
+
 import { maskText } from "../../../web/mirror/capture/privacy";
+import { readText } from "../../../web/mirror/capture/secret-echoes";
+import { isSecret, secretState } from "../../../web/mirror/capture/secret-fields";
 import { wordsOf } from "../../../web/mirror/capture/secret-names";
 import { isElement, matches } from "../../../web/mirror/dom";
 import { isInjectedUi } from "../dom/injected-ui";
@@ -52,6 +55,10 @@ const isUnchosen = (element: Element): boolean =>
   element.control !== null &&
   matches(element.control, "[type=radio]:not(:checked)");
 
+/** A text node without the vault's secrets, and without what was typed into a secret field. */
+const shownTextOf = (text: Text): string =>
+  safeTextOf(text) === text.data ? readText(text, secretState.typed.list, true) : safeTextOf(text);
+
 interface TextOptions {
   /** Set for text that a person will see. Without it the text is unmasked, and must stay in the page. */
   isShown?: boolean;
@@ -71,10 +78,11 @@ export function textOf(
     const mode = isShown ? privacyModeOf(node) : undefined;
     if (mode === "block") return;
     if (node instanceof Text) {
-      const words = (isShown ? safeTextOf(node) : node.data).replace(/[ \t\r\n]+/g, " ");
+      const words = (isShown ? shownTextOf(node) : node.data).replace(/[ \t\r\n]+/g, " ");
       if (words !== " " || /\S$/.test(text)) text += mode ? maskText(words) : words;
     }
     if (!isElement(node) || isInjectedUi(node) || isUnchosen(node)) return;
+    if (isShown && matches(node, `select,${TEXT_AREAS}`) && isSecret(node)) return;
     if (matches(node, "script,style,textarea") || (except && node !== box && matches(node, except))) return;
     const { display, visibility, textDecorationLine } = getComputedStyle(node);
     if (display === "none" || visibility === "hidden" || textDecorationLine.includes("line-through")) return;

@@ -15,6 +15,7 @@ const SIDE_EFFECT_PATTERN =
 const PASSING_TIME = /\d+(:\d\d)+|\b(just now|(\d+|an?) ?[a-z]+ ago)\b/gi;
 const FACT_NAMES: Record<keyof Intent["subject"], string> = {
   item: "For",
+  nearby: "Nearby on the page",
   selected: "Selected",
   price: "Price on the page",
   recipient: "To",
