@@ -108,6 +108,13 @@ test("the options page lists, searches, opens and deletes sessions", async ({ ag
   await rows.getByRole("button", { name: "Buy <b>pears</b>" }).press("Enter");
   await expect(options.getByRole("heading", { name: "Buy <b>pears</b>" })).toBeFocused();
   await expectAccessible(options);
+  for (const goBack of [() => options.goBack(), () => options.getByText("All sessions").click()]) {
+    await goBack();
+    await expect(options.getByLabel("Search sessions")).toHaveValue(" TEST AGENT ");
+    await expect(rows.getByRole("button", { name: "Buy <b>pears</b>" })).toBeFocused();
+    await options.keyboard.press("Enter");
+    await options.getByText("All sessions").waitFor();
+  }
   await confirm(options.getByRole("button", { name: "Delete" }));
   await expect(rows).toHaveCount(2);
   await confirm(options.getByRole("button", { name: "Delete all" }));

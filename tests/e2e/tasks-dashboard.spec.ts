@@ -155,3 +155,47 @@ test("a dashboard learns how its task ended, whatever ends it", async ({ newOwne
   await popup.getByRole("button", { name: "Revoke" }).click();
   await expect(latestTask(popup)).toContainText(/Lose access.*Stopped/s);
 });
+
+test("a password that a task gave leaves dashboards, the history and memory once it is typed", async ({
+  owner,
+  site,
+  server,
+  page,
+  watch,
+  newViewer,
+}) => {
+  const [password, prose] = ["velvet-Moose", "The secret is to preheat the oven"];
+  await owner.open(site.page("/", '<input id="key" type="password" aria-label="Key">'));
+  const model = await scriptModel(owner, site, [
+    call("click", { selector: "#key", visual_reason: `Prepare ${password}` }),
+    done(`Noted ${password}`),
+  ]);
+  await watch();
+  await button(page, "Tasks").click();
+  await runTask(page, `Remember ${password}. ${prose}`);
+  await expect(latestTask(page)).toContainText(`Noted ${password}`);
+  const stored = async () =>
+    JSON.stringify([await owner.service("history", "all"), await owner.service("memory", "state")]);
+  await expect.poll(async () => JSON.stringify(await owner.service("memory", "state"))).toContain(password);
+
+  model.play([
+    call("fill_form", { fields: [{ selector: "#key", value: password }], visual_reason: `Use ${password}` }),
+    call("ask_user", { question: `Keep ${password}?` }),
+    done(`In with ${password}`),
+  ]);
+  await runTask(page, `Get in using ${password}`);
+  await page.getByRole("form", { name: "Keep [redacted]?" }).getByLabel("Your answer").fill("Yes");
+  await expect(latestTask(page)).toContainText("Get in using [redacted]");
+  await expect(page.locator("body")).not.toContainText(password);
+  await expect.poll(stored).not.toContain(password);
+  await button(page, "Answer").click();
+  await expect(latestTask(page)).toContainText("In with [redacted]");
+  expect(await stored()).toContain(`Remember [redacted]. ${prose}`);
+
+  await owner.evictWorker();
+  const late = await newViewer();
+  const traffic = recordTraffic(late);
+  await enterCode(late, server, await owner.pair("control"));
+  await expect.poll(() => traffic.text).toContain("In with [redacted]");
+  expect(traffic.text + (await stored())).not.toContain(password);
+});

@@ -48,6 +48,15 @@ async function supervise() {
   };
 }
 
+test("an agent that has been released is no longer working", async () => {
+  const { agents, openTab, run, supervisor } = await supervise();
+  openTab(LOCAL, "https://shop.test/");
+  await run(LOCAL, { target: "tab", run: () => ({}) });
+  expect(supervisor.working.value).toBe(LOCAL.name);
+  agents.release(LOCAL.id);
+  expect(supervisor.working.value).toBeNull();
+});
+
 test("a viewer pauses and resumes agents, but cannot undo the owner's pause", async () => {
   const { pause, queue, supervisor } = await supervise();
   await pause(FIRST, true);
