@@ -171,7 +171,6 @@ test("a password that a task gave leaves dashboards, the history and memory once
     done(`Noted ${password}`),
   ]);
   await watch();
-  await button(page, "Tasks").click();
   await runTask(page, `Remember ${password}. ${prose}`);
   await expect(latestTask(page)).toContainText(`Noted ${password}`);
   const stored = async () =>

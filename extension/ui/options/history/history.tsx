@@ -49,8 +49,12 @@ export function HistorySection({ status: { revision } }: { status: Status }): JS
   // A replay's session takes the place of the one that it repeats, so the list stays one step back.
   const replace = (id: string) => location.replace(hashOf(id));
   const close = () => location.replace(LIST_HASH);
+  const showRest = () => {
+    change({ query: "" });
+    close();
+  };
   return id ? (
-    <SessionView key={id} id={id} revision={revision} onOpen={replace} onClose={close} />
+    <SessionView key={id} id={id} revision={revision} onOpen={replace} onClose={close} onDeleted={showRest} />
   ) : (
     <>
       <SessionsCard revision={revision} list={list} onChange={change} onOpen={open} />

@@ -128,9 +128,10 @@ interface SessionViewProps {
   revision: number;
   onOpen(id: string): void;
   onClose(): void;
+  onDeleted(): void;
 }
 
-export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps): JSX.Element {
+export function SessionView({ id, revision, onOpen, onClose, onDeleted }: SessionViewProps): JSX.Element {
   const textTargets = useLoaded(() => worker.history.textTargetArguments(), []).value ?? {};
   const loaded = useLoaded(async () => (await worker.history.get(id)) ?? null, [id, revision]);
   const { act, busy, error } = useAction();
@@ -139,7 +140,7 @@ export function SessionView({ id, revision, onOpen, onClose }: SessionViewProps)
   const session = loaded.value;
   const review = () => act(async () => setManifest(await worker.history.manifest(id)));
   const stop = () => act(() => worker.history.stopReplay());
-  const remove = () => act(() => worker.history.remove(id).then(onClose));
+  const remove = () => act(() => worker.history.remove(id).then(onDeleted));
   const isRunning = session?.status === "running";
   const cancel = () => setManifest(undefined);
   if (manifest)
