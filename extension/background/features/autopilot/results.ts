@@ -44,7 +44,7 @@ function shortenReport(
 
 /** Writes a result as JSON of about `maxChars` at most, without repeating the `snapshot` that will follow it. */
 export function describeResult(result: Result, maxChars: number, snapshot = ""): string {
-  const { change_report, change_report_hint, verification, ...rest } = result;
+  const { change_report, change_report_hint, verification, ownershipToken, ...rest } = result;
   if (change_report) rest.change_report = shortenReport(change_report as Result, snapshot);
   if (snapshot && rest.snapshot === snapshot) rest.snapshot = "[The same as the page now.]";
   const json = JSON.stringify(rest);
