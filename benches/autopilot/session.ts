@@ -132,11 +132,12 @@ export class Session {
   async #check(result: string): Promise<string> {
     if (!this.#task) return "It has no check.";
     const answer = Number(result.match(/\d+/)?.[0]);
+    const subject = `The check of "${this.#task.name}"`;
     try {
       await expect(() => this.#task.check(this.#app, answer)).toPass({ timeout: 5000 });
-      return "The check passed.";
+      return `${subject} passed.`;
     } catch (error) {
-      return `The check FAILED: ${stripVTControlCharacters(error.message).slice(0, 600)}`;
+      return `${subject} FAILED: ${stripVTControlCharacters(error.message).slice(0, 600)}`;
     }
   }
 }
