@@ -58,7 +58,8 @@ export class WorkflowOffers {
   /** A run can be offered if it completed in this browser, is recorded whole, and avoided never-share sites. */
   async #offerable(sessionId: string): Promise<{ session: Session; site: string } | undefined> {
     const session = await this.deps.history.get(sessionId);
-    if (session?.status !== "completed" || session.isSynced || session.droppedSteps) return undefined;
+    if (session?.status !== "completed" || session.isSynced) return undefined;
+    if (session.droppedSteps || session.deletedSteps) return undefined;
     if (sessionInvolves(session, this.deps.settings.peek().neverShare)) return undefined;
     const site = mainSite(session);
     const hasActed = session.steps.some(({ tool }) => this.deps.tools.get(tool)?.effect === "write");
