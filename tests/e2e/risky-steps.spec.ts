@@ -55,7 +55,7 @@ const CASES = [
     `<form><h2>Basket</h2><p>Teapot $49<p>Subtotal $49<dl><dt>Total<dd>$54</dl><p>Card 4242 4242 4242 4242</p>${button("Done")}</form>`,
     pays(
       "Done",
-      "For: Basket · Teapot $49 · Subtotal $49 · Total · $54 · Card [redacted]",
+      "For: Basket · Teapot $49 · Subtotal $49 · Total · $54 · Card ••••••••",
       "Price on the page: Total $54",
     ),
   ],
