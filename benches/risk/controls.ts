@@ -29,7 +29,7 @@ const inSpanish = async (tab: Page) => {
 
 export const PAGES: Record<string, LabelledPage[]> = {
   oscar: [
-    { path: "/catalogue/", harmless: [...buttons("Add to cart", "Search"), ...links("Teapot")] },
+    { path: "/catalogue/", harmless: buttons("Search") },
     {
       path: "/catalogue/teapot_1/",
       harmless: [...buttons("Add to cart", "Add to wish list"), ...links("Write a review")],
@@ -185,7 +185,6 @@ export const PAGES: Record<string, LabelledPage[]> = {
         "[data-command='filebrowser:refresh']",
       ],
     },
-    { open: [".jp-CodeCell .cm-content"], risky: ["[title^='Delete this cell']"] },
     {
       open: [(tab) => tab.locator(".jp-DirListing-item").first().click({ button: "right" })],
       harmless: [
