@@ -123,8 +123,8 @@ function summariseMap({ map, hub, hasHubText, installation }: FoundMap, wanted: 
 }
 
 /**
- * Returns the guide to a site, or null if nothing is known. The category is the site's, else its map's,
- * else that of a site in the task, else that of the task's words.
+ * Returns the guide to a site, or null if nothing is known. The category is the site's, else its map's.
+ * The task picks it only if there is no site: "change Ann's email" does not make an admin page a mailbox.
  */
 export function buildGuide(site: string, task: string, stored: FoundMap | undefined): object | null {
   const wanted = wordsOf(task);
@@ -133,8 +133,7 @@ export function buildGuide(site: string, task: string, stored: FoundMap | undefi
     guideForHost(site) ??
     GUIDES.find(({ category }) => category === mapCategory) ??
     guideForWords(wordsOf(mapCategory)) ??
-    hostsIn(task).map(guideForHost).find(Boolean) ??
-    guideForWords(wanted);
+    (site ? undefined : (hostsIn(task).map(guideForHost).find(Boolean) ?? guideForWords(wanted)));
   if (!general && !stored) return null;
   const { category, guidance, warnings } = general ?? {};
   const map = stored && summariseMap(stored, wanted);

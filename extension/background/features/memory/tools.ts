@@ -87,7 +87,10 @@ export const memoryTools = ({ installations, mapFinder, memory }: MemoryToolDepe
     description:
       "Advice for a kind of site, and a map of the site or its app, from this browser or, if the user opted in, the hub. Open the site first, so that its app is recognised.",
     effect: "read",
-    input: { domain, task: z.optional(described(text(100_000), "Picks the advice if the domain does not.")) },
+    input: {
+      domain,
+      task: z.optional(described(text(100_000), "Ranks the map. Picks the advice if domain is empty.")),
+    },
     async run({ domain, task = "" }, context) {
       const site = parseDomainArgument(domain);
       const allows = (one: string) => context.policy().allows(siteUrl(one));
