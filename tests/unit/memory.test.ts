@@ -124,7 +124,10 @@ test.each([
   { errorCode: "TAKEN_OVER" },
 ])("a step that ends with %j is learned neither as broken nor as a step", (more) => {
   const pay = step({ success: false, elements: [{ ...ADD, text: "Pay", selector: "#pay" }], ...more });
-  expect(texts(learn([], { steps: [step({ approval: "approved" }), pay] }))).toEqual(texts(learn([], {})));
+  const learned = texts(learn([], { steps: [step({ approval: "approved" }), pay] }));
+  const notice = /\nA step that the user did not approve is left out.*/;
+  expect(learned.map((text) => text.replace(notice, ""))).toEqual(texts(learn([], {})));
+  expect(notice.test(learned.join())).toBe(!/APPROVAL_OUTDATED|TAKEN_OVER/.test(more.errorCode));
 });
 
 test("a run that fails after a refusal does not count against its procedure", () => {
@@ -192,7 +195,9 @@ test("there are 17 general guides, and selectors come only from a map", () => {
   expect(new Set(generalGuides().map(({ category }) => category)).size).toBe(17);
   const categoryOf = (site, task = "") => buildGuide(site, task, undefined)?.category;
   expect(categoryOf("music.youtube.com")).toBe("music");
-  expect(categoryOf("unknown.example", "Find a hotel")).toBe("travel");
+  expect(categoryOf("", "Find a hotel")).toBe("travel");
+  for (const task of ["Change the email of user142", "Sort the products by price", "Link to github.com"])
+    expect(buildGuide("admin.example", task, undefined)).toBeNull();
   expect(categoryOf("", "Look at www.GitHub.com")).toBe("coding");
   expect(categoryOf("notamazon.com")).toBeUndefined();
   expect(buildGuide("amazon.com", "", undefined).map).toBeUndefined();

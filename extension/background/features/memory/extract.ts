@@ -11,6 +11,8 @@ import { MAX_MEMORY_CHARS, StoredMemory } from "./entry";
 const MAX_FACTS = 12;
 const MAX_FAILURES = 5;
 const MAX_CHARS = { title: 300, result: 600, step: 3000, url: 300, name: 80, value: 300, selector: 200 };
+const INCOMPLETE_NOTICE =
+  "A step that the user did not approve is left out, so these may not do the whole task.";
 /** Errors that say nothing of a step's control: the user or the browser stepped in. */
 const INTERRUPTIONS =
   /^(APPROVAL_OUTDATED|TAKEN_OVER|AGENT_PAUSED|SHARING_STOPPED|QUEUE_FULL|CANCELLED|stopped|time_limit)$/;
@@ -121,7 +123,8 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
     const { url } = succeeded[0];
     const start = url.startsWith("http") ? `Start at ${toLine(url, MAX_CHARS.url)}` : "";
     const lines = succeeded.map((step, index) => `${index + 1}. ${stepLine(step, tools)}`);
-    drafts.push({ ...run, type: "procedural", text: joinLines([title, start, ...lines]) });
+    const gap = steps.some(refusalOf) ? INCOMPLETE_NOTICE : "";
+    drafts.push({ ...run, type: "procedural", text: joinLines([title, gap, start, ...lines]) });
   }
   const common = { runs: 1, sourceSessionId: session.id, createdAt: now, updatedAt: now };
   // Sync would refuse half a surrogate pair.
