@@ -68,6 +68,14 @@ const CASES = [
     ["Use “Delete”? It may delete something.", "For: <b>Photos · 2 MB"],
   ],
   [
+    `<ul><li><details><summary>ci-token</summary>Scopes<p>read</details><details open><summary>Used</summary>today</details>${button("Delete")}</ul>`,
+    ["Use “Delete”? It may delete something.", "For: ci-token · Used · today"],
+  ],
+  [
+    `<form><details><summary>Your basket</summary>$49</details>${button("Done")}</form>`,
+    pays("Done", "For: Your basket", "Price on the page: $49"),
+  ],
+  [
     `<ul><li><span class=private>Diagnosis</span> <i class=blocked>Scan</i> <button id=it class=private>Delete</button></ul>`,
     ["Use “******”? It may delete something.", "For: *********"],
   ],

@@ -58,7 +58,8 @@ function listOf(texts: string[]): string {
   return shown.join("; ") + more;
 }
 
-const shownText = (box: Element, except = NOT_CONTENT): string => textOf(box, { isShown: true, except });
+const shownText = (box: Element, except = NOT_CONTENT): string =>
+  textOf(box, { isShown: true, except, skipsCollapsed: true });
 
 const valuesOf = (fields: Element[]): string[] =>
   fields.flatMap((field) => (privacyModeOf(field) !== "block" && fieldValue(field)) || []);

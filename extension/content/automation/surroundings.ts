@@ -64,6 +64,8 @@ interface TextOptions {
   isShown?: boolean;
   /** A selector for elements to leave out. */
   except?: string;
+  /** Set to read only the summary of a closed `details`. */
+  skipsCollapsed?: boolean;
   /** Reading stops once the text is longer than this. */
   maxChars?: number;
 }
@@ -71,7 +73,7 @@ interface TextOptions {
 /** Returns a box's visible text, a line for each block. Struck-out text and choices not taken are left out. */
 export function textOf(
   box: Element,
-  { isShown, except, maxChars = MAX_READ_CHARS }: TextOptions = {},
+  { isShown, except, skipsCollapsed, maxChars = MAX_READ_CHARS }: TextOptions = {},
 ): string {
   let [text, nodes] = ["", 0];
   const read = (node: Node): void => {
@@ -88,7 +90,8 @@ export function textOf(
     if (display === "none" || visibility === "hidden" || textDecorationLine.includes("line-through")) return;
     const gap = /^(inline|contents)$/.test(display) && !matches(node, "br,sup") ? "" : "\n";
     text += text.endsWith("\n") ? "" : gap;
-    for (const child of childrenOf(node)) {
+    const isCollapsed = skipsCollapsed && matches(node, "details:not([open])");
+    for (const child of isCollapsed ? node.querySelectorAll(":scope > summary") : childrenOf(node)) {
       if (text.length > maxChars || nodes++ > MAX_READ_NODES) return;
       read(child);
     }
