@@ -300,7 +300,7 @@ test("a message keeps a run from ending, and gives a stuck one a new start", asy
   expect((await play([...repeats(), steer, ...repeats()])).end.status).toBe("completed");
 });
 
-test("a refused approval is a refused step", async () => {
+test("a step is marked as refused if its approval is denied or withdrawn", async () => {
   const refuse = ({ approvals }) => {
     approvals.pending.subscribe(([open]) => open && queueMicrotask(() => approvals.answer(open.id, false)));
     return reply("", ["buy"]);
@@ -308,6 +308,12 @@ test("a refused approval is a refused step", async () => {
   const { run, count } = await play([refuse]);
   expect([count, run.view.steps]).toMatchObject([0, [{ tool: "buy", isRefused: true }]]);
   expect(run.digest).toEqual(["- buy {}: refused by the user"]);
+
+  const writeInstead = ({ approvals, type }) => {
+    approvals.pending.subscribe(([open]) => open && queueMicrotask(() => type("Not that one")));
+    return reply("", ["buy"]);
+  };
+  expect((await play([writeInstead])).run.view.steps).toMatchObject([{ tool: "buy", isRefused: true }]);
 });
 
 test("a reply that is cut off or declined runs no call and completes nothing", async () => {

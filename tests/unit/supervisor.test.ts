@@ -252,3 +252,23 @@ test("a partly done task shows its blocker, unless its agent was on a private si
   });
   expect(await blockedOn("https://bank.test/")).toMatchObject({ isBlocked: true, detail: null });
 });
+
+test("viewers are told that a step was refused, and not so of one that failed after its approval", async () => {
+  const { approvals, latest, run } = await supervise();
+  async function stepAfter(isApproved) {
+    const running = run(LOCAL, {
+      async run(_, { approve }) {
+        await approve({ title: "Buy?", detail: () => "" });
+        throw new Error("Sold out");
+      },
+    });
+    await settle(50);
+    approvals.answer(approvals.pending.value[0].id, isApproved);
+    await running;
+    await settle(50);
+    return latest("activity").steps.at(-1);
+  }
+  expect(await stepAfter(false)).toMatchObject({ state: "failed", isRefused: true });
+  const { state, isRefused } = await stepAfter(true);
+  expect([state, isRefused]).toEqual(["failed", undefined]);
+});

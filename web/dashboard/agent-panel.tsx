@@ -54,12 +54,12 @@ function statusBadge(
   const lastStep = steps.at(-1);
   if (lastStep?.isBlocked && !isTaskRunning)
     return ["warn", t("agent-is-blocked", { agent: lastStep.agent })];
-  const name = isTaskRunning ? t("autopilot") : working;
-  return name === null ? ["", t("idle")] : ["ok", t("agent-at-work", { name })];
+  if (isTaskRunning) return ["ok", t("running")];
+  return working === null ? ["", t("idle")] : ["ok", t("agent-at-work", { name: working })];
 }
 
 function Step({ step }: { step: AgentStep }): JSX.Element {
-  const { agent, tool, at, detail, isBlocked } = step;
+  const { agent, tool, at, detail, isBlocked, isRefused } = step;
   const [className, icon, label] = stepLook(step);
   return (
     <li class={className}>
@@ -81,7 +81,7 @@ function Step({ step }: { step: AgentStep }): JSX.Element {
         {detail?.result && (
           <p class="result" dir="auto" title={detail.result}>
             {isBlocked && `${t("blocked-by")} `}
-            {detail.result}
+            {isRefused ? label : detail.result}
           </p>
         )}
         {!detail && <p class="hint">{t("step-not-shared")}</p>}

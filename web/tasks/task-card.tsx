@@ -15,16 +15,21 @@ const MAX_RUNNING_STEPS = 3;
 
 type Step = Task["steps"][number];
 
-const STEP_STATES: Record<Step["state"] | "blocked", [IconName, label: string]> = {
+const STEP_STATES: Record<Step["state"] | "blocked" | "refused", [IconName, label: string]> = {
   running: ["wait", t("running")],
   done: ["check", t("done")],
   failed: ["close", t("failed")],
   blocked: ["pause", t("blocked")],
+  refused: ["minus", t("step-not-approved")],
 };
 
 /** Gives the class, icon and label that show how a step stands. */
-export function stepLook({ state, isBlocked }: Omit<Step, "name">): [string, IconName, label: string] {
-  const key = isBlocked ? "blocked" : state;
+export function stepLook({
+  state,
+  isBlocked,
+  isRefused,
+}: Omit<Step, "name">): [string, IconName, label: string] {
+  const key = isBlocked ? "blocked" : isRefused ? "refused" : state;
   return [key, ...STEP_STATES[key]];
 }
 
@@ -59,9 +64,8 @@ function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
           <li key={index} class={className}>
             <Icon name={icon} />
             <span dir="auto">
-              <span class="visually-hidden">{label}: </span>
+              <span class={step.isRefused ? "muted" : "visually-hidden"}>{label}: </span>
               {step.name.replace(/^[a-z]/, (letter) => letter.toUpperCase())}
-              {step.isRefused && <span class="hint"> {t("step-not-approved")}</span>}
             </span>
           </li>
         );

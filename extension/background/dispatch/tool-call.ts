@@ -221,6 +221,7 @@ export class ToolCall {
     this.#releaseTurn = undefined;
     await wait().catch((error: unknown) => {
       this.step.approval = hasCode(error, "APPROVAL_DENIED") ? "refused" : "unanswered";
+      this.options.onNotApproved?.();
       throw error;
     });
     this.step.approval = "approved";

@@ -41,6 +41,8 @@ export interface CallOptions extends Pick<TabHooks, "relocate"> {
   approval?: Pick<ApprovalRequest, "title" | "detail" | "ownerOnly" | "timeoutMs">;
   /** If given, the user must approve any input that may pay, send or delete. The title names the control. */
   riskyStepApproval?: Pick<ApprovalRequest, "detail" | "ownerOnly" | "timeoutMs"> & { isDeclared?: boolean };
+  /** Called if the user refuses an approval for this call, or it ends without an answer. */
+  onNotApproved?(): void;
 }
 
 export interface Context extends CallOptions {

@@ -66,7 +66,8 @@ export function stepForViewers(step: Step, log: Step[], privacy: StepPrivacy): A
   const detail = isHidden
     ? null
     : { reason: show(reason), url: shorten(hideTypedSecretsInUrl(to)), result: show(result) };
-  return { id, agent: shorten(agent), tool: shorten(tool), state, at, isBlocked, detail };
+  const isRefused = (state === "failed" && step.approval && step.approval !== "approved") || undefined;
+  return { id, agent: shorten(agent), tool: shorten(tool), state, at, isBlocked, isRefused, detail };
 }
 
 /** Gives a question as viewers see it, or undefined if only the owner may answer it. */

@@ -37,7 +37,7 @@ last-steps =
        *[other] The last { $shown } of { $count } steps
     }
 latest-task = Latest task
-step-not-approved = (not approved)
+step-not-approved = Not approved
 message-read = Read
 message-waiting = Not read yet
 message-unread = Not read before the task ended

@@ -37,7 +37,7 @@ last-steps =
        *[other] Los últimos { $shown } de { $count } pasos
     }
 latest-task = Última tarea
-step-not-approved = (no aprobado)
+step-not-approved = No aprobado
 message-read = Leído
 message-waiting = Aún sin leer
 message-unread = No se leyó antes de terminar la tarea

@@ -23,6 +23,8 @@ export const AgentStep = z.object({
   at: EpochMs,
   /** Set on the step that ends a task as partly done. Its result is then the blocker. */
   isBlocked: z.optional(z.boolean()),
+  /** Set on a `failed` step whose approval was refused or not answered. */
+  isRefused: z.optional(z.boolean()),
   detail: z.nullable(z.object({ reason: ShortText, url: ShortText, result: ShortText })),
 });
 export type AgentStep = z.infer<typeof AgentStep>;

@@ -290,7 +290,7 @@ export class AgentLoop {
       }
       const step = this.#addStep(call);
       await this.save();
-      const { image_data, ...result } = await this.#runCall(call.name, call.args);
+      const { image_data, ...result } = await this.#runCall(call, step);
       if (typeof image_data === "string") await this.#attachImage(call, calls, image_data, result);
       this.#setOutput(call, calls, result);
       const { errorCode } = result;
@@ -298,7 +298,6 @@ export class AgentLoop {
       // A message that is typed while a question is open answers it.
       const hasFailed = errorCode !== undefined && !(tool?.returnsUserInput && this.#hasUnread.peek());
       Object.assign(step, hasFailed ? { state: "failed", error: errorCode } : { state: "done" });
-      if (errorCode === "APPROVAL_DENIED") step.isRefused = true;
       // The later calls were planned for a page on which this one had worked.
       if (hasFailed) skipReason = "an earlier call failed";
       else if (tool?.endsTask) {
@@ -351,7 +350,7 @@ export class AgentLoop {
     this.#shortenLastOutput("");
   }
 
-  async #runCall(name: string, args: Result | undefined): Promise<Result> {
+  async #runCall({ name, args }: RunCall, step: RunStep): Promise<Result> {
     const tool = this.#tools.find((one) => one.name === name);
     if (!tool) return failureResult(new ToolError("UNKNOWN_TOOL", `There is no tool “${name}”.`));
     if (!args)
@@ -359,6 +358,9 @@ export class AgentLoop {
     const { confirmRisky } = this.deps.settings.peek();
     return this.#call(name, args, {
       plannedAt: this.#plannedAt,
+      onNotApproved: () => {
+        step.isRefused = true;
+      },
       ...(confirmRisky && approvalOptions(tool, args, this.run.view.task)),
     });
   }

@@ -14,7 +14,7 @@ export interface RunStep {
   state: "running" | "done" | "failed";
   /** It ended the task as partly done. */
   isBlocked?: boolean;
-  /** The user refused to approve it. Its state is `failed`, since older viewers know no other. */
+  /** Its approval was refused or not answered. Its state is `failed`, since older viewers know no other. */
   isRefused?: boolean;
   /** An error's code, if it failed. */
   error?: string;
