@@ -62,6 +62,13 @@ const inOrder = serialQueue();
 export const isDebuggerAttached = async (tabId: number): Promise<boolean> =>
   (await attachments.get(tabId)?.attached) === true;
 
+/** Keeps a tab attached while its dialog is open. A later attachment could neither see nor answer that dialog. */
+function holdUntilDialogCloses(tabId: number): void {
+  const hold = new AbortController();
+  const debuggee = new Debuggee(tabId, { onCancelled: () => undefined }, hold.signal);
+  void waitUntil(() => !debuggee.dialog, hold.signal).then(() => hold.abort());
+}
+
 export class Debuggee {
   /** Set when the page turns a press into a native drag. */
   dragData: Protocol.Input.DragData | undefined;
@@ -104,6 +111,7 @@ export class Debuggee {
     };
     listen(chrome.debugger.onDetach, onDetach, lifetime);
     lifetime.addEventListener("abort", () => {
+      if (shared.refCount === 1 && this.hasDialog) holdUntilDialogCloses(tabId);
       if (--shared.refCount > 0) return;
       attachments.delete(tabId);
       shared.released.abort();
