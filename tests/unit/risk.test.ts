@@ -45,6 +45,7 @@ test("all of a dialog is read and shown, without a card number", () => {
   expect(questionForDialog(`${start}Show the tour?`, true)).toBeUndefined();
   expect(questionForDialog(`${start}$49 on 4242 4242 4242 4242?`, true)).toMatchObject({
     title: "Accept the page’s dialog? It may pay something.",
+    facts: ["Price in the dialog: $49"],
     quote: `${start}$49 on [redacted]?`,
   });
 });

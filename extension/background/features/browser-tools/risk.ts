@@ -3,12 +3,13 @@ import type { Point } from "../../../../web/mirror/geometry";
 import type { Intent } from "../../../content/automation/intent";
 import { ToolError } from "../../../shared/errors";
 import { hideVaultSecrets, redactText } from "../../../shared/redact";
-import { type Risk, riskOfMessage } from "../../../shared/risk-words";
+import { pricesIn, type Risk, riskOfMessage } from "../../../shared/risk-words";
 import type { ElementHandle, RiskQuestion, TabHandle } from "../../dispatch/tab-handle";
 import type { ModifierKeys } from "./key-input";
 
 /** A script that needs approval is shown whole, so a longer one is refused. */
 export const MAX_SHOWN_SCRIPT_CHARS = 20_000;
+const MAX_DIALOG_PRICES = 4;
 const SIDE_EFFECT_PATTERN =
   /click|submit|fetch|XMLHttpRequest|sendBeacon|dispatchEvent|WebSocket|eval|Function|postMessage|\bimport\s*\(|\.(ajax|post|trigger|open|assign)\s*\(|location\.replace|\b(location|href|src|cookie)\s*=(?![=>])|Storage\.(clear|remove)|deleteDatabase|\]\s*\(/i;
 /** Text that changes by itself, such as 4:59 or "2 minutes ago". */
@@ -47,9 +48,15 @@ export function questionForDialog(
   const risk = accept ? riskOfMessage(message) : undefined;
   if (!risk && !isDeclared) return undefined;
   const quote = redactText(hideVaultSecrets(message));
+  // A long dialog's end is out of view until the question is scrolled.
+  const prices = [...new Set(pricesIn(quote))];
+  const more = prices.length > MAX_DIALOG_PRICES ? ` and ${prices.length - MAX_DIALOG_PRICES} more` : "";
   return {
     title: `${accept ? "Accept" : "Dismiss"} the page’s dialog? ${warningOf(risk)}`,
-    facts: [],
+    facts:
+      prices.length > 0
+        ? [`Price in the dialog: ${prices.slice(0, MAX_DIALOG_PRICES).join("; ")}${more}`]
+        : [],
     quote,
   };
 }
