@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pathUnder } from "../../extension/background/features/site-maps/app-marks";
 import { writeWorkflow } from "../../extension/background/features/site-maps/workflow";
+import { WorkflowOffers } from "../../extension/background/features/site-maps/workflow-offers";
 import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 
 const ROOT = "https://a.example/crm/";
@@ -66,4 +67,19 @@ test("no tool's typed value reaches a workflow, even where the page repeats it",
 test("a run that makes no workflow is refused, and never cut", () => {
   expect(() => write(step("read_page", {}))).toThrow("no step");
   expect(() => write(...Array(400).fill(step("click", {}, ["button", "Next"])))).toThrow("too long");
+});
+
+test("a run is offered only if an action worked and none was refused", async () => {
+  const siteFor = (...steps) =>
+    new WorkflowOffers({
+      history: {
+        get: () => ({ status: "completed", task: "", result: "", origins: [ROOT], steps }),
+      },
+      settings: { peek: () => ({ neverShare: [] }) },
+      tools: TOOL_DEFINITIONS,
+    }).siteFor("run");
+  const click = (more) => step("click", {}, ["button", "Pay"], more);
+  expect(await siteFor(click({ success: false }), click())).toBe("a.example");
+  expect(await siteFor(click({ success: false }))).toBeNull();
+  expect(await siteFor(click(), click({ success: false, approval: "refused" }))).toBeNull();
 });

@@ -6,7 +6,7 @@ import { isListed, siteOf } from "../../../shared/sites";
 import type { ToolRegistry } from "../../dispatch/tool";
 import { sessionInvolves } from "../history/access";
 import type { History } from "../history/history";
-import { mainSite, type Session } from "../history/session";
+import { mainSite, refusalOf, type Session } from "../history/session";
 import { pathUnder } from "./app-marks";
 import type { Installations } from "./installations";
 import type { MapFinder } from "./map-finder";
@@ -55,14 +55,16 @@ export class WorkflowOffers {
     await maps.review({ ...map, pages, workflows }, added, Boolean(found?.hub || found?.hasHubText));
   }
 
-  /** A run can be offered if it completed in this browser, is recorded whole, and avoided never-share sites. */
+  /** A run can be offered if it completed in this browser, has no step missing or refused, and avoided never-share sites. */
   async #offerable(sessionId: string): Promise<{ session: Session; site: string } | undefined> {
     const session = await this.deps.history.get(sessionId);
     if (session?.status !== "completed" || session.isSynced) return undefined;
-    if (session.droppedSteps || session.deletedSteps) return undefined;
+    if (session.droppedSteps || session.deletedSteps || session.steps.some(refusalOf)) return undefined;
     if (sessionInvolves(session, this.deps.settings.peek().neverShare)) return undefined;
     const site = mainSite(session);
-    const hasActed = session.steps.some(({ tool }) => this.deps.tools.get(tool)?.effect === "write");
+    const hasActed = session.steps.some(
+      ({ tool, success }) => success && this.deps.tools.get(tool)?.effect === "write",
+    );
     return site && hasActed ? { session, site } : undefined;
   }
 }
