@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { expect } from "./harness";
 import { call, done, scriptModel } from "./harness/model";
 import { test } from "./harness/remote-agent";
+import { callService } from "./harness/services";
 
 const SHOP = `<ul><li><span>Teapot</span> <button onclick="fetch('/order/' + location.hostname)">Buy now</button></li></ul>
   <input type=file><form action=/order/form><input aria-label=Note><button>Send</button></form><p style="height: 3000px">`;
@@ -147,14 +148,15 @@ test("every way to submit asks first, a model can add a question, and a changed 
     [steps(call("click", { selector: "#ask" }), call("handle_dialog")), "Thank you. You will be charged."],
   ];
   const model = await scriptModel(owner, site, []);
+  const popup = await owner.popup();
   await agent.call("navigate", { url: site.page("/", PLAN) });
   const tab = owner.context.pages().find((page) => page.url() === site.url("/"));
   tab.on("dialog", () => undefined);
   const answerNext = async (isApproved, meanwhile) => {
-    await expect.poll(() => owner.service("approvals", "list"), { intervals: [50] }).toHaveLength(1);
-    const [{ id, title, detail }] = await owner.service("approvals", "list");
+    await expect.poll(() => callService(popup, "approvals", "list"), { intervals: [50] }).toHaveLength(1);
+    const [{ id, title, detail }] = await callService(popup, "approvals", "list");
     await meanwhile?.();
-    await owner.service("approvals", "answer", id, isApproved);
+    await callService(popup, "approvals", "answer", id, isApproved);
     return `${title}\n${detail}`;
   };
 
@@ -166,10 +168,11 @@ test("every way to submit asks first, a model can add a question, and a changed 
   expect(await answerNext(false, () => setPrice("$49 a month"))).toContain("Price on the page: $490");
   await running;
 
-  for (const [step, shown] of refused) {
-    model.play([step, done("Done")]);
+  // Two runs, since eight refused steps in a row would end one as stuck.
+  for (const cases of [refused.slice(0, 4), refused.slice(4)]) {
+    model.play([...cases.map(([step]) => step), done("Done")]);
     const running = agent.call("run_task", { task: "Look at the plan" });
-    expect(await answerNext(false)).toContain(shown);
+    for (const [, shown] of cases) expect(await answerNext(false)).toContain(shown);
     await running;
   }
   expect(orders(site)).toEqual([]);

@@ -103,6 +103,26 @@ const CASES = [
     `<form><input aria-label=To value=ana@example.com><input name=bcc value=bo@example.com><textarea>See you</textarea>${button("Send")}</form>`,
     ["Use “Send”? It may send something.", "To: ana@example.com, bo@example.com", "Message: See you"],
   ],
+  [
+    `<h1>Change user</h1><h2>user008</h2><div><form><fieldset><h2>Permissions</h2>${FILLER}</fieldset><fieldset><h2>Important dates</h2></fieldset><div><a id=it href=/delete>Delete</a></div></form></div>`,
+    ["Use “Delete”? It may delete something.", "For: Change user · user008"],
+  ],
+  [
+    `<form><input name=title value="Count the visits"><p>Write Preview</p><textarea name=comment></textarea>${button("Create Issue")}</form>`,
+    ["Use “Create Issue”? It may send something.", "For: Count the visits"],
+  ],
+  [
+    `<form><textarea>jobs:</textarea><textarea name=commit_message>Add CI</textarea>${button("Commit Changes")}</form>`,
+    ["Use “Commit Changes”? It may send something.", "Message: Add CI", "Text entered: jobs:"],
+  ],
+  [
+    `<div><p>Are you sure you want to delete the user “ana”?</p>${FILLER}<form>${button("Yes, I’m sure")}</form></div>`,
+    expect.arrayContaining(["Use “Yes, I’m sure”? It may delete something."]),
+  ],
+  [
+    `<form><p>Change the theme?</p>${button("Yes, I’m sure")}</form>`,
+    ["Use “Yes, I’m sure”?", "For: Change the theme?"],
+  ],
 ];
 
 test("the page adds a question to a control's words, and the question says what it is for", async ({
@@ -124,5 +144,20 @@ test("the page adds a question to a control's words, and the question says what 
       [html, key],
     );
     expect.soft(lines, `${key ?? "Click"} in ${html}`).toEqual(expected);
+  }
+});
+
+test("a form that sets a password is no login form", async ({ page }) => {
+  await page.evaluate(bundleDetector(DETECTOR));
+  const [plain, fresh] = ["<input type=password>", "<input type=password autocomplete=new-password>"];
+  for (const [html, expected] of [
+    [`<form>${plain}</form><form>${fresh}${fresh}</form>`, true],
+    [`<form>${fresh}<button>Log in</button></form>`, true],
+    [`<form>${fresh}<button>Sign up</button></form>`, false],
+    [`<form>${plain}${plain}</form>`, false],
+    [`<form>${plain}${fresh}${fresh}</form>`, false],
+  ]) {
+    await page.locator("body").evaluate((body, html) => body.setHTMLUnsafe(html), html);
+    expect.soft(await page.evaluate(() => detector.detectBlockers().hasLogin), html).toBe(expected);
   }
 });

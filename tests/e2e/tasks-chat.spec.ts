@@ -2,6 +2,7 @@
 import { expect, recordTraffic, test } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
 import { call, done, scriptModel } from "./harness/model";
+import { callService } from "./harness/services";
 import { button, latestTask, never, runTask, taskBox } from "./harness/tasks";
 
 async function steer(page, text) {
@@ -36,36 +37,36 @@ test("a follow-up sees the chat and goes on in its tab, and a message steers a r
   await taskBox(panel).press("Enter");
   await expect.poll(() => model.requests).toHaveLength(1);
   expect(model.requests[0].text).toMatch(/Suggest three domain names.*elm\.test.*Registrar/s);
-  await owner.service("supervisor", "setPaused", true);
+  await callService(panel, "supervisor", "setPaused", true);
   await steer(panel, "For two years");
   await expect(latestTask(panel).getByText("Not read yet")).toBeInViewport();
   await panel.getByRole("region", { name: "Chat" }).press("Home");
   await button(panel, "Newest").waitFor();
-  await owner.service("supervisor", "setPaused", false);
+  await callService(panel, "supervisor", "setPaused", false);
   await latestTask(panel).getByText("Read", { exact: true }).waitFor();
   await expect.poll(() => model.requests[1]?.text).toContain("For two years");
   await expect(panel.getByText("Suggest three domain names")).toBeInViewport();
   await expectAccessible(panel);
 
-  await owner.service("supervisor", "setPaused", true);
+  await callService(panel, "supervisor", "setPaused", true);
   await steer(panel, "Without renewal");
   await button(panel, "Stop").click();
   await button(panel, "Edit and send").click();
-  await owner.service("supervisor", "setPaused", false);
+  await callService(panel, "supervisor", "setPaused", false);
   model.play([done("Renewal is off")]);
   await taskBox(panel).press("Enter");
   await expect(latestTask(panel)).toContainText(/Without renewal.*Renewal is off.*Completed/s);
   expect(model.requests.at(-1).text).toMatch(/For two years.*Without renewal/s);
 
-  const [{ id }] = (await owner.service("history", "list")).slice(-1);
-  await owner.service("history", "remove", id);
+  const [{ id }] = (await callService(panel, "history", "list")).slice(-1);
+  await callService(panel, "history", "remove", id);
   await expect(panel.getByText("Suggest three domain names")).toHaveCount(0);
   await button(panel, "New chat").click();
   model.play([done("Hello")]);
   await runTask(panel, "Greet me");
   await expect(latestTask(panel)).toContainText("Hello");
   expect(model.requests[0].text).not.toMatch(/Earlier in this chat/);
-  await owner.service("history", "clear");
+  await callService(panel, "history", "clear");
   await expect(panel.getByText(/Hello|Earlier tasks/)).toHaveCount(0);
 });
 
@@ -105,7 +106,7 @@ test("a dashboard's chat leaves out what the owner does not share", async ({ own
   await button(page, "New chat").click();
   await expect(panel.getByRole("article")).toHaveCount(0);
   await expect(page.getByRole("region", { name: "Earlier tasks" })).toContainText("Name a tree");
-  await owner.service("history", "clear");
+  await callService(panel, "history", "clear");
   await expect(page.getByText("Earlier tasks")).toHaveCount(0);
   expect(traffic.text).not.toMatch(/savings|bank\.test|Say that again/);
 });

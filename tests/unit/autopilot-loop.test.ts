@@ -4,9 +4,10 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import * as z from "zod/mini";
 import { defineTool } from "../../extension/background/dispatch/tool";
+import { SiteKnowledge } from "../../extension/background/features/autopilot/knowledge";
 import { AgentLoop } from "../../extension/background/features/autopilot/loop";
 import { callModel } from "../../extension/background/features/autopilot/model";
-import { describeResult } from "../../extension/background/features/autopilot/results";
+import { describePage, describeResult } from "../../extension/background/features/autopilot/results";
 import { canonicalJson } from "../../extension/shared/canonical-json";
 import { abortable } from "../../web/util/async";
 import { createDispatch } from "./support/dispatch";
@@ -343,4 +344,22 @@ test("a change report leaves out long text that the page has, and keeps what the
   expect(JSON.parse(describeResult({ change_report }, 5000, shown)).change_report).toEqual({
     nodes_added: [{ text: expect.stringMatching(/^row.{90,100} \[The page has the rest/s) }, { text: gone }],
   });
+});
+
+test("a page that cannot be read keeps its site's knowledge, which has no bookkeeping", async () => {
+  const metadata = { domain: "a.test", outcome: "worked", totalRuns: 1, updatedAt: 5 };
+  const read = async (_, { domain }) => ({ results: [{ id: "m", text: `Of ${domain}`, metadata }] });
+  const knowledge = new SiteKnowledge({ view: { task: "Go" }, nonce: NONCE, budget: 400_000 }, read);
+  const sections = await knowledge.sectionsFor("http://a.test:81/x");
+  expect(sections.join()).toContain('[{"text":"Of http://a.test:81"}]');
+  expect(await knowledge.sectionsFor(undefined)).toEqual(sections);
+  expect((await knowledge.sectionsFor("http://a.test:82/")).join()).toContain("a.test:82");
+  expect(describePage(NONCE, { error: "Busy.", next: "Wait." })).toContain("\nBusy. Wait.\n");
+});
+
+test("long typed text is not repeated to the model, unless the field changed it", () => {
+  const typed = "word ".repeat(20);
+  const change_report = { inputs_changed: { e1: { after: typed } } };
+  expect(describeResult({ typed, value: typed, change_report }, 1000)).not.toContain("word");
+  expect(describeResult({ typed, value: `${typed}!` }, 1000)).toBe(`{"value":"${typed}!"}`);
 });

@@ -280,3 +280,22 @@ test("stock FSB's export gives a memory for each record that is not a site map",
   ])
     expect(() => parseExport(file)).toThrow(cause);
 });
+
+test("apps on two ports keep their own memories, and one without a port holds for both", () => {
+  const at = (port) => ({
+    origins: [`http://localhost:${port}`],
+    steps: [step({ url: `http://localhost:${port}/` })],
+  });
+  const entries = [...learn(learn([], at(81)), at(82)), entry("Older", { domain: "localhost" })];
+  const ports = (port) => recall(entries, { query: "", site: "localhost", port }, NOW).map((one) => one.port);
+  expect(ports("82").sort()).toEqual(["82", "82", "82", undefined]);
+  expect(ports(undefined)).toHaveLength(7);
+});
+
+test("a strict search gives another task's steps only if the tasks are close", () => {
+  const entries = learn([], { task: "Create a private repository named tools" });
+  const types = (query) => recall(entries, { query, isStrict: true }, NOW).map(({ type }) => type);
+  expect(types("Create the second one")).toEqual([]);
+  expect(types("")).toEqual(["semantic"]);
+  expect(types("Create a repository named docs")).toContain("procedural");
+});

@@ -102,3 +102,9 @@ test("a model can add a question to any acting tool, and cannot take one away", 
     "Address: https://shop.test/buy\nThe model’s reason: “Charges Price on the page: $1”\nOn https://shop.test/\nTask: Shop",
   );
 });
+
+test("a question shows what the user wrote after the task", () => {
+  const messages = [{ text: "No, I meant\nuser008" }];
+  const { riskyStepApproval } = approvalOptions({ effect: "write" }, {}, "Delete user007", messages);
+  expect(riskyStepApproval.detail("")).toBe("Task: Delete user007\nLater message: No, I meant user008");
+});

@@ -83,6 +83,15 @@ const bestMatch = (fields: Field[], ...tests: ((field: Field) => boolean)[]): Fi
 const isOnTop = (field: Field): boolean => visibilityOf(field) === "on-top";
 const isSignUp = (field: Field): boolean => SIGN_UP.test(formWords(field));
 
+/** Whether one of a page's password fields is for logging in, and not for setting a password. */
+export function asksForLogin(passwords: Field[]): boolean {
+  return [...Map.groupBy(passwords, ({ form }) => form)].some(([form, fields]) => {
+    // Fields outside any form may be a login beside a sign-up.
+    if (fields.length > 1) return !form && fields.some((field) => hasToken(field, "current-password"));
+    return !fields.some((field) => hasToken(field, "new-password") && isSignUp(field));
+  });
+}
+
 export function loginFields(): Fields {
   const fields = usableFields().filter(
     (field) => matches(field, "input") && !NOT_LOGIN.test(toWords([wordsOf(field), field.autocomplete])),

@@ -1,5 +1,6 @@
 // Summarises a page, and tells whether it needs a person.
 import { isVisible, labelOf } from "./describe-element";
+import { asksForLogin } from "./field-detection";
 import { REGIONS } from "./lines";
 import { selectorOf } from "./unique-selector";
 
@@ -30,5 +31,5 @@ const queryVisible = (selector: string) => [...document.querySelectorAll(selecto
 export const detectBlockers = () => ({
   url: location.href,
   captchaPresent: queryVisible(CAPTCHAS).length > 0,
-  hasLogin: queryVisible("input[type=password]").length > 0,
+  hasLogin: asksForLogin(queryVisible("input[type=password]") as HTMLInputElement[]),
 });

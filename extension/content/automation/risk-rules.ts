@@ -25,6 +25,8 @@ import {
   formOf,
   isMessageField,
   isSearchField,
+  MAX_CONTAINER_CHARS,
+  selfAndAncestors,
   TEXT_AREAS,
   textOf,
 } from "./surroundings";
@@ -107,8 +109,21 @@ function chosenRisk(containers: Element[]): Risk | undefined {
   return list && riskOfWords(textOf(list));
 }
 
+/** Whether the text nearest to a control, besides buttons and links, speaks of deleting. */
+function confirmsDeletion(control: Element): boolean {
+  const read = (box: Element) => textOf(box, { except: `${BUTTONS},a`, maxChars: MAX_CONTAINER_CHARS });
+  const box = selfAndAncestors(control).slice(1).find(read);
+  return box !== undefined && riskOfMessage(read(box)) === "delete";
+}
+
 /** The risk of clicking a button, a link or a clickable box. */
 export function riskOfControl(control: Element): Risk | undefined {
+  const risk = statedRisk(control);
+  return risk === "confirm" && confirmsDeletion(control) ? "delete" : risk;
+}
+
+/** The risk that a control's words give it, or else the page around it. */
+function statedRisk(control: Element): Risk | undefined {
   const label = unmaskedLabel(control).replace(/\s+/g, " ");
   const isButton = matches(control, BUTTONS);
   const words = isButton ? label : label.slice(0, MAX_COMMAND_CHARS);

@@ -21,6 +21,7 @@ import {
   selfAndAncestors,
   TEXT_AREAS,
   textOf,
+  titleFields,
 } from "./surroundings";
 
 const MAX_FACT_CHARS = 240;
@@ -39,6 +40,8 @@ export interface Subject {
   price: string;
   recipient: string;
   message: string;
+  /** What was written in a field that the page does not call a message, such as a file's content. */
+  text: string;
 }
 
 /** Puts page text on one short line. Secrets go first, since half of one would not be recognised. */
@@ -64,12 +67,29 @@ const shownText = (box: Element, except = NOT_CONTENT): string =>
 const valuesOf = (fields: Element[]): string[] =>
   fields.flatMap((field) => (privacyModeOf(field) !== "block" && fieldValue(field)) || []);
 
-/** The last heading before a control, in the nearest container that has one. */
+/** The headings that stand directly above a box or one of its ancestors, such as a page's title and subtitle. */
+function headingsAbove(box: Element): string {
+  for (const one of selfAndAncestors(box)) {
+    const siblings = [...(one.parentElement?.children ?? [])];
+    const above = siblings.slice(0, siblings.indexOf(one)).filter((other) => matches(other, HEADINGS));
+    const shown = above.filter(isVisible);
+    if (shown.length > 0)
+      return shown.length > 2 ? "" : shown.map((heading) => shownText(heading)).join("\n");
+  }
+  return "";
+}
+
+/** The last heading before a control, in the nearest container that has one. One of several sections does not count. */
 function headingOf(control: Element): string {
   const isBefore = (one: Element) => one.compareDocumentPosition(control) & Node.DOCUMENT_POSITION_FOLLOWING;
   for (const box of containersOf(control)) {
     const headings = [...box.querySelectorAll(HEADINGS)].filter((one) => isBefore(one) && isVisible(one));
-    const names = headings.slice(-MAX_LISTED).map((one) => shownText(one));
+    const isOfSection = (one: Element) =>
+      one.closest("fieldset,section,details")?.contains(control) === false;
+    const isSectioned = headings.filter(isOfSection).length > 1;
+    const own = isSectioned ? headings.filter((one) => !isOfSection(one)) : headings;
+    if (isSectioned && own.length === 0) return headingsAbove(box);
+    const names = own.slice(-MAX_LISTED).map((one) => shownText(one));
     const name = names.findLast((text) => text && pricesIn(text).length === 0);
     if (name) return name;
   }
@@ -166,28 +186,33 @@ function recipientsOf(control: Element): string[] {
   });
 }
 
-function messageOf(control: Element): string {
-  const isMessage = (field: Element) =>
-    isVisible(field) && (matches(field, TEXT_AREAS) || isMessageField(field));
-  const texts = containersOf(control).map((box) =>
-    valuesOf(queryDeep(box, `input,${TEXT_AREAS}`).filter(isMessage)),
-  );
-  return texts.find((found) => found.length > 0)?.join("\n") ?? "";
+/** The filled text areas and message fields that are nearest to a control. */
+function writtenFields(control: Element): Element[] {
+  const isWritten = (field: Element) =>
+    valuesOf([field]).length > 0 && isVisible(field) && (matches(field, TEXT_AREAS) || isMessageField(field));
+  const fields = containersOf(control).map((box) => queryDeep(box, `input,${TEXT_AREAS}`).filter(isWritten));
+  return fields.find((found) => found.length > 0) ?? [];
+}
+
+/** What a form for writing is about: its title field, or else its heading. Its other text is an editor's labels. */
+function topicOf(control: Element, isWritten: boolean): string | undefined {
+  const form = formOf(control);
+  const hasEditor = form && !rowText(control) && queryDeep(form, TEXT_AREAS).some(isVisible);
+  if (!isWritten && !hasEditor) return undefined;
+  return valuesOf(form ? titleFields(form).filter(isVisible) : []).join("\n") || headingOf(control);
 }
 
 /** Without a `risk`, as when only the model calls the step risky, it gives whatever the page says. */
 export function subjectOf(control: Element, risk: Risk | undefined): Subject {
   const may = (...kinds: Risk[]) => !risk || kinds.includes(risk);
-  const [recipient, message] = [
-    may("send", "pay")
-      ? recipientsOf(control)
-          .map((one) => toShownLine(one, MAX_READ_CHARS))
-          .join(", ")
-      : "",
-    may("send") ? toShownLine(messageOf(control)) : "",
-  ];
-  const { item, nearby } =
-    risk === "send" && message ? { item: headingOf(control), nearby: "" } : itemOf(control, risk);
+  const recipient = (may("send", "pay") ? recipientsOf(control) : [])
+    .map((one) => toShownLine(one, MAX_READ_CHARS))
+    .join(", ");
+  const written = may("send") ? writtenFields(control) : [];
+  const messages = written.filter((field) => recipient || isMessageField(field));
+  const lineOf = (fields: Element[]) => toShownLine(valuesOf(fields).join("\n"));
+  const topic = risk === "send" ? topicOf(control, written.length > 0) : undefined;
+  const { item, nearby } = topic === undefined ? itemOf(control, risk) : { item: topic, nearby: "" };
   const ownText = shownText(control);
   const withoutLabel = (text = "") =>
     toShownLine(
@@ -202,6 +227,7 @@ export function subjectOf(control: Element, risk: Risk | undefined): Subject {
     selected: may("delete", "confirm") ? listOf(selectedRows(control)) : "",
     price: may("pay") ? priceOf(control) : "",
     recipient: safeTruncate(recipient, 4 * MAX_FACT_CHARS),
-    message,
+    message: lineOf(messages),
+    text: lineOf(written.filter((field) => !messages.includes(field))),
   };
 }

@@ -20,7 +20,7 @@ export const DIALOGS = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true
 export const ROWS = "tr,li,article,[role=row],[role=listitem]";
 export const TEXT_AREAS = "textarea,[contenteditable]:not([contenteditable=false])";
 /** A box with more text than this is a part of the page, and no longer about one control. */
-const MAX_CONTAINER_CHARS = 600;
+export const MAX_CONTAINER_CHARS = 600;
 export const MAX_READ_CHARS = 20_000;
 const MAX_READ_NODES = 20_000;
 const PAYMENT_FRAME =
@@ -28,7 +28,19 @@ const PAYMENT_FRAME =
 const AMOUNT_NAME = /\b(amount|donation|bid|importe|monto|betrag|montant|сумма)\b/;
 const RECIPIENT_NAME =
   /(^|\| )(to|cc|bcc|para|an|à|кому)( (email|address|field))? ?:?( \||$)|recipient|payee|beneficiar|destinat|empfänger|получател|收件人|宛先|받는/;
+const TITLE_NAME = /\b(title|subject|título|asunto|titel|betreff|titre|objet)\b/;
 const MESSAGE_NAME = /message|reply|comment|chat|mensaje|respuesta|comentario|nachricht|kommentar|сообщени/;
+
+const readings = new Map<Element, Map<string, unknown>>();
+
+/** Reads a box once for the current task, in which the page cannot change. Many controls share one form. */
+function readOnce<T>(box: Element, key: string, read: () => T): T {
+  if (readings.size === 0) queueMicrotask(() => readings.clear());
+  const known = readings.get(box) ?? new Map<string, unknown>();
+  readings.set(box, known);
+  if (!known.has(key)) known.set(key, read());
+  return known.get(key) as T;
+}
 
 export const selfAndAncestors = (element: Element): Element[] => [
   element,
@@ -71,17 +83,25 @@ interface TextOptions {
 }
 
 /** Returns a box's visible text, a line for each block. Struck-out text and choices not taken are left out. */
-export function textOf(
+export const textOf = (box: Element, options: TextOptions = {}): string =>
+  readOnce(box, JSON.stringify(options), () => collectText(box, options));
+
+function collectText(
   box: Element,
-  { isShown, except, skipsCollapsed, maxChars = MAX_READ_CHARS }: TextOptions = {},
+  { isShown, except, skipsCollapsed, maxChars = MAX_READ_CHARS }: TextOptions,
 ): string {
-  let [text, nodes] = ["", 0];
+  // Looking at the end of `text` itself would copy all of it for each node.
+  let [text, last, nodes] = ["", "", 0];
+  const add = (more: string): void => {
+    text += more;
+    last = more.at(-1) ?? last;
+  };
   const read = (node: Node): void => {
     const mode = isShown ? privacyModeOf(node) : undefined;
     if (mode === "block") return;
     if (node instanceof Text) {
       const words = (isShown ? shownTextOf(node) : node.data).replace(/[ \t\r\n]+/g, " ");
-      if (words !== " " || /\S$/.test(text)) text += mode ? maskText(words) : words;
+      if (words !== " " || last.trim()) add(mode ? maskText(words) : words);
     }
     if (!isElement(node) || isInjectedUi(node) || isUnchosen(node)) return;
     if (isShown && matches(node, `select,${TEXT_AREAS}`) && isSecret(node)) return;
@@ -89,13 +109,13 @@ export function textOf(
     const { display, visibility, textDecorationLine } = getComputedStyle(node);
     if (display === "none" || visibility === "hidden" || textDecorationLine.includes("line-through")) return;
     const gap = /^(inline|contents)$/.test(display) && !matches(node, "br,sup") ? "" : "\n";
-    text += text.endsWith("\n") ? "" : gap;
+    if (last !== "\n") add(gap);
     const isCollapsed = skipsCollapsed && matches(node, "details:not([open])");
     for (const child of isCollapsed ? node.querySelectorAll(":scope > summary") : childrenOf(node)) {
       if (text.length > maxChars || nodes++ > MAX_READ_NODES) return;
       read(child);
     }
-    text += text.endsWith("\n") ? "" : gap;
+    if (last !== "\n") add(gap);
   };
   read(box);
   return text.length > maxChars ? text : text.trim();
@@ -119,10 +139,14 @@ const fieldWords = (field: Element): string =>
     .join(" | ");
 
 const fieldsNamed = (box: Element, selector: string, name: RegExp): Element[] =>
-  queryDeep(box, selector).filter((field) => name.test(fieldWords(field)));
+  readOnce(box, `${selector} ${name}`, () =>
+    queryDeep(box, selector).filter((field) => name.test(fieldWords(field))),
+  );
 
 /** Whether a box asks for a card, in its own fields or in a payment provider's frame. */
-export function asksForCard(box: Element): boolean {
+export const asksForCard = (box: Element): boolean => readOnce(box, "card", () => hasCardFields(box));
+
+function hasCardFields(box: Element): boolean {
   const isPaymentFrame = (frame: Element) =>
     ["src", "title", "name"].some((name) =>
       PAYMENT_FRAME.test(frame.getAttribute(name)?.split("?")[0] ?? ""),
@@ -130,7 +154,7 @@ export function asksForCard(box: Element): boolean {
   if (queryDeep(box, "iframe").some((frame) => isVisible(frame) && isPaymentFrame(frame))) return true;
   const fields = queryDeep(box, "input,select");
   if (fields.some((field) => matches(field, "[autocomplete*='cc-' i]") && isVisible(field))) return true;
-  const card = fields.length > 0 ? cardFields() : undefined;
+  const card = fields.length > 0 ? readOnce(document.documentElement, "cardFields", cardFields) : undefined;
   return [...(card?.get("number") ?? []), ...(card?.get("cvv") ?? [])].some((field) =>
     fields.includes(field),
   );
@@ -138,6 +162,9 @@ export function asksForCard(box: Element): boolean {
 
 export const amountFields = (box: Element): Element[] =>
   fieldsNamed(box, "input:not([type=radio],[type=checkbox],[type=submit],[type=button])", AMOUNT_NAME);
+
+export const titleFields = (box: Element): Element[] =>
+  fieldsNamed(box, "input[type=text],input:not([type])", TITLE_NAME);
 
 export const recipientFields = (box: Element): Element[] =>
   fieldsNamed(

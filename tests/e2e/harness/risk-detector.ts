@@ -18,6 +18,7 @@ export const bundleDetector = (contents: string, root = process.cwd()): string =
 export const DETECTOR = `
   import { intentAt, intentOfKey } from "./extension/content/automation/intent";
   import { questionForIntent } from "./extension/background/features/browser-tools/risk";
+  export { detectBlockers } from "./extension/content/automation/page-facts";
   export { setPrivacy } from "./extension/content/automation/privacy";
   const linesOf = (intent) => intent && Object.values(questionForIntent(intent)).flat();
   export const atPoint = (point) => linesOf(intentAt(point, false));

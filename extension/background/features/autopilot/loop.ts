@@ -361,7 +361,7 @@ export class AgentLoop {
       onNotApproved: () => {
         step.isRefused = true;
       },
-      ...(confirmRisky && approvalOptions(tool, args, this.run.view.task)),
+      ...(confirmRisky && approvalOptions(tool, args, this.run.view.task, this.run.view.messages)),
     });
   }
 }

@@ -46,7 +46,9 @@ export const offeredTools = (tools: ToolRegistry, fewerTools: boolean): Tool[] =
 export function toolDefinitions(tools: Tool[]): ModelRequest["tools"] {
   const define = (tool: Tool) => {
     const { properties = {}, ...rest } = schemaOf(tool);
-    const offered = Object.entries(properties).filter(([name]) => !CLIENT_ARGUMENTS.includes(name));
+    const offered = Object.entries(properties).filter(
+      ([name, { description }]) => !CLIENT_ARGUMENTS.includes(name) && description !== "Ignored",
+    );
     const schema = { ...rest, properties: { ...Object.fromEntries(offered), ...riskArgument(tool) } };
     return [tool.name, { description: tool.autopilotDescription ?? tool.description, schema }];
   };

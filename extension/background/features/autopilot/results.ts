@@ -6,6 +6,8 @@ import { cutWithNotice, wrapUntrusted } from "./prompt";
 
 /** A shorter text stays in a change report although the page has it, since it shows what is new. */
 const MAX_REPEATED_CHARS = 200;
+/** Longer text that the model typed is not repeated to it. */
+const MAX_ECHOED_CHARS = 40;
 const JPEG_QUALITY = 0.85;
 const LOGIN_HINT = "The page has a login form. If the task needs it, try fill_credential, or else hand_over.";
 
@@ -18,8 +20,10 @@ export function outcomeOf({ errorCode, hadEffect }: Result): string {
 }
 
 export function describePage(nonce: string, page: Result): string {
-  if (!page.success)
-    return wrapUntrusted(nonce, "tool", `${page.error} ${page.next} ${JSON.stringify(page.dialog ?? "")}`);
+  if (!page.success) {
+    const parts = [page.error, page.next, page.dialog && JSON.stringify(page.dialog)];
+    return wrapUntrusted(nonce, "tool", parts.filter(Boolean).join(" "));
+  }
   const snapshot = wrapUntrusted(nonce, "page", String(page.snapshot));
   return page.loginForm ? `${snapshot}\n${LOGIN_HINT}` : snapshot;
 }
@@ -42,9 +46,16 @@ function shortenReport(
   return fields.length ? JSON.parse(JSON.stringify(Object.fromEntries(fields), shorten)) : undefined;
 }
 
+/** Leaves out the text that was typed, and marks its long copies. A value that differs from it stays. */
+function withoutEchoes(result: Result): Result {
+  const { typed, ...rest } = result;
+  if (typeof typed !== "string" || typed.length <= MAX_ECHOED_CHARS) return result;
+  return JSON.parse(JSON.stringify(rest, (_, value) => (value === typed ? "[As typed.]" : value)));
+}
+
 /** Writes a result as JSON of about `maxChars` at most, without repeating the `snapshot` that will follow it. */
 export function describeResult(result: Result, maxChars: number, snapshot = ""): string {
-  const { change_report, change_report_hint, verification, ownershipToken, ...rest } = result;
+  const { change_report, change_report_hint, verification, ownershipToken, ...rest } = withoutEchoes(result);
   if (change_report) rest.change_report = shortenReport(change_report as Result, snapshot);
   if (snapshot && rest.snapshot === snapshot) rest.snapshot = "[The same as the page now.]";
   const json = JSON.stringify(rest);

@@ -3,9 +3,11 @@ import { toLine } from "../../../../web/util/text";
 import { hideVaultSecrets, redactText, redactUrl } from "../../../shared/redact";
 import type { Schema } from "../../dispatch/arguments";
 import type { CallOptions, Result, Tool } from "../../dispatch/tool";
+import type { SteeringMessage } from "./run";
 
 const APPROVAL_TIMEOUT_MS = 300_000;
 const MAX_SHOWN_CHARS = 500;
+const MAX_SHOWN_MESSAGES = 3;
 /** What models write into an optional argument that they have no use for. */
 const NO_RISK = /^(no(ne| risk)?|false|null|n\/a|safe|0|-)?\.?$/i;
 
@@ -16,13 +18,19 @@ export const riskArgument = ({ effect }: Tool): Record<string, Schema> =>
 const toShown = (text: string): string => toLine(redactText(hideVaultSecrets(text)), MAX_SHOWN_CHARS);
 
 /** The options with which a call of the model's is approved before it pays, sends or deletes. */
-export function approvalOptions(tool: Tool, { risk, url }: Result, task: string): CallOptions {
+export function approvalOptions(
+  tool: Tool,
+  { risk, url }: Result,
+  task: string,
+  messages: SteeringMessage[] = [],
+): CallOptions {
   const given = typeof risk === "object" ? JSON.stringify(risk) : String(risk ?? "").trim();
   const isDeclared = tool.effect === "write" && !NO_RISK.test(given);
   const reason = isDeclared && risk !== true ? [`The model’s reason: “${toShown(given)}”`] : [];
   const linesFor = (page: string) => [
     ...(page ? [`On ${redactUrl(page)}`] : []),
     `Task: ${toLine(task, MAX_SHOWN_CHARS)}`,
+    ...messages.slice(-MAX_SHOWN_MESSAGES).map(({ text }) => `Later message: ${toShown(text)}`),
   ];
   const request = { ownerOnly: false, timeoutMs: APPROVAL_TIMEOUT_MS };
   const detail = (page: string) => [...reason, ...linesFor(page)].join("\n");

@@ -64,6 +64,8 @@ export const readingTools = [
     name: "get_page_snapshot",
     description:
       "Read the page as text with its controls inline, each with a ref such as e12 that works as a selector. Start here.",
+    autopilotDescription:
+      "Read a part of the page, or more of it than the turn showed, as text with its controls and their refs.",
     slim: true,
     input: {
       selector: z.optional(described(selector, "Only this element")),

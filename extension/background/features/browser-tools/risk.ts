@@ -21,13 +21,16 @@ const FACT_NAMES: Record<keyof Intent["subject"], string> = {
   price: "Price on the page",
   recipient: "To",
   message: "Message",
+  text: "Text entered",
 };
 
 /** The questions of a call by their keys, so that a countdown on the page does not make a second one. */
 const questionsOf = new WeakMap<TabHandle, Map<string, RiskQuestion>>();
 
-const warningOf = (risk: Risk | undefined): string =>
-  risk ? `It may ${risk} something.` : "The model calls it risky.";
+function warningOf(risk: Risk | undefined): string {
+  if (risk === "confirm") return "";
+  return risk ? ` It may ${risk} something.` : " The model calls it risky.";
+}
 
 /** The question about a control. */
 export function questionForIntent({ risk, label, subject }: Intent): RiskQuestion {
@@ -36,7 +39,7 @@ export function questionForIntent({ risk, label, subject }: Intent): RiskQuestio
     return text ? `${name}: ${text}` : [];
   });
   const control = label ? `“${label}”` : "the unnamed control";
-  return hideVaultSecrets({ title: `Use ${control}? ${warningOf(risk)}`, facts });
+  return hideVaultSecrets({ title: `Use ${control}?${warningOf(risk)}`, facts });
 }
 
 /** The question about answering a dialog, if one is needed. */
@@ -52,7 +55,7 @@ export function questionForDialog(
   const prices = [...new Set(pricesIn(quote))];
   const more = prices.length > MAX_DIALOG_PRICES ? ` and ${prices.length - MAX_DIALOG_PRICES} more` : "";
   return {
-    title: `${accept ? "Accept" : "Dismiss"} the page’s dialog? ${warningOf(risk)}`,
+    title: `${accept ? "Accept" : "Dismiss"} the page’s dialog?${warningOf(risk)}`,
     facts:
       prices.length > 0
         ? [`Price in the dialog: ${prices.slice(0, MAX_DIALOG_PRICES).join("; ")}${more}`]

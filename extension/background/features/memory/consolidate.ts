@@ -38,9 +38,10 @@ function mergeSimilar(learned: MemoryEntry[]): MemoryEntry[] {
   for (const entry of learned.toSorted((a, b) => a.updatedAt - b.updatedAt)) {
     const words = wordsOf(titleOf(entry));
     const similar = distinct.find(
-      ({ entry: { type, domain, selector }, words: otherWords }) =>
+      ({ entry: { type, domain, port, selector }, words: otherWords }) =>
         type === entry.type &&
         domain === entry.domain &&
+        (port === undefined || port === entry.port) &&
         selector === entry.selector &&
         (selector !== undefined || similarity(words, otherWords) >= MIN_SIMILARITY[type]),
     );

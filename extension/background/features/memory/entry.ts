@@ -26,6 +26,8 @@ export const StoredMemory = z.object({
   text: z.string().check(z.trim(), z.minLength(1), z.maxLength(MAX_MEMORY_CHARS)),
   /** The site that it is about, or empty if it holds for every site. */
   domain: z._default(shortText, ""),
+  /** The port at which it was learned, or empty for the default one. Older memories lack it, and hold for any. */
+  port: z.optional(shortText),
   /** Every site of the run that it came from. */
   sites: z.prefault(z.array(shortText), []),
   /** Whether the user wrote or edited it. */
@@ -50,6 +52,7 @@ export type MemoryEntry = StoredMemory & { id: string; use?: z.infer<typeof Memo
 
 export const titleOf = ({ text }: StoredMemory): string => text.split("\n", 1)[0] ?? "";
 export const siteUrl = (site: string): string => `https://${site}/`;
+export const portOf = (url = ""): string | undefined => (URL.canParse(url) ? new URL(url).port : undefined);
 export const successRate = ({ runs, successes }: StoredMemory): number | undefined =>
   runs > 0 ? Math.min(1, successes / runs) : undefined;
 /** How often it was recalled or learned again. */

@@ -6,7 +6,7 @@ import { siteOf } from "../../../shared/sites";
 import type { Result, Tool, ToolRegistry } from "../../dispatch/tool";
 import { isSelectorArgument, selectorsOf } from "../history/selectors";
 import { elementsOf, mainSite, refusalOf, type Session, type SessionStep } from "../history/session";
-import { MAX_MEMORY_CHARS, StoredMemory } from "./entry";
+import { MAX_MEMORY_CHARS, portOf, StoredMemory } from "./entry";
 
 const MAX_FACTS = 12;
 const MAX_FAILURES = 5;
@@ -75,10 +75,11 @@ function selectorFacts(steps: SessionStep[]): Partial<StoredMemory>[] {
     const domain = siteOf(step.url);
     const frameSites = step.elements?.flatMap((element) => siteOf(element?.origin ?? "") ?? []) ?? [];
     const sites = [...new Set([domain ?? [], frameSites].flat())];
-    const common = { type: "semantic", domain, sites, successes: Number(step.success) } as const;
+    const port = portOf(step.url);
+    const common = { type: "semantic", domain, port, sites, successes: Number(step.success) } as const;
     const addFact = (selector: string, text: string, outcome: string) => {
       if (domain && isShortSelector(selector))
-        facts.set(`${domain} ${selector}`, { ...common, selector, text, outcome });
+        facts.set(`${domain}:${port} ${selector}`, { ...common, selector, text, outcome });
     };
     if (step.success && step.hadEffect !== false)
       for (const element of elementsOf(step)) {
@@ -113,7 +114,10 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
   );
   const failures = new Set(failed.map((step) => `Failed with ${step.errorCode}: ${stepLine(step, tools)}`));
   const ending = `Ended as ${status}${source === "mcp" || !result ? "" : `: ${toLine(result, MAX_CHARS.result)}`}`;
-  const run = { domain: mainSite(session), sites, outcome: status, successes: Number(isDone) };
+  const domain = mainSite(session);
+  const workedAt = [...origins, ...steps.filter((step) => elementsOf(step).length > 0).map(({ url }) => url)];
+  const port = portOf(workedAt.findLast((url) => siteOf(url) === domain));
+  const run = { domain, port, sites, outcome: status, successes: Number(isDone) };
   const drafts: Partial<StoredMemory>[] = [
     { ...run, type: "task", text: joinLines([title, ending, ...[...failures].slice(-MAX_FAILURES)]) },
   ];

@@ -14,12 +14,18 @@ import { matchScore, normalize, wordsOf } from "./tokenize";
 const MAX_QUERY_WORDS = 64;
 /** A memory's recency falls by a factor of e in this time. */
 const RECENCY_DECAY_DAYS = 30;
+/** A memory is close to a query if it has this share of its words, or this many. */
+const CLOSE_MATCH = { share: 0.5, words: 3 };
 
 interface Query {
   query: string;
   /** Limits the search to memories of this site, its parents or its subdomains, and those for every site. */
   site?: string;
   type?: MemoryType;
+  /** Leaves out what was learned at another port, since that is another app. */
+  port?: string;
+  /** Leaves out learned tasks and procedures that are not close to the query. */
+  isStrict?: boolean;
 }
 
 const areRelated = (a: string, b: string): boolean => isListed(siteUrl(a), [b]) || isListed(siteUrl(b), [a]);
@@ -52,15 +58,23 @@ function relevance(entry: MemoryEntry, wanted: string[]): number {
 }
 
 /** Returns the memories that share a word with the query, best first. A blank query matches all. */
-export function recall(entries: MemoryEntry[], { query, site, type }: Query, now: number): MemoryEntry[] {
+export function recall(
+  entries: MemoryEntry[],
+  { query, site, type, port, isStrict }: Query,
+  now: number,
+): MemoryEntry[] {
   const wanted = [...wordsOf(query)].slice(0, MAX_QUERY_WORDS);
+  const isClose = (share: number) =>
+    wanted.length > 0 && (share >= CLOSE_MATCH.share || share * wanted.length >= CLOSE_MATCH.words);
   return entries
+    .filter((entry) => port === undefined || entry.isOwn || (entry.port ?? port) === port)
     .filter((entry) => !type || entry.type === type)
     .filter(
       ({ domain, sites }) => !site || !domain || [domain, ...sites].some((one) => areRelated(one, site)),
     )
     .map((entry) => ({ entry, share: query.trim() ? relevance(entry, wanted) : 1 }))
     .filter(({ share }) => share > 0)
+    .filter(({ entry, share }) => !isStrict || entry.isOwn || entry.type === "semantic" || isClose(share))
     .map(({ entry, share }) => ({ entry, score: 0.6 * share + 0.4 * quality(entry, now) }))
     .sort((a, b) => b.score - a.score)
     .map(({ entry }) => entry);

@@ -7,7 +7,7 @@ import { mentionsSite, parseSite, siteOf } from "../../../shared/sites";
 import { type Context, defineTool, described, type Result, type Tool, text } from "../../dispatch/tool";
 import type { Installations } from "../site-maps/installations";
 import type { MapFinder } from "../site-maps/map-finder";
-import { MEMORY_TYPES, type MemoryEntry, siteUrl, successRate } from "./entry";
+import { MEMORY_TYPES, type MemoryEntry, portOf, siteUrl, successRate } from "./entry";
 import { buildGuide } from "./guide";
 import type { Memory } from "./memory";
 import { isNote, notesFor, notesSection } from "./notes";
@@ -119,10 +119,12 @@ export const memoryTools = ({ installations, mapFinder, memory }: MemoryToolDepe
     },
     async run({ query, domain, type, topN = DEFAULT_RESULTS }, context) {
       const site = parseDomainArgument(domain);
-      const wanted = { query, site, type: type === "episodic" ? "task" : type } as const;
+      const isForPrompt = Boolean(context.isQuiet && context.caller.runId);
+      const narrowed = isForPrompt && { port: portOf(domain), isStrict: true };
+      const wanted = { query, site, type: type === "episodic" ? "task" : type, ...narrowed } as const;
       const readable = await readableMemories(memory, context);
       // The autopilot's own read for its prompt also gets the notes, whatever the query, apart from the results.
-      const siteNotes = context.isQuiet && context.caller.runId ? notesFor(readable, site) : undefined;
+      const siteNotes = isForPrompt ? notesFor(readable, site) : undefined;
       const notes = new Set(siteNotes?.flatMap(({ notes }) => notes));
       const matches = recall(readable, wanted, Date.now()).filter((entry) => !notes.has(entry));
       const found = matches.slice(0, Math.min(topN, MAX_RESULTS));
