@@ -85,7 +85,7 @@ const CASES = [
   ],
   [
     `<form><ul><li><input type=checkbox checked>Taxes<li><input type=checkbox>Photos</ul>${button("Delete")}</form>`,
-    expect.arrayContaining(["Selected: Taxes"]),
+    ["Use “Delete”? It may delete something.", "Selected: Taxes"],
   ],
   [
     `<form><h2>Card</h2><p>tr0ub4dor-horse</p><input type=password value=tr0ub4dor-horse><select autocomplete=cc-exp-year><option>2031</select>${button("Download")}</form>`,
@@ -155,6 +155,7 @@ test("a form that sets a password is no login form", async ({ page }) => {
     [`<form>${fresh}<button>Log in</button></form>`, true],
     [`<form>${fresh}<button>Sign up</button></form>`, false],
     [`<form>${plain}${plain}</form>`, false],
+    [`<form><span style='position:absolute;top:-2000px'>${plain}</span><input></form>`, false],
     [`<form>${plain}${fresh}${fresh}</form>`, false],
   ]) {
     await page.locator("body").evaluate((body, html) => body.setHTMLUnsafe(html), html);

@@ -143,12 +143,14 @@ test("a procedure keeps the values of forms, lists and parameters", () => {
     step({ tool: "fill_form", arguments: { fields }, elements: [field("Street"), null, field("Key")] }),
     step({ tool: "select_option", arguments: { selector: "e4", values: ["S", "L"] }, elements: [] }),
     step({ tool: "invoke_capability", arguments: { slug: "a.b", params: { size: 9 } }, elements: [] }),
+    step({ tool: "type_text", arguments: { text: "if a:\n    b()" }, elements: [] }),
   ];
   const procedure = (steps) => learn([], { steps }).find(({ type }) => type === "procedural").text;
   expect(procedure(steps).split("\n").slice(2)).toEqual([
     "1. fill_form textbox “Street” (#Street) = “12 Elm Street”; field 2 = “”; textbox “Key” (#Key) = “[redacted]”",
     '2. select_option values: ["S","L"]',
     '3. invoke_capability slug: a.b, params: {"size":9}',
+    '4. type_text text: "if a:\\n    b()"',
   ]);
   const [, last, more] = procedure(Array(200).fill(step())).match(/\n(\d+)\..*\n… and (\d+) more/);
   expect(Number(last) + Number(more)).toBe(200);

@@ -85,7 +85,8 @@ const isSignUp = (field: Field): boolean => SIGN_UP.test(formWords(field));
 
 /** Whether one of a page's password fields is for logging in, and not for setting a password. */
 export function asksForLogin(passwords: Field[]): boolean {
-  return [...Map.groupBy(passwords, ({ form }) => form)].some(([form, fields]) => {
+  // Apps put a field off the page to keep a browser from filling the others.
+  return [...Map.groupBy(passwords.filter(visibilityOf), ({ form }) => form)].some(([form, fields]) => {
     // Fields outside any form may be a login beside a sign-up.
     if (fields.length > 1) return !form && fields.some((field) => hasToken(field, "current-password"));
     return !fields.some((field) => hasToken(field, "new-password") && isSignUp(field));

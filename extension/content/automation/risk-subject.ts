@@ -221,10 +221,13 @@ export function subjectOf(control: Element, risk: Risk | undefined): Subject {
         .filter((line) => line.trim() !== ownText)
         .join("\n"),
     );
+  const selected = may("delete", "confirm") ? selectedRows(control) : [];
+  // Text around a bulk action would name rows that it leaves alone.
+  const isBulk = selected.length > 0 && !closestDeep(control, ROWS);
   return {
-    item: withoutLabel(item),
-    nearby: withoutLabel(nearby),
-    selected: may("delete", "confirm") ? listOf(selectedRows(control)) : "",
+    item: isBulk ? "" : withoutLabel(item),
+    nearby: isBulk ? "" : withoutLabel(nearby),
+    selected: listOf(selected),
     price: may("pay") ? priceOf(control) : "",
     recipient: safeTruncate(recipient, 4 * MAX_FACT_CHARS),
     message: lineOf(messages),

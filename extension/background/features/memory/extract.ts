@@ -1,6 +1,6 @@
 // Extracts memories from a session that has ended. No model is asked, so nothing is invented.
 
-import { toLine } from "../../../../web/util/text";
+import { toLine, truncate } from "../../../../web/util/text";
 import type { ElementInfo } from "../../../shared/element-fingerprint";
 import { siteOf } from "../../../shared/sites";
 import type { Result, Tool, ToolRegistry } from "../../dispatch/tool";
@@ -29,8 +29,12 @@ const isAction = (tool: Tool | undefined): boolean =>
 
 const describeTarget = (element: ElementInfo): string =>
   describeElement(element) + (isShortSelector(element.selector) ? ` (${element.selector})` : "");
+/** Text with line breaks is written as JSON, so that code keeps its lines and indentation. */
 const describeValue = (value: unknown): string =>
-  toLine(typeof value === "object" ? JSON.stringify(value) : String(value), MAX_CHARS.value);
+  truncate(
+    typeof value === "object" || /[\n\r\t]/.test(String(value)) ? JSON.stringify(value) : String(value),
+    MAX_CHARS.value,
+  );
 
 /** Writes each field of a form with the value that it got. */
 function describeFields(fields: Result[], { elements }: SessionStep): string {
@@ -53,7 +57,7 @@ function stepLine(step: SessionStep, tools: ToolRegistry): string {
       ? []
       : `${name}: ${describeValue(value)}`,
   );
-  return toLine(`${step.tool} ${[...targets, ...values].join(", ")}`, MAX_CHARS.step);
+  return truncate(`${step.tool} ${[...targets, ...values].join(", ")}`.trim(), MAX_CHARS.step);
 }
 
 /** Joins as many whole lines as fit in a memory, and says how many did not. */
