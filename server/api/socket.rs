@@ -12,6 +12,8 @@ use crate::relay::protocol::{Client, Role};
 
 const PROTOCOL: &str = "fsb.v1";
 const TOKEN_PREFIX: &str = "fsb.token.";
+/// Offered beside [`PROTOCOL`] by a viewer that has yet to exchange keys with its source.
+const ENCRYPTS: &str = "fsb.encrypts";
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -84,5 +86,6 @@ fn parse_request(uri: &Uri, headers: &HeaderMap, address: Address) -> ApiResult<
         (_, Some("viewer")) => Role::Viewer,
         _ => return Err(bad("role must be source or viewer.")),
     };
-    Ok(JoinRequest { client, role, credential, address: Holders::of_address(address) })
+    let (encrypts, address) = (offered.contains(&ENCRYPTS), Holders::of_address(address));
+    Ok(JoinRequest { client, role, credential, encrypts, address })
 }

@@ -90,7 +90,9 @@ impl PairingInput {
         if text.len() > MAX_INPUT_LENGTH {
             return Self::Malformed;
         }
-        let text = text.rsplit_once("#pair=").map_or(text, |(_, token)| token);
+        // The extension adds `&key=` to a link.
+        let in_link = text.rsplit_once("#pair=").and_then(|(_, rest)| rest.split('&').next());
+        let text = in_link.unwrap_or(text);
         let plain = significant(text);
         if plain.is_empty() {
             Self::Blank

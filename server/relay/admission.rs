@@ -36,6 +36,7 @@ pub struct JoinRequest {
     pub client: Client,
     pub role: Role,
     pub credential: String,
+    pub encrypts: bool,
     /// The client's address.
     pub address: Holders,
 }
@@ -170,6 +171,7 @@ impl Relay {
             name: grant.as_ref().map_or("Device key", |grant| &grant.name).to_owned(),
             credential: grant.as_ref().map(|grant| grant.id.0.clone()).or(key).unwrap_or_default(),
             epoch: admission.epoch,
+            encrypts: request.encrypts,
         };
         let media_origins = &self.media_origins;
         let welcome = |peer| Notice::Welcome { peer, scope, browser, media_origins }.frame();

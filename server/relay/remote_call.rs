@@ -88,8 +88,13 @@ impl RemoteAgent {
                 relay.record_last_seen(&grant);
                 memory.set_tenant(&browser.tenant);
                 let (grant_id, credential) = (grant.id.clone(), token.to_owned());
-                let request =
-                    JoinRequest { client: Client::Native, role: Role::Viewer, credential, address };
+                let request = JoinRequest {
+                    client: Client::Native,
+                    role: Role::Viewer,
+                    credential,
+                    encrypts: false,
+                    address,
+                };
                 let identity = Identity { browser, grant: Some(grant) };
                 let admission = Admission { request, identity, checked, epoch: 0 };
                 Ok(Self { relay: relay.clone(), admission, grant_id, memory })

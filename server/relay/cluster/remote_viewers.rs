@@ -7,7 +7,9 @@ use std::task::Waker;
 
 use super::wire::Link;
 use crate::domain::Scope;
-use crate::relay::protocol::{CloseReason, Frame, Input, LinkMessage, PeerId, Role, policy};
+use crate::relay::protocol::{
+    CloseReason, Frame, Input, LinkMessage, Member, PeerId, Role, policy,
+};
 use crate::relay::registry::{PeerHandle, SharedRoom};
 
 /// The unacknowledged bytes that one viewer may have. Past it, frames wait as for any slow viewer.
@@ -59,9 +61,12 @@ impl RemoteViewers {
     }
 
     pub fn on_message(&mut self, message: LinkMessage, room: &Arc<SharedRoom>) {
+        let encrypts = matches!(message, LinkMessage::JoinEncrypting(..));
         match message {
-            LinkMessage::Join(id, member) if !self.viewers.contains_key(&id) => {
-                let scope = member.scope;
+            LinkMessage::Join(id, member) | LinkMessage::JoinEncrypting(id, member)
+                if !self.viewers.contains_key(&id) =>
+            {
+                let (scope, member) = (member.scope, Member { encrypts, ..member });
                 match room.add_peer(|room, now| room.add_remote_viewer(id, member, now)) {
                     Ok(handle) => {
                         self.viewers

@@ -53,7 +53,9 @@ fn notices_match_their_samples() {
     let (media_origins, grant) =
         (&["http://nas.example:8096".parse().unwrap()], GrantId("g1".into()));
     let (name, dialect, payload) = ("Phone", Dialect::Native, serde_json::from_str("{}").unwrap());
-    let peer = |peer, grant_id, scope| vec![Watcher { peer, grant_id, name, scope, dialect }];
+    let peer = |peer, grant_id, scope| {
+        vec![Watcher { peer, grant_id, name, scope, dialect, encrypts: false }]
+    };
     let mut frames = every_notice! {
         Welcome { peer: 2, scope: Scope::View, browser, media_origins },
         Status { online: true, dialect: Some(dialect) },

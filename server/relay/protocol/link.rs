@@ -23,4 +23,13 @@ pub enum LinkMessage {
     /// Each frame once, and for each viewer the indexes of those that it gets.
     Frames(Vec<Frame>, Vec<(PeerId, Vec<usize>)>),
     Close(PeerId, CloseReason),
+
+    /// The join of a member that offers to exchange keys.
+    JoinEncrypting(PeerId, Member),
+}
+
+impl LinkMessage {
+    pub fn join(id: PeerId, member: Member) -> Self {
+        if member.encrypts { Self::JoinEncrypting(id, member) } else { Self::Join(id, member) }
+    }
 }

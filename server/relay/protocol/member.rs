@@ -35,6 +35,10 @@ pub struct Member {
     pub credential: String,
     /// The number of a source's connection in a cluster. Of two sources, the higher is the newer.
     pub epoch: i64,
+    /// Whether a viewer offers to exchange keys. The relay only tells the source. Between nodes,
+    /// the variant of the join says so.
+    #[serde(skip)]
+    pub encrypts: bool,
 }
 
 impl Member {

@@ -46,6 +46,8 @@ pub struct Watcher<'a> {
     pub name: &'a str,
     pub scope: Scope,
     pub dialect: Dialect,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub encrypts: bool,
 }
 
 #[derive(Serialize)]

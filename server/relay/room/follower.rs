@@ -39,7 +39,7 @@ impl Room {
         for (id, viewer) in &mut self.viewers {
             (viewer.cursor, viewer.unacknowledged) = (None, 0);
             viewer.outbox.unblock();
-            let join = LinkMessage::Join(*id, viewer.member.clone());
+            let join = LinkMessage::join(*id, viewer.member.clone());
             self.cluster_events.push(ClusterEvent::ToOwner(join));
         }
         self.reset_source(None);

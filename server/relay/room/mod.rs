@@ -172,7 +172,7 @@ impl Room {
         // In a cluster, that no source is here does not yet mean that there is none.
         let is_status_known = !self.settings.is_clustered || welcome.is_none();
         if self.is_following {
-            self.cluster_events.push(ClusterEvent::ToOwner(LinkMessage::Join(id, member.clone())));
+            self.cluster_events.push(ClusterEvent::ToOwner(LinkMessage::join(id, member.clone())));
         }
         let greeting = [
             welcome.filter(|_| is_native),

@@ -46,6 +46,7 @@ impl Room {
             name: &member.name,
             scope: member.scope,
             dialect: member.dialect,
+            encrypts: member.encrypts,
         });
         let (agents, watchers) = peers.partition(|one| one.scope == Scope::Agent);
         let frame = Notice::Watchers { watchers, agents }.frame();

@@ -38,8 +38,16 @@ impl Simulation {
 
     fn join_as(&mut self, role: Role, dialect: Dialect, scope: Scope) -> PeerId {
         let name = String::new();
-        let member =
-            Member { role, dialect, scope, grant: None, name, credential: String::new(), epoch: 0 };
+        let member = Member {
+            role,
+            dialect,
+            scope,
+            grant: None,
+            name,
+            credential: String::new(),
+            epoch: 0,
+            encrypts: false,
+        };
         let id = self.room.join(member, |_| status_frame(None), self.now).unwrap();
         if role == Role::Viewer {
             self.viewers.push((id, None));
