@@ -61,7 +61,7 @@ async function startSharing() {
   const account = new Account(preferences.settings);
   await account.load();
   const [connection, recorder] = await Promise.all([
-    Connection.open(account),
+    Connection.open(account, preferences.settings),
     Recorder.start(preferences.settings, account),
   ]);
   /** How many popups and options pages are open. */
@@ -106,6 +106,8 @@ async function startSharing() {
     () => account.isShared.value,
     () => {
       account.refreshIfExpired();
+      // A device may have paired while the server's list could not be read.
+      if (account.registration.peek()?.pairing) account.refresh();
       account.syncName();
       connection.retry();
     },

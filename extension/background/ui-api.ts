@@ -65,8 +65,9 @@ export function createUiApi(parts: UiApiParts) {
     access: expose(parts.access, ["create", "setSites", "sites"]),
     account: {
       ...expose(account, ["cancelPairing", "rename", "revokeAll", "rotateKey", "setReadsData"]),
-      ...expose(account, ["hasOtherAccount", "switchAccount"]),
-      createLink: (ttlSeconds: number, name?: string) => account.createLink({ ttlSeconds, name }),
+      ...expose(account, ["confirm", "hasOtherAccount", "switchAccount"]),
+      createLink: (ttlSeconds: number, name?: string, isPlain?: boolean) =>
+        account.createLink({ ttlSeconds, name }, isPlain === true),
       revoke: validated(z.string(), (grantId) => account.revoke(grantId)),
     },
     agents: { release: validated(z.string(), (id) => agents.release(id)) },

@@ -1,7 +1,7 @@
 // Sends the worker's status to each open page of the extension, and again whenever it changes.
 import { effect, type ReadonlySignal, type Signal } from "@preact/signals-core";
 import type { SourceState } from "../../web/relay/protocol/messages";
-import type { AgentStatus, Status } from "../shared/status";
+import type { AgentStatus, ListedGrant, Status } from "../shared/status";
 import type { Agents } from "./dispatch/agents";
 import type { Recorder } from "./features/recording/recorder";
 import type { LocalBridge } from "./mcp/local-bridge";
@@ -51,6 +51,16 @@ function deviceKeyStatus({ registration }: Account): Status["deviceKey"] {
   return registration.value.refused ? "refused" : "known";
 }
 
+function listedGrants(account: Account): ListedGrant[] {
+  return (account.registration.value?.grants ?? []).map((grant) => {
+    const record = account.recordOf(grant.id);
+    if (record?.kind !== "encrypted")
+      return { ...grant, scope: record?.scope ?? grant.scope, encryption: record?.kind ?? "unknown" };
+    const { scope, isVerified, number } = record;
+    return { ...grant, scope, number, encryption: isVerified ? "verified" : "unverified" };
+  });
+}
+
 function currentStatus(parts: StatusParts): Status {
   const { preferences, account, connection, tabs, remote, state, recorder } = parts;
   const registration = account.registration.value;
@@ -70,7 +80,7 @@ function currentStatus(parts: StatusParts): Status {
     connection: connection.status.value,
     watchers: connection.watchers.value,
     deviceKey: deviceKeyStatus(account),
-    grants: registration?.grants ?? [],
+    grants: listedGrants(account),
     pairing: registration?.pairing ?? null,
   };
 }

@@ -80,6 +80,8 @@ export const Settings = z.object({
   neverShare: parsedLines(parseSite, "one site, such as bank.example"),
   maskSelectors: parsedLines(parseSelector, "a CSS selector"),
   blockSelectors: parsedLines(parseSelector, "a CSS selector"),
+  /** Whether only verified, encrypted devices are admitted. It is never synced. */
+  onlyVerified: z.boolean(),
   recordingDays: wholeNumber(1, 3650),
   /** Whether agents may ask the hub for a map, which tells the server the site. It is never synced. */
   fetchHubMaps: z.boolean(),
@@ -107,6 +109,7 @@ export function defaultSettings(serverUrl: string): Settings {
     neverShare: [],
     maskSelectors: [],
     blockSelectors: [],
+    onlyVerified: false,
     recordingDays: 30,
     fetchHubMaps: false,
     bridge: true,

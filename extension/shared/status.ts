@@ -27,6 +27,14 @@ export interface AgentStatus {
   isLocalMcpConnected: boolean;
 }
 
+/** A grant as the server lists it, with what this browser has recorded of it. Its scope is the recorded one. */
+export interface ListedGrant extends Grant {
+  /** `pairing` has yet to connect, and `unknown` was not issued by this browser, and so gets nothing. */
+  encryption: "verified" | "unverified" | "pairing" | "plain" | "unknown";
+  /** The number to compare with the device's, if it typed a code. */
+  number?: string;
+}
+
 export interface Status {
   agents: AgentStatus;
   settings: Settings;
@@ -50,6 +58,6 @@ export interface Status {
   watchers: Watcher[];
   /** Whether this browser has a device key for the server, and whether the server still knows it. */
   deviceKey: "none" | "known" | "refused" | "suspended";
-  grants: Grant[];
+  grants: ListedGrant[];
   pairing: Pairing | null;
 }

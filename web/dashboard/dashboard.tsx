@@ -4,10 +4,11 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Api } from "../api/client";
 import { t } from "../i18n/messages";
+import { newPairingKeys } from "../relay/encryption/keys";
 import { Button } from "../ui/button";
 import { useListener } from "../ui/hooks";
 import { type BrowserActions, BrowserMenu } from "./browser-menu";
-import { pairingToken } from "./link-tokens";
+import { type PairingInput, pairingLink } from "./link-tokens";
 import { PairForm } from "./pair-form";
 import { PairScreen } from "./pair-screen";
 import { type BrowserStore, inPairingOrder, type PairedBrowser } from "./paired-browsers";
@@ -18,14 +19,14 @@ import { useRequestLink } from "./request-link";
 import { useOverview } from "./use-overview";
 import { WatchScreen } from "./watch-screen";
 
-/** Set while the user adds a browser. `link` is the token of a pairing link, if they came by one. */
+/** Set while the user adds a browser. `link` is the pairing link, if they came by one. */
 interface PairingDraft {
-  link?: string;
+  link?: PairingInput;
 }
 
-/** Reads a pairing link's token, and removes it from the address bar and this history entry. */
+/** Reads a pairing link, and removes it from the address bar and this history entry. */
 function takePairingLink(): PairingDraft | undefined {
-  const link = pairingToken(location.href);
+  const link = pairingLink(location.href);
   if (!link) return undefined;
   history.replaceState(null, "", location.pathname + location.search);
   return { link };
@@ -86,9 +87,15 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
   };
 
   /** Exchanges a code, or a link's token, for a grant. */
-  async function exchange(code: string, isLink: boolean): Promise<void> {
+  async function exchange({ code, isLink, key }: PairingInput): Promise<void> {
     const { browser, sessionToken, scope } = await api.exchange(code);
-    const paired = { ...browser, token: sessionToken, scope, pairedAt: new Date().toISOString() };
+    const paired = {
+      ...browser,
+      token: sessionToken,
+      keys: newPairingKeys(key),
+      scope,
+      pairedAt: new Date().toISOString(),
+    };
     const replaced = store.add(paired, isLink ? code : undefined);
     show(paired.id);
     // Otherwise the owner's list would hold this device twice.
@@ -97,9 +104,9 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
   }
 
   /** Like `exchange`, but a link that this device has used shows its browser. */
-  async function pair(code: string, isLink: boolean): Promise<void> {
-    const known = isLink && store.findByLink(code);
-    return known ? select(known) : exchange(code, isLink);
+  async function pair(input: PairingInput): Promise<void> {
+    const known = input.isLink && store.findByLink(input.code);
+    return known ? select(known) : exchange(input);
   }
 
   if (draft || !current) {
@@ -109,14 +116,14 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
         back={current && { name: current.name, onClick: () => setDraft(undefined) }}
       >
         {demoNotice}
-        <PairForm key={draft?.link} link={draft?.link} pair={pair} />
+        <PairForm key={draft?.link?.code} link={draft?.link} pair={pair} />
       </PairScreen>
     );
   }
   return (
     <WatchScreen
       key={current.token}
-      token={current.token}
+      credential={{ server: api.server, token: current.token, keys: store.keysOf(current.token) }}
       link={linked && link}
       menu={(mirror) => (
         <>
@@ -133,9 +140,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
         </>
       }
       stateActions={{
-        revoked: (
-          <PairForm pair={(code, isLink) => exchange(code, isLink).then(() => actions.forget(current))} />
-        ),
+        revoked: <PairForm pair={(input) => exchange(input).then(() => actions.forget(current))} />,
         offline: <Button label={t("pair-another-browser")} onClick={actions.add} />,
       }}
     />

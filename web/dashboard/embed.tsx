@@ -6,9 +6,9 @@ import { sitePath } from "../i18n/language";
 import { t } from "../i18n/messages";
 import { useListener } from "../ui/hooks";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
-import { useMirror } from "../ui/mirror/use-mirror";
+import { type Credential, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
-import { grantToken } from "./link-tokens";
+import { grantToken, linkKeys } from "./link-tokens";
 import type { BrowserStore } from "./paired-browsers";
 
 const HIDE_CONTROLS_MS = 2500;
@@ -27,8 +27,8 @@ function useRecentPointer(): boolean {
   return recent;
 }
 
-function EmbeddedMirror({ token }: { token: string }): JSX.Element {
-  const mirror = useMirror(token);
+function EmbeddedMirror({ credential }: { credential: Credential }): JSX.Element {
+  const mirror = useMirror(credential);
   const showsControls = useRecentPointer();
   return (
     <>
@@ -43,11 +43,17 @@ function EmbeddedMirror({ token }: { token: string }): JSX.Element {
 
 export function Embed({ store }: { store: BrowserStore }): JSX.Element {
   // The grant stays in the fragment, so that a reload keeps working.
-  const findToken = () => grantToken(location.href) ?? store.list()[0]?.token;
-  const [token, setToken] = useState(findToken);
-  useListener(window, "hashchange", () => setToken(findToken()));
+  const readLink = () => ({
+    link: location.href,
+    token: grantToken(location.href) ?? store.list()[0]?.token,
+  });
+  const [{ link, token }, setLink] = useState(readLink);
+  useListener(window, "hashchange", () => setLink(readLink()));
 
-  if (token) return <EmbeddedMirror key={token} token={token} />;
+  if (token) {
+    const keys = linkKeys(link) ?? store.keysOf(token);
+    return <EmbeddedMirror key={link} credential={{ server: location.origin, token, keys }} />;
+  }
   return (
     <StatusOverlay icon="window" title={t("embed-empty-title")} detail={t("embed-empty-detail")}>
       <a class="button" href={sitePath("/dashboard")} target="_blank" rel="noopener">

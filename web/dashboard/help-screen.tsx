@@ -10,13 +10,13 @@ import { useListener } from "../ui/hooks";
 import { Icon, IconButton } from "../ui/icon";
 import { describeStatus } from "../ui/mirror/describe-status";
 import { MirrorView, StatusOverlay } from "../ui/mirror/mirror-view";
-import { useMirror } from "../ui/mirror/use-mirror";
+import { type Credential, useMirror } from "../ui/mirror/use-mirror";
 import { QuestionList } from "../ui/questions";
 import { attempt } from "../util/attempt";
 import { RefusalToast } from "./control-bar";
 import { describeHelp, type Ending, isEnding } from "./describe-help";
 import { InputHelpers } from "./input-helpers";
-import { helpToken } from "./link-tokens";
+import { helpToken, linkKeys } from "./link-tokens";
 import { PhoneLayoutButton } from "./phone-layout-button";
 import { useControl } from "./use-control";
 
@@ -31,10 +31,16 @@ function deviceSecret(): string {
   return secret;
 }
 
-function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): void }): JSX.Element {
+function OpenRequest({
+  credential,
+  onEnd,
+}: {
+  credential: Credential;
+  onEnd(ending: Ending): void;
+}): JSX.Element {
   const [device] = useState(deviceSecret);
   const [help, setHelp] = useState<HelpStatus>();
-  const mirror = useMirror(token, {
+  const mirror = useMirror(credential, {
     onHelp(next) {
       if (next.state === "identify") mirror.viewer.current?.sendCommand({ type: "help-hello", device });
       else if (isEnding(next.state)) onEnd(next.state);
@@ -121,7 +127,7 @@ function OpenRequest({ token, onEnd }: { token: string; onEnd(ending: Ending): v
   );
 }
 
-function HelpScreen({ token }: { token: string }): JSX.Element {
+function HelpScreen({ credential }: { credential: Credential }): JSX.Element {
   const [ending, setEnding] = useState<Ending>();
   useEffect(() => {
     const original = document.title;
@@ -131,7 +137,8 @@ function HelpScreen({ token }: { token: string }): JSX.Element {
     };
   }, []);
   // The first ending says most: the link's revocation follows each of the others.
-  if (!ending) return <OpenRequest token={token} onEnd={(next) => setEnding((first) => first ?? next)} />;
+  if (!ending)
+    return <OpenRequest credential={credential} onEnd={(next) => setEnding((first) => first ?? next)} />;
   return (
     <main class={`help-end ${ending}`} aria-live="polite">
       <StatusOverlay {...describeHelp(ending)} />
@@ -142,7 +149,9 @@ function HelpScreen({ token }: { token: string }): JSX.Element {
 /** Shows the page of the help link in the address, and without one its children. */
 export function HelpLinkOr({ children }: { children: ComponentChildren }): ComponentChildren {
   // The token stays in the fragment, so that a reload keeps working.
-  const [token, setToken] = useState(() => helpToken(location.href));
-  useListener(window, "hashchange", () => setToken(helpToken(location.href)));
-  return token === undefined ? children : <HelpScreen key={token} token={token} />;
+  const [link, setLink] = useState(location.href);
+  useListener(window, "hashchange", () => setLink(location.href));
+  const token = helpToken(link);
+  if (token === undefined) return children;
+  return <HelpScreen key={link} credential={{ server: location.origin, token, keys: linkKeys(link) }} />;
 }

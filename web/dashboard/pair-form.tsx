@@ -4,16 +4,16 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n/messages";
 import { Failure } from "../ui/components";
-import { pairingToken } from "./link-tokens";
+import { type PairingInput, pairingLink } from "./link-tokens";
 import { type PairFailure, pairFailure } from "./pair-failure";
 
 /** Leaves room for a whole pairing link to be pasted. */
 const MAX_TYPED_LENGTH = 512;
 
 interface Props {
-  /** The token of a link that the page was opened with. It is tried at once. */
-  link?: string;
-  pair(token: string, isLink: boolean): Promise<void>;
+  /** A link that the page was opened with. It is tried at once. */
+  link?: PairingInput;
+  pair(input: PairingInput): Promise<void>;
 }
 
 export function PairForm({ link, pair }: Props): JSX.Element {
@@ -27,16 +27,16 @@ export function PairForm({ link, pair }: Props): JSX.Element {
     event?.preventDefault();
     if (isPending.current) return;
     const typed = field.current?.value.trim() ?? "";
-    const linkToken = typed ? pairingToken(typed) : link;
-    if (!typed && !linkToken) {
+    const input = typed ? (pairingLink(typed) ?? { code: typed, isLink: false }) : link;
+    if (!input) {
       setFailure({ message: t("code-missing"), retry: false });
       return;
     }
     isPending.current = true;
     setBusy(true);
     setFailure(undefined);
-    await pair(linkToken ?? typed, Boolean(linkToken)).catch((error: unknown) => {
-      setFailure(pairFailure(error, linkToken ? "link" : "code"));
+    await pair(input).catch((error: unknown) => {
+      setFailure(pairFailure(error, input.isLink ? "link" : "code"));
       field.current?.focus();
     });
     isPending.current = false;

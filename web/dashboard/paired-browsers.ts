@@ -3,6 +3,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import * as z from "zod/mini";
 import type { BrowserSummary } from "../api/client";
+import { DeviceKeys, type KeyStore } from "../relay/encryption/keys";
 import { Scope } from "../relay/protocol/messages";
 import { attempt } from "../util/attempt";
 
@@ -13,6 +14,8 @@ const PairedBrowser = z.object({
   name: z.string(),
   /** The grant's token. */
   token: z.string(),
+  /** Absent for a plain grant. Read them through `keysOf`, since they change while pairing. */
+  keys: z.optional(DeviceKeys),
   scope: Scope,
   pairedAt: z.iso.datetime(),
   /** When this device first paired with the browser, if it has paired again since. */
@@ -72,7 +75,16 @@ export class BrowserStore {
 
   /** Puts `browser` first, in place of any earlier pairing with it. */
   remember(browser: PairedBrowser): void {
-    this.#save([browser, ...this.list().filter(({ id }) => id !== browser.id)]);
+    const keys = this.keysOf(browser.token).load() ?? browser.keys;
+    this.#save([{ ...browser, keys }, ...this.list().filter(({ id }) => id !== browser.id)]);
+  }
+
+  /** Reads and writes the keys of the grant with this token. */
+  keysOf(token: string): KeyStore {
+    return {
+      load: () => this.list().find((one) => one.token === token)?.keys,
+      save: (keys) => this.#save(this.list().map((one) => (one.token === token ? { ...one, keys } : one))),
+    };
   }
 
   /** Remembers a new pairing, which `linkToken` made if it came by a link. Returns the one that it replaces. */

@@ -7,7 +7,7 @@ import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon";
 import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
-import { type MirrorHandle, useMirror } from "../ui/mirror/use-mirror";
+import { type Credential, type MirrorHandle, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
 import { AgentPanel, hasAgentActivity, hasHandOver } from "./agent-panel";
 import {
@@ -43,7 +43,7 @@ function Address({ status: { title, url } }: { status: ViewerStatus }): JSX.Elem
 }
 
 interface Props {
-  token: string;
+  credential: Credential;
   /** The link that led to this browser. */
   link?: RequestLink;
   menu(mirror: MirrorHandle): ComponentChildren;
@@ -53,8 +53,8 @@ interface Props {
   stateActions: Partial<Record<ViewerStatus["state"], ComponentChildren>>;
 }
 
-export function WatchScreen({ token, link, menu, notice, stateActions }: Props): JSX.Element {
-  const mirror = useMirror(token);
+export function WatchScreen({ credential, link, menu, notice, stateActions }: Props): JSX.Element {
+  const mirror = useMirror(credential);
   const { status, supervision } = mirror;
   const board = status.state === "revoked" ? undefined : mirror.board;
   const [isPanelWanted, setIsPanelWanted] = useState<boolean>();

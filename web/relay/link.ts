@@ -1,11 +1,11 @@
 // Keeps one WebSocket to the relay open, with heartbeats and reconnection, until its token stops working.
 import {
   type Bytes,
+  bodyFragments,
   decodeFrame,
   encodeFrame,
   type Fragment,
   type Frame,
-  fragments,
   type Kind,
 } from "./protocol/frame";
 import { CloseCode, Notice } from "./protocol/messages";
@@ -21,6 +21,8 @@ interface LinkOptions {
   server: string;
   token: string;
   role: "source" | "viewer";
+  /** Whether the relay should tell the source that this viewer offers to exchange keys. */
+  offersKeys?(): boolean;
   onStatus(status: LinkStatus): void;
   onFrame(frame: Frame): void;
   onNotice(notice: Notice): void;
@@ -49,6 +51,9 @@ const FINAL_STATUSES: Record<number, LinkStatus> = {
   [CloseCode.Expired]: "expired",
   [CloseCode.Replaced]: "replaced",
 };
+
+/** Where a source's frames go: the socket, or the channel that seals them first. */
+export type FrameSender = Pick<RelayLink, "ping" | "send" | "sendFragment" | "sendText">;
 
 export class RelayLink {
   #socket: WebSocket | undefined;
@@ -80,13 +85,12 @@ export class RelayLink {
 
   /** Sends a JSON or binary body, without a sequence number. It is dropped if the socket is not open. */
   send(kind: Kind, body: object, peer = 0): void {
-    for (const part of fragments(body instanceof Uint8Array ? body : JSON.stringify(body)))
-      this.sendFragment(kind, part, 0, peer);
+    for (const part of bodyFragments(body)) this.sendFragment(kind, part, 0, peer);
   }
 
   /** Sends one frame. It is dropped if the socket is not open. */
   sendFragment(kind: Kind, part: Fragment, sequence: number, peer = 0): void {
-    this.#write(encodeFrame({ kind, sequence, peer, ...part }));
+    this.#write(encodeFrame({ ...part, kind, sequence, peer }));
   }
 
   /** Sends a text frame. It is dropped if the socket is not open. */
@@ -108,7 +112,8 @@ export class RelayLink {
       queueMicrotask(() => onStatus("revoked"));
       return;
     }
-    const socket = new WebSocket(url, ["fsb.v1", `fsb.token.${token}`]);
+    const offers = this.options.offersKeys?.() ? ["fsb.encrypts"] : [];
+    const socket = new WebSocket(url, ["fsb.v1", `fsb.token.${token}`, ...offers]);
     socket.binaryType = "arraybuffer";
     [this.#socket, this.#onPongs] = [socket, []];
     let openedAt: number | undefined;

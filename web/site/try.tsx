@@ -31,7 +31,7 @@ function TimeLeft({ deadline }: { deadline: string }): JSX.Element {
 }
 
 function LiveMirror({ grant, deadline }: { grant: string; deadline: string }): JSX.Element {
-  const mirror = useMirror(grant);
+  const mirror = useMirror({ server: location.origin, token: grant });
   return (
     <Pane
       title={t("the-mirror")}

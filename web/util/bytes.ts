@@ -60,5 +60,11 @@ export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
   return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
 }
 
+export const toBase64Url = (bytes: Uint8Array): string =>
+  toBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+
+export const fromBase64Url = (text: string): Uint8Array<ArrayBuffer> =>
+  fromBase64(text.replaceAll("-", "+").replaceAll("_", "/"));
+
 /** The size of a value as JSON in UTF-8. */
 export const jsonBytes = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length;

@@ -67,7 +67,7 @@ export class OAuthConsent {
     // The grant takes the request's id, so its sites are in force before it exists.
     const expiresAt = new Date(Date.now() + ttlSeconds * 1000).toISOString();
     await this.grantSites.set(requestId, { sites, expiresAt });
-    const grant = await this.account.addGrant(() => api.allow(requestId, { name, ttlSeconds }));
+    const grant = await this.account.addAgent(() => api.allow(requestId, { name, ttlSeconds }), ttlSeconds);
     await Promise.all([
       this.grantSites.set(requestId, { sites, expiresAt: grant.expiresAt }),
       this.code.save(null),

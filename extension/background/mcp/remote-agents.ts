@@ -34,7 +34,7 @@ const Request = z.discriminatedUnion("type", [
   message("mcp:cancel", z.unknown()),
 ]);
 
-interface RemoteAgentDependencies extends DispatchParts<"agents"> {
+interface RemoteAgentDependencies extends DispatchParts<"agents" | "settings"> {
   account: Account;
   backgroundCalls: BackgroundCalls;
   connection: Connection;
@@ -56,6 +56,14 @@ export class RemoteAgents {
       void this.#run(call)
         .catch(failureResult)
         .then((payload) => call.reply({ type: "mcp:result", payload }));
+    effect(() => {
+      const [publisher, isInUse] = [connection.publisher.value, this.inUse.value.length > 0];
+      untracked(() => publisher?.link.setAgentInUse(isInUse));
+    });
+    // Refusing all that is not encrypted also ends the calls that are running.
+    effect(() => {
+      if (deps.settings.value.onlyVerified) for (const { stop } of this.#running.peek()) stop.abort();
+    });
     // An agent whose access has ended gives up its tabs, and one whose access was renamed takes that name.
     effect(() => {
       const grants = account.registration.value?.grants ?? [];
@@ -88,6 +96,9 @@ export class RemoteAgents {
     const grant = this.deps.account.registration.peek()?.grants.find(({ id }) => id === grantId);
     if (grant?.scope !== "agent") throw new Error("That access has ended.");
     await this.deps.grantSites.set(grantId, { sites, expiresAt: grant.expiresAt });
+    // The owner has thereby accepted an access that was made through the HTTP API.
+    const record = { kind: "plain", scope: "agent", expiresAt: Date.parse(grant.expiresAt) } as const;
+    await this.deps.account.issued.add(this.deps.settings.peek().serverUrl, grantId, record);
   }
 
   async #run({ grantId, name, body, reply, signal }: AgentCall): Promise<unknown> {
@@ -101,14 +112,10 @@ export class RemoteAgents {
         if (owner === grantId && id === data.id) stop.abort();
       return { success: true };
     }
+    const sites = this.#admit(grantId);
     const running = { grantId, id: data.id, stop: new AbortController() };
     this.#running.value = [...this.#running.value, running];
     try {
-      const sites = this.deps.grantSites.get(grantId);
-      if (!sites)
-        throw new ToolError("ACCESS_UNKNOWN", "This access was not created in this browser.", {
-          next: "Ask its owner to create one under Agents in the extension's settings.",
-        });
       const caller = { id: grantId, name, kind: "remote", sites, grantId } as const;
       if (data.type === "mcp:resource") return await this.deps.resources.read(caller, data.payload.uri);
       return await this.deps.backgroundCalls.call(caller, data.payload.tool, data.payload.args ?? {}, {
@@ -120,6 +127,25 @@ export class RemoteAgents {
       this.#noteUse(grantId);
       this.#running.value = this.#running.value.filter((other) => other !== running);
     }
+  }
+
+  /** Returns the sites of a grant that this browser issued to an agent. Throws for any other. */
+  #admit(grantId: string): string[] {
+    const { account, grantSites, settings } = this.deps;
+    const [record, sites] = [account.recordOf(grantId), grantSites.get(grantId)];
+    if (record?.scope !== "agent" || record.expiresAt <= Date.now() || !sites)
+      throw new ToolError("ACCESS_UNKNOWN", "This access was not created in this browser.", {
+        next: "Ask its owner to create one under Agents in the extension's settings.",
+      });
+    if (settings.peek().onlyVerified)
+      throw new ToolError(
+        "NOT_ENCRYPTED",
+        "The owner admits only encrypted devices, and remote MCP is not encrypted end to end.",
+        {
+          next: "Ask the owner to turn off “Only verified, encrypted devices”, or connect on their machine with fsb mcp.",
+        },
+      );
+    return sites;
   }
 
   #noteUse(grantId: string): void {

@@ -14,9 +14,11 @@ import {
   Pairing,
   type ShareLink,
 } from "../../../web/api/client";
+import { type GrantRecord, newLink, newLinkSecret, withLinkKey } from "../../../web/relay/encryption/keys";
 import type { Scope } from "../../../web/relay/protocol/messages";
 import type { Settings } from "../../shared/settings";
 import { type EarlierKey, earlierKeys, forgetKeys, keepKey } from "./earlier-keys";
+import { IssuedGrants, termsOf } from "./issued-grants";
 
 const Registration = z.object({
   server: z.string(),
@@ -98,6 +100,7 @@ export class Account {
   readonly isRefused: ReadonlySignal<boolean> = computed(() =>
     Boolean(this.registration.value?.refused || this.registration.value?.suspended),
   );
+  readonly issued = new IssuedGrants();
   #isRefreshQueued = false;
 
   constructor(private readonly settings: ReadonlySignal<Settings>) {}
@@ -106,13 +109,21 @@ export class Account {
   async load(): Promise<void> {
     const server = this.settings.value.serverUrl;
     const saved = Registration.safeParse(await get(server)).data;
+    if (saved) await this.issued.load(saved);
     if (server === this.settings.value.serverUrl) this.#loaded.value = saved;
+  }
+
+  /** This browser's own record of a grant. It counts only while the server lists it, and so the owner sees it. */
+  recordOf(grantId: string): GrantRecord | undefined {
+    const { server = "", grants = [] } = this.registration.value ?? {};
+    return grants.some(({ id }) => id === grantId) ? this.issued.get(server, grantId) : undefined;
   }
 
   /** Creates a pairing code, which then appears in `registration`. */
   async pair(scope: Scope): Promise<void> {
     await this.#registerAndRun(async (api, registration) => {
-      const pairing = await api.generatePairing(registration.key, scope);
+      const made = await api.generatePairing(registration.key, scope);
+      const pairing = { ...made, scope, url: withLinkKey(made.url, newLinkSecret()) };
       // Listed afterwards, so that any grant that appears later can only come from this pairing.
       const grants = await api.listGrants(registration.key);
       await this.#save({ ...registration, pairing, grants, publicOrigin: new URL(pairing.url).origin });
@@ -120,28 +131,31 @@ export class Account {
   }
 
   /** Creates a link or an agent token, which gives access without a pairing code. */
-  createLink(request: CreateLinkRequest): Promise<ShareLink> {
+  createLink(request: CreateLinkRequest, isPlain = false): Promise<ShareLink> {
     return this.#registerAndRun(async (api, registration) => {
-      const link = await api.createShareLink(registration.key, request);
+      const link = await this.#issueLink(api, registration, request, isPlain);
       await this.#saveWithGrants(api, { ...registration, publicOrigin: new URL(link.url).origin }, link.id);
       return link;
     });
   }
 
-  /** Runs a request that makes a grant, and lists that grant without taking it for a use of the pairing code. */
-  addGrant(create: () => Promise<Grant>): Promise<Grant> {
+  /** Runs a request that makes an agent's grant, and records it without taking it for a use of the pairing code. */
+  addAgent(create: () => Promise<Grant>, ttlSeconds: number): Promise<Grant> {
     return serialize(async () => {
       const grant = await create();
-      await this.#withRegistration((api, registration) => this.#saveWithGrants(api, registration, grant.id));
+      await this.#withRegistration(async (api, registration) => {
+        await this.issued.add(api.server, grant.id, { kind: "plain", ...termsOf("agent", ttlSeconds) });
+        await this.#saveWithGrants(api, registration, grant.id);
+      });
       return grant;
     });
   }
 
   /** Creates a help link. An agent asks for it, not the owner, so this never registers the browser. */
-  async createHelpLink(name: string, ttlSeconds: number): Promise<ShareLink> {
+  async createHelpLink(name: string, ttlSeconds: number, isPlain: boolean): Promise<ShareLink> {
     let link: ShareLink | undefined;
     await this.#update(async (api, registration) => {
-      link = await api.createShareLink(registration.key, { name, ttlSeconds, scope: "help" });
+      link = await this.#issueLink(api, registration, { name, ttlSeconds, scope: "help" }, isPlain);
       await this.#saveWithGrants(api, registration, link.id);
     });
     if (!link) throw new Error("This browser is not registered with that server.");
@@ -208,7 +222,16 @@ export class Account {
     });
   }
 
-  revoke(grantId: string): Promise<void> {
+  /** Notes that the owner has seen a device's number on that device. */
+  confirm(grantId: string, number: string): Promise<void> {
+    return this.issued.update(this.settings.peek().serverUrl, grantId, (record) =>
+      record.kind === "encrypted" && record.number === number ? { ...record, isVerified: true } : record,
+    );
+  }
+
+  /** Ends a grant here at once, and then on the server. */
+  async revoke(grantId: string): Promise<void> {
+    await this.issued.remove(this.settings.peek().serverUrl, [grantId]);
     return this.#update(async (api, registration) => {
       await api.revokeGrant(registration.key, grantId).catch((error: unknown) => {
         const isAlreadyGone = hasStatus(error, 404);
@@ -218,7 +241,9 @@ export class Account {
     });
   }
 
-  revokeAll(): Promise<void> {
+  async revokeAll(): Promise<void> {
+    const grantIds = this.registration.peek()?.grants.map(({ id }) => id) ?? [];
+    await this.issued.remove(this.settings.peek().serverUrl, grantIds);
     return this.#update(async (api, registration) => {
       await api.cancelPairing(registration.key);
       await api.revokeAllGrants(registration.key);
@@ -283,6 +308,20 @@ export class Account {
     const registration = this.registration.peek();
     if ([registration?.pairing, ...(registration?.grants ?? [])].some((item) => item && hasExpired(item)))
       this.refresh();
+  }
+
+  /** Has the server make a link, and records it. An encrypted link's address gets its key. */
+  async #issueLink(
+    api: Api,
+    { key }: Registration,
+    request: CreateLinkRequest,
+    isPlain: boolean,
+  ): Promise<ShareLink> {
+    const link = await api.createShareLink(key, request);
+    const terms = termsOf(request.scope ?? "view", request.ttlSeconds);
+    const keyed = isPlain || terms.scope === "agent" ? undefined : newLink(terms);
+    await this.issued.add(api.server, link.id, keyed?.record ?? { kind: "plain", ...terms });
+    return keyed ? { ...link, url: withLinkKey(link.url, keyed.key) } : link;
   }
 
   /** Runs `#withRegistration` in its turn. */
@@ -379,6 +418,7 @@ export class Account {
   async #save(registration: Registration): Promise<Registration> {
     const previous = await storedKey(registration.server);
     if (previous && previous !== registration.key) await keepKey(registration.server, { key: previous });
+    await this.issued.reconcile(Registration.safeParse(await get(registration.server)).data, registration);
     await set(registration.server, registration);
     if (registration.server === this.settings.value.serverUrl) this.#loaded.value = registration;
     return registration;

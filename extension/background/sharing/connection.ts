@@ -1,11 +1,13 @@
 // Keeps the socket to the relay open while someone has access, and tracks who is watching.
-import { batch, computed, type ReadonlySignal, signal } from "@preact/signals-core";
+import { batch, computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
 import * as z from "zod/mini";
 import type { LinkStatus } from "../../../web/relay/link";
 import type { Watcher } from "../../../web/relay/protocol/messages";
+import type { GrantRecords } from "../../../web/relay/source/admission";
 import type { AgentCall } from "../../../web/relay/source/agent-calls";
 import type { ControlHandler, StockReporter } from "../../../web/relay/source/commands";
 import { Publisher } from "../../../web/relay/source/publisher";
+import type { Settings } from "../../shared/settings";
 import { waitUntil, whileSet } from "../platform/scoped";
 import { loadStored, type Stored, withDefault } from "../platform/stored";
 import type { Account } from "./account";
@@ -20,7 +22,7 @@ export interface LinkHolder {
 
 export class Connection {
   readonly publisher = signal<Publisher | undefined>();
-  /** The watchers as the relay lists them, under the names that they had when they joined. */
+  /** The admitted watchers, under the names that they had when they joined. */
   readonly #joined = signal<Watcher[]>([]);
   /** As JSON, so that reloading the grants changes `watchers` only if a name differs. */
   readonly #names = computed(() => JSON.stringify(this.#joined.value.map((one) => this.nameOf(one))));
@@ -44,12 +46,17 @@ export class Connection {
   /** Increased to force a new connection. */
   readonly #attempt = signal(0);
 
-  static async open(account: Account): Promise<Connection> {
-    return new Connection(account, await loadStored("session", "replaced", withDefault(z.boolean(), false)));
+  static async open(account: Account, settings: ReadonlySignal<Settings>): Promise<Connection> {
+    return new Connection(
+      account,
+      settings,
+      await loadStored("session", "replaced", withDefault(z.boolean(), false)),
+    );
   }
 
   private constructor(
     private readonly account: Account,
+    settings: ReadonlySignal<Settings>,
     /** Whether a copy of this profile took the room. Reconnecting would make the two evict each other. */
     private readonly replaced: Stored<boolean>,
   ) {
@@ -59,12 +66,28 @@ export class Connection {
       if (!account.isShared.value || replaced.value || !server.value || !key.value) return undefined;
       return { server: server.value, token: key.value, attempt: this.#attempt.value };
     });
+    const isStrict = computed(() => settings.value.onlyVerified);
+    const recordsAt = (server: string): GrantRecords => ({
+      get: (grantId) => untracked(() => account.recordOf(grantId)),
+      endPairing: (grantId, paired) =>
+        account.issued.update(server, grantId, (record) => (record.kind === "pairing" ? paired : record)),
+      refresh: () => account.refreshed(),
+      isStrict: () => isStrict.peek(),
+    });
+    effect(() => {
+      void [
+        isStrict.value,
+        account.registration.value?.grants.map(({ id }) => account.issued.get(server.value ?? "", id)),
+      ];
+      untracked(() => this.publisher.value?.link.review());
+    });
     whileSet(endpoint, ({ server, token }, closed) => {
       this.#linkStatus.value = "connecting";
       this.publisher.value = new Publisher(
         {
           server,
           token,
+          grants: recordsAt(server),
           onStart: () => {
             this.captureRequest.value = Symbol();
           },
@@ -106,7 +129,7 @@ export class Connection {
    */
   sendWaitingCount(count: number): void {
     if (this.#linkStatus.value !== "open") return;
-    this.publisher.value?.link.sendText(JSON.stringify({ type: "ext:waiting", payload: { count } }));
+    this.publisher.value?.relay.sendText(JSON.stringify({ type: "ext:waiting", payload: { count } }));
   }
 
   /** Reconnects if the socket was closed as revoked or expired, since the key may still be valid. */

@@ -88,8 +88,10 @@ export class HelpLinks {
 
   #create({ id: requestId, caller, tabId, expiresAt }: PendingQuestion): Promise<LinkResult> {
     const name = `Link for ${caller?.name ?? "an agent"}`;
+    // A remote agent gets its link through the relay, which would read a key in it.
+    const isPlain = caller?.kind === "remote";
     const creating = this.deps.account
-      .createHelpLink(name, Math.max(1, Math.floor((expiresAt - Date.now()) / 1000)))
+      .createHelpLink(name, Math.max(1, Math.floor((expiresAt - Date.now()) / 1000)), isPlain)
       .then(async ({ id: grantId, url }) => {
         const tabIds = tabId === undefined ? [] : [tabId];
         await this.list.save([...this.list.peek(), { grantId, requestId, url, tabIds }]);

@@ -17,8 +17,9 @@ export type Kind = (typeof Kind)[keyof typeof Kind];
 /**
  * Bits of the header's `flags`. `More` means that a later frame continues this body. In an Asset frame,
  * `Scaled` marks a smaller copy of an image, and `Aborted` ends a file that will not be finished.
+ * `Handshake` marks the encryption protocol's own messages.
  */
-export const Flag = { Deflated: 1, More: 2, Encrypted: 4, Scaled: 8, Aborted: 16 } as const;
+export const Flag = { Deflated: 1, More: 2, Encrypted: 4, Scaled: 8, Aborted: 16, Handshake: 32 } as const;
 
 const VERSION = 1;
 const HEADER_BYTES = 12;
@@ -60,6 +61,8 @@ export function encodeFrame({ kind, flags, sequence, peer, body }: Frame): Bytes
   return bytes;
 }
 
+export const encodeHeader = (frame: Frame): Bytes => encodeFrame({ ...frame, body: new Uint8Array() });
+
 export function decodeFrame(bytes: Uint8Array): Frame {
   if (bytes.length < HEADER_BYTES) throw new ProtocolError("the frame is shorter than its header");
   const header = new DataView(bytes.buffer, bytes.byteOffset);
@@ -90,6 +93,16 @@ export function fragments(content: string | Uint8Array, maxBytes: number = FRAGM
   }
   return parts;
 }
+
+/** The fragments of a JSON or binary body. */
+export const bodyFragments = (body: object): Fragment[] =>
+  fragments(body instanceof Uint8Array ? body : JSON.stringify(body));
+
+/** A small JSON body, as it is. */
+export const jsonFragment = (body: unknown, flags = 0): Fragment => ({
+  flags,
+  body: new TextEncoder().encode(JSON.stringify(body)),
+});
 
 function concat(parts: Uint8Array[]): Bytes {
   const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
@@ -129,7 +142,7 @@ export function inflateBounded(deflated: Uint8Array, limit: number = MAX_BODY_BY
 
 /** Returns the content of an unfragmented body, inflated if need be. Throws if it exceeds `limit` bytes. */
 export function unpack({ flags, body }: Fragment, limit: number = MAX_BODY_BYTES): Uint8Array {
-  if (flags & Flag.Encrypted) throw new ProtocolError("encrypted frames are not supported");
+  if (flags & Flag.Encrypted) throw new ProtocolError("the frame is encrypted");
   if (body.length > limit) throw new ProtocolError(`a body is larger than ${limit} bytes`);
   return flags & Flag.Deflated ? inflateBounded(body, limit) : body;
 }

@@ -27,6 +27,8 @@ export const Watcher = z.object({
   name: z.string(),
   scope: Scope,
   dialect: Dialect,
+  /** Set if it offers to exchange keys. */
+  encrypts: z.optional(z.boolean()),
 });
 export type Watcher = z.infer<typeof Watcher>;
 

@@ -31,8 +31,8 @@ export class AgentCalls {
     return this.#peers.size > 0;
   }
 
-  /** Updates the calling peers, and aborts the calls of those that left. Returns true if they changed. */
-  setPeers(agents: Watcher[]): boolean {
+  /** Updates the calling peers, and aborts the calls of those that left. */
+  setPeers(agents: Watcher[]): void {
     const left = [...this.#peers].filter(([peer]) => !agents.some((agent) => agent.peer === peer));
     const joined = agents.filter(({ peer }) => !this.#peers.has(peer));
     for (const [peer, { controller }] of left) {
@@ -40,7 +40,6 @@ export class AgentCalls {
       controller.abort();
     }
     for (const agent of joined) this.#peers.set(agent.peer, { agent, controller: new AbortController() });
-    return left.length + joined.length > 0;
   }
 
   /** Passes a call to the handler. Returns false unless it is a Control frame from an `agent` peer. */

@@ -4,7 +4,7 @@ import { fromStockCommand } from "../compat/control";
 import { plainFrame } from "../compat/envelope";
 import { controlFrames, navigateResult, statusFrame } from "../compat/status";
 import { refusedTaskFrame, type StockReport } from "../compat/tasks";
-import type { RelayLink } from "../link";
+import type { FrameSender } from "../link";
 import { Control, type Refusal } from "../protocol/control";
 import { Kind } from "../protocol/frame";
 import type { Message, SourceState, Watcher } from "../protocol/messages";
@@ -20,7 +20,7 @@ export class CommandReceiver {
   #isHeldByStock = false;
 
   constructor(
-    private readonly link: RelayLink,
+    private readonly link: FrameSender,
     private readonly handler: ControlHandler | undefined,
     private readonly getReport: StockReporter | undefined,
   ) {}

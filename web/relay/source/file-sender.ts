@@ -1,6 +1,6 @@
 // Sends images, fonts and pictures to viewers in chunks, as fast as each link takes them. Viewers take turns,
 // and each gets first the file that has the least left to send.
-import type { RelayLink } from "../link";
+import type { FrameSender } from "../link";
 import { Flag, type Fragment, Kind } from "../protocol/frame";
 import type { FlowControl } from "./flow-control";
 
@@ -28,7 +28,7 @@ export class FileSender {
   #preparing = 0;
 
   constructor(
-    private readonly link: RelayLink,
+    private readonly link: FrameSender,
     private readonly flow: FlowControl,
   ) {}
 

@@ -1,6 +1,6 @@
 // Decides when the source may send, from one window for its own uplink and one for each viewer's link.
 // Files fill a window and no more, so the page's changes, which may fill it twice, go ahead of them.
-import type { RelayLink } from "../link";
+import type { FrameSender } from "../link";
 import { Kind } from "../protocol/frame";
 import { FlowWindow, MAX_WINDOW_BYTES } from "./flow-window";
 
@@ -23,7 +23,7 @@ export class FlowControl {
 
   /** `onRoom` is called when more may have become possible to send. */
   constructor(
-    private readonly link: RelayLink,
+    private readonly link: FrameSender,
     private readonly onRoom: () => void,
   ) {
     this.#uplink = this.#newUplink();

@@ -15,9 +15,11 @@ import {
   type Watcher,
 } from "../protocol/messages";
 import { PICTURE_FILE } from "../protocol/picture";
+import type { GrantRecords } from "./admission";
 import { type AgentCall, AgentCalls } from "./agent-calls";
 import { encodeAsset } from "./asset-encoding";
 import { AssetStore } from "./asset-store";
+import { SourceChannel } from "./channel";
 import { CommandReceiver, type ControlHandler, type StockReporter } from "./commands";
 import { FileSender } from "./file-sender";
 import { FlowControl, type Hold } from "./flow-control";
@@ -34,10 +36,13 @@ const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JS
 export interface PublisherOptions {
   server: string;
   token: string;
+  /** Whom to admit, and with which keys. Without it, the relay's word is taken and nothing is encrypted. */
+  grants?: GrantRecords;
   /** Asks for a new capture in place of any current one, because watchers need a keyframe. */
   onStart(): void;
   /** Asks to stop capturing, because nobody is watching or the link is down or too far behind. */
   onStop(): void;
+  /** Gets the watchers that are admitted. */
   onWatchers(watchers: Watcher[]): void;
   onLinkStatus(status: LinkStatus): void;
   /** Carries out commands from watchers with the `control` or `help` scope. It must limit the latter. */
@@ -69,7 +74,10 @@ export interface Sink {
 }
 
 export class Publisher implements Sink {
-  readonly link: RelayLink;
+  /** Sends to watchers, sealed for those that have a key. */
+  readonly link: SourceChannel;
+  /** The socket itself, for what the relay is meant to read. */
+  readonly relay: RelayLink;
   readonly #assets = new AssetStore();
   readonly #flow: FlowControl;
   readonly #files: FileSender;
@@ -83,6 +91,8 @@ export class Publisher implements Sink {
   /** When each stream that is behind fell behind. */
   readonly #backlogs = new Map<number, number>();
   #watchers: Watcher[] = [];
+  /** The watchers as the relay last listed them, admitted or not. */
+  #listed: Watcher[] = [];
   #state: SourceState | undefined;
   /** The holder of a help link who may see the state, and the one who may see the feed. 0 is nobody. */
   #stateHolder = 0;
@@ -100,7 +110,7 @@ export class Publisher implements Sink {
     private readonly options: PublisherOptions,
     private readonly signal: AbortSignal,
   ) {
-    this.link = new RelayLink(
+    this.relay = new RelayLink(
       {
         server: options.server,
         token: options.token,
@@ -108,11 +118,11 @@ export class Publisher implements Sink {
         onFrame: (frame) => this.#onFrame(frame),
         onNotice: (notice) => this.#onNotice(notice),
         onSent: (bytes) => this.#flow.countUplink(bytes),
-        isIdle: () => this.#watchers.length === 0 && !this.#calls.hasPeers,
+        isIdle: () => this.#listed.length === 0 && !this.#calls.hasPeers,
         onStatus: (status) => {
           if (status !== "open") {
             this.#calls.setPeers([]);
-            this.#setWatchers([]);
+            this.#setListed([]);
             this.#flow.reset();
           }
           options.onLinkStatus(status);
@@ -120,10 +130,19 @@ export class Publisher implements Sink {
       },
       signal,
     );
+    this.link = new SourceChannel(
+      this.relay,
+      options.grants,
+      {
+        onWatchers: (watchers) => this.#setWatchers(watchers),
+        onStreamEnd: () => this.#isCapturing && this.#startCapture(),
+      },
+      signal,
+    );
     this.#flow = new FlowControl(this.link, () => this.#files.sendChunks());
     this.#files = new FileSender(this.link, this.#flow);
     this.#commands = new CommandReceiver(this.link, options.onControl, options.getStockReport);
-    this.#calls = new AgentCalls(this.link, options.onCall, signal);
+    this.#calls = new AgentCalls(this.relay, options.onCall, signal);
   }
 
   /** Sends what the source shows, now and with each new capture. A state without a page blanks the mirror. */
@@ -228,32 +247,48 @@ export class Publisher implements Sink {
 
   #onNotice(notice: Notice): void {
     if (notice.type === "relay:watchers") {
-      const { watchers, agents = [] } = notice.payload;
-      const onlyCallsChanged = this.#calls.setPeers(agents) && isSameJson(watchers, this.#watchers);
-      if (!onlyCallsChanged) this.#setWatchers(watchers);
+      this.#calls.setPeers(notice.payload.agents ?? []);
+      this.#setListed(notice.payload.watchers);
     }
     if (notice.type === "relay:error")
       console.warn(`FSB: the relay refused a frame: ${notice.payload.message}`);
     if (notice.type === "relay:command") {
       const sender = this.#watchers.find(({ peer }) => peer === notice.payload.peer);
-      if (sender) void this.#commands.receiveStock(sender, notice.payload.message);
+      if (sender && this.link.isPlain(sender.peer))
+        void this.#commands.receiveStock(sender, notice.payload.message);
     }
-    if (notice.type !== "relay:keyframe" || this.#watchers.length === 0) return;
-    if (notice.payload.dialect === "stock" && this.#stock) this.#stock.writer.snapshot();
-    else {
-      this.#isCapturing = true;
-      const state = this.#state;
-      this.options.onStart();
-      // If starting changed the state, setState has already sent it.
-      if (isSameJson(this.#state, state)) this.#sendState();
-    }
+    if (notice.type === "relay:keyframe") this.#sendKeyframe(notice.payload.dialect);
+  }
+
+  #sendKeyframe(dialect: Dialect): void {
+    if (!this.#hasWatcher(dialect)) return;
+    if (dialect === "stock" && this.#stock) this.#stock.writer.snapshot();
+    else this.#startCapture();
+  }
+
+  #startCapture(): void {
+    this.#isCapturing = true;
+    const state = this.#state;
+    this.options.onStart();
+    // If starting changed the state, setState has already sent it.
+    if (isSameJson(this.#state, state)) this.#sendState();
+  }
+
+  #setListed(watchers: Watcher[]): void {
+    this.link.setListed(watchers);
+    this.#listed = watchers;
   }
 
   #setWatchers(watchers: Watcher[]): void {
+    // The relay asks for a keyframe when it first lists a dialect, which may be before anyone is admitted.
+    const awaiting = new Set(
+      this.#listed.map(({ dialect }) => dialect).filter((one) => !this.#hasWatcher(one)),
+    );
     this.#watchers = watchers;
     this.#updateAudience();
     if (!this.#hasWatcher("stock")) this.#closeStockWriter();
     this.options.onWatchers(watchers);
+    for (const dialect of awaiting) this.#sendKeyframe(dialect);
     if (watchers.length > 0 || !this.#isCapturing) return;
     this.#isCapturing = false;
     this.#stopCapture();
@@ -289,8 +324,10 @@ export class Publisher implements Sink {
 
   #onFrame(frame: Frame): void {
     if (this.#calls.receive(frame)) return;
-    const { kind, peer } = frame;
-    const content = parseJson(unpack(frame, MAX_REQUEST_BYTES));
+    const opened = this.link.receive(frame);
+    if (!opened) return;
+    const { kind, peer } = opened;
+    const content = parseJson(unpack(opened, MAX_REQUEST_BYTES));
     const sender = this.#watchers.find((watcher) => watcher.peer === peer);
     if (kind === Kind.Control && sender) void this.#commands.receiveNative(sender, content);
     if (kind === Kind.Request && sender) this.#onRequest(peer, Request.parse(content));

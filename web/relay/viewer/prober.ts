@@ -1,8 +1,8 @@
 // Sends a viewer's probes, and learns from their answers the mirror's age and the source's clock.
-import type { RelayLink } from "../link";
 import type { Reply } from "../protocol/control";
 import { Kind } from "../protocol/frame";
 import type { Dialect, Request } from "../protocol/messages";
+import type { ViewerChannel } from "./channel";
 import { Freshness, MAX_LIVE_AGE_MS, PROBE_INTERVAL_MS } from "./freshness";
 
 /** The source's clock is taken from the quickest answer, for up to this long. */
@@ -18,7 +18,7 @@ export class Prober {
 
   /** `afterQueued` runs an action once the frames received so far are drawn. `onChange` follows the age. */
   constructor(
-    private readonly link: RelayLink,
+    private readonly link: Pick<ViewerChannel, "hasKey" | "ping" | "send">,
     private readonly afterQueued: (action: () => void) => void,
     private readonly onChange: () => void,
     signal: AbortSignal,
@@ -48,8 +48,9 @@ export class Prober {
     const sent = Date.now();
     if (this.#dialect === "native")
       this.link.send(Kind.Request, { type: "clock", sent, acks: true } satisfies Request);
-    if (this.#dialect && !this.freshness.isSourceAnswering)
-      this.link.ping(() => this.#confirm(() => this.freshness.relayAnswered(sent)));
+    // An encrypted viewer does not take the relay's word that the mirror is current.
+    if (this.#dialect && !this.freshness.isSourceAnswering && !this.link.hasKey)
+      this.link.ping(() => this.#confirm(() => this.link.hasKey || this.freshness.relayAnswered(sent)));
   }
 
   /** Takes the source's answer. `received` is the sequence number of the last change that has arrived. */

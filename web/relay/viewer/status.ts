@@ -5,6 +5,7 @@ import type { FocusedField, TabList } from "../protocol/control";
 import type { FileChooser } from "../protocol/files";
 import type { SourceState, Welcome } from "../protocol/messages";
 import type { PictureFailure } from "../protocol/picture";
+import { type EncryptionProblem, type EncryptionStatus, NO_ENCRYPTION } from "./channel";
 import { MAX_LIVE_AGE_MS } from "./freshness";
 import type { ModeInputs, ModeStatus } from "./picture-mode";
 
@@ -16,6 +17,7 @@ export interface ViewerStatus extends ModeStatus {
   /** Why it is not live. */
   reason:
     | Exclude<SourceState["status"], "live">
+    | EncryptionProblem
     | "reconnecting"
     | "syncing"
     | "behind"
@@ -26,6 +28,7 @@ export interface ViewerStatus extends ModeStatus {
     | null;
   /** How old the mirror is in whole seconds, while the reason is `behind`, and otherwise 0. */
   behindSeconds: number;
+  encryption: EncryptionStatus;
   title: string;
   url: string;
   /** Whether the mirror shows anything, even if it is out of date. */
@@ -54,7 +57,10 @@ export interface ViewerStatus extends ModeStatus {
 }
 
 export interface StatusInputs
-  extends Pick<ViewerStatus, "hasContent" | "dialog" | "playing" | "tabs" | "field" | "chooser" | "refusal"> {
+  extends Pick<
+    ViewerStatus,
+    "hasContent" | "dialog" | "playing" | "tabs" | "field" | "chooser" | "refusal" | "encryption"
+  > {
   link: LinkStatus;
   welcome?: Welcome;
   /** Undefined until the relay has said. */
@@ -70,6 +76,7 @@ export interface StatusInputs
 /** What a viewer knows before it has connected. */
 export const INITIAL_INPUTS: StatusInputs = {
   link: "connecting",
+  encryption: NO_ENCRYPTION,
   isSynced: false,
   hasContent: false,
   playing: false,
@@ -82,7 +89,7 @@ export const INITIAL_INPUTS: StatusInputs = {
 };
 
 export function viewerStatus(inputs: StatusInputs): ViewerStatus {
-  const { source, hasContent, dialog, playing, tabs, refusal } = inputs;
+  const { source, hasContent, dialog, playing, tabs, refusal, encryption } = inputs;
   const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
   const control = controlState(inputs);
   const { mode, cause, hasPictures } = inputs.pictures;
@@ -90,7 +97,7 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
   return {
     ...connection,
     behindSeconds: connection.reason === "behind" ? Math.floor((shownAgeMs(inputs) ?? 0) / 1000) : 0,
-    ...{ hasContent, dialog, playing, control, refusal, mode, cause, hasPictures },
+    ...{ hasContent, dialog, playing, control, refusal, mode, cause, hasPictures, encryption },
     title: label(source?.title),
     url: label(source?.url),
     controller: label(source?.control?.holder?.name),
@@ -127,6 +134,8 @@ function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "re
   const waiting = hasContent ? "stale" : "connecting";
   if (link === "expired") return { state: "revoked", reason: "expired" };
   if (link === "revoked" || link === "replaced") return { state: "revoked", reason: null };
+  const { problem } = inputs.encryption;
+  if (problem && isSourceOnline !== false) return { state: "stale", reason: problem };
   if (link !== "open" || isSourceOnline === undefined)
     return { state: waiting, reason: welcome ? "reconnecting" : null };
   if (!isSourceOnline) return { state: "offline", reason: null };
@@ -141,8 +150,9 @@ function connectionState(inputs: StatusInputs): Pick<ViewerStatus, "state" | "re
   return ageMs > MAX_LIVE_AGE_MS ? { state: "stale", reason: "behind" } : { state: "live", reason: null };
 }
 
-function controlState({ source, welcome }: StatusInputs): ViewerStatus["control"] {
-  if (!source?.control || (welcome?.scope !== "control" && welcome?.scope !== "help")) return "unavailable";
+function controlState({ source, welcome, encryption }: StatusInputs): ViewerStatus["control"] {
+  if (!source?.control || encryption.problem || (welcome?.scope !== "control" && welcome?.scope !== "help"))
+    return "unavailable";
   const { holder } = source.control;
   if (!holder) return "free";
   return holder.peer === welcome.peer ? "mine" : "taken";

@@ -8,6 +8,7 @@ import { WorkQueue } from "../../mirror/viewer/work-queue";
 import { openEnvelope } from "../compat/envelope";
 import { StockSource } from "../compat/stock-source";
 import { StockTasks } from "../compat/tasks";
+import type { KeyStore } from "../encryption/keys";
 import { isFinal, type LinkStatus, RelayLink } from "../link";
 import { Control, type ControlInit, type Refusal, Reply } from "../protocol/control";
 import { Flag, type Frame, Kind, ProtocolError, parseJson, Reassembler, unpack } from "../protocol/frame";
@@ -17,6 +18,7 @@ import { isPictureFile } from "../protocol/picture";
 import type { PushStatus } from "../protocol/push";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import type { TaskBoard } from "../protocol/tasks";
+import { isPageEncrypted, ViewerChannel } from "./channel";
 import { ControlResumer } from "./control-resumer";
 import { FileReceiver } from "./file-receiver";
 import { PictureMode } from "./picture-mode";
@@ -34,6 +36,8 @@ const FRAME_OVERHEAD_BYTES = 256;
 export interface ViewerOptions {
   server: string;
   token: string;
+  /** The grant's keys. Without them, the viewer is plain. */
+  keys?: KeyStore;
   onChange(status: ViewerStatus): void;
   onSupervision?(supervision: Supervision): void;
   /** Receives the tasks. It is called only with a `control` grant and a source that runs tasks. */
@@ -51,6 +55,7 @@ export class Viewer {
   mirror: Mirror | undefined;
   /** The sequence number of the keyframe that the mirror's node ids belong to. */
   keyframeId = 0;
+  readonly #channel: ViewerChannel;
   readonly #assets: AssetCache;
   readonly #workQueue: WorkQueue;
   readonly #pageParts = new Reassembler();
@@ -76,6 +81,7 @@ export class Viewer {
     container.dataset.testid = "mirror";
     container.dataset.state = "connecting";
     container.dataset.mode = "dom";
+    container.dataset.encrypted = "false";
     this.stage = new Stage(container, signal);
     this.pictures = new PictureMode(
       this.stage,
@@ -96,16 +102,31 @@ export class Viewer {
         server: options.server,
         token: options.token,
         role: "viewer",
+        offersKeys: () => options.keys?.load()?.kind === "pairing",
         onStatus: (status) => this.#onLinkStatus(status),
         onNotice: (notice) => this.#onNotice(notice),
-        onFrame: (frame) => this.#onFrame(frame),
+        onFrame: (frame) => this.#channel.receive(frame),
         onStockFrame: (frame, size) => this.#onStockFrame(frame, size),
+      },
+      signal,
+    );
+    this.#channel = new ViewerChannel(
+      this.link,
+      options.keys,
+      {
+        onFrame: (frame) => this.#onFrame(frame),
+        onRestart: () => {
+          this.#awaitKeyframe();
+          this.#onSourceChanged("native");
+        },
+        onMissingKeyframe: () => this.#requestResync(new ProtocolError("the keyframe has not come")),
+        onChange: () => this.#reportStatus(),
       },
       signal,
     );
     const afterQueued = (action: () => void) =>
       this.#workQueue.push(() => [action()].values(), FRAME_OVERHEAD_BYTES);
-    this.#prober = new Prober(this.link, afterQueued, () => this.#reportStatus(), signal);
+    this.#prober = new Prober(this.#channel, afterQueued, () => this.#reportStatus(), signal);
     signal.addEventListener("abort", () => {
       clearTimeout(this.#resyncTimer);
       this.mirror?.remove();
@@ -115,7 +136,7 @@ export class Viewer {
   /** Sends a remote-control command in the dialect that the source speaks. */
   sendCommand(command: ControlInit): void {
     if (this.#stock) this.#stock.source.sendCommand(Control.parse(command));
-    else this.link.send(Kind.Control, command);
+    else this.#channel.send(Kind.Control, command);
   }
 
   /** Whether the source takes one of the optional commands. */
@@ -129,7 +150,7 @@ export class Viewer {
   }
 
   #request(request: Request): void {
-    this.link.send(Kind.Request, request);
+    this.#channel.send(Kind.Request, request);
   }
 
   /** Drops queued frames, and ignores deltas until the next keyframe. */
@@ -142,6 +163,7 @@ export class Viewer {
   #onLinkStatus(status: LinkStatus): void {
     this.#statusInputs.link = status;
     this.#statusInputs.isSourceOnline = undefined;
+    this.#channel.reset();
     this.#onSourceChanged(undefined);
     this.#awaitKeyframe();
     if (isFinal(status)) {
@@ -152,11 +174,18 @@ export class Viewer {
   }
 
   #onNotice(notice: Notice): void {
-    if (notice.type === "relay:welcome") this.#statusInputs.welcome = notice.payload;
+    const channel = this.#channel;
+    if (notice.type === "relay:welcome" && !channel.hasSession) {
+      this.#statusInputs.welcome = notice.payload;
+      channel.peer = notice.payload.peer;
+    }
     if (notice.type === "ext:status") {
-      this.#statusInputs.isSourceOnline = notice.payload.online;
-      if (!this.#statusInputs.isSourceOnline) this.#awaitKeyframe();
-      this.#onSourceChanged(notice.payload.dialect);
+      const { online, dialect } = notice.payload;
+      this.#statusInputs.isSourceOnline = online;
+      if (!online || dialect === "stock") channel.reset();
+      if (!online) this.#awaitKeyframe();
+      if (!channel.hasSession)
+        this.#onSourceChanged(online && channel.expectSource(dialect) ? dialect : undefined);
     }
     this.#reportStatus();
   }
@@ -198,7 +227,7 @@ export class Viewer {
   }
 
   #onReply(reply: Reply): void {
-    if (reply.type === "clock") this.#prober.receive(reply, this.#sequence);
+    if (reply.type === "clock") this.#prober.receive(reply, this.#sequence ?? this.#channel.sequence);
     else if (reply.type === "mark") this.#request({ type: "ack", position: reply.position });
     else if (reply.type === "help") this.options.onHelp?.(reply);
     else if (reply.type === "push") this.options.onPush?.(reply);
@@ -325,8 +354,11 @@ export class Viewer {
   #reportStatus(change?: Partial<StatusInputs>): void {
     Object.assign(this.#statusInputs, change);
     if (this.signal.aborted) return;
+    const { welcome } = this.#statusInputs;
+    if (welcome) welcome.scope = this.#channel.access?.scope ?? welcome.scope;
     const status = viewerStatus({
       ...this.#statusInputs,
+      encryption: this.#channel.status,
       ageMs: this.#stock?.source.silentMs ?? this.#prober.freshness.ageMs(Date.now()),
       pictures: this.pictures.update({
         ...this.#statusInputs,
@@ -342,6 +374,7 @@ export class Viewer {
     this.#lastStatusJson = json;
     this.container.dataset.state = status.state;
     this.container.dataset.mode = status.mode;
+    this.container.dataset.encrypted = String(isPageEncrypted(status.encryption));
     this.stage.page.style.visibility = status.hasContent ? "" : "hidden";
     this.options.onChange(status);
   }

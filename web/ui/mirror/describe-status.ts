@@ -38,6 +38,13 @@ const BADGES: Record<Cause, [label: string, Tone, IconName]> = {
   "no-tab": [t("no-tab"), "warn", "window"],
   revoked: [t("ended"), "error", "lock"],
   expired: [t("expired"), "error", "clock"],
+  "not-invited": [t("refused-badge"), "error", "lock"],
+  "not-encrypted": [t("refused-badge"), "error", "lock"],
+  "wrong-key": [t("refused-badge"), "error", "lock"],
+  "no-key": [t("refused-badge"), "error", "lock"],
+  "no-session": [t("refused-badge"), "error", "lock"],
+  tampered: [t("refused-badge"), "error", "lock"],
+  unverified: [t("unverified-badge"), "warn", "lock"],
 };
 
 const EXPLANATIONS: Record<Cause, [title: string, detail: string]> = {
@@ -60,6 +67,13 @@ const EXPLANATIONS: Record<Cause, [title: string, detail: string]> = {
   "no-tab": [t("no-tab-title"), t("no-tab-detail")],
   revoked: [t("revoked-title"), t("revoked-detail")],
   expired: [t("expired-title"), t("expired-detail")],
+  "not-invited": [t("not-invited-title"), t("not-invited-detail")],
+  "not-encrypted": [t("not-encrypted-title"), t("not-encrypted-detail")],
+  "wrong-key": [t("wrong-key-title"), t("wrong-key-detail")],
+  "no-key": [t("no-key-title"), t("no-key-detail")],
+  "no-session": [t("no-session-title"), t("no-session-detail")],
+  tampered: [t("tampered-title"), t("tampered-detail")],
+  unverified: [t("unverified-title"), t("unverified-detail")],
 };
 
 export function describeStatus(status: ViewerStatus): StatusDescription {

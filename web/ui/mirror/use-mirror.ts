@@ -10,6 +10,9 @@ import { useWhileMounted } from "../hooks";
 import { useZoom, type ZoomHandle } from "./use-zoom";
 import { trackVisibleArea } from "./visible-area";
 
+/** What a viewer connects with. */
+export type Credential = Pick<ViewerOptions, "server" | "token" | "keys">;
+
 export interface MirrorHandle {
   /** The element that the viewer fills. `MirrorView` renders it. */
   container: RefObject<HTMLDivElement | null>;
@@ -24,7 +27,10 @@ export interface MirrorHandle {
 }
 
 /** Connects with a grant's token. Give the component `key={token}`, so no browser shows as another. */
-export function useMirror(token: string, { onHelp }: Pick<ViewerOptions, "onHelp"> = {}): MirrorHandle {
+export function useMirror(
+  { server, token, keys }: Credential,
+  { onHelp }: Pick<ViewerOptions, "onHelp"> = {},
+): MirrorHandle {
   const container = useRef<HTMLDivElement>(null);
   const viewer = useRef<Viewer>(null);
   const [status, onChange] = useState(() => viewerStatus(INITIAL_INPUTS));
@@ -36,7 +42,7 @@ export function useMirror(token: string, { onHelp }: Pick<ViewerOptions, "onHelp
   useWhileMounted(
     (signal) => {
       if (!container.current) return;
-      const options = { server: location.origin, token, onChange, onSupervision, onTasks, onHelp, onPush };
+      const options = { server, token, keys, onChange, onSupervision, onTasks, onHelp, onPush };
       viewer.current = new Viewer(container.current, options, signal);
       attachZoom(viewer.current.stage);
       trackVisibleArea(signal);

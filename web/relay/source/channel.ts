@@ -1,0 +1,234 @@
+// Carries all that the source sends to watchers. It seals each frame for the encrypted ones, and sends it in the
+// clear only if an admitted plain watcher may see it.
+import { ed25519 } from "@noble/curves/ed25519.js";
+import { toBase64Url } from "../../util/bytes";
+import type { OtherPeer, SessionMessage } from "../encryption/messages";
+import { sealFrame } from "../encryption/session";
+import { MAX_TAGS, StreamSealer } from "../encryption/stream";
+import type { FrameSender } from "../link";
+import { bodyFragments, Flag, type Fragment, type Frame, Kind } from "../protocol/frame";
+import type { Watcher } from "../protocol/messages";
+import { Admission, type GrantRecords, type Peer, type Session } from "./admission";
+
+interface ChannelHost {
+  /** Gets the admitted watchers, whenever they change. */
+  onWatchers(watchers: Watcher[]): void;
+  /** Asks for a keyframe, because the stream needs a new key, or has become plain or stopped being so. */
+  onStreamEnd(): void;
+}
+
+interface Stream {
+  sealer: StreamSealer;
+  /** The peer with a help link who may see it, or 0. */
+  linkHolder: number;
+  /** The grants that were given its key. */
+  grantIds: Set<string | null>;
+}
+
+type EncryptedPeer = Peer & { session: Session };
+
+const isEncrypted = (peer: Peer): peer is EncryptedPeer => peer.session !== undefined;
+const isPlainNative = (peer: Peer): boolean => !peer.session && peer.watcher.dialect === "native";
+
+export class SourceChannel implements FrameSender {
+  readonly #admission: Admission;
+  #watchersJson = "[]";
+  #stream: Stream | undefined;
+  #state: { body: object; linkHolder: number } | undefined;
+  #signer: { secretKey: Uint8Array; publicKey: Uint8Array } | undefined;
+  #isAgentInUse = false;
+  /** What each session was last told, by the type of message. */
+  readonly #told = new WeakMap<Session, Partial<Record<SessionMessage["type"], unknown>>>();
+
+  constructor(
+    private readonly relay: FrameSender,
+    records: GrantRecords | undefined,
+    private readonly host: ChannelHost,
+    signal: AbortSignal,
+  ) {
+    this.#admission = new Admission(relay, records, () => this.#update(), signal);
+  }
+
+  /** Takes the watchers as the relay lists them. */
+  setListed(watchers: Watcher[]): void {
+    this.#admission.setListed(watchers);
+  }
+
+  /** Call it when the record of grants has changed. */
+  review(): void {
+    this.#admission.review();
+  }
+
+  /** Says whether a remote agent is calling, whose results the relay reads. */
+  setAgentInUse(isInUse: boolean): void {
+    this.#isAgentInUse = isInUse;
+    this.#sendAccess();
+  }
+
+  /** Takes a watcher's frame. Returns it, opened, if it is an admitted watcher's request or command. */
+  receive(frame: Frame): Frame | undefined {
+    return this.#admission.receive(frame);
+  }
+
+  /** Whether a peer's commands may come in the clear. */
+  isPlain(peer: number): boolean {
+    const { isAdmitted = false, session } = this.#admission.get(peer) ?? {};
+    return isAdmitted && !session;
+  }
+
+  ping(onPong?: () => void): void {
+    this.relay.ping(onPong);
+  }
+
+  /** Sends a text frame to the stock viewers, if any is admitted. */
+  sendText(text: string): void {
+    if (this.#audience().some(({ watcher }) => watcher.dialect === "stock")) this.relay.sendText(text);
+  }
+
+  send(kind: Kind, body: object, peer = 0): void {
+    if (kind !== Kind.State) {
+      for (const part of bodyFragments(body)) this.sendFragment(kind, part, 0, peer);
+      return;
+    }
+    this.#state = { body, linkHolder: peer };
+    this.#sendState();
+    if (this.#audience(peer).some(isPlainNative)) this.relay.send(kind, body, peer);
+  }
+
+  sendFragment(kind: Kind, part: Fragment, sequence: number, peer = 0): void {
+    const frame = { kind, sequence, peer, ...part };
+    if (kind === Kind.Keyframe) this.#startStream(sequence, peer);
+    if (kind === Kind.Keyframe || kind === Kind.Delta) this.#sendToStream(frame);
+    else this.#sendToPeers(frame);
+  }
+
+  /** Sends a frame to the peer that it names, or to all viewers. */
+  #sendToPeers(frame: Frame): void {
+    const addressees = frame.peer
+      ? [this.#admission.get(frame.peer) ?? []].flat().filter((one) => one.isAdmitted)
+      : this.#audience();
+    for (const one of addressees.filter(isEncrypted)) this.#sendSealed(one, frame);
+    if (addressees.some(isPlainNative)) this.#write(frame);
+  }
+
+  /** The admitted peers that get a frame for all viewers. Of those with a help link, that is only `linkHolder`. */
+  #audience(linkHolder = 0): Peer[] {
+    return this.#admission.peers.filter(
+      ({ isAdmitted, watcher }) => isAdmitted && (watcher.scope !== "help" || watcher.peer === linkHolder),
+    );
+  }
+
+  #update(): void {
+    const watchers = this.#admission.peers
+      .filter(({ isAdmitted }) => isAdmitted)
+      .map(({ watcher }) => watcher);
+    const hasNative = watchers.some(({ dialect }) => dialect === "native");
+    const isStreamOver = this.#stream !== undefined && !(hasNative && this.#mayGoOn(this.#stream));
+    if (isStreamOver) this.#stream = undefined;
+    if (watchers.length === 0) this.#state = undefined;
+    this.#sendAccess();
+    this.#sendState();
+    this.#sendStreamInfo();
+    const [before, json] = [this.#watchersJson, JSON.stringify(watchers)];
+    this.#watchersJson = json;
+    if (json !== before) this.host.onWatchers(watchers);
+    if (isStreamOver && hasNative && !this.#stream) this.host.onStreamEnd();
+  }
+
+  #mayGoOn({ sealer, linkHolder, grantIds }: Stream): boolean {
+    const isPlain = this.#audience(linkHolder).some(isPlainNative);
+    return (
+      sealer.isPlain === isPlain && (isPlain || [...grantIds].every((id) => this.#admission.isValid(id)))
+    );
+  }
+
+  #startStream(keyframe: number, linkHolder: number): void {
+    const sealer = new StreamSealer(keyframe, this.#audience(linkHolder).some(isPlainNative));
+    this.#stream = { sealer, linkHolder, grantIds: new Set() };
+    this.#sendStreamInfo();
+  }
+
+  #sendToStream(frame: Frame): void {
+    if (!this.#stream) return;
+    const { sealer, linkHolder } = this.#stream;
+    const viewers = this.#audience(linkHolder).filter(isEncrypted);
+    const prover =
+      viewers.length > MAX_TAGS && !sealer.isPlain
+        ? { signingKey: this.#announceSigner(viewers) }
+        : { tagKeys: viewers.map(({ session }) => session.tagKey) };
+    this.#write(sealer.seal(frame, prover));
+    const checkpoint =
+      sealer.isPlain && !(frame.flags & Flag.More) && viewers.length > 0 && sealer.checkpoint;
+    if (checkpoint)
+      for (const viewer of viewers) this.#sendMessage(viewer, { type: "checkpoint", ...checkpoint });
+  }
+
+  #announceSigner(viewers: EncryptedPeer[]): Uint8Array {
+    this.#signer ??= ed25519.keygen();
+    const { publicKey, secretKey } = this.#signer;
+    for (const viewer of viewers)
+      this.#tell(viewer, "signer", publicKey, () => ({ key: toBase64Url(publicKey) }));
+    return secretKey;
+  }
+
+  #sendAccess(): void {
+    const admitted = this.#admission.peers.filter(({ isAdmitted }) => isAdmitted);
+    const kindOf = ({ session, watcher }: Peer): OtherPeer | [] =>
+      session ? (session.isVerified ? [] : "unverified") : watcher.dialect === "stock" ? "stock" : "plain";
+    const kinds = [...admitted.flatMap(kindOf), ...(this.#isAgentInUse ? (["agent"] as const) : [])];
+    const unverifiedCount = kinds.filter((kind) => kind === "unverified").length;
+    const distinct = [...new Set(kinds)].sort();
+    for (const peer of this.#admission.peers.filter(isEncrypted)) {
+      const { isAdmitted, session, watcher } = peer;
+      const isOnlyUnverified = !session.isVerified && unverifiedCount === 1;
+      const others = isAdmitted ? distinct.filter((kind) => kind !== "unverified" || !isOnlyUnverified) : [];
+      const access = { scope: watcher.scope, isVerified: session.isVerified, isAdmitted, others };
+      // What it was told is void once it is no longer admitted.
+      if (!isAdmitted) this.#told.set(session, { access: this.#told.get(session)?.access });
+      this.#tell(peer, "access", JSON.stringify(access), () => access);
+    }
+  }
+
+  #sendState(): void {
+    const state = this.#state;
+    for (const peer of state ? this.#audience(state.linkHolder).filter(isEncrypted) : [])
+      this.#tell(peer, "state", state, () => ({ state: state?.body }));
+  }
+
+  #sendStreamInfo(): void {
+    const stream = this.#stream;
+    if (stream)
+      for (const peer of this.#audience(stream.linkHolder).filter(isEncrypted)) {
+        stream.grantIds.add(peer.watcher.grantId);
+        this.#tell(peer, "stream", stream, () => stream.sealer.infoFor(peer.session.tagKey));
+      }
+    const listed = this.#admission.peers.map(({ watcher }) => watcher.grantId);
+    this.#admission.watchExpiry([...listed, ...(stream?.grantIds ?? [])]);
+  }
+
+  /** Sends a message, unless the session's last one of that type was about the same `subject`. */
+  #tell<Type extends SessionMessage["type"]>(
+    peer: EncryptedPeer,
+    type: Type,
+    subject: unknown,
+    fields: () => Omit<Extract<SessionMessage, { type: Type }>, "type">,
+  ): void {
+    const told = this.#told.get(peer.session) ?? {};
+    if (told[type] === subject) return;
+    this.#told.set(peer.session, { ...told, [type]: subject });
+    this.#sendMessage(peer, { type, ...fields() });
+  }
+
+  #sendMessage(peer: EncryptedPeer, message: object): void {
+    for (const { flags, body } of bodyFragments(message))
+      this.#sendSealed(peer, { kind: Kind.Reply, flags: flags | Flag.Handshake, sequence: 0, peer: 0, body });
+  }
+
+  #sendSealed({ session, watcher }: EncryptedPeer, frame: Frame): void {
+    this.#write(sealFrame(session, { ...frame, peer: watcher.peer }));
+  }
+
+  #write(frame: Frame): void {
+    this.relay.sendFragment(frame.kind as Kind, frame, frame.sequence, frame.peer);
+  }
+}
