@@ -168,10 +168,9 @@ test("a view grant controls nothing, and nobody pastes the owner's clipboard", a
   await tab.locator("input").focus();
   await tab.keyboard.press("Control+a");
   await tab.keyboard.press("Control+x");
-  const link = await owner.makeLink();
-  await page.goto(link);
+  await page.goto(await owner.makeLink());
   await expectState(page, "live");
-  const watcher = await newPeer("role=viewer", link.split("grant=")[1]);
+  const watcher = await newPeer("role=viewer", (await owner.makePlainLink()).split("grant=")[1]);
   watcher.publish(Kind.Control, { type: "take" });
   await expect.poll(() => watcher.payloads("relay:error")).toMatchObject([{ code: "forbidden" }]);
 

@@ -36,7 +36,7 @@ test("a phone that was never paired signs in for an agent, which then goes on", 
   await agent.call("open_tab", { url: signInSite(site) });
   const request = { reason: "Sign in, and enter the code that was sent to you.", selector: "#password" };
   const { requestId, url } = await agent.call("hand_over", request);
-  expect(url).toMatch(/\/dashboard#help=[\w.-]+$/);
+  expect(url).toMatch(/\/dashboard#help=[\w.-]+&key=[\w-]{65}$/);
 
   // A chat app's preview runs the page, and has the link only until it leaves.
   const [preview, phone] = [await newPhone(), await newPhone()];
@@ -126,17 +126,6 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
 
   const phone = await newPhone();
   const traffic = recordTraffic(phone);
-  await phone.addInitScript(() => {
-    const { send } = WebSocket.prototype;
-    WebSocket.prototype.send = function (data) {
-      window.command = (body) =>
-        send.call(
-          this,
-          new Uint8Array([1, 17, ...Array(10).fill(0), ...new TextEncoder().encode(JSON.stringify(body))]),
-        );
-      send.call(this, data);
-    };
-  });
   await phone.goto(url);
   await inControl(phone);
   await expectState(phone, "live");
@@ -151,7 +140,15 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
     { type: "pause-agents", paused: true },
     { type: "decide", id: question.requestId, answer: "Red" },
   ];
-  for (const command of commands) await phone.evaluate((body) => window.command(body), command);
+  // The page seals and sends each of them in place of a tap's press or release.
+  await phone.evaluate((left) => {
+    const { stringify } = JSON;
+    JSON.stringify = (value, ...rest) => {
+      const isTap = value?.type === "pointer" && value.action !== "move";
+      return stringify((isTap && left.shift()) || value, ...rest);
+    };
+  }, commands);
+  for (let sent = 0; sent < commands.length; sent += 2) await tapOn(mirror(phone).locator("h1"));
   await expect.poll(refusals).toBe(commands.length);
 
   await tapOn(mirror(phone).locator("#pop"));

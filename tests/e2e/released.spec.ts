@@ -15,6 +15,7 @@ import {
 } from "../fixtures/released/world";
 import { test as base, expect, expectState, mirror, Server, Site } from "./harness";
 import { done, Model } from "./harness/model";
+import { post } from "./harness/peer";
 import { connectRemotely } from "./harness/remote-agent";
 import { freePort } from "./harness/server";
 
@@ -155,6 +156,7 @@ test("a paired dashboard and a remote agent get in as before", async ({ owner, r
   await page.goto(`${server.url}/dashboard`);
   await expectState(page, "live");
   await expect(mirror(page).locator("h1")).toHaveText("Fruit shop");
+  await expect(page.getByTestId("mirror")).toHaveAttribute("data-encrypted", "false");
   // Sharing was stopped and resumed between the two tasks.
   await expect(page.getByRole("article", { name: "Latest task" })).toContainText("Buy apples, not pears");
   await expect(page.getByRole("region", { name: "Earlier tasks" })).toContainText("the owner does not share");
@@ -164,6 +166,36 @@ test("a paired dashboard and a remote agent get in as before", async ({ owner, r
   expect(await agent.call("open_tab", { url: `${SHOP}/login` })).toMatchObject({ title: "Log in" });
   expect(await agent.fail("navigate", { url: NOTES })).toContain("SITE_NOT_ALLOWED");
   await agent.close();
+});
+
+test("earlier grants are adopted once, and one that this browser did not issue gets nothing", async ({
+  owner,
+  restore,
+  page,
+  newViewer,
+  server,
+}) => {
+  const { viewGrant, laptopKey } = json("credentials.json");
+  await restore("laptop");
+  await owner.open(SHOP);
+  await page.goto(`${server.url}/embed#grant=${viewGrant}`);
+  await expectState(page, "live");
+  await expect(mirror(page).locator("h1")).toHaveText("Fruit shop");
+  await expect(page.getByTestId("mirror")).toHaveAttribute("data-encrypted", "false");
+
+  const { token } = await post(server, "/api/grants", { ttlSeconds: 600 }, laptopKey);
+  const stranger = await newViewer();
+  await stranger.goto(`${server.url}/embed#grant=${token}`);
+  await expect(stranger.getByText("The browser has no record of this device")).toBeVisible();
+
+  // The list that a restarted worker finds has the new grant too.
+  await owner.evictWorker();
+  await owner.wake();
+  await owner.open(`${SHOP}/login`);
+  await expect(mirror(page).locator("#password")).toBeVisible();
+  await expectState(page, "live");
+  await stranger.reload();
+  await expect(stranger.getByText("The browser has no record of this device")).toBeVisible();
 });
 
 test("sessions are whole and signed, and one replays", async ({ owner, restore, newAgent }) => {

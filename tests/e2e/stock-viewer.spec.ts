@@ -16,7 +16,7 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
   page,
   newViewer,
 }) => {
-  const link = await owner.makeLink();
+  const link = await owner.makePlainLink();
   const tab = await owner.open(
     site.page(
       "/",
@@ -24,7 +24,7 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
     ),
   );
   const traffic = recordTraffic(page);
-  await page.goto(link);
+  await page.goto(await owner.makeLink());
   await expectState(page, "live");
   const stock = await newViewer();
   await watchAsStock(stock, link);
@@ -64,7 +64,7 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
 for (const name of ["vec", "admin"]) {
   test(`a stock viewer gets the whole of the real page "${name}"`, async ({ owner, site, page }) => {
     serveRealPages(site);
-    const link = await owner.makeLink();
+    const link = await owner.makePlainLink();
     const tab = await owner.open(site.url(REAL_PAGES[name]));
     await watchAsStock(page, link);
     const count = (view) => view.locator("body :is(a, code, div, p)").count();
@@ -78,7 +78,7 @@ for (const name of ["vec", "admin"]) {
 }
 
 test("a page too large for one frame arrives in several", async ({ owner, site, page }) => {
-  const link = await owner.makeLink();
+  const link = await owner.makePlainLink();
   const rows = Array.from(
     { length: 3000 },
     () => `<p>${Buffer.from(crypto.getRandomValues(new Uint8Array(600))).toString("base64")}`,
@@ -117,7 +117,7 @@ test("a stock viewer has the page's text and structure after random changes", as
   page,
 }) => {
   test.setTimeout(300_000);
-  const link = await owner.makeLink();
+  const link = await owner.makePlainLink();
   const tab = await owner.open(site.page("/", "<body><p>start</p>"));
   await watchAsStock(page, link);
   const property = fc.asyncProperty(fc.array(step, { minLength: 15, maxLength: 30 }), async (steps) => {

@@ -1,5 +1,6 @@
 // The status that a viewer derives from its link, its source and its mirror.
 import { expect, test } from "vitest";
+import { NO_ENCRYPTION } from "../../web/relay/viewer/channel";
 import { viewerStatus } from "../../web/relay/viewer/status";
 
 const source = { status: "live", url: "https://a.example/", title: "A", control: { holder: null } };
@@ -10,6 +11,7 @@ const live = {
   source,
   isSynced: true,
   pictures: { mode: "dom" },
+  encryption: NO_ENCRYPTION,
   ageMs: 3000,
   hasContent: true,
   tabs: { type: "tabs", tabs: [], mode: "follow" },

@@ -14,6 +14,7 @@ import { Peer } from "./peer";
 import { TcpProxy } from "./proxy";
 import { Server } from "./server";
 import { Site } from "./site";
+import { expectTrafficDecrypted } from "./traffic";
 
 export { recordTraffic } from "./traffic";
 export { Agent, expect, Owner, Server, Site };
@@ -48,6 +49,8 @@ interface TestFixtures {
   agent: Agent;
   /** Starts the shared server again if the last test stopped it. */
   serverIsRunning: undefined;
+  /** Fails a test that read recorded traffic while some of it was still sealed. */
+  trafficIsDecrypted: undefined;
 }
 
 /** Gives a test a function that starts resources, and closes them all afterwards. */
@@ -103,6 +106,13 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     async ({ server }, use) => {
       await server.start();
       await use(undefined);
+    },
+    { auto: true },
+  ],
+  trafficIsDecrypted: [
+    async ({ browserName: _ }, use) => {
+      await use(undefined);
+      expectTrafficDecrypted();
     },
     { auto: true },
   ],

@@ -113,6 +113,11 @@ export class Owner {
     return url;
   }
 
+  /** Gets the URL of a view-only link that is not encrypted, as stock and scripted viewers need. */
+  async makePlainLink(): Promise<string> {
+    return (await this.service("account", "createLink", 3600, "Stock viewer", true)).url;
+  }
+
   /** Fills fields of the options page by label, and saves. */
   async configure(fields: Record<string, string>): Promise<void> {
     const options = await this.options();

@@ -98,7 +98,7 @@ function run(url: string) {
   };
 }
 
-/** `link` is a view-only link, whose grant stands in for the key. */
+/** `link` is a plain view-only link, whose grant stands in for the key. */
 export async function watchAsStock(page: Page, link: string): Promise<void> {
   const { origin, hash } = new URL(link);
   await page.evaluate(
