@@ -29,9 +29,18 @@ test("another device watches the demo by its code", async ({ page, server, newVi
 
   await expect(mirror(phone).locator("h1")).toHaveText("Sample bakery");
   await expect(page.getByText("Watching:")).toBeVisible();
+  const digits = await phone.getByTestId("verification-number").innerText();
+  await expect(page.getByTestId("verification-number")).toHaveText(digits);
+  await page.getByRole("button", { name: "Numbers match" }).click();
+  await expect(phone.getByTestId("encryption-lock")).toHaveAccessibleName("End-to-end encrypted");
+  await expect(page.getByTestId("mirror")).toHaveAttribute("data-encrypted", "true");
   await expect(page.getByText("The code has been used.")).toBeVisible();
   await page.getByRole("button", { name: "Get a new code" }).click();
   await expect(page.getByTestId("pairing-code")).not.toHaveText(code);
+
+  const scanner = await newViewer();
+  await scanner.goto(await page.getByRole("link", { name: "Watch in a new tab" }).getAttribute("href"));
+  await expect(scanner.getByTestId("encryption-lock")).toHaveAccessibleName("End-to-end encrypted");
 });
 
 test("the code and then the demo run out, even on a device whose clock is wrong", async ({

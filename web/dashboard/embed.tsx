@@ -5,6 +5,8 @@ import { useRef, useState } from "preact/hooks";
 import { sitePath } from "../i18n/language";
 import { t } from "../i18n/messages";
 import { useListener } from "../ui/hooks";
+import { needsNewGrant } from "../ui/mirror/describe-status";
+import { EncryptionLock, ExposureNotice, NumberNotice } from "../ui/mirror/encryption-lock";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
 import { type Credential, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
@@ -27,15 +29,35 @@ function useRecentPointer(): boolean {
   return recent;
 }
 
-function EmbeddedMirror({ credential }: { credential: Credential }): JSX.Element {
+function DashboardLink(): JSX.Element {
+  return (
+    <a class="button" href={sitePath("/dashboard")} target="_blank" rel="noopener">
+      {t("open-dashboard")}
+    </a>
+  );
+}
+
+function EmbeddedMirror({
+  credential,
+  isPaired,
+}: {
+  credential: Credential;
+  isPaired: boolean;
+}): JSX.Element {
   const mirror = useMirror(credential);
+  const { encryption } = mirror.status;
   const showsControls = useRecentPointer();
   return (
     <>
-      <MirrorView mirror={mirror} />
+      <MirrorView mirror={mirror} action={isPaired && needsNewGrant(mirror.status) && <DashboardLink />} />
       <div class={`embed-controls card ${showsControls ? "visible" : ""}`}>
-        <StateBadge status={mirror.status} />
-        <ViewControls mirror={mirror} />
+        <ExposureNotice encryption={encryption} />
+        <NumberNotice encryption={encryption} />
+        <div class="embed-buttons">
+          <StateBadge status={mirror.status} />
+          <EncryptionLock encryption={encryption} />
+          <ViewControls mirror={mirror} />
+        </div>
       </div>
     </>
   );
@@ -52,13 +74,17 @@ export function Embed({ store }: { store: BrowserStore }): JSX.Element {
 
   if (token) {
     const keys = linkKeys(link) ?? store.keysOf(token);
-    return <EmbeddedMirror key={link} credential={{ server: location.origin, token, keys }} />;
+    return (
+      <EmbeddedMirror
+        key={link}
+        isPaired={!grantToken(link)}
+        credential={{ server: location.origin, token, keys }}
+      />
+    );
   }
   return (
     <StatusOverlay icon="window" title={t("embed-empty-title")} detail={t("embed-empty-detail")}>
-      <a class="button" href={sitePath("/dashboard")} target="_blank" rel="noopener">
-        {t("open-dashboard")}
-      </a>
+      <DashboardLink />
     </StatusOverlay>
   );
 }

@@ -9,6 +9,7 @@ import { Button } from "../ui/button";
 import { useListener } from "../ui/hooks";
 import { Icon, IconButton } from "../ui/icon";
 import { describeStatus } from "../ui/mirror/describe-status";
+import { EncryptionLock, ExposureNotice } from "../ui/mirror/encryption-lock";
 import { MirrorView, StatusOverlay } from "../ui/mirror/mirror-view";
 import { type Credential, useMirror } from "../ui/mirror/use-mirror";
 import { QuestionList } from "../ui/questions";
@@ -50,7 +51,7 @@ function OpenRequest({
   const controls = useControl(mirror);
   const { status } = mirror;
   const { state, request } = help ?? {};
-  const isConnected = !isOutOfReach(status);
+  const isConnected = !isOutOfReach(status) && !status.encryption.problem;
   const [isShown, isHandOver] = [state === "shown", request?.kind === "turn"];
   const isControlling = isShown && status.control === "mine";
   const take = () => controls.send({ type: "take" });
@@ -71,6 +72,7 @@ function OpenRequest({
           {isHandOver && (
             <IconButton icon="back" label={t("back")} disabled={!isControlling} onClick={goBack} />
           )}
+          <EncryptionLock encryption={status.encryption} />
           <h1>
             {isShown && status.url.startsWith("https:") && <Icon name="lock" />}
             <span class="help-host clip">
@@ -85,6 +87,7 @@ function OpenRequest({
           )}
         </header>
       )}
+      <ExposureNotice encryption={status.encryption} />
       {isShown && isHandOver && status.control === "taken" && (
         <p class="notice warn">
           {t("controller-notice", { controller: status.controller })}{" "}

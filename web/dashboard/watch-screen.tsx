@@ -6,6 +6,8 @@ import { t } from "../i18n/messages";
 import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon";
+import { needsNewGrant } from "../ui/mirror/describe-status";
+import { EncryptionLock, ExposureNotice, NumberNotice } from "../ui/mirror/encryption-lock";
 import { MirrorView, StateBadge } from "../ui/mirror/mirror-view";
 import { type Credential, type MirrorHandle, useMirror } from "../ui/mirror/use-mirror";
 import { ViewControls } from "../ui/mirror/view-controls";
@@ -49,7 +51,7 @@ interface Props {
   menu(mirror: MirrorHandle): ComponentChildren;
   /** Shown under the toolbar. */
   notice: ComponentChildren;
-  /** What the viewer can do in each state that has nothing to show. */
+  /** What the viewer can do in each state that has nothing to show. A refused one gets that of `revoked`. */
   stateActions: Partial<Record<ViewerStatus["state"], ComponentChildren>>;
 }
 
@@ -67,6 +69,7 @@ export function WatchScreen({ credential, link, menu, notice, stateActions }: Pr
   const controls = useControl(mirror);
   const isRequestGone = useLinkedRequest(link, mirror, controls.send);
   const isControlling = status.control === "mine";
+  const shouldPairAgain = needsNewGrant(status) || status.reason === "no-session";
   const answer = (accept: boolean, text: string) => controls.send({ type: "answer", accept, text });
 
   useEffect(() => {
@@ -82,6 +85,7 @@ export function WatchScreen({ credential, link, menu, notice, stateActions }: Pr
       <header class="toolbar">
         <div class="toolbar-browser">{menu(mirror)}</div>
         {isControlling && <HistoryButtons controls={controls} />}
+        <EncryptionLock encryption={status.encryption} />
         <div class="toolbar-page">
           <StateBadge status={status} />
           {isControlling ? <AddressBar status={status} controls={controls} /> : <Address status={status} />}
@@ -109,6 +113,8 @@ export function WatchScreen({ credential, link, menu, notice, stateActions }: Pr
         </div>
         <TabStrip status={status} controls={controls} />
       </header>
+      <ExposureNotice encryption={status.encryption} />
+      <NumberNotice encryption={status.encryption} />
       {notice}
       {isRequestGone && supervision.waitingFor !== "owner" && (
         <p class="notice" role="status">
@@ -118,7 +124,7 @@ export function WatchScreen({ credential, link, menu, notice, stateActions }: Pr
       <main>
         <MirrorView
           mirror={mirror}
-          action={stateActions[status.state]}
+          action={stateActions[shouldPairAgain ? "revoked" : status.state]}
           answer={status.tabs ? answer : undefined}
         >
           <InputHelpers status={status} controls={controls} />

@@ -2,13 +2,14 @@
 
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Api, Pairing } from "../api/client";
+import type { Pairing } from "../api/client";
 import { rich, t } from "../i18n/messages";
-import type { Watcher } from "../relay/protocol/messages";
 import { Button } from "../ui/button";
 import { formatCountdown, useCountdown } from "../ui/countdown";
 import { Qr } from "../ui/qr";
+import { VerificationNumber } from "../ui/verification-number";
 import { errorMessage } from "../util/errors";
+import type { DemoViewer, RunningDemo } from "./use-demo";
 
 const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/;
 
@@ -44,17 +45,28 @@ function PairingCode({ pairing, onExpired }: { pairing: Pairing; onExpired(): vo
   );
 }
 
-type Props = { api: Api; deviceKey: string; otherViewers: Watcher[] };
+function ViewerEncryption({ viewer }: { viewer: DemoViewer }): JSX.Element | null {
+  const { name, number, isEncrypted, confirm } = viewer;
+  if (!isEncrypted) return <p class="notice warn">{t("invite-plain", { name })}</p>;
+  if (!number) return null;
+  return (
+    <div class="invite-number">
+      <p class="hint">{t("invite-compare", { name })}</p>
+      <VerificationNumber number={number} />
+      <Button label={t("numbers-match")} onClick={confirm} />
+    </div>
+  );
+}
 
-export function Invite({ api, deviceKey, otherViewers }: Props): JSX.Element {
+export function Invite({ demo: { demoKey, otherViewers, pair } }: { demo: RunningDemo }): JSX.Element {
   /** A pairing, or why there is none; undefined while one is on its way. */
   const [pairing, setPairing] = useState<Pairing | string>();
   const renew = () => {
     setPairing(undefined);
     const fail = (error: unknown) => setPairing(errorMessage(error));
-    api.generatePairing(deviceKey, "view").then(setPairing, fail);
+    pair().then(setPairing, fail);
   };
-  useEffect(renew, [deviceKey]);
+  useEffect(renew, [demoKey]);
 
   // A grant that is new to us can only have come from the code on show.
   const knownGrants = useRef(new Set<string | null>());
@@ -78,6 +90,9 @@ export function Invite({ api, deviceKey, otherViewers }: Props): JSX.Element {
             </span>
           )}
         </p>
+        {otherViewers.map((viewer) => (
+          <ViewerEncryption key={viewer.peer} viewer={viewer} />
+        ))}
       </div>
       <div class="invite-offer">
         {pairing === undefined && <p class="muted">{t("getting-a-code")}</p>}

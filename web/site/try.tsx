@@ -7,8 +7,9 @@ import { sitePath } from "../i18n/language";
 import { t } from "../i18n/messages";
 import { Button } from "../ui/button";
 import { formatCountdown, useCountdown } from "../ui/countdown";
+import { EncryptionLock } from "../ui/mirror/encryption-lock";
 import { MirrorView, StateBadge, StatusOverlay } from "../ui/mirror/mirror-view";
-import { useMirror } from "../ui/mirror/use-mirror";
+import { type Credential, useMirror } from "../ui/mirror/use-mirror";
 import { Invite } from "./invite";
 import { type Demo, useDemo } from "./use-demo";
 
@@ -30,14 +31,15 @@ function TimeLeft({ deadline }: { deadline: string }): JSX.Element {
   return <span class="hint">{t("demo-ends-in", { time: formatCountdown(useCountdown(deadline)) })}</span>;
 }
 
-function LiveMirror({ grant, deadline }: { grant: string; deadline: string }): JSX.Element {
-  const mirror = useMirror({ server: location.origin, token: grant });
+function LiveMirror({ credential, deadline }: { credential: Credential; deadline: string }): JSX.Element {
+  const mirror = useMirror(credential);
   return (
     <Pane
       title={t("the-mirror")}
       aside={
         <>
           <TimeLeft deadline={deadline} />
+          <EncryptionLock encryption={mirror.status.encryption} />
           <StateBadge status={mirror.status} />
         </>
       }
@@ -86,14 +88,12 @@ export function Try({ api }: { api: Api }): JSX.Element {
           />
         </Pane>
         {demo.phase === "running" ? (
-          <LiveMirror grant={demo.grant} deadline={demo.demoKey.expiresAt} />
+          <LiveMirror credential={demo.credential} deadline={demo.demoKey.expiresAt} />
         ) : (
           <NoMirror demo={demo} />
         )}
       </div>
-      {demo.phase === "running" && (
-        <Invite api={api} deviceKey={demo.demoKey.hashKey} otherViewers={demo.otherViewers} />
-      )}
+      {demo.phase === "running" && <Invite demo={demo} />}
     </>
   );
 }

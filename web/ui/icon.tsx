@@ -14,6 +14,7 @@ const PATHS = {
   sound: "M3 8v4h3l4 4V4L6 8zm10-.5a3.5 3.5 0 0 1 0 5M15 5a7 7 0 0 1 0 10",
   muted: "M3 8v4h3l4 4V4L6 8zm10 0 4 4m0-4-4 4",
   lock: "M4.5 9h11v8h-11zM7 9V6a3 3 0 0 1 6 0v3",
+  unlocked: "M3 9h11v8H3zm8.5 0V5.5a3 3 0 0 1 6 0V7",
   play: "M6 4v12l10-6z",
   film: "M2.5 4h15v12h-15zM8.5 7.5v5l4-2.5z",
   picture: "M2.5 4h15v12h-15zm0 10 4.5-4.5 4 4 2-2 4.5 4M13 7.5h.01",

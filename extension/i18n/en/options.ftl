@@ -45,6 +45,9 @@ limits = Limits
 
 ## remote-access.tsx
 
+remote-access-plain = Remote MCP is not end-to-end encrypted: the server can read these agents’ calls and results.
+remote-access-refused = Remote MCP is not end-to-end encrypted, so every call is refused while “Only verified, encrypted devices” is on in Settings.
+access-refused = Refused
 for-30-days = For 30 days
 for-1-year = For 1 year
 new-access = New access
@@ -616,6 +619,11 @@ custom-provider = OpenAI-compatible endpoint
 
 ## settings-form.tsx
 
+only-verified = Only verified, encrypted devices
+only-verified-hint = Refuses stock viewers, remote agents, older devices and links, and a device that typed a code until you confirm its number.
+would-refuse-names = It would refuse: { $names }.
+will-refuse-names = Once you save, it refuses: { $names }.
+refuses-names = It now refuses: { $names }.
 connection = Connection
 server-url = Server URL
 server-url-hint = Nothing is sent to it until you pair, use the hub or opt in to something. Each server has its own paired devices.

@@ -26,6 +26,8 @@ loopback-hint = Only this computer can open this address. For a phone on your ne
 
 ## device-list.tsx
 
+refused-unverified = Refused until you confirm its number
+refused-plain = Refused: you admit only verified, encrypted devices
 run-tools = Run tools
 help-with-one-request = Help with one request
 revoke = Revoke
@@ -139,6 +141,9 @@ server-line = Server: { $url }
 
 ## share-link-card.tsx
 
+for-stock-viewer = For a stock FSB or PhantomStream viewer
+for-stock-viewer-hint = Not encrypted: the server can read the page while it is watched.
+stock-link-refused = It will show nothing while “Only verified, encrypted devices” is on.
 for-1-hour = For 1 hour
 for-1-day = For 1 day
 for-7-days = For 7 days
@@ -185,3 +190,18 @@ map-this-site = Map this site
 update-offered = The server has a newer extension: { $version }
 update-instructions = This one is { $version }. { $link }, unzip it over this extension’s folder, and reload FSB at { $command }. Loaded from another folder, it would start without your data.
 download-it = Download it
+
+## verification.tsx
+
+mark-verified = Encrypted and verified
+mark-unverified = Encrypted, not verified
+mark-pairing = Not connected yet
+mark-unknown = Not issued by this browser, so it gets nothing
+plain-agent = Not encrypted: a remote agent
+plain-help = Not encrypted: a remote agent’s request
+plain-stock = Not encrypted: a stock viewer
+plain-viewer = Not encrypted: made for stock viewers, or an older device, link or program
+plain-controller = Not encrypted: an older device, or a program
+verify-name = Verify { $name }
+compare-number = Does the device show the same number? If not, someone may be in between, and saying so ends its access.
+numbers-differ = They differ

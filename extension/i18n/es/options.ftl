@@ -45,6 +45,9 @@ limits = Límites
 
 ## remote-access.tsx
 
+remote-access-plain = El MCP remoto no va cifrado de extremo a extremo: el servidor puede leer las llamadas y los resultados de estos agentes.
+remote-access-refused = El MCP remoto no va cifrado de extremo a extremo, así que se rechazan todas las llamadas mientras «Solo dispositivos verificados y cifrados» esté activado en los ajustes.
+access-refused = Rechazado
 for-30-days = Durante 30 días
 for-1-year = Durante 1 año
 new-access = Nuevo acceso
@@ -620,6 +623,11 @@ custom-provider = Servicio compatible con OpenAI
 
 ## settings-form.tsx
 
+only-verified = Solo dispositivos verificados y cifrados
+only-verified-hint = Rechaza los visores del FSB original, los agentes remotos, los dispositivos y enlaces antiguos, y un dispositivo que escribió un código hasta que confirmes su número.
+would-refuse-names = Rechazaría a: { $names }.
+will-refuse-names = Cuando guardes, rechazará a: { $names }.
+refuses-names = Ahora rechaza a: { $names }.
 connection = Conexión
 server-url = URL del servidor
 server-url-hint = No se le envía nada hasta que vincules, uses el catálogo o actives algo. Cada servidor tiene sus propios dispositivos vinculados.

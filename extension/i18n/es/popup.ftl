@@ -26,6 +26,8 @@ loopback-hint = Solo este ordenador puede abrir esta dirección. Para un móvil 
 
 ## device-list.tsx
 
+refused-unverified = Rechazado hasta que confirmes su número
+refused-plain = Rechazado: solo admites dispositivos verificados y cifrados
 run-tools = Usar herramientas
 help-with-one-request = Ayudar con una solicitud
 revoke = Revocar
@@ -139,6 +141,9 @@ server-line = Servidor: { $url }
 
 ## share-link-card.tsx
 
+for-stock-viewer = Para un visor del FSB original o de PhantomStream
+for-stock-viewer-hint = Sin cifrar: el servidor puede leer la página mientras se mira.
+stock-link-refused = No mostrará nada mientras «Solo dispositivos verificados y cifrados» esté activado.
 for-1-hour = Durante 1 hora
 for-1-day = Durante 1 día
 for-7-days = Durante 7 días
@@ -185,3 +190,18 @@ map-this-site = Mapear este sitio
 update-offered = El servidor tiene una extensión más reciente: { $version }
 update-instructions = Esta es la { $version }. { $link }, descomprímela sobre la carpeta de esta extensión y recarga FSB en { $command }. Si se cargara desde otra carpeta, empezaría sin tus datos.
 download-it = Descárgala
+
+## verification.tsx
+
+mark-verified = Cifrado y verificado
+mark-unverified = Cifrado, sin verificar
+mark-pairing = Aún no se ha conectado
+mark-unknown = No lo emitió este navegador, así que no recibe nada
+plain-agent = Sin cifrar: un agente remoto
+plain-help = Sin cifrar: la petición de un agente remoto
+plain-stock = Sin cifrar: un visor del FSB original
+plain-viewer = Sin cifrar: creado para visores del FSB original, o un dispositivo, enlace o programa antiguo
+plain-controller = Sin cifrar: un dispositivo antiguo o un programa
+verify-name = Verificar { $name }
+compare-number = ¿Muestra el dispositivo el mismo número? Si no, puede haber alguien en medio, y al indicarlo pierde el acceso.
+numbers-differ = Son distintos

@@ -10,8 +10,9 @@ import { relativeTime } from "../../../web/ui/format";
 import { IconButton } from "../../../web/ui/icon";
 import { type Action, useAction } from "../../../web/ui/use-async";
 import { t } from "../../i18n/messages";
-import type { Status } from "../../shared/status";
+import type { ListedGrant, Status } from "../../shared/status";
 import { RenameForm } from "./rename-form";
+import { EncryptionMark, isRefusedWhenStrict, NumberCheck } from "./verification";
 import { worker } from "./worker-client";
 
 export const SCOPE_NAMES: Record<Scope, string> = {
@@ -34,12 +35,17 @@ export function RevokeButton({ grant, isActive, action: { act, busy } }: RevokeB
   );
 }
 
-function DeviceRow({ grant, status, action }: { grant: Grant; status: Status; action: Action }): JSX.Element {
+type DeviceRowProps = { grant: ListedGrant; status: Status; action: Action; showsNumber: boolean };
+
+function DeviceRow({ grant, status, action, showsNumber }: DeviceRowProps): JSX.Element {
   const { id, name, scope, lastSeenAt, expiresAt } = grant;
   const { watchers, paused, agents } = status;
   const [isRenaming, setIsRenaming] = useState(false);
   const row = useRef<HTMLLIElement>(null);
-  const isActive = agents.grantsInUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
+  const isRefused = status.settings.onlyVerified && isRefusedWhenStrict(grant);
+  const refusal = grant.encryption === "unverified" ? t("refused-unverified") : t("refused-plain");
+  const isConnected = agents.grantsInUse.includes(id) || watchers.some(({ grantId }) => grantId === id);
+  const isActive = isConnected && !isRefused && grant.encryption !== "unknown";
   const activity = scope === "agent" ? t("in-use") : paused ? t("connected-sees-nothing") : t("watching-now");
   const lastSeen = lastSeenAt ? t("last-seen-time", { time: relativeTime(lastSeenAt) }) : t("not-used-yet");
   const closeForm = () => {
@@ -56,22 +62,35 @@ function DeviceRow({ grant, status, action }: { grant: Grant; status: Status; ac
           {SCOPE_NAMES[scope]} ·{" "}
           <span class="expiry">{t("ends-time", { time: relativeTime(expiresAt) })}</span>
         </p>
-        <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
+        {isRefused ? (
+          <p class="hint refused">{refusal}</p>
+        ) : (
+          <p class={isActive ? "hint active" : "hint"}>{isActive ? activity : lastSeen}</p>
+        )}
       </div>
       <IconButton icon="edit" label={t("rename-name", { name })} onClick={() => setIsRenaming(true)} />
       <RevokeButton grant={grant} isActive={isActive} action={action} />
+      <EncryptionMark grant={grant} status={status} />
+      {showsNumber && <NumberCheck grant={grant} action={action} />}
       {isRenaming && <RenameForm id={id} name={name} onClose={closeForm} />}
     </li>
   );
 }
 
-export function DeviceList({ status }: { status: Status }): JSX.Element {
+/** `newDeviceId` is a device whose number the page shows elsewhere. */
+export function DeviceList({ status, newDeviceId }: { status: Status; newDeviceId?: string }): JSX.Element {
   const action = useAction();
   return (
     <>
       <ul class="devices" aria-label={t("paired-devices")}>
         {status.grants.map((grant) => (
-          <DeviceRow key={grant.id} grant={grant} status={status} action={action} />
+          <DeviceRow
+            key={grant.id}
+            grant={grant}
+            status={status}
+            action={action}
+            showsNumber={grant.id !== newDeviceId}
+          />
         ))}
       </ul>
       <Failure error={action.error} />

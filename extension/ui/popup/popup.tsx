@@ -14,6 +14,7 @@ import { PanelButton } from "../components/navigation";
 import { RemovalNotice } from "../components/removal-notice";
 import { TaskBox } from "../components/task-box";
 import { useStatus, worker } from "../components/worker-client";
+import { NewDeviceCard, newDeviceOf } from "./new-device-card";
 import { PairingCard } from "./pairing-card";
 import { ShareLinkCard } from "./share-link-card";
 import { SharingCard } from "./sharing-card";
@@ -34,6 +35,7 @@ export function Popup(): JSX.Element {
   const status = useStatus();
   const { act } = useAction();
   const [tone, label] = status ? connectionBadge(status) : ["", t("starting")];
+  const newDevice = status ? newDeviceOf(status) : undefined;
   return (
     <main class="stack">
       <Header>
@@ -65,6 +67,7 @@ export function Popup(): JSX.Element {
       {status && (
         <>
           <Approvals status={status} />
+          <NewDeviceCard grant={newDevice} />
           <ConflictNotice status={status} target="_blank" />
           <UpdateNotice status={status} />
           <AgentNotice agents={status.agents} />
@@ -74,7 +77,7 @@ export function Popup(): JSX.Element {
           <TabActions status={status} />
           {status.grants.length > 0 && (
             <Card title={t("paired-devices")}>
-              <DeviceList status={status} />
+              <DeviceList status={status} newDeviceId={newDevice?.id} />
             </Card>
           )}
           <ShareLinkCard status={status} />

@@ -51,9 +51,10 @@ function NewLink({ url, isPaused }: { url: string; isPaused: boolean }): JSX.Ele
 export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
   const [ttlSeconds, setTtlSeconds] = useState(3600);
+  const [isPlain, setIsPlain] = useState(false);
   const [link, setLink] = useState<ShareLink>();
   const createLink = submitHandler(async (read) =>
-    setLink(await act(() => worker.account.createLink(ttlSeconds, read("name")))),
+    setLink(await act(() => worker.account.createLink(ttlSeconds, read("name"), isPlain))),
   );
   return (
     <details class="card">
@@ -68,6 +69,16 @@ export function ShareLinkCard({ status }: { status: Status }): JSX.Element {
           maxLength={MAX_NAME_LENGTH}
           autocomplete="off"
         />
+        <div class="option-list">
+          <label>
+            <input type="checkbox" checked={isPlain} onChange={() => setIsPlain(!isPlain)} />
+            <span>
+              {t("for-stock-viewer")}
+              <span class="hint">{t("for-stock-viewer-hint")}</span>
+            </span>
+          </label>
+        </div>
+        {isPlain && status.settings.onlyVerified && <p class="notice warn">{t("stock-link-refused")}</p>}
         <div class="row">
           <select aria-label={t("link-lifetime")} {...selectProps(LIFETIMES, ttlSeconds, setTtlSeconds)} />
           <Button label={t("make-link")} type="submit" disabled={busy} />

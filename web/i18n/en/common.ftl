@@ -47,3 +47,7 @@ untitled-page = Untitled page
 watch-and-control = Watch and control
 watch-only = Watch only
 within-a-minute = within a minute
+
+## Verifying a device
+
+numbers-match = Numbers match

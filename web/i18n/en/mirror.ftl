@@ -157,3 +157,31 @@ zoom-in = Zoom in
 fit = Fit
 fit-hint = Show the whole tab
 real-size-hint = Show the tab at its real size
+
+## encryption-lock.tsx
+
+encryption = Encryption
+peer-stock = a stock viewer
+peer-plain = an unencrypted device
+peer-agent = a remote agent
+lock-exposed =
+    { $count ->
+        [one] The server can read the page: { $peers } is connected.
+       *[other] The server can read the page: { $peers } are connected.
+    }
+lock-encrypted-title = End-to-end encrypted
+lock-unverified-title = Encrypted, not verified
+lock-other-unverified-title = Encrypted, but another device is not verified
+lock-exposed-title = Encrypted here, but the server can read the page
+lock-plain-title = Not end-to-end encrypted
+lock-encrypted-detail = The page and your input are encrypted between this device and the shared browser. The server sees sizes, timing and who is connected.
+lock-unverified-detail = The page and your input are encrypted. Equal numbers show that the other end is the shared browser, and not the server.
+lock-exposed-detail = Your input is still encrypted, but what it puts on the page can be read. This ends when they leave.
+lock-plain-detail = The server can read the page and your input.
+lock-plain-causes = The browser may run stock FSB or an older extension. Or this pairing or link is an older one, or was made for a stock viewer or a remote agent. With a current extension, a new code or link is encrypted.
+lock-other-unverified = Another device is watching whose number the owner has not confirmed.
+lock-by-link = The key in the link or QR code verified this connection.
+lock-reported-confirmed = The browser reports that its owner confirmed this number. That is proof only if you saw the same number there.
+lock-compare = Compare it with the number in the shared browser, and press Numbers match there. If they differ, stop and have this device revoked.
+number-notice = Confirm { $number } in the shared browser
+hide-number = Hide the number

@@ -2,6 +2,8 @@
 
 ## invite.tsx
 
+invite-compare = Does { $name } show this number? Then nobody is in between.
+invite-plain = { $name } is not encrypted, so the server can read the page.
 invite-qr = QR code that opens this demo in the dashboard
 invite-instructions = Scan this, or open { $address } and type
 invite-expiry = It works once, for another { $time }. { $link }

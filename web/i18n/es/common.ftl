@@ -47,3 +47,7 @@ untitled-page = Página sin título
 watch-and-control = Mirar y controlar
 watch-only = Solo mirar
 within-a-minute = en menos de un minuto
+
+## Verifying a device
+
+numbers-match = Los números coinciden

@@ -157,3 +157,31 @@ zoom-in = Acercar
 fit = Ajustar
 fit-hint = Mostrar toda la pestaña
 real-size-hint = Mostrar la pestaña a tamaño real
+
+## encryption-lock.tsx
+
+encryption = Cifrado
+peer-stock = un visor del FSB original
+peer-plain = un dispositivo sin cifrar
+peer-agent = un agente remoto
+lock-exposed =
+    { $count ->
+        [one] El servidor puede leer la página: está conectado { $peers }.
+       *[other] El servidor puede leer la página: están conectados { $peers }.
+    }
+lock-encrypted-title = Cifrado de extremo a extremo
+lock-unverified-title = Cifrado, sin verificar
+lock-other-unverified-title = Cifrado, pero hay otro dispositivo sin verificar
+lock-exposed-title = Cifrado aquí, pero el servidor puede leer la página
+lock-plain-title = Sin cifrado de extremo a extremo
+lock-encrypted-detail = La página y lo que haces van cifrados entre este dispositivo y el navegador compartido. El servidor ve tamaños, tiempos y quién está conectado.
+lock-unverified-detail = La página y lo que haces van cifrados. Si los números son iguales, el otro extremo es el navegador compartido y no el servidor.
+lock-exposed-detail = Lo que haces sigue cifrado, pero se puede leer lo que deja en la página. Esto termina cuando se vayan.
+lock-plain-detail = El servidor puede leer la página y lo que haces.
+lock-plain-causes = Puede que el navegador use el FSB original o una extensión antigua. O esta vinculación o enlace es antiguo, o se creó para un visor del FSB original o un agente remoto. Con una extensión actual, un código o enlace nuevo va cifrado.
+lock-other-unverified = Está mirando otro dispositivo cuyo número no ha confirmado el propietario.
+lock-by-link = La clave del enlace o del código QR verificó esta conexión.
+lock-reported-confirmed = El navegador informa de que su propietario confirmó este número. Solo es una prueba si viste allí el mismo número.
+lock-compare = Compáralo con el número del navegador compartido y pulsa allí Los números coinciden. Si son distintos, detente y pide que se revoque este dispositivo.
+number-notice = Confirma { $number } en el otro navegador
+hide-number = Ocultar el número

@@ -2,6 +2,8 @@
 
 ## invite.tsx
 
+invite-compare = ¿Muestra { $name } este número? Entonces no hay nadie en medio.
+invite-plain = { $name } no usa cifrado, así que el servidor puede leer la página.
 invite-qr = Código QR que abre esta demostración en el panel
 invite-instructions = Escanéalo, o abre { $address } y escribe
 invite-expiry = Sirve una vez, durante { $time } más. { $link }

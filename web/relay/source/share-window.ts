@@ -8,7 +8,7 @@ import { Publisher, type PublisherOptions } from "./publisher";
 type ShareOptions = Omit<PublisherOptions, "onStart" | "onStop">;
 
 /** Captures `target` whenever someone watches, until `signal` aborts. */
-export function shareWindow(target: Window, options: ShareOptions, signal: AbortSignal): void {
+export function shareWindow(target: Window, options: ShareOptions, signal: AbortSignal): Publisher {
   let capture = new AbortController();
 
   function start(): void {
@@ -42,6 +42,7 @@ export function shareWindow(target: Window, options: ShareOptions, signal: Abort
   }
 
   const publisher = new Publisher({ ...options, onStart: start, onStop: () => capture.abort() }, signal);
+  return publisher;
 }
 
 function fetchWithCors(url: string, signal: AbortSignal): Promise<Blob | undefined> {

@@ -95,3 +95,7 @@ export function describeStatus(status: ViewerStatus): StatusDescription {
   }
   return { label, tone, icon, title, detail };
 }
+
+/** Whether the browser gives this grant nothing, so that only a new code or link can help. */
+export const needsNewGrant = ({ reason }: ViewerStatus): boolean =>
+  reason === "not-invited" || reason === "not-encrypted" || reason === "wrong-key" || reason === "no-key";

@@ -4,8 +4,9 @@ import type { ComponentChildren, JSX } from "preact";
 import { t } from "../../i18n/messages";
 import type { ViewerStatus } from "../../relay/viewer/status";
 import { Icon, type IconName } from "../icon";
+import { VerificationNumber } from "../verification-number";
 import { PICTURE_CAUSES } from "./describe-picture";
-import { describeStatus } from "./describe-status";
+import { describeStatus, needsNewGrant } from "./describe-status";
 import { type Answer, DialogCard } from "./page-dialog";
 import type { MirrorHandle } from "./use-mirror";
 
@@ -51,15 +52,17 @@ interface MirrorViewProps {
 }
 
 export function MirrorView({ mirror, action, answer, children }: MirrorViewProps): JSX.Element {
-  const { state, reason, hasContent, dialog, cause } = mirror.status;
+  const { state, reason, hasContent, dialog, cause, encryption } = mirror.status;
   const { icon, title, detail } = describeStatus(mirror.status);
-  const showsMirror = state === "live" || (hasContent && state !== "revoked");
+  const isRefused = state === "revoked" || reason === "unverified" || needsNewGrant(mirror.status);
+  const showsMirror = state === "live" || (hasContent && !isRefused);
   const showsDialog = state === "live" || /^(behind|unmirrored|picture-)/.test(reason ?? "");
   return (
     <div class="mirror-view">
       <div class="mirror-container" ref={mirror.container} />
       {!showsMirror && (
         <StatusOverlay icon={icon} title={title} detail={detail}>
+          {reason === "unverified" && encryption.number && <VerificationNumber number={encryption.number} />}
           {action}
         </StatusOverlay>
       )}

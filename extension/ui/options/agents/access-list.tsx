@@ -59,10 +59,12 @@ interface AccessRowProps {
   /** Every grant's sites, once they are loaded. */
   sites: Record<string, string[]> | undefined;
   isInUse: boolean;
+  /** Whether the owner admits only encrypted devices, which no remote agent is. */
+  isRefused: boolean;
   action: Action;
 }
 
-function AccessRow({ grant, sites, isInUse, action }: AccessRowProps): JSX.Element {
+function AccessRow({ grant, sites, isInUse, isRefused, action }: AccessRowProps): JSX.Element {
   const { id, name, lastSeenAt, expiresAt } = grant;
   const [isEditing, setIsEditing] = useState(false);
   const editButton = useRef<HTMLButtonElement>(null);
@@ -81,7 +83,8 @@ function AccessRow({ grant, sites, isInUse, action }: AccessRowProps): JSX.Eleme
       ]}
       below={isEditing && sites && <EditAccessForm grant={grant} sites={sites[id]} onClose={close} />}
     >
-      {isInUse && <span class="badge ok">{t("in-use")}</span>}
+      {isRefused && <span class="badge warn">{t("access-refused")}</span>}
+      {isInUse && !isRefused && <span class="badge ok">{t("in-use")}</span>}
       <Button
         label={t("edit")}
         variant="quiet"
@@ -107,6 +110,7 @@ export function AccessList({ grants, status }: { grants: Grant[]; status: Status
             grant={grant}
             sites={sites}
             isInUse={status.agents.grantsInUse.includes(grant.id)}
+            isRefused={status.settings.onlyVerified}
             action={action}
           />
         ))}

@@ -67,6 +67,11 @@ export function RemoteAccessCard({ status }: { status: Status }): JSX.Element {
   return (
     <Card title={t("from-the-cloud")}>
       <p class="muted">{t("remote-access-detail")}</p>
+      {status.settings.onlyVerified ? (
+        <p class="notice warn">{t("remote-access-refused")}</p>
+      ) : (
+        <p class="muted">{t("remote-access-plain")}</p>
+      )}
       {status.paused && grants.length > 0 && <p class="notice warn">{t("remote-access-stopped")}</p>}
       <AccessList grants={grants} status={status} />
       {link && grants.some(({ id }) => id === link.id) ? (

@@ -53,6 +53,7 @@ const GENERAL_GROUPS: Record<string, SettingField[]> = {
     },
   ],
   [t("privacy")]: [
+    { name: "onlyVerified", label: t("only-verified"), hint: t("only-verified-hint") },
     {
       name: "neverShare",
       label: t("never-share"),
@@ -100,12 +101,19 @@ export interface Subform {
 
 interface SettingsFormProps {
   subform?: Subform;
+  /** The names of those with access whom "Only verified, encrypted devices" refuses. */
+  refusedNames?: string[];
   settings: Settings;
   /** The fields to show, by the title of their card. */
   groups?: Record<string, SettingField[]>;
 }
 
-export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: SettingsFormProps): JSX.Element {
+export function SettingsForm({
+  settings,
+  groups = GENERAL_GROUPS,
+  subform,
+  refusedNames = [],
+}: SettingsFormProps): JSX.Element {
   const { act, busy, error } = useAction();
   const edits = useEdits(`settings ${Object.keys(groups)}`, settings);
   const [fieldErrors, setFieldErrors] = useState<FieldErrors>({});
@@ -134,6 +142,12 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
     });
   });
 
+  const describeRefused = (isChecked: boolean) => {
+    const names = refusedNames.join(", ");
+    if (!isChecked) return t("would-refuse-names", { names });
+    return settings.onlyVerified ? t("refuses-names", { names }) : t("will-refuse-names", { names });
+  };
+
   const renderField = ({ name, label, hint, placeholder }: SettingField) => {
     const value = draft[name];
     const edit = (value: unknown) => {
@@ -152,7 +166,7 @@ export function SettingsForm({ settings, groups = GENERAL_GROUPS, subform }: Set
           />
           <label for={name}>{label}</label>
           <p class="hint" id={`${name}-hint`}>
-            {hint}
+            {hint} {name === "onlyVerified" && refusedNames.length > 0 && <b>{describeRefused(value)}</b>}
           </p>
         </div>
       );

@@ -8,6 +8,7 @@ import { t } from "../../../i18n/messages";
 import type { Status } from "../../../shared/status";
 import { DeviceList } from "../../components/device-list";
 import { Card, Success } from "../../components/layout";
+import { isRefusedWhenStrict } from "../../components/verification";
 import { worker } from "../../components/worker-client";
 
 import { ChecklistLink } from "../overview/overview";
@@ -19,7 +20,11 @@ export function SettingsSection({ status }: { status: Status }): JSX.Element {
   return (
     <>
       <ChecklistLink status={status} />
-      <SettingsForm settings={status.settings} subform={useProviderForm(status.revision)} />
+      <SettingsForm
+        settings={status.settings}
+        refusedNames={status.grants.filter(isRefusedWhenStrict).map(({ name }) => name)}
+        subform={useProviderForm(status.revision)}
+      />
       <DevicesCard status={status} />
       <WebhookCard status={status} />
       {status.deviceKey === "known" && <DeviceKeyCard />}
