@@ -4,62 +4,33 @@
 // request takes both key and address from one record, so a key is never sent to another server.
 // A key that is replaced is kept among the earlier keys.
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
-import { del, get, set } from "idb-keyval";
-import * as z from "zod/mini";
-import {
-  Api,
-  ApiError,
-  type CreateLinkRequest,
-  Grant,
-  Pairing,
-  type ShareLink,
-} from "../../../web/api/client";
+import { del, set } from "idb-keyval";
+import { Api, ApiError, type CreateLinkRequest, type Grant, type ShareLink } from "../../../web/api/client";
 import { type GrantRecord, newLink, newLinkSecret, withLinkKey } from "../../../web/relay/encryption/keys";
 import type { Scope } from "../../../web/relay/protocol/messages";
 import type { Settings } from "../../shared/settings";
-import { type EarlierKey, earlierKeys, forgetKeys, keepKey } from "./earlier-keys";
+import { forgetKeys, keepKey } from "./earlier-keys";
 import { IssuedGrants, termsOf } from "./issued-grants";
-
-const Registration = z.object({
-  server: z.string(),
-  key: z.string(),
-  /** This browser's name, as the server has it. */
-  name: z.string(),
-  /** Whether the server rejected the key. It is kept: a server on the wrong database may accept it later. */
-  refused: z.boolean(),
-  /** Whether the server's operator has suspended the tenant. The grants are kept for when it is resumed. */
-  suspended: z._default(z.boolean(), false),
-  /** The origin in the server's links, which differs from `server` when it has a public URL. */
-  publicOrigin: z.string(),
-  grants: z.array(Grant),
-  pairing: z.nullable(Pairing),
-});
-type Registration = z.infer<typeof Registration>;
+import {
+  ACCEPTED,
+  type FoundKey,
+  findKey,
+  keysBut,
+  NO_ACCESS,
+  newRegistration,
+  type Registration,
+  storedKey,
+  storedRegistration,
+} from "./registration";
 
 type Task<T = void> = (api: Api, registration: Registration) => Promise<T>;
 
-const NO_ACCESS = { grants: [], pairing: null };
-const ACCEPTED = { refused: false, suspended: false };
 const SUSPENDED_MESSAGE = "The server’s operator has suspended this account. Ask them to resume it.";
 const hasExpired = ({ expiresAt }: { expiresAt: string }): boolean => Date.parse(expiresAt) <= Date.now();
 const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 const isSuspension = (error: unknown) => error instanceof ApiError && error.code === "suspended";
 /** Whether a request failed because the server does not know the key, or has suspended its tenant. */
 export const isKeyRefusal = (error: unknown): boolean => hasStatus(error, 401) || isSuspension(error);
-
-/** Returns the key in a server's record, even if the rest of that record cannot be read. */
-const storedKey = async (server: string): Promise<string | undefined> =>
-  z.object({ key: z.string() }).safeParse(await get(server)).data?.key;
-
-/** The registration for a key of which nothing else is known yet. */
-const newRegistration = (server: string, key: string, name = ""): Registration => ({
-  ...NO_ACCESS,
-  ...ACCEPTED,
-  server,
-  key,
-  name,
-  publicOrigin: server,
-});
 
 /** Runs tasks one at a time, so that none uses a key that another is replacing. */
 const serialize = async <T>(task: () => Promise<T>): Promise<T> =>
@@ -68,20 +39,6 @@ const serialize = async <T>(task: () => Promise<T>): Promise<T> =>
 function defaultName(): string {
   const system = navigator.userAgent.match(/Windows|Mac|CrOS|Linux/)?.[0].replace("CrOS", "ChromeOS");
   return system ? `Chrome on ${system}` : "Chrome";
-}
-
-const keysBut = async (server: string, key?: string): Promise<EarlierKey[]> =>
-  (await earlierKeys(server)).filter((one) => one.key !== key);
-
-type FoundKey = EarlierKey & { suspended: boolean };
-
-/** Returns the first of `keys` that the server knows, be it suspended or not. */
-async function findKey(api: Api, keys: EarlierKey[]): Promise<FoundKey | undefined> {
-  for (const one of keys) {
-    const state = await api.keyState(one.key);
-    if (state !== "unknown") return { ...one, suspended: state === "suspended" };
-  }
-  return undefined;
 }
 
 export class Account {
@@ -108,7 +65,7 @@ export class Account {
   /** Loads the stored registration for the server in the settings. */
   async load(): Promise<void> {
     const server = this.settings.value.serverUrl;
-    const saved = Registration.safeParse(await get(server)).data;
+    const saved = await storedRegistration(server);
     if (saved) await this.issued.load(saved);
     if (server === this.settings.value.serverUrl) this.#loaded.value = saved;
   }
@@ -339,7 +296,7 @@ export class Account {
     } catch (error) {
       if (!isKeyRefusal(error)) throw error;
       // The task may have saved something before it failed.
-      const latest = Registration.safeParse(await get(api.server)).data ?? registration;
+      const latest = (await storedRegistration(api.server)) ?? registration;
       if (isSuspension(error)) {
         await this.#save({ ...latest, refused: false, suspended: true });
         throw new Error(SUSPENDED_MESSAGE);
@@ -375,7 +332,7 @@ export class Account {
     const earlier = (await keysBut(api.server, key)).reverse();
     const found = await findKey(api, key ? [{ key }, ...earlier] : earlier);
     if (!found) return undefined;
-    const saved = Registration.safeParse(await get(api.server)).data;
+    const saved = await storedRegistration(api.server);
     if (saved?.key !== found.key || saved.refused) return this.#useKey(api, found);
     return this.#save({ ...saved, suspended: found.suspended });
   }
@@ -388,7 +345,7 @@ export class Account {
   async #useKey(api: Api, { key, rotatedTo, suspended }: FoundKey): Promise<Registration> {
     const registration = newRegistration(api.server, key);
     if (suspended) return this.#save({ ...registration, suspended });
-    const { publicOrigin } = Registration.safeParse(await get(api.server)).data ?? registration;
+    const { publicOrigin } = (await storedRegistration(api.server)) ?? registration;
     const restored = { ...registration, publicOrigin, grants: await api.listGrants(key) };
     // A restore has brought back a key that the owner wanted to stop working.
     return rotatedTo ? this.#rotate(api, restored) : this.#save(restored);
@@ -418,7 +375,7 @@ export class Account {
   async #save(registration: Registration): Promise<Registration> {
     const previous = await storedKey(registration.server);
     if (previous && previous !== registration.key) await keepKey(registration.server, { key: previous });
-    await this.issued.reconcile(Registration.safeParse(await get(registration.server)).data, registration);
+    await this.issued.reconcile(await storedRegistration(registration.server), registration);
     await set(registration.server, registration);
     if (registration.server === this.settings.value.serverUrl) this.#loaded.value = registration;
     return registration;
