@@ -91,11 +91,18 @@ export class Admission {
     return record !== undefined && this.#isAllowed(record);
   }
 
+  /** Whether a peer's commands count. It reads the clock, since the expiry timer stops while a computer sleeps. */
+  mayCommand({ isAdmitted, watcher }: Peer): boolean {
+    return isAdmitted && (!this.records || this.isValid(watcher.grantId));
+  }
+
   /** Decides anew for every peer. */
   review(): void {
     if (this.signal.aborted) return;
     for (const peer of this.#peers.values()) {
       const record = this.#recordOf(peer.watcher.grantId);
+      // It must hear of this before the next stream, which it would otherwise take for a forgery.
+      if (!record && peer.session) this.#refuse(peer, "not-invited");
       if (record?.kind !== "encrypted") peer.session = peer.initiator = undefined;
       if (record) peer.watcher = { ...peer.watcher, scope: record.scope };
       peer.isAdmitted = !this.records || this.#advance(peer, record);
@@ -118,13 +125,13 @@ export class Admission {
     const peer = this.#peers.get(frame.peer);
     if (!peer) return undefined;
     if (!peer.session) {
-      if (peer.isAdmitted) return frame;
+      if (this.mayCommand(peer)) return frame;
       if (frame.flags & Flag.Handshake) this.#onHandshake(peer, frame);
       return undefined;
     }
     try {
       const opened = openFrame(peer.session, frame);
-      return peer.isAdmitted && this.isValid(peer.watcher.grantId) ? opened : undefined;
+      return this.mayCommand(peer) ? opened : undefined;
     } catch (error) {
       console.warn("FSB ended a viewer's session:", error);
       peer.session = peer.step = undefined;

@@ -72,8 +72,8 @@ export class SourceChannel implements FrameSender {
 
   /** Whether a peer's commands may come in the clear. */
   isPlain(peer: number): boolean {
-    const { isAdmitted = false, session } = this.#admission.get(peer) ?? {};
-    return isAdmitted && !session;
+    const sender = this.#admission.get(peer);
+    return sender !== undefined && !sender.session && this.#admission.mayCommand(sender);
   }
 
   ping(onPong?: () => void): void {
@@ -122,6 +122,9 @@ export class SourceChannel implements FrameSender {
     const watchers = this.#admission.peers
       .filter(({ isAdmitted }) => isAdmitted)
       .map(({ watcher }) => watcher);
+    // The relay chooses the peer numbers, and could give this one to another help link.
+    for (const shown of [this.#stream, this.#state])
+      if (shown && !watchers.some(({ peer }) => peer === shown.linkHolder)) shown.linkHolder = 0;
     const hasNative = watchers.some(({ dialect }) => dialect === "native");
     const isStreamOver = this.#stream !== undefined && !(hasNative && this.#mayGoOn(this.#stream));
     if (isStreamOver) this.#stream = undefined;
@@ -176,11 +179,13 @@ export class SourceChannel implements FrameSender {
     const kindOf = ({ session, watcher }: Peer): OtherPeer | [] =>
       session ? (session.isVerified ? [] : "unverified") : watcher.dialect === "stock" ? "stock" : "plain";
     const kinds = [...admitted.flatMap(kindOf), ...(this.#isAgentInUse ? (["agent"] as const) : [])];
-    const unverifiedCount = kinds.filter((kind) => kind === "unverified").length;
+    const unverifiedGrants = new Set(
+      admitted.filter((one) => kindOf(one) === "unverified").map(({ watcher }) => watcher.grantId),
+    );
     const distinct = [...new Set(kinds)].sort();
     for (const peer of this.#admission.peers.filter(isEncrypted)) {
       const { isAdmitted, session, watcher } = peer;
-      const isOnlyUnverified = !session.isVerified && unverifiedCount === 1;
+      const isOnlyUnverified = !session.isVerified && unverifiedGrants.size === 1;
       const others = isAdmitted ? distinct.filter((kind) => kind !== "unverified" || !isOnlyUnverified) : [];
       const access = { scope: watcher.scope, isVerified: session.isVerified, isAdmitted, others };
       // What it was told is void once it is no longer admitted.

@@ -175,7 +175,7 @@ export class Publisher implements Sink {
           ? fragments(JSON.stringify(batch), BATCH_FRAGMENT_BYTES)
           : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
-          this.link.sendFragment(kind, part, this.#sequence, linkHolder);
+          this.link.sendFragment(kind, part, this.#sequence, this.#feedHolder);
           this.#flow.countViewer(0, part.body.length);
           kind = Kind.Delta;
         }
@@ -285,6 +285,9 @@ export class Publisher implements Sink {
       this.#listed.map(({ dialect }) => dialect).filter((one) => !this.#hasWatcher(one)),
     );
     this.#watchers = watchers;
+    // A holder's turn ends when it leaves, whoever gets its peer number next.
+    const ifPresent = (holder: number) => (watchers.some(({ peer }) => peer === holder) ? holder : 0);
+    [this.#feedHolder, this.#stateHolder] = [ifPresent(this.#feedHolder), ifPresent(this.#stateHolder)];
     this.#updateAudience();
     if (!this.#hasWatcher("stock")) this.#closeStockWriter();
     this.options.onWatchers(watchers);

@@ -1,7 +1,7 @@
 // Carries all that a viewer exchanges with the source. It answers the handshake, and once the device has a key it
 // sends nothing in the clear and passes on only what is proved to be the source's.
 import { fromBase64Url, toBase64Url } from "../../util/bytes";
-import { finishAsDevice, type KeyStore, proofOf, publicKeyOf } from "../encryption/keys";
+import { commitmentTo, finishAsDevice, type KeyStore, proofOf, publicKeyOf } from "../encryption/keys";
 import {
   type Access,
   type Denial,
@@ -134,11 +134,13 @@ export class ViewerChannel {
   }
 
   ping(onPong?: () => void): void {
+    this.#noticePairing();
     this.relay.ping(onPong);
   }
 
   /** Sends a request or a command. It is dropped while a device that has a key has no session. */
   send(kind: Kind, body: object): void {
+    this.#noticePairing();
     const session = this.#session;
     if (!this.#hasKey) this.relay.send(kind, body);
     // The relay would refuse a watcher's command, and the session's count would then be wrong.
@@ -226,6 +228,12 @@ export class ViewerChannel {
 
   #onCommit(commitment: string): void {
     const keys = this.keys?.load();
+    // Another tab has finished this pairing, so an offer follows.
+    if (keys?.kind === "encrypted" && commitmentTo(keys.sourceKey) === commitment) {
+      this.#loadKeys();
+      this.#awaitSession();
+      return;
+    }
     if (keys?.kind !== "pairing" || (keys.commitment ?? commitment) !== commitment)
       throw new Error("this device has paired already");
     // Stored first, so that a relay cannot try again for a number that suits it.
@@ -264,6 +272,17 @@ export class ViewerChannel {
     const keys = this.keys?.load();
     if (keys?.kind === "encrypted") this.#number = keys.number;
     this.#hasKey ||= keys?.kind === "encrypted" || (keys?.linkSecret ?? keys?.commitment) !== undefined;
+  }
+
+  /** Stops being plain once another tab of this device has a key, whatever the relay tells this one. */
+  #noticePairing(): void {
+    if (this.#hasKey) return;
+    this.#loadKeys();
+    if (!this.#hasKey) return;
+    this.#isKnownPlain = false;
+    this.#awaitSession();
+    this.host.onRestart();
+    this.host.onChange();
   }
 
   /** Connects again if no session comes. The source may believe that this socket still has one. */
