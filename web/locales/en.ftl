@@ -91,7 +91,7 @@ home-facts =
     <div><dt>The page itself</dt><dd>The mirror is rebuilt from the page’s elements and styles, so text stays sharp at any zoom. None of the page’s scripts run on the device that watches.</dd></div>
     <div><dt>Only while watched</dt><dd>With no viewer, nothing is sent. The extension’s badge shows when someone is watching, and its popup says who.</dd></div>
     <div><dt>Secret fields stay behind</dt><dd>Passwords, card fields and one-time codes are masked before they leave the page. You can list sites that are never shared.</dd></div>
-    <div><dt>Until you say stop</dt><dd>Revoke a device and its connection closes. The page passes through this server on its way, so use one that you run or trust.</dd></div>
+    <div><dt>Until you say stop</dt><dd>Revoke a device and its connection closes. The page passes through this server encrypted end to end, within <a href="{ $site }/privacy">these limits</a>.</dd></div>
 
 about-title = About
 about-lead = One server and one Chrome extension. The browser does the work; the server passes it on.
@@ -179,7 +179,16 @@ privacy-title = Privacy
 privacy-lead = What this server stores, as it is configured now.
 privacy-1-title = Pages that you share
 privacy-1 =
-    <p>They pass through the server’s memory, as do remote agents’ calls and the tasks that a dashboard shows, and are not written to its database. They are not encrypted end to end, so the operator could read them. Passwords, card fields and one-time codes are masked in your browser first.</p>
+    <p>They pass through the server’s memory, as do remote agents’ calls and the tasks that a dashboard shows, and are not written to its database. Passwords, card fields and one-time codes are masked in your browser first.</p>
+    <p>Pages, tasks and input are encrypted end to end between the extension and your devices. The server still sees the size of the compressed data, its timing, who is connected and their names, and how many requests wait for you. It can delay or drop anything.</p>
+    <p>Remote agents, stock viewers, older extensions, and devices and links from before encryption are not encrypted, and the operator could read what they get. The popup marks such devices, and while one watches, the other viewers’ lock says so.</p>
+    <p>A dishonest operator could do more:</p>
+    <ul>
+    <li>Send a device a changed dashboard script, and take its keys. <b>Watch another browser</b> in the popup opens the extension’s own dashboard, which runs no script from here.</li>
+    <li>Change the extension that you download here. Take it from a release, or build it, to rule that out.</li>
+    <li>Use a pairing code, which this server makes, or pose as an unencrypted device or a remote agent. That shows in the popup, and <b>Only verified, encrypted devices</b> refuses it. Without that setting, a device can take control before you confirm its number.</li>
+    </ul>
+    <p>A help link is as secret as the channel that carries it, and the model provider that sees it. Chrome before 140 cannot hide the extension’s settings from a page that has broken into Chrome’s renderer.</p>
     <p>{ $cluster ->
         [yes] This server is a cluster: pages also pass through Redis between its machines.
        *[no] This server is a single machine.
@@ -191,7 +200,7 @@ privacy-3 =
     <p>Sync is off until you turn it on, kind by kind. What you sync is stored unencrypted, { $limited ->
         [yes] up to { $quota } MiB
        *[no] with no quota
-    }, and recordings until their retention ends. Provider keys and the vault are never synced.</p>
+    }, and recordings until their retention ends. The operator can read and change it, so each browser asks you before it drops a line from a privacy list or follows a synced instruction. Provider keys and the vault are never synced.</p>
     <p>Maps and capability packs that you publish are public, with your handle. So are a map’s earlier revisions, until you erase them. Your checks count towards a map’s rank, and your reports go to the operator.</p>
     <p>If you let agents fetch maps from the hub, your browser tells this server the domain of each site where an agent needs a map, and which app the site runs. It sends no key with that, and never asks about a never-share site. This is off until you turn it on, in each browser.</p>
 privacy-4-title = Usage figures
@@ -211,7 +220,7 @@ privacy-5 =
         [yes] Route, status and duration also go to the operator’s tracing service.
        *[no] No traces are exported.
     } A proxy in front of the server may keep logs of its own.</p>
-    <p>One cookie is set, if you choose a language. The dashboard keeps its pairings in your browser. These pages load nothing from other sites; a mirror may load the media of the page that it shows.</p>
+    <p>One cookie is set, if you choose a language. The dashboard keeps its pairings and their keys in your browser. These pages load nothing from other sites; a mirror may load the media of the page that it shows.</p>
 privacy-6-title = Export and erase
 privacy-6 = <p>In the extension’s settings, under <b>Sync</b>, you can export everything, delete your account, and erase your usage figures. The operator’s backups may keep a copy.</p><p>{ operator }</p>
 

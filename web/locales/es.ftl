@@ -90,7 +90,7 @@ home-facts =
     <div><dt>La propia página</dt><dd>El espejo se reconstruye con los elementos y estilos de la página, así que el texto se ve nítido con cualquier zoom. Sus scripts no se ejecutan en el dispositivo que mira.</dd></div>
     <div><dt>Solo si alguien mira</dt><dd>Sin espectadores no se envía nada. El icono de la extensión indica si alguien mira, y su ventana dice quién.</dd></div>
     <div><dt>Los secretos se quedan</dt><dd>Contraseñas, tarjetas y códigos de un solo uso se ocultan antes de salir de la página. Puedes indicar sitios que nunca se comparten.</dd></div>
-    <div><dt>Hasta que digas basta</dt><dd>Revoca un dispositivo y su conexión se cierra. La página pasa por este servidor, así que usa uno tuyo o de confianza.</dd></div>
+    <div><dt>Hasta que digas basta</dt><dd>Revoca un dispositivo y su conexión se cierra. La página pasa por este servidor cifrada de extremo a extremo, con <a href="{ $site }/privacy">estos límites</a>.</dd></div>
 
 about-title = Acerca de
 about-lead = Un servidor y una extensión de Chrome. El navegador hace el trabajo; el servidor lo transmite.
@@ -178,7 +178,16 @@ privacy-title = Privacidad
 privacy-lead = Lo que guarda este servidor, tal como está configurado ahora.
 privacy-1-title = Las páginas que compartes
 privacy-1 =
-    <p>Pasan por la memoria del servidor, igual que las llamadas de agentes remotos y las tareas que muestra un panel, y no se escriben en su base de datos. No van cifradas de extremo a extremo, así que quien lo gestiona podría leerlas. Contraseñas, tarjetas y códigos de un solo uso se ocultan antes en tu navegador.</p>
+    <p>Pasan por la memoria del servidor, igual que las llamadas de agentes remotos y las tareas que muestra un panel, y no se escriben en su base de datos. Contraseñas, tarjetas y códigos de un solo uso se ocultan antes en tu navegador.</p>
+    <p>Las páginas, las tareas y lo que tecleas van cifrados de extremo a extremo entre la extensión y tus dispositivos. Aun así, el servidor ve el tamaño de los datos comprimidos, cuándo pasan, quién está conectado y con qué nombre, y cuántas solicitudes te esperan. Puede retrasar o descartar cualquier cosa.</p>
+    <p>Los agentes remotos, los visores del FSB original, las extensiones antiguas y los dispositivos y enlaces anteriores al cifrado no van cifrados, y quien gestiona el servidor podría leer lo que reciben. La ventana de la extensión marca esos dispositivos y, mientras uno mira, el candado de los demás lo indica.</p>
+    <p>Si actuara de mala fe, podría hacer más:</p>
+    <ul>
+    <li>Enviar a un dispositivo un script del panel alterado y quedarse con sus claves. <b>Mirar otro navegador</b>, en la ventana de la extensión, abre su propio panel, que no ejecuta ningún script de aquí.</li>
+    <li>Alterar la extensión que descargas aquí. Para descartarlo, tómala de una versión publicada o compílala.</li>
+    <li>Usar un código de vinculación, que crea este servidor, o hacerse pasar por un dispositivo sin cifrar o un agente remoto. Eso se ve en la ventana de la extensión, y <b>Solo dispositivos verificados y cifrados</b> lo rechaza. Sin ese ajuste, un dispositivo puede tomar el control antes de que confirmes su número.</li>
+    </ul>
+    <p>Un enlace de ayuda es tan secreto como el canal que lo lleva y el proveedor del modelo que lo ve. Antes de la versión 140, Chrome no puede ocultar los ajustes de la extensión a una página que haya vulnerado su proceso de renderizado.</p>
     <p>{ $cluster ->
         [yes] Este servidor es un clúster: las páginas también pasan por Redis entre sus máquinas.
        *[no] Este servidor es una sola máquina.
@@ -190,7 +199,7 @@ privacy-3 =
     <p>La sincronización está desactivada hasta que la activas, tipo por tipo. Lo que sincronizas se guarda sin cifrar, { $limited ->
         [yes] hasta { $quota } MiB
        *[no] sin cuota
-    }, y las grabaciones hasta que acaba su plazo. Las claves de proveedores y la caja fuerte nunca se sincronizan.</p>
+    }, y las grabaciones hasta que acaba su plazo. Quien gestiona el servidor puede leerlo y cambiarlo, así que cada navegador te pregunta antes de quitar una línea de una lista de privacidad o de seguir una instrucción sincronizada. Las claves de proveedores y la caja fuerte nunca se sincronizan.</p>
     <p>Los mapas y paquetes de capacidades que publicas son públicos, con tu alias. También lo son las revisiones anteriores de un mapa, hasta que las borras. Tus comprobaciones cuentan para el orden de los mapas, y tus denuncias llegan a quien gestiona el servidor.</p>
     <p>Si permites que los agentes descarguen mapas públicos, tu navegador comunica a este servidor el dominio de cada sitio donde un agente necesita un mapa, y qué aplicación usa ese sitio. No envía ninguna clave con ello, y nunca pregunta por un sitio que no compartes. Está desactivado hasta que lo activas, en cada navegador.</p>
 privacy-4-title = Cifras de uso
@@ -210,7 +219,7 @@ privacy-5 =
         [yes] Ruta, estado y duración van también al servicio de trazas de quien lo gestiona.
        *[no] No se exportan trazas.
     } Un proxy delante del servidor puede llevar sus propios registros.</p>
-    <p>Se crea una cookie, si eliges idioma. El panel guarda sus vinculaciones en tu navegador. Estas páginas no cargan nada de otros sitios; un espejo puede cargar los medios de la página que muestra.</p>
+    <p>Se crea una cookie, si eliges idioma. El panel guarda sus vinculaciones y sus claves en tu navegador. Estas páginas no cargan nada de otros sitios; un espejo puede cargar los medios de la página que muestra.</p>
 privacy-6-title = Exportar y borrar
 privacy-6 = <p>En los ajustes de la extensión, en <b>Sincronización</b>, puedes exportarlo todo, eliminar tu cuenta y borrar tus cifras de uso. Las copias de seguridad del servidor pueden conservar una copia.</p><p>{ operator }</p>
 
