@@ -29,7 +29,7 @@ import { MapFinder } from "./features/site-maps/map-finder";
 import { SiteMaps } from "./features/site-maps/site-maps";
 import { WorkflowOffers } from "./features/site-maps/workflow-offers";
 import { mergeMemories } from "./features/sync/merge-memories";
-import { settingsSyncStore } from "./features/sync/settings-store";
+import { loadSettingsSource } from "./features/sync/settings-store";
 import { Sync } from "./features/sync/sync";
 import { Telemetry } from "./features/telemetry/telemetry";
 import { Triggers } from "./features/triggers/triggers";
@@ -204,10 +204,11 @@ export async function startApp() {
   const resources = new Resources(features);
   const bridge = new LocalBridge({ ...core, resources });
   const access = new RemoteAgents({ ...core, resources });
+  const settingsSource = await loadSettingsSource(settings);
   const [consent, sync, telemetry] = await Promise.all([
     OAuthConsent.load(core),
     Sync.start(settings, account, {
-      settings: { store: settingsSyncStore(settings), changes: settings },
+      settings: settingsSource,
       maps: maps.syncSource,
       recordings: recorder.syncSource,
       history: history.syncSource,

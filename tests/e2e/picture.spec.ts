@@ -124,7 +124,12 @@ test("no picture shows anything private, even while it moves or appears", async 
     host.attachShadow({ mode: "closed" }).innerHTML = '<input style="color:red" autocomplete=cc-number value=4242424242424242><b class=masked style="color:red">Shadow</b>'</script>`;
   const inner = site.page("/inner", `<body style="background:#00f">${secrets}`, "other.test");
   const bank = site.page("/bank", "<body style='background:red'>", "bank.test");
-  await owner.change({ maskSelectors: [".masked"], blockSelectors: [".blocked"], neverShare: ["bank.test"] });
+  // Sync can bring selectors that the form refuses, and these must not swallow the others.
+  await owner.change({
+    maskSelectors: [":is(a", "a /*", ".masked", "a\\"],
+    blockSelectors: [".blocked"],
+    neverShare: ["bank.test"],
+  });
   const url = site.page(
     "/",
     `<div id=lamp style="position:fixed;right:0;top:0;width:80px;height:80px;background:#00f"></div>

@@ -82,6 +82,13 @@ test("a browser joins by code, merges its settings once it syncs them, and can b
   await ask(a, "sync", "now");
   await expect
     .poll(synced(b, second))
+    .toMatchObject({ neverShare: ["bank.example", "clinic.example", "theirs.example", "mine.example"] });
+  const popup = await second.popup();
+  await expect(popup.getByText("Sync asks to remove 1 line")).toBeVisible();
+  await popup.close();
+  await confirm(b.getByRole("button", { name: "Remove here too" }));
+  await expect
+    .poll(() => settings(second))
     .toMatchObject({ neverShare: ["bank.example", "theirs.example", "mine.example"] });
 
   await b.goto("about:blank");
@@ -169,8 +176,15 @@ test("a change made offline conflicts with a later one, and can be restored", as
   await synced(a, owner)();
   await expect(a.getByRole("button", { name: "Sync now" })).toBeEnabled();
   proxy.goOnline();
-  await expect.poll(synced(b, second)).toMatchObject({ neverShare: ["bank.example"], recordingDays: 8 });
+  await expect
+    .poll(synced(b, second))
+    .toMatchObject({ neverShare: ["bank.example", "clinic.example"], recordingDays: 8 });
   await ask(b, "sync", "now");
+  const notes = b.getByRole("list", { name: "New instructions for the autopilot" });
+  await expect(notes).toContainText(/Ripe pears.*shop\.test/);
+  await expectAccessible(b);
+  await confirm(notes.getByRole("button", { name: "Follow", exact: true }));
+  await expect(notes).toBeHidden();
   await go(b, "Memory");
   await expect(b.getByRole("list", { name: "Memories" })).toContainText(/Ripe pears.*shop\.test/);
   await expect(b.getByText("Sync has set aside 2 edits")).toBeVisible();

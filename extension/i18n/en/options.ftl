@@ -481,6 +481,7 @@ own-memory = Yours
 memory-is-note = Follow as my instruction
 memory-is-note-hint = The autopilot gets it in every task on its site. Each site has room for { $max } characters of these. Tick it only for text that you trust.
 memory-note = Instruction
+memory-note-unconfirmed = Came by sync: not followed until you accept or save it
 memory-note-overflow = Not followed: the site’s instructions are over { $max } characters
 memories-imported-notes = Imported instructions are not followed until you edit each and tick “Follow as my instruction”.
 memory-worked =
@@ -702,6 +703,20 @@ conflicts = Conflicts
 conflicts-detail = These changed both here and elsewhere, or differ from a backup that the server went back to. The server’s side is in effect, and yours is kept until you decide.
 use-mine = Use mine
 drop-mine = Drop mine
+
+## held-card.tsx
+
+held-lines = Removed from your privacy lists
+held-lines-detail = Another browser, or the server, removed these lines. They still apply here until you decide. A line that you keep goes back to your other browsers.
+held-line-accept = Remove here too
+held-line-keep = Keep
+held-lines-accept-all = Remove all
+held-lines-keep-all = Keep all
+held-notes = New instructions for the autopilot
+held-notes-detail = These arrived or changed by sync, so the server could have written them. The autopilot follows one in this browser only once you accept it.
+held-note-accept = Follow
+held-note-decline = Don’t follow
+held-notes-decline-all = Follow none
 
 ## recovery-card.tsx
 

@@ -55,6 +55,17 @@ conflicts-waiting =
        *[other] Sync has set aside { $count } edits that you made here.
     }
 compare-and-choose = Compare and choose
+held-lines-waiting =
+    { $count ->
+        [one] Sync asks to remove { $count } line from your privacy lists. It still applies here.
+       *[other] Sync asks to remove { $count } lines from your privacy lists. They still apply here.
+    }
+held-notes-waiting =
+    { $count ->
+        [one] Sync brought { $count } instruction that the autopilot does not follow yet.
+       *[other] Sync brought { $count } instructions that the autopilot does not follow yet.
+    }
+held-review = Review
 
 ## hub-search.tsx
 
@@ -138,6 +149,8 @@ controlling-browser = { $controller } is controlling this browser.
 allow-control-again = Allow control again
 end-control = End control
 server-line = Server: { $url }
+watch-another-browser = Watch another browser
+bundled-dashboard-hint = This page is part of the extension, and runs no code from the server. Type a code, or paste a pairing, view-only or help link, of { $server }. To use another server, go to { $settings }.
 
 ## share-link-card.tsx
 

@@ -485,6 +485,7 @@ own-memory = Tuyo
 memory-is-note = Seguir como instrucción mía
 memory-is-note-hint = El piloto automático la recibe en cada tarea en su sitio. Cada sitio admite { $max } caracteres de instrucciones. Márcalo solo si confías en el texto.
 memory-note = Instrucción
+memory-note-unconfirmed = Llegó por sincronización: no se sigue hasta que la aceptes o la guardes
 memory-note-overflow = No se sigue: las instrucciones del sitio superan los { $max } caracteres
 memories-imported-notes = Las instrucciones importadas no se siguen hasta que edites cada una y marques «Seguir como instrucción mía».
 memory-worked =
@@ -706,6 +707,20 @@ conflicts = Conflictos
 conflicts-detail = Cambiaron aquí y en otro lugar, o difieren de una copia de seguridad a la que volvió el servidor. Rige la versión del servidor, y la tuya se conserva hasta que decidas.
 use-mine = Usar la mía
 drop-mine = Descartar la mía
+
+## held-card.tsx
+
+held-lines = Quitado de tus listas de privacidad
+held-lines-detail = Otro navegador, o el servidor, quitó estas líneas. Aquí siguen vigentes hasta que decidas. La que conserves vuelve a tus otros navegadores.
+held-line-accept = Quitar aquí también
+held-line-keep = Conservar
+held-lines-accept-all = Quitar todas
+held-lines-keep-all = Conservar todas
+held-notes = Instrucciones nuevas para el piloto automático
+held-notes-detail = Llegaron o cambiaron por sincronización, así que pudo escribirlas el servidor. El piloto automático solo sigue una en este navegador cuando la aceptas.
+held-note-accept = Seguir
+held-note-decline = No seguir
+held-notes-decline-all = No seguir ninguna
 
 ## recovery-card.tsx
 

@@ -55,6 +55,17 @@ conflicts-waiting =
        *[other] La sincronización ha apartado { $count } cambios que hiciste aquí.
     }
 compare-and-choose = Compara y elige
+held-lines-waiting =
+    { $count ->
+        [one] La sincronización pide quitar { $count } línea de tus listas de privacidad. Aquí sigue vigente.
+       *[other] La sincronización pide quitar { $count } líneas de tus listas de privacidad. Aquí siguen vigentes.
+    }
+held-notes-waiting =
+    { $count ->
+        [one] La sincronización trajo { $count } instrucción que el piloto automático aún no sigue.
+       *[other] La sincronización trajo { $count } instrucciones que el piloto automático aún no sigue.
+    }
+held-review = Revisar
 
 ## hub-search.tsx
 
@@ -138,6 +149,8 @@ controlling-browser = { $controller } está controlando este navegador.
 allow-control-again = Volver a permitir el control
 end-control = Cortar el control
 server-line = Servidor: { $url }
+watch-another-browser = Mirar otro navegador
+bundled-dashboard-hint = Esta página es parte de la extensión y no ejecuta código del servidor. Escribe un código, o pega un enlace de vinculación, de solo lectura o de ayuda, de { $server }. Para usar otro servidor, ve a { $settings }.
 
 ## share-link-card.tsx
 

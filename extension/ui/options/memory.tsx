@@ -17,7 +17,7 @@ import {
 import { fromFile, toFile } from "../../background/features/memory/file";
 import { siteGraph } from "../../background/features/memory/graph";
 import type { MemoryDraft } from "../../background/features/memory/memory";
-import { groupNotes, isNote, MAX_NOTES_CHARS } from "../../background/features/memory/notes";
+import { groupNotes, isConfirmedNote, isNote, MAX_NOTES_CHARS } from "../../background/features/memory/notes";
 import { search } from "../../background/features/memory/recall";
 import { t } from "../../i18n/messages";
 import type { Status } from "../../shared/status";
@@ -104,7 +104,9 @@ function MemoryRow({ entry, isOverflow }: { entry: MemoryEntry; isOverflow: bool
     TYPE_LABELS[type],
     domain || t("every-site"),
     isOwn && t("own-memory"),
-    isNote(entry) && (isOverflow ? t("memory-note-overflow", { max: MAX_NOTES_CHARS }) : t("memory-note")),
+    isNote(entry) && entry.isUnconfirmed && t("memory-note-unconfirmed"),
+    isConfirmedNote(entry) &&
+      (isOverflow ? t("memory-note-overflow", { max: MAX_NOTES_CHARS }) : t("memory-note")),
     runs > 0 && t("memory-worked", { successes, count: runs }),
     use && t("memory-used", { count: use.count }),
     relativeTime(updatedAt),

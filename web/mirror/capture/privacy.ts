@@ -13,6 +13,15 @@ export type PrivacyMode = "mask" | "block";
 
 export const maskText = (text: string): string => text.replace(/\S/gu, "*");
 
+/** Whether a selector is valid, and leaves no bracket, string or comment open to swallow those after it. */
+function isCompleteSelector(selector: string): boolean {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`${selector} {}`);
+  return (
+    sheet.cssRules.length === 1 && attempt(() => new DocumentFragment().querySelector(selector)) === null
+  );
+}
+
 export class Privacy {
   /** The mirrored elements that a selector matched when they were sent, with their modes. */
   readonly matched = new Map<Element, PrivacyMode>();
@@ -21,9 +30,8 @@ export class Privacy {
   readonly #blockSelector: string;
 
   constructor({ maskSelectors, blockSelectors }: PrivacyOptions) {
-    // One bad selector must not switch off the others.
-    const join = (selectors: string[]) =>
-      selectors.filter((one) => attempt(() => new DocumentFragment().querySelector(one)) === null).join();
+    // One bad selector must not switch off the others. The space keeps a final backslash from escaping the comma.
+    const join = (selectors: string[]) => selectors.filter(isCompleteSelector).join(" ,");
     this.#blockSelector = join(blockSelectors);
     this.selector = join([...maskSelectors, ...blockSelectors]);
   }

@@ -48,7 +48,12 @@ export type StoredMemory = z.infer<typeof StoredMemory>;
 /** How often a memory was recalled, and when last. */
 export const MemoryUse = z.object({ count: z.number(), at: z.number() });
 /** A memory as the rest of the extension sees it. */
-export type MemoryEntry = StoredMemory & { id: string; use?: z.infer<typeof MemoryUse> };
+export type MemoryEntry = StoredMemory & {
+  id: string;
+  use?: z.infer<typeof MemoryUse>;
+  /** Set for a note that came by sync, and that the owner has not accepted in this browser. */
+  isUnconfirmed?: boolean;
+};
 
 export const titleOf = ({ text }: StoredMemory): string => text.split("\n", 1)[0] ?? "";
 export const siteUrl = (site: string): string => `https://${site}/`;

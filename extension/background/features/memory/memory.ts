@@ -10,6 +10,7 @@ import { notifyUi } from "../../platform/ui-revision";
 import type { History } from "../history/history";
 import type { Session } from "../history/session";
 import type { TypedSecretTracker } from "../history/typed-secret-tracker";
+import type { HeldChange } from "../sync/held-changes";
 import type { SyncSource } from "../sync/sync";
 import { consolidate, isWithinLimits } from "./consolidate";
 import {
@@ -24,6 +25,7 @@ import {
 } from "./entry";
 import { extractMemories } from "./extract";
 import { isNote, requireRoomForNotes } from "./notes";
+import { SyncedNotes } from "./synced-notes";
 
 const UsesById = z.record(z.string(), MemoryUse);
 const FULL_MESSAGE = `Memory holds up to ${MAX_MEMORIES} entries and ${MAX_TOTAL_BYTES >> 20} MiB. Delete some first.`;
@@ -48,16 +50,21 @@ export class Memory {
         new Map([...(await this.#memories.all())].filter(([, memory]) => this.#forSync(memory))),
       get: async (id) => this.#forSync(await this.#memories.get(id)),
       accept: async (id, value) =>
-        this.#forSync(await navigator.locks.request("memory", () => this.#memories.accept(id, value))),
+        this.#forSync(await navigator.locks.request("memory", () => this.#accept(id, value))),
+    },
+    held: {
+      list: () => this.#waitingNotes(),
+      resolve: (changes, isAccepted) => this.#resolveNotes(changes, isAccepted),
     },
   };
 
   static async load(deps: MemoryDependencies): Promise<Memory> {
-    const [isLearning, uses] = await Promise.all([
+    const [isLearning, uses, syncedNotes] = await Promise.all([
       loadStored("local", "remembers", withDefault(z.boolean(), true)),
       loadStored("local", "memoryUses", withDefault(UsesById, {})),
+      SyncedNotes.load(),
     ]);
-    return new Memory(deps, isLearning, uses);
+    return new Memory(deps, isLearning, uses, syncedNotes);
   }
 
   private constructor(
@@ -65,6 +72,7 @@ export class Memory {
     private readonly isLearning: Stored<boolean>,
     /** Stored apart from the memories, so that reading one syncs nothing. */
     private readonly uses: Stored<z.infer<typeof UsesById>>,
+    private readonly syncedNotes: SyncedNotes,
   ) {
     deps.history.endListeners.add((session) => void this.#learnFrom(session).catch(console.warn));
     deps.secretTracker?.listeners.add(() => void this.#removeTypedSecrets().catch(console.warn));
@@ -110,7 +118,7 @@ export class Memory {
       if (!existing && !isWithinLimits(next)) throw new Error(FULL_MESSAGE);
       requireRoomForNotes(entries, next, saved.domain);
       return next;
-    });
+    }, id);
   }
 
   async remove(id: string): Promise<void> {
@@ -159,6 +167,34 @@ export class Memory {
     );
   }
 
+  async #accept(id: string, value: unknown): Promise<StoredMemory | undefined> {
+    await this.syncedNotes.markIfChanged(id, await this.#memories.get(id), value);
+    const stored = await this.#memories.accept(id, value);
+    if (!stored || !isNote(stored)) await this.syncedNotes.set([id]);
+    return stored;
+  }
+
+  async #waitingNotes(): Promise<HeldChange[]> {
+    const states = this.syncedNotes.states();
+    if (![...states.values()].includes("waiting")) return [];
+    return (await this.#memories.list())
+      .filter((entry) => isNote(entry) && states.get(entry.id) === "waiting")
+      .map(({ id, domain, text }) => ({ kind: "memory", id, place: domain, text }));
+  }
+
+  /** Accepts or declines the notes that still read as the owner saw them. */
+  async #resolveNotes(shown: HeldChange[], isAccepted: boolean): Promise<void> {
+    await navigator.locks.request("memory", async () => {
+      const unchanged = (await this.#waitingNotes()).filter((note) =>
+        shown.some(({ id, place, text }) => id === note.id && place === note.place && text === note.text),
+      );
+      await this.syncedNotes.set(
+        unchanged.map(({ id }) => id),
+        isAccepted ? undefined : "declined",
+      );
+    });
+  }
+
   /** Hides a memory of a never-share site from sync. */
   #forSync(memory: StoredMemory | undefined): StoredMemory | undefined {
     return memory && !memoryInvolves(memory, this.deps.settings.peek().neverShare) ? memory : undefined;
@@ -166,11 +202,19 @@ export class Memory {
 
   async #read(): Promise<MemoryEntry[]> {
     const uses = new Map(Object.entries(this.uses.value));
-    return (await this.#memories.list()).map((entry) => ({ ...entry, use: uses.get(entry.id) }));
+    const unconfirmed = this.syncedNotes.states();
+    return (await this.#memories.list()).map((entry) => ({
+      ...entry,
+      use: uses.get(entry.id),
+      ...(unconfirmed.has(entry.id) && { isUnconfirmed: true }),
+    }));
   }
 
-  /** Replaces the memories with what `change` returns. It deletes last, so being cut off loses nothing. */
-  async #update(change: (entries: MemoryEntry[]) => MemoryEntry[]): Promise<void> {
+  /**
+   * Replaces the memories with what `change` returns. It deletes last, so being cut off loses nothing.
+   * `writtenId` is the memory that the owner has just written, which needs no more confirming.
+   */
+  async #update(change: (entries: MemoryEntry[]) => MemoryEntry[], writtenId?: string): Promise<void> {
     await navigator.locks.request("memory", async () => {
       const before = await this.#read();
       const after = change(before);
@@ -179,6 +223,9 @@ export class Memory {
         if (!before.includes(entry)) await this.#memories.put(entry.id, StoredMemory.parse(entry));
       const dropped = before.filter(({ id }) => !ids.has(id));
       await Promise.all(dropped.map(({ id }) => this.#memories.put(id, null)));
+      await this.syncedNotes.set(dropped.map(({ id }) => id).concat(writtenId ?? []));
+      // The writes above told the pages before the note was confirmed.
+      if (writtenId) notifyUi();
       await this.uses.save(Object.fromEntries(Object.entries(this.uses.value).filter(([id]) => ids.has(id))));
     });
   }

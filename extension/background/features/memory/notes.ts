@@ -18,12 +18,15 @@ export interface SiteNotes {
 export const isNote = (memory: StoredMemory): boolean =>
   memory.isOwn && (memory.isNote ?? (memory.sourceSessionId === undefined && memory.runs === 0));
 
+/** Whether a memory is a note that the owner wrote or accepted in this browser. */
+export const isConfirmedNote = (entry: MemoryEntry): boolean => isNote(entry) && !entry.isUnconfirmed;
+
 const notesOf = (entries: MemoryEntry[], domain: string): MemoryEntry[] =>
-  entries.filter((entry) => isNote(entry) && entry.domain === domain);
+  entries.filter((entry) => isConfirmedNote(entry) && entry.domain === domain);
 
 /** Groups the notes by site, the least specific first. */
 export function groupNotes(entries: MemoryEntry[]): SiteNotes[] {
-  const domains = new Set(entries.filter(isNote).map(({ domain }) => domain));
+  const domains = new Set(entries.filter(isConfirmedNote).map(({ domain }) => domain));
   return [...domains]
     .sort((a, b) => a.length - b.length)
     .map((domain) => {

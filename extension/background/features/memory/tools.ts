@@ -10,7 +10,7 @@ import type { MapFinder } from "../site-maps/map-finder";
 import { MEMORY_TYPES, type MemoryEntry, portOf, siteUrl, successRate } from "./entry";
 import { buildGuide } from "./guide";
 import type { Memory } from "./memory";
-import { isNote, notesFor, notesSection } from "./notes";
+import { isConfirmedNote, notesFor, notesSection } from "./notes";
 import { recall } from "./recall";
 
 const DEFAULT_RESULTS = 5;
@@ -50,7 +50,7 @@ export function toMemoryResult(entry: MemoryEntry): Result {
   const rate = successRate(entry);
   const metadata = {
     domain: domain || undefined,
-    source: isNote(entry) ? "user" : isOwn ? "saved" : "run",
+    source: isConfirmedNote(entry) ? "user" : isOwn ? "saved" : "run",
     outcome,
     totalRuns: runs || undefined,
     successRate: rate && Number(rate.toFixed(2)),

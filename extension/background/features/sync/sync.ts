@@ -11,6 +11,7 @@ import { notifyUi } from "../../platform/ui-revision";
 import { type Account, isKeyRefusal } from "../../sharing/account";
 import { Conflicts } from "./conflicts";
 import { describeFailure } from "./failure";
+import type { HeldChange, HeldChanges } from "./held-changes";
 import { type LedgerStorage, Ledgers } from "./ledger";
 import { Membership } from "./membership";
 import type { MergeTarget } from "./merge";
@@ -29,6 +30,8 @@ const EnabledKinds = z.record(z.string(), z.array(z.enum(SYNC_KINDS)));
 export interface SyncSource extends Pick<MergeTarget, "store" | "merge"> {
   /** Changes whenever the store does. */
   changes: ReadonlySignal<unknown>;
+  /** For a kind with changes that need the owner's consent. */
+  held?: HeldChanges;
   /** Runs before a change is sent, and may add to it or hold it back. `isNew` if the server has no value. */
   prepare?(change: SyncChange, api: SyncApi, isNew: boolean): Promise<SyncChange | undefined>;
 }
@@ -87,7 +90,20 @@ export class Sync {
 
   /** Returns what the options page shows. */
   async state() {
-    return { kinds: this.#kinds.value, last: this.#lastRun, conflicts: await this.#conflicts.list() };
+    const [conflicts, held] = await Promise.all([this.#conflicts.list(), this.#listHeld()]);
+    return { kinds: this.#kinds.value, last: this.#lastRun, conflicts, held };
+  }
+
+  /** Counts the removed lines and the notes that wait for the owner. */
+  async countHeld(): Promise<{ lines: number; notes: number }> {
+    const held = await this.#listHeld();
+    const lines = held.filter(({ kind }) => kind === "settings").length;
+    return { lines, notes: held.length - lines };
+  }
+
+  async resolveHeld(kind: SyncKind, changes: HeldChange[], isAccepted: boolean): Promise<void> {
+    await this.sources[kind].held?.resolve(changes, isAccepted);
+    notifyUi();
   }
 
   countConflicts(): Promise<number> {
@@ -194,6 +210,10 @@ export class Sync {
     notifyUi();
   }
 
+  async #listHeld(): Promise<HeldChange[]> {
+    return (await Promise.all(Object.values(this.sources).map(({ held }) => held?.list() ?? []))).flat();
+  }
+
   async #unlessWaiting(): Promise<void> {
     if (this.#retryTimer === undefined) await this.now();
   }
@@ -235,7 +255,7 @@ export class Sync {
   }
 
   async #syncKind(kind: SyncKind): Promise<void> {
-    const { store, merge, prepare } = this.sources[kind];
+    const { store, merge, prepare, held } = this.sources[kind];
     const api = await this.#api();
     const { server } = api.api;
     const isOn = () => this.enabled.value[server]?.includes(kind);
@@ -254,7 +274,9 @@ export class Sync {
       merge,
       ledgers: new Ledgers(this.#ledgerStorage, server),
       prepare: prepare && ((change, isNew) => prepare(change, api, isNew)),
-      onConflict: (item, mine, theirs) => this.#conflicts.add({ kind, item, mine, theirs }),
+      onConflict: async (item, mine, theirs) => {
+        if (!held?.protects?.(item, mine)) await this.#conflicts.add({ kind, item, mine, theirs });
+      },
     });
   }
 }

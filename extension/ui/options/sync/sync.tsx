@@ -15,6 +15,7 @@ import { Card, Success } from "../../components/layout";
 import { RemovalNotice } from "../../components/removal-notice";
 import { worker } from "../../components/worker-client";
 import { ConflictsCard } from "./conflicts-card";
+import { HeldCard } from "./held-card";
 import { RecoveryCard } from "./recovery-card";
 
 const KIND_LABELS: Record<SyncKind, [label: string, hint: string]> = {
@@ -28,10 +29,12 @@ const KIND_LABELS: Record<SyncKind, [label: string, hint: string]> = {
 export function SyncSection({ status }: { status: Status }): JSX.Element {
   const { act, busy, error } = useAction();
   const state = useLoaded(() => worker.sync.state(), [status.revision]).value;
-  const { kinds = [], last, conflicts = [] } = state ?? {};
+  const { kinds = [], last, conflicts = [], held = [] } = state ?? {};
   return (
     <>
       <RemovalNotice status={status} />
+      <HeldCard kind="settings" held={held} />
+      <HeldCard kind="memory" held={held} />
       <Card title={t("what-to-sync")} error={error ?? last?.error}>
         <p class="muted">{t("sync-detail", { server: status.settings.serverUrl })}</p>
         {SYNC_KINDS.map((kind) => (
