@@ -197,6 +197,42 @@ for (const [dialect, sendAttacks] of Object.entries(SEND_ATTACKS)) {
   });
 }
 
+test("in the extension's own dashboard, a source cannot load even a public address", async ({
+  owner,
+  server,
+  site,
+  newPeer,
+}) => {
+  const page = await owner.popup();
+  const dashboard = new URL("dashboard.html", page.url());
+  const requested: string[] = [];
+  await page.route(/^https?:.*stolen/, (route) => {
+    requested.push(route.request().url());
+    return route.abort();
+  });
+  const urls = ["https://bank.example/stolen", site.url("/stolen"), `${server.url}/stolen`];
+  for (const sendAttacks of Object.values(SEND_ATTACKS)) {
+    const room = await newRoom(server);
+    await page.goto(dashboard + new URL(room.embed).hash);
+    await expectState(page, "offline");
+    await sendAttacks({ newPeer, room, urls, proxy: server });
+    await expect(mirror(page).getByText("Styled").first()).toBeAttached();
+    await page.mouse.click(640, 400);
+    await page.screenshot();
+    await expectState(page, "live");
+    expect(await page.evaluate(() => [window.ran, location.pathname])).toEqual([
+      undefined,
+      "/dashboard.html",
+    ]);
+    // Code that cannot run cannot call the worker either.
+    await expect(page.getByTestId("mirror").locator("iframe")).toHaveAttribute(
+      "sandbox",
+      "allow-same-origin",
+    );
+  }
+  expect([requested, site.requests]).toEqual([[], []]);
+});
+
 test("bombs, extreme depth and random ops from a native source leave the dashboard usable", async ({
   server,
   page,

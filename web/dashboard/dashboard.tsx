@@ -1,6 +1,6 @@
 // Decides what the dashboard shows, and keeps its list of browsers in step with storage and the server.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Api } from "../api/client";
 import { t } from "../i18n/messages";
@@ -32,7 +32,19 @@ function takePairingLink(): PairingDraft | undefined {
   return { link };
 }
 
-export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JSX.Element {
+interface Props {
+  api: Api;
+  store: BrowserStore;
+  /** Set in the extension's copy, which has neither the site's pages nor Web Push. */
+  bundled?: {
+    /** Replaces the pairing screen's links to the site. */
+    hint: ComponentChildren;
+    /** Opens a pasted link that is not a pairing's. Returns false for any other text. */
+    openLink(text: string): boolean;
+  };
+}
+
+export function Dashboard({ api, store, bundled }: Props): JSX.Element {
   const [draft, setDraft] = useState(takePairingLink);
   const [browsers, setBrowsers] = useState(() => store.list());
   // Each tab has its own choice, so two tabs can watch two browsers.
@@ -44,7 +56,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
   useListener(window, "storage", () => setBrowsers(store.list()));
   useListener(window, "hashchange", () => setDraft(takePairingLink()));
   useEffect(() => {
-    removeWorkersExcept(store.list().map(({ id }) => id)).catch(console.info);
+    if (!bundled) removeWorkersExcept(store.list().map(({ id }) => id)).catch(console.info);
   }, [browsers.length]);
 
   const listed = inPairingOrder(browsers);
@@ -105,6 +117,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
 
   /** Like `exchange`, but a link that this device has used shows its browser. */
   async function pair(input: PairingInput): Promise<void> {
+    if (bundled?.openLink(input.code)) return;
     const known = input.isLink && store.findByLink(input.code);
     return known ? select(known) : exchange(input);
   }
@@ -113,6 +126,7 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
     return (
       <PairScreen
         tools={<RecordingsButton api={api} />}
+        bundledHint={bundled?.hint}
         back={current && { name: current.name, onClick: () => setDraft(undefined) }}
       >
         {demoNotice}
@@ -129,7 +143,9 @@ export function Dashboard({ api, store }: { api: Api; store: BrowserStore }): JS
         <>
           <BrowserMenu browsers={listed} overview={overview} current={current} actions={actions} />
           <RecordingsButton api={api} browser={current} />
-          {current.scope === "control" && <NotificationsButton browser={current} mirror={mirror} />}
+          {current.scope === "control" && !bundled && (
+            <NotificationsButton browser={current} mirror={mirror} />
+          )}
         </>
       )}
       notice={

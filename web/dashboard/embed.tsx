@@ -63,7 +63,7 @@ function EmbeddedMirror({
   );
 }
 
-export function Embed({ store }: { store: BrowserStore }): JSX.Element {
+export function Embed({ server, store }: { server: string; store: BrowserStore }): JSX.Element {
   // The grant stays in the fragment, so that a reload keeps working.
   const readLink = () => ({
     link: location.href,
@@ -74,13 +74,7 @@ export function Embed({ store }: { store: BrowserStore }): JSX.Element {
 
   if (token) {
     const keys = linkKeys(link) ?? store.keysOf(token);
-    return (
-      <EmbeddedMirror
-        key={link}
-        isPaired={!grantToken(link)}
-        credential={{ server: location.origin, token, keys }}
-      />
-    );
+    return <EmbeddedMirror key={link} isPaired={!grantToken(link)} credential={{ server, token, keys }} />;
   }
   return (
     <StatusOverlay icon="window" title={t("embed-empty-title")} detail={t("embed-empty-detail")}>

@@ -150,11 +150,17 @@ function HelpScreen({ credential }: { credential: Credential }): JSX.Element {
 }
 
 /** Shows the page of the help link in the address, and without one its children. */
-export function HelpLinkOr({ children }: { children: ComponentChildren }): ComponentChildren {
+export function HelpLinkOr({
+  server,
+  children,
+}: {
+  server: string;
+  children: ComponentChildren;
+}): ComponentChildren {
   // The token stays in the fragment, so that a reload keeps working.
   const [link, setLink] = useState(location.href);
   useListener(window, "hashchange", () => setLink(location.href));
   const token = helpToken(link);
   if (token === undefined) return children;
-  return <HelpScreen key={link} credential={{ server: location.origin, token, keys: linkKeys(link) }} />;
+  return <HelpScreen key={link} credential={{ server, token, keys: linkKeys(link) }} />;
 }

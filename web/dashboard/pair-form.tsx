@@ -7,8 +7,8 @@ import { Failure } from "../ui/components";
 import { type PairingInput, pairingLink } from "./link-tokens";
 import { type PairFailure, pairFailure } from "./pair-failure";
 
-/** Leaves room for a whole pairing link to be pasted. */
-const MAX_TYPED_LENGTH = 512;
+/** Leaves room for a whole link to be pasted. */
+const MAX_TYPED_LENGTH = 2048;
 
 interface Props {
   /** A link that the page was opened with. It is tried at once. */

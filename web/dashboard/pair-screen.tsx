@@ -9,14 +9,16 @@ interface Props {
   /** Returns to the browser being watched, if there is one. */
   back?: { name: string; onClick(): void };
   tools: ComponentChildren;
+  /** What the extension's copy says in place of the links to the site. */
+  bundledHint?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function PairScreen({ back, tools, children }: Props): JSX.Element {
+export function PairScreen({ back, tools, bundledHint, children }: Props): JSX.Element {
   return (
     <div class="pair-screen">
       <header>
-        <a class="brand" href={sitePath("/")}>
+        <a class="brand" href={bundledHint ? undefined : sitePath("/")}>
           <img src="/assets/logo.svg" alt="" width="28" height="28" />
           FSB
         </a>
@@ -35,10 +37,11 @@ export function PairScreen({ back, tools, children }: Props): JSX.Element {
           {children}
         </div>
         <p class="hint">
-          {rich("no-extension-yet", {
-            setUp: <a href={sitePath("/#set-up")}>{t("set-it-up")}</a>,
-            demo: <a href={sitePath("/try")}>{t("try-the-demo")}</a>,
-          })}
+          {bundledHint ??
+            rich("no-extension-yet", {
+              setUp: <a href={sitePath("/#set-up")}>{t("set-it-up")}</a>,
+              demo: <a href={sitePath("/try")}>{t("try-the-demo")}</a>,
+            })}
         </p>
       </main>
     </div>

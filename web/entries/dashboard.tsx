@@ -8,7 +8,7 @@ import { mount } from "../ui/mount";
 
 followNotificationTaps();
 mount(
-  <HelpLinkOr>
+  <HelpLinkOr server={location.origin}>
     <Dashboard api={new Api(location.origin)} store={new BrowserStore()} />
   </HelpLinkOr>,
 );

@@ -96,6 +96,8 @@ export function bundles(out) {
 export function copyStaticFiles(out) {
   cpSync(join(ROOT, "web/static"), join(out, "site"), { recursive: true });
   cpSync(join(ROOT, "extension/static"), join(out, "extension"), { recursive: true });
+  // The bundled dashboard names the logo by its path on the site.
+  cpSync(join(ROOT, "web/static/logo.svg"), join(out, "extension/assets/logo.svg"));
 }
 
 /** Clears an earlier build from `out`, and writes all that is not a bundle. */

@@ -81,6 +81,11 @@ export function Popup(): JSX.Element {
             </Card>
           )}
           <ShareLinkCard status={status} />
+          <p class="hint server-url">
+            <a href="dashboard.html" target="_blank" rel="noopener">
+              {t("watch-another-browser")}
+            </a>
+          </p>
           <p class="hint clip server-url">{t("server-line", { url: status.settings.serverUrl })}</p>
         </>
       )}

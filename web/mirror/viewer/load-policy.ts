@@ -5,6 +5,9 @@ import { isPrivateHost } from "../hosts";
 /** A URL that loads nothing and fails at once. */
 export const BLOCKED_URL = "data:,";
 
+/** An extension's requests carry the user's cookies as if a site made them itself, so its mirrors make none. */
+const isInExtension = (): boolean => globalThis.location?.protocol === "chrome-extension:";
+
 export class LoadPolicy {
   /** Whether images, fonts and sheets load by URL, as a stock source needs. A native source sends them. */
   readonly byReference: boolean;
@@ -17,7 +20,7 @@ export class LoadPolicy {
   }
 
   get csp(): string {
-    const remote = ["https:", ...this.#trusted].join(" ");
+    const remote = isInExtension() ? "" : ["https:", ...this.#trusted].join(" ");
     const assetSources = this.byReference ? remote : "";
     return [
       "default-src 'none'",
@@ -32,6 +35,7 @@ export class LoadPolicy {
 
   /** Whether the viewer's browser may fetch this URL itself. */
   mayFetch(text: string): boolean {
+    if (isInExtension()) return false;
     const url = attempt(() => new URL(text));
     if (!url || url.username || url.password || url.origin === location.origin) return false;
     if (this.#trusted.includes(url.origin)) return true;
