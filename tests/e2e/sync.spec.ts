@@ -183,7 +183,7 @@ test("a change made offline conflicts with a later one, and can be restored", as
   const notes = b.getByRole("list", { name: "New instructions for the autopilot" });
   await expect(notes).toContainText(/Ripe pears.*shop\.test/);
   await expectAccessible(b);
-  await confirm(notes.getByRole("button", { name: "Follow", exact: true }));
+  await confirm(notes.getByRole("button", { name: /^Follow/ }));
   await expect(notes).toBeHidden();
   await go(b, "Memory");
   await expect(b.getByRole("list", { name: "Memories" })).toContainText(/Ripe pears.*shop\.test/);

@@ -33,7 +33,9 @@ async function browser(lists = {}) {
   vi.stubGlobal("chrome", chrome);
   onTestFinished(() => void vi.unstubAllGlobals());
   const settings = Object.assign(signal({ ...defaultSettings(server.url), ...lists }), {
-    save: async (value) => void (settings.value = value),
+    async save(value) {
+      settings.value = value;
+    },
   });
   const api = new Api(server.url);
   const key = await api.register();

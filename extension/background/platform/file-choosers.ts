@@ -45,9 +45,9 @@ function describeInput(this: Upload): { accept: string; multiple: boolean; isFol
   return { accept: this.input.accept, multiple: this.input.multiple, isFolder: this.input.webkitdirectory };
 }
 
-function isInputWithin(this: Upload, selector: string): boolean {
+function isInputWithin(this: Upload, selectors: string[]): boolean {
   for (let at: Element | undefined = this.input; at; at = (at.getRootNode() as ShadowRoot).host)
-    if (at.closest(selector)) return true;
+    if (selectors.some((selector) => at?.closest(selector))) return true;
   return false;
 }
 
@@ -95,8 +95,8 @@ export interface ChooserInput {
   accept: string;
   multiple: boolean;
   frameUrl(): Promise<string | undefined>;
-  /** Whether it is, or is inside, an element that matches `selector`. */
-  isWithin(selector: string): Promise<boolean>;
+  /** Whether it is, or is inside, an element that matches one of `selectors`. */
+  isWithin(selectors: string[]): Promise<boolean>;
   /** Adds bytes to the upload. `isFirst` discards earlier ones. */
   append(base64: string, isFirst: boolean): Promise<unknown>;
   /** Splits the bytes into `files`, and puts them on the input. No files cancel the chooser. */
@@ -119,7 +119,7 @@ async function resolveInput(
     accept: String(accept),
     multiple: multiple === true,
     frameUrl: () => frameUrl(session, frameId),
-    isWithin: async (selector) => (await callInPage(session, objectId, isInputWithin, [selector])).value,
+    isWithin: async (selectors) => (await callInPage(session, objectId, isInputWithin, [selectors])).value,
     append: (base64, isFirst) => callInPage(session, objectId, appendPart, [base64, isFirst]),
     finish: (files) => callInPage(session, objectId, finishUpload, [files]),
   };

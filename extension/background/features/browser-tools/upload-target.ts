@@ -47,8 +47,8 @@ async function chooserTarget(page: TabHandle): Promise<UploadTarget> {
     throw noInput("The chooser's page has gone.", "Open the chooser again.");
   };
   page.policy.requireUrl((await input.frameUrl().catch(gone)) ?? gone());
-  const blocked = page.privacy.blockSelectors.join();
-  if (blocked && (await input.isWithin(blocked).catch(gone)))
+  const blocked = page.privacy.blockSelectors;
+  if (blocked.length > 0 && (await input.isWithin(blocked).catch(gone)))
     throw noInput("The owner has blocked this file input.", "Call hand_over.");
   return {
     async put(file) {
