@@ -19,6 +19,8 @@ import type { Watcher } from "../protocol/messages";
 const MAX_HANDSHAKE_BYTES = 1024;
 /** How many answers to an offer are read from one socket. Each costs some milliseconds. */
 const MAX_HANDSHAKES = 10;
+/** How many plain frames, from all peers, may wait for their grant to be looked up. */
+const MAX_HELD = 64;
 const MAX_TIMER_MS = 3_600_000;
 
 /** The source's record of the grants that it issued. Call `review` on the publisher after any change. */
@@ -51,7 +53,11 @@ interface Candidate extends Peer {
   handshakes: number;
 }
 
+const isUndecided = ({ step }: Candidate): boolean =>
+  step === "looking" || step === "looked" || step === "storing";
+
 export class Admission {
+  #held: { peer: Candidate; retry: () => void }[] = [];
   #peers = new Map<number, Candidate>();
   #expiryTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -108,6 +114,19 @@ export class Admission {
       peer.isAdmitted = !this.records || this.#advance(peer, record);
     }
     this.onChange();
+    for (const { peer, retry } of this.#held.splice(0))
+      if (this.#peers.get(peer.watcher.peer) === peer) attempt(retry);
+  }
+
+  /**
+   * Calls `retry` after the next review if this peer's grant is still being looked up, and returns whether it
+   * will. A program that has just exchanged a code sends its commands without waiting to be admitted.
+   */
+  hold(number: number, retry: () => void): boolean {
+    const peer = this.#peers.get(number);
+    if (!peer || peer.isAdmitted || !isUndecided(peer) || this.#held.length >= MAX_HELD) return false;
+    this.#held.push({ peer, retry });
+    return true;
   }
 
   /** Reviews again when the first of these grants expires. */

@@ -70,6 +70,11 @@ export class SourceChannel implements FrameSender {
     return this.#admission.receive(frame);
   }
 
+  /** Puts off a plain frame until its sender is admitted or refused. Returns false if that is known. */
+  hold(peer: number, retry: () => void): boolean {
+    return this.#admission.hold(peer, retry);
+  }
+
   /** Whether a peer's commands may come in the clear. */
   isPlain(peer: number): boolean {
     const sender = this.#admission.get(peer);

@@ -5,7 +5,7 @@ import { type Batch, Op, TOP_STREAM } from "../../mirror/protocol/ops";
 import { packedFrame } from "../compat/envelope";
 import { noPageFrames } from "../compat/status";
 import { type LinkStatus, RelayLink } from "../link";
-import { encodeAssetBody, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
+import { encodeAssetBody, Flag, type Frame, fragments, Kind, parseJson, unpack } from "../protocol/frame";
 import {
   type Dialect,
   hasPage,
@@ -252,7 +252,10 @@ export class Publisher implements Sink {
     }
     if (notice.type === "relay:error")
       console.warn(`FSB: the relay refused a frame: ${notice.payload.message}`);
-    if (notice.type === "relay:command") {
+    if (
+      notice.type === "relay:command" &&
+      !this.link.hold(notice.payload.peer, () => this.#onNotice(notice))
+    ) {
       const sender = this.#watchers.find(({ peer }) => peer === notice.payload.peer);
       if (sender && this.link.isPlain(sender.peer))
         void this.#commands.receiveStock(sender, notice.payload.message);
@@ -327,6 +330,8 @@ export class Publisher implements Sink {
 
   #onFrame(frame: Frame): void {
     if (this.#calls.receive(frame)) return;
+    const isPlain = !(frame.flags & (Flag.Encrypted | Flag.Handshake));
+    if (isPlain && this.link.hold(frame.peer, () => this.#onFrame(frame))) return;
     const opened = this.link.receive(frame);
     if (!opened) return;
     const { kind, peer } = opened;
