@@ -9,7 +9,8 @@ const QUIET_ZONE = 4;
 /** A QR code, dark on white in either theme, since some cameras cannot read an inverted one. */
 export function Qr({ text, label }: { text: string; label: string }): JSX.Element {
   const { size, path } = useMemo(() => {
-    const { size, data } = encode(text, { ecc: "M", border: QUIET_ZONE });
+    // A screen does not get damaged, so larger modules help a camera more than error correction does.
+    const { size, data } = encode(text, { ecc: "L", border: QUIET_ZONE });
     const squares = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : "")));
     return { size, path: squares.join("") };
   }, [text]);

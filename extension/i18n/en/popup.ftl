@@ -216,5 +216,5 @@ plain-stock = Not encrypted: a stock viewer
 plain-viewer = Not encrypted: made for stock viewers, or an older device, link or program
 plain-controller = Not encrypted: an older device, or a program
 verify-name = Verify { $name }
-compare-number = Does the device show the same number? If not, someone may be in between, and saying so ends its access.
+compare-number = Check that the device shows the same number. “They differ” ends its access.
 numbers-differ = They differ

@@ -216,5 +216,5 @@ plain-stock = Sin cifrar: un visor del FSB original
 plain-viewer = Sin cifrar: creado para visores del FSB original, o un dispositivo, enlace o programa antiguo
 plain-controller = Sin cifrar: un dispositivo antiguo o un programa
 verify-name = Verificar { $name }
-compare-number = ¿Muestra el dispositivo el mismo número? Si no, puede haber alguien en medio, y al indicarlo pierde el acceso.
+compare-number = Comprueba que el dispositivo muestra el mismo número. «Son distintos» le quita el acceso.
 numbers-differ = Son distintos

@@ -183,5 +183,5 @@ lock-other-unverified = Another device is watching whose number the owner has no
 lock-by-link = The key in the link or QR code verified this connection.
 lock-reported-confirmed = The browser reports that its owner confirmed this number. That is proof only if you saw the same number there.
 lock-compare = Compare it with the number in the shared browser, and press Numbers match there. If they differ, stop and have this device revoked.
-number-notice = Confirm { $number } in the shared browser
+number-notice = Check that the browser also shows { $number }
 hide-number = Hide the number

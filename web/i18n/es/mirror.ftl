@@ -183,5 +183,5 @@ lock-other-unverified = Está mirando otro dispositivo cuyo número no ha confir
 lock-by-link = La clave del enlace o del código QR verificó esta conexión.
 lock-reported-confirmed = El navegador informa de que su propietario confirmó este número. Solo es una prueba si viste allí el mismo número.
 lock-compare = Compáralo con el número del navegador compartido y pulsa allí Los números coinciden. Si son distintos, detente y pide que se revoque este dispositivo.
-number-notice = Confirma { $number } en el otro navegador
+number-notice = ¿Muestra también el navegador { $number }?
 hide-number = Ocultar el número
