@@ -118,7 +118,7 @@ not-encrypted-detail = This device or link is not end-to-end encrypted, and the 
 wrong-key-title = The keys do not match
 wrong-key-detail = The link is damaged, or something between this device and the browser changed the keys. Ask the owner to revoke it and give you a new one.
 no-key-title = The link is incomplete
-no-key-detail = Its key, the part from “key=” on, is missing or cut short. Open the whole link, or ask for a new one.
+no-key-detail = Its key, the part from “key=” on, is missing or cut short. Open the whole link, or ask for a new one. A paired device that has lost its key must pair again.
 no-session-title = The browser is not encrypting
 no-session-detail = This device accepts only an encrypted connection, and none has started. It keeps trying. If this lasts, the owner should update the extension and pair again.
 tampered-title = Data was changed or lost on the way

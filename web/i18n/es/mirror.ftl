@@ -118,7 +118,7 @@ not-encrypted-detail = Este dispositivo o enlace no está cifrado de extremo a e
 wrong-key-title = Las claves no coinciden
 wrong-key-detail = El enlace está dañado, o algo entre este dispositivo y el navegador cambió las claves. Pide al propietario que lo revoque y te dé otro.
 no-key-title = El enlace está incompleto
-no-key-detail = Falta su clave, la parte desde «key=», o está cortada. Abre el enlace entero o pide uno nuevo.
+no-key-detail = Falta su clave, la parte desde «key=», o está cortada. Abre el enlace entero o pide uno nuevo. Un dispositivo vinculado que haya perdido su clave debe vincularse de nuevo.
 no-session-title = El navegador no está cifrando
 no-session-detail = Este dispositivo solo acepta una conexión cifrada, y no ha empezado ninguna. Seguirá intentándolo. Si continúa, el propietario debería actualizar la extensión y volver a vincularlo.
 tampered-title = Hay datos alterados o perdidos por el camino
