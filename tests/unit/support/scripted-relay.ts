@@ -95,6 +95,7 @@ export class Room {
   admitted = [];
   captures = 0;
   publisher: Publisher;
+  onCall = { value: undefined };
   /** The peer with a help link whom the next capture names. */
   linkHolder = 0;
 
@@ -104,6 +105,7 @@ export class Room {
   listAs = (watcher) => watcher;
   /** Watchers that it lists, and that have no socket. */
   invented = [];
+  agents = [];
   nextPeer = 1;
   /** Every frame and text that it got, but pings. */
   frames: Frame[] = [];
@@ -181,6 +183,7 @@ export class Room {
         this.admitted = watchers;
       },
       onLinkStatus() {},
+      onCall: (call) => this.onCall.value?.(call),
       onControl: async (_sender, command) => void this.commands.push(command.text ?? command.type),
     };
     this.publisher = new Publisher(options, this.#worker.signal);
@@ -289,7 +292,10 @@ export class Room {
 
   announce() {
     const watchers = [...this.#viewers.values()].map(({ watcher }) => this.listAs(watcher));
-    this.tellSource({ type: "relay:watchers", payload: { watchers: [...watchers, ...this.invented] } });
+    this.tellSource({
+      type: "relay:watchers",
+      payload: { watchers: [...watchers, ...this.invented], agents: this.agents },
+    });
   }
 
   /** Ends the source's socket, as a network would. */
