@@ -107,11 +107,28 @@ test.each([
   expect([lists(), await b.held()]).toEqual([Array(2).fill("bank.example new.example"), []]);
 });
 
-test("a line stays in a browser that joins an account which has removed it, and is no conflict", async () => {
+test("a removal that comes with a restore is held, and is no conflict", async () => {
+  const { a, b } = await afterRemoval();
+  await a.edit({ neverShare: [] });
+  await syncInTurn(a);
+  // The server answers the next pull as it does after going back to a backup.
+  const { pull } = SyncApi.prototype;
+  const spy = vi.spyOn(SyncApi.prototype, "pull").mockImplementationOnce(async function (...args) {
+    return { ...(await pull.apply(this, args)), items: [], restored: { receipt: 0, head: 0 } };
+  });
+  onTestFinished(() => spy.mockRestore());
+  await syncInTurn(b);
+  expect(b.settings.value.neverShare).toEqual(["bank.example", "new.example"]);
+  expect(await b.sync.state()).toMatchObject({
+    held: [{ text: "bank.example" }, { text: "new.example" }],
+    conflicts: [],
+  });
+});
+
+test("a browser that joins an account brings back a line that was removed there", async () => {
   const { a } = await afterRemoval();
   const c = await browser({ neverShare: ["bank.example"] });
   await c.api.join((await a.api.invite()).code);
   await syncInTurn(c, a, c);
-  expect(c.settings.value.neverShare).toContain("bank.example");
-  expect(await c.sync.state()).toMatchObject({ held: [{ text: "bank.example" }], conflicts: [] });
+  for (const { settings } of [a, c]) expect(settings.value.neverShare).toContain("bank.example");
 });

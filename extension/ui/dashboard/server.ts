@@ -34,6 +34,6 @@ export function restrictPageTo(server: string): void {
     "base-uri 'none'",
   ].join(";");
   document.head.append(
-    Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }),
+    Object.assign(document.createElement("meta"), { httpEquiv: "content-security-policy", content }),
   );
 }
