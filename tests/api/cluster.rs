@@ -43,7 +43,7 @@ async fn pairing_watching_late_joining_control_and_presence_cross_nodes() {
     let page =
         [native(STATE, 0, 0, "state"), native(KEYFRAME, 1, 0, "page"), native(DELTA, 2, 0, "a")];
     source.publish(&page).await;
-    let mut late = c.join(Viewer, &c.pair(&key, "view").await.token).await;
+    let mut late = c.join(EncryptingViewer, &c.pair(&key, "view").await.token).await;
     assert_eq!(late.expect("ext:status").await["online"], true);
     for frame in &page {
         assert_eq!(&(viewer.next().await, late.next().await), &(frame.clone(), frame.clone()));
@@ -52,7 +52,9 @@ async fn pairing_watching_late_joining_control_and_presence_cross_nodes() {
     late.send(&native(CONTROL, 0, 0, "not allowed")).await;
     assert_eq!(late.expect("relay:error").await["code"], "forbidden");
     viewer.send(&native(CONTROL, 0, 0, "click")).await;
-    watchers(&mut source, 2).await;
+    for watcher in watchers(&mut source, 2).await.as_array().unwrap() {
+        assert_eq!(watcher.get("encrypts"), (watcher["peer"] != peer).then_some(&json!(true)));
+    }
     // No keyframe was asked for in between.
     assert_eq!(source.next().await, native(CONTROL, 0, peer, "click"));
     source.publish(&[native(REPLY, 0, peer, "yours"), native(DELTA, 3, 0, "b")]).await;
@@ -85,13 +87,15 @@ async fn the_newest_source_owns_the_room_wherever_it_is() {
     let cluster = Cluster::<3>::start().await;
     let key = cluster.nodes[0].register().await;
     let mut viewers = Vec::new();
-    for node in &cluster.nodes {
-        viewers.push(node.join(Viewer, &key).await);
+    for (node, client) in cluster.nodes.iter().zip([EncryptingViewer, Viewer, EncryptingViewer]) {
+        viewers.push(node.join(client, &key).await);
     }
     let mut former: Option<Peer> = None;
     for (turn, node) in [0, 1, 2, 0].into_iter().enumerate() {
         let mut source = cluster.nodes[node].join(Source, &key).await;
-        watchers(&mut source, 3).await;
+        let list = watchers(&mut source, 3).await;
+        let offering = list.as_array().unwrap().iter().filter(|one| one["encrypts"] == true);
+        assert_eq!(offering.count(), 2);
         let page = native(KEYFRAME, turn as u32, 0, "");
         source.send(&page).await;
         for viewer in &mut viewers {

@@ -28,6 +28,9 @@ async fn each_side_learns_who_is_there() {
     server.join(Dashboard, &key).await.leave().await;
     assert!(source.expect("relay:watchers").await["watchers"][1]["grantId"].is_null());
     assert_eq!(source.expect("relay:watchers").await["watchers"], json!([watcher]));
+    let _offering = server.join(EncryptingViewer, &grant.token).await;
+    let watchers = source.expect("relay:watchers").await["watchers"].take();
+    assert_eq!((&watchers[0], &watchers[1]["encrypts"]), (&watcher, &json!(true)));
     source.leave().await;
     assert_eq!(viewer.expect("ext:status").await, json!({ "online": false }));
 }

@@ -44,7 +44,10 @@ async fn a_code_works_however_it_is_typed() {
         let typed = style(&text(&server.generate(&key).await["code"]));
         assert_eq!(server.exchange(&typed).await.status, 200, "{typed}");
     }
-    assert_eq!(server.exchange(&text(&server.generate(&key).await["url"])).await.status, 200);
+    for added in ["", "&key=q83vEjRWeJq8_-8SNFZ4mg"] {
+        let link = text(&server.generate(&key).await["url"]) + added;
+        assert_eq!(server.exchange(&link).await.status, 200, "{link}");
+    }
 }
 
 #[tokio::test]

@@ -28,6 +28,8 @@ pub const MIB: usize = 1 << 20;
 pub enum Client {
     Source,
     Viewer,
+    /// A native viewer that offers to exchange keys.
+    EncryptingViewer,
     Extension,
     Dashboard,
     PhantomSource,
@@ -41,6 +43,9 @@ impl Client {
         match self {
             Self::Source => ("role=source".into(), native),
             Self::Viewer => ("role=viewer".into(), native),
+            Self::EncryptingViewer => {
+                ("role=viewer".into(), native.map(|protocols| protocols + ", fsb.encrypts"))
+            }
             Self::Extension => (format!("key={credential}&role=extension"), None),
             Self::Dashboard => (format!("key={credential}&role=dashboard"), None),
             Self::PhantomSource => (format!("room={credential}&role=source"), None),
