@@ -7,6 +7,7 @@ import { expect, expectState, test } from "../../tests/e2e/harness";
 import { REAL_PAGES, serveRealPages } from "../../tests/e2e/harness/real-pages";
 import { decodeFrame, Kind, Reassembler } from "../../web/relay/protocol/frame";
 import { median, percentile, traceMainThread } from "./trace";
+import { measureDelays, timeLateViewer } from "./viewer-timing";
 import { churn, recordWithRrweb, table } from "./workloads";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
@@ -17,9 +18,13 @@ const report = (label: string, figures: Record<string, number>) =>
       .join(", ")}`,
   );
 
+/** The token of a link without encryption, whose frames a listener can read. */
+const plainToken = async (owner): Promise<string> =>
+  (await owner.service("account", "createLink", 3600, "Listener", true)).token;
+
 /** A viewer that only listens, so that drawing a mirror takes no core from the page being measured. */
-async function listen(newPeer, link: string) {
-  const peer = await newPeer("role=viewer", link.split("grant=")[1]);
+async function listen(newPeer, token: string) {
+  const peer = await newPeer("role=viewer", token);
   const reassembler = new Reassembler();
   const heard = { bytes: 0, bodies: [], close: () => peer.close() };
   peer.socket.on("message", (data, isBinary) => {
@@ -43,7 +48,7 @@ const CASES = { vec: 2500, slides: 1500, admin: 1500, busy: 10_000 };
 for (const [name, windowMs] of Object.entries(CASES)) {
   test(`capture of ${name}`, async ({ owner, site, newPeer }) => {
     serveRealPages(site);
-    const link = await owner.makeLink();
+    const token = await plainToken(owner);
     const sink = new WebSocketServer({ host: "127.0.0.1", port: 0 });
     await once(sink, "listening");
     const runs = { none: [], ours: [], rrweb: [] };
@@ -52,7 +57,7 @@ for (const [name, windowMs] of Object.entries(CASES)) {
         const tab = await load(owner, site.url(REAL_PAGES[name] ?? REAL_PAGES.table), name === "busy");
         let heard = { bytes: 0, bodies: [], close: () => undefined };
         const busy = await traceMainThread(tab, async () => {
-          if (recorder === "ours") heard = await listen(newPeer, link);
+          if (recorder === "ours") heard = await listen(newPeer, token);
           else if (recorder === "rrweb") {
             sink.once("connection", (socket) => socket.on("message", (event) => heard.bodies.push(event)));
             await tab.evaluate(recordWithRrweb, `ws://127.0.0.1:${sink.address().port}`);
@@ -82,9 +87,9 @@ for (const [name, windowMs] of Object.entries(CASES)) {
 
 test("a still page", async ({ owner, site, newPeer }) => {
   serveRealPages(site);
-  const link = await owner.makeLink();
+  const token = await plainToken(owner);
   const tab = await load(owner, site.url(REAL_PAGES.vec), false);
-  const heard = await listen(newPeer, link);
+  const heard = await listen(newPeer, token);
   await tab.waitForTimeout(4000);
   const before = heard.bytes;
   const { total } = await traceMainThread(tab, () => new Promise((done) => setTimeout(done, 10_000)));
@@ -98,20 +103,7 @@ test("latency", async ({ owner, site, page }) => {
   await page.goto(link);
   await expectState(page, "live");
   await page.waitForTimeout(1000);
-  const delays = await page.evaluate(async () => {
-    const caption = document.querySelector("iframe").contentDocument.querySelector("h1");
-    const found = [];
-    let last = Number(caption.textContent);
-    const observer = new MutationObserver(() => {
-      const [stamp, now] = [Number(caption.textContent), performance.timeOrigin + performance.now()];
-      // Rounds that were merged into this one count too, from when they were due.
-      for (let at = stamp; at > last + 10; at -= 20) found.push(now - at);
-      last = stamp;
-    });
-    observer.observe(caption, { characterData: true, subtree: true });
-    await new Promise((done) => setTimeout(done, 10_000));
-    return found;
-  });
+  const delays = await measureDelays(page, 10_000);
   report("busy, change to viewer's DOM in ms", {
     changes: delays.length,
     p50: median(delays),
@@ -127,37 +119,16 @@ for (const name of ["admin", "vec"]) {
     await page.goto(link);
     await expectState(page, "live");
     const times = [];
-    for (let round = 0; round < ROUNDS; round++) {
-      const late = await newViewer();
-      await late.addInitScript(() => {
-        const { WebSocket } = window;
-        window.WebSocket = new Proxy(WebSocket, {
-          construct(_, args) {
-            window.dialled = performance.now();
-            return new WebSocket(...args);
-          },
-        });
-        const check = () =>
-          document.querySelector("[data-state=live]") &&
-          Object.assign(window, { shown: window.shown ?? performance.now() });
-        new MutationObserver(check).observe(document, { subtree: true, attributeFilter: ["data-state"] });
-      });
-      await late.waitForTimeout(1000);
-      await late.goto(link);
-      await late.waitForTimeout(1500);
-      await expectState(late, "live");
-      times.push(await late.evaluate(() => [shown - dialled, shown]));
-      await late.close();
-    }
+    for (let round = 0; round < ROUNDS; round++) times.push(await timeLateViewer(await newViewer(), link));
     report(`${name}, late viewer in ms`, {
-      "from dialling": median(times.map(([one]) => one)),
-      "from a cold page load": median(times.map(([, one]) => one)),
+      "from dialling": median(times.map((one) => one.fromDialling)),
+      "from a cold page load": median(times.map((one) => one.fromLoading)),
     });
   });
 }
 
 test("scaling", async ({ owner, site, page, newPeer }) => {
-  const link = await owner.makeLink();
+  const [link, token] = [await owner.makeLink(), await plainToken(owner)];
   await page.addInitScript(() => {
     window.drawn = {};
     (function look() {
@@ -175,7 +146,7 @@ test("scaling", async ({ owner, site, page, newPeer }) => {
     for (let round = 0; round < Math.min(3, ROUNDS); round++) {
       const isWhole = (heard) => Buffer.concat(heard.bodies).includes("[22]");
       const { total } = await traceMainThread(tab, async () => {
-        const heard = await listen(newPeer, link);
+        const heard = await listen(newPeer, token);
         await expect.poll(() => isWhole(heard), { intervals: [50] }).toBe(true);
         bytes = heard.bytes;
         await heard.close();

@@ -2,7 +2,7 @@
 
 /**
  * Runs in the "table" page: 20 changes every 20 ms, of which 12 set text, 6 set an attribute, and 2
- * remove a row and add one. Each round stamps its time on a caption.
+ * remove a row and add one. Each round stamps its time on a caption, and `window.changes` counts them.
  */
 export function churn(): void {
   const body = document.querySelector("#dataTable tbody");
@@ -12,7 +12,9 @@ export function churn(): void {
     seed = (seed * 48271) % 2147483647;
     return seed % below;
   };
-  setInterval(() => {
+  window.changes = 0;
+  window.churning = setInterval(() => {
+    changes += 20;
     const row = () => body.rows[random(body.rows.length)];
     for (let i = 0; i < 11; i++)
       row().cells[3 + random(3)].textContent = `$${random(900000).toLocaleString("en")}`;

@@ -41,6 +41,10 @@ export class Server {
     this.#flags = flags;
   }
 
+  get pid(): number | undefined {
+    return this.#child?.pid;
+  }
+
   /** Does nothing if the server is running. */
   async start(): Promise<this> {
     if (this.#child) return this;
