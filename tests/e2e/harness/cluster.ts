@@ -16,6 +16,7 @@ export class Cluster {
   /** The first one's address is the public URL of both. */
   nodes: Server[] = [];
   readonly #folder = mkdtempSync(join(tmpdir(), "fsb-cluster-"));
+  readonly redisSocket = join(this.#folder, "redis");
   readonly #services: ChildProcess[] = [];
 
   async start(): Promise<this> {
@@ -34,13 +35,13 @@ export class Cluster {
     expect(await exitCode(run("initdb", "-U", "fsb", "-A", "trust", "-E", "UTF8", "--no-sync"))).toBe(0);
     this.#services.push(
       run("postgres", "-k", folder, "-h", "", "-F"),
-      run("redis-server", "--port", "0", "--save", "", "--unixsocket", join(folder, "redis")),
+      run("redis-server", "--port", "0", "--save", "", "--unixsocket", this.redisSocket),
     );
     await expect.poll(() => exitCode(run("pg_isready", "-d", "postgres"))).toBe(0);
     const port = String(await freePort());
     const shared = {
       DATABASE_URL: `postgres:///postgres?user=fsb&host=${folder}`,
-      REDIS_URL: `redis+unix://${join(folder, "redis")}`,
+      REDIS_URL: `redis+unix://${this.redisSocket}`,
       FSB_PUBLIC_URL: `http://127.0.0.1:${port}`,
     };
     this.nodes = [new Server({ ...shared, PORT: port }), new Server(shared)];
