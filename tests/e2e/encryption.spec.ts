@@ -24,8 +24,8 @@ const SECRETS = {
   typed: "quixotic zebu",
   image: IMAGE.subarray(100, 132),
   imageHash: IMAGE_HASH.toString("hex").slice(0, 16),
-  // A WebP, or a PNG that is as wide as the tab.
-  picture: /WEBPVP8|IHDR\0\0[^\0-2]/,
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a WebP, or a PNG that is wider than any icon.
+  picture: /WEBPVP8|IHDR\0\0(?!\x02\0)[\x02-\x07]/,
   keystroke: '"key":"q"',
   task: "Order the axolotl teapot",
   result: "The ocelot order is placed",
