@@ -114,8 +114,9 @@ export class Admission {
       peer.isAdmitted = !this.records || this.#advance(peer, record);
     }
     this.onChange();
+    // Not at once: a review may run in a signal's effect, where a command's own effects would be put off.
     for (const { peer, retry } of this.#held.splice(0))
-      if (this.#peers.get(peer.watcher.peer) === peer) attempt(retry);
+      queueMicrotask(() => this.#peers.get(peer.watcher.peer) === peer && attempt(retry));
   }
 
   /**
