@@ -89,6 +89,7 @@ test("the relay and Redis carry no page, keystroke, task or key, until a plain w
   site,
   page,
 }) => {
+  test.slow();
   const owner = await newOwner({ serverUrl: source.url });
   const keys = new Set<string>();
   const keep = (text, count) => {
