@@ -68,6 +68,8 @@ test("a pairing admits one grant, of its own scope and for 30 days at most", asy
   const issued = await loaded();
   const grants = [grant("raised", "control"), grant("first", "view", 999), grant("second")];
   await issued.reconcile(listing([], { pairing }), listing(grants));
+  // As after a worker that stopped before it had closed the pairing.
+  await issued.reconcile(listing([], { pairing }), listing(grants));
   await issued.reconcile(listing(grants), listing([...grants, grant("later")]));
   const [raised, first, ...rest] = ["raised", "first", "second", "later"].map((id) => issued.get(SERVER, id));
   expect(first).toMatchObject({ kind: "pairing", scope: "view", linkSecret: "secret" });

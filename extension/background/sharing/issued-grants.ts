@@ -82,15 +82,21 @@ export class IssuedGrants {
         ([id, { expiresAt }]) => expiresAt > Date.now() && !hasEnded(id),
       );
       const pairing = earlier?.pairing;
+      const linkSecret = linkKeyOf(pairing?.url ?? "");
+      // The worker may have stopped between recording the pairing's grant and closing the pairing.
+      const isUsed = kept.some(
+        ([, one]) => linkSecret && one.kind === "pairing" && one.linkSecret === linkSecret,
+      );
       const paired =
         pairing &&
+        !isUsed &&
         now.grants.find(
           ({ id, scope }) => scope === pairing.scope && !has(earlier, id) && !Object.hasOwn(records, id),
         );
       if (paired) {
         const seconds = (Date.parse(paired.expiresAt) - Date.parse(paired.createdAt)) / 1000 || 0;
         const terms = termsOf(pairing.scope, Math.min(seconds, MAX_PAIRED_SECONDS));
-        kept.push([paired.id, newPairingRecord(terms, linkKeyOf(pairing.url))]);
+        kept.push([paired.id, newPairingRecord(terms, linkSecret)]);
       }
       return Object.fromEntries(kept);
     });
