@@ -34,6 +34,23 @@ test.each([
   expect(viewerStatus({ ...live, ...change })).toMatchObject({ state, reason });
 });
 
+test.each([
+  ["unverified", false],
+  ["not-encrypted", false],
+  ["not-invited", false],
+  ["wrong-key", false],
+  ["no-key", false],
+  ["tampered", true],
+  ["no-session", true],
+])("with the problem %s, whether the last page and its name are kept is %s", (problem, isKept) => {
+  expect(viewerStatus({ ...live, encryption: { ...NO_ENCRYPTION, problem } })).toMatchObject({
+    reason: problem,
+    hasContent: isKept,
+    title: isKept ? source.title : "",
+    url: isKept ? source.url : "",
+  });
+});
+
 const heldBy = (peer) => ({ source: { ...source, control: { holder: { peer, name: "Phone" } } } });
 
 test.each([

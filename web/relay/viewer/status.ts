@@ -88,8 +88,15 @@ export const INITIAL_INPUTS: StatusInputs = {
   pictures: { mode: "dom", cause: null, hasPictures: false },
 };
 
+const NO_PAGE = { source: undefined, hasContent: false, dialog: null, playing: false };
+
+/** Whether the browser gives this viewer nothing, so that it must not keep showing what it had. */
+export const isRefused = ({ problem }: EncryptionStatus): boolean =>
+  problem !== null && problem !== "tampered" && problem !== "no-session";
+
 export function viewerStatus(inputs: StatusInputs): ViewerStatus {
-  const { source, hasContent, dialog, playing, tabs, refusal, encryption } = inputs;
+  const { tabs, refusal, encryption } = inputs;
+  const { source, hasContent, dialog, playing } = isRefused(encryption) ? NO_PAGE : inputs;
   const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
   const control = controlState(inputs);
   const { mode, cause, hasPictures } = inputs.pictures;

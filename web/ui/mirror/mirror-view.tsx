@@ -6,7 +6,7 @@ import type { ViewerStatus } from "../../relay/viewer/status";
 import { Icon, type IconName } from "../icon";
 import { VerificationNumber } from "../verification-number";
 import { PICTURE_CAUSES } from "./describe-picture";
-import { describeStatus, needsNewGrant } from "./describe-status";
+import { describeStatus } from "./describe-status";
 import { type Answer, DialogCard } from "./page-dialog";
 import type { MirrorHandle } from "./use-mirror";
 
@@ -54,8 +54,7 @@ interface MirrorViewProps {
 export function MirrorView({ mirror, action, answer, children }: MirrorViewProps): JSX.Element {
   const { state, reason, hasContent, dialog, cause, encryption } = mirror.status;
   const { icon, title, detail } = describeStatus(mirror.status);
-  const isRefused = state === "revoked" || reason === "unverified" || needsNewGrant(mirror.status);
-  const showsMirror = state === "live" || (hasContent && !isRefused);
+  const showsMirror = state === "live" || (hasContent && state !== "revoked");
   const showsDialog = state === "live" || /^(behind|unmirrored|picture-)/.test(reason ?? "");
   return (
     <div class="mirror-view">
