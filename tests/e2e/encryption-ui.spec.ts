@@ -1,7 +1,8 @@
 // What the popup, the settings and a viewer's lock say about end-to-end encryption.
 import type { Page } from "@playwright/test";
-import { expect, expectState, test } from "./harness";
+import { expect, expectState } from "./harness";
 import { expectAccessible } from "./harness/accessibility";
+import { test } from "./harness/remote-agent";
 import { watchAsStock } from "./harness/stock-viewer";
 
 const lock = (page: Page) => page.getByTestId("encryption-lock");
@@ -35,6 +36,7 @@ test("a typed code shows one number on both ends, which the strict setting waits
   await button(options, "Save").click();
   await expect(page.getByRole("heading", { name: "Waiting for the owner" })).toBeVisible();
   await expect(number(page)).toHaveText(digits);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("No page");
   await expect(popup.getByText("Refused until you confirm its number")).toBeVisible();
   await expect(popup.getByText("Watching now")).toBeHidden();
   await expectAccessible(page);
@@ -62,6 +64,7 @@ test("a QR link is verified at once, and its lock opens while a stock viewer wat
   site,
   page,
   newViewer,
+  newRemoteAgent,
 }) => {
   await owner.open(site.page("/", "<title>Orders</title><h1>Orders</h1>"));
   const popup = await owner.popup();
@@ -97,8 +100,10 @@ test("a QR link is verified at once, and its lock opens while a stock viewer wat
 
   await stock.goto(link);
   await expect(lock(stock)).toHaveAccessibleName("Not end-to-end encrypted");
+  await (await newRemoteAgent("Shopper")).agent.call("list_tabs");
+  await expect(page.getByText("a remote agent and an unencrypted device are connected")).toBeVisible();
   await owner.change({ onlyVerified: true });
   await expect(stock.getByRole("heading", { name: "Only encrypted devices may watch" })).toBeVisible();
-  await expect(popup.getByText("Refused: you admit only")).toBeVisible();
+  await expect(popup.getByText("Refused: you admit only")).toHaveCount(2);
   await expect(lock(page)).toHaveAccessibleName("End-to-end encrypted");
 });

@@ -45,10 +45,11 @@ interface RemoteAgentDependencies extends DispatchParts<"agents" | "settings"> {
 export class RemoteAgents {
   readonly #running = signal<{ grantId: string; id: unknown; stop: AbortController }[]>([]);
   readonly #recentlyUsed = signal<ReadonlyMap<string, ReturnType<typeof setTimeout>>>(new Map());
-  /** The ids of the grants through which agents are calling. */
-  readonly inUse: ReadonlySignal<string[]> = computed(() => [
-    ...new Set([...this.#running.value.map(({ grantId }) => grantId), ...this.#recentlyUsed.value.keys()]),
-  ]);
+  /** The ids of the grants through which agents are calling. A recent call counts unless the next would be refused. */
+  readonly inUse: ReadonlySignal<string[]> = computed(() => {
+    const recent = this.deps.settings.value.onlyVerified ? [] : this.#recentlyUsed.value.keys();
+    return [...new Set([...this.#running.value.map(({ grantId }) => grantId), ...recent])];
+  });
 
   constructor(private readonly deps: RemoteAgentDependencies) {
     const { account, agents, connection } = deps;
