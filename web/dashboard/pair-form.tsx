@@ -20,6 +20,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<PairFailure>();
+  const [holdsLink, setHoldsLink] = useState(false);
   // A code works once, and a second Enter can come before the next render.
   const isPending = useRef(false);
 
@@ -57,7 +58,7 @@ export function PairForm({ link, pair }: Props): JSX.Element {
         <input
           id="code"
           ref={field}
-          class="input"
+          class={holdsLink ? "input holds-link" : "input"}
           placeholder="XXXX-XXXX"
           maxLength={MAX_TYPED_LENGTH}
           autocomplete="off"
@@ -66,7 +67,10 @@ export function PairForm({ link, pair }: Props): JSX.Element {
           enterkeyhint="go"
           aria-invalid={failure && !failure.retry}
           aria-describedby={failure && "code-failure"}
-          onInput={() => setFailure(undefined)}
+          onInput={({ currentTarget }) => {
+            setFailure(undefined);
+            setHoldsLink(currentTarget.value.includes("://"));
+          }}
         />
       </div>
       <Failure id="code-failure" error={failure?.message} />

@@ -77,7 +77,7 @@ home-steps = Three steps
 home-download = Download the extension
 home-step-1 = <h3>Load the extension</h3><p>In Chrome on your computer, download and unzip it. Open <code>chrome://extensions</code>, turn on Developer mode, choose <b>Load unpacked</b> and pick the folder. It already points at this server.</p>
 home-step-2 = <h3>Pair</h3><p>Click the FSB icon in Chrome’s toolbar, then <b>Pair a dashboard</b>. You get a code and a QR code, which work once and last five minutes.</p>
-home-step-3 = <h3>Watch</h3><p>On the other device, scan the QR code, or open <code>{ $server }/dashboard</code> and type the code. The mirror follows your active tab, or that of <a href="{ $site }/agents">an agent that you connect</a>.</p>
+home-step-3 = <h3>Watch</h3><p>On the other device, scan the QR code, or open <code>{ $server }/dashboard</code> and type the code. After a typed code, both show a number: if it is the same, press <b>Numbers match</b> in the extension. The mirror follows your active tab, or that of <a href="{ $site }/agents">an agent that you connect</a>.</p>
 home-more = What it does
 home-features =
     <div><dt>Step in</dt><dd>With your leave, a viewer can click, type and navigate. You see who, and can end it at once.</dd></div>

@@ -76,7 +76,7 @@ home-steps = Tres pasos
 home-download = Descargar la extensión
 home-step-1 = <h3>Carga la extensión</h3><p>En el Chrome de tu ordenador, descárgala y descomprímela. Abre <code>chrome://extensions</code>, activa el modo de desarrollador, elige <b>Cargar descomprimida</b> y selecciona la carpeta. Ya apunta a este servidor.</p>
 home-step-2 = <h3>Vincula</h3><p>Pulsa el icono de FSB en Chrome y luego <b>Vincular un panel</b>. Recibes un código y un QR, que sirven una vez y duran cinco minutos.</p>
-home-step-3 = <h3>Mira</h3><p>En el otro dispositivo, escanea el QR, o abre <code>{ $server }/dashboard</code> y escribe el código. El espejo sigue tu pestaña activa, o la de <a href="{ $site }/agents">un agente que conectes</a>.</p>
+home-step-3 = <h3>Mira</h3><p>En el otro dispositivo, escanea el QR, o abre <code>{ $server }/dashboard</code> y escribe el código. Si lo escribes, ambos muestran un número: si es el mismo, pulsa <b>Los números coinciden</b> en la extensión. El espejo sigue tu pestaña activa, o la de <a href="{ $site }/agents">un agente que conectes</a>.</p>
 home-more = Qué hace
 home-features =
     <div><dt>Interviene</dt><dd>Con tu permiso, quien mira puede hacer clic, escribir y navegar. Ves quién es y puedes cortarlo al instante.</dd></div>

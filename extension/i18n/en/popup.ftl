@@ -150,7 +150,7 @@ allow-control-again = Allow control again
 end-control = End control
 server-line = Server: { $url }
 watch-another-browser = Watch another browser
-bundled-dashboard-hint = This page is part of the extension, and runs no code from the server. Type a code, or paste a pairing, view-only or help link, of { $server }. To use another server, go to { $settings }.
+bundled-dashboard-hint = This page is part of the extension, and runs no code from the server. Type a code, or paste a pairing, view-only or help link. The server is { $server }. To use another, go to { $settings }.
 
 ## share-link-card.tsx
 
@@ -208,7 +208,7 @@ download-it = Download it
 
 mark-verified = Encrypted and verified
 mark-unverified = Encrypted, not verified
-mark-pairing = Not connected yet
+mark-pairing = No keys exchanged yet
 mark-unknown = Not issued by this browser, so it gets nothing
 plain-agent = Not encrypted: a remote agent
 plain-help = Not encrypted: a remote agent’s request

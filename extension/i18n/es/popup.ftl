@@ -208,7 +208,7 @@ download-it = Descárgala
 
 mark-verified = Cifrado y verificado
 mark-unverified = Cifrado, sin verificar
-mark-pairing = Aún no se ha conectado
+mark-pairing = Aún sin intercambiar claves
 mark-unknown = No lo emitió este navegador, así que no recibe nada
 plain-agent = Sin cifrar: un agente remoto
 plain-help = Sin cifrar: la petición de un agente remoto
