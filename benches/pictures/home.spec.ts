@@ -1,5 +1,5 @@
-// Takes the home page's two pictures: an MCP client at work in the owner's tab, and the phone that watches it.
-// To write them to web/static/: npx playwright test -c benches pictures/
+// Takes the home page's and the README's pictures: an MCP client at work in the owner's tab, and who watches it.
+// To write them to web/static/ and docs/images/: npx playwright test -c benches pictures/
 import { readFileSync } from "node:fs";
 import { expect, mirror, test } from "../../tests/e2e/harness";
 import { PHONE } from "../../tests/e2e/harness/phone";
@@ -11,12 +11,21 @@ const FIELDS = [
   ["#note", "By the window", "Ask for a table by the window"],
 ];
 
+const LAPTOP = { viewport: { width: 1200, height: 600 }, isMobile: false, hasTouch: false };
+
 test.use({ ...PHONE, deviceScaleFactor: 1.5 });
 
-test("the home page's pictures", async ({ owner, site, page, watch, newAgent }) => {
+test("the pictures", async ({ browser, owner, site, page, watch, newAgent }) => {
   const agent = await newAgent("Assistant");
   await owner.open(site.page("/", "<h1>Start</h1>"));
-  await watch();
+  const laptop = await browser.newPage(LAPTOP);
+  for (const viewer of [page, laptop]) {
+    await watch(viewer);
+    const popup = await owner.popup();
+    await popup.getByRole("button", { name: "Numbers match" }).click();
+    await expect(viewer.getByTestId("encryption-lock")).toHaveAccessibleName("End-to-end encrypted");
+    await popup.close();
+  }
   const opening = owner.context.waitForEvent("page");
   await agent.call("open_tab", { url: site.page("/book", BOOKING, "bistro.test"), active: true });
   const tab = await opening;
@@ -33,4 +42,7 @@ test("the home page's pictures", async ({ owner, site, page, watch, newAgent }) 
   await page.getByRole("button", { name: "Fit" }).click();
   await tab.screenshot({ path: "web/static/home-browser.png" });
   await page.screenshot({ path: "web/static/home-phone.png", animations: "disabled" });
+  await expect(mirror(laptop).locator("#note-summary")).toHaveText("By the window");
+  await laptop.screenshot({ path: "docs/images/dashboard.png", animations: "disabled", scale: "css" });
+  await laptop.close();
 });
