@@ -1,6 +1,12 @@
 // End-to-end tests: the built binary, Chromium with the extension, and a second Chromium that watches.
+import { existsSync, statfsSync } from "node:fs";
 import { defineConfig } from "@playwright/test";
 import { CHROMIUM_ARGS, viewerPath } from "./tests/e2e/harness/chromium";
+
+// Playwright has Chromium keep its shared memory and profiles in the temporary folder, which is slow on a disk.
+const MEMORY_FOLDER = "/dev/shm";
+const space = existsSync(MEMORY_FOLDER) ? statfsSync(MEMORY_FOLDER) : undefined;
+if (space && space.bavail * space.bsize > 4 * 2 ** 30) process.env.TMPDIR = MEMORY_FOLDER;
 
 export default defineConfig({
   testDir: "tests/e2e",

@@ -5,10 +5,12 @@ import { listPages, serve } from "../fixtures/pages/serve.mjs";
 import { expect, expectState, recordTraffic, test } from "./harness";
 import { expectLayout, recordMismatches } from "./harness/layout";
 import { differingPercent, visibleText } from "./harness/pixels";
+import { shareLink } from "./harness/shared-link";
 
 const FOLDER = "tests/fixtures/pages";
 const SIZE = { width: 800, height: 600 };
 test.use({ viewport: SIZE });
+const link = shareLink(test);
 
 let pages: Awaited<ReturnType<typeof serve>>;
 test.beforeAll(async () => {
@@ -31,7 +33,7 @@ async function drive(tab: Page, { focus, hover }) {
 for (const name of await listPages(FOLDER)) {
   const sample = JSON.parse(readFileSync(`${FOLDER}/${name}/case.json`, "utf8"));
 
-  test(`${name} is mirrored faithfully`, async ({ owner, page, newViewer }) => {
+  test(`${name} is mirrored faithfully`, async ({ sharedOwner: owner, page, newViewer }) => {
     const plain = await newViewer();
     await load(plain, name);
     await drive(plain, sample);
@@ -40,12 +42,11 @@ for (const name of await listPages(FOLDER)) {
       ? await Promise.all((await plain.locator(sample.mask).all()).map((one) => one.boundingBox()))
       : [];
 
-    const link = await owner.makeLink();
     const tab = await owner.open("about:blank");
     await load(tab, name);
     const traffic = recordTraffic(page);
     const mismatches = recordMismatches(page);
-    await page.goto(link);
+    await page.goto(link.url);
     await expectState(page, "live");
     await drive(tab, sample);
 

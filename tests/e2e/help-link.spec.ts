@@ -148,8 +148,9 @@ test("a link's holder reaches its tab and pop-ups, on the agent's sites, and not
       return stringify((isTap && left.shift()) || value, ...rest);
     };
   }, commands);
-  for (let sent = 0; sent < commands.length; sent += 2) await tapOn(mirror(phone).locator("h1"));
-  await expect.poll(refusals).toBe(commands.length);
+  // Quicker taps would be a double tap, which zooms.
+  const tap = () => tapOn(mirror(phone).locator("h1")).then(refusals);
+  await expect.poll(tap, { intervals: [600] }).toBe(commands.length);
 
   await tapOn(mirror(phone).locator("#pop"));
   await expect(mirror(phone).locator("h1")).toHaveText("Pop-up");

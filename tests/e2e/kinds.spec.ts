@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { expect, expectState, recordTraffic, test } from "./harness";
 import { differingPercent } from "./harness/pixels";
+import { shareLink } from "./harness/shared-link";
 
 const SIZE = { width: 400, height: 300 };
 test.use({ viewport: SIZE });
@@ -110,29 +111,31 @@ test.beforeEach(({ site }) => {
   );
 });
 
-for (const [name, [markup, change]] of Object.entries(KINDS)) {
-  test(name, async ({ owner, site, page }) => {
-    const link = await owner.makeLink();
-    const withHosts = (text: string) => text.replaceAll("OTHER", site.url("", "other.test"));
-    const tab = await owner.open(site.page("/", BOX + withHosts(markup)));
-    await tab.setViewportSize(SIZE);
-    const before = await tab.screenshot();
-    await page.goto(link);
-    await expectState(page, "live");
-    await tab.evaluate(withHosts(change));
-    await expect
-      .poll(async () => differingPercent(before, await tab.screenshot()), "the change")
-      .toBeGreaterThan(3);
-    const difference = async () => differingPercent(await tab.screenshot(), await page.screenshot());
-    await expect.poll(difference, "watched").toBeLessThanOrEqual(0.5);
+test.describe(() => {
+  const link = shareLink(test);
+  for (const [name, [markup, change]] of Object.entries(KINDS)) {
+    test(name, async ({ sharedOwner: owner, site, page }) => {
+      const withHosts = (text: string) => text.replaceAll("OTHER", site.url("", "other.test"));
+      const tab = await owner.open(site.page("/", BOX + withHosts(markup)));
+      await tab.setViewportSize(SIZE);
+      const before = await tab.screenshot();
+      await page.goto(link.url);
+      await expectState(page, "live");
+      await tab.evaluate(withHosts(change));
+      await expect
+        .poll(async () => differingPercent(before, await tab.screenshot()), "the change")
+        .toBeGreaterThan(3);
+      const difference = async () => differingPercent(await tab.screenshot(), await page.screenshot());
+      await expect.poll(difference, "watched").toBeLessThanOrEqual(0.5);
 
-    await page.goto("about:blank");
-    await expect.poll(() => owner.badge()).toBe("");
-    await page.goto(link);
-    await expectState(page, "live");
-    await expect.poll(difference, "found").toBeLessThanOrEqual(0.5);
-  });
-}
+      await page.goto("about:blank");
+      await expect.poll(() => owner.badge()).toBe("");
+      await page.goto(link.url);
+      await expectState(page, "live");
+      await expect.poll(difference, "found").toBeLessThanOrEqual(0.5);
+    });
+  }
+});
 
 test("the source's colour scheme holds on a viewer with the other", async ({ owner, site, page }) => {
   const link = await owner.makeLink();
