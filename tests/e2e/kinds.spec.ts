@@ -111,7 +111,7 @@ test.beforeEach(({ site }) => {
   );
 });
 
-test.describe(() => {
+test.describe("@long", () => {
   const link = shareLink(test);
   for (const [name, [markup, change]] of Object.entries(KINDS)) {
     test(name, async ({ sharedOwner: owner, site, page }) => {

@@ -210,7 +210,7 @@ const FAULTS: [() => void, RegExp][] = [
   [() => Object.assign(cover.style, { zIndex: 1 }), /covered/],
 ];
 
-test("a broken mirror is reported, even with other fonts", async ({
+test("a broken mirror is reported, even with other fonts @long", async ({
   owner,
   site,
   otherFontsViewer: viewer,

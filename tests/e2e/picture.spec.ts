@@ -221,7 +221,7 @@ test("a revealed password's copies are painted out at any zoom, and the rest is 
   expect((await seenBy(page)).red).toBe(0);
 });
 
-test("pictures are for one viewer, come only on change, and take input", async ({
+test("pictures are for one viewer, come only on change, and take input @long", async ({
   newOwner,
   server,
   site,

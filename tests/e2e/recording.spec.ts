@@ -86,7 +86,7 @@ test("a dashboard that may read synced data plays a recording and seeks in it", 
   await expect(replay(page).locator("input")).toHaveValue("••••••••");
 });
 
-test("a dashboard downloads a recording that a restore had lost, deletes it everywhere, and plays the file", async ({
+test("a dashboard downloads a recording that a restore had lost, deletes it everywhere, and plays the file @long", async ({
   owner,
   newOwner,
   server,

@@ -139,7 +139,7 @@ test("a fresh profile gets an account back with its recovery code", async ({ own
   expect((await ask(b, "maps", "author")).maps).toEqual([]);
 });
 
-test("a change made offline conflicts with a later one, and can be restored", async ({
+test("a change made offline conflicts with a later one, and can be restored @long", async ({
   owner,
   newOwner,
   newProxy,
@@ -251,7 +251,7 @@ test("telemetry counts the tokens that are used after it is turned on, once", as
   await expect.poll(next).toMatchObject({ tokens_in: 0, tokens_out: 0 });
 });
 
-test("task history and memory reach a second browser once turned on, and provider keys never do", async ({
+test("task history and memory reach a second browser once turned on, and provider keys never do @long", async ({
   agent,
   owner,
   newOwner,

@@ -73,8 +73,10 @@ export const isStreamFrame = ({ kind }: Frame): boolean => kind === Kind.Keyfram
 
 /** Opens one socket's frames. Unlike a viewer, it reads all that it has a key for, proved or not. */
 export class Decrypter {
-  /** How many sealed frames have come and are not open. */
+  /** How many sealed frames that were meant for this device have come and are not open. */
   unopened = 0;
+  #isRefused = false;
+  #hasStreamKey = false;
   #session: Ciphers | undefined;
   #stream: CipherState | undefined;
   /** The last keyframe and its deltas, until their key is known. */
@@ -91,8 +93,12 @@ export class Decrypter {
     if (!(frame.flags & Flag.Encrypted)) {
       const message = frame.flags & Flag.Handshake ? parseJson(unpack(frame)) : undefined;
       if (message?.type === "offer") this.#session = this.device.answer(frame.peer, message);
+      if (message) this.#isRefused = message.type === "refused";
       return message ? [] : [frame];
     }
+    // The relay also passes on streams that began after a refusal, or ended before the handshake did.
+    if (this.#isRefused) return [];
+    if (frame.kind === Kind.Keyframe && !this.#hasStreamKey) this.unopened -= this.#waiting.length;
     this.unopened++;
     if (frame.kind === Kind.Keyframe) [this.#stream, this.#waiting] = [undefined, []];
     if (isStreamFrame(frame)) this.#waiting.push(frame);
@@ -105,6 +111,10 @@ export class Decrypter {
     const opened = attempt(() => openFrame(this.#session, frame));
     const message = opened?.flags & Flag.Handshake ? parseJson(unpack(opened)) : undefined;
     if (message?.type === "stream" && message.key) this.streamKeys.add(message.key);
+    if (message?.type === "stream" && !this.#hasStreamKey) {
+      if (!message.checkpoint) this.unopened -= this.#waiting.splice(0).length;
+      this.#hasStreamKey = true;
+    }
     return opened ? [opened] : [];
   }
 
