@@ -35,7 +35,9 @@ async function exportEverything(panel: Page): Promise<string> {
 /** Has the autopilot click a button on `host`, in two requests to its model. Gives the session's id. */
 async function runTask({ agent, owner, site }, task: string, host: string): Promise<string> {
   await scriptModel(owner, site, [call("click", { text: "Go" }), done("It went.")]);
-  await agent.call("navigate", { url: site.page("/", "<button>Go</button>", host) });
+  await agent.call("navigate", {
+    url: site.page("/", "<button onclick=\"this.after('Gone')\">Go</button>", host),
+  });
   return (await agent.call("run_task", { task })).sessionId;
 }
 
