@@ -30,7 +30,11 @@ const STEPS: Record<keyof typeof REAL_PAGES, ((tab: Page) => Promise<unknown>)[]
 };
 
 for (const [name, path] of Object.entries(REAL_PAGES)) {
-  test(`the real page "${name}" is mirrored whole and looks the same`, async ({ owner, site, page }) => {
+  test(`the real page "${name}" is mirrored whole and looks the same @long`, async ({
+    owner,
+    site,
+    page,
+  }) => {
     serveRealPages(site);
     const link = await owner.makeLink();
     const tab = await owner.open(site.url(path));

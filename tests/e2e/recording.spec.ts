@@ -65,7 +65,10 @@ test("a recording is played in the extension with its assets", async ({ owner })
   await expectAccessible(panel);
 });
 
-test("a dashboard that may read synced data plays a recording and seeks in it", async ({ owner, page }) => {
+test("a dashboard that may read synced data plays a recording and seeks in it @long", async ({
+  owner,
+  page,
+}) => {
   const panel = await syncRecordings(owner);
   await page.getByRole("button", { name: "Recordings" }).click();
   await expect(page.getByText("let this device read synced data")).toBeVisible();

@@ -50,7 +50,7 @@ test("changes that a link cannot carry are merged", async ({ links, site, page }
   expect(downlink.bytesDown - before).toBeLessThan(800_000);
 });
 
-test("images come at the size at which they are drawn, keep their layout, and sharpen", async ({
+test("images come at the size at which they are drawn, keep their layout, and sharpen @long", async ({
   links,
   site,
   page,

@@ -232,7 +232,7 @@ test("an account is exported and deleted, and the browser keeps its settings", a
   await expectAccessible(a);
 });
 
-test("telemetry counts the tokens that are used after it is turned on, once", async ({
+test("telemetry counts the tokens that are used after it is turned on, once @long", async ({
   agent,
   owner,
   server,

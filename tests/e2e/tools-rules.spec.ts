@@ -91,7 +91,7 @@ test("writes of all clients run one at a time, and reads do not wait", async ({ 
   expect(site.requests).toContain("/second");
 });
 
-test("a hung page is named as such, its click is not repeated, and it can still be left or closed", async ({
+test("a hung page is named as such, its click is not repeated, and it can still be left or closed @long", async ({
   agent,
   site,
 }) => {

@@ -71,7 +71,7 @@ test("a screenshot leaves out secrets, and the overlay unless asked", async ({ a
   expect((await screenshot(agent, { include_fsb_overlays: true })).colours).toContain("5b8cff");
 });
 
-test("every mode pictures its part of the page, and leaves the page as it was", async ({ agent }) => {
+test("every mode pictures its part of the page, and leaves the page as it was @long", async ({ agent }) => {
   const plain = await screenshot(agent, {});
   expect((await screenshot(agent, { mode: "full_page" })).colours).toContain("00ff00");
   const phone = { device_mode: "mobile", viewport_width: 300, viewport_height: 500, device_scale_factor: 2 };
