@@ -2,6 +2,7 @@
 import { computed, signal } from "@preact/signals-core";
 import { secretNamePattern } from "../../web/mirror/capture/secret-names";
 import { spellingsPattern } from "../../web/mirror/capture/secret-text";
+import { escapeRegExp } from "../../web/util/text";
 import { mapStrings, REDACTED } from "./redact";
 
 export interface TypedSecret {
@@ -37,7 +38,6 @@ const CUE_BEFORE = `(?:${[
 ].join("|")})${QUOTES}`;
 const CUE_AFTER = `${QUOTES} (?:as|is|for|in|into) (?:(?:the|my|your|both) )?${NAME}`;
 
-const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 const wordPattern = (value: string): string => WORD_START + spellingsPattern(value) + WORD_END;
 
 /** Matches a common word only where the text around it says that it is the secret. */

@@ -15,3 +15,6 @@ export function toLine(text: string, maxLength: number = Number.POSITIVE_INFINIT
 export function splitText(text: string, maxLength: number): string[] {
   return text.match(new RegExp(`[^]{1,${maxLength / 2}}`, "gu")) ?? [];
 }
+
+/** Escapes text so that a regular expression matches it literally. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");

@@ -5,7 +5,7 @@ import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { isPrivateHost } from "../../../web/mirror/hosts";
 import type { Subscription } from "../../../web/relay/protocol/push";
 import { attempt } from "../../../web/util/attempt";
-import { toBase64 } from "../../../web/util/bytes";
+import { toBase64Url } from "../../../web/util/bytes";
 import { isLoopback } from "../../shared/sites";
 import type { Message } from "./content";
 import { post } from "./post";
@@ -26,9 +26,9 @@ export interface ServerOrigins {
 
 export async function generateVapidKeys(): Promise<VapidKeys> {
   const pair = await crypto.subtle.generateKey({ name: "ECDSA", namedCurve: "P-256" }, true, ["sign"]);
-  const point = toBase64(new Uint8Array(await crypto.subtle.exportKey("raw", pair.publicKey)));
+  const publicKey = toBase64Url(new Uint8Array(await crypto.subtle.exportKey("raw", pair.publicKey)));
   const { d = "" } = await crypto.subtle.exportKey("jwk", pair.privateKey);
-  return { publicKey: point.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""), privateKey: d };
+  return { publicKey, privateKey: d };
 }
 
 /**

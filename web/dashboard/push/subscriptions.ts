@@ -1,7 +1,7 @@
 // This device's push subscriptions, one for each paired browser, and the taps on their notifications.
 import { t } from "../../i18n/messages";
 import { Subscription } from "../../relay/protocol/push";
-import { toBase64 } from "../../util/bytes";
+import { fromBase64Url, toBase64Url } from "../../util/bytes";
 import { browserOfScope, scopeOf } from "./scope";
 
 const SCRIPT = "/assets/service-worker.js";
@@ -25,13 +25,11 @@ export function findObstacle(): Obstacle | undefined {
 
 const registrationOf = (browserId: string) => navigator.serviceWorker.getRegistration(scopeOf(browserId));
 
-const toStandardBase64 = (key: string): string => key.replaceAll("-", "+").replaceAll("_", "/");
-
 /** Returns this device's subscription for a browser, unless it was made for another key than `publicKey`. */
 export async function findSubscription(browserId: string, publicKey: string): Promise<Subscription | null> {
   const subscription = await (await registrationOf(browserId))?.pushManager.getSubscription();
   const key = subscription?.options.applicationServerKey;
-  const fits = key && toBase64(new Uint8Array(key)).startsWith(toStandardBase64(publicKey));
+  const fits = key && toBase64Url(new Uint8Array(key)) === publicKey;
   return fits ? Subscription.parse(subscription.toJSON()) : null;
 }
 
@@ -54,7 +52,7 @@ export async function subscribe(browserId: string, publicKey: string): Promise<S
   await activation(registration);
   // An old one may be for another key, or one that the push service has ended.
   await unsubscribe(browserId);
-  const applicationServerKey = Uint8Array.from(atob(toStandardBase64(publicKey)), (one) => one.charCodeAt(0));
+  const applicationServerKey = fromBase64Url(publicKey);
   const subscription = await registration.pushManager.subscribe({
     userVisibleOnly: true,
     applicationServerKey,

@@ -1,4 +1,5 @@
 // Finds and hides known secrets in text. It uses no DOM, so a service worker can use it too.
+import { escapeRegExp } from "../../util/text";
 import { secretNamePattern } from "./secret-names";
 
 /** Shown for any secret that is not empty, so that its length stays secret too. */
@@ -14,8 +15,6 @@ const BLANK = "\\s|\\+|%20|%C2%A0|&nbsp;";
 const ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 /** What must come before a short secret for it to be hidden in the middle of a text. */
 export const LABEL = `${secretNamePattern("label")}\\W{1,6}`;
-
-const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 /** Returns a pattern for one character or run of blanks, however text, a URL, JSON or HTML encodes it. */
 function encodingsPattern(char: string): string {

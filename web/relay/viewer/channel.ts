@@ -17,7 +17,8 @@ import { bodyFragments, Flag, type Frame, jsonFragment, Kind, parseJson, unpack 
 import type { Dialect } from "../protocol/messages";
 import { StreamReader } from "./stream-reader";
 
-const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
+/** The largest state or reply that a viewer reads. */
+export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 /** How long a source that is online may take to start a session, once the relay's log has arrived. */
 const HANDSHAKE_TIMEOUT_MS = 15_000;
 

@@ -18,7 +18,7 @@ import { isPictureFile } from "../protocol/picture";
 import type { PushStatus } from "../protocol/push";
 import { NO_AGENTS, type Supervision } from "../protocol/supervision";
 import type { TaskBoard } from "../protocol/tasks";
-import { isPageEncrypted, ViewerChannel } from "./channel";
+import { isPageEncrypted, MAX_MESSAGE_BYTES, ViewerChannel } from "./channel";
 import { ControlResumer } from "./control-resumer";
 import { FileReceiver } from "./file-receiver";
 import { PictureMode } from "./picture-mode";
@@ -29,7 +29,6 @@ import { INITIAL_INPUTS, type StatusInputs, type ViewerStatus, viewerStatus } fr
 const RESYNC_DELAY_MS = 2000;
 /** The time that a source has to send a keyframe, before a viewer that is skipping joins again to read it. */
 const SKIP_REDIAL_DELAY_MS = 2000;
-const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 /** Counted for each queued frame, so that a flood of empty ones also fills the queue. */
 const FRAME_OVERHEAD_BYTES = 256;
 

@@ -1,7 +1,7 @@
 // What is stored for each model provider, and which endpoint and model its key and prices belong to.
 import * as z from "zod/mini";
 import { ToolError } from "../../../shared/errors";
-import { parseAddress } from "../../../shared/sites";
+import { originOf, parseAddress } from "../../../shared/sites";
 import { PROVIDER_IDS, PROVIDERS, type Price, type ProviderId } from "./provider-list";
 
 const ProviderIdSchema = z.enum(PROVIDER_IDS);
@@ -86,8 +86,6 @@ export function parseEndpoint(input: string): string {
 /** The base URL that the text of the endpoint field stands for, or "" if it stands for none. */
 export const baseUrlOf = (provider: ProviderId, typed: string): string =>
   toBaseUrl(typed.trim() || PROVIDERS[provider].endpoint);
-
-export const originOf = (baseUrl: string): string => baseUrl && new URL(baseUrl).origin;
 
 /** Whether a key is stored that may not be sent to `baseUrl`. */
 export const isKeyWithheld = (settings: ProviderSettings | undefined, baseUrl: string): boolean =>

@@ -1,6 +1,7 @@
 // Stores the user's settings and key for each model provider, and resolves them for a request.
 import { errorMessage } from "../../../../web/util/errors";
 import { ToolError } from "../../../shared/errors";
+import { originOf } from "../../../shared/sites";
 import type { Tool } from "../../dispatch/tool";
 import { loadSecret, saveSecret } from "../../platform/key-store";
 import { loadStored, type Stored } from "../../platform/stored";
@@ -14,7 +15,6 @@ import {
   baseUrlOf,
   enteredPrice,
   isKeyWithheld,
-  originOf,
   ProviderDraft,
   parseEndpoint,
   parseSavedProviders,
