@@ -12,6 +12,7 @@ use crate::api::routes;
 use crate::config::{Config, Origin};
 use crate::domain::Timestamp;
 use crate::http::listener;
+use crate::observe::metrics::METRICS;
 use crate::relay::revocations::RevocationWatcher;
 use crate::state::{App, AppState};
 use crate::util::signals::Signals;
@@ -135,14 +136,14 @@ async fn sweep(app: App) {
     for minute in 0u64.. {
         ticks.tick().await;
         app.sweep().await;
-        if minute % 60 != 0 {
-            continue;
+        if minute % 60 == 0 {
+            if let Err(error) = app.store.roll_up_telemetry(Timestamp::now()).await {
+                tracing::warn!(%error, "cannot age telemetry");
+            }
+            if let Err(error) = app.store.expire_tombstones(Timestamp::now()).await {
+                tracing::warn!(%error, "cannot purge tombstones");
+            }
         }
-        if let Err(error) = app.store.roll_up_telemetry(Timestamp::now()).await {
-            tracing::warn!(%error, "cannot age telemetry");
-        }
-        if let Err(error) = app.store.expire_tombstones(Timestamp::now()).await {
-            tracing::warn!(%error, "cannot purge tombstones");
-        }
+        METRICS.sweeps.inc();
     }
 }

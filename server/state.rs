@@ -69,11 +69,13 @@ impl AppState {
         let per_minute = |count| RateLimiter::new(Quota::per_minute(count), limits);
         let auth = Arc::new(Auth::new(store.clone(), &signing_key)?);
         let files = Files::new(config.web_dir.clone());
+        let stats = Stats::new(&config, &files, store.clone())?;
+        // Reports can arrive before the first sweep has counted.
+        stats.recount_telemetry().await.context("cannot count telemetry")?;
         Ok(Arc::new(Self {
             pairings: Pairings::new(store.clone(), &signing_key, limits),
             relay: Relay::start(&config, store.clone(), auth.clone(), memory.clone())
                 .context("cannot start the relay's threads")?,
-            stats: Stats::new(&config, &files, store.clone())?,
             stopping: CancellationToken::new(),
             request_rate: per_minute(limits.requests_per_minute),
             registration_rate: per_minute(limits.registrations_per_minute),
@@ -82,6 +84,7 @@ impl AppState {
             publish_rate: RateLimiter::new(PUBLISH_QUOTA, limits),
             sockets: SocketLimiter::default(),
             _database_lock,
+            stats,
             store,
             memory,
             auth,

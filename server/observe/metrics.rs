@@ -33,6 +33,7 @@ pub struct Metrics {
     pub storage_free: IntGauge,
     pub storage_reserve: IntGauge,
     pub telemetry_refusals: IntCounter,
+    pub sweeps: IntCounter,
 }
 
 /// This node's open sockets, and the frames that it has sent.
@@ -120,6 +121,7 @@ impl Metrics {
                 "fsb_telemetry_refusals_total",
                 "Reports refused for space.",
             ))?,
+            sweeps: registered(IntCounter::new("fsb_sweeps_total", "Sweeps of expired data."))?,
         })
     }
 }

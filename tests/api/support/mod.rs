@@ -205,7 +205,9 @@ impl Server {
     }
 
     /// Connects to the server's database, to move an expiry into the past or see what is stored.
+    /// Waits for the sweep at its start, which would otherwise race with such a change.
     pub async fn database(&self) -> AnyConnection {
+        eventually(async || self.metric("fsb_sweeps_total").await > 0.0).await;
         sqlx::any::install_default_drivers();
         let file = format!("sqlite:{}", self.dir.path().join("fsb.db").display());
         let url = self.settings.get("DATABASE_URL").filter(|url| !url.is_empty());
