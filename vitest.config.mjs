@@ -4,4 +4,5 @@ const fluentText = {
   transform: (text, path) => (path.endsWith(".ftl") ? `export default ${JSON.stringify(text)};` : undefined),
 };
 
-export default { plugins: [fluentText] };
+// By default Vitest leaves one core free, which is half of a small machine.
+export default { plugins: [fluentText], test: { maxWorkers: "100%" } };

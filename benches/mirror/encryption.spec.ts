@@ -60,21 +60,24 @@ test("an encrypted viewer beside a plain one", async ({ newServer, newOwner, new
     await expect(viewer.getByTestId("mirror")).toHaveAttribute("data-encrypted", String(mode !== "plain"));
     await tab.evaluate(churn);
     await viewer.waitForTimeout(1000);
+    // Before the trace, which takes much of a core and so delays the frames.
+    const delays = await measureDelays(viewer, DURATION_MS);
+    expect(delays.length).toBeGreaterThan(0);
 
     const take = () => Promise.all([viewer.evaluate(() => received.splice(0)), tab.evaluate(() => changes)]);
     let figures = {};
     const { total } = await traceMainThread(tab, async () => {
       const [[joining, changesBefore], framesBefore] = [await take(), await relayFrames(metricsAddress)];
       const timesBefore = threadTimes(server.pid);
-      const delays = await measureDelays(viewer, DURATION_MS);
+      await viewer.waitForTimeout(DURATION_MS);
       const cpu = sum([...threadTimes(server.pid)].map(([id, ms]) => ms - (timesBefore.get(id) ?? 0)));
       const [[messages, changesAfter], framesAfter] = [await take(), await relayFrames(metricsAddress)];
-      expect(delays.length).toBeGreaterThan(0);
       // A busy tab drops rounds, so bytes are compared for the same number of changes.
       const perChanges = (some) => (bytesOf(some) * 1000) / (changesAfter - changesBefore);
       const deltas = messages.filter(({ kind }) => kind === Kind.Delta);
       const isOwn = ({ flags }) => flags & Flag.Handshake;
       figures = {
+        "median latency, ms": median(delays),
         "p95 latency, ms": percentile(delays, 0.95),
         "bytes per 1,000 changes": perChanges(messages),
         "  in deltas": perChanges(deltas),

@@ -53,7 +53,7 @@ test("one named controller at a time, whom the owner sees and can stop", async (
 });
 
 test("the address bar opens web addresses only, and history works", async ({ owner, site, page, watch }) => {
-  await owner.configure({ "Never share these sites": "bank.test" });
+  await owner.change({ neverShare: ["bank.test"] });
   const tab = await owner.open(site.page("/one", "<h1>One</h1>"));
   await watch();
   await takeControl(page);
@@ -97,7 +97,7 @@ test("tabs can be switched, followed and pinned, also in the background", async 
   page,
 }) => {
   const owner = await newOwner({ natural: true });
-  await owner.configure({ "Never share these sites": "bank.test" });
+  await owner.change({ neverShare: ["bank.test"] });
   const titled = (name, host?) =>
     site.page(`/${name}`, `<title>${name}</title><h1>${name}</h1>${BUTTON}`, host);
   const first = await owner.open(titled("First"));
@@ -127,7 +127,7 @@ test("tabs can be switched, followed and pinned, also in the background", async 
 });
 
 test("what the owner hides takes no input", async ({ owner, site, server, newPeer }) => {
-  await owner.configure({ "Never share these sites": "bank.test", "Block elements": "#vault" });
+  await owner.change({ neverShare: ["bank.test"], blockSelectors: ["#vault"] });
   const bank = site.page(
     "/bank",
     `${logEvents("click keydown")}<input id=pay style="width:100%;height:100px">`,

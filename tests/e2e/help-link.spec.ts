@@ -17,14 +17,7 @@ const test = base.extend({
 
 const heading = (page, name) => page.getByRole("heading", { name });
 const inControl = (phone) => expect(phone.getByRole("button", { name: "Show the keyboard" })).toBeVisible();
-const helpGrants = async (owner) => {
-  const options = await owner.options();
-  const { grants } = await options.evaluate(
-    () => new Promise((resolve) => chrome.runtime.connect({ name: "status" }).onMessage.addListener(resolve)),
-  );
-  await options.close();
-  return grants.filter(({ scope }) => scope === "help");
-};
+const helpGrants = async (owner) => (await owner.status()).grants.filter(({ scope }) => scope === "help");
 
 test("a phone that was never paired signs in for an agent, which then goes on", async ({
   owner,

@@ -175,7 +175,7 @@ test("a canvas is not photographed while a secret lies over it", async ({ owner,
 });
 
 test("masks and secrets hold inside closed roots and foreign frames", async ({ owner, site, page }) => {
-  await owner.configure({ "Mask text in": ".pii", "Block elements": ".vault" });
+  await owner.change({ maskSelectors: [".pii"], blockSelectors: [".vault"] });
   const parts = `<p>Plain</p><p class=pii title=Hidden1>Hidden2 <input value=Hidden3></p><p class=vault>Hidden4</p><input type=password value=Hidden5>`;
   const shadow = `<div><template shadowrootmode=closed>${parts}</template></div>`;
   const link = await owner.makeLink();

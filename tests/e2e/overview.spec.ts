@@ -14,7 +14,7 @@ test("the overview shows each browser's state and name, and watches none @long",
   watch,
   agent,
 }) => {
-  await owner.configure({ "Browser name": "Desk" });
+  await owner.change({ browserName: "Desk" });
   await owner.open(site.page("/", "<h1>Shop</h1>"));
   await watch();
   const api = new Api(server.url);
@@ -40,7 +40,7 @@ test("the overview shows each browser's state and name, and watches none @long",
 
   await api.revokeAllGrants(keys[0]);
   await api.renameBrowser(keys[1], "Travel");
-  await owner.configure({ "Browser name": "Study" });
+  await owner.change({ browserName: "Study" });
   const { requestId } = await agent.call("ask_user", { question: "Which size?" });
   await expectRows([/^Study1 request waits/, /^Old laptopPairing revoked/, /^TravelOffline/]);
   await expect(switcher).toContainText("Travel2 other browsers need attention");

@@ -397,7 +397,7 @@ test("document modes, languages and policies", async ({ owner, site, page }) => 
 });
 
 test("media queries, masked fields and secret selections", async ({ owner, site, page }) => {
-  await owner.configure({ "Mask text in": ".private" });
+  await owner.change({ maskSelectors: [".private"] });
   const link = await owner.makeLink();
   const queries = [
     "(prefers-reduced-motion)",

@@ -79,7 +79,7 @@ test("the server hears nothing before pairing, and keeps no socket after", async
   const proxy = await newProxy();
   const owner = await newOwner({ serverUrl: proxy.url, version: "0.1.0" });
   await owner.open(site.page("/", "<h1>Browsing</h1>"));
-  await owner.configure({ "Browser name": "Desk" });
+  await owner.change({ browserName: "Desk" });
   const popup = await owner.popup();
   await expect(popup.getByRole("status")).toHaveText("Not shared");
   expect(proxy.requests).toEqual([]);

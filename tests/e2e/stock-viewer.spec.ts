@@ -57,7 +57,7 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
   await expect(stockMirror(late).locator("aside")).toHaveText("Saved");
   expect(traffic.keyframes).toBe(keyframes);
 
-  await owner.configure({ "Never share these sites": "127.0.0.1" });
+  await owner.change({ neverShare: ["127.0.0.1"] });
   await expect(stockMirror(stock).locator("body")).toHaveText("");
 });
 

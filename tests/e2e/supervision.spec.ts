@@ -129,7 +129,7 @@ test("viewers learn nothing of steps outside a locked tab, or on a site that is 
   watch,
   newOnlooker,
 }) => {
-  await owner.configure({ "Never share these sites": "bank.test" });
+  await owner.change({ neverShare: ["bank.test"] });
   await owner.open(site.page("/mine", "<h1>Owner's tab</h1>"));
   const traffic = recordTraffic(page);
   await watch();

@@ -22,7 +22,7 @@ function servePackages(site: Site): void {
 }
 
 test("cells keep their columns, and widgets show their values", async ({ agent, owner, site }) => {
-  await owner.configure({ "Mask text in": ".private", "Block elements": ".blocked" });
+  await owner.change({ maskSelectors: [".private"], blockSelectors: [".blocked"] });
   const row = (index: number, top: number, cells: Record<number, string>) =>
     `<div role=row aria-rowindex=${index} style="position:absolute;top:${top}px;display:flex">${Object.entries(
       cells,
@@ -143,7 +143,7 @@ test("a search by words gives lines with refs and their context, from any frame"
   owner,
   site,
 }) => {
-  await owner.configure({ "Mask text in": ".private", "Block elements": ".blocked" });
+  await owner.change({ maskSelectors: [".private"], blockSelectors: [".blocked"] });
   const rows = Array.from(
     { length: 400 },
     (_, at) => `<tr><td>User ${at}<td><button onclick="document.title = ${at}">Delete</button>`,

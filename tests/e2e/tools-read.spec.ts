@@ -80,7 +80,7 @@ test("tools reach into closed shadow roots and nested frames of any origin, and 
   owner,
   site,
 }) => {
-  await owner.configure({ "Mask text in": ".balance", "Block elements": "#chat" });
+  await owner.change({ maskSelectors: [".balance"], blockSelectors: ["#chat"] });
   const inner = site.page(
     "/inner",
     `<div style="height:900px"></div><button onclick="this.textContent = 'Trusted ' + event.isTrusted">Deep</button><input aria-label=Note>`,

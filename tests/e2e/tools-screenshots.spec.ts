@@ -31,7 +31,7 @@ const test = base.extend<object, { natural: Owner }>({
   natural: [
     async ({ server }, use) => {
       const owner = await new Owner(server, { natural: true }).start();
-      await owner.configure({ "Mask text in": ".private", "Block elements": "#ad" });
+      await owner.change({ maskSelectors: [".private"], blockSelectors: ["#ad"] });
       await use(owner);
       await owner.close();
     },

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { BrowserContext, Page, Worker } from "@playwright/test";
 import { type Launched, launchAutomated, launchNatural } from "./chromium";
+import { HiddenPage } from "./hidden-page";
 import { freePort, type Server } from "./server";
 
 export interface OwnerOptions {
@@ -29,6 +30,7 @@ export class Owner {
   readonly #folder = mkdtempSync(join(tmpdir(), "fsb-owner-"));
   readonly #launch: typeof launchAutomated;
   #browser!: Launched;
+  #hiddenPage!: HiddenPage;
   #origin = "";
 
   constructor(
@@ -59,6 +61,7 @@ export class Owner {
     );
     this.#browser = await this.#launch(join(this.#folder, "profile"), join(this.#folder, "extension"));
     this.#origin = `chrome-extension://${new URL((await this.worker()).url()).host}`;
+    this.#hiddenPage = await HiddenPage.open(this.context.browser(), `${this.#origin}/manifest.json`);
     return this;
   }
 
@@ -93,24 +96,15 @@ export class Owner {
     return this.open(`${this.#origin}/options.html#${section}`);
   }
 
-  /** Gets a pairing code from the popup, and closes the popup. */
+  /** Makes a pairing code, as the popup's button does. */
   async pair(scope: "view" | "control" = "control"): Promise<string> {
-    const popup = await this.popup();
-    if (scope === "view") await popup.getByRole("radio", { name: "Watch only" }).check();
-    await popup.getByRole("button", { name: "Pair a dashboard" }).click();
-    const code = await popup.getByTestId("pairing-code").innerText();
-    await popup.close();
-    return code;
+    await this.service("sharing", "pair", scope);
+    return (await this.status()).pairing.code;
   }
 
-  /** Gets the URL of a view-only link from the popup, and closes the popup. */
+  /** Makes a view-only link, as the popup's button does, and returns its URL. */
   async makeLink(): Promise<string> {
-    const popup = await this.popup();
-    await popup.getByText("Share a view-only link").click();
-    await popup.getByRole("button", { name: "Make link" }).click();
-    const url = await popup.getByRole("textbox", { name: "Link" }).inputValue();
-    await popup.close();
-    return url;
+    return (await this.service("account", "createLink", 3600, "", false)).url;
   }
 
   /** Gets the URL of a view-only link that is not encrypted, as stock and scripted viewers need. */
@@ -139,26 +133,23 @@ export class Owner {
     return value;
   }
 
-  /** Saves settings by name, without the form. */
-  async change(changes: object): Promise<void> {
-    const options = await this.options();
-    const { error } = await options.evaluate(async (changes) => {
-      const { settings } = await new Promise((resolve) =>
-        chrome.runtime.connect({ name: "status" }).onMessage.addListener(resolve),
-      );
-      return chrome.runtime.sendMessage({
-        service: "settings",
-        method: "save",
-        args: [{ ...settings, ...changes }],
-      });
-    }, changes);
-    await options.close();
-    if (error) throw new Error(error);
+  /** What the worker tells the extension's pages. */
+  status() {
+    return this.#hiddenPage.evaluate(async () => {
+      const port = chrome.runtime.connect({ name: "status" });
+      const status = await new Promise((resolve) => port.onMessage.addListener(resolve));
+      port.disconnect();
+      return status;
+    });
   }
 
-  async #send(message: object) {
-    const tab = await this.open(`${this.#origin}/manifest.json`);
-    return tab.evaluate((message) => chrome.runtime.sendMessage(message), message).finally(() => tab.close());
+  /** Saves settings by name, without the form. */
+  async change(changes: object): Promise<void> {
+    await this.service("settings", "save", { ...(await this.status()).settings, ...changes });
+  }
+
+  #send(message: object) {
+    return this.#hiddenPage.evaluate((message) => chrome.runtime.sendMessage(message), message);
   }
 
   /** The worker's alarms, but for the one that looks for `fsb mcp` on this machine. */
@@ -183,9 +174,11 @@ export class Owner {
   async reset(): Promise<void> {
     const [first, ...others] = this.context.pages() as [Page, ...Page[]];
     await Promise.all(others.map((tab) => tab.close()));
-    await first.goto(`${this.#origin}/manifest.json`);
+    if (first.url() !== "about:blank") await first.goto("about:blank");
+    // The worker first takes the events of those tabs, which would otherwise start it again.
+    await this.wake();
     await this.evictWorker();
-    await first.evaluate(async () => {
+    await this.#hiddenPage.evaluate(async () => {
       for (const { name } of await indexedDB.databases()) {
         await new Promise((done) =>
           indexedDB.deleteDatabase(name as string).addEventListener("success", done),
@@ -193,8 +186,7 @@ export class Owner {
       }
       await Promise.all([chrome.storage.local.clear(), chrome.storage.session.clear()]);
     });
-    await first.goto("about:blank");
-    await this.context.clearCookies();
+    await Promise.all([this.wake(), this.context.clearCookies()]);
   }
 
   async close(): Promise<void> {
