@@ -2,9 +2,9 @@
 
 import type { PrivacyOptions } from "../../web/mirror/capture/privacy";
 import { errorMessage } from "../../web/util/errors";
-import { announceDownloadLinks } from "../content/automation/download-links";
+import { announceDownloadLinks } from "../content/automation/actions/download-links";
+import { setPrivacy } from "../content/automation/elements/privacy";
 import { METHODS, type Methods } from "../content/automation/methods";
-import { setPrivacy } from "../content/automation/privacy";
 import type { ToolError } from "../shared/errors";
 
 interface MethodCall {

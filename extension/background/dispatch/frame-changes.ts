@@ -1,6 +1,6 @@
 // Collects what an action changed, or the start of a new page, from the top frame and the frames that it shows.
 import { abortable, sleep } from "../../../web/util/async";
-import type { Changes } from "../../content/automation/change-summary";
+import type { Changes } from "../../content/automation/reading/change-summary";
 import { hasCode, ToolError } from "../../shared/errors";
 import type { ContentResult } from "../platform/content-rpc";
 import { withTimeout } from "../platform/timeout";

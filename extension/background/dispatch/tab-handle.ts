@@ -2,8 +2,8 @@
 import type { PrivacyOptions } from "../../../web/mirror/capture/privacy";
 import type { Point } from "../../../web/mirror/geometry";
 import { abortable, sleep } from "../../../web/util/async";
-import type { ActionPoint, AimOptions } from "../../content/automation/actionability";
-import type { ByFrame } from "../../content/automation/frames";
+import type { ActionPoint, AimOptions } from "../../content/automation/actions/actionability";
+import type { ByFrame } from "../../content/automation/elements/frames";
 import type { Methods } from "../../content/automation/methods";
 import type { ElementFingerprint } from "../../shared/element-fingerprint";
 import { compareRanks, isGoodRank } from "../../shared/element-rank";

@@ -6,35 +6,15 @@ import {
   findDropPoint,
   suppressNativeMenu,
   verifyActionPoint,
-} from "./actionability";
-import { readApiClues } from "./api-clues";
-import { readAppClues } from "./app-clues";
-import { takeChanges } from "./change-summary";
-import { hasChanged, settle, watchChanges } from "./changes";
-import { elementList } from "./element-list";
-import * as fields from "./fields";
-import * as files from "./files";
-import { expectFrame, isFramePrivate, pointsFromFrame, postFrameToken } from "./frames";
-import * as grid from "./grid";
-import * as intents from "./intent";
-import { findLines, searchSnapshot } from "./line-search";
-import * as locate from "./locate";
-import { setOutline, showOverlay } from "./overlay";
-import * as pageFacts from "./page-facts";
-import * as pageInventory from "./page-inventory";
-import { pageStart } from "./page-start";
-import { hideMaskedText, listPageTools, runPageTool } from "./page-tools";
-import { fetchPdf, listPdfs, readPdfViewer, waitForPdfViewer } from "./pdf";
-import * as pictureWatch from "./picture-watch";
-import * as readElement from "./read-element";
-import * as relocate from "./relocate";
-import * as requests from "./requests";
-import * as screenshotMask from "./screenshot-mask";
-import * as scroll from "./scroll";
-import { restoreScroll, saveScrollAroundFrame } from "./scroll-into-view";
-import * as select from "./select";
-import { pageText, snapshot } from "./snapshot";
-import * as textCheck from "./text-check";
+} from "./actions/actionability";
+import * as fields from "./actions/fields";
+import * as files from "./actions/files";
+import * as grid from "./actions/grid";
+import { setOutline, showOverlay } from "./actions/overlay";
+import * as scroll from "./actions/scroll";
+import { restoreScroll, saveScrollAroundFrame } from "./actions/scroll-into-view";
+import * as select from "./actions/select";
+import * as textCheck from "./actions/text-check";
 import {
   beginInsertion,
   composeInTextarea,
@@ -43,9 +23,29 @@ import {
   pasteText,
   repeatInsertion,
   selectAll,
-} from "./text-entry";
-import * as vaultFill from "./vault-fill";
-import * as watchValue from "./watch-value";
+} from "./actions/text-entry";
+import { hasChanged, settle, watchChanges } from "./changes/changes";
+import { expectFrame, isFramePrivate, pointsFromFrame, postFrameToken } from "./elements/frames";
+import * as locate from "./elements/locate";
+import * as relocate from "./elements/relocate";
+import { takeChanges } from "./reading/change-summary";
+import { elementList } from "./reading/element-list";
+import { findLines, searchSnapshot } from "./reading/line-search";
+import * as pageFacts from "./reading/page-facts";
+import { pageStart } from "./reading/page-start";
+import { fetchPdf, listPdfs, readPdfViewer, waitForPdfViewer } from "./reading/pdf";
+import * as readElement from "./reading/read-element";
+import { pageText, snapshot } from "./reading/snapshot";
+import * as watchValue from "./reading/watch-value";
+import * as intents from "./risk/intent";
+import * as pictureWatch from "./screenshots/picture-watch";
+import * as screenshotMask from "./screenshots/screenshot-mask";
+import { readApiClues } from "./sites/api-clues";
+import { readAppClues } from "./sites/app-clues";
+import * as pageInventory from "./sites/page-inventory";
+import { hideMaskedText, listPageTools, runPageTool } from "./sites/page-tools";
+import * as requests from "./sites/requests";
+import * as vaultFill from "./vault/vault-fill";
 
 /** A module that is spread here makes each of its exports a method. From the others, list the methods by name. */
 export const METHODS = {

@@ -16,10 +16,10 @@ export const bundleDetector = (contents: string, root = process.cwd()): string =
 
 /** `atPoint` and `forKey` give the lines of the question that a click or a key would cause, or undefined. */
 export const DETECTOR = `
-  import { intentAt, intentOfKey } from "./extension/content/automation/intent";
+  import { intentAt, intentOfKey } from "./extension/content/automation/risk/intent";
   import { questionForIntent } from "./extension/background/features/browser-tools/risk";
-  export { detectBlockers } from "./extension/content/automation/page-facts";
-  export { setPrivacy } from "./extension/content/automation/privacy";
+  export { detectBlockers } from "./extension/content/automation/reading/page-facts";
+  export { setPrivacy } from "./extension/content/automation/elements/privacy";
   const linesOf = (intent) => intent && Object.values(questionForIntent(intent)).flat();
   export const atPoint = (point) => linesOf(intentAt(point, false));
   export const forKey = (key, hasModifier) => linesOf(intentOfKey(key, hasModifier, false));`;

@@ -1,6 +1,6 @@
 // What the reading, scrolling and screenshot tools do for the PDF that a tab shows, or those that its page embeds.
 
-import type { ScrollMove } from "../../../content/automation/scroll";
+import type { ScrollMove } from "../../../content/automation/actions/scroll";
 import { hasCode } from "../../../shared/errors";
 import { redactUrl, vaultSecrets } from "../../../shared/redact";
 import type { TabHandle } from "../../dispatch/tab-handle";

@@ -1,9 +1,9 @@
 // Tools that read a page.
 import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
-import type { ElementRecord } from "../../../content/automation/element-list";
-import type { ByFrame } from "../../../content/automation/frames";
-import type { LineMatches } from "../../../content/automation/line-search";
+import type { ByFrame } from "../../../content/automation/elements/frames";
+import type { ElementRecord } from "../../../content/automation/reading/element-list";
+import type { LineMatches } from "../../../content/automation/reading/line-search";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, flag, number, selector, text } from "../../dispatch/tool";
 import { pageNumber } from "./paging";

@@ -1,6 +1,6 @@
 // Has a step approved before it pays, sends or deletes, and writes the question: what it is for, and at what price.
 import type { Point } from "../../../../web/mirror/geometry";
-import type { Intent } from "../../../content/automation/intent";
+import type { Intent } from "../../../content/automation/risk/intent";
 import { ToolError } from "../../../shared/errors";
 import { hideVaultSecrets, redactText } from "../../../shared/redact";
 import { pricesIn, type Risk, riskOfMessage } from "../../../shared/risk-words";

@@ -1,7 +1,7 @@
 // Tools that scroll. They find what a wheel would move, in any frame, and report its position.
 import * as z from "zod/mini";
 import { abortable, sleep } from "../../../../web/util/async";
-import type { ScrollMove, ScrollOrigin, ScrollPosition } from "../../../content/automation/scroll";
+import type { ScrollMove, ScrollOrigin, ScrollPosition } from "../../../content/automation/actions/scroll";
 import { hasCode } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { defineTool, described, type Result, selector } from "../../dispatch/tool";

@@ -1,6 +1,6 @@
 // Puts exact text into a field or an editor, and reads it back. The owner's clipboard is never used.
-import type { TextCheck } from "../../../content/automation/text-check";
-import type { Editor } from "../../../content/automation/text-entry";
+import type { TextCheck } from "../../../content/automation/actions/text-check";
+import type { Editor } from "../../../content/automation/actions/text-entry";
 import { hasCode, ToolError } from "../../../shared/errors";
 import type { ElementHandle, TabHandle } from "../../dispatch/tab-handle";
 import { pressKey, typeText } from "./key-input";

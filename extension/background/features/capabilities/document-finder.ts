@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { abortable } from "../../../../web/util/async";
 import { readBounded, readText } from "../../../../web/util/bytes";
 import { errorMessage } from "../../../../web/util/errors";
-import type { ApiClues } from "../../../content/automation/api-clues";
+import type { ApiClues } from "../../../content/automation/sites/api-clues";
 import type { PageRequest, PageResponse } from "../../../shared/page-request";
 import { documentIn } from "../../dispatch/approval-binding";
 import type { TabHandle } from "../../dispatch/tab-handle";

@@ -1,5 +1,5 @@
 // The tools that a page registers through WebMCP, as capabilities: their slugs, descriptions and results.
-import type { PageTool, PageToolOutcome } from "../../../content/automation/page-tools";
+import type { PageTool, PageToolOutcome } from "../../../content/automation/sites/page-tools";
 import { hashJson } from "../../../shared/canonical-json";
 import { ToolError } from "../../../shared/errors";
 import { redactText } from "../../../shared/redact";

@@ -1,7 +1,7 @@
 // Recognises the app that serves a page, by a mark that all of its installations share, and finds its root.
 import * as z from "zod/mini";
 import { toLine } from "../../../../web/util/text";
-import type { AppClues } from "../../../content/automation/app-clues";
+import type { AppClues } from "../../../content/automation/sites/app-clues";
 
 export const MAX_APP_NAME_CHARS = 100;
 const MAX_MARK_VALUE_CHARS = 100;

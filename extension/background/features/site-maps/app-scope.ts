@@ -1,5 +1,5 @@
 // Lets a crawl see an app that is installed under a path prefix as if it were at its site's root.
-import type { PageInventory } from "../../../content/automation/page-inventory";
+import type { PageInventory } from "../../../content/automation/sites/page-inventory";
 import { pathUnder } from "./app-marks";
 import type { ComparedPage } from "./signed-out";
 

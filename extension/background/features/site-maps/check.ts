@@ -1,7 +1,7 @@
 // Tests a map's selectors on its site, and gives a result only if the site's pages were really reached.
 import type { SiteMap } from "../../../../web/api/site-map";
 import { sleep } from "../../../../web/util/async";
-import type { PageMatches } from "../../../content/automation/page-inventory";
+import type { PageMatches } from "../../../content/automation/sites/page-inventory";
 import { isLoopback, originOf, parseAddress, siteOf } from "../../../shared/sites";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { anonymizeLabel, ID_PLACEHOLDER, plainPath } from "./anonymize";

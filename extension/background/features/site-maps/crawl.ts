@@ -3,7 +3,7 @@
 import { SiteMap } from "../../../../web/api/site-map";
 import type { PrivacyOptions } from "../../../../web/mirror/capture/privacy";
 import { sleep } from "../../../../web/util/async";
-import type { PageInventory } from "../../../content/automation/page-inventory";
+import type { PageInventory } from "../../../content/automation/sites/page-inventory";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER, looksPersonal } from "./anonymize";
 import { appDomain } from "./app-marks";

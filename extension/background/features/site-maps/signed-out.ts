@@ -2,7 +2,7 @@
 // Whatever cannot be read that way counts as private, so a failure here can only leave more out.
 import type { PrivacyOptions } from "../../../../web/mirror/capture/privacy";
 import { sleep } from "../../../../web/util/async";
-import type { PageInventory } from "../../../content/automation/page-inventory";
+import type { PageInventory } from "../../../content/automation/sites/page-inventory";
 import { callContentScript, type FrameRef } from "../../platform/content-rpc";
 import { anonymizeLabel, anonymizePath, ID_PLACEHOLDER, plainPath } from "./anonymize";
 import { isSameSite, MAX_READS, READ_INTERVAL_MS } from "./background-tab";

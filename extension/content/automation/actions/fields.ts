@@ -1,0 +1,158 @@
+// The page's side of actions on form fields, the focus and the text selection.
+import { isSecret } from "../../../../web/mirror/capture/secret-fields";
+import { matches } from "../../../../web/mirror/dom";
+import { ToolError } from "../../../shared/errors";
+import { dispatchChange } from "../../dom/select-option";
+import { focusedElement, isWithin, shadowRootOf } from "../../dom/shadow-roots";
+import { fieldValue, flagsOf, isChecked, isUsable, isVisible } from "../elements/describe-element";
+import { CODE_EDITORS, CODE_INPUTS } from "../elements/editor-text";
+import { find, queryDeep, submitButtonsFor } from "../elements/find";
+import { frameIdOf } from "../elements/frames";
+import { hidePrivateText, privacyModeOf } from "../elements/privacy";
+import { handleOf } from "../elements/refs";
+import { textsIn } from "../elements/secret-occurrences";
+import { TOGGLES } from "../elements/stand-ins";
+import { listsOf, takesOnlyOptions } from "./choices";
+import { readAllCode, selectCodeRange } from "./code-selection";
+import { codeInputOf, isTextField, surfaceOf, TEXT_FIELDS } from "./editors";
+
+/** Input types whose text depends on the locale, each with an example of the value that it takes. */
+const VALUE_EXAMPLES: Record<string, string> = {
+  date: "2026-01-31",
+  time: "14:30",
+  "datetime-local": "2026-01-31T14:30",
+  month: "2026-01",
+  week: "2026-W05",
+  color: "#3366ff",
+  range: "a number in its range",
+};
+const SEARCH_BOXES =
+  "input:is([type=search],[role=searchbox],[name=q],[name=query],[name*=search i],[id*=search i],[placeholder*=search i],[aria-label*=search i]),[role=search] input,textarea[name=q]";
+const FILTER_BOXES = `${SEARCH_BOXES},input:is([name*=filter i],[id*=filter i],[placeholder*=filter i],[aria-label*=filter i])`;
+
+/** Returns the field that an element is, labels or wraps, or else the element itself. */
+function fieldOf(element: Element): Element {
+  if (element instanceof HTMLLabelElement) return element.control ? fieldOf(element.control) : element;
+  const codeInput = codeInputOf(element);
+  if (codeInput) return codeInput;
+  const fields = `${TEXT_FIELDS},${TOGGLES},select,[contenteditable]:not([contenteditable=false])`;
+  if (matches(element, fields) || isTextField(element)) return element;
+  const inner = queryDeep(element, fields);
+  const usable = inner.length > 1 ? inner.filter(isVisible) : inner;
+  return (usable.length === 1 && usable[0]) || element;
+}
+
+/** Returns the kind and state of a field, from which a tool decides how to fill it. */
+export function inspectField(selector: string) {
+  const field = fieldOf(find(selector, true));
+  const kinds = {
+    select: matches(field, "select"),
+    toggle: matches(field, TOGGLES),
+    valued: matches(field, "input") && (field as HTMLInputElement).type in VALUE_EXAMPLES,
+  };
+  const { drawn } = listsOf(field);
+  return {
+    handle: handleOf(field),
+    kind: (Object.keys(kinds) as (keyof typeof kinds)[]).find((kind) => kinds[kind]) ?? ("text" as const),
+    /** A drawn list that keeps no typed text, so that a value can only be chosen. */
+    isList: !kinds.toggle && !!drawn && (!isTextField(field) || !isVisible(field) || takesOnlyOptions(drawn)),
+    hasSuggestions: !!drawn && matches(field, "input"),
+    isFilter: matches(field, FILTER_BOXES),
+    /** Its markup tells whether it is checked. */
+    isCheckable: matches(field, "input[type=checkbox],input[type=radio],[aria-checked],[aria-pressed]"),
+    isRadio: matches(field, "input[type=radio],[role=radio],[role=menuitemradio]"),
+    isMixed: flagsOf(field).includes("mixed"),
+    surface: handleOf(surfaceOf(field)),
+    isSecret: isSecret(field),
+    checked: isChecked(field),
+    value: fieldValue(field),
+  };
+}
+
+/** Sets a date, time, colour or range input. Throws if the browser would not accept the value. */
+export function setValue(selector: string, value: string): void {
+  const field = find(selector) as HTMLInputElement;
+  const probe = Object.assign(field.cloneNode() as HTMLInputElement, { value });
+  const isAccepted =
+    field.type === "range"
+      ? Number(probe.value) === Number(value)
+      : probe.value.toLowerCase() === value.toLowerCase().replace(" ", "t");
+  if (!isAccepted)
+    throw new ToolError(
+      "INVALID_ARGUMENTS",
+      `A ${field.type} field takes a value like ${VALUE_EXAMPLES[field.type]}.`,
+    );
+  field.focus();
+  if (field.readOnly) throw new ToolError("ELEMENT_NOT_EDITABLE", "The field is read-only.");
+  field.value = value;
+  dispatchChange(field);
+}
+
+/** Focuses an element, and returns whether it took the focus. */
+export function focus(selector: string): boolean {
+  const element = fieldOf(find(selector, true)) as HTMLElement;
+  element.focus();
+  const focused = focusedElement();
+  if (!focused) return false;
+  return isWithin(focused, element) || (element.isContentEditable && focused.contains(element));
+}
+
+/** Describes the focused element. If it is a frame, `inner` is its id, or -1 if the id is not known yet. */
+export function describeFocus(): { inner?: number; isSecret: boolean; isBlocked: boolean } {
+  let element = document.activeElement;
+  for (let inner = element; inner; inner = shadowRootOf(inner)?.activeElement ?? null) element = inner;
+  if (!element) return { isSecret: false, isBlocked: false };
+  const inner = matches(element, "iframe,frame") ? (frameIdOf(element) ?? -1) : undefined;
+  return { inner, isSecret: isSecret(element), isBlocked: privacyModeOf(element) === "block" };
+}
+
+/** Returns a handle for the button that would submit the focused field's form. */
+export function findSubmitButton(): string | undefined {
+  const field = focusedElement();
+  const button = field && submitButtonsFor(field).find(isUsable);
+  return button && handleOf(button);
+}
+
+/** Returns a handle for the page's search field. */
+export function findSearchBox(): string | undefined {
+  const box = queryDeep(document, SEARCH_BOXES).find((one) => isTextField(one) && isUsable(one));
+  return box && handleOf(box);
+}
+
+/** Selects the characters from `start` to `end` in an element or field. */
+export function selectRange(selector: string, start: number, end: number) {
+  const found = find(selector, true);
+  const isInEditor = matches(found, `:is(${CODE_EDITORS}) *`);
+  const editor = matches(found, CODE_INPUTS) ? found : isInEditor ? undefined : codeInputOf(found);
+  const element = editor ?? found;
+  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  const whole = editor ? readAllCode(editor) : isField ? element.value : element.textContent;
+  if (start > end || end > whole.length)
+    throw new ToolError("INVALID_ARGUMENTS", `The offsets must be in order, and at most ${whole.length}.`);
+  if (editor) selectCodeRange(editor, whole, start, end);
+  else if (isField) {
+    element.focus();
+    element.setSelectionRange(start, end);
+  } else {
+    const positionAt = (offset: number): [Node, number] => {
+      let left = offset;
+      for (const text of textsIn(element)) {
+        if (left <= text.length) return [text, left];
+        left -= text.length;
+      }
+      return [element, 0];
+    };
+    getSelection()?.setBaseAndExtent(...positionAt(start), ...positionAt(end));
+  }
+  const selectedText = isSecret(element)
+    ? fieldValue(element)
+    : hidePrivateText(whole.slice(start, end), element, surfaceOf(element));
+  return { selectedText, totalLength: isSecret(element) ? undefined : whole.length };
+}
+
+export function writeAttribute(selector: string, name: string, value: string): void {
+  const element = find(selector);
+  // This call marks a secret field for good, before the attribute can change its type.
+  isSecret(element);
+  element.setAttribute(name, value);
+}
