@@ -103,8 +103,10 @@ test("a model can add a question to any acting tool, and cannot take one away", 
   );
 });
 
-test("a question shows what the user wrote after the task", () => {
-  const messages = [{ text: "No, I meant\nuser008" }];
-  const { riskyStepApproval } = approvalOptions({ effect: "write" }, {}, "Delete user007", messages);
-  expect(riskyStepApproval.detail("")).toBe("Task: Delete user007\nLater message: No, I meant user008");
+test("a question shows the task and what the user wrote after it, without their secrets", () => {
+  const [task, messages] = ["Delete user007, password: hunter22", [{ text: "No, user008\nPIN is 4821" }]];
+  const { riskyStepApproval } = approvalOptions({ effect: "write" }, {}, task, messages);
+  expect(riskyStepApproval.detail("")).toBe(
+    "Task: Delete user007, password: [redacted]\nLater message: No, user008 PIN is [redacted]",
+  );
 });

@@ -29,7 +29,7 @@ export function approvalOptions(
   const reason = isDeclared && risk !== true ? [`The model’s reason: “${toShown(given)}”`] : [];
   const linesFor = (page: string) => [
     ...(page ? [`On ${redactUrl(page)}`] : []),
-    `Task: ${toLine(task, MAX_SHOWN_CHARS)}`,
+    `Task: ${toShown(task)}`,
     ...messages.slice(-MAX_SHOWN_MESSAGES).map(({ text }) => `Later message: ${toShown(text)}`),
   ];
   const request = { ownerOnly: false, timeoutMs: APPROVAL_TIMEOUT_MS };
