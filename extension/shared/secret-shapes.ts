@@ -9,8 +9,8 @@ const PRIVATE_KEY =
 /** Providers' keys besides those of `TOKEN`. */
 const PROVIDER_KEY =
   /\b(?:(?:hf|npm|gsk|whsec|shpat|shpss|dop_v1|rk_live|rk_test|lin_api|r8|pplx|nvapi)[_-][A-Za-z\d]{24,}|ASIA[A-Z\d]{16}\b|(?:ya29\.|pypi-AgE|GOCSPX-)[\w-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,})/g;
-/** The password in an address of any scheme, such as a database's. */
-const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@[\w[])/g;
+/** The password in an address of any scheme, such as a database's. A port or a later email address is none. */
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@?#"',;|)\]]{0,100}:)(?!\d{2,5}[?"',;|)\]])[^\s/"]{1,200}(?=@[\w[])/g;
 /** Digits in the layouts that cards are printed in, and no part of a word, a decimal or an id with dashes. */
 const CARD_NUMBER =
   /(?<![\w+]|\w[.-])(?:\d{4}([ \u00a0-]?)\d{4}\1\d{4}\1\d{4}|3\d{3}([ \u00a0-]?)\d{6}\2\d{4,5}|\d{4}(?:[ -]\d{4}){3}[ -]\d{3})(?!\w|[.-]\w)/g;

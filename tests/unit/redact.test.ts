@@ -65,6 +65,7 @@ test.each([
   ["DB_PASSWORD=hush run --api-key=hush", `DB_PASSWORD=${REDACTED} run --api-key=${REDACTED}`],
   ["GET /in?user=ann&password=hush", `GET /in?user=ann&password=${REDACTED}`],
   ["postgres://ann:hush@db.test/shop", `postgres://ann:${REDACTED}@db.test/shop`],
+  ["redis://:12#h@sh@cache.test", `redis://:${REDACTED}@cache.test`],
   ["Authorization: Basic YW5uOmh1c2g=", `Authorization: Basic ${REDACTED}`],
   [
     "[![ci](https://a.test/b.svg?token=hush)](https://a.test)",
@@ -102,6 +103,10 @@ test.each([
   "Order 403-1234567-1234561 at 20261231222216, ISBN 4006381333931, post 4503599627370496003",
   "commit 507ccd5e1b9a4c3d8f2e6a7b0c1d2e3f4a5b6c7d, id 123e4567-e89b-12d3-a456-426614174000",
   "git clone ssh://git@code.test:22/a.git, see https://a.test/pin/13?page=2.",
+  '{"site":"https://a.test","to":"ann@a.test"}',
+  "{'site':'http://localhost:3000','to':'ann@a.test'}",
+  "https://a.test:8443?to=ann@a.test and http://a.test:81,ann@a.test",
+  "[https://a.test](mailto:ann@a.test)",
   "Reset the password for me",
   "Buy a day pass: 12 euros",
   "The cookie is stale, and the signature is missing",
