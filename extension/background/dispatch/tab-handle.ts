@@ -62,6 +62,8 @@ export interface TabHooks {
 export class TabHandle {
   /** Whether any input was sent. Once it is set, a failure cannot promise that nothing happened. */
   hasInput = false;
+  /** Set from when the user is asked to approve an input until that input is sent. */
+  isInputHeld = false;
   /** Set by a tool that put a secret into the page, so that its arguments are not kept. */
   receivedSecret = false;
   /** The texts that this call set secret fields to. */
@@ -142,6 +144,7 @@ export class TabHandle {
     await this.hooks.checkBeforeInput?.(this.tabId);
     this.signal.throwIfAborted();
     this.hasInput = true;
+    this.isInputHeld = false;
   }
 
   /** Calls a method that changes the page. If that refuses the element or an argument, nothing was changed. */

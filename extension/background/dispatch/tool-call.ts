@@ -181,8 +181,10 @@ export class ToolCall {
     const request = { ...question, detail: detail(approved?.url ?? "") };
     const key = JSON.stringify([request, approved, element?.key]);
     const subject = questionSubject(caller, approved, element?.location);
-    if (!this.#approved.has(key))
+    if (!this.#approved.has(key)) {
+      if (page) page.isInputHeld = true;
       await this.#suspend(() => approvals.require({ ...request, ...subject }, this.#cancelled.signal));
+    }
     this.#approved.add(key);
 
     tabAccess.requireSharing(caller);

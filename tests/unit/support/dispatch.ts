@@ -39,6 +39,7 @@ export function stubChrome() {
       onCreatedNavigationTarget: event,
       onBeforeNavigate: event,
       onCommitted: event,
+      onDOMContentLoaded: event,
       onErrorOccurred: event,
     },
     downloads: { onCreated: event, onChanged: event },
