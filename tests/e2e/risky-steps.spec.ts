@@ -88,6 +88,22 @@ const CASES = [
     ["Use “Delete”? It may delete something.", "Selected: Taxes"],
   ],
   [
+    `<ul><li><input type=checkbox checked>Walk<li><input type=checkbox>Shop ${button("Delete")}</ul>`,
+    ["Use “Delete”? It may delete something.", "For: Shop"],
+  ],
+  [
+    `<ul><li><input type=checkbox checked>Email me</ul><section><h2>Your account</h2>${button("Delete")}</section>`,
+    ["Use “Delete”? It may delete something.", "Nearby on the page: Your account", "Selected: Email me"],
+  ],
+  [
+    `<form><p>Total $354</p><div>Free returns over $50 ${button("Place order")}</div></form>`,
+    expect.arrayContaining(["Price on the page: Total $354; $50"]),
+  ],
+  [
+    `<form><p>Plan $45<p>The total ${"with all taxes and fees ".repeat(4)}is $54</p>${button("Done")}</form>`,
+    expect.arrayContaining(["Price on the page: $54"]),
+  ],
+  [
     `<form><h2>Card</h2><p>tr0ub4dor-horse</p><input type=password value=tr0ub4dor-horse><select autocomplete=cc-exp-year><option>2031</select>${button("Download")}</form>`,
     pays("Download", "For: Card · ••••••••"),
   ],

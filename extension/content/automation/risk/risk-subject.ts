@@ -26,6 +26,7 @@ import {
 
 const MAX_FACT_CHARS = 240;
 const MAX_LISTED = 4;
+const MAX_LISTED_CHARS = 80;
 const HEADINGS = "h1,h2,h3,h4,h5,h6,legend,[role=heading]";
 const MENUS = "[role=menu],[role=toolbar],.dropdown-menu";
 const NOT_CONTENT = `${BUTTONS},${MENUS},${TEXT_AREAS},nav,.btn,.button`;
@@ -57,7 +58,7 @@ export function toShownLine(text: string, maxChars = MAX_FACT_CHARS): string {
 /** Lists the first few, and says how many more there are. */
 function listOf(texts: string[]): string {
   const more = texts.length > MAX_LISTED ? ` and ${texts.length - MAX_LISTED} more` : "";
-  const shown = texts.slice(0, MAX_LISTED).map((text) => toShownLine(text, MAX_FACT_CHARS / 3));
+  const shown = texts.slice(0, MAX_LISTED).map((text) => toShownLine(text, MAX_LISTED_CHARS));
   return shown.join("; ") + more;
 }
 
@@ -135,10 +136,12 @@ function selectedRows(control: Element): string[] {
   const ticked = `:is(${ROWS}):is([aria-selected=true]:not([role=tab]),:has(input[type=checkbox]:checked)):not(thead *)`;
   const scope = formOf(control) ?? control.ownerDocument.documentElement;
   const rows = queryDeep(scope, ticked).filter(isVisible);
-  return rows.some((row) => row.contains(control)) ? [] : rows.map((row) => shownText(row)).filter(Boolean);
+  const ownList = closestDeep(control, ROWS)?.parentElement;
+  const actsOnOwnRow = rows.some((row) => row.contains(control) || row.parentElement === ownList);
+  return actsOnOwnRow ? [] : rows.map((row) => shownText(row)).filter(Boolean);
 }
 
-/** The last price that follows a word for "total" on its line or the next two, with that word's line. */
+/** The last line with a word for "total", and the price on it or on the next. A long line gives only its prices. */
 function totalIn(text: string): string | undefined {
   const lines = text
     .split("\n")
@@ -147,28 +150,33 @@ function totalIn(text: string): string | undefined {
   return lines
     .flatMap((line, at) => {
       if (!TOTAL.test(line)) return [];
-      if (pricesIn(line).length > 0) return line;
-      const [price] = pricesIn(lines[at + 1] ?? "");
-      return price ? `${line} ${price}` : [];
+      const whole = pricesIn(line).length > 0 ? line : `${line} ${pricesIn(lines[at + 1] ?? "")[0] ?? ""}`;
+      const prices = pricesIn(whole);
+      if (prices.length === 0) return [];
+      return whole.length > MAX_LISTED_CHARS ? prices.join("; ") : whole;
     })
     .at(-1);
 }
 
-/** The prices nearest to a control, or their total. Outside its containers only a total counts. */
+/** The total in a control's containers, and any prices nearer than it. Outside its containers only a total counts. */
 function priceOf(control: Element): string {
   // The page still shows the price of the choice that is about to be replaced.
   if (matches(control, "option,[type=radio],[type=checkbox]")) return listOf(pricesIn(nameOf(control)));
   const containers = containersOf(control);
   const amounts = valuesOf(amountFields(formOf(control) ?? containers[0] ?? control).filter(isVisible));
-  for (const box of [control, ...containers]) {
-    const text = textOf(box, { isShown: true });
-    const prices = [...new Set(pricesIn(text).map((price) => price.replace(/\s*\n\s*/, "")))];
-    const total = prices.length > 1 ? totalIn(text) : undefined;
-    if (prices.length > 0) return listOf([...amounts, ...(total ? [total] : prices)]);
+  const texts = [control, ...containers].map((box) => textOf(box, { isShown: true }));
+  const nearest = texts.find((text) => pricesIn(text).length > 0);
+  if (nearest === undefined) {
+    const page = textOf(control.ownerDocument.body, { isShown: true });
+    const total = page.length <= MAX_READ_CHARS ? totalIn(page) : undefined;
+    return listOf(total ? [...amounts, total] : amounts);
   }
-  const page = textOf(control.ownerDocument.body, { isShown: true });
-  const total = page.length <= MAX_READ_CHARS ? totalIn(page) : undefined;
-  return listOf(total ? [...amounts, total] : amounts);
+  const prices = [...new Set(pricesIn(nearest).map((price) => price.replace(/\s*\n\s*/, "")))];
+  const total = texts.map(totalIn).find(Boolean);
+  if (!total) return listOf([...amounts, ...prices]);
+  // The prices of a nearer box may be the item's, or only a fee or an offer.
+  const others = totalIn(nearest) ? [] : prices.filter((price) => !pricesIn(total).includes(price));
+  return listOf([...amounts, total, ...others]);
 }
 
 /** The values of the nearest "To" fields. An empty one may stand beside the addresses that it has taken. */
@@ -222,11 +230,11 @@ export function subjectOf(control: Element, risk: Risk | undefined): Subject {
         .join("\n"),
     );
   const selected = may("delete", "confirm") ? selectedRows(control) : [];
-  // Text around a bulk action would name rows that it leaves alone.
+  // Text around a bulk action would name rows that it leaves alone. Its heading stays, as the ticks may be unrelated.
   const isBulk = selected.length > 0 && !closestDeep(control, ROWS);
   return {
     item: isBulk ? "" : withoutLabel(item),
-    nearby: isBulk ? "" : withoutLabel(nearby),
+    nearby: withoutLabel(isBulk ? headingsAbove(control) : nearby),
     selected: listOf(selected),
     price: may("pay") ? priceOf(control) : "",
     recipient: safeTruncate(recipient, 4 * MAX_FACT_CHARS),
