@@ -3,6 +3,8 @@ import { createStore, set } from "idb-keyval";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CUT_NOTICE, logsOf, MAX_RESULT_CHARS } from "../../extension/background/features/history/session";
 import { historyTools } from "../../extension/background/features/history/tools";
+import { Memory } from "../../extension/background/features/memory/memory";
+import { TOOL_DEFINITIONS } from "../../extension/background/tool-catalog";
 import { jsonBytes } from "../../web/util/bytes";
 import { LOCAL } from "./support/dispatch";
 import { createHistory, RUNNER, SHOP, storedHistory } from "./support/history";
@@ -86,6 +88,22 @@ test("a password leaves the stored task, messages and earlier steps once it is t
   expect(await storedHistory()).not.toContain(secret);
   await world.restart();
   expect(await latest(world)).toMatchObject({ task: "Use [redacted]", steps: [{}, {}, {}] });
+});
+
+test("a typed password leaves ended sessions, other agents' open ones and memories, and signatures hold", async () => {
+  const world = await createHistory();
+  const memory = await Memory.load({ ...world, tools: TOOL_DEFINITIONS });
+  const everything = async () => [await world.history.all(), await memory.list()].flat().map((one) => JSON.stringify(one));
+  const holders = async () => (await everything()).filter((text) => text.includes("opal-7-tundra"));
+  world.secretTracker.watch(world, () => undefined);
+  await world.finishCall(...typed("opal-7-tundra"));
+  await world.finishCall("complete_task", {}, { result: { summary: "Found opal-7-tundra" } });
+  await world.setRun({ task: "Use opal-7-tundra" });
+  const ended = (await world.history.list()).find(({ status }) => status === "completed");
+  expect(await holders()).toHaveLength(4);
+  await world.finishCall(...typed("opal-7-tundra"), { receivedSecret: true });
+  expect(await holders()).toEqual([]);
+  expect((await world.history.manifest(ended.id)).verified).toBe(true);
 });
 
 test("a full session counts the steps that it has no room for", async () => {

@@ -136,6 +136,10 @@ test("a run that fails after a refusal does not count against its procedure", ()
   expect(learned.find(({ type }) => type === "procedural")).toMatchObject({ runs: 1, successes: 1 });
 });
 
+test.each(["deletedSteps", "droppedSteps"])("a session with %s teaches no procedure", (gap) => {
+  expect(learn([], { [gap]: 1 }).map(({ type }) => type)).not.toContain("procedural");
+});
+
 test("a procedure keeps the values of forms, lists and parameters", () => {
   const field = (text) => ({ tag: "input", role: "textbox", text, selector: `#${text}` });
   const fields = ["12 Elm Street", "", "[redacted]"].map((value, at) => ({ selector: `e${at}`, value }));

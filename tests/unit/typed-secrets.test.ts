@@ -118,6 +118,14 @@ test.each([
   expect(hideTypedSecrets(task)).toBe("Get in as ann@a.test using [redacted] today");
 });
 
+test("long secrets push out the oldest, and one that no text could hold pushes out none", async () => {
+  const call = await track();
+  for (const text of [..."abcde"].map((letter) => letter.repeat(50_000)).concat("f".repeat(1_000_000)))
+    call("insert_text", { text }, SECRET_FIELD);
+  await navigator.locks.request("typed-secrets", () => undefined);
+  expect(typedSecrets.value.map(({ value }) => value[0])).toEqual([..."bcde"]);
+});
+
 test("steps, questions and the shared tab lose a typed secret", async () => {
   const call = await track();
   call("type_text", { selector: "e1", text: "plum-42!" }, SECRET_FIELD);
@@ -143,6 +151,11 @@ test.each([
   ["type_text", { selector: "#password-reset input[name=email]", text: "ann@a.test" }],
   ["type_text", { selector: "#signature", text: "Best regards" }],
   ["type_text", { selector: "e1", text: "Paris" }, { targetInfo: { text: "City" } }, { success: false }],
+  [
+    "fill_form",
+    { fields: [{ selector: "e1", value: "true" }] },
+    { fingerprints: new Map([["e1", { role: "checkbox", text: "Show password" }]]) },
+  ],
   ["invoke_capability", { slug: "a.b", params: { pin: true, token_count: 3, page_token: "b" } }],
   ["execute_js", { code: "const token = next(); search.value = 'secret garden'" }],
 ])("%s keeps %j whole", (...call) => {

@@ -5,6 +5,7 @@ import { IDBFactory } from "fake-indexeddb";
 import { createStore, entries } from "idb-keyval";
 import { vi } from "vitest";
 import { History } from "../../../extension/background/features/history/history";
+import { TypedSecretTracker } from "../../../extension/background/features/history/typed-secret-tracker";
 import { TOOL_DEFINITIONS } from "../../../extension/background/tool-catalog";
 import { createDispatch, LOCAL } from "./dispatch";
 import { stubLocks } from "./locks";
@@ -19,7 +20,7 @@ export const storedHistory = async () =>
   );
 
 export async function createHistory() {
-  const parts = await createDispatch();
+  const parts = { ...(await createDispatch()), secretTracker: await TypedSecretTracker.load() };
   vi.useRealTimers();
   stubLocks();
   vi.stubGlobal("indexedDB", new IDBFactory());
@@ -32,6 +33,7 @@ export async function createHistory() {
     async restart() {
       await world.history?.flush();
       parts.dispatcher.listeners.clear();
+      parts.secretTracker.listeners.clear();
       world.autopilot = { current: signal(world.autopilot?.current.peek()), caller: RUNNER };
       world.history = await History.load({ ...parts, tools: TOOL_DEFINITIONS, autopilot: world.autopilot });
     },

@@ -22,7 +22,7 @@ import { addUsage, NO_USAGE, recentDays, type Tokens, type UsageDay, UsageLog, u
 
 interface HistoryDependencies extends ReplayDependencies, DispatchParts<"settings" | "stepLog"> {
   autopilot: Autopilot;
-  secretTracker?: TypedSecretTracker;
+  secretTracker: TypedSecretTracker;
 }
 
 type SessionFilter = (session: Session) => boolean;
@@ -57,7 +57,7 @@ export class History {
 
   /** Feeds the journal with tool calls, the autopilot's runs and the tabs that pages open. */
   #startRecording(): void {
-    const { agents, autopilot, dispatcher } = this.deps;
+    const { agents, autopilot, dispatcher, secretTracker } = this.deps;
     const { journal } = this;
     const enqueue = (task: () => Promise<void>) => void withHistoryLock(task).catch(console.warn);
     enqueue(() => journal.closeInterrupted());
@@ -65,7 +65,10 @@ export class History {
       if (agents.ownerOf(sourceTabId)) journal.recordPopup(tabId);
     });
     dispatcher.listeners.add((call) => enqueue(() => journal.recordCall(call)));
-    this.deps.secretTracker?.listeners.add(() => enqueue(() => this.store.rewrite(redactEndedSession)));
+    secretTracker.listeners.add(() => {
+      enqueue(() => journal.redactAll());
+      enqueue(() => this.store.rewrite(redactEndedSession));
+    });
     effect(() => {
       const run = autopilot.current.value;
       const caller = untracked(() => autopilot.caller);

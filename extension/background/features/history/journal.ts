@@ -218,6 +218,11 @@ export class Journal {
     return before;
   }
 
+  /** Removes the secrets that are known by now from every open session, whichever agent typed them. */
+  async redactAll(): Promise<void> {
+    for (const session of this.sessions.list()) await this.#redactStored(session);
+  }
+
   /** Ends a session: moves it to the store, and tells `endListeners`. */
   async close(session: Session, { status, result }: SessionOutcome, endTime = Date.now()): Promise<void> {
     const outcome = { status, result: sanitizeText(result, MAX_RESULT_CHARS), endTime };

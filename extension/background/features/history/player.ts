@@ -4,7 +4,7 @@ import { abortable, sleep } from "../../../../web/util/async";
 import { errorMessage } from "../../../../web/util/errors";
 import type { Caller } from "../../../shared/caller";
 import { type ErrorCode, hasCode, ToolError } from "../../../shared/errors";
-import { REDACTED } from "../../../shared/redact";
+import { isRedactedUrl } from "../../../shared/redact";
 import { originOf } from "../../../shared/sites";
 import type { DispatchParts } from "../../dispatch/dispatcher";
 import type { Frame, TabHandle } from "../../dispatch/tab-handle";
@@ -122,7 +122,7 @@ export class ReplayPlayer {
     const existing = this.#tabs.get(logicalTab);
     if (existing !== undefined) return existing;
     if (!isPopup) {
-      if (url.includes(REDACTED) || url.length >= MAX_URL_CHARS)
+      if (isRedactedUrl(url) || url.length >= MAX_URL_CHARS)
         throw new ToolError("NEEDS_INPUT", "Part of the tab's address was not kept.");
       return this.#openTab(step, { url: origin ? url : "about:blank" });
     }

@@ -63,7 +63,7 @@ const namesSecretField = (selector: string): boolean =>
 /** Whether a script sets the value of a field that it finds by a secret's name. */
 const assignsSecret = (script: string): boolean =>
   /\.value\s*=[^=]/.test(script) &&
-  (script.replace(/\.value\s*=[^;\n]*/g, " value").match(/(["'`]).*?\1|\.\w+|\w+(?= value)/g) ?? []).some(
+  (script.replace(/\.value\s*=[^;\n]*/g, " value").match(/(["'`]).*?\1|\.\w+|\b\w+(?= value)/g) ?? []).some(
     isSecretFieldName,
   );
 
@@ -78,8 +78,11 @@ interface TypedText {
 function typedTexts({ tool, args, result, page }: FinishedCall): TypedText[] {
   const typed = args[tool.typedArgument ?? ""];
   const selectors = typed === undefined ? [] : selectorsOf(args, tool);
-  const hasSecretName = (selector = "") =>
-    namesSecretField(selector) || isSecretFieldName(page?.fingerprints.get(selector)?.text ?? "");
+  const hasSecretName = (selector = "") => {
+    const { role = "", text = "" } = page?.fingerprints.get(selector) ?? {};
+    // A toggle such as "Show password" takes only true or false.
+    return !/^(checkbox|radio|switch)$/.test(role) && (namesSecretField(selector) || isSecretFieldName(text));
+  };
 
   if (Array.isArray(typed)) {
     const filled = (Array.isArray(result.filled) ? result.filled : []) as Result[];

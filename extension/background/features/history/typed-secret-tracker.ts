@@ -13,10 +13,12 @@ import { loadStored, type Stored, withDefault } from "../../platform/stored";
 import type { RunView } from "../autopilot/run";
 import { Sealed, seal, unseal } from "../vault/cipher";
 import { typedSecretsOf } from "./sanitize";
+import { MAX_STRING_CHARS } from "./session";
 
 const STORAGE_KEY = "typed-secrets";
-/** Past this, the secret that was typed longest ago is forgotten. */
+/** Past either of these, the secret that was typed longest ago is forgotten. */
 const MAX_SECRETS = 200;
+const MAX_TOTAL_CHARS = 200_000;
 /** How many of the user's latest answers are searched for a secret. */
 const MAX_ANSWERS = 10;
 /** Fewer keys than this are a correction, not a secret. */
@@ -28,6 +30,16 @@ interface Saved {
 }
 
 const isSame = (a: TypedSecret, b: TypedSecret): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** Keeps the latest secrets that are within the limits. */
+function latestOf(secrets: TypedSecret[]): TypedSecret[] {
+  let charsLeft = MAX_TOTAL_CHARS;
+  const fitting = secrets.toReversed().filter(({ value }) => {
+    charsLeft -= value.length;
+    return charsLeft >= 0;
+  });
+  return fitting.slice(0, MAX_SECRETS).reverse();
+}
 
 /** Keeps `typedSecrets`. The list is encrypted in session storage, so it goes when the browser closes. */
 export class TypedSecretTracker {
@@ -73,13 +85,14 @@ export class TypedSecretTracker {
     if (keys.length === 0 && this.#keys.length >= MIN_KEYS) whole.push(this.#keys);
     this.#keys = keys.length > 0 ? this.#keys + keys.join("") : "";
     const added = [
-      ...whole.map((text) => describeSecret(text, given)),
+      // A longer one is in no stored text whole, and would push out all the others.
+      ...whole.filter(({ length }) => length <= MAX_STRING_CHARS).map((text) => describeSecret(text, given)),
       ...keys.map((key) => describeSecret(key, [step.reason], true)).filter((key) => key.contexts?.length),
     ];
     const others = typedSecrets.peek().filter((known) => !added.some((one) => isSame(one, known)));
     const hasNew = others.length + added.length > typedSecrets.peek().length;
     batch(() => {
-      typedSecrets.value = [...others, ...added].slice(-MAX_SECRETS);
+      typedSecrets.value = latestOf([...others, ...added]);
       unfinishedSecret.value = this.#keys.length >= MIN_KEYS ? describeSecret(this.#keys, given) : undefined;
     });
     navigator.locks.request(STORAGE_KEY, () => this.#save()).catch(console.warn);

@@ -127,7 +127,8 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
   ];
   // A run that the user stopped, or that failed after a refusal, says nothing for or against its steps.
   const isTelling = isDone || (status === "failed" && !steps.some(refusalOf));
-  if (succeeded[0] && isTelling && !session.deletedSteps) {
+  const hasAllSteps = !session.deletedSteps && !session.droppedSteps;
+  if (succeeded[0] && isTelling && hasAllSteps) {
     const { url } = succeeded[0];
     const start = url.startsWith("http") ? `Start at ${toLine(url, MAX_CHARS.url)}` : "";
     const lines = succeeded.map((step, index) => `${index + 1}. ${stepLine(step, tools)}`);

@@ -37,7 +37,7 @@ const newId = (): string => `mem_${Date.now()}_${crypto.randomUUID().slice(0, 8)
 
 interface MemoryDependencies extends DispatchParts<"settings" | "tools"> {
   history: Pick<History, "endListeners" | "flush">;
-  secretTracker?: TypedSecretTracker;
+  secretTracker: TypedSecretTracker;
 }
 
 export class Memory {
@@ -75,7 +75,7 @@ export class Memory {
     private readonly syncedNotes: SyncedNotes,
   ) {
     deps.history.endListeners.add((session) => void this.#learnFrom(session).catch(console.warn));
-    deps.secretTracker?.listeners.add(() => void this.#removeTypedSecrets().catch(console.warn));
+    deps.secretTracker.listeners.add(() => void this.#removeTypedSecrets().catch(console.warn));
   }
 
   /** Lists every memory. It waits for pending changes, so that a run finds what the one before it learned. */
