@@ -123,19 +123,22 @@ test.each(PAGE_CHANGES)("%s between the answer and the input gives %s", async (_
 test.each([
   [false, "APPROVAL_DENIED"],
   [true, "INVALID_TAB_ID"],
-])("a step whose tab is closed before the answer %s fails, also after other input", async (answer, errorCode) => {
-  const { approvals, openTab, run, tabs } = await createDispatch();
-  openTab(LOCAL);
-  const fillAndAsk = (_, { approve, page }) => {
-    page.hasInput = true;
-    return approve({ title: "Send?", detail: () => "", page });
-  };
-  const result = run(LOCAL, { target: "page", run: fillAndAsk });
-  await settle();
-  tabs.clear();
-  await approvals.answer(approvals.pending.value[0].id, answer);
-  expect(await result).toMatchObject({ success: false, errorCode });
-});
+])(
+  "a step whose tab is closed before the answer %s fails, also after other input",
+  async (answer, errorCode) => {
+    const { approvals, openTab, run, tabs } = await createDispatch();
+    openTab(LOCAL);
+    const fillAndAsk = (_, { approve, page }) => {
+      page.hasInput = true;
+      return approve({ title: "Send?", detail: () => "", page });
+    };
+    const result = run(LOCAL, { target: "page", run: fillAndAsk });
+    await settle();
+    tabs.clear();
+    await approvals.answer(approvals.pending.value[0].id, answer);
+    expect(await result).toMatchObject({ success: false, errorCode });
+  },
+);
 
 test("a call that waits for an answer holds up no other write, and its time limit is stopped", async () => {
   const { answer, click, queue, result, run } = await askToClick();

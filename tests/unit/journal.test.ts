@@ -93,7 +93,8 @@ test("a password leaves the stored task, messages and earlier steps once it is t
 test("a typed password leaves ended sessions, other agents' open ones and memories, and signatures hold", async () => {
   const world = await createHistory();
   const memory = await Memory.load({ ...world, tools: TOOL_DEFINITIONS });
-  const everything = async () => [await world.history.all(), await memory.list()].flat().map((one) => JSON.stringify(one));
+  const everything = async () =>
+    [await world.history.all(), await memory.list()].flat().map((one) => JSON.stringify(one));
   const holders = async () => (await everything()).filter((text) => text.includes("opal-7-tundra"));
   world.secretTracker.watch(world, () => undefined);
   await world.finishCall(...typed("opal-7-tundra"));

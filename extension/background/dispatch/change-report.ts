@@ -143,7 +143,8 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
     };
   } catch (error) {
     // The action closed its own tab, as a pop-up's last button does. One that waited for approval did not.
-    const isClosed = page.hasInput && !page.isInputHeld && !(await chrome.tabs.get(tabId).catch(() => undefined));
+    const isClosed =
+      page.hasInput && !page.isInputHeld && !(await chrome.tabs.get(tabId).catch(() => undefined));
     if (isClosed) return { hadEffect: true, tabClosed: true };
     throw error;
   } finally {
