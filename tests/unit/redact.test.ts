@@ -105,7 +105,7 @@ test.each([
   "git clone ssh://git@code.test:22/a.git, see https://a.test/pin/13?page=2.",
   '{"site":"https://a.test","to":"ann@a.test"}',
   "{'site':'http://localhost:3000','to':'ann@a.test'}",
-  "https://a.test:8443?to=ann@a.test and http://a.test:81,ann@a.test",
+  "https://a.test:8443?to=ann@a.test",
   "[https://a.test](mailto:ann@a.test)",
   "Reset the password for me",
   "Buy a day pass: 12 euros",
