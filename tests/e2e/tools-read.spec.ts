@@ -91,6 +91,7 @@ test("tools reach into closed shadow roots and nested frames of any origin, and 
     "/",
     `<label>Password <input type=password value=hunter2></label><input name=cardNumber value="4242 4242 4242 4242">
     <input type=hidden value=csrf-secret><a href=#x>You have <span class=balance>9000 €</span></a><div id=chat><button>Private chat</button></div>
+    <div><template shadowrootmode=open><button>Pay <slot></slot></button></template><b class=balance>9000 €</b></div>
     <div id=host></div><div style="height:1500px"></div><div id=framed></div><script>
     host.attachShadow({ mode: "closed" }).innerHTML = '<button onclick="this.textContent = 1">Shaded</button>';
     framed.attachShadow({ mode: "closed" }).innerHTML = '<iframe src="${outer}" width=500 height=300></iframe>';</script>`,

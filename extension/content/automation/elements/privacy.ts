@@ -31,9 +31,18 @@ export function privacyModeOf(node: Node): PrivacyMode | undefined {
   return mode;
 }
 
-/** Hides the secrets in text from `sources`, or masks it all if one of them is or holds a masked element. */
-export function hidePrivateText(text: string, ...sources: Element[]): string {
-  const { selector } = privacy;
+/** Returns an element, and those that the slots in it draw, whose text is part of its name. */
+function withSlotted(element: Element): Element[] {
+  if (!(element.getRootNode() instanceof ShadowRoot)) return [element];
+  const slots = [element, ...element.querySelectorAll("slot")].filter(
+    (one) => one instanceof HTMLSlotElement,
+  );
+  return [element, ...slots.flatMap((slot) => slot.assignedElements()).flatMap(withSlotted)];
+}
+
+/** Hides the secrets in text from `elements`, or masks it all if one of them is or holds a masked element. */
+export function hidePrivateText(text: string, ...elements: Element[]): string {
+  const [{ selector }, sources] = [privacy, elements.flatMap(withSlotted)];
   if (selector && sources.some((one) => privacyModeOf(one) || one.querySelector(selector)))
     return maskText(text);
   return sources
