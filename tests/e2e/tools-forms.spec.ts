@@ -11,7 +11,9 @@ test("a checkbox that the page refuses, delays or takes back is reported as it e
     `<input type=checkbox id=refused onclick="return false"><input id=name>
     <input type=checkbox id=undone onchange="fetch('/save', { method: 'POST' }).then(() => this.checked = false)">
     <button role=switch id=late aria-checked=false onclick="setTimeout(() => this.ariaChecked = true, 150)">Late</button>
-    <input type=checkbox id=mixed><input type=radio id=radio checked><script>mixed.indeterminate = true</script>`,
+    <input type=checkbox id=mixed><input type=radio id=radio checked><script>mixed.indeterminate = true</script>
+    <p id=plain>Tick</p><input type=date id=day disabled onchange="this.dataset.wasEnabled = !this.disabled">
+    <input id=unlock oninput="setTimeout(() => day.disabled = false, 400)">`,
   );
   await agent.call("navigate", { url });
   expect(await agent.fail("check_box", { selector: "#undone" })).toMatch(/STATE_MISMATCH.*still unchecked/s);
@@ -30,6 +32,17 @@ test("a checkbox that the page refuses, delays or takes back is reported as it e
   });
   expect((await agent.call("get_page_snapshot")).snapshot).not.toContain("[mixed]");
   expect(await agent.fail("check_box", { selector: "#radio", checked: false })).toContain("checking another");
+  expect((await agent.call("check_box", { selector: "#plain", checked: false })).note).toContain(
+    "does not say",
+  );
+  await agent.call("fill_form", {
+    fields: [
+      { selector: "#unlock", value: "a" },
+      { selector: "#day", value: "2026-01-31" },
+    ],
+  });
+  const enabled = await agent.call("get_attribute", { selector: "#day", attribute: "data-was-enabled" });
+  expect(enabled.value).toBe("true");
 });
 
 test("menus, suggestions, list boxes and filters read and fill as they are drawn", async ({

@@ -76,6 +76,7 @@ test("a field that reacts to keys ends with the text, or the call says what diff
     <textarea id=pairs oninput="if (event.inputType == 'insertText' && event.data == '(') this.setRangeText(')')"></textarea>
     <input id=phone oninput="this.value = this.value.replace(/\\D/g, '').replace(/^(...)(...)(.+)/, '($1) $2-$3')">
     <input id=short maxlength=3><input id=pin type=password maxlength=4><input id=fixed readonly value=Kept>
+    <input id=warning onclick="alert('Careful')">
     <p id=boxes oninput="event.target.nextSibling?.focus()"><input maxlength=1><input maxlength=1><input maxlength=1></p>
     <script>quill = new Quill("#rich")</script>`,
   );
@@ -105,6 +106,8 @@ test("a field that reacts to keys ends with the text, or the call says what diff
   expect(secret).toContain("TEXT_MISMATCH");
   expect(secret).not.toContain("opal");
   expect(await refuse("#fixed", "x")).toContain("read-only");
+  expect(await refuse("#warning", "x")).toMatch(/TEXT_MISMATCH.*opened a dialog.*Careful/s);
+  await agent.call("handle_dialog");
 });
 
 test("select_option drives native and drawn lists, and replaces a multiple choice", async ({

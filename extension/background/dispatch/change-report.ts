@@ -11,6 +11,9 @@ import type { Result } from "./tool";
 /** How long requests that an action began may keep it waiting. */
 const FETCH_TIMEOUT_MS = 3000;
 const LOAD_TIMEOUT_MS = 10_000;
+const INTERRUPTED = {
+  note: "A dialog interrupted the call. Answer it, then check that the action took effect.",
+};
 
 type TabState = Pick<chrome.tabs.Tab, "url" | "title">;
 
@@ -95,7 +98,7 @@ export async function withChangeReport(page: TabHandle, act: () => Promise<Resul
   try {
     const before = await chrome.tabs.get(tabId);
     const result = await act().catch((error: unknown) =>
-      page.hasInput && hasCode(error, "DIALOG_OPEN") ? {} : Promise.reject(error),
+      page.hasInput && hasCode(error, "DIALOG_OPEN") ? INTERRUPTED : Promise.reject(error),
     );
     const actedAt = Date.now();
     let hasSettled = await frames.settle();

@@ -39,11 +39,18 @@ export async function setText(page: TabHandle, field: Field, text: string): Prom
   await approveChange(page, field);
   if (kind === "valued") {
     page.targetInfo ??= (await page.retry((tries) => page.findInputPoint(field, tries))).aim.info;
-    await page.mutate(frameId, "setValue", handle, text.trim());
+    await page.retry(() => page.mutate(frameId, "setValue", handle, text.trim()));
     return { value: (await inspectAgain(page, field))?.value, method: "value" };
   }
   await click(page, { frameId, handle: field.surface });
-  return replaceText(page, field, text);
+  return replaceText(page, field, text).catch((error: unknown) => {
+    if (!hasCode(error, "DIALOG_OPEN")) throw error;
+    throw new ToolError("TEXT_MISMATCH", "The page opened a dialog before the text was in the field.", {
+      ...error.details,
+      mayHaveExecuted: true,
+      next: "Call handle_dialog, then type again.",
+    });
+  });
 }
 
 /** Reads a clicked control once the page has had time to make the change, or to take it back. */

@@ -94,7 +94,8 @@ export const keyboardTools = [
       for (const { selector, value } of fields) {
         const result = await fillField(page, selector, value).catch((error: unknown) => {
           if (fields.length === 1 || !hasCode(error, ...FIELD_CODES)) throw error;
-          if (!filled.length) {
+          // After input, DIALOG_OPEN would be reported as a success.
+          if (!filled.length && !(error.code === "DIALOG_OPEN" && page.hasInput)) {
             const message = `“${selector}” failed, so no later field was filled: ${error.message}`;
             throw new ToolError(error.code, message, error.details);
           }
@@ -114,9 +115,9 @@ export const keyboardTools = [
     input: { selector },
     async run({ selector }, { page }) {
       const field = await inspectField(page, selector);
-      const { value } = await setText(page, field, "");
+      const { value, note } = await setText(page, field, "");
       await waitForFilter(page, field);
-      return { cleared: !value };
+      return { cleared: !value, note };
     },
   }),
   defineTool({
@@ -148,7 +149,10 @@ export const keyboardTools = [
     async run({ selector, checked }, { page }) {
       const { frameId, handle } = await page.waitForElement(selector);
       const toggle = { frameId, handle: await page.ask(frameId, "locateToggle", handle) };
-      return { checked: await setChecked(page, await inspectField(page, toggle), checked) };
+      const field = await inspectField(page, toggle);
+      const hasState = field.isCheckable || field.kind === "toggle";
+      const note = hasState ? undefined : "The element does not say whether it is checked. Check the page.";
+      return { checked: await setChecked(page, field, checked), note };
     },
   }),
   defineTool({

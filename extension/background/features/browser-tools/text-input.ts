@@ -119,12 +119,13 @@ export async function replaceText(page: TabHandle, field: ElementHandle, given: 
 /** Inserts text at the caret of the frame that has the focus. Throws if it arrives changed. */
 export async function insertText(page: TabHandle, frameId: number, given: string): Promise<Written> {
   const focused = await page.ask(frameId, "beginInsertion");
-  if (!focused || !given) {
-    await page.input.insertText(given);
-    if (focused) return { method: "keyboard" };
+  if (!focused)
     throw new ToolError("ELEMENT_NOT_EDITABLE", "The focus is not in a field or an editor.", {
       next: "Click the field first, or use type_text.",
     });
+  if (!given) {
+    await page.input.insertText("");
+    return { method: "keyboard" };
   }
   const { handle, kind } = focused;
   const text = normalizeLineBreaks(given, focused);

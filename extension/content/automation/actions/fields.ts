@@ -4,7 +4,14 @@ import { matches } from "../../../../web/mirror/dom";
 import { ToolError } from "../../../shared/errors";
 import { dispatchChange } from "../../dom/select-option";
 import { focusedElement, isWithin, shadowRootOf } from "../../dom/shadow-roots";
-import { fieldValue, flagsOf, isChecked, isUsable, isVisible } from "../elements/describe-element";
+import {
+  fieldValue,
+  flagsOf,
+  isChecked,
+  isDisabled,
+  isUsable,
+  isVisible,
+} from "../elements/describe-element";
 import { CODE_EDITORS, CODE_INPUTS } from "../elements/editor-text";
 import { find, queryDeep, submitButtonsFor } from "../elements/find";
 import { frameIdOf } from "../elements/frames";
@@ -82,6 +89,7 @@ export function setValue(selector: string, value: string): void {
       "INVALID_ARGUMENTS",
       `A ${field.type} field takes a value like ${VALUE_EXAMPLES[field.type]}.`,
     );
+  if (isDisabled(field)) throw new ToolError("ELEMENT_DISABLED", "The field is disabled.");
   field.focus();
   if (field.readOnly) throw new ToolError("ELEMENT_NOT_EDITABLE", "The field is read-only.");
   field.value = value;
