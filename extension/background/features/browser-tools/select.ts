@@ -50,7 +50,8 @@ class DrawnList {
       return this.#report(whileOpen || (await page.ask(list.frameId, "readChoice", list.handle)), labels);
     } catch (error) {
       if (labels.length < wanted.length || !hasCode(error, "STALE_REF", "PAGE_CHANGED")) throw error;
-      return { selected: labels.join(", "), note: "The page replaced the list after the choice." };
+      const doubt = replaces ? " Check that it has no other choices." : "";
+      return { selected: labels.join(", "), note: `The page replaced the list after the choice.${doubt}` };
     }
   }
 
@@ -182,22 +183,36 @@ class DrawnList {
   /** Drops the choices that `kept` does not name: by their chips, or else by their options. */
   async #dropOthers(kept: string[]): Promise<void> {
     const { page, list } = this;
-    const findUnwanted = () => page.ask(list.frameId, "findUnwantedChoice", list.handle, kept);
+    const findUnwanted = () => page.ask(list.frameId, "findUnwantedChoices", list.handle, kept);
     if (kept.length > 0 && !(await this.#read("")).isMultiple) return;
-    for (let count = 0; count < MAX_VALUES; count++) {
-      let handle = await findUnwanted();
+    for (let count = 0; ; count++) {
+      let { handle, labels } = await findUnwanted();
       if (!handle && !(await this.#read("")).hasChips) {
         await this.#open();
-        handle = await findUnwanted();
+        ({ handle, labels } = await findUnwanted());
       }
       const state = await this.#read("");
       if (!state.isMultiple && !this.#hasChanged)
         throw await this.#refuse("INVALID_ARGUMENTS", "The list takes exactly one value.");
       if (!handle) return;
-      await this.#toggle(handle, state);
-      await this.#pause();
+      const stuck = new ToolError("STATE_MISMATCH", "The list keeps a choice that should go.", {
+        mayHaveExecuted: true,
+      });
+      if (count === MAX_VALUES) throw stuck;
+      try {
+        await this.#toggle(handle, state);
+      } catch (error) {
+        // A list may redraw its other chips after one has gone.
+        if (hasCode(error, "STALE_REF")) continue;
+        throw error;
+      }
+      // A second click before the page has answered the first would choose it again.
+      const deadline = Date.now() + LATE_MS;
+      do {
+        if (Date.now() > deadline) throw stuck;
+        await this.#pause();
+      } while ((await findUnwanted()).labels === labels);
     }
-    throw new ToolError("ELEMENT_NOT_EDITABLE", "The list keeps a choice that should go.");
   }
 
   /** Closes the list, and returns the error to throw. */

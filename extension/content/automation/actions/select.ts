@@ -188,8 +188,8 @@ export function scrollOptions(selector: string, toStart: boolean): boolean {
   return box.scrollTop !== before;
 }
 
-/** Returns what to click to drop one choice of a multiple list that `kept` does not name. */
-export function findUnwantedChoice(selector: string, kept: string[]): string | undefined {
+/** Returns the labels of a multiple list's choices that `kept` does not name, and what to click to drop the first. */
+export function findUnwantedChoices(selector: string, kept: string[]): { labels: string; handle?: string } {
   const list = find(selector);
   const options = optionsOf(list, earlier);
   const keptOptions = kept.flatMap((one) => matchOption(options, drawnLabel(list, one)) ?? []);
@@ -199,9 +199,16 @@ export function findUnwantedChoice(selector: string, kept: string[]): string | u
   const chips = chipsOf(list);
   const unwanted =
     chips.length > 0
-      ? chips.find(({ label }) => !keptLabels.includes(normalizeLabel(label)))?.button
-      : options.find((option) => isChosen(option) && !keptOptions.includes(option));
-  return unwanted && handleOf(unwanted);
+      ? chips.filter(({ label }) => !keptLabels.includes(normalizeLabel(label)))
+      : options
+          .filter((option) => isChosen(option) && !keptOptions.includes(option))
+          .map((option) => ({ label: optionLabel(option), button: option }));
+  return {
+    labels: unwanted
+      .map(({ label, button }) => hidePrivateText(label, button.parentElement ?? button))
+      .join(", "),
+    handle: unwanted[0] && handleOf(unwanted[0].button),
+  };
 }
 
 /** Returns what a drawn list shows as chosen, with private text hidden. Undefined for a menu that marks no choice. */

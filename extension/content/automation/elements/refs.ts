@@ -3,7 +3,7 @@
 import { ToolError } from "../../../shared/errors";
 import { RowReader, type SeenRow } from "./reused-rows";
 
-/** How many handles are kept. Those asked for longest ago are dropped. */
+/** How many handles are kept. Those used longest ago are dropped. */
 const MAX_HANDLES = 100;
 
 const refs = new WeakMap<Element, string>();
@@ -59,6 +59,8 @@ export function resolveRef(selector: string): Element | undefined {
   const seen = ref && element?.isConnected && seenRows.get(element);
   if (seen && new RowReader().isReused(seen))
     throw new ToolError("STALE_REF", `The row of ${ref} shows another item now.`);
+  // A handle that is in use is kept, however many others its call makes.
+  if (element && !ref) handleOf(element);
   if (element?.isConnected) return element;
   throw new ToolError("STALE_REF", `${ref ?? "The element"} is not on this page any more.`);
 }
