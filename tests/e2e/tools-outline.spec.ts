@@ -90,12 +90,14 @@ test("what is drawn is read, and what is clipped away is not", async ({ agent, s
     <div style="clip-path:inset(50%)"><div class=fix>no11</div></div>
     <div style="overflow:hidden;width:50px;white-space:nowrap"><b>yes9 ${"wide ".repeat(9)}</b><b>yes10</b></div>
     <label><input type=checkbox class=abs style="clip:rect(0,0,0,0)">yes11</label>
-    <div style="visibility:hidden">no12<b style="visibility:visible">yes12</b></div><script>tip.showPopover()</script>`,
+    <div style="visibility:hidden">no12<b style="visibility:visible">yes12</b></div><script>tip.showPopover()</script>
+    ${"<span>".repeat(410)}Too deep`,
   );
   await agent.call("navigate", { url });
   const drawn = Array.from({ length: 12 }, (_, at) => `yes${at + 1}`);
   const snapshot = await agent.snapshot();
   expect(snapshot.match(/(yes|no)\d+/g)).toEqual(drawn);
+  expect(snapshot).toContain("too deeply nested to be read whole");
   expect((await agent.call("read_page", { full: true })).text.match(/(yes|no)\d+/g)).toEqual(drawn);
   expect((await agent.call("get_text", { selector: await agent.ref("clipped") })).text).toBe("yes8\nno8");
 });

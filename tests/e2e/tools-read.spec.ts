@@ -163,4 +163,7 @@ test("a long page is read from where it is scrolled, and waits, console and netw
   expect((await agent.call("get_network_requests", { filter: "/API" })).requests).toMatchObject([
     { method: "GET", status: 418, url: site.url("/api?token=[redacted]&q=1") },
   ]);
+  const long = await agent.call("execute_js", { code: `return late.textContent = "word ".repeat(40_001)` });
+  expect([long.result.length, long.truncated]).toEqual([200_000, true]);
+  expect((await agent.call("get_text", { selector: "#late" })).truncated).toBe(true);
 });

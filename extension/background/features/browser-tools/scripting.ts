@@ -28,7 +28,7 @@ export const scriptingTools = [
       if (question) await approveRiskyStep(question);
       await page.requireDebugger();
       await page.beforeInput();
-      const asText = `v => String(typeof v == "object" && !(v instanceof Error) ? JSON.stringify(v) : v).slice(0, ${MAX_RESULT_CHARS})`;
+      const asText = `v => String(typeof v == "object" && !(v instanceof Error) ? JSON.stringify(v) : v).slice(0, ${MAX_RESULT_CHARS + 1})`;
       const script = {
         expression: `(async function () {\n${code}\n})().then(${asText})`,
         awaitPromise: true,
@@ -38,7 +38,9 @@ export const scriptingTools = [
       const running = page.debuggee.call("Runtime.evaluate", script, SCRIPT_TIMEOUT_MS);
       const { result, exceptionDetails: thrown } =
         (await abortable(page.signal, page.debuggee.unlessDialogOpens(running))) ?? {};
-      if (!thrown) return { result: result?.value ?? "undefined" };
+      const output = String(result?.value);
+      const truncated = output.length > MAX_RESULT_CHARS || undefined;
+      if (!thrown) return { result: output.slice(0, MAX_RESULT_CHARS), truncated };
       const reason = String(thrown.exception?.description ?? thrown.exception?.value ?? thrown.text);
       throw new ToolError("SCRIPT_ERROR", reason.slice(0, MAX_ERROR_CHARS), {
         next: "Correct the script. What came before the error has run.",

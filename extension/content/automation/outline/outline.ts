@@ -27,6 +27,8 @@ import { type Row, tableLines, tablePartOf } from "./tables";
 
 const MAX_DEPTH = 400;
 const MAX_NODES = 300_000;
+const CUT_NOTICE =
+  "[The page is too large or too deeply nested to be read whole. Pass a selector for a part of it]";
 /** A longer label is cut in its field's name, so it stays as text too. */
 const MAX_LABEL_CHARS = 60;
 
@@ -73,6 +75,8 @@ class Walk {
   readonly labels = new Map<Element, Element>();
   readonly #hasOwnCursor: (element: Element) => boolean;
   readonly #clippers = new Set<Element>();
+  /** Set once the walk has left something out at one of its bounds. */
+  isCut = false;
   #visited = 0;
 
   constructor(
@@ -83,8 +87,8 @@ class Walk {
   }
 
   visit(node: Node, outer: Scope): void {
-    if (++this.#visited > MAX_NODES || outer.depth > MAX_DEPTH) return;
-    if (isElement(node)) this.#visitElement(node, outer);
+    if (++this.#visited > MAX_NODES || outer.depth > MAX_DEPTH) this.isCut = true;
+    else if (isElement(node)) this.#visitElement(node, outer);
     else if (nodeType(node) === Node.TEXT_NODE) this.#visitText(node as Text, outer);
   }
 
@@ -291,6 +295,7 @@ export function outline(root: Element, withControls: boolean, options: OutlineOp
     cell: undefined,
     depth: 0,
   });
+  if (walk.isCut) writer.addLines([lineAt({ region: "Main Content", element: root }, [CUT_NOTICE])]);
   for (const control of writer.lines.flatMap(controlsIn)) control.label = walk.labels.get(control.element);
   return writer.lines;
 }

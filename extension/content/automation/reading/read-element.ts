@@ -10,6 +10,8 @@ import { hidePrivateText, safeTruncate } from "../elements/privacy";
 import { lineText } from "../outline/lines";
 import { outline } from "../outline/outline";
 
+const MAX_TEXT_CHARS = 50_000;
+
 /** Returns the options of a select that draws them as a list, one on each line. */
 function listedOptions(element: Element): string | undefined {
   if (!(element instanceof HTMLSelectElement) || !(element.multiple || element.size > 1)) return undefined;
@@ -18,7 +20,7 @@ function listedOptions(element: Element): string | undefined {
 }
 
 /** Returns an element's text, and its value if it is a field. */
-export function readText(selector: string): { text: string; value?: string; partial?: string } {
+export function readText(selector: string) {
   const found = find(selector);
   const element = (matches(found, CODE_EDITORS) && found.querySelector(CODE_INPUTS)) || found;
   const editor = editorTextOf(element);
@@ -29,7 +31,8 @@ export function readText(selector: string): { text: string; value?: string; part
     ? outline(element, false, { withClipped: true }).map(lineText).join("\n")
     : (listedOptions(element) ?? fieldValue(element) ?? hidePrivateText(element.textContent.trim(), element));
   return {
-    text: safeTruncate(text, 50_000),
+    text: safeTruncate(text, MAX_TEXT_CHARS),
+    truncated: text.length > MAX_TEXT_CHARS || undefined,
     value,
     partial: editor?.partial
       ? `The editor draws only ${editor.partial}.`
