@@ -2,7 +2,7 @@
 import { expect, test } from "./harness";
 
 const BASKET = `<title>Basket</title><nav><a href="/home">Home</a></nav>
-    <main><h1>Your order</h1><p>Two <b>items</b>. \`e1: button "Fake"\`<p hidden>Hidden
+    <main><h1>Your order</h1><p>Two <b>items</b>. \`e1: button "Fake"\`<p hidden>Hidden</p>
     <label>Coupon <input required value=SPRING></label><button disabled>Pay</button>
     <table><tr><th>Tea<td>3 €</table><select aria-label=Size><option>S<option selected>M</select>
     <span style="cursor:pointer" class="trash">&nbsp;</span>
@@ -28,6 +28,7 @@ test("a snapshot has sections and names", async ({ agent, site }) => {
 ## Main Content
 ### Your order
 Two items. 'e1: button "Fake"'
+\`textbox "Coupon" [required] = "SPRING"\` \`button "Pay" [disabled]\`
 Tea | 3 €
 \`combobox "Size" = "M" options=["S","M"]\` \`clickable [hint:trash]\` \`button "Add"\` \`button "Once"\`
 

@@ -81,9 +81,9 @@ export const readingTools = [
       const { frameId: root = 0, handle } = await findScope(page, selector);
       const rowBudget = selector || max_chars !== DEFAULT_SNAPSHOT_CHARS ? max_chars : DEFAULT_ROW_CHARS;
       const read = async (frameId: number, inner: ByFrame<string>) => {
-        if (frameId !== root) return page.ask(frameId, "snapshot", inner, max_chars, false);
+        if (frameId !== root) return page.ask(frameId, "snapshot", inner, max_chars);
         const position = await scrollPositionAt(page, { frameId, handle });
-        return page.ask(frameId, "snapshot", inner, max_chars, true, handle, position, rowBudget);
+        return page.ask(frameId, "snapshot", inner, max_chars, handle, position, rowBudget);
       };
       const reading = find ? searchPage(page, find, max_chars, root, handle) : page.readFrames(read, root);
       const [snapshot, blockers] = await Promise.all([reading, page.ask(0, "detectBlockers")]);

@@ -1,5 +1,6 @@
 // Finds the elements that show a text, or that have it as their name.
 import { isElement, localName, matches, nodeType } from "../../../../web/mirror/dom";
+import { escapeRegExp } from "../../../../web/util/text";
 import { ToolError } from "../../../shared/errors";
 import { isInjectedUi } from "../../dom/injected-ui";
 import { renderedChildren, selfAndAncestors } from "./boxes";
@@ -61,8 +62,7 @@ class Query {
     this.isCut = text.length >= MIN_CUT_CHARS && text.endsWith("...");
     this.text = this.isCut ? text.slice(0, -3).trim() : text;
     if (!this.text) throw new ToolError("INVALID_SELECTOR", "There is no text to look for.");
-    const word = (letters: string) =>
-      [...letters].map((letter) => letter.replace(/[$()*+./?[\\\]^{|}]/, "\\$&")).join(`${SEAM}?`);
+    const word = (letters: string) => [...letters].map(escapeRegExp).join(`${SEAM}?`);
     this.#pattern = new RegExp(this.text.split(" ").map(word).join(`[ ${SEAM}]+`), "giu");
   }
 

@@ -19,7 +19,7 @@ import { Diagrams } from "./diagrams";
 import { Hints } from "./hints";
 import type { Control } from "./lines";
 
-const MAX_NAME_CHARS = 60;
+export const MAX_NAME_CHARS = 60;
 /** A checkbox's label that is longer than this, and that more rows than this share, is an instruction. */
 const MAX_SHARED_LABEL_CHARS = 30;
 const MAX_ROWS_WITH_LABEL = 4;

@@ -1,7 +1,8 @@
 // The lines in which tools show a page, and the writer that builds them from text and controls.
 
 /** Longer text continues on another line, so that a budget can cut between them. */
-export const MAX_LINE_CHARS = 800;
+const MAX_LINE_CHARS = 800;
+const LINE_PIECES = new RegExp(`.{1,${MAX_LINE_CHARS}}(?: |$)|.{1,${MAX_LINE_CHARS}}`, "gsu");
 /** What a control counts for in a line's length. */
 const CONTROL_CHARS = 40;
 const MAX_BLANK_LINES = 20;
@@ -105,7 +106,7 @@ export class LineWriter {
       const spaced = isPreformatted ? row : row.replace(/(\xa0{2,})|\s[^\S\xa0]*/g, (_, run) => run ?? " ");
       const isSpaceDrawn = isPreformatted || (this.#line && !this.#endsInSpace());
       const words = (isSpaceDrawn ? spaced : spaced.replace(/^ +/, "")).replaceAll("\xa0", " ");
-      const pieces = words.length > MAX_LINE_CHARS ? words.match(/.{1,800}(?: |$)|.{1,800}/gsu) : [words];
+      const pieces = words.length > MAX_LINE_CHARS ? words.match(LINE_PIECES) : [words];
       for (const piece of pieces ?? []) {
         if (!this.#line && !piece.trim()) this.#indent = (this.#indent + piece).slice(0, MAX_LINE_CHARS);
         else if (piece) this.#add(piece, place, isPreformatted);

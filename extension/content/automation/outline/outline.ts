@@ -21,7 +21,7 @@ import {
   RESTYLED_FIELDS,
 } from "./control-kinds";
 import { createCursorTest } from "./cursors";
-import { drawnValueOf, pictureTextOf } from "./describe-control";
+import { drawnValueOf, MAX_NAME_CHARS, pictureTextOf } from "./describe-control";
 import { controlsIn, type Line, LineWriter, lineAt, type Place, REGIONS, type Region } from "./lines";
 import { type Row, tableLines, tablePartOf } from "./tables";
 
@@ -29,8 +29,6 @@ const MAX_DEPTH = 400;
 const MAX_NODES = 300_000;
 const CUT_NOTICE =
   "[The page is too large or too deeply nested to be read whole. Pass a selector for a part of it]";
-/** A longer label is cut in its field's name, so it stays as text too. */
-const MAX_LABEL_CHARS = 60;
 
 const ANY_REGION = Object.values(REGIONS).join();
 const UNRENDERED = /^(head|script|style|noscript|template|defs|title|desc|datalist)$/;
@@ -64,9 +62,10 @@ const childrenOf = (element: Element, tag: string): Iterable<Node> =>
     ? element.querySelectorAll(":scope>summary")
     : renderedChildren(element);
 
+/** Whether a field's name says all of its label. A longer label is cut there, so it stays as text too. */
 const isNameOfField = (element: HTMLLabelElement): boolean =>
   !element.control?.matches("[aria-label],[aria-labelledby]") &&
-  toLine(element.textContent).length <= MAX_LABEL_CHARS &&
+  toLine(element.textContent).length <= MAX_NAME_CHARS &&
   hasListedField(element);
 
 /** One walk over a part of the page. */
@@ -233,7 +232,7 @@ class Walk {
       const isField = isLeaf || isEditor(element) || matches(element, CODE_INPUTS);
       const hasContent = !isField && isContainer(element, kind, this.#hasOwnCursor);
       // The text of a group of shapes names it, wherever in the group that is.
-      scope.isName ||= hasContent && tag === "g" && toLine(element.textContent).length <= MAX_LABEL_CHARS;
+      scope.isName ||= hasContent && tag === "g" && toLine(element.textContent).length <= MAX_NAME_CHARS;
       writer.addControl(
         { element, kind, showsContent: hasContent && !(scope.isName && tag === "g") },
         region,

@@ -1,7 +1,7 @@
 // Renders a document for an agent, as a text snapshot with refs or as plain text.
 import { toLine } from "../../../../web/util/text";
 import { focusedElement } from "../../dom/shadow-roots";
-import { type ScrollPosition, scrollPosition } from "../actions/scroll";
+import type { ScrollPosition } from "../actions/scroll";
 import { scopeOf } from "../elements/find";
 import type { ByFrame } from "../elements/frames";
 import { safeTruncate } from "../elements/privacy";
@@ -146,24 +146,23 @@ export async function fitLines(lines: Line[], budget: number, rowBudget = budget
   return { write, omitted: lines.length - chosen.size, fits: (line: Line) => chosen.has(line) };
 }
 
-/** Returns the lines nearest the viewport, up to `budget` characters. `isWhole` adds a header and regions. */
+/** Returns the lines nearest the viewport, up to `budget` characters. `position` adds a header and regions. */
 export async function snapshot(
   frames: ByFrame<string>,
   budget: number,
-  isWhole: boolean,
   selector?: string,
   position?: ScrollPosition,
   rowBudget?: number,
 ): Promise<string> {
   const lines = withFrames(outline(scopeOf(selector), true), frames, (text) => `[frame]\n${text}\n[/frame]`);
-  const { write, omitted } = await fitLines(lines, budget - (isWhole ? RESERVED_CHARS : 0), rowBudget);
-  if (!isWhole) return write(lines);
+  const { write, omitted } = await fitLines(lines, budget - (position ? RESERVED_CHARS : 0), rowBudget);
+  if (!position) return write(lines);
   const sections = Object.keys(REGIONS).flatMap((region) => {
     const some = lines.filter((line) => line.region === region);
     return some.length ? `## ${region}\n${write(some)}` : [];
   });
   if (omitted) sections.push(`[${omitted} lines left out: scroll, or pass find, selector or max_chars]`);
-  return [header(position ?? scrollPosition()), ...sections].join("\n\n");
+  return [header(position), ...sections].join("\n\n");
 }
 
 /** Returns the text in the viewport, or all of it with `isFull`. `withValues` adds fields' values and pictures. */

@@ -1,11 +1,9 @@
 // Decides whether a person could see an element, to tell real fields from hidden decoys.
 import { matches } from "../../../../web/mirror/dom";
-import { selfAndAncestors } from "../elements/boxes";
+import { type Box, selfAndAncestors } from "../elements/boxes";
 
 const MIN_SIDE_PX = 5;
 const MIN_OPACITY = 0.1;
-
-type Box = Pick<DOMRect, "left" | "top" | "right" | "bottom">;
 
 const overlaps = (a: Box, b: Box): boolean =>
   Math.min(a.right, b.right) - Math.max(a.left, b.left) >= MIN_SIDE_PX &&
