@@ -3,7 +3,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { t } from "../i18n/messages";
-import { isRefused, type ViewerStatus } from "../relay/viewer/status";
+import { isRefusal } from "../relay/viewer/channel";
+import type { ViewerStatus } from "../relay/viewer/status";
 import { Button } from "../ui/button";
 import { IconButton } from "../ui/icon";
 import { needsNewGrant } from "../ui/mirror/describe-status";
@@ -58,7 +59,7 @@ interface Props {
 export function WatchScreen({ credential, link, menu, notice, stateActions }: Props): JSX.Element {
   const mirror = useMirror(credential);
   const { status, supervision } = mirror;
-  const board = status.state === "revoked" || isRefused(status.encryption) ? undefined : mirror.board;
+  const board = status.state === "revoked" || isRefusal(status.encryption.problem) ? undefined : mirror.board;
   const [isPanelWanted, setIsPanelWanted] = useState<boolean>();
   const hasPanel = board !== undefined || hasAgentActivity(supervision);
   // On a phone, an empty task box is not worth its share of the screen.

@@ -1,10 +1,7 @@
 // The encryption protocol's own messages. They travel in frames with the `Handshake` flag.
 import * as z from "zod/mini";
-import { Scope } from "../protocol/messages";
+import { message, Scope } from "../protocol/messages";
 import { Key } from "./keys";
-
-const message = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
 
 /** 48 bytes in base64url. */
 const NoiseMessage = z.string().check(z.regex(/^[\w-]{64}$/));

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { ElementPoint, ElementRef } from "../../mirror/protocol/node-ref";
 import { FILE_COMMANDS, FileChooser, MAX_UPLOAD_MIB } from "./files";
 import { HelpHello, HelpStatus } from "./help";
+import { message } from "./messages";
 import { PUSH_COMMANDS, PushStatus } from "./push";
 import { Activity, MAX_STEP_CHARS, Questions } from "./supervision";
 import { EarlierTasks, LatestTask, MAX_TASK_CHARS } from "./tasks";
@@ -16,10 +17,8 @@ export const BUTTONS = ["left", "middle", "right"] as const;
 
 const text = (maxLength: number) => z.string().check(z.maxLength(maxLength));
 const modifiers = z._default(z.int().check(z.gte(0), z.lte(15)), 0);
-const command = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
 
-const Pointer = command("pointer", {
+const Pointer = message("pointer", {
   action: z.enum(["move", "down", "up", "wheel"]),
   /** The position in the tab's viewport, used only if there is no `spot` or its node is gone. */
   x: z.number(),
@@ -33,7 +32,7 @@ const Pointer = command("pointer", {
 });
 export type Pointer = z.infer<typeof Pointer>;
 
-const Key = command("key", {
+const Key = message("key", {
   action: z.enum(["down", "up"]),
   key: text(40).check(z.minLength(1)),
   code: z._default(text(40), ""),
@@ -48,38 +47,38 @@ const INPUT_COMMANDS = [
   Pointer,
   Key,
   /** Text that was typed, pasted or committed by an input method. */
-  command("text", { text: text(MAX_TEXT_CHARS) }),
+  message("text", { text: text(MAX_TEXT_CHARS) }),
   /** The text that an input method is still composing. */
-  command("compose", { text: text(MAX_TEXT_CHARS) }),
+  message("compose", { text: text(MAX_TEXT_CHARS) }),
   /** Pasted text. A long one comes in parts, each with the length of those before it. */
-  command("paste", {
+  message("paste", {
     text: text(MAX_TEXT_CHARS),
     offset: z._default(z.int(), 0),
     more: z.optional(z.boolean()),
   }),
   /** Sets a date, time or colour input. */
-  command("set-value", { input: ElementRef, value: text(100) }),
+  message("set-value", { input: ElementRef, value: text(100) }),
   /** Selects an option of a `select` element. */
-  command("choose", { select: ElementRef, index: z.int().check(z.gte(0)) }),
+  message("choose", { select: ElementRef, index: z.int().check(z.gte(0)) }),
 ] as const;
 export type InputCommand = z.infer<(typeof INPUT_COMMANDS)[number]>;
 
 /** The commands that pause agents and answer their questions. */
 const SUPERVISION_COMMANDS = [
-  command("pause-agents", { paused: z.boolean() }),
-  command("decide", { id: text(MAX_STEP_CHARS), answer: z.union([z.boolean(), text(MAX_TEXT_CHARS)]) }),
+  message("pause-agents", { paused: z.boolean() }),
+  message("decide", { id: text(MAX_STEP_CHARS), answer: z.union([z.boolean(), text(MAX_TEXT_CHARS)]) }),
   /** Shows the tab and the control that a question is about. */
-  command("show-question", { id: text(MAX_STEP_CHARS) }),
+  message("show-question", { id: text(MAX_STEP_CHARS) }),
 ] as const;
 export type SupervisionCommand = z.infer<(typeof SUPERVISION_COMMANDS)[number]>;
 
 /** The commands that start, steer and stop the autopilot's tasks. */
 const TASK_COMMANDS = [
-  command("start-task", { task: text(MAX_TASK_CHARS) }),
-  command("stop-task", {}),
+  message("start-task", { task: text(MAX_TASK_CHARS) }),
+  message("stop-task", {}),
   /** Steers the running task, or else starts a follow-up. A message whose `id` was just taken is ignored. */
-  command("chat-message", { id: text(MAX_STEP_CHARS), text: text(MAX_TASK_CHARS) }),
-  command("new-chat", {}),
+  message("chat-message", { id: text(MAX_STEP_CHARS), text: text(MAX_TASK_CHARS) }),
+  message("new-chat", {}),
 ] as const;
 export type TaskCommand = z.infer<(typeof TASK_COMMANDS)[number]>;
 
@@ -87,7 +86,7 @@ export type TaskCommand = z.infer<(typeof TASK_COMMANDS)[number]>;
 export const PHONE_SIDE_PX = { min: 120, max: 2048 };
 const phoneSide = z.int().check(z.gte(PHONE_SIDE_PX.min), z.lte(PHONE_SIDE_PX.max));
 /** Lays the tab out at a size, or with null at its own again. */
-const PhoneLayoutCommand = command("phone-layout", {
+const PhoneLayoutCommand = message("phone-layout", {
   size: z.nullable(z.object({ width: phoneSide, height: phoneSide })),
 });
 export type PhoneLayoutCommand = z.infer<typeof PhoneLayoutCommand>;
@@ -102,19 +101,19 @@ export const Control = z.discriminatedUnion("type", [
   ...FILE_COMMANDS,
   PhoneLayoutCommand,
   /** Takes control of the shared tab. */
-  command("take", {}),
-  command("release", {}),
+  message("take", {}),
+  message("release", {}),
   /** Asks for the control that the sender had as `peer` before a connection dropped. */
-  command("resume", { peer: z.number() }),
+  message("resume", { peer: z.number() }),
   /** Says that the sender is closing on purpose, so that control is not kept for it. */
-  command("leave", {}),
+  message("leave", {}),
   /** Answers the page's alert, confirm or prompt. */
-  command("answer", { accept: z.boolean(), text: z._default(text(MAX_TEXT_CHARS), "") }),
-  command("navigate", { url: text(MAX_URL_CHARS) }),
-  command("history", { direction: z.enum(["back", "forward", "reload"]) }),
-  command("new-tab", { url: text(MAX_URL_CHARS) }),
-  command("show-tab", { tabId: z.number() }),
-  command("pin", { pinned: z.boolean() }),
+  message("answer", { accept: z.boolean(), text: z._default(text(MAX_TEXT_CHARS), "") }),
+  message("navigate", { url: text(MAX_URL_CHARS) }),
+  message("history", { direction: z.enum(["back", "forward", "reload"]) }),
+  message("new-tab", { url: text(MAX_URL_CHARS) }),
+  message("show-tab", { tabId: z.number() }),
+  message("pin", { pinned: z.boolean() }),
 ]);
 export type Control = z.infer<typeof Control>;
 /** A command as a sender writes it, where fields that have defaults may be left out. */
@@ -167,7 +166,7 @@ export type Refusal = keyof typeof REFUSALS;
 export const MAX_LISTED_TABS = 200;
 
 /** The tabs that the viewer in control can switch to. */
-export const TabList = command("tabs", {
+export const TabList = message("tabs", {
   tabs: z
     .array(z.object({ id: z.number(), title: z.string(), url: z.string(), shown: z.boolean() }))
     .check(z.maxLength(MAX_LISTED_TABS)),
@@ -183,17 +182,17 @@ export type FocusedField = z.infer<typeof FocusedField>;
 /** The body of a Reply frame. */
 export const Reply = z.discriminatedUnion("type", [
   /** Answers a probe. `sequence` is that of the last change sent, and `backlog` the age of the oldest unsent. */
-  command("clock", {
+  message("clock", {
     sent: z.number(),
     now: z.number(),
     sequence: z.optional(z.number()),
     backlog: z.optional(z.number()),
   }),
   /** Asks for an `ack`, by which the source measures the viewer's link. */
-  command("mark", { position: z.number() }),
-  command("refused", { reason: z.string() }),
-  command("field", { field: z.nullable(FocusedField) }),
-  command("file-chooser", { chooser: z.nullable(FileChooser) }),
+  message("mark", { position: z.number() }),
+  message("refused", { reason: z.string() }),
+  message("field", { field: z.nullable(FocusedField) }),
+  message("file-chooser", { chooser: z.nullable(FileChooser) }),
   TabList,
   Activity,
   Questions,

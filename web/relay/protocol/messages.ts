@@ -4,6 +4,10 @@ import { HASH_LENGTH } from "../../mirror/protocol/assets";
 import { NodeRef } from "../../mirror/protocol/node-ref";
 import { PictureRequest } from "./picture";
 
+/** The schema of a message with this `type` and these fields. */
+export const message = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
 /** What a grant allows: watching, controlling too, calling tools as an agent, or helping with one request. */
 export const Scope = z.enum(["view", "control", "agent", "help"]);
 export type Scope = z.infer<typeof Scope>;
@@ -41,8 +45,7 @@ export const Welcome = z.object({
 });
 export type Welcome = z.infer<typeof Welcome>;
 
-const notice = <T extends string, P extends z.ZodMiniType>(type: T, payload: P) =>
-  z.object({ type: z.literal(type), payload });
+const notice = <T extends string, P extends z.ZodMiniType>(type: T, payload: P) => message(type, { payload });
 
 /** A message from the relay itself, in a text frame. */
 export const Notice = z.discriminatedUnion("type", [

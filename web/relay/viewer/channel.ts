@@ -33,6 +33,10 @@ export type EncryptionProblem =
   /** A frame failed its check. */
   | "tampered";
 
+/** Whether the browser gives this viewer nothing, so that connecting again would not help. */
+export const isRefusal = (problem: EncryptionProblem | null): boolean =>
+  problem !== null && problem !== "tampered" && problem !== "no-session";
+
 export interface EncryptionStatus {
   /** How this viewer's own frames travel. It is `waiting` until that is known. */
   mode: "waiting" | "encrypted" | "plain";
@@ -79,7 +83,7 @@ export class ViewerChannel {
   #isKnownPlain = false;
   #hasKey = false;
   #number: string | undefined;
-  #problem: EncryptionProblem | undefined;
+  #problem: EncryptionProblem | null = null;
   #handshakeTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -122,7 +126,7 @@ export class ViewerChannel {
     this.#endSession();
     this.#stream = new StreamReader();
     this.#isKnownPlain = false;
-    if (this.#problem !== "tampered" && this.#problem !== "no-session") this.#problem = undefined;
+    if (isRefusal(this.#problem)) this.#problem = null;
     this.#loadKeys();
   }
 
@@ -168,7 +172,7 @@ export class ViewerChannel {
   #onPlainFrame(frame: Frame): void {
     // A source replies only to a device that it has admitted.
     if (frame.kind === Kind.Reply && frame.peer === this.peer)
-      [this.#isKnownPlain, this.#problem] = [true, undefined];
+      [this.#isKnownPlain, this.#problem] = [true, null];
     this.#isPlain = true;
     this.host.onFrame(frame);
   }
@@ -204,7 +208,7 @@ export class ViewerChannel {
 
   #onAccess(access: Access): void {
     const hasChanged = this.access !== undefined && this.access.isAdmitted !== access.isAdmitted;
-    [this.access, this.#problem] = [access, undefined];
+    [this.access, this.#problem] = [access, null];
     clearTimeout(this.#handshakeTimer);
     if (!access.isAdmitted) this.#stream.stop();
     if (hasChanged) this.host.onRestart();
@@ -291,7 +295,7 @@ export class ViewerChannel {
     clearTimeout(this.#handshakeTimer);
     if (this.access) return;
     this.#handshakeTimer = setTimeout(() => {
-      if (this.#problem && this.#problem !== "tampered" && this.#problem !== "no-session") return;
+      if (isRefusal(this.#problem)) return;
       this.#problem = "no-session";
       this.relay.redial();
     }, HANDSHAKE_TIMEOUT_MS);

@@ -5,7 +5,7 @@ import type { FocusedField, TabList } from "../protocol/control";
 import type { FileChooser } from "../protocol/files";
 import type { SourceState, Welcome } from "../protocol/messages";
 import type { PictureFailure } from "../protocol/picture";
-import { type EncryptionProblem, type EncryptionStatus, NO_ENCRYPTION } from "./channel";
+import { type EncryptionProblem, type EncryptionStatus, isRefusal, NO_ENCRYPTION } from "./channel";
 import { MAX_LIVE_AGE_MS } from "./freshness";
 import type { ModeInputs, ModeStatus } from "./picture-mode";
 
@@ -88,15 +88,12 @@ export const INITIAL_INPUTS: StatusInputs = {
   pictures: { mode: "dom", cause: null, hasPictures: false },
 };
 
+/** What a refused viewer shows in place of the page that it had. */
 const NO_PAGE = { source: undefined, hasContent: false, dialog: null, playing: false };
-
-/** Whether the browser gives this viewer nothing, so that it must not keep showing what it had. */
-export const isRefused = ({ problem }: EncryptionStatus): boolean =>
-  problem !== null && problem !== "tampered" && problem !== "no-session";
 
 export function viewerStatus(inputs: StatusInputs): ViewerStatus {
   const { tabs, refusal, encryption } = inputs;
-  const { source, hasContent, dialog, playing } = isRefused(encryption) ? NO_PAGE : inputs;
+  const { source, hasContent, dialog, playing } = isRefusal(encryption.problem) ? NO_PAGE : inputs;
   const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
   const control = controlState(inputs);
   const { mode, cause, hasPictures } = inputs.pictures;
