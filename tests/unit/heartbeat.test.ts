@@ -33,6 +33,7 @@ function source({ opens = true } = {}) {
   const options = {
     server: "",
     token: "key",
+    grants: { get: ignore, refresh: async () => undefined },
     onStart: ignore,
     onStop: ignore,
     onWatchers: ignore,

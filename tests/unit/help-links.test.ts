@@ -204,11 +204,12 @@ test("a source sends files and pictures only to the holder that its keyframe nam
   };
   vi.stubGlobal("WebSocket", Object.assign(new Proxy(class {}, { construct: () => socket }), { OPEN: 1 }));
   onTestFinished(() => void [stop.abort(), vi.unstubAllGlobals()]);
-  const options = { server: "http://fsb.test", token: "key", onWatchers() {}, onLinkStatus() {} };
+  const grants = { get: (scope) => ({ kind: "plain", scope, expiresAt: Infinity }), isStrict: () => false };
+  const options = { server: "http://fsb.test", token: "key", grants, onWatchers() {}, onLinkStatus() {} };
   const publisher = new Publisher(options, stop.signal);
   const watchers = ["help", "help", "view"].map((scope, at) => ({
     peer: at + 1,
-    grantId: null,
+    grantId: scope,
     name: "",
     scope,
     dialect: "native",

@@ -39,6 +39,7 @@ export interface Session extends Ciphers {
   isVerified: boolean;
 }
 
+/** A listed watcher. One that leaves is never this object again, whoever the relay gives its number. */
 export interface Peer {
   /** As the relay lists it, but with the record's scope. */
   watcher: Watcher;
@@ -61,10 +62,9 @@ export class Admission {
   #peers = new Map<number, Candidate>();
   #expiryTimer: ReturnType<typeof setTimeout> | undefined;
 
-  /** Without `records`, every watcher is admitted as the relay lists it, and none is encrypted. */
   constructor(
     private readonly relay: Pick<RelayLink, "sendFragment">,
-    private readonly records: GrantRecords | undefined,
+    private readonly records: GrantRecords,
     private readonly onChange: () => void,
     private readonly signal: AbortSignal,
   ) {
@@ -99,7 +99,7 @@ export class Admission {
 
   /** Whether a peer's commands count. It reads the clock, since the expiry timer stops while a computer sleeps. */
   mayCommand({ isAdmitted, watcher }: Peer): boolean {
-    return isAdmitted && (!this.records || this.isValid(watcher.grantId));
+    return isAdmitted && this.isValid(watcher.grantId);
   }
 
   /** Decides anew for every peer. */
@@ -111,7 +111,7 @@ export class Admission {
       if (!record && peer.session) this.#refuse(peer, "not-invited");
       if (record?.kind !== "encrypted") peer.session = peer.initiator = undefined;
       if (record) peer.watcher = { ...peer.watcher, scope: record.scope };
-      peer.isAdmitted = !this.records || this.#advance(peer, record);
+      peer.isAdmitted = this.#advance(peer, record);
     }
     this.onChange();
     // Not at once: a review may run in a signal's effect, where a command's own effects would be put off.
@@ -161,12 +161,12 @@ export class Admission {
   }
 
   #recordOf(grantId: string | null): GrantRecord | undefined {
-    const record = grantId === null ? undefined : this.records?.get(grantId);
+    const record = grantId === null ? undefined : this.records.get(grantId);
     return record && record.scope !== "agent" && record.expiresAt > Date.now() ? record : undefined;
   }
 
   #isAllowed(record: GrantRecord): boolean {
-    return !this.records?.isStrict() || (record.kind === "encrypted" && record.isVerified);
+    return !this.records.isStrict() || (record.kind === "encrypted" && record.isVerified);
   }
 
   /** Takes a peer's next step, and returns whether it is admitted. */
@@ -196,7 +196,7 @@ export class Admission {
     if (peer.step === "looked") this.#refuse(peer, "not-invited");
     if (peer.step === "looking" || peer.step === "not-invited") return;
     peer.step = "looking";
-    void this.records?.refresh().then(() => {
+    void this.records.refresh().then(() => {
       if (peer.step === "looking") peer.step = "looked";
       this.review();
     });
@@ -205,7 +205,7 @@ export class Admission {
   #endPairing(peer: Candidate, record: GrantRecord): void {
     if (peer.step === "storing") return;
     peer.step = "storing";
-    this.records?.endPairing(peer.watcher.grantId ?? "", record).then(() => this.review(), console.warn);
+    this.records.endPairing(peer.watcher.grantId ?? "", record).then(() => this.review(), console.warn);
   }
 
   #offer(peer: Candidate, { sharedKey, publicKey, privateKey }: EncryptedRecord): void {

@@ -19,8 +19,8 @@ interface ChannelHost {
 
 interface Stream {
   sealer: StreamSealer;
-  /** The peer with a help link who may see it, or 0. */
-  linkHolder: number;
+  /** The peer with a help link who may see it. */
+  linkHolder: Peer | undefined;
   /** The grants that were given its key. */
   grantIds: Set<string | null>;
 }
@@ -29,12 +29,15 @@ type EncryptedPeer = Peer & { session: Session };
 
 const isEncrypted = (peer: Peer): peer is EncryptedPeer => peer.session !== undefined;
 const isPlainNative = (peer: Peer): boolean => !peer.session && peer.watcher.dialect === "native";
+/** The number by which a header names a help link's holder. It is 0 if there is none, or it has left. */
+const numberIn = (audience: Peer[], linkHolder: Peer | undefined): number =>
+  audience.find((peer) => peer === linkHolder)?.watcher.peer ?? 0;
 
 export class SourceChannel implements FrameSender {
   readonly #admission: Admission;
   #watchersJson = "[]";
   #stream: Stream | undefined;
-  #state: { body: object; linkHolder: number } | undefined;
+  #state: { body: object; linkHolder: Peer | undefined } | undefined;
   #signer: { secretKey: Uint8Array; publicKey: Uint8Array } | undefined;
   #isAgentInUse = false;
   /** What each session was last told, by the type of message. */
@@ -42,7 +45,7 @@ export class SourceChannel implements FrameSender {
 
   constructor(
     private readonly relay: FrameSender,
-    records: GrantRecords | undefined,
+    records: GrantRecords,
     private readonly host: ChannelHost,
     signal: AbortSignal,
   ) {
@@ -75,6 +78,18 @@ export class SourceChannel implements FrameSender {
     return this.#admission.hold(peer, retry);
   }
 
+  /** The peer that has this number now. */
+  peerOf(number: number): Peer | undefined {
+    return this.#admission.get(number);
+  }
+
+  /** The admitted peers that get a frame for all viewers. Of those with a help link, that is only `linkHolder`. */
+  audience(linkHolder?: Peer): Peer[] {
+    return this.#admission.peers.filter(
+      (peer) => peer.isAdmitted && (peer.watcher.scope !== "help" || peer === linkHolder),
+    );
+  }
+
   /** Whether a peer's commands may come in the clear. */
   isPlain(peer: number): boolean {
     const sender = this.#admission.get(peer);
@@ -87,55 +102,58 @@ export class SourceChannel implements FrameSender {
 
   /** Sends a text frame to the stock viewers, if any is admitted. */
   sendText(text: string): void {
-    if (this.#audience().some(({ watcher }) => watcher.dialect === "stock")) this.relay.sendText(text);
+    if (this.audience().some(({ watcher }) => watcher.dialect === "stock")) this.relay.sendText(text);
   }
 
   send(kind: Kind, body: object, peer = 0): void {
-    if (kind !== Kind.State) {
-      for (const part of bodyFragments(body)) this.sendFragment(kind, part, 0, peer);
-      return;
-    }
-    this.#state = { body, linkHolder: peer };
-    this.#sendState();
-    if (this.#audience(peer).some(isPlainNative)) this.relay.send(kind, body, peer);
+    for (const part of bodyFragments(body)) this.sendFragment(kind, part, 0, peer);
   }
 
+  /** Sends a reply or a part of a file to one peer, or with 0 to all viewers. */
   sendFragment(kind: Kind, part: Fragment, sequence: number, peer = 0): void {
     const frame = { kind, sequence, peer, ...part };
-    if (kind === Kind.Keyframe) this.#startStream(sequence, peer);
-    if (kind === Kind.Keyframe || kind === Kind.Delta) this.#sendToStream(frame);
-    else this.#sendToPeers(frame);
-  }
-
-  /** Sends a frame to the peer that it names, or to all viewers. */
-  #sendToPeers(frame: Frame): void {
-    const addressees = frame.peer
-      ? [this.#admission.get(frame.peer) ?? []].flat().filter((one) => one.isAdmitted)
-      : this.#audience();
+    const addressees = peer
+      ? [this.#admission.get(peer) ?? []].flat().filter((one) => one.isAdmitted)
+      : this.audience();
     for (const one of addressees.filter(isEncrypted)) this.#sendSealed(one, frame);
     if (addressees.some(isPlainNative)) this.#write(frame);
   }
 
-  /** The admitted peers that get a frame for all viewers. Of those with a help link, that is only `linkHolder`. */
-  #audience(linkHolder = 0): Peer[] {
-    return this.#admission.peers.filter(
-      ({ isAdmitted, watcher }) => isAdmitted && (watcher.scope !== "help" || watcher.peer === linkHolder),
-    );
+  /** Sends the source's state, now and to each session that starts later. */
+  sendState(body: object, linkHolder: Peer | undefined): void {
+    this.#state = { body, linkHolder };
+    this.#sendSealedState();
+    const audience = this.audience(linkHolder);
+    if (audience.some(isPlainNative)) this.relay.send(Kind.State, body, numberIn(audience, linkHolder));
+  }
+
+  /** Sends a part of a keyframe or delta. A keyframe starts a stream, which `linkHolder` may see too. */
+  sendToStream(kind: Kind, part: Fragment, sequence: number, linkHolder: Peer | undefined): void {
+    if (kind === Kind.Keyframe) this.#startStream(sequence, linkHolder);
+    if (!this.#stream) return;
+    const { sealer } = this.#stream;
+    const audience = this.audience(this.#stream.linkHolder);
+    const viewers = audience.filter(isEncrypted);
+    const prover =
+      viewers.length > MAX_TAGS && !sealer.isPlain
+        ? { signingKey: this.#announceSigner(viewers) }
+        : { tagKeys: viewers.map(({ session }) => session.tagKey) };
+    this.#write(sealer.seal({ kind, sequence, peer: numberIn(audience, linkHolder), ...part }, prover));
+    const checkpoint = sealer.isPlain && !(part.flags & Flag.More) && viewers.length > 0 && sealer.checkpoint;
+    if (checkpoint)
+      for (const viewer of viewers) this.#sendMessage(viewer, { type: "checkpoint", ...checkpoint });
   }
 
   #update(): void {
     const watchers = this.#admission.peers
       .filter(({ isAdmitted }) => isAdmitted)
       .map(({ watcher }) => watcher);
-    // The relay chooses the peer numbers, and could give this one to another help link.
-    for (const shown of [this.#stream, this.#state])
-      if (shown && !watchers.some(({ peer }) => peer === shown.linkHolder)) shown.linkHolder = 0;
     const hasNative = watchers.some(({ dialect }) => dialect === "native");
     const isStreamOver = this.#stream !== undefined && !(hasNative && this.#mayGoOn(this.#stream));
     if (isStreamOver) this.#stream = undefined;
     if (watchers.length === 0) this.#state = undefined;
     this.#sendAccess();
-    this.#sendState();
+    this.#sendSealedState();
     this.#sendStreamInfo();
     const [before, json] = [this.#watchersJson, JSON.stringify(watchers)];
     this.#watchersJson = json;
@@ -144,31 +162,16 @@ export class SourceChannel implements FrameSender {
   }
 
   #mayGoOn({ sealer, linkHolder, grantIds }: Stream): boolean {
-    const isPlain = this.#audience(linkHolder).some(isPlainNative);
+    const isPlain = this.audience(linkHolder).some(isPlainNative);
     return (
       sealer.isPlain === isPlain && (isPlain || [...grantIds].every((id) => this.#admission.isValid(id)))
     );
   }
 
-  #startStream(keyframe: number, linkHolder: number): void {
-    const sealer = new StreamSealer(keyframe, this.#audience(linkHolder).some(isPlainNative));
+  #startStream(keyframe: number, linkHolder: Peer | undefined): void {
+    const sealer = new StreamSealer(keyframe, this.audience(linkHolder).some(isPlainNative));
     this.#stream = { sealer, linkHolder, grantIds: new Set() };
     this.#sendStreamInfo();
-  }
-
-  #sendToStream(frame: Frame): void {
-    if (!this.#stream) return;
-    const { sealer, linkHolder } = this.#stream;
-    const viewers = this.#audience(linkHolder).filter(isEncrypted);
-    const prover =
-      viewers.length > MAX_TAGS && !sealer.isPlain
-        ? { signingKey: this.#announceSigner(viewers) }
-        : { tagKeys: viewers.map(({ session }) => session.tagKey) };
-    this.#write(sealer.seal(frame, prover));
-    const checkpoint =
-      sealer.isPlain && !(frame.flags & Flag.More) && viewers.length > 0 && sealer.checkpoint;
-    if (checkpoint)
-      for (const viewer of viewers) this.#sendMessage(viewer, { type: "checkpoint", ...checkpoint });
   }
 
   #announceSigner(viewers: EncryptedPeer[]): Uint8Array {
@@ -199,16 +202,16 @@ export class SourceChannel implements FrameSender {
     }
   }
 
-  #sendState(): void {
+  #sendSealedState(): void {
     const state = this.#state;
-    for (const peer of state ? this.#audience(state.linkHolder).filter(isEncrypted) : [])
+    for (const peer of state ? this.audience(state.linkHolder).filter(isEncrypted) : [])
       this.#tell(peer, "state", state, () => ({ state: state?.body }));
   }
 
   #sendStreamInfo(): void {
     const stream = this.#stream;
     if (stream)
-      for (const peer of this.#audience(stream.linkHolder).filter(isEncrypted)) {
+      for (const peer of this.audience(stream.linkHolder).filter(isEncrypted)) {
         stream.grantIds.add(peer.watcher.grantId);
         this.#tell(peer, "stream", stream, () => stream.sealer.infoFor(peer.session.tagKey));
       }

@@ -15,7 +15,7 @@ import {
   type Watcher,
 } from "../protocol/messages";
 import { PICTURE_FILE } from "../protocol/picture";
-import type { GrantRecords } from "./admission";
+import type { GrantRecords, Peer } from "./admission";
 import { type AgentCall, AgentCalls } from "./agent-calls";
 import { encodeAsset } from "./asset-encoding";
 import { AssetStore } from "./asset-store";
@@ -36,8 +36,8 @@ const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JS
 export interface PublisherOptions {
   server: string;
   token: string;
-  /** Whom to admit, and with which keys. Without it, the relay's word is taken and nothing is encrypted. */
-  grants?: GrantRecords;
+  /** Whom to admit, and with which keys. */
+  grants: GrantRecords;
   /** Asks for a new capture in place of any current one, because watchers need a keyframe. */
   onStart(): void;
   /** Asks to stop capturing, because nobody is watching or the link is down or too far behind. */
@@ -94,9 +94,9 @@ export class Publisher implements Sink {
   /** The watchers as the relay last listed them, admitted or not. */
   #listed: Watcher[] = [];
   #state: SourceState | undefined;
-  /** The holder of a help link who may see the state, and the one who may see the feed. 0 is nobody. */
-  #stateHolder = 0;
-  #feedHolder = 0;
+  /** The holder of a help link who may see the state, and the one who may see the feed. */
+  #stateHolder: Peer | undefined;
+  #feedHolder: Peer | undefined;
   readonly #commands: CommandReceiver;
   readonly #calls: AgentCalls;
   #feed: Feed | undefined;
@@ -147,8 +147,9 @@ export class Publisher implements Sink {
 
   /** Sends what the source shows, now and with each new capture. A state without a page blanks the mirror. */
   setState(state: SourceState, linkHolder = 0): void {
-    const isSame = isSameJson(state, this.#state) && linkHolder === this.#stateHolder;
-    [this.#state, this.#stateHolder] = [state, linkHolder];
+    const holder = this.link.peerOf(linkHolder);
+    const isSame = isSameJson(state, this.#state) && holder === this.#stateHolder;
+    [this.#state, this.#stateHolder] = [state, holder];
     this.#commands.setState(state, this.#watchers);
     if (this.#isCapturing && !isSame) this.#sendState();
   }
@@ -175,7 +176,7 @@ export class Publisher implements Sink {
           ? fragments(JSON.stringify(batch), BATCH_FRAGMENT_BYTES)
           : []) {
           this.#sequence = (this.#sequence + 1) >>> 0;
-          this.link.sendFragment(kind, part, this.#sequence, this.#feedHolder);
+          this.link.sendToStream(kind, part, this.#sequence, this.#feedHolder);
           this.#flow.countViewer(0, part.body.length);
           kind = Kind.Delta;
         }
@@ -195,7 +196,7 @@ export class Publisher implements Sink {
     };
     this.#dropAssets();
     this.#backlogs.clear();
-    [this.#feed, this.#feedHolder] = [feed, linkHolder];
+    [this.#feed, this.#feedHolder] = [feed, this.link.peerOf(linkHolder)];
     this.#updateAudience();
     this.#onStillsRequest = onStillsRequest;
     this.#closeStockWriter();
@@ -224,9 +225,7 @@ export class Publisher implements Sink {
   }
 
   #maySeeFeed(peer: number): boolean {
-    return this.#watchers.some(
-      (one) => one.peer === peer && (one.scope !== "help" || peer === this.#feedHolder),
-    );
+    return this.link.audience(this.#feedHolder).some(({ watcher }) => watcher.peer === peer);
   }
 
   #hasWatcher(dialect: Dialect): boolean {
@@ -236,7 +235,7 @@ export class Publisher implements Sink {
   #sendState(): void {
     const state = this.#state;
     if (!state) return;
-    this.link.send(Kind.State, state, this.#stateHolder);
+    this.link.sendState(state, this.#stateHolder);
     if (hasPage(state)) return;
     // An empty keyframe also takes the last page out of the relay's log.
     this.open().send([TOP_STREAM]);
@@ -288,9 +287,6 @@ export class Publisher implements Sink {
       this.#listed.map(({ dialect }) => dialect).filter((one) => !this.#hasWatcher(one)),
     );
     this.#watchers = watchers;
-    // A holder's turn ends when it leaves, whoever gets its peer number next.
-    const ifPresent = (holder: number) => (watchers.some(({ peer }) => peer === holder) ? holder : 0);
-    [this.#feedHolder, this.#stateHolder] = [ifPresent(this.#feedHolder), ifPresent(this.#stateHolder)];
     this.#updateAudience();
     if (!this.#hasWatcher("stock")) this.#closeStockWriter();
     this.options.onWatchers(watchers);
@@ -302,7 +298,7 @@ export class Publisher implements Sink {
 
   /** Sends to, and keeps pace with, only the watchers that may see the feed. */
   #updateAudience(): void {
-    const peers = this.#watchers.map(({ peer }) => peer).filter((peer) => this.#maySeeFeed(peer));
+    const peers = this.link.audience(this.#feedHolder).map(({ watcher }) => watcher.peer);
     this.#files.setViewers(peers);
     this.#flow.setViewers(peers);
     this.#pictures.setViewers(peers);
