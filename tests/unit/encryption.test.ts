@@ -1,10 +1,11 @@
 // Encrypted viewers in ordinary life, behind an honest relay: they are Live, see no false alarm, and get no more
 // than their grant allows.
+import { randomBytes } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { MAX_TAGS, StreamOpener } from "../../web/relay/encryption/stream";
 import { Flag, Kind } from "../../web/relay/protocol/frame";
 import { StreamReader } from "../../web/relay/viewer/stream-reader";
-import { isStream, jsonOf, pass, Room } from "./support/scripted-relay";
+import { isStream, jsonOf, pass, Room, STATE } from "./support/scripted-relay";
 
 /** All that the relay can read, but for handshakes and the probe that comes before a typed code's. */
 const readable = ({ frames, texts }: Room) => [
@@ -50,6 +51,15 @@ test.each([
   tab.type("after");
   await pass();
   expect([room.commands, tab.problems, other.problems, readable(room)]).toEqual([["after"], [], [], []]);
+});
+
+test.each(["link", "plain"])("a %s viewer shows a page whose address is larger than a frame", async (kind) => {
+  const room = new Room();
+  const tab = await room.watch(room.grant(kind));
+  const url = `https://diagram.example/#${randomBytes(300_000).toString("base64")}`;
+  room.publisher.setState({ ...STATE, url });
+  await expectLive(room, tab);
+  expect([tab.status.url, tab.problems]).toEqual([url.slice(0, 2048), []]);
 });
 
 test("two tabs of a device pair at once, even if one hears of it after the other has finished", async () => {

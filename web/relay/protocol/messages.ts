@@ -88,6 +88,9 @@ export const SourceState = z.object({
 });
 export type SourceState = z.infer<typeof SourceState>;
 
+/** A viewer shows this much of a title, URL or controller name. */
+export const MAX_LABEL_CHARS = 2048;
+
 /** Whether the source shows a page or is about to. Otherwise its mirror is blank. */
 export const hasPage = ({ status }: SourceState): boolean => status === "live" || status === "loading";
 

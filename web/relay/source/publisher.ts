@@ -9,6 +9,7 @@ import { encodeAssetBody, Flag, type Frame, fragments, Kind, parseJson, unpack }
 import {
   type Dialect,
   hasPage,
+  MAX_LABEL_CHARS,
   type Notice,
   Request,
   type SourceState,
@@ -235,7 +236,9 @@ export class Publisher implements Sink {
   #sendState(): void {
     const state = this.#state;
     if (!state) return;
-    this.link.sendState(state, this.#stateHolder);
+    // A state must fit in one frame, and Chrome allows an address of 2 MiB.
+    const [url, title] = [state.url.slice(0, MAX_LABEL_CHARS), state.title.slice(0, MAX_LABEL_CHARS)];
+    this.link.sendState({ ...state, url, title }, this.#stateHolder);
     if (hasPage(state)) return;
     // An empty keyframe also takes the last page out of the relay's log.
     this.open().send([TOP_STREAM]);

@@ -3,14 +3,11 @@ import type { PageDialog } from "../../mirror/protocol/ops";
 import type { LinkStatus } from "../link";
 import type { FocusedField, TabList } from "../protocol/control";
 import type { FileChooser } from "../protocol/files";
-import type { SourceState, Welcome } from "../protocol/messages";
+import { MAX_LABEL_CHARS, type SourceState, type Welcome } from "../protocol/messages";
 import type { PictureFailure } from "../protocol/picture";
 import { type EncryptionProblem, type EncryptionStatus, isRefusal, NO_ENCRYPTION } from "./channel";
 import { MAX_LIVE_AGE_MS } from "./freshness";
 import type { ModeInputs, ModeStatus } from "./picture-mode";
-
-/** A source's title, URL and controller name are cut to this. */
-const MAX_LABEL_CHARS = 2048;
 
 export interface ViewerStatus extends ModeStatus {
   state: "connecting" | "live" | "stale" | "offline" | "revoked";
