@@ -1,7 +1,7 @@
 // What the dashboard reads from links, and what it says about failures and states.
 import { expect, test } from "vitest";
 import { ApiError } from "../../web/api/client";
-import { grantToken, pairingToken } from "../../web/dashboard/link-tokens";
+import { grantToken, pairingToken, typedPairing } from "../../web/dashboard/link-tokens";
 import { pairFailure } from "../../web/dashboard/pair-failure";
 import { SourceState } from "../../web/relay/protocol/messages";
 import { formatCountdown } from "../../web/ui/countdown";
@@ -14,6 +14,16 @@ test.each([
   ["https://fsb.test/dashboard?pair=abc", undefined],
   ["BCDF-GHJK", undefined],
 ])("the pairing token of %j is %j", (link, token) => expect(pairingToken(link)).toBe(token));
+
+test.each([
+  ["BCDF-GHJK", { code: "BCDF-GHJK", isLink: false }],
+  ["https://fsb.test/dashboard#pair=abc&key=secret", { code: "abc", isLink: true, key: "secret" }],
+  ["https://fsb.test/embed#grant=a.b.c&key=secret", undefined],
+  ["https://fsb.test/dashboard#help=a.b.c&key=secret", undefined],
+  ["https://fsb.test/dashboard#pair=abc%26key%3Dsecret", undefined],
+  ["https://mail.test/?to=https%3A%2F%2Ffsb.test%2Fdashboard%23pair%3Dabc%26key%3Dsecret", undefined],
+  ["abc&key=secret", undefined],
+])("no key goes into the code when %j is entered", (text, input) => expect(typedPairing(text)).toEqual(input));
 
 test.each([
   ["/embed#grant=a.b-c_d", "a.b-c_d"],

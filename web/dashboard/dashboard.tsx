@@ -117,7 +117,6 @@ export function Dashboard({ api, store, bundled }: Props): JSX.Element {
 
   /** Like `exchange`, but a link that this device has used shows its browser. */
   async function pair(input: PairingInput): Promise<void> {
-    if (bundled?.openLink(input.code)) return;
     const known = input.isLink && store.findByLink(input.code);
     return known ? select(known) : exchange(input);
   }
@@ -130,7 +129,7 @@ export function Dashboard({ api, store, bundled }: Props): JSX.Element {
         back={current && { name: current.name, onClick: () => setDraft(undefined) }}
       >
         {demoNotice}
-        <PairForm key={draft?.link?.code} link={draft?.link} pair={pair} />
+        <PairForm key={draft?.link?.code} link={draft?.link} pair={pair} openLink={bundled?.openLink} />
       </PairScreen>
     );
   }
@@ -156,7 +155,12 @@ export function Dashboard({ api, store, bundled }: Props): JSX.Element {
         </>
       }
       stateActions={{
-        revoked: <PairForm pair={(input) => exchange(input).then(() => actions.forget(current))} />,
+        revoked: (
+          <PairForm
+            pair={(input) => exchange(input).then(() => actions.forget(current))}
+            openLink={bundled?.openLink}
+          />
+        ),
         offline: <Button label={t("pair-another-browser")} onClick={actions.add} />,
       }}
     />

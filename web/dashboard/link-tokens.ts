@@ -15,6 +15,12 @@ export function pairingLink(link: string): PairingInput | undefined {
   return code ? { code, isLink: true, key: linkKeyOf(link) } : undefined;
 }
 
+/** Reads the pairing field. It is undefined for other text with a link's key, since the server is sent the code. */
+export function typedPairing(text: string): PairingInput | undefined {
+  const input = pairingLink(text) ?? { code: text, isLink: false };
+  return /key(=|%3D)/i.test(input.code) ? undefined : input;
+}
+
 /** The token of a `#pair=` link. */
 export function pairingToken(link: string): string | undefined {
   return new URLSearchParams(fragmentOf(link)).get("pair")?.trim() || undefined;

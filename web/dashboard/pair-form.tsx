@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n/messages";
 import { Failure } from "../ui/components";
-import { type PairingInput, pairingLink } from "./link-tokens";
+import { type PairingInput, typedPairing } from "./link-tokens";
 import { type PairFailure, pairFailure } from "./pair-failure";
 
 /** Leaves room for a whole link to be pasted. */
@@ -14,9 +14,11 @@ interface Props {
   /** A link that the page was opened with. It is tried at once. */
   link?: PairingInput;
   pair(input: PairingInput): Promise<void>;
+  /** Opens a pasted link that is not a pairing's. Returns false for any other text. */
+  openLink?(text: string): boolean;
 }
 
-export function PairForm({ link, pair }: Props): JSX.Element {
+export function PairForm({ link, pair, openLink }: Props): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<PairFailure>();
@@ -28,9 +30,10 @@ export function PairForm({ link, pair }: Props): JSX.Element {
     event?.preventDefault();
     if (isPending.current) return;
     const typed = field.current?.value.trim() ?? "";
-    const input = typed ? (pairingLink(typed) ?? { code: typed, isLink: false }) : link;
+    if (openLink?.(typed)) return;
+    const input = typed ? typedPairing(typed) : link;
     if (!input) {
-      setFailure({ message: t("code-missing"), retry: false });
+      setFailure({ message: typed ? t("link-not-for-pairing") : t("code-missing"), retry: false });
       return;
     }
     isPending.current = true;

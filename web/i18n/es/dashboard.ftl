@@ -206,6 +206,7 @@ link-used = Ese enlace ya se ha usado o sustituido.
 ## pair-form.tsx
 
 code-missing = Escribe las ocho letras que muestra la extensión.
+link-not-for-pairing = Eso no es un enlace de vinculación completo. Abre los enlaces de solo lectura o de ayuda desde la barra de direcciones.
 pairing-code = Código de vinculación
 pair-busy = Vinculando…
 pair = Vincular
