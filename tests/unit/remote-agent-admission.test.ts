@@ -20,15 +20,16 @@ test.each([
     agents: { list: signal([]) },
     connection: { onCall: room.onCall, publisher: signal(room.publisher) },
     settings: signal({ onlyVerified: answer === "NOT_ENCRYPTED" }),
-    grantSites: { get: () => [], expiryOf() {} },
-    backgroundCalls: { call: async (_caller, tool) => ran.push(tool) && "ran" },
+    grantSites: { get: () => [] },
+    backgroundCalls: { call: async (_caller, tool, _args, options) => ran.push([tool, options.accessEndsAt]) && "ran" },
   });
   room.agents = [{ peer: 99, grantId: grantIn(room), name: "Agent", scope: "agent", dialect: "native" }];
   room.announce();
   room.tellSource(frameOf(Kind.Control, 99, { type: "mcp:call", payload: { tool: "list_tabs" } }));
   await pass();
   expect(JSON.stringify(jsonOf(room.frames.find(({ peer }) => peer === 99)))).toContain(answer);
+  const expiry = room.records.get(room.agents[0].grantId)?.expiresAt;
   expect([ran, tab.status.encryption.others]).toEqual(
-    answer === "ran" ? [["list_tabs"], ["agent"]] : [[], []],
+    answer === "ran" ? [[["list_tabs", expiry]], ["agent"]] : [[], []],
   );
 });

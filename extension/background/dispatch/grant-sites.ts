@@ -3,6 +3,7 @@ import { type Signal, signal } from "@preact/signals-core";
 import * as z from "zod/mini";
 import { Collection } from "../platform/collection";
 
+/** `expiresAt` only says when the sites may be forgotten. The record of issued grants says when the access ends. */
 const AccessLimits = z.object({ sites: z.array(z.string()), expiresAt: z.string() });
 type AccessLimits = z.infer<typeof AccessLimits>;
 
@@ -20,12 +21,6 @@ export class GrantSites {
   /** A grant's sites: empty for every site, and undefined if the owner has not set them here. */
   get(grantId: string): string[] | undefined {
     return this.limits.value.get(grantId)?.sites;
-  }
-
-  /** When a grant expires, in milliseconds since the epoch. */
-  expiryOf(grantId: string): number | undefined {
-    const limits = this.limits.peek().get(grantId);
-    return limits && Date.parse(limits.expiresAt);
   }
 
   all(): Record<string, string[]> {

@@ -113,7 +113,7 @@ export class RemoteAgents {
         if (owner === grantId && id === data.id) stop.abort();
       return { success: true };
     }
-    const sites = this.#admit(grantId);
+    const { sites, expiresAt } = this.#admit(grantId);
     const running = { grantId, id: data.id, stop: new AbortController() };
     this.#running.value = [...this.#running.value, running];
     try {
@@ -122,7 +122,7 @@ export class RemoteAgents {
       return await this.deps.backgroundCalls.call(caller, data.payload.tool, data.payload.args ?? {}, {
         signal: AbortSignal.any([signal, running.stop.signal]),
         progress: (payload) => reply({ type: "mcp:progress", payload }),
-        accessEndsAt: this.deps.grantSites.expiryOf(grantId),
+        accessEndsAt: expiresAt,
       });
     } finally {
       this.#noteUse(grantId);
@@ -130,8 +130,8 @@ export class RemoteAgents {
     }
   }
 
-  /** Returns the sites of a grant that this browser issued to an agent. Throws for any other. */
-  #admit(grantId: string): string[] {
+  /** Returns the sites and expiry of a grant that this browser issued to an agent. Throws for any other. */
+  #admit(grantId: string): { sites: string[]; expiresAt: number } {
     const { account, grantSites, settings } = this.deps;
     const [record, sites] = [account.recordOf(grantId), grantSites.get(grantId)];
     if (record?.scope !== "agent" || record.expiresAt <= Date.now() || !sites)
@@ -146,7 +146,7 @@ export class RemoteAgents {
           next: "Ask the owner to turn off “Only verified, encrypted devices”, or connect on their machine with fsb mcp.",
         },
       );
-    return sites;
+    return { sites, expiresAt: record.expiresAt };
   }
 
   #noteUse(grantId: string): void {
