@@ -136,10 +136,12 @@ test("a deletion meant for one account does not fall on an earlier one", async (
 });
 
 test("deleting an account forgets its keys, so that a restore does not let its devices back in", async () => {
-  const { account, links } = await sharing();
-  const before = server.backup();
+  const { account, state, links } = await sharing();
+  const [before, [{ id }]] = [server.backup(), state().grants];
   await account.rotateKey();
+  expect(account.issued.get(server.url, id)).toBeDefined();
   await account.deleteTenant();
+  expect(account.issued.get(server.url, id)).toBeUndefined();
   await server.restore(before);
   await account.ensureRegistered();
   expect(links()).toEqual([]);

@@ -27,6 +27,7 @@ type Task<T = void> = (api: Api, registration: Registration) => Promise<T>;
 
 const SUSPENDED_MESSAGE = "The server’s operator has suspended this account. Ask them to resume it.";
 const hasExpired = ({ expiresAt }: { expiresAt: string }): boolean => Date.parse(expiresAt) <= Date.now();
+const idsOf = (grants: Grant[]): string[] => grants.map(({ id }) => id);
 const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 const isSuspension = (error: unknown) => error instanceof ApiError && error.code === "suspended";
 /** Whether a request failed because the server does not know the key, or has suspended its tenant. */
@@ -162,10 +163,11 @@ export class Account {
     }).catch((error: unknown) => console.info("FSB could not send this browser's name:", error));
   }
 
-  /** Deletes the account on the server, and forgets the registration. */
+  /** Deletes the account on the server, and forgets the registration and its grants. */
   deleteTenant(): Promise<void> {
-    return this.#update(async (api, { key, server }) => {
+    return this.#update(async (api, { key, server, grants }) => {
       await api.deleteTenant(key);
+      await this.issued.remove(server, idsOf(grants));
       await forgetKeys(server, key);
       await del(server);
       await this.load();
@@ -199,8 +201,7 @@ export class Account {
   }
 
   async revokeAll(): Promise<void> {
-    const grantIds = this.registration.peek()?.grants.map(({ id }) => id) ?? [];
-    await this.issued.remove(this.settings.peek().serverUrl, grantIds);
+    await this.issued.remove(this.settings.peek().serverUrl, idsOf(this.registration.peek()?.grants ?? []));
     return this.#update(async (api, registration) => {
       await api.cancelPairing(registration.key);
       await api.revokeAllGrants(registration.key);
@@ -366,7 +367,7 @@ export class Account {
     // By the server's clock the code may still work, and must not become a grant unnoticed.
     if (isExpired) await api.cancelPairing(registration.key);
     const grants = await api.listGrants(registration.key);
-    const knownIds = [linkId, ...registration.grants.map(({ id }) => id)];
+    const knownIds = [linkId, ...idsOf(registration.grants)];
     const isUsed = grants.some(({ id }) => !knownIds.includes(id));
     const pairing = isExpired || isUsed ? null : registration.pairing;
     await this.#save({ ...registration, ...ACCEPTED, grants, pairing });
