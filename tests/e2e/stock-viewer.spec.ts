@@ -29,6 +29,9 @@ test("both kinds of viewer follow mixed text, body children and drawings", async
   const stock = await newViewer();
   await watchAsStock(stock, link);
   await expect(stockMirror(stock).locator("#total")).toHaveText("Total 7 apples");
+  // The embed says so with no pointer over it, and keeps its controls clipped away.
+  await expect(page.getByText("The server can read the page: a stock viewer")).toBeInViewport({ ratio: 0.9 });
+  await expect(page.getByRole("button", { name: "Fit" })).not.toBeInViewport();
 
   await tab.evaluate(() => {
     document.querySelector("#total").lastChild.data = " pears";

@@ -1,4 +1,5 @@
-// The embed page: the mirror alone. While it is live and the pointer is still, nothing is drawn over it.
+// The embed page: the mirror alone. While it is live and the pointer is still, nothing is drawn over it, unless
+// another peer lets the server read the page.
 
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
@@ -51,13 +52,13 @@ function EmbeddedMirror({
     <>
       <MirrorView mirror={mirror} action={isPaired && needsNewGrant(mirror.status) && <DashboardLink />} />
       <div class={`embed-controls card ${showsControls ? "visible" : ""}`}>
-        <ExposureNotice encryption={encryption} />
         <NumberNotice encryption={encryption} />
         <div class="embed-buttons">
           <StateBadge status={mirror.status} />
           <EncryptionLock encryption={encryption} />
           <ViewControls mirror={mirror} />
         </div>
+        <ExposureNotice encryption={encryption} />
       </div>
     </>
   );
