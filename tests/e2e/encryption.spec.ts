@@ -193,9 +193,10 @@ test("the relay and Redis carry no page, keystroke, task or key, until a plain w
     const hasCrossed = (frame) => inRedis.includes(frame.subarray(12));
     expect(sealed.some(hasCrossed), `Redis carried a sealed frame of kind ${kind}`).toBe(true);
   }
-  const secrets = { ...SECRETS, ...OTHER_SECRETS };
+  const keySecrets = {};
   for (const key of keys)
-    Object.assign(secrets, { [`key ${key}`]: key, [`bytes of ${key}`]: Buffer.from(key, "base64url") });
+    Object.assign(keySecrets, { [`key ${key}`]: key, [`bytes of ${key}`]: Buffer.from(key, "base64url") });
+  const secrets = { ...SECRETS, ...OTHER_SECRETS, ...keySecrets };
   expect(findSecrets([...source.messages, ...devices.messages, ...redis], secrets)).toEqual([]);
 
   await test.step("the same search finds what a device without keys sends and is sent", async () => {
@@ -218,9 +219,13 @@ test("the relay and Redis carry no page, keystroke, task or key, until a plain w
     await clickOn(mirror(plain).locator("input"));
     await plain.keyboard.press("q");
     await expect(tab.locator("input")).not.toHaveValue(SECRETS.typed);
+    // No message holds a key, so the device types them.
+    await plain.keyboard.insertText(` ${[...keys].join(" ")} `);
+    await expect.poll(() => tab.locator("input").inputValue()).toContain([...keys].join(" "));
     await showPicture(plain);
     await expect(page.getByTestId("mirror")).toHaveAttribute("data-encrypted", "false");
+    const sent = { ...SECRETS, ...keySecrets };
     for (const messages of [source.messages, devices.messages, redis])
-      expect(findSecrets(messages, SECRETS)).toEqual(Object.keys(SECRETS));
+      expect(findSecrets(messages, sent)).toEqual(Object.keys(sent));
   });
 });
