@@ -23,7 +23,9 @@ test.each([
   ["https://fsb.test/dashboard#pair=abc%26key%3Dsecret", undefined],
   ["https://mail.test/?to=https%3A%2F%2Ffsb.test%2Fdashboard%23pair%3Dabc%26key%3Dsecret", undefined],
   ["abc&key=secret", undefined],
-])("no key goes into the code when %j is entered", (text, input) => expect(typedPairing(text)).toEqual(input));
+])("no key goes into the code when %j is entered", (text, input) =>
+  expect(typedPairing(text)).toEqual(input),
+);
 
 test.each([
   ["/embed#grant=a.b-c_d", "a.b-c_d"],

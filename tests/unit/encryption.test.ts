@@ -53,14 +53,17 @@ test.each([
   expect([room.commands, tab.problems, other.problems, readable(room)]).toEqual([["after"], [], [], []]);
 });
 
-test.each(["link", "plain"])("a %s viewer shows a page whose address is larger than a frame", async (kind) => {
-  const room = new Room();
-  const tab = await room.watch(room.grant(kind));
-  const url = `https://diagram.example/#${randomBytes(300_000).toString("base64")}`;
-  room.publisher.setState({ ...STATE, url });
-  await expectLive(room, tab);
-  expect([tab.status.url, tab.problems]).toEqual([url.slice(0, 2048), []]);
-});
+test.each(["link", "plain"])(
+  "a %s viewer shows a page whose address is larger than a frame",
+  async (kind) => {
+    const room = new Room();
+    const tab = await room.watch(room.grant(kind));
+    const url = `https://diagram.example/#${randomBytes(300_000).toString("base64")}`;
+    room.publisher.setState({ ...STATE, url });
+    await expectLive(room, tab);
+    expect([tab.status.url, tab.problems]).toEqual([url.slice(0, 2048), []]);
+  },
+);
 
 test("two tabs of a device pair at once, even if one hears of it after the other has finished", async () => {
   const room = new Room();

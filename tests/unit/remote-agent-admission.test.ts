@@ -21,7 +21,9 @@ test.each([
     connection: { onCall: room.onCall, publisher: signal(room.publisher) },
     settings: signal({ onlyVerified: answer === "NOT_ENCRYPTED" }),
     grantSites: { get: () => [] },
-    backgroundCalls: { call: async (_caller, tool, _args, options) => ran.push([tool, options.accessEndsAt]) && "ran" },
+    backgroundCalls: {
+      call: async (_caller, tool, _args, options) => ran.push([tool, options.accessEndsAt]) && "ran",
+    },
   });
   room.agents = [{ peer: 99, grantId: grantIn(room), name: "Agent", scope: "agent", dialect: "native" }];
   room.announce();
