@@ -11,7 +11,7 @@ import { SITES, type Site } from "./sites";
 /** The commit to compare with, which goes by a control's words alone. */
 const BASELINE = "53e8bd3";
 const BASELINE_DETECTOR = `
-  import { intentAt } from "./extension/content/automation/risk/intent";
+  import { intentAt } from "./extension/content/automation/intent";
   import { questionForLabel } from "./extension/background/features/browser-tools/risk";
   export const atPoint = (point) => questionForLabel(intentAt(point).label);`;
 
