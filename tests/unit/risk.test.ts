@@ -1,6 +1,6 @@
 // Which words are risky, what a question about a script or a dialog shows, and how a model declares a risk.
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { createQuestion } from "../../extension/background/dispatch/approvals";
 import { approvalOptions, riskArgument } from "../../extension/background/features/autopilot/risky-steps";
 import {
@@ -9,6 +9,7 @@ import {
   questionForScript,
 } from "../../extension/background/features/browser-tools/risk";
 import { pricesIn, riskOfButton, riskOfMessage } from "../../extension/shared/risk-words";
+import { typedSecrets } from "../../extension/shared/typed-secrets";
 
 test.each([
   [
@@ -109,4 +110,11 @@ test("a question shows the task and what the user wrote after it, without their 
   expect(riskyStepApproval.detail("")).toBe(
     "Task: Delete user007, password: [redacted]\nLater message: No, user008 PIN is [redacted]",
   );
+});
+
+test("a question leaves out a typed secret that the line's end would cut", () => {
+  typedSecrets.value = [{ value: "Tr0ub4dor&3" }];
+  onTestFinished(() => void Object.assign(typedSecrets, { value: [] }));
+  const { riskyStepApproval } = approvalOptions({ effect: "write" }, {}, `${"a ".repeat(245)}Tr0ub4dor&3`);
+  expect(riskyStepApproval.detail("")).not.toContain("Tr0ub");
 });

@@ -1,6 +1,7 @@
 // Has a run's risky steps approved, and lets its model declare a step risky. A declaration can only add a question.
 import { toLine } from "../../../../web/util/text";
 import { hideVaultSecrets, redactText, redactUrl } from "../../../shared/redact";
+import { hideTypedSecrets } from "../../../shared/typed-secrets";
 import type { Schema } from "../../dispatch/arguments";
 import type { CallOptions, Result, Tool } from "../../dispatch/tool";
 import type { SteeringMessage } from "./run";
@@ -15,7 +16,9 @@ const NO_RISK = /^(no(ne| risk)?|false|null|n\/a|safe|0|-)?\.?$/i;
 export const riskArgument = ({ effect }: Tool): Record<string, Schema> =>
   effect === "write" ? { risk: { type: "string", description: "Only if it needs approval: why" } } : {};
 
-const toShown = (text: string): string => toLine(redactText(hideVaultSecrets(text)), MAX_SHOWN_CHARS);
+/** Makes a line for a question, which dashboards see too. Secrets go first, since a cut one is not recognised. */
+const toShown = (text: string): string =>
+  toLine(redactText(hideTypedSecrets(hideVaultSecrets(text))), MAX_SHOWN_CHARS);
 
 /** The options with which a call of the model's is approved before it pays, sends or deletes. */
 export function approvalOptions(
