@@ -32,7 +32,8 @@ for (const [provider, name, header] of [
     const result = await agent.call("run_task", { task: "Add one" });
     expect(result).toMatchObject({ status: "completed", result: "It is **1**." });
     expect(result.totalCost).toBeCloseTo((result.inputTokens * 2 + result.outputTokens * 10) / 1e6, 8);
-    expect(result.inputTokens / TOKENS.input).toBe(provider === "gemini" ? 3 : 4);
+    // Anthropic reports its input first, so its cut stream counts too.
+    expect(result.inputTokens / TOKENS.input).toBe(provider === "anthropic" ? 5 : 4);
     expect(clicks(site)).toBe(1);
     const prompts = model.requests.map(({ body }) =>
       JSON.stringify(

@@ -2,25 +2,14 @@
 import { APICallError } from "ai";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import * as z from "zod/mini";
-import { defineTool } from "../../extension/background/dispatch/tool";
 import { SiteKnowledge } from "../../extension/background/features/autopilot/knowledge";
-import { AgentLoop } from "../../extension/background/features/autopilot/loop";
 import { callModel } from "../../extension/background/features/autopilot/model";
 import { describePage, describeResult } from "../../extension/background/features/autopilot/results";
-import { canonicalJson } from "../../extension/shared/canonical-json";
 import { abortable } from "../../web/util/async";
-import { createDispatch } from "./support/dispatch";
+import { NONCE, never, runLoop } from "./support/loop";
 
 vi.mock("../../extension/background/features/autopilot/model", () => ({ callModel: vi.fn() }));
-// Node has no canvas.
-vi.mock("../../extension/background/features/autopilot/results", async (original) => ({
-  ...(await original()),
-  toJpeg: async (png) => png,
-}));
 
-const NONCE = "n0nce";
-const never = () => new Promise(() => {});
 const trusted = (text) => text.replace(/<untrusted-n0nce .*?<\/untrusted-n0nce>/gs, "");
 const lastOf = (request) => JSON.stringify(request.messages.at(-1));
 const refusal = (statusCode, message) => () => {
@@ -46,87 +35,16 @@ function reply(text, ...planned) {
 const cutOff = (text) => ({ ...reply(text, ["add"]), isCutOff: true });
 
 /** Runs a task. Each entry of `script` answers one request, and a function is given the means to interrupt. */
-async function play(script, stored = {}, pageChars = 10) {
-  const deps = await createDispatch();
-  vi.useRealTimers();
-  const world = { count: 0, requests: [], storedChars: 0, approvals: deps.approvals };
-  const add = () => ({ count: ++world.count, hadEffect: true });
-  const handlers = {
-    get_page_snapshot: () => ({
-      url: "https://a.test/",
-      snapshot: `Count ${world.count} `.padEnd(pageChars, "p"),
-    }),
-    get_site_guide: () => ({ guide: "The guide" }),
-    search_memory: () => ({ results: [] }),
-    add,
-    read: ({ size }) => ({ text: "r".repeat(size) }),
-    screenshot: ({ size }) => ({ image_data: "i".repeat(size) }),
-    ask: () => ({ answer: "The blue one" }),
-    finish: () => {
-      world.onFinish?.();
-      return { summary: "Finished" };
-    },
-    async buy(_, { approve }) {
-      await approve({ title: "Buy?", detail: () => "" });
-      return add();
-    },
-  };
-  for (const [name, run] of Object.entries(handlers)) {
-    const traits = {
-      returnsUserInput: name === "ask",
-      endsTask: name === "finish" ? "completed" : undefined,
-    };
-    const input = { size: z.optional(z.number()), at: z.optional(z.number()) };
-    deps.tools.set(name, defineTool({ name, group: "read", effect: "control", input, run, ...traits }));
-  }
-  const usage = { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: null };
-  let run = {
-    view: {
-      id: "run",
-      task: "Count up",
-      startedAt: 0,
-      iteration: 0,
-      maxIterations: 200,
-      steps: [],
-      urls: [],
-      usage,
-    },
-    caller: { id: "run", name: "Autopilot", kind: "autopilot", runId: "run" },
-    ...{ nonce: NONCE, turns: [], digest: [], traces: [], budget: 400_000, waitedMs: 0, handedOver: [] },
-    ...stored,
-  };
+function play(script, stored, pageChars) {
   const entries = [...script];
-  vi.mocked(callModel).mockImplementation((_, request, signal) => {
-    world.requests.push(request);
-    const next = entries.shift() ?? reply("Done");
-    return abortable(signal, (async () => (typeof next === "function" ? next(world) : next))());
-  });
-  for (;;) {
-    const worker = new AbortController();
-    let saved: string;
-    // Chrome's storage sorts keys too.
-    const save = async () => {
-      saved = canonicalJson(run);
-      world.storedChars = Math.max(world.storedChars, saved.length);
-    };
-    const loop = new AgentLoop(
-      deps,
-      run,
-      { provider: "custom", model: "m", endpoint: "https://model.test/v1", price: [0, 0] },
-      worker.signal,
-      save,
-    );
-    world.restart = () => worker.abort("restart") ?? never();
-    world.type = (text) => {
-      run.view.messages = [...(run.view.messages ?? []), { text, afterSteps: 0 }];
-      loop.steer();
-    };
-    const end = await loop
-      .execute()
-      .catch((error) => (error === "restart" ? undefined : Promise.reject(error)));
-    if (end) return { ...world, end, run };
-    run = JSON.parse(saved);
-  }
+  const config = { provider: "custom", model: "m", endpoint: "https://model.test/v1", price: [1000, 0] };
+  const answer = (world) =>
+    vi.mocked(callModel).mockImplementation((_, request, signal, onUsage) => {
+      world.requests.push(request);
+      const next = entries.shift() ?? reply("Done");
+      return abortable(signal, (async () => (typeof next === "function" ? next(world, onUsage) : next))());
+    });
+  return runLoop(config, answer, stored, pageChars);
 }
 
 test("each request extends the one before, or starts anew with no signed thinking and all the user's words", async () => {
@@ -299,6 +217,12 @@ test("a message keeps a run from ending, and gives a stuck one a new start", asy
   expect((await play([...repeats(), ...repeats()])).end.reason).toBe("stuck_action_repetition");
   const steer = ({ type }) => type("Keep looking") ?? never();
   expect((await play([...repeats(), steer, ...repeats()])).end.status).toBe("completed");
+});
+
+test("a request that a message cancels costs what its provider had reported", async () => {
+  const steer = ({ type }, onUsage) => onUsage(reply("")) ?? type("Faster") ?? never();
+  const { usage } = (await play([steer])).run.view;
+  expect(usage).toEqual({ requests: 2, inputTokens: 2, outputTokens: 2, costUsd: 0.002 });
 });
 
 test("a step is marked as refused if its approval is denied or withdrawn", async () => {

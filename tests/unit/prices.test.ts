@@ -122,4 +122,6 @@ test("a model without tools, with an end date or with an unknown price is not pr
   expect(await proposal("openrouter", { data })).toBe("openai/good");
   expect(await proposal("openai", dated("gpt-99", "gpt-5.5-pro"))).toBeUndefined();
   expect(await proposal("lmstudio", dated("text-embedding-a", "first", "second"))).toBe("first");
+  const ollama = { endpoint: "http://box.lan:11434/v1", key: "" };
+  expect(await proposal("custom", dated("qwen3:latest", "llama3.2:latest"), ollama)).toBe("qwen3:latest");
 });

@@ -115,6 +115,15 @@ test("the first run of a user who chose no model saves the proposed one, without
   await expect(providers.modelConfig()).rejects.toThrow(/no model yet.*503.*Choose a model/);
 });
 
+test("a compatible endpoint is ready without a model, since one is proposed for it too", async () => {
+  const providers = await Providers.load();
+  await providers.save({ provider: "custom", endpoint: "", model: "" });
+  expect((await providers.state()).isReady).toBe(false);
+  await providers.save({ provider: "custom", endpoint: (await startEndpoint()).endpoint, model: "" });
+  expect((await providers.state()).isReady).toBe(true);
+  expect((await providers.modelConfig()).model).toBe("grok-4.3");
+});
+
 async function runTest(...replies) {
   const { endpoint, requests } = await startEndpoint(...replies);
   const form = { provider: "custom", endpoint, model: "grok-4-1-fast", key: "k" };

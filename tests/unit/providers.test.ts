@@ -38,8 +38,8 @@ async function connect(provider, name, script = [call("click", { text: "Go" })])
   const model = new Model(site, name).play(script);
   const config = { provider, endpoint: model.endpoint, model: name, key: "sk-scripted" };
   const messages = [user("The task")];
-  const ask = (system = "The rules") =>
-    callModel(config, { system, messages, tools: ALL_TOOLS }, new AbortController().signal);
+  const ask = () =>
+    callModel(config, { system: "The rules", messages, tools: ALL_TOOLS }, new AbortController().signal);
   const turn = async (output) => {
     const reply = await ask();
     messages.push(reply.message, results(reply.calls, output));
@@ -116,8 +116,8 @@ test("Claude reads each turn's prefix from its cache, and the tools in the next 
   const { usage } = await ask();
   expect(usage.cacheRead).toBeGreaterThan(900);
   expect(model.requests.at(-1).body.messages[1].content[0].type).toBe("thinking");
-  messages.length = 1;
-  expect((await ask("Other rules")).usage.cacheRead).toBeGreaterThan(900);
+  messages.splice(0, Infinity, user("Another task"));
+  expect((await ask()).usage.cacheRead).toBeGreaterThan(900);
 });
 
 test.each([
@@ -227,6 +227,14 @@ test.each([
   expect((await ask()).usage).toMatchObject(expected);
 });
 
+test("where no usage is reported, a screenshot's size does not swell the estimate", async () => {
+  const event = { choices: [{ delta: { content: "Hello" }, finish_reason: "stop" }] };
+  const { ask, messages } = await connect("custom", "scripted", [stream(event)]);
+  const before = (await ask()).inputTokens;
+  messages.push(user([{ type: "image", image: "A".repeat(400_000), mediaType: "image/jpeg" }]));
+  expect((await ask()).inputTokens - before).toBeCloseTo(1500, -2);
+});
+
 const LM_STUDIO =
   "Trying to keep the first 9000 tokens. The model is loaded with context length of only 4096 tokens";
 const XAI = "This model's maximum prompt length is 131072 but the request contains 136973 tokens.";
@@ -240,6 +248,9 @@ test.each([
     "custom",
     refuse(400, { object: "error", message: "Too large for model with 32768 maximum context length" }),
   ],
+  ["custom", { status: 400, text: "Please reduce the length of the messages or completion." }],
+  ["custom", { status: 400, text: "Range of input length should be [1, 98304]" }],
+  ["custom", { status: 400, text: "Your request exceeded model token limit: 262144" }],
   ["custom", { status: 413, body: "" }],
   ["anthropic", { status: 400, text: "prompt is too long: 202128 tokens > 200000 maximum" }],
   ["gemini", { status: 400, text: "The input token count (1200000) exceeds the maximum allowed." }],
@@ -273,6 +284,8 @@ test.each([
     "No credit",
     false,
   ],
+  ["xai", refuse(403, { error: "Your team doesn't have any credits" }), "PROVIDER_ERROR", "no credit", false],
+  ["xai", refuse(429, { error: "It has used all available credits" }), "PROVIDER_ERROR", "no credit", false],
   [
     "openrouter",
     stream({ error: { code: 402, message: "Add credits" } }),

@@ -4,18 +4,15 @@ import type { ModelMessage, ToolResultPart } from "ai";
 import { hashJson } from "../../../shared/canonical-json";
 import { addToDigest, describeEarlierTasks, describeProgress } from "./digest";
 import type { ModelReply } from "./model";
+import { FILLER_REPLY, IMAGE_CHARS } from "./model-request";
 import type { Conversation, Run, RunCall, Turn } from "./run";
 
-/** An image counts as this much text, about 1,500 tokens. */
-const IMAGE_CHARS = 6000;
 /** The base64 of a conversation's images, which shares the 10 MB of `chrome.storage.session`. */
 export const MAX_IMAGE_CHARS = 3_000_000;
 const IMAGE_TYPE = "image/jpeg";
 const MIN_BUDGET_CHARS = 6000;
 /** The share of the budget at which the model is told to take notes. */
 const NEARLY_FULL = 0.8;
-/** Goes before a user message that would otherwise follow a tool's or another user message, which some models refuse. */
-export const FILLER_REPLY = "(Waiting for the next message.)";
 const NEARLY_FULL_NOTICE =
   "This conversation will soon be shortened to your notes. Write in your next reply what you still need from it.";
 const CUT_OFF_NOTICE =

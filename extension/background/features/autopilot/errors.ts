@@ -8,9 +8,13 @@ const FIRST_BACKOFF_MS = 1000;
 const MAX_ERROR_CHARS = 300;
 
 const OVERFLOW =
-  /context[ _](length|size|window|limit)|maximum prompt length|(prompt|input) is too long|too many tokens|input token count|request too large/i;
+  /context[ _](length|size|window|limit)|maximum prompt length|(prompt|input) is too long|too many tokens|input token count|request too large|length of the messages|(range of|allowed) input length|model token limit/i;
 /** xAI and Gemini refuse a key with 400. */
 const BAD_KEY = /incorrect api key|api key (not valid|expired)/i;
+/** xAI says so with 403 or 429. */
+const NO_CREDIT = /used all available credits|have any credits/i;
+/** llama.cpp and Ollama refuse an image with 500. */
+const NO_IMAGES = /image input/i;
 
 /** What the SDK throws, what a server sends as an error, or a part of either. */
 interface Failure {
@@ -68,12 +72,14 @@ function requestedWaitMs(error: unknown, now: number): number {
   return Number.parseFloat(delay ?? "") * 1000;
 }
 
-const isOutOfCredit = (error: unknown): boolean => reportOf(error).code === "insufficient_quota";
+const isOutOfCredit = (error: unknown): boolean =>
+  reportOf(error).code === "insufficient_quota" || NO_CREDIT.test(messageOf(error));
 
 /** How long to wait before try number `tries + 1`, or undefined if trying again cannot help. */
 export function backoffMs(error: unknown, tries: number, now: number): number | undefined {
   const status = statusOf(error) ?? 200;
-  const isRefusal = status >= 400 && status < 500 && ![408, 409, 429].includes(status);
+  const isRefusal =
+    (status >= 400 && status < 500 && ![408, 409, 429].includes(status)) || NO_IMAGES.test(messageOf(error));
   if (isRefusal || isContextOverflow(error) || isOutOfCredit(error)) return undefined;
   const requestedMs = requestedWaitMs(error, now);
   return Number.isNaN(requestedMs) ? FIRST_BACKOFF_MS * 2 ** (tries - 1) : Math.max(0, requestedMs);
@@ -92,13 +98,14 @@ export function toProviderError(error: unknown, { provider, endpoint, key }: Mod
     return failed(
       `${host} refused the extension (403). If it is Ollama, restart it with OLLAMA_ORIGINS=chrome-extension://*`,
     );
+  if (isOutOfCredit(error)) return failed(`The account at ${label} has no credit: ${detail}`);
   if (status === 401 || status === 403 || BAD_KEY.test(message))
     return new ToolError("PROVIDER_AUTH", `${label} refused the API key (${status}): ${detail}`);
   if (isContextOverflow(error))
     return failed(
       `The request is too long for the model. Use a larger context, or turn on “Offer fewer tools”. ${label} said: ${detail}`,
     );
-  if (status === 429 && !isOutOfCredit(error))
+  if (status === 429)
     return new ToolError("PROVIDER_RATE_LIMIT", `${label} is limiting requests (429): ${detail}`);
   if (status >= 400) return failed(`${label} answered ${status}: ${detail}`);
   if (/failed to fetch/i.test(detail)) return failed(`${host} could not be reached.`);

@@ -14,7 +14,6 @@ import { waitUntil, whileSet } from "../../platform/scoped";
 import {
   addObservation,
   addReply,
-  FILLER_REPLY,
   MAX_IMAGE_CHARS,
   messagesOf,
   removeNewImages,
@@ -22,7 +21,8 @@ import {
 } from "./conversation";
 import { backoffMs, isContextOverflow, toProviderError } from "./errors";
 import { SiteKnowledge } from "./knowledge";
-import type { ModelConfig, ModelReply, ModelRequest } from "./model";
+import type { ModelConfig, ModelReply, ModelRequest, RequestUsage } from "./model";
+import { FILLER_REPLY } from "./model-request";
 import { costOfReply } from "./prices";
 import { offeredTools, SYSTEM_PROMPT, toolDefinitions, wrapUntrusted } from "./prompt";
 import { describePage, describeResult, outcomeOf, toJpeg } from "./results";
@@ -248,9 +248,13 @@ export class AgentLoop {
       this.#setPhase("thinking");
       await this.save();
       const { callModel } = await import("./model");
+      let used: RequestUsage | undefined;
       try {
-        return await callModel(config, { ...request, messages: messagesOf(run) }, signal);
+        return await callModel(config, { ...request, messages: messagesOf(run) }, signal, (soFar) => {
+          used = soFar;
+        });
       } catch (error) {
+        if (used) await this.#addUsage(used);
         signal.throwIfAborted();
         if (isContextOverflow(error) && shrinkBudget(run)) {
           this.#knowledge = this.#newKnowledge();
@@ -267,13 +271,13 @@ export class AgentLoop {
     }
   }
 
-  async #addUsage(reply: ModelReply): Promise<void> {
+  async #addUsage(used: RequestUsage): Promise<void> {
     const { usage } = this.run.view;
-    const cost = await costOfReply(this.config, reply);
+    const cost = await costOfReply(this.config, used);
     const before = usage.requests === 0 ? 0 : usage.costUsd;
     usage.requests++;
-    usage.inputTokens += reply.inputTokens;
-    usage.outputTokens += reply.outputTokens;
+    usage.inputTokens += used.inputTokens;
+    usage.outputTokens += used.outputTokens;
     usage.costUsd = before === null || cost === null ? null : before + cost;
   }
 

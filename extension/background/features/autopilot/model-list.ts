@@ -100,7 +100,8 @@ export async function proposeModel(
   const candidates = [];
   for (const { id, releasedAt, isExpiring, quoted } of models) {
     const config = { ...connection, model: id, price: quoted };
-    if (isExpiring || NOT_GENERAL.test(id) || (await isRetired(config))) continue;
+    // Ollama lists a model that was pulled without a tag as `name:latest`.
+    if (isExpiring || NOT_GENERAL.test(id.replace(/:latest$/, "")) || (await isRetired(config))) continue;
     const price = await priceOf(config);
     if (!price || price[0] > MAX_PRICE[0] || price[1] > MAX_PRICE[1]) continue;
     const rank = (price[0] >= MIN_INPUT_PRICE ? 2 : 0) + (MAIN_MAKERS.test(id) ? 1 : 0);

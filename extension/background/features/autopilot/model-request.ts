@@ -2,6 +2,11 @@
 import type { JSONSchema7, ModelMessage } from "ai";
 import type { Price, ProviderId } from "./provider-list";
 
+/** An image counts as this much text, about 1,500 tokens. */
+export const IMAGE_CHARS = 6000;
+/** Goes before a user message that would otherwise follow a tool's or another user message, which some models refuse. */
+export const FILLER_REPLY = "(Waiting for the next message.)";
+
 /** Everything that is needed to call a model, its API key included. */
 export interface ModelConfig {
   provider: ProviderId;
@@ -16,5 +21,4 @@ export interface ModelRequest {
   system?: string;
   messages: ModelMessage[];
   tools?: Record<string, { description: string; schema: JSONSchema7 }>;
-  maxOutputTokens?: number;
 }

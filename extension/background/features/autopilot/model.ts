@@ -6,9 +6,9 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { type AssistantModelMessage, generateText, type JSONValue, type LanguageModel, streamText } from "ai";
 import { type Dialect, defaultDialect, dialectAfter } from "./dialect";
-import type { ModelConfig, ModelRequest } from "./model-request";
+import { IMAGE_CHARS, type ModelConfig, type ModelRequest } from "./model-request";
 import { ANTHROPIC_HEADERS, type ProviderId } from "./provider-list";
-import { readUsage, type TokenUsage } from "./usage";
+import { readUsage, type TokenUsage, usageInEvent } from "./usage";
 import { toWireRequest } from "./wire-request";
 
 /** A model on a slow machine may read a long prompt for minutes before its first word. */
@@ -23,7 +23,18 @@ export interface ToolCall {
   args: Record<string, unknown> | undefined;
 }
 
-export interface ModelReply {
+/** What a request used. */
+export interface RequestUsage {
+  /** The model that the provider says answered, else the one that was asked for. */
+  model: string;
+  usage: TokenUsage;
+  /** All input, cached or not. */
+  inputTokens: number;
+  /** All output, with reasoning. */
+  outputTokens: number;
+}
+
+export interface ModelReply extends RequestUsage {
   text: string;
   calls: ToolCall[];
   /** To send back as it is, since some providers sign their turns. */
@@ -32,13 +43,20 @@ export interface ModelReply {
   isCutOff: boolean;
   /** The model declined, or the provider's content filter stopped it. The text is no answer. */
   isRefused: boolean;
-  /** The model that the provider says answered, else the one that was asked for. */
-  model: string;
-  usage: TokenUsage;
-  /** All input, cached or not. */
-  inputTokens: number;
-  /** All output, with reasoning. */
-  outputTokens: number;
+}
+
+const toRequestUsage = (model: string, usage: TokenUsage): RequestUsage => ({
+  model,
+  usage,
+  inputTokens: usage.input + usage.cacheRead + usage.cacheWrite,
+  outputTokens: usage.output + usage.reasoning,
+});
+
+/** Estimates tokens from the length of JSON. An image counts as a fixed length, whatever its data's. */
+function estimateTokens(value: unknown): number {
+  const sizeImage = (_: string, part: { mediaType?: string } | null) =>
+    part?.mediaType ? " ".repeat(IMAGE_CHARS) : part;
+  return Math.ceil(JSON.stringify(value, sizeImage).length / 4);
 }
 
 function createModel(config: ModelConfig, { api }: Dialect, fetch: typeof globalThis.fetch): LanguageModel {
@@ -94,19 +112,21 @@ let lastAccepted: { target: string; dialect: Dialect } | undefined;
 
 /**
  * Sends a request and reads the whole reply. It is sent again only if a refusal calls for another dialect.
- * Throws if the reply breaks off or the provider goes silent.
+ * Throws if the reply breaks off or the provider goes silent. `onUsage` is told what the provider reports
+ * on the way, which is billed even if no reply comes of it.
  */
 export async function callModel(
   config: ModelConfig,
   request: ModelRequest,
   signal: AbortSignal,
+  onUsage?: (soFar: RequestUsage) => void,
 ): Promise<ModelReply> {
   const target = JSON.stringify([config.provider, config.endpoint, config.model]);
   const failures = new Map<string, unknown>();
   let dialect = lastAccepted?.target === target ? lastAccepted.dialect : defaultDialect(config);
   for (;;) {
     try {
-      const reply = await send(config, dialect, request, signal);
+      const reply = await send(config, dialect, request, signal, onUsage);
       lastAccepted = { target, dialect };
       return reply;
     } catch (error) {
@@ -125,6 +145,7 @@ async function send(
   dialect: Dialect,
   request: ModelRequest,
   signal: AbortSignal,
+  onUsage?: (soFar: RequestUsage) => void,
 ): Promise<ModelReply> {
   const idle = new AbortController();
   const abortAsIdle = () => idle.abort(new Error(`It sent nothing for ${IDLE_TIMEOUT_MS / 1000} s`));
@@ -142,8 +163,8 @@ async function send(
     return response;
   };
   const reasoningDetails: JSONValue[] = [];
-  // Gemini names the model behind an alias in a field that the SDK does not read.
-  let modelVersion: unknown;
+  // The model behind an alias. The SDK does not read Gemini's, and gives Anthropic's only at the end.
+  let answeredBy: string | undefined;
   const read = async () => {
     const model = createModel(config, dialect, streamingFetch);
     const stream = streamText({ ...options, model, includeRawChunks: true, onError: () => undefined });
@@ -152,8 +173,13 @@ async function send(
       clearTimeout(timer);
       timer = setTimeout(abortAsIdle, IDLE_TIMEOUT_MS);
       if (part.type === "error") failure ??= part.error;
-      if (part.type === "raw") reasoningDetails.push(...signedReasoningIn(part.rawValue));
-      if (part.type === "raw" && isObject(part.rawValue)) modelVersion ??= part.rawValue.modelVersion;
+      if (part.type !== "raw" || !isObject(part.rawValue)) continue;
+      const event = part.rawValue;
+      reasoningDetails.push(...signedReasoningIn(event));
+      const name = isObject(event.message) ? event.message.model : event.modelVersion;
+      if (typeof name === "string") answeredBy ??= name;
+      const soFar = usageInEvent(event);
+      if (soFar) onUsage?.(toRequestUsage(answeredBy ?? config.model, soFar));
     }
     options.abortSignal.throwIfAborted();
     if (unstreamed)
@@ -182,7 +208,6 @@ async function send(
     args: isObject(input) ? input : undefined,
   }));
   // A server that reports no usage must not slip under the cost limit.
-  const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
   const usage = readUsage(config.provider, step.usage, () => ({
     input: estimateTokens(request),
     output: estimateTokens(message?.content ?? []),
@@ -193,9 +218,6 @@ async function send(
     message: message && toHistory(message, config.provider, reasoningDetails),
     isCutOff: step.finishReason === "length",
     isRefused: step.finishReason === "content-filter",
-    model: typeof modelVersion === "string" ? modelVersion : step.response.modelId,
-    usage,
-    inputTokens: usage.input + usage.cacheRead + usage.cacheWrite,
-    outputTokens: usage.output + usage.reasoning,
+    ...toRequestUsage(answeredBy ?? step.response.modelId, usage),
   };
 }

@@ -1,11 +1,10 @@
 // Works out what a model's reply cost. List prices come from the data bundled with `@pydantic/genai-prices`,
 // which is loaded at its first use, since it is large.
 import type { PriceCalculation, Usage } from "@pydantic/genai-prices";
+import { isPrivateHost } from "../../../../web/mirror/hosts";
 import type { ModelConfig, ModelReply } from "./model";
 import type { Price } from "./provider-list";
 
-const PRIVATE_HOST =
-  /^(localhost|.+\.(localhost|local)|(127|10)(\.\d+){3}|(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}|\[::1\])$/;
 /** Makers whose models only they serve, so that a gateway to one is charged the maker's price. */
 const SOLE_HOSTS = ["openai", "anthropic", "google", "x-ai"];
 /** Their models that anyone may serve, at any price. */
@@ -16,7 +15,7 @@ const SAMPLE_TOKENS = 1000;
 
 /** Whether a host is the user's own: LM Studio, or one on a private network that takes no key. */
 export const isFreeHost = ({ provider, endpoint, key }: Omit<ModelConfig, "model" | "price">): boolean =>
-  provider === "lmstudio" || (!key && PRIVATE_HOST.test(new URL(endpoint).hostname));
+  provider === "lmstudio" || (!key && isPrivateHost(new URL(endpoint)));
 
 /** Finds whose price list applies: that of the endpoint's provider or, at an unknown host, the model's maker. */
 async function findListing(config: ModelConfig): Promise<{ providerId: string; name: string } | undefined> {

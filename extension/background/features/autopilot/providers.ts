@@ -41,10 +41,7 @@ export class Providers {
 
   /** Returns the saved settings, for the options page. They never hold a key. */
   async state(): Promise<SavedProviders & { isReady: boolean }> {
-    const form = this.#savedForm();
-    // Only a provider with a usual endpoint can be expected to list a model to propose.
-    const hasModel = Boolean(form.model || PROVIDERS[form.provider].endpoint);
-    const isReady = hasModel && (await this.#connection(form).then(Boolean, () => false));
+    const isReady = await this.#connection(this.#savedForm()).then(Boolean, () => false);
     return { ...this.saved.value, isReady };
   }
 

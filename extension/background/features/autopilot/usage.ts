@@ -32,6 +32,42 @@ const ExtraFigures = group({
   cost_in_usd_ticks: figure,
 });
 
+/** The figures that come before a stream's end: in Anthropic's first event, and in any of Gemini's. */
+const EarlyFigures = group({
+  message: group({
+    usage: group({
+      input_tokens: figure,
+      cache_read_input_tokens: figure,
+      cache_creation_input_tokens: figure,
+    }),
+  }),
+  usageMetadata: group({
+    promptTokenCount: figure,
+    cachedContentTokenCount: figure,
+    candidatesTokenCount: figure,
+    thoughtsTokenCount: figure,
+  }),
+});
+
+/** Reads what a request has used so far from an event of its stream, if the event says. */
+export function usageInEvent(event: unknown): TokenUsage | undefined {
+  const { message, usageMetadata: gemini } = EarlyFigures.parse(event) ?? {};
+  if (message?.usage?.input_tokens !== undefined) {
+    const { input_tokens, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = message.usage;
+    const input = { input: input_tokens, cacheRead: cache_read_input_tokens };
+    return { ...input, cacheWrite: cache_creation_input_tokens, output: 0, reasoning: 0 };
+  }
+  if (!gemini?.promptTokenCount) return undefined;
+  const cacheRead = gemini.cachedContentTokenCount ?? 0;
+  return {
+    input: Math.max(0, gemini.promptTokenCount - cacheRead),
+    cacheRead,
+    cacheWrite: 0,
+    output: gemini.candidatesTokenCount ?? 0,
+    reasoning: gemini.thoughtsTokenCount ?? 0,
+  };
+}
+
 function reportedCost(provider: string, extra: z.infer<typeof ExtraFigures> = undefined): number | undefined {
   if (provider === "xai" && extra?.cost_in_usd_ticks) return extra.cost_in_usd_ticks / XAI_TICKS_PER_USD;
   if (provider !== "openrouter" || extra?.cost === undefined) return undefined;

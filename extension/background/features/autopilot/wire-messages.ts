@@ -2,12 +2,11 @@
 // it, so a conversation that grows keeps its prefix, which caches and signed reasoning need.
 import type { AssistantModelMessage, ModelMessage, ToolModelMessage, UserContent } from "ai";
 import type { Dialect } from "./dialect";
+import { FILLER_REPLY } from "./model-request";
 
 type UserParts = Exclude<UserContent, string>;
 
 export const CACHE_BREAKPOINT = { anthropic: { cacheControl: { type: "ephemeral" } } };
-/** Stands between a tool's result and a user's message, which Mistral's models refuse side by side. */
-const ACKNOWLEDGEMENT = "I have the results.";
 
 const toParts = <Part>(content: string | Part[]) =>
   typeof content === "string" ? [{ type: "text" as const, text: content }] : content;
@@ -45,7 +44,7 @@ function alternateRoles(messages: ModelMessage[], { isMistral }: Dialect): Model
     if (message.role === "user" && last?.role === "user")
       result.splice(-1, 1, { ...last, content: [...toParts(last.content), ...toParts(message.content)] });
     else if (message.role === "user" && last?.role === "tool" && isMistral)
-      result.push({ role: "assistant", content: ACKNOWLEDGEMENT }, message);
+      result.push({ role: "assistant", content: FILLER_REPLY }, message);
     else result.push(message);
   }
   return result;

@@ -68,22 +68,20 @@ export function toWireRequest(config: ModelConfig, request: ModelRequest, dialec
   const { api } = dialect;
   const isGemini = api === "gemini" || /gemini/i.test(config.model);
   const cached = api === "anthropic" ? { providerOptions: CACHE_BREAKPOINT } : {};
-  const tools = Object.entries(request.tools ?? {}).map(([name, { description, schema }], index, all) => [
+  const tools = Object.entries(request.tools ?? {}).map(([name, { description, schema }]) => [
     name,
     {
       description,
       inputSchema: jsonSchema(adaptSchema(schema, isGemini)),
       // The Responses API is strict unless told otherwise, and the model then fills every optional argument.
       ...(api === "responses" && { strict: false }),
-      // The tools are the same in every run, while the system prompt is not.
-      ...(index === all.length - 1 && cached),
     },
   ]);
   return {
     system: request.system ? { role: "system", content: request.system, ...cached } : undefined,
     messages: toWireMessages(request.messages, dialect),
     tools: request.tools && Object.fromEntries(tools),
-    maxOutputTokens: request.maxOutputTokens ?? outputLimit(config, dialect),
+    maxOutputTokens: outputLimit(config, dialect),
     providerOptions: providerOptions(config, dialect),
   };
 }
