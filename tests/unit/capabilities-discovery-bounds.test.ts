@@ -1,7 +1,6 @@
 // The bounds on a search for a site's API document, and what the search reports when it meets one.
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { Catalogue } from "../../extension/background/features/capabilities/catalogue";
-import { Discovery } from "../../extension/background/features/capabilities/discovery";
+import { Capabilities } from "../../extension/background/features/capabilities/capabilities";
 import { DocumentFinder } from "../../extension/background/features/capabilities/document-finder";
 
 vi.mock("idb-keyval", () => ({
@@ -42,15 +41,14 @@ async function setUp(answer: (path: string) => string | number | undefined) {
     approvals: { ask: ({ title }) => new Promise(() => questions.push(title)) },
     tabAccess: { policyFor: () => ({ allows: () => true }) },
   };
-  const trust = { consentOf: async () => ({ mode: "auto" }) };
-  const finder = await DocumentFinder.load();
-  const discovery = new Discovery(deps as never, finder, new Catalogue(), trust as never);
+  const capabilities = await Capabilities.load(deps as never);
+  const { discovery } = capabilities;
   const context = { caller: { name: "Agent" }, signal: new AbortController().signal };
   const search = (site = origin) => {
     vi.advanceTimersByTime(1);
     return discovery.discover(site, undefined, context as never, 0);
   };
-  return { discovery, finder, questions, requests, search };
+  return { capabilities, discovery, questions, requests, search };
 }
 
 describe("sizes", () => {
@@ -63,6 +61,13 @@ describe("sizes", () => {
   ])("%s", async (_, text, size, report) => {
     const { search } = await setUp((path) => (path === "/openapi.json" ? text.padEnd(size) : 404));
     expect(await search()).toMatchObject(report);
+  });
+
+  test("a link of over 1,000 characters is not followed", async () => {
+    const paths = [1000, 1001].map((length) => "/".padEnd(length, "x"));
+    const { requests, search } = await setUp((path) => (path === CATALOG ? catalog(paths) : 404));
+    await search();
+    expect(requests.filter((path) => path.endsWith("xx"))).toEqual([paths[0]]);
   });
 
   test("a search stops once it has read 48 MiB", async () => {
@@ -91,7 +96,8 @@ describe("counts", () => {
   });
 
   test("an origin gets 200 requests in 10 minutes, from however many pages", async () => {
-    const { finder } = await setUp(() => 404);
+    await setUp(() => 404);
+    const finder = await DocumentFinder.load();
     const sendMessage = vi.fn(async () => ({ value: { status: 404, text: "", link: "", url: origin } }));
     Object.assign(chrome, {
       tabs: { get: async () => ({}), sendMessage },
@@ -150,6 +156,29 @@ test.each([
 ])("a site that %s is not said to have no document", async (_, fail) => {
   const { search } = await setUp((path) => (path === "/openapi.json" ? fail() : 404));
   expect([(await search()).status, (await search()).status]).toEqual(["incomplete", "incomplete"]);
+});
+
+describe("a site with a document is not said to have none", () => {
+  const setUpApi = () => setUp((path) => (path === "/openapi.json" ? api() : 404));
+
+  test.each(["app-test", "app-test.get-a"])("after %s is removed", async (name) => {
+    const { capabilities, discovery, search } = await setUpApi();
+    await search();
+    await discovery.answerOffer(origin, (await discovery.offers()).open[0].hash, true);
+    expect((await search()).status).toBe("available");
+    await capabilities.remove(name);
+    expect((await search()).status).toBe("offered");
+  });
+
+  test.each([
+    ["import", "available"],
+    ["learned", "offered"],
+  ] as const)("when its requests are all in a service of the kind %s", async (source, status) => {
+    const { capabilities, search } = await setUpApi();
+    const entries = [{ recipe: { id: "a", origin, method: "GET", endpoint: "/a" } }] as never;
+    await capabilities.catalogue.add({ name: "Mine", description: "", origin, source, entries });
+    expect((await search()).status).toBe(status);
+  });
 });
 
 test("a file that is only named like a document cannot have other paths fetched", async () => {

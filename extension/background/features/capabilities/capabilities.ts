@@ -135,8 +135,7 @@ export class Capabilities {
 
   /** Removes a service by its id, or one recipe by its slug. A discovered service can then be offered again. */
   async remove(name: string): Promise<void> {
-    const service = (await this.catalogue.services()).get(name);
-    await this.catalogue.remove(name);
+    const service = await this.catalogue.remove(name);
     if (service) await this.finder.forget(service.origin);
   }
 

@@ -137,13 +137,16 @@ export class Catalogue {
     });
   }
 
-  /** Removes a service by its id, or one recipe by its slug. */
-  async remove(name: string): Promise<void> {
-    await navigator.locks.request(WRITE_LOCK, async () => {
+  /** Removes a service by its id, or one recipe by its slug. Returns the service if none of it is left. */
+  async remove(name: string): Promise<Service | undefined> {
+    return await navigator.locks.request(WRITE_LOCK, async () => {
       const entry = (await this.entries()).get(name);
-      if (!entry) return this.#put(name, null);
-      const entries = entry.service.entries.filter(({ recipe }) => recipe !== entry.recipe);
-      await this.#put(entry.serviceId, entries.length > 0 ? { ...entry.service, entries } : null);
+      const id = entry?.serviceId ?? name;
+      const service = (await this.services()).get(id);
+      const entries = entry?.service.entries.filter(({ recipe }) => recipe !== entry.recipe) ?? [];
+      const rest = service && entries.length > 0 ? { ...service, entries } : null;
+      await this.#put(id, rest);
+      return rest ? undefined : service;
     });
   }
 

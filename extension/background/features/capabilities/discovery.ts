@@ -185,7 +185,8 @@ export class Discovery {
   async #offer(origin: string, documents: FoundDocument[]): Promise<void> {
     const existing = await this.#servicesOf(origin);
     const hashes = new Set(existing.map(({ document }) => document?.hash));
-    const imported = new Set(recipesOf(existing.filter(({ document }) => !document)).map(routeOf));
+    const byHand = existing.filter(({ source }) => source === "import" || source === "pack");
+    const imported = new Set(recipesOf(byHand).map(routeOf));
     const services = documents
       .map((found) => toService(origin, found))
       .filter((service) => {

@@ -27,6 +27,8 @@ const REQUEST_TIMEOUT_MS = 10_000;
 const PARALLEL_REQUESTS = 4;
 const MAX_DOCUMENTS = 3;
 const MAX_LINKED_REQUESTS = 16;
+/** Each path that is fetched is remembered in session storage, which all features share. */
+const MAX_PATH_CHARS = 1000;
 const MAX_DOCUMENT_MIB = 16;
 /** Reading YAML holds up the worker for about a second a megabyte. */
 const MAX_YAML_MIB = 2;
@@ -145,7 +147,9 @@ class Search {
   }
 
   #unfetched(paths: string[]): string[] {
-    return [...new Set(paths)].filter((path) => !this.#holds(this.history.paths[path]));
+    return [...new Set(paths)].filter(
+      (path) => path.length <= MAX_PATH_CHARS && !this.#holds(this.history.paths[path]),
+    );
   }
 
   async #followLinks(): Promise<void> {
