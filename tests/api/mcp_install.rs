@@ -245,5 +245,6 @@ fn clients_that_are_set_up_by_hand_get_this_binarys_path() {
         assert!(words.contains(&command), "{words}");
     }
     assert!(output(&mut machine.mcp("install --goose")).contains(&format!("cmd: {command}")));
+    assert!(output(&mut machine.mcp("install --chatgpt")).contains("OAuth"));
     assert!(output(&mut machine.mcp("skill")).starts_with("---\nname: fsb\n"));
 }

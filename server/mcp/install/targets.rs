@@ -88,8 +88,12 @@ const fn manual(name: &'static str, label: &'static str, instructions: &'static 
 pub const CLAUDE_CODE: ConfigLocation = at(EnvDir("CLAUDE_CONFIG_DIR", ""), ".claude.json");
 
 const CLOUD_INSTRUCTIONS: &str = "It runs in the cloud and cannot start a program on this machine. \
-    Create an agent grant in the FSB extension, and give the client your relay's /mcp address: \
-    see docs/remote-agents.md.";
+    On the FSB extension's options page, open Agents and press \"Connect a client\". Add the URL \
+    that it shows as a custom connector with OAuth: see docs/guides/connect-an-agent.md.";
+
+/// Windows redirects the MSIX package's `%APPDATA%` to here.
+const CLAUDE_DESKTOP_MSIX: &str =
+    "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json";
 
 pub const TARGETS: &[Target] = &[
     Target { name: "claude-code", alias: None, label: "Claude Code", method: Method::ClaudeCode },
@@ -99,12 +103,7 @@ pub const TARGETS: &[Target] = &[
         &[
             at(Config, "Claude/claude_desktop_config.json"),
             at(Config, "claude-desktop/claude_desktop_config.json"),
-            // Windows redirects the MSIX package's `%APPDATA%` to here.
-            at(
-                LocalConfig,
-                "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json",
-            )
-            .other_edition(),
+            at(LocalConfig, CLAUDE_DESKTOP_MSIX).other_edition(),
         ],
     ),
     files("cursor", "Cursor", &[at(Home, ".cursor/mcp.json")]),
@@ -117,7 +116,8 @@ pub const TARGETS: &[Target] = &[
             at(Home, ".codeium/mcp_config.json"),
             at(UnixConfig, "devin/mcp_config.json").other_edition(),
         ],
-    ).alias("devin"),
+    )
+    .alias("devin"),
     files(
         "codex",
         "Codex",
@@ -137,10 +137,14 @@ pub const TARGETS: &[Target] = &[
     files(
         "cline",
         "Cline",
-        &[at(EnvDir("CLINE_DIR", ".cline"), "data/settings/cline_mcp_settings.json"), at(
-            Config,
-            "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
-        ).other_edition()],
+        &[
+            at(EnvDir("CLINE_DIR", ".cline"), "data/settings/cline_mcp_settings.json"),
+            at(
+                Config,
+                "Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
+            )
+            .other_edition(),
+        ],
     ),
     files(
         "roo-code",
@@ -153,9 +157,19 @@ pub const TARGETS: &[Target] = &[
     files(
         "kilo-code",
         "Kilo Code",
-        &[opencode_style("kilo/kilo.json"), opencode_style("kilo/kilo.jsonc"), at(Config, "Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json").other_edition()],
+        &[
+            opencode_style("kilo/kilo.json"),
+            opencode_style("kilo/kilo.jsonc"),
+            at(Config, "Code/User/globalStorage/kilocode.kilo-code/settings/mcp_settings.json")
+                .other_edition(),
+        ],
     ),
-    files("amazon-q", "Kiro, Amazon Q", &[at(Home, ".kiro/settings/mcp.json"), at(Home, ".aws/amazonq/mcp.json").other_edition()]).alias("kiro"),
+    files(
+        "amazon-q",
+        "Kiro, Amazon Q",
+        &[at(Home, ".kiro/settings/mcp.json"), at(Home, ".aws/amazonq/mcp.json").other_edition()],
+    )
+    .alias("kiro"),
     files(
         "amp",
         "Amp",
