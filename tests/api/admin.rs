@@ -55,6 +55,7 @@ async fn a_backup_taken_under_writes_holds_all_that_was_acknowledged_and_moves_t
 #[tokio::test]
 async fn a_stock_database_is_imported_unchanged_and_again() {
     let server = Server::start();
+    server.wait_for_sweep().await;
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("stock é.db");
     sqlx::any::install_default_drivers();

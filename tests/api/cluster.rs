@@ -44,7 +44,7 @@ async fn pairing_watching_late_joining_control_and_presence_cross_nodes() {
         [native(STATE, 0, 0, "state"), native(KEYFRAME, 1, 0, "page"), native(DELTA, 2, 0, "a")];
     source.publish(&page).await;
     let mut late = c.join(EncryptingViewer, &c.pair(&key, "view").await.token).await;
-    assert_eq!(late.expect("ext:status").await["online"], true);
+    late.wait_until_online().await;
     for frame in &page {
         assert_eq!(&(viewer.next().await, late.next().await), &(frame.clone(), frame.clone()));
     }

@@ -1,5 +1,5 @@
-//! Things that break while traffic flows. `Traffic::flows` also checks that no delta has followed a
-//! gap, and that no command has run twice.
+//! Things that break while traffic flows. `Traffic::wait_until_flowing` also checks that no delta
+//! has followed a gap, and that no command has run twice.
 
 use futures_util::future::join_all;
 use serde_json::json;

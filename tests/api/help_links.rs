@@ -35,7 +35,7 @@ async fn check_only_named_frames_arrive(source_node: &Server, holder_node: &Serv
     let token = text(&source_node.help_link(&key, 60).await.ok()["token"]);
     let mut holder = holder_node.join(Viewer, &token).await;
     let peer = holder.expect("relay:welcome").await["peer"].as_u64().unwrap() as u32;
-    assert_eq!(holder.expect("ext:status").await["online"], true);
+    holder.wait_until_online().await;
 
     let frames = [
         native(DELTA, 2, 0, "mail"),

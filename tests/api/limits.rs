@@ -35,8 +35,9 @@ async fn a_flooding_tenant_is_closed_and_kept_out_while_a_quiet_one_carries_on()
     let server = Server::with(&[("FSB_TENANT_KIB_PER_SECOND", "100")]);
     let quiet = Traffic::start(&server, &server).await;
     let (key, mut flooder, _viewer) = server.room(Source, Viewer).await;
-    for sequence in 0..40 {
-        flooder.try_send(&native(KEYFRAME, sequence, 0, vec![0; 50_000])).await;
+    // Twice the burst, since the allowance comes back while they are sent.
+    for sequence in 0..64 {
+        flooder.try_send(&native(KEYFRAME, sequence, 0, vec![0; 50 << 10])).await;
     }
     assert_eq!(flooder.closed().await, 4008);
     // Each try spends some of the allowance, and they come faster than it returns.
@@ -72,7 +73,8 @@ async fn requests_are_limited_in_rate_size_and_time() {
         ("FSB_MAX_BODY_KIB", "1"),
         ("FSB_REQUEST_SECONDS", "1"),
     ]);
-    server.register().await;
+    // With so short a time limit, a slow database may make it a 503.
+    assert_ne!(send(server.request("POST /api/auth/register")).await.status, 429);
     let again = send(server.request("POST /api/auth/register")).await;
     assert_eq!(again.error(), (429, "rate_limited"));
     assert!(again.header("retry-after").parse::<u32>().unwrap() > 30);

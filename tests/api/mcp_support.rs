@@ -2,9 +2,12 @@
 //! that plays the extension. The browser tests use the real one.
 
 use std::fs;
+use std::iter::repeat_with;
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
@@ -22,6 +25,13 @@ use crate::support::{DEADLINE, eventually, fsb, text};
 pub const OURS: &str = "chrome-extension://aaaabbbb";
 pub const OTHER: &str = "chrome-extension://ccccdddd";
 
+/// Below the range that the system hands out to other tests' servers, so that it stays free.
+fn free_port() -> u16 {
+    static COUNT: AtomicU32 = AtomicU32::new(0);
+    let next = || 30_000 + ((std::process::id() * 100 + COUNT.fetch_add(1, Relaxed)) % 2700) as u16;
+    repeat_with(next).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
+}
+
 pub struct TestMachine {
     pub home: TempDir,
     pub port: u16,
@@ -29,8 +39,7 @@ pub struct TestMachine {
 
 impl TestMachine {
     pub fn new() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let machine = Self { home: tempfile::tempdir().unwrap(), port };
+        let machine = Self { home: tempfile::tempdir().unwrap(), port: free_port() };
         let tool = |name: &str, more: Value| {
             let mut tool = json!({ "name": name, "description": name, "inputSchema": { "type": "object" }, "slim": false, "timeoutMs": 60_000 });
             tool.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());

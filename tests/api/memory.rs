@@ -55,8 +55,12 @@ async fn a_stalled_viewer_is_put_out_as_soon_as_it_is_revoked() {
 async fn a_viewer_that_reads_no_assets_is_closed_with_a_reason() {
     let server = Server::start();
     let (_, mut source, mut stalled) = server.room(Source, Viewer).await;
+    // The viewer has only seconds to read its reason, so the flood ends once it has been put out.
     for _ in 0..FLOOD_FRAMES {
-        source.publish(&[native(ASSET, 0, 0, vec![0; MIB - 12])]).await;
+        source.send(&native(ASSET, 0, 0, vec![0; MIB - 12])).await;
+        if source.drain().await.iter().any(|frame| frame.is("relay:watchers")) {
+            break;
+        }
     }
     assert_eq!(stalled.closed().await, 4003);
 }

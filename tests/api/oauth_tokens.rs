@@ -1,5 +1,6 @@
 //! OAuth's tokens: the code exchange, client secrets, rotation, revocation, and what is stored.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 use sqlx::Executor;
 
@@ -10,6 +11,12 @@ const INVALID_GRANT: (u16, &str) = (400, "invalid_grant");
 async fn grant_ids(server: &Server, key: &str) -> Vec<String> {
     let listed = server.call("GET /api/grants", key, json!({})).await.ok();
     listed["grants"].as_array().unwrap().iter().map(|grant| text(&grant["id"])).collect()
+}
+
+/// The second at which a token itself expires.
+fn expiry_of(token: &Value) -> i64 {
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(text(token).split('.').nth(1).unwrap()).unwrap();
+    serde_json::from_slice::<Value>(&claims).unwrap()["exp"].as_i64().unwrap()
 }
 
 async fn run(server: &Server, sql: &'static str) {
@@ -43,6 +50,9 @@ async fn a_code_needs_its_client_verifier_and_address_and_works_once() {
     assert_eq!(reply.header("cache-control"), "no-store");
     let tokens = reply.ok();
     assert_eq!((&tokens["token_type"], &tokens["expires_in"]), (&json!("Bearer"), &json!(3600)));
+    let hours_apart =
+        (expiry_of(&tokens["refresh_token"]) - expiry_of(&tokens["access_token"]) + 600) / 3600;
+    assert_eq!(hours_apart, 23, "the grant lasts a day");
     assert_eq!(server.mcp_status(&tokens["access_token"]).await, 200);
     assert_eq!(server.mcp_status(&tokens["refresh_token"]).await, 401);
     let swapped = json!({ "refresh_token": tokens["access_token"] });

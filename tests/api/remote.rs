@@ -223,7 +223,8 @@ async fn calls_cancellation_and_revocation_cross_nodes() {
     assert_eq!(noted.await.unwrap().status, 202);
 
     // The browser moves to the caller's node, and is not asked again.
-    let mut source = b.join(Source, &key).await;
+    let mut former = std::mem::replace(&mut source, b.join(Source, &key).await);
+    assert_eq!(former.closed().await, 4004);
     assert_fails(call, "CONNECTION_LOST", true).await;
     assert!(source.drain().await.iter().all(|frame| matches!(frame, Frame::Text(_))));
 

@@ -16,8 +16,18 @@ fn uuid(number: u64) -> String {
     format!("00000000-0000-4000-8000-{:012x}", number & 0xffff_ffff_ffff)
 }
 
+fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64
+}
+
+/// Waits out the last seconds of a day in UTC, since budgets and breakdowns start afresh after it.
+async fn avoid_midnight() {
+    const DAY_MS: u64 = 24 * 60 * 60 * 1000;
+    eventually(async || now_ms() % DAY_MS < DAY_MS - 20_000).await;
+}
+
 pub async fn report(server: &Server, from: &str, install: u64, count: usize, tokens: u64) -> Reply {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64;
+    let now = now_ms();
     let event = |_| {
         json!({
             "event_id": uuid(rand::random()), "install_uuid": uuid(install), "ts_minute": now, "mcp_client": "Codex",
@@ -37,6 +47,7 @@ async fn figures_once(server: &Server, name: &str, value: i64) -> Value {
 #[tokio::test]
 async fn a_group_shows_only_from_the_floor_and_no_address_is_stored() {
     let server = Server::with(&[BEHIND_PROXY, ("FSB_ANONYMITY_FLOOR", "3")]);
+    avoid_midnight().await;
     for install in 0..2 {
         report(&server, IN_US, install, 1, 10).await.ok();
     }
@@ -71,7 +82,7 @@ async fn a_group_shows_only_from_the_floor_and_no_address_is_stored() {
 #[tokio::test]
 async fn a_late_event_lowers_none_of_todays_figures() {
     let server = Server::start();
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64;
+    let now = now_ms();
     let steps = [(1, 3, 3), (2 * 24 * 60, 0, 3), (5, 1, 3), (0, 2, 2)];
     for (tokens, (minutes_ago, agents, shown)) in (1..).zip(steps) {
         let event = json!({
@@ -89,6 +100,7 @@ async fn a_late_event_lowers_none_of_todays_figures() {
 #[tokio::test]
 async fn an_address_and_an_install_have_budgets() {
     let server = Server::with(&[BEHIND_PROXY]);
+    avoid_midnight().await;
     let reason = |reply: Reply| (reply.status, reply.header("x-fsb-reason").to_owned());
     for install in 0..20 {
         report(&server, "10.0.0.1", install, 1, 0).await.ok();
@@ -128,9 +140,11 @@ async fn every_node_shows_the_whole_clusters_activity_and_ages_it_once() {
     }
     drop(traffic);
     let _alone = a.join(Viewer, &a.register().await).await;
-    assert!(
+    // Each node reports its frames on its own timer.
+    eventually(async || {
         figures_once(a, "browsers_online", 0).await["relay_frames_lifetime"].as_i64() > Some(10)
-    );
+    })
+    .await;
 
     let mut database = a.database().await;
     for statement in [

@@ -138,6 +138,7 @@ async fn a_recovery_code_brings_back_a_handle_and_its_maps() {
 #[tokio::test]
 async fn recordings_keep_to_the_quota_their_readers_and_their_time() {
     let mut server = Server::with(&[("FSB_SYNC_QUOTA_MIB", "1")]);
+    server.wait_for_sweep().await;
     let key = server.register().await;
     let put = async |part: u8| {
         send(
@@ -174,10 +175,8 @@ async fn recordings_keep_to_the_quota_their_readers_and_their_time() {
     assert_eq!(push(&server, &viewer.token, item("x", 0, json!(1))).await.status, 403);
 
     server.start_again();
-    eventually(async || {
-        server.call("GET /api/sync/recordings/r/0", &key, json!({})).await.status == 404
-    })
-    .await;
+    server.wait_for_sweep().await;
+    assert_eq!(server.call("GET /api/sync/recordings/r/0", &key, json!({})).await.status, 404);
     assert_eq!(pull(&server, &key, &json!(0)).await["items"][0]["value"], Value::Null);
 }
 

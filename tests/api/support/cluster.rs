@@ -30,7 +30,7 @@ impl<const N: usize> Cluster<N> {
     /// Waits until every node reports Redis as reachable, or as away.
     pub async fn wait_for_redis(&self, is_up: bool) {
         for node in &self.nodes {
-            eventually(async || send(node.request("GET /readyz")).await.ok()["redis"] == is_up)
+            eventually(async || send(node.request("GET /readyz")).await.json["redis"] == is_up)
                 .await;
         }
     }

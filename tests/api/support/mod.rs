@@ -204,10 +204,14 @@ impl Server {
         self.process = Process::spawn(self.command().stderr(Stdio::null()));
     }
 
-    /// Connects to the server's database, to move an expiry into the past or see what is stored.
-    /// Waits for the sweep at its start, which would otherwise race with such a change.
-    pub async fn database(&self) -> AnyConnection {
+    /// Waits for the sweep at the server's start, which could delete expired data that a test stores.
+    pub async fn wait_for_sweep(&self) {
         eventually(async || self.metric("fsb_sweeps_total").await > 0.0).await;
+    }
+
+    /// Connects to the server's database, to move an expiry into the past or see what is stored.
+    pub async fn database(&self) -> AnyConnection {
+        self.wait_for_sweep().await;
         sqlx::any::install_default_drivers();
         let file = format!("sqlite:{}", self.dir.path().join("fsb.db").display());
         let url = self.settings.get("DATABASE_URL").filter(|url| !url.is_empty());
@@ -268,11 +272,11 @@ impl Server {
         Grant { id: text(&session["grantId"]), token: text(&session["sessionToken"]) }
     }
 
-    /// Makes access for a remote agent.
     pub async fn help_link(&self, key: &str, seconds: u64) -> Reply {
         self.call("POST /api/grants", key, json!({ "scope": "help", "ttlSeconds": seconds })).await
     }
 
+    /// Makes access for a remote agent.
     pub async fn agent(&self, key: &str, seconds: u64) -> Grant {
         let request = json!({ "scope": "agent", "ttlSeconds": seconds });
         let made = self.call("POST /api/grants", key, request).await.ok();

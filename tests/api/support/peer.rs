@@ -212,6 +212,12 @@ impl Peer {
         }
     }
 
+    /// Skips to the status that says online. A source on another node may be found only after
+    /// the viewer has been told that there is none.
+    pub async fn wait_until_online(&mut self) {
+        while self.expect("ext:status").await["online"] != true {}
+    }
+
     /// Skips to the close frame and returns its code.
     pub async fn closed(&mut self) -> u16 {
         loop {
