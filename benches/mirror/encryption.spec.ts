@@ -8,7 +8,7 @@ import { median, percentile, traceMainThread } from "./trace";
 import { measureDelays, timeLateViewer } from "./viewer-timing";
 import { churn } from "./workloads";
 
-const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const ROUNDS = Number(process.env.ROUNDS ?? 6);
 const DURATION_MS = Number(process.env.DURATION_SECONDS ?? 10) * 1000;
 const MAX_ADDED_LATENCY_MS = 5;
 const MAX_ADDED_BYTES = 0.05;
