@@ -44,6 +44,8 @@ test("a page's tools are found, and run under the gates in the document that had
   await agent.call("navigate", { url });
   const tab = owner.context.pages().find((one) => one.url() === url);
 
+  const astray = await agent.call("search_capabilities", { query: "add to cart", origin: "the shop" });
+  expect(astray.warning).toContain("not a web address");
   const { results, pageTools } = await agent.call("search_capabilities", { query: "add to cart" });
   expect(pageTools).toEqual([
     "add_to_cart",

@@ -167,4 +167,6 @@ test("a long page is read from where it is scrolled, and waits, console and netw
   const long = await agent.call("execute_js", { code: `return late.textContent = "word ".repeat(40_001)` });
   expect([long.result.length, long.truncated]).toEqual([200_000, true]);
   expect((await agent.call("get_text", { selector: "#late" })).truncated).toBe(true);
+  await agent.call("execute_js", { code: `late.append("The end")` });
+  await agent.call("wait_for", { selector: "#late", text: "the end", timeout_ms: 0 });
 });

@@ -24,7 +24,7 @@ async function isVisible(page: TabHandle, { text, selector }: Target): Promise<b
     const found = selector ? await page.find(selector, true) : undefined;
     if (found && (!found.isVisible || text === undefined)) return found.isVisible;
     const shown = found
-      ? (await page.ask(found.frameId, "readText", found.handle)).text
+      ? (await page.ask(found.frameId, "readText", found.handle, Number.MAX_SAFE_INTEGER)).text
       : await page.readFrames<string>((frameId, inner) => page.ask(frameId, "pageText", inner, true));
     return normalizeText(shown).includes(normalizeText(text ?? ""));
   } catch (error) {

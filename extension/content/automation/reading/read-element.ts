@@ -20,7 +20,7 @@ function listedOptions(element: Element): string | undefined {
 }
 
 /** Returns an element's text, and its value if it is a field. */
-export function readText(selector: string) {
+export function readText(selector: string, maxChars: number = MAX_TEXT_CHARS) {
   const found = find(selector);
   const element = (matches(found, CODE_EDITORS) && found.querySelector(CODE_INPUTS)) || found;
   const editor = editorTextOf(element);
@@ -31,8 +31,8 @@ export function readText(selector: string) {
     ? outline(element, false, { withClipped: true }).map(lineText).join("\n")
     : (listedOptions(element) ?? fieldValue(element) ?? hidePrivateText(element.textContent.trim(), element));
   return {
-    text: safeTruncate(text, MAX_TEXT_CHARS),
-    truncated: text.length > MAX_TEXT_CHARS || undefined,
+    text: safeTruncate(text, maxChars),
+    truncated: text.length > maxChars || undefined,
     value,
     partial: editor?.partial
       ? `The editor draws only ${editor.partial}.`
