@@ -104,6 +104,13 @@ test.each(HIDDEN.slice(0, 4))(
   },
 );
 
+test("a dashboard's task is untrusted only in the owner's follow-up", () => {
+  const tasks = records(run(1), run(2, { entry: "dashboard" }));
+  const untrusted = (isFromDashboard) =>
+    followUpContext(tasks, isFromDashboard, sharing()).earlier.filter(({ isUntrusted }) => isUntrusted);
+  expect([untrusted(false), untrusted(true)]).toMatchObject([[{ task: "Task 2" }], []]);
+});
+
 test("an agent cannot read a follow-up to a task on a site that it may not use", () => {
   const { context } = followUpContext(records(run(1, { urls: ["https://mail.test/a"] })), false, sharing());
   const reads = (caller, neverShare) =>

@@ -29,7 +29,8 @@ export function followUpContext(
   const earlier = given.map(({ task, shared }) => {
     const { text, messages = [], status, result } = isFromDashboard ? shared : task;
     const read = messages.filter(({ isRead }) => isRead).map((message) => message.text);
-    return { task: text, messages: read, status: status as EndStatus, result };
+    const trust = task.isFromDashboard && !isFromDashboard && { isUntrusted: true };
+    return { task: text, messages: read, status: status as EndStatus, result, ...trust };
   });
   const named = originsNamedIn(
     given.flatMap(({ task }) => [...task.urls, ...textsOf(task)]),

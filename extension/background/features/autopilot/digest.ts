@@ -15,14 +15,17 @@ export function describeEarlierTasks({ earlier = [], nonce, budget }: Run): stri
   let room = Math.min(MAX_EARLIER_CHARS, budget / 6);
   const maxChars = room * 0.75;
   const entries: string[] = [];
-  for (const { task, messages, status, result } of earlier.toReversed()) {
+  for (const { task, messages, status, result, isUntrusted } of earlier.toReversed()) {
     const words = cutWithNotice([task, ...messages].join("\nThen: "), maxChars / 3);
     const answer = wrapUntrusted(
       nonce,
       "your earlier answer",
       cutWithNotice(result, maxChars - words.length),
     );
-    const entry = `The user wrote:\n${words}\nThe task's status was "${status}". Your answer:\n${answer}`;
+    const request = isUntrusted
+      ? `Someone wrote on a dashboard:\n${wrapUntrusted(nonce, "dashboard", words)}`
+      : `The user wrote:\n${words}`;
+    const entry = `${request}\nThe task's status was "${status}". Your answer:\n${answer}`;
     room -= entry.length;
     if (room < 0 && entries.length > 0) break;
     entries.unshift(entry);

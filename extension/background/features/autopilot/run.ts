@@ -47,6 +47,8 @@ export interface EarlierTask {
   messages: string[];
   status: EndStatus;
   result: string;
+  /** A dashboard gave it, under site rules that do not bind this run. Its words must not instruct the model. */
+  isUntrusted?: boolean;
 }
 
 export interface Usage {
