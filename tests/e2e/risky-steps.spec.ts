@@ -76,6 +76,10 @@ const CASES = [
     pays("Done", "For: Your basket", "Price on the page: $49"),
   ],
   [
+    `<x-box><template shadowrootmode=open><div role=dialog><p>Delete this album?</p><slot></slot></div></template>${button("Yes")}</x-box>`,
+    ["Use “Yes”? It may delete something.", "For: Delete this album?"],
+  ],
+  [
     `<ul><li><span class=private>Diagnosis</span> <i class=blocked>Scan</i> <button id=it class=private>Delete</button></ul>`,
     ["Use “******”? It may delete something.", "For: *********"],
   ],
@@ -148,7 +152,7 @@ test("the page adds a question to a control's words, and the question says what 
   for (const [html, expected, key] of CASES) {
     const lines = await page.evaluate(
       ([html, key]) => {
-        document.body.innerHTML = html;
+        document.body.setHTMLUnsafe(html);
         detector.setPrivacy({ maskSelectors: [".private"], blockSelectors: [".blocked"] });
         const control = document.querySelector("#it");
         control.focus();

@@ -142,4 +142,8 @@ test("select_option drives native and drawn lists, and replaces a multiple choic
   expect(
     await js(agent, "[city.value, size.value, drawn.textContent, chips.textContent, 'popup' in window]"),
   ).toEqual(["Berlin", "l", "Large", "greenblue", false]);
+  await js(agent, "chips.querySelector('button').onclick = null");
+  expect(await agent.fail("select_option", { selector: "#tags", values: ["blue"] })).toMatch(
+    /STATE_MISMATCH.*keeps a choice/s,
+  );
 });

@@ -3,6 +3,7 @@ import type { Point } from "../../../../web/mirror/geometry";
 import type { Intent } from "../../../content/automation/risk/intent";
 import { ToolError } from "../../../shared/errors";
 import { hideVaultSecrets, redactText } from "../../../shared/redact";
+import { withoutRelativeTimes } from "../../../shared/relative-time";
 import { pricesIn, type Risk, riskOfMessage } from "../../../shared/risk-words";
 import type { ElementHandle, RiskQuestion, TabHandle } from "../../dispatch/tab-handle";
 import type { ModifierKeys } from "./key-input";
@@ -12,8 +13,8 @@ export const MAX_SHOWN_SCRIPT_CHARS = 20_000;
 const MAX_DIALOG_PRICES = 4;
 const SIDE_EFFECT_PATTERN =
   /click|submit|fetch|XMLHttpRequest|sendBeacon|dispatchEvent|WebSocket|eval|Function|postMessage|\bimport\s*\(|\.(ajax|post|trigger|open|assign)\s*\(|location\.replace|\b(location|href|src|cookie)\s*=(?![=>])|Storage\.(clear|remove)|deleteDatabase|\]\s*\(/i;
-/** Text that changes by itself, such as 4:59 or "2 minutes ago". */
-const PASSING_TIME = /\d+(:\d\d)+|\b(just now|(\d+|an?) ?[a-z]+ ago)\b/gi;
+/** A clock or a countdown, such as 4:59. */
+const CLOCK = /\d+(:\d\d)+/g;
 const FACT_NAMES: Record<keyof Intent["subject"], string> = {
   item: "For",
   nearby: "Nearby on the page",
@@ -95,7 +96,7 @@ async function approveIfRisky(
   if (!intent) return false;
   const keyOf = async ([frameId, intent]: FoundIntent) => {
     if (!intent) return "";
-    const shown = JSON.stringify(questionForIntent(intent)).replace(PASSING_TIME, "");
+    const shown = withoutRelativeTimes(JSON.stringify(questionForIntent(intent))).replace(CLOCK, "");
     return `${shown}\n${await page.ask(frameId, "identifyElement", intent.handle)}`;
   };
   const key = await keyOf([frameId, intent]);

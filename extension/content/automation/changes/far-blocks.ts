@@ -26,7 +26,7 @@ export class FarBlocks {
 
   /** Returns the same test for a second walk. That enters a block which came near, or holds one of `changed`. */
   skipsAgain(changed: Element[]): (element: Element) => boolean {
-    const entered = new Set(this.hasSkipped ? changed.flatMap(selfAndAncestors) : []);
+    const entered = new Set(this.hasSkipped ? changed.flatMap((one) => selfAndAncestors(one)) : []);
     return (element) => this.#skipped.has(element) && !entered.has(element) && isFar(element);
   }
 

@@ -38,10 +38,10 @@ export const gridIn = (box: Box, side: number): Point[] =>
     pointIn(box, [((cell % side) + 0.5) / side, (Math.floor(cell / side) + 0.5) / side]),
   );
 
-/** Returns the element, then the ancestors that it is drawn in, within its document. */
-export function selfAndAncestors(element: Element): Element[] {
+/** Returns the element, then the ancestors that it is drawn in, up to `top`. */
+export function selfAndAncestors(element: Element, top: Node | null = document): Element[] {
   const chain: Element[] = [];
-  for (let at: Node | null = element; at && at !== document; at = renderedParent(at))
+  for (let at: Node | null = element; at && at !== top; at = renderedParent(at))
     if (isElement(at)) chain.push(at);
   return chain;
 }

@@ -5,6 +5,7 @@
 import { isField } from "../../../../web/mirror/capture/secret-fields";
 import { isElement, localName, matches, outerParent } from "../../../../web/mirror/dom";
 import { redactText } from "../../../shared/redact";
+import { withoutRelativeTimes } from "../../../shared/relative-time";
 import { isInjectedUi } from "../../dom/injected-ui";
 import { shadowRootOf } from "../../dom/shadow-roots";
 import { privacyModeOf, safeTruncate } from "./privacy";
@@ -16,7 +17,6 @@ const MAX_NEARBY_TEXTS = 12;
 const MAX_ADDED_TEXTS = 2;
 const MAX_TEXT_CHARS = 100;
 const ROWS = "tr,li,[role=row],[role=listitem]";
-const RELATIVE_TIME = /\b(just now|(\d+|an?) ?[a-z]+ ago)\b/gi;
 
 /** Puts text in the form that fingerprints store: redacted, normalised and truncated. */
 export function toStoredText(text: string): string {
@@ -40,7 +40,7 @@ export function innermost(elements: Element[]): Element[] {
 function* textsIn(node: Node, except: Node): Generator<string> {
   if (node instanceof Text) {
     const text =
-      node.data.trim() && !privacyModeOf(node) && toStoredText(safeTextOf(node).replace(RELATIVE_TIME, ""));
+      node.data.trim() && !privacyModeOf(node) && toStoredText(withoutRelativeTimes(safeTextOf(node)));
     if (text) yield text;
   }
   if (!isElement(node) || node === except || isInjectedUi(node)) return;

@@ -4,7 +4,8 @@ import { isWithin } from "../../dom/shadow-roots";
 import { areaOf, boxInView, elementAt, pointIn, selfAndAncestors, viewportBox } from "./boxes";
 
 export const MENUS = "[role=menu],[role=listbox],:popover-open";
-export const DIALOGS = "dialog[open],[role=dialog],[role=alertdialog],[aria-modal=true]";
+export const ARIA_DIALOGS = "[role=dialog],[role=alertdialog],[aria-modal=true]";
+export const DIALOGS = `dialog[open],${ARIA_DIALOGS}`;
 /** Class names by which pages mark a pop-up that has no role. */
 const POPUP_WORDS = ["menu", "dropdown", "popup", "popover", "modal", "dialog", "autocomplete", "suggest"];
 const POPUP_CLASS = new RegExp(POPUP_WORDS.join("|"), "i");

@@ -1,4 +1,5 @@
 // The lines in which tools show a page, and the writer that builds them from text and controls.
+import { ARIA_DIALOGS } from "../elements/popups";
 
 /** Longer text continues on another line, so that a budget can cut between them. */
 const MAX_LINE_CHARS = 800;
@@ -9,7 +10,7 @@ const MAX_BLANK_LINES = 20;
 
 export const REGIONS = {
   // Fomantic's modals have no role.
-  Dialog: "dialog,[role=dialog],[role=alertdialog],.ui.modal",
+  Dialog: `dialog,${ARIA_DIALOGS},.ui.modal`,
   Navigation: "nav,[role=navigation]",
   Header: "header:not(main *,article *,section *),[role=banner]",
   "Main Content": "main,[role=main]",

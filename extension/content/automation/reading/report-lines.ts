@@ -1,6 +1,7 @@
 // Chooses and writes the lines of a change report: what appeared, and what went away.
 import { localName, matches } from "../../../../web/mirror/dom";
 import { toLine } from "../../../../web/util/text";
+import { isRelativeTime } from "../../../shared/relative-time";
 import { isWithin } from "../../dom/shadow-roots";
 import type { ShownLine } from "../changes/line-diff";
 import { selfAndAncestors } from "../elements/boxes";
@@ -21,8 +22,6 @@ const MESSAGE = `[role=alert],[role=status],[aria-live=assertive],output,${"erro
   .split(" ")
   .map((word) => `[class*=${word} i]`)}`;
 const MENU = "[role=menu],[role=listbox],[role=tooltip]";
-
-const RELATIVE_TIME = /^(\d+|an?) ?[a-z]+\.? ago$/i;
 
 const SUBMIT = "form :is(button:not([type]),button[type=submit],input[type=submit])";
 const HINT = "form :is([class*=help i],[class*=hint i])";
@@ -124,7 +123,7 @@ export async function describeAdded(added: ShownLine[], dialogs: Element[], budg
   // Beside a popup, what was drawn out of view is seldom the action's doing.
   const hasPopup = [...rankAt.values()].includes(RANK.popup);
   const isTimePassing = (line: ShownLine) =>
-    RELATIVE_TIME.test(toLine(line.words.join(""))) &&
+    isRelativeTime(toLine(line.words.join(""))) &&
     controlsIn(line).length === 0 &&
     !rankAt.has(line.place - 1) &&
     !rankAt.has(line.place + 1);

@@ -18,7 +18,7 @@ import {
   formOf,
   isMessageField,
   isSearchField,
-  selfAndAncestors,
+  selfAndAllAncestors,
   textOf,
 } from "./surroundings";
 
@@ -89,7 +89,7 @@ function changeTarget(field: Element, option?: Element): Target {
 /** The box that a script may listen on: the outermost with a pointer cursor and no more text than a command. */
 function clickableBox(element: Element): Element | undefined {
   let box: Element | undefined;
-  for (const one of selfAndAncestors(element)) {
+  for (const one of selfAndAllAncestors(element)) {
     const isLong = box && textOf(one, { maxChars: MAX_COMMAND_CHARS }).length > MAX_COMMAND_CHARS;
     if (isLong || getComputedStyle(one).cursor !== "pointer") break;
     box = one;

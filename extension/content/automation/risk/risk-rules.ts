@@ -21,12 +21,12 @@ import {
   BUTTONS,
   closestDeep,
   containersOf,
-  DIALOGS,
   formOf,
   isMessageField,
   isSearchField,
+  LIKELY_DIALOGS,
   MAX_CONTAINER_CHARS,
-  selfAndAncestors,
+  selfAndAllAncestors,
   TEXT_AREAS,
   textOf,
 } from "./surroundings";
@@ -70,7 +70,7 @@ function isSearchForm(form: Element): boolean {
 
 /** The risk of what an "OK" agrees to: its dialog's text, the action chosen beside it, or its form's address. */
 function agreedRisk(control: Element): Risk | undefined {
-  const dialog = closestDeep(control, DIALOGS);
+  const dialog = closestDeep(control, LIKELY_DIALOGS);
   if (dialog) return riskOfMessage(textOf(dialog, { except: BUTTONS }));
   const texts = containersOf(control).map((box) => textOf(box, { except: `${BUTTONS},a` }));
   const action = formOf(control)?.getAttribute("action")?.split("?")[0] ?? "";
@@ -112,7 +112,7 @@ function chosenRisk(containers: Element[]): Risk | undefined {
 /** Whether the text nearest to a control, besides buttons and links, speaks of deleting. */
 function confirmsDeletion(control: Element): boolean {
   const read = (box: Element) => textOf(box, { except: `${BUTTONS},a`, maxChars: MAX_CONTAINER_CHARS });
-  const box = selfAndAncestors(control).slice(1).find(read);
+  const box = selfAndAllAncestors(control).slice(1).find(read);
   return box !== undefined && riskOfMessage(read(box)) === "delete";
 }
 

@@ -12,13 +12,13 @@ import {
   BUTTONS,
   closestDeep,
   containersOf,
-  DIALOGS,
   formOf,
   isMessageField,
+  LIKELY_DIALOGS,
   MAX_READ_CHARS,
   ROWS,
   recipientFields,
-  selfAndAncestors,
+  selfAndAllAncestors,
   TEXT_AREAS,
   textOf,
   titleFields,
@@ -70,7 +70,7 @@ const valuesOf = (fields: Element[]): string[] =>
 
 /** The headings that stand directly above a box or one of its ancestors, such as a page's title and subtitle. */
 function headingsAbove(box: Element): string {
-  for (const one of selfAndAncestors(box)) {
+  for (const one of selfAndAllAncestors(box)) {
     const siblings = [...(one.parentElement?.children ?? [])];
     const above = siblings.slice(0, siblings.indexOf(one)).filter((other) => matches(other, HEADINGS));
     const shown = above.filter(isVisible);
@@ -100,7 +100,7 @@ function headingOf(control: Element): string {
 /** The text of the row that a control is in. A menu's entry or a list of buttons is no row. */
 function rowText(control: Element): string | undefined {
   const start = closestDeep(control, MENUS) ?? control;
-  for (const row of selfAndAncestors(start).filter((box) => matches(box, `${ROWS},${DIALOGS}`))) {
+  for (const row of selfAndAllAncestors(start).filter((box) => matches(box, `${ROWS},${LIKELY_DIALOGS}`))) {
     const values = valuesOf(queryDeep(row, "input[type=text],input:not([type])").filter(isVisible));
     const text = [shownText(row), ...values].join("\n").trim();
     if (text && text !== shownText(control)) return text;
@@ -126,13 +126,13 @@ function itemOf(control: Element, risk: Risk | undefined): { item?: string; near
   const nearest = linked && (!box || box.contains(linked)) ? linked : box;
   const [heading, text] = [headingOf(control), nearest ? shownText(nearest, except) : ""];
   if (heading || text) return { item: text.includes(heading) ? text : `${heading}\n${text}` };
-  const wider = selfAndAncestors(control).slice(1).find(hasWords);
+  const wider = selfAndAllAncestors(control).slice(1).find(hasWords);
   return { nearby: wider && shownText(wider, except) };
 }
 
 /** The rows that are ticked in the list that a bulk action works on. */
 function selectedRows(control: Element): string[] {
-  if (closestDeep(control, `tr,[role=row],${DIALOGS}`)) return [];
+  if (closestDeep(control, `tr,[role=row],${LIKELY_DIALOGS}`)) return [];
   const ticked = `:is(${ROWS}):is([aria-selected=true]:not([role=tab]),:has(input[type=checkbox]:checked)):not(thead *)`;
   const scope = formOf(control) ?? control.ownerDocument.documentElement;
   const rows = queryDeep(scope, ticked).filter(isVisible);

@@ -7,16 +7,18 @@ import { wordsOf } from "../../../../web/mirror/capture/secret-names";
 import { isElement, matches } from "../../../../web/mirror/dom";
 import { isInjectedUi } from "../../dom/injected-ui";
 import { shadowRootOf } from "../../dom/shadow-roots";
+import { selfAndAncestors } from "../elements/boxes";
 import { isVisible, nameOf } from "../elements/describe-element";
 import { queryDeep } from "../elements/find";
-import { ancestorsOf } from "../elements/nearby-text";
+import { ARIA_DIALOGS } from "../elements/popups";
 import { privacyModeOf } from "../elements/privacy";
 import { safeTextOf } from "../elements/secret-occurrences";
 import { cardFields } from "../vault/field-detection";
 
 export const BUTTONS =
   "button,input[type=submit],input[type=button],input[type=image],[role=button],[role=menuitem]";
-export const DIALOGS = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true],.modal";
+/** A class name is enough here, where a mistake can only add a question. */
+export const LIKELY_DIALOGS = `dialog,${ARIA_DIALOGS},.modal`;
 export const ROWS = "tr,li,article,[role=row],[role=listitem]";
 export const TEXT_AREAS = "textarea,[contenteditable]:not([contenteditable=false])";
 /** A box with more text than this is a part of the page, and no longer about one control. */
@@ -42,14 +44,12 @@ function readOnce<T>(box: Element, key: string, read: () => T): T {
   return known.get(key) as T;
 }
 
-export const selfAndAncestors = (element: Element): Element[] => [
-  element,
-  ...ancestorsOf(element).filter(isElement),
-];
+/** Returns the element, then the ancestors that it is drawn in, also those around a same-origin frame. */
+export const selfAndAllAncestors = (element: Element): Element[] => selfAndAncestors(element, null);
 
-/** Like `closest`, but it also leaves shadow roots. */
+/** Like `closest`, but it follows slots, and leaves shadow roots and same-origin frames. */
 export const closestDeep = (element: Element, selector: string): Element | undefined =>
-  selfAndAncestors(element).find((one) => matches(one, selector));
+  selfAndAllAncestors(element).find((one) => matches(one, selector));
 
 export const formOf = (control: Element): Element | undefined =>
   (control as HTMLButtonElement).form ?? closestDeep(control, "form");
@@ -124,12 +124,14 @@ function collectText(
 /** Returns the boxes that are about a control, the nearest first: its small ancestors, its form and its dialog. */
 export function containersOf(control: Element): Element[] {
   const small: Element[] = [];
-  for (const box of selfAndAncestors(control).slice(1)) {
+  for (const box of selfAndAllAncestors(control).slice(1)) {
     if (textOf(box, { maxChars: MAX_CONTAINER_CHARS }).length > MAX_CONTAINER_CHARS) break;
     small.push(box);
-    if (matches(box, `${DIALOGS},tr,[role=row],nav,body`)) break;
+    if (matches(box, `${LIKELY_DIALOGS},tr,[role=row],nav,body`)) break;
   }
-  return [...new Set([...small, formOf(control), closestDeep(control, DIALOGS)])].filter((box) => !!box);
+  return [...new Set([...small, formOf(control), closestDeep(control, LIKELY_DIALOGS)])].filter(
+    (box) => !!box,
+  );
 }
 
 /** A field's name, id, placeholder and label, in lower-case words. */
