@@ -18,7 +18,7 @@ function installApp(site, host: string, prefix: string, version: string): string
   return site.page(`${prefix}/`, page("Desk", ""), host);
 }
 
-test("an app's map serves another installation once its owner opts in, and gains a run's workflow @long", async ({
+test("an app's map serves another installation once its owner opts in, and gains a run's workflow", async ({
   owner,
   newOwner,
   newAgent,

@@ -57,7 +57,7 @@ for (const [change, [refusal, meanwhile]] of Object.entries(CHANGES)) {
     expect(orders(site)).toEqual([]);
   });
 
-  test(`an approved upload is refused if the tab ${change} @long`, async ({
+  test(`an approved upload is refused if the tab ${change}`, async ({
     newRemoteAgent,
     owner,
     site,

@@ -91,7 +91,7 @@ test("a YAML document behind a login and a path prefix is offered once, and a ch
   expect((await call("lab.list-files")).data.count).toBe(1);
 });
 
-test("an API that takes no browser login says so, and works with the owner's token @long", async ({
+test("an API that takes no browser login says so, and works with the owner's token", async ({
   owner,
   agent,
   site,

@@ -57,7 +57,7 @@ test("a site is mapped without side effects, and its published map holds nothing
   await expectAccessible(page);
 });
 
-test("a map is installed from the hub, and a check of it is reported there @long", async ({
+test("a map is installed from the hub, and a check of it is reported there", async ({
   owner,
   site,
   server,

@@ -145,7 +145,7 @@ for (const [framing, survivors] of [
     expect(["Timetable", "/timetable"].filter((text) => kept.includes(`"${text}"`))).toEqual(survivors);
   });
 
-test("a check shows its address, reports nothing from a login or another app, and keeps an edit @long", async ({
+test("a check shows its address, reports nothing from a login or another app, and keeps an edit", async ({
   owner,
   site,
   server,

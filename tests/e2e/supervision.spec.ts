@@ -60,7 +60,7 @@ test("the dashboard follows an agent's steps, and so does a late viewer", async 
   await expectAccessible(page);
 });
 
-test("a controller's pause holds an agent's writes until it resumes @long", async ({
+test("a controller's pause holds an agent's writes until it resumes", async ({
   page,
   counting: { agent, count },
   newOnlooker,
@@ -106,7 +106,7 @@ test("a viewer cannot undo the owner's pause", async ({ owner, page, counting: {
   await expect(count).toHaveText("2");
 });
 
-test("an agent goes on when the viewer that took over leaves @long", async ({
+test("an agent goes on when the viewer that took over leaves", async ({
   page,
   counting: { agent },
   newOnlooker,

@@ -141,7 +141,7 @@ test("a fresh profile gets an account back with its recovery code", async ({ own
   expect((await ask(b, "maps", "author")).maps).toEqual([]);
 });
 
-test("a change made offline conflicts with a later one, and can be restored @long", async ({
+test("a change made offline conflicts with a later one, and can be restored", async ({
   owner,
   newOwner,
   newProxy,
@@ -232,7 +232,7 @@ test("an account is exported and deleted, and the browser keeps its settings", a
   await expectAccessible(a);
 });
 
-test("telemetry counts the tokens that are used after it is turned on, once @long", async ({
+test("telemetry counts the tokens that are used after it is turned on, once", async ({
   agent,
   owner,
   server,
@@ -253,7 +253,7 @@ test("telemetry counts the tokens that are used after it is turned on, once @lon
   await expect.poll(next).toMatchObject({ tokens_in: 0, tokens_out: 0 });
 });
 
-test("task history and memory reach a second browser once turned on, and provider keys never do @long", async ({
+test("task history and memory reach a second browser once turned on, and provider keys never do", async ({
   agent,
   owner,
   newOwner,

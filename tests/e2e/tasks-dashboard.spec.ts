@@ -112,12 +112,7 @@ test("the checklist is complete with a model, a dashboard, a task and an agent",
   await expect(options.getByText("New here?")).toBeHidden();
 });
 
-test("a dashboard learns how its task ended, whatever ends it @long", async ({
-  newOwner,
-  site,
-  server,
-  page,
-}) => {
+test("a dashboard learns how its task ended, whatever ends it", async ({ newOwner, site, server, page }) => {
   const owner = await newOwner();
   await owner.open(site.page("/", "<h1>Work</h1>"));
   const model = await scriptModel(owner, site, [never]);
