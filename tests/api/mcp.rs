@@ -280,7 +280,7 @@ async fn each_http_session_is_an_agent_and_the_oldest_gives_way() {
         agents.push(asked["agent"]["id"].clone());
     }
     assert_ne!(agents[0], agents[1]);
-    send(http.delete(&url).header("mcp-session-id", &sessions[1])).await;
+    assert_eq!(send(http.delete(&url).header("mcp-session-id", &sessions[1])).await.status, 204);
     assert_eq!(extension.answer("agent:release", json!({})).await["agentId"], agents[1]);
 
     for _ in 0..128 {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use axum::extract::{Request, State};
 use axum::http::header::ORIGIN;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, Method, StatusCode};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -95,7 +95,12 @@ async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Resp
         let handling = async move { endpoint.service.handle(request).await.into_response() };
         return keep_alive::respond(handling).await;
     }
+    let is_delete = request.method() == Method::DELETE;
     let mut response = endpoint.service.handle(request).await.into_response();
+    if is_delete && response.status() == StatusCode::ACCEPTED {
+        // The session has ended. The Python SDK reports rmcp's 202 as a failure.
+        *response.status_mut() = StatusCode::NO_CONTENT;
+    }
     if let Some(session) = session_id(response.headers()).or(named) {
         endpoint.record_use(session).await;
     } else if response.status() == StatusCode::UNPROCESSABLE_ENTITY {
