@@ -96,6 +96,11 @@ async fn agent_access_is_made_by_the_owner_and_opens_nothing_but_tools() {
     let count = |reply| events(&reply)[0]["result"]["tools"].as_array().unwrap().len();
     let slim = count(list("/mcp?profile=Slim", &agent.token).await);
     assert!((1..count(list("/mcp", &agent.token).await)).contains(&slim));
+    let listed =
+        send(rpc(&server, "/mcp", &agent.token, message("resources/list", json!({})))).await;
+    let resources = events(&listed)[0]["result"]["resources"].as_array().unwrap().clone();
+    let uris: Vec<_> = resources.iter().map(|resource| &resource["uri"]).collect();
+    assert_eq!(uris, ["browser://dom/snapshot", "browser://tabs"]);
     assert_eq!(list("/mcp?profile=tiny", &agent.token).await.error(), (400, "bad_request"));
     assert_eq!(list("/mcp", &key).await.error(), (403, "agent_grant_required"));
     assert!(

@@ -43,6 +43,7 @@ pub struct Recovery {
 pub struct ResourceEntry {
     #[serde(flatten)]
     pub listing: Resource,
+    /// The tool that answers. It is empty for the extension's own state.
     pub tool: String,
 }
 
@@ -78,6 +79,12 @@ impl Catalog {
     pub fn listed(&self, profile: Profile) -> impl Iterator<Item = &Tool> {
         let shown = self.tools.iter().filter(move |tool| tool.slim || profile == Profile::Full);
         shown.map(|tool| &tool.listing)
+    }
+
+    /// The resources that a client can read: the extension keeps its own state from a remote one.
+    pub fn listed_resources(&self, is_local: bool) -> impl Iterator<Item = &Resource> {
+        let shown = self.resources.iter().filter(move |entry| is_local || !entry.tool.is_empty());
+        shown.map(|entry| &entry.listing)
     }
 }
 

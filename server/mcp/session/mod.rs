@@ -191,7 +191,7 @@ impl<T: Transport> ServerHandler for Session<T> {
         _: Pagination,
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let resources = self.catalog.resources.iter().map(|entry| entry.listing.clone());
+        let resources = self.catalog.listed_resources(T::IS_LOCAL).cloned();
         let result = ListResourcesResult::with_all_items(resources.collect());
         Ok(ListResourcesResult { meta: result_meta(&context), ..result })
     }
