@@ -23,20 +23,28 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, DecodeError> {
     if is_malformed { Err(DecodeError) } else { Ok(text) }
 }
 
-/// The most memory that JSON takes as a tree of values, in which an object takes a whole node.
-pub fn json_tree_size(json: &[u8]) -> usize {
-    let (mut size, mut is_in_string, mut is_escaped) = (json.len(), false, false);
-    for byte in json {
+/// The bytes of JSON that are no part of a string, each with its position.
+pub fn outside_json_strings(json: &[u8]) -> impl Iterator<Item = (usize, u8)> {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    json.iter().copied().enumerate().filter(move |(_, byte)| {
         match byte {
             _ if std::mem::take(&mut is_escaped) => {}
             b'\\' => is_escaped = true,
             b'"' => is_in_string = !is_in_string,
-            b'{' if !is_in_string => size += 700,
-            b'[' | b',' if !is_in_string => size += 128,
-            _ => {}
+            _ => return !is_in_string,
         }
-    }
-    size
+        false
+    })
+}
+
+/// The most memory that JSON takes as a tree of values, in which an object takes a whole node.
+pub fn json_tree_size(json: &[u8]) -> usize {
+    let node_size = |(_, byte)| match byte {
+        b'{' => 700,
+        b'[' | b',' => 128,
+        _ => 0,
+    };
+    json.len() + outside_json_strings(json).map(node_size).sum::<usize>()
 }
 
 /// Reads a `bool` field from an integer column, since SQLite has no boolean type.

@@ -39,6 +39,17 @@ async fn the_catalog_is_listed_and_replies_keep_their_meaning() {
     extension.send(format!(r#"{{"id":{},"type":"mcp:result","payload":{odd}}}"#, call["id"])).await;
     assert_eq!(client.result().await, (false, odd));
 
+    // A long result or resource comes in short lines, and is the same JSON.
+    client.call("read", json!({})).await;
+    let long = json!({ "rows": vec![json!({ "text": "é, \"a, b\", \\", "n": 1 }); 2000] });
+    extension.answer("mcp:call", long.clone()).await;
+    let (_, lines) = client.result().await;
+    assert_eq!(serde_json::from_str::<Value>(&lines).unwrap(), long);
+    assert!(lines.lines().all(|line| line.len() < 1100));
+    client.begin("resources/read", json!({ "uri": "browser://tabs" })).await;
+    extension.answer("mcp:resource", long).await;
+    assert_eq!(client.json().await["result"]["contents"][0]["text"], lines);
+
     client.call("click", json!({})).await;
     let failure = json!({ "success": false, "errorCode": "GONE", "error": "GONE: It\nleft.", "next": "Look.", "retryable": true });
     extension.answer("mcp:call", failure).await;

@@ -213,7 +213,7 @@ impl<T: Transport> ServerHandler for Session<T> {
         if let Some(text) = results::failure(&reply) {
             return Err(ErrorData::internal_error(text, None));
         }
-        let contents = ResourceContents::text(reply.payload.get(), uri);
+        let contents = ResourceContents::text(results::in_lines(reply.payload.get()), uri);
         let mut result = ReadResourceResult::new(vec![contents.with_mime_type("application/json")]);
         result.meta = result_meta(&context);
         Ok(result.into())

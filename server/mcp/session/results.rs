@@ -6,8 +6,13 @@ use serde_json::{Value, json};
 
 use super::local_files;
 use super::transport::{NoReply, RawFields, Reply, Transport, to_raw_json};
+use crate::util::outside_json_strings;
 
 const MAX_WARNINGS_BYTES: usize = 16 << 10;
+/// JSON longer than this is broken into lines.
+const MAX_ONE_LINE_BYTES: usize = 16 << 10;
+/// Such a line ends at the first comma past this length.
+const LINE_BYTES: usize = 1000;
 const READ_PAGE_ADVICE: &str =
     "Do not repeat the call yet. Read the page to see whether it took effect.";
 
@@ -66,6 +71,23 @@ fn describe_failure(fields: &RawFields, is_error: bool) -> Option<String> {
     Some(format!("Detected: {code}\nWhy: {why}\nNext action: {next}\n{details}"))
 }
 
+/// Breaks long JSON between its values. Clients cut a long result, or page through it, by lines,
+/// so of one long line their model may get nothing.
+pub fn in_lines(json: &str) -> String {
+    if json.len() <= MAX_ONE_LINE_BYTES {
+        return json.to_owned();
+    }
+    let mut lines = String::with_capacity(json.len() + json.len() / LINE_BYTES);
+    let mut start = 0;
+    for (at, byte) in outside_json_strings(json.as_bytes()) {
+        if byte == b',' && at - start >= LINE_BYTES {
+            lines.extend([&json[start..=at], "\n"]);
+            start = at + 1;
+        }
+    }
+    lines + &json[start..]
+}
+
 pub async fn tool_result<T: Transport>(reply: Reply) -> CallToolResult {
     let mut fields = RawFields::of(&reply.payload);
     if let Some(text) = describe_failure(&fields, reply.is_error) {
@@ -74,7 +96,7 @@ pub async fn tool_result<T: Transport>(reply: Reply) -> CallToolResult {
     let (Some(image), Some(mime_type), Some(metadata)) =
         (fields.text("image_data"), fields.text("mime_type"), fields.0.get("metadata").copied())
     else {
-        return CallToolResult::success(vec![ContentBlock::text(reply.payload.get())]);
+        return CallToolResult::success(vec![ContentBlock::text(in_lines(reply.payload.get()))]);
     };
     fields.0.retain(|name, _| !matches!(name.as_str(), "image_data" | "metadata"));
     fields.0.extend(RawFields::of(metadata).0);
