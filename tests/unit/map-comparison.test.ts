@@ -81,6 +81,20 @@ describe("the signed-out comparison", () => {
       expect(names(title)).toEqual(["aruiz"]),
     );
     test("a menu that a script fills in names nobody", () => expect(names("Ana Ruiz", ["/"])).toEqual([]));
+
+    test.each([
+      ["Ana Ruiz - Forge", "Ana Ruiz - Forge", ["aruiz", "Ana Ruiz"]],
+      ["Ana Ruiz - Forge", "Log in - Forge", []],
+      ["Forge", "Forge", []],
+    ])("a mostly private page that is “%s”, and “%s” signed out, gives %j", (mine, anyones, expected) => {
+      const projects = Object.fromEntries([..."abcdefgh"].map((name) => [`/aruiz/${name}`, name]));
+      const pages = [
+        [page("/", "Forge", projects), page("/", "Forge")],
+        [page("/aruiz", mine, projects), page("/aruiz", anyones)],
+        [page("/explore", "Explore", projects), page("/explore", "Explore")],
+      ].map(([signedIn, signedOut]) => compared(withMenu(signedIn, "/aruiz"), withMenu(signedOut, "/login")));
+      expect(findOwnerNames(pages)).toEqual(expected);
+    });
   });
 
   test("a link is compared even if its page was redirected to www", () => {

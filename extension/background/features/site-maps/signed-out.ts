@@ -45,9 +45,14 @@ function missingFrom(others: PageInventory[], page: PageInventory): string[] {
   return stringsOf(page).filter((text) => !shown.has(text));
 }
 
+/** Lists what a signed-out visitor gets at the page's own path, and not after a redirect. */
+const viewsInPlace = ({ signedIn, signedOut }: ComparedPage): PageInventory[] =>
+  signedOut.filter(({ url }) => pathOf(url) === pathOf(signedIn.url));
+
 /** Whether a signed-out visitor gets this same page, with at least half of its strings. */
-function isSameWhenSignedOut({ signedIn, signedOut }: ComparedPage): boolean {
-  const views = signedOut.filter(({ url }) => pathOf(url) === pathOf(signedIn.url));
+function isSameWhenSignedOut(page: ComparedPage): boolean {
+  const { signedIn } = page;
+  const views = viewsInPlace(page);
   return views.length > 0 && 2 * missingFrom(views, signedIn).length <= stringsOf(signedIn).length;
 }
 
@@ -111,11 +116,14 @@ function addedMenuPaths({ signedIn, signedOut }: ComparedPage): string[] {
  * the menu is taken for their profile: its path ends in the login, and its title begins with the name.
  */
 export function findOwnerNames(pages: ComparedPage[]): string[] {
-  const publicPages = pages.filter(isSameWhenSignedOut);
-  const added = new Set(publicPages.flatMap(addedMenuPaths));
   const frontTitles = pages
     .filter(({ requestedUrl }) => pathOf(requestedUrl) === "/")
     .flatMap(({ signedOut }) => signedOut.map(({ title }) => title));
+  // Most of a profile may show only to its owner, such as their private projects. It then keeps its own title.
+  const keepsOwnTitle = (page: ComparedPage) =>
+    viewsInPlace(page).some(({ title }) => title === page.signedIn.title && !frontTitles.includes(title));
+  const publicPages = pages.filter((page) => isSameWhenSignedOut(page) || keepsOwnTitle(page));
+  const added = new Set(publicPages.flatMap(addedMenuPaths));
   return publicPages.flatMap(({ signedIn: { url, title } }) => {
     const path = anonymizePath(new URL(url));
     const login = decodeUrlPart(path.split("/").findLast(Boolean) ?? "");
