@@ -187,4 +187,7 @@ test("a run goes on after the worker is stopped in the middle of an action, with
   expect(JSON.stringify(before)).toContain("data:image/jpeg;base64,/9j/");
   expect(JSON.stringify(after.slice(0, before.length))).toBe(JSON.stringify(before));
   expect(clicks(site)).toBe(1);
+  const panel = await owner.panel();
+  await panel.getByText("3 steps").click();
+  await expect(panel.getByText("May have run: Click and hold")).toBeVisible();
 });

@@ -51,6 +51,29 @@ test("an open session goes on after the worker restarts, and ends whole after th
   expect(urls).toEqual([2, 3, 4, 0, 1, ""].map((path) => SHOP + path));
 });
 
+test("a run's step that a restart cut off is recorded once, and a replay stops there unless it only read", async () => {
+  const world = await createHistory();
+  const cutOff = (tool, name) => ({ tool, name, state: "failed", error: "OUTCOME_UNKNOWN" });
+  const steps = [cutOff("read_page", "Look"), cutOff("click", "Pay")];
+  await world.setRun();
+  await world.setRun({ steps: steps.slice(0, 1) });
+  await world.restart();
+  await world.setRun({ steps });
+  await world.finishCall("refresh", {}, { caller: RUNNER });
+  await world.setRun({ status: "completed" });
+  expect((await latest(world)).steps).toMatchObject([
+    { tool: "read_page" },
+    { tool: "click", reason: "Pay", url: SHOP, errorCode: "OUTCOME_UNKNOWN", mayHaveExecuted: true },
+    { tool: "refresh" },
+  ]);
+  const manifest = await world.history.manifest("run");
+  expect(manifest.steps.map(({ replay }) => replay.availability)).toEqual([
+    "unsupported",
+    "needs-input",
+    "ready",
+  ]);
+});
+
 test("an open session that was stored as one record takes more steps", async () => {
   const world = await createHistory();
   await world.finishCall(...typed("first"));

@@ -15,12 +15,13 @@ const MAX_RUNNING_STEPS = 3;
 
 type Step = Task["steps"][number];
 
-const STEP_STATES: Record<Step["state"] | "blocked" | "refused", [IconName, label: string]> = {
+const STEP_STATES: Record<Step["state"] | "blocked" | "refused" | "unknown", [IconName, label: string]> = {
   running: ["wait", t("running")],
   done: ["check", t("done")],
   failed: ["close", t("failed")],
   blocked: ["pause", t("blocked")],
   refused: ["minus", t("step-not-approved")],
+  unknown: ["minus", t("step-outcome-unknown")],
 };
 
 /** Gives the class, icon and label that show how a step stands. */
@@ -28,8 +29,9 @@ export function stepLook({
   state,
   isBlocked,
   isRefused,
+  isOutcomeUnknown,
 }: Omit<Step, "name">): [string, IconName, label: string] {
-  const key = isBlocked ? "blocked" : isRefused ? "refused" : state;
+  const key = isBlocked ? "blocked" : isRefused ? "refused" : isOutcomeUnknown ? "unknown" : state;
   return [key, ...STEP_STATES[key]];
 }
 
@@ -64,7 +66,9 @@ function Steps({ steps }: Pick<Task, "steps">): JSX.Element {
           <li key={index} class={className}>
             <Icon name={icon} />
             <span dir="auto">
-              <span class={step.isRefused ? "muted" : "visually-hidden"}>{label}: </span>
+              <span class={step.isRefused || step.isOutcomeUnknown ? "muted" : "visually-hidden"}>
+                {label}:{" "}
+              </span>
               {step.name.replace(/^[a-z]/, (letter) => letter.toUpperCase())}
             </span>
           </li>

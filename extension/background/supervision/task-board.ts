@@ -16,7 +16,7 @@ import { mapStrings, redactText } from "../../shared/redact";
 import type { SharingRules } from "../../shared/tab-policy";
 import { hideTypedSecrets } from "../../shared/typed-secrets";
 import type { ChatRun } from "../features/autopilot/chat";
-import type { RunView, Usage } from "../features/autopilot/run";
+import { OUTCOME_UNKNOWN, type RunView, type Usage } from "../features/autopilot/run";
 import { MAX_ORIGINS, type SessionSummary } from "../features/history/session";
 import { involvesPrivateSite, shorten } from "./viewer-privacy";
 
@@ -66,7 +66,13 @@ function fromRun(run: RunView | ChatRun, recorded: SessionSummary | undefined): 
     endedAt: run.endedAt ?? null,
     steps: steps
       .slice(-MAX_STEPS)
-      .map(({ name, state, isBlocked, isRefused }) => ({ name, state, isBlocked, isRefused })),
+      .map(({ name, state, isBlocked, isRefused, error }) => ({
+        name,
+        state,
+        isBlocked,
+        isRefused,
+        isOutcomeUnknown: error === OUTCOME_UNKNOWN || undefined,
+      })),
     stepCount: "stepCount" in run ? run.stepCount : steps.length,
     messages: run.messages?.map(({ text, isRead = false }) => ({ text, isRead })),
     hasOwnerMessages: run.messages?.some(({ isFromDashboard }) => !isFromDashboard),

@@ -50,7 +50,7 @@ export async function createHistory() {
     setRun(changes = {}) {
       world.autopilot.current.value = {
         ...{ id: "run", task: "Buy pears", entry: "panel", status: "running", startedAt: Date.now() },
-        ...{ result: "", provider: "p", model: "m", urls: [SHOP] },
+        ...{ result: "", provider: "p", model: "m", urls: [SHOP], steps: [] },
         usage: { requests: 0, inputTokens: 0, outputTokens: 0, costUsd: 0 },
         ...world.autopilot.current.peek(),
         ...changes,

@@ -38,6 +38,7 @@ last-steps =
     }
 latest-task = Latest task
 step-not-approved = Not approved
+step-outcome-unknown = May have run
 message-read = Read
 message-waiting = Not read yet
 message-unread = Not read before the task ended

@@ -38,6 +38,7 @@ last-steps =
     }
 latest-task = Última tarea
 step-not-approved = No aprobado
+step-outcome-unknown = Puede que se ejecutara
 message-read = Leído
 message-waiting = Aún sin leer
 message-unread = No se leyó antes de terminar la tarea

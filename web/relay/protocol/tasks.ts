@@ -35,6 +35,8 @@ export const Task = z.object({
         state: StepState,
         isBlocked: z.optional(z.boolean()),
         isRefused: z.optional(z.boolean()),
+        /** It was cut off, and may have run. Its state is `failed`, since older viewers know no other. */
+        isOutcomeUnknown: z.optional(z.boolean()),
       }),
     )
     .check(z.maxLength(MAX_STEPS)),

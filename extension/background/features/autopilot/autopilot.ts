@@ -16,7 +16,15 @@ import { AgentLoop, type LoopDependencies, type RunEnd } from "./loop";
 import { priceOf } from "./prices";
 import { INITIAL_BUDGET_CHARS } from "./prompt";
 import type { Providers } from "./providers";
-import type { EarlierTask, Run, RunContext, RunEntryPoint, RunView, SteeringMessage } from "./run";
+import {
+  type EarlierTask,
+  OUTCOME_UNKNOWN,
+  type Run,
+  type RunContext,
+  type RunEntryPoint,
+  type RunView,
+  type SteeringMessage,
+} from "./run";
 
 /** A run fails once Chrome has stopped the worker more often than this during it. */
 const MAX_RESUMES = 3;
@@ -80,7 +88,7 @@ export class Autopilot {
       call.output = call.isSent ? OUTCOME_UNKNOWN_MESSAGE : "Not run.";
       call.outcome = call.isSent ? "outcome unknown" : "not run";
     }
-    failRunningSteps(run.view, "OUTCOME_UNKNOWN");
+    failRunningSteps(run.view, OUTCOME_UNKNOWN);
     run.resumes++;
     void withWorkerAlive(this.#execute(run));
   }

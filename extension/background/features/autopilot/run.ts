@@ -7,6 +7,9 @@ import type { ToolCall } from "./model";
 export type RunEntryPoint = "popup" | "panel" | "dashboard" | "mcp";
 export type EndStatus = "completed" | "partial" | "failed" | "stopped";
 
+/** The error of a step that was under way when Chrome stopped the worker. */
+export const OUTCOME_UNKNOWN = "OUTCOME_UNKNOWN";
+
 export interface RunStep {
   tool: string;
   /** The model's own reason, or else the tool's name in words. */

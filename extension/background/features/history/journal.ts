@@ -8,9 +8,9 @@ import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { StepLog } from "../../dispatch/step-log";
 import type { Result } from "../../dispatch/tool";
 import { loadStored, type Stored, withDefault } from "../../platform/stored";
-import type { RunView } from "../autopilot/run";
+import { OUTCOME_UNKNOWN, type RunView } from "../autopilot/run";
 import { applyChange, OpenSessions, type SessionChange } from "./open-sessions";
-import { redactSession, sanitizeText, sanitizeUrl, toStep } from "./sanitize";
+import { redactSession, sanitizeText, sanitizeUrl, toCutOffStep, toStep } from "./sanitize";
 import {
   CUT_NOTICE,
   hasRoomFor,
@@ -39,6 +39,8 @@ const SessionState = z.object({
   secrets: z.array(z.string()),
   /** The time of its latest call. */
   lastAt: z.number(),
+  /** How many steps it has recorded that a restart of the worker cut off. */
+  cutOffSteps: z.optional(z.number()),
 });
 type SessionState = z.infer<typeof SessionState>;
 export type SessionOutcome = Pick<Session, "status" | "result">;
@@ -204,6 +206,7 @@ export class Journal {
   /** Starts, updates or closes the session of an autopilot run. Returns the session as it was before. */
   async recordRun(run: RunView, caller: Caller): Promise<Session | undefined> {
     const { id, task, startedAt: startTime, entry, provider, model, usage, status } = run;
+    await this.#recordCutOffSteps(run);
     let before = this.sessions.get(id);
     if (status === "running")
       before ??= await this.start(caller, { id, task, startTime, source: "autopilot" });
@@ -216,6 +219,23 @@ export class Journal {
       await this.close(applyChange(before, change), { status, result }, run.endedAt);
     }
     return before;
+  }
+
+  /** Adds the steps that a restart of the worker cut off. Their calls never end, so `recordCall` misses them. */
+  async #recordCutOffSteps({ id, steps, urls }: RunView): Promise<void> {
+    const state = this.#stateOf(id);
+    const cutOff = steps.filter(({ error }) => error === OUTCOME_UNKNOWN);
+    const unrecorded = cutOff.slice(state?.cutOffSteps);
+    if (!state || unrecorded.length === 0) return;
+    const next = { ...state, cutOffSteps: cutOff.length };
+    await this.states.save(this.states.peek().map((one) => (one === state ? next : one)));
+    for (const { tool, name } of unrecorded) {
+      const session = this.sessions.get(id);
+      if (!session) return;
+      const step = toCutOffStep(tool, name, urls.at(-1) ?? "");
+      const droppedSteps = (session.droppedSteps ?? 0) + 1;
+      await this.#append(id, hasRoomFor(session, step) ? { steps: [step] } : { fields: { droppedSteps } });
+    }
   }
 
   /** Removes the secrets that are known by now from every open session, whichever agent typed them. */

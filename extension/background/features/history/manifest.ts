@@ -70,7 +70,8 @@ function replayRuleOf(step: SessionStep, tool: Tool | undefined): ReplayRule {
   if (errorCode === "FORM_INCOMPLETE") return stop("It filled only part of a form.");
   // What came before the question, such as typing, may have run, and the later steps may need it.
   if (refusal) return (mayHaveExecuted ? stop : skip)(REFUSALS[refusal]);
-  if (mayHaveExecuted) return stop("Nobody knows whether it ran when it was recorded.");
+  if (mayHaveExecuted && tool.effect !== "read")
+    return stop("Nobody knows whether it ran when it was recorded.");
   if (!success) return skip("It failed when it was recorded.");
   if (kind === "needs-person") return stop("It needs a person or the vault.");
   if (kind === "skip") return skip("It means nothing outside its own run.");

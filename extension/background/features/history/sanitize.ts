@@ -21,6 +21,7 @@ import {
 } from "../../../shared/typed-secrets";
 import type { FinishedCall } from "../../dispatch/dispatcher";
 import type { Result } from "../../dispatch/tool";
+import { OUTCOME_UNKNOWN } from "../autopilot/run";
 import { type ModifierKeys, parseKey } from "../browser-tools/key-input";
 import { isSelectorArgument, selectorsOf } from "./selectors";
 import {
@@ -158,6 +159,20 @@ export function toStep(call: FinishedCall, logicalTab: string): { step: SessionS
   };
   return { step, secrets };
 }
+
+/** Makes the step of a call that never ended. Its arguments are left out: nothing tells which were secret. */
+export const toCutOffStep = (tool: string, reason: string, url: string): SessionStep => ({
+  tool,
+  arguments: {},
+  isRedacted: true,
+  reason: sanitizeText(reason),
+  success: false,
+  errorCode: OUTCOME_UNKNOWN,
+  mayHaveExecuted: true,
+  url: sanitizeUrl(url),
+  logicalTab: "",
+  at: Date.now(),
+});
 
 /** Removes `secrets`, the typed secrets and the vault's from all of a session's free text, earlier steps included. */
 export function redactSession(session: Session, secrets: string[]): Session {
