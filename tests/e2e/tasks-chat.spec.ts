@@ -92,7 +92,7 @@ test("a dashboard's chat leaves out what the owner does not share", async ({ own
   await runTask(page, "Name another");
   await expect.poll(() => model.requests).toHaveLength(1);
   await steer(page, "With three letters");
-  await expect(latestTask(page)).toContainText(/With three lettersRead.*An elm/s);
+  await expect(latestTask(page)).toContainText(/With three lettersRead1 step.*An elm/s);
   expect(model.requests[1].text).toMatch(/An oak.*With three letters/s);
   expect(model.requests.map(({ text }) => text).join()).not.toMatch(/savings|Say that again/);
 

@@ -9,6 +9,7 @@ import { formatDuration, relativeTime } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
 import { formatCost, formatCount } from "./format-usage";
 import { Markdown } from "./markdown";
+import { type StepGroup, type TaskMessage, timelineOf } from "./timeline";
 
 /** A running task shows this many of its last steps. */
 const MAX_RUNNING_STEPS = 3;
@@ -84,10 +85,10 @@ interface TaskProps {
   onReuse: ((text: string) => void) | undefined;
 }
 
-/** The steps, folded. A running task also shows its last few. */
-function FoldedSteps({ task: { status, steps, stepCount } }: { task: Task }): JSX.Element | null {
+/** A group of steps, folded. A running task's latest group also shows its last few. */
+function FoldedSteps({ steps, stepCount, showsRecent }: StepGroup & { showsRecent: boolean }): JSX.Element {
   const [isOpen, setIsOpen] = useState(false);
-  const recent = status === "running" ? steps.slice(-MAX_RUNNING_STEPS) : [];
+  const recent = showsRecent ? steps.slice(-MAX_RUNNING_STEPS) : [];
   const hasFold = steps.length > recent.length;
   return (
     <>
@@ -107,33 +108,40 @@ function FoldedSteps({ task: { status, steps, stepCount } }: { task: Task }): JS
 }
 
 /** What was typed while the task ran, and whether the model has read it. */
-function Messages({ task: { messages = [], status }, onReuse }: TaskProps): JSX.Element {
+function Message({ text, isRead, task: { status }, onReuse }: TaskMessage & TaskProps): JSX.Element {
   const unreadLabel = status === "running" ? t("message-waiting") : t("message-unread");
   return (
-    <>
-      {messages.map(({ text, isRead }, index) => (
-        <div key={index} class="message">
-          <p class="bubble" dir="auto">
-            {text}
-          </p>
-          <p class="hint" aria-live="polite">
-            {isRead && <Icon name="check" />}
-            {isRead ? t("message-read") : unreadLabel}
-            {!isRead && status !== "running" && onReuse && (
-              <Button label={t("message-reuse")} variant="quiet" onClick={() => onReuse(text)} />
-            )}
-          </p>
-        </div>
-      ))}
-    </>
+    <div class="message">
+      <p class="bubble" dir="auto">
+        {text}
+      </p>
+      <p class="hint" aria-live="polite">
+        {isRead && <Icon name="check" />}
+        {isRead ? t("message-read") : unreadLabel}
+        {!isRead && status !== "running" && onReuse && (
+          <Button label={t("message-reuse")} variant="quiet" onClick={() => onReuse(text)} />
+        )}
+      </p>
+    </div>
   );
 }
 
 function TaskDetails({ task, onReuse }: TaskProps): JSX.Element {
+  const timeline = timelineOf(task);
+  const latestGroup = timeline.findLast((item) => "steps" in item);
   return (
     <>
-      <FoldedSteps task={task} />
-      <Messages task={task} onReuse={onReuse} />
+      {timeline.map((item, index) =>
+        "steps" in item ? (
+          <FoldedSteps
+            key={index}
+            {...item}
+            showsRecent={task.status === "running" && item === latestGroup}
+          />
+        ) : (
+          <Message key={index} {...item} task={task} onReuse={onReuse} />
+        ),
+      )}
       {task.result && <Markdown text={task.result} />}
       {task.isResultCut && <p class="notice warn">{t("result-cut")}</p>}
     </>

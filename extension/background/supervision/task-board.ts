@@ -64,17 +64,15 @@ function fromRun(run: RunView | ChatRun, recorded: SessionSummary | undefined): 
     isHidden: false,
     text: run.task,
     endedAt: run.endedAt ?? null,
-    steps: steps
-      .slice(-MAX_STEPS)
-      .map(({ name, state, isBlocked, isRefused, error }) => ({
-        name,
-        state,
-        isBlocked,
-        isRefused,
-        isOutcomeUnknown: error === OUTCOME_UNKNOWN || undefined,
-      })),
+    steps: steps.slice(-MAX_STEPS).map(({ name, state, isBlocked, isRefused, error }) => ({
+      name,
+      state,
+      isBlocked,
+      isRefused,
+      isOutcomeUnknown: error === OUTCOME_UNKNOWN || undefined,
+    })),
     stepCount: "stepCount" in run ? run.stepCount : steps.length,
-    messages: run.messages?.map(({ text, isRead = false }) => ({ text, isRead })),
+    messages: run.messages?.map(({ text, isRead = false, afterSteps }) => ({ text, isRead, afterSteps })),
     hasOwnerMessages: run.messages?.some(({ isFromDashboard }) => !isFromDashboard),
     result: result.filter(Boolean).join("\n\n"),
     model: run.model,
@@ -171,7 +169,11 @@ export function toWireTask(task: TaskRecord): Task {
     text: truncate(task.text, MAX_TASK_CHARS),
     ...fitResult(task.result),
     isInChat: task.isInChat,
-    messages: task.messages?.map(({ text, isRead }) => ({ text: truncate(text, MAX_TASK_CHARS), isRead })),
+    messages: task.messages?.map(({ text, isRead, afterSteps }) => ({
+      text: truncate(text, MAX_TASK_CHARS),
+      isRead,
+      afterSteps,
+    })),
     model: shorten(task.model),
     steps: task.steps.map((step) => ({ ...step, name: shorten(step.name) })),
   };

@@ -47,10 +47,16 @@ export const Task = z.object({
   isResultCut: z.optional(z.boolean()),
   /** Set if follow-ups in the current chat are told of it. */
   isInChat: z.optional(z.boolean()),
-  /** What people typed while it ran, and whether the model has been sent it. */
+  /** What people typed while it ran, after how many steps, and whether the model has been sent it. */
   messages: z.optional(
     z
-      .array(z.object({ text: z.string().check(z.maxLength(MAX_TASK_CHARS)), isRead: z.boolean() }))
+      .array(
+        z.object({
+          text: z.string().check(z.maxLength(MAX_TASK_CHARS)),
+          isRead: z.boolean(),
+          afterSteps: z.optional(count),
+        }),
+      )
       .check(z.maxLength(MAX_MESSAGES)),
   ),
   model: ShortText,
