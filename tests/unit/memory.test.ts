@@ -136,6 +136,19 @@ test("a run that fails after a refusal does not count against its procedure", ()
   expect(learned.find(({ type }) => type === "procedural")).toMatchObject({ runs: 1, successes: 1 });
 });
 
+test("a steered run is remembered with the messages that the model read, however long its task", () => {
+  const messages = [
+    { text: "No, gloves\ninstead", isRead: true },
+    { text: "Or a hat", isRead: false },
+  ];
+  const titles = (task) =>
+    texts(learn([], { task, messages }))
+      .slice(0, 2)
+      .map((text) => text.split("\n")[0]);
+  expect(titles("Buy socks")).toEqual(Array(2).fill("Buy socks · Later message: No, gloves instead"));
+  expect(titles("Buy socks. ".repeat(900))[1]).toMatch(/… · Later message: No, gloves instead$/);
+});
+
 test.each(["deletedSteps", "droppedSteps"])("a session with %s teaches no procedure", (gap) => {
   expect(learn([], { [gap]: 1 }).map(({ type }) => type)).not.toContain("procedural");
 });

@@ -10,7 +10,16 @@ import { MAX_MEMORY_CHARS, portOf, StoredMemory } from "./entry";
 
 const MAX_FACTS = 12;
 const MAX_FAILURES = 5;
-const MAX_CHARS = { title: 300, result: 600, step: 3000, url: 300, name: 80, value: 300, selector: 200 };
+const MAX_CHARS = {
+  title: 300,
+  messages: 900,
+  result: 600,
+  step: 3000,
+  url: 300,
+  name: 80,
+  value: 300,
+  selector: 200,
+};
 const INCOMPLETE_NOTICE =
   "A step that the user did not approve is left out, so these may not do the whole task.";
 /** Errors that say nothing of a step's control: the user or the browser stepped in. */
@@ -72,6 +81,14 @@ function joinLines(all: string[]): string {
   return [...fitting, ...(charsLeft < 0 ? [notice(lines.length - fitting.length)] : [])].join("\n");
 }
 
+/** Gives a run's task with the messages that steered it, since its steps may follow those instead. */
+function describeTask({ task, messages = [] }: Session): string {
+  const read = messages.filter(({ isRead }) => isRead);
+  const maxChars = Math.floor(MAX_CHARS.messages / read.length);
+  const later = read.map(({ text }) => `Later message: ${toLine(text, maxChars)}`);
+  return [toLine(task, MAX_CHARS.title), ...later].join(" · ");
+}
+
 /** Returns a fact for each selector that the steps tried: whether it worked the last time. */
 function selectorFacts(steps: SessionStep[]): Partial<StoredMemory>[] {
   const facts = new Map<string, Partial<StoredMemory>>();
@@ -108,7 +125,7 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
     ...new Set([...origins, ...(session.context?.origins ?? [])].flatMap((origin) => siteOf(origin) ?? [])),
   ];
   const isWorthKeeping = source === "mcp" ? isDone : source === "autopilot" && (isDone || steps.length > 0);
-  const title = toLine(source === "mcp" ? result : session.task, MAX_CHARS.title);
+  const title = source === "mcp" ? toLine(result, MAX_CHARS.title) : describeTask(session);
   if (!isWorthKeeping || sites.length === 0 || !title) return [];
 
   const actions = steps.filter(({ tool }) => isAction(tools.get(tool)));
