@@ -153,6 +153,14 @@ test.each(["deletedSteps", "droppedSteps"])("a session with %s teaches no proced
   expect(learn([], { [gap]: 1 }).map(({ type }) => type)).not.toContain("procedural");
 });
 
+test("an action that a restart cut off is no failure, and leaves no procedure", () => {
+  const steps = [step({ success: false, errorCode: "OUTCOME_UNKNOWN", elements: undefined }), step()];
+  expect(texts(learn([], { steps }))).toEqual([
+    "Buy socks\nEnded as completed: Bought.",
+    "The button “Add” on /socks\nSelector: #add",
+  ]);
+});
+
 test("a procedure keeps the values of forms, lists and parameters", () => {
   const field = (text) => ({ tag: "input", role: "textbox", text, selector: `#${text}` });
   const fields = ["12 Elm Street", "", "[redacted]"].map((value, at) => ({ selector: `e${at}`, value }));

@@ -4,6 +4,7 @@ import { toLine, truncate } from "../../../../web/util/text";
 import type { ElementInfo } from "../../../shared/element-fingerprint";
 import { siteOf } from "../../../shared/sites";
 import type { Result, Tool, ToolRegistry } from "../../dispatch/tool";
+import { OUTCOME_UNKNOWN } from "../autopilot/run";
 import { isSelectorArgument, selectorsOf } from "../history/selectors";
 import { elementsOf, mainSite, refusalOf, type Session, type SessionStep } from "../history/session";
 import { MAX_MEMORY_CHARS, portOf, StoredMemory } from "./entry";
@@ -24,7 +25,7 @@ const INCOMPLETE_NOTICE =
   "A step that the user did not approve is left out, so these may not do the whole task.";
 /** Errors that say nothing of a step's control: the user or the browser stepped in. */
 const INTERRUPTIONS =
-  /^(APPROVAL_OUTDATED|TAKEN_OVER|AGENT_PAUSED|SHARING_STOPPED|QUEUE_FULL|CANCELLED|stopped|time_limit)$/;
+  /^(APPROVAL_OUTDATED|TAKEN_OVER|AGENT_PAUSED|SHARING_STOPPED|QUEUE_FULL|CANCELLED|OUTCOME_UNKNOWN|stopped|time_limit)$/;
 
 const describeElement = ({ role, tag, text }: ElementInfo): string =>
   `${role || tag}${text && ` “${toLine(text, MAX_CHARS.name)}”`}`;
@@ -144,7 +145,8 @@ export function extractMemories(session: Session, now: number, tools: ToolRegist
   ];
   // A run that the user stopped, or that failed after a refusal, says nothing for or against its steps.
   const isTelling = isDone || (status === "failed" && !steps.some(refusalOf));
-  const hasAllSteps = !session.deletedSteps && !session.droppedSteps;
+  const wasCutOff = actions.some(({ errorCode }) => errorCode === OUTCOME_UNKNOWN);
+  const hasAllSteps = !session.deletedSteps && !session.droppedSteps && !wasCutOff;
   if (succeeded[0] && isTelling && hasAllSteps) {
     const { url } = succeeded[0];
     const start = url.startsWith("http") ? `Start at ${toLine(url, MAX_CHARS.url)}` : "";
