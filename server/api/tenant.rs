@@ -22,6 +22,8 @@ pub struct TenantBrowser {
     id: BrowserId,
     name: String,
     is_this: bool,
+    /// When it registered with this server.
+    created_at: Timestamp,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -37,8 +39,12 @@ pub struct TenantInfo {
 /// Get one's tenant, with its browsers
 #[utoipa::path(get, path = "/api/tenant", security(("deviceKey" = [])), responses((status = OK, body = TenantInfo)))]
 pub async fn show(State(app): State<App>, tenant: Tenant) -> ApiResult<Json<TenantInfo>> {
-    let member =
-        |Browser { id, name, .. }| TenantBrowser { is_this: id == tenant.browser().id, id, name };
+    let member = |Browser { id, name, created_at, .. }| TenantBrowser {
+        is_this: id == tenant.browser().id,
+        id,
+        name,
+        created_at,
+    };
     Ok(Json(TenantInfo {
         browsers: app.store.browsers_of(tenant.id()).await?.into_iter().map(member).collect(),
         used_bytes: app.store.used_bytes(tenant.id()).await?,

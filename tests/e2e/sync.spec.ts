@@ -134,6 +134,10 @@ test("a fresh profile gets an account back with its recovery code", async ({ own
   await expect(b.getByRole("alert")).toContainText("code");
   await recover(` ${code.toLowerCase()} `);
   await expect(b.getByText("This browser is now in that account")).toBeVisible();
+  await expect(b.getByRole("list", { name: "Your browsers" }).getByRole("listitem")).toContainText([
+    /Registered \w+ \d+, 20\d\d/,
+    /This browser.*Registered/,
+  ]);
   await expect(b.getByRole("alert")).toBeHidden();
   await expectAccessible(b);
   expect(await ask(b, "maps", "author")).toMatchObject({ handle, maps: [{ domain: map.domain }] });

@@ -1753,6 +1753,8 @@ export interface components {
             receipt: number;
         };
         TenantBrowser: {
+            /** @description When it registered with this server. */
+            createdAt: components["schemas"]["Timestamp"];
             id: components["schemas"]["BrowserId"];
             isThis: boolean;
             name: string;

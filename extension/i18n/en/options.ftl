@@ -748,6 +748,7 @@ sync-now = Sync now
 synced-time = Synced { $time }
 your-browsers = Your browsers
 this-browser = This browser
+browser-registered = Registered { $time }
 leave = Leave
 really-leave = Really leave?
 really-remove = Really remove?

@@ -752,6 +752,7 @@ sync-now = Sincronizar ahora
 synced-time = Sincronizado { $time }
 your-browsers = Tus navegadores
 this-browser = Este navegador
+browser-registered = Registrado el { $time }
 leave = Salir
 really-leave = ¿Salir de verdad?
 really-remove = ¿Quitar de verdad?

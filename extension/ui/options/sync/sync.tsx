@@ -5,7 +5,7 @@ import { SYNC_KINDS, type SyncKind } from "../../../../web/api/sync";
 import { Button } from "../../../../web/ui/button";
 import { Confirm, Row, saveFile } from "../../../../web/ui/components";
 import { formatCountdown, useCountdown } from "../../../../web/ui/countdown";
-import { formatBytes, relativeTime } from "../../../../web/ui/format";
+import { formatBytes, formatTime, relativeTime } from "../../../../web/ui/format";
 import { useAction, useLoaded } from "../../../../web/ui/use-async";
 import { t } from "../../../i18n/messages";
 import { takeAccountExport } from "../../../shared/account-export";
@@ -101,8 +101,15 @@ function BrowsersCard({ status }: { status: Status }): JSX.Element {
     <>
       <Card title={t("your-browsers")} error={error ?? tenant.error}>
         <ul class="rows" aria-label={t("your-browsers")}>
-          {browsers.map(({ id, name, isThis }) => (
-            <Row key={id} title={name} detail={[isThis && t("this-browser")]}>
+          {browsers.map(({ id, name, isThis, createdAt }) => (
+            <Row
+              key={id}
+              title={name}
+              detail={[
+                isThis && t("this-browser"),
+                createdAt && t("browser-registered", { time: formatTime(createdAt) }),
+              ]}
+            >
               {browsers.length > 1 && (
                 <Confirm
                   label={isThis ? t("leave") : t("remove")}
