@@ -56,6 +56,7 @@ test("a typed code shows one number on both ends, which the strict setting waits
   await expect(page.getByRole("dialog")).toContainText("Another device is watching");
   await button(popup, "They differ").click();
   await expectState(stranger, "revoked");
+  await expect(number(stranger)).toBeHidden();
   await expect(lock(page)).toHaveAccessibleName("End-to-end encrypted");
 });
 

@@ -52,7 +52,7 @@ function EmbeddedMirror({
     <>
       <MirrorView mirror={mirror} action={isPaired && needsNewGrant(mirror.status) && <DashboardLink />} />
       <div class={`embed-controls card ${showsControls ? "visible" : ""}`}>
-        <NumberNotice encryption={encryption} />
+        <NumberNotice status={mirror.status} />
         <div class="embed-buttons">
           <StateBadge status={mirror.status} />
           <EncryptionLock encryption={encryption} />

@@ -115,7 +115,7 @@ export function WatchScreen({ credential, link, menu, notice, stateActions }: Pr
         <TabStrip status={status} controls={controls} />
       </header>
       <ExposureNotice encryption={status.encryption} />
-      <NumberNotice encryption={status.encryption} />
+      <NumberNotice status={status} />
       {notice}
       {isRequestGone && supervision.waitingFor !== "owner" && (
         <p class="notice" role="status">

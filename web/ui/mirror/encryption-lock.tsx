@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { language } from "../../i18n/language";
 import { rich, t } from "../../i18n/messages";
 import { type EncryptionStatus, isPageEncrypted } from "../../relay/viewer/channel";
+import type { ViewerStatus } from "../../relay/viewer/status";
 import { attempt } from "../../util/attempt";
 import { Icon, IconButton } from "../icon";
 import { VerificationNumber } from "../verification-number";
@@ -108,8 +109,12 @@ export function ExposureNotice({ encryption }: Props): JSX.Element | null {
   ) : null;
 }
 
-/** Shows the number of a device that typed a code, until it is confirmed or dismissed. */
-export function NumberNotice({ encryption }: Props): JSX.Element | null {
+/** Shows the number of a device that typed a code, until it is confirmed or dismissed, or access ends. */
+export function NumberNotice({
+  status: { encryption, state },
+}: {
+  status: ViewerStatus;
+}): JSX.Element | null {
   // It stays during a reconnect, so that the mirror under it does not jump.
   const known = useRef(encryption);
   if (encryption.mode !== "waiting") known.current = encryption;
@@ -118,6 +123,7 @@ export function NumberNotice({ encryption }: Props): JSX.Element | null {
   const storageKey = `fsb.number.dismissed.${number}`;
   // A device that waits for the owner has its number in place of the mirror.
   if (mode !== "encrypted" || !number || isVerified || encryption.problem === "unverified") return null;
+  if (state === "revoked") return null;
   if (isDismissed || attempt(() => sessionStorage.getItem(storageKey))) return null;
   const dismiss = () => {
     attempt(() => sessionStorage.setItem(storageKey, "true"));
