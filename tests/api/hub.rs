@@ -19,7 +19,7 @@ async fn a_stock_file_imports_in_any_encoding_and_a_bad_one_names_its_field() {
         async |bytes: Vec<u8>| send(server.request(MAPS).header(KEY, &key).body(bytes)).await;
     let stock = r#"{ "_comment": "x", "domain": "HTTPS://WWW.Bücher.example/a", "source": "recon", "refinedAt": null,
         "pages": { "/": { "title": "Café\u0000", "depth": 0.0 }, "/b": { "title": "", "depth": null, "discovered": true } },
-        "navigation": [{ "label": "B", "path": "/b" }], "forms": [{ "page": "/", "fields": ["q"], "action": null }] }"#;
+        "navigation": [{ "label": "B", "path": "/b" }, { "label": "", "path": "/" }], "forms": [{ "page": "/", "fields": ["q"], "action": null }] }"#;
     let windows = format!("\u{feff}{}", stock.replace('\n', "\r\n"));
     for bytes in [
         stock.into(),
@@ -34,6 +34,8 @@ async fn a_stock_file_imports_in_any_encoding_and_a_bad_one_names_its_field() {
         (&map.json["domain"], &map.json["pages"]["/b"]["discovered"]),
         (&json!("xn--bcher-kva.example"), &json!(true))
     );
+    let page = server.get("/sitemaps/xn--bcher-kva.example").await.text();
+    assert_eq!(page.matches(" → <code>").count(), 1, "only a label or an action has an arrow");
 
     for (file, field) in [
         ("", "file"),

@@ -74,9 +74,9 @@ test("a map is installed from the hub, and a check of it is reported there", asy
   await expect(installed).toContainText("selectors matched");
   const [, matched, total] = (await installed.textContent()).match(/(\d+) of (\d+) selectors/);
   expect(total - matched).toBe(1);
-  await expect
-    .poll(() => page.reload().then(() => page.textContent("main")))
-    .toContain(`${Math.floor((100 * matched) / total)}% of selectors match`);
+  const score = `${Math.floor((100 * matched) / total)}% of selectors match`;
+  await expect.poll(() => page.reload().then(() => page.textContent("main"))).toContain(score);
+  await expect(panel.getByRole("listitem").filter({ hasText: "Installed" })).toContainText(score);
   await expectAccessible(panel);
 });
 

@@ -134,6 +134,11 @@ test("a dashboard learns how its task ended, whatever ends it", async ({ newOwne
   await expect(latestTask(page)).toContainText(/Went on.*Completed/s);
 
   await begin("Meet a restart");
+  const badge = page.getByRole("complementary", { name: "Agent" }).locator("header .badge");
+  await server.stop();
+  await expect(badge).toHaveText("Out of reach");
+  await server.start();
+  await expect(badge).toHaveText("Running");
   await owner.restart();
   await expect(latestTask(page)).toContainText(
     /Meet a restart.*restarted.*Interrupted.*Not part of this chat/s,

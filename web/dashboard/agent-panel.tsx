@@ -173,7 +173,9 @@ export function AgentPanel(props: Props): JSX.Element {
   const { mirror, board, isHidden, isCompact } = props;
   const { supervision } = mirror;
   const latest = board?.latest;
-  const [tone, label] = statusBadge(supervision, latest);
+  const [tone, label] = isOutOfReach(mirror.status)
+    ? ["", t("agent-out-of-reach")]
+    : statusBadge(supervision, latest);
   const lastAt = supervision.steps.at(-1)?.at;
   // Without a model there is no task box, and the reason need not push an agent's steps down.
   const isNoticeOnly = board?.readiness === "no-provider" && !latest && hasAgentActivity(supervision);

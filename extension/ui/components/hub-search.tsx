@@ -1,6 +1,6 @@
 // A form that searches the hub for maps or packs, and lists the results a page at a time.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Button } from "../../../web/ui/button";
 import { Failure } from "../../../web/ui/components";
 import { useAction } from "../../../web/ui/use-async";
@@ -12,17 +12,26 @@ interface HubSearchProps<Hit> {
   noun: "map" | "pack";
   fetchPage(query: string, page: number): Promise<{ hits: Hit[]; hasMore: boolean }>;
   renderHit(hit: Hit): JSX.Element;
+  /** The last search is made again when this changes. */
+  reloadKey?: unknown;
 }
 
-export function HubSearch<Hit>({ noun, fetchPage, renderHit }: HubSearchProps<Hit>): JSX.Element {
+export function HubSearch<Hit>({ noun, fetchPage, renderHit, reloadKey }: HubSearchProps<Hit>): JSX.Element {
   const { act, busy, error } = useAction();
-  const [{ hits, loadMore }, setResults] = useState<{ hits?: Hit[]; loadMore?: () => void }>({});
+  const [{ query, hits, loadMore }, setResults] = useState<{
+    query?: string;
+    hits?: Hit[];
+    loadMore?: () => void;
+  }>({});
   const search = (query: string, page: number, earlierHits: Hit[]) =>
     act(async () => {
       const next = await fetchPage(query, page);
       const hits = [...earlierHits, ...next.hits];
-      setResults({ hits, loadMore: next.hasMore ? () => search(query, page + 1, hits) : undefined });
+      setResults({ query, hits, loadMore: next.hasMore ? () => search(query, page + 1, hits) : undefined });
     });
+  useEffect(() => {
+    if (query !== undefined) void search(query, 1, []);
+  }, [reloadKey]);
   return (
     <>
       <form class="row inline" onSubmit={submitHandler((read) => search(read("q"), 1, []))}>

@@ -11,6 +11,7 @@ waiting-for-owner = Waiting for the owner
 waiting-for-answer = Waiting for an answer
 agent-is-blocked = { $agent } is blocked
 idle = Idle
+agent-out-of-reach = Out of reach
 agent-at-work = { $name } is at work
 blocked-by = Blocked by:
 step-not-shared = The owner does not share this page.

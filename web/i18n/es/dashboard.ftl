@@ -11,6 +11,7 @@ waiting-for-owner = Espera al propietario
 waiting-for-answer = Espera una respuesta
 agent-is-blocked = { $agent } está bloqueado
 idle = Inactivo
+agent-out-of-reach = Sin conexión
 agent-at-work = { $name } está trabajando
 blocked-by = Bloqueado por:
 step-not-shared = El propietario no comparte esta página.

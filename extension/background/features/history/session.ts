@@ -200,7 +200,7 @@ export function logsOf(session: Session): LogLine[] {
     line(startTime, "info", `${session.agent} started: ${session.task}`),
     ...timelineOf(session).map((item) => {
       if (!("tool" in item)) return line(item.at, "info", describeMessage(item));
-      const where = originOf(item.url) && ` on ${item.url}`;
+      const where = originOf(item.url) && `, started on ${item.url}`;
       return line(item.at, item.success ? "info" : "warn", `${item.tool}: ${outcomeOf(item)}${where}`);
     }),
     ...(endTime === undefined ? [] : [line(endTime, level, ending)]),

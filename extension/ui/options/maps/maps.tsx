@@ -58,6 +58,8 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
       <Card title={t("on-the-hub")}>
         <HubSearch
           noun="map"
+          // A check changes its map's score.
+          reloadKey={Boolean(state?.job)}
           fetchPage={(query, page) =>
             worker.maps.search(query, page).then(({ maps, hasMore }) => ({ hits: maps, hasMore }))
           }
