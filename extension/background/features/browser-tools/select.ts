@@ -26,6 +26,9 @@ export interface Selection {
   note?: string | undefined;
 }
 
+const showsAll = (shown: string, labels: string[]): boolean =>
+  labels.every((label) => shown !== "" && (shown.includes(label) || label.includes(shown)));
+
 /** A list that the page draws. */
 class DrawnList {
   /** Whether a choice has been added or dropped. Until then, a failure has changed nothing. */
@@ -38,16 +41,15 @@ class DrawnList {
 
   /** Chooses each of `wanted`, and with `replaces` drops the other choices of a multiple list. */
   async select(wanted: string[], replaces: boolean): Promise<Selection> {
-    const { page, list } = this;
     const labels: string[] = [];
     try {
       for (const value of wanted) labels.push(await this.#choose(value, wanted.length));
       if (replaces) await this.#dropOthers([...wanted, ...labels]);
       // A multiple list may mark its choices only on its options, which go when it closes.
       const { isMultiple } = await this.#read("");
-      const whileOpen = isMultiple ? await page.ask(list.frameId, "readChoice", list.handle) : "";
+      const whileOpen = isMultiple ? await this.#waitForChoice(labels) : "";
       await this.#close(isMultiple ? 0 : CLOSE_MS);
-      return this.#report(whileOpen || (await page.ask(list.frameId, "readChoice", list.handle)), labels);
+      return this.#report(whileOpen || (await this.#waitForChoice(labels)), labels);
     } catch (error) {
       if (labels.length < wanted.length || !hasCode(error, "STALE_REF", "PAGE_CHANGED")) throw error;
       const doubt = replaces ? " Check that it has no other choices." : "";
@@ -70,11 +72,18 @@ class DrawnList {
     return undefined;
   }
 
+  /** Reads what the list shows as chosen, once that has all of `labels` or the page has had time to answer. */
+  async #waitForChoice(labels: string[]): Promise<string | undefined> {
+    for (const deadline = Date.now() + LATE_MS; ; await this.#pause()) {
+      const shown = await this.page.ask(this.list.frameId, "readChoice", this.list.handle);
+      if (shown === undefined || showsAll(shown, labels) || Date.now() > deadline) return shown;
+    }
+  }
+
   #report(shown: string | undefined, labels: string[]): Selection {
     if (shown === undefined) return { selected: labels.join(", ") };
-    const agrees = (label: string) => shown !== "" && (shown.includes(label) || label.includes(shown));
     const note = "The option was clicked, but the list does not show it as chosen. Check the page.";
-    return { selected: shown, note: labels.every(agrees) ? undefined : note };
+    return { selected: shown, note: showsAll(shown, labels) ? undefined : note };
   }
 
   #read(wanted: string): Promise<ListState> {
