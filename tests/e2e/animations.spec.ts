@@ -102,7 +102,7 @@ async function expectSame(tab: Page, viewer: Page, when: string) {
   return expected;
 }
 
-test("every kind of animation stands where it does in the tab, also without scroll timelines", async ({
+test("every kind of animation stands where it does in the tab, also without scroll timelines @long", async ({
   owner,
   site,
   page,

@@ -68,7 +68,7 @@ test("recipes are learned without the values that passed", ({ learned: { pack } 
   expect(pack).not.toMatch(new RegExp(`rash|diagnosis|groceries|Milk|${CSRF}|${BEARER}`));
 });
 
-test("a published pack is found, trusted and used in another browser, until it is withdrawn", async ({
+test("a published pack is found, trusted and used in another browser, until it is withdrawn @long", async ({
   learned,
   newOwner,
   newAgent,

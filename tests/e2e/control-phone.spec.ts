@@ -134,7 +134,12 @@ test("a phone's keyboard composes, corrects, autofills and pastes, and suits the
   expect(theirs.text).not.toContain("typedLength");
 });
 
-test("dates, colours and files come from the phone's own pickers", async ({ owner, site, page, watch }) => {
+test("dates, colours and files come from the phone's own pickers @long", async ({
+  owner,
+  site,
+  page,
+  watch,
+}) => {
   const script = `<script>async function got({ files }) {
     window.files = await Promise.all([...files].map(async (file) =>
       [file.name, file.type, [...new Uint8Array(await crypto.subtle.digest("SHA-1", await file.arrayBuffer()))].join()]));
@@ -203,7 +208,7 @@ test("dates, colours and files come from the phone's own pickers", async ({ owne
   await expect.poll(() => tab.frames()[1].evaluate(() => window.files)).toEqual([described(files[2])]);
 });
 
-test("a dropped phone gets control back with the agent still paused, and its second tab does not fight", async ({
+test("a dropped phone gets control back with the agent still paused, and its second tab does not fight @long", async ({
   owner,
   site,
   server,
@@ -247,7 +252,7 @@ test("a dropped phone gets control back with the agent still paused, and its sec
   expect(traffic.text.slice(traffic.text.indexOf(paused))).not.toContain('"pause":null');
 });
 
-test("a controller gets past private sites, error pages and a password manager's frame", async ({
+test("a controller gets past private sites, error pages and a password manager's frame @long", async ({
   newOwner,
   server,
   site,

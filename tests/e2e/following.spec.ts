@@ -202,7 +202,7 @@ test("watching does not alter the page", async ({ owner, site, page, watch }) =>
   expect(await mutations.jsonValue()).toEqual([]);
 });
 
-test("a hidden tab stays live, and cached and prerendered pages are followed", async ({
+test("a hidden tab stays live, and cached and prerendered pages are followed @long", async ({
   newOwner,
   server,
   site,

@@ -58,7 +58,7 @@ for (const tag of ["audio", "video"]) {
   });
 }
 
-test("media that the viewer cannot seek in is given up, not sought for ever", async ({
+test("media that the viewer cannot seek in is given up, not sought for ever @long", async ({
   site,
   page,
   newServer,

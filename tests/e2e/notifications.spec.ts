@@ -102,7 +102,7 @@ test("a paired phone gets the push, signs in for an agent, and the agent goes on
   });
 });
 
-test("a phone turns on notifications for two browsers, and is told how they stand", async ({
+test("a phone turns on notifications for two browsers, and is told how they stand @long", async ({
   owner,
   newOwner,
   server,

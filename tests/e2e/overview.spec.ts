@@ -6,7 +6,7 @@ import { PHONE, tapOn } from "./harness/phone";
 
 test.use(PHONE);
 
-test("the overview shows each browser's state and name, and watches none", async ({
+test("the overview shows each browser's state and name, and watches none @long", async ({
   owner,
   server,
   site,

@@ -245,7 +245,7 @@ test("watchers follow an agent and the focus, but not against a pan, and a deskt
   });
 });
 
-test("Phone layout follows the phone, and is undone however control ends", async ({
+test("Phone layout follows the phone, and is undone however control ends @long", async ({
   newOwner,
   newProxy,
   site,

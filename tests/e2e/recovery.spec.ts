@@ -97,7 +97,7 @@ test("a restarted browser reconnects, still stopped, until it pairs again", asyn
   await expect(mirror(page).locator("h1")).toHaveText("Work");
 });
 
-test("pairing starts afresh on a server that has lost the key, which outlasts that and a suspension", async ({
+test("pairing starts afresh on a server that has lost the key, which outlasts that and a suspension @long", async ({
   owner,
   server,
   site,

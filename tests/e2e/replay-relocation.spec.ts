@@ -36,7 +36,7 @@ const contentScript = (worker, tabId: number) => (method: string, calls: unknown
     [tabId, method, calls],
   );
 
-test("the controls of real pages are found again after a remodelling, and none is mistaken for another", async ({
+test("the controls of real pages are found again after a remodelling, and none is mistaken for another @long", async ({
   agent,
   owner,
   site,

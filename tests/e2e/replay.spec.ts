@@ -100,7 +100,11 @@ test("a session that changes while its replay waits for approval is not replayed
   expect(await ended(agent, late.requestId)).toMatchObject({ status: "failed", actionCount: 0 });
 });
 
-test("an autopilot's run in a real app is replayed without its model", async ({ agent, owner, site }) => {
+test("an autopilot's run in a real app is replayed without its model @long", async ({
+  agent,
+  owner,
+  site,
+}) => {
   serveRealPages(site);
   const tab = await owner.open(site.url(REAL_PAGES.admin));
   const model = await scriptModel(owner, site, [

@@ -14,7 +14,11 @@ test("a silent link, at either end, says how far behind the mirror is", async ({
   }
 });
 
-test("changes and a navigation go ahead of an image, which still arrives", async ({ links, site, page }) => {
+test("changes and a navigation go ahead of an image, which still arrives @long", async ({
+  links,
+  site,
+  page,
+}) => {
   const { tab, uplink, downlink } = links;
   // Drawn larger than it is, so that all 3.2 MB are sent. That would take 26 s.
   const image = `<img src="${serveNoise(site, "/large.png", 1033, 1033)}" width=4000>`;
@@ -46,7 +50,7 @@ test("changes that a link cannot carry are merged", async ({ links, site, page }
   expect(downlink.bytesDown - before).toBeLessThan(800_000);
 });
 
-test("images come at the size at which they are drawn, keep their layout, and sharpen", async ({
+test("images come at the size at which they are drawn, keep their layout, and sharpen @long", async ({
   links,
   site,
   page,

@@ -110,7 +110,7 @@ test("the popup opens the side panel", async ({ owner }) => {
   );
 });
 
-test("the Overview counts tasks, tokens and the steps of its checklist", async ({ owner, site }) => {
+test("the Overview counts tasks, tokens and the steps of its checklist @long", async ({ owner, site }) => {
   const options = await owner.options("overview");
   await expect(options.getByText("0 of 4 done")).toBeVisible();
   await expect(options.getByText("No model was used")).toBeVisible();
