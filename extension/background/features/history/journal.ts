@@ -17,6 +17,7 @@ import {
   MAX_MESSAGES_CHARS,
   MAX_RESULT_CHARS,
   type Session,
+  type SessionStep,
   trimToLimits,
 } from "./session";
 import type { SessionStore } from "./store";
@@ -44,6 +45,12 @@ const SessionState = z.object({
 });
 type SessionState = z.infer<typeof SessionState>;
 export type SessionOutcome = Pick<Session, "status" | "result">;
+
+/** The change that adds a step to a session, or counts it as dropped if the session is full. */
+const changeForStep = (session: Session, step: SessionStep): SessionChange =>
+  hasRoomFor(session, step)
+    ? { steps: [step] }
+    : { steps: [], fields: { droppedSteps: (session.droppedSteps ?? 0) + 1 } };
 
 const IDLE: SessionOutcome = { status: "idle", result: "" };
 
@@ -180,21 +187,21 @@ export class Journal {
       secrets: [...new Set([...state.secrets, ...secrets])].slice(-MAX_SECRETS),
       lastAt: Date.now(),
     };
-    await this.states.save(this.states.peek().map((one) => (one === state ? next : one)));
+    await this.#replaceState(state, next);
 
     step.isPopup = next.popups.includes(tabId ?? -1) || undefined;
     step.approval = call.step.approval;
     const frameOrigins = step.elements?.map((element) => element?.origin ?? "");
-    const isKept = hasRoomFor(session, step);
+    const { steps, fields } = changeForStep(session, step);
     const isRenamed = session.source === "mcp" && tool.group === "visual" && typeof args.task === "string";
     // A read reveals no secret that the earlier steps could hold, and redacting them all would slow the next call.
     if (tool.effect !== "read" || secrets.length > 0) await this.#redactStored(session);
     await this.#append(session.id, {
       fields: {
-        ...(!isKept && { droppedSteps: (session.droppedSteps ?? 0) + 1 }),
+        ...fields,
         ...(isRenamed && { task: sanitizeText(String(args.task)) }),
       },
-      steps: isKept ? [step] : [],
+      steps,
       ...visitsTo([url, to], frameOrigins),
     });
 
@@ -228,14 +235,16 @@ export class Journal {
     const unrecorded = cutOff.slice(state?.cutOffSteps);
     if (!state || unrecorded.length === 0) return;
     const next = { ...state, cutOffSteps: cutOff.length };
-    await this.states.save(this.states.peek().map((one) => (one === state ? next : one)));
+    await this.#replaceState(state, next);
     for (const { tool, name } of unrecorded) {
       const session = this.sessions.get(id);
       if (!session) return;
-      const step = toCutOffStep(tool, name, urls.at(-1) ?? "");
-      const droppedSteps = (session.droppedSteps ?? 0) + 1;
-      await this.#append(id, hasRoomFor(session, step) ? { steps: [step] } : { fields: { droppedSteps } });
+      await this.#append(id, changeForStep(session, toCutOffStep(tool, name, urls.at(-1) ?? "")));
     }
+  }
+
+  async #replaceState(state: SessionState, next: SessionState): Promise<void> {
+    await this.states.save(this.states.peek().map((one) => (one === state ? next : one)));
   }
 
   /** Removes the secrets that are known by now from every open session, whichever agent typed them. */
