@@ -46,6 +46,11 @@ for (const tag of ["audio", "video"]) {
 
     await media.evaluate((one) => one.play());
     await expectInStep(tab, page, false);
+    // As WebKit does by itself.
+    await mirror(page)
+      .locator(tag)
+      .evaluate((one) => void Object.assign(one, { muted: false }));
+    await expect(mirror(page).locator(tag)).toHaveJSProperty("muted", true);
     for (const change of [{ currentTime: 20 }, { playbackRate: 2 }]) {
       await media.evaluate((one, values) => void Object.assign(one, values), change);
       await expectInStep(tab, page, false);
@@ -57,6 +62,34 @@ for (const tag of ["audio", "video"]) {
     expect(traffic.text.length).toBeLessThan(10_000);
   });
 }
+
+test("the sound button shows what the player does, also when the browser refuses sound", async ({
+  site,
+  page,
+  newServer,
+  newOwner,
+}) => {
+  const owner = await newOwner({ serverUrl: (await newServer({ FSB_MEDIA_ORIGINS: site.url("") })).url });
+  serveMedia(site, "/tone.wav", silence());
+  const link = await owner.makeLink();
+  const tab = await owner.open(site.page("/", "<audio src=/tone.wav controls muted></audio>"));
+  await page.goto(link);
+  await tab.locator("audio").evaluate((audio) => audio.play());
+  await expectInStep(tab, page, false);
+  const copy = mirror(page).locator("audio");
+  await page.getByRole("button", { name: "Turn sound on" }).press("Enter");
+  await expect(page.getByRole("button", { name: "Turn sound off" })).toBeVisible();
+  await expect(copy).toHaveJSProperty("muted", false);
+
+  // Safari's rule outside a click: only a muted element starts.
+  await copy.evaluate((audio) => {
+    const play = audio.play.bind(audio);
+    audio.play = () => (audio.muted ? play() : Promise.reject(new DOMException("", "NotAllowedError")));
+    audio.pause();
+  });
+  await expect(page.getByRole("button", { name: "Turn sound on" })).toBeVisible();
+  await expectInStep(tab, page, false);
+});
 
 test("media that the viewer cannot seek in is given up, not sought for ever @long", async ({
   site,

@@ -54,6 +54,11 @@ export class Playback {
     return [...this.#entries].some(([media, { state }]) => media.hasAttribute("src") && !state.paused);
   }
 
+  /** It turns true by itself if the browser refuses to play sound. */
+  get muted(): boolean {
+    return this.#muted;
+  }
+
   setMuted(muted: boolean): void {
     this.#muted = muted;
     for (const [media, entry] of this.#entries) {
@@ -70,7 +75,6 @@ export class Playback {
     this.#entries.set(media, entry);
     if (!state.src) unload(media);
     else if (state.src !== entry.failedUrl && state.src !== media.getAttribute("src")) {
-      media.muted = this.#muted;
       media.preload = "auto";
       media.setAttribute("playsinline", "");
       if (/^data:(audio|video)\//.test(state.src) || this.host.policy.mayFetch(state.src))
@@ -110,6 +114,8 @@ export class Playback {
 
   #sync(media: HTMLMediaElement, entry: Entry): void {
     const { time, at, paused, rate, loop } = entry.state;
+    // WebKit sometimes unmutes an element as it starts, and then refuses to play it.
+    media.muted = this.#muted;
     if (media.readyState < media.HAVE_METADATA || media.seeking || !Number.isFinite(time + at + rate)) return;
     const isStopped = paused || rate < MIN_RATE;
     const { duration } = media;

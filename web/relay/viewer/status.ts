@@ -31,8 +31,10 @@ export interface ViewerStatus extends ModeStatus {
   /** Whether the mirror shows anything, even if it is out of date. */
   hasContent: boolean;
   dialog: PageDialog | null;
-  /** Whether audio or video is playing. It is silent unless `setMuted(false)` was called. */
+  /** Whether audio or video is playing. */
   playing: boolean;
+  /** Whether it is silent, as it is until `setMuted(false)` and after a browser has refused sound. */
+  muted: boolean;
   /** Who is in control. `unavailable` without a `control` grant, or if the source cannot be controlled. */
   control: "unavailable" | "free" | "mine" | "taken";
   /** The name of the viewer in control. */
@@ -56,7 +58,7 @@ export interface ViewerStatus extends ModeStatus {
 export interface StatusInputs
   extends Pick<
     ViewerStatus,
-    "hasContent" | "dialog" | "playing" | "tabs" | "field" | "chooser" | "refusal" | "encryption"
+    "hasContent" | "dialog" | "playing" | "muted" | "tabs" | "field" | "chooser" | "refusal" | "encryption"
   > {
   link: LinkStatus;
   welcome?: Welcome;
@@ -77,6 +79,7 @@ export const INITIAL_INPUTS: StatusInputs = {
   isSynced: false,
   hasContent: false,
   playing: false,
+  muted: true,
   dialog: null,
   tabs: null,
   field: null,
@@ -89,7 +92,7 @@ export const INITIAL_INPUTS: StatusInputs = {
 const NO_PAGE = { source: undefined, hasContent: false, dialog: null, playing: false };
 
 export function viewerStatus(inputs: StatusInputs): ViewerStatus {
-  const { tabs, refusal, encryption } = inputs;
+  const { tabs, refusal, encryption, muted } = inputs;
   const { source, hasContent, dialog, playing } = isRefusal(encryption.problem) ? NO_PAGE : inputs;
   const label = (text = "") => text.slice(0, MAX_LABEL_CHARS);
   const control = controlState(inputs);
@@ -98,7 +101,7 @@ export function viewerStatus(inputs: StatusInputs): ViewerStatus {
   return {
     ...connection,
     behindSeconds: connection.reason === "behind" ? Math.floor((shownAgeMs(inputs) ?? 0) / 1000) : 0,
-    ...{ hasContent, dialog, playing, control, refusal, mode, cause, hasPictures, encryption },
+    ...{ hasContent, dialog, playing, muted, control, refusal, mode, cause, hasPictures, encryption },
     title: label(source?.title),
     url: label(source?.url),
     controller: label(source?.control?.holder?.name),

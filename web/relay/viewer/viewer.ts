@@ -143,6 +143,12 @@ export class Viewer {
     return this.#statusInputs.source?.commands?.includes(type) ?? false;
   }
 
+  /** Turns the sound of the mirror's audio and video off or on. Browsers allow sound only after a click. */
+  setMuted(muted: boolean): void {
+    this.mirror?.playback.setMuted(muted);
+    this.#reportStatus();
+  }
+
   /** Shows why something was not sent, as the source's refusals are shown. */
   showRefusal(reason: Refusal): void {
     this.#onReply({ type: "refused", reason });
@@ -366,6 +372,7 @@ export class Viewer {
       }),
       hasContent: this.mirror?.isEmpty === false,
       playing: this.mirror?.playback.playing ?? false,
+      muted: this.mirror?.playback.muted ?? true,
       tabs: this.#stock ? null : this.#statusInputs.tabs,
     });
     const json = JSON.stringify(status);

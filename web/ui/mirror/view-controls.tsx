@@ -26,13 +26,9 @@ function FullscreenButton(): JSX.Element | null {
 
 /** Toggles sound while media plays. Browsers allow sound only after a click, so a mirror starts muted. */
 function SoundButton({ mirror: { status, viewer } }: { mirror: MirrorHandle }): JSX.Element | null {
-  const [muted, setMuted] = useState(true);
   if (!status.playing) return null;
-  const toggle = () => {
-    viewer.current?.mirror?.playback.setMuted(!muted);
-    setMuted(!muted);
-  };
-  if (muted) return <IconButton icon="muted" label={t("turn-sound-on")} onClick={toggle} />;
+  const toggle = () => viewer.current?.setMuted(!status.muted);
+  if (status.muted) return <IconButton icon="muted" label={t("turn-sound-on")} onClick={toggle} />;
   return <IconButton icon="sound" label={t("turn-sound-off")} onClick={toggle} />;
 }
 
