@@ -65,9 +65,17 @@ test("a map is installed from the hub, and a check of it is reported there", asy
 }) => {
   const { panel, design } = await publishMap({ owner, site, server }, "checked.test", "Checker");
   await page.goto(`${server.url}/sitemaps/checked.test`);
+  const { hashKey } = await (await fetch(`${server.url}/api/auth/register`, { method: "POST" })).json();
+  for (let i = 0; i < 20; i++) {
+    const data = { domain: `other${i}.checked.test`, pages: { "/": { title: "Home" } } };
+    await page.request.post(`${server.url}/api/hub/maps`, { headers: { "x-fsb-hash-key": hashKey }, data });
+  }
   await panel.getByLabel("Search the hub").fill("checked.test");
   await panel.keyboard.press("Enter");
-  await panel.getByRole("button", { name: "Install" }).click();
+  const results = panel.getByRole("list", { name: "Hub results" }).getByRole("listitem");
+  await expect(results).toHaveCount(20);
+  await panel.getByRole("button", { name: "More", exact: true }).click();
+  await results.filter({ hasNotText: "other" }).getByRole("button", { name: "Install" }).click();
   const installed = panel.getByRole("listitem").filter({ hasText: "From the hub" });
   design.change = (html) => html.replace('id="exampleInputEmail"', "");
   await installed.getByRole("button", { name: "Check" }).click();
@@ -77,6 +85,7 @@ test("a map is installed from the hub, and a check of it is reported there", asy
   const score = `${Math.floor((100 * matched) / total)}% of selectors match`;
   await expect.poll(() => page.reload().then(() => page.textContent("main"))).toContain(score);
   await expect(panel.getByRole("listitem").filter({ hasText: "Installed" })).toContainText(score);
+  await expect(results).toHaveCount(21);
   await expectAccessible(panel);
 });
 

@@ -12,29 +12,31 @@ interface HubSearchProps<Hit> {
   noun: "map" | "pack";
   fetchPage(query: string, page: number): Promise<{ hits: Hit[]; hasMore: boolean }>;
   renderHit(hit: Hit): JSX.Element;
-  /** The last search is made again when this changes. */
-  reloadKey?: unknown;
+  /** True while work that changes the results is under way. They are fetched again when it ends. */
+  isChanging?: boolean;
 }
 
-export function HubSearch<Hit>({ noun, fetchPage, renderHit, reloadKey }: HubSearchProps<Hit>): JSX.Element {
+export function HubSearch<Hit>({ noun, fetchPage, renderHit, isChanging }: HubSearchProps<Hit>): JSX.Element {
   const { act, busy, error } = useAction();
-  const [{ query, hits, loadMore }, setResults] = useState<{
-    query?: string;
-    hits?: Hit[];
-    loadMore?: () => void;
-  }>({});
-  const search = (query: string, page: number, earlierHits: Hit[]) =>
+  const [results, setResults] = useState<{ query: string; pages: Hit[][]; hasMore: boolean }>();
+  /** Shows the first `count` pages of a search, and fetches those that are not in `known`. */
+  const search = (query: string, count: number, known: Hit[][] = []) =>
     act(async () => {
-      const next = await fetchPage(query, page);
-      const hits = [...earlierHits, ...next.hits];
-      setResults({ query, hits, loadMore: next.hasMore ? () => search(query, page + 1, hits) : undefined });
+      const found = { query, pages: [...known], hasMore: true };
+      while (found.hasMore && found.pages.length < count) {
+        const { hits, hasMore } = await fetchPage(query, found.pages.length + 1);
+        found.pages.push(hits);
+        found.hasMore = hasMore;
+      }
+      setResults(found);
     });
   useEffect(() => {
-    if (query !== undefined) void search(query, 1, []);
-  }, [reloadKey]);
+    if (results && !isChanging) void search(results.query, results.pages.length);
+  }, [isChanging]);
+  const hits = results?.pages.flat();
   return (
     <>
-      <form class="row inline" onSubmit={submitHandler((read) => search(read("q"), 1, []))}>
+      <form class="row inline" onSubmit={submitHandler((read) => search(read("q"), 1))}>
         <input
           class="input"
           type="search"
@@ -49,7 +51,13 @@ export function HubSearch<Hit>({ noun, fetchPage, renderHit, reloadKey }: HubSea
       <ul class="rows" aria-label={t("hub-results")}>
         {hits?.map(renderHit)}
       </ul>
-      {loadMore && <Button label={t("more")} disabled={busy} onClick={loadMore} />}
+      {results?.hasMore && (
+        <Button
+          label={t("more")}
+          disabled={busy}
+          onClick={() => search(results.query, results.pages.length + 1, results.pages)}
+        />
+      )}
     </>
   );
 }

@@ -59,7 +59,7 @@ export function MapsSection({ status: { revision, settings } }: { status: Status
         <HubSearch
           noun="map"
           // A check changes its map's score.
-          reloadKey={Boolean(state?.job)}
+          isChanging={Boolean(state?.job)}
           fetchPage={(query, page) =>
             worker.maps.search(query, page).then(({ maps, hasMore }) => ({ hits: maps, hasMore }))
           }
