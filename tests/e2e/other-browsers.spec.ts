@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { test as base, expect, Owner, Server, Site } from "./harness";
-import { middleOnScreen } from "./harness/control";
+import { middleOnScreen, nextFrame } from "./harness/control";
 import { serveMedia, silence } from "./harness/media";
 import { KEYS, OtherBrowser } from "./harness/other-browsers";
 
@@ -102,6 +102,7 @@ function dashboardIn(viewer: OtherBrowser) {
     text: () => viewer.evaluate(() => document.body.textContent),
     async click(name: string) {
       await poll(name, (element) => element.getBoundingClientRect().width > 0).toBe(true);
+      await viewer.evaluate(nextFrame);
       await viewer.click(await read(name, middleOnScreen));
     },
     /** The colour on the screen in the middle of each element, rounded to the nearest such as "f00". */

@@ -7,11 +7,13 @@ export async function takeControl(viewer: Page): Promise<void> {
   await viewer.getByRole("navigation", { name: "Tabs" }).waitFor();
 }
 
+/** Runs in the viewer: waits until a frame has been drawn. The mirror fits itself to a new size only then. */
+export const nextFrame = () =>
+  new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+
 /** The middle of a mirrored element on the viewer's screen, once it has stopped moving. */
 export async function middleOf(target: Locator): Promise<[number, number]> {
-  await target
-    .page()
-    .evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  await target.page().evaluate(nextFrame);
   return target.evaluate(middleOnScreen);
 }
 

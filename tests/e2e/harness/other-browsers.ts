@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import WebSocket from "ws";
+import { nextFrame } from "./control";
 import { freePort } from "./server";
 
 /** The commands that both protocols have. */
@@ -85,9 +86,7 @@ export class OtherBrowser {
 
   async screenshot(): Promise<Buffer> {
     // WebKit gives the last frame that it drew.
-    await this.evaluate(
-      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
-    );
+    await this.evaluate(nextFrame);
     return Buffer.from(await this.#driver.screenshot(), "base64");
   }
 
