@@ -1,5 +1,5 @@
 // Remote input, from a dashboard's real mouse, keyboard and touch screen to trusted events in the tab.
-import { expect, mirror, test } from "./harness";
+import { expect, expectState, mirror, test } from "./harness";
 import { clickOn, logEvents, logOf, middleOf, takeControl } from "./harness/control";
 
 test.use({ viewport: { width: 900, height: 600 } });
@@ -326,4 +326,24 @@ test.describe("on a phone", () => {
       .poll(async () => Math.abs((await tab.evaluate(() => scrollY)) - (90 * 1280) / 390))
       .toBeLessThan(5);
   });
+});
+
+test("typing and clicks are not lost while the capture restarts", async ({ owner, site, page, watch }) => {
+  const tab = await owner.open(site.page("/", "<input><button onclick='textContent++'>0</button>"));
+  await watch();
+  await takeControl(page);
+  await clickOn(mirror(page).locator("input"));
+  const words = ["Another", "viewer", "joins"];
+  for (const [round, word] of words.entries()) {
+    // A change of the masking restarts it, as a viewer who joins or leaves does.
+    const restart = owner.change({ maskSelectors: [`.${word}`] });
+    await Promise.all([restart, page.keyboard.type(word, { delay: 30 })]);
+    await expect(tab.locator("input")).toHaveValue(words.slice(0, round + 1).join(""));
+    await expectState(page, "live");
+  }
+  await page.mouse.move(...(await middleOf(mirror(page).locator("button"))));
+  await page.mouse.down();
+  await owner.change({ maskSelectors: [] });
+  await page.mouse.up();
+  await expect(tab.locator("button")).toHaveText("1");
 });

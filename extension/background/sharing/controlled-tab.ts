@@ -4,13 +4,13 @@ import { Op, TOP_STREAM } from "../../../web/mirror/protocol/ops";
 import type { Control, InputCommand, Reply } from "../../../web/relay/protocol/control";
 import { Kind } from "../../../web/relay/protocol/frame";
 import type { Watcher } from "../../../web/relay/protocol/messages";
-import { whileSet } from "../platform/scoped";
+import { waitUntil, whileSet } from "../platform/scoped";
 import type { Connection } from "./connection";
 import { ControlDebuggee } from "./control-debuggee";
 import { reportFocusedField } from "./field-reporter";
 import { InputInjector, type Outcome } from "./input-injector";
 import type { Preferences } from "./preferences";
-import type { TabCapture } from "./tab-capture";
+import { CAPTURE_WAIT_MS, type TabCapture } from "./tab-capture";
 
 type TabCommand = InputCommand | Extract<Control, { type: "answer" }>;
 
@@ -45,8 +45,15 @@ export class ControlledTab {
       ended,
     );
     void this.debuggee.attach();
+    let documentId: string | undefined;
     this.#input = new InputInjector(this.debuggee, {
       capture: () => (ended.aborted ? undefined : capture.value),
+      async restartedCapture() {
+        const previous = documentId;
+        const limit = AbortSignal.any([ended, AbortSignal.timeout(CAPTURE_WAIT_MS)]);
+        const next = await waitUntil(() => capture.value, limit);
+        return ended.aborted || (previous && previous !== next?.documentId) ? undefined : next;
+      },
       interceptChoosers,
       hidesAnything() {
         const { neverShare, blockSelectors } = preferences.settings.value;
@@ -55,6 +62,7 @@ export class ControlledTab {
     });
     const reporting = computed(() => capture.value && { page: capture.value, viewer: controller.value });
     const stopReporting = whileSet(reporting, ({ page, viewer }, changed) => {
+      documentId = page.documentId;
       this.#checkField = reportFocusedField(
         page,
         (field) => replyTo(connection, viewer, { type: "field", field }),

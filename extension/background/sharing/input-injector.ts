@@ -12,6 +12,8 @@ import type { TabCapture } from "./tab-capture";
 
 /** Commands past this are refused. A run of moves or wheel steps counts as one. */
 const MAX_QUEUED = 2000;
+/** How often a command is tried, if the capture restarts while its target is checked. */
+const MAX_TRIES = 5;
 
 /** Why a command was refused, or undefined if it was not. */
 export type Outcome = Refusal | undefined;
@@ -29,6 +31,8 @@ interface Press {
 
 interface InputHost {
   capture(): TabCapture | undefined;
+  /** Waits for a capture that is starting again. Undefined if none comes, or it is of another document. */
+  restartedCapture(): Promise<TabCapture | undefined>;
   /** Whether the owner blocks any element or site. */
   hidesAnything(): boolean;
   /** Called before input that may open a file chooser. */
@@ -76,18 +80,32 @@ export class InputInjector {
       const outcome = await this.#perform(next.input).catch(
         (error): Refusal => (isOtherExtensionError(error) ? "other-extension" : "dispatch-failed"),
       );
-      // What was typed for a page that is hung must not reach whatever comes after it.
-      const finished = this.#queue.splice(0, outcome === "dispatch-failed" ? MAX_QUEUED : 1);
-      for (const { done } of finished) done(done === next.done ? outcome : undefined);
+      // What was typed for a page that is hung or gone must not reach whatever comes after it.
+      const isGone = outcome === "page-gone";
+      const finished = this.#queue.splice(0, isGone || outcome === "dispatch-failed" ? MAX_QUEUED : 1);
+      for (const { done } of finished) done(done === next.done && !isGone ? outcome : undefined);
     }
   }
 
-  async #perform(input: InputCommand): Promise<Outcome> {
-    const capture = this.host.capture();
-    if (!capture || this.debuggee.hasDialog) {
-      this.#press = undefined;
-      return undefined;
+  async #perform(input: InputCommand): Promise<Outcome | "page-gone"> {
+    for (let tries = 1; ; tries++) {
+      const capture = this.debuggee.hasDialog
+        ? undefined
+        : (this.host.capture() ?? (await this.host.restartedCapture()));
+      if (!capture) {
+        this.#press = undefined;
+        return "page-gone";
+      }
+      const outcome = await this.#dispatch(capture, input);
+      // A capture that has ended answers nothing, which is also how a hidden element looks.
+      if (outcome !== "hidden" || this.host.capture() === capture) return outcome;
+      // The page may already have had the paste.
+      if (input.type === "paste" || tries === MAX_TRIES) return "dispatch-failed";
+      if ((this.host.capture() ?? capture).documentId !== capture.documentId) return "page-gone";
     }
+  }
+
+  async #dispatch(capture: TabCapture, input: InputCommand): Promise<Outcome> {
     const refusal = await this.attach();
     if (refusal) return refusal;
     if (input.type === "key" || (input.type === "pointer" && /down|up/.test(input.action)))

@@ -17,14 +17,13 @@ import type { Outcome } from "./input-injector";
 import type { Preferences } from "./preferences";
 import type { RemoteFiles } from "./remote-files";
 import { RemoteNavigation } from "./remote-navigation";
-import type { TabCapture } from "./tab-capture";
+import { CAPTURE_WAIT_MS, type TabCapture } from "./tab-capture";
 import type { Tabs } from "./tabs";
 
 /** How long a controller must be idle before another can take over, so a forgotten device blocks nobody. */
 const IDLE_MS = 60_000;
 /** How long control is kept for a device whose connection dropped, as when its user fetches a code. */
 const RESUME_MS = 120_000;
-const CAPTURE_WAIT_MS = 3000;
 
 const isSameDevice = (a: Watcher, b: Watcher): boolean => a.grantId !== null && a.grantId === b.grantId;
 

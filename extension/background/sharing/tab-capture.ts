@@ -20,6 +20,8 @@ import { takePicture } from "./tab-picture";
 /** How many documents of a tab are captured. Further frames stay blank. */
 const MAX_DOCUMENTS = 256;
 const ANSWER_TIMEOUT_MS = 3000;
+/** How long remote control waits for a capture to start. */
+export const CAPTURE_WAIT_MS = 3000;
 
 interface CaptureOptions {
   sink: Sink;
@@ -36,6 +38,8 @@ interface CaptureOptions {
 
 /** A running capture, as remote control uses it. */
 export interface TabCapture {
+  /** The top document. A new capture of it starts for each keyframe, as when a viewer joins. */
+  documentId: string;
   feed: Feed;
   pictures: PictureSource;
   /** Calls a method in a stream's document. Undefined if the stream is stopped. Rejects on a timeout. */
@@ -81,6 +85,7 @@ export async function captureTab(tabId: number, options: CaptureOptions, signal:
   const allowsDocument = (url: string) => allows(url.replace(/^blob:/, ""));
   const pictureTarget = { tabId, documentId: top.documentId, privacy, allows: allowsDocument };
   const capture: TabCapture = {
+    documentId: top.documentId,
     feed,
     pictures: { keyframeId: feed.keyframeId, take: () => takePicture(pictureTarget) },
     parentOf: (streamId) => streams.get(streamId)?.parent,

@@ -14,7 +14,10 @@ export const nextFrame = () =>
 /** The middle of a mirrored element on the viewer's screen, once it has stopped moving. */
 export async function middleOf(target: Locator): Promise<[number, number]> {
   await target.page().evaluate(nextFrame);
-  return target.evaluate(middleOnScreen);
+  const element = await target.elementHandle();
+  const middle = await element.evaluate(middleOnScreen);
+  // A keyframe replaces every element.
+  return (await element.evaluate((one) => one.isConnected)) ? middle : middleOf(target);
 }
 
 /** Runs in the viewer: the middle of an element, through any scaled frames around it. */
